@@ -44,17 +44,18 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
     words.includes(name) ? words[words.indexOf(name) + 1] : undefined;
   const protocol = option('--protocol');
   const name = option('--workflow');
-  if (!protocol || !(name || words.includes('--plugin'))) throw new Error(`An option is missing. ${USAGE}`);
+  const agentId = option('--agent');
+  if (!protocol || !(name || agentId || words.includes('--plugin'))) throw new Error(`An option is missing. ${USAGE}`);
   if (protocol !== '1') throw new Error(`This export needs protocol ${protocol}. Update Runsheet, or export it again.`);
   const input = readInput();
-  if (typeof input?.session_id !== 'string') throw new Error(`Its input is not a Claude Code event. ${USAGE}`);
+  if (typeof input?.session_id !== 'string') throw new Error(`Its input is not an agent's event. ${USAGE}`);
   if (!runKeyOf(`${name ?? 'any'}.${input.session_id}`)) {
     throw new Error(`The workflow's name or the session's id is not valid. ${USAGE}`);
   }
 
   // An export of format 1.3.0 lacks this flag, and has no hook after a report that could take a relayed one.
   const relays = words.includes('--json') || !name;
-  const answer = await answerHook({ eventName, workflow: name, relays }, input);
+  const answer = await answerHook({ eventName, agentId, workflow: name, relays }, input);
   if (answer) print(JSON.stringify(answer));
 }
 

@@ -31,7 +31,10 @@ export interface AgentReport {
 }
 
 export interface ToolCall {
+  /** As the plan names it. */
   tool: string;
+  /** A second name by which a hook's pattern may match it. */
+  otherName?: string;
   input?: unknown;
   output?: unknown;
   /** Present if the call may count as a step's report. `result` is absent if the agent's program has cut it. */
@@ -49,6 +52,8 @@ export interface StopRequest {
   isRepeated?: boolean;
   /** A sub-agent, command or monitor is running in the background. */
   awaitsTask?: boolean;
+  /** Its program obeys no more refusals in this turn. */
+  isFinal?: boolean;
 }
 
 export interface HookOutcome {
@@ -107,5 +112,5 @@ export type InternalEvent =
   | { type: 'admitCall'; key: string }
   | { type: 'handOver'; after: number }
   | { type: 'classifyStop'; stop: StopRequest }
-  | { type: 'allowOrRefuseStop'; isPausing: boolean }
+  | { type: 'allowOrRefuseStop'; isPausing: boolean; isFinal?: boolean }
   | { type: 'endTurn' };

@@ -18,17 +18,18 @@ export function handlePrompt({ record, progress }: RunDraft, isFromUser: boolean
 }
 
 /** Decides whether the agent is pausing or stopping early. An early stop skips the optional hooks that are waiting. */
-export function classifyStop(run: RunDraft, { endsInQuestion, isRepeated, awaitsTask }: StopRequest): InternalEvent[] {
+export function classifyStop(run: RunDraft, stop: StopRequest): InternalEvent[] {
+  const { endsInQuestion, isRepeated, awaitsTask, isFinal } = stop;
   // Agents often end with a question out of habit. So it counts only if the step asks the user, or after a refusal.
   const expectsQuestion = isRepeated || reportableSteps(run).some(({ asksUser }) => asksUser);
   const isPausing = Boolean(run.progress.mayWait || awaitsTask || (expectsQuestion && endsInQuestion));
   // Without the guard, any question may be one that an optional hook needs answered.
   const skipsHooks = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
-  const decide = { type: 'allowOrRefuseStop', isPausing } as const;
+  const decide = { type: 'allowOrRefuseStop', isPausing, isFinal } as const;
   return skipsHooks ? [{ type: 'skipOptional' }, decide] : [decide];
 }
 
-export function allowOrRefuseStop(run: RunDraft, isPausing: boolean): [] {
+export function allowOrRefuseStop(run: RunDraft, isPausing: boolean, isFinal = false): [] {
   const { record, progress, plan } = run;
   if (isPausing || !isGuarded(plan)) {
     record.status = 'waiting';
@@ -39,6 +40,7 @@ export function allowOrRefuseStop(run: RunDraft, isPausing: boolean): [] {
     ({ title, command }) => `"${title}" ${command ? 'has not ended' : 'is not reported'}`,
   );
   const missing = [...hooks, ...steps].join('; ');
+  if (isFinal) return endRun(run, 'failed', `The agent stopped early, and obeys no more refusals: ${missing}.`);
   if (progress.refusals >= MAX_REFUSALS) {
     return endRun(run, 'failed', `The agent stopped early, after ${MAX_REFUSALS} refusals in a row: ${missing}.`);
   }

@@ -25,9 +25,11 @@ function isInForce({ plan, record, progress }: RunDraft, { during }: RunMcpHook)
   return record.current.some((step) => callsAround(plan, step).some(({ id }) => id === during));
 }
 
-function hooksOnTool(run: RunDraft, trigger: ToolTrigger, { tool, input }: ToolCall): RunMcpHook[] {
+function hooksOnTool(run: RunDraft, trigger: ToolTrigger, { tool, otherName, input }: ToolCall): RunMcpHook[] {
   const hooks = run.plan.hooks.filter((hook) => hook.when.event === trigger && isInForce(run, hook));
-  return hooks.filter(({ when }) => matchesCall(when.tool ?? '', tool, input, run.environment.linearMatcher));
+  const names = otherName ? [tool, otherName] : [tool];
+  const { linearMatcher } = run.environment;
+  return hooks.filter(({ when }) => names.some((name) => matchesCall(when.tool ?? '', name, input, linearMatcher)));
 }
 
 /**
@@ -132,7 +134,7 @@ export function handOver(run: RunDraft, isSelected: (waiting: WaitingHook) => bo
  * After a required hook has failed, calls that a required hook guards stay refused for the rest of the turn. That
  * covers parallel calls and second tries.
  */
-export function refuseIfHalted(run: RunDraft, { tool, input }: ToolCall): void {
-  const isGated = hooksOnTool(run, 'beforeTool', { tool, input }).some(({ required }) => required);
+export function refuseIfHalted(run: RunDraft, call: ToolCall): void {
+  const isGated = hooksOnTool(run, 'beforeTool', call).some(({ required }) => required);
   if (run.progress.halted && isGated) refuse(run, run.record.reason ?? '');
 }

@@ -97,7 +97,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[]
     case 'classifyStop':
       return classifyStop(run, event.stop);
     case 'allowOrRefuseStop':
-      return allowOrRefuseStop(run, event.isPausing);
+      return allowOrRefuseStop(run, event.isPausing, event.isFinal);
     case 'endTurn':
       return [];
     case 'callEnded':

@@ -17,11 +17,14 @@ export interface RunCost {
   reports: number;
 }
 
-/** Runsheet sees the answer to a question by itself. */
-const reportsFor = (step: RunStep): number => (needsReport(step) && !step.question ? 1 : 0);
+/** Runsheet sees the answer to a question by itself, if the target has a tool for asking. */
+function reportsFor(step: RunStep, { questionTool }: Target): number {
+  const isSeen = step.question && questionTool;
+  return needsReport(step) && !isSeen ? 1 : 0;
+}
 
 /** The steps of the way to a successful end that has the fewest reports, with all of its parallel paths. */
-function shortestPath({ steps }: RunPlan): Set<RunStep> {
+function shortestPath({ steps }: RunPlan, exportTarget: Target): Set<RunStep> {
   const byId = new Map(steps.map((step) => [step.id, step]));
   const targetsOf = ({ to }: RunExit): RunStep[] =>
     to.flatMap(({ step, whenExhausted }) => (whenExhausted ? [] : (byId.get(step) ?? [])));
@@ -37,7 +40,7 @@ function shortestPath({ steps }: RunPlan): Set<RunStep> {
       fewest = reports;
       bestExits.set(step, exit);
     }
-    reportsFrom.set(step, fewest + reportsFor(step));
+    reportsFrom.set(step, fewest + reportsFor(step, exportTarget));
   }
 
   const path = new Set(steps.slice(0, 1));
@@ -48,20 +51,20 @@ function shortestPath({ steps }: RunPlan): Set<RunStep> {
   return path;
 }
 
-function countReports(path: RunStep[]): number {
+function countReports(path: RunStep[], target: Target): number {
   const batched = new Set(path.flatMap(({ carries, exits }) => (carries && exits[0]?.to[0]?.step) || []));
-  return path.filter((step) => !batched.has(step.id)).reduce((sum, step) => sum + reportsFor(step), 0);
+  return path.filter((step) => !batched.has(step.id)).reduce((sum, step) => sum + reportsFor(step, target), 0);
 }
 
 /** `files` are the workflow's export for that target. Verdicts on hooks come on top of the reports. */
 export function runCostOf(written: Workflow, target: Target, [entry, ...others]: ExportFile[]): RunCost {
   const workflow = withForeignAsText(written);
-  const path = [...shortestPath(runPlanOf(workflow, planFlow(workflow, undefined), workflow.name))];
+  const path = [...shortestPath(runPlanOf(workflow, planFlow(workflow, undefined), workflow.name), target)];
   const ids = new Set(path.map(({ id }) => id));
   const sideFiles = others.filter(({ steps }) => steps.some(({ nodeId, flowId }) => !flowId && ids.has(nodeId)));
   const texts = [splitAtFrontmatter(entry?.text ?? '').body, ...sideFiles.map(({ text }) => text)];
   return {
     tokens: estimateTokens(texts.join('')),
-    reports: target.tracksRuns && isTracked(workflow) ? countReports(path) : 0,
+    reports: target.tracksRuns && isTracked(workflow) ? countReports(path, target) : 0,
   };
 }

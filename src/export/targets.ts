@@ -138,6 +138,7 @@ export const TARGETS: Record<ExportTarget, Target> = {
     ...ANY_AGENT,
     title: 'Agent Skill',
     summary: 'For Copilot, Codex, Cursor, Gemini, Zoo and Antigravity.',
+    tracksRuns: true,
     folder: '.agents/skills',
     sideFiles: true,
     frontmatter: { named: true, maxDescription: 1024 },
@@ -194,7 +195,7 @@ export const entryPathOf = (workflow: Named, targetName: ExportTarget): string =
   entryPath(targetFor(workflow, targetName), commandName(workflow.name));
 
 /** The files that do not belong to one workflow. */
-export function commonFiles({ tracksRuns, hooksPlugin }: Target): string[] {
+export function commonFiles({ travels, hooksPlugin }: Target): string[] {
   if (hooksPlugin) return [PLUGIN_FILES.manifest, PLUGIN_FILES.hooks].map((path) => `${hooksPlugin}/${path}`);
-  return tracksRuns ? Object.values(PLUGIN_FILES) : [];
+  return travels ? Object.values(PLUGIN_FILES) : [];
 }

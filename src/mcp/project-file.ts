@@ -1,13 +1,13 @@
 import { existsSync } from 'node:fs';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { applyEdits, modify } from 'jsonc-parser';
 import { digestOf } from '../project/digest.ts';
 import { realFolder } from '../project/paths.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import { masker, secretsInArguments, secretsInValues } from '../secrets/mask.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { isRecord, listOf, mapStrings, recordOf } from '../workflow/values.ts';
+import { editJson } from './config/edit.ts';
 import { parseConfig, readText } from './config/read.ts';
 import { isBareMap } from './config/sections.ts';
 import { specOf } from './config/spec.ts';
@@ -135,19 +135,12 @@ function openFile(root: string, name: string): OpenFile<unknown> {
   const { text, document } = readProjectFile(file);
   const key = ['mcpServers', 'servers'].find((one) => Object.hasOwn(recordOf(document[one]), name)) ?? 'mcpServers';
   const holder = isBareMap(document) ? document : recordOf(document[key]);
-  const indent = /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
-  const formattingOptions = {
-    insertSpaces: indent[0] === ' ',
-    tabSize: indent.length,
-    eol: text.includes('\r\n') ? '\r\n' : '\n',
-  };
   return {
     path: holder === document ? [name] : [key, name],
     entry: Object.hasOwn(holder, name) ? holder[name] : undefined,
     write(changes) {
       let changed = text;
-      for (const [path, value] of changes)
-        changed = applyEdits(changed, modify(changed, path, value, { formattingOptions }));
+      for (const [path, value] of changes) changed = editJson(changed, path, value);
       try {
         if (changed !== text) replaceFile(file, changed);
       } catch (error) {

@@ -150,7 +150,7 @@ export async function checkExport(root: string, ...unit: ExportUnit): Promise<Ex
   return compareAndWrite(root, await joinUnit(root, unit), () => 'skip');
 }
 
-/** Whether the project holds a Claude Code export of the workflow that no longer agrees with it. */
+/** Whether the project holds a skill or command from the workflow that no longer agrees with it. */
 export async function isExportOutdated(
   root: string,
   request: Pick<ExportRequest, 'workflow' | 'file'>,

@@ -1,11 +1,13 @@
 import { randomUUID } from 'node:crypto';
 import type { RunEvent, StopRequest } from '../engine/events.ts';
 import { isGuarded } from '../engine/guard.ts';
+import type { RunPlan } from '../engine/plan.ts';
 import { hasStarted, stepOf } from '../engine/run.ts';
+import { toolNamesIn } from '../engine/tool-patterns.ts';
 import { digestOf } from '../project/digest.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { recordOf } from '../workflow/values.ts';
-import type { Agent, AgentEvent, HookAnswer } from './agents/agent.ts';
+import type { Agent, AgentEvent, HookAnswer, SessionEndEvent } from './agents/agent.ts';
 import { processIdOf } from './agents/index.ts';
 import { dispatch } from './dispatch.ts';
 import { describeStep } from './next-steps.ts';
@@ -34,7 +36,7 @@ export async function answerEvent(
   const place = { ...home, key, folder: event.folder ?? agent.startFolder() };
   const relayed = await submitRelayed(place, takeMessages(relayPaths));
   // The agent has not read the reply to its report yet, so it must not stop.
-  if (relayed && event.type === 'stop') return { refusal: relayed };
+  if (relayed && event.type === 'stop' && !event.stop.isFinal) return { refusal: relayed };
   if (isReport(event, key)) return { context: relayed };
   const answer = await withSession(place, (session) => answerIn(session, key, agent, event));
   const contexts = [relayed, answer.context].filter((text) => text !== undefined);
@@ -42,13 +44,17 @@ export async function answerEvent(
 }
 
 async function answerIn(session: RunSession, key: RunKey, agent: Agent, event: AgentEvent): Promise<HookAnswer> {
+  if (event.type === 'sessionEnd') {
+    if (session.run && isLive(session.run.record)) session.run.isSessionOver = true;
+    return {};
+  }
   // In a resumed session, the command only loads the skill again.
   const hasLiveRun = session.run !== undefined && isLive(session.run.record);
   const loadedIn = readNote(key)?.loadedIn;
   const reloads = hasLiveRun && loadedIn !== undefined && loadedIn !== processIdOf(agent);
   const run = await runFor(session, event, invokesWorkflow(event, key) && !reloads);
   if (!run || run.isMoved) return {};
-  const runEvent = runEventOf(event);
+  const runEvent = runEventOf(event, agent, run.plan);
   const wasLive = isLive(run.record);
   const since = lastEntryNumber(run);
   await dispatch(run, runEvent);
@@ -79,22 +85,21 @@ async function runFor(session: RunSession, { type }: AgentEvent, invokes: boolea
   return needsRun ? beginRun() : undefined;
 }
 
-function runEventOf(event: AgentEvent): RunEvent {
+function runEventOf(event: Exclude<AgentEvent, SessionEndEvent>, agent: Agent, plan: RunPlan): RunEvent {
+  if (event.type === 'prompt') return { type: 'prompt', isFromUser: event.isFromUser };
+  if (event.type === 'stop') return { type: 'stop', stop: event.stop };
+  const tool = agent.nameInPlan?.(event.call.tool, toolNamesIn(plan)) ?? event.call.tool;
+  const call = { ...event.call, tool };
   switch (event.type) {
     case 'beforeTool': {
-      const { call, shell } = event;
       // The agent describes a shell call differently each time, and a second try must get the same key.
-      const stableInput = shell ? { ...recordOf(call.input), description: '' } : recordOf(call.input);
-      return { type: 'beforeTool', call, key: digestOf(call.tool, stableInput) };
+      const stableInput = event.shell ? { ...recordOf(call.input), description: '' } : recordOf(call.input);
+      return { type: 'beforeTool', call, key: digestOf(tool, stableInput) };
     }
     case 'afterTool':
-      return { type: 'afterTool', call: event.call, id: event.callId ?? randomUUID() };
+      return { type: 'afterTool', call, id: event.callId ?? randomUUID() };
     case 'toolFailed':
-      return { type: 'toolFailed', call: event.call, error: event.error ?? '' };
-    case 'prompt':
-      return { type: 'prompt', isFromUser: event.isFromUser };
-    case 'stop':
-      return { type: 'stop', stop: event.stop };
+      return { type: 'toolFailed', call, error: event.error ?? '' };
   }
 }
 

@@ -20,10 +20,10 @@ function isProcessAlive(pid: number): boolean {
 /**
  * Shows a live run as interrupted if its session has gone. The file is not changed, since the session may be resumed.
  */
-export function recordForDisplay({ record, runner }: StoredRun): RunRecord {
+export function recordForDisplay({ record, runner, isSessionOver }: StoredRun): RunRecord {
   if (record.status !== 'running' && record.status !== 'waiting') return record;
-  if (runner?.host === hostname() && !isProcessAlive(runner.pid)) {
-    return closedRecord(record, 'interrupted', 'Claude Code or Runsheet ended before the workflow did.');
+  if (isSessionOver || (runner?.host === hostname() && !isProcessAlive(runner.pid))) {
+    return closedRecord(record, 'interrupted', 'The agent or Runsheet ended before the workflow did.');
   }
   const hours = SILENT_HOURS[record.status];
   const isSilent = Date.now() - Date.parse(record.updatedAt) > hours * HOUR_MS;

@@ -3,10 +3,10 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import type { RunPlan } from '../engine/plan.ts';
 import type { RunState } from '../engine/state.ts';
-import { includesTool } from '../engine/tool-patterns.ts';
+import { includesTool, toolNamesIn } from '../engine/tool-patterns.ts';
 import { dataPath } from '../project/data-path.ts';
 import { matchesCall, mayBacktrack } from '../workflow/tool-patterns.ts';
-import type { AgentEvent } from './agents/agent.ts';
+import type { Agent, AgentEvent } from './agents/agent.ts';
 import { type SessionNote, writeSessionFile } from './notes.ts';
 import { invokesWorkflow } from './recognise.ts';
 import { planFile, type RunKey } from './run-paths.ts';
@@ -32,6 +32,8 @@ interface Triggers {
   afterTool: string[];
   /** The tools with which the agent does a hook. */
   agentTools: string[];
+  /** Every tool and pattern in the plan. */
+  names: string[];
 }
 
 /** Trimming also removes a byte-order mark. */
@@ -57,7 +59,8 @@ function readTriggers(key: RunKey, note: SessionNote): Triggers {
   const cached = existsSync(cachePath) ? parseFile<Triggers>(cachePath) : undefined;
   if (cached?.stamp === stamp) return cached;
 
-  const { hooks, steps } = parseFile<RunPlan>(planPath);
+  const plan = parseFile<RunPlan>(planPath);
+  const { hooks, steps } = plan;
   const patternsOn = (event: string): string[] =>
     hooks.filter(({ when }) => when.event === event).map(({ when }) => when.tool ?? '');
   const triggers = {
@@ -65,23 +68,27 @@ function readTriggers(key: RunKey, note: SessionNote): Triggers {
     beforeTool: patternsOn('beforeTool'),
     afterTool: [...patternsOn('afterTool'), ...new Set(steps.flatMap(({ agentCall }) => agentCall?.tool ?? []))],
     agentTools: hooks.flatMap(({ agent }) => agent?.tools ?? []),
+    names: toolNamesIn(plan),
   };
   writeSessionFile(cachePath, triggers);
   return triggers;
 }
 
 /** Whether an event needs no answer. Returns false when in doubt, and may throw if a file is damaged. */
-export function isIdle(event: AgentEvent, key: RunKey, note: SessionNote): boolean {
+export function isIdle(agent: Agent, event: AgentEvent, key: RunKey, note: SessionNote): boolean {
   if (invokesWorkflow(event, key)) return false;
   const run = readRunHeader(note.file);
   if (run && !run.isLive) return !run.isHalted;
   if (!('call' in event)) return false;
 
-  const { tool, input, answers } = event.call;
-  if (event.type === 'toolFailed') return !run || !tool.startsWith('mcp__');
   const triggers = readTriggers(key, note);
+  const { input, answers, otherName } = event.call;
+  const tool = agent.nameInPlan?.(event.call.tool, triggers.names) ?? event.call.tool;
+  if (event.type === 'toolFailed') return !run || !tool.startsWith('mcp__');
+  const names = otherName ? [tool, otherName] : [tool];
   // A pattern that may backtrack is left to the full hook, which has a matcher for it.
-  const mayMatch = (pattern: string): boolean => mayBacktrack(pattern) || matchesCall(pattern, tool, input);
+  const mayMatch = (pattern: string): boolean =>
+    mayBacktrack(pattern) || names.some((name) => matchesCall(pattern, name, input));
   if (event.type === 'beforeTool') return !triggers.beforeTool.some(mayMatch);
   const isAwaited = run?.hasQueuedWork && includesTool(triggers.agentTools, tool);
   return !answers && !isAwaited && !triggers.afterTool.some(mayMatch);

@@ -1,11 +1,13 @@
 // Answers the events that an agent's hooks send. An idle `runsheet hook` ends in this file, so keep its imports small.
 import { printable } from '../workflow/printable.ts';
 import type { Agent, AgentEvent, HookAnswer, HookInput, NotedRun } from './agents/agent.ts';
-import { agentWithId, DEFAULT_AGENT, processIdOf } from './agents/index.ts';
+import { AGENTS, agentWithId, DEFAULT_AGENT, processIdOf } from './agents/index.ts';
 import { isIdle, readRunHeader } from './idle.ts';
-import { type SessionNote, writeNote } from './notes.ts';
+import { readNote, type SessionNote, writeNote } from './notes.ts';
+import { runsOfSession } from './project-hooks.ts';
 import { containsReport, isReport, shellCallIn } from './recognise.ts';
 import { hasMessages, relayPaths } from './relay.ts';
+import { type RunKey, runKeyOf } from './run-paths.ts';
 
 /** What a hook's command line says of it. */
 export interface HookCaller {
@@ -22,11 +24,16 @@ export async function answerHook(caller: HookCaller, input: HookInput): Promise<
   const { eventName, agentId = DEFAULT_AGENT.id, workflow, relays } = caller;
   const agent = agentWithId(agentId);
   if (!agent) throw new Error(`There is no agent "${agentId}". Update Runsheet.`);
+  // Copilot CLI also runs hooks that were written for Claude Code. Only its own may answer, or an event counts twice.
+  if (!agent.settings && AGENTS.some((other) => other.hasStartedThisHook?.())) return undefined;
   const event = agent.readEvent(eventName, input);
   if (!event) return undefined;
+  // A sub-agent's event may name another session than its `session_id`.
+  if (!runKeyOf(`any.${event.session}`)) throw new Error("The session's id is not valid.");
 
   const answers: HookAnswer[] = [];
-  for (const run of await agent.runsFor(event, workflow)) {
+  const runs = await (agent.runsFor?.(event, workflow) ?? runsOfSession(agent, event));
+  for (const run of runs) {
     try {
       answers.push(await answerFor(agent, event, run, relays));
     } catch (error) {
@@ -61,7 +68,17 @@ function noteHeard(agent: Agent, event: AgentEvent, { key, note }: NotedRun, rel
   if (note && event.type === 'beforeTool' && containsReport(event, key.name)) {
     writeNote(key, { ...note, heard: { in: processIdOf(agent), relays } });
   }
-  if (note?.heard && event.type === 'stop') writeNote(key, { ...note, heard: undefined });
+  const endsTurn = event.type === 'stop' || event.type === 'sessionEnd';
+  if (note?.heard && endsTurn) writeNote(key, { ...note, heard: undefined });
+}
+
+/** Marks the stop that the agent will make whatever the answer is. */
+function withRefusalsCounted({ maxRefusals }: Agent, event: AgentEvent, key: RunKey): AgentEvent {
+  const note = maxRefusals && event.type === 'stop' && readNote(key);
+  if (!note) return event;
+  const refusedStops = event.stop.isRepeated ? (note.refusedStops ?? 0) + 1 : 0;
+  writeNote(key, { ...note, refusedStops });
+  return { ...event, stop: { ...event.stop, isFinal: refusedStops >= maxRefusals } };
 }
 
 function isAllowedInLiveRun(event: AgentEvent, note: SessionNote | undefined): boolean {
@@ -74,12 +91,13 @@ async function answerFor(agent: Agent, event: AgentEvent, run: NotedRun, relays:
   noteHeard(agent, event, run, relays);
 
   const isBeforeCall = event.type === 'beforeTool';
-  const paths = note && !isBeforeCall ? relayPaths(key, note.file, event.folder ?? agent.startFolder()) : [];
+  const takesRelayed = !isBeforeCall && event.type !== 'sessionEnd';
+  const paths = note && takesRelayed ? relayPaths(key, note.file, event.folder ?? agent.startFolder()) : [];
   const hasRelayed = hasMessages(paths);
   if (isReport(event, key) && !hasRelayed) return { approves: isBeforeCall && !shellCallIn(event)?.leavesSandbox };
   const approves = isAllowedInLiveRun(event, note);
-  if (!hasRelayed && falseOnError(() => note && isIdle(event, key, note))) return { approves };
+  if (!hasRelayed && falseOnError(() => note && isIdle(agent, event, key, note))) return { approves };
   // This is loaded late, so that the common events above are answered quickly.
   const { answerEvent } = await import('./event-answers.ts');
-  return { ...(await answerEvent(agent, event, key, paths)), approves };
+  return { ...(await answerEvent(agent, withRefusalsCounted(agent, event, key), key, paths)), approves };
 }

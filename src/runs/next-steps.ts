@@ -10,6 +10,8 @@ import { nextReported, straightRunFrom } from '../engine/straight-runs.ts';
 import { isLastBeforeEnd } from '../engine/unordered.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
 import { shellWord } from '../export/markdown/escape.ts';
+import { agentOf, DEFAULT_AGENT } from './agents/index.ts';
+import { hasOwnSessionId, type RunKey } from './run-paths.ts';
 import type { OpenRun } from './store.ts';
 
 const MAX_DECISIONS = 6;
@@ -125,10 +127,13 @@ export function describeStraightRun(run: OpenRun, first: RunStep): string {
   return `every step from ${names[0]} to ${names.at(-1)}`;
 }
 
+const seesAnswers = (key: RunKey): boolean =>
+  !hasOwnSessionId(key) && (agentOf(key) ?? DEFAULT_AGENT).showsAnswers === true;
+
 /** The words before the command of the next report. */
 function whenToReport(run: OpenRun, reported: RunStep): string {
   if (reported.agentCall && !run.record.unwatched) return 'Only if Runsheet does not reply to its tool call';
-  const isSeen = reported.question !== undefined && !run.record.unwatched;
+  const isSeen = reported.question !== undefined && !run.record.unwatched && seesAnswers(run.key);
   return isSeen ? 'Runsheet sees the answer. Only if no reply follows it' : 'Then';
 }
 

@@ -23,6 +23,8 @@ export interface SessionNote extends RunHome {
   keptIn?: string;
   /** The process in which a hook has seen a report in this turn. `relays`: a hook will also follow the report. */
   heard?: { in: string; relays: boolean };
+  /** How many stops the agent has been refused in this turn, by any hook. Kept only if it has a limit on them. */
+  refusedStops?: number;
 }
 
 const notePath = ({ name, session }: RunKey): string => dataPath('sessions', session, `${name}.json`);

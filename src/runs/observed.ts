@@ -4,7 +4,8 @@ import { canResume } from '../engine/recovery.ts';
 import type { CalledSkill } from '../engine/run.ts';
 import { workingTreeDigest } from '../project/file-state.ts';
 import { homeOf, runFile } from './places.ts';
-import { planFile, type RunKey, runKeyOf, runName } from './run-paths.ts';
+import { hasOwnSessionId, planFile, type RunKey, runKeyOf, runName } from './run-paths.ts';
+import { runsWithOwnSessionId } from './session-id.ts';
 import { type OpenRun, planAt, readRun, storedRuns } from './store.ts';
 import { readValues } from './values.ts';
 
@@ -14,10 +15,16 @@ export function digestOfFiles({ root, key }: { root: string; key: RunKey }, fold
   return workingTreeDigest(folder, join(runsFolder, 'file-hashes'));
 }
 
+/** Where Runsheet makes up session ids, each run has its own, so the latest run of the skill counts. */
+function sessionOfCalled({ root, key }: OpenRun, name: string): string {
+  const [latest] = hasOwnSessionId(key) ? runsWithOwnSessionId(root, name) : [];
+  return (latest?.key ?? key).session;
+}
+
 /** Undefined unless the skill is another tracked workflow. `fullName` may begin with its plugin, as in `plugin:name`. */
 export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | undefined {
   const name = fullName.trim().replace(/^\/?(?:.*:)?/, '');
-  const key = runKeyOf(runName({ name, session: caller.key.session }));
+  const key = runKeyOf(runName({ name, session: sessionOfCalled(caller, name) }));
   const home = key && name !== caller.key.name && homeOf(caller.folder, key);
   if (!home) return undefined;
   const run = readRun(runFile(home.root, key));
@@ -30,7 +37,9 @@ export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | u
 /** Whether the session has another run that can still continue. */
 export function mayHaveCaller({ root, key, path: ownPath }: OpenRun): boolean {
   return storedRuns(root).some(({ path }) => {
-    if (path === ownPath || runKeyOf(basename(path, '.json'))?.session !== key.session) return false;
+    const otherKey = runKeyOf(basename(path, '.json'));
+    if (!otherKey || path === ownPath) return false;
+    if (otherKey.session !== key.session && !(hasOwnSessionId(key) && hasOwnSessionId(otherKey))) return false;
     const other = readRun(path);
     return other !== undefined && canResume(other);
   });

@@ -1,5 +1,7 @@
-import { accessSync, constants, existsSync } from 'node:fs';
+import { existsSync } from 'node:fs';
+import { homedir } from 'node:os';
 import { join } from 'node:path';
+import { TARGETS } from '../export/targets.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
 import { realFolder, resolveInside } from '../project/paths.ts';
 import { findProject } from '../project/root.ts';
@@ -9,6 +11,7 @@ import {
   findSkillFolder,
   foldersUpFrom,
   hasPlan,
+  isWritable,
   planFile,
   planInSkill,
   projectSkill,
@@ -17,6 +20,15 @@ import {
   type RunKey,
   runName,
 } from './run-paths.ts';
+
+/** Where an Agent Skill of that name may be, the nearest place first. */
+export function agentSkillFolders(folder: string, name: string): string[] {
+  const parents = [...foldersUpFrom(folder), homedir()];
+  return parents.map((parent) => findSkillFolder(join(parent, TARGETS['agent-skill'].folder), name));
+}
+
+export const trackedAgentSkill = (folder: string, name: string): string | undefined =>
+  agentSkillFolders(folder, name).find((skill) => existsSync(planInSkill(skill)));
 
 /**
  * Finds the project that a run belongs to, and the skill folder with its plan if the plan is not the project's own.
@@ -31,7 +43,11 @@ export function homeOf(folder: string, key: RunKey, loaded?: string): RunHome | 
   const skillIn = (project: string): string => join(project, projectSkill(project, key.name));
   const usualFolders = hasOwnPlan
     ? []
-    : [findSkillFolder(join(userFolder(), 'skills'), key.name), ...ancestors.map(skillIn)];
+    : [
+        findSkillFolder(join(userFolder(), 'skills'), key.name),
+        ...ancestors.map(skillIn),
+        ...agentSkillFolders(folder, key.name),
+      ];
   const skill = [loaded, note?.skill, ...usualFolders].find((one) => one && existsSync(planInSkill(one)));
   if (!skill) return root ? { root } : undefined;
   if (hasOwnPlan && realFolder(skill) === realFolder(skillIn(root))) return { root };
@@ -49,15 +65,6 @@ function findRoot(key: RunKey, note: SessionNote | undefined, ancestors: string[
 export const runsFolders = (root: string): string[] => [
   ...new Set([sharedRoot(root), root].filter(existsSync).map((one) => resolveInside(one, RUNS_FOLDER))),
 ];
-
-function isWritable(folder: string): boolean {
-  try {
-    accessSync(foldersUpFrom(folder).find(existsSync) ?? folder, constants.W_OK);
-    return true;
-  } catch {
-    return false;
-  }
-}
 
 /** A new run is stored in the main worktree if possible, so that it survives when its own worktree is removed. */
 export function runFile(root: string, key: RunKey): string {

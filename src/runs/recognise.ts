@@ -14,16 +14,35 @@ export const isSimpleCommand = ({ line, language }: ShellCall): boolean => SIMPL
 
 export const shellCallIn = (event: AgentEvent): ShellCall | undefined => ('shell' in event ? event.shell : undefined);
 
+/** A report at the start of a command line, with its name and any session id. One further on may be quoted text. */
+const LEADING_REPORT =
+  /^\s*(?:cd [^;&|\n]+(?:&&|;)\s*)?(?:npx |[^\s'"]*\/)?runsheet step ([a-z0-9-]{1,64})(?:\.(\S*))?(?= )/;
+
+/** The export that a shell command reports to, if it is a report for this session. */
+export function reportedName(event: AgentEvent): string | undefined {
+  const [, name, session] = LEADING_REPORT.exec(shellCallIn(event)?.line ?? '') ?? [];
+  return !session || session === event.session ? name : undefined;
+}
+
+/** Adds the session's id to a report that has none. Any other command line is returned as it is. */
+export function withSessionId(line: string, session: string): string {
+  const [start, , typed] = LEADING_REPORT.exec(line) ?? [];
+  if (start === undefined || typed !== undefined) return line;
+  return `${start}.${session}${line.slice(start.length)}`;
+}
+
 /** Whether a shell command contains a report for this session. With `name`, only a report for that export counts. */
 export function containsReport(event: AgentEvent, name = ''): boolean {
   const line = shellCallIn(event)?.line ?? '';
-  return line.includes('runsheet') && line.includes(`${name}.${event.session}`);
+  if (!line.includes('runsheet')) return false;
+  const reported = reportedName(event);
+  return line.includes(`${name}.${event.session}`) || (reported !== undefined && (name === '' || reported === name));
 }
 
 /** Whether a shell command is one report for this run and nothing else. */
-export function isReport(event: AgentEvent, { name, session }: RunKey): boolean {
+export function isReport(event: AgentEvent, { name }: RunKey): boolean {
   const shell = shellCallIn(event);
-  return shell?.line.startsWith(`runsheet step ${name}.${session} `) === true && isSimpleCommand(shell);
+  return shell?.line.startsWith('runsheet step ') === true && reportedName(event) === name && isSimpleCommand(shell);
 }
 
 /** Whether the event invokes the workflow, by a prompt or through the agent's tool for skills. */

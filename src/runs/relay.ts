@@ -32,6 +32,10 @@ function isOwnFile(path: string): boolean {
 
 export const hasMessages = (paths: string[]): boolean => paths.some(isOwnFile);
 
+/** Returns the messages as JSON texts, and leaves them where they are. */
+export const readMessages = (paths: string[]): string[] =>
+  paths.filter(isOwnFile).flatMap((path) => readFileSync(path, 'utf8').split('\n').filter(Boolean));
+
 /** Removes the messages and returns them as JSON texts. If two hooks ask at once, only one gets them. */
 export function takeMessages(paths: string[]): string[] {
   return paths.filter(isOwnFile).flatMap((path) => {

@@ -6,6 +6,7 @@ import { currentSteps, stepOf, type WaitingHook, waitingHooks } from '../engine/
 import type { HookExecution, StepReport } from '../engine/state.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { durationInWords, isLive } from '../workflow/run-status.ts';
+import { agentOf } from './agents/index.ts';
 import { directCallLines } from './direct-replies.ts';
 import { batchedDecisionLines, describeStep, reportCommand, stepLines } from './next-steps.ts';
 import type { OpenRun } from './store.ts';
@@ -36,6 +37,13 @@ export function outcomeLines({ finished }: OpenRun): string[] {
   });
 }
 
+function withOwnToolNames({ key }: OpenRun, instruction: string, tools: string[] = []): string {
+  const agent = agentOf(key);
+  let text = instruction;
+  for (const tool of tools) text = text.replaceAll(tool, agent?.ownToolName?.(tool) ?? tool);
+  return text;
+}
+
 export function handOverText(run: OpenRun, waiting: WaitingHook): string {
   const { hook } = waiting;
   const decision = decisionDueAfter(run, waiting);
@@ -43,7 +51,7 @@ export function handOverText(run: OpenRun, waiting: WaitingHook): string {
   const verdict = reportCommand(run, `${lastStepWord(run)} ${flags}`);
   return [
     `Do the ${hook.required ? 'required' : 'optional'} hook "${hook.name}" now.`,
-    instructionFor(run, waiting),
+    withOwnToolNames(run, instructionFor(run, waiting), hook.agent?.tools),
     `Then give your verdict: ${verdict}`,
     ...batchedDecisionLines(run, decision),
     `If it does not pass, or you cannot do it, use --fail ${hook.word} --reason 'WHY' in place of --pass ${hook.word}.`,

@@ -25,6 +25,8 @@ export interface StepArguments {
   wait?: boolean;
   cancel?: boolean;
   retry?: boolean;
+  /** The id of a run that `run --resume` has set aside, for this session to continue. */
+  resume?: string;
   /** The folder of the skill that carries the plan. */
   skill?: string;
 }

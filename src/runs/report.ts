@@ -1,19 +1,25 @@
 import type { AgentReport, CommandOutcome, RunEvent } from '../engine/events.ts';
+import type { RunPlan } from '../engine/plan.ts';
 import { canResume, canRetry } from '../engine/recovery.ts';
 import { hasStarted } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
+import { agentOf } from './agents/index.ts';
 import { failedCommandLines } from './command-log.ts';
 import { dispatch } from './dispatch.ts';
+import { findMissingHooks } from './missing-hooks.ts';
 import { readNote, writeNote } from './notes.ts';
-import { homeOf, runFile } from './places.ts';
+import { homeOf, runFile, trackedAgentSkill } from './places.ts';
 import { recapLines } from './recap.ts';
 import { automaticLines, nextLines, outcomeLines } from './replies.ts';
 import { assertInputs, parseReport, type StepArguments } from './report-arguments.ts';
-import { runKeyOf } from './run-paths.ts';
+import { hasOwnSessionId, runKeyOf } from './run-paths.ts';
 import { type RunLocation, type RunSession, withSession } from './session.ts';
-import { checkTrust, findMissingHooks } from './start.ts';
+import { checkTrust } from './start.ts';
 import { notExportedHere, type OpenRun } from './store.ts';
+import { takeOverMovedRun } from './take-over.ts';
+
+const WITHOUT_ENFORCEMENT = 'If they want it done without enforcement, follow the skill as if runsheet were not found.';
 
 export interface StepReply {
   /** What happened, and what to do next. */
@@ -29,7 +35,9 @@ export interface StepReply {
 export function locateRun(folder: string, runName: string, skill?: string): RunLocation {
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);
-  const home = homeOf(folder, key, skill);
+  const readsAgentSkills = hasOwnSessionId(key) || agentOf(key)?.target === 'agent-skill';
+  const loaded = readsAgentSkills && !readNote(key) ? trackedAgentSkill(folder, key.name) : undefined;
+  const home = homeOf(folder, key, skill ?? loaded);
   if (!home) throw notExportedHere(key.name);
   if (skill && !readNote(key))
     writeNote(key, { ...home, file: runFile(home.root, key), allowed: [], loadedIn: 'none' });
@@ -55,6 +63,7 @@ function replyOf(run: OpenRun, since: number, { notes = [], log, next = nextLine
 /** Applies the agent's report to the run `runName`, and fires the hooks that it triggers. */
 export async function submitReport(folder: string, runName: string, typed: StepArguments): Promise<StepReply> {
   const place = locateRun(folder, runName, typed.skill);
+  if (typed.resume) await takeOverMovedRun(place, typed.resume);
   return withSession(place, async (session) => {
     const { plan, run: latest } = session;
     // The report may name a step that a later export has removed, so this comes first.
@@ -63,6 +72,8 @@ export async function submitReport(folder: string, runName: string, typed: StepA
 
     if (latest?.isMoved) return resumeMovedRun(place, session, latest);
     if (startsRun(session, report, typed)) return startRun(place, session, report);
+    const obstacle = typed.cancel || typed.wait ? undefined : obstacleFor(place, plan);
+    if (obstacle) throw new UserError('failed', `The run cannot continue. Tell the user: ${obstacle}`);
     if (typed.retry) return retryRun(latest, report);
     const run = latest ?? (await session.beginRun());
     if (typed.cancel) return cancelRun(run, typed);
@@ -117,14 +128,16 @@ function assertSameSteps(run: OpenRun): void {
 async function startRun(place: RunLocation, session: RunSession, report: AgentReport): Promise<StepReply> {
   const { plan, run: latest } = session;
   const { refusals, warnings } = await checkTrust(place, plan);
-  const isTrusted = refusals.length === 0;
-  if (isTrusted) assertInputs(plan, report);
-  // A Claude hook may have begun the run before the agent reports its start.
+  const obstacle = obstacleFor(place, plan);
+  if (obstacle) refusals.push(obstacle);
+  const mayStart = refusals.length === 0;
+  if (mayStart) assertInputs(plan, report);
+  // The agent's hook may have begun the run before the agent reports its start.
   const run = latest && isLive(latest.record) ? latest : await session.beginRun();
-  if (!isTrusted) {
+  if (!mayStart) {
     // Without a failed run, the guard would keep demanding a start that the agent cannot make.
     await dispatch(run, { type: 'fail', reason: `It was not started. ${refusals.join(' ')}` });
-    return refusedStart(refusals);
+    return refusedStart(refusals, obstacle ? [WITHOUT_ENFORCEMENT] : []);
   }
   const since = lastEntryNumber(run);
   await dispatch(run, { type: 'report', report });
@@ -134,6 +147,8 @@ async function startRun(place: RunLocation, session: RunSession, report: AgentRe
 /** Continues the run that `run --resume` has moved to this session. Trust is checked as for a start. */
 async function resumeMovedRun(place: RunLocation, { plan }: RunSession, run: OpenRun): Promise<StepReply> {
   const { refusals, warnings } = await checkTrust(place, plan);
+  const obstacle = obstacleFor(place, plan);
+  if (obstacle) refusals.push(obstacle);
   if (refusals.length > 0) return refusedStart(refusals);
   const since = lastEntryNumber(run);
   const recap = recapLines(run);
@@ -144,16 +159,25 @@ async function resumeMovedRun(place: RunLocation, { plan }: RunSession, run: Ope
   return replyOf(run, since, { notes: [...recap, ...warnings, ...missingHookWarnings(run, true)] });
 }
 
-function refusedStart(refusals: string[]): StepReply {
-  const lines = ['Do none of the workflow. Tell the user, and report the start again once they have fixed that.'];
+function refusedStart(refusals: string[], otherWays: string[] = []): StepReply {
+  const lines = [
+    'Do none of the workflow. Tell the user, and report the start again once they have fixed that.',
+    ...otherWays,
+  ];
   const refusal = ['The run was not started.', ...refusals].join('\n');
   return { lines, outcomes: [], refusal, hasFailed: true };
+}
+
+/** Why the run would pass over a required check, since the agent's hooks are not running. */
+function obstacleFor({ key }: RunLocation, plan: RunPlan): string | undefined {
+  const missing = findMissingHooks(key, plan);
+  return missing?.obstacle && `${missing.obstacle} ${missing.text}`;
 }
 
 /** Warns once if some of the agent's hooks are missing, and every time if none run. */
 function missingHookWarnings(run: OpenRun, isStart: boolean): string[] {
   const missing = isLive(run.record) ? findMissingHooks(run.key, run.plan) : undefined;
-  if (!missing || !(isStart || missing.isAll)) return [];
+  if (!missing || !(isStart || missing.isRepeated)) return [];
   run.record = { ...run.record, unwatched: missing.text };
   return [`Tell the user: ${missing.text}`];
 }

@@ -16,7 +16,7 @@ import { readValues } from './values.ts';
 function refusalOf(run: StoredRun, graph: string): string | undefined {
   const { status } = recordForDisplay(run);
   const startAgain = 'Start the workflow again';
-  if (isLive({ status }) && !run.isMoved) return 'is still open in Claude Code. Continue it there, or end that session';
+  if (isLive({ status }) && !run.isMoved) return 'is still open in the agent. Continue it there, or end that session';
   if (!canResume(run))
     return `${status === 'failed' ? 'has failed and cannot be resumed' : `is ${status}`}. ${startAgain}`;
   if (run.graph !== graph) return `began when the workflow had other steps. ${startAgain}`;

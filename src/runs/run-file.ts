@@ -13,6 +13,7 @@ export const RunFileSchema = Type.Object({
   valueNames: Type.Optional(Type.Array(Type.String())),
   isMoved: Type.Optional(Type.Boolean()),
   launch: Type.Optional(Type.String()),
+  isSessionOver: Type.Optional(Type.Boolean()),
 });
 
 export type RunFile = Static<typeof RunFileSchema>;

@@ -1,5 +1,5 @@
 // The names and paths of runs and plans. An idle `runsheet hook` loads this, so it imports very little.
-import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { accessSync, constants, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { slugOf } from '../export/slug.ts';
 
@@ -17,10 +17,24 @@ export function runKeyOf(text: string): RunKey | undefined {
   return name && session ? { name, session } : undefined;
 }
 
+/** Begins the session id that Runsheet makes up where an agent gives none. */
+export const OWN_SESSION_PREFIX = 'local-';
+export const hasOwnSessionId = ({ session }: RunKey): boolean => session.startsWith(OWN_SESSION_PREFIX);
+
 export function foldersUpFrom(folder: string): string[] {
   const folders = [resolve(folder)];
   for (const known of folders) if (dirname(known) !== known) folders.push(dirname(known));
   return folders;
+}
+
+/** Whether the folder can be written to, or could be made. */
+export function isWritable(folder: string): boolean {
+  try {
+    accessSync(foldersUpFrom(folder).find(existsSync) ?? folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 /** Where a run belongs. */

@@ -153,6 +153,7 @@ export async function withSession<Result>(
 
   async function workAndSave(session: RunSession): Promise<Result> {
     const before = session.run && fileText(session.run);
+    if (session.run) session.run.isSessionOver = undefined;
     const result = await work(session);
     const { run } = session;
     if (run && (run.values !== run.savedValues || fileText(run) !== before)) saveRun(run);

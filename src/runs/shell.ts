@@ -15,7 +15,9 @@ import { checksPipes } from '../workflow/command-text.ts';
 import { messageOf } from '../workflow/errors.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
 import { DEFAULT_COMMAND_TIMEOUT_SECONDS } from '../workflow/kinds/shell.ts';
+import { AGENTS } from './agents/index.ts';
 import { bashArguments } from './bash.ts';
+import { openPipes, type Pipes } from './pipes.ts';
 import { powerShellCall, type ShellCall } from './powershell.ts';
 import type { RunHome } from './run-paths.ts';
 
@@ -144,26 +146,32 @@ export async function execute(
 ): Promise<CommandOutcome> {
   const { env = {}, cwd = '', timeoutSeconds = DEFAULT_COMMAND_TIMEOUT_SECONDS } = command;
   let child: ChildProcessWithoutNullStreams;
+  let pipes: Pipes | undefined;
   try {
     // Node's own error would quote the value.
     const [binary] = Object.entries(env).find(([, value]) => value.includes('\0')) ?? [];
     if (binary) throw new Error(`The value of ${binary} holds a NUL character, which "env" cannot. Pass it in a file.`);
     const shell = shellFor(command);
     const workingFolder = resolve(folder, cwd.trim().replaceAll('\\', '/'));
-    child = startTree(shell.program, shell.args, { root, cwd: workingFolder, env: { ...env, ...shell.env } });
+    const launch = { root, cwd: workingFolder, env: { ...env, ...shell.env } };
+    if (process.platform !== 'win32' && AGENTS.some((agent) => agent.blocksSockets?.())) pipes = openPipes();
+    child = startTree(shell.program, shell.args, launch, false, pipes?.writers);
   } catch (error) {
     return { stdout: '', stderr: '', error: startFailure(error) };
+  } finally {
+    pipes?.closeWriters();
   }
   // Nobody is there to answer a question.
   child.stdin.on('error', () => undefined).end();
-  const [stdout, stderr] = [tailOf(child.stdout), tailOf(child.stderr)];
-  if (onOutput) for (const stream of [child.stdout, child.stderr]) stream.on('data', onOutput);
-  const closed = new Promise((done) => child.on('close', done));
+  const output = pipes ?? child;
+  const streams = [output.stdout, output.stderr];
+  const [stdout, stderr] = [tailOf(output.stdout), tailOf(output.stderr)];
+  if (onOutput) for (const stream of streams) stream.on('data', onOutput);
+  const closed = Promise.all(streams.map((stream) => new Promise((done) => stream.on('close', done))));
   const ending = await endingOf(child, timeoutSeconds, cancel);
   await endTree(child);
   // A daemon that it started may hold the pipes open for ever.
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
-  child.stdout.destroy();
-  child.stderr.destroy();
+  for (const stream of streams) stream.destroy();
   return { ...ending, stdout: stdout(), stderr: stderr() };
 }

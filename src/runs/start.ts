@@ -1,5 +1,4 @@
 // What a run needs from this machine and this session, checked before any work is done.
-import { isGuarded } from '../engine/guard.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import type { TrustedCall } from '../engine/run.ts';
 import { shellWord } from '../export/markdown/escape.ts';
@@ -7,9 +6,7 @@ import { discoverServers } from '../mcp/discover.ts';
 import { readRecords } from '../project/exports/records.ts';
 import { isCallTrusted, isServerTrusted } from '../project/trust.ts';
 import { triggerOfDirectStep } from '../workflow/direct.ts';
-import { agentOf, processIdOf } from './agents/index.ts';
-import { readNote } from './notes.ts';
-import { planPath, type RunHome, type RunKey } from './run-paths.ts';
+import { planPath, type RunHome } from './run-paths.ts';
 
 /** The workflow from which the project's tracked export of that name was made. */
 export function workflowFileOf(root: string, name: string): string | undefined {
@@ -74,17 +71,4 @@ export async function checkTrust(
     refusals.push(...steps.flatMap((step) => commandRefusal(home, step, file) ?? []));
   }
   return { refusals, warnings };
-}
-
-/** Returns a warning if the agent's hooks that this plan needs are not running. Outside an agent, none are expected. */
-export function findMissingHooks(key: RunKey, plan: RunPlan): { text: string; isAll: boolean } | undefined {
-  const agent = agentOf(key);
-  const needsToolCalls = plan.hooks.some((hook) => hook.agent || hook.when.tool);
-  if (!agent?.hasStartedThisProcess() || !(needsToolCalls || isGuarded(plan))) return undefined;
-  if (readNote(key)?.heard?.in !== processIdOf(agent)) {
-    const cause = `${agent.title}'s hooks are not reaching Runsheet, so the guard is off and no tool call is seen.`;
-    return { text: `${cause} ${agent.hooksRemedy(key.name)}`, isAll: true };
-  }
-  const text = agent.gapInHooks?.(key.session, needsToolCalls);
-  return text ? { text, isAll: false } : undefined;
 }

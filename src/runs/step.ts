@@ -11,11 +11,12 @@ import { agentOf, processIdOf } from './agents/index.ts';
 import { readNote } from './notes.ts';
 import { readOutputFile } from './output-file.ts';
 import { runFile, workingCopy } from './places.ts';
-import { leaveMessage, relayPaths } from './relay.ts';
+import { leaveMessage, readMessages, relayPaths } from './relay.ts';
 import { locateRun, type StepReply, submitCommandOutcome, submitReport } from './report.ts';
 import { parseReport, type StepArguments } from './report-arguments.ts';
 import { runName } from './run-paths.ts';
 import type { RunLocation } from './session.ts';
+import { runKeyFor } from './session-id.ts';
 import { readPlan, readRun } from './store.ts';
 import { readValues } from './values.ts';
 
@@ -42,12 +43,12 @@ function runOrder<Result>(
   plan: RunPlan,
   order: Order,
   deliver: (outcome?: CommandOutcome) => Promise<Result> | Result,
+  hasRun = (): boolean => false,
 ): Promise<Result> {
   const { root, key, folder } = place;
   return withLock(join(tmpdir(), `runsheet-${runName(key)}-${order.number}`), async () => {
-    if (!ordersOf(place, plan).some(({ runId, number }) => runId === order.runId && number === order.number)) {
-      return deliver();
-    }
+    const isDue = ordersOf(place, plan).some(({ runId, number }) => runId === order.runId && number === order.number);
+    if (!isDue || hasRun()) return deliver();
     const { runCommand } = await import('./shell.ts');
     return deliver(await runCommand(order, { root, folder: workingCopy(root, folder, key) }));
   });
@@ -77,7 +78,11 @@ async function relay(place: RunLocation, plan: RunPlan, report: StepArguments): 
   const order = onlyNamesStep && ordersOf(place, plan).find((one) => one.step.id === step.id);
   if (!order) return leave({ report });
   const { runId, number } = order;
-  return runOrder(place, plan, order, (outcome) => leave(outcome ? { runId, number, outcome } : { report }));
+  const deliver = (outcome?: CommandOutcome): boolean => leave(outcome ? { runId, number, outcome } : { report });
+  // An agent that has stopped waiting for a slow command may ask for it again before a hook has taken its outcome.
+  const isWaiting = (): boolean =>
+    readMessages(paths).some((text) => text.startsWith(`{"runId":"${runId}","number":${number},`));
+  return runOrder(place, plan, order, deliver, isWaiting);
 }
 
 /** The file is read here, with the agent's own rights, and never by a hook. */
@@ -86,7 +91,12 @@ function withOutputRead({ root, folder, key }: RunLocation, { outputFile, ...rep
   return { ...report, output: readOutputFile(outputFile, folder, workingCopy(root, folder, key)) };
 }
 
-export async function reportStep(folder: string, name: string, typed: StepArguments): Promise<StepReply> {
+function isStart({ node, wait, cancel, retry, pass, fail }: StepArguments): boolean {
+  return node === 'start' && !wait && !cancel && !retry && pass.length + fail.length === 0;
+}
+
+export async function reportStep(folder: string, typedRun: string, typed: StepArguments): Promise<StepReply> {
+  const name = runName(runKeyFor(folder, typedRun, isStart(typed)));
   const place = locateRun(folder, name, typed.skill);
   const report = withOutputRead(place, typed);
   const plan = readPlan(place, place.key.name);

@@ -33,6 +33,8 @@ export interface StoredRun extends Pick<RunState, 'record' | 'progress'>, Omit<V
   isMoved?: boolean;
   /** The id that `runsheet run` gave to the agent which began it in a terminal. */
   launch?: string;
+  /** The agent has said that its session has ended. Any later event takes that back. */
+  isSessionOver?: boolean;
 }
 
 /** A run that one process has opened, with what that process must report. */
@@ -97,12 +99,22 @@ export function readRun(path: string): StoredRun | undefined {
   const file = readJson(path);
   if (!isRunFile(file)) return undefined;
   const { graph, claude: runner, lanes, ...progress } = file.progress;
-  const { record, valueFiles, valueNames, isMoved, launch } = file;
-  return { record, progress: { queues: lanes, ...progress }, graph, runner, valueFiles, valueNames, isMoved, launch };
+  const { record, valueFiles, valueNames, isMoved, launch, isSessionOver } = file;
+  return {
+    record,
+    progress: { queues: lanes, ...progress },
+    graph,
+    runner,
+    valueFiles,
+    valueNames,
+    isMoved,
+    launch,
+    isSessionOver,
+  };
 }
 
 export function fileText(run: StoredRun): string {
-  const { record, graph, runner, valueFiles, valueNames, isMoved, launch } = run;
+  const { record, graph, runner, valueFiles, valueNames, isMoved, launch, isSessionOver } = run;
   const { queues, ...progress } = run.progress;
   return JSON.stringify({
     record,
@@ -111,6 +123,7 @@ export function fileText(run: StoredRun): string {
     valueNames,
     isMoved,
     launch,
+    isSessionOver,
   });
 }
 

@@ -1,11 +1,12 @@
 // A run follows its plan, so a user who fixes the workflow and asks for a retry must hear that the fix is not in use.
 
 import { existsSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { RunPlan } from '../engine/plan.ts';
 import { runPlanOf } from '../export/hooks/run-plan.ts';
 import { shellWord } from '../export/markdown/escape.ts';
 import { planFlow } from '../export/plan.ts';
+import { TARGETS } from '../export/targets.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import { withCalledSteps } from '../project/workflows/called.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -37,11 +38,16 @@ function currentPlanOf(root: string, file: string, name: string): RunPlan | unde
   }
 }
 
+/** A plan that came with a skill from elsewhere is not an export of this project's file. */
+function exportedFileOf({ root, skill, key, record }: OpenRun): string | undefined {
+  if (skill === undefined) return workflowFileOf(root, key.name);
+  const isOwnAgentSkill = dirname(skill) === resolve(root, TARGETS['agent-skill'].folder);
+  return isOwnAgentSkill ? record.workflow.file : undefined;
+}
+
 /** Returns a message if the workflow's hooks, commands, rules or steps have been edited since its export. */
 export function unexportedEdits(run: OpenRun): string | undefined {
-  // A plan that came with a skill from elsewhere is not an export of this project's file.
-  if (run.skill !== undefined) return undefined;
-  const file = workflowFileOf(run.root, run.key.name);
+  const file = exportedFileOf(run);
   if (!file || !existsSync(resolve(run.root, file))) return undefined;
   const current = currentPlanOf(run.root, file, run.key.name);
   if (!current) return undefined;

@@ -3,7 +3,8 @@
 // Each save writes the values that changed to a new file. The run's own file lists which file holds each value, so
 // replacing that one file stores the whole transition. Until then, the files that it lists are left alone.
 import { randomBytes } from 'node:crypto';
-import { existsSync, readdirSync, rmSync } from 'node:fs';
+import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DeferredValue } from '../engine/deferred.ts';
 import { isItemResultName, itemResultName } from '../engine/for-each.ts';
@@ -11,6 +12,7 @@ import type { RunState } from '../engine/state.ts';
 import { writeData } from '../project/data-folder.ts';
 import { dataPath } from '../project/data-path.ts';
 import { isRecord, listOf, recordOf } from '../workflow/values.ts';
+import { AGENTS } from './agents/index.ts';
 import { readJson } from './read-json.ts';
 
 type Values = RunState['values'];
@@ -27,8 +29,19 @@ export interface ValueIndex {
 /** A value that was read late turned out to be damaged. */
 export class DamagedValueError extends Error {}
 
-const folderOf = ({ record }: ValueIndex): string => dataPath('runs', record.id.replace(/\W/g, ''));
-const singleFileOf = (run: ValueIndex): string => `${folderOf(run)}.json`;
+const idOf = ({ record }: ValueIndex): string => record.id.replace(/\W/g, '');
+const singleFileOf = (run: ValueIndex): string => dataPath('runs', `${idOf(run)}.json`);
+
+/** A sandbox forbids the data folder. If no hook stores the run from outside, its values go to the temporary folder. */
+function folderOf(run: ValueIndex): string {
+  const usual = dataPath('runs', idOf(run));
+  if (existsSync(usual)) return usual;
+  const temporary = join(tmpdir(), `runsheet-values-${idOf(run)}`);
+  const stats = lstatSync(temporary, { throwIfNoEntry: false });
+  // Other users can write in the temporary folder too.
+  if (stats) return stats.isDirectory() && stats.uid === process.getuid?.() ? temporary : usual;
+  return AGENTS.some((agent) => agent.isSandboxed()) ? temporary : usual;
+}
 
 /** Returns undefined if a stored value is missing. The results of a for-each's items are read only when needed. */
 export function readValues(run: ValueIndex): Values | undefined {

@@ -26,7 +26,7 @@ it.each(['step', 'hook', 'run', 'history'])('%s has help with an example', async
 it.each([
   ['', EVENTS.stop, 'An option is missing'],
   ['Stop --protocol 2 --workflow sample', EVENTS.stop, 'Update Runsheet'],
-  ['Stop --protocol 1 --workflow sample', 'text', 'not a Claude Code event'],
+  ['Stop --protocol 1 --workflow sample', 'text', "not an agent's event"],
   ['Stop --protocol 1 --workflow sample', { session_id: '../../x' }, 'not valid'],
   ['Stop --protocol 1 --workflow other', EVENTS.stop, 'Export the workflow into it again'],
   ['Stop --protocol 1 --workflow sample', EVENTS.stop, 'is damaged'],

@@ -11,7 +11,8 @@ const costOf = (workflow, target = 'claude-skill') =>
 test.each([
   ['bug-fix', 'claude-skill', 3],
   ['feature', 'claude-skill', 3],
-  ['bug-fix', 'agent-skill', 0],
+  ['bug-fix', 'agent-skill', 3],
+  ['bug-fix', 'prompt', 0],
   ['triage-issue', 'claude-skill', 0],
 ])('%s as a %s takes %i reports', (id, target, reports) => {
   expect(costOf(findTemplate(id).workflow, target).reports).toBe(reports);

@@ -81,9 +81,21 @@ it("keeps the author's trusted shell hooks, and leaves out a fork, which hooks d
   expect(result.problems).toMatchObject([{ message: expect.stringContaining('forked context') }]);
 });
 
-it.each(['agent-skill', 'prompt'])('%s gets hooks as instructions, with a warning', (target) => {
+it('an Agent Skill is tracked, has nothing of Claude Code, and keeps its hooks as instructions too', () => {
+  const ask = step('ask', 'askUserQuestion', { questionText: 'Which?', multiSelect: true });
+  const workflow = hooked([echoHook('log', before('a'))], 'start>ask ask>a a>end', [ask]);
+  const { files, problems } = exportWorkflow(workflow, { target: 'agent-skill' });
+  const texts = Object.fromEntries(files.map(({ path, text }) => [path.replace('.agents/skills/sample/', ''), text]));
+  expect(problems).toEqual([]);
+  expect(texts['SKILL.md']).toMatch(/runsheet step sample start\n.*runsheet-hooks\.md.*Report `ask`/s);
+  expect(texts['runsheet-hooks.md']).toMatch(/Before step a\. Optional\..*"message": "log"/s);
+  expect(JSON.parse(texts['runsheet-plan.json']).name).toBe('sample');
+  expect(JSON.stringify(texts)).not.toMatch(/claude/i);
+});
+
+it('a prompt gets hooks as instructions, with a warning', () => {
   const hooks = [echoHook('log', before('a')), agentHook('sum', after('a'), { failureCriteria: 'sum is 4' })];
-  const { files, problems } = exportWorkflow(hooked(hooks), { target });
+  const { files, problems } = exportWorkflow(hooked(hooks), { target: 'prompt' });
   expect(codesOf(problems)).toEqual(['EXPORT_HOOKS_NOT_ENFORCED']);
   expect(files).toHaveLength(1);
   expect(files[0].text).toMatch(

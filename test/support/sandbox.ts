@@ -29,6 +29,7 @@ const ALLOWED_PROGRAMS = [
   'head',
   'yes',
   'grep',
+  'mkfifo',
   'basename',
   'uname',
 ];
@@ -68,7 +69,8 @@ export function createSandbox() {
   const home = join(base, 'home');
   mkdirSync(root);
   const env = isolatedEnv(home);
-  const start = (args, folder = '') => spawn(process.execPath, [CLI, ...args], { cwd: join(root, folder), env });
+  const start = (args, folder = '', variables = {}) =>
+    spawn(process.execPath, [CLI, ...args], { cwd: join(root, folder), env: { ...env, ...variables } });
   return {
     root,
     home,
@@ -82,8 +84,8 @@ export function createSandbox() {
       mkdirSync(dirname(join(root, path)), { recursive: true });
       writeFileSync(join(root, path), isRaw ? content : `${JSON.stringify(content, null, 2)}\n`);
     },
-    run(args, { input = '', folder = '' } = {}) {
-      const child = start(args, folder);
+    run(args, { input = '', folder = '', variables = {} } = {}) {
+      const child = start(args, folder, variables);
       const output = { stdout: '', stderr: '' };
       for (const stream of ['stdout', 'stderr']) {
         child[stream].setEncoding('utf8').on('data', (chunk) => {

@@ -6,7 +6,10 @@ import { isolatedEnv } from './sandbox.ts';
 
 // Runsheet reads MCP config from the home folder and can start `claude`: no test may see the real ones.
 const home = mkdtempSync(join(tmpdir(), 'runsheet-home-'));
-for (const name of ['CLAUDE_CONFIG_DIR', 'CODEX_HOME', 'COPILOT_HOME', 'GEMINI_CLI_HOME']) delete process.env[name];
+// These name an agent's own folder, or the session of one that has started the tests.
+for (const name of Object.keys(process.env)) {
+  if (/^(?:CLAUDE|CODEX|COPILOT|GEMINI)_/.test(name)) delete process.env[name];
+}
 const { PATH } = process.env;
 Object.assign(process.env, isolatedEnv(home));
 afterAll(() => {

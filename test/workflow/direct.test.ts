@@ -29,7 +29,7 @@ it('gives the call to the agent only in an untracked target', () => {
   const tracked = exportWorkflow(workflow, { target: 'claude-skill' }).files[0].text;
   expect(tracked).toContain('Runsheet calls `mcp__everything__echo`');
   expect(tracked).not.toMatch(/allowed-tools:.*echo/);
-  const untracked = exportWorkflow(workflow, { target: 'agent-skill' }).files[0].text;
+  const untracked = exportWorkflow(workflow, { target: 'prompt' }).files[0].text;
   expect(untracked).toContain('Call `echo`');
   expect(untracked).not.toContain('Runsheet calls');
 });

@@ -5,11 +5,12 @@ import { example } from '../output.ts';
 export function register(program: Command): void {
   program
     .command('hook')
-    .description('Take a Claude Code event on stdin, and answer in JSON. A tracked export calls this')
-    .argument('<event>', 'PreToolUse, PostToolUse, PostToolUseFailure, UserPromptSubmit or Stop')
+    .description('Take an agent’s event on stdin, and answer in JSON. A tracked export calls this')
+    .argument('<event>', 'the agent’s name for it, such as PreToolUse or Stop')
     .requiredOption('--protocol <number>', 'always 1')
     .option('--workflow <name>', 'the name of the exported skill or command')
     .option('--plugin', 'in place of --workflow: serve every run of the session')
+    .option('--agent <agent>', 'in place of --workflow: the hook is one that runsheet setup has added for that agent')
     .option('--json', 'the caller also sends the event that follows each report; answers are JSON either way')
     .addHelpText('after', example(`echo '{"session_id": "demo"}' | runsheet hook Stop --protocol 1 --workflow review`));
 }

@@ -10,7 +10,7 @@ export function register(program: Command): void {
   program
     .command('step')
     .description('Report a finished step, or a verdict on a hook. The agent calls this in a tracked run')
-    .argument('<run>', 'NAME.SESSION, as the export gives it')
+    .argument('<run>', 'NAME.SESSION, or NAME alone for the agent’s own session')
     .argument('<node>', 'the step’s name, id or number; start begins a run')
     .addOption(repeatable('--branch <label>', 'the branch that the step took, or that the decision after it takes'))
     .option('--output <text>', 'the step’s result, for {{steps.NAME}}; JSON if it has fields')
@@ -31,6 +31,7 @@ export function register(program: Command): void {
       ).conflicts(['wait', 'cancel', 'pass', 'fail', 'failed']),
     )
     .option('--skill <folder>', 'with start: the skill that carries the plan', (folder) => resolve(folder))
+    .option('--resume <run>', 'with start: continue the run that runsheet run --resume has set aside')
     .option('--reason <text>', 'why, with --branch, --failed, --fail or --cancel')
     .addHelpText(
       'after',

@@ -58,6 +58,7 @@ export const localRoutes = {
     writeContext: json('POST exports/context'),
   },
   versions: { at: json('GET versions'), conflict: json('GET versions/conflict') },
+  setup: { list: json('GET setup'), add: json('POST setup') },
   agent: { setUp: json('GET agent'), add: json('POST agent') },
   runs: json('GET runs'),
   launches: {

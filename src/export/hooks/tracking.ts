@@ -19,6 +19,7 @@ import { attachmentPath } from '../attachments.ts';
 import { shellWord } from '../markdown/escape.ts';
 import { type ExportFile, jsonFile } from '../markdown/print.ts';
 import { type Block, code, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
+import { sideFile } from '../outline.ts';
 import { splitRules } from '../permissions.ts';
 import type { Plan } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
@@ -29,6 +30,9 @@ import { claudeHooksOf, pluginFiles } from './claude-hooks.ts';
 import { describeTrigger, narrowedAction, type TrackingParts } from './parts.ts';
 import { outputFlag } from './report-words.ts';
 import { runPlanOf } from './run-plan.ts';
+import { writtenMcpHooks } from './written.ts';
+
+const WRITTEN_HOOKS_FILE = 'runsheet-hooks.md';
 
 /** Step reports and Claude Code's hooks, for a workflow that has hooks or tracking. */
 export function trackingOf(workflow: Workflow, plan: Plan, name: string, target: Target): TrackingParts | undefined {
@@ -49,9 +53,9 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
       ),
       ...mcpHookList(workflow, plan),
     ],
-    notes: reportNotes(runPlan),
+    notes: reportNotes(runPlan, target),
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
-    claudeHooks: (allowed) => claudeHooksOf(runPlan, allowed),
+    claudeHooks: target.takesSettings ? (allowed) => claudeHooksOf(runPlan, allowed) : undefined,
     files: [
       ...(isPlanInSkill
         ? []
@@ -59,10 +63,16 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
       ...(target.sideFiles
         ? [planFile(entryPath(target, name).replace(/[^/]+$/, SKILL_PLAN_FILE), destinationOf)]
         : []),
-      ...pluginFiles(target),
+      ...(target.takesSettings ? pluginFiles(target) : writtenHooksFile(workflow, plan, target, name)),
     ],
-    problems: [...settingWarnings(workflow, plan)],
+    problems: target.takesSettings ? [...settingWarnings(workflow, plan)] : [],
   };
+}
+
+/** Many agents that read an Agent Skill have no hooks for Runsheet, so the MCP hooks are also written out for them. */
+function writtenHooksFile(workflow: Workflow, plan: Plan, target: Target, name: string): ExportFile[] {
+  const blocks = writtenMcpHooks(workflow, plan, target)?.blocks ?? [];
+  return blocks.length > 0 ? [sideFile(entryPath(target, name), WRITTEN_HOOKS_FILE, blocks)] : [];
 }
 
 /** A skill, a sub-flow or a called workflow may fail on its own terms, and the agent must then report that. */
@@ -80,17 +90,20 @@ function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { ste
 }
 
 /** Says what to do on a machine that has no Runsheet. */
-function withoutRunsheet(plan: RunPlan): string {
+function withoutRunsheet(plan: RunPlan, { takesSettings }: Target): string {
   const lead = isGuarded(plan)
     ? 'If `runsheet` is not found, ask the user whether to continue without enforcement. If so,'
     : 'If `runsheet` is not found, tell the user that the run is not tracked. Then';
   const ownWork = plan.steps.some(isAutomatic) ? " and do Runsheet's steps yourself, as written" : '';
-  const hooks = plan.hooks.length > 0 ? ' Tell the user that no hook will fire.' : '';
+  const aboutHooks = takesSettings
+    ? ' Tell the user that no hook will fire.'
+    : ` Do the hooks as \`${WRITTEN_HOOKS_FILE}\` says.`;
+  const hooks = plan.hooks.length > 0 ? aboutHooks : '';
   return `${lead} skip the reports${ownWork}.${hooks}`;
 }
 
 /** Only the rules that this workflow can come to need. */
-function reportRules(plan: RunPlan, hasCalls: boolean): string[] {
+function reportRules(plan: RunPlan, target: Target, hasCalls: boolean): string[] {
   const { inputs, steps, hooks } = plan;
   const rules = ['Run each report alone, not in a sub-agent, and wait: its reply gives the next.'];
   const hasEnvironment = steps.some(({ command }) => Object.keys(command?.env ?? {}).length > 0);
@@ -106,7 +119,7 @@ function reportRules(plan: RunPlan, hasCalls: boolean): string[] {
   } else if (hasCalls || steps.some((step) => step.failure && !isAutomatic(step))) {
     rules.push("If a step fails, report it with `--failed --reason 'WHY'`.");
   }
-  rules.push(withoutRunsheet(plan));
+  rules.push(withoutRunsheet(plan, target));
   if (hasEnvironment) {
     rules.push(
       "Only if you run a command yourself: first `export NAME='VALUE'` its environment in the same shell. Never put a value into the command.",
@@ -115,21 +128,23 @@ function reportRules(plan: RunPlan, hasCalls: boolean): string[] {
   return rules;
 }
 
-function reportingBlocks(plan: RunPlan, workflow: Workflow, { plugin }: Target, hasCalls: boolean): Block[] {
+function reportingBlocks(plan: RunPlan, workflow: Workflow, target: Target, hasCalls: boolean): Block[] {
   const { name, inputs, steps } = plan;
   const inputFlags = inputs.map((input) => ` --input ${input.name}='VALUE'`).join('');
   const mayLackValue = workflow.inputs?.some(({ required }) => !required);
   // Claude Code's hooks also give the plugin's folder, but they may be switched off.
-  const skillFlag = plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : '';
+  const skillFlag = target.plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : '';
+  // Where the skill's text cannot hold the session's id, Runsheet finds that by itself.
+  const run = target.preprocesses ? `${name}.\${CLAUDE_SESSION_ID}` : name;
   const layoutRules = plan.byTitle ? ['Then follow the text below as it is written.'] : [];
   return [
     heading(2, HEADINGS.reports),
     paragraph(`First report the start${mayLackValue ? ', without any input that has no value' : ''}:`),
-    { type: 'command', text: `runsheet step ${name}.\${CLAUDE_SESSION_ID} start${skillFlag}${inputFlags}` },
+    { type: 'command', text: `runsheet step ${run} start${skillFlag}${inputFlags}` },
     ...(steps[0]?.carries && !plan.byTitle
       ? [paragraph('If you can decide the first step at once, add its branch.')]
       : []),
-    ...list([...layoutRules, ...reportRules(plan, hasCalls)].map((rule) => [rule])),
+    ...list([...layoutRules, ...reportRules(plan, target, hasCalls)].map((rule) => [rule])),
   ];
 }
 
@@ -169,8 +184,9 @@ function parallelSteps(steps: RunStep[]): Set<string> {
 const reportNamesBranch = (step: RunStep): boolean => Boolean(needsBranch(step) || step.carries);
 
 /** The sentences that tell the agent how to report each step and each branch. */
-function reportNotes(plan: RunPlan): StepNotes {
+function reportNotes(plan: RunPlan, target: Target): StepNotes {
   const { steps } = plan;
+  const isAnswerSeen = ({ question }: RunStep): boolean => Boolean(question && target.questionTool);
   const batched = alwaysBatchedSteps(steps);
   const parallel = parallelSteps(steps);
   const ends = new Set(steps.filter(({ exits }) => exits.length === 0).map(({ id }) => id));
@@ -178,7 +194,7 @@ function reportNotes(plan: RunPlan): StepNotes {
   function phraseFor(step: RunStep): string {
     if (step.agentCall) return REPORTS.seenCall;
     // The reply before a question says how to report it, for the rare case that Runsheet does not see the answer.
-    if (step.question) return REPORTS.answer;
+    if (isAnswerSeen(step)) return REPORTS.answer;
     if (needsBranch(step)) return REPORTS.branch;
     if (step.carries) return REPORTS.batched;
     if (parallel.has(step.id)) return REPORTS.each;
@@ -207,7 +223,7 @@ function reportNotes(plan: RunPlan): StepNotes {
     choice({ number }, port) {
       const step = steps[number];
       // The reply before a question lists its branches, for the rare case that it needs a report.
-      if (!step || !needsBranch(step) || step.question) return [];
+      if (!step || !needsBranch(step) || isAnswerSeen(step)) return [];
       const exit = step.exits.find((one) => one.port === port);
       return exit ? say(REPORTS.choice, code(`--branch ${shellWord(exit.word)}`)) : [];
     },

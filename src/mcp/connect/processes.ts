@@ -1,4 +1,4 @@
-import { type ChildProcessWithoutNullStreams, spawnSync } from 'node:child_process';
+import { type ChildProcessWithoutNullStreams, type StdioOptions, spawnSync } from 'node:child_process';
 import { statSync } from 'node:fs';
 import type { Socket } from 'node:net';
 import { dirname } from 'node:path';
@@ -52,6 +52,7 @@ export function startTree(
   args: string[],
   launch: Pick<Launch, 'root' | 'cwd' | 'env'>,
   shell = false,
+  output: [number, number] | ['pipe', 'pipe'] = ['pipe', 'pipe'],
 ): ChildProcessWithoutNullStreams {
   // Without this check, the error would say that the command was not found.
   if (!statSync(launch.cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -59,7 +60,8 @@ export function startTree(
   }
   const merged = Object.entries({ ...process.env, CLAUDE_PROJECT_DIR: launch.root, ...launch.env });
   const env = Object.fromEntries(merged.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
-  const child = spawn(command, args, { cwd: launch.cwd, env, shell, detached: !IS_WINDOWS, windowsHide: true });
+  const stdio: StdioOptions = ['pipe', ...output];
+  const child = spawn(command, args, { cwd: launch.cwd, env, shell, stdio, detached: !IS_WINDOWS, windowsHide: true });
   if (child.pid !== undefined) {
     running.add(child.pid);
     watchdog ??= startWatchdog();

@@ -43,7 +43,11 @@ export interface StopEvent extends EventSource {
   stop: StopRequest;
 }
 
-export type AgentEvent = ToolEvent | PromptEvent | StopEvent;
+export interface SessionEndEvent extends EventSource {
+  type: 'sessionEnd';
+}
+
+export type AgentEvent = ToolEvent | PromptEvent | StopEvent | SessionEndEvent;
 
 /** The JSON that an agent gives a hook. */
 export interface HookInput {
@@ -71,10 +75,33 @@ export interface NotedRun {
   note?: SessionNote;
 }
 
+/** The file in a project to which `runsheet setup` adds the hooks. It lists them by event, under `hooks`. */
+export interface HookSettings {
+  path: string;
+  /** What else the file must have. */
+  requiredFields?: Record<string, unknown>;
+  events: string[];
+  entry(command: string, event: string): object;
+  /** What the user must do before the hooks run. */
+  toApprove: string;
+}
+
 /** An idle `runsheet hook` loads every adapter, so each must keep its imports small. */
 export interface Agent {
   id: string;
   title: string;
+  /** The export that it runs. */
+  target: 'claude-skill' | 'agent-skill';
+  /** Where it has no Agent Skill of some name, it loads the Claude Code skill. */
+  readsClaudeSkills?: boolean;
+  /** Its events have the user's answers to questions. */
+  showsAnswers?: boolean;
+  /** After this many refused stops in one turn, it ends the turn anyway. */
+  maxRefusals?: number;
+  /** Absent if an export brings its own hooks. */
+  settings?: HookSettings;
+  /** A plan names tools as Claude Code does. This gives the agent's name for one of them. */
+  ownToolName?(nameInPlan: string): string;
 
   // These are called in `runsheet hook`.
 
@@ -84,13 +111,21 @@ export interface Agent {
   writeAnswer(eventName: string, answer: HookAnswer, input: HookInput): object | undefined;
   /** The folder in which the session began. */
   startFolder(): string;
-  /** The runs that this hook must serve. `workflow` is given if the hook belongs to one export. */
-  runsFor(event: AgentEvent, workflow?: string): Promise<NotedRun[]>;
+  /** The runs that a hook serves, if not all of the session's. `workflow` is given if it belongs to one export. */
+  runsFor?(event: AgentEvent, workflow?: string): Promise<NotedRun[]>;
+  /** For an agent that also runs the hooks of others. */
+  hasStartedThisHook?(): boolean;
+  /** For an agent whose name for a tool cannot be read without the plan's tools and patterns. */
+  nameInPlan?(tool: string, namesInPlan: string[]): string;
 
   // These are called in a command that the agent has started, such as `runsheet step`.
 
   hasStartedThisProcess(): boolean;
+  sessionId(): string | undefined;
+  /** Runsheet cannot write to its data folder from here. */
   isSandboxed(): boolean;
+  /** The sandbox also breaks the sockets by which Node talks to a child. */
+  blocksSockets?(): boolean;
   /** How the user turns on hooks that are not running. */
   hooksRemedy(workflow: string): string;
   /** Returns a warning if the hooks run, but will miss something. */

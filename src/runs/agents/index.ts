@@ -2,8 +2,11 @@ import { readNote } from '../notes.ts';
 import type { RunKey } from '../run-paths.ts';
 import type { Agent } from './agent.ts';
 import { claude } from './claude/index.ts';
+import { codex } from './codex/index.ts';
+import { copilot } from './copilot/index.ts';
+import { gemini } from './gemini/index.ts';
 
-export const AGENTS: Agent[] = [claude];
+export const AGENTS: Agent[] = [claude, codex, gemini, copilot];
 
 /** A hook that names no agent is this one's. */
 export const DEFAULT_AGENT = claude;
@@ -12,7 +15,11 @@ export const agentWithId = (id: string | undefined): Agent | undefined => AGENTS
 
 /** The agent whose hooks have seen the run, or else the one that has started this process. */
 export function agentOf(key: RunKey): Agent | undefined {
-  return agentWithId(readNote(key)?.agent) ?? AGENTS.find((agent) => agent.hasStartedThisProcess());
+  const noted = agentWithId(readNote(key)?.agent);
+  if (noted) return noted;
+  // One agent may have started another, and a command then has the variables of both.
+  const running = AGENTS.filter((agent) => agent.hasStartedThisProcess());
+  return running.find((agent) => agent.sessionId() === key.session) ?? running.at(-1);
 }
 
 /** Empty if the agent does not tell it. */

@@ -1,4 +1,12 @@
-// What the adapters share when they read an event.
+// What the adapters share.
+import type { ToolCall } from '../../engine/events.ts';
+import { commandIn } from '../../workflow/tool-patterns.ts';
+import type { EventSource, PromptEvent, ShellCall } from './agent.ts';
+
+/** The time limit of a hook. An agent lets a call through when its hook times out, so our own limits must come first. */
+export const WEEK_IN_SECONDS = 604_800;
+
+export const FROM_RUNSHEET = 'Runsheet: ';
 
 /** A field of an event's JSON, which may have any shape. */
 export const fieldOf = (value: unknown, name: string): unknown => (value as Record<string, unknown> | null)?.[name];
@@ -17,3 +25,17 @@ export const textOfParts = (parts: unknown[]): string =>
 
 /** An MCP result that is all text counts as that text. */
 export const outputOfParts = (parts: unknown[]): unknown => (parts.every(isTextPart) ? textOfParts(parts) : parts);
+
+export function shellCallOf({ tool, input }: ToolCall): ShellCall | undefined {
+  if (tool !== 'Bash') return undefined;
+  return { line: commandIn(input), language: process.platform === 'win32' ? 'powershell' : 'sh' };
+}
+
+/**
+ * For an agent that sends the reason for a refused stop back as a prompt. That one is left out, or it would count as
+ * the user's answer, and the guard would never give up.
+ */
+export function promptEventOf(source: EventSource, prompt = ''): PromptEvent | undefined {
+  if (prompt.split('\n').some((line) => line.startsWith(FROM_RUNSHEET))) return undefined;
+  return { ...source, type: 'prompt', isFromUser: true, skill: /^\s*\/(\S+)/.exec(prompt)?.[1] };
+}

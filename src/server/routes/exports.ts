@@ -7,6 +7,7 @@ import { hiddenExportProblems } from '../../operations/library.ts';
 import { findHandEdits, type PullRequest, settleHandEdits } from '../../operations/pull.ts';
 import { readinessOf } from '../../operations/readiness.ts';
 import { findProjectSecrets } from '../../operations/secrets.ts';
+import { agentSetups, setUpAgent } from '../../operations/setup.ts';
 import { trustShownHooks } from '../../operations/trust.ts';
 import { readAttachments } from '../../project/attachments.ts';
 import { resolveInside } from '../../project/paths.ts';
@@ -99,6 +100,8 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   'POST exports/context': withBody({ workflow, file, force: Type.Optional(Type.Boolean()) }, ({ force, ...unsaved }) =>
     saveContext(root, compileContext(root, [], unsaved), force),
   ),
+  'GET setup': () => agentSetups(root),
+  'POST setup': withBody({ id: Type.String() }, ({ id }) => setUpAgent(root, id)),
   /** Both return the hooks that are not trusted. */
   'POST trust/hooks/check': withBody(HOOKS, (hooks) => untrustedHooks(root, hooks)),
   'POST trust/hooks/grant': withBody({ ...HOOKS, only }, ({ only, ...hooks }) => trustShownHooks(root, hooks, only)),

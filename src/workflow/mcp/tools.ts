@@ -1,11 +1,7 @@
 import { isRecord, listOf, patched } from '../values.ts';
 import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
 
-/** The name by which Claude Code calls a tool. */
-export function callableName(serverId: string, toolName: string): string {
-  const safe = (name: string): string => name.replace(/[^A-Za-z0-9_-]/g, '_');
-  return `mcp__${safe(serverId)}__${safe(toolName)}`;
-}
+export { callableName } from './callable-name.ts';
 
 /** A tool is assumed to write unless it declares that it is read-only. */
 export const isReadOnly = (tool: Pick<ToolSnapshot, 'annotations'>): boolean => tool.annotations?.readOnlyHint === true;

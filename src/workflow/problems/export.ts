@@ -59,8 +59,8 @@ export const EXPORT_PROBLEMS = {
   'EXPORT_UNSUPPORTED.trackedFork': warning(
     "Hooks and tracking do not reach a forked context, so this runs in the main one. Turn the fork off in the workflow's settings.",
   ),
-  'EXPORT_UNSUPPORTED.direct': warning('Only a Claude Code target has direct calls. Here the agent makes the call.'),
-  'EXPORT_UNSUPPORTED.tracking': warning('Only a Claude Code target tracks runs.'),
+  'EXPORT_UNSUPPORTED.direct': warning('A prompt has no direct calls. Here the agent makes the call.'),
+  'EXPORT_UNSUPPORTED.tracking': warning('A prompt cannot track runs. Export a skill for that.'),
   EXPORT_SERVER_UNKNOWN: warning<{ server: string }>(
     ({ server }) => `No config on this machine defines the server "${server}". Add it to .mcp.json.`,
   ),
@@ -143,7 +143,7 @@ export const EXPORT_PROBLEMS = {
       `The hook "${hook}" fails until you trust it. Read it, then allow it in the Hooks panel or with runsheet trust ${file}`,
   ),
   EXPORT_HOOKS_NOT_ENFORCED: warning(
-    'Hooks are written out as instructions, and nothing enforces them here. Export for Claude Code to have them run.',
+    'Hooks are written out as instructions, and nothing enforces them here. Export a skill to have them run.',
   ),
   EXPORT_RUNSHEET_NOT_FOUND: warning(
     'This export reports to runsheet, which is not on the PATH. Install it globally, or start the workflow with runsheet run.',

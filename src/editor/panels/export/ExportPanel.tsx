@@ -2,6 +2,7 @@ import { BookText, Copy, Download, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
 import type { RunCost } from '../../../export/cost.ts';
 import { commandName, fileName } from '../../../export/file-names.ts';
+import { isTracked } from '../../../workflow/hooks.ts';
 import { bangCommandsOf } from '../../../workflow/opened-text.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { BackendError, backend, localApp } from '../../backend/backend.ts';
@@ -18,6 +19,7 @@ import { Panel } from '../../ui/Panel.tsx';
 import { toneOf } from '../../ui/severity.ts';
 import { Tooltip } from '../../ui/Tooltip.tsx';
 import { copyText, download, downloadArchive } from '../../ui/transfer.ts';
+import { AgentSetup } from './AgentSetup.tsx';
 import styles from './ExportPanel.module.css';
 import { FileTabs } from './FileTabs.tsx';
 import { HandEdits } from './HandEdits.tsx';
@@ -100,6 +102,7 @@ export default function ExportPanel(): ReactNode {
   const { target, plugin, error } = destination;
   const [shownPath, setShownPath] = useState<string>();
   const [writes, setWrites] = useState(0);
+  const isTrackedWorkflow = useDocument(({ workflow }) => isTracked(workflow));
   const preview = usePreview(target, plugin?.name);
   const { files, warnings } = typeof preview === 'string' ? { files: [], warnings: [] } : preview;
   const shown = files.find(({ path }) => path === shownPath) ?? files[0];
@@ -149,6 +152,7 @@ export default function ExportPanel(): ReactNode {
       <div className={styles.target}>
         <TargetFields destination={destination} />
         {typeof preview === 'object' && preview.cost && <CostLine cost={preview.cost} />}
+        {backend.local && target === 'agent-skill' && isTrackedWorkflow && <AgentSetup />}
         {backend.local && <HandEdits key={writes} target={target} plugin={plugin} />}
       </div>
       {shown && warnings.length > 0 && (

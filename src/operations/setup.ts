@@ -1,0 +1,100 @@
+// Adds Runsheet's hooks to an agent's project settings.
+import { join } from 'node:path';
+import { PROTOCOL } from '../engine/plan.ts';
+import { editJson } from '../mcp/config/edit.ts';
+import { parseConfig, readText } from '../mcp/config/read.ts';
+import { resolveInside } from '../project/paths.ts';
+import { writeInside } from '../project/write.ts';
+import type { Agent, HookSettings } from '../runs/agents/agent.ts';
+import { AGENTS } from '../runs/agents/index.ts';
+import { messageOf, UserError } from '../workflow/errors.ts';
+import { isRecord, listOf, recordOf } from '../workflow/values.ts';
+
+export interface AgentSetup {
+  id: string;
+  title: string;
+  /** The agent's settings file, from the project's root. */
+  path: string;
+  /** The file has every hook. Whether the user has approved them cannot be seen from here. */
+  hasHooks: boolean;
+  toApprove: string;
+}
+
+type AgentWithSettings = Agent & { settings: HookSettings };
+
+interface SettingsFile {
+  text: string;
+  document: Record<string, unknown>;
+}
+
+const agents = AGENTS.filter((agent): agent is AgentWithSettings => agent.settings !== undefined);
+
+export const AGENTS_TO_SET_UP = agents.map(({ id }) => id);
+
+/** Copilot CLI refuses every tool call if a hook fails, as one would for a teammate who has no Runsheet. */
+const hookCommand = ({ id }: Agent, event: string): string =>
+  `runsheet hook ${event} --protocol ${PROTOCOL} --agent ${id}; exit 0`;
+
+function readSettings(root: string, { path, events }: HookSettings): SettingsFile {
+  try {
+    const found = readText(join(root, path));
+    const text = found?.trim() ? found : '{}\n';
+    const document = parseConfig(text, 'json');
+    const { hooks = {} } = document;
+    if (!isRecord(hooks)) throw new Error('"hooks" must be an object.');
+    const malformed = events.find((event) => event in hooks && !Array.isArray(hooks[event]));
+    if (malformed) throw new Error(`"hooks.${malformed}" must be a list.`);
+    return { text, document };
+  } catch (error) {
+    throw new UserError('invalid', `${path} was left as it is. ${messageOf(error)}`);
+  }
+}
+
+/** A hook counts whatever its user has made of the rest of it, such as a path before `runsheet`. */
+function missingEvents(agent: AgentWithSettings, { document }: SettingsFile): string[] {
+  return agent.settings.events.filter((event) => {
+    const entries = JSON.stringify(recordOf(document.hooks)[event] ?? []);
+    return !new RegExp(`\\bhook ${event} [^"]*--agent[ =]${agent.id}\\b`).test(entries);
+  });
+}
+
+function setupOf({ id, title, settings }: AgentWithSettings, hasHooks: boolean): AgentSetup {
+  return { id, title, path: settings.path, hasHooks, toApprove: settings.toApprove };
+}
+
+/** Says for each agent that needs it whether the project has its hooks. A damaged file has none. */
+export function agentSetups(root: string): AgentSetup[] {
+  return agents.map((agent) => {
+    try {
+      return setupOf(agent, missingEvents(agent, readSettings(root, agent.settings)).length === 0);
+    } catch {
+      return setupOf(agent, false);
+    }
+  });
+}
+
+/** Adds the hooks that are missing, and keeps all else in the file. */
+export async function setUpAgent(root: string, id: string): Promise<AgentSetup & { hasChanged: boolean }> {
+  const agent = agents.find((one) => one.id === id);
+  if (!agent) {
+    const choices = AGENTS_TO_SET_UP.join(', ');
+    throw new UserError('invalid', `"${id}" cannot be set up. Use one of: ${choices}. Claude Code needs no setup.`);
+  }
+  const { path, requiredFields = {}, entry } = agent.settings;
+  // This refuses a link that leads out of the project, before the file is read.
+  resolveInside(root, path);
+  const file = readSettings(root, agent.settings);
+
+  let { text } = file;
+  for (const [name, value] of Object.entries(requiredFields)) {
+    if (!(name in file.document)) text = editJson(text, [name], value);
+  }
+  for (const event of missingEvents(agent, file)) {
+    // Codex remembers an approval by the hook's place in its list, so ours goes last.
+    const place = listOf(recordOf(file.document.hooks)[event]).length;
+    text = editJson(text, ['hooks', event, place], entry(hookCommand(agent, event), event));
+  }
+  const hasChanged = text !== file.text;
+  if (hasChanged) await writeInside(root, path, text);
+  return { ...setupOf(agent, true), hasChanged };
+}

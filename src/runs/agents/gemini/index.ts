@@ -1,0 +1,55 @@
+import { commandIn } from '../../../workflow/tool-patterns.ts';
+import { withSessionId } from '../../recognise.ts';
+import type { Agent, HookAnswer } from '../agent.ts';
+import { FROM_RUNSHEET, WEEK_IN_SECONDS } from '../reading.ts';
+import { type GeminiInput, readEvent, SHELL_TOOL } from './events.ts';
+
+/** Gemini CLI would show the shell's error at every tool call. PowerShell has no `eval`, and continues past it. */
+const IF_INSTALLED = `eval 'command -v runsheet >/dev/null || exit 0'; `;
+
+/** A command's environment has no session id here, so the hook writes it into a report that lacks one. */
+function completedReport(eventName: string, input: GeminiInput): object | undefined {
+  if (eventName !== 'BeforeTool' || input.tool_name !== SHELL_TOOL) return undefined;
+  const typed = commandIn(input.tool_input);
+  const command = withSessionId(typed, input.session_id);
+  return command === typed ? undefined : { ...input.tool_input, command };
+}
+
+/** The answer is never empty, because Gemini CLI then shows whatever is on stderr. */
+function writeAnswer(hookEventName: string, answer: HookAnswer, input: GeminiInput): object {
+  const { notice, context: additionalContext, refusal, halt } = answer;
+  const tool_input = completedReport(hookEventName, input);
+
+  const output: Record<string, unknown> = {};
+  if (notice) output.systemMessage = FROM_RUNSHEET + notice;
+  if (additionalContext || tool_input) output.hookSpecificOutput = { hookEventName, additionalContext, tool_input };
+  if (refusal) {
+    output.decision = hookEventName === 'BeforeTool' ? 'deny' : 'block';
+    output.reason = FROM_RUNSHEET + refusal;
+  }
+  if (halt) Object.assign(output, { continue: false, stopReason: FROM_RUNSHEET + halt });
+  return output;
+}
+
+export const gemini: Agent = {
+  id: 'gemini',
+  title: 'Gemini CLI',
+  target: 'agent-skill',
+  readEvent,
+  writeAnswer,
+  startFolder: () => process.env.GEMINI_PROJECT_DIR ?? process.cwd(),
+  ownToolName: (name) => name.replace(/^mcp__(.+?)__/, 'mcp_$1_'),
+  hasStartedThisProcess: () => Boolean(process.env.GEMINI_CLI),
+  sessionId: () => undefined,
+  isSandboxed: () => false,
+  hooksRemedy: () => 'Run runsheet setup gemini, and start Gemini CLI again at the top of the project.',
+  settings: {
+    path: '.gemini/settings.json',
+    events: ['BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent', 'SessionEnd'],
+    entry: (command) => ({
+      hooks: [{ name: 'runsheet', type: 'command', command: IF_INSTALLED + command, timeout: WEEK_IN_SECONDS * 1000 }],
+    }),
+    toApprove:
+      'In Gemini CLI, trust this folder, and allow runsheet step when it asks. It warns of the new hooks, and then runs them.',
+  },
+};

@@ -1,0 +1,46 @@
+// An agent may skip its hooks without a word. This finds that out, so that a run never claims more than was checked.
+import { isGuarded } from '../engine/guard.ts';
+import type { RunPlan } from '../engine/plan.ts';
+import type { Agent } from './agents/agent.ts';
+import { agentOf, processIdOf } from './agents/index.ts';
+import { readNote } from './notes.ts';
+import { hasOwnSessionId, type RunKey } from './run-paths.ts';
+
+export interface MissingHooks {
+  /** What is not enforced, and the remedy. */
+  text: string;
+  /** No hook runs although one could, so every reply says it. */
+  isRepeated?: boolean;
+  /** Why the run cannot continue like this. */
+  obstacle?: string;
+}
+
+const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
+
+function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
+  const required = hooks.filter((hook) => hook.required);
+  const unseen = required.find((hook) => hook.agent || hook.when.tool);
+  if (unseen) return `The required hook "${unseen.name}" cannot be checked unless Runsheet sees the tool calls.`;
+  const callsServer = required.length > 0 || steps.some(({ direct }) => direct);
+  if (callsServer && agent?.blocksSockets?.()) return 'Runsheet cannot call an MCP server from inside the sandbox.';
+  return undefined;
+}
+
+/** Returns undefined if the agent's hooks that this plan needs are running. Outside an agent, none are expected. */
+export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | undefined {
+  const agent = agentOf(key);
+  const needsToolCalls = plan.hooks.some((hook) => hook.agent || hook.when.tool);
+  // Claude Code's hooks come with the export, and the user turns them on again without leaving the run.
+  const obstacle = agent?.target === 'claude-skill' ? undefined : obstacleIn(plan, agent);
+  if (!needsToolCalls && !isGuarded(plan) && !obstacle) return undefined;
+  if (!agent && hasOwnSessionId(key))
+    return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
+  if (!agent?.hasStartedThisProcess()) return undefined;
+
+  if (readNote(key)?.heard?.in !== processIdOf(agent)) {
+    const text = `${agent.title}'s hooks are not reaching Runsheet, ${NOT_ENFORCED} ${agent.hooksRemedy(key.name)}`;
+    return { text, isRepeated: true, obstacle };
+  }
+  const text = agent.gapInHooks?.(key.session, needsToolCalls);
+  return text ? { text } : undefined;
+}

@@ -1,0 +1,49 @@
+// Finds the session of a report that names only its workflow, as the first report of an Agent Skill does.
+import { randomBytes } from 'node:crypto';
+import { basename } from 'node:path';
+import { findProject } from '../project/root.ts';
+import { UserError } from '../workflow/errors.ts';
+import { isLive } from '../workflow/run-status.ts';
+import { AGENTS } from './agents/index.ts';
+import { recordForDisplay } from './history.ts';
+import { readNote } from './notes.ts';
+import { hasOwnSessionId, OWN_SESSION_PREFIX, type RunKey, runKeyOf } from './run-paths.ts';
+import { readRun, storedRuns } from './store.ts';
+
+/** One agent may have started another, and a command then has the variables of both. */
+function sessionOfAgent(name: string): string | undefined {
+  const agents = AGENTS.filter((agent) => agent.hasStartedThisProcess() || agent.sessionId());
+  const sessions = agents.map((agent) => agent.sessionId());
+  const heard = sessions.findLast((session) => session && readNote({ name, session })?.heard);
+  return heard ?? sessions.at(-1);
+}
+
+/** The runs of that name for which Runsheet has made up a session id, the most recently changed first. */
+export function runsWithOwnSessionId(root: string, name: string): { key: RunKey; path: string }[] {
+  return storedRuns(root).flatMap(({ path }) => {
+    const key = runKeyOf(basename(path, '.json'));
+    return key?.name === name && hasOwnSessionId(key) ? [{ key, path }] : [];
+  });
+}
+
+function soleLiveRun(folder: string, name: string): RunKey {
+  const [run, ...others] = runsWithOwnSessionId(findProject(folder), name).filter(({ path }) => {
+    const stored = readRun(path);
+    return stored && isLive(recordForDisplay(stored));
+  });
+  if (run && others.length === 0) return run.key;
+  const remedy = `Name the run as Runsheet's last reply does, or begin one with runsheet step ${name} start.`;
+  throw new UserError('invalid', `Runsheet cannot tell which run of ${name} this report is for. ${remedy}`);
+}
+
+/** `typed` is `NAME.SESSION` or `NAME`. If the agent gives no session id, the start of a run makes one up. */
+export function runKeyFor(folder: string, typed: string, isStart: boolean): RunKey {
+  const whole = runKeyOf(typed);
+  if (whole) return whole;
+  // An agent that does not fill in Claude Code's session id leaves the dot before it.
+  const name = typed.replace(/\.$/, '');
+  const session = sessionOfAgent(name);
+  const key = runKeyOf(`${name}.${session ?? OWN_SESSION_PREFIX + randomBytes(4).toString('hex')}`);
+  if (!key) throw new UserError('invalid', `"${typed}" is not a run. Copy it from the workflow's first report.`);
+  return session || isStart ? key : soleLiveRun(folder, name);
+}

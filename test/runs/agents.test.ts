@@ -1,0 +1,182 @@
+// Every agent must pass the same tests of the guard. The cases after those are the traps of single agents.
+import { rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { AGENTS } from '../../src/runs/agents/index.ts';
+import { moveToNewSession } from '../../src/runs/resume.ts';
+import { command, withWire } from '../support/audit.ts';
+import { createSandbox, realServer } from '../support/sandbox.ts';
+import { step, workflowOf } from '../support/workflows.ts';
+import { PLAYED_AGENTS, playedSession } from './agent-sessions.ts';
+import { agentHook, callHook, END, FILE, install, outcomesOf } from './support.ts';
+
+const ALL = AGENTS.map(({ id }) => id);
+const WITH_SETUP = AGENTS.filter(({ settings }) => settings).map(({ id }) => id);
+
+/** A project that has the workflow as both kinds of skill. Its tests share it, each in a session of its own. */
+function projectWith(workflow) {
+  const project = createSandbox();
+  afterAll(project.remove);
+  beforeAll(async () => {
+    await install(project, workflow, { 'my-srv': realServer('everything') });
+    expect((await project.run(['export', FILE, '--target', 'agent-skill'])).code).toBe(0);
+  });
+  return project;
+}
+
+async function started(project, id, options) {
+  const agent = playedSession(project, id, options);
+  await agent.send('invocation');
+  return { ...agent, firstReply: await agent.report('start') };
+}
+
+describe('a gate', () => {
+  const wires = 'start>work work>tests tests>end tests.failure>fix fix>tests';
+  const gate = command('tests', { command: 'test -e fixed', required: true });
+  const project = projectWith(withWire(workflowOf(wires, [gate]), 'fix>tests', { maxIterations: 20 }));
+
+  async function atFailedGate(id, options) {
+    rmSync(join(project.root, 'fixed'), { force: true });
+    const agent = await started(project, id, options);
+    expect(await agent.finish('work')).toMatch(/tests.*failed/);
+    return agent;
+  }
+
+  it.each(ALL)('%s cannot stop until it has passed', async (id) => {
+    const agent = await atFailedGate(id);
+    expect(await agent.stop()).toContain(`runsheet step sample.${agent.session} fix`);
+    project.write('fixed', '');
+    expect(await agent.finish('fix')).toContain('The run is complete');
+    expect(await agent.stop()).toBeUndefined();
+    expect(agent.run()).toMatchObject({ status: 'completed', workflow: { file: FILE } });
+  });
+
+  it.each(ALL)('%s fails the run if it keeps stopping', async (id) => {
+    const agent = await atFailedGate(id);
+    const refusals = [await agent.stop()];
+    while (refusals.length < 4) refusals.push(await agent.stop('repeatedStop'));
+    expect(refusals.map(Boolean)).toEqual([true, true, true, false]);
+    expect(agent.run().status).toBe('failed');
+  });
+
+  it.each(ALL)('%s must report the start of a skill that it has loaded', async (id) => {
+    const agent = playedSession(project, id);
+    await agent.send('invocation');
+    expect(await agent.stop()).toContain(`runsheet step sample.${agent.session} start`);
+  });
+
+  it.each(ALL)('%s may stop to ask, until the user has answered', async (id) => {
+    const agent = await started(project, id);
+    await agent.report('work', { wait: true });
+    expect([await agent.stop(), agent.run().status]).toEqual([undefined, 'waiting']);
+    await agent.send('prompt', { prompt: 'The first.' });
+    expect(await agent.stop()).toContain('is not finished');
+  });
+
+  it.each(WITH_SETUP)('%s is left alone in a session that only mentions a report', async (id) => {
+    const agent = playedSession(project, id);
+    const { command } = await agent.send('beforeShell', { tool_input: { command: 'echo runsheet step sample start' } });
+    expect([command, await agent.stop()]).toEqual([undefined, undefined]);
+  });
+
+  it.each([...WITH_SETUP, 'another agent'])('%s without hooks says so, and still needs the gate', async (id) => {
+    const agent = await atFailedGate(id, { hasHooks: false });
+    expect(agent.firstReply).toMatch(id in PLAYED_AGENTS ? `runsheet setup ${id}` : 'no hooks for this agent');
+    expect(agent.run()).toMatchObject({ status: 'running', unwatched: expect.stringContaining('the guard is off') });
+    expect(await agent.report('end')).not.toContain('complete');
+    project.write('fixed', '');
+    expect(await agent.finish('fix')).toContain('The run is complete');
+  });
+
+  it.each(WITH_SETUP)('%s leaves an interrupted run, which another session resumes', async (id) => {
+    const first = await atFailedGate(id);
+    const second = playedSession(project, id);
+    const runId = first.run().id;
+    expect(await second.report('start', { resume: runId }).catch(String)).toContain('Only the user can continue');
+    await first.send('sessionEnd');
+    const moved = await first.asUser(() => moveToNewSession(project.root, 'sample', runId));
+    expect(await second.report('start', { resume: moved.id })).toContain(`sample.${second.session} fix`);
+    expect(await second.stop()).toContain('is not finished');
+  });
+
+  it('fails the run at the stop that Copilot CLI makes after eight refusals', async () => {
+    const agent = await atFailedGate('copilot');
+    const refusals = [await agent.stop()];
+    while (refusals.length < 9) {
+      await agent.finish('fix');
+      refusals.push(await agent.stop('repeatedStop'));
+    }
+    expect(refusals.filter(Boolean)).toHaveLength(8);
+    expect(agent.run()).toMatchObject({ status: 'failed', reason: expect.stringContaining('no more refusals') });
+  });
+
+  it('lets a sub-agent of Copilot CLI end, and answers only its own hooks', async () => {
+    const agent = await started(project, 'copilot');
+    const answers = [
+      await agent.send('subAgentStop', { session_id: 'child', parent_agent_id: agent.session }),
+      await agent.send('stop', {}, { workflow: 'sample' }),
+      await agent.send('stop', {}, {}),
+    ];
+    expect(answers.map(({ answer }) => answer)).toEqual([{}, {}, {}]);
+  });
+
+  it('guards Copilot CLI when it runs the Claude Code skill', async () => {
+    rmSync(join(project.root, '.agents'), { recursive: true });
+    const agent = playedSession(project, 'copilot');
+    const [, run] = /runsheet step (\S+) start/.exec(project.read('.claude/skills/sample/SKILL.md'));
+    expect(await agent.report('start', {}, run)).toContain(`sample.${agent.session} work`);
+    expect(await agent.stop()).toContain('is not finished');
+  });
+});
+
+describe('MCP tools', () => {
+  const call = { serverId: 'my-srv', mode: 'detailed', toolName: 'get-sum', parameterValues: { a: 1, b: 2 } };
+  const hook = agentHook('sum', END);
+  const mcpHooks = [{ ...hook, action: { ...hook.action, serverId: 'my-srv' } }];
+  const project = projectWith(workflowOf('start>add add>end', [step('add', 'mcp', call)], { mcpHooks }));
+
+  it.each(ALL)('a call of %s counts as a report, and for a hook', async (id) => {
+    const agent = await started(project, id);
+    expect((await agent.send('afterSum')).context).toContain(`Call ${PLAYED_AGENTS[id].sumTool} yourself`);
+    expect(await agent.report('add', { pass: ['sum'] })).toContain('no successful call');
+    await agent.send('afterSum', { tool_use_id: 'second' });
+    await agent.report('add', { pass: ['sum'] });
+    expect(agent.run()).toMatchObject({ status: 'completed', hooks: [{ result: 'The sum of 1 and 2 is 3.' }] });
+  });
+});
+
+describe('a required hook on tool calls', () => {
+  const rest = { required: true, expect: { value: '{{result}}', is: 'contains', to: 'allowed' } };
+  const when = { event: 'beforeTool', tool: 'Write|mcp__my-srv__(get-sum|echo)' };
+  const mcpHooks = [callHook('vet', when, 'my-srv echo', { message: '{{tool.name}}' }, rest)];
+  const project = projectWith(workflowOf('start>work work>end', [], { mcpHooks }));
+
+  it.each(ALL)('holds the calls of %s that match', async (id) => {
+    const agent = await started(project, id);
+    expect((await agent.send('beforeShell')).refusal).toBeUndefined();
+    const { refusal, answer } = await agent.send('beforeSum');
+    expect([refusal, ...outcomesOf(agent.run())]).toEqual([expect.stringContaining('"vet" failed'), 'vet failed']);
+    // Codex makes the call if the refusal also asks to end the turn.
+    if (id === 'codex') expect(answer).not.toHaveProperty('continue');
+    expect((await agent.send('beforeWrite')).refusal).toBeDefined();
+  });
+
+  it.each(WITH_SETUP)('keeps %s from starting without hooks', async (id) => {
+    const agent = await started(project, id, { hasHooks: false });
+    expect(agent.firstReply).toContain('"vet" cannot be checked');
+    expect(agent.run().status).toBe('failed');
+  });
+});
+
+describe('in the sandbox of Codex', () => {
+  const count = command('count', { command: 'echo x >> runs.txt; node -p "fs.fstatSync(1).isFIFO()"' });
+  const project = projectWith(workflowOf('start>count count>work work>end', [count], { tracking: true }));
+
+  it('a command gets real pipes, and runs once although no hook has taken its outcome', async () => {
+    const agent = await started(project, 'codex');
+    expect(project.exists('runs.txt')).toBe(false);
+    await agent.runStep('count');
+    await agent.report('count');
+    expect([project.read('runs.txt'), agent.run().steps.at(-1).output.trim()]).toEqual(['x\n', 'true']);
+  });
+});
