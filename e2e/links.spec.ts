@@ -114,7 +114,8 @@ test('a link brings the called workflow along, and a rename in the browser updat
   await button(page, 'Save a copy').click();
   await expect(page.getByLabel('Save state')).toHaveText('Saved in this browser');
 
-  await card(page, 'check').dblclick();
+  await card(page, 'check').click();
+  await button(inspector(page), 'Open workflow').click();
   await card(page, 'assess').waitFor();
   await page.getByRole('heading', { level: 1 }).getByRole('button').click();
   await page.getByRole('menuitem', { name: 'Rename…' }).click();

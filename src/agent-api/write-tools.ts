@@ -7,6 +7,7 @@ import { lostTrust, untrustedAdditions } from '../operations/lost-trust.ts';
 import { createFromTemplateWithNotes } from '../operations/templates.ts';
 import { validateInProject } from '../operations/validate.ts';
 import { createNamedWorkflow } from '../operations/workflows.ts';
+import { withCalledSteps } from '../project/workflows/called.ts';
 import { listTemplates } from '../storage/templates.ts';
 import { UserError } from '../workflow/errors.ts';
 import { applyEdits } from './apply-edits.ts';
@@ -62,8 +63,10 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
     async ({ file, revision, edits }) => {
       const stored = openForChange(root, file, revision);
       const { workflow, sideEffects } = await applyEdits(stored.workflow, edits, (name) => trustedTools(hub, name));
-      sideEffects.push(...lostTrust(root, stored.file, stored.workflow, workflow));
-      sideEffects.push(...untrustedAdditions(root, stored.file, stored.workflow, workflow));
+      const before = withCalledSteps(root, stored.workflow);
+      const after = withCalledSteps(root, workflow);
+      sideEffects.push(...lostTrust(root, stored.file, before, after));
+      sideEffects.push(...untrustedAdditions(root, stored.file, before, after));
       const saved = await saveChange(root, stored, workflow);
       return reply({ ...saved, sideEffects: sideEffects.length > 0 ? sideEffects : undefined });
     },

@@ -128,6 +128,9 @@ function leadsStraightOn(plan: Plan, step: PlannedStep): boolean {
 const stopInstruction = (flowId: FlowId): string =>
   flowId === undefined ? 'stop and tell the user' : 'stop and report that this sub-flow has failed';
 
+const describeFailedCall = (plan: Plan, call: PlannedStep): string =>
+  words(CALL.fails, stepName(plan, call.number), describeExit(plan, call, FAILURE_PORT));
+
 const joinParallel = (targets: string[]): string =>
   targets.length === 1 ? targets.join('') : `${targets.join(' and ')}, in parallel`;
 
@@ -140,7 +143,7 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
   }
   const jumps = step.exits.get(port) ?? [];
   const jumpsAtLimit = jumps.filter(({ whenExhausted }) => whenExhausted);
-  const stop = step.caughtBy ? words(CALL.fails, stepName(plan, step.caughtBy.number)) : stopInstruction(flowId);
+  const stop = step.caughtBy ? describeFailedCall(plan, step.caughtBy) : stopInstruction(flowId);
   function howOften(limit: Transition): string {
     const times = limit.maxIterations === 1 ? ROUTING.once : words(ROUTING.times, limit.maxIterations ?? 0);
     return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;

@@ -145,9 +145,10 @@ export const HAND_OFF = {
 
 export const CALL = {
   begin: 'This is the workflow {code}, which consists of the steps {code}.',
-  failure: ' If one of them fails with nowhere to go, leave the rest: this step has failed.',
+  failure:
+    ' If one of them fails with nowhere to go, leave the rest: this step has failed, and the reason is its result.',
   instructions: ' In those steps, follow these instructions too, and give them to any sub-agent:',
-  fails: '{} has failed',
+  fails: '{} has failed, so {}',
   failsAtEnd: 'Leave the rest of {}, which has failed',
   done: '{} is done.',
   doneWithResults: '{} is done, and its result is:',

@@ -1,14 +1,17 @@
 // The check for secrets, with the values that this computer knows.
+
 import type { Repair } from '../import/index.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
 import { readAttachments, textIn } from '../project/attachments.ts';
-import { withheldInProject, withhold } from '../project/withheld.ts';
+import { restoreWithheld, withheldInProject, withhold } from '../project/withheld.ts';
+import { readCalled } from '../project/workflows/called.ts';
 import { findSecrets, findSecretsInBytes, isDistinctive } from '../secrets/find.ts';
 import { hintOf } from '../secrets/hint.ts';
 import { findSecretsInJson } from '../secrets/json.ts';
+import { calledWorkflow } from '../workflow/calls/called.ts';
 import type { Workflow } from '../workflow/document.ts';
-import type { Problem } from '../workflow/problem.ts';
-import { projectSecretProblems, secretHider, secretsIn } from '../workflow/secrets.ts';
+import { finding, type Problem } from '../workflow/problem.ts';
+import { projectSecretProblems, secretHider, secretOf, secretsIn } from '../workflow/secrets.ts';
 
 /** The secrets of the user's configs, sign-ins and environment, and those that are kept out of the project's workflows. */
 export function knownSecrets(root: string): string[] {
@@ -29,9 +32,19 @@ export function notesOnWithheld(root: string, workflow: Workflow): string[] {
   return [...new Set(notes)];
 }
 
-/** The secrets that the validator cannot see: known values, and those in attached files. */
+/** The secrets that the validator cannot see: known values, and those in attached files, also in called workflows. */
 export function findProjectSecrets(root: string, workflow: Workflow): Problem[] {
-  return projectSecretProblems(workflow, readAttachments(root, workflow.attachments), knownSecrets(root));
+  const known = knownSecrets(root);
+  const problemsIn = (one: Workflow): Problem[] =>
+    projectSecretProblems(one, readAttachments(root, one.attachments), known);
+  const called = readCalled(root, workflow);
+  const inCalled = Object.keys(called).flatMap((name) => {
+    const callee = calledWorkflow(called, name);
+    // The editor has a called workflow with its withheld secrets back in place.
+    const values = callee ? problemsIn(restoreWithheld(callee)).flatMap((problem) => secretOf(problem) ?? []) : [];
+    return values.map((value) => finding('CALL_HAS_SECRET', { name, value }));
+  });
+  return [...problemsIn(workflow), ...inCalled];
 }
 
 /** Of files from outside that are to be copied into the project, leaves out those that hold a secret, and says so. */

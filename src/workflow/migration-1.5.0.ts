@@ -27,8 +27,15 @@ export function to150(document: Fields, setAside: SetAside): void {
       if (node.type === 'subAgent' || node.type === 'subAgentFlow') recordsOf(node.data).forEach(keepAllTools);
       if (node.type === 'ifElse' || node.type === 'switch') reserveNames(branchRulesOf(node), RULE_LISTS, setAside);
       if (node.type === 'shell') recordsOf(node.data).forEach(askAboutRecheck);
+      if (node.type === 'workflow') keepAsUnknownKind(node, setAside);
     }
   }
+}
+
+/** In an older file this was another tool's kind, so it must not start to run a workflow now. */
+function keepAsUnknownKind(node: Fields, setAside: SetAside): void {
+  setAside(node, 'type');
+  node.type = 'other-workflow';
 }
 
 /** A required command now runs again when files change. Only its author knows whether an older one is safe to repeat. */

@@ -22,7 +22,11 @@ export const holdsSecret = (text: string): boolean => findSecrets(text).length >
 
 /** The value that a problem is about, if it is about a secret. */
 export const secretOf = (problem: Finding): string | undefined =>
-  (paramsOf(problem, 'SECRET_FOUND') ?? paramsOf(problem, 'SECRET_IN_ATTACHMENT'))?.value;
+  (
+    paramsOf(problem, 'SECRET_FOUND') ??
+    paramsOf(problem, 'SECRET_IN_ATTACHMENT') ??
+    paramsOf(problem, 'CALL_HAS_SECRET')
+  )?.value;
 
 /** Reports `found` on the step, hook or input that `path` leads into. */
 function problemAt(workflow: Workflow, path: JsonPath, found: (field: string) => Finding): Problem {

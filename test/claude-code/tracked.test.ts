@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { echoHook, install, latestRun, outcomesOf, realServers } from '../runs/support.ts';
 import { command, withWire } from '../support/audit.ts';
+import { reviewBlock, shipping } from '../support/calls.ts';
 import { workflowOf } from '../support/workflows.ts';
 import { bash, CLAUDE, call, claudeProject, play, report } from './support.ts';
 
@@ -42,6 +43,18 @@ describe.runIf(CLAUDE)('in Claude Code', () => {
     const script = [report('start'), report('work'), bash('touch fixed untidy'), report('fix')];
     await play(project, script, { allow: ['Bash(touch:*)'] });
     expect(await latestRun(project)).toMatchObject({ status: 'failed', reason: expect.stringContaining('lint') });
+  });
+
+  it('a called gate fails into the path of its caller, and the run completes once it passes', async () => {
+    const project = claudeProject();
+    project.write('.runsheet/workflows/review.json', reviewBlock());
+    await install(project, shipping(), {});
+    const [assess, again] = [report('check/assess'), report('check/assess --visit 2')];
+    const script = [report('start'), assess, 'Finished.', bash('touch main'), report('fix'), again, report('ship')];
+    const received = await play(project, script, { allow: ['Bash(touch:*)'] });
+    expect(received[2]).toMatch(/`check\/tests`.*failed.*Next: `fix`/s);
+    expect(received[3]).toMatch(/Stop hook.*fix/s);
+    expect((await latestRun(project)).status).toBe('completed');
   });
 
   it('an agent that keeps stopping leaves a failed run', async () => {

@@ -1,9 +1,12 @@
 import { execFileSync } from 'node:child_process';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { findProjectSecrets } from '../../src/operations/secrets.ts';
 import { deleteWorkflow, openDocument, renameWorkflow, saveDocument } from '../../src/operations/workflows.ts';
 import { renameInput, renameNode, renameResult } from '../../src/workflow/edits/rename.ts';
 import { variableRenames } from '../../src/workflow/identity.ts';
+import { secretOf } from '../../src/workflow/secrets.ts';
 import { command } from '../engine/support.ts';
+import { connectAgent } from '../support/agent.ts';
 import { callTo, reviewBlock, shipping } from '../support/calls.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { workflowOf } from '../support/workflows.ts';
@@ -13,6 +16,7 @@ const CALLED = '.runsheet/workflows/review.json';
 
 function projectWith(caller = shipping(), called = reviewBlock()) {
   const project = createSandbox();
+  onTestFinished(project.remove);
   project.write(CALLER, caller);
   project.write(CALLED, called);
   return project;
@@ -74,4 +78,28 @@ test('callers and their scenarios follow renames, and a delete names the callers
   expect((await project.run(['validate', CALLER])).stdout).toContain(
     'There is no workflow .runsheet/workflows/audit.json',
   );
+});
+
+test('an agent adds a call and a result, and its rename of that result reaches the caller', async () => {
+  const project = projectWith(workflowOf('start>end'), reviewBlock({ results: undefined }));
+  const agent = await connectAgent(project);
+  await agent.edit('review', { op: 'settings', results: { verdict: '{{steps.assess.risk}}' } });
+  const call = { op: 'add', kind: 'workflow', name: 'check', data: { workflow: 'review' }, after: 'start' };
+  const use = { op: 'add', kind: 'prompt', name: 'ship', data: { prompt: '{{steps.check.verdict}}' }, after: 'check' };
+  expect((await agent.edit('sample', call, use)).problems).toMatchObject([
+    { code: 'CALL_INPUT_MISSING', step: 'check' },
+  ]);
+  await agent.edit('review', { op: 'rename', variable: 'results.verdict', name: 'risk' });
+  await agent.client.close();
+  expect(project.read(CALLER)).toContain('{{steps.check.risk}}');
+});
+
+test('a secret that was kept out of a called workflow is reported, and blocks the export of its caller', async () => {
+  const project = projectWith();
+  const secret = 'plain-words-of-a-password-41';
+  project.write('.mcp.json', { mcpServers: { db: { command: 'db', env: { DB_PASSWORD: secret } } } });
+  await edit(project, CALLED, (workflow) => ({ ...workflow, instructions: `Sign in with ${secret}.` }));
+  expect(project.read(CALLED)).not.toContain(secret);
+  expect(findProjectSecrets(project.root, shipping()).map(secretOf)).toEqual([secret]);
+  expect((await project.run(['export', CALLER])).stderr).toContain('CALL_INVALID');
 });

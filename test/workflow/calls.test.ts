@@ -48,6 +48,15 @@ describe('checks', () => {
     expect(codesOf(workflowOf('start>it it>safe safe.yes>end safe.no>end', nodes), { review })).toEqual(['RULE_TYPE']);
   });
 
+  test('a step of another tool’s kind "workflow" in an older file stays as it is, and runs nothing', () => {
+    const older = workflowOf('start>it it>end', [step('it', 'workflow', { workflow: { id: 7 } })], {
+      schemaVersion: '1.4.0',
+    });
+    const { workflow } = readWorkflow(JSON.stringify(older));
+    expect(workflow.nodes[1].data).toEqual({ workflow: { id: 7 } });
+    expect(codesOf(workflow, {})).toEqual(['UNKNOWN_KIND']);
+  });
+
   test('a file cannot bring an expansion of its own', () => {
     const forged = workflowOf('start>it it>end', [step('it', 'workflow', { workflow: 'a', resolved: { body: [] } })]);
     expect(() => readWorkflow(JSON.stringify(forged))).toThrow(/data\/resolved/);

@@ -24,9 +24,8 @@ async function packChecked(workflow: Workflow): Promise<string> {
   const called = Object.entries(await readCalled(workflow, {})).flatMap(([name, one]) =>
     'nodes' in one ? [[name, one] as const] : [],
   );
-  const all = [workflow, ...called.map(([, callee]) => callee)];
-  const problems = await Promise.all(all.map((one) => backend.local?.findSecrets({ workflow: one }) ?? []));
-  const knownSecrets = problems.flat().flatMap((problem) => secretOf(problem) ?? []);
+  const problems = (await backend.local?.findSecrets({ workflow })) ?? [];
+  const knownSecrets = problems.flatMap((problem) => secretOf(problem) ?? []);
   return packWorkflow(workflow, knownSecrets, Object.fromEntries(called));
 }
 

@@ -1,6 +1,7 @@
 import { backend } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
 import { toast } from '../ui/notices.ts';
+import { useCalled } from './called.ts';
 import { reportProblems, useProblems } from './problems.ts';
 import { useSettled } from './settled.ts';
 
@@ -19,7 +20,7 @@ export function watchSecrets(): () => void {
     if (problems && latest === request) reportProblems('secrets', problems);
   }
 
-  const stops = [useSettled.subscribe(check), nowAndOnFocus(check)];
+  const stops = [useSettled.subscribe(check), useCalled.subscribe(check), nowAndOnFocus(check)];
   return () => {
     for (const stop of stops) stop();
     latest = undefined;

@@ -3,6 +3,8 @@ import type { Flow, FlowId } from '../../workflow/document.ts';
 import type { Placement } from '../../workflow/edits/add-step.ts';
 import { findFlow, nodesById } from '../../workflow/flows.ts';
 import type { McpMode, ServerTool } from '../../workflow/mcp/action.ts';
+import { inCall } from '../../workflow/names.ts';
+import { isWorkflowCall } from '../../workflow/node.ts';
 import { changedSteps } from './changed-steps.ts';
 import { currentWorkflow, useDocument } from './document.ts';
 
@@ -62,8 +64,12 @@ export function openFlow(flowId: FlowId): void {
 }
 
 /** Selects a node and brings it into view, in whichever flow it is. */
-export function revealNode(nodeId: string, flowId: FlowId): void {
-  openFlow(flowId);
+/** A step or a sub-flow of a called workflow is not on the canvas, so the call that it is in is shown. */
+export function revealNode(stepId: string, flowId: FlowId): void {
+  const { nodes } = useDocument.getState().workflow;
+  const call = nodes.find((node) => isWorkflowCall(node) && stepId.startsWith(inCall(node.id, '')));
+  const nodeId = call?.id ?? stepId;
+  openFlow(call ? undefined : flowId);
   useView.setState({ selectedNodes: new Set([nodeId]), selectedWires: NONE, reveal: { nodeId }, front: 'inspector' });
 }
 

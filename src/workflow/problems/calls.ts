@@ -11,6 +11,10 @@ export const CALL_PROBLEMS = {
   'CALL_INVALID.unreadable': error<{ name: string; cause: string }>(
     ({ name, cause }) => `The workflow "${name}" cannot be read. ${cause}`,
   ),
+  CALL_HAS_SECRET: error<{ name: string; value: string }>(
+    ({ name }) =>
+      `The workflow "${name}", or a file attached to it, holds a secret. Open it, and remove the secret there.`,
+  ),
   CALL_CIRCLE: error<{ names: string[] }>(
     ({ names }) => `The workflows call each other in a circle: ${names.join(' → ')}. Remove one of these calls.`,
   ),

@@ -22,7 +22,7 @@ export const subFlowName = ({ subAgentFlows }: Workflow, flowId: FlowId): string
 export function labelOf(node: WorkflowNode, { path }: TextField): string {
   const key = path.includes('rule') ? 'rule' : (path.at(-1) ?? '');
   if (path.join() === 'label') return 'Title';
-  const isNamedByAuthor = path[0] === 'parameterValues' || path[0] === 'env';
+  const isNamedByAuthor = path[0] === 'parameterValues' || path[0] === 'env' || path[0] === 'inputs';
   if (isNamedByAuthor) return path.slice(1).join('.');
   const words = key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
   const choice = choicesOf(node)[Number(path[1])];
