@@ -23,6 +23,7 @@ import { boundsOf, rectOf } from '../workflow/geometry.ts';
 import { newId } from '../workflow/names.ts';
 import {
   canFail,
+  doesWork,
   type Envelope,
   holdsAction,
   isKnown,
@@ -118,10 +119,15 @@ async function patchFor(
 }
 
 /** An empty value removes its field. */
-function envelopePatch(node: WorkflowNode, { phase, outputs, onFailure }: EditOf<'add' | 'change'>): Partial<Envelope> {
+function envelopePatch(
+  node: WorkflowNode,
+  { phase, outputs, onFailure, onlyIf }: EditOf<'add' | 'change'>,
+): Partial<Envelope> {
   if (outputs?.length && !takesOutputs(node)) refuse(`A ${node.type} step has no result that outputs could describe.`);
   if (onFailure && !canFail(node)) refuse(`A ${node.type} step cannot have a failure path.`);
+  if (onlyIf && !doesWork(node)) refuse(`A ${node.type} step cannot be skipped. Put an ifElse before it.`);
   const patch: Partial<Envelope> = {};
+  if (onlyIf !== undefined) patch.onlyIf = onlyIf ?? undefined;
   if (phase !== undefined) patch.phase = phase || undefined;
   if (outputs) patch.outputs = outputs.length > 0 ? outputs : undefined;
   if (onFailure !== undefined) patch.onFailure = onFailure || undefined;

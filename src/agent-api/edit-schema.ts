@@ -38,6 +38,15 @@ const singleRule = (z.fromJSONSchema(strictRule) as z.ZodType<SingleRule>)
 const ruleList = z.array(singleRule).min(1);
 const rule = z.union([singleRule, z.strictObject({ all: ruleList }), z.strictObject({ any: ruleList })]);
 
+const onlyIf = z
+  .union([z.strictObject({ rule }), z.strictObject({ condition: z.string() })])
+  .nullable()
+  .optional()
+  .describe(
+    "Otherwise the step is skipped, and its result is empty; null for always. Any rule may test {{steps.NAME.outcome}} (succeeded, failed or skipped), a multiSelect question's list .chosen, and a forEach's lists .failedItems and .succeededItems",
+  )
+  .meta({ id: 'onlyIf' });
+
 const Input = z.strictObject({
   name: z.string(),
   description: z.string().optional(),
@@ -55,6 +64,7 @@ export const EditSchema = z.discriminatedUnion('op', [
       phase,
       outputs,
       onFailure,
+      onlyIf,
       after: step.optional(),
       port,
       before: step.optional(),
@@ -73,6 +83,7 @@ export const EditSchema = z.discriminatedUnion('op', [
     phase,
     outputs,
     onFailure,
+    onlyIf,
     disabled: z.boolean().optional(),
     flow,
   }),

@@ -34,6 +34,7 @@ function stepViewer(workflow: Workflow, flow: Flow): (node: WorkflowNode) => obj
     disabled: node.disabled,
     outputs: node.outputs,
     onFailure: node.onFailure,
+    onlyIf: node.onlyIf,
     group: groupOf(flow, node)?.name,
     data: dataView(workflow, node),
     next: leaving.get(node.id)?.map(({ fromPort, to, maxIterations, whenExhausted }) => ({

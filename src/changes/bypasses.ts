@@ -1,11 +1,20 @@
-// Finds the changes to a workflow's wires that let a run complete without a required check.
+// Finds the changes to a workflow that let a run complete without a required check.
 import type { Workflow } from '../workflow/document.ts';
 import { coveredNodeIds } from '../workflow/flows.ts';
 import { stepsThatCanFinish } from '../workflow/graph/certainty.ts';
 import { buildGraph, type Graph, transitionsFrom } from '../workflow/graph/graph.ts';
 import { enabledHooks, isStepEvent } from '../workflow/hooks.ts';
-import { commandOf, failureOf, isFailure, portsOf } from '../workflow/node.ts';
-import { canonicalJson, groupBy } from '../workflow/values.ts';
+import {
+  commandOf,
+  failureOf,
+  isFailure,
+  onlyIfOf,
+  portsOf,
+  resolvedCallOf,
+  type WorkflowNode,
+} from '../workflow/node.ts';
+import { onlyIfInWords } from '../workflow/only-if.ts';
+import { canonicalJson, groupBy, isSameJson } from '../workflow/values.ts';
 
 export interface Bypass {
   /** The name of the required command or hook. */
@@ -18,6 +27,8 @@ interface RequiredCheck {
   name: string;
   /** A run does the check if it comes to any of these steps. */
   stepIds: string[];
+  /** The steps whose `onlyIf` skips the check: its own step, and the calls around it. */
+  skippedWith: WorkflowNode[];
 }
 
 /** One way to leave a step: a port, or what replaces that port when its loop has reached the limit. */
@@ -38,12 +49,17 @@ interface Version {
 
 function requiredChecksOf(workflow: Workflow, graph: Graph): Map<string, RequiredCheck> {
   const checks = new Map<string, RequiredCheck>();
+  const optionalSteps = [...graph.steps.values()].filter(onlyIfOf);
+  const optionalStepsAround = (id: string): WorkflowNode[] =>
+    optionalSteps.filter((node) => node.id === id || resolvedCallOf(node)?.body?.includes(id));
   for (const node of graph.steps.values()) {
-    if (commandOf(node)?.required) checks.set(`step ${node.id}`, { name: node.name, stepIds: [node.id] });
+    if (commandOf(node)?.required)
+      checks.set(`step ${node.id}`, { name: node.name, stepIds: [node.id], skippedWith: optionalStepsAround(node.id) });
   }
   for (const { id, name, required, when } of enabledHooks(workflow)) {
     if (!required || !isStepEvent(when.event) || when.nodeId === undefined) continue;
-    checks.set(`hook ${id}`, { name, stepIds: coveredNodeIds(workflow, when.nodeId) });
+    const skippedWith = optionalStepsAround(when.nodeId);
+    checks.set(`hook ${id}`, { name, stepIds: coveredNodeIds(workflow, when.nodeId), skippedWith });
   }
   return checks;
 }
@@ -143,16 +159,26 @@ function routingOf({ graph, exitsByStep, checks }: Version): string {
   return canonicalJson([exits, failingEnds, [...checks.values()].map(({ stepIds }) => stepIds)]);
 }
 
+/** Describes an `onlyIf` that is new on the check's step, or has changed. Nothing shows that a changed one is stricter. */
+function newSkip(oldCheck: RequiredCheck, check: RequiredCheck): string | undefined {
+  const isAsBefore = ({ id, onlyIf }: WorkflowNode): boolean =>
+    oldCheck.skippedWith.some((old) => old.id === id && isSameJson(old.onlyIf, onlyIf));
+  const step = check.skippedWith.find((node) => !isAsBefore(node));
+  return step?.onlyIf && `${step.name} (only if ${onlyIfInWords(step.onlyIf)})`;
+}
+
 /** A check that was removed, disabled or made optional is not listed here, since that is a change to the check itself. */
 export function newBypasses(oldWorkflow: Workflow, newWorkflow: Workflow): Bypass[] {
   const before = versionOf(oldWorkflow);
   const after = versionOf(newWorkflow);
-  if (routingOf(before) === routingOf(after)) return [];
+  const isRerouted = routingOf(before) !== routingOf(after);
   const bypasses: Bypass[] = [];
   for (const [key, check] of after.checks) {
     const oldCheck = before.checks.get(key);
-    const exit = oldCheck && newBypass(before, after, oldCheck, check);
-    if (exit) bypasses.push({ check: check.name, from: exit.description });
+    if (!oldCheck) continue;
+    const exit = isRerouted ? newBypass(before, after, oldCheck, check) : undefined;
+    const from = exit?.description ?? newSkip(oldCheck, check);
+    if (from !== undefined) bypasses.push({ check: check.name, from });
   }
   return bypasses;
 }

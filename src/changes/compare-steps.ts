@@ -13,6 +13,7 @@ import {
   portsOf,
   type WorkflowNode,
 } from '../workflow/node.ts';
+import { onlyIfInWords } from '../workflow/only-if.ts';
 import { isSame } from '../workflow/three-way.ts';
 import { excerpt, groupBy, recordOf } from '../workflow/values.ts';
 import { type Change, changedFields, type Detail, type Words } from './details.ts';
@@ -36,10 +37,16 @@ function summaryOf(node: WorkflowNode): Record<string, unknown> {
   return { [title]: text || undefined, tools: tools === '' ? 'none' : tools, sandbox };
 }
 
+/** The two forms have different names, so that a change from a rule to the same words as a condition shows too. */
+function onlyIfField({ onlyIf }: WorkflowNode): Record<string, string> {
+  if (!onlyIf) return {};
+  return { [onlyIf.rule ? 'only if' : 'only if the agent judges']: onlyIfInWords(onlyIf) };
+}
+
 function fieldsOf(flow: Flow, node: WorkflowNode): Record<string, unknown> {
-  const { id, name, data, parentId, ...rest } = withoutIncidental(node) as WorkflowNode;
+  const { id, name, data, parentId, onlyIf, ...rest } = withoutIncidental(node) as WorkflowNode;
   const dataFields = actionOf(node) ? withoutOtherModes(data) : data;
-  return { ...dataFields, ...rest, 'step name': name, group: groupOf(flow, node)?.name };
+  return { ...dataFields, ...rest, ...onlyIfField(node), 'step name': name, group: groupOf(flow, node)?.name };
 }
 
 /** The command or the direct call that a step runs, and what it allows the agent to run. */
@@ -103,7 +110,12 @@ export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Chang
     if (!node) return { ...common, change: 'removed', details: [] };
 
     const exits = changedExits(oldExits.get(id), newExits.get(id));
-    if (!oldNode) return { ...common, change: 'added', details: [...changedFields({}, summaryOf(node)), ...exits] };
+    if (!oldNode)
+      return {
+        ...common,
+        change: 'added',
+        details: [...changedFields({}, { ...summaryOf(node), ...onlyIfField(node) }), ...exits],
+      };
 
     const isUntouched = oldNode === node && !sensitive;
     const fields = isUntouched ? [] : changedFields(fieldsOf(before, oldNode), fieldsOf(after, node));

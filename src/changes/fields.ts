@@ -63,6 +63,7 @@ const FIELD_WORDS = new Map([
   ['label', 'title'],
   ['maxIterations', 'limit'],
   ['mcpHooks', 'hooks'],
+  ['onlyIf', 'only if'],
   ['parameterValues', 'arguments'],
   ['parentId', 'group'],
   ['serverId', 'server'],

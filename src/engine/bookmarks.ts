@@ -3,6 +3,7 @@
 import { patched } from '../workflow/values.ts';
 import { itemResultName, itemsOf } from './for-each.ts';
 import { resetCounts } from './loops.ts';
+import { resultNamesOf } from './outcomes.ts';
 import { exitsOf, loopKey, type RunStep } from './plan.ts';
 import { enclosingRounds, type RunDraft, stepOf } from './run.ts';
 import type { ForEachRound } from './state.ts';
@@ -13,9 +14,6 @@ export interface Bookmark {
   loops: Record<string, number>;
   values: Record<string, unknown>;
 }
-
-export const resultNamesOf = ({ name }: RunStep): string[] =>
-  ['', '.stderr', '.exitCode'].map((field) => `steps.${name}${field}`);
 
 /** The names of the loop counts and values that belong to the current item of a for-each. */
 function namesOfCurrentItem(run: RunDraft, outermost: ForEachRound | undefined): { loops: string[]; values: string[] } {

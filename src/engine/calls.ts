@@ -89,6 +89,7 @@ export function failCall(
   progress.arrivals = progress.arrivals.filter(({ to }) => isOutside(to));
   progress.rounds = progress.rounds?.filter(({ step }) => isOutside(step));
   progress.openGroups = progress.openGroups.filter(isOutside);
+  progress.unjudged = progress.unjudged?.filter(isOutside);
   const waitingActions = progress.waitingActions?.filter(isOutside);
   progress.waitingActions = waitingActions?.length ? waitingActions : undefined;
   if (!isOutside(progress.rechecking?.step)) progress.rechecking = undefined;

@@ -6,6 +6,7 @@ import { mustWaitForChecks } from './actions.ts';
 import type { DirectCallOutcome, InternalEvent, RunEvent } from './events.ts';
 import { currentItem } from './for-each.ts';
 import { prepareCall } from './mcp-hooks.ts';
+import { isUnjudged } from './only-if.ts';
 import type { RunDirectCall, RunStep } from './plan.ts';
 import { forgetPass, recordPass, resetRepeats, willSkipAction } from './rechecks.ts';
 import { parseResult, parseToolResult } from './results.ts';
@@ -102,7 +103,7 @@ export function endDirectCall(
 /** Lets a resumed run make the call that was under way when it stopped. */
 export function forgetDirectCalls(run: RunDraft): void {
   const { record, progress } = run;
-  for (const { id } of currentSteps(run).filter(({ direct }) => direct)) {
+  for (const { id } of currentSteps(run).filter((step) => step.direct && !isUnjudged(run, step))) {
     record.current = record.current.filter((other) => other !== id);
     progress.begun = progress.begun?.filter(({ step }) => step !== id);
   }

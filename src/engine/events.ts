@@ -14,6 +14,10 @@ export interface AgentReport {
   exit?: RunExit;
   output?: string;
   failed?: boolean;
+  /** The step's condition does not hold. */
+  skip?: boolean;
+  /** The step's condition holds, so the step may begin. Nothing is finished. */
+  begin?: boolean;
   /** Why it failed, or why the agent took its branch. */
   reason?: string;
   /** In a for-each, from 1. The items of a parallel one may be reported in any order. */

@@ -1,11 +1,15 @@
 import { messageOf } from '../workflow/errors.ts';
 import { DONE_PORT, EACH_PORT } from '../workflow/kinds/kind.ts';
+import { FAILED_ITEMS, SUCCEEDED_ITEMS } from '../workflow/results.ts';
 import { excerpt, listOf, patched } from '../workflow/values.ts';
+import { stepPath } from '../workflow/variables.ts';
 import { loaded } from './deferred.ts';
 import { resetCounts } from './loops.ts';
+import { failedIndexes, failedItemsName, resultNamesOf, storeItemOutcome } from './outcomes.ts';
 import { exitsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
 import { parseItems } from './results.ts';
-import { enclosingRounds, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { evaluateRule } from './rules.ts';
+import { enclosingRounds, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { ForEachRound, Task } from './state.ts';
 import {
   addToHistory,
@@ -96,16 +100,41 @@ export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: 
     output: JSON.stringify(items),
   });
   const earlierResults = itemsOf(run, { step: id }).map((_, item) => [itemResultName(id, item), undefined]);
-  run.values = patched(run.values, { ...Object.fromEntries(earlierResults), [`items-${id}`]: items });
-  return firstRound(run, step, [...items.keys()]);
+  const cleared = { ...Object.fromEntries(earlierResults), [failedItemsName(id)]: undefined };
+  run.values = patched(run.values, { ...cleared, [`items-${id}`]: items });
+  const left = [...items.keys()].filter((item) => !skipIfRuledOut(run, step, item));
+  return firstRound(run, step, left, items.length - left.length || undefined);
 }
 
-function firstRound(run: RunDraft, step: RunStep, left: number[]): Task[] {
+/**
+ * The items of a parallel for-each are handed to the agent together, so the rule of its one step is applied to each of
+ * them first. Returns whether the item was skipped.
+ */
+function skipIfRuledOut(run: RunDraft, step: RunStep, item: number): boolean {
+  const worker = step.forEach?.parallel ? stepOf(run.plan, step.exits[0]?.to[0]?.step) : undefined;
+  if (!worker?.onlyIf?.rule) return false;
+  setCurrentItem(run, step, item);
+  let reason: string;
+  try {
+    const { holds, found } = evaluateRule(worker.onlyIf.rule, lookupIn(run), run.environment.redact);
+    if (holds) return false;
+    reason = found.join(' ');
+  } catch {
+    // The rule is applied again when the item's turn comes, and then fails the run in a way that can be resumed.
+    return false;
+  }
+  const position = itemPosition({ item, count: itemsOf(run, { step: step.id }).length });
+  addToHistory(run, worker, { by: 'runsheet', skipped: true, reason, item: position });
+  run.values = { ...run.values, [itemResultName(step.id, item)]: null };
+  return true;
+}
+
+function firstRound(run: RunDraft, step: RunStep, left: number[], skipped?: number): Task[] {
   const { id, forEach } = step;
   // Inside an outer loop, the for-each may already be marked as done.
   run.record.done = run.record.done.filter((other) => other !== id);
   const began = forEach?.parallel ? run.environment.now : undefined;
-  return nextRound(run, step, { step: id, item: 0, count: itemsOf(run, { step: id }).length, left, began });
+  return nextRound(run, step, { step: id, item: 0, count: itemsOf(run, { step: id }).length, left, skipped, began });
 }
 
 function setRound({ progress }: RunDraft, round: ForEachRound): void {
@@ -137,7 +166,7 @@ export function resetSteps(run: RunDraft, ids: string[]): void {
     run,
     body.flatMap((step) => [step.id, ...exitsOf(step).flatMap(({ to }) => to.map(loopKey))]),
   );
-  const paths = body.flatMap(({ name }) => ['', '.stderr', '.exitCode'].map((field) => `steps.${name}${field}`));
+  const paths = body.flatMap(resultNamesOf);
   run.values = { ...run.values };
   for (const path of paths) if (path in run.values) run.values[path] = undefined;
 }
@@ -154,7 +183,21 @@ function closeForEach(run: RunDraft, step: RunStep): void {
   const { id, name } = step;
   run.progress.rounds = run.progress.rounds?.filter((round) => round.step !== id);
   storeResult(run, step, itemResults(run, id));
+  if (step.implicitFields) storeItemLists(run, step);
   run.values = { ...run.values, [`steps.${name}.item`]: undefined, [`steps.${name}.index`]: undefined };
+}
+
+/** An item that was never begun, because a path left the body, is in neither list. */
+function storeItemLists(run: RunDraft, { id, name }: RunStep): void {
+  const items = itemsOf(run, { step: id });
+  const failed = new Set(failedIndexes(run, id));
+  const hasSucceeded = (item: number): boolean =>
+    run.values[itemResultName(id, item)] !== undefined && !failed.has(item);
+  run.values = {
+    ...run.values,
+    [stepPath(name, FAILED_ITEMS)]: items.filter((_, item) => failed.has(item)),
+    [stepPath(name, SUCCEEDED_ITEMS)]: items.filter((_, item) => hasSucceeded(item)),
+  };
 }
 
 /**
@@ -172,18 +215,21 @@ export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefine
     progress.arrivals = progress.arrivals.filter((arrival) => !returns.includes(arrival));
     const itemResult = run.values[`last-${step.id}`] ?? null;
     run.values = { ...run.values, [itemResultName(step.id, round.item)]: itemResult };
+    storeItemOutcome(run, step, round.item);
     if (returns.length > 0) return nextRound(run, step, round);
     closeForEach(run, step);
     return completeStep(run, step);
   }
 }
 
+/** Whether no item of a parallel for-each has been reported yet. */
+export const isFirstItem = ({ left, count, skipped = 0 }: ForEachRound): boolean => left.length >= count - skipped - 1;
+
 /** The hooks before a step. The items of a parallel for-each begin together, so all of theirs fire before the first. */
 export function hooksBefore(run: RunDraft, { id }: RunStep, round: ForEachRound | undefined): Task[] {
   const hooks = hooksOn(run, 'beforeStep', id);
   if (!round?.isOpen || hooks.length === 0) return hooks;
-  const isFirstItem = round.left.length >= round.count - 1;
-  if (!isFirstItem) return [];
+  if (!isFirstItem(round)) return [];
   const selectItem = (item: number): Task => ({ do: 'item', nodeId: round.step, item });
   const hooksOfAllItems = [round.item, ...round.left].flatMap((item) => [selectItem(item), ...hooks]);
   return [...hooksOfAllItems, selectItem(round.item)];

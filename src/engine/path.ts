@@ -4,8 +4,9 @@ import { completeRun } from './called-skills.ts';
 import { beginCall, callsAroundAny, endCall, failCall, failCallAtLimit } from './calls.ts';
 import { dueCommands, failIfRequiredCommandFailed, orderCommand, orderRecheck } from './commands.ts';
 import { failAtEnd, reasonAtEnd, recordDecision } from './ends.ts';
-import { beginForEach, endIdleRound, hooksBefore, setCurrentItem } from './for-each.ts';
+import { beginForEach, endIdleRound, setCurrentItem } from './for-each.ts';
 import { incrementCount, limitAhead, limitReason, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
+import { checkOnlyIf, tasksToBegin } from './only-if.ts';
 import { exitsOf, isDecidedByRules, loopKey, type RunExit, type RunStep } from './plan.ts';
 import { failIfUndecidedIsStale, resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
@@ -30,6 +31,7 @@ export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later:
   if (!step) return later;
   if (task.do === 'item') return [...setCurrentItem(run, step, task.item), ...later];
   if (task.do === 'failCall') return failCall(run, step, task.reason, task.output, later);
+  if (task.do === 'checkOnlyIf') return [...checkOnlyIf(run, step), ...later];
   if (task.do === 'begin' && mustWaitForChecks(run, step)) {
     run.progress.waitingActions = including(run.progress.waitingActions ?? [], step.id);
     return [...later, { do: 'advance' }];
@@ -181,7 +183,8 @@ function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[
       progress.openGroups = [...progress.openGroups, group];
       tasks.push(...hooksOn(run, 'beforeStep', group));
     }
-    tasks.push(...hooksBefore(run, step, enclosingRound(run, id)), { do: 'begin', nodeId: id });
+    if (step.onlyIf) tasks.push({ do: 'checkOnlyIf', nodeId: id });
+    else tasks.push(...tasksToBegin(run, step));
   }
   return tasks;
 }

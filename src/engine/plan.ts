@@ -82,6 +82,13 @@ const WorkflowCall = Type.Object({ body: Texts });
 /** The step at which a called workflow ends. `call` is the id of its call, and the results may hold variables. */
 const Return = Type.Object({ call: Type.String(), results: Type.Record(Type.String(), Type.String()) });
 
+const OnlyIf = Type.Object({
+  rule: Type.Optional(RuleSchema),
+  condition: OptionalText,
+  /** Runsheet acts when the step begins, so the agent must first report whether the condition holds. */
+  judgedFirst: OptionalFlag,
+});
+
 const Step = Type.Object({
   id: Type.String(),
   name: Type.String(),
@@ -103,6 +110,11 @@ const Step = Type.Object({
   /** Only the agent's later steps use its result. The agent is shown that of a command, and keeps its own. */
   wantsOutput: OptionalFlag,
   outputs: Type.Optional(Type.Array(OutputSchema)),
+  /** Those of its implicit fields, such as `outcome`, that the workflow uses. */
+  implicitFields: Type.Optional(Texts),
+  /** The labels of a question that allows several answers. */
+  options: Type.Optional(Texts),
+  onlyIf: Type.Optional(OnlyIf),
   /** The decision that follows it is batched with its report. */
   carries: OptionalFlag,
   command: Type.Optional(RunCommandSchema),
@@ -223,6 +235,9 @@ export const isAutomatic = (step: RunStep): boolean =>
 export const hasOutsideOutcome = ({ command, direct }: RunStep): boolean =>
   command !== undefined || direct !== undefined;
 
+/** The agent decides whether the step is skipped. */
+export const hasCondition = ({ onlyIf }: RunStep): boolean => onlyIf?.condition !== undefined;
+
 /** Its report names a branch. */
 export const needsBranch = (step: RunStep): boolean =>
   step.exits.length > 1 && !step.forEach && !isDecidedByRules(step);
@@ -236,5 +251,6 @@ export const canBatchDecision = (step: RunStep): boolean => needsBranch(step) &&
 /** Whether Runsheet can do every step and hook itself. A workflow with no step at all is left to the agent. */
 export function needsNoAgent({ steps, hooks }: RunPlan): boolean {
   const work = steps.slice(1).filter(({ exits }) => exits.length > 0);
-  return work.length > 0 && work.every(isAutomatic) && !hooks.some(({ agent }) => agent);
+  const isAllAutomatic = work.every((step) => isAutomatic(step) && !hasCondition(step));
+  return work.length > 0 && isAllAutomatic && !hooks.some(({ agent }) => agent);
 }

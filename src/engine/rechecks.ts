@@ -1,7 +1,8 @@
 // A check's pass holds only for the files that it ran on. This keeps track of passes, and of which ones are stale.
 import { patched } from '../workflow/values.ts';
-import { type Bookmark, bookmarkAt, resultNamesOf } from './bookmarks.ts';
+import { type Bookmark, bookmarkAt } from './bookmarks.ts';
 import { currentItem } from './for-each.ts';
+import { resultNamesOf } from './outcomes.ts';
 import { isUndecided, type RunStep } from './plan.ts';
 import { endRun, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Pass, RunState, Task } from './state.ts';
@@ -164,5 +165,5 @@ export function skipAction(run: RunDraft, step: RunStep): Task[] {
   }
   const value = run.values[`steps.${step.name}`];
   const reason = 'It is an action that has already run, on the files as they were before the latest fix.';
-  return finishStep(run, step, step.exits[0], { by: 'runsheet', skipped: true, reason, value });
+  return finishStep(run, step, step.exits[0], { by: 'runsheet', notRepeated: true, reason, value });
 }

@@ -67,7 +67,7 @@ function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
   const hasOutput = values[`steps.${step.name}.stderr`] !== undefined;
   if (!step.command || !hasOutput || record.current.includes(step.id)) return false;
   const tasks = progress.queues.flatMap((queue) => queue.tasks);
-  const queued = tasks.flatMap((task) => (task.do === 'begin' ? task.nodeId : []));
+  const queued = tasks.flatMap((task) => (task.do === 'begin' || task.do === 'checkOnlyIf' ? task.nodeId : []));
   const due = [...queued, ...progress.arrivals.map(({ to }) => to)];
   return !due.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
 }

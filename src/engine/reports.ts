@@ -7,11 +7,12 @@ import type { AgentReport, InternalEvent, Verdict } from './events.ts';
 import { startItems, switchToItem } from './for-each.ts';
 import { resetCounts } from './loops.ts';
 import { finishHook } from './mcp-hooks.ts';
+import { beginJudgedStep, conditionRefusal, isUnjudged, skipStep } from './only-if.ts';
 import { isAnsweredByBranch, isAutomatic, needsBranch, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { parseItems, parseResult } from './results.ts';
 import { enclosingRound, hasStarted, type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
-import type { RunState } from './state.ts';
+import type { RunState, Task } from './state.ts';
 import { addToHistory, failStep, finishStep, including, type StepResult, storeResult } from './steps.ts';
 import { stepsCoveredBy } from './straight-runs.ts';
 import { moveToReported } from './unordered.ts';
@@ -47,7 +48,7 @@ function hookAwaiting(run: RunDraft, verdict: Verdict): WaitingHook | undefined 
 
 /** Puts a report's verdicts and its step in order. A verdict alone does not finish a step, since the hook may come before it. */
 export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[] {
-  const { verdicts = [], exit, output, failed, wait } = report;
+  const { verdicts = [], exit, output, failed, skip, begin, wait } = report;
   if (wait) {
     run.progress.mayWait = true;
     return [];
@@ -55,7 +56,7 @@ export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[]
   const verdictEvents = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
   const answersHook = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
   if (!answersHook) return [{ type: 'checkStep', report }, ...verdictEvents];
-  const endsStep = exit !== undefined || output !== undefined || failed;
+  const endsStep = exit !== undefined || output !== undefined || failed || skip || begin;
   return endsStep ? [...verdictEvents, { type: 'stepAfterVerdicts', report }] : verdictEvents;
 }
 
@@ -65,7 +66,11 @@ export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { step } = report;
   // An end is passed without a report, so one for it changes nothing.
   if (step.exits.length === 0 && record.done.includes(step.id)) return [];
-  if (isAutomatic(withCalledCheck(run, step))) {
+  const refusal = conditionRefusal(run, report);
+  if (refusal) return refuse(run, refusal);
+  // The step has begun already, or needed no word to begin.
+  if (report.begin && !isUnjudged(run, step)) return [];
+  if (isAutomatic(withCalledCheck(run, step)) && !isUnjudged(run, step)) {
     // Reporting a command that is due only asks Runsheet to run it.
     if (record.current.includes(step.id)) return [];
     return refuse(run, `Runsheet does "${step.title}" itself, so it needs no report.`);
@@ -141,6 +146,10 @@ export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] 
   if (!covered) {
     return refuse(run, `"${title}" ${record.done.includes(id) ? 'is already reported' : 'is not the next step'}.`);
   }
+  if (report.begin) {
+    noteProgress(run);
+    return queueTasks(run, beginJudgedStep(run, step));
+  }
   let result: StepResult;
   try {
     result = { ...resultOfReport(report), seen: report.seen, covers: covered.length || undefined };
@@ -155,26 +164,37 @@ export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] 
   if (item !== undefined && !switchToItem(run, round, item - 1)) {
     return refuse(run, `No report of "${title}" is expected for item ${item}.`);
   }
-  const called = report.failed ? {} : checkSkillRun(run, step);
+  const called = report.failed || report.skip ? {} : checkSkillRun(run, step);
   if (called.refusal) return refuse(run, called.refusal);
   coverSteps(run, covered, step);
   if (!hasOtherItems) countVisit(run, step);
   const seenBefore = progress.seen?.filter((one) => one.step !== id) ?? [];
   progress.seen = report.seen ? [...seenBefore, { step: id, port: portOf(report) }] : undefined;
+  noteProgress(run);
+  return queueTasks(run, tasksAfterReport(run, report, result, called.failure));
+}
+
+/** The agent has moved the run on, so the counts that guard against a stuck run start again. */
+function noteProgress({ progress }: RunDraft): void {
   progress.refusals = 0;
   progress.unattended = 0;
   progress.mayWait = undefined;
-  if (report.failed) return queueTasks(run, failStep(run, step, result));
-  if (called.failure) {
-    return queueTasks(run, failStep(run, step, { by: 'runsheet', reason: called.failure, value: called.failure }));
-  }
-  if (step.forEach) return queueTasks(run, startItems(run, step, listOf(result.value)));
-  return queueTasks(run, finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], result));
+}
+
+/** `skillFailure` says why the workflow that a Skill step ran has failed. */
+function tasksAfterReport(run: RunDraft, report: AgentReport, result: StepResult, skillFailure?: string): Task[] {
+  const { step } = report;
+  if (report.skip) return skipStep(run, step, result);
+  if (report.failed) return failStep(run, step, result);
+  if (skillFailure) return failStep(run, step, { by: 'runsheet', reason: skillFailure, value: skillFailure });
+  if (step.forEach) return startItems(run, step, listOf(result.value));
+  return finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], result);
 }
 
 /** Throws if the report lacks something. The error's message completes the sentence 'The report of "STEP" …'. */
-function resultOfReport({ step, exit, output, failed, reason, decisions = [] }: AgentReport): StepResult {
+function resultOfReport({ step, exit, output, failed, skip, reason, decisions = [] }: AgentReport): StepResult {
   const { outputs, forEach } = step;
+  if (skip) return { reason };
   if (failed) return { output, reason, value: output ?? reason ?? '' };
   if (needsBranch(step) && !exit) throw new UserError('invalid', 'needs --branch.');
   let value: unknown = output;

@@ -151,7 +151,8 @@ export function currentItemNumber(run: PlannedRun, id: string): number | undefin
 }
 
 /** Such as "3 of 7". */
-export const itemPosition = ({ item, count }: ForEachRound): string => `${item + 1} of ${count}`;
+export const itemPosition = ({ item, count }: Pick<ForEachRound, 'item' | 'count'>): string =>
+  `${item + 1} of ${count}`;
 
 export const hasStarted = ({ record }: RunState): boolean => record.done.length > 0;
 

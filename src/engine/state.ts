@@ -78,6 +78,8 @@ const StepReport = Type.Object({
   /** A check that ran again because files had changed since it passed. */
   recheck: OptionalFlag,
   /** An action that had passed already, and was not repeated after a failed recheck. */
+  notRepeated: OptionalFlag,
+  /** Its `onlyIf` did not hold. */
   skipped: OptionalFlag,
   /** Set from the second round of its loop onwards. */
   attempt: OptionalNumber,
@@ -127,6 +129,7 @@ const Task = Type.Union([
   HookTask,
   Type.Object({ do: Type.Literal('leave'), nodeId: Type.String(), port: OptionalText }),
   Type.Object({ do: Type.Literal('begin'), nodeId: Type.String() }),
+  Type.Object({ do: Type.Literal('checkOnlyIf'), nodeId: Type.String() }),
   Type.Object({ do: Type.Literal('item'), nodeId: Type.String(), item: Type.Number() }),
   Type.Object({ do: Type.Literal('failCall'), nodeId: Type.String(), reason: Type.String(), output: OptionalText }),
   Type.Object({ do: oneOf(['advance', 'finish']) }),
@@ -163,6 +166,8 @@ const ForEachRound = Type.Object({
   left: Type.Array(Type.Number()),
   /** When a parallel one began. */
   began: Type.Optional(Time),
+  /** How many items of a parallel one a rule skipped before the others began. */
+  skipped: OptionalNumber,
   /** In a parallel one, the next report may be of any item that is left. */
   isOpen: OptionalFlag,
 });
@@ -219,6 +224,8 @@ export const ProgressSchema = Type.Object({
   /** When each current step or open call began, and its order number if it is a command. */
   begun: Type.Optional(Type.Array(Type.Object({ step: Type.String(), at: Time, command: OptionalNumber }))),
   commands: OptionalNumber,
+  /** The ids of the current steps that do not begin until the agent has judged their condition. */
+  unjudged: Type.Optional(Texts),
   /** By step id: how many of its visits the agent has reported. */
   visits: Type.Optional(Type.Record(Type.String(), Type.Number())),
   /** The steps that seen tool calls have finished since the agent's last report, with the port that each took. */
@@ -260,6 +267,7 @@ export interface RunState {
    * Exact values, which may be secret. A variable is stored under its path, and a tool call under its queue's id. A
    * command has `env-ID`. A for-each has `items-ID`, `result-N-ID` for each item, `last-ID` for the current item's
    * latest result, and `redo-ID` for the items to repeat. An item's result may be a `DeferredValue`.
+   * `engine/outcomes.ts` has the names of the values that say which steps and items failed.
    */
   values: Record<string, unknown>;
   /** The internal events that wait for one of Runsheet's tool calls to end. Any other event drops them. */

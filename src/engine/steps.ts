@@ -1,5 +1,7 @@
 import type { HookEvent } from '../workflow/hooks.ts';
+import type { Outcome } from '../workflow/results.ts';
 import { attemptOf } from './loops.ts';
+import { storeOutcome } from './outcomes.ts';
 import type { RunExit, RunStep } from './plan.ts';
 import { canContinueAfterFailure, catchingCall, enclosingRound, endRun, itemPosition, type RunDraft } from './run.ts';
 import type { StepReport, Task } from './state.ts';
@@ -8,7 +10,7 @@ import type { StepReport, Task } from './state.ts';
 export interface StepResult
   extends Pick<
     StepReport,
-    'by' | 'branch' | 'output' | 'reason' | 'exitCode' | 'call' | 'recheck' | 'skipped' | 'item'
+    'by' | 'branch' | 'output' | 'reason' | 'exitCode' | 'call' | 'recheck' | 'notRepeated' | 'skipped' | 'item'
   > {
   /** Its result, for `{{steps.NAME}}`. Unlike `output` it is exact. */
   value?: unknown;
@@ -39,6 +41,11 @@ export function markStepBegun({ progress, environment }: RunDraft, { id }: RunSt
 
 const msBetween = (from: string, to: string): number => (from === to ? 0 : Date.parse(to) - Date.parse(from));
 
+function outcomeOf({ failed, skipped }: StepReport): Outcome {
+  if (failed) return 'failed';
+  return skipped ? 'skipped' : 'succeeded';
+}
+
 /** Removes a step from the current ones, and adds it to history. */
 export function addToHistory(run: RunDraft, step: RunStep, result: StepResult, failed?: true): void {
   const { record, progress, environment } = run;
@@ -64,11 +71,13 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult, f
     exitCode: result.exitCode,
     call: result.call,
     recheck: result.recheck,
+    notRepeated: result.notRepeated,
     skipped: result.skipped,
     attempt: attempt > 1 ? attempt : undefined,
     item: round ? itemPosition(round) : result.item,
   };
   record.steps = [...record.steps, entry];
+  storeOutcome(run, step, outcomeOf(entry));
   record.current = record.current.filter((other) => other !== id);
   progress.begun = progress.begun?.filter((one) => one.step !== id);
   if (round?.isOpen) progress.rounds = progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));

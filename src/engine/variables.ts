@@ -1,8 +1,12 @@
 import { UserError } from '../workflow/errors.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { parseKeepingDigits } from '../workflow/numbers.ts';
+import { CHOSEN, OUTCOME } from '../workflow/results.ts';
 import { fillVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
+import { chosenOptions } from './chosen-options.ts';
 import type { HookOutcome } from './events.ts';
+import { outcomeName } from './outcomes.ts';
+import type { RunStep } from './plan.ts';
 import { type Environment, type PlannedRun, stepOf } from './run.ts';
 import type { Queue } from './state.ts';
 
@@ -60,7 +64,30 @@ function findValue(run: RunInEnvironment, firing: HookContext, variable: Variabl
   return findBuiltIn(run, firing, path);
 }
 
-function findStepResult({ values }: PlannedRun, { name, field, path }: Variable): unknown {
+/** All fields of a step that was skipped are empty. */
+function findStepResult(run: RunInEnvironment, variable: Variable): unknown {
+  const { name, field } = variable;
+  const outcome = run.values[outcomeName(name)];
+  const mayBeImplicit = field === OUTCOME || field === CHOSEN;
+  const step = mayBeImplicit ? run.plan.steps.find((one) => one.name === name) : undefined;
+  if (step?.implicitFields?.includes(field ?? '')) {
+    // A step that the run has not come to counts as skipped too.
+    return field === OUTCOME ? (outcome ?? 'skipped') : findChosenOptions(run, step);
+  }
+  return outcome === 'skipped' ? '' : findStoredResult(run, variable);
+}
+
+function findChosenOptions(run: RunInEnvironment, { name, options = [] }: RunStep): string[] | undefined {
+  const answer = run.values[`steps.${name}`];
+  if (answer === undefined) return undefined;
+  const lookup = lookupIn(run);
+  // A label that itself used a `chosen` could send this round in circles.
+  const inLabel: Lookup = (variable) => (variable.field === CHOSEN ? '' : lookup({ ...variable, optional: true }));
+  const labels = options.map((label) => fillText(label, inLabel));
+  return chosenOptions(labels, parseIfJson(answer));
+}
+
+function findStoredResult({ values }: PlannedRun, { name, field, path }: Variable): unknown {
   if (values[path] !== undefined || field === undefined) return values[path];
   const [first = '', ...deeper] = field.split('.');
   // Fields such as `item` and `stderr` are stored beside the step's result, and not in it.

@@ -1,6 +1,6 @@
 import { destinationOf } from '../workflow/attachments.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { isDecision, isEnd, isFailure, isStart, loopOf, portsOf } from '../workflow/node.ts';
+import { isDecision, isEnd, isFailure, isStart, loopOf, onlyIfOf, portsOf } from '../workflow/node.ts';
 import { excerpt } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { fileName } from './file-names.ts';
@@ -22,7 +22,7 @@ function label(title: string): string {
 
 function shape({ node, number, title }: PlannedStep): string {
   if (isStart(node)) return 's0([Start])';
-  const caption = label(title);
+  const caption = label(onlyIfOf(node) ? `(optional) ${title}` : title);
   if (isEnd(node)) return `s${number}([${caption}])`;
   if (loopOf(node)) return `s${number}[[${caption}]]`;
   return isDecision(node) ? `s${number}{${caption}}` : `s${number}[${caption}]`;

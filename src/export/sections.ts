@@ -8,7 +8,9 @@ import {
   isSuccessEnd,
   type KnownNode,
   mapNodeText,
+  onlyIfOf,
   portsOf,
+  resolvedCallOf,
   startsAgent,
   textsOf,
 } from '../workflow/node.ts';
@@ -16,11 +18,12 @@ import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, type Inline, list, ofStep, paragraph, text } from './markdown/tree.ts';
 import { hasFailurePath, isNumbered, type Jump, limitExitOf, type Plan, type PlannedStep, stepName } from './plan.ts';
 import { slugOf } from './slug.ts';
+import { ruleInlines } from './steps/decisions.ts';
 import { renderStep } from './steps/index.ts';
 import type { BranchLine, RenderContext, RenderedStep } from './steps/renderer.ts';
 import { resultBlocks } from './steps/results.ts';
 import { literalNote } from './values.ts';
-import { CALL, HEADINGS, LAYOUT, ROUTING, say, words } from './wording.ts';
+import { CALL, HEADINGS, LAYOUT, ONLY_IF, ROUTING, say, words } from './wording.ts';
 
 /** A step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
 export interface StepSection extends RenderedStep {
@@ -53,7 +56,8 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
   const sections = plan.steps.slice(1).map((step): StepSection => {
     const { node } = step;
     const literals = literalNote(textsOf(node));
-    const rendered = renderStep(literals.keepsMarks ? node : mapNodeText(node, withPlainBraces), { ...context, step });
+    const shown = literals.keepsMarks ? node : mapNodeText(node, withPlainBraces);
+    const rendered = renderStep(shown, { ...context, step });
     const exits = exitBlocks(plan, step, rendered.choices, notes);
     return {
       ...rendered,
@@ -62,11 +66,26 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
       body: [...rendered.body, ...resultBlocks(node)],
       node,
       heading: { type: 'heading', depth: 3, content: headingOf(step), step: { nodeId: node.id, flowId: plan.flowId } },
-      before: [...waitBlocks(plan, step), ...literals.blocks, ...(notes?.before(step) ?? [])],
+      before: [
+        ...waitBlocks(plan, step),
+        ...literals.blocks,
+        ...onlyIfBlocks(shown, context),
+        ...(notes?.before(step) ?? []),
+      ],
       after: [...(notes?.after(step) ?? []), ...exits, ...(notes?.last?.(step) ?? [])],
     };
   });
   return { plan, sections };
+}
+
+function onlyIfBlocks(node: KnownNode, { plan, isTracked }: RenderContext): Block[] {
+  const onlyIf = onlyIfOf(node);
+  if (!onlyIf) return [];
+  const callEnd = plan.steps.find((step) => resolvedCallOf(step.node)?.returns?.callId === node.id);
+  const skipped = callEnd ? words(ONLY_IF.wholeCall, stepName(plan, callEnd.number)) : ONLY_IF.step;
+  const { rule, condition = '' } = onlyIf;
+  if (!rule) return [paragraph(...say(ONLY_IF.condition, skipped, text(condition)))];
+  return [paragraph(...say(isTracked ? ONLY_IF.byRunsheet : ONLY_IF.rule, skipped, ruleInlines(rule)))];
 }
 
 /** Everything refers to a step by its name. The title follows as a caption, unless it only repeats the name. */
@@ -111,6 +130,7 @@ export function guideBlocks(plan: Plan): Block[] {
   if (steps.some(({ waitsFor }) => waitsFor.length > 0)) {
     rules.push('A step that waits runs once, and does not wait for a path that never started or went elsewhere.');
   }
+  if (steps.some(({ node }) => onlyIfOf(node))) rules.push(ONLY_IF.guide);
   const guide = paragraph(rules.join(' '));
   if (!start || leadsStraightOn(plan, start)) return [guide];
   return [guide, paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))];
@@ -175,6 +195,8 @@ function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes
   const exit = (port: string): string => describeExit(plan, step, port);
   if (!choices) {
     if (leadsStraightOn(plan, step)) return [];
+    const leadsOneWay = hasFailurePath(step) && exit(FAILURE_PORT) === exit(OUTPUT_PORT);
+    if (leadsOneWay) return [paragraph(words(ROUTING.evenIfFailed, exit(OUTPUT_PORT)))];
     const onFailure = hasFailurePath(step) ? words(ROUTING.orFailure, exit(FAILURE_PORT)) : '';
     return [paragraph(words(ROUTING.next, exit(OUTPUT_PORT)), onFailure)];
   }
@@ -195,5 +217,7 @@ function waitBlocks(plan: Plan, { waitsFor }: PlannedStep): Block[] {
   const paths = waitsFor.map(
     (path) => (path.length > 1 ? 'either ' : '') + path.map((number) => stepName(plan, number)).join(' or '),
   );
-  return [paragraph(words(ROUTING.wait, paths.join(' and for ')))];
+  const isPlainList = paths.length > 2 && waitsFor.every((path) => path.length === 1);
+  const awaited = isPlainList ? `${paths.slice(0, -1).join(', ')} and ${paths.at(-1)}` : paths.join(' and for ');
+  return [paragraph(words(ROUTING.wait, awaited))];
 }

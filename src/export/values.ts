@@ -1,4 +1,5 @@
 import { defaultOf, type Workflow, type WorkflowInput } from '../workflow/document.ts';
+import { implicitFieldOf } from '../workflow/implicit-fields.ts';
 import { storedValueOf } from '../workflow/kinds/prompt.ts';
 import {
   commandOf,
@@ -9,7 +10,9 @@ import {
   isWorkflowCall,
   loopOf,
   textsOf,
+  textsOfWork,
 } from '../workflow/node.ts';
+import { OUTCOME } from '../workflow/results.ts';
 import { groupBy, recordOf } from '../workflow/values.ts';
 import { findVariables, type Variable, withPath, withPlainBraces } from '../workflow/variables.ts';
 import { whereToFind } from './attachments.ts';
@@ -29,7 +32,7 @@ import {
 } from './markdown/tree.ts';
 import { isNumbered, type Plan, type PlannedStep, stepName } from './plan.ts';
 import type { Target } from './targets.ts';
-import { HEADINGS, say, VALUES } from './wording.ts';
+import { HEADINGS, IMPLICIT_FIELDS, say, VALUES, words } from './wording.ts';
 
 const ARGUMENTS = '$ARGUMENTS';
 const placeholderOf = (variable: Variable): string => withPath({ optional: variable.optional }, variable.path);
@@ -88,6 +91,8 @@ export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Blo
 
 function describeResult(plan: Plan, { node, number }: PlannedStep, field: string | undefined): Inline[] {
   const step = stepName(plan, number);
+  const implicit = implicitFieldOf(node, field);
+  if (implicit) return [words(IMPLICIT_FIELDS[implicit.name] ?? '', step)];
   if (loopOf(node)) {
     if (field === undefined) return [`a list with the last result for each item of ${step}`];
     if (field === 'index') return [`the current item's position in the list of ${step}, from 1`];
@@ -102,27 +107,36 @@ function describeResult(plan: Plan, { node, number }: PlannedStep, field: string
 }
 
 /** The general rule explains such a variable, so it needs no line of its own. */
-function isPlainResult(plan: Plan, step: PlannedStep, { optional }: Variable): boolean {
+function isPlainResult(plan: Plan, step: PlannedStep, { optional, field }: Variable): boolean {
+  if (implicitFieldOf(step.node, field)) return false;
   return !plan.byTitle && !optional && !isNumbered(step) && !loopOf(step.node) && !commandOf(step.node);
+}
+
+/** One general rule explains the outcomes of all steps that the export calls by name. */
+function isPlainOutcome(plan: Plan, step: PlannedStep, { field }: Variable): boolean {
+  return !plan.byTitle && !isNumbered(step) && implicitFieldOf(step.node, field)?.name === OUTCOME;
 }
 
 /** Whether a step passes a placeholder to something other than the agent that reads it. */
 function handsOverValues({ node }: PlannedStep): boolean {
   if (isPrompt(node) || isDecision(node) || loopOf(node) || isWorkflowCall(node)) return false;
-  return findVariables(textsOf(node).join()).length > 0;
+  return findVariables(textsOfWork(node).join()).length > 0;
 }
 
 /** The general rules that a flow's placeholders need. */
 function valueRules(plan: Plan, texts: string[]): string[] {
   const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
-  const results = texts.flatMap(findVariables).filter((variable) => {
-    const step = variable.scope === 'steps' ? steps.get(variable.name) : undefined;
-    return step && isPlainResult(plan, step, variable);
-  });
+  const variablesThat = (test: typeof isPlainResult): Variable[] =>
+    texts.flatMap(findVariables).filter((variable) => {
+      const step = variable.scope === 'steps' ? steps.get(variable.name) : undefined;
+      return step && test(plan, step, variable);
+    });
+  const results = variablesThat(isPlainResult);
   const handingOver = plan.steps.filter(handsOverValues);
   const rules: string[] = [];
   if (results.some(({ field }) => field === undefined)) rules.push(VALUES.stepResult);
   if (results.some(({ field }) => field !== undefined)) rules.push(VALUES.stepField);
+  if (variablesThat(isPlainOutcome).length > 0) rules.push(VALUES.outcome);
   if (handingOver.length > 0) rules.push(VALUES.handOver);
   if (handingOver.some(({ node }) => holdsAction(node))) rules.push(VALUES.typed);
   return rules;
@@ -149,7 +163,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   }
 
   function meaningOfResult(step: PlannedStep, variable: Variable): Inline[] | undefined {
-    if (isPlainResult(plan, step, variable)) return undefined;
+    if (isPlainResult(plan, step, variable) || isPlainOutcome(plan, step, variable)) return undefined;
     const fallback = variable.optional ? ', or nothing if it has none' : '';
     return [': ', ...describeResult(plan, step, variable.field), fallback];
   }

@@ -46,6 +46,7 @@ export const LAYOUT = {
 export const ROUTING = {
   start: 'Start: {}.',
   next: 'Next: {}.',
+  evenIfFailed: 'Next, also if it fails: {}.',
   orFailure: ' If it fails: {}.',
   choice: ' → {}',
   failure: 'If it fails',
@@ -62,9 +63,19 @@ export const ROUTING = {
   whenAllEnded: ' once every running path has ended',
 };
 
+export const ONLY_IF = {
+  rule: 'Skip {} unless {}.',
+  byRunsheet: 'Runsheet skips {} unless {}.',
+  condition: 'Skip {} unless this holds: {}',
+  step: 'this step',
+  wholeCall: 'this step and all that it runs, up to and including {},',
+  guide: 'A skipped step has an empty result, and you continue as if it had succeeded.',
+};
+
 export const VALUES = {
   stepResult: '`{{steps.NAME}}` names the result of that step.',
   stepField: '`{{steps.NAME.FIELD}}` names a field of a result.',
+  outcome: '`{{steps.NAME.outcome}}` is "succeeded", "failed", or "skipped" if that step has not run.',
   handOver: 'Where you pass a placeholder to a tool, a command or another agent, give its value.',
   typed: 'An argument that is only a placeholder takes the type of its parameter.',
   inputs: "Inputs come from the user's request.",
@@ -81,6 +92,14 @@ export const VALUES = {
   inProject: 'the full path of {code} in the project',
   literals: 'Plain text here, to be left as it is: {}.',
   marks: 'Here `{{literal:NAME}}` stands for the plain text `{{NAME}}`.',
+};
+
+/** By the name of the field. The slot is the step. */
+export const IMPLICIT_FIELDS: Record<string, string> = {
+  outcome: '"succeeded" or "failed" for how {} ended, or "skipped" if it has not run',
+  chosen: 'a list of the options that the user chose in {}',
+  failedItems: 'a list of the items of {} for which a step failed, and did not succeed later',
+  succeededItems: 'a list of the finished items of {} for which no step failed, or it succeeded later',
 };
 
 export const RESULT = {
@@ -251,6 +270,8 @@ export const REPORTS = {
   beforeAnswer: 'Report {code} just before your final answer.',
   each: 'As each returns, report {code}.',
   branch: 'Then report {code} with its branch.',
+  skip: 'If you skip it, report {code}.',
+  beginOrSkip: 'First report {code} if it holds, or else {code}.',
   answer: 'Use these exact words.',
   seenCall: 'The call is the report. Only if Runsheet does not reply to it, report {code}.',
   choice: ' ({code})',

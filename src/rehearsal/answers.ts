@@ -14,6 +14,8 @@ export interface Answer {
   /** A step's result, a free-text answer, a for-each's list, a command's standard output, or a hook's tool result. */
   output?: unknown;
   failed?: boolean;
+  /** The step's condition does not hold. */
+  skipped?: boolean;
   reason?: string;
   /** The label or id of a branch. At a question, this option is also the answer that later steps read. */
   branch?: string;
@@ -26,8 +28,8 @@ export interface Answer {
 }
 
 export interface PendingStep {
-  /** `list` is a for-each whose items the agent finds. */
-  kind: 'step' | 'decision' | 'question' | 'list' | 'command';
+  /** `list` is a for-each whose items the agent finds. `condition` is a step that begins only if the agent says so. */
+  kind: 'step' | 'decision' | 'question' | 'list' | 'command' | 'condition';
   id: string;
   step: RunStep;
   /** The command to run, with the variables in its environment filled in. */
@@ -115,7 +117,9 @@ function reportedOutput(step: RunStep, answer: Answer, branch: RunExit | undefin
 }
 
 /** `item` is the number of the current item, for a step inside a for-each. */
-export function stepEvent({ step, command }: PendingStep, answer: Answer, item?: number): RunEvent {
+export function stepEvent({ kind, step, command }: PendingStep, answer: Answer, item?: number): RunEvent {
+  if (answer.skipped) return { type: 'report', report: { step, skip: true, reason: answer.reason, item } };
+  if (kind === 'condition') return { type: 'report', report: { step, begin: true } };
   if (command) return commandEvent(step, command, answer);
   if (step.direct) return directCallEvent(step, answer);
   const { failed, reason } = answer;

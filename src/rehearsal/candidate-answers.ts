@@ -1,8 +1,8 @@
 // The inputs and answers that the search for scenarios tries.
-import { needsBranch, type RunPlan, type RunStep } from '../engine/plan.ts';
+import { hasCondition, needsBranch, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { patched, recordOf } from '../workflow/values.ts';
-import { type Answer, defaultOutput } from './answers.ts';
+import { type Answer, defaultOutput, type PendingStep } from './answers.ts';
 import { branchName } from './names.ts';
 import { EVERY_ITEM, SAMPLE_TEXT, type ValueSlot } from './rule-values.ts';
 import type { Inputs } from './simulation.ts';
@@ -75,7 +75,10 @@ function failureAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
 }
 
 /** `slots` are those whose source is this step. */
-export function candidateAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
+export function candidateAnswers({ kind, step }: PendingStep, slots: ValueSlot[]): Answer[] {
+  if (kind === 'condition') return [{}, { skipped: true }];
   const successes = needsBranch(step) ? branchAnswers(step) : successAnswers(step, slots);
-  return step.failure?.to.length ? [...successes, ...failureAnswers(step, slots)] : successes;
+  const failures = step.failure?.to.length ? failureAnswers(step, slots) : [];
+  const skips = hasCondition(step) && !step.onlyIf?.judgedFirst ? [{ skipped: true }] : [];
+  return [...successes, ...failures, ...skips];
 }

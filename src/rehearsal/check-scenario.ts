@@ -1,5 +1,5 @@
 // Checks that a scenario fits its workflow, before it is run.
-import { hasOutsideOutcome, isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
+import { hasCondition, hasOutsideOutcome, isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { closestName } from '../workflow/names.ts';
@@ -63,6 +63,7 @@ function checkVisit(step: RunStep, visit: Visit): string | undefined {
   if (step.call && Object.keys(visit).length > 0) {
     return `This scenario names steps inside "${step.name}", so it cannot also answer it as one step. Remove one or the other.`;
   }
+  if (visit.skipped) return checkSkip(step, visit);
   if (step.command) return checkExitCode(step, visit) ?? checkBranch(step, visit);
   if (isAutomatic(step) && !hasOutsideOutcome(step) && Object.keys(visit).length > 0) {
     return `Runsheet does "${step.name}" itself, from the values that it reads. Give those values instead of this entry.`;
@@ -71,6 +72,14 @@ function checkVisit(step: RunStep, visit: Visit): string | undefined {
     return `"${step.name}" is not a command. Use "failed" and "output".`;
   }
   return checkFields(step, visit) ?? checkBranch(step, visit);
+}
+
+function checkSkip(step: RunStep, { skipped, reason, ...others }: Visit): string | undefined {
+  const { name, onlyIf } = step;
+  if (onlyIf?.rule) return `A rule decides whether "${name}" is skipped. Give the values that it reads instead.`;
+  if (!hasCondition(step)) return `"${name}" has no condition, so it is never skipped. Remove "skipped".`;
+  const [other] = Object.keys(others);
+  return other && `"${name}" is skipped on this visit, so "${other}" has no effect. Remove one of them.`;
 }
 
 function checkExitCode({ name }: RunStep, { failed, exitCode }: Visit): string | undefined {

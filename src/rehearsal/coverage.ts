@@ -21,6 +21,8 @@ export interface CoverageItem {
   wires: string[];
   /** It is taken when a loop has reached its limit. */
   isAtLimit?: boolean;
+  /** It is taken when the step's `onlyIf` does not hold. */
+  isSkip?: boolean;
 }
 
 export interface Coverage {
@@ -33,6 +35,7 @@ const KEYS = {
   visited: (nodeId: string) => `visited ${nodeId}`,
   succeeded: (nodeId: string) => `succeeded ${nodeId}`,
   failed: (nodeId: string) => `failed ${nodeId}`,
+  skipped: (nodeId: string) => `skipped ${nodeId}`,
   finishedItems: (nodeId: string) => `finished ${nodeId}`,
   chose: (nodeId: string, label = '') => `chose ${nodeId} ${label}`,
 };
@@ -54,7 +57,8 @@ function itemsOfExit(step: RunStep, exit: RunExit): CoverageItem[] {
   const common = { nodeId: step.id, step: step.name };
   const wires = exit.to.filter((target) => !target.whenExhausted).map(({ wire }) => wire);
   const wiresAtLimit = exit.to.filter((target) => target.whenExhausted).map(({ wire }) => wire);
-  const key = wires[0] === undefined ? keyOfUnwired(step, exit) : KEYS.wire(wires[0]);
+  // A step that is skipped follows the same wires as one that succeeds.
+  const key = wires[0] === undefined || step.onlyIf ? keyOfUnwired(step, exit) : KEYS.wire(wires[0]);
 
   const items: CoverageItem[] = [];
   if (exit === step.failure) {
@@ -77,7 +81,10 @@ function coverageItemsOf({ workflow, exportPlan, plan }: PreparedWorkflow): Cove
     // A step without branches has to succeed, or nothing would show that its one port is never taken.
     const key = step && hasBranches(step) ? KEYS.visited(node.id) : KEYS.succeeded(node.id);
     const own: CoverageItem = { kind: 'step', key, nodeId: node.id, step: node.name, wires: [] };
-    return step ? [own, ...exitsOf(step).flatMap((exit) => itemsOfExit(step, exit))] : [own];
+    if (!step) return [own];
+    const items = [own, ...exitsOf(step).flatMap((exit) => itemsOfExit(step, exit))];
+    if (step.onlyIf) items.push({ ...own, kind: 'branch', key: KEYS.skipped(node.id), isSkip: true });
+    return items;
   });
 }
 
@@ -101,6 +108,9 @@ export function coveredKeys(simulation: Simulation): string[] {
     if (failed) keys.push(KEYS.failed(nodeId));
     else keys.push(KEYS.succeeded(nodeId), KEYS.chose(nodeId, branch));
   }
+  for (const { nodeId, skipped } of simulation.history) {
+    if (skipped) keys.push(KEYS.skipped(nodeId));
+  }
   return [...keys, ...finishedForEachIds(simulation).map(KEYS.finishedItems)];
 }
 
@@ -122,7 +132,8 @@ export function countCoverage(
   return { taken: all - notTaken, all };
 }
 
-export function describeItem({ kind, step, branch, isAtLimit }: CoverageItem): string {
+export function describeItem({ kind, step, branch, isAtLimit, isSkip }: CoverageItem): string {
+  if (isSkip) return `the path that skips "${step}"`;
   if (isAtLimit) return `the path from "${step}" when its loop reaches the limit`;
   if (kind === 'branch') return `the branch "${branch}" of "${step}"`;
   if (kind === 'failure') return `the failure path of "${step}"`;

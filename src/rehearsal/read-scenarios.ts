@@ -10,7 +10,7 @@ import { lineFinder } from './yaml-document.ts';
 const MAX_MEGABYTES = 5;
 const STATUSES = ['completed', 'failed'] as const;
 const HOOK_KEYS = ['output', 'failed', 'reason'];
-const STEP_KEYS = [...HOOK_KEYS, 'branch', 'exitCode', 'stderr', 'changesFiles', 'calls', 'stops'];
+const STEP_KEYS = [...HOOK_KEYS, 'skipped', 'branch', 'exitCode', 'stderr', 'changesFiles', 'calls', 'stops'];
 
 /** `readScenarios` turns this into a message with a line number. */
 class FormatError extends Error {
@@ -71,6 +71,7 @@ function readVisitField(keyPath: KeyPath, value: unknown): unknown {
     case 'stderr':
       return readText(keyPath, value);
     case 'failed':
+    case 'skipped':
     case 'changesFiles':
       if (typeof value !== 'boolean') throw wrongType(keyPath, 'true or false');
       return value;

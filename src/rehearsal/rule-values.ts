@@ -1,7 +1,7 @@
 // Finds the values that rules and for-each steps read, and a few candidates for each.
 import type { RunPlan, RunStep } from '../engine/plan.ts';
 import { variablesOfRunsheet } from '../export/hooks/run-steps.ts';
-import type { Output } from '../workflow/results.ts';
+import { CHOSEN, type Output } from '../workflow/results.ts';
 import { partsOf, type SingleRule, takesOperand } from '../workflow/rules.ts';
 import { groupBy } from '../workflow/values.ts';
 import { findVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
@@ -29,7 +29,8 @@ export function variablesOfRule({ value, is, to }: SingleRule): Variable[] {
   return findVariables(takesOperand(is) ? `${value} ${to}` : value);
 }
 
-export const rulesOfStep = ({ exits }: RunStep): SingleRule[] => exits.flatMap(({ rule }) => partsOf(rule));
+export const rulesOfStep = ({ onlyIf, exits }: RunStep): SingleRule[] =>
+  [onlyIf, ...exits].flatMap((holder) => partsOf(holder?.rule));
 
 const comparesVariables = (rule: SingleRule): boolean => variablesOfRule(rule).length > 1;
 const isOrdering = ({ is }: SingleRule): boolean => is === 'above' || is === 'below';
@@ -102,6 +103,9 @@ function fitToSlot({ source, path }: Slot, candidates: unknown[]): unknown[] {
     const codes = numbersAmong(candidates).flatMap((code) => [Math.floor(code), Math.ceil(code)]);
     return [...codes.filter((code) => code >= 1 && code <= 255), 1];
   }
+  if (source?.implicitFields?.includes(CHOSEN)) {
+    return fitToField({ name: CHOSEN, type: 'list', choices: source.options }, candidates);
+  }
   if (source && key === 'stderr') return candidates.map(String);
   if (!source?.outputs || path.length > 2) return candidates;
   const field = source.outputs.find(({ name }) => name === fieldName);
@@ -124,6 +128,9 @@ function slotFinder(plan: RunPlan) {
     if (scope === 'inputs') return { path: [name] };
     const source = scope === 'steps' ? stepsByName.get(name) : undefined;
     if (!source) return undefined;
+    // An outcome follows from whether a step fails, which the search tries anyway.
+    if (source.implicitFields?.includes(field ?? ''))
+      return field === CHOSEN ? { source, path: ['output'] } : undefined;
     const keys = field?.split('.') ?? [];
     if (source.command && (field === 'exitCode' || field === 'stderr')) return { source, path: [field] };
     if (!source.forEach) return { source, path: ['output', ...keys] };

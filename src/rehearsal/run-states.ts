@@ -1,5 +1,6 @@
 // Explores the states that a run can reach, by trying each candidate answer at each step.
 
+import { failedIndexes, outcomeName } from '../engine/outcomes.ts';
 import { exitsOf, loopKey, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import type { RunStatus } from '../engine/state.ts';
@@ -55,6 +56,14 @@ const countFact =
   ({ state }) =>
     `${key}=${state.progress.loops[key] ?? 0}`;
 
+/** The lists of failed and succeeded items are stored only after the last item, and depend on these values until then. */
+function itemFailureFact({ id, forEach }: RunStep): Fact {
+  return ({ run }) => {
+    const outcomes = forEach?.body.map((member) => run.values[outcomeName(stepOf(run.plan, member)?.name ?? '')]);
+    return JSON.stringify([failedIndexes(run, id), outcomes]);
+  };
+}
+
 /** Returns the variables that Runsheet itself reads at a step. */
 function variablesReadAt(step: RunStep): Variable[] {
   const texts = [step.forEach?.list ?? '', ...Object.values(step.command?.env ?? {})];
@@ -99,6 +108,7 @@ function factsByStep(prepared: PreparedWorkflow): Map<string, Fact[]> {
     add(valueFact(variable), readers, source?.forEach ? undefined : source?.id);
   }
   for (const step of plan.steps) {
+    if (step.forEach && step.implicitFields) add(itemFailureFact(step), [step.id]);
     if (step.runsOnce) add(countFact(step.id), [step.id]);
     for (const target of exitsOf(step).flatMap((exit) => exit.to)) {
       const limit = target.maxIterations ?? Infinity;
@@ -125,7 +135,7 @@ class PointIndex {
     if (simulation.pending().length === 0) return { status: record.status, choices: [] };
 
     const rounds = progress.rounds?.map(({ step, item, count }) => [step, item, count]);
-    const positionKey = JSON.stringify([record.current, progress.arrivals, rounds ?? []]);
+    const positionKey = JSON.stringify([record.current, progress.arrivals, rounds ?? [], progress.unjudged ?? []]);
     const position = this.positions.get(positionKey) ?? { points: new Map(), seenFacts: new Set<string>() };
     this.positions.set(positionKey, position);
 
@@ -198,7 +208,7 @@ export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
   for (let next = index.unexplored.pop(); next && answerCount < MAX_ANSWERS; next = index.unexplored.pop()) {
     const pending = firstToFinish(next.simulation.pending());
     if (!pending || pending.kind === 'hook') continue;
-    for (const answer of candidateAnswers(pending.step, slots.get(pending.step) ?? [])) {
+    for (const answer of candidateAnswers(pending, slots.get(pending.step) ?? [])) {
       answerCount++;
       const simulation = tryAnswer(next.simulation, pending, answer);
       if (simulation) addChoice(next.point, simulation, { moves: [answerMove(pending, answer)] });

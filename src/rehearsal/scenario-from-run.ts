@@ -1,4 +1,4 @@
-import { hasOutsideOutcome, isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
+import { hasCondition, hasOutsideOutcome, isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import type { RunRecord, StepReport } from '../engine/state.ts';
 import { parseIfJson } from '../engine/variables.ts';
@@ -59,6 +59,10 @@ function stepsTaken({ plan }: PreparedWorkflow, record: RunRecord): { path: stri
     }
     // A repeated check that passes has no effect on the path.
     if (report.recheck) continue;
+    if (report.skipped) {
+      if (hasCondition(step)) stepVisits.push([step.name, { skipped: true }]);
+      continue;
+    }
     path.push(step.name);
     if (hasOutsideOutcome(step) || !isAutomatic(step)) stepVisits.push([step.name, answerOf(step, report)]);
   }

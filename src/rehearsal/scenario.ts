@@ -56,6 +56,8 @@ function stepVisits(played: PlayedMove[]): NamedVisit[] {
   const unanswered = new Map<string, Visit>();
   for (const { pending, move } of played) {
     if (pending.kind === 'hook') continue;
+    // A scenario assumes that a condition holds, unless the visit says that the step is skipped.
+    if (pending.kind === 'condition' && 'answer' in move && !move.answer.skipped) continue;
     const { step } = pending;
     let visit = unanswered.get(step.id);
     if (!visit) {

@@ -1,6 +1,7 @@
 import { dueCommands } from '../engine/commands.ts';
 import type { RunEvent, ToolCall } from '../engine/events.ts';
 import { instructionFor } from '../engine/mcp-hooks.ts';
+import { isUnjudged } from '../engine/only-if.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import {
   type CallEffect,
@@ -55,6 +56,8 @@ export class Simulation {
   state: RunState;
   /** The finished steps, beginning with the start. */
   readonly steps: StepReport[] = [];
+  /** The finished and the skipped steps. */
+  readonly history: StepReport[] = [];
   private readonly hookExecutions = new Map<number, HookExecution>();
   /** The call that Runsheet would be making now, for a hook or a direct step. */
   private openCall?: CallEffect | DirectCallEffect;
@@ -73,7 +76,7 @@ export class Simulation {
   }
 
   get record(): RunRecord {
-    return { ...this.state.record, steps: [...this.steps], hooks: [...this.hookExecutions.values()], dropped: 0 };
+    return { ...this.state.record, steps: [...this.history], hooks: [...this.hookExecutions.values()], dropped: 0 };
   }
 
   /** The names of the finished steps, without the start. */
@@ -117,6 +120,7 @@ export class Simulation {
     const { run } = this;
     const steps = this.openCall?.type === 'directCall' ? [this.openCall.step] : currentSteps(run);
     return steps.map((step) => {
+      if (isUnjudged(run, step)) return { kind: 'condition', id: step.id, step };
       const command = step.command && dueCommands(run).find((order) => order.step === step);
       return { kind: pendingKindOf(step), id: step.id, step, command };
     });
@@ -175,7 +179,8 @@ export class Simulation {
   }
 
   /** Returns the call that the agent makes for an MCP step, if the workflow has a hook that could notice it. */
-  private toolCallOf({ id, step }: PendingStep, { output = '' }: Answer): ToolCall | undefined {
+  private toolCallOf({ kind, id, step }: PendingStep, { output = '', skipped }: Answer): ToolCall | undefined {
+    if (kind === 'condition' || skipped) return undefined;
     const { plan, exportPlan } = this.prepared;
     if (step.direct || !plan.hooks.some(({ when }) => isToolEvent(when.event))) return undefined;
     const node = exportPlan.steps[stepNumberOf(plan, id)]?.node;
@@ -220,11 +225,14 @@ export class Simulation {
   /** The engine copies its history at every step. Moving the history out of its state keeps a long run linear. */
   private commit({ state, effects }: TransitionResult): void {
     const { record } = state;
-    for (const step of record.steps) this.steps.push(step);
+    for (const step of record.steps) {
+      this.history.push(step);
+      if (!step.skipped) this.steps.push(step);
+    }
     for (const hook of record.hooks) this.hookExecutions.set(hook.number, hook);
     record.steps = [];
     record.hooks = record.hooks.filter(({ status }) => status === 'running' || status === 'waiting');
-    record.dropped = this.steps.length + this.hookExecutions.size - record.hooks.length;
+    record.dropped = this.history.length + this.hookExecutions.size - record.hooks.length;
     this.state = state;
     this.openCall = effects.find(isCallEffect);
   }

@@ -1,8 +1,9 @@
 // The part of a reply that tells the agent which step is next, and how to report it.
 import { batchingExit, decisionAhead, decisionDue } from '../engine/decisions.ts';
-import { itemsOf } from '../engine/for-each.ts';
+import { isFirstItem, itemsOf } from '../engine/for-each.ts';
 import { attemptOf, canRecur, limitAhead } from '../engine/loops.ts';
-import { needsBranch, type RunStep } from '../engine/plan.ts';
+import { isUnjudged } from '../engine/only-if.ts';
+import { hasCondition, needsBranch, type RunStep } from '../engine/plan.ts';
 import { visitOf } from '../engine/reports.ts';
 import { canContinueAfterFailure, enclosingRound, hasStarted, itemPosition, stepOf } from '../engine/run.ts';
 import type { ForEachRound } from '../engine/state.ts';
@@ -95,7 +96,11 @@ function reportLines(run: OpenRun, step: RunStep, itemFlag = ''): string[] {
   if (needsBranch(step)) decisionLines = branchLines(run, step);
   else if (batched) decisionLines = batchedDecisionLines(run, batched);
   else decisionLines = possibleDecisionLines(run, step);
-  return [command, ...decisionLines, ...failureLines(run, step)];
+  const mayBeSkipped = hasCondition(step) && !step.onlyIf?.judgedFirst;
+  const skipLines = mayBeSkipped
+    ? ['  If its condition does not hold, skip it, and report it with --skip instead.']
+    : [];
+  return [command, ...decisionLines, ...skipLines, ...failureLines(run, step)];
 }
 
 function itemLine(run: OpenRun, round: ForEachRound, item: number): string {
@@ -137,8 +142,18 @@ function whenToReport(run: OpenRun, reported: RunStep): string {
   return isSeen ? 'Runsheet sees the answer. Only if no reply follows it' : 'Then';
 }
 
+function conditionLines(run: OpenRun, step: RunStep): string[] {
+  const round = enclosingRound(run, step.id);
+  return [
+    `Next: judge the condition of ${describeStep(run, step)}. If it holds: ${reportCommand(run, `${step.word} --begin`)}`,
+    '  If not, use --skip in place of --begin.',
+    ...(round ? [itemLine(run, round, round.item)] : []),
+  ];
+}
+
 /** Tells the agent what to do for a current step. */
 export function stepLines(run: OpenRun, step: RunStep): string[] {
+  if (isUnjudged(run, step)) return conditionLines(run, step);
   const reported = nextReported(run.plan, step);
   const lead = `Next: ${describeStraightRun(run, step)}${describeAttempt(run, reported)}`;
   if (step.skill && run.progress.rechecking?.step === step.id) {
@@ -157,7 +172,7 @@ export function stepLines(run: OpenRun, step: RunStep): string[] {
     return [`${lead}, for ${forEachTitle}. ${report}`, itemLine(run, round, round.item), ...rest];
   }
   const open = [round.item, ...round.left];
-  if (open.length < round.count) {
+  if (!isFirstItem(round)) {
     const numbers = open.map((item) => item + 1).join(', ');
     return [`${lead}. These items are not yet reported: ${numbers}. As each is done: ${command}`, ...rest];
   }

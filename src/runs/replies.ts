@@ -92,11 +92,12 @@ export function automaticLines(run: OpenRun, since: number, log: string[] = []):
 }
 
 function commandOrRuleLines(run: OpenRun, entry: StepReport, log: string[]): string[] {
-  const { nodeId, failed, reason, branch, output, item, recheck, skipped } = entry;
+  const { nodeId, failed, reason, branch, output, item, recheck, notRepeated, skipped } = entry;
   const step = stepOf(run.plan, nodeId);
   if (!step) return [];
   const subject = `${describeStep(run, step)}${item ? `, for item ${item}` : ''}`;
-  if (skipped) return [`Runsheet did not repeat ${subject}. ${reason} Tell the user.`];
+  if (skipped) return [`Runsheet skipped ${subject}. ${reason}`];
+  if (notRepeated) return [`Runsheet did not repeat ${subject}. ${reason} Tell the user.`];
   if (step.command || recheck) {
     const again = recheck ? ' again, because files have changed' : '';
     const lead = `Runsheet ran ${step.skill ? 'a check of ' : ''}${subject}${again}: it`;

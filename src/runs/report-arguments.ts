@@ -14,6 +14,8 @@ export interface StepArguments {
   /** A file that holds the output. `runsheet step` reads it before it passes the report on. */
   outputFile?: string;
   failed?: boolean;
+  skip?: boolean;
+  begin?: boolean;
   item?: string;
   visit?: string;
   execution?: string;
@@ -98,7 +100,7 @@ function parseNumber(flag: string, typed: string | undefined): number | undefine
 
 /** Looks up the report's step, branches, hooks and inputs in the plan. Throws for an unknown name. */
 export function parseReport(plan: RunPlan, typed: StepArguments): AgentReport {
-  const { node, branch = [], output, failed, reason, wait } = typed;
+  const { node, branch = [], output, failed, skip, begin, reason, wait } = typed;
   const stepByNumber = /^\d+$/.test(node) ? plan.steps[Number(node)] : undefined;
   const step = stepByNumber ?? findByName(plan.steps, node, 'step', ['name', 'id']);
   const hookOf = (word: string): RunMcpHook => findByName(plan.hooks, word, 'hook', ['id', 'name']);
@@ -117,6 +119,8 @@ export function parseReport(plan: RunPlan, typed: StepArguments): AgentReport {
     reason: typed.fail.length > 0 ? undefined : reason,
     output,
     failed,
+    skip,
+    begin,
     verdicts,
     wait,
   };

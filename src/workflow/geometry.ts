@@ -1,7 +1,7 @@
 import type { Flow } from './document.ts';
 import { groupOf } from './flows.ts';
 import { CARD, type Port } from './kinds/kind.ts';
-import { kindOf, portsOf, type WorkflowNode } from './node.ts';
+import { kindOf, onlyIfOf, portsOf, type WorkflowNode } from './node.ts';
 
 export interface Point {
   x: number;
@@ -22,12 +22,15 @@ const STEP_SIZE = { width: CARD.width, height: CARD.head + CARD.gist };
 
 const portRowsOf = (node: WorkflowNode): Port[] => portsOf(node).filter(({ label }) => label !== undefined);
 
+/** The row that says when a step runs. It comes before the rows of the ports. */
+const onlyIfHeightOf = (node: WorkflowNode): number => (onlyIfOf(node) ? CARD.onlyIf : 0);
+
 export function sizeOf(node: WorkflowNode): Size {
   const { role, size = STEP_SIZE } = kindOf(node);
   if (role === 'decor') return { width: node.style?.width ?? size.width, height: node.style?.height ?? size.height };
   const rows = portRowsOf(node).length;
   const portsHeight = rows > 0 ? rows * CARD.port + CARD.foot : 0;
-  return { width: size.width, height: size.height + portsHeight };
+  return { width: size.width, height: size.height + onlyIfHeightOf(node) + portsHeight };
 }
 
 /** Where a node is on the canvas, whether or not it is in a group. */
@@ -40,7 +43,8 @@ export function rectOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): Rect {
 /** How far below a card's top a wire leaves. */
 export function portOffset(node: WorkflowNode, portId: string): number {
   const index = portRowsOf(node).findIndex(({ id }) => id === portId);
-  return index < 0 ? CARD.head / 2 : (kindOf(node).size ?? STEP_SIZE).height + (index + 0.5) * CARD.port;
+  if (index < 0) return CARD.head / 2;
+  return (kindOf(node).size ?? STEP_SIZE).height + onlyIfHeightOf(node) + (index + 0.5) * CARD.port;
 }
 
 export function overlaps(a: Rect, b: Rect, gap = 0): boolean {

@@ -21,7 +21,7 @@ export function to150(document: Fields, setAside: SetAside): void {
   reserveNames(document.attachments, ['inPluginRoot'], setAside);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
     for (const node of recordsOf(flow.nodes)) {
-      reserveNames(node, ['verbatim', 'refersTo'], setAside);
+      reserveNames(node, ['onlyIf', 'verbatim', 'refersTo'], setAside);
       reserveNames(node.outputs, ['path', 'itemFields'], setAside);
       reserveNames(node.data, NEW_DATA_FIELDS.get(node.type) ?? [], setAside);
       if (node.type === 'subAgent' || node.type === 'subAgentFlow') recordsOf(node.data).forEach(keepAllTools);

@@ -13,6 +13,7 @@ import {
 } from './kinds/kind.ts';
 import type { ResolvedCall } from './kinds/workflow-call.ts';
 import type { McpAction } from './mcp/action.ts';
+import { mapOnlyIfText, type OnlyIf, OnlyIfSchema } from './only-if.ts';
 import { VerbatimSchema } from './opened.ts';
 import { finding } from './problem.ts';
 import { type Output, OutputSchema, type ResultField } from './results.ts';
@@ -33,6 +34,8 @@ const envelope = {
   outputs: Type.Optional(Type.Array(OutputSchema)),
   /** Adds the port `failure`. */
   onFailure: OptionalFlag,
+  /** On a step that does work: it is skipped unless this holds. */
+  onlyIf: Type.Optional(OnlyIfSchema),
   verbatim: Type.Optional(VerbatimSchema),
 };
 
@@ -92,6 +95,7 @@ export const asksUser = (node: WorkflowNode): boolean => kindOf(node).asksUser =
 export const startsAgent = (node: WorkflowNode): boolean => kindOf(node).startsAgent === true;
 export const choicesOf = (node: WorkflowNode): Choice[] => kindOf(node).choices?.(node.data) ?? [];
 export const casesOf = (node: WorkflowNode): Choice[] => kindOf(node).cases?.(node.data) ?? [];
+export const multipleChoiceOf = (node: WorkflowNode): string[] | undefined => kindOf(node).multipleChoice?.(node.data);
 export const actionOf = (node: WorkflowNode): McpAction | undefined => kindOf(node).action?.(node.data);
 export const directCallOf = (node: WorkflowNode): { timeoutSeconds?: number } | undefined =>
   kindOf(node).directCall?.(node.data);
@@ -109,6 +113,7 @@ export const resolvedCallOf = (node: WorkflowNode): ResolvedCall | undefined =>
   isWorkflowCall(node) ? node.data.resolved : undefined;
 /** Whether `outputs` has any effect on the node. */
 export const takesOutputs = (node: WorkflowNode): boolean => doesWork(node) && !isWorkflowCall(node);
+export const onlyIfOf = (node: WorkflowNode): OnlyIf | undefined => (doesWork(node) ? node.onlyIf : undefined);
 export const outputsOf = (node: WorkflowNode): Output[] => (takesOutputs(node) && node.outputs) || [];
 export const resultFieldsOf = (node: WorkflowNode): ResultField[] => [
   ...outputsOf(node),
@@ -154,7 +159,9 @@ export function titleOf(node: WorkflowNode): string {
 
 export function mapNodeText<Node extends WorkflowNode>(node: Node, change: MapText, includesUnused = false): Node {
   const data = kindOf(node).mapText?.(node.data, change, includesUnused) ?? node.data;
-  return data === node.data ? node : { ...node, data };
+  const withData = data === node.data ? node : { ...node, data };
+  const onlyIf = node.onlyIf && (doesWork(node) || includesUnused) ? mapOnlyIfText(node.onlyIf, change) : node.onlyIf;
+  return onlyIf === node.onlyIf ? withData : { ...withData, onlyIf };
 }
 
 /** Every text of the step that may contain variables. */
@@ -166,3 +173,6 @@ export function textsOf(node: WorkflowNode): string[] {
   });
   return texts;
 }
+
+/** The texts of the step's own work, without those of its `onlyIf`. */
+export const textsOfWork = (node: WorkflowNode): string[] => textsOf({ ...node, onlyIf: undefined });

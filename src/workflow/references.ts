@@ -1,6 +1,7 @@
 // What the variables in a workflow's texts refer to.
 import type { Flow, Workflow } from './document.ts';
 import { isOffered, type McpHook, mapHookText } from './hooks.ts';
+import { implicitFieldOf } from './implicit-fields.ts';
 import { declaredVariablesOf, isStep, loopOf, mapNodeText, resultFieldsOf, type WorkflowNode } from './node.ts';
 import type { ResultField } from './results.ts';
 import { type MapText, mapFields, mapKeeping } from './values.ts';
@@ -21,7 +22,8 @@ export interface References {
 
 function fieldIn(node: WorkflowNode | undefined, { field }: Variable): ResultField | undefined {
   if (!node || field === undefined) return undefined;
-  return resultFieldsOf(node).find(({ name, type }) => field === name || (!type && field.startsWith(`${name}.`)));
+  const own = resultFieldsOf(node).find(({ name, type }) => field === name || (!type && field.startsWith(`${name}.`)));
+  return own ?? implicitFieldOf(node, field);
 }
 
 /** The fields of a for-each's item, such as `item.title`. They are known if its list is a field that names them. */
@@ -50,7 +52,7 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
   function stepOf(variable: Variable): WorkflowNode | undefined {
     if (variable.scope !== 'steps') return undefined;
     const loop = outer?.get(variable.name);
-    return steps.get(variable.name) ?? (fieldIn(loop, variable) && loop);
+    return steps.get(variable.name) ?? (fieldIn(loop, variable)?.inBody ? loop : undefined);
   }
   function itemFieldsFor(variable: Variable): ResultField[] {
     const step = stepOf(variable);

@@ -31,3 +31,12 @@ export interface ResultField extends Omit<Output, 'type'> {
   /** It has a value only in the body of its for-each. */
   inBody?: boolean;
 }
+
+/** The names of the implicit fields, which Runsheet works out itself. */
+export const OUTCOME = 'outcome';
+export const CHOSEN = 'chosen';
+export const FAILED_ITEMS = 'failedItems';
+export const SUCCEEDED_ITEMS = 'succeededItems';
+
+export const OUTCOMES = ['succeeded', 'failed', 'skipped'] as const;
+export type Outcome = (typeof OUTCOMES)[number];

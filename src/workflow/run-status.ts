@@ -19,7 +19,7 @@ export function stepFacts(step: {
   attempt?: number;
   by?: string;
   recheck?: boolean;
-  skipped?: boolean;
+  notRepeated?: boolean;
   seen?: boolean;
   reportedWith?: string;
   covers?: number;
@@ -27,7 +27,7 @@ export function stepFacts(step: {
   const facts = [
     step.item && `item ${step.item}`,
     step.attempt && `attempt ${step.attempt}`,
-    step.skipped ? 'not repeated' : step.recheck && 'recheck',
+    step.notRepeated ? 'not repeated' : step.recheck && 'recheck',
     step.by && 'by Runsheet',
     step.seen && 'seen by Runsheet',
     step.reportedWith && `reported with "${step.reportedWith}"`,

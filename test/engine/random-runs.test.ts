@@ -20,6 +20,8 @@ const { block } = fc.letrec((tie) => {
       kind('gate', { a: inner, required: fc.boolean() }),
       kind('each', { a: inner }),
       kind('together'),
+      kind('optional', { by: fc.constantFrom('rule', 'condition'), isCommand: fc.boolean() }),
+      kind('tested', { a: inner }),
     ),
   };
 });
@@ -49,6 +51,21 @@ function build(part, id, wires, nodes) {
     wires.push(`${own}>${z}`);
     through('a', `${own}.failure`, z);
   }
+  if (type === 'optional') {
+    const rule = { any: [1, 2].map((to) => ({ value: `{{steps.${id}}}`, is: 'equals', to })) };
+    const onlyIf = part.by === 'rule' ? { rule } : { condition: 'It is needed' };
+    nodes.push(part.isCommand ? command(own, {}, { onlyIf }) : step(own, 'prompt', {}, { onlyIf }));
+    wires.push(`${own}>${z}`, ...(part.isCommand ? [`${own}.failure>${z}`] : []));
+  }
+  if (type === 'tested') {
+    const test = `${id}-test`;
+    nodes.push(
+      step(own, 'prompt', {}, { onFailure: true }),
+      ruled(test, `{{steps.${own}.outcome}}`, 'equals', 'failed'),
+    );
+    wires.push(`${own}>${test}`, `${own}.failure>${test}`, `${test}.no>${z}`);
+    through('a', `${test}.yes`, z);
+  }
   if (type === 'retry') {
     nodes.push(decision(own));
     through('a', id, own);
@@ -69,7 +86,12 @@ function answersFrom(numbers) {
     visits[id] = (visits[id] ?? 0) + 1;
     return numbers[[...id].reduce((sum, letter) => sum * 3 + letter.charCodeAt(0), visits[id]) % numbers.length];
   };
-  return { visits, next };
+  const judged = {};
+  const judge = (id) => {
+    judged[id] = (judged[id] ?? 0) + 1;
+    return numbers[(id.length + judged[id]) % numbers.length] > 0;
+  };
+  return { visits, next, judge };
 }
 
 /** Counts the visits that a run must make. Gives false if it must stop at a spent loop. */
@@ -84,6 +106,11 @@ function walk(part, id, answers) {
     fork: () => inner('a') && inner('b'),
     rule: () => inner(first > 0 ? 'a' : 'b'),
     rescue: () => own() > 0 || inner('a'),
+    tested: () => own() > 0 || inner('a'),
+    optional() {
+      const holds = part.by === 'rule' ? first > 0 : answers.judge(`${id}-x`);
+      return !holds || own() >= 0;
+    },
     gate() {
       const passes = own() > 0;
       if (part.required) answers.gates.push(passes);
@@ -114,6 +141,10 @@ function obey(run, answers, pick, skips) {
     id = planned(id).exits[0].to[0].step;
   }
   const { command: isCommand, forEach: isList, failure, exits } = planned(id);
+  const { condition, judgedFirst } = planned(id).onlyIf ?? {};
+  const mustJudge = judgedFirst ? run.state.progress.unjudged.includes(id) : condition !== undefined;
+  if (mustJudge && !answers.judge(id)) return run.report(id, { skip: true });
+  if (mustJudge && judgedFirst) return run.report(id, { begin: true });
   const answer = answers.next(id);
   if (isCommand) {
     const { number } = run.commands().find((order) => order.step.id === id);
@@ -158,7 +189,10 @@ it.each(Object.keys(SKIPS))(
       if (!reachesEnd) return void expect(reason).toContain('has reached its limit');
       expect(answers.visits).toEqual(expected.visits);
       const listed = {};
-      for (const { nodeId } of run.state.record.steps) listed[nodeId] = (listed[nodeId] ?? 0) + 1;
+      for (const { nodeId, skipped } of run.state.record.steps) {
+        if (skipped) seen.add('skipped');
+        else listed[nodeId] = (listed[nodeId] ?? 0) + 1;
+      }
       expect(listed).toMatchObject(expected.visits);
       expect(hooks).toHaveLength(expected.visits.na ?? 0);
       if (expected.gates.every(Boolean)) expect(status).toBe('completed');
@@ -166,6 +200,6 @@ it.each(Object.keys(SKIPS))(
     });
     fc.assert(agrees, { seed: 16, numRuns: 200 });
     expect(hasCoveredSteps).toBe(reporting !== 'full');
-    expect([...seen].sort()).toEqual(['completed', 'limit', 'required command']);
+    expect([...seen].sort()).toEqual(['completed', 'limit', 'required command', 'skipped']);
   },
 );

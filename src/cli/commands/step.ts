@@ -6,6 +6,9 @@ import { EXIT, example, printable } from '../output.ts';
 const repeatable = (flags: string, description: string): Option =>
   new Option(flags, description).argParser((value, earlier: string[]) => [...earlier, value]).default([], 'none');
 
+/** With these options, the step that is named is not reported. */
+const NO_REPORT = ['wait', 'cancel', 'retry'];
+
 export function register(program: Command): void {
   program
     .command('step')
@@ -16,6 +19,8 @@ export function register(program: Command): void {
     .option('--output <text>', 'the step’s result, for {{steps.NAME}}; JSON if it has fields')
     .addOption(new Option('--output-file <path>', 'a file that holds a long result').conflicts('output'))
     .addOption(new Option('--failed', 'the step has failed').conflicts(['wait', 'cancel']))
+    .addOption(new Option('--skip', 'the step’s condition does not hold').conflicts(['failed', 'begin', ...NO_REPORT]))
+    .addOption(new Option('--begin', 'the step’s condition holds, so it may begin').conflicts(['failed', ...NO_REPORT]))
     .option('--item <number>', 'in a parallel for-each, the item that is reported, from 1')
     .option('--visit <number>', 'which visit to a repeated step is reported, so that it counts only once')
     .option('--execution <number>', 'which execution of a hook the verdict is for, so that it counts only once')
@@ -32,7 +37,7 @@ export function register(program: Command): void {
     )
     .option('--skill <folder>', 'with start: the skill that carries the plan', (folder) => resolve(folder))
     .option('--resume <run>', 'with start: continue the run that runsheet run --resume has set aside')
-    .option('--reason <text>', 'why, with --branch, --failed, --fail or --cancel')
+    .option('--reason <text>', 'why, with --branch, --failed, --skip, --fail or --cancel')
     .addHelpText(
       'after',
       example('runsheet step review.demo start --input base=main', 'runsheet step review.demo has-issues --branch yes'),

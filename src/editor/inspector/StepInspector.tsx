@@ -22,6 +22,7 @@ import { distinctFindings, toneOf } from '../ui/severity.ts';
 import styles from './Inspector.module.css';
 import { NextSteps } from './NextSteps.tsx';
 import { StepHooks } from './StepHooks.tsx';
+import { StepOnlyIf } from './StepOnlyIf.tsx';
 import { StepResult } from './StepResult.tsx';
 
 const COMMON_PHASES = ['plan', 'execute', 'validate', 'review'];
@@ -83,6 +84,7 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
         {isKnown(node) ? <StepForm node={node} /> : <CodeBlock>{JSON.stringify(node.data, null, 2)}</CodeBlock>}
         <StepResult node={node} />
       </div>
+      <StepOnlyIf node={node} />
       <StepProblems node={node} />
       <NextSteps nodeId={nodeId} />
       <StepHooks nodeId={nodeId} />

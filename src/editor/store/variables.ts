@@ -4,9 +4,19 @@ import type { Flow, Workflow } from '../../workflow/document.ts';
 import { allFlows } from '../../workflow/flows.ts';
 import { bodiesOf } from '../../workflow/graph/for-each.ts';
 import { buildGraph } from '../../workflow/graph/graph.ts';
-import { isStep, loopOf, resultFieldsOf, subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { implicitFieldsOf } from '../../workflow/implicit-fields.ts';
+import {
+  isFailure,
+  isStep,
+  loopOf,
+  portsOf,
+  resultFieldsOf,
+  subFlowIdOf,
+  titleOf,
+  type WorkflowNode,
+} from '../../workflow/node.ts';
 import { itemFieldsOf } from '../../workflow/references.ts';
-import type { ResultField } from '../../workflow/results.ts';
+import { OUTCOME, type ResultField } from '../../workflow/results.ts';
 import { stepPath } from '../../workflow/variables.ts';
 import { useCalled } from './called.ts';
 
@@ -19,8 +29,14 @@ export interface TypedOption extends VariableOption {
   field?: ResultField;
 }
 
+/** A step that can neither be skipped nor take a failure path has always succeeded, so its outcome is not worth a row. */
+function offeredImplicitFields(node: WorkflowNode): ResultField[] {
+  const hasOtherOutcomes = node.onlyIf !== undefined || portsOf(node).some(isFailure);
+  return implicitFieldsOf(node).filter(({ name }) => name !== OUTCOME || hasOtherOutcomes);
+}
+
 function fieldOptions(node: WorkflowNode, flow: Flow, inBody: boolean): TypedOption[] {
-  return [...resultFieldsOf(node), ...itemFieldsOf(node, flow)]
+  return [...resultFieldsOf(node), ...itemFieldsOf(node, flow), ...offeredImplicitFields(node)]
     .filter((field) => Boolean(field.inBody) === inBody)
     .map((field) => ({
       path: stepPath(node.name, field.name),

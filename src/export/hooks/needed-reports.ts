@@ -1,11 +1,11 @@
 // Decides which steps the agent must report, unless the author has asked for all of them.
-import { isAutomatic, type RunMcpHook, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import { hasCondition, isAutomatic, type RunMcpHook, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { stepOf } from '../../engine/run.ts';
 
 /** Whether Runsheet must hear of this step itself, whatever comes after it. */
 function isReportedItself(step: RunStep): boolean {
   const { needsOutput, failure, skill, asksUser, agentCall } = step;
-  return isAutomatic(step) || Boolean(needsOutput || failure || skill || asksUser || agentCall);
+  return isAutomatic(step) || hasCondition(step) || Boolean(needsOutput || failure || skill || asksUser || agentCall);
 }
 
 /** The step that follows, if there is only one and Runsheet has no loop to count on the way to it. */
@@ -22,7 +22,8 @@ function needsReportBefore(step: RunStep): boolean {
   const isJoin = step.waitsFor !== undefined || step.runsOnce === true;
   // The agent ends its turn for a side session, and the guard must know why.
   const isSideSession = step.asksUser === true && step.question === undefined;
-  return isEnd || isJoin || isSideSession || isAutomatic(step) || step.forEach !== undefined;
+  const hasRule = step.onlyIf?.rule !== undefined;
+  return isEnd || isJoin || isSideSession || hasRule || isAutomatic(step) || step.forEach !== undefined;
 }
 
 function firesBetween({ when: { event, nodeId } }: RunMcpHook, step: RunStep, next: RunStep): boolean {

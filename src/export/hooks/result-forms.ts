@@ -11,6 +11,7 @@ export interface ResultUses {
 }
 
 export const LIST_FORM = '["ITEM", ...]';
+export const CHOICES_FORM = '["LABEL", ...]';
 
 /** The form is shown inside shell quotes, so a value with other characters is left out of it. */
 const PLAIN_VALUE = /^[\p{L}\p{N}_. -]{1,40}$/u;

@@ -61,7 +61,7 @@ function withBatchedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] 
     const [exit, ...otherExits] = step.exits;
     const [target, ...otherTargets] = exit?.to ?? [];
     const hasOneTarget = otherExits.length === 0 && otherTargets.length === 0;
-    if (!hasOneTarget || isAutomatic(step) || step.agentCall) return step;
+    if (!hasOneTarget || isAutomatic(step) || step.agentCall || step.onlyIf) return step;
     const next = byId.get(target?.step ?? '');
     if (!next || !canBatchDecision(next) || next.waitsFor) return step;
     return hasHookBetween(hooks, step, next) ? step : { ...step, carries: true };

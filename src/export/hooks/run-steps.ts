@@ -4,6 +4,7 @@ import { allFlows, groupOf } from '../../workflow/flows.ts';
 import type { Transition } from '../../workflow/graph/graph.ts';
 import type { Loop, Loops } from '../../workflow/graph/loops.ts';
 import { callOf, DEFAULT_HOOK_TIMEOUT_SECONDS, enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
+import { implicitFieldOf, implicitFieldsOf } from '../../workflow/implicit-fields.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
 import { recheckOf } from '../../workflow/kinds/shell.ts';
 import { callableName, isReadOnly } from '../../workflow/mcp/tools.ts';
@@ -21,19 +22,23 @@ import {
   isPrompt,
   isStep,
   loopOf,
+  multipleChoiceOf,
+  onlyIfOf,
   outputsOf,
   portsOf,
   resolvedCallOf,
   skillRunBy,
   textsOf,
+  textsOfWork,
   type WorkflowNode,
 } from '../../workflow/node.ts';
 import type { Output } from '../../workflow/results.ts';
+import { CHOSEN } from '../../workflow/results.ts';
 import { partsOf, type Rule, textsOfRule } from '../../workflow/rules.ts';
 import { groupBy } from '../../workflow/values.ts';
-import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
+import { findVariables, stepPath, type Variable, wholeVariable } from '../../workflow/variables.ts';
 import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
-import { type ResultUses, resultFormOf } from './result-forms.ts';
+import { CHOICES_FORM, type ResultUses, resultFormOf } from './result-forms.ts';
 
 /** Names each branch by the plain words of its label. If that name would be ambiguous, it uses the branch's number. */
 function branchWords(ports: Port[]): string[] {
@@ -58,6 +63,9 @@ function rulesOf(node: WorkflowNode): Map<string, Rule | undefined> {
   return new Map(cases.every(({ rule }) => rule) ? cases.map(({ id, rule }) => [id, rule]) : []);
 }
 
+/** The rules that Runsheet applies at a step: that of its `onlyIf`, and those of its branches. */
+const appliedRules = (node: WorkflowNode): (Rule | undefined)[] => [onlyIfOf(node)?.rule, ...rulesOf(node).values()];
+
 const listVariableOf = (node: WorkflowNode): Variable | undefined => wholeVariable(loopOf(node)?.items.trim());
 
 const questionOf = (node: WorkflowNode): string | undefined =>
@@ -79,11 +87,10 @@ const isReported = (node: WorkflowNode): boolean =>
 
 /** The variables that Runsheet itself must fill in: those of hooks, commands, direct calls, rules, lists and ends. */
 export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variable[] {
-  const ofSteps = steps.flatMap(({ node }) =>
-    commandOf(node) || isDirect(node) || listVariableOf(node) || failureOf(node)
-      ? textsOf(node)
-      : [...rulesOf(node).values()].flatMap(textsOfRule),
-  );
+  const ofSteps = steps.flatMap(({ node }) => {
+    const isFilledByRunsheet = commandOf(node) || isDirect(node) || listVariableOf(node) || failureOf(node);
+    return [...(isFilledByRunsheet ? textsOfWork(node) : []), ...appliedRules(node).flatMap(textsOfRule)];
+  });
   return [...enabledHooks(workflow).flatMap(textsOfHook), ...ofSteps].flatMap(findVariables);
 }
 
@@ -154,7 +161,35 @@ const keyOf = ({ connection, to }: Transition): string => loopKey({ wire: connec
 function variablesOfAgent(workflow: Workflow, { steps }: Plan): Variable[] {
   const automatic = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isReported(node)));
   const agentNodes = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => !automatic.has(node)));
-  return agentNodes.flatMap(textsOf).flatMap(findVariables);
+  const conditions = steps.flatMap(({ node }) => onlyIfOf(node)?.condition ?? []);
+  return [...agentNodes.flatMap(textsOfWork), ...conditions].flatMap(findVariables);
+}
+
+/** Runsheet knows how a step or an item ended without being given a result. */
+function withoutOutcomes(variables: Variable[], { steps }: Plan): Variable[] {
+  const nodesByName = new Map(steps.map(({ node }) => [node.name, node]));
+  return variables.filter(({ scope, name, field }) => {
+    const node = scope === 'steps' ? nodesByName.get(name) : undefined;
+    return !node || field === CHOSEN || !implicitFieldOf(node, field);
+  });
+}
+
+function usedImplicitFields(node: WorkflowNode, { usedPaths }: PlanFacts): string[] {
+  const names = implicitFieldsOf(node).map(({ name }) => name);
+  return names.filter((name) => usedPaths.has(stepPath(node.name, name)));
+}
+
+function runOnlyIfOf(workflow: Workflow, node: WorkflowNode, { steps }: Plan): RunStep['onlyIf'] {
+  const onlyIf = onlyIfOf(node);
+  if (!onlyIf) return undefined;
+  if (onlyIf.rule) return { rule: onlyIf.rule };
+  const hasHookBefore = enabledHooks(workflow).some(
+    ({ when }) => when.event === 'beforeStep' && when.nodeId === node.id,
+  );
+  // The items of a parallel for-each begin together, so their hooks fire before the agent can judge any of them.
+  const isParallelItem = steps.some((step) => loopOf(step.node)?.parallel && step.body?.has(node.id));
+  const judgedFirst = !isReported(node) || (hasHookBefore && !isParallelItem);
+  return { condition: onlyIf.condition, judgedFirst: judgedFirst || undefined };
 }
 
 /** What is worked out once, for all steps of a plan. */
@@ -169,22 +204,28 @@ interface PlanFacts {
   /** The ids of the steps whose results are used in a text that the agent reads. */
   resultsForAgent: Set<string>;
   uses: ResultUses;
+  /** The paths of the variables that Runsheet or the agent uses. */
+  usedPaths: Set<string>;
 }
 
 /** The steps as a tracked run stores them. `used` holds the variables that Runsheet itself fills in. */
 export function runStepsOf(workflow: Workflow, plan: Plan, used: Variable[]): RunStep[] {
   const { steps } = plan;
   const loops = plan.loops();
+  const usedByAgent = variablesOfAgent(workflow, plan);
+  const usedBySteps = steps.flatMap(({ node }) => textsOf(node)).flatMap(findVariables);
+  const resultsUsed = withoutOutcomes(used, plan);
   const facts: PlanFacts = {
     plan,
     loops,
     stepsById: new Map(steps.map((step) => [step.node.id, step])),
     skippedAtLimit: new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps)),
-    resultsForRunsheet: sourcesOf(used, plan),
-    resultsForAgent: sourcesOf(variablesOfAgent(workflow, plan), plan),
+    resultsForRunsheet: sourcesOf(resultsUsed, plan),
+    resultsForAgent: sourcesOf(withoutOutcomes(usedByAgent, plan), plan),
+    usedPaths: new Set([...used, ...usedByAgent, ...usedBySteps].map(({ path }) => path)),
     uses: {
-      variables: used,
-      rules: steps.flatMap(({ node }) => [...rulesOf(node).values()].flatMap(partsOf)),
+      variables: resultsUsed,
+      rules: steps.flatMap(({ node }) => appliedRules(node).flatMap(partsOf)),
       lists: steps.flatMap(({ node }) => listVariableOf(node) ?? []),
     },
   };
@@ -205,8 +246,11 @@ function runStepOf(workflow: Workflow, step: PlannedStep, facts: PlanFacts): Run
     group: groupOf(workflow, node)?.id,
     asksUser: asksUser(node) || undefined,
     question: questionOf(node),
-    unordered: (plan.byTitle && node.verbatim && isPrompt(node)) || undefined,
+    unordered: (plan.byTitle && node.verbatim && isPrompt(node) && !node.onlyIf) || undefined,
     ...outputFieldsOf(node, facts),
+    implicitFields: unlessEmpty(usedImplicitFields(node, facts)),
+    options: multipleChoiceOf(node),
+    onlyIf: runOnlyIfOf(workflow, node, plan),
     command: runCommandOf(node),
     direct: runDirectCallOf(node),
     agentCall: agentCallOf(node),
@@ -235,6 +279,8 @@ function outputFieldsOf(
   const isForEach = loopOf(node) !== undefined;
   const needsOutput = isReported(node) && (isForEach || resultsForRunsheet.has(node.id));
   if (needsOutput) {
+    const isChosenUsed = uses.variables.some(({ path }) => path === stepPath(node.name, CHOSEN));
+    if (isChosenUsed && multipleChoiceOf(node)) return { needsOutput, outputForm: CHOICES_FORM };
     const isFreeText = !isForEach && !outputs;
     return { needsOutput, outputForm: isFreeText ? resultFormOf(node.name, uses) : undefined, outputs };
   }

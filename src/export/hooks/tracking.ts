@@ -1,5 +1,5 @@
 import { isGuarded } from '../../engine/guard.ts';
-import { exitsOf, isAutomatic, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import { exitsOf, hasCondition, isAutomatic, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { needsReport } from '../../engine/straight-runs.ts';
 import { isLastBeforeEnd } from '../../engine/unordered.ts';
 import { destinationOf } from '../../workflow/attachments.ts';
@@ -211,7 +211,13 @@ function reportNotes(plan: RunPlan, target: Target): StepNotes {
   }
 
   return {
-    before: () => [],
+    before({ number }) {
+      const step = steps[number];
+      if (!step || !hasCondition(step)) return [];
+      const skip = code(`${step.word} --skip`);
+      if (!step.onlyIf?.judgedFirst) return [paragraph(...say(REPORTS.skip, skip))];
+      return [paragraph(...say(REPORTS.beginOrSkip, code(`${step.word} --begin`), skip))];
+    },
     after({ number }) {
       const step = steps[number];
       return step && !reportNamesBranch(step) ? reportOf(step) : [];

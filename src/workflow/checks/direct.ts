@@ -1,6 +1,6 @@
 import { directSteps } from '../direct.ts';
 import { actionUses } from '../mcp/uses.ts';
-import { isDirect, textsOf } from '../node.ts';
+import { isDirect, textsOfWork } from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
 import { findVariables } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
@@ -27,7 +27,7 @@ export function* checkDirectSteps({ workflow, flow, flowId }: FlowContext): Iter
     // One warning for each server is enough.
     agentUseOfServer.delete(server);
 
-    const variables = textsOf(node).flatMap(findVariables);
+    const variables = textsOfWork(node).flatMap(findVariables);
     const free = variables.find(({ scope }) => scope === 'free');
     if (free) yield onNode(node, finding('MCP_DIRECT_FREE_VARIABLE', { raw: free.raw }));
   }

@@ -3,7 +3,7 @@ import type { Flow } from '../document.ts';
 import { coveredNodeIds, nodesById, phaseOf } from '../flows.ts';
 import type { RunningOrder } from '../graph/order.ts';
 import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
-import { isGroup } from '../node.ts';
+import { isGroup, onlyIfOf } from '../node.ts';
 
 export interface OrderedFlow {
   flow: Flow;
@@ -13,6 +13,12 @@ export interface OrderedFlow {
 /** The steps at which a hook fires. */
 export const stepsOfHook = (flow: Flow, { when }: McpHook): string[] =>
   isStepEvent(when.event) && when.nodeId !== undefined ? coveredNodeIds(flow, when.nodeId) : [];
+
+/** Whether the hook is on a step that may be skipped. The hooks of a group fire even if its steps are skipped. */
+export function mayBeSkipped(flow: Flow, { when }: McpHook): boolean {
+  const node = nodesById(flow).get(when.nodeId ?? '');
+  return node !== undefined && onlyIfOf(node) !== undefined;
+}
 
 /** The steps that lead to one of these. Loops do not count. */
 export function stepsBefore({ incoming }: RunningOrder, ids: Iterable<string>): Set<string> {

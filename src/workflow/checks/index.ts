@@ -12,7 +12,7 @@ import { checkLoops } from './loops.ts';
 import { checkNodes } from './nodes.ts';
 import { checkRequiredChecks } from './required-checks.ts';
 import { checkResults } from './results.ts';
-import { checkBranchRules } from './rules.ts';
+import { checkStepRules } from './rules.ts';
 import { checkSettings } from './settings.ts';
 import { checkInstructions, checkVariables } from './variables.ts';
 import { checkPaths, checkWires } from './wiring.ts';
@@ -23,7 +23,7 @@ const FLOW_CHECKS = [
   checkPaths,
   checkLoops,
   checkVariables,
-  checkBranchRules,
+  checkStepRules,
   checkForEach,
   checkDirectSteps,
 ];

@@ -6,6 +6,7 @@ import { isFailurePath, mayHaveFailedBefore } from '../graph/failures.ts';
 import { bodiesOf } from '../graph/for-each.ts';
 import { canStopAt, type Graph, transitionsFrom } from '../graph/graph.ts';
 import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
+import { implicitFieldOf } from '../implicit-fields.ts';
 import { callableName } from '../mcp/tools.ts';
 import {
   actionOf,
@@ -22,6 +23,7 @@ import {
   type WorkflowNode,
 } from '../node.ts';
 import { type Finding, finding } from '../problem.ts';
+import { OUTCOME } from '../results.ts';
 import { mayBacktrack, toolExpression } from '../tool-patterns.ts';
 import type { Variable } from '../variables.ts';
 import type { FlowContext } from './context.ts';
@@ -108,17 +110,24 @@ export function resultChecker({ flow, graph, order, reached }: FlowContext, uses
   return {
     inStep(use, stepId) {
       const cause = isDecidedByRules(use.source) ? 'noResult' : causeBeforeStep(facts, use, stepId);
-      return cause && findingFor(use, cause, 'step');
+      return isFault(use, cause) ? findingFor(use, cause, 'step') : undefined;
     },
     inHook(use, hook) {
       const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtHook(facts, use, hook);
-      return cause && findingFor(use, cause, isToolEvent(hook.when.event) ? 'toolHook' : 'hook');
+      if (!isFault(use, cause)) return undefined;
+      return findingFor(use, cause, isToolEvent(hook.when.event) ? 'toolHook' : 'hook');
     },
     atEnd(use) {
       const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtWorkflowEnd(facts, use);
       return cause && findingFor(use, cause, 'step');
     },
   };
+}
+
+/** A step that has not run has the outcome "skipped", so an outcome is a mistake only where it can be nothing else. */
+function isFault({ variable, source }: ResultUse, cause: Cause | undefined): cause is Cause {
+  const isOutcome = implicitFieldOf(source, variable.field)?.name === OUTCOME;
+  return isOutcome ? cause === 'neverRun' : cause !== undefined;
 }
 
 /** Says why the result may be missing when the step starts. Returns undefined if it is always there. */

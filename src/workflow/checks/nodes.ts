@@ -33,6 +33,7 @@ function* checkContent(node: WorkflowNode, { workflow, flowId, checkArguments }:
   if (node.onFailure && !canFail(node)) yield finding('FIELD_IGNORED', { field: 'onFailure' });
   if (node.outputs?.length && !doesWork(node)) yield finding('FIELD_IGNORED', { field: 'outputs' });
   if (node.outputs?.length && kind.runsWorkflow) yield finding('FIELD_IGNORED.call');
+  if (node.onlyIf && !doesWork(node)) yield finding('FIELD_IGNORED', { field: 'onlyIf' });
   yield* checkOutputs(node);
 }
 

@@ -5,7 +5,7 @@ import { pluginHookKey } from '../plugin-hook.ts';
 import { type Finding, finding, type Problem } from '../problem.ts';
 import { groupBy } from '../values.ts';
 import type { FlowContext } from './context.ts';
-import { hooksMissingFollower, positionInPhase, stepsOfHook } from './hook-places.ts';
+import { hooksMissingFollower, mayBeSkipped, positionInPhase, stepsOfHook } from './hook-places.ts';
 
 type Context = Pick<FlowContext, 'workflow' | 'flow' | 'graph' | 'order'>;
 
@@ -45,7 +45,8 @@ function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], conte
   const { within = [], after = [] } = Object.fromEntries(groupBy(enforced, positionInPhase(context, phase)));
   const isAtEnd = after.some(({ when }) => when.event === 'workflowEnd');
   if (within.length === 0) return finding(isAtEnd ? 'REQUIRED_CHECK_LATE' : 'REQUIRED_CHECK_MISPLACED', check);
-  const steps = [...within, ...after].flatMap((one) => stepsOfHook(context.flow, one));
+  const certain = [...within, ...after].filter((one) => !mayBeSkipped(context.flow, one));
+  const steps = certain.flatMap((one) => stepsOfHook(context.flow, one));
   if (isAtEnd || !canFinishWithout(context.graph, new Set(steps))) return undefined;
   return finding('REQUIRED_CHECK_AVOIDABLE', check);
 }

@@ -1,4 +1,5 @@
-import { choicesOf } from '../node.ts';
+import { choicesOf, onlyIfOf } from '../node.ts';
+import type { OnlyIf } from '../only-if.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
 import type { References } from '../references.ts';
 import type { ResultField } from '../results.ts';
@@ -11,16 +12,25 @@ import {
   takesOperand,
   textsOfRule,
 } from '../rules.ts';
+import { isBlank } from '../values.ts';
 import { findVariables, wholeVariable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
 
-export function* checkBranchRules({ graph, references }: FlowContext): Iterable<Problem> {
+export function* checkStepRules({ graph, references }: FlowContext): Iterable<Problem> {
   for (const node of graph.steps.values()) {
+    const fault = checkOnlyIf(onlyIfOf(node), references);
+    if (fault) yield onNode(node, placed(fault, 'Only if', {}));
     for (const { label, rule } of choicesOf(node)) {
       const found = rule && checkStepRule(rule, references);
       if (found) yield onNode(node, placed(found, `Branch "${label}"`, {}));
     }
   }
+}
+
+function checkOnlyIf(onlyIf: OnlyIf | undefined, references: References): Finding | undefined {
+  if (!onlyIf) return undefined;
+  if (onlyIf.rule) return checkStepRule(onlyIf.rule, references);
+  return isBlank(onlyIf.condition) ? finding('CONDITION_EMPTY.onlyIf') : undefined;
 }
 
 /** Unlike a hook's rule, that of a step has no variables besides inputs and results. */

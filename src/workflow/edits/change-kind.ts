@@ -111,6 +111,7 @@ export function changeKind(workflow: Workflow, nodeId: string, kind: KindName, f
   const keepsFailurePath = canFail(converted) && (before.onFailure || wiredPorts.some(isFailure));
   const after = patched(converted, {
     outputs: doesWork(converted) ? before.outputs : undefined,
+    onlyIf: doesWork(converted) ? before.onlyIf : undefined,
     onFailure: keepsFailurePath || undefined,
   });
   return editFlow(workflow, flowId, () => replaceNode(flow, before, after));

@@ -1,6 +1,7 @@
 // A rule tests a question's answer by an option's label, so the two must change together.
 import type { Flow, FlowId, Workflow } from '../document.ts';
 import { choicesOf, type WorkflowNode } from '../node.ts';
+import { CHOSEN } from '../results.ts';
 import { mapParts, type Rule, type SingleRule, takesOperand } from '../rules.ts';
 import { isBlank, mapKeeping } from '../values.ts';
 import { wholeVariable } from '../variables.ts';
@@ -10,8 +11,9 @@ import { editFlow } from './flow.ts';
 export function expectedAnswer(rule: SingleRule, step: WorkflowNode): string | undefined {
   if (!takesOperand(rule.is) || rule.to === undefined) return undefined;
   const variable = wholeVariable(rule.value);
-  const testsStep = variable?.scope === 'steps' && variable.name === step.name && variable.field === undefined;
-  return testsStep ? String(rule.to).trim() : undefined;
+  const namesStep = variable?.scope === 'steps' && variable.name === step.name;
+  const testsAnswer = namesStep && (variable.field === undefined || variable.field === CHOSEN);
+  return testsAnswer ? String(rule.to).trim() : undefined;
 }
 
 export const labelsOf = (step: WorkflowNode): string[] => choicesOf(step).map(({ label }) => label.trim());
@@ -30,8 +32,10 @@ function renamedLabels(before: WorkflowNode, after: WorkflowNode): Map<string | 
   return renamed;
 }
 
-function mapBranchRules(flow: Flow, change: (rule: Rule) => Rule): WorkflowNode[] {
+function mapStepRules(flow: Flow, change: (rule: Rule) => Rule): WorkflowNode[] {
   return mapKeeping(flow.nodes, (node) => {
+    const ownRule = node.onlyIf?.rule && change(node.onlyIf.rule);
+    if (ownRule !== node.onlyIf?.rule) return { ...node, onlyIf: { ...node.onlyIf, rule: ownRule } };
     const choices = choicesOf(node);
     const branches = mapKeeping(choices, (choice) => {
       const rule = choice.rule && change(choice.rule);
@@ -67,6 +71,6 @@ export function followLabelsInHooks(workflow: Workflow, before: WorkflowNode, af
 export function followLabels(workflow: Workflow, before: WorkflowNode, after: WorkflowNode, flowId: FlowId): Workflow {
   const change = ruleChange(before, after);
   if (!change) return workflow;
-  const result = editFlow(workflow, flowId, (flow) => ({ nodes: mapBranchRules(flow, change) }));
+  const result = editFlow(workflow, flowId, (flow) => ({ nodes: mapStepRules(flow, change) }));
   return flowId === undefined ? followLabelsInHooks(result, before, after) : result;
 }

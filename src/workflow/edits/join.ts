@@ -8,7 +8,7 @@ import type { NodeOf } from '../node.ts';
 import { isPrompt } from '../node.ts';
 import { headingOfStep, withLiteralBraces } from '../opened-text.ts';
 import { mapVariables } from '../references.ts';
-import { isBlank, patched } from '../values.ts';
+import { isBlank, isSameJson, patched } from '../values.ts';
 import { findVariables, stepPath, withPath } from '../variables.ts';
 import { editFlow } from './flow.ts';
 import { movedTo } from './hooks.ts';
@@ -26,6 +26,8 @@ function joinRefusal(flow: Flow, first: PromptNode, second: PromptNode): string 
   }
   if (first.parentId !== second.parentId) return 'They are not in the same group. Move one of them first.';
   if (Boolean(first.disabled) !== Boolean(second.disabled)) return 'One of them is disabled. Enable it first.';
+  if (!isSameJson(first.onlyIf, second.onlyIf))
+    return 'They differ in when they run. Give both the same "Only if" first.';
   if (findVariables(second.data.prompt).some(({ scope, name }) => scope === 'steps' && name === first.name)) {
     return `"${second.name}" uses the result of "${first.name}". Take that variable out first.`;
   }

@@ -43,11 +43,11 @@ function labelOfSecondHalf(text: string, firstLabel: string | undefined): string
 }
 /**
  * Splits a prompt into two consecutive steps. The second gives the result that later steps use, and takes over the
- * hooks that ran after the step. Both keep the failure path.
+ * hooks that ran after the step. Both keep the failure path and the `onlyIf`.
  */
 export function splitPrompt(workflow: Workflow, node: NodeOf<'prompt'>, offset: number, flowId?: FlowId): Workflow {
   const id = newId('prompt');
-  const { name, outputs, onFailure, phase, disabled, position, data } = node;
+  const { name, outputs, onFailure, onlyIf, phase, disabled, position, data } = node;
   // A text field counts a CRLF as one character.
   const text = data.prompt.replace(/\r\n?/g, '\n');
   const [head, tail] = halvesOf(text, offset);
@@ -55,7 +55,7 @@ export function splitPrompt(workflow: Workflow, node: NodeOf<'prompt'>, offset: 
   const { first: firstLayout, second: secondLayout } = layoutOfHalves(node, text, head, tail);
   const second = patched<NodeOf<'prompt'>>(
     { id, type: 'prompt', name, position, data: patched(data, { label, prompt: tail }) },
-    { outputs, onFailure, phase, disabled, verbatim: secondLayout },
+    { outputs, onFailure, onlyIf, phase, disabled, verbatim: secondLayout },
   );
   const shortened = updateNode(
     updateNodeData(workflow, node.id, { prompt: head }, flowId),

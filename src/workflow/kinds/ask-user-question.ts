@@ -34,6 +34,8 @@ export const askUserQuestion = defineKind(schema, {
   }),
   ports: (data) => (routesByAnswer(data) ? choicePorts(data.options) : ONE_OUTPUT),
   choices: (data) => data.options,
+  multipleChoice: ({ multiSelect, useAiSuggestions, options }) =>
+    multiSelect && !useAiSuggestions ? options.map(({ label }) => label.trim()) : undefined,
   subject: (data) => data.questionText,
   gist: (data) => data.questionText,
   mapText(data, change, includesUnused) {

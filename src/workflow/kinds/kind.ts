@@ -58,7 +58,16 @@ export const FAILURE: Port = { id: FAILURE_PORT, role: 'failure', label: 'Failed
 export const ONE_OUTPUT: Port[] = [{ id: OUTPUT_PORT, role: 'next' }];
 
 /** A card's size is computed from its data, so that culling, placement and layout need no browser. */
-export const CARD = { width: 208, head: 40, gist: 42, mcpDetails: 46, port: 24, foot: 4, terminalWidth: 120 } as const;
+export const CARD = {
+  width: 208,
+  head: 40,
+  gist: 42,
+  onlyIf: 40,
+  mcpDetails: 46,
+  port: 24,
+  foot: 4,
+  terminalWidth: 120,
+} as const;
 
 /** What a kind of node is and can do. */
 export interface KindBehaviour<Data> {
@@ -86,6 +95,8 @@ export interface KindBehaviour<Data> {
   choices?(data: Data): Choice[];
   /** The branches that are tested, in order. The default branch is not among them. */
   cases?(data: Data): Choice[];
+  /** The labels of its options, if several of them may be chosen. */
+  multipleChoice?(data: Data): string[] | undefined;
   action?(data: Data): McpAction;
   /** Present if Runsheet makes the call of its action itself. */
   directCall?(data: Data): { timeoutSeconds?: number } | undefined;

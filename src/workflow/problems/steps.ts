@@ -91,6 +91,7 @@ export const STEP_PROBLEMS = {
   'BRANCH_COUNT.ifElse': error('An if/else has exactly two branches. Use a switch for more.'),
   'BRANCH_COUNT.switch': error('A switch needs at least two branches. Add one.'),
   DEFAULT_BRANCH_COUNT: error('Several branches are the default. Keep one.'),
+  'CONDITION_EMPTY.onlyIf': error('The condition is empty. Say when the step runs, or have it always run.'),
   CONDITION_EMPTY: error<{ label: string }>(
     ({ label }) => `The branch "${label}" has no condition. Say when it is taken.`,
   ),

@@ -18,7 +18,7 @@ import {
 import { excerpt } from '../../../workflow/values.ts';
 import { appearanceOf } from '../../kinds/entries.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
-import { cardTitle } from '../../scene/card-title.ts';
+import { cardTitle, onlyIfCaption } from '../../scene/card-title.ts';
 import { portKey } from '../../scene/scene.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useFlow, useView } from '../../store/view.ts';
@@ -57,6 +57,16 @@ function RequiredMark({ node }: { node: WorkflowNode }): ReactNode {
   return <Shield className={styles.trait} role="img" aria-label="Required, never repeated" />;
 }
 
+function OnlyIfRow({ node }: { node: WorkflowNode }): ReactNode {
+  const caption = onlyIfCaption(node);
+  if (caption === undefined) return null;
+  return (
+    <p className={classes(styles.gist, styles.onlyIf)}>
+      <b>Only if</b> {excerpt(caption, GIST_LENGTH)}
+    </p>
+  );
+}
+
 function Card({ node }: { node: WorkflowNode }): ReactNode {
   const disabled = useFlow((flow) => isDisabled(flow, node));
   const highlighted = useView((view) => view.highlighted.has(node.id));
@@ -86,6 +96,7 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
         </p>
       )}
       {holdsAction(node) && <McpDetails node={node} />}
+      <OnlyIfRow node={node} />
       {takesInput(node) && <Handle id={INPUT_PORT} type="target" position={Position.Left} className={styles.handle} />}
       {portsOf(node).map(({ id, label, role }) => {
         const handle = <Handle key={id} id={id} type="source" position={Position.Right} className={styles.handle} />;

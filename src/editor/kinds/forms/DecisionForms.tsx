@@ -1,17 +1,14 @@
-import { type ReactNode, useMemo } from 'react';
-import { findFlow } from '../../../workflow/flows.ts';
+import type { ReactNode } from 'react';
 import type { Branch } from '../../../workflow/kinds/branches.ts';
 import { newId } from '../../../workflow/names.ts';
-import { partsOf, type Rule } from '../../../workflow/rules.ts';
+import { partsOf } from '../../../workflow/rules.ts';
 import { patched } from '../../../workflow/values.ts';
 import { offerUndo } from '../../store/document.ts';
-import { useSettledWorkflow } from '../../store/settled.ts';
-import { variableOptions } from '../../store/variables.ts';
-import { useView } from '../../store/view.ts';
 import { Checkbox } from '../../ui/Field.tsx';
 import { ChoiceField } from '../fields/ChoiceField.tsx';
 import { PortList } from '../fields/PortList.tsx';
-import { emptyRule, RuleFields } from '../fields/RuleFields.tsx';
+import { emptyRule } from '../fields/RuleFields.tsx';
+import { StepRule } from '../fields/StepRule.tsx';
 import { StepText } from '../fields/StepText.tsx';
 import type { FormProps } from './form.ts';
 
@@ -69,7 +66,7 @@ function DecisionForm({
       >
         {(branch, setBranch, index) => {
           if (hasRules && !branch.rule && isOtherwise(branch, index)) return <p className="note">Otherwise</p>;
-          if (hasRules) return <BranchRule nodeId={id} rule={branch.rule} onChange={(rule) => setBranch({ rule })} />;
+          if (hasRules) return <StepRule nodeId={id} rule={branch.rule} onChange={(rule) => setBranch({ rule })} />;
           return (
             <StepText
               label="Condition"
@@ -83,22 +80,6 @@ function DecisionForm({
       </PortList>
     </>
   );
-}
-
-interface BranchRuleProps {
-  nodeId: string;
-  rule?: Rule;
-  onChange(rule: Rule): void;
-}
-
-function BranchRule({ nodeId, rule = emptyRule(), onChange }: BranchRuleProps): ReactNode {
-  const workflow = useSettledWorkflow();
-  const flowId = useView((view) => view.flowId);
-  const variables = useMemo(
-    () => variableOptions(workflow, findFlow(workflow, flowId) ?? workflow, nodeId),
-    [workflow, flowId, nodeId],
-  );
-  return <RuleFields rule={rule} variables={variables} onChange={onChange} />;
 }
 
 export function AskUserForm({ node: { data }, set }: FormProps<'askUserQuestion'>): ReactNode {

@@ -1,8 +1,9 @@
-import { Check, X } from 'lucide-react';
+import { Check, Minus, X } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { needsBranch } from '../../../engine/plan.ts';
+import { chosenOptions } from '../../../engine/chosen-options.ts';
+import { hasCondition, needsBranch } from '../../../engine/plan.ts';
 import { type Answer, isSingleChoice, type Pending } from '../../../rehearsal/answers.ts';
-import type { Output } from '../../../workflow/results.ts';
+import { CHOSEN, type Output } from '../../../workflow/results.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Disclosure, Field, Select, TextArea, TextInput } from '../../ui/Field.tsx';
 import { submitOnEnter } from '../../ui/submit-on-enter.ts';
@@ -10,6 +11,7 @@ import { type AnswerDraft, answerOf, fieldText, fieldValues, type Outcome, resul
 import styles from './Rehearsal.module.css';
 
 const LABELS: Record<Pending['kind'], string> = {
+  condition: 'Condition',
   step: 'Result',
   decision: 'Result',
   question: 'Answer',
@@ -50,6 +52,8 @@ export function AnswerForm({
   const update = (change: AnswerDraft): void => onChange({ ...draft, ...change });
   const values = fieldValues(pending, draft);
   const isList = pending.kind === 'list';
+  const options = pending.kind !== 'hook' && pending.step.implicitFields?.includes(CHOSEN) && pending.step.options;
+  const maySkip = pending.kind !== 'hook' && hasCondition(pending.step) && !pending.step.onlyIf?.judgedFirst;
   const isFailure = Boolean(draft.failed || draft.exitCode);
   const submit = (outcome: Outcome): void => onAnswer(answerOf(pending, draft, outcome));
 
@@ -63,7 +67,8 @@ export function AnswerForm({
           onChange={(value) => update({ output: { ...values, [field.name]: value } })}
         />
       ))}
-      {takesText(pending) && (
+      {options && <OptionBoxes options={options} output={draft.output} onChange={(output) => update({ output })} />}
+      {!options && takesText(pending) && (
         <Field label={LABELS[pending.kind]} hint={isList && LIST_HINT}>
           <TextArea
             rows={isList ? 3 : 1}
@@ -87,6 +92,7 @@ export function AnswerForm({
         <Button icon={X} {...buttonProps(isFailure)} onClick={() => submit({ failed: true })}>
           Fail
         </Button>
+        {maySkip && <SkipButton onAnswer={onAnswer} />}
         {children}
       </div>
       <Disclosure title="If it fails" open={isFailure}>
@@ -94,6 +100,46 @@ export function AnswerForm({
       </Disclosure>
     </form>
   );
+}
+
+function SkipButton({ onAnswer }: Pick<AnswerFormProps, 'onAnswer'>): ReactNode {
+  return (
+    <Button icon={Minus} onClick={() => onAnswer({ skipped: true })}>
+      Skip
+    </Button>
+  );
+}
+
+/** For a step that begins only once the agent has said that its condition holds. */
+export function ConditionForm({ onAnswer }: Pick<AnswerFormProps, 'onAnswer'>): ReactNode {
+  return (
+    <form className={styles.buttons} onSubmit={(event) => event.preventDefault()}>
+      <Button icon={Check} {...buttonProps(true)} onClick={() => onAnswer({})}>
+        It holds
+      </Button>
+      <SkipButton onAnswer={onAnswer} />
+    </form>
+  );
+}
+
+interface OptionBoxesProps {
+  options: string[];
+  output: unknown;
+  onChange(chosen: string[]): void;
+}
+
+function OptionBoxes({ options, output = [], onChange }: OptionBoxesProps): ReactNode {
+  const chosen = chosenOptions(options, output);
+  const toggle = (option: string, isChosen: boolean): void =>
+    onChange(options.filter((one) => (one === option ? isChosen : chosen.includes(one))));
+  return options.map((option, index) => (
+    <Checkbox
+      key={index}
+      label={option}
+      checked={chosen.includes(option)}
+      onChange={({ target }) => toggle(option, target.checked)}
+    />
+  ));
 }
 
 /** The default button is highlighted, and Enter presses it. */

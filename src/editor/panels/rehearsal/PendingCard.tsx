@@ -18,7 +18,7 @@ import { IconButton } from '../../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
 import { Disclosure, Field, TextInput } from '../../ui/Field.tsx';
 import { AgentActions } from './AgentActions.tsx';
-import { AnswerForm } from './AnswerForm.tsx';
+import { AnswerForm, ConditionForm } from './AnswerForm.tsx';
 import { type AnswerDraft, draftOfSample } from './answer-draft.ts';
 import styles from './Rehearsal.module.css';
 import { RunForReal } from './RunForReal.tsx';
@@ -43,6 +43,15 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
   const hasPassedCheck = simulation.state.progress.passes?.some(({ isAction }) => !isAction) ?? false;
   const doesWork = pending.kind === 'step' || (pending.kind === 'command' && !pending.step.command?.recheck);
 
+  if (pending.kind === 'condition') {
+    return (
+      <section className={styles.card} aria-label={titleOfPending(pending)}>
+        <StepHeading simulation={simulation} pending={pending} />
+        <ConditionNote pending={pending} />
+        <ConditionForm onAnswer={(answer) => onMove(answerMove(pending, answer))} />
+      </section>
+    );
+  }
   return (
     <section className={styles.card} aria-label={titleOfPending(pending)}>
       {pending.kind === 'hook' ? (
@@ -51,6 +60,7 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
         <StepHeading simulation={simulation} pending={pending} />
       )}
       <div className="stack">
+        {pending.kind !== 'hook' && <ConditionNote pending={pending} />}
         <WorkPreview simulation={simulation} pending={pending} />
       </div>
       <AnswerForm
@@ -70,6 +80,11 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
 interface PartProps<Shown extends Pending> {
   simulation: Simulation;
   pending: Shown;
+}
+
+function ConditionNote({ pending }: { pending: PendingStep }): ReactNode {
+  const condition = pending.step.onlyIf?.condition;
+  return condition !== undefined && <p className="note">Only if: {condition}</p>;
 }
 
 const BY_RUNSHEET = 'Runsheet would do this itself';

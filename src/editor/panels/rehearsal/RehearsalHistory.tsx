@@ -1,4 +1,4 @@
-import { Check, Hand, type LucideIcon, Wrench, X, Zap } from 'lucide-react';
+import { Check, Hand, type LucideIcon, Minus, Wrench, X, Zap } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import type { HookExecution, StepReport } from '../../../engine/state.ts';
 import type { Rehearsal } from '../../../rehearsal/rehearse.ts';
@@ -26,6 +26,7 @@ interface Row {
 function stepRow(step: StepReport, moveIndex: number | undefined): Row {
   const { number, title, failed, branch, reason, output } = step;
   const details = [...stepFacts({ ...step, by: undefined }), reason, output === branch ? undefined : output];
+  if (step.skipped) return { key: `step ${number}`, icon: Minus, title, branch: 'Skipped', details, moveIndex };
   const look = failed ? ({ icon: X, tone: 'danger' } as const) : ({ icon: Check, tone: 'success' } as const);
   return { key: `step ${number}`, ...look, title, branch, details, moveIndex };
 }
@@ -63,10 +64,14 @@ function rowsOf({ simulation, played }: Rehearsal): Row[] {
   }
 
   addMovesAt(0);
-  for (const [index, step] of steps.slice(1).entries()) {
+  let pathLength = 0;
+  for (const step of steps.slice(1)) {
     rows.push(stepRow(step, answerIndexes.get(step.nodeId)));
     answerIndexes.delete(step.nodeId);
-    addMovesAt(index + 1);
+    // A skipped step is not part of the path.
+    if (step.skipped) continue;
+    pathLength++;
+    addMovesAt(pathLength);
   }
   // A hook whose variable has no value fails before the user is asked about it.
   for (const hook of unlistedHooks.values()) {

@@ -5,7 +5,7 @@ import { CARD, type Point, portOffset, type Rect } from '../../../workflow/geome
 import { callableName } from '../../../workflow/mcp/tools.ts';
 import { holdsAction, isGroup, isNote, kindOf, portsOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { appearanceOf } from '../../kinds/entries.ts';
-import { cardTitle } from '../card-title.ts';
+import { cardTitle, onlyIfCaption } from '../card-title.ts';
 import { tokenValue } from '../paint.ts';
 import { labelPositionOf } from '../route.ts';
 import { routeOf, sceneOf, wireLabel } from '../scene.ts';
@@ -70,6 +70,8 @@ function Card({
   const kind = kindOf(node);
   const fill = isGroup(node) ? 'none' : tokenValue(isNote(node) ? '--note' : '--surface-raised');
   const gistLines = isNote(node) ? Math.floor((height - CARD.head) / LINE_HEIGHT) : 2;
+  const onlyIf = onlyIfCaption(node);
+  const onlyIfTop = kind.size?.height ?? CARD.head + CARD.gist;
   const tool = holdsAction(node) ? callableName(node.data.serverId, node.data.toolName ?? '') : '';
   return (
     <g transform={`translate(${x} ${y})`} opacity={faded ? 0.5 : undefined} fill={tokenValue('--text')}>
@@ -86,6 +88,7 @@ function Card({
         <Lines text={kind.gist?.(node.data) ?? ''} x={10} y={CARD.head + 12} width={width - 20} lines={gistLines} />
       </g>
       <Lines text={tool} x={10} y={CARD.head + CARD.gist + 14} width={width - 20} lines={2} />
+      {onlyIf && <Lines text={`Only if ${onlyIf}`} x={10} y={onlyIfTop + 16} width={width - 20} lines={2} />}
       {portsOf(node).map(({ id, label = '' }) => (
         <g key={id} textAnchor="end" transform={`translate(${width} ${portOffset(node, id)})`}>
           <circle r={3.5} fill={tokenValue('--wire')} />

@@ -16,7 +16,9 @@ const ownedBy = ({ id, name }: WorkflowNode | McpHook, rule: Rule | undefined): 
   partsOf(rule).map((part) => ({ id, name, rule: part }));
 
 function rulesIn(flow: Flow, hooks: McpHook[]): OwnedRule[] {
-  const ofSteps = flow.nodes.flatMap((node) => choicesOf(node).flatMap(({ rule }) => ownedBy(node, rule)));
+  const ofSteps = flow.nodes.flatMap((node) =>
+    [node.onlyIf, ...choicesOf(node)].flatMap((holder) => ownedBy(node, holder?.rule)),
+  );
   const ofHooks = hooks.flatMap((hook) => ownedBy(hook, hook.expect));
   return [...ofSteps, ...ofHooks];
 }

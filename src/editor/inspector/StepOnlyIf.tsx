@@ -1,0 +1,53 @@
+import type { ReactNode } from 'react';
+import { updateNode } from '../../workflow/edits/nodes.ts';
+import { doesWork, type WorkflowNode } from '../../workflow/node.ts';
+import { type OnlyIf, onlyIfInWords } from '../../workflow/only-if.ts';
+import { ChoiceField } from '../kinds/fields/ChoiceField.tsx';
+import { emptyRule } from '../kinds/fields/RuleFields.tsx';
+import { StepRule } from '../kinds/fields/StepRule.tsx';
+import { StepText } from '../kinds/fields/StepText.tsx';
+import { applyEdit, offerUndo } from '../store/document.ts';
+import { useView } from '../store/view.ts';
+
+const CHOICES = { '': 'Always', rule: 'Only if a rule holds', condition: 'Only if the agent judges so' };
+
+function choiceOf(onlyIf: OnlyIf | undefined): keyof typeof CHOICES {
+  if (!onlyIf) return '';
+  return onlyIf.rule ? 'rule' : 'condition';
+}
+
+function emptyOnlyIf(choice: string | undefined): OnlyIf | undefined {
+  if (!choice) return undefined;
+  return choice === 'rule' ? { rule: emptyRule() } : { condition: '' };
+}
+
+/** When a step runs. On a step that does no work it is shown only if the file has it, so that it can be removed. */
+export function StepOnlyIf({ node }: { node: WorkflowNode }): ReactNode {
+  const { id, onlyIf } = node;
+  if (!doesWork(node) && !onlyIf) return null;
+
+  function set(next: OnlyIf | undefined, mergeKey?: string): void {
+    applyEdit((workflow) => updateNode(workflow, id, { onlyIf: next }, useView.getState().flowId), mergeKey);
+  }
+  function choose(choice: string | undefined): void {
+    set(emptyOnlyIf(choice));
+    if (onlyIf && onlyIfInWords(onlyIf)) offerUndo(`Removed the ${choiceOf(onlyIf)}`);
+  }
+
+  return (
+    <div className="stack">
+      <ChoiceField label="When it runs" choices={CHOICES} value={choiceOf(onlyIf)} onChange={choose} />
+      {onlyIf?.rule && <StepRule nodeId={id} rule={onlyIf.rule} onChange={(rule) => set({ rule }, `${id} only if`)} />}
+      {onlyIf?.condition !== undefined && (
+        <StepText
+          label="Condition"
+          rows={1}
+          placeholder="The change touches the user interface"
+          value={onlyIf.condition}
+          onChange={(condition) => set({ condition }, `${id} only if`)}
+        />
+      )}
+      {onlyIf && <p className="note">Otherwise it is skipped: its result is empty, and the run continues after it.</p>}
+    </div>
+  );
+}

@@ -1,0 +1,71 @@
+// A step with `onlyIf` is skipped unless its rule or its condition holds. Runsheet decides a rule, and the agent a condition.
+import { messageOf } from '../workflow/errors.ts';
+import type { AgentReport } from './events.ts';
+import { hooksBefore } from './for-each.ts';
+import { hasCondition, isAutomatic, type RunStep } from './plan.ts';
+import { evaluateRule } from './rules.ts';
+import { enclosingRound, type PlannedRun, type RunDraft } from './run.ts';
+import type { Task } from './state.ts';
+import { addToHistory, failRunAt, including, markStepCurrent, type StepResult, storeResult } from './steps.ts';
+import { lookupIn } from './variables.ts';
+
+/** The tasks that begin a step whatever its `onlyIf` says: the hooks before it, and then the step. */
+export const tasksToBegin = (run: RunDraft, step: RunStep): Task[] => [
+  ...hooksBefore(run, step, enclosingRound(run, step.id)),
+  { do: 'begin', nodeId: step.id },
+];
+
+/** The run continues as after a success, but the step's own hooks do not fire and it has no result. */
+export function skipStep(run: RunDraft, step: RunStep, result: StepResult): Task[] {
+  forgetUnjudged(run, step);
+  addToHistory(run, step, { ...result, skipped: true });
+  storeResult(run, step, undefined);
+  // The wires of a call lead into the called steps, and those of its end lead past them.
+  const last = (step.call && run.plan.steps.find(({ returns }) => returns?.call === step.id)) ?? step;
+  return [{ do: 'leave', nodeId: last.id, port: last.exits[0]?.port }];
+}
+
+/** Skips or begins a step that the run has reached, or waits for the agent to judge its condition. */
+export function checkOnlyIf(run: RunDraft, step: RunStep): Task[] {
+  const { rule, judgedFirst } = step.onlyIf ?? {};
+  if (judgedFirst) {
+    run.progress.unjudged = including(run.progress.unjudged ?? [], step.id);
+    return markStepCurrent(run, step);
+  }
+  if (!rule) return tasksToBegin(run, step);
+  try {
+    const { holds, found } = evaluateRule(rule, lookupIn(run), run.environment.redact);
+    return holds ? tasksToBegin(run, step) : skipStep(run, step, { by: 'runsheet', reason: found.join(' ') });
+  } catch (error) {
+    failRunAt(run, step, { by: 'runsheet', reason: messageOf(error) });
+    return [{ do: 'checkOnlyIf', nodeId: step.id }];
+  }
+}
+
+export const isUnjudged = ({ progress }: PlannedRun, { id }: RunStep): boolean =>
+  progress.unjudged?.includes(id) ?? false;
+
+function forgetUnjudged({ progress }: RunDraft, { id }: RunStep): void {
+  if (progress.unjudged) progress.unjudged = progress.unjudged.filter((other) => other !== id);
+}
+
+/** The agent has said that the step's condition holds. */
+export function beginJudgedStep(run: RunDraft, step: RunStep): Task[] {
+  const { record, progress } = run;
+  forgetUnjudged(run, step);
+  record.current = record.current.filter((id) => id !== step.id);
+  progress.begun = progress.begun?.filter((one) => one.step !== step.id);
+  return tasksToBegin(run, step);
+}
+
+/** Says why a report does not fit the step's condition, if it does not. */
+export function conditionRefusal(run: PlannedRun, { step, skip, begin }: AgentReport): string | undefined {
+  const { title } = step;
+  if (isUnjudged(run, step)) {
+    return skip || begin ? undefined : `"${title}" has a condition. First report it with --begin or --skip.`;
+  }
+  if ((skip || begin) && !hasCondition(step)) {
+    return `"${title}" has no condition for you to judge, so leave out --${skip ? 'skip' : 'begin'}.`;
+  }
+  return skip && isAutomatic(step) ? `"${title}" is not waiting for you to judge its condition.` : undefined;
+}

@@ -1,0 +1,39 @@
+// Remembers which steps and items have failed or were skipped, so that rules can test it.
+import { OUTCOME, type Outcome } from '../workflow/results.ts';
+import { listOf, patched } from '../workflow/values.ts';
+import type { RunStep } from './plan.ts';
+import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
+
+/** The name of the value that holds the outcome of a step's latest visit. */
+export const outcomeName = (stepName: string): string => `latest.${stepName}.outcome`;
+
+/** The name of the value that holds the indexes of a for-each's failed items. */
+export const failedItemsName = (forEachId: string): string => `failed-${forEachId}`;
+
+/** The names of the values that a visit to the step leaves. */
+export function resultNamesOf({ id, name, implicitFields = [] }: RunStep): string[] {
+  const fields = ['stderr', 'exitCode', ...implicitFields].map((field) => `steps.${name}.${field}`);
+  return [`steps.${name}`, ...fields, outcomeName(name), failedItemsName(id)];
+}
+
+/** A success is stored only if something reads it, since most runs consist of little else. */
+export function storeOutcome(run: RunDraft, { name, implicitFields }: RunStep, outcome: Outcome): void {
+  const isStored = outcome !== 'succeeded' || implicitFields?.includes(OUTCOME);
+  const value = isStored ? outcome : undefined;
+  if (run.values[outcomeName(name)] !== value) run.values = patched(run.values, { [outcomeName(name)]: value });
+}
+
+export const failedIndexes = ({ values }: PlannedRun, forEachId: string): unknown[] =>
+  listOf(values[failedItemsName(forEachId)]);
+
+/** An item has failed if the latest visit to one of its steps has, or an item of a for-each inside it. */
+export function storeItemOutcome(run: RunDraft, { id, forEach }: RunStep, item: number): void {
+  const body = forEach?.body.flatMap((member) => stepOf(run.plan, member) ?? []) ?? [];
+  const hasFailed = body.some(
+    (step) => run.values[outcomeName(step.name)] === 'failed' || failedIndexes(run, step.id).length > 0,
+  );
+  const earlier = failedIndexes(run, id);
+  if (hasFailed === earlier.includes(item)) return;
+  const failed = hasFailed ? [...earlier, item] : earlier.filter((other) => other !== item);
+  run.values = { ...run.values, [failedItemsName(id)]: failed };
+}
