@@ -23,7 +23,9 @@ test("a button adds the server, and an agent's batch shows at once, as one undo 
   await agent.client.close();
   await expect(page.locator('[data-highlighted]')).toHaveText([/Run every test/, /Review the diff/]);
 
-  await page.getByRole('region', { name: 'Notifications' }).getByRole('button', { name: 'Undo' }).click();
+  const notices = page.getByRole('region', { name: 'Notifications' });
+  await expect(notices).toContainText('An agent edited this workflow. Added "review". Changed "tests".');
+  await notices.getByRole('button', { name: 'Undo' }).click();
   await expectWires(saved, 'start>tests tests>ship ship>end');
   expect(saved().nodes[1].data.prompt).toBe('Do tests.');
   await expect(page.getByRole('button', { name: 'Undo' })).toBeDisabled();

@@ -76,14 +76,28 @@ test('a link from the app opens for reading, and a copy of it can be edited and 
   expect(project.read('.runsheet/workflows/notes-2.json')).toContain('Write about larks.');
 });
 
-test('a link fits a phone', async ({ page, site }) => {
-  await page.setViewportSize({ width: 400, height: 800 });
-  await page.goto(site + fragmentOf(JSON.stringify(FLOW)));
-  await expect(button(page, 'Save a copy')).toBeInViewport({ ratio: 1 });
-  await expect(page.getByRole('heading', { name: 'notes' })).toBeVisible();
-  await button(page, 'Close export').click();
-  await expect(card(page, 'write')).toBeInViewport({ ratio: 1 });
-  expect((await card(page, 'write').boundingBox()).width).toBeGreaterThan(50);
+test.describe('on a phone', () => {
+  test.use({ viewport: { width: 390, height: 800 }, hasTouch: true });
+
+  test('a link opens on the diagram, and a tap shows the whole step, despite errors', async ({ page, site }) => {
+    const prompt = `${'Write about owls. '.repeat(20)}Use {{steps.missing}}.`;
+    const broken = workflowOf('start>write write>end', [step('write', 'prompt', { prompt })], { name: 'notes' });
+    await page.goto(site + fragmentOf(JSON.stringify(broken)));
+    await expect(button(page, 'Save a copy')).toBeInViewport({ ratio: 1 });
+    await expect(page.getByRole('heading', { name: 'notes' })).toBeVisible();
+    await expect(card(page, 'write')).toBeInViewport({ ratio: 0.99 });
+    await expect(page.getByRole('complementary')).toHaveCount(0);
+    expect((await card(page, 'write').boundingBox()).width).toBeGreaterThan(50);
+
+    await card(page, 'write').tap();
+    const details = page.getByRole('complementary', { name: 'Step' });
+    await expect(details.getByText(prompt)).toBeInViewport({ ratio: 0.99 });
+    await expect(details.getByRole('alert')).toContainText('steps.missing');
+    await expectAccessibleInBothThemes(page);
+    await button(page, 'Export').tap();
+    await expect(exported(page)).toBeVisible();
+    await expect(details).toHaveCount(0);
+  });
 });
 
 test('a bad link is refused with its cause', async ({ page, site }) => {

@@ -36,12 +36,13 @@ test('the inspector is resized, and a prompt is edited in the large editor', asy
 });
 
 test('a widened inspector leaves room for the canvas beside a panel', async ({ page, project }) => {
+  await page.setViewportSize({ width: 1920, height: 900 });
   await page.addInitScript(() => localStorage.setItem('runsheet.inspectorWidth', '900'));
   await project.open(sample());
   await card(page, 'plan').click();
   await page.keyboard.press('o');
   await expect(page.getByRole('searchbox')).toBeFocused();
-  expect((await canvas(page).boundingBox()).width).toBeGreaterThan(400);
+  expect((await canvas(page).boundingBox()).width).toBeGreaterThanOrEqual(960);
   const { width } = await inspector(page).boundingBox();
   await page.getByRole('separator', { name: 'Width of the inspector' }).press('ArrowRight');
   expect((await inspector(page).boundingBox()).width).toBeCloseTo(width - 40, 0);

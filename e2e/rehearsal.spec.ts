@@ -85,10 +85,13 @@ test('a loop is rehearsed by keyboard and saved, and fails once the workflow bre
   await card(page, 'fix').click();
   await page.keyboard.press('d');
   await expect(row(page, 'One more round')).toContainText('After "check" the run goes to "write", not to "fix".');
+  await expect(card(page, 'check').getByText('Differs')).toBeVisible();
+  await expect(page.locator('[data-differs]')).toHaveCount(1);
   await expectAccessibleInBothThemes(page);
   await press(page, 'One more round');
   await expect(turn(page, 'check')).toBeVisible();
   await expect(panel(page).getByRole('alert')).toContainText('Expectedwrite → check → fix → write → check');
+  await expect(panel(page).locator('mark')).toHaveText(['fix', 'write']);
   await expectAccessibleInBothThemes(page);
 });
 

@@ -48,6 +48,14 @@ test('the copy is selected after Duplicate, so that Delete takes no other step',
   expect(saved().nodes.map(({ name }) => name)).toEqual(['start', 'a', 'b', 'end']);
 });
 
+test('the canvas gets the focus when the inspector deletes its step', async ({ page, project }) => {
+  await project.open(workflowOf('start>a a>end'));
+  await card(page, 'a').click();
+  await button(inspector(page), 'Delete').press('Enter');
+  await expect(card(page, 'a')).toHaveCount(0);
+  await expect(canvas(page)).toBeFocused();
+});
+
 test('Undo on a notice works while a dialog is open', async ({ page, project }) => {
   const user = step('a', 'prompt', { prompt: 'Use {{inputs.x}}' });
   await project.open(workflowOf('start>a a>end', [user], { inputs: [{ name: 'x' }] }));
@@ -73,15 +81,18 @@ test('Undo on a notice takes back the hook or the rebinding that it names', asyn
 
   await openPanel(page, 'Hooks');
   await button(page.getByRole('listitem', { name: 'Hook audit' }), 'Delete hook').press('Enter');
+  await expect(page.getByRole('listitem', { name: 'Hook log' }).locator(':focus')).toBeVisible();
   await button(page.getByRole('listitem', { name: 'Hook log' }), 'Delete hook').press('Enter');
-  await button(notice(page, 'Deleted the hook “audit”'), 'Undo').click();
-  await expect.poll(hookNames(saved)).toEqual(['audit']);
+  await expect(notice(page, 'Deleted the hook')).toHaveCount(1);
+  await button(notice(page, 'Deleted the hook “log”'), 'Undo').click();
+  await expect.poll(hookNames(saved)).toEqual(['log']);
 });
 
 test('keys are no commands after Remove branch, until Esc', async ({ page, project }) => {
   const { saved } = await project.open(workflowOf('start>pick', [step('pick', 'switch')]));
   await card(page, 'pick').click();
   await button(inspector(page), 'Remove branch 1').click();
+  await expect(inspector(page).locator(':focus')).toBeVisible();
   for (const key of ['Backspace', 'd', 'ControlOrMeta+d']) await page.keyboard.press(key);
   await save(page);
   expect(saved().nodes.map(({ disabled, data }) => [disabled, data.branches?.length])).toEqual([

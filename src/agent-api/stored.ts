@@ -1,6 +1,6 @@
 import { z } from 'zod';
+import { saveAgentEdit } from '../operations/agent-edits.ts';
 import { validateInProject } from '../operations/validate.ts';
-import { saveDocument } from '../operations/workflows.ts';
 import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { stemOf } from '../storage/names.ts';
@@ -38,7 +38,7 @@ export async function saveChange(root: string, stored: StoredWorkflow, changed: 
   const { file, revision } =
     changed === stored.workflow
       ? stored
-      : await saveDocument(root, {
+      : await saveAgentEdit(root, {
           file: stored.file,
           workflow: changed,
           baseRevision: stored.revision,

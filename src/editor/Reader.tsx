@@ -8,22 +8,25 @@ import { backend } from './backend/backend.ts';
 import Canvas from './canvas/Canvas.tsx';
 import { listenForKeys } from './commands/keys.ts';
 import { COMMANDS } from './commands/registry.ts';
-import editor from './Editor.module.css';
 import { openCreated, showFileDialog } from './files/actions.ts';
 import { downloadWorkflow } from './files/choices.ts';
 import { HomeLink } from './files/DocumentBar.tsx';
 import { type LinkContent, readLink, saveCalled } from './files/linked.ts';
 import { navigate } from './files/navigation.ts';
 import { reportOf } from './files/session.ts';
+import { StepDetails } from './inspector/StepDetails.tsx';
 import ExportPanel from './panels/export/ExportPanel.tsx';
 import styles from './Reader.module.css';
 import { useCalled } from './store/called.ts';
 import { openDocument } from './store/document.ts';
-import { keepValidating } from './store/problems.ts';
+import { keepValidating, useFirstValidatorError } from './store/problems.ts';
 import { showPanel, useView } from './store/view.ts';
 import { Button } from './ui/Button.tsx';
 import { Badge, EmptyState } from './ui/Feedback.tsx';
 import { useOneAtATime } from './ui/use-one-at-a-time.ts';
+
+/** The styles change at the same width. */
+const PHONE = '(max-width: 719px)';
 
 async function saveCopyOf(read: LinkContent): Promise<FileVersion> {
   return backend.workflows.create({ workflow: asNew(await saveCalled(read)) });
@@ -39,7 +42,7 @@ export default function Reader({ link }: { link: string }): ReactNode {
         if (!isShown) return;
         useCalled.setState(read.called, true);
         openDocument(read.workflow, '', true);
-        showPanel('export');
+        showPanel(matchMedia(PHONE).matches ? undefined : 'export');
         setOutcome({ read });
       },
       (error: unknown) => setOutcome({ failure: messageOf(error) }),
@@ -67,7 +70,13 @@ function SharedWorkflow({ read }: { read: LinkContent }): ReactNode {
   useEffect(keepValidating, []);
   useEffect(listenForKeys, []);
   const { workflow, repairs, shellHooks } = read;
-  const showsExport = useView(({ panel }) => panel === 'export');
+  const isExportOpen = useView(({ panel }) => panel === 'export');
+  const [selectedId] = useView(({ selectedNodes }) => selectedNodes);
+  // An open export shows the selected step's place, but a workflow with errors has no export.
+  const hasErrors = useFirstValidatorError() !== undefined;
+  const isSelectionLatest = useView(({ front }) => front === 'inspector');
+  const showsStep = selectedId !== undefined && (!isExportOpen || (hasErrors && isSelectionLatest));
+  const showsExport = isExportOpen && !showsStep;
   const saveCopy = useOneAtATime(() => openCreated(saveCopyOf(read)));
   const showReport = (): void =>
     showFileDialog({ name: 'report', reports: [{ report: reportOf(read), source: 'The link' }] });
@@ -94,12 +103,17 @@ function SharedWorkflow({ read }: { read: LinkContent }): ReactNode {
           Save a copy
         </Button>
       </header>
-      <main className={editor.canvas}>
+      <main className={styles.canvas}>
         <Canvas />
       </main>
       {showsExport && (
-        <div className={editor.panel} tabIndex={-1} data-side-panel="export">
+        <div className={styles.side} tabIndex={-1} data-side-panel="export">
           <ExportPanel />
+        </div>
+      )}
+      {showsStep && (
+        <div className={styles.side}>
+          <StepDetails key={selectedId} nodeId={selectedId} />
         </div>
       )}
     </div>

@@ -9,10 +9,11 @@ import {
   useDocument,
 } from '../../src/editor/store/document.ts';
 import { select, useView } from '../../src/editor/store/view.ts';
-import { useNotices } from '../../src/editor/ui/notices.ts';
+import { toast, useNotices } from '../../src/editor/ui/notices.ts';
 import { addBefore } from '../../src/workflow/edits/add-step.ts';
 import { moveNodesBy } from '../../src/workflow/edits/arrange.ts';
 import { removeNodes, updateNodeData } from '../../src/workflow/edits/nodes.ts';
+import { renameNode } from '../../src/workflow/edits/rename.ts';
 import { connect } from '../../src/workflow/edits/wires.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 
@@ -63,4 +64,19 @@ it.each([
   expect(currentWorkflow().nodes[0]).toBe(start);
   vi.runAllTimers();
   expect(useView.getState().highlighted.size).toBe(0);
+});
+
+it('only an edit that breaks something raises a warning, and notices do not pile up', () => {
+  const shown = () => useNotices.getState().toasts.map(({ tone, message }) => [tone, message]);
+  useNotices.setState({ toasts: [] });
+  openDocument(workflowOf('start>a a>b b>end', [step('b', 'prompt', { prompt: 'Use {{steps.a}}' })]), 'file');
+  applyEdit((workflow) => renameNode(workflow, 'a', 'plan'));
+  expect(shown()).toEqual([[undefined, 'In "b", {{steps.a}} is now {{steps.plan}}.']]);
+  applyEdit((workflow) => ({ ...workflow, nodes: workflow.nodes.filter(({ id }) => id !== 'a'), connections: [] }));
+  toast('Copied');
+  toast('Refreshed');
+  expect(shown()).toEqual([
+    ['warning', 'In "b", {{steps.plan}} refers to nothing now.'],
+    [undefined, 'Refreshed'],
+  ]);
 });

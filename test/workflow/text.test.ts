@@ -33,7 +33,7 @@ it("a step's texts are its author's, and not its ids or its tool's name", () => 
   const paths = (id) => textFieldsOf(nodeOf(WORKFLOW, id)).map(({ path }) => path.join('.'));
   expect(['build', 'if', 'call'].map((id) => paths(id).sort())).toEqual([
     ['command', 'label'],
-    ['branches.0.condition', 'branches.1.condition'],
+    ['branches.0.condition', 'branches.0.label', 'branches.1.condition', 'branches.1.label'],
     ['parameterValues.list.0'],
   ]);
 });
@@ -86,4 +86,17 @@ describe('replacing in a command that has an environment', () => {
   it.each(['two words', 'INPUT_TOPIC_2'])('refuses to rename it to %j', (by) => {
     expect(() => after('INPUT_TOPIC', by)).toThrow('cannot be renamed');
   });
+});
+
+it('replaces in branch labels and descriptions, and a rule follows the label that it tests for', () => {
+  const outputs = [{ name: 'risk', type: 'text', description: 'Yes or no' }];
+  const rule = { value: '{{steps.if}}', is: 'equals', to: 'Yes' };
+  const steps = [step('if', 'ifElse', { branches }), step('again', 'ifElse', { branches: [{ ...branches[1], rule }] })];
+  const settings = { description: 'Say Yes', inputs: [{ name: 'answer', description: 'Yes, usually' }] };
+  const before = addSubFlow(workflowOf('start>if if.yes>again', steps, settings), 'sub', 'sub', {
+    nodes: [{ ...step('inner', 'prompt'), outputs }],
+    connections: [],
+  });
+  const after = replaceEverywhere(before, { find: 'Yes', matchCase: true }, 'Go');
+  expect(JSON.stringify(after)).toBe(JSON.stringify(before).replaceAll('Yes', 'Go'));
 });

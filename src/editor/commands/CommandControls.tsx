@@ -3,6 +3,7 @@ import type { Point } from '../../workflow/geometry.ts';
 import { useDocument } from '../store/document.ts';
 import { useView } from '../store/view.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
+import { keepFocusNear } from '../ui/keep-focus.ts';
 import { MenuItem, MenuSeparator } from '../ui/Menu.tsx';
 import { isEnabled, shortcutOf } from './command.ts';
 import { COMMANDS, type CommandId } from './registry.ts';
@@ -33,7 +34,9 @@ export function CommandButton({
     onClick: () => command.run(),
   };
   return labelled ? (
-    <Button {...common}>{command.title}</Button>
+    <Button {...common} onClickCapture={({ currentTarget }) => keepFocusNear(currentTarget)}>
+      {command.title}
+    </Button>
   ) : (
     <IconButton {...common} label={command.title} shortcut={shortcutOf(command)} />
   );

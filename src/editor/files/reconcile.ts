@@ -12,8 +12,10 @@ import { currentSession, type FileSession, hasUnsavedEdits, reportOf, sameConten
 const kindOf = (error: unknown): BackendError['kind'] | undefined =>
   error instanceof BackendError ? error.kind : undefined;
 
-const outsideChangeMessage = (): string =>
-  backend.browser ? 'Another tab changed this workflow.' : 'The file changed on disk.';
+function outsideChangeMessage({ isAgentEdit }: StoredWorkflow): string {
+  if (isAgentEdit) return 'An agent edited this workflow.';
+  return backend.browser ? 'Another tab changed this workflow.' : 'The file changed on disk.';
+}
 
 /** Loads changes from the file and saves edits to it, or records the problem that prevents that. */
 export async function reconcile({ maySave }: { maySave: boolean }): Promise<void> {
@@ -112,7 +114,7 @@ async function syncWithDisk(session: FileSession): Promise<void> {
   if (known) updateSession({ revision: theirs.revision, saved: known, saveProblem: undefined });
   else if (hasUnsavedEdits()) await mergeUnsavedEdits(session.saved, theirs);
   else if (session.saveProblem?.kind === 'gone') openInPlaceOfDeleted(theirs);
-  else applyDiskVersion(theirs, `${outsideChangeMessage()} This is its new version`);
+  else applyDiskVersion(theirs, outsideChangeMessage(theirs));
   await refreshDraftOffer();
 }
 
@@ -125,7 +127,7 @@ async function mergeUnsavedEdits(base: Workflow, theirs: StoredWorkflow): Promis
   applyMerged(
     workflow,
     theirs,
-    [`${outsideChangeMessage()} Your edits are merged with that change.`, ...notes].join('\n'),
+    [`${outsideChangeMessage(theirs)} Your edits are merged with that change.`, ...notes].join('\n'),
   );
 }
 

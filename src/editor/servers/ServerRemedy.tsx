@@ -166,9 +166,10 @@ export function restartServer(...names: string[]): void {
 function reportRestarts(servers: ServerInfo[]): void {
   const started = servers.filter(({ status }) => status === 'available');
   if (started.length > 0) toast(`Restarted ${started.map(({ name }) => name).join(', ')}`);
-  for (const { name, status, reason = 'It has not answered yet.' } of servers) {
-    if (status !== 'available') toast(`${name} did not restart. ${reason}`, { tone: 'danger' });
-  }
+  const failures = servers
+    .filter(({ status }) => status !== 'available')
+    .map(({ name, reason = 'It has not answered yet.' }) => `${name} did not restart. ${reason}`);
+  if (failures.length > 0) toast(failures.join('\n'), { tone: 'danger' });
 }
 
 /** Reloads the config, and the tools of the named server or of all servers. */

@@ -2,9 +2,9 @@ import { create } from 'zustand';
 import type { Workflow } from '../../workflow/document.ts';
 import { blankWorkflow } from '../../workflow/edits/flow.ts';
 import { revertEdit } from '../../workflow/edits/revert.ts';
-import { sideEffectsOf } from '../../workflow/edits/side-effects/index.ts';
+import { type SideEffect, sideEffectsOf } from '../../workflow/edits/side-effects/index.ts';
 import { UserError } from '../../workflow/errors.ts';
-import { announce, dismissToast, type Tone, toast, useNotices } from '../ui/notices.ts';
+import { addToToast, announce, dismissToast, type Tone, toast, useNotices } from '../ui/notices.ts';
 import { shareUnchanged } from './share-unchanged.ts';
 
 const MAX_UNDO_STEPS = 200;
@@ -81,17 +81,30 @@ export function undoEdit(before: Workflow, after: Workflow): void {
 }
 
 /** Shows a notice about the latest edit. Its Undo button reverts only that edit, even after later ones. */
-export function offerUndo(message: string, tone?: Tone): void {
+export function offerUndo(message: string, tone?: Tone): number | undefined {
   const { workflow: after, past } = useDocument.getState();
   const before = past.at(-1);
-  if (!before) return;
+  if (!before) return undefined;
   const run = (): void => undoEdit(before, after);
-  undoNotices.set(toast(message, { tone, action: { label: 'Undo', run } }), before);
+  const noticeId = toast(message, { tone, action: { label: 'Undo', run } });
+  undoNotices.set(noticeId, before);
+  return noticeId;
 }
 
 type Edit = (workflow: Workflow) => Workflow;
 
-function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects: string) => void): boolean {
+/** The harmful side effects come first, and only they make the notice a warning. */
+function reportSideEffects(sideEffects: SideEffect[], heading?: string): void {
+  const harmful = sideEffects.filter(({ isHarmless }) => !isHarmless);
+  const harmless = sideEffects.filter(({ isHarmless }) => isHarmless);
+  const lines = [...harmful, ...harmless].map(({ message }) => message);
+  const hiddenCount = lines.splice(MAX_SIDE_EFFECTS_SHOWN).length;
+  if (hiddenCount > 0) lines.push(`And ${hiddenCount} more.`);
+  if (heading) lines.unshift(`${heading}.`);
+  offerUndo(lines.join('\n'), harmful.length > 0 ? 'warning' : undefined);
+}
+
+function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects: SideEffect[]) => void): boolean {
   const earlier = currentWorkflow();
   try {
     if (useDocument.getState().isReadOnly) throw new UserError('failed', 'Save a copy to edit this workflow.');
@@ -106,10 +119,7 @@ function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects:
   if (workflow === earlier || !start) return true;
   // Replace the earlier notice for this undo step, so that each typed letter does not get its own.
   dismissUndoNotices((before) => before === start);
-  const messages = sideEffectsOf(start, workflow).map(({ message }) => message);
-  const hiddenCount = messages.splice(MAX_SIDE_EFFECTS_SHOWN).length;
-  if (hiddenCount > 0) messages.push(`And ${hiddenCount} more.`);
-  notify(messages.join('\n'));
+  notify(sideEffectsOf(start, workflow));
   return true;
 }
 
@@ -118,13 +128,13 @@ function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects:
  * share a step. If the edit is refused, shows why and returns false.
  */
 export function applyEdit(edit: Edit, mergeKey?: string): boolean {
-  return perform(edit, mergeKey, (sideEffects) => sideEffects && offerUndo(sideEffects, 'warning'));
+  return perform(edit, mergeKey, (sideEffects) => sideEffects.length > 0 && reportSideEffects(sideEffects));
 }
 
 /** Like `applyEdit`, and shows `message` with Undo. If the result `isVisible`, only screen readers get the message. */
 export function applyAndNotify(message: string, edit: Edit, { isVisible = false } = {}): boolean {
   return perform(edit, undefined, (sideEffects) => {
-    if (sideEffects) offerUndo(`${message}.\n${sideEffects}`, 'warning');
+    if (sideEffects.length > 0) reportSideEffects(sideEffects, message);
     else if (isVisible) announce(message);
     else offerUndo(message);
   });
@@ -143,8 +153,15 @@ export function applyOutsideChange(workflow: Workflow, message: string): void {
   const earlier = currentWorkflow();
   replaceDocument(workflow);
   if (currentWorkflow() === earlier) return void toast(message);
-  outsideVersions.add(currentWorkflow());
-  offerUndo(message);
+  const latest = currentWorkflow();
+  outsideVersions.add(latest);
+  const noticeId = offerUndo(message);
+  if (noticeId === undefined) return;
+  // The change is shown at once, and the notice is still true without the summary.
+  import('./change-summary.ts').then(
+    ({ summarizeChanges }) => addToToast(noticeId, summarizeChanges(earlier, latest)),
+    () => undefined,
+  );
 }
 
 export function undo(): void {

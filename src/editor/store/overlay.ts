@@ -23,6 +23,8 @@ export interface Overlay {
     missedWires?: ReadonlySet<string>;
     hooks: ReadonlyMap<string, HookProgress>;
   };
+  /** The names of the failing scenarios, by the id of the step at which each goes wrong. */
+  failingScenarios?: ReadonlyMap<string, string[]>;
   /** What has changed since an earlier version, in any flow. */
   comparison?: { earlier: Workflow; changes: Change[] };
   /** Hooks that a policy review would add. */

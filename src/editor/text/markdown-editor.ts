@@ -8,7 +8,7 @@ import { defaultKeymap, history, historyKeymap } from '@codemirror/commands';
 import { markdownLanguage } from '@codemirror/lang-markdown';
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language';
 import { search, searchKeymap } from '@codemirror/search';
-import { type Extension, Prec } from '@codemirror/state';
+import { EditorState, type Extension, Prec } from '@codemirror/state';
 import { Decoration, EditorView, keymap, MatchDecorator, ViewPlugin } from '@codemirror/view';
 import { tags } from '@lezer/highlight';
 import { findVariables } from '../../workflow/variables.ts';
@@ -30,7 +30,6 @@ const THEME = EditorView.theme({
   '.cm-scroller': { fontFamily: 'inherit', lineHeight: '1.6' },
   '.cm-content': { padding: '12px 8px', caretColor: 'var(--text)' },
   '.cm-variable': { padding: '1px 2px', borderRadius: '4px', background: 'var(--accent-tint)', color: 'var(--accent)' },
-  '.cm-panels': { border: 'none', background: 'var(--surface-sunken)', color: 'var(--text)' },
   '.cm-tooltip': {
     padding: '4px',
     border: '1px solid var(--border)',
@@ -51,17 +50,21 @@ const THEME = EditorView.theme({
     fontSize: 'var(--text-sm)',
     fontStyle: 'normal',
   },
-  '.cm-textfield, .cm-button': {
-    border: '1px solid var(--border-strong)',
-    borderRadius: '6px',
-    background: 'var(--surface)',
-    fontSize: 'var(--text-sm)',
-  },
-  '.cm-panel.cm-search label': { fontSize: 'var(--text-sm)' },
-  // It selects all matches, and this editor has one selection.
-  '.cm-search [name=select]': { display: 'none' },
   '.cm-searchMatch': { background: 'color-mix(in srgb, var(--warning) 25%, transparent)' },
   '.cm-searchMatch-selected': { outline: '2px solid var(--warning)' },
+});
+
+/** The library's own words for the find bar are in lower case. */
+const PHRASES = EditorState.phrases.of({
+  next: 'Next',
+  previous: 'Previous',
+  'match case': 'Match case',
+  regexp: 'Regular expression',
+  'by word': 'Whole words',
+  Replace: 'Replace with',
+  replace: 'Replace',
+  'replace all': 'Replace all',
+  close: 'Close find',
 });
 
 const CHIPS = new MatchDecorator({
@@ -102,6 +105,7 @@ export function editorExtensions(label: string, isMarkdown: boolean, variables?:
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ 'aria-label': label, spellcheck: String(isMarkdown), tabindex: '0' }),
     THEME,
+    PHRASES,
     history(),
     search({ top: true }),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),

@@ -2,6 +2,7 @@ import type { LucideIcon } from 'lucide-react';
 import type { ComponentProps, ReactNode } from 'react';
 import styles from './Button.module.css';
 import { classes } from './classes.ts';
+import { keepFocusNear } from './keep-focus.ts';
 import { Tooltip } from './Tooltip.tsx';
 
 export interface ButtonProps extends ComponentProps<'button'> {
@@ -35,7 +36,13 @@ interface IconButtonProps extends Omit<ButtonProps, 'children'> {
 export function IconButton({ label, shortcut, className, ...rest }: IconButtonProps): ReactNode {
   return (
     <Tooltip text={shortcut ? `${label} (${shortcut})` : label}>
-      <Button variant="ghost" aria-label={label} className={classes(styles.square, className)} {...rest} />
+      <Button
+        variant="ghost"
+        aria-label={label}
+        className={classes(styles.square, className)}
+        onClickCapture={({ currentTarget }) => keepFocusNear(currentTarget)}
+        {...rest}
+      />
     </Tooltip>
   );
 }

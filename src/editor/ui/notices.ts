@@ -26,20 +26,26 @@ interface Notices {
 
 export const useNotices = create<Notices>(() => ({ toasts: [], announcement: { id: 0, message: '' } }));
 
-const MAX_TOASTS = 3;
 let nextId = 1;
 
 export function dismissToast(id: number): void {
   useNotices.setState(({ toasts }) => ({ toasts: toasts.filter((other) => other.id !== id) }));
 }
 
+const isProblem = ({ tone }: Pick<Toast, 'tone'>): boolean => tone === 'warning' || tone === 'danger';
+
+/** A notice replaces the one before it. A warning or an error stays beside other news, so that it is not missed. */
 export function toast(message: string, options: Pick<Toast, 'tone' | 'action'> = {}): number {
   const id = nextId++;
-  useNotices.setState(({ toasts }) => ({
-    toasts: [...toasts.filter((other) => other.message !== message), { id, message, ...options }].slice(-MAX_TOASTS),
-  }));
+  const kept = useNotices.getState().toasts.filter((other) => isProblem(other) && !isProblem(options));
+  useNotices.setState({ toasts: [...kept, { id, message, ...options }] });
   setTimeout(() => dismissToast(id), options.action || options.tone === 'danger' ? 10_000 : 4000);
   return id;
+}
+
+export function addToToast(id: number, lines: string[]): void {
+  const extended = (shown: Toast): Toast => ({ ...shown, message: [shown.message, ...lines].join('\n') });
+  useNotices.setState(({ toasts }) => ({ toasts: toasts.map((shown) => (shown.id === id ? extended(shown) : shown)) }));
 }
 
 export function toastError(error: unknown): void {

@@ -12,6 +12,8 @@ export interface StoredWorkflow extends ReadResult, FileVersion {
   savable: boolean;
   /** The file of that copy, once there is one. */
   copy?: string;
+  /** An agent saved this revision, through the agent API. */
+  isAgentEdit?: boolean;
 }
 
 /** Returns the absolute path of a workflow. Only `launchFile` may be outside the two workflow folders. */

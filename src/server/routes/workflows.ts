@@ -1,5 +1,6 @@
 import { basename } from 'node:path';
 import { Type } from '@sinclair/typebox';
+import { isAgentEdit } from '../../operations/agent-edits.ts';
 import { importSkill, importWorkflow, listSkills } from '../../operations/import.ts';
 import { saveScenarios } from '../../operations/scenarios.ts';
 import { createFromTemplate, templateSummaries } from '../../operations/templates.ts';
@@ -21,6 +22,7 @@ import { loadRules } from '../../project/policy-rules.ts';
 import { readScenarioFile } from '../../project/scenarios.ts';
 import { watchScenarios, watchWorkflows } from '../../project/watch.ts';
 import { listWorkflows } from '../../project/workflows/list.ts';
+import type { StoredWorkflow } from '../../project/workflows/open.ts';
 import { listTrash } from '../../project/workflows/trash.ts';
 import { type ServerContext, withBody, withQuery, workflow } from '../route.ts';
 
@@ -41,7 +43,10 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
   return {
     'GET workflows': () => listWorkflows(root),
     'GET workflows/project': () => ({ root, name: basename(root) }),
-    'GET workflows/open': withQuery(['file'], ({ file }) => openDocument(root, file, launchFile)),
+    'GET workflows/open': withQuery(['file'], ({ file }): StoredWorkflow => {
+      const stored = openDocument(root, file, launchFile);
+      return isAgentEdit(root, stored) ? { ...stored, isAgentEdit: true } : stored;
+    }),
     /** An unreadable file has no revision. `since` is the `lastMove` of an earlier reply, or empty. */
     'GET workflows/revision': withQuery(['file', 'since'], async ({ file, since }) => ({
       root,

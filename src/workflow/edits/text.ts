@@ -2,7 +2,7 @@ import type { FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { allFlows, flowOf, nodeOf } from '../flows.ts';
 import { isEnvName } from '../kinds/shell.ts';
-import { commandOf, mapNodeText, titleOf, type WorkflowNode } from '../node.ts';
+import { choicesOf, commandOf, mapNodeText, titleOf, type WorkflowNode } from '../node.ts';
 import { mapKeeping } from '../values.ts';
 import { findVariables } from '../variables.ts';
 import { followLabelsInHooks } from './choice-rules.ts';
@@ -30,7 +30,48 @@ export function textFieldsOf(node: WorkflowNode): TextField[] {
       differences(item, Reflect.get(Object(other), key), [...path, key]),
     );
   }
-  return differences(node.data, changed, []);
+  const fields = differences(node.data, changed, []);
+  // A question's options may hold variables in their labels, and are found above. A branch's label is plain text.
+  const branches = 'branches' in node.data ? choicesOf(node) : [];
+  return [
+    ...fields,
+    ...branches.map(({ label }, index) => ({ path: ['branches', String(index), 'label'], text: label })),
+  ];
+}
+
+/** A text that is not in a step's data. Its path starts at the workflow. */
+export interface OuterText extends TextField {
+  title: string;
+  /** The step whose result it describes, if any. */
+  nodeId?: string;
+  flowId?: FlowId;
+}
+
+/** The instructions, and the descriptions of the workflow, its inputs and its steps' result fields. */
+export function outerTextsOf(workflow: Workflow): OuterText[] {
+  const texts: OuterText[] = [
+    { title: 'Description', path: ['description'], text: workflow.description ?? '' },
+    { title: 'Instructions', path: ['instructions'], text: workflow.instructions ?? '' },
+  ];
+  for (const [index, { name, description = '' }] of (workflow.inputs ?? []).entries()) {
+    texts.push({
+      title: `Input ${name} · What it is`,
+      path: ['inputs', String(index), 'description'],
+      text: description,
+    });
+  }
+  for (const [flowIndex, { flow, flowId }] of allFlows(workflow).entries()) {
+    // The main flow comes first, and is the workflow itself.
+    const flowPath = flowId === undefined ? [] : ['subAgentFlows', String(flowIndex - 1)];
+    for (const [nodeIndex, node] of flow.nodes.entries()) {
+      for (const [index, { name, description = '' }] of (node.outputs ?? []).entries()) {
+        const path = [...flowPath, 'nodes', String(nodeIndex), 'outputs', String(index), 'description'];
+        const title = `${titleOf(node)} · Field ${name}: What it holds`;
+        texts.push({ title, path, text: description, nodeId: node.id, flowId });
+      }
+    }
+  }
+  return texts;
 }
 
 function withText<Value>(value: Value, [key, ...rest]: string[], text: string): Value {
@@ -130,7 +171,17 @@ export function replaceInText(
   return updateNodeData(workflow, nodeId, { ...data }, flowId);
 }
 
-/** Replaces in the instructions and in every step of every flow. */
+export function replaceInOuterText(
+  workflow: Workflow,
+  { path, text }: TextField,
+  search: Search,
+  by: string,
+): Workflow {
+  const next = replaced(text, search, by);
+  return next === text ? workflow : withText(workflow, path, next);
+}
+
+/** Replaces in the outer texts and in every step of every flow. */
 export function replaceEverywhere(workflow: Workflow, search: Search, by: string): Workflow {
   function inNode(node: WorkflowNode): WorkflowNode {
     // The command comes last, because it may rename the environment variables, whose names are in other paths.
@@ -138,9 +189,9 @@ export function replaceEverywhere(workflow: Workflow, search: Search, by: string
     const fields = textFieldsOf(node).sort((a, b) => isCommand(a) - isCommand(b));
     return fields.reduce((result, field) => replacedInField(result, field, search, by), node);
   }
-  const { instructions } = workflow;
-  let result = instructions ? { ...workflow, instructions: replaced(instructions, search, by) } : workflow;
-  for (const { flow, flowId } of allFlows(workflow)) {
+  let result = workflow;
+  for (const field of outerTextsOf(workflow)) result = replaceInOuterText(result, field, search, by);
+  for (const { flow, flowId } of allFlows(result)) {
     const nodes = mapKeeping(flow.nodes, inNode);
     result = editFlow(result, flowId, () => ({ nodes }));
   }

@@ -52,7 +52,10 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
     useShallow(({ workflow }) => (flowId === undefined ? hooksOn(node, workflow.mcpHooks) : [])),
   );
   const proposed = useOverlay(({ proposedHooks }) => (flowId === undefined ? hooksOn(node, proposedHooks).length : 0));
-  if (!problems && !progress && !node.phase && !node.disabled && hooks.length + proposed === 0) return null;
+  const failing = useOverlay(({ failingScenarios }) =>
+    flowId === undefined ? failingScenarios?.get(node.id) : undefined,
+  );
+  if (!problems && !failing && !progress && !node.phase && !node.disabled && hooks.length + proposed === 0) return null;
   const isError = problems?.[0]?.severity === 'error';
   return (
     <div className={styles.badges}>
@@ -62,6 +65,12 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
         </Badge>
       )}
       {node.disabled && <Badge>Disabled</Badge>}
+      {failing && (
+        <Badge tone="danger" title={`Failing from this step on: ${failing.join(', ')}`} data-differs>
+          <X />
+          Differs
+        </Badge>
+      )}
       {progress && <ProgressBadge nodeId={node.id} progress={progress} />}
       {hooks.length > 0 && <HookBadge hooks={hooks} />}
       {proposed > 0 && (

@@ -3,8 +3,9 @@ import type { Workflow } from '../../../workflow/document.ts';
 import {
   envNamesAt,
   matchesIn,
-  replaced,
+  outerTextsOf,
   replaceEverywhere,
+  replaceInOuterText,
   replaceInText,
   type Search,
   textFieldsOf,
@@ -33,14 +34,14 @@ interface MatchingText {
 }
 
 function findAll(workflow: Workflow, search: Search): MatchingText[] {
-  const instructions = {
-    key: '',
-    title: 'Instructions',
-    text: workflow.instructions ?? '',
-    show: () => openDialog({ name: 'settings' }),
-    ranges: matchesIn(workflow.instructions ?? '', search),
-    replace: (now: Workflow, by: string) => ({ ...now, instructions: replaced(now.instructions ?? '', search, by) }),
-  };
+  const outerTexts = outerTextsOf(workflow).map(({ title, nodeId, flowId, ...field }) => ({
+    key: field.path.join(),
+    title,
+    text: field.text,
+    show: () => (nodeId === undefined ? openDialog({ name: 'settings' }) : revealNode(nodeId, flowId)),
+    ranges: matchesIn(field.text, search),
+    replace: (now: Workflow, by: string) => replaceInOuterText(now, field, search, by),
+  }));
   const stepTexts = allFlows(workflow).flatMap(({ flow, flowId }) =>
     nodesInOrder(flow).flatMap((node) =>
       textFieldsOf(node).map((field) => ({
@@ -53,7 +54,7 @@ function findAll(workflow: Workflow, search: Search): MatchingText[] {
       })),
     ),
   );
-  return [instructions, ...stepTexts].filter(({ ranges }) => ranges.length > 0);
+  return [...outerTexts, ...stepTexts].filter(({ ranges }) => ranges.length > 0);
 }
 
 const matchCount = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'match' : 'matches'}`;

@@ -2,14 +2,16 @@ import type { FlowId, Workflow } from '../../../workflow/document.ts';
 import { type TextField, textFieldsOf } from '../../../workflow/edits/text.ts';
 import { casesOf, choicesOf, type WorkflowNode } from '../../../workflow/node.ts';
 
+const isBranchLabel = (path: string[]): boolean => path[0] === 'branches' && path[2] === 'label';
+
 /**
- * The text fields that the outline shows. It leaves out rules, which are built from menus, and the empty condition of
- * an "otherwise" branch, unless the user is editing that field (`editedPath`).
+ * The text fields that the outline shows. It leaves out rules and branch labels, which it lists with the step's exits.
+ * It also leaves out the empty condition of an "otherwise" branch, unless the user is editing that field (`editedPath`).
  */
 export function proseOf(node: WorkflowNode, editedPath?: string): TextField[] {
   const cases = casesOf(node);
   return textFieldsOf(node).filter(({ path, text }) => {
-    if (path.join() === 'label' || path.includes('rule')) return false;
+    if (path.join() === 'label' || path.includes('rule') || isBranchLabel(path)) return false;
     if (text !== '' || path.at(-1) !== 'condition' || path.join() === editedPath) return true;
     return cases.some((one) => one === choicesOf(node)[Number(path[1])]);
   });
@@ -18,13 +20,36 @@ export function proseOf(node: WorkflowNode, editedPath?: string): TextField[] {
 export const subFlowName = ({ subAgentFlows }: Workflow, flowId: FlowId): string | undefined =>
   subAgentFlows?.find(({ id }) => id === flowId)?.name;
 
-/** What to call a text, from the name of its key: `evaluationTarget` is "Evaluation target". */
+/** The inspector's label for each text, by its path in the step's data, or by its kind and path where kinds differ. */
+const LABELS = new Map([
+  ['label', 'Title'],
+  ['agentDefinition', 'System prompt'],
+  ['evaluationTarget', 'What to look at'],
+  ['executionPrompt', 'Instructions'],
+  ['fullNaturalLanguageConfig.taskDescription', 'Describe the task'],
+  ['naturalLanguageParamConfig.description', 'Describe the arguments'],
+  ['questionText', 'Question'],
+  ['workDescription', 'Work to do'],
+  ['note text', 'Note'],
+  ['shell description', 'Text for the agent'],
+  ['subAgent prompt', 'Task'],
+]);
+
+/** `timeoutSeconds` gives "Timeout seconds". */
+export function wordsOfKey(key: string): string {
+  const words = key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/** What the inspector calls a text. A label that is not in the table is the same as the text's key. */
 export function labelOf(node: WorkflowNode, { path }: TextField): string {
-  const key = path.includes('rule') ? 'rule' : (path.at(-1) ?? '');
-  if (path.join() === 'label') return 'Title';
+  const listed = LABELS.get(`${node.type} ${path.join('.')}`) ?? LABELS.get(path.join('.'));
+  if (listed) return listed;
+  const isGuidance = 'promptMode' in node.data && node.data.promptMode === 'ai-generated';
+  if (isGuidance) return 'Guidance for the prompt';
   const isNamedByAuthor = path[0] === 'parameterValues' || path[0] === 'env' || path[0] === 'inputs';
   if (isNamedByAuthor) return path.slice(1).join('.');
-  const words = key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
+  const label = wordsOfKey(path.includes('rule') ? 'rule' : (path.at(-1) ?? ''));
   const choice = choicesOf(node)[Number(path[1])];
-  return choice ? `${choice.label}: ${words}` : words.charAt(0).toUpperCase() + words.slice(1);
+  return choice ? `${choice.label}: ${label}` : label;
 }

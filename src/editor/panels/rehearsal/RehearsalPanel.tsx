@@ -22,6 +22,7 @@ import { ScenarioOutcome } from './ScenarioOutcome.tsx';
 import { useScenarioFile, watchScenarioFile } from './scenario-file.ts';
 import { useRehearsal } from './session.ts';
 import { useCurrentRehearsal } from './use-current-rehearsal.ts';
+import { useFailureMarks } from './use-failure-marks.ts';
 import { useResults } from './use-results.ts';
 
 function usePreparedWorkflow(entered: EnteredCalls): { prepared?: PreparedWorkflow; prepareError?: string } {
@@ -55,6 +56,8 @@ export default function RehearsalPanel(): ReactNode {
   const rehearsal = useCurrentRehearsal(prepared);
   const tab = useRehearsal((session) => session.tab);
   const scenarioName = useRehearsal((session) => session.scenarioName);
+  const showsScenarios = tab === 'scenarios' || scenarioName !== undefined;
+  useFailureMarks(showsScenarios ? results : undefined, tab === 'scenarios' ? undefined : scenarioName);
 
   const allResults = results?.all ?? [];
   const openedResult = allResults.find(({ name }) => name === scenarioName);

@@ -5,14 +5,21 @@ import type { ListedResult } from './use-results.ts';
 
 const MAX_STEPS_SHOWN = 8;
 
-/** Shows the part of a path around `index`. */
-function pathExcerpt(path: string[], index: number): string {
+/** Shows the part of a path around `index`, and marks the step there. */
+function PathExcerpt({ path, index }: { path: string[]; index: number }): ReactNode {
   const from = Math.max(0, index - MAX_STEPS_SHOWN / 2);
   const to = from + MAX_STEPS_SHOWN;
-  const parts = path.slice(from, to);
-  if (from > 0) parts.unshift('…');
-  if (to < path.length) parts.push('…');
-  return parts.join(' → ') || 'No steps';
+  const earlier = path.slice(from, index);
+  const later = path.slice(index + 1, to);
+  if (from > 0) earlier.unshift('…');
+  if (to < path.length) later.push('…');
+  return (
+    <dd>
+      {earlier.map((name) => `${name} → `).join('')}
+      <mark>{path[index] ?? '(no more steps)'}</mark>
+      {later.map((name) => ` → ${name}`).join('')}
+    </dd>
+  );
 }
 
 /** Says whether the saved scenario that the rehearsal came from passes on the current workflow. */
@@ -26,12 +33,12 @@ export function ScenarioOutcome({ result }: { result: ListedResult }): ReactNode
         <p>
           <strong>“{name}” fails.</strong> {message}
         </p>
-        {expectedPath && mismatch && (
+        {expectedPath && mismatch && expectedPath[mismatch.index] !== path[mismatch.index] && (
           <dl className={styles.paths}>
             <dt>Expected</dt>
-            <dd>{pathExcerpt(expectedPath, mismatch.index)}</dd>
+            <PathExcerpt path={expectedPath} index={mismatch.index} />
             <dt>Actual</dt>
-            <dd>{pathExcerpt(path, mismatch.index)}</dd>
+            <PathExcerpt path={path} index={mismatch.index} />
           </dl>
         )}
       </div>

@@ -8,6 +8,21 @@ export interface SideEffect {
   message: string;
   /** The steps, hooks, wires or sub-flows that it is about. */
   ids: string[];
+  /** Nothing was lost or broken, as when a reference follows a rename. */
+  isHarmless?: boolean;
+}
+
+/** What happened to something, as the rest of a sentence about it. */
+export interface Outcome {
+  words: string;
+  isHarmless: boolean;
+}
+
+export const harmless = (words: string): Outcome => ({ words, isHarmless: true });
+export const harmful = (words: string): Outcome => ({ words, isHarmless: false });
+
+export function sideEffect(subject: string, { words, isHarmless }: Outcome, ids: string[]): SideEffect {
+  return { message: `${subject} ${words}.`, ids, isHarmless };
 }
 
 export interface FlowPair {

@@ -6,7 +6,17 @@ import { referencesIn } from '../../references.ts';
 import { groupBy } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
 import { envNamesIn } from '../command-env.ts';
-import { type EditComparison, type FlowPair, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
+import {
+  type EditComparison,
+  type FlowPair,
+  findNode,
+  harmful,
+  idsOf,
+  namesOf,
+  type Outcome,
+  quoted,
+  type SideEffect,
+} from './comparison.ts';
 
 /** A step, a hook or the instructions, with its texts after the edit and, unless it is new, before it. */
 interface TextOwner {
@@ -63,7 +73,7 @@ function* changesIn(
   { texts, oldTexts }: TextOwner,
   oldTarget: ResolveTarget,
   newTarget: ResolveTarget,
-): Iterable<[string, string]> {
+): Iterable<[string, Outcome]> {
   const variables = variablesIn(texts);
   const old = variablesIn(oldTexts ?? []);
   // A variable also gains a meaning when its step gains the field, which needs no notice.
@@ -76,14 +86,15 @@ function* changesIn(
     const earlier = canPair ? old[index] : variable;
     const isNew = !oldTexts || !earlier;
     if (isNew) {
-      if (!newTarget(variable) && !variable.afterDollar) yield [variable.raw, 'refers to nothing here'];
+      if (!newTarget(variable) && !variable.afterDollar) yield [variable.raw, harmful('refers to nothing here')];
       continue;
     }
     const keptItsMeaning = newTarget(earlier) === oldTarget(earlier);
     if (keptItsMeaning) continue;
-    if (earlier.path !== variable.path) yield [earlier.raw, `is now ${variable.raw}`];
-    else if (!newTarget(variable)) yield [variable.raw, 'refers to nothing now'];
-    else if (isOtherStep(variable)) yield [variable.raw, 'now means the step that took this name'];
+    const hasTarget = newTarget(variable) !== undefined;
+    if (earlier.path !== variable.path) yield [earlier.raw, { words: `is now ${variable.raw}`, isHarmless: hasTarget }];
+    else if (!hasTarget) yield [variable.raw, harmful('refers to nothing now')];
+    else if (isOtherStep(variable)) yield [variable.raw, harmful('now means the step that took this name')];
   }
 }
 
@@ -92,11 +103,19 @@ export function* changedReferences(comparison: EditComparison): Iterable<SideEff
     const oldTarget = targetResolver(comparison.before, pair.was);
     const newTarget = targetResolver(comparison.after, pair.now);
     const changes = textOwnersIn(comparison, pair).flatMap((owner) =>
-      Array.from(changesIn(owner, oldTarget, newTarget), ([raw, outcome]) => ({ owner, words: `${raw} ${outcome}` })),
+      Array.from(changesIn(owner, oldTarget, newTarget), ([raw, { words, isHarmless }]) => ({
+        owner,
+        words: `${raw} ${words}`,
+        isHarmless,
+      })),
     );
     for (const [words, group] of groupBy(changes, (change) => change.words)) {
       const owners = [...new Set(group.map(({ owner }) => owner))];
-      yield { message: `In ${namesOf(owners)}, ${words}.`, ids: idsOf(owners) };
+      yield {
+        message: `In ${namesOf(owners)}, ${words}.`,
+        ids: idsOf(owners),
+        isHarmless: group.every(({ isHarmless }) => isHarmless),
+      };
     }
   }
 }
@@ -130,6 +149,6 @@ export function* addedInputsAndFiles({ before, after }: EditComparison): Iterabl
     ['attachments', 'attached file'],
   ] as const) {
     for (const { name } of after[key]?.slice(before[key]?.length) ?? [])
-      yield { message: `The ${noun} ${quoted(name)} was added with the steps that use it.`, ids: [] };
+      yield { message: `The ${noun} ${quoted(name)} was added with the steps that use it.`, ids: [], isHarmless: true };
   }
 }

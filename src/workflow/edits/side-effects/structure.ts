@@ -4,7 +4,19 @@ import type { McpHook } from '../../hooks.ts';
 import type { Port } from '../../kinds/kind.ts';
 import { actionOf, commandOf, isFailure, isStep, portsOf, titleOf, type WorkflowNode } from '../../node.ts';
 import { groupBy } from '../../values.ts';
-import { type EditComparison, findNode, idsOf, namesOf, quoted, type SideEffect } from './comparison.ts';
+import {
+  type EditComparison,
+  type FlowPair,
+  findNode,
+  harmful,
+  harmless,
+  idsOf,
+  namesOf,
+  type Outcome,
+  quoted,
+  type SideEffect,
+  sideEffect,
+} from './comparison.ts';
 
 const theHook = ({ required, name }: McpHook): string => `The ${required ? 'required ' : ''}hook ${quoted(name)}`;
 
@@ -32,13 +44,13 @@ function* changesToOldHooks({ before, after }: EditComparison): Iterable<SideEff
   const hasMembers = groupsInUse(after);
 
   /** Says how the members of a group have changed, as that affects a hook on it. */
-  function changesToGroup(id: string): string[] {
+  function changesToGroup(id: string): Outcome[] {
     const addedMembers = joined.get(id);
     const removedMembers = left.get(id);
-    const changes: string[] = [];
-    if (addedMembers) changes.push(`now covers ${namesOf(addedMembers)}`);
-    if (removedMembers) changes.push(`no longer covers ${namesOf(removedMembers)}`);
-    else if (hadMembers.has(id) && !hasMembers.has(id)) changes.push('is left on an empty group');
+    const changes: Outcome[] = [];
+    if (addedMembers) changes.push(harmless(`now covers ${namesOf(addedMembers)}`));
+    if (removedMembers) changes.push(harmful(`no longer covers ${namesOf(removedMembers)}`));
+    else if (hadMembers.has(id) && !hasMembers.has(id)) changes.push(harmful('is left on an empty group'));
     return changes;
   }
 
@@ -47,9 +59,10 @@ function* changesToOldHooks({ before, after }: EditComparison): Iterable<SideEff
     if (!step) continue;
     const later = newHooks.get(hook.id);
     const laterStep = findNode(after, later?.when.nodeId);
-    const report = (words: string): SideEffect => ({ message: `${theHook(hook)} ${words}.`, ids: [hook.id] });
+    const report = (outcome: Outcome): SideEffect => sideEffect(theHook(hook), outcome, [hook.id]);
     if (!findNode(after, step.id)) {
-      yield report(laterStep ? `is now on ${quoted(laterStep.name)}` : `was removed with ${quoted(step.name)}`);
+      if (laterStep) yield report(harmless(`is now on ${quoted(laterStep.name)}`));
+      else yield report(harmful(`was removed with ${quoted(step.name)}`));
     } else if (laterStep?.id === step.id) {
       yield* changesToGroup(step.id).map(report);
     }
@@ -61,7 +74,7 @@ function* hooksAddedWithSteps({ before, after }: EditComparison): Iterable<SideE
   for (const hook of after.mcpHooks ?? []) {
     const step = findNode(after, hook.when.nodeId);
     if (step && !oldHookIds.has(hook.id) && !findNode(before, step.id))
-      yield { message: `${theHook(hook)} was added with ${quoted(step.name)}.`, ids: [hook.id] };
+      yield sideEffect(theHook(hook), harmless(`was added with ${quoted(step.name)}`), [hook.id]);
   }
 }
 
@@ -117,7 +130,9 @@ function* changedWiresOfFlow(was: Flow, now: Flow, extracted: Flow[]): Iterable<
     const isStillLinked = currentWires.has(wire.id) || linkedPairs.has(`${wire.from} ${wire.to}`);
     if (isStillLinked || !hasLostPort(wire)) return undefined;
     const label = portOf(was, wire)?.label;
-    return report(wire, 'The wire', label ? `was removed with its port ${quoted(label)}` : 'was removed with its port');
+    const outcome = label ? `was removed with its port ${quoted(label)}` : 'was removed with its port';
+    // Whoever removes a branch expects its wire to go. A limit on the wire is reported separately.
+    return { ...report(wire, 'The wire', outcome), isHarmless: true };
   }
 
   function removedWithSource(wire: Connection): SideEffect | undefined {
@@ -151,11 +166,12 @@ export function* changedSubFlows({ before, after }: EditComparison): Iterable<Si
   const remaining = new Set(idsOf(after.subAgentFlows ?? []));
   for (const { id, name } of before.subAgentFlows) {
     const callers = now.get(id) ?? [];
-    const report = (words: string): SideEffect => ({ message: `The sub-flow ${quoted(name)} ${words}.`, ids: [id] });
+    const report = (outcome: Outcome): SideEffect => sideEffect(`The sub-flow ${quoted(name)}`, outcome, [id]);
     if (callers.length === 0 && was.has(id)) {
-      yield report(remaining.has(id) ? 'is kept, but no step runs it now' : 'was removed with the step that ran it');
+      if (remaining.has(id)) yield report(harmless('is kept, but no step runs it now'));
+      else yield report(harmful('was removed with the step that ran it'));
     } else if (callers.length > Math.max(1, was.get(id)?.length ?? 0)) {
-      yield report(`is shared by ${namesOf(callers)}, so a change to it affects all of them`);
+      yield report(harmless(`is shared by ${namesOf(callers)}, so a change to it affects all of them`));
     }
   }
 }
@@ -176,29 +192,40 @@ export function* changedKinds({ flows }: EditComparison): Iterable<SideEffect> {
 }
 
 /** Reports changes to the phase and the disabled state that members inherit from their group. */
-export function* changedInheritance({ flows }: EditComparison): Iterable<SideEffect> {
+export function* changedInheritance({ after, flows }: EditComparison): Iterable<SideEffect> {
+  const checkedPhases = new Set(after.requiredChecks?.map(({ phase }) => phase));
   for (const { was, now } of flows) {
     if (was.nodes === now.nodes) continue;
     const changes = now.nodes.flatMap((node) => {
       const earlier = findNode(was, node.id);
       if (!earlier || earlier.parentId === node.parentId || !isStep(node)) return [];
-      return inheritedChanges(was, earlier, now, node).map((words) => ({ node, words }));
+      return inheritedChanges({ was, now }, earlier, node, checkedPhases).map((outcome) => ({ node, ...outcome }));
     });
     for (const [words, group] of groupBy(changes, (change) => change.words)) {
       const nodes = group.map(({ node }) => node);
-      yield { message: `${namesOf(nodes)} ${nodes.length > 1 ? 'are' : 'is'} ${words}.`, ids: idsOf(nodes) };
+      yield {
+        message: `${namesOf(nodes)} ${nodes.length > 1 ? 'are' : 'is'} ${words}.`,
+        ids: idsOf(nodes),
+        isHarmless: group.every(({ isHarmless }) => isHarmless),
+      };
     }
   }
 }
 
-function inheritedChanges(was: Flow, earlier: WorkflowNode, now: Flow, node: WorkflowNode): string[] {
+/** Leaving a phase is harmful only if that phase has a required check. */
+function inheritedChanges(
+  { was, now }: FlowPair,
+  earlier: WorkflowNode,
+  node: WorkflowNode,
+  checkedPhases: ReadonlySet<string>,
+): Outcome[] {
   const [oldPhase, phase] = [phaseOf(was, earlier), phaseOf(now, node)];
-  const changes: string[] = [];
-  if (phase && phase !== oldPhase) changes.push(`now in the phase ${quoted(phase)}`);
-  if (!phase && oldPhase) changes.push(`no longer in the phase ${quoted(oldPhase)}`);
-  if (isDisabled(was, earlier) !== isDisabled(now, node))
-    changes.push(
-      isDisabled(now, node) ? `now disabled, with ${quoted(groupOf(now, node)?.name)}` : 'no longer disabled',
-    );
+  const isHarmless = !oldPhase || !checkedPhases.has(oldPhase);
+  const changes: Outcome[] = [];
+  if (phase && phase !== oldPhase) changes.push({ words: `now in the phase ${quoted(phase)}`, isHarmless });
+  if (!phase && oldPhase) changes.push({ words: `no longer in the phase ${quoted(oldPhase)}`, isHarmless });
+  if (isDisabled(was, earlier) === isDisabled(now, node)) return changes;
+  if (isDisabled(now, node)) changes.push(harmful(`now disabled, with ${quoted(groupOf(now, node)?.name)}`));
+  else changes.push(harmless('no longer disabled'));
   return changes;
 }

@@ -1,0 +1,93 @@
+import type { Flow, Workflow } from '../../workflow/document.ts';
+import { nodesById } from '../../workflow/flows.ts';
+import { isHookOn } from '../../workflow/hooks.ts';
+import { actionOf, casesOf, kindOf, portsOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { ruleInWords } from '../../workflow/rules.ts';
+import { isBlank } from '../../workflow/values.ts';
+import { labelOf, proseOf, wordsOfKey } from '../panels/outline/fields.ts';
+import { wireLabel } from '../scene/scene.ts';
+
+export interface Detail {
+  label: string;
+  text: string;
+  isCode?: boolean;
+}
+
+/** The keys of a step's data that mean nothing to a reader, or that are shown in another way. */
+const HIDDEN_KEYS = new Set([
+  'label',
+  'mode',
+  'outputPorts',
+  'serverId',
+  'subAgentFlowId',
+  'toolDescription',
+  'toolName',
+  'validationStatus',
+]);
+
+function toolDetails(node: WorkflowNode): Detail[] {
+  const action = actionOf(node);
+  if (!action) return [];
+  const { serverId = '', toolName = '', parameterValues } = action;
+  return [
+    { label: 'Server', text: serverId, isCode: true },
+    { label: 'Tool', text: toolName, isCode: true },
+    { label: 'Arguments', text: parameterValues ? JSON.stringify(parameterValues, null, 2) : '', isCode: true },
+  ];
+}
+
+function textDetails(node: WorkflowNode): Detail[] {
+  const fields = proseOf(node).filter(({ path }) => path[0] !== 'parameterValues');
+  return fields.map((field) => ({
+    label: labelOf(node, field),
+    text: field.text,
+    isCode: field.path[0] === 'command' || field.path[0] === 'env',
+  }));
+}
+
+/** The step's settings that are single values, such as its model or its timeout. */
+function settingDetails(node: WorkflowNode): Detail[] {
+  const textKeys = new Set(proseOf(node).map(({ path }) => path[0]));
+  return Object.entries(node.data).flatMap(([key, value]) => {
+    if (HIDDEN_KEYS.has(key) || textKeys.has(key) || value === undefined || typeof value === 'object') return [];
+    const yesOrNo = value ? 'Yes' : 'No';
+    return { label: wordsOfKey(key), text: typeof value === 'boolean' ? yesOrNo : String(value) };
+  });
+}
+
+/** One line for each wire that leaves the step, and for each branch that has no wire. */
+function exitsOf(flow: Flow, node: WorkflowNode): string[] {
+  return portsOf(node).flatMap((port) => {
+    const rule = casesOf(node).find(({ id }) => id === port.id)?.rule;
+    const branch = [port.label, rule && `(${ruleInWords(rule)})`].filter(Boolean).join(' ');
+    const wires = flow.connections.filter(({ from, fromPort }) => from === node.id && fromPort === port.id);
+    if (wires.length === 0) return port.role === 'choice' ? branch : [];
+    return wires.map((wire) => {
+      const target = nodesById(flow).get(wire.to);
+      const note = wireLabel(wire);
+      return [branch, '→', target && titleOf(target), note && `(${note})`].filter(Boolean).join(' ');
+    });
+  });
+}
+
+/** Everything that a reader may want to know about a step, without what is empty. */
+export function detailsOf(workflow: Workflow, flow: Flow, node: WorkflowNode): Detail[] {
+  // Only the main flow has hooks.
+  const hooks = flow === workflow ? (workflow.mcpHooks ?? []).filter((hook) => isHookOn(hook, node)) : [];
+  const resultFields = (node.outputs ?? []).map(({ name, description }) =>
+    description ? `${name}: ${description}` : name,
+  );
+  const details = [
+    ...toolDetails(node),
+    ...textDetails(node),
+    ...settingDetails(node),
+    { label: 'Result fields', text: resultFields.join('\n') },
+    { label: 'Next', text: exitsOf(flow, node).join('\n') },
+    { label: 'Hooks', text: hooks.map(({ name }) => name).join('\n') },
+    { label: 'Kind', text: kindOf(node).title },
+    { label: 'Name', text: node.name, isCode: true },
+    { label: 'Phase', text: node.phase ?? '' },
+    { label: 'Disabled', text: node.disabled ? 'Yes' : '' },
+  ];
+  return details.filter(({ text }) => !isBlank(text));
+}

@@ -1,0 +1,17 @@
+import { useEffect } from 'react';
+import { useOverlay } from '../../store/overlay.ts';
+import type { ScenarioResults } from './use-results.ts';
+
+/** Marks on the canvas the step at which each failing scenario goes wrong. With `onlyName`, just that scenario's. */
+export function useFailureMarks(results: ScenarioResults | undefined, onlyName: string | undefined): void {
+  useEffect(() => {
+    const failingScenarios = new Map<string, string[]>();
+    for (const { name, mismatch } of results?.all ?? []) {
+      const nodeId = mismatch?.nodeId;
+      if (nodeId === undefined || (onlyName !== undefined && name !== onlyName)) continue;
+      failingScenarios.set(nodeId, [...(failingScenarios.get(nodeId) ?? []), name]);
+    }
+    useOverlay.setState({ failingScenarios });
+    return () => useOverlay.setState({ failingScenarios: undefined });
+  }, [results, onlyName]);
+}

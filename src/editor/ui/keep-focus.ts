@@ -1,0 +1,35 @@
+const PANE = 'aside, [role=dialog], main';
+
+const isUsable = (button: HTMLButtonElement): boolean => button.isConnected && !button.disabled;
+
+/** The other buttons of the pane: those after `pressed`, and then those before it, each with the nearest first. */
+function buttonsAround(pressed: HTMLButtonElement, pane: Element | null): HTMLButtonElement[] {
+  const buttons = [...(pane?.querySelectorAll('button') ?? [])];
+  const index = buttons.indexOf(pressed);
+  return [...buttons.slice(index + 1), ...buttons.slice(0, index).reverse()];
+}
+
+/**
+ * Call this before a button acts. If the button then disappears or is disabled while it has the focus, as when it
+ * removes its own row, the focus moves to the nearest button that remains, or else to the canvas.
+ */
+export function keepFocusNear(pressed: HTMLButtonElement): void {
+  if (document.activeElement !== pressed) return;
+  const pane = pressed.closest(PANE);
+  const others = buttonsAround(pressed, pane);
+
+  const observer = new MutationObserver(() => {
+    // A dialog takes the focus itself when its focused control is removed.
+    const isUnclaimed = [pressed, pane, document.body].some((element) => element === document.activeElement);
+    if (isUnclaimed && isUsable(pressed)) return;
+    observer.disconnect();
+    if (!isUnclaimed) return;
+    const nearest = others.find((button) => isUsable(button) && button.offsetParent !== null);
+    if (nearest) nearest.focus();
+    // A dialog that closes gives the focus back to its opener.
+    else if (!pane?.matches('[role=dialog]'))
+      document.querySelector<HTMLElement>('[data-canvas]')?.focus({ preventScroll: true });
+  });
+  observer.observe(document.body, { childList: true, subtree: true, attributeFilter: ['disabled'] });
+  addEventListener('pointerdown', () => observer.disconnect(), { once: true, capture: true });
+}

@@ -1,0 +1,50 @@
+// The agent API and the editor are separate processes. A note in the data folder tells the editor who saved a revision.
+import { readFileSync, statSync } from 'node:fs';
+import { join } from 'node:path';
+import { writeData } from '../project/data-folder.ts';
+import { dataPath } from '../project/data-path.ts';
+import { shortDigest } from '../project/digest.ts';
+import { realFolder } from '../project/paths.ts';
+import type { FileVersion, SaveRequest } from '../storage/workflows.ts';
+import { saveDocument } from './workflows.ts';
+
+/** The note while the file is being written. The editor may see the new file before its revision is known here. */
+const SAVING = 'saving';
+const FAILED = 'failed';
+/** A file that was written this much later than its note came from elsewhere, such as a checkout of the same text. */
+const MAX_DELAY_MS = 5000;
+
+const notePath = (root: string, file: string): string =>
+  dataPath('agent-edits', shortDigest(join(realFolder(root), file)));
+
+function writeNote(root: string, file: string, note: string): void {
+  try {
+    writeData(notePath(root, file), note);
+  } catch {
+    // The edit matters more than its note. The editor then says only that the file has changed.
+  }
+}
+
+export async function saveAgentEdit(root: string, request: SaveRequest): Promise<FileVersion> {
+  writeNote(root, request.file, SAVING);
+  try {
+    const saved = await saveDocument(root, request);
+    writeNote(root, request.file, saved.revision);
+    return saved;
+  } catch (error) {
+    writeNote(root, request.file, FAILED);
+    throw error;
+  }
+}
+
+/** Whether the agent API wrote this revision of the file. */
+export function isAgentEdit(root: string, { file, revision }: FileVersion): boolean {
+  try {
+    const path = notePath(root, file);
+    const note = readFileSync(path, 'utf8');
+    const delay = statSync(join(root, file)).mtimeMs - statSync(path).mtimeMs;
+    return (note === revision || note === SAVING) && delay < MAX_DELAY_MS;
+  } catch {
+    return false;
+  }
+}

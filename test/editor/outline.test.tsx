@@ -1,0 +1,37 @@
+// @vitest-environment jsdom
+import { cleanup, render, screen } from '@testing-library/react';
+import { Tooltip } from 'radix-ui';
+import { afterEach, expect, test } from 'vitest';
+import { setBackend } from '../../src/editor/backend/backend.ts';
+import { StepForm } from '../../src/editor/kinds/StepForm.tsx';
+import { labelOf } from '../../src/editor/panels/outline/fields.ts';
+import { textFieldsOf } from '../../src/workflow/edits/text.ts';
+import { step } from '../support/workflows.ts';
+
+afterEach(cleanup);
+
+test.each([
+  ['prompt', { prompt: 'a' }],
+  ['subAgent', { prompt: 'a', agentDefinition: 'b', description: 'c' }],
+  ['shell', { command: 'a', description: 'b' }],
+  ['skill', { executionPrompt: 'a' }],
+  ['codex', { prompt: 'a' }],
+  ['codex', { prompt: 'a', promptMode: 'ai-generated' }],
+  ['ifElse', { evaluationTarget: 'a' }],
+  ['askUserQuestion', { questionText: 'a' }],
+  ['branchSession', { workDescription: 'a' }],
+  ['forEach', { items: 'a' }],
+  ['end', { outcome: 'failure', message: 'a' }],
+  ['note', { text: 'a' }],
+])('the outline labels the texts of %s as its form does', (kind, data) => {
+  setBackend({});
+  const node = step('one', kind, data);
+  render(
+    <Tooltip.Provider>
+      <StepForm node={node} />
+    </Tooltip.Provider>,
+  );
+  const fields = textFieldsOf(node).filter(({ text }) => /^[abc]$/.test(text));
+  expect(fields).not.toEqual([]);
+  for (const field of fields) expect(screen.getByLabelText(labelOf(node, field)).value).toBe(field.text);
+});
