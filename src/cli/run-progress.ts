@@ -1,7 +1,7 @@
 // What `runsheet run` prints while nobody talks to an agent.
 import type { HookExecution, RunRecord, StepReport } from '../engine/state.ts';
 import type { LaunchEntry } from '../runs/launch/types.ts';
-import { durationInWords, lengthOf, stepFacts } from '../workflow/run-status.ts';
+import { durationInWords, endingOf, lengthOf, stepFacts } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';
 
 const isFinished = ({ status }: HookExecution): boolean => status !== 'running' && status !== 'waiting';
@@ -12,7 +12,7 @@ const isWork = ({ number }: StepReport): boolean => number !== 1;
 function stepLines(step: StepReport): string[] {
   const { title, failed, branch, reason, output } = step;
   const facts = [branch, ...stepFacts({ ...step, by: undefined, seen: undefined })].filter(Boolean);
-  const heading = `${failed ? 'failed' : 'done'}: ${title}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
+  const heading = `${endingOf(step)}: ${title}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
   // The output of a for-each is its list, whose items follow.
   const details = [failed && reason, branch === undefined && output].flatMap((text) => text || []);
   return [heading, ...details.map((text) => text.replace(/^/gm, '  '))];
@@ -53,7 +53,7 @@ function summaryRow(visits: StepReport[]): string {
   const failures = visits.filter(({ failed }) => failed).length;
   const counts = visits.length > 1 ? ` (${visits.length} times, ${failures} failed)` : '';
   const last = visits.at(-1);
-  return `  ${(last?.failed ? 'failed' : 'done').padEnd(6)}  ${total.padStart(11)}  ${last?.title}${counts}`;
+  return `  ${endingOf(last ?? {}).padEnd(7)} ${total.padStart(11)}  ${last?.title}${counts}`;
 }
 
 /** One row for each step, and then the totals. */

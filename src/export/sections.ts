@@ -23,7 +23,7 @@ import { renderStep } from './steps/index.ts';
 import type { BranchLine, RenderContext, RenderedStep } from './steps/renderer.ts';
 import { resultBlocks } from './steps/results.ts';
 import { literalNote } from './values.ts';
-import { CALL, HEADINGS, LAYOUT, ONLY_IF, ROUTING, say, words } from './wording.ts';
+import { CALL, HEADINGS, LAYOUT, listInWords, ONLY_IF, ROUTING, say, words } from './wording.ts';
 
 /** A step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
 export interface StepSection extends RenderedStep {
@@ -152,7 +152,7 @@ const describeFailedCall = (plan: Plan, call: PlannedStep): string =>
   words(CALL.fails, stepName(plan, call.number), describeExit(plan, call, FAILURE_PORT));
 
 const joinParallel = (targets: string[]): string =>
-  targets.length === 1 ? targets.join('') : `${targets.join(' and ')}, in parallel`;
+  targets.length === 1 ? targets.join('') : `${listInWords(targets)}, in parallel`;
 
 /** Says where a port leads, such as "back to `fix` (at most 3 times; after that, `give-up`)". */
 export function describeExit(plan: Plan, step: PlannedStep, port: string): string {
@@ -218,6 +218,6 @@ function waitBlocks(plan: Plan, { waitsFor }: PlannedStep): Block[] {
     (path) => (path.length > 1 ? 'either ' : '') + path.map((number) => stepName(plan, number)).join(' or '),
   );
   const isPlainList = paths.length > 2 && waitsFor.every((path) => path.length === 1);
-  const awaited = isPlainList ? `${paths.slice(0, -1).join(', ')} and ${paths.at(-1)}` : paths.join(' and for ');
+  const awaited = isPlainList ? listInWords(paths) : paths.join(' and for ');
   return [paragraph(words(ROUTING.wait, awaited))];
 }

@@ -15,6 +15,15 @@ export function say(phrase: string, ...slots: (Inline | Inline[])[]): Inline[] {
 export const words = (phrase: string, ...slots: (string | number)[]): string =>
   say(phrase, ...slots.map(String)).join('');
 
+/** What stands before the item at `index` in a list such as "a, b and c". */
+export function listSeparator(index: number, length: number): string {
+  if (index === 0) return '';
+  return index === length - 1 ? ' and ' : ', ';
+}
+
+export const listInWords = (items: string[]): string =>
+  items.map((item, index) => listSeparator(index, items.length) + item).join('');
+
 export const HEADINGS = {
   values: 'Values',
   instructions: 'Instructions',
@@ -122,6 +131,8 @@ export const CHOICE = {
   take: 'Take the first branch that holds:',
   byRule: 'Take the first branch that holds. If a value is missing, this step fails; do not guess.',
   byRunsheet: 'Runsheet takes the first branch that holds:',
+  anyOf: 'at least one of ',
+  eachOf: 'each of ',
   askWith: 'Ask with {}',
   ask: 'Ask the user and wait for the answer',
   suggesting: 'offering two to four options that fit the context',

@@ -35,3 +35,9 @@ export function stepFacts(step: {
   ];
   return facts.flatMap((fact) => fact || []);
 }
+
+/** How a visit to a step ended. */
+export function endingOf({ failed, skipped }: { failed?: boolean; skipped?: boolean }): string {
+  if (failed) return 'failed';
+  return skipped ? 'skipped' : 'done';
+}

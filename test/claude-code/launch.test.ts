@@ -1,6 +1,6 @@
 // Headless runs, and runs from the editor, in a real Claude Code. They run only with RUNSHEET_CLAUDE.
 import { once } from 'node:events';
-import { symlinkSync } from 'node:fs';
+import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { FILE, historyOf, latestRun } from '../runs/support.ts';
@@ -60,6 +60,29 @@ describe.runIf(CLAUDE)('started by Runsheet, Claude Code', () => {
     expect(await project.headless(...flags)).toMatchObject({ code: 1, stdout: expect.stringContaining('Cost: $') });
     expect(await latestRun(project)).toMatchObject({ status: 'failed', reason: expect.stringMatching(reason) });
     expect(project.exists('fixed')).toBe(false);
+  });
+
+  it('runs only the reviewers of the review panel that were chosen', async () => {
+    const labels = ['Security', 'Speed', 'Coverage', 'Docs'].map((label) => ({ label, description: label }));
+    const pick = call('AskUserQuestion', {
+      questions: [{ question: 'Which reviews do you want?', header: 'Reviews', multiSelect: true, options: labels }],
+    });
+    const reviews = [report('security --failed'), report('accessibility --skip'), report('docs')];
+    const project = await projectWith([report('start'), pick, ...reviews, report('summarize')]);
+    rmSync(join(project.root, FILE));
+    await project.run(['new', 'review-panel', 'sample']);
+    const gate = '.runsheet/workflows/test-gate.json';
+    project.write(gate, project.read(gate).replace('npm test', 'true'));
+    await project.run(['trust', FILE]);
+
+    const { code, stdout } = await project.headless('--answer', 'pick=Security', '--answer', 'pick=Docs');
+    expect([code, stdout]).toEqual([0, expect.stringContaining('skipped: Speed')]);
+    const { steps } = await latestRun(project);
+    expect(steps.filter(({ skipped }) => skipped).map(({ nodeId }) => nodeId)).toEqual([
+      'speed',
+      'coverage',
+      'accessibility',
+    ]);
   });
 
   it('is not started without a sign-in', async () => {

@@ -30,7 +30,7 @@ describe.each(templates)('$id', (template) => {
 
   it('needs no repair and has no problem', () => {
     expect(readWorkflow(JSON.stringify(workflow))).toMatchObject({ repairs: [], migrated: false });
-    expect(validateWorkflow(workflow)).toEqual([]);
+    expect(validateWorkflow(workflow, template.called)).toEqual([]);
     expect(workflow).not.toHaveProperty('template');
   });
 
@@ -52,8 +52,8 @@ describe.each(templates)('$id', (template) => {
 
   it('exports', async () => {
     const project = sandbox();
-    project.write('flow.json', workflow);
-    expect(await project.run(['export', 'flow.json'])).toMatchObject({ code: 0 });
+    const { file } = await createFromTemplate(project.root, template.id);
+    expect(await project.run(['export', file])).toMatchObject({ code: 0 });
     expect(project.exists(`.claude/skills/${workflow.name}/SKILL.md`)).toBe(true);
   });
 });

@@ -6,10 +6,12 @@ import { generateScenarios } from '../../src/rehearsal/generate-scenarios.ts';
 import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
+import { changeKind } from '../../src/workflow/edits/change-kind.ts';
 import { joinWithNext } from '../../src/workflow/edits/join.ts';
 import { updateNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { renameNode } from '../../src/workflow/edits/rename.ts';
 import { sideEffectsOf } from '../../src/workflow/edits/side-effects/index.ts';
+import { replaceEverywhere } from '../../src/workflow/edits/text.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { command, forEach, ruled } from '../engine/support.ts';
@@ -61,6 +63,10 @@ it('follows a renamed step or option, tells of a removed option, and is not lost
   const relabelled = (...labels) => updateNodeData(before, 'ask', { options: optionsOf(...labels) });
   expect(ruleIn(renameNode(before, 'ask', 'pick')).value).toBe('{{steps.pick.chosen}}');
   expect(ruleIn(relabelled('Safety', 'Speed')).to).toBe('Safety');
+  expect(ruleIn(replaceEverywhere(before, { find: 'Security', matchCase: true }, 'Safety')).to).toBe('Safety');
+  expect(sideEffectsOf(before, changeKind(before, 'looks', 'ifElse'))).toContainEqual(
+    expect.objectContaining({ message: expect.stringContaining('now always runs') }),
+  );
   const removed = updateNodeData(before, 'ask', { options: optionsOf('Security', 'Speed').slice(1) });
   expect(sideEffectsOf(before, removed)[0].message).toContain('no longer offers');
   expect(() => joinWithNext(before, 'security')).toThrow('differ in when they run');

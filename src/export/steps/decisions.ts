@@ -15,7 +15,7 @@ import {
   quote,
   text,
 } from '../markdown/tree.ts';
-import { CHOICE, ROUTING, say, words } from '../wording.ts';
+import { CHOICE, listSeparator, ROUTING, say, words } from '../wording.ts';
 import type { BranchLine, RenderedStep, Renderer, StepContext } from './renderer.ts';
 
 /** A condition that begins like one of these keeps its empty label, or the agent would take it for our own words. */
@@ -26,14 +26,21 @@ function labelled(label: string, detail = '', from?: Origin): Inline[] {
   return isBlank(detail) ? say(CHOICE.label, text(label)) : say(CHOICE.detailed, text(label), text(detail, from));
 }
 
-const comparisonInlines = ({ value, is, to = '' }: SingleRule): Inline[] => [
-  code(value),
+const testInlines = ({ is, to = '' }: SingleRule): Inline[] => [
   ` ${COMPARISON_WORDS[is]}`,
   ...(takesOperand(is) ? [' ', json(to)] : []),
 ];
 
-export const ruleInlines = (rule: Rule): Inline[] =>
-  partsOf(rule).flatMap((part, index) => [...(index > 0 ? [joinerOf(rule)] : []), ...comparisonInlines(part)]);
+/** A long list that applies one test to several values names that test once. */
+export function ruleInlines(rule: Rule): Inline[] {
+  const parts = partsOf(rule);
+  const [first] = parts;
+  if (first && parts.length > 2 && parts.every(({ is, to }) => is === first.is && to === first.to)) {
+    const values = parts.flatMap(({ value }, index) => [listSeparator(index, parts.length), code(value)]);
+    return ['any' in rule ? CHOICE.anyOf : CHOICE.eachOf, ...values, ...testInlines(first)];
+  }
+  return parts.flatMap((part, index) => [index > 0 ? joinerOf(rule) : '', code(part.value), ...testInlines(part)]);
+}
 
 const tested = (label: string, rule: Rule): Inline[] => [
   ...(isBlank(label) ? [] : [...labelled(label), ': ']),

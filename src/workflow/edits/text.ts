@@ -64,6 +64,9 @@ export function outerTextsOf(workflow: Workflow): OuterText[] {
     // The main flow comes first, and is the workflow itself.
     const flowPath = flowId === undefined ? [] : ['subAgentFlows', String(flowIndex - 1)];
     for (const [nodeIndex, node] of flow.nodes.entries()) {
+      for (const { path, text } of onlyIfTexts(node.onlyIf, [...flowPath, 'nodes', String(nodeIndex), 'onlyIf'])) {
+        texts.push({ title: `${titleOf(node)} · Only if`, path, text, nodeId: node.id, flowId });
+      }
       for (const [index, { name, description = '' }] of (node.outputs ?? []).entries()) {
         const path = [...flowPath, 'nodes', String(nodeIndex), 'outputs', String(index), 'description'];
         const title = `${titleOf(node)} · Field ${name}: What it holds`;
@@ -72,6 +75,15 @@ export function outerTextsOf(workflow: Workflow): OuterText[] {
     }
   }
   return texts;
+}
+
+const ONLY_IF_TEXTS = new Set<unknown>(['condition', 'value', 'to']);
+
+/** The condition in an `onlyIf`, or both sides of each comparison in its rule. */
+function onlyIfTexts(value: unknown, path: string[]): TextField[] {
+  if (typeof value === 'string') return ONLY_IF_TEXTS.has(path.at(-1)) ? [{ path, text: value }] : [];
+  if (typeof value !== 'object' || value === null) return [];
+  return Object.entries(value).flatMap(([key, inner]) => onlyIfTexts(inner, [...path, key]));
 }
 
 function withText<Value>(value: Value, [key, ...rest]: string[], text: string): Value {

@@ -62,7 +62,7 @@ export const CARD = {
   width: 208,
   head: 40,
   gist: 42,
-  onlyIf: 40,
+  onlyIf: 44,
   mcpDetails: 46,
   port: 24,
   foot: 4,

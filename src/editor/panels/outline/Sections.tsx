@@ -4,7 +4,17 @@ import { setText, type TextField } from '../../../workflow/edits/text.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
 import type { Port } from '../../../workflow/kinds/kind.ts';
-import { casesOf, isEnd, isStep, portsOf, subFlowIdOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import {
+  casesOf,
+  isEnd,
+  isStep,
+  onlyIfOf,
+  portsOf,
+  subFlowIdOf,
+  titleOf,
+  type WorkflowNode,
+} from '../../../workflow/node.ts';
+import { onlyIfInWords } from '../../../workflow/only-if.ts';
 import { ruleInWords } from '../../../workflow/rules.ts';
 import { groupBy, patched } from '../../../workflow/values.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
@@ -59,6 +69,8 @@ function entriesOf(workflow: Workflow): Entry[] {
       const leadsToNextStep = exits.length === 1 && exits[0] === `→ step ${index + 2}`;
       const lines = leadsToNextStep ? [] : exits;
       if (subFlow) lines.unshift(`Runs the sub-flow ${subFlow}`);
+      const onlyIf = onlyIfOf(node);
+      if (onlyIf) lines.unshift(`Only if ${onlyIfInWords(onlyIf)}`);
       const next = lines.join('\n');
       const heading = index === 0 ? subFlowName(workflow, flowId) : undefined;
       return { nodeId: node.id, flowId, number: index + 1, heading, next };

@@ -88,7 +88,7 @@ function Card({
         <Lines text={kind.gist?.(node.data) ?? ''} x={10} y={CARD.head + 12} width={width - 20} lines={gistLines} />
       </g>
       <Lines text={tool} x={10} y={CARD.head + CARD.gist + 14} width={width - 20} lines={2} />
-      {onlyIf && <Lines text={`Only if ${onlyIf}`} x={10} y={onlyIfTop + 16} width={width - 20} lines={2} />}
+      {onlyIf && <Lines text={`Only if ${onlyIf}`} x={10} y={onlyIfTop + 18} width={width - 20} lines={2} />}
       {portsOf(node).map(({ id, label = '' }) => (
         <g key={id} textAnchor="end" transform={`translate(${width} ${portOffset(node, id)})`}>
           <circle r={3.5} fill={tokenValue('--wire')} />

@@ -186,6 +186,7 @@ export function* changedKinds({ flows }: EditComparison): Iterable<SideEffect> {
       const server = actionOf(earlier)?.serverId;
       if (commandOf(earlier)?.required) yield report('is no longer a required command');
       if (server) yield report(`no longer calls the server ${quoted(server)}`);
+      if (earlier.onlyIf && !node.onlyIf) yield report('now always runs');
       if (earlier.outputs && !node.outputs) yield report('no longer has result fields');
     }
   }
