@@ -4,13 +4,14 @@ import { historyOf } from '../test/runs/support.ts';
 import { command } from '../test/support/audit.ts';
 import { ask, bash, endTurn, hang, installFakeClaude, isAlive, report, say } from '../test/support/fake-claude.ts';
 import { shipping, writeTrusted } from '../test/support/launches.ts';
-import { workflowOf } from '../test/support/workflows.ts';
+import { step, workflowOf } from '../test/support/workflows.ts';
 import { card } from './support/canvas.ts';
 import { expectAccessible, expect as expectSoon, test } from './support/fixtures.ts';
 import { button, radio, textbox } from './support/mcp.ts';
 
 // Each turn of the stand-in for Claude Code starts several processes.
 const expect = expectSoon.configure({ timeout: 30_000 });
+test.use({ actionTimeout: 30_000 });
 test.slow();
 
 const panel = (page) => page.getByRole('complementary', { name: 'Run', exact: true });
@@ -76,6 +77,7 @@ test('a second tab replies and stops, and a blocked Resume stays a Resume', asyn
   await topBarButton(page).click();
   await press(page, 'Run');
   await expectStatus(page, 'Needs your reply');
+  await expect(topBarButton(page)).toHaveText('Run1');
 
   const other = await context.newPage();
   await other.goto(page.url());
@@ -94,8 +96,8 @@ test('a second tab replies and stops, and a blocked Resume stays a Resume', asyn
   await press(page, 'Resume');
   await expect(panel(page)).toContainText('claude auth login');
   await expect(button(panel(page), 'Resume')).toBeDisabled();
-  await press(page, 'Check again');
-  await expect(panel(page).getByRole('img', { name: 'Checking' })).toHaveCount(0);
+  await Promise.all([page.waitForResponse(/launches\/check/), press(page, 'Check again')]);
+  // The user signs in from a terminal, and comes back.
   installFakeClaude(project, rest);
   await page.evaluate(() => dispatchEvent(new Event('focus')));
   await press(page, 'Resume');
@@ -103,19 +105,23 @@ test('a second tab replies and stops, and a blocked Resume stays a Resume', asyn
   expect(await historyOf(project)).toMatchObject([{ status: 'completed' }]);
 });
 
-test('a command is trusted on the way, and a workflow that needs no model runs with no claude', async ({
-  page,
-  project,
-}) => {
-  await project.open(workflowOf('start>build build>end', [command('build', { command: 'echo Made > built' })]));
+test('commands are trusted in the panel, also called ones, and they run with no claude', async ({ page, project }) => {
+  const called = workflowOf('start>build build>end', [command('build', { command: 'echo Made > built' })]);
+  project.write('.runsheet/workflows/builder.json', { ...called, id: 'builder', name: 'builder' });
+  const steps = [step('make', 'workflow', { workflow: 'builder' }), command('show', { command: 'cat built' })];
+  await project.open(workflowOf('start>make make>show show>end', steps));
   await topBarButton(page).click();
   await expect(panel(page)).toContainText('echo Made > built');
   await expect(button(panel(page), 'Run')).toBeDisabled();
   await expectAccessible(page);
-  await press(page, 'Trust this command');
+  const trustButtons = button(panel(page), 'Trust this command');
+  await expect(trustButtons).toHaveCount(2);
+  await trustButtons.first().click();
+  await expect(trustButtons).toHaveCount(1);
+  await trustButtons.click();
   await press(page, 'Run');
   await expectStatus(page, 'Completed');
-  await expectProgress(page, 'build', 'done');
-  await expect(panel(page)).toContainText('build');
+  await expectProgress(page, 'show', 'done');
+  await expect(panel(page)).toContainText('show');
   expect(project.read('built')).toBe('Made\n');
 });

@@ -1,5 +1,6 @@
 import { CircleAlert, CircleCheck, Ellipsis, type LucideIcon, Play, TriangleAlert } from 'lucide-react';
 import type { ReactNode } from 'react';
+import { isLive } from '../workflow/run-status.ts';
 import { backend } from './backend/backend.ts';
 import { CommandButton, CommandItems } from './commands/CommandControls.tsx';
 import { isOffered } from './commands/command.ts';
@@ -8,6 +9,7 @@ import styles from './Editor.module.css';
 import { showFileDialog } from './files/actions.ts';
 import { DocumentBar } from './files/DocumentBar.tsx';
 import { useLaunch } from './panels/run/store.ts';
+import { useRuns } from './panels/runs/watch.ts';
 import { useProblems } from './store/problems.ts';
 import { type PanelName, useView } from './store/view.ts';
 import { Button } from './ui/Button.tsx';
@@ -93,9 +95,12 @@ function ExportButton(): ReactNode {
   );
 }
 
-/** Counts the open prompts, because an agent waits for them even while the panel is closed. */
+/** Counts the answers that the agent waits for, because the panel may be closed. */
 function RunButton(): ReactNode {
-  const count = useLaunch(({ launch }) => launch?.prompts.length ?? 0);
+  const launch = useLaunch((state) => state.launch);
+  const hasStopped = useRuns(({ runs }) => runs?.some((run) => run.id === launch?.runId && !isLive(run)));
+  const needsReply = launch?.phase === 'idle' && !hasStopped;
+  const count = needsReply ? 1 : (launch?.prompts.length ?? 0);
   return <PanelButton name="runs">{count > 0 && <Badge tone="warning">{count}</Badge>}</PanelButton>;
 }
 

@@ -10,7 +10,7 @@ export function RunCommand(): ReactNode {
   const command = useDocument(({ path }) => `runsheet run ${shellWord(path)}`);
   return (
     <div className={styles.command}>
-      <p>To run it, from the project’s folder:</p>
+      <p>To run it in a terminal, from the project’s folder:</p>
       <code>{command}</code>
       <IconButton icon={Copy} label="Copy the command" size="small" onClick={() => copyText(command)} />
     </div>

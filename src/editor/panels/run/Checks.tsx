@@ -1,8 +1,10 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import type { LaunchProblem } from '../../../server/contract.ts';
+import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import type { Command } from '../../../workflow/kinds/kind.ts';
+import { inCall } from '../../../workflow/names.ts';
 import { commandOf, titleOf } from '../../../workflow/node.ts';
 import { bangCommandsOf } from '../../../workflow/opened-text.ts';
 import { localApp } from '../../backend/backend.ts';
@@ -12,6 +14,7 @@ import { CommandText } from '../../kinds/CommandText.tsx';
 import { useServers } from '../../servers/store.ts';
 import { trustCommand, useCommandTrust } from '../../store/command-trust.ts';
 import { useDocument } from '../../store/document.ts';
+import { useExpanded } from '../../store/expanded.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -77,8 +80,12 @@ export function Checks(): ReactNode {
 }
 
 /** The place in the editor where the user can fix a problem, or read what they are asked to trust. */
-function remedyOf({ code, nodeId, flowId, hookId }: LaunchProblem): { label: string; open(): void } | undefined {
+function remedyOf(problem: LaunchProblem, workflow: Workflow): { label: string; open(): void } | undefined {
+  const { code, nodeId, flowId, hookId } = problem;
   if (code.startsWith('EXPORT_SERVER_')) return { label: 'Open Servers', open: () => showPanel('servers') };
+  // A called workflow's steps and hooks are not in this document, so the step that calls it stands for them.
+  const call = workflow.nodes.find(({ id }) => (nodeId ?? hookId)?.startsWith(inCall(id, '')));
+  if (call) return { label: 'Show the step', open: () => revealNode(call.id, undefined) };
   if (hookId !== undefined) return { label: 'Open Hooks', open: () => showPanel('hooks') };
   if (nodeId !== undefined) return { label: 'Show the step', open: () => revealNode(nodeId, flowId) };
   return undefined;
@@ -101,15 +108,16 @@ function UntrustedCommand({ title, command }: { title: string; command: Command 
 
 function ProblemNotice({ problem, isBlocker }: { problem: LaunchProblem; isBlocker: boolean }): ReactNode {
   const workflow = useSettledWorkflow();
+  const expanded = useExpanded(workflow);
   if (problem.code === 'EXPORT_HOOKS_UNTRUSTED' && problem.hookId === undefined) {
-    return <TrustRequest slashCommandOptions={workflow.slashCommandOptions} bangCommands={bangCommandsOf(workflow)} />;
+    return <TrustRequest slashCommandOptions={workflow.slashCommandOptions} bangCommands={bangCommandsOf(expanded)} />;
   }
-  const node = problem.nodeId === undefined ? undefined : nodesById(workflow).get(problem.nodeId);
+  const node = problem.nodeId === undefined ? undefined : nodesById(expanded).get(problem.nodeId);
   const command = node && commandOf(node);
   if (problem.code === 'EXPORT_COMMAND_UNTRUSTED' && node && command) {
     return <UntrustedCommand title={titleOf(node)} command={command} />;
   }
-  const remedy = remedyOf(problem);
+  const remedy = remedyOf(problem, workflow);
   return (
     <Callout tone={isBlocker ? 'danger' : 'warning'}>
       <p className={styles.text}>{problem.message}</p>

@@ -10,6 +10,9 @@ import styles from './Run.module.css';
 type Call = Extract<LaunchEntry, { type: 'call' }>;
 type Result = Extract<LaunchEntry, { type: 'result' }>;
 
+/** Every report of a run begins with the same command and session id. */
+const REPORT_PREFIX = /^runsheet step [\w.-]+ /;
+
 /** What the agent has said and done. Its markdown is shown as text, so that it cannot load an image or hide a link. */
 export function Conversation({ entries }: { entries: LaunchEntry[] }): ReactNode {
   const results = new Map(entries.filter((entry) => entry.type === 'result').map((result) => [result.callId, result]));
@@ -53,8 +56,8 @@ const CallRow = memo(function CallRow({ call, result }: { call: Call; result?: R
     >
       <summary>
         {call.isReport ? <Flag /> : <Wrench />}
-        {call.isReport ? <span>Report to Runsheet</span> : <b>{revealHidden(call.tool)}</b>}
-        <code>{!call.isReport && revealHidden(call.summary)}</code>
+        {call.isReport ? <span>Report</span> : <b>{revealHidden(call.tool)}</b>}
+        <code>{revealHidden(call.summary.replace(REPORT_PREFIX, ''))}</code>
         {result?.isError && <Badge tone="danger">Error</Badge>}
       </summary>
       {isOpen && (
