@@ -1,6 +1,8 @@
+import { placeConnected } from '../workflow/edits/place-connected.ts';
 import type { FlowId, Workflow } from '../workflow/document.ts';
 import { addAfter, addBefore, addStep } from '../workflow/edits/add-step.ts';
 import { groupNodes } from '../workflow/edits/arrange.ts';
+import { tidy, withAutoLayout, withManualLayout } from '../workflow/edits/auto-layout.ts';
 import { changeKind } from '../workflow/edits/change-kind.ts';
 import { removeSubFlow } from '../workflow/edits/flow.ts';
 import { joinWithNext } from '../workflow/edits/join.ts';
@@ -15,7 +17,6 @@ import {
 } from '../workflow/edits/rename.ts';
 import { sideEffectsOf } from '../workflow/edits/side-effects/index.ts';
 import { splitPrompt } from '../workflow/edits/split.ts';
-import { placeConnected, tidy } from '../workflow/edits/tidy.ts';
 import { connect, removeAndHeal, removeWires, updateWire } from '../workflow/edits/wires.ts';
 import { UserError } from '../workflow/errors.ts';
 import { flowOf } from '../workflow/flows.ts';
@@ -79,7 +80,7 @@ export async function applyEdits(
 }
 
 async function applyEdit(workflow: Workflow, edit: Edit, context: McpContext): Promise<Workflow> {
-  if (edit.op === 'settings') return withSettings(workflow, edit);
+  if (edit.op === 'settings') return withSettings(withLayoutMode(workflow, edit.autoLayout), edit);
   if (edit.op === 'add_hook') return withNewHook(workflow, edit, context);
   if (edit.op === 'expect') return withExpectation(workflow, edit);
   const flowId = flowIdNamed(workflow, edit.flow);
@@ -232,8 +233,13 @@ function rename(workflow: Workflow, { variable, name }: EditOf<'rename'>, flowId
   return renameOutput(workflow, node.id, findByName('field', field, outputsOf(node)).name, name, flowId);
 }
 
+function withLayoutMode(workflow: Workflow, isAutomatic: boolean | undefined): Workflow {
+  if (isAutomatic === undefined) return workflow;
+  return isAutomatic ? withAutoLayout(workflow) : withManualLayout(workflow);
+}
+
 function withSettings(workflow: Workflow, edit: EditOf<'settings'>): Workflow {
-  const { op, model, argumentHint, ownLayout, ...given } = edit;
+  const { op, model, argumentHint, ownLayout, autoLayout, ...given } = edit;
   const settings: Partial<Workflow> = given;
   if (ownLayout !== undefined) {
     if (!workflow.opened) refuse("This workflow was not opened from a skill, so it always has Runsheet's layout.");

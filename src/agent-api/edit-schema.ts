@@ -148,6 +148,7 @@ export const EditSchema = z.discriminatedUnion('op', [
     model: z.string().optional(),
     argumentHint: z.string().optional(),
     tracking: z.boolean().optional(),
+    autoLayout: z.boolean().optional().describe('True drops all positions, and lets the editor place the cards'),
     ownLayout: z.boolean().optional().describe("Exports an opened skill in Runsheet's layout instead of its author's"),
   }),
 ]);

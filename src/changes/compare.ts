@@ -2,6 +2,7 @@ import { permissionsOf } from '../export/permissions.ts';
 import type { FlowId, Workflow } from '../workflow/document.ts';
 import { allFlows, findFlow, flowsInUse, isDisabled, nodesById } from '../workflow/flows.ts';
 import { callOf, enabledHooks, isCalledByRunsheet, type McpHook, triggerInWords } from '../workflow/hooks.ts';
+import { placed } from '../workflow/layout.ts';
 import { actionOf } from '../workflow/node.ts';
 import { isSame } from '../workflow/three-way.ts';
 import { recordOf } from '../workflow/values.ts';
@@ -164,7 +165,7 @@ export function compareWorkflows(before: Workflow, after: Workflow): WorkflowDif
     if (!flow) continue;
     const oldFlow = findFlow(before, flowId) ?? EMPTY_FLOW;
     lists.push(changesInSteps(oldFlow, flow, flowId));
-    moved += countMovedSteps(oldFlow, flow);
+    if (!(before.autoLayout && after.autoLayout)) moved += countMovedSteps(placed(oldFlow), placed(flow));
   }
   return { changes: lists.flat().sort((a, b) => Number(b.sensitive) - Number(a.sensitive)), moved };
 }

@@ -8,6 +8,7 @@ export const EMPTY_FLOW: Flow = { nodes: [], connections: [] };
 
 /** Fields that have no effect on what a workflow does. A difference in them is never a conflict, and never listed. */
 const INCIDENTAL = new Set<unknown>([
+  'autoLayout',
   'position',
   'style',
   'outputPorts',

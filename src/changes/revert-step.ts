@@ -1,5 +1,6 @@
 import type { Connection, Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { placedIn } from '../workflow/edits/arrange.ts';
+import { withAutoLayout, withManualLayout } from '../workflow/edits/auto-layout.ts';
 import { amongWires } from '../workflow/edits/file-order.ts';
 import { editFlow } from '../workflow/edits/flow.ts';
 import { addNodes } from '../workflow/edits/nodes.ts';
@@ -16,14 +17,15 @@ function missing<Item extends { id: string }>(items: Item[] = [], present: Item[
 
 /** Makes one step what it was in `earlier`, with the wires that leave it. A removed one comes back with all its wires and hooks. */
 export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string, flowId?: FlowId): Workflow {
-  const oldWorkflow = withCurrentNames(earlier, workflow, nodeId);
+  const inSameMode = workflow.autoLayout ? withAutoLayout(earlier) : withManualLayout(earlier);
+  const oldWorkflow = withCurrentNames(inSameMode, workflow, nodeId);
   const oldFlow = findFlow(oldWorkflow, flowId);
   const oldNode = oldFlow && nodesById(oldFlow).get(nodeId);
   if (!oldFlow || !oldNode) return removeAndHeal(workflow, [nodeId], flowId);
 
   const isRemoved = !nodesById(flowOf(workflow, flowId)).has(nodeId);
   const withStep = isRemoved
-    ? addNodes(workflow, [oldNode], flowId)
+    ? addNodes(workflow, [oldNode], flowId, oldFlow.nodes[oldFlow.nodes.indexOf(oldNode) - 1])
     : renameNode(workflow, nodeId, oldNode.name, flowId);
   let result = editFlow(withStep, flowId, (flow) => {
     const node = nodeOf(flow, nodeId);

@@ -1,6 +1,6 @@
 import type { Flow } from '../workflow/document.ts';
 import { groupOf, nodesById } from '../workflow/flows.ts';
-import { boundsOf, GROUP_PADDING, type Point, type Rect, rectOf, sizeOf } from '../workflow/geometry.ts';
+import { boundsOf, GROUP_PADDING, type Point, positionOf, type Rect, rectOf, sizeOf } from '../workflow/geometry.ts';
 import { buildGraph } from '../workflow/graph/graph.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
 import { isGroup, type WorkflowNode } from '../workflow/node.ts';
@@ -55,7 +55,7 @@ function inColumnOrder(nodes: WorkflowNode[], columns: Map<string, number>): Wor
   return nodes.toSorted((a, b) => (columns.get(a.id) ?? 0) - (columns.get(b.id) ?? 0));
 }
 
-const localRect = (node: WorkflowNode): Rect => ({ ...node.position, ...sizeOf(node) });
+const localRect = (node: WorkflowNode): Rect => ({ ...positionOf(node), ...sizeOf(node) });
 
 function arrangeBelowPlaced(
   siblings: WorkflowNode[],

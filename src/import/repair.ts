@@ -1,5 +1,6 @@
 import type { Flow, Workflow } from '../workflow/document.ts';
 import { countNodes } from '../workflow/flows.ts';
+import { withoutPosition } from '../workflow/placement.ts';
 import { mapVariables } from '../workflow/references.ts';
 import { addAnswerSwitches } from './answer-switches.ts';
 import { makeIdsUnique, repairIdentity } from './identity.ts';
@@ -26,6 +27,10 @@ export function repairWorkflow(
     repairLinks(flow, flowLog);
     // Only the wires that a repair added still have no id.
     makeIdsUnique(flow.connections, ({ from, to }) => `wire-${from}-${to}`);
+    if (workflow.autoLayout) {
+      flow.nodes = flow.nodes.map(withoutPosition);
+      return;
+    }
     const toPlace = flow.nodes.filter((node) => unplaced.has(node) || !written.has(node));
     if (toPlace.length > 0) placeNodes(flow, toPlace);
   };

@@ -15,6 +15,8 @@ function optionalKeysOf({ properties, required = [] }: { properties: object; req
  */
 export function refuseFieldsAddedTwice(text: string): void {
   const optionalKeys = new Set([WorkflowSchema, NodeSchema].flatMap(optionalKeysOf));
+  // A position is nobody's work, so either copy will do.
+  optionalKeys.delete('position');
 
   function check({ children = [] }: Node): void {
     const earlierValues = new Map<string, Node>();

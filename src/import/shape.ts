@@ -44,7 +44,8 @@ export function shapeDocument(
     conform(flow, shape, flowLog, coerce);
     for (const node of recordsIn(flow, 'nodes', flowLog, coerce)) {
       const nodeLog = flowLog.on(node);
-      if (!readPosition(node, nodeLog)) unplaced.add(node);
+      if (document.autoLayout === true) delete node.position;
+      else if (!readPosition(node, nodeLog)) unplaced.add(node);
       node.name ??= '';
       conform(node, NodeSchema, nodeLog, coerce);
       if (!isTyped(node)) continue;

@@ -24,6 +24,7 @@ import {
   type SaveRequest,
 } from '../storage/workflows.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { withAutoLayout } from '../workflow/edits/auto-layout.ts';
 import { blankWorkflow } from '../workflow/edits/flow.ts';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
@@ -68,7 +69,7 @@ export async function createNamedWorkflow(
   original?: StoredWorkflow,
 ): Promise<CreatedWorkflow> {
   const blank = blankWorkflow(name, new Date().toISOString());
-  const content = original?.workflow ?? blank;
+  const content = original?.workflow ?? withAutoLayout(blank);
   const created = await createDocument(root, {
     ...content,
     id: blank.id,

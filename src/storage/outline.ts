@@ -1,6 +1,7 @@
 import type { Flow, Workflow } from '../workflow/document.ts';
 import { allFlows } from '../workflow/flows.ts';
 import { CARD, type Point, portOffset, type Rect, rectOf } from '../workflow/geometry.ts';
+import { placed } from '../workflow/layout.ts';
 import { kindOf } from '../workflow/node.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { excerpt } from '../workflow/values.ts';
@@ -19,7 +20,7 @@ export function outlineOf(workflow: Workflow, problems: Problem[]): WorkflowOutl
     description: excerpt(workflow.description ?? '', 300),
     stepCount: nodes.filter((node) => kindOf(node).role === 'step').length,
     errorCount: problems.filter(({ severity }) => severity === 'error').length,
-    sketch: sketchOf(workflow),
+    sketch: sketchOf(placed(workflow)),
   };
 }
 

@@ -84,6 +84,8 @@ export const WorkflowSchema = Type.Object(
     opened: Type.Optional(OpenedSchema),
     /** Report steps to Runsheet even when there are no hooks. */
     tracking: OptionalFlag,
+    /** Nodes have no `position`, and groups no size. The editor lays each flow out. */
+    autoLayout: OptionalFlag,
     ...flowFields,
     subAgentFlows: Type.Optional(Type.Array(SubFlow)),
     mcpHooks: Type.Optional(Type.Array(McpHookSchema)),

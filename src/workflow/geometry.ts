@@ -33,11 +33,15 @@ export function sizeOf(node: WorkflowNode): Size {
   return { width: size.width, height: size.height + onlyIfHeightOf(node) + portsHeight };
 }
 
+/** With `autoLayout` a node has no position, and counts as being at the origin. Use `placed` to find where it is drawn. */
+export const positionOf = (node: WorkflowNode | undefined): Point => node?.position ?? { x: 0, y: 0 };
+
 /** Where a node is on the canvas, whether or not it is in a group. */
 export function rectOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): Rect {
-  const origin = groupOf(flow, node)?.position;
+  const origin = positionOf(groupOf(flow, node));
+  const { x, y } = positionOf(node);
   const { width, height } = sizeOf(node);
-  return { x: node.position.x + (origin?.x ?? 0), y: node.position.y + (origin?.y ?? 0), width, height };
+  return { x: x + origin.x, y: y + origin.y, width, height };
 }
 
 /** How far below a card's top a wire leaves. */
@@ -74,4 +78,15 @@ export function boundsOf(rects: Iterable<Rect>): Rect {
   return left > right
     ? { x: 0, y: 0, width: 0, height: 0 }
     : { x: left, y: top, width: right - left, height: bottom - top };
+}
+
+/** The rectangle of a group that frames `content`. */
+export function frameAround(content: Rect): Rect {
+  const { top, side } = GROUP_PADDING;
+  return {
+    x: content.x - side,
+    y: content.y - top,
+    width: content.width + 2 * side,
+    height: content.height + top + side,
+  };
 }

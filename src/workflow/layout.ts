@@ -1,129 +1,259 @@
-import { Graph, layout } from '@dagrejs/dagre';
+// Lays a flow out from left to right, and wraps it into rows like lines of text. The result depends only on the steps
+// and wires. A step's place follows from the steps before it, so an edit moves little else than what comes after it.
 import type { Flow } from './document.ts';
-import { frameAround } from './edits/arrange.ts';
 import { groupOf } from './flows.ts';
-import { boundsOf, CARD, type Rect, type Size, sizeOf } from './geometry.ts';
-import { buildGraph } from './graph/graph.ts';
-import { runningOrder } from './graph/order.ts';
-import { isDecor, isEnd, type WorkflowNode } from './node.ts';
+import { boundsOf, CARD, frameAround, type Rect, type Size, sizeOf } from './geometry.ts';
+import { isDecor, isEnd, isGroup, isStart, portsOf, type WorkflowNode } from './node.ts';
 import { STEP_GAP } from './placement.ts';
 import { groupBy } from './values.ts';
 
-// Dagre's time grows faster than its input.
-const STEPS_PER_BATCH = 60;
-/** A wider row is unreadable when zoomed to fit the screen, so it is wrapped into several rows. */
-const READABLE_WIDTH = 2000;
-const SCREEN_ASPECT_RATIO = 1.6;
-const MAX_WIRES_AT_FOLD = 2;
-const ROW_GAP = 120;
+const COLUMN_WIDTH = CARD.width + STEP_GAP.x;
+/** A longer row would have to be zoomed out too far to read, unless the flow is too large to read at once anyway. */
+const COLUMNS_IN_A_ROW = 5;
+/** What a fold with one wire costs, and a pixel beyond the row's width. A pixel that the row leaves empty costs 1. */
+const FOLD_COST = 200;
+const EXCESS_COST = 2;
+const BRANCH_GAP = 48;
+const ROW_GAP = 88;
 const LANE_WIDTH = 16;
-const PLAIN_HEIGHT = CARD.head + CARD.gist;
 
-type Edge = readonly [from: string, to: string];
-type Item = Size & { id: string; isCard?: boolean };
-type Row = Map<string, Rect>;
-
-/** The items are in running order, so an edge to an earlier one is a loop, which does not affect the layout. */
-function layOutRow(items: Item[], edges: Edge[]): Row {
-  const graph = new Graph().setGraph({ rankdir: 'LR', ranksep: STEP_GAP.x, nodesep: 2 * STEP_GAP.y });
-  // Dagre keeps nodes in a plain object, so a user's ids are not safe as its keys.
-  const ranks = new Map(items.map(({ id }, index) => [id, index]));
-  const keyOf = (id: string): string => `n${ranks.get(id)}`;
-  const forward = edges.filter(([from, to]) => (ranks.get(from) ?? 0) < (ranks.get(to) ?? 0));
-  const fanOut = groupBy(forward, ([from]) => from);
-  const reservedSize = ({ id, width, height, isCard }: Item): Size => ({
-    // Each wire that leaves needs a lane of its own.
-    width: width + Math.max(0, (fanOut.get(id)?.length ?? 0) - 2) * LANE_WIDTH,
-    // Dagre aligns centres. Reserving this height aligns the cards' tops instead, so that wires run level.
-    height: isCard ? Math.max(PLAIN_HEIGHT, 2 * height - PLAIN_HEIGHT) : height,
-  });
-  for (const item of items) graph.setNode(keyOf(item.id), reservedSize(item));
-  for (const [from, to] of forward) graph.setEdge(keyOf(from), keyOf(to), {});
-  // Dagre's initial order follows the edges, and so the ports. Its crossing reduction ignores ports, so it is off.
-  layout(graph, { disableOptimalOrderHeuristic: true });
-  return new Map(
-    items.map(({ id, width, height, isCard }) => {
-      const { x = 0, y = 0, width: reservedWidth } = graph.node(keyOf(id));
-      return [
-        id,
-        {
-          x: Math.round(x - reservedWidth / 2),
-          y: Math.round(y - (isCard ? PLAIN_HEIGHT : height) / 2),
-          width,
-          height,
-        },
-      ];
-    }),
-  );
+/** A card, a note, or a group with its members. */
+interface Item extends Size {
+  node: WorkflowNode;
+  /** How far below its top a group's first step is. That step is level with its neighbours, so that wires run straight. */
+  inset: number;
+  /** Where its wires lead, in the order of its ports. */
+  targets: Item[];
+  /** The items with a wire to it, not counting loops. `rank` is that wire's place among those that leave the item. */
+  sources: { item: Item; rank: number }[];
+  column: number;
 }
 
-/** Splits a row into parts of similar width. It cuts only between columns, and where few wires cross the cut. */
-function fold(row: Row, edges: Edge[], widest: number): Row[] {
-  const { x: left, width } = boundsOf(row.values());
-  if (width <= widest) return [row];
-  const ideal = left + width / Math.ceil(width / widest);
-  const isBefore = (id: string, cut: number): boolean => (row.get(id)?.x ?? 0) < cut;
-  const wires = edges.filter((ends) => ends.every((id) => row.has(id)));
-  const [best] = [...row.values()]
-    .map(({ x }) => x)
-    .filter((cut) => cut - left > widest / 3 && left + width - cut > widest / 3)
-    .filter((cut) => [...row.values()].every((rect) => rect.x >= cut || rect.x + rect.width < cut))
-    .map((cut) => {
-      // Wires to one step merge, and so count once.
-      const { size } = new Set(wires.flatMap(([from, to]) => (isBefore(from, cut) === isBefore(to, cut) ? [] : to)));
-      return { cut, size, cost: Math.abs(cut - ideal) + (size * widest) / 3 };
-    })
-    .filter(({ size }) => size <= MAX_WIRES_AT_FOLD)
-    .sort((a, b) => a.cost - b.cost);
-  if (!best) return [row];
-  const part = (before: boolean): Row => new Map([...row].filter(([id]) => isBefore(id, best.cut) === before));
-  return [part(true), ...fold(part(false), wires, widest)];
+type Edge = { from: string; to: string };
+
+/** The items that `root` leads to, each after those that lead to it, and with the steps of a branch together. */
+function orderFrom(root: Item, seen: Set<Item>): Item[] {
+  const finished: Item[] = [];
+  const path = [{ item: root, waiting: [...root.targets] }];
+  seen.add(root);
+  for (let top = path.at(-1); top; top = path.at(-1)) {
+    const next = top.waiting.pop();
+    if (!next) {
+      finished.push(top.item);
+      path.pop();
+    } else if (!seen.has(next)) {
+      seen.add(next);
+      path.push({ item: next, waiting: [...next.targets] });
+    }
+  }
+  return finished.reverse();
 }
 
-function layOut(items: Item[], edges: Edge[]): Row {
-  const edgesFrom = groupBy(edges, ([from]) => from);
-  const batches = Array.from({ length: Math.ceil(items.length / STEPS_PER_BATCH) }, (_, index) => {
-    const batch = items.slice(index * STEPS_PER_BATCH, (index + 1) * STEPS_PER_BATCH);
-    const wires = batch.flatMap(({ id }) => edgesFrom.get(id) ?? []);
-    return { row: layOutRow(batch, wires), wires };
+/** Gives each item the column after its last source. Parts that are not wired to the start follow one by one. */
+function inColumns(items: Item[]): Item[] {
+  const wired = new Set(items.flatMap(({ targets }) => targets));
+  function turnOf(item: Item): number {
+    if (isStart(item.node)) return 0;
+    if (wired.has(item)) return 2;
+    return isEnd(item.node) || (isDecor(item.node) && item.targets.length === 0) ? 3 : 1;
+  }
+  const seen = new Set<Item>();
+  const ordered = new Set<Item>();
+  let columnCount = 0;
+  for (const root of items.toSorted((a, b) => turnOf(a) - turnOf(b))) {
+    if (seen.has(root)) continue;
+    root.column = columnCount;
+    for (const item of orderFrom(root, seen)) {
+      ordered.add(item);
+      columnCount = Math.max(columnCount, item.column + 1);
+      for (const [rank, target] of item.targets.entries()) {
+        if (ordered.has(target)) continue;
+        target.sources.push({ item, rank });
+        target.column = Math.max(target.column, item.column + 1);
+      }
+    }
+  }
+  return [...ordered];
+}
+
+interface Column {
+  /** Including the gap after it. */
+  width: number;
+  height: number;
+  /** How many wires would run from row to row, if a row began with this column. */
+  wiresAtFold: number;
+}
+
+function columnsOf(items: Item[]): Column[] {
+  const byColumn = groupBy(items, ({ column }) => column);
+  // By column: how many more wires pass its left side than that of the column before.
+  const changes = new Array<number>(byColumn.size + 1).fill(0);
+  function countWire(after: number, upTo: number, weight: number): void {
+    changes[after + 1] = (changes[after + 1] ?? 0) + weight;
+    changes[upTo + 1] = (changes[upTo + 1] ?? 0) - weight;
+  }
+  for (const { column, sources, targets } of items) {
+    // Wires to one step merge, and so count once. A loop counts twice, as it is hard to follow across rows.
+    const firstSource = sources.reduce((first, { item }) => Math.min(first, item.column), column);
+    countWire(firstSource, column, 1);
+    for (const target of targets) if (target.column < column) countWire(target.column, column, 2);
+  }
+  let wiresAtFold = 0;
+  return Array.from({ length: byColumn.size }, (_, index) => {
+    const stacked = byColumn.get(index) ?? [];
+    const widest = stacked.reduce((most, { width }) => Math.max(most, width), 0);
+    // Each further wire that leaves a step needs a lane of its own.
+    const lanes = stacked.reduce((sum, { targets }) => sum + Math.max(0, targets.length - 1), -1);
+    wiresAtFold += changes[index] ?? 0;
+    const height = stacked.reduce((sum, item) => sum + item.height + BRANCH_GAP, 0);
+    return { width: widest + STEP_GAP.x + Math.max(0, lanes) * LANE_WIDTH, height, wiresAtFold };
   });
-  const area = batches
-    .map(({ row }) => boundsOf(row.values()))
-    .reduce((sum, { width, height }) => sum + width * (height + ROW_GAP), 0);
-  const widest = Math.max(READABLE_WIDTH, Math.sqrt(area * SCREEN_ASPECT_RATIO));
-  const rects: Row = new Map();
-  let top = 0;
-  for (const row of batches.flatMap(({ row, wires }) => fold(row, wires, widest))) {
-    const bounds = boundsOf(row.values());
-    for (const [id, rect] of row) rects.set(id, { ...rect, x: rect.x - bounds.x, y: rect.y - bounds.y + top });
-    top += bounds.height + ROW_GAP;
+}
+
+/** The column that begins the row after the one that begins with `first`. Few wires should cross from row to row. */
+function endOfRow(columns: Column[], first: number, rowWidth: number): number {
+  let best = { index: columns.length, cost: Infinity };
+  let width = 0;
+  for (let index = first + 1; index <= columns.length; index++) {
+    const added = columns[index - 1]?.width ?? 0;
+    // An end does not get a row to itself.
+    const isLoneEnd = index === columns.length && added < COLUMN_WIDTH;
+    if (isLoneEnd && best.index === index - 1) return index;
+    width += added;
+    const excess = Math.max(0, width - rowWidth) * EXCESS_COST;
+    if (excess >= best.cost) break;
+    const wires = columns[index]?.wiresAtFold;
+    const foldCost = wires === undefined ? 0 : Math.max(0, rowWidth - width) + FOLD_COST * Math.max(1, wires) ** 2;
+    if (excess + foldCost < best.cost) best = { index, cost: excess + foldCost };
+  }
+  return best.index;
+}
+
+/** Where each column is: its left side, and its row, which is known by its first column. */
+function wrap(columns: Column[]): { x: number; row: number }[] {
+  // The width grows in a few large steps, because each change of it moves every card.
+  const doublings = Math.max(0, Math.floor(Math.log2(columns.length / 10) / 2));
+  // A flow with many branches is tall already, so short rows would not make it easier to read.
+  const tallest = columns.reduce((most, { height }) => Math.max(most, height), 0);
+  const rowWidth = Math.max(COLUMNS_IN_A_ROW * 2 ** doublings * COLUMN_WIDTH, 2 * tallest);
+  const places: { x: number; row: number }[] = [];
+  while (places.length < columns.length) {
+    const row = places.length;
+    let x = 0;
+    for (const { width } of columns.slice(row, endOfRow(columns, row, rowWidth))) {
+      places.push({ x, row });
+      x += width;
+    }
+  }
+  return places;
+}
+
+/** Where an item would like to be: at the height of a source, in the order of that source's wires. */
+interface Wish {
+  item: Item;
+  level: number;
+  rank: number;
+}
+
+const topToBottom = (a: Wish, b: Wish): number => a.level - b.level || a.rank - b.rank;
+
+/** Groups items by a number, from the lowest to the highest. */
+function inOrderOf(items: Item[], numberOf: (item: Item) => number): Item[][] {
+  return [...groupBy(items, numberOf)].sort(([a], [b]) => a - b).map(([, group]) => group);
+}
+
+/** Puts each item level with its highest source, or else below what its column already holds. */
+function stackRow(row: Item[]): Map<Item, number> {
+  const tops = new Map<Item, number>();
+  const firstLevel = row.reduce((most, { inset }) => Math.max(most, inset), 0);
+  function wishOf(item: Item): Wish {
+    const wishes = item.sources.flatMap(({ item: source, rank }) => {
+      const top = tops.get(source);
+      return top === undefined ? [] : { item, level: top + source.inset, rank };
+    });
+    return wishes.sort(topToBottom)[0] ?? { item, level: firstLevel, rank: 0 };
+  }
+  for (const column of inOrderOf(row, ({ column }) => column)) {
+    let freeFrom = 0;
+    for (const { item, level } of column.map(wishOf).sort(topToBottom)) {
+      const top = Math.max(level - item.inset, freeFrom);
+      tops.set(item, top);
+      freeFrom = top + item.height + BRANCH_GAP;
+    }
+  }
+  return tops;
+}
+
+function layOut(items: Item[], edges: Edge[]): Map<string, Rect> {
+  const byId = new Map(items.map((item) => [item.node.id, item]));
+  for (const { from, to } of edges) {
+    const target = byId.get(to);
+    if (target && from !== to) byId.get(from)?.targets.push(target);
+  }
+  const ordered = inColumns(items);
+  const places = wrap(columnsOf(ordered));
+  const rows = inOrderOf(ordered, ({ column }) => places[column]?.row ?? 0);
+  const rects = new Map<string, Rect>();
+  let rowTop = 0;
+  for (const row of rows) {
+    let bottom = rowTop;
+    for (const [{ node, column, width, height }, top] of stackRow(row)) {
+      rects.set(node.id, { x: places[column]?.x ?? 0, y: rowTop + top, width, height });
+      bottom = Math.max(bottom, rowTop + top + height);
+    }
+    rowTop = bottom + ROW_GAP;
   }
   return rects;
 }
 
-/** Computes new positions, and new sizes for groups. A member's position is relative to its group. */
-export function layOutFlow(flow: Flow): Map<string, Rect> {
-  const graph = buildGraph({ ...flow, nodes: flow.nodes.map((node) => ({ ...node, disabled: false })) });
-  const { steps } = runningOrder(graph);
-  const ordered = [...new Map([...steps, ...flow.nodes].map((node) => [node.id, node])).values()];
-  const edges = [...graph.outgoing.values()].flat().map(({ from, to }): Edge => [from, to]);
-  // An end that is not wired yet belongs after the last step, and not under the start.
-  const wired = new Set(edges.map(([, to]) => to));
-  for (const { id } of flow.nodes.filter(isEnd)) if (!wired.has(id)) edges.push([steps.at(-1)?.id ?? id, id]);
-  const ownerIds = new Map(ordered.map((node) => [node.id, groupOf(flow, node)?.id ?? node.id]));
-  const ownerOf = (id: string): string => ownerIds.get(id) ?? id;
-  const edgesByOwner = groupBy(edges, ([from]) => ownerOf(from));
-  const itemOf = (node: WorkflowNode): Item => ({ id: node.id, ...sizeOf(node), isCard: !isDecor(node) });
-
-  const result = new Map<string, Rect>();
-  const outer = [...groupBy(ordered, ({ id }) => ownerOf(id))].flatMap(([id, nodes]): Item[] => {
-    const members = nodes.filter((node) => node.id !== id);
-    if (members.length === 0) return nodes.map(itemOf);
-    const inner = layOut(members.map(itemOf), edgesByOwner.get(id) ?? []);
-    const frame = frameAround(boundsOf(inner.values()));
-    for (const [memberId, rect] of inner) result.set(memberId, { ...rect, x: rect.x - frame.x, y: rect.y - frame.y });
-    return [{ id, width: frame.width, height: frame.height }];
-  });
-  const outerEdges = edges.map(([from, to]): Edge => [ownerOf(from), ownerOf(to)]);
-  return new Map([...result, ...layOut(outer, outerEdges)]);
+function itemOf(node: WorkflowNode, { width, height } = sizeOf(node), inset = 0): Item {
+  return { node, width, height, inset, targets: [], sources: [], column: 0 };
 }
+
+/** A step's wires in the order of its ports. The one for when a limit is reached comes last. */
+function inPortOrder(node: WorkflowNode, wires: Flow['connections']): Edge[] {
+  const ranks = new Map(portsOf(node).map(({ id }, index) => [id, index]));
+  const rankOf = ({ fromPort, whenExhausted }: Flow['connections'][number]): number =>
+    (ranks.get(fromPort) ?? 0) + (whenExhausted ? 0.5 : 0);
+  return wires.toSorted((a, b) => rankOf(a) - rankOf(b));
+}
+
+/** Computes positions, and sizes for groups. A member's position is relative to its group. */
+export function layOutFlow(flow: Flow): Map<string, Rect> {
+  const wiresFrom = groupBy(flow.connections, ({ from }) => from);
+  const edgesFrom = (node: WorkflowNode): Edge[] => inPortOrder(node, wiresFrom.get(node.id) ?? []);
+  const byGroup = groupBy(flow.nodes, (node) => groupOf(flow, node));
+  const rects = new Map<string, Rect>();
+  const groupIds = new Map<string, string>();
+  const outer = (byGroup.get(undefined) ?? []).map((node) => {
+    const members = byGroup.get(node);
+    if (!members) return itemOf(node);
+    const inner = layOut(
+      members.map((member) => itemOf(member)),
+      members.flatMap(edgesFrom),
+    );
+    const frame = frameAround(boundsOf(inner.values()));
+    for (const [id, rect] of inner) {
+      rects.set(id, { ...rect, x: rect.x - frame.x, y: rect.y - frame.y });
+      groupIds.set(id, node.id);
+    }
+    return itemOf(node, frame, -frame.y);
+  });
+  const outerEdges = flow.nodes
+    .flatMap(edgesFrom)
+    .map(({ from, to }) => ({ from: groupIds.get(from) ?? from, to: groupIds.get(to) ?? to }));
+  return new Map([...rects, ...layOut(outer, outerEdges)]);
+}
+
+/** The flow with new positions for all of its nodes, and new sizes for its groups. */
+export function laidOut<Given extends Flow>(flow: Given): Given {
+  const rects = layOutFlow(flow);
+  const nodes = flow.nodes.map((node) => {
+    const { x = 0, y = 0, width, height } = rects.get(node.id) ?? {};
+    return { ...node, position: { x, y }, ...(isGroup(node) && { style: { ...node.style, width, height } }) };
+  });
+  return { ...flow, nodes };
+}
+
+/** The flow as it is drawn: with its own positions or, under `autoLayout`, with computed ones. */
+export const placed = (flow: Flow): Flow => (flow.nodes.every(({ position }) => position) ? flow : laidOut(flow));

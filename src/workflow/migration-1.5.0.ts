@@ -15,7 +15,7 @@ const branchRulesOf = (node: Fields): unknown[] =>
   recordsOf(node.data).flatMap(({ branches }) => recordsOf(branches).map(({ rule }) => rule));
 
 export function to150(document: Fields, setAside: SetAside): void {
-  reserveNames(document, ['copiedFrom', 'notSecrets', 'opened', 'refersTo', 'results'], setAside);
+  reserveNames(document, ['autoLayout', 'copiedFrom', 'notSecrets', 'opened', 'refersTo', 'results'], setAside);
   reserveNames(document.mcpHooks, ['refersTo'], setAside);
   for (const hook of recordsOf(document.mcpHooks)) reserveNames(hook.expect, RULE_LISTS, setAside);
   reserveNames(document.attachments, ['inPluginRoot'], setAside);

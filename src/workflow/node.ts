@@ -23,8 +23,8 @@ import type { MapText } from './values.ts';
 const envelope = {
   id: Type.String(),
   name: Type.String(),
-  /** Relative to the group that `parentId` names, if there is one. */
-  position: Type.Object({ x: Type.Number(), y: Type.Number() }),
+  /** Relative to the group that `parentId` names, if there is one. Left out with `autoLayout`. */
+  position: Type.Optional(Type.Object({ x: Type.Number(), y: Type.Number() })),
   parentId: OptionalText,
   /** The size of a group or a note. */
   style: Type.Optional(Type.Object({ width: Type.Optional(Type.Number()), height: Type.Optional(Type.Number()) })),

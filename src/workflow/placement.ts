@@ -1,6 +1,7 @@
 import type { Flow } from './document.ts';
 import { CARD, overlaps, type Point, type Rect, rectOf } from './geometry.ts';
 import { isGroup, portsOf, type WorkflowNode } from './node.ts';
+import { patched } from './values.ts';
 
 export const STEP_GAP = { x: 64, y: 24 } as const;
 
@@ -26,13 +27,10 @@ export function spotAfter(flow: Flow, node: WorkflowNode, port: string): Point {
   return { x: x + width + STEP_GAP.x, y: y + row * (CARD.head + CARD.gist + STEP_GAP.y) };
 }
 
-/** Applies the positions and group sizes that `layOutFlow` computed. */
-export function withLayout(flow: Flow, rects: ReadonlyMap<string, Rect>): Flow {
-  const nodes = flow.nodes.map((node) => {
-    const rect = rects.get(node.id);
-    if (!rect) return node;
-    const { x, y, width, height } = rect;
-    return { ...node, position: { x, y }, ...(isGroup(node) && { style: { ...node.style, width, height } }) };
-  });
-  return { ...flow, nodes };
+/** A node as it is stored with `autoLayout`. A note keeps its size, and a group does not. */
+export function withoutPosition(node: WorkflowNode): WorkflowNode {
+  const hasGroupSize = isGroup(node) && (node.style?.width ?? node.style?.height) !== undefined;
+  if (!hasGroupSize) return node.position ? patched(node, { position: undefined }) : node;
+  const { width, height, ...style } = node.style ?? {};
+  return patched<WorkflowNode>(node, { position: undefined, style: Object.keys(style).length > 0 ? style : undefined });
 }

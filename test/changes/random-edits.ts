@@ -2,11 +2,11 @@
 import fc from 'fast-check';
 import { addAfter, addStep } from '../../src/workflow/edits/add-step.ts';
 import { groupNodes, moveNodesBy } from '../../src/workflow/edits/arrange.ts';
+import { tidy } from '../../src/workflow/edits/auto-layout.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
 import { putHook, removeHook } from '../../src/workflow/edits/hooks.ts';
 import { removeNodes, updateNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { renameNode } from '../../src/workflow/edits/rename.ts';
-import { tidy } from '../../src/workflow/edits/tidy.ts';
 import { connect, removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
 import { UserError } from '../../src/workflow/errors.ts';
 import { hasErrors } from '../../src/workflow/problem.ts';

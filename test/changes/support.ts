@@ -1,6 +1,6 @@
 import { addStep } from '../../src/workflow/edits/add-step.ts';
+import { tidy } from '../../src/workflow/edits/auto-layout.ts';
 import { createNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
-import { tidy } from '../../src/workflow/edits/tidy.ts';
 import { workflowOf } from '../support/workflows.ts';
 
 export const STEPS = ['a', 'b', 'c', 'd', 'e', 'f'];

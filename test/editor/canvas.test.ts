@@ -4,18 +4,15 @@ import { sceneOf } from '../../src/editor/scene/scene.ts';
 import { groupNodes } from '../../src/workflow/edits/arrange.ts';
 import { updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
-import { layOutFlow } from '../../src/workflow/layout.ts';
-import { withLayout } from '../../src/workflow/placement.ts';
+import { laidOut } from '../../src/workflow/layout.ts';
 import { tangle } from '../support/tangle.ts';
 import { decision, overlapping, step, workflowOf } from '../support/workflows.ts';
-
-const tidied = (flow) => withLayout(flow, layOutFlow(flow));
 
 const forAll = (check) => fc.assert(fc.property(tangle, check), { seed: 8, numRuns: 100 });
 
 it('a layout overlaps nothing, and a group frames its members and no others', () => {
   forAll((workflow) => {
-    const flow = tidied(groupNodes(workflow, new Set(['s0', 's1']), 'group'));
+    const flow = laidOut(groupNodes(workflow, new Set(['s0', 's1']), 'group'));
     const frame = rectOf(
       flow,
       flow.nodes.find(({ id }) => id === 'group'),

@@ -5,16 +5,19 @@ import { describe, expect, it } from 'vitest';
 import { segmentsOf } from '../../src/editor/scene/route.ts';
 import { routeOf, sceneOf } from '../../src/editor/scene/scene.ts';
 import { readWorkflow } from '../../src/import/index.ts';
+import { listTemplates } from '../../src/storage/templates.ts';
+import { addStep } from '../../src/workflow/edits/add-step.ts';
+import { withManualLayout } from '../../src/workflow/edits/auto-layout.ts';
+import { createNode } from '../../src/workflow/edits/nodes.ts';
+import { removeAndHeal } from '../../src/workflow/edits/wires.ts';
 import { allFlows } from '../../src/workflow/flows.ts';
 import { CARD, grow, overlaps, portOffset } from '../../src/workflow/geometry.ts';
-import { layOutFlow } from '../../src/workflow/layout.ts';
-import { isDecor, portsOf } from '../../src/workflow/node.ts';
-import { withLayout } from '../../src/workflow/placement.ts';
+import { laidOut } from '../../src/workflow/layout.ts';
+import { isDecor, isStep, portsOf } from '../../src/workflow/node.ts';
 import { REPO } from '../support/sandbox.ts';
 import { tangle } from '../support/tangle.ts';
-import { step, workflowOf } from '../support/workflows.ts';
+import { overlapping, step, workflowOf } from '../support/workflows.ts';
 
-const tidied = (flow) => withLayout(flow, layOutFlow(flow));
 const nameOf = ({ from, port, to }) => `${from.node.name}.${port}>${to.node.name}`;
 const dot = (x, y) => grow({ x, y, width: 0, height: 0 }, 6);
 
@@ -65,7 +68,7 @@ const flowsIn = (folder) =>
       ]),
     );
 
-const crossingsAfterTidy = (flows) => flows.reduce((sum, [, flow]) => sum + inspect(tidied(flow)).crossings, 0);
+const crossingsAfterTidy = (flows) => flows.reduce((sum, [, flow]) => sum + inspect(laidOut(flow)).crossings, 0);
 
 describe.each([
   ['the templates', join(REPO, 'public/templates'), 0],
@@ -74,7 +77,7 @@ describe.each([
   it.skipIf(!folder)('no wire passes through a card or a port, or lies on another, before or after Tidy', () => {
     const faults = flowsIn(folder).flatMap(([name, flow]) => [
       ...inspect(flow).faults.map((fault) => `${name}: ${fault}`),
-      ...inspect(tidied(flow)).faults.map((fault) => `${name}, tidied: ${fault}`),
+      ...inspect(laidOut(flow)).faults.map((fault) => `${name}, tidied: ${fault}`),
     ]);
     expect(faults).toEqual([]);
   });
@@ -86,7 +89,7 @@ describe.each([
 
 it('in any tidy flow no wire misleads, loops included', () => {
   fc.assert(
-    fc.property(tangle, (workflow) => void expect(inspect(tidied(workflow)).faults).toEqual([])),
+    fc.property(tangle, (workflow) => void expect(inspect(laidOut(workflow)).faults).toEqual([])),
     { seed: 8, numRuns: 100 },
   );
 });
@@ -95,7 +98,7 @@ it('Tidy stacks the steps of a switch in the order of its ports, so that no wire
   const names = ['a', 'b', 'c', 'd'];
   const branches = names.map((id) => ({ id, label: id, condition: id }));
   const wires = names.toReversed().map((name) => `route.${name}>${name} ${name}>end`);
-  const flow = tidied(workflowOf(`start>route ${wires.join(' ')}`, [step('route', 'switch', { branches })]));
+  const flow = laidOut(workflowOf(`start>route ${wires.join(' ')}`, [step('route', 'switch', { branches })]));
   const stacked = flow.nodes.filter(({ id }) => names.includes(id)).sort((a, b) => a.position.y - b.position.y);
   expect(stacked.map(({ id }) => id)).toEqual(names);
   expect(inspect(flow)).toEqual({ faults: [], crossings: 0 });
@@ -104,7 +107,7 @@ it('Tidy stacks the steps of a switch in the order of its ports, so that no wire
 it('Tidy folds a long flow into rows that can be read, and not inside a loop', () => {
   const names = ['start', ...'abcdefghijklmn', 'end'];
   const chain = names.slice(1).map((name, index) => `${names[index]}>${name}`);
-  const flow = tidied(workflowOf(`${chain.join(' ')} g>d f>e`));
+  const flow = laidOut(workflowOf(`${chain.join(' ')} g>d f>e`));
   const rowOf = (name) => flow.nodes.find(({ id }) => id === name).position.y;
   expect(sceneOf(flow).bounds.width).toBeLessThan(2000);
   expect(names.map(rowOf)).toEqual(names.map(rowOf).sort((a, b) => a - b));
@@ -113,7 +116,7 @@ it('Tidy folds a long flow into rows that can be read, and not inside a loop', (
 });
 
 it('Tidy puts an end that is not wired yet after the last step', () => {
-  const { nodes } = tidied(workflowOf('start>a a>b', [step('end', 'end')]));
+  const { nodes } = laidOut(workflowOf('start>a a>b', [step('end', 'end')]));
   expect(nodes.toSorted((a, b) => a.position.x - b.position.x).map(({ id }) => id)).toEqual(['start', 'a', 'b', 'end']);
 });
 
@@ -130,4 +133,34 @@ it('the inspection finds a wire that cannot avoid a card', () => {
   expect(inspect(workflowOf('a>b c>d', [at('a', 0), at('b', 600), at('c', 100), at('d', 900)])).faults).toContain(
     'a.output>b passes through c',
   );
+});
+
+describe.each([
+  ['with automatic layout', (workflow) => workflow],
+  ['arranged by hand', withManualLayout],
+])('in a template %s', (_, prepare) => {
+  const insert = fc.record({ kind: fc.constantFrom('prompt', 'mcp', 'ifElse', 'shell', 'forEach'), at: fc.nat() });
+  const edits = fc.array(fc.oneof(insert, insert, fc.record({ at: fc.nat() })), { minLength: 1, maxLength: 8 });
+
+  function edited(workflow, { kind, at }) {
+    const { connections, nodes } = workflow;
+    if (kind) {
+      const wire = connections[at % connections.length];
+      return wire ? addStep(workflow, createNode(kind, { x: 0, y: 0 }), { wireId: wire.id }) : workflow;
+    }
+    const steps = nodes.filter(isStep);
+    return steps.length > 0 ? removeAndHeal(workflow, [steps[at % steps.length].id]) : workflow;
+  }
+
+  it('random inserts and deletes leave no overlap, and no wire through a card', () => {
+    fc.assert(
+      fc.property(fc.constantFrom(...listTemplates()), edits, ({ workflow }, list) => {
+        const result = list.reduce(edited, prepare(workflow));
+        expect(overlapping(result)).toEqual([]);
+        expect(inspect(result).faults.filter((fault) => fault.includes('passes through'))).toEqual([]);
+        expect(result.nodes.filter(({ position }) => position)).toEqual(result.autoLayout ? [] : result.nodes);
+      }),
+      { seed: 32, numRuns: 60 },
+    );
+  });
 });

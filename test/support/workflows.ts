@@ -1,5 +1,6 @@
 import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
 import { KINDS } from '../../src/workflow/kinds/index.ts';
+import { placed } from '../../src/workflow/layout.ts';
 
 /** A node whose id and name are both `name`. */
 export function step(name, type = 'prompt', data = {}, envelope = {}) {
@@ -60,7 +61,8 @@ export function wiresOf({ nodes, connections }) {
 }
 
 /** The rectangles of the cards that cover another. */
-export function overlapping(flow) {
+export function overlapping(given) {
+  const flow = placed(given);
   const rects = flow.nodes.filter(({ type }) => type !== 'group').map((node) => rectOf(flow, node));
   return rects.filter((rect) => rects.some((other) => other !== rect && overlaps(rect, other)));
 }

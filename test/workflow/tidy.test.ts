@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { applyEdits } from '../../src/agent-api/apply-edits.ts';
 import { groupNodes } from '../../src/workflow/edits/arrange.ts';
-import { tidy } from '../../src/workflow/edits/tidy.ts';
+import { tidy } from '../../src/workflow/edits/auto-layout.ts';
 import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
 import { decision, overlapping, workflowOf } from '../support/workflows.ts';
 
@@ -51,4 +51,25 @@ it.each([['a c'], ['yes'], ['no'], ['a yes']])('the frame of a new group of %s c
   const framed = workflow.nodes.filter((node) => node.id !== 'group' && overlaps(rectOf(workflow, node), frame));
   expect(new Set(framed.map(({ id }) => id))).toEqual(members);
   expect(overlapping(workflow)).toEqual([]);
+});
+
+it('an insert moves the rest of its row, and no other row', async () => {
+  const before = tidy(workflowOf('start>a a>b b>c c>d d>e e>f f>g g>end'));
+  const after = await edited(before, { ...add('new'), after: 'a' });
+  const placeOf = ({ nodes }, name) => nodes.find((node) => node.name === name).position;
+  expect(placeOf(after, 'new')).toEqual(placeOf(before, 'b'));
+  const moved = before.nodes.filter(({ name, position }) => placeOf(after, name) !== position);
+  expect(moved.map(({ name }) => name)).toEqual(['b', 'c', 'd']);
+  expect(overlapping(after)).toEqual([]);
+});
+
+it.each(['start', 'a', 'b'])('an insert after %s makes room beside a group or inside it', async (name) => {
+  const before = tidy(groupNodes(workflowOf('start>a a>b b>end'), new Set(['a', 'b']), 'group'));
+  const after = await edited(before, { ...add('new'), after: name });
+  const [group] = after.nodes.filter(({ id }) => id === 'group');
+  const steps = after.nodes.filter((node) => node !== group);
+  const framed = steps.filter((node) => overlaps(rectOf(after, node), rectOf(after, group)));
+  expect(framed.map((node) => node.name).sort()).toEqual(name === 'a' ? ['a', 'b', 'new'] : ['a', 'b']);
+  expect(new Set(steps.map((node) => rectOf(after, node).y)).size).toBe(1);
+  expect(overlapping(after)).toEqual([]);
 });

@@ -1,6 +1,8 @@
 // What a merge of single values cannot see: wires that no longer fit together, and cards that cover each other.
+import { placeNodes } from '../../import/positions.ts';
 import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { moveNodesTo } from '../../workflow/edits/arrange.ts';
+import { withAutoLayout } from '../../workflow/edits/auto-layout.ts';
 import { amongWires } from '../../workflow/edits/file-order.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
@@ -104,6 +106,15 @@ function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, thei
   return result;
 }
 
+/** If one side switched automatic layout off, the steps that the other side added have no position yet. */
+function withMissingPositions(flow: Flow): Flow {
+  if (flow.nodes.every(({ position }) => position)) return flow;
+  const copy = { nodes: flow.nodes.map((node) => ({ ...node })), connections: flow.connections };
+  const unplaced = copy.nodes.filter(({ position }) => !position);
+  placeNodes(copy, unplaced);
+  return copy;
+}
+
 export function cleanedUp(workflow: Workflow, versions: Versions, ask: Ask, notes: string[]): Workflow {
   let result = workflow;
   for (const { flowId, flow } of allFlows(workflow)) {
@@ -118,7 +129,9 @@ export function cleanedUp(workflow: Workflow, versions: Versions, ask: Ask, note
     const attached = withoutStrayWires(wiredAs(restored), notes);
     const connections = withoutForks(wiredAs(attached), flowId, ask);
     result = editFlow(result, flowId, () => ({ connections }));
-    result = withCardsApart(result, flowId, wiredAs(connections));
+    if (workflow.autoLayout) continue;
+    result = editFlow(result, flowId, withMissingPositions);
+    result = withCardsApart(result, flowId, { merged: flowOf(result, flowId), ours, theirs });
   }
-  return result;
+  return workflow.autoLayout ? withAutoLayout(result) : result;
 }

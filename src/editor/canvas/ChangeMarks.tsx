@@ -1,7 +1,11 @@
-import type { ReactNode } from 'react';
+import { type ReactNode, useMemo } from 'react';
 import { EdgeLabelRenderer } from 'reactflow';
+import { EMPTY_FLOW } from '../../changes/fields.ts';
 import { findFlow, nodesById } from '../../workflow/flows.ts';
 import { grow, overlaps, portOffset, type Rect, rectOf } from '../../workflow/geometry.ts';
+import { placed } from '../../workflow/layout.ts';
+import { isGroup } from '../../workflow/node.ts';
+import { freeSpot } from '../../workflow/placement.ts';
 import { routeWire } from '../scene/route.ts';
 import { routeOf } from '../scene/scene.ts';
 import type { Overlay } from '../store/overlay.ts';
@@ -16,12 +20,17 @@ const wireKey = ({ from, fromPort, to }: { from: string; fromPort: string; to: s
 export default function ChangeMarks({ earlier, changes }: NonNullable<Overlay['comparison']>): ReactNode {
   const stage = useStage((state) => state.stage);
   const flowId = useView((view) => view.flowId);
+  const earlierFlow = useMemo(() => placed(findFlow(earlier, flowId) ?? EMPTY_FLOW), [earlier, flowId]);
   if (!stage) return null;
   const { scene, area, links, overview } = stage;
-  const earlierFlow = findFlow(earlier, flowId) ?? { nodes: [], connections: [] };
+  const placedFlow = { nodes: [...scene.boxes.values()].map(({ node }) => node), connections: [] };
   function rectOfStep(id: string): Rect | undefined {
     const old = nodesById(earlierFlow).get(id);
-    return scene.boxes.get(id)?.rect ?? (old && rectOf(earlierFlow, old));
+    const drawn = scene.boxes.get(id)?.rect;
+    if (drawn || !old) return drawn;
+    // Another card may have taken the place of a removed step.
+    const rect = rectOf(earlierFlow, old);
+    return isGroup(old) ? rect : { ...rect, ...freeSpot(placedFlow, rect) };
   }
   const oldWires = new Set(earlierFlow.connections.map(wireKey));
   const wires = new Set(scene.links.map(({ wire }) => wireKey(wire)));

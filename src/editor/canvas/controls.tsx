@@ -5,15 +5,19 @@ import { removeSubFlow } from '../../workflow/edits/flow.ts';
 import { callersBySubFlow } from '../../workflow/flows.ts';
 import { isEnd, isStart } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
+import { shortcutOf } from '../commands/command.ts';
+import { toggleAutoLayout } from '../commands/layout.ts';
+import { COMMANDS } from '../commands/registry.ts';
 import { resetZoom } from '../scene/camera.ts';
 import { applyAndNotify, useDocument, useIsReadOnly } from '../store/document.ts';
 import { openFlow, useFlow, useView } from '../store/view.ts';
-import { Button } from '../ui/Button.tsx';
+import { Button, IconButton } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
 import styles from './Canvas.module.css';
 
 export function ZoomControls(): ReactNode {
   const isReadOnly = useIsReadOnly();
+  const isAutomatic = useDocument(({ workflow }) => workflow.autoLayout === true);
   const percent = useStore(({ transform }) => Math.round(transform[2] * 100));
   return (
     <div className={styles.zoom}>
@@ -29,7 +33,16 @@ export function ZoomControls(): ReactNode {
       </Button>
       <CommandButton id="zoomIn" />
       <CommandButton id="fit" />
-      {!isReadOnly && <CommandButton id="layout" />}
+      {!isReadOnly && (
+        <IconButton
+          icon={COMMANDS.autoLayout.icon}
+          label="Automatic layout"
+          shortcut={shortcutOf(COMMANDS.autoLayout)}
+          aria-pressed={isAutomatic}
+          onClick={toggleAutoLayout}
+        />
+      )}
+      {!isReadOnly && !isAutomatic && <CommandButton id="layout" />}
     </div>
   );
 }

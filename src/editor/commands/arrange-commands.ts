@@ -15,18 +15,19 @@ import {
   SquareDashedMousePointer,
   StepBack,
   StepForward,
+  Workflow,
 } from 'lucide-react';
 import { type Alignment, alignNodes } from '../../workflow/edits/align.ts';
 import { moveNodesBy } from '../../workflow/edits/arrange.ts';
 import { nodesInOrder } from '../../workflow/graph/order.ts';
 import { kindOf, titleOf } from '../../workflow/node.ts';
 import { GRID } from '../scene/snap.ts';
-import { tidyFlow } from '../scene/tidy.ts';
-import { applyEdit } from '../store/document.ts';
+import { currentWorkflow } from '../store/document.ts';
 import { currentFlow, revealNode, select, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
 import { announce } from '../ui/notices.ts';
 import type { EditorCommand } from './command.ts';
+import { arrangeByHand, tidyFlow, toggleAutoLayout } from './layout.ts';
 
 function alignCommand(title: string, icon: LucideIcon, alignment: Alignment): EditorCommand {
   return {
@@ -35,7 +36,7 @@ function alignCommand(title: string, icon: LucideIcon, alignment: Alignment): Ed
     enabled: () => useView.getState().selectedNodes.size >= (alignment.to === 'spread' ? 3 : 2),
     run() {
       const { selectedNodes, flowId } = useView.getState();
-      applyEdit((workflow) => alignNodes(workflow, selectedNodes, alignment, flowId));
+      arrangeByHand((workflow) => alignNodes(workflow, selectedNodes, alignment, flowId));
       announce('Aligned');
     },
   };
@@ -67,7 +68,7 @@ function nudgeCommand(
     enabled: () => selectionSize() > 0,
     run() {
       const { selectedNodes: ids, flowId } = useView.getState();
-      applyEdit(
+      arrangeByHand(
         (workflow) => moveNodesBy(workflow, ids, { x: x * GRID, y: y * GRID }, flowId),
         `nudge ${[...ids].join()}`,
       );
@@ -137,5 +138,12 @@ export const ARRANGE_COMMANDS = {
   moveUp: nudgeCommand('up', ArrowUp, 0, -1),
   moveDown: nudgeCommand('down', ArrowDown, 0, 1),
   ...ALIGN_COMMANDS,
-  layout: { title: 'Tidy the layout', icon: LayoutGrid, keys: ['l'], run: tidyFlow },
+  layout: {
+    title: 'Tidy the layout',
+    icon: LayoutGrid,
+    keys: ['l'],
+    enabled: () => !currentWorkflow().autoLayout,
+    run: tidyFlow,
+  },
+  autoLayout: { title: 'Switch automatic layout on or off', icon: Workflow, keys: ['shift+l'], run: toggleAutoLayout },
 } satisfies Record<string, EditorCommand>;

@@ -1,4 +1,5 @@
 import { SCHEMA_VERSION, type Workflow } from '../../workflow/document.ts';
+import { withManualLayout } from '../../workflow/edits/auto-layout.ts';
 import { copyFragment, type Fragment, pasteFragment } from '../../workflow/edits/fragments.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
 import { groupHooksLeftBy } from '../../workflow/edits/side-effects/structure.ts';
@@ -26,7 +27,8 @@ const sourceOfOpenWorkflow = (): string => `${useDocument.getState().path} ${cur
 
 function selectedClipping(): Clipping {
   const { selectedNodes, flowId } = useView.getState();
-  const workflow = currentWorkflow();
+  // The copies need positions, as they may be pasted into a flow that is arranged by hand.
+  const workflow = withManualLayout(currentWorkflow());
   const warnings = flowId === undefined ? groupHooksLeftBy(workflow, selectedNodes) : [];
   return { ...copyFragment(workflow, selectedNodes, flowId), source: sourceOfOpenWorkflow(), warnings };
 }

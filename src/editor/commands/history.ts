@@ -1,10 +1,11 @@
 import type { Workflow } from '../../workflow/document.ts';
 import { allFlows, findFlow, nodesById } from '../../workflow/flows.ts';
-import { overlaps, rectOf } from '../../workflow/geometry.ts';
+import { overlaps } from '../../workflow/geometry.ts';
 import { visibleArea } from '../scene/camera.ts';
+import { sceneOf } from '../scene/scene.ts';
 import { changedSteps } from '../store/changed-steps.ts';
 import { currentWorkflow, isFromOutside, redo, undo } from '../store/document.ts';
-import { revealNode, useView } from '../store/view.ts';
+import { currentFlow, revealNode, useView } from '../store/view.ts';
 import { announce, confirm } from '../ui/notices.ts';
 
 /** Reveals a step that changed, unless one is already visible. */
@@ -12,11 +13,14 @@ function showChange(before: Workflow): void {
   const shownId = useView.getState().flowId;
   const changes = allFlows(currentWorkflow()).flatMap(({ flow, flowId }) => {
     const { touched } = changedSteps(findFlow(before, flowId) ?? flow, flow);
-    return touched.flatMap((id) => nodesById(flow).get(id) ?? []).map((node) => ({ node, flow, flowId }));
+    return touched.flatMap((id) => nodesById(flow).get(id) ?? []).map((node) => ({ node, flowId }));
   });
   const inOpenFlow = changes.filter(({ flowId }) => flowId === shownId);
-  const area = visibleArea();
-  if (inOpenFlow.some(({ flow, node }) => overlaps(rectOf(flow, node), area))) return;
+  function isInView(id: string): boolean {
+    const box = sceneOf(currentFlow()).boxes.get(id);
+    return box !== undefined && overlaps(box.rect, visibleArea());
+  }
+  if (inOpenFlow.some(({ node }) => isInView(node.id))) return;
   const first = inOpenFlow[0] ?? changes[0];
   if (first) revealNode(first.node.id, first.flowId);
 }

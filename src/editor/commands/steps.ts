@@ -25,6 +25,7 @@ import { openCalled } from '../store/requested-file.ts';
 import { currentFlow, openDialog, openFlow, revealNode, select, useView } from '../store/view.ts';
 import { announce } from '../ui/notices.ts';
 import { focusCanvas, focusInspector } from './focus.ts';
+import { arrangeByHand } from './layout.ts';
 
 export function selectedNodes(): WorkflowNode[] {
   const nodes = nodesById(currentFlow());
@@ -72,7 +73,9 @@ export function addKind(kind: KindName, placement?: Placement, preset?: ServerTo
   const place = placement ?? defaultPlacement(node);
   const add = (workflow: Workflow): Workflow => closeForEachLoop(addStep(workflow, node, place, flowId), node, place);
   const before = currentWorkflow();
-  if (!applyEdit((workflow) => ensureSubFlow(add(workflow), node.id, flowId))) return;
+  const isPlacedByHand = placement !== undefined && 'at' in placement && !('from' in placement);
+  const apply = isPlacedByHand ? arrangeByHand : applyEdit;
+  if (!apply((workflow) => ensureSubFlow(add(workflow), node.id, flowId))) return;
   const after = currentWorkflow();
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);

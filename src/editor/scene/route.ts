@@ -28,7 +28,7 @@ const LABEL_WIDTH = 72;
 const SEARCH_MARGINS = [120, 600];
 
 /** What a pixel of wire costs in each place, on top of its length. */
-const COST = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, alongTitle: 2 };
+const COST = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, onTitle: 100 };
 
 const interpolate = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
 const formatPoint = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
@@ -57,11 +57,10 @@ function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
 }
 
 const zoneOfTitle = (group: Rect): Zone => ({
-  ...group,
-  y: group.y - WIRE_GAP,
+  ...grow(group, WIRE_GAP),
   height: GROUP_PADDING.top - CLEARANCE + WIRE_GAP,
-  horizontal: COST.alongTitle,
-  vertical: 0,
+  horizontal: COST.onTitle,
+  vertical: COST.onTitle,
 });
 
 function zoneOfSegment(segment: Rect): Zone {

@@ -1,5 +1,6 @@
 import type { Connection, Flow } from '../../workflow/document.ts';
-import { boundsOf, CARD, overlaps, portOffset, type Rect, rectOf } from '../../workflow/geometry.ts';
+import { boundsOf, CARD, overlaps, portOffset, type Rect, rectOf, sizeOf } from '../../workflow/geometry.ts';
+import { placed } from '../../workflow/layout.ts';
 import { isDecor, isGroup, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
 import { indexRects, type RectIndex } from './rect-index.ts';
 import { type Route, routeWire } from './route.ts';
@@ -31,6 +32,12 @@ export interface Scene {
   routed: Link[];
 }
 
+/** Forward wires are routed first, then loops. A wire to a later row has the most choice, so it goes around the others. */
+function routingTurnOf({ from, to }: Link): number {
+  if (to.rect.x > from.rect.x) return 0;
+  return to.rect.y > from.rect.y ? 2 : 1;
+}
+
 function buildScene(flow: Flow): Scene {
   const boxes = new Map<string, Box>();
   for (const node of flow.nodes) boxes.set(node.id, { id: node.id, node, rect: rectOf(flow, node) });
@@ -41,6 +48,7 @@ function buildScene(flow: Flow): Scene {
     const port = ports.find(({ id }) => id === wire.fromPort) ?? ports[0];
     if (from && to && port && takesInput(to.node)) links.push({ wire, from, to, port: port.id });
   }
+  links.sort((a, b) => routingTurnOf(a) - routingTurnOf(b));
   const all = [...boxes.values()];
   const cards = all.filter(({ node }) => !isDecor(node));
   const cardRects = cards.map(({ rect }) => rect);
@@ -68,7 +76,7 @@ function sameShape(a: WorkflowNode, b: WorkflowNode | undefined): boolean {
     a.position === b.position &&
     a.parentId === b.parentId &&
     a.style === b.style;
-  return samePlacement && portKey(a) === portKey(b);
+  return samePlacement && portKey(a) === portKey(b) && sizeOf(a).height === sizeOf(b).height;
 }
 
 let latest: { flow: Flow; scene: Scene } | undefined;
@@ -80,7 +88,7 @@ export function sceneOf(flow: Flow): Scene {
     connections === flow.connections &&
     nodes?.length === flow.nodes.length &&
     flow.nodes.every((node, index) => sameShape(node, nodes[index]));
-  latest = { flow, scene: latest && unchanged ? latest.scene : buildScene(flow) };
+  latest = { flow, scene: latest && unchanged ? latest.scene : buildScene(placed(flow)) };
   return latest.scene;
 }
 

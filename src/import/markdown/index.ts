@@ -47,9 +47,10 @@ export function readSkill(source: Uint8Array | string, options: ReadOptions & Di
       id: toName(name, 'workflow'),
       name,
       version: '1.0.0',
+      autoLayout: true,
       ...fields,
     };
-    // Markdown has no ids or positions, so adding them is not reported as a repair.
+    // Markdown has no ids, so adding them is not reported as a repair.
     const workflow = fromOwnFormat({ ...document, name }, fileName, withoutCounts(log));
     assertWorkflow(workflow);
     return { workflow, repairs: urgentFirst(repairs()), migrated: true, shellHooks: shellHooksOf(workflow) };

@@ -39,7 +39,7 @@ export function fromStudio(written: Fields, fileName: string | undefined, log: L
 /** A generator that knows nothing of layout gives every node the same position. */
 function shareOnePosition(nodes: WorkflowNode[]): boolean {
   const first = nodes[0]?.position;
-  return nodes.length > 1 && nodes.every(({ position: { x, y } }) => x === first?.x && y === first.y);
+  return nodes.length > 1 && nodes.every(({ position }) => position?.x === first?.x && position?.y === first?.y);
 }
 
 /** Moves shell hooks to `slashCommandOptions`, where they are shown to the user and need trust. */

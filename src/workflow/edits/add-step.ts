@@ -1,13 +1,15 @@
 import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, groupOf, nodeOf } from '../flows.ts';
-import { boundsOf, centreOf, overlaps, type Point, type Rect, rectOf, sizeOf } from '../geometry.ts';
+import { boundsOf, centreOf, frameAround, overlaps, type Point, type Rect, rectOf, sizeOf } from '../geometry.ts';
 import { buildGraph } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import { isEnd, isFailure, isGroup, kindOf, loopOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
-import { frameAround, groupAt, moveNodesTo, moveOthersOutOfGroup, placedIn, resizeNode } from './arrange.ts';
+import { patched } from '../values.ts';
+import { groupAt, moveNodesTo, moveOthersOutOfGroup, placedIn, resizeNode } from './arrange.ts';
 import { editFlow } from './flow.ts';
+import { pushRight } from './make-room.ts';
 import { addNodes } from './nodes.ts';
 import { connect, continuationPort, insertOnWire, type WireEnds, wireOf } from './wires.ts';
 
@@ -16,7 +18,7 @@ export type Placement =
   | { at: Point }
   /** Connected to a port, and placed beside it unless `at` is given. */
   | { from: string; fromPort: string; at?: Point }
-  /** In the middle of a wire: in line if there is room, and otherwise below it. */
+  /** In the middle of a wire: the steps after it make room. */
   | { wireId: string };
 
 /** Adds one node, placed so that it covers no other. */
@@ -26,8 +28,15 @@ export function addStep(workflow: Workflow, node: WorkflowNode, placement: Place
     const placed = placeOnWire(workflow, node, wireOf(flow, placement.wireId), flowId);
     return insertOnWire(placed, placement.wireId, node.id, flowId);
   }
-  if (!('from' in placement)) return addAt(workflow, node, placement.at, flowId);
+  if (!('from' in placement)) {
+    return workflow.autoLayout ? addNodes(workflow, [node], flowId) : addAt(workflow, node, placement.at, flowId);
+  }
   const { from, fromPort, at = spotAfter(flow, nodeOf(flow, from), fromPort) } = placement;
+  if (workflow.autoLayout) {
+    const previous = nodeOf(flow, from);
+    const member = patched(node, { parentId: fitsOnWire(node) ? groupOf(flow, previous)?.id : undefined });
+    return connect(addNodes(workflow, [member], flowId, previous), { from, fromPort, to: node.id }, flowId);
+  }
   const withRoom =
     placement.at || !fitsOnWire(node) ? workflow : keepEndAhead(workflow, { ...at, ...sizeOf(node) }, flowId);
   return connect(addAt(withRoom, node, at, flowId), { from, fromPort, to: node.id }, flowId);
@@ -64,28 +73,28 @@ function addAt(
   return moveOthersOutOfGroup(resized, group.id, flowId);
 }
 
-/**
- * Adds a node between a wire's ends, and leaves the wiring to the caller. Only an end node is moved to make room,
- * because every moved step changes the file and can cause a merge conflict.
- */
+/** Adds a node between a wire's ends, and leaves the wiring to the caller. The steps after it make room. */
 export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connection, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const from = nodeOf(flow, wire.from);
   const to = nodeOf(flow, wire.to);
-  const spot = spotAfter(flow, from, wire.fromPort);
-  const previous = rectOf(flow, from);
-  const next = rectOf(flow, to);
-  const clearX = spot.x + sizeOf(node).width + STEP_GAP.x;
-  const isInTheWay = next.x > previous.x && next.x < clearX - STEP_GAP.x / 2;
   const group = groupOf(flow, from) === groupOf(flow, to) ? groupOf(flow, from) : undefined;
+  if (workflow.autoLayout) return addNodes(workflow, [patched(node, { parentId: group?.id })], flowId, from);
+
+  // A wire that leaves or enters a group gets its new step outside the frame.
+  const withFrame = (end: WorkflowNode): WorkflowNode => (group ? end : (groupOf(flow, end) ?? end));
+  const previous = rectOf(flow, withFrame(from));
+  const next = rectOf(flow, withFrame(to));
+  const spot = { x: previous.x + previous.width + STEP_GAP.x, y: spotAfter(flow, from, wire.fromPort).y };
+  const shortfall = spot.x + sizeOf(node).width + STEP_GAP.x - next.x;
+  const isInTheWay = next.x > centreOf(previous).x && shortfall > STEP_GAP.x / 2;
   if (!isInTheWay) return addAt(workflow, node, spot, flowId, group);
-  if (!isEnd(to) || groupOf(flow, to)) {
-    const below = { x: (previous.x + next.x) / 2, y: Math.max(previous.y + previous.height, spot.y) + 2 * STEP_GAP.y };
-    return addAt(workflow, node, below, flowId, group);
-  }
-  const others = { ...flow, nodes: flow.nodes.filter((other) => other !== to) };
-  const withRoom = moveNodesTo(workflow, new Map([[to.id, freeSpot(others, { ...next, x: clearX }, true)]]), flowId);
-  return addAt(withRoom, node, spot, flowId);
+
+  // Where branches meet, the new step stays level with its own branch.
+  const isJoin = flow.connections.some((other) => other.to === to.id && other.from !== from.id);
+  const y = isJoin ? spot.y : rectOf(flow, to).y;
+  const withRoom = pushRight(workflow, withFrame(to), shortfall, flowId);
+  return addAt(withRoom, node, { x: spot.x, y }, flowId, group && nodeOf(flowOf(withRoom, flowId), group.id));
 }
 
 export const fitsOnWire = (node: WorkflowNode): boolean => takesInput(node) && portsOf(node).length > 0;

@@ -1,7 +1,17 @@
 import type { Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, groupOf, nodeOf } from '../flows.ts';
-import { boundsOf, centreOf, contains, GROUP_PADDING, overlaps, type Point, type Rect, rectOf } from '../geometry.ts';
+import {
+  boundsOf,
+  centreOf,
+  contains,
+  frameAround,
+  overlaps,
+  type Point,
+  positionOf,
+  type Rect,
+  rectOf,
+} from '../geometry.ts';
 import { isGroup, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP } from '../placement.ts';
 import { groupBy, mapKeeping, patched } from '../values.ts';
@@ -13,8 +23,9 @@ const translate = ({ x, y }: Point, by: Point): Point => ({ x: x + by.x, y: y + 
 
 /** Returns the node moved to a point on the canvas, as a member of `group` or of no group. */
 export function placedIn(node: WorkflowNode, at: Point, group: WorkflowNode | undefined): WorkflowNode {
-  const position = { x: at.x - (group?.position.x ?? 0), y: at.y - (group?.position.y ?? 0) };
-  const unmoved = position.x === node.position.x && position.y === node.position.y && group?.id === node.parentId;
+  const origin = positionOf(group);
+  const position = { x: at.x - origin.x, y: at.y - origin.y };
+  const unmoved = position.x === node.position?.x && position.y === node.position.y && group?.id === node.parentId;
   return unmoved ? node : patched(node, { position, parentId: group?.id });
 }
 
@@ -65,17 +76,6 @@ export function resizeNode(workflow: Workflow, nodeId: string, rect: Rect, flowI
   });
 }
 
-/** The rectangle of a group that frames `content`. */
-export function frameAround(content: Rect): Rect {
-  const { top, side } = GROUP_PADDING;
-  return {
-    x: content.x - side,
-    y: content.y - top,
-    width: content.width + 2 * side,
-    height: content.height + top + side,
-  };
-}
-
 /**
  * Puts steps in a new group. They keep their phase unless `phase` is given. A group that becomes empty is removed,
  * and its hooks move to the new group.
@@ -105,7 +105,7 @@ export function groupNodes(
     if (!sharedGroup) kept = patched(withInherited(flow, node), phase ? { phase: node.phase } : {});
     return placedIn(kept, rectOf(flow, node), group);
   };
-  const grouped = editFlow(addNodes(workflow, [group], flowId), flowId, ({ nodes }) => ({
+  const grouped = editFlow(addNodes(workflow, [group], flowId, [...members][0]), flowId, ({ nodes }) => ({
     nodes: nodes.map((node) => (members.has(node) ? asMember(node) : node)),
   }));
   const emptied = emptiedGroups(flow, nodeIds);
@@ -130,6 +130,7 @@ function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
  * it.
  */
 export function moveOthersOutOfGroup(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
+  if (workflow.autoLayout) return workflow;
   return editFlow(workflow, flowId, (flow) => {
     const frame = rectOf(flow, nodeOf(flow, groupId));
     let { nodes } = flow;
@@ -150,10 +151,10 @@ export function openGap(workflow: Workflow, x: number, width: number, flowId?: F
   return editFlow(workflow, flowId, (flow) => ({
     nodes: mapKeeping(flow.nodes, (node) => {
       const rect = rectOf(flow, node);
-      const carriedByGroup = (groupOf(flow, node)?.position.x ?? -Infinity) >= x;
+      const carriedByGroup = (groupOf(flow, node)?.position?.x ?? -Infinity) >= x;
       if (rect.x >= x) {
         if (carriedByGroup) return node;
-        return { ...node, position: translate(node.position, { x: width, y: 0 }) };
+        return { ...node, position: translate(positionOf(node), { x: width, y: 0 }) };
       }
       const spansGap = isGroup(node) && rect.x + rect.width > x;
       if (!spansGap) return node;

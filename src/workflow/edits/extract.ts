@@ -215,7 +215,7 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
   const spot = freeSpot(rest, rectOf(workflow, entry));
   const replacement = { ...createNode('subAgentFlow', spot, { subAgentFlowId: flowId }), name: `${entry.name}-flow` };
   const caller = inPlaceOf(workflow, replacement, { ids, steps, entry }, spot);
-  const added = addNodes(rest, [caller]);
+  const added = addNodes(rest, [caller], undefined, entries[0] && nodeOf(rest, entries[0].from));
 
   // A variable that read the last step's result now reads the result of the sub-flow.
   const result = stepPath(nodeOf(added, caller.id).name);

@@ -4,12 +4,20 @@ import { callersBySubFlow, flowOf } from '../flows.ts';
 import { asNewItem } from '../identity.ts';
 import { INPUT_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
-import { patched } from '../values.ts';
+import type { WorkflowNode } from '../node.ts';
+import { withoutPosition } from '../placement.ts';
+import { mapKeeping, patched } from '../values.ts';
+
+/** Edits give new nodes a position in any case. With `autoLayout`, it is dropped here. */
+function nodesToStore({ autoLayout }: Workflow, nodes: WorkflowNode[]): WorkflowNode[] {
+  return autoLayout ? mapKeeping(nodes, withoutPosition) : nodes;
+}
 
 /** Replaces a flow's nodes or wires. Edits never mutate, and unchanged objects keep their identity. */
 export function editFlow(workflow: Workflow, flowId: FlowId, change: (flow: Flow) => Partial<Flow>): Workflow {
   const flow = flowOf(workflow, flowId);
-  const { nodes = flow.nodes, connections = flow.connections } = change(flow);
+  const { nodes: changed = flow.nodes, connections = flow.connections } = change(flow);
+  const nodes = nodesToStore(workflow, changed);
   if (nodes === flow.nodes && connections === flow.connections) return workflow;
   if (flowId === undefined) return { ...workflow, nodes, connections };
   const subAgentFlows = workflow.subAgentFlows?.map((sub) => (sub === flow ? { ...sub, nodes, connections } : sub));
@@ -41,7 +49,8 @@ export function blankWorkflow(name: string, now: string): Workflow {
 export function addSubFlow(workflow: Workflow, id: string, name: string, flow: Flow = blankFlow()): Workflow {
   const others = workflow.subAgentFlows ?? [];
   const claim = nameClaimer(others.map((other) => other.name));
-  return { ...workflow, subAgentFlows: [...others, { id, name: claim(name), ...flow }] };
+  const added = { id, name: claim(name), ...flow, nodes: nodesToStore(workflow, flow.nodes) };
+  return { ...workflow, subAgentFlows: [...others, added] };
 }
 
 export function updateSubFlow(workflow: Workflow, flowId: string, patch: { name: string }): Workflow {

@@ -1,7 +1,7 @@
 import type { Flow, FlowId, SubFlow, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { findFlow, flowOf, groupOf, nodesById } from '../flows.ts';
-import { boundsOf, type Point, rectOf } from '../geometry.ts';
+import { boundsOf, type Point, positionOf, rectOf } from '../geometry.ts';
 import { type McpHook, mapHookText, textsOfHook } from '../hooks.ts';
 import { nameClaimer, newId } from '../names.ts';
 import { isStart, mapNodeText, subFlowIdOf, textsOf, titleOf, type WorkflowNode } from '../node.ts';
@@ -215,7 +215,7 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
     const copy = { ...redirect(mapNodeText(source, renameVariables, true)), id, name };
     const group = groupOf(fragment, source);
     if (group) return { ...copy, parentId: ids.get(group.id) };
-    const { x, y } = copy.position;
+    const { x, y } = positionOf(copy);
     return placedIn(copy, { x: x + spot.x - bounds.x, y: y + spot.y - bounds.y }, undefined);
   });
   const wires = fragment.connections.flatMap((wire) => {

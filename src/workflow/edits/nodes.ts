@@ -33,8 +33,16 @@ export function createNode<Name extends KindName>(
   return { id: newId(type), type, name, position, data: { ...kind.defaults(), ...data } } as NodeOf<Name>;
 }
 
-/** Adds nodes as they are, except that a name already in use gets a number. */
-export function addNodes(workflow: Workflow, added: WorkflowNode[], flowId?: FlowId): Workflow {
+/**
+ * Adds nodes as they are, except that a name already in use gets a number. In the file they follow their
+ * neighbour on the canvas or, with `autoLayout`, the node `previous`.
+ */
+export function addNodes(
+  workflow: Workflow,
+  added: WorkflowNode[],
+  flowId?: FlowId,
+  previous?: WorkflowNode,
+): Workflow {
   if (countNodes(workflow) + added.length > MAX_NODES) {
     throw new UserError('invalid', 'A workflow can have at most 10,000 nodes. Move part of it to another workflow.');
   }
@@ -43,12 +51,10 @@ export function addNodes(workflow: Workflow, added: WorkflowNode[], flowId?: Flo
       throw new UserError('invalid', 'This flow already has a start. Connect steps to that one.');
     }
     const claim = nameClaimer(nodes.map(({ name }) => name));
-    return {
-      nodes: amongNodes(
-        nodes,
-        added.map((node) => ({ ...node, name: claim(node.name) })),
-      ),
-    };
+    const named = added.map((node) => ({ ...node, name: claim(node.name) }));
+    if (!workflow.autoLayout) return { nodes: amongNodes(nodes, named) };
+    const index = nodes.findIndex(({ id }) => id === previous?.id);
+    return { nodes: nodes.toSpliced(index < 0 ? nodes.length : index + 1, 0, ...named) };
   });
 }
 

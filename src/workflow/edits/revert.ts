@@ -3,6 +3,7 @@ import { UserError } from '../errors.ts';
 import { allFlows, nodesById } from '../flows.ts';
 import { portsOf } from '../node.ts';
 import { mergeValues } from '../three-way.ts';
+import { withAutoLayout } from './auto-layout.ts';
 
 function refuse(): never {
   throw new UserError(
@@ -11,7 +12,10 @@ function refuse(): never {
   );
 }
 
-/** Counts duplicate names, and the wires, group members and hooks that refer to a missing node. */
+/**
+ * Counts duplicate names, nodes that lack a position which they need, and the wires, group members and hooks that
+ * refer to a missing node.
+ */
 function countBrokenLinks(workflow: Workflow): number {
   const orphanedHooks = workflow.mcpHooks?.filter(({ when }) => when.nodeId && !nodesById(workflow).has(when.nodeId));
   return allFlows(workflow).reduce((count, { flow }) => {
@@ -22,15 +26,17 @@ function countBrokenLinks(workflow: Workflow): number {
       const source = nodes.get(from);
       return !source || !nodes.has(to) || !portsOf(source).some(({ id }) => id === fromPort);
     });
-    return count + duplicateNames + orphanedMembers.length + looseWires.length;
+    const unplaced = workflow.autoLayout ? [] : flow.nodes.filter(({ position }) => !position);
+    return count + duplicateNames + unplaced.length + orphanedMembers.length + looseWires.length;
   }, orphanedHooks?.length ?? 0);
 }
 
 /** Reverts the edit that led from `before` to `after`, and keeps all later edits. */
 export function revertEdit(current: Workflow, before: Workflow, after: Workflow): Workflow {
-  const result = mergeValues(
+  const merged = mergeValues(
     { base: after, ours: current, theirs: before },
     { conflict: refuse, reordered: refuse },
   ) as Workflow;
+  const result = merged.autoLayout ? withAutoLayout(merged) : merged;
   return countBrokenLinks(result) > Math.max(countBrokenLinks(current), countBrokenLinks(before)) ? refuse() : result;
 }

@@ -1,5 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { readWorkflow, serializeWorkflow, validateWorkflow } from '../../../src/index.ts';
+import { rectOf } from '../../../src/workflow/geometry.ts';
+import { placed } from '../../../src/workflow/layout.ts';
 import { chain } from '../../export/support.ts';
 import { overlapping, step, wiresOf } from '../../support/workflows.ts';
 import { exportedText, notes, ofType, readAmong } from './support.ts';
@@ -74,12 +76,11 @@ describe('headings', () => {
     expect(validateWorkflow(workflow)).toEqual([]);
   });
 
-  test('are placed in one row, inside a group or not', () => {
-    const [group] = ofType(workflow, 'group');
-    const tops = ['start', 'prompt', 'end']
-      .flatMap((type) => ofType(workflow, type))
-      .map(({ position, parentId }) => position.y + (parentId ? group.position.y : 0));
-    expect(new Set(tops).size).toBe(1);
+  test('are laid out automatically, and level whether inside a group or not', () => {
+    expect(workflow.autoLayout).toBe(true);
+    const drawn = placed(workflow);
+    const tops = drawn.nodes.filter(({ type }) => type !== 'group').map((node) => rectOf(drawn, node).y);
+    expect(new Set(tops.slice(0, 4)).size).toBe(1);
   });
 
   test('the report says where each went', () => {
@@ -168,7 +169,7 @@ test('a list directly inside a tag gives the steps, and a closing tag stays with
 });
 
 test('End is not left alone in a row', () => {
-  const { nodes } = readAmong('1. a\n2. b\n3. c\n4. d').workflow;
+  const { nodes } = placed(readAmong('1. a\n2. b\n3. c\n4. d').workflow);
   expect(nodes.map(({ position }) => position.y)).toEqual([0, 0, 0, 0, 0, 0]);
 });
 

@@ -7,6 +7,7 @@ import { useIsReadOnly } from '../../store/document.ts';
 import { panelOnDemand } from '../../store/on-demand.tsx';
 import { useFlow, useView } from '../../store/view.ts';
 import { classes } from '../../ui/classes.ts';
+import { useStage } from '../culling.ts';
 import { useGesture } from '../gesture-state.ts';
 import styles from './Card.module.css';
 import { CardBadges } from './CardBadges.tsx';
@@ -25,7 +26,8 @@ function Resizable({
   const live = useGesture(({ resize }) => (resize?.id === node.id ? resize.rect : undefined));
   const isReadOnly = useIsReadOnly();
   const isOnlySelection = useView(({ selectedNodes }) => selectedNodes.size === 1 && selectedNodes.has(node.id));
-  const { width, height } = live ?? sizeOf(node);
+  const drawn = useStage(({ stage }) => stage?.scene.boxes.get(node.id)?.rect);
+  const { width, height } = live ?? drawn ?? sizeOf(node);
   return (
     <>
       <div className={className} style={{ width, height }} data-kind={node.type}>

@@ -1,16 +1,22 @@
 import type { ReactNode } from 'react';
 import { NodeResizer, type ResizeParams } from 'reactflow';
 import { resizeNode } from '../../../workflow/edits/arrange.ts';
+import { nodeOf } from '../../../workflow/flows.ts';
 import type { Rect } from '../../../workflow/geometry.ts';
+import { isGroup } from '../../../workflow/node.ts';
+import { arrangeByHand } from '../../commands/layout.ts';
 import { applyEdit } from '../../store/document.ts';
-import { useView } from '../../store/view.ts';
+import { currentFlow, useView } from '../../store/view.ts';
 import { endGesture, useGesture } from '../gesture-state.ts';
 import styles from './Card.module.css';
 
 function finishResize(): void {
   const { resize } = useGesture.getState();
   endGesture();
-  if (resize) applyEdit((workflow) => resizeNode(workflow, resize.id, resize.rect, useView.getState().flowId));
+  if (!resize) return;
+  // Automatic layout takes a note at any size, but sets the size of a group itself.
+  const apply = isGroup(nodeOf(currentFlow(), resize.id)) ? arrangeByHand : applyEdit;
+  apply((workflow) => resizeNode(workflow, resize.id, resize.rect, useView.getState().flowId));
 }
 
 function wholePixels({ x, y, width, height }: ResizeParams): Rect {

@@ -5,6 +5,7 @@ import { editFlow } from '../../../workflow/edits/flow.ts';
 import { withMembers } from '../../../workflow/edits/fragments.ts';
 import { nodeOf } from '../../../workflow/flows.ts';
 import type { Rect } from '../../../workflow/geometry.ts';
+import { arrangeByHand } from '../../commands/layout.ts';
 import type { Box } from '../../scene/scene.ts';
 import { snap } from '../../scene/snap.ts';
 import { applyEdit } from '../../store/document.ts';
@@ -50,8 +51,12 @@ export const dragging: ReactFlowProps = {
     current = undefined;
     endGesture();
     if (!drag || draggedId === undefined) return;
+    if (!dropWireId) {
+      const hasMoved = drag.by.x !== 0 || drag.by.y !== 0;
+      if (hasMoved) arrangeByHand((workflow) => moveNodesBy(workflow, drag.ids, drag.by, flowId));
+      return;
+    }
     applyEdit((workflow) => {
-      if (!dropWireId) return moveNodesBy(workflow, drag.ids, drag.by, flowId);
       const withoutDragged = editFlow(workflow, flowId, ({ nodes }) => ({
         nodes: nodes.filter(({ id }) => id !== draggedId),
       }));

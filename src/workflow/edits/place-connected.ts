@@ -3,22 +3,19 @@ import { allFlows, findFlow, flowOf, nodeOf } from '../flows.ts';
 import { boundsOf, rectOf } from '../geometry.ts';
 import { buildGraph, transitionsFrom } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
-import { layOutFlow } from '../layout.ts';
 import { isEnd, isStart, isStep, type WorkflowNode } from '../node.ts';
-import { freeSpot, STEP_GAP, spotAfter, withLayout } from '../placement.ts';
+import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
 import { moveNodesTo, openGap } from './arrange.ts';
+import { tidy } from './auto-layout.ts';
 import { amongNodes } from './file-order.ts';
 import { editFlow } from './flow.ts';
-
-export function tidy(workflow: Workflow, flowId?: FlowId): Workflow {
-  return editFlow(workflow, flowId, (flow) => ({ nodes: withLayout(flow, layOutFlow(flow)).nodes }));
-}
 
 /**
  * Steps that were added with no wire wait in a column at the left. This moves those that are now connected into
  * the flow.
  */
 export function placeConnected(before: Workflow, after: Workflow): Workflow {
+  if (before.autoLayout || after.autoLayout) return after;
   return allFlows(after).reduce((result, { flowId }) => placeIn(result, findFlow(before, flowId), flowId), after);
 }
 
@@ -60,8 +57,7 @@ function placeIn(workflow: Workflow, earlier: Flow | undefined, flowId: FlowId):
     const nextX = Math.min(...placedAfter(id).map((next) => rectOf(current, nodeOf(current, next)).x));
     const gapX = Math.max(nextX, wanted.x - STEP_GAP.x);
     const gapWidth = wanted.x + wanted.width + STEP_GAP.x - nextX;
-    // A single step finds room below the others, so they need not move.
-    const withRoom = waiting.size === 1 ? result : openGap(result, gapX, gapWidth, flowId);
+    const withRoom = openGap(result, gapX, gapWidth, flowId);
     const spot = freeSpot(flowOf(withRoom, flowId), wanted);
     const placed = moveNodesTo(withRoom, new Map([[id, spot]]), flowId);
     return editFlow(placed, flowId, (next) => {

@@ -1,0 +1,61 @@
+import type { Flow, FlowId, Workflow } from '../document.ts';
+import { flowOf, groupOf, nodesById } from '../flows.ts';
+import { boundsOf, GROUP_PADDING, overlaps, positionOf, type Rect, rectOf } from '../geometry.ts';
+import type { WorkflowNode } from '../node.ts';
+import { STEP_GAP } from '../placement.ts';
+import { groupBy } from '../values.ts';
+import { editFlow } from './flow.ts';
+
+/** The nodes that have to move if `first` reaches further right: those in its way or wired close after it, and so on. */
+function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNode[] {
+  const group = groupOf(flow, first);
+  // Among the nodes outside groups, a group stands for its members.
+  function siblingIdOf(id: string): string {
+    const node = nodesById(flow).get(id);
+    return (!group && node && groupOf(flow, node)?.id) || id;
+  }
+  const wiresTo = groupBy(flow.connections, ({ to }) => siblingIdOf(to));
+  const swept = (rect: Rect): Rect => ({ ...rect, width: rect.width + distance + STEP_GAP.x / 2 });
+  const start = rectOf(flow, first);
+  const ahead = flow.nodes
+    .filter((node) => groupOf(flow, node) === group)
+    .map((node) => ({ node, rect: rectOf(flow, node) }))
+    .filter(({ rect }) => rect.x > start.x)
+    .sort((a, b) => a.rect.x - b.rect.x);
+
+  const moving = [{ node: first, reach: swept(start) }];
+  for (const { node, rect } of ahead) {
+    const sources = new Set(wiresTo.get(node.id)?.map(({ from }) => siblingIdOf(from)));
+    const pusher = moving.findLast(({ node: { id }, reach }) =>
+      sources.has(id) ? reach.x + reach.width > rect.x : overlaps(reach, rect),
+    );
+    if (pusher) moving.push({ node, reach: swept(rect) });
+  }
+  return moving.slice(1).map(({ node }) => node);
+}
+
+/** Moves a node to the right, with as few others as possible. Its group widens if it must. */
+export function pushRight(workflow: Workflow, first: WorkflowNode, distance: number, flowId?: FlowId): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const changed = new Map<WorkflowNode, WorkflowNode>();
+  function shift(nodes: WorkflowNode[], by: number): void {
+    for (const node of nodes) {
+      const { x, y } = positionOf(node);
+      changed.set(node, { ...node, position: { x: x + by, y } });
+    }
+  }
+  const moving = [first, ...pushedBy(flow, first, distance)];
+  shift(moving, distance);
+
+  const group = groupOf(flow, first);
+  if (group) {
+    const frame = rectOf(flow, group);
+    const content = boundsOf(moving.map((node) => rectOf(flow, node)));
+    const width = content.x + content.width + distance + GROUP_PADDING.side - frame.x;
+    if (width > frame.width) {
+      changed.set(group, { ...group, style: { ...group.style, width, height: frame.height } });
+      shift(pushedBy(flow, group, width - frame.width), width - frame.width);
+    }
+  }
+  return editFlow(workflow, flowId, ({ nodes }) => ({ nodes: nodes.map((node) => changed.get(node) ?? node) }));
+}
