@@ -9,6 +9,7 @@ import { loadRules } from '../../src/project/policy-rules.ts';
 import { asNew } from '../../src/storage/names.ts';
 import { findTemplate, listTemplates } from '../../src/storage/templates.ts';
 import { overlaps, rectOf } from '../../src/workflow/geometry.ts';
+import { placed } from '../../src/workflow/layout.ts';
 import { toolsOf, withTool } from '../../src/workflow/mcp/tools.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { createSandbox, REPO } from '../support/sandbox.ts';
@@ -35,10 +36,9 @@ describe.each(templates)('$id', (template) => {
   });
 
   it('leaves room between its cards', () => {
-    const cards = workflow.nodes.filter(({ type }) => type !== 'group');
-    const crowded = cards.filter((a) =>
-      cards.some((b) => a !== b && overlaps(rectOf(workflow, a), rectOf(workflow, b), 24)),
-    );
+    const drawn = placed(workflow);
+    const cards = drawn.nodes.filter(({ type }) => type !== 'group');
+    const crowded = cards.filter((a) => cards.some((b) => a !== b && overlaps(rectOf(drawn, a), rectOf(drawn, b), 24)));
     expect(crowded.map(({ name }) => name)).toEqual([]);
   });
 

@@ -117,6 +117,6 @@ it('a step that is restored from a version in the other mode fits the present on
 
 it('undoing the switch after a later edit never leaves a mix', () => {
   const manual = withManualLayout(AUTO);
-  expect(serializeWorkflow(revertEdit(inserted(manual, 'f', 'new'), AUTO, manual))).not.toMatch(PLACEMENT);
+  expect(serializeWorkflow(revertEdit(inserted(manual, 'd', 'new'), AUTO, manual))).not.toMatch(PLACEMENT);
   expect(() => revertEdit(inserted(AUTO, 'f', 'new'), CHAIN, AUTO)).toThrow('A later edit builds on that one');
 });

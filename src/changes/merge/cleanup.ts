@@ -1,4 +1,5 @@
 // What a merge of single values cannot see: wires that no longer fit together, and cards that cover each other.
+
 import { placeNodes } from '../../import/positions.ts';
 import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { moveNodesTo } from '../../workflow/edits/arrange.ts';
@@ -8,8 +9,10 @@ import { editFlow } from '../../workflow/edits/flow.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
 import { overlaps, rectOf } from '../../workflow/geometry.ts';
 import { nodesInOrder } from '../../workflow/graph/order.ts';
+import { placed } from '../../workflow/layout.ts';
 import { isGroup, portsOf, type WorkflowNode } from '../../workflow/node.ts';
 import { freeSpot, STEP_GAP } from '../../workflow/placement.ts';
+import { RectIndex } from '../../workflow/rect-index.ts';
 import { canonicalJson, groupBy } from '../../workflow/values.ts';
 import { EMPTY_FLOW } from '../fields.ts';
 import type { Ask, Versions } from './conflict.ts';
@@ -81,19 +84,25 @@ function coversCard(flow: Flow, node: WorkflowNode): boolean {
   return flow.nodes.some((other) => other.id !== node.id && !isGroup(other) && overlaps(rect, rectOf(flow, other)));
 }
 
-/** Moves a new card aside if the merge put it on another. Of two new cards, the later step moves. */
+/** The ids of the cards that overlap another. */
+function coveringIdsOf(flow: Flow): Set<string> {
+  const cards = flow.nodes.filter((node) => !isGroup(node)).map((node) => ({ id: node.id, rect: rectOf(flow, node) }));
+  const index = new RectIndex(cards);
+  return new Set(cards.filter(({ rect }) => index.within(rect).length > 1).map(({ id }) => id));
+}
+
+/** Moves a card aside if the merge put it on another. A new card moves first, and otherwise the later step. */
 function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, theirs }: Flows): Workflow {
-  const newlyCovering = merged.nodes.filter((node) => {
-    const ourNode = nodesById(ours).get(node.id);
-    const theirNode = nodesById(theirs).get(node.id);
-    const original = ourNode ?? theirNode;
-    if (!original || (ourNode && theirNode) || isGroup(node)) return false;
-    return coversCard(merged, node) && !coversCard(ourNode ? ours : theirs, original);
-  });
-  if (newlyCovering.length === 0) return workflow;
-  const ranks = new Map(nodesInOrder(merged).map(({ id }, rank) => [id, rank]));
+  const covering = coveringIdsOf(merged);
+  if (covering.size === 0) return workflow;
+  for (const side of [ours, theirs]) for (const id of coveringIdsOf(placed(side))) covering.delete(id);
+  const isNew = ({ id }: WorkflowNode): boolean => !nodesById(ours).has(id) || !nodesById(theirs).has(id);
+  const newlyCovering = nodesInOrder(merged)
+    .filter(({ id }) => covering.has(id))
+    .reverse()
+    .sort((a, b) => Number(isNew(b)) - Number(isNew(a)));
   let result = workflow;
-  for (const node of newlyCovering.sort((a, b) => (ranks.get(b.id) ?? 0) - (ranks.get(a.id) ?? 0))) {
+  for (const node of newlyCovering) {
     const flow = flowOf(result, flowId);
     if (!coversCard(flow, node)) continue;
     const others = { ...flow, nodes: flow.nodes.filter(({ id }) => id !== node.id) };

@@ -41,7 +41,7 @@ export default function ChangeMarks({ earlier, changes }: NonNullable<Overlay['c
     const to = rectOfStep(wire.to);
     if (!source || !from || !to) return [];
     if (!overlaps(from, area) && !overlaps(to, area)) return [];
-    const { path } = routeWire(from, portOffset(source, wire.fromPort), to, { cards: () => [from, to], wires: [] });
+    const { path } = routeWire(from, portOffset(source, wire.fromPort), to);
     return <path key={wire.id} d={path} data-change="removed" />;
   });
   return (

@@ -38,7 +38,7 @@ function pathOf({ scene }: Stage, link: Link): string {
   const [from, to] = [liveRect(link.from), liveRect(link.to)];
   if (from === link.from.rect && to === link.to.rect) return routeOf(scene, link).path;
   // This runs on every frame of a drag, so until the drop a wire avoids only its own two cards.
-  return routeWire(from, portOffset(link.from.node, link.port), to, { cards: () => [from, to], wires: [] }).path;
+  return routeWire(from, portOffset(link.from.node, link.port), to).path;
 }
 
 /**

@@ -1,6 +1,5 @@
-import { boundsOf, CARD, GROUP_PADDING, grow, overlaps, type Point, type Rect } from '../../workflow/geometry.ts';
+import { boundsOf, CARD, GROUP_PADDING, grow, type Point, type Rect } from '../../workflow/geometry.ts';
 import { cheapestPath, costOf, type Zone } from './cheapest-path.ts';
-import type { RectIndex } from './rect-index.ts';
 
 export interface Route {
   /** SVG path data, arrowhead included. */
@@ -9,13 +8,8 @@ export interface Route {
   corners: Point[];
 }
 
-/** What a wire must keep clear of. */
-export interface Surroundings {
-  cards: RectIndex;
-  groups?: RectIndex;
-  /** The wires that are already routed, which it must not overlap. */
-  wires: Route[];
-}
+/** Lists what a wire must keep clear of in an area. `segments` belong to the wires that are already routed. */
+export type Surroundings = (area: Rect) => { cards: Rect[]; groups?: Rect[]; segments?: Rect[] };
 
 const PORT_RADIUS = 5;
 /** The straight piece at either end, which holds the port and the arrowhead. */
@@ -68,12 +62,12 @@ function zoneOfSegment(segment: Rect): Zone {
   return { ...grow(segment, WIRE_GAP), horizontal, vertical };
 }
 
-/** Finds a short route with few turns. Where possible, it crosses no card and overlaps no other wire. */
+/** Finds a short route with few turns. Where possible, it crosses no card and overlaps no other wire. By default, it knows only its own two cards. */
 export function routeWire(
   source: Rect,
   portOffset: number,
   target: Rect,
-  { cards, groups, wires }: Surroundings,
+  surroundings: Surroundings = () => ({ cards: [source, target] }),
 ): Route {
   const from = { x: source.x + source.width, y: source.y + portOffset };
   const to = { x: target.x, y: target.y + CARD.head / 2 };
@@ -88,14 +82,9 @@ export function routeWire(
 
   for (const [attempt, margin] of SEARCH_MARGINS.entries()) {
     const area = grow(boundsOf([source, target]), margin);
-    const segments = wires.flatMap((wire) => {
-      // Wires from the same port have to share their first segment.
-      const sharesPort = wire.corners.some((corner) => distance(corner, from) === 0);
-      const all = segmentsOf(wire).slice(sharesPort ? 1 : 0);
-      return all.filter((segment) => overlaps(segment, area));
-    });
-    const zones = [...new Set(cards(area))].flatMap((card) => zonesOfCard(card, card === target));
-    zones.push(...segments.map(zoneOfSegment), ...[...new Set(groups?.(area))].map(zoneOfTitle));
+    const { cards, groups = [], segments = [] } = surroundings(area);
+    const zones = cards.flatMap((card) => zonesOfCard(card, card === target));
+    zones.push(...segments.map(zoneOfSegment), ...groups.map(zoneOfTitle));
     // Every wire pays for crossing the clearance of its own two cards. If the direct route pays no more, keep it.
     const lowestCost = 2 * (CLEARANCE - STUB) * COST.nearCard;
     if (attempt === 0 && isAhead && costOf(segmentsOf({ corners: points }), zones) <= lowestCost) break;

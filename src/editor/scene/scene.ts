@@ -2,8 +2,8 @@ import type { Connection, Flow } from '../../workflow/document.ts';
 import { boundsOf, CARD, overlaps, portOffset, type Rect, rectOf, sizeOf } from '../../workflow/geometry.ts';
 import { placed } from '../../workflow/layout.ts';
 import { isDecor, isGroup, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
-import { indexRects, type RectIndex } from './rect-index.ts';
-import { type Route, routeWire } from './route.ts';
+import { RectIndex } from '../../workflow/rect-index.ts';
+import { type Route, routeWire, type Surroundings, segmentsOf } from './route.ts';
 
 export interface Box {
   id: string;
@@ -26,10 +26,11 @@ export interface Scene {
   boxes: ReadonlyMap<string, Box>;
   links: Link[];
   bounds: Rect;
-  cards: RectIndex;
-  groups: RectIndex;
-  /** The links that have a route so far. */
-  routed: Link[];
+  boxIndex: RectIndex<Box>;
+  /** Each link, under the rectangle around its two cards. */
+  linkIndex: RectIndex<{ rect: Rect; link: Link }>;
+  /** The segments of the links that have a route so far. */
+  routed: RectIndex<{ rect: Rect; link: Link; isFirst: boolean }>;
 }
 
 /** Forward wires are routed first, then loops. A wire to a later row has the most choice, so it goes around the others. */
@@ -57,9 +58,9 @@ function buildScene(flow: Flow): Scene {
     boxes,
     links,
     bounds: boundsOf(all.map(({ rect }) => rect)),
-    cards: indexRects(cardRects),
-    groups: indexRects(all.filter(({ node }) => isGroup(node)).map(({ rect }) => rect)),
-    routed: [],
+    boxIndex: new RectIndex(all),
+    linkIndex: new RectIndex(links.map((link) => ({ link, rect: boundsOf([link.from.rect, link.to.rect]) }))),
+    routed: new RectIndex(),
   };
 }
 
@@ -92,14 +93,32 @@ export function sceneOf(flow: Flow): Scene {
   return latest.scene;
 }
 
+function surroundingsOf({ boxIndex, routed }: Scene, link: Link): Surroundings {
+  // Wires to the same step may merge, unless one has a label, which would then seem to apply to both.
+  const mayMerge = (other: Link): boolean => other.to === link.to && !wireLabel(other.wire) && !wireLabel(link.wire);
+  // Wires from the same port have to share their first segment.
+  const sharesPort = (other: Link): boolean => other.from === link.from && other.port === link.port;
+  return (area) => {
+    const boxes = boxIndex.within(area);
+    const segments = routed
+      .within(area)
+      .filter(({ link: other, isFirst }) => !mayMerge(other) && !(isFirst && sharesPort(other)));
+    return {
+      cards: rectsOf(boxes.filter(({ node }) => !isDecor(node))),
+      groups: rectsOf(boxes.filter(({ node }) => isGroup(node))),
+      segments: rectsOf(segments),
+    };
+  };
+}
+
+const rectsOf = (items: { rect: Rect }[]): Rect[] => items.map(({ rect }) => rect);
+
 /** Routed on first use, since most wires of a large flow are never on screen. */
 export function routeOf(scene: Scene, link: Link): Route {
   if (link.route) return link.route;
-  // Wires to the same step may merge, unless one has a label, which would then seem to apply to both.
-  const mayMerge = (other: Link): boolean => other.to === link.to && !wireLabel(other.wire) && !wireLabel(link.wire);
-  const wires = scene.routed.flatMap((other) => (mayMerge(other) ? [] : (other.route ?? [])));
-  link.route = routeWire(link.from.rect, portOffset(link.from.node, link.port), link.to.rect, { ...scene, wires });
-  scene.routed.push(link);
+  const { from, port, to } = link;
+  link.route = routeWire(from.rect, portOffset(from.node, port), to.rect, surroundingsOf(scene, link));
+  for (const [index, rect] of segmentsOf(link.route).entries()) scene.routed.add({ rect, link, isFirst: index === 0 });
   return link.route;
 }
 

@@ -61,12 +61,12 @@ function addAt(
   node: WorkflowNode,
   wanted: Point,
   flowId: FlowId,
-  inGroup?: WorkflowNode,
+  { inGroup, previous }: { inGroup?: WorkflowNode; previous?: WorkflowNode } = {},
 ): Workflow {
   const flow = flowOf(workflow, flowId);
   const rect = { ...sizeOf(node), ...freeSpot(flow, { ...sizeOf(node), x: wanted.x, y: wanted.y }, isGroup(node)) };
   const group = isGroup(node) ? undefined : (inGroup ?? groupAt(flow, centreOf(rect)));
-  const added = addNodes(workflow, [placedIn(node, rect, group)], flowId);
+  const added = addNodes(workflow, [placedIn(node, rect, group)], flowId, previous);
   if (!group) return added;
   const frame = boundsOf([rectOf(flow, group), frameAround(rect)]);
   const resized = resizeNode(added, group.id, frame, flowId);
@@ -88,13 +88,14 @@ export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connec
   const spot = { x: previous.x + previous.width + STEP_GAP.x, y: spotAfter(flow, from, wire.fromPort).y };
   const shortfall = spot.x + sizeOf(node).width + STEP_GAP.x - next.x;
   const isInTheWay = next.x > centreOf(previous).x && shortfall > STEP_GAP.x / 2;
-  if (!isInTheWay) return addAt(workflow, node, spot, flowId, group);
+  if (!isInTheWay) return addAt(workflow, node, spot, flowId, { inGroup: group, previous: from });
 
   // Where branches meet, the new step stays level with its own branch.
   const isJoin = flow.connections.some((other) => other.to === to.id && other.from !== from.id);
   const y = isJoin ? spot.y : rectOf(flow, to).y;
   const withRoom = pushRight(workflow, withFrame(to), shortfall, flowId);
-  return addAt(withRoom, node, { x: spot.x, y }, flowId, group && nodeOf(flowOf(withRoom, flowId), group.id));
+  const inGroup = group && nodeOf(flowOf(withRoom, flowId), group.id);
+  return addAt(withRoom, node, { x: spot.x, y }, flowId, { inGroup, previous: from });
 }
 
 export const fitsOnWire = (node: WorkflowNode): boolean => takesInput(node) && portsOf(node).length > 0;

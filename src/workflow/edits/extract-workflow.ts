@@ -1,4 +1,5 @@
 // Moves steps into a new workflow. Values that cross its border become its inputs and results.
+
 import type { Workflow, WorkflowInput } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { nodeOf } from '../flows.ts';
@@ -10,6 +11,7 @@ import { freeSpot } from '../placement.ts';
 import { mapVariables } from '../references.ts';
 import { patched } from '../values.ts';
 import { stepPath, type Variable, withPath } from '../variables.ts';
+import { withAutoLayout } from './auto-layout.ts';
 import { assertOneEntryAndExit, assertOnePhaseAndGroup, entryStepOf, inPlaceOf, withStartAndEnd } from './extract.ts';
 import { amongWires } from './file-order.ts';
 import { blankWorkflow, editFlow } from './flow.ts';
@@ -95,7 +97,7 @@ export function extractWorkflow(workflow: Workflow, nodeIds: ReadonlySet<string>
 
   const newInputs = Object.keys(incoming.texts()).map((name): WorkflowInput => ({ name, required: true }));
   const passedOn = Object.fromEntries(ownInputs.map(({ name }) => [name, `{{inputs.${name}}}`]));
-  const extracted = patched(withInputs, {
+  const extracted = patched(workflow.autoLayout ? withAutoLayout(withInputs) : withInputs, {
     inputs: unlessEmpty([...ownInputs, ...newInputs]),
     results: unlessEmpty(outgoing.texts()),
   });
@@ -107,7 +109,8 @@ export function extractWorkflow(workflow: Workflow, nodeIds: ReadonlySet<string>
     name: callName,
   };
   const onward = { from: call.id, fromPort: OUTPUT_PORT, whenExhausted: undefined };
-  const caller = editFlow(addNodes(withResults, [call]), undefined, ({ connections }) => ({
+  const added = addNodes(withResults, [call], undefined, entries[0] && nodeOf(rest, entries[0].from));
+  const caller = editFlow(added, undefined, ({ connections }) => ({
     connections: amongWires(connections, [
       ...entries.map((wire) => ({ ...wire, to: call.id })),
       ...exits.slice(0, 1).map((wire) => patched(wire, onward)),

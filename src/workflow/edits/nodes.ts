@@ -34,8 +34,8 @@ export function createNode<Name extends KindName>(
 }
 
 /**
- * Adds nodes as they are, except that a name already in use gets a number. In the file they follow their
- * neighbour on the canvas or, with `autoLayout`, the node `previous`.
+ * Adds nodes as they are, except that a name already in use gets a number. In the file they follow `previous`, or
+ * else their neighbour on the canvas.
  */
 export function addNodes(
   workflow: Workflow,
@@ -52,9 +52,9 @@ export function addNodes(
     }
     const claim = nameClaimer(nodes.map(({ name }) => name));
     const named = added.map((node) => ({ ...node, name: claim(node.name) }));
-    if (!workflow.autoLayout) return { nodes: amongNodes(nodes, named) };
     const index = nodes.findIndex(({ id }) => id === previous?.id);
-    return { nodes: nodes.toSpliced(index < 0 ? nodes.length : index + 1, 0, ...named) };
+    if (index >= 0) return { nodes: nodes.toSpliced(index + 1, 0, ...named) };
+    return { nodes: workflow.autoLayout ? [...nodes, ...named] : amongNodes(nodes, named) };
   });
 }
 

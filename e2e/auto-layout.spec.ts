@@ -1,0 +1,50 @@
+import { groupNodes } from '../src/workflow/edits/arrange.ts';
+import { withAutoLayout } from '../src/workflow/edits/auto-layout.ts';
+import { overlapping, workflowOf } from '../test/support/workflows.ts';
+import { asOneUndoStep, card, dragBy, expectWires, pick } from './support/canvas.ts';
+import { expect, expectAccessible, test } from './support/fixtures.ts';
+
+const toggle = (page) => page.getByRole('button', { name: 'Automatic layout' });
+const placeOf = (page, id) => card(page, id).evaluate(({ style }) => style.transform);
+const positioned = ({ nodes }) => nodes.filter(({ position }) => position);
+
+test('an insert is laid out in both tabs, and the file gains no position', async ({ page, project, context }) => {
+  const workflow = groupNodes(withAutoLayout(workflowOf('start>a a>b b>end')), new Set(['a', 'b']), 'group');
+  const { saved, url } = await project.open(workflow);
+  const tab = await context.newPage();
+  await tab.goto(url);
+  const placeOfB = await placeOf(tab, 'b');
+
+  await page.bringToFront();
+  await card(page, 'a').click();
+  await page.keyboard.press('a');
+  await pick(page, 'Prompt');
+  await expectWires(saved, 'start>a a>prompt prompt>b b>end');
+  expect(positioned(saved())).toEqual([]);
+  const added = saved().nodes.find(({ name }) => name === 'prompt');
+  expect(added.parentId).toBe('group');
+  expect(await placeOf(page, added.id)).toBe(placeOfB);
+  await tab.bringToFront();
+  await expect.poll(() => placeOf(tab, added.id)).toBe(placeOfB);
+});
+
+test('moving a card switches automatic layout off, with Undo, and one control switches it on', async ({
+  page,
+  project,
+}) => {
+  const { saved } = await project.open(withAutoLayout(workflowOf('start>a a>b b>end')));
+  await expect(toggle(page)).toHaveAttribute('aria-pressed', 'true');
+  await expectAccessible(page);
+  const [placeOfA, placeOfB] = [await placeOf(page, 'a'), await placeOf(page, 'b')];
+
+  await asOneUndoStep(page, saved, () => dragBy(page, card(page, 'a'), 0, 160));
+  await expect(toggle(page)).toHaveAttribute('aria-pressed', 'false');
+  expect(saved().autoLayout).toBeUndefined();
+  expect(positioned(saved())).toHaveLength(4);
+  expect(overlapping(saved())).toEqual([]);
+  expect(await placeOf(page, 'b')).toBe(placeOfB);
+
+  await asOneUndoStep(page, saved, () => toggle(page).click());
+  expect(positioned(saved())).toEqual([]);
+  expect(await placeOf(page, 'a')).toBe(placeOfA);
+});
