@@ -1,4 +1,3 @@
-import { placeConnected } from '../workflow/edits/place-connected.ts';
 import type { FlowId, Workflow } from '../workflow/document.ts';
 import { addAfter, addBefore, addStep } from '../workflow/edits/add-step.ts';
 import { groupNodes } from '../workflow/edits/arrange.ts';
@@ -7,6 +6,7 @@ import { changeKind } from '../workflow/edits/change-kind.ts';
 import { removeSubFlow } from '../workflow/edits/flow.ts';
 import { joinWithNext } from '../workflow/edits/join.ts';
 import { createNode, ensureSubFlow, updateNode, updateNodeData } from '../workflow/edits/nodes.ts';
+import { placeConnected } from '../workflow/edits/place-connected.ts';
 import {
   nameRefusal,
   renameAttachment,

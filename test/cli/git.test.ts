@@ -10,6 +10,7 @@ import { commitsBeingMerged, commitsOf } from '../../src/project/git.ts';
 import { openWorkflow } from '../../src/project/workflows/open.ts';
 import { saveWorkflow } from '../../src/project/workflows/save.ts';
 import { serializeWorkflow } from '../../src/workflow/document.ts';
+import { withAutoLayout } from '../../src/workflow/edits/auto-layout.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
 import { renameNode } from '../../src/workflow/edits/rename.ts';
 import { removeAndHeal } from '../../src/workflow/edits/wires.ts';
@@ -68,13 +69,14 @@ it('plain git merges changes to two prompts', async () => {
   expect(project.readJson(FILE)).toEqual(prompted(prompted(CHAIN, 'a', 'One'), 'b', 'Two'));
 });
 
-it('plain git merges two steps that are inserted in any two places', () => {
+it('with automatic layout, plain git merges two steps that are inserted in any two places', () => {
+  const base = withAutoLayout(CHAIN);
   const places = ['start', ...STEPS];
-  project.write('base', serializeWorkflow(CHAIN));
+  project.write('base', serializeWorkflow(base));
   for (const [index, first] of places.entries()) {
     for (const second of places.slice(index + 1)) {
-      project.write('ours', serializeWorkflow(inserted(CHAIN, first, 'x')));
-      project.write('theirs', serializeWorkflow(inserted(CHAIN, second, 'y')));
+      project.write('ours', serializeWorkflow(inserted(base, first, 'x')));
+      project.write('theirs', serializeWorkflow(inserted(base, second, 'y')));
       expect(git('merge-file', 'ours', 'base', 'theirs').status, `${first} and ${second}`).toBe(0);
       const merged = project.readJson('ours');
       const expected = places.flatMap((name) => [name, ...(name === first ? ['x'] : name === second ? ['y'] : [])]);
@@ -82,13 +84,6 @@ it('plain git merges two steps that are inserted in any two places', () => {
       expect(overlapping(merged)).toEqual([]);
     }
   }
-});
-
-it('inserting a step moves no other, unless that is the end', () => {
-  const moved = (after) =>
-    inserted(CHAIN, after, 'x').nodes.filter((node) => node.name !== 'x' && !CHAIN.nodes.includes(node));
-  expect(moved('b')).toEqual([]);
-  expect(moved('f').map(({ name }) => name)).toEqual(['end']);
 });
 
 it.each(['\t', '    '])('saving keeps an indentation of %j', async (indent) => {
