@@ -60,10 +60,10 @@ export function checkScenario(prepared: PreparedWorkflow, scenario: Scenario): S
 }
 
 function checkVisit(step: RunStep, visit: Visit): string | undefined {
+  if (visit.skipped) return checkSkip(step, visit);
   if (step.call && Object.keys(visit).length > 0) {
     return `This scenario names steps inside "${step.name}", so it cannot also answer it as one step. Remove one or the other.`;
   }
-  if (visit.skipped) return checkSkip(step, visit);
   if (step.command) return checkExitCode(step, visit) ?? checkBranch(step, visit);
   if (isAutomatic(step) && !hasOutsideOutcome(step) && Object.keys(visit).length > 0) {
     return `Runsheet does "${step.name}" itself, from the values that it reads. Give those values instead of this entry.`;

@@ -130,8 +130,8 @@ function scenarioPlayer(simulation: Simulation, scenario: Scenario): Player {
     const visits = pending.kind === 'hook' ? visitsByHookId.get(pending.id) : visitsByStepName.get(pending.step.name);
     if (!visits) return {};
     const index = nextIndexes.get(visits) ?? 0;
-    // The condition holds, and the entry is kept for the step itself.
-    if (pending.kind === 'condition' && !visits[index]?.skipped) return {};
+    // The condition holds, and the entry is kept for the step itself. A call that is entered needs no other answer.
+    if (pending.kind === 'condition' && !pending.step.call && !visits[index]?.skipped) return {};
     if (index < visits.length - 1) {
       nextIndexes.set(visits, index + 1);
       entriesUsed++;

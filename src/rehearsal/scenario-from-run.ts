@@ -65,6 +65,7 @@ function stepsTaken({ plan }: PreparedWorkflow, record: RunRecord): { path: stri
     }
     path.push(step.name);
     if (hasOutsideOutcome(step) || !isAutomatic(step)) stepVisits.push([step.name, answerOf(step, report)]);
+    if (step.call && hasCondition(step)) stepVisits.push([step.name, {}]);
   }
   return { path, stepVisits };
 }

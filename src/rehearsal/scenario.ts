@@ -57,7 +57,9 @@ function stepVisits(played: PlayedMove[]): NamedVisit[] {
   for (const { pending, move } of played) {
     if (pending.kind === 'hook') continue;
     // A scenario assumes that a condition holds, unless the visit says that the step is skipped.
-    if (pending.kind === 'condition' && 'answer' in move && !move.answer.skipped) continue;
+    const holds = pending.kind === 'condition' && 'answer' in move && !move.answer.skipped;
+    // For a call that is entered, this is the only answer, so it counts as its visit.
+    if (holds && !pending.step.call) continue;
     const { step } = pending;
     let visit = unanswered.get(step.id);
     if (!visit) {

@@ -4,6 +4,8 @@ import { ALL_TARGETS } from '../../src/export/targets.ts';
 import { readWorkflow } from '../../src/import/index.ts';
 import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
+import { scenarioOf } from '../../src/rehearsal/scenario.ts';
+import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
 import { bringAlong } from '../../src/storage/bring-along.ts';
 import { expandCalls } from '../../src/workflow/calls/expand.ts';
 import { extractWorkflow } from '../../src/workflow/edits/extract-workflow.ts';
@@ -36,11 +38,21 @@ describe('checks', () => {
 
   test('an expansion past the node limit is refused without being made', () => {
     const twice = (name) => workflowOf('start>a a>b b>end', [callTo('a', name), callTo('b', name)]);
-    const called = Object.fromEntries(Array.from({ length: 40 }, (_, level) => [`w${level}`, twice(`w${level + 1}`)]));
+    const called = Object.fromEntries(Array.from({ length: 15 }, (_, level) => [`w${level}`, twice(`w${level + 1}`)]));
     const { files, validation } = exportWorkflow(calling('w0'), {
-      called: { ...called, w40: workflowOf('start>end') },
+      called: { ...called, w15: workflowOf('start>end') },
     });
     expect([files, validation.map(({ code }) => code)]).toEqual([[], ['CALL_TOO_LARGE']]);
+  });
+
+  test.each([
+    [20, []],
+    [21, ['CALL_TOO_LARGE']],
+    [5000, ['CALL_TOO_LARGE']],
+  ])('calls that are nested %i deep', (depth, codes) => {
+    const levels = Array.from({ length: depth }, (_, level) => [`w${level}`, calling(`w${level + 1}`)]);
+    const called = { ...Object.fromEntries(levels), [`w${depth - 1}`]: workflowOf('start>end') };
+    expect(codesOf(calling('w0'), called)).toEqual(codes);
   });
 
   test('a result has the type and the choices of its field', () => {
@@ -113,7 +125,27 @@ test.each(ALL_TARGETS)('the export for %s has all of the called workflow', (targ
   }
 });
 
+test('a rule on an input that the call leaves empty is still readable in the export', () => {
+  const onlyIf = { rule: { value: '{{inputs.focus?}}', is: 'filled' } };
+  const inner = workflowOf('start>dig dig>end', [step('dig', 'prompt', {}, { onlyIf })], {
+    inputs: [{ name: 'focus' }],
+  });
+  const { text } = exportWorkflow(calling('inner'), { called: { inner } }).files[0];
+  expect(text).toContain('Skip this step unless `""` is not empty.');
+});
+
 describe('a scenario', () => {
+  test('skips a call that has a condition, also if it goes through that call on another visit', () => {
+    const optional = shipping();
+    optional.nodes[1].onlyIf = { condition: 'The code has changed' };
+    const steps = { check: [{}, { skipped: true }], 'check/tests': [{ failed: true }] };
+    const { path, rehearsal } = runScenario(prepareWorkflow(optional, { review }), { name: 'it', steps });
+    expect(path).toEqual(['check/assess', 'check/tests', 'check', 'fix', 'ship']);
+    const { prepared: entered, record } = rehearsal.simulation;
+    expect(scenarioOf('it', rehearsal).steps.check).toEqual(steps.check);
+    expect(scenarioOfRun(entered, record, 'it').steps.check).toMatchObject(steps.check);
+  });
+
   const prepared = prepareWorkflow(shipping(), { review });
   const run = (scenario) => runScenario(prepared, { name: 'it', ...scenario });
 

@@ -26,6 +26,9 @@ function labelled(label: string, detail = '', from?: Origin): Inline[] {
   return isBlank(detail) ? say(CHOICE.label, text(label)) : say(CHOICE.detailed, text(label), text(detail, from));
 }
 
+/** In a called workflow, the value may be a fixed text that the call gives. */
+const valueInline = (value: string): Inline => (value.includes('{{') ? code(value) : json(value));
+
 const testInlines = ({ is, to = '' }: SingleRule): Inline[] => [
   ` ${COMPARISON_WORDS[is]}`,
   ...(takesOperand(is) ? [' ', json(to)] : []),
@@ -36,10 +39,14 @@ export function ruleInlines(rule: Rule): Inline[] {
   const parts = partsOf(rule);
   const [first] = parts;
   if (first && parts.length > 2 && parts.every(({ is, to }) => is === first.is && to === first.to)) {
-    const values = parts.flatMap(({ value }, index) => [listSeparator(index, parts.length), code(value)]);
+    const values = parts.flatMap(({ value }, index) => [listSeparator(index, parts.length), valueInline(value)]);
     return ['any' in rule ? CHOICE.anyOf : CHOICE.eachOf, ...values, ...testInlines(first)];
   }
-  return parts.flatMap((part, index) => [index > 0 ? joinerOf(rule) : '', code(part.value), ...testInlines(part)]);
+  return parts.flatMap((part, index) => [
+    index > 0 ? joinerOf(rule) : '',
+    valueInline(part.value),
+    ...testInlines(part),
+  ]);
 }
 
 const tested = (label: string, rule: Rule): Inline[] => [

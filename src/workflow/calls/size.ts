@@ -1,7 +1,7 @@
 // Finds out whether a workflow's calls can be expanded, without expanding them.
 import type { Workflow } from '../document.ts';
 import { countNodes } from '../flows.ts';
-import { MAX_NODES } from '../limits.ts';
+import { MAX_CALL_DEPTH, MAX_NODES } from '../limits.ts';
 import { type Finding, finding } from '../problem.ts';
 import { type CalledWorkflows, calledWorkflow, enabledCalls } from './called.ts';
 
@@ -11,29 +11,41 @@ export interface Obstacle {
   found: Finding;
 }
 
-/** Returns what keeps the calls from being expanded: a circle, or too many nodes. */
+/** Of a workflow together with those that it calls. A missing workflow has no nodes. */
+interface Size {
+  nodes: number;
+  depth: number;
+}
+
+/** Returns what keeps the calls from being expanded: a circle, too many nodes, or too many levels. */
 export function obstacleToExpansion(workflow: Workflow, called: CalledWorkflows): Obstacle | undefined {
-  const sizes = new Map<string, number>();
+  const sizes = new Map<string, Size>();
   let circle: string[] | undefined;
 
-  /** `callers` are the names that led to this one. A missing workflow has no nodes. */
-  function sizeOf(name: string, callers: string[]): number {
+  /** `callers` are the names that led to this one. */
+  function sizeOf(name: string, callers: string[]): Size {
     if (callers.includes(name)) circle ??= [...callers.slice(callers.indexOf(name)), name];
     const callee = calledWorkflow(called, name);
-    if (circle || !callee) return 0;
-    let size = sizes.get(name);
-    if (size !== undefined) return size;
-    size = countNodes(callee);
-    for (const { data } of enabledCalls(callee)) size += sizeOf(data.workflow, [...callers, name]);
+    if (circle || !callee || callers.length > MAX_CALL_DEPTH) return { nodes: 0, depth: 0 };
+    const known = sizes.get(name);
+    if (known) return known;
+    const size = { nodes: countNodes(callee), depth: 1 };
+    for (const { data } of enabledCalls(callee)) {
+      const inner = sizeOf(data.workflow, [...callers, name]);
+      size.nodes += inner.nodes;
+      size.depth = Math.max(size.depth, inner.depth + 1);
+    }
     sizes.set(name, size);
     return size;
   }
 
   let total = countNodes(workflow);
   for (const { id, data } of enabledCalls(workflow)) {
-    total += sizeOf(data.workflow, []);
+    const { nodes, depth } = sizeOf(data.workflow, []);
+    total += nodes;
     if (circle) return { nodeId: id, found: finding('CALL_CIRCLE', { names: circle }) };
     if (total > MAX_NODES) return { nodeId: id, found: finding('CALL_TOO_LARGE', { limit: MAX_NODES }) };
+    if (depth > MAX_CALL_DEPTH) return { nodeId: id, found: finding('CALL_TOO_LARGE.deep', { limit: MAX_CALL_DEPTH }) };
   }
   return undefined;
 }

@@ -39,7 +39,7 @@ export function checkWithCalls(root: Workflow, called: CalledWorkflows, checkOne
       yield cause ? finding('CALL_INVALID.unreadable', { name, cause }) : finding('CALL_MISSING', { name });
       return;
     }
-    // In a circle, checking the called workflow would never end.
+    // In a circle, checking the called workflows would never end.
     const error = obstacle ? undefined : firstErrorIn(callee);
     if (error) yield finding('CALL_INVALID', { name, cause: error.message });
     yield* checkInputs(call, callee);

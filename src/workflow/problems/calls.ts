@@ -22,6 +22,9 @@ export const CALL_PROBLEMS = {
     ({ limit }) =>
       `With the workflows that it calls, this one has more than ${limit.toLocaleString('en')} nodes. Call fewer or smaller ones.`,
   ),
+  'CALL_TOO_LARGE.deep': error<{ limit: number }>(
+    ({ limit }) => `The calls are nested more than ${limit} deep. Draw some of the called steps in place.`,
+  ),
   CALL_IN_SUB_FLOW: error('A sub-flow cannot run another workflow. Move this step to the main flow.'),
   CALL_INPUT_MISSING: error<{ name: string; input: string }>(
     ({ name, input }) => `The workflow "${name}" needs the input "${input}". Give it a value.`,
