@@ -92,10 +92,11 @@ test.describe('on a phone', () => {
     await card(page, 'write').tap();
     const details = page.getByRole('complementary', { name: 'Step' });
     await expect(details.getByText(prompt)).toBeInViewport({ ratio: 0.99 });
+    await expect(card(page, 'write')).toBeInViewport({ ratio: 0.99 });
     await expect(details.getByRole('alert')).toContainText('steps.missing');
     await expectAccessibleInBothThemes(page);
     await button(page, 'Export').tap();
-    await expect(exported(page)).toBeVisible();
+    await expect(page.getByRole('complementary', { name: 'Export' })).toContainText('steps.missing');
     await expect(details).toHaveCount(0);
   });
 });

@@ -1,7 +1,7 @@
 import { realServer } from '../test/support/sandbox.ts';
 import { decision, hookOn, step, workflowOf } from '../test/support/workflows.ts';
 import { card, expectWires, inspector } from './support/canvas.ts';
-import { expect, test } from './support/fixtures.ts';
+import { expect, expectAccessible, test } from './support/fixtures.ts';
 import {
   actionOf,
   button,
@@ -96,7 +96,14 @@ test('the settings hold instructions and attached files', async ({ page, project
   const { saved } = await project.open(workflowOf('start>work work>end'));
   await card(page, 'start').click();
   await button(page, 'Inputs and settings…').click();
+  project.write('docs/guide.md', 'Short names.');
   await button(page, 'Attach file').click();
+  await page.getByPlaceholder('Search the project’s files').fill('guide');
+  await expectAccessible(page);
+  await page.keyboard.press('Enter');
+  await expect(textbox(page, 'Path in the project')).toHaveValue('docs/guide.md');
+  await expect(textbox(page, 'File name')).toHaveValue('guide');
+  await expect(textbox(page, 'File name')).toBeFocused();
   await textbox(page, 'Path in the project').fill('../style.md');
   await expect(page.getByRole('dialog').getByRole('alert')).toContainText('relative path');
   await textbox(page, 'Path in the project').fill('docs/style.md');

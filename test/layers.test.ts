@@ -65,7 +65,7 @@ function forbiddenImports(file, text) {
  * a file or starts a user's program. Anything that is not listed is refused, so a new write must become an operation.
  */
 const READ_ONLY = `
-  commitsOf cutResult editableEntry ExportFolders filesIn findProject gitFact isCommandTrusted isOnPath listTrash listWorkflows
+  commitsOf cutResult editableEntry ExportFolders filesIn findProject gitFact isCommandTrusted isOnPath listProjectFiles listTrash listWorkflows
   loadRules loadWorkflowFile locateWorkflow maskedSample notAvailable openWorkflow projectPath readAttachments
   readCalled withCalledSteps readHistory readLibrary readScenarioFile resolveInside restoreWithheld resultText runKeyOf runsOfWorkflow
   scenarioPaths statsOf storedRuns untrustedHooks watchChanges watchScenarios watchWorkflows`.match(/\S+/g);

@@ -16,6 +16,7 @@ import { navigate } from './files/navigation.ts';
 import { reportOf } from './files/session.ts';
 import { StepDetails } from './inspector/StepDetails.tsx';
 import ExportPanel from './panels/export/ExportPanel.tsx';
+import { isPhone, useSelectionInView } from './phone.ts';
 import styles from './Reader.module.css';
 import { useCalled } from './store/called.ts';
 import { openDocument } from './store/document.ts';
@@ -24,9 +25,6 @@ import { showPanel, useView } from './store/view.ts';
 import { Button } from './ui/Button.tsx';
 import { Badge, EmptyState } from './ui/Feedback.tsx';
 import { useOneAtATime } from './ui/use-one-at-a-time.ts';
-
-/** The styles change at the same width. */
-const PHONE = '(max-width: 719px)';
 
 async function saveCopyOf(read: LinkContent): Promise<FileVersion> {
   return backend.workflows.create({ workflow: asNew(await saveCalled(read)) });
@@ -42,7 +40,7 @@ export default function Reader({ link }: { link: string }): ReactNode {
         if (!isShown) return;
         useCalled.setState(read.called, true);
         openDocument(read.workflow, '', true);
-        showPanel(matchMedia(PHONE).matches ? undefined : 'export');
+        showPanel(isPhone() ? undefined : 'export');
         setOutcome({ read });
       },
       (error: unknown) => setOutcome({ failure: messageOf(error) }),
@@ -69,6 +67,7 @@ export default function Reader({ link }: { link: string }): ReactNode {
 function SharedWorkflow({ read }: { read: LinkContent }): ReactNode {
   useEffect(keepValidating, []);
   useEffect(listenForKeys, []);
+  useSelectionInView();
   const { workflow, repairs, shellHooks } = read;
   const isExportOpen = useView(({ panel }) => panel === 'export');
   const [selectedId] = useView(({ selectedNodes }) => selectedNodes);

@@ -4,6 +4,7 @@ import { useGesture } from './canvas/gesture-state.ts';
 import { COMMANDS } from './commands/registry.ts';
 import styles from './Editor.module.css';
 import { useInspectorWidth, WidthHandle } from './inspector/WidthHandle.tsx';
+import { useSelectionInView } from './phone.ts';
 import { panelOnDemand } from './store/on-demand.tsx';
 import { type PanelName, useView } from './store/view.ts';
 import { Button } from './ui/Button.tsx';
@@ -58,6 +59,7 @@ function Switcher({ panel }: { panel: PanelName }): ReactNode {
 function InspectorPane(): ReactNode {
   const wasPressed = useRef(false);
   const { width } = useInspectorWidth();
+  useSelectionInView();
 
   // The first click of a double click on a card can open the inspector over it. The second must not press what is there.
   function keepDoubleClickOnCard(event: MouseEvent): void {

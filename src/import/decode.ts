@@ -37,3 +37,12 @@ function isTooLarge(source: Uint8Array | string): boolean {
  * Reads a file by its path relative to the entry file's folder, such as `references/a.md` or `../../agents/b.md`.
  */
 export type ReadFile = (path: string) => Uint8Array | string | undefined;
+
+/** Returns undefined for bytes that are not text. */
+export function textIn(bytes: Uint8Array): string | undefined {
+  try {
+    return decodeText(bytes);
+  } catch {
+    return undefined;
+  }
+}

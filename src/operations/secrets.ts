@@ -1,8 +1,9 @@
 // The check for secrets, with the values that this computer knows.
 
+import { textIn } from '../import/decode.ts';
 import type { Repair } from '../import/index.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
-import { readAttachments, textIn } from '../project/attachments.ts';
+import { readAttachments } from '../project/attachments.ts';
 import { restoreWithheld, withheldInProject, withhold } from '../project/withheld.ts';
 import { readCalled } from '../project/workflows/called.ts';
 import { findSecrets, findSecretsInBytes, isDistinctive } from '../secrets/find.ts';

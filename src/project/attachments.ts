@@ -1,5 +1,5 @@
 import type { AttachedFile, AttachedFiles } from '../export/attachments.ts';
-import { decodeText } from '../import/decode.ts';
+import { textIn } from '../import/decode.ts';
 import { sourceOf } from '../workflow/attachments.ts';
 import type { Attachment } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -7,14 +7,6 @@ import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import { staysInside } from '../workflow/values.ts';
 import { resolveInside, statsOf } from './paths.ts';
 import { readBytes } from './read.ts';
-
-export function textIn(bytes: Uint8Array): string | undefined {
-  try {
-    return decodeText(bytes);
-  } catch {
-    return undefined;
-  }
-}
 
 /** Throws for a file that is missing, too large, or outside the project, even through a link. */
 export function readAttachment(root: string, path: string): AttachedFile & { bytes: Uint8Array } {

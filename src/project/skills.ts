@@ -7,7 +7,7 @@ import { AGENTS_FOLDER } from '../export/targets.ts';
 import { textOf } from '../import/decode.ts';
 import { namingFile, type ReadResult, readWorkflow } from '../import/index.ts';
 import { isMarkdown } from '../import/is-markdown.ts';
-import { destinationOf } from '../workflow/attachments.ts';
+import { COPIES_FOLDER, destinationOf } from '../workflow/attachments.ts';
 import type { Attachment } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { staysInside } from '../workflow/values.ts';
@@ -19,7 +19,6 @@ import { readBytes } from './read.ts';
 import { writeInside } from './write.ts';
 
 /** Holds copies of attachments that came from outside the project. */
-const COPIES_FOLDER = '.runsheet/attachments';
 const MAX_SIDE_FILES = 1000;
 
 interface FileContent {

@@ -13,3 +13,6 @@ export const sourceOf = ({ path }: Attachment): string => tidy(path);
 
 /** Where its copy goes, from the exported skill's folder. */
 export const destinationOf = ({ path, as }: Attachment): string => tidy(as?.trim() || path);
+
+/** Where Runsheet puts an attached file that does not come from the project. */
+export const COPIES_FOLDER = '.runsheet/attachments';

@@ -91,8 +91,16 @@ describe('replacing in a command that has an environment', () => {
 it('replaces in branch labels and descriptions, and a rule follows the label that it tests for', () => {
   const outputs = [{ name: 'risk', type: 'text', description: 'Yes or no' }];
   const rule = { value: '{{steps.if}}', is: 'equals', to: 'Yes' };
-  const steps = [step('if', 'ifElse', { branches }), step('again', 'ifElse', { branches: [{ ...branches[1], rule }] })];
-  const settings = { description: 'Say Yes', inputs: [{ name: 'answer', description: 'Yes, usually' }] };
+  const steps = [
+    step('if', 'ifElse', { branches }),
+    step('again', 'ifElse', { branches: [{ ...branches[1], rule }] }),
+    { ...step('maybe', 'prompt'), onlyIf: { rule } },
+  ];
+  const settings = {
+    description: 'Say Yes',
+    results: { said: 'Yes' },
+    inputs: [{ name: 'answer', description: 'Yes, usually' }],
+  };
   const before = addSubFlow(workflowOf('start>if if.yes>again', steps, settings), 'sub', 'sub', {
     nodes: [{ ...step('inner', 'prompt'), outputs }],
     connections: [],

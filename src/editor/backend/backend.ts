@@ -1,4 +1,6 @@
+import type { AttachedFile } from '../../export/attachments.ts';
 import type { ErrorReply, Input, Line, Reply, RouteName, ServerTools, Topic } from '../../server/contract.ts';
+import type { Attachment } from '../../workflow/document.ts';
 import type { localRoutes, projectRoutes } from './http.ts';
 
 /** `keepalive` lets a request outlive its page. */
@@ -19,6 +21,10 @@ export type LocalApp = typeof localRoutes;
 export type ListedTools = Pick<ServerTools, 'tools' | 'skipped' | 'outputs'>;
 export type PastedToolLists = ReadonlyMap<string, ListedTools>;
 
+export interface KeptFile extends AttachedFile {
+  bytes: Uint8Array;
+}
+
 /** What the static build has in place of a project and its servers. */
 export interface BrowserStore {
   /** False if the browser blocks storage. Everything is then lost when the page closes. */
@@ -26,6 +32,10 @@ export interface BrowserStore {
   emptyTrash(): Promise<void>;
   /** Every workflow and scenario file, under its path in a project. */
   projectFiles(): Promise<WorkflowFiles[]>;
+  /** Keeps a file to be attached to the named workflow, and returns the path that it has in a project. */
+  keepFile(workflowName: string, file: File): Promise<string>;
+  /** The files that this browser has for these attachments, by the attachment's name. */
+  attachedFiles(attachments: Attachment[]): Promise<Record<string, KeptFile>>;
   toolLists(): Promise<PastedToolLists>;
   setToolList(server: string, list: ListedTools | undefined): Promise<void>;
 }

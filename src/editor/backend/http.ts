@@ -70,6 +70,7 @@ export const localRoutes = {
     stop: json('POST launches/stop'),
   },
   git: json('GET git'),
+  files: json('GET files'),
   findSecrets: json('POST secrets/find'),
   maskSample: json('POST samples/mask'),
   library: json('GET library'),

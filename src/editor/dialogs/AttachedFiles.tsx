@@ -1,19 +1,26 @@
-import { Plus, Trash2 } from 'lucide-react';
+import { FolderOpen, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import type { Attachment } from '../../workflow/document.ts';
 import { nameRefusal, renameAttachment } from '../../workflow/edits/rename.ts';
-import { nameClaimer } from '../../workflow/names.ts';
+import { nameClaimer, toName } from '../../workflow/names.ts';
 import { patched, staysInside } from '../../workflow/values.ts';
 import { NameField } from '../kinds/fields/NameField.tsx';
-import { applyEdit } from '../store/document.ts';
+import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { addAndSelect } from '../ui/add-and-select.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { classes } from '../ui/classes.ts';
 import { Field, TextInput } from '../ui/Field.tsx';
 import styles from './SettingsDialog.module.css';
+import { type PickedFile, useFilePicker } from './use-file-picker.tsx';
 
 function change(files: Attachment[], mergeKey?: string): void {
   applyEdit((workflow) => patched(workflow, { attachments: files.length > 0 ? files : undefined }), mergeKey);
+}
+
+/** The attachment keeps its name, and a path in the export that the user has given it. */
+function replaceFile(name: string, { path, as }: PickedFile): void {
+  const attached = currentWorkflow().attachments ?? [];
+  change(attached.map((file) => (file.name === name ? patched(file, { path, as: file.as ?? as }) : file)));
 }
 
 const pathError = (path = ''): string | undefined =>
@@ -21,11 +28,19 @@ const pathError = (path = ''): string | undefined =>
 
 export function AttachedFiles({ files }: { files: Attachment[] }): ReactNode {
   const list = useRef<HTMLUListElement>(null);
-  const add = (): void =>
+  const { pickFile, picker } = useFilePicker();
+
+  function add(picked: PickedFile): void {
+    // A file takes a moment to be stored, so `files` may be out of date.
+    const attached = currentWorkflow().attachments ?? [];
+    const stem = picked.path.replace(/^.*\//, '').replace(/(?<=.)\.\w+$/, '');
+    const name = nameClaimer(attached.map((file) => file.name))(toName(stem, 'file'));
     addAndSelect(
-      () => change([...files, { name: nameClaimer(files.map(({ name }) => name))('file'), path: '' }]),
+      () => change([...attached, { name, ...picked }]),
       () => list.current?.lastElementChild,
     );
+  }
+
   const row = (file: Attachment, index: number): ReactNode => {
     const set = (patch: Partial<Attachment>): void =>
       change(files.with(index, patched(file, patch)), `file ${index} ${Object.keys(patch)}`);
@@ -54,6 +69,11 @@ export function AttachedFiles({ files }: { files: Attachment[] }): ReactNode {
           />
         </Field>
         <IconButton
+          icon={FolderOpen}
+          label={`Choose the file for ${file.name}`}
+          onClick={() => pickFile((picked) => replaceFile(file.name, picked))}
+        />
+        <IconButton
           icon={Trash2}
           label={`Remove file ${file.name}`}
           onClick={() => change(files.toSpliced(index, 1))}
@@ -68,10 +88,11 @@ export function AttachedFiles({ files }: { files: Attachment[] }): ReactNode {
         <p>
           They ship with the export. Steps use them as <code>{'{{files.name}}'}</code>.
         </p>
-        <Button size="small" icon={Plus} onClick={add}>
+        <Button size="small" icon={Plus} onClick={() => pickFile(add)}>
           Attach file
         </Button>
       </div>
+      {picker}
       {files.length > 0 && <ul ref={list}>{files.map(row)}</ul>}
     </section>
   );

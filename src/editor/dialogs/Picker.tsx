@@ -14,6 +14,8 @@ export interface PickerItem {
   keywords?: string;
   /** It changes what the list holds, so it matches every search and leaves the list open. */
   extendsList?: boolean;
+  /** It is listed whatever the search is. */
+  matchesAll?: boolean;
   choose(): unknown;
 }
 
@@ -27,9 +29,9 @@ function matching(choices: PickerItem[], query: string): PickerItem[] {
     if (title.toLowerCase().startsWith(wanted)) return 0;
     return title.toLowerCase().includes(wanted) ? 1 : 2;
   }
-  const found = choices.filter(({ title, detail = '', keywords = '', extendsList }) => {
+  const found = choices.filter(({ title, detail = '', keywords = '', extendsList, matchesAll }) => {
     const text = `${title} ${detail} ${keywords}`.toLowerCase();
-    return extendsList || words.every((word) => text.includes(word));
+    return extendsList || matchesAll || words.every((word) => text.includes(word));
   });
   return found.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_PER_SECTION);
 }
@@ -38,16 +40,18 @@ interface PickerProps {
   title: string;
   placeholder: string;
   sections: Record<string, PickerItem[]>;
+  /** For a picker that opens over another dialog. */
+  onClose?(): void;
 }
 
 /** A searchable list in a dialog. It filters and limits the items itself, so that thousands are never rendered. */
-export function Picker({ title, placeholder, sections }: PickerProps): ReactNode {
+export function Picker({ title, placeholder, sections, onClose = closeDialog }: PickerProps): ReactNode {
   const [query, setQuery] = useState('');
   const shown = Object.entries(sections)
     .map(([heading, choices]) => ({ heading, choices: matching(choices, query) }))
     .filter(({ choices }) => choices.length > 0);
   return (
-    <Dialog title={title} size="bare" onClose={closeDialog}>
+    <Dialog title={title} size="bare" onClose={onClose}>
       <Command label={title} shouldFilter={false} loop vimBindings={false} className={styles.picker}>
         <Command.Input value={query} onValueChange={setQuery} placeholder={placeholder} />
         {shown.length === 0 && <p role="status">Nothing matches “{query}”.</p>}
@@ -59,7 +63,7 @@ export function Picker({ title, placeholder, sections }: PickerProps): ReactNode
                   key={id}
                   value={`${heading} ${id}`}
                   onSelect={() => {
-                    if (!extendsList) closeDialog();
+                    if (!extendsList) onClose();
                     choose();
                   }}
                 >

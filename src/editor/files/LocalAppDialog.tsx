@@ -25,8 +25,8 @@ export default function LocalAppDialog({ onClose }: { onClose(): void }): ReactN
     >
       <p>
         You need the local app to run a workflow from the editor, to connect to MCP servers, and to try a call or a
-        command. It also writes exports into your project, ships attached files, reads your own policies, shows changes
-        in git, and lets an agent edit.
+        command. It also writes exports into your project, reads your own policies, shows changes in git, and lets an
+        agent edit.
       </p>
       <p>Install it once, in a clone of Runsheet:</p>
       <CodeBlock>npm install && npm install --global .</CodeBlock>

@@ -1,7 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Workflow } from '../../workflow/document.ts';
-import { backend, type WorkflowFiles } from '../backend/backend.ts';
-import type { ArchivedFile } from '../ui/archive.ts';
+import { backend } from '../backend/backend.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { downloadArchive } from '../ui/transfer.ts';
 import { showFileDialog } from './actions.ts';
@@ -10,25 +8,13 @@ import { downloadWorkflow } from './choices.ts';
 import { Notice, NoticeButton } from './Notice.tsx';
 import { hasUnsavedEdits } from './session.ts';
 
-/** The archive is unpacked in a project, and so goes into git. */
-async function assertShareable(stored: WorkflowFiles[]): Promise<void> {
-  const { assertNoSecrets, assertNoSecretsInScenarios } = await import('../../workflow/secrets.ts');
-  const refusalFor = ({ path }: ArchivedFile): string => `Nothing was downloaded, because ${path} holds a secret.`;
-  for (const { workflow, scenarios } of stored) {
-    const parsed: Workflow = JSON.parse(workflow.content);
-    assertNoSecrets(parsed, [], refusalFor(workflow));
-    if (scenarios) assertNoSecretsInScenarios(scenarios.content, parsed, refusalFor(scenarios));
-  }
-}
-
-/** Every workflow of this browser with its scenarios, as an archive to unpack in a project. */
+/** Every workflow of this browser with its scenarios and attached files, as an archive to unpack in a project. */
 export async function downloadAll(): Promise<void> {
   try {
     await saveNow();
     if (hasUnsavedEdits()) await downloadWorkflow();
-    const stored = (await backend.browser?.projectFiles()) ?? [];
-    await assertShareable(stored);
-    const files = stored.flatMap(({ workflow, scenarios }) => (scenarios ? [workflow, scenarios] : [workflow]));
+    const { filesToArchive } = await import('./project-archive.ts');
+    const files = backend.browser ? await filesToArchive(backend.browser) : [];
     if (files.length > 0) await downloadArchive('runsheet-workflows', files);
     else toast('There is no workflow to download yet.');
   } catch (error) {

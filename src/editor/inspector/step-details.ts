@@ -2,6 +2,7 @@ import type { Flow, Workflow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { isHookOn } from '../../workflow/hooks.ts';
 import { actionOf, casesOf, kindOf, portsOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { onlyIfInWords } from '../../workflow/only-if.ts';
 import { ruleInWords } from '../../workflow/rules.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { labelOf, proseOf, wordsOfKey } from '../panels/outline/fields.ts';
@@ -78,6 +79,7 @@ export function detailsOf(workflow: Workflow, flow: Flow, node: WorkflowNode): D
     description ? `${name}: ${description}` : name,
   );
   const details = [
+    { label: 'Only if', text: node.onlyIf ? onlyIfInWords(node.onlyIf) : '' },
     ...toolDetails(node),
     ...textDetails(node),
     ...settingDetails(node),

@@ -1,7 +1,8 @@
 // Decides whether an exported file was edited by hand. Changes made by git's merges and by formatters do not count.
 import { splitConflict } from '../../changes/markers.ts';
 import { visibleJson } from '../../export/markdown/escape.ts';
-import { readAttachment, textIn } from '../attachments.ts';
+import { textIn } from '../../import/decode.ts';
+import { readAttachment } from '../attachments.ts';
 import { commitsBeingMerged, commitsOf, fileAt, latestMerge } from '../git.ts';
 import { isOnPath, resolveInside, statsOf } from '../paths.ts';
 import { type ExportRecord, parseRecord } from './records.ts';

@@ -1,7 +1,7 @@
 import { basename, join } from 'node:path';
+import { textIn } from '../../import/decode.ts';
 import { isMarkdown } from '../../import/is-markdown.ts';
 import { staysInside } from '../../workflow/values.ts';
-import { textIn } from '../attachments.ts';
 import { projectPath } from '../paths.ts';
 import type { Source } from '../skills.ts';
 import { ExportFolders } from './folders.ts';

@@ -1,7 +1,7 @@
 // How a record stores one file of an export.
 import { countLines, type ExportFile, type FieldRef, type TextSpan } from '../../export/markdown/print.ts';
+import { textIn } from '../../import/decode.ts';
 import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
-import { textIn } from '../attachments.ts';
 import { shortDigest } from '../digest.ts';
 
 /** Only markdown that Runsheet wrote has its text. Of an attachment or a plan, a record holds a digest. */

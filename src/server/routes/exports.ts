@@ -10,6 +10,7 @@ import { findProjectSecrets } from '../../operations/secrets.ts';
 import { agentSetups, setUpAgent } from '../../operations/setup.ts';
 import { trustShownHooks } from '../../operations/trust.ts';
 import { readAttachments } from '../../project/attachments.ts';
+import { listProjectFiles } from '../../project/list-files.ts';
 import { resolveInside } from '../../project/paths.ts';
 import { untrustedHooks } from '../../project/trust.ts';
 import type { Workflow } from '../../workflow/document.ts';
@@ -85,6 +86,8 @@ export const exportRoutes = ({ root }: ServerContext) => ({
       return readiness;
     },
   ),
+  /** The files that can be attached. */
+  'GET files': () => listProjectFiles(root),
   /** The attached files, for the preview and its downloads. Their bytes come as base64. */
   'POST exports/attachments': withBody(
     { attachments: Type.Array(Type.Object({ name: Type.String(), path: Type.String() })) },

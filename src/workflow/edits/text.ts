@@ -3,6 +3,7 @@ import { UserError } from '../errors.ts';
 import { allFlows, flowOf, nodeOf } from '../flows.ts';
 import { isEnvName } from '../kinds/shell.ts';
 import { choicesOf, commandOf, mapNodeText, titleOf, type WorkflowNode } from '../node.ts';
+import { mapOnlyIfText } from '../only-if.ts';
 import { mapKeeping } from '../values.ts';
 import { findVariables } from '../variables.ts';
 import { followLabelsInHooks } from './choice-rules.ts';
@@ -19,18 +20,21 @@ export interface TextField {
 /** The author writes these fields too, but they cannot contain variables. */
 const PLAIN_TEXTS = ['label', 'description', 'command', 'text'];
 
+const markChanged = (text: string): string => `${text}.`;
+
+/** The texts of `value` that differ in `other`, and the plain ones. */
+function differences(value: unknown, other: unknown, path: string[]): TextField[] {
+  const isPlain = PLAIN_TEXTS.includes(path[0] ?? '') && path.length === 1;
+  if (typeof value === 'string') return value !== other || isPlain ? [{ path, text: value }] : [];
+  if (value === null || typeof value !== 'object' || (value === other && path.length > 0)) return [];
+  return Object.entries(value).flatMap(([key, item]) =>
+    differences(item, Reflect.get(Object(other), key), [...path, key]),
+  );
+}
+
 export function textFieldsOf(node: WorkflowNode): TextField[] {
   // A kind exposes its texts only through `mapNodeText`, so this changes them all and looks for the differences.
-  const changed = mapNodeText(node, (text) => `${text}.`).data;
-  function differences(value: unknown, other: unknown, path: string[]): TextField[] {
-    const isPlain = PLAIN_TEXTS.includes(path[0] ?? '') && path.length === 1;
-    if (typeof value === 'string') return value !== other || isPlain ? [{ path, text: value }] : [];
-    if (value === null || typeof value !== 'object' || (value === other && path.length > 0)) return [];
-    return Object.entries(value).flatMap(([key, item]) =>
-      differences(item, Reflect.get(Object(other), key), [...path, key]),
-    );
-  }
-  const fields = differences(node.data, changed, []);
+  const fields = differences(node.data, mapNodeText(node, markChanged).data, []);
   // A question's options may hold variables in their labels, and are found above. A branch's label is plain text.
   const branches = 'branches' in node.data ? choicesOf(node) : [];
   return [
@@ -42,48 +46,45 @@ export function textFieldsOf(node: WorkflowNode): TextField[] {
 /** A text that is not in a step's data. Its path starts at the workflow. */
 export interface OuterText extends TextField {
   title: string;
-  /** The step whose result it describes, if any. */
+  /** The step that it belongs to, if any. */
   nodeId?: string;
   flowId?: FlowId;
 }
 
-/** The instructions, and the descriptions of the workflow, its inputs and its steps' result fields. */
-export function outerTextsOf(workflow: Workflow): OuterText[] {
-  const texts: OuterText[] = [
-    { title: 'Description', path: ['description'], text: workflow.description ?? '' },
-    { title: 'Instructions', path: ['instructions'], text: workflow.instructions ?? '' },
-  ];
-  for (const [index, { name, description = '' }] of (workflow.inputs ?? []).entries()) {
-    texts.push({
-      title: `Input ${name} · What it is`,
-      path: ['inputs', String(index), 'description'],
-      text: description,
-    });
-  }
-  for (const [flowIndex, { flow, flowId }] of allFlows(workflow).entries()) {
-    // The main flow comes first, and is the workflow itself.
-    const flowPath = flowId === undefined ? [] : ['subAgentFlows', String(flowIndex - 1)];
-    for (const [nodeIndex, node] of flow.nodes.entries()) {
-      for (const { path, text } of onlyIfTexts(node.onlyIf, [...flowPath, 'nodes', String(nodeIndex), 'onlyIf'])) {
-        texts.push({ title: `${titleOf(node)} · Only if`, path, text, nodeId: node.id, flowId });
-      }
-      for (const [index, { name, description = '' }] of (node.outputs ?? []).entries()) {
-        const path = [...flowPath, 'nodes', String(nodeIndex), 'outputs', String(index), 'description'];
-        const title = `${titleOf(node)} · Field ${name}: What it holds`;
-        texts.push({ title, path, text: description, nodeId: node.id, flowId });
-      }
-    }
-  }
-  return texts;
+/** A step's texts outside its data: when it runs, and what its result fields hold. `nodePath` leads to the step. */
+function outerTextsOfNode(node: WorkflowNode, nodePath: string[]): OuterText[] {
+  const { onlyIf, outputs = [] } = node;
+  const conditions = differences(onlyIf, onlyIf && mapOnlyIfText(onlyIf, markChanged), [...nodePath, 'onlyIf']);
+  const descriptions = outputs.map(({ name, description = '' }, index) => ({
+    title: `${titleOf(node)} · Field ${name}: What it holds`,
+    path: [...nodePath, 'outputs', String(index), 'description'],
+    text: description,
+  }));
+  return [...conditions.map((field) => ({ ...field, title: `${titleOf(node)} · Only if` })), ...descriptions];
 }
 
-const ONLY_IF_TEXTS = new Set<unknown>(['condition', 'value', 'to']);
-
-/** The condition in an `onlyIf`, or both sides of each comparison in its rule. */
-function onlyIfTexts(value: unknown, path: string[]): TextField[] {
-  if (typeof value === 'string') return ONLY_IF_TEXTS.has(path.at(-1)) ? [{ path, text: value }] : [];
-  if (typeof value !== 'object' || value === null) return [];
-  return Object.entries(value).flatMap(([key, inner]) => onlyIfTexts(inner, [...path, key]));
+/** The workflow's own texts, and those of its steps that `textFieldsOf` leaves out. */
+export function outerTextsOf(workflow: Workflow): OuterText[] {
+  const { description = '', instructions = '', inputs = [], results = {} } = workflow;
+  const ownTexts = [
+    { title: 'Description', path: ['description'], text: description },
+    { title: 'Instructions', path: ['instructions'], text: instructions },
+    ...inputs.map((input, index) => ({
+      title: `Input ${input.name} · What it is`,
+      path: ['inputs', String(index), 'description'],
+      text: input.description ?? '',
+    })),
+    ...Object.entries(results).map(([name, text]) => ({ title: `Result ${name}`, path: ['results', name], text })),
+  ];
+  const stepTexts = allFlows(workflow).flatMap(({ flow, flowId }, flowIndex) => {
+    // The main flow comes first, and is the workflow itself.
+    const flowPath = flowId === undefined ? [] : ['subAgentFlows', String(flowIndex - 1)];
+    return flow.nodes.flatMap((node, nodeIndex) => {
+      const texts = outerTextsOfNode(node, [...flowPath, 'nodes', String(nodeIndex)]);
+      return texts.map((text) => ({ ...text, nodeId: node.id, flowId }));
+    });
+  });
+  return [...ownTexts, ...stepTexts];
 }
 
 function withText<Value>(value: Value, [key, ...rest]: string[], text: string): Value {

@@ -26,7 +26,7 @@ export const EXPORT_PROBLEMS = {
   ),
   'EXPORT_ATTACHMENT_LEFT_OUT.unread': warning<{ name: string }>(
     ({ name }) =>
-      `The attached file "${name}" could not be reached from here, and is left out. Run runsheet export in the project.`,
+      `The attached file "${name}" could not be reached from here, and is left out. Choose the file in Settings, or run runsheet export in the project.`,
   ),
   'EXPORT_UNSUPPORTED.agents': warning(
     'This target defines no agents. The work is written out, with no model or tool limits of its own.',

@@ -3,14 +3,43 @@ import { companionsOf } from '../../../import/companions.ts';
 import type { ReadResult } from '../../../import/index.ts';
 import { readWorkflowOrSkill } from '../../../import/markdown/index.ts';
 import type { Input } from '../../../server/contract.ts';
+import { destinationOf, sourceOf } from '../../../workflow/attachments.ts';
+import type { Attachment } from '../../../workflow/document.ts';
+import { storeFile } from './attachments.ts';
+import type { Database, Records } from './database.ts';
 
-export function readImported({ base64, fileName, others = [] }: Input<'POST workflows/import'>): ReadResult {
-  const companions = companionsOf(new Map(others.map((file) => [file.path, fromBase64(file.base64)])), fileName);
+/** Stores the attached files that came along, and reports those that the browser does not have. */
+async function withFilesStored(
+  records: Records,
+  read: ReadResult,
+  findFile: (path: string) => Uint8Array | undefined,
+): Promise<ReadResult> {
+  const { workflow } = read;
+  if (!workflow.attachments) return read;
+  const attachments: Attachment[] = [];
+  const repairs = [...read.repairs];
+  for (const attachment of workflow.attachments) {
+    const bytes = findFile(sourceOf(attachment));
+    const as = destinationOf(attachment);
+    if (bytes) {
+      attachments.push({ ...attachment, as, path: await storeFile(records, workflow.name, as, bytes) });
+      continue;
+    }
+    attachments.push(attachment);
+    const message = `The attached file ${attachment.path} did not come with the workflow. Choose it in Settings.`;
+    if (read.migrated) repairs.push({ code: 'FILE_MISSING', message });
+  }
+  return { ...read, repairs, workflow: { ...workflow, attachments } };
+}
+
+export function readImported(
+  database: Database,
+  { base64, fileName, others = [] }: Input<'POST workflows/import'>,
+): Promise<ReadResult> {
+  const otherFiles = new Map(others.map((file) => [file.path, fromBase64(file.base64)]));
+  const companions = companionsOf(otherFiles, fileName);
   const read = readWorkflowOrSkill(fromBase64(base64), { fileName, ...companions });
-  if (!read.migrated) return read;
-  const notes = (read.workflow.attachments ?? []).map(({ path }) => ({
-    code: 'FILE_MISSING' as const,
-    message: `This page keeps no attached files. For the local app to export it, put the file at ${path} in your project.`,
-  }));
-  return { ...read, repairs: [...read.repairs, ...notes] };
+  // An attachment's path already starts with the folder of the imported file, if that has one.
+  const findFile = fileName?.includes('/') ? (path: string) => otherFiles.get(path) : companions.readFile;
+  return database.transact('readwrite', (records) => withFilesStored(records, read, findFile));
 }

@@ -16,6 +16,16 @@ function rethrowAsBackendError(error: unknown): never {
   throw error instanceof UserError ? new BackendError(error.kind, error.message) : error;
 }
 
+let hasAskedToKeepStorage = false;
+
+/** Otherwise a browser may clear the storage when space is short. Firefox asks the user, so wait for the first save. */
+function askToKeepStorage(): void {
+  if (hasAskedToKeepStorage) return;
+  hasAskedToKeepStorage = true;
+  // Over plain HTTP there is no `navigator.storage`. A refusal changes nothing that the page has promised.
+  navigator.storage?.persist().catch(() => undefined);
+}
+
 /** This page wrote the text, so the reader is loaded only if the format has changed since. */
 async function readStored(text: string): Promise<ReadResult> {
   const workflow: Workflow = JSON.parse(text);
@@ -66,6 +76,7 @@ export async function browserBackend(): Promise<Backend> {
   async function change<Result>(work: (storage: BrowserStorage) => Result | Promise<Result>): Promise<Result> {
     const result = await read(work, 'readwrite');
     notifyAllTabs('workflows', 'scenarios');
+    askToKeepStorage();
     return result;
   }
 
@@ -125,7 +136,7 @@ export async function browserBackend(): Promise<Backend> {
       create: ({ workflow }) => change((storage) => addTo(storage, workflow)),
       async import(request) {
         const read = await import('./import.ts')
-          .then(({ readImported }) => readImported(request))
+          .then(({ readImported }) => readImported(database, request))
           .catch(rethrowAsBackendError);
         return { ...read, ...(await change((storage) => addTo(storage, read.workflow))) };
       },
@@ -169,7 +180,12 @@ export async function browserBackend(): Promise<Backend> {
     },
     browser: {
       isPersistent: database.isPersistent,
-      emptyTrash: () => change((storage) => storage.emptyTrash()),
+      async emptyTrash() {
+        await change((storage) => storage.emptyTrash());
+        await (await import('./attachments.ts')).deleteUnusedFiles(database);
+      },
+      keepFile: async (workflowName, file) => (await import('./attachments.ts')).keepFile(database, workflowName, file),
+      attachedFiles: async (attachments) => (await import('./attachments.ts')).readFiles(database, attachments),
       projectFiles: async () =>
         (await readAll()).map(({ entry, text, scenarios }) => ({
           workflow: { path: `.runsheet/workflows/${fileOf(entry)}`, content: text },

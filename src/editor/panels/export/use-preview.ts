@@ -76,6 +76,7 @@ function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
 
 function fetchAttachments(query: string): Promise<AttachedFiles> | undefined {
   if (query === '[]') return undefined;
+  if (backend.browser) return backend.browser.attachedFiles(JSON.parse(query));
   const decoded = (base64: string): Uint8Array => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
   return backend.local?.exports
     .attachments({ attachments: JSON.parse(query) })

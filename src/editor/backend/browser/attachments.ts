@@ -1,0 +1,77 @@
+// The browser's storage stands for one project, so it keeps each attached file under its path in a project.
+import { commandName } from '../../../export/file-names.ts';
+import { textIn } from '../../../import/decode.ts';
+import { COPIES_FOLDER, sourceOf } from '../../../workflow/attachments.ts';
+import type { Attachment, Workflow } from '../../../workflow/document.ts';
+import { UserError } from '../../../workflow/errors.ts';
+import { MAX_FILE_BYTES } from '../../../workflow/limits.ts';
+import type { KeptFile } from '../backend.ts';
+import type { Database, Records } from './database.ts';
+import { BrowserStorage } from './storage.ts';
+
+const KEPT_PATHS = 'attached-paths';
+
+/** Some file systems ignore letter case, so two paths that differ only in that must not hold different files. */
+const keyOf = (path: string): string => `attached/${path.toLowerCase()}`;
+
+function isSameContent(first: Uint8Array, second: Uint8Array): boolean {
+  return first.length === second.length && first.every((byte, index) => byte === second[index]);
+}
+
+/** Stores a file and returns its path. It never replaces another file, which a copy or an undo may still need. */
+export async function storeFile(
+  records: Records,
+  workflowName: string,
+  name: string,
+  bytes: Uint8Array,
+): Promise<string> {
+  for (let number = 1; ; number++) {
+    const folder = number > 1 ? `${commandName(workflowName)}-${number}` : commandName(workflowName);
+    const path = `${COPIES_FOLDER}/${folder}/${name}`;
+    const existing = await records.get<Uint8Array>(keyOf(path));
+    if (existing && !isSameContent(existing, bytes)) continue;
+    if (!existing) {
+      records.set(keyOf(path), bytes);
+      records.set(KEPT_PATHS, [...((await records.get<string[]>(KEPT_PATHS)) ?? []), path]);
+    }
+    return path;
+  }
+}
+
+export async function keepFile(database: Database, workflowName: string, file: File): Promise<string> {
+  if (file.size > MAX_FILE_BYTES) {
+    throw new UserError('invalid', `${file.name} is over ${MAX_FILE_BYTES / 2 ** 20} MB. Name it in a prompt instead.`);
+  }
+  const bytes = new Uint8Array(await file.arrayBuffer());
+  return database.transact('readwrite', (records) => storeFile(records, workflowName, file.name, bytes));
+}
+
+export function readFiles(database: Database, attachments: Attachment[]): Promise<Record<string, KeptFile>> {
+  return database.transact('readonly', async (records) => {
+    const files: [string, KeptFile][] = [];
+    for (const attachment of attachments) {
+      const bytes = await records.get<Uint8Array>(keyOf(sourceOf(attachment)));
+      if (!bytes) continue;
+      const text = textIn(bytes);
+      // A browser does not say whether a file is executable.
+      files.push([attachment.name, { bytes, text, executable: text?.startsWith('#!') ?? false }]);
+    }
+    return Object.fromEntries(files);
+  });
+}
+
+/** Deletes the files that no stored workflow attaches. */
+export function deleteUnusedFiles(database: Database): Promise<void> {
+  return database.transact('readwrite', async (records) => {
+    const storage = await BrowserStorage.in(records);
+    const usedKeys = new Set<string>();
+    for (const entry of [...storage.active, ...storage.trashed]) {
+      const { attachments = [] }: Workflow = JSON.parse(await storage.textOf(entry));
+      for (const attachment of attachments) usedKeys.add(keyOf(sourceOf(attachment)));
+    }
+    const paths = (await records.get<string[]>(KEPT_PATHS)) ?? [];
+    const isUsed = (path: string): boolean => usedKeys.has(keyOf(path));
+    for (const path of paths) if (!isUsed(path)) records.delete(keyOf(path));
+    records.set(KEPT_PATHS, paths.filter(isUsed));
+  });
+}

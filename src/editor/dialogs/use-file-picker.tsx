@@ -1,0 +1,78 @@
+import { FileText, Pencil } from 'lucide-react';
+import { type ReactNode, useRef, useState } from 'react';
+import type { Attachment } from '../../workflow/document.ts';
+import { backend, localApp } from '../backend/backend.ts';
+import { currentWorkflow } from '../store/document.ts';
+import { toastError } from '../ui/notices.ts';
+import { Picker, type PickerItem } from './Picker.tsx';
+
+/** The path is empty if the user wants to type it. */
+export type PickedFile = Pick<Attachment, 'path' | 'as'>;
+type OnPick = (file: PickedFile) => void;
+
+interface FilePicker {
+  pickFile(onPick: OnPick): void;
+  /** Render this once. */
+  picker: ReactNode;
+}
+
+/** The local app lists the project's files. The static build has no project, and keeps a file from the user's disk. */
+export function useFilePicker(): FilePicker {
+  const [projectFiles, setProjectFiles] = useState<string[]>();
+  const input = useRef<HTMLInputElement>(null);
+  const onPick = useRef<OnPick>(undefined);
+  const { browser } = backend;
+
+  function pickFile(then: OnPick): void {
+    onPick.current = then;
+    if (browser) input.current?.click();
+    else localApp().files().then(setProjectFiles, toastError);
+  }
+
+  function keepChosenFile({ target }: { target: HTMLInputElement }): void {
+    const file = target.files?.[0];
+    // Reset the input, so that the same file can be chosen again after it has changed.
+    target.value = '';
+    if (!file) return;
+    browser
+      ?.keepFile(currentWorkflow().name, file)
+      .then((path) => onPick.current?.({ path, as: file.name }), toastError);
+  }
+
+  if (browser) return { pickFile, picker: <input ref={input} type="file" hidden onChange={keepChosenFile} /> };
+  const picker = projectFiles && (
+    <ProjectFilePicker
+      paths={projectFiles}
+      onPick={(file) => onPick.current?.(file)}
+      onClose={() => setProjectFiles(undefined)}
+    />
+  );
+  return { pickFile, picker };
+}
+
+interface ProjectFilePickerProps {
+  paths: string[];
+  onPick: OnPick;
+  onClose(): void;
+}
+
+function ProjectFilePicker({ paths, onPick, onClose }: ProjectFilePickerProps): ReactNode {
+  const icon = <FileText />;
+  const files = paths.map((path): PickerItem => ({ id: path, icon, title: path, choose: () => onPick({ path }) }));
+  const typeAPath: PickerItem = {
+    id: 'type',
+    icon: <Pencil />,
+    title: 'Type a path',
+    detail: 'For a file that git ignores, or that is still to be written',
+    matchesAll: true,
+    choose: () => onPick({ path: '' }),
+  };
+  return (
+    <Picker
+      title="Choose a file"
+      placeholder="Search the project’s files"
+      sections={{ 'In the project': files, 'Not listed': [typeAPath] }}
+      onClose={onClose}
+    />
+  );
+}

@@ -1,0 +1,38 @@
+import { type Dirent, readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { ignoredIn } from './git-ignore.ts';
+
+const MAX_LISTED = 20_000;
+/** These hold nothing to attach, and may be large even where git does not ignore them. */
+const SKIPPED_NAMES = new Set(['.git', 'node_modules']);
+
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    // A folder that cannot be read offers no files.
+    return [];
+  }
+}
+
+/** The project's files that git does not ignore, those nearest to the root first. It stops after 20,000 entries. */
+export function listProjectFiles(root: string): string[] {
+  const files: string[] = [];
+  let folders = [''];
+  let remaining = MAX_LISTED;
+  while (folders.length > 0 && remaining > 0) {
+    const paths: string[] = [];
+    for (const folder of folders) {
+      const entries = entriesOf(join(root, folder)).filter(({ name }) => !SKIPPED_NAMES.has(name));
+      for (const entry of entries.slice(0, remaining))
+        paths.push(folder + entry.name + (entry.isDirectory() ? '/' : ''));
+      remaining -= entries.length;
+      if (remaining <= 0) break;
+    }
+    const ignored = ignoredIn(root, paths);
+    const kept = paths.filter((path) => !ignored.has(path));
+    files.push(...kept.filter((path) => !path.endsWith('/')));
+    folders = kept.filter((path) => path.endsWith('/'));
+  }
+  return files;
+}
