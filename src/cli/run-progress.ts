@@ -61,5 +61,6 @@ export function summaryLines(record: RunRecord, costUsd: number | undefined): st
   const byStep = [...groupBy(record.steps.filter(isWork), ({ nodeId }) => nodeId).values()];
   const totals = [`Steps: ${byStep.length}.`, `Time: ${lengthOf(record)}.`];
   if (costUsd !== undefined) totals.push(`Cost: $${costUsd.toFixed(costUsd < 1 ? 4 : 2)}.`);
-  return ['', 'Summary', ...byStep.map(summaryRow), totals.join(' ')];
+  const gaps = record.unwatched ? [`note: ${record.unwatched}`] : [];
+  return ['', 'Summary', ...byStep.map(summaryRow), ...gaps, totals.join(' ')];
 }

@@ -2,13 +2,13 @@
 import { canRetry } from '../engine/recovery.ts';
 import { digestOf } from '../project/digest.ts';
 import { currentFileOf } from '../project/workflows/moves.ts';
-import { claudeLauncher } from '../runs/agents/claude/launch.ts';
 import { AgentLaunch } from '../runs/launch/agent-launch.ts';
 import { launchWithoutAgent } from '../runs/launch/own-launch.ts';
+import { writeTemporaryExport } from '../runs/launch/temporary-export.ts';
 import type { Launch, LaunchCheck, LaunchProblem, LaunchView, PromptAnswer } from '../runs/launch/types.ts';
 import { inputsOf } from '../runs/report-arguments.ts';
 import { UserError } from '../workflow/errors.ts';
-import { type CheckedRun, checkRun, planOf, type WorkflowInFile } from './run-checks.ts';
+import { type CheckedRun, checkRun, launcherOf, planOf, type WorkflowInFile } from './run-checks.ts';
 import { launchAgent, missingInputs, type StartRequest, startWithoutAgent } from './start-run.ts';
 
 const RETRY = 'I have fixed the cause. Continue the run: report with --retry, as Runsheet told you.';
@@ -50,7 +50,7 @@ export class Launches {
   }
 
   async check(request: WorkflowInFile): Promise<LaunchCheck> {
-    return shownCheck(await checkRun(this.#root, request, claudeLauncher, 'editor'));
+    return shownCheck(await checkRun(this.#root, request, await launcherOf(), 'editor'));
   }
 
   /** The run has started if the check that this returns has no blockers. */
@@ -102,7 +102,7 @@ export class Launches {
   }
 
   async #checkAndStart({ workflow, file, inputs: typed, resume }: EditorRequest): Promise<LaunchCheck> {
-    const checked = await checkRun(this.#root, { workflow, file }, claudeLauncher, 'editor');
+    const checked = await checkRun(this.#root, { workflow, file }, await launcherOf(), 'editor');
     if (checked.blockers.length > 0) return shownCheck(checked);
 
     const pairs = Object.entries(resume ? {} : typed).map(([name, value]) => `${name}=${value}`);
@@ -125,7 +125,12 @@ export class Launches {
 
   async #launch(request: StartRequest, { needsAgent, files }: CheckedRun): Promise<Launch> {
     const root = this.#root;
-    if (needsAgent) return launchAgent(root, request, { launcher: claudeLauncher, files, onChange: this.#onChange });
+    if (needsAgent)
+      return launchAgent(root, request, {
+        launcher: await launcherOf(),
+        exported: () => writeTemporaryExport(root, files),
+        onChange: this.#onChange,
+      });
     const plan = planOf(root, request.workflow);
     return launchWithoutAgent(root, plan, await startWithoutAgent(root, plan, request), this.#onChange);
   }

@@ -12,6 +12,7 @@ import { isOnPath } from '../project/paths.ts';
 import { isServerTrusted } from '../project/trust.ts';
 import { readCalled, withCalledSteps } from '../project/workflows/called.ts';
 import { prepareWorkflow } from '../rehearsal/prepare.ts';
+import { AGENTS, agentWithId, DEFAULT_AGENT } from '../runs/agents/index.ts';
 import type { Launcher } from '../runs/launch/launcher.ts';
 import { TEMPORARY_PLUGIN } from '../runs/launch/temporary-export.ts';
 import type { LaunchCheck, LaunchProblem } from '../runs/launch/types.ts';
@@ -80,13 +81,21 @@ function untrustedServers(root: string, workflow: Workflow): Problem[] {
     .map(({ name }) => finding('EXPORT_SERVER_UNTRUSTED.agent', { server: name, shellWord: shellWord(name) }));
 }
 
-export function missingProgram({ title, program }: Launcher): LaunchProblem | undefined {
-  if (isOnPath(program, { withProjectPrograms: true })) return undefined;
-  const message = `${program} could not be started: it is not on the PATH. Install ${title}, and start Runsheet again.`;
+export const AGENT_IDS = AGENTS.map(({ id }) => id);
+
+export async function launcherOf(agentId?: string): Promise<Launcher> {
+  const { id, title, target, loadProgram } = agentWithId(agentId) ?? DEFAULT_AGENT;
+  const { program } = await loadProgram();
+  return { ...program, id, title, target };
+}
+
+export function missingProgram({ title, command }: Launcher): LaunchProblem | undefined {
+  if (isOnPath(command, { withProjectPrograms: true })) return undefined;
+  const message = `${command} could not be started: it is not on the PATH. Install ${title}, and start Runsheet again.`;
   return { code: 'AGENT_NOT_FOUND', message };
 }
 
-/** Checks a run from the editor or a headless one. It writes nothing. */
+/** Checks a run in Claude Code, from the editor or headless. It writes nothing. */
 export async function checkRun(
   root: string,
   request: WorkflowInFile,
@@ -113,7 +122,7 @@ export async function checkRun(
       ...(lacksTrust ? [missingTrust(file)] : []),
       ...blockers,
       ...untrustedServers(root, expanded),
-      ...(notFound ? [notFound] : await launcher.findBlockers(root, mode)),
+      ...(notFound ? [notFound] : ((await launcher.findBlockers?.(root, mode)) ?? [])),
     ],
     warnings,
     files,

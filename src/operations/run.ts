@@ -3,19 +3,22 @@
 import { randomUUID } from 'node:crypto';
 import type { RunPlan } from '../engine/plan.ts';
 import type { RunRecord } from '../engine/state.ts';
+import type { ExportTarget } from '../export/targets.ts';
 import { withCalledSteps } from '../project/workflows/called.ts';
-import { claudeLauncher } from '../runs/agents/claude/launch.ts';
 import type { Launcher, StreamEvent } from '../runs/launch/launcher.ts';
 import { pathWithRunsheet, runInTerminal } from '../runs/launch/process.ts';
 import { runOfLaunch } from '../runs/launch/records.ts';
+import { type RunExport, writeTemporaryExport } from '../runs/launch/temporary-export.ts';
 import type { LaunchEntry, LaunchProblem } from '../runs/launch/types.ts';
-import { parseAnswers, Unattended } from '../runs/launch/unattended.ts';
+import { answersInWords, parseAnswers, Unattended } from '../runs/launch/unattended.ts';
 import { inputsOf } from '../runs/report-arguments.ts';
 import { runWithoutAgent } from '../runs/without-agent.ts';
+import type { Workflow } from '../workflow/document.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { isTracked } from '../workflow/hooks.ts';
 import { assertTrusted, compileExport, writeExport } from './export.ts';
-import { checkRun, checkWithoutAgent, missingProgram, planOf, runsWithoutAgent, sortReadiness } from './run-checks.ts';
+import { checkRun, checkWithoutAgent, launcherOf, missingProgram, planOf, sortReadiness } from './run-checks.ts';
+import { agentSetups } from './setup.ts';
 import {
   launchAgent,
   missingInputs,
@@ -26,13 +29,15 @@ import {
 } from './start-run.ts';
 
 export { exitCodeFor } from '../runs/launch/process.ts';
-export { runsWithoutAgent };
+export { AGENT_IDS, runsWithoutAgent } from './run-checks.ts';
 
 export interface RunRequest extends Omit<StartRequest, 'inputs'> {
   /** Inputs by name, each as `NAME=VALUE`. */
   inputs: string[];
   /** For a headless run, each as `STEP=LABEL`. */
   answers: string[];
+  /** The id of the agent. Default: Claude Code. */
+  agent?: string;
   /** Overwrite exported files that were edited by hand. */
   force?: boolean;
   onProblem(problem: LaunchProblem, blocksRun: boolean): void;
@@ -69,25 +74,23 @@ const missingInputError = (name: string): UserError =>
 /** Exports the workflow, and starts the agent on it in this terminal. Returns the exit code. */
 export async function runInAgent(root: string, request: RunRequest): Promise<number> {
   const { workflow, agentArgs = [] } = request;
-  const launcher = claudeLauncher;
-  const exportName = await exportForRun(root, request, launcher);
+  const launcher = await launcherOf(request.agent);
+  const exported = await exportForRun(root, request, launcher);
   const plan = planOf(root, workflow);
   const start = { ...request, inputs: inputsOf(plan, request.inputs) };
-  const notFound = missingProgram(launcher);
-  if (notFound) throw new UserError('failed', notFound.message);
 
   const resumed = await resumeIfAsked(root, plan, start);
-  const prompt = promptFor(launcher.invocation(exportName), start, resumed);
+  const prompt = promptFor(launcher, exported, start, resumed);
   request.onStart(launcher.title, prompt);
-  const launch = randomUUID();
+  const launch = resumed?.session ?? randomUUID();
   const script = isTracked(withCalledSteps(root, workflow)) ? request.script : undefined;
   const exitCode = await runInTerminal({
-    command: launcher.program,
+    command: launcher.command,
     args: launcher.terminalArguments({ root, prompt, session: resumed?.session, args: agentArgs }),
     root,
     env: { PATH: pathWithRunsheet(script), RUNSHEET_LAUNCH: launch },
   }).catch((error: unknown) => {
-    throw new UserError('failed', `${launcher.program} could not be started: ${messageOf(error)}.`);
+    throw new UserError('failed', `${launcher.command} could not be started: ${messageOf(error)}.`);
   });
 
   const record = runOfLaunch(root, plan.name, launch, resumed?.id);
@@ -95,15 +98,53 @@ export async function runInAgent(root: string, request: RunRequest): Promise<num
   return exitCode;
 }
 
-/** Returns the name of the skill or command. Throws if the run would fail on this computer. */
-async function exportForRun(root: string, request: RunRequest, launcher: Launcher): Promise<string> {
+function targetFor({ target }: Launcher, { opened }: Workflow): ExportTarget {
+  // A skill would hide the command that the workflow was opened from.
+  return target === 'claude-skill' && opened?.target === 'claude-command' ? 'claude-command' : target;
+}
+
+function missingSetup(root: string, { id, title }: Launcher): LaunchProblem[] {
+  if (!agentSetups(root).some((setup) => setup.id === id && !setup.hasHooks)) return [];
+  const message = `${title} does not have Runsheet's hooks, so nothing keeps it from stopping early. Run runsheet setup ${id}.`;
+  return [{ code: 'AGENT_NOT_SET_UP', message }];
+}
+
+/** Writes the project's export for the agent. Throws if the run would fail on this computer. */
+async function exportForRun(root: string, request: RunRequest, launcher: Launcher): Promise<RunExport> {
   const { workflow, file, force } = request;
-  const compiled = await compileExport(root, { workflow, file, target: launcher.targetFor(workflow) });
+  const compiled = await compileExport(root, { workflow, file, target: targetFor(launcher, workflow) });
   assertTrusted(compiled);
   const { name, problems } = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
   const { blockers, warnings } = sortReadiness(compiled.expanded, compiled.readiness.problems);
-  assertReady(request, { blockers, warnings: [...problems, ...warnings] });
-  return name;
+  const notFound = missingProgram(launcher);
+  const setupWarnings = isTracked(compiled.expanded) ? missingSetup(root, launcher) : [];
+  assertReady(request, {
+    blockers: notFound ? [...blockers, notFound] : blockers,
+    warnings: [...problems, ...warnings, ...setupWarnings],
+  });
+  return { name, entryFile: compiled.files[0]?.path ?? '' };
+}
+
+/** Checks the run, and returns a function that gives its export. Only Claude Code can load a temporary one. */
+async function prepareHeadless(
+  root: string,
+  request: RunRequest,
+  launcher: Launcher,
+): Promise<() => Promise<RunExport>> {
+  if (launcher.target === 'claude-skill') {
+    const checked = await checkRun(root, request, launcher, 'headless');
+    assertReady(request, checked);
+    return () => writeTemporaryExport(root, checked.files);
+  }
+  if (!isTracked(withCalledSteps(root, request.workflow))) {
+    const remedy = 'Switch on Track runs in the editor, or set "tracking" to true in its file.';
+    throw new UserError(
+      'failed',
+      `Runsheet could not tell whether ${launcher.title} completes this workflow. ${remedy}`,
+    );
+  }
+  const exported = await exportForRun(root, request, launcher);
+  return async () => exported;
 }
 
 /** No model reads the request, so its arguments fill, in order, the inputs that were not given by name. */
@@ -137,9 +178,8 @@ export async function runOwnSteps(root: string, request: RunRequest, watcher: Ru
 export async function runHeadless(root: string, request: RunRequest, watcher: RunWatcher): Promise<UnattendedResult> {
   const { workflow, args = [], resume } = request;
   const { signal, onProgress, onEntry } = watcher;
-  const launcher = claudeLauncher;
-  const checked = await checkRun(root, request, launcher, 'headless');
-  assertReady(request, checked);
+  const launcher = await launcherOf(request.agent);
+  const exported = await prepareHeadless(root, request, launcher);
   const plan = planOf(root, workflow);
   const answers = parseAnswers(plan, request.answers);
   const inputs = inputsOf(plan, request.inputs);
@@ -149,14 +189,15 @@ export async function runHeadless(root: string, request: RunRequest, watcher: Ru
 
   request.onStart(launcher.title);
   let shownEntries = 0;
-  const launch = await launchAgent(root, { ...request, inputs }, { launcher, files: checked.files, onChange });
+  const instructions = launcher.messages ? undefined : answersInWords(plan, answers);
+  const launch = await launchAgent(root, { ...request, inputs, instructions }, { launcher, exported, onChange });
   const unattended = new Unattended(launch, plan, answers);
   function onChange(event?: StreamEvent): void {
+    showProgress();
     for (const entry of launch.conversation.entriesAfter(shownEntries)) {
       shownEntries = entry.number;
       onEntry(entry);
     }
-    if (event?.type === 'result') showProgress();
     if (event) unattended.handle(event);
   }
   function showProgress(): void {

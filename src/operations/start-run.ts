@@ -1,15 +1,17 @@
 // Starts a run that has passed its checks. The editor and the command line both come here.
 import { randomUUID } from 'node:crypto';
-import { basename } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { RunPlan } from '../engine/plan.ts';
-import type { ExportFile } from '../export/markdown/print.ts';
+import { hasStarted } from '../engine/run.ts';
+import { commandName } from '../export/file-names.ts';
 import { projectPath } from '../project/paths.ts';
 import { AgentLaunch } from '../runs/launch/agent-launch.ts';
 import type { Launcher, StreamEvent } from '../runs/launch/launcher.ts';
 import { pathWithRunsheet } from '../runs/launch/process.ts';
 import { openRun } from '../runs/launch/records.ts';
-import { TEMPORARY_PLUGIN, writeTemporaryExport } from '../runs/launch/temporary-export.ts';
+import type { RunExport } from '../runs/launch/temporary-export.ts';
 import { redactorFor } from '../runs/redact.ts';
+import { storedInputs } from '../runs/report.ts';
 import { moveToNewSession } from '../runs/resume.ts';
 import { readPlan } from '../runs/store.ts';
 import type { RunStart } from '../runs/without-agent.ts';
@@ -24,6 +26,8 @@ export interface StartRequest extends WorkflowInFile {
   resume?: string | true;
   /** The user's own arguments for the agent. */
   agentArgs?: string[];
+  /** More for the agent to read, after the request. */
+  instructions?: string;
   /** The path of this `runsheet` command, which a tracked run calls. */
   script?: string;
 }
@@ -53,11 +57,20 @@ function quotedWhereNeeded(args: string[]): string[] {
   return args.map((arg) => (/\s/.test(arg) ? JSON.stringify(arg) : arg));
 }
 
-export function promptFor(invocation: string, { args = [], inputs }: StartRequest, resumed?: Resumed): string {
-  const words = [invocation];
-  if (resumed) words.push(`Continue the run ${resumed.id}: report the start with no inputs, and follow the reply.`);
+function resumeInstruction({ target }: Launcher, name: string, { id }: Resumed): string {
+  // Such an agent may choose its session's id itself, so its report names the run.
+  const start =
+    target === 'agent-skill' ? `with runsheet step ${commandName(name)} start --resume ${id}` : 'with no inputs';
+  return `Continue the run ${id}: report the start ${start}, and follow the reply.`;
+}
+
+export function promptFor(launcher: Launcher, exported: RunExport, request: StartRequest, resumed?: Resumed): string {
+  const { args = [], inputs, instructions } = request;
+  const words = [launcher.invocation(exported.name, exported.entryFile)];
+  if (resumed) words.push(resumeInstruction(launcher, exported.name, resumed));
   const pairs = [...inputs].map(([name, value]) => `${name}=${value}`);
-  return [...words, ...quotedWhereNeeded([...args, ...pairs])].join(' ');
+  const line = [...words, ...quotedWhereNeeded([...args, ...pairs])].join(' ');
+  return instructions ? `${line}\n\n${instructions}` : line;
 }
 
 export async function startWithoutAgent(root: string, plan: RunPlan, request: StartRequest): Promise<RunStart> {
@@ -67,16 +80,16 @@ export async function startWithoutAgent(root: string, plan: RunPlan, request: St
 
 interface AgentSetUp {
   launcher: Launcher;
-  /** The files of the temporary export. */
-  files: ExportFile[];
+  /** Gives the export, and writes it if it is a temporary one. */
+  exported(): Promise<RunExport>;
   onChange(event?: StreamEvent): void;
 }
 
-/** Starts the agent with pipes, on a temporary export of the workflow. */
+/** Starts the agent with pipes. */
 export async function launchAgent(
   root: string,
   request: StartRequest,
-  { launcher, files, onChange }: AgentSetUp,
+  { launcher, exported, onChange }: AgentSetUp,
 ): Promise<AgentLaunch> {
   const draftPlan = planOf(root, request.workflow);
   const { name } = draftPlan;
@@ -84,14 +97,22 @@ export async function launchAgent(
   const resumed = await resumeIfAsked(root, draftPlan, request);
   const session = resumed?.session ?? randomUUID();
 
-  const { plugin, skill, remove } = await writeTemporaryExport(root, session, files);
+  const runExport = await exported();
+  const skill = join(root, dirname(runExport.entryFile));
   const place = { root, skill, folder: root, key: { name, session }, plan: readPlan({ root, skill }, name) };
-  await openRun(place, projectPath(root, request.file));
+  const run = await openRun(place, projectPath(root, request.file), request.inputs);
 
-  const prompt = promptFor(launcher.invocation(`${TEMPORARY_PLUGIN}:${basename(skill)}`), request, resumed);
-  const args = launcher.pipedArguments({ root, prompt, session, plugin, args: request.agentArgs ?? [] });
-  const inputValues = [...request.inputs].map(([input, value]) => [`inputs.${input}`, value]);
-  const redact = redactorFor(root, Object.fromEntries(inputValues));
-  const program = { command: launcher.program, args, root, env };
-  return new AgentLaunch({ launcher, program, prompt, place, redact, onChange, cleanUp: remove });
+  // A run that stopped before its first report has not told any agent of its inputs.
+  const inputs = hasStarted(run) ? request.inputs : storedInputs(run);
+  const prompt = promptFor(launcher, runExport, { ...request, inputs }, resumed);
+  const args = launcher.pipedArguments({
+    root,
+    prompt,
+    session,
+    plugin: runExport.plugin,
+    args: request.agentArgs ?? [],
+  });
+  const program = { command: launcher.command, args, root, env };
+  const redact = redactorFor(root, run.values);
+  return new AgentLaunch({ launcher, program, prompt, place, redact, onChange, cleanUp: runExport.remove });
 }

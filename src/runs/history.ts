@@ -17,12 +17,15 @@ function isProcessAlive(pid: number): boolean {
   }
 }
 
+export const hasEnded = (runner: StoredRun['runner']): boolean =>
+  runner?.host === hostname() && !isProcessAlive(runner.pid);
+
 /**
  * Shows a live run as interrupted if its session has gone. The file is not changed, since the session may be resumed.
  */
 export function recordForDisplay({ record, runner, isSessionOver }: StoredRun): RunRecord {
   if (record.status !== 'running' && record.status !== 'waiting') return record;
-  if (isSessionOver || (runner?.host === hostname() && !isProcessAlive(runner.pid))) {
+  if (isSessionOver || hasEnded(runner)) {
     return closedRecord(record, 'interrupted', 'The agent or Runsheet ended before the workflow did.');
   }
   const hours = SILENT_HOURS[record.status];

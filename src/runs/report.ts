@@ -7,6 +7,7 @@ import { isLive } from '../workflow/run-status.ts';
 import { agentOf } from './agents/index.ts';
 import { failedCommandLines } from './command-log.ts';
 import { dispatch } from './dispatch.ts';
+import { hasEnded } from './history.ts';
 import { findMissingHooks } from './missing-hooks.ts';
 import { readNote, writeNote } from './notes.ts';
 import { homeOf, runFile, trackedAgentSkill } from './places.ts';
@@ -125,8 +126,16 @@ function assertSameSteps(run: OpenRun): void {
   throw new UserError('failed', `The run cannot continue: ${cause}. Tell the user to start the workflow again.`);
 }
 
-async function startRun(place: RunLocation, session: RunSession, report: AgentReport): Promise<StepReply> {
+export function storedInputs({ plan, values }: OpenRun): Map<string, string> {
+  const given = plan.inputs.filter(({ name }) => values[`inputs.${name}`] !== undefined);
+  return new Map(given.map(({ name }) => [name, String(values[`inputs.${name}`])]));
+}
+
+async function startRun(place: RunLocation, session: RunSession, reported: AgentReport): Promise<StepReply> {
   const { plan, run: latest } = session;
+  // The inputs that the user gave to Runsheet count, and not the model's copy of them.
+  const givenAtLaunch = latest && isLive(latest.record) ? storedInputs(latest) : [];
+  const report = { ...reported, inputs: new Map([...(reported.inputs ?? []), ...givenAtLaunch]) };
   const { refusals, warnings } = await checkTrust(place, plan);
   const obstacle = obstacleFor(place, plan);
   if (obstacle) refusals.push(obstacle);
@@ -153,6 +162,8 @@ async function resumeMovedRun(place: RunLocation, { plan }: RunSession, run: Ope
   const since = lastEntryNumber(run);
   const recap = recapLines(run);
   run.isMoved = undefined;
+  // Not every agent tells its process, and that of the earlier session would show the run as interrupted.
+  if (hasEnded(run.runner)) run.runner = undefined;
   await dispatch(run, { type: 'resume' });
   // A run that stopped before its start was reported has nothing to recap.
   if (!hasStarted(run)) return replyOf(run, since);

@@ -3,7 +3,7 @@ import { copyFileSync, existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { exitsOf, type RunPlan } from '../engine/plan.ts';
 import { canResume } from '../engine/recovery.ts';
-import { newRun } from '../engine/run.ts';
+import { hasStarted, newRun } from '../engine/run.ts';
 import { digestOf } from '../project/digest.ts';
 import { withLock } from '../project/lock.ts';
 import { statsOf } from '../project/paths.ts';
@@ -13,7 +13,7 @@ import { dispatch } from './dispatch.ts';
 import { readNote } from './notes.ts';
 import { runFile, workingCopy } from './places.ts';
 import { redactorFor } from './redact.ts';
-import { RUNS_FOLDER, type RunHome, type RunKey } from './run-paths.ts';
+import { RUNS_FOLDER, type RunHome, type RunKey, runKeyOf } from './run-paths.ts';
 import { workflowFileOf } from './start.ts';
 import {
   fileText,
@@ -143,6 +143,15 @@ async function openSession(
   return session;
 }
 
+/** A launch opens the run before its agent starts. If that agent has chosen another session id, the run moves there. */
+function takeOverFromLaunch({ root, key }: RunLocation, path: string): void {
+  const launchKey = runKeyOf(`${key.name}.${process.env.RUNSHEET_LAUNCH ?? ''}`);
+  if (!launchKey || existsSync(path)) return;
+  const launchPath = runFile(root, launchKey);
+  const run = readRun(launchPath);
+  if (run && (run.isMoved || !hasStarted({ ...run, values: {} }))) moveRunFile(launchPath, path);
+}
+
 /** Locks the session's run, calls `work`, then saves. Nothing is saved if `work` throws. */
 export async function withSession<Result>(
   place: RunLocation,
@@ -163,6 +172,7 @@ export async function withSession<Result>(
   try {
     prepareRunsFolder(dirname(path));
     return await withLock(path, async () => {
+      takeOverFromLaunch(place, path);
       try {
         return await workAndSave(await openSession(place, plan, path));
       } catch (error) {

@@ -31,7 +31,7 @@ export interface StoredRun extends Pick<RunState, 'record' | 'progress'>, Omit<V
   runner?: { pid: number; host: string };
   /** `run --resume` has given it to this session, which has yet to report the start. */
   isMoved?: boolean;
-  /** The id that `runsheet run` gave to the agent which began it in a terminal. */
+  /** The id of the launch that it belongs to. An agent that Runsheet starts has it in `RUNSHEET_LAUNCH`. */
   launch?: string;
   /** The agent has said that its session has ended. Any later event takes that back. */
   isSessionOver?: boolean;

@@ -2,6 +2,7 @@
 import { once } from 'node:events';
 import { rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { describe, expect, it, onTestFinished } from 'vitest';
 import { FILE, historyOf, latestRun } from '../runs/support.ts';
 import { isAlive } from '../support/fake-claude.ts';
@@ -93,9 +94,8 @@ describe.runIf(CLAUDE)('started by Runsheet, Claude Code', () => {
 
   it('is ended by the time limit', async () => {
     const project = await projectWith([report('start'), longCommand]);
-    const { code, stdout, stderr } = await project.headless('--timeout', '8', ALLOW_SH);
+    const { code, stderr } = await project.headless('--timeout', '8', ALLOW_SH);
     expect([code, stderr]).toEqual([1, expect.stringContaining('time limit')]);
-    expect(stdout).toContain('Cost: $');
     expect((await latestRun(project)).status).toBe('interrupted');
   });
 
@@ -104,7 +104,8 @@ describe.runIf(CLAUDE)('started by Runsheet, Claude Code', () => {
     const child = project.start(['run', '--headless', ALLOW_SH, FILE]);
     const pid = await project.commandPid();
     child.kill('SIGTERM');
-    expect(await once(child, 'exit')).toEqual([143, null]);
+    const [stdout, [code]] = await Promise.all([text(child.stdout), once(child, 'exit')]);
+    expect([code, stdout]).toEqual([143, expect.stringContaining('Cost: $')]);
     expect([pid, project.read('orphan').trim()].filter(isAlive)).toEqual([]);
     project.write('fixed', '');
     expect((await project.run(['run', '--headless', '--answer', 'ship=Yes', FILE, '--resume'])).code).toBe(0);

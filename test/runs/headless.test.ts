@@ -48,7 +48,8 @@ it('completes with an answer, prints progress and a summary, and exports nothing
     '--agent-arg',
     'haiku',
   );
-  expect(stdout).toMatch(/> Hello\.\n> ::error::no\n.*done: work.*answer: Ship it\? Yes.*done: gate/s);
+  expect(stdout).toContain('> Hello.\n> ::error::no\n');
+  expect(stdout).toMatch(/done: work.*answer: Ship it\? Yes.*done: gate/s);
   expect(stdout).toMatch(/Summary\n.*gate\n.*Steps: \d\. Time: [\d.]+ m?s\. Cost: \$0\.0054\.\nThe run \w+ completed/s);
   expect(code).toBe(0);
   expect(project.log()).toContain('"--model","haiku"]');

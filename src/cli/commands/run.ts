@@ -1,5 +1,6 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import {
+  AGENT_IDS,
   exitCodeFor,
   type RunRequest,
   type RunWatcher,
@@ -30,6 +31,7 @@ export function register(program: Command): void {
     .option('--answer <step=label>', 'with --headless: answer a step’s question; repeat it for several', collect)
     .addOption(timeoutOption('with --headless: interrupt the run after this time'))
     .option('--json', 'with --headless: print the run as history does, and the progress on stderr')
+    .addOption(new Option('--agent <name>', 'the agent to start (default: claude)').choices(AGENT_IDS))
     .option('--agent-arg <arg>', 'pass an argument to the agent; repeat it for several', collect)
     .option('--force', 'overwrite exported files that were edited by hand')
     .option('--resume [run]', 'continue a failed or interrupted run, by default the latest; give it after the file')
@@ -53,6 +55,7 @@ interface Options {
   answer?: string[];
   timeout?: number;
   json?: boolean;
+  agent?: string;
   agentArg?: string[];
   force?: boolean;
   resume?: string | true;
@@ -87,6 +90,7 @@ async function run(file: string, typed: string[], options: Options): Promise<voi
     args,
     inputs: options.input ?? [],
     answers: options.answer ?? [],
+    agent: options.agent,
     agentArgs: options.agentArg,
     force: options.force,
     resume,

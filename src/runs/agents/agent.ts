@@ -1,5 +1,6 @@
 // What Runsheet must know of an agent's program. The rest of `runs/` speaks only in these terms.
 import type { StopRequest, ToolCall } from '../../engine/events.ts';
+import type { AgentProgram } from '../launch/launcher.ts';
 import type { SessionNote } from '../notes.ts';
 import type { RunKey } from '../run-paths.ts';
 
@@ -102,6 +103,8 @@ export interface Agent {
   settings?: HookSettings;
   /** A plan names tools as Claude Code does. This gives the agent's name for one of them. */
   ownToolName?(nameInPlan: string): string;
+  /** How Runsheet starts it. No hook needs this, so it loads on use. */
+  loadProgram(): Promise<{ program: AgentProgram }>;
 
   // These are called in `runsheet hook`.
 

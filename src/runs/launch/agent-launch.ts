@@ -23,7 +23,7 @@ interface AgentLaunchOptions {
   /** Called after each change, with the agent's event if that was the cause. */
   onChange(event?: StreamEvent): void;
   /** Called once no process is left. */
-  cleanUp(): void;
+  cleanUp?(): void;
 }
 
 export class AgentLaunch implements Launch {
@@ -51,10 +51,12 @@ export class AgentLaunch implements Launch {
     this.#options = options;
     this.conversation = new Conversation(redact);
     this.#runId = this.run()?.record.id;
-    this.#process = new PipedProcess(program, (line) => {
-      for (const event of launcher.readEvents(line)) this.#handle(event);
+    const readEvents = launcher.eventReader();
+    this.#process = new PipedProcess(program, options.place.key.session, (line) => {
+      for (const event of readEvents(line)) this.#handle(event);
     });
-    this.#process.send(launcher.messages.user(prompt));
+    if (launcher.messages) this.#process.send(launcher.messages.user(prompt));
+    else this.#process.closeInput();
     this.ended = this.#closeAfterExit();
   }
 
@@ -66,6 +68,10 @@ export class AgentLaunch implements Launch {
   /** Whether the agent will do nothing more unless it gets a reply. */
   get isIdle(): boolean {
     return this.#phase === 'idle' && this.#backgroundTasks === 0 && this.#prompts.size === 0;
+  }
+
+  get takesReplies(): boolean {
+    return this.#options.launcher.messages !== undefined;
   }
 
   get isOpen(): boolean {
@@ -93,7 +99,9 @@ export class AgentLaunch implements Launch {
 
   reply(text: string): void {
     const { launcher, onChange } = this.#options;
-    if (!this.isOpen) throw new UserError('conflict', `${launcher.title} has ended. Resume the run, or start another.`);
+    if (!this.isOpen || !launcher.messages) {
+      throw new UserError('conflict', `${launcher.title} has ended. Resume the run, or start another.`);
+    }
     this.#process.send(launcher.messages.user(text));
     this.conversation.addReply(text);
     this.#phase = 'working';
@@ -103,7 +111,7 @@ export class AgentLaunch implements Launch {
   answer(promptId: string, answer: PromptAnswer): void {
     const { launcher, onChange } = this.#options;
     const prompt = this.#prompts.get(promptId);
-    if (!prompt) throw new UserError('conflict', 'The agent no longer waits for this answer.');
+    if (!prompt || !launcher.messages) throw new UserError('conflict', 'The agent no longer waits for this answer.');
     assertFits(prompt, answer);
     this.#prompts.delete(promptId);
     this.#process.send(launcher.messages.answer(prompt, answer));
@@ -137,11 +145,12 @@ export class AgentLaunch implements Launch {
 
   /** Ends the turn first, so that the agent reports its cost. */
   async #interrupt(): Promise<void> {
-    if (this.#phase === 'working') {
+    const { messages } = this.#options.launcher;
+    if (messages && this.#phase === 'working') {
       const turnEnded = new Promise<void>((resolve) => {
         this.#onTurnEnd = resolve;
       });
-      this.#process.send(this.#options.launcher.messages.interrupt());
+      this.#process.send(messages.interrupt());
       await this.#waitBriefly(turnEnded);
     }
     await this.#process.end();
@@ -219,7 +228,7 @@ export class AgentLaunch implements Launch {
     // The figure would leave out the turn that was broken off.
     if (this.#phase === 'working') this.#costUsd = undefined;
     this.#prompts.clear();
-    this.#options.cleanUp();
+    this.#options.cleanUp?.();
     this.#phase = 'ended';
     this.#options.onChange();
   }

@@ -1,6 +1,4 @@
 // What Runsheet must know of an agent in order to start it, and to follow what it prints.
-import type { ExportTarget } from '../../export/targets.ts';
-import type { Workflow } from '../../workflow/document.ts';
 import type { LaunchProblem, PromptAnswer, Question } from './types.ts';
 
 export type JsonObject = Record<string, unknown>;
@@ -30,6 +28,7 @@ export type StreamEvent =
 export interface AgentStart {
   root: string;
   prompt: string;
+  /** An agent that cannot be given this id takes the run over with its first report or hook. */
   session?: string;
   /** The user's own arguments for the agent. */
   args: string[];
@@ -45,18 +44,25 @@ interface Messages {
   interrupt(): JsonObject;
 }
 
-export interface Launcher {
-  title: string;
-  program: string;
-  /** The export that it follows. */
-  targetFor(workflow: Workflow): ExportTarget;
-  /** The words that start the export of this name. */
-  invocation(name: string): string;
+export interface AgentProgram {
+  command: string;
+  /** The words that start an export. `entryFile` is its main file, from the project's root. */
+  invocation(name: string, entryFile: string): string;
   terminalArguments(start: AgentStart): string[];
   /** With these, it prints one JSON event on each line. */
   pipedArguments(start: AgentStart): string[];
-  readEvents(line: JsonObject): StreamEvent[];
-  messages: Messages;
+  /** Returns a function that reads those lines, for one process. */
+  eventReader(): (line: JsonObject) => StreamEvent[];
+  /** Without these, it gets its prompt as an argument, asks nothing, and exits after one turn. */
+  messages?: Messages;
   /** Finds what would keep it from working, such as a missing sign-in. */
-  findBlockers(root: string, mode: 'editor' | 'headless'): Promise<LaunchProblem[]>;
+  findBlockers?(root: string, mode: 'editor' | 'headless'): Promise<LaunchProblem[]>;
 }
+
+export interface Launcher extends AgentProgram {
+  id: string;
+  title: string;
+  target: 'claude-skill' | 'agent-skill';
+}
+
+export const sessionFlags = ({ session }: AgentStart): string[] => (session ? ['--session-id', session] : []);

@@ -1,6 +1,5 @@
 // Starts an agent's program: in the user's terminal, or with pipes.
 import { type ChildProcessWithoutNullStreams, spawnSync } from 'node:child_process';
-import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
@@ -84,10 +83,11 @@ export class PipedProcess {
   /** Resolves after its last line. If it has failed, the value says how, as the rest of a sentence. */
   readonly exited: Promise<string | undefined>;
   readonly #child: ChildProcessWithoutNullStreams;
-  readonly #launchId = randomUUID();
+  readonly #launchId: string;
   #errorOutput = '';
 
-  constructor({ command, args, root, env }: Program, onLine: (line: JsonObject) => void) {
+  constructor({ command, args, root, env }: Program, launchId: string, onLine: (line: JsonObject) => void) {
+    this.#launchId = launchId;
     this.#child = startTree(command, args, { root, cwd: root, env: { ...env, RUNSHEET_LAUNCH: this.#launchId } });
     // A write fails if the program has gone, which `exited` reports.
     this.#child.stdin.on('error', () => undefined);

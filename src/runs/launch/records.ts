@@ -1,33 +1,62 @@
 // A launch opens and closes its run's record, because an agent that is ended from outside reports nothing.
+import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename } from 'node:path';
+import { hasStarted } from '../../engine/run.ts';
 import type { RunRecord } from '../../engine/state.ts';
 import { isLive } from '../../workflow/run-status.ts';
 import { dispatch } from '../dispatch.ts';
 import { writeNote } from '../notes.ts';
 import { runFile } from '../places.ts';
+import { runKeyOf } from '../run-paths.ts';
 import { type RunLocation, withSession } from '../session.ts';
-import { readRun, type StoredRun, saveRun, storedRuns } from '../store.ts';
+import { type OpenRun, readRun, type StoredRun, saveRun, storedRuns } from '../store.ts';
 import type { Ending } from './types.ts';
 
-export const runAt = ({ root, key }: RunLocation): StoredRun | undefined => readRun(runFile(root, key));
+/** The run files of an export, the most recently changed first. */
+const filesOf = (root: string, name: string): string[] =>
+  storedRuns(root).flatMap(({ path }) => (basename(path).startsWith(`${name}.`) ? path : []));
+
+/** A launch has the id of the session that it opened its run in. The agent may have taken the run to a session of its own. */
+function currentPlace(place: RunLocation): RunLocation {
+  const { root, key } = place;
+  if (existsSync(runFile(root, key))) return place;
+  for (const path of filesOf(root, key.name)) {
+    const ownKey = runKeyOf(basename(path, '.json'));
+    if (ownKey && readRun(path)?.launch === key.session) return { ...place, key: ownKey };
+  }
+  return place;
+}
+
+export function runAt(place: RunLocation): StoredRun | undefined {
+  const { root, key } = currentPlace(place);
+  return readRun(runFile(root, key));
+}
+
+/** Tells the session's reports and hooks which plan to follow. */
+function noteExport({ root, skill, key }: RunLocation): void {
+  writeNote(key, { root, skill, file: runFile(root, key), allowed: [], loadedIn: 'none' });
+}
 
 /** Begins the run before the agent's first report, so that it is in history even if that report never comes. */
-export async function openRun(place: RunLocation, workflowFile: string): Promise<void> {
-  const { root, skill, key } = place;
-  // This tells the session's reports and hooks which plan to follow.
-  writeNote(key, { root, skill, file: runFile(root, key), allowed: [], loadedIn: 'none' });
-  await withSession(place, async (session) => {
+export async function openRun(place: RunLocation, workflowFile: string, inputs: Map<string, string>): Promise<OpenRun> {
+  noteExport(place);
+  return withSession(place, async (session) => {
     const run = session.run ?? (await session.beginRun());
     run.record.workflow = { ...run.record.workflow, file: workflowFile, isExternal: undefined };
+    run.launch = place.key.session;
     run.runner = { pid: process.pid, host: hostname() };
+    if (!hasStarted(run)) {
+      for (const [name, value] of inputs) run.values = { ...run.values, [`inputs.${name}`]: value };
+    }
     saveRun(run);
+    return run;
   });
 }
 
 /** Ends the run if it is live. Returns whether it was, or had yet to be resumed. */
 export function closeRun(place: RunLocation, { status, reason }: Ending): Promise<boolean> {
-  return withSession(place, async ({ run }) => {
+  return withSession(currentPlace(place), async ({ run }) => {
     if (!run || !isLive(run.record)) return run?.isMoved === true;
     await dispatch(
       run,
@@ -39,8 +68,8 @@ export function closeRun(place: RunLocation, { status, reason }: Ending): Promis
 
 /** The latest run of an export that was begun under this launch. An agent in a terminal may change its session. */
 export function runOfLaunch(root: string, name: string, launch: string, resumedId?: string): RunRecord | undefined {
-  for (const { path } of storedRuns(root)) {
-    const run = basename(path).startsWith(`${name}.`) ? readRun(path) : undefined;
+  for (const path of filesOf(root, name)) {
+    const run = readRun(path);
     if (run && (run.launch === launch || run.record.id === resumedId)) return run.record;
   }
   return undefined;

@@ -1,6 +1,7 @@
 // The editor and headless runs give Claude Code the workflow as a plugin for one session, so no committed file changes.
+import { randomUUID } from 'node:crypto';
 import { readdirSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { type ExportFile, jsonFile } from '../../export/markdown/print.ts';
 import { PLUGIN_FILES } from '../../export/targets.ts';
 import { writeExportFile } from '../../project/exports/write.ts';
@@ -12,10 +13,15 @@ export const TEMPORARY_PLUGIN = 'runsheet';
 
 const WEEK_MS = 7 * 86_400_000;
 
-export interface TemporaryExport {
-  plugin: string;
-  skill: string;
-  remove(): void;
+/** The export that a run follows. */
+export interface RunExport {
+  /** The name by which the agent knows it. */
+  name: string;
+  /** Its main file, from the project's root. */
+  entryFile: string;
+  /** The folder of the plugin that holds a temporary export. */
+  plugin?: string;
+  remove?(): void;
 }
 
 const removeFolder = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
@@ -29,18 +35,15 @@ function removeOldExports(folder: string): void {
 }
 
 /** It goes inside the project, where git ignores it and the agent reads its files with no prompt. */
-export async function writeTemporaryExport(
-  root: string,
-  session: string,
-  files: ExportFile[],
-): Promise<TemporaryExport> {
+export async function writeTemporaryExport(root: string, files: ExportFile[]): Promise<RunExport> {
   prepareRunsFolder(resolveInside(root, RUNS_FOLDER));
-  const folder = `${RUNS_FOLDER}/launches/${session}`;
+  const folder = `${RUNS_FOLDER}/launches/${randomUUID()}`;
   const manifest = jsonFile(PLUGIN_FILES.manifest, { name: TEMPORARY_PLUGIN });
   for (const file of [...files, manifest]) await writeExportFile(root, { ...file, path: `${folder}/${file.path}` });
 
   const plugin = resolveInside(root, folder);
   removeOldExports(dirname(plugin));
-  const entryFile = files[0]?.path ?? '';
-  return { plugin, skill: join(plugin, dirname(entryFile)), remove: () => removeFolder(plugin) };
+  const entryFile = `${folder}/${files[0]?.path}`;
+  const name = `${TEMPORARY_PLUGIN}:${basename(dirname(entryFile))}`;
+  return { name, entryFile, plugin, remove: () => removeFolder(plugin) };
 }

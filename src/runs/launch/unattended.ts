@@ -1,5 +1,5 @@
 // Stands in for the user in a headless run. It gives the answers that it was given, and allows nothing.
-import { isAnsweredByBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import { hasCondition, isAnsweredByBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { isSameQuestion } from '../../engine/questions.ts';
 import type { RunRecord } from '../../engine/state.ts';
 import { shellWord } from '../../export/markdown/escape.ts';
@@ -13,7 +13,7 @@ import type { Question } from './types.ts';
 /** The answers for each step that asks, by its id. */
 export type Answers = Map<string, string[]>;
 
-const HOW_TO_ALLOW = "Add it to the workflow's allowed tools, or allow it with --agent-arg.";
+const HOW_TO_ALLOW = "Allow it in the workflow's settings for Claude Code, or with --agent-arg.";
 
 const questionSteps = ({ steps }: RunPlan): RunStep[] => steps.filter(({ question }) => question !== undefined);
 
@@ -37,6 +37,16 @@ function missingAnswer(step: RunStep): string {
   return `The step ${step.word} has no answer to "${step.question}". Give --answer ${shellWord(step.word)}=LABEL${labels}.`;
 }
 
+/** An agent that cannot ask gets the answers with its prompt. */
+export function answersInWords(plan: RunPlan, answers: Answers): string {
+  const lines = questionSteps(plan).flatMap(({ id, word }) => {
+    const labels = answers.get(id);
+    return labels ? `The user's answer at the step ${word}: ${labels.join(', ')}` : [];
+  });
+  const rule = 'Nobody is there to ask. Never answer a question yourself: if you have no answer to one, end your turn.';
+  return [rule, ...lines].join('\n');
+}
+
 export class Unattended {
   readonly #launch: AgentLaunch;
   readonly #plan: RunPlan;
@@ -57,7 +67,7 @@ export class Unattended {
     else if (event.type === 'turnEnded') this.#handleTurnEnd(event.error !== undefined);
     else if (event.type === 'refused' && this.#liveRun()) {
       this.#fail(`The agent's settings refused ${conversation.describeCall(event.callId)}. ${HOW_TO_ALLOW}`);
-    }
+    } else if (!this.#launch.takesReplies) this.#failAtOpenQuestion();
   }
 
   #liveRun(): RunRecord | undefined {
@@ -92,6 +102,15 @@ export class Unattended {
     const byWords = due.filter((step) => isSameQuestion(step.question ?? '', question));
     const matches = byWords.length > 0 ? byWords : due.filter(hasSameOptions);
     return matches.length === 1 ? matches[0] : undefined;
+  }
+
+  /** An agent that cannot ask is stopped before it can make up an answer. */
+  #failAtOpenQuestion(): void {
+    const { current = [] } = this.#liveRun() ?? {};
+    // The agent may yet skip a step that has a condition.
+    const certain = questionSteps(this.#plan).filter((one) => !hasCondition(one));
+    const step = certain.find(({ id }) => current.includes(id) && !this.#answers.has(id));
+    if (step) this.#fail(missingAnswer(step));
   }
 
   #handlePrompt(prompt: AgentPrompt): void {
@@ -135,6 +154,7 @@ export class Unattended {
     }
     const labels = this.#takeAnswer(step);
     this.#repliedAt = position;
+    if (labels && !this.#launch.takesReplies) return;
     if (labels) this.#launch.reply(`My answer to "${step.question}" is: ${labels.join(', ')}`);
     else this.#fail(missingAnswer(step));
   }

@@ -9,6 +9,7 @@ export const claude: Agent = {
   title: 'Claude Code',
   target: 'claude-skill',
   showsAnswers: true,
+  loadProgram: () => import('./launch.ts'),
   readEvent,
   writeAnswer,
   startFolder,

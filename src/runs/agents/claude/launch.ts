@@ -8,13 +8,19 @@ import { foldersAbove, readOwnJson, readSettings } from '../../../project/claude
 import { isServerTrusted } from '../../../project/trust.ts';
 import { sharedRoot } from '../../../project/worktrees.ts';
 import { listOf, recordOf } from '../../../workflow/values.ts';
-import type { AgentPrompt, AgentStart, JsonObject, Launcher, StreamEvent } from '../../launch/launcher.ts';
+import {
+  type AgentProgram,
+  type AgentPrompt,
+  type AgentStart,
+  type JsonObject,
+  type StreamEvent,
+  sessionFlags,
+} from '../../launch/launcher.ts';
 import { outputOf } from '../../launch/process.ts';
 import type { LaunchProblem, PromptAnswer, Question } from '../../launch/types.ts';
 
 const STREAM_FLAGS = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
 
-const sessionFlags = ({ session }: AgentStart): string[] => (session ? ['--session-id', session] : []);
 const optionalText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
 /** With `--print`, Claude Code would start every server in `.mcp.json` without asking. */
@@ -153,16 +159,13 @@ async function findBlockers(root: string, mode: 'editor' | 'headless'): Promise<
   return [{ code: 'AGENT_NOT_SIGNED_IN', message }];
 }
 
-export const claudeLauncher: Launcher = {
-  title: 'Claude Code',
-  program: 'claude',
-  // A skill would hide the command that the workflow was opened from.
-  targetFor: ({ opened }) => (opened?.target === 'claude-command' ? 'claude-command' : 'claude-skill'),
+export const program: AgentProgram = {
+  command: 'claude',
   invocation: (name) => `/${name}`,
   // Some of its options take any number of values, so the prompt comes before them.
   terminalArguments: (start) => [...sessionFlags(start), start.prompt, ...start.args],
   pipedArguments,
-  readEvents,
+  eventReader: () => readEvents,
   messages: {
     user: (content) => ({ type: 'user', message: { role: 'user', content } }),
     answer: (prompt, answer) => ({

@@ -30,6 +30,7 @@ export const codex: Agent = {
   id: 'codex',
   title: 'Codex',
   target: 'agent-skill',
+  loadProgram: () => import('./launch.ts'),
   readEvent,
   writeAnswer,
   startFolder: () => process.cwd(),

@@ -26,6 +26,7 @@ export const copilot: Agent = {
   target: 'agent-skill',
   readsClaudeSkills: true,
   maxRefusals: 8,
+  loadProgram: () => import('./launch.ts'),
   readEvent,
   writeAnswer,
   startFolder: () => process.env.COPILOT_PROJECT_DIR ?? process.cwd(),

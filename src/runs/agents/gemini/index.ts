@@ -35,6 +35,7 @@ export const gemini: Agent = {
   id: 'gemini',
   title: 'Gemini CLI',
   target: 'agent-skill',
+  loadProgram: () => import('./launch.ts'),
   readEvent,
   writeAnswer,
   startFolder: () => process.env.GEMINI_PROJECT_DIR ?? process.cwd(),
