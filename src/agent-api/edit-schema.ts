@@ -43,7 +43,7 @@ const onlyIf = z
   .nullable()
   .optional()
   .describe(
-    "Otherwise the step is skipped, and its result is empty; null for always. Any rule may test {{steps.NAME.outcome}} (succeeded, failed or skipped), a multiSelect question's list .chosen, and a forEach's lists .failedItems and .succeededItems",
+    "Otherwise the step is skipped, and its result is empty; null for always. Any rule, also of a branch, may be such a list, and may test {{steps.NAME.outcome}} (succeeded, failed or skipped), a multiSelect question's list .chosen, and a forEach's lists .failedItems and .succeededItems",
   )
   .meta({ id: 'onlyIf' });
 

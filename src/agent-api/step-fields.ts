@@ -57,7 +57,6 @@ export function describeKinds(): string {
     'A required shell step runs again before a run completes if files have changed. Set recheck: false on an action such as a deploy.',
     'An end with outcome "failure" fails the run, with its message as the reason.',
     'Wire a forEach body from its port "each" back to it; there it has the fields item and index. A parallel body is one subAgent or subAgentFlow.',
-    'A rule may also be {all: [rule, …]} or {any: [rule, …]}, without nesting.',
     'Each branch or option is a port. It keeps its wires while it keeps its label or id.',
     'Several wires from one port run in parallel. A wire to an earlier step is a loop.',
     "A workflow step takes a file's name without .json. Its fields are that file's results.",

@@ -1,19 +1,28 @@
 import { validate } from 'virtual:workflow-validator';
+import type { ErrorObject } from 'ajv';
 import type { Workflow } from './document.ts';
 import { UserError } from './errors.ts';
 
 /** Checks a value against `schemas/workflow.schema.json`. */
 export function assertWorkflow(value: unknown): asserts value is Workflow {
   if (validate(value)) return;
-  const [first] = validate.errors ?? [];
-  const choices: unknown = first?.params.allowedValues ?? first?.params.allowedValue;
-  const choiceList = choices === undefined ? '' : ` (${JSON.stringify(choices)})`;
-  const isModeMismatch = first?.schemaPath.includes('/dependencies/');
-  const cause = isModeMismatch
-    ? 'does not match the config beside it, which belongs to another mode'
-    : `${first?.message}${choiceList}`;
+  const errors = validate.errors ?? [];
+  // A value with two forms first gets an error for the form that it does not have, which would mislead.
+  const first = errors.find(({ params }) => params.passingSchemas) ?? errors[0];
+  const cause = first && causeOf(first);
   throw new UserError(
     'invalid',
     `The workflow does not fit the format: ${first?.instancePath || 'the top level'} ${cause}. Correct that field.`,
   );
+}
+
+function causeOf({ keyword, message, params, schemaPath }: ErrorObject): string {
+  if (schemaPath.includes('/dependencies/'))
+    return 'does not match the config beside it, which belongs to another mode';
+  // Only a rule and an `onlyIf` have several forms.
+  if (keyword === 'oneOf') {
+    return 'must have exactly one form: {rule} or {condition} for an onlyIf, and {value, is}, {all} or {any} for a rule';
+  }
+  const choices: unknown = params.allowedValues ?? params.allowedValue;
+  return choices === undefined ? `${message}` : `${message} (${JSON.stringify(choices)})`;
 }

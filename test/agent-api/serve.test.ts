@@ -52,6 +52,16 @@ it('marks each tool as reading or writing, and describes every kind briefly', as
   expect(kinds.length / KIND_NAMES.length).toBeLessThan(188);
 });
 
+it('makes a step optional and always run again, and refuses that for a decision', async () => {
+  const onlyIf = { rule: { any: ['a', 'b'].map((to) => ({ value: '{{inputs.mode}}', is: 'equals', to })) } };
+  await edit({ op: 'add', kind: 'prompt', name: 'extra', data: { prompt: 'More.' }, onlyIf, after: 'start' });
+  const { steps } = await agent.call('read_workflow', { file: FILE });
+  expect(steps.find(({ name }) => name === 'extra').onlyIf).toEqual(onlyIf);
+  await edit({ op: 'change', step: 'extra', onlyIf: null });
+  expect(saved().nodes.some((node) => 'onlyIf' in node)).toBe(false);
+  await expect(edit({ op: 'add', kind: 'ifElse', name: 'choose', onlyIf })).rejects.toThrow('cannot be skipped');
+});
+
 it('builds commands, fields, rules, a for-each and failure paths, and renames what they use', async () => {
   project.write('docs/style.md', 'Short names.');
   const { file, revision } = await agent.call('create_workflow', { name: 'gate' });

@@ -169,7 +169,8 @@ function transitionsIn(entry) {
       expect(entry).toContain('Do the steps in order, unless one says where to go.');
       return `${name}.output>${names[index + 1]}`;
     }
-    const lines = last.type === 'list' ? last.children.map(plainText) : plainText(last).split(/ (?=If it fails)/);
+    const spelledOut = plainText(last).replace(/^Next, also if it fails: (.*)/, 'Next: $1 If it fails: $1');
+    const lines = last.type === 'list' ? last.children.map(plainText) : spelledOut.split(/ (?=If it fails)/);
     return lines.flatMap((line) => {
       const port = PORT_WORDS.find(([, words]) => words.test(line))?.[0] ?? /"(\w)"/.exec(line)?.[1];
       const targets = line.split('→').at(-1).replace(LIMIT_AHEAD, '');

@@ -49,6 +49,13 @@ it('checks a rule and a condition, and needs no question mark on the result of a
   expect(codesOf(withOnlyIf('looks', testsLaterStep))).toEqual(['VARIABLE_NOT_RUN']);
 });
 
+it('warns of a number from a step that may be skipped, unless an earlier test guards it', () => {
+  const failed = { value: '{{steps.shots.exitCode}}', is: 'above', to: 0 };
+  const ran = { value: '{{steps.shots.outcome}}', is: 'differs', to: 'skipped' };
+  expect(codesOf(withOnlyIf('sum', { rule: { all: [failed, ran] } }))).toEqual(['RULE_ON_SKIPPED']);
+  expect(codesOf(withOnlyIf('sum', { rule: { all: [ran, failed] } }))).toEqual([]);
+});
+
 it('a check that a policy requires may not be on a step that can be skipped', () => {
   const origin = { plugin: 'safety', hook: 'scan' };
   const checkedAt = (id) =>

@@ -67,6 +67,10 @@ it.each([{ all: [] }, { all: [{ any: [RISKY] }] }, { all: [RISKY], any: [RISKY] 
   expect(() => assertWorkflow(deciding(rule))).toThrow('does not fit the format');
 });
 
+it('says which forms a rule may have', () => {
+  expect(() => assertWorkflow(deciding({ ...RISKY, any: [LARGE] }))).toThrow('{value, is}, {all} or {any}');
+});
+
 it('a field named "any" on a rule of format 1.4.0 gains no meaning', () => {
   const older = { ...deciding({ ...RISKY, any: [LARGE] }), schemaVersion: '1.4.0' };
   expect(ruleIn(readWorkflow(JSON.stringify(older)).workflow)).toEqual({

@@ -191,6 +191,8 @@ function reportNotes(plan: RunPlan, target: Target): StepNotes {
   const parallel = parallelSteps(steps);
   const ends = new Set(steps.filter(({ exits }) => exits.length === 0).map(({ id }) => id));
 
+  const itemFlagOf = (step: RunStep): string => (parallel.has(step.id) ? ' --item NUMBER' : '');
+
   function phraseFor(step: RunStep): string {
     if (step.agentCall) return REPORTS.seenCall;
     // The reply before a question says how to report it, for the rare case that Runsheet does not see the answer.
@@ -205,8 +207,7 @@ function reportNotes(plan: RunPlan, target: Target): StepNotes {
 
   function reportOf(step: RunStep): Block[] {
     if (!needsReport(step) || batched.has(step.id)) return [];
-    const itemFlag = parallel.has(step.id) ? ' --item NUMBER' : '';
-    const words = code(`${step.word}${itemFlag}${outputFlag(step)}`);
+    const words = code(`${step.word}${itemFlagOf(step)}${outputFlag(step)}`);
     return [paragraph(...say(phraseFor(step), words))];
   }
 
@@ -214,7 +215,7 @@ function reportNotes(plan: RunPlan, target: Target): StepNotes {
     before({ number }) {
       const step = steps[number];
       if (!step || !hasCondition(step)) return [];
-      const skip = code(`${step.word} --skip`);
+      const skip = code(`${step.word}${itemFlagOf(step)} --skip`);
       if (!step.onlyIf?.judgedFirst) return [paragraph(...say(REPORTS.skip, skip))];
       return [paragraph(...say(REPORTS.beginOrSkip, code(`${step.word} --begin`), skip))];
     },

@@ -2,7 +2,7 @@ import { choicesOf, onlyIfOf } from '../node.ts';
 import type { OnlyIf } from '../only-if.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
 import type { References } from '../references.ts';
-import type { ResultField } from '../results.ts';
+import { OUTCOME, type ResultField } from '../results.ts';
 import {
   COMPARABLE,
   COMPARISON_WORDS,
@@ -43,7 +43,24 @@ function checkStepRule(rule: Rule, references: References): Finding | undefined 
 /** Returns the fault of the first comparison that has one. */
 export function checkRule(rule: Rule, references: References): Finding | undefined {
   const faults = partsOf(rule).map((part) => checkComparison(part, references));
-  return faults.find(Boolean);
+  return faults.find(Boolean) ?? checkSkippedNumbers(rule, references);
+}
+
+/** A skipped step leaves empty text, which is no number. A comparison on the step's outcome can guard against that. */
+function checkSkippedNumbers(rule: Rule, { stepOf }: References): Finding | undefined {
+  const guarded = new Set<string>();
+  for (const part of partsOf(rule)) {
+    const comparesNumbers = part.is === 'above' || part.is === 'below';
+    for (const variable of textsOfRule(part).flatMap(findVariables)) {
+      const step = stepOf(variable);
+      if (!step || !onlyIfOf(step)) continue;
+      if (variable.field === OUTCOME) guarded.add(step.name);
+      if (comparesNumbers && !guarded.has(step.name)) {
+        return finding('RULE_ON_SKIPPED', { raw: variable.raw, step: step.name });
+      }
+    }
+  }
+  return undefined;
 }
 
 function checkComparison(rule: SingleRule, { fieldOf }: References): Finding | undefined {

@@ -69,6 +69,10 @@ export const VARIABLE_PROBLEMS = {
   'RULE_INCOMPLETE.free': error<Written>(
     ({ raw }) => `A rule cannot look for ${raw}. Use an input or a step's result.`,
   ),
+  RULE_ON_SKIPPED: warning<Written & { step: string }>(
+    ({ raw, step }) =>
+      `${raw} is not a number if "${step}" is skipped, and the run then fails. Add a test before it that {{steps.${step}.outcome}} is "succeeded".`,
+  ),
   RULE_TYPE: error<{ value: string; type: string; comparison: string }>(
     ({ value, type, comparison }) => `${value} is a ${type}, so "${comparison}" does not apply. Choose another test.`,
   ),
