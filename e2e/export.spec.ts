@@ -119,3 +119,15 @@ test('Download gives a skill of several files as an archive, and a user-only ski
   expect(files).toHaveLength(2);
   for (const [path, bytes] of files) expect(strFromU8(bytes)).toBe(project.read(path));
 });
+
+test('a tracked Agent Skill offers to set up the other agents', async ({ page, project }) => {
+  await project.open(hooked([]));
+  await openPanel(page);
+  await panel(page).getByRole('combobox', { name: 'Target' }).selectOption('agent-skill');
+  await expect(preview(page)).toContainText('runsheet step sample start');
+  await button(panel(page), 'Set up Codex').click();
+  await expect(panel(page)).toContainText('approve each of the hooks under /hooks');
+  await expect(button(panel(page), 'Set up Codex')).toBeHidden();
+  expect(project.readJson('.codex/hooks.json').hooks.Stop).toHaveLength(1);
+  await expectAccessible(page);
+});
