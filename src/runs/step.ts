@@ -11,7 +11,7 @@ import { agentOf, processIdOf } from './agents/index.ts';
 import { readNote } from './notes.ts';
 import { readOutputFile } from './output-file.ts';
 import { runFile, workingCopy } from './places.ts';
-import { leaveMessage, readMessages, relayPaths } from './relay.ts';
+import { hasMessages, leaveMessage, readMessages, relayPaths } from './relay.ts';
 import { locateRun, type StepReply, submitCommandOutcome, submitReport } from './report.ts';
 import { parseReport, type StepArguments } from './report-arguments.ts';
 import { runName } from './run-paths.ts';
@@ -22,6 +22,9 @@ import { readValues } from './values.ts';
 
 /** An agent moves a slow command to the background. */
 const SLOW_CALL_SECONDS = 60;
+
+/** Codex shows a hook's text before the command's output. */
+const RELAYED = "Runsheet's answer follows this output, or comes just before it. Do as it says.";
 
 interface Order extends CommandOrder {
   runId: string;
@@ -85,6 +88,13 @@ async function relay(place: RunLocation, plan: RunPlan, report: StepArguments): 
   return runOrder(place, plan, order, deliver, isWaiting);
 }
 
+/** An earlier report that still waits may mean that only some of the agent's hooks run. */
+function unansweredLines({ root, key, folder }: RunLocation): string[] {
+  const agent = agentOf(key);
+  if (!agent || !hasMessages(relayPaths(key, runFile(root, key), folder))) return [];
+  return [`If none comes, tell the user that a hook is not reaching Runsheet. ${agent.hooksRemedy(key.name)}`];
+}
+
 /** The file is read here, with the agent's own rights, and never by a hook. */
 function withOutputRead({ root, folder, key }: RunLocation, { outputFile, ...report }: StepArguments): StepArguments {
   if (outputFile === undefined) return report;
@@ -100,8 +110,9 @@ export async function reportStep(folder: string, typedRun: string, typed: StepAr
   const place = locateRun(folder, name, typed.skill);
   const report = withOutputRead(place, typed);
   const plan = readPlan(place, place.key.name);
-  if (mustRelay(place, plan) && (await relay(place, plan, report))) {
-    return { outcomes: [], lines: ["Runsheet's answer follows this output. Do as it says."], hasFailed: false };
+  if (mustRelay(place, plan)) {
+    const lines = [RELAYED, ...unansweredLines(place)];
+    if (await relay(place, plan, report)) return { outcomes: [], lines, hasFailed: false };
   }
   let reply = await submitReport(folder, name, report);
   const earlier: string[] = [];

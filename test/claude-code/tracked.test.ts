@@ -1,7 +1,7 @@
 // The main tracked cases in a real Claude Code. They run only with RUNSHEET_CLAUDE; see CONTRIBUTING.md.
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { echoHook, install, latestRun, outcomesOf, realServers } from '../runs/support.ts';
+import { echoHook, historyOf, install, latestRun, outcomesOf, realServers } from '../runs/support.ts';
 import { command, withWire } from '../support/audit.ts';
 import { reviewBlock, shipping } from '../support/calls.ts';
 import { workflowOf } from '../support/workflows.ts';
@@ -36,6 +36,14 @@ describe.runIf(CLAUDE)('in Claude Code', () => {
     expect(received[2]).toContain('Whole log: ');
     expect(received[3]).toContain('.log:in the middle');
     expect((await latestRun(project)).steps[1]).toMatchObject({ nodeId: 'look', reportedWith: 'work' });
+  });
+
+  it('a report needs no session id', async () => {
+    const project = await gatedProject();
+    project.write('fixed', '');
+    await play(project, [bash('runsheet step sample start'), 'Finished.', bash('runsheet step sample work')]);
+    const history = await historyOf(project);
+    expect(history.map(({ status, unwatched }) => [status, unwatched])).toEqual([['completed', undefined]]);
   });
 
   it('a fix that breaks an earlier check fails the run', async () => {

@@ -70,7 +70,7 @@ describe.each(Object.keys(REAL_AGENTS))('%s', (id) => {
     expect((await latestRun(project)).status).toBe('interrupted');
   });
 
-  test('works on without Runsheet', async () => {
+  test('can use its tools where Runsheet is not installed', async () => {
     const project = await agentProject(id, gated);
     rmSync(join(project.env.PATH, 'runsheet'));
     await play(id, project, [shell('touch notes')]);

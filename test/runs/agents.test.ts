@@ -176,7 +176,7 @@ describe('in the sandbox of Codex', () => {
     const agent = await started(project, 'codex');
     expect(project.exists('runs.txt')).toBe(false);
     await agent.runStep('count');
-    await agent.report('count');
+    expect(await agent.report('count')).toContain('If none comes, tell the user');
     expect([project.read('runs.txt'), agent.run().steps.at(-1).output.trim()]).toEqual(['x\n', 'true']);
   });
 });

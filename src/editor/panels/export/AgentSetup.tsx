@@ -36,7 +36,7 @@ export function AgentSetup(): ReactNode {
         {agents.map(({ id, title, path, hasHooks, toApprove }) =>
           hasHooks ? (
             <span key={id} className={styles.added} title={`${path} has the hooks. ${toApprove}`}>
-              <Check size={14} aria-hidden /> {title} has them
+              <Check size={14} aria-hidden /> Added for {title}
             </span>
           ) : (
             <Button

@@ -134,7 +134,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
       </FieldRow>
       <Checkbox
         label="Required"
-        hint="Claude Code cannot finish without it, and the run stops if it fails. After an optional hook fails, the run continues."
+        hint="The agent cannot finish without it, and the run stops if it fails. After an optional hook fails, the run continues."
         checked={draft.required}
         onChange={({ target }) => change({ required: target.checked })}
       />

@@ -72,8 +72,8 @@ export default function HooksPanel(): ReactNode {
             </Button>
           }
         >
-          A hook calls an MCP tool when a run starts or ends, or around a step or a tool call. Make it required, and
-          Claude Code cannot finish without it.
+          A hook calls an MCP tool when a run starts or ends, or around a step or a tool call. Make it required, and the
+          agent cannot finish without it.
         </EmptyState>
       )}
       {[...groups].map(([key, siblings]) => (

@@ -29,7 +29,7 @@ export function OutdatedExport(): ReactNode {
   return (
     <Callout tone="warning">
       <div className="stack">
-        <p>The written export is out of date. Claude Code follows it, hooks included, until you export again.</p>
+        <p>The written export is out of date. The agent follows it, hooks included, until you export again.</p>
         <div>
           <Button size="small" onClick={() => showPanel('export')}>
             Open Export
