@@ -2,7 +2,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { AGENTS } from '../../src/runs/agents/index.ts';
+import { AGENTS, agentWithId } from '../../src/runs/agents/index.ts';
 import { moveToNewSession } from '../../src/runs/resume.ts';
 import { command, withWire } from '../support/audit.ts';
 import { createSandbox, realServer } from '../support/sandbox.ts';
@@ -94,7 +94,8 @@ describe('a gate', () => {
     const runId = first.run().id;
     expect(await second.report('start', { resume: runId }).catch(String)).toContain('Only the user can continue');
     await first.send('sessionEnd');
-    const moved = await first.asUser(() => moveToNewSession(project.root, 'sample', runId));
+    const plan = project.readJson('.agents/skills/sample/runsheet-plan.json');
+    const moved = await first.asUser(() => moveToNewSession(project.root, plan, runId));
     expect(await second.report('start', { resume: moved.id })).toContain(`sample.${second.session} fix`);
     expect(await second.stop()).toContain('is not finished');
   });
@@ -165,6 +166,31 @@ describe('a required hook on tool calls', () => {
     const agent = await started(project, id, { hasHooks: false });
     expect(agent.firstReply).toContain('"vet" cannot be checked');
     expect(agent.run().status).toBe('failed');
+  });
+});
+
+describe('recorded events', () => {
+  function read(id, name) {
+    const input = PLAYED_AGENTS[id].events[name];
+    return agentWithId(id).readEvent(input.hook_event_name, input);
+  }
+
+  it.each(WITH_SETUP)('give the structured result of a call in %s as JSON', (id) => {
+    expect(JSON.parse(read(id, 'afterStructured').call.asReport.result)).toMatchObject({ humidity: 82 });
+  });
+
+  it.each(['gemini', 'copilot'])('tell a failure in %s from a success', (id) => {
+    const types = ['afterShell', 'afterFailedShell', 'failedCall'].map((name) => read(id, name).type);
+    expect(types).toEqual(['afterTool', 'toolFailed', 'toolFailed']);
+  });
+
+  it.each(WITH_SETUP)('name the file that %s writes', (id) => {
+    expect(read(id, 'beforeWrite').call.input.file_path).toMatch(/n\.md$/);
+  });
+
+  it('give the call of a sub-agent in Copilot CLI to the session that started it', () => {
+    const { parent_agent_id: parent } = PLAYED_AGENTS.copilot.events.subAgentShell;
+    expect(read('copilot', 'subAgentShell')).toMatchObject({ session: parent, isInSubAgent: true });
   });
 });
 
