@@ -10,6 +10,7 @@ import {
   install,
   sessionOf,
 } from '../test/runs/support.ts';
+import { command, withWire } from '../test/support/audit.ts';
 import { decision, step, workflowOf } from '../test/support/workflows.ts';
 import { card } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
@@ -85,6 +86,7 @@ test('a past run is shown when it is chosen, and leaves with the panel', async (
     .getByRole('button', { name: /Completed/ })
     .click();
   await expectProgress(page, 'fix', 'done');
+  await button(panel(page), 'All runs').click();
   await panel(page)
     .getByRole('button', { name: /Cancelled/ })
     .click();
@@ -137,7 +139,7 @@ test('the canvas and the panel tell failed, interrupted and skipped steps apart,
   await claude.walk('start', 'all --output ["a.ts","b.ts","c.ts"]', 'do --failed --reason Locked', 'do');
   await expect(card(page, 'all')).toContainText('Running, 2 of 3');
   await expectProgress(page, 'lint', 'failed');
-  await expect(panel(page)).toContainText(/item 1 of 3.*Locked.*exited with code 1.*2 problems in b\.ts/s);
+  await expect(panel(page)).toContainText(/Item 1 of 3.*Locked.*exited with code 1.*2 problems in b\.ts/s);
   await claude.walk('fix --cancel');
   await expectProgress(page, 'fix', 'interrupted');
   await expectProgress(page, 'end', 'skipped');
@@ -190,4 +192,60 @@ test('steps that were reported together say so', async ({ page, project }) => {
   await expect(progress(page, 'look')).toContainText('Done, with fix');
   await expect(panel(page)).toContainText('reported with "fix"');
   await expect(panel(page)).toContainText('May have begun');
+});
+
+test('a failed run opens on its failure, is retried, and is later drawn on the workflow as it was', async ({
+  page,
+  project,
+}) => {
+  const gate = command('gate', {
+    command: 'echo first line; printf %09000d 0; test -e fixed',
+    required: true,
+    recheck: true,
+  });
+  const nodes = [gate, command('fix', { command: 'true' })];
+  const inputs = [{ name: 'target' }];
+  const looping = workflowOf('start>gate gate>end gate.failure>fix fix>gate', nodes, { inputs });
+  const workflow = withWire(looping, 'fix>gate', { maxIterations: 1 });
+  await install(project, workflow, {});
+  await project.run(['run', '--input', 'target=staging', FILE]);
+  await project.open(workflow);
+  await openPanel(page);
+  await button(panel(page), /Failed/).click();
+
+  await expectProgress(page, 'gate', 'failed');
+  await expect(panel(page).getByText(/has reached its limit/)).toHaveCount(1);
+  await expect(panel(page).getByLabel('Inputs')).toHaveText('Input targetstaging');
+  await expect(panel(page)).toContainText(new RegExp(`runsheet run ${FILE} --resume [\\da-f]{8}`));
+  const attempt = (number) => panel(page).getByRole('listitem', { name: `Attempt ${number}` });
+  await expect(attempt(1).getByText('Output', { exact: true })).toBeHidden();
+  await button(attempt(2), 'Show the whole output').click();
+  await expect(attempt(2)).toContainText('first line');
+  await expectAccessible(page);
+
+  project.write('fixed', '');
+  await button(panel(page), 'Retry').click();
+  await expectProgress(page, 'end', 'done');
+  await expectProgress(page, 'gate', 'done');
+
+  const later = workflowOf('start>gate gate>tell tell>end', [gate, command('tell', { command: 'true' })], { inputs });
+  project.write(FILE, later);
+  await expect(card(page, 'tell')).toBeVisible();
+  await button(panel(page), 'History').click();
+  await expectProgress(page, 'fix', 'done');
+  await expect(card(page, 'tell')).toHaveCount(0);
+  await button(page, 'Back to editing').click();
+  await expect(card(page, 'tell')).toBeVisible();
+  await expect(progress(page, 'tell')).toHaveCount(0);
+
+  await project.run(['trust', FILE]);
+  await project.run(['run', FILE]);
+  await expectProgress(page, 'tell', 'done');
+  await button(panel(page), 'All runs').click();
+  await button(panel(page), 'Summary').click();
+  await expectProgress(page, 'gate', 'reliable');
+  await expect(panel(page).getByRole('row', { name: /^Runs/ })).toHaveText('Runs11');
+  await panel(page).getByLabel('Revision', { exact: true }).selectOption({ index: 1 });
+  await expect(card(page, 'gate')).toContainText('Failed, 2 of 3');
+  await expectAccessible(page);
 });

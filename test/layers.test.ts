@@ -68,7 +68,8 @@ const READ_ONLY = `
   commitsOf cutResult editableEntry ExportFolders filesIn findProject gitFact isCommandTrusted isOnPath listProjectFiles listTrash listWorkflows
   loadRules loadWorkflowFile locateWorkflow maskedSample notAvailable openWorkflow projectPath readAttachments
   readCalled withCalledSteps readHistory readLibrary readScenarioFile resolveInside restoreWithheld resultText runKeyOf runsOfWorkflow
-  scenarioPaths statsOf storedRuns untrustedHooks watchChanges watchScenarios watchWorkflows`.match(/\S+/g);
+  scenarioPaths statsOf storedRuns untrustedHooks watchChanges watchScenarios watchWorkflows
+  measureRuns readRevision readStoredRuns readWholeOutput summarize summarizeHistory`.match(/\S+/g);
 
 /** The protocols that an entry point speaks directly. These keep their own state: runs, connections and sign-ins. */
 const PROTOCOLS = {

@@ -4,7 +4,7 @@ import { OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { currentItem, isWithinItem, resetSteps } from './for-each.ts';
 import { limitAhead, limitReason } from './loops.ts';
 import { exitsOf, type RunCall, type RunReturn, type RunStep } from './plan.ts';
-import { callsAround, catchingCall, endRun, type RunDraft, stepOf } from './run.ts';
+import { callsAround, catchingCall, endRunAt, type RunDraft, stepOf } from './run.ts';
 import type { Task } from './state.ts';
 import { addToHistory, failCallTask, failStep, hooksOn, including, markStepBegun, storeResult } from './steps.ts';
 import { lookupIn, valueOfText } from './variables.ts';
@@ -57,7 +57,7 @@ function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall):
   const reason = `The required command "${command.title}" failed, and has not passed since.`;
   const catcher = call.failure?.to.length ? call : catchingCall(run.plan, call.id);
   if (catcher) return [failCallTask(catcher, reason)];
-  endRun(run, 'failed', reason);
+  endRunAt(run, command.id, reason);
   // A resumed run repeats only the command, or the for-each around it, because other steps may be actions.
   const forEach = run.plan.steps.find((one) => body.includes(one.id) && one.forEach?.body.includes(command.id));
   return [{ do: 'begin', nodeId: (forEach ?? command).id }];

@@ -20,7 +20,7 @@ import {
   resetRepeats,
 } from './rechecks.ts';
 import { parseResult } from './results.ts';
-import { canContinueAfterFailure, endRun, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { canContinueAfterFailure, endRunAt, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Pass, Task } from './state.ts';
 import { addToHistory, failRunAt, failStep, finishStep, markStepCurrent, type StepResult } from './steps.ts';
 import { fillText, lookupIn } from './variables.ts';
@@ -194,7 +194,7 @@ export function failIfRequiredCommandFailed(run: RunDraft): Task[] | undefined {
   const isResumable = !tasks.includes(undefined);
   const title = stepOf(run.plan, first.step)?.title;
   const onItem = first.item ? ` on item ${first.item}` : '';
-  endRun(run, 'failed', `The required command "${title}" failed${onItem}, and has not passed since.`, isResumable);
+  endRunAt(run, first.step, `The required command "${title}" failed${onItem}, and has not passed since.`, isResumable);
   return tasks.filter((task) => task !== undefined);
 }
 

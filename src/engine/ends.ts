@@ -1,7 +1,7 @@
 // An end that fails the run, and the way back from it when the run is resumed.
 import { type Bookmark, bookmarkAt, restoreBookmark } from './bookmarks.ts';
 import type { RunExit, RunStep } from './plan.ts';
-import { enclosingRound, endRun, type RunDraft, stepOf } from './run.ts';
+import { enclosingRound, endRunAt, type RunDraft, stepOf } from './run.ts';
 import type { Task } from './state.ts';
 import { fillText, lookupIn } from './variables.ts';
 
@@ -42,10 +42,10 @@ export function reasonAtEnd(run: RunDraft, end: RunStep, message: string): strin
 export function failAtEnd(run: RunDraft, end: RunStep, reason: string): Task[] {
   const { progress } = run;
   const decision = progress.decidedBy?.[end.id];
-  if (decision === undefined) return endRun(run, 'failed', reason, false);
+  if (decision === undefined) return endRunAt(run, end.id, reason, false);
   const bookmark = run.values[bookmarkName(decision)] as Bookmark | undefined;
   if (bookmark) restoreBookmark(run, bookmark);
   progress.arrivals = [...progress.arrivals, { from: end.id, to: decision }];
-  endRun(run, 'failed', reason);
+  endRunAt(run, end.id, reason);
   return [{ do: 'advance' }];
 }

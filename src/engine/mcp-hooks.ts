@@ -8,7 +8,7 @@ import type { RunMcpHook } from './plan.ts';
 import { evaluateRule } from './rules.ts';
 import {
   enclosingRound,
-  endRun,
+  endRunAt,
   executionOf,
   itemPosition,
   mcpHookOf,
@@ -177,6 +177,8 @@ export function finishHook(
   const halts = status === 'failed' && execution.required;
   Object.assign(queue, { tasks: halts ? queue.tasks : queue.tasks.slice(1), execution: undefined, calls: [] });
   if (!halts) return;
-  endRun(run, 'failed', `The required hook "${execution.name}" failed. ${execution.error}`);
+  const [task] = queue.tasks;
+  const stepId = task?.do === 'hook' ? task.nodeId : undefined;
+  endRunAt(run, stepId, `The required hook "${execution.name}" failed. ${execution.error}`);
   run.progress.halted = true;
 }

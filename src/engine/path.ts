@@ -10,7 +10,7 @@ import { checkOnlyIf, tasksToBegin } from './only-if.ts';
 import { exitsOf, isDecidedByRules, loopKey, type RunExit, type RunStep } from './plan.ts';
 import { failIfUndecidedIsStale, resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
-import { callsAround, catchingCall, enclosingRound, endRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
+import { callsAround, catchingCall, enclosingRound, endRunAt, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { HookTask, Task } from './state.ts';
 import { completeStep, failCallTask, failRunAt, finishStep, hooksOn, including, markStepCurrent } from './steps.ts';
 import { lookupIn } from './variables.ts';
@@ -91,7 +91,7 @@ function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): bool
   const limit = limitAhead(run, step, exit);
   if (limit) {
     progress.spent = loopKey(limit.target);
-    endRun(run, 'failed', limitReason(limit));
+    endRunAt(run, step.id, limitReason(limit));
     return false;
   }
   const targets = targetsOf(run, exit);
@@ -99,7 +99,7 @@ function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): bool
     progress.unattended = (progress.unattended ?? 0) + 1;
     if (progress.unattended > MAX_UNATTENDED_ROUNDS) {
       const rounds = `${MAX_UNATTENDED_ROUNDS} times without a step for the agent`;
-      endRun(run, 'failed', `The loop from "${step.title}" has repeated ${rounds}. Give it a limit or an exit.`);
+      endRunAt(run, step.id, `The loop from "${step.title}" has repeated ${rounds}. Give it a limit or an exit.`);
       return false;
     }
   }

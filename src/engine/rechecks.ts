@@ -4,7 +4,7 @@ import { type Bookmark, bookmarkAt } from './bookmarks.ts';
 import { currentItem } from './for-each.ts';
 import { resultNamesOf } from './outcomes.ts';
 import { isUndecided, type RunStep } from './plan.ts';
-import { endRun, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { endRunAt, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Pass, RunState, Task } from './state.ts';
 import { finishStep } from './steps.ts';
 
@@ -109,7 +109,7 @@ export function describeCheck({ plan }: PlannedRun, { step, called }: Pass): str
 export function failIfOutOfRepeats(run: RunDraft, pass: Pass): Task[] | undefined {
   if ((pass.repeats ?? 0) < MAX_REPEATS) return undefined;
   const cause = `${describeCheck(run, pass)} and another check change files on every run, so they cannot both pass on the final files.`;
-  endRun(run, 'failed', `${cause} Have git ignore what they write, or have them write it outside the project.`);
+  endRunAt(run, pass.step, `${cause} Have git ignore what they write, or have them write it outside the project.`);
   return [{ do: 'advance' }];
 }
 
@@ -119,7 +119,7 @@ export function failIfUndecidedIsStale(run: RunDraft): Task[] | undefined {
   if (!stale) return undefined;
   const cause = `Files have changed since ${describeCheck(run, stale)} passed, and it was not run again, because it may be an action such as a deploy.`;
   const remedy = 'Set "recheck" on that step, to true for a check or false for an action, and export its workflow.';
-  endRun(run, 'failed', `${cause} ${remedy}`);
+  endRunAt(run, stale.step, `${cause} ${remedy}`);
   return [{ do: 'advance' }];
 }
 

@@ -16,6 +16,7 @@ import {
   currentSteps,
   enclosingRound,
   endRun,
+  endRunAt,
   mcpHookOf,
   type PlannedRun,
   type RunDraft,
@@ -126,7 +127,7 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
   const entry = lastEntryOf(run, step);
   if (!isLive(run.record)) return [];
   if (entry?.failed && !rerun.mayFail) {
-    return endRun(run, 'failed', `"${step.title}" failed when it was run again. ${entry.reason}`);
+    return endRunAt(run, step.id, `"${step.title}" failed when it was run again. ${entry.reason}`);
   }
   run.progress.rerun = undefined;
   return [{ type: 'drain' }];
@@ -160,6 +161,7 @@ export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[
   Object.assign(record, {
     status: 'running',
     reason: undefined,
+    failedAt: undefined,
     resumed: [...(record.resumed ?? []).slice(-(MAX_LISTED_RESUMES - 1)), resumed],
   });
   storeInputs(run, corrections?.inputs);

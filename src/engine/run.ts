@@ -213,3 +213,9 @@ export function endRun(run: RunDraft, status: RunStatus, reason?: string, resuma
   }
   return [];
 }
+
+/** Fails the run, and records the step that was the cause. */
+export function endRunAt(run: RunDraft, stepId: string | undefined, reason: string, resumable = true): [] {
+  run.record.failedAt = stepId;
+  return endRun(run, 'failed', reason, resumable);
+}

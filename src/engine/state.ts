@@ -70,6 +70,8 @@ const StepReport = Type.Object({
   reason: OptionalText,
   /** For a command, this is the end of what it printed. */
   output: OptionalText,
+  /** The command printed more than `output`, and all of it is in a file beside the run. */
+  isCut: OptionalFlag,
   exitCode: OptionalNumber,
   /** The call of a direct step. */
   call: Type.Optional(
@@ -100,6 +102,14 @@ export const RunRecordSchema = Type.Object({
   /** `waiting`: the agent has ended its turn. `interrupted`: its session ended, or started the workflow again. */
   status: oneOf(['running', 'waiting', 'completed', 'failed', 'cancelled', 'interrupted']),
   reason: OptionalText,
+  /** The id of the step at which a failed run stopped, if one step was the cause. */
+  failedAt: OptionalText,
+  /** Identifies the workflow as it was. Absent if the run followed an export that was out of date. */
+  revision: OptionalText,
+  /** The revisions that it ran on before it was resumed on a changed workflow. */
+  earlierRevisions: Type.Optional(Type.Array(Type.Object({ revision: OptionalText, until: Time }))),
+  /** The model that the agent began the run with, if its transcript says so. */
+  model: OptionalText,
   startedAt: Time,
   updatedAt: Time,
   inputs: Type.Optional(Type.Record(Type.String(), Type.Unknown())),
@@ -256,6 +266,10 @@ export const ProgressSchema = Type.Object({
   unattended: OptionalNumber,
   /** The run has ended, but has kept what it needs to be resumed. */
   resumable: OptionalFlag,
+  /** The agent's sessions that the run has been in. `hasOwnPlan`: the plan was made for that session alone. */
+  sessions: Type.Optional(
+    Type.Array(Type.Object({ id: Type.String(), leftAt: Type.Optional(Time), hasOwnPlan: OptionalFlag })),
+  ),
   /** The key of the loop whose limit failed the run. */
   spent: OptionalText,
 });

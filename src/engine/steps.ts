@@ -3,7 +3,7 @@ import type { Outcome } from '../workflow/results.ts';
 import { attemptOf } from './loops.ts';
 import { storeOutcome } from './outcomes.ts';
 import type { RunExit, RunStep } from './plan.ts';
-import { canContinueAfterFailure, catchingCall, enclosingRound, endRun, itemPosition, type RunDraft } from './run.ts';
+import { canContinueAfterFailure, catchingCall, enclosingRound, endRunAt, itemPosition, type RunDraft } from './run.ts';
 import type { StepReport, Task } from './state.ts';
 
 /** How a step ended, as the agent reported it or as Runsheet saw it. */
@@ -129,7 +129,7 @@ export function failStep(run: RunDraft, step: RunStep, result: StepResult): Task
 /** Fails the run at this step. Returns the task with which a resumed run starts the step again. */
 export function failRunAt(run: RunDraft, step: RunStep, result: StepResult): Task[] {
   addToHistory(run, step, result, true);
-  endRun(run, 'failed', lastFailureOf(run, step));
+  endRunAt(run, step.id, lastFailureOf(run, step));
   return [{ do: 'begin', nodeId: step.id }];
 }
 

@@ -75,7 +75,8 @@ export function promptFor(launcher: Launcher, exported: RunExport, request: Star
 
 export async function startWithoutAgent(root: string, plan: RunPlan, request: StartRequest): Promise<RunStart> {
   const resumed = await resumeIfAsked(root, plan, request);
-  return { file: projectPath(root, request.file), inputs: request.inputs, session: resumed?.session };
+  const { workflow, file, inputs } = request;
+  return { workflow, file: projectPath(root, file), inputs, session: resumed?.session };
 }
 
 interface AgentSetUp {
@@ -100,7 +101,7 @@ export async function launchAgent(
   const runExport = await exported();
   const skill = join(root, dirname(runExport.entryFile));
   const place = { root, skill, folder: root, key: { name, session }, plan: readPlan({ root, skill }, name) };
-  const run = await openRun(place, projectPath(root, request.file), request.inputs);
+  const run = await openRun(place, projectPath(root, request.file), request);
 
   // A run that stopped before its first report has not told any agent of its inputs.
   const inputs = hasStarted(run) ? request.inputs : storedInputs(run);

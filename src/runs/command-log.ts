@@ -1,11 +1,12 @@
 // A failed command's reply shows the start and the end of what it printed. The whole of it goes into a file in the
 // agent's working copy, which the agent can read with no prompt and from inside its sandbox.
-import { mkdirSync, readdirSync, rmSync } from 'node:fs';
+import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandOutcome } from '../engine/events.ts';
-import { resolveInside, statsOf } from '../project/paths.ts';
+import { resolveInside } from '../project/paths.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import { messageOf } from '../workflow/errors.ts';
+import { keepNewest } from './keep-newest.ts';
 import { RUNS_FOLDER } from './run-paths.ts';
 import { type OpenRun, prepareRunsFolder } from './store.ts';
 
@@ -29,21 +30,13 @@ function fenced(text: string): string[] {
   return [fence, text, fence];
 }
 
-function removeOldLogs(folder: string): void {
-  const logs = readdirSync(folder)
-    .filter((name) => name.endsWith('.log'))
-    .map((name) => ({ path: join(folder, name), changedAt: statsOf(join(folder, name))?.mtimeMs ?? 0 }))
-    .sort((a, b) => b.changedAt - a.changedAt);
-  for (const { path } of logs.slice(MAX_LOGS - 1)) rmSync(path, { force: true });
-}
-
 /** Returns the sentence that tells the agent where the log is. */
 function saveLog({ folder, record }: OpenRun, number: number, log: string): string {
   try {
     prepareRunsFolder(resolveInside(folder, RUNS_FOLDER));
     const logs = resolveInside(folder, `${RUNS_FOLDER}/logs`);
     mkdirSync(logs, { recursive: true });
-    removeOldLogs(logs);
+    keepNewest(logs, MAX_LOGS - 1);
     const path = join(logs, `${record.id.replace(/\W/g, '')}-${number}.log`);
     replaceFile(path, `${log}\n`, 0o600);
     return `Whole log: ${path}`;

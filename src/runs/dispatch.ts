@@ -1,5 +1,5 @@
 import type { RunEvent } from '../engine/events.ts';
-import { type CallEffect, type DirectCallEffect, type Environment, isCallEffect } from '../engine/run.ts';
+import { type CallEffect, type DirectCallEffect, type Environment, hasStarted, isCallEffect } from '../engine/run.ts';
 import { type TransitionResult, transition } from '../engine/transition.ts';
 import { gitFact } from '../project/git.ts';
 import { mayBacktrack, type NameMatcher } from '../workflow/tool-patterns.ts';
@@ -7,13 +7,19 @@ import { digestOfFiles, mayHaveCaller, trackedSkill } from './observed.ts';
 import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
 import type { ToolCaller } from './tool-caller.ts';
+import { transcriptOf } from './transcripts.ts';
+import { keepWholeOutput } from './whole-output.ts';
 
 /**
  * Gives the engine an event, and makes the calls that it asks for. Those calls share a connection to each server.
  * `beforeCall` lets the caller show progress between them.
  */
 export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () => void): Promise<void> {
+  if (beginsWork(run, event)) await (await import('./origin.ts')).recordOrigin(run);
+  if (event.type === 'report') run.record.model ??= (await transcriptOf(run.key.session))?.model;
+  const since = run.record.steps.at(-1)?.number ?? 0;
   let call = await applyEvent(run, event);
+  if (event.type === 'commandEnded') keepWholeOutput(run, since, event.outcome);
   if (!call) return;
   // Most events need no call, and the MCP client is slow to load.
   const { ToolCaller } = await import('./tool-caller.ts');
@@ -32,6 +38,9 @@ export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () =>
     await caller.close();
   }
 }
+
+const beginsWork = (run: OpenRun, { type }: RunEvent): boolean =>
+  type === 'resume' || (type === 'report' && !hasStarted(run));
 
 /** Returns the call that the engine now waits for, if any. */
 async function applyEvent(run: OpenRun, event: RunEvent): Promise<CallEffect | DirectCallEffect | undefined> {

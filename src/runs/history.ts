@@ -33,21 +33,23 @@ export function recordForDisplay({ record, runner, isSessionOver }: StoredRun): 
   return isSilent ? closedRecord(record, 'interrupted', `There has been no activity for ${hours} hours.`) : record;
 }
 
-/** Returns all runs, the newest first. A damaged file is skipped. */
-export function readHistory(root: string): RunRecord[] {
-  return storedRuns(root)
-    .flatMap(({ path }) => readRun(path) ?? [])
-    .map(recordForDisplay)
-    .sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
+/** A damaged file is skipped. */
+export const readStoredRuns = (root: string): StoredRun[] =>
+  storedRuns(root).flatMap(({ path }) => readRun(path) ?? []);
+
+/** Returns all runs, the newest first. */
+export function readHistory(root: string, stored = readStoredRuns(root)): RunRecord[] {
+  return stored.map(recordForDisplay).sort((a, b) => Date.parse(b.startedAt) - Date.parse(a.startedAt));
 }
 
 /** The runs of the workflow in `file`, also from before a rename. The newest come first. */
 export function runsOfWorkflow(
   root: string,
   { file, id, name }: { file: string; id: string; name: string },
+  stored?: StoredRun[],
 ): RunRecord[] {
   let ownsOldRuns: boolean | undefined;
-  return readHistory(root).filter(({ workflow, startedAt }) => {
+  return readHistory(root, stored).filter(({ workflow, startedAt }) => {
     if (workflow.file !== undefined) return currentFileOf(root, workflow.file, Date.parse(startedAt)) === file;
     if (workflow.isExternal || workflow.id !== id || workflow.name !== name) return false;
     ownsOldRuns ??= workflowFileOfOldRun(root, name) === file;

@@ -2,7 +2,7 @@
 import { basename, dirname, join, resolve } from 'node:path';
 import { exportNameOf } from '../export/file-names.ts';
 import { slugOf } from '../export/slug.ts';
-import { PLUGIN_FILES, TRACKED_FOLDER } from '../export/targets.ts';
+import { type ExportTarget, PLUGIN_FILES, TRACKED_FOLDER } from '../export/targets.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
 import { ExportFolders } from '../project/exports/folders.ts';
 import { readIfPresent, readRecords } from '../project/exports/records.ts';
@@ -11,7 +11,8 @@ import { UserError } from '../workflow/errors.ts';
 import { recordOf } from '../workflow/values.ts';
 import { planInSkill } from './run-paths.ts';
 
-interface TrackedExport {
+export interface TrackedExport {
+  target: ExportTarget;
   /** The workflow's present file, from the project's root. */
   file: string;
   /** The folder that it was exported under. */
@@ -38,7 +39,7 @@ function isExportedAs(path: string, name: string): boolean {
 }
 
 /** The project's exports that run under that name, wherever they were written. */
-function trackedExportsNamed(root: string, name: string): TrackedExport[] {
+export function trackedExportsNamed(root: string, name: string): TrackedExport[] {
   const folders = new ExportFolders(root);
   const found: TrackedExport[] = [];
   for (const out of folders.all()) {
@@ -46,7 +47,7 @@ function trackedExportsNamed(root: string, name: string): TrackedExport[] {
       const plan = Object.keys(record.files).find((file) => isPlanNamed(file, name));
       // In the user's folder, only a `claude-user` record names its workflow in full.
       if (!plan || (out === userFolder() && record.target !== 'claude-user')) continue;
-      const place = { out, plan: resolve(out, plan) };
+      const place = { out, target: record.target, plan: resolve(out, plan) };
       const records = folders.recordsIn(out);
       if (record.members) {
         // No two workflows of one plugin have the same name.

@@ -7,7 +7,7 @@ import { findSecretsInJson, mapTexts } from '../secrets/json.ts';
 import { masker, type Secret, secretsInText, secretsInValues } from '../secrets/mask.ts';
 import { isSecretName } from '../secrets/names.ts';
 
-const MAX_TEXT = 2000;
+export const MAX_TEXT = 2000;
 const MAX_SEARCHED = 200_000;
 
 function cut(text: string, fullLength: number): string {

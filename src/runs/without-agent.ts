@@ -5,13 +5,16 @@ import { dueCommands } from '../engine/commands.ts';
 import type { RunEvent } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import type { RunRecord } from '../engine/state.ts';
+import type { Workflow } from '../workflow/document.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';
+import { recordLaunch } from './origin.ts';
 import { interrupt, withSession } from './session.ts';
 import { runCommand } from './shell.ts';
 import { saveRun } from './store.ts';
 
 export interface RunStart {
+  workflow: Workflow;
   /** The workflow's file, from the project's root. */
   file: string;
   inputs?: ReadonlyMap<string, string>;
@@ -25,13 +28,14 @@ export interface RunStart {
 export function runWithoutAgent(
   root: string,
   plan: RunPlan,
-  { file, inputs, session = randomUUID(), signal }: RunStart,
+  { workflow, file, inputs, session = randomUUID(), signal }: RunStart,
   onProgress: (record: RunRecord) => void,
 ): Promise<RunRecord> {
   const place = { root, folder: root, key: { name: plan.name, session }, plan };
   return withSession(place, async ({ run: resumed, beginRun }) => {
     const run = resumed ?? (await beginRun());
     run.record.workflow = { ...run.record.workflow, file };
+    recordLaunch(run, workflow);
     run.isMoved = undefined;
     // History shows the run as interrupted if this process is killed.
     run.runner = { pid: process.pid, host: hostname() };

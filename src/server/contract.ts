@@ -17,6 +17,8 @@ export type {
   PromptAnswer,
   Question,
 } from '../runs/launch/types.ts';
+export type { RevisionSummary, StepSummary } from '../runs/summary.ts';
+export type { RunUsage } from '../runs/usage.ts';
 export type { FileVersion } from '../storage/workflows.ts';
 export type { Topic } from './route.ts';
 

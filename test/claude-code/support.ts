@@ -18,7 +18,7 @@ export const call = (name, input) => ({ name, input });
 export const bash = (command) => call('Bash', { command });
 export const report = (words) => bash(`runsheet step sample.${SESSION} ${words}`);
 
-function eventsFor(turn, number) {
+function eventsFor(turn, number, model) {
   const isText = typeof turn === 'string';
   const block = isText
     ? { type: 'text', text: '' }
@@ -26,9 +26,12 @@ function eventsFor(turn, number) {
   const delta = isText
     ? { type: 'text_delta', text: turn }
     : { type: 'input_json_delta', partial_json: JSON.stringify(turn.input) };
-  const usage = { input_tokens: 10, output_tokens: 10 };
+  // Each answer has a power of two, so a sum of tokens shows which answers are in it.
+  const usage = { input_tokens: 10, output_tokens: 10, cache_read_input_tokens: 2 ** number };
   return Object.entries({
-    message_start: { message: { id: `reply_${number}`, type: 'message', role: 'assistant', content: [], usage } },
+    message_start: {
+      message: { id: `reply_${number}`, type: 'message', role: 'assistant', model, content: [], usage },
+    },
     content_block_start: { index: 0, content_block: block },
     content_block_delta: { index: 0, delta },
     content_block_stop: { index: 0 },
@@ -40,7 +43,7 @@ function eventsFor(turn, number) {
 /** `received` gets, for each turn, what was sent to the model since its last one. */
 export async function startModel(script, received) {
   const app = new Hono().post('/v1/messages', async (context) => {
-    const { messages, tools } = await context.req.json();
+    const { messages, tools, model } = await context.req.json();
     // Claude Code also asks for such things as titles, and offers no tools then.
     const isTurn = tools?.length > 0;
     const scripted = (isTurn && script[received.length]) || 'Done.';
@@ -50,7 +53,7 @@ export async function startModel(script, received) {
     if (isTurn)
       received.push(JSON.stringify(messages.slice(messages.findLastIndex(({ role }) => role === 'assistant') + 1)));
     return streamSSE(context, async (stream) => {
-      for (const [type, fields] of eventsFor(turn, received.length)) {
+      for (const [type, fields] of eventsFor(turn, received.length, model)) {
         await stream.writeSSE({ event: type, data: JSON.stringify({ type, ...fields }) });
       }
     });

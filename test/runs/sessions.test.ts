@@ -100,7 +100,11 @@ it('has a sandboxed report taken by the hook after it, and runs a command only i
   expect(latest().done).toEqual(['start']);
   expect(claude.report('test', sandbox)).toEqual([relayed, expect.stringMatching(/check.*passed.*complete/)]);
   expect(latest().steps.find(({ nodeId }) => nodeId === 'test').output).toBe('sandbox 1');
-  expect(readdirSync(join(project.root, '.runsheet/runs')).sort()).toEqual(['.gitignore', 'sample.sandboxed.json']);
+  expect(readdirSync(join(project.root, '.runsheet/runs')).sort()).toEqual([
+    '.gitignore',
+    'revisions',
+    'sample.sandboxed.json',
+  ]);
   const tool_input = { command: 'runsheet step sample.sandboxed test', dangerouslyDisableSandbox: true };
   expect(claude.send('beforeReport', { tool_input })).toBe('');
 });

@@ -2,8 +2,9 @@ import type { Command } from 'commander';
 import type { AgentCall, HookExecution, RunRecord, StepReport } from '../../engine/state.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { triggerInWords, withoutServer } from '../../workflow/hooks.ts';
-import { durationInWords, isLive, lengthOf, stepFacts } from '../../workflow/run-status.ts';
+import { durationInWords, endingOf, isLive, lengthOf, stepFacts } from '../../workflow/run-status.ts';
 import { excerpt } from '../../workflow/values.ts';
+import { summaryText } from '../history-summary.ts';
 import { example, printable, printJson } from '../output.ts';
 import { currentProject } from '../project.ts';
 
@@ -14,17 +15,22 @@ export function register(program: Command): void {
     .command('history')
     .description('List tracked runs and their hook executions, the newest first')
     .argument('[run]', 'the id of a run, to show it in full')
+    .option('--summary', 'give totals for each step, by revision of the workflow')
     .option('--json', 'print every run, or a list of that one, as JSON')
-    .addHelpText('after', example('runsheet history', 'runsheet history 3fa85f64 --json'))
+    .addHelpText('after', example('runsheet history', 'runsheet history 3fa85f64 --json', 'runsheet history --summary'))
     .action(history);
 }
 
-async function history(id: string | undefined, { json }: { json?: boolean }): Promise<void> {
+async function history(
+  id: string | undefined,
+  { json, summary }: { json?: boolean; summary?: boolean },
+): Promise<void> {
   const { readHistory } = await import('../../runs/history.ts');
   const runs = readHistory(currentProject()).filter((run) => id === undefined || run.id === id);
   if (id !== undefined && runs.length === 0) {
     throw new UserError('notFound', `There is no run "${id}" in this project. See runsheet history.`);
   }
+  if (summary) return printSummary(runs, json);
   if (json) return printJson(runs);
   if (runs.length === 0)
     return console.error('No runs yet. A workflow with hooks or tracking records each of its runs.');
@@ -36,12 +42,21 @@ async function history(id: string | undefined, { json }: { json?: boolean }): Pr
     console.error(`\n${runs.length - LISTED_RUNS} older runs are not shown. --json has all.`);
 }
 
+async function printSummary(runs: RunRecord[], asJson?: boolean): Promise<void> {
+  const { summarizeHistory } = await import('../../runs/figures.ts');
+  const summaries = await summarizeHistory(currentProject(), runs);
+  if (asJson) printJson(summaries);
+  else if (summaries.length === 0) console.error('No run has ended yet, so there is nothing to add up.');
+  else console.log(printable(summaryText(summaries)));
+}
+
 /** Fits a text into the report. It is cut short in a list of runs, and only indented when one run is shown. */
 type Shorten = (text: string) => string;
 
-function stepInBrief({ title, branch, failed, recheck, skipped }: StepReport): string {
+function stepInBrief({ title, branch, failed, recheck, skipped, notRepeated }: StepReport): string {
   const notes: string[] = [];
-  if (skipped) notes.push('not repeated');
+  if (skipped) notes.push('skipped');
+  else if (notRepeated) notes.push('not repeated');
   else if (recheck) notes.push('recheck');
   const outcome = branch ?? (failed ? 'failed' : undefined);
   if (outcome) notes.push(outcome);
@@ -62,6 +77,8 @@ function runLines(run: RunRecord, shorten: Shorten, inFull: boolean): string[] {
   if (!isLive(run)) heading.push(lengthOf(run));
 
   const lines = [heading.join('  ').trimEnd()];
+  const origin = [run.revision && `revision ${run.revision}`, run.model].filter(Boolean);
+  if (inFull && origin.length > 0) lines.push(`  Made with ${origin.join(' and ')}`);
   if (reason) lines.push(`  ${shorten(reason)}`);
   if (run.unwatched) lines.push(`  ${shorten(run.unwatched)}`);
   if (dropped > 0) lines.push(`  The earliest ${dropped} entries were dropped.`);
@@ -87,13 +104,12 @@ const callInWords = ({ server, tool, parameters }: NonNullable<StepReport['call'
   [server, tool, JSON.stringify(parameters)].filter(Boolean).join(' ');
 
 function stepLines(step: StepReport, shorten: Shorten): string[] {
-  const { title, failed, branch, reason, output, durationMs } = step;
+  const { title, branch, reason, output, durationMs } = step;
   const facts = [...stepFacts(step)];
   if (durationMs !== undefined) facts.push(durationInWords(durationMs));
   const call = step.call && callInWords(step.call);
-  const outcome = failed ? 'failed' : 'done';
   const details = facts.length > 0 ? ` (${facts.join(', ')})` : '';
-  return [`  ${outcome}: ${title}${details}`, ...labelled({ call, took: branch, reason, output }, shorten)];
+  return [`  ${endingOf(step)}: ${title}${details}`, ...labelled({ call, took: branch, reason, output }, shorten)];
 }
 
 const callLines = ({ tool, parameters, result, error }: AgentCall, shorten: Shorten, server?: string): string[] => {

@@ -61,6 +61,10 @@ export const localRoutes = {
   setup: { list: json('GET setup'), add: json('POST setup') },
   agent: { setUp: json('GET agent'), add: json('POST agent') },
   runs: json('GET runs'),
+  runRevision: json('GET runs/revision'),
+  runUsage: json('GET runs/usage'),
+  runOutput: json('GET runs/output'),
+  runSummary: json('GET runs/summary'),
   launches: {
     check: json('POST launches/check'),
     start: json('POST launches/start'),

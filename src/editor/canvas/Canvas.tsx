@@ -33,10 +33,13 @@ function Comparison(): ReactNode {
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
 const LOCKED = { nodesDraggable: false, nodesConnectable: false };
+// React Flow keeps the last value of a prop that is left out.
+const EDITABLE = { nodesDraggable: true, nodesConnectable: true, ...dragging, ...wiring, ...dropping };
 
 export default function Canvas(): ReactNode {
   const helpId = useId();
   const isReadOnly = useIsReadOnly();
+  const showsEarlier = useView(({ earlier }) => earlier !== undefined);
   return (
     <ReactFlowProvider>
       <div className={styles.frame}>
@@ -53,7 +56,7 @@ export default function Canvas(): ReactNode {
           >
             <ReactFlow
               {...selecting}
-              {...(isReadOnly ? LOCKED : { ...dragging, ...wiring, ...dropping })}
+              {...(isReadOnly || showsEarlier ? LOCKED : EDITABLE)}
               nodeTypes={NODE_TYPES}
               edgeTypes={EDGE_TYPES}
               minZoom={ZOOM.min}

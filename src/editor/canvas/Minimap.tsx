@@ -3,6 +3,7 @@ import { centreOf, grow, type Rect } from '../../workflow/geometry.ts';
 import { centreViewOn, visibleArea } from '../scene/camera.ts';
 import { paintScene } from '../scene/paint.ts';
 import type { Scene } from '../scene/scene.ts';
+import { useStepStatuses } from '../store/overlay.ts';
 import { useTheme } from '../ui/theme.ts';
 import styles from './Canvas.module.css';
 import { useStage } from './culling.ts';
@@ -30,10 +31,11 @@ function SceneMap({ scene }: { scene: Scene }): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   const frame = useRef<HTMLDivElement>(null);
   const { area, scale } = useMemo(() => mapArea(scene.bounds), [scene]);
+  const steps = useStepStatuses();
 
   useEffect(() => {
-    if (canvas.current) paintScene(canvas.current, scene, area, scale, 'blocks');
-  }, [scene, area, scale]);
+    if (canvas.current) paintScene(canvas.current, scene, area, scale, 'blocks', steps);
+  }, [scene, area, scale, steps]);
 
   useTransformEffect(
     useCallback(() => {

@@ -1,8 +1,7 @@
 import { type ReactNode, useLayoutEffect, useRef } from 'react';
 import { EdgeLabelRenderer } from 'reactflow';
-import { paintRun, paintScene } from '../scene/paint.ts';
-import { useOverlay } from '../store/overlay.ts';
-import { useView } from '../store/view.ts';
+import { paintScene } from '../scene/paint.ts';
+import { useStepStatuses } from '../store/overlay.ts';
 import { useTheme } from '../ui/theme.ts';
 import styles from './Canvas.module.css';
 import { type Stage, useStage } from './culling.ts';
@@ -22,12 +21,9 @@ export function Overview(): ReactNode {
 
 function Picture({ stage: { scene, area, zoom } }: { stage: Stage }): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const inMainFlow = useView(({ flowId }) => flowId === undefined);
-  const steps = useOverlay(({ run }) => (inMainFlow ? run?.steps : undefined));
+  const steps = useStepStatuses();
   useLayoutEffect(() => {
-    if (!canvas.current) return;
-    paintScene(canvas.current, scene, area, zoom, 'full');
-    if (steps) paintRun(canvas.current, scene, steps, zoom);
+    if (canvas.current) paintScene(canvas.current, scene, area, zoom, 'full', steps);
   }, [scene, area, zoom, steps]);
   const place = {
     width: area.width * zoom,

@@ -10,7 +10,7 @@ import { toggleAutoLayout } from '../commands/layout.ts';
 import { COMMANDS } from '../commands/registry.ts';
 import { resetZoom } from '../scene/camera.ts';
 import { applyAndNotify, useDocument, useIsReadOnly } from '../store/document.ts';
-import { openFlow, useFlow, useView } from '../store/view.ts';
+import { openFlow, showEarlier, useFlow, useView } from '../store/view.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
 import styles from './Canvas.module.css';
@@ -56,6 +56,17 @@ export function FlowHeader(): ReactNode {
   );
   const isReadOnly = useIsReadOnly();
   const isEmpty = useFlow(({ nodes }) => nodes.every((node) => isStart(node) || isEnd(node)));
+  const showsEarlier = useView(({ earlier }) => earlier !== undefined);
+  if (showsEarlier) {
+    return (
+      <div className={styles.breadcrumb}>
+        <Button variant="ghost" size="small" onClick={() => showEarlier(undefined)}>
+          Back to editing
+        </Button>
+        <Badge tone="warning">The workflow as it was</Badge>
+      </div>
+    );
+  }
   return (
     <>
       {flowId !== undefined && (

@@ -100,7 +100,7 @@ export function mirrorDocument(store: FlowStore): () => void {
       }),
     ),
     useView.subscribe((view, before) => {
-      if (view.flowId !== before.flowId) rebuildStage();
+      if (view.flowId !== before.flowId || view.earlier !== before.earlier) rebuildStage();
       else if (view.selectedNodes !== before.selectedNodes || view.selectedWires !== before.selectedWires) {
         withStage((stage) => (stage.overview ? rebuildStage() : draw(stage)));
       }

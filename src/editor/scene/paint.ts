@@ -5,7 +5,7 @@ import { excerpt, groupBy } from '../../workflow/values.ts';
 import { appearanceOf } from '../kinds/entries.ts';
 import type { StepProgress } from '../store/overlay.ts';
 import { cardTitle } from './card-title.ts';
-import type { Scene } from './scene.ts';
+import type { Box, Scene } from './scene.ts';
 
 const MIN_SCALE_FOR_TITLES = 0.2;
 
@@ -17,6 +17,14 @@ function opacityOf(node: WorkflowNode, detail: 'blocks' | 'full'): number {
   return detail === 'full' ? 1 : 0.7;
 }
 
+type StepStatuses = ReadonlyMap<string, StepProgress>;
+
+/** While a run is shown, a step has the colour of its status in place of that of its kind. */
+function colourOf(node: WorkflowNode, steps: StepStatuses | undefined): string {
+  if (!steps || isDecor(node)) return appearanceOf(node.type).hue;
+  return STATUS_COLOURS[steps.get(node.id) ?? 'skipped'];
+}
+
 /** Paints an area of the scene as flat shapes, at `scale` CSS pixels to the unit. */
 export function paintScene(
   canvas: HTMLCanvasElement,
@@ -24,6 +32,7 @@ export function paintScene(
   area: Rect,
   scale: number,
   detail: 'blocks' | 'full',
+  steps?: StepStatuses,
 ): void {
   const pixels = scale * devicePixelRatio;
   canvas.width = Math.ceil(area.width * pixels);
@@ -44,13 +53,14 @@ export function paintScene(
   }
 
   const boxes = [...scene.boxes.values()].filter(({ rect }) => overlaps(rect, area));
-  for (const [type, ofType] of groupBy(boxes, ({ node }) => node.type)) {
-    context.fillStyle = tokenValue(appearanceOf(type).hue);
-    for (const { node, rect } of ofType) {
+  for (const [colour, ofColour] of groupBy(boxes, ({ node }) => colourOf(node, steps))) {
+    context.fillStyle = tokenValue(colour);
+    for (const { node, rect } of ofColour) {
       context.globalAlpha = opacityOf(node, detail);
       context.fillRect(rect.x, rect.y, rect.width, rect.height);
     }
   }
+  if (steps) ringSteps(context, boxes, steps, detail === 'full' ? scale : scale * 2);
 
   if (detail === 'blocks' || scale < MIN_SCALE_FOR_TITLES) return;
   context.globalAlpha = 1;
@@ -62,31 +72,28 @@ export function paintScene(
   }
 }
 
-/** Outlines the steps of a run on a canvas that `paintScene` has painted. Unfinished steps get a thicker line. */
-export function paintRun(
-  canvas: HTMLCanvasElement,
-  scene: Scene,
-  steps: ReadonlyMap<string, StepProgress>,
-  scale: number,
-): void {
-  const context = canvas.getContext('2d');
-  if (!context) return;
+const STATUS_COLOURS: Record<StepProgress, string> = {
+  done: '--success',
+  reliable: '--success',
+  covered: '--success',
+  current: '--accent',
+  asked: '--accent',
+  partly: '--warning',
+  missed: '--warning',
+  interrupted: '--warning',
+  failed: '--danger',
+  unreliable: '--danger',
+  skipped: '--wire',
+};
+
+/** Rings the steps that need attention, with a line that is as thick at any zoom. */
+function ringSteps(context: CanvasRenderingContext2D, boxes: Box[], steps: StepStatuses, scale: number): void {
   context.globalAlpha = 1;
-  const colours = {
-    done: tokenValue('--success'),
-    covered: tokenValue('--success'),
-    current: tokenValue('--accent'),
-    asked: tokenValue('--accent'),
-    partly: tokenValue('--warning'),
-    missed: tokenValue('--warning'),
-    failed: tokenValue('--danger'),
-    interrupted: tokenValue('--warning'),
-  };
-  for (const [id, progress] of steps) {
-    const rect = scene.boxes.get(id)?.rect;
-    if (!rect || progress === 'skipped') continue;
-    context.strokeStyle = colours[progress];
-    context.lineWidth = (colours[progress] === colours.done ? 2 : 4) / scale;
+  context.lineWidth = 3 / scale;
+  for (const { id, rect } of boxes) {
+    const colour = STATUS_COLOURS[steps.get(id) ?? 'skipped'];
+    if (colour === STATUS_COLOURS.done || colour === STATUS_COLOURS.skipped) continue;
+    context.strokeStyle = tokenValue(colour);
     const { x, y, width, height } = grow(rect, context.lineWidth);
     context.strokeRect(x, y, width, height);
   }

@@ -2,12 +2,15 @@ import { create } from 'zustand';
 import type { Change } from '../../changes/compare.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
+import { useView } from './view.ts';
 
 /** `asked` marks the current step of a rehearsal. */
 type RunProgress = 'current' | 'asked' | 'done' | 'failed' | 'interrupted' | 'skipped';
 /** `partly`: scenarios reach the step, but do not take all of its wires. */
 type CoverageStatus = 'covered' | 'partly' | 'missed';
-export type StepProgress = RunProgress | CoverageStatus;
+/** Whether the step has ever failed, in a summary of runs. */
+type SummaryStatus = 'reliable' | 'unreliable';
+export type StepProgress = RunProgress | CoverageStatus | SummaryStatus;
 /** `recovered`: it has failed, and passed since. */
 export type HookProgress = 'pending' | 'passed' | 'failed' | 'recovered';
 
@@ -18,6 +21,8 @@ export interface Overlay {
     steps: ReadonlyMap<string, StepProgress>;
     /** How far a step has come, such as "3 of 7". */
     counts?: ReadonlyMap<string, string>;
+    /** A step's time and tokens, in a summary of runs. */
+    figures?: ReadonlyMap<string, string>;
     wires: ReadonlySet<string>;
     /** Those that no scenario takes. */
     missedWires?: ReadonlySet<string>;
@@ -33,10 +38,16 @@ export interface Overlay {
 
 export const useOverlay = create<Overlay>(() => ({}));
 
-const runsBySource: { real?: Overlay['run']; rehearsed?: Overlay['run'] } = {};
+/** The status of each step of the flow on the canvas. A run says nothing of the steps in a sub-flow. */
+export function useStepStatuses(): ReadonlyMap<string, StepProgress> | undefined {
+  const inMainFlow = useView(({ flowId }) => flowId === undefined);
+  return useOverlay(({ run }) => (inMainFlow ? run?.steps : undefined));
+}
 
-/** A rehearsal is drawn in preference to a real run, which is shown again when the rehearsal ends. */
+const runsBySource: Partial<Record<'real' | 'rehearsed' | 'summary', Overlay['run']>> = {};
+
+/** A rehearsal or a summary is drawn in preference to a real run, which is shown again afterwards. */
 export function drawRun(source: keyof typeof runsBySource, run: Overlay['run']): void {
   runsBySource[source] = run;
-  useOverlay.setState({ run: runsBySource.rehearsed ?? runsBySource.real });
+  useOverlay.setState({ run: runsBySource.rehearsed ?? runsBySource.summary ?? runsBySource.real });
 }

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { Flow, FlowId } from '../../workflow/document.ts';
+import type { Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import type { Placement } from '../../workflow/edits/add-step.ts';
 import { findFlow, nodesById } from '../../workflow/flows.ts';
 import type { McpMode, ServerTool } from '../../workflow/mcp/action.ts';
@@ -31,6 +31,8 @@ export interface ViewState {
   highlighted: ReadonlySet<string>;
   /** A request to the canvas to bring a node into view. */
   reveal?: { nodeId: string };
+  /** An earlier revision that the canvas shows in place of the document, until the user selects or edits anything. */
+  earlier?: Workflow;
 }
 
 const NONE: ReadonlySet<string> = new Set();
@@ -41,18 +43,26 @@ const INITIAL_VIEW = {
   selectedWires: NONE,
   highlighted: NONE,
   reveal: undefined,
+  earlier: undefined,
 };
 
 export const useView = create<ViewState>(() => ({ ...INITIAL_VIEW, front: 'inspector' }));
 
 export function currentFlow(): Flow {
-  return findFlow(currentWorkflow(), useView.getState().flowId) ?? currentWorkflow();
+  const { flowId, earlier } = useView.getState();
+  return earlier ?? findFlow(currentWorkflow(), flowId) ?? currentWorkflow();
 }
 
 /** Selects from the flow on the canvas. Select as little as you can: this runs on every edit. */
 export function useFlow<Part>(select: (flow: Flow) => Part): Part {
   const flowId = useView((view) => view.flowId);
-  return useDocument(({ workflow }) => select(findFlow(workflow, flowId) ?? workflow));
+  const earlier = useView((view) => view.earlier);
+  return useDocument(({ workflow }) => select(earlier ?? findFlow(workflow, flowId) ?? workflow));
+}
+
+/** Draws an earlier revision of the workflow, or with none the workflow as it is now. */
+export function showEarlier(earlier: Workflow | undefined): void {
+  if (earlier !== useView.getState().earlier) useView.setState(earlier ? { ...INITIAL_VIEW, earlier } : { earlier });
 }
 
 export function select(nodeIds: Iterable<string>, wireIds: Iterable<string> = []): void {
@@ -96,8 +106,15 @@ function highlightChanges(before: Flow, after: Flow): void {
   }, HIGHLIGHT_MS);
 }
 
+useView.subscribe(({ earlier, selectedNodes, selectedWires, dialog }) => {
+  if (!earlier || (selectedNodes.size + selectedWires.size === 0 && !dialog)) return;
+  showEarlier(undefined);
+  deselectRemoved(currentFlow());
+});
+
 useDocument.subscribe(({ workflow, cause }, before) => {
   if (workflow === before.workflow) return;
+  showEarlier(undefined);
   const { flowId } = useView.getState();
   const flow = findFlow(workflow, flowId);
   if (cause === 'open' || !flow) {

@@ -3,6 +3,7 @@ import type { StopRequest, ToolCall } from '../../engine/events.ts';
 import type { AgentProgram } from '../launch/launcher.ts';
 import type { SessionNote } from '../notes.ts';
 import type { RunKey } from '../run-paths.ts';
+import type { Transcript } from '../usage.ts';
 
 /** Where an event comes from. */
 export interface EventSource {
@@ -105,6 +106,9 @@ export interface Agent {
   ownToolName?(nameInPlan: string): string;
   /** How Runsheet starts it. No hook needs this, so it loads on use. */
   loadProgram(): Promise<{ program: AgentProgram }>;
+
+  /** Returns undefined if the agent has no such session, or its transcript cannot be read. */
+  readTranscript?(session: string): Promise<Transcript | undefined>;
 
   // These are called in `runsheet hook`.
 

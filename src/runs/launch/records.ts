@@ -4,9 +4,11 @@ import { hostname } from 'node:os';
 import { basename } from 'node:path';
 import { hasStarted } from '../../engine/run.ts';
 import type { RunRecord } from '../../engine/state.ts';
+import type { Workflow } from '../../workflow/document.ts';
 import { isLive } from '../../workflow/run-status.ts';
 import { dispatch } from '../dispatch.ts';
 import { writeNote } from '../notes.ts';
+import { recordLaunch } from '../origin.ts';
 import { runFile } from '../places.ts';
 import { runKeyOf } from '../run-paths.ts';
 import { type RunLocation, withSession } from '../session.ts';
@@ -39,12 +41,17 @@ function noteExport({ root, skill, key }: RunLocation): void {
 }
 
 /** Begins the run before the agent's first report, so that it is in history even if that report never comes. */
-export async function openRun(place: RunLocation, workflowFile: string, inputs: Map<string, string>): Promise<OpenRun> {
+export async function openRun(
+  place: RunLocation,
+  workflowFile: string,
+  { workflow, inputs }: { workflow: Workflow; inputs: Map<string, string> },
+): Promise<OpenRun> {
   noteExport(place);
   return withSession(place, async (session) => {
     const run = session.run ?? (await session.beginRun());
     run.record.workflow = { ...run.record.workflow, file: workflowFile, isExternal: undefined };
     run.launch = place.key.session;
+    recordLaunch(run, workflow);
     run.runner = { pid: process.pid, host: hostname() };
     if (!hasStarted(run)) {
       for (const [name, value] of inputs) run.values = { ...run.values, [`inputs.${name}`]: value };

@@ -1,10 +1,17 @@
 import { Type } from '@sinclair/typebox';
+import { canResume } from '../../engine/recovery.ts';
 import type { RunSummary } from '../../engine/state.ts';
 import { gitFact } from '../../project/git.ts';
 import { watchChanges } from '../../project/watch.ts';
-import { runsOfWorkflow } from '../../runs/history.ts';
+import { measureRuns } from '../../runs/figures.ts';
+import { readHistory, readStoredRuns, runsOfWorkflow } from '../../runs/history.ts';
 import { maskedSample } from '../../runs/redact.ts';
+import { readRevision } from '../../runs/revisions.ts';
 import { storedRuns } from '../../runs/store.ts';
+import { summarize } from '../../runs/summary.ts';
+import { readWholeOutput } from '../../runs/whole-output.ts';
+import { UserError } from '../../workflow/errors.ts';
+import { isLive } from '../../workflow/run-status.ts';
 import { type ServerContext, withBody, withQuery } from '../route.ts';
 
 export function runRoutes({ root, publish, onClose }: ServerContext) {
@@ -22,9 +29,27 @@ export function runRoutes({ root, publish, onClose }: ServerContext) {
     'POST samples/mask': withBody({ sample: Type.Unknown() }, ({ sample }) => ({ sample: maskedSample(root, sample) })),
     /** Gives the workflow's runs, the newest first, and the one that was asked for in full. */
     'GET runs': withQuery(['file', 'id', 'name', 'run'], (asked) => {
-      const runs = runsOfWorkflow(root, asked);
-      return { runs: runs.map(summaryOf), run: runs.find(({ id }) => id === asked.run) };
+      const stored = readStoredRuns(root);
+      const runs = runsOfWorkflow(root, asked, stored);
+      const run = runs.find(({ id }) => id === asked.run);
+      const hasStopped = run !== undefined && !isLive(run);
+      const isResumable = hasStopped && stored.some((one) => one.record.id === run.id && canResume(one));
+      return { runs: runs.map(summaryOf), run, canResume: isResumable };
     }),
+    'GET runs/revision': withQuery(['revision'], ({ revision }) => ({ workflow: readRevision(root, revision) })),
+    'GET runs/usage': withQuery(['run'], async ({ run }) => {
+      const records = readHistory(root).filter(({ id }) => id === run);
+      const [measured] = await measureRuns(root, records);
+      return { usage: measured?.usage };
+    }),
+    'GET runs/output': withQuery(['run', 'entry'], ({ run, entry }) => {
+      const output = readWholeOutput(root, run, Number(entry));
+      if (output === undefined) throw new UserError('notFound', 'The whole output is kept only for the latest runs.');
+      return { output };
+    }),
+    'GET runs/summary': withQuery(['file', 'id', 'name'], async (asked) => ({
+      revisions: summarize(await measureRuns(root, runsOfWorkflow(root, asked))),
+    })),
   };
 }
 

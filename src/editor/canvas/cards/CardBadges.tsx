@@ -19,6 +19,8 @@ const PROGRESS: Record<StepProgress, { label: string; tone: Tone }> = {
   failed: { label: 'Failed', tone: 'danger' },
   interrupted: { label: 'Interrupted', tone: 'warning' },
   skipped: { label: 'Skipped', tone: 'neutral' },
+  reliable: { label: 'Never failed', tone: 'success' },
+  unreliable: { label: 'Failed', tone: 'danger' },
   covered: { label: 'Covered', tone: 'success' },
   partly: { label: 'Partly covered', tone: 'warning' },
   missed: { label: 'Not covered', tone: 'warning' },
@@ -47,9 +49,10 @@ const hooksOn = (node: WorkflowNode, hooks: McpHook[] = []): McpHook[] => hooks.
 /** The marks along a card's top edge. */
 export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: StepProgress }): ReactNode {
   const flowId = useView((view) => view.flowId);
-  const problems = useProblems((state) => problemsOfNode(state, node.id, flowId));
+  const earlier = useView((view) => view.earlier);
+  const problems = useProblems((state) => (earlier ? undefined : problemsOfNode(state, node.id, flowId)));
   const hooks = useDocument(
-    useShallow(({ workflow }) => (flowId === undefined ? hooksOn(node, workflow.mcpHooks) : [])),
+    useShallow(({ workflow }) => (flowId === undefined ? hooksOn(node, (earlier ?? workflow).mcpHooks) : [])),
   );
   const proposed = useOverlay(({ proposedHooks }) => (flowId === undefined ? hooksOn(node, proposedHooks).length : 0));
   const failing = useOverlay(({ failingScenarios }) =>
@@ -96,7 +99,17 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
 function ProgressBadge({ nodeId, progress }: { nodeId: string; progress: StepProgress }): ReactNode {
   const count = useOverlay(({ run }) => run?.counts?.get(nodeId));
   const { label, tone } = PROGRESS[progress];
-  return <Badge tone={tone}>{count ? `${label}, ${count}` : label}</Badge>;
+  return (
+    <Badge tone={tone} data-status>
+      {count ? `${label}, ${count}` : label}
+    </Badge>
+  );
+}
+
+/** What past runs say about a step. */
+export function CardFigures({ nodeId }: { nodeId: string }): ReactNode {
+  const figures = useOverlay(({ run }) => run?.figures?.get(nodeId));
+  return figures && <p className={styles.figures}>{figures}</p>;
 }
 
 function HookBadge({ hooks }: { hooks: McpHook[] }): ReactNode {

@@ -24,7 +24,7 @@ import { useOverlay } from '../../store/overlay.ts';
 import { useFlow, useView } from '../../store/view.ts';
 import { classes } from '../../ui/classes.ts';
 import styles from './Card.module.css';
-import { CardBadges } from './CardBadges.tsx';
+import { CardBadges, CardFigures } from './CardBadges.tsx';
 import { McpDetails } from './McpDetails.tsx';
 
 const GIST_LENGTH = 120;
@@ -109,6 +109,7 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
         );
       })}
       <CardBadges node={node} progress={progress} />
+      {progress && kind.role === 'step' && <CardFigures nodeId={node.id} />}
     </div>
   );
 }

@@ -34,7 +34,7 @@ export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
           {!hasAgent && record && <Timeline run={record} />}
           <Conversation entries={entries} />
           {phase === 'working' && <Spinner label="Working" />}
-          {hasAgent && run && <StopReason run={run} entries={entries} />}
+          {run && <StopReason run={run} entries={entries} />}
         </div>
       </div>
       {prompt && <PromptCard key={prompt.id} prompt={prompt} waitingCount={prompts.length - 1} />}

@@ -4,7 +4,7 @@ import { Button } from '../../ui/Button.tsx';
 import { Spinner } from '../../ui/Feedback.tsx';
 import { Panel } from '../../ui/Panel.tsx';
 import { RunCommand } from '../RunCommand.tsx';
-import { RunHistory } from '../runs/RunsPanel.tsx';
+import { RunHistory } from '../runs/RunHistory.tsx';
 import { useRuns } from '../runs/watch.ts';
 import { LaunchPage } from './LaunchPage.tsx';
 import { StartForm } from './StartForm.tsx';
@@ -28,7 +28,7 @@ export default function RunPanel(): ReactNode {
   return (
     <Panel
       title="Run"
-      flush={showsLaunch}
+      flush={!showsForm}
       onClose={() => showPanel(undefined)}
       actions={
         <>

@@ -1,40 +1,38 @@
-import { Check, ChevronDown, CircleDot, Minus, RotateCw, Wrench, X, Zap } from 'lucide-react';
-import type { ReactNode } from 'react';
-import type { AgentCall, HookExecution, RunRecord, StepReport } from '../../../server/contract.ts';
+import { Check, ChevronRight, CircleDot, Minus, RotateCw, X } from 'lucide-react';
+import { type ReactNode, use, useMemo } from 'react';
+import type { RunRecord, RunUsage } from '../../../server/contract.ts';
 import { nodesById } from '../../../workflow/flows.ts';
-import { triggerInWords, withoutServer } from '../../../workflow/hooks.ts';
 import { titleOf } from '../../../workflow/node.ts';
-import { durationInWords, isLive, stepFacts } from '../../../workflow/run-status.ts';
+import { isLive } from '../../../workflow/run-status.ts';
 import { currentWorkflow } from '../../store/document.ts';
-import { revealNode } from '../../store/view.ts';
-import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
+import { useExpanded } from '../../store/expanded.ts';
+import { Badge } from '../../ui/Feedback.tsx';
+import { counted } from '../../ui/format.ts';
+import { CallRow, HookRow, StepLink, StepRow } from './EntryRows.tsx';
+import { type Entry, entriesOf, type Fold, type Row, rowsOf } from './folds.ts';
+import { errorOf, hasFailed, PageContext, pageFactsOf } from './page-facts.ts';
 import styles from './Runs.module.css';
-import { OUTCOMES, STATUSES } from './statuses.ts';
+import { useRuns } from './watch.ts';
+
+interface TimelineProps {
+  run: RunRecord;
+  usage?: RunUsage;
+}
 
 /** Step reports and hook executions, in the order in which they happened. */
-export function Timeline({ run }: { run: RunRecord }): ReactNode {
-  const nodes = nodesById(currentWorkflow());
-  const entries = [
-    ...(run.resumed ?? []).map(({ at, after }) => ({ at, row: <ResumedRow key={at} after={after} /> })),
-    ...(run.failedCalls ?? []).map((call) => ({
-      at: call.at,
-      row: <CallRow key={`${call.at} ${call.tool}`} call={call} />,
-    })),
-    ...run.steps.map((step) => ({
-      at: step.at,
-      row: <StepRow key={`${step.at} ${step.nodeId} ${step.number}`} step={step} />,
-    })),
-    ...run.hooks.map((hook) => ({ at: hook.startedAt, row: <HookRow key={hook.number} hook={hook} /> })),
-  ].sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+export function Timeline({ run, usage }: TimelineProps): ReactNode {
+  const asItWas = useRuns((state) => state.asItWas);
+  // It has the titles of the steps that have no entry yet.
+  const workflow = useExpanded(asItWas ?? currentWorkflow());
+  const entries = useMemo(() => entriesOf(run), [run]);
+  const facts = useMemo(() => pageFactsOf(run, entries, usage), [run, entries, usage]);
+  const latest = isLive(run) ? entries.at(-1) : undefined;
   return (
-    <div className={styles.detail}>
-      {run.reason && <Callout tone={STATUSES[run.status].tone}>{run.reason}</Callout>}
-      {run.unwatched && <Callout tone="warning">{run.unwatched}</Callout>}
-      {run.dropped > 0 && <p className={styles.note}>The earliest {run.dropped} entries were dropped.</p>}
+    <PageContext value={facts}>
       <ol aria-label="What happened">
-        {entries.map(({ row }) => row)}
+        <Rows rows={rowsOf(entries)} all={entries} latest={latest} />
         {[...run.current, ...(run.ahead ?? [])].map((id) => {
-          const node = nodes.get(id);
+          const node = nodesById(workflow).get(id);
           return (
             <li key={id} className={styles.row}>
               {isLive(run) ? <CircleDot className={styles.accent} /> : <Minus />}
@@ -44,16 +42,43 @@ export function Timeline({ run }: { run: RunRecord }): ReactNode {
           );
         })}
       </ol>
-      <p className={styles.note}>
-        Tool calls, commands and rules were observed. Step reports and verdicts come from the agent, unchecked.
-      </p>
-    </div>
+    </PageContext>
   );
 }
 
 function pendingLabel(run: RunRecord, id: string): string {
   if (!isLive(run)) return 'Never reported';
   return run.current.includes(id) ? 'In progress' : 'May have begun';
+}
+
+interface RowContext {
+  /** Every entry of the run. */
+  all: Entry[];
+  /** The last entry of a live run. The folds around it are open. */
+  latest?: Entry;
+}
+
+function Rows({ rows, ...context }: RowContext & { rows: Row[] }): ReactNode {
+  return rows.map((row) => <AnyRow key={row.key} row={row} {...context} />);
+}
+
+function AnyRow({ row, ...context }: RowContext & { row: Row }): ReactNode {
+  switch (row.type) {
+    case 'fold':
+      return <FoldRow fold={row} {...context} />;
+    case 'step':
+      return <StepRow entryKey={row.key} step={row.step} />;
+    case 'hook':
+      return <HookRow entryKey={row.key} hook={row.hook} />;
+    case 'call':
+      return <CallRow call={row.call} />;
+    case 'resumed':
+      return <ResumedRow after={isShownElsewhere(row.after, context.all) ? undefined : row.after} />;
+  }
+}
+
+function isShownElsewhere(reason: string | undefined, entries: Entry[]): boolean {
+  return entries.map(errorOf).some((error) => error && reason?.endsWith(error));
 }
 
 function ResumedRow({ after }: { after?: string }): ReactNode {
@@ -66,123 +91,33 @@ function ResumedRow({ after }: { after?: string }): ReactNode {
   );
 }
 
-function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>): ReactNode {
-  if (!nodesById(currentWorkflow()).has(nodeId)) return <span className={styles.title}>{title}</span>;
+function FoldRow({ fold, ...context }: RowContext & { fold: Fold }): ReactNode {
+  const { standing } = use(PageContext);
+  const { title, entries, rows } = fold;
+  const isStanding = entries.some(({ key }) => standing.has(key));
+  const isLatest = entries.some((entry) => entry === context.latest);
+  // An item whose failed attempt was put right has not failed, but that attempt has.
+  const isFailed = isStanding || (fold.by === 'attempt' && entries.some(hasFailed));
   return (
-    <button type="button" className={styles.title} onClick={() => revealNode(nodeId, undefined)}>
-      {title}
-    </button>
-  );
-}
-
-/** The duration if it was measured, or else the time of the agent's report. */
-function timeLabel({ at, by, durationMs, reportedWith }: StepReport): string | undefined {
-  if (reportedWith !== undefined) return undefined;
-  if (durationMs !== undefined) return durationInWords(durationMs);
-  return by === undefined ? new Date(at).toLocaleTimeString() : undefined;
-}
-
-function StepRow({ step }: { step: StepReport }): ReactNode {
-  const { at, by, call, failed, branch, reason, output } = step;
-  const isCommand = by === 'runsheet' && branch === undefined;
-  const facts = stepFacts(step).join(' · ');
-  return (
-    <li className={styles.row}>
-      {failed ? <X className={styles.danger} /> : <Check className={styles.success} />}
-      <StepLink {...step} />
-      {failed && <Badge tone="danger">Failed</Badge>}
-      {branch && <Badge>{branch}</Badge>}
-      <time className={styles.note} dateTime={at} title={new Date(at).toLocaleString()}>
-        {timeLabel(step)}
-      </time>
-      {facts && <p className={styles.output}>{facts}</p>}
-      {reason && <p className={styles.output}>{reason}</p>}
-      {output && !isCommand && <p className={styles.output}>{output}</p>}
-      {call && (
-        <details className={styles.output}>
-          <summary>
-            <code>{`${call.server} › ${call.tool}`}</code>
-          </summary>
-          <Captioned texts={{ Parameters: call.parameters, Result: output }} />
-        </details>
-      )}
-      {output && isCommand && !call && (
-        <details className={styles.output} open={failed}>
-          <summary>Output</summary>
-          <CodeBlock>{output}</CodeBlock>
-        </details>
-      )}
-    </li>
-  );
-}
-
-/** Blocks of text, each under its caption. A value that is not text shows as JSON. */
-function Captioned({ texts }: { texts: Record<string, unknown> }): ReactNode {
-  return Object.entries(texts).map(
-    ([caption, text]) =>
-      text !== undefined &&
-      text !== '' && (
-        <div key={caption}>
-          <p className={styles.note}>{caption}</p>
-          <CodeBlock>{typeof text === 'string' ? text : JSON.stringify(text, null, 2)}</CodeBlock>
-        </div>
-      ),
-  );
-}
-
-function CallRow({ call: { tool, parameters, result, error } }: { call: AgentCall }): ReactNode {
-  return (
-    <li aria-label={`Call ${withoutServer(tool)}`}>
-      <details>
+    <li aria-label={title}>
+      <details open={isStanding || isLatest}>
         <summary className={styles.row}>
-          <Wrench className={error === undefined ? undefined : styles.danger} />
-          <span className={styles.title} title={tool}>
-            <code>{withoutServer(tool)}</code> <ChevronDown className={styles.more} />
-          </span>
-          {error !== undefined && <Badge tone="danger">Call failed</Badge>}
-        </summary>
-        <div className={styles.execution}>
-          <Captioned texts={{ Error: error, Parameters: parameters, Result: result }} />
-        </div>
-      </details>
-    </li>
-  );
-}
-
-function HookRow({ hook }: { hook: HookExecution }): ReactNode {
-  const { name, status, required, by, server, tool, parameters, instruction, result, error, durationMs, calls } = hook;
-  const { label, tone } = OUTCOMES[status];
-  return (
-    <li aria-label={`Hook ${name}`}>
-      <details open={status === 'failed'}>
-        <summary className={styles.row}>
-          <Zap className={styles[tone]} />
+          <FoldIcon isFailed={isFailed} isLatest={isLatest} />
           <span className={styles.title}>
-            {name} <ChevronDown className={styles.more} />
+            {title} <ChevronRight className={styles.more} />
           </span>
-          <Badge tone={tone}>{label}</Badge>
-          {durationMs !== undefined && <span className={styles.note}>{durationInWords(durationMs)}</span>}
+          {isFailed && <Badge tone="danger">Failed</Badge>}
+          <span className={styles.note}>{counted(entries.filter(({ type }) => type === 'step').length, 'step')}</span>
         </summary>
-        <div className={styles.execution}>
-          <p className={styles.note}>
-            {triggerInWords(hook.event, hook.subject)} · {required ? 'required' : 'optional'}
-            {hook.item && ` · item ${hook.item}`}
-          </p>
-          <p>
-            <code>{tool ? `${server} · ${tool}` : server}</code>, by {by === 'agent' ? 'the agent' : 'Runsheet'}
-          </p>
-          <Captioned texts={{ Error: error, Instruction: instruction }} />
-          {calls ? (
-            <ol aria-label="The agent’s calls">
-              {calls.map((call) => (
-                <CallRow key={`${call.at} ${call.tool}`} call={call} />
-              ))}
-            </ol>
-          ) : (
-            <Captioned texts={{ Parameters: parameters, Result: result }} />
-          )}
-        </div>
+        <ol className={styles.fold}>
+          <Rows rows={rows} {...context} />
+        </ol>
       </details>
     </li>
   );
+}
+
+function FoldIcon({ isFailed, isLatest }: { isFailed: boolean; isLatest: boolean }): ReactNode {
+  if (isFailed) return <X className={styles.danger} />;
+  return isLatest ? <CircleDot className={styles.accent} /> : <Check className={styles.success} />;
 }

@@ -1,40 +1,82 @@
-import type { RunRecord } from '../../../server/contract.ts';
+import { standingFailures } from '../../../engine/visits.ts';
+import type { HookExecution, RunRecord, StepReport } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
+import { nodesById } from '../../../workflow/flows.ts';
 import { buildGraph } from '../../../workflow/graph/graph.ts';
+import { isHookOn, isToolEvent } from '../../../workflow/hooks.ts';
 import { isLive } from '../../../workflow/run-status.ts';
-import { excerpt } from '../../../workflow/values.ts';
+import { excerpt, groupBy } from '../../../workflow/values.ts';
 import type { HookProgress, Overlay, StepProgress } from '../../store/overlay.ts';
 
 const MAX_TITLE = 20;
 
-/** A step shows the state of its last visit. If the run ended without visiting it, it shows as skipped. */
-export function overlayOf(
+type RunOverlay = NonNullable<Overlay['run']>;
+
+/** `workflow` is the one that ran. If the run ended without visiting one of its steps, that step shows as skipped. */
+export function overlayOf(run: RunRecord, workflow: Workflow, currentProgress: StepProgress = 'current'): RunOverlay {
+  const overlay = overlayOfVisited(run, workflow, currentProgress);
+  const all = isLive(run) ? [] : [...buildGraph(workflow).steps.keys()];
+  const skipped = all.map((id): [string, StepProgress] => [id, 'skipped']);
+  return { ...overlay, steps: new Map([...skipped, ...overlay.steps]) };
+}
+
+/** Marks only the steps that the run came to, since the others may have been added later. */
+export function overlayOfVisited(
   run: RunRecord,
   workflow: Workflow,
   currentProgress: StepProgress = 'current',
-): Overlay['run'] {
-  const steps = progressOf(run, workflow, currentProgress);
-  const counts = countsOf(run);
-  return { steps, counts, wires: new Set(run.wires), hooks: hooksOf(run) };
+): RunOverlay {
+  const steps = progressOf(run, currentProgress);
+  // A call has no entry until it ends, and the steps that it calls have no card.
+  for (const id of run.current) steps.set(cardOf(id, workflow), isLive(run) ? currentProgress : 'interrupted');
+  for (const id of failurePlacesOf(run, workflow)) steps.set(id, 'failed');
+  return { steps, counts: countsOf(run), wires: new Set(run.wires), hooks: hooksOf(run) };
+}
+
+/** The required hook whose failure ended the run, if one did. */
+export function fatalHookOf({ status, reason, hooks }: RunRecord): HookExecution | undefined {
+  if (status !== 'failed') return undefined;
+  return hooks.findLast(({ required, error }) => required && error !== undefined && reason?.endsWith(error));
+}
+
+/** A step of a called workflow shows on the card of its call. */
+export function cardOf(stepId: string, workflow: Workflow): string {
+  const [call = stepId] = stepId.split('/');
+  return nodesById(workflow).has(stepId) ? stepId : call;
+}
+
+/** The cards at which a failed run stopped, so that such a run always has red on the canvas. */
+export function failurePlacesOf(run: RunRecord, workflow: Workflow): string[] {
+  return run.status === 'failed' ? failedStepsOf(run, workflow).map((id) => cardOf(id, workflow)) : [];
+}
+
+function failedStepsOf(run: RunRecord, workflow: Workflow): string[] {
+  if (run.failedAt !== undefined) return [run.failedAt];
+  const hook = workflow.mcpHooks?.find(({ id }) => id === fatalHookOf(run)?.hookId);
+  if (hook && !isToolEvent(hook.when.event)) {
+    const carriers = workflow.nodes.filter((node) => isHookOn(hook, node)).map(({ id }) => id);
+    return carriers.length > 1 ? carriers.filter((id) => run.done.includes(id)) : carriers;
+  }
+  if (run.current.length > 0) return run.current;
+  return run.steps.slice(-1).map(({ nodeId }) => nodeId);
 }
 
 /** The last entry of each step, by the step's id. */
-const lastVisitsOf = (run: RunRecord): Map<string, RunRecord['steps'][number]> =>
-  new Map(run.steps.map((step) => [step.nodeId, step]));
+const lastVisitsOf = (run: RunRecord): Map<string, StepReport> => new Map(run.steps.map((step) => [step.nodeId, step]));
 
 /** Where several rules apply to a step, the last one decides. */
-function progressOf(run: RunRecord, workflow: Workflow, currentProgress: StepProgress): Map<string, StepProgress> {
+function progressOf(run: RunRecord, currentProgress: StepProgress): Map<string, StepProgress> {
   const steps = new Map<string, StepProgress>();
   function mark(ids: Iterable<string>, progress: StepProgress): void {
     for (const id of ids) steps.set(id, progress);
   }
+  const idsOf = (visits: StepReport[]): string[] => visits.map(({ nodeId }) => nodeId);
   const live = isLive(run);
-  const failed = [...lastVisitsOf(run).values()].filter((visit) => visit.failed).map(({ nodeId }) => nodeId);
 
-  if (!live) mark(buildGraph(workflow).steps.keys(), 'skipped');
   mark(Object.keys(run.items ?? {}), live ? 'current' : 'interrupted');
   mark(run.done, 'done');
-  mark(failed, 'failed');
+  mark(idsOf([...lastVisitsOf(run).values()].filter(({ skipped }) => skipped)), 'skipped');
+  mark(idsOf(standingFailures(run)), 'failed');
   mark(run.current, live ? currentProgress : 'interrupted');
   // The agent may have reached these, so a run that has stopped did not surely skip them.
   mark(run.ahead ?? [], live ? 'asked' : 'interrupted');
@@ -49,6 +91,10 @@ function countsOf(run: RunRecord): Map<string, string> {
     if (run.current.includes(id)) continue;
     if (attempt) counts.set(id, `attempt ${attempt}`);
     if (reportedWith !== undefined) counts.set(id, `with ${excerpt(reportedWith, MAX_TITLE)}`);
+  }
+  for (const [id, [first, ...others]] of groupBy(standingFailures(run), ({ nodeId }) => nodeId)) {
+    if (!first?.item || run.current.includes(id)) continue;
+    counts.set(id, others.length === 0 ? `item ${first.item}` : `${others.length + 1} items`);
   }
   for (const id of run.ahead ?? []) counts.delete(id);
   return counts;

@@ -17,3 +17,8 @@ export const OUTCOMES: Record<HookExecution['status'], { label: string; tone: To
   failed: { label: 'Failed', tone: 'danger' },
   skipped: { label: 'Skipped', tone: 'neutral' },
 };
+
+export function startTimeOf({ startedAt }: { startedAt: string }): string {
+  const parts = { month: 'short', day: 'numeric', hour: 'numeric', minute: '2-digit' } as const;
+  return new Date(startedAt).toLocaleString(undefined, parts);
+}

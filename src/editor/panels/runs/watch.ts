@@ -1,14 +1,14 @@
 import { create } from 'zustand';
 import type { RunRecord, RunSummary } from '../../../server/contract.ts';
+import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { isLive } from '../../../workflow/run-status.ts';
 import { isSameJson } from '../../../workflow/values.ts';
-import { backend } from '../../backend/backend.ts';
-import { currentWorkflow, useDocument, wasOpened } from '../../store/document.ts';
-import { drawRun } from '../../store/overlay.ts';
+import { backend, type LocalApp } from '../../backend/backend.ts';
+import { useDocument, wasOpened } from '../../store/document.ts';
+import { drawRun, type Overlay } from '../../store/overlay.ts';
 import { showPanel, useView } from '../../store/view.ts';
-import { announce, toast } from '../../ui/notices.ts';
-import { overlayOf } from './overlay-of.ts';
+import { announce, dismissToast, toast } from '../../ui/notices.ts';
 import { STATUSES } from './statuses.ts';
 
 /** A killed session changes no file, so live runs are also polled. */
@@ -20,6 +20,9 @@ interface RunsState {
   chosenId?: string;
   /** The chosen run, once it has arrived. */
   shown?: RunRecord;
+  /** The workflow as it was in that run, if that is known. */
+  asItWas?: Workflow;
+  canResume?: boolean;
   failure?: string;
 }
 
@@ -27,45 +30,72 @@ export const useRuns = create<RunsState>(() => ({}));
 
 let latestRequest = 0;
 
-function draw(shown: RunRecord | undefined): void {
+function draw(shown?: RunRecord, { asItWas, overlay }: { asItWas?: Workflow; overlay?: Overlay['run'] } = {}): void {
   const nodeId = shown?.current[0];
   const { panel, flowId } = useView.getState();
   // The canvas follows a run only for somebody who is watching it.
   const hasMoved = nodeId !== undefined && nodeId !== useRuns.getState().shown?.current[0];
   if (hasMoved && panel === 'runs' && flowId === undefined) useView.setState({ reveal: { nodeId } });
-  useRuns.setState({ shown });
-  drawRun('real', shown && overlayOf(shown, currentWorkflow()));
+  useRuns.setState({ shown, asItWas });
+  drawRun('real', overlay);
 }
 
 /** Shows a run on the canvas, or none. */
 export function chooseRun(chosenId: string | undefined): void {
   useRuns.setState({ chosenId });
-  if (chosenId === undefined) draw(undefined);
+  if (chosenId === undefined) draw();
   void refresh();
 }
 
+let noticeId: number | undefined;
+
+function dismissNotice(): void {
+  if (noticeId !== undefined) dismissToast(noticeId);
+}
+
 function notify(message: string, { status }: RunSummary): void {
+  dismissNotice();
+  const action = { label: 'Show the run', run: () => showPanel('runs') };
   if (useView.getState().panel === 'runs') announce(message);
-  else toast(message, { tone: STATUSES[status].tone, action: { label: 'Show the run', run: () => showPanel('runs') } });
+  else noticeId = toast(message, { tone: STATUSES[status].tone, action });
+}
+
+function hasJustBegun(run: RunSummary, known: RunSummary[] | undefined): boolean {
+  if (!known) return isLive(run);
+  const before = known.find(({ id }) => id === run.id);
+  if (!before) return true;
+  // A retry may be over before the editor hears of it.
+  return !isLive(before) && (isLive(run) || run.updatedAt !== before.updatedAt);
+}
+
+/** Most workflows are opened with no run to show, so the code that draws one loads only now. */
+async function loadRuns(local: LocalApp) {
+  const { path: file, workflow } = useDocument.getState();
+  const reply = await local.runs({
+    file,
+    id: workflow.id,
+    name: workflow.name,
+    run: useRuns.getState().chosenId ?? '',
+  });
+  const drawing = reply.run && (await (await import('./drawing.ts')).drawingOf(reply.run));
+  return { ...reply, drawing };
 }
 
 async function refresh(): Promise<void> {
   if (!backend.local) return;
   const request = ++latestRequest;
-  const { path: file, workflow } = useDocument.getState();
-  const query = { file, id: workflow.id, name: workflow.name, run: useRuns.getState().chosenId ?? '' };
-  const reply = await backend.local.runs(query).catch(messageOf);
+  const reply = await loadRuns(backend.local).catch(messageOf);
   if (request !== latestRequest) return;
   if (typeof reply === 'string') return useRuns.setState({ failure: reply });
 
-  const { runs, run } = reply;
+  const { runs, run, canResume, drawing } = reply;
   const { runs: known, shown } = useRuns.getState();
-  useRuns.setState({ runs, failure: undefined });
-  if (!isSameJson(run, shown)) draw(run);
+  useRuns.setState({ runs, canResume, failure: undefined });
+  if (!isSameJson(run, shown)) draw(run, drawing);
   if (run && shown?.id === run.id && isLive(shown) && !isLive(run)) notify(STATUSES[run.status].message, run);
 
-  // Show a new run on the canvas, unless another live run is shown.
-  const newRun = runs.find((one) => (known ? !known.some(({ id }) => id === one.id) : isLive(one)));
+  // Show a new or resumed run on the canvas, unless another live run is shown.
+  const newRun = runs.find((one) => hasJustBegun(one, known));
   if (!newRun || (run && isLive(run))) return;
   notify(STATUSES[newRun.status].message, newRun);
   chooseRun(newRun.id);
@@ -80,7 +110,7 @@ function hideEndedRun(): void {
 function reset(): void {
   latestRequest++;
   useRuns.setState({}, true);
-  draw(undefined);
+  draw();
 }
 
 /** Shows live runs of the open workflow, until the returned function is called. */
@@ -91,6 +121,7 @@ export function watchRuns(): () => void {
   const stops = [
     backend.onChange('runs', refresh),
     useView.subscribe(({ panel }, before) => before.panel === 'runs' && panel !== 'runs' && hideEndedRun()),
+    useView.subscribe(({ panel }, before) => before.panel !== 'runs' && panel === 'runs' && dismissNotice()),
     useDocument.subscribe((state, before) => {
       if (wasOpened(state, before)) {
         reset();

@@ -10,6 +10,7 @@ export const claude: Agent = {
   target: 'claude-skill',
   showsAnswers: true,
   loadProgram: () => import('./launch.ts'),
+  readTranscript: async (session) => (await import('./transcript.ts')).readTranscript(session),
   readEvent,
   writeAnswer,
   startFolder,

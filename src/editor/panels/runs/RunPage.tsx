@@ -1,0 +1,160 @@
+import { ArrowLeft, Copy, RotateCw, Save } from 'lucide-react';
+import { Fragment, type ReactNode, type UIEvent, useCallback, useEffect, useRef, useState } from 'react';
+import { shellWord } from '../../../export/markdown/escape.ts';
+import type { RunRecord, RunUsage } from '../../../server/contract.ts';
+import { asText } from '../../../workflow/mcp/arguments/fill.ts';
+import { isLive, lengthOf } from '../../../workflow/run-status.ts';
+import { countInBrief, tokenCount, tokensInFull } from '../../../workflow/tokens.ts';
+import { backend } from '../../backend/backend.ts';
+import { currentWorkflow, useDocument } from '../../store/document.ts';
+import { dialogOnDemand } from '../../store/on-demand.tsx';
+import { showEarlier, useView } from '../../store/view.ts';
+import { Button, IconButton } from '../../ui/Button.tsx';
+import { Badge, Callout } from '../../ui/Feedback.tsx';
+import { copyText } from '../../ui/transfer.ts';
+import { resumeRun } from '../run/actions.ts';
+import { resumeLabel } from '../run/launch-status.ts';
+import { useRevisionOnCanvas } from './drawing.ts';
+import { failurePlacesOf } from './overlay-of.ts';
+import styles from './Runs.module.css';
+import { STATUSES, startTimeOf } from './statuses.ts';
+import { Timeline } from './Timeline.tsx';
+import { useReply } from './use-reply.ts';
+import { chooseRun, useRuns } from './watch.ts';
+
+const SaveRunDialog = dialogOnDemand(() => import('../rehearsal/SaveRunDialog.tsx'));
+
+/** The list follows a live run while it is scrolled to within this many pixels of its end. */
+const FOLLOW_MARGIN = 40;
+
+export function RunPage({ run }: { run: RunRecord }): ReactNode {
+  const asItWas = useRuns((state) => state.asItWas);
+  const canResume = useRuns((state) => state.canResume);
+  const hasChanged = useRevisionOnCanvas(asItWas);
+  const usage = useUsage(run);
+  const scrolling = useScrollToNews(run);
+  const { label, tone } = STATUSES[run.status];
+  const failurePlace = failurePlacesOf(run, asItWas ?? currentWorkflow())[0];
+  useEffect(() => {
+    if (failurePlace !== undefined) useView.setState({ reveal: { nodeId: failurePlace } });
+  }, [failurePlace]);
+
+  return (
+    <section className={styles.view} aria-label={`Run ${run.id}`}>
+      <div className={styles.heading}>
+        <div className={styles.bar}>
+          <IconButton icon={ArrowLeft} label="All runs" size="small" onClick={() => chooseRun(undefined)} />
+          <h3>{startTimeOf(run)}</h3>
+          <Badge tone={tone}>{label}</Badge>
+        </div>
+        <RunFacts run={run} usage={usage} />
+        {run.reason && <Callout tone={tone}>{run.reason}</Callout>}
+        {canResume && <Resume run={run} />}
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
+      <div className={styles.scrolled} tabIndex={0} {...scrolling}>
+        {run.unwatched && <Callout tone="warning">{run.unwatched}</Callout>}
+        <RevisionNote hasChanged={hasChanged} />
+        <Inputs inputs={run.inputs} />
+        {run.dropped > 0 && <p className={styles.note}>The earliest {run.dropped} entries were dropped.</p>}
+        <Timeline run={run} usage={usage} />
+        <p className={styles.note}>
+          Tool calls, commands and rules were observed. Step reports and verdicts come from the agent, unchecked.
+        </p>
+        {(run.status === 'completed' || run.status === 'failed') && <SaveAsScenario run={run} />}
+      </div>
+    </section>
+  );
+}
+
+/** Reading a transcript is slow, so tokens are shown once the run has ended. */
+function useUsage(run: RunRecord): RunUsage | undefined {
+  const { reply } = useReply(
+    useCallback(() => (isLive(run) ? undefined : backend.local?.runUsage({ run: run.id })), [run]),
+  );
+  return reply?.usage;
+}
+
+/** Scrolls to what failed the run, or keeps a live run's latest step in view unless the user has scrolled away. */
+function useScrollToNews(run: RunRecord) {
+  const ref = useRef<HTMLDivElement>(null);
+  const isFollowing = useRef(true);
+  useEffect(() => {
+    const list = ref.current;
+    if (isLive(run) && isFollowing.current) list?.scrollTo({ top: list.scrollHeight });
+    list?.querySelector('[data-fatal]')?.scrollIntoView({ block: 'nearest' });
+  }, [run]);
+  function onScroll({ currentTarget: list }: UIEvent): void {
+    isFollowing.current = list.scrollHeight - list.scrollTop - list.clientHeight < FOLLOW_MARGIN;
+  }
+  return { ref, onScroll };
+}
+
+function RunFacts({ run, usage }: { run: RunRecord; usage?: RunUsage }): ReactNode {
+  const facts = [`Run ${run.id}`, !isLive(run) && lengthOf(run), run.revision && `Revision ${run.revision}`, run.model];
+  return (
+    <p className={styles.facts}>
+      {facts.map((fact) => fact && <span key={fact}>{fact}</span>)}
+      {usage && <span title={tokensInFull(usage.total)}>{countInBrief(tokenCount(usage.total))} tokens</span>}
+    </p>
+  );
+}
+
+function Resume({ run }: { run: RunRecord }): ReactNode {
+  const command = useDocument(({ path }) => `runsheet run ${shellWord(path)} --resume ${shellWord(run.id)}`);
+  return (
+    <div className={styles.bar}>
+      <Button variant="primary" size="small" icon={RotateCw} onClick={() => resumeRun(run.id)}>
+        {resumeLabel(run)}
+      </Button>
+      <code className={styles.command}>{command}</code>
+      <IconButton icon={Copy} label="Copy the command" size="small" onClick={() => copyText(command)} />
+    </div>
+  );
+}
+
+function RevisionNote({ hasChanged }: { hasChanged: boolean }): ReactNode {
+  const asItWas = useRuns((state) => state.asItWas);
+  const showsEarlier = useView(({ earlier }) => earlier !== undefined);
+  const hasBegun = useRuns(({ shown }) => Boolean(shown?.done.length));
+  if (!asItWas && hasBegun) {
+    return <p className={styles.note}>Its revision is not known, so it is drawn on the workflow as it is now.</p>;
+  }
+  if (!hasChanged) return null;
+  return (
+    <div className={styles.bar}>
+      <p className={styles.note}>The workflow has changed since this run.</p>
+      <Button size="small" onClick={() => showEarlier(showsEarlier ? undefined : asItWas)}>
+        {showsEarlier ? 'Show it as it is now' : 'Show it as it was'}
+      </Button>
+    </div>
+  );
+}
+
+function Inputs({ inputs = {} }: Pick<RunRecord, 'inputs'>): ReactNode {
+  if (Object.keys(inputs).length === 0) return null;
+  return (
+    <dl className={styles.inputs} aria-label="Inputs">
+      {Object.entries(inputs).map(([name, value]) => (
+        <Fragment key={name}>
+          <dt>
+            Input <code>{name}</code>
+          </dt>
+          <dd>{asText(value)}</dd>
+        </Fragment>
+      ))}
+    </dl>
+  );
+}
+
+function SaveAsScenario({ run }: { run: RunRecord }): ReactNode {
+  const [isSaving, setSaving] = useState(false);
+  return (
+    <div>
+      <Button size="small" icon={Save} onClick={() => setSaving(true)}>
+        Save as scenario
+      </Button>
+      {isSaving && <SaveRunDialog run={run} onClose={() => setSaving(false)} />}
+    </div>
+  );
+}

@@ -1,0 +1,91 @@
+// Puts what happened in a run in order, and folds it by item and by attempt.
+import type { AgentCall, HookExecution, RunRecord, StepReport } from '../../../server/contract.ts';
+
+export type Entry = { key: string; at: string; item?: string } & (
+  | { type: 'step'; step: StepReport }
+  | { type: 'hook'; hook: HookExecution }
+  | { type: 'call'; call: AgentCall }
+  | { type: 'resumed'; after?: string }
+);
+
+export interface Fold {
+  type: 'fold';
+  key: string;
+  by: 'item' | 'attempt';
+  title: string;
+  /** Everything in it, at any depth. */
+  entries: Entry[];
+  rows: Row[];
+}
+
+export type Row = Entry | Fold;
+
+/** Where times are equal, a resume comes first and a hook follows its step. */
+export function entriesOf({ resumed = [], failedCalls = [], steps, hooks }: RunRecord): Entry[] {
+  const entries: Entry[] = [];
+  for (const { at, after } of resumed) entries.push({ type: 'resumed', key: `resumed ${at}`, at, after });
+  for (const call of failedCalls) entries.push({ type: 'call', key: `${call.tool} ${call.at}`, at: call.at, call });
+  for (const step of steps) {
+    const { at, nodeId, number, item } = step;
+    entries.push({ type: 'step', key: `${at} ${nodeId} ${number}`, at, item, step });
+  }
+  for (const hook of hooks) {
+    entries.push({ type: 'hook', key: `hook ${hook.number}`, at: hook.startedAt, item: hook.item, hook });
+  }
+  return entries.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
+}
+
+/** Splits the entries wherever their label changes. */
+function stretchesOf<Label>(entries: Entry[], labels: Label[]): { label?: Label; entries: Entry[] }[] {
+  const stretches: { label?: Label; entries: Entry[] }[] = [];
+  for (const [index, entry] of entries.entries()) {
+    const last = stretches.at(-1);
+    if (last && last.label === labels[index]) last.entries.push(entry);
+    else stretches.push({ label: labels[index], entries: [entry] });
+  }
+  return stretches;
+}
+
+/** The attempt that each entry belongs to, if its step was attempted more than once. */
+function attemptsOf(entries: Entry[]): (number | undefined)[] {
+  const steps = entries.flatMap((entry) => (entry.type === 'step' ? entry.step : []));
+  const repeated = new Set(steps.filter(({ attempt }) => attempt).map(({ nodeId }) => nodeId));
+  // A first attempt has no number in the record. It lasts from a step that is repeated until the second attempt.
+  const lastNumbered = entries.findLastIndex((entry) => entry.type === 'step' && entry.step.attempt);
+  let current: number | undefined;
+  return entries.map((entry, index) => {
+    if (entry.type === 'resumed') current = undefined;
+    if (entry.type !== 'step') return current;
+    const { attempt, nodeId } = entry.step;
+    const isInFirst = repeated.has(nodeId) || (current === 1 && index < lastNumbered);
+    current = attempt ?? (isInFirst ? 1 : undefined);
+    return current;
+  });
+}
+
+function foldOf(by: Fold['by'], title: string, entries: Entry[], rows: Row[]): Fold {
+  return { type: 'fold', key: `${title} ${entries[0]?.key}`, by, title, entries, rows };
+}
+
+function foldedByAttempt(entries: Entry[]): Row[] {
+  const stretches = stretchesOf(entries, attemptsOf(entries));
+  return stretches.flatMap(({ label, entries: own }): Row[] =>
+    label === undefined ? own : [foldOf('attempt', `Attempt ${label}`, own, own)],
+  );
+}
+
+/** A failed call has no item of its own, and belongs with what came before it. */
+function itemsOf(entries: Entry[]): (string | undefined)[] {
+  let current: string | undefined;
+  return entries.map((entry) => {
+    if (entry.type !== 'call') current = entry.item;
+    return current;
+  });
+}
+
+export function rowsOf(entries: Entry[]): Row[] {
+  return stretchesOf(entries, itemsOf(entries)).flatMap(({ label, entries: own }): Row[] => {
+    const rows = foldedByAttempt(own);
+    return label === undefined ? rows : [foldOf('item', `Item ${label}`, own, rows)];
+  });
+}

@@ -1,0 +1,50 @@
+// What the rows of a run's page must know about the run as a whole.
+import { createContext } from 'react';
+import { standingFailures } from '../../../engine/visits.ts';
+import type { RunRecord, RunUsage } from '../../../server/contract.ts';
+import type { Entry } from './folds.ts';
+import { fatalHookOf } from './overlay-of.ts';
+
+export interface PageFacts {
+  runId: string;
+  usage?: RunUsage;
+  /** The keys of the failures that were not put right. They start open. */
+  standing: ReadonlySet<string>;
+  /** The key of the entry that ended the run. The page opens there, and its error is in the page's heading. */
+  fatal?: string;
+  /** The heading's error. */
+  reason?: string;
+}
+
+export const PageContext = createContext<PageFacts>({ runId: '', standing: new Set() });
+
+export function errorOf(entry: Entry): string | undefined {
+  if (entry.type === 'step') return entry.step.failed ? entry.step.reason : undefined;
+  return entry.type === 'hook' ? entry.hook.error : undefined;
+}
+
+export function hasFailed(entry: Entry): boolean {
+  if (entry.type === 'step') return entry.step.failed === true;
+  return entry.type === 'hook' && entry.hook.status === 'failed';
+}
+
+function fatalEntryOf(run: RunRecord, entries: Entry[]): Entry | undefined {
+  if (run.status !== 'failed') return undefined;
+  const hook = fatalHookOf(run);
+  if (hook) return entries.find((entry) => entry.type === 'hook' && entry.hook === hook);
+  const step = run.steps.findLast(({ nodeId, failed }) => failed && nodeId === run.failedAt) ?? run.steps.at(-1);
+  const isCause = step?.failed || step?.nodeId === run.failedAt;
+  return isCause ? entries.find((entry) => entry.type === 'step' && entry.step === step) : undefined;
+}
+
+export function pageFactsOf(run: RunRecord, entries: Entry[], usage: RunUsage | undefined): PageFacts {
+  const failedSteps = new Set(standingFailures(run));
+  const latestHooks = new Set(new Map(run.hooks.map((hook) => [`${hook.hookId} ${hook.item}`, hook])).values());
+  function isStanding(entry: Entry): boolean {
+    if (entry.type === 'step') return failedSteps.has(entry.step);
+    return entry.type === 'hook' && hasFailed(entry) && latestHooks.has(entry.hook);
+  }
+  const fatal = fatalEntryOf(run, entries);
+  const standing = new Set(entries.filter((entry) => entry === fatal || isStanding(entry)).map(({ key }) => key));
+  return { runId: run.id, usage, standing, fatal: fatal?.key, reason: run.reason };
+}

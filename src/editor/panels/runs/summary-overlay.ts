@@ -1,0 +1,33 @@
+import type { RevisionSummary, StepSummary } from '../../../server/contract.ts';
+import type { Workflow } from '../../../workflow/document.ts';
+import { durationInWords } from '../../../workflow/run-status.ts';
+import { tokensPerRun } from '../../../workflow/tokens.ts';
+import type { Overlay, StepProgress } from '../../store/overlay.ts';
+import { cardOf } from './overlay-of.ts';
+
+export function timeOf({ medianMs }: { medianMs?: number }): string | undefined {
+  return medianMs === undefined ? undefined : durationInWords(medianMs);
+}
+
+function figuresOf(step: StepSummary): string {
+  const tokens = tokensPerRun(step);
+  const counts = [`Ran ${step.ran}`, step.repeated > 0 && `repeated ${step.repeated}`];
+  const costs = [timeOf(step), tokens && `${tokens} tokens`];
+  const lines = [counts, costs].map((parts) => parts.filter(Boolean).join(' · '));
+  return lines.join('\n').trim();
+}
+
+/** Marks each step that has run with its failures, and puts its figures on its card. */
+export function overlayOfSummary(summary: RevisionSummary, workflow: Workflow): Overlay['run'] {
+  const steps = new Map<string, StepProgress>();
+  const counts = new Map<string, string>();
+  const figures = new Map<string, string>();
+  for (const step of summary.steps) {
+    steps.set(step.nodeId, step.failed > 0 ? 'unreliable' : 'reliable');
+    if (step.failed > 0) counts.set(step.nodeId, `${step.failed} of ${step.ran}`);
+    figures.set(step.nodeId, figuresOf(step));
+  }
+  // A call that fails the run has no entry of its own.
+  for (const { nodeId, failed } of summary.steps) if (failed > 0) steps.set(cardOf(nodeId, workflow), 'unreliable');
+  return { steps, counts, figures, wires: new Set(), hooks: new Map() };
+}

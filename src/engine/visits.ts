@@ -1,0 +1,32 @@
+// What the entries of a run's history say about each other.
+import type { RunRecord, StepReport } from './state.ts';
+
+/** Whether the run was resumed between two times. Times in this format sort as text. */
+export function wasResumedBetween({ resumed = [] }: RunRecord, from: string, to: string): boolean {
+  return resumed.some(({ at }) => from <= at && at <= to);
+}
+
+function isRepeat(record: RunRecord, earlier: StepReport, later: StepReport): boolean {
+  if (later.item === undefined || later.recheck) return true;
+  // An inner for-each has an "item 2 of 3" for each item of the outer one, and those are different work.
+  return (later.attempt ?? 1) > (earlier.attempt ?? 1) || wasResumedBetween(record, earlier.at, later.at);
+}
+
+/** For each visit that did a step's work again, the visit that it repeated. */
+export function repeatsIn(record: RunRecord): Map<StepReport, StepReport> {
+  const repeats = new Map<StepReport, StepReport>();
+  const latest = new Map<string, StepReport>();
+  for (const visit of record.steps) {
+    const key = JSON.stringify([visit.nodeId, visit.item]);
+    const earlier = latest.get(key);
+    if (earlier && isRepeat(record, earlier, visit)) repeats.set(visit, earlier);
+    latest.set(key, visit);
+  }
+  return repeats;
+}
+
+/** The failed visits whose work was not done again. */
+export function standingFailures(record: RunRecord): StepReport[] {
+  const repeated = new Set(repeatsIn(record).values());
+  return record.steps.filter((visit) => visit.failed && !repeated.has(visit));
+}

@@ -1,0 +1,45 @@
+// A run follows an export, which may be older than the workflow's file. So the file counts as the run's revision only
+// if exporting it now gives the files that the agent is following.
+import { existsSync } from 'node:fs';
+import { basename, resolve } from 'node:path';
+import { exportOwnFiles } from '../export/index.ts';
+import { readAttachments } from '../project/attachments.ts';
+import { readExported } from '../project/exports/records.ts';
+import { loadWorkflowFile } from '../project/read.ts';
+import { readCalled } from '../project/workflows/called.ts';
+import { expandCalls } from '../workflow/calls/expand.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { UserError } from '../workflow/errors.ts';
+import { type TrackedExport, trackedExportsNamed } from './owner.ts';
+import type { OpenRun } from './store.ts';
+
+function isExportOf(workflow: Workflow, { file, out, target, pluginName }: TrackedExport, run: OpenRun): boolean {
+  const called = readCalled(run.root, workflow);
+  const attached = readAttachments(run.root, expandCalls(workflow, called).attachments);
+  const options = { target, pluginName, attached, called, source: file, trustShellHooks: true };
+  const { files } = exportOwnFiles(workflow, options);
+  const [entry] = files;
+  if (!entry) return false;
+  const holds = (folder: string, path: string, text: string): boolean =>
+    readExported(folder, path) === text.replaceAll('\r\n', '\n');
+  // Claude Code runs a copy of an installed plugin.
+  if (run.skill && !holds(run.skill, basename(entry.path), entry.text)) return false;
+  return files.every(({ path, text, copy }) => copy || holds(out, path, text));
+}
+
+/** The workflow of a run, if the export that the run follows is up to date. */
+export function exportedWorkflowOf(run: OpenRun): Workflow | undefined {
+  const { root, key, record } = run;
+  try {
+    for (const exported of trackedExportsNamed(root, key.name)) {
+      const path = resolve(root, exported.file);
+      const isFollowed = run.skill ? exported.file === record.workflow.file : exported.out === root;
+      if (!isFollowed || !existsSync(path)) continue;
+      const { workflow } = loadWorkflowFile(path);
+      if (isExportOf(workflow, exported, run)) return workflow;
+    }
+  } catch (error) {
+    // The run does not need the workflow's file, so one that cannot be read must not stop it.
+    if (!(error instanceof UserError)) throw error;
+  }
+}

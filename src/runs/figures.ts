@@ -1,0 +1,42 @@
+// What history says about time, tokens and failures.
+import type { RunRecord } from '../engine/state.ts';
+import { currentFileOf } from '../project/workflows/moves.ts';
+import { isLive } from '../workflow/run-status.ts';
+import { groupBy } from '../workflow/values.ts';
+import { readStoredRuns } from './history.ts';
+import { type MeasuredRun, type RevisionSummary, summarize } from './summary.ts';
+import { usageReader } from './transcripts.ts';
+
+export interface WorkflowSummary {
+  /** `file` is absent for a workflow of another project. */
+  workflow: { name: string; file?: string };
+  revisions: RevisionSummary[];
+}
+
+/** Adds to each run that has ended its tokens, if they can be read. */
+export async function measureRuns(root: string, records: RunRecord[]): Promise<MeasuredRun[]> {
+  const all = readStoredRuns(root);
+  const storedById = new Map(all.map((run) => [run.record.id, run]));
+  const usageOf = usageReader(all);
+  const measured: MeasuredRun[] = [];
+  for (const record of records) {
+    const stored = isLive(record) ? undefined : storedById.get(record.id);
+    measured.push({ record, usage: stored && (await usageOf(stored)) });
+  }
+  return measured;
+}
+
+/** A workflow is its file, also after a rename. Runs that have no file are grouped by the workflow's id and name. */
+export async function summarizeHistory(root: string, records: RunRecord[]): Promise<WorkflowSummary[]> {
+  const fileOf = ({ workflow, startedAt }: RunRecord): string | undefined =>
+    workflow.file && currentFileOf(root, workflow.file, Date.parse(startedAt));
+  const ended = records.filter((record) => !isLive(record));
+  const byWorkflow = groupBy(
+    await measureRuns(root, ended),
+    ({ record }) => fileOf(record) ?? JSON.stringify([record.workflow.id, record.workflow.name]),
+  );
+  return [...byWorkflow.values()].flatMap((runs) => {
+    const latest = runs[0]?.record;
+    return latest ? { workflow: { name: latest.workflow.name, file: fileOf(latest) }, revisions: summarize(runs) } : [];
+  });
+}

@@ -1,0 +1,37 @@
+// Records what a run was made with: the workflow's revision, and the agent's sessions.
+import { hasStarted } from '../engine/run.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { keepRevision } from './revisions.ts';
+import type { OpenRun } from './store.ts';
+
+function enterSession({ progress, record, key }: OpenRun, hasOwnPlan?: true): void {
+  const sessions = progress.sessions ?? [];
+  if (sessions.at(-1)?.id === key.session) return;
+  const earlier = sessions.map((session) => ({ ...session, leftAt: session.leftAt ?? record.updatedAt }));
+  progress.sessions = [...earlier, { id: key.session, hasOwnPlan }];
+}
+
+function setRevision(run: OpenRun, workflow: Workflow | undefined): void {
+  const { record } = run;
+  const revision = workflow && keepRevision(run, workflow);
+  if (revision === record.revision) return;
+  if (hasStarted(run)) {
+    const ended = { revision: record.revision, until: new Date().toISOString() };
+    record.earlierRevisions = [...(record.earlierRevisions ?? []), ended];
+  }
+  record.revision = revision;
+}
+
+/** For a run whose plan was just made from this workflow, and not from one of its exports. */
+export function recordLaunch(run: OpenRun, workflow: Workflow): void {
+  enterSession(run, true);
+  setRevision(run, workflow);
+}
+
+/** Call this before a run starts or is resumed. */
+export async function recordOrigin(run: OpenRun): Promise<void> {
+  enterSession(run);
+  if (run.progress.sessions?.at(-1)?.hasOwnPlan) return;
+  const { exportedWorkflowOf } = await import('./exported-revision.ts');
+  setRevision(run, exportedWorkflowOf(run));
+}

@@ -1,0 +1,151 @@
+// Totals for each step of a workflow, by revision.
+import type { RunRecord, RunStatus, StepReport } from '../engine/state.ts';
+import { repeatsIn, wasResumedBetween } from '../engine/visits.ts';
+import { isLive } from '../workflow/run-status.ts';
+import { sumOfTokens, type Tokens } from '../workflow/tokens.ts';
+import { groupBy } from '../workflow/values.ts';
+import type { RunUsage } from './usage.ts';
+
+export interface MeasuredRun {
+  record: RunRecord;
+  usage?: RunUsage;
+}
+
+interface Figures {
+  medianMs?: number;
+  /** The sum over `runsWithTokens` runs. */
+  tokens?: Tokens;
+  runsWithTokens: number;
+}
+
+export interface StepSummary extends Figures {
+  nodeId: string;
+  title: string;
+  /** These count visits, so a step in a loop or a for-each counts several times in one run. */
+  ran: number;
+  failed: number;
+  repeated: number;
+  /** Some of its reports counted for earlier steps too, whose time and tokens it includes. */
+  coversOthers?: true;
+}
+
+export interface RevisionSummary extends Figures {
+  /** Absent for the runs whose revision is not known. */
+  revision?: string;
+  runs: number;
+  completed: number;
+  failed: number;
+  lastRunAt: string;
+  models: string[];
+  /** The part of `tokens` that belongs to no single step. */
+  otherTokens?: Tokens;
+  /** How many of the runs were so long that their earliest entries were dropped. */
+  cutRuns: number;
+  steps: StepSummary[];
+}
+
+/** What a run did on one revision. That is all of it, unless it was resumed after the workflow had changed. */
+interface RunPart extends MeasuredRun {
+  revision?: string;
+  visits: StepReport[];
+  /** An earlier part has one only if it ended on a failed step. */
+  status?: RunStatus;
+  isWhole: boolean;
+}
+
+interface Visit {
+  entry: StepReport;
+  part: RunPart;
+  hasFailed: boolean;
+  isRepeat: boolean;
+}
+
+function partsOf(run: MeasuredRun): RunPart[] {
+  const { steps, earlierRevisions = [], revision, status } = run.record;
+  const parts: RunPart[] = [];
+  let remaining = steps;
+  for (const earlier of earlierRevisions) {
+    const visits = remaining.filter((visit) => visit.at <= earlier.until);
+    parts.push({
+      ...run,
+      revision: earlier.revision,
+      visits,
+      status: visits.at(-1)?.failed ? 'failed' : undefined,
+      isWhole: false,
+    });
+    remaining = remaining.slice(visits.length);
+  }
+  return [...parts, { ...run, revision, visits: remaining, status, isWhole: earlierRevisions.length === 0 }];
+}
+
+function visitsOf(part: RunPart): Visit[] {
+  const { record, visits, status } = part;
+  const repeats = repeatsIn(record);
+  // A loop's limit or a required hook fails the run at a step whose own work has passed.
+  const isLast = status === 'failed' && part.revision === record.revision;
+  const lastOfFailed = isLast && visits.findLast(({ nodeId }) => nodeId === record.failedAt);
+  return visits
+    .filter(({ skipped, notRepeated }) => !skipped && !notRepeated)
+    .map((entry) => ({ entry, part, hasFailed: entry.failed || entry === lastOfFailed, isRepeat: repeats.has(entry) }));
+}
+
+function medianOf(numbers: number[]): number | undefined {
+  const sorted = [...numbers].sort((a, b) => a - b);
+  const low = sorted[Math.ceil(sorted.length / 2) - 1];
+  const high = sorted[Math.floor(sorted.length / 2)];
+  return low === undefined || high === undefined ? undefined : (low + high) / 2;
+}
+
+/** The time for which a run stood still says nothing of the step. */
+function durationOf({ entry: { at, durationMs }, part }: Visit): number | undefined {
+  if (durationMs === undefined) return undefined;
+  const beganAt = new Date(Date.parse(at) - durationMs + 1).toISOString();
+  return wasResumedBetween(part.record, beganAt, at) ? undefined : durationMs;
+}
+
+const sumIfAny = (all: Tokens[]): Tokens | undefined => (all.length > 0 ? sumOfTokens(all) : undefined);
+
+const tokensOf = ({ entry, part }: Visit): Tokens | undefined => part.usage?.steps[entry.number ?? 0];
+
+function summarizeStep(nodeId: string, visits: Visit[]): StepSummary {
+  const measured = visits.filter(tokensOf);
+  return {
+    nodeId,
+    title: visits[0]?.entry.title ?? nodeId,
+    ran: visits.length,
+    failed: visits.filter(({ hasFailed }) => hasFailed).length,
+    repeated: visits.filter(({ isRepeat }) => isRepeat).length,
+    medianMs: medianOf(visits.flatMap((visit) => durationOf(visit) ?? [])),
+    tokens: sumIfAny(measured.flatMap((visit) => tokensOf(visit) ?? [])),
+    runsWithTokens: new Set(measured.map(({ part }) => part.record)).size,
+    coversOthers: visits.some(({ entry }) => entry.covers) || undefined,
+  };
+}
+
+function summarizeRevision(revision: string | undefined, parts: RunPart[]): RevisionSummary {
+  const records = [...new Set(parts.map(({ record }) => record))];
+  const usages = parts.flatMap(({ usage, isWhole }) => (isWhole && usage) || []);
+  const unbroken = records.filter(({ status, resumed }) => status === 'completed' && !resumed);
+  const visitsByStep = groupBy(parts.flatMap(visitsOf), ({ entry }) => entry.nodeId);
+  return {
+    revision,
+    runs: records.length,
+    completed: parts.filter(({ status }) => status === 'completed').length,
+    failed: parts.filter(({ status }) => status === 'failed').length,
+    lastRunAt: records[0]?.startedAt ?? '',
+    models: [...new Set(records.flatMap(({ model }) => model ?? []))],
+    medianMs: medianOf(unbroken.map(({ startedAt, updatedAt }) => Date.parse(updatedAt) - Date.parse(startedAt))),
+    tokens: sumIfAny(usages.map(({ total }) => total)),
+    otherTokens: sumIfAny(usages.map(({ other }) => other)),
+    runsWithTokens: usages.length,
+    cutRuns: records.filter(({ dropped }) => dropped > 0).length,
+    steps: [...visitsByStep].map(([nodeId, visits]) => summarizeStep(nodeId, visits)),
+  };
+}
+
+/** `runs` are those of one workflow, the newest first, and so are the revisions. Live runs are left out. */
+export function summarize(runs: MeasuredRun[]): RevisionSummary[] {
+  const parts = runs.filter(({ record }) => !isLive(record)).flatMap((run) => partsOf(run).reverse());
+  const byRevision = groupBy(parts, ({ revision }) => revision);
+  return [...byRevision].map(([revision, own]) => summarizeRevision(revision, own));
+}

@@ -1,0 +1,40 @@
+// A run's record keeps only the end of what a command printed. The whole of it is kept in a file beside the run.
+import { existsSync, mkdirSync, readFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import type { CommandOutcome } from '../engine/events.ts';
+import { replaceFile } from '../project/replace-file.ts';
+import { keepNewest } from './keep-newest.ts';
+import { runsFolders } from './places.ts';
+import { MAX_TEXT } from './redact.ts';
+import type { OpenRun } from './store.ts';
+
+const OUTPUT_FOLDER = 'output';
+/** How many runs keep their output. */
+const MAX_KEPT = 30;
+
+function outputPath(runsFolder: string, runId: string, entryNumber: number): string {
+  return join(runsFolder, OUTPUT_FOLDER, runId.replace(/\W/g, ''), `${entryNumber}.txt`);
+}
+
+/** Saves the masked output of the command that has just ended, if the record has cut it. It follows the entry `since`. */
+export function keepWholeOutput(run: OpenRun, since: number, { log, stdout, stderr }: CommandOutcome): void {
+  const { record } = run;
+  const entry = record.steps.find(({ number = 0 }) => number > since);
+  if (entry?.number === undefined || (entry.output ?? '').length <= MAX_TEXT) return;
+  const path = outputPath(dirname(run.path), record.id, entry.number);
+  try {
+    mkdirSync(dirname(path), { recursive: true });
+    replaceFile(path, run.redact.text((log ?? `${stdout}\n${stderr}`).trim(), 'all'), 0o600);
+    keepNewest(join(dirname(run.path), OUTPUT_FOLDER), MAX_KEPT);
+  } catch {
+    // The command's outcome must still count.
+    return;
+  }
+  run.record = { ...record, steps: record.steps.map((one) => (one === entry ? { ...one, isCut: true } : one)) };
+}
+
+export function readWholeOutput(root: string, runId: string, entryNumber: number): string | undefined {
+  const paths = runsFolders(root).map((folder) => outputPath(folder, runId, entryNumber));
+  const path = paths.find(existsSync);
+  return path && readFileSync(path, 'utf8');
+}
