@@ -60,3 +60,23 @@ test('beside the inspector and a panel, the canvas keeps half of the window, and
   }
   await expectAccessible(page);
 });
+
+test('a button that is only an icon has a tooltip, for the pointer and for the keyboard', async ({ page, project }) => {
+  await project.open(workflowOf('start>a a>end'));
+  const settings = page.getByRole('button', { name: 'Workflow settings' });
+  const tooltip = page.getByRole('tooltip');
+  // The tooltips load after the first input, and only then notice the pointer.
+  await expect(async () => {
+    await page.mouse.move(1, 1);
+    await settings.hover();
+    await expect(tooltip).toContainText('Workflow settings', { timeout: 2000 });
+  }).toPass();
+  await expectAccessible(page);
+  await canvas(page).click();
+  await expect(tooltip).toHaveCount(0);
+
+  await page.getByRole('button', { name: 'More' }).press('Shift+Tab');
+  await expect(settings).toHaveAccessibleDescription(/^Workflow settings/);
+  await page.keyboard.press('Escape');
+  await expect(tooltip).toHaveCount(0);
+});

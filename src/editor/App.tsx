@@ -7,12 +7,13 @@ import { FileDialogs } from './files/FileDialogs.tsx';
 import { FileNotices } from './files/FileNotices.tsx';
 import { showAddress, useScreen } from './files/navigation.ts';
 import { Unopened } from './files/Unopened.tsx';
-import { loadEarlyParts, panelOnDemand } from './store/on-demand.tsx';
+import { extraOnDemand, loadEarlyParts, panelOnDemand } from './store/on-demand.tsx';
 import { CrashBoundary } from './ui/CrashBoundary.tsx';
 import { finishTyping } from './ui/typing.ts';
 
 const Home = panelOnDemand(() => import('./home/Home.tsx'), { early: true });
 const Reader = panelOnDemand(() => import('./Reader.tsx'));
+const TooltipLayer = extraOnDemand(() => import('./ui/TooltipLayer.tsx'));
 
 function saveOnShortcut(event: KeyboardEvent): void {
   const hasOnlyModKey = (event.metaKey || event.ctrlKey) && !event.shiftKey && !event.altKey;
@@ -60,6 +61,7 @@ export function App(): ReactNode {
       )}
       <DropTarget />
       <FileDialogs />
+      <TooltipLayer />
     </>
   );
 }

@@ -1,7 +1,6 @@
 // @vitest-environment jsdom
 // Changes each field of each kind's schema, and checks which of the form, the export and the run plan change with it.
 import { cleanup, render } from '@testing-library/react';
-import { Tooltip } from 'radix-ui';
 import { expect, test } from 'vitest';
 import { setBackend } from '../../src/editor/backend/backend.ts';
 import { StepForm } from '../../src/editor/kinds/StepForm.tsx';
@@ -155,11 +154,7 @@ function formOf(workflow, node) {
   // The form of an MCP step is the wizard, which needs a server.
   if (node.type === 'mcp') return '';
   useDocument.setState({ workflow });
-  const { container } = render(
-    <Tooltip.Provider>
-      <StepForm node={node} />
-    </Tooltip.Provider>,
-  );
+  const { container } = render(<StepForm node={node} />);
   const controls = [...container.querySelectorAll('input, select, textarea')];
   const shown = JSON.stringify([container.textContent, controls.map(({ value, checked }) => [value, checked])]);
   cleanup();

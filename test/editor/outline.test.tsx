@@ -1,6 +1,5 @@
 // @vitest-environment jsdom
 import { cleanup, render, screen } from '@testing-library/react';
-import { Tooltip } from 'radix-ui';
 import { afterEach, expect, test } from 'vitest';
 import { setBackend } from '../../src/editor/backend/backend.ts';
 import { StepForm } from '../../src/editor/kinds/StepForm.tsx';
@@ -26,11 +25,7 @@ test.each([
 ])('the outline labels the texts of %s as its form does', (kind, data) => {
   setBackend({});
   const node = step('one', kind, data);
-  render(
-    <Tooltip.Provider>
-      <StepForm node={node} />
-    </Tooltip.Provider>,
-  );
+  render(<StepForm node={node} />);
   const fields = textFieldsOf(node).filter(({ text }) => /^[abc]$/.test(text));
   expect(fields).not.toEqual([]);
   for (const field of fields) expect(screen.getByLabelText(labelOf(node, field)).value).toBe(field.text);

@@ -1,6 +1,5 @@
 // @vitest-environment jsdom
 import { act, cleanup, render, screen } from '@testing-library/react';
-import { Tooltip } from 'radix-ui';
 import { afterEach, expect, test } from 'vitest';
 import { setBackend } from '../../src/editor/backend/backend.ts';
 import { useServers } from '../../src/editor/servers/store.ts';
@@ -21,11 +20,7 @@ function showPalette(statuses) {
   const neverAnswers = () => new Promise(() => {});
   setBackend({ onChange: () => () => {}, local: { servers: { list: neverAnswers } } });
   setServers(statuses);
-  render(
-    <Tooltip.Provider>
-      <ToolPalette onClose={() => {}} />
-    </Tooltip.Provider>,
-  );
+  render(<ToolPalette onClose={() => {}} />);
 }
 
 const isOpen = (server) => screen.queryByRole('button', { name: `${server}_tool` }) !== null;

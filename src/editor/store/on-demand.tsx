@@ -78,6 +78,14 @@ export function panelOnDemand<Props extends object>(load: Load<Props>, options: 
   ));
 }
 
+/** For a part that the editor works without. It appears after the first input, and says nothing if it cannot be loaded. */
+export function extraOnDemand(load: Load<object>): ComponentType {
+  const Extra = onDemand(load, {}, () => null);
+  return function AfterFirstInput() {
+    return useHasInput() && <Extra />;
+  };
+}
+
 /** For a dialog that takes `onClose`, or that `openDialog` shows. */
 export function dialogOnDemand<Props extends object & { onClose?(): void }>(
   load: Load<Props>,

@@ -1,6 +1,5 @@
 import './theme.ts';
 import { X } from 'lucide-react';
-import { Tooltip } from 'radix-ui';
 import { type ReactNode, useEffect } from 'react';
 import { Button, IconButton } from './Button.tsx';
 import styles from './Chrome.module.css';
@@ -10,14 +9,14 @@ import { ignoreSecondClicks } from './double-clicks.ts';
 import { ToneIcon } from './Feedback.tsx';
 import { dismissToast, useNotices } from './notices.ts';
 
-/** What every screen shares: tooltips, toasts, announcements and confirmations. */
+/** What every screen shares: toasts, announcements and confirmations. */
 export function Chrome({ children }: { children: ReactNode }): ReactNode {
   useEffect(ignoreSecondClicks, []);
   return (
-    <Tooltip.Provider delayDuration={400} disableHoverableContent>
+    <>
       <CrashBoundary>{children}</CrashBoundary>
       <Notices />
-    </Tooltip.Provider>
+    </>
   );
 }
 

@@ -1,33 +1,18 @@
-import { Tooltip as Radix } from 'radix-ui';
-import type { FocusEvent, ReactElement, ReactNode } from 'react';
-import styles from './Menu.module.css';
+import { cloneElement, type ReactElement, type ReactNode } from 'react';
 
 /** Menus and tooltips are drawn here, above everything, and still inside a landmark. */
 export const floatingLayer: HTMLElement = document.body.appendChild(document.createElement('section'));
 floatingLayer.setAttribute('aria-label', 'Menus and tips');
 
+export type TooltipSide = 'top' | 'right' | 'bottom';
+
 interface TooltipProps {
   text: string;
-  side?: 'top' | 'right' | 'bottom';
-  children: ReactElement;
+  side?: TooltipSide;
+  children: ReactElement<Record<string, unknown>>;
 }
 
-// Focus that a closing dialog or menu hands back should not raise a tooltip.
-function onlyWhenTabbedTo(event: FocusEvent<HTMLElement>): void {
-  if (!event.relatedTarget || !event.currentTarget.matches(':focus-visible')) event.preventDefault();
-}
-
-export function Tooltip({ text, side = 'bottom', children }: TooltipProps): ReactNode {
-  return (
-    <Radix.Root>
-      <Radix.Trigger asChild onFocus={onlyWhenTabbedTo}>
-        {children}
-      </Radix.Trigger>
-      <Radix.Portal container={floatingLayer}>
-        <Radix.Content className={styles.tooltip} side={side} sideOffset={6} collisionPadding={8}>
-          {text}
-        </Radix.Content>
-      </Radix.Portal>
-    </Radix.Root>
-  );
+/** Only marks its child. `TooltipLayer` draws the tooltip, which keeps the library out of the first load. */
+export function Tooltip({ text, side, children }: TooltipProps): ReactNode {
+  return cloneElement(children, { 'data-tooltip': text, 'data-tooltip-side': side });
 }

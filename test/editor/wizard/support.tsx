@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { act, cleanup, fireEvent, render } from '@testing-library/react';
-import { Tooltip } from 'radix-ui';
 import { useState } from 'react';
 import { afterEach, beforeEach, vi } from 'vitest';
 import { FORMAT_EXAMPLES } from '../../../src/editor/wizard/form/advice.ts';
@@ -39,7 +38,7 @@ export function showForm(root, initial = startingArguments(root)) {
       </>
     );
   }
-  render(<Host />, { wrapper: Tooltip.Provider });
+  render(<Host />);
   return latest;
 }
 

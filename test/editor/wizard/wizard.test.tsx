@@ -1,6 +1,5 @@
 // @vitest-environment jsdom
 import { act, fireEvent, render, screen, within } from '@testing-library/react';
-import { Tooltip } from 'radix-ui';
 import { beforeEach, describe, expect, test, vi } from 'vitest';
 import { setBackend } from '../../../src/editor/backend/backend.ts';
 import { McpDetails } from '../../../src/editor/canvas/cards/McpDetails.tsx';
@@ -58,9 +57,7 @@ async function choose(...names) {
 /** Gives a function that presses Finish, and returns the action as a file would hold it. */
 function open(value = emptyAction()) {
   const onFinish = vi.fn();
-  const { unmount } = render(<McpWizard title="Step" {...{ value, variables, onFinish }} onCancel={vi.fn()} />, {
-    wrapper: Tooltip.Provider,
-  });
+  const { unmount } = render(<McpWizard title="Step" {...{ value, variables, onFinish }} onCancel={vi.fn()} />);
   return async () => {
     await click(button('Finish'));
     unmount();
@@ -287,9 +284,7 @@ describe('against a server that has changed', () => {
 
 test('Cancel and a reload ask only once something is edited', async () => {
   const onCancel = vi.fn();
-  render(<McpWizard title="Step" value={detailed} {...{ variables, onCancel }} onFinish={vi.fn()} />, {
-    wrapper: Tooltip.Provider,
-  });
+  render(<McpWizard title="Step" value={detailed} {...{ variables, onCancel }} onFinish={vi.fn()} />);
   const mayReload = () => dispatchEvent(new Event('beforeunload', { cancelable: true }));
   expect(mayReload()).toBe(true);
   enter(field('Arguments as JSON'), '{"query": "half typed');
@@ -320,9 +315,7 @@ test('JSON that cannot be used blocks Try it and Finish, and is still there afte
 
 test('a detailed hook offers no pre-approval', () => {
   const value = withTool({ ...emptyAction(), serverId: 'notes' }, erase);
-  render(<McpWizard title="Hook" hook={{ known: new Map() }} {...{ value, variables }} />, {
-    wrapper: Tooltip.Provider,
-  });
+  render(<McpWizard title="Hook" hook={{ known: new Map() }} {...{ value, variables }} />);
   screen.getByText(/with no permission prompt/);
   expect(screen.queryByRole('checkbox')).toBeNull();
 });
