@@ -121,6 +121,19 @@ it('run prints a call before the next one has ended, and a killed run shows as i
   });
 });
 
+it('a signal breaks off a direct call, which does not count as failed', async () => {
+  const nodes = [
+    directStep('quick', 'everything echo', { message: 'Hello' }),
+    directStep('slow', 'everything trigger-long-running-operation', { duration: 20, steps: 1 }),
+  ];
+  const project = await projectWith(workflowOf('start>quick quick>slow slow>end', nodes));
+  const child = project.start(['run', '--headless', FILE]);
+  await once(child.stdout, 'data');
+  child.kill('SIGTERM');
+  expect(await once(child, 'exit')).toEqual([143, null]);
+  expect(await latestRun(project)).toMatchObject({ status: 'interrupted', done: ['start', 'quick'] });
+});
+
 it('run starts no agent for a workflow that needs no model, and can resume it', async () => {
   const project = await projectWith(copying());
   expect((await project.run(['run', FILE])).stderr).toContain('--input from=VALUE');

@@ -223,6 +223,7 @@ export class AgentLaunch implements Launch {
     const failure = await this.#process.exited;
     await this.#process.end();
     if (this.#ending) this.#process.endOrphans();
+    // The error was shown when its turn ended.
     if (this.#error && !this.#ending) this.#isExplained = true;
     await this.#closeRun(this.#ending ?? this.#endingAfterExit(failure));
     // The figure would leave out the turn that was broken off.

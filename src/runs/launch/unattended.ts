@@ -63,11 +63,21 @@ export class Unattended {
   handle(event: StreamEvent): void {
     const { conversation, isOpen } = this.#launch;
     if (!isOpen) return;
-    if (event.type === 'prompt') this.#handlePrompt(event.prompt);
-    else if (event.type === 'turnEnded') this.#handleTurnEnd(event.error !== undefined);
-    else if (event.type === 'refused' && this.#liveRun()) {
-      this.#fail(`The agent's settings refused ${conversation.describeCall(event.callId)}. ${HOW_TO_ALLOW}`);
-    } else if (!this.#launch.takesReplies) this.#failAtOpenQuestion();
+    switch (event.type) {
+      case 'prompt':
+        this.#handlePrompt(event.prompt);
+        break;
+      case 'turnEnded':
+        this.#handleTurnEnd(event.error !== undefined);
+        break;
+      case 'refused': {
+        const call = conversation.describeCall(event.callId);
+        if (this.#liveRun()) this.#fail(`The agent's settings refused ${call}. ${HOW_TO_ALLOW}`);
+        break;
+      }
+      default:
+        if (!this.#launch.takesReplies) this.#failAtOpenQuestion();
+    }
   }
 
   #liveRun(): RunRecord | undefined {
@@ -143,19 +153,21 @@ export class Unattended {
       void this.#launch.finish();
       return;
     }
-    if (!hasFailed && !this.#launch.isIdle) return;
+    if (hasFailed) this.#launch.closeInput();
+    else if (this.#launch.isIdle) this.#answerInText(record);
+  }
 
-    // The agent may have asked a step's question in text.
-    const [step] = this.#dueQuestions(record).filter(({ id }) => record.current.includes(id));
-    const position = record.steps.at(-1)?.number ?? 0;
-    if (hasFailed || !step || this.#repliedAt === position) {
+  /** The agent may have ended its turn to ask a step's question in text. If not, it is left to exit. */
+  #answerInText({ current, steps }: RunRecord): void {
+    const step = questionSteps(this.#plan).find(({ id }) => current.includes(id));
+    const position = steps.at(-1)?.number ?? 0;
+    if (step && !this.#answers.has(step.id)) {
+      this.#fail(missingAnswer(step));
+    } else if (step && this.#launch.takesReplies && this.#repliedAt !== position) {
+      this.#repliedAt = position;
+      this.#launch.reply(`My answer to "${step.question}" is: ${this.#takeAnswer(step)?.join(', ')}`);
+    } else {
       this.#launch.closeInput();
-      return;
     }
-    const labels = this.#takeAnswer(step);
-    this.#repliedAt = position;
-    if (labels && !this.#launch.takesReplies) return;
-    if (labels) this.#launch.reply(`My answer to "${step.question}" is: ${labels.join(', ')}`);
-    else this.#fail(missingAnswer(step));
   }
 }
