@@ -2,6 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { exportWorkflow } from '../../src/export/index.ts';
 import { ALL_TARGETS } from '../../src/export/targets.ts';
 import { readWorkflow } from '../../src/import/index.ts';
+import { readWorkflowOrSkill } from '../../src/import/markdown/index.ts';
 import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { scenarioOf } from '../../src/rehearsal/scenario.ts';
@@ -67,6 +68,15 @@ describe('checks', () => {
     const { workflow } = readWorkflow(JSON.stringify(older));
     expect(workflow.nodes[1].data).toEqual({ workflow: { id: 7 } });
     expect(codesOf(workflow, {})).toEqual(['UNKNOWN_KIND']);
+  });
+
+  test('the ! commands of a called skill do not run, and a warning says so', () => {
+    const { workflow: notes } = readWorkflowOrSkill('---\nname: notes\n---\nStatus: !`git status`\n', {
+      fileName: 'SKILL.md',
+    });
+    const { files, validation } = exportWorkflow(calling('notes'), { called: { notes } });
+    expect(validation.map(({ code }) => code)).toEqual(['CALL_SETTINGS_IGNORED']);
+    expect(files[0].text).toContain('Status: ! `git status`');
   });
 
   test('a file cannot bring an expansion of its own', () => {

@@ -1,4 +1,5 @@
 // The checks that need the workflows that a workflow calls.
+
 import { type CalledWorkflows, calledWorkflow, enabledCalls } from '../calls/called.ts';
 import { inputTextsOf } from '../calls/inputs.ts';
 import { withCallResults } from '../calls/results.ts';
@@ -9,6 +10,7 @@ import { enabledHooks, textsOfHook } from '../hooks.ts';
 import type { WorkflowCall } from '../kinds/workflow-call.ts';
 import { closestName } from '../names.ts';
 import { actionOf, commandOf, isWorkflowCall, textsOf } from '../node.ts';
+import { bangCommandsOf } from '../opened-text.ts';
 import { type Finding, finding, type Problem } from '../problem.ts';
 import { findVariables } from '../variables.ts';
 import { onNode } from './context.ts';
@@ -83,11 +85,13 @@ function* checkInputs(call: WorkflowCall, callee: Workflow): Iterable<Finding> {
 }
 
 /** These belong to a whole Claude Code session, which is the caller's. */
-function* checkIgnoredSettings(name: string, { slashCommandOptions: options = {} }: Workflow): Iterable<Finding> {
+function* checkIgnoredSettings(name: string, callee: Workflow): Iterable<Finding> {
+  const { slashCommandOptions: options = {} } = callee;
   const settings: string[] = [];
   if (Object.keys(options.hooks ?? {}).length > 0) settings.push('shell hooks');
   if (options.model && options.model !== 'default') settings.push('model');
   if (options.context === 'fork') settings.push('separate context');
   if (options.allowedTools) settings.push('allowed tools');
+  if (bangCommandsOf(callee).length > 0) settings.push('its ! commands');
   if (settings.length > 0) yield finding('CALL_SETTINGS_IGNORED', { name, settings });
 }
