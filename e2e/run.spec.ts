@@ -105,6 +105,17 @@ test('a second tab replies and stops, and a blocked Resume stays a Resume', asyn
   expect(await historyOf(project)).toMatchObject([{ status: 'completed' }]);
 });
 
+test('a run is not shown as running once the server has stopped', async ({ page, project }) => {
+  installFakeClaude(project, [report('start'), hang()]);
+  const server = await project.open(workflowOf('start>work work>end'));
+  await topBarButton(page).click();
+  await press(page, 'Run');
+  await expect(page.getByRole('log')).toContainText('Working.');
+  await server.stop();
+  await expect(panel(page)).toContainText(/Working\..*Runsheet is not running/s);
+  await expect(panel(page)).not.toContainText('Running');
+});
+
 test('commands are trusted in the panel, also called ones, and they run with no claude', async ({ page, project }) => {
   const called = workflowOf('start>build build>end', [command('build', { command: 'echo Made > built' })]);
   project.write('.runsheet/workflows/builder.json', { ...called, id: 'builder', name: 'builder' });

@@ -10,6 +10,9 @@ export function durationInWords(ms: number): string {
   return minutes < 60 ? `${minutes} min ${seconds % 60} s` : `${Math.floor(minutes / 60)} h ${minutes % 60} min`;
 }
 
+/** A short run costs less than a cent, so small amounts keep more digits. */
+export const costInWords = (usd: number): string => `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+
 export const lengthOf = ({ startedAt, updatedAt }: { startedAt: string; updatedAt: string }): string =>
   durationInWords(Date.parse(updatedAt) - Date.parse(startedAt));
 

@@ -14,7 +14,7 @@ type Result = Extract<LaunchEntry, { type: 'result' }>;
 const REPORT_PREFIX = /^runsheet step [\w.-]+ /;
 
 /** What the agent has said and done. Its markdown is shown as text, so that it cannot load an image or hide a link. */
-export function Conversation({ entries }: { entries: LaunchEntry[] }): ReactNode {
+export const Conversation = memo(function Conversation({ entries }: { entries: LaunchEntry[] }): ReactNode {
   const results = new Map(entries.filter((entry) => entry.type === 'result').map((result) => [result.callId, result]));
   return (
     <div className={styles.conversation} role="log" aria-label="Conversation">
@@ -25,7 +25,7 @@ export function Conversation({ entries }: { entries: LaunchEntry[] }): ReactNode
       })}
     </div>
   );
-}
+});
 
 const Message = memo(function Message({ entry }: { entry: Exclude<LaunchEntry, Call | Result> }): ReactNode {
   if (entry.type === 'user') {

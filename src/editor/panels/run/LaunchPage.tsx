@@ -1,7 +1,7 @@
-import { Play, RotateCw, SendHorizontal, Square } from 'lucide-react';
+import { CircleStop, Play, RotateCw, SendHorizontal } from 'lucide-react';
 import { type FormEvent, type ReactNode, useEffect, useState } from 'react';
 import type { LaunchEntry, LaunchView, RunSummary } from '../../../server/contract.ts';
-import { isLive } from '../../../workflow/run-status.ts';
+import { costInWords, isLive } from '../../../workflow/run-status.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { Badge, Callout, Spinner } from '../../ui/Feedback.tsx';
 import { TextArea } from '../../ui/Field.tsx';
@@ -25,6 +25,8 @@ export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
   useEffect(() => {
     if (runId) chooseRun(runId);
   }, [runId]);
+  const failure = useLaunch((state) => state.failure);
+  if (failure && phase !== 'ended') return <LostLaunch entries={entries} failure={failure} />;
   const [prompt] = prompts;
   return (
     <>
@@ -40,6 +42,18 @@ export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
       {prompt && <PromptCard key={prompt.id} prompt={prompt} waitingCount={prompts.length - 1} />}
       {hasAgent && phase !== 'ended' && <ReplyForm canSend={phase !== 'asking'} />}
     </>
+  );
+}
+
+/** Without the server, the editor knows only what has happened so far, and shows no status. */
+function LostLaunch({ entries, failure }: { entries: LaunchEntry[]; failure: string }): ReactNode {
+  return (
+    <div className={styles.scroller}>
+      <div className={styles.content}>
+        <Conversation entries={entries} />
+        <Callout tone="danger">{failure} If the run was interrupted, you can then resume it from History.</Callout>
+      </div>
+    </div>
   );
 }
 
@@ -67,7 +81,7 @@ function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): R
         </Badge>
         {launch.costUsd !== undefined && (
           <span className="note" title="Claude Code’s own estimate, up to the end of its last turn">
-            ${launch.costUsd.toFixed(2)}
+            {costInWords(launch.costUsd)}
           </span>
         )}
       </span>
@@ -94,7 +108,7 @@ function StopButton(): ReactNode {
     setStopping(false);
   }
   return (
-    <Button size="small" icon={Square} disabled={isStopping} onClick={stop}>
+    <Button size="small" icon={CircleStop} disabled={isStopping} onClick={stop}>
       {isStopping ? 'Stopping…' : 'Stop'}
     </Button>
   );

@@ -28,16 +28,19 @@ export function PromptCard({ prompt, waitingCount }: { prompt: LaunchPrompt; wai
 /** The buttons scroll with the input, so the user passes all of a long one on the way to them. */
 function PermissionRequest({ permission, onAnswer }: { permission: Permission; onAnswer: OnAnswer }): ReactNode {
   return (
-    <>
+    <div className={styles.permission}>
       <h3>Allow the agent to use {revealHidden(permission.tool)}?</h3>
       <CallInput input={permission.input} />
+      <p className={styles.scrollHint} aria-hidden>
+        Scroll to the end to answer
+      </p>
       <div className={styles.buttons}>
         <Button variant="primary" onClick={() => onAnswer({ type: 'allow' })}>
           Allow once
         </Button>
         <Button onClick={() => onAnswer({ type: 'deny' })}>Refuse</Button>
       </div>
-    </>
+    </div>
   );
 }
 

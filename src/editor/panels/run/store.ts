@@ -1,11 +1,14 @@
 import { create } from 'zustand';
 import type { LaunchCheck, LaunchView } from '../../../server/contract.ts';
+import { messageOf } from '../../../workflow/errors.ts';
 import { backend } from '../../backend/backend.ts';
 import { createTaskQueue } from '../../backend/timing.ts';
 import { useDocument, wasOpened } from '../../store/document.ts';
 import { showPanel, useView } from '../../store/view.ts';
 
 const MAX_ENTRIES = 2000;
+/** A server that stops sends no event, so a launch that has not ended is also polled. */
+const POLL_INTERVAL_MS = 3000;
 
 export type RunTab = 'run' | 'history';
 
@@ -15,6 +18,8 @@ interface LaunchState {
   launch?: LaunchView;
   /** False until the server has said whether there is a launch. */
   isLoaded: boolean;
+  /** Why the latest read has failed. `launch` may then be out of date. */
+  failure?: string;
   /** The user has asked for the form, to start a new run or to resume the run with this id. */
   form?: { resume?: string };
   check?: LaunchCheck;
@@ -36,6 +41,7 @@ export const isBusy = (launch: LaunchView | undefined): boolean =>
 /** The server sends only the entries that the editor lacks, unless another launch has begun. */
 function withKnownEntries(latest: LaunchView | undefined, known: LaunchView | undefined): LaunchView | undefined {
   if (!latest || latest.id !== known?.id) return latest;
+  if (latest.entries.length === 0) return { ...latest, entries: known.entries };
   return { ...latest, entries: [...known.entries, ...latest.entries].slice(-MAX_ENTRIES) };
 }
 
@@ -49,19 +55,26 @@ async function readLaunch(): Promise<void> {
   const launch = withKnownEntries(reply.launch, known);
   const isBusyOnArrival = !useLaunch.getState().isLoaded && isBusy(launch);
   // While an agent works no other run can start, so the form gives way, also in a second tab.
-  useLaunch.setState({ launch, isLoaded: true, ...(isBusy(launch) && { form: undefined }) });
+  useLaunch.setState({ launch, isLoaded: true, failure: undefined, ...(isBusy(launch) && { form: undefined }) });
   if (isBusyOnArrival && !useView.getState().panel) showPanel('runs');
 }
 
 /** Each read asks for what follows the previous one, so they are queued. */
 const enqueue = createTaskQueue();
 
-// The editor already reports a server that is down, and reads again when it is back.
-export const refreshLaunch = (): Promise<void> => enqueue(readLaunch).catch(() => undefined);
+export function refreshLaunch(): Promise<void> {
+  return enqueue(readLaunch).catch((error: unknown) => useLaunch.setState({ failure: messageOf(error) }));
+}
+
+function pollUnlessEnded(): void {
+  const { launch } = useLaunch.getState();
+  if (!document.hidden && launch && launch.phase !== 'ended') void refreshLaunch();
+}
 
 /** Follows the open workflow's launch, until the returned function is called. */
 export function watchLaunch(): () => void {
   const reset = (): void => useLaunch.setState(INITIAL_STATE, true);
+  const timer = setInterval(pollUnlessEnded, POLL_INTERVAL_MS);
   const stops = [
     backend.onChange('launches', refreshLaunch),
     useDocument.subscribe((state, before) => {
@@ -72,6 +85,7 @@ export function watchLaunch(): () => void {
   ];
   void refreshLaunch();
   return () => {
+    clearInterval(timer);
     for (const stop of stops) stop();
     reset();
   };
