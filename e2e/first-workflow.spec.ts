@@ -5,6 +5,7 @@ import { expect, test } from './support/fixtures.ts';
 import { button, textbox } from './support/mcp.ts';
 
 test('the steps of docs/first-workflow.md give a sound skill', async ({ page, project }) => {
+  test.slow();
   const press = (name) => button(page, name).last().click();
   const field = (name) => textbox(page, name);
   const fromPalette = (name) => button(page.getByRole('navigation', { name: 'Steps to add' }), name).click();

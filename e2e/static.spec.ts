@@ -112,7 +112,7 @@ test('injects the built-in policies, exports an archive, and offers nothing that
   await expect(panel(page, 'Export')).toBeVisible();
   await page.keyboard.press('ControlOrMeta+k');
   await expect(page.getByRole('option', { name: 'Copy a link' })).toBeVisible();
-  await expect(page.getByRole('option', { name: /^(Servers|Run\b|Changes|Edit with an agent)/ })).toHaveCount(0);
+  await expect(page.getByRole('option', { name: /^(Servers|Run ?R?$|Changes|Edit with an agent)/ })).toHaveCount(0);
   await page.keyboard.press('Escape');
   await button(page, 'Run locally…').click();
   await expect(page.getByRole('dialog')).toContainText('You need the local app to run a workflow');

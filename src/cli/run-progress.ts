@@ -1,7 +1,7 @@
 // What `runsheet run` prints while nobody talks to an agent.
 import type { HookExecution, RunRecord, StepReport } from '../engine/state.ts';
 import type { LaunchEntry } from '../runs/launch/types.ts';
-import { durationInWords, endingOf, lengthOf, stepFacts } from '../workflow/run-status.ts';
+import { costInWords, durationInWords, endingOf, lengthOf, stepFacts } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';
 
 const isFinished = ({ status }: HookExecution): boolean => status !== 'running' && status !== 'waiting';
@@ -60,7 +60,7 @@ function summaryRow(visits: StepReport[]): string {
 export function summaryLines(record: RunRecord, costUsd: number | undefined): string[] {
   const byStep = [...groupBy(record.steps.filter(isWork), ({ nodeId }) => nodeId).values()];
   const totals = [`Steps: ${byStep.length}.`, `Time: ${lengthOf(record)}.`];
-  if (costUsd !== undefined) totals.push(`Cost: $${costUsd.toFixed(costUsd < 1 ? 4 : 2)}.`);
+  if (costUsd !== undefined) totals.push(`Cost: ${costInWords(costUsd)}.`);
   const gaps = record.unwatched ? [`note: ${record.unwatched}`] : [];
   return ['', 'Summary', ...byStep.map(summaryRow), ...gaps, totals.join(' ')];
 }

@@ -72,7 +72,8 @@ function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): R
   const isStarting = useLaunch((state) => state.isStarting);
   const { label, tone } = statusOf(launch, run);
   const canStart = !isBusy(launch);
-  const resume = canStart && resumeLabel(run);
+  const canResume = useRuns((state) => state.canResume && state.shown?.id === run?.id);
+  const resume = canStart && canResume && resumeLabel(run);
   return (
     <div className={styles.status}>
       <span className={styles.summary}>
