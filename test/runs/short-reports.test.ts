@@ -71,3 +71,17 @@ it('a report in a for-each reads the results of early items only when the list e
   await claude.step('a');
   expect(await latestRun(project)).toMatchObject({ status: 'failed', reason: expect.stringContaining('damaged') });
 });
+
+it('a command with a condition runs only after --begin, and a rule skips a step with no report', async () => {
+  const onlyIf = { condition: 'It is needed' };
+  const afterFailure = { rule: { value: '{{steps.mark.outcome}}', is: 'equals', to: 'failed' } };
+  const nodes = [
+    command('mark', { command: 'echo > marked', required: true }, { onlyIf }),
+    step('fix', 'prompt', {}, { onlyIf: afterFailure }),
+  ];
+  const { project, claude } = await begin('start>mark mark>fix fix>end', nodes);
+  expect((await claude.step('start')).stdout).toMatch(/judge the condition of `mark`.* mark --begin/);
+  expect(project.exists('marked')).toBe(false);
+  expect((await claude.step('mark', '--begin')).stdout).toMatch(/it passed\.\nRunsheet skipped `fix`.*is complete/s);
+  expect(project.exists('marked')).toBe(true);
+});
