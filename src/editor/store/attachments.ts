@@ -1,15 +1,17 @@
 import { finding } from '../../workflow/problem.ts';
 import { backend } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
+import { useCalled } from './called.ts';
 import { reportProblems } from './problems.ts';
 import { useSettled } from './settled.ts';
 
-/** Reports the attached files that cannot be read, until the returned function is called. */
+/** Reports the attached files that cannot be read, also those of called workflows, until the returned function is called. */
 export function watchAttachments(): () => void {
   let latest: object | undefined;
 
   async function check(): Promise<void> {
-    const request = { attachments: useSettled.getState().workflow.attachments ?? [] };
+    const workflows = [useSettled.getState().workflow, ...Object.values(useCalled.getState())];
+    const request = { attachments: workflows.flatMap((one) => ('nodes' in one && one.attachments) || []) };
     latest = request;
     // Without the server, nothing is known of the project's files.
     const files =
@@ -21,6 +23,7 @@ export function watchAttachments(): () => void {
 
   const stops = [
     useSettled.subscribe((now, before) => now.workflow.attachments !== before.workflow.attachments && void check()),
+    useCalled.subscribe(check),
     nowAndOnFocus(check),
   ];
   return () => {
