@@ -5,6 +5,7 @@ import { allFlows } from '../../workflow/flows.ts';
 import { bodiesOf } from '../../workflow/graph/for-each.ts';
 import { buildGraph } from '../../workflow/graph/graph.ts';
 import { implicitFieldsOf } from '../../workflow/implicit-fields.ts';
+import { FAILURE_PORT } from '../../workflow/kinds/kind.ts';
 import {
   isFailure,
   isStep,
@@ -16,7 +17,7 @@ import {
   type WorkflowNode,
 } from '../../workflow/node.ts';
 import { itemFieldsOf } from '../../workflow/references.ts';
-import { OUTCOME, type ResultField } from '../../workflow/results.ts';
+import { FAILED_ITEMS, OUTCOME, type ResultField, SUCCEEDED_ITEMS } from '../../workflow/results.ts';
 import { stepPath } from '../../workflow/variables.ts';
 import { useCalled } from './called.ts';
 
@@ -29,14 +30,17 @@ export interface TypedOption extends VariableOption {
   field?: ResultField;
 }
 
-/** A step that can neither be skipped nor take a failure path has always succeeded, so its outcome is not worth a row. */
-function offeredImplicitFields(node: WorkflowNode): ResultField[] {
-  const hasOtherOutcomes = node.onlyIf !== undefined || portsOf(node).some(isFailure);
-  return implicitFieldsOf(node).filter(({ name }) => name !== OUTCOME || hasOtherOutcomes);
+/** Leaves out the fields that could only ever say that all went well. */
+function offeredImplicitFields(node: WorkflowNode, flow: Flow): ResultField[] {
+  return implicitFieldsOf(node).filter(({ name }) => {
+    if (name === OUTCOME) return node.onlyIf !== undefined || portsOf(node).some(isFailure);
+    const isListOfItems = name === FAILED_ITEMS || name === SUCCEEDED_ITEMS;
+    return !isListOfItems || flow.connections.some(({ fromPort }) => fromPort === FAILURE_PORT);
+  });
 }
 
 function fieldOptions(node: WorkflowNode, flow: Flow, inBody: boolean): TypedOption[] {
-  return [...resultFieldsOf(node), ...itemFieldsOf(node, flow), ...offeredImplicitFields(node)]
+  return [...resultFieldsOf(node), ...itemFieldsOf(node, flow), ...offeredImplicitFields(node, flow)]
     .filter((field) => Boolean(field.inBody) === inBody)
     .map((field) => ({
       path: stepPath(node.name, field.name),
