@@ -71,13 +71,13 @@ it('an insert leaves the steps before it in place, and follows its neighbour in 
 
 it.each(listTemplates())(
   '$id is laid out automatically, and exports the same wherever its cards are',
-  ({ workflow }) => {
+  ({ workflow, called }) => {
     expect(workflow.autoLayout).toBe(true);
     expect(serializeWorkflow(workflow)).not.toMatch(PLACEMENT);
     const moved = moveNodesBy(withManualLayout(workflow), [workflow.nodes[1].id], { x: 4000, y: -900 });
-    const { files } = exportWorkflow(workflow, { trustShellHooks: true });
+    const { files } = exportWorkflow(workflow, { trustShellHooks: true, called });
     expect(files).not.toEqual([]);
-    expect(exportWorkflow(moved, { trustShellHooks: true }).files).toEqual(files);
+    expect(exportWorkflow(moved, { trustShellHooks: true, called }).files).toEqual(files);
   },
 );
 
