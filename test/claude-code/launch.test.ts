@@ -50,6 +50,10 @@ describe.runIf(CLAUDE)('started by Runsheet, Claude Code', () => {
     expect([code, stdout]).toEqual([0, expect.stringMatching(/done: gate.*Cost: \$0\.\d+/s)]);
     expect(project.exists('started')).toBe(false);
     expect((await latestRun(project)).unwatched).toBeUndefined();
+    const [{ revisions }] = JSON.parse((await project.run(['history', '--summary', '--json'])).stdout);
+    // The model answers once for each turn of the script, and once more to close.
+    const tokens = { output: 10 * (wholeRun.length + 1) };
+    expect(revisions).toMatchObject([{ revision: expect.any(String), tokens }]);
   });
 
   it.each([

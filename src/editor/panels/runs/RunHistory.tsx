@@ -17,7 +17,9 @@ import { chooseRun, useRuns } from './watch.ts';
 export function RunHistory(): ReactNode {
   const { runs, chosenId, shown, failure } = useRuns();
   const [showsSummary, setShowsSummary] = useState(false);
-  if (showsSummary) return <SummaryPage onBack={() => setShowsSummary(false)} />;
+  const endedCount = runs?.filter((run) => !isLive(run)).length ?? 0;
+  // The key has the runs added up again when another one ends.
+  if (showsSummary) return <SummaryPage key={endedCount} onBack={() => setShowsSummary(false)} />;
   if (shown && shown.id === chosenId && !failure) return <RunPage key={shown.id} run={shown} />;
   return (
     <div className={styles.scrolled}>
@@ -28,7 +30,7 @@ export function RunHistory(): ReactNode {
           A run shows here and on the canvas as it goes.
         </EmptyState>
       )}
-      {runs?.some((run) => !isLive(run)) && (
+      {runs && endedCount > 0 && (
         <div className={styles.bar}>
           <p className={styles.note}>{counted(runs.length, 'run')}</p>
           <Button size="small" icon={ChartColumn} onClick={() => setShowsSummary(true)}>

@@ -1,5 +1,5 @@
 import { ArrowLeft, Copy, RotateCw, Save } from 'lucide-react';
-import { Fragment, type ReactNode, type UIEvent, useCallback, useEffect, useRef, useState } from 'react';
+import { Fragment, type ReactNode, type UIEvent, useEffect, useRef, useState } from 'react';
 import { shellWord } from '../../../export/markdown/escape.ts';
 import type { RunRecord, RunUsage } from '../../../server/contract.ts';
 import { asText } from '../../../workflow/mcp/arguments/fill.ts';
@@ -19,7 +19,6 @@ import { failurePlacesOf } from './overlay-of.ts';
 import styles from './Runs.module.css';
 import { STATUSES, startTimeOf } from './statuses.ts';
 import { Timeline } from './Timeline.tsx';
-import { useReply } from './use-reply.ts';
 import { chooseRun, useRuns } from './watch.ts';
 
 const SaveRunDialog = dialogOnDemand(() => import('../rehearsal/SaveRunDialog.tsx'));
@@ -67,12 +66,25 @@ export function RunPage({ run }: { run: RunRecord }): ReactNode {
   );
 }
 
-/** Reading a transcript is slow, so tokens are shown once the run has ended. */
+/**
+ * Reading a transcript is slow, so tokens are shown once the run has ended. The agent's closing words come after that,
+ * so they are read again when the user comes back from the terminal.
+ */
 function useUsage(run: RunRecord): RunUsage | undefined {
-  const { reply } = useReply(
-    useCallback(() => (isLive(run) ? undefined : backend.local?.runUsage({ run: run.id })), [run]),
-  );
-  return reply?.usage;
+  const [usage, setUsage] = useState<RunUsage>();
+  useEffect(() => {
+    if (isLive(run)) return setUsage(undefined);
+    function read(): void {
+      backend.local?.runUsage({ run: run.id }).then(
+        (reply) => setUsage(reply.usage),
+        () => setUsage(undefined),
+      );
+    }
+    read();
+    addEventListener('focus', read);
+    return () => removeEventListener('focus', read);
+  }, [run]);
+  return usage;
 }
 
 /** Scrolls to what failed the run, or keeps a live run's latest step in view unless the user has scrolled away. */
