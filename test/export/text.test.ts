@@ -129,8 +129,12 @@ test.each(EXPORT_TARGETS)('awkward text in a hook starts nothing in %s', (target
     const nodes = [step('g', 'group', { label: text }), step('a', 'prompt', {}, { parentId: 'g' })];
     const { entry, files } = exported(hooked(hooks, 'start>a a>end', nodes), { target });
     const { body, blocks } = readMarkdown(entry);
-    const types = blocks.flatMap(descendants).map(({ type }) => type);
-    expect(types.filter((type) => type === 'heading')).toHaveLength(TARGETS[target].agentsFolder ? 5 : 7);
+    // An Agent Skill has its hooks written out in a side file.
+    const sideFiles = files.filter(({ path }) => path.endsWith('/runsheet-hooks.md'));
+    const sideBlocks = sideFiles.flatMap((file) => readMarkdown(file.text).blocks);
+    const types = [...blocks, ...sideBlocks].flatMap(descendants).map(({ type }) => type);
+    const headings = { 'agent-skill': 8, prompt: 7 }[target] ?? 5;
+    expect(types.filter((type) => type === 'heading')).toHaveLength(headings);
     expect(types.filter((type) => /emphasis|strong|image|thematicBreak|definition/.test(type))).toEqual([]);
     if (!TARGETS[target].preprocesses) return;
     const others = body.replace(/^runsheet step sample\.\$\{CLAUDE_SESSION_ID\} \w+$/gm, '');
