@@ -1,4 +1,4 @@
-// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands`, `-- cost`, `-- direct`, `-- many`, `-- pull` or `-- scenarios` measures one part.
+// Prints the table of docs/performance.md. `npm run bench -- browser`, `-- commands`, `-- cost`, `-- direct`, `-- many`, `-- pull`, `-- routing` or `-- scenarios` measures one part.
 import { cpus } from 'node:os';
 import { join } from 'node:path';
 import { runnerImport } from 'vite';
@@ -7,6 +7,7 @@ import { measureBrowser } from './browser.mjs';
 import { measureCommands, measureManyWorkflows, measurePull, measureScenarios } from './commands.mjs';
 import { measureDirectCalls } from './direct.mjs';
 import { measureRecheck } from './recheck.mjs';
+import { measureRouting } from './routing.mjs';
 import { measureRunCost } from './run-cost.mjs';
 
 /** What is measured, the samples above and below the line, the unit, and the target. */
@@ -55,7 +56,10 @@ const ROWS = [
     0.05,
   ],
   ['`run` of 100 direct calls, against a bare SDK client', 'direct items.ours', 'direct items.bare', 'ms', 2],
-  ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms'],
+  ['Long pan: 5,000 nodes against 100', 'ours 5000.farPan', 'ours 100.farPan', 'ms', 1.2],
+  ['Layout and routing of a switch: 200 cases against 20', 'switch 200.ms', 'switch 20.ms', 'ms', 12],
+  ['The same for gates with a repair loop: 2,000 steps against 200', 'repairs 2000.ms', 'repairs 200.ms', 'ms', 12],
+  ['The same for gates that fail to one end: 2,000 steps against 200', 'exits 2000.ms', 'exits 200.ms', 'ms', 12],
   ['Long pan at 1,000, against the bare page with culling', 'ours 1000.farPan', 'bare 1000 cull.farPan', 'ms'],
   ['Long pan at 100, against the bare page', 'ours 100.farPan', 'bare 100.farPan', 'ms'],
   ['Keystroke and the work after it: 1,000 against 100', 'ours 1000.keyAndPause', 'ours 100.keyAndPause', 'ms'],
@@ -92,6 +96,7 @@ try {
   if (isWanted('recheck')) measureRecheck(project, record);
   if (isWanted('cost')) measureRunCost(project, record);
   if (isWanted('direct')) measureDirectCalls(project, sandbox.realServer('everything'), record);
+  if (isWanted('routing')) await measureRouting(record);
   if (isWanted('browser')) machine.push(await measureBrowser(project, record));
 } finally {
   project.remove();

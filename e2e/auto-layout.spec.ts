@@ -1,6 +1,6 @@
 import { groupNodes } from '../src/workflow/edits/arrange.ts';
 import { withAutoLayout } from '../src/workflow/edits/auto-layout.ts';
-import { overlapping, workflowOf } from '../test/support/workflows.ts';
+import { overlapping, step, workflowOf } from '../test/support/workflows.ts';
 import { asOneUndoStep, card, dragBy, expectWires, pick } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 
@@ -47,4 +47,31 @@ test('moving a card switches automatic layout off, with Undo, and one control sw
   await asOneUndoStep(page, saved, () => toggle(page).click());
   expect(positioned(saved())).toEqual([]);
   expect(await placeOf(page, 'a')).toBe(placeOfA);
+});
+
+test('25 steps open with readable titles, also beside a panel, and a long strip offers Tidy', async ({
+  page,
+  project,
+}) => {
+  await page.setViewportSize({ width: 1280, height: 800 });
+  const names = ['start', ...Array.from({ length: 25 }, (_, index) => `check_dependencies_${index}`), 'end'];
+  const wires = names.slice(1).map((name, index) => `${names[index]}>${name}`);
+  const first = step(names[1], 'prompt', { prompt: 'Read {{inputs.file}} first.' });
+  await project.open(workflowOf(wires.join(' '), [first], { inputs: [{ name: 'file' }] }));
+  await expect(card(page, names[1])).toContainText('Read inputs.file first.');
+  const titleOnScreen = () =>
+    card(page, names[1])
+      .getByText(names[1])
+      .evaluate((title) => {
+        const zoom = title.getBoundingClientRect().width / title.offsetWidth;
+        const isCutOff = title.scrollWidth > title.clientWidth;
+        return isCutOff ? 0 : Number.parseFloat(getComputedStyle(title).fontSize) * zoom;
+      });
+  await expect.poll(titleOnScreen).toBeGreaterThan(10);
+
+  await page.getByRole('button').getByText('Tidy the layout').click();
+  await page.keyboard.press('e');
+  await expect(page.getByRole('complementary', { name: 'Export' })).toBeVisible();
+  for (const id of ['start', names[4], 'end']) await expect(card(page, id)).toBeInViewport({ ratio: 0.99 });
+  await expect.poll(titleOnScreen).toBeGreaterThan(10);
 });

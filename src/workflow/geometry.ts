@@ -44,12 +44,16 @@ export function rectOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): Rect {
   return { x: x + origin.x, y: y + origin.y, width, height };
 }
 
-/** How far below a card's top a wire leaves. */
-export function portOffset(node: WorkflowNode, portId: string): number {
-  const index = portRowsOf(node).findIndex(({ id }) => id === portId);
-  if (index < 0) return CARD.head / 2;
-  return (kindOf(node).size ?? STEP_SIZE).height + onlyIfHeightOf(node) + (index + 0.5) * CARD.port;
+/** By port, from the first to the last: how far below the card's top a wire leaves. */
+export function portOffsetsOf(node: WorkflowNode): Map<string, number> {
+  const offsets = new Map(portsOf(node).map(({ id }) => [id, CARD.head / 2]));
+  const rowsTop = (kindOf(node).size ?? STEP_SIZE).height + onlyIfHeightOf(node);
+  for (const [row, { id }] of portRowsOf(node).entries()) offsets.set(id, rowsTop + (row + 0.5) * CARD.port);
+  return offsets;
 }
+
+export const portOffset = (node: WorkflowNode, portId: string): number =>
+  portOffsetsOf(node).get(portId) ?? CARD.head / 2;
 
 export function overlaps(a: Rect, b: Rect, gap = 0): boolean {
   return (

@@ -1,15 +1,17 @@
 import { overlaps, type Rect } from './geometry.ts';
 
 const CELL_SIZE = 512;
-/** A file can hold any coordinates, so a rectangle on more cells than this is not stored cell by cell. */
-const MAX_CELLS = 256;
+/** A larger item is kept in one list, which every search reads. */
+const MAX_CELLS_OF_ITEM = 16;
+/** In a larger area, it is quicker to look at every item. A file can hold any coordinates. */
+const MAX_CELLS_OF_AREA = 1024;
 
 /** The keys of the cells that a rectangle touches, or undefined if there are too many. Distant cells may share a key. */
-function cellsOf({ x, y, width, height }: Rect): number[] | undefined {
+function cellsOf({ x, y, width, height }: Rect, maxCells: number): number[] | undefined {
   const [left, top] = [Math.floor(x / CELL_SIZE), Math.floor(y / CELL_SIZE)];
   const columns = Math.floor((x + width) / CELL_SIZE) - left + 1;
   const rows = Math.floor((y + height) / CELL_SIZE) - top + 1;
-  if (!(columns * rows <= MAX_CELLS)) return undefined;
+  if (!(columns * rows <= maxCells)) return undefined;
   const keys: number[] = [];
   for (let row = 0; row < rows; row++) {
     for (let column = 0; column < columns; column++) keys.push((top + row) * 4096 + left + column);
@@ -29,7 +31,7 @@ export class RectIndex<Item extends { rect: Rect }> {
 
   add(item: Item): void {
     this.all.push(item);
-    const keys = cellsOf(item.rect);
+    const keys = cellsOf(item.rect, MAX_CELLS_OF_ITEM);
     if (!keys) this.oversized.push(item);
     for (const key of keys ?? []) {
       if (!this.cells.has(key)) this.cells.set(key, []);
@@ -38,7 +40,7 @@ export class RectIndex<Item extends { rect: Rect }> {
   }
 
   within(area: Rect): Item[] {
-    const lists = cellsOf(area)?.map((key) => this.cells.get(key) ?? []) ?? [this.all];
+    const lists = cellsOf(area, MAX_CELLS_OF_AREA)?.map((key) => this.cells.get(key) ?? []) ?? [this.all];
     const found = new Set<Item>();
     for (const list of [...lists, this.oversized]) {
       for (const item of list) if (overlaps(item.rect, area)) found.add(item);

@@ -3,10 +3,11 @@ import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
 import { segmentsOf } from '../../src/editor/scene/route.ts';
-import { routeOf, sceneOf } from '../../src/editor/scene/scene.ts';
+import { captionOf, routeOf, sceneOf } from '../../src/editor/scene/scene.ts';
 import { readWorkflow } from '../../src/import/index.ts';
 import { listTemplates } from '../../src/storage/templates.ts';
 import { addStep } from '../../src/workflow/edits/add-step.ts';
+import { groupNodes } from '../../src/workflow/edits/arrange.ts';
 import { withManualLayout } from '../../src/workflow/edits/auto-layout.ts';
 import { createNode } from '../../src/workflow/edits/nodes.ts';
 import { removeAndHeal } from '../../src/workflow/edits/wires.ts';
@@ -16,7 +17,7 @@ import { laidOut } from '../../src/workflow/layout.ts';
 import { isDecor, isStep, portsOf } from '../../src/workflow/node.ts';
 import { REPO } from '../support/sandbox.ts';
 import { tangle } from '../support/tangle.ts';
-import { overlapping, step, workflowOf } from '../support/workflows.ts';
+import { decision, overlapping, step, workflowOf } from '../support/workflows.ts';
 
 const nameOf = ({ from, port, to }) => `${from.node.name}.${port}>${to.node.name}`;
 const dot = (x, y) => grow({ x, y, width: 0, height: 0 }, 6);
@@ -126,6 +127,42 @@ it('a wire that passes over a group keeps off its title', () => {
   const scene = sceneOf(workflowOf('a>b', [at('a', 0, 0), at('b', 800, 0), step('group', 'group', {}, frame)]));
   const title = { x: 316, y: 10, width: 368, height: 20 };
   expect(segmentsOf(routeOf(scene, scene.links[0])).filter((stretch) => overlaps(stretch, title))).toEqual([]);
+});
+
+it('a wire from the row above enters a group from the side, not through its title', () => {
+  const chain = workflowOf('start>a a>b b>c c>d d>e e>f f>g g>end');
+  const scene = sceneOf(laidOut(groupNodes(chain, new Set('efg'), 'group')));
+  const title = { ...scene.boxes.get('group').rect, height: 30 };
+  expect(title.x).toBe(0);
+  const segments = scene.links.flatMap((link) => segmentsOf(routeOf(scene, link)));
+  expect(segments.filter((segment) => overlaps(segment, title))).toEqual([]);
+});
+
+it('the wires of a switch with 40 cases neither cross nor mislead', () => {
+  const names = Array.from({ length: 40 }, (_, index) => `case${index}`);
+  const branches = names.map((id) => ({ id, label: id, condition: id }));
+  const wires = names.map((name) => `route.${name}>${name} ${name}>end`);
+  const flow = laidOut(workflowOf(`start>route ${wires.join(' ')}`, [step('route', 'switch', { branches })]));
+  expect(inspect(flow)).toEqual({ faults: [], crossings: 0 });
+});
+
+it('wires that pass many rows on their way to one step do not mislead', () => {
+  const names = Array.from({ length: 120 }, (_, index) => `s${index}`);
+  const exits = ['s3', 's4', 's20', 's41'];
+  const wires = names.map((name, index) => {
+    const next = names[index + 1] ?? 'end';
+    return exits.includes(name) ? `${name}.yes>${next} ${name}.no>end` : `${name}>${next}`;
+  });
+  const flow = laidOut(workflowOf(`start>s0 ${wires.join(' ')}`, exits.map(decision)));
+  expect(sceneOf(flow).bounds.height).toBeGreaterThan(1500);
+  expect(inspect(flow).faults).toEqual([]);
+});
+
+it('a wire that returns to an earlier step says so, and one to the next row does not', () => {
+  const wires = 'start>each each.each>a a>each each.done>b b>c c>d d>e e>if if.no>e if.yes>end';
+  const { links } = sceneOf(laidOut(workflowOf(wires, [step('each', 'forEach'), decision('if')])));
+  const captions = links.filter(captionOf).map((link) => `${nameOf(link)}: ${captionOf(link)}`);
+  expect(captions).toEqual(['a.output>each: next item', 'if.no>e: repeat']);
 });
 
 it('the inspection finds a wire that cannot avoid a card', () => {

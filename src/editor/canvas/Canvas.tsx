@@ -1,3 +1,4 @@
+import { useStage } from './culling.ts';
 import 'reactflow/dist/base.css';
 import { type ReactNode, useEffect, useId } from 'react';
 import { ReactFlow, ReactFlowProvider, useReactFlow, useStoreApi } from 'reactflow';
@@ -28,6 +29,13 @@ const ChangeMarks = panelOnDemand(() => import('./ChangeMarks.tsx'));
 function Comparison(): ReactNode {
   const comparison = useOverlay((overlay) => overlay.comparison);
   return comparison && <ChangeMarks {...comparison} />;
+}
+
+const ForEachBodies = panelOnDemand(() => import('./ForEachBodies.tsx'));
+
+function Bodies(): ReactNode {
+  const stage = useStage(({ stage }) => (stage?.scene.hasForEach ? stage : undefined));
+  return stage && <ForEachBodies stage={stage} />;
 }
 
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
@@ -76,6 +84,7 @@ export default function Canvas(): ReactNode {
               multiSelectionKeyCode={null}
             >
               <Overview />
+              <Bodies />
               <Guides />
               <Comparison />
               <Synchronise />

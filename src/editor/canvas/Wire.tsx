@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { EdgeProps } from 'reactflow';
 import { labelPositionOf } from '../scene/route.ts';
-import { type Link, wireLabel } from '../scene/scene.ts';
+import { captionOf, type Link } from '../scene/scene.ts';
 import { useOverlay } from '../store/overlay.ts';
 import { useView } from '../store/view.ts';
 import { classes } from '../ui/classes.ts';
@@ -22,16 +22,19 @@ export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>
   const touchesSelection = useView(({ selectedNodes }) => ends.some((end) => selectedNodes.has(end)));
   const isHighlighted = isHovered || touchesSelection;
   if (!data) return null;
-  const { wire, port, route } = data.link;
-  const label = wireLabel(wire);
+  const { wire, port, route, isLoop } = data.link;
+  const label = captionOf(data.link);
   const labelPosition = label && route?.path === data.path ? labelPositionOf(route) : undefined;
   return (
     <>
       <path d={data.path} className={styles.hitArea} data-wire={id} />
       <path
+        // A new path is a new element, which can fade in while the cards move.
+        key={route?.path}
         d={data.path}
         className={classes(
           styles.line,
+          isLoop && styles.loop,
           isHighlighted && styles.lit,
           (selected || isDropTarget) && styles.active,
           taken && styles.taken,
@@ -40,6 +43,7 @@ export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>
         )}
         data-taken={taken || undefined}
         data-missed={missed || undefined}
+        data-loop={isLoop || undefined}
         data-lit={isHighlighted || undefined}
       />
       {labelPosition && (

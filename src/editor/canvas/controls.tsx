@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useStore } from 'reactflow';
 import { removeSubFlow } from '../../workflow/edits/flow.ts';
 import { callersBySubFlow } from '../../workflow/flows.ts';
+import type { Size } from '../../workflow/geometry.ts';
 import { isEnd, isStart } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { shortcutOf } from '../commands/command.ts';
@@ -14,10 +15,17 @@ import { openFlow, showEarlier, useFlow, useView } from '../store/view.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
 import styles from './Canvas.module.css';
+import { useStage } from './culling.ts';
+
+const LONG_FLOW_WIDTH = 2800;
+
+/** Such a flow is too long to read when all of it is in view, and Tidy would wrap it into rows. */
+const isThinStrip = ({ width, height }: Size): boolean => width > LONG_FLOW_WIDTH && width > 4 * height;
 
 export function ZoomControls(): ReactNode {
   const isReadOnly = useIsReadOnly();
   const isAutomatic = useDocument(({ workflow }) => workflow.autoLayout === true);
+  const isStrip = useStage(({ stage }) => stage !== undefined && isThinStrip(stage.scene.bounds));
   const percent = useStore(({ transform }) => Math.round(transform[2] * 100));
   return (
     <div className={styles.zoom}>
@@ -42,7 +50,7 @@ export function ZoomControls(): ReactNode {
           onClick={toggleAutoLayout}
         />
       )}
-      {!isReadOnly && !isAutomatic && <CommandButton id="layout" />}
+      {!isReadOnly && !isAutomatic && <CommandButton id="layout" labelled={isStrip} />}
     </div>
   );
 }

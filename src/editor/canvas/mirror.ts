@@ -1,5 +1,4 @@
 import type { Edge, Node, useStoreApi } from 'reactflow';
-import { portOffset } from '../../workflow/geometry.ts';
 import { INPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { isGroup, isNote } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
@@ -13,6 +12,7 @@ import type { WireData } from './Wire.tsx';
 
 export type FlowStore = ReturnType<typeof useStoreApi>;
 
+const GLIDE_MS = 400;
 const NO_DATA = {};
 // A group's body lets the pointer through, so that the canvas can be panned inside it.
 const GROUP_STYLE = { pointerEvents: 'none' } as const;
@@ -38,7 +38,7 @@ function pathOf({ scene }: Stage, link: Link): string {
   const [from, to] = [liveRect(link.from), liveRect(link.to)];
   if (from === link.from.rect && to === link.to.rect) return routeOf(scene, link).path;
   // This runs on every frame of a drag, so until the drop a wire avoids only its own two cards.
-  return routeWire(from, portOffset(link.from.node, link.port), to).path;
+  return routeWire(from, link.portOffset, to).path;
 }
 
 /**
@@ -47,6 +47,7 @@ function pathOf({ scene }: Stage, link: Link): string {
  */
 export function mirrorDocument(store: FlowStore): () => void {
   let wireData = new Map<string, WireData>();
+  let glideTimer: ReturnType<typeof setTimeout> | undefined;
 
   function draw(stage: Stage): void {
     const { selectedNodes, selectedWires } = useView.getState();
@@ -88,15 +89,24 @@ export function mirrorDocument(store: FlowStore): () => void {
     if (stage.links !== before?.links || stage.scene !== before.scene) draw(stage);
   }
 
+  /** For a moment after automatic layout has run, the styles move the cards smoothly to their new places. */
+  function setGliding(isGliding: boolean): void {
+    clearTimeout(glideTimer);
+    store.getState().domNode?.toggleAttribute('data-gliding', isGliding);
+    if (isGliding) glideTimer = setTimeout(() => setGliding(false), GLIDE_MS);
+  }
+
   function withStage(action: (stage: Stage) => void): void {
     const { stage } = useStage.getState();
     if (stage) action(stage);
   }
 
   const subscriptions = [
-    useDocument.subscribe(() =>
+    useDocument.subscribe(({ cause, workflow }) =>
       withStage(({ scene }) => {
-        if (scene !== sceneOf(currentFlow())) rebuildStage();
+        if (scene === sceneOf(currentFlow())) return;
+        setGliding(cause !== 'open' && workflow.autoLayout === true);
+        rebuildStage();
       }),
     ),
     useView.subscribe((view, before) => {

@@ -33,6 +33,8 @@ export function Backdrop(): ReactNode {
 }
 
 const IDLE_MS = 250;
+/** The smallest size at which a title appears on the screen, in pixels, down to the zoom `legible`. */
+const TITLE_ON_SCREEN = 11;
 
 /**
  * Sets attributes for the styles. `data-far` simplifies the cards. `data-moving` makes the flow a GPU layer, which
@@ -46,6 +48,7 @@ export function ViewAttributes(): ReactNode {
       ([, , zoom]) => {
         const flow = store.getState().domNode;
         flow?.toggleAttribute('data-far', zoom < ZOOM.far);
+        flow?.style.setProperty('--title-size', `${Math.ceil(TITLE_ON_SCREEN / Math.max(zoom, ZOOM.legible))}px`);
         flow?.toggleAttribute('data-moving', true);
         clearTimeout(timer.current);
         timer.current = setTimeout(() => flow?.toggleAttribute('data-moving', false), IDLE_MS);

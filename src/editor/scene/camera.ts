@@ -14,8 +14,8 @@ interface ViewportControls {
   setViewport(viewport: Point & { zoom: number }): void;
 }
 
-/** Below `far`, a card's small text cannot be read. */
-export const ZOOM = { min: 0.01, max: 2, far: 0.45, readable: 0.6, working: 0.9 } as const;
+/** Below `far`, a card's small text cannot be read. Below `legible`, its title cannot either. */
+export const ZOOM = { min: 0.01, max: 2, legible: 0.4, far: 0.6, working: 0.9 } as const;
 const MARGIN = 48;
 /** The minimap, the zoom buttons and the notices cover this many pixels at the bottom of the canvas. */
 const BOTTOM_OVERLAY_HEIGHT = 120;
@@ -65,28 +65,30 @@ export function fitAll(): void {
   centreViewOn(centreOf(bounds), zoomToFit(bounds));
 }
 
-/** Fits the whole flow if it is small or stays readable. Otherwise shows its start at the working zoom. */
+/** Fits the whole flow if its titles stay readable. Otherwise shows its start: of a small flow, as much as is legible. */
 export function showBeginning(): void {
   const flow = currentFlow();
   const { bounds, boxes } = sceneOf(flow);
-  if (flow.nodes.filter(isStep).length <= MAX_STEPS_TO_FIT || zoomToFit(bounds) >= ZOOM.readable) {
+  const isSmall = flow.nodes.filter(isStep).length <= MAX_STEPS_TO_FIT;
+  if (zoomToFit(bounds) >= (isSmall ? ZOOM.legible : ZOOM.far)) {
     fitAll();
     return;
   }
   const first = flow.nodes.find(isStart) ?? flow.nodes[0];
   const { x, y } = boxes.get(first?.id ?? '')?.rect ?? bounds;
   const { width = 0, height = 0 } = mounted?.store.getState() ?? {};
-  const viewWidth = width / ZOOM.working;
-  const viewHeight = height / ZOOM.working;
+  const zoom = isSmall ? ZOOM.legible : ZOOM.working;
+  const viewWidth = width / zoom;
+  const viewHeight = height / zoom;
   const fitsVertically = bounds.height < viewHeight - 2 * MARGIN;
   const top = fitsVertically ? centreOf(bounds).y - viewHeight / 2 : Math.max(bounds.y - MARGIN, y - viewHeight / 2);
-  centreViewOn({ x: x - MARGIN + viewWidth / 2, y: top + viewHeight / 2 }, ZOOM.working);
+  centreViewOn({ x: x - MARGIN + viewWidth / 2, y: top + viewHeight / 2 }, zoom);
 }
 
 /** Moves the view only as far as it must. */
 export function bringIntoView(rect: Rect): void {
   const area = visibleArea();
-  const isTooSmall = currentZoom() < ZOOM.readable / 2;
+  const isTooSmall = currentZoom() < ZOOM.far / 2;
   const isFarAway = !contains(grow(area, area.width / 2), centreOf(rect));
   if (isTooSmall || isFarAway) centreViewOn(centreOf(rect), Math.max(currentZoom(), ZOOM.working));
   else panTo(rect);
@@ -119,7 +121,7 @@ export function keepInView(store: ViewportStore): () => void {
     const covered = { ...area, x: area.x + area.width, width: (before.width - width) / transform[2] };
     const isPartlyCovered =
       contains(area, bounds) && contains(covered, { x: bounds.x + bounds.width, y: bounds.y + bounds.height });
-    if (isPartlyCovered && selectedNodes.size + selectedWires.size === 0 && zoomToFit(bounds) >= ZOOM.far) fitAll();
+    if (isPartlyCovered && selectedNodes.size + selectedWires.size === 0 && zoomToFit(bounds) >= ZOOM.legible) fitAll();
     if (!rect || !contains(covered, centreOf(rect))) return;
     // Wait, because the card must stay under the pointer for the rest of a double click.
     timer = setTimeout(() => useView.getState().selectedNodes.has(id) && panTo(rect), DOUBLE_CLICK_MS);

@@ -1,6 +1,6 @@
 import { holdsAction, onlyIfOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { onlyIfInWords } from '../../workflow/only-if.ts';
-import { replaceVariables } from '../../workflow/variables.ts';
+import { replaceVariables, type Variable } from '../../workflow/variables.ts';
 
 const TIMESTAMP = /(?<=.)[-_]\d{12,}$/;
 
@@ -11,9 +11,12 @@ export function cardTitle(node: WorkflowNode): string {
   return (holdsAction(node) && node.data.toolName) || title.replace(TIMESTAMP, '');
 }
 
+/** A variable as a card shows it. */
+export const variableCaption = ({ path }: Variable): string => path.replace(/^steps\./, '');
+
 /** Says when a step runs. A card is narrow, so variables lose their braces. */
 export function onlyIfCaption(node: WorkflowNode): string | undefined {
   const onlyIf = onlyIfOf(node);
   if (!onlyIf) return undefined;
-  return replaceVariables(onlyIfInWords(onlyIf), ({ path }) => path.replace(/^steps\./, '')) || '…';
+  return replaceVariables(onlyIfInWords(onlyIf), variableCaption) || '…';
 }

@@ -1,4 +1,4 @@
-import { CARD, grow, overlaps, portOffset, type Rect } from '../../workflow/geometry.ts';
+import { CARD, grow, overlaps, type Rect } from '../../workflow/geometry.ts';
 import type { WorkflowNode } from '../../workflow/node.ts';
 import { isDecor, isGroup, isNote } from '../../workflow/node.ts';
 import { excerpt, groupBy } from '../../workflow/values.ts';
@@ -45,8 +45,8 @@ export function paintScene(
     context.strokeStyle = tokenValue('--wire');
     context.lineWidth = 1 / pixels;
     context.beginPath();
-    for (const { from, to, port } of scene.links) {
-      context.moveTo(from.rect.x + from.rect.width, from.rect.y + portOffset(from.node, port));
+    for (const { from, to, portOffset } of scene.links) {
+      context.moveTo(from.rect.x + from.rect.width, from.rect.y + portOffset);
       context.lineTo(to.rect.x, to.rect.y + CARD.head / 2);
     }
     context.stroke();

@@ -1,4 +1,4 @@
-import { boundsOf, CARD, GROUP_PADDING, grow, type Point, type Rect } from '../../workflow/geometry.ts';
+import { boundsOf, CARD, GROUP_PADDING, grow, overlaps, type Point, type Rect } from '../../workflow/geometry.ts';
 import { cheapestPath, costOf, type Zone } from './cheapest-path.ts';
 
 export interface Route {
@@ -8,8 +8,17 @@ export interface Route {
   corners: Point[];
 }
 
-/** Lists what a wire must keep clear of in an area. `segments` belong to the wires that are already routed. */
-export type Surroundings = (area: Rect) => { cards: Rect[]; groups?: Rect[]; segments?: Rect[] };
+/** What a wire must keep clear of. */
+export interface Surroundings {
+  cardsIn(area: Rect): Rect[];
+  groupsIn(area: Rect): Rect[];
+  /** Those of the wires that are already routed. */
+  segmentsIn(area: Rect): Rect[];
+  /** No card is further left. */
+  left: number;
+  /** For one of very many wires from or to a step: its lane among them, from 0 to 1. */
+  fanShare?: number;
+}
 
 const PORT_RADIUS = 5;
 /** The straight piece at either end, which holds the port and the arrowhead. */
@@ -21,6 +30,9 @@ const LABEL_WIDTH = 72;
 /** How far around its ends to search for a route. The larger margin is tried only if the smaller one fails. */
 const SEARCH_MARGINS = [120, 600];
 
+const FAR = { down: 1500, back: 3000 };
+const MAX_LINE_MOVES = 12;
+
 /** What a pixel of wire costs in each place, on top of its length. */
 const COST = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, onTitle: 100 };
 
@@ -28,12 +40,15 @@ const interpolate = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x -
 const formatPoint = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
 const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
 
+const between = (a: Point, b: Point): Rect => ({
+  x: Math.min(a.x, b.x),
+  y: Math.min(a.y, b.y),
+  width: Math.abs(a.x - b.x),
+  height: Math.abs(a.y - b.y),
+});
+
 export const segmentsOf = ({ corners }: Pick<Route, 'corners'>): Rect[] =>
-  corners
-    .slice(1)
-    .map((corner, index) =>
-      boundsOf([corner, corners[index] ?? corner].map((end) => ({ ...end, width: 0, height: 0 }))),
-    );
+  corners.slice(1).map((corner, index) => between(corner, corners[index] ?? corner));
 
 function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
   const approach = {
@@ -62,36 +77,114 @@ function zoneOfSegment(segment: Rect): Zone {
   return { ...grow(segment, WIRE_GAP), horizontal, vertical };
 }
 
-/** Finds a short route with few turns. Where possible, it crosses no card and overlaps no other wire. By default, it knows only its own two cards. */
-export function routeWire(
+function zonesIn(area: Rect, target: Rect, { cardsIn, groupsIn, segmentsIn }: Surroundings): Zone[] {
+  const cardZones = cardsIn(area).flatMap((card) => zonesOfCard(card, card === target));
+  return [...cardZones, ...segmentsIn(area).map(zoneOfSegment), ...groupsIn(area).map(zoneOfTitle)];
+}
+
+/** Whether a search between these cards could take long, because very many others may lie between them. */
+export const areFarApart = (source: Rect, target: Rect): boolean =>
+  Math.abs(target.y - source.y) > FAR.down || source.x - target.x > FAR.back;
+
+/** Moves a straight line sideways, in `direction`, until it is clear of cards and lies on no wire. Returns its new place. */
+function freeLine(line: Rect, axis: 'x' | 'y', direction: 1 | -1, { cardsIn, segmentsIn }: Surroundings): number {
+  const size = axis === 'x' ? 'width' : 'height';
+  let place = line[axis];
+  for (let move = 0; move < MAX_LINE_MOVES; move++) {
+    const area = grow({ ...line, [axis]: place }, WIRE_GAP);
+    const cards = cardsIn(area);
+    const parallel = segmentsIn(area).filter((segment) => segment[size] === 0);
+    if (cards.length + parallel.length === 0) break;
+    const taken = boundsOf([...cards.map((card) => grow(card, CLEARANCE - WIRE_GAP)), ...parallel]);
+    place = direction > 0 ? taken[axis] + taken[size] + WIRE_GAP : taken[axis] - WIRE_GAP;
+  }
+  return place;
+}
+
+/** Routes for a long wire that need no search: along the gap under its source, and then directly or around the left. */
+function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings): Iterable<Point[]> {
+  const across = (from: number, to: number, y: number): Rect => between({ x: from, y }, { x: to, y });
+  const down = (x: number, from: number, to: number): Rect => between({ x, y: from }, { x, y: to });
+  const edge = surroundings.left - 2 * CLEARANCE;
+  const under = freeLine(across(start.x, edge, start.y + 2 * WIRE_GAP), 'y', 1, surroundings);
+  const exitX = freeLine(down(start.x + WIRE_GAP, start.y, under), 'x', 1, surroundings);
+  const exit = [start, { x: exitX, y: start.y }, { x: exitX, y: under }];
+  const entry = (y: number): Point[] => [{ x: end.x - WIRE_GAP, y }, { x: end.x - WIRE_GAP, y: end.y }, end];
+  if (Math.abs(end.y - under) < FAR.down) yield [...exit, ...entry(under)];
+
+  const over = freeLine(across(edge, end.x, end.y - 2 * WIRE_GAP), 'y', -1, surroundings);
+  const x = freeLine(down(edge, under, over), 'x', -1, surroundings);
+  yield [...exit, { x, y: under }, { x, y: over }, ...entry(over)];
+}
+
+/** In a fan, each wire turns in a lane of its own, in the order that keeps the wires from crossing. */
+function laneOf(start: Point, end: Point, fanShare: number): number {
+  const room = Math.max(0, end.x - start.x - 2 * CLEARANCE);
+  const share = end.y > start.y ? 1 - fanShare : fanShare;
+  return Math.round(start.x + WIRE_GAP + room * share);
+}
+
+/** The routes that are tried before a search, each only if it is good enough. */
+function simpleRoute(
+  start: Point,
+  end: Point,
   source: Rect,
-  portOffset: number,
   target: Rect,
-  surroundings: Surroundings = () => ({ cards: [source, target] }),
-): Route {
+  surroundings: Surroundings,
+): Point[] | undefined {
+  const { cardsIn, fanShare } = surroundings;
+  const turningAt = (x: number): Point[] => [start, { x, y: start.y }, { x, y: end.y }, end];
+  const crossesNoCard = (corners: Point[]): boolean =>
+    segmentsOf({ corners }).every((segment) => cardsIn(grow(segment, STUB - 1, 1)).length === 0);
+
+  if (start.x <= end.x) {
+    const inLane = fanShare === undefined ? undefined : turningAt(laneOf(start, end, fanShare));
+    if (inLane && crossesNoCard(inLane)) return inLane;
+    const direct = turningAt(Math.round((start.x + end.x) / 2));
+    const cost = segmentsOf({ corners: direct }).reduce((sum, segment) => {
+      const reach = grow(segment, segment.width > 0 ? 2 * CLEARANCE : CLEARANCE, CLEARANCE);
+      return sum + costOf([segment], zonesIn(reach, target, surroundings));
+    }, 0);
+    // Every wire pays for crossing the clearance of its own two cards. If the direct route pays no more, keep it.
+    if (cost <= 2 * (CLEARANCE - STUB) * COST.nearCard) return direct;
+  }
+  if (!areFarApart(source, target)) return undefined;
+  for (const corners of routesAlongGaps(start, end, surroundings)) if (crossesNoCard(corners)) return corners;
+}
+
+function searchedRoute(start: Point, end: Point, source: Rect, target: Rect, surroundings: Surroundings): Point[] {
+  let corners: Point[] = [];
+  for (const margin of SEARCH_MARGINS) {
+    const area = grow(boundsOf([source, target]), margin);
+    const zones = zonesIn(area, target, surroundings);
+    corners = cheapestPath(start, end, area, zones);
+    if (costOf(segmentsOf({ corners }), zones) < COST.card) break;
+  }
+  return corners;
+}
+
+/**
+ * Finds a short route with few turns. Where possible, it crosses no card and overlaps no other wire. By default, it
+ * knows only its own two cards.
+ */
+export function routeWire(source: Rect, portOffset: number, target: Rect, given?: Surroundings): Route {
   const from = { x: source.x + source.width, y: source.y + portOffset };
   const to = { x: target.x, y: target.y + CARD.head / 2 };
-  const [start, end] = [
-    { ...from, x: from.x + STUB },
-    { ...to, x: to.x - STUB },
-  ];
-  const middle = Math.round((from.x + to.x) / 2);
-  let points = [start, { ...from, x: middle }, { ...to, x: middle }, end];
-  const isAhead = to.x > from.x;
-  if (isAhead && start.x > end.x) return toRoute([from, ...points.slice(1, 3), to]);
-
-  for (const [attempt, margin] of SEARCH_MARGINS.entries()) {
-    const area = grow(boundsOf([source, target]), margin);
-    const { cards, groups = [], segments = [] } = surroundings(area);
-    const zones = cards.flatMap((card) => zonesOfCard(card, card === target));
-    zones.push(...segments.map(zoneOfSegment), ...groups.map(zoneOfTitle));
-    // Every wire pays for crossing the clearance of its own two cards. If the direct route pays no more, keep it.
-    const lowestCost = 2 * (CLEARANCE - STUB) * COST.nearCard;
-    if (attempt === 0 && isAhead && costOf(segmentsOf({ corners: points }), zones) <= lowestCost) break;
-    points = cheapestPath(start, end, area, zones);
-    if (costOf(segmentsOf({ corners: points }), zones) < COST.card) break;
+  const start = { ...from, x: from.x + STUB };
+  const end = { ...to, x: to.x - STUB };
+  if (to.x > from.x && start.x > end.x) {
+    const x = Math.round((from.x + to.x) / 2);
+    return toRoute([from, { ...from, x }, { ...to, x }, to]);
   }
-  return toRoute([from, ...points, to]);
+  const surroundings = given ?? {
+    cardsIn: (area) => [source, target].filter((card) => overlaps(card, area)),
+    groupsIn: () => [],
+    segmentsIn: () => [],
+    left: Math.min(source.x, target.x),
+  };
+  const corners =
+    simpleRoute(start, end, source, target, surroundings) ?? searchedRoute(start, end, source, target, surroundings);
+  return toRoute([from, ...corners, to]);
 }
 
 function toRoute(points: Point[]): Route {

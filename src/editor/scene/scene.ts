@@ -1,12 +1,17 @@
 import type { Connection, Flow } from '../../workflow/document.ts';
-import { boundsOf, CARD, overlaps, portOffset, type Rect, rectOf, sizeOf } from '../../workflow/geometry.ts';
+import { boundsOf, CARD, overlaps, portOffsetsOf, type Rect, rectOf, sizeOf } from '../../workflow/geometry.ts';
+import { buildGraph, type Graph } from '../../workflow/graph/graph.ts';
+import { runningOrder } from '../../workflow/graph/order.ts';
 import { placed } from '../../workflow/layout.ts';
-import { isDecor, isGroup, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
+import { isDecor, isGroup, loopOf, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
 import { RectIndex } from '../../workflow/rect-index.ts';
-import { type Route, routeWire, type Surroundings, segmentsOf } from './route.ts';
+import { groupBy, mapKeeping } from '../../workflow/values.ts';
+import { areFarApart, type Route, routeWire, type Surroundings, segmentsOf } from './route.ts';
 
 export interface Box {
   id: string;
+  /** Its place in the file. Later cards are drawn over earlier ones. */
+  index: number;
   /** The node when the scene was built. Its size and ports are current, but its text may be out of date. */
   node: WorkflowNode;
   rect: Rect;
@@ -18,20 +23,38 @@ export interface Link {
   to: Box;
   /** The port that it is drawn from: the first, if the wire names one that does not exist. */
   port: string;
+  portOffset: number;
+  /** It returns to an earlier step. */
+  isLoop: boolean;
+  fanShare?: Surroundings['fanShare'];
   route?: Route;
+}
+
+interface Segment {
+  rect: Rect;
+  link: Link;
+  isFirst: boolean;
 }
 
 /** The geometry of a flow. Typing does not change it, so typing redraws only one card. */
 export interface Scene {
   boxes: ReadonlyMap<string, Box>;
   links: Link[];
+  /** The links that lead to each box. */
+  arrivals: ReadonlyMap<Box, Link[]>;
   bounds: Rect;
+  /** The flow as if no step were disabled. */
+  graph: Graph;
+  hasForEach: boolean;
   boxIndex: RectIndex<Box>;
-  /** Each link, under the rectangle around its two cards. */
+  /** Each link, under the area in which it runs. */
   linkIndex: RectIndex<{ rect: Rect; link: Link }>;
   /** The segments of the links that have a route so far. */
-  routed: RectIndex<{ rect: Rect; link: Link; isFirst: boolean }>;
+  routed: RectIndex<Segment>;
 }
+
+/** With this many wires from or to one step, searching for each route would take too long. */
+const MIN_WIRES_IN_FAN = 16;
 
 /** Forward wires are routed first, then loops. A wire to a later row has the most choice, so it goes around the others. */
 function routingTurnOf({ from, to }: Link): number {
@@ -39,27 +62,51 @@ function routingTurnOf({ from, to }: Link): number {
   return to.rect.y > from.rect.y ? 2 : 1;
 }
 
+export const inRoutingOrder = (a: Link, b: Link): number => routingTurnOf(a) - routingTurnOf(b);
+
+/** The area in which a wire runs, apart from small detours. A long wire may go around the left of the flow. */
+function reachOf({ from, to }: Link, bounds: Rect): Rect {
+  const detour = areFarApart(from.rect, to.rect) ? [{ ...to.rect, x: bounds.x }] : [];
+  return boundsOf([from.rect, to.rect, ...detour]);
+}
+
+function linksFrom(from: Box, wires: Connection[], boxes: Scene['boxes'], loops: ReadonlySet<Connection>): Link[] {
+  const offsets = portOffsetsOf(from.node);
+  const [firstPort] = offsets.keys();
+  return wires.flatMap((wire) => {
+    const to = boxes.get(wire.to);
+    const port = offsets.has(wire.fromPort) ? wire.fromPort : firstPort;
+    if (!to || port === undefined || !takesInput(to.node)) return [];
+    const portOffset = offsets.get(port) ?? 0;
+    const fanShare = offsets.size >= MIN_WIRES_IN_FAN ? portOffset / from.rect.height : undefined;
+    return { wire, from, to, port, portOffset, fanShare, isLoop: loops.has(wire) };
+  });
+}
+
 function buildScene(flow: Flow): Scene {
   const boxes = new Map<string, Box>();
-  for (const node of flow.nodes) boxes.set(node.id, { id: node.id, node, rect: rectOf(flow, node) });
-  const links: Link[] = [];
-  for (const wire of flow.connections) {
-    const [from, to] = [boxes.get(wire.from), boxes.get(wire.to)];
-    const ports = from ? portsOf(from.node) : [];
-    const port = ports.find(({ id }) => id === wire.fromPort) ?? ports[0];
-    if (from && to && port && takesInput(to.node)) links.push({ wire, from, to, port: port.id });
-  }
-  links.sort((a, b) => routingTurnOf(a) - routingTurnOf(b));
+  for (const [index, node] of flow.nodes.entries())
+    boxes.set(node.id, { id: node.id, index, node, rect: rectOf(flow, node) });
+  const enabled = mapKeeping(flow.nodes, (node) => (node.disabled ? { ...node, disabled: false } : node));
+  const graph = buildGraph({ nodes: enabled, connections: flow.connections });
+  const loops = new Set([...runningOrder(graph).loops].map(({ connection }) => connection));
+  const wiresFrom = groupBy(flow.connections, ({ from }) => boxes.get(from));
+  const links = [...wiresFrom].flatMap(([from, wires]) => (from ? linksFrom(from, wires, boxes, loops) : []));
+  links.sort(inRoutingOrder);
   const all = [...boxes.values()];
   const cards = all.filter(({ node }) => !isDecor(node));
   const cardRects = cards.map(({ rect }) => rect);
   narrowCrowdedCards(cardRects);
+  const bounds = boundsOf(all.map(({ rect }) => rect));
   return {
     boxes,
     links,
-    bounds: boundsOf(all.map(({ rect }) => rect)),
+    arrivals: groupBy(links, ({ to }) => to),
+    bounds,
+    graph,
+    hasForEach: flow.nodes.some(loopOf),
     boxIndex: new RectIndex(all),
-    linkIndex: new RectIndex(links.map((link) => ({ link, rect: boundsOf([link.from.rect, link.to.rect]) }))),
+    linkIndex: new RectIndex(links.map((link) => ({ link, rect: reachOf(link, bounds) }))),
     routed: new RectIndex(),
   };
 }
@@ -93,21 +140,21 @@ export function sceneOf(flow: Flow): Scene {
   return latest.scene;
 }
 
-function surroundingsOf({ boxIndex, routed }: Scene, link: Link): Surroundings {
-  // Wires to the same step may merge, unless one has a label, which would then seem to apply to both.
+function surroundingsOf({ boxIndex, routed, bounds, arrivals }: Scene, link: Link): Surroundings {
+  // Wires to the same step may merge, unless one has a limit, which would then seem to apply to both.
   const mayMerge = (other: Link): boolean => other.to === link.to && !wireLabel(other.wire) && !wireLabel(link.wire);
   // Wires from the same port have to share their first segment.
   const sharesPort = (other: Link): boolean => other.from === link.from && other.port === link.port;
-  return (area) => {
-    const boxes = boxIndex.within(area);
-    const segments = routed
-      .within(area)
-      .filter(({ link: other, isFirst }) => !mayMerge(other) && !(isFirst && sharesPort(other)));
-    return {
-      cards: rectsOf(boxes.filter(({ node }) => !isDecor(node))),
-      groups: rectsOf(boxes.filter(({ node }) => isGroup(node))),
-      segments: rectsOf(segments),
-    };
+  const isInTheWay = ({ link: other, isFirst }: Segment): boolean =>
+    !mayMerge(other) && !(isFirst && sharesPort(other));
+  // Wires to one step share a lane.
+  const isInFanIn = (arrivals.get(link.to)?.length ?? 0) >= MIN_WIRES_IN_FAN;
+  return {
+    cardsIn: (area) => rectsOf(boxIndex.within(area).filter(({ node }) => !isDecor(node))),
+    groupsIn: (area) => rectsOf(boxIndex.within(area).filter(({ node }) => isGroup(node))),
+    segmentsIn: (area) => rectsOf(routed.within(area).filter(isInTheWay)),
+    left: bounds.x,
+    fanShare: link.fanShare ?? (isInFanIn ? 0.5 : undefined),
   };
 }
 
@@ -116,10 +163,17 @@ const rectsOf = (items: { rect: Rect }[]): Rect[] => items.map(({ rect }) => rec
 /** Routed on first use, since most wires of a large flow are never on screen. */
 export function routeOf(scene: Scene, link: Link): Route {
   if (link.route) return link.route;
-  const { from, port, to } = link;
-  link.route = routeWire(from.rect, portOffset(from.node, port), to.rect, surroundingsOf(scene, link));
+  const { from, portOffset, to } = link;
+  link.route = routeWire(from.rect, portOffset, to.rect, surroundingsOf(scene, link));
   for (const [index, rect] of segmentsOf(link.route).entries()) scene.routed.add({ rect, link, isFirst: index === 0 });
   return link.route;
+}
+
+/** What is written on a wire. */
+export function captionOf({ wire, to, isLoop }: Link): string | undefined {
+  const limit = wireLabel(wire);
+  if (limit || !isLoop) return limit;
+  return loopOf(to.node) ? 'next item' : 'repeat';
 }
 
 export function wireLabel({ maxIterations, whenExhausted }: Connection): string | undefined {

@@ -25,6 +25,7 @@ import { useFlow, useView } from '../../store/view.ts';
 import { classes } from '../../ui/classes.ts';
 import styles from './Card.module.css';
 import { CardBadges, CardFigures } from './CardBadges.tsx';
+import { CardTitle, TextWithChips } from './card-text.tsx';
 import { McpDetails } from './McpDetails.tsx';
 
 const GIST_LENGTH = 120;
@@ -86,13 +87,13 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
     >
       <div className={styles.head}>
         <KindIcon type={node.type} fails={failureOf(node) !== undefined} />
-        <span className={styles.title}>{cardTitle(node)}</span>
+        <CardTitle text={cardTitle(node)} />
         <RequiredMark node={node} />
         {loopOf(node)?.parallel && <Rows3 className={styles.trait} role="img" aria-label="All items at once" />}
       </div>
       {kind.role === 'step' && (
         <p className={classes(styles.gist, gist ? commandOf(node) && styles.code : styles.empty)}>
-          {gist || kind.summary}
+          <TextWithChips text={gist || kind.summary} />
         </p>
       )}
       {holdsAction(node) && <McpDetails node={node} />}

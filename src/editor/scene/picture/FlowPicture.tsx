@@ -4,11 +4,12 @@ import { isDisabled } from '../../../workflow/flows.ts';
 import { CARD, type Point, portOffset, type Rect } from '../../../workflow/geometry.ts';
 import { callableName } from '../../../workflow/mcp/tools.ts';
 import { holdsAction, isGroup, isNote, kindOf, portsOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { replaceVariables } from '../../../workflow/variables.ts';
 import { appearanceOf } from '../../kinds/entries.ts';
-import { cardTitle, onlyIfCaption } from '../card-title.ts';
+import { cardTitle, onlyIfCaption, variableCaption } from '../card-title.ts';
 import { tokenValue } from '../paint.ts';
 import { labelPositionOf } from '../route.ts';
-import { routeOf, sceneOf, wireLabel } from '../scene.ts';
+import { captionOf, routeOf, sceneOf } from '../scene.ts';
 
 // Our web font is not available where the picture is opened.
 const FONT = 'system-ui, sans-serif';
@@ -40,7 +41,7 @@ export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNo
         strokeWidth={1.5}
       />
       {scene.links.map((link) => (
-        <WireLabel key={link.wire.id} at={labelPositionOf(routeOf(scene, link))} text={wireLabel(link.wire)} />
+        <WireLabel key={link.wire.id} at={labelPositionOf(routeOf(scene, link))} text={captionOf(link)} />
       ))}
       {cards((node) => !isGroup(node))}
     </svg>
@@ -70,6 +71,8 @@ function Card({
   const kind = kindOf(node);
   const fill = isGroup(node) ? 'none' : tokenValue(isNote(node) ? '--note' : '--surface-raised');
   const gistLines = isNote(node) ? Math.floor((height - CARD.head) / LINE_HEIGHT) : 2;
+  const text = kind.gist?.(node.data) ?? '';
+  const gist = isNote(node) ? text : replaceVariables(text, (variable) => `‹${variableCaption(variable)}›`);
   const onlyIf = onlyIfCaption(node);
   const onlyIfTop = kind.size?.height ?? CARD.head + CARD.gist;
   const tool = holdsAction(node) ? callableName(node.data.serverId, node.data.toolName ?? '') : '';
@@ -85,7 +88,7 @@ function Card({
       <Icon x={12} y={12} size={16} color={tokenValue(hue)} />
       <Lines text={cardTitle(node)} x={36} y={25} width={width - 46} size={13} weight={600} />
       <g fill={tokenValue('--text-muted')}>
-        <Lines text={kind.gist?.(node.data) ?? ''} x={10} y={CARD.head + 12} width={width - 20} lines={gistLines} />
+        <Lines text={gist} x={10} y={CARD.head + 12} width={width - 20} lines={gistLines} />
       </g>
       <Lines text={tool} x={10} y={CARD.head + CARD.gist + 14} width={width - 20} lines={2} />
       {onlyIf && <Lines text={`Only if ${onlyIf}`} x={10} y={onlyIfTop + 18} width={width - 20} lines={2} />}

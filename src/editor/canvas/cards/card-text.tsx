@@ -1,0 +1,40 @@
+import { type CSSProperties, Fragment, type ReactNode } from 'react';
+import { findVariables } from '../../../workflow/variables.ts';
+import { variableCaption } from '../../scene/card-title.ts';
+import styles from './Card.module.css';
+
+/** Latin, Greek and Cyrillic words, with the mark that follows them. Other scripts can break almost anywhere. */
+const WORD = /[a-z\d\u00c0-\u052f]+\S?/gi;
+
+/** The title may wrap between words, also those of `a_name`. The styles shrink it until its longest word fits. */
+export function CardTitle({ text }: { text: string }): ReactNode {
+  const longestWord = (text.match(WORD) ?? []).reduce((most, { length }) => Math.max(most, length), 1);
+  return (
+    <span className={styles.title} style={{ '--longest-word': longestWord } as CSSProperties}>
+      {text.split(/(?<=[_/])/).map((part, index) => (
+        <Fragment key={index}>
+          {index > 0 && <wbr />}
+          {part}
+        </Fragment>
+      ))}
+    </span>
+  );
+}
+
+/** Text in which each variable is a chip. */
+export function TextWithChips({ text }: { text: string }): ReactNode {
+  const parts: ReactNode[] = [];
+  let position = 0;
+  for (const variable of findVariables(text)) {
+    const start = text.indexOf(variable.raw, position);
+    if (variable.afterDollar && variable.scope === 'free') continue;
+    parts.push(
+      text.slice(position, start),
+      <span key={start} className={styles.chip} title={variable.raw}>
+        {variableCaption(variable)}
+      </span>,
+    );
+    position = start + variable.raw.length;
+  }
+  return [...parts, text.slice(position)];
+}
