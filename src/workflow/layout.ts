@@ -1,6 +1,6 @@
 // Lays a flow out from left to right, and wraps it into rows like lines of text. The result depends only on the steps
 // and wires. A step's place follows from the steps before it, so an edit moves little else than what comes after it.
-import type { Flow } from './document.ts';
+import type { Connection, Flow } from './document.ts';
 import { groupOf } from './flows.ts';
 import { boundsOf, CARD, frameAround, type Rect, type Size, sizeOf } from './geometry.ts';
 import { isDecor, isEnd, isGroup, isStart, portsOf, type WorkflowNode } from './node.ts';
@@ -16,6 +16,7 @@ const EXCESS_COST = 2;
 const BRANCH_GAP = 48;
 const ROW_GAP = 88;
 const LANE_WIDTH = 16;
+const LABEL_ROOM = 48;
 
 /** A card, a note, or a group with its members. */
 interface Item extends Size {
@@ -27,9 +28,11 @@ interface Item extends Size {
   /** The items with a wire to it, not counting loops. `rank` is that wire's place among those that leave the item. */
   sources: { item: Item; rank: number }[];
   column: number;
+  /** The targets of its wires that have a limit written on them. */
+  labelled: Item[];
 }
 
-type Edge = { from: string; to: string };
+type Edge = Pick<Connection, 'from' | 'to' | 'maxIterations' | 'whenExhausted'>;
 
 /** The items that `root` leads to, each after those that lead to it, and with the steps of a branch together. */
 function orderFrom(root: Item, seen: Set<Item>): Item[] {
@@ -106,7 +109,9 @@ function columnsOf(items: Item[]): Column[] {
     const lanes = stacked.reduce((sum, { targets }) => sum + Math.max(0, targets.length - 1), -1);
     wiresAtFold += changes[index] ?? 0;
     const height = stacked.reduce((sum, item) => sum + item.height + BRANCH_GAP, 0);
-    return { width: widest + STEP_GAP.x + Math.max(0, lanes) * LANE_WIDTH, height, wiresAtFold };
+    const hasLabel = stacked.some(({ labelled }) => labelled.some(({ column }) => column === index + 1));
+    const gap = STEP_GAP.x + Math.max(0, lanes) * LANE_WIDTH + (hasLabel ? LABEL_ROOM : 0);
+    return { width: widest + gap, height, wiresAtFold };
   });
 }
 
@@ -186,9 +191,11 @@ function stackRow(row: Item[]): Map<Item, number> {
 
 function layOut(items: Item[], edges: Edge[]): Map<string, Rect> {
   const byId = new Map(items.map((item) => [item.node.id, item]));
-  for (const { from, to } of edges) {
-    const target = byId.get(to);
-    if (target && from !== to) byId.get(from)?.targets.push(target);
+  for (const { from, to, maxIterations, whenExhausted } of edges) {
+    const [source, target] = [byId.get(from), byId.get(to)];
+    if (!source || !target || source === target) continue;
+    source.targets.push(target);
+    if (maxIterations || whenExhausted) source.labelled.push(target);
   }
   const ordered = inColumns(items);
   const places = wrap(columnsOf(ordered));
@@ -207,13 +214,13 @@ function layOut(items: Item[], edges: Edge[]): Map<string, Rect> {
 }
 
 function itemOf(node: WorkflowNode, { width, height } = sizeOf(node), inset = 0): Item {
-  return { node, width, height, inset, targets: [], sources: [], column: 0 };
+  return { node, width, height, inset, targets: [], labelled: [], sources: [], column: 0 };
 }
 
 /** A step's wires in the order of its ports. The one for when a limit is reached comes last. */
-function inPortOrder(node: WorkflowNode, wires: Flow['connections']): Edge[] {
+function inPortOrder(node: WorkflowNode, wires: Connection[]): Edge[] {
   const ranks = new Map(portsOf(node).map(({ id }, index) => [id, index]));
-  const rankOf = ({ fromPort, whenExhausted }: Flow['connections'][number]): number =>
+  const rankOf = ({ fromPort, whenExhausted }: Connection): number =>
     (ranks.get(fromPort) ?? 0) + (whenExhausted ? 0.5 : 0);
   return wires.toSorted((a, b) => rankOf(a) - rankOf(b));
 }
@@ -241,7 +248,7 @@ export function layOutFlow(flow: Flow): Map<string, Rect> {
   });
   const outerEdges = flow.nodes
     .flatMap(edgesFrom)
-    .map(({ from, to }) => ({ from: groupIds.get(from) ?? from, to: groupIds.get(to) ?? to }));
+    .map((edge) => ({ ...edge, from: groupIds.get(edge.from) ?? edge.from, to: groupIds.get(edge.to) ?? edge.to }));
   return new Map([...rects, ...layOut(outer, outerEdges)]);
 }
 

@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
-import { segmentsOf } from '../../src/editor/scene/route.ts';
+import { labelPositionOf, segmentsOf } from '../../src/editor/scene/route.ts';
 import { captionOf, routeOf, sceneOf } from '../../src/editor/scene/scene.ts';
 import { readWorkflow } from '../../src/import/index.ts';
 import { listTemplates } from '../../src/storage/templates.ts';
@@ -81,6 +81,19 @@ describe.each([
       ...inspect(laidOut(flow)).faults.map((fault) => `${name}, tidied: ${fault}`),
     ]);
     expect(faults).toEqual([]);
+  });
+
+  it.skipIf(!folder)('after Tidy, no card hides the label of a wire', () => {
+    const hidden = flowsIn(folder).flatMap(([name, flow]) => {
+      const scene = sceneOf(laidOut(flow));
+      const cards = [...scene.boxes.values()].filter(({ node }) => !isDecor(node));
+      const isHidden = (link) => {
+        const label = grow({ ...labelPositionOf(routeOf(scene, link)), width: 0, height: 0 }, 36, 6);
+        return cards.some(({ rect }) => overlaps(rect, label));
+      };
+      return scene.links.filter((link) => captionOf(link) && isHidden(link)).map((link) => `${name} ${nameOf(link)}`);
+    });
+    expect(hidden).toEqual([]);
   });
 
   it.skipIf(!folder)(`Tidy leaves at most ${mostCrossings} crossings in all`, () => {

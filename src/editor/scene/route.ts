@@ -1,4 +1,13 @@
-import { boundsOf, CARD, GROUP_PADDING, grow, overlaps, type Point, type Rect } from '../../workflow/geometry.ts';
+import {
+  boundsOf,
+  CARD,
+  centreOf,
+  GROUP_PADDING,
+  grow,
+  overlaps,
+  type Point,
+  type Rect,
+} from '../../workflow/geometry.ts';
 import { cheapestPath, costOf, type Zone } from './cheapest-path.ts';
 
 export interface Route {
@@ -34,7 +43,7 @@ const FAR = { down: 1500, back: 3000 };
 const MAX_LINE_MOVES = 12;
 
 /** What a pixel of wire costs in each place, on top of its length. */
-const COST = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, onTitle: 100 };
+const COST = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, onTitle: 300 };
 
 const interpolate = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
 const formatPoint = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
@@ -67,7 +76,7 @@ function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
 
 const zoneOfTitle = (group: Rect): Zone => ({
   ...grow(group, WIRE_GAP),
-  height: GROUP_PADDING.top - CLEARANCE + WIRE_GAP,
+  height: GROUP_PADDING.top + WIRE_GAP,
   horizontal: COST.onTitle,
   vertical: COST.onTitle,
 });
@@ -206,8 +215,13 @@ function toRoute(points: Point[]): Route {
   return { path: commands.join(''), corners };
 }
 
-/** A label goes on the longest horizontal segment, or above the cards if that segment is too short. */
+/** A label goes on the longest horizontal segment. If that is too short, it goes on a vertical one, or above the cards. */
 export function labelPositionOf(route: Route): Point {
-  const { x, y, width } = segmentsOf(route).reduce((longest, other) => (other.width > longest.width ? other : longest));
-  return { x: x + width / 2, y: width < LABEL_WIDTH ? y - CARD.head / 2 - CLEARANCE : y };
+  const longest = (size: 'width' | 'height'): Rect =>
+    segmentsOf(route).reduce((best, other) => (other[size] > best[size] ? other : best));
+  const [horizontal, vertical] = [longest('width'), longest('height')];
+  if (horizontal.width >= LABEL_WIDTH) return centreOf(horizontal);
+  const hasRoomBetweenCards = 2 * horizontal.width >= LABEL_WIDTH && vertical.height > 0;
+  if (hasRoomBetweenCards) return centreOf(vertical);
+  return { x: centreOf(horizontal).x, y: horizontal.y - CARD.head / 2 - CLEARANCE };
 }
