@@ -10,7 +10,7 @@ import { CLI, createSandbox, realServer } from '../support/sandbox.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 import { blocksIn, PAGES } from './support.ts';
 
-let project;
+let project = {};
 beforeEach(() => {
   project = createSandbox();
   writeFileSync(join(project.env.PATH, 'runsheet'), `#!/bin/sh\nexec node '${CLI}' "$@"\n`, { mode: 0o755 });
