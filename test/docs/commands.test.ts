@@ -52,6 +52,8 @@ function writeGate(name, rest) {
   writeWorkflow(name, 'start>check check>end', [command('check', { command: 'true', required: true })], rest);
 }
 
+const runReview = () => shell('runsheet run --headless --answer publish=No .runsheet/workflows/review.json');
+
 function writeExample() {
   const [servers, workflow] = blocksIn('docs/example.md', 'json');
   project.write('.mcp.json', servers);
@@ -66,14 +68,16 @@ const SETUPS = {
   'docs/export-targets.md': () => shell('runsheet new check-docs && runsheet export .runsheet/workflows/*.json'),
   'docs/first-workflow.md': () => writeWorkflow('triage'),
   'docs/hand-edits.md': () => shell('runsheet export .runsheet/workflows/review.json'),
-  'docs/hooks-and-runs.md': () => shell('runsheet run --headless --answer publish=No .runsheet/workflows/review.json'),
+  'docs/hooks-and-runs.md': runReview,
   'docs/mcp-servers.md': writeServer,
   'docs/mcp-steps.md': () => writeGate('copy', { inputs: [{ name: 'from' }] }),
   'docs/moving-from-cc-workflow-studio.md': () => {
     project.write('.vscode/workflows/review.json', { ...workflowOf('start>end'), schemaVersion: '1.0.0' });
     return shell('node -e "fs.rmSync(\'.runsheet/workflows/review.json\')"');
   },
+  'docs/other-agents.md': () => writeGate('review'),
   'docs/policies.md': () => shell('runsheet new feature'),
+  'docs/running.md': () => writeFileSync(join(project.env.PATH, 'codex'), '#!/bin/sh\n', { mode: 0o755 }),
   'docs/teams.md': () => {
     writeWorkflow('release');
     return shell('git init -b main && git add . && git -c user.name=A -c user.email=a@example.com commit -m First');
