@@ -36,7 +36,9 @@ interface StepPaletteProps {
 function StepPalette({ isReturning, onShowTools }: StepPaletteProps): ReactNode {
   const inSubFlow = useView(({ flowId }) => flowId !== undefined);
   const addable = useFlow(useShallow((flow) => addableKinds(flow, inSubFlow)));
-  const ordered = (Object.keys(PALETTE_ENTRIES) as KindName[]).filter((name) => addable.includes(name));
+  const ordered = (Object.keys(PALETTE_ENTRIES) as KindName[]).filter(
+    (name) => addable.includes(name) && !PALETTE_ENTRIES[name].isRare,
+  );
   return (
     <nav className={styles.palette} aria-label="Steps to add">
       {[...groupBy(ordered, (name) => PALETTE_ENTRIES[name].section)].map(([heading, kinds]) => (

@@ -30,6 +30,8 @@ interface Appearance {
 interface PaletteEntry extends Appearance {
   /** Its heading in the palette. */
   section: 'Work' | 'Flow' | 'Arrange';
+  /** Few workflows use the kind, so only the add menu offers it. That keeps the palette short. */
+  isRare?: boolean;
 }
 
 /** The icon, colour and section of each kind, in the order of the palette. */
@@ -41,7 +43,7 @@ export const PALETTE_ENTRIES: Record<KindName, PaletteEntry> = {
   skill: { section: 'Work', icon: Sparkles, hue: '--hue-pink' },
   subAgentFlow: { section: 'Work', icon: Workflow, hue: '--hue-violet' },
   workflow: { section: 'Work', icon: FileSymlink, hue: '--hue-blue' },
-  codex: { section: 'Work', icon: SquareTerminal, hue: '--hue-slate' },
+  codex: { section: 'Work', icon: SquareTerminal, hue: '--hue-slate', isRare: true },
   ifElse: { section: 'Flow', icon: Split, hue: '--hue-amber' },
   switch: { section: 'Flow', icon: Route, hue: '--hue-amber' },
   forEach: { section: 'Flow', icon: Repeat, hue: '--hue-amber' },
