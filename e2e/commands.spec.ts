@@ -78,6 +78,15 @@ test('a command from outside needs trust, which an edit does not give', async ({
   expect(grants(project)).toHaveLength(1);
 });
 
+test('a command of an untracked workflow can be trusted too, for Run', async ({ page, project }) => {
+  await project.open({ ...flow({ command: 'echo one' }), tracking: undefined });
+  await card(page, 'tests').click();
+  await expect(inspector(page)).toContainText('In a run from the editor');
+  await trustButton(page).click();
+  await expect(trustButton(page)).toBeHidden();
+  expect(grants(project)).toHaveLength(1);
+});
+
 test('Try it says why a command fails, and can stop one', async ({ page, project }) => {
   await project.open(flow({ command: 'echo {}' }, { outputs: [{ name: 'count', type: 'number' }] }));
   await card(page, 'tests').click();

@@ -85,6 +85,15 @@ export class Launches {
     await this.#find(file)?.launch.stop({ status: 'interrupted', reason: 'It was stopped in the editor.' });
   }
 
+  /** For a workflow that is being deleted. Afterwards nobody could see its agent, or stop it. */
+  async discard(file: string): Promise<void> {
+    await Promise.allSettled([this.#starting.get(file)]);
+    const started = this.#find(file);
+    if (!started) return;
+    await started.launch.stop({ status: 'interrupted', reason: 'The workflow was deleted.' });
+    this.#started.delete(started);
+  }
+
   async close(): Promise<void> {
     await Promise.allSettled(this.#starting.values());
     const ending = { status: 'interrupted', reason: 'Runsheet was stopped.' } as const;

@@ -5,7 +5,7 @@ import type { RunPlan } from '../engine/plan.ts';
 import type { RunRecord } from '../engine/state.ts';
 import type { ExportTarget } from '../export/targets.ts';
 import { withCalledSteps } from '../project/workflows/called.ts';
-import type { Launcher, StreamEvent } from '../runs/launch/launcher.ts';
+import type { AgentStart, Launcher, StreamEvent } from '../runs/launch/launcher.ts';
 import { pathWithRunsheet, runInTerminal } from '../runs/launch/process.ts';
 import { runOfLaunch } from '../runs/launch/records.ts';
 import { type RunExport, writeTemporaryExport } from '../runs/launch/temporary-export.ts';
@@ -22,6 +22,7 @@ import { agentSetups } from './setup.ts';
 import {
   launchAgent,
   missingInputs,
+  openRunForAgent,
   promptFor,
   resumeIfAsked,
   type StartRequest,
@@ -71,29 +72,53 @@ function assertReady(
 const missingInputError = (name: string): UserError =>
   new UserError('invalid', `The run needs an input. Give --input ${name}=VALUE before the file.`);
 
+interface TerminalStart {
+  runExport: RunExport;
+  start: AgentStart;
+  resumedId?: string;
+}
+
+async function startFromExport(root: string, request: RunRequest, launcher: Launcher): Promise<TerminalStart> {
+  const runExport = await exportForRun(root, request, launcher);
+  const plan = planOf(root, request.workflow);
+  const withInputs = { ...request, inputs: inputsOf(plan, request.inputs) };
+  const resumed = await resumeIfAsked(root, plan, withInputs);
+  const prompt = promptFor(launcher, runExport, withInputs, resumed);
+  const start = { root, prompt, session: resumed?.session, args: request.agentArgs ?? [] };
+  return { runExport, start, resumedId: resumed?.id };
+}
+
+/** Such a run began in the editor or headless. The workflow's own export makes no reports, so it cannot continue it. */
+async function resumeUntracked(root: string, request: RunRequest, launcher: Launcher): Promise<TerminalStart> {
+  const exported = await prepareTrackedRun(root, request, launcher);
+  const withInputs = { ...request, inputs: inputsOf(planOf(root, request.workflow), request.inputs) };
+  const { run, runExport, start } = await openRunForAgent(root, withInputs, { launcher, exported });
+  return { runExport, start, resumedId: run.record.id };
+}
+
 /** Exports the workflow, and starts the agent on it in this terminal. Returns the exit code. */
 export async function runInAgent(root: string, request: RunRequest): Promise<number> {
-  const { workflow, agentArgs = [] } = request;
+  const { workflow, resume } = request;
   const launcher = await launcherOf(request.agent);
-  const exported = await exportForRun(root, request, launcher);
-  const plan = planOf(root, workflow);
-  const start = { ...request, inputs: inputsOf(plan, request.inputs) };
+  const tracked = isTracked(withCalledSteps(root, workflow));
+  const prepare = resume && !tracked ? resumeUntracked : startFromExport;
+  const { runExport, start, resumedId } = await prepare(root, request, launcher);
 
-  const resumed = await resumeIfAsked(root, plan, start);
-  const prompt = promptFor(launcher, exported, start, resumed);
-  request.onStart(launcher.title, prompt);
-  const launch = resumed?.session ?? randomUUID();
-  const script = isTracked(withCalledSteps(root, workflow)) ? request.script : undefined;
+  request.onStart(launcher.title, start.prompt);
+  const launch = start.session ?? randomUUID();
+  const script = tracked || resume ? request.script : undefined;
   const exitCode = await runInTerminal({
     command: launcher.command,
-    args: launcher.terminalArguments({ root, prompt, session: resumed?.session, args: agentArgs }),
+    args: launcher.terminalArguments(start),
     root,
     env: { PATH: pathWithRunsheet(script), RUNSHEET_LAUNCH: launch },
-  }).catch((error: unknown) => {
-    throw new UserError('failed', `${launcher.command} could not be started: ${messageOf(error)}.`);
-  });
+  })
+    .catch((error: unknown) => {
+      throw new UserError('failed', `${launcher.command} could not be started: ${messageOf(error)}.`);
+    })
+    .finally(runExport.remove);
 
-  const record = runOfLaunch(root, plan.name, launch, resumed?.id);
+  const record = runOfLaunch(root, planOf(root, workflow).name, launch, resumedId);
   if (record?.status === 'failed') throw new UserError('failed', `The run ${record.id} has failed. ${record.reason}`);
   return exitCode;
 }
@@ -126,7 +151,7 @@ async function exportForRun(root: string, request: RunRequest, launcher: Launche
 }
 
 /** Checks the run, and returns a function that gives its export. Only Claude Code can load a temporary one. */
-async function prepareHeadless(
+async function prepareTrackedRun(
   root: string,
   request: RunRequest,
   launcher: Launcher,
@@ -179,7 +204,7 @@ export async function runHeadless(root: string, request: RunRequest, watcher: Ru
   const { workflow, args = [], resume } = request;
   const { signal, onProgress, onEntry } = watcher;
   const launcher = await launcherOf(request.agent);
-  const exported = await prepareHeadless(root, request, launcher);
+  const exported = await prepareTrackedRun(root, request, launcher);
   const plan = planOf(root, workflow);
   const answers = parseAnswers(plan, request.answers);
   const inputs = inputsOf(plan, request.inputs);

@@ -6,14 +6,15 @@ import { hasStarted } from '../engine/run.ts';
 import { commandName } from '../export/file-names.ts';
 import { projectPath } from '../project/paths.ts';
 import { AgentLaunch } from '../runs/launch/agent-launch.ts';
-import type { Launcher, StreamEvent } from '../runs/launch/launcher.ts';
+import type { AgentStart, Launcher, StreamEvent } from '../runs/launch/launcher.ts';
 import { pathWithRunsheet } from '../runs/launch/process.ts';
 import { openRun } from '../runs/launch/records.ts';
 import type { RunExport } from '../runs/launch/temporary-export.ts';
 import { redactorFor } from '../runs/redact.ts';
 import { storedInputs } from '../runs/report.ts';
 import { moveToNewSession } from '../runs/resume.ts';
-import { readPlan } from '../runs/store.ts';
+import type { RunLocation } from '../runs/session.ts';
+import { type OpenRun, readPlan } from '../runs/store.ts';
 import type { RunStart } from '../runs/without-agent.ts';
 import { defaultOf, type Workflow } from '../workflow/document.ts';
 import { planOf, type WorkflowInFile } from './run-checks.ts';
@@ -79,22 +80,27 @@ export async function startWithoutAgent(root: string, plan: RunPlan, request: St
   return { workflow, file: projectPath(root, file), inputs, session: resumed?.session };
 }
 
+/** A run whose record is open, and which waits for its agent. */
+interface OpenedRun {
+  run: OpenRun;
+  place: RunLocation;
+  runExport: RunExport;
+  start: AgentStart;
+}
+
 interface AgentSetUp {
   launcher: Launcher;
   /** Gives the export, and writes it if it is a temporary one. */
   exported(): Promise<RunExport>;
-  onChange(event?: StreamEvent): void;
 }
 
-/** Starts the agent with pipes. */
-export async function launchAgent(
+export async function openRunForAgent(
   root: string,
   request: StartRequest,
-  { launcher, exported, onChange }: AgentSetUp,
-): Promise<AgentLaunch> {
+  { launcher, exported }: AgentSetUp,
+): Promise<OpenedRun> {
   const draftPlan = planOf(root, request.workflow);
   const { name } = draftPlan;
-  const env = { PATH: pathWithRunsheet(request.script) };
   const resumed = await resumeIfAsked(root, draftPlan, request);
   const session = resumed?.session ?? randomUUID();
 
@@ -106,14 +112,20 @@ export async function launchAgent(
   // A run that stopped before its first report has not told any agent of its inputs.
   const inputs = hasStarted(run) ? request.inputs : storedInputs(run);
   const prompt = promptFor(launcher, runExport, { ...request, inputs }, resumed);
-  const args = launcher.pipedArguments({
-    root,
-    prompt,
-    session,
-    plugin: runExport.plugin,
-    args: request.agentArgs ?? [],
-  });
-  const program = { command: launcher.command, args, root, env };
+  const start = { root, prompt, session, plugin: runExport.plugin, args: request.agentArgs ?? [] };
+  return { run, place, runExport, start };
+}
+
+/** Starts the agent with pipes. */
+export async function launchAgent(
+  root: string,
+  request: StartRequest,
+  { launcher, exported, onChange }: AgentSetUp & { onChange(event?: StreamEvent): void },
+): Promise<AgentLaunch> {
+  const env = { PATH: pathWithRunsheet(request.script) };
+  const { run, place, runExport, start } = await openRunForAgent(root, request, { launcher, exported });
+  const program = { command: launcher.command, args: launcher.pipedArguments(start), root, env };
   const redact = redactorFor(root, run.values);
+  const { prompt } = start;
   return new AgentLaunch({ launcher, program, prompt, place, redact, onChange, cleanUp: runExport.remove });
 }

@@ -3,6 +3,7 @@ import { type Context, Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import { secureHeaders } from 'hono/secure-headers';
 import { type SSEStreamingApi, streamSSE } from 'hono/streaming';
+import { Launches } from '../operations/launches.ts';
 import { UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 import type { ErrorReply } from './contract.ts';
@@ -16,15 +17,19 @@ import { versionRoutes } from './routes/versions.ts';
 import { workflowRoutes } from './routes/workflows.ts';
 
 /** The type of this table is the contract with the editor, so it and its parts leave their types to be inferred. */
-export const allRoutes = (context: ServerContext) => ({
-  ...workflowRoutes(context),
-  ...serverRoutes(context),
-  ...exportRoutes(context),
-  ...commandRoutes(context),
-  ...runRoutes(context),
-  ...launchRoutes(context),
-  ...versionRoutes(context),
-});
+export function allRoutes(context: ServerContext) {
+  const launches = new Launches(context.root, context.script, () => context.publish('launches'));
+  context.onClose(() => launches.close());
+  return {
+    ...workflowRoutes(context, launches),
+    ...serverRoutes(context),
+    ...exportRoutes(context),
+    ...commandRoutes(context),
+    ...runRoutes(context),
+    ...launchRoutes(launches),
+    ...versionRoutes(context),
+  };
+}
 
 const STATUS = { invalid: 400, notFound: 404, conflict: 409, failed: 422 } as const;
 

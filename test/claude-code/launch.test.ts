@@ -8,6 +8,7 @@ import { FILE, historyOf, latestRun } from '../runs/support.ts';
 import { isAlive } from '../support/fake-claude.ts';
 import { serveEditor, shipping, writeTrusted } from '../support/launches.ts';
 import { createSandbox } from '../support/sandbox.ts';
+import { workflowOf } from '../support/workflows.ts';
 import { bash, CLAUDE, call, report, startModel } from './support.ts';
 
 const options = ['Yes', 'No'].map((label) => ({ label, description: label }));
@@ -113,6 +114,15 @@ describe.runIf(CLAUDE)('started by Runsheet, Claude Code', () => {
     expect([pid, project.read('orphan').trim()].filter(isAlive)).toEqual([]);
     project.write('fixed', '');
     expect((await project.run(['run', '--headless', '--answer', 'ship=Yes', FILE, '--resume'])).code).toBe(0);
+    expect(await historyOf(project)).toMatchObject([{ status: 'completed', resumed: [{}] }]);
+  });
+
+  it.each([true, undefined])('continues a headless run in a terminal, with tracking %s', async (tracking) => {
+    const stopsEarly = [report('start'), bash('touch refused')];
+    const project = await projectWith([...stopsEarly, report('start'), report('work')]);
+    project.write(FILE, workflowOf('start>work work>end', [], { tracking }));
+    expect((await project.headless()).code).toBe(1);
+    expect((await project.run(['run', '--agent-arg=--print', FILE, '--resume'])).code).toBe(0);
     expect(await historyOf(project)).toMatchObject([{ status: 'completed', resumed: [{}] }]);
   });
 

@@ -60,7 +60,7 @@ export function TrustRequest(automatic: AutomaticCommands): ReactNode {
       ) : (
         <Callout tone="warning">
           <div className={styles.consent}>
-            Claude Code would run these on your machine without asking, so an export needs your trust.
+            Claude Code would run these on your machine without asking, so they need your trust.
             <Button size="small" onClick={() => trust(automatic).catch(toastError)}>
               Trust these {what}
             </Button>

@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
-import { Launches } from '../../operations/launches.ts';
-import { type ServerContext, withBody, withQuery, workflow } from '../route.ts';
+import type { Launches } from '../../operations/launches.ts';
+import { withBody, withQuery, workflow } from '../route.ts';
 
 const file = Type.String();
 
@@ -11,9 +11,7 @@ const answer = Type.Union([
 ]);
 
 /** These run the workflow as the editor has it, which may not be saved yet. */
-export function launchRoutes({ root, script, publish, onClose }: ServerContext) {
-  const launches = new Launches(root, script, () => publish('launches'));
-  onClose(() => launches.close());
+export function launchRoutes(launches: Launches) {
   return {
     'POST launches/check': withBody({ workflow, file }, (request) => launches.check(request)),
     /** With `resume`, this retries or resumes that run. */

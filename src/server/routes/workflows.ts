@@ -2,6 +2,7 @@ import { basename } from 'node:path';
 import { Type } from '@sinclair/typebox';
 import { isAgentEdit } from '../../operations/agent-edits.ts';
 import { importSkill, importWorkflow, listSkills } from '../../operations/import.ts';
+import type { Launches } from '../../operations/launches.ts';
 import { saveScenarios } from '../../operations/scenarios.ts';
 import { createFromTemplate, templateSummaries } from '../../operations/templates.ts';
 import {
@@ -31,7 +32,7 @@ const file = Type.String();
 
 const bytesOf = (base64: string): Buffer => Buffer.from(base64, 'base64');
 
-export function workflowRoutes({ root, launchFile, publish, onClose }: ServerContext) {
+export function workflowRoutes({ root, launchFile, publish, onClose }: ServerContext, launches: Launches) {
   clearInterruptedSaves(root);
   async function announce(file: string, renamedTo?: string): Promise<void> {
     // If the rename cannot be recorded, the editor says that the file is gone, which is still true.
@@ -94,7 +95,10 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
       renameWorkflow(root, file, name),
     ),
     'POST workflows/duplicate': withBody({ file }, ({ file }) => duplicateWorkflow(root, file, launchFile)),
-    'POST workflows/delete': withBody({ file }, ({ file }) => deleteWorkflow(root, file)),
+    'POST workflows/delete': withBody({ file }, async ({ file }) => {
+      await launches.discard(file);
+      return deleteWorkflow(root, file);
+    }),
     'GET workflows/trash': () => listTrash(root),
     'POST workflows/restore': withBody({ file, trashId: Type.String() }, async (deleted) => ({
       file: await restoreWorkflow(root, deleted),

@@ -85,6 +85,22 @@ it('Stop ends every process, also after a rename, and Resume starts another agen
   expect(await historyOf(project)).toMatchObject([{ status: 'completed' }]);
 });
 
+it('deleting the workflow ends its agent, and the run can be resumed once it is restored', async () => {
+  const { project, editor } = await editorWith(plain(), [report('start'), hang()]);
+  await editor.start(plain());
+  const { runId } = await editor.until(isWorking);
+  const deleted = await editor.request('workflows/delete', {});
+  expect(project.read('pids').split(' ').filter(isAlive)).toEqual([]);
+  await editor.request('workflows/restore', deleted);
+  expect(await editor.read()).toBeUndefined();
+  expect(await latestRun(project)).toMatchObject({ status: 'interrupted', reason: 'The workflow was deleted.' });
+
+  installFakeClaude(project, [report('start'), report('work')]);
+  await editor.start(plain(), { resume: runId });
+  await editor.until({ runId, phase: 'ended' });
+  expect(await historyOf(project)).toMatchObject([{ status: 'completed' }]);
+});
+
 it('the agent does not outlive the server', async () => {
   const { project, editor } = await editorWith(plain(), [report('start'), hang()]);
   await editor.start(plain());

@@ -26,8 +26,8 @@ interface OwnWork {
 function ownWorkIn(expanded: Workflow, callId: string): OwnWork {
   const call = nodesById(expanded).get(callId);
   const { body = [], hookIds = [] } = (call && resolvedCallOf(call)) ?? {};
-  const { tracked, commands = [], directSteps = [], mcpHooks = [] } = needsOf(expanded);
-  const isInCall = ({ id }: { id: string }): boolean => tracked && body.includes(id);
+  const { commands = [], directSteps = [], mcpHooks = [] } = needsOf(expanded);
+  const isInCall = ({ id }: { id: string }): boolean => body.includes(id);
   const hooks = mcpHooks.filter((hook) => hookIds.includes(hook.id) && isCalledByRunsheet(hook));
   return { commands: commands.filter(isInCall), mcpHooks: [...directSteps.filter(isInCall), ...hooks] };
 }

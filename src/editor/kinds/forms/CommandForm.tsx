@@ -88,10 +88,14 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
           <EnvVariable key={index} node={node} set={set} name={name} />
         ))}
       </div>
-      {isRunByRunsheet && needsTrust && (
-        <Callout tone="warning">
+      {inMainFlow && needsTrust && (
+        <Callout tone={isRunByRunsheet ? 'warning' : 'neutral'}>
           <div className={styles.ports}>
-            <p>Runsheet would run this with no permission prompt. A run cannot start until you trust it.</p>
+            <p>
+              {isRunByRunsheet
+                ? 'Runsheet would run this with no permission prompt. A run cannot start until you trust it.'
+                : 'In a run from the editor or a headless run, Runsheet runs this with no permission prompt. Such a run needs your trust.'}
+            </p>
             <CommandText command={data} />
             <Button size="small" onClick={() => trustCommand(data)}>
               Trust this command

@@ -91,7 +91,6 @@ function remedyOf(problem: LaunchProblem, workflow: Workflow): { label: string; 
   return undefined;
 }
 
-/** The step's own form asks for trust only in a tracked workflow, but every run from here is tracked. */
 function UntrustedCommand({ title, command }: { title: string; command: Command }): ReactNode {
   return (
     <Callout tone="danger">

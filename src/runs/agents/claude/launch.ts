@@ -30,11 +30,13 @@ function untrustedServerFlags(root: string): string[] {
   return ['--settings', JSON.stringify({ disabledMcpjsonServers: untrusted.map(({ name }) => name) })];
 }
 
+const pluginFlags = ({ plugin }: AgentStart): string[] => (plugin ? ['--plugin-dir', plugin] : []);
+
 function pipedArguments(start: AgentStart): string[] {
   return [
     ...['--print', ...STREAM_FLAGS, '--permission-prompt-tool', 'stdio'],
     ...sessionFlags(start),
-    ...(start.plugin ? ['--plugin-dir', start.plugin] : []),
+    ...pluginFlags(start),
     ...untrustedServerFlags(start.root),
     ...start.args,
   ];
@@ -163,7 +165,7 @@ export const program: AgentProgram = {
   command: 'claude',
   invocation: (name) => `/${name}`,
   // Some of its options take any number of values, so the prompt comes before them.
-  terminalArguments: (start) => [...sessionFlags(start), start.prompt, ...start.args],
+  terminalArguments: (start) => [...sessionFlags(start), start.prompt, ...pluginFlags(start), ...start.args],
   pipedArguments,
   eventReader: () => readEvents,
   messages: {
