@@ -20,7 +20,7 @@ const INTERNAL_FIELDS = [
 ];
 
 const MCP_FIELDS =
-  'label, server, and one of: tool + arguments {…} (direct: true has Runsheet call it, within timeoutSeconds); tool + intent (the agent derives arguments); task (it picks the tool too)';
+  'server, and one of: tool + arguments {…} (direct: true has Runsheet call it, within timeoutSeconds); tool + intent (the agent derives arguments); task (it picks the tool too)';
 
 function fieldsOf(kind: KindName): [string, unknown][] {
   return Object.entries(KINDS[kind].schema.properties).filter(([name]) => !INTERNAL_FIELDS.includes(name));
@@ -42,16 +42,23 @@ function fieldSignature(name: string, schema: Record<string, unknown>): string {
   return `${name}: ${schema.type}`;
 }
 
+function describeFields(kind: KindName): string {
+  if (KINDS[kind].action) return MCP_FIELDS;
+  if (kind === 'switch') return 'as for ifElse';
+  return signature(fieldsOf(kind).filter(([name]) => name !== 'label'));
+}
+
 /** Made from the kinds' schemas, so that it cannot fall behind them. */
 export function describeKinds(): string {
   const lines = KIND_NAMES.map((kind) => {
-    const { summary, mainFlowOnly, action } = KINDS[kind];
-    const fields = action ? MCP_FIELDS : signature(fieldsOf(kind));
-    return `${kind}: ${summary}${mainFlowOnly ? ' (main flow only)' : ''}. Data: ${fields}`;
+    const { summary, mainFlowOnly } = KINDS[kind];
+    const fields = describeFields(kind);
+    return `${kind}: ${summary}${mainFlowOnly ? ' (main flow only)' : ''}.${fields && ` Data: ${fields}`}`;
   });
   return [
     ...lines,
     '',
+    "Every kind's data also takes label, its title.",
     'A field without a type is text, which may use {{inputs.NAME}}, {{files.NAME}}, {{steps.NAME}} and {{steps.NAME.FIELD}}. {{steps.NAME?}} may be empty; {{literal:x}} is the text {{x}}.',
     'A shell step takes variables only in env, and has the fields stderr and exitCode.',
     'A required shell step runs again before a run completes if files have changed. Set recheck: false on an action such as a deploy.',

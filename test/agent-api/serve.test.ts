@@ -49,7 +49,7 @@ it('marks each tool as reading or writing, and describes every kind briefly', as
   const kinds = await agent.call('describe_step_kinds');
   for (const kind of KIND_NAMES) expect(kinds).toMatch(new RegExp(`^${kind}: `, 'm'));
   expect(kinds).toContain('branches: [{label, condition, rule: {value, is: equals|differs|');
-  expect(kinds.length / KIND_NAMES.length).toBeLessThan(188);
+  expect(kinds.length).toBeLessThan(3000);
 });
 
 it('makes a step optional and always run again, and refuses that for a decision', async () => {
