@@ -1,7 +1,8 @@
 // Adds Runsheet's hooks to an agent's project settings.
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { PROTOCOL } from '../engine/plan.ts';
-import { editJson } from '../mcp/config/edit.ts';
+import { appendJson } from '../mcp/config/edit.ts';
 import { parseConfig, readText } from '../mcp/config/read.ts';
 import { resolveInside } from '../project/paths.ts';
 import { writeInside } from '../project/write.ts';
@@ -25,6 +26,8 @@ type AgentWithSettings = Agent & { settings: HookSettings };
 interface SettingsFile {
   text: string;
   document: Record<string, unknown>;
+  /** Codex cannot read such a file, so it is saved again without one. */
+  hasByteOrderMark: boolean;
 }
 
 const agents = AGENTS.filter((agent): agent is AgentWithSettings => agent.settings !== undefined);
@@ -35,23 +38,34 @@ export const AGENTS_TO_SET_UP = agents.map(({ id }) => id);
 const hookCommand = ({ id }: Agent, event: string): string =>
   `runsheet hook ${event} --protocol ${PROTOCOL} --agent ${id}; exit 0`;
 
-function readSettings(root: string, { path, events }: HookSettings): SettingsFile {
+function assertPlainJson(text: string, agentTitle: string): void {
+  try {
+    JSON.parse(text);
+  } catch {
+    throw new Error(`${agentTitle} runs no hook from a file that has a comment or a trailing comma. Remove those.`);
+  }
+}
+
+function readSettings(root: string, { title, settings }: AgentWithSettings): SettingsFile {
+  const { path, events, allowsComments } = settings;
   try {
     const found = readText(join(root, path));
     const text = found?.trim() ? found : '{}\n';
     const document = parseConfig(text, 'json');
+    if (!allowsComments) assertPlainJson(text, title);
     const { hooks = {} } = document;
     if (!isRecord(hooks)) throw new Error('"hooks" must be an object.');
     const malformed = events.find((event) => event in hooks && !Array.isArray(hooks[event]));
     if (malformed) throw new Error(`"hooks.${malformed}" must be a list.`);
-    return { text, document };
+    const hasByteOrderMark = found !== undefined && found !== readFileSync(join(root, path), 'utf8');
+    return { text, document, hasByteOrderMark };
   } catch (error) {
     throw new UserError('invalid', `${path} was left as it is. ${messageOf(error)}`);
   }
 }
 
 /** A hook counts whatever its user has made of the rest of it, such as a path before `runsheet`. */
-function missingEvents(agent: AgentWithSettings, { document }: SettingsFile): string[] {
+function missingEvents(agent: AgentWithSettings, document: SettingsFile['document']): string[] {
   return agent.settings.events.filter((event) => {
     const entries = JSON.stringify(recordOf(document.hooks)[event] ?? []);
     return !new RegExp(`\\bhook ${event} [^"]*--agent[ =]${agent.id}\\b`).test(entries);
@@ -66,7 +80,8 @@ function setupOf({ id, title, settings }: AgentWithSettings, hasHooks: boolean):
 export function agentSetups(root: string): AgentSetup[] {
   return agents.map((agent) => {
     try {
-      return setupOf(agent, missingEvents(agent, readSettings(root, agent.settings)).length === 0);
+      const { document, hasByteOrderMark } = readSettings(root, agent);
+      return setupOf(agent, !hasByteOrderMark && missingEvents(agent, document).length === 0);
     } catch {
       return setupOf(agent, false);
     }
@@ -83,18 +98,25 @@ export async function setUpAgent(root: string, id: string): Promise<AgentSetup &
   const { path, requiredFields = {}, entry } = agent.settings;
   // This refuses a link that leads out of the project, before the file is read.
   resolveInside(root, path);
-  const file = readSettings(root, agent.settings);
+  const file = readSettings(root, agent);
 
   let { text } = file;
   for (const [name, value] of Object.entries(requiredFields)) {
-    if (!(name in file.document)) text = editJson(text, [name], value);
+    if (!(name in file.document)) text = appendJson(text, [name], value);
   }
-  for (const event of missingEvents(agent, file)) {
+  for (const event of missingEvents(agent, file.document)) {
     // Codex remembers an approval by the hook's place in its list, so ours goes last.
     const place = listOf(recordOf(file.document.hooks)[event]).length;
-    text = editJson(text, ['hooks', event, place], entry(hookCommand(agent, event), event));
+    text = appendJson(text, ['hooks', event, place], entry(hookCommand(agent, event), event));
   }
-  const hasChanged = text !== file.text;
+  // An edit goes to the first of two equal keys, and the agent reads the last.
+  if (missingEvents(agent, parseConfig(text, 'json')).length > 0) {
+    throw new UserError(
+      'invalid',
+      `${path} was left as it is. It has "hooks", or one of its events, twice. Join them.`,
+    );
+  }
+  const hasChanged = text !== file.text || file.hasByteOrderMark;
   if (hasChanged) await writeInside(root, path, text);
   return { ...setupOf(agent, true), hasChanged };
 }

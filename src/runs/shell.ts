@@ -153,10 +153,13 @@ export async function execute(
     if (binary) throw new Error(`The value of ${binary} holds a NUL character, which "env" cannot. Pass it in a file.`);
     const shell = shellFor(command);
     const workingFolder = resolve(folder, cwd.trim().replaceAll('\\', '/'));
-    const launch = { root, cwd: workingFolder, env: { ...env, ...shell.env } };
-    if (process.platform !== 'win32' && AGENTS.some((agent) => agent.blocksSockets?.())) pipes = openPipes();
+    const needsPipes = process.platform !== 'win32' && AGENTS.some((agent) => agent.blocksSockets?.());
+    if (needsPipes) pipes = openPipes(env.NODE_OPTIONS);
+    const forPipes = pipes && { NODE_OPTIONS: pipes.nodeOptions };
+    const launch = { root, cwd: workingFolder, env: { ...env, ...shell.env, ...forPipes } };
     child = startTree(shell.program, shell.args, launch, false, pipes?.writers);
   } catch (error) {
+    pipes?.remove();
     return { stdout: '', stderr: '', error: startFailure(error) };
   } finally {
     pipes?.closeWriters();
@@ -173,5 +176,6 @@ export async function execute(
   // A daemon that it started may hold the pipes open for ever.
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   for (const stream of streams) stream.destroy();
+  pipes?.remove();
   return { ...ending, stdout: stdout(), stderr: stderr() };
 }

@@ -51,10 +51,30 @@ it('keeps all else in the file, says what to approve, and changes nothing the se
   expect(agentSetups(project.root).flatMap(({ id, hasHooks }) => (hasHooks ? id : []))).toEqual(['gemini']);
 });
 
+it('leaves the lines before its own as they are, with their comments', async () => {
+  const path = '.gemini/settings.json';
+  const own = '{ "hooks": [{ "type": "command", "command": "lint" }] }';
+  project.write(path, `{\n  "hooks": {\n    "BeforeTool": [\n      ${own} // Ours, for lint\n    ],\n  }\n}\n`);
+  await setUpAgent(project.root, 'gemini');
+  expect(project.read(path)).toContain(`\n      ${own}, // Ours, for lint\n      {\n        "hooks": [\n`);
+  expect(project.read(path)).toContain('\n    ],\n    "BeforeAgent": [\n');
+});
+
+it('removes a byte-order mark, with which Codex runs no hook', async () => {
+  const { path } = await setUpAgent(project.root, 'codex');
+  const text = project.read(path);
+  project.write(path, `\uFEFF${text}`);
+  expect(agentSetups(project.root)[0]).toMatchObject({ id: 'codex', hasHooks: false });
+  await setUpAgent(project.root, 'codex');
+  expect(project.read(path)).toBe(text);
+});
+
 it.each([
   ['{"hooks": ', 'not valid JSON'],
   ['{"hooks": []}', '"hooks" must be an object'],
   ['{"hooks": {"Stop": {}}}', '"hooks.Stop" must be a list'],
+  ['{"hooks": {}} // Ours', 'Codex runs no hook from a file that has a comment'],
+  ['{"hooks": {}, "hooks": {}}', 'twice'],
 ])('leaves the file %s as it is', async (text, cause) => {
   project.write('.codex/hooks.json', text);
   await expect(setUpAgent(project.root, 'codex')).rejects.toThrow(cause);

@@ -78,6 +78,19 @@ describe.each(Object.keys(REAL_AGENTS))('%s', (id) => {
   });
 });
 
+describe.runIf(REAL_AGENTS.codex.program)('codex', () => {
+  const { shell } = REAL_AGENTS.codex;
+
+  it('keeps a command in the sandbox, and hears a Node program that another one starts', async () => {
+    const scan = command('scan', { command: 'touch ~/outside || node runner.cjs', required: true });
+    const project = await agentProject('codex', workflowOf('start>scan scan>end', [scan]));
+    project.write('runner.cjs', `require('child_process').exec('node -p "6 * 7"', (_, out) => console.log(out));`);
+    await play('codex', project, [shell('runsheet step sample start'), shell('runsheet step sample scan')]);
+    const { steps } = await latestRun(project);
+    expect(steps.find(({ nodeId }) => nodeId === 'scan').output).toContain('42');
+  });
+});
+
 describe.runIf(REAL_AGENTS.copilot.program)('copilot', () => {
   const { shell } = REAL_AGENTS.copilot;
 

@@ -194,6 +194,22 @@ describe('recorded events', () => {
   });
 });
 
+describe('tool names', () => {
+  const long = 'list_all_the_open_pull_request_review_comments_of_a_repository_now';
+
+  it.each([
+    ['codex', 'mcp__my_srv__my_srv', 'mcp__my-srv__my_srv', 'mcp__my-srv__my_srv'],
+    ['codex', 'mcp__my_srv__get_sum', 'mcp__*__get-*', 'mcp__my_srv__get-sum'],
+    ['copilot', 'my-srv-get-sum', 'Bash, mcp__my-srv__get_sum', 'mcp__my-srv__get_sum'],
+    ['copilot', 'a-b-fail', 'mcp__a_b', 'mcp__a_b__fail'],
+    ['copilot', 'my-srv-delete_file', 'mcp__*__delete_*', 'mcp__my-srv__delete_file'],
+    ['copilot', 'my-srv-get-sum', 'mcp__my-srv__(get-|list-)+sum', 'mcp__my-srv__get-sum'],
+    ['copilot', `my-srv-${long}`.slice(0, 64), `mcp__my-srv__${long}`, `mcp__my-srv__${long}`],
+  ])('%s: %s is read for the pattern %s', (id, tool, pattern, expected) => {
+    expect(agentWithId(id).nameInPlan(tool, [pattern])).toBe(expected);
+  });
+});
+
 describe('in the sandbox of Codex', () => {
   const count = command('count', { command: 'echo x >> runs.txt; node -p "fs.fstatSync(1).isFIFO()"' });
   const project = projectWith(workflowOf('start>count count>work work>end', [count], { tracking: true }));

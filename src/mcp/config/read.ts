@@ -22,7 +22,7 @@ export function readText(file: string): string | undefined {
 /** An error gives the place but never quotes the file, which may hold secrets. */
 export function parseConfig(text: string, format: 'json' | 'toml'): Record<string, unknown> {
   const document = format === 'toml' ? fromToml(text) : fromJson(text);
-  if (!isRecord(document)) throw new UserError('invalid', 'It must hold one object, such as {"mcpServers": {}}.');
+  if (!isRecord(document)) throw new UserError('invalid', 'It must hold one object, in curly brackets.');
   return document;
 }
 

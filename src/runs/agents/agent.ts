@@ -82,6 +82,8 @@ export interface HookSettings {
   path: string;
   /** What else the file must have. */
   requiredFields?: Record<string, unknown>;
+  /** Otherwise the agent reads no hooks from a file that has a comment. */
+  allowsComments?: boolean;
   events: string[];
   entry(command: string, event: string): object;
   /** What the user must do before the hooks run. */

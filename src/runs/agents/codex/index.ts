@@ -3,6 +3,7 @@ import { isWritable } from '../../run-paths.ts';
 import type { Agent, HookAnswer } from '../agent.ts';
 import { writeAnswer as writeClaudeAnswer } from '../claude/answers.ts';
 import { WEEK_IN_SECONDS } from '../reading.ts';
+import { findNamedTool, withUnderscores } from '../tool-names.ts';
 import { readEvent } from './events.ts';
 
 /** Codex warns of any longer time limit on this event. */
@@ -10,11 +11,12 @@ const SESSION_END_SECONDS = 3;
 
 const sessionId = (): string | undefined => process.env.CODEX_SESSION_ID || undefined;
 const blocksSockets = (): boolean => Boolean(process.env.CODEX_SANDBOX_NETWORK_DISABLED);
-const withUnderscores = (name: string): string => name.replaceAll('-', '_');
 
 /** Codex writes each hyphen in an MCP tool's name as `_`. This restores those that the plan has. */
 function nameInPlan(tool: string, namesInPlan: string[]): string {
   if (!tool.startsWith('mcp__')) return tool;
+  const named = findNamedTool(tool, namesInPlan, withUnderscores);
+  if (named) return named;
   const words = namesInPlan.flatMap((name) => name.split(/__|[^\w-]+/)).filter((word) => /\w-|-\w/.test(word));
   let name = tool;
   for (const word of words.sort((a, b) => b.length - a.length)) name = name.replaceAll(withUnderscores(word), word);

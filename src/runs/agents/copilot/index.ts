@@ -1,17 +1,38 @@
+import { matchesCall, mayBacktrack } from '../../../workflow/tool-patterns.ts';
 import type { Agent, HookAnswer } from '../agent.ts';
 import { writeAnswer as writeClaudeAnswer } from '../claude/answers.ts';
 import { FROM_RUNSHEET, WEEK_IN_SECONDS } from '../reading.ts';
+import { findNamedTool, withUnderscores } from '../tool-names.ts';
 import { isMcpTool, readEvent } from './events.ts';
 
 const sessionId = (): string | undefined => process.env.COPILOT_AGENT_SESSION_ID || undefined;
 
-/** Copilot CLI calls an MCP tool `SERVER-TOOL`. Both may hold hyphens, so the plan's servers say where to split. */
+const MAX_TOOL_NAME = 64;
+
+const ownToolName = (name: string): string => name.replace(/^mcp__(.+?)__/, '$1-').slice(0, MAX_TOOL_NAME);
+
+/** Every way to read the name, the shortest server first. */
+function readingsOf(tool: string): string[] {
+  return [...tool.matchAll(/-/g)].map(({ index }) => `mcp__${tool.slice(0, index)}__${tool.slice(index + 1)}`);
+}
+
+/** Copilot CLI calls an MCP tool `SERVER-TOOL`. Both may hold hyphens, so the plan must say where to split. */
 function nameInPlan(tool: string, namesInPlan: string[]): string {
   if (!isMcpTool(tool)) return tool;
+  const named = findNamedTool(tool, namesInPlan, ownToolName);
+  if (named) return named;
+
   const servers = namesInPlan.flatMap((name) => name.match(/(?<=mcp__)(?:(?!__)[\w-])+/g) ?? []);
-  const matching = servers.filter((server) => tool.startsWith(`${server}-`));
-  const [server = tool.slice(0, tool.indexOf('-'))] = matching.sort((a, b) => b.length - a.length);
-  return `mcp__${server}__${tool.slice(server.length + 1)}`;
+  const isServerOfTool = (server: string): boolean =>
+    tool[server.length] === '-' && withUnderscores(tool).startsWith(withUnderscores(server));
+  const [server] = servers.filter(isServerOfTool).sort((a, b) => b.length - a.length);
+  if (server) return `mcp__${server}__${tool.slice(server.length + 1)}`;
+
+  // A pattern may leave the server open, and it is safer for a check to fire too often.
+  const patterns = namesInPlan.filter((pattern) => !mayBacktrack(pattern));
+  const matchCount = (reading: string): number => patterns.filter((pattern) => matchesCall(pattern, reading)).length;
+  const [best = tool] = readingsOf(tool).sort((a, b) => matchCount(b) - matchCount(a));
+  return best;
 }
 
 /** Copilot CLI cannot end a turn from a hook, and reads added text only at the top level. */
@@ -32,7 +53,7 @@ export const copilot: Agent = {
   startFolder: () => process.env.COPILOT_PROJECT_DIR ?? process.cwd(),
   hasStartedThisHook: () => process.env.COPILOT_PROJECT_DIR !== undefined,
   nameInPlan,
-  ownToolName: (name) => name.replace(/^mcp__(.+?)__/, '$1-'),
+  ownToolName,
   hasStartedThisProcess: () => sessionId() !== undefined,
   sessionId,
   isSandboxed: () => false,

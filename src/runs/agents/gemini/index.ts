@@ -46,6 +46,7 @@ export const gemini: Agent = {
   hooksRemedy: () => 'Run runsheet setup gemini, and start Gemini CLI again at the top of the project.',
   settings: {
     path: '.gemini/settings.json',
+    allowsComments: true,
     events: ['BeforeAgent', 'BeforeTool', 'AfterTool', 'AfterAgent', 'SessionEnd'],
     entry: (command) => ({
       hooks: [{ name: 'runsheet', type: 'command', command: IF_INSTALLED + command, timeout: WEEK_IN_SECONDS * 1000 }],
