@@ -10,11 +10,20 @@ export interface VersionWithCalls {
   called: CalledWorkflows;
 }
 
+/** A workflow that is still called, but whose file has gone or can no longer be read. */
+function lossOf(name: string, found: CalledWorkflows[string] = {}): Change {
+  const cause = 'cause' in found ? found.cause : undefined;
+  const common = { subject: 'called workflow', name, sensitive: true } as const;
+  if (cause === undefined) return { ...common, change: 'removed', details: [] };
+  return { ...common, change: 'changed', details: [{ field: 'cannot be read', words: [{ text: cause }] }] };
+}
+
 /** All of a workflow that was not called before counts as new, since it is new to the caller's runs. */
 function changesInCalled(name: string, before: CalledWorkflows, after: CalledWorkflows): Change[] {
   const callee = calledWorkflow(after, name);
-  if (!callee) return [];
-  const { changes } = compareWorkflows(calledWorkflow(before, name) ?? emptyVersionOf(callee), callee);
+  const earlier = calledWorkflow(before, name);
+  if (!callee) return earlier && Object.hasOwn(after, name) ? [lossOf(name, after[name])] : [];
+  const { changes } = compareWorkflows(earlier ?? emptyVersionOf(callee), callee);
   // These ids belong to another workflow, so nothing may look them up in this one.
   return changes.map(({ nodeId, flowId, ...change }) => ({ ...change, calledWorkflow: name }));
 }

@@ -15,7 +15,14 @@ export interface Detail {
 
 export interface Change {
   change: 'added' | 'removed' | 'changed' | 'rewired';
-  subject: 'step' | 'hook' | 'pre-approval' | 'sub-flow' | 'settings' | 'way around the required check';
+  subject:
+    | 'step'
+    | 'hook'
+    | 'pre-approval'
+    | 'sub-flow'
+    | 'called workflow'
+    | 'settings'
+    | 'way around the required check';
   name: string;
   /** It changes what may run, what may run without a prompt, which checks must run, or whether a run fails. */
   sensitive: boolean;

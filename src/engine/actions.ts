@@ -5,6 +5,7 @@ import { exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
 import { type CommandKey, contextOf, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
 import { catchingCall, enclosingRounds, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { Pass } from './state.ts';
+import { hooksOn } from './steps.ts';
 
 /**
  * The first check to repeat before an action. A later step, such as a smoke test in a loop, may depend on the action,
@@ -22,8 +23,13 @@ export function checkBeforeAction(run: RunDraft, actionId: string): Pass | undef
   }
 }
 
+/** A workflow's end hooks fire only once its checks have passed on the final files. That also holds when it is called. */
+const firesEndHooks = (run: RunDraft, { id, returns }: RunStep): boolean =>
+  returns !== undefined && hooksOn(run, 'afterStep', id).length > 0;
+
 export function mustWaitForChecks(run: RunDraft, step: RunStep): boolean {
-  if (!isAction(step) || willSkipAction(run, step)) return false;
+  const needsFreshChecks = isAction(step) || firesEndHooks(run, step);
+  if (!needsFreshChecks || willSkipAction(run, step)) return false;
   return checkBeforeAction(run, step.id) !== undefined;
 }
 

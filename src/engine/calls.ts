@@ -1,9 +1,12 @@
 // A call to another workflow. Its steps are part of the plan, so only its beginning, its end and its failure are special.
 import { UserError } from '../workflow/errors.ts';
 import { OUTPUT_PORT } from '../workflow/kinds/kind.ts';
+import { patched } from '../workflow/values.ts';
 import { currentItem, isWithinItem, resetSteps } from './for-each.ts';
 import { limitAhead, limitReason } from './loops.ts';
+import { resultNamesOf } from './outcomes.ts';
 import { exitsOf, type RunCall, type RunReturn, type RunStep } from './plan.ts';
+import { willSkipAction } from './rechecks.ts';
 import { callsAround, catchingCall, endRunAt, type RunDraft, stepOf } from './run.ts';
 import type { Task } from './state.ts';
 import { addToHistory, failCallTask, failStep, hooksOn, including, markStepBegun, storeResult } from './steps.ts';
@@ -11,7 +14,11 @@ import { lookupIn, valueOfText } from './variables.ts';
 
 /** Each call starts afresh: it has no loop counts or results from an earlier one. */
 export function beginCall(run: RunDraft, step: RunStep, { body }: RunCall): Task[] {
+  // An action that will not be repeated is the exception, since later steps need its earlier result.
+  const doneActions = body.flatMap((id) => stepOf(run.plan, id) ?? []).filter((one) => willSkipAction(run, one));
+  const kept = doneActions.flatMap(resultNamesOf).map((name) => [name, run.values[name]]);
   resetSteps(run, body);
+  run.values = patched(run.values, Object.fromEntries(kept));
   run.record.done = run.record.done.filter((id) => id !== step.id);
   markStepBegun(run, step);
   return [{ do: 'leave', nodeId: step.id, port: OUTPUT_PORT }];

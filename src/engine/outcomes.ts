@@ -26,10 +26,15 @@ export function storeOutcome(run: RunDraft, { name, implicitFields }: RunStep, o
 export const failedIndexes = ({ values }: PlannedRun, forEachId: string): unknown[] =>
   listOf(values[failedItemsName(forEachId)]);
 
-/** An item has failed if the latest visit to one of its steps has, or an item of a for-each inside it. */
+/**
+ * An item has failed if the latest visit to one of its steps has, or an item of a for-each inside it. A call counts as
+ * one step, so a failure that the called workflow has dealt with does not count.
+ */
 export function storeItemOutcome(run: RunDraft, { id, forEach }: RunStep, item: number): void {
   const body = forEach?.body.flatMap((member) => stepOf(run.plan, member) ?? []) ?? [];
-  const hasFailed = body.some(
+  const calledIds = new Set(body.flatMap(({ call }) => call?.body ?? []));
+  const ownSteps = body.filter((step) => !calledIds.has(step.id));
+  const hasFailed = ownSteps.some(
     (step) => run.values[outcomeName(step.name)] === 'failed' || failedIndexes(run, step.id).length > 0,
   );
   const earlier = failedIndexes(run, id);

@@ -185,6 +185,8 @@ export const RunPlanSchema = Type.Object({
   ),
   /** In running order, so that a step's index is its number. The start is first. */
   steps: Type.Array(Step, { minItems: 1 }),
+  /** The names of the steps that can never run, such as disabled ones, and whose outcome is used. */
+  alwaysSkipped: Type.Optional(Texts),
   /** The export shows no step numbers, so replies name a step by its title alone. */
   byTitle: OptionalFlag,
   /** Titles by id. */

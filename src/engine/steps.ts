@@ -1,7 +1,7 @@
 import type { HookEvent } from '../workflow/hooks.ts';
 import type { Outcome } from '../workflow/results.ts';
 import { attemptOf } from './loops.ts';
-import { storeOutcome } from './outcomes.ts';
+import { outcomeName, storeOutcome } from './outcomes.ts';
 import type { RunExit, RunStep } from './plan.ts';
 import { canContinueAfterFailure, catchingCall, enclosingRound, endRunAt, itemPosition, type RunDraft } from './run.ts';
 import type { StepReport, Task } from './state.ts';
@@ -77,7 +77,9 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult, f
     item: round ? itemPosition(round) : result.item,
   };
   record.steps = [...record.steps, entry];
-  storeOutcome(run, step, outcomeOf(entry));
+  // A check that passes again gives no result, so one that was skipped at its latest visit stays skipped.
+  const staysSkipped = result.recheck && !failed && run.values[outcomeName(step.name)] === 'skipped';
+  if (!staysSkipped) storeOutcome(run, step, outcomeOf(entry));
   record.current = record.current.filter((other) => other !== id);
   progress.begun = progress.begun?.filter((one) => one.step !== id);
   if (round?.isOpen) progress.rounds = progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));

@@ -67,6 +67,7 @@ function findValue(run: RunInEnvironment, firing: HookContext, variable: Variabl
 /** All fields of a step that was skipped are empty. */
 function findStepResult(run: RunInEnvironment, variable: Variable): unknown {
   const { name, field } = variable;
+  if (field === OUTCOME && run.plan.alwaysSkipped?.includes(name)) return 'skipped';
   const outcome = run.values[outcomeName(name)];
   const mayBeImplicit = field === OUTCOME || field === CHOSEN;
   const step = mayBeImplicit ? run.plan.steps.find((one) => one.name === name) : undefined;

@@ -48,6 +48,10 @@ test('a change to a called workflow outdates the export, and shows in the diff',
   expect((await project.run(['diff', CALLER])).stdout).toMatch(
     /^! changed step tests in the called workflow review\n.*\{\+rm/,
   );
+  project.write(CALLED, '{');
+  expect((await project.run(['diff', CALLER])).stdout).toMatch(/^! changed called workflow review\n +cannot be read/);
+  git('rm', '--force', CALLED);
+  expect((await project.run(['diff', CALLER])).stdout).toBe('! removed called workflow review\n');
 });
 
 test('trusting the caller covers the called commands, which then run with its inputs', async () => {

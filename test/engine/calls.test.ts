@@ -148,3 +148,58 @@ test('a called hook on a tool fires only during its call', () => {
   }
   expect(hooksFired(run)).toEqual(['one/watch', 'two/watch']);
 });
+
+test('an action that is not repeated after a failed recheck still gives its result to the caller', () => {
+  let files = 'one';
+  const innerNodes = [command('open', { recheck: false }), command('gate', { required: true })];
+  const inner = boundedWorkflow('start>open open>gate gate>end', innerNodes, { results: { url: '{{steps.open}}' } });
+  const nodes = [callTo('it', 'inner', {}, { onFailure: true }), command('use', { env: { URL: '{{steps.it.url}}' } })];
+  const caller = boundedWorkflow('start>it it>use use>edit edit>end it.failure>fix fix>it*2', nodes);
+  const run = runWith(caller, { inner }, { files: () => files });
+  run.walk('start');
+  run.exit(0, 'the address');
+  run.exit(0);
+  run.exit(0);
+  files = 'two';
+  run.walk('edit');
+  run.exit(1);
+  expect(run.walk('fix')).toBe('it/gate');
+  run.exit(0);
+  expect(run.commands()[0].env).toEqual({ URL: 'the address' });
+});
+
+test.each([
+  [0, 'next', ['it/announce']],
+  [1, 'handle', []],
+])('the end hook of a called workflow waits for its stale check, which exits with %i', (exitCode, next, fired) => {
+  let files = 'one';
+  const mcpHooks = [{ ...hookOn('', 'announce'), when: { event: 'workflowEnd' } }];
+  const inner = boundedWorkflow('start>gate gate>edit edit>end', [command('gate', { required: true })], { mcpHooks });
+  const run = runWith(caught('it>next'), { inner }, { files: () => files });
+  run.walk('start');
+  run.exit(0);
+  files = 'two';
+  expect(run.walk('it/edit')).toBe('it/gate');
+  expect(hooksFired(run)).toEqual([]);
+  expect(run.exit(exitCode)).toBe(next);
+  expect(hooksFired(run)).toEqual(fired);
+});
+
+test('an item has failed if its call has, and not if the called workflow has dealt with a failure', () => {
+  const inner = boundedWorkflow('start>probe probe>end probe.failure>create create>end', [command('probe')]);
+  const nodes = [
+    forEach('all', '{{inputs.list}}'),
+    callTo('it', 'inner', {}, { onFailure: true }),
+    command('sum', { env: { FAILED: '{{steps.all.failedItems}}' } }),
+  ];
+  const caller = boundedWorkflow('start>all all.each>it it>all it.failure>all all.done>sum sum>end', nodes, {
+    inputs: [{ name: 'list', default: ['a', 'b'] }],
+  });
+  const run = runWith(caller, { inner });
+  run.walk('start');
+  run.exit(1);
+  run.walk('it/create');
+  run.exit(1);
+  run.report('it/create', { failed: true });
+  expect(run.commands()[0].env).toEqual({ FAILED: '["b"]' });
+});

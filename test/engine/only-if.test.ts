@@ -2,7 +2,8 @@ import { describe, expect, it } from 'vitest';
 import { chosenOptions } from '../../src/engine/chosen-options.ts';
 import { needsNoAgent } from '../../src/engine/plan.ts';
 import { expandCalls } from '../../src/workflow/calls/expand.ts';
-import { hookOn, step, workflowOf } from '../support/workflows.ts';
+import { validateWorkflow } from '../../src/workflow/validate.ts';
+import { decision, hookOn, step, workflowOf } from '../support/workflows.ts';
 import { boundedWorkflow, command, forEach, ruled, runOf } from './support.ts';
 
 const rule = (value, is, to) => ({ onlyIf: { rule: { value, is, to } } });
@@ -153,6 +154,38 @@ describe('failures as data', () => {
     run.report('each', { output: '["a", "b", "c"]' });
     for (const exitCode of [1, 0, 1, 1, 0]) run.exit(exitCode);
     expect(run.commands()[0].env).toEqual({ FAILED: '["b"]', PASSED: '["a","c"]' });
+  });
+
+  it('a disabled step counts as skipped, and is no fault', () => {
+    const nodes = [
+      step('look', 'prompt', {}, { disabled: true }),
+      ruled('check', '{{steps.look.outcome}}', 'equals', 'skipped'),
+    ];
+    const workflow = workflowOf('start>look look>check check.yes>tell check.no>end tell>end', nodes);
+    expect(validateWorkflow(workflow)).toEqual([]);
+    expect(currentOf(started(workflow))).toBe('tell');
+  });
+
+  it('a check that was skipped at its latest visit stays skipped when its earlier pass is checked again', () => {
+    let files = 'one';
+    const nodes = [
+      command('tests', { required: true }, JUDGED),
+      decision('more'),
+      command('publish', { recheck: false }),
+      command('tell', { env: { LOG: '{{steps.tests}}' } }),
+    ];
+    const wires = 'start>tests tests>more more.yes>tests*1 more.no>publish publish>tell tell>end';
+    const run = runOf(boundedWorkflow(wires, nodes), { files: () => files });
+    run.walk('start');
+    run.report('tests', { begin: true });
+    run.exit(0, 'All passed');
+    files = 'two';
+    run.walk('more.yes');
+    run.report('tests', { skip: true });
+    expect(run.walk('more.no')).toBe('tests');
+    expect(run.exit(0)).toBe('publish');
+    run.exit(0);
+    expect(run.commands()[0].env).toEqual({ LOG: '' });
   });
 
   it('a declared field named "outcome" keeps its meaning', () => {

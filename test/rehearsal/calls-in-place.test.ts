@@ -26,6 +26,7 @@ const { blocks } = fc.letrec((tie) => {
       kind('again', { body: tie('blocks') }),
       kind('each', { body: tie('blocks') }),
       kind('parallel'),
+      kind('optional'),
     ),
   };
 });
@@ -114,6 +115,15 @@ function drawer(sheet, scope) {
     parallel(ports) {
       const fork = prompt(ports);
       return [prompt([prompt([fork]), prompt([prompt([fork])])])];
+    },
+    /** Two parallel steps, of which one may be skipped, and a join that may be skipped because of their outcomes. */
+    optional(ports) {
+      const onlyIf = (rule) => (name) => step(name, 'prompt', {}, { onlyIf: { rule } });
+      const fork = prompt(ports);
+      const quick = add([fork], onlyIf({ value: mode, is: 'equals', to: 'fast' }));
+      const check = add([fork], (name) => command(name, { command: 'check' }));
+      const any = [quick, check].map((name) => ({ value: `{{steps.${name}.outcome}}`, is: 'equals', to: 'succeeded' }));
+      return [add([quick, check, `${check}.failure`], onlyIf({ any }))];
     },
     call(ports, block) {
       const workflow = `w${scope.fileNumber?.()}`;

@@ -18,6 +18,7 @@ import { hiderOfSecretsIn } from '../../operations/secrets.ts';
 import { openToChange } from '../../operations/workflows.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
 import { projectPath } from '../../project/paths.ts';
+import { readCalled } from '../../project/workflows/called.ts';
 import { mapTexts } from '../../secrets/json.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
@@ -126,7 +127,8 @@ async function pullFrom(
   await setImmediate();
   const saved = pulled === workflow ? undefined : await save(pulled);
   await settleHandEdits(root, request, found.fingerprint, choices);
-  const problemsOf = (version: Workflow): string[] => validateWorkflow(version).map((one) => problemLine(path, one));
+  const problemsOf = (version: Workflow): string[] =>
+    validateWorkflow(version, readCalled(root, version)).map((one) => problemLine(path, one));
   const known = new Set(problemsOf(workflow));
   const newProblems = problemsOf(pulled).filter((line) => !known.has(line));
   for (const line of newProblems) tell(line);

@@ -15,12 +15,16 @@ import {
   isCalledByRunsheet,
   isToolEvent,
   type McpHook,
+  textsOfHook,
 } from '../../workflow/hooks.ts';
+import { implicitFieldOf } from '../../workflow/implicit-fields.ts';
 import type { McpAction, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { callableName, isReadOnly, toolsOf } from '../../workflow/mcp/tools.ts';
 import { actionUses } from '../../workflow/mcp/uses.ts';
-import { isGroup, titleOf } from '../../workflow/node.ts';
+import { isGroup, textsOf, titleOf } from '../../workflow/node.ts';
+import { OUTCOME } from '../../workflow/results.ts';
 import { toolExpression } from '../../workflow/tool-patterns.ts';
+import { findVariables, stepPath } from '../../workflow/variables.ts';
 import { type Plan, wordFor } from '../plan.ts';
 import { withoutNeedlessReports } from './needed-reports.ts';
 import { callOfToolHook, narrowedAction } from './parts.ts';
@@ -47,11 +51,22 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     hooks,
     tools: tools.length > 0 ? [...new Set(tools)] : undefined,
     steps,
+    alwaysSkipped: alwaysSkippedIn(workflow, plan),
     groups: Object.fromEntries(workflow.nodes.filter(isGroup).map((group) => [group.id, titleOf(group)])),
     byTitle: plan.byTitle || undefined,
     files,
   };
   return workflow.tracking ? runPlan : withoutNeedlessReports(runPlan);
+}
+
+function alwaysSkippedIn(workflow: Workflow, { steps }: Plan): string[] | undefined {
+  const planned = new Set(steps.map(({ node }) => node.id));
+  const leftOut = workflow.nodes.filter((node) => !planned.has(node.id) && implicitFieldOf(node, OUTCOME));
+  if (leftOut.length === 0) return undefined;
+  const texts = [...steps.flatMap(({ node }) => textsOf(node)), ...enabledHooks(workflow).flatMap(textsOfHook)];
+  const usedPaths = new Set(texts.flatMap(findVariables).map(({ path }) => path));
+  const names = leftOut.map(({ name }) => name).filter((name) => usedPaths.has(stepPath(name, OUTCOME)));
+  return names.length > 0 ? names : undefined;
 }
 
 /** Marks the steps whose report includes the decision after them, which saves a model turn. */

@@ -1,6 +1,6 @@
 // Finds the uses of a step's result at a moment when a run may not have that result.
 
-import { coveredNodeIds, nodesById } from '../flows.ts';
+import { coveredNodeIds, isDisabled, nodesById } from '../flows.ts';
 import { canFinishWithout, certainSteps } from '../graph/certainty.ts';
 import { isFailurePath, mayHaveFailedBefore } from '../graph/failures.ts';
 import { bodiesOf } from '../graph/for-each.ts';
@@ -110,24 +110,27 @@ export function resultChecker({ flow, graph, order, reached }: FlowContext, uses
   return {
     inStep(use, stepId) {
       const cause = isDecidedByRules(use.source) ? 'noResult' : causeBeforeStep(facts, use, stepId);
-      return isFault(use, cause) ? findingFor(use, cause, 'step') : undefined;
+      return isFault(flow, use, cause) ? findingFor(use, cause, 'step') : undefined;
     },
     inHook(use, hook) {
       const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtHook(facts, use, hook);
-      if (!isFault(use, cause)) return undefined;
+      if (!isFault(flow, use, cause)) return undefined;
       return findingFor(use, cause, isToolEvent(hook.when.event) ? 'toolHook' : 'hook');
     },
     atEnd(use) {
       const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtWorkflowEnd(facts, use);
-      return cause && findingFor(use, cause, 'step');
+      return isFault(flow, use, cause) ? findingFor(use, cause, 'step') : undefined;
     },
   };
 }
 
-/** A step that has not run has the outcome "skipped", so an outcome is a mistake only where it can be nothing else. */
-function isFault({ variable, source }: ResultUse, cause: Cause | undefined): cause is Cause {
+/**
+ * A step that has not run has the outcome "skipped". So an outcome is a mistake only where it can be nothing else, and
+ * the author has not disabled the step.
+ */
+function isFault(flow: RunFacts['flow'], { variable, source }: ResultUse, cause: Cause | undefined): cause is Cause {
   const isOutcome = implicitFieldOf(source, variable.field)?.name === OUTCOME;
-  return isOutcome ? cause === 'neverRun' : cause !== undefined;
+  return isOutcome ? cause === 'neverRun' && !isDisabled(flow, source) : cause !== undefined;
 }
 
 /** Says why the result may be missing when the step starts. Returns undefined if it is always there. */
