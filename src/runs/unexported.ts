@@ -19,10 +19,11 @@ function workOf({ hooks, steps }: RunPlan): string {
   const ofHooks = hooks.map(({ id, required, when, call, expect, timeoutSeconds, agent }) => {
     return [id, required, when, call, expect, timeoutSeconds, agent?.failureCriteria];
   });
-  const ofSteps = steps.map(({ command, outputs, forEach, exits }) => {
+  const ofSteps = steps.map(({ command, outputs, forEach, exits, onlyIf, returns }) => {
     const { command: line, env, cwd, timeoutSeconds, required } = command ?? {};
     const rules = exits.map(({ rule }) => rule);
-    return [line, env, cwd, timeoutSeconds, required, outputs, forEach?.list, forEach?.maxItems, rules];
+    const ofCommand = [line, env, cwd, timeoutSeconds, required];
+    return [ofCommand, outputs, forEach?.list, forEach?.maxItems, rules, onlyIf, returns?.results];
   });
   return JSON.stringify([ofHooks, ofSteps]);
 }

@@ -250,6 +250,10 @@ describe('a retry', () => {
     expect(await retry()).toContain(`runsheet export ${FILE} before a retry`);
     await exportIt(withHook('New'));
     expect(await retry()).not.toContain('edited');
+    const optional = withHook('New');
+    optional.nodes[2].onlyIf = { condition: 'It is needed' };
+    project.write(FILE, optional);
+    expect(await retry()).toContain(`runsheet export ${FILE} before a retry`);
   });
 
   it('is refused after an export with other steps, as is a resume', async () => {

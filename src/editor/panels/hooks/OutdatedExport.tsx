@@ -1,6 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { backend } from '../../backend/backend.ts';
 import { nowAndOnFocus } from '../../backend/timing.ts';
+import { useCalled } from '../../store/called.ts';
 import { useDocument } from '../../store/document.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { showPanel } from '../../store/view.ts';
@@ -11,6 +12,7 @@ import { Callout } from '../../ui/Feedback.tsx';
 export function OutdatedExport(): ReactNode {
   const workflow = useSettledWorkflow();
   const file = useDocument(({ path }) => path);
+  const called = useCalled();
   const [isOutdated, setOutdated] = useState(false);
   useEffect(() => {
     let isLatest = true;
@@ -24,7 +26,7 @@ export function OutdatedExport(): ReactNode {
       isLatest = false;
       stop();
     };
-  }, [workflow, file]);
+  }, [workflow, file, called]);
   if (!isOutdated) return null;
   return (
     <Callout tone="warning">
