@@ -5,7 +5,7 @@ import { join } from 'node:path';
 
 const REPO = join(import.meta.dirname, '..');
 const RELEASE = '15c07c7';
-/** As long as Claude Code's, since replies repeat it. */
+/** As long as Claude Code's, since replies may repeat it. */
 const SESSION = '00000000-0000-4000-8000-000000000000';
 const MAX_REPORTS = 50;
 /** The fields in which an author writes. Every other byte of a skill counts as Runsheet's. */
@@ -44,11 +44,15 @@ function dictatedReport(text) {
 
 /** Makes the run's reports, always taking the first branch. Returns Runsheet's replies, and how many were to reports. */
 function follow(runsheet, skill, workflow) {
-  const hook = (event, fields) => {
+  /** Claude Code sends each event to the skill's own hook, and to the `runsheet-hooks` plugin. */
+  function hook(event, fields) {
     const input = JSON.stringify({ hook_event_name: event, session_id: SESSION, ...fields });
-    const answer = runsheet(['hook', event, '--protocol', '1', '--workflow', workflow.name, '--json'], input);
-    return (answer && JSON.parse(answer).hookSpecificOutput?.additionalContext) || '';
-  };
+    const contexts = [['--workflow', workflow.name], ['--plugin']].map((caller) => {
+      const answer = runsheet(['hook', event, '--protocol', '1', ...caller, '--json'], input);
+      return (answer && JSON.parse(answer).hookSpecificOutput?.additionalContext) || '';
+    });
+    return contexts.join('');
+  }
   const replies = [hook('UserPromptSubmit', { prompt: `/${workflow.name}` })];
   let reports = 0;
   let next = dictatedReport(/^runsheet step .* start\b.*/m.exec(skill)[0].replace(/\$\{\w+\}/, SESSION));
@@ -80,7 +84,12 @@ function costOf(project, label, build, id) {
   const folder = `${label}-${id}`;
   const cwd = join(project.root, folder);
   const file = `.runsheet/workflows/${id}.json`;
-  const env = { ...project.env, CLAUDE_PID: String(process.pid), CLAUDE_PROJECT_DIR: cwd };
+  const env = {
+    ...project.env,
+    CLAUDE_PID: String(process.pid),
+    CLAUDE_PROJECT_DIR: cwd,
+    CLAUDE_CODE_SESSION_ID: SESSION,
+  };
   function runsheet(args, input = '') {
     const result = spawnSync('node', [join(build, 'dist/node/cli.js'), ...args], { cwd, env, input, encoding: 'utf8' });
     if (result.status !== 0) throw new Error(`runsheet ${args.join(' ')}: ${result.stderr}${result.stdout}`);

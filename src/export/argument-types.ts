@@ -7,6 +7,12 @@ import { replaceVariables, wholeVariable, withType } from '../workflow/variables
 import { type Block, code, type Inline, list, paragraph } from './markdown/tree.ts';
 import { MCP, say } from './wording.ts';
 
+/** A detailed action's arguments, with no word of their types. */
+export function argumentsJson({ parameterValues = {} }: McpAction): Block {
+  const withoutTypes = (text: string): string => replaceVariables(text, (variable) => withType(variable, undefined));
+  return { type: 'json', value: mapJsonText(parameterValues, withoutTypes) };
+}
+
 /** A detailed action's arguments. A placeholder is always in quotes, so its type is stated below the JSON. */
 export function argumentBlocks(action: McpAction): Block[] {
   const root = inputSchemaOf(action);
@@ -30,6 +36,5 @@ export function argumentBlocks(action: McpAction): Block[] {
   }
 
   const notes = notesOnMembers(values, argumentsSchema(root), []);
-  const plain = mapJsonText(values, (text) => replaceVariables(text, (variable) => withType(variable, undefined)));
-  return [{ type: 'json', value: plain }, ...(notes.length > 0 ? [paragraph(MCP.types), ...list(notes)] : [])];
+  return [argumentsJson(action), ...(notes.length > 0 ? [paragraph(MCP.types), ...list(notes)] : [])];
 }

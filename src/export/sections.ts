@@ -145,8 +145,10 @@ function leadsStraightOn(plan: Plan, step: PlannedStep): boolean {
   return describeExit(plan, step, OUTPUT_PORT) === stepName(plan, step.number + 1);
 }
 
+const STOP = 'stop and tell the user';
+
 const stopInstruction = (flowId: FlowId): string =>
-  flowId === undefined ? 'stop and tell the user' : 'stop and report that this sub-flow has failed';
+  flowId === undefined ? STOP : 'stop and report that this sub-flow has failed';
 
 const describeFailedCall = (plan: Plan, call: PlannedStep): string =>
   words(CALL.fails, stepName(plan, call.number), describeExit(plan, call, FAILURE_PORT));
@@ -154,7 +156,12 @@ const describeFailedCall = (plan: Plan, call: PlannedStep): string =>
 const joinParallel = (targets: string[]): string =>
   targets.length === 1 ? targets.join('') : `${listInWords(targets)}, in parallel`;
 
-/** Says where a port leads, such as "back to `fix` (at most 3 times; after that, `give-up`)". */
+const timesInWords = (count: number): string => (count === 1 ? ROUTING.once : words(ROUTING.times, count));
+
+/** A way back counts retries, so that "3 retries" agrees with the "attempt 1 of 4" of a reply. */
+const retriesInWords = (count: number): string => (count === 1 ? ROUTING.oneRetry : words(ROUTING.retries, count));
+
+/** Says where a port leads, such as "back to `fix` (at most 3 retries; after that, `give-up`)". */
 export function describeExit(plan: Plan, step: PlannedStep, port: string): string {
   const { steps, flowId } = plan;
   function targetOf({ to, loops }: Jump): string {
@@ -164,14 +171,16 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
   const jumps = step.exits.get(port) ?? [];
   const jumpsAtLimit = jumps.filter(({ whenExhausted }) => whenExhausted);
   const stop = step.caughtBy ? describeFailedCall(plan, step.caughtBy) : stopInstruction(flowId);
-  function howOften(limit: Transition): string {
-    const times = limit.maxIterations === 1 ? ROUTING.once : words(ROUTING.times, limit.maxIterations ?? 0);
+  function howOften(limit: Transition, inWords = timesInWords): string {
+    const times = inWords(limit.maxIterations ?? 0);
     return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;
   }
-  function describeJump(jump: Jump, then: string): string {
-    const ownLimit = jump.maxIterations === undefined ? '' : words(ROUTING.limit, howOften(jump.transition), then);
-    return targetOf(jump) + ownLimit + limitAhead(jump);
+  function ownLimit({ maxIterations, loops, transition }: Jump, then: string): string {
+    if (maxIterations === undefined) return '';
+    const limit = howOften(transition, loops ? retriesInWords : timesInWords);
+    return then === STOP ? words(ROUTING.limitThenStop, limit) : words(ROUTING.limit, limit, then);
   }
+  const describeJump = (jump: Jump, then: string): string => targetOf(jump) + ownLimit(jump, then) + limitAhead(jump);
   /** Said here too, so that the agent does not make one more attempt that nothing checks. */
   function limitAhead(jump: Jump): string {
     const wayOut = limitExitOf(plan, jump);

@@ -6,6 +6,7 @@ import {
   declaredVariablesOf,
   holdsAction,
   isDecision,
+  isDirect,
   isPrompt,
   isWorkflowCall,
   loopOf,
@@ -124,7 +125,7 @@ function handsOverValues({ node }: PlannedStep): boolean {
 }
 
 /** The general rules that a flow's placeholders need. */
-function valueRules(plan: Plan, texts: string[]): string[] {
+function valueRules(plan: Plan, target: Target, texts: string[]): string[] {
   const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
   const variablesThat = (test: typeof isPlainResult): Variable[] =>
     texts.flatMap(findVariables).filter((variable) => {
@@ -132,7 +133,9 @@ function valueRules(plan: Plan, texts: string[]): string[] {
       return step && test(plan, step, variable);
     });
   const results = variablesThat(isPlainResult);
-  const handingOver = plan.steps.filter(handsOverValues);
+  const isTrackedFlow = target.tracksRuns && plan.flowId === undefined;
+  // Runsheet fills in the arguments of the calls that it makes itself.
+  const handingOver = plan.steps.filter((step) => handsOverValues(step) && !(isTrackedFlow && isDirect(step.node)));
   const rules: string[] = [];
   if (results.some(({ field }) => field === undefined)) rules.push(VALUES.stepResult);
   if (results.some(({ field }) => field !== undefined)) rules.push(VALUES.stepField);
@@ -185,7 +188,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
 export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, passes: string[] = []): Block[] {
   if (plan.flowId === undefined) return mainFlowValueBlocks(workflow, plan, target, passes);
   const texts = textsOfPlan(plan);
-  return valuesSection(valueRules(plan, texts), variableItems(workflow, plan, target, texts));
+  return valuesSection(valueRules(plan, target, texts), variableItems(workflow, plan, target, texts));
 }
 
 /** The main flow also explains the workflow's inputs and the user's request. */
@@ -194,7 +197,7 @@ function mainFlowValueBlocks(workflow: Workflow, plan: Plan, target: Target, pas
   const passedOn = passes.filter((one) => findVariables(one).some(({ scope }) => scope !== 'free'));
   const texts = [...textsOfPlan(plan), workflow.instructions ?? '', ...passedOn];
   const inputs = workflow.inputs ?? [];
-  const rules = valueRules(plan, texts);
+  const rules = valueRules(plan, target, texts);
   const items = [...inputs.map(inputItem), ...variableItems(workflow, plan, target, texts)];
 
   // Where Claude Code preprocesses the file, it replaces `$ARGUMENTS` with the request. Elsewhere that needs explaining.

@@ -121,7 +121,10 @@ function answerSeenCall(run: OpenRun, since: number): HookAnswer {
   const seen = run.record.steps.find(({ number = 0, seen }) => number > since && seen);
   const step = seen && stepOf(run.plan, seen.nodeId);
   let lead = run.refusal;
-  if (step) lead = `Runsheet has recorded ${describeStep(run, step)} as ${seen.failed ? 'failed' : 'done'}.`;
+  // The agent has just read the user's answer, and the next step shows which branch it took.
+  const isAnswer = step?.question !== undefined && !seen?.failed;
+  if (step && !isAnswer)
+    lead = `Runsheet has recorded ${describeStep(run, step)} as ${seen.failed ? 'failed' : 'done'}.`;
   const leadLines = lead ? [lead] : [];
   return {
     notice: joined(run.finished.map(outcomeLine)),

@@ -12,14 +12,18 @@ import { isLastBeforeEnd } from '../engine/unordered.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
 import { shellWord } from '../export/markdown/escape.ts';
 import { agentOf, DEFAULT_AGENT } from './agents/index.ts';
-import { hasOwnSessionId, type RunKey } from './run-paths.ts';
+import { hasOwnSessionId, type RunKey, runName } from './run-paths.ts';
+import { sessionOfAgent } from './session-id.ts';
 import type { OpenRun } from './store.ts';
 
 const MAX_DECISIONS = 6;
 const MAX_NAMED_STEPS = 4;
 
-export const reportCommand = ({ key }: OpenRun, rest: string): string =>
-  `runsheet step ${key.name}.${key.session} ${rest}`;
+/** The session's id is left out where `runsheet step` finds the same one in the agent's environment. */
+export function reportCommand({ key }: OpenRun, rest: string): string {
+  const run = sessionOfAgent(key.name) === key.session ? key.name : runName(key);
+  return `runsheet step ${run} ${rest}`;
+}
 
 /** Names a step as the export does. */
 export const describeStep = ({ plan }: OpenRun, { word, title }: RunStep): string =>

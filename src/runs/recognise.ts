@@ -35,8 +35,9 @@ export function withSessionId(line: string, session: string): string {
 export function containsReport(event: AgentEvent, name = ''): boolean {
   const line = shellCallIn(event)?.line ?? '';
   if (!line.includes('runsheet')) return false;
+  if (line.includes(`${name}.${event.session}`) || line.includes(`runsheet step ${name} `)) return true;
   const reported = reportedName(event);
-  return line.includes(`${name}.${event.session}`) || (reported !== undefined && (name === '' || reported === name));
+  return reported !== undefined && (name === '' || reported === name);
 }
 
 /** Whether a shell command is one report for this run and nothing else. */

@@ -11,7 +11,7 @@ import { hasOwnSessionId, OWN_SESSION_PREFIX, type RunKey, runKeyOf } from './ru
 import { readRun, storedRuns } from './store.ts';
 
 /** One agent may have started another, and a command then has the variables of both. */
-function sessionOfAgent(name: string): string | undefined {
+export function sessionOfAgent(name: string): string | undefined {
   const agents = AGENTS.filter((agent) => agent.hasStartedThisProcess() || agent.sessionId());
   const sessions = agents.map((agent) => agent.sessionId());
   const heard = sessions.findLast((session) => session && readNote({ name, session })?.heard);

@@ -16,7 +16,8 @@ const SESSION = '6f1c2a34-0b5d-4e67-8a9b-0c1d2e3f4a5b';
 /** A turn of the script is a tool call, or a text with which the model tries to end its turn. */
 export const call = (name, input) => ({ name, input });
 export const bash = (command) => call('Bash', { command });
-export const report = (words) => bash(`runsheet step sample.${SESSION} ${words}`);
+/** The skill dictates the first report with the session's id, and the replies dictate the others without it. */
+export const report = (words) => bash(`runsheet step sample${/^start\b/.test(words) ? `.${SESSION}` : ''} ${words}`);
 
 function eventsFor(turn, number, model) {
   const isText = typeof turn === 'string';

@@ -23,6 +23,7 @@ describe.runIf(CLAUDE)('in Claude Code', () => {
     const script = [report('start'), report('work'), 'Finished.', bash('touch fixed'), report('fix')];
     const received = await play(project, script, { allow: ['Bash(touch:*)'] });
     expect(received[2]).toMatch(/tests.*failed/);
+    expect(received[2]).toContain('runsheet step sample fix');
     expect(received[3]).toMatch(/Stop hook.*fix/s);
     expect((await latestRun(project)).status).toBe('completed');
   });

@@ -46,7 +46,7 @@ it.each(['claude-skill', 'claude-command'])(
 it('lets a teammate without Runsheet choose to continue, and lets the agent repeat only a check', () => {
   const nodes = [command('check', { required: true }), command('deploy', { required: true, recheck: false })];
   const { text } = exportWorkflow(workflowOf('start>check check>deploy deploy>a a>end', nodes)).files[0];
-  expect(text).toMatch(/not found, ask the user whether to continue without enforcement.*steps yourself, as written/);
+  expect(text).toMatch(/not found, ask whether to continue without enforcement.*steps yourself/);
   expect(text).toMatch(/### check\n\n.*You may too, to diagnose.*\n[^#]*### deploy\n\n.*Do not run it yourself/);
   expect(text).toContain('Report `a` just before your final answer.');
 });
@@ -135,4 +135,13 @@ it.each([
 ])('checks that on %j a hook has %s', (when, text, codes) => {
   const workflow = hooked([echoHook('log', when, text)], 'start>if if.yes>a if.no>end a>end', [decision('if')]);
   expect(codesOf(validateWorkflow(workflow))).toEqual(codes);
+});
+
+it('explains the values of a direct call only where the agent has to make it', () => {
+  const call = { serverId: 'files', mode: 'detailed', toolName: 'read', direct: true };
+  const read = step('read', 'mcp', { ...call, parameterValues: { head: '{{inputs.lines:number}}' } });
+  const workflow = workflowOf('start>read read>end', [read], { inputs: [{ name: 'lines' }] });
+  const textFor = (target) => exportWorkflow(workflow, { target }).files[0].text;
+  expect(textFor('prompt')).toMatch(/give its value.*takes the type.*`head` as a number/s);
+  expect(textFor('claude-skill')).not.toMatch(/give its value|takes the type|`head` as/);
 });

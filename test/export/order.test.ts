@@ -32,7 +32,7 @@ describe('order in words', () => {
   test('a loop says where it returns, and its limit', () => {
     const workflow = workflowOf('start>a a>d d.yes>end d.no>fix fix>a', [decision('d')]);
     workflow.connections[4].maxIterations = 3;
-    expect(textOf(workflow, 'fix')).toContain('Next: back to a (at most 3 times;');
+    expect(textOf(workflow, 'fix')).toContain('Next: back to a (at most 3 retries, then stop)');
     expect(readSteps(exported(workflow).entry).map(({ title }) => title)).toEqual(['a', 'd', 'fix', 'end']);
   });
 

@@ -51,6 +51,18 @@ describe('a gate', () => {
     expect(agent.run()).toMatchObject({ status: 'completed', workflow: { file: FILE } });
   });
 
+  it.each(['claude', 'gemini'])('%s is told the session id only if its commands cannot find it', async (id) => {
+    const { firstReply, session } = await started(project, id);
+    expect(firstReply).toContain(`runsheet step ${id === 'gemini' ? `sample.${session}` : 'sample'} work`);
+  });
+
+  it('sees a report with no session id that follows another command', async () => {
+    const agent = await started(project, 'claude');
+    await agent.stop();
+    await agent.send('beforeShell', { tool_input: { command: 'touch notes && runsheet step sample work' } });
+    expect((await agent.runStep('work')).lines.join('\n')).not.toContain('not reaching Runsheet');
+  });
+
   it.each(ALL)('%s fails the run if it keeps stopping', async (id) => {
     const agent = await atFailedGate(id);
     const refusals = [await agent.stop()];
@@ -96,7 +108,8 @@ describe('a gate', () => {
     await first.send('sessionEnd');
     const plan = project.readJson('.agents/skills/sample/runsheet-plan.json');
     const moved = await first.asUser(() => moveToNewSession(project.root, plan, runId));
-    expect(await second.report('start', { resume: moved.id })).toContain(`sample.${second.session} fix`);
+    const run = id === 'copilot' ? 'sample' : `sample.${second.session}`;
+    expect(await second.report('start', { resume: moved.id })).toContain(`step ${run} fix`);
     expect(await second.stop()).toContain('is not finished');
   });
 
@@ -125,7 +138,7 @@ describe('a gate', () => {
     rmSync(join(project.root, '.agents'), { recursive: true });
     const agent = playedSession(project, 'copilot');
     const [, run] = /runsheet step (\S+) start/.exec(project.read('.claude/skills/sample/SKILL.md'));
-    expect(await agent.report('start', {}, run)).toContain(`sample.${agent.session} work`);
+    expect(await agent.report('start', {}, run)).toContain('runsheet step sample work');
     expect(await agent.stop()).toContain('is not finished');
   });
 });

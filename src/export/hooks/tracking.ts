@@ -92,9 +92,9 @@ function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { ste
 /** Says what to do on a machine that has no Runsheet. */
 function withoutRunsheet(plan: RunPlan, { takesSettings }: Target): string {
   const lead = isGuarded(plan)
-    ? 'If `runsheet` is not found, ask the user whether to continue without enforcement. If so,'
+    ? 'If `runsheet` is not found, ask whether to continue without enforcement. If so,'
     : 'If `runsheet` is not found, tell the user that the run is not tracked. Then';
-  const ownWork = plan.steps.some(isAutomatic) ? " and do Runsheet's steps yourself, as written" : '';
+  const ownWork = plan.steps.some(isAutomatic) ? " and do Runsheet's steps yourself" : '';
   const aboutHooks = takesSettings
     ? ' Tell the user that no hook will fire.'
     : ` Do the hooks as \`${WRITTEN_HOOKS_FILE}\` says.`;
@@ -114,7 +114,7 @@ function reportRules(plan: RunPlan, target: Target, hasCalls: boolean): string[]
   // The agent must name the step that it is on, because a later one would count the steps before it as done.
   if (isGuarded(plan) || hooks.length > 0) {
     rules.push(
-      "To ask in text, first report the step you are on with `--wait`. If it fails or is called off, use `--failed` or `--cancel`, and `--reason 'WHY'`.",
+      "To ask in text, first report your current step with `--wait`. If it fails or is called off, use `--failed` or `--cancel`, with `--reason 'WHY'`.",
     );
   } else if (hasCalls || steps.some((step) => step.failure && !isAutomatic(step))) {
     rules.push("If a step fails, report it with `--failed --reason 'WHY'`.");

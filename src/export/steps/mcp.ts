@@ -4,7 +4,7 @@ import { reviewReasonOf } from '../../workflow/mcp/server-text.ts';
 import { callableName, isReadOnly, readOnlyFirst, toolsOf } from '../../workflow/mcp/tools.ts';
 import { isDirect } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
-import { argumentBlocks } from '../argument-types.ts';
+import { argumentBlocks, argumentsJson } from '../argument-types.ts';
 import {
   type Block,
   code,
@@ -44,7 +44,7 @@ export const mcp: Renderer<'mcp'> = (node, { target, plan, isTracked }) => {
 /** The arguments are shown because an agent that finds no Runsheet has to make the call after all. */
 function directCall(action: McpAction, caller: Caller): Block[] {
   const lead = paragraph('Runsheet calls ', ...toolOf(action, caller), ' itself, with these arguments:');
-  return [lead, ...argumentBlocks(action)];
+  return [lead, argumentsJson(action)];
 }
 
 /** What to do for an MCP action, with the server's own words last and marked as data. */
