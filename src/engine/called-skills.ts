@@ -12,7 +12,7 @@ import {
   storePass,
 } from './rechecks.ts';
 import { endRun, type PlannedRun, type RunDraft, stepOf } from './run.ts';
-import type { Pass } from './state.ts';
+import type { Pass, Task } from './state.ts';
 
 /** Neither field is set if the step may count as done. */
 interface SkillOutcome {
@@ -62,11 +62,17 @@ function calledCheckOf(plan: RunPlan, id: string): Pass['called'] {
   return { skill: plan.name, step: id, title: step.title, command: step.command, outputs: step.outputs };
 }
 
-/** Completes a run. If another run may have called it, it keeps what that run needs to repeat its checks. */
-export function completeRun(run: RunDraft): [] {
-  const checks = run.progress.passes?.filter((pass) => !pass.isAction || isUndecidedPass(pass)) ?? [];
+/**
+ * Completes a run, after which there are no tasks to return. If another run may have called this one, the checks and
+ * their environments are kept, so that the caller can repeat them.
+ */
+export function completeRun(run: RunDraft): Task[] {
+  // Ending a run clears its passes and its values, so they are read first.
+  const { passes = [] } = run.progress;
   const { values } = run;
   endRun(run, 'completed');
+
+  const checks = passes.filter((pass) => !pass.isAction || isUndecidedPass(pass));
   if (checks.length === 0 || !run.environment.mayHaveCaller?.()) return [];
   run.progress.passes = checks;
   for (const check of checks) {

@@ -38,7 +38,10 @@ function edges({ node, number, exits }: PlannedStep): string[] {
   );
 }
 
-/** GitHub shows a folder's README, and no agent loads it. An opened skill may have its own, or one may be attached. */
+/**
+ * Returns a free file name for the diagram, if there is one. README.md is best, because GitHub shows it and no agent
+ * loads it. It is not used for an opened skill, which may have a README of its own.
+ */
 function diagramName({ opened, attachments = [] }: Workflow): string | undefined {
   const taken = attachments.map((attachment) => destinationOf(attachment).toLowerCase());
   const names = opened ? ['diagram.md'] : ['README.md', 'diagram.md'];

@@ -10,9 +10,10 @@ import { groupBy } from './values.ts';
 const COLUMN_WIDTH = CARD.width + STEP_GAP.x;
 /** A longer row would have to be zoomed out too far to read, unless the flow is too large to read at once anyway. */
 const COLUMNS_IN_A_ROW = 5;
-/** What a fold with one wire costs, and a pixel beyond the row's width. A pixel that the row leaves empty costs 1. */
-const FOLD_COST = 200;
-const EXCESS_COST = 2;
+/** The rows of a flow with four times this many columns are twice as wide, and so on. */
+const COLUMNS_IN_A_SMALL_FLOW = 10;
+/** A row ends where that costs least. Each pixel of the row that stays empty costs 1. */
+const ROW_END_COST = { oneWire: 200, pixelTooWide: 2 };
 const BRANCH_GAP = 48;
 const ROW_GAP = 88;
 const LANE_WIDTH = 16;
@@ -34,7 +35,10 @@ interface Item extends Size {
 
 type Edge = Pick<Connection, 'from' | 'to' | 'maxIterations' | 'whenExhausted'>;
 
-/** The items that `root` leads to, each after those that lead to it, and with the steps of a branch together. */
+/**
+ * The items that `root` leads to, each after those that lead to it, and with the steps of a branch together. This is a
+ * depth-first search with a stack of its own, because a long flow would overflow the call stack.
+ */
 function orderFrom(root: Item, seen: Set<Item>): Item[] {
   const finished: Item[] = [];
   const path = [{ item: root, waiting: [...root.targets] }];
@@ -52,25 +56,35 @@ function orderFrom(root: Item, seen: Set<Item>): Item[] {
   return finished.reverse();
 }
 
-/** Gives each item the column after its last source. Parts that are not wired to the start follow one by one. */
-function inColumns(items: Item[]): Item[] {
-  const wired = new Set(items.flatMap(({ targets }) => targets));
-  function turnOf(item: Item): number {
+/** The items from which to follow the wires, best first. Loose ends and notes come last. */
+function rootCandidates(items: Item[]): Item[] {
+  const wireTargets = new Set(items.flatMap(({ targets }) => targets));
+  function rankOf(item: Item): number {
     if (isStart(item.node)) return 0;
-    if (wired.has(item)) return 2;
-    return isEnd(item.node) || (isDecor(item.node) && item.targets.length === 0) ? 3 : 1;
+    if (wireTargets.has(item)) return 2;
+    const leadsNowhere = isEnd(item.node) || (isDecor(item.node) && item.targets.length === 0);
+    return leadsNowhere ? 3 : 1;
   }
+  return items.toSorted((a, b) => rankOf(a) - rankOf(b));
+}
+
+/**
+ * Sets each item's `sources` and its `column`, which is the one after its last source. Parts that are not wired to the
+ * start follow one by one. Returns the items in the order of the flow.
+ */
+function assignColumns(items: Item[]): Item[] {
   const seen = new Set<Item>();
   const ordered = new Set<Item>();
   let columnCount = 0;
-  for (const root of items.toSorted((a, b) => turnOf(a) - turnOf(b))) {
+  for (const root of rootCandidates(items)) {
     if (seen.has(root)) continue;
     root.column = columnCount;
     for (const item of orderFrom(root, seen)) {
       ordered.add(item);
       columnCount = Math.max(columnCount, item.column + 1);
       for (const [rank, target] of item.targets.entries()) {
-        if (ordered.has(target)) continue;
+        const isLoop = ordered.has(target);
+        if (isLoop) continue;
         target.sources.push({ item, rank });
         target.column = Math.max(target.column, item.column + 1);
       }
@@ -84,68 +98,92 @@ interface Column {
   width: number;
   height: number;
   /** How many wires would run from row to row, if a row began with this column. */
-  wiresAtFold: number;
+  crossingWires: number;
 }
 
-function columnsOf(items: Item[]): Column[] {
-  const byColumn = groupBy(items, ({ column }) => column);
-  // By column: how many more wires pass its left side than that of the column before.
-  const changes = new Array<number>(byColumn.size + 1).fill(0);
-  function countWire(after: number, upTo: number, weight: number): void {
-    changes[after + 1] = (changes[after + 1] ?? 0) + weight;
-    changes[upTo + 1] = (changes[upTo + 1] ?? 0) - weight;
+/** For each column, how many wires pass its left side. */
+function countCrossingWires(items: Item[], columnCount: number): number[] {
+  // A wire is noted only where it begins and ends, so that a long one takes no more time. A running total follows.
+  const changes = new Array<number>(columnCount + 1).fill(0);
+  function addWire(leftColumn: number, rightColumn: number, weight: number): void {
+    changes[leftColumn + 1] = (changes[leftColumn + 1] ?? 0) + weight;
+    changes[rightColumn + 1] = (changes[rightColumn + 1] ?? 0) - weight;
   }
   for (const { column, sources, targets } of items) {
     // Wires to one step merge, and so count once. A loop counts twice, as it is hard to follow across rows.
     const firstSource = sources.reduce((first, { item }) => Math.min(first, item.column), column);
-    countWire(firstSource, column, 1);
-    for (const target of targets) if (target.column < column) countWire(target.column, column, 2);
+    addWire(firstSource, column, 1);
+    for (const target of targets) if (target.column < column) addWire(target.column, column, 2);
   }
-  let wiresAtFold = 0;
-  return Array.from({ length: byColumn.size }, (_, index) => {
-    const stacked = byColumn.get(index) ?? [];
-    const widest = stacked.reduce((most, { width }) => Math.max(most, width), 0);
-    // Each further wire that leaves a step needs a lane of its own.
-    const lanes = stacked.reduce((sum, { targets }) => sum + Math.max(0, targets.length - 1), -1);
-    wiresAtFold += changes[index] ?? 0;
-    const height = stacked.reduce((sum, item) => sum + item.height + BRANCH_GAP, 0);
-    const hasLabel = stacked.some(({ labelled }) => labelled.some(({ column }) => column === index + 1));
-    const gap = STEP_GAP.x + Math.max(0, lanes) * LANE_WIDTH + (hasLabel ? LABEL_ROOM : 0);
-    return { width: widest + gap, height, wiresAtFold };
+  let total = 0;
+  return changes.map((change) => {
+    total += change;
+    return total;
   });
 }
 
-/** The column that begins the row after the one that begins with `first`. Few wires should cross from row to row. */
-function endOfRow(columns: Column[], first: number, rowWidth: number): number {
-  let best = { index: columns.length, cost: Infinity };
-  let width = 0;
-  for (let index = first + 1; index <= columns.length; index++) {
-    const added = columns[index - 1]?.width ?? 0;
-    // An end does not get a row to itself.
-    const isLoneEnd = index === columns.length && added < COLUMN_WIDTH;
-    if (isLoneEnd && best.index === index - 1) return index;
-    width += added;
-    const excess = Math.max(0, width - rowWidth) * EXCESS_COST;
-    if (excess >= best.cost) break;
-    const wires = columns[index]?.wiresAtFold;
-    const foldCost = wires === undefined ? 0 : Math.max(0, rowWidth - width) + FOLD_COST * Math.max(1, wires) ** 2;
-    if (excess + foldCost < best.cost) best = { index, cost: excess + foldCost };
-  }
-  return best.index;
+/** The gap after a column that holds these items. It widens for branching wires, and for a label on a wire. */
+function gapAfter(stacked: Item[]): number {
+  const branchWires = stacked.reduce((sum, { targets }) => sum + Math.max(0, targets.length - 1), 0);
+  // The usual gap has room for one branch, and each further one needs a lane of its own.
+  const extraLanes = Math.max(0, branchWires - 1);
+  const hasLabel = stacked.some((item) => item.labelled.some((target) => target.column === item.column + 1));
+  return STEP_GAP.x + extraLanes * LANE_WIDTH + (hasLabel ? LABEL_ROOM : 0);
 }
 
-/** Where each column is: its left side, and its row, which is known by its first column. */
-function wrap(columns: Column[]): { x: number; row: number }[] {
+function columnsOf(items: Item[]): Column[] {
+  const byColumn = groupBy(items, ({ column }) => column);
+  const wireCounts = countCrossingWires(items, byColumn.size);
+  return Array.from({ length: byColumn.size }, (_, index) => {
+    const stacked = byColumn.get(index) ?? [];
+    const widest = stacked.reduce((most, { width }) => Math.max(most, width), 0);
+    const height = stacked.reduce((sum, item) => sum + item.height + BRANCH_GAP, 0);
+    return { width: widest + gapAfter(stacked), height, crossingWires: wireCounts[index] ?? 0 };
+  });
+}
+
+/** What it costs to begin a new row with `next`. The last row has no next column, and may be as short as it likes. */
+function costOfBreakBefore(next: Column | undefined, emptyWidth: number): number {
+  if (!next) return 0;
+  return emptyWidth + ROW_END_COST.oneWire * Math.max(1, next.crossingWires) ** 2;
+}
+
+/** For the row that begins with the column `first`, returns the index of the column that begins the next row. */
+function endOfRow(columns: Column[], first: number, rowWidth: number): number {
+  let best = { end: columns.length, cost: Infinity };
+  let width = 0;
+  for (let end = first + 1; end <= columns.length; end++) {
+    const addedWidth = columns[end - 1]?.width ?? 0;
+    // An End is narrower than a card, and does not get a row to itself.
+    const isNarrowLastColumn = end === columns.length && addedWidth < COLUMN_WIDTH;
+    if (isNarrowLastColumn && best.end === end - 1) return end;
+
+    width += addedWidth;
+    const overflowCost = Math.max(0, width - rowWidth) * ROW_END_COST.pixelTooWide;
+    // Every longer row would cost still more.
+    if (overflowCost >= best.cost) break;
+    const cost = overflowCost + costOfBreakBefore(columns[end], Math.max(0, rowWidth - width));
+    if (cost < best.cost) best = { end, cost };
+  }
+  return best.end;
+}
+
+function rowWidthFor(columns: Column[]): number {
   // The width grows in a few large steps, because each change of it moves every card.
-  const doublings = Math.max(0, Math.floor(Math.log2(columns.length / 10) / 2));
+  const doublings = Math.max(0, Math.floor(Math.log2(columns.length / COLUMNS_IN_A_SMALL_FLOW) / 2));
   // A flow with many branches is tall already, so short rows would not make it easier to read.
   const tallest = columns.reduce((most, { height }) => Math.max(most, height), 0);
-  const rowWidth = Math.max(COLUMNS_IN_A_ROW * 2 ** doublings * COLUMN_WIDTH, 2 * tallest);
+  return Math.max(COLUMNS_IN_A_ROW * 2 ** doublings * COLUMN_WIDTH, 2 * tallest);
+}
+
+/** Where each column is: its left side, and the number of its row. */
+function wrapIntoRows(columns: Column[]): { x: number; row: number }[] {
+  const rowWidth = rowWidthFor(columns);
   const places: { x: number; row: number }[] = [];
-  while (places.length < columns.length) {
-    const row = places.length;
+  for (let row = 0; places.length < columns.length; row++) {
+    const first = places.length;
     let x = 0;
-    for (const { width } of columns.slice(row, endOfRow(columns, row, rowWidth))) {
+    for (const { width } of columns.slice(first, endOfRow(columns, first, rowWidth))) {
       places.push({ x, row });
       x += width;
     }
@@ -153,34 +191,34 @@ function wrap(columns: Column[]): { x: number; row: number }[] {
   return places;
 }
 
-/** Where an item would like to be: at the height of a source, in the order of that source's wires. */
-interface Wish {
+/** The best place for an item: at the height of a source, in the order of that source's wires. */
+interface Preference {
   item: Item;
   level: number;
   rank: number;
 }
 
-const topToBottom = (a: Wish, b: Wish): number => a.level - b.level || a.rank - b.rank;
+const topToBottom = (a: Preference, b: Preference): number => a.level - b.level || a.rank - b.rank;
 
 /** Groups items by a number, from the lowest to the highest. */
 function inOrderOf(items: Item[], numberOf: (item: Item) => number): Item[][] {
   return [...groupBy(items, numberOf)].sort(([a], [b]) => a - b).map(([, group]) => group);
 }
 
-/** Puts each item level with its highest source, or else below what its column already holds. */
+/** Puts each item level with its highest source, or else below what its column already holds. Returns their tops. */
 function stackRow(row: Item[]): Map<Item, number> {
   const tops = new Map<Item, number>();
   const firstLevel = row.reduce((most, { inset }) => Math.max(most, inset), 0);
-  function wishOf(item: Item): Wish {
-    const wishes = item.sources.flatMap(({ item: source, rank }) => {
+  function preferenceOf(item: Item): Preference {
+    const preferences = item.sources.flatMap(({ item: source, rank }) => {
       const top = tops.get(source);
       return top === undefined ? [] : { item, level: top + source.inset, rank };
     });
-    return wishes.sort(topToBottom)[0] ?? { item, level: firstLevel, rank: 0 };
+    return preferences.sort(topToBottom)[0] ?? { item, level: firstLevel, rank: 0 };
   }
   for (const column of inOrderOf(row, ({ column }) => column)) {
     let freeFrom = 0;
-    for (const { item, level } of column.map(wishOf).sort(topToBottom)) {
+    for (const { item, level } of column.map(preferenceOf).sort(topToBottom)) {
       const top = Math.max(level - item.inset, freeFrom);
       tops.set(item, top);
       freeFrom = top + item.height + BRANCH_GAP;
@@ -189,6 +227,7 @@ function stackRow(row: Item[]): Map<Item, number> {
   return tops;
 }
 
+/** Lays out the items of one level: the members of a group, or all that is outside groups. */
 function layOut(items: Item[], edges: Edge[]): Map<string, Rect> {
   const byId = new Map(items.map((item) => [item.node.id, item]));
   for (const { from, to, maxIterations, whenExhausted } of edges) {
@@ -197,8 +236,8 @@ function layOut(items: Item[], edges: Edge[]): Map<string, Rect> {
     source.targets.push(target);
     if (maxIterations || whenExhausted) source.labelled.push(target);
   }
-  const ordered = inColumns(items);
-  const places = wrap(columnsOf(ordered));
+  const ordered = assignColumns(items);
+  const places = wrapIntoRows(columnsOf(ordered));
   const rows = inOrderOf(ordered, ({ column }) => places[column]?.row ?? 0);
   const rects = new Map<string, Rect>();
   let rowTop = 0;
@@ -232,6 +271,7 @@ export function layOutFlow(flow: Flow): Map<string, Rect> {
   const byGroup = groupBy(flow.nodes, (node) => groupOf(flow, node));
   const rects = new Map<string, Rect>();
   const groupIds = new Map<string, string>();
+  // Each group is laid out first. It then counts as one item, which takes over the wires of its members.
   const outer = (byGroup.get(undefined) ?? []).map((node) => {
     const members = byGroup.get(node);
     if (!members) return itemOf(node);
@@ -244,7 +284,9 @@ export function layOutFlow(flow: Flow): Map<string, Rect> {
       rects.set(id, { ...rect, x: rect.x - frame.x, y: rect.y - frame.y });
       groupIds.set(id, node.id);
     }
-    return itemOf(node, frame, -frame.y);
+    // The members begin at 0, so the frame begins above that.
+    const inset = -frame.y;
+    return itemOf(node, frame, inset);
   });
   const outerEdges = flow.nodes
     .flatMap(edgesFrom)

@@ -5,16 +5,19 @@ const CELL_SIZE = 512;
 const MAX_CELLS_OF_ITEM = 16;
 /** In a larger area, it is quicker to look at every item. A file can hold any coordinates. */
 const MAX_CELLS_OF_AREA = 1024;
+/** Cells are numbered row by row, as in a grid of this width. */
+const CELLS_IN_A_ROW = 4096;
 
 /** The keys of the cells that a rectangle touches, or undefined if there are too many. Distant cells may share a key. */
 function cellsOf({ x, y, width, height }: Rect, maxCells: number): number[] | undefined {
   const [left, top] = [Math.floor(x / CELL_SIZE), Math.floor(y / CELL_SIZE)];
   const columns = Math.floor((x + width) / CELL_SIZE) - left + 1;
   const rows = Math.floor((y + height) / CELL_SIZE) - top + 1;
-  if (!(columns * rows <= maxCells)) return undefined;
+  const count = columns * rows;
+  if (Number.isNaN(count) || count > maxCells) return undefined;
   const keys: number[] = [];
   for (let row = 0; row < rows; row++) {
-    for (let column = 0; column < columns; column++) keys.push((top + row) * 4096 + left + column);
+    for (let column = 0; column < columns; column++) keys.push((top + row) * CELLS_IN_A_ROW + left + column);
   }
   return keys;
 }
@@ -40,7 +43,8 @@ export class RectIndex<Item extends { rect: Rect }> {
   }
 
   within(area: Rect): Item[] {
-    const lists = cellsOf(area, MAX_CELLS_OF_AREA)?.map((key) => this.cells.get(key) ?? []) ?? [this.all];
+    const keys = cellsOf(area, MAX_CELLS_OF_AREA);
+    const lists = keys ? keys.map((key) => this.cells.get(key) ?? []) : [this.all];
     const found = new Set<Item>();
     for (const list of [...lists, this.oversized]) {
       for (const item of list) if (overlaps(item.rect, area)) found.add(item);

@@ -47,21 +47,33 @@ export const isAsWritten = (text: string, written: RecordedFile | undefined): bo
   written !== undefined && ('text' in written ? written.text === text : written.digest === shortDigest(text));
 
 /**
- * A text is stored line by line, so that git merges a record as it merges the exported file. For the same reason a
- * span has no line numbers: an object comes before its lines, and `null` after them unless it is a part of one line.
+ * Lists a text's lines, with a marker object before each span and `null` after it: `["# Title", {…}, "Text", null]`.
+ * With one entry for each line, and no line numbers, git merges a record just as it merges the exported file.
  */
+function linesWithMarkers(text: string, spans: TextSpan[]): unknown[] {
+  const lines = text.split('\n');
+  const parts: unknown[][] = [];
+  let nextLine = 0;
+  for (const span of spans) {
+    const { nodeId, flowId, field, form, live, margins } = span;
+    const spanEnd = span.line + span.lines;
+    parts.push(lines.slice(nextLine, span.line));
+    parts.push([{ nodeId, flowId, field, form, live, margins }]);
+    parts.push(lines.slice(span.line, spanEnd));
+    // A span with margins is a part of one line, so its end needs no mark.
+    if (!margins) parts.push([null]);
+    nextLine = spanEnd;
+  }
+  parts.push(lines.slice(nextLine));
+  return parts.flat();
+}
+
+/** Prints the file's JSON value, indented for its place in the record. */
 export function printWritten(written: RecordedFile): string {
   if ('digest' in written) return JSON.stringify(written.digest);
-  const lines = written.text.split('\n');
-  const parts: unknown[][] = [];
-  let position = 0;
-  for (const { line, lines: count, nodeId, flowId, field, form, live, margins } of written.texts ?? []) {
-    const marker = { nodeId, flowId, field, form, live, margins };
-    parts.push(lines.slice(position, line), [marker], lines.slice(line, line + count), margins ? [] : [null]);
-    position = line + count;
-  }
-  const entries = [...parts, lines.slice(position)].flat();
-  return `[\n${entries.map((entry) => `      ${JSON.stringify(entry)}`).join(',\n')}\n    ]`;
+  const entries = linesWithMarkers(written.text, written.texts ?? []);
+  const rows = entries.map((entry) => `      ${JSON.stringify(entry)}`);
+  return `[\n${rows.join(',\n')}\n    ]`;
 }
 
 export function parseFieldRef(value: unknown): FieldRef {

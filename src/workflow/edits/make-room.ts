@@ -12,10 +12,12 @@ function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNo
   // Among the nodes outside groups, a group stands for its members.
   function siblingIdOf(id: string): string {
     const node = nodesById(flow).get(id);
-    return (!group && node && groupOf(flow, node)?.id) || id;
+    if (group || !node) return id;
+    return groupOf(flow, node)?.id ?? id;
   }
   const wiresTo = groupBy(flow.connections, ({ to }) => siblingIdOf(to));
-  const swept = (rect: Rect): Rect => ({ ...rect, width: rect.width + distance + STEP_GAP.x / 2 });
+  // The area that a node covers as it moves, with some room after it.
+  const reachOf = (rect: Rect): Rect => ({ ...rect, width: rect.width + distance + STEP_GAP.x / 2 });
   const start = rectOf(flow, first);
   const ahead = flow.nodes
     .filter((node) => groupOf(flow, node) === group)
@@ -23,13 +25,15 @@ function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNo
     .filter(({ rect }) => rect.x > start.x)
     .sort((a, b) => a.rect.x - b.rect.x);
 
-  const moving = [{ node: first, reach: swept(start) }];
+  const moving = [{ node: first, reach: reachOf(start) }];
   for (const { node, rect } of ahead) {
     const sources = new Set(wiresTo.get(node.id)?.map(({ from }) => siblingIdOf(from)));
-    const pusher = moving.findLast(({ node: { id }, reach }) =>
-      sources.has(id) ? reach.x + reach.width > rect.x : overlaps(reach, rect),
-    );
-    if (pusher) moving.push({ node, reach: swept(rect) });
+    const pusher = moving.findLast(({ node: other, reach }) => {
+      // A wired step stays to the right of its source, even if it is higher or lower.
+      if (sources.has(other.id)) return reach.x + reach.width > rect.x;
+      return overlaps(reach, rect);
+    });
+    if (pusher) moving.push({ node, reach: reachOf(rect) });
   }
   return moving.slice(1).map(({ node }) => node);
 }

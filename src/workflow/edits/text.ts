@@ -198,8 +198,8 @@ export function replaceInOuterText(
 export function replaceEverywhere(workflow: Workflow, search: Search, by: string): Workflow {
   function inNode(node: WorkflowNode): WorkflowNode {
     // The command comes last, because it may rename the environment variables, whose names are in other paths.
-    const isCommand = ({ path }: TextField): number => Number(path.join() === 'command');
-    const fields = textFieldsOf(node).sort((a, b) => isCommand(a) - isCommand(b));
+    const rankOf = ({ path }: TextField): number => (path.join() === 'command' ? 1 : 0);
+    const fields = textFieldsOf(node).sort((a, b) => rankOf(a) - rankOf(b));
     return fields.reduce((result, field) => replacedInField(result, field, search, by), node);
   }
   let result = workflow;
