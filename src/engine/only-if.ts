@@ -20,8 +20,9 @@ export function skipStep(run: RunDraft, step: RunStep, result: StepResult): Task
   forgetUnjudged(run, step);
   addToHistory(run, step, { ...result, skipped: true });
   storeResult(run, step, undefined);
-  // The wires of a call lead into the called steps, and those of its end lead past them.
-  const last = (step.call && run.plan.steps.find(({ returns }) => returns?.call === step.id)) ?? step;
+  // The wires of a call lead into the called steps. To skip those too, the run leaves from the call's end.
+  const callEnd = step.call && run.plan.steps.find(({ returns }) => returns?.call === step.id);
+  const last = callEnd ?? step;
   return [{ do: 'leave', nodeId: last.id, port: last.exits[0]?.port }];
 }
 
@@ -38,10 +39,12 @@ export function checkOnlyIf(run: RunDraft, step: RunStep): Task[] {
     return holds ? tasksToBegin(run, step) : skipStep(run, step, { by: 'runsheet', reason: found.join(' ') });
   } catch (error) {
     failRunAt(run, step, { by: 'runsheet', reason: messageOf(error) });
+    // The task stays in the queue, so that a resumed run tries the rule again.
     return [{ do: 'checkOnlyIf', nodeId: step.id }];
   }
 }
 
+/** Whether the run waits for the agent to judge this step's condition. */
 export const isUnjudged = ({ progress }: PlannedRun, { id }: RunStep): boolean =>
   progress.unjudged?.includes(id) ?? false;
 
@@ -61,10 +64,11 @@ export function beginJudgedStep(run: RunDraft, step: RunStep): Task[] {
 /** Says why a report does not fit the step's condition, if it does not. */
 export function conditionRefusal(run: PlannedRun, { step, skip, begin }: AgentReport): string | undefined {
   const { title } = step;
+  const isJudgement = skip || begin;
   if (isUnjudged(run, step)) {
-    return skip || begin ? undefined : `"${title}" has a condition. First report it with --begin or --skip.`;
+    return isJudgement ? undefined : `"${title}" has a condition. First report it with --begin or --skip.`;
   }
-  if ((skip || begin) && !hasCondition(step)) {
+  if (isJudgement && !hasCondition(step)) {
     return `"${title}" has no condition for you to judge, so leave out --${skip ? 'skip' : 'begin'}.`;
   }
   return skip && isAutomatic(step) ? `"${title}" is not waiting for you to judge its condition.` : undefined;

@@ -39,8 +39,11 @@ const LABEL_WIDTH = 72;
 /** How far around its ends to search for a route. The larger margin is tried only if the smaller one fails. */
 const SEARCH_MARGINS = [120, 600];
 
+/** Beyond these distances, downwards or backwards, a wire is routed with no search if it can be. */
 const FAR = { down: 1500, back: 3000 };
 const MAX_LINE_MOVES = 12;
+/** SVG path data, relative to the tip. */
+const ARROWHEAD = 'm-5 -4l5 4l-5 4';
 
 /** What a pixel of wire costs in each place, on top of its length. */
 const COST = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, onTitle: 300 };
@@ -114,16 +117,19 @@ function freeLine(line: Rect, axis: 'x' | 'y', direction: 1 | -1, { cardsIn, seg
 function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings): Iterable<Point[]> {
   const across = (from: number, to: number, y: number): Rect => between({ x: from, y }, { x: to, y });
   const down = (x: number, from: number, to: number): Rect => between({ x, y: from }, { x, y: to });
-  const edge = surroundings.left - 2 * CLEARANCE;
-  const under = freeLine(across(start.x, edge, start.y + 2 * WIRE_GAP), 'y', 1, surroundings);
-  const exitX = freeLine(down(start.x + WIRE_GAP, start.y, under), 'x', 1, surroundings);
-  const exit = [start, { x: exitX, y: start.y }, { x: exitX, y: under }];
-  const entry = (y: number): Point[] => [{ x: end.x - WIRE_GAP, y }, { x: end.x - WIRE_GAP, y: end.y }, end];
-  if (Math.abs(end.y - under) < FAR.down) yield [...exit, ...entry(under)];
+  const leftEdge = surroundings.left - 2 * CLEARANCE;
+  const entryFrom = (y: number): Point[] => [{ x: end.x - WIRE_GAP, y }, { x: end.x - WIRE_GAP, y: end.y }, end];
 
-  const over = freeLine(across(edge, end.x, end.y - 2 * WIRE_GAP), 'y', -1, surroundings);
-  const x = freeLine(down(edge, under, over), 'x', -1, surroundings);
-  yield [...exit, { x, y: under }, { x, y: over }, ...entry(over)];
+  // Both routes first go down from the port, to a free line under the source.
+  const underY = freeLine(across(start.x, leftEdge, start.y + 2 * WIRE_GAP), 'y', 1, surroundings);
+  const exitX = freeLine(down(start.x + WIRE_GAP, start.y, underY), 'x', 1, surroundings);
+  const exit = [start, { x: exitX, y: start.y }, { x: exitX, y: underY }];
+  if (Math.abs(end.y - underY) < FAR.down) yield [...exit, ...entryFrom(underY)];
+
+  // The second runs along the left of the flow, and comes back on a free line over the target.
+  const overY = freeLine(across(leftEdge, end.x, end.y - 2 * WIRE_GAP), 'y', -1, surroundings);
+  const leftX = freeLine(down(leftEdge, underY, overY), 'x', -1, surroundings);
+  yield [...exit, { x: leftX, y: underY }, { x: leftX, y: overY }, ...entryFrom(overY)];
 }
 
 /** In a fan, each wire turns in a lane of its own, in the order that keeps the wires from crossing. */
@@ -133,7 +139,17 @@ function laneOf(start: Point, end: Point, fanShare: number): number {
   return Math.round(start.x + WIRE_GAP + room * share);
 }
 
-/** The routes that are tried before a search, each only if it is good enough. */
+/** Every wire pays for crossing the clearance of its own two cards. This says whether a route pays no more than that. */
+function isUnobstructed(corners: Point[], target: Rect, surroundings: Surroundings): boolean {
+  let cost = 0;
+  for (const segment of segmentsOf({ corners })) {
+    const nearby = grow(segment, segment.width > 0 ? 2 * CLEARANCE : CLEARANCE, CLEARANCE);
+    cost += costOf([segment], zonesIn(nearby, target, surroundings));
+  }
+  return cost <= 2 * (CLEARANCE - STUB) * COST.nearCard;
+}
+
+/** Tries the routes that need no search. Returns undefined if none is good enough. */
 function simpleRoute(
   start: Point,
   end: Point,
@@ -150,12 +166,7 @@ function simpleRoute(
     const inLane = fanShare === undefined ? undefined : turningAt(laneOf(start, end, fanShare));
     if (inLane && crossesNoCard(inLane)) return inLane;
     const direct = turningAt(Math.round((start.x + end.x) / 2));
-    const cost = segmentsOf({ corners: direct }).reduce((sum, segment) => {
-      const reach = grow(segment, segment.width > 0 ? 2 * CLEARANCE : CLEARANCE, CLEARANCE);
-      return sum + costOf([segment], zonesIn(reach, target, surroundings));
-    }, 0);
-    // Every wire pays for crossing the clearance of its own two cards. If the direct route pays no more, keep it.
-    if (cost <= 2 * (CLEARANCE - STUB) * COST.nearCard) return direct;
+    if (isUnobstructed(direct, target, surroundings)) return direct;
   }
   if (!areFarApart(source, target)) return undefined;
   for (const corners of routesAlongGaps(start, end, surroundings)) if (crossesNoCard(corners)) return corners;
@@ -181,7 +192,8 @@ export function routeWire(source: Rect, portOffset: number, target: Rect, given?
   const to = { x: target.x, y: target.y + CARD.head / 2 };
   const start = { ...from, x: from.x + STUB };
   const end = { ...to, x: to.x - STUB };
-  if (to.x > from.x && start.x > end.x) {
+  const hasNoRoomForStubs = to.x > from.x && start.x > end.x;
+  if (hasNoRoomForStubs) {
     const x = Math.round((from.x + to.x) / 2);
     return toRoute([from, { ...from, x }, { ...to, x }, to]);
   }
@@ -196,18 +208,24 @@ export function routeWire(source: Rect, portOffset: number, target: Rect, given?
   return toRoute([from, ...corners, to]);
 }
 
-function toRoute(points: Point[]): Route {
+/** Drops the points that repeat, and those in the middle of a straight line. */
+function cornersAmong(points: Point[]): Point[] {
   const distinct = points.filter((point, index) => index === 0 || distance(point, points[index - 1] ?? point) > 0);
-  const corners = distinct.filter(({ x, y }, index) => {
+  return distinct.filter(({ x, y }, index) => {
     const [previous, next] = [distinct[index - 1], distinct[index + 1]];
     if (!previous || !next) return true;
     const isStraight = (previous.x === x && next.x === x) || (previous.y === y && next.y === y);
     return !isStraight;
   });
+}
+
+/** Draws a line through the points, with rounded corners and an arrowhead. */
+function toRoute(points: Point[]): Route {
+  const corners = cornersAmong(points);
   const commands = corners.map((corner, index) => {
     const [previous, next] = [corners[index - 1], corners[index + 1]];
     if (!previous) return `M${formatPoint(corner)}`;
-    if (!next) return `L${formatPoint({ ...corner, x: corner.x - PORT_RADIUS })}m-5 -4l5 4l-5 4`;
+    if (!next) return `L${formatPoint({ ...corner, x: corner.x - PORT_RADIUS })}${ARROWHEAD}`;
     const towards = (other: Point): Point =>
       interpolate(corner, other, Math.min(0.5, CORNER_RADIUS / distance(corner, other)));
     return `L${formatPoint(towards(previous))}Q${formatPoint(corner)} ${formatPoint(towards(next))}`;

@@ -23,13 +23,16 @@ const KEPT_ERROR_LENGTH = 4000;
 /** As in a shell, a process that a signal has ended gives 128 plus the signal's number. */
 export const exitCodeFor = (signal: NodeJS.Signals): number => 128 + constants.signals[signal];
 
+/** PowerShell treats curly quotes like straight ones, and a quote is escaped by doubling it. */
+const powerShellWord = (word: string): string => `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`;
+
 /** Returns the PATH with a `runsheet` on it that starts `script`, so that the agent can report to this installation. */
 export function pathWithRunsheet(script: string | undefined): string {
   const { PATH = '' } = process.env;
   if (!script) return PATH;
   const folder = dataPath('bin', digestOf(process.execPath, script).slice(0, 12));
   const words = [process.execPath, script];
-  const inPowerShell = `& ${words.map((word) => `'${word.replace(/['‘’‚‛]/g, '$&$&')}'`).join(' ')} @args`;
+  const inPowerShell = `& ${words.map(powerShellWord).join(' ')} @args`;
   // Windows may have Git Bash or only PowerShell. PowerShell reads a script without a byte-order mark as ANSI.
   writeData(join(folder, 'runsheet'), `#!/bin/sh\nexec ${words.map(shellWord).join(' ')} "$@"\n`, 0o700);
   writeData(join(folder, 'runsheet.ps1'), `\ufeff${inPowerShell}\nexit $LASTEXITCODE\n`);

@@ -16,14 +16,19 @@ import { type OpenRun, readRun, type StoredRun, saveRun, storedRuns } from '../s
 import type { Ending } from './types.ts';
 
 /** The run files of an export, the most recently changed first. */
-const filesOf = (root: string, name: string): string[] =>
-  storedRuns(root).flatMap(({ path }) => (basename(path).startsWith(`${name}.`) ? path : []));
+function runFilesOf(root: string, name: string): string[] {
+  const paths = storedRuns(root).map(({ path }) => path);
+  return paths.filter((path) => basename(path).startsWith(`${name}.`));
+}
 
-/** A launch has the id of the session that it opened its run in. The agent may have taken the run to a session of its own. */
+/**
+ * Finds where a launch's run is stored now. It is opened under the launch's id, but the agent may since have moved it
+ * to a session of its own. The run's `launch` field still names the launch.
+ */
 function currentPlace(place: RunLocation): RunLocation {
   const { root, key } = place;
   if (existsSync(runFile(root, key))) return place;
-  for (const path of filesOf(root, key.name)) {
+  for (const path of runFilesOf(root, key.name)) {
     const ownKey = runKeyOf(basename(path, '.json'));
     if (ownKey && readRun(path)?.launch === key.session) return { ...place, key: ownKey };
   }
@@ -61,21 +66,19 @@ export async function openRun(
   });
 }
 
-/** Ends the run if it is live. Returns whether it was, or had yet to be resumed. */
+/** Ends the run if it is live. Returns true if the run was unfinished: live, or waiting to be resumed. */
 export function closeRun(place: RunLocation, { status, reason }: Ending): Promise<boolean> {
   return withSession(currentPlace(place), async ({ run }) => {
     if (!run || !isLive(run.record)) return run?.isMoved === true;
-    await dispatch(
-      run,
-      status === 'failed' ? { type: 'fail', reason, resumable: true } : { type: 'interrupt', reason },
-    );
+    if (status === 'failed') await dispatch(run, { type: 'fail', reason, resumable: true });
+    else await dispatch(run, { type: 'interrupt', reason });
     return true;
   });
 }
 
 /** The latest run of an export that was begun under this launch. An agent in a terminal may change its session. */
 export function runOfLaunch(root: string, name: string, launch: string, resumedId?: string): RunRecord | undefined {
-  for (const path of filesOf(root, name)) {
+  for (const path of runFilesOf(root, name)) {
     const run = readRun(path);
     if (run && (run.launch === launch || run.record.id === resumedId)) return run.record;
   }

@@ -1,5 +1,5 @@
 // Puts the steps of called workflows in place, so that planning, exports and trust see one ordinary workflow.
-import type { Connection, Flow, Workflow } from '../document.ts';
+import type { Attachment, Connection, Flow, Workflow } from '../document.ts';
 import { isDisabled } from '../flows.ts';
 import { enabledHooks, isToolEvent, type McpHook } from '../hooks.ts';
 import { INPUT_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
@@ -25,23 +25,26 @@ export type CallFilter = (name: string) => boolean;
 export function expandCalls(workflow: Workflow, called: CalledWorkflows, isWanted: CallFilter = () => true): Workflow {
   if (enabledCalls(workflow).length === 0) return workflow;
   if (obstacleToExpansion(workflow, called)) return withCallResults(workflow, called);
-  return expanded(workflow, called, isWanted);
+  return expandRecursively(workflow, called, isWanted);
 }
 
-function expanded(written: Workflow, called: CalledWorkflows, isWanted: CallFilter): Workflow {
+function expandRecursively(written: Workflow, called: CalledWorkflows, isWanted: CallFilter): Workflow {
   const workflow = withForeignAsText(withCallResults(written, called));
   const attachments = [...(workflow.attachments ?? [])];
   const expansions = new Map<string, Expansion>();
   for (const call of enabledCalls(workflow)) {
     const callee = calledWorkflow(called, call.data.workflow);
     if (!callee || !isWanted(call.name)) continue;
-    const inner = expanded(callee, called, (name) => isWanted(inCall(call.name, name)));
+    const inner = expandRecursively(callee, called, (name) => isWanted(inCall(call.name, name)));
     const prefixed = prefixedFor(call, inner, attachments);
     attachments.push(...(prefixed.attachments ?? []));
     expansions.set(call.id, expansionOf(call, prefixed));
   }
-  if (expansions.size === 0) return workflow;
+  return expansions.size === 0 ? workflow : withExpansions(workflow, expansions, attachments);
+}
 
+/** Replaces each call with its expansion. `expansions` are by the call's id. */
+function withExpansions(workflow: Workflow, expansions: Map<string, Expansion>, attachments: Attachment[]): Workflow {
   const parts = [...expansions.values()];
   const all = [workflow, ...parts.map(({ callee }) => callee)];
   const callerWires = workflow.connections.map((wire) => {
@@ -69,7 +72,7 @@ interface Expansion extends Flow {
   endId: string;
 }
 
-/** `callee` has the call's prefix already. */
+/** The call stands in for the callee's Start, and one new step for its Ends. `callee` has the call's prefix already. */
 function expansionOf(call: Call, callee: Workflow): Expansion {
   const hookedIds = new Set(enabledHooks(callee).map(({ when }) => when.nodeId));
   const startIds = new Set(callee.nodes.filter(isStart).map(({ id }) => id));

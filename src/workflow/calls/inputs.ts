@@ -37,7 +37,7 @@ export function textForInput(use: Variable, texts: InputTexts): string {
   const isOneVariable = wholeVariable(text) !== undefined;
   return replaceVariables(text, (variable) => {
     if (variable.scope !== 'inputs' && variable.scope !== 'steps') return variable.raw;
-    const type = (isOneVariable && use.type) || variable.type;
+    const type = isOneVariable && use.type ? use.type : variable.type;
     return withPath({ optional: use.optional || variable.optional, type }, variable.path);
   });
 }
@@ -52,6 +52,7 @@ export function withFixedArguments<Action extends McpAction>(action: Action, tex
     scope === 'inputs' && findVariables(texts.get(name) ?? '').length === 0;
   const lookup = ({ name }: Variable): string => withPlainBraces(texts.get(name) ?? '');
 
+  /** Returns the argument's new entry, or none if filling it in leaves the argument out. */
   function filled([key, value]: [string, unknown]): [string, unknown][] {
     const variables: Variable[] = [];
     mapJsonText(value, (text) => {
@@ -60,7 +61,8 @@ export function withFixedArguments<Action extends McpAction>(action: Action, tex
     });
     if (variables.length === 0 || !variables.every(isFixed)) return [[key, value]];
     try {
-      return Object.entries(mapStrings(fillArguments({ [key]: value }, lookup, inputSchemaOf(action)), asPlainText));
+      const converted = fillArguments({ [key]: value }, lookup, inputSchemaOf(action));
+      return Object.entries(mapStrings(converted, asPlainText));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       // A text that does not fit the type stays text, and the tool then says what is wrong with it.

@@ -12,19 +12,11 @@ import { type InputTexts, inputTextsOf, textForInput, withFixedArguments } from 
 
 type Call = NodeOf<'workflow'>;
 
-/** `attached` are the caller's files. A file that it has already is not attached twice. */
+/** Returns the called workflow as this call runs it. `attached` are the caller's files. */
 export function prefixedFor(call: Call, written: Workflow, attached: Attachment[]): Workflow {
   const callee = withForeignAsText(written);
   const inputs = inputTextsOf(call.data, callee);
-  const fileNames = new Map<string, string>();
-  const attachments: Attachment[] = [];
-  for (const file of callee.attachments ?? []) {
-    const same = attached.find((other) => isSameFile(other, file));
-    const name = same?.name ?? inCall(call.name, file.name);
-    fileNames.set(file.name, name);
-    if (!same) attachments.push({ ...file, name });
-  }
-
+  const { attachments, fileNames } = prefixedAttachments(call, callee, attached);
   const filled = mapVariables(withArgumentsFilled(callee, inputs), (variable, _references, hook) => {
     const { scope, name, field, path, raw } = variable;
     if (scope === 'inputs') return textForInput(variable, inputs);
@@ -44,6 +36,23 @@ export function prefixedFor(call: Call, written: Workflow, attached: Attachment[
       name: inCall(call.name, flow.name),
     })),
   };
+}
+
+/** Returns the files that the caller does not have yet, and the name in the caller of each of the callee's files. */
+function prefixedAttachments(
+  call: Call,
+  callee: Workflow,
+  attached: Attachment[],
+): { attachments: Attachment[]; fileNames: Map<string, string> } {
+  const fileNames = new Map<string, string>();
+  const attachments: Attachment[] = [];
+  for (const file of callee.attachments ?? []) {
+    const same = attached.find((other) => isSameFile(other, file));
+    const name = same?.name ?? inCall(call.name, file.name);
+    fileNames.set(file.name, name);
+    if (!same) attachments.push({ ...file, name });
+  }
+  return { attachments, fileNames };
 }
 
 const isSameFile = (one: Attachment, other: Attachment): boolean =>

@@ -11,7 +11,7 @@ export interface Obstacle {
   found: Finding;
 }
 
-/** Of a workflow together with those that it calls. A missing workflow has no nodes. */
+/** The size of a workflow together with those that it calls. A missing workflow has no nodes. */
 interface Size {
   nodes: number;
   depth: number;
