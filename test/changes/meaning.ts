@@ -3,7 +3,7 @@
 const portKey = ({ from, fromPort }) => `${from}.${fromPort}`;
 
 /** The texts and settings of a workflow, with each reference replaced by the id of the step that it means. */
-function factsOf({ nodes, mcpHooks = [], inputs = [] }, removed) {
+function factsOf({ nodes, mcpHooks = [], inputs = [], results, autoLayout }, removed) {
   const idOf = (name) => nodes.find((node) => node.name === name)?.id;
   const facts = new Map();
   function add(key, value) {
@@ -15,13 +15,14 @@ function factsOf({ nodes, mcpHooks = [], inputs = [] }, removed) {
         facts.set(`${key} ${index}`, line.replace(/(?<=steps\.)[\w-]+/, idOf));
     }
   }
-  for (const { id, name, phase, disabled, parentId, data } of nodes) {
+  for (const { id, name, phase, disabled, parentId, onlyIf, data } of nodes) {
     const group = removed.has(parentId) ? undefined : parentId;
     // A merge may number a name, and the reader then keeps the old one as the title.
-    add(id, { name: name.replace(/-\d+$/, ''), phase, disabled, group, data: { ...data, label: undefined } });
+    add(id, { name: name.replace(/-\d+$/, ''), phase, disabled, group, onlyIf, data: { ...data, label: undefined } });
   }
   for (const hook of mcpHooks) add(`hook ${hook.id}`, hook);
   for (const { name } of inputs) add(`input ${name}`, true);
+  add('workflow', { results, autoLayout });
   return facts;
 }
 
@@ -102,13 +103,13 @@ export function lostIn(merged, { base, ours, theirs }) {
   }
 
   const routes = versions.map((version) => routesOf(version, shared));
-  const [baseRoutes, mergedRoutes] = routes;
+  const [baseRoutes, mergedRoutes, ...sideRoutes] = routes;
   /** One side led this route into a loop, so it shares the limit that the other side gave to that loop. */
   function sharesNewLimit(key) {
-    if (!key.endsWith('limit') || baseRoutes.get(key) !== undefined || mergedRoutes.get(key) === undefined)
-      return false;
+    if (!key.endsWith('limit') || baseRoutes.get(key) !== undefined) return false;
+    const limitsOfSides = sideRoutes.flatMap((side) => side.get(key) ?? []);
     return [...baseRoutes].some(
-      ([loop, limit]) => limit !== undefined && mergedRoutes.get(loop) === mergedRoutes.get(key),
+      ([loop, limit]) => limitsOfSides.includes(limit) && mergedRoutes.get(loop) === mergedRoutes.get(key),
     );
   }
 

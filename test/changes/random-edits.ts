@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { addAfter, addStep } from '../../src/workflow/edits/add-step.ts';
 import { groupNodes, moveNodesBy } from '../../src/workflow/edits/arrange.ts';
-import { tidy } from '../../src/workflow/edits/auto-layout.ts';
+import { tidy, withAutoLayout } from '../../src/workflow/edits/auto-layout.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
 import { putHook, removeHook } from '../../src/workflow/edits/hooks.ts';
 import { removeNodes, updateNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
@@ -12,7 +12,7 @@ import { UserError } from '../../src/workflow/errors.ts';
 import { hasErrors } from '../../src/workflow/problem.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
-import { decision, step } from '../support/workflows.ts';
+import { decision, step, workflowOf } from '../support/workflows.ts';
 import { hooked, hookOn } from './support.ts';
 
 const prompt = (id) => step(id, 'prompt', { prompt: [0, 1, 2].map((line) => `Line ${line} of ${id}.`).join('\n') });
@@ -28,6 +28,9 @@ const NODES = [
 const grouped = groupNodes(tidy(boundedWorkflow(WIRES, NODES)), new Set(['a', 'b']), 'frame');
 export const BASE = hooked(grouped, hookOn('c'), hookOn('frame'));
 
+export const AUTOMATIC_BASE = withAutoLayout(BASE);
+export const CALLED = { helper: workflowOf('start>work work>end', [], { name: 'helper', inputs: [{ name: 'topic' }] }) };
+
 const isStep = ({ type }) => !['start', 'end', 'group'].includes(type);
 const isNew = ({ id }) => !BASE.nodes.some((node) => node.id === id);
 
@@ -40,6 +43,8 @@ function withLine(workflow, { pick, ofType }, text) {
 const inserted = (workflow, { pick, name }, node) =>
   addStep(workflow, { ...node, name }, { wireId: pick(workflow.connections).id });
 
+const earlyResult = ({ pick, steps }) => `{{steps.${pick(steps.slice(0, 3)).name}}}`;
+
 const EDITS = {
   reword: (w, choices) => withLine(w, choices, `Reworded by ${choices.id}.`),
   refer(w, choices) {
@@ -50,6 +55,16 @@ const EDITS = {
   insertCommand: (w, choices) => inserted(w, choices, command(choices.id, { required: true })),
   insertDecision: (w, choices) =>
     connect(inserted(w, choices, decision(choices.id)), { from: choices.id, fromPort: 'no', to: 'end' }),
+  insertCall(w, choices) {
+    const call = step(choices.id, 'workflow', { workflow: 'helper', inputs: { topic: earlyResult(choices) } });
+    return inserted(w, choices, call);
+  },
+  onlyIf(w, choices) {
+    const rule = { value: earlyResult(choices), is: 'contains', to: choices.id };
+    return updateNode(w, choices.pick(choices.ofType('prompt').slice(2)).id, { onlyIf: { rule } });
+  },
+  result: (w, choices) => ({ ...w, results: { ...w.results, [choices.name]: earlyResult(choices) } }),
+  automaticLayout: withAutoLayout,
   append: (w, { pick, id, name }) => addAfter(w, { ...prompt(id), name }, pick(w.connections)),
   remove: (w, { pick, steps }) => removeAndHeal(w, [pick(steps).id]),
   rename: (w, { pick, steps, name }) => renameNode(w, pick(steps).id, name),
@@ -118,15 +133,15 @@ function applyEdit(workflow, [kind, numbers, name], id) {
 const NAMES = ['check', 'lint', 'a', 'b'];
 
 /** Returns `count` pairs of valid versions. */
-export function randomPairs(count) {
+export function randomPairs(count, base = BASE) {
   const kind = fc.constantFrom(...Object.keys(EDITS), 'refer', 'insert', 'remove', 'reuseName');
   const edit = fc.tuple(kind, fc.tuple(fc.nat(60), fc.nat(60)), fc.constantFrom(...NAMES));
   const sample = (arbitrary, numRuns) => fc.sample(fc.noBias(arbitrary), { seed: 24, numRuns });
   // Making a version takes longer than merging two, so each is used in several pairs.
   const editLists = sample(fc.array(edit, { minLength: 1, maxLength: 4 }), Math.ceil(count / 4) + 20);
   const versions = editLists.flatMap((edits, number) => {
-    const workflow = edits.reduce((result, one, index) => applyEdit(result, one, `n${number}x${index}`), BASE);
-    return hasErrors(validateWorkflow(workflow)) ? [] : { workflow, edits: `n${number}: ${edits.join(' ')}` };
+    const workflow = edits.reduce((result, one, index) => applyEdit(result, one, `n${number}x${index}`), base);
+    return hasErrors(validateWorkflow(workflow, CALLED)) ? [] : { workflow, edits: `n${number}: ${edits.join(' ')}` };
   });
   return sample(fc.shuffledSubarray(versions, { minLength: 2, maxLength: 2 }), count).map(([ours, theirs]) => ({
     ours: ours.workflow,

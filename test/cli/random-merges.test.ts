@@ -10,14 +10,14 @@ import { UserError } from '../../src/workflow/errors.ts';
 import { hasErrors } from '../../src/workflow/problem.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { lostIn, wiringFaultsOf } from '../changes/meaning.ts';
-import { BASE, randomPairs } from '../changes/random-edits.ts';
+import { AUTOMATIC_BASE, BASE, CALLED, randomPairs } from '../changes/random-edits.ts';
 import { CLI, createSandbox } from '../support/sandbox.ts';
 
 /** The workflow in a file, unless `validate` would fail on it. */
 function validIn(text) {
   try {
     const { workflow } = readWorkflow(text);
-    return hasErrors(validateWorkflow(workflow)) ? undefined : workflow;
+    return hasErrors(validateWorkflow(workflow, CALLED)) ? undefined : workflow;
   } catch (error) {
     if (error instanceof UserError) return undefined;
     throw error;
@@ -45,14 +45,15 @@ function git(...args) {
 }
 
 it.each([
-  ['without the driver', false, 500],
-  ['with the driver', true, 12],
+  ['without the driver', false, 500, BASE],
+  ['without the driver, on an automatic layout,', false, 300, AUTOMATIC_BASE],
+  ['with the driver', true, 12, BASE],
 ])(
   'git %s keeps what both sides mean, or stops, or leaves a file that fails validate',
-  async (_, hasDriver, count) => {
-    const pairs = randomPairs(count);
+  async (_, hasDriver, count, base) => {
+    const pairs = randomPairs(count, base);
     const fileOf = (index) => `.runsheet/workflows/${index}.json`;
-    const baseFile = Buffer.from(serializeWorkflow(BASE));
+    const baseFile = Buffer.from(serializeWorkflow(base));
     function commit(versionOf) {
       for (const [index, pair] of pairs.entries()) project.write(fileOf(index), fileText(versionOf(pair), baseFile));
       git('add', '--all');
@@ -63,7 +64,7 @@ it.each([
       symlinkSync(CLI, join(project.env.PATH, 'runsheet'));
       await project.run(['merge', '--install']);
     }
-    commit(() => BASE);
+    commit(() => base);
     git('checkout', '-b', 'theirs');
     commit(({ theirs }) => theirs);
     git('checkout', 'main');
@@ -73,7 +74,7 @@ it.each([
     // A file that git stopped at is judged too if it has no markers, since `git add` would take it as it is.
     const results = pairs.map((_pair, index) => validIn(project.read(fileOf(index))));
     const wrong = pairs.flatMap((pair, index) => {
-      const lost = results[index] ? lostIn(results[index], { base: BASE, ...pair }) : [];
+      const lost = results[index] ? lostIn(results[index], { base, ...pair }) : [];
       return lost.length > 0 ? { edits: JSON.stringify(pair.edits), lost } : [];
     });
     expect(wrong).toEqual([]);
