@@ -29,7 +29,9 @@ const grouped = groupNodes(tidy(boundedWorkflow(WIRES, NODES)), new Set(['a', 'b
 export const BASE = hooked(grouped, hookOn('c'), hookOn('frame'));
 
 export const AUTOMATIC_BASE = withAutoLayout(BASE);
-export const CALLED = { helper: workflowOf('start>work work>end', [], { name: 'helper', inputs: [{ name: 'topic' }] }) };
+export const CALLED = {
+  helper: workflowOf('start>work work>end', [], { name: 'helper', inputs: [{ name: 'topic' }] }),
+};
 
 const isStep = ({ type }) => !['start', 'end', 'group'].includes(type);
 const isNew = ({ id }) => !BASE.nodes.some((node) => node.id === id);

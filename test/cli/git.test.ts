@@ -13,7 +13,7 @@ import { serializeWorkflow } from '../../src/workflow/document.ts';
 import { withAutoLayout } from '../../src/workflow/edits/auto-layout.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
 import { renameNode } from '../../src/workflow/edits/rename.ts';
-import { removeAndHeal } from '../../src/workflow/edits/wires.ts';
+import { removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { nodesInOrder } from '../../src/workflow/graph/order.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted, STEPS } from '../changes/support.ts';
@@ -338,6 +338,21 @@ it('after plain git, new references in a step, a hook and the instructions follo
   const reuse = (w) => renameNode(renameNode(w, 'a', 'first'), 'c', 'a');
   expect((await mergeBranches(reuse, (w) => referring(w, 'a'))).status).toBe(0);
   expect(openWorkflow(project.root, FILE).workflow).toEqual(referring(reuse(CHAIN), 'first'));
+});
+
+it('after plain git, a new reference follows a renamed step whose name is in another script', async () => {
+  await save((w) => renameNode(w, 'a', '確認'));
+  commit();
+  const reuse = (w) => renameNode(renameNode(w, 'a', 'first'), 'c', '確認');
+  expect((await mergeBranches(reuse, (w) => prompted(w, 'e', 'Use {{steps.確認}}'))).status).toBe(0);
+  expect(nodeOf(openWorkflow(project.root, FILE).workflow, 'e').data.prompt).toBe('Use {{steps.first}}');
+});
+
+it('after plain git, a wire that was led to a step that the other branch removed fails validate', async () => {
+  const redirect = (w) => updateWire(w, w.connections.find(({ from }) => from === 'a').id, { to: 'e' });
+  expect((await mergeBranches(redirect, (w) => removeAndHeal(w, ['e']))).status).toBe(0);
+  const failure = { code: 1, stdout: expect.stringContaining('WIRE_TARGET_MISSING') };
+  expect(await project.run(['validate', FILE])).toMatchObject(failure);
 });
 
 it('a save records only the references that it adds, and keeps those records', async () => {

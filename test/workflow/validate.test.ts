@@ -91,6 +91,10 @@ const ERRORS = {
   VARIABLE_SYNTAX: saying('{{inputs.city}'),
   VARIABLE_UNKNOWN: saying('{{steps.gone}}'),
   WORKFLOW_NAME_EMPTY: plain({ name: ' ' }),
+  WIRE_TARGET_MISSING: withNodes(
+    (nodes) => nodes.filter(({ id }) => id !== 'b'),
+    workflowOf('start>a a>end a.failure>b', [step('a', 'prompt', {}, { onFailure: true })]),
+  ),
 };
 
 const WARNINGS = {

@@ -11,7 +11,7 @@ import { findVariables } from '../../workflow/variables.ts';
 
 /** The earlier file is plain JSON that has not been checked, so this looks at all of a value's text. */
 function mentionsIn(value: unknown): string[] {
-  return JSON.stringify(value ?? '').match(/steps\.[\w-]+/g) ?? [];
+  return JSON.stringify(value ?? '').match(/steps\.[\p{L}\p{M}\p{N}_-]+/gu) ?? [];
 }
 
 /** References that a save did not touch get no record, so that it changes only what was edited. */

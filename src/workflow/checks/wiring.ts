@@ -4,12 +4,15 @@ import { isChoice, isEnd, isFailure, isKnown, isStart, portsOf, takesInput, type
 import { finding, type Problem } from '../problem.ts';
 import { type FlowContext, onNode } from './context.ts';
 
-export function* checkWires({ flow }: FlowContext): Iterable<Problem> {
+export function* checkWires({ flow, graph, reached }: FlowContext): Iterable<Problem> {
   const nodes = nodesById(flow);
   for (const wire of flow.connections) {
     const from = nodes.get(wire.from);
     const to = nodes.get(wire.to);
-    if (!from || !to) {
+    if (from && !to && reached.has(from.id) && !transitionsByPort(graph, from.id).has(wire.fromPort)) {
+      // Git merges cleanly when one branch leads a wire to a step that the other removes.
+      yield onNode(from, finding('WIRE_TARGET_MISSING', { id: wire.to }));
+    } else if (!from || !to) {
       const found = finding('WIRE_DANGLING', { id: from ? wire.to : wire.from });
       const known = from ?? to;
       yield known ? onNode(known, found) : found;

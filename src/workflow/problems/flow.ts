@@ -59,6 +59,10 @@ export const FLOW_PROBLEMS = {
     ({ id }) =>
       `A wire names the step "${id}", which does not exist, and is ignored. Restore the step or remove the wire.`,
   ),
+  WIRE_TARGET_MISSING: error<{ id: string }>(
+    ({ id }) =>
+      `Its wire leads to the step "${id}", which does not exist, so a run would stop here. Connect it to another step.`,
+  ),
   WIRE_PORT_UNKNOWN: warning<{ port: string }>(
     ({ port }) =>
       `A wire leaves by the port "${port}", which does not exist, and is ignored. Reconnect or remove the wire.`,
