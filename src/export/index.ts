@@ -7,7 +7,7 @@ import { actionOf } from '../workflow/node.ts';
 import { isVerbatim } from '../workflow/opened.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
 import { withForeignAsText } from '../workflow/references.ts';
-import { projectSecretProblems } from '../workflow/secrets.ts';
+import { projectSecretProblems, withoutSecrets } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { type Agents, agentFrontmatter, createAgents } from './agents.ts';
 import { type AttachedFiles, pathConflicts, shipAttachments, unreadableFileProblems } from './attachments.ts';
@@ -92,7 +92,11 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? slug) : undefined;
   const target = { ...targetFor(workflow, targetName), plugin };
   const secrets = projectSecretProblems(expanded, attached, options.knownSecrets ?? []);
-  const validation = [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(written, called)];
+  const validation = withoutSecrets([
+    ...unreadableFileProblems(attached),
+    ...secrets,
+    ...validateWorkflow(written, called),
+  ]);
   if (!trustShellHooks && needsTrust(workflow, target)) validation.push(missingTrust(options.source));
   if (hasErrors(validation)) return { name, files: [], problems: [], validation };
 

@@ -12,6 +12,7 @@ import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { hasErrors } from '../workflow/problem.ts';
+import { withoutSecrets } from '../workflow/secrets.ts';
 import { hiddenExportProblems, libraryChecker } from './library.ts';
 import type { Readiness } from './readiness.ts';
 import { knownSecrets } from './secrets.ts';
@@ -104,6 +105,7 @@ export async function compileExport(root: string, request: ExportRequest): Promi
   const source = projectPath(root, file);
   const options = { target, trustShellHooks: true, attached, called, pluginName, source, knownSecrets: secrets };
   const result = exportOwnFiles(workflow, options);
+  readiness.problems = withoutSecrets(readiness.problems, result.validation);
   return { ...request, ...result, source, out, readiness, attached, expanded, ownerOf: () => workflow };
 }
 

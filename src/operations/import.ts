@@ -10,7 +10,7 @@ import { UserError } from '../workflow/errors.ts';
 import type { LibraryItem } from '../workflow/library.ts';
 import { excerpt } from '../workflow/values.ts';
 import { recordOriginal } from './record-original.ts';
-import { separateSecretFiles, withholdSecrets } from './secrets.ts';
+import { knownSecrets, separateSecretFiles, withholdSecrets } from './secrets.ts';
 import { openDocument } from './workflows.ts';
 
 export type ImportedWorkflow = ReadResult & CreatedWorkflow;
@@ -25,7 +25,7 @@ async function importSource(root: string, source: Source): Promise<ImportedWorkf
     };
     return { workflow, revision, file: exportOf, repairs: [note], migrated: false, shellHooks: [] };
   }
-  const { copies: found, ...read } = await readToConvert(root, source);
+  const { copies: found, ...read } = await readToConvert(root, source, knownSecrets(root));
   const { copies, leftOut } = separateSecretFiles(root, found);
   await copyAttachments(root, copies);
   const notes = copies.map(({ path }) => ({

@@ -4,7 +4,7 @@ import { workflowOfExport } from '../project/exports/source.ts';
 import { copyAttachments, readToConvert, sourceOnDisk } from '../project/skills.ts';
 import { isOriginal, type MigrationOutcome, writeMigrated } from '../project/workflows/migrated.ts';
 import { recordOriginal } from './record-original.ts';
-import { notesOnWithheld, separateSecretFiles, withholdSecrets } from './secrets.ts';
+import { knownSecrets, notesOnWithheld, separateSecretFiles, withholdSecrets } from './secrets.ts';
 
 export interface ConvertedFile extends ReadResult, MigrationOutcome {
   /** If the file is an export: the file of its workflow, which was read instead. */
@@ -20,7 +20,7 @@ export async function migrateFile(root: string, file: string, out?: string): Pro
   const given = sourceOnDisk(file);
   const exportOf = workflowOfExport(root, given);
   const source = exportOf === undefined ? given : sourceOnDisk(resolve(root, exportOf));
-  const { copies: found, ...read } = await readToConvert(root, source);
+  const { copies: found, ...read } = await readToConvert(root, source, knownSecrets(root));
   const { copies, leftOut } = separateSecretFiles(root, found);
   const converted = {
     ...read,

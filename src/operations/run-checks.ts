@@ -19,9 +19,11 @@ import type { LaunchCheck, LaunchProblem } from '../runs/launch/types.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { isTracked } from '../workflow/hooks.ts';
 import { finding, hasErrors, type Problem } from '../workflow/problem.ts';
+import { withoutSecrets } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { compileExport } from './export.ts';
 import { readinessOf } from './readiness.ts';
+import { findProjectSecrets } from './secrets.ts';
 
 /** On a step, these mean that Runsheet could not do it. */
 const BLOCKS_STEP = [
@@ -69,7 +71,11 @@ export function sortReadiness({ mcpHooks = [] }: Workflow, problems: Problem[]):
 export function checkWithoutAgent(root: string, { workflow, file }: WorkflowInFile): SortedProblems {
   const expanded = withCalledSteps(root, workflow);
   const needs = { ...needsOf(expanded), tracked: true };
-  return sortReadiness(expanded, readinessOf(root, needs, 'claude-skill', file).problems);
+  // A run prints the workflow's titles, and keeps a copy of the workflow in the project.
+  const secrets = findProjectSecrets(root, workflow);
+  const { problems } = readinessOf(root, needs, 'claude-skill', file);
+  const { blockers, warnings } = sortReadiness(expanded, withoutSecrets(problems, secrets));
+  return { blockers: [...secrets, ...blockers], warnings };
 }
 
 /** An agent with pipes cannot ask about a project's server, so it gets only those that are trusted in Runsheet. */

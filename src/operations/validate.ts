@@ -4,7 +4,7 @@ import { readCalled } from '../project/workflows/called.ts';
 import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { Problem } from '../workflow/problem.ts';
-import { projectSecretProblems } from '../workflow/secrets.ts';
+import { projectSecretProblems, withoutSecrets } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { knownSecrets } from './secrets.ts';
 
@@ -14,5 +14,5 @@ export function validateInProject(root: string, workflow: Workflow): Problem[] {
   const expanded = expandCalls(workflow, called);
   const attached = readAttachments(root, expanded.attachments);
   const secrets = projectSecretProblems(expanded, attached, knownSecrets(root));
-  return [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow, called)];
+  return withoutSecrets([...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow, called)]);
 }

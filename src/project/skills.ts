@@ -112,7 +112,11 @@ function installedAgent(root: string, path: string): FileContent | undefined {
 }
 
 /** Attachments must lie in the project, so those from elsewhere come back as `copies`, which are still to be written. */
-export async function readToConvert(root: string, source: Source): Promise<ReadResult & { copies: Copy[] }> {
+export async function readToConvert(
+  root: string,
+  source: Source,
+  knownSecrets: readonly string[],
+): Promise<ReadResult & { copies: Copy[] }> {
   const { bytes, fileName, location } = source;
   const text = namingFile(fileName, () => textOf(bytes));
   if (!isMarkdown(text, fileName)) return { ...readWorkflow(text, { fileName }), copies: [] };
@@ -122,6 +126,7 @@ export async function readToConvert(root: string, source: Source): Promise<ReadR
     fileName,
     folder: '',
     sideFiles: source.sideFiles(),
+    knownSecrets,
     readFile: (path) => (source.fileAt(path) ?? installedAgent(root, path))?.bytes,
     listFiles: (folder) => (location ? filesUnder(join(location, folder)) : []),
     ignoredAmong: (paths) => (location ? ignoredIn(realFolder(location), paths) : ignoredInUpload(root, source, paths)),

@@ -77,7 +77,8 @@ export function redactorFor(root: string, stored: Record<string, unknown> = {}):
   }
 
   function learn(values: Record<string, unknown>): void {
-    const secrets = secretsOfRun(values);
+    const isNew = ({ value }: Secret): boolean => !knownSoFar().some((secret) => secret.value === value);
+    const secrets = secretsOfRun(values).filter(isNew);
     if (secrets.length === 0) return;
     known = [...knownSoFar(), ...secrets];
     maskKnown = undefined;

@@ -71,13 +71,22 @@ export function patternOfSpellings(values: readonly string[]): RegExp {
   return new RegExp([...whole, ...texts.flatMap(startPatterns)].join('|'), 'g');
 }
 
+/** A step is named after its title, in lower case and with hyphens. An ordinary word in that form gives nothing away. */
+function spellingsInName(value: string): string[] {
+  const isUnusual = value.length >= MIN_ENCODED_LENGTH && /\d|[a-z][A-Z]|[^\w\s-]/.test(value);
+  if (!isUnusual || value.includes('\n')) return [];
+  const words = value.toLowerCase().match(/[\p{L}\p{M}\p{N}_-]+/gu) ?? [];
+  const name = words.join('-');
+  return name.length >= MIN_ENCODED_LENGTH ? [name] : [];
+}
+
 /** One search asks about thousands of texts with the same list. */
 const patterns = new WeakMap<readonly string[], RegExp>();
 
 /** Each different way in which the text writes one of the values. */
 export function spellingsIn(text: string, values: readonly string[]): string[] {
   if (values.length === 0) return [];
-  const pattern = patterns.get(values) ?? patternOfSpellings(values);
+  const pattern = patterns.get(values) ?? patternOfSpellings([...values, ...values.flatMap(spellingsInName)]);
   patterns.set(values, pattern);
   return [...new Set(text.match(pattern))];
 }

@@ -18,7 +18,7 @@ export function secretsIn(workflow: Workflow, known?: readonly string[]): Placed
   return findSecretsInJson(workflow, known).filter(({ value }) => !isMarkedNotSecret(workflow, value));
 }
 
-export const holdsSecret = (text: string): boolean => findSecrets(text).length > 0;
+export const holdsSecret = (text: string, known: readonly string[]): boolean => findSecrets(text, { known }).length > 0;
 
 /** The value that a problem is about, if it is about a secret. */
 export const secretOf = (problem: Finding): string | undefined =>
@@ -66,9 +66,9 @@ function withheldProblems(workflow: Workflow): Problem[] {
 /** The start by which a secret is still recognised after a message has cut it short. */
 const START_LENGTH = 8;
 
-/** Messages quote titles and other text, and end up in logs. This cuts each secret in them down to a hint. */
-function withoutSecrets(problems: Problem[]): Problem[] {
-  const values = problems.flatMap((problem) => secretOf(problem) ?? []);
+/** Messages quote titles and other text, and end up in logs. This cuts each secret that `found` reports down to a hint. */
+export function withoutSecrets(problems: Problem[], found = problems): Problem[] {
+  const values = found.flatMap((problem) => secretOf(problem) ?? []);
   if (values.length === 0) return problems;
   // A message joins the lines of what it quotes.
   const longWords = values.flatMap((value) => value.split(/\s+/)).filter((word) => word.length > START_LENGTH);

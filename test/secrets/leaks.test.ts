@@ -4,14 +4,17 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, it, vi } from 'vitest';
+import { entryLines, progressReader, summaryLines } from '../../src/cli/run-progress.ts';
 import { ALL_TARGETS } from '../../src/export/targets.ts';
 import { editableEntry } from '../../src/mcp/project-file.ts';
 import { compileContext, saveContext } from '../../src/operations/context.ts';
-import { reviewExport } from '../../src/operations/export.ts';
+import { compileExport, reviewExport } from '../../src/operations/export.ts';
 import { importSkill, importWorkflow } from '../../src/operations/import.ts';
+import { checkRun, launcherOf, planOf } from '../../src/operations/run-checks.ts';
 import { saveScenarios } from '../../src/operations/scenarios.ts';
 import { findProjectSecrets } from '../../src/operations/secrets.ts';
 import { addServer, updateServer } from '../../src/operations/servers.ts';
+import { trustTargets } from '../../src/operations/trust.ts';
 import { validateInProject } from '../../src/operations/validate.ts';
 import {
   createDocument,
@@ -24,10 +27,15 @@ import { readScenarioFile } from '../../src/project/scenarios.ts';
 import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
 import { readHistory } from '../../src/runs/history.ts';
+import { Conversation } from '../../src/runs/launch/conversation.ts';
+import { redactorFor } from '../../src/runs/redact.ts';
 import { reportStep } from '../../src/runs/step.ts';
+import { summarize } from '../../src/runs/summary.ts';
+import { runWithoutAgent } from '../../src/runs/without-agent.ts';
 import { packWorkflow, unpackLink } from '../../src/storage/link.ts';
 import { markNotSecret } from '../../src/workflow/edits/secrets.ts';
 import { UserError } from '../../src/workflow/errors.ts';
+import { toName } from '../../src/workflow/names.ts';
 import { secretOf } from '../../src/workflow/secrets.ts';
 import { PATIENCE, useProject } from '../mcp/support/project.ts';
 import { connectAgent } from '../support/agent.ts';
@@ -41,6 +49,8 @@ const FILE = '.runsheet/workflows/sample.json';
 
 const plain = (rest?) => workflowOf('start>a a>end', [], rest);
 const withStep = (type, data, rest?) => workflowOf('start>a a>end', [step('a', type, data)], rest);
+const withOnlyIf = (onlyIf) =>
+  workflowOf('start>a a>end', [step('a', 'prompt', {}, { onlyIf })], { inputs: [{ name: 'topic' }] });
 const mcpStep = (rest) =>
   withStep('mcp', { serverId: 'weather', toolName: 'get', annotations: { readOnlyHint: true }, ...rest });
 const configure = (env) => project.writeHome('.claude.json', { mcpServers: { weather: { command: 'node', env } } });
@@ -136,6 +146,49 @@ const PLACES = {
   instructions: typedInto((instructions) => plain({ instructions })),
   inputDefault: typedInto((text) => plain({ inputs: [{ name: 'topic', default: text }] })),
   frontmatter: typedInto((text) => plain({ slashCommandOptions: { frontmatter: { metadata: { text } } } })),
+  results: typedInto((text) => plain({ results: { verdict: text } })),
+  callInput(text) {
+    project.write('.runsheet/workflows/block.json', plain({ id: 'block', name: 'block', inputs: [{ name: 'topic' }] }));
+    return typedInto((topic) => withStep('workflow', { workflow: 'block', inputs: { topic } }))(text);
+  },
+  onlyIfCondition: typedInto((condition) => withOnlyIf({ condition })),
+  onlyIfRule: typedInto((to) => withOnlyIf({ rule: { all: [{ value: '{{inputs.topic}}', is: 'contains', to }] } })),
+  async calledWorkflow(text) {
+    await createDocument(project.root, plain({ id: 'block', name: 'block', results: { verdict: text } }));
+    const { workflow, file } = await createDocument(project.root, withStep('workflow', { workflow: 'block' }));
+    return publish(workflow, file);
+  },
+  async runWithoutAgent(label) {
+    const workflow = withStep('shell', { label, command: 'true', required: true, recheck: false });
+    const { blockers } = await checkRun(project.root, { workflow, file: FILE }, await launcherOf(), 'editor');
+    expect(blockers.map(({ code }) => code)).toContain('SECRET_FOUND');
+    return blockers.map(({ message }) => message);
+  },
+  async runInputs(text) {
+    const onlyIf = { rule: { value: '{{inputs.note}}', is: 'contains', to: 'never there' } };
+    const data = { command: 'printf %s "$NOTE"', env: { NOTE: '{{inputs.note}}' }, required: true, recheck: false };
+    const nodes = [step('a', 'shell', data), step('b', 'shell', data, { onlyIf })];
+    const workflow = workflowOf('start>a a>b b>end', nodes, { inputs: [{ name: 'note' }] });
+    const plan = planOf(project.root, workflow);
+    project.write(FILE, workflow);
+    trustTargets(project.root, [join(project.root, FILE)], () => {});
+    const readProgress = progressReader();
+    const said = [];
+    const start = { workflow, file: FILE, inputs: new Map([['note', text]]) };
+    const run = await runWithoutAgent(project.root, plan, start, (record) => said.push(...readProgress(record)));
+    expect(run.status).toBe('completed');
+    return [...said, ...summaryLines(run, undefined), JSON.stringify(summarize([{ record: run }]))];
+  },
+  conversation(text) {
+    const conversation = new Conversation(redactorFor(project.root));
+    conversation.addReply(text);
+    conversation.addEvent({ type: 'text', text });
+    conversation.addEvent({ type: 'call', callId: 'one', tool: 'Bash', input: { command: text } });
+    conversation.addEvent({ type: 'result', callId: 'one', text });
+    conversation.addEvent({ type: 'notice', text });
+    const entries = conversation.entriesAfter(0);
+    return [JSON.stringify(entries), ...entries.flatMap(entryLines)];
+  },
   unknownField: typedInto((text) => plain({ notes: text })),
   async attachment(text) {
     project.write('own/notes.txt', text);
@@ -213,6 +266,44 @@ it.each(Object.keys(PLACES))('a secret that is planted in %s is in no output', a
     }
   });
   await fc.assert(isContained, { seed: Object.keys(PLACES).indexOf(place), numRuns: 5, endOnFailure: true });
+});
+
+it.each(['SwordFishTaco', 'Tr0ub4dor&Horse!', noise(14)])(
+  'the password %s reaches no name from a title',
+  async (key) => {
+    configure({ DB_PASSWORD: key });
+    const name = toName(key.toLowerCase(), '');
+    const skill = `---\nname: sample\ndescription: A sample\n---\n\n## 1. ${key}\n\nOne.\n\n## 2. Ship\n\nTwo.\n`;
+    const opened = await importWorkflow(project.root, Buffer.from(skill), 'sample/SKILL.md');
+    expect(opened.workflow.nodes.map(({ id }) => id)).toEqual(['start', 'prompt', 'ship', 'end']);
+
+    // The editor names a step before the server has said that its title holds a secret.
+    const nodes = [step('a', 'prompt', {}, { name }), step('b', 'prompt', { prompt: `Read {{steps.${name}}}` })];
+    const named = workflowOf('start>a a>b b>end', nodes);
+    const { file } = await createDocument(project.root, named);
+    expect(openDocument(project.root, file).workflow.nodes).toEqual(named.nodes);
+    await expect(exportAs('claude-skill', named, file)).rejects.toThrow('SECRET_FOUND');
+    expect(projectText().toLowerCase()).not.toContain(name);
+  },
+);
+
+it('an ordinary word is no secret because a config has it in capitals', () => {
+  configure({ DB_PASSWORD: 'PRODUCTION' });
+  expect(findProjectSecrets(project.root, withStep('prompt', { prompt: 'Deploy to production.' }))).toEqual([]);
+});
+
+it('a value of a config stops a run with no agent, and no other problem quotes it from a title', async () => {
+  const label = noise(14);
+  configure({ WEATHER_API_KEY: label });
+  const unfinished = withStep('prompt', { label, prompt: '' });
+  const { validation } = await compileExport(project.root, {
+    workflow: unfinished,
+    file: FILE,
+    target: 'claude-skill',
+  });
+  const messages = [...validation, ...validateInProject(project.root, unfinished)].map(({ message }) => message);
+  expect(messages).toHaveLength(4);
+  expect([...messages, ...(await PLACES.runWithoutAgent(label))].join('\n')).not.toContain(label);
 });
 
 it('an attached file without a secret is exported', async () => {

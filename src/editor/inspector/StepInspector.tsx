@@ -41,7 +41,7 @@ function TitleField({ node }: { node: WorkflowNode }): ReactNode {
   const holdsSecret = useHoldsSecret(label);
 
   function nameAfterTitle(): void {
-    // A name is in lower case, where a secret would no longer be recognised.
+    // The user would have to take the secret out of the name too.
     if (label === labelAtFocus.current || holdsSecret) return;
     const wanted = toName(label.toLowerCase(), '');
     applyEdit((workflow) => nameIfUnnamed(workflow, node, wanted, useView.getState().flowId), `${node.id} label`);

@@ -23,6 +23,8 @@ export interface ReadOptions {
   folder?: string;
   /** For a skill: the paths of the other files in its folder. */
   sideFiles?: string[];
+  /** For markdown: values that are secret whatever they look like. No step is named after one. */
+  knownSecrets?: readonly string[];
 }
 
 /** The options that only a caller with a file system can give. */
@@ -58,7 +60,7 @@ export function readSkill(source: Uint8Array | string, options: ReadOptions & Di
 }
 
 function skillOf(source: Uint8Array | string, options: ReadOptions & DiskOptions, log: Log): Skill {
-  const { fileName = '', sideFiles = [] } = options;
+  const { fileName = '', sideFiles = [], knownSecrets = [] } = options;
   const markdown = parseEntryFile(textOf(source), log);
   const ownFolder = staysInside(fileName) ? fileName.split(/[\\/]/).slice(0, -1).join('/') : '';
   return {
@@ -67,6 +69,7 @@ function skillOf(source: Uint8Array | string, options: ReadOptions & DiskOptions
     originalText: typeof source === 'string' ? source.replace(/^\uFEFF/, '') : decodeText(source),
     encoding: encodingOf(source),
     sideFiles,
+    knownSecrets,
     folder: options.folder ?? ownFolder,
     readFile: options.readFile ?? (() => undefined),
     listFiles: options.listFiles ?? (() => []),

@@ -17,6 +17,7 @@ export interface Skill extends Markdown, Entry, DiskAccess {
   /** The other files in a skill's folder, where they can be listed. */
   sideFiles: string[];
   readFile: ReadFile;
+  knownSecrets: readonly string[];
 }
 
 function readSideFile(skill: Skill, path: string, log: Log): Markdown | undefined {

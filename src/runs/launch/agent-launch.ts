@@ -5,6 +5,7 @@ import type { Redactor } from '../../engine/run.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import type { RunLocation } from '../session.ts';
 import type { StoredRun } from '../store.ts';
+import { DamagedValueError, readValues } from '../values.ts';
 import { Conversation, shownPrompt } from './conversation.ts';
 import type { AgentPrompt, Launcher, StreamEvent } from './launcher.ts';
 import { PipedProcess, type Program } from './process.ts';
@@ -37,6 +38,8 @@ export class AgentLaunch implements Launch {
   #backgroundTasks = 0;
   #costUsd?: number;
   #runId?: string;
+  /** When the run had last changed, as its values were searched for secrets. */
+  #learnedAt?: string;
   /** Why the latest turn has failed. */
   #error?: string;
   /** The conversation already says why the run has stopped. */
@@ -160,7 +163,21 @@ export class AgentLaunch implements Launch {
     await Promise.race([...events, this.#process.exited, sleep(GRACE_MS, undefined, { ref: false })]);
   }
 
+  /** A report may have given the run a secret input or result, which the agent can then repeat. */
+  #learnSecrets(): void {
+    const run = this.run();
+    if (!run || run.record.updatedAt === this.#learnedAt) return;
+    this.#learnedAt = run.record.updatedAt;
+    try {
+      this.#options.redact.learn?.(readValues(run) ?? {});
+    } catch (error) {
+      // A later report has just replaced the files, and its result comes here too.
+      if (!(error instanceof DamagedValueError)) throw error;
+    }
+  }
+
   #handle(event: StreamEvent): void {
+    if (event.type === 'result') this.#learnSecrets();
     this.conversation.addEvent(event);
     switch (event.type) {
       case 'turnBegan':

@@ -3,7 +3,7 @@ import type { Redactor } from '../../engine/run.ts';
 import { revealHidden } from '../../workflow/mcp/server-text.ts';
 import { excerpt, listOf, recordOf } from '../../workflow/values.ts';
 import type { AgentPrompt, JsonObject, StreamEvent } from './launcher.ts';
-import type { EntryContent, LaunchEntry, LaunchPrompt, PromptAnswer } from './types.ts';
+import type { EntryContent, LaunchEntry, LaunchPrompt, PromptAnswer, Question } from './types.ts';
 
 const MAX_ENTRIES = 2000;
 const MAX_TEXT = 50_000;
@@ -55,6 +55,10 @@ export class Conversation {
     return `${tool}: ${this.#summaryOf(input)}`;
   }
 
+  describeQuestion({ question }: Question): string {
+    return this.#redact.text(question);
+  }
+
   addNotice(text: string, isError?: boolean): void {
     this.#add({ type: 'notice', text: this.#redact.text(text), isError });
   }
@@ -83,6 +87,8 @@ export class Conversation {
         this.#add({ ...event, text: this.#redact.text(event.text, 'all').slice(0, MAX_TEXT) });
         break;
       case 'call': {
+        // The run's last report is not among its values, which are deleted when it completes.
+        this.#redact.learn?.({ call: event.input });
         const input = JSON.stringify(this.#redact.value(event.input), null, 2);
         const summary = this.#summaryOf(event.input);
         const isReport = summary.startsWith('runsheet step ') || undefined;

@@ -139,7 +139,8 @@ export class Unattended {
       const step = this.#stepAsking(record, asked);
       const labels = step && this.#takeAnswer(step, asked.multiSelect);
       if (!labels) {
-        this.#fail(step ? missingAnswer(step) : `Nobody was there to answer the agent's question "${asked.question}".`);
+        const question = this.#launch.conversation.describeQuestion(asked);
+        this.#fail(step ? missingAnswer(step) : `Nobody was there to answer the agent's question "${question}".`);
         return;
       }
       answers.push(labels);

@@ -50,7 +50,7 @@ describe.skipIf(folders.length === 0)('real skills and commands', () => {
 
   test.each(samples)('$path comes back under its name, with its files', async ({ folder, path }) => {
     const file = join(folder, path);
-    const { workflow } = await readToConvert(folder, sourceOnDisk(file));
+    const { workflow } = await readToConvert(folder, sourceOnDisk(file), []);
     const attached = readAttachments(folder, workflow.attachments);
     const { files } = exportWorkflow(stored(workflow), { attached, trustShellHooks: true });
     const isSkill = basename(file) === 'SKILL.md';

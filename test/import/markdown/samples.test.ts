@@ -9,7 +9,7 @@ const { RUNSHEET_MARKDOWN: folder, RUNSHEET_CORPUS: corpus } = process.env;
 const isStudioExport = (path) =>
   path.endsWith('.md') && readFileSync(join(folder, path), 'utf8').includes('Mermaid flowchart above');
 const files = folder ? readdirSync(folder, { recursive: true }).filter(isStudioExport) : [];
-const read = (path) => readToConvert(folder, sourceOnDisk(join(folder, path)));
+const read = (path) => readToConvert(folder, sourceOnDisk(join(folder, path)), []);
 
 /** What Studio says of every workflow, and the labels of its fields. */
 const STUDIO_WORDS =

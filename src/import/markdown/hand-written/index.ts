@@ -37,7 +37,7 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
   const instructions = openingText.trimEnd();
   if (instructions) log.note('SECTION_PLACED', `${describeLines(bodyLine, openingLines)} became the instructions.`);
 
-  const { groups, steps } = nodesOf(parts, lines, log);
+  const { groups, steps } = nodesOf(parts, lines, skill.knownSecrets, log);
   const chain = [newNode('start', 'start', { label: 'Start' }), ...steps, newNode('end', 'end', { label: 'End' })];
   const settings = settingsOf(skill.frontmatter);
   const name = settings.name || skill.name || 'workflow';
@@ -80,16 +80,21 @@ function splitLines(text: string): { lines: string[]; lineEnd: Opened['lineEnd']
 }
 
 /** The nodes have no positions. They get those when the whole workflow is laid out. */
-function nodesOf(parts: Part[], lines: string[], log: Log): { groups: Fields[]; steps: Fields[] } {
+function nodesOf(
+  parts: Part[],
+  lines: string[],
+  secrets: readonly string[],
+  log: Log,
+): { groups: Fields[]; steps: Fields[] } {
   const claimName = nameClaimer(['start', 'end']);
   const groups = new Map<Part['group'], Fields>();
   const steps = parts.map((part, index) => {
     const { group } = part;
     if (group && !groups.has(group)) {
-      groups.set(group, newNode('group', claimName(nameFromTitle(group.title)), { label: group.title }));
+      groups.set(group, newNode('group', claimName(nameFromTitle(group.title, secrets)), { label: group.title }));
     }
     const ownLines = lines.slice(part.line, parts[index + 1]?.line);
-    const step = promptOf(part, ownLines.join(''), claimName(nameFromTitle(part.title)), groups.get(group));
+    const step = promptOf(part, ownLines.join(''), claimName(nameFromTitle(part.title, secrets)), groups.get(group));
     log.on(step).note('SECTION_PLACED', `${describeLines(part.line, ownLines)} became this step.`);
     return step;
   });
@@ -103,9 +108,9 @@ function promptOf({ title, isTitleLine = false }: Part, text: string, name: stri
   return withoutUnset(withStepText(empty as NodeOf<'prompt'>, text, { takesHeading: isTitleLine }));
 }
 
-function nameFromTitle(title: string): string {
-  // A name is in lower case, where a secret would no longer be recognised.
-  if (holdsSecret(title)) return 'prompt';
+function nameFromTitle(title: string, secrets: readonly string[]): string {
+  // The name is also the step's id, which the user cannot change.
+  if (holdsSecret(title, secrets)) return 'prompt';
   const firstWords = withoutNumber(title).toLowerCase().split(/\s+/).slice(0, 4);
   return toName(firstWords.join(' ').replaceAll(' - ', ' '), 'prompt');
 }
