@@ -25,11 +25,16 @@ export function exportWarnings(workflow: Workflow, flows: RenderedFlow[], target
       })),
     ),
   );
-  return [...settingWarnings(workflow, target), ...pluginWarnings(workflow, target), ...ofSteps];
+  return [
+    ...settingWarnings(workflow, target),
+    ...descriptionWarnings(workflow, target),
+    ...pluginWarnings(workflow, target),
+    ...ofSteps,
+  ];
 }
 
 function* settingWarnings(workflow: Workflow, target: Target): Iterable<Finding> {
-  // An opened skill keeps all of its frontmatter.
+  // An opened skill keeps all of its settings.
   if (isVerbatim(workflow) && target.frontmatter) return;
   const options = workflow.slashCommandOptions ?? {};
   const settings = Object.entries({
@@ -44,6 +49,9 @@ function* settingWarnings(workflow: Workflow, target: Target): Iterable<Finding>
   const { leftOut } = extraFrontmatter(workflow, target);
   if (leftOut.length > 0) yield finding('EXPORT_UNSUPPORTED.frontmatter', { keys: leftOut });
   if (options.keepSubstitutions && !target.preprocesses) yield finding('EXPORT_UNSUPPORTED.substitutions');
+}
+
+function* descriptionWarnings(workflow: Workflow, target: Target): Iterable<Finding> {
   const max = target.frontmatter?.maxDescription ?? Infinity;
   if ((workflow.description ?? '').length > max) {
     yield finding('EXPORT_UNSUPPORTED.description', { max });

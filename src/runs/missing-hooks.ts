@@ -35,9 +35,12 @@ export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | und
   if (!needsToolCalls && !isGuarded(plan) && !obstacle) return undefined;
   if (!agent && hasOwnSessionId(key))
     return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
-  if (!agent?.hasStartedThisProcess()) return undefined;
+  const isHeard = readNote(key)?.heard?.in === processIdOf(agent);
+  // A relayed report is submitted by a hook from the agent's settings, which lacks the variables of its commands.
+  const mayBeRelayed = isHeard && agent?.settings !== undefined;
+  if (!agent || !(agent.hasStartedThisProcess() || mayBeRelayed)) return undefined;
 
-  if (readNote(key)?.heard?.in !== processIdOf(agent)) {
+  if (!isHeard) {
     const text = `${agent.title}'s hooks are not reaching Runsheet, ${NOT_ENFORCED} ${agent.hooksRemedy(key.name)}`;
     return { text, isRepeated: true, obstacle };
   }

@@ -204,4 +204,5 @@ test('a description that other agents would refuse is cut only in their export',
   const text = `---\nname: long\ndescription: ${'word '.repeat(300)}end\n---\n\nDo it.\n`;
   expect(exported(open(text), 'claude-skill').files[0].text).toBe(text);
   expect(/^description: "(.*)"$/m.exec(exported(open(text), 'agent-skill').files[0].text)[1]).toHaveLength(1024);
+  expect(exported(open(text), 'agent-skill').problems).toMatchObject([{ message: expect.stringContaining('1024') }]);
 });

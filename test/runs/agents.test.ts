@@ -1,7 +1,8 @@
 // Every agent must pass the same tests of the guard. The cases after those are the traps of single agents.
-import { rmSync } from 'node:fs';
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
+import { setUpAgent } from '../../src/operations/setup.ts';
 import { AGENTS, agentWithId } from '../../src/runs/agents/index.ts';
 import { moveToNewSession } from '../../src/runs/resume.ts';
 import { command, withWire } from '../support/audit.ts';
@@ -122,6 +123,21 @@ describe('a gate', () => {
     }
     expect(refusals.filter(Boolean)).toHaveLength(8);
     expect(agent.run()).toMatchObject({ status: 'failed', reason: expect.stringContaining('no more refusals') });
+  });
+
+  it.each([
+    ['stop:0:0"]\ntrusted_hash = "x"', false],
+    ['stop:0:0"]\ntrusted_hash = "x"\nenabled = false', true],
+    ['stop:1:0"]\ntrusted_hash = "x"', true],
+  ])('says whether Codex skips the Stop hook, given the approval %j', async (approval, isSkipped) => {
+    const { path } = await setUpAgent(project.root, 'codex');
+    const table = `[hooks.state."${join(project.root, path)}:`;
+    const folder = join(project.home, '.codex');
+    mkdirSync(folder, { recursive: true });
+    onTestFinished(() => rmSync(folder, { recursive: true }));
+    writeFileSync(join(folder, 'config.toml'), `${table}pre_tool_use:0:0"]\ntrusted_hash = "x"\n${table}${approval}\n`);
+    const { firstReply, run } = await started(project, 'codex');
+    expect([firstReply.includes('Stop hook is not approved'), 'unwatched' in run()]).toEqual([isSkipped, isSkipped]);
   });
 
   it('lets a sub-agent of Copilot CLI end, and answers only its own hooks', async () => {

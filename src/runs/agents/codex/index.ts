@@ -4,6 +4,7 @@ import type { Agent, HookAnswer } from '../agent.ts';
 import { writeAnswer as writeClaudeAnswer } from '../claude/answers.ts';
 import { WEEK_IN_SECONDS } from '../reading.ts';
 import { findNamedTool, withUnderscores } from '../tool-names.ts';
+import { gapInHooks, HOOKS_FILE } from './approvals.ts';
 import { readEvent } from './events.ts';
 
 /** Codex warns of any longer time limit on this event. */
@@ -43,8 +44,9 @@ export const codex: Agent = {
   isSandboxed: () => blocksSockets() || (sessionId() !== undefined && !isWritable(dataPath())),
   blocksSockets,
   hooksRemedy: () => 'Run runsheet setup codex, trust the folder in Codex, and approve each hook under /hooks.',
+  gapInHooks,
   settings: {
-    path: '.codex/hooks.json',
+    path: HOOKS_FILE,
     events: ['UserPromptSubmit', 'PreToolUse', 'PostToolUse', 'Stop', 'SessionEnd'],
     entry(command, event) {
       const timeout = event === 'SessionEnd' ? SESSION_END_SECONDS : WEEK_IN_SECONDS;
