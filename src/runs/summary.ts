@@ -78,6 +78,8 @@ function partsOf(run: MeasuredRun): RunPart[] {
   return [...parts, { ...run, revision, visits: remaining, status, isWhole: earlierRevisions.length === 0 }];
 }
 
+const didWork = ({ skipped, notRepeated }: StepReport): boolean => !skipped && !notRepeated;
+
 function visitsOf(part: RunPart): Visit[] {
   const { record, visits, status } = part;
   const repeats = repeatsIn(record);
@@ -85,7 +87,7 @@ function visitsOf(part: RunPart): Visit[] {
   const isLast = status === 'failed' && part.revision === record.revision;
   const lastOfFailed = isLast && visits.findLast(({ nodeId }) => nodeId === record.failedAt);
   return visits
-    .filter(({ skipped, notRepeated }) => !skipped && !notRepeated)
+    .filter(didWork)
     .map((entry) => ({ entry, part, hasFailed: entry.failed || entry === lastOfFailed, isRepeat: repeats.has(entry) }));
 }
 
@@ -107,6 +109,13 @@ const sumIfAny = (all: Tokens[]): Tokens | undefined => (all.length > 0 ? sumOfT
 
 const tokensOf = ({ entry, part }: Visit): Tokens | undefined => part.usage?.steps[entry.number ?? 0];
 
+/** The agent also spends tokens on deciding to skip a step. Such a visit is in no step's totals. */
+function otherTokensOf({ visits, usage }: RunPart): Tokens[] {
+  if (!usage) return [];
+  const skipped = visits.filter((visit) => !didWork(visit));
+  return [usage.other, ...skipped.flatMap(({ number = 0 }) => usage.steps[number] ?? [])];
+}
+
 function summarizeStep(nodeId: string, visits: Visit[]): StepSummary {
   const measured = visits.filter(tokensOf);
   return {
@@ -124,7 +133,8 @@ function summarizeStep(nodeId: string, visits: Visit[]): StepSummary {
 
 function summarizeRevision(revision: string | undefined, parts: RunPart[]): RevisionSummary {
   const records = [...new Set(parts.map(({ record }) => record))];
-  const usages = parts.flatMap(({ usage, isWhole }) => (isWhole && usage) || []);
+  const wholeRuns = parts.filter(({ isWhole }) => isWhole);
+  const usages = wholeRuns.flatMap(({ usage }) => usage ?? []);
   const unbroken = records.filter(({ status, resumed }) => status === 'completed' && !resumed);
   const visitsByStep = groupBy(parts.flatMap(visitsOf), ({ entry }) => entry.nodeId);
   return {
@@ -136,7 +146,7 @@ function summarizeRevision(revision: string | undefined, parts: RunPart[]): Revi
     models: [...new Set(records.flatMap(({ model }) => model ?? []))],
     medianMs: medianOf(unbroken.map(({ startedAt, updatedAt }) => Date.parse(updatedAt) - Date.parse(startedAt))),
     tokens: sumIfAny(usages.map(({ total }) => total)),
-    otherTokens: sumIfAny(usages.map(({ other }) => other)),
+    otherTokens: sumIfAny(wholeRuns.flatMap(otherTokensOf)),
     runsWithTokens: usages.length,
     cutRuns: records.filter(({ dropped }) => dropped > 0).length,
     steps: [...visitsByStep].map(([nodeId, visits]) => summarizeStep(nodeId, visits)),

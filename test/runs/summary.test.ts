@@ -81,6 +81,18 @@ describe('a summary', () => {
     expect(summary.steps).toMatchObject([{ nodeId: 'a', ran: 3, failed: 1, repeated: 1, medianMs: 3000 }]);
   });
 
+  it('adds up to the total when the agent has skipped a step', () => {
+    const record = recordOf([
+      ['start', 10, 10],
+      ['a', 10, 20, { skipped: true }],
+      ['b', 20, 30],
+    ]);
+    const usage = usageOf(record, [sessionWith([5], [9, 15, 25, 31], 30)]);
+    const [{ steps, otherTokens, tokens }] = summarize([{ record, usage }]);
+    expect(steps.map((step) => step.tokens.input)).toEqual([9, 25]);
+    expect([otherTokens.input, tokens.input]).toEqual([15 + 31, 9 + 15 + 25 + 31]);
+  });
+
   it('does not take the time for which a run stood still for that of its step', () => {
     const [{ steps }] = summarize([{ record: recordOf([['a', 10, 900]], { resumed: [{ at: time(890) }] }) }]);
     expect(steps[0].medianMs).toBeUndefined();

@@ -1,4 +1,4 @@
-import { type FormEvent, type ReactNode, useId, useState } from 'react';
+import { type FormEvent, type MouseEvent, type ReactNode, useId, useState } from 'react';
 import type { LaunchPrompt, PromptAnswer } from '../../../server/contract.ts';
 import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -27,6 +27,10 @@ export function PromptCard({ prompt, waitingCount }: { prompt: LaunchPrompt; wai
 
 /** The buttons scroll with the input, so the user passes all of a long one on the way to them. */
 function PermissionRequest({ permission, onAnswer }: { permission: Permission; onAnswer: OnAnswer }): ReactNode {
+  function allow({ detail: clickCount }: MouseEvent): void {
+    // The next prompt appears in the same place, so the second click of a double click would allow it unread.
+    if (clickCount <= 1) onAnswer({ type: 'allow' });
+  }
   return (
     <div className={styles.permission}>
       <h3>Allow the agent to use {revealHidden(permission.tool)}?</h3>
@@ -35,7 +39,7 @@ function PermissionRequest({ permission, onAnswer }: { permission: Permission; o
         Scroll to the end to answer
       </p>
       <div className={styles.buttons}>
-        <Button variant="primary" onClick={() => onAnswer({ type: 'allow' })}>
+        <Button variant="primary" onClick={allow}>
           Allow once
         </Button>
         <Button onClick={() => onAnswer({ type: 'deny' })}>Refuse</Button>

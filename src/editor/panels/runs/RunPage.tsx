@@ -113,14 +113,17 @@ function RunFacts({ run, usage }: { run: RunRecord; usage?: RunUsage }): ReactNo
 }
 
 function Resume({ run }: { run: RunRecord }): ReactNode {
-  const command = useDocument(({ path }) => `runsheet run ${shellWord(path)} --resume ${shellWord(run.id)}`);
+  const command = useDocument(({ path }) => `runsheet run ${shellWord(path)}`);
+  const option = `--resume ${shellWord(run.id)}`;
   return (
     <div className={styles.bar}>
       <Button variant="primary" size="small" icon={RotateCw} onClick={() => resumeRun(run.id)}>
         {resumeLabel(run)}
       </Button>
-      <code className={styles.command}>{command}</code>
-      <IconButton icon={Copy} label="Copy the command" size="small" onClick={() => copyText(command)} />
+      <code className={styles.command}>
+        {command} <span>{option}</span>
+      </code>
+      <IconButton icon={Copy} label="Copy the command" size="small" onClick={() => copyText(`${command} ${option}`)} />
     </div>
   );
 }
