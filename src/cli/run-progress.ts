@@ -13,8 +13,9 @@ function stepLines(step: StepReport): string[] {
   const { title, failed, branch, reason, output } = step;
   const facts = [branch, ...stepFacts({ ...step, by: undefined, seen: undefined })].filter(Boolean);
   const heading = `${endingOf(step)}: ${title}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
+  const details = failed && reason ? [reason] : [];
   // The output of a for-each is its list, whose items follow.
-  const details = [failed && reason, branch === undefined && output].flatMap((text) => text || []);
+  if (output && branch === undefined) details.push(output);
   return [heading, ...details.map((text) => text.replace(/^/gm, '  '))];
 }
 

@@ -10,12 +10,15 @@ import { readNote } from './notes.ts';
 import { hasOwnSessionId, OWN_SESSION_PREFIX, type RunKey, runKeyOf } from './run-paths.ts';
 import { readRun, storedRuns } from './store.ts';
 
-/** One agent may have started another, and a command then has the variables of both. */
+/**
+ * The session id of the agent that runs this command. If one agent has started another, the command has the environment
+ * variables of both. The session whose hooks have fired for this workflow is then the right one.
+ */
 export function sessionOfAgent(name: string): string | undefined {
   const agents = AGENTS.filter((agent) => agent.hasStartedThisProcess() || agent.sessionId());
   const sessions = agents.map((agent) => agent.sessionId());
-  const heard = sessions.findLast((session) => session && readNote({ name, session })?.heard);
-  return heard ?? sessions.at(-1);
+  const withHooks = sessions.findLast((session) => session && readNote({ name, session })?.heard);
+  return withHooks ?? sessions.at(-1);
 }
 
 /** The runs of that name for which Runsheet has made up a session id, the most recently changed first. */

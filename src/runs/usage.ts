@@ -85,6 +85,8 @@ export function usageOf(record: RunRecord, sessions: RunInSession[]): RunUsage |
   if (!answers.some(({ at }) => at <= firstReport)) return undefined;
 
   const spans = spansOf(record);
+  // Each answer goes to the entry that was under way. If several were, they are different steps, which overlap and get
+  // no figure, or items of one step, which are pooled.
   const overlapping = new Set<string>();
   const pooled = new Set<number>();
   const byEntry = groupBy(answers, ({ at }) => {

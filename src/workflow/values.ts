@@ -109,3 +109,7 @@ export function nestsDeeper(value: unknown, levels: number): boolean {
 export const staysInside = (path: string): boolean => !/^(?:[\\/~]|[A-Za-z]:)|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(path);
 
 export const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
+
+/** Returns undefined for an empty list or object, so that its field is left out of a file. */
+export const unlessEmpty = <Items extends object>(items: Items | undefined): Items | undefined =>
+  items && Object.keys(items).length > 0 ? items : undefined;

@@ -35,7 +35,7 @@ import {
 import type { Output } from '../../workflow/results.ts';
 import { CHOSEN } from '../../workflow/results.ts';
 import { partsOf, type Rule, textsOfRule } from '../../workflow/rules.ts';
-import { groupBy } from '../../workflow/values.ts';
+import { groupBy, unlessEmpty } from '../../workflow/values.ts';
 import { findVariables, stepPath, type Variable, wholeVariable } from '../../workflow/variables.ts';
 import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
 import { CHOICES_FORM, type ResultUses, resultFormOf } from './result-forms.ts';
@@ -267,8 +267,6 @@ function runStepOf(workflow: Workflow, step: PlannedStep, facts: PlanFacts): Run
 }
 
 const idAt = ({ steps }: Plan, number: number): string => steps[number]?.node.id ?? '';
-
-const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 
 /** Says whether the agent's report of a step must or may give a result, and in what form. */
 function outputFieldsOf(

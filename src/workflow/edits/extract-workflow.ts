@@ -4,15 +4,23 @@ import type { Workflow, WorkflowInput } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { nodeOf } from '../flows.ts';
 import { rectOf } from '../geometry.ts';
-import { OUTPUT_PORT } from '../kinds/kind.ts';
+import type { WorkflowCall } from '../kinds/workflow-call.ts';
 import { nameClaimer, toName } from '../names.ts';
 import { isStart, isStep, isSuccessEnd, titleOf } from '../node.ts';
 import { freeSpot } from '../placement.ts';
 import { mapVariables } from '../references.ts';
-import { patched } from '../values.ts';
+import { patched, unlessEmpty } from '../values.ts';
 import { stepPath, type Variable, withPath } from '../variables.ts';
 import { withAutoLayout } from './auto-layout.ts';
-import { assertOneEntryAndExit, assertOnePhaseAndGroup, entryStepOf, inPlaceOf, withStartAndEnd } from './extract.ts';
+import {
+  assertOneEntryAndExit,
+  assertOnePhaseAndGroup,
+  entryStepOf,
+  inPlaceOf,
+  wiresAcrossBorder,
+  wiresOfReplacement,
+  withStartAndEnd,
+} from './extract.ts';
 import { amongWires } from './file-order.ts';
 import { blankWorkflow, editFlow } from './flow.ts';
 import { copyFragment } from './fragments.ts';
@@ -53,6 +61,24 @@ function withUsesRewritten(workflow: Workflow, names: Set<string>, pathOf: (vari
   });
 }
 
+const stepNamesOf = ({ nodes }: Workflow): Set<string> => new Set(nodes.filter(isStep).map(({ name }) => name));
+
+/** What the moved steps read from the rest becomes their inputs. Also returns the texts that the call gives for those. */
+function withInputsFromRest(
+  moved: Workflow,
+  rest: Workflow,
+  ownInputs: WorkflowInput[],
+): { callee: Workflow; given: Record<string, string> } {
+  const incoming = new CrossingValues(ownInputs.map(({ name }) => name));
+  const rewritten = withUsesRewritten(moved, stepNamesOf(rest), (variable) => `inputs.${incoming.nameFor(variable)}`);
+  const newInputs = Object.keys(incoming.texts()).map((name): WorkflowInput => ({ name, required: true }));
+  const passedOn = Object.fromEntries(ownInputs.map(({ name }) => [name, `{{inputs.${name}}}`]));
+  return {
+    callee: { ...rewritten, inputs: unlessEmpty([...ownInputs, ...newInputs]) },
+    given: { ...passedOn, ...incoming.texts() },
+  };
+}
+
 export interface Extraction {
   /** The new workflow, which is still to be stored. */
   extracted: Workflow;
@@ -67,8 +93,7 @@ export function extractWorkflow(workflow: Workflow, nodeIds: ReadonlySet<string>
   if (terminal)
     throw new UserError('invalid', `"${titleOf(terminal)}" belongs to this workflow. Leave it out of the selection.`);
   const ids = new Set(fragment.nodes.map(({ id }) => id));
-  const entries = workflow.connections.filter(({ from, to }) => !ids.has(from) && ids.has(to));
-  const exits = workflow.connections.filter(({ from, to }) => ids.has(from) && !ids.has(to));
+  const { entries, exits } = wiresAcrossBorder(workflow, ids);
   assertOneEntryAndExit(workflow, entries, exits, 'called workflow');
   const steps = fragment.nodes.filter(isStep).map(({ id }) => nodeOf(workflow, id));
   const entry = entryStepOf(fragment, steps, entries[0], 'workflow');
@@ -86,38 +111,27 @@ export function extractWorkflow(workflow: Workflow, nodeIds: ReadonlySet<string>
     notSecrets: workflow.notSecrets,
   };
 
-  const incoming = new CrossingValues(ownInputs.map(({ name }) => name));
-  const outsideNames = new Set(rest.nodes.filter(isStep).map(({ name }) => name));
-  const withInputs = withUsesRewritten(moved, outsideNames, (variable) => `inputs.${incoming.nameFor(variable)}`);
+  const { callee, given } = withInputsFromRest(moved, rest, ownInputs);
+
+  // What the rest reads from the moved steps becomes the results of the call.
   const outgoing = new CrossingValues();
   const insideNames = new Set(steps.map(({ name }) => name));
   const withResults = withUsesRewritten(rest, insideNames, (variable) =>
     stepPath(callName, outgoing.nameFor(variable)),
   );
-
-  const newInputs = Object.keys(incoming.texts()).map((name): WorkflowInput => ({ name, required: true }));
-  const passedOn = Object.fromEntries(ownInputs.map(({ name }) => [name, `{{inputs.${name}}}`]));
-  const extracted = patched(workflow.autoLayout ? withAutoLayout(withInputs) : withInputs, {
-    inputs: unlessEmpty([...ownInputs, ...newInputs]),
+  const extracted = patched(workflow.autoLayout ? withAutoLayout(callee) : callee, {
     results: unlessEmpty(outgoing.texts()),
   });
 
   const spot = freeSpot(rest, rectOf(workflow, entry));
-  const data = patched({ workflow: storedAs }, { inputs: unlessEmpty({ ...passedOn, ...incoming.texts() }) } as object);
+  const data = patched<WorkflowCall>({ workflow: storedAs }, { inputs: unlessEmpty(given) });
   const call = {
     ...inPlaceOf(workflow, createNode('workflow', spot, data), { ids, steps, entry }, spot),
     name: callName,
   };
-  const onward = { from: call.id, fromPort: OUTPUT_PORT, whenExhausted: undefined };
   const added = addNodes(withResults, [call], undefined, entries[0] && nodeOf(rest, entries[0].from));
   const caller = editFlow(added, undefined, ({ connections }) => ({
-    connections: amongWires(connections, [
-      ...entries.map((wire) => ({ ...wire, to: call.id })),
-      ...exits.slice(0, 1).map((wire) => patched(wire, onward)),
-    ]),
+    connections: amongWires(connections, wiresOfReplacement(call.id, entries, exits)),
   }));
   return { extracted, caller };
 }
-
-const unlessEmpty = <Items extends object>(items: Items | undefined): Items | undefined =>
-  items && Object.keys(items).length > 0 ? items : undefined;

@@ -75,6 +75,17 @@ export function assertOnePhaseAndGroup(workflow: Workflow, steps: WorkflowNode[]
     );
 }
 
+/** The wires that lead into these nodes from others, and those that lead out of them. */
+export function wiresAcrossBorder(
+  { connections }: Flow,
+  ids: Set<string>,
+): { entries: Connection[]; exits: Connection[] } {
+  return {
+    entries: connections.filter(({ from, to }) => !ids.has(from) && ids.has(to)),
+    exits: connections.filter(({ from, to }) => ids.has(from) && !ids.has(to)),
+  };
+}
+
 export function assertOneEntryAndExit(
   workflow: Workflow,
   entries: Connection[],
@@ -194,13 +205,20 @@ export function inPlaceOf(
   });
 }
 
+/** The wires of the step that replaces the moved steps. All exits lead to one step, so one of them is enough. */
+export function wiresOfReplacement(id: string, entries: Connection[], exits: Connection[]): Connection[] {
+  const wires = entries.map((wire) => ({ ...wire, to: id }));
+  const [exit] = exits;
+  if (exit) wires.push(patched(exit, { from: id, fromPort: OUTPUT_PORT, whenExhausted: undefined }));
+  return wires;
+}
+
 /** Moves steps of the main flow into a new sub-flow, and leaves one step that runs it. */
 export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>): Workflow {
   const fragment = copyFragment(workflow, nodeIds);
   assertMovable(workflow, fragment);
   const ids = new Set(fragment.nodes.map(({ id }) => id));
-  const entries = workflow.connections.filter(({ from, to }) => !ids.has(from) && ids.has(to));
-  const exits = workflow.connections.filter(({ from, to }) => ids.has(from) && !ids.has(to));
+  const { entries, exits } = wiresAcrossBorder(workflow, ids);
   assertOneEntryAndExit(workflow, entries, exits);
   assertLimitsKept(workflow, fragment);
   const steps = fragment.nodes.filter(isStep).map(({ id }) => nodeOf(workflow, id));
@@ -224,12 +242,8 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
       last && variable.path === stepPath(last.name) ? withPath(variable, result) : variable.raw,
     );
   const mcpHooks = added.mcpHooks && mapKeeping(added.mcpHooks, (hook) => mapHookText(hook, updateReferences, true));
-  const onward = { from: caller.id, fromPort: OUTPUT_PORT, whenExhausted: undefined };
   return editFlow(patched(added, { mcpHooks }), undefined, ({ nodes, connections }) => ({
     nodes: nodes.map((node) => mapNodeText(node, updateReferences, true)),
-    connections: amongWires(connections, [
-      ...entries.map((wire) => ({ ...wire, to: caller.id })),
-      ...exits.slice(0, 1).map((wire) => patched(wire, onward)),
-    ]),
+    connections: amongWires(connections, wiresOfReplacement(caller.id, entries, exits)),
   }));
 }

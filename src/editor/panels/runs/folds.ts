@@ -57,7 +57,8 @@ function attemptsOf(entries: Entry[]): (number | undefined)[] {
     if (entry.type === 'resumed') current = undefined;
     if (entry.type !== 'step') return current;
     const { attempt, nodeId } = entry.step;
-    const isInFirst = repeated.has(nodeId) || (current === 1 && index < lastNumbered);
+    const continuesFirst = current === 1 && index < lastNumbered;
+    const isInFirst = repeated.has(nodeId) || continuesFirst;
     current = attempt ?? (isInFirst ? 1 : undefined);
     return current;
   });
