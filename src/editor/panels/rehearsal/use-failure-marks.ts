@@ -1,5 +1,7 @@
 import { useEffect } from 'react';
+import { currentWorkflow } from '../../store/document.ts';
 import { useOverlay } from '../../store/overlay.ts';
+import { cardOf } from '../runs/overlay-of.ts';
 import type { ScenarioResults } from './use-results.ts';
 
 /** Marks on the canvas the step at which each failing scenario goes wrong. With `onlyName`, just that scenario's. */
@@ -9,7 +11,8 @@ export function useFailureMarks(results: ScenarioResults | undefined, onlyName: 
     for (const { name, mismatch } of results?.all ?? []) {
       const nodeId = mismatch?.nodeId;
       if (nodeId === undefined || (onlyName !== undefined && name !== onlyName)) continue;
-      failingScenarios.set(nodeId, [...(failingScenarios.get(nodeId) ?? []), name]);
+      const cardId = cardOf(nodeId, currentWorkflow());
+      failingScenarios.set(cardId, [...(failingScenarios.get(cardId) ?? []), name]);
     }
     useOverlay.setState({ failingScenarios });
     return () => useOverlay.setState({ failingScenarios: undefined });
