@@ -1,10 +1,11 @@
 // A run may have to return to a step in a for-each after it has moved on: to a check that no longer passes, or to the
 // decision that led to a failing end. A bookmark holds what the for-each forgets in the meantime.
 import { patched } from '../workflow/values.ts';
-import { itemResultName, itemsOf } from './for-each.ts';
+import { countNamesOf, itemsOf } from './for-each.ts';
+import { itemListName, itemResultName, lastResultName } from './for-each-names.ts';
 import { resetCounts } from './loops.ts';
 import { resultNamesOf } from './outcomes.ts';
-import { exitsOf, loopKey, type RunStep } from './plan.ts';
+import type { RunStep } from './plan.ts';
 import { enclosingRounds, type RunDraft, stepOf } from './run.ts';
 import type { ForEachRound } from './state.ts';
 
@@ -24,14 +25,14 @@ function namesOfCurrentItem(run: RunDraft, outermost: ForEachRound | undefined):
   const itemValueNames = ({ id, name }: RunStep): string[] => [
     `steps.${name}.item`,
     `steps.${name}.index`,
-    `last-${id}`,
+    lastResultName(id),
   ];
   const listValueNames = ({ id }: RunStep): string[] => [
-    `items-${id}`,
+    itemListName(id),
     ...itemsOf(run, { step: id }).map((_, item) => itemResultName(id, item)),
   ];
   return {
-    loops: body.flatMap((step) => [step.id, ...exitsOf(step).flatMap(({ to }) => to.map(loopKey))]),
+    loops: body.flatMap(countNamesOf),
     values: [
       ...body.flatMap(resultNamesOf),
       ...[forEach, ...inner].flatMap(itemValueNames),

@@ -4,6 +4,7 @@ import { FAILED_ITEMS, SUCCEEDED_ITEMS } from '../workflow/results.ts';
 import { excerpt, listOf, patched } from '../workflow/values.ts';
 import { stepPath } from '../workflow/variables.ts';
 import { loaded } from './deferred.ts';
+import { itemListName, itemResultName, lastResultName, redoListName } from './for-each-names.ts';
 import { resetCounts } from './loops.ts';
 import { failedIndexes, failedItemsName, resultNamesOf, storeItemOutcome } from './outcomes.ts';
 import { exitsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
@@ -23,12 +24,7 @@ import {
 import { lookupIn, valueOfText } from './variables.ts';
 
 export const itemsOf = ({ values }: PlannedRun, { step }: Pick<ForEachRound, 'step'>): unknown[] =>
-  listOf(values[`items-${step}`]);
-
-/** Each item's result is a value of its own, so that storing one does not rewrite the others. */
-export const itemResultName = (forEachId: string, item: number): string => `result-${item}-${forEachId}`;
-
-export const isItemResultName = (name: string): boolean => /^result-\d+-/.test(name);
+  listOf(values[itemListName(step)]);
 
 /** The results up to the last finished item. An item that gave none has `null`. */
 export function itemResults(run: PlannedRun, step: string): unknown[] {
@@ -67,15 +63,15 @@ export const isWithinItem = (item: string, outerItem: string): boolean =>
 
 /** Returns the task that repeats these items of a finished for-each. The other items keep their results. */
 export function redoItems(run: RunDraft, step: string, items: number[]): Task {
-  run.values = { ...run.values, [`redo-${step}`]: items };
+  run.values = { ...run.values, [redoListName(step)]: items };
   return { do: 'begin', nodeId: step };
 }
 
 /** Starts at once if the list is in a variable. Otherwise it waits for the agent to report the list. */
 export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach): Task[] {
-  const redo = listOf(run.values[`redo-${step.id}`]).map(Number);
+  const redo = listOf(run.values[redoListName(step.id)]).map(Number);
   if (redo.length > 0) {
-    run.values = patched(run.values, { [`redo-${step.id}`]: undefined });
+    run.values = patched(run.values, { [redoListName(step.id)]: undefined });
     return firstRound(run, step, redo);
   }
   if (list === undefined) return markStepCurrent(run, step);
@@ -101,9 +97,10 @@ export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: 
   });
   const earlierResults = itemsOf(run, { step: id }).map((_, item) => [itemResultName(id, item), undefined]);
   const cleared = { ...Object.fromEntries(earlierResults), [failedItemsName(id)]: undefined };
-  run.values = patched(run.values, { ...cleared, [`items-${id}`]: items });
+  run.values = patched(run.values, { ...cleared, [itemListName(id)]: items });
   const left = [...items.keys()].filter((item) => !skipIfRuledOut(run, step, item));
-  return firstRound(run, step, left, items.length - left.length || undefined);
+  const skipped = items.length - left.length;
+  return firstRound(run, step, left, skipped > 0 ? skipped : undefined);
 }
 
 /**
@@ -153,19 +150,22 @@ function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): Task[] {
   }
   // An item sees nothing of the previous one.
   resetSteps(run, step.forEach?.body ?? []);
-  if (`last-${step.id}` in run.values) run.values[`last-${step.id}`] = undefined;
+  if (lastResultName(step.id) in run.values) run.values[lastResultName(step.id)] = undefined;
   setRound(run, { ...round, item, left, isOpen: round.began !== undefined });
   setCurrentItem(run, step, item);
   return [{ do: 'leave', nodeId: step.id, port: EACH_PORT }];
 }
 
+/** The names under which a step's visits, and the loops that leave it, are counted. */
+export const countNamesOf = (step: RunStep): string[] => [
+  step.id,
+  ...exitsOf(step).flatMap(({ to }) => to.map(loopKey)),
+];
+
 /** Clears the loop counts and the results of these steps, in a new copy of the run's values. */
 export function resetSteps(run: RunDraft, ids: string[]): void {
   const body = ids.flatMap((id) => stepOf(run.plan, id) ?? []);
-  resetCounts(
-    run,
-    body.flatMap((step) => [step.id, ...exitsOf(step).flatMap(({ to }) => to.map(loopKey))]),
-  );
+  resetCounts(run, body.flatMap(countNamesOf));
   const paths = body.flatMap(resultNamesOf);
   run.values = { ...run.values };
   for (const path of paths) if (path in run.values) run.values[path] = undefined;
@@ -173,7 +173,7 @@ export function resetSteps(run: RunDraft, ids: string[]): void {
 
 /** Gives `{{steps.NAME.item}}` and `.index` their values. */
 export function setCurrentItem(run: RunDraft, { id, name }: RunStep, item: number): [] {
-  const value = listOf(run.values[`items-${id}`])[item];
+  const value = listOf(run.values[itemListName(id)])[item];
   run.values = { ...run.values, [`steps.${name}.item`]: value, [`steps.${name}.index`]: item + 1 };
   run.progress.rounds = run.progress.rounds?.map((round) => (round.step === id ? { ...round, item } : round));
   return [];
@@ -213,7 +213,7 @@ export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefine
 
     const returns = progress.arrivals.filter(({ from, to }) => to === step.id && (from === to || body.includes(from)));
     progress.arrivals = progress.arrivals.filter((arrival) => !returns.includes(arrival));
-    const itemResult = run.values[`last-${step.id}`] ?? null;
+    const itemResult = run.values[lastResultName(step.id)] ?? null;
     run.values = { ...run.values, [itemResultName(step.id, round.item)]: itemResult };
     storeItemOutcome(run, step, round.item);
     if (returns.length > 0) return nextRound(run, step, round);

@@ -6,6 +6,7 @@ import { mustWaitForChecks } from './actions.ts';
 import { dueCommands, endCommand, markCommandDue, orderCommand } from './commands.ts';
 import { forgetDirectCalls } from './direct-calls.ts';
 import type { AgentReport, CommandOutcome, InternalEvent } from './events.ts';
+import { lastResultName } from './for-each-names.ts';
 import { resetCounts } from './loops.ts';
 import { isAutomatic, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
@@ -50,7 +51,7 @@ function replaceResult(run: RunDraft, step: RunStep, output: string): void {
     );
   }
   const value = step.outputs ? parseResult(step.outputs, output) : output;
-  const itemResultKey = `last-${enclosingRound(run, step.id)?.step}`;
+  const itemResultKey = lastResultName(enclosingRound(run, step.id)?.step);
   const isItemResult = isSameJson(values[itemResultKey], values[path]);
   run.values = { ...values, [path]: value };
   if (isItemResult) run.values[itemResultKey] = value;
@@ -117,7 +118,7 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
   if (!step || step.id !== rerun?.step) return queueTasks(run, endCommand(run, number, outcome));
 
   const round = enclosingRound(run, step.id);
-  const lastName = `last-${round?.step}`;
+  const lastName = lastResultName(round?.step);
   const last = run.values[lastName];
   const wasLast = isSameJson(last, run.values[`steps.${step.name}`]);
   endCommand(run, number, outcome);

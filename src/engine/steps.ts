@@ -1,5 +1,6 @@
 import type { HookEvent } from '../workflow/hooks.ts';
 import type { Outcome } from '../workflow/results.ts';
+import { lastResultName } from './for-each-names.ts';
 import { attemptOf } from './loops.ts';
 import { outcomeName, storeOutcome } from './outcomes.ts';
 import type { RunExit, RunStep } from './plan.ts';
@@ -90,7 +91,7 @@ export function storeResult(run: RunDraft, { id, name }: RunStep, value: unknown
   const round = enclosingRound(run, id);
   const path = `steps.${name}`;
   if (value !== undefined || run.values[path] !== undefined) run.values = { ...run.values, [path]: value };
-  if (round) run.values = { ...run.values, [`last-${round.step}`]: value };
+  if (round) run.values = { ...run.values, [lastResultName(round.step)]: value };
 }
 
 /** Marks a step as done, and returns the tasks that follow: its hooks, and then leaving it. */

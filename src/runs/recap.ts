@@ -1,6 +1,7 @@
 // What a new session must know to continue a run.
 import { loaded } from '../engine/deferred.ts';
-import { itemResultName, itemsOf } from '../engine/for-each.ts';
+import { itemsOf } from '../engine/for-each.ts';
+import { itemResultName } from '../engine/for-each-names.ts';
 import { hasOutsideOutcome, isAutomatic, type RunStep } from '../engine/plan.ts';
 import { currentSteps, enclosingRound, itemPosition, stepOf } from '../engine/run.ts';
 import type { ForEachRound } from '../engine/state.ts';

@@ -7,7 +7,7 @@ import { existsSync, lstatSync, readdirSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { DeferredValue } from '../engine/deferred.ts';
-import { isItemResultName, itemResultName } from '../engine/for-each.ts';
+import { isItemResultName, itemResultName } from '../engine/for-each-names.ts';
 import type { RunState } from '../engine/state.ts';
 import { writeData } from '../project/data-folder.ts';
 import { dataPath } from '../project/data-path.ts';

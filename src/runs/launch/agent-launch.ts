@@ -41,12 +41,12 @@ export class AgentLaunch implements Launch {
   /** When the run had last changed, as its values were searched for secrets. */
   #learnedAt?: string;
   /** Why the latest turn has failed. */
-  #error?: string;
+  #turnError?: string;
   /** The conversation already says why the run has stopped. */
-  #isExplained = false;
+  #hasShownReason = false;
   #onTurnEnd?: () => void;
-  /** Set once the launch is being stopped. */
-  #ending?: Ending;
+  /** How the run is to end, once `stop` has been called. */
+  #requestedEnding?: Ending;
   #isFinishing = false;
 
   constructor(options: AgentLaunchOptions) {
@@ -78,7 +78,7 @@ export class AgentLaunch implements Launch {
   }
 
   get isOpen(): boolean {
-    return this.#phase !== 'ended' && !this.#ending && !this.#isFinishing;
+    return this.#phase !== 'ended' && !this.#requestedEnding && !this.#isFinishing;
   }
 
   view(after = 0): LaunchView {
@@ -130,7 +130,7 @@ export class AgentLaunch implements Launch {
   /** Ends the agent and all that it has started. */
   async stop(ending: Ending): Promise<void> {
     if (this.isOpen) {
-      this.#ending = ending;
+      this.#requestedEnding = ending;
       // The record is closed at once, so that a command which dies with the agent does not count as a failed step.
       await Promise.all([this.#closeRun(ending), this.#interrupt()]);
     }
@@ -207,9 +207,9 @@ export class AgentLaunch implements Launch {
     this.#phase = 'idle';
     this.#costUsd = costUsd;
     this.#onTurnEnd?.();
-    if (this.#ending) return;
-    this.#error = error && `${this.#options.launcher.title} has failed: ${error}`;
-    if (this.#error) this.conversation.addNotice(this.#error, true);
+    if (this.#requestedEnding) return;
+    this.#turnError = error && `${this.#options.launcher.title} has failed: ${error}`;
+    if (this.#turnError) this.conversation.addNotice(this.#turnError, true);
     const status = this.run()?.record.status;
     // A failed run keeps its agent, so that it can be retried in the same conversation.
     if (status === 'completed' || status === 'cancelled') void this.finish();
@@ -218,7 +218,7 @@ export class AgentLaunch implements Launch {
   /** Why the run has stopped, if the agent has exited by itself. `failure` is how its process failed. */
   #endingAfterExit(failure: string | undefined): Ending {
     const { launcher, redact } = this.#options;
-    if (this.#error) return { status: 'interrupted', reason: redact.text(this.#error) };
+    if (this.#turnError) return { status: 'interrupted', reason: redact.text(this.#turnError) };
     if (failure) return { status: 'interrupted', reason: redact.text(`${launcher.title} ${failure}`) };
     const lastWords = this.conversation.lastWords();
     const quote = lastWords ? ` Its last words were: ${redact.text(lastWords, 'end')}` : '';
@@ -228,9 +228,10 @@ export class AgentLaunch implements Launch {
   async #closeRun(ending: Ending): Promise<void> {
     try {
       const wasUnfinished = await closeRun(this.#options.place, ending);
-      if (!wasUnfinished || this.#isExplained) return;
-      this.#isExplained = true;
-      this.conversation.addNotice(ending.reason, !this.#ending);
+      if (!wasUnfinished || this.#hasShownReason) return;
+      this.#hasShownReason = true;
+      const isError = !this.#requestedEnding;
+      this.conversation.addNotice(ending.reason, isError);
     } catch (error) {
       this.conversation.addNotice(`The run's record could not be closed. ${messageOf(error)}`, true);
     }
@@ -239,10 +240,10 @@ export class AgentLaunch implements Launch {
   async #closeAfterExit(): Promise<void> {
     const failure = await this.#process.exited;
     await this.#process.end();
-    if (this.#ending) this.#process.endOrphans();
+    if (this.#requestedEnding) this.#process.endOrphans();
     // The error was shown when its turn ended.
-    if (this.#error && !this.#ending) this.#isExplained = true;
-    await this.#closeRun(this.#ending ?? this.#endingAfterExit(failure));
+    if (this.#turnError && !this.#requestedEnding) this.#hasShownReason = true;
+    await this.#closeRun(this.#requestedEnding ?? this.#endingAfterExit(failure));
     // The figure would leave out the turn that was broken off.
     if (this.#phase === 'working') this.#costUsd = undefined;
     this.#prompts.clear();

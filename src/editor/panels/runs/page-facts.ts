@@ -39,7 +39,9 @@ function fatalEntryOf(run: RunRecord, entries: Entry[]): Entry | undefined {
 
 export function pageFactsOf(run: RunRecord, entries: Entry[], usage: RunUsage | undefined): PageFacts {
   const failedSteps = new Set(standingFailures(run));
-  const latestHooks = new Set(new Map(run.hooks.map((hook) => [`${hook.hookId} ${hook.item}`, hook])).values());
+  // A later execution of a hook, for the same item, replaces an earlier one.
+  const latestByHookAndItem = new Map(run.hooks.map((hook) => [`${hook.hookId} ${hook.item}`, hook]));
+  const latestHooks = new Set(latestByHookAndItem.values());
   function isStanding(entry: Entry): boolean {
     if (entry.type === 'step') return failedSteps.has(entry.step);
     return entry.type === 'hook' && hasFailed(entry) && latestHooks.has(entry.hook);
