@@ -19,7 +19,9 @@ const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
 
 function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
   const required = hooks.filter((hook) => hook.required);
-  const unseen = required.find((hook) => hook.agent || hook.when.tool);
+  // A hook that the agent does waits until its call is seen. That helps only if the user can turn the hooks on in mid-run.
+  const canWait = agent !== undefined && agent.settings === undefined;
+  const unseen = required.find((hook) => hook.when.tool || (hook.agent && !canWait));
   if (unseen) return `The required hook "${unseen.name}" cannot be checked unless Runsheet sees the tool calls.`;
   const callsServer = required.length > 0 || steps.some(({ direct }) => direct);
   if (callsServer && agent?.blocksSockets?.()) return 'Runsheet cannot call an MCP server from inside the sandbox.';
@@ -30,8 +32,7 @@ function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefine
 export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | undefined {
   const agent = agentOf(key);
   const needsToolCalls = plan.hooks.some((hook) => hook.agent || hook.when.tool);
-  // Claude Code's hooks come with the export, and the user turns them on again without leaving the run.
-  const obstacle = agent?.target === 'claude-skill' ? undefined : obstacleIn(plan, agent);
+  const obstacle = obstacleIn(plan, agent);
   if (!needsToolCalls && !isGuarded(plan) && !obstacle) return undefined;
   if (!agent && hasOwnSessionId(key))
     return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };

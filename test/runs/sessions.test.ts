@@ -168,6 +168,15 @@ it('guards a resumed session, and says so where it cannot', async () => {
   expect(readHistory(project.root)).toMatchObject([{ unwatched: expect.stringContaining('the guard is off') }]);
 });
 
+it('does not continue past a required tool hook while no tool call is seen', async () => {
+  await prepare([pidHook('see', { event: 'beforeTool', tool: 'Edit' })]);
+  expect(claudeCode({ pid: 1 }).report('start')[0]).toMatch(/^Next/);
+  expect(claudeCode({ loaded: [], pid: 2 }).report('a')[0]).toMatch(/cannot continue.*"see".*type \/sample/s);
+  expect(latest().done).not.toContain('a');
+  // The prompt that loads a skill comes before the skill's hooks, so they first see the next report.
+  expect(claudeCode({ loaded: ['skill'] }).report('a')[0]).toContain('Next: `b`');
+});
+
 it('keeps pre-approvals for as long as the run is live', async () => {
   await prepare([], undefined, [], { slashCommandOptions: { allowedTools: 'Bash(echo:*)' } });
   const claude = claudeCode();
