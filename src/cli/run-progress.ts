@@ -9,6 +9,9 @@ const isFinished = ({ status }: HookExecution): boolean => status !== 'running' 
 /** The first entry of a run is its start, which is no work. */
 const isWork = ({ number }: StepReport): boolean => number !== 1;
 
+/** A CI system must not take a line of output for one of its own commands, and GitHub ignores an indent. */
+const quoted = (text: string): string => text.replace(/^/gm, '  | ');
+
 function stepLines(step: StepReport): string[] {
   const { title, failed, branch, reason, output } = step;
   const facts = [branch, ...stepFacts({ ...step, by: undefined, seen: undefined })].filter(Boolean);
@@ -16,11 +19,11 @@ function stepLines(step: StepReport): string[] {
   const details = failed && reason ? [reason] : [];
   // The output of a for-each is its list, whose items follow.
   if (output && branch === undefined) details.push(output);
-  return [heading, ...details.map((text) => text.replace(/^/gm, '  '))];
+  return [heading, ...details.map(quoted)];
 }
 
 const hookLine = ({ status, name, error }: HookExecution): string =>
-  `${status}: the hook ${name}${error ? `. ${error}` : ''}`;
+  `${status}: the hook ${name}${error ? `. ${error.replaceAll('\n', '\n  | ')}` : ''}`;
 
 /**
  * Returns a function that gives the lines for what has ended since its last call. Its first call gives none, since a

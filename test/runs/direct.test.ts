@@ -114,7 +114,7 @@ it('run prints a call before the next one has ended, and a killed run shows as i
   const [printed] = await once(child.stdout, 'data');
   child.kill('SIGKILL');
   await once(child, 'exit');
-  expect(String(printed)).toBe('done: quick\n  Echo: Hello\n');
+  expect(String(printed)).toBe('done: quick\n  | Echo: Hello\n');
   expect(await latestRun(project)).toMatchObject({
     status: 'interrupted',
     reason: expect.stringContaining('Runsheet'),
