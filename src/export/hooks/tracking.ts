@@ -110,7 +110,7 @@ function reportRules(plan: RunPlan, target: Target, hasCalls: boolean): string[]
   if (inputs.length > 0 || hasEnvironment || steps.some((step) => outputFlag(step))) {
     rules.push("In a value, write `'` as `'\\''` (PowerShell: `''`).");
   }
-  if (steps.some((step) => outputFlag(step))) rules.push('Give a long result as `--output-file PATH`.');
+  if (steps.some((step) => outputFlag(step))) rules.push('A long `--output` can be given as `--output-file PATH`.');
   // The agent must name the step that it is on, because a later one would count the steps before it as done.
   if (isGuarded(plan) || hooks.length > 0) {
     rules.push(
@@ -139,7 +139,7 @@ function reportingBlocks(plan: RunPlan, workflow: Workflow, target: Target, hasC
   const layoutRules = plan.byTitle ? ['Then follow the text below as it is written.'] : [];
   return [
     heading(2, HEADINGS.reports),
-    paragraph(`First report the start${mayLackValue ? ', without any input that has no value' : ''}:`),
+    paragraph(`First report the start${mayLackValue ? ', without any input that the user has not given' : ''}:`),
     { type: 'command', text: `runsheet step ${run} start${skillFlag}${inputFlags}` },
     ...(steps[0]?.carries && !plan.byTitle
       ? [paragraph('If you can decide the first step at once, add its branch.')]
