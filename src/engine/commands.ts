@@ -73,8 +73,10 @@ export function orderRecheck(run: RunDraft, pass: Pass): Task[] | undefined {
   return markCommandDue(run, withCalledCheck(run, step));
 }
 
+/** Makes a command current, under the next order number. No task follows, because the run waits for its outcome. */
 export function markCommandDue(run: RunDraft, step: RunStep): [] {
   const { progress, environment } = run;
+  // A check's pass holds only for the project's files as they are now, before it runs.
   const files = step.command?.recheck ? environment.files?.() : undefined;
   if (files !== undefined) progress.filesAtOrder = { ...progress.filesAtOrder, [step.id]: files };
   progress.commands = (progress.commands ?? 0) + 1;
