@@ -20,7 +20,8 @@ it.each([
   ['--output "plain words"', true],
   ...["\\'; id; \\'", "'a’; id; ‘b'", '"$(id)"', '@splat', '(id)', '; id', '`\nid'].map((tail) => [tail, false]),
 ])('in PowerShell, a report with %j is approved: %s', (tail, expected) => {
-  const event = { ...EVENTS.beforePowerShell, tool_input: { command: `runsheet step sample.one a ${tail}` } };
+  const command = `runsheet step sample.one a ${tail}`;
+  const event = { ...EVENTS.beforePowerShell, session_id: 'one', tool_input: { command } };
   expect(isReport(readEvent('PreToolUse', event), { name: 'sample', session: 'one' })).toBe(expected);
 });
 
