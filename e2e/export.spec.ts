@@ -70,6 +70,9 @@ test('each target warns of what it lacks', async ({ page, project }) => {
   await expectAccessible(page);
   await panel(page).getByLabel('Target').selectOption('Agent Skill');
   await expect(panel(page)).toContainText('.agents/skills/sample/SKILL.md');
+  await expect(panel(page)).toContainText('not on the PATH');
+  await panel(page).getByLabel('Target').selectOption('Prompt');
+  await expect(panel(page)).toContainText('.runsheet/prompts/sample.md');
   await expect(panel(page)).toContainText('nothing enforces them');
   await expect(panel(page)).not.toContainText('not on the PATH');
 });

@@ -120,7 +120,7 @@ test('values that are picked from JSON in text reach a for-each, the export and 
   );
   await card(page, 'read').click();
   await button(page, 'Try it').click({ timeout: 30_000 });
-  await button(page, 'Run').click();
+  await button(page.getByRole('dialog'), 'Run').click();
   const fields = page.getByRole('region', { name: 'Fields' });
   await fields.getByRole('button', { name: /^open/ }).click();
   await fields.getByRole('button', { name: /^name/ }).click();
@@ -186,7 +186,7 @@ test('five hundred tools are listed a page at a time, and their text result give
   await button(tools(page), 'list-499').click();
   await button(wizard(page), 'Next').click();
   await button(wizard(page), 'Try it').click();
-  await button(page, 'Run').click();
+  await button(page.getByRole('dialog'), 'Run').click();
   await page.getByRole('button', { name: /^id 7/ }).click();
   await button(page, 'Done').click();
   await finish(page);

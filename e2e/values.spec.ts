@@ -75,10 +75,10 @@ test('Fire once has the hook’s timeout and rule, and asks only for what Runshe
   await expect(page.getByLabel('Timeout in seconds')).toHaveValue('90');
   await expect(page.getByText(/^Sample for/)).toHaveText(['Sample for {{steps.say}}']);
   await textbox(page, 'Sample for {{steps.say}}').fill('done');
-  await button(page, 'Run').click();
+  await button(page.getByRole('dialog'), 'Run').click();
   await expect(page.getByText(`Echo: ${saved().name} say trunk done`)).toBeVisible();
   await expect(page.getByText('The hook would pass')).toBeVisible();
   await textbox(page, 'Sample for {{steps.say}}').fill('broken');
-  await button(page, 'Run').click();
+  await button(page.getByRole('dialog'), 'Run').click();
   await expect(page.getByText(/^The hook would fail.*trunk broken/)).toBeVisible();
 });

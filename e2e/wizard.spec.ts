@@ -164,7 +164,7 @@ test.describe('Try it', () => {
   async function run(page, tool, { fields = {}, writes = false } = {}) {
     await page.getByRole('combobox', { name: 'Tool', exact: true }).selectOption(tool);
     for (const [name, value] of Object.entries(fields)) await textbox(page, name).fill(value);
-    await button(page, 'Run').click();
+    await button(page.getByRole('dialog'), 'Run').click();
     if (writes) await button(page, 'Call it').click();
   }
 
@@ -177,7 +177,7 @@ test.describe('Try it', () => {
 
     await card(page, 'write').click();
     await button(page, 'Try it').click();
-    await expect(button(page, 'Run')).toBeDisabled();
+    await expect(button(page.getByRole('dialog'), 'Run')).toBeDisabled();
     await textbox(page, 'Sample for {{inputs.city}}').fill('Oslo');
     await page.keyboard.press('Enter');
     await expect(page.getByRole('alertdialog')).toContainText('"path": "Oslo.txt"');
@@ -185,7 +185,7 @@ test.describe('Try it', () => {
     await button(page.getByRole('alertdialog'), 'Cancel').click();
     await expect(result(page)).toContainText('Not run yet');
     expect(project.exists('Oslo.txt')).toBe(false);
-    await button(page, 'Run').click();
+    await button(page.getByRole('dialog'), 'Run').click();
     await button(page, 'Call it').click();
     await expect(result(page)).toContainText(/Succeeded\d.* m?s/);
     expect(project.read('Oslo.txt')).toBe('one\ntwo');
@@ -197,7 +197,7 @@ test.describe('Try it', () => {
     await expect(page.getByRole('region', { name: 'Request' })).toContainText('"head": 1');
     for (const line of ['first', 'second']) {
       project.write('Oslo.txt', `${line}\nmore`);
-      await button(page, 'Run').click();
+      await button(page.getByRole('dialog'), 'Run').click();
       await expect(result(page)).toContainText(`Structured contentCopy{ "content": "${line}" }`);
     }
     await expectAccessibleInBothThemes(page);
