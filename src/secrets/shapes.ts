@@ -58,6 +58,8 @@ export interface Token extends Omit<Shape, 'pattern'> {
 }
 
 export function tokensIn(text: string): Token[] {
+  // Few texts have a token, and `matchAll` takes longer to copy this large pattern than to search a short text.
+  if (text.search(ANY_SHAPE) < 0) return [];
   return [...text.matchAll(ANY_SHAPE)].flatMap(([value, ...groups]) => {
     const found = SHAPES[groups.findIndex(Boolean)];
     return found ? [{ value, kind: found.kind, variable: found.variable }] : [];
@@ -70,6 +72,7 @@ const TOKEN_START =
 
 /** Tokens that are too short for their shape. An autosave sees one while it is being typed. */
 export function unfinishedTokensIn(text: string): Token[] {
+  if (text.search(TOKEN_START) < 0) return [];
   const hasRandomPart = ([, part = '']: RegExpMatchArray): boolean =>
     [/\d/, /[a-z]/, /[A-Z]/].every((characters) => characters.test(part)) && !/123|abc/i.test(part);
   return [...text.matchAll(TOKEN_START)]

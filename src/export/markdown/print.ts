@@ -76,8 +76,10 @@ export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatte
     // A command is our own text, so Claude Code must fill in its variables.
     const needsEscaping = preprocessed && block.type !== 'command';
     const printed = needsEscaping ? defuse(markdown, livenessOf(block)) : markdown;
-    for (const span of fieldSpansOf(block, printed, preprocessed, step))
-      texts.push({ ...span, line: line + span.line });
+    for (const span of fieldSpansOf(block, printed, preprocessed, step)) {
+      span.line += line;
+      texts.push(span);
+    }
     parts.push(printed);
     line += countLines(markdown) + 1;
   }
@@ -89,12 +91,13 @@ const livenessOf = (block: Block): Liveness | undefined => (block.type === 'fenc
 /** Says which lines of a printed block came from which field. `step` is the step that the block belongs to. */
 function fieldSpansOf(block: Block, printed: string, preprocessed: boolean, step?: StepRef): TextSpan[] {
   const spans: TextSpan[] = [];
-  for (const { from, ...position } of spansOf(block, printed, preprocessed)) {
+  for (const { from, form, line, lines, margins } of spansOf(block, printed, preprocessed)) {
     const isOfStep = from.owner === 'step';
     // A hook's call is printed like a step's, but under a heading of its own.
     if (isOfStep && !step) continue;
     const owner = isOfStep ? step : {};
-    const span: TextSpan = { ...owner, field: from.field, ...position };
+    const span: TextSpan = { field: from.field, form, line, lines, ...owner };
+    if (margins) span.margins = margins;
     if (preprocessed) span.live = livenessOf(block) ?? 'nothing';
     spans.push(span);
   }
