@@ -2,7 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { addSubFlow } from '../../src/workflow/edits/flow.ts';
 import { replaced, replaceEverywhere, setText, textFieldsOf } from '../../src/workflow/edits/text.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
-import { step, workflowOf } from '../support/workflows.ts';
+import { hookOn, step, workflowOf } from '../support/workflows.ts';
 
 const branches = [
   { id: 'yes', label: 'Yes', condition: 'The build passed' },
@@ -107,4 +107,29 @@ it('replaces in branch labels and descriptions, and a rule follows the label tha
   });
   const after = replaceEverywhere(before, { find: 'Yes', matchCase: true }, 'Go');
   expect(JSON.stringify(after)).toBe(JSON.stringify(before).replaceAll('Yes', 'Go'));
+});
+
+it('replaces in the name, arguments, task, rule and failure criteria of hooks, but not in what they call', () => {
+  const hooksAbout = (word) => [
+    {
+      ...hookOn('build', 'one', `${word} {{steps.echo}}`),
+      name: `Say ${word}`,
+      expect: { value: '{{result}}', is: 'contains', to: word },
+    },
+    {
+      ...hookOn('build', 'two'),
+      action: {
+        serverId: 'echo',
+        mode: 'fullNaturalLanguage',
+        fullNaturalLanguageConfig: { taskDescription: `Find ${word}` },
+      },
+      failureCriteria: `No ${word}`,
+    },
+  ];
+  const after = replaceEverywhere(
+    { ...WORKFLOW, mcpHooks: hooksAbout('echo') },
+    { find: 'echo', matchCase: true },
+    'ping',
+  );
+  expect(after.mcpHooks).toEqual(hooksAbout('ping'));
 });

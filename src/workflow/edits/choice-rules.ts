@@ -56,10 +56,8 @@ function ruleChange(before: WorkflowNode, after: WorkflowNode): ((rule: Rule) =>
   return (rule) => mapParts(rule, followLabel);
 }
 
-/** Like `followLabels`, but only for hooks. The step must be in the main flow. */
-export function followLabelsInHooks(workflow: Workflow, before: WorkflowNode, after: WorkflowNode): Workflow {
-  const change = ruleChange(before, after);
-  if (!change || !workflow.mcpHooks) return workflow;
+function mapHookRules(workflow: Workflow, change: (rule: Rule) => Rule): Workflow {
+  if (!workflow.mcpHooks) return workflow;
   const mcpHooks = mapKeeping(workflow.mcpHooks, (hook) => {
     const expect = hook.expect && change(hook.expect);
     return expect === hook.expect ? hook : { ...hook, expect };
@@ -72,5 +70,5 @@ export function followLabels(workflow: Workflow, before: WorkflowNode, after: Wo
   const change = ruleChange(before, after);
   if (!change) return workflow;
   const result = editFlow(workflow, flowId, (flow) => ({ nodes: mapStepRules(flow, change) }));
-  return flowId === undefined ? followLabelsInHooks(result, before, after) : result;
+  return flowId === undefined ? mapHookRules(result, change) : result;
 }

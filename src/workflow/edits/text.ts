@@ -1,12 +1,12 @@
 import type { FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { allFlows, flowOf, nodeOf } from '../flows.ts';
+import { type McpHook, mapHookText } from '../hooks.ts';
 import { isEnvName } from '../kinds/shell.ts';
 import { choicesOf, commandOf, mapNodeText, titleOf, type WorkflowNode } from '../node.ts';
 import { mapOnlyIfText } from '../only-if.ts';
 import { mapKeeping } from '../values.ts';
 import { findVariables } from '../variables.ts';
-import { followLabelsInHooks } from './choice-rules.ts';
 import { envNamesIn, withEnvRenamed } from './command-env.ts';
 import { editFlow } from './flow.ts';
 import { updateNodeData } from './nodes.ts';
@@ -49,6 +49,8 @@ export interface OuterText extends TextField {
   /** The step that it belongs to, if any. */
   nodeId?: string;
   flowId?: FlowId;
+  /** The hook that it belongs to, if any. */
+  hookId?: string;
 }
 
 /** A step's texts outside its data: when it runs, and what its result fields hold. `nodePath` leads to the step. */
@@ -63,9 +65,31 @@ function outerTextsOfNode(node: WorkflowNode, nodePath: string[]): OuterText[] {
   return [...conditions.map((field) => ({ ...field, title: `${titleOf(node)} · Only if` })), ...descriptions];
 }
 
-/** The workflow's own texts, and those of its steps that `textFieldsOf` leaves out. */
+/** The label of a text in a hook's action or rule. `path` starts at the hook. */
+function hookTextLabel([part, field, ...keys]: string[]): string {
+  if (part === 'expect') return 'Passes if';
+  return field === 'parameterValues' ? keys.join('.') : 'Task';
+}
+
+/** The texts that a hook's author writes. `hookPath` leads to the hook. */
+function textsInHook(hook: McpHook, hookPath: string[]): OuterText[] {
+  const textsWithVariables = differences(hook, mapHookText(hook, markChanged), []);
+  const fields = [
+    { label: 'Name', path: ['name'], text: hook.name },
+    ...textsWithVariables.map((field) => ({ ...field, label: hookTextLabel(field.path) })),
+    { label: 'It fails if', path: ['failureCriteria'], text: hook.failureCriteria ?? '' },
+  ];
+  return fields.map(({ label, path, text }) => ({
+    title: `Hook ${hook.name} · ${label}`,
+    path: [...hookPath, ...path],
+    text,
+    hookId: hook.id,
+  }));
+}
+
+/** The texts of the workflow itself and of its hooks, and those of its steps that `textFieldsOf` leaves out. */
 export function outerTextsOf(workflow: Workflow): OuterText[] {
-  const { description = '', instructions = '', inputs = [], results = {} } = workflow;
+  const { description = '', instructions = '', inputs = [], results = {}, mcpHooks = [] } = workflow;
   const ownTexts = [
     { title: 'Description', path: ['description'], text: description },
     { title: 'Instructions', path: ['instructions'], text: instructions },
@@ -84,7 +108,8 @@ export function outerTextsOf(workflow: Workflow): OuterText[] {
       return texts.map((text) => ({ ...text, nodeId: node.id, flowId }));
     });
   });
-  return [...ownTexts, ...stepTexts];
+  const hookTexts = mcpHooks.flatMap((hook, index) => textsInHook(hook, ['mcpHooks', String(index)]));
+  return [...ownTexts, ...stepTexts, ...hookTexts];
 }
 
 function withText<Value>(value: Value, [key, ...rest]: string[], text: string): Value {
@@ -207,11 +232,6 @@ export function replaceEverywhere(workflow: Workflow, search: Search, by: string
   for (const { flow, flowId } of allFlows(result)) {
     const nodes = mapKeeping(flow.nodes, inNode);
     result = editFlow(result, flowId, () => ({ nodes }));
-  }
-  // The rules in steps have had the same replacement as the labels that they name. The rules in hooks have not.
-  for (const [index, after] of result.nodes.entries()) {
-    const before = workflow.nodes[index];
-    if (before && before !== after) result = followLabelsInHooks(result, before, after);
   }
   return result;
 }

@@ -3,6 +3,7 @@ import type { Workflow } from '../../../workflow/document.ts';
 import {
   envNamesAt,
   matchesIn,
+  type OuterText,
   outerTextsOf,
   replaceEverywhere,
   replaceInOuterText,
@@ -14,7 +15,7 @@ import { allFlows } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
 import { titleOf } from '../../../workflow/node.ts';
 import { applyAndNotify, useDocument } from '../../store/document.ts';
-import { openDialog, revealNode } from '../../store/view.ts';
+import { openDialog, revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, TextInput } from '../../ui/Field.tsx';
 import { labelOf, subFlowName } from './fields.ts';
@@ -33,12 +34,18 @@ interface MatchingText {
   replace(workflow: Workflow, by: string): Workflow;
 }
 
+function showOuterText({ nodeId, flowId, hookId }: OuterText): void {
+  if (hookId !== undefined) showPanel('hooks');
+  else if (nodeId !== undefined) revealNode(nodeId, flowId);
+  else openDialog({ name: 'settings' });
+}
+
 function findAll(workflow: Workflow, search: Search): MatchingText[] {
-  const outerTexts = outerTextsOf(workflow).map(({ title, nodeId, flowId, ...field }) => ({
+  const outerTexts = outerTextsOf(workflow).map((field) => ({
     key: field.path.join(),
-    title,
+    title: field.title,
     text: field.text,
-    show: () => (nodeId === undefined ? openDialog({ name: 'settings' }) : revealNode(nodeId, flowId)),
+    show: () => showOuterText(field),
     ranges: matchesIn(field.text, search),
     replace: (now: Workflow, by: string) => replaceInOuterText(now, field, search, by),
   }));
