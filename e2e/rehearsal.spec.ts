@@ -176,6 +176,23 @@ test('coverage shows on the canvas, the rest is added, and the list follows the 
   await expect(panel(page).getByRole('img', { name: 'Fails' })).toHaveCount(0);
 });
 
+test('a scenario that fails covers nothing', async ({ page, project }) => {
+  const { scenarios } = await rehearse(
+    page,
+    project,
+    workflowOf('start>a a>end', [step('a', 'prompt', { prompt: 'Work.' })]),
+  );
+  await openScenarios(page);
+  await expect(panel(page)).toContainText('No scenarios yet');
+  const expecting = (status) => `scenarios:\n  - name: Plain\n    expect: { status: ${status} }\n`;
+  const coverage = panel(page).getByRole('region', { name: 'Coverage' });
+  project.write(scenarios, expecting('completed'));
+  await expect(coverage).toContainText('1 of 1');
+  project.write(scenarios, expecting('failed'));
+  await expect(coverage).toContainText('0 of 1');
+  await expect(coverage).toContainText('Scenarios that fail do not count.');
+});
+
 test('a command, a call and a hook run for real only when asked, and are saved masked', async ({ page, project }) => {
   // It becomes a token only when it is filled in, since a workflow may not hold one.
   const token = `ghp_{{steps.plan.word}}${'a1B2'.repeat(8)}`;

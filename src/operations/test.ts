@@ -8,7 +8,14 @@ import { loadWorkflowFile, readBytes } from '../project/read.ts';
 import { readScenarioFile } from '../project/scenarios.ts';
 import { readCalled } from '../project/workflows/called.ts';
 import { OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
-import { type Coverage, type CoverageItem, countCoverage, coverageOf, describeItem } from '../rehearsal/coverage.ts';
+import {
+  type Coverage,
+  type CoverageItem,
+  countCoverage,
+  coverageOf,
+  describeItem,
+  passedSimulations,
+} from '../rehearsal/coverage.ts';
 import { prepareWorkflow } from '../rehearsal/prepare.ts';
 import { readScenarios } from '../rehearsal/read-scenarios.ts';
 import { runScenario, type ScenarioResult } from '../rehearsal/run-scenario.ts';
@@ -104,7 +111,7 @@ export function testWorkflow(
   const scenarios = runs.map(({ scenario, result }, index) =>
     testedScenario(scenario, result, (keyPath) => lineOf(['scenarios', index, ...keyPath])),
   );
-  const simulations = runs.map(({ result }) => result.rehearsal.simulation);
+  const simulations = passedSimulations(runs.map(({ result }) => result));
   return { ...names, scenarios, coverage: coverageReport(coverageOf(prepared, simulations)) };
 }
 

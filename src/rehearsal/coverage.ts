@@ -5,6 +5,7 @@ import { DONE_PORT } from '../workflow/kinds/kind.ts';
 import { isStep } from '../workflow/node.ts';
 import { branchName } from './names.ts';
 import type { PreparedWorkflow } from './prepare.ts';
+import type { ScenarioResult } from './run-scenario.ts';
 import type { Simulation } from './simulation.ts';
 
 /** A step, branch or failure path of the main flow that a scenario can cover. */
@@ -112,6 +113,11 @@ export function coveredKeys(simulation: Simulation): string[] {
     if (skipped) keys.push(KEYS.skipped(nodeId));
   }
   return [...keys, ...finishedForEachIds(simulation).map(KEYS.finishedItems)];
+}
+
+/** Returns the runs that count for coverage. A scenario that fails does not show that the steps on its path work. */
+export function passedSimulations(results: ScenarioResult[]): Simulation[] {
+  return results.filter(({ passed }) => passed).map(({ rehearsal }) => rehearsal.simulation);
 }
 
 export function coverageOf(prepared: PreparedWorkflow, simulations: Iterable<Simulation>): Coverage {

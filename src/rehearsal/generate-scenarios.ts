@@ -2,7 +2,7 @@
 import { nameClaimer } from '../workflow/names.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';
-import { type CoverageItem, coverageOf, coveredKeys, describeItem } from './coverage.ts';
+import { type CoverageItem, coverageOf, coveredKeys, describeItem, passedSimulations } from './coverage.ts';
 import type { PreparedWorkflow } from './prepare.ts';
 import { rehearse } from './rehearse.ts';
 import { runScenario } from './run-scenario.ts';
@@ -85,7 +85,7 @@ function* coveringRoutes(start: RunPoint, isGoal: PointTest, wanted: Set<string>
 }
 
 export function generateScenarios(prepared: PreparedWorkflow, existing: Scenario[]): GeneratedScenarios {
-  const simulations = existing.map((scenario) => runScenario(prepared, scenario).rehearsal.simulation);
+  const simulations = passedSimulations(existing.map((scenario) => runScenario(prepared, scenario)));
   const uncovered = new Map(coverageOf(prepared, simulations).uncovered.map((item) => [item.key, item]));
   const wanted = new Set(uncovered.keys());
   const start = exploreRuns(prepared);

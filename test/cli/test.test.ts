@@ -31,6 +31,12 @@ it('runs every scenario with no trust, lists what none takes, and writes nothing
   expect(files()).toEqual(before);
 });
 
+it('counts nothing as covered by a scenario that fails', async () => {
+  const project = projectWith(FILE_TEXT.replace('"yes"', '"no"'));
+  const { stdout } = await project.run(['test', '--coverage']);
+  expect(stdout).toContain('Coverage: 0 of 5 steps, 0 of 3 branches, 0 of 1 failure paths');
+});
+
 it('exits 1 on a failure, with both paths, whichever file is named', async () => {
   const project = projectWith(FILE_TEXT.replace('"yes"', '"no"'));
   const { code, stdout } = await project.run(['test', WORKFLOW, SCENARIOS]);

@@ -30,6 +30,14 @@ it('adds only what is missing', () => {
   expect(rest(fixing(), [...had, ...scenarios]).count).toBe(0);
 });
 
+it('also covers what only a failing scenario takes', () => {
+  const prepared = prepareWorkflow(fixing());
+  const failing = readScenarios(FILE_TEXT.replace('"yes"', '"no"'));
+  const { scenarios } = generateScenarios(prepared, failing);
+  const steps = new Set(scenarios.flatMap((scenario) => scenario.expect.path));
+  expect(steps).toEqual(new Set(['plan', 'tests', 'fix', 'ship', 'explain']));
+});
+
 it.each([false, true])('covers rules, lists, failure paths and a loop at its limit (required: %s)', (required) => {
   const { count, unreachable } = rest(audit({ required }));
   expect(unreachable).toEqual([]);

@@ -20,7 +20,7 @@ export function register(program: Command): void {
     .command('test')
     .description('Run the scenarios of workflows, with no model, server or side effect')
     .argument('[files...]', `workflow or scenario files (default: all in ${TESTS_FOLDER}/)`)
-    .option('--coverage', 'also list the steps, branches and failure paths that no scenario takes')
+    .option('--coverage', 'also list the steps, branches and failure paths that no passing scenario takes')
     .option('--json', 'print [{file, name, passed, status, path, message?}] as JSON')
     .addHelpText('after', example('runsheet test', 'runsheet test .runsheet/workflows/bug-fix.json --coverage'))
     .action(test);

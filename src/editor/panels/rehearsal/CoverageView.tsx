@@ -6,6 +6,7 @@ import {
   countCoverage,
   coverageOf,
   describeItem,
+  passedSimulations,
 } from '../../../rehearsal/coverage.ts';
 import { withScenarios } from '../../../rehearsal/edit-scenarios.ts';
 import { generateScenarios } from '../../../rehearsal/generate-scenarios.ts';
@@ -40,9 +41,9 @@ function progressByStep({ items, uncovered }: Coverage): Map<string, StepProgres
   return steps;
 }
 
-/** Shows what no scenario covers, in a list and on the canvas. */
+/** Shows what no passing scenario covers, in a list and on the canvas. */
 export function CoverageView({ results: { prepared, all } }: { results: ScenarioResults }): ReactNode {
-  const simulations = useMemo(() => all.map(({ rehearsal }) => rehearsal.simulation), [all]);
+  const simulations = useMemo(() => passedSimulations(all), [all]);
   const coverage = useMemo(() => coverageOf(prepared, simulations), [prepared, simulations]);
   const { items, uncovered } = coverage;
 
@@ -91,8 +92,9 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
             </div>
           ))}
       </dl>
+      {simulations.length < all.length && <p className="note">Scenarios that fail do not count.</p>}
       {uncovered.length === 0 && <p>The scenarios cover every part of the workflow.</p>}
-      {showsUncovered && <ItemList title="No scenario takes" items={uncovered} />}
+      {showsUncovered && <ItemList title="No passing scenario takes" items={uncovered} />}
       {notFound.length > 0 && (
         <Callout tone="warning">
           <ItemList title="The search found no run that takes" items={notFound} />

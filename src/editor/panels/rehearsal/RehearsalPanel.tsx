@@ -102,7 +102,7 @@ export default function RehearsalPanel(): ReactNode {
           {!readError && !results && <Spinner label="Running the scenarios" />}
           {allResults.length > 0 && errorNotice}
           {results && <ScenarioList results={results} hasErrors={workflowError !== undefined} />}
-          {results && <CoverageView results={results} />}
+          {results && !workflowError && <CoverageView results={results} />}
         </>
       )}
     </Panel>
