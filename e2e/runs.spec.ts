@@ -194,6 +194,24 @@ test('steps that were reported together say so', async ({ page, project }) => {
   await expect(panel(page)).toContainText('May have begun');
 });
 
+test('a failed run offers Retry only while the workflow has the same steps', async ({ page, project }) => {
+  const gate = command('gate', { command: 'false', required: true });
+  const workflow = workflowOf('start>gate gate>end', [gate]);
+  await install(project, workflow, {});
+  await project.run(['run', FILE]);
+  await project.open(workflow);
+  await openPanel(page);
+  await button(panel(page), /Failed/).click();
+  await expect(button(panel(page), 'Retry')).toBeVisible();
+
+  project.write(FILE, workflowOf('start>gate gate>tell tell>end', [gate, command('tell', { command: 'true' })]));
+  await expect(panel(page)).toContainText('began when the workflow had other steps');
+  await expect(button(panel(page), 'Retry')).toHaveCount(0);
+  await expect(panel(page)).not.toContainText('--resume');
+  await button(panel(page), 'New run').click();
+  await expect(button(panel(page).getByRole('form', { name: 'Start a run' }), 'Run')).toBeVisible();
+});
+
 test('a failed run opens on its failure, is retried, and is later drawn on the workflow as it was', async ({
   page,
   project,

@@ -1,4 +1,5 @@
 // The runs that the editor has started. Each workflow file has one launch, which is kept until its next.
+
 import { canRetry } from '../engine/recovery.ts';
 import { digestOf } from '../project/digest.ts';
 import { currentFileOf } from '../project/workflows/moves.ts';
@@ -7,6 +8,8 @@ import { launchWithoutAgent } from '../runs/launch/own-launch.ts';
 import { writeTemporaryExport } from '../runs/launch/temporary-export.ts';
 import type { Launch, LaunchCheck, LaunchProblem, LaunchView, PromptAnswer } from '../runs/launch/types.ts';
 import { inputsOf } from '../runs/report-arguments.ts';
+import { resumeRefusal } from '../runs/resume.ts';
+import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { type CheckedRun, checkRun, launcherOf, planOf, type WorkflowInFile } from './run-checks.ts';
 import { launchAgent, missingInputs, type StartRequest, startWithoutAgent } from './start-run.ts';
@@ -51,6 +54,11 @@ export class Launches {
 
   async check(request: WorkflowInFile): Promise<LaunchCheck> {
     return shownCheck(await checkRun(this.#root, request, await launcherOf(), 'editor'));
+  }
+
+  /** Says why the run cannot be continued with this workflow. Returns undefined if it can. */
+  resumeRefusal(workflow: Workflow, runId: string): string | undefined {
+    return resumeRefusal(this.#root, planOf(this.#root, workflow), runId);
   }
 
   /** The run has started if the check that this returns has no blockers. */

@@ -23,6 +23,21 @@ function refusalOf(run: StoredRun, graph: string): string | undefined {
   if (!readValues(run)) return `has lost its inputs and results. ${startAgain}`;
 }
 
+/** The runs that were started under this command name. `run` is undefined for a damaged file. */
+function runsNamed(root: string, name: string): { path: string; run: StoredRun | undefined }[] {
+  return storedRuns(root)
+    .filter(({ path }) => basename(path).startsWith(`${name}.`))
+    .map(({ path }) => ({ path, run: readRun(path) }));
+}
+
+/** Says why `moveToNewSession` would refuse the run with this id. Returns undefined if it would not. */
+export function resumeRefusal(root: string, plan: RunPlan, id: string): string | undefined {
+  const run = runsNamed(root, plan.name).find((stored) => stored.run?.record.id === id)?.run;
+  if (!run) return `The run ${id} was not started as /${plan.name}. Start the workflow again.`;
+  const refusal = refusalOf(run, graphDigest(plan));
+  return refusal && `The run ${id} ${refusal}.`;
+}
+
 /**
  * Moves a run to a new session, whose first report continues it. With no `id`, it takes the latest run that can be
  * resumed.
@@ -33,9 +48,7 @@ export async function moveToNewSession(
   id?: string,
 ): Promise<{ id: string; session: string }> {
   const { name } = plan;
-  const runs = storedRuns(root)
-    .filter(({ path }) => basename(path).startsWith(`${name}.`))
-    .map(({ path }) => ({ path, run: readRun(path) }));
+  const runs = runsNamed(root, name);
   const hasStopped = (run: StoredRun): boolean => run.isMoved || (canResume(run) && !isLive(recordForDisplay(run)));
   const { path } = runs.find(({ run }) => run && (id ? run.record.id === id : hasStopped(run))) ?? {};
   const missing = new UserError(

@@ -67,6 +67,7 @@ export const localRoutes = {
   runSummary: json('GET runs/summary'),
   launches: {
     check: json('POST launches/check'),
+    checkResume: json('POST launches/check-resume'),
     start: json('POST launches/start'),
     read: json('GET launches'),
     answer: json('POST launches/answer'),

@@ -14,6 +14,9 @@ const answer = Type.Union([
 export function launchRoutes(launches: Launches) {
   return {
     'POST launches/check': withBody({ workflow, file }, (request) => launches.check(request)),
+    'POST launches/check-resume': withBody({ workflow, run: Type.String() }, ({ workflow, run }) => ({
+      refusal: launches.resumeRefusal(workflow, run),
+    })),
     /** With `resume`, this retries or resumes that run. */
     'POST launches/start': withBody(
       { workflow, file, inputs: Type.Record(Type.String(), Type.String()), resume: Type.Optional(Type.String()) },

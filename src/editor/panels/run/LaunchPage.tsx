@@ -15,7 +15,8 @@ import { Conversation } from './Conversation.tsx';
 import { resumeLabel, statusOf } from './launch-status.ts';
 import { PromptCard } from './PromptCard.tsx';
 import styles from './Run.module.css';
-import { isBusy, useLaunch } from './store.ts';
+import { isBusy, showStartForm, useLaunch } from './store.ts';
+import { useResumeCheck } from './use-resume-check.ts';
 
 /** One press of Run: its status, what has been said and done, and what the agent needs from the user. */
 export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
@@ -73,7 +74,8 @@ function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): R
   const { label, tone } = statusOf(launch, run);
   const canStart = !isBusy(launch);
   const canResume = useRuns((state) => state.canResume && state.shown?.id === run?.id);
-  const resume = canStart && canResume && resumeLabel(run);
+  const { mayTry } = useResumeCheck(canStart && canResume ? run?.id : undefined);
+  const resume = mayTry && resumeLabel(run);
   return (
     <div className={styles.status}>
       <span className={styles.summary}>
@@ -92,7 +94,7 @@ function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): R
         </Button>
       )}
       {canStart && (
-        <Button size="small" icon={Play} onClick={() => useLaunch.setState({ form: {}, check: undefined })}>
+        <Button size="small" icon={Play} onClick={showStartForm}>
           New run
         </Button>
       )}

@@ -13,6 +13,7 @@ import { Checks } from './Checks.tsx';
 import { resumeLabel } from './launch-status.ts';
 import styles from './Run.module.css';
 import { useLaunch } from './store.ts';
+import { useResumeCheck } from './use-resume-check.ts';
 
 function isMissing(input: WorkflowInput, text = ''): boolean {
   return input.required === true && defaultOf(input) === undefined && text.trim() === '';
@@ -21,7 +22,9 @@ function isMissing(input: WorkflowInput, text = ''): boolean {
 /** Takes the inputs of a new run, and says what keeps a run from starting or resuming. */
 export function StartForm(): ReactNode {
   const { form, check, launch, inputs: typed, isStarting } = useLaunch();
-  const resume = form?.resume;
+  // An edit that removes a blocker may also change the steps. The form then offers a new run.
+  const { refusal } = useResumeCheck(form?.resume);
+  const resume = refusal ? undefined : form?.resume;
   const resumedRun = useRuns(({ runs }) => runs?.find(({ id }) => id === resume));
   const declaredInputs = useDocument(({ workflow }) => workflow.inputs);
   const [wasSubmitted, setSubmitted] = useState(false);
@@ -38,6 +41,7 @@ export function StartForm(): ReactNode {
   return (
     <>
       <form className={styles.form} aria-label="Start a run" onSubmit={submit} onKeyDown={submitOnEnter}>
+        {refusal && <p className="note">{refusal}</p>}
         <p>Runs the workflow as it is now, for real, in this project. Your exports stay as they are.</p>
         {inputs.map((input, index) => (
           <InputField key={index} input={input} showsError={wasSubmitted} />

@@ -35,6 +35,8 @@ export const useLaunch = create<LaunchState>(() => INITIAL_STATE);
 
 export const showRunTab = (tab: RunTab): void => useLaunch.setState({ tab });
 
+export const showStartForm = (): void => useLaunch.setState({ tab: 'run', form: {}, check: undefined });
+
 export const isBusy = (launch: LaunchView | undefined): boolean =>
   launch?.phase === 'working' || launch?.phase === 'asking';
 

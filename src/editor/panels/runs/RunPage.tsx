@@ -1,4 +1,4 @@
-import { ArrowLeft, Copy, RotateCw, Save } from 'lucide-react';
+import { ArrowLeft, Copy, Play, RotateCw, Save } from 'lucide-react';
 import { Fragment, type ReactNode, type UIEvent, useEffect, useRef, useState } from 'react';
 import { shellWord } from '../../../export/markdown/escape.ts';
 import type { RunRecord, RunUsage } from '../../../server/contract.ts';
@@ -14,6 +14,8 @@ import { Badge, Callout } from '../../ui/Feedback.tsx';
 import { copyText } from '../../ui/transfer.ts';
 import { resumeRun } from '../run/actions.ts';
 import { resumeLabel } from '../run/launch-status.ts';
+import { isBusy, showStartForm, useLaunch } from '../run/store.ts';
+import { useResumeCheck } from '../run/use-resume-check.ts';
 import { useRevisionOnCanvas } from './drawing.ts';
 import { failurePlacesOf } from './overlay-of.ts';
 import styles from './Runs.module.css';
@@ -112,12 +114,32 @@ function RunFacts({ run, usage }: { run: RunRecord; usage?: RunUsage }): ReactNo
   );
 }
 
+/** Offers to continue the run, or to start a new one if that is no longer possible. */
 function Resume({ run }: { run: RunRecord }): ReactNode {
   const command = useDocument(({ path }) => `runsheet run ${shellWord(path)}`);
   const option = `--resume ${shellWord(run.id)}`;
+  const { mayTry, refusal } = useResumeCheck(run.id);
+  const isAnotherRunning = useLaunch(({ launch }) => isBusy(launch));
+  if (refusal) {
+    return (
+      <div className={styles.bar}>
+        <p className={styles.note}>{refusal}</p>
+        <Button size="small" icon={Play} disabled={isAnotherRunning} onClick={showStartForm}>
+          New run
+        </Button>
+      </div>
+    );
+  }
+  if (!mayTry) return null;
   return (
     <div className={styles.bar}>
-      <Button variant="primary" size="small" icon={RotateCw} onClick={() => resumeRun(run.id)}>
+      <Button
+        variant="primary"
+        size="small"
+        icon={RotateCw}
+        disabled={isAnotherRunning}
+        onClick={() => resumeRun(run.id)}
+      >
         {resumeLabel(run)}
       </Button>
       <code className={styles.command}>
