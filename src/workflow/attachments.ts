@@ -1,12 +1,11 @@
 import type { Attachment } from './document.ts';
 
 /** Normalises a typed path: forward slashes, and no `./`. */
-const tidy = (path: string): string =>
-  path
-    .trim()
-    .split(/[\\/]/)
-    .filter((part, index) => part !== '.' && (part !== '' || index === 0))
-    .join('/');
+function tidy(path: string): string {
+  const parts = path.trim().split(/[\\/]/);
+  // An empty first part is kept, so that an absolute path stays absolute.
+  return parts.filter((part, index) => part !== '.' && (part !== '' || index === 0)).join('/');
+}
 
 /** Where the file is, from the project's root. */
 export const sourceOf = ({ path }: Attachment): string => tidy(path);

@@ -5,7 +5,7 @@ import { intentOf, type McpAction, McpActionSchema, mapActionText } from './mcp/
 import { commandOf, isStart, isSuccessEnd, type WorkflowNode } from './node.ts';
 import { mapRuleText, RuleSchema } from './rules.ts';
 import { Choice, OptionalText, OptionalTextList } from './schema-parts.ts';
-import type { MapText } from './values.ts';
+import { type MapText, textsVisitedBy } from './values.ts';
 
 export const HOOK_EVENTS = [
   'workflowStart',
@@ -59,15 +59,11 @@ export const isToolEvent = (event: HookEvent): boolean => event === 'beforeTool'
 
 /** What a hook on this event may use, besides `inputs.*` and `steps.*`. `tool.input` also covers its fields. */
 export function contextVariables(event: HookEvent): string[] {
-  return [
-    'workflow.name',
-    ...(isStepEvent(event) ? ['step.name'] : []),
-    ...(isToolEvent(event) ? ['tool.name', 'tool.input'] : []),
-    ...(event === 'afterTool' ? ['tool.output'] : []),
-    'git.branch',
-    'git.user',
-    'timestamp',
-  ];
+  const names = ['workflow.name'];
+  if (isStepEvent(event)) names.push('step.name');
+  if (isToolEvent(event)) names.push('tool.name', 'tool.input');
+  if (event === 'afterTool') names.push('tool.output');
+  return [...names, 'git.branch', 'git.user', 'timestamp'];
 }
 
 /** Whether a free variable has a value in a hook. `result` has one only in `expect`. */
@@ -104,14 +100,13 @@ export const isTracked = (workflow: { tracking?: boolean; mcpHooks?: McpHook[]; 
   requiredCommands(workflow).length > 0 ||
   directSteps(workflow).length > 0;
 
-/** The steps of a flow whose command must pass. */
-const requiredCommands = (flow: { nodes: WorkflowNode[] }): WorkflowNode[] =>
-  flow.nodes.filter(
-    (node) =>
-      commandOf(node)?.required &&
-      !node.disabled &&
-      !flow.nodes.some(({ id, disabled }) => disabled && id === node.parentId),
-  );
+/** The enabled steps of a flow whose command must pass. */
+function requiredCommands({ nodes }: { nodes: WorkflowNode[] }): WorkflowNode[] {
+  const isInDisabledGroup = ({ parentId }: WorkflowNode): boolean =>
+    nodes.some(({ id, disabled }) => disabled && id === parentId);
+  const required = nodes.filter((node) => commandOf(node)?.required);
+  return required.filter((node) => !node.disabled && !isInDisabledGroup(node));
+}
 
 /**
  * Runsheet makes a detailed hook's call itself. The agent makes any other hook's call, with its own permissions.
@@ -134,6 +129,7 @@ export function callOf(action: McpAction): HookCall {
     : { ...call, intent: intentOf(action) ?? '' };
 }
 
+/** Applies `change` to the texts that may contain variables. With `includesUnused`, also to those of other modes. */
 export function mapHookText(hook: McpHook, change: MapText, includesUnused = false): McpHook {
   const action = mapActionText(hook.action, change, includesUnused);
   const expect = hook.expect && mapRuleText(hook.expect, change);
@@ -142,14 +138,7 @@ export function mapHookText(hook: McpHook, change: MapText, includesUnused = fal
 }
 
 /** Every text of the hook that may contain variables. */
-export function textsOfHook(hook: McpHook): string[] {
-  const texts: string[] = [];
-  mapHookText(hook, (text) => {
-    texts.push(text);
-    return text;
-  });
-  return texts;
-}
+export const textsOfHook = (hook: McpHook): string[] => textsVisitedBy((visit) => mapHookText(hook, visit));
 
 /** Removes the `mcp__SERVER__` prefix from Claude Code's name for a tool. */
 export const withoutServer = (tool: string): string => tool.replace(/^mcp__.+?__/, '');

@@ -53,10 +53,14 @@ export interface VariableRename {
 function renamesInList(before: Named[] = [], after: Named[] = [], nodeId?: string): VariableRename[] {
   if (before === after) return [];
   const newItems = groupBy(after, identityOf);
-  return before.flatMap((item) => {
-    const [match, rival] = newItems.get(identityOf(item)) ?? [];
-    return match && !rival && match.name !== item.name ? [{ nodeId, from: item.name, to: match.name }] : [];
-  });
+  const renames: VariableRename[] = [];
+  for (const item of before) {
+    const [match, secondMatch] = newItems.get(identityOf(item)) ?? [];
+    // If two items have one identity, it is not known which of them the old one became.
+    if (!match || secondMatch) continue;
+    if (match.name !== item.name) renames.push({ nodeId, from: item.name, to: match.name });
+  }
+  return renames;
 }
 
 /** Lists the renames that edits made between two versions. It finds none in versions that were both read from JSON. */

@@ -1,9 +1,9 @@
 import { onNode } from './checks/context.ts';
-import type { Workflow } from './document.ts';
+import type { FlowId, Workflow } from './document.ts';
 import { allFlows, isDisabled } from './flows.ts';
 import type { LibraryReference } from './kinds/kind.ts';
 import { closestName } from './names.ts';
-import { libraryReferenceOf } from './node.ts';
+import { libraryReferenceOf, type WorkflowNode } from './node.ts';
 import { type Finding, finding, type Problem } from './problem.ts';
 
 export interface LibraryItem {
@@ -40,13 +40,23 @@ const BUNDLED_SKILLS =
     ' ',
   );
 
-const stepsUsingLibrary = (workflow: Workflow) =>
-  allFlows(workflow).flatMap(({ flowId, flow }) =>
-    flow.nodes.flatMap((node) => {
+interface LibraryUse {
+  flowId: FlowId;
+  node: WorkflowNode;
+  reference: LibraryReference;
+}
+
+/** The enabled steps that name a skill or an agent. */
+function stepsUsingLibrary(workflow: Workflow): LibraryUse[] {
+  const uses: LibraryUse[] = [];
+  for (const { flowId, flow } of allFlows(workflow)) {
+    for (const node of flow.nodes) {
       const reference = libraryReferenceOf(node);
-      return reference?.name.trim() && !isDisabled(flow, node) ? [{ flowId, node, reference }] : [];
-    }),
-  );
+      if (reference?.name.trim() && !isDisabled(flow, node)) uses.push({ flowId, node, reference });
+    }
+  }
+  return uses;
+}
 
 export const usesLibrary = (workflow: Workflow): boolean => stepsUsingLibrary(workflow).length > 0;
 
@@ -57,10 +67,13 @@ export const isLibraryProblem = ({ code }: Finding): boolean =>
 export function libraryProblems(workflow: Workflow, library: Library): Problem[] {
   return stepsUsingLibrary(workflow).flatMap(({ flowId, node, reference }) => {
     const found = findingOf(reference, library);
-    return found ? [{ ...onNode(node, found), ...(flowId !== undefined && { flowId }) }] : [];
+    if (!found) return [];
+    const problem = onNode(node, found);
+    return flowId === undefined ? problem : { ...problem, flowId };
   });
 }
 
+/** Says why Claude Code would not run the skill or agent. Returns undefined if it would. */
 function findingOf({ kind, name, path }: LibraryReference, library: Library): Finding | undefined {
   const offered = library[`${kind}s`];
   const refused = library.refused[`${kind}s`];

@@ -1,7 +1,7 @@
 // Format 1.4.0 gives a meaning to names and to text that a 1.3.0 file was free to use for something else.
-import { type Fields, recordsOf, reserveNames, type SetAside } from './migration-parts.ts';
+import { type Fields, keepAsUnknownKind, recordsOf, reserveNames, type SetAside } from './migration-parts.ts';
 import { isRecord, listOf, type MapText, mapStrings, recordOf } from './values.ts';
-import { asLiteral, findVariables, wholeVariable } from './variables.ts';
+import { asLiteral, findVariables, type Variable, wholeVariable } from './variables.ts';
 
 const ACTION_TEXTS = [
   'parameterValues',
@@ -33,9 +33,13 @@ const TEXTS = new Map<unknown, string[]>([
 /** Reading `${{github.sha}}` as a variable was a bug, so these are not kept as variables. */
 const CI_CONTEXT = /^(?:github|env|vars|secrets|matrix|needs|jobs?|runner|strategy)\./;
 
+/** The place after the opening braces of `${{inputs.name?}}`. */
+const OPTIONAL_AFTER_DOLLAR = /(?<=\$\{\{)(?=(?:inputs|steps)\.[^{}]*\? *\}\})/g;
+
 /** Nearly every text has none of these, and need not be parsed. */
 const MAY_CHANGE = /\$\{\{|\{\{(?: *files\.|[^{}]*:)/;
 
+/** Changes the texts at a path, in place. The path goes through every item of a list on its way. */
 function rewrite(owner: unknown, [key = '', ...rest]: string[], change: MapText): void {
   for (const record of recordsOf(owner)) {
     if (rest.length > 0) rewrite(record[key], rest, change);
@@ -43,44 +47,46 @@ function rewrite(owner: unknown, [key = '', ...rest]: string[], change: MapText)
   }
 }
 
+/** Escapes text that was plain in 1.3.0, and would be read as a variable or an escape in 1.4.0. */
+function escapeNewSyntax(text: string): string {
+  const escapeIfTyped = (braces: string): string => (wholeVariable(braces)?.type ? asLiteral(braces) : braces);
+  return text
+    .replaceAll('{{literal:', '{{literal:literal:')
+    .replace(/\{\{[^{}]*\}\}/g, escapeIfTyped)
+    .replace(OPTIONAL_AFTER_DOLLAR, 'literal:');
+}
+
+/** Whether the variable was free in 1.3.0, and would now read as an attached file or as plain text. */
+function mustStayFree({ scope, path, afterDollar }: Variable): boolean {
+  if (scope === 'files') return true;
+  return scope === 'free' && afterDollar && !CI_CONTEXT.test(path);
+}
+
+function migrateNode(node: Fields, migrateText: MapText, setAside: SetAside): void {
+  const { type, data } = node;
+  reserveNames(node, ['outputs', 'onFailure'], setAside);
+  if (type === 'mcp') reserveNames(data, ['staleTools'], setAside);
+  if (TEXTS.get(type) === DECISION_TEXTS) reserveNames(recordOf(data).branches, ['rule'], setAside);
+  for (const path of TEXTS.get(type) ?? []) rewrite(data, path.split('.'), migrateText);
+  if (type === 'shell' || type === 'forEach') keepAsUnknownKind(node, setAside);
+}
+
 export function to140(document: Fields, setAside: SetAside): void {
-  const reserve = (owners: unknown, ...names: string[]): void => reserveNames(owners, names, setAside);
-  const free = new Set<string>();
-  // This escapes text that was plain in 1.3.0 and would be read as a variable or an escape in 1.4.0.
-  const keepText: MapText = (text) =>
-    text
-      .replaceAll('{{literal:', '{{literal:literal:')
-      .replace(/\{\{[^{}]*\}\}/g, (braces) => (wholeVariable(braces)?.type ? asLiteral(braces) : braces))
-      .replace(/(?<=\$\{\{)(?=(?:inputs|steps)\.[^{}]*\? *\}\})/g, 'literal:');
-  const keepStepText: MapText = (text) => {
+  const freeVariables = new Set<string>();
+  function migrateStepText(text: string): string {
     if (!MAY_CHANGE.test(text)) return text;
-    for (const { scope, path, afterDollar } of findVariables(text)) {
-      if (scope === 'files' || (scope === 'free' && afterDollar && !CI_CONTEXT.test(path))) free.add(path);
-    }
-    return keepText(text);
-  };
-
-  function migrateNode(node: Fields): void {
-    const { type, data } = node;
-    reserve(node, 'outputs', 'onFailure');
-    if (type === 'mcp') reserve(data, 'staleTools');
-    if (TEXTS.get(type) === DECISION_TEXTS) reserve(recordOf(data).branches, 'rule');
-    for (const path of TEXTS.get(type) ?? []) rewrite(data, path.split('.'), keepStepText);
-    if (type === 'shell' || type === 'forEach') {
-      // In 1.3.0 this was another tool's kind, so it must not start to run commands now.
-      setAside(node, 'type');
-      node.type = `other-${type}`;
-    }
+    for (const { path } of findVariables(text).filter(mustStayFree)) freeVariables.add(path);
+    return escapeNewSyntax(text);
   }
 
-  reserve(document, 'instructions', 'attachments', 'freeVariables');
-  reserve(document.slashCommandOptions, 'frontmatter', 'keepSubstitutions');
-  reserve(document.mcpHooks, 'expect');
-  for (const { action } of recordsOf(document.mcpHooks)) reserve(action, 'staleTools');
-  for (const path of ACTION_TEXTS) rewrite(document.mcpHooks, ['action', ...path.split('.')], keepText);
+  reserveNames(document, ['instructions', 'attachments', 'freeVariables'], setAside);
+  reserveNames(document.slashCommandOptions, ['frontmatter', 'keepSubstitutions'], setAside);
+  reserveNames(document.mcpHooks, ['expect'], setAside);
+  for (const { action } of recordsOf(document.mcpHooks)) reserveNames(action, ['staleTools'], setAside);
+  for (const path of ACTION_TEXTS) rewrite(document.mcpHooks, ['action', ...path.split('.')], escapeNewSyntax);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
-    reserve(flow.connections ?? flow.edges, 'whenExhausted');
-    for (const node of listOf(flow.nodes).filter(isRecord)) migrateNode(node);
+    reserveNames(flow.connections ?? flow.edges, ['whenExhausted'], setAside);
+    for (const node of listOf(flow.nodes).filter(isRecord)) migrateNode(node, migrateStepText, setAside);
   }
-  if (free.size > 0) document.freeVariables = [...free];
+  if (freeVariables.size > 0) document.freeVariables = [...freeVariables];
 }

@@ -1,6 +1,6 @@
 // Format 1.5.0 gives a meaning to names that an older file was free to use for something else.
 import { isPlainlyACheck } from './command-text.ts';
-import { type Fields, recordsOf, reserveNames, type SetAside } from './migration-parts.ts';
+import { type Fields, keepAsUnknownKind, recordsOf, reserveNames, type SetAside } from './migration-parts.ts';
 
 /** The new fields of a step's `data`, by kind. */
 const NEW_DATA_FIELDS = new Map<unknown, string[]>([
@@ -20,22 +20,19 @@ export function to150(document: Fields, setAside: SetAside): void {
   for (const hook of recordsOf(document.mcpHooks)) reserveNames(hook.expect, RULE_LISTS, setAside);
   reserveNames(document.attachments, ['inPluginRoot'], setAside);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
-    for (const node of recordsOf(flow.nodes)) {
-      reserveNames(node, ['onlyIf', 'verbatim', 'refersTo'], setAside);
-      reserveNames(node.outputs, ['path', 'itemFields'], setAside);
-      reserveNames(node.data, NEW_DATA_FIELDS.get(node.type) ?? [], setAside);
-      if (node.type === 'subAgent' || node.type === 'subAgentFlow') recordsOf(node.data).forEach(keepAllTools);
-      if (node.type === 'ifElse' || node.type === 'switch') reserveNames(branchRulesOf(node), RULE_LISTS, setAside);
-      if (node.type === 'shell') recordsOf(node.data).forEach(askAboutRecheck);
-      if (node.type === 'workflow') keepAsUnknownKind(node, setAside);
-    }
+    for (const node of recordsOf(flow.nodes)) migrateNode(node, setAside);
   }
 }
 
-/** In an older file this was another tool's kind, so it must not start to run a workflow now. */
-function keepAsUnknownKind(node: Fields, setAside: SetAside): void {
-  setAside(node, 'type');
-  node.type = 'other-workflow';
+function migrateNode(node: Fields, setAside: SetAside): void {
+  const { type, data } = node;
+  reserveNames(node, ['onlyIf', 'verbatim', 'refersTo'], setAside);
+  reserveNames(node.outputs, ['path', 'itemFields'], setAside);
+  reserveNames(data, NEW_DATA_FIELDS.get(type) ?? [], setAside);
+  if (type === 'subAgent' || type === 'subAgentFlow') recordsOf(data).forEach(keepAllTools);
+  if (type === 'ifElse' || type === 'switch') reserveNames(branchRulesOf(node), RULE_LISTS, setAside);
+  if (type === 'shell') recordsOf(data).forEach(askAboutRecheck);
+  if (type === 'workflow') keepAsUnknownKind(node, setAside);
 }
 
 /** A required command now runs again when files change. Only its author knows whether an older one is safe to repeat. */

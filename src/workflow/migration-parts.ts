@@ -21,3 +21,10 @@ export function reserveNames(owners: unknown, names: string[], setAside: SetAsid
     }
   }
 }
+
+/** For a kind that a new format now uses. In an older file it was another tool's, so it must not start to run now. */
+export function keepAsUnknownKind(node: Fields, setAside: SetAside): void {
+  const { type } = node;
+  setAside(node, 'type');
+  node.type = `other-${type}`;
+}

@@ -22,8 +22,12 @@ export interface Migration {
  * It avoids `localeCompare`, whose first call takes a third as long as starting Node.
  */
 export function compareVersions(a: string, b: string): number {
-  const others = b.split('.');
-  return a.split('.').reduce((order, part, index) => order || Number(part) - Number(others[index] ?? 0), 0);
+  const partsOfB = b.split('.');
+  for (const [index, part] of a.split('.').entries()) {
+    const difference = Number(part) - Number(partsOfB[index] ?? 0);
+    if (difference) return difference;
+  }
+  return 0;
 }
 
 /** Throws unless the migrations lead, one after the other, from the first format to `current`. */

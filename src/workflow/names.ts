@@ -6,6 +6,7 @@ export const isValidName = (name: string): boolean => NAME.test(name);
 /** The name or id of something in a called workflow. A user's own names have no slash, so the two never conflict. */
 export const inCall = (call: string, inner: string): string => `${call}/${inner}`;
 
+/** Makes a valid name from any text. `fallback` is used if none of its characters is allowed. */
 export function toName(text: string, fallback: string): string {
   if (isValidName(text)) return text;
   return text.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, '-').replace(/^-|-$/g, '') || fallback;
@@ -40,21 +41,27 @@ export function closestName(typed: string, candidates: Iterable<string>): string
   for (const candidate of candidates) {
     if (Math.abs(candidate.length - typed.length) >= bestDistance) continue;
     const distance = editDistance(typed.toLowerCase(), candidate.toLowerCase());
-    if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
+    if (distance < bestDistance) {
+      best = candidate;
+      bestDistance = distance;
+    }
   }
   return best;
 }
 
+/** The Levenshtein distance: how many characters must be added, removed or replaced to turn `a` into `b`. */
 function editDistance(a: string, b: string): number {
-  const row = Array.from({ length: b.length + 1 }, (_, index) => index);
-  for (let i = 1; i <= a.length; i++) {
-    let diagonal = i - 1;
-    row[0] = i;
-    for (let j = 1; j <= b.length; j++) {
-      const above = row[j] ?? 0;
-      row[j] = Math.min(above + 1, (row[j - 1] ?? 0) + 1, diagonal + Number(a[i - 1] !== b[j - 1]));
-      diagonal = above;
+  // Item `j` of a row is the distance from the part of `a` that has been read to the first `j` characters of `b`.
+  let previousRow = Array.from({ length: b.length + 1 }, (_, index) => index);
+  for (let i = 0; i < a.length; i++) {
+    const row = [i + 1];
+    for (let j = 0; j < b.length; j++) {
+      const byRemoving = (previousRow[j + 1] ?? 0) + 1;
+      const byAdding = (row[j] ?? 0) + 1;
+      const byReplacing = (previousRow[j] ?? 0) + (a[i] === b[j] ? 0 : 1);
+      row.push(Math.min(byRemoving, byAdding, byReplacing));
     }
+    previousRow = row;
   }
-  return row[b.length] ?? 0;
+  return previousRow[b.length] ?? 0;
 }

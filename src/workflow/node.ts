@@ -18,7 +18,7 @@ import { VerbatimSchema } from './opened.ts';
 import { finding } from './problem.ts';
 import { type Output, OutputSchema, type ResultField } from './results.ts';
 import { JsonObject, OptionalFlag, OptionalText } from './schema-parts.ts';
-import type { MapText } from './values.ts';
+import { type MapText, textsVisitedBy } from './values.ts';
 
 const envelope = {
   id: Type.String(),
@@ -114,7 +114,7 @@ export const resolvedCallOf = (node: WorkflowNode): ResolvedCall | undefined =>
 /** Whether `outputs` has any effect on the node. */
 export const takesOutputs = (node: WorkflowNode): boolean => doesWork(node) && !isWorkflowCall(node);
 export const onlyIfOf = (node: WorkflowNode): OnlyIf | undefined => (doesWork(node) ? node.onlyIf : undefined);
-export const outputsOf = (node: WorkflowNode): Output[] => (takesOutputs(node) && node.outputs) || [];
+export const outputsOf = (node: WorkflowNode): Output[] => (takesOutputs(node) ? (node.outputs ?? []) : []);
 export const resultFieldsOf = (node: WorkflowNode): ResultField[] => [
   ...outputsOf(node),
   ...(resolvedCallOf(node)?.fields ?? []),
@@ -133,10 +133,14 @@ export type ActionNode = Extract<KnownNode, { data: McpAction }>;
 export const holdsAction = (node: WorkflowNode | undefined): node is ActionNode =>
   node !== undefined && actionOf(node) === node.data;
 
+/** The ports by which a run can leave the node: those of its kind, and the one that `onFailure` adds. */
 export function portsOf(node: WorkflowNode): Port[] {
   const { ports, role } = kindOf(node);
-  const own = ports?.(node.data) ?? (role === 'start' || role === 'step' ? ONE_OUTPUT : []);
-  if (!node.onFailure || !canFail(node) || own.some(isFailure)) return own;
+  const defaultPorts = role === 'start' || role === 'step' ? ONE_OUTPUT : [];
+  const own = ports?.(node.data) ?? defaultPorts;
+  const addsFailurePort = node.onFailure && canFail(node) && !own.some(isFailure);
+  if (!addsFailurePort) return own;
+  // Beside "Failed", a port that had no label needs one.
   return [...own.map((port) => ({ label: 'Done', ...port })), FAILURE];
 }
 
@@ -157,22 +161,18 @@ export function titleOf(node: WorkflowNode): string {
   return (typeof label === 'string' && label.trim()) || node.name;
 }
 
+/** Applies `change` to the texts that may contain variables. With `includesUnused`, also to those that are only stored. */
 export function mapNodeText<Node extends WorkflowNode>(node: Node, change: MapText, includesUnused = false): Node {
   const data = kindOf(node).mapText?.(node.data, change, includesUnused) ?? node.data;
   const withData = data === node.data ? node : { ...node, data };
-  const onlyIf = node.onlyIf && (doesWork(node) || includesUnused) ? mapOnlyIfText(node.onlyIf, change) : node.onlyIf;
-  return onlyIf === node.onlyIf ? withData : { ...withData, onlyIf };
+  const usedOnlyIf = includesUnused ? node.onlyIf : onlyIfOf(node);
+  if (!usedOnlyIf) return withData;
+  const onlyIf = mapOnlyIfText(usedOnlyIf, change);
+  return onlyIf === usedOnlyIf ? withData : { ...withData, onlyIf };
 }
 
 /** Every text of the step that may contain variables. */
-export function textsOf(node: WorkflowNode): string[] {
-  const texts: string[] = [];
-  mapNodeText(node, (text) => {
-    texts.push(text);
-    return text;
-  });
-  return texts;
-}
+export const textsOf = (node: WorkflowNode): string[] => textsVisitedBy((visit) => mapNodeText(node, visit));
 
 /** The texts of the step's own work, without those of its `onlyIf`. */
 export const textsOfWork = (node: WorkflowNode): string[] => textsOf({ ...node, onlyIf: undefined });

@@ -7,17 +7,22 @@ const MAY_ROUND = /\d[\d.]{15}|\de[-+]?\d{3}/i;
 const SAFE_DIGITS = 14;
 const MAX_FRACTION_DIGITS = 17;
 
-const digitsOf = (numeral: string): string => /[1-9](?:\d*[1-9])?/.exec(numeral.replace(/e.*|\./gi, ''))?.[0] ?? '';
+/** A numeral's digits without its point, its exponent, and the zeros at both ends. */
+function significantDigitsOf(numeral: string): string {
+  const digits = numeral.replace(/e.*|\./gi, '');
+  return /[1-9](?:\d*[1-9])?/.exec(digits)?.[0] ?? '';
+}
 
 /** Parses a number. Returns undefined if `text` is not one, or if JavaScript would round it. */
 export function exactNumber(text: string): number | undefined {
   const number = Number(text);
   if (!NUMERAL.test(text) || !Number.isFinite(number)) return undefined;
-  const digits = digitsOf(text);
+  const digits = significantDigitsOf(text);
+  if (significantDigitsOf(String(number)) === digits) return number;
   // C prints 0.1 as 0.10000000000000001, and means the same.
   const isFraction = !Number.isInteger(number) && digits.length <= MAX_FRACTION_DIGITS;
-  const spellings = [String(number), ...(isFraction ? [number.toPrecision(digits.length)] : [])];
-  return spellings.some((spelling) => digitsOf(spelling) === digits) ? number : undefined;
+  const isLongerSpelling = isFraction && significantDigitsOf(number.toPrecision(digits.length)) === digits;
+  return isLongerSpelling ? number : undefined;
 }
 
 export const wouldRound = (text: string): boolean => NUMERAL.test(text) && exactNumber(text) === undefined;
@@ -30,16 +35,17 @@ export function roundedIn(value: unknown): number | undefined {
   if (typeof value === 'object' && value !== null) return Object.values(value).map(roundedIn).find(Boolean);
   const isUnsafe = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
   if (!isUnsafe) return undefined;
-  const hasLostDigits = !Number.isFinite(value) || digitsOf(String(value)).length > SAFE_DIGITS;
+  const hasLostDigits = !Number.isFinite(value) || significantDigitsOf(String(value)).length > SAFE_DIGITS;
   return hasLostDigits ? value : undefined;
 }
 
+/** Replaces each number in JSON text that parsing would round. Digits inside a string are left alone. */
 function replaceRounding(json: string, replace: (numeral: string) => string): string {
   if (!MAY_ROUND.test(json)) return json;
-  let isInText = false;
+  let isInString = false;
   return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') isInText = !isInText;
-    return !isInText && wouldRound(token) ? replace(token) : token;
+    if (token === '"') isInString = !isInString;
+    return !isInString && wouldRound(token) ? replace(token) : token;
   });
 }
 

@@ -11,16 +11,18 @@ type PromptNode = NodeOf<'prompt'>;
 /** A heading on the first line, and the blank lines after it. */
 const HEADING = /^( {0,3}#{1,6}[ \t]+)(\S(?:[^\r\n]{0,200}\S)?)([^\S\r\n]*[\r\n](?:\s*[\r\n])?)/;
 
+const VARIABLE_START = /(?<!\$)\{\{(?= {0,4}(?:inputs|steps)\.)/g;
+
 /** The author's braces are text. Only the variables that the `earlier` text of the field used stay variables. */
 export function withLiteralBraces(text: string, earlier = ''): string {
-  const kept = new Set(findVariables(earlier).map(({ raw }) => raw));
-  const marked = replaceVariables(text.replaceAll('{{literal:', asLiteral), ({ raw }) =>
-    kept.has(raw) ? raw : asLiteral(raw),
-  );
+  const keptVariables = new Set(findVariables(earlier).map(({ raw }) => raw));
+  const withEscapesEscaped = text.replaceAll('{{literal:', asLiteral);
+  const escaped = replaceVariables(withEscapesEscaped, ({ raw }) => (keptVariables.has(raw) ? raw : asLiteral(raw)));
   // What only begins like a variable would be reported as a mistyped one.
-  return marked.replace(/(?<!\$)\{\{(?= {0,4}(?:inputs|steps)\.)/g, (braces, offset: number) =>
-    [...kept].some((raw) => marked.startsWith(raw, offset)) ? braces : asLiteral(braces),
-  );
+  return escaped.replace(VARIABLE_START, (braces, offset: number) => {
+    const isKept = [...keptVariables].some((raw) => escaped.startsWith(raw, offset));
+    return isKept ? braces : asLiteral(braces);
+  });
 }
 
 /** The author's heading of a step, with the blank space after it. Empty if the step has none. */
@@ -45,7 +47,8 @@ interface StepTextOptions {
 /** The step with `text` as its piece of the file, so that `textOfStep` gives that text back. */
 export function withStepText(node: PromptNode, text: string, options: StepTextOptions = {}): PromptNode {
   const { takesHeading = node.verbatim?.heading !== undefined, earlier = node.data.prompt } = options;
-  const [headingLine = '', heading, title, afterHeading] = (takesHeading && HEADING.exec(text.trimEnd())) || [];
+  const headingMatch = takesHeading ? HEADING.exec(text.trimEnd()) : undefined;
+  const [headingLine = '', heading, title, afterHeading] = headingMatch ?? [];
   const prompt = text.slice(headingLine.length).trimEnd();
   const after = text.slice(headingLine.length + prompt.length);
   return {

@@ -1,7 +1,7 @@
 import type { Flow } from './document.ts';
 import { CARD, overlaps, type Point, type Rect, rectOf } from './geometry.ts';
 import { isGroup, portsOf, type WorkflowNode } from './node.ts';
-import { patched } from './values.ts';
+import { patched, unlessEmpty } from './values.ts';
 
 export const STEP_GAP = { x: 64, y: 24 } as const;
 
@@ -29,8 +29,9 @@ export function spotAfter(flow: Flow, node: WorkflowNode, port: string): Point {
 
 /** A node as it is stored with `autoLayout`. A note keeps its size, and a group does not. */
 export function withoutPosition(node: WorkflowNode): WorkflowNode {
-  const hasGroupSize = isGroup(node) && (node.style?.width ?? node.style?.height) !== undefined;
-  if (!hasGroupSize) return node.position ? patched(node, { position: undefined }) : node;
-  const { width, height, ...style } = node.style ?? {};
-  return patched<WorkflowNode>(node, { position: undefined, style: Object.keys(style).length > 0 ? style : undefined });
+  const unplaced = node.position ? patched(node, { position: undefined }) : node;
+  if (!isGroup(node) || !node.style) return unplaced;
+  const { width, height, ...otherStyle } = node.style;
+  if (width === undefined && height === undefined) return unplaced;
+  return patched<WorkflowNode>(unplaced, { style: unlessEmpty(otherStyle) });
 }

@@ -51,14 +51,14 @@ function actionOf({ plugin, hook, description = '', server: serverId, tools }: P
     trimmedLength(description) >= MIN_TASK_LENGTH
       ? description
       : `Carry out "${hook}" of the plugin ${plugin}. ${description}`.trim();
-  const [only] = tools;
-  if (!only || tools.length > 1) {
+  const onlyTool = tools.length === 1 ? tools[0] : undefined;
+  if (!onlyTool) {
     const fullNaturalLanguageConfig = { taskDescription: intent, availableTools: tools };
     return { serverId, mode: 'fullNaturalLanguage', toolName: '', fullNaturalLanguageConfig };
   }
   return patched<McpAction>(
-    { serverId, mode: 'naturalLanguageParam', toolName: only.name },
-    { annotations: only.annotations, naturalLanguageParamConfig: { description: intent } },
+    { serverId, mode: 'naturalLanguageParam', toolName: onlyTool.name },
+    { annotations: onlyTool.annotations, naturalLanguageParamConfig: { description: intent } },
   );
 }
 

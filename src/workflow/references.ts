@@ -4,7 +4,7 @@ import { isOffered, type McpHook, mapHookText } from './hooks.ts';
 import { implicitFieldOf } from './implicit-fields.ts';
 import { declaredVariablesOf, isStep, loopOf, mapNodeText, resultFieldsOf, type WorkflowNode } from './node.ts';
 import type { ResultField } from './results.ts';
-import { type MapText, mapFields, mapKeeping } from './values.ts';
+import { mapFields, mapKeeping } from './values.ts';
 import { asLiteral, replaceVariables, type Variable, wholeVariable } from './variables.ts';
 
 export interface References {
@@ -20,6 +20,7 @@ export interface References {
   isOurs(variable: Variable): boolean;
 }
 
+/** The field of a step's result that a variable names. A field with no type may hold an object, so it covers its parts. */
 function fieldIn(node: WorkflowNode | undefined, { field }: Variable): ResultField | undefined {
   if (!node || field === undefined) return undefined;
   const own = resultFieldsOf(node).find(({ name, type }) => field === name || (!type && field.startsWith(`${name}.`)));
@@ -37,9 +38,8 @@ export function itemFieldsOf(loop: WorkflowNode, flow: Flow): ResultField[] {
 }
 
 export function referencesIn(workflow: Workflow, flow: Flow): References {
-  const byName = (nodes: WorkflowNode[]): Map<string, WorkflowNode> => new Map(nodes.map((node) => [node.name, node]));
-  const steps = byName(flow.nodes.filter(isStep));
-  const outer = flow === workflow ? undefined : loopsByName(workflow.nodes);
+  const steps = new Map(flow.nodes.filter(isStep).map((node) => [node.name, node]));
+  const outerLoops = flow === workflow ? undefined : loopsByName(workflow.nodes);
   const names = {
     steps,
     inputs: new Set(workflow.inputs?.map(({ name }) => name)),
@@ -51,12 +51,17 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
   };
   function stepOf(variable: Variable): WorkflowNode | undefined {
     if (variable.scope !== 'steps') return undefined;
-    const loop = outer?.get(variable.name);
-    return steps.get(variable.name) ?? (fieldIn(loop, variable)?.inBody ? loop : undefined);
+    const ownStep = steps.get(variable.name);
+    if (ownStep) return ownStep;
+    // Of the main flow, a sub-flow sees only the item of a for-each.
+    const loop = outerLoops?.get(variable.name);
+    return fieldIn(loop, variable)?.inBody ? loop : undefined;
   }
   function itemFieldsFor(variable: Variable): ResultField[] {
     const step = stepOf(variable);
-    return step ? itemFieldsOf(step, steps.has(step.name) ? flow : workflow) : [];
+    if (!step) return [];
+    const flowOfStep = steps.has(step.name) ? flow : workflow;
+    return itemFieldsOf(step, flowOfStep);
   }
   function fieldOf(variable: Variable): ResultField | undefined {
     return itemFieldsFor(variable).find(({ name }) => name === variable.field) ?? fieldIn(stepOf(variable), variable);
@@ -68,8 +73,9 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
     itemFieldsFor,
     isOurs(variable) {
       const { scope, name, path, field } = variable;
-      if (scope === 'steps') return (field === undefined ? stepOf(variable) : fieldOf(variable)) !== undefined;
-      return names[scope].has(name) || names.free.has(path);
+      if (scope !== 'steps') return names[scope].has(name) || names.free.has(path);
+      const target = field === undefined ? stepOf(variable) : fieldOf(variable);
+      return target !== undefined;
     },
   };
 }
@@ -83,38 +89,44 @@ function loopsByName(nodes: WorkflowNode[]): Map<string, WorkflowNode> {
   return index;
 }
 
+/** Whether it is another tool's `${{…}}`, such as one quoted from a CI file. */
+export const isForeign = (variable: Variable, { isOurs }: References): boolean =>
+  variable.afterDollar && !isOurs(variable);
+
 /** Returns the new text for a variable. `references` says what variables refer to in its flow. */
 export type MapVariable = (variable: Variable, references: References, hook?: McpHook) => string;
 
-/** Rewrites variables in every step and hook, the instructions and the results. What does not change keeps its identity. */
+/**
+ * Rewrites variables in every step and hook, the instructions and the results. What does not change keeps its identity.
+ * A text for which `shouldVisit` is false is not parsed.
+ */
 export function mapVariables(
   workflow: Workflow,
   change: MapVariable,
   shouldVisit: (text: string) => boolean = () => true,
 ): Workflow {
-  /** Returns a maker of text mappers that share the flow's references, which are computed only if needed. */
-  function textMapperFor(flow: Flow): (hook?: McpHook) => MapText {
-    let references: References | undefined;
-    return (hook) => (text) => {
-      if (!shouldVisit(text)) return text;
-      return replaceVariables(text, (variable) => {
-        references ??= referencesIn(workflow, flow);
-        return change(variable, references, hook);
-      });
-    };
+  // A flow's references are computed when its first variable is found.
+  const referencesByFlow = new Map<Flow, References>();
+  function mapText(text: string, flow: Flow, hook?: McpHook): string {
+    if (!shouldVisit(text)) return text;
+    return replaceVariables(text, (variable) => {
+      const references = referencesByFlow.get(flow) ?? referencesIn(workflow, flow);
+      referencesByFlow.set(flow, references);
+      return change(variable, references, hook);
+    });
   }
-  function mapFlow<Part extends Flow>(flow: Part, mapText: MapText): Part {
-    const nodes = mapKeeping(flow.nodes, (node) => mapNodeText(node, mapText, true));
+  function mapFlow<Part extends Flow>(flow: Part): Part {
+    const nodes = mapKeeping(flow.nodes, (node) => mapNodeText(node, (text) => mapText(text, flow), true));
     return nodes === flow.nodes ? flow : { ...flow, nodes };
   }
-  const inMain = textMapperFor(workflow);
-  const mapMainText = inMain();
-  let result = mapFields(mapFlow(workflow, mapMainText), ['instructions', 'results'], mapMainText);
-  const mcpHooks = workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, inMain(hook), true));
+  const mapHook = (hook: McpHook): McpHook => mapHookText(hook, (text) => mapText(text, workflow, hook), true);
+
+  let result = mapFields(mapFlow(workflow), ['instructions', 'results'], (text) => mapText(text, workflow));
+  const mcpHooks = workflow.mcpHooks && mapKeeping(workflow.mcpHooks, mapHook);
   if (mcpHooks !== workflow.mcpHooks) result = { ...result, mcpHooks };
-  const subAgentFlows =
-    workflow.subAgentFlows && mapKeeping(workflow.subAgentFlows, (flow) => mapFlow(flow, textMapperFor(flow)()));
-  return subAgentFlows === workflow.subAgentFlows ? result : { ...result, subAgentFlows };
+  const subAgentFlows = workflow.subAgentFlows && mapKeeping(workflow.subAgentFlows, mapFlow);
+  if (subAgentFlows !== workflow.subAgentFlows) result = { ...result, subAgentFlows };
+  return result;
 }
 
 /**
@@ -122,10 +134,9 @@ export function mapVariables(
  * Checks and exports start from this copy, so they do not need to handle the difference.
  */
 export function withForeignAsText(workflow: Workflow): Workflow {
-  const markForeign: MapVariable = (variable, { isOurs }, hook) => {
+  const markForeign: MapVariable = (variable, references, hook) => {
     const isHookContext = hook !== undefined && isOffered(hook, variable.path);
-    const isForeign = variable.afterDollar && !isOurs(variable) && !isHookContext;
-    return isForeign ? asLiteral(variable.raw) : variable.raw;
+    return isForeign(variable, references) && !isHookContext ? asLiteral(variable.raw) : variable.raw;
   };
   return mapVariables(workflow, markForeign, (text) => text.includes('${{'));
 }

@@ -27,16 +27,16 @@ export function stepFacts(step: {
   reportedWith?: string;
   covers?: number;
 }): string[] {
-  const facts = [
-    step.item && `item ${step.item}`,
-    step.attempt && `attempt ${step.attempt}`,
-    step.notRepeated ? 'not repeated' : step.recheck && 'recheck',
-    step.by && 'by Runsheet',
-    step.seen && 'seen by Runsheet',
-    step.reportedWith && `reported with "${step.reportedWith}"`,
-    step.covers && `${step.covers + 1} steps together`,
-  ];
-  return facts.flatMap((fact) => fact || []);
+  const facts: string[] = [];
+  if (step.item) facts.push(`item ${step.item}`);
+  if (step.attempt) facts.push(`attempt ${step.attempt}`);
+  if (step.notRepeated) facts.push('not repeated');
+  else if (step.recheck) facts.push('recheck');
+  if (step.by) facts.push('by Runsheet');
+  if (step.seen) facts.push('seen by Runsheet');
+  if (step.reportedWith) facts.push(`reported with "${step.reportedWith}"`);
+  if (step.covers) facts.push(`${step.covers + 1} steps together`);
+  return facts;
 }
 
 /** How a visit to a step ended. */

@@ -8,7 +8,7 @@ import type { Flow, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
 import { titleOf } from './node.ts';
 import { type Finding, finding, type Problem, paramsOf, placed } from './problem.ts';
-import { excerpt } from './values.ts';
+import { excerpt, textsVisitedBy } from './values.ts';
 
 export const isMarkedNotSecret = ({ notSecrets }: Pick<Workflow, 'notSecrets'>, value: string): boolean =>
   notSecrets?.includes(fingerprintOf(value)) ?? false;
@@ -51,6 +51,7 @@ function problemsOf(workflow: Workflow, secrets: PlacedSecret[]): Problem[] {
   );
 }
 
+/** Reports each mark that stands in for a secret which was kept out of the file. */
 function withheldProblems(workflow: Workflow): Problem[] {
   const problems: Problem[] = [];
   mapTexts(workflow, (text, { path }) => {
@@ -109,14 +110,10 @@ export function projectSecretProblems(
 }
 
 function allTextOf(workflow: Workflow): string {
-  const texts: string[] = [];
-  mapTexts(workflow, (text) => {
-    texts.push(text);
-    return text;
-  });
-  return texts.join('\n');
+  return textsVisitedBy((visit) => mapTexts(workflow, visit)).join('\n');
 }
 
+/** The secrets that are found only with the `known` values. The validator reports the others. */
 function onlyKnown(workflow: Workflow, known: readonly string[]): PlacedSecret[] {
   if (known.length === 0 || spellingsIn(allTextOf(workflow), known).length === 0) return [];
   const keyOf = ({ value, path }: PlacedSecret): string => JSON.stringify([value, path]);

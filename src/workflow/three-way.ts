@@ -40,8 +40,10 @@ const mapSides = <From, To>({ base, ours, theirs }: Sides<From>, change: (side: 
   theirs: change(theirs),
 });
 
+/** What identifies an item of a list. A required check has no id or name, so its plugin, hook and phase do. */
 function keyOf({ id, name, plugin, hook, phase }: Record<string, unknown>): unknown {
-  return id ?? name ?? (plugin === undefined ? undefined : JSON.stringify([plugin, hook, phase]));
+  const keyOfCheck = plugin === undefined ? undefined : JSON.stringify([plugin, hook, phase]);
+  return id ?? name ?? keyOfCheck;
 }
 
 /** Indexes a list by its items' keys. Returns undefined unless every item has a unique key. */
@@ -52,6 +54,7 @@ function keyed(list: unknown = []): Map<string, unknown> | undefined {
   return hasUniqueKeys ? (items as Map<string, unknown>) : undefined;
 }
 
+/** The order of the side that changed it. If both did, and they differ, `reordered` decides. */
 function sharedOrder(keys: Sides<string[]>, reordered: (keys: Sides<string[]>) => string[]): string[] {
   if (isSame(keys.base, keys.ours)) return keys.theirs;
   if (isSame(keys.base, keys.theirs) || isSame(keys.ours, keys.theirs)) return keys.ours;
@@ -63,23 +66,27 @@ function sharedOrder(keys: Sides<string[]>, reordered: (keys: Sides<string[]>) =
  * gives the same result.
  */
 function mergedOrder(keys: Sides<string[]>, reordered: (shared: Sides<string[]>) => string[]): string[] {
-  const has = mapSides(keys, (side) => new Set(side));
-  const isShared = (key: string): boolean => has.ours.has(key) && has.theirs.has(key) && has.base.has(key);
-  const shared = mapSides(keys, (side) => side.filter(isShared));
-  const anchors = sharedOrder(shared, reordered);
-  const keysByAnchor = [keys.ours, keys.theirs].map((side) => {
-    let anchor: string | undefined;
+  const sets = mapSides(keys, (side) => new Set(side));
+  const isShared = (key: string): boolean => sets.ours.has(key) && sets.theirs.has(key) && sets.base.has(key);
+  const sharedKeys = mapSides(keys, (side) => side.filter(isShared));
+
+  /** Cuts a side into runs, each under the shared key that begins it. The keys before the first are under undefined. */
+  function runsOf(side: string[]): Map<string | undefined, string[]> {
+    let lastShared: string | undefined;
     return groupBy(side, (key) => {
-      if (isShared(key)) anchor = key;
-      return anchor;
+      if (isShared(key)) lastShared = key;
+      return lastShared;
     });
+  }
+  const ourRuns = runsOf(keys.ours);
+  const theirRuns = runsOf(keys.theirs);
+  const merged = [undefined, ...sharedOrder(sharedKeys, reordered)].flatMap((start) => {
+    const ours = ourRuns.get(start) ?? [];
+    const theirs = theirRuns.get(start) ?? [];
+    // The alphabet decides which run comes first, so that neither side is favoured.
+    return theirs.join() < ours.join() ? [...theirs, ...ours] : [...ours, ...theirs];
   });
-  const following = (anchor?: string): string[] =>
-    keysByAnchor
-      .map((side) => side.get(anchor) ?? [])
-      .sort((a, b) => (a.join() < b.join() ? -1 : 1))
-      .flat();
-  return [...new Set([...following(), ...anchors.flatMap(following)])];
+  return [...new Set(merged)];
 }
 
 function mergeLists(sides: Sides, items: Sides<Map<string, unknown>>, rules: MergeRules, path: PathPart[]): unknown {
@@ -103,6 +110,7 @@ function mergeObjects(objects: Sides<Record<string, unknown>>, rules: MergeRules
   });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
 }
+
 /** Merges two changed copies of a JSON value: objects field by field, and lists whose items have ids or names item by item. */
 export function mergeValues(sides: Sides, rules: MergeRules, path: PathPart[] = []): unknown {
   const { base, ours, theirs } = sides;

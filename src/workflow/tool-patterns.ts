@@ -11,6 +11,10 @@ const OTHER_NAMES = new Map([
 
 const COMMAND_RULE = /(?<=^|[|,]) *(Bash|PowerShell)\(([^)]*)\) *(?=$|[|,])/g;
 
+/** Such as `mcp__github`, which names no tool. */
+const WHOLE_SERVER = /^mcp__(?:(?!__)[\w-])+$/;
+
+/** Splits a pattern at each `|` and comma, except the comma of a count such as `{1,3}`. */
 const alternativesOf = (pattern: string): string[] =>
   pattern
     .split(/\||,(?!\d*\})/)
@@ -24,9 +28,7 @@ const alternativesOf = (pattern: string): string[] =>
 export function toolExpression(pattern: string): string | undefined {
   const withoutCommands = pattern.replace(COMMAND_RULE, '$1');
   const withWildcards = withoutCommands.replace(/(?<![.)\]]|\\\w?)\*/g, '.*');
-  const choices = alternativesOf(withWildcards).map((choice) =>
-    /^mcp__(?:(?!__)[\w-])+$/.test(choice) ? `${choice}__.*` : choice,
-  );
+  const choices = alternativesOf(withWildcards).map((choice) => (WHOLE_SERVER.test(choice) ? `${choice}__.*` : choice));
   if (choices.length === 0) return undefined;
   try {
     return `^(?:${new RegExp(choices.join('|')).source})$`;
@@ -55,21 +57,31 @@ export const isTooSlowToMatch = (pattern: string): boolean =>
  */
 export function unmatchablePart(pattern: string): string | undefined {
   const names = pattern.replace(COMMAND_RULE, '$1');
-  const rule = /\b(?:Read|Edit|Write|WebFetch|Skill|Agent)\([^)]*\)(?![?*])/.exec(names)?.[0];
-  if (rule || /[([]/.test(names)) return rule;
-  return alternativesOf(names).find((choice) => /[ :/]/.test(choice) || /^(?!mcp)[a-z][\w-]*$/.test(choice));
+  const permissionRule = /\b(?:Read|Edit|Write|WebFetch|Skill|Agent)\([^)]*\)(?![?*])/.exec(names)?.[0];
+  if (permissionRule) return permissionRule;
+  // A pattern with groups or classes cannot be split into names.
+  if (/[([]/.test(names)) return undefined;
+  const looksLikeCommand = (choice: string): boolean => /[ :/]/.test(choice);
+  const isLowerCaseName = (choice: string): boolean => /^(?!mcp)[a-z][\w-]*$/.test(choice);
+  return alternativesOf(names).find((choice) => looksLikeCommand(choice) || isLowerCaseName(choice));
 }
 
 /** As in Claude Code's permission rules: `*` is any text, and a closing `:*` or ` *` is any further arguments. */
 export function commandFits(rule: string, command: string): boolean {
   const glob = rule.replace(/:\*$/, ' *');
-  const [first = '', ...parts] = glob.split('*');
+  // The added space lets `git push *` fit a bare `git push`.
   const text = glob.endsWith(' *') ? `${command} ` : command;
-  const last = parts.pop();
-  if (last === undefined) return text === first;
-  let from = text.startsWith(first) ? first.length : Infinity;
-  for (const part of parts) from = text.includes(part, from) ? text.indexOf(part, from) + part.length : Infinity;
-  return text.endsWith(last) && text.length - last.length >= from;
+  const [prefix = '', ...middleParts] = glob.split('*');
+  const suffix = middleParts.pop();
+  if (suffix === undefined) return text === prefix;
+  if (!text.startsWith(prefix)) return false;
+  let matchedUpTo = prefix.length;
+  for (const part of middleParts) {
+    const start = text.indexOf(part, matchedUpTo);
+    if (start < 0) return false;
+    matchedUpTo = start + part.length;
+  }
+  return text.slice(matchedUpTo).endsWith(suffix);
 }
 
 const WRAPPERS = 'if|elif|then|else|while|until|do|time|timeout|nice|env|sudo|nohup|command|exec|xargs';
@@ -111,10 +123,12 @@ export function matchesCall(pattern: string, tool: string, input?: unknown, line
   const expression = toolExpression(pattern.replace(COMMAND_RULE, ''));
   const matches = linearMatcher && mayBacktrack(pattern) ? linearMatcher : matchesNatively;
   if (expression && names.some((name) => matches(expression, name))) return true;
-  return [...pattern.matchAll(COMMAND_RULE)].some(
-    ([, shell = '', rule = '']) =>
-      names.includes(shell) && commandsIn(commandIn(input)).some((command) => commandFits(rule, command)),
-  );
+  // What is left of the pattern are its rules on commands, such as `Bash(git push *)`.
+  for (const [, shell = '', rule = ''] of pattern.matchAll(COMMAND_RULE)) {
+    if (!names.includes(shell)) continue;
+    if (commandsIn(commandIn(input)).some((command) => commandFits(rule, command))) return true;
+  }
+  return false;
 }
 
 /** Builds a fast Claude Code matcher that matches at least every call that the pattern matches. */
@@ -131,6 +145,8 @@ export function matcherOf(pattern: string): string {
  */
 export function readRule(rule: string): { tool: string; command?: string } | undefined {
   const [, tool, command] = /^([\w*-]+)(?:\((.*)\))?$/s.exec(rule) ?? [];
-  if (!tool || (command !== undefined && !SHELLS.includes(tool))) return undefined;
-  return { tool: /^mcp__(?:(?!__)[\w-])+$/.test(tool) ? `${tool}__*` : tool.replace(/^Task$/, 'Agent'), command };
+  if (!tool) return undefined;
+  if (command !== undefined && !SHELLS.includes(tool)) return undefined;
+  if (WHOLE_SERVER.test(tool)) return { tool: `${tool}__*`, command };
+  return { tool: tool === 'Task' ? 'Agent' : tool, command };
 }

@@ -20,7 +20,8 @@ const definitionOf = ({ when, action }: McpHook): string => JSON.stringify([when
 export async function carryTrust(earlier: McpHook[], later: McpHook[], store: TrustStore): Promise<void> {
   const edited = later.flatMap((hook) => {
     const before = earlier.find(({ id }) => id === hook.id);
-    return before && before !== hook && definitionOf(before) !== definitionOf(hook) ? [{ before, hook }] : [];
+    if (!before || before === hook) return [];
+    return definitionOf(before) === definitionOf(hook) ? [] : [{ before, hook }];
   });
   if (edited.length === 0) return;
   const { mcpHookIds: untrusted } = await store.check({ mcpHooks: edited.map(({ before }) => before) });
@@ -49,6 +50,7 @@ interface CommandStore {
 const isEmptyCommand = ({ command, env = {}, cwd }: Command): boolean =>
   isBlank(command) && isBlank(cwd) && Object.keys(env).length === 0;
 
+/** The trusted part of a command, with all of its variables made alike. */
 const withoutVariables = (command: Command): string =>
   trustedPartOf({ ...command, env: mapStrings(command.env, (text) => text.replace(/\{\{[^{}]*\}\}/g, '{{}}')) });
 
@@ -66,12 +68,13 @@ export async function carryCommandTrust(
   const before = groupBy(commandsIn(earlier), ({ id }) => id);
   const edited = commandsIn(later).flatMap((command) => {
     const [was, duplicate] = before.get(command.id) ?? [];
-    const isEdited = was && !duplicate && trustedPartOf(was) !== trustedPartOf(command);
-    const isOwn = isEdited && (typedStepIds.has(command.id) || withoutVariables(was) === withoutVariables(command));
-    return isOwn ? [{ was, command }] : [];
+    if (!was || duplicate) return [];
+    if (trustedPartOf(was) === trustedPartOf(command)) return [];
+    const mayKeepTrust = typedStepIds.has(command.id) || withoutVariables(was) === withoutVariables(command);
+    return mayKeepTrust ? [{ was, command }] : [];
   });
   if (edited.length === 0) return;
   const { trusted } = await store.check({ commands: edited.map(({ was }) => was) });
-  const own = edited.filter(({ was }, index) => trusted[index] || isEmptyCommand(was));
-  await store.grant({ commands: own.map(({ command }) => command) });
+  const toTrust = edited.filter(({ was }, index) => trusted[index] || isEmptyCommand(was));
+  await store.grant({ commands: toTrust.map(({ command }) => command) });
 }

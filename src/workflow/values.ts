@@ -9,6 +9,16 @@ export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? val
 
 export const isBlank = (text: string | undefined): boolean => !text?.trim();
 
+/** Lists the texts that a mapping function visits, and leaves them as they are. */
+export function textsVisitedBy(map: (visit: MapText) => unknown): string[] {
+  const texts: string[] = [];
+  map((text) => {
+    texts.push(text);
+    return text;
+  });
+  return texts;
+}
+
 /** Applies `change` to every string in a JSON value. What does not change keeps its identity. */
 export function mapStrings<Value>(value: Value, change: MapText): Value {
   if (typeof value === 'string') return change(value) as Value;
@@ -100,6 +110,7 @@ export function canonicalJson(value: unknown): string {
   });
 }
 
+/** Whether a value has more than `levels` objects or lists inside each other. */
 export function nestsDeeper(value: unknown, levels: number): boolean {
   if (typeof value !== 'object' || value === null) return false;
   return levels === 0 || Object.values(value).some((item) => nestsDeeper(item, levels - 1));
@@ -108,6 +119,7 @@ export function nestsDeeper(value: unknown, levels: number): boolean {
 /** Whether a path stays inside the folder that it starts from. Symbolic links are not checked. */
 export const staysInside = (path: string): boolean => !/^(?:[\\/~]|[A-Za-z]:)|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(path);
 
+/** The order of keys matters here. To ignore it, use `isSame`. */
 export const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);
 
 /** Returns undefined for an empty list or object, so that its field is left out of a file. */

@@ -4,7 +4,7 @@ export type VariableType = (typeof VARIABLE_TYPES)[number];
 export interface Variable {
   /** As written, braces included. */
   raw: string;
-  /** The variable as written, including its braces. */
+  /** What it names, without braces, type or `?`, such as `steps.review.risk`. */
   path: string;
   /** `free` is anything else: an older file's `{{name}}`, or a hook's `{{git.branch}}` and `{{result}}`. */
   scope: 'inputs' | 'steps' | 'files' | 'free';
@@ -30,26 +30,22 @@ const LITERAL = '{{literal:';
 const VARIABLE =
   /(?<!\$(?=\{\{ ))\{\{ {0,4}([\p{L}\p{N}_-][\p{L}\p{M}\p{N}_./ -]{0,200})(?:(?<=\{\{ {0,4}(?:inputs|steps|tool)\.[^{}]+):(string|number|boolean|list|object) {0,4})?((?<=\{\{ {0,4}(?:inputs|steps)\.[^{}]+)\? {0,4})?\}\}/gu;
 
-function toVariable(
-  [raw = '', inner = '', typeName, optionalMark]: (string | undefined)[],
-  afterDollar: boolean,
-): Variable {
-  const path = inner.trim();
-  const [head, ...rest] = path.split('.');
-  const isScopeName = head === 'inputs' || head === 'steps' || head === 'files';
-  const scope = isScopeName && rest.length > 0 ? head : 'free';
-  const field = scope === 'steps' && rest.length > 1 ? rest.splice(1).join('.') : undefined;
-  const name = scope === 'free' ? path : rest.join('.');
-  return {
-    raw,
-    path,
-    scope,
-    name,
-    field,
-    optional: optionalMark !== undefined,
-    type: typeName as VariableType | undefined,
-    afterDollar,
-  };
+function partsOfPath(path: string): Pick<Variable, 'scope' | 'name' | 'field'> {
+  const [scope, ...rest] = path.split('.');
+  const isScope = scope === 'inputs' || scope === 'steps' || scope === 'files';
+  if (!isScope || rest.length === 0) return { scope: 'free', name: path };
+  if (scope !== 'steps') return { scope, name: rest.join('.') };
+  const [name = '', ...fieldParts] = rest;
+  return { scope, name, field: fieldParts.length > 0 ? fieldParts.join('.') : undefined };
+}
+
+/** Takes a match of `VARIABLE`. */
+function toVariable(match: (string | undefined)[], afterDollar: boolean): Variable {
+  const [raw = '', paddedPath = '', typeName, optionalMark] = match;
+  const path = paddedPath.trim();
+  const { scope, name, field } = partsOfPath(path);
+  const type = typeName as VariableType | undefined;
+  return { raw, path, scope, name, field, optional: optionalMark !== undefined, type, afterDollar };
 }
 
 export function findVariables(text: string): Variable[] {

@@ -36,9 +36,7 @@ export function checkWithCalls(root: Workflow, called: CalledWorkflows, checkOne
     const name = call.workflow;
     const callee = calledWorkflow(called, name);
     if (!callee) {
-      const unread = Object.hasOwn(called, name) ? called[name] : undefined;
-      const cause = unread && 'cause' in unread ? unread.cause : undefined;
-      yield cause ? finding('CALL_INVALID.unreadable', { name, cause }) : finding('CALL_MISSING', { name });
+      yield whyUnavailable(called, name);
       return;
     }
     // In a circle, checking the called workflows would never end.
@@ -50,7 +48,8 @@ export function checkWithCalls(root: Workflow, called: CalledWorkflows, checkOne
 
   function problemsOf(workflow: Workflow): Problem[] {
     const ofCalls = enabledCalls(workflow).flatMap((node) => {
-      const findings = [...(obstacle?.nodeId === node.id ? [obstacle.found] : []), ...checkCall(node.data)];
+      const findings = [...checkCall(node.data)];
+      if (obstacle?.nodeId === node.id) findings.unshift(obstacle.found);
       return findings.map((found) => onNode(node, found));
     });
     const own = checkOne(withCallResults(workflow, called));
@@ -58,6 +57,13 @@ export function checkWithCalls(root: Workflow, called: CalledWorkflows, checkOne
   }
 
   return problemsOf(root);
+}
+
+/** Says whether a called workflow's file is missing or could not be read. */
+function whyUnavailable(called: CalledWorkflows, name: string): Finding {
+  const entry = Object.hasOwn(called, name) ? called[name] : undefined;
+  const cause = entry && 'cause' in entry ? entry.cause : undefined;
+  return cause ? finding('CALL_INVALID.unreadable', { name, cause }) : finding('CALL_MISSING', { name });
 }
 
 /** The inputs that a command, a tool call or another call cannot do without. An empty text there could do harm. */

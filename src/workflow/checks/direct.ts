@@ -1,5 +1,6 @@
 import { directSteps } from '../direct.ts';
-import { actionUses } from '../mcp/uses.ts';
+import type { Workflow } from '../document.ts';
+import { type ActionUse, actionUses } from '../mcp/uses.ts';
 import { isDirect, textsOfWork } from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
 import { findVariables } from '../variables.ts';
@@ -13,13 +14,7 @@ export function* checkDirectSteps({ workflow, flow, flowId }: FlowContext): Iter
   }
   if (steps.length === 0) return;
 
-  const directIds = new Set(workflow.nodes.filter(isDirect).map(({ id }) => id));
-  const agentUses = actionUses(workflow).filter(({ action, place, enabled }) => {
-    if (place.nodeId === undefined) return enabled && action.mode !== 'detailed';
-    return enabled && (place.flowId !== undefined || !directIds.has(place.nodeId));
-  });
-  const agentUseOfServer = new Map(agentUses.map((use) => [use.action.serverId, use.title]));
-
+  const agentUseOfServer = serversCalledByAgent(workflow);
   for (const node of steps) {
     const server = node.data.serverId;
     const other = agentUseOfServer.get(server);
@@ -31,4 +26,16 @@ export function* checkDirectSteps({ workflow, flow, flowId }: FlowContext): Iter
     const free = variables.find(({ scope }) => scope === 'free');
     if (free) yield onNode(node, finding('MCP_DIRECT_FREE_VARIABLE', { raw: free.raw }));
   }
+}
+
+/** Maps each server that the agent calls to the title of a step or hook in which it does. */
+function serversCalledByAgent(workflow: Workflow): Map<string, string> {
+  const directIds = new Set(workflow.nodes.filter(isDirect).map(({ id }) => id));
+  function isCalledByAgent({ action, place: { nodeId, flowId } }: ActionUse): boolean {
+    const isHook = nodeId === undefined;
+    if (isHook) return action.mode !== 'detailed';
+    return flowId !== undefined || !directIds.has(nodeId);
+  }
+  const uses = actionUses(workflow).filter((use) => use.enabled && isCalledByAgent(use));
+  return new Map(uses.map(({ action, title }) => [action.serverId, title]));
 }

@@ -1,7 +1,8 @@
+import type { SubFlow } from '../document.ts';
 import { nodesById } from '../flows.ts';
 import { bodiesOf } from '../graph/for-each.ts';
 import { type Graph, transitionsByPort, transitionsFrom } from '../graph/graph.ts';
-import { textsOfHook } from '../hooks.ts';
+import { enabledHooks, type McpHook, textsOfHook } from '../hooks.ts';
 import { EACH_PORT } from '../kinds/kind.ts';
 import { isStep, loopOf, startsAgent, subFlowIdOf, textsOf, type WorkflowNode } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
@@ -22,7 +23,7 @@ export function* checkForEach(context: FlowContext): Iterable<Problem> {
     const items = wholeVariable(loopOf(node)?.items.trim());
     const type = items && references.fieldOf(items)?.type;
     if (type && type !== 'list') yield onNode(node, finding('ITEMS_NOT_A_LIST', { raw: items.raw, type }));
-    const fault = reached.has(node.id) && bodyFault(context, node, body);
+    const fault = reached.has(node.id) ? bodyFault(context, node, body) : undefined;
     if (fault) yield onNode(node, fault);
   }
   yield* checkItemUses(context, bodies);
@@ -47,34 +48,42 @@ function bodyFault({ graph }: FlowContext, node: WorkflowNode, body: ReadonlySet
  * Reports uses of a for-each's item outside its body. Hooks on the body's steps, and a sub-flow that only the body
  * runs, count as inside.
  */
-function* checkItemUses(
-  { workflow, flow, flowId, reached, references, order }: FlowContext,
-  bodies: Bodies,
-): Iterable<Problem> {
-  function* usesOutsideBody(texts: string[], stepIds: string[], { stepOf, fieldOf } = references): Iterable<Finding> {
-    for (const variable of usesIn(texts)) {
+function* checkItemUses(context: FlowContext, bodies: Bodies): Iterable<Problem> {
+  const { workflow, flow, flowId, reached, references, order } = context;
+
+  /** Checks texts that are used when the step `stepId` runs. */
+  function usesOutsideBody(texts: string[], stepId: string, { stepOf, fieldOf } = references): Finding[] {
+    const misplaced = usesIn(texts).filter((variable) => {
       const loop = stepOf(variable);
-      const isRequiredItem = fieldOf(variable)?.inBody && !variable.optional;
-      if (!loop || !isRequiredItem || nodesById(flow).get(loop.id) !== loop) continue;
-      const isInBody = stepIds.every((id) => bodies.get(loop.id)?.has(id));
-      if (!isInBody) yield finding('ITEM_OUTSIDE_BODY', { raw: variable.raw });
-    }
+      const needsItem = fieldOf(variable)?.inBody && !variable.optional;
+      if (!loop || !needsItem) return false;
+      const isLoopInThisFlow = nodesById(flow).get(loop.id) === loop;
+      return isLoopInThisFlow && !bodies.get(loop.id)?.has(stepId);
+    });
+    return misplaced.map(({ raw }) => finding('ITEM_OUTSIDE_BODY', { raw }));
   }
-  for (const node of order.steps)
-    for (const found of usesOutsideBody(textsOf(node), [node.id])) yield onNode(node, found);
-  if (flowId !== undefined) return;
-  for (const hook of workflow.mcpHooks ?? []) {
+
+  function problemsOfHook(hook: McpHook): Problem[] {
     const { nodeId = '' } = hook.when;
-    if (!hook.enabled || !reached.has(nodeId)) continue;
-    for (const found of usesOutsideBody(textsOfHook(hook), [nodeId])) {
-      yield placed(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId });
-    }
+    if (!reached.has(nodeId)) return [];
+    const findings = usesOutsideBody(textsOfHook(hook), nodeId);
+    return findings.map((found) => placed(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId }));
   }
-  for (const subFlow of workflow.subAgentFlows ?? []) {
+
+  /** A sub-flow's uses are reported on each step that runs it. */
+  function problemsOfSubFlow(subFlow: SubFlow): Problem[] {
+    const texts = subFlow.nodes.flatMap(textsOf);
     const inSubFlow = referencesIn(workflow, subFlow);
-    for (const caller of order.steps.filter((node) => subFlowIdOf(node) === subFlow.id)) {
-      for (const found of usesOutsideBody(subFlow.nodes.flatMap(textsOf), [caller.id], inSubFlow))
-        yield onNode(caller, found);
-    }
+    const callers = order.steps.filter((node) => subFlowIdOf(node) === subFlow.id);
+    return callers.flatMap((caller) =>
+      usesOutsideBody(texts, caller.id, inSubFlow).map((found) => onNode(caller, found)),
+    );
   }
+
+  for (const node of order.steps) {
+    for (const found of usesOutsideBody(textsOf(node), node.id)) yield onNode(node, found);
+  }
+  if (flowId !== undefined) return;
+  yield* enabledHooks(workflow).flatMap(problemsOfHook);
+  yield* (workflow.subAgentFlows ?? []).flatMap(problemsOfSubFlow);
 }

@@ -71,21 +71,27 @@ export function hooksMissingFollower(
     // Hooks of the same moment fire in the order of the list.
     return moment * hooks.length + (indexes.get(hook) ?? 0);
   }
-  const latest = new Map<string, number>();
-  for (const hook of followers) {
-    for (const id of stepsOfHook(flow, hook)) latest.set(id, Math.max(rankOf(hook), latest.get(id) ?? -Infinity));
+
+  const lastFollowerRanks = new Map<string, number>();
+  const lastFollowerRankAt = (stepId: string): number => lastFollowerRanks.get(stepId) ?? -Infinity;
+  for (const follower of followers) {
+    for (const id of stepsOfHook(flow, follower)) {
+      lastFollowerRanks.set(id, Math.max(rankOf(follower), lastFollowerRankAt(id)));
+    }
   }
-  const earlier = stepsBefore(order, latest.keys());
-  const atEnd = followers.findLast(({ when }) => when.event === 'workflowEnd');
+  const stepsBeforeFollower = stepsBefore(order, lastFollowerRanks.keys());
+  const followerAtEnd = followers.findLast(({ when }) => when.event === 'workflowEnd');
   const reached = new Set(order.steps.map(({ id }) => id));
-  return leaders.filter((hook) => {
-    if (hook.when.event === 'workflowEnd') return !atEnd || rankOf(atEnd) < rankOf(hook);
-    if (atEnd || isToolEvent(hook.when.event)) return false;
-    const isFollowed = (id: string): boolean => {
-      const hasLaterFollowerHere = (latest.get(id) ?? -Infinity) > rankOf(hook);
-      return !reached.has(id) || earlier.has(id) || hasLaterFollowerHere;
-    };
-    const steps = stepsOfHook(flow, hook);
-    return hook.when.event === 'beforeStep' ? !steps.some(isFollowed) : !steps.every(isFollowed);
-  });
+
+  function isFollowed(leader: McpHook): boolean {
+    const { event } = leader.when;
+    if (event === 'workflowEnd') return followerAtEnd !== undefined && rankOf(followerAtEnd) >= rankOf(leader);
+    if (followerAtEnd || isToolEvent(event)) return true;
+    const isFollowedAt = (id: string): boolean =>
+      !reached.has(id) || stepsBeforeFollower.has(id) || lastFollowerRankAt(id) > rankOf(leader);
+    // On a group, a hook fires before the first of its steps, or after the last.
+    const steps = stepsOfHook(flow, leader);
+    return event === 'beforeStep' ? steps.some(isFollowedAt) : steps.every(isFollowedAt);
+  }
+  return leaders.filter((leader) => !isFollowed(leader));
 }

@@ -63,22 +63,24 @@ function* checkTrigger({ when }: McpHook, { flow, reached }: FlowContext): Itera
   }
 }
 
+/** What begins like one of a hook's own variables, such as `{{git.branch}`. */
+const CONTEXT_VARIABLE_START = /\{\{ {0,4}(?:workflow|step|tool|git)\.[^\s{}]{0,60}\}{0,2}/;
+
 function* checkHookVariables(hook: McpHook, checkName: (variable: Variable) => Finding | undefined): Iterable<Finding> {
   const { when } = hook;
   const texts = textsOfHook(hook);
   yield* checkSyntax(texts);
-  const broken = /\{\{ {0,4}(?:workflow|step|tool|git)\.[^\s{}]{0,60}\}{0,2}/.exec(
-    replaceVariables(texts.join('\n'), () => ''),
-  );
-  if (broken) yield finding('VARIABLE_SYNTAX.hook', { raw: broken[0] });
+  const withoutVariables = replaceVariables(texts.join('\n'), () => '');
+  const broken = CONTEXT_VARIABLE_START.exec(withoutVariables)?.[0];
+  if (broken) yield finding('VARIABLE_SYNTAX.hook', { raw: broken });
 
   const contextNames = contextVariables(when.event);
-  const beforeResult = new Set(usesIn(textsOfHook({ ...hook, expect: undefined })).map(({ path }) => path));
+  const usedInCall = new Set(usesIn(textsOfHook({ ...hook, expect: undefined })).map(({ path }) => path));
   function isAvailable({ scope, path }: Variable): boolean {
     if (scope === 'steps') return when.event !== 'workflowStart';
     if (scope !== 'free') return true;
     // The call's result exists only in `expect`, after the call.
-    return isOffered(hook, path) && !(isResult(path) && beforeResult.has(path));
+    return isOffered(hook, path) && !(isResult(path) && usedInCall.has(path));
   }
   for (const variable of usesIn(texts)) {
     const unknown = checkName(variable);

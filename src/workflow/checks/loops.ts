@@ -1,5 +1,6 @@
+import { pendingExitsByTarget } from '../graph/certainty.ts';
 import { bodiesOf } from '../graph/for-each.ts';
-import { canStopAt, exitsFrom, type Transition, transitionsFrom } from '../graph/graph.ts';
+import { canStopAt, type Transition, transitionsFrom } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import { titleOf } from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
@@ -23,41 +24,47 @@ export function* checkLoops(context: FlowContext): Iterable<Problem> {
  * Finds the back transitions of loops that no run can leave (traps), and the steps from which no run can finish.
  */
 function findTraps({ graph, order }: FlowContext): { traps: Transition[]; trapped: Set<string> } {
-  // A run can finish by an exit once it can finish on all of the exit's parallel paths.
-  const dependencies = order.steps.flatMap(({ id }) =>
-    exitsFrom(graph, id).flatMap((transitions) => {
-      const exit = { from: id, remaining: transitions.length };
-      return transitions.map(({ to }) => ({ to, exit }));
-    }),
-  );
-  const waitingFor = groupBy(dependencies, ({ to }) => to);
+  const exitsByTarget = pendingExitsByTarget(graph, order.steps);
   const unfinishable = new Set(order.steps.map(({ id }) => id));
+
+  /** Marks a step, and then each step that has an exit on all of whose parallel paths a run can now finish. */
   function markFinishable(first: string): void {
-    const marked = unfinishable.delete(first) ? [first] : [];
+    if (!unfinishable.delete(first)) return;
+    const marked = [first];
     for (const id of marked) {
-      for (const { exit } of waitingFor.get(id) ?? []) {
-        exit.remaining--;
-        if (exit.remaining === 0 && unfinishable.delete(exit.from)) marked.push(exit.from);
+      for (const exit of exitsByTarget.get(id) ?? []) {
+        exit.pendingTargets--;
+        if (exit.pendingTargets === 0 && unfinishable.delete(exit.from)) marked.push(exit.from);
       }
     }
   }
-  for (const node of order.steps) if (canStopAt(graph, node)) markFinishable(node.id);
+
+  for (const node of order.steps) {
+    if (canStopAt(graph, node)) markFinishable(node.id);
+  }
   const trapped = new Set(unfinishable);
-  const backTo = groupBy(order.loops, ({ to }) => to);
+  const loopsByHead = groupBy(order.loops, ({ to }) => to);
+  const traps: Transition[] = [];
   // The last loop is checked first, because a loop that only leads into a trap is not a trap itself.
-  const traps = order.steps.toReversed().flatMap(({ id }) => {
-    const back = unfinishable.has(id) && backTo.get(id)?.find(({ from }) => unfinishable.has(from));
-    if (back) markFinishable(id);
-    return back || [];
-  });
+  for (const { id } of order.steps.toReversed()) {
+    if (!unfinishable.has(id)) continue;
+    const back = loopsByHead.get(id)?.find(({ from }) => unfinishable.has(from));
+    if (!back) continue;
+    traps.push(back);
+    markFinishable(id);
+  }
   return { traps, trapped };
 }
 
 /** Finds the back transitions of the cycles that have no limited wire and do not fetch a for-each's next item. */
 function findUnlimitedLoops({ graph, order }: FlowContext): Transition[] {
   const bodies = bodiesOf(graph);
-  const isUnlimited = ({ from, to, maxIterations }: Transition): boolean =>
-    maxIterations === undefined && !(bodies.has(to) && (from === to || bodies.get(to)?.has(from)));
+  function fetchesNextItem({ from, to }: Transition): boolean {
+    const body = bodies.get(to);
+    return body !== undefined && (from === to || body.has(from));
+  }
+  const isUnlimited = (transition: Transition): boolean =>
+    transition.maxIterations === undefined && !fetchesNextItem(transition);
   const outgoing = new Map(order.steps.map(({ id }) => [id, transitionsFrom(graph, id).filter(isUnlimited)]));
   // A cycle may come after a limited wire, so the start gets a transition to every step.
   const toEveryStep = order.steps.flatMap(({ id }) => order.incoming.get(id) ?? []);

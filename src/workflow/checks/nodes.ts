@@ -26,15 +26,23 @@ function* checkContent(node: WorkflowNode, { workflow, flowId, checkArguments }:
   yield* checkValues(actionOf(node), checkArguments);
   const subFlowId = subFlowIdOf(node);
   if (subFlowId !== undefined && !findFlow(workflow, subFlowId)) yield finding('SUB_FLOW_MISSING');
-  if (flowId !== undefined && kind.mainFlowOnly) {
-    yield finding(kind.runsWorkflow ? 'CALL_IN_SUB_FLOW' : 'KIND_IN_SUB_FLOW');
-  }
-  if (flowId !== undefined && commandOf(node)?.required) yield finding('COMMAND_NOT_ENFORCED');
+  if (flowId !== undefined) yield* checkFitsSubFlow(node);
+  yield* checkIgnoredFields(node);
+  yield* checkOutputs(node);
+}
+
+function* checkFitsSubFlow(node: WorkflowNode): Iterable<Finding> {
+  const { mainFlowOnly, runsWorkflow } = kindOf(node);
+  if (mainFlowOnly) yield finding(runsWorkflow ? 'CALL_IN_SUB_FLOW' : 'KIND_IN_SUB_FLOW');
+  if (commandOf(node)?.required) yield finding('COMMAND_NOT_ENFORCED');
+}
+
+/** Reports the fields that any node may store, but that have no effect on this kind. */
+function* checkIgnoredFields(node: WorkflowNode): Iterable<Finding> {
   if (node.onFailure && !canFail(node)) yield finding('FIELD_IGNORED', { field: 'onFailure' });
   if (node.outputs?.length && !doesWork(node)) yield finding('FIELD_IGNORED', { field: 'outputs' });
-  if (node.outputs?.length && kind.runsWorkflow) yield finding('FIELD_IGNORED.call');
+  if (node.outputs?.length && kindOf(node).runsWorkflow) yield finding('FIELD_IGNORED.call');
   if (node.onlyIf && !doesWork(node)) yield finding('FIELD_IGNORED', { field: 'onlyIf' });
-  yield* checkOutputs(node);
 }
 
 function* checkOutputs(node: WorkflowNode): Iterable<Finding> {

@@ -13,30 +13,34 @@ const isEnforced = ({ enabled, required }: McpHook): boolean => enabled && requi
 
 /** Each check that a policy requires must exist, be required, be in its phase and order, and be on every path. */
 export function* checkRequiredChecks(context: Context): Iterable<Problem> {
-  const { workflow, flow } = context;
-  const hooksByKey = groupBy(workflow.mcpHooks ?? [], ({ origin }) => origin && pluginHookKey(origin));
-  const phaseAt = ({ when }: McpHook): string | undefined => {
-    const step = nodesById(flow).get(when.nodeId ?? '');
-    return step && phaseOf(flow, step);
-  };
-  for (const [key, checks] of groupBy(workflow.requiredChecks ?? [], pluginHookKey)) {
-    const own = hooksByKey.get(key) ?? [];
+  const { mcpHooks = [], requiredChecks = [] } = context.workflow;
+  const hooksByKey = groupBy(mcpHooks, ({ origin }) => origin && pluginHookKey(origin));
+  for (const [key, checks] of groupBy(requiredChecks, pluginHookKey)) {
+    const phases = checks.map(({ phase }) => phase);
     for (const check of checks) {
-      // If a check is required in two phases, the hook in one does not count for the other.
-      const phases = checks.map(({ phase }) => phase);
-      const otherPhases = new Set<string | undefined>(phases.filter((phase) => phase !== check.phase));
-      const hooks = own.filter((hook) => !otherPhases.has(phaseAt(hook)));
-      const ownFault = faultOf(check, hooks, context);
-      const isError = ownFault?.severity === 'error';
-      const orderFault = isError ? undefined : orderFaultOf(check, own.filter(isEnforced), context);
-      const fault = orderFault ?? ownFault;
-      if (!fault) continue;
-      const [firstHook] = hooks;
-      yield firstHook ? { ...fault, hookId: firstHook.id } : fault;
+      const problem = problemOf(check, hooksByKey.get(key) ?? [], phases, context);
+      if (problem) yield problem;
     }
   }
 }
 
+/** `hooks` are all that were made from the check's plugin hook, and `phases` are all in which that is required. */
+function problemOf(check: RequiredCheck, hooks: McpHook[], phases: string[], context: Context): Problem | undefined {
+  // If a check is required in two phases, the hook in one does not count for the other.
+  function servesOtherPhase({ when }: McpHook): boolean {
+    const step = nodesById(context.flow).get(when.nodeId ?? '');
+    const phase = step && phaseOf(context.flow, step);
+    return phase !== undefined && phase !== check.phase && phases.includes(phase);
+  }
+  const ownHooks = hooks.filter((hook) => !servesOtherPhase(hook));
+  let fault = faultOf(check, ownHooks, context);
+  // A wrong order matters more than a warning.
+  if (fault?.severity !== 'error') fault = orderFaultOf(check, hooks.filter(isEnforced), context) ?? fault;
+  const [firstHook] = ownHooks;
+  return fault && firstHook ? { ...fault, hookId: firstHook.id } : fault;
+}
+
+/** Says why the hooks do not enforce the check on every path. Returns undefined if they do. */
 function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], context: Context): Finding | undefined {
   const check = { hook, phase, reason };
   if (hooks.length === 0) return finding('REQUIRED_CHECK_MISSING', check);
@@ -51,6 +55,7 @@ function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], conte
   return finding('REQUIRED_CHECK_AVOIDABLE', check);
 }
 
+/** Reports a hook that the check must follow, if none of the check's `own` hooks fires after it. */
 function orderFaultOf(
   { hook, phase, reason, after = [] }: RequiredCheck,
   own: McpHook[],

@@ -1,25 +1,30 @@
 // Checks what a workflow gives to the workflows that call it.
 import { isValidName } from '../names.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import type { Variable } from '../variables.ts';
 import type { FlowContext } from './context.ts';
 import { resultChecker, resultUseOf } from './missing-results.ts';
 import { checkSyntax, nameChecker, usesIn } from './variables.ts';
 
 export function* checkResults(context: FlowContext): Iterable<Problem> {
   const checkName = nameChecker(context.references);
+  const checkVariable = (variable: Variable): Finding | undefined =>
+    variable.scope === 'free' ? finding('VARIABLE_FREE', { raw: variable.raw }) : checkName(variable);
+
   for (const [name, text] of Object.entries(context.workflow.results ?? {})) {
+    const variables = usesIn([text]);
     const findings: Finding[] = [...checkSyntax([text])];
     if (!isValidName(name)) findings.push(finding('OUTPUT_NAME_INVALID', { name }));
-    const variables = usesIn([text]);
-    for (const variable of variables) {
-      const found = variable.scope === 'free' ? finding('VARIABLE_FREE', { raw: variable.raw }) : checkName(variable);
-      if (found) findings.push(found);
-    }
-    const uses = variables.flatMap((variable) => resultUseOf(context, variable) ?? []);
-    if (uses.length > 0) {
-      const { atEnd } = resultChecker(context, uses);
-      findings.push(...uses.flatMap((use) => atEnd(use) ?? []));
-    }
+    findings.push(...variables.flatMap((variable) => checkVariable(variable) ?? []));
+    findings.push(...checkAvailableAtEnd(context, variables));
     for (const found of findings) yield placed(found, `Result "${name}"`, {});
   }
+}
+
+/** Reports the variables whose step may have no result when the run ends. */
+function checkAvailableAtEnd(context: FlowContext, variables: Variable[]): Finding[] {
+  const uses = variables.flatMap((variable) => resultUseOf(context, variable) ?? []);
+  if (uses.length === 0) return [];
+  const { atEnd } = resultChecker(context, uses);
+  return uses.flatMap((use) => atEnd(use) ?? []);
 }

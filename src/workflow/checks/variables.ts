@@ -2,20 +2,24 @@ import { storedValueOf } from '../kinds/prompt.ts';
 import { closestName } from '../names.ts';
 import { commandOf, declaredVariablesOf, resultFieldsOf, textsOf, type WorkflowNode } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
-import type { References } from '../references.ts';
+import { isForeign, type References } from '../references.ts';
 import { brokenVariable, findVariables, type Variable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
 import { type ResultUse, resultChecker, resultUseOf } from './missing-results.ts';
 
 /** Lists each variable once. An optional use and a plain use of the same variable are listed separately. */
 export function usesIn(texts: string[]): Variable[] {
-  return [...new Map(texts.flatMap(findVariables).map((one) => [`${one.path} ${one.optional}`, one])).values()];
+  const byUse = new Map<string, Variable>();
+  for (const variable of texts.flatMap(findVariables)) byUse.set(`${variable.path} ${variable.optional}`, variable);
+  return [...byUse.values()];
 }
+
+type UseInStep = ResultUse & { node: WorkflowNode };
 
 export function* checkVariables(context: FlowContext): Iterable<Problem> {
   const { graph, reached, references } = context;
   const checkName = nameChecker(references);
-  const resultUses: (ResultUse & { node: WorkflowNode })[] = [];
+  const resultUses: UseInStep[] = [];
   for (const node of graph.steps.values()) {
     const texts = textsOf(node);
     for (const found of [...checkSyntax(texts), ...checkCommandText(node, references)]) yield onNode(node, found);
@@ -23,12 +27,17 @@ export function* checkVariables(context: FlowContext): Iterable<Problem> {
       const found = checkName(variable) ?? checkDeclared(variable, references, declaredVariablesOf(node));
       const use = resultUseOf(context, variable);
       if (found) yield onNode(node, found);
-      else if (use && reached.has(node.id)) resultUses.push({ ...use, node });
+      else if (use && reached.has(node.id)) resultUses.push({ node, ...use });
     }
   }
-  if (resultUses.length === 0) return;
-  const checker = resultChecker(context, resultUses);
-  for (const use of resultUses) {
+  yield* checkResultsExist(context, resultUses);
+}
+
+/** Reports the uses of a result that a run may not have yet when it reaches the step. */
+function* checkResultsExist(context: FlowContext, uses: UseInStep[]): Iterable<Problem> {
+  if (uses.length === 0) return;
+  const checker = resultChecker(context, uses);
+  for (const use of uses) {
     const found = checker.inStep(use, use.node.id);
     if (found) yield onNode(use.node, found);
   }
@@ -89,18 +98,19 @@ function checkDeclared(
   declared: Record<string, unknown> = {},
 ): Finding | undefined {
   const isFree = scope === 'free' || (scope === 'files' && ![...namesIn(scope)].includes(name));
+  if (!isFree) return undefined;
   const isStored = Object.hasOwn(declared, path) && storedValueOf(declared[path]) !== undefined;
-  return isFree ? finding(isStored ? 'VARIABLE_FREE.stored' : 'VARIABLE_FREE', { raw }) : undefined;
+  return finding(isStored ? 'VARIABLE_FREE.stored' : 'VARIABLE_FREE', { raw });
 }
 
 /**
  * Reports our variables in a command. Other braces belong to the command, as in `docker ps --format '{{json .}}'`.
  */
-function* checkCommandText(node: WorkflowNode, { isOurs }: References): Iterable<Finding> {
+function* checkCommandText(node: WorkflowNode, references: References): Iterable<Finding> {
   const { command = '', cwd = '' } = commandOf(node) ?? {};
-  const [inCommand, inFolder] = [command, cwd].map((text) =>
-    findVariables(text).find((one) => one.scope !== 'free' && (!one.afterDollar || isOurs(one))),
-  );
+  const isMeantForUs = (variable: Variable): boolean => variable.scope !== 'free' && !isForeign(variable, references);
+  const inCommand = findVariables(command).find(isMeantForUs);
+  const inFolder = findVariables(cwd).find(isMeantForUs);
   if (inCommand) yield finding('COMMAND_HAS_VARIABLE', { raw: inCommand.raw });
   if (inFolder) yield finding('COMMAND_HAS_VARIABLE.cwd', { raw: inFolder.raw });
 }

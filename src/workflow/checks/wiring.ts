@@ -1,27 +1,32 @@
+import type { Connection } from '../document.ts';
 import { nodesById } from '../flows.ts';
 import { type Graph, isWhenExhausted, transitionsByPort } from '../graph/graph.ts';
 import { isChoice, isEnd, isFailure, isKnown, isStart, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
 import { type FlowContext, onNode } from './context.ts';
 
-export function* checkWires({ flow, graph, reached }: FlowContext): Iterable<Problem> {
-  const nodes = nodesById(flow);
-  for (const wire of flow.connections) {
-    const from = nodes.get(wire.from);
-    const to = nodes.get(wire.to);
-    if (from && !to && reached.has(from.id) && !transitionsByPort(graph, from.id).has(wire.fromPort)) {
-      // Git merges cleanly when one branch leads a wire to a step that the other removes.
-      yield onNode(from, finding('WIRE_TARGET_MISSING', { id: wire.to }));
-    } else if (!from || !to) {
-      const found = finding('WIRE_DANGLING', { id: from ? wire.to : wire.from });
-      const known = from ?? to;
-      yield known ? onNode(known, found) : found;
-    } else if (!takesInput(to)) {
-      yield onNode(to, finding('WIRE_TARGET_INVALID'));
-    } else if (isKnown(from) && !portsOf(from).some(({ id }) => id === wire.fromPort)) {
-      yield onNode(from, finding('WIRE_PORT_UNKNOWN', { port: wire.fromPort }));
-    }
+export function* checkWires(context: FlowContext): Iterable<Problem> {
+  for (const wire of context.flow.connections) {
+    const problem = problemOfWire(wire, context);
+    if (problem) yield problem;
   }
+}
+
+function problemOfWire(wire: Connection, { flow, graph, reached }: FlowContext): Problem | undefined {
+  const from = nodesById(flow).get(wire.from);
+  const to = nodesById(flow).get(wire.to);
+  if (!from) {
+    const dangling = finding('WIRE_DANGLING', { id: wire.from });
+    return to ? onNode(to, dangling) : dangling;
+  }
+  if (!to) {
+    // Git merges cleanly when one branch leads a wire to a step that the other removes.
+    const cutsRunShort = reached.has(from.id) && !transitionsByPort(graph, from.id).has(wire.fromPort);
+    return onNode(from, finding(cutsRunShort ? 'WIRE_TARGET_MISSING' : 'WIRE_DANGLING', { id: wire.to }));
+  }
+  if (!takesInput(to)) return onNode(to, finding('WIRE_TARGET_INVALID'));
+  const isPortUnknown = isKnown(from) && !portsOf(from).some(({ id }) => id === wire.fromPort);
+  return isPortUnknown ? onNode(from, finding('WIRE_PORT_UNKNOWN', { port: wire.fromPort })) : undefined;
 }
 
 export function* checkPaths({ flow, graph, order, reached }: FlowContext): Iterable<Problem> {

@@ -32,7 +32,9 @@ export function certainSteps(graph: Graph, order: RunningOrder, watched: Readonl
     let ancestorsHere = 0n;
     for (const arrival of arrivals) {
       const { from } = arrival;
-      certainHere &= (certain.get(from) ?? 0n) | bitOf(from) | (follows.get(arrival) ?? 0n);
+      const certainByThisArrival = (certain.get(from) ?? 0n) | bitOf(from) | (follows.get(arrival) ?? 0n);
+      // A step is certain only if it is so by every arrival, but one arrival is enough to make it an ancestor.
+      certainHere &= certainByThisArrival;
       ancestorsHere |= (ancestors.get(from) ?? 0n) | bitOf(from);
     }
     certain.set(id, certainHere);
@@ -77,32 +79,32 @@ export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): bo
 export function stepsThatCanFinish(graph: Graph, avoided: ReadonlySet<string>): Set<string> {
   const allowed = [...graph.steps.values()].filter((node) => !avoided.has(node.id) && !failureOf(node));
   const canFinish = new Set(allowed.filter((node) => canStopAt(graph, node)).map(({ id }) => id));
-  const portsByTarget = pendingPortsByTarget(graph, allowed);
+  const exitsByTarget = pendingExitsByTarget(graph, allowed);
   // This works backwards from the ends. The loop also visits the steps that it adds.
   for (const id of canFinish) {
-    for (const port of portsByTarget.get(id) ?? []) {
-      port.pendingTargets--;
-      if (port.pendingTargets === 0) canFinish.add(port.from);
+    for (const exit of exitsByTarget.get(id) ?? []) {
+      exit.pendingTargets--;
+      if (exit.pendingTargets === 0) canFinish.add(exit.from);
     }
   }
   return canFinish;
 }
 
-interface PendingPort {
+interface PendingExit {
   from: string;
   /** How many of its targets are not yet known to be able to finish. */
   pendingTargets: number;
 }
 
-/** Lists each port of `nodes` under each of its targets. */
-function pendingPortsByTarget(graph: Graph, nodes: WorkflowNode[]): Map<string, PendingPort[]> {
-  const byTarget = new Map<string, PendingPort[]>();
+/** Lists each exit of `nodes` under each of its targets. */
+export function pendingExitsByTarget(graph: Graph, nodes: WorkflowNode[]): Map<string, PendingExit[]> {
+  const byTarget = new Map<string, PendingExit[]>();
   for (const { id } of nodes) {
     for (const transitions of exitsFrom(graph, id)) {
-      const port = { from: id, pendingTargets: transitions.length };
+      const exit = { from: id, pendingTargets: transitions.length };
       for (const { to } of transitions) {
         if (!byTarget.has(to)) byTarget.set(to, []);
-        byTarget.get(to)?.push(port);
+        byTarget.get(to)?.push(exit);
       }
     }
   }

@@ -11,25 +11,32 @@ export interface Precedence {
  * returns that, with its first name repeated at the end.
  */
 export function depthsOf(pairs: Precedence[]): { depths: Map<string, number>; cycle?: string[] } {
-  const onward = groupBy(pairs, ({ earlier }) => earlier);
-  const before = groupBy(pairs, ({ later }) => later);
-  const waiting = new Map([...before].map(([name, list]) => [name, list.length]));
-  const depths = new Map([...onward.keys()].filter((name) => !before.has(name)).map((name) => [name, 0]));
+  const pairsByEarlier = groupBy(pairs, ({ earlier }) => earlier);
+  const pairsByLater = groupBy(pairs, ({ later }) => later);
+  const unvisitedPredecessors = new Map([...pairsByLater].map(([name, list]) => [name, list.length]));
+  const firstNames = [...pairsByEarlier.keys()].filter((name) => !pairsByLater.has(name));
+  const depths = new Map(firstNames.map((name) => [name, 0]));
   // Names are added in order of depth, so a name's last predecessor to be visited is its deepest.
   for (const [name, depth] of depths) {
-    for (const { later } of onward.get(name) ?? []) {
-      waiting.set(later, (waiting.get(later) ?? 0) - 1);
-      if (waiting.get(later) === 0) depths.set(later, depth + 1);
+    for (const { later } of pairsByEarlier.get(name) ?? []) {
+      const unvisited = (unvisitedPredecessors.get(later) ?? 0) - 1;
+      unvisitedPredecessors.set(later, unvisited);
+      if (unvisited === 0) depths.set(later, depth + 1);
     }
   }
-  // A name with no depth is in a cycle or after one. Walking backwards from it must repeat a name.
+  const cycle = findCycle(pairsByLater, depths);
+  return cycle ? { depths, cycle } : { depths };
+}
+
+/** A name with no depth is in a cycle or after one, so walking backwards from it must repeat a name. */
+function findCycle(pairsByLater: Map<string, Precedence[]>, depths: Map<string, number>): string[] | undefined {
   const walked = new Set<string>();
-  let name = [...before.keys()].find((other) => !depths.has(other));
+  let name = [...pairsByLater.keys()].find((other) => !depths.has(other));
   while (name !== undefined && !walked.has(name)) {
     walked.add(name);
-    name = before.get(name)?.find(({ earlier }) => !depths.has(earlier))?.earlier;
+    name = pairsByLater.get(name)?.find(({ earlier }) => !depths.has(earlier))?.earlier;
   }
-  if (name === undefined) return { depths };
+  if (name === undefined) return undefined;
   const path = [...walked];
-  return { depths, cycle: [...path.slice(path.indexOf(name)), name].reverse() };
+  return [...path.slice(path.indexOf(name)), name].reverse();
 }

@@ -18,14 +18,17 @@ export function mayHaveFailedBefore(
   const bits = new Map([...watched].map((id, index) => [id, 1n << BigInt(index)]));
   const failedAt = new Map<string, bigint>();
   const toVisit = new Set(watched);
+  // A step is visited again whenever it gains a failure, until nothing changes.
   for (const id of toVisit) {
     toVisit.delete(id);
     const ownBit = bits.get(id) ?? 0n;
+    // Running a step again replaces its own earlier failure.
     const others = (failedAt.get(id) ?? 0n) & ~ownBit;
     for (const transition of transitionsFrom(graph, id)) {
       const failed = ownBit && isFailurePath(graph, transition) ? others | ownBit : others;
       const known = failedAt.get(transition.to) ?? 0n;
-      if ((known | failed) === known) continue;
+      const addsNothing = (known | failed) === known;
+      if (addsNothing) continue;
       failedAt.set(transition.to, known | failed);
       toVisit.add(transition.to);
     }

@@ -10,7 +10,8 @@ export function bodiesOf(graph: Graph): ReadonlyMap<string, ReadonlySet<string>>
   if (bodies.size === 0) return bodies;
   const visited = new Set<string>();
   // A for-each that is not yet wired to the start still has a body.
-  for (const first of [...(graph.start ? [graph.start.id] : []), ...bodies.keys()]) {
+  const roots = graph.start ? [graph.start.id, ...bodies.keys()] : [...bodies.keys()];
+  for (const first of roots) {
     if (visited.has(first)) continue;
     for (const [id, loops] of enclosingForEaches(graph, first, visited)) {
       visited.add(id);
@@ -23,19 +24,24 @@ export function bodiesOf(graph: Graph): ReadonlyMap<string, ReadonlySet<string>>
 /** Maps each step to the for-each steps whose port `each` is on every path to it from `first`. */
 function enclosingForEaches(graph: Graph, first: string, avoided: ReadonlySet<string>): Map<string, Set<string>> {
   const enclosing = new Map([[first, new Set<string>()]]);
-  const changed = new Set([first]);
-  for (const id of changed) {
-    changed.delete(id);
+  const toVisit = new Set([first]);
+
+  /** Keeps only the for-each steps that also enclose this path. If that changes the step, it is visited again. */
+  function arriveAt(id: string, onThisPath: Set<string>): void {
+    const known = enclosing.get(id);
+    const common = known ? new Set([...known].filter((loop) => onThisPath.has(loop))) : onThisPath;
+    if (common.size === known?.size) return;
+    enclosing.set(id, common);
+    toVisit.add(id);
+  }
+
+  for (const id of toVisit) {
+    toVisit.delete(id);
     const here = enclosing.get(id) ?? new Set();
     const node = graph.steps.get(id);
+    const inOwnBody = node && loopOf(node) ? new Set([...here, id]) : here;
     for (const { port, to } of transitionsFrom(graph, id)) {
-      if (avoided.has(to)) continue;
-      const onThisPath = port === EACH_PORT && node && loopOf(node) ? new Set([...here, id]) : here;
-      const known = enclosing.get(to);
-      const common = known ? new Set([...known].filter((loop) => onThisPath.has(loop))) : onThisPath;
-      if (common.size === known?.size) continue;
-      enclosing.set(to, common);
-      changed.add(to);
+      if (!avoided.has(to)) arriveAt(to, port === EACH_PORT ? inOwnBody : here);
     }
   }
   return enclosing;

@@ -22,6 +22,7 @@ export interface Graph {
   outgoing: ReadonlyMap<string, Transition[]>;
 }
 
+/** A wire, or several in a row, without the step that it starts from. */
 type Hop = Pick<Connection, 'to' | 'maxIterations' | 'whenExhausted'>;
 
 /** Combines two consecutive hops. If both have an iteration limit, the second wins. */
@@ -98,6 +99,7 @@ function disabledChainSkipper(steps: Graph['steps'], { wiresPast }: Wiring): (en
       skipped.set(at, wire);
       at = wire.to;
     }
+    // Going backwards gives each skipped step its own hop to the end of the chain.
     let end = chainEnds.get(at) ?? { to: at };
     for (const [id, wire] of [...skipped].reverse()) {
       end = joined(wire, end);

@@ -72,5 +72,6 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
 function armsOf(transitions: Transition[]): Transition[][] {
   const replacement = transitions.find(isWhenExhausted);
   const limited = replacement && transitions.find((one) => one.maxIterations !== undefined && !isWhenExhausted(one));
-  return [...groupBy(transitions, (one) => (limited && one === replacement ? limited : one)).values()];
+  const armOf = (transition: Transition): Transition => (limited && transition === replacement ? limited : transition);
+  return [...groupBy(transitions, armOf).values()];
 }

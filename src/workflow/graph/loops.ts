@@ -78,23 +78,27 @@ function* countsResetByOuterLoops(
 ): Iterable<{ outer: Loop; transition: Transition }> {
   // A new round of a loop resets the loops inside it.
   for (const loop of loops) {
-    for (const outer of loopsContaining(loop.back.to)) {
-      if (encloses(outer, loop)) yield { outer, transition: loop.back };
-    }
+    const outerLoops = loopsContaining(loop.back.to).filter((outer) => encloses(outer, loop));
+    for (const outer of outerLoops) yield { outer, transition: loop.back };
   }
   // It also resets the limits on forward transitions in those inner loops.
-  for (const transition of [...order.incoming.values()].flat()) {
-    if (transition.maxIterations === undefined) continue;
-    const hasTransition = ({ members }: Loop): boolean => members.has(transition.from) && members.has(transition.to);
-    const [limitedLoop] = innermost(loopsContaining(transition.from).filter(hasTransition));
-    if (!limitedLoop) continue;
-    const head = limitedLoop.back.to;
-    for (const outer of loopsContaining(head)) {
-      // If an outer loop has the same head and takes this transition, the limit applies to that loop too.
-      const sharesLimit = outer.back.to === head && hasTransition(outer);
-      if (encloses(outer, limitedLoop) && !sharesLimit) yield { outer, transition };
-    }
+  const limited = [...order.incoming.values()].flat().filter(({ maxIterations }) => maxIterations !== undefined);
+  for (const transition of limited) {
+    for (const outer of loopsResettingLimit(transition, loopsContaining)) yield { outer, transition };
   }
+}
+
+/** A limit on a forward transition applies to the innermost loop that takes it. This lists the loops around that one. */
+function loopsResettingLimit({ from, to }: Transition, loopsContaining: LoopsContaining): Loop[] {
+  const hasTransition = ({ members }: Loop): boolean => members.has(from) && members.has(to);
+  const [limitedLoop] = innermost(loopsContaining(from).filter(hasTransition));
+  if (!limitedLoop) return [];
+  const head = limitedLoop.back.to;
+  return loopsContaining(head).filter((outer) => {
+    // If an outer loop has the same head and takes this transition, the limit applies to that loop too.
+    const sharesLimit = outer.back.to === head && hasTransition(outer);
+    return encloses(outer, limitedLoop) && !sharesLimit;
+  });
 }
 
 /** Lists, for each join, the loops that run it again: those that come after it, or that repeat all of its paths. */
@@ -133,13 +137,8 @@ function findLimitsAhead(
   function follow(entry: Transition): LimitAhead | undefined {
     const steps = new Set([entry.to]);
     for (const id of steps) {
-      const node = graph.steps.get(id);
-      const [port, ...otherPorts] = node ? portsOf(node).filter((one) => !isFailure(one)) : [];
-      const leaving = transitionsFrom(graph, id);
-      const hasOnePort = otherPorts.length === 0 && leaving.every((one) => one.port === port?.id);
-      if (!hasOnePort || joins.has(id)) return undefined;
-      const [next, ...parallel] = leaving.filter(({ whenExhausted }) => !whenExhausted);
-      if (!next || parallel.length > 0) return undefined;
+      const next = onlyTransitionFrom(graph, id);
+      if (!next || joins.has(id)) return undefined;
       if (next.maxIterations !== undefined) return { limit: next, steps: [...steps] };
       steps.add(next.to);
     }
@@ -159,6 +158,16 @@ function findLimitsAhead(
   return limitsAhead;
 }
 
+/** The transition that a run takes until a limit is reached. Returns undefined if the step branches or fans out. */
+function onlyTransitionFrom(graph: Graph, id: string): Transition | undefined {
+  const node = graph.steps.get(id);
+  const [port, ...otherPorts] = node ? portsOf(node).filter((one) => !isFailure(one)) : [];
+  const leaving = transitionsFrom(graph, id);
+  const hasOnePort = otherPorts.length === 0 && leaving.every((one) => one.port === port?.id);
+  const usual = leaving.filter(({ whenExhausted }) => !whenExhausted);
+  return hasOnePort && usual.length === 1 ? usual[0] : undefined;
+}
+
 const forwardTransitions = (graph: Graph, order: RunningOrder, id: string): Transition[] =>
   transitionsFrom(graph, id).filter((transition) => !order.loops.has(transition));
 
@@ -168,22 +177,32 @@ function reachedFrom(first: string, next: (id: string) => Transition[]): Set<str
   return reached;
 }
 
+/** `positions` has each step's index in the running order. */
 function loopClosedBy(back: Transition, graph: Graph, order: RunningOrder, positions: Map<string, number>): Loop {
-  const last = positions.get(back.from) ?? 0;
+  const lastPosition = positions.get(back.from) ?? 0;
   const afterHead = reachedFrom(back.to, (id) =>
-    forwardTransitions(graph, order, id).filter(({ to }) => (positions.get(to) ?? 0) <= last),
+    forwardTransitions(graph, order, id).filter(({ to }) => (positions.get(to) ?? 0) <= lastPosition),
   );
+  // The members are the steps after the head that also lead to the back transition.
   const members = new Set([back.from]);
   for (const id of members) {
-    for (const { from } of order.incoming.get(id) ?? []) if (afterHead.has(from)) members.add(from);
+    for (const { from } of order.incoming.get(id) ?? []) {
+      if (afterHead.has(from)) members.add(from);
+    }
   }
+  return { back, members, tail: tailOf(back, graph, order) };
+}
+
+/** Walks backwards from a back transition, until it reaches the head, a step that branches, or one where paths meet. */
+function tailOf(back: Transition, graph: Graph, order: RunningOrder): string[] {
   const tail = [back.from];
   for (const id of tail) {
-    const [only, ...others] = order.incoming.get(id) ?? [];
-    const hasOneExit = id !== back.to && transitionsByPort(graph, id).size === 1;
-    if (only && others.length === 0 && hasOneExit) tail.push(only.from);
+    const [arrival, ...otherArrivals] = order.incoming.get(id) ?? [];
+    if (!arrival || otherArrivals.length > 0) break;
+    if (id === back.to || transitionsByPort(graph, id).size !== 1) break;
+    tail.push(arrival.from);
   }
-  return { back, members, tail: tail.reverse() };
+  return tail.reverse();
 }
 
 /**

@@ -13,22 +13,28 @@ export interface RunningOrder {
 
 export function runningOrder(graph: Graph): RunningOrder {
   const { loops, incoming, leadsOut } = classifyTransitions(graph);
-  const waiting = new Map([...incoming].map(([id, transitions]) => [id, transitions.length]));
+
+  /** A step's forward transitions, in the reverse of the order in which their steps are listed. */
+  function toStack(step: WorkflowNode): Transition[] {
+    const onward = transitionsFrom(graph, step.id).filter((transition) => !loops.has(transition));
+    onward.reverse();
+    // The body of a for-each always comes first, and so do the steps of a called workflow.
+    if (loopOf(step) || resolvedCallOf(step)?.body) return onward;
+    // Otherwise a branch that only loops back comes first, then the first port.
+    return onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)));
+  }
+
+  const missingArrivals = new Map([...incoming].map(([id, transitions]) => [id, transitions.length]));
   const steps: WorkflowNode[] = [];
-  // A stack keeps each branch's steps together. A branch that only loops back comes first, then the first port.
+  // A stack keeps each branch's steps together.
   const ready = graph.start ? [graph.start] : [];
   for (let step = ready.pop(); step; step = ready.pop()) {
     steps.push(step);
-    const onward = transitionsFrom(graph, step.id).toReversed();
-    // The body of a for-each always comes first, and so do the steps of a called workflow.
-    if (!loopOf(step) && !resolvedCallOf(step)?.body)
-      onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)));
-    for (const transition of onward) {
-      if (loops.has(transition)) continue;
-      const left = (waiting.get(transition.to) ?? 0) - 1;
-      waiting.set(transition.to, left);
-      const target = graph.steps.get(transition.to);
-      if (left === 0 && target) ready.push(target);
+    for (const { to } of toStack(step)) {
+      const missing = (missingArrivals.get(to) ?? 0) - 1;
+      missingArrivals.set(to, missing);
+      const target = graph.steps.get(to);
+      if (missing === 0 && target) ready.push(target);
     }
   }
   return { steps, loops, incoming };
@@ -47,13 +53,14 @@ function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incomi
   const leadsOut = new Set<string>();
   const loops = new Set<Transition>();
   const incoming = new Map<string, Transition[]>();
-  const path = graph.start ? [{ id: graph.start.id, next: 0 }] : [];
+  // The path is a stack of our own, because a long flow would overflow the call stack.
+  const path = graph.start ? [{ id: graph.start.id, nextIndex: 0 }] : [];
   const onPath = new Set(path.map(({ id }) => id));
   for (let top = path.at(-1); top; top = path.at(-1)) {
-    const transition = transitionsFrom(graph, top.id)[top.next++];
+    const leaving = transitionsFrom(graph, top.id);
+    const transition = leaving[top.nextIndex++];
     if (!transition) {
-      const all = transitionsFrom(graph, top.id);
-      if (all.length === 0 || all.some(({ to }) => leadsOut.has(to))) leadsOut.add(top.id);
+      if (leaving.length === 0 || leaving.some(({ to }) => leadsOut.has(to))) leadsOut.add(top.id);
       onPath.delete(top.id);
       path.pop();
     } else if (onPath.has(transition.to)) {
@@ -63,7 +70,7 @@ function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incomi
     } else {
       incoming.set(transition.to, [transition]);
       onPath.add(transition.to);
-      path.push({ id: transition.to, next: 0 });
+      path.push({ id: transition.to, nextIndex: 0 });
     }
   }
   return { loops, incoming, leadsOut };

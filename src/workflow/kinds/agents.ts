@@ -33,6 +33,8 @@ const SubAgent = Type.Object({
   agentType: OptionalText,
 });
 
+const fileStemOf = (path: string): string => path.replace(/^.*[\\/]/s, '').replace(/\.md$/i, '');
+
 export const subAgent = defineKind(SubAgent, {
   title: 'Sub-agent',
   summary: 'Hands a task to an agent with its own context',
@@ -41,10 +43,11 @@ export const subAgent = defineKind(SubAgent, {
   startsAgent: true,
   defaults: () => ({ description: '', agentDefinition: '', prompt: '' }),
   libraryReference({ builtInType, commandFilePath: path, agentName, pluginName }, stepName) {
+    if (builtInType) return undefined;
     // Claude Code knows an agent by the name in its frontmatter, which older files did not store.
-    const fromFile = path && (agentName || path.split(/[\\/]/).at(-1)?.replace(/\.md$/i, ''));
-    const name = pluginName ? `${pluginName}:${fromFile || stepName}` : fromFile;
-    return name && !builtInType ? { kind: 'agent', name, path } : undefined;
+    const ownName = path ? agentName || fileStemOf(path) : undefined;
+    const name = pluginName ? `${pluginName}:${ownName || stepName}` : ownName;
+    return name ? { kind: 'agent', name, path } : undefined;
   },
   subject: (data) => data.description,
   gist: (data) => data.description || data.prompt || data.agentDefinition,
