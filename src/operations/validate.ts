@@ -8,11 +8,11 @@ import { projectSecretProblems, withoutSecrets } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { knownSecrets } from './secrets.ts';
 
-/** The validator's problems, and those that take the project's files to see. */
-export function validateInProject(root: string, workflow: Workflow): Problem[] {
+/** The validator's problems, and those that take the project's files to see. To check many, share `known`. */
+export function validateInProject(root: string, workflow: Workflow, known = knownSecrets(root)): Problem[] {
   const called = readCalled(root, workflow);
   const expanded = expandCalls(workflow, called);
   const attached = readAttachments(root, expanded.attachments);
-  const secrets = projectSecretProblems(expanded, attached, knownSecrets(root));
+  const secrets = projectSecretProblems(expanded, attached, known);
   return withoutSecrets([...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow, called)]);
 }

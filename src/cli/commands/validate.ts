@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import { libraryChecker } from '../../operations/library.ts';
+import { knownSecrets } from '../../operations/secrets.ts';
 import { validateInProject } from '../../operations/validate.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { findProject } from '../../project/root.ts';
@@ -21,12 +22,13 @@ async function validate(files: string[], options: { json?: boolean }): Promise<v
   const results: { file: string; problems: Problem[] }[] = [];
   const root = findProject(process.cwd());
   const checkLibrary = libraryChecker(root);
+  const secrets = knownSecrets(root);
   let exitCode: number = EXIT.done;
   for (const file of withProgress(files)) {
     try {
       const read = loadWorkflowFile(file);
       reportRepairs(file, read);
-      const problems = [...validateInProject(root, read.workflow), ...(await checkLibrary(read.workflow))];
+      const problems = [...validateInProject(root, read.workflow, secrets), ...(await checkLibrary(read.workflow))];
       results.push({ file, problems });
       if (hasErrors(problems)) exitCode = Math.max(exitCode, EXIT.failed);
       if (options.json) continue;
