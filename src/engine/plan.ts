@@ -77,7 +77,11 @@ const ForEach = Type.Object({
 });
 
 /** A call to another workflow. `body` has the ids of that workflow's steps and groups. */
-const WorkflowCall = Type.Object({ body: Texts });
+const WorkflowCall = Type.Object({
+  body: Texts,
+  /** What it passes to the inputs whose names suggest a secret. History masks the values of these variables. */
+  secretInputs: Type.Optional(Type.Record(Type.String(), Type.String())),
+});
 
 /** The step at which a called workflow ends. `call` is the id of its call, and the results may hold variables. */
 const Return = Type.Object({ call: Type.String(), results: Type.Record(Type.String(), Type.String()) });

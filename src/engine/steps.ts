@@ -55,6 +55,9 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult, f
   // The items of a parallel for-each all began together.
   const began = (round?.isOpen ? round.began : undefined) ?? progress.begun?.find((one) => one.step === id)?.at;
   const attempt = attemptOf(run, step);
+  // The result may be a secret, and the run may end before it is stored. A reason is not one.
+  const isResult = result.value !== undefined && (!failed || step.command !== undefined);
+  if (isResult) environment.redact.learn?.({ [`steps.${step.name}`]: result.value });
   const entry: StepReport = {
     number: record.dropped + record.hooks.length + record.steps.length + 1,
     nodeId: id,

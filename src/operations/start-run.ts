@@ -125,7 +125,7 @@ export async function launchAgent(
   const env = { PATH: pathWithRunsheet(request.script) };
   const { run, place, runExport, start } = await openRunForAgent(root, request, { launcher, exported });
   const program = { command: launcher.command, args: launcher.pipedArguments(start), root, env };
-  const redact = redactorFor(root, run.values);
+  const redact = redactorFor(root, run.values, run.plan);
   const { prompt } = start;
   return new AgentLaunch({ launcher, program, prompt, place, redact, onChange, cleanUp: runExport.remove });
 }

@@ -13,6 +13,7 @@ import { type OpenRun, prepareRunsFolder } from './store.ts';
 /** How many characters the reply shows from each end. */
 const SHOWN = 1500;
 const MAX_LOGS = 50;
+export const LOGS_FOLDER = `${RUNS_FOLDER}/logs`;
 
 /** Cuts at line breaks, unless one line is longer than the limit. */
 function startAndEnd(log: string): string {
@@ -34,7 +35,7 @@ function fenced(text: string): string[] {
 function saveLog({ folder, record }: OpenRun, number: number, log: string): string {
   try {
     prepareRunsFolder(resolveInside(folder, RUNS_FOLDER));
-    const logs = resolveInside(folder, `${RUNS_FOLDER}/logs`);
+    const logs = resolveInside(folder, LOGS_FOLDER);
     mkdirSync(logs, { recursive: true });
     keepNewest(logs, MAX_LOGS - 1);
     const path = join(logs, `${record.id.replace(/\W/g, '')}-${number}.log`);

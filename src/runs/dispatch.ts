@@ -3,6 +3,7 @@ import { type CallEffect, type DirectCallEffect, type Environment, hasStarted, i
 import { type TransitionResult, transition } from '../engine/transition.ts';
 import { gitFact } from '../project/git.ts';
 import { mayBacktrack, type NameMatcher } from '../workflow/tool-patterns.ts';
+import { maskEarlierRecords } from './mask-earlier.ts';
 import { digestOfFiles, mayHaveCaller, trackedSkill } from './observed.ts';
 import { trustRefusal } from './start.ts';
 import { type OpenRun, saveRun } from './store.ts';
@@ -46,6 +47,9 @@ const beginsWork = (run: OpenRun, { type }: RunEvent): boolean =>
 async function applyEvent(run: OpenRun, event: RunEvent): Promise<CallEffect | DirectCallEffect | undefined> {
   const { state, effects } = await transitionWithFiles(run, event);
   Object.assign(run, state);
+  run.redact.learn(run.values);
+  const newMask = run.redact.takeNewMask();
+  if (newMask) maskEarlierRecords(run, newMask);
   for (const effect of effects) {
     if (effect.type === 'announce') run.finished.push(effect.execution);
     else if (effect.type === 'handOver') run.handedOver.push(effect);

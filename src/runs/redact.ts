@@ -1,4 +1,5 @@
 import { loaded } from '../engine/deferred.ts';
+import type { RunPlan } from '../engine/plan.ts';
 import type { Redactor } from '../engine/run.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
 import { findSecrets, isDistinctive } from '../secrets/find.ts';
@@ -6,9 +7,18 @@ import { looksLikeSetting } from '../secrets/harmless.ts';
 import { findSecretsInJson, mapTexts } from '../secrets/json.ts';
 import { masker, type Secret, secretsInText, secretsInValues } from '../secrets/mask.ts';
 import { isSecretName } from '../secrets/names.ts';
+import { type SecretSource, secretSourcesOf, textsOfSource } from './secret-sources.ts';
 
 export const MAX_TEXT = 2000;
 const MAX_SEARCHED = 200_000;
+
+/** A run's exact values, by the names under which it stores them. */
+type Values = Record<string, unknown>;
+
+export interface RunRedactor extends Required<Redactor> {
+  /** Returns a function that masks the secrets that were learned since the last call, or undefined if there are none. */
+  takeNewMask(): ((text: string) => string) | undefined;
+}
 
 function cut(text: string, fullLength: number): string {
   if (text.length <= MAX_TEXT) return text;
@@ -37,7 +47,7 @@ function maskJson(full: unknown, mask: (text: string) => string): unknown {
 }
 
 /** Each report searches the run's values anew, so the search is limited to the latest ones. */
-function latestOf(values: Record<string, unknown>): unknown[] {
+function latestOf(values: Values): unknown[] {
   const latest: unknown[] = [];
   let size = 0;
   for (const [path, stored] of Object.entries(values).reverse()) {
@@ -50,7 +60,7 @@ function latestOf(values: Record<string, unknown>): unknown[] {
 }
 
 /** The secrets among a run's values: inputs whose names say so, and what earlier results have given away. */
-function secretsOfRun(values: Record<string, unknown>): Secret[] {
+function secretsOfRun(values: Values): Secret[] {
   const ofInputs = Object.entries(values).flatMap(([path, value]) => {
     const isScalar = typeof value === 'string' || typeof value === 'number';
     return path.startsWith('inputs.') && isScalar ? namedSecrets(path.slice('inputs.'.length), String(value)) : [];
@@ -65,23 +75,47 @@ export function maskedSample(root: string, sample: unknown): unknown {
   return maskJson(sample, (text) => maskByShape(maskKnown(text)));
 }
 
-/** `stored` are the exact values that the run has kept so far, by their paths. */
-export function redactorFor(root: string, stored: Record<string, unknown> = {}): Redactor {
+/** `stored` are the values that the run has kept so far. Its plan shows which of them it passes on as secrets. */
+export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): RunRedactor {
+  const searched = new Map(Object.entries(stored));
+  let sources: SecretSource[] | undefined;
   let known: Secret[] | undefined;
+  let learned: Secret[] = [];
   let maskKnown: ((text: string) => string) | undefined;
+
+  /** The secrets in `part`, which has some of `values`. */
+  function secretsIn(part: Values, values: Values): Secret[] {
+    sources ??= plan ? secretSourcesOf(plan) : [];
+    const passedOn = sources
+      .filter(({ valueName }) => Object.hasOwn(part, valueName))
+      .flatMap((source) => textsOfSource(source, values).flatMap((held) => namedSecrets(source.secretName, held)));
+    return [...secretsOfRun(part), ...passedOn];
+  }
 
   // Most calls of `runsheet hook` record nothing, so the config is read on first use.
   function knownSoFar(): Secret[] {
-    known ??= [...configuredSecrets(root), ...secretsOfRun(stored)];
+    known ??= [...configuredSecrets(root), ...secretsIn(stored, stored)];
     return known;
   }
 
-  function learn(values: Record<string, unknown>): void {
+  function learn(values: Values): void {
+    // The engine replaces a value and never changes it, so identity tells what is new.
+    const changed = Object.entries(values).filter(([name, value]) => value !== searched.get(name));
+    if (changed.length === 0) return;
+    for (const [name, value] of changed) searched.set(name, value);
     const isNew = ({ value }: Secret): boolean => !knownSoFar().some((secret) => secret.value === value);
-    const secrets = secretsOfRun(values).filter(isNew);
+    const secrets = secretsIn(Object.fromEntries(changed), values).filter(isNew);
     if (secrets.length === 0) return;
     known = [...knownSoFar(), ...secrets];
+    learned = [...learned, ...secrets];
     maskKnown = undefined;
+  }
+
+  function takeNewMask(): ((text: string) => string) | undefined {
+    if (learned.length === 0) return undefined;
+    const mask = masker(learned);
+    learned = [];
+    return mask;
   }
 
   /** Cuts only after masking, so that no half of a secret is left. */
@@ -102,5 +136,5 @@ export function redactorFor(root: string, stored: Record<string, unknown> = {}):
     return json.length > 2 * MAX_TEXT ? cut(json, json.length) : masked;
   }
 
-  return { text, value, learn };
+  return { text, value, learn, takeNewMask };
 }

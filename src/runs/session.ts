@@ -100,7 +100,7 @@ async function openSession(
       folder: workingCopy(root, place.folder, key),
       values,
       savedValues: values,
-      redact: redactorFor(root, values),
+      redact: redactorFor(root, values, plan),
       finished: [],
       handedOver: [],
       isOutdated: stored.graph !== graph,

@@ -4,7 +4,7 @@ import { basename, join } from 'node:path';
 import { validate as isRunFile } from 'virtual:run-file-validator';
 import { validate as isRunPlan } from 'virtual:run-plan-validator';
 import { isUndecided, type RunPlan, type RunStep } from '../engine/plan.ts';
-import type { PlannedRun, Redactor, WaitingHook } from '../engine/run.ts';
+import type { PlannedRun, WaitingHook } from '../engine/run.ts';
 import type { HookExecution, RunRecord, RunState } from '../engine/state.ts';
 import { dataPath } from '../project/data-path.ts';
 import { statsOf } from '../project/paths.ts';
@@ -16,6 +16,7 @@ import { agentOf, processIdOf } from './agents/index.ts';
 import { readNote, writeNote } from './notes.ts';
 import { runsFolders } from './places.ts';
 import { readJson } from './read-json.ts';
+import type { RunRedactor } from './redact.ts';
 import { planFile, planPath, projectSkill, type RunHome, type RunKey, runKeyOf } from './run-paths.ts';
 import { removeUnusedValues, type ValueIndex, writeChangedValues } from './values.ts';
 
@@ -46,7 +47,7 @@ export interface OpenRun extends StoredRun, PlannedRun, RunHome {
   folder: string;
   /** The values as they are on disk. */
   savedValues: RunState['values'];
-  redact: Redactor;
+  redact: RunRedactor;
   finished: HookExecution[];
   handedOver: WaitingHook[];
   refusal?: string;

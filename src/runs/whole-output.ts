@@ -8,7 +8,7 @@ import { runsFolders } from './places.ts';
 import { MAX_TEXT } from './redact.ts';
 import type { OpenRun } from './store.ts';
 
-const OUTPUT_FOLDER = 'output';
+export const OUTPUT_FOLDER = 'output';
 /** How many runs keep their output. */
 const MAX_KEPT = 30;
 

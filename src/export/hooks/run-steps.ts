@@ -257,7 +257,7 @@ function runStepOf(workflow: Workflow, step: PlannedStep, facts: PlanFacts): Run
     skill: skillRunBy(node),
     fails: failureOf(node),
     forEach: runForEachOf(step),
-    call: body && { body },
+    call: body && { body, secretInputs: resolvedCallOf(node)?.secretInputs },
     returns: returns && { call: returns.callId, results: returns.results },
     loop: loopAround(node.id, facts),
     waitsFor: unlessEmpty(waitsFor),

@@ -1,8 +1,8 @@
 // An agent that Runsheet has started with pipes, for the editor or for a headless run.
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Redactor } from '../../engine/run.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
+import type { RunRedactor } from '../redact.ts';
 import type { RunLocation } from '../session.ts';
 import type { StoredRun } from '../store.ts';
 import { DamagedValueError, readValues } from '../values.ts';
@@ -20,7 +20,7 @@ interface AgentLaunchOptions {
   program: Program;
   prompt: string;
   place: RunLocation;
-  redact: Redactor;
+  redact: RunRedactor;
   /** Called after each change, with the agent's event if that was the cause. */
   onChange(event?: StreamEvent): void;
   /** Called once no process is left. */
@@ -169,7 +169,8 @@ export class AgentLaunch implements Launch {
     if (!run || run.record.updatedAt === this.#learnedAt) return;
     this.#learnedAt = run.record.updatedAt;
     try {
-      this.#options.redact.learn?.(readValues(run) ?? {});
+      this.#options.redact.learn(readValues(run) ?? {});
+      this.conversation.maskEarlierEntries();
     } catch (error) {
       // A later report has just replaced the files, and its result comes here too.
       if (!(error instanceof DamagedValueError)) throw error;

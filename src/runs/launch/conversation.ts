@@ -1,13 +1,15 @@
 // What the agent and the user have said and done, as the user is shown it.
-import type { Redactor } from '../../engine/run.ts';
+import { mapTexts } from '../../secrets/json.ts';
 import { revealHidden } from '../../workflow/mcp/server-text.ts';
 import { excerpt, listOf, recordOf } from '../../workflow/values.ts';
+import type { RunRedactor } from '../redact.ts';
 import type { AgentPrompt, JsonObject, StreamEvent } from './launcher.ts';
 import type { EntryContent, LaunchEntry, LaunchPrompt, PromptAnswer, Question } from './types.ts';
 
 const MAX_ENTRIES = 2000;
 const MAX_TEXT = 50_000;
 const MAX_SUMMARY = 200;
+const SHOWN_FIELDS = new Set<unknown>(['text', 'summary', 'input']);
 
 /** The first of these fields that a call has says best what the call does. */
 const MAIN_FIELDS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'skill', 'description'];
@@ -27,11 +29,11 @@ export function shownPrompt({ id, tool, input, questions }: AgentPrompt): Launch
 }
 
 export class Conversation {
-  readonly #redact: Redactor;
+  readonly #redact: RunRedactor;
   readonly #entries: LaunchEntry[] = [];
   #count = 0;
 
-  constructor(redact: Redactor) {
+  constructor(redact: RunRedactor) {
     this.#redact = redact;
   }
 
@@ -57,6 +59,15 @@ export class Conversation {
 
   describeQuestion({ question }: Question): string {
     return this.#redact.text(question);
+  }
+
+  /** Masks the secrets that have become known since the entries were added. */
+  maskEarlierEntries(): void {
+    const mask = this.#redact.takeNewMask();
+    if (!mask) return;
+    for (const [index, entry] of this.#entries.entries()) {
+      this.#entries[index] = mapTexts(entry, (text, { field }) => (SHOWN_FIELDS.has(field) ? mask(text) : text));
+    }
   }
 
   addNotice(text: string, isError?: boolean): void {
@@ -88,7 +99,7 @@ export class Conversation {
         break;
       case 'call': {
         // The run's last report is not among its values, which are deleted when it completes.
-        this.#redact.learn?.({ call: event.input });
+        this.#redact.learn({ call: event.input });
         const input = JSON.stringify(this.#redact.value(event.input), null, 2);
         const summary = this.#summaryOf(event.input);
         const isReport = summary.startsWith('runsheet step ') || undefined;

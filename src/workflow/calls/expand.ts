@@ -8,6 +8,7 @@ import { isStart, isSuccessEnd, type NodeOf, portsOf, type WorkflowNode } from '
 import { withForeignAsText } from '../references.ts';
 import { groupBy } from '../values.ts';
 import { type CalledWorkflows, calledWorkflow, enabledCalls } from './called.ts';
+import { secretInputsOf } from './inputs.ts';
 import { prefixedFor } from './prefix.ts';
 import { withCallResults } from './results.ts';
 import { obstacleToExpansion } from './size.ts';
@@ -90,6 +91,7 @@ function expansionOf(call: Call, callee: Workflow): Expansion {
     body: body.map(({ id }) => id),
     hookIds: hooks.map(({ id }) => id),
     instructions: callee.instructions,
+    secretInputs: secretInputsOf(call.data),
   };
   // The inputs are in the called steps now.
   const begin: Call = { ...call, data: { label: call.data.label, workflow: call.data.workflow, resolved } };

@@ -1,4 +1,5 @@
 // Puts the texts that a call gives in place of the called workflow's `{{inputs.NAME}}`.
+import { isSecretName } from '../../secrets/names.ts';
 import { defaultOf, type Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import type { WorkflowCall } from '../kinds/workflow-call.ts';
@@ -29,6 +30,12 @@ export function inputTextsOf({ inputs = {} }: WorkflowCall, callee: Workflow): I
     else if (fallback !== undefined) texts.set(input.name, asPlainText(asText(fallback)));
   }
   return texts;
+}
+
+/** The call's texts that pass a variable to an input with a secret's name. Undefined if it has none. */
+export function secretInputsOf({ inputs = {} }: WorkflowCall): Record<string, string> | undefined {
+  const secret = Object.entries(inputs).filter(([name, text]) => isSecretName(name) && findVariables(text).length > 0);
+  return secret.length > 0 ? Object.fromEntries(secret) : undefined;
 }
 
 /** What replaces one use of an input. If that use is optional or has a type, the caller's variables get those too. */

@@ -14,6 +14,8 @@ export interface ResolvedCall {
   hookIds?: string[];
   /** The called workflow's instructions. */
   instructions?: string;
+  /** What the call passes to the inputs whose names suggest a secret. */
+  secretInputs?: Record<string, string>;
   /** Set only on the step at which the called steps end. */
   returns?: { callId: string; results: Record<string, string> };
 }
@@ -44,7 +46,7 @@ export const workflowCall = defineKind(schema, {
   permits: ({ workflow, inputs }) => ({ workflow, inputs }),
   mapText(data, change) {
     const withInputs = mapFields(data, ['inputs'], change);
-    const resolved = data.resolved && mapFields(data.resolved, ['instructions', 'returns'], change);
+    const resolved = data.resolved && mapFields(data.resolved, ['instructions', 'secretInputs', 'returns'], change);
     return resolved === data.resolved ? withInputs : { ...withInputs, resolved };
   },
   *check({ workflow }) {

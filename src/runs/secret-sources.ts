@@ -1,0 +1,93 @@
+// A value is a secret if the workflow passes it on under a secret's name, whatever name it enters the run under.
+import { itemListName } from '../engine/for-each-names.ts';
+import { outcomeName } from '../engine/outcomes.ts';
+import type { RunPlan, RunStep } from '../engine/plan.ts';
+import { parseIfJson } from '../engine/variables.ts';
+import { mapTexts } from '../secrets/json.ts';
+import { isSecretName } from '../secrets/names.ts';
+import { isRecord } from '../workflow/values.ts';
+import { findVariables, type Variable } from '../workflow/variables.ts';
+
+/** A place among a run's values that holds a secret. */
+export interface SecretSource {
+  /** The name that marks it as a secret, such as `db_password`. */
+  secretName: string;
+  /** The name under which the run stores the value. */
+  valueName: string;
+  /** The fields that lead to the secret within that value. In a list, they apply to each item. */
+  fields: string[];
+  /** The step whose result it is. */
+  step?: RunStep;
+}
+
+type Place = Omit<SecretSource, 'secretName'>;
+
+/** All that a plan passes on by name: to a command, a tool, a called workflow or its caller. */
+function namedTextsOf({ steps, hooks }: RunPlan): unknown[] {
+  const ofSteps = steps.flatMap((step) => [
+    step.command?.env,
+    step.direct?.call.arguments,
+    step.agentCall?.arguments,
+    step.call?.secretInputs,
+    step.returns?.results,
+  ]);
+  return [...ofSteps, ...hooks.map(({ call }) => call.arguments)];
+}
+
+/** Where the run stores a variable's value, and each value that it is taken from. `deeper` are fields within it. */
+function placesOf(plan: RunPlan, variable: Variable, deeper: string[] = [], visited: string[] = []): Place[] {
+  if (variable.scope === 'inputs') return [{ valueName: variable.path, fields: deeper }];
+  const step = plan.steps.find(({ name }) => name === variable.name);
+  if (variable.scope !== 'steps' || !step || visited.includes(variable.path)) return [];
+  const fields = [...(variable.field?.split('.') ?? []), ...deeper];
+  const [first = '', ...rest] = fields;
+  const placesIn = (text = ''): Place[] =>
+    findVariables(text).flatMap((origin) => placesOf(plan, origin, rest, [...visited, variable.path]));
+
+  if (step.forEach && first === 'item') {
+    return [{ valueName: itemListName(step.id), fields: rest }, ...placesIn(step.forEach.list)];
+  }
+  if (step.command && first === 'stderr') return [{ valueName: `steps.${step.name}.stderr`, fields: rest }];
+  const results = plan.steps.find(({ returns }) => returns?.call === step.id)?.returns?.results ?? {};
+  const inCalled = Object.hasOwn(results, first) ? placesIn(results[first]) : [];
+  return [{ valueName: `steps.${step.name}`, fields, step }, ...inCalled];
+}
+
+/** The result fields of a step whose own names mark them as secrets. */
+function secretFieldsOf(step: RunStep): SecretSource[] {
+  const names = (step.outputs ?? []).map(({ name }) => name).filter(isSecretName);
+  return names.map((name) => ({ secretName: name, valueName: `steps.${step.name}`, fields: [name], step }));
+}
+
+export function secretSourcesOf(plan: RunPlan): SecretSource[] {
+  const sources = plan.steps.flatMap(secretFieldsOf);
+  mapTexts(namedTextsOf(plan), (text, { field }) => {
+    if (field === undefined || !isSecretName(field)) return text;
+    for (const place of findVariables(text).flatMap((variable) => placesOf(plan, variable))) {
+      sources.push({ ...place, secretName: field });
+    }
+    return text;
+  });
+  return sources;
+}
+
+/** Each text or number that `fields` lead to. */
+function textsAt(value: unknown, fields: string[]): string[] {
+  const [field, ...rest] = fields;
+  if (field === undefined && (typeof value === 'string' || typeof value === 'number')) return [String(value)];
+  const holder = parseIfJson(value);
+  if (Array.isArray(holder)) {
+    const isIndex = /^\d+$/.test(field ?? '');
+    return isIndex ? textsAt(holder[Number(field)], rest) : holder.flatMap((item) => textsAt(item, fields));
+  }
+  if (!isRecord(holder)) return [];
+  if (field === undefined) return Object.values(holder).flatMap((member) => textsAt(member, []));
+  return Object.hasOwn(holder, field) ? textsAt(holder[field], rest) : [];
+}
+
+/** What a source holds among the run's values. */
+export function textsOfSource({ valueName, fields, step }: SecretSource, values: Record<string, unknown>): string[] {
+  // A failed step's result is the reason why it failed, which must stay readable. A command's is still what it printed.
+  const holdsReason = step && !step.command && values[outcomeName(step.name)] === 'failed';
+  return holdsReason ? [] : textsAt(values[valueName], fields);
+}

@@ -1,0 +1,123 @@
+import { readdirSync, readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { afterEach, beforeEach, expect, it } from 'vitest';
+import { withCalledSteps } from '../../src/project/workflows/called.ts';
+import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
+import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
+import { FILE } from '../runs/support.ts';
+import { installFakeClaude, report, say } from '../support/fake-claude.ts';
+import { createSandbox } from '../support/sandbox.ts';
+import { step, workflowOf } from '../support/workflows.ts';
+
+// Nothing in this value shows that it is a secret.
+const SECRET = 'blue moon';
+
+let project: ReturnType<typeof createSandbox>;
+beforeEach(() => {
+  project = createSandbox();
+});
+afterEach(() => project.remove());
+
+const shell = (id, command, env?, rest?) => step(id, 'shell', { command, env, required: true, recheck: false }, rest);
+const echo = (id, text, name = 'VALUE') => shell(id, `echo "Got $${name}."`, { [name]: text });
+const call = (id, workflow, inputs?) => step(id, 'workflow', { workflow, inputs });
+const readFile = (id, rest?) => shell(id, 'read -r line < own.txt; echo "$line"', undefined, rest);
+
+function inRow(nodes, rest?) {
+  const ids = ['start', ...nodes.map(({ id }) => id)];
+  return workflowOf(ids.map((id, index) => `${id}>${ids[index + 1] ?? 'end'}`).join(' '), nodes, rest);
+}
+
+function writeCalled(name, nodes, rest?) {
+  project.write(`.runsheet/workflows/${name}.json`, inRow(nodes, { id: name, name, ...rest }));
+}
+
+function storedText() {
+  const entries = readdirSync(join(project.root, '.runsheet/runs'), { recursive: true, withFileTypes: true });
+  const files = entries.filter((entry) => entry.isFile());
+  return files.map(({ parentPath, name }) => readFileSync(join(parentPath, name), 'utf8')).join('\n');
+}
+
+/** Runs the workflow, checks that no output has the secret, and returns the run. */
+async function runWithoutLeak(workflow, ...args) {
+  project.write(FILE, workflow);
+  await project.run(['trust', FILE]);
+  const { stdout, stderr } = await project.run(['run', '--headless', '--json', ...args, FILE]);
+  expect(stdout, stderr).toContain('••••');
+  expect(stdout + stderr + storedText()).not.toContain(SECRET);
+  return JSON.parse(stdout)[0];
+}
+
+const LOGIN = { inputs: [{ name: 'login' }] };
+const PASSWORD = { inputs: [{ name: 'db_password' }] };
+
+it('an input that is passed to a secret input is masked, through nested calls and in a saved scenario', async () => {
+  writeCalled('inner', [echo('use', '{{inputs.db_password}}')], PASSWORD);
+  writeCalled('middle', [call('in', 'inner', { db_password: '{{inputs.word}}' })], { inputs: [{ name: 'word' }] });
+  const nodes = [echo('early', '{{inputs.login}} {{inputs.host}}'), call('db', 'middle', { word: '{{inputs.login}}' })];
+  const workflow = inRow(nodes, { inputs: [{ name: 'login' }, { name: 'host' }] });
+  const run = await runWithoutLeak(workflow, '--input', `login=${SECRET}`, '--input', 'host=localhost');
+  expect(run).toMatchObject({ status: 'completed', inputs: { login: '••••', host: 'localhost' } });
+  expect(run.steps.flatMap(({ output }) => output ?? [])).toEqual(['Got •••• localhost.', 'Got ••••.']);
+
+  const prepared = prepareWorkflow(withCalledSteps(project.root, workflow));
+  const scenario = JSON.stringify(scenarioOfRun(prepared, run, 'saved'));
+  expect(scenario).toContain('Got •••• localhost.');
+  expect(scenario).not.toContain(SECRET);
+});
+
+it.each([
+  ['a called workflow', [readFile('get'), call('db', 'inner', { db_password: '{{steps.get}}' })]],
+  ['a command', [readFile('get'), echo('use', '{{steps.get}}', 'DB_PASSWORD')]],
+  ['a command, by way of a called workflow', [call('get', 'source'), echo('use', '{{steps.get.word}}', 'DB_PASSWORD')]],
+])('a result that is passed as a secret to %s is masked from the start', async (_, nodes) => {
+  project.write('own.txt', `${SECRET}\n`);
+  writeCalled('inner', [echo('use', '{{inputs.db_password}}')], PASSWORD);
+  writeCalled('source', [readFile('read')], { results: { word: '{{steps.read}}' } });
+  const run = await runWithoutLeak(inRow(nodes));
+  expect(run.status).toBe('completed');
+  expect(run.steps.map(({ output }) => output)).toContain('Got ••••.');
+});
+
+it('only the field of an item that is passed as a secret is masked', async () => {
+  project.write('own.txt', `${JSON.stringify({ hosts: [{ name: 'alpha', word: SECRET }] })}\n`);
+  const nodes = [
+    readFile('get', { outputs: [{ name: 'hosts', type: 'list' }] }),
+    step('each', 'forEach', { items: '{{steps.get.hosts}}' }),
+    echo('use', '{{steps.each.item.word}}', 'DB_PASSWORD'),
+  ];
+  const run = await runWithoutLeak(workflowOf('start>get get>each each.each>use use>each each.done>end', nodes));
+  expect(run.steps[1].output).toBe('{"hosts":[{"name":"alpha","word":"••••"}]}');
+});
+
+it('a secret that a command prints before it fails the run is masked', async () => {
+  project.write('own.txt', `${SECRET}\n`);
+  const get = shell('get', 'read -r line < own.txt; echo "$line"; echo "Expired." >&2; exit 1');
+  const run = await runWithoutLeak(inRow([get, echo('use', '{{steps.get}}', 'DB_PASSWORD')]));
+  expect(run.steps[1].output).toBe('••••\nExpired.');
+});
+
+it("an input that an agent's tool call takes as a secret is masked, also in the conversation", async () => {
+  const data = { serverId: 'db', toolName: 'open', parameterValues: { auth: { password: '{{inputs.login}}' } } };
+  project.write('.mcp.json', { mcpServers: { db: { command: 'true' } } });
+  await project.run(['trust', 'db']);
+  const workflow = inRow([step('a'), step('open', 'mcp', { ...data, mode: 'detailed' })], LOGIN);
+  installFakeClaude(project, [report('start'), say(`I have ${SECRET}.`), report(`a --output 'It is ${SECRET}.'`)]);
+  const run = await runWithoutLeak(workflow, '--input', `login=${SECRET}`);
+  expect(run.steps[1].output).toBe('It is ••••.');
+});
+
+it('what was recorded before a value was known to be a secret is masked then, in the logs too', async () => {
+  project.write('own.txt', `${SECRET}\n`);
+  const noisy = shell('noisy', 'read -r line < own.txt; printf "%s %3000s\\n" "$line" "$line"; exit 1');
+  const nodes = [{ ...noisy, data: { ...noisy.data, required: false } }, echo('use', '{{steps.ask}}', 'DB_PASSWORD')];
+  project.write(FILE, workflowOf('start>noisy noisy>end noisy.failure>ask ask>use use>end', nodes));
+  await project.run(['trust', FILE]);
+  await project.run(['export', FILE]);
+  await project.run(['step', 'sample.one', 'start']);
+  expect(storedText().split(SECRET)).toHaveLength(6);
+
+  await project.run(['step', 'sample.one', 'ask', '--output', SECRET]);
+  expect(storedText()).toContain('Got ••••.');
+  expect(storedText()).not.toContain(SECRET);
+});
