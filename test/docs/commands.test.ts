@@ -68,7 +68,6 @@ const SETUPS = {
   'docs/export-targets.md': () => shell('runsheet new check-docs && runsheet export .runsheet/workflows/*.json'),
   'docs/first-workflow.md': () => writeWorkflow('triage'),
   'docs/hand-edits.md': () => shell('runsheet export .runsheet/workflows/review.json'),
-  'docs/hooks-and-runs.md': runReview,
   'docs/mcp-servers.md': writeServer,
   'docs/mcp-steps.md': () => writeGate('copy', { inputs: [{ name: 'from' }] }),
   'docs/moving-from-cc-workflow-studio.md': () => {
@@ -76,6 +75,7 @@ const SETUPS = {
     return shell('node -e "fs.rmSync(\'.runsheet/workflows/review.json\')"');
   },
   'docs/other-agents.md': () => writeGate('review'),
+  'docs/past-runs.md': runReview,
   'docs/policies.md': () => shell('runsheet new feature'),
   'docs/running.md': () => writeFileSync(join(project.env.PATH, 'codex'), '#!/bin/sh\n', { mode: 0o755 }),
   'docs/teams.md': () => {
