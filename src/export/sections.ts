@@ -116,14 +116,20 @@ export const wholeSection = (section: StepSection): Block[] => [
   ...section.after,
 ];
 
+/** Where to go after a step that does not say so itself, when it succeeds and when it fails. */
+function orderRules(plan: Plan): string[] {
+  const stop = stopInstruction(plan.flowId);
+  const routesFailures = plan.steps.some(hasFailurePath);
+  if (readsInOrder(plan) && routesFailures) return [words(LAYOUT.inOrderUntilFailure, stop)];
+  const order = readsInOrder(plan) ? LAYOUT.inOrder : LAYOUT.asRouted;
+  return [order, words(routesFailures ? LAYOUT.unroutedFailure : LAYOUT.anyFailure, stop)];
+}
+
 /** How to read the steps, and where to begin. */
 export function guideBlocks(plan: Plan): Block[] {
-  const { steps, flowId } = plan;
+  const { steps } = plan;
   const [start] = steps;
-  const rules = [
-    readsInOrder(plan) ? LAYOUT.inOrder : LAYOUT.asRouted,
-    `If a step fails${steps.some(hasFailurePath) ? ' with nowhere to go' : ''}, ${stopInstruction(flowId)}.`,
-  ];
+  const rules = orderRules(plan);
   if (steps.some(({ node }) => startsAgent(node))) {
     rules.push('A sub-agent knows only what you tell it, and its step is done when it has returned.');
   }

@@ -4,6 +4,9 @@ import { inputSchemaOf, parametersOf } from '../workflow/mcp/tools.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 
 const MAX_DESCRIPTION_LENGTH = 200;
+const MAX_SUMMARY_LENGTH = 100;
+/** The capital letter keeps most abbreviations, such as "e.g. a file", inside their sentence. */
+const BETWEEN_SENTENCES = /(?<=[.!?]) (?=\p{Lu})/u;
 const PROSE_KEYWORDS = new Set(['description', 'title']);
 const VALUE_KEYWORDS = new Set(['const', 'default', 'enum', 'examples']);
 const NAMED_SCHEMA_KEYWORDS = new Set(['properties', 'patternProperties', '$defs', 'definitions']);
@@ -12,6 +15,24 @@ const UNHELPFUL_KEYWORD = /^(?:\$schema|\$comment|markdownDescription|x-.*)$/;
 /** A server's description as it is exported: approved, on one line, and short. */
 export function shortDescription(action: McpAction, description: string | null | undefined): string | undefined {
   return excerpt(withoutHidden(approvedText(action, description) ?? ''), MAX_DESCRIPTION_LENGTH) || undefined;
+}
+
+/**
+ * A description for a list of tools: its first sentence, and those after it that fit a short line. The agent has the
+ * rest from the server. A text that the user has reviewed is not shortened further.
+ */
+export function toolSummary(action: McpAction, description: string | null | undefined): string | undefined {
+  const short = shortDescription(action, description);
+  const isReviewed = action.reviewedDescriptions?.some(({ original }) => original === description);
+  if (!short || isReviewed) return short;
+  const [first = '', ...later] = short.split(BETWEEN_SENTENCES);
+  let summary = first;
+  for (const sentence of later) {
+    const longer = `${summary} ${sentence}`;
+    if (longer.length > MAX_SUMMARY_LENGTH) break;
+    summary = longer;
+  }
+  return summary;
 }
 
 /** An injected hook knows only its tools' names, which does not mean that they take no arguments. */

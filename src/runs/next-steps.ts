@@ -143,7 +143,7 @@ const seesAnswers = (key: RunKey): boolean =>
 function whenToReport(run: OpenRun, reported: RunStep): string {
   if (reported.agentCall && !run.record.unwatched) return 'Only if Runsheet does not reply to its tool call';
   const isSeen = reported.question !== undefined && !run.record.unwatched && seesAnswers(run.key);
-  return isSeen ? 'If you ask in text, or get no reply from Runsheet' : 'Then';
+  return isSeen ? 'If you ask in text, or Runsheet does not reply' : 'Then';
 }
 
 function conditionLines(run: OpenRun, step: RunStep): string[] {

@@ -146,7 +146,7 @@ function stoppedLines(run: OpenRun): string[] {
 
 /** What the agent is to do now. */
 export function nextLines(run: OpenRun): string[] {
-  if (run.record.status === 'completed') return ['The run is complete. Now answer the user.'];
+  if (run.record.status === 'completed') return ['The run is complete. Answer the user.'];
   if (!isLive(run.record)) return stoppedLines(run);
   const waiting = waitingHooks(run);
   if (waiting.length > 0) return waiting.map((one) => handOverText(run, one));

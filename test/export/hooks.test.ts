@@ -48,7 +48,17 @@ it('lets a teammate without Runsheet choose to continue, and lets the agent repe
   const { text } = exportWorkflow(workflowOf('start>check check>deploy deploy>a a>end', nodes)).files[0];
   expect(text).toMatch(/not found, ask whether to continue without enforcement.*steps yourself/);
   expect(text).toMatch(/### check\n\n.*You may too, to diagnose.*\n[^#]*### deploy\n\n.*Do not run it yourself/);
-  expect(text).toContain('Report `a` just before your final answer.');
+  expect(text).toContain('Report `a` before your final answer.');
+  expect(text).toContain('report your current step, as in `a --wait`.');
+});
+
+it('keeps reports out of sub-agents only if the workflow has one', () => {
+  const textWith = (node) =>
+    exportWorkflow(workflowOf('start>a a>check check>end', [node, command('check', { required: true })])).files[0].text;
+  expect(textWith(step('a', 'prompt', { prompt: 'Look.' }))).toContain('Run each report alone and wait');
+  expect(textWith(step('a', 'subAgent', { description: 'Looks', prompt: 'Look.' }))).toContain(
+    'Run each report alone, not in a sub-agent, and wait',
+  );
 });
 
 it('says once how to set the environment of a command that Runsheet runs', () => {

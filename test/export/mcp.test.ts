@@ -52,6 +52,7 @@ test("an older file's parameter list becomes the schema", () => {
 test('full natural language lists read-only tools first, and has the user confirm the others', () => {
   const { entry } = exported(chain([delegated('m', [WRITER, READER], TASK, { preApprovedTools: ['save'] })]));
   expect(entry).toContain('- May write, so ask the user to confirm before calling: `mcp__calc__save`');
+  expect(entry).toContain('- Prefer the other tools below, which are read-only.');
   expect(entry).toContain(
     [
       '<!-- MCP Tool Selection: Full Natural Language Mode -->',
@@ -86,10 +87,29 @@ test('a description is cut short, on one line, and unused definitions are droppe
     properties: { a: { $ref: '#/$defs/a' } },
     $defs: { a: { $ref: '#/$defs/b' }, b: {}, unused: {} },
   };
-  const tool = { ...WRITER, description: 'Long\ntext. '.repeat(200), inputSchema };
+  const tool = { ...WRITER, description: 'Long\ntext, '.repeat(200), inputSchema };
   const { entry } = exported(chain([delegated('a', [tool], TASK), described('b', tool, TASK)]));
   expect(/<!-- - save \((.*)\) -->/.exec(entry)[1]).toHaveLength(201);
   expect(entry).toContain('"$defs":{"a":{"$ref":"#/$defs/b"},"b":{}}');
+});
+
+test('a list of tools gives the whole sentences that fit a short line, but all of a reviewed text', () => {
+  const summaryOf = (description, rest = {}) => {
+    const { entry } = exported(chain([delegated('a', [{ ...WRITER, description }], TASK, rest)]));
+    return /<!-- - save \((.*)\) -->/.exec(entry)[1];
+  };
+  const longSentence = `It takes any note, e.g. a list, ${'however long, '.repeat(6)}and keeps it.`;
+  expect(summaryOf(`Saves. DEPRECATED: Use put. ${longSentence} Fast.`)).toBe('Saves. DEPRECATED: Use put.');
+  expect(summaryOf(`${longSentence} Fast.`)).toBe(longSentence);
+  const text = `Saves. ${longSentence}`;
+  expect(summaryOf(ORDER, { reviewedDescriptions: [{ original: ORDER, text }] })).toBe(text);
+});
+
+test('a list of tools is called read-only only as far as it is', () => {
+  const entryFor = (tools) => exported(chain([delegated('m', tools, TASK)])).entry;
+  expect(entryFor([READER])).toContain('- The tools below are read-only.');
+  expect(entryFor([READER])).not.toContain('May write');
+  expect(entryFor([WRITER])).not.toContain('read-only');
 });
 
 test('a tool that may write is pre-approved only by its tick', () => {

@@ -41,7 +41,7 @@ describe('order in words', () => {
     const nodes = [step('s', 'switch', { branches }), step('q', 'askUserQuestion', { questionText: 'Go?' })];
     const workflow = workflowOf('start>s s.x>q s.y>end', nodes);
     expect(textOf(workflow, 's')).toContain('None of these → ask the user');
-    expect(textOf(workflow, 'q')).toContain('Any other answer → take the option');
+    expect(textOf(workflow, 'q')).toContain('Any other answer → the option it clearly means');
   });
 
   test('a step that leads straight to the one below does not say so, unless paths run in parallel', () => {
@@ -151,7 +151,7 @@ function expectedTransitions({ nodes, connections }) {
 
 const PORT_WORDS = Object.entries({
   output: /^(?:Next|Start|Exit code 0)/,
-  failure: /^(?:If it fails|Anything else)/,
+  failure: /^(?:If it fails|Otherwise →)/,
   each: /^For each item/,
   done: /^When no item/,
 });
@@ -166,7 +166,9 @@ function transitionsIn(entry) {
   return [{ name: 'n0', blocks: start }, ...steps].flatMap(({ name, blocks }, index) => {
     const last = blocks.at(-1);
     if (!last || last.type === 'code') {
-      expect(entry).toContain('Do the steps in order, unless one says where to go.');
+      expect(entry).toMatch(
+        /Do the steps in order, unless one says where to go|Unless a step says otherwise, go in order/,
+      );
       return `${name}.output>${names[index + 1]}`;
     }
     const spelledOut = plainText(last).replace(/^Next, also if it fails: (.*)/, 'Next: $1 If it fails: $1');

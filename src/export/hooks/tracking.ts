@@ -25,7 +25,7 @@ import type { Plan } from '../plan.ts';
 import type { StepNotes } from '../sections.ts';
 import { unlessDefault } from '../settings.ts';
 import { entryPath, SKILL_PLAN_FILE, type Target, TRACKED_FOLDER } from '../targets.ts';
-import { HEADINGS, REPORTS, say } from '../wording.ts';
+import { HEADINGS, REPORT_RULES, REPORTS, say, words } from '../wording.ts';
 import { claudeHooksOf, pluginFiles } from './claude-hooks.ts';
 import { describeTrigger, narrowedAction, type TrackingParts } from './parts.ts';
 import { outputFlag } from './report-words.ts';
@@ -45,12 +45,9 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
   }
   return {
     blocks: [
-      ...reportingBlocks(
-        runPlan,
-        workflow,
-        target,
-        plan.steps.some(({ node }) => delegates(node)),
-      ),
+      heading(2, HEADINGS.reports),
+      ...startBlocks(runPlan, workflow, target),
+      ...list(reportRules(runPlan, plan, target).map((rule) => [rule])),
       ...mcpHookList(workflow, plan),
     ],
     notes: reportNotes(runPlan, target),
@@ -102,33 +99,40 @@ function withoutRunsheet(plan: RunPlan, { takesSettings }: Target): string {
   return `${lead} skip the reports${ownWork}.${hooks}`;
 }
 
+/** Says how to report a step that is not done. Returns no rule if Runsheet has no use for such a report. */
+function unfinishedStepRules(runPlan: RunPlan, nodes: WorkflowNode[]): string[] {
+  const { steps, hooks } = runPlan;
+  if (isGuarded(runPlan) || hooks.length > 0) {
+    // The agent must name the step that it is on, because a later one would count the steps before it as done.
+    const example = steps.slice(1).find((step) => !isAutomatic(step) && step.exits.length > 0);
+    return [words(REPORT_RULES.unfinished, example?.word ?? 'start')];
+  }
+  const hasFailurePath = steps.some((step) => step.failure && !isAutomatic(step));
+  return hasFailurePath || nodes.some(delegates) ? [REPORT_RULES.failed] : [];
+}
+
 /** Only the rules that this workflow can come to need. */
-function reportRules(plan: RunPlan, target: Target, hasCalls: boolean): string[] {
-  const { inputs, steps, hooks } = plan;
-  const rules = ['Run each report alone, not in a sub-agent, and wait: its reply gives the next.'];
+function reportRules(runPlan: RunPlan, plan: Plan, target: Target): string[] {
+  const { inputs, steps } = runPlan;
+  const nodes = plan.steps.map(({ node }) => node);
+  // An opened skill's own text may ask for sub-agents.
+  const mayUseSubAgents = plan.byTitle || nodes.some((node) => startsAgent(node) || delegates(node));
   const hasEnvironment = steps.some(({ command }) => Object.keys(command?.env ?? {}).length > 0);
-  if (inputs.length > 0 || hasEnvironment || steps.some((step) => outputFlag(step))) {
-    rules.push("In a value, write `'` as `'\\''` (PowerShell: `''`).");
-  }
-  if (steps.some((step) => outputFlag(step))) rules.push('A long `--output` can be given as `--output-file PATH`.');
-  // The agent must name the step that it is on, because a later one would count the steps before it as done.
-  if (isGuarded(plan) || hooks.length > 0) {
-    rules.push(
-      "To ask in text, first report your current step with `--wait`. If it fails or is called off, use `--failed` or `--cancel`, with `--reason 'WHY'`.",
-    );
-  } else if (hasCalls || steps.some((step) => step.failure && !isAutomatic(step))) {
-    rules.push("If a step fails, report it with `--failed --reason 'WHY'`.");
-  }
-  rules.push(withoutRunsheet(plan, target));
-  if (hasEnvironment) {
-    rules.push(
-      "Only if you run a command yourself: first `export NAME='VALUE'` its environment in the same shell. Never put a value into the command.",
-    );
-  }
+  const hasOutputs = steps.some((step) => outputFlag(step) !== '');
+  const hasQuotedValues = inputs.length > 0 || hasEnvironment || hasOutputs;
+
+  const rules: string[] = [];
+  if (plan.byTitle) rules.push(REPORT_RULES.asWritten);
+  rules.push(mayUseSubAgents ? REPORT_RULES.aloneInMainAgent : REPORT_RULES.alone);
+  if (hasQuotedValues) rules.push(REPORT_RULES.quotes);
+  if (hasOutputs) rules.push(REPORT_RULES.longOutput);
+  rules.push(...unfinishedStepRules(runPlan, nodes), withoutRunsheet(runPlan, target));
+  if (hasEnvironment) rules.push(REPORT_RULES.environment);
   return rules;
 }
 
-function reportingBlocks(plan: RunPlan, workflow: Workflow, target: Target, hasCalls: boolean): Block[] {
+/** The command that starts a run. */
+function startBlocks(plan: RunPlan, workflow: Workflow, target: Target): Block[] {
   const { name, inputs, steps } = plan;
   const inputFlags = inputs.map((input) => ` --input ${input.name}='VALUE'`).join('');
   const mayLackValue = workflow.inputs?.some(({ required }) => !required);
@@ -136,16 +140,12 @@ function reportingBlocks(plan: RunPlan, workflow: Workflow, target: Target, hasC
   const skillFlag = target.plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : '';
   // Where the skill's text cannot hold the session's id, Runsheet finds that by itself.
   const run = target.preprocesses ? `${name}.\${CLAUDE_SESSION_ID}` : name;
-  const layoutRules = plan.byTitle ? ['Then follow the text below as it is written.'] : [];
-  return [
-    heading(2, HEADINGS.reports),
-    paragraph(`First report the start${mayLackValue ? ', without any input that the user has not given' : ''}:`),
+  const blocks: Block[] = [
+    paragraph(mayLackValue ? REPORTS.startWithGivenInputs : REPORTS.start),
     { type: 'command', text: `runsheet step ${run} start${skillFlag}${inputFlags}` },
-    ...(steps[0]?.carries && !plan.byTitle
-      ? [paragraph('If you can decide the first step at once, add its branch.')]
-      : []),
-    ...list([...layoutRules, ...reportRules(plan, target, hasCalls)].map((rule) => [rule])),
   ];
+  if (steps[0]?.carries && !plan.byTitle) blocks.push(paragraph(REPORTS.startWithBranch));
+  return blocks;
 }
 
 function mcpHookList(workflow: Workflow, plan: Plan): Block[] {
@@ -207,8 +207,8 @@ function reportNotes(plan: RunPlan, target: Target): StepNotes {
 
   function reportOf(step: RunStep): Block[] {
     if (!needsReport(step) || batched.has(step.id)) return [];
-    const words = code(`${step.word}${itemFlagOf(step)}${outputFlag(step)}`);
-    return [paragraph(...say(phraseFor(step), words))];
+    const report = code(`${step.word}${itemFlagOf(step)}${outputFlag(step)}`);
+    return [paragraph(...say(phraseFor(step), report))];
   }
 
   return {

@@ -112,6 +112,6 @@ export const askUserQuestion: Renderer<'askUserQuestion'> = ({ data }, { target 
     port: id,
   }));
   if (!routesByAnswer(data)) return { body: [...body, ...list(options.map(({ when }) => when))] };
-  const other = { when: [CHOICE.otherAnswer], instead: 'take the option that it clearly means, or ask again' };
+  const other = { when: [CHOICE.otherAnswer], instead: 'the option it clearly means, or ask again' };
   return { body, choices: [...options, other] };
 };

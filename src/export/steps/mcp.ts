@@ -18,7 +18,13 @@ import {
   text,
 } from '../markdown/tree.ts';
 import type { Target } from '../targets.ts';
-import { exportedParameters, exportedSchema, shortDescription, storesParameters } from '../tool-snapshot.ts';
+import {
+  exportedParameters,
+  exportedSchema,
+  shortDescription,
+  storesParameters,
+  toolSummary,
+} from '../tool-snapshot.ts';
 import { MCP, say, words } from '../wording.ts';
 import type { Renderer } from './renderer.ts';
 
@@ -119,8 +125,8 @@ function toolSelection(action: McpAction, caller: Caller): Block[] {
   const task = intentOf(action) ?? '';
   const tools = readOnlyFirst(toolsOf(action));
   const summary = ({ name, description }: ToolSnapshot): Inline[] => {
-    const about = shortDescription(action, description) ?? (description ? 'description left out' : MCP.undescribed);
-    return say(MCP.listed, text(shownName(name)), text(about));
+    const fallback = description ? MCP.descriptionLeftOut : MCP.undescribed;
+    return say(MCP.listed, text(shownName(name)), text(toolSummary(action, description) ?? fallback));
   };
   const lines = [
     [MCP.fullMode],
@@ -139,17 +145,15 @@ function toolSelection(action: McpAction, caller: Caller): Block[] {
   ];
 }
 
+/** Says which tools need the user's confirmation. The read-only ones are named only in the list that follows. */
 function toolRules(serverId: string, tools: ToolSnapshot[], { target, canAskUser }: Caller): Inline[][] {
-  const names = (some: ToolSnapshot[]): Inline[] =>
-    codeList(some.map(({ name }) => (target.qualifiesTools ? callableName(serverId, name) : shownName(name))));
-  const readers = tools.filter(isReadOnly);
-  const writers = tools.filter((tool) => !isReadOnly(tool));
   const rule = canAskUser
     ? 'ask the user to confirm before calling'
     : 'call only if your task says that the user confirmed it, and otherwise report the call for confirmation';
   if (tools.length === 0) return [[words(MCP.unlisted, rule)]];
-  const items: Inline[][] = [];
-  if (readers.length > 0) items.push(say(MCP.readers, names(readers)));
-  if (writers.length > 0) items.push(say(MCP.writers, rule, names(writers)));
-  return items;
+  const writers = tools.filter((tool) => !isReadOnly(tool));
+  if (writers.length === 0) return [[MCP.readers]];
+  const names = writers.map(({ name }) => (target.qualifiesTools ? callableName(serverId, name) : shownName(name)));
+  const writersRule = say(MCP.writers, rule, codeList(names));
+  return writers.length === tools.length ? [writersRule] : [writersRule, [MCP.otherReaders]];
 }
