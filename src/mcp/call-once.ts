@@ -27,6 +27,7 @@ export function callOnce(root: string, call: OneCall): Promise<ToolResult> {
  * `UserError`. Secrets are masked in both.
  */
 export function callChecked(hub: McpHub, { server, tool, arguments: given, ...options }: OneCall): Promise<ToolResult> {
+  // The arguments may depend on the tool's schema, so `beforeCall` fills this in once that is known.
   // It has no prototype, so that assigning an argument named `__proto__` sets no prototype either.
   const args: JsonObject = Object.create(null);
   function beforeCall(live: ToolSnapshot): void {

@@ -30,6 +30,7 @@ const plainLine = (line: string): string => revealHidden(line).replace(/[\n\r\u2
 /** A value of `env` or `headers`, in which only the variables and a word such as `Bearer` stay visible. */
 function maskAroundVariables(value: string, dialect: Dialect): string {
   const variables: string[] = [];
+  // A NUL holds the place of each variable while the text between them is masked.
   const withoutVariables = replaceVariables(value, dialect, ({ written, fallback }) => {
     variables.push(fallback ? written.replace(`:-${fallback}`, `:-${MASK}`) : written);
     return '\0';
@@ -38,7 +39,8 @@ function maskAroundVariables(value: string, dialect: Dialect): string {
   return parts.map((part, index) => part + (variables[index] ?? '')).join('');
 }
 
-function commandLineOf(spec: ServerSpec, mask: (text: string) => string, isShownWhole: boolean): string {
+function commandLineOf(spec: ServerSpec, mask: (text: string) => string, source: ServerDefinition['source']): string {
+  const isShownWhole = source.scope === 'project';
   if (spec.transport !== 'stdio') {
     const url = mask(spec.url);
     return isShownWhole ? url : hideInUrl(url, () => MASK, isNamedSetting);
@@ -55,21 +57,29 @@ function commandLineOf(spec: ServerSpec, mask: (text: string) => string, isShown
 export function describeServer({ spec, dialect, source }: ServerDefinition): { command: string; details: string[] } {
   if (!spec) return { command: '', details: [] };
   const mask = masker(writtenSecrets(spec));
-  const shownEnv = (name: string, value: string): string =>
-    CONTROLS_WHAT_RUNS.test(name) ? quoted(mask(value)) : maskAroundVariables(value, dialect);
-  const details = [
-    ...Object.entries(spec.env).map(([name, value]) => `Environment: ${name}=${shownEnv(name, value ?? '')}`),
-    spec.envFile && `Environment file: ${spec.envFile}`,
-    spec.cwd && `Folder: ${spec.cwd}`,
-    ...Object.entries(spec.headers).map(([name, value]) => `Header: ${name}: ${maskAroundVariables(value, dialect)}`),
-    ...Object.entries(spec.optionalHeaders).map(([name, variable]) => `Header: ${name}: \${${variable}}`),
-    spec.bearerVariable && `Header: Authorization: Bearer \${${spec.bearerVariable}}`,
-    spec.headersHelper && `Runs, to get headers: ${quoted(mask(spec.headersHelper))}`,
-  ];
   return {
-    command: plainLine(commandLineOf(spec, mask, source.scope === 'project')),
-    details: details.flatMap((line) => (line ? [plainLine(line)] : [])),
+    command: plainLine(commandLineOf(spec, mask, source)),
+    details: detailsOf(spec, mask, dialect).map(plainLine),
   };
+}
+
+/** A line for each setting, besides the command line or URL, that decides what is run or sent. */
+function detailsOf(spec: ServerSpec, mask: (text: string) => string, dialect: Dialect): string[] {
+  const lines: string[] = [];
+  for (const [name, value] of Object.entries(spec.env)) {
+    const text = value ?? '';
+    const shown = CONTROLS_WHAT_RUNS.test(name) ? quoted(mask(text)) : maskAroundVariables(text, dialect);
+    lines.push(`Environment: ${name}=${shown}`);
+  }
+  if (spec.envFile) lines.push(`Environment file: ${spec.envFile}`);
+  if (spec.cwd) lines.push(`Folder: ${spec.cwd}`);
+  for (const [name, value] of Object.entries(spec.headers)) {
+    lines.push(`Header: ${name}: ${maskAroundVariables(value, dialect)}`);
+  }
+  for (const [name, variable] of Object.entries(spec.optionalHeaders)) lines.push(`Header: ${name}: \${${variable}}`);
+  if (spec.bearerVariable) lines.push(`Header: Authorization: Bearer \${${spec.bearerVariable}}`);
+  if (spec.headersHelper) lines.push(`Runs, to get headers: ${quoted(mask(spec.headersHelper))}`);
+  return lines;
 }
 
 /** Each of the project's servers, by name, as an entry that is safe to commit. */
@@ -92,6 +102,33 @@ function portable({ kind, name, written }: ConfigVariable): string {
   return placeholder(name);
 }
 
+/** Keeps a value of `env` or `headers` that is only a variable, and replaces any other with `fallback`. */
+function variableOr(value: string, fallback: string, dialect: Dialect): string {
+  const converted = replaceVariables(value, dialect, portable);
+  const hasVariable = replaceVariables(value, dialect, () => '') !== value;
+  if (hasVariable && /^((Bearer|Basic|token) )?\$\{\w+\}$/i.test(converted)) return converted;
+  const authScheme = /^(Bearer|Basic) /i.exec(value)?.[0] ?? '';
+  return authScheme + fallback;
+}
+
+function shareableEnv(spec: ServerSpec, dialect: Dialect): [string, string][] {
+  const env: [string, string][] = [];
+  for (const [key, value] of Object.entries(spec.env)) {
+    if (value !== null) env.push([key, variableOr(value, `\${${key}}`, dialect)]);
+  }
+  return env;
+}
+
+function shareableHeaders(serverName: string, spec: ServerSpec, dialect: Dialect): [string, string][] {
+  const headers: [string, string][] = [];
+  for (const [key, value] of Object.entries(spec.headers)) {
+    headers.push([key, variableOr(value, placeholder(serverName, key), dialect)]);
+  }
+  for (const [key, variable] of Object.entries(spec.optionalHeaders)) headers.push([key, `\${${variable}}`]);
+  if (spec.bearerVariable) headers.push(['Authorization', `Bearer \${${spec.bearerVariable}}`]);
+  return headers;
+}
+
 /** The server as an entry of `.mcp.json` that is safe to commit. Each value that may be secret becomes a variable. */
 export function shareableEntry({ name, spec, dialect }: ServerDefinition): ServerEntry | undefined {
   if (!spec) return undefined;
@@ -110,34 +147,12 @@ export function shareableEntry({ name, spec, dialect }: ServerDefinition): Serve
     if (!masked.startsWith(`${homedir()}/`)) return masked;
     return placeholder('home') + masked.slice(homedir().length);
   };
-  /** Keeps a value that is only a variable, and replaces any other with `fallback`. */
-  const referenceOr = (value: string, fallback: string): string => {
-    const converted = replaceVariables(value, dialect, portable);
-    const hasVariable = replaceVariables(value, dialect, () => '') !== value;
-    if (hasVariable && /^((Bearer|Basic|token) )?\$\{\w+\}$/i.test(converted)) return converted;
-    const authScheme = /^(Bearer|Basic) /i.exec(value)?.[0] ?? '';
-    return authScheme + fallback;
-  };
-
   if (spec.transport === 'stdio') {
-    const env = Object.entries(spec.env).flatMap(([key, value]) =>
-      value === null ? [] : [[key, referenceOr(value, `\${${key}}`)]],
-    );
     const [command = '', ...args] = hideInCommand([spec.command, ...spec.args].map(clean), hide);
-    return {
-      command,
-      args,
-      ...(env.length > 0 && { env: Object.fromEntries(env) }),
-    };
+    const env = shareableEnv(spec, dialect);
+    return env.length > 0 ? { command, args, env: Object.fromEntries(env) } : { command, args };
   }
-  const headers = [
-    ...Object.entries(spec.headers).map(([key, value]) => [key, referenceOr(value, placeholder(name, key))]),
-    ...Object.entries(spec.optionalHeaders).map(([key, variable]) => [key, `\${${variable}}`]),
-    ...(spec.bearerVariable ? [['Authorization', `Bearer \${${spec.bearerVariable}}`]] : []),
-  ];
-  return {
-    type: spec.transport,
-    url: hideInUrl(clean(spec.url), hide),
-    ...(headers.length > 0 && { headers: Object.fromEntries(headers) }),
-  };
+  const entry = { type: spec.transport, url: hideInUrl(clean(spec.url), hide) };
+  const headers = shareableHeaders(name, spec, dialect);
+  return headers.length > 0 ? { ...entry, headers: Object.fromEntries(headers) } : entry;
 }

@@ -140,25 +140,34 @@ function asInClaudeCode(
   const whyOff = whySwitchedOff(name, config, settings);
   // Claude Code supports WebSocket, although Runsheet does not.
   const isWellFormed = spec !== undefined || entry.type === 'ws';
-  let refusal = whyOff ?? fileProblem;
-  refusal ??= isWellFormed ? whyEntryIsSkipped(entry) : problem;
+  const entryProblem = isWellFormed ? whyEntryIsSkipped(entry) : problem;
+  const refusal = whyOff ?? fileProblem ?? entryProblem ?? whyVariableIsRefused(definition);
+  const differences = new Set([...ignoredFields(entry), ...unsetVariableNotes(definition, clientEnv)]);
 
-  const differences = new Set(ignoredFields(entry));
-  for (const { kind, name: variable, fallback, written } of variablesIn(definition)) {
-    const isOtherClientSyntax = kind !== 'env' || written.startsWith('${env:');
-    if (definition.dialect === 'shared' && isOtherClientSyntax) {
-      refusal ??= `Claude Code does not fill in ${written}. Write it as \${NAME}, and set that variable.`;
-      continue;
-    }
-    const value = fallback ?? clientEnv[variable] ?? process.env[variable];
-    if (kind === 'env' && value === undefined) {
-      differences.add(
-        `Where ${variable} is not set, Claude Code starts it with the text ${written}. Set it, or write \${${variable}:-}.`,
-      );
-    }
-  }
   const checked = { ...definition, clientEnv, inClaudeCode: { refusal, differences: [...differences] } };
   return whyOff ? { ...checked, isOff: true, problem: whyOff } : checked;
+}
+
+/** Other clients read `.mcp.json` too, and have forms of variables that Claude Code does not know. */
+function isOtherClientSyntax({ kind, written }: ConfigVariable, dialect: Dialect): boolean {
+  return dialect === 'shared' && (kind !== 'env' || written.startsWith('${env:'));
+}
+
+function whyVariableIsRefused(definition: ServerDefinition): string | undefined {
+  const refused = variablesIn(definition).find((variable) => isOtherClientSyntax(variable, definition.dialect));
+  if (!refused) return undefined;
+  return `Claude Code does not fill in ${refused.written}. Write it as \${NAME}, and set that variable.`;
+}
+
+/** A sentence for each environment variable that the definition uses, and that has no value and no fallback. */
+function unsetVariableNotes(definition: ServerDefinition, clientEnv: Record<string, string>): string[] {
+  return variablesIn(definition)
+    .filter((variable) => variable.kind === 'env' && !isOtherClientSyntax(variable, definition.dialect))
+    .filter(({ name, fallback }) => (fallback ?? clientEnv[name] ?? process.env[name]) === undefined)
+    .map(
+      ({ name, written }) =>
+        `Where ${name} is not set, Claude Code starts it with the text ${written}. Set it, or write \${${name}:-}.`,
+    );
 }
 
 function variablesIn({ spec, dialect }: ServerDefinition): ConfigVariable[] {
@@ -171,6 +180,7 @@ function variablesIn({ spec, dialect }: ServerDefinition): ConfigVariable[] {
   return variables;
 }
 
+/** Reads one entry. A malformed one gives a definition with a `problem`. */
 function define(
   root: string,
   name: string,
@@ -193,13 +203,8 @@ function define(
   };
   try {
     definition.spec = specOf(entry, dialect);
-    const inputIds = new Set<string>();
-    mapStrings(definition.spec, (text) =>
-      replaceVariables(text, dialect, ({ kind, name, written }) => {
-        if (kind === 'input') inputIds.add(name);
-        return written;
-      }),
-    );
+    const inputVariables = variablesIn(definition).filter(({ kind }) => kind === 'input');
+    const inputIds = new Set(inputVariables.map((variable) => variable.name));
     definition.inputs = [...inputIds].map(
       (id) => section.inputs.find((input) => input.id === id) ?? { id, password: true },
     );

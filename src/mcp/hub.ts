@@ -71,9 +71,8 @@ export class McpHub {
     const server = serverNamed(this.#discover(), name);
     const connection = this.#connectionTo(server);
     await connection?.settled(waitSeconds);
-    // It has been renewed or restarted meanwhile.
-    if (connection && this.#connections.get(server.digest) !== connection && !this.#isClosed)
-      return this.tools(name, waitSeconds);
+    const wasReplacedMeanwhile = connection && this.#connections.get(server.digest) !== connection;
+    if (wasReplacedMeanwhile && !this.#isClosed) return this.tools(name, waitSeconds);
     const list = connection?.state.status === 'available' ? connection.list : undefined;
     return {
       server: { ...this.#inspect(server).info, ...connection?.state },
@@ -167,6 +166,7 @@ export class McpHub {
     await Promise.all(this.#closing);
   }
 
+  /** Reads the config, and closes each connection whose definition is gone, changed or no longer trusted. */
   #discover(): Discovery {
     const discovery = discoverServers(this.#root);
     const current = new Set(
@@ -176,6 +176,7 @@ export class McpHub {
     return discovery;
   }
 
+  /** The servers with these names, or all servers. */
   #among(names: string[] | undefined): DiscoveredServer[] {
     return this.#discover().servers.filter(({ name }) => !names || names.includes(name));
   }
@@ -196,6 +197,10 @@ export class McpHub {
     return this.#connections.get(server.digest) ?? this.#reconnect(server);
   }
 
+  /**
+   * Replaces the server's connection. Returns undefined if the server may not be started. An expired session is
+   * renewed, but not before the time `renewableAt`.
+   */
   #reconnect(server: DiscoveredServer, renewableAt = 0): ServerConnection | undefined {
     this.#drop(server.digest);
     const { launch } = this.#inspect(server);

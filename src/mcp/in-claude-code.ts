@@ -11,7 +11,7 @@ export function claudeCodeFindings(server: string, all: ServerDefinition[]): Fin
   );
   const loaded = candidates.find(({ inClaudeCode }) => !inClaudeCode?.refusal);
   if (!loaded) {
-    const onlyManaged = managed && `It takes servers only from ${managed.source.path}.`;
+    const onlyManaged = managed ? `It takes servers only from ${managed.source.path}.` : undefined;
     const cause = candidates[0]?.inClaudeCode?.refusal ?? onlyManaged;
     if (cause) return [finding('EXPORT_SERVER_UNKNOWN.refused', { server, cause })];
     return [finding('EXPORT_SERVER_UNKNOWN.claude', { server })];

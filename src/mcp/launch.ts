@@ -44,8 +44,9 @@ function lookUp(
   inputs: InputValues,
 ): string | undefined {
   if (kind === 'editor') return editorValue(name, root);
-  const value =
-    kind === 'input' ? inputs[name] : (clientEnv[name] ?? process.env[name] ?? inputs[variableInputId(name)]);
+  const envValue = clientEnv[name] ?? process.env[name] ?? inputs[variableInputId(name)];
+  const value = kind === 'input' ? inputs[name] : envValue;
+  // A name such as `constructor` finds a member of the prototype.
   return typeof value === 'string' ? value : undefined;
 }
 
@@ -66,6 +67,15 @@ export function readEnvFile(definition: ServerDefinition): Record<string, string
   }
 }
 
+/** The secrets in the value of a variable. The answer to a password input counts whatever its name is. */
+function secretsInVariable({ kind, name }: ConfigVariable, value: string, { inputs }: ServerDefinition): Secret[] {
+  if (kind === 'editor') return [];
+  const isPassword = kind === 'input' && inputs.some((input) => input.id === name && input.password);
+  const label = isPassword ? 'password' : name;
+  return secretsInValues({ [label]: value });
+}
+
+/** Fills in the variables of a definition, and collects its secrets and the reasons why it cannot start. */
 export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs: InputValues): Launch {
   const { root, dialect, source } = definition;
   const problems = new Set<string>();
@@ -74,16 +84,8 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     problems.add(`${source.path} uses the variable ${name}, which is not set. Set it, then start Runsheet again.`);
   }
 
-  /** Returns the variable's value. If it has none, this may record a problem. */
-  function fillIn(variable: ConfigVariable, isEnvValue: boolean): string {
-    const { kind, name, written } = variable;
-    const value = valueOrFallback(variable, definition, inputs);
-    if (value !== undefined) {
-      const isPassword = kind === 'input' && definition.inputs.some((input) => input.id === name && input.password);
-      const label = isPassword ? 'password' : name;
-      if (kind !== 'editor') secrets.push(...secretsInValues({ [label]: value }));
-      return value;
-    }
+  /** Returns the text to use for a variable that has no value, and records a problem if that stops the server. */
+  function withoutValue({ kind, name, written }: ConfigVariable, isEnvValue: boolean): string {
     if (dialect === 'gemini') return isEnvValue ? '' : written;
     // A variable that the entry itself sets is meant for the server's own shell.
     const isForServerShell = !isEnvValue && name in spec.env;
@@ -91,15 +93,21 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     if (kind === 'editor') problems.add(`Only the editor knows ${written}. Write its value into ${source.path}.`);
     return written;
   }
-  function expand(text: string, isEnvValue = false): string {
-    return replaceVariables(text, dialect, (variable) => fillIn(variable, isEnvValue));
+  function expand(text: string, { isEnvValue }: { isEnvValue: boolean }): string {
+    return replaceVariables(text, dialect, (variable) => {
+      const value = valueOrFallback(variable, definition, inputs);
+      if (value === undefined) return withoutValue(variable, isEnvValue);
+      secrets.push(...secretsInVariable(variable, value, definition));
+      return value;
+    });
   }
 
   const { env: ownEnv, headersHelper, ...rest } = spec;
-  const expanded = mapStrings(rest, expand);
+  const expanded = mapStrings(rest, (text) => expand(text, { isEnvValue: false }));
   const fromFile = readEnvFile(definition);
   if (!fromFile) problems.add(`Its env file ${spec.envFile} does not exist. Create it, or remove "envFile".`);
-  const env = { ...definition.clientEnv, ...fromFile, ...mapStrings(ownEnv, (text) => expand(text, true)) };
+  const expandedEnv = mapStrings(ownEnv, (text) => expand(text, { isEnvValue: true }));
+  const env = { ...definition.clientEnv, ...fromFile, ...expandedEnv };
   const headers = { ...expanded.headers };
   for (const [header, name] of Object.entries(spec.optionalHeaders)) {
     const value = process.env[name];
@@ -155,6 +163,10 @@ function valuesHiddenInList({ command, args, url }: ServerSpec): Secret[] {
 }
 
 export function hasFolderArgument({ args, cwd }: Launch): boolean {
-  // With a separator at its end, a path exists only if it is a folder.
-  return args.some((arg) => arg !== '' && existsSync(resolve(cwd, arg.replace(/^~(?=$|[\\/])/, homedir())) + sep));
+  function isFolder(arg: string): boolean {
+    const path = resolve(cwd, arg.replace(/^~(?=$|[\\/])/, homedir()));
+    // With a separator at its end, a path exists only if it is a folder.
+    return existsSync(path + sep);
+  }
+  return args.some((arg) => arg !== '' && isFolder(arg));
 }

@@ -64,6 +64,7 @@ export function updateProjectServer(root: string, name: string, edited: ServerEn
   // The form cannot show a variable that is set to null, so those are kept.
   const unset = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
   if (next.command && unset.length > 0) next.env = { ...Object.fromEntries(unset), ...recordOf(next.env) };
+  // What the form leaves out or adds by itself is no edit.
   if (next.command && entry.command) next.type ??= entry.type;
   if (entry.args === undefined && listOf(next.args).length === 0) next.args = undefined;
   const changed = FORM_FIELDS.filter((field) => !isDeepStrictEqual(entry[field], next[field]));
@@ -82,25 +83,29 @@ export function checkEntry(entry: unknown): void {
   }
 }
 
+/** The values of a map as text, without those that are null. */
+function textValues(map: unknown): Record<string, string> {
+  const pairs = Object.entries(recordOf(map)).filter(([, value]) => value !== null);
+  return Object.fromEntries(pairs.map(([key, value]) => [key, String(value)]));
+}
+
+/** The form's fields with a placeholder for each secret. Placeholder 1 stands for `hidden[0]`, and so on. */
 function withPlaceholders(entry: Json): { shown: Json; hidden: string[] } {
   const hidden: string[] = [];
-  const hide = (text: string): string => `••${hidden.push(text)}••`;
-  const texts = (map: unknown): Record<string, string> =>
-    Object.fromEntries(
-      Object.entries(recordOf(map)).flatMap(([key, value]) => (value === null ? [] : [[key, String(value)]])),
-    );
+  function hide(text: string): string {
+    hidden.push(text);
+    return `••${hidden.length}••`;
+  }
   const { type, command, args, cwd, url } = entry;
-  const env = texts(entry.env);
-  const headers = texts(entry.headers);
+  const env = textValues(entry.env);
+  const headers = textValues(entry.headers);
   const secrets = [
     ...secretsInArguments([command, args, url].flat().map(String)),
     ...secretsInValues(env),
     ...secretsInValues(headers),
   ];
-  const mask = masker(
-    secrets.filter(({ value }) => !/\$\{\w+\}/.test(value)),
-    hide,
-  );
+  const literalSecrets = secrets.filter(({ value }) => !/\$\{\w+\}/.test(value));
+  const mask = masker(literalSecrets, hide);
   // The form could not give back line breaks or outer spaces.
   const shown = mapStrings({ type, command, args, env, cwd, url, headers }, (text) =>
     /^\s|\s$|[\r\n]/.test(text) ? hide(text) : mask(text),

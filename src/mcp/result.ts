@@ -12,11 +12,11 @@ const optionalText = (value: unknown): string | undefined => (typeof value === '
 
 /** Converts whatever a server answered into content that can be shown, with secrets masked. */
 export function toToolResult(raw: Record<string, unknown>, mask: Mask): ToolResult {
-  return {
-    content: [raw.content ?? []].flat().map((item) => toContent(item, mask)),
-    ...(raw.structuredContent !== undefined && { structuredContent: masked(raw.structuredContent, mask) }),
-    ...(raw.isError === true && { isError: true }),
-  };
+  const items = [raw.content ?? []].flat();
+  const result: ToolResult = { content: items.map((item) => toContent(item, mask)) };
+  if (raw.structuredContent !== undefined) result.structuredContent = masked(raw.structuredContent, mask);
+  if (raw.isError === true) result.isError = true;
+  return result;
 }
 
 function masked(value: unknown, mask: Mask, depth = 0): unknown {
@@ -31,8 +31,8 @@ function toContent(item: unknown, mask: Mask): ResultContent {
   const { type, text, data, mimeType, uri, name, description, resource } = recordOf(item);
   const safe = (value: unknown): string | undefined => (typeof value === 'string' ? mask(value) : undefined);
   if (type === 'text' && typeof text === 'string') return { type, text: mask(text) };
-  if ((type === 'image' || type === 'audio') && typeof data === 'string' && typeof mimeType === 'string')
-    return { type, mimeType, data };
+  const isMedia = type === 'image' || type === 'audio';
+  if (isMedia && typeof data === 'string' && typeof mimeType === 'string') return { type, mimeType, data };
   if (type === 'resource_link' && typeof uri === 'string') {
     return { type, uri: mask(uri), name: safe(name), description: safe(description), mimeType: optionalText(mimeType) };
   }
@@ -47,11 +47,11 @@ function toContent(item: unknown, mask: Mask): ResultContent {
   return { type: 'text', text: JSON.stringify(masked(item, mask), null, 2) };
 }
 
-/** Cuts a result to a size that a page or a terminal can show. `cut` then says so. */
-export function cutResult(result: ToolResult): ToolResult {
+/** Keeps content until the limits on items, text and binary data are used up. */
+function cutContent(items: ResultContent[]): { content: ResultContent[]; isCut: boolean } {
   let textLeft = MAX_TEXT;
   let binaryLeft = MAX_BINARY;
-  let isCut = result.content.length > MAX_ITEMS;
+  let isCut = items.length > MAX_ITEMS;
   const fitText = (text: string): string => {
     let kept = text;
     if (text.length > textLeft) {
@@ -78,12 +78,20 @@ export function cutResult(result: ToolResult): ToolResult {
     return { ...item, resource: { ...item.resource, text: fitText(item.resource.text) } };
   };
 
-  const content = result.content.slice(0, MAX_ITEMS).map(fitItem);
+  const content = items.slice(0, MAX_ITEMS).map(fitItem);
+  return { content, isCut };
+}
+
+/** Cuts a result to a size that a page or a terminal can show. `cut` then says so. */
+export function cutResult(result: ToolResult): ToolResult {
   const { structuredContent, ...rest } = result;
-  const structuredFits = (JSON.stringify(structuredContent)?.length ?? 0) <= MAX_TEXT;
+  const structuredText = JSON.stringify(structuredContent) ?? '';
+  const structuredFits = structuredText.length <= MAX_TEXT;
+  // If the structured content is too large and there is no other, its beginning is shown as text.
+  const isShownAsText = !structuredFits && result.content.length === 0;
+  const { content, isCut } = cutContent(isShownAsText ? [{ type: 'text', text: structuredText }] : result.content);
   if (structuredFits && !isCut) return result;
-  if (!structuredFits && content.length === 0)
-    content.push({ type: 'text', text: fitText(JSON.stringify(structuredContent)) });
+
   const size = sizeText(Buffer.byteLength(JSON.stringify(result)));
   if (structuredFits) return { ...result, content, cut: `The result is ${size}, so it was cut.` };
   return { ...rest, content, cut: `The result is ${size}, so it was cut, and its structured content left out.` };

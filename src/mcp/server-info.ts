@@ -23,12 +23,12 @@ export function serverNamed({ servers, problems }: Discovery, name: string): Dis
   throw new UserError('notFound', `No MCP server is named "${name}". ${hint}${unread}`);
 }
 
-/** Describes a server without starting it. The result has a `launch` only if the server may be started. */
-export function inspectServer(server: DiscoveredServer, answers: InputValues): { info: ServerInfo; launch?: Launch } {
+/** What the definition alone says about a server. */
+function idleInfoOf(server: DiscoveredServer): ServerInfo {
   const { name, source, spec, digest, problem } = server;
   const { refusal, differences = [] } = server.inClaudeCode ?? {};
   const notes = refusal ? [refusal, ...differences] : differences;
-  const info: ServerInfo = {
+  return {
     name,
     source,
     shadowed: server.shadowed.map((other) => other.source),
@@ -39,6 +39,12 @@ export function inspectServer(server: DiscoveredServer, answers: InputValues): {
     status: 'idle',
     inputs: [],
   };
+}
+
+/** Describes a server without starting it. The result has a `launch` only if the server may be started. */
+export function inspectServer(server: DiscoveredServer, answers: InputValues): { info: ServerInfo; launch?: Launch } {
+  const { name, source, spec, problem } = server;
+  const info = idleInfoOf(server);
   const blocked = (status: ServerInfo['status'], ...reasons: string[]): { info: ServerInfo } => ({
     info: { ...info, status, reason: reasons.join(' ') },
   });

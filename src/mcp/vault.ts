@@ -46,7 +46,8 @@ export const storeSignIn = (launch: Launch, signIn: StoredSignIn): void =>
 export const forgetSignIn = (launch: Launch): void => rmSync(signInPath(launch), { force: true });
 
 export function signInSecrets(launch: Launch): Secret[] {
-  const { tokens, client } = launch.url ? storedSignIn(launch) : ({} as StoredSignIn);
+  if (!launch.url) return [];
+  const { tokens, client } = storedSignIn(launch);
   const values = [tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret];
   return values.flatMap((value) => (value ? [{ value, certain: true }] : []));
 }

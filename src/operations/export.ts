@@ -61,19 +61,22 @@ export function destinationsOf(
   { workflow, file }: Pick<ExportRequest, 'workflow' | 'file'>,
   only?: string,
 ): ExportDestination[] {
-  const owner = { workflow, file };
-  return (only === undefined ? folders.all() : [only]).flatMap((folder) => {
+  function destinationsIn(folder: string): ExportDestination[] {
     const records = folders.recordsIn(folder);
-    const own = [...records.ownOf(owner).values(), ...records.pluginsOf(file).values()];
+    const own = [...records.ownOf({ workflow, file }).values(), ...records.pluginsOf(file).values()];
+    // The user's folder also holds the records of other projects, and only a `claude-user` record names its workflow in full.
+    const isSharedFolder = only === undefined && folder === userFolder();
+    const out = folder === folders.root ? undefined : folder;
     return ALL_TARGETS.flatMap((target): ExportDestination[] => {
       const record = own.find((one) => one.target === target);
       if (!record) return [];
       if (target === 'claude-plugin') return [{ target, out: folder, pluginName: record.workflow.name }];
-      // The user's folder also holds the records of other projects, and only a `claude-user` record names its workflow in full.
-      if (folder === userFolder() && only === undefined && target !== 'claude-user') return [];
-      return [{ target, out: folder === folders.root ? undefined : folder }];
+      if (isSharedFolder && target !== 'claude-user') return [];
+      return [{ target, out }];
     });
-  });
+  }
+  const searched = only === undefined ? folders.all() : [only];
+  return searched.flatMap(destinationsIn);
 }
 
 export const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ action }) => action === 'keep');
@@ -83,7 +86,8 @@ async function checkReadiness(root: string, { workflow, target, file, out }: Exp
   const needs = needsOf(workflow);
   let readiness: Readiness = { trustShellHooks: false, problems: [] };
   // Most workflows need neither servers nor trust, and this check is slow to load.
-  if (needs.tracked || needs.serverIds.length > 0 || needsTrust(workflow, TARGETS[target])) {
+  const needsServersOrTrust = needs.tracked || needs.serverIds.length > 0 || needsTrust(workflow, TARGETS[target]);
+  if (needsServersOrTrust) {
     const { readinessOf } = await import('./readiness.ts');
     readiness = readinessOf(root, needs, target, file);
   }
@@ -140,6 +144,7 @@ export async function writeExport(
 /** The exports that are written together: that of one workflow, or those of all the workflows in a plugin. */
 export type ExportUnit = [CompiledExport, ...CompiledExport[]];
 
+/** The one export to write for a unit. */
 export async function joinUnit(root: string, unit: ExportUnit): Promise<ExportToWrite> {
   const [{ target, name, pluginName = name, out = root }] = unit;
   if (target !== 'claude-plugin') return unit[0];
@@ -172,6 +177,7 @@ interface ReviewRequest extends Pick<ExportRequest, 'workflow' | 'file' | 'targe
   reviewed?: string;
 }
 
+/** Compiles the workflow, and for a plugin also the other workflows that the plugin holds. */
 async function unitOf(root: string, { workflow, file, target, plugin }: ReviewRequest): Promise<ExportUnit> {
   if (target !== 'claude-plugin') return [await compileExport(root, { workflow, file, target })];
   if (!plugin?.folder.trim()) throw new UserError('invalid', 'A plugin needs a folder. Name one in the project.');

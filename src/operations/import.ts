@@ -15,6 +15,7 @@ import { openDocument } from './workflows.ts';
 
 export type ImportedWorkflow = ReadResult & CreatedWorkflow;
 
+/** Adds the file to the project as a workflow. If it is an export of one of the project's workflows, opens that instead. */
 async function importSource(root: string, source: Source): Promise<ImportedWorkflow> {
   const exportOf = workflowOfExport(root, source);
   if (exportOf !== undefined) {

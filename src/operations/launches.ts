@@ -65,7 +65,8 @@ export class Launches {
   async start(request: EditorRequest): Promise<LaunchCheck> {
     const { file } = request;
     const phase = this.#find(file)?.launch.view(Infinity).phase;
-    if (phase === 'working' || phase === 'asking' || this.#starting.has(file)) {
+    const isRunning = phase === 'working' || phase === 'asking';
+    if (isRunning || this.#starting.has(file)) {
       throw new UserError('conflict', 'This workflow is running already. Stop it, or wait until it ends.');
     }
     const starting = this.#checkAndStart(request).finally(() => this.#starting.delete(file));
@@ -118,19 +119,20 @@ export class Launches {
     throw new UserError('notFound', 'No agent is running this workflow. Start a run first.');
   }
 
-  async #checkAndStart({ workflow, file, inputs: typed, resume }: EditorRequest): Promise<LaunchCheck> {
+  async #checkAndStart(request: EditorRequest): Promise<LaunchCheck> {
+    const { workflow, file, resume } = request;
     const checked = await checkRun(this.#root, { workflow, file }, await launcherOf(), 'editor');
     if (checked.blockers.length > 0) return shownCheck(checked);
 
-    const pairs = Object.entries(resume ? {} : typed).map(([name, value]) => `${name}=${value}`);
-    const inputs = inputsOf(planOf(this.#root, workflow), pairs);
-    const [missing] = resume ? [] : missingInputs(workflow, inputs);
-    if (missing) throw new UserError('invalid', `The run needs the input "${missing}". Give it a value.`);
+    // A run that is resumed keeps the inputs that it has.
+    const inputs = resume ? new Map<string, string>() : this.#checkedInputs(request);
 
     const earlier = this.#find(file);
     const exportDigest = exportDigestOf(checked);
-    if (earlier?.exportDigest === exportDigest && retryInConversation(earlier.launch, resume))
-      return shownCheck(checked);
+    if (earlier?.exportDigest === exportDigest) {
+      const isRetrying = retryInConversation(earlier.launch, resume);
+      if (isRetrying) return shownCheck(checked);
+    }
 
     await earlier?.launch.stop({ status: 'interrupted', reason: 'The workflow was started again in the editor.' });
     const launch = await this.#launch({ workflow, file, inputs, resume, script: this.#script }, checked);
@@ -138,6 +140,15 @@ export class Launches {
     this.#started.add({ launch, file, startedAt: Date.now(), exportDigest });
     this.#onChange();
     return shownCheck(checked);
+  }
+
+  /** Throws if a required input has no value. */
+  #checkedInputs({ workflow, inputs: typed }: EditorRequest): Map<string, string> {
+    const pairs = Object.entries(typed).map(([name, value]) => `${name}=${value}`);
+    const inputs = inputsOf(planOf(this.#root, workflow), pairs);
+    const [missing] = missingInputs(workflow, inputs);
+    if (missing) throw new UserError('invalid', `The run needs the input "${missing}". Give it a value.`);
+    return inputs;
   }
 
   async #launch(request: StartRequest, { needsAgent, files }: CheckedRun): Promise<Launch> {

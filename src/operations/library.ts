@@ -29,8 +29,9 @@ export function hiddenExportProblems(root: string, name: string, target: ExportT
     ...folders.map((folder) => join(folder, 'skills', name, 'SKILL.md')),
     ...folders.map((folder) => join(folder, 'commands', `${name}.md`)),
   ];
-  const place = strongestFirst.indexOf(join(root, entryPath(TARGETS[target], name)));
-  const winner = strongestFirst.slice(0, Math.max(place, 0)).find(existsSync);
+  const ownRank = strongestFirst.indexOf(join(root, entryPath(TARGETS[target], name)));
+  if (ownRank < 0) return [];
+  const winner = strongestFirst.slice(0, ownRank).find(existsSync);
   if (!winner) return [];
   const path = shownPath(root, winner, !winner.startsWith(userFolder()));
   const isOurs =

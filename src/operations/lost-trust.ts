@@ -9,18 +9,10 @@ import { commandsIn } from '../workflow/trust.ts';
  * text, so even renaming a step that a hook mentions takes it away.
  */
 export function lostTrust(root: string, file: string, before: Workflow, after: Workflow): string[] {
-  const untrustedBefore = untrustedHooks(root, before).mcpHookIds;
-  const untrustedAfter = untrustedHooks(root, after).mcpHookIds;
-  const wasHookTrusted = (id: string): boolean =>
-    Boolean(before.mcpHooks?.some((hook) => hook.id === id)) && !untrustedBefore.includes(id);
-  const hooks = enabledHooks(after).filter(({ id }) => untrustedAfter.includes(id) && wasHookTrusted(id));
-
-  const trustedBefore = commandsIn(before).filter((command) => isCommandTrusted(root, command));
-  const trustedIds = new Set(trustedBefore.map(({ id }) => id));
-  const commands = commandsIn(after).filter((one) => trustedIds.has(one.id) && !isCommandTrusted(root, one));
-
-  const trustedCallIds = new Set(directCalls(root, before).flatMap(({ id, isTrusted }) => (isTrusted ? id : [])));
-  const calls = directCalls(root, after).filter(({ id, isTrusted }) => !isTrusted && trustedCallIds.has(id));
+  const isHookTrusted = (hook: McpHook): boolean => untrustedHooks(root, { mcpHooks: [hook] }).mcpHookIds.length === 0;
+  const hooks = noLongerTrusted(before.mcpHooks ?? [], enabledHooks(after), isHookTrusted);
+  const calls = noLongerTrusted(directStepsAsHooks(before), directStepsAsHooks(after), isHookTrusted);
+  const commands = noLongerTrusted(commandsIn(before), commandsIn(after), (one) => isCommandTrusted(root, one));
 
   const remedy = `until the user trusts it again, in the editor or with: runsheet trust ${file}`;
   return [
@@ -36,10 +28,14 @@ export function lostTrust(root: string, file: string, before: Workflow, after: W
   ];
 }
 
-function directCalls(root: string, workflow: Workflow): { id: string; name: string; isTrusted: boolean }[] {
-  const mcpHooks = directStepsAsHooks(workflow);
-  const untrustedIds = new Set(untrustedHooks(root, { mcpHooks }).mcpHookIds);
-  return mcpHooks.map(({ id, name }) => ({ id, name, isTrusted: !untrustedIds.has(id) }));
+/** The items of `after` that are not trusted, although the item with their id in `before` was. */
+function noLongerTrusted<Item extends { id: string }>(
+  before: Item[],
+  after: Item[],
+  isTrusted: (item: Item) => boolean,
+): Item[] {
+  const trustedIds = new Set(before.filter(isTrusted).map(({ id }) => id));
+  return after.filter((item) => trustedIds.has(item.id) && !isTrusted(item));
 }
 
 /** A sentence for each hook and direct call that an edit has added, and that the user has not trusted. */

@@ -37,9 +37,10 @@ function errorsOfMerge(merged: Workflow, sides: Workflow[]): Problem[] {
  * Either ancestor can be the base if both lead to the same result.
  */
 function ancestorIn(texts: Record<Side, string>, sides: Versions): Workflow {
-  const ancestors = [workflowIn(texts.ours), workflowIn(texts.theirs)];
-  const [one, other] = ancestors.map((base) => base && mergeWorkflows({ ...sides, base }));
-  if (ancestors[0] && isSame(one, other)) return ancestors[0];
+  const first = workflowIn(texts.ours);
+  const second = workflowIn(texts.theirs);
+  const mergedFrom = (base: Workflow): Merge => mergeWorkflows({ ...sides, base });
+  if (first && second && isSame(mergedFrom(first), mergedFrom(second))) return first;
   throw new UserError('conflict', 'The branches have two common versions, and these lead to different results.');
 }
 
@@ -121,5 +122,6 @@ export function updateMergeDriver(folder: string): boolean {
   if (!isOnPath('git')) return false;
   const setting = ['config', '--local', 'merge.runsheet.driver'];
   const registered = git(folder, ...setting)?.toString();
-  return registered?.trim() === OUTDATED_DRIVER && git(folder, ...setting, DRIVER) !== undefined;
+  if (registered?.trim() !== OUTDATED_DRIVER) return false;
+  return git(folder, ...setting, DRIVER) !== undefined;
 }

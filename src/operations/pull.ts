@@ -50,6 +50,7 @@ function findRecord(root: string, request: PullRequest): Recorded | undefined {
   return undefined;
 }
 
+/** The files of an export that differ from what its record says was written. */
 function changedFiles({ records: { out }, record }: Recorded): FileOnDisk[] {
   const common = commonFiles(TARGETS[record.target]);
   return Object.entries(record.files).flatMap(([path, written]) => {
@@ -59,20 +60,24 @@ function changedFiles({ records: { out }, record }: Recorded): FileOnDisk[] {
   });
 }
 
+/** Of the changed files, those that a person changed, and not a formatter or a merge. */
 async function editedFiles(root: string, request: PullRequest, recorded: Recorded): Promise<FileOnDisk[]> {
   const { records, record } = recorded;
   const changed = changedFiles(recorded);
   if (changed.length === 0) return [];
-  const { files } = await compileExport(root, { ...request, pluginName: record.members && record.workflow.name });
+  const pluginName = record.members ? record.workflow.name : undefined;
+  const { files } = await compileExport(root, { ...request, pluginName });
   const edited: FileOnDisk[] = [];
   for (const { path, text } of changed) {
     const fresh = files.find((file) => file.path === path);
     // The record of a plugin also lists the files of its other workflows.
     if (record.members && !fresh) continue;
     const onDisk = { path, text, fresh: fresh && textOfFile(fresh) };
-    const takesAll = request.isAskedFor && fresh?.pieces !== undefined;
-    if (takesAll || (await isEditedByHand(records.out, [...records.writersOf(path)], onDisk)))
+    const isOpenedSkill = fresh?.pieces !== undefined;
+    const takesEveryChange = request.isAskedFor && isOpenedSkill;
+    if (takesEveryChange || (await isEditedByHand(records.out, [...records.writersOf(path)], onDisk))) {
       edited.push({ path, text, fresh });
+    }
   }
   return edited;
 }
@@ -81,10 +86,12 @@ async function editedFiles(root: string, request: PullRequest, recorded: Recorde
 async function editedOriginal(root: string, request: PullRequest): Promise<FileOnDisk[]> {
   if (!request.isAskedFor || request.workflow.opened?.target !== request.target) return [];
   const [fresh] = (await compileExport(root, request)).files;
-  const text = fresh?.pieces && readExported(folderOf(root, request), fresh.path);
-  return fresh && text !== undefined ? [{ path: fresh.path, text: comparable(text), fresh }] : [];
+  if (!fresh?.pieces) return [];
+  const text = readExported(folderOf(root, request), fresh.path);
+  return text === undefined ? [] : [{ path: fresh.path, text: comparable(text), fresh }];
 }
 
+/** Collects the edits in these files that the workflow does not have. Returns undefined if there are none. */
 async function editsIn(
   records: RecordIndex,
   request: PullRequest,
@@ -98,11 +105,12 @@ async function editsIn(
   for (const file of files) {
     if (hasConflictMarkers(file.text)) {
       unmerged.push(file.path);
-    } else {
-      const pending = await pendingEdits(records, request.workflow, file);
-      if (countOf(pending) === 0) continue;
-      found.push(pending);
+      paths.push(file.path);
+      continue;
     }
+    const pending = await pendingEdits(records, request.workflow, file);
+    if (countOf(pending) === 0) continue;
+    found.push(pending);
     paths.push(file.path);
   }
   if (paths.length === 0) return undefined;
@@ -117,11 +125,8 @@ export async function findHandEdits(root: string, request: PullRequest): Promise
   if (recorded) return editsIn(recorded.records, request, await editedFiles(root, request, recorded));
   const records = new RecordIndex(root, folderOf(root, request));
   const originals = await editedOriginal(root, request);
-  return editsIn(
-    records,
-    request,
-    originals.filter(({ path }) => records.writersOf(path).size === 0),
-  );
+  const unrecorded = originals.filter(({ path }) => records.writersOf(path).size === 0);
+  return editsIn(records, request, unrecorded);
 }
 
 /**
@@ -137,8 +142,9 @@ export async function settleHandEdits(
   const out = folderOf(root, request);
   await withFolderLock(out, request.file, async () => {
     const recorded = findRecord(root, request);
-    const found = recorded && (await editsIn(recorded.records, request, await editedFiles(root, request, recorded)));
-    if (!recorded || !found) return;
+    if (!recorded) return;
+    const found = await editsIn(recorded.records, request, await editedFiles(root, request, recorded));
+    if (!found) return;
     if (found.fingerprint !== reviewed) {
       throw new UserError('conflict', 'The export was edited again meanwhile. Pull once more.');
     }

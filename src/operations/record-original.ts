@@ -25,7 +25,9 @@ export async function recordOriginal(root: string, workflow: Workflow, file: str
   const record: ExportRecord = { workflow: { name: workflow.name }, source, target, isOriginal: true, files };
   await withFolderLock(root, path, async () => {
     const records = new RecordIndex(root, root);
-    const isOfDeletedOriginal = records.at(path)?.isOriginal && [undefined, source].includes(records.sourceOf(path));
+    const owner = records.sourceOf(path);
+    const hasNoOtherOwner = owner === undefined || owner === source;
+    const isOfDeletedOriginal = records.at(path)?.isOriginal && hasNoOtherOwner;
     // An earlier export's record may list other files too, and the next export has to find those.
     const isTaken = records.at(path) !== undefined || records.writersOf(entry.path).size > 0;
     if (isTaken && !isOfDeletedOriginal) return;

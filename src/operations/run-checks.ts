@@ -121,16 +121,10 @@ export async function checkRun(
   const { blockers, warnings } = sortReadiness(expanded, readiness.problems);
   const lacksTrust = !readiness.trustShellHooks && needsTrust(expanded, TARGETS[target]);
   const notFound = missingProgram(launcher);
-  return {
-    needsAgent: true,
-    blockers: [
-      ...validation.filter(({ severity }) => severity === 'error'),
-      ...(lacksTrust ? [missingTrust(file)] : []),
-      ...blockers,
-      ...untrustedServers(root, expanded),
-      ...(notFound ? [notFound] : ((await launcher.findBlockers?.(root, mode)) ?? [])),
-    ],
-    warnings,
-    files,
-  };
+  const agentBlockers = notFound ? [notFound] : await launcher.findBlockers?.(root, mode);
+
+  const allBlockers: LaunchProblem[] = validation.filter(({ severity }) => severity === 'error');
+  if (lacksTrust) allBlockers.push(missingTrust(file));
+  allBlockers.push(...blockers, ...untrustedServers(root, expanded), ...(agentBlockers ?? []));
+  return { needsAgent: true, blockers: allBlockers, warnings, files };
 }

@@ -103,22 +103,23 @@ export async function runInAgent(root: string, request: RunRequest): Promise<num
   const tracked = isTracked(withCalledSteps(root, workflow));
   const prepare = resume && !tracked ? resumeUntracked : startFromExport;
   const { runExport, start, resumedId } = await prepare(root, request, launcher);
-
   request.onStart(launcher.title, start.prompt);
-  const launch = start.session ?? randomUUID();
+
+  const launchId = start.session ?? randomUUID();
   const script = tracked || resume ? request.script : undefined;
+  const env = { PATH: pathWithRunsheet(script), RUNSHEET_LAUNCH: launchId };
   const exitCode = await runInTerminal({
     command: launcher.command,
     args: launcher.terminalArguments(start),
     root,
-    env: { PATH: pathWithRunsheet(script), RUNSHEET_LAUNCH: launch },
+    env,
   })
     .catch((error: unknown) => {
       throw new UserError('failed', `${launcher.command} could not be started: ${messageOf(error)}.`);
     })
     .finally(runExport.remove);
 
-  const record = runOfLaunch(root, planOf(root, workflow).name, launch, resumedId);
+  const record = runOfLaunch(root, planOf(root, workflow).name, launchId, resumedId);
   if (record?.status === 'failed') throw new UserError('failed', `The run ${record.id} has failed. ${record.reason}`);
   return exitCode;
 }
@@ -129,7 +130,8 @@ function targetFor({ target }: Launcher, { opened }: Workflow): ExportTarget {
 }
 
 function missingSetup(root: string, { id, title }: Launcher): LaunchProblem[] {
-  if (!agentSetups(root).some((setup) => setup.id === id && !setup.hasHooks)) return [];
+  const setup = agentSetups(root).find((one) => one.id === id);
+  if (!setup || setup.hasHooks) return [];
   const message = `${title} does not have Runsheet's hooks, so nothing keeps it from stopping early. Run runsheet setup ${id}.`;
   return [{ code: 'AGENT_NOT_SET_UP', message }];
 }
@@ -209,11 +211,13 @@ export async function runHeadless(root: string, request: RunRequest, watcher: Ru
   const answers = parseAnswers(plan, request.answers);
   const inputs = inputsOf(plan, request.inputs);
   // The agent may find an input in the free text of the request.
-  const [missing] = resume || args.length > 0 ? [] : missingInputs(workflow, inputs);
-  if (missing) throw missingInputError(missing);
+  const needsAllInputs = !resume && args.length === 0;
+  const [missing] = missingInputs(workflow, inputs);
+  if (needsAllInputs && missing) throw missingInputError(missing);
 
   request.onStart(launcher.title);
   let shownEntries = 0;
+  // An agent that takes no messages while it runs must get the answers in its prompt.
   const instructions = launcher.messages ? undefined : answersInWords(plan, answers);
   const launch = await launchAgent(root, { ...request, inputs, instructions }, { launcher, exported, onChange });
   const unattended = new Unattended(launch, plan, answers);
@@ -233,7 +237,8 @@ export async function runHeadless(root: string, request: RunRequest, watcher: Ru
 
   const interrupt = (): Promise<void> => launch.stop({ status: 'interrupted', reason: String(signal.reason) });
   signal.addEventListener('abort', interrupt);
-  await (signal.aborted ? interrupt() : launch.ended);
+  if (signal.aborted) await interrupt();
+  else await launch.ended;
   const record = launch.run()?.record;
   if (!record) throw new UserError('failed', 'The record of the run is gone, so its outcome is not known.');
   onProgress(record);

@@ -41,8 +41,9 @@ export function findProjectSecrets(root: string, workflow: Workflow): Problem[] 
   const called = readCalled(root, workflow);
   const inCalled = Object.keys(called).flatMap((name) => {
     const callee = calledWorkflow(called, name);
+    if (!callee) return [];
     // The editor has a called workflow with its withheld secrets back in place.
-    const values = callee ? problemsIn(restoreWithheld(callee)).flatMap((problem) => secretOf(problem) ?? []) : [];
+    const values = problemsIn(restoreWithheld(callee)).flatMap((problem) => secretOf(problem) ?? []);
     return values.map((value) => finding('CALL_HAS_SECRET', { name, value }));
   });
   return [...problemsIn(workflow), ...inCalled];

@@ -39,7 +39,8 @@ function withoutSecrets(
 ): { entry: ServerEntry; values: InputValues } {
   checkEntry(entry);
   if (asTyped) return { entry, values: {} };
-  const isTaken = (variable: string, value: string): boolean => (process.env[variable] ?? value) !== value;
+  const isTaken = (variable: string, value: string): boolean =>
+    process.env[variable] !== undefined && process.env[variable] !== value;
   return moveSecretsToVariables(name, entry, { known: knownSecrets(root), isTaken });
 }
 
@@ -79,7 +80,8 @@ export function updateServer(root: string, request: EntryRequest & { revision: s
     const remembered = Object.entries(before ? rememberedInputs(before) : {});
     const variables = Object.fromEntries(remembered.filter(([id]) => id.startsWith(variableInputId(''))));
     if (after) rememberVariables(after, values, variables);
-    if (before?.digest && after && isServerTrusted(before)) trustServer(root, after);
+    const wasTrusted = before?.digest && isServerTrusted(before);
+    if (after && wasTrusted) trustServer(root, after);
     return Object.keys(values);
   });
 }
@@ -88,7 +90,7 @@ export const removeServer = (root: string, name: string): Promise<void> =>
   withFolderLock(root, PROJECT_FILE, async () => removeProjectServer(root, name));
 
 /** How an agent reaches `runsheet mcp`. */
-export interface AgentSetUp {
+export interface AgentServerSetup {
   /** For `.mcp.json`. */
   entry: { command: string; args: string[] };
   /** The entry names a path on this machine, so it is of no use to a teammate. */
@@ -98,17 +100,17 @@ export interface AgentSetUp {
 }
 
 /** Says how an agent can start `runsheet mcp`: the project's own copy, else the one on the PATH, else this one. */
-export function agentSetUp(root: string): AgentSetUp {
+export function agentServerSetup(root: string): AgentServerSetup {
   const definition = allDefinitions(root).find(({ name, inClaudeCode }) => name === AGENT_SERVER && inClaudeCode);
   const definedIn = definition?.source.path;
-  const runWithNode = (script: string): AgentSetUp['entry'] => ({ command: 'node', args: [script, 'mcp'] });
+  const runWithNode = (script: string): AgentServerSetup['entry'] => ({ command: 'node', args: [script, 'mcp'] });
   if (existsSync(join(root, PROJECT_CLI))) return { entry: runWithNode(PROJECT_CLI), local: false, definedIn };
   if (isOnPath(AGENT_SERVER)) return { entry: { command: AGENT_SERVER, args: ['mcp'] }, local: false, definedIn };
   const runningCli = fileURLToPath(new URL(/* @vite-ignore */ 'cli.js', import.meta.url));
   return { entry: runWithNode(runningCli), local: true, definedIn };
 }
 
-export async function addAgentServer(root: string): Promise<AgentSetUp> {
-  await addServer(root, { name: AGENT_SERVER, entry: agentSetUp(root).entry, asTyped: true });
-  return agentSetUp(root);
+export async function addAgentServer(root: string): Promise<AgentServerSetup> {
+  await addServer(root, { name: AGENT_SERVER, entry: agentServerSetup(root).entry, asTyped: true });
+  return agentServerSetup(root);
 }

@@ -88,7 +88,7 @@ interface OpenedRun {
   start: AgentStart;
 }
 
-interface AgentSetUp {
+interface AgentToStart {
   launcher: Launcher;
   /** Gives the export, and writes it if it is a temporary one. */
   exported(): Promise<RunExport>;
@@ -97,7 +97,7 @@ interface AgentSetUp {
 export async function openRunForAgent(
   root: string,
   request: StartRequest,
-  { launcher, exported }: AgentSetUp,
+  { launcher, exported }: AgentToStart,
 ): Promise<OpenedRun> {
   const draftPlan = planOf(root, request.workflow);
   const { name } = draftPlan;
@@ -120,7 +120,7 @@ export async function openRunForAgent(
 export async function launchAgent(
   root: string,
   request: StartRequest,
-  { launcher, exported, onChange }: AgentSetUp & { onChange(event?: StreamEvent): void },
+  { launcher, exported, onChange }: AgentToStart & { onChange(event?: StreamEvent): void },
 ): Promise<AgentLaunch> {
   const env = { PATH: pathWithRunsheet(request.script) };
   const { run, place, runExport, start } = await openRunForAgent(root, request, { launcher, exported });

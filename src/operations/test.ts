@@ -52,6 +52,7 @@ export interface TestedWorkflow {
   coverage: CoverageReport;
 }
 
+/** Calls `work`, and puts the file's name before the message of any error. */
 function inFile<Result>(file: string, work: () => Result): Result {
   try {
     return work();
@@ -123,7 +124,8 @@ function projectOfFile(file: string): string | undefined {
 
 /** Takes a workflow's file or its scenario file, and finds the other one by its name. */
 export function testFile(root: string, path: string): TestedWorkflow {
-  const file = path && resolve(root, path);
+  // An empty path stays empty, so that its error says so.
+  const file = path === '' ? '' : resolve(root, path);
   const project = projectOfFile(file) ?? root;
   const shown = (target: string): string => projectPath(root, resolve(project, target));
 
@@ -138,7 +140,8 @@ export function testFile(root: string, path: string): TestedWorkflow {
   }
 
   const [, stem] = /^(.*)\.ya?ml$/i.exec(basename(file)) ?? [];
-  if (stem === undefined) {
+  const isScenarioFile = stem !== undefined;
+  if (!isScenarioFile) {
     const { workflow } = loadWorkflowFile(file);
     const scenarios = readScenarioFile(project, file);
     return test(workflow, file, scenarios.text, scenarios.path);

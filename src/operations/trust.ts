@@ -1,6 +1,6 @@
 import { shellHooksOf } from '../import/shell-hooks.ts';
 import { describeServer } from '../mcp/describe.ts';
-import { type DiscoveredServer, discoverServers } from '../mcp/discover.ts';
+import { type DiscoveredServer, type Discovery, discoverServers } from '../mcp/discover.ts';
 import { serverNamed } from '../mcp/server-info.ts';
 import { statsOf } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
@@ -54,23 +54,30 @@ export function trustShownCommands(root: string, commands: Command[]): void {
 export function trustTargets(root: string, targets: string[], onGranted: (lines: string[]) => void): void {
   const discovery = discoverServers(root);
   // Every target is read first, so that a mistake in one allows nothing.
-  const grants = targets.map((target) => {
-    const isServer = discovery.servers.some(({ name }) => name === target);
-    const isFile = statsOf(target)?.isFile();
-    if (isServer && isFile && target.endsWith('.json')) {
-      throw new UserError(
-        'invalid',
-        `"${target}" names both a server and a file. Write the file's path another way, or trust the server in the editor.`,
-      );
-    }
-    if (!isServer && statsOf(target)?.isDirectory()) return skillGrant(root, target);
-    const meansFile = !isServer && (isFile || /[\\/]|\.json$/.test(target));
-    return meansFile ? workflowGrant(root, target) : serverGrant(root, serverNamed(discovery, target));
-  });
+  const grants = targets.map((target) => grantFor(root, discovery, target));
   for (const { lines, apply } of grants) {
     apply();
     onGranted(lines.map(revealHidden));
   }
+}
+
+/** Decides whether the user has named a server, a skill's folder or a workflow file. */
+function grantFor(root: string, discovery: Discovery, target: string): Grant {
+  const isServer = discovery.servers.some(({ name }) => name === target);
+  const stats = statsOf(target);
+  if (isServer && stats?.isFile() && target.endsWith('.json')) {
+    throw new UserError(
+      'invalid',
+      `"${target}" names both a server and a file. Write the file's path another way, or trust the server in the editor.`,
+    );
+  }
+  if (!isServer) {
+    if (stats?.isDirectory()) return skillGrant(root, target);
+    const looksLikePath = /[\\/]|\.json$/.test(target);
+    if (stats?.isFile() || looksLikePath) return workflowGrant(root, target);
+  }
+  // For an unknown name, `serverNamed` throws an error that lists the servers.
+  return serverGrant(root, serverNamed(discovery, target));
 }
 
 function serverGrant(root: string, server: DiscoveredServer): Grant {
@@ -139,8 +146,11 @@ function workflowGrant(root: string, file: string): Grant {
   const commands = [...bangCommandsOf(workflow), ...commandsIn(workflow)];
   const directSteps = directStepsAsHooks(workflow);
   const calls = directSteps.map(({ name, action }) => directLine(name, callOf(action)));
-  const kinds = [hooks.length > 0 && 'hooks', calls.length > 0 && 'direct calls', commands.length > 0 && 'commands'];
-  const what = kinds.filter(Boolean).join(' and ');
+  const kinds: string[] = [];
+  if (hooks.length > 0) kinds.push('hooks');
+  if (calls.length > 0) kinds.push('direct calls');
+  if (commands.length > 0) kinds.push('commands');
+  const what = kinds.join(' and ');
   const heading = what ? `Trusted the ${what} of ${file}:` : `${file} has no hooks, so there is nothing to trust.`;
   return {
     lines: [heading, ...hooks, ...calls, ...commands.map(commandLine)],

@@ -38,8 +38,10 @@ export function calledAt(root: string, workflow: Workflow | undefined, revision:
   if (!workflow) return {};
   return collectCalled(workflow, (name) => {
     const file = `${WORKFLOWS_FOLDER}/${name}.json`;
+    // An empty result says that there was no such workflow.
+    if (!isInFolder(file, WORKFLOWS_FOLDER)) return {};
     try {
-      return (isInFolder(file, WORKFLOWS_FOLDER) && workflowAt(join(root, file), revision)) || {};
+      return workflowAt(join(root, file), revision) ?? {};
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return { cause: error.message };
@@ -79,7 +81,8 @@ function versionsBetweenMarkers(bytes: Buffer | undefined): Versions | undefined
   const texts = bytes && splitConflict(decodeText(bytes));
   const ours = workflowIn(texts?.ours);
   const theirs = workflowIn(texts?.theirs);
-  return ours && theirs && { base: workflowIn(texts?.base), ours, theirs };
+  if (!ours || !theirs) return undefined;
+  return { base: workflowIn(texts?.base), ours, theirs };
 }
 
 /** Adds to both sides what the user has changed in the marked file, such as a conflict that is already resolved. */
@@ -115,6 +118,7 @@ function unmergedVersions(staged: Versions, path: string, bytes: Buffer, ourByte
 export function conflictIn(path: string): UnfinishedMerge | undefined {
   const bytes = readBytes(path);
   const revision = shortDigest(bytes);
+  // During a merge, git's index holds the base as `:1`, our side as `:2` and their side as `:3`.
   const ourBytes = isOnPath('git') ? fileAt(path, ':2') : undefined;
   const ours = workflowIn(ourBytes);
   const theirs = ours && workflowIn(fileAt(path, ':3'));

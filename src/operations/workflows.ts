@@ -52,8 +52,11 @@ export const findMovedFile = (root: string, file: string, since: string): FileLo
 /** Records a rename that the watcher saw, such as one by `git mv`, unless Runsheet made it and has recorded it. */
 export function noteRename(root: string, from: string, to: string): Promise<void> {
   return withWorkflowsLock(root, to, async () => {
-    const latest = readMoves(root).findLast((move) => move.from === from || move.from === to || move.to === to);
-    if (latest?.from !== from || latest.to !== to) await recordMove(root, from, to);
+    const isRelated = (move: { from: string; to: string }): boolean =>
+      move.from === from || move.from === to || move.to === to;
+    const latest = readMoves(root).findLast(isRelated);
+    const isRecorded = latest?.from === from && latest.to === to;
+    if (!isRecorded) await recordMove(root, from, to);
   });
 }
 

@@ -31,10 +31,10 @@ export function readAttachments(root: string, attachments: Attachment[] = []): A
       throw error;
     }
   }
-  return Object.fromEntries(
-    attachments.flatMap((attachment) => {
-      const path = sourceOf(attachment);
-      return path && staysInside(path) ? [[attachment.name, read(path)]] : [];
-    }),
-  );
+  const files = new Map<string, AttachedFiles[string]>();
+  for (const attachment of attachments) {
+    const path = sourceOf(attachment);
+    if (path && staysInside(path)) files.set(attachment.name, read(path));
+  }
+  return Object.fromEntries(files);
 }

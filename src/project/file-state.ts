@@ -62,6 +62,7 @@ async function filesKnownToGit(top: string): Promise<BytePath[] | undefined> {
 
 async function filesOnDisk(top: BytePath): Promise<BytePath[]> {
   const files: BytePath[] = [];
+  // The loop also visits the folders that it adds.
   const folders = [''];
   for (const folder of folders) {
     await letTimersRun();
@@ -130,7 +131,8 @@ class ContentHashes {
       this.readingMs += performance.now() - began;
     }
     // Some file systems have no inode numbers, so there a stamp does not tell two files apart.
-    if (hash && ino > 0 && ctimeMs < this.settledBefore) this.lines.push(`${stamp} ${hash}`);
+    const isStampReliable = ino > 0 && ctimeMs < this.settledBefore;
+    if (hash && isStampReliable) this.lines.push(`${stamp} ${hash}`);
     return hash ?? stamp;
   }
 
@@ -147,7 +149,8 @@ class ContentHashes {
 async function digestOfTree(folder: string, hashes: ContentHashes, isRepository: boolean): Promise<string> {
   const top = toBytePath(folder);
   const dataFolder = `${toBytePath(dataPath())}/`;
-  const names = (isRepository && (await filesKnownToGit(folder))) || (await filesOnDisk(top));
+  const knownToGit = isRepository ? await filesKnownToGit(folder) : undefined;
+  const names = knownToGit ?? (await filesOnDisk(top));
   const digest = createHash('sha256');
   // The order must not depend on whether git tracks a file, because committing is no change.
   for (const name of new Set(names.sort())) {
@@ -160,7 +163,7 @@ async function digestOfTree(folder: string, hashes: ContentHashes, isRepository:
   return digest.digest('base64').slice(0, 22);
 }
 
-/** Undefined for a file that is gone, and for a device, socket or pipe. */
+/** A line that changes whenever the file does. Undefined for a file that is gone, and for a device, socket or pipe. */
 async function describe(path: BytePath, hashes: ContentHashes): Promise<string | undefined> {
   const stats = statsOf(path);
   if (stats?.isFile()) return `${stats.mode & 0o100 ? 'program' : 'file'} ${await hashes.of(path, stats)}`;

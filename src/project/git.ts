@@ -84,13 +84,14 @@ export function commitsOf(path: string): Commit[] {
 
 /** The names that git has known a file of this folder by, through staged and committed renames. */
 export function namesInHistory(folder: string, name: string): string[] {
-  const fieldsOf = (...args: string[]): string[] =>
-    git(folder, ...args)
-      ?.toString()
-      .split('\0') ?? [];
+  function fieldsOf(...args: string[]): string[] {
+    const output = git(folder, ...args);
+    return output ? output.toString().split('\0') : [];
+  }
   // Each rename is three fields: a status, the old name and the new name.
   const staged = fieldsOf('diff', '--cached', '--relative', '-z', '-M', '--diff-filter=R', '--name-status');
-  const committedName = staged.find((_, index) => index % 3 === 1 && staged[index + 1] === name) ?? name;
+  const newNameAt = staged.findIndex((field, index) => index % 3 === 2 && field === name);
+  const committedName = staged[newNameAt - 1] ?? name;
   const log = fieldsOf('log', '--follow', '-z', '--name-only', '--format=', '--no-show-signature', '--', committedName);
   return [...new Set(log.filter(Boolean).map((path) => basename(path)))];
 }
@@ -106,6 +107,7 @@ export function filterOf(folder: string, path: string): Filter | undefined {
   const name = git(folder, 'check-attr', '-z', 'filter', '--', path)?.toString().split('\0')[2];
   if (name === undefined || name === 'unspecified' || name === 'unset') return undefined;
 
+  // Git runs a filter only when it stores or reads an object, so the content is stored and then read back.
   function convert(content: Uint8Array | string, storeOption: string, readOptions: string[]): Buffer {
     const id = runGit(folder, ['hash-object', '-w', '--stdin', storeOption], content)?.toString().trim();
     const converted = id && git(folder, 'cat-file', ...readOptions, id);

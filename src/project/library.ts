@@ -46,12 +46,12 @@ function claudeFolders(root: string): { user: Place; project: Place[] } {
 /** The skills and commands in the project's folders and the user's, each with its file. Plugins are left out. */
 export function ownSkills(root: string): (LibraryItem & { file: string })[] {
   const { user, project } = claudeFolders(root);
-  return [...project, user]
-    .flatMap((place) => [...skillsIn(place), ...filesIn(place, 'command')])
-    .flatMap((found) => {
-      const item = itemOf(root, found, []);
-      return item ? [{ ...item, file: found.file }] : [];
-    });
+  const places = [...project, user];
+  const candidates = places.flatMap((place) => [...skillsIn(place), ...filesIn(place, 'command')]);
+  return candidates.flatMap((found) => {
+    const item = itemOf(root, found, []);
+    return item ? [{ ...item, file: found.file }] : [];
+  });
 }
 
 export function readLibrary(root: string): Library {
@@ -60,11 +60,14 @@ export function readLibrary(root: string): Library {
   const plugins = readPlugins(root, settings).map((plugin) => ({ ...plugin, plugin }));
   const read = (found: Found[]): LibraryItem[] => found.flatMap((one) => itemOf(root, one, settings) ?? []);
   // In order of precedence: a personal skill hides the project's, while the project's agent hides a personal one.
-  const forSkills = [user, ...project, ...plugins];
-  const skills = withHidden(
-    read([...forSkills.flatMap(skillsIn), ...forSkills.flatMap((place) => filesIn(place, 'command'))]),
-  );
-  const agents = withHidden(read([...project, user, ...plugins].flatMap((place) => filesIn(place, 'agent'))));
+  const skillPlaces = [user, ...project, ...plugins];
+  const agentPlaces = [...project, user, ...plugins];
+  const skillFiles = skillPlaces.flatMap(skillsIn);
+  const commandFiles = skillPlaces.flatMap((place) => filesIn(place, 'command'));
+  const agentFiles = agentPlaces.flatMap((place) => filesIn(place, 'agent'));
+  const skills = withHidden(read([...skillFiles, ...commandFiles]));
+  const agents = withHidden(read(agentFiles));
+
   const offered = (items: LibraryItem[]): LibraryItem[] =>
     ['project', 'user', 'plugin'].flatMap((wanted) =>
       items.filter(({ scope, refusal }) => scope === wanted && !refusal),
@@ -91,11 +94,10 @@ function withHidden(items: LibraryItem[]): LibraryItem[] {
 /** A plugin's manifest adds to its `skills` folder: one skill, or a folder of them. */
 function skillsIn(place: Place): Found[] {
   const declared = place.plugin ? declaredPaths(place.plugin, 'skills') : [];
-  const folders = [join(place.folder, 'skills'), ...declared].flatMap((folder) =>
-    declared.includes(folder) && existsSync(join(folder, 'SKILL.md'))
-      ? [folder]
-      : namesIn(folder).map((name) => join(folder, name)),
-  );
+  const folders = [join(place.folder, 'skills'), ...declared].flatMap((folder) => {
+    const isOneSkill = declared.includes(folder) && existsSync(join(folder, 'SKILL.md'));
+    return isOneSkill ? [folder] : namesIn(folder).map((name) => join(folder, name));
+  });
   return [...new Set(folders)].map((folder) => ({
     kind: 'skill',
     file: join(folder, 'SKILL.md'),
@@ -107,14 +109,16 @@ function skillsIn(place: Place): Found[] {
 /** For commands and agents, what a plugin's manifest names replaces the usual folder. */
 function filesIn(place: Place, kind: 'command' | 'agent'): Found[] {
   const declared = place.plugin ? declaredPaths(place.plugin, `${kind}s`) : [];
-  return (declared.length > 0 ? declared : [join(place.folder, `${kind}s`)]).flatMap((path) =>
-    markdownAt(path, new Set()).map((file) => {
-      const parts = relative(file === path ? dirname(path) : path, file)
-        .slice(0, -'.md'.length)
-        .split(sep);
-      return { kind, file, parts, place };
-    }),
-  );
+  const paths = declared.length > 0 ? declared : [join(place.folder, `${kind}s`)];
+  const found: Found[] = [];
+  for (const path of paths) {
+    for (const file of markdownAt(path, new Set())) {
+      const folder = file === path ? dirname(path) : path;
+      const withoutExtension = relative(folder, file).slice(0, -'.md'.length);
+      found.push({ kind, file, parts: withoutExtension.split(sep), place });
+    }
+  }
+  return found;
 }
 
 /** Follows links, as people keep shared agents that way, but enters no folder twice. */
@@ -126,29 +130,32 @@ function markdownAt(path: string, seen: Set<string>, depth = 0): string[] {
   return namesIn(path).flatMap((name) => markdownAt(join(path, name), seen, depth + 1));
 }
 
-function itemOf(root: string, { kind, file, parts, place }: Found, settings: SettingsFile[]): LibraryItem | undefined {
-  const fields = readFrontmatter(file);
-  if (!fields) return undefined;
-  const { plugin, isProject } = place;
+/** What Claude Code calls an item. A skill also answers to the name in its frontmatter, which is its `alias`. */
+function namesOf({ kind, parts, place: { plugin } }: Found, fields: Fields): Pick<LibraryItem, 'name' | 'alias'> {
   const prefix = plugin ? [plugin.name] : [];
   const prefixed = (...words: string[]): string => [...prefix, ...words].join(':');
   const ownName = fields.name || parts.at(-1) || '';
-  const path = shownPath(root, file, isProject);
-  const item: LibraryItem = {
-    name: prefixed(...parts),
-    description: fields.description ?? '',
-    scope: scopeOf(place),
-    path,
-  };
   if (kind === 'agent') {
     // An agent is named by its frontmatter. Its folders count only in a plugin.
     const folders = plugin ? parts.slice(0, -1) : [];
-    item.name = prefixed(...folders, ownName);
+    return { name: prefixed(...folders, ownName) };
   }
-  if (kind === 'skill' && prefixed(ownName) !== item.name) item.alias = prefixed(ownName);
+  const name = prefixed(...parts);
+  const alias = prefixed(ownName);
+  return kind === 'skill' && alias !== name ? { name, alias } : { name };
+}
+
+/** Reads a skill, a command or an agent. Returns undefined if its file is missing, too large or locked. */
+function itemOf(root: string, found: Found, settings: SettingsFile[]): LibraryItem | undefined {
+  const { kind, file, place } = found;
+  const fields = readFrontmatter(file);
+  if (!fields) return undefined;
+  const path = shownPath(root, file, place.isProject);
+  const description = fields.description ?? '';
+  const item: LibraryItem = { ...namesOf(found, fields), description, scope: scopeOf(place), path };
 
   let fault = fields.unreadable;
-  if (kind === 'agent' && !plugin) fault ??= agentFault(fields);
+  if (kind === 'agent' && !place.plugin) fault ??= agentFault(fields);
   if (fault) return { ...item, refusal: `${path} is not loaded. ${fault}`, isSkipped: true };
   const refusal =
     kind === 'agent' ? deniedBy(settings, ['Agent', 'Task'], item.name) : skillRefusal(item, fields, settings);

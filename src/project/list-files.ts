@@ -1,31 +1,22 @@
-import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { ignoredIn } from './git-ignore.ts';
+import { entriesOf, nameWithSlash } from './paths.ts';
 
 const MAX_LISTED = 20_000;
 /** These hold nothing to attach, and may be large even where git does not ignore them. */
 const SKIPPED_NAMES = new Set(['.git', 'node_modules']);
-
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    // A folder that cannot be read offers no files.
-    return [];
-  }
-}
 
 /** The project's files that git does not ignore, those nearest to the root first. It stops after 20,000 entries. */
 export function listProjectFiles(root: string): string[] {
   const files: string[] = [];
   let folders = [''];
   let remaining = MAX_LISTED;
+  // Each round reads one level of folders, so git is asked once for each level.
   while (folders.length > 0 && remaining > 0) {
     const paths: string[] = [];
     for (const folder of folders) {
       const entries = entriesOf(join(root, folder)).filter(({ name }) => !SKIPPED_NAMES.has(name));
-      for (const entry of entries.slice(0, remaining))
-        paths.push(folder + entry.name + (entry.isDirectory() ? '/' : ''));
+      for (const entry of entries.slice(0, remaining)) paths.push(folder + nameWithSlash(entry));
       remaining -= entries.length;
       if (remaining <= 0) break;
     }

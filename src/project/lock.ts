@@ -31,6 +31,7 @@ async function tryLock(path: string): Promise<Release | undefined> {
     return lockSync(path, OPTIONS);
   } catch (error) {
     if ((error as NodeJS.ErrnoException).code !== 'ELOCKED') throw error;
+    return undefined;
   }
 }
 

@@ -1,4 +1,13 @@
-import { accessSync, constants, lstatSync, realpathSync, type Stats, statSync } from 'node:fs';
+import {
+  accessSync,
+  constants,
+  type Dirent,
+  lstatSync,
+  readdirSync,
+  realpathSync,
+  type Stats,
+  statSync,
+} from 'node:fs';
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { UserError } from '../workflow/errors.ts';
 
@@ -21,6 +30,7 @@ export function projectPath(root: string, path: string): string {
   return relative(root, resolve(root, path)).replaceAll(sep, '/');
 }
 
+/** Resolves the links in the part of `path` that exists, and appends the rest. */
 function realLocation(path: string): string {
   const missing: string[] = [];
   let existing = path;
@@ -52,6 +62,18 @@ export function statsOf(path: string): Stats | undefined {
     return undefined;
   }
 }
+
+/** The entries of a folder. One that cannot be read has none. */
+export function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch {
+    return [];
+  }
+}
+
+/** An entry's name, with a slash at the end if it is a folder. */
+export const nameWithSlash = (entry: Dirent): string => (entry.isDirectory() ? `${entry.name}/` : entry.name);
 
 /** The canonical path of a folder, with links resolved. */
 export function realFolder(path: string): string {

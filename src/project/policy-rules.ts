@@ -14,9 +14,11 @@ const PLUGINS_FOLDER = '.runsheet/plugins';
 /** The built-in plugins and default policies, overridden by the project's files. Every error names its file. */
 export function loadRules(root: string): Rules {
   const builtIn = builtInManifests();
-  const plugins = new Map<string, PluginManifest>(
-    builtIn.map((value) => readManifest(value)).map((one) => [one.name, one]),
-  );
+  const plugins = new Map<string, PluginManifest>();
+  for (const value of builtIn) {
+    const plugin = readManifest(value);
+    plugins.set(plugin.name, plugin);
+  }
   for (const file of manifestFiles(root)) {
     const plugin = { ...readFile(root, file, (value) => readManifest(value, builtIn)), file };
     const duplicate = plugins.get(plugin.name)?.file;

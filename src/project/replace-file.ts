@@ -8,7 +8,9 @@ const clearedFolders = new Set<string>();
 
 function hasEnded(pid: number): boolean {
   try {
-    return !process.kill(pid, 0);
+    // Signal 0 does nothing, but throws if there is no such process.
+    process.kill(pid, 0);
+    return false;
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'ESRCH';
   }

@@ -10,7 +10,8 @@ const PROJECT_MARKS = ['.runsheet', '.vscode/workflows', '.mcp.json'];
  * and below the home folder, whose files are the user's and not a project's.
  */
 export function findProject(folder: string): string {
-  const [start, home] = [resolve(folder), realFolder(homedir())];
+  const start = resolve(folder);
+  const home = realFolder(homedir());
   for (let root = start; realFolder(root) !== home; root = dirname(root)) {
     if (PROJECT_MARKS.some((mark) => existsSync(join(root, mark)))) return root;
     if (existsSync(join(root, '.git')) || root === dirname(root)) break;

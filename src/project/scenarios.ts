@@ -71,7 +71,7 @@ export async function writeScenarioFile(
 /** The real path of a workflow's scenario file, if it has one. */
 export function scenariosAt(root: string, workflowFile: string): string | undefined {
   const path = resolveInside(root, scenarioPathOf(root, workflowFile));
-  return statsOf(path) && path;
+  return statsOf(path) ? path : undefined;
 }
 
 /** Returns the path for a workflow's scenarios. A file that an earlier workflow left there is renamed to `.old`. */

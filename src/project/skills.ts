@@ -1,5 +1,3 @@
-// Reads a file that is to become a workflow, with the files that belong to it if it is a skill or a command.
-import { readdirSync } from 'node:fs';
 import { chmod } from 'node:fs/promises';
 import { basename, dirname, join, resolve } from 'node:path';
 import { commandName } from '../export/file-names.ts';
@@ -14,11 +12,10 @@ import { staysInside } from '../workflow/values.ts';
 import { readAttachment } from './attachments.ts';
 import { userFolder } from './claude-code/settings.ts';
 import { ignoredByRules, ignoredIn } from './git-ignore.ts';
-import { projectPath, realFolder, resolveInside, statsOf } from './paths.ts';
+import { entriesOf, nameWithSlash, projectPath, realFolder, resolveInside, statsOf } from './paths.ts';
 import { readBytes } from './read.ts';
 import { writeInside } from './write.ts';
 
-/** Holds copies of attachments that came from outside the project. */
 const MAX_SIDE_FILES = 1000;
 
 interface FileContent {
@@ -63,7 +60,7 @@ function filesUnder(folder: string): string[] {
     const entries = level.flatMap((inner) =>
       entriesOf(join(folder, inner))
         .filter(({ name }) => name !== '.git')
-        .map((entry) => inner + entry.name + (entry.isDirectory() ? '/' : '')),
+        .map((entry) => inner + nameWithSlash(entry)),
     );
     const folders = entries.filter((path) => path.endsWith('/'));
     const ignored = ignoredIn(folder, folders);
@@ -79,22 +76,16 @@ function filesUnder(folder: string): string[] {
   return files.sort();
 }
 
-function entriesOf(folder: string): { name: string; isDirectory(): boolean }[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
 export function sourceOnDisk(path: string): Source {
-  const [location, name] = [dirname(resolve(path)), basename(path)];
+  const location = dirname(resolve(path));
+  const name = basename(path);
+  const isSkill = /^skill\.md$/i.test(name);
   return {
     bytes: readBytes(path),
-    // A skill is named after its folder.
-    fileName: path === name && /^skill\.md$/i.test(name) ? resolve(path) : path,
+    // A skill is named after its folder, which a bare `SKILL.md` does not show.
+    fileName: isSkill && path === name ? resolve(path) : path,
     location,
-    sideFiles: () => (/^skill\.md$/i.test(name) ? filesUnder(location).filter((one) => one !== name) : []),
+    sideFiles: () => (isSkill ? filesUnder(location).filter((one) => one !== name) : []),
     fileAt(one) {
       // A path such as `../../agents/a.md` is split into the steps upward and the rest.
       const [, above = '', rest = ''] = /^((?:\.\.\/)*)(.*)$/s.exec(one) ?? [];
@@ -141,7 +132,8 @@ function withAttachmentsInProject(root: string, source: Source, read: ReadResult
   if (!attachments) return { ...read, copies: [] };
 
   function pathInProject({ path }: Attachment): string | undefined {
-    const inProject = location && projectPath(realFolder(root), join(realFolder(location), path));
+    if (!location) return undefined;
+    const inProject = projectPath(realFolder(root), join(realFolder(location), path));
     return inProject && staysInside(inProject) ? inProject : undefined;
   }
   const placeOfCopy = (attachment: Attachment): string =>

@@ -80,7 +80,8 @@ export function trustHooks(root: string, workflow: WorkflowHooks, only?: Partial
   const shell = shellHooksDigest(folder, workflow);
   if (shell && (!only || only.shell)) grant(shell, `${folder}: shell hooks`);
   for (const hook of workflow.mcpHooks ?? []) {
-    if (!only || only.mcpHookIds?.includes(hook.id)) grant(mcpHookDigest(folder, hook), `${folder}: hook ${hook.name}`);
+    const isSelected = !only || only.mcpHookIds?.includes(hook.id);
+    if (isSelected) grant(mcpHookDigest(folder, hook), `${folder}: hook ${hook.name}`);
   }
 }
 

@@ -24,9 +24,8 @@ function withheldValues(): Map<string, string> {
 function marksIn(path: string): string[] {
   try {
     const stats = statSync(path);
-    return stats.isFile() && stats.size <= MAX_FILE_BYTES
-      ? (readFileSync(path, 'utf8').match(WITHHELD_MARK) ?? [])
-      : [];
+    if (!stats.isFile() || stats.size > MAX_FILE_BYTES) return [];
+    return readFileSync(path, 'utf8').match(WITHHELD_MARK) ?? [];
   } catch {
     // A workflow that cannot be read is reported where it is listed, and must not stop work on the others.
     return [];

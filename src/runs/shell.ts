@@ -157,7 +157,7 @@ export async function execute(
     if (needsPipes) pipes = openPipes(env.NODE_OPTIONS);
     const forPipes = pipes && { NODE_OPTIONS: pipes.nodeOptions };
     const launch = { root, cwd: workingFolder, env: { ...env, ...shell.env, ...forPipes } };
-    child = startTree(shell.program, shell.args, launch, false, pipes?.writers);
+    child = startTree(shell.program, shell.args, launch, { output: pipes?.writers });
   } catch (error) {
     pipes?.remove();
     return { stdout: '', stderr: '', error: startFailure(error) };

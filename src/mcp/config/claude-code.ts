@@ -21,14 +21,16 @@ export function whyFileIsSkipped({ file, source }: ConfigFile): string | undefin
 
 /** Why Claude Code skips an entry that other clients accept, if it does. */
 export function whyEntryIsSkipped({ type, command, args, env, headers }: Json): string | undefined {
-  const values = [...listOf(args), ...Object.values(recordOf(env)), ...Object.values(recordOf(headers))];
-  if (type === undefined && command === undefined)
+  if (type === undefined && command === undefined) {
     return 'Claude Code skips a "url" with no "type". Add "type": "http".';
-  if (type === 'local' || type === 'streamableHttp')
-    return `Claude Code does not know the type "${type}". Write "${type === 'local' ? 'stdio' : 'http'}".`;
-  return values.some((value) => typeof value !== 'string')
-    ? 'Claude Code skips an entry whose "args", "env" or "headers" hold anything but strings. Put quotes around each value.'
-    : undefined;
+  }
+  if (type === 'local' || type === 'streamableHttp') {
+    const knownType = type === 'local' ? 'stdio' : 'http';
+    return `Claude Code does not know the type "${type}". Write "${knownType}".`;
+  }
+  const values = [...listOf(args), ...Object.values(recordOf(env)), ...Object.values(recordOf(headers))];
+  if (values.every((value) => typeof value === 'string')) return undefined;
+  return 'Claude Code skips an entry whose "args", "env" or "headers" hold anything but strings. Put quotes around each value.';
 }
 
 /** A sentence for each field of another client that Runsheet obeys and Claude Code ignores. */
@@ -74,10 +76,8 @@ export const projectSettingsIn = (claudeJson: Json, { source }: ConfigFile, root
 
 /** The variables of the user's settings, which override the environment. Claude Code expands none of a project's. */
 export function settingsEnv(settings: SettingsFile[]): Record<string, string> {
-  const env = mergedSetting(
-    settings.filter(({ isProject }) => !isProject),
-    'env',
-  );
+  const userSettings = settings.filter(({ isProject }) => !isProject);
+  const env = mergedSetting(userSettings, 'env');
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
 }
 
@@ -98,11 +98,12 @@ export function pluginConfigs(root: string, plugin: ClaudePlugin): ConfigFile[] 
     join(plugin.folder, '.mcp.json'),
     ...declaredPaths(plugin, 'mcpServers').filter((file) => file.endsWith('.json')),
   ]);
-  const inline = [plugin.manifest.mcpServers].flat().filter(isRecord);
-  return [
-    ...[...files].map((file) => configAt(file)),
-    ...inline.map((mcpServers) => configAt(join(plugin.folder, '.claude-plugin/plugin.json'), { mcpServers })),
-  ].reverse();
+  const inFiles = [...files].map((file) => configAt(file));
+  const manifestFile = join(plugin.folder, '.claude-plugin/plugin.json');
+  const inlineEntries = [plugin.manifest.mcpServers].flat().filter(isRecord);
+  const inManifest = inlineEntries.map((mcpServers) => configAt(manifestFile, { mcpServers }));
+  // Discovery prefers the first definition of a name.
+  return [...inFiles, ...inManifest].reverse();
 }
 
 /** The variables that only a plugin's servers have. */
@@ -113,10 +114,8 @@ export function pluginEnv(root: string, { folder, id }: ClaudePlugin): Record<st
 
 /** Fills in the options that the user gave the plugin. Sensitive ones are in Claude Code's own store, and are asked for. */
 export function withPluginOptions(entry: unknown, { id }: ClaudePlugin, settings: SettingsFile[]): unknown {
-  const configs = mergedSetting(
-    settings.filter(({ isProject }) => !isProject),
-    'pluginConfigs',
-  );
+  const userSettings = settings.filter(({ isProject }) => !isProject);
+  const configs = mergedSetting(userSettings, 'pluginConfigs');
   const options = recordOf(recordOf(configs[id]).options);
   return mapStrings(entry, (text) =>
     text.replace(/\$\{user_config\.(\w+)\}/g, (written, key) => String(options[key] ?? written)),

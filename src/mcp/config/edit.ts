@@ -15,20 +15,32 @@ export function editJson(text: string, path: JSONPath, value: unknown): string {
  * one's comment.
  */
 export function appendJson(text: string, path: JSONPath, value: unknown): string {
-  const [parentPath, key] = [path.slice(0, -1), path.at(-1)];
+  const parentPath = path.slice(0, -1);
+  const key = path.at(-1);
+  const isProperty = typeof key === 'string';
   const root = parseTree(text);
   const parent = root && findNodeAtLocation(root, parentPath);
-  if (root && !parent) return appendJson(text, parentPath, typeof key === 'string' ? { [key]: value } : [value]);
+  if (root && !parent) {
+    const newParent = isProperty ? { [key]: value } : [value];
+    return appendJson(text, parentPath, newParent);
+  }
+
   const last = parent?.children?.at(-1);
-  const hasOwnLine = parent && last && text.slice(parent.offset, last.offset).includes('\n');
-  if (!hasOwnLine) return editJson(text, path, value);
+  if (!parent || !last) return editJson(text, path, value);
+  const isOnOneLine = !text.slice(parent.offset, last.offset).includes('\n');
+  if (isOnOneLine) return editJson(text, path, value);
 
   const lastEnd = last.offset + last.length;
-  const comments = text.slice(lastEnd, parent.offset + parent.length - 1).trimEnd();
+  const closingBracket = parent.offset + parent.length - 1;
+  const comments = text.slice(lastEnd, closingBracket).trimEnd();
   const comma = stripComments(comments).includes(',') ? '' : ',';
-  const lastLine = text.slice(text.lastIndexOf('\n', last.offset) + 1, last.offset);
-  const newLine = lineEndOf(text) + (/^[ \t]*/.exec(lastLine)?.[0] ?? '');
-  const name = typeof key === 'string' ? `${JSON.stringify(key)}: ` : '';
-  const added = `\n${name}${JSON.stringify(value, null, indentOf(text))}`.replaceAll('\n', newLine);
+  const name = isProperty ? `${JSON.stringify(key)}: ` : '';
+  const entry = name + JSON.stringify(value, null, indentOf(text));
+  const added = `\n${entry}`.replaceAll('\n', lineEndOf(text) + indentOfLineAt(text, last.offset));
   return text.slice(0, lastEnd) + comma + comments + added + text.slice(lastEnd + comments.length);
+}
+
+function indentOfLineAt(text: string, offset: number): string {
+  const lineStart = text.lastIndexOf('\n', offset) + 1;
+  return /^[ \t]*/.exec(text.slice(lineStart, offset))?.[0] ?? '';
 }

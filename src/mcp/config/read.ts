@@ -41,6 +41,7 @@ function fromJson(text: string): unknown {
   const [first] = errors;
   if (!first) return document === undefined ? {} : document;
   const lines = text.slice(0, first.offset).split(/\r\n?|\n/);
+  // This turns a code such as `CommaExpected` into "comma expected".
   const cause = printParseErrorCode(first.error)
     .replace(/(?<=.)[A-Z]/g, ' $&')
     .toLowerCase();

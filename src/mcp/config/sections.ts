@@ -3,7 +3,7 @@ import { realFolder } from '../../project/paths.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
 import type { InputRequest } from '../types.ts';
-import type { ConfigFile } from './locations.ts';
+import type { ConfigFile, Dialect } from './locations.ts';
 
 type Json = Record<string, unknown>;
 
@@ -21,28 +21,36 @@ export function isBareMap(document: Json): boolean {
   return Object.values(document).some((entry) => isRecord(entry) && ('command' in entry || 'url' in entry));
 }
 
-export function sectionOf(document: Json, { dialect, source, plugin }: ConfigFile, root: string): ServersSection {
-  let holder = document;
-  let keys = ['mcpServers'];
-  if (source.scope === 'local') {
-    const records = claudeProjectRecords(document, root);
-    holder = records.find(({ mcpServers }) => Object.keys(recordOf(mcpServers)).length > 0) ?? {};
-  }
-  if (dialect === 'codex') keys = ['mcp_servers'];
-  if (dialect === 'shared' || dialect === 'vscode') keys = ['mcpServers', 'servers'];
+/** The object in a config file that holds its servers and their inputs. */
+function holderOfServers(document: Json, { dialect, source }: ConfigFile, root: string): Json {
   if (dialect === 'vscodeSettings') {
-    holder = { servers: document['mcp.servers'], inputs: document['mcp.inputs'], ...recordOf(document.mcp) };
-    keys = ['servers'];
+    return { servers: document['mcp.servers'], inputs: document['mcp.inputs'], ...recordOf(document.mcp) };
   }
-  // Some files list their servers at the top level, under no key.
-  const isBare = (dialect === 'shared' || plugin) && isBareMap(document);
-  const entries = isBare
-    ? Object.entries(document).filter(([, entry]) => isRecord(entry))
-    : keys.flatMap((key) => entriesUnder(holder, key));
+  if (source.scope !== 'local') return document;
+  const records = claudeProjectRecords(document, root);
+  return records.find(({ mcpServers }) => Object.keys(recordOf(mcpServers)).length > 0) ?? {};
+}
+
+/** The keys under which a client lists its servers. */
+function serverKeysOf(dialect: Dialect): string[] {
+  if (dialect === 'codex') return ['mcp_servers'];
+  if (dialect === 'vscodeSettings') return ['servers'];
+  if (dialect === 'shared' || dialect === 'vscode') return ['mcpServers', 'servers'];
+  return ['mcpServers'];
+}
+
+export function sectionOf(document: Json, config: ConfigFile, root: string): ServersSection {
+  const { dialect, plugin } = config;
+  const holder = holderOfServers(document, config, root);
+  const allowsBareMap = dialect === 'shared' || plugin !== undefined;
+  const entries =
+    allowsBareMap && isBareMap(document)
+      ? Object.entries(document).filter(([, entry]) => isRecord(entry))
+      : serverKeysOf(dialect).flatMap((key) => entriesUnder(holder, key));
   const { allowed, excluded } = dialect === 'gemini' ? recordOf(document.mcp) : ({} as Json);
   return {
     entries,
-    inputs: listOf(holder.inputs).flatMap(toInput),
+    inputs: listOf(holder.inputs).flatMap((input) => readInput(input) ?? []),
     isOff: (name) => listOf(excluded).includes(name) || (Array.isArray(allowed) && !allowed.includes(name)),
   };
 }
@@ -67,16 +75,13 @@ export function claudeProjectRecords(document: Json, root: string): Json[] {
   return folders.map((folder) => recordOf(projects.get(normalize(folder))));
 }
 
-function toInput(input: unknown): InputRequest[] {
-  if (!isRecord(input) || typeof input.id !== 'string') return [];
+/** Reads one of a config's `inputs`. Returns undefined if it has no id. */
+function readInput(input: unknown): InputRequest | undefined {
+  if (!isRecord(input) || typeof input.id !== 'string') return undefined;
+  const request: InputRequest = { id: input.id, password: input.password === true };
+  if (typeof input.description === 'string') request.description = input.description;
+  if (typeof input.default === 'string') request.default = input.default;
   const options = listOf(input.options).map((option) => String(isRecord(option) ? option.value : option));
-  return [
-    {
-      id: input.id,
-      password: input.password === true,
-      ...(typeof input.description === 'string' && { description: input.description }),
-      ...(typeof input.default === 'string' && { default: input.default }),
-      ...(options.length > 0 && { options }),
-    },
-  ];
+  if (options.length > 0) request.options = options;
+  return request;
 }

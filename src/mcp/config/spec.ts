@@ -41,21 +41,21 @@ const isScalar = (value: unknown): boolean => ['string', 'number', 'boolean'].in
 /** Reads a config entry. Clients use different keys for the same setting, so each known key is tried. */
 export function specOf(entry: unknown, dialect: Dialect): ServerSpec {
   if (!isRecord(entry)) return refuse('The entry must be an object with a "command" or a "url".');
-  const command = text(entry, 'command')?.trim() ?? '';
-  const writtenUrl = text(entry, 'httpUrl') ?? text(entry, 'url');
+  const command = textAt(entry, 'command')?.trim() ?? '';
+  const writtenUrl = textAt(entry, 'httpUrl') ?? textAt(entry, 'url');
   const url = writtenUrl?.trim() ?? '';
   return {
     transport: readTransport(entry, command, url),
     command,
     args: readArgs(entry),
     env: readEnv(entry),
-    envFile: text(entry, 'envFile'),
-    cwd: text(entry, 'cwd'),
+    envFile: textAt(entry, 'envFile'),
+    cwd: textAt(entry, 'cwd'),
     url,
-    headers: { ...textMap(entry, 'headers'), ...textMap(entry, 'http_headers') },
-    optionalHeaders: textMap(entry, 'env_http_headers'),
-    bearerVariable: text(entry, 'bearer_token_env_var'),
-    headersHelper: text(entry, 'headersHelper'),
+    headers: { ...textMapAt(entry, 'headers'), ...textMapAt(entry, 'http_headers') },
+    optionalHeaders: textMapAt(entry, 'env_http_headers'),
+    bearerVariable: textAt(entry, 'bearer_token_env_var'),
+    headersHelper: textAt(entry, 'headersHelper'),
     oauth: readOAuth(entry),
     includeTools: readIncludedTools(entry, dialect),
     excludeTools: listOf(entry.disabled_tools ?? entry.excludeTools).map(String),
@@ -81,11 +81,11 @@ function readArgs(entry: Json): string[] {
   return listOf(args).map(String);
 }
 
-/** Unlike `textMap`, this keeps `null`, which removes a variable. */
+/** Unlike `textMapAt`, this keeps `null`, which removes a variable. */
 function readEnv(entry: Json): ServerSpec['env'] {
   const removed = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
   const nulls = Object.fromEntries(removed.map(([name]) => [name, null]));
-  return { ...textMap(entry, 'env'), ...nulls };
+  return { ...textMapAt(entry, 'env'), ...nulls };
 }
 
 function readOAuth(entry: Json): ServerSpec['oauth'] {
@@ -94,8 +94,8 @@ function readOAuth(entry: Json): ServerSpec['oauth'] {
   const scopes = oauth.scopes ?? entry.scopes ?? [];
   const scope = [scopes].flat().join(' ');
   return {
-    clientId: text(oauth, 'clientId') ?? text(oauth, 'CLIENT_ID') ?? text(oauth, 'client_id'),
-    clientSecret: text(oauth, 'clientSecret') ?? text(oauth, 'CLIENT_SECRET'),
+    clientId: textAt(oauth, 'clientId') ?? textAt(oauth, 'CLIENT_ID') ?? textAt(oauth, 'client_id'),
+    clientSecret: textAt(oauth, 'clientSecret') ?? textAt(oauth, 'CLIENT_SECRET'),
     scope: scope || undefined,
     callbackPort: typeof oauth.callbackPort === 'number' ? oauth.callbackPort : undefined,
   };
@@ -109,13 +109,14 @@ function readIncludedTools(entry: Json, dialect: Dialect): string[] | undefined 
   return included.map(String);
 }
 
-function text(holder: Json, key: string): string | undefined {
+/** Returns undefined if the value is missing or empty. */
+function textAt(holder: Json, key: string): string | undefined {
   const value = holder[key] ?? '';
   if (typeof value !== 'string') return refuse(`"${key}" must be a string.`);
   return value || undefined;
 }
 
-function textMap(holder: Json, key: string): Record<string, string> {
+function textMapAt(holder: Json, key: string): Record<string, string> {
   const map = holder[key] ?? {};
   if (!isRecord(map)) return refuse(`"${key}" must be an object of names and values.`);
   const pairs = Object.entries(map).filter(([, value]) => value !== null);

@@ -29,12 +29,13 @@ export function replaceVariables(
   return text.replace(VARIABLE, (written, inBraces, afterDollar, inPercents) => {
     if (afterDollar && !readsDollarName) return written;
     if (inPercents && !readsPercentName) return written;
-    const variable = parse(inBraces ?? afterDollar ?? inPercents, dialect);
+    const variable = parseVariable(inBraces ?? afterDollar ?? inPercents, dialect);
     return variable ? replace({ ...variable, written }) : written;
   });
 }
 
-function parse(body: string, dialect: Dialect): Omit<ConfigVariable, 'written'> | undefined {
+/** Reads the text between a variable's braces. Returns undefined if this client does not treat it as a variable. */
+function parseVariable(body: string, dialect: Dialect): Omit<ConfigVariable, 'written'> | undefined {
   const isEditor = dialect === 'vscode' || dialect === 'vscodeSettings' || dialect === 'cursor';
   if (isEditor || dialect === 'shared') {
     const [, kind, name = ''] = /^(env|input):(?!-)(.+)$/.exec(body) ?? [];

@@ -76,10 +76,12 @@ export async function callTool(
     return toToolResult(raw, options.exact ? forProgram : forShow);
   } catch (error) {
     if (stop.signal.aborted) throw new UserError('failed', String(stop.signal.reason));
-    const stderr = session.client.transport ? undefined : session.stderr();
+    const hasServerStopped = !session.client.transport;
+    const stderr = hasServerStopped ? session.stderr() : undefined;
     // A task may have started before one of its later requests was rejected.
-    const Failed = session.isExpired(error) && !list.taskOnly.has(name) ? SessionExpired : UserError;
-    throw new Failed('failed', withStderr(`The call to "${name}" failed. ${session.explain(error).reason}`, stderr));
+    const isSafeToRepeat = session.isExpired(error) && !list.taskOnly.has(name);
+    const message = withStderr(`The call to "${name}" failed. ${session.explain(error).reason}`, stderr);
+    throw isSafeToRepeat ? new SessionExpired('failed', message) : new UserError('failed', message);
   } finally {
     clock.end();
     signal?.removeEventListener('abort', cancel);
@@ -108,19 +110,22 @@ async function sendCall(
 
 /** A timer that can be paused. It runs only while each `pause` has had its `resume`. */
 function countdown(ms: number, onEnd: () => void): { pause(): void; resume(): void; end(): void } {
-  let left = Math.min(ms, NEVER_MS);
-  let pauses = 1;
-  let since = 0;
+  let msLeft = Math.min(ms, NEVER_MS);
+  let resumedAt = 0;
   let timer: NodeJS.Timeout | undefined;
-  const pause = (): void => {
-    if (pauses++ === 0) left -= Date.now() - since;
+  // It begins paused, and the `resume` below starts it.
+  let pauses = 1;
+  function pause(): void {
+    if (pauses === 0) msLeft -= Date.now() - resumedAt;
+    pauses += 1;
     clearTimeout(timer);
-  };
-  const resume = (): void => {
-    if (--pauses > 0) return;
-    since = Date.now();
-    timer = setTimeout(onEnd, Math.max(left, 0));
-  };
+  }
+  function resume(): void {
+    pauses -= 1;
+    if (pauses > 0) return;
+    resumedAt = Date.now();
+    timer = setTimeout(onEnd, Math.max(msLeft, 0));
+  }
   resume();
   return { pause, resume, end: pause };
 }

@@ -80,7 +80,8 @@ function errorBodyOf(error: unknown): { text: string; data?: unknown } {
 export function revisionsOffered(error: unknown): string | undefined {
   const { data } = error instanceof ProtocolError ? error : errorBodyOf(error);
   const offered = listOf(recordOf(data).supported).filter((one) => /^\d{4}-\d\d-\d\d$/.test(String(one)));
-  return offered.join(', ') || /protocol version is not supported: (.+)/.exec(messageOf(error))?.[1];
+  if (offered.length > 0) return offered.join(', ');
+  return /protocol version is not supported: (.+)/.exec(messageOf(error))?.[1];
 }
 
 export function httpStatusOf(error: unknown): number | undefined {
@@ -96,29 +97,37 @@ export function causeOf(error: unknown, quote: (text: string) => string): string
   const revisions = revisionsOffered(error);
   if (revisions) return unsupportedRevision(quote(revisions));
   if (error instanceof ProtocolError) return causeOfMcpError(error, quote);
-  if (error instanceof Error && /^(\$?Zod|Syntax)Error$/.test(error.name)) return NOT_MCP;
+  const isUnreadableAnswer = error instanceof Error && /^(\$?Zod|Syntax)Error$/.test(error.name);
+  if (isUnreadableAnswer) return NOT_MCP;
   const status = httpStatusOf(error) ?? 0;
-  if (status >= 300) {
-    const remedy = HTTP_REMEDIES[status] ?? (status >= 500 ? 'Try again later, or look at its log.' : CHECK_ADDRESS);
-    return `The server answered HTTP ${status}${quoteResponse(error, quote)}. ${remedy}`;
-  }
+  if (status >= 300) return `The server answered HTTP ${status}${quoteResponse(error, quote)}. ${httpRemedy(status)}`;
   if (status) return NOT_AN_MCP_ADDRESS;
   if (error instanceof SdkError) return CLIENT_CAUSES[error.code] ?? quote(error.message);
-  if (error instanceof SseError || (error instanceof TypeError && error.cause)) {
-    const cause = error.cause as NodeJS.ErrnoException | undefined;
-    const remedy = NETWORK_REMEDIES.find(([codes]) => codes.test(cause?.code ?? ''))?.[1] ?? CHECK_RUNNING;
-    return `The server cannot be reached (${quote(cause?.code ?? messageOf(cause ?? error))}). ${remedy}`;
-  }
+  const isFailedFetch = error instanceof TypeError && error.cause;
+  if (isFailedFetch || error instanceof SseError) return causeOfNetworkError(error, quote);
   return quote(messageOf(error));
+}
+
+function httpRemedy(status: number): string {
+  if (status >= 500) return 'Try again later, or look at its log.';
+  return HTTP_REMEDIES[status] ?? CHECK_ADDRESS;
+}
+
+function causeOfNetworkError(error: Error, quote: (text: string) => string): string {
+  const cause = error.cause as NodeJS.ErrnoException | undefined;
+  const remedy = NETWORK_REMEDIES.find(([codes]) => codes.test(cause?.code ?? ''))?.[1] ?? CHECK_RUNNING;
+  const detail = cause?.code ?? messageOf(cause ?? error);
+  return `The server cannot be reached (${quote(detail)}). ${remedy}`;
 }
 
 /** The message of an HTTP error, in a form that can follow its status code. */
 export function quoteResponse(error: unknown, quote: (text: string) => string, inHeader = ''): string {
   const text = errorBodyOf(error).text || inHeader;
-  return text && `: "${quote(text)}"`;
+  return text ? `: "${quote(text)}"` : '';
 }
 
 function causeOfMcpError({ code, message, data }: ProtocolError, quote: (text: string) => string): string {
+  // We made this error ourselves, in `PendingRequests.fail`.
   if (data instanceof Error) return data.message;
   const remedy = MCP_REMEDIES[code] ?? 'Fix what it names, or check its settings and its log, then try again.';
   // Many servers keep the standard's message, such as "Internal error", and put the cause in `data`.

@@ -34,13 +34,7 @@ export class ServerConnection {
     this.#onChange = onChange;
     this.session = new McpSession(launch, {
       onLost: (failure) => this.#fail(failure),
-      onToolsChanged: () => {
-        this.#relist ??= setTimeout(() => {
-          this.#relist = undefined;
-          if (this.isPending) this.#isStale = true;
-          else void this.#load();
-        }, RELIST_DELAY_MS).unref();
-      },
+      onToolsChanged: () => this.#relistSoon(),
     });
     this.#watchSilence();
     this.session.open().then(
@@ -59,10 +53,14 @@ export class ServerConnection {
 
   /** Waits until the server is available, has failed or counts as silent. `seconds` sets how long silence may last. */
   async settled(seconds?: number, signal?: AbortSignal): Promise<void> {
-    const isSettled = (): boolean =>
-      !this.isPending || Boolean(signal?.aborted) || (seconds === undefined && this.state.status !== 'connecting');
+    const isSettled = (): boolean => {
+      if (!this.isPending || signal?.aborted) return true;
+      const isMarkedSilent = this.state.status !== 'connecting';
+      return isMarkedSilent && seconds === undefined;
+    };
     if (isSettled()) return;
     await new Promise<void>((resolve) => {
+      let timer: NodeJS.Timeout | undefined;
       const finish = (): void => {
         clearTimeout(timer);
         this.#waiters.delete(check);
@@ -71,13 +69,12 @@ export class ServerConnection {
       const check = (): void => {
         if (isSettled()) finish();
       };
-      const timer =
-        seconds === undefined
-          ? undefined
-          : setTimeout(() => {
-              this.#markSilent(seconds);
-              finish();
-            }, seconds * 1000);
+      if (seconds !== undefined) {
+        timer = setTimeout(() => {
+          this.#markSilent(seconds);
+          finish();
+        }, seconds * 1000);
+      }
       this.#waiters.add(check);
       signal?.addEventListener('abort', check, { once: true });
     });
@@ -93,6 +90,16 @@ export class ServerConnection {
     return this.session.close();
   }
 
+  /** The delay lets one listing answer several changes that come together. */
+  #relistSoon(): void {
+    if (this.#relist) return;
+    this.#relist = setTimeout(() => {
+      this.#relist = undefined;
+      if (this.isPending) this.#isStale = true;
+      else void this.#load();
+    }, RELIST_DELAY_MS).unref();
+  }
+
   #watchSilence(): void {
     clearTimeout(this.#silence);
     this.#silence = setTimeout(() => this.#markSilent(SILENCE_SECONDS), SILENCE_SECONDS * 1000);
@@ -103,6 +110,7 @@ export class ServerConnection {
     this.#set({ status: 'unavailable', reason, stderr: this.session.stderr() });
   }
 
+  /** Lists the tools. If several listings overlap, only the latest one sets the state. */
   async #load(): Promise<void> {
     const listing = ++this.#listings;
     this.#isStale = false;

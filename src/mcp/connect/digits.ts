@@ -1,5 +1,6 @@
 import { keepingDigits } from '../../workflow/numbers.ts';
 
+/** Captures a key such as `"minimum":` or `"multipleOf":`, and its number. */
 const LIMIT = /("(?:exclusiveM|m)(?:in|ax|ultiple)[A-Za-z]*"\s*:\s*)(-?\d[\d.eE+-]*)/g;
 
 /** Rewrites a message so that long numbers in a result or a schema keep their digits when parsed. A schema's limits must stay numbers. */
@@ -13,14 +14,19 @@ export function withExactResult(message: string): string {
 export function withExactResults(response: Response): Response {
   if (!response.ok || !response.body || response.status === 204) return response;
   const isStream = response.headers.get('content-type')?.includes('event-stream');
-  let rest = '';
+  let unfinished = '';
   const exact = new TransformStream<string, string>({
     transform(chunk, stream) {
-      const end = isStream ? Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r')) + 1 : 0;
-      if (end > 0) stream.enqueue((rest + chunk.slice(0, end)).replace(/[^\r\n]+/g, withExactResult));
-      rest = end > 0 ? chunk.slice(end) : rest + chunk;
+      const lastLineBreak = Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r'));
+      if (!isStream || lastLineBreak < 0) {
+        unfinished += chunk;
+        return;
+      }
+      const wholeLines = unfinished + chunk.slice(0, lastLineBreak + 1);
+      stream.enqueue(wholeLines.replace(/[^\r\n]+/g, withExactResult));
+      unfinished = chunk.slice(lastLineBreak + 1);
     },
-    flush: (stream) => stream.enqueue(withExactResult(rest)),
+    flush: (stream) => stream.enqueue(withExactResult(unfinished)),
   });
   const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(exact);
   return new Response(text.pipeThrough(new TextEncoderStream()), response);

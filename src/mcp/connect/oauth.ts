@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type Server, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import {
   auth,
@@ -94,15 +94,22 @@ export function renewingProvider(launch: Launch): OAuthClientProvider | undefine
   };
 }
 
-/** The redirect carries no Runsheet token, so it gets its own listener, which accepts one answer with the right state. */
-export async function startSignIn(launch: Launch, challenge: Challenge = {}): Promise<SignIn> {
-  const { clientId, clientSecret, callbackPort, scope } = launch.oauth;
+/** Starts the listener to which the sign-in service redirects the browser. */
+async function listenForRedirect(fixedPort: number | undefined): Promise<{ listener: Server; redirectUrl: string }> {
   const listener = createServer();
-  await once(listener.listen(callbackPort ?? 0, '127.0.0.1'), 'listening').catch(() => {
-    throw new Error(`Its callback port ${callbackPort} is not free. Close the program that uses it.`);
+  await once(listener.listen(fixedPort ?? 0, '127.0.0.1'), 'listening').catch(() => {
+    throw new Error(`Its callback port ${fixedPort} is not free. Close the program that uses it.`);
   });
   // A fixed port belongs to a client that was registered beforehand, by convention under this host name.
-  const redirectUrl = `http://${callbackPort ? 'localhost' : '127.0.0.1'}:${(listener.address() as AddressInfo).port}/callback`;
+  const host = fixedPort ? 'localhost' : '127.0.0.1';
+  const { port } = listener.address() as AddressInfo;
+  return { listener, redirectUrl: `http://${host}:${port}/callback` };
+}
+
+/** The redirect carries no Runsheet token, so it gets its own listener. */
+export async function startSignIn(launch: Launch, challenge: Challenge = {}): Promise<SignIn> {
+  const { clientId, clientSecret, callbackPort, scope } = launch.oauth;
+  const { listener, redirectUrl } = await listenForRedirect(callbackPort);
   const state = randomBytes(32).toString('base64url');
   let client: OAuthClientInformationMixed | undefined = clientId
     ? { client_id: clientId, client_secret: clientSecret }
@@ -110,6 +117,7 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
   let verifier = '';
   let url = '';
   let discovery: OAuthDiscoveryState | undefined;
+  // The library hands its results to the provider, which keeps them in the variables above.
   const provider: OAuthClientProvider = {
     sdkLogger,
     redirectUrl,
@@ -157,6 +165,22 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
     await auth(provider, { ...options, authorizationCode, iss: query.get('iss') ?? undefined });
   }
 
+  return { url, ...awaitRedirect(listener, state, finish) };
+}
+
+/** Accepts one redirect that has the right `state`, passes its query to `finish`, and closes the listener. */
+function awaitRedirect(
+  listener: Server,
+  state: string,
+  finish: (query: URLSearchParams) => Promise<void>,
+): Omit<SignIn, 'url'> {
+  function showPage(response: ServerResponse, status: number, text: string): void {
+    response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' });
+    response.end(text, () => {
+      if (!listener.listening) listener.closeAllConnections();
+    });
+  }
+
   let cancel = (): void => undefined;
   const done = new Promise<void>((resolve, reject) => {
     const giveUp = (reason: string): void => {
@@ -171,25 +195,21 @@ export async function startSignIn(launch: Launch, challenge: Challenge = {}): Pr
     cancel = () => giveUp('It was cancelled.');
     listener.on('request', async (request, response) => {
       const query = new URLSearchParams(/^\/callback\?(.*)/.exec(request.url ?? '')?.[1]);
-      const say = (status: number, text: string): void =>
-        void response
-          .writeHead(status, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' })
-          .end(text, () => {
-            if (!listener.listening) listener.closeAllConnections();
-          });
-      if (!listener.listening || query.get('state') !== state)
-        return say(400, 'This is not the sign-in that Runsheet started.');
+      if (!listener.listening || query.get('state') !== state) {
+        showPage(response, 400, 'This is not the sign-in that Runsheet started.');
+        return;
+      }
       clearTimeout(timer);
       listener.close();
       try {
         await finish(query);
-        say(200, 'You are signed in. Close this tab and go back to Runsheet.');
+        showPage(response, 200, 'You are signed in. Close this tab and go back to Runsheet.');
         resolve();
       } catch (error) {
-        say(400, 'The sign-in did not succeed. Go back to Runsheet to see why.');
+        showPage(response, 400, 'The sign-in did not succeed. Go back to Runsheet to see why.');
         reject(error);
       }
     });
   });
-  return { url, done, cancel };
+  return { done, cancel };
 }

@@ -5,15 +5,17 @@ export class PendingRequests {
   readonly #ids = new Set<RequestId>();
   #transport?: Transport;
 
-  /** Call it before the client connects. */
+  /** Wraps the transport, to note each request and its answer. Call it before the client connects. */
   watch(transport: Transport): void {
     this.clear();
     this.#transport = transport;
     const send = transport.send.bind(transport);
     transport.send = async (message, options) => {
-      if (!('method' in message)) return send(message, options);
-      if (message.method === 'notifications/cancelled') this.#ids.delete(message.params?.requestId as RequestId);
-      if (!('id' in message)) return send(message, options);
+      if ('method' in message && message.method === 'notifications/cancelled') {
+        this.#ids.delete(message.params?.requestId as RequestId);
+      }
+      const isRequest = 'method' in message && 'id' in message;
+      if (!isRequest) return send(message, options);
       this.#ids.add(message.id);
       // Over HTTP, the new revision cancels a request by closing its reply.
       options?.requestSignal?.addEventListener('abort', () => this.#ids.delete(message.id));

@@ -46,13 +46,19 @@ function startWatchdog(): Socket {
   return (child.stdin as Socket).on('error', () => undefined).unref();
 }
 
+interface TreeOptions {
+  /** Runs the command as a line of the system's shell. */
+  shell?: boolean;
+  /** The file descriptors for its stdout and stderr. Default: new pipes. */
+  output?: [number, number] | ['pipe', 'pipe'];
+}
+
 /** Starts a program as the leader of a process group, so that whatever it starts can be ended with it. */
 export function startTree(
   command: string,
   args: string[],
   launch: Pick<Launch, 'root' | 'cwd' | 'env'>,
-  shell = false,
-  output: [number, number] | ['pipe', 'pipe'] = ['pipe', 'pipe'],
+  { shell = false, output = ['pipe', 'pipe'] }: TreeOptions = {},
 ): ChildProcessWithoutNullStreams {
   // Without this check, the error would say that the command was not found.
   if (!statSync(launch.cwd, { throwIfNoEntry: false })?.isDirectory()) {
@@ -70,6 +76,7 @@ export function startTree(
   return child as ChildProcessWithoutNullStreams;
 }
 
+/** Returns false if the group is gone. Signal 0 only asks that. */
 function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-pid, signal);
@@ -111,8 +118,12 @@ function groupsBelow(pid: number | undefined): Set<number> {
   const rows = [...table.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, id, parent, group]) => ({ id, parent, group }));
   const children = groupBy(rows, ({ parent }) => parent);
   const family = new Set(rows.filter(({ group }) => group === String(pid)));
-  for (const { id } of family) for (const child of children.get(id) ?? []) family.add(child);
-  return new Set([...family].filter(({ id, group }) => id === group).map(({ id }) => Number(id)));
+  // The loop also visits what it adds, so it reaches every descendant.
+  for (const { id } of family) {
+    for (const child of children.get(id) ?? []) family.add(child);
+  }
+  const groupLeaders = [...family].filter(({ id, group }) => id === group);
+  return new Set(groupLeaders.map(({ id }) => Number(id)));
 }
 
 /** Like `endTree`, but also stops descendants that have left the group, such as the browser of a test. */

@@ -52,6 +52,7 @@ export class Remote {
 
   /** The names of the headers that may hold a key. */
   get credentialHeaders(): string[] {
+    // `Headers` gives names in lower case, and a message should spell them as the config does.
     const written = Object.keys(this.#launch.headers);
     const names = [...this.#headers.keys()].map((name) => written.find((one) => one.toLowerCase() === name) ?? name);
     const likely = names.filter(isSecretName);
@@ -64,14 +65,15 @@ export class Remote {
 
   async runHeadersHelper(signal: AbortSignal): Promise<void> {
     if (!this.#launch.headersHelper) return;
-    const child = startTree(this.#launch.headersHelper, [], this.#launch, true);
+    const child = startTree(this.#launch.headersHelper, [], this.#launch, { shell: true });
     const timer = setTimeout(() => endTree(child), HELPER_SECONDS * 1000);
     try {
       child.stdin.end();
       child.stderr.resume();
       const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'exit', { signal })]);
-      const headers: unknown = code === 0 && JSON.parse(output);
-      if (!isRecord(headers)) throw new Error();
+      if (code !== 0) throw new Error('The helper failed.');
+      const headers: unknown = JSON.parse(output);
+      if (!isRecord(headers)) throw new Error('The helper printed no object.');
       const printed = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
       this.helperSecrets = secretsInValues(printed);
       this.#addHeaders(printed);
@@ -117,12 +119,15 @@ export class Remote {
       if (!headers.has(name)) headers.set(name, value);
     });
     const response = await fetch(url, { ...init, headers });
-    const asked = extractWWWAuthenticateParams(response);
-    if (response.status === 401 || asked.error === 'insufficient_scope') {
-      this.offersSignIn ||= !this.#hasOwnCredentials && (await offersSignIn(this.#launch, asked));
-      this.challenge = asked;
+    const challenge = extractWWWAuthenticateParams(response);
+    if (response.status === 401 || challenge.error === 'insufficient_scope') {
+      if (!this.offersSignIn && !this.#hasOwnCredentials)
+        this.offersSignIn = await offersSignIn(this.#launch, challenge);
+      this.challenge = challenge;
       this.challengeReason = /error_description="([^"]+)"/.exec(response.headers.get('www-authenticate') ?? '')?.[1];
-    } else if (response.ok && headers.has('authorization')) this.challenge = undefined;
+    } else if (response.ok && headers.has('authorization')) {
+      this.challenge = undefined;
+    }
     return response;
   };
 }

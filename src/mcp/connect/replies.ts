@@ -2,6 +2,35 @@ import type { RequestId } from '@modelcontextprotocol/client';
 
 const EVENT_ID = /^id: ?([^\r\n]+)[\r\n]/gm;
 
+/** The id of the JSON-RPC request in an HTTP body. Undefined for a notification, an answer, or any other body. */
+function requestIdIn(body: RequestInit['body']): RequestId | undefined {
+  if (typeof body !== 'string' || !body.startsWith('{')) return undefined;
+  const message = JSON.parse(body);
+  return message.method ? message.id : undefined;
+}
+
+/** Passes a body on unchanged. When it ends or breaks, `onEnd` gets the id of its last event, if any had one. */
+function watchBody(
+  body: ReadableStream<Uint8Array>,
+  onEnd: (lastEventId?: string) => void,
+): ReadableStream<Uint8Array> {
+  const decoder = new TextDecoder();
+  // An id may be split between two chunks, so the end of each chunk is searched again with the next.
+  let tail = '';
+  let lastEventId: string | undefined;
+  const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
+    transform: (chunk, stream) => {
+      const text = tail + decoder.decode(chunk, { stream: true });
+      lastEventId = [...text.matchAll(EVENT_ID)].at(-1)?.[1] ?? lastEventId;
+      tail = text.slice(-1000);
+      stream.enqueue(chunk);
+    },
+  });
+  const ended = (): void => onEnd(lastEventId);
+  body.pipeTo(writable).then(ended, ended);
+  return readable;
+}
+
 /** Reports when the HTTP reply to a request has finally ended, with or without an answer in it. */
 export class ReplyWatcher {
   /** Requests by the id of their last event. The SDK resumes such a stream, and sends that id when it does. */
@@ -14,32 +43,29 @@ export class ReplyWatcher {
     this.#onEnded = onEnded;
   }
 
+  /** Returns the response to use in place of this one. */
   watch(init: RequestInit | undefined, response: Response): Response {
-    const resumed = this.#resumable.get(new Headers(init?.headers).get('last-event-id') ?? '');
-    const sent = typeof init?.body === 'string' && init.body.startsWith('{') ? JSON.parse(init.body) : {};
-    const id: RequestId | undefined = resumed ?? (sent.method && sent.id);
+    const resumedId = this.#resumable.get(new Headers(init?.headers).get('last-event-id') ?? '');
+    const id = resumedId ?? requestIdIn(init?.body);
     if (id === undefined) return response;
-    if (!response.ok || response.status === 202 || !response.body) {
-      if (resumed !== undefined || response.ok) this.#onEnded(id);
+    if (!response.ok) {
+      // The SDK reports a refused request itself, but not a refused resumption.
+      if (resumedId !== undefined) this.#onEnded(id);
       return response;
     }
-    const decoder = new TextDecoder();
-    let tail = '';
-    let lastEventId: string | undefined;
-    const { readable, writable } = new TransformStream<Uint8Array, Uint8Array>({
-      transform: (chunk, stream) => {
-        const text = tail + decoder.decode(chunk, { stream: true });
-        lastEventId = [...text.matchAll(EVENT_ID)].at(-1)?.[1] ?? lastEventId;
-        tail = text.slice(-1000);
-        stream.enqueue(chunk);
-      },
-    });
-    const ended = (): void => {
-      for (const [event, request] of this.#resumable) if (!this.#isPending(request)) this.#resumable.delete(event);
-      if (lastEventId) this.#resumable.set(lastEventId, id);
-      else this.#onEnded(id);
-    };
-    response.body.pipeTo(writable).then(ended, ended);
-    return new Response(readable, response);
+    if (response.status === 202 || !response.body) {
+      this.#onEnded(id);
+      return response;
+    }
+    const body = watchBody(response.body, (lastEventId) => this.#bodyEnded(id, lastEventId));
+    return new Response(body, response);
+  }
+
+  #bodyEnded(id: RequestId, lastEventId: string | undefined): void {
+    for (const [eventId, requestId] of this.#resumable) {
+      if (!this.#isPending(requestId)) this.#resumable.delete(eventId);
+    }
+    if (lastEventId) this.#resumable.set(lastEventId, id);
+    else this.#onEnded(id);
   }
 }

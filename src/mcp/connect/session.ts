@@ -118,7 +118,7 @@ export class McpSession {
   }
 
   /** `certainOnly` leaves values that may be harmless unmasked. It is for text that a workflow stores. */
-  masker(certainOnly = false): (text: string) => string {
+  masker({ certainOnly = false } = {}): (text: string) => string {
     const secrets = [
       ...this.launch.secrets,
       ...signInSecrets(this.launch),
@@ -133,10 +133,12 @@ export class McpSession {
     return masker(this.#remote?.helperSecrets ?? []);
   }
 
+  /** The end of a local server's stderr, or undefined if it has written none. */
   stderr(): string | undefined {
     // Masked before it is cut, or half a secret could show.
     const text = this.masker()(stripVTControlCharacters(this.#stdio?.stderr ?? '')).trim();
-    return text.length > SHOWN_STDERR ? `…${text.slice(-SHOWN_STDERR)}` : text || undefined;
+    if (text === '') return undefined;
+    return text.length > SHOWN_STDERR ? `…${text.slice(-SHOWN_STDERR)}` : text;
   }
 
   /** Whether the server rejected the session, as it does after a restart. That should be a 404, but many send 400 or 401. */
@@ -144,6 +146,7 @@ export class McpSession {
     return this.#hasSessionId && [400, 401, 404].includes(httpStatusOf(error) ?? 0);
   }
 
+  /** Turns an error into the status and the reason that the user sees. */
   explain(error: unknown): ConnectionFailure {
     if (this.#lost) return this.#lost;
     const quote = (text: string): string => excerpt(this.masker()(text), 400);
@@ -183,6 +186,7 @@ export class McpSession {
     }
   }
 
+  /** Tries the old handshake, and negotiates again only if the server's refusal shows that it speaks the new revision. */
   async #connectOldFirst(newTransport: () => Transport): Promise<void> {
     try {
       await this.#connect(newTransport(), OLD_HANDSHAKE);
@@ -242,16 +246,19 @@ export class McpSession {
   #probe(error: Error): void {
     if (error instanceof SseError) this.#lose(new Error(CLOSED));
     if (this.#closed.signal.aborted) return;
-    this.#probing ??= ping(this.client)
+    if (this.#probing) return;
+    this.#probing = ping(this.client)
       .catch((cause) => {
         const isSlow = cause instanceof SdkError && cause.code === SdkErrorCode.RequestTimeout;
-        if (!isSlow && !(cause instanceof ProtocolError)) this.#lose(cause);
+        const hasAnswered = cause instanceof ProtocolError;
+        if (!isSlow && !hasAnswered) this.#lose(cause);
       })
       .finally(() => {
         this.#probing = undefined;
       });
   }
 
+  /** Fails a request whose HTTP reply has ended without an answer. */
   async #replyEnded(id: RequestId): Promise<void> {
     // The SDK has yet to read the reply's last bytes.
     await sleep(20, undefined, { ref: false });

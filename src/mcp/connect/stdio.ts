@@ -68,14 +68,7 @@ export class StdioServer {
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       this.stderr = (this.stderr + text).slice(-KEPT_STDERR);
     });
-    child.on('error', ({ code }: NodeJS.ErrnoException) => {
-      const split = /\s/.test(command) ? ' Arguments belong in "args".' : '';
-      this.#fail(
-        code === 'ENOENT'
-          ? `The command "${command}" was not found. Install it, or give its full path.${split}`
-          : `The command "${command}" could not be started (${code}). Check that it is a program that you may run.`,
-      );
-    });
+    child.on('error', (error) => this.#fail(whyNotStarted(command, error)));
     child.on('exit', async (code, signal) => {
       // Its last output may still be in the pipes, but a grandchild may keep those open for ever.
       await Promise.race([new Promise((closed) => child.once('close', closed)), sleep(200, undefined, { ref: false })]);
@@ -108,18 +101,20 @@ export class StdioServer {
     void this.close();
   }
 
+  /** Collects the server's output, and delivers each whole line. */
   #receive(chunk: Buffer): void {
     let rest = chunk;
     while (!this.#closing && rest.length > 0) {
-      const end = rest.indexOf(NEWLINE) + 1;
-      const part = end > 0 ? rest.subarray(0, end) : rest;
+      const newlineAt = rest.indexOf(NEWLINE);
+      const endsLine = newlineAt >= 0;
+      const part = endsLine ? rest.subarray(0, newlineAt + 1) : rest;
       rest = rest.subarray(part.length);
       this.#line.push(part);
       this.#lineBytes += part.length;
       if (this.#lineBytes > MAX_MESSAGE_MB * 1024 * 1024) {
         this.#line = [];
         this.#fail(`The server sent a message of over ${MAX_MESSAGE_MB} MB, so Runsheet stopped it. Ask it for less.`);
-      } else if (end > 0) {
+      } else if (endsLine) {
         this.#deliver(Buffer.concat(this.#line.splice(0)).toString().trim());
         this.#lineBytes = 0;
       }
@@ -131,11 +126,22 @@ export class StdioServer {
     const message = parseLoosely(line);
     // The SDK knows an error without an id, but not the standard's null.
     if (message.id === null) delete message.id;
-    if (isSpecType.JSONRPCMessage(message)) this.#transport?.onmessage?.(message);
+    if (isSpecType.JSONRPCMessage(message)) {
+      this.#transport?.onmessage?.(message);
+      return;
+    }
     // Many servers log to stdout too, so only what is clearly meant as an answer counts as a bad one.
-    else if (message.jsonrpc && !message.method && typeof message.id === 'number')
-      this.#pending.fail(message.id, NOT_MCP);
+    const isMeantAsAnswer = message.jsonrpc && !message.method;
+    if (isMeantAsAnswer && typeof message.id === 'number') this.#pending.fail(message.id, NOT_MCP);
   }
+}
+
+function whyNotStarted(command: string, { code }: NodeJS.ErrnoException): string {
+  if (code !== 'ENOENT') {
+    return `The command "${command}" could not be started (${code}). Check that it is a program that you may run.`;
+  }
+  const hint = /\s/.test(command) ? ' Arguments belong in "args".' : '';
+  return `The command "${command}" was not found. Install it, or give its full path.${hint}`;
 }
 
 /** Parses a line. If it is not valid JSON, for example with `NaN` in it, returns only the id of its request. */

@@ -7,9 +7,13 @@ const MAX_PAGES = 1000;
 /** The SDK's `listTools` stops at 64 pages, and rejects the whole list if one tool is malformed. */
 export async function listTools(session: McpSession): Promise<ParsedToolList> {
   const { includeTools, excludeTools } = session.launch;
-  const isLeftOut = (name: string): boolean =>
-    excludeTools.includes(name) || Boolean(name && includeTools && !includeTools.includes(name));
-  return toolListOf(await allPages(session), session.masker(true), isLeftOut);
+  function isLeftOut(name: string): boolean {
+    if (excludeTools.includes(name)) return true;
+    // A tool with no name is kept here, so that it is reported as malformed.
+    if (!name || !includeTools) return false;
+    return !includeTools.includes(name);
+  }
+  return toolListOf(await allPages(session), session.masker({ certainOnly: true }), isLeftOut);
 }
 
 async function allPages({ client }: McpSession): Promise<unknown[]> {
@@ -19,8 +23,8 @@ async function allPages({ client }: McpSession): Promise<unknown[]> {
   while (seen.size < MAX_PAGES) {
     const request = { method: 'tools/list', params: { cursor } };
     const page = await client.request(request, specTypeSchemas.Result).catch((error) => {
-      if (error instanceof ProtocolError && error.code === ProtocolErrorCode.MethodNotFound)
-        return { tools: [], nextCursor: undefined };
+      const offersNoTools = error instanceof ProtocolError && error.code === ProtocolErrorCode.MethodNotFound;
+      if (offersNoTools) return { tools: [], nextCursor: undefined };
       throw error;
     });
     if (!Array.isArray(page.tools))

@@ -39,8 +39,10 @@ export function shownPath(root: string, file: string, isProject: boolean): strin
 }
 
 /** The paths that a field of the manifest names, as one or as a list. */
-export const declaredPaths = ({ folder, manifest }: ClaudePlugin, field: string): string[] =>
-  [manifest[field]].flat().flatMap((path) => (typeof path === 'string' ? [resolve(folder, path)] : []));
+export function declaredPaths({ folder, manifest }: ClaudePlugin, field: string): string[] {
+  const paths = [manifest[field]].flat().filter((path) => typeof path === 'string');
+  return paths.map((path) => resolve(folder, path));
+}
 
 export function readPlugins(root: string, settings: SettingsFile[]): ClaudePlugin[] {
   const enabled = mergedSetting(settings, 'enabledPlugins');
@@ -84,12 +86,15 @@ function installedPlugins(root: string, enabled: Json): ClaudePlugin[] {
 
 /** A skill's folder with a manifest in it is a plugin, even though it was never installed. */
 function pluginsAmongSkills(root: string): ClaudePlugin[] {
-  return [...new Set([userFolder(), join(root, '.claude')])].flatMap((owner) =>
-    namesIn(join(owner, 'skills')).flatMap((name) => {
-      const folder = join(owner, 'skills', name);
-      if (!existsSync(join(folder, MANIFEST))) return [];
-      const plugin = pluginAt(folder, name, owner !== userFolder());
-      return [{ ...plugin, id: `${plugin.name}@skills-dir` }];
-    }),
-  );
+  const plugins: ClaudePlugin[] = [];
+  for (const claudeFolder of new Set([userFolder(), join(root, '.claude')])) {
+    const isProject = claudeFolder !== userFolder();
+    for (const name of namesIn(join(claudeFolder, 'skills'))) {
+      const folder = join(claudeFolder, 'skills', name);
+      if (!existsSync(join(folder, MANIFEST))) continue;
+      const plugin = pluginAt(folder, name, isProject);
+      plugins.push({ ...plugin, id: `${plugin.name}@skills-dir` });
+    }
+  }
+  return plugins;
 }

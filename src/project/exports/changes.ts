@@ -34,8 +34,10 @@ export interface Changes {
 
 function diffOf(before: string, after: string): string {
   const prefixed = (sign: string, text: string): string => text.replace(/^(?=[\s\S])/gm, sign);
-  const patch = before && after && createPatch('', before, after, '', '', { maxEditLength: MAX_COMPARED_EDITS });
-  if (!patch) return prefixed('-', before) + prefixed('+', after);
+  const wholeReplacement = (): string => prefixed('-', before) + prefixed('+', after);
+  if (before === '' || after === '') return wholeReplacement();
+  const patch = createPatch('', before, after, '', '', { maxEditLength: MAX_COMPARED_EDITS });
+  if (!patch) return wholeReplacement();
   const firstHunk = patch.indexOf('\n@@') + 1;
   return patch.slice(firstHunk);
 }
@@ -53,7 +55,8 @@ export interface NewExport extends RecordOwner {
 /** Whether `path` is the file that the workflow was opened from, whatever the workflow is called now. */
 function isOpenedFile(workflow: Workflow | undefined, target: ExportTarget, path: string): boolean {
   const opened = workflow?.opened;
-  if (!opened?.path || (target !== opened.target && target !== 'claude-user')) return false;
+  if (!opened?.path) return false;
+  if (target !== opened.target && target !== 'claude-user') return false;
   return path === entryPathOf({ name: opened.name, opened }, target);
 }
 
@@ -76,7 +79,8 @@ async function isPulled({ records, next }: ExportComparison, path: string, text:
   const workflow = next.ownerOf(path);
   const written = next.record.files[path];
   const hasOnlyDigest = written && 'digest' in written;
-  if (!workflow || !path.endsWith('.md') || hasOnlyDigest || hasConflictMarkers(text)) return false;
+  const canHoldPulledEdits = path.endsWith('.md') && !hasOnlyDigest && !hasConflictMarkers(text);
+  if (!workflow || !canHoldPulledEdits) return false;
   const { countOf, pendingEdits } = await import('./pending.ts');
   const fresh = next.files.find((file) => file.path === path);
   return countOf(await pendingEdits(records, workflow, { path, text, fresh })) === 0;
@@ -84,7 +88,7 @@ async function isPulled({ records, next }: ExportComparison, path: string, text:
 
 /** Says why the file, which now holds `text`, may not be replaced without consent. Empty if it may. */
 async function conflictOf(comparison: ExportComparison, path: string, text: string, fresh?: string): Promise<Conflict> {
-  const { records, next, ownRecords, damagedRecord } = comparison;
+  const { records, damagedRecord } = comparison;
   const listing = [...records.writersOf(path)];
   if (listing.length === 0) {
     if (!damagedRecord) return { conflict: 'Runsheet did not write it' };
@@ -98,8 +102,15 @@ async function conflictOf(comparison: ExportComparison, path: string, text: stri
   if (isEdited && !(await isPulled(comparison, path, text))) return { conflict: EDITED_BY_HAND };
 
   // The file holds no edits, but it may be the export of another workflow.
+  const likelyRecords = matching.length > 0 ? matching : listing;
+  const writers = likelyRecords.map(([writer]) => writer);
+  return conflictWithOtherWorkflow(comparison, path, writers);
+}
+
+/** `writers` are the paths of the records that wrote the file. The result is empty unless another workflow owns it. */
+function conflictWithOtherWorkflow(comparison: ExportComparison, path: string, writers: string[]): Conflict {
+  const { records, next, ownRecords } = comparison;
   const { target } = next.record;
-  const writers = (matching.length > 0 ? matching : listing).map(([writer]) => writer);
   const isSharedByAllExports = commonFiles(TARGETS[target]).includes(path);
   const isOwnFile = writers.some((writer) => ownRecords.has(writer));
   if (isSharedByAllExports || isOwnFile) return {};

@@ -34,19 +34,25 @@ const digestOfSection = (text: string): string => shortDigest(text.replace(/\s/g
 const endMark = (section: string): string =>
   `<!-- End of the section that runsheet context writes. Put your own notes outside it. ${digestOfSection(section)} -->`;
 
+type Block = ReturnType<typeof fromMarkdown>['children'][number];
+
+function offsetsOf({ position }: Block): { from: number; to: number } {
+  return { from: position?.start.offset ?? 0, to: position?.end.offset ?? 0 };
+}
+
 /** Finds our section. It ends at our end mark, or else before the next heading. A heading in a code fence does not count. */
 function findSection(markdown: string): Section | undefined {
   let found: Section | undefined;
-  let isOpen = false;
+  let isUnderOurHeading = false;
   for (const node of fromMarkdown(markdown).children) {
-    const [from = 0, to = 0] = [node.position?.start.offset, node.position?.end.offset];
-    const mark = node.type === 'html' && END_MARK.exec(node.value.trim());
+    const { from, to } = offsetsOf(node);
+    const mark = node.type === 'html' ? END_MARK.exec(node.value.trim()) : null;
     if (found && mark) return { ...found, markStart: from, end: to, digest: mark[1] };
     if (node.type === 'heading' && node.depth <= 2) {
-      isOpen = markdown.slice(from, to).trim() === `## ${CONTEXT_HEADING}`;
-      if (isOpen) found = { start: from, markStart: to, end: to };
+      isUnderOurHeading = markdown.slice(from, to).trim() === `## ${CONTEXT_HEADING}`;
+      if (isUnderOurHeading) found = { start: from, markStart: to, end: to };
     }
-    if (found && isOpen) found = { ...found, markStart: to, end: to };
+    if (found && isUnderOurHeading) found = { ...found, markStart: to, end: to };
   }
   return found;
 }

@@ -36,29 +36,33 @@ function reprinted(json: string): string | undefined {
 }
 
 /** Returns the text that a record describes. For a digest, it looks for a match on disk and then in git. */
-function textOf(out: string, path: string, written: RecordedFile | undefined): string | undefined {
+function recordedText(out: string, path: string, written: RecordedFile | undefined): string | undefined {
   if (!written || 'text' in written) return written?.text;
   const fits = (text: string | undefined): boolean => text !== undefined && isAsWritten(text, written);
-  const now = statsOf(resolveInside(out, path))?.isFile() ? lfText(readAttachment(out, path).bytes) : undefined;
-  const onDisk = [now, reprinted(now ?? '')].find(fits);
+  const isFile = statsOf(resolveInside(out, path))?.isFile();
+  const current = isFile ? lfText(readAttachment(out, path).bytes) : undefined;
+  const onDisk = [current, reprinted(current ?? '')].find(fits);
   if (onDisk !== undefined || !isOnPath('git')) return onDisk;
   for (const { id } of commitsOf(resolveInside(out, path))) {
     const text = textAt(out, path, id);
     if (fits(text)) return text;
   }
+  return undefined;
 }
 
 /** What was last exported to `path`. Where the record has only a digest, that text must be on disk or in git. */
 export const lastExported = (out: string, record: ExportRecord, path: string): string | undefined =>
-  textOf(out, path, record.files[path]);
+  recordedText(out, path, record.files[path]);
 
 /** What an export had written to `path` at a commit. If it was committed in a formatted form, that is returned too. */
 async function exportedAt(out: string, recordPath: string, path: string, commit: string): Promise<string[]> {
   const written = parseRecord(textAt(out, recordPath, commit) ?? '')?.files[path];
-  const file = textAt(out, path, commit);
-  const text = file !== undefined && isAsWritten(file, written) ? file : textOf(out, path, written);
-  if (text === undefined) return [];
-  return file !== undefined && (await isSameContent(path, file, text)) ? [text, file] : [text];
+  const committed = textAt(out, path, commit);
+  const isCommittedAsWritten = committed !== undefined && isAsWritten(committed, written);
+  const exported = isCommittedAsWritten ? committed : recordedText(out, path, written);
+  if (exported === undefined) return [];
+  const isOnlyFormatted = committed !== undefined && (await isSameContent(path, committed, exported));
+  return isOnlyFormatted ? [exported, committed] : [exported];
 }
 
 /**
@@ -79,7 +83,8 @@ function couldBeMergeOf(text: string, versions: string[]): boolean {
 function mergedCommits(out: string, path: string, text: string, inProgress: string[]): string[] {
   if (inProgress.length > 0) return inProgress;
   const [merge, ...parents] = latestMerge(out);
-  return merge && textAt(out, path, merge) === text ? parents : [];
+  const isUnchangedSinceMerge = merge !== undefined && textAt(out, path, merge) === text;
+  return isUnchangedSinceMerge ? parents : [];
 }
 
 /** Whether each text is one of the versions, apart from formatting. */
@@ -130,26 +135,42 @@ export async function isEditedByHand(
   const split = splitConflict(text);
   const hasMarkers = split !== undefined && split.ours !== text;
   const sides = hasMarkers ? [split.ours, split.theirs] : [text];
-  const versions = recorded.flatMap((written) => textOf(out, path, written) ?? []);
+  const versions = recorded.flatMap((written) => recordedText(out, path, written) ?? []);
   if (fresh !== undefined) versions.push(fresh);
   if (await areAllVersions(path, sides, versions)) return false;
   if (!isOnPath('git')) return true;
+  return !(await isMergeOfExports(out, records, { path, text, sides, hasMarkers }, versions));
+}
 
+interface MergedFile {
+  path: string;
+  text: string;
+  hasMarkers: boolean;
+  /** The two sides of its conflict markers, or else just its text. */
+  sides: string[];
+}
+
+/** Whether git made the file by merging exports. `knownVersions` are those that were found without git. */
+async function isMergeOfExports(
+  out: string,
+  records: [string, ExportRecord][],
+  { path, text, sides, hasMarkers }: MergedFile,
+  knownVersions: string[],
+): Promise<boolean> {
   // Whoever resolved a conflict may have taken the file from one side and its record from the other.
   const merging = commitsBeingMerged(out);
   const recordPaths = records.map(([recordPath]) => recordPath);
   const inGit = await exportsAtCommits(out, recordPaths, path, mergedCommits(out, path, text, merging));
-  versions.push(...inGit.versions);
-  if (await areAllVersions(path, sides, versions)) return false;
+  const versions = [...knownVersions, ...inGit.versions];
+  if (await areAllVersions(path, sides, versions)) return true;
 
   // AUTO_MERGE is what git itself wrote, markers included.
   const isMergeOfUnedited = merging.length > 0 && inGit.uneditedCount === merging.length;
-  if (isMergeOfUnedited && textAt(out, path, 'AUTO_MERGE') === text) return false;
+  if (isMergeOfUnedited && textAt(out, path, 'AUTO_MERGE') === text) return true;
 
   const isMergeUnresolved = hasMarkers || merging.length > 0 || records.some(([, { theirs }]) => theirs);
   // A merge takes two versions besides the fresh one.
   const hasVersionsToMerge = versions.length > 2;
-  const isResultOfMerge =
-    isMergeUnresolved && hasVersionsToMerge && sides.every((side) => couldBeMergeOf(side, versions));
-  return !isResultOfMerge;
+  if (!isMergeUnresolved || !hasVersionsToMerge) return false;
+  return sides.every((side) => couldBeMergeOf(side, versions));
 }

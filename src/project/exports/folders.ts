@@ -1,7 +1,6 @@
-import { type Dirent, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { userFolder } from '../claude-code/settings.ts';
-import { statsOf } from '../paths.ts';
+import { entriesOf, statsOf } from '../paths.ts';
 import { WORKFLOWS_FOLDER } from '../workflows/folder.ts';
 import { RecordIndex } from './record-index.ts';
 import { RECORDS_FOLDER } from './records.ts';
@@ -10,14 +9,6 @@ import { RECORDS_FOLDER } from './records.ts';
 const MAX_DEPTH = 4;
 const SKIPPED = new Set(['.git', '.runsheet', 'node_modules']);
 
-function entriesOf(folder: string): Dirent[] {
-  try {
-    return readdirSync(folder, { withFileTypes: true });
-  } catch {
-    return [];
-  }
-}
-
 /** The folders below `root` that were given to `--out`. Another project's records name its own workflows, not ours. */
 function foldersWithRecords(root: string): string[] {
   const found: string[] = [];
@@ -25,13 +16,13 @@ function foldersWithRecords(root: string): string[] {
     const entries = entriesOf(folder);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
     if (depth > 0 && has('.runsheet')) {
-      if (has('.git') || statsOf(join(folder, WORKFLOWS_FOLDER))) return;
+      const isAnotherProject = has('.git') || statsOf(join(folder, WORKFLOWS_FOLDER));
+      if (isAnotherProject) return;
       if (statsOf(join(folder, RECORDS_FOLDER))) found.push(folder);
     }
     if (depth === MAX_DEPTH) return;
-    for (const entry of entries) {
-      if (entry.isDirectory() && !SKIPPED.has(entry.name)) visit(join(folder, entry.name), depth + 1);
-    }
+    const subfolders = entries.filter((entry) => entry.isDirectory() && !SKIPPED.has(entry.name));
+    for (const { name } of subfolders) visit(join(folder, name), depth + 1);
   }
   visit(root, 0);
   return found.sort();

@@ -22,26 +22,34 @@ async function formatCode(code: string, parser: string): Promise<string> {
 
 const lettersOf = (text: string): string => text.replace(/\P{L}+/gu, '').toLowerCase();
 
-export async function isSameButForFormatting(path: string, one: string, other: string): Promise<boolean> {
-  const extension = posix.extname(path).slice(1);
-  // Parsing long markdown is slow, and nearly every real edit already shows in the letters.
-  if (extension === 'md' && lettersOf(one) !== lettersOf(other)) return false;
-  const areSame = (normalize: NormalizeCode): boolean =>
-    JSON.stringify(contentOf(extension, one, normalize)) === JSON.stringify(contentOf(extension, other, normalize));
+interface CodePiece {
+  code: string;
+  parser: string;
+}
 
-  // Formatting is slow, so the first comparison leaves the code out and only collects it.
-  const pieces: { code: string; parser: string }[] = [];
-  const isRestSame = areSame((language, code) => {
+/** Splits a file into the code that Prettier can format, and the rest of its content in a form that can be compared. */
+function separateCode(extension: string, text: string): { rest: string | undefined; pieces: CodePiece[] } {
+  const pieces: CodePiece[] = [];
+  const takeOut: NormalizeCode = (language, code) => {
     const parser = parserOf(language);
     if (!parser) return code;
     pieces.push({ code, parser });
     return '';
-  });
-  if (!isRestSame) return false;
+  };
+  return { rest: JSON.stringify(contentOf(extension, text, takeOut)), pieces };
+}
 
-  const count = pieces.length / 2;
-  for (const [index, { code, parser }] of pieces.slice(0, count).entries()) {
-    const otherCode = pieces[count + index]?.code ?? '';
+export async function isSameButForFormatting(path: string, one: string, other: string): Promise<boolean> {
+  const extension = posix.extname(path).slice(1);
+  // Parsing long markdown is slow, and nearly every real edit already shows in the letters.
+  if (extension === 'md' && lettersOf(one) !== lettersOf(other)) return false;
+  // Formatting is slow, so the code is compared only if all the rest is the same.
+  const first = separateCode(extension, one);
+  const second = separateCode(extension, other);
+  if (first.rest !== second.rest) return false;
+
+  for (const [index, { code, parser }] of first.pieces.entries()) {
+    const otherCode = second.pieces[index]?.code ?? '';
     if (code !== otherCode && (await formatCode(code, parser)) !== (await formatCode(otherCode, parser))) return false;
   }
   return true;

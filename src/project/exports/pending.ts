@@ -27,7 +27,10 @@ function countWords(text: string): Map<string, number> {
 
 /** Whether a text that was changed after a pull still has each word that the edit added, and lacks those it removed. */
 function stillHas(current: string, base: string, edited: string): boolean {
-  const [now, before, after] = [countWords(current), countWords(base), countWords(edited)];
+  const before = countWords(base);
+  const after = countWords(edited);
+  const now = countWords(current);
+  /** 1 if the word has become more frequent than in `base`, -1 if less frequent, and otherwise 0. */
   const changeOf = (counts: Map<string, number>, word: string): number =>
     Math.sign((counts.get(word) ?? 0) - (before.get(word) ?? 0));
   const changed = [...before.keys(), ...after.keys()].filter((word) => changeOf(after, word) !== 0);
@@ -41,6 +44,7 @@ function isNoteValid(note: PullNote, workflow: Workflow, base: string, edited: s
   return shortDigest(current) === note.result || stillHas(current, base, edited);
 }
 
+/** Leaves out the edits that the workflow already has, and those that an earlier pull has dealt with. */
 function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, notes: PullNote[]): FileEdits {
   const byText = groupBy(notes, ({ edited }) => edited);
   function notesOn(text: string): PullNote[] {
@@ -65,17 +69,18 @@ function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, note
   return { edits: edits.flatMap(pendingPartOf), leftovers: leftovers.filter((leftover) => !wasMoved(leftover)) };
 }
 
-/** An agent's definition is plain markdown in its file, so a formatter reaches it. */
+/** Leaves out a formatter's changes. They can only be in an agent's definition, which is plain markdown in its file. */
 async function withoutFormatting(edits: TextEdit[]): Promise<TextEdit[]> {
   const real: TextEdit[] = [];
   for (const edit of edits) {
-    const isExposed = edit.ref.field.at(-1) === 'agentDefinition';
-    if (!isExposed || !(await isSameContent(edit.path, edit.base ?? '', edit.edited))) real.push(edit);
+    const isAgentDefinition = edit.ref.field.at(-1) === 'agentDefinition';
+    const isOnlyFormatting = isAgentDefinition && (await isSameContent(edit.path, edit.base ?? '', edit.edited));
+    if (!isOnlyFormatting) real.push(edit);
   }
   return real;
 }
 
-/** Without a record, what was exported is not known. */
+/** The edits of a file since the export that `record` describes. Without a record, what was exported is not known. */
 async function editsSince(
   record: ExportRecord | undefined,
   out: string,

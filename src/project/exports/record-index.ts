@@ -22,11 +22,15 @@ interface Entry {
 
 const keyOf = (kind: 'source' | 'member' | 'file', path: string): string => `${kind} ${path}`;
 
-const keysOf = ({ record, source, members }: Entry): string[] => [
-  ...(source === undefined ? [] : [keyOf('source', source)]),
-  ...members.map((member) => keyOf('member', member)),
-  ...Object.keys(record.files).map((file) => keyOf('file', file)),
-];
+/** The keys by which a record can be looked up. */
+function keysOf({ record, source, members }: Entry): string[] {
+  const keys = [
+    ...members.map((member) => keyOf('member', member)),
+    ...Object.keys(record.files).map((file) => keyOf('file', file)),
+  ];
+  if (source !== undefined) keys.push(keyOf('source', source));
+  return keys;
+}
 
 /** The records under `out`, read once and looked up by key, so that an export costs the same among any number of others. */
 export class RecordIndex {
@@ -85,7 +89,8 @@ export class RecordIndex {
     for (const target of ALL_TARGETS) {
       const path = recordPath(workflow.name, target);
       const entry = this.#entries.get(path);
-      if (entry?.source !== undefined && this.sourceOf(path) === undefined) own.set(path, entry.record);
+      const hasLostItsFile = entry?.source !== undefined && this.sourceOf(path) === undefined;
+      if (hasLostItsFile) own.set(path, entry.record);
     }
     return own;
   }
@@ -104,6 +109,10 @@ export class RecordIndex {
     const members = (record.members ?? []).flatMap((member) => presentFile(member) ?? []);
     const entry = { record, source: presentFile(record.source), members };
     this.#entries.set(path, entry);
-    for (const key of keysOf(entry)) this.#paths.set(key, (this.#paths.get(key) ?? new Set<string>()).add(path));
+    for (const key of keysOf(entry)) {
+      const paths = this.#paths.get(key) ?? new Set<string>();
+      paths.add(path);
+      this.#paths.set(key, paths);
+    }
   }
 }

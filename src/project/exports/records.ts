@@ -76,6 +76,7 @@ function isExportPath(path: string, target: ExportTarget): boolean {
   return path.startsWith(`${agentsFolder}/`) && /^[a-z0-9-]+\.md$/.test(path.slice(`${agentsFolder}/`.length));
 }
 
+/** Prints a record as JSON. `files` comes last, and has a layout of its own that git can merge. */
 export function printRecord({ files, ...record }: ExportRecord): string {
   const head = JSON.stringify(record, null, 2).replace(/\n\}$/, '');
   const entries = Object.entries(files).map(
@@ -94,6 +95,7 @@ function parseNote(value: unknown): PullNote {
   };
 }
 
+/** Reads a record that has no conflict markers. Returns undefined if it is damaged. */
 function parseSide(text: string): ExportRecord | undefined {
   let value: unknown;
   try {
@@ -118,13 +120,17 @@ function parseSide(text: string): ExportRecord | undefined {
   };
 }
 
+/** Reads a record, even one with conflict markers. Returns undefined if it is damaged. */
 export function parseRecord(text: string): ExportRecord | undefined {
   const whole = parseSide(text);
-  const split = whole ? undefined : splitConflict(text);
-  if (!split) return whole;
-  const [ours, theirs] = [parseSide(split.ours), parseSide(split.theirs)];
+  if (whole) return whole;
+  const split = splitConflict(text);
+  if (!split) return undefined;
+  const ours = parseSide(split.ours);
+  const theirs = parseSide(split.theirs);
   const either = ours ?? theirs;
-  return either && { ...either, files: { ...theirs?.files, ...ours?.files }, theirs: theirs?.files ?? {} };
+  if (!either) return undefined;
+  return { ...either, files: { ...theirs?.files, ...ours?.files }, theirs: theirs?.files ?? {} };
 }
 
 /** A damaged record counts as none, so its files are treated as somebody else's. */

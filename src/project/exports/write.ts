@@ -82,10 +82,14 @@ export async function compareAndWriteExport(
   }
 }
 
-const isRecorded = (old: ExportRecord | undefined, record: ExportRecord): boolean =>
+/** Whether the record on disk already says the same as the new one. */
+function isRecorded(old: ExportRecord | undefined, record: ExportRecord): boolean {
+  if (!old) return false;
   // An export that changes nothing leaves the record of an original as it is.
-  old !== undefined && printRecord({ ...old, isOriginal: undefined }) === printRecord(record);
+  return printRecord({ ...old, isOriginal: undefined }) === printRecord(record);
+}
 
+/** Whether the files and their record are already as the export would write them. */
 function isInPlace(records: RecordIndex, record: ExportRecord, { changes, replacedRecords }: Changes): boolean {
   const own = recordPath(record.workflow.name, record.target);
   return (
@@ -130,7 +134,8 @@ export async function writeExportFile(out: string, { path, text, bytes, copy }: 
 
 function pullCommand({ file, members, target, out }: ExportToWrite): string {
   const files = members ?? [file];
-  const args = [files.length > 1 ? 'WORKFLOW' : (files[0] ?? file)];
+  const [firstFile = file] = files;
+  const args = [files.length > 1 ? 'WORKFLOW' : firstFile];
   if (target === 'claude-user') args.push('--target', target);
   else if (out) args.push('--out', relative('.', out) || '.');
   return `runsheet pull ${args.map(shellWord).join(' ')}`;
@@ -155,6 +160,7 @@ async function remove(out: string, path: string): Promise<void> {
   }
 }
 
+/** Removes a file, and the folders inside `skillsFolder` that this leaves empty. */
 async function removeStale(out: string, path: string, skillsFolder: string): Promise<void> {
   await remove(out, path);
   for (let folder = posix.dirname(path); folder.startsWith(`${skillsFolder}/`); folder = posix.dirname(folder)) {

@@ -29,7 +29,8 @@ export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
   let line = 0;
   for (const { of, nodeId, start, end, texts: inner = [] } of pieces) {
     const lineBreaks = countLines(comparable(text.slice(start, end))) - 1;
-    const lines = start < end && end === text.length ? lineBreaks + 1 : lineBreaks;
+    const isLastPiece = start < end && end === text.length;
+    const lines = isLastPiece ? lineBreaks + 1 : lineBreaks;
     if (of !== 'added') spans.push({ nodeId, field: ['piece', of], form: 'piece', line, lines });
     for (const span of inner) spans.push({ ...span, line: line + span.line });
     line += lines;
@@ -37,14 +38,18 @@ export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
   return spans;
 }
 
+/** What a record keeps of a file. */
 export function writtenOf(file: ExportFile): RecordedFile {
   const text = textOfFile(file);
   if (file.copy || !file.path.endsWith('.md')) return { digest: shortDigest(text) };
   return { text, texts: spansOf(file) };
 }
 
-export const isAsWritten = (text: string, written: RecordedFile | undefined): boolean =>
-  written !== undefined && ('text' in written ? written.text === text : written.digest === shortDigest(text));
+/** Whether `text` is exactly what a record says was written. */
+export function isAsWritten(text: string, written: RecordedFile | undefined): boolean {
+  if (!written) return false;
+  return 'text' in written ? written.text === text : written.digest === shortDigest(text);
+}
 
 /**
  * Lists a text's lines, with a marker object before each span and `null` after it: `["# Title", {…}, "Text", null]`.
@@ -85,14 +90,14 @@ export function parseFieldRef(value: unknown): FieldRef {
   };
 }
 
+/** The span that begins at `line`. Its length is set when its end is read. */
 function parseMarker(marker: Record<string, unknown>, line: number): TextSpan | undefined {
   const form = FORMS.find((known) => known === marker.form);
+  if (!form) return undefined;
   const live = LIVENESS.find((known) => known === marker.live);
   const [before, after] = listOf(marker.margins);
   const hasMargins = typeof before === 'number' && typeof after === 'number';
-  return (
-    form && { ...parseFieldRef(marker), form, live, margins: hasMargins ? [before, after] : undefined, line, lines: 1 }
-  );
+  return { ...parseFieldRef(marker), form, live, margins: hasMargins ? [before, after] : undefined, line, lines: 1 };
 }
 
 /** `files` is what the record stores. Format 1.4.0 stored a repeated text as `{sameAs: path}`. */
@@ -105,13 +110,18 @@ export function parseWritten(files: Record<string, unknown>, path: string): Reco
   // A span whose end a merge has lost is dropped, so an edit of its lines is not pulled.
   let open: TextSpan | undefined;
   for (const entry of entries) {
-    if (typeof entry === 'string') {
-      lines.push(entry);
-      // A span with margins covers one line, so it ends here. Any other span ends at the next `null`.
-      if (!open?.margins) continue;
+    if (isRecord(entry)) {
+      open = parseMarker(entry, lines.length);
+      continue;
     }
-    if (open && !isRecord(entry)) texts.push({ ...open, lines: lines.length - open.line });
-    open = isRecord(entry) ? parseMarker(entry, lines.length) : undefined;
+    const isLine = typeof entry === 'string';
+    if (isLine) lines.push(entry);
+    // A span with margins covers one line, so it ends there. Any other span ends at the next `null`.
+    const endsSpan = !isLine || open?.margins;
+    if (open && endsSpan) {
+      texts.push({ ...open, lines: lines.length - open.line });
+      open = undefined;
+    }
   }
   return { text: lines.join('\n'), texts: texts.length > 0 ? texts : undefined };
 }

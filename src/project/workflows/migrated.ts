@@ -29,13 +29,8 @@ export interface MigrationOutcome {
   namesake?: string;
 }
 
-/**
- * Writes a converted workflow, anywhere but among the originals. An earlier conversion may have been edited since, so
- * a project's workflow that this replaces is kept in its trash. A workflow that is written to a project from an
- * `original` becomes the project's copy of that file.
- */
-export async function writeMigrated(path: string, workflow: Workflow, original?: string): Promise<MigrationOutcome> {
-  const target = throughLinks(resolve(path));
+/** `target` is `path` with its links resolved. */
+function assertMayWrite(path: string, target: string): void {
   if (isAmongOriginals(path)) {
     throw new UserError(
       'invalid',
@@ -54,6 +49,16 @@ export async function writeMigrated(path: string, workflow: Workflow, original?:
       `${path} is not a plain file. Give -o the name of a file, or leave it out to print.`,
     );
   }
+}
+
+/**
+ * Writes a converted workflow, anywhere but among the originals. An earlier conversion may have been edited since, so
+ * a project's workflow that this replaces is kept in its trash. A workflow that is written to a project from an
+ * `original` becomes the project's copy of that file.
+ */
+export async function writeMigrated(path: string, workflow: Workflow, original?: string): Promise<MigrationOutcome> {
+  const target = throughLinks(resolve(path));
+  assertMayWrite(path, target);
   const root = resolve(target, '../../..');
   const isInProject = dirname(target) === join(root, WORKFLOWS_FOLDER);
   const isCopy = isInProject && original !== undefined;

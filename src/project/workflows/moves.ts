@@ -34,9 +34,11 @@ export async function recordMove(root: string, from: string, to: string): Promis
 export function currentFileOf(root: string, file: string, writtenAt: number): string | undefined {
   const moves = readMoves(root);
   const current = followMoves(moves, file, writtenAt);
-  // Git has brought the file back, or another workflow has taken its place.
-  if (current === undefined && existsSync(resolve(root, file))) return file;
-  if (current !== file || existsSync(resolve(root, file))) return current;
+  const wasRenamed = current !== undefined && current !== file;
+  if (wasRenamed) return current;
+  // Even after a deletion, git may have brought the file back, or another workflow may have taken its place.
+  if (existsSync(resolve(root, file))) return file;
+  if (current === undefined) return undefined;
   // A checkout gives an old record a new time, so a missing file is looked for among the earlier moves too.
   const latest = moves.findLast(({ from }) => from === file);
   return latest ? followMoves(moves, file, latest.at - 1) : file;

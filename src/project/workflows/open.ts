@@ -29,6 +29,8 @@ export function openWorkflow(root: string, file: string, launchFile?: string): S
     const { bytes, ...read } = loadWorkflowFile(path);
     return { ...read, file, revision: shortDigest(bytes), savable: isInFolder(file, WORKFLOWS_FOLDER) };
   } catch (error) {
-    throw error instanceof UserError ? new UserError(error.kind, error.message.split(path).join(file)) : error;
+    if (!(error instanceof UserError)) throw error;
+    // The message should name the file as the user knows it, and not by its absolute path.
+    throw new UserError(error.kind, error.message.split(path).join(file));
   }
 }

@@ -36,6 +36,7 @@ function withRecord<Holder extends object>(
 
 const byId = (items: unknown): Map<unknown, Fields> => new Map(recordsOf(items).map((item) => [item.id, item]));
 
+/** The flow with `refersTo` in each step that needs it. `old` is the flow as the earlier file has it. */
 function recordedFlow<Part extends Flow>(workflow: Workflow, flow: Part, old: Fields = {}): Part {
   const references = referencesIn(workflow, flow);
   const oldNodes = byId(old.nodes);

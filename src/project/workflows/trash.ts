@@ -35,16 +35,18 @@ export const keepInTrash = (root: string, name: string, content: Uint8Array): Pr
 export function listTrash(root: string): TrashedWorkflow[] {
   const trash = resolveInside(root, TRASH_FOLDER);
   const entries = statsOf(trash)?.isDirectory() ? readdirSync(trash, { withFileTypes: true }) : [];
-  return entries
-    .filter((entry) => entry.isDirectory())
-    .flatMap(({ name: trashId }) =>
-      filesIn(trash, trashId).map((kept) => ({
+  const trashIds = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+  const trashed: TrashedWorkflow[] = [];
+  for (const trashId of trashIds) {
+    for (const kept of filesIn(trash, trashId)) {
+      trashed.push({
         file: `${WORKFLOWS_FOLDER}/${basename(kept)}`,
         trashId,
         name: nameIn(join(trash, kept)).trim() || stemOf(kept),
         at: statsOf(join(trash, trashId))?.mtimeMs ?? 0,
         replaced: trashId.startsWith('replaced'),
-      })),
-    )
-    .sort((a, b) => b.at - a.at);
+      });
+    }
+  }
+  return trashed.sort((a, b) => b.at - a.at);
 }

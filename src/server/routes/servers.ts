@@ -6,7 +6,7 @@ import {
   AGENT_SERVER,
   addAgentServer,
   addServer,
-  agentSetUp,
+  agentServerSetup,
   removeServer,
   updateServer,
 } from '../../operations/servers.ts';
@@ -89,7 +89,7 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
       publish('servers', name);
       return listAfter((hub) => hub.connect([name]));
     }),
-    'GET agent': () => agentSetUp(root),
+    'GET agent': () => agentServerSetup(root),
     'POST agent': async () => {
       const setUp = await addAgentServer(root);
       publish('servers', AGENT_SERVER);
