@@ -1,9 +1,10 @@
 // An action, such as a deploy, must not rest on a stale pass. So it waits until the stale checks have run again.
 import { groupBy } from '../workflow/values.ts';
-import { currentItem, isWithinItem } from './for-each.ts';
+import { leadsToAction } from './called-skills.ts';
+import { currentItem, isFirstItem, isWithinItem } from './for-each.ts';
 import { exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
 import { type CommandKey, contextOf, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
-import { catchingCall, enclosingRounds, type RunDraft, stepNumberOf, stepOf } from './run.ts';
+import { catchingCall, enclosingRound, enclosingRounds, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { Pass } from './state.ts';
 import { hooksOn } from './steps.ts';
 
@@ -16,7 +17,7 @@ export function checkBeforeAction(run: RunDraft, actionId: string): Pass | undef
   // An action on a failure path, such as a rollback, must not wait for the check that failed.
   const checks = staleChecks(run).filter(({ tookFailurePath }) => !tookFailurePath);
   for (const [id, passes] of groupBy(checks, ({ step }) => step)) {
-    if (stepNumberOf(run.plan, id) > actionNumber) continue;
+    if (stepNumberOf(run.plan, id) >= actionNumber) continue;
     const item = currentItem(run, { id });
     const pass = item ? passes.find((one) => isWithinItem(one.item, item)) : passes[0];
     if (pass) return pass;
@@ -27,9 +28,17 @@ export function checkBeforeAction(run: RunDraft, actionId: string): Pass | undef
 const firesEndHooks = (run: RunDraft, { id, returns }: RunStep): boolean =>
   returns !== undefined && hooksOn(run, 'afterStep', id).length > 0;
 
+function needsFreshChecks(run: RunDraft, step: RunStep): boolean {
+  if (isAction(step) || firesEndHooks(run, step)) return true;
+  // The agent is given all items of a parallel for-each together, so only the first can still be held back.
+  const round = enclosingRound(run, step.id);
+  const isUnderWay = round?.isOpen === true && !isFirstItem(round);
+  return !isUnderWay && leadsToAction(run, step);
+}
+
 export function mustWaitForChecks(run: RunDraft, step: RunStep): boolean {
-  const needsFreshChecks = isAction(step) || firesEndHooks(run, step);
-  if (!needsFreshChecks || willSkipAction(run, step)) return false;
+  if (!run.progress.passes?.length) return false;
+  if (!needsFreshChecks(run, step) || willSkipAction(run, step)) return false;
   return checkBeforeAction(run, step.id) !== undefined;
 }
 

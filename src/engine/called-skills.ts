@@ -1,46 +1,103 @@
 // A Skill step may run another tracked workflow. Runsheet can see how that run ended, so it does not take the agent's word.
 import { isLive } from '../workflow/run-status.ts';
+import { patched } from '../workflow/values.ts';
 import { currentItem } from './for-each.ts';
-import type { RunPlan, RunStep } from './plan.ts';
-import {
-  type CommandKey,
-  contextName,
-  contextOf,
-  isUndecidedPass,
-  passOf,
-  storeContext,
-  storePass,
-} from './rechecks.ts';
-import { endRun, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { canRecur } from './loops.ts';
+import { isAction, type RunPlan, type RunStep } from './plan.ts';
+import { contextName, contextOf, forgetPass, isUndecidedPass, passOf, storeContext, storePass } from './rechecks.ts';
+import { type CalledSkill, endRun, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Pass, Task } from './state.ts';
 
-/** Neither field is set if the step may count as done. */
-interface SkillOutcome {
+/** No field is set if the step ends as the agent has reported. */
+export interface SkillOutcome {
   /** Why the step cannot be reported as done yet. */
   refusal?: string;
   /** Why the step has failed, whatever the agent says. */
   failure?: string;
+  /** Why the whole run fails here, although the step may have a failure path. */
+  runFailure?: string;
+  /** The called run has completed, and has done an action. */
+  hasActed?: boolean;
+}
+
+/** Undefined unless the step runs another tracked workflow. */
+function calledSkillOf({ environment }: RunDraft, { skill }: RunStep): CalledSkill | undefined {
+  return skill === undefined ? undefined : environment.trackedSkill?.(skill);
+}
+
+/** Whether the step runs a tracked workflow that has an action, itself or through its own Skill steps. */
+export function leadsToAction(run: RunDraft, step: RunStep): boolean {
+  const skills = new Set(step.skill === undefined ? [] : [step.skill]);
+  for (const skill of skills) {
+    const calledSteps = run.environment.trackedSkill?.(skill)?.plan?.steps ?? [];
+    if (calledSteps.some(isAction)) return true;
+    for (const calledStep of calledSteps) {
+      if (calledStep.skill !== undefined) skills.add(calledStep.skill);
+    }
+  }
+  return false;
+}
+
+/** The called skill's latest run, unless it is older than the caller or has counted for an earlier report. */
+function unclaimedRun(caller: RunDraft, { latestRun }: CalledSkill): CalledSkill['latestRun'] {
+  if (!latestRun) return undefined;
+  const { id, startedAt } = latestRun.record;
+  const isEarlier = startedAt < caller.record.startedAt || caller.progress.skillRuns?.includes(id);
+  return isEarlier ? undefined : latestRun;
 }
 
 /** Checks the agent's report that a Skill step is done. A completed run counts for one report only. */
 export function checkSkillRun(caller: RunDraft, step: RunStep): SkillOutcome {
-  const { record, progress, environment } = caller;
+  const { progress } = caller;
   const { skill, title } = step;
-  const called = skill === undefined ? undefined : environment.trackedSkill?.(skill);
+  const called = calledSkillOf(caller, step);
   if (!called) return {};
-  const { plan, latestRun } = called;
-  const run = latestRun?.record;
+
+  const calledRun = unclaimedRun(caller, called);
   const remedy = "or report this step with --failed --reason 'WHY'";
-  if (!run || run.startedAt < record.startedAt || progress.skillRuns?.includes(run.id)) {
+  if (!calledRun)
     return { refusal: `"${title}" is not done: /${skill} has not run for it. Run that skill, ${remedy}.` };
+  const { record, values } = calledRun;
+  if (isLive(record)) return { refusal: `"${title}" is not done: /${skill} is still running. Finish it, ${remedy}.` };
+  if (record.status !== 'completed') {
+    return { ...checkFailedSkillRun(caller, step), failure: `The run of /${skill} did not complete. ${record.reason}` };
   }
-  if (isLive(run)) return { refusal: `"${title}" is not done: /${skill} is still running. Finish it, ${remedy}.` };
-  if (run.status !== 'completed') return { failure: `The run of /${skill} did not complete. ${run.reason}` };
-  progress.skillRuns = [...(progress.skillRuns ?? []), run.id];
-  if (!plan || !latestRun?.values)
+
+  progress.skillRuns = [...(progress.skillRuns ?? []), record.id];
+  const { plan } = called;
+  if (!plan || !values) {
     return { failure: `The plan or the values of /${skill} are damaged, so its checks cannot be repeated.` };
-  adoptChecks(caller, step, { ...latestRun, values: latestRun.values, plan });
-  return {};
+  }
+  adoptChecks(caller, step, { ...calledRun, values, plan });
+  return { hasActed: calledRun.progress.hasActed };
+}
+
+/**
+ * A called run may fail a recheck after it has done an action. A new run of that skill would repeat the action, so the
+ * caller does not take a failure path that leads back to the Skill step.
+ */
+export function checkFailedSkillRun(caller: RunDraft, step: RunStep): SkillOutcome {
+  const called = calledSkillOf(caller, step);
+  const calledRun = called && unclaimedRun(caller, called);
+  if (calledRun?.record.status !== 'failed' || !calledRun.progress.hasActed) return {};
+  const hasFailedRecheck = calledRun.record.steps.some(({ recheck, failed }) => recheck && failed);
+  const comesBack = step.failure !== undefined && canRecur(caller, step, [step.failure]);
+  if (!hasFailedRecheck || !comesBack) return {};
+  const cause = `The run of /${step.skill} has failed after an action, which must not be repeated. ${calledRun.record.reason}`;
+  return { runFailure: `${cause} Do not start /${step.skill} again. Continue that run, and then this one.` };
+}
+
+/**
+ * A Skill step whose workflow has done an action counts as an action itself, so the way back from a failed recheck
+ * passes over it. Its result is kept apart, because a failed recheck of its own replaces the step's result.
+ */
+export function recordSkillAction(run: RunDraft, step: RunStep, { hasActed }: SkillOutcome, result: unknown): void {
+  const key = { step: step.id, item: currentItem(run, step) };
+  forgetPass(run, key);
+  if (!hasActed) return;
+  run.progress.hasActed = true;
+  storePass(run, { ...key, isAction: true });
+  if (result !== undefined) run.values = patched(run.values, { [contextName(key)]: { result } });
 }
 
 /** The passes of the called run become passes of the Skill step, so that they go stale and are repeated like any other. */
@@ -87,11 +144,4 @@ export function withCalledCheck(run: PlannedRun, step: RunStep): RunStep {
   const { rechecking } = run.progress;
   const called = rechecking?.step === step.id ? passOf(run, rechecking)?.called : undefined;
   return called ? { ...step, command: called.command, outputs: called.outputs } : step;
-}
-
-/** The failure path need not run the skill again, so its checks stay due. If one fails again, the run fails. */
-export function markFailurePathTaken({ progress }: RunDraft, { step, item }: CommandKey): void {
-  progress.passes = progress.passes?.map((pass) =>
-    pass.step === step && pass.item === item ? { ...pass, tookFailurePath: true } : pass,
-  );
 }

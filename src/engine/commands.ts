@@ -3,7 +3,7 @@ import { isLive } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';
 import { canLeaveActions, leaveActions } from './actions.ts';
 import { restoreBookmark } from './bookmarks.ts';
-import { markFailurePathTaken, withCalledCheck } from './called-skills.ts';
+import { withCalledCheck } from './called-skills.ts';
 import type { CommandOutcome } from './events.ts';
 import { currentItem, isWithinItem, itemName, itemNames, redoItems } from './for-each.ts';
 import type { RunCommand, RunStep } from './plan.ts';
@@ -11,13 +11,14 @@ import {
   type CommandKey,
   contextOf,
   describeCheck,
-  failIfOutOfRepeats,
   forgetPass,
   markPassStale,
   passOf,
+  recheckRefusal,
   recordPass,
   recordRepeatedPass,
   resetRepeats,
+  setFailurePathTaken,
 } from './rechecks.ts';
 import { parseResult } from './results.ts';
 import { canContinueAfterFailure, endRunAt, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
@@ -61,12 +62,15 @@ export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunComm
   return markCommandDue(run, step);
 }
 
-/** Orders a check again, with the values that it passed with. */
+/** Orders a check again, with the values that it passed with. If it may not run again, the run fails. */
 export function orderRecheck(run: RunDraft, pass: Pass): Task[] | undefined {
   const step = stepOf(run.plan, pass.step);
   if (!step) return undefined;
-  const retryTasks = failIfOutOfRepeats(run, pass);
-  if (retryTasks) return retryTasks;
+  const refusal = recheckRefusal(run, pass);
+  if (refusal) {
+    endRunAt(run, pass.step, refusal);
+    return [{ do: 'advance' }];
+  }
   const { env } = contextOf(run, pass);
   if (env) run.values = { ...run.values, [`env-${step.id}`]: env };
   run.progress.rechecking = { step: pass.step, item: pass.item, check: pass.check };
@@ -165,7 +169,7 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
   if (bookmark && !progress.rounds?.length) restoreBookmark(run, bookmark);
   if (pass?.called) {
     markPassStale(run, key);
-    markFailurePathTaken(run, key);
+    setFailurePathTaken(run, key, true);
   } else {
     storeErrorOutput(run, step, outcome);
     recordFailure(run, step);

@@ -75,10 +75,12 @@ function tasksAfterCall(run: RunDraft, step: RunStep, ending: StepResult, outcom
 
 /** Remembers a call that has acted, so that the way back from a failed recheck does not make it again. */
 function recordCall(run: RunDraft, step: RunStep): void {
-  const followsCheck = run.progress.passes?.some(({ isAction }) => !isAction);
-  if (!followsCheck || step.direct?.readOnly) return;
-  const item = currentItem(run, step);
+  if (step.direct?.readOnly) return;
   const hasFailed = run.record.steps.at(-1)?.failed;
+  if (!hasFailed) run.progress.hasActed = true;
+  const followsCheck = run.progress.passes?.some(({ isAction }) => !isAction);
+  if (!followsCheck) return;
+  const item = currentItem(run, step);
   if (hasFailed) forgetPass(run, { step: step.id, item });
   else recordPass(run, step, item, undefined);
 }

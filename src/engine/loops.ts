@@ -59,11 +59,12 @@ export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): Ru
   return isAtLimit ? step : undefined;
 }
 
-/** Whether a path leads from the step back to itself. */
-export function canRecur({ plan }: PlannedRun, step: RunStep): boolean {
+/** Whether a path that begins with one of these exits leads from the step back to itself. */
+export function canRecur({ plan }: PlannedRun, step: RunStep, firstExits = exitsOf(step)): boolean {
   const reached = new Set([step]);
   for (const from of reached) {
-    for (const target of exitsOf(from).flatMap(({ to }) => to)) {
+    const exits = from === step ? firstExits : exitsOf(from);
+    for (const target of exits.flatMap(({ to }) => to)) {
       if (target.step === step.id) return true;
       const next = stepOf(plan, target.step);
       if (next) reached.add(next);

@@ -8,7 +8,7 @@ import { beginForEach, endIdleRound, setCurrentItem } from './for-each.ts';
 import { incrementCount, limitAhead, limitReason, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
 import { checkOnlyIf, tasksToBegin } from './only-if.ts';
 import { exitsOf, isDecidedByRules, loopKey, type RunExit, type RunStep } from './plan.ts';
-import { failIfUndecidedIsStale, resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
+import { resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
 import { callsAround, catchingCall, enclosingRound, endRunAt, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { HookTask, Task } from './state.ts';
@@ -151,7 +151,7 @@ function recheckBeforeActions(run: RunDraft, actions: string[]): Task[] {
 /** Orders the first stale check, if there is one. The run then waits for its outcome, or fails if it may not run it. */
 function recheckIfStale(run: RunDraft): Task[] | undefined {
   const [stale] = staleChecks(run);
-  return stale ? orderRecheck(run, stale) : failIfUndecidedIsStale(run);
+  return stale ? orderRecheck(run, stale) : undefined;
 }
 
 /** Fires the hooks on the workflow's end, once, and then finishes the run. */

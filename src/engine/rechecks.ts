@@ -4,7 +4,7 @@ import { type Bookmark, bookmarkAt } from './bookmarks.ts';
 import { currentItem } from './for-each.ts';
 import { resultNamesOf } from './outcomes.ts';
 import { isUndecided, type RunStep } from './plan.ts';
-import { endRunAt, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Pass, RunState, Task } from './state.ts';
 import { finishStep } from './steps.ts';
 
@@ -22,6 +22,8 @@ export type CommandKey = Pick<Pass, 'step' | 'item' | 'check'>;
 interface CommandContext {
   env?: unknown;
   bookmark?: Bookmark;
+  /** The result of a Skill step that counts as an action. */
+  result?: unknown;
 }
 
 export function contextName({ step, item, check }: CommandKey): string {
@@ -56,6 +58,7 @@ export function recordPass(run: RunDraft, step: RunStep, item: string, before: s
     // If files changed while it ran, nothing says which of them it saw.
     storePass(run, { ...key, files: before === files() ? before : undefined });
   } else {
+    run.progress.hasActed = true;
     storePass(run, { ...key, isAction: true, files: isUndecided(step) ? files() : undefined });
   }
   storeContext(run, step, key, run.values[`env-${step.id}`]);
@@ -95,32 +98,43 @@ export function forgetPass(run: RunDraft, key: CommandKey): void {
   run.values = patched(run.values, { [contextName(key)]: undefined });
 }
 
-/** The checks that passed on other files than the present ones, the earliest first. */
+/**
+ * The checks that passed on other files than the present ones, the earliest first. Undecided commands come last, since
+ * a stale one can only fail the run.
+ */
 export function staleChecks({ progress, environment }: RunDraft): Pass[] {
-  const checks = progress.passes?.filter(({ isAction }) => !isAction) ?? [];
-  return checks.filter(({ files }) => files !== environment.files?.());
+  const { passes = [] } = progress;
+  const checks = passes.filter(({ isAction }) => !isAction);
+  const undecided = passes.filter(isUndecidedPass);
+  return [...checks, ...undecided].filter(({ files }) => files !== environment.files?.());
+}
+
+/**
+ * Sets or clears the mark that a recheck has taken a Skill step's failure path. That path need not run the skill again,
+ * so its checks stay due. If one fails while it is marked, the run fails.
+ */
+export function setFailurePathTaken({ progress }: RunDraft, { step, item }: CommandKey, isTaken: boolean): void {
+  progress.passes = progress.passes?.map((pass) => {
+    const isOfStep = pass.step === step && pass.item === item;
+    return isOfStep ? { ...pass, tookFailurePath: isTaken || undefined } : pass;
+  });
 }
 
 export function describeCheck({ plan }: PlannedRun, { step, called }: Pass): string {
   return called ? `"${called.title}" of /${called.skill}` : `"${stepOf(plan, step)?.title}"`;
 }
 
-/** Fails the run if a stale check has used up its repeats. Returns the tasks for a retry. */
-export function failIfOutOfRepeats(run: RunDraft, pass: Pass): Task[] | undefined {
-  if ((pass.repeats ?? 0) < MAX_REPEATS) return undefined;
-  const cause = `${describeCheck(run, pass)} and another check change files on every run, so they cannot both pass on the final files.`;
-  endRunAt(run, pass.step, `${cause} Have git ignore what they write, or have them write it outside the project.`);
-  return [{ do: 'advance' }];
-}
-
-/** Fails a run that would complete on the stale pass of an undecided command. Returns the tasks for a retry. */
-export function failIfUndecidedIsStale(run: RunDraft): Task[] | undefined {
-  const stale = run.progress.passes?.find((pass) => isUndecidedPass(pass) && pass.files !== run.environment.files?.());
-  if (!stale) return undefined;
-  const cause = `Files have changed since ${describeCheck(run, stale)} passed, and it was not run again, because it may be an action such as a deploy.`;
-  const remedy = 'Set "recheck" on that step, to true for a check or false for an action, and export its workflow.';
-  endRunAt(run, stale.step, `${cause} ${remedy}`);
-  return [{ do: 'advance' }];
+/** Says why a stale check cannot run again, if it cannot. */
+export function recheckRefusal(run: RunDraft, pass: Pass): string | undefined {
+  if (isUndecidedPass(pass)) {
+    const cause = `Files have changed since ${describeCheck(run, pass)} passed, and it was not run again, because it may be an action such as a deploy.`;
+    return `${cause} Set "recheck" on that step, to true for a check or false for an action, and export its workflow.`;
+  }
+  if ((pass.repeats ?? 0) >= MAX_REPEATS) {
+    const cause = `${describeCheck(run, pass)} and another check change files on every run, so they cannot both pass on the final files.`;
+    return `${cause} Have git ignore what they write, or have them write it outside the project.`;
+  }
+  return undefined;
 }
 
 /** Applies what the author has chosen for undecided commands since they passed. */
@@ -158,12 +172,14 @@ export function willSkipAction(run: RunDraft, step: RunStep): boolean {
 export function skipAction(run: RunDraft, step: RunStep): Task[] {
   const key = { step: step.id, item: currentItem(run, step) };
   storePass(run, { ...key, ...passOf(run, key), skipsNext: undefined });
-  const { bookmark } = contextOf(run, key);
+  const { bookmark, result } = contextOf(run, key);
   if (bookmark) {
     const results = resultNamesOf(step).map((name) => [name, bookmark.values[name]]);
     run.values = { ...run.values, ...Object.fromEntries(results) };
   }
-  const value = run.values[`steps.${step.name}`];
+  // The run is back at the Skill step, so its checks may send it down the failure path once more.
+  if (step.skill) setFailurePathTaken(run, key, false);
+  const value = step.skill ? result : run.values[`steps.${step.name}`];
   const reason = 'It is an action that has already run, on the files as they were before the latest fix.';
   return finishStep(run, step, step.exits[0], { by: 'runsheet', notRepeated: true, reason, value });
 }

@@ -1,7 +1,13 @@
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { withoutServer } from '../workflow/hooks.ts';
 import { listOf, recordOf } from '../workflow/values.ts';
-import { checkSkillRun, withCalledCheck } from './called-skills.ts';
+import {
+  checkFailedSkillRun,
+  checkSkillRun,
+  recordSkillAction,
+  type SkillOutcome,
+  withCalledCheck,
+} from './called-skills.ts';
 import { recordDecision } from './ends.ts';
 import type { AgentReport, InternalEvent, Verdict } from './events.ts';
 import { startItems, switchToItem } from './for-each.ts';
@@ -13,7 +19,7 @@ import { queueTasks } from './queues.ts';
 import { parseItems, parseResult } from './results.ts';
 import { enclosingRound, hasStarted, type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 import type { RunState, Task } from './state.ts';
-import { addToHistory, failStep, finishStep, including, type StepResult, storeResult } from './steps.ts';
+import { addToHistory, failRunAt, failStep, finishStep, including, type StepResult, storeResult } from './steps.ts';
 import { stepsCoveredBy } from './straight-runs.ts';
 import { moveToReported } from './unordered.ts';
 
@@ -164,14 +170,19 @@ export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] 
   if (item !== undefined && !switchToItem(run, round, item - 1)) {
     return refuse(run, `No report of "${title}" is expected for item ${item}.`);
   }
-  const called = report.failed || report.skip ? {} : checkSkillRun(run, step);
+  const called = skillOutcomeOf(run, report);
   if (called.refusal) return refuse(run, called.refusal);
   coverSteps(run, covered, step);
   if (!hasOtherItems) countVisit(run, step);
   const seenBefore = progress.seen?.filter((one) => one.step !== id) ?? [];
   progress.seen = report.seen ? [...seenBefore, { step: id, port: portOf(report) }] : undefined;
   noteProgress(run);
-  return queueTasks(run, tasksAfterReport(run, report, result, called.failure));
+  return queueTasks(run, tasksAfterReport(run, report, result, called));
+}
+
+function skillOutcomeOf(run: RunDraft, { step, skip, failed }: AgentReport): SkillOutcome {
+  if (skip) return {};
+  return failed ? checkFailedSkillRun(run, step) : checkSkillRun(run, step);
 }
 
 /** The agent has moved the run on, so the counts that guard against a stuck run start again. */
@@ -181,12 +192,13 @@ function noteProgress({ progress }: RunDraft): void {
   progress.mayWait = undefined;
 }
 
-/** `skillFailure` says why the workflow that a Skill step ran has failed. */
-function tasksAfterReport(run: RunDraft, report: AgentReport, result: StepResult, skillFailure?: string): Task[] {
+function tasksAfterReport(run: RunDraft, report: AgentReport, result: StepResult, called: SkillOutcome): Task[] {
   const { step } = report;
   if (report.skip) return skipStep(run, step, result);
+  if (step.skill) recordSkillAction(run, step, called, result.value);
+  if (called.runFailure) return failRunAt(run, step, { by: 'runsheet', reason: called.runFailure });
   if (report.failed) return failStep(run, step, result);
-  if (skillFailure) return failStep(run, step, { by: 'runsheet', reason: skillFailure, value: skillFailure });
+  if (called.failure) return failStep(run, step, { by: 'runsheet', reason: called.failure, value: called.failure });
   if (step.forEach) return startItems(run, step, listOf(result.value));
   return finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], result);
 }

@@ -256,6 +256,8 @@ export const ProgressSchema = Type.Object({
   rechecking: Type.Optional(CommandKey),
   /** The ids of the actions that the run has reached, and that wait for stale checks. */
   waitingActions: Type.Optional(Texts),
+  /** An action has passed in this run, or in one that a Skill step ran. The caller of this run asks for that. */
+  hasActed: OptionalFlag,
   /** The hooks on the workflow's end have fired, so a recheck that passes does not fire them again. */
   endHooksFired: OptionalFlag,
   /** By step id: the last decision on the way to it. Kept only if an end can fail the run. */

@@ -319,7 +319,7 @@ test('in a for-each, the check of a called workflow returns to its item, and a r
   run.walk('call');
   version++;
   run.walk('call call');
-  expect([calls, run.commands().map((order) => order.command)]).toEqual([2, ['lint']]);
+  expect([run.state.progress.skillRuns.length, run.commands().map((order) => order.command)]).toEqual([2, ['lint']]);
   expect([run.exit(1), run.state.values['steps.files.item']]).toEqual(['tidy', 'a']);
   run.walk('tidy call');
   expect(run.state.record.status).toBe('completed');

@@ -108,6 +108,13 @@ test.each([
   expect(await run(command)).toMatchObject({ exitCode, stdout });
 });
 
+test.each([
+  ['(exit 3) && echo ok', 3],
+  ['(exit 3) && echo ok\necho next', 0],
+])('as in GitHub Actions, a failure before && counts only on the last line: %j', async (command, exitCode) => {
+  expect(await run(command, { required: true })).toMatchObject({ exitCode });
+});
+
 test('a reader that stops early fails only a required command', async () => {
   const command = 'while :; do echo line; done | sed 1q && echo next';
   expect(await run(command)).toMatchObject({ exitCode: 0, stdout: 'line\nnext\n' });

@@ -26,6 +26,14 @@ function needsReportBefore(step: RunStep): boolean {
   return isEnd || isJoin || isSideSession || hasRule || isAutomatic(step) || step.forEach !== undefined;
 }
 
+/** The skill may hold an action. Runsheet holds that back for a stale check, and passes over it after a failed recheck. */
+function mayHoldBackSkill({ steps }: RunPlan, step: RunStep): boolean {
+  if (!step.skill) return false;
+  // A Skill step brings the checks of its workflow into the run.
+  const hasOtherChecks = steps.some((other) => other.command?.required || (other.skill && other !== step));
+  return hasOtherChecks || step.failure !== undefined;
+}
+
 function firesBetween({ when: { event, nodeId } }: RunMcpHook, step: RunStep, next: RunStep): boolean {
   if (nodeId === undefined) return false;
   if (nodeId === step.id) return event === 'afterStep';
@@ -44,7 +52,7 @@ export function withoutNeedlessReports(plan: RunPlan): RunPlan {
   function isNeedless(step: RunStep): boolean {
     if (step === plan.steps[0] || isReportedItself(step) || parallelSteps.has(step.id)) return false;
     const next = onlyStepAfter(plan, step);
-    if (!next || needsReportBefore(next)) return false;
+    if (!next || needsReportBefore(next) || mayHoldBackSkill(plan, next)) return false;
     // The text of an opened skill may leave its own steps out, but never one that the user has added.
     if (step.unordered !== next.unordered) return false;
     return !plan.hooks.some((hook) => firesBetween(hook, step, next));
