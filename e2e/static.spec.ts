@@ -166,7 +166,7 @@ test('a workflow with a token stops the download of all', async ({ page, site })
   await expect(page.getByText(/notes\.json holds a secret/).first()).toBeVisible();
 });
 
-test('a scenario with a token stops the download of all', async ({ page, site }) => {
+test('a scenario with a token is not saved', async ({ page, site }) => {
   await page.goto(site);
   await importText(page, FLOW);
   await button(page.getByRole('banner'), 'Rehearse').click();
@@ -174,10 +174,13 @@ test('a scenario with a token stops the download of all', async ({ page, site })
   await button(page, 'Save as scenario').click();
   await textbox(page.getByRole('dialog'), 'Name').fill(`With ${TOKENS.github(1)}`);
   await page.keyboard.press('Enter');
+  await expect(page.getByRole('dialog')).toContainText('looks like a GitHub token');
+  await textbox(page.getByRole('dialog'), 'Name').fill('Without one');
+  await page.keyboard.press('Enter');
   await expect(page.getByRole('dialog')).toBeHidden();
   await goHome(page);
-  await button(page, 'Download all').click();
-  await expect(page.getByText(/notes\.yml holds a secret/).first()).toBeVisible();
+  // This download is refused if any stored scenario holds a secret.
+  expect(String(await downloaded(page, button(page, 'Download all')))).toContain('notes.yml');
 });
 
 test('two tabs follow each other', async ({ page, context, site }) => {

@@ -133,6 +133,23 @@ export function assertNoSecretsInScenarios(text: string, workflow: Workflow, ref
   if (secret) throw new UserError('failed', `${refusal} "${hintOf(secret.value)}" looks like ${secret.kind}.`);
 }
 
+interface ScenarioCheck {
+  known?: readonly string[];
+  isHarmless(value: string): boolean;
+  /** A sentence that says what to do about a value that is no secret. */
+  remedy: string;
+}
+
+/** Throws if the scenarios that are about to be saved hold a secret. */
+export function assertScenariosCanBeSaved(scenarios: unknown, { known, isHarmless, remedy }: ScenarioCheck): void {
+  const secret = findSecretsInJson(scenarios, known).find(({ value }) => !isHarmless(value));
+  if (!secret) return;
+  throw new UserError(
+    'failed',
+    `The scenario was not saved: "${hintOf(secret.value)}" in ${secret.path.slice(1).join('.')} looks like ${secret.kind}, and scenarios go into git. Use a made-up value with "example" in it. ${remedy}`,
+  );
+}
+
 /** The workflow with a mark in place of each secret. No value is stored, so whoever opens it is asked to fill that in. */
 export function withBlankMarks(workflow: Workflow, known: readonly string[]): Workflow {
   const marks = new Map<string, string>();

@@ -107,13 +107,26 @@ export async function browserBackend(): Promise<Backend> {
   const save: Backend['workflows']['save'] = async (request) => {
     const { text } = await readScenarios(request).catch(() => ({ text: '' }));
     // Modules cannot be loaded inside a transaction. If this fails, the scenario reports the old name when it is run.
-    const renames = text ? await import('./renames.ts').catch(() => undefined) : undefined;
+    const renames = text ? await import('./scenarios.ts').catch(() => undefined) : undefined;
     return change(async (storage) => {
       const entry = storage.find(request.file);
       const renamed = entry && (await renames?.renamedScenarios(storage, entry, request).catch(() => undefined));
       const version = await saveIn(storage, request);
       if (entry && renamed) storage.setScenarios(entry, renamed);
       return version;
+    });
+  };
+
+  const saveScenarios: Backend['scenarios']['save'] = async ({ file, text, baseRevision }) => {
+    const { assertNoNewSecrets } = await import('./scenarios.ts');
+    return change(async (storage) => {
+      const entry = storage.entry(file);
+      const saved = await storage.scenariosOf(entry);
+      if (saved.revision !== baseRevision) {
+        throw new UserError('conflict', 'Another tab has changed the scenarios, so nothing was saved. Try again.');
+      }
+      assertNoNewSecrets(text, saved.text, JSON.parse(await storage.textOf(entry)));
+      return { path: `${entry.stem}.yml`, ...storage.setScenarios(entry, text) };
     });
   };
 
@@ -157,13 +170,7 @@ export async function browserBackend(): Promise<Backend> {
     },
     scenarios: {
       read: readScenarios,
-      save: ({ file, text, baseRevision }) =>
-        change(async (storage) => {
-          const entry = storage.entry(file);
-          if ((await storage.scenariosOf(entry)).revision !== baseRevision)
-            throw new UserError('conflict', 'Another tab has changed the scenarios, so nothing was saved. Try again.');
-          return { path: `${entry.stem}.yml`, ...storage.setScenarios(entry, text) };
-        }),
+      save: saveScenarios,
     },
     templates: {
       list: async () => (await import('./listing.ts')).templateSummaries(),
