@@ -1,7 +1,7 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: config files write their variables this way
 import { noise, TOKENS } from '../test/secrets/support.ts';
 import { realServer } from '../test/support/sandbox.ts';
-import { workflowOf } from '../test/support/workflows.ts';
+import { decision, step, workflowOf } from '../test/support/workflows.ts';
 import { card, inspector } from './support/canvas.ts';
 import { expect, pointAt, test } from './support/fixtures.ts';
 import { button, expectAccessibleInBothThemes, textbox } from './support/mcp.ts';
@@ -65,6 +65,20 @@ test('titles and settings warn of a token, and a rescue copy has all the work bu
   expect(copy).toMatch(/Log in with runsheet-withheld-\w{12}"/);
   for (const secret of [TOKEN, 'correcthorse']) expect(copy).not.toContain(secret);
   await expect(page.getByText('a mark in place of each secret').first()).toBeVisible();
+});
+
+test('the label of a branch or an option warns of a token', async ({ page, project }) => {
+  const options = ['one', 'two'].map((id) => ({ id, label: id, description: '' }));
+  const nodes = [decision('pick'), step('ask', 'askUserQuestion', { questionText: 'Which?', options })];
+  await project.open(workflowOf('start>pick pick.yes>ask pick.no>end ask.one>end ask.two>end', nodes));
+  for (const [id, name] of [
+    ['pick', 'branch 1'],
+    ['ask', 'option 2'],
+  ]) {
+    await card(page, id).click();
+    await textbox(inspector(page), `Label of ${name}`).fill(`Use ${TOKEN}`);
+    await expect(inspector(page).getByRole('group', { name })).toContainText('This seems to hold a secret');
+  }
 });
 
 test('a step is not named after a title that holds a key', async ({ page, project }) => {

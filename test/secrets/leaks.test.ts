@@ -189,6 +189,10 @@ const PLACES = {
     const entries = conversation.entriesAfter(0);
     return [JSON.stringify(entries), ...entries.flatMap(entryLines)];
   },
+  optionLabel: typedInto((label) =>
+    withStep('askUserQuestion', { questionText: 'Which?', options: [{ id: 'output', label, description: '' }] }),
+  ),
+  branchLabel: typedInto((label) => withStep('switch', { branches: [{ id: 'output', label, condition: 'Always' }] })),
   unknownField: typedInto((text) => plain({ notes: text })),
   async attachment(text) {
     project.write('own/notes.txt', text);

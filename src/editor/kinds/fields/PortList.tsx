@@ -1,5 +1,6 @@
 import { ArrowDown, ArrowUp, Plus, Trash2 } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
+import { SecretNote } from '../../text/SecretNote.tsx';
 import { addAndSelect } from '../../ui/add-and-select.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { TextInput } from '../../ui/Field.tsx';
@@ -74,6 +75,7 @@ export function PortList<Item extends { id: string; label: string }>({
                 </>
               )}
             </div>
+            <SecretNote text={item.label} />
             {children(item, set, index)}
           </fieldset>
         );
