@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { markConflicts } from '../changes/mark-conflicts.ts';
 import { splitConflict } from '../changes/markers.ts';
 import { type Merge, mergeWorkflows, type Side, type Versions } from '../changes/merge.ts';
@@ -9,6 +9,8 @@ import { assertRepository, filterOf, git } from '../project/git.ts';
 import { isOnPath } from '../project/paths.ts';
 import { readBytes } from '../project/read.ts';
 import { replaceFile } from '../project/replace-file.ts';
+import { findProject } from '../project/root.ts';
+import { readCalled } from '../project/workflows/called.ts';
 import { fileText } from '../project/workflows/file.ts';
 import { WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { writeInside } from '../project/write.ts';
@@ -25,11 +27,18 @@ export interface DriverOptions {
   path?: string;
 }
 
-/** The errors that neither side had by itself, such as when one removed an input that the other began to use. */
-function errorsOfMerge(merged: Workflow, sides: Workflow[]): Problem[] {
+/** git runs a driver at the top of the repository, and the project may be in a folder below that. */
+const projectOf = (path: string | undefined): string => findProject(resolve(dirname(path ?? '.')));
+
+/**
+ * The errors that neither side had by itself, such as when one removed an input that the other began to use. git has
+ * not written the other merged files yet, so the called workflows are those of our side.
+ */
+function errorsOfMerge(root: string, merged: Workflow, sides: Workflow[]): Problem[] {
+  const problemsOf = (workflow: Workflow): Problem[] => validateWorkflow(workflow, readCalled(root, workflow));
   const keyOf = ({ code, flowId, nodeId, hookId }: Problem): string => JSON.stringify([code, flowId, nodeId, hookId]);
-  const known = new Set(sides.flatMap((side) => validateWorkflow(side).map(keyOf)));
-  return validateWorkflow(merged).filter((problem) => problem.severity === 'error' && !known.has(keyOf(problem)));
+  const known = new Set(sides.flatMap(problemsOf).map(keyOf));
+  return problemsOf(merged).filter((problem) => problem.severity === 'error' && !known.has(keyOf(problem)));
 }
 
 /**
@@ -70,7 +79,7 @@ export function mergeFiles(paths: Sides<string>, { markerSize, path }: DriverOpt
     const text = fileText(merge.workflow, files.ours);
     if (merge.conflicts.length === 0) {
       write(text);
-      return { ...merge, errors: errorsOfMerge(merge.workflow, [versions.ours, versions.theirs]) };
+      return { ...merge, errors: errorsOfMerge(projectOf(path), merge.workflow, [versions.ours, versions.theirs]) };
     }
     const theirText = fileText(mergeWorkflows(versions, () => 'theirs').workflow, files.ours);
     write(markConflicts(text, theirText, markerSize));

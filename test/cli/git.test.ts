@@ -12,13 +12,14 @@ import { saveWorkflow } from '../../src/project/workflows/save.ts';
 import { serializeWorkflow } from '../../src/workflow/document.ts';
 import { withAutoLayout } from '../../src/workflow/edits/auto-layout.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
+import { updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { renameNode } from '../../src/workflow/edits/rename.ts';
 import { removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { nodesInOrder } from '../../src/workflow/graph/order.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted, STEPS } from '../changes/support.ts';
 import { CLI, createSandbox } from '../support/sandbox.ts';
-import { overlapping } from '../support/workflows.ts';
+import { overlapping, step, workflowOf } from '../support/workflows.ts';
 
 const FILE = '.runsheet/workflows/sample.json';
 
@@ -353,6 +354,35 @@ it('after plain git, a wire that was led to a step that the other branch removed
   expect((await mergeBranches(redirect, (w) => removeAndHeal(w, ['e']))).status).toBe(0);
   const failure = { code: 1, stdout: expect.stringContaining('WIRE_TARGET_MISSING') };
   expect(await project.run(['validate', FILE])).toMatchObject(failure);
+});
+
+it('after plain git, a new reference in a JSON argument or its key follows a renamed step', async () => {
+  const data = { serverId: 'log', toolName: 'echo', mode: 'detailed' };
+  await save((w) => ({
+    ...w,
+    nodes: w.nodes.map((node) => (node.id === 'e' ? { ...node, type: 'mcp', data } : node)),
+  }));
+  commit();
+  const filterOn = (name) => ({ filter: { [`{{steps.${name}}}`]: [{ equals: `{{steps.${name}}}` }] } });
+  const reuse = (w) => renameNode(renameNode(w, 'a', 'first'), 'c', 'a');
+  const refer = (w) => updateNodeData(w, 'e', { parameterValues: filterOn('a') });
+  expect((await mergeBranches(reuse, refer)).status).toBe(0);
+  expect(nodeOf(openWorkflow(project.root, FILE).workflow, 'e').data.parameterValues).toEqual(filterOn('first'));
+});
+
+it('the driver stops at an error that only a called workflow shows', async () => {
+  for (const [name, results] of Object.entries({ old: { verdict: '{{steps.a}}' }, other: undefined })) {
+    project.write(`.runsheet/workflows/${name}.json`, workflowOf('start>a a>end', [], { id: name, name, results }));
+  }
+  const call = step('a', 'workflow', { workflow: 'old' });
+  project.write(FILE, workflowOf('start>a a>b b>end', [call]));
+  await install();
+  commit();
+  const { status, stderr } = await mergeBranches(
+    (w) => updateNodeData(w, 'a', { workflow: 'other' }),
+    (w) => prompted(w, 'b', 'Read {{steps.a.verdict}}'),
+  );
+  expect([status, stderr]).toEqual([1, expect.stringContaining('an error that neither side had')]);
 });
 
 it('a save records only the references that it adds, and keeps those records', async () => {
