@@ -70,7 +70,7 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
 
   let versions = named;
   if (named.base) {
-    const sides = withInsertionsResolved(withRemovalsResolved({ ...named, base: named.base }, ask), ask);
+    const sides = withInsertionsResolved(withRemovalsResolved({ ...named, base: named.base }, ask, notes), ask);
     // The side that removed a step may have given its name to another, and now both are kept.
     versions = withNamesAgreed(sides, notes);
   }

@@ -102,21 +102,27 @@ export function lostIn(merged, { base, ours, theirs }) {
       .map(([key, to]) => `${key} ${to}`);
   }
 
-  const routes = versions.map((version) => routesOf(version, shared));
-  const [baseRoutes, mergedRoutes, ...sideRoutes] = routes;
-  /** One side led this route into a loop, so it shares the limit that the other side gave to that loop. */
-  function sharesNewLimit(key) {
-    if (!key.endsWith('limit') || baseRoutes.get(key) !== undefined) return false;
-    const limitsOfSides = sideRoutes.flatMap((side) => side.get(key) ?? []);
-    return [...baseRoutes].some(
-      ([loop, limit]) => limitsOfSides.includes(limit) && mergedRoutes.get(loop) === mergedRoutes.get(key),
-    );
-  }
-
   return [
     ...[ours, theirs].flatMap(misplacedSteps),
     ...keysNotKept(versions.map((version) => factsOf(version, removed))),
-    ...keysNotKept(routes).filter((key) => !sharesNewLimit(key)),
+    ...keysNotKept(versions.map((version) => routesOf(version, shared))),
     ...wiringFaultsOf(merged, { base, ours, theirs }),
   ];
+}
+
+/**
+ * The wiring faults, apart from the gaps that the sides left themselves. Removing a decision leaves one, and a merge
+ * may move it to a neighbouring step, but must not add another.
+ */
+export function addedWiringFaultsOf(merged, sides) {
+  const nothing = { nodes: [], connections: [] };
+  const allFaultsOf = (version) => wiringFaultsOf(version, { base: sides.base, ours: sides.base, theirs: nothing });
+  const hasGrown = (kind) => {
+    const countIn = (version) => allFaultsOf(version).filter((fault) => fault.includes(kind)).length;
+    return countIn(merged) > countIn(sides.ours) + countIn(sides.theirs);
+  };
+  return wiringFaultsOf(merged, sides).filter((fault) => {
+    const kind = /leads nowhere|nothing leads to/.exec(fault)?.[0];
+    return !kind || hasGrown(kind);
+  });
 }

@@ -203,6 +203,8 @@ it.each([
   ['given a hook', (w) => hooked(w, hookOn('c'))],
   ['wired to', (w) => connect(w, { from: 'a', fromPort: 'output', to: 'c' })],
   ['referred to', (w) => prompted(w, 'e', 'Use {{steps.c}}')],
+  ['made a result', (w) => ({ ...w, results: { verdict: '{{steps.c}}' } })],
+  ['named in the instructions', (w) => ({ ...w, instructions: 'Mind {{steps.c}}' })],
 ])('removing a step that the other side has %s is a conflict, and keeping it keeps its wires', (_, edit) => {
   const [ours, theirs] = [removeAndHeal(CHAIN, ['c']), edit(CHAIN)];
   expect(places(merge(ours, theirs))).toEqual(['step "c"']);
@@ -397,4 +399,29 @@ it('giving the name of a removed step to different steps is a conflict in the te
   const base = prompted(CHAIN, 'f', '{{steps.a}}');
   const [ours, theirs] = ['b', 'c'].map((id) => renameNode(removeAndHeal(base, ['a']), id, 'a'));
   expect(places(merge(ours, theirs, 'ours', base))).toEqual(['step "f", prompt']);
+});
+
+it.each([
+  ['fix', 'tests'],
+  ['d', 'pick'],
+  ['b', 'pick'],
+])('keeping %s keeps %s, the removed step that its wire needs, with a note', (edited, needed) => {
+  const theirs = prompted(BASE, edited, 'Changed');
+  const { workflow, notes } = merge(removeAndHeal(BASE, [edited, needed]), theirs, 'theirs', BASE);
+  const wiring = (version) => wiresOf(version).split(' ').sort();
+  expect(wiring(workflow)).toEqual(wiring(theirs));
+  expect(notes).toEqual([`The step "${needed}" is kept too, because "${edited}" would lose its wire without it.`]);
+});
+
+it('a new step on a failure path that is removed is left out, with a note', () => {
+  const ours = removeAndHeal(BASE, ['tests', 'fix']);
+  const { workflow, notes } = merge(ours, insertedAt(BASE, 'x', 'tests', 'failure'), 'ours', BASE);
+  expect(wiresOf(workflow)).toBe(wiresOf(ours));
+  expect(notes).toContain('The new step "x" is left out, because the side that is kept has no wire to it.');
+});
+
+it('leaving out a new step that several wires lead to keeps those wires', () => {
+  const ours = insertedAt(removeAndHeal(BASE, ['tests']), 'x', 'c');
+  const { workflow } = merge(ours, insertedAt(BASE, 'y', 'tests'), 'ours', BASE);
+  expect(['x', 'd', 'fix'].map((id) => wireFrom(workflow, id)?.to)).toEqual(['each', 'each', 'each']);
 });

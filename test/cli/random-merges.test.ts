@@ -9,7 +9,7 @@ import { serializeWorkflow } from '../../src/workflow/document.ts';
 import { UserError } from '../../src/workflow/errors.ts';
 import { hasErrors } from '../../src/workflow/problem.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
-import { lostIn, wiringFaultsOf } from '../changes/meaning.ts';
+import { addedWiringFaultsOf, lostIn } from '../changes/meaning.ts';
 import { AUTOMATIC_BASE, BASE, CALLED, randomPairs } from '../changes/random-edits.ts';
 import { CLI, createSandbox } from '../support/sandbox.ts';
 
@@ -83,13 +83,6 @@ it.each([
   120_000,
 );
 
-/** Moving a wire, or removing a step that has branches, leaves a gap in the editor too. */
-function mayLeaveGap({ ours, theirs, edits }) {
-  const hasBranchingSteps = ({ nodes }) =>
-    ['pick', 'tests', 'each'].every((id) => nodes.some((node) => node.id === id));
-  return edits.join().includes('rewire') || !hasBranchingSteps(ours) || !hasBranchingSteps(theirs);
-}
-
 it('the editor’s merge keeps what both sides mean, and every way to resolve its conflicts leaves sound wires', () => {
   const wrong = randomPairs(400).flatMap((pair) => {
     const sides = { base: BASE, ...pair };
@@ -97,11 +90,8 @@ it('the editor’s merge keeps what both sides mean, and every way to resolve it
     const resolutions = isClean ? ['ours'] : ['ours', 'theirs', 'oursFirst', 'theirsFirst'];
     return resolutions.flatMap((resolution) => {
       const { workflow } = mergeWorkflows(sides, () => resolution);
-      const faults = wiringFaultsOf(workflow, sides).filter(
-        (fault) => /forks|has no wires/.test(fault) || !mayLeaveGap(pair),
-      );
-      const lost = isClean ? lostIn(workflow, sides) : faults;
-      const isWrong = lost.length > 0 && validIn(serializeWorkflow(workflow));
+      const lost = isClean ? lostIn(workflow, sides) : addedWiringFaultsOf(workflow, sides);
+      const isWrong = lost.length > 0 && (!isClean || validIn(serializeWorkflow(workflow)));
       return isWrong ? { edits: JSON.stringify(pair.edits), resolution, lost } : [];
     });
   });

@@ -2,7 +2,7 @@
 // Or one side did, and the other led that wire elsewhere. The steps stay, and the user chooses where they lead.
 import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
-import { removeNodes } from '../../workflow/edits/nodes.ts';
+import { removeAndHeal } from '../../workflow/edits/wires.ts';
 import { allFlows, findFlow, flowOf, nodeOf, nodesById } from '../../workflow/flows.ts';
 import { kindOf, titleOf } from '../../workflow/node.ts';
 import type { Sides } from '../../workflow/three-way.ts';
@@ -141,7 +141,8 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, flows: Sides<Flow
       sides[second] = bypassed(sides[second], insertions[second], restored, flowId);
     } else {
       const rewired = bypassed(sides[second], insertions[second], wire, flowId);
-      sides[second] = removeNodes(rewired, insertions[second].stepIds, flowId);
+      // The steps that are not chosen may lie on other wires too, which must still lead on.
+      sides[second] = removeAndHeal(rewired, insertions[second].stepIds, flowId);
     }
   }
   return sides;

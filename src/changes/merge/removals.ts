@@ -3,7 +3,8 @@ import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { removeAndHeal, removeWires, wiresPast } from '../../workflow/edits/wires.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
-import { subFlowIdOf, type WorkflowNode } from '../../workflow/node.ts';
+import { FAILURE_PORT } from '../../workflow/kinds/kind.ts';
+import { subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { isSame, type Sides } from '../../workflow/three-way.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { withoutIncidental } from '../fields.ts';
@@ -47,30 +48,86 @@ function stepsThatLeaveGap(flow: Flow, removed: WorkflowNode[]): Set<string> {
   return new Set(idsOf(removed).filter((id) => !joined.has(id)));
 }
 
-/** Asks about each step that the other side removed and that `keeper` changed or began to use. */
-function stepsKeptBy(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): WorkflowNode[] {
-  const removed = removedBy(otherSide(keeper), sides, flowId);
-  if (removed.length === 0) return [];
-  const side = sides[keeper];
+/** The ids of the steps that `keeper` has begun to use. `base` is already without the keeper's own removals. */
+function stepsNewlyUsed(keeper: Side, sides: Sides<Workflow>, base: Workflow, flowId: FlowId): Set<string> {
   // A wire that only bridges one of the keeper's own removals is not a new use, unless it would end in a gap.
-  const base = withoutSteps(sides.base, idsOf(removedBy(keeper, sides, flowId)), flowId);
-  const used = newlyUsed(side, base);
-  const leavesGap = stepsThatLeaveGap(flowOf(sides.base, flowId), removed);
-  for (const id of newlyUsed(side, sides.base)) {
+  const used = newlyUsed(sides[keeper], base);
+  const leavesGap = stepsThatLeaveGap(flowOf(sides.base, flowId), removedBy(otherSide(keeper), sides, flowId));
+  for (const id of newlyUsed(sides[keeper], sides.base)) {
     if (leavesGap.has(id)) used.add(id);
   }
-  return removed.filter(({ id }) => {
+  return used;
+}
+
+function hasChangedSubFlow(node: WorkflowNode, base: Workflow, side: Workflow): boolean {
+  const subFlowId = subFlowIdOf(node);
+  return subFlowId !== undefined && !isSame(findFlow(base, subFlowId), findFlow(side, subFlowId));
+}
+
+/** The steps that one side removed, by what becomes of them. Those in `undisputed` needed no question. */
+interface Removals {
+  kept: WorkflowNode[];
+  undisputed: WorkflowNode[];
+}
+
+/** Asks about each step that the other side removed and that `keeper` changed or began to use. */
+function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): Removals {
+  const removals: Removals = { kept: [], undisputed: [] };
+  const removed = removedBy(otherSide(keeper), sides, flowId);
+  if (removed.length === 0) return removals;
+  const side = sides[keeper];
+  const base = withoutSteps(sides.base, idsOf(removedBy(keeper, sides, flowId)), flowId);
+  const used = stepsNewlyUsed(keeper, sides, base, flowId);
+  for (const { id } of removed) {
     const old = nodesById(flowOf(base, flowId)).get(id);
     const node = nodesById(flowOf(side, flowId)).get(id);
-    if (!old || !node) return false;
-    const subFlowId = subFlowIdOf(node);
-    const isSubFlowChanged = subFlowId !== undefined && !isSame(findFlow(base, subFlowId), findFlow(side, subFlowId));
+    if (!old || !node) continue;
     const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
-    if (!isChanged && !isSubFlowChanged && !used.has(id)) return false;
+    const isNeeded = used.has(id) || hasChangedSubFlow(node, base, side);
+    if (!isChanged && !isNeeded) {
+      removals.undisputed.push(node);
+      continue;
+    }
     const shown = isChanged ? node : 'Keeps the step, and has changed its wires or something that uses it.';
     const values = { base: isChanged ? old : undefined, ours: undefined, theirs: undefined, [keeper]: shown };
-    return ask({ path: ['nodes', { key: id, item: node }], values }) === keeper;
-  });
+    if (ask({ path: ['nodes', { key: id, item: node }], values }) === keeper) removals.kept.push(node);
+  }
+  return removals;
+}
+
+/** The ids of a step's neighbours in `whole`, on each end at which it has no wire left in `reduced`. */
+function neighboursAtOpenEnds(id: string, whole: Flow, reduced: Flow): string[] {
+  const before = ({ connections }: Flow): string[] => connections.filter(({ to }) => to === id).map(({ from }) => from);
+  const after = ({ connections }: Flow): string[] =>
+    connections.filter(({ from, fromPort }) => from === id && fromPort !== FAILURE_PORT).map(({ to }) => to);
+  return [before, after].flatMap((neighboursIn) => (neighboursIn(reduced).length === 0 ? neighboursIn(whole) : []));
+}
+
+/**
+ * The steps to keep. A step may have a wire only by way of another removed one, as on the failure path of a removed
+ * command. That one is then kept too, unless the user chose to remove it.
+ */
+function withNeededNeighbours(
+  side: Workflow,
+  removals: Removals,
+  flowId: FlowId,
+  { removedIds, notes }: { removedIds: string[]; notes: string[] },
+): WorkflowNode[] {
+  const kept = new Set(removals.kept);
+  // The loop also visits the steps that it adds.
+  for (const step of kept) {
+    const keptIds = idsOf([...kept]);
+    const goneIds = removedIds.filter((id) => !keptIds.includes(id));
+    const reduced = flowOf(withoutSteps(side, goneIds, flowId), flowId);
+    const neededIds = neighboursAtOpenEnds(step.id, flowOf(side, flowId), reduced);
+    for (const needed of removals.undisputed.filter((node) => neededIds.includes(node.id) && !kept.has(node))) {
+      kept.add(needed);
+      notes.push(
+        `The step "${titleOf(needed)}" is kept too, because "${titleOf(step)}" would lose its wire without it.`,
+      );
+    }
+  }
+  return [...kept];
 }
 
 /** Takes the wires, hooks and sub-flows of the `kept` steps out of the base. They then count as new, and so are kept. */
@@ -112,10 +169,14 @@ function withReplacementsResolved(given: Sides<Workflow>, flowId: FlowId, ask: A
   return sides;
 }
 
-function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<Workflow> {
+function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: string[]): Sides<Workflow> {
   const removed = SIDES.flatMap((side) => idsOf(removedBy(side, given, flowId)));
   if (removed.length === 0) return given;
-  const kept = { ours: stepsKeptBy('ours', given, flowId, ask), theirs: stepsKeptBy('theirs', given, flowId, ask) };
+  function stepsKeptBy(keeper: Side): WorkflowNode[] {
+    const removals = askAboutRemovals(keeper, given, flowId, ask);
+    return withNeededNeighbours(given[keeper], removals, flowId, { removedIds: removed, notes });
+  }
+  const kept = { ours: stepsKeptBy('ours'), theirs: stepsKeptBy('theirs') };
   const keptIds = new Set(idsOf([...kept.ours, ...kept.theirs]));
   const gone = removed.filter((id) => !keptIds.has(id));
   const sides = {
@@ -133,11 +194,11 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<
 }
 
 /** Makes each removal in all three versions. A step that is kept is left on its side, where it then counts as new. */
-export function withRemovalsResolved(given: Sides<Workflow>, ask: Ask): Sides<Workflow> {
+export function withRemovalsResolved(given: Sides<Workflow>, ask: Ask, notes: string[]): Sides<Workflow> {
   let sides = given;
   for (const { flowId } of allFlows(given.base)) {
     const isShared = Object.values(sides).every((side) => findFlow(side, flowId));
-    if (isShared) sides = resolveInFlow(withReplacementsResolved(sides, flowId, ask), flowId, ask);
+    if (isShared) sides = resolveInFlow(withReplacementsResolved(sides, flowId, ask), flowId, ask, notes);
   }
   return sides;
 }

@@ -22,22 +22,35 @@ function newStepsOf(versions: Versions, flowId: FlowId): NewStep[] {
   });
 }
 
+/** Whether a step leads, through new steps only, to an old one that no other old step leads to. */
+function headsOldBranch({ connections }: Flow, id: string, newIds: Set<string>): boolean {
+  const following = new Set([id]);
+  // The loop also visits the steps that it adds.
+  for (const current of following) {
+    if (!newIds.has(current)) continue;
+    for (const { to } of connections.filter(({ from }) => from === current)) following.add(to);
+  }
+  const hasOtherEntry = (old: string): boolean =>
+    connections.some(({ from, to, maxIterations }) => to === old && !following.has(from) && !maxIterations);
+  return [...following].some((step) => !newIds.has(step) && !hasOtherEntry(step));
+}
+
 /**
- * A step that only followed a removed decision is not stranded. It still heads its branch, which the user will connect
- * like the decision's other branches.
+ * The new steps that have lost every wire into them. One that followed a removed decision stays if its branch does,
+ * since the user will connect it like the decision's other branches.
  */
 function strandedIn(flow: Flow, newSteps: NewStep[]): WorkflowNode[] {
   const present = nodesById(flow);
   const newIds = new Set(newSteps.map(({ node }) => node.id));
   const targets = new Set(flow.connections.map(({ to }) => to));
-  const sources = new Set(flow.connections.map(({ from }) => from));
-  const stranded = newSteps.filter(({ node, entries }) => {
-    if (!present.has(node.id) || targets.has(node.id) || entries.length === 0) return false;
+
+  function isStranded({ node, entries }: NewStep): boolean {
+    const hasLostEntries = present.has(node.id) && entries.length > 0 && !targets.has(node.id);
+    if (!hasLostEntries) return false;
     const followedRemovedStep = entries.some(({ from }) => !present.has(from) && !newIds.has(from));
-    const headsBranch = followedRemovedStep && sources.has(node.id);
-    return !headsBranch;
-  });
-  return stranded.map(({ node }) => node);
+    return !(followedRemovedStep && headsOldBranch(flow, node.id, newIds));
+  }
+  return newSteps.filter(isStranded).map(({ node }) => node);
 }
 
 export function withoutStrandedSteps(merged: Workflow, versions: Versions, notes: string[]): Workflow {

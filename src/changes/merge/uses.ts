@@ -13,13 +13,16 @@ interface Use {
 const usesBy = (user: string, used: (string | undefined)[]): Use[] =>
   used.flatMap((id) => (id === undefined ? [] : { user, used: id }));
 
-/** What the steps and hooks of a flow refer to. */
+/** What the steps and hooks of a flow refer to. For the main flow, also what the instructions and results do. */
 function referencesOf(workflow: Workflow, flow: Flow): Use[] {
   const idsByName = new Map(flow.nodes.map(({ id, name }) => [name, id]));
   const stepsIn = (texts: string[]): (string | undefined)[] =>
     texts.flatMap(findVariables).map(({ scope, name }) => (scope === 'steps' ? idsByName.get(name) : undefined));
   const hooks = flow === workflow ? (workflow.mcpHooks ?? []) : [];
+  const { instructions = '', results = {} } = flow === workflow ? workflow : {};
   return [
+    ...usesBy('instructions', stepsIn([instructions])),
+    ...Object.entries(results).flatMap(([name, text]) => usesBy(`result ${name}`, stepsIn([text]))),
     ...flow.nodes.flatMap((node) => usesBy(node.id, [node.parentId, subFlowIdOf(node), ...stepsIn(textsOf(node))])),
     ...hooks.flatMap((hook) => usesBy(hook.id, [hook.when.nodeId, ...stepsIn(textsOfHook(hook))])),
   ];
