@@ -23,23 +23,34 @@ export type Placement =
 
 /** Adds one node, placed so that it covers no other. */
 export function addStep(workflow: Workflow, node: WorkflowNode, placement: Placement, flowId?: FlowId): Workflow {
-  const flow = flowOf(workflow, flowId);
   if ('wireId' in placement) {
-    const placed = placeOnWire(workflow, node, wireOf(flow, placement.wireId), flowId);
-    return insertOnWire(placed, placement.wireId, node.id, flowId);
+    const wire = wireOf(flowOf(workflow, flowId), placement.wireId);
+    return insertOnWire(placeOnWire(workflow, node, wire, flowId), wire.id, node.id, flowId);
   }
-  if (!('from' in placement)) {
-    return workflow.autoLayout ? addNodes(workflow, [node], flowId) : addAt(workflow, node, placement.at, flowId);
+  if ('from' in placement) {
+    const { from, fromPort } = placement;
+    return connect(placeAfterPort(workflow, node, placement, flowId), { from, fromPort, to: node.id }, flowId);
   }
-  const { from, fromPort, at = spotAfter(flow, nodeOf(flow, from), fromPort) } = placement;
+  return workflow.autoLayout ? addNodes(workflow, [node], flowId) : addAt(workflow, node, placement.at, flowId);
+}
+
+/** Adds a node that follows a port, and leaves the wiring to the caller. */
+function placeAfterPort(
+  workflow: Workflow,
+  node: WorkflowNode,
+  { from, fromPort, at }: Extract<Placement, { from: string }>,
+  flowId: FlowId,
+): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const previous = nodeOf(flow, from);
   if (workflow.autoLayout) {
-    const previous = nodeOf(flow, from);
-    const member = patched(node, { parentId: fitsOnWire(node) ? groupOf(flow, previous)?.id : undefined });
-    return connect(addNodes(workflow, [member], flowId, previous), { from, fromPort, to: node.id }, flowId);
+    const group = fitsOnWire(node) ? groupOf(flow, previous) : undefined;
+    return addNodes(workflow, [patched(node, { parentId: group?.id })], flowId, previous);
   }
-  const withRoom =
-    placement.at || !fitsOnWire(node) ? workflow : keepEndAhead(workflow, { ...at, ...sizeOf(node) }, flowId);
-  return connect(addAt(withRoom, node, at, flowId), { from, fromPort, to: node.id }, flowId);
+  if (at) return addAt(workflow, node, at, flowId);
+  const spot = spotAfter(flow, previous, fromPort);
+  const withRoom = fitsOnWire(node) ? keepEndAhead(workflow, { ...spot, ...sizeOf(node) }, flowId) : workflow;
+  return addAt(withRoom, node, spot, flowId);
 }
 
 /**
@@ -56,6 +67,7 @@ function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow
   return moveNodesTo(workflow, new Map([[end.id, spot]]), flowId);
 }
 
+/** Adds a node at the nearest free spot. It joins `inGroup`, or else the group at that spot, which grows to hold it. */
 function addAt(
   workflow: Workflow,
   node: WorkflowNode,
@@ -64,7 +76,9 @@ function addAt(
   { inGroup, previous }: { inGroup?: WorkflowNode; previous?: WorkflowNode } = {},
 ): Workflow {
   const flow = flowOf(workflow, flowId);
-  const rect = { ...sizeOf(node), ...freeSpot(flow, { ...sizeOf(node), x: wanted.x, y: wanted.y }, isGroup(node)) };
+  const size = sizeOf(node);
+  const spot = freeSpot(flow, { ...size, x: wanted.x, y: wanted.y }, isGroup(node));
+  const rect = { ...size, ...spot };
   const group = isGroup(node) ? undefined : (inGroup ?? groupAt(flow, centreOf(rect)));
   const added = addNodes(workflow, [placedIn(node, rect, group)], flowId, previous);
   if (!group) return added;
@@ -111,7 +125,10 @@ export function placementAfter(flow: Flow, previous: WorkflowNode, node: Workflo
   return first && fitsOnWire(node) ? { wireId: first.id } : undefined;
 }
 
-/** Places a node on the first wire, and moves the given end of every wire to it. The wires keep their limits. */
+/**
+ * Places a node on the first wire, and moves the given end of every wire to it. A new wire connects the node to the step
+ * that those ends have left. The moved wires keep their limits.
+ */
 function spliceInto(
   workflow: Workflow,
   node: WorkflowNode,

@@ -16,7 +16,7 @@ import { isGroup, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP } from '../placement.ts';
 import { groupBy, mapKeeping, patched } from '../values.ts';
 import { editFlow } from './flow.ts';
-import { movedTo } from './hooks.ts';
+import { withHooksMoved } from './hooks.ts';
 import { addNodes, createNode, removeNodes, withInherited } from './nodes.ts';
 
 const translate = ({ x, y }: Point, by: Point): Point => ({ x: x + by.x, y: y + by.y });
@@ -36,15 +36,16 @@ export function groupAt(flow: Flow, point: Point): WorkflowNode | undefined {
 /** Moves nodes to places on the canvas. Members follow their group; a step that crosses a group's edge joins or leaves it. */
 export function moveNodesTo(workflow: Workflow, places: ReadonlyMap<string, Point>, flowId?: FlowId): Workflow {
   return editFlow(workflow, flowId, (flow) => {
-    const groups = { ...flow, nodes: flow.nodes.filter((node) => isGroup(node) && !places.has(node.id)) };
+    const unmovedGroups = { ...flow, nodes: flow.nodes.filter((node) => isGroup(node) && !places.has(node.id)) };
     const nodes = mapKeeping(flow.nodes, (node) => {
       const place = places.get(node.id);
       const group = groupOf(flow, node);
-      if (!place || (group && places.has(group.id))) return node;
+      const movesWithGroup = group !== undefined && places.has(group.id);
+      if (!place || movesWithGroup) return node;
       if (isGroup(node)) return placedIn(node, place, undefined);
       const rect = rectOf(flow, node);
-      const groupBefore = groupAt(groups, centreOf(rect));
-      const groupAfter = groupAt(groups, centreOf({ ...rect, ...place }));
+      const groupBefore = groupAt(unmovedGroups, centreOf(rect));
+      const groupAfter = groupAt(unmovedGroups, centreOf({ ...rect, ...place }));
       return placedIn(node, place, groupBefore === groupAfter ? group : groupAfter);
     });
     return { nodes };
@@ -53,11 +54,9 @@ export function moveNodesTo(workflow: Workflow, places: ReadonlyMap<string, Poin
 
 export function moveNodesBy(workflow: Workflow, nodeIds: Iterable<string>, by: Point, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
-  return moveNodesTo(
-    workflow,
-    new Map([...nodeIds].map((id) => [id, translate(rectOf(flow, nodeOf(flow, id)), by)])),
-    flowId,
-  );
+  const places = new Map<string, Point>();
+  for (const id of nodeIds) places.set(id, translate(rectOf(flow, nodeOf(flow, id)), by));
+  return moveNodesTo(workflow, places, flowId);
 }
 
 /** Resizes a group or a note. A group's members stay where they are on the canvas. */
@@ -99,30 +98,28 @@ export function groupNodes(
     phase: phase || sharedGroup?.phase,
     disabled: sharedGroup?.disabled,
   });
-  const asMember = (node: WorkflowNode): WorkflowNode => {
-    let kept = node;
-    // The new group has the settings of a shared group. Otherwise each step takes its own group's settings along.
-    if (!sharedGroup) kept = patched(withInherited(flow, node), phase ? { phase: node.phase } : {});
-    return placedIn(kept, rectOf(flow, node), group);
-  };
+  /** The new group has the settings of a shared group. Otherwise each step takes its own group's settings along. */
+  function withFormerSettings(node: WorkflowNode): WorkflowNode {
+    if (sharedGroup) return node;
+    const inheriting = withInherited(flow, node);
+    return phase ? patched(inheriting, { phase: node.phase }) : inheriting;
+  }
+  const asMember = (node: WorkflowNode): WorkflowNode => placedIn(withFormerSettings(node), rectOf(flow, node), group);
   const grouped = editFlow(addNodes(workflow, [group], flowId, [...members][0]), flowId, ({ nodes }) => ({
     nodes: nodes.map((node) => (members.has(node) ? asMember(node) : node)),
   }));
   const emptied = emptiedGroups(flow, nodeIds);
-  const mcpHooks = grouped.mcpHooks?.map((hook) => {
-    const losesItsGroup = flowId === undefined && emptied.has(hook.when.nodeId ?? '');
-    return losesItsGroup ? movedTo(hook, groupId) : hook;
-  });
-  const withoutEmptied = removeNodes(patched(grouped, { mcpHooks }), emptied, flowId);
-  return moveOthersOutOfGroup(withoutEmptied, groupId, flowId);
+  const withHooks = withHooksMoved(grouped, ({ nodeId = '' }) => emptied.has(nodeId), groupId, flowId);
+  return moveOthersOutOfGroup(removeNodes(withHooks, emptied, flowId), groupId, flowId);
 }
 
 /** The groups whose members are all in `nodeIds`. */
 function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
-  const byGroup = groupBy(flow.nodes, (node) => groupOf(flow, node)?.id);
-  return new Set(
-    [...byGroup].flatMap(([id, members]) => (id && members.every((node) => nodeIds.has(node.id)) ? id : [])),
-  );
+  const emptied = new Set<string>();
+  for (const [groupId, members] of groupBy(flow.nodes, (node) => groupOf(flow, node)?.id)) {
+    if (groupId && members.every(({ id }) => nodeIds.has(id))) emptied.add(groupId);
+  }
+  return emptied;
 }
 
 /**

@@ -1,6 +1,7 @@
 // Values reach a command only through its environment. These edits keep the command and its environment
 // consistent.
 import type { Command } from '../kinds/kind.ts';
+import { withKeysRenamed } from '../values.ts';
 import { findVariables, type Variable } from '../variables.ts';
 
 type Script = Pick<Command, 'command' | 'env'>;
@@ -37,7 +38,8 @@ export function withVariablesInEnv(script: Script, isOurs: (variable: Variable) 
   let { command, env } = script;
   for (const variable of findVariables(command).filter(isOurs)) {
     const { raw } = variable;
-    const name = Object.keys(env ?? {}).find((key) => env?.[key] === raw) ?? freeEnvName(envNameFor(variable), env);
+    const existingName = Object.keys(env ?? {}).find((key) => env?.[key] === raw);
+    const name = existingName ?? freeEnvName(envNameFor(variable), env);
     const at = command.indexOf(raw);
     const before = command.slice(0, variable.afterDollar ? at - 1 : at);
     command = before + referenceAfter(before, name) + command.slice(at + raw.length);
@@ -50,6 +52,6 @@ export function withVariablesInEnv(script: Script, isOurs: (variable: Variable) 
 export function withEnvRenamed({ command, env = {} }: Script, from: string, name: string): Script {
   return {
     command: command.replace(ENV_USE, (used) => (used === from ? name : used)),
-    env: Object.fromEntries(Object.entries(env).map(([key, value]) => [key === from ? name : key, value])),
+    env: withKeysRenamed(env, new Map([[from, name]])),
   };
 }

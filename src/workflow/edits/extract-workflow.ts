@@ -1,30 +1,17 @@
 // Moves steps into a new workflow. Values that cross its border become its inputs and results.
 
-import type { Workflow, WorkflowInput } from '../document.ts';
-import { UserError } from '../errors.ts';
-import { nodeOf } from '../flows.ts';
-import { rectOf } from '../geometry.ts';
+import type { Flow, Workflow, WorkflowInput } from '../document.ts';
 import type { WorkflowCall } from '../kinds/workflow-call.ts';
 import { nameClaimer, toName } from '../names.ts';
 import { isStart, isStep, isSuccessEnd, titleOf } from '../node.ts';
-import { freeSpot } from '../placement.ts';
 import { mapVariables } from '../references.ts';
 import { patched, unlessEmpty } from '../values.ts';
 import { stepPath, type Variable, withPath } from '../variables.ts';
 import { withAutoLayout } from './auto-layout.ts';
-import {
-  assertOneEntryAndExit,
-  assertOnePhaseAndGroup,
-  entryStepOf,
-  inPlaceOf,
-  wiresAcrossBorder,
-  wiresOfReplacement,
-  withStartAndEnd,
-} from './extract.ts';
-import { amongWires } from './file-order.ts';
-import { blankWorkflow, editFlow } from './flow.ts';
+import { type MovedPart, movedPartOf, refuse, withReplacement, withStartAndEnd } from './extraction.ts';
+import { blankWorkflow } from './flow.ts';
 import { copyFragment } from './fragments.ts';
-import { addNodes, createNode, removeNodes } from './nodes.ts';
+import { createNode, removeNodes } from './nodes.ts';
 
 /** The results of steps that one side of the border uses from the other. */
 class CrossingValues {
@@ -61,7 +48,7 @@ function withUsesRewritten(workflow: Workflow, names: Set<string>, pathOf: (vari
   });
 }
 
-const stepNamesOf = ({ nodes }: Workflow): Set<string> => new Set(nodes.filter(isStep).map(({ name }) => name));
+const stepNamesOf = ({ nodes }: Flow): Set<string> => new Set(nodes.filter(isStep).map(({ name }) => name));
 
 /** What the moved steps read from the rest becomes their inputs. Also returns the texts that the call gives for those. */
 function withInputsFromRest(
@@ -90,48 +77,33 @@ export interface Extraction {
 export function extractWorkflow(workflow: Workflow, nodeIds: ReadonlySet<string>, storedAs = ''): Extraction {
   const fragment = copyFragment(workflow, nodeIds);
   const terminal = fragment.nodes.find((node) => isStart(node) || isSuccessEnd(node));
-  if (terminal)
-    throw new UserError('invalid', `"${titleOf(terminal)}" belongs to this workflow. Leave it out of the selection.`);
-  const ids = new Set(fragment.nodes.map(({ id }) => id));
-  const { entries, exits } = wiresAcrossBorder(workflow, ids);
-  assertOneEntryAndExit(workflow, entries, exits, 'called workflow');
-  const steps = fragment.nodes.filter(isStep).map(({ id }) => nodeOf(workflow, id));
-  const entry = entryStepOf(fragment, steps, entries[0], 'workflow');
-  assertOnePhaseAndGroup(workflow, steps, 'call');
-
-  const rest = removeNodes(workflow, ids);
-  const callName = nameClaimer(workflow.nodes.map(({ name }) => name))(`${entry.name}-steps`);
-  const { inputs: ownInputs = [], attachments, subAgentFlows, mcpHooks } = fragment;
-  const moved: Workflow = {
-    ...blankWorkflow(callName, new Date().toISOString()),
-    ...withStartAndEnd(fragment, nodeOf(fragment, entry.id), exits),
-    attachments: unlessEmpty(attachments),
-    subAgentFlows: unlessEmpty(subAgentFlows),
-    mcpHooks: unlessEmpty(mcpHooks),
-    notSecrets: workflow.notSecrets,
-  };
-
-  const { callee, given } = withInputsFromRest(moved, rest, ownInputs);
+  if (terminal) refuse(`"${titleOf(terminal)}" belongs to this workflow. Leave it out of the selection.`);
+  const part = movedPartOf(workflow, fragment, 'called workflow');
+  const rest = removeNodes(workflow, part.ids);
+  const callName = nameClaimer(workflow.nodes.map(({ name }) => name))(`${part.firstStep.name}-steps`);
+  const { callee, given } = withInputsFromRest(workflowOf(part, callName), rest, fragment.inputs ?? []);
 
   // What the rest reads from the moved steps becomes the results of the call.
   const outgoing = new CrossingValues();
-  const insideNames = new Set(steps.map(({ name }) => name));
-  const withResults = withUsesRewritten(rest, insideNames, (variable) =>
-    stepPath(callName, outgoing.nameFor(variable)),
-  );
-  const extracted = patched(workflow.autoLayout ? withAutoLayout(callee) : callee, {
-    results: unlessEmpty(outgoing.texts()),
-  });
+  const pathOfResult = (variable: Variable): string => stepPath(callName, outgoing.nameFor(variable));
+  const restUsingCall = withUsesRewritten(rest, stepNamesOf(fragment), pathOfResult);
+  const extracted = patched(callee, { results: unlessEmpty(outgoing.texts()) });
 
-  const spot = freeSpot(rest, rectOf(workflow, entry));
   const data = patched<WorkflowCall>({ workflow: storedAs }, { inputs: unlessEmpty(given) });
-  const call = {
-    ...inPlaceOf(workflow, createNode('workflow', spot, data), { ids, steps, entry }, spot),
-    name: callName,
+  const call = { ...createNode('workflow', { x: 0, y: 0 }, data), name: callName };
+  return { extracted, caller: withReplacement(restUsingCall, part, call) };
+}
+
+/** The moved part as a workflow that has no inputs or results yet. */
+function workflowOf(part: MovedPart, name: string): Workflow {
+  const { attachments, subAgentFlows, mcpHooks } = part.fragment;
+  const moved: Workflow = {
+    ...blankWorkflow(name, new Date().toISOString()),
+    ...withStartAndEnd(part),
+    attachments: unlessEmpty(attachments),
+    subAgentFlows: unlessEmpty(subAgentFlows),
+    mcpHooks: unlessEmpty(mcpHooks),
+    notSecrets: part.workflow.notSecrets,
   };
-  const added = addNodes(withResults, [call], undefined, entries[0] && nodeOf(rest, entries[0].from));
-  const caller = editFlow(added, undefined, ({ connections }) => ({
-    connections: amongWires(connections, wiresOfReplacement(call.id, entries, exits)),
-  }));
-  return { extracted, caller };
+  return part.workflow.autoLayout ? withAutoLayout(moved) : moved;
 }

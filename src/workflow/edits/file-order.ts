@@ -7,19 +7,21 @@ import { groupBy } from '../values.ts';
 
 /** Inserts new nodes together, after the nearest node to their left on the canvas. */
 export function amongNodes(nodes: WorkflowNode[], added: WorkflowNode[]): WorkflowNode[] {
-  const all = { nodes: [...nodes, ...added] };
-  const place = added[0] && rectOf(all, added[0]);
-  let index = nodes.length;
-  let nearest = Infinity;
-  for (const [at, node] of nodes.entries()) {
-    const { x, y } = rectOf(all, node);
-    const distance = place && x <= place.x ? Math.hypot(place.x - x, place.y - y) : Infinity;
-    if (distance < nearest) {
-      index = at + 1;
-      nearest = distance;
+  const [firstAdded] = added;
+  if (!firstAdded) return nodes;
+  const flow = { nodes: [...nodes, ...added] };
+  const place = rectOf(flow, firstAdded);
+  let insertAt = nodes.length;
+  let shortestDistance = Infinity;
+  for (const [index, node] of nodes.entries()) {
+    const { x, y } = rectOf(flow, node);
+    const distance = Math.hypot(place.x - x, place.y - y);
+    if (x <= place.x && distance < shortestDistance) {
+      insertAt = index + 1;
+      shortestDistance = distance;
     }
   }
-  return [...nodes.slice(0, index), ...added, ...nodes.slice(index)];
+  return [...nodes.slice(0, insertAt), ...added, ...nodes.slice(insertAt)];
 }
 
 /**

@@ -6,7 +6,7 @@ import { type McpHook, mapHookText, textsOfHook } from '../hooks.ts';
 import { nameClaimer, newId } from '../names.ts';
 import { isStart, mapNodeText, subFlowIdOf, textsOf, titleOf, type WorkflowNode } from '../node.ts';
 import { freeSpot } from '../placement.ts';
-import { referencesIn } from '../references.ts';
+import { isForeign, referencesIn } from '../references.ts';
 import { canonicalJson, type MapText, mapKeeping } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, withPath } from '../variables.ts';
 import { placedIn } from './arrange.ts';
@@ -33,11 +33,11 @@ interface Origin {
 
 /** The ids, and the members of any groups among them. */
 export function withMembers(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
-  return new Set(
-    flow.nodes.filter(({ id, parentId }) => nodeIds.has(id) || (parentId && nodeIds.has(parentId))).map(({ id }) => id),
-  );
+  const included = flow.nodes.filter(({ id, parentId }) => nodeIds.has(id) || (parentId && nodeIds.has(parentId)));
+  return new Set(included.map(({ id }) => id));
 }
 
+/** The sub-flows that these steps run, directly or through another. */
 function subFlowsRunBy(workflow: Workflow, nodes: WorkflowNode[]): SubFlow[] {
   const byId = new Map(workflow.subAgentFlows?.map((flow): [string | undefined, SubFlow] => [flow.id, flow]));
   const runBy = (callers: WorkflowNode[]): SubFlow[] => callers.flatMap((node) => byId.get(subFlowIdOf(node)) ?? []);
@@ -73,6 +73,9 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
 /** New names by old path, such as `steps.plan`. */
 type Renames = Map<string, string>;
 
+/** The id of each copy, by the id of its original. */
+type NewIds = Map<string | undefined, string>;
+
 /**
  * Returns a function that renames variables in the fragment's flow or in `subFlow`. Another tool's `${{…}}` is
  * kept.
@@ -80,15 +83,16 @@ type Renames = Map<string, string>;
 function variableRenamer(workflow: Workflow, fragment: Fragment, renames: Renames, subFlow?: Flow): MapText {
   const { inputs, attachments, nodes, origin } = fragment;
   const source = { ...workflow, inputs, attachments, nodes: [...nodes, ...(origin?.steps ?? [])] };
-  const { isOurs } = referencesIn(source, subFlow ?? source);
-  const shadowed = new Set(subFlow?.nodes.map(({ name }) => stepPath(name)));
+  const references = referencesIn(source, subFlow ?? source);
+  const ownStepsOfSubFlow = new Set(subFlow?.nodes.map(({ name }) => stepPath(name)));
   return (text) =>
     replaceVariables(text, (variable) => {
-      const old = `${variable.scope}.${variable.name}`;
-      const name = renames.get(old) ?? variable.name;
-      if (name === variable.name || shadowed.has(old) || (variable.afterDollar && !isOurs(variable)))
-        return variable.raw;
-      return withPath(variable, `${variable.scope}.${name}${variable.path.slice(old.length)}`);
+      const { scope, name, path, raw } = variable;
+      const oldPath = `${scope}.${name}`;
+      const newName = renames.get(oldPath) ?? name;
+      if (newName === name || ownStepsOfSubFlow.has(oldPath) || isForeign(variable, references)) return raw;
+      const fieldPart = path.slice(oldPath.length);
+      return withPath(variable, `${scope}.${newName}${fieldPart}`);
     });
 }
 
@@ -118,6 +122,7 @@ function withImported<Item extends { name: string }>(
   return [...present, ...imported];
 }
 
+/** Adds the inputs and files that the fragment uses, and notes in `renames` the names that they get. */
 function importInputsAndFiles(
   workflow: Workflow,
   { inputs, attachments, origin }: Fragment,
@@ -150,34 +155,63 @@ function renameLeftBehind(
   const claim = nameClaimer(names);
   for (const { id, name, data } of origin?.steps ?? []) {
     const here = nodes.get(id);
-    if (here && (isSameFlow || canonicalJson(here.data) === canonicalJson(data)))
-      renames.set(`steps.${name}`, here.name);
+    const isSameStep = here && (isSameFlow || canonicalJson(here.data) === canonicalJson(data));
+    if (isSameStep) renames.set(`steps.${name}`, here.name);
     else if (taken.has(name)) renames.set(`steps.${name}`, claim(`${name}-not-copied`));
   }
 }
 
-/** A copied step gets a copy of its sub-flow. A step that was cut reuses the original, if that still exists. */
+/**
+ * A copied step gets a copy of its sub-flow. A step that was cut reuses the original, if that still exists.
+ * Also returns the id of each copy, by the id of its original.
+ */
 function importSubFlows(
   workflow: Workflow,
   fragment: Fragment,
   renames: Renames,
-): [Workflow, (node: WorkflowNode) => WorkflowNode] {
+): { result: Workflow; flowIds: NewIds } {
   const { subAgentFlows = [], nodes, origin } = fragment;
   const sourceFlow = origin?.isSameWorkflow ? findFlow(workflow, origin.flowId) : undefined;
   const wasCut = sourceFlow !== undefined && !nodes.some(({ id }) => nodesById(sourceFlow).has(id));
-  const copied = subAgentFlows.filter(({ id }) => !(wasCut && findFlow(workflow, id)));
+  const toCopy = wasCut ? subAgentFlows.filter(({ id }) => !findFlow(workflow, id)) : subAgentFlows;
   const claimId = idClaimer(workflow.subAgentFlows);
-  const ids = new Map(copied.map(({ id }): [string | undefined, string] => [id, claimId(id, 'flow')]));
-  function redirect(node: WorkflowNode): WorkflowNode {
-    const subAgentFlowId = ids.get(subFlowIdOf(node));
-    return subAgentFlowId ? ({ ...node, data: { ...node.data, subAgentFlowId } } as WorkflowNode) : node;
-  }
-  const result = copied.reduce<Workflow>((earlier, { id, name, ...flow }) => {
+  const flowIds: NewIds = new Map(toCopy.map(({ id }) => [id, claimId(id, 'flow')]));
+  let result = workflow;
+  for (const { id, name, ...flow } of toCopy) {
     const renameVariables = variableRenamer(workflow, fragment, renames, flow);
-    const own = mapKeeping(flow.nodes, (node) => redirect(mapNodeText(node, renameVariables, true)));
-    return addSubFlow(earlier, ids.get(id) ?? id, name, { ...flow, nodes: own });
-  }, workflow);
-  return [result, redirect];
+    const copies = mapKeeping(flow.nodes, (node) => withNewReferences(node, renameVariables, flowIds));
+    result = addSubFlow(result, flowIds.get(id) ?? id, name, { ...flow, nodes: copies });
+  }
+  return { result, flowIds };
+}
+
+/** Points a copied step at the copies of its variables and of its sub-flow. */
+function withNewReferences(node: WorkflowNode, renameVariables: MapText, flowIds: NewIds): WorkflowNode {
+  const renamed = mapNodeText(node, renameVariables, true);
+  const subAgentFlowId = flowIds.get(subFlowIdOf(node));
+  return subAgentFlowId ? ({ ...renamed, data: { ...renamed.data, subAgentFlowId } } as WorkflowNode) : renamed;
+}
+
+function importWires(workflow: Workflow, fragment: Fragment, nodeIds: NewIds, flowId: FlowId): Workflow {
+  const wires = fragment.connections.flatMap((wire) => {
+    const from = nodeIds.get(wire.from);
+    const to = nodeIds.get(wire.to);
+    return from && to ? [{ ...wire, id: newId('wire'), from, to }] : [];
+  });
+  return editFlow(workflow, flowId, ({ connections }) => ({ connections: amongWires(connections, wires) }));
+}
+
+function importHooks(workflow: Workflow, fragment: Fragment, nodeIds: NewIds, renameVariables: MapText): Workflow {
+  const { mcpHooks: present = [] } = workflow;
+  const claimId = idClaimer(present);
+  const added: McpHook[] = [];
+  for (const hook of fragment.mcpHooks ?? []) {
+    const nodeId = nodeIds.get(hook.when.nodeId);
+    if (!nodeId) continue;
+    const renamed = mapHookText(hook, renameVariables, true);
+    added.push({ ...movedTo(renamed, nodeId), id: claimId(hook.id, 'hook') });
+  }
+  return added.length > 0 ? { ...workflow, mcpHooks: [...present, ...added] } : workflow;
 }
 
 /** Returns the reason why the fragment's hooks keep it out of a sub-flow, or undefined if it has none. */
@@ -190,11 +224,12 @@ export function hookRefusal({ nodes, mcpHooks: [hook] = [] }: Fragment): string 
 export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const hasStart = flow.nodes.some(isStart);
-  const sources = fragment.nodes.filter((node) => !(hasStart && isStart(node)));
+  const sources = hasStart ? fragment.nodes.filter((node) => !isStart(node)) : fragment.nodes;
   if (sources.length === 0) return workflow;
-  const refusal = flowId !== undefined && hookRefusal(fragment);
+  const refusal = flowId === undefined ? undefined : hookRefusal(fragment);
   if (refusal) throw new UserError('invalid', refusal);
 
+  // Every new id and name is chosen first, because the copies refer to each other.
   const claimName = nameClaimer(flow.nodes.map(({ name }) => name));
   const claimId = idClaimer(flow.nodes);
   const copies = sources.map((source) => ({
@@ -202,35 +237,23 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
     id: claimId(source.id, source.type),
     name: claimName(source.name),
   }));
-  const ids = new Map(copies.map(({ source, id }): [string | undefined, string] => [source.id, id]));
+  const nodeIds: NewIds = new Map(copies.map(({ source, id }) => [source.id, id]));
   const renames: Renames = new Map(copies.map(({ source, name }) => [`steps.${source.name}`, name]));
   const namesInUse = [...flow.nodes, ...copies].map(({ name }) => name);
   renameLeftBehind(workflow, fragment, flowId, namesInUse, renames);
-  const [prepared, redirect] = importSubFlows(importInputsAndFiles(workflow, fragment, renames), fragment, renames);
+  const withInputs = importInputsAndFiles(workflow, fragment, renames);
+  const { result: withSubFlows, flowIds } = importSubFlows(withInputs, fragment, renames);
   const renameVariables = variableRenamer(workflow, fragment, renames);
 
   const bounds = boundsOf(sources.map((node) => rectOf(fragment, node)));
   const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, true);
   const nodes = copies.map(({ source, id, name }) => {
-    const copy = { ...redirect(mapNodeText(source, renameVariables, true)), id, name };
+    const copy = { ...withNewReferences(source, renameVariables, flowIds), id, name };
     const group = groupOf(fragment, source);
-    if (group) return { ...copy, parentId: ids.get(group.id) };
+    if (group) return { ...copy, parentId: nodeIds.get(group.id) };
     const { x, y } = positionOf(copy);
     return placedIn(copy, { x: x + spot.x - bounds.x, y: y + spot.y - bounds.y }, undefined);
   });
-  const wires = fragment.connections.flatMap((wire) => {
-    const [from, to] = [ids.get(wire.from), ids.get(wire.to)];
-    return from && to ? [{ ...wire, id: newId('wire'), from, to }] : [];
-  });
-  const claimHookId = idClaimer(workflow.mcpHooks);
-  const hooks = (fragment.mcpHooks ?? []).flatMap((hook): McpHook[] => {
-    const nodeId = ids.get(hook.when.nodeId);
-    return nodeId
-      ? [{ ...movedTo(mapHookText(hook, renameVariables, true), nodeId), id: claimHookId(hook.id, 'hook') }]
-      : [];
-  });
-  const hooked = hooks.length ? { ...prepared, mcpHooks: [...(prepared.mcpHooks ?? []), ...hooks] } : prepared;
-  return editFlow(addNodes(hooked, nodes, flowId), flowId, ({ connections }) => ({
-    connections: amongWires(connections, wires),
-  }));
+  const withHooks = importHooks(withSubFlows, fragment, nodeIds, renameVariables);
+  return importWires(addNodes(withHooks, nodes, flowId), fragment, nodeIds, flowId);
 }

@@ -1,4 +1,4 @@
-import type { Workflow } from '../document.ts';
+import type { FlowId, Workflow } from '../document.ts';
 import { coveredNodeIds, nodeOf } from '../flows.ts';
 import { isStepEvent, type McpHook } from '../hooks.ts';
 import { isDecor, isGroup } from '../node.ts';
@@ -30,6 +30,18 @@ export function moveHook(workflow: Workflow, hookId: string, direction: -1 | 1):
 }
 
 export const movedTo = (hook: McpHook, nodeId: string): McpHook => ({ ...hook, when: { ...hook.when, nodeId } });
+
+/** Moves the hooks whose trigger passes `shouldMove` to a node. An edit in a sub-flow moves none, as it has no hooks. */
+export function withHooksMoved(
+  workflow: Workflow,
+  shouldMove: (when: McpHook['when']) => boolean,
+  nodeId: string,
+  flowId: FlowId,
+): Workflow {
+  if (flowId !== undefined || !workflow.mcpHooks) return workflow;
+  const mcpHooks = workflow.mcpHooks.map((hook) => (shouldMove(hook.when) ? movedTo(hook, nodeId) : hook));
+  return { ...workflow, mcpHooks };
+}
 
 /** Finds the member on which a group's hook would fire at the same moments: the group's only entry or only exit. */
 function equivalentMember(workflow: Workflow, { event, nodeId = '' }: McpHook['when']): string | undefined {

@@ -8,10 +8,10 @@ import type { NodeOf } from '../node.ts';
 import { isPrompt } from '../node.ts';
 import { headingOfStep, withLiteralBraces } from '../opened-text.ts';
 import { mapVariables } from '../references.ts';
-import { isBlank, isSameJson, patched } from '../values.ts';
+import { isBlank, isSameJson, patched, unlessEmpty } from '../values.ts';
 import { findVariables, stepPath, withPath } from '../variables.ts';
 import { editFlow } from './flow.ts';
-import { movedTo } from './hooks.ts';
+import { withHooksMoved } from './hooks.ts';
 import { nextPrompt, wiresFrom } from './wires.ts';
 
 type PromptNode = NodeOf<'prompt'>;
@@ -33,16 +33,17 @@ function joinRefusal(flow: Flow, first: PromptNode, second: PromptNode): string 
   }
   const sharedField = first.outputs?.find(({ name }) => second.outputs?.some((other) => other.name === name));
   if (sharedField) return `Both have the result field "${sharedField.name}". Rename one first.`;
-  const [firstFailure, secondFailure] = [first, second].map((node) =>
-    wiresFrom(flow, node, FAILURE_PORT)
-      .map(({ to }) => to)
-      .sort()
-      .join(),
-  );
-  if (firstFailure && secondFailure && firstFailure !== secondFailure) {
-    return 'They have different failure paths. Remove one first.';
-  }
+  if (haveDifferentFailurePaths(flow, first, second)) return 'They have different failure paths. Remove one first.';
   return undefined;
+}
+
+/** It is no difference if only one of them has a failure path. */
+function haveDifferentFailurePaths(flow: Flow, first: PromptNode, second: PromptNode): boolean {
+  const targetsOf = (node: PromptNode): string[] => wiresFrom(flow, node, FAILURE_PORT).map(({ to }) => to);
+  const firstTargets = targetsOf(first).sort();
+  const secondTargets = targetsOf(second).sort();
+  const bothHaveOne = firstTargets.length > 0 && secondTargets.length > 0;
+  return bothHaveOne && !isSameJson(firstTargets, secondTargets);
 }
 
 /** In an opened skill, the second step's heading and the blank space before it become part of the text. */
@@ -55,7 +56,7 @@ function joinedStep(first: PromptNode, second: PromptNode): PromptNode {
     : first.data.variables;
   return patched(first, {
     data: patched(first.data, { prompt, variables }),
-    outputs: outputs.length > 0 ? outputs : undefined,
+    outputs: unlessEmpty(outputs),
     onFailure: first.onFailure || second.onFailure,
     verbatim: second.verbatim ? { ...first.verbatim, after: second.verbatim.after } : first.verbatim,
   });
@@ -87,7 +88,5 @@ export function joinWithNext(workflow: Workflow, nodeId: string, flowId?: FlowId
         .map((wire) => (wire.from === second.id ? { ...wire, from: first.id } : wire)),
     };
   });
-  if (flowId !== undefined) return joined;
-  const mcpHooks = joined.mcpHooks?.map((hook) => (hook.when.nodeId === second.id ? movedTo(hook, first.id) : hook));
-  return patched(joined, { mcpHooks });
+  return withHooksMoved(joined, (when) => when.nodeId === second.id, first.id, flowId);
 }

@@ -94,27 +94,25 @@ export function replaceNode(flow: Flow, before: WorkflowNode, after: WorkflowNod
   const ports = portsOf(after);
   const removedPorts = portsOf(before).filter(({ id }) => !ports.some((port) => port.id === id));
   if (removedPorts.length === 0) return { nodes };
+
   const leavesBy = (wire: Connection, { id }: Port): boolean => wire.from === before.id && wire.fromPort === id;
   const isWired = (port: Port): boolean => flow.connections.some((wire) => leavesBy(wire, port));
-  const givingPort = removedPorts.find((port) => !isFailure(port) && isWired(port));
-  const onward = ports.filter(({ role }) => role === 'next' || role === 'choice');
+  // One removed port passes its wires on to the new ports. A choice that a decision loses takes its wires with it.
   const staysDecision = isDecision(before) && isDecision(after);
-  const receivingPorts = staysDecision ? [] : onward;
+  const givingPort = staysDecision ? undefined : removedPorts.find((port) => !isFailure(port) && isWired(port));
+  const receivingPorts = ports.filter(({ role }) => role === 'next' || role === 'choice');
 
-  /** The first copy keeps the wire's id. */
-  function copiesOf(wire: Connection): Connection[] {
-    return receivingPorts.map((port, index) => ({
-      ...wire,
-      id: index === 0 ? wire.id : newId('wire'),
-      fromPort: port.id,
-    }));
-  }
   const connections = flow.connections.flatMap((wire) => {
-    if (givingPort && leavesBy(wire, givingPort)) return copiesOf(wire);
+    if (givingPort && leavesBy(wire, givingPort)) return copiesOnPorts(wire, receivingPorts);
     const lostItsPort = removedPorts.some((port) => leavesBy(wire, port));
     return lostItsPort ? [] : [wire];
   });
   return { nodes, connections };
+}
+
+/** The first copy keeps the wire's id. */
+function copiesOnPorts(wire: Connection, ports: Port[]): Connection[] {
+  return ports.map((port, index) => ({ ...wire, id: index === 0 ? wire.id : newId('wire'), fromPort: port.id }));
 }
 
 /** Creates a blank sub-flow for a sub-flow step that has none yet. Any other step is left as it is. */
@@ -127,7 +125,8 @@ export function ensureSubFlow(workflow: Workflow, nodeId: string, flowId: FlowId
 /** Copies the phase and the disabled state that a member inherits from its group onto the member itself. */
 export function withInherited(flow: Flow, node: WorkflowNode): WorkflowNode {
   const group = groupOf(flow, node);
-  if (!(group?.phase || group?.disabled) || !isStep(node)) return node;
+  if (!group || !isStep(node)) return node;
+  if (!group.phase && !group.disabled) return node;
   return patched(node, { phase: node.phase || group.phase, disabled: node.disabled || group.disabled });
 }
 
@@ -149,12 +148,11 @@ export function removeNodes(workflow: Workflow, nodeIds: Iterable<string>, flowI
   const connections = flow.connections.filter(({ from, to }) => !removed.has(from) && !removed.has(to));
   const unhooked = flowId === undefined ? detachHooks(workflow, removed) : workflow;
   const result = editFlow(unhooked, flowId, () => ({ nodes, connections }));
-  return withoutUnusedSubFlows(
-    result,
-    flow.nodes.filter(({ id }) => removed.has(id)),
-  );
+  const removedNodes = flow.nodes.filter(({ id }) => removed.has(id));
+  return withoutUnusedSubFlows(result, removedNodes);
 }
 
+/** Removes the sub-flows that only `formerCallers` ran, and then those that only these sub-flows ran. */
 function withoutUnusedSubFlows(workflow: Workflow, formerCallers: WorkflowNode[]): Workflow {
   const called = new Set(formerCallers.map(subFlowIdOf));
   const callers = callersBySubFlow(workflow);

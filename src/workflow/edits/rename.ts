@@ -5,7 +5,7 @@ import { withName, withResultRenamed } from '../identity.ts';
 import type { McpAction } from '../mcp/action.ts';
 import { isValidName, nameClaimer, toName } from '../names.ts';
 import { type Envelope, holdsAction, kindOf, resultFieldsOf, type WorkflowNode } from '../node.ts';
-import { mapVariables, type References } from '../references.ts';
+import { isForeign, mapVariables, type References } from '../references.ts';
 import { mapKeeping } from '../values.ts';
 import { stepPath, type Variable, withPath } from '../variables.ts';
 import { editFlow } from './flow.ts';
@@ -27,11 +27,10 @@ function withVariablesRenamed(
   shouldRename: (variable: Variable, references: References) => boolean,
   pathOf: (variable: Variable, references: References) => string,
 ): Workflow {
-  return mapVariables(workflow, (variable, references) =>
-    shouldRename(variable, references) && (!variable.afterDollar || references.isOurs(variable))
-      ? withPath(variable, pathOf(variable, references))
-      : variable.raw,
-  );
+  return mapVariables(workflow, (variable, references) => {
+    if (!shouldRename(variable, references) || isForeign(variable, references)) return variable.raw;
+    return withPath(variable, pathOf(variable, references));
+  });
 }
 
 function withNode(workflow: Workflow, nodeId: string, patch: Partial<Envelope>, flowId: FlowId): Workflow {
@@ -55,21 +54,7 @@ export function renameNode(workflow: Workflow, nodeId: string, name: string, flo
  */
 export function renameNodes(workflow: Workflow, names: Map<string, string>, flowId?: FlowId): Workflow {
   const nodes = findFlow(workflow, flowId)?.nodes ?? [];
-  const nodesByName = new Map(nodes.map((node) => [node.name, node]));
-  const renames = new Map<WorkflowNode | undefined, string>();
-  for (const node of nodes) {
-    const name = names.get(node.id) ?? node.name;
-    if (name !== node.name && isValidName(name)) renames.set(node, name);
-  }
-  // Dropping one rename keeps its old name taken, which can block another, so this repeats until nothing changes.
-  let previousSize = 0;
-  while (renames.size !== previousSize) {
-    previousSize = renames.size;
-    for (const [node, name] of renames) {
-      const owner = nodesByName.get(name);
-      if (owner && !renames.has(owner)) renames.delete(node);
-    }
-  }
+  const renames = possibleRenames(nodes, names);
   if (renames.size === 0) return workflow;
   // A reference to a name that two steps share stays with the step that keeps the name.
   const keptNames = new Set(nodes.filter((node) => !renames.has(node)).map(({ name }) => name));
@@ -84,6 +69,26 @@ export function renameNodes(workflow: Workflow, names: Map<string, string>, flow
       return name ? { ...node, name } : node;
     }),
   }));
+}
+
+/** The new name of each node whose wanted name is valid, and is free once the other nodes are renamed. */
+function possibleRenames(nodes: WorkflowNode[], namesById: Map<string, string>): Map<WorkflowNode | undefined, string> {
+  const renames = new Map<WorkflowNode | undefined, string>();
+  for (const node of nodes) {
+    const name = namesById.get(node.id) ?? node.name;
+    if (name !== node.name && isValidName(name)) renames.set(node, name);
+  }
+  // Dropping one rename keeps its old name taken, which can block another, so this repeats until nothing changes.
+  const nodesByName = new Map(nodes.map((node) => [node.name, node]));
+  let previousSize = 0;
+  while (renames.size !== previousSize) {
+    previousSize = renames.size;
+    for (const [node, name] of renames) {
+      const owner = nodesByName.get(name);
+      if (owner && !renames.has(owner)) renames.delete(node);
+    }
+  }
+  return renames;
 }
 
 /** Renames a field of a step's result, and every `{{steps.NAME.FIELD}}` that refers to it. */
@@ -105,17 +110,16 @@ export function renameOutput(
   return withNode(updated, nodeId, { outputs: renamed(node.outputs, from, name) }, flowId);
 }
 
-/** The default name of an MCP step. */
-export function nameAfterAction({ mode, serverId, toolName }: McpAction): string {
-  return toName(mode === 'fullNaturalLanguage' ? serverId && `${serverId}-task` : (toolName ?? ''), '');
+/** The default name of an MCP step. It is empty until a server or tool is chosen. */
+export function nameAfterAction({ mode, serverId, toolName = '' }: McpAction): string {
+  if (mode !== 'fullNaturalLanguage') return toName(toolName, '');
+  return serverId ? toName(`${serverId}-task`, '') : '';
 }
 
 /** Renames a step to `wanted`, with a number if that is taken, but only if it still has its default name. */
 export function nameIfUnnamed(workflow: Workflow, node: WorkflowNode, wanted: string, flowId?: FlowId): Workflow {
-  const defaultNames = [
-    toName(kindOf(node).title.toLowerCase(), node.type),
-    holdsAction(node) && nameAfterAction(node.data),
-  ];
+  const defaultNames = [toName(kindOf(node).title.toLowerCase(), node.type)];
+  if (holdsAction(node)) defaultNames.push(nameAfterAction(node.data));
   const stem = node.name.replace(/-\d+$/, '');
   if (!wanted || wanted === stem || !defaultNames.includes(stem)) return workflow;
   const others = flowOf(workflow, flowId).nodes.filter(({ id }) => id !== node.id);

@@ -17,8 +17,10 @@ function refuse(): never {
  * refer to a missing node.
  */
 function countBrokenLinks(workflow: Workflow): number {
-  const orphanedHooks = workflow.mcpHooks?.filter(({ when }) => when.nodeId && !nodesById(workflow).has(when.nodeId));
-  return allFlows(workflow).reduce((count, { flow }) => {
+  const { mcpHooks = [], autoLayout } = workflow;
+  const orphanedHooks = mcpHooks.filter(({ when }) => when.nodeId && !nodesById(workflow).has(when.nodeId));
+  let count = orphanedHooks.length;
+  for (const { flow } of allFlows(workflow)) {
     const nodes = nodesById(flow);
     const duplicateNames = flow.nodes.length - new Set(flow.nodes.map(({ name }) => name)).size;
     const orphanedMembers = flow.nodes.filter(({ parentId }) => parentId && !nodes.has(parentId));
@@ -26,9 +28,10 @@ function countBrokenLinks(workflow: Workflow): number {
       const source = nodes.get(from);
       return !source || !nodes.has(to) || !portsOf(source).some(({ id }) => id === fromPort);
     });
-    const unplaced = workflow.autoLayout ? [] : flow.nodes.filter(({ position }) => !position);
-    return count + duplicateNames + unplaced.length + orphanedMembers.length + looseWires.length;
-  }, orphanedHooks?.length ?? 0);
+    const unplaced = autoLayout ? [] : flow.nodes.filter(({ position }) => !position);
+    count += duplicateNames + unplaced.length + orphanedMembers.length + looseWires.length;
+  }
+  return count;
 }
 
 /** Reverts the edit that led from `before` to `after`, and keeps all later edits. */
@@ -38,5 +41,7 @@ export function revertEdit(current: Workflow, before: Workflow, after: Workflow)
     { conflict: refuse, reordered: refuse },
   ) as Workflow;
   const result = merged.autoLayout ? withAutoLayout(merged) : merged;
-  return countBrokenLinks(result) > Math.max(countBrokenLinks(current), countBrokenLinks(before)) ? refuse() : result;
+  const alreadyBroken = Math.max(countBrokenLinks(current), countBrokenLinks(before));
+  if (countBrokenLinks(result) > alreadyBroken) refuse();
+  return result;
 }

@@ -1,4 +1,4 @@
-import type { FlowId, Workflow } from '../document.ts';
+import type { Connection, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, nodeOf } from '../flows.ts';
 import { FAILURE_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
@@ -9,6 +9,7 @@ import { excerpt, patched } from '../values.ts';
 import { stepPath, withPath } from '../variables.ts';
 import { addAfter } from './add-step.ts';
 import { editFlow } from './flow.ts';
+import { withHooksMoved } from './hooks.ts';
 import { updateNode, updateNodeData } from './nodes.ts';
 
 function halvesOf(text: string, offset: number): [string, string] {
@@ -16,7 +17,9 @@ function halvesOf(text: string, offset: number): [string, string] {
   // A line keeps its indentation.
   const tail = text.slice(head.length).replace(/^\s*\n|^[ \t]+/, '');
   if (!head || !tail.trim()) throw new UserError('invalid', 'Put the cursor where the second step should begin.');
-  if (/\{\{[^{}\n]*$|\{$/.test(head.slice(-300)) && /^[^}\n]*\}/.test(tail)) {
+  const headOpensBraces = /\{\{[^{}\n]*$|\{$/.test(head.slice(-300));
+  const tailClosesBraces = /^[^}\n]*\}/.test(tail);
+  if (headOpensBraces && tailClosesBraces) {
     throw new UserError('invalid', 'The cursor is inside a variable. Put it before or after.');
   }
   return [head, tail];
@@ -41,41 +44,41 @@ function labelOfSecondHalf(text: string, firstLabel: string | undefined): string
   if (heading) return excerpt(heading, 80);
   return firstLabel && `${firstLabel.replace(/ \(continued\)$/, '')} (continued)`;
 }
+
+/** Gives the step `toId` a copy of each failure wire of the step `fromId`. */
+function withFailurePathCopied(workflow: Workflow, fromId: string, toId: string, flowId: FlowId): Workflow {
+  function withCopy(wire: Connection): Connection[] {
+    const isFailurePath = wire.from === fromId && wire.fromPort === FAILURE_PORT;
+    return isFailurePath ? [wire, { ...wire, id: newId('wire'), from: toId }] : [wire];
+  }
+  return editFlow(workflow, flowId, ({ connections }) => ({ connections: connections.flatMap(withCopy) }));
+}
+
 /**
  * Splits a prompt into two consecutive steps. The second gives the result that later steps use, and takes over the
  * hooks that ran after the step. Both keep the failure path and the `onlyIf`.
  */
 export function splitPrompt(workflow: Workflow, node: NodeOf<'prompt'>, offset: number, flowId?: FlowId): Workflow {
-  const id = newId('prompt');
   const { name, outputs, onFailure, onlyIf, phase, disabled, position, data } = node;
   // A text field counts a CRLF as one character.
   const text = data.prompt.replace(/\r\n?/g, '\n');
   const [head, tail] = halvesOf(text, offset);
-  const label = labelOfSecondHalf(tail, data.label);
-  const { first: firstLayout, second: secondLayout } = layoutOfHalves(node, text, head, tail);
+  const layouts = layoutOfHalves(node, text, head, tail);
+  const secondData = patched(data, { label: labelOfSecondHalf(tail, data.label), prompt: tail });
   const second = patched<NodeOf<'prompt'>>(
-    { id, type: 'prompt', name, position, data: patched(data, { label, prompt: tail }) },
-    { outputs, onFailure, onlyIf, phase, disabled, verbatim: secondLayout },
+    { id: newId('prompt'), type: 'prompt', name, position, data: secondData },
+    { outputs, onFailure, onlyIf, phase, disabled, verbatim: layouts.second },
   );
-  const shortened = updateNode(
-    updateNodeData(workflow, node.id, { prompt: head }, flowId),
-    node.id,
-    { outputs: undefined, verbatim: firstLayout },
-    flowId,
-  );
-  const chained = addAfter(shortened, second, { from: node.id, fromPort: OUTPUT_PORT }, flowId);
-  const joined = editFlow(chained, flowId, ({ connections }) => ({
-    connections: connections.flatMap((wire) =>
-      wire.from === node.id && wire.fromPort === FAILURE_PORT ? [wire, { ...wire, id: newId('wire'), from: id }] : wire,
-    ),
-  }));
-  const added = nodeOf(flowOf(joined, flowId), id);
-  const mcpHooks = joined.mcpHooks?.map((hook) =>
-    hook.when.event === 'afterStep' && hook.when.nodeId === node.id
-      ? { ...hook, when: { ...hook.when, nodeId: id } }
-      : hook,
-  );
-  return mapVariables(flowId === undefined ? patched(joined, { mcpHooks }) : joined, (variable, { stepOf }) =>
-    stepOf(variable)?.id === node.id ? withPath(variable, stepPath(added.name, variable.field)) : variable.raw,
+
+  let result = updateNodeData(workflow, node.id, { prompt: head }, flowId);
+  result = updateNode(result, node.id, { outputs: undefined, verbatim: layouts.first }, flowId);
+  result = addAfter(result, second, { from: node.id, fromPort: OUTPUT_PORT }, flowId);
+  result = withFailurePathCopied(result, node.id, second.id, flowId);
+  result = withHooksMoved(result, (when) => when.event === 'afterStep' && when.nodeId === node.id, second.id, flowId);
+
+  // Adding the second step gave its name a number.
+  const secondName = nodeOf(flowOf(result, flowId), second.id).name;
+  return mapVariables(result, (variable, { stepOf }) =>
+    stepOf(variable)?.id === node.id ? withPath(variable, stepPath(secondName, variable.field)) : variable.raw,
   );
 }

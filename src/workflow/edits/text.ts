@@ -22,11 +22,15 @@ const PLAIN_TEXTS = ['label', 'description', 'command', 'text'];
 
 const markChanged = (text: string): string => `${text}.`;
 
-/** The texts of `value` that differ in `other`, and the plain ones. */
+/** Lists each text in `value` that differs from the one at the same path in `other`, and each of the `PLAIN_TEXTS`. */
 function differences(value: unknown, other: unknown, path: string[]): TextField[] {
-  const isPlain = PLAIN_TEXTS.includes(path[0] ?? '') && path.length === 1;
-  if (typeof value === 'string') return value !== other || isPlain ? [{ path, text: value }] : [];
-  if (value === null || typeof value !== 'object' || (value === other && path.length > 0)) return [];
+  if (typeof value === 'string') {
+    const isPlain = path.length === 1 && PLAIN_TEXTS.includes(path[0] ?? '');
+    return value !== other || isPlain ? [{ path, text: value }] : [];
+  }
+  if (typeof value !== 'object' || value === null) return [];
+  // The top level is searched even if it is unchanged, because the plain texts are there.
+  if (value === other && path.length > 0) return [];
   return Object.entries(value).flatMap(([key, item]) =>
     differences(item, Reflect.get(Object(other), key), [...path, key]),
   );
@@ -112,6 +116,7 @@ export function outerTextsOf(workflow: Workflow): OuterText[] {
   return [...ownTexts, ...stepTexts, ...hookTexts];
 }
 
+/** A copy of `value` with `text` at a path. */
 function withText<Value>(value: Value, [key, ...rest]: string[], text: string): Value {
   if (key === undefined) return text as Value;
   const inner = withText(Reflect.get(Object(value), key), rest, text);
@@ -151,10 +156,14 @@ export function matchesIn(
     .filter((name) => name !== withoutDollar(find))
     .map((name) => `\\$\\{?${escapeRegExp(name)}\\b`);
   const skipped = new Set([...variables, ...envUses]);
+  // The skipped parts come first in the pattern and use up their text. Only the words themselves are captured.
   const pattern = new RegExp([...skipped, `(${escapeRegExp(find)})`].join('|'), matchCase ? 'gu' : 'giu');
-  return [...text.matchAll(pattern)].flatMap(({ 1: found, index }) =>
-    found ? [[index, index + found.length] as [number, number]] : [],
-  );
+  const ranges: [number, number][] = [];
+  for (const match of text.matchAll(pattern)) {
+    const [, words] = match;
+    if (words) ranges.push([match.index, match.index + words.length]);
+  }
+  return ranges;
 }
 
 export function replaced(text: string, search: Search, by: string, envNames?: string[]): string {
@@ -175,12 +184,17 @@ function withEnvNameReplaced(
   by: string,
 ): WorkflowNode {
   const script = commandOf(replacedNode);
-  const [from, to] = [withoutDollar(find), withoutDollar(by)];
+  const from = withoutDollar(find);
+  const to = withoutDollar(by);
+  if (!script?.env || from === to) return replacedNode;
+  const isSetAndUsed = Object.hasOwn(script.env, from) && envNamesIn(commandOf(node)?.command ?? '').includes(from);
   // With `$NAME` replaced by plain text, the command just no longer uses the variable.
-  const staysVariable = !find.startsWith('$') || by.startsWith('$');
-  if (!script?.env || !Object.hasOwn(script.env, from) || !staysVariable || from === to) return replacedNode;
-  if (!envNamesIn(commandOf(node)?.command ?? '').includes(from)) return replacedNode;
-  if (!isEnvName(to) || Object.hasOwn(script.env, to) || find.startsWith('$') !== by.startsWith('$')) {
+  const dropsDollar = find.startsWith('$') && !by.startsWith('$');
+  if (!isSetAndUsed || dropsDollar) return replacedNode;
+
+  const addsDollar = !find.startsWith('$') && by.startsWith('$');
+  const isFreeName = isEnvName(to) && !Object.hasOwn(script.env, to);
+  if (addsDollar || !isFreeName) {
     throw new UserError(
       'invalid',
       `"${titleOf(node)}" sets the environment variable ${from}, which cannot be renamed to "${by}". Give a free name of letters, digits and _.`,

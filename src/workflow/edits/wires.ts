@@ -108,7 +108,8 @@ const MAX_BRIDGES = 100;
 
 /** Combines two consecutive wires. The result has the lower limit, and the id of the wire that had it. */
 function joined(first: Connection, second: Connection): Connection {
-  const { id, maxIterations } = (second.maxIterations ?? Infinity) < (first.maxIterations ?? Infinity) ? second : first;
+  const secondIsLower = (second.maxIterations ?? Infinity) < (first.maxIterations ?? Infinity);
+  const { id, maxIterations } = secondIsLower ? second : first;
   return patched(first, {
     id,
     to: second.to,
@@ -123,8 +124,8 @@ function joined(first: Connection, second: Connection): Connection {
  */
 function bridgesFrom(entry: Connection, exits: Connection[]): Connection[] {
   const others = exits.filter(({ to }) => to !== entry.from);
-  const hasLoop = others.length === exits.length || others.some(({ maxIterations }) => maxIterations);
-  return others.map((exit) => joined(entry, hasLoop ? exit : { ...exit, whenExhausted: undefined }));
+  const losesItsLoop = others.length < exits.length && !others.some(({ maxIterations }) => maxIterations);
+  return others.map((exit) => joined(entry, losesItsLoop ? { ...exit, whenExhausted: undefined } : exit));
 }
 
 /**
@@ -132,11 +133,13 @@ function bridgesFrom(entry: Connection, exits: Connection[]): Connection[] {
  */
 export function wiresPast(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
   const roles = new Map(portsOf(node).map(({ id, role }) => [id, role]));
-  const isBody = ({ fromPort }: Connection): boolean => roles.get(fromPort) === 'each';
-  if (wires.some((wire) => isBody(wire) && !removed.has(wire.to))) return [];
-  const onward = wires.filter((wire) => !isBody(wire) && roles.get(wire.fromPort) !== 'failure');
-  const agree = (key: 'fromPort' | 'to'): boolean => onward.every((wire) => wire[key] === onward[0]?.[key]);
-  return agree('fromPort') || agree('to') ? onward : [];
+  const leadsToBody = ({ fromPort }: Connection): boolean => roles.get(fromPort) === 'each';
+  const bodyRemains = wires.some((wire) => leadsToBody(wire) && !removed.has(wire.to));
+  if (bodyRemains) return [];
+  const onward = wires.filter((wire) => !leadsToBody(wire) && roles.get(wire.fromPort) !== 'failure');
+  const shareOnePort = onward.every(({ fromPort }) => fromPort === onward[0]?.fromPort);
+  const shareOneTarget = onward.every(({ to }) => to === onward[0]?.to);
+  return shareOnePort || shareOneTarget ? onward : [];
 }
 
 /**
@@ -146,38 +149,51 @@ export function wiresPast(node: WorkflowNode, wires: Connection[], removed: Read
 export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flowId?: FlowId): Workflow {
   const removed = new Set(nodeIds);
   const flow = flowOf(workflow, flowId);
-  const leaving = groupBy(flow.connections, ({ from }) => from);
+  const bridges = withoutRepeats(bridgesOver(flow, removed), flow.connections);
+  const remaining = removeNodes(workflow, removed, flowId);
+  if (bridges.length === 0) return remaining;
+  return editFlow(remaining, flowId, ({ connections }) => ({ connections: amongWires(connections, bridges) }));
+}
+
+/** One wire for each path that leads from a remaining step, through removed ones, to a remaining one. */
+function bridgesOver(flow: Flow, removed: ReadonlySet<string>): Connection[] {
+  const wiresBySource = groupBy(flow.connections, ({ from }) => from);
+  const onwardFrom = (id: string): Connection[] => wiresPast(nodeOf(flow, id), wiresBySource.get(id) ?? [], removed);
 
   /** Each path from a removed step to a remaining one, as a single wire. */
   function exitsOf(nodeId: string): Connection[] {
-    const past = (id: string): Connection[] => wiresPast(nodeOf(flow, id), leaving.get(id) ?? [], removed);
-    const exits = new Map(past(nodeId).map((wire) => [wire.to, wire]));
+    const exits = new Map(onwardFrom(nodeId).map((wire) => [wire.to, wire]));
     // The loop also visits the exits that it adds, and so passes through a chain of removed steps.
     for (const [id, exit] of exits) {
       if (!removed.has(id)) continue;
-      for (const next of past(id)) if (!exits.has(next.to)) exits.set(next.to, joined(exit, next));
+      for (const next of onwardFrom(id)) {
+        if (!exits.has(next.to)) exits.set(next.to, joined(exit, next));
+      }
     }
     return [...exits.values()].filter(({ to }) => !removed.has(to));
   }
 
-  const keyOf = ({ from, fromPort, to }: WireEnds): string => JSON.stringify([from, fromPort, to]);
-  const present = new Set(flow.connections.map(keyOf));
-  const bridges = new Map<string, Connection>();
-  const entries = flow.connections.filter(({ from, to }) => !removed.has(from) && removed.has(to));
-  for (const [nodeId, wires] of groupBy(entries, ({ to }) => to)) {
+  const allEntries = flow.connections.filter(({ from, to }) => !removed.has(from) && removed.has(to));
+  return [...groupBy(allEntries, ({ to }) => to)].flatMap(([nodeId, entries]) => {
     const exits = exitsOf(nodeId);
-    const isManyToMany = wires.length > 1 && exits.length > 1;
-    if (isManyToMany && wires.length * exits.length > MAX_BRIDGES) continue;
-    for (const bridge of wires.flatMap((wire) => bridgesFrom(wire, exits))) {
-      if (present.has(keyOf(bridge))) continue;
-      present.add(keyOf(bridge));
-      const id = bridges.has(bridge.id) ? newId('wire') : bridge.id;
-      bridges.set(id, { ...bridge, id });
-    }
+    const isManyToMany = entries.length > 1 && exits.length > 1;
+    if (isManyToMany && entries.length * exits.length > MAX_BRIDGES) return [];
+    return entries.flatMap((entry) => bridgesFrom(entry, exits));
+  });
+}
+
+/** Leaves out each bridge whose ends are connected already, and gives the others an id of their own. */
+function withoutRepeats(bridges: Connection[], present: Connection[]): Connection[] {
+  const keyOf = ({ from, fromPort, to }: WireEnds): string => JSON.stringify([from, fromPort, to]);
+  const connected = new Set(present.map(keyOf));
+  const kept = new Map<string, Connection>();
+  for (const bridge of bridges) {
+    if (connected.has(keyOf(bridge))) continue;
+    connected.add(keyOf(bridge));
+    const id = kept.has(bridge.id) ? newId('wire') : bridge.id;
+    kept.set(id, { ...bridge, id });
   }
-  return editFlow(removeNodes(workflow, removed, flowId), flowId, ({ connections }) =>
-    bridges.size ? { connections: amongWires(connections, [...bridges.values()]) } : {},
-  );
+  return [...kept.values()];
 }
 
 export const wiresFrom = ({ connections }: Flow, { id }: WorkflowNode, port: string): Connection[] =>

@@ -111,17 +111,17 @@ export function intentOf(action: McpAction): string | undefined {
  */
 export function mapActionText<Action extends McpAction>(action: Action, change: MapText, preserved = false): Action {
   let result = mapFields(action, ['parameterValues'], change);
-  const visit = (key: keyof McpAction, field: string): void => {
+  const mapConfigField = (key: keyof McpAction, field: string): void => {
     const config: unknown = action[key];
     const changed = isRecord(config) ? mapFields(config, [field], change) : config;
     if (changed !== config) result = { ...result, [key]: changed };
   };
-  visit('naturalLanguageParamConfig', 'description');
-  visit('fullNaturalLanguageConfig', 'taskDescription');
+  mapConfigField('naturalLanguageParamConfig', 'description');
+  mapConfigField('fullNaturalLanguageConfig', 'taskDescription');
   if (preserved) {
-    visit('preservedDetailedConfig', 'parameterValues');
-    visit('preservedNaturalLanguageParamConfig', 'description');
-    visit('preservedFullNaturalLanguageConfig', 'taskDescription');
+    mapConfigField('preservedDetailedConfig', 'parameterValues');
+    mapConfigField('preservedNaturalLanguageParamConfig', 'description');
+    mapConfigField('preservedFullNaturalLanguageConfig', 'taskDescription');
   }
   return result;
 }

@@ -1,4 +1,4 @@
-import { canonicalJson, isRecord, patched } from '../values.ts';
+import { canonicalJson, isRecord, patched, unlessEmpty } from '../values.ts';
 import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
 import { checkArguments } from './arguments/check.ts';
 import { summarize } from './arguments/fields.ts';
@@ -79,9 +79,9 @@ function newTools(saved: ToolSnapshot[], liveTools: ToolSnapshot[]): DriftChange
 
 /** Whether the author's settings are complete, and valid for the stored tool. */
 export function fitsSnapshot(action: McpAction): boolean {
-  return [...checkAction(action), ...checkValues(action, checkArguments)].every(
-    ({ code }) => code === 'MCP_FULL_NL_NO_TOOLS',
-  );
+  const findings = [...checkAction(action), ...checkValues(action, checkArguments)];
+  // An empty list of tools is not the author's fault. It is filled in from the server.
+  return findings.every(({ code }) => code === 'MCP_FULL_NL_NO_TOOLS');
 }
 
 /** Says what the author must still fix in a detailed action's values. */
@@ -180,8 +180,8 @@ export function withLiveSnapshot(action: McpAction, liveTools: ToolSnapshot[] | 
   const saved = toolsOf(action);
   const canComplete = saved.some(({ inputSchema }) => !inputSchema) && driftOf(action, liveTools).changes.length === 0;
   if (action.mode !== 'fullNaturalLanguage') {
-    const tool = canComplete && liveTools.find(({ name }) => name === action.toolName);
-    return tool ? withTool(action, tool) : action;
+    const tool = liveTools.find(({ name }) => name === action.toolName);
+    return tool && canComplete ? withTool(action, tool) : action;
   }
   const updated = canComplete || saved.length === 0 ? withAvailableTools(action, liveTools) : action;
   return { ...updated, toolName: '' };
@@ -212,7 +212,7 @@ export function moveToTool(action: McpAction, tool: ToolSnapshot): Update {
 export function acceptDrift(action: McpAction, liveTools: ToolSnapshot[]): Update {
   if (action.mode === 'fullNaturalLanguage') {
     const stillApproved = action.preApprovedTools?.filter((name) => liveTools.some((tool) => tool.name === name));
-    const preApprovedTools = stillApproved?.length ? stillApproved : undefined;
+    const preApprovedTools = unlessEmpty(stillApproved);
     return { action: patched(withAvailableTools(action, liveTools), { preApprovedTools }), dropped: [] };
   }
   const tool = liveTools.find(({ name }) => name === action.toolName);

@@ -24,6 +24,7 @@ export function switchMode<Action extends McpAction>(action: Action, mode: McpMo
   }) as Action;
 }
 
+/** The field that keeps the present mode's settings. It is left out if nothing has been set in that mode. */
 function preserve(action: McpAction, now: string): Partial<McpAction> {
   const { serverId, parameterValues = {}, naturalLanguageParamConfig, fullNaturalLanguageConfig } = action;
   // A pre-approval for exact arguments must not cover arguments that an agent chooses, so each mode has its own.
@@ -44,47 +45,67 @@ function preserve(action: McpAction, now: string): Partial<McpAction> {
   }
 }
 
+/** The fields that the action has in `mode`, taken from what was preserved for that mode. */
 function restore(action: McpAction, mode: McpMode, now: string): Partial<McpAction> {
-  if (mode === 'fullNaturalLanguage') {
-    const fresh: McpAction['preservedFullNaturalLanguageConfig'] = {
-      taskDescription: '',
-      availableTools: [],
-      timestamp: now,
-    };
-    const {
-      serverId = action.serverId,
-      preApprovedTools,
-      ...config
-    } = action.preservedFullNaturalLanguageConfig ?? fresh;
-    return {
-      serverId,
-      preApprovedTools,
-      ...toolOf({}),
-      fullNaturalLanguageConfig: config,
-      preservedFullNaturalLanguageConfig: undefined,
-    };
+  switch (mode) {
+    case 'detailed':
+      return restoreDetailed(action);
+    case 'naturalLanguageParam':
+      return restoreDescribed(action, now);
+    case 'fullNaturalLanguage':
+      return restoreTask(action, now);
   }
-  const { preservedDetailedConfig: detailed, preservedNaturalLanguageParamConfig: described } = action;
-  // A mode that is entered for the first time starts from the tool that was last chosen.
-  const candidates = mode === 'detailed' ? [detailed, action, described] : [described, action, detailed];
-  const source = candidates.find((candidate) => candidate?.toolName) ?? candidates[0] ?? action;
-  const server = source.serverId ?? action.serverId;
-  // In an older file, a preserved config has only the tool's name, so the rest comes from the action.
-  const isSameTool = source.serverId === undefined && source.toolName === action.toolName;
-  const tool = { serverId: server, ...toolOf(isSameTool ? { ...action, ...source } : source) };
-  if (mode === 'detailed') {
-    const { parameterValues = {}, preApprovedTools } = detailed ?? {};
-    return { ...tool, parameterValues, preApprovedTools, preservedDetailedConfig: undefined };
-  }
-  const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools, ...config } =
-    described ?? {
-      description: '',
-      timestamp: now,
-    };
+}
+
+function restoreDetailed(action: McpAction): Partial<McpAction> {
+  const { preservedDetailedConfig: preserved, preservedNaturalLanguageParamConfig: other } = action;
+  const { parameterValues = {}, preApprovedTools } = preserved ?? {};
   return {
-    ...tool,
+    ...restoreTool(action, preserved, other),
+    parameterValues,
+    preApprovedTools,
+    preservedDetailedConfig: undefined,
+  };
+}
+
+function restoreDescribed(action: McpAction, now: string): Partial<McpAction> {
+  const { preservedNaturalLanguageParamConfig: preserved, preservedDetailedConfig: other } = action;
+  const settings = preserved ?? { description: '', timestamp: now };
+  // The config is all that does not describe the server or the tool.
+  const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools, ...config } =
+    settings;
+  return {
+    ...restoreTool(action, preserved, other),
     preApprovedTools,
     naturalLanguageParamConfig: config,
     preservedNaturalLanguageParamConfig: undefined,
   };
+}
+
+function restoreTask(action: McpAction, now: string): Partial<McpAction> {
+  const settings = action.preservedFullNaturalLanguageConfig ?? {
+    taskDescription: '',
+    availableTools: [],
+    timestamp: now,
+  };
+  const { serverId = action.serverId, preApprovedTools, ...config } = settings;
+  return {
+    serverId,
+    preApprovedTools,
+    ...toolOf({}),
+    fullNaturalLanguageConfig: config,
+    preservedFullNaturalLanguageConfig: undefined,
+  };
+}
+
+type PreservedTool = ToolChoice & { serverId?: string };
+
+/** The server and tool that a mode had. A mode that has none starts from the tool that was last chosen in another. */
+function restoreTool(action: McpAction, ofThisMode?: PreservedTool, ofOtherMode?: PreservedTool): PreservedTool {
+  const firstWithTool = [ofThisMode, action, ofOtherMode].find((candidate) => candidate?.toolName);
+  const source = firstWithTool ?? ofThisMode ?? action;
+  // In an older file, a preserved config has only the tool's name, so the rest comes from the action.
+  const isSameTool = source.serverId === undefined && source.toolName === action.toolName;
+  const tool = toolOf(isSameTool ? { ...action, ...source } : source);
+  return { serverId: source.serverId ?? action.serverId, ...tool };
 }

@@ -5,10 +5,11 @@ import { propertiesOf, requiredOf, type Shape, shapesOf } from './arguments/shap
 
 const TYPES: Partial<Record<Shape['kind'], FieldType>> = { text: 'string', number: 'number', array: 'list' };
 
+/** The type of result field that holds values of this shape. A choice has one only if its options share it. */
 function typeOf({ kind, options }: Shape): FieldType | undefined {
-  const [type, other] = new Set(options.map(({ value }) => typeof value));
-  const isScalar = type === 'string' || type === 'number' || type === 'boolean';
-  return isScalar && !other ? type : TYPES[kind];
+  const [optionType, secondType] = new Set(options.map(({ value }) => typeof value));
+  const isScalar = optionType === 'string' || optionType === 'number' || optionType === 'boolean';
+  return isScalar && !secondType ? optionType : TYPES[kind];
 }
 
 /**

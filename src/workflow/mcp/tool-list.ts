@@ -35,23 +35,30 @@ export function toolListOf(
     if (isLeftOut?.(name)) continue;
     const fault = names.has(name) ? 'another tool has the same name' : faultOf(name, tool.inputSchema);
     if (fault) {
-      list.skipped.push(`${name ? `"${excerpt(mask(name), 80)}"` : `Tool ${index + 1}`} was left out: ${fault}.`);
+      const subject = name ? `"${excerpt(mask(name), 80)}"` : `Tool ${index + 1}`;
+      list.skipped.push(`${subject} was left out: ${fault}.`);
       continue;
     }
     names.add(name);
-    list.tools.push({ name, ...snapshotFields(tool, mask) });
-    if (!nestsDeeper(tool.outputSchema, MAX_SCHEMA_DEPTH))
-      list.outputs.set(name, outputsIn(maskSchema(tool.outputSchema, mask)));
-    if (recordOf(tool.execution).taskSupport === 'required') list.taskOnly.add(name);
+    addTool(list, name, tool, mask);
   }
   return list;
 }
 
+function addTool(list: ParsedToolList, name: string, tool: Record<string, unknown>, mask: MapText): void {
+  list.tools.push({ name, ...snapshotFields(tool, mask) });
+  if (!nestsDeeper(tool.outputSchema, MAX_SCHEMA_DEPTH)) {
+    list.outputs.set(name, outputsIn(maskSchema(tool.outputSchema, mask)));
+  }
+  if (recordOf(tool.execution).taskSupport === 'required') list.taskOnly.add(name);
+}
+
+/** Says why a listed tool cannot be used. Returns undefined if it can. */
 function faultOf(name: string, inputSchema: unknown): string | undefined {
   if (!name) return 'it has no name';
   const schema = inputSchema ?? {};
-  if (!isRecord(schema) || ![schema.type ?? 'object'].flat().includes('object'))
-    return 'its input schema does not describe an object';
+  const describesObject = isRecord(schema) && [schema.type ?? 'object'].flat().includes('object');
+  if (!describesObject) return 'its input schema does not describe an object';
   return nestsDeeper(schema, MAX_SCHEMA_DEPTH) ? 'its input schema is nested too deeply' : undefined;
 }
 
@@ -69,27 +76,32 @@ const PROSE = ['title', 'description', 'markdownDescription', '$comment'];
 function maskSchema(schema: unknown, mask: MapText): unknown {
   if (Array.isArray(schema)) return schema.map((item) => maskSchema(item, mask));
   if (!isRecord(schema)) return schema;
-  const entries = Object.entries(schema).flatMap(([key, value]) => {
-    if (key === 'enum' || key === 'const') return [[key, value]];
-    if (SAMPLES.includes(key)) {
-      const isChoice = listOf(schema.enum).includes(value);
-      return isChoice || mapStrings(value, mask) === value ? [[key, value]] : [];
-    }
-    if (PROSE.includes(key)) return [[key, mapStrings(value, mask)]];
-    if (!SCHEMA_MAPS.includes(key) || !isRecord(value)) return [[key, maskSchema(value, mask)]];
-    const members = Object.entries(value).map(([name, member]) => [name, maskSchema(member, mask)]);
-    return [[key, Object.fromEntries(members)]];
-  });
-  return Object.fromEntries(entries);
+  const choices = listOf(schema.enum);
+  function isSecretSample(keyword: string, value: unknown): boolean {
+    if (!SAMPLES.includes(keyword) || choices.includes(value)) return false;
+    return mapStrings(value, mask) !== value;
+  }
+  const kept = Object.entries(schema).filter(([keyword, value]) => !isSecretSample(keyword, value));
+  return Object.fromEntries(kept.map(([keyword, value]) => [keyword, maskKeyword(keyword, value, mask)]));
+}
+
+function maskKeyword(keyword: string, value: unknown, mask: MapText): unknown {
+  if (keyword === 'enum' || keyword === 'const' || SAMPLES.includes(keyword)) return value;
+  if (PROSE.includes(keyword)) return mapStrings(value, mask);
+  if (!SCHEMA_MAPS.includes(keyword) || !isRecord(value)) return maskSchema(value, mask);
+  // The keys here are names, not keywords.
+  return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, maskSchema(member, mask)]));
+}
+
+function isKnownAnnotation([key, value]: [string, unknown]): boolean {
+  if (key === 'title') return typeof value === 'string';
+  return HINTS.includes(key) && typeof value === 'boolean';
 }
 
 function snapshotFields(tool: Record<string, unknown>, mask: MapText): Omit<ToolSnapshot, 'name'> {
-  const annotations = Object.entries(recordOf(tool.annotations)).filter(([key, value]) =>
-    key === 'title' ? typeof value === 'string' : HINTS.includes(key) && typeof value === 'boolean',
-  );
-  return {
-    description: typeof tool.description === 'string' ? mask(tool.description) : '',
-    inputSchema: { type: 'object', ...recordOf(maskSchema(tool.inputSchema, mask)) },
-    ...(annotations.length > 0 && { annotations: mapStrings(Object.fromEntries(annotations), mask) }),
-  };
+  const description = typeof tool.description === 'string' ? mask(tool.description) : '';
+  const inputSchema = { type: 'object', ...recordOf(maskSchema(tool.inputSchema, mask)) };
+  const annotations = Object.entries(recordOf(tool.annotations)).filter(isKnownAnnotation);
+  if (annotations.length === 0) return { description, inputSchema };
+  return { description, inputSchema, annotations: mapStrings(Object.fromEntries(annotations), mask) };
 }

@@ -1,4 +1,4 @@
-import { isRecord, listOf, patched } from '../values.ts';
+import { isRecord, listOf, patched, recordOf } from '../values.ts';
 import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
 
 export { callableName } from './callable-name.ts';
@@ -31,9 +31,8 @@ export function withTool<Action extends McpAction>(action: Action, tool: ToolSna
 
 /** Converts the top level of an input schema into the format's flat list of parameters. */
 export function parametersOf(inputSchema: Record<string, unknown>): ToolParameter[] {
-  const required = new Set(Array.isArray(inputSchema.required) ? inputSchema.required : []);
-  const properties = isRecord(inputSchema.properties) ? inputSchema.properties : {};
-  return Object.entries(properties).map(([name, schema]) => {
+  const required = new Set(listOf(inputSchema.required));
+  return Object.entries(recordOf(inputSchema.properties)).map(([name, schema]) => {
     const types = new Set(typesOf(schema, inputSchema, new Set()));
     const parameter: ToolParameter = { name, type: [...types].join(' | ') || 'any', required: required.has(name) };
     if (isRecord(schema) && typeof schema.description === 'string') parameter.description = schema.description;
@@ -60,12 +59,14 @@ function typesOf(schema: unknown, root: Record<string, unknown>, seen: Set<unkno
 /** Resolves a `$ref` within `root`. A reference to another document is never fetched. */
 export function localReference(reference: string, root: unknown): unknown {
   if (reference !== '#' && !reference.startsWith('#/')) return undefined;
-  const keys = reference.split('/').slice(1);
-  return keys.reduce((parent, escaped) => {
+  let target = root;
+  for (const escaped of reference.split('/').slice(1)) {
     const key = escaped.replaceAll('~1', '/').replaceAll('~0', '~').replaceAll('%24', '$').replaceAll('%20', ' ');
-    if (Array.isArray(parent)) return parent[Number(key)];
-    return isRecord(parent) ? parent[key] : undefined;
-  }, root);
+    if (Array.isArray(target)) target = target[Number(key)];
+    else if (isRecord(target)) target = target[key];
+    else return undefined;
+  }
+  return target;
 }
 
 const JSON_TYPES = new Set(['string', 'number', 'integer', 'boolean', 'array', 'object', 'null']);
@@ -85,6 +86,7 @@ export function inputSchemaOf({
   return inputSchema ?? { type: 'object', ...(parameters && membersOf(parameters)) };
 }
 
+/** The `properties` and `required` of the schema of an object that has these parameters. */
 function membersOf(parameters: Record<string, unknown>[]): Record<string, unknown> {
   const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);
   return {
@@ -93,19 +95,20 @@ function membersOf(parameters: Record<string, unknown>[]): Record<string, unknow
   };
 }
 
-function schemaOf({ type, description, validation, items, properties, ...rest }: Record<string, unknown>): object {
+/** Turns one parameter of an older file's flat list into a JSON Schema. */
+function schemaOf(parameter: Record<string, unknown>): object {
+  const { type, description, validation, items, properties } = parameter;
   const types = String(type).split(' | ');
-  const members = Object.entries(isRecord(properties) ? properties : {}).flatMap(([name, member]) =>
-    isRecord(member) ? [{ ...member, name }] : [],
-  );
   const schema: Record<string, unknown> = {};
   if (types.every((name) => JSON_TYPES.has(name))) schema.type = types.length > 1 ? types : type;
   if (typeof description === 'string') schema.description = description;
-  if (rest.default !== undefined) schema.default = rest.default;
-  const limits = isRecord(validation) ? validation : {};
+  if (parameter.default !== undefined) schema.default = parameter.default;
   const itemFields = isRecord(items) ? { items: schemaOf(items) } : {};
+  const members = Object.entries(recordOf(properties)).flatMap(([name, member]) =>
+    isRecord(member) ? [{ ...member, name }] : [],
+  );
   const memberFields = members.length > 0 ? membersOf(members) : {};
-  return { ...schema, ...limits, ...itemFields, ...memberFields };
+  return { ...schema, ...recordOf(validation), ...itemFields, ...memberFields };
 }
 
 /** Stores the tools from which the agent chooses in full natural-language mode. */

@@ -3,7 +3,8 @@ import { editFlow } from '../edits/flow.ts';
 import { updateNodeData } from '../edits/nodes.ts';
 import { nameAfterAction, nameIfUnnamed } from '../edits/rename.ts';
 import { allFlows, flowOf, isDisabled, nodeOf } from '../flows.ts';
-import { holdsAction, titleOf } from '../node.ts';
+import type { McpHook } from '../hooks.ts';
+import { holdsAction, titleOf, type WorkflowNode } from '../node.ts';
 import type { Place } from '../problem.ts';
 import { groupBy, isSameJson, mapKeeping, patched } from '../values.ts';
 import type { ToolSnapshot } from './action.ts';
@@ -47,21 +48,22 @@ type ChangeAction = <Action extends McpAction>(action: Action, isStep: boolean) 
 
 /** Applies `change` to the action of every step and hook. Objects that do not change keep their identity. */
 function mapActions(workflow: Workflow, change: ChangeAction): Workflow {
-  const changed = allFlows(workflow).reduce((result, { flowId, flow }) => {
-    const nodes = mapKeeping(flow.nodes, (node) => {
-      if (!holdsAction(node)) return node;
-      const data = change(node.data, true);
-      return data === node.data ? node : { ...node, data };
-    });
-    return nodes === flow.nodes ? result : editFlow(result, flowId, () => ({ nodes }));
-  }, workflow);
-  const mcpHooks =
-    changed.mcpHooks &&
-    mapKeeping(changed.mcpHooks, (hook) => {
-      const action = change(hook.action, false);
-      return action === hook.action ? hook : { ...hook, action };
-    });
-  return mcpHooks === changed.mcpHooks ? changed : { ...changed, mcpHooks };
+  function changeStep(node: WorkflowNode): WorkflowNode {
+    if (!holdsAction(node)) return node;
+    const data = change(node.data, true);
+    return data === node.data ? node : { ...node, data };
+  }
+  function changeHook(hook: McpHook): McpHook {
+    const action = change(hook.action, false);
+    return action === hook.action ? hook : { ...hook, action };
+  }
+  let result = workflow;
+  for (const { flowId, flow } of allFlows(workflow)) {
+    const nodes = mapKeeping(flow.nodes, changeStep);
+    if (nodes !== flow.nodes) result = editFlow(result, flowId, () => ({ nodes }));
+  }
+  const mcpHooks = result.mcpHooks && mapKeeping(result.mcpHooks, changeHook);
+  return mcpHooks === result.mcpHooks ? result : { ...result, mcpHooks };
 }
 
 /** Moves every step and hook from one server to another, including their preserved modes. Their values are kept. */
@@ -135,13 +137,15 @@ export function updateUse(
 
 /** By server, the tools that the workflow's steps and hooks have stored. */
 export function storedTools(workflow: Workflow): Map<string, ToolSnapshot[]> {
-  const byServer = groupBy(actionUses(workflow), ({ action }) => action.serverId);
-  return new Map(
-    [...byServer].map(([server, uses]) => {
-      const tools = uses.flatMap(({ action }) =>
-        toolsOf(action).map((tool) => ({ ...tool, inputSchema: tool.inputSchema ?? inputSchemaOf(action) })),
-      );
-      return [server, [...new Map(tools.map((tool) => [tool.name, tool])).values()]];
-    }),
-  );
+  const byServer = new Map<string, ToolSnapshot[]>();
+  for (const [server, uses] of groupBy(actionUses(workflow), ({ action }) => action.serverId)) {
+    const byName = new Map<string, ToolSnapshot>();
+    for (const { action } of uses) {
+      for (const tool of toolsOf(action)) {
+        byName.set(tool.name, { ...tool, inputSchema: tool.inputSchema ?? inputSchemaOf(action) });
+      }
+    }
+    byServer.set(server, [...byName.values()]);
+  }
+  return byServer;
 }

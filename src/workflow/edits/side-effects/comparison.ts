@@ -71,14 +71,33 @@ export function keepsReferenceTargets({ before, after, flows }: EditComparison):
 export const findNode = (flow: Flow, id: string | undefined): WorkflowNode | undefined =>
   id === undefined ? undefined : nodesById(flow).get(id);
 
+export interface ChangedNode {
+  earlier: WorkflowNode;
+  node: WorkflowNode;
+}
+
+/** The nodes that the edit kept but changed, each with its earlier version. */
+export function changedNodesOf({ was, now }: FlowPair): ChangedNode[] {
+  const changed: ChangedNode[] = [];
+  for (const [index, node] of now.nodes.entries()) {
+    // Most nodes are the same object at the same index, and need no search.
+    if (node === was.nodes[index]) continue;
+    const earlier = findNode(was, node.id);
+    if (earlier && earlier !== node) changed.push({ earlier, node });
+  }
+  return changed;
+}
+
 const MAX_NAMED = 4;
 
 export const quoted = (name: string | undefined): string => `"${excerpt(name ?? '', 60)}"`;
 
+/** Such as "a, b and c". A longer list ends with "and 5 more". */
 export function listed(items: string[]): string {
-  const named = [...items];
-  if (items.length > MAX_NAMED) named.splice(MAX_NAMED - 1, Infinity, `${items.length - MAX_NAMED + 1} more`);
-  return named.length > 1 ? `${named.slice(0, -1).join(', ')} and ${named.at(-1)}` : named.join('');
+  if (items.length <= 1) return items.join('');
+  const leading = items.slice(0, Math.min(items.length, MAX_NAMED) - 1);
+  const last = items.length > MAX_NAMED ? `${items.length - leading.length} more` : items.at(-1);
+  return `${leading.join(', ')} and ${last}`;
 }
 
 export const namesOf = (items: { name: string }[]): string => listed(items.map(({ name }) => quoted(name)));

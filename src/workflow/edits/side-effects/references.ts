@@ -7,15 +7,18 @@ import { groupBy } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
 import { envNamesIn } from '../command-env.ts';
 import {
+  changedNodesOf,
   type EditComparison,
   type FlowPair,
   findNode,
   harmful,
+  harmless,
   idsOf,
   namesOf,
   type Outcome,
   quoted,
   type SideEffect,
+  sideEffect,
 } from './comparison.ts';
 
 /** A step, a hook or the instructions, with its texts after the edit and, unless it is new, before it. */
@@ -35,8 +38,15 @@ function targetResolver(workflow: Workflow, flow: Flow): ResolveTarget {
 }
 
 function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair): TextOwner[] {
-  const oldHooks = new Map(before.mcpHooks?.map((hook) => [hook.id, textsOfHook(hook)]));
-  const hooks = now === after ? (after.mcpHooks ?? []) : [];
+  const steps = now.nodes.map((node): TextOwner => {
+    const earlier = findNode(was, node.id);
+    const texts = textsOf(node);
+    const oldTexts = earlier === node ? texts : earlier && textsOf(earlier);
+    return { id: node.id, name: node.name, texts, oldTexts };
+  });
+  const isMainFlow = now === after;
+  if (!isMainFlow) return steps;
+
   const instructions = {
     id: 'instructions',
     name: 'Instructions',
@@ -49,66 +59,61 @@ function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair)
     texts: Object.values(after.results ?? {}),
     oldTexts: Object.values(before.results ?? {}),
   };
-  return [
-    ...(now === after ? [instructions, results] : []),
-    ...now.nodes.map((node) => {
-      const earlier = findNode(was, node.id);
-      const texts = textsOf(node);
-      return { id: node.id, name: node.name, texts, oldTexts: earlier === node ? texts : earlier && textsOf(earlier) };
-    }),
-    ...hooks.map((hook) => ({
-      id: hook.id,
-      name: hook.name,
-      texts: textsOfHook(hook),
-      oldTexts: oldHooks.get(hook.id),
-    })),
-  ];
+  const oldHookTexts = new Map(before.mcpHooks?.map((hook) => [hook.id, textsOfHook(hook)]));
+  const hooks = (after.mcpHooks ?? []).map((hook) => ({
+    id: hook.id,
+    name: hook.name,
+    texts: textsOfHook(hook),
+    oldTexts: oldHookTexts.get(hook.id),
+  }));
+  return [instructions, results, ...steps, ...hooks];
 }
 
 const variablesIn = (texts: string[]): Variable[] =>
   texts.flatMap(findVariables).filter(({ scope }) => scope !== 'free');
 
-/** For each variable that changed, yields how it was written and what happened to it. */
-function* changesIn(
-  { texts, oldTexts }: TextOwner,
-  oldTarget: ResolveTarget,
-  newTarget: ResolveTarget,
-): Iterable<[string, Outcome]> {
-  const variables = variablesIn(texts);
-  const old = variablesIn(oldTexts ?? []);
-  // A variable also gains a meaning when its step gains the field, which needs no notice.
-  function isOtherStep(variable: Variable): boolean {
-    return variable.scope === 'steps' && oldTarget({ ...variable, field: undefined }) !== newTarget(variable);
-  }
-  // Old and new variables can be paired by position only if none was added or removed.
-  const canPair = old.length === variables.length;
-  for (const [index, variable] of variables.entries()) {
-    const earlier = canPair ? old[index] : variable;
-    const isNew = !oldTexts || !earlier;
-    if (isNew) {
-      if (!newTarget(variable) && !variable.afterDollar) yield [variable.raw, harmful('refers to nothing here')];
-      continue;
-    }
-    const keptItsMeaning = newTarget(earlier) === oldTarget(earlier);
-    if (keptItsMeaning) continue;
-    const hasTarget = newTarget(variable) !== undefined;
-    if (earlier.path !== variable.path) yield [earlier.raw, { words: `is now ${variable.raw}`, isHarmless: hasTarget }];
-    else if (!hasTarget) yield [variable.raw, harmful('refers to nothing now')];
-    else if (isOtherStep(variable)) yield [variable.raw, harmful('now means the step that took this name')];
-  }
+/** Finds what a variable referred to before the edit, and what it refers to after it. */
+interface Targets {
+  before: ResolveTarget;
+  after: ResolveTarget;
 }
 
+/** Says what happened to each variable whose meaning changed. The words begin with the variable. */
+function changesIn({ texts, oldTexts }: TextOwner, targets: Targets): Outcome[] {
+  const variables = variablesIn(texts);
+  if (!oldTexts) {
+    const unresolved = variables.filter((variable) => !targets.after(variable) && !variable.afterDollar);
+    return unresolved.map(({ raw }) => harmful(`${raw} refers to nothing here`));
+  }
+  const oldVariables = variablesIn(oldTexts);
+  // Old and new variables can be paired by position only if none was added or removed.
+  const earlier = oldVariables.length === variables.length ? oldVariables : variables;
+  return variables.flatMap((variable, index) => changeOf(earlier[index] ?? variable, variable, targets) ?? []);
+}
+
+/** Returns undefined if the variable has kept its meaning. */
+function changeOf(earlier: Variable, variable: Variable, targets: Targets): Outcome | undefined {
+  if (targets.after(earlier) === targets.before(earlier)) return undefined;
+  const target = targets.after(variable);
+  const hasTarget = target !== undefined;
+  if (earlier.path !== variable.path) return { words: `${earlier.raw} is now ${variable.raw}`, isHarmless: hasTarget };
+  if (!hasTarget) return harmful(`${variable.raw} refers to nothing now`);
+  // A variable also gains a meaning when its step gains the field, which needs no notice.
+  const isOtherStep = variable.scope === 'steps' && targets.before({ ...variable, field: undefined }) !== target;
+  return isOtherStep ? harmful(`${variable.raw} now means the step that took this name`) : undefined;
+}
+
+/** Reports the variables that were rewritten, that refer to nothing now, or that now mean another step. */
 export function* changedReferences(comparison: EditComparison): Iterable<SideEffect> {
   for (const pair of comparison.flows) {
-    const oldTarget = targetResolver(comparison.before, pair.was);
-    const newTarget = targetResolver(comparison.after, pair.now);
+    const targets = {
+      before: targetResolver(comparison.before, pair.was),
+      after: targetResolver(comparison.after, pair.now),
+    };
     const changes = textOwnersIn(comparison, pair).flatMap((owner) =>
-      Array.from(changesIn(owner, oldTarget, newTarget), ([raw, { words, isHarmless }]) => ({
-        owner,
-        words: `${raw} ${words}`,
-        isHarmless,
-      })),
+      changesIn(owner, targets).map((outcome) => ({ owner, ...outcome })),
     );
+    // A change that several texts share is reported once.
     for (const [words, group] of groupBy(changes, (change) => change.words)) {
       const owners = [...new Set(group.map(({ owner }) => owner))];
       yield {
@@ -125,18 +130,15 @@ export function* changedReferences(comparison: EditComparison): Iterable<SideEff
  * as empty.
  */
 export function* unsetVariables({ flows }: EditComparison): Iterable<SideEffect> {
-  for (const { was, now } of flows) {
-    for (const node of now.nodes.filter((one, index) => one !== was.nodes[index])) {
-      const script = commandOf(node);
-      const earlier = findNode(was, node.id);
-      if (!script || !earlier) continue;
-      for (const name of Object.keys(commandOf(earlier)?.env ?? {})) {
-        if (Object.hasOwn(script.env ?? {}, name) || !envNamesIn(script.command).includes(name)) continue;
-        yield {
-          message: `The command of ${quoted(node.name)} still uses $${name}, which it no longer sets.`,
-          ids: [node.id],
-        };
-      }
+  for (const { earlier, node } of flows.flatMap(changedNodesOf)) {
+    const { command = '', env = {} } = commandOf(node) ?? {};
+    const removedNames = Object.keys(commandOf(earlier)?.env ?? {}).filter((name) => !Object.hasOwn(env, name));
+    for (const name of removedNames) {
+      if (!envNamesIn(command).includes(name)) continue;
+      yield {
+        message: `The command of ${quoted(node.name)} still uses $${name}, which it no longer sets.`,
+        ids: [node.id],
+      };
     }
   }
 }
@@ -144,11 +146,11 @@ export function* unsetVariables({ flows }: EditComparison): Iterable<SideEffect>
 /** Reports the inputs and files that were added with pasted steps. */
 export function* addedInputsAndFiles({ before, after }: EditComparison): Iterable<SideEffect> {
   if (countNodes(after) <= countNodes(before)) return;
-  for (const [key, noun] of [
-    ['inputs', 'input'],
-    ['attachments', 'attached file'],
-  ] as const) {
-    for (const { name } of after[key]?.slice(before[key]?.length) ?? [])
-      yield { message: `The ${noun} ${quoted(name)} was added with the steps that use it.`, ids: [], isHarmless: true };
-  }
+  const report = (subject: string): SideEffect =>
+    sideEffect(subject, harmless('was added with the steps that use it'), []);
+  // A paste adds them at the end of their list.
+  const addedInputs = after.inputs?.slice(before.inputs?.length) ?? [];
+  const addedFiles = after.attachments?.slice(before.attachments?.length) ?? [];
+  for (const { name } of addedInputs) yield report(`The input ${quoted(name)}`);
+  for (const { name } of addedFiles) yield report(`The attached file ${quoted(name)}`);
 }

@@ -3,7 +3,7 @@ import type { McpHook } from '../../hooks.ts';
 import { choicesOf, type WorkflowNode } from '../../node.ts';
 import { partsOf, type Rule, type SingleRule } from '../../rules.ts';
 import { expectedAnswer, labelsOf } from '../choice-rules.ts';
-import { type EditComparison, findNode, quoted, type SideEffect } from './comparison.ts';
+import { changedNodesOf, type EditComparison, quoted, type SideEffect } from './comparison.ts';
 
 /** A comparison, with the id and name of the step or hook that has it. */
 interface OwnedRule {
@@ -24,7 +24,7 @@ function rulesIn(flow: Flow, hooks: McpHook[]): OwnedRule[] {
 }
 
 function hasSameLabels(first: WorkflowNode, second: WorkflowNode): boolean {
-  return first === second || labelsOf(first).join('\n') === labelsOf(second).join('\n');
+  return labelsOf(first).join('\n') === labelsOf(second).join('\n');
 }
 
 function canMatch({ is }: SingleRule, expected: string, step: WorkflowNode): boolean {
@@ -39,11 +39,9 @@ export function* rulesOnRemovedOptions({ after, flows }: EditComparison): Iterab
   for (const { was, now } of flows) {
     // Only the main flow has hooks.
     const hooks = now === after ? after.mcpHooks : undefined;
-    const changedSteps = now.nodes.filter((node, index) => node !== was.nodes[index]);
-    for (const step of changedSteps) {
-      const earlier = findNode(was, step.id);
-      if (!earlier || hasSameLabels(earlier, step)) continue;
-      yield* rulesLeftWithoutOption(rulesIn(now, hooks ?? []), earlier, step);
+    for (const { earlier, node } of changedNodesOf({ was, now })) {
+      if (hasSameLabels(earlier, node)) continue;
+      yield* rulesLeftWithoutOption(rulesIn(now, hooks ?? []), earlier, node);
     }
   }
 }

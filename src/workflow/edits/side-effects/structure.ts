@@ -5,6 +5,8 @@ import type { Port } from '../../kinds/kind.ts';
 import { actionOf, commandOf, isFailure, isStep, portsOf, titleOf, type WorkflowNode } from '../../node.ts';
 import { groupBy } from '../../values.ts';
 import {
+  type ChangedNode,
+  changedNodesOf,
   type EditComparison,
   type FlowPair,
   findNode,
@@ -23,6 +25,10 @@ const theHook = ({ required, name }: McpHook): string => `The ${required ? 'requ
 const groupsInUse = ({ nodes }: Flow): Set<string | undefined> =>
   new Set(nodes.filter(isStep).map(({ parentId }) => parentId));
 
+/** The steps that joined or left a group. */
+const regroupedSteps = (pair: FlowPair): ChangedNode[] =>
+  changedNodesOf(pair).filter(({ earlier, node }) => earlier.parentId !== node.parentId && isStep(node));
+
 /** Reports the hooks that an edit to the steps moved, removed or added, or that now cover other steps. */
 export function* changedHooks(comparison: EditComparison): Iterable<SideEffect> {
   const { before, after } = comparison;
@@ -34,10 +40,7 @@ export function* changedHooks(comparison: EditComparison): Iterable<SideEffect> 
 
 function* changesToOldHooks({ before, after }: EditComparison): Iterable<SideEffect> {
   const newHooks = new Map(after.mcpHooks?.map((hook) => [hook.id, hook]));
-  const regrouped = after.nodes.filter((node) => {
-    const earlier = findNode(before, node.id);
-    return earlier && earlier.parentId !== node.parentId && isStep(node);
-  });
+  const regrouped = regroupedSteps({ was: before, now: after }).map(({ node }) => node);
   const joined = groupBy(regrouped, ({ parentId }) => parentId);
   const left = groupBy(regrouped, ({ id }) => findNode(before, id)?.parentId);
   const hadMembers = groupsInUse(before);
@@ -160,17 +163,20 @@ function* changedWiresOfFlow(was: Flow, now: Flow, extracted: Flow[]): Iterable<
   }
 }
 
+/** Reports the sub-flows that have lost their last caller, or that more steps now share. */
 export function* changedSubFlows({ before, after }: EditComparison): Iterable<SideEffect> {
   if (!before.subAgentFlows?.length) return;
-  const [was, now] = [callersBySubFlow(before), callersBySubFlow(after)];
+  const oldCallers = callersBySubFlow(before);
+  const newCallers = callersBySubFlow(after);
   const remaining = new Set(idsOf(after.subAgentFlows ?? []));
   for (const { id, name } of before.subAgentFlows) {
-    const callers = now.get(id) ?? [];
+    const callers = newCallers.get(id) ?? [];
+    const oldCount = oldCallers.get(id)?.length ?? 0;
     const report = (outcome: Outcome): SideEffect => sideEffect(`The sub-flow ${quoted(name)}`, outcome, [id]);
-    if (callers.length === 0 && was.has(id)) {
+    if (callers.length === 0 && oldCount > 0) {
       if (remaining.has(id)) yield report(harmless('is kept, but no step runs it now'));
       else yield report(harmful('was removed with the step that ran it'));
-    } else if (callers.length > Math.max(1, was.get(id)?.length ?? 0)) {
+    } else if (callers.length > 1 && callers.length > oldCount) {
       yield report(harmless(`is shared by ${namesOf(callers)}, so a change to it affects all of them`));
     }
   }
@@ -178,30 +184,24 @@ export function* changedSubFlows({ before, after }: EditComparison): Iterable<Si
 
 /** A step that changes its kind keeps its text, but not what only the earlier kind could do. */
 export function* changedKinds({ flows }: EditComparison): Iterable<SideEffect> {
-  for (const { was, now } of flows) {
-    for (const node of now.nodes) {
-      const earlier = findNode(was, node.id);
-      if (!earlier || earlier.type === node.type) continue;
-      const report = (words: string): SideEffect => ({ message: `${quoted(node.name)} ${words}.`, ids: [node.id] });
-      const server = actionOf(earlier)?.serverId;
-      if (commandOf(earlier)?.required) yield report('is no longer a required command');
-      if (server) yield report(`no longer calls the server ${quoted(server)}`);
-      if (earlier.onlyIf && !node.onlyIf) yield report('now always runs');
-      if (earlier.outputs && !node.outputs) yield report('no longer has result fields');
-    }
+  for (const { earlier, node } of flows.flatMap(changedNodesOf)) {
+    if (earlier.type === node.type) continue;
+    const report = (words: string): SideEffect => ({ message: `${quoted(node.name)} ${words}.`, ids: [node.id] });
+    const server = actionOf(earlier)?.serverId;
+    if (commandOf(earlier)?.required) yield report('is no longer a required command');
+    if (server) yield report(`no longer calls the server ${quoted(server)}`);
+    if (earlier.onlyIf && !node.onlyIf) yield report('now always runs');
+    if (earlier.outputs && !node.outputs) yield report('no longer has result fields');
   }
 }
 
 /** Reports changes to the phase and the disabled state that members inherit from their group. */
 export function* changedInheritance({ after, flows }: EditComparison): Iterable<SideEffect> {
   const checkedPhases = new Set(after.requiredChecks?.map(({ phase }) => phase));
-  for (const { was, now } of flows) {
-    if (was.nodes === now.nodes) continue;
-    const changes = now.nodes.flatMap((node) => {
-      const earlier = findNode(was, node.id);
-      if (!earlier || earlier.parentId === node.parentId || !isStep(node)) return [];
-      return inheritedChanges({ was, now }, earlier, node, checkedPhases).map((outcome) => ({ node, ...outcome }));
-    });
+  for (const pair of flows) {
+    const changes = regroupedSteps(pair).flatMap(({ earlier, node }) =>
+      inheritedChanges(pair, earlier, node, checkedPhases).map((outcome) => ({ node, ...outcome })),
+    );
     for (const [words, group] of groupBy(changes, (change) => change.words)) {
       const nodes = group.map(({ node }) => node);
       yield {

@@ -38,7 +38,10 @@ export function checkArguments(root: Schema, values: Schema, allowsVariables = t
   const issues = checkFields(root, values, allowsVariables, unknownPaths);
   if (!hasJointRules(root)) return issues;
   const errors = schemaErrors(root, values);
-  if (errors?.length === 0 && unknownPaths.length === 0) return [];
-  const [first] = issues.length > 0 ? [] : certainErrors(errors ?? [], unknownPaths);
-  return first ? [{ path: pathOf(first), cause: 'rule', message: errorSentence(first) }] : issues;
+  if (!errors) return issues;
+  const isCertainlyValid = errors.length === 0 && unknownPaths.length === 0;
+  if (isCertainlyValid) return [];
+  if (issues.length > 0) return issues;
+  const [first] = certainErrors(errors, unknownPaths);
+  return first ? [{ path: pathOf(first), cause: 'rule', message: errorSentence(first) }] : [];
 }

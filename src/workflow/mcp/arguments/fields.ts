@@ -109,18 +109,20 @@ export function checkFields(
 
   function visitProperties(schema: Schema, object: Schema, path: string[]): void {
     for (const name of new Set([...requiredOf(schema), ...Object.keys(object)])) {
-      const value = ownValue(object, name);
-      const fieldPath = [...path, name];
-      const fieldSchema = memberSchema(schema, name);
-      // A key that contains a variable is not known yet, so Ajv cannot check this object.
-      const keyHasVariable = allowsVariables && name.includes('{{');
-      if (keyHasVariable) unknownPaths.push(path);
-
-      if (keyHasVariable && brokenVariable(name)) visit(ANY_VALUE, name, fieldPath);
-      else if (value === undefined) issues.push({ path: fieldPath, cause: 'unfilled' });
-      else if (keyHasVariable && fieldSchema === false) visit(ANY_VALUE, value, fieldPath);
-      else visit(fieldSchema, value, fieldPath);
+      visitProperty(memberSchema(schema, name), name, ownValue(object, name), path);
     }
+  }
+
+  function visitProperty(schema: unknown, name: string, value: unknown, objectPath: string[]): void {
+    const path = [...objectPath, name];
+    // A key that contains a variable is not known yet, so Ajv cannot check this object, and the key may be allowed.
+    const keyHasVariable = allowsVariables && name.includes('{{');
+    if (keyHasVariable) unknownPaths.push(objectPath);
+
+    if (keyHasVariable && brokenVariable(name)) visit(ANY_VALUE, name, path);
+    else if (value === undefined) issues.push({ path, cause: 'unfilled' });
+    else if (keyHasVariable && schema === false) visit(ANY_VALUE, value, path);
+    else visit(schema, value, path);
   }
 
   /** Visits the members of a value, and returns the fault of the value itself. */
@@ -166,12 +168,16 @@ export function checkFields(
   return issues;
 }
 
-/** Summarises the issues in one sentence. */
+const MAX_FIELDS_NAMED = 3;
+
+/** Summarises the issues in one sentence. Unfilled fields come first. Returns undefined if there are no issues. */
 export function summarize(issues: Issue[], labelOf = (name: string): string => name): string | undefined {
-  const name = ({ path: [first, ...rest] }: Issue): string =>
-    first === undefined ? 'The arguments' : placeName([labelOf(first), ...rest]);
-  const unfilled = issues.filter(({ message }) => !message).map(name);
-  const more = unfilled.length > 3 ? ` and ${unfilled.length - 3} more` : '';
-  if (unfilled.length > 0) return `Fill in ${unfilled.slice(0, 3).join(', ')}${more}.`;
-  return issues[0] && `${name(issues[0])}: ${issues[0].message}`;
+  const [firstIssue] = issues;
+  if (!firstIssue) return undefined;
+  const placeOf = ({ path: [field, ...rest] }: Issue): string =>
+    field === undefined ? 'The arguments' : placeName([labelOf(field), ...rest]);
+  const unfilled = issues.filter(({ message }) => !message).map(placeOf);
+  if (unfilled.length === 0) return `${placeOf(firstIssue)}: ${firstIssue.message}`;
+  const more = unfilled.length > MAX_FIELDS_NAMED ? ` and ${unfilled.length - MAX_FIELDS_NAMED} more` : '';
+  return `Fill in ${unfilled.slice(0, MAX_FIELDS_NAMED).join(', ')}${more}.`;
 }

@@ -23,11 +23,14 @@ function converted({ raw }: Variable, value: unknown, isAllowed: (candidate: unk
  * A variable's value is data, and is not searched for further variables.
  */
 export function fillArguments(values: Schema, lookup: (variable: Variable) => unknown, root: Schema = {}): Schema {
+  /** Returns undefined if the field is to be left out, which is when an optional variable has no value. */
   function fillWhole(variable: Variable, schema: unknown): unknown {
     const { type, raw, optional } = variable;
     const value = lookup(variable);
-    const isAllowed = (candidate: unknown): boolean =>
-      type ? typeOfValue(candidate) === type : matchShape(shapesOf(schema, root), candidate, root) !== undefined;
+    function isAllowed(candidate: unknown): boolean {
+      if (type) return typeOfValue(candidate) === type;
+      return matchShape(shapesOf(schema, root), candidate, root) !== undefined;
+    }
     if (value === null) return null;
     if (optional && value === '' && !isAllowed(value)) return undefined;
     const result = converted(variable, value, isAllowed);
@@ -66,7 +69,8 @@ export function fillArguments(values: Schema, lookup: (variable: Variable) => un
     if (whole) return fillWhole(whole, schema);
     if (typeof value === 'string') return fillText(value);
     const inner = matchShape(shapesOf(schema, root), value, root)?.schema ?? {};
-    if (!Array.isArray(value)) return isRecord(value) ? fillMembers(value, inner) : value;
+    if (isRecord(value)) return fillMembers(value, inner);
+    if (!Array.isArray(value)) return value;
     return value.map((item, index) => fill(item, memberSchema(inner, index))).filter((item) => item !== undefined);
   }
 

@@ -26,35 +26,34 @@ const isWhole = (number: number): boolean => Math.abs(Math.round(number) - numbe
 
 /** Checks a value against its own limits. Its members are not checked. */
 export function limitFault(schema: Schema, value: unknown): string | undefined {
-  const breaks = (
-    keyword: string,
-    isBroken: (limit: number) => boolean,
-    words: string,
-    unit = '',
-  ): string | undefined => {
-    const limit = schema[keyword];
-    return typeof limit === 'number' && isBroken(limit) ? `Must ${words} ${limit}${unit}.` : undefined;
-  };
-  const sizeFault = (size: number, measure: string, unit: string): string | undefined =>
-    breaks(`min${measure}`, (limit) => size < limit, 'have at least', unit) ??
-    breaks(`max${measure}`, (limit) => size > limit, 'have at most', unit);
-
-  if (typeof value === 'number') {
-    return (
-      breaks('minimum', (limit) => value < limit, 'be at least') ??
-      breaks('maximum', (limit) => value > limit, 'be at most') ??
-      breaks('exclusiveMinimum', (limit) => value <= limit, 'be more than') ??
-      breaks('exclusiveMaximum', (limit) => value >= limit, 'be less than') ??
-      breaks('multipleOf', (limit) => !isWhole(value / limit), 'be a multiple of')
-    );
-  }
+  if (typeof value === 'number') return numberFault(schema, value);
   if (typeof value === 'string') {
     const { pattern } = schema;
     if (typeof pattern === 'string' && !expressionOf(pattern).test(value)) return `Must match the pattern ${pattern}`;
-    return sizeFault([...value].length, 'Length', ' characters');
+    return sizeFault([...value].length, schema.minLength, schema.maxLength, 'characters');
   }
-  if (!Array.isArray(value))
-    return isRecord(value) ? sizeFault(Object.keys(value).length, 'Properties', ' fields') : undefined;
-  if (schema.uniqueItems && new Set(value.map(canonicalJson)).size < value.length) return 'Must not repeat an item.';
-  return sizeFault(value.length, 'Items', ' items');
+  if (Array.isArray(value)) {
+    if (schema.uniqueItems && new Set(value.map(canonicalJson)).size < value.length) return 'Must not repeat an item.';
+    return sizeFault(value.length, schema.minItems, schema.maxItems, 'items');
+  }
+  if (!isRecord(value)) return undefined;
+  return sizeFault(Object.keys(value).length, schema.minProperties, schema.maxProperties, 'fields');
+}
+
+const isNumber = (limit: unknown): limit is number => typeof limit === 'number';
+
+function numberFault(schema: Schema, value: number): string | undefined {
+  const { minimum, maximum, exclusiveMinimum, exclusiveMaximum, multipleOf } = schema;
+  if (isNumber(minimum) && value < minimum) return `Must be at least ${minimum}.`;
+  if (isNumber(maximum) && value > maximum) return `Must be at most ${maximum}.`;
+  if (isNumber(exclusiveMinimum) && value <= exclusiveMinimum) return `Must be more than ${exclusiveMinimum}.`;
+  if (isNumber(exclusiveMaximum) && value >= exclusiveMaximum) return `Must be less than ${exclusiveMaximum}.`;
+  if (isNumber(multipleOf) && !isWhole(value / multipleOf)) return `Must be a multiple of ${multipleOf}.`;
+  return undefined;
+}
+
+function sizeFault(size: number, minimum: unknown, maximum: unknown, unit: string): string | undefined {
+  if (isNumber(minimum) && size < minimum) return `Must have at least ${minimum} ${unit}.`;
+  if (isNumber(maximum) && size > maximum) return `Must have at most ${maximum} ${unit}.`;
+  return undefined;
 }

@@ -18,10 +18,12 @@ export function* checkValues(action: McpAction | undefined, checkArguments: Chec
   for (const issue of checkArguments(root, values)) {
     const { path, cause, message = '' } = issue;
     const name = placeName(path);
+    // A broken variable has a check of its own.
+    if (cause === 'variable') continue;
     // An older file names one type even where the schema allows null too.
-    if (cause === 'variable' || (!action.inputSchema && ownValue(values, name) === null)) continue;
-    if (cause === 'unfilled' && path.length === 1 && ownValue(values, name) === undefined)
-      yield finding('MCP_PARAM_REQUIRED', { name });
+    if (!action.inputSchema && ownValue(values, name) === null) continue;
+    const isMissingParameter = cause === 'unfilled' && path.length === 1 && ownValue(values, name) === undefined;
+    if (isMissingParameter) yield finding('MCP_PARAM_REQUIRED', { name });
     else if (cause === 'type') yield finding('MCP_PARAM_TYPE', { name, fault: message });
     else yield finding('MCP_PARAM_INVALID', { fault: summarize([issue]) ?? '' });
   }

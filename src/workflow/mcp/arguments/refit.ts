@@ -26,17 +26,21 @@ export function refit(root: Schema, values: Schema, gone: string[]): { values: S
   for (const name of gone) reasons.set(JSON.stringify([name]), 'The tool has no such parameter.');
   const dropped: Dropped[] = [];
 
-  function keptMembers(container: object, outer: string[]): [string, unknown][] {
-    return Object.entries(container).flatMap(([key, value]): [string, unknown][] => {
-      const path = [...outer, key];
+  /** The entries of an object or a list that stay. The others are added to `dropped`. */
+  function keptMembers(container: object, containerPath: string[]): [string, unknown][] {
+    const kept: [string, unknown][] = [];
+    for (const [key, value] of Object.entries(container)) {
+      const path = [...containerPath, key];
       const reason = reasons.get(JSON.stringify(path));
-      if (reason) {
-        dropped.push({ place: placeName(path), value, reason });
-        return [];
-      }
-      if (Array.isArray(value)) return [[key, keptMembers(value, path).map(([, item]) => item)]];
-      return [[key, isRecord(value) ? Object.fromEntries(keptMembers(value, path)) : value]];
-    });
+      if (reason) dropped.push({ place: placeName(path), value, reason });
+      else kept.push([key, withoutDropped(value, path)]);
+    }
+    return kept;
+  }
+
+  function withoutDropped(value: unknown, path: string[]): unknown {
+    if (Array.isArray(value)) return keptMembers(value, path).map(([, item]) => item);
+    return isRecord(value) ? Object.fromEntries(keptMembers(value, path)) : value;
   }
 
   return { values: Object.fromEntries(keptMembers(values, [])), dropped };

@@ -18,6 +18,7 @@ const ANYTHING: Schema = {};
 export const propertiesOf = (schema: Schema): Schema => recordOf(schema.properties);
 export const requiredOf = (schema: Schema): string[] => listOf(schema.required).map(String);
 
+/** A schema with the rules of both. Where they set the same keyword, `outer` wins. */
 function merge(inner: Schema, outer: Schema): Schema {
   const merged = { ...inner, ...outer };
   if (inner.required && outer.required) merged.required = [...new Set([...requiredOf(inner), ...requiredOf(outer)])];
@@ -30,6 +31,7 @@ function merge(inner: Schema, outer: Schema): Schema {
   return merged;
 }
 
+/** Rewrites a schema as a list of plain ones, of which a value must fit one. They have no `$ref`, `allOf` or union. */
 function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schema[]>): Schema[] {
   if (!isRecord(schema)) return [ANYTHING];
   const cached = known.get(schema);
@@ -38,26 +40,28 @@ function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schem
   known.set(schema, [ANYTHING]);
   const { $ref, allOf, anyOf, oneOf, ...own } = schema;
   const expand = (inner: unknown): Schema[] => alternativesOf(inner, root, known);
-  const factors = [
+  // A value must meet every requirement, and may do so by any one of its options.
+  const requirements = [
     typeof $ref === 'string' ? expand(localReference($ref, root)) : [],
     ...listOf(allOf).map(expand),
     listOf(anyOf).flatMap(expand),
     listOf(oneOf).flatMap(expand),
-  ].filter((factor) => factor.length > 0);
-  const found = factors.reduce(
-    (merged, factor) =>
-      merged.flatMap((outer) => factor.map((inner) => merge(inner, outer))).slice(0, MAX_ALTERNATIVES),
-    [own],
-  );
-  known.set(schema, found);
-  return found;
+  ];
+  let alternatives = [own];
+  for (const options of requirements) {
+    if (options.length === 0) continue;
+    const combinations = alternatives.flatMap((outer) => options.map((inner) => merge(inner, outer)));
+    alternatives = combinations.slice(0, MAX_ALTERNATIVES);
+  }
+  known.set(schema, alternatives);
+  return alternatives;
 }
 
 function choice(schema: Schema, values: unknown[], labels: unknown[] = [], label = 'choice'): Shape {
-  const options = values.map((value, index) => ({
-    value,
-    label: String(labels[index] ?? (typeof value === 'string' && value ? value : JSON.stringify(value))),
-  }));
+  const options = values.map((value, index) => {
+    const written = typeof value === 'string' && value !== '' ? value : JSON.stringify(value);
+    return { value, label: String(labels[index] ?? written) };
+  });
   return { kind: 'choice', label, schema, options };
 }
 
@@ -66,32 +70,39 @@ function impliedType(schema: Schema): string {
   if (schema.properties) return 'object';
   return schema.items || schema.prefixItems ? 'array' : 'any';
 }
+
+/** The shapes of one of the `alternativesOf` a schema. It has several if it names several types. */
 function shapesOfOne(schema: Schema): Shape[] {
-  if ('const' in schema)
-    return [choice(schema, [schema.const], typeof schema.title === 'string' ? [schema.title] : [])];
+  if ('const' in schema) {
+    const labels = typeof schema.title === 'string' ? [schema.title] : [];
+    return [choice(schema, [schema.const], labels)];
+  }
   if (Array.isArray(schema.enum)) return [choice(schema, schema.enum, listOf(schema.enumNames))];
-  const implied = impliedType(schema);
-  return [schema.type ?? implied, schema.nullable ? 'null' : []].flat().map((type): Shape => {
-    const typed = type === 'any' ? schema : { ...schema, type };
-    const shape = (kind: Shape['kind'], label: string): Shape => ({ kind, label, schema: typed, options: [] });
-    switch (type) {
-      case 'string':
-        return shape('text', typeof schema.format === 'string' ? `text (${schema.format})` : 'text');
-      case 'number':
-      case 'integer':
-        return shape('number', String(type));
-      case 'boolean':
-        return choice(typed, [true, false], [], 'boolean');
-      case 'array':
-        return shape('array', 'list');
-      case 'null':
-        return shape('null', 'null');
-      case 'object':
-        return Object.keys(propertiesOf(schema)).length > 0 ? shape('object', 'object') : shape('json', 'JSON object');
-      default:
-        return shape('json', 'any JSON');
-    }
-  });
+  const types: unknown[] = [schema.type ?? impliedType(schema)].flat();
+  if (schema.nullable) types.push('null');
+  return types.map((type) => shapeOfType(schema, type));
+}
+
+function shapeOfType(schema: Schema, type: unknown): Shape {
+  const typed = type === 'any' ? schema : { ...schema, type };
+  const shape = (kind: Shape['kind'], label: string): Shape => ({ kind, label, schema: typed, options: [] });
+  switch (type) {
+    case 'string':
+      return shape('text', typeof schema.format === 'string' ? `text (${schema.format})` : 'text');
+    case 'number':
+    case 'integer':
+      return shape('number', type);
+    case 'boolean':
+      return choice(typed, [true, false], [], 'boolean');
+    case 'array':
+      return shape('array', 'list');
+    case 'null':
+      return shape('null', 'null');
+    case 'object':
+      return Object.keys(propertiesOf(schema)).length > 0 ? shape('object', 'object') : shape('json', 'JSON object');
+    default:
+      return shape('json', 'any JSON');
+  }
 }
 
 /** Labels one object of a union by its fixed values, or else by its first fields. */
@@ -113,12 +124,21 @@ function tidy(shapes: Shape[]): Shape[] {
   const tidied = shapes.flatMap((shape): Shape[] => {
     if (shape.kind === 'object' && objects.length > 1) return [{ ...shape, label: objectLabel(shape) }];
     if (shape.kind !== 'choice' || choices.length === 1) return [shape];
-    return shape === choices[0]
-      ? [{ ...shape, label: 'choice', options: choices.flatMap(({ options }) => options) }]
-      : [];
+    // The first choice takes the options of them all.
+    if (shape !== choices[0]) return [];
+    return [{ ...shape, label: 'choice', options: choices.flatMap(({ options }) => options) }];
   });
-  const identity = ({ kind, schema: { description, title, ...rules } }: Shape): string => JSON.stringify([kind, rules]);
-  return tidied.length === 1 ? tidied : [...new Map(tidied.map((shape) => [identity(shape), shape])).values()];
+  return tidied.length === 1 ? tidied : withoutDuplicates(tidied);
+}
+
+/** Two shapes are duplicates if they differ only in their title and description. */
+function withoutDuplicates(shapes: Shape[]): Shape[] {
+  const byRules = new Map<string, Shape>();
+  for (const shape of shapes) {
+    const { description, title, ...rules } = shape.schema;
+    byRules.set(JSON.stringify([shape.kind, rules]), shape);
+  }
+  return [...byRules.values()];
 }
 
 const caches = new WeakMap<Schema, { alternatives: Map<unknown, Schema[]>; shapes: Map<unknown, Shape[]> }>();
@@ -152,7 +172,7 @@ export function memberSchema(schema: Schema, key: string | number): unknown {
     if (Object.hasOwn(propertiesOf(schema), key)) return propertiesOf(schema)[key];
     return schema.patternProperties ? true : (schema.additionalProperties ?? true);
   }
-  const isOldTuple = Array.isArray(schema.items);
-  const rest = isOldTuple ? schema.additionalItems : schema.items;
-  return listOf(isOldTuple ? schema.items : schema.prefixItems)[key] ?? rest ?? true;
+  // Before JSON Schema 2020-12, a tuple listed its schemas in `items`.
+  if (Array.isArray(schema.items)) return schema.items[key] ?? schema.additionalItems ?? true;
+  return listOf(schema.prefixItems)[key] ?? schema.items ?? true;
 }

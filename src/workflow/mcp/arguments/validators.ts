@@ -23,6 +23,8 @@ function dialectOf(uri: string): keyof typeof DIALECTS {
   if (/draft-0\d/.test(uri)) return 'draft';
   return uri.includes('2019-09') ? 2019 : 2020;
 }
+
+/** Returns undefined for a schema that Ajv refuses. */
 function compile({ $schema, $async, ...schema }: Schema): ValidateFunction | undefined {
   // Each schema gets its own Ajv instance, since two schemas may share an `$id`.
   const Dialect = DIALECTS[dialectOf(String($schema))]();
@@ -42,8 +44,9 @@ export function schemaErrors(schema: Schema, value: unknown): ErrorObject[] | un
   if (validators.size > MAX_CACHED) validators.clear();
   if (!validators.has(key)) validators.set(key, compile(schema));
   const validate = validators.get(key);
+  if (!validate) return undefined;
   try {
-    return validate && (validate(value) ? [] : (validate.errors ?? []));
+    return validate(value) ? [] : (validate.errors ?? []);
   } catch {
     // A schema that refers only to itself overflows the stack.
     return undefined;

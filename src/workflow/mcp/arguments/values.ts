@@ -1,4 +1,4 @@
-import { isRecord, isSameJson, recordOf } from '../../values.ts';
+import { isRecord, isSameJson, listOf, recordOf } from '../../values.ts';
 import { type Variable, type VariableType, wholeVariable } from '../../variables.ts';
 import {
   argumentsSchema,
@@ -56,21 +56,37 @@ const CLOSE_MATCH = 3;
 export function affinity(shape: Shape, value: unknown, root: Schema): number {
   const variableType = wholeVariable(value)?.type;
   if (variableType) return variableAffinity(shape, variableType);
+  if (!canHaveShape(value, shape)) return NO_MATCH;
   switch (shape.kind) {
-    case 'text':
-      return typeof value === 'string' ? TYPE_MATCH : NO_MATCH;
-    case 'number':
-      return typeof value === 'number' ? TYPE_MATCH : NO_MATCH;
-    case 'null':
-      return value === null ? TYPE_MATCH : NO_MATCH;
     case 'choice':
-      return shape.options.some((option) => isSameJson(option.value, value)) ? CLOSE_MATCH : NO_MATCH;
-    case 'array':
-      return Array.isArray(value) ? arrayAffinity(shape.schema, value, root) : NO_MATCH;
+      return CLOSE_MATCH;
     case 'json':
-      return shape.schema.type !== 'object' || isRecord(value) ? LOOSE_MATCH : NO_MATCH;
+      return LOOSE_MATCH;
+    case 'array':
+      return arrayAffinity(shape.schema, listOf(value), root);
     case 'object':
-      return isRecord(value) ? objectAffinity(shape.schema, value, root) : NO_MATCH;
+      return objectAffinity(shape.schema, recordOf(value), root);
+    default:
+      return TYPE_MATCH;
+  }
+}
+
+function canHaveShape(value: unknown, { kind, schema, options }: Shape): boolean {
+  switch (kind) {
+    case 'text':
+      return typeof value === 'string';
+    case 'number':
+      return typeof value === 'number';
+    case 'null':
+      return value === null;
+    case 'choice':
+      return options.some((option) => isSameJson(option.value, value));
+    case 'array':
+      return Array.isArray(value);
+    case 'json':
+      return schema.type !== 'object' || isRecord(value);
+    case 'object':
+      return isRecord(value);
   }
 }
 
@@ -87,31 +103,38 @@ function arrayAffinity(schema: Schema, items: unknown[], root: Schema): number {
   return matchShape(firstItemShapes, items[0], root) ? CLOSE_MATCH : TYPE_MATCH;
 }
 
-/**
- * A fixed value that identifies the shape outweighs all else. Known keys add a little, and missing keys break
- * ties.
- */
+/** What an object's score starts from, and what each of its keys adds. */
+const OBJECT_SCORES = { notEmpty: 0.5, fixedValue: 100, knownKey: 2, knownKeyThatFits: 2.5, missingKey: -0.01 };
+
+/** A fixed value that identifies the shape outweighs all else. Known keys add a little, and missing keys break ties. */
 function objectAffinity(schema: Schema, value: Schema, root: Schema): number {
   const keys = Object.keys(value);
-  let score = keys.length === 0 ? 2 : 0.5;
+  let score = keys.length === 0 ? TYPE_MATCH : OBJECT_SCORES.notEmpty;
   for (const name of keys.filter((key) => Object.hasOwn(propertiesOf(schema), key))) {
-    const member = value[name];
-    const shapes = shapesOf(memberSchema(schema, name), root);
-    const tag = fixedValue(shapes);
-    if (tag !== undefined && !wholeVariable(member)) score += isSameJson(tag, member) ? 100 : -100;
-    // Looking deeper would take exponential time in a recursive union.
-    else score += typeof member !== 'object' && matchShape(shapes, member, root) ? 2.5 : 2;
+    score += memberAffinity(shapesOf(memberSchema(schema, name), root), value[name], root);
   }
   const missing = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
-  return Math.max(OTHER_OBJECT_MATCH, score - missing.length / 100);
+  return Math.max(OTHER_OBJECT_MATCH, score + missing.length * OBJECT_SCORES.missingKey);
 }
 
+function memberAffinity(shapes: Shape[], member: unknown, root: Schema): number {
+  const fixed = fixedValue(shapes);
+  if (fixed !== undefined && !wholeVariable(member)) {
+    return isSameJson(fixed, member) ? OBJECT_SCORES.fixedValue : -OBJECT_SCORES.fixedValue;
+  }
+  // Looking deeper would take exponential time in a recursive union.
+  const fits = typeof member !== 'object' && matchShape(shapes, member, root) !== undefined;
+  return fits ? OBJECT_SCORES.knownKeyThatFits : OBJECT_SCORES.knownKey;
+}
+
+/** The shape that a value matches best. Returns undefined if it can have none of them. */
 export function matchShape(shapes: Shape[], value: unknown, root: Schema): Shape | undefined {
   const scores = shapes.map((shape) => affinity(shape, value, root));
   const best = Math.max(...scores);
   return best > 0 ? shapes[scores.indexOf(best)] : undefined;
 }
 
+/** The one value that a field allows, if it allows only one. */
 function fixedValue([shape, ...others]: Shape[]): unknown {
   return others.length === 0 && shape?.options.length === 1 ? shape.options[0]?.value : undefined;
 }
@@ -135,16 +158,16 @@ export function startingValue(schema: unknown, root: Schema, depth = 0): unknown
  * A field's value after the user picks another shape: its `earlier` value in that shape, plus whatever still fits.
  */
 export function inShape(shape: Shape, value: unknown, earlier: unknown, root: Schema): unknown {
-  if (shape.kind !== 'object') {
-    const isShared = shape.kind === 'array' ? affinity(shape, value, root) === 3 : affinity(shape, value, root) > 0;
-    return isShared ? value : earlier;
+  if (shape.kind === 'array') return affinity(shape, value, root) === CLOSE_MATCH ? value : earlier;
+  if (shape.kind !== 'object') return affinity(shape, value, root) === NO_MATCH ? earlier : value;
+
+  function stillFits([name, member]: [string, unknown]): boolean {
+    if (!Object.hasOwn(propertiesOf(shape.schema), name)) return false;
+    if (wholeVariable(member)) return true;
+    return matchShape(shapesOf(memberSchema(shape.schema, name), root), member, root) !== undefined;
   }
-  const shared = Object.entries(recordOf(value)).filter(
-    ([name, member]) =>
-      Object.hasOwn(propertiesOf(shape.schema), name) &&
-      (wholeVariable(member) ?? matchShape(shapesOf(memberSchema(shape.schema, name), root), member, root)),
-  );
-  return { ...prefilled(shape.schema, root), ...recordOf(earlier), ...Object.fromEntries(shared) };
+  const kept = Object.entries(recordOf(value)).filter(stillFits);
+  return { ...prefilled(shape.schema, root), ...recordOf(earlier), ...Object.fromEntries(kept) };
 }
 
 export const startingArguments = (root: Schema): Schema => prefilled(argumentsSchema(root), root);
