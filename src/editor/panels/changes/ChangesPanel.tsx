@@ -114,17 +114,18 @@ function ChangeList({ earlier, earlierCalled }: { earlier?: Workflow; earlierCal
 export const keyOf = ({ subject, flowId, nodeId, name, change, sensitive, calledWorkflow }: Change): string =>
   [calledWorkflow, subject, flowId, nodeId ?? name, change, sensitive].join();
 
-export function ChangeRow({
-  change: { change, subject, name, sensitive, details, nodeId, flowId, calledWorkflow },
-  earlier,
-}: {
-  change: Change;
-  earlier?: Workflow;
-}): ReactNode {
-  let title = `${subject} ${name}`;
-  if (subject === 'step') title = name;
-  if (subject === 'settings') title = 'Settings';
-  if (subject === 'way around the required check') title = `${subject} “${name}”`;
+function subjectInWords({ subject, name }: Change): string {
+  if (subject === 'step') return name;
+  if (subject === 'settings') return 'Settings';
+  if (subject === 'way around the required check') return `${subject} “${name}”`;
+  return `${subject} ${name}`;
+}
+
+/** With `earlier`, the row offers to revert its step to that version. */
+export function ChangeRow(props: { change: Change; earlier?: Workflow }): ReactNode {
+  const { earlier } = props;
+  const { change, name, sensitive, details, nodeId, flowId, calledWorkflow } = props.change;
+  let title = subjectInWords(props.change);
   if (calledWorkflow !== undefined) title += `, in the called workflow ${calledWorkflow}`;
   return (
     <li data-sensitive={sensitive || undefined}>

@@ -12,16 +12,14 @@ import styles from './AgentSetup.module.css';
 export function AgentSetup(): ReactNode {
   const [agents, setAgents] = useState<Reply<'GET setup'>>([]);
   const [added, setAdded] = useState<Reply<'POST setup'>>();
-  // The editor already reports a server that is down.
-  useEffect(
-    () =>
-      nowAndOnFocus(() =>
-        localApp()
-          .setup.list()
-          .then(setAgents, () => undefined),
-      ),
-    [],
-  );
+  useEffect(() => {
+    // The editor already reports a server that is down.
+    const load = (): unknown =>
+      localApp()
+        .setup.list()
+        .then(setAgents, () => undefined);
+    return nowAndOnFocus(load);
+  }, []);
 
   async function setUp(id: string): Promise<void> {
     setAdded(await localApp().setup.add({ id }));

@@ -35,7 +35,7 @@ async function writeContext(force = false): Promise<void> {
   if (skipped.length > 0) toast(`Left out of ${path}: ${skipped[0]}`, { tone: 'warning' });
 }
 
-async function askOverHandEdit(error: unknown): Promise<void> {
+async function offerToReplaceHandEdits(error: unknown): Promise<void> {
   if (!(error instanceof BackendError && error.kind === 'conflict')) throw error;
   const confirmed = await confirm({
     title: 'CONTEXT.md was edited by hand',
@@ -49,11 +49,10 @@ async function askOverHandEdit(error: unknown): Promise<void> {
 /** One file as it is; several as an archive to unpack in a project's folder. */
 async function downloadExport(files: PreviewFile[]): Promise<void> {
   const [only] = files;
-  if (only && files.length === 1)
-    return download(
-      fileName(only.path),
-      new Blob([only.bytes ? new Uint8Array(only.bytes) : only.text], { type: 'text/markdown' }),
-    );
+  if (only && files.length === 1) {
+    const content = only.bytes ? new Uint8Array(only.bytes) : only.text;
+    return download(fileName(only.path), new Blob([content], { type: 'text/markdown' }));
+  }
   const archived = files.map(({ path, text, bytes, copy }) => ({
     path,
     content: copy?.bytes ?? bytes ?? text,
@@ -100,6 +99,7 @@ export default function ExportPanel(): ReactNode {
   const destination = useDestination();
   const { target, plugin, error } = destination;
   const [shownPath, setShownPath] = useState<string>();
+  // Counting the writes makes `HandEdits` check again after each.
   const [writes, setWrites] = useState(0);
   const isTrackedWorkflow = useIsTracked();
   const preview = usePreview(target, plugin?.name);
@@ -112,7 +112,7 @@ export default function ExportPanel(): ReactNode {
         variant="ghost"
         size="small"
         icon={BookText}
-        onClick={() => writeContext().catch(askOverHandEdit).catch(toastError)}
+        onClick={() => writeContext().catch(offerToReplaceHandEdits).catch(toastError)}
       >
         Update CONTEXT.md
       </Button>

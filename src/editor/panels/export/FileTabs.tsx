@@ -16,15 +16,21 @@ function linesOfStep(file: PreviewFile, nodeId: string | undefined, flowId: stri
   const from = file.steps.find((step) => step.nodeId === nodeId && step.flowId === flowId)?.line;
   if (from === undefined) return undefined;
   const kinds = file.chunks.map((chunk) => chunk.kinds).join('');
-  const next = kinds.indexOf('h', from + 1);
-  return { from, to: next < 0 ? kinds.length : next - 1 };
+  const nextHeading = kinds.indexOf('h', from + 1);
+  return { from, to: nextHeading < 0 ? kinds.length : nextHeading - 1 };
+}
+
+function noteOnFile({ copy, tokens }: PreviewFile): string {
+  if (!copy) return `about ${tokens.toLocaleString('en')} tokens`;
+  return copy.executable ? `executable copy of ${copy.source}` : `copy of ${copy.source}`;
 }
 
 export function FileTabs({ files, shown, onShow }: FileTabsProps): ReactNode {
   const nodeId = useView(({ selectedNodes }) => (selectedNodes.size === 1 ? [...selectedNodes][0] : undefined));
   const flowId = useView((view) => view.flowId);
   const root = useRef<HTMLDivElement>(null);
-  const holdsStep = (file: PreviewFile): boolean => file.steps.some((s) => s.nodeId === nodeId && s.flowId === flowId);
+  const holdsStep = (file: PreviewFile): boolean =>
+    file.steps.some((step) => step.nodeId === nodeId && step.flowId === flowId);
   // A long workflow has a step twice: in the outline, and later in full.
   const pathOfStep = nodeId === undefined ? undefined : files.findLast(holdsStep)?.path;
 
@@ -54,11 +60,7 @@ export function FileTabs({ files, shown, onShow }: FileTabsProps): ReactNode {
       </Tabs.Content>
       <p className={styles.status}>
         <span title={shown.path}>{shown.path}</span>
-        <span>
-          {shown.copy
-            ? `${shown.copy.executable ? 'executable ' : ''}copy of ${shown.copy.source}`
-            : `about ${shown.tokens.toLocaleString('en')} tokens`}
-        </span>
+        <span>{noteOnFile(shown)}</span>
       </p>
     </Tabs.Root>
   );

@@ -31,15 +31,15 @@ export function HandEdits({ target, plugin }: Pick<PullRequest, 'target' | 'plug
 
   useEffect(() => {
     const controller = new AbortController();
-    const check = (): Promise<unknown> =>
-      localApp()
-        .exports.edits(requestNow(), { signal: controller.signal })
-        // Errors are ignored here. Writing the export reports a bad folder, and the editor reports a server that is
-        // down.
-        .then(
-          (reply) => setPaths(reply.edits?.paths ?? []),
-          () => controller.signal.aborted || setPaths([]),
-        );
+    async function check(): Promise<void> {
+      try {
+        const { edits } = await localApp().exports.edits(requestNow(), { signal: controller.signal });
+        setPaths(edits?.paths ?? []);
+      } catch {
+        // Writing the export reports a bad folder, and the editor reports a server that is down.
+        if (!controller.signal.aborted) setPaths([]);
+      }
+    }
     let stop: (() => void) | undefined;
     const pause = setTimeout(() => {
       stop = nowAndOnFocus(check);

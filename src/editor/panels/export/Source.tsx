@@ -3,6 +3,7 @@ import { classes } from '../../ui/classes.ts';
 import type { LineChunk } from './chunks.ts';
 import styles from './Source.module.css';
 
+/** By the kind of a line: a `LineKind` in a preview, or the line's first character in a diff. */
 const LINE_STYLES: Record<string, string | undefined> = {
   h: styles.heading,
   m: styles.muted,
@@ -28,7 +29,8 @@ const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: Line
     if (element.current && start > 0) observer.observe(element.current);
     return () => observer.disconnect();
   }, [start]);
-  if (!isVisible && from === to) {
+  const hasMarkedLines = from !== to;
+  if (!isVisible && !hasMarkedLines) {
     return (
       <div ref={element} className={classes(styles.chunk, styles.line)}>
         {`${text}\n`}
@@ -58,7 +60,9 @@ export function Source({ chunks, marked }: { chunks: LineChunk[]; marked?: LineR
     <div className={styles.source}>
       {chunks.map((chunk) => {
         const overlaps = marked && marked.from < chunk.start + chunk.kinds.length && marked.to > chunk.start;
-        return <ChunkView key={chunk.start} {...chunk} {...(overlaps ? marked : { from: 0, to: 0 })} />;
+        // The other chunks get an empty range, so that they are not drawn again when the mark moves.
+        const { from, to } = overlaps ? marked : { from: 0, to: 0 };
+        return <ChunkView key={chunk.start} {...chunk} from={from} to={to} />;
       })}
     </div>
   );

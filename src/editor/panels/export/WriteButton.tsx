@@ -16,6 +16,19 @@ interface WriteButtonProps extends Pick<Input<'POST exports'>, 'target' | 'plugi
   onReviewed(): void;
 }
 
+/** A first request that has something to write needs no message, since it opens the review. */
+function reportOutcome(
+  reply: Reply<'POST exports'>,
+  { target, wasReviewed }: { target: WriteButtonProps['target']; wasReviewed: boolean },
+): void {
+  if (reply.written) {
+    const howToRun = TARGETS[target].howToRun(reply.name, reply.changes[0]?.path ?? '');
+    toast(`${wasReviewed ? 'Exported' : 'Already up to date'}. ${howToRun}`, { tone: 'success' });
+  } else if (wasReviewed) {
+    toast('Something changed meanwhile, so nothing was written. Review it again.', { tone: 'warning' });
+  }
+}
+
 export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButtonProps): ReactNode {
   const label = target === 'claude-user' ? 'Write to my skills' : 'Write to project';
   const [review, setReview] = useState<Reply<'POST exports'>>();
@@ -34,10 +47,7 @@ export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButto
       if (reply.written && workflow !== current) applyEdit((latest) => withLiveStatus(servers, latest));
       onReviewed();
       setReview(reply.written ? undefined : reply);
-      const next = TARGETS[target].howToRun(reply.name, reply.changes[0]?.path ?? '');
-      if (reply.written) toast(`${reviewed ? 'Exported' : 'Already up to date'}. ${next}`, { tone: 'success' });
-      else if (reviewed)
-        toast('Something changed meanwhile, so nothing was written. Review it again.', { tone: 'warning' });
+      reportOutcome(reply, { target, wasReviewed: reviewed !== undefined });
     } catch (error) {
       toastError(error);
     }

@@ -12,28 +12,22 @@ import styles from './WriteDialog.module.css';
 type FileChange = Reply<'POST exports'>['changes'][number];
 
 const OPEN_AT_FIRST = 3;
-const ACTIONS: Record<FileChange['action'], [string, Tone]> = {
-  create: ['New', 'success'],
-  update: ['Changed', 'accent'],
-  remove: ['Removed', 'danger'],
-  keep: ['Unchanged', 'neutral'],
+const ACTIONS: Record<FileChange['action'], { label: string; tone: Tone }> = {
+  create: { label: 'New', tone: 'success' },
+  update: { label: 'Changed', tone: 'accent' },
+  remove: { label: 'Removed', tone: 'danger' },
+  keep: { label: 'Unchanged', tone: 'neutral' },
 };
 
 function Diff({ diff }: { diff: string }): ReactNode {
   const lines = diff.trimEnd().split('\n');
-  return (
-    <Source
-      chunks={chunksOf(
-        lines,
-        lines.map((line) => line[0] ?? ' '),
-      )}
-    />
-  );
+  const kinds = lines.map((line) => line[0] ?? ' ');
+  return <Source chunks={chunksOf(lines, kinds)} />;
 }
 
 function Change({ change, openAtFirst }: { change: FileChange; openAtFirst: boolean }): ReactNode {
   const [open, setOpen] = useState(openAtFirst);
-  const [label, tone] = ACTIONS[change.action];
+  const { label, tone } = ACTIONS[change.action];
   return (
     <details className={styles.change} open={open} onToggle={({ currentTarget }) => setOpen(currentTarget.open)}>
       <summary>
@@ -57,6 +51,7 @@ export function WriteDialog({ title, review, busy, onWrite, onClose }: WriteDial
   const [agreed, setAgreed] = useState(false);
   const changes = review.changes.filter(({ action }) => action !== 'keep');
   const conflicts = changes.filter(({ conflict }) => conflict);
+  const hasConflicts = conflicts.length > 0;
   const count = counted(changes.length, 'file');
   return (
     <Dialog
@@ -64,15 +59,15 @@ export function WriteDialog({ title, review, busy, onWrite, onClose }: WriteDial
       description={`This changes ${count}${review.folder ? ` in ${review.folder}` : ''}.`}
       size="large"
       action={{
-        label: `${conflicts.length > 0 ? 'Overwrite' : 'Write'} ${count}`,
-        variant: conflicts.length > 0 ? 'danger' : 'primary',
-        disabled: busy || (conflicts.length > 0 && !agreed),
-        autoFocus: conflicts.length === 0,
+        label: `${hasConflicts ? 'Overwrite' : 'Write'} ${count}`,
+        variant: hasConflicts ? 'danger' : 'primary',
+        disabled: busy || (hasConflicts && !agreed),
+        autoFocus: !hasConflicts,
         onClick: onWrite,
       }}
       onClose={onClose}
     >
-      {conflicts.length > 0 && (
+      {hasConflicts && (
         <Callout tone="warning">
           <div className="stack">
             {conflicts.map(({ path, conflict }) => (

@@ -9,8 +9,10 @@ export interface LineChunk {
 }
 
 export function chunksOf(lines: string[], kinds: string[]): LineChunk[] {
-  return Array.from({ length: Math.ceil(lines.length / LINES_PER_CHUNK) }, (_, index) => {
-    const [start, end] = [index * LINES_PER_CHUNK, (index + 1) * LINES_PER_CHUNK];
-    return { start, text: lines.slice(start, end).join('\n'), kinds: kinds.slice(start, end).join('') };
-  });
+  const chunks: LineChunk[] = [];
+  for (let start = 0; start < lines.length; start += LINES_PER_CHUNK) {
+    const end = start + LINES_PER_CHUNK;
+    chunks.push({ start, text: lines.slice(start, end).join('\n'), kinds: kinds.slice(start, end).join('') });
+  }
+  return chunks;
 }

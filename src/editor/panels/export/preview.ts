@@ -40,15 +40,16 @@ function kindOutsideFence(line: string): LineKind {
 
 function kindsOf(lines: string[]): LineKind[] {
   const frontmatterLines = countFrontmatterLines(lines.join('\n'));
-  let closing: string | undefined;
+  // The backticks of the code block that the line is in, if it is in one.
+  let openFence: string | undefined;
   return lines.map((line, index) => {
     if (index < frontmatterLines) return 'm';
-    if (closing === undefined) {
-      closing = /^`{3,}(?=[^`]*$)/.exec(line)?.[0];
-      return closing ? 'm' : kindOutsideFence(line);
+    if (openFence === undefined) {
+      openFence = /^`{3,}(?=[^`]*$)/.exec(line)?.[0];
+      return openFence ? 'm' : kindOutsideFence(line);
     }
-    if (line !== closing) return 'f';
-    closing = undefined;
+    if (line !== openFence) return 'f';
+    openFence = undefined;
     return 'm';
   });
 }

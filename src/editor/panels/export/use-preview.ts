@@ -4,10 +4,10 @@ import { needsOf } from '../../../export/servers.ts';
 import { type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
 import { unreadNames } from '../../../workflow/calls/called.ts';
-import type { Workflow } from '../../../workflow/document.ts';
+import type { Attachment, Workflow } from '../../../workflow/document.ts';
 import { isLibraryProblem } from '../../../workflow/library.ts';
 import { secretOf } from '../../../workflow/secrets.ts';
-import { backend } from '../../backend/backend.ts';
+import { backend, localApp } from '../../backend/backend.ts';
 import { nowAndOnFocus } from '../../backend/timing.ts';
 import { withLiveStatus } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
@@ -37,17 +37,15 @@ function useServerQuery<Answer>(
   const [last, setLast] = useState<{ query: string; answer: Answer }>();
   const grants = useCommandTrust((state) => state.grants);
   useEffect(() => {
-    let current = true;
-    const stop = nowAndOnFocus(
-      () =>
-        void fetchAnswer(query)?.then(
-          (answer) => current && setLast({ query, answer }),
-          // The preview, Copy and Download work without the server.
-          () => undefined,
-        ),
-    );
+    let isLatest = true;
+    async function refresh(): Promise<void> {
+      // The preview, Copy and Download work without the server.
+      const answer = await fetchAnswer(query)?.catch(() => undefined);
+      if (isLatest && answer !== undefined) setLast({ query, answer });
+    }
+    const stop = nowAndOnFocus(refresh);
     return () => {
-      current = false;
+      isLatest = false;
       stop();
     };
   }, [query, fetchAnswer, grants]);
@@ -74,17 +72,19 @@ function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
   return useServerQuery(query, fetchReadiness) ?? (isTrustedOnPage ? TRUSTED_ON_PAGE : DEFAULT_READINESS);
 }
 
+const fromBase64 = (base64: string): Uint8Array => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
+
+async function fetchFromProject(attachments: Attachment[]): Promise<AttachedFiles> {
+  const files = await localApp().exports.attachments({ attachments });
+  // A file that could not be read has a cause in place of its bytes.
+  const decoded = files.map((file) => ('cause' in file ? file : { ...file, bytes: fromBase64(file.bytes) }));
+  return Object.fromEntries(decoded.map((file) => [file.name, file]));
+}
+
 function fetchAttachments(query: string): Promise<AttachedFiles> | undefined {
-  if (query === '[]') return undefined;
-  if (backend.browser) return backend.browser.attachedFiles(JSON.parse(query));
-  const decoded = (base64: string): Uint8Array => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
-  return backend.local?.exports
-    .attachments({ attachments: JSON.parse(query) })
-    .then((files) =>
-      Object.fromEntries(
-        files.map((file) => [file.name, 'cause' in file ? file : { ...file, bytes: decoded(file.bytes) }]),
-      ),
-    );
+  const attachments: Attachment[] = JSON.parse(query);
+  if (attachments.length === 0) return undefined;
+  return backend.browser ? backend.browser.attachedFiles(attachments) : fetchFromProject(attachments);
 }
 
 /** Works on one request at a time, and skips any that a later one has overtaken. */
@@ -119,6 +119,7 @@ interface Compiler {
   stop(): void;
 }
 
+/** Exports the open workflow in a worker after each edit, and adds the warnings that only the editor knows. */
 export function usePreview(target: ExportTarget, pluginName?: string): Preview | 'loading' | 'failed' {
   const settled = useSettledWorkflow();
   const servers = useServers();

@@ -35,6 +35,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
   const health = useServers((state) => healthOf(state, action));
   const [isFiring, setFiring] = useState(false);
   const context = useHookContext(hook, isFiring);
+  const needsTrust = isUntrusted && enabled && isCalledByRunsheet(hook);
 
   function remove(): void {
     applyAndNotify(`Deleted the hook “${name}”`, (workflow) => removeHook(workflow, id));
@@ -69,7 +70,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
       </div>
       <HookFacts hook={hook} />
       <HookProblems hookId={id} />
-      {isUntrusted && enabled && isCalledByRunsheet(hook) && (
+      {needsTrust && (
         <Callout tone="warning">
           <div className={styles.stack}>
             <p>Runsheet would make this call with no permission prompt. It fails until you trust it.</p>
@@ -99,30 +100,36 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
   );
 }
 
+/** The server and tool of a hook. Where the agent chooses, it lists the tools that the hook allows. */
+function calledToolsOf({ action, tools = [] }: McpHook): string {
+  const hasToolList = action.mode === 'fullNaturalLanguage' && tools.length > 0;
+  return hasToolList ? `${action.serverId} · ${tools.join(', ')}` : callTitle(action);
+}
+
+function originInWords({ plugin, policy }: NonNullable<McpHook['origin']>): string {
+  return policy ? `The ${plugin} plugin, by the policy ${policy}` : `The ${plugin} plugin`;
+}
+
 function HookFacts({ hook }: { hook: McpHook }): ReactNode {
-  const { when, action, reason, origin, tools, failureCriteria } = hook;
+  const { when, reason, origin, failureCriteria } = hook;
+  const caller = isCalledByRunsheet(hook) ? 'Runsheet calls' : 'The agent calls';
   const facts = {
     'On tools': isToolEvent(when.event) && when.tool,
-    [isCalledByRunsheet(hook) ? 'Runsheet calls' : 'The agent calls']:
-      action.mode === 'fullNaturalLanguage' && tools?.length
-        ? `${action.serverId} · ${tools.join(', ')}`
-        : callTitle(action),
+    [caller]: calledToolsOf(hook),
     Why: reason,
     'Passes if': hook.expect && ruleInWords(hook.expect),
     'Fails if': !isCalledByRunsheet(hook) && failureCriteria,
-    From: origin && `The ${origin.plugin} plugin${origin.policy ? `, by the policy ${origin.policy}` : ''}`,
+    From: origin && originInWords(origin),
   };
+  const presentFacts = Object.entries(facts).filter(([, value]) => value);
   return (
     <dl className={styles.facts}>
-      {Object.entries(facts).map(
-        ([label, value]) =>
-          value && (
-            <div key={label}>
-              <dt>{label}</dt>
-              <dd>{value}</dd>
-            </div>
-          ),
-      )}
+      {presentFacts.map(([label, value]) => (
+        <div key={label}>
+          <dt>{label}</dt>
+          <dd>{value}</dd>
+        </div>
+      ))}
     </dl>
   );
 }

@@ -61,7 +61,8 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   const [base] = useState(() => {
     const workflow = currentWorkflow();
     // The hook may have changed while this dialog was loading.
-    return isNew || workflow.mcpHooks?.includes(request) ? workflow : putHook(workflow, request);
+    if (isNew || workflow.mcpHooks?.includes(request)) return workflow;
+    return putHook(workflow, request);
   });
   const [draft, setDraft] = useState(() => firstDraft(request));
   const [seconds, setSeconds] = useState(String(draft.timeoutSeconds ?? ''));

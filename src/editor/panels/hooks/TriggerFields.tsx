@@ -20,9 +20,12 @@ export const takesStepHooks = (node: WorkflowNode): boolean => isStep(node) || i
 
 /** The trigger with only the fields that its event has. */
 export function normalizeTrigger({ event, nodeId, tool }: Trigger): Trigger {
-  return { event, ...(isStepEvent(event) && { nodeId }), ...(isToolEvent(event) && { tool: tool?.trim() }) };
+  if (isStepEvent(event)) return { event, nodeId };
+  if (isToolEvent(event)) return { event, tool: tool?.trim() };
+  return { event };
 }
 
+/** Says why a hook cannot be saved with this trigger. Returns undefined if it can. */
 export function triggerObstacle({ event, nodeId, tool = '' }: Trigger, nodes: WorkflowNode[]): string | undefined {
   if (isStepEvent(event) && !nodes.some(({ id }) => id === nodeId)) return 'Choose a step.';
   if (!isToolEvent(event) || toolExpression(tool)) return undefined;

@@ -13,9 +13,12 @@ export function inRunningOrder(workflow: Workflow, hooks: McpHook[]): McpHook[] 
   // A hook on a step that never runs comes after those that do.
   triggers.push('beforeStep', 'afterStep', 'beforeTool', 'afterTool', 'workflowEnd');
   function rankOf({ when: { event, nodeId } }: McpHook): number {
+    const rankOfEvent = triggers.indexOf(event);
+    if (!isStepEvent(event) || !nodeId) return rankOfEvent;
+    // A group is listed once for each of its steps. Its hooks come before the first, or after the last.
     const trigger = `${event} ${nodeId}`;
     const position = event === 'afterStep' ? triggers.lastIndexOf(trigger) : triggers.indexOf(trigger);
-    return isStepEvent(event) && nodeId && position >= 0 ? position : triggers.indexOf(event);
+    return position >= 0 ? position : rankOfEvent;
   }
   const ranked = hooks.map((hook) => ({ hook, rank: rankOf(hook) }));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ hook }) => hook);

@@ -27,16 +27,25 @@ const TOOL_FIELDS = {
   query: ['WebSearch'],
 };
 
+/** The `tool.input.FIELD` variables of the built-in tools that a pattern matches. */
+function toolInputOptions(pattern: string): TypedOption[] {
+  const expression = toolExpression(pattern);
+  if (!expression) return [];
+  const options: TypedOption[] = [];
+  for (const [field, tools] of Object.entries(TOOL_FIELDS)) {
+    const matched = tools.filter((tool) => new RegExp(expression).test(tool));
+    if (matched.length > 0) options.push({ path: `tool.input.${field}`, detail: `Of ${matched.join(', ')}` });
+  }
+  return options;
+}
+
+/** The variables that a hook can use on this trigger. */
 export function variablesOn(workflow: Workflow, { event, nodeId, tool = '' }: Trigger): TypedOption[] {
-  const expression = toolExpression(tool);
-  const fields = Object.entries(TOOL_FIELDS).flatMap(([field, owners]) => {
-    const matched = owners.filter((owner) => expression && new RegExp(expression).test(owner));
-    return matched.length > 0 ? [{ path: `tool.input.${field}`, detail: `Of ${matched.join(', ')}` }] : [];
-  });
-  const own = contextVariables(event).flatMap((path) => {
-    const option = { path, detail: DESCRIPTIONS[path] ?? '' };
-    return path === 'tool.input' ? [option, ...fields] : [option];
-  });
+  const own: TypedOption[] = [];
+  for (const path of contextVariables(event)) {
+    own.push({ path, detail: DESCRIPTIONS[path] ?? '' });
+    if (path === 'tool.input') own.push(...toolInputOptions(tool));
+  }
   const others = event === 'workflowStart' ? startOptions(workflow) : variableOptions(workflow, workflow);
   return [...own, ...itemOptions(workflow, workflow, nodeId), ...others];
 }

@@ -34,7 +34,9 @@ export function useUntrusted(mcpHooks: McpHook[] | undefined): string[] {
 
 /** Carries trust across the user's own edits, until the returned function is called. */
 export function keepHookTrustAcrossEdits(): () => void {
-  return useDocument.subscribe(({ workflow: { mcpHooks = [] }, cause }, { workflow: { mcpHooks: earlier = [] } }) => {
+  return useDocument.subscribe(({ workflow, cause }, before) => {
+    const { mcpHooks = [] } = workflow;
+    const { mcpHooks: earlier = [] } = before.workflow;
     const { local } = backend;
     if (!local || cause !== 'edit' || mcpHooks === earlier) return;
     enqueue(() => carryTrust(earlier, mcpHooks, { ...local.trust, grant })).catch(toastError);

@@ -5,11 +5,13 @@ import { backend } from '../../backend/backend.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
 
+/** A tool pattern that names exactly one tool. */
+const SINGLE_TOOL = /^(?:[A-Z]\w*|mcp__[\w-]+__[\w-]+)$/;
+
 /** The values that a hook would get if it fired now. Git is queried only while `isEnabled`. */
-export function useHookContext(
-  { when: { event, nodeId = '', tool = '' }, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, expect, action }: McpHook,
-  isEnabled: boolean,
-): HookContext {
+export function useHookContext(hook: McpHook, isEnabled: boolean): HookContext {
+  const { when, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, expect, action } = hook;
+  const { event, nodeId = '', tool = '' } = when;
   const [git, setGit] = useState<{ user?: string; branch?: string }>();
   useEffect(() => {
     // Without an answer, the user is asked for samples.
@@ -20,12 +22,12 @@ export function useHookContext(
     const values = {
       'workflow.name': workflow.name,
       'step.name': nodesById(workflow).get(nodeId)?.name,
-      'tool.name': isToolEvent(event) && /^(?:[A-Z]\w*|mcp__[\w-]+__[\w-]+)$/.test(tool) && tool,
+      'tool.name': isToolEvent(event) && SINGLE_TOOL.test(tool) ? tool : undefined,
       'git.user': git?.user,
       'git.branch': git?.branch,
       timestamp: new Date().toISOString(),
     };
-    const known = new Map(Object.entries(values).flatMap(([path, value]) => (value ? [[path, value] as const] : [])));
+    const known = new Map(Object.entries(values).filter(([, value]) => value));
     return { timeoutSeconds, known, expect: action.mode === 'detailed' ? expect : undefined };
   }, [event, nodeId, tool, timeoutSeconds, expect, action.mode, git]);
 }

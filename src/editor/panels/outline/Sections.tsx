@@ -1,5 +1,5 @@
 import { memo, type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
-import type { Connection, FlowId, Workflow } from '../../../workflow/document.ts';
+import type { Connection, Flow, FlowId, Workflow } from '../../../workflow/document.ts';
 import { setText, type TextField } from '../../../workflow/edits/text.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
@@ -44,38 +44,46 @@ interface Entry {
   next: string;
 }
 
-function entriesOf(workflow: Workflow): Entry[] {
-  return allFlows(workflow).flatMap(({ flow, flowId }) => {
-    const steps = nodesInOrder(flow).filter(isStep);
-    const numbers = new Map(steps.map(({ id }, index) => [id, index + 1]));
-    const leaving = groupBy(flow.connections, ({ from }) => from);
+/** Lists the steps of one flow in running order. */
+function entriesOfFlow(workflow: Workflow, flow: Flow, flowId: FlowId): Entry[] {
+  const steps = nodesInOrder(flow).filter(isStep);
+  const numbers = new Map(steps.map(({ id }, index) => [id, index + 1]));
+  const wiresByStep = groupBy(flow.connections, ({ from }) => from);
 
-    function describeExit(node: WorkflowNode, port: Port, wire: Connection): string {
-      const rule = casesOf(node).find((choice) => choice.id === port.id)?.rule;
-      const leadsToEnd = isEnd(nodesById(flow).get(wire.to));
-      const target = leadsToEnd ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
-      const note = wireLabel(wire);
-      const parts = [port.label, rule && `(${ruleInWords(rule)})`, '→', target, note && `(${note})`];
-      return parts.filter(Boolean).join(' ');
-    }
+  function describeExit(node: WorkflowNode, port: Port, wire: Connection): string {
+    const rule = casesOf(node).find((choice) => choice.id === port.id)?.rule;
+    const leadsToEnd = isEnd(nodesById(flow).get(wire.to));
+    const target = leadsToEnd ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
+    const note = wireLabel(wire);
+    const parts = [port.label, rule && `(${ruleInWords(rule)})`, '→', target, note && `(${note})`];
+    return parts.filter(Boolean).join(' ');
+  }
 
-    return steps.map((node, index) => {
-      const wires = leaving.get(node.id) ?? [];
-      const exits = portsOf(node).flatMap((port) => {
-        const ofPort = wires.filter(({ fromPort }) => fromPort === port.id);
-        return ofPort.map((wire) => describeExit(node, port, wire));
-      });
-      const subFlow = subFlowName(workflow, subFlowIdOf(node));
-      const leadsToNextStep = exits.length === 1 && exits[0] === `→ step ${index + 2}`;
-      const lines = leadsToNextStep ? [] : exits;
-      if (subFlow) lines.unshift(`Runs the sub-flow ${subFlow}`);
-      const onlyIf = onlyIfOf(node);
-      if (onlyIf) lines.unshift(`Only if ${onlyIfInWords(onlyIf)}`);
-      const next = lines.join('\n');
-      const heading = index === 0 ? subFlowName(workflow, flowId) : undefined;
-      return { nodeId: node.id, flowId, number: index + 1, heading, next };
+  function describeExits(node: WorkflowNode): string[] {
+    const wires = wiresByStep.get(node.id) ?? [];
+    return portsOf(node).flatMap((port) => {
+      const wiresOfPort = wires.filter(({ fromPort }) => fromPort === port.id);
+      return wiresOfPort.map((wire) => describeExit(node, port, wire));
     });
+  }
+
+  return steps.map((node, index) => {
+    const number = index + 1;
+    const lines: string[] = [];
+    const onlyIf = onlyIfOf(node);
+    if (onlyIf) lines.push(`Only if ${onlyIfInWords(onlyIf)}`);
+    const subFlow = subFlowName(workflow, subFlowIdOf(node));
+    if (subFlow) lines.push(`Runs the sub-flow ${subFlow}`);
+    const exits = describeExits(node);
+    const leadsToNextStep = exits.length === 1 && exits[0] === `→ step ${number + 1}`;
+    if (!leadsToNextStep) lines.push(...exits);
+    const heading = index === 0 ? subFlowName(workflow, flowId) : undefined;
+    return { nodeId: node.id, flowId, number, heading, next: lines.join('\n') };
   });
+}
+
+function entriesOf(workflow: Workflow): Entry[] {
+  return allFlows(workflow).flatMap(({ flow, flowId }) => entriesOfFlow(workflow, flow, flowId));
 }
 
 /** The whole workflow as one document, in running order. */
@@ -85,6 +93,7 @@ export function Sections(): ReactNode {
   const selected = useView(({ selectedNodes, flowId }) =>
     entries.findIndex((entry) => entry.flowId === flowId && selectedNodes.has(entry.nodeId)),
   );
+  // The index of the first entry on the page that is shown.
   const [first, setFirst] = useState(0);
   useEffect(() => {
     if (selected >= 0) setFirst(selected - (selected % PAGE_SIZE));
@@ -183,9 +192,9 @@ const Section = memo(function Section({
               onChange={(text) => set({ ...field, text })}
             />
           );
-          return fields.length === 1 ? (
-            input
-          ) : (
+          // A step's only text needs no label above it.
+          if (fields.length === 1) return input;
+          return (
             <Field key={field.path.join()} label={label}>
               {input}
             </Field>

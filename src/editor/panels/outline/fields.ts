@@ -11,9 +11,13 @@ const isBranchLabel = (path: string[]): boolean => path[0] === 'branches' && pat
 export function proseOf(node: WorkflowNode, editedPath?: string): TextField[] {
   const cases = casesOf(node);
   return textFieldsOf(node).filter(({ path, text }) => {
-    if (path.join() === 'label' || path.includes('rule') || isBranchLabel(path)) return false;
-    if (text !== '' || path.at(-1) !== 'condition' || path.join() === editedPath) return true;
-    return cases.some((one) => one === choicesOf(node)[Number(path[1])]);
+    const isShownElsewhere = path.join() === 'label' || path.includes('rule') || isBranchLabel(path);
+    if (isShownElsewhere) return false;
+    const isEmptyCondition = text === '' && path.at(-1) === 'condition';
+    if (!isEmptyCondition || path.join() === editedPath) return true;
+    // `cases` holds every branch except the "otherwise" branch.
+    const branch = choicesOf(node)[Number(path[1])];
+    return cases.some((one) => one === branch);
   });
 }
 

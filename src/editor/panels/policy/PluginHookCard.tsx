@@ -16,6 +16,7 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
   const inputs = useChoices((choices) => choiceFor(choices.inputs, key)) ?? hook.inputs;
   const isInWorkflow = ['present', 'restore', 'move', 'change'].includes(status);
   const isFixed = required || isInWorkflow;
+  const isLeftOut = isSkipped || status === 'leftOut';
 
   /** Checking a hook that has no phase adds it explicitly, so that the review asks where to put it. */
   function setIncluded(isIncluded: boolean): void {
@@ -30,7 +31,7 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
       <div className={styles.head}>
         <Checkbox
           label={hook.hook}
-          checked={isFixed || !(isSkipped || status === 'leftOut')}
+          checked={isFixed || !isLeftOut}
           disabled={isFixed}
           onChange={({ target }) => setIncluded(target.checked)}
         />

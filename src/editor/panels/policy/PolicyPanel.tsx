@@ -85,14 +85,17 @@ function Actions({ rules, review, canApply }: { rules: Rules; review: Review; ca
   const skipOptional = (): void => useChoices.setState(({ skip }) => ({ skip: [...skip, ...optional] }));
   const servers = useServers((state) => state.servers);
   const missingServers = servers ? unconfiguredServers(review.hooks, [...servers.keys()]).size : 0;
-  const state = [
-    openQuestion ? `First place the ${openQuestion.phase} phase.` : !canApply && 'The workflow needs no change.',
-    !openQuestion && missingServers > 0 && `${counted(missingServers, 'server')} to set up.`,
-  ];
+  function statusText(): string {
+    if (openQuestion) return `First place the ${openQuestion.phase} phase.`;
+    const sentences: string[] = [];
+    if (!canApply) sentences.push('The workflow needs no change.');
+    if (missingServers > 0) sentences.push(`${counted(missingServers, 'server')} to set up.`);
+    return sentences.join(' ');
+  }
   return (
     <>
       <p className={styles.state} role="status">
-        {state.filter(Boolean).join(' ')}
+        {statusText()}
       </p>
       {optional.length > 0 && <Button onClick={skipOptional}>Skip optional</Button>}
       <Button variant="primary" disabled={!canApply} onClick={() => applyReview(rules)}>
@@ -102,7 +105,7 @@ function Actions({ rules, review, canApply }: { rules: Rules; review: Review; ca
   );
 }
 
-function pick(key: string): void {
+function addPluginHook(key: string): void {
   useChoices.setState(({ add, skip }) => ({ add: toggled(add, key, true), skip: toggled(skip, key, false) }));
 }
 
@@ -121,7 +124,7 @@ function AddPluginHook({ rules, review }: { rules: Rules; review: Review }): Rea
         }
       >
         {others.map((key) => (
-          <MenuItem key={key} onSelect={() => pick(key)}>
+          <MenuItem key={key} onSelect={() => addPluginHook(key)}>
             {key.replace('/', ' / ')}
           </MenuItem>
         ))}

@@ -21,25 +21,23 @@ export function ServerNotices({ rules, review }: { rules: Rules; review: Review 
   });
 }
 
-/** Warns that a plugin's server is not configured. It stays visible after the user chooses another server. */
-function ServerNotice({
-  plugin,
-  server,
-  isApplied,
-}: {
+interface ServerNoticeProps {
   plugin: PluginManifest;
   server: string;
+  /** The plugin's hooks are in the workflow already. */
   isApplied: boolean;
-}): ReactNode {
+}
+
+/** Warns that a plugin's server is not configured. It stays visible after the user chooses another server. */
+function ServerNotice({ plugin, server, isApplied }: ServerNoticeProps): ReactNode {
   const servers = useServers((state) => state.servers);
   const chosenServer = useChoices((choices) => choiceFor(choices.servers, plugin.name));
   const [isAdding, setAdding] = useState(false);
   const isMissing = servers !== undefined && !servers.has(server);
-  if (!isMissing && (chosenServer === undefined || isApplied)) return null;
-
-  function chooseServer(name: string): void {
-    useChoices.setState((choices) => ({ servers: patched(choices.servers, { [plugin.name]: name || undefined }) }));
-  }
+  const hasUnappliedChoice = chosenServer !== undefined && !isApplied;
+  if (!isMissing && !hasUnappliedChoice) return null;
+  const serverNames = [...(servers?.keys() ?? [])];
+  const hasServers = serverNames.length > 0;
 
   return (
     <Callout tone={isMissing ? 'warning' : 'neutral'}>
@@ -60,25 +58,40 @@ function ServerNotice({
             Add {server}
           </Button>
         )}
-        {servers?.size && isApplied ? (
+        {hasServers && isApplied && (
           <Button size="small" onClick={() => showPanel('servers')}>
             Rebind in Servers
           </Button>
-        ) : null}
-        {servers?.size && !isApplied ? (
-          <Select
-            aria-label={`Server for ${plugin.name}`}
-            value={chosenServer ?? ''}
-            onChange={({ target }) => chooseServer(target.value)}
-          >
-            <option value="">{chosenServer ? plugin.server : 'Or use one of yours'}</option>
-            {[...servers.keys()].map((name) => (
-              <option key={name}>{name}</option>
-            ))}
-          </Select>
-        ) : null}
+        )}
+        {hasServers && !isApplied && <ServerSelect plugin={plugin} names={serverNames} chosen={chosenServer} />}
       </div>
       {isAdding && <AddServerDialog initialName={server} onClose={() => setAdding(false)} />}
     </Callout>
+  );
+}
+
+function ServerSelect({
+  plugin,
+  names,
+  chosen,
+}: {
+  plugin: PluginManifest;
+  names: string[];
+  chosen?: string;
+}): ReactNode {
+  function choose(name: string): void {
+    useChoices.setState((choices) => ({ servers: patched(choices.servers, { [plugin.name]: name || undefined }) }));
+  }
+  return (
+    <Select
+      aria-label={`Server for ${plugin.name}`}
+      value={chosen ?? ''}
+      onChange={({ target }) => choose(target.value)}
+    >
+      <option value="">{chosen ? plugin.server : 'Or use one of yours'}</option>
+      {names.map((name) => (
+        <option key={name}>{name}</option>
+      ))}
+    </Select>
   );
 }

@@ -32,6 +32,8 @@ useDocument.subscribe((state, before) => {
   if (inputs && crossesApply) useChoices.setState({ inputs });
 });
 
+/** Returns the list with `item` at its end if `isIn`, and otherwise without it. */
 export function toggled(list: string[], item: string, isIn: boolean): string[] {
-  return [...list.filter((other) => other !== item), ...(isIn ? [item] : [])];
+  const others = list.filter((other) => other !== item);
+  return isIn ? [...others, item] : others;
 }

@@ -26,10 +26,10 @@ function injectChoices(workflow: Workflow, rules: Rules, choices: Choices): Inje
 /** The canvas has no card for a phase that is yet to be added, so its hooks show on the step beside it. */
 function onExistingSteps({ added, workflow }: Injection, current: Workflow): McpHook[] {
   const existing = nodesById(current);
-  const before = new Map(workflow.connections.map(({ from, to }) => [to, from]));
+  const previousStep = new Map(workflow.connections.map(({ from, to }) => [to, from]));
   return added.map((hook) => {
     let { nodeId } = hook.when;
-    while (nodeId !== undefined && !existing.has(nodeId)) nodeId = before.get(nodeId);
+    while (nodeId !== undefined && !existing.has(nodeId)) nodeId = previousStep.get(nodeId);
     return { ...hook, when: { ...hook.when, nodeId } };
   });
 }

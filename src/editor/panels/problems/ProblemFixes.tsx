@@ -10,28 +10,39 @@ import { Button } from '../../ui/Button.tsx';
 import styles from './ProblemFixes.module.css';
 import { SecretFixes } from './SecretFixes.tsx';
 
-const fix = (message: string, edit: (workflow: Workflow) => Workflow) => (): boolean =>
+function applyFix(message: string, edit: (workflow: Workflow) => Workflow): void {
   applyAndNotify(message, edit, { isVisible: true });
+}
+
+/** The name of the input that a problem's variable refers to, if adding that input would fix it. */
+function missingInputOf(problem: Problem): string | undefined {
+  const variable = paramsOf(problem, 'VARIABLE_UNKNOWN');
+  if (variable?.scope !== 'inputs' || !isValidName(variable.name)) return undefined;
+  return variable.name;
+}
 
 /** Buttons that fix a problem in one click. */
 export function ProblemFixes({ problem }: { problem: Problem }): ReactNode {
-  const unknown = paramsOf(problem, 'VARIABLE_UNKNOWN');
-  const input = unknown?.scope === 'inputs' && isValidName(unknown.name) && unknown.name;
+  const input = missingInputOf(problem);
   return (
     <div className={styles.fixes}>
       <SecretFixes problem={problem} />
       {input && (
-        <Button size="small" icon={Plus} onClick={fix(`Added the input ${input}`, (now) => addInput(now, input))}>
+        <Button
+          size="small"
+          icon={Plus}
+          onClick={() => applyFix(`Added the input ${input}`, (now) => addInput(now, input))}
+        >
           Add the input {input}
         </Button>
       )}
       {canKeepAsText(problem) && (
-        <Button size="small" onClick={fix('Kept as text', (now) => keepAsText(now, problem))}>
+        <Button size="small" onClick={() => applyFix('Kept as text', (now) => keepAsText(now, problem))}>
           Keep as text
         </Button>
       )}
       {canMarkOptional(problem) && (
-        <Button size="small" onClick={fix('Marked as optional', (now) => markOptional(now, problem))}>
+        <Button size="small" onClick={() => applyFix('Marked as optional', (now) => markOptional(now, problem))}>
           Mark as optional
         </Button>
       )}

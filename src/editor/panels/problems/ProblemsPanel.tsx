@@ -12,10 +12,11 @@ import styles from './ProblemsPanel.module.css';
 
 const PAGE_SIZE = 100;
 
+/** Opens the place where a problem can be fixed. */
 function goTo({ nodeId, flowId, hookId, code }: Problem): void {
+  const isInSettings = hookId === undefined && /^(WORKFLOW|INPUT|ATTACHMENT|VARIABLE)_/.test(code);
   if (nodeId !== undefined) revealNode(nodeId, flowId);
-  else if (hookId === undefined && /^(WORKFLOW|INPUT|ATTACHMENT|VARIABLE)_/.test(code))
-    openDialog({ name: 'settings' });
+  else if (isInSettings) openDialog({ name: 'settings' });
   else openFlow(flowId);
   if (code === 'REQUIRED_CHECK_MISSING') showPanel('policy');
   else if (hookId !== undefined) showPanel('hooks');

@@ -41,6 +41,18 @@ function takesText(pending: Pending): boolean {
   return !needsBranch(step) || step.needsOutput === true;
 }
 
+/** The options of a question that takes several answers. Returns undefined for anything else. */
+function multipleChoiceOptions(pending: Pending): string[] | undefined {
+  if (pending.kind === 'hook' || !pending.step.implicitFields?.includes(CHOSEN)) return undefined;
+  return pending.step.options;
+}
+
+/** A condition that is judged before its step begins has its own form, with its own Skip. */
+function offersSkip(pending: Pending): boolean {
+  if (pending.kind === 'hook') return false;
+  return hasCondition(pending.step) && !pending.step.onlyIf?.judgedFirst;
+}
+
 export function AnswerForm({
   pending,
   draft,
@@ -52,8 +64,7 @@ export function AnswerForm({
   const update = (change: AnswerDraft): void => onChange({ ...draft, ...change });
   const values = fieldValues(pending, draft);
   const isList = pending.kind === 'list';
-  const options = pending.kind !== 'hook' && pending.step.implicitFields?.includes(CHOSEN) && pending.step.options;
-  const maySkip = pending.kind !== 'hook' && hasCondition(pending.step) && !pending.step.onlyIf?.judgedFirst;
+  const options = multipleChoiceOptions(pending);
   const isFailure = Boolean(draft.failed || draft.exitCode);
   const submit = (outcome: Outcome): void => onAnswer(answerOf(pending, draft, outcome));
 
@@ -92,7 +103,7 @@ export function AnswerForm({
         <Button icon={X} {...buttonProps(isFailure)} onClick={() => submit({ failed: true })}>
           Fail
         </Button>
-        {maySkip && <SkipButton onAnswer={onAnswer} />}
+        {offersSkip(pending) && <SkipButton onAnswer={onAnswer} />}
         {children}
       </div>
       <Disclosure title="If it fails" open={isFailure}>
@@ -130,8 +141,12 @@ interface OptionBoxesProps {
 
 function OptionBoxes({ options, output = [], onChange }: OptionBoxesProps): ReactNode {
   const chosen = chosenOptions(options, output);
-  const toggle = (option: string, isChosen: boolean): void =>
-    onChange(options.filter((one) => (one === option ? isChosen : chosen.includes(one))));
+  function toggle(option: string, isChosen: boolean): void {
+    const next = new Set(chosen);
+    if (isChosen) next.add(option);
+    else next.delete(option);
+    onChange(options.filter((one) => next.has(one)));
+  }
   return options.map((option, index) => (
     <Checkbox
       key={index}

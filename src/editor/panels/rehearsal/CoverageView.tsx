@@ -33,10 +33,12 @@ const KINDS = [
   { kind: 'failure', title: 'Failure paths' },
 ] as const;
 
+/** A step is missed if no scenario takes it, and partly covered if only some of its branches are left. */
 function progressByStep({ items, uncovered }: Coverage): Map<string, StepProgress> {
   const steps = new Map<string, StepProgress>(items.map(({ nodeId }) => [nodeId, 'covered']));
+  for (const { nodeId } of uncovered) steps.set(nodeId, 'partly');
   for (const { nodeId, kind } of uncovered) {
-    if (steps.get(nodeId) !== 'missed') steps.set(nodeId, kind === 'step' ? 'missed' : 'partly');
+    if (kind === 'step') steps.set(nodeId, 'missed');
   }
   return steps;
 }

@@ -28,6 +28,13 @@ export function titleOfPending(pending: Pending): string {
   return pending.kind === 'hook' ? pending.hook.name : pending.step.title;
 }
 
+/** Whether a check has passed that would have to run again if this step changed files. */
+function mayUndoPassedCheck({ state }: Simulation, pending: Pending): boolean {
+  const hasPassedCheck = state.progress.passes?.some(({ isAction }) => !isAction) ?? false;
+  const mayChangeFiles = pending.kind === 'step' || (pending.kind === 'command' && !pending.step.command?.recheck);
+  return hasPassedCheck && mayChangeFiles;
+}
+
 /** Shows what a pending step or hook would do, and a form for its outcome. */
 export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pending: Pending }): ReactNode {
   const { simulation } = rehearsal;
@@ -40,8 +47,6 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
     useRehearsal.setState(({ drafts }) => ({ drafts: { ...drafts, [key]: next } }));
   const onMove = (move: Move): void => makeMove(rehearsal, pending, move);
   const isAgentStep = pending.kind !== 'hook' && !hasOutsideOutcome(pending.step);
-  const hasPassedCheck = simulation.state.progress.passes?.some(({ isAction }) => !isAction) ?? false;
-  const doesWork = pending.kind === 'step' || (pending.kind === 'command' && !pending.step.command?.recheck);
 
   if (pending.kind === 'condition') {
     return (
@@ -66,7 +71,7 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
       <AnswerForm
         pending={pending}
         draft={draft}
-        asksAboutFiles={hasPassedCheck && doesWork}
+        asksAboutFiles={mayUndoPassedCheck(simulation, pending)}
         onChange={setDraft}
         onAnswer={(answer) => onMove(answerMove(pending, answer))}
       >

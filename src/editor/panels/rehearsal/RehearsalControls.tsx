@@ -18,6 +18,8 @@ export function RehearsalControls({ rehearsal }: { rehearsal: Rehearsal }): Reac
   const hasEarlierAnswer = unplayedMoves(rehearsal).some((move) => allPending.some((one) => isMoveFor(one, move)));
 
   const backButton = useRef<HTMLButtonElement>(null);
+
+  // The shortcut works anywhere in the panel, not only in these controls.
   useEffect(() => {
     const panel = backButton.current?.closest<HTMLElement>('[data-side-panel]');
     function onKeyDown(event: KeyboardEvent): void {

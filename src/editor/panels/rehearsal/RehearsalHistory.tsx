@@ -1,7 +1,7 @@
 import { Check, Hand, type LucideIcon, Minus, Wrench, X, Zap } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import type { HookExecution, StepReport } from '../../../engine/state.ts';
-import type { Rehearsal } from '../../../rehearsal/rehearse.ts';
+import type { Move, Rehearsal } from '../../../rehearsal/rehearse.ts';
 import { stepFacts } from '../../../workflow/run-status.ts';
 import { excerpt, groupBy } from '../../../workflow/values.ts';
 import { Badge } from '../../ui/Feedback.tsx';
@@ -37,6 +37,13 @@ function hookRow({ number, name, status, error, result }: HookExecution, moveInd
   return { key: `hook ${number}`, icon: Zap, title: name, tone, details, moveIndex };
 }
 
+/** The row of a tool call or of an attempt to stop. */
+function actionRow(move: Move, moveIndex: number, guardRefusal: string | undefined): Row {
+  const key = `move ${moveIndex}`;
+  if ('call' in move) return { key, moveIndex, icon: Wrench, title: `Call to ${move.call.tool}`, details: [] };
+  return { key, moveIndex, icon: Hand, title: 'Tried to stop', details: [guardRefusal] };
+}
+
 /** Lists the steps in the order of the path. Each is followed by the hooks, tool calls and stops before the next. */
 function rowsOf({ simulation, played }: Rehearsal): Row[] {
   const { steps, hooks } = simulation.record;
@@ -45,20 +52,21 @@ function rowsOf({ simulation, played }: Rehearsal): Row[] {
   const answerIndexes = new Map<string, number>();
   const rows: Row[] = [];
 
+  function addHookRow(execution: number, moveIndex: number): void {
+    const hook = unlistedHooks.get(execution);
+    if (hook) rows.push(hookRow(hook, moveIndex));
+    unlistedHooks.delete(execution);
+  }
+
   function addMovesAt(pathLength: number): void {
     for (const [moveIndex, { pending, move, guardRefusal }] of movesByPathLength.get(pathLength) ?? []) {
-      const key = `move ${moveIndex}`;
       if (pending.kind === 'hook') {
-        const hook = unlistedHooks.get(pending.execution);
-        if (hook) rows.push(hookRow(hook, moveIndex));
-        unlistedHooks.delete(pending.execution);
-      } else if ('call' in move) {
-        rows.push({ key, moveIndex, icon: Wrench, title: `Call to ${move.call.tool}`, details: [] });
-      } else if ('stop' in move) {
-        rows.push({ key, moveIndex, icon: Hand, title: 'Tried to stop', details: [guardRefusal] });
-      } else {
+        addHookRow(pending.execution, moveIndex);
+      } else if ('answer' in move) {
         // An answer has no row of its own. It makes the row of its step clickable.
         answerIndexes.set(pending.id, moveIndex);
+      } else {
+        rows.push(actionRow(move, moveIndex, guardRefusal));
       }
     }
   }

@@ -5,7 +5,9 @@ import {
   preparedForNames,
   prepareWorkflow,
 } from '../../../rehearsal/prepare.ts';
+import type { Rehearsal } from '../../../rehearsal/rehearse.ts';
 import { messageOf } from '../../../workflow/errors.ts';
+import type { Problem } from '../../../workflow/problem.ts';
 import { useCalled } from '../../store/called.ts';
 import { useFirstValidatorError } from '../../store/problems.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
@@ -23,6 +25,7 @@ import { useScenarioFile, watchScenarioFile } from './scenario-file.ts';
 import { useRehearsal } from './session.ts';
 import { useCurrentRehearsal } from './use-current-rehearsal.ts';
 import { useFailureMarks } from './use-failure-marks.ts';
+import type { ListedResult, ScenarioResults } from './use-results.ts';
 import { useResults } from './use-results.ts';
 
 function usePreparedWorkflow(entered: EnteredCalls): { prepared?: PreparedWorkflow; prepareError?: string } {
@@ -52,6 +55,7 @@ export default function RehearsalPanel(): ReactNode {
   const { prepared, prepareError } = usePreparedWorkflow(entered);
   const { file, readError } = useScenarioFile();
   const workflowError = useFirstValidatorError();
+  // Each scenario says for itself which calls it steps through, so the results start with none entered.
   const results = useResults(prepared && preparedForNames(prepared, []), file);
   const rehearsal = useCurrentRehearsal(prepared);
   const tab = useRehearsal((session) => session.tab);
@@ -62,9 +66,6 @@ export default function RehearsalPanel(): ReactNode {
   const allResults = results?.all ?? [];
   const openedResult = allResults.find(({ name }) => name === scenarioName);
   const failingCount = allResults.filter(({ passed }) => !passed).length;
-  const errorNotice = workflowError && (
-    <Callout tone="warning">No scenario can pass while the workflow has an error. {workflowError.message}</Callout>
-  );
 
   return (
     <Panel
@@ -84,27 +85,66 @@ export default function RehearsalPanel(): ReactNode {
     >
       {prepareError && <Callout tone="warning">{prepareError}</Callout>}
       {prepared && tab === 'rehearsal' && (
-        <>
-          {openedResult && (errorNotice || <ScenarioOutcome result={openedResult} />)}
-          {Object.keys(prepared.called).length > 0 && (
-            <Checkbox
-              label="Step through called workflows"
-              checked={entered === 'all' || entered.length > 0}
-              onChange={({ target }) => useRehearsal.setState({ entered: target.checked ? 'all' : [] })}
-            />
-          )}
-          <RehearsalView prepared={prepared} rehearsal={rehearsal} />
-        </>
+        <RehearsalTab
+          prepared={prepared}
+          rehearsal={rehearsal}
+          openedResult={openedResult}
+          workflowError={workflowError}
+        />
       )}
       {prepared && tab === 'scenarios' && (
-        <>
-          {readError && <Callout tone="danger">{readError}</Callout>}
-          {!readError && !results && <Spinner label="Running the scenarios" />}
-          {allResults.length > 0 && errorNotice}
-          {results && <ScenarioList results={results} hasErrors={workflowError !== undefined} />}
-          {results && !workflowError && <CoverageView results={results} />}
-        </>
+        <ScenariosTab results={results} readError={readError} workflowError={workflowError} />
       )}
     </Panel>
+  );
+}
+
+function WorkflowErrorNotice({ error }: { error: Problem }): ReactNode {
+  return <Callout tone="warning">No scenario can pass while the workflow has an error. {error.message}</Callout>;
+}
+
+interface RehearsalTabProps {
+  prepared: PreparedWorkflow;
+  rehearsal?: Rehearsal;
+  /** The result of the saved scenario that the rehearsal came from. */
+  openedResult?: ListedResult;
+  workflowError?: Problem;
+}
+
+function RehearsalTab({ prepared, rehearsal, openedResult, workflowError }: RehearsalTabProps): ReactNode {
+  const entered = useRehearsal((session) => session.entered);
+  const hasCalls = Object.keys(prepared.called).length > 0;
+  return (
+    <>
+      {openedResult && workflowError && <WorkflowErrorNotice error={workflowError} />}
+      {openedResult && !workflowError && <ScenarioOutcome result={openedResult} />}
+      {hasCalls && (
+        <Checkbox
+          label="Step through called workflows"
+          checked={entered === 'all' || entered.length > 0}
+          onChange={({ target }) => useRehearsal.setState({ entered: target.checked ? 'all' : [] })}
+        />
+      )}
+      <RehearsalView prepared={prepared} rehearsal={rehearsal} />
+    </>
+  );
+}
+
+interface ScenariosTabProps {
+  results?: ScenarioResults;
+  readError?: string;
+  workflowError?: Problem;
+}
+
+function ScenariosTab({ results, readError, workflowError }: ScenariosTabProps): ReactNode {
+  const hasScenarios = results !== undefined && results.all.length > 0;
+  return (
+    <>
+      {readError && <Callout tone="danger">{readError}</Callout>}
+      {!readError && !results && <Spinner label="Running the scenarios" />}
+      {hasScenarios && workflowError && <WorkflowErrorNotice error={workflowError} />}
+      {results && <ScenarioList results={results} hasErrors={workflowError !== undefined} />}
+      {results && !workflowError && <CoverageView results={results} />}
+    </>
   );
 }

@@ -1,5 +1,6 @@
 import { Save } from 'lucide-react';
 import { type ReactNode, useEffect, useMemo, useRef, useState } from 'react';
+import type { Pending } from '../../../rehearsal/answers.ts';
 import type { PreparedWorkflow } from '../../../rehearsal/prepare.ts';
 import { isMoveFor, type Rehearsal } from '../../../rehearsal/rehearse.ts';
 import { scenarioOf } from '../../../rehearsal/scenario.ts';
@@ -44,16 +45,20 @@ export function RehearsalView({ prepared, rehearsal }: RehearsalViewProps): Reac
   );
 }
 
+/** Of several parallel steps, shows the one that the user selected, or else the one that they answered next before. */
+function pendingToShow(rehearsal: Rehearsal, allPending: Pending[], selectedKey?: string): Pending | undefined {
+  const selected = allPending.find((pending) => pendingKey(pending) === selectedKey);
+  const [nextMove] = unplayedMoves(rehearsal);
+  const answeredNext = nextMove && allPending.find((pending) => isMoveFor(pending, nextMove));
+  return selected ?? answeredNext ?? allPending[0];
+}
+
 function Progress({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
   const { simulation, played, error } = rehearsal;
   const unreachedStep = useRehearsal((session) => session.unreachedStep);
   const allPending = useMemo(() => simulation.pending(), [simulation]);
   const [selectedKey, setSelectedKey] = useState<string>();
-  const [nextMove] = unplayedMoves(rehearsal);
-  const shown =
-    allPending.find((pending) => pendingKey(pending) === selectedKey) ??
-    allPending.find((pending) => nextMove && isMoveFor(pending, nextMove)) ??
-    allPending[0];
+  const shown = pendingToShow(rehearsal, allPending, selectedKey);
   const nodeId = shown?.kind === 'hook' ? shown.hook.when.nodeId : shown?.id;
   const announcement = shown ? `Up next: ${titleOfPending(shown)}` : 'The rehearsal is over.';
   const guardRefusal = played.at(-1)?.guardRefusal;

@@ -22,7 +22,8 @@ const TryCommandDialog = dialogOnDemand(() => import('../../kinds/TryCommandDial
 /** Returns the rehearsal's value for each variable of a step, by path. */
 function knownValues({ lookup }: Simulation, node: WorkflowNode | undefined): Map<string, unknown> {
   const values = new Map<string, unknown>();
-  for (const variable of node ? textsOf(node).flatMap(findVariables) : []) {
+  const variables = node ? textsOf(node).flatMap(findVariables) : [];
+  for (const variable of variables) {
     try {
       values.set(variable.path, lookup(variable));
     } catch {
@@ -32,6 +33,7 @@ function knownValues({ lookup }: Simulation, node: WorkflowNode | undefined): Ma
   return values;
 }
 
+/** Turns a real call's outcome into an answer. Returns undefined if the call was cancelled. */
 function draftOfCall(pending: Pending, outcome: Call['outcome']): AnswerDraft | undefined {
   if (outcome?.type === 'error') return { failed: true, reason: outcome.message };
   if (outcome?.type !== 'result') return undefined;
@@ -40,7 +42,8 @@ function draftOfCall(pending: Pending, outcome: Call['outcome']): AnswerDraft | 
   if (pending.kind !== 'hook')
     return draftOfReply(pending.step.outputs, { data: result.structuredContent, result: text });
   const readsFields = partsOf(pending.hook.expect).some(({ value }) => value.includes('result.'));
-  return { output: (readsFields && result.structuredContent) || text };
+  if (readsFields && result.structuredContent) return { output: result.structuredContent };
+  return { output: text };
 }
 
 function draftOfCommand(pending: Pending, { exitCode, stdout, stderr, error }: CommandOutcome): AnswerDraft {
@@ -74,7 +77,8 @@ export function RunForReal({ simulation, pending, onResult }: RunForRealProps): 
     [simulation, pending, node],
   );
   const command = node?.type === 'shell' ? node : undefined;
-  if (!backend.local || !(command || action?.mode === 'detailed')) return null;
+  const canRunWithoutAgent = command !== undefined || action?.mode === 'detailed';
+  if (!backend.local || !canRunWithoutAgent) return null;
 
   function applyMasked(sample: AnswerDraft | undefined): void {
     if (!sample) return;

@@ -65,6 +65,7 @@ function parseField(type: Output['type'], value: unknown): unknown {
   }
 }
 
+/** The draft's output with its types. Returns undefined if the answer has no output. */
 function outputOf(pending: Pending, draft: AnswerDraft, failed: boolean): unknown {
   const { output } = draft;
   if (output === undefined || output === '') return undefined;
@@ -73,7 +74,8 @@ function outputOf(pending: Pending, draft: AnswerDraft, failed: boolean): unknow
   if (pending.kind === 'list') return parseField('list', output);
 
   const fields = pending.step.outputs;
-  if (!fields || (failed && !isRecord(output))) return output;
+  const isFailureText = failed && !isRecord(output);
+  if (!fields || isFailureText) return output;
   // A command may print its fields and still fail. An agent that fails reports only a reason.
   if (failed && pending.kind !== 'command') return undefined;
   const values = fieldValues(pending, draft);

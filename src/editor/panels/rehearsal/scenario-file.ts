@@ -42,7 +42,8 @@ export function watchScenarioFile(): () => void {
   const stops = [
     backend.onChange('scenarios', refresh),
     useSession.subscribe(({ session }, { session: before }) => {
-      if (session && (session.file !== before?.file || session.revision !== before.revision)) refresh();
+      const isSameVersion = session?.file === before?.file && session?.revision === before?.revision;
+      if (session && !isSameVersion) refresh();
     }),
   ];
   refresh();

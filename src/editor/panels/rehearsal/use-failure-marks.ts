@@ -10,7 +10,8 @@ export function useFailureMarks(results: ScenarioResults | undefined, onlyName: 
     const failingScenarios = new Map<string, string[]>();
     for (const { name, mismatch } of results?.all ?? []) {
       const nodeId = mismatch?.nodeId;
-      if (nodeId === undefined || (onlyName !== undefined && name !== onlyName)) continue;
+      const isShown = onlyName === undefined || name === onlyName;
+      if (nodeId === undefined || !isShown) continue;
       const cardId = cardOf(nodeId, currentWorkflow());
       failingScenarios.set(cardId, [...(failingScenarios.get(cardId) ?? []), name]);
     }

@@ -19,9 +19,10 @@ export const Conversation = memo(function Conversation({ entries }: { entries: L
   return (
     <div className={styles.conversation} role="log" aria-label="Conversation">
       {entries.map((entry) => {
-        if (entry.type === 'call')
-          return <CallRow key={entry.number} call={entry} result={results.get(entry.callId)} />;
-        return entry.type !== 'result' && <Message key={entry.number} entry={entry} />;
+        // A result is shown inside the row of its call.
+        if (entry.type === 'result') return null;
+        if (entry.type !== 'call') return <Message key={entry.number} entry={entry} />;
+        return <CallRow key={entry.number} call={entry} result={results.get(entry.callId)} />;
       })}
     </div>
   );

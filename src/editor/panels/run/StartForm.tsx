@@ -34,8 +34,9 @@ export function StartForm(): ReactNode {
   function submit(event: FormEvent): void {
     event.preventDefault();
     setSubmitted(true);
+    const hasAllInputs = !inputs.some((input) => isMissing(input, typed.get(input.name)));
     if (resume) void resumeRun(resume);
-    else if (!inputs.some((input) => isMissing(input, typed.get(input.name)))) void startRun();
+    else if (hasAllInputs) void startRun();
   }
 
   return (

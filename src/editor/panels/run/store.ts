@@ -56,8 +56,9 @@ async function readLaunch(): Promise<void> {
 
   const launch = withKnownEntries(reply.launch, known);
   const isBusyOnArrival = !useLaunch.getState().isLoaded && isBusy(launch);
-  // While an agent works no other run can start, so the form gives way, also in a second tab.
-  useLaunch.setState({ launch, isLoaded: true, failure: undefined, ...(isBusy(launch) && { form: undefined }) });
+  // While an agent works no other run can start, so the form is closed, also in a second tab.
+  const form = isBusy(launch) ? undefined : useLaunch.getState().form;
+  useLaunch.setState({ launch, form, isLoaded: true, failure: undefined });
   if (isBusyOnArrival && !useView.getState().panel) showPanel('runs');
 }
 

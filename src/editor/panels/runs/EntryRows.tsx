@@ -15,12 +15,20 @@ import styles from './Runs.module.css';
 import { OUTCOMES } from './statuses.ts';
 import { useReply } from './use-reply.ts';
 
-/** The error is left out if the page's heading already says it. */
-function useFailure(entryKey: string, error?: string): { isStanding: boolean; isFatal: boolean; error?: string } {
-  const { standing, fatal, reason } = use(PageContext);
+interface EntryFailure {
+  /** The entry has failed, and no later attempt has succeeded. */
+  isUnresolved: boolean;
+  /** Its failure ended the run. */
+  isFatal: boolean;
+  /** It is left out if the page's heading already says it. */
+  error?: string;
+}
+
+function useFailure(entryKey: string, error?: string): EntryFailure {
+  const { unresolved, fatal, reason } = use(PageContext);
   const isFatal = entryKey === fatal;
   const isInHeading = isFatal && error !== undefined && reason?.endsWith(error);
-  return { isStanding: standing.has(entryKey), isFatal, error: isInHeading ? undefined : error };
+  return { isUnresolved: unresolved.has(entryKey), isFatal, error: isInHeading ? undefined : error };
 }
 
 export function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>): ReactNode {
@@ -60,7 +68,7 @@ function StepIcon({ isFailed, skipped }: { isFailed: boolean; skipped?: boolean 
 
 export function StepRow({ entryKey, step }: { entryKey: string; step: StepReport }): ReactNode {
   const { at, failed, branch } = step;
-  const { isStanding, isFatal, error: reason } = useFailure(entryKey, step.reason);
+  const { isUnresolved, isFatal, error: reason } = useFailure(entryKey, step.reason);
   // The folds around the row name its item and its attempt.
   const facts = stepFacts({ ...step, item: undefined, attempt: undefined }).join(' · ');
   return (
@@ -76,7 +84,7 @@ export function StepRow({ entryKey, step }: { entryKey: string; step: StepReport
       </time>
       {facts && <p className={styles.output}>{facts}</p>}
       {reason && <p className={styles.output}>{reason}</p>}
-      <StepOutput step={step} isOpen={isStanding} />
+      <StepOutput step={step} isOpen={isUnresolved} />
     </li>
   );
 }
@@ -107,12 +115,11 @@ function StepOutput({ step, isOpen }: { step: StepReport; isOpen: boolean }): Re
 function CommandOutput({ step: { number, output = '', isCut } }: { step: StepReport }): ReactNode {
   const { runId } = use(PageContext);
   const [wantsAll, setWantsAll] = useState(false);
-  const { reply, failure } = useReply(
-    useCallback(
-      () => (wantsAll ? backend.local?.runOutput({ run: runId, entry: String(number) }) : undefined),
-      [wantsAll, runId, number],
-    ),
-  );
+  const askForAll = useCallback(() => {
+    if (!wantsAll) return undefined;
+    return backend.local?.runOutput({ run: runId, entry: String(number) });
+  }, [wantsAll, runId, number]);
+  const { reply, failure } = useReply(askForAll);
   return (
     <div className={styles.log}>
       <CodeBlock>{reply?.output ?? output}</CodeBlock>
@@ -128,16 +135,13 @@ function CommandOutput({ step: { number, output = '', isCut } }: { step: StepRep
 
 /** Blocks of text, each under its caption. A value that is not text shows as JSON. */
 export function Captioned({ texts }: { texts: Record<string, unknown> }): ReactNode {
-  return Object.entries(texts).map(
-    ([caption, text]) =>
-      text !== undefined &&
-      text !== '' && (
-        <div key={caption}>
-          <p className={styles.note}>{caption}</p>
-          <CodeBlock>{typeof text === 'string' ? text : JSON.stringify(text, null, 2)}</CodeBlock>
-        </div>
-      ),
-  );
+  const shown = Object.entries(texts).filter(([, text]) => text !== undefined && text !== '');
+  return shown.map(([caption, text]) => (
+    <div key={caption}>
+      <p className={styles.note}>{caption}</p>
+      <CodeBlock>{typeof text === 'string' ? text : JSON.stringify(text, null, 2)}</CodeBlock>
+    </div>
+  ));
 }
 
 export function CallRow({ call: { tool, parameters, result, error } }: { call: AgentCall }): ReactNode {
@@ -161,11 +165,11 @@ export function CallRow({ call: { tool, parameters, result, error } }: { call: A
 
 export function HookRow({ entryKey, hook }: { entryKey: string; hook: HookExecution }): ReactNode {
   const { name, status, required, by, server, tool, parameters, instruction, result, durationMs, calls } = hook;
-  const { isStanding, isFatal, error } = useFailure(entryKey, hook.error);
+  const { isUnresolved, isFatal, error } = useFailure(entryKey, hook.error);
   const { label, tone } = OUTCOMES[status];
   return (
     <li aria-label={`Hook ${name}`} data-fatal={isFatal || undefined}>
-      <details open={isStanding}>
+      <details open={isUnresolved}>
         <summary className={styles.row}>
           <Zap className={styles[tone]} />
           <span className={styles.title}>

@@ -18,7 +18,7 @@ export function RunHistory(): ReactNode {
   const { runs, chosenId, shown, failure } = useRuns();
   const [showsSummary, setShowsSummary] = useState(false);
   const endedCount = runs?.filter((run) => !isLive(run)).length ?? 0;
-  // The key has the runs added up again when another one ends.
+  // The key changes when another run ends, so that the summary is loaded again.
   if (showsSummary) return <SummaryPage key={endedCount} onBack={() => setShowsSummary(false)} />;
   if (shown && shown.id === chosenId && !failure) return <RunPage key={shown.id} run={shown} />;
   return (

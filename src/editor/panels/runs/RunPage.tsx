@@ -33,7 +33,7 @@ export function RunPage({ run }: { run: RunRecord }): ReactNode {
   const canResume = useRuns((state) => state.canResume);
   const hasChanged = useRevisionOnCanvas(asItWas);
   const usage = useUsage(run);
-  const scrolling = useScrollToNews(run);
+  const scrolling = useAutoScroll(run);
   const { label, tone } = STATUSES[run.status];
   const failurePlace = failurePlacesOf(run, asItWas ?? currentWorkflow())[0];
   useEffect(() => {
@@ -90,7 +90,7 @@ function useUsage(run: RunRecord): RunUsage | undefined {
 }
 
 /** Scrolls to what failed the run, or keeps a live run's latest step in view unless the user has scrolled away. */
-function useScrollToNews(run: RunRecord) {
+function useAutoScroll(run: RunRecord) {
   const ref = useRef<HTMLDivElement>(null);
   const isFollowing = useRef(true);
   useEffect(() => {

@@ -128,9 +128,9 @@ const stepsById = (summary?: RevisionSummary): Map<string, StepSummary> =>
   new Map(summary?.steps.map((step) => [step.nodeId, step]));
 
 function StepsTable({ chosen, compared }: { chosen: RevisionSummary; compared?: RevisionSummary }): ReactNode {
-  const own = stepsById(chosen);
-  const others = stepsById(compared);
-  const ids = new Set([...own.keys(), ...others.keys()]);
+  const chosenSteps = stepsById(chosen);
+  const comparedSteps = stepsById(compared);
+  const ids = new Set([...chosenSteps.keys(), ...comparedSteps.keys()]);
   return (
     <table className={styles.table} aria-label="Steps">
       <thead>
@@ -145,13 +145,13 @@ function StepsTable({ chosen, compared }: { chosen: RevisionSummary; compared?: 
       {[...ids].map((id) => (
         <tbody key={id}>
           <tr>
-            <th scope="row">{(own.get(id) ?? others.get(id))?.title}</th>
-            <StepFigures step={own.get(id)} />
+            <th scope="row">{(chosenSteps.get(id) ?? comparedSteps.get(id))?.title}</th>
+            <StepFigures step={chosenSteps.get(id)} />
           </tr>
           {compared && (
             <tr data-compared>
               <th scope="row">in {nameOf(compared)}</th>
-              <StepFigures step={others.get(id)} />
+              <StepFigures step={comparedSteps.get(id)} />
             </tr>
           )}
         </tbody>

@@ -22,7 +22,7 @@ interface TimelineProps {
 /** Step reports and hook executions, in the order in which they happened. */
 export function Timeline({ run, usage }: TimelineProps): ReactNode {
   const asItWas = useRuns((state) => state.asItWas);
-  // It has the titles of the steps that have no entry yet.
+  // The workflow gives the titles of the steps that have no entry yet.
   const workflow = useExpanded(asItWas ?? currentWorkflow());
   const entries = useMemo(() => entriesOf(run), [run]);
   const facts = useMemo(() => pageFactsOf(run, entries, usage), [run, entries, usage]);
@@ -92,15 +92,15 @@ function ResumedRow({ after }: { after?: string }): ReactNode {
 }
 
 function FoldRow({ fold, ...context }: RowContext & { fold: Fold }): ReactNode {
-  const { standing } = use(PageContext);
+  const { unresolved } = use(PageContext);
   const { title, entries, rows } = fold;
-  const isStanding = entries.some(({ key }) => standing.has(key));
+  const isUnresolved = entries.some(({ key }) => unresolved.has(key));
   const isLatest = entries.some((entry) => entry === context.latest);
-  // An item whose failed attempt was put right has not failed, but that attempt has.
-  const isFailed = isStanding || (fold.by === 'attempt' && entries.some(hasFailed));
+  // An item has not failed if a later attempt succeeded, but the earlier attempt has.
+  const isFailed = isUnresolved || (fold.by === 'attempt' && entries.some(hasFailed));
   return (
     <li aria-label={title}>
-      <details open={isStanding || isLatest}>
+      <details open={isUnresolved || isLatest}>
         <summary className={styles.row}>
           <FoldIcon isFailed={isFailed} isLatest={isLatest} />
           <span className={styles.title}>

@@ -35,7 +35,7 @@ export function entriesOf({ resumed = [], failedCalls = [], steps, hooks }: RunR
   return entries.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }
 
-/** Splits the entries wherever their label changes. */
+/** Splits the entries wherever their label changes. `labels` has the label of each entry, in the same order. */
 function stretchesOf<Label>(entries: Entry[], labels: Label[]): { label?: Label; entries: Entry[] }[] {
   const stretches: { label?: Label; entries: Entry[] }[] = [];
   for (const [index, entry] of entries.entries()) {
@@ -51,16 +51,16 @@ function attemptsOf(entries: Entry[]): (number | undefined)[] {
   const steps = entries.flatMap((entry) => (entry.type === 'step' ? entry.step : []));
   const repeated = new Set(steps.filter(({ attempt }) => attempt).map(({ nodeId }) => nodeId));
   // A first attempt has no number in the record. It lasts from a step that is repeated until the second attempt.
-  const lastNumbered = entries.findLastIndex((entry) => entry.type === 'step' && entry.step.attempt);
-  let current: number | undefined;
+  const lastNumberedIndex = entries.findLastIndex((entry) => entry.type === 'step' && entry.step.attempt);
+  let currentAttempt: number | undefined;
   return entries.map((entry, index) => {
-    if (entry.type === 'resumed') current = undefined;
-    if (entry.type !== 'step') return current;
+    if (entry.type === 'resumed') currentAttempt = undefined;
+    if (entry.type !== 'step') return currentAttempt;
     const { attempt, nodeId } = entry.step;
-    const continuesFirst = current === 1 && index < lastNumbered;
+    const continuesFirst = currentAttempt === 1 && index < lastNumberedIndex;
     const isInFirst = repeated.has(nodeId) || continuesFirst;
-    current = attempt ?? (isInFirst ? 1 : undefined);
-    return current;
+    currentAttempt = attempt ?? (isInFirst ? 1 : undefined);
+    return currentAttempt;
   });
 }
 
@@ -69,24 +69,30 @@ function foldOf(by: Fold['by'], title: string, entries: Entry[], rows: Row[]): F
 }
 
 function foldedByAttempt(entries: Entry[]): Row[] {
-  const stretches = stretchesOf(entries, attemptsOf(entries));
-  return stretches.flatMap(({ label, entries: own }): Row[] =>
-    label === undefined ? own : [foldOf('attempt', `Attempt ${label}`, own, own)],
-  );
+  const rows: Row[] = [];
+  for (const stretch of stretchesOf(entries, attemptsOf(entries))) {
+    if (stretch.label === undefined) rows.push(...stretch.entries);
+    else rows.push(foldOf('attempt', `Attempt ${stretch.label}`, stretch.entries, stretch.entries));
+  }
+  return rows;
 }
 
 /** A failed call has no item of its own, and belongs with what came before it. */
 function itemsOf(entries: Entry[]): (string | undefined)[] {
-  let current: string | undefined;
+  let currentItem: string | undefined;
   return entries.map((entry) => {
-    if (entry.type !== 'call') current = entry.item;
-    return current;
+    if (entry.type !== 'call') currentItem = entry.item;
+    return currentItem;
   });
 }
 
+/** Folds the entries by the item of a for-each, and within each item by attempt. */
 export function rowsOf(entries: Entry[]): Row[] {
-  return stretchesOf(entries, itemsOf(entries)).flatMap(({ label, entries: own }): Row[] => {
-    const rows = foldedByAttempt(own);
-    return label === undefined ? rows : [foldOf('item', `Item ${label}`, own, rows)];
-  });
+  const rows: Row[] = [];
+  for (const stretch of stretchesOf(entries, itemsOf(entries))) {
+    const innerRows = foldedByAttempt(stretch.entries);
+    if (stretch.label === undefined) rows.push(...innerRows);
+    else rows.push(foldOf('item', `Item ${stretch.label}`, stretch.entries, innerRows));
+  }
+  return rows;
 }

@@ -50,12 +50,15 @@ export function failurePlacesOf(run: RunRecord, workflow: Workflow): string[] {
   return run.status === 'failed' ? failedStepsOf(run, workflow).map((id) => cardOf(id, workflow)) : [];
 }
 
+/** The ids of the steps to blame: the one that the record names, those of a failed hook, or where the run was last. */
 function failedStepsOf(run: RunRecord, workflow: Workflow): string[] {
   if (run.failedAt !== undefined) return [run.failedAt];
   const hook = workflow.mcpHooks?.find(({ id }) => id === fatalHookOf(run)?.hookId);
   if (hook && !isToolEvent(hook.when.event)) {
-    const carriers = workflow.nodes.filter((node) => isHookOn(hook, node)).map(({ id }) => id);
-    return carriers.length > 1 ? carriers.filter((id) => run.done.includes(id)) : carriers;
+    const stepsWithHook = workflow.nodes.filter((node) => isHookOn(hook, node)).map(({ id }) => id);
+    if (stepsWithHook.length <= 1) return stepsWithHook;
+    // A hook at the end is shown on every successful end, but the run reached only one.
+    return stepsWithHook.filter((id) => run.done.includes(id));
   }
   if (run.current.length > 0) return run.current;
   return run.steps.slice(-1).map(({ nodeId }) => nodeId);
@@ -83,19 +86,29 @@ function progressOf(run: RunRecord, currentProgress: StepProgress): Map<string, 
   return steps;
 }
 
+/** Says how a step's last visit differed from a plain one. Returns undefined if it did not. */
+function noteOfVisit({ attempt, reportedWith }: StepReport): string | undefined {
+  if (reportedWith !== undefined) return `with ${excerpt(reportedWith, MAX_TITLE)}`;
+  return attempt ? `attempt ${attempt}` : undefined;
+}
+
+/** Says for which items a step has failed. Returns undefined for a step outside a for-each. */
+function noteOfFailures(failures: StepReport[]): string | undefined {
+  const firstItem = failures[0]?.item;
+  if (!firstItem) return undefined;
+  return failures.length === 1 ? `item ${firstItem}` : `${failures.length} items`;
+}
+
 /** The short note beside each step, such as "2 of 5" or "attempt 3". */
 function countsOf(run: RunRecord): Map<string, string> {
   const counts = new Map<string, string>();
   for (const [id, { number, count }] of Object.entries(run.items ?? {})) counts.set(id, `${number} of ${count}`);
-  for (const [id, { attempt, reportedWith }] of lastVisitsOf(run)) {
-    if (run.current.includes(id)) continue;
-    if (attempt) counts.set(id, `attempt ${attempt}`);
-    if (reportedWith !== undefined) counts.set(id, `with ${excerpt(reportedWith, MAX_TITLE)}`);
+  function noteUnlessCurrent(id: string, note: string | undefined): void {
+    if (note && !run.current.includes(id)) counts.set(id, note);
   }
-  for (const [id, [first, ...others]] of groupBy(standingFailures(run), ({ nodeId }) => nodeId)) {
-    if (!first?.item || run.current.includes(id)) continue;
-    counts.set(id, others.length === 0 ? `item ${first.item}` : `${others.length + 1} items`);
-  }
+  const failuresByStep = groupBy(standingFailures(run), ({ nodeId }) => nodeId);
+  for (const [id, visit] of lastVisitsOf(run)) noteUnlessCurrent(id, noteOfVisit(visit));
+  for (const [id, failures] of failuresByStep) noteUnlessCurrent(id, noteOfFailures(failures));
   for (const id of run.ahead ?? []) counts.delete(id);
   return counts;
 }
@@ -105,9 +118,14 @@ function hooksOf(run: RunRecord): Map<string, HookProgress> {
   const hooks = new Map<string, HookProgress>();
   const failed = new Set<string>();
   for (const { hookId, status } of run.hooks) {
-    if (status === 'failed') failed.add(hookId);
-    if (status === 'passed') hooks.set(hookId, failed.has(hookId) ? 'recovered' : 'passed');
-    else if (status !== 'skipped') hooks.set(hookId, status === 'failed' ? 'failed' : 'pending');
+    if (status === 'failed') {
+      failed.add(hookId);
+      hooks.set(hookId, 'failed');
+    } else if (status === 'passed') {
+      hooks.set(hookId, failed.has(hookId) ? 'recovered' : 'passed');
+    } else if (status !== 'skipped') {
+      hooks.set(hookId, 'pending');
+    }
   }
   return hooks;
 }

@@ -8,15 +8,15 @@ import { fatalHookOf } from './overlay-of.ts';
 export interface PageFacts {
   runId: string;
   usage?: RunUsage;
-  /** The keys of the failures that were not put right. They start open. */
-  standing: ReadonlySet<string>;
+  /** The keys of the failures that no later attempt has fixed. They start open. */
+  unresolved: ReadonlySet<string>;
   /** The key of the entry that ended the run. The page opens there, and its error is in the page's heading. */
   fatal?: string;
   /** The heading's error. */
   reason?: string;
 }
 
-export const PageContext = createContext<PageFacts>({ runId: '', standing: new Set() });
+export const PageContext = createContext<PageFacts>({ runId: '', unresolved: new Set() });
 
 export function errorOf(entry: Entry): string | undefined {
   if (entry.type === 'step') return entry.step.failed ? entry.step.reason : undefined;
@@ -28,6 +28,7 @@ export function hasFailed(entry: Entry): boolean {
   return entry.type === 'hook' && entry.hook.status === 'failed';
 }
 
+/** The entry whose failure ended the run. Returns undefined if the run has not failed, or no entry is the cause. */
 function fatalEntryOf(run: RunRecord, entries: Entry[]): Entry | undefined {
   if (run.status !== 'failed') return undefined;
   const hook = fatalHookOf(run);
@@ -42,11 +43,11 @@ export function pageFactsOf(run: RunRecord, entries: Entry[], usage: RunUsage | 
   // A later execution of a hook, for the same item, replaces an earlier one.
   const latestByHookAndItem = new Map(run.hooks.map((hook) => [`${hook.hookId} ${hook.item}`, hook]));
   const latestHooks = new Set(latestByHookAndItem.values());
-  function isStanding(entry: Entry): boolean {
+  function isUnresolved(entry: Entry): boolean {
     if (entry.type === 'step') return failedSteps.has(entry.step);
     return entry.type === 'hook' && hasFailed(entry) && latestHooks.has(entry.hook);
   }
   const fatal = fatalEntryOf(run, entries);
-  const standing = new Set(entries.filter((entry) => entry === fatal || isStanding(entry)).map(({ key }) => key));
-  return { runId: run.id, usage, standing, fatal: fatal?.key, reason: run.reason };
+  const unresolved = new Set(entries.filter((entry) => entry === fatal || isUnresolved(entry)).map(({ key }) => key));
+  return { runId: run.id, usage, unresolved, fatal: fatal?.key, reason: run.reason };
 }

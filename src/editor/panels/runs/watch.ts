@@ -60,6 +60,7 @@ function notify(message: string, { status }: RunSummary): void {
   else noticeId = toast(message, { tone: STATUSES[status].tone, action });
 }
 
+/** Whether a run has started or resumed since the list `known` was read. On the first read, every live run counts. */
 function hasJustBegun(run: RunSummary, known: RunSummary[] | undefined): boolean {
   if (!known) return isLive(run);
   const before = known.find(({ id }) => id === run.id);
@@ -77,8 +78,9 @@ async function loadRuns(local: LocalApp) {
     name: workflow.name,
     run: useRuns.getState().chosenId ?? '',
   });
-  const drawing = reply.run && (await (await import('./drawing.ts')).drawingOf(reply.run));
-  return { ...reply, drawing };
+  if (!reply.run) return { ...reply, drawing: undefined };
+  const { drawingOf } = await import('./drawing.ts');
+  return { ...reply, drawing: await drawingOf(reply.run) };
 }
 
 async function refresh(): Promise<void> {
@@ -92,11 +94,13 @@ async function refresh(): Promise<void> {
   const { runs: known, shown } = useRuns.getState();
   useRuns.setState({ runs, canResume, failure: undefined });
   if (!isSameJson(run, shown)) draw(run, drawing);
-  if (run && shown?.id === run.id && isLive(shown) && !isLive(run)) notify(STATUSES[run.status].message, run);
+  const wasLive = shown !== undefined && shown.id === run?.id && isLive(shown);
+  const isLiveNow = run !== undefined && isLive(run);
+  if (run && wasLive && !isLiveNow) notify(STATUSES[run.status].message, run);
 
   // Show a new or resumed run on the canvas, unless another live run is shown.
   const newRun = runs.find((one) => hasJustBegun(one, known));
-  if (!newRun || (run && isLive(run))) return;
+  if (!newRun || isLiveNow) return;
   notify(STATUSES[newRun.status].message, newRun);
   chooseRun(newRun.id);
 }
@@ -120,8 +124,11 @@ export function watchRuns(): () => void {
   }, POLL_INTERVAL_MS);
   const stops = [
     backend.onChange('runs', refresh),
-    useView.subscribe(({ panel }, before) => before.panel === 'runs' && panel !== 'runs' && hideEndedRun()),
-    useView.subscribe(({ panel }, before) => before.panel !== 'runs' && panel === 'runs' && dismissNotice()),
+    useView.subscribe(({ panel }, before) => {
+      if (panel === before.panel) return;
+      if (before.panel === 'runs') hideEndedRun();
+      if (panel === 'runs') dismissNotice();
+    }),
     useDocument.subscribe((state, before) => {
       if (wasOpened(state, before)) {
         reset();

@@ -19,11 +19,14 @@ import styles from './ServersPanel.module.css';
 
 const MAX_LISTED = 6;
 
-function update(updates: Pick<ActionUse, 'place' | 'action'>[]): boolean {
+/** Stores each action at its place, as one undo step. Returns false if the edit was refused. */
+function applyUpdates(updates: Pick<ActionUse, 'place' | 'action'>[]): boolean {
   const state = useServers.getState();
-  return applyEdit((workflow) =>
-    updates.reduce((result, { place, action }) => updateUse(result, place, action, liveDrift(state, action)), workflow),
-  );
+  return applyEdit((workflow) => {
+    let updated = workflow;
+    for (const { place, action } of updates) updated = updateUse(updated, place, action, liveDrift(state, action));
+    return updated;
+  });
 }
 
 async function updateAll(uses: ActionUse[]): Promise<void> {
@@ -40,8 +43,9 @@ async function updateAll(uses: ActionUse[]): Promise<void> {
     </div>
   );
   const question = { title: 'Remove the values that no longer fit?', message, confirmLabel: 'Update', danger: true };
-  if (updates.some(({ dropped }) => dropped.length > 0) && !(await confirm(question))) return;
-  if (update(updates)) reportUpdate(updates.map(({ action }) => action));
+  const losesValues = updates.some(({ dropped }) => dropped.length > 0);
+  if (losesValues && !(await confirm(question))) return;
+  if (applyUpdates(updates)) reportUpdate(updates.map(({ action }) => action));
 }
 
 function edit({ place: { nodeId, flowId } }: ActionUse): void {

@@ -39,6 +39,7 @@ export default function ServersPanel(): ReactNode {
   const { servers } = state;
   const workflow = useSettledWorkflow();
   const uses = useMemo(() => groupBy(actionUses(workflow), ({ action }) => action.serverId), [workflow]);
+  // Each is the name of the server whose dialog is open. A new server starts with an empty name.
   const [adding, setAdding] = useState<string>();
   const [rebinding, setRebinding] = useState<string>();
   const rank = (name: string): number => rankOf(state, name, uses.get(name));
