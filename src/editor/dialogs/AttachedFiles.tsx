@@ -1,4 +1,4 @@
-import { FolderOpen, Plus, Trash2 } from 'lucide-react';
+import { FolderOpen, Trash2 } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import type { Attachment } from '../../workflow/document.ts';
 import { nameRefusal, renameAttachment } from '../../workflow/edits/rename.ts';
@@ -7,9 +7,9 @@ import { patched, staysInside } from '../../workflow/values.ts';
 import { NameField } from '../kinds/fields/NameField.tsx';
 import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { addAndSelect } from '../ui/add-and-select.ts';
-import { Button, IconButton } from '../ui/Button.tsx';
-import { classes } from '../ui/classes.ts';
+import { IconButton } from '../ui/Button.tsx';
 import { Field, TextInput } from '../ui/Field.tsx';
+import { ListSection } from './ListSection.tsx';
 import styles from './SettingsDialog.module.css';
 import { type PickedFile, useFilePicker } from './use-file-picker.tsx';
 
@@ -82,18 +82,20 @@ export function AttachedFiles({ files }: { files: Attachment[] }): ReactNode {
     );
   };
   return (
-    <section className={classes(styles.inputs, styles.files)}>
-      <div>
-        <h3>Files</h3>
-        <p>
+    <ListSection
+      title="Files"
+      description={
+        <>
           They ship with the export. Steps use them as <code>{'{{files.name}}'}</code>.
-        </p>
-        <Button size="small" icon={Plus} onClick={() => pickFile(add)}>
-          Attach file
-        </Button>
-      </div>
+        </>
+      }
+      addLabel="Attach file"
+      onAdd={() => pickFile(add)}
+      rows={files.map(row)}
+      listRef={list}
+      className={styles.files}
+    >
       {picker}
-      {files.length > 0 && <ul ref={list}>{files.map(row)}</ul>}
-    </section>
+    </ListSection>
   );
 }

@@ -21,12 +21,18 @@ const SAFE_CHARACTERS = 4000;
 
 /** Only the Node side knows the secrets of the user's configs. */
 async function packChecked(workflow: Workflow): Promise<string> {
+  // A called workflow that could not be read has no nodes, and is left out.
   const called = Object.entries(await readCalled(workflow, {})).flatMap(([name, one]) =>
     'nodes' in one ? [[name, one] as const] : [],
   );
   const problems = (await backend.local?.findSecrets({ workflow })) ?? [];
   const knownSecrets = problems.flatMap((problem) => secretOf(problem) ?? []);
   return packWorkflow(workflow, knownSecrets, Object.fromEntries(called));
+}
+
+function lengthInWords(link: string): string {
+  const length = `${link.length.toLocaleString('en')} characters`;
+  return link.length > SAFE_CHARACTERS ? `${length}, which some chat programs truncate` : length;
 }
 
 export default function LinkDialog(): ReactNode {
@@ -74,7 +80,7 @@ export default function LinkDialog(): ReactNode {
       {link && (
         <Field
           label="Link"
-          hint={`${link.length.toLocaleString('en')} characters${link.length > SAFE_CHARACTERS ? ', which some chat programs truncate' : ''}. Attached files, scenarios, trust and chat history are not included.`}
+          hint={`${lengthInWords(link)}. Attached files, scenarios, trust and chat history are not included.`}
         >
           <TextInput mono readOnly value={link} onFocus={({ target }) => target.select()} />
         </Field>

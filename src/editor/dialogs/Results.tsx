@@ -1,4 +1,4 @@
-import { Plus, Trash2 } from 'lucide-react';
+import { Trash2 } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import { nameRefusal, renameResult } from '../../workflow/edits/rename.ts';
 import { withResult } from '../../workflow/identity.ts';
@@ -9,25 +9,24 @@ import { applyEdit, currentWorkflow } from '../store/document.ts';
 import { variableOptions } from '../store/variables.ts';
 import { VariableInput } from '../text/VariableInput.tsx';
 import { addAndSelect } from '../ui/add-and-select.ts';
-import { Button, IconButton } from '../ui/Button.tsx';
-import { classes } from '../ui/classes.ts';
+import { IconButton } from '../ui/Button.tsx';
 import { Field } from '../ui/Field.tsx';
+import { ListSection } from './ListSection.tsx';
 import styles from './SettingsDialog.module.css';
 
 /** Without `text`, it removes the result. */
 function setResult(name: string, text?: string): void {
-  applyEdit(
-    (workflow) => {
-      const results = withResult(workflow.results ?? {}, name, text);
-      return patched(workflow, { results: Object.keys(results).length > 0 ? results : undefined });
-    },
-    text ? `result ${name}` : undefined,
-  );
+  const mergeKey = text ? `result ${name}` : undefined;
+  applyEdit((workflow) => {
+    const results = withResult(workflow.results ?? {}, name, text);
+    return patched(workflow, { results: Object.keys(results).length > 0 ? results : undefined });
+  }, mergeKey);
 }
 
 export function Results({ results }: { results: Record<string, string> }): ReactNode {
   const list = useRef<HTMLUListElement>(null);
   const names = Object.keys(results);
+  const namedResults = names.map((name) => ({ name }));
   const add = (): void =>
     addAndSelect(
       () => setResult(nameClaimer(names)('result'), ''),
@@ -38,12 +37,7 @@ export function Results({ results }: { results: Record<string, string> }): React
       <NameField
         label="Result name"
         value={name}
-        refusal={(wanted) =>
-          nameRefusal(
-            wanted,
-            names.map((other) => ({ name: other })),
-          )
-        }
+        refusal={(wanted) => nameRefusal(wanted, namedResults)}
         onCommit={(wanted) => applyEdit((workflow) => renameResult(workflow, name, wanted))}
       />
       <Field label="Value">
@@ -59,15 +53,14 @@ export function Results({ results }: { results: Record<string, string> }): React
     </li>
   );
   return (
-    <section className={classes(styles.inputs, styles.results)}>
-      <div>
-        <h3>Results</h3>
-        <p>What another workflow gets when it runs this one.</p>
-        <Button size="small" icon={Plus} onClick={add}>
-          Add result
-        </Button>
-      </div>
-      {names.length > 0 && <ul ref={list}>{names.map(row)}</ul>}
-    </section>
+    <ListSection
+      title="Results"
+      description="What another workflow gets when it runs this one."
+      addLabel="Add result"
+      onAdd={add}
+      rows={names.map(row)}
+      listRef={list}
+      className={styles.results}
+    />
   );
 }

@@ -1,4 +1,4 @@
-import { Plus, Trash2 } from 'lucide-react';
+import { Trash2 } from 'lucide-react';
 import { type ReactNode, useRef } from 'react';
 import type { Workflow, WorkflowInput } from '../../workflow/document.ts';
 import { addInput } from '../../workflow/edits/flow.ts';
@@ -17,8 +17,8 @@ import { Button, IconButton } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Checkbox, Field, FieldRow, TextArea, TextInput } from '../ui/Field.tsx';
 import { AttachedFiles } from './AttachedFiles.tsx';
+import { ListSection } from './ListSection.tsx';
 import { Results } from './Results.tsx';
-import styles from './SettingsDialog.module.css';
 
 function change(patch: Partial<Workflow>, mergeKey?: string): void {
   applyEdit((workflow) => patched(workflow, patch), mergeKey);
@@ -124,7 +124,7 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
   const row = (input: WorkflowInput, index: number): ReactNode => {
     const set = (patch: Partial<WorkflowInput>): void =>
       change({ inputs: inputs.with(index, patched(input, patch)) }, `input ${index} ${Object.keys(patch)}`);
-    const fallback = typeof input.default === 'string' ? input.default : (JSON.stringify(input.default) ?? '');
+    const defaultText = typeof input.default === 'string' ? input.default : (JSON.stringify(input.default) ?? '');
     return (
       <li key={index}>
         <NameField
@@ -140,7 +140,7 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
           />
         </Field>
         <Field label="Default">
-          <TextInput value={fallback} onChange={({ target }) => set({ default: target.value || undefined })} />
+          <TextInput value={defaultText} onChange={({ target }) => set({ default: target.value || undefined })} />
         </Field>
         <Checkbox
           label="Required"
@@ -153,22 +153,22 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
           onClick={() => change({ inputs: inputs.toSpliced(index, 1) })}
         />
         <SecretNote text={input.description} />
-        <SecretNote text={fallback} field={input.name} />
+        <SecretNote text={defaultText} field={input.name} />
       </li>
     );
   };
   return (
-    <section className={styles.inputs}>
-      <div>
-        <h3>Inputs</h3>
-        <p>
+    <ListSection
+      title="Inputs"
+      description={
+        <>
           Values given at the start. Steps use them as <code>{'{{inputs.name}}'}</code>.
-        </p>
-        <Button size="small" icon={Plus} onClick={add}>
-          Add input
-        </Button>
-      </div>
-      {inputs.length > 0 && <ul ref={list}>{inputs.map(row)}</ul>}
-    </section>
+        </>
+      }
+      addLabel="Add input"
+      onAdd={add}
+      rows={inputs.map(row)}
+      listRef={list}
+    />
   );
 }

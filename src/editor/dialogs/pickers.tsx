@@ -27,12 +27,14 @@ function rolesFor(placement: Placement | undefined): string[] | undefined {
 
 function kindChoices(placement?: Placement): PickerItem[] {
   const roles = rolesFor(placement);
-  const kinds = addableKinds(currentFlow(), useView.getState().flowId !== undefined).filter(
-    (name) => roles?.includes(KINDS[name].role) ?? true,
-  );
-  return kinds
-    .toSorted((a, b) => Number(KINDS[a].role !== 'step') - Number(KINDS[b].role !== 'step'))
-    .map((name) => ({ ...kindChoice(name, () => addKind(name, placement)), keywords: 'add' }));
+  const isInSubFlow = useView.getState().flowId !== undefined;
+  const kinds = addableKinds(currentFlow(), isInSubFlow).filter((name) => !roles || roles.includes(KINDS[name].role));
+  const stepKinds = kinds.filter((name) => KINDS[name].role === 'step');
+  const otherKinds = kinds.filter((name) => KINDS[name].role !== 'step');
+  return [...stepKinds, ...otherKinds].map((name) => ({
+    ...kindChoice(name, () => addKind(name, placement)),
+    keywords: 'add',
+  }));
 }
 
 function kindChoice(name: KindName, choose: () => void): PickerItem {
@@ -40,12 +42,18 @@ function kindChoice(name: KindName, choose: () => void): PickerItem {
   return { id: name, icon: <KindIcon type={name} />, title, detail: summary, choose };
 }
 
-function stepChoice(node: WorkflowNode, id: string, choose: () => void): PickerItem {
-  let keywords = `${node.name} ${node.phase ?? ''} ${kindOf(node).title}`;
-  mapStrings(node.data, (text) => {
-    keywords += ` ${text}`;
+/** Every text in a step's data, at any depth. */
+function textValuesOf({ data }: WorkflowNode): string[] {
+  const texts: string[] = [];
+  mapStrings(data, (text) => {
+    texts.push(text);
     return text;
   });
+  return texts;
+}
+
+function stepChoice(node: WorkflowNode, id: string, choose: () => void): PickerItem {
+  const keywords = [node.name, node.phase ?? '', kindOf(node).title, ...textValuesOf(node)].join(' ');
   return {
     id,
     icon: <KindIcon type={node.type} />,
@@ -116,15 +124,14 @@ export function ConnectPicker({ from, fromPort }: { from: string; fromPort?: str
     const source = nodeOf(flow, from);
     const targets = flow.nodes.filter((node) => takesInput(node) && node !== source);
     const ports = portsOf(source).filter(({ id }) => fromPort === undefined || id === fromPort);
-    return Object.fromEntries(
-      ports.map(({ id, label }) => [
-        `From ${label ?? titleOf(source)} to`,
-        targets.map((node) => {
-          const choice = stepChoice(node, node.id, () => connectSteps({ from, fromPort: id, to: node.id }));
-          return { ...choice, keywords: `${label ?? ''} ${node.name}` };
-        }),
-      ]),
-    );
+    const choicesByHeading: Record<string, PickerItem[]> = {};
+    for (const port of ports) {
+      choicesByHeading[`From ${port.label ?? titleOf(source)} to`] = targets.map((node) => {
+        const choice = stepChoice(node, node.id, () => connectSteps({ from, fromPort: port.id, to: node.id }));
+        return { ...choice, keywords: `${port.label ?? ''} ${node.name}` };
+      });
+    }
+    return choicesByHeading;
   }, [from, fromPort]);
   return <Picker title="Connect to a step" placeholder="Connect to…" sections={sections} />;
 }
