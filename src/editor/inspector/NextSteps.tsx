@@ -27,6 +27,7 @@ export const NextSteps = memo(function NextSteps({ nodeId }: { nodeId: string })
     <section className={styles.next}>
       <h3>Next</h3>
       {portIds.map((fromPort) => {
+        // The label is empty for a step's only port, and undefined for a port that the step no longer has.
         const label = ports[fromPort];
         const leaving = wires.filter((wire) => wire.fromPort === fromPort);
         return (

@@ -37,9 +37,9 @@ export const StepHooks = memo(function StepHooks({ nodeId }: { nodeId: string })
   const hooks = useDocument(({ workflow }) => workflow.mcpHooks);
   const [request, setRequest] = useState<HookRequest>();
   if (!inMainFlow || !node || isNote(node)) return null;
-  const stepHooks = Object.keys(EVENT_LABELS).flatMap(
-    (event) => hooks?.filter((hook) => hook.when.event === event && isHookOn(hook, node)) ?? [],
-  );
+  const eventOrder = Object.keys(EVENT_LABELS);
+  const stepHooks = (hooks ?? []).filter((hook) => isHookOn(hook, node));
+  stepHooks.sort((a, b) => eventOrder.indexOf(a.when.event) - eventOrder.indexOf(b.when.event));
   const add = (): void => setRequest({ when: defaultTrigger(node) });
 
   return (
@@ -63,7 +63,8 @@ export const StepHooks = memo(function StepHooks({ nodeId }: { nodeId: string })
             >
               <span className={styles.name}>{hook.name}</span>
             </Button>
-            {hook.enabled ? hook.required && <Badge tone="accent">Required</Badge> : <Badge>Disabled</Badge>}
+            {hook.enabled && hook.required && <Badge tone="accent">Required</Badge>}
+            {!hook.enabled && <Badge>Disabled</Badge>}
           </li>
         ))}
       </ul>

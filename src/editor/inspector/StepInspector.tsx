@@ -135,10 +135,11 @@ function StepProblems({ node }: { node: WorkflowNode }): ReactNode {
   const distinct = distinctFindings(problems?.filter((problem) => !isServerFinding(problem)) ?? []);
   return distinct.map((problem) => {
     const { message, detail, severity, hookId } = problem;
+    // The detail leaves out the step's title, which is on screen already. A hook's name is not.
+    const text = hookId === undefined && detail ? detail : message;
     return (
       <Callout key={message} tone={toneOf(severity)}>
-        {/* The step's title is on screen already, but a hook's name is not. */}
-        <p>{(hookId === undefined && detail) || message}</p>
+        <p>{text}</p>
         <ProblemFixes problem={problem} />
       </Callout>
     );

@@ -65,6 +65,7 @@ function Outputs({ node }: { node: WorkflowNode }): ReactNode {
   const offered = useToolOutputs(actionOf(node)).filter(
     ({ name }) => !outputs.some((own) => own.name === name || own.path?.join('.') === name),
   );
+  const canPickFields = backend.local && holdsAction(node) && node.data.mode !== 'fullNaturalLanguage';
   const append = (added: Output[]): void => change(node, { outputs: [...outputs, ...added.map(asNewItem)] });
   const add = (): void =>
     addAndSelect(
@@ -75,10 +76,7 @@ function Outputs({ node }: { node: WorkflowNode }): ReactNode {
     <div className={styles.ports} ref={list}>
       <p className="note">
         {commandOf(node) && 'With fields, the command must print a JSON object. '}
-        {holdsAction(node) &&
-          backend.local &&
-          node.data.mode !== 'fullNaturalLanguage' &&
-          'Press Try it to pick fields from a real result. '}
+        {canPickFields && 'Press Try it to pick fields from a real result. '}
         Later steps and rules use a field as <code>{`{{steps.${node.name}.${outputs[0]?.name ?? 'FIELD'}}}`}</code>.
       </p>
       {outputs.map((output, index) => (
@@ -99,13 +97,17 @@ function Outputs({ node }: { node: WorkflowNode }): ReactNode {
 function OutputFields({ node, output, index }: { node: WorkflowNode; output: Output; index: number }): ReactNode {
   const { outputs = [] } = node;
   const { name, type, description = '', choices } = output;
+  const holdsText = type === 'string' || (type === 'list' && !output.itemFields);
   const [typedChoices, setTypedChoices] = useState<string>();
   const set = (patch: Partial<Output>): void =>
     change(node, { outputs: outputs.with(index, patched(output, patch)) }, `output ${index} ${Object.keys(patch)}`);
   const remove = (): void => change(node, { outputs: outputs.length > 1 ? outputs.toSpliced(index, 1) : undefined });
 
   function setChoices(text: string): void {
-    const listed = text.split(',').flatMap((choice) => choice.trim() || []);
+    const listed = text
+      .split(',')
+      .map((choice) => choice.trim())
+      .filter(Boolean);
     setTypedChoices(text);
     set({ choices: listed.length > 0 ? listed : undefined });
   }
@@ -141,7 +143,7 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
         onChange={({ target }) => set({ description: target.value || undefined })}
       />
       <SecretNote text={description} />
-      {(type === 'string' || (type === 'list' && !output.itemFields) || choices) && (
+      {(holdsText || choices) && (
         <TextInput
           aria-label="Allowed values"
           placeholder="Any value, or only: low, high"

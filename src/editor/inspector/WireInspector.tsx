@@ -13,6 +13,17 @@ import { currentFlow, select, useFlow, useView } from '../store/view.ts';
 import { Checkbox, Field, Select } from '../ui/Field.tsx';
 import { Panel } from '../ui/Panel.tsx';
 
+/** Whether a run can come back to the wire's step after taking it, without entering the body of a for-each. */
+function leadsBack(graph: ReturnType<typeof buildGraph>, wire: Connection): boolean {
+  const reachable = new Set([wire.to]);
+  for (const id of reachable) {
+    for (const { to, port } of transitionsFrom(graph, id)) {
+      if (port !== EACH_PORT) reachable.add(to);
+    }
+  }
+  return reachable.has(wire.from);
+}
+
 /** A wire can have a limit if it loops back, or is a branch that leads to another round. A for-each needs none. */
 function roleOf(wire: Connection | undefined): { isLoop: boolean; takesLimit: boolean } {
   const graph = buildGraph(currentFlow());
@@ -22,13 +33,7 @@ function roleOf(wire: Connection | undefined): { isLoop: boolean; takesLimit: bo
   const isBranch = portsOf(from).length > 1;
   if (!isLoop && !isBranch) return { isLoop, takesLimit: false };
 
-  const reachable = new Set([wire.to]);
-  for (const id of reachable) {
-    for (const { to, port } of transitionsFrom(graph, id)) {
-      if (port !== EACH_PORT) reachable.add(to);
-    }
-  }
-  return { isLoop, takesLimit: reachable.has(wire.from) };
+  return { isLoop, takesLimit: leadsBack(graph, wire) };
 }
 
 export function WireInspector({ wireId }: { wireId: string }): ReactNode {
@@ -79,7 +84,8 @@ function AtLimitField({ wire }: { wire: Connection }): ReactNode {
   const others = flow.connections.filter(
     (other) => other !== wire && other.from === wire.from && other.fromPort === wire.fromPort,
   );
-  if (wire.whenExhausted || (!wire.maxIterations && others.some(({ maxIterations }) => maxIterations))) {
+  const isBesideLimitedWire = !wire.maxIterations && others.some(({ maxIterations }) => maxIterations);
+  if (wire.whenExhausted || isBesideLimitedWire) {
     return (
       <Checkbox
         label="Only when the loop reaches its limit"
@@ -98,9 +104,8 @@ function AtLimitField({ wire }: { wire: Connection }): ReactNode {
     const ends = { from: wire.from, fromPort: wire.fromPort, to };
     applyEdit((workflow) => {
       if (!wireAtLimit) return connect(workflow, ends, flowId, { whenExhausted: true });
-      return to
-        ? updateWire(workflow, wireAtLimit.id, { to }, flowId)
-        : removeWires(workflow, [wireAtLimit.id], flowId);
+      if (!to) return removeWires(workflow, [wireAtLimit.id], flowId);
+      return updateWire(workflow, wireAtLimit.id, { to }, flowId);
     });
   }
 

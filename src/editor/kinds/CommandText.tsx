@@ -5,7 +5,9 @@ import { CodeBlock } from '../ui/Feedback.tsx';
 
 /** Shows a command with its folder and environment, so that the user can check it before it runs. */
 export function CommandText({ command: { command, env = {}, cwd } }: { command: Command }): ReactNode {
-  const settings = Object.entries(env).map(([name, value]) => `${name}=${JSON.stringify(value)}`);
-  const lines = [...(cwd ? [`cd ${JSON.stringify(cwd)}`] : []), ...settings, command];
+  const lines: string[] = [];
+  if (cwd) lines.push(`cd ${JSON.stringify(cwd)}`);
+  for (const [name, value] of Object.entries(env)) lines.push(`${name}=${JSON.stringify(value)}`);
+  lines.push(command);
   return <CodeBlock>{revealHidden(lines.join('\n'))}</CodeBlock>;
 }

@@ -9,7 +9,7 @@ import { CommandForm } from './forms/CommandForm.tsx';
 import { AskUserForm, IfElseForm, SwitchForm } from './forms/DecisionForms.tsx';
 import { EndForm } from './forms/EndForm.tsx';
 import { ForEachForm } from './forms/ForEachForm.tsx';
-import type { FormProps } from './forms/form.ts';
+import type { EditedBy, FormProps } from './forms/form.ts';
 import { McpForm } from './forms/McpForm.tsx';
 import { SkillForm } from './forms/SkillForm.tsx';
 import { SubAgentForm } from './forms/SubAgentForm.tsx';
@@ -37,12 +37,12 @@ const FORMS: { [Name in KindName]: ComponentType<FormProps<Name>> | undefined } 
   note: NoteForm,
 };
 
-export function setStepData(nodeId: string, patch: Record<string, unknown>, typed = true): void {
-  const mergeKey = typed ? `${nodeId} ${Object.keys(patch)}` : undefined;
+export function setStepData(nodeId: string, patch: Record<string, unknown>, by: EditedBy = 'typing'): void {
+  const mergeKey = by === 'typing' ? `${nodeId} ${Object.keys(patch)}` : undefined;
   applyEdit((workflow) => updateNodeData(workflow, nodeId, patch, useView.getState().flowId), mergeKey);
 }
 
 export function StepForm<Name extends KindName>({ node }: { node: NodeOf<Name> }): ReactNode {
   const Form: ComponentType<FormProps<Name>> | undefined = FORMS[node.type];
-  return Form && <Form node={node} set={(patch, typed) => setStepData(node.id, patch, typed)} />;
+  return Form && <Form node={node} set={(patch, by) => setStepData(node.id, patch, by)} />;
 }

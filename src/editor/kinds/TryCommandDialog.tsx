@@ -12,9 +12,9 @@ import { currentWorkflow } from '../store/document.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Badge, Callout, CodeBlock, EmptyState, Spinner } from '../ui/Feedback.tsx';
-import { Field, TextArea } from '../ui/Field.tsx';
 import { Aside } from '../wizard/pages/Aside.tsx';
 import pages from '../wizard/pages/pages.module.css';
+import { SampleFields } from '../wizard/try/SampleFields.tsx';
 import { useSamples } from '../wizard/try/samples.ts';
 import styles from '../wizard/try/try.module.css';
 import { CommandText } from './CommandText.tsx';
@@ -109,11 +109,7 @@ function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps
     >
       <div className={styles.split}>
         <div className={pages.main}>
-          {samples.fields.map(({ path, text }) => (
-            <Field key={path} label={`Sample for {{${path}}}`}>
-              <TextArea rows={1} value={text} onChange={({ target }) => samples.set(path, target.value)} />
-            </Field>
-          ))}
+          <SampleFields samples={samples} />
           <section className="stack" aria-label="What runs">
             <h3>What runs</h3>
             <CommandText command={command} />
@@ -167,15 +163,18 @@ function AttemptView({ attempt, node }: { attempt: Attempt; node: NodeOf<'shell'
         <span>{durationInWords(durationMs)}</span>
       </div>
       {error && <Callout tone="danger">{error}</Callout>}
-      {Object.entries({ Output: stdout, 'Error output': stderr }).map(
-        ([title, text]) =>
-          text && (
-            <section key={title} className="stack" aria-label={title} ref={scrollToEnd}>
-              <h3>{title}</h3>
-              <CodeBlock>{text.trimEnd()}</CodeBlock>
-            </section>
-          ),
-      )}
+      <Stream title="Output" text={stdout} />
+      <Stream title="Error output" text={stderr} />
     </>
+  );
+}
+
+function Stream({ title, text }: { title: string; text: string }): ReactNode {
+  if (!text) return null;
+  return (
+    <section className="stack" aria-label={title} ref={scrollToEnd}>
+      <h3>{title}</h3>
+      <CodeBlock>{text.trimEnd()}</CodeBlock>
+    </section>
   );
 }

@@ -10,6 +10,7 @@ import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
 import { Checkbox, Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
 import { toast } from '../ui/notices.ts';
 import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
+import type { EntryErrors } from './server-entry.ts';
 import { type EntryForm, fromSnippet, toEntry, toForm } from './server-entry.ts';
 import styles from './servers.module.css';
 import { changeServers, useRequest } from './store.ts';
@@ -19,12 +20,14 @@ const LOCAL = {
   example: 'npx -y @modelcontextprotocol/server-memory',
   pairs: 'Environment',
   pairExample: 'API_KEY=${API_KEY}',
+  add: 'Add and start',
 };
 const REMOTE = {
   target: 'URL',
   example: 'https://example.com/mcp',
   pairs: 'Headers',
   pairExample: 'Authorization: Bearer ${API_KEY}',
+  add: 'Add and connect',
 };
 
 interface AddServerProps {
@@ -33,6 +36,15 @@ interface AddServerProps {
   editing?: Reply<'GET servers/entry'>;
   onAdded?(name: string): void;
   onClose(): void;
+}
+
+const ADD_DESCRIPTION =
+  'It goes into this project’s .mcp.json, where Claude Code finds it too. Paste a README’s JSON into any field to fill in the form.';
+const EDIT_DESCRIPTION =
+  'This changes the project’s .mcp.json. A mark such as ••1•• stands for a hidden value: leave it to keep that value.';
+
+function nameErrorOf(name: string): string | undefined {
+  return /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
 }
 
 export function AddServerDialog({ initialName = '', editing, onAdded, onClose }: AddServerProps): ReactNode {
@@ -44,14 +56,13 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const [asTyped, setAsTyped] = useState(false);
   const { send, failure } = useRequest();
   const name = typedName.trim();
-  const nameError =
-    editing || /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
+  const nameError = editing ? undefined : nameErrorOf(name);
   const { entry, errors } = toEntry(form);
   const moved = entry && moveSecretsToVariables(name, entry);
   const secretVariables = Object.keys(moved?.values ?? {});
   const labels = form.type === 'stdio' ? LOCAL : REMOTE;
-  const addLabel = form.type === 'stdio' ? 'Add and start' : 'Add and connect';
-  const label = editing ? 'Save' : addLabel;
+  const label = editing ? 'Save' : labels.add;
+  const shownErrors: EntryErrors & { name?: string } = wasSubmitted ? { ...errors, name: nameError } : {};
   const isChanged = form.target !== start.target || form.pairs !== start.pairs || form.cwd !== start.cwd;
   const dismiss = useConfirmedClose(isChanged, label, onClose);
 
@@ -83,11 +94,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   return (
     <Dialog
       title={editing ? `Edit ${name}` : 'Add a server'}
-      description={
-        editing
-          ? 'This changes the project’s .mcp.json. A mark such as ••1•• stands for a hidden value: leave it to keep that value.'
-          : 'It goes into this project’s .mcp.json, where Claude Code finds it too. Paste a README’s JSON into any field to fill in the form.'
-      }
+      description={editing ? EDIT_DESCRIPTION : ADD_DESCRIPTION}
       onClose={dismiss}
       action={{
         label,
@@ -97,7 +104,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
     >
       <form id={formId} className={styles.stack} onSubmit={submit} onPaste={paste}>
         <FieldRow>
-          <Field label="Name" error={wasSubmitted ? nameError : undefined}>
+          <Field label="Name" error={shownErrors.name}>
             <TextInput
               mono
               value={typedName}
@@ -117,7 +124,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
             </Select>
           </Field>
         </FieldRow>
-        <Field label={labels.target} error={wasSubmitted ? errors.target : undefined}>
+        <Field label={labels.target} error={shownErrors.target}>
           <TextInput
             mono
             value={form.target}
@@ -128,7 +135,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
         <Field
           label={`${labels.pairs} (optional)`}
           hint="One per line. ${NAME} is read from your environment."
-          error={wasSubmitted ? errors.pairs : undefined}
+          error={shownErrors.pairs}
         >
           <TextArea
             mono
@@ -138,20 +145,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
           />
         </Field>
         {secretVariables.length > 0 && (
-          <Callout tone="warning">
-            <div className={styles.stack}>
-              <p>
-                This holds a secret, and <code>.mcp.json</code> is usually in git. The file gets{' '}
-                <code>{secretVariables.map((variable) => `\${${variable}}`).join(', ')}</code> in its place. Runsheet
-                keeps the value on this computer. Your agent reads it from your environment, so set it there too.
-              </p>
-              <Checkbox
-                label="It is not a secret: write it as it is"
-                checked={asTyped}
-                onChange={({ target }) => setAsTyped(target.checked)}
-              />
-            </div>
-          </Callout>
+          <SecretNotice variables={secretVariables} asTyped={asTyped} onChange={setAsTyped} />
         )}
         {form.type === 'stdio' && (
           <Field label="Folder (optional)" hint="Claude Code ignores this, and starts it in the project’s folder.">
@@ -169,6 +163,33 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
         {failure && <Callout tone="danger">{failure}</Callout>}
       </form>
     </Dialog>
+  );
+}
+
+interface SecretNoticeProps {
+  /** The environment variables that take the place of the secrets. */
+  variables: string[];
+  /** The user has said that the values are not secret. */
+  asTyped: boolean;
+  onChange(asTyped: boolean): void;
+}
+
+function SecretNotice({ variables, asTyped, onChange }: SecretNoticeProps): ReactNode {
+  return (
+    <Callout tone="warning">
+      <div className={styles.stack}>
+        <p>
+          This holds a secret, and <code>.mcp.json</code> is usually in git. The file gets{' '}
+          <code>{variables.map((variable) => `\${${variable}}`).join(', ')}</code> in its place. Runsheet keeps the
+          value on this computer. Your agent reads it from your environment, so set it there too.
+        </p>
+        <Checkbox
+          label="It is not a secret: write it as it is"
+          checked={asTyped}
+          onChange={({ target }) => onChange(target.checked)}
+        />
+      </div>
+    </Callout>
   );
 }
 

@@ -18,7 +18,8 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
   const toolsMissingFrom = (server: string): string[] =>
     needed.filter((name) => !toolLists.get(server)?.tools.some((tool) => tool.name === name));
   const others = [...(servers?.keys() ?? [])].filter((name) => name !== from);
-  const to = chosen ?? others.find((name) => toolLists.has(name) && toolsMissingFrom(name).length === 0) ?? '';
+  const suggested = others.find((name) => toolLists.has(name) && toolsMissingFrom(name).length === 0);
+  const to = chosen ?? suggested ?? '';
   const missingTools = toolsMissingFrom(to);
   const tools = toolLists.get(to)?.tools;
   const incompatibilities = uses.flatMap(({ action, title }) => {

@@ -178,13 +178,11 @@ export function RefreshButton({ name }: { name?: string }): ReactNode {
     const all = [...(useServers.getState().servers?.values() ?? [])];
     const running = all.filter((server) => canRestart(server) && (!name || server.name === name));
     const action = { label: 'Restart', run: () => restartServer(...running.map((server) => server.name)) };
-    changeServers((servers) => servers.refresh({ names: name ? [name] : undefined })).then(
-      () =>
-        running.length > 0
-          ? toast('Refreshed. A local server whose code has changed needs a restart.', { action })
-          : toast('Refreshed'),
-      toastError,
-    );
+    function report(): void {
+      if (running.length > 0) toast('Refreshed. A local server whose code has changed needs a restart.', { action });
+      else toast('Refreshed');
+    }
+    changeServers((servers) => servers.refresh({ names: name ? [name] : undefined })).then(report, toastError);
   }
   return (
     <Button variant="ghost" size="small" icon={RefreshCw} onClick={refresh}>

@@ -52,10 +52,12 @@ export const withLiveStatus = (state: ServersState, workflow: Workflow): Workflo
 
 /** The status of a step or hook. It is always one of a few constants, so a store selector can return it. */
 export function healthOf(state: ServersState, action: McpAction): Health {
-  if (!action.serverId || (action.mode !== 'fullNaturalLanguage' && !action.toolName)) return NOT_SET_UP;
+  const lacksTool = action.mode !== 'fullNaturalLanguage' && !action.toolName;
+  if (!action.serverId || lacksTool) return NOT_SET_UP;
   if (!state.servers) return UNCHECKED;
   const server = state.servers.get(action.serverId);
   const drift = liveDrift(state, action);
+  // An available server has no drift only until its tools have been listed.
   if (!drift) return server?.status === 'available' ? SERVER_HEALTH.connecting : serverHealth(server);
   const isChanged = drift.status === 'valid' && drift.changes.some(({ weight }) => weight !== 'minor');
   return isChanged ? CHANGED : DRIFT_HEALTH[drift.status];

@@ -91,6 +91,7 @@ function pairLines(pairs: unknown, separator: string): string {
   return lines.join('\n');
 }
 
+/** Finds the first object with a command or a URL, at any depth. Its name is the key that holds it. */
 function findEntry(value: unknown, name = ''): { name: string; entry: Record<string, unknown> } | undefined {
   if (!isRecord(value)) return undefined;
   if (typeof (value.command ?? value.url) === 'string') return { name, entry: value };
@@ -102,8 +103,11 @@ function findEntry(value: unknown, name = ''): { name: string; entry: Record<str
 /** The first server in JSON as a README gives it: a whole config, one entry, or `"name": {…}`. */
 export function fromSnippet(text: string): { name: string; form: EntryForm } | undefined {
   const errors: ParseError[] = [];
-  const found = findEntry(parse(/^\s*"/.test(text) ? `{${text}}` : text, errors, { allowTrailingComma: true }));
-  return found && errors.length === 0 ? { name: found.name, form: toForm(found.entry) } : undefined;
+  const lacksBraces = /^\s*"/.test(text);
+  const parsed = parse(lacksBraces ? `{${text}}` : text, errors, { allowTrailingComma: true });
+  const found = findEntry(parsed);
+  if (!found || errors.length > 0) return undefined;
+  return { name: found.name, form: toForm(found.entry) };
 }
 
 export function toForm(entry: Record<string, unknown>): EntryForm {

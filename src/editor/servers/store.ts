@@ -33,7 +33,7 @@ const stale = new Set<string>();
 let lastRead: Promise<void> = Promise.resolve();
 let waitingRead: Promise<void> | undefined;
 
-/** Reads go one at a time, so that a late reply never replaces a newer one. */
+/** Reads go one at a time, so that a late reply never replaces a newer one. Callers share a read that has not begun. */
 function reload(): Promise<void> {
   waitingRead ??= lastRead.then(() => {
     waitingRead = undefined;
@@ -53,7 +53,8 @@ async function read(): Promise<void> {
     problems,
     failure: undefined,
   }));
-  const unread = available.filter((name) => stale.delete(name) || !useServers.getState().toolLists.has(name));
+  const unread = available.filter((name) => stale.has(name) || !useServers.getState().toolLists.has(name));
+  for (const name of unread) stale.delete(name);
   await Promise.all(unread.map(readTools));
 }
 
@@ -83,11 +84,14 @@ async function readTools(name: string): Promise<void> {
 export function useToolOutputs(action: McpAction | undefined): Output[] {
   const { serverId = '', toolName = '' } = action ?? {};
   const outputs = useToolList(serverId)?.outputs ?? {};
-  return (Object.hasOwn(outputs, toolName) && outputs[toolName]) || [];
+  if (!Object.hasOwn(outputs, toolName)) return [];
+  return outputs[toolName] ?? [];
 }
 
+/** Without a name, any server may have changed. */
 function onChange(name?: string): void {
-  for (const changed of name === undefined ? useServers.getState().toolLists.keys() : [name]) stale.add(changed);
+  const changedNames = name === undefined ? useServers.getState().toolLists.keys() : [name];
+  for (const changed of changedNames) stale.add(changed);
   void reload();
 }
 

@@ -35,7 +35,8 @@ function findingOf(state: ServersState, action: McpAction): Finding | undefined 
 /** What is known to be wrong with the workflow's tools, with the step or hook named. */
 export function driftProblems(state: ServersState, workflow: Workflow): Problem[] {
   return actionUses(workflow).flatMap(({ action, place, title, enabled }) => {
-    const found = enabled && liveDrift(state, action) && findingOf(state, action);
+    if (!enabled || !liveDrift(state, action)) return [];
+    const found = findingOf(state, action);
     return found ? [placed(found, title, place)] : [];
   });
 }

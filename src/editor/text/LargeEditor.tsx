@@ -39,10 +39,15 @@ export default function LargeEditor({
   const value = stored.replace(/\r\n?/g, '\n');
   const [parent, setParent] = useState<HTMLElement | null>(null);
   const editor = useRef<EditorView>(undefined);
-  const typed = useEffectEvent((text: string) => text !== value && onChange(text));
+  const onTyped = useEffectEvent((text: string) => {
+    if (text !== value) onChange(text);
+  });
   const create = useEffectEvent((element: HTMLElement) => {
-    const listener = EditorView.updateListener.of(({ docChanged, state }) => docChanged && typed(state.sliceDoc()));
-    const [anchor = 0, head = 0] = [field.selectionStart, field.selectionEnd].map((at) => Math.min(at, value.length));
+    const listener = EditorView.updateListener.of(({ docChanged, state }) => {
+      if (docChanged) onTyped(state.sliceDoc());
+    });
+    const anchor = Math.min(field.selectionStart, value.length);
+    const head = Math.min(field.selectionEnd, value.length);
     return new EditorView({
       parent: element,
       doc: value,
@@ -79,11 +84,18 @@ export default function LargeEditor({
     });
   }, [value]);
 
+  /** Closes the completion list or the find bar. Returns false if neither is open, and Escape then closes the dialog. */
+  function closePopup(): boolean {
+    const view = editor.current;
+    if (!view) return false;
+    return closeCompletion(view) || closeSearchPanel(view);
+  }
+
   return (
     <Dialog
       title={label}
       size="large"
-      onEscape={() => Boolean(editor.current && (closeCompletion(editor.current) || closeSearchPanel(editor.current)))}
+      onEscape={closePopup}
       onClose={onClose}
       footer={
         <>

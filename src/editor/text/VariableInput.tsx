@@ -23,6 +23,7 @@ interface Completion extends OpenVariable {
 
 const MAX_OPTIONS = 8;
 const LONG_LINE = 80;
+const CARET_KEYS = ['ArrowLeft', 'ArrowRight', 'Home', 'End'];
 
 /** Text that offers variables after `{{`. With `rows={1}` it starts as a single line. */
 export function VariableInput({ value, onChange, variables, onBlur, ...rest }: VariableInputProps): ReactNode {
@@ -34,9 +35,8 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
   function suggest(field: HTMLTextAreaElement): void {
     const open = variables && openVariableAt(field.value, field.selectionStart, variables);
     setHasNoVariables(Boolean(open?.hasNoVariables));
-    setCompletion(
-      open?.options.length ? { ...open, field, options: open.options.slice(0, MAX_OPTIONS), active: 0 } : undefined,
-    );
+    if (!open?.options.length) setCompletion(undefined);
+    else setCompletion({ ...open, field, options: open.options.slice(0, MAX_OPTIONS), active: 0 });
   }
 
   function accept({ field, from, to }: Completion, { path }: VariableOption): void {
@@ -47,18 +47,22 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
     field.setSelectionRange(caret, caret);
   }
 
+  /** Returns true if the list has used the key, so that nothing else may react to it. */
+  function handleListKey(key: string, shown: Completion): boolean {
+    const { options, active } = shown;
+    const chosen = options[active];
+    if (key === 'ArrowDown') setCompletion({ ...shown, active: (active + 1) % options.length });
+    else if (key === 'ArrowUp') setCompletion({ ...shown, active: (active + options.length - 1) % options.length });
+    else if (chosen && (key === 'Enter' || key === 'Tab')) accept(shown, chosen);
+    else if (key === 'Escape') setCompletion(undefined);
+    else return false;
+    return true;
+  }
+
   function onKeyDown(event: KeyboardEvent): void {
     if (!completion || event.nativeEvent.isComposing) return;
-    const { options, active } = completion;
-    const chosen = options[active];
-    const move = { ArrowDown: 1, ArrowUp: options.length - 1 }[event.key];
-    if (move !== undefined) setCompletion({ ...completion, active: (active + move) % options.length });
-    else if (chosen && (event.key === 'Enter' || event.key === 'Tab')) accept(completion, chosen);
-    else if (event.key === 'Escape') setCompletion(undefined);
-    else {
-      if (['ArrowLeft', 'ArrowRight', 'Home', 'End'].includes(event.key)) setCompletion(undefined);
-      return;
-    }
+    if (CARET_KEYS.includes(event.key)) setCompletion(undefined);
+    if (!handleListKey(event.key, completion)) return;
     event.preventDefault();
     event.stopPropagation();
   }
@@ -87,7 +91,9 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
         }}
       />
       <ExpandButton
-        {...{ value, onChange, variables }}
+        value={value}
+        onChange={onChange}
+        variables={variables}
         mono={rest.mono}
         isOffered={rest.rows !== 1 || value.length > LONG_LINE}
       />

@@ -17,9 +17,12 @@ export function openVariableAt(
   caret: number,
   variables: () => VariableOption[],
 ): OpenVariable | undefined {
-  const [opening, typed = ''] = /\{\{ ?([^\s{}]*)$/.exec(text.slice(Math.max(0, caret - MAX_SCAN_LENGTH), caret)) ?? [];
+  const before = text.slice(Math.max(0, caret - MAX_SCAN_LENGTH), caret);
+  const [opening, typed = ''] = /\{\{ ?([^\s{}]*)$/.exec(before) ?? [];
   if (!opening) return undefined;
-  const [closing = ''] = /^[^\s{}]* ?\}\}/.exec(text.slice(caret, caret + MAX_SCAN_LENGTH)) ?? [];
+  // Inside a complete variable, the rest of it is replaced too.
+  const after = text.slice(caret, caret + MAX_SCAN_LENGTH);
+  const [closing = ''] = /^[^\s{}]* ?\}\}/.exec(after) ?? [];
   const known = variables();
   return {
     from: caret - opening.length,

@@ -38,7 +38,9 @@ export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpSte
     const drift = liveDrift(useServers.getState(), action);
     const edited = withPicks(setStepAction(base, place, action, drift), nodeId, picks, place.flowId);
     markTypedByUser(nodeId);
-    mergeEdit({ base, edited }, (merged) => applyEdit(() => merged) && closeDialog()).catch(toastError);
+    mergeEdit({ base, edited }, (merged) => {
+      if (applyEdit(() => merged)) closeDialog();
+    }).catch(toastError);
   }
 
   function cancel(): void {

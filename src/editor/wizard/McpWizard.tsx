@@ -49,16 +49,17 @@ const NO_VALUES = {};
 const hasOwnText = (action: McpAction): boolean =>
   Boolean(intentOf(action)) || Object.keys(action.parameterValues ?? {}).length > 0;
 
+/** What gets the focus on a page, in order of preference. */
+const FOCUS_TARGETS = [
+  '[type=search]',
+  '[data-fields] :is(textarea, select:not([data-shape]))',
+  ':checked[type=radio]',
+  '[type=radio]',
+];
+
 /** Focuses the page's main input. Never focuses a button such as Trust, which a second Enter would press. */
 function focusPage(page: HTMLElement | null): void {
-  const first = [
-    '[type=search]',
-    '[data-fields] :is(textarea, select:not([data-shape]))',
-    ':checked[type=radio]',
-    '[type=radio]',
-  ]
-    .map((selector) => page?.querySelector<HTMLElement>(selector))
-    .find(Boolean);
+  const first = FOCUS_TARGETS.map((selector) => page?.querySelector<HTMLElement>(selector)).find(Boolean);
   (first ?? page)?.focus({ preventScroll: true });
 }
 

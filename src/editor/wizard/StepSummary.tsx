@@ -54,8 +54,8 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
     if (!(await confirmModeChange(action.mode, mode))) return;
     const next = switchMode(action, mode, new Date().toISOString());
     // If the new mode is incomplete, open the wizard, which applies it on Finish.
-    if (hasErrors([...checkAction(next), ...checkValues(next, checkFields)]))
-      openDialog({ name: 'mcpStep', nodeId, mode });
+    const isIncomplete = hasErrors([...checkAction(next), ...checkValues(next, checkFields)]);
+    if (isIncomplete) openDialog({ name: 'mcpStep', nodeId, mode });
     else save(next);
   }
 

@@ -24,17 +24,20 @@ export function Stepper({ action, page, furthest, onOpen }: StepperProps): React
     Tool: action.toolName,
     Configure: { detailed: 'Arguments', naturalLanguageParam: 'Description', fullNaturalLanguage: 'Task' }[action.mode],
   };
+  const furthestIndex = PAGES.indexOf(furthest);
   return (
     <ol className={styles.stepper} aria-label="Pages">
       {PAGES.map((one, index) => {
         const isSkipped = !pagesOf(action).includes(one);
-        const isDone = !isSkipped && one !== page && index < PAGES.indexOf(furthest);
+        const isCurrent = one === page;
+        const isDone = !isSkipped && !isCurrent && index < furthestIndex;
+        const isOutOfReach = !isCurrent && index > furthestIndex;
         return (
           <li key={one}>
             <button
               type="button"
-              aria-current={one === page ? 'step' : undefined}
-              disabled={isSkipped || (one !== page && index > PAGES.indexOf(furthest))}
+              aria-current={isCurrent ? 'step' : undefined}
+              disabled={isSkipped || isOutOfReach}
               onClick={() => onOpen(one)}
             >
               <span className={styles.mark} data-done={isDone} aria-hidden>

@@ -12,11 +12,16 @@ export type Page = (typeof PAGES)[number];
 export const pagesOf = ({ mode }: McpAction): Page[] =>
   PAGES.filter((page) => page !== 'Tool' || mode !== 'fullNaturalLanguage');
 
+/** Whether a tool is chosen, and the server is not known to have lost it. */
+function hasUsableTool(action: McpAction, state: ServersState): boolean {
+  return Boolean(action.toolName) && liveDrift(state, action)?.status !== 'missing';
+}
+
 /** A new action starts on the first page. An existing one starts on Configure, or on Tool if its tool is missing. */
 export function firstPage(action: McpAction, state: ServersState): Page {
   if (!action.serverId) return 'Mode';
   if (action.mode === 'fullNaturalLanguage') return 'Configure';
-  return action.toolName && liveDrift(state, action)?.status !== 'missing' ? 'Configure' : 'Tool';
+  return hasUsableTool(action, state) ? 'Configure' : 'Tool';
 }
 
 export const minimumLength = ({ mode }: McpAction): number =>
@@ -62,7 +67,7 @@ export function obstaclesOf(
   return {
     Mode: undefined,
     Server: serverObstacle(action, saved, state),
-    Tool: action.toolName && liveDrift(state, action)?.status !== 'missing' ? undefined : 'Choose a tool.',
+    Tool: hasUsableTool(action, state) ? undefined : 'Choose a tool.',
     Configure: action.mode === 'detailed' ? formObstacle : intentError(intentOf(action) ?? '', minimumLength(action)),
   };
 }

@@ -21,6 +21,7 @@ export function NameField({ label, hint, value, refusal, onCommit }: NameFieldPr
   const [draft, setDraft] = useState<string>();
   const wanted = draft?.trim() ?? value;
   const error = wanted === value ? undefined : refusal(wanted);
+  // The rename that is typed but not committed. It is a ref, so that Enter followed by a blur commits only once.
   const pending = useRef<{ wanted: string; error?: string }>(undefined);
 
   function commit(): void {
@@ -33,7 +34,12 @@ export function NameField({ label, hint, value, refusal, onCommit }: NameFieldPr
 
   useEffect(() => {
     pending.current = wanted === value ? undefined : { wanted, error };
-    if (pending.current) return whileTyping(() => (error ? warnNotRenamed(wanted, value, error) : commit()));
+    if (!pending.current) return;
+    // Saving or leaving the page ends the typing without a blur.
+    return whileTyping(() => {
+      if (error) warnNotRenamed(wanted, value, error);
+      else commit();
+    });
   });
 
   // Discard the draft when the field unmounts, or is reused for another row's name.

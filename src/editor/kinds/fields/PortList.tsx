@@ -4,6 +4,7 @@ import { SecretNote } from '../../text/SecretNote.tsx';
 import { addAndSelect } from '../../ui/add-and-select.ts';
 import { Button, IconButton } from '../../ui/Button.tsx';
 import { TextInput } from '../../ui/Field.tsx';
+import type { EditedBy } from '../forms/form.ts';
 import styles from '../forms.module.css';
 
 interface PortListProps<Item> {
@@ -13,8 +14,7 @@ interface PortListProps<Item> {
   create?(): Item;
   /** An item that stays last. */
   isPinned?(item: Item): boolean;
-  /** `typed` is set while text is being typed, so that it makes one undo step. */
-  onChange(items: Item[], typed: boolean): void;
+  onChange(items: Item[], by: EditedBy): void;
   children(item: Item, set: (patch: Partial<Item>) => void, index: number): ReactNode;
 }
 
@@ -29,17 +29,17 @@ export function PortList<Item extends { id: string; label: string }>({
 }: PortListProps<Item>): ReactNode {
   const movableCount = items.filter((item) => !isPinned?.(item)).length;
   const move = (item: Item, from: number, to: number): void =>
-    onChange(items.toSpliced(from, 1).toSpliced(to, 0, item), false);
+    onChange(items.toSpliced(from, 1).toSpliced(to, 0, item), 'click');
   const list = useRef<HTMLDivElement>(null);
   const add = (item: Item): void =>
     addAndSelect(
-      () => onChange(items.toSpliced(movableCount, 0, item), false),
+      () => onChange(items.toSpliced(movableCount, 0, item), 'click'),
       () => list.current?.children[movableCount],
     );
   return (
     <div className={styles.ports} ref={list}>
       {items.map((item, index) => {
-        const set = (patch: Partial<Item>): void => onChange(items.with(index, { ...item, ...patch }), true);
+        const set = (patch: Partial<Item>): void => onChange(items.with(index, { ...item, ...patch }), 'typing');
         const name = `${noun} ${index + 1}`;
         return (
           <fieldset key={item.id} aria-label={name}>
@@ -48,7 +48,7 @@ export function PortList<Item extends { id: string; label: string }>({
                 name={name}
                 value={item.label}
                 others={items.filter((other) => other !== item)}
-                onChange={(label) => onChange(items.with(index, { ...item, label }), true)}
+                onChange={(label) => onChange(items.with(index, { ...item, label }), 'typing')}
               />
               {create && !isPinned?.(item) && (
                 <>
@@ -70,7 +70,7 @@ export function PortList<Item extends { id: string; label: string }>({
                     size="small"
                     icon={Trash2}
                     label={`Remove ${name}`}
-                    onClick={() => onChange(items.toSpliced(index, 1), false)}
+                    onClick={() => onChange(items.toSpliced(index, 1), 'click')}
                   />
                 </>
               )}

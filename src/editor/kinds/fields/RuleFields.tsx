@@ -100,18 +100,24 @@ function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleR
   const [isTyping, setTyping] = useState(false);
   const option = optionFor(rule.value);
   const to = String(rule.to ?? '');
-  const operands = operandsFor(option);
 
+  /** Sets the value and the test. The operand stays if it still suits the value. */
   function compare(value: string, is: Comparison): void {
-    const offered = operandsFor(optionFor(value));
-    const kept = offered.length === 0 || offered.includes(to) ? to : (offered[0] ?? '');
-    onChange(patched(rule, { value, is, to: takesOperand(is) ? operandOf(kept, optionFor(value)) : undefined }));
+    const nextOption = optionFor(value);
+    const offered = operandsFor(nextOption);
+    const stillSuits = offered.length === 0 || offered.includes(to);
+    const operand = stillSuits ? to : (offered[0] ?? '');
+    onChange(patched(rule, { value, is, to: takesOperand(is) ? operandOf(operand, nextOption) : undefined }));
   }
 
   function choose(value: string): void {
+    if (value === CUSTOM_VALUE) {
+      setTyping(true);
+      return;
+    }
     const allowed = comparisonsFor(optionFor(value));
-    if (value === CUSTOM_VALUE) setTyping(true);
-    else compare(value, allowed.includes(rule.is) ? rule.is : (allowed[0] ?? rule.is));
+    const comparison = allowed.includes(rule.is) ? rule.is : (allowed[0] ?? rule.is);
+    compare(value, comparison);
   }
 
   return (
@@ -151,29 +157,46 @@ function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleR
           </option>
         ))}
       </Select>
-      {takesOperand(rule.is) &&
-        (operands.length > 0 ? (
-          <Select
-            aria-label="Compared with"
-            value={to}
-            onChange={({ target }) => onChange({ ...rule, to: operandOf(target.value, option) })}
-          >
-            {[...new Set([...operands, to])].map((operand) => (
-              <option key={operand} value={operand}>
-                {operand || 'Choose…'}
-              </option>
-            ))}
-          </Select>
-        ) : (
-          <VariableInput
-            rows={1}
-            aria-label="Compared with"
-            placeholder="A value"
-            value={to}
-            variables={() => variables}
-            onChange={(next) => onChange({ ...rule, to: operandOf(next, option) })}
-          />
-        ))}
+      {takesOperand(rule.is) && (
+        <OperandField
+          text={to}
+          operands={operandsFor(option)}
+          variables={variables}
+          onChange={(text) => onChange({ ...rule, to: operandOf(text, option) })}
+        />
+      )}
     </div>
+  );
+}
+
+interface OperandFieldProps {
+  text: string;
+  /** The only values that the tested field can have. If it is empty, the operand is typed. */
+  operands: string[];
+  variables: TypedOption[];
+  onChange(text: string): void;
+}
+
+function OperandField({ text, operands, variables, onChange }: OperandFieldProps): ReactNode {
+  if (operands.length === 0) {
+    return (
+      <VariableInput
+        rows={1}
+        aria-label="Compared with"
+        placeholder="A value"
+        value={text}
+        variables={() => variables}
+        onChange={onChange}
+      />
+    );
+  }
+  return (
+    <Select aria-label="Compared with" value={text} onChange={({ target }) => onChange(target.value)}>
+      {[...new Set([...operands, text])].map((operand) => (
+        <option key={operand} value={operand}>
+          {operand || 'Choose…'}
+        </option>
+      ))}
+    </Select>
   );
 }

@@ -24,7 +24,7 @@ export function CodexForm({ node: { data }, set }: FormProps<'codex'>): ReactNod
       <Checkbox
         label="Let the agent write the prompt"
         checked={generated}
-        onChange={({ target }) => set({ promptMode: target.checked ? 'ai-generated' : 'fixed' }, false)}
+        onChange={({ target }) => set({ promptMode: target.checked ? 'ai-generated' : 'fixed' }, 'click')}
       />
       <FieldRow>
         <Field label="Model">
@@ -45,7 +45,7 @@ export function CodexForm({ node: { data }, set }: FormProps<'codex'>): ReactNod
       <Checkbox
         label="Run outside a git repository too"
         checked={Boolean(data.skipGitRepoCheck)}
-        onChange={({ target }) => set({ skipGitRepoCheck: target.checked }, false)}
+        onChange={({ target }) => set({ skipGitRepoCheck: target.checked }, 'click')}
       />
     </>
   );

@@ -37,11 +37,12 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
   const field = useRef<HTMLTextAreaElement>(null);
   const list = useRef<HTMLDivElement>(null);
 
-  const set: typeof setData = (patch, typed) => {
+  const set: typeof setData = (patch, by) => {
     markTypedByUser(node.id);
-    setData(patch, typed);
+    setData(patch, by);
   };
 
+  /** A `{{variable}}` in the command becomes an environment variable, so that its value is never run as code. */
   function setCommand(command: string): void {
     const script = withVariablesInEnv({ ...data, command }, (variable) => {
       const workflow = withCallResults(currentWorkflow(), useCalled.getState());
@@ -51,6 +52,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
       set({ command });
       return;
     }
+    // The text before the caret has changed, so the caret keeps its distance from the end.
     const caret = script.command.length - (field.current.value.length - field.current.selectionEnd);
     flushSync(() => set(script));
     field.current.setSelectionRange(caret, caret);
@@ -58,7 +60,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
 
   const addVariable = (): void =>
     addAndSelect(
-      () => set({ env: { ...data.env, [freeEnvName('NAME', data.env)]: '' } }, false),
+      () => set({ env: { ...data.env, [freeEnvName('NAME', data.env)]: '' } }, 'click'),
       () => list.current?.lastElementChild,
     );
 
@@ -88,27 +90,13 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
           <EnvVariable key={index} node={node} set={set} name={name} />
         ))}
       </div>
-      {inMainFlow && needsTrust && (
-        <Callout tone={isRunByRunsheet ? 'warning' : 'neutral'}>
-          <div className={styles.ports}>
-            <p>
-              {isRunByRunsheet
-                ? 'Runsheet would run this with no permission prompt. A run cannot start until you trust it.'
-                : 'In a run from the editor or a headless run, Runsheet runs this with no permission prompt. Such a run needs your trust.'}
-            </p>
-            <CommandText command={data} />
-            <Button size="small" onClick={() => trustCommand(data)}>
-              Trust this command
-            </Button>
-          </div>
-        </Callout>
-      )}
+      {inMainFlow && needsTrust && <TrustNotice data={data} isRunByRunsheet={isRunByRunsheet} />}
       {(inMainFlow || data.required) && (
         <Checkbox
           label="Required"
           hint="A run that takes this path cannot finish until it has passed."
           checked={Boolean(data.required)}
-          onChange={({ target }) => set({ required: target.checked || undefined }, false)}
+          onChange={({ target }) => set({ required: target.checked || undefined }, 'click')}
         />
       )}
       {data.required && <RecheckField node={node} set={setData} />}
@@ -144,12 +132,35 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
             label="Never repeat it after a failed recheck"
             hint="For an action such as a deploy."
             checked={data.recheck === false}
-            onChange={({ target }) => setData({ recheck: target.checked ? false : undefined }, false)}
+            onChange={({ target }) => setData({ recheck: target.checked ? false : undefined }, 'click')}
           />
         )}
       </Disclosure>
       {isTrying && <TryCommandDialog node={node} onClose={() => setTrying(false)} />}
     </>
+  );
+}
+
+interface TrustNoticeProps {
+  data: FormProps<'shell'>['node']['data'];
+  isRunByRunsheet: boolean;
+}
+
+function TrustNotice({ data, isRunByRunsheet }: TrustNoticeProps): ReactNode {
+  return (
+    <Callout tone={isRunByRunsheet ? 'warning' : 'neutral'}>
+      <div className={styles.ports}>
+        <p>
+          {isRunByRunsheet
+            ? 'Runsheet would run this with no permission prompt. A run cannot start until you trust it.'
+            : 'In a run from the editor or a headless run, Runsheet runs this with no permission prompt. Such a run needs your trust.'}
+        </p>
+        <CommandText command={data} />
+        <Button size="small" onClick={() => trustCommand(data)}>
+          Trust this command
+        </Button>
+      </div>
+    </Callout>
   );
 }
 
@@ -166,7 +177,7 @@ function RecheckField({ node: { data }, set }: FormProps<'shell'>): ReactNode {
     <Field label="If files change after it passed" hint={RECHECK_HINTS[choice]}>
       <Select
         value={choice}
-        onChange={({ target }) => set({ recheck: target.value === 'check', recheckUndecided: undefined }, false)}
+        onChange={({ target }) => set({ recheck: target.value === 'check', recheckUndecided: undefined }, 'click')}
       >
         {choice === 'undecided' && <option value="undecided">Choose…</option>}
         <option value="check">Run it again</option>
@@ -186,7 +197,7 @@ function EnvVariable({ node: { data }, set, name }: FormProps<'shell'> & { name:
 
   function remove(): void {
     const others = patched(env, { [name]: undefined });
-    set({ env: Object.keys(others).length > 0 ? others : undefined }, false);
+    set({ env: Object.keys(others).length > 0 ? others : undefined }, 'click');
   }
 
   return (
@@ -196,7 +207,7 @@ function EnvVariable({ node: { data }, set, name }: FormProps<'shell'> & { name:
           label="Environment variable"
           value={name}
           refusal={refusal}
-          onCommit={(wanted) => set(withEnvRenamed(data, name, wanted), false)}
+          onCommit={(wanted) => set(withEnvRenamed(data, name, wanted), 'click')}
         />
         <IconButton size="small" icon={Trash2} label={`Remove ${name}`} onClick={remove} />
       </div>

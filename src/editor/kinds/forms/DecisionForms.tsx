@@ -25,12 +25,11 @@ function DecisionForm({
   const rules = data.branches.flatMap(({ rule }) => partsOf(rule));
   const hasRules = rules.length > 0;
   const isOtherwise = ({ isDefault }: Branch, index: number): boolean => (isSwitch ? Boolean(isDefault) : index === 1);
-  const create = (): Branch => ({
-    id: newId('branch'),
-    label: `Case ${data.branches.length}`,
-    condition: '',
-    ...(hasRules && { rule: emptyRule(rules.at(-1)?.value) }),
-  });
+  function create(): Branch {
+    const branch: Branch = { id: newId('branch'), label: `Case ${data.branches.length}`, condition: '' };
+    // A new case most likely tests the same value as the one before it.
+    return hasRules ? { ...branch, rule: emptyRule(rules.at(-1)?.value) } : branch;
+  }
 
   function decideBy(decider: string | undefined): void {
     const branches = data.branches.map((branch, index) =>
@@ -39,7 +38,7 @@ function DecisionForm({
         rule: decider && !isOtherwise(branch, index) ? emptyRule() : undefined,
       }),
     );
-    set({ branches }, false);
+    set({ branches }, 'click');
     if (rules.some(({ value }) => value)) offerUndo('Removed the rules');
   }
 
@@ -62,7 +61,7 @@ function DecisionForm({
         items={data.branches}
         create={isSwitch || data.branches.length !== 2 ? create : undefined}
         isPinned={({ isDefault }) => Boolean(isDefault)}
-        onChange={(branches, typed) => set({ branches }, typed)}
+        onChange={(branches, by) => set({ branches }, by)}
       >
         {(branch, setBranch, index) => {
           if (hasRules && !branch.rule && isOtherwise(branch, index)) return <p className="note">Otherwise</p>;
@@ -96,7 +95,7 @@ export function AskUserForm({ node: { data }, set }: FormProps<'askUserQuestion'
           noun="option"
           items={data.options}
           create={() => ({ id: newId('option'), label: `Option ${data.options.length + 1}`, description: '' })}
-          onChange={(options, typed) => set({ options }, typed)}
+          onChange={(options, by) => set({ options }, by)}
         >
           {(option, setOption) => (
             <StepText
@@ -111,12 +110,12 @@ export function AskUserForm({ node: { data }, set }: FormProps<'askUserQuestion'
       <Checkbox
         label="Allow several answers"
         checked={Boolean(data.multiSelect)}
-        onChange={({ target }) => set({ multiSelect: target.checked }, false)}
+        onChange={({ target }) => set({ multiSelect: target.checked }, 'click')}
       />
       <Checkbox
         label="Let the agent suggest the options"
         checked={Boolean(data.useAiSuggestions)}
-        onChange={({ target }) => set({ useAiSuggestions: target.checked }, false)}
+        onChange={({ target }) => set({ useAiSuggestions: target.checked }, 'click')}
       />
     </>
   );

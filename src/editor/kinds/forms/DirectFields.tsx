@@ -50,7 +50,8 @@ export function DirectFields({ node }: { node: McpNode }): ReactNode {
   const flowId = useView((view) => view.flowId);
   const inMainFlow = flowId === undefined;
   const needsTrust = useNeedsTrust(node);
-  if (!direct && !(inMainFlow && mode === 'detailed')) return null;
+  const canBeDirect = inMainFlow && mode === 'detailed';
+  if (!direct && !canBeDirect) return null;
 
   function set(patch: Partial<McpNode['data']>): void {
     applyEdit((workflow) => updateNodeData(workflow, node.id, patch, flowId));

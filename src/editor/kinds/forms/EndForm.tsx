@@ -12,7 +12,7 @@ export function EndForm({ node: { data }, set }: FormProps<'end'>): ReactNode {
     : 'The step that runs this sub-flow fails.';
 
   function setOutcome(outcome: string): void {
-    set(outcome === 'failure' ? { outcome } : { outcome: undefined, message: undefined }, false);
+    set(outcome === 'failure' ? { outcome } : { outcome: undefined, message: undefined }, 'click');
   }
 
   return (

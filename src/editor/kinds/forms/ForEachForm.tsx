@@ -20,7 +20,7 @@ export function ForEachForm({ node: { name, data }, set }: FormProps<'forEach'>)
         label="All items at once"
         hint={data.parallel && 'The repeated part must be one sub-agent or one sub-agent flow.'}
         checked={Boolean(data.parallel)}
-        onChange={({ target }) => set({ parallel: target.checked || undefined }, false)}
+        onChange={({ target }) => set({ parallel: target.checked || undefined }, 'click')}
       />
       <Disclosure title="Limit">
         <NumberField

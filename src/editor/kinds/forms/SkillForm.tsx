@@ -18,7 +18,7 @@ export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNod
 
   function pick(skillPath: string | undefined): void {
     const { name = '', description, scope } = skills.find(({ path }) => path === skillPath) ?? {};
-    set({ ...NOT_IN_LIBRARY, name, description, scope, skillPath }, false);
+    set({ ...NOT_IN_LIBRARY, name, description, scope, skillPath }, 'click');
   }
 
   return (
@@ -41,7 +41,7 @@ export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNod
         label="Only load it"
         hint="Its text becomes background knowledge, and is not carried out."
         checked={data.executionMode === 'load'}
-        onChange={({ target }) => set({ executionMode: target.checked ? 'load' : 'execute' }, false)}
+        onChange={({ target }) => set({ executionMode: target.checked ? 'load' : 'execute' }, 'click')}
       />
     </>
   );

@@ -16,7 +16,7 @@ const BUILT_IN = {
 
 export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): ReactNode {
   const { agents } = useLibrary();
-  const existing = data.builtInType || data.commandFilePath || data.pluginName;
+  const existingAgent = data.builtInType || data.commandFilePath || data.pluginName;
   const choices = {
     '': 'A new agent',
     ...BUILT_IN,
@@ -25,25 +25,24 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
 
   let roleHint = 'Who the agent is. It becomes a file in .claude/agents. A task alone needs none.';
   if (data.builtInType) roleHint = 'A built-in agent gets this with its task. Empty it to send the task alone.';
-  else if (existing) roleHint = 'Exported only for targets that do not have this agent.';
+  else if (existingAgent) roleHint = 'Exported only for targets that do not have this agent.';
 
   function pick(choice: string | undefined): void {
     const agent = agents.find(({ path }) => path === choice);
     const builtInType = agent ? undefined : choice;
     const previous = agents.find(({ path }) => path === data.commandFilePath);
     const hasOwnDescription = data.description && data.description !== previous?.description;
-    set(
-      {
-        builtInType,
-        commandFilePath: agent?.path,
-        agentName: agent?.name,
-        commandScope: agent?.scope,
-        pluginName: undefined,
-        agentDefinition: data.agentDefinition || undefined,
-        description: (hasOwnDescription ? data.description : agent?.description) ?? '',
-      },
-      false,
-    );
+    const description = hasOwnDescription ? data.description : (agent?.description ?? '');
+    const patch = {
+      builtInType,
+      commandFilePath: agent?.path,
+      agentName: agent?.name,
+      commandScope: agent?.scope,
+      pluginName: undefined,
+      agentDefinition: data.agentDefinition || undefined,
+      description,
+    };
+    set(patch, 'click');
   }
 
   return (
@@ -54,7 +53,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
         value={data.prompt}
         onChange={(prompt) => set({ prompt })}
       />
-      <ChoiceField label="Agent" choices={choices} value={existing} onChange={pick} />
+      <ChoiceField label="Agent" choices={choices} value={existingAgent} onChange={pick} />
       <Field label="Description">
         <TextArea
           rows={1}
@@ -64,7 +63,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
         />
         <SecretNote text={data.description} />
       </Field>
-      {(!existing || data.agentDefinition !== undefined) && (
+      {(!existingAgent || data.agentDefinition !== undefined) && (
         <StepText
           label="System prompt"
           hint={roleHint}
@@ -72,7 +71,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
           onChange={(agentDefinition) => set({ agentDefinition })}
         />
       )}
-      {existing ? (
+      {existingAgent ? (
         <ModelField value={data.model} onChange={(model) => set({ model })} />
       ) : (
         <AgentOptions data={data} set={set} />

@@ -20,12 +20,11 @@ const NEW_FLOW = 'a new sub-flow';
 export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow'>): ReactNode {
   const flows = useDocument(({ workflow }) => workflow.subAgentFlows) ?? [];
   const chosen = flows.find((flow) => flow.id === data.subAgentFlowId);
-  const otherCallers = useDocument(({ workflow }) =>
-    callersBySubFlow(workflow)
-      .get(data.subAgentFlowId)
-      ?.flatMap((node) => (node.id === id ? [] : `“${titleOf(node)}”`))
-      .join(', '),
-  );
+  const otherCallers = useDocument(({ workflow }) => {
+    const callers = callersBySubFlow(workflow).get(data.subAgentFlowId) ?? [];
+    const others = callers.filter((node) => node.id !== id);
+    return others.map((node) => `“${titleOf(node)}”`).join(', ');
+  });
 
   function choose(choice = ''): void {
     const { flowId } = useView.getState();
@@ -40,7 +39,7 @@ export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow
     <>
       <ChoiceField
         label="Sub-flow"
-        hint={otherCallers && `Also run by ${otherCallers}. A change to it affects every step that runs it.`}
+        hint={otherCallers ? `Also run by ${otherCallers}. A change to it affects every step that runs it.` : undefined}
         choices={{ ...Object.fromEntries(flows.map((flow) => [flow.id, flow.name])), [NEW_FLOW]: 'New sub-flow…' }}
         value={data.subAgentFlowId}
         onChange={choose}

@@ -1,8 +1,11 @@
 import type { DataOf, KindName } from '../../../workflow/kinds/index.ts';
 import type { NodeOf } from '../../../workflow/node.ts';
 
+/** Typing in the same fields without a pause makes one undo step. A click is always an undo step of its own. */
+export type EditedBy = 'typing' | 'click';
+
 export interface FormProps<Name extends KindName> {
   node: NodeOf<Name>;
-  /** Changes to the same fields in quick succession are one undo step, unless `typed` is false. */
-  set(patch: Partial<DataOf<Name>>, typed?: boolean): void;
+  /** `by` is `typing` by default. */
+  set(patch: Partial<DataOf<Name>>, by?: EditedBy): void;
 }

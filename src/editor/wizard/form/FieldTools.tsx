@@ -19,6 +19,31 @@ interface FieldToolsProps {
   onRemove?(): void;
 }
 
+interface ToolButtonProps {
+  purpose: string;
+  fieldLabel: string;
+  isPressed?: boolean;
+  onClick(): void;
+  children: ReactNode;
+}
+
+function ToolButton({ purpose, fieldLabel, isPressed, onClick, children }: ToolButtonProps): ReactNode {
+  const isRarelyNeeded = typeof children === 'string' && !isPressed;
+  return (
+    <Button
+      variant="ghost"
+      size="small"
+      title={purpose}
+      className={isRarelyNeeded ? styles.occasional : undefined}
+      aria-label={`${purpose}: ${fieldLabel}`}
+      aria-pressed={isPressed}
+      onClick={onClick}
+    >
+      {children}
+    </Button>
+  );
+}
+
 /** The controls at a field's top right. */
 export function FieldTools(props: FieldToolsProps): ReactNode {
   const { label, value, shapes, shape, required, isNullable, isVariable } = props;
@@ -27,19 +52,7 @@ export function FieldTools(props: FieldToolsProps): ReactNode {
   const isNull = value === null;
   const canEmpty = value === undefined && empty !== undefined && !isVariable;
   const canUnset = value !== undefined && !onRemove && (!required || value === '');
-  const tool = (text: ReactNode, purpose: string, act: () => void, pressed?: boolean): ReactNode => (
-    <Button
-      variant="ghost"
-      size="small"
-      title={purpose}
-      className={typeof text === 'string' && !pressed ? styles.occasional : undefined}
-      aria-label={`${purpose}: ${label}`}
-      aria-pressed={pressed}
-      onClick={act}
-    >
-      {text}
-    </Button>
-  );
+
   return (
     <div className={styles.tools}>
       {shapes.length > 1 && (
@@ -56,12 +69,36 @@ export function FieldTools(props: FieldToolsProps): ReactNode {
           ))}
         </select>
       )}
-      {canEmpty && tool('Set to empty', 'Set to empty', () => onSet(empty))}
-      {isNullable &&
-        tool(isNull ? 'Null' : 'Set to null', 'Set to null', () => onSet(isNull ? undefined : null), isNull)}
-      {canUnset && tool('Unset', 'Unset', () => onSet(undefined))}
-      {onToggleVariable && tool(<Braces />, 'Use a variable', onToggleVariable, isVariable)}
-      {onRemove && tool(<X />, 'Remove', onRemove)}
+      {canEmpty && (
+        <ToolButton purpose="Set to empty" fieldLabel={label} onClick={() => onSet(empty)}>
+          Set to empty
+        </ToolButton>
+      )}
+      {isNullable && (
+        <ToolButton
+          purpose="Set to null"
+          fieldLabel={label}
+          isPressed={isNull}
+          onClick={() => onSet(isNull ? undefined : null)}
+        >
+          {isNull ? 'Null' : 'Set to null'}
+        </ToolButton>
+      )}
+      {canUnset && (
+        <ToolButton purpose="Unset" fieldLabel={label} onClick={() => onSet(undefined)}>
+          Unset
+        </ToolButton>
+      )}
+      {onToggleVariable && (
+        <ToolButton purpose="Use a variable" fieldLabel={label} isPressed={isVariable} onClick={onToggleVariable}>
+          <Braces />
+        </ToolButton>
+      )}
+      {onRemove && (
+        <ToolButton purpose="Remove" fieldLabel={label} onClick={onRemove}>
+          <X />
+        </ToolButton>
+      )}
     </div>
   );
 }

@@ -48,11 +48,13 @@ function placeholderOf({ kind, schema }: Shape, value: unknown, required: boolea
   return 'default' in schema ? `Not set (default: ${excerpt(JSON.stringify(schema.default), 60)})` : 'Not set';
 }
 
+/** Schema generators write the largest safe integer where they mean no limit. */
+const isRealLimit = (limit: unknown): boolean => typeof limit === 'number' && Math.abs(limit) < Number.MAX_SAFE_INTEGER;
+
+/** The words that follow a number's type, such as ", 1 to 10". They are empty if it has no limits. */
 function rangeOf({ schema: { minimum, maximum } }: Shape): string {
-  // Generators write 2^53 - 1 where they mean no limit.
-  const [hasMinimum, hasMaximum] = [minimum, maximum].map(
-    (limit) => typeof limit === 'number' && Math.abs(limit) < 2 ** 53 - 1,
-  );
+  const hasMinimum = isRealLimit(minimum);
+  const hasMaximum = isRealLimit(maximum);
   if (hasMinimum && hasMaximum) return `, ${minimum} to ${maximum}`;
   if (hasMinimum) return `, from ${minimum}`;
   return hasMaximum ? `, up to ${maximum}` : '';
@@ -148,7 +150,13 @@ function ValueField(props: ValueFieldProps): ReactNode {
         </Field>
       )}
       <FieldTools
-        {...{ label, value, shapes, shape, required, isVariable, onRemove }}
+        label={label}
+        value={value}
+        shapes={shapes}
+        shape={shape}
+        required={required}
+        isVariable={isVariable}
+        onRemove={onRemove}
         isNullable={shapesOf(schema, root).some(({ kind }) => kind === 'null')}
         onSet={set}
         onPickShape={field.pick}

@@ -1,5 +1,6 @@
 import { type RefObject, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import type { Shape } from '../../../workflow/mcp/arguments/shapes.ts';
 import { wholeVariable } from '../../../workflow/variables.ts';
 import { type ShapeChoice, useShape } from './use-shape.ts';
 
@@ -12,20 +13,28 @@ interface FieldState extends ShapeChoice {
   toggleVariable(): void;
 }
 
+/** Free JSON shows a variable inside its text, except one that stands for a whole object. */
+function holdsVariable(shape: Shape | undefined, value: unknown): boolean {
+  if (shape?.kind === 'json') return shape.schema.type === 'object' && wholeVariable(value) !== undefined;
+  return typeof value === 'string' && value.includes('{{');
+}
+
 /** Whether a field shows its shape's control or a variable, and where the focus goes when that changes. */
-export function useField(...args: Parameters<typeof useShape>): FieldState {
-  const [, value] = args;
+export function useField(
+  schema: unknown,
+  value: unknown,
+  isInUnion: boolean,
+  onChange: (value: unknown) => void,
+): FieldState {
   const element = useRef<HTMLDivElement>(null);
   const [wantsVariable, setWantsVariable] = useState(false);
-  const choice = useShape(...args);
-  const { kind, schema } = choice.shape ?? {};
+  const choice = useShape(schema, value, isInUnion, onChange);
+  const kind = choice.shape?.kind;
   const acceptsVariablesInline = kind === 'text' || kind === 'number';
-  const holdsVariable =
-    kind === 'json'
-      ? schema?.type === 'object' && wholeVariable(value) !== undefined
-      : typeof value === 'string' && value.includes('{{');
+
   const canHoldVariable = value === undefined || typeof value === 'string';
-  const isVariable = acceptsVariablesInline ? undefined : holdsVariable || (wantsVariable && canHoldVariable);
+  const showsVariable = holdsVariable(choice.shape, value) || (wantsVariable && canHoldVariable);
+  const isVariable = acceptsVariablesInline ? undefined : showsVariable;
 
   function thenFocus(act: () => void): void {
     flushSync(act);

@@ -50,6 +50,9 @@ export function useForm({
   }, []);
   const labelOf = (name: string): string =>
     fieldLabel(name, shapesOf(memberSchema(argumentsSchema(root), name), root)[0], allowsVariables);
+  const hasMessageAt = (path: Issue['path']): boolean =>
+    issues.some((issue) => issue.message && isSameJson(issue.path, path));
+
   return {
     root,
     values,
@@ -58,9 +61,7 @@ export function useForm({
     block,
     isBlocked: blockers.length > 0,
     obstacle: blockers[0]?.reason ?? summarize(issues, labelOf),
-    shown: settled.filter(
-      ({ path, message }) => message && issues.some((now) => now.message && isSameJson(now.path, path)),
-    ),
+    shown: settled.filter(({ path, message }) => message && hasMessageAt(path)),
   };
 }
 

@@ -37,11 +37,13 @@ export function IntentField({ action, variables, onChange }: IntentFieldProps): 
   const length = trimmedLength(text);
   const isTask = action.mode === 'fullNaturalLanguage';
   const advice = unknownVariable(settled, variables);
+  // An error appears only when typing pauses, but goes as soon as the text is valid.
+  const isInvalid = isTouched && intentError(text, minimum) !== undefined;
   return (
     <div className="stack">
       <Field
         label={isTask ? 'Describe the task' : 'Describe the arguments'}
-        error={isTouched && intentError(text, minimum) ? intentError(settled, minimum) : undefined}
+        error={isInvalid ? intentError(settled, minimum) : undefined}
         hint={
           <span className={styles.count}>
             <span>

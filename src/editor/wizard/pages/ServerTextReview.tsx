@@ -18,10 +18,10 @@ export function ServerTextReview({ action, onChange }: ReviewProps): ReactNode {
   if (flagged.length === 0) return null;
   const reviews = action.reviewedDescriptions ?? [];
 
+  /** Stores the text that is exported in place of `original`. Without one, the description is left out. */
   function review(original: string, text: string | undefined): void {
-    const next = reviews
-      .filter((other) => other.original !== original)
-      .concat(text === undefined ? [] : { original, text });
+    const next = reviews.filter((other) => other.original !== original);
+    if (text !== undefined) next.push({ original, text });
     onChange(patched(action, { reviewedDescriptions: next.length > 0 ? next : undefined }));
   }
 

@@ -37,9 +37,12 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
   const tools = readOnlyFirst(live?.tools ?? stored ?? toolsOf(action));
   const found = searchTools(tools, query);
 
+  /** Enter and the down arrow take the first match. Before anything is typed, they keep the chosen tool. */
   function onSearchKey(event: KeyboardEvent): void {
-    const tool = (!query && found.find(({ name }) => name === action.toolName)) || found[0];
-    if (!tool || event.nativeEvent.isComposing || !['Enter', 'ArrowDown'].includes(event.key)) return;
+    if (event.nativeEvent.isComposing || !['Enter', 'ArrowDown'].includes(event.key)) return;
+    const chosen = query ? undefined : found.find(({ name }) => name === action.toolName);
+    const tool = chosen ?? found[0];
+    if (!tool) return;
     event.preventDefault();
     event.stopPropagation();
     onChoose(tool);

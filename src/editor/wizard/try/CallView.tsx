@@ -20,6 +20,13 @@ function Elapsed({ since }: { since: number }): ReactNode {
   return <span aria-hidden>{seconds} s</span>;
 }
 
+function OutcomeBadge({ outcome }: { outcome: NonNullable<Call['outcome']> }): ReactNode {
+  if (outcome.type === 'cancelled') return <Badge>Cancelled</Badge>;
+  if (outcome.type === 'error') return <Badge tone="danger">Failed</Badge>;
+  if (outcome.result.isError) return <Badge tone="danger">The tool reported an error</Badge>;
+  return <Badge tone="success">Succeeded</Badge>;
+}
+
 function Verdict({ call: { outcome, questions, startedAt } }: { call: Call }): ReactNode {
   if (!outcome) {
     return (
@@ -32,14 +39,7 @@ function Verdict({ call: { outcome, questions, startedAt } }: { call: Call }): R
   }
   return (
     <>
-      {outcome.type === 'cancelled' && <Badge>Cancelled</Badge>}
-      {outcome.type === 'error' && <Badge tone="danger">Failed</Badge>}
-      {outcome.type === 'result' &&
-        (outcome.result.isError ? (
-          <Badge tone="danger">The tool reported an error</Badge>
-        ) : (
-          <Badge tone="success">Succeeded</Badge>
-        ))}
+      <OutcomeBadge outcome={outcome} />
       <span>{durationInWords(outcome.durationMs)}</span>
     </>
   );
@@ -79,6 +79,7 @@ export function CallView({ call, picks, onAnswer }: CallViewProps): ReactNode {
   }
   const { outcome, progress, questions, request } = call;
   const [question] = questions;
+  const hasWholeResult = outcome?.type === 'result' && !outcome.result.isError && !outcome.result.cut;
   return (
     <>
       <div className={styles.verdict} role="status">
@@ -96,7 +97,7 @@ export function CallView({ call, picks, onAnswer }: CallViewProps): ReactNode {
       )}
       {outcome?.type === 'cancelled' && <p>The server was asked to stop. What it had already done is not undone.</p>}
       {outcome?.type === 'error' && <Failure message={outcome.message} />}
-      {picks && outcome?.type === 'result' && !outcome.result.isError && !outcome.result.cut && (
+      {picks && hasWholeResult && (
         <PickFields data={outcome.result.structuredContent} result={outcome.text} picks={picks} />
       )}
       {outcome?.type === 'result' && <ResultView result={outcome.result} />}

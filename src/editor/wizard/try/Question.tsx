@@ -12,11 +12,11 @@ import styles from './try.module.css';
 const NO_SCHEMA = {};
 
 function defaultsOf(schema: Schema): Schema {
-  return Object.fromEntries(
-    Object.entries(propertiesOf(schema)).flatMap(([name, field]) =>
-      isRecord(field) && 'default' in field ? [[name, field.default]] : [],
-    ),
-  );
+  const defaults = new Map<string, unknown>();
+  for (const [name, field] of Object.entries(propertiesOf(schema))) {
+    if (isRecord(field) && 'default' in field) defaults.set(name, field.default);
+  }
+  return Object.fromEntries(defaults);
 }
 
 /** A server's request for input: a form, or a page that opens only if the user agrees. */

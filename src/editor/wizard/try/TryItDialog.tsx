@@ -11,15 +11,18 @@ import { useConnection, useServer, useToolList } from '../../servers/store.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Callout, CodeBlock } from '../../ui/Feedback.tsx';
-import { Field, Select, TextArea, TextInput } from '../../ui/Field.tsx';
+import { Field, Select, TextInput } from '../../ui/Field.tsx';
 import { confirm } from '../../ui/notices.ts';
 import { SchemaForm } from '../form/SchemaForm.tsx';
+import type { Form } from '../form/use-form.ts';
 import { useForm } from '../form/use-form.ts';
 import { Aside } from '../pages/Aside.tsx';
 import pages from '../pages/pages.module.css';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { CallView } from './CallView.tsx';
 import type { StepPicks } from './PickFields.tsx';
+import { SampleFields } from './SampleFields.tsx';
+import type { Samples } from './samples.ts';
 import { useSamples } from './samples.ts';
 import styles from './try.module.css';
 import { type Call, useCall } from './use-call.ts';
@@ -61,136 +64,177 @@ function confirmWrite({ name }: ToolSnapshot, server: string, request: string): 
   });
 }
 
-/** Calls an action's tool for real. Where the agent would choose the tool or the arguments, the user does. */
-export default function TryItDialog({ action, hook = NO_HOOK, picks, onOutcome, onClose }: TryItProps): ReactNode {
-  const { serverId, mode } = action;
-  useConnection(serverId);
-  const server = useServer(serverId);
-  const tools = useToolList(serverId)?.tools;
-  const [toolName, setToolName] = useState(action.toolName ?? '');
-  const [typed, setTyped] = useState<Schema>();
-  const [seconds, setSeconds] = useState(String(hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS));
-  const { call, start, cancel, answer } = useCall();
+/** The call that the user is putting together. */
+interface CallDraft {
+  /** Undefined while the server is not available. */
+  tools?: ToolSnapshot[];
+  toolName: string;
+  /** Undefined if no tool is chosen, or the server no longer has it. */
+  tool?: ToolSnapshot;
+  chooseTool(name: string): void;
+  samples: Samples;
+  /** Its values are the arguments that are sent. */
+  form: Form;
+  /** The tool's name and its arguments, as JSON. */
+  requestText: string;
+}
 
+/** In detailed mode the arguments are the action's own, filled in with samples. In the other modes the user types them. */
+function useCallDraft(action: McpAction, hook: HookContext): CallDraft {
+  const tools = useToolList(action.serverId)?.tools;
+  const [toolName, setToolName] = useState(action.toolName ?? '');
+  const [typedValues, setTypedValues] = useState<Schema>();
   // Use the live tool, so that an outdated snapshot cannot skip the confirmation.
   const tool = tools?.find(({ name }) => name === toolName);
-  const root = tool?.inputSchema ?? EMPTY;
-  const samples = useSamples(root, action.parameterValues ?? EMPTY, hook.known, hook.expect);
-  const entered = useMemo(() => typed ?? startingArguments(root), [typed, root]);
-  const values = mode === 'detailed' ? samples.filled : entered;
-  const form = useForm({ root, values, onChange: setTyped });
-  const request = JSON.stringify({ name: toolName, arguments: values }, null, 2);
-  // An agent that chooses its own tool may not get a result of this shape.
-  const stepPicks = mode === 'fullNaturalLanguage' ? undefined : picks;
-  const isRunning = call !== undefined && !call.outcome;
-  const timeoutSeconds = Number(seconds);
-  function findObstacle(): string | undefined {
-    if (!tools) return `${serverId} is not available.`;
-    if (!tool) return 'Choose a tool.';
-    if (samples.obstacle) return samples.obstacle;
-    const isTimeoutValid = timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS;
-    return isTimeoutValid ? form.obstacle : 'The timeout must be over 0 seconds, and at most a day.';
+  const schema = tool?.inputSchema ?? EMPTY;
+  const samples = useSamples(schema, action.parameterValues ?? EMPTY, hook.known, hook.expect);
+  const enteredValues = useMemo(() => typedValues ?? startingArguments(schema), [typedValues, schema]);
+  const values = action.mode === 'detailed' ? samples.filled : enteredValues;
+  const form = useForm({ root: schema, values, onChange: setTypedValues });
+  const requestText = JSON.stringify({ name: toolName, arguments: values }, null, 2);
+
+  function chooseTool(name: string): void {
+    setToolName(name);
+    setTypedValues(undefined);
   }
-  const obstacle = findObstacle();
+
+  return { tools, toolName, tool, chooseTool, samples, form, requestText };
+}
+
+/** Says why the call cannot be made yet. Returns undefined if it can. */
+function obstacleOf(serverId: string, draft: CallDraft, timeoutSeconds: number): string | undefined {
+  if (!draft.tools) return `${serverId} is not available.`;
+  if (!draft.tool) return 'Choose a tool.';
+  if (draft.samples.obstacle) return draft.samples.obstacle;
+  const isTimeoutValid = timeoutSeconds > 0 && timeoutSeconds <= MAX_TIMEOUT_SECONDS;
+  if (!isTimeoutValid) return 'The timeout must be over 0 seconds, and at most a day.';
+  return draft.form.obstacle;
+}
+
+function describeSaving({ onOutcome, picks }: Pick<TryItProps, 'onOutcome' | 'picks'>): string {
+  if (onOutcome) return 'Its result is kept as the sample.';
+  return picks ? 'Its result is saved only if you ask.' : 'Nothing here is saved.';
+}
+
+/** Calls an action's tool for real. Where the agent would choose the tool or the arguments, the user does. */
+export default function TryItDialog({ action, hook = NO_HOOK, picks, onOutcome, onClose }: TryItProps): ReactNode {
+  const { serverId } = action;
+  useConnection(serverId);
+  const draft = useCallDraft(action, hook);
+  const [timeoutText, setTimeoutText] = useState(String(hook.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS));
+  const { call, start, cancel, answer } = useCall();
+
+  const timeoutSeconds = Number(timeoutText);
+  const obstacle = obstacleOf(serverId, draft, timeoutSeconds);
+  const isRunning = call !== undefined && !call.outcome;
+  const callOfChosenTool = call?.request.tool === draft.toolName ? call : undefined;
+  // An agent that chooses its own tool may not get a result of this shape.
+  const stepPicks = action.mode === 'fullNaturalLanguage' ? undefined : picks;
 
   async function run(): Promise<void> {
-    if (!tool) return;
-    const isAllowed = isReadOnly(tool) || (await confirmWrite(tool, serverId, request));
+    const { tool, samples, form, requestText } = draft;
+    if (!tool || obstacle || isRunning) return;
+    const isAllowed = isReadOnly(tool) || (await confirmWrite(tool, serverId, requestText));
     if (!isAllowed) return;
     const expect = hook.expect && { rule: hook.expect, samples: samples.ruleValues };
-    const outcome = await start({ name: serverId, tool: tool.name, arguments: values, timeoutSeconds, expect });
+    const outcome = await start({ name: serverId, tool: tool.name, arguments: form.values, timeoutSeconds, expect });
     onOutcome?.(outcome);
-  }
-
-  function runOnEnter(event: KeyboardEvent): void {
-    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
-    event.preventDefault();
-    if (!obstacle && !isRunning) void run();
-  }
-
-  function describeSaving(): string {
-    if (onOutcome) return 'Its result is kept as the sample.';
-    return stepPicks ? 'Its result is saved only if you ask.' : 'Nothing here is saved.';
   }
 
   return (
     <Dialog
       title={`Try ${action.toolName || serverId}`}
-      description={`A real call to the server. ${describeSaving()}`}
+      description={`A real call to the server. ${describeSaving({ onOutcome, picks: stepPicks })}`}
       size="large"
       onClose={onClose}
       footer={
         <>
-          <div className={styles.timeout}>
-            Timeout
-            <TextInput
-              aria-label="Timeout in seconds"
-              type="number"
-              min={1}
-              value={seconds}
-              onChange={({ target }) => setSeconds(target.value)}
-            />
-            seconds
-          </div>
+          <TimeoutField text={timeoutText} onChange={setTimeoutText} />
           <p className={styles.obstacle}>{obstacle}</p>
           <Button onClick={onClose}>Done</Button>
-          <Button
-            variant={isRunning ? 'secondary' : 'primary'}
-            icon={isRunning ? Square : Play}
-            disabled={!isRunning && Boolean(obstacle)}
-            onClick={isRunning ? cancel : run}
-          >
-            {isRunning ? 'Cancel' : 'Run'}
-          </Button>
+          {/* Both are in one place, so React reuses the button and it keeps the focus. */}
+          {isRunning ? (
+            <Button variant="secondary" icon={Square} onClick={cancel}>
+              Cancel
+            </Button>
+          ) : (
+            <Button variant="primary" icon={Play} disabled={Boolean(obstacle)} onClick={run}>
+              Run
+            </Button>
+          )}
         </>
       }
     >
       <div className={styles.split}>
-        <div className={pages.main}>
-          {server && <ServerRemedy server={server} />}
-          {mode === 'fullNaturalLanguage' && (
-            <Field label="Tool" hint="In a run, the agent chooses.">
-              <Select
-                value={toolName}
-                disabled={isRunning}
-                onChange={({ target }) => {
-                  setToolName(target.value);
-                  setTyped(undefined);
-                }}
-              >
-                <option value="">Choose a tool</option>
-                {readOnlyFirst(tools ?? []).map(({ name }) => (
-                  <option key={name} value={name}>
-                    {revealHidden(name)}
-                  </option>
-                ))}
-              </Select>
-            </Field>
-          )}
-          {tool && <ToolSummary tool={tool} />}
-          {tools && toolName && !tool && <Callout tone="warning">The server no longer has {toolName}.</Callout>}
-          {samples.fields.map(({ path, text }) => (
-            <Field key={path} label={`Sample for {{${path}}}`}>
-              <TextArea
-                rows={1}
-                value={text}
-                onChange={({ target }) => samples.set(path, target.value)}
-                onKeyDown={runOnEnter}
-              />
-            </Field>
-          ))}
-          {tool && mode !== 'detailed' && <SchemaForm key={toolName} form={form} />}
-          {tool && (
-            <section className="stack" aria-label="Request">
-              <h3>Request</h3>
-              <CodeBlock>{request}</CodeBlock>
-            </section>
-          )}
-        </div>
+        <CallFields action={action} draft={draft} isRunning={isRunning} onRun={run} />
         <Aside label="Result">
-          <CallView call={call?.request.tool === toolName ? call : undefined} picks={stepPicks} onAnswer={answer} />
+          <CallView call={callOfChosenTool} picks={stepPicks} onAnswer={answer} />
         </Aside>
       </div>
     </Dialog>
+  );
+}
+
+function TimeoutField({ text, onChange }: { text: string; onChange(text: string): void }): ReactNode {
+  return (
+    <div className={styles.timeout}>
+      Timeout
+      <TextInput
+        aria-label="Timeout in seconds"
+        type="number"
+        min={1}
+        value={text}
+        onChange={({ target }) => onChange(target.value)}
+      />
+      seconds
+    </div>
+  );
+}
+
+interface CallFieldsProps {
+  action: McpAction;
+  draft: CallDraft;
+  isRunning: boolean;
+  onRun(): void;
+}
+
+/** What the user fills in before the call, and the request that results. */
+function CallFields({ action: { serverId, mode }, draft, isRunning, onRun }: CallFieldsProps): ReactNode {
+  const server = useServer(serverId);
+  const { tools, toolName, tool, chooseTool, samples, form, requestText } = draft;
+  const isToolGone = tools !== undefined && toolName !== '' && !tool;
+
+  function runOnEnter(event: KeyboardEvent): void {
+    if (event.key !== 'Enter' || event.shiftKey || event.nativeEvent.isComposing) return;
+    event.preventDefault();
+    onRun();
+  }
+
+  return (
+    <div className={pages.main}>
+      {server && <ServerRemedy server={server} />}
+      {mode === 'fullNaturalLanguage' && (
+        <Field label="Tool" hint="In a run, the agent chooses.">
+          <Select value={toolName} disabled={isRunning} onChange={({ target }) => chooseTool(target.value)}>
+            <option value="">Choose a tool</option>
+            {readOnlyFirst(tools ?? []).map(({ name }) => (
+              <option key={name} value={name}>
+                {revealHidden(name)}
+              </option>
+            ))}
+          </Select>
+        </Field>
+      )}
+      {tool && <ToolSummary tool={tool} />}
+      {isToolGone && <Callout tone="warning">The server no longer has {toolName}.</Callout>}
+      <SampleFields samples={samples} onKeyDown={runOnEnter} />
+      {tool && mode !== 'detailed' && <SchemaForm key={toolName} form={form} />}
+      {tool && (
+        <section className="stack" aria-label="Request">
+          <h3>Request</h3>
+          <CodeBlock>{requestText}</CodeBlock>
+        </section>
+      )}
+    </div>
   );
 }

@@ -67,8 +67,9 @@ function Row(props: RowProps): ReactNode {
   const { label, path, listPath, picking } = props;
   const value = parseIfJson(props.value);
   if (isRecord(value)) {
+    const isFirstItem = path.at(-1) === '0';
     return (
-      <Branch label={label} startsOpen={path.length < OPEN_LEVELS && path.at(-1) !== '0'}>
+      <Branch label={label} startsOpen={path.length < OPEN_LEVELS && !isFirstItem}>
         <KeyRows value={value} path={path} listPath={listPath} picking={picking} />
       </Branch>
     );

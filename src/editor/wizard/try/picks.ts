@@ -45,7 +45,8 @@ export function toggleItemField(outputs: Output[], path: string[], field: ItemFi
   const list = fieldAt(withList, path);
   const before = list?.itemFields ?? [];
   const others = before.filter(({ name }) => name !== field.name);
-  const after = others.length < before.length ? others : [...before, field];
+  const wasPicked = others.length < before.length;
+  const after = wasPicked ? others : [...before, field];
   const itemFields = after.length > 0 ? after : undefined;
   return withList.map((output) => (output === list ? patched(output, { itemFields }) : output));
 }

@@ -32,7 +32,7 @@ function holdsJson(workflow: Workflow, { scope, name, field, path }: Variable): 
 
 const isResult = ({ path }: Variable): boolean => /^result(?:\.|$)/.test(path);
 
-interface Samples {
+export interface Samples {
   /** One for each variable whose value is not known. */
   fields: { path: string; text: string }[];
   set(path: string, text: string): void;
@@ -43,6 +43,7 @@ interface Samples {
   obstacle?: string;
 }
 
+/** Fills the variables in the `written` arguments: from `known` if it has them, and otherwise from what the user types. */
 export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<string, unknown>, rule?: Rule): Samples {
   const [samples, setSamples] = useState(lastSamples);
   return useMemo(() => {
@@ -54,9 +55,10 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
     const needSample = [...used, ...usedByRule].filter(({ path }) => !known.has(path));
 
     function lookup(variable: Variable): unknown {
-      const text = known.get(variable.path) ?? samples.get(variable.path);
-      if (text === undefined) return defaultValueOf(workflow, variable) ?? '';
-      return typeof text === 'string' && holdsJson(workflow, variable) ? parseJson(keepingDigits(text), text) : text;
+      const value = known.get(variable.path) ?? samples.get(variable.path);
+      if (value === undefined) return defaultValueOf(workflow, variable) ?? '';
+      const isJsonText = typeof value === 'string' && holdsJson(workflow, variable);
+      return isJsonText ? parseJson(keepingDigits(value), value) : value;
     }
 
     function set(path: string, text: string): void {
@@ -66,6 +68,7 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
 
     const texts = new Map(needSample.map((one) => [one.path, samples.get(one.path) ?? asText(lookup(one))]));
     const fields = Array.from(texts, ([path, text]) => ({ path, text }));
+    // A field that the user has emptied on purpose counts as given.
     const missing = needSample.find(({ path, optional }) => !optional && !samples.has(path) && !texts.get(path));
     const obstacle = missing && `Give a sample for {{${missing.path}}}.`;
     const ruleValues = Object.fromEntries(usedByRule.map((one) => [one.path, lookup(one)]));
