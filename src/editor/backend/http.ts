@@ -134,9 +134,12 @@ async function request(
 
 /** The lines of a streamed reply, as they arrive. */
 async function* linesOf(response: Response): AsyncGenerator<string> {
-  const reader = response.body?.pipeThrough(new TextDecoderStream()).getReader();
+  if (!response.body) return;
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = '';
-  for (let chunk = await reader?.read(); chunk && !chunk.done; chunk = await reader?.read()) {
+  while (true) {
+    const chunk = await reader.read();
+    if (chunk.done) return;
     const lines = (rest + chunk.value).split('\n');
     rest = lines.pop() ?? '';
     yield* lines.filter(Boolean);
@@ -164,16 +167,24 @@ function followVisibility(): void {
   }
 }
 
+/** Passes the server's events to their listeners, until the stream ends. */
+async function readEvents(signal: AbortSignal): Promise<void> {
+  const response = await request('GET events', {}, { signal });
+  // Anything may have changed while there was no stream.
+  for (const { listener } of [...listeners]) listener();
+  for await (const line of linesOf(response)) {
+    if (!line.startsWith('data:')) continue;
+    const event: { topic: Topic; subject?: string } = JSON.parse(line.slice('data:'.length));
+    for (const { topic, listener } of [...listeners]) {
+      if (topic === event.topic) listener(event.subject);
+    }
+  }
+}
+
 async function listen(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {
-      const response = await request('GET events', {}, { signal });
-      for (const { listener } of [...listeners]) listener();
-      for await (const line of linesOf(response)) {
-        if (!line.startsWith('data:')) continue;
-        const event: { topic: Topic; subject?: string } = JSON.parse(line.slice('data:'.length));
-        for (const { topic, listener } of [...listeners]) if (topic === event.topic) listener(event.subject);
-      }
+      await readEvents(signal);
     } catch {
       // Ordinary requests report a server that is down. The stream just retries.
     }

@@ -81,7 +81,13 @@ export function HomeLink(): ReactNode {
   );
 }
 
-function saveLabel(failing: boolean, edited: boolean, savable: boolean): { icon?: LucideIcon; text: string } {
+interface SaveFacts {
+  failing: boolean;
+  edited: boolean;
+  savable: boolean;
+}
+
+function saveLabel({ failing, edited, savable }: SaveFacts): { icon?: LucideIcon; text: string } {
   if (failing) return { icon: TriangleAlert, text: 'Not saved' };
   if (edited) return { text: 'Saving…' };
   if (!savable) return { icon: Lock, text: 'Original' };
@@ -91,9 +97,10 @@ function saveLabel(failing: boolean, edited: boolean, savable: boolean): { icon?
 function SaveState({ session: { saved, savable, saveProblem } }: { session: FileSession }): ReactNode {
   const edited = useDocument(({ workflow }) => workflow !== saved);
   const isFailedSave = saveProblem?.kind === 'unsaved';
+  // A save that failed no longer matters once the edits are undone.
   const hasProblem = isFailedSave ? edited : saveProblem !== undefined;
   const failing = hasProblem || backend.browser?.isPersistent === false;
-  const { icon: Icon, text } = saveLabel(failing, edited, savable);
+  const { icon: Icon, text } = saveLabel({ failing, edited, savable });
   return (
     // Not announced: it changes with every edit, and a failure has its own alert.
     <output

@@ -7,6 +7,7 @@ import { filesIn } from './dropped.ts';
 
 /** Imports files that are dropped anywhere on the page. Other drags, such as from the palette, are ignored. */
 export function DropTarget(): ReactNode {
+  // Each element under the pointer has its own enter and leave events, so they are counted.
   const [depth, setDepth] = useState(0);
 
   useEffect(() => {

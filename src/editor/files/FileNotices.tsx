@@ -99,10 +99,12 @@ function DraftNotice({ draft, outdated }: { draft: StoredDraft; outdated: boolea
   );
 }
 
+/** Says that the file was migrated or repaired on reading, or is an original that is never changed. */
 function OriginNotice({ session: { file, savable, report } }: { session: FileSession }): ReactNode {
   const [dismissed, setDismissed] = useState<ReadReport>();
   const { migrated, repairs, shellHooks } = report;
-  if (dismissed === report || (savable && !migrated && repairs.length === 0)) return null;
+  const hasSomethingToSay = !savable || migrated || repairs.length > 0;
+  if (dismissed === report || !hasSomethingToSay) return null;
   const findings = [
     repairs.length > 0 && `Reading it made ${counted(repairs.length, 'change')}.`,
     shellHooks.length > 0 && `It holds ${counted(shellHooks.length, 'shell hook')}.`,

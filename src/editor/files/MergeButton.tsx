@@ -56,7 +56,9 @@ function useUnfinishedMerge(file: string, isUnreadable: boolean): UnfinishedMerg
         () => setMerge(undefined),
       );
     const stopChecking = nowAndOnFocus(check);
-    const stopFollowing = backend.onChange('workflows', (subject = file) => followsFile && subject === file && check());
+    const stopFollowing = backend.onChange('workflows', (subject = file) => {
+      if (followsFile && subject === file) check();
+    });
     return () => {
       stopChecking();
       stopFollowing();

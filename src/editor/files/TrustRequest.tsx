@@ -40,10 +40,9 @@ export function TrustRequest(automatic: AutomaticCommands): ReactNode {
   const hooks = shellHooksOf(automatic);
   const commands = automatic.bangCommands ?? [];
   const isTrusted = useIsTrusted(automatic);
-  const counts = [
-    ...(commands.length > 0 ? [counted(commands.length, 'command')] : []),
-    ...(hooks.length > 0 ? [counted(hooks.length, 'shell hook')] : []),
-  ];
+  const counts: string[] = [];
+  if (commands.length > 0) counts.push(counted(commands.length, 'command'));
+  if (hooks.length > 0) counts.push(counted(hooks.length, 'shell hook'));
   const what = commands.length > 0 ? 'commands' : 'hooks';
   return (
     <section className="stack">

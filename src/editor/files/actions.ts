@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { FileVersion, Input } from '../../server/contract.ts';
+import type { FileVersion, Input, Reply } from '../../server/contract.ts';
 import { isLink } from '../../storage/link.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
@@ -32,7 +32,8 @@ function withSavedFile<Result>(file: string, act: (file: string) => Promise<Resu
     if (isOpen && hasUnsavedEdits() && !(await flush())) {
       throw new UserError('failed', 'This workflow has unsaved edits. Resolve the notice at the top first.');
     }
-    return act((isOpen && currentSession()?.file) || file);
+    const savedFile = isOpen ? currentSession()?.file : undefined;
+    return act(savedFile ?? file);
   });
 }
 
@@ -81,23 +82,25 @@ export async function restoreWorkflow({ file, trashId }: Input<'POST workflows/r
   }, toastError);
 }
 
+/** `source` names the content in an error. `companions` are the attached files and agent files that came with it. */
+async function importOne(content: Blob, source: string, companions: File[]): Promise<Reply<'POST workflows/import'>> {
+  const others = await Promise.all(
+    companions.map(async (file) => ({ path: file.name, base64: await toBase64(file, file.name) })),
+  );
+  const fileName = content instanceof File ? content.name : undefined;
+  const unpacked = fileName ? content : await unpackIfLink(content);
+  return backend.workflows.import({ base64: await toBase64(unpacked, source), fileName, others });
+}
+
 /** Imports files or pasted text, and shows a report or an error for each. A single workflow is opened. */
 export async function importWorkflows(contents: Blob[]): Promise<void> {
   const reports: SourceReport[] = [];
   const { entries, companions } = separateCompanions(contents);
   const failures = entries.length > 0 ? [] : ['There is no skill, command or workflow in that folder.'];
   for (const content of entries) {
-    const fileName = content instanceof File ? content.name : undefined;
-    const source = fileName ?? 'The pasted text';
+    const source = content instanceof File ? content.name : 'The pasted text';
     try {
-      const others = await Promise.all(
-        companions.map(async (file) => ({ path: file.name, base64: await toBase64(file, file.name) })),
-      );
-      const imported = await backend.workflows.import({
-        base64: await toBase64(fileName ? content : await unpackIfLink(content), source),
-        fileName,
-        others,
-      });
+      const imported = await importOne(content, source, companions);
       reports.push({ source, report: reportOf(imported) });
       await navigate(entries.length === 1 ? imported.file : undefined);
     } catch (error) {

@@ -50,7 +50,9 @@ async function syncDraft(): Promise<void> {
   const session = currentSession();
   if (!session) return;
   if (session.saveProblem && hasUnsavedEdits()) {
-    if (draftedVersion === currentWorkflow() || (await storeDraft(draftOf(session)))) return;
+    if (draftedVersion === currentWorkflow()) return;
+    const isStored = await storeDraft(draftOf(session));
+    if (isStored) return;
     toast('This browser has no room for your unsaved edits. Download them before you leave.', { tone: 'danger' });
   } else if (draftedVersion) {
     draftedVersion = undefined;
@@ -73,7 +75,9 @@ function checkFile(subject?: string): void {
 function warnIfNotKept(event: BeforeUnloadEvent): void {
   finishTyping();
   const session = currentSession();
-  if (session && hasUnsavedEdits() && !stashDraft(draftOf(session))) event.preventDefault();
+  if (!session || !hasUnsavedEdits()) return;
+  const isKept = stashDraft(draftOf(session));
+  if (!isKept) event.preventDefault();
 }
 
 function saveWhileClosing(): void {
@@ -86,15 +90,24 @@ function saveWhileClosing(): void {
   backend.workflows.save(saveRequest(session), { keepalive: true }).catch(() => undefined);
 }
 
+/** Another tab may have stored the token of a restarted server. */
+function retryFailedSave(): void {
+  if (currentSession()?.saveProblem?.kind === 'unsaved') void saveNow();
+}
+
+/** A hidden tab's timers are slow, so its edits cannot wait for them. */
+function saveUnsavedEdits(): void {
+  if (hasUnsavedEdits()) void saveNow();
+}
+
 /** Keeps the open workflow and its file in sync, until the returned function is called. */
 export function startAutosave(): () => void {
   const stopped = new AbortController();
   const { signal } = stopped;
   addEventListener('beforeunload', warnIfNotKept, { signal });
   addEventListener('pagehide', saveWhileClosing, { signal });
-  // Another tab may have stored a restarted server's token, and a hidden tab's timers are slow.
-  addEventListener('storage', () => currentSession()?.saveProblem?.kind === 'unsaved' && saveNow(), { signal });
-  document.addEventListener('visibilitychange', () => hasUnsavedEdits() && saveNow(), { signal });
+  addEventListener('storage', retryFailedSave, { signal });
+  document.addEventListener('visibilitychange', saveUnsavedEdits, { signal });
   const stopFollowingFile = backend.onChange('workflows', checkFile);
   const stopFollowingEdits = useDocument.subscribe(({ workflow, cause }, before) => {
     if (workflow !== before.workflow && cause !== 'open') saveSoon();

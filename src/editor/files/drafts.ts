@@ -45,7 +45,9 @@ export function stashDraft(draft: StoredDraft): boolean {
     localStorage.setItem(STASH_PREFIX + draft.id, JSON.stringify(draft));
     return true;
   } catch {
-    return draft.base !== undefined && stashDraft({ ...draft, base: undefined });
+    if (draft.base === undefined) return false;
+    // Without its base, the draft needs half the room.
+    return stashDraft({ ...draft, base: undefined });
   }
 }
 
@@ -83,7 +85,9 @@ export async function draftsOf(root: string): Promise<StoredDraft[]> {
   const kept = (await ifAllowed(() => values<StoredDraft>(database()))) ?? [];
   const stashed = (await ifAllowed(stashedDrafts)) ?? [];
   const oldestFirst = [...kept, ...stashed].filter((draft) => draft.root === root).sort((a, b) => a.at - b.at);
-  const latest = [...new Map(oldestFirst.map((draft) => [draft.id, draft])).values()].sort((a, b) => b.at - a.at);
+  // A draft can be in both kinds of storage. The newer copy replaces the older.
+  const latestById = new Map(oldestFirst.map((draft) => [draft.id, draft]));
+  const latest = [...latestById.values()].sort((a, b) => b.at - a.at);
   // One draft that cannot be read must not keep the project from opening.
   return Promise.all(latest.map((draft) => inCurrentFormat(draft).catch(() => draft)));
 }

@@ -1,6 +1,8 @@
 import { UserError } from '../../workflow/errors.ts';
 
 const MAX_FILES = 1000;
+const SKILL_FILE = /(?:^|\/)SKILL\.md$/;
+const COMMAND_OR_WORKFLOW_FILE = /(?:^|\/)(?:commands\/.*\.md|workflows\/[^/]*\.json)$/;
 
 async function entriesIn(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
   const reader = folder.createReader();
@@ -18,6 +20,7 @@ export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
   const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
   if (!entries.some(({ isDirectory }) => isDirectory)) return [...files];
   const found: File[] = [];
+  // The loop also visits the entries that it appends.
   for (const entry of entries) {
     if (entries.length > MAX_FILES)
       throw new UserError('invalid', 'That is over 1,000 files. Drop the folder of one skill.');
@@ -33,10 +36,14 @@ export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
 /** Separates the files that become workflows from the attached files and agent files that came with them. */
 export function separateCompanions(contents: Blob[]): { entries: Blob[]; companions: File[] } {
   const files = contents.filter((content) => content instanceof File);
-  const skills = files.flatMap(({ name }) => /^(.*\/|)SKILL\.md$/.exec(name)?.slice(1) ?? []);
+  const skillFolders = files
+    .filter(({ name }) => SKILL_FILE.test(name))
+    .map(({ name }) => name.slice(0, -'SKILL.md'.length));
   function isEntry({ name }: File): boolean {
-    if (skills.some((folder) => name.startsWith(folder))) return /(?:^|\/)SKILL\.md$/.test(name);
-    return !name.includes('/') || /(?:^|\/)(?:commands\/.*\.md|workflows\/[^/]*\.json)$/.test(name);
+    const isInSkill = skillFolders.some((folder) => name.startsWith(folder));
+    if (isInSkill) return SKILL_FILE.test(name);
+    const wasDroppedAlone = !name.includes('/');
+    return wasDroppedAlone || COMMAND_OR_WORKFLOW_FILE.test(name);
   }
   const companions = new Set<Blob>(files.filter((file) => !isEntry(file)));
   return {

@@ -22,25 +22,41 @@ export async function reconcile({ maySave }: { maySave: boolean }): Promise<void
   const session = currentSession();
   if (!session) return;
   try {
-    const { file, lastMove: since } = session;
-    const { root, revision, lastMove, movedTo } = await backend.workflows.revision({ file, since });
-    if (root !== session.root) throw new Error(`Runsheet now serves another project. Start it in ${session.root}.`);
-    const needsCopy = !session.savable && hasUnsavedEdits();
-    updateSession({ lastMove, file: movedTo ?? file });
-    if (movedTo) toast(`This workflow is now ${movedTo}`);
-    const hasChangedOnDisk = revision !== session.revision && !needsCopy;
-    const isRetryingSave = hasUnsavedEdits() && session.saveProblem?.kind === 'unsaved';
-    if (movedTo || hasChangedOnDisk) await syncWithDisk({ ...session, file: movedTo ?? file });
-    else if (!isRetryingSave) updateSession({ saveProblem: undefined });
-
-    const now = currentSession();
-    if (!maySave || !now || !hasUnsavedEdits()) return;
-    const needsUser = now.saveProblem !== undefined && now.saveProblem.kind !== 'unsaved';
-    if (!needsUser) await (now.savable ? save(now) : saveUnstored());
+    await loadOutsideChanges(session);
+    if (maySave) await saveEdits();
   } catch (error) {
     if (kindOf(error) === 'conflict') return reconcile({ maySave: false });
     updateSession({ saveProblem: { kind: 'unsaved', message: saveErrorMessage(error) } });
   }
+}
+
+/** Follows a rename of the file, and takes in what has changed in it since the last save. */
+async function loadOutsideChanges(session: FileSession): Promise<void> {
+  const { root, revision, lastMove, movedTo } = await backend.workflows.revision({
+    file: session.file,
+    since: session.lastMove,
+  });
+  if (root !== session.root) throw new Error(`Runsheet now serves another project. Start it in ${session.root}.`);
+  const file = movedTo ?? session.file;
+  // Edits to an original go into a copy, so a change to the original does not concern them.
+  const needsCopy = !session.savable && hasUnsavedEdits();
+  updateSession({ lastMove, file });
+  if (movedTo) toast(`This workflow is now ${movedTo}`);
+
+  const hasChangedOnDisk = revision !== session.revision && !needsCopy;
+  const isRetryingSave = hasUnsavedEdits() && session.saveProblem?.kind === 'unsaved';
+  if (movedTo || hasChangedOnDisk) await syncWithDisk({ ...session, file });
+  else if (!isRetryingSave) updateSession({ saveProblem: undefined });
+}
+
+/** Saves any unsaved edits, unless a problem waits for the user's choice. */
+async function saveEdits(): Promise<void> {
+  const session = currentSession();
+  if (!session || !hasUnsavedEdits()) return;
+  const needsUser = session.saveProblem !== undefined && session.saveProblem.kind !== 'unsaved';
+  if (needsUser) return;
+  if (session.savable) await save(session);
+  else await saveUnstored();
 }
 
 function saveErrorMessage(error: unknown): string {
@@ -108,6 +124,7 @@ async function syncWithDisk(session: FileSession): Promise<void> {
     if (kindOf(error) !== 'invalid') throw error;
     return updateSession({ saveProblem: { kind: 'unreadable', message: messageOf(error) } });
   }
+  // The file may hold a version that came from this tab, which is not a change from outside.
   const known = [currentWorkflow(), session.saved, session.unanswered].find(
     (version) => version && sameContent(version, theirs.workflow),
   );
@@ -122,13 +139,10 @@ async function syncWithDisk(session: FileSession): Promise<void> {
 async function mergeUnsavedEdits(base: Workflow, theirs: StoredWorkflow): Promise<void> {
   const { mergeWorkflows } = await import('../../changes/merge.ts');
   const { workflow, conflicts, notes } = mergeWorkflows({ base, ours: currentWorkflow(), theirs: theirs.workflow });
-  if (conflicts.length > 0 || theirs.workflow.id !== base.id)
-    return updateSession({ saveProblem: { kind: 'changed', theirs } });
-  applyMerged(
-    workflow,
-    theirs,
-    [`${outsideChangeMessage(theirs)} Your edits are merged with that change.`, ...notes].join('\n'),
-  );
+  const isAnotherWorkflow = theirs.workflow.id !== base.id;
+  if (conflicts.length > 0 || isAnotherWorkflow) return updateSession({ saveProblem: { kind: 'changed', theirs } });
+  const lines = [`${outsideChangeMessage(theirs)} Your edits are merged with that change.`, ...notes];
+  applyMerged(workflow, theirs, lines.join('\n'));
 }
 
 export function applyMerged(merged: Workflow, theirs: StoredWorkflow, message: string): void {

@@ -46,13 +46,15 @@ export const currentSession = (): FileSession | undefined => useSession.getState
 
 export function updateSession(patch: Partial<FileSession>): void {
   const before = currentSession();
-  const confirmed = patch.revision && { unanswered: undefined };
-  useSession.setState(({ session }) => ({ session: session && { ...session, ...confirmed, ...patch } }));
+  if (!before) return;
+  // A new revision settles any save that had no answer.
+  const unanswered = patch.revision ? undefined : before.unanswered;
+  useSession.setState({ session: { ...before, unanswered, ...patch } });
   const session = currentSession();
   if (!session) return;
   const isNewFile = session.file !== useDocument.getState().path;
   if (isNewFile) useDocument.setState({ path: session.file });
-  if (isNewFile || session.lastMove !== before?.lastMove) showInAddress(session);
+  if (isNewFile || session.lastMove !== before.lastMove) showInAddress(session);
 }
 
 /** The history entry also keeps `lastMove`, by which Back finds the workflow after a rename. */

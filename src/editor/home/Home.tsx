@@ -22,12 +22,15 @@ import { Trash } from './Trash.tsx';
 import { useOverview } from './use-overview.ts';
 import { Workflows } from './Workflows.tsx';
 
+/** It matches JSON, a Nexus file or markdown, so that an accidental paste of other text imports nothing. */
+const LOOKS_LIKE_WORKFLOW = /\{|^(?:phases:|description:|#{1,3} |1\. )/m;
+
 function importPasted({ clipboardData, target }: ClipboardEvent): void {
-  if (!clipboardData || (target instanceof Element && target.closest('input, textarea, [role="dialog"]'))) return;
+  const isInFieldOrDialog = target instanceof Element && target.closest('input, textarea, [role="dialog"]');
+  if (!clipboardData || isInFieldOrDialog) return;
   const text = clipboardData.getData('text/plain');
   if (clipboardData.files.length > 0) void importWorkflows([...clipboardData.files]);
-  else if (isLink(text) || /\{|^(?:phases:|description:|#{1,3} |1\. )/m.test(text))
-    void importWorkflows([new Blob([text])]);
+  else if (isLink(text) || LOOKS_LIKE_WORKFLOW.test(text)) void importWorkflows([new Blob([text])]);
 }
 
 const createBlank = (): Promise<void> =>

@@ -21,7 +21,9 @@ export function Skills(): ReactNode {
   }, []);
 
   if (skills.length === 0) return null;
-  const shown = showsAll || skills.length <= SHOWN_AT_FIRST + 1 ? skills : skills.slice(0, SHOWN_AT_FIRST);
+  // A button that hides one row would save no room.
+  const isShortList = skills.length <= SHOWN_AT_FIRST + 1;
+  const shown = showsAll || isShortList ? skills : skills.slice(0, SHOWN_AT_FIRST);
   return (
     <section className={home.section} aria-labelledby="own-skills">
       <header>

@@ -82,6 +82,13 @@ export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): Reac
   );
 }
 
+function subtitleOf({ file, outline, failure }: WorkflowSummary, sharesName = false): string {
+  if (failure !== undefined) return failure;
+  // Only the file tells apart two workflows of one name.
+  if (sharesName) return file;
+  return outline?.description || file;
+}
+
 function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?: boolean }): ReactNode {
   const { file, name, older, copy, modified, outline, failure } = workflow;
   return (
@@ -97,7 +104,7 @@ function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?:
           {failure && <Badge tone="danger">Cannot be read</Badge>}
           {outline && outline.errorCount > 0 && <Badge tone="warning">{counted(outline.errorCount, 'error')}</Badge>}
         </h3>
-        <p className={outline && styles.oneLine}>{failure ?? ((!sharesName && outline?.description) || file)}</p>
+        <p className={outline && styles.oneLine}>{subtitleOf(workflow, sharesName)}</p>
       </div>
       <p className={styles.facts}>
         {outline && <span>{counted(outline.stepCount, 'step')}</span>}
