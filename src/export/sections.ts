@@ -119,10 +119,9 @@ export const wholeSection = (section: StepSection): Block[] => [
 /** Where to go after a step that does not say so itself, when it succeeds and when it fails. */
 function orderRules(plan: Plan): string[] {
   const stop = stopInstruction(plan.flowId);
-  const routesFailures = plan.steps.some(hasFailurePath);
-  if (readsInOrder(plan) && routesFailures) return [words(LAYOUT.inOrderUntilFailure, stop)];
-  const order = readsInOrder(plan) ? LAYOUT.inOrder : LAYOUT.asRouted;
-  return [order, words(routesFailures ? LAYOUT.unroutedFailure : LAYOUT.anyFailure, stop)];
+  if (readsInOrder(plan)) return [words(LAYOUT.inOrder, stop)];
+  const onFailure = plan.steps.some(hasFailurePath) ? LAYOUT.unroutedFailure : LAYOUT.anyFailure;
+  return [LAYOUT.asRouted, words(onFailure, stop)];
 }
 
 /** How to read the steps, and where to begin. */

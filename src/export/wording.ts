@@ -41,8 +41,7 @@ export const HEADINGS = {
 export const LAYOUT = {
   source: 'From {}. To keep an edit: runsheet pull',
   description: 'Runs the {} workflow.',
-  inOrder: 'Do the steps in order, unless one says where to go.',
-  inOrderUntilFailure: 'Unless a step says otherwise, go in order, and {} if one fails.',
+  inOrder: 'Unless a step says otherwise, go in order, and {} if one fails.',
   anyFailure: 'If a step fails, {}.',
   unroutedFailure: 'If a step fails with nowhere to go, {}.',
   asRouted: 'Do each step, then go where it says.',
@@ -289,7 +288,7 @@ export const REPORT_RULES = {
   quotes: "In a value, write `'` as `'\\''` (PowerShell: `''`).",
   longOutput: 'A long `--output` can be given as `--output-file PATH`.',
   unfinished:
-    "Before you stop to ask the user, report your current step, as in `{} --wait`. If it fails or is called off, use `--failed` or `--cancel`, with `--reason 'WHY'`.",
+    "Before ending a turn to ask the user, report your current step, as in `{} --wait`. If it fails or is cancelled, use `--failed` or `--cancel` with `--reason 'WHY'`.",
   failed: "If a step fails, report it with `--failed --reason 'WHY'`.",
   environment:
     "Only if you run a command yourself: first `export NAME='VALUE'` its environment in the same shell. Never put a value into the command.",

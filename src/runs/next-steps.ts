@@ -3,7 +3,7 @@ import { batchingExit, decisionAhead, decisionDue } from '../engine/decisions.ts
 import { isFirstItem, itemsOf } from '../engine/for-each.ts';
 import { attemptOf, canRecur, limitAhead } from '../engine/loops.ts';
 import { isUnjudged } from '../engine/only-if.ts';
-import { hasCondition, needsBranch, type RunStep } from '../engine/plan.ts';
+import { hasCondition, needsBranch, type RunCommand, type RunStep } from '../engine/plan.ts';
 import { visitOf } from '../engine/reports.ts';
 import { canContinueAfterFailure, enclosingRound, hasStarted, itemPosition, stepOf } from '../engine/run.ts';
 import type { ForEachRound } from '../engine/state.ts';
@@ -11,6 +11,7 @@ import { nextReported, straightRunFrom } from '../engine/straight-runs.ts';
 import { isLastBeforeEnd } from '../engine/unordered.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
 import { shellWord } from '../export/markdown/escape.ts';
+import { DEFAULT_COMMAND_TIMEOUT_SECONDS } from '../workflow/kinds/shell.ts';
 import { agentOf, DEFAULT_AGENT } from './agents/index.ts';
 import { hasOwnSessionId, type RunKey, runName } from './run-paths.ts';
 import { sessionOfAgent } from './session-id.ts';
@@ -155,6 +156,12 @@ function conditionLines(run: OpenRun, step: RunStep): string[] {
   ];
 }
 
+/** The agent's shell may have cut off the report that first started the command, so this says how long to allow. */
+function commandStartLine(run: OpenRun, word: string, command: RunCommand): string {
+  const seconds = command.timeoutSeconds ?? DEFAULT_COMMAND_TIMEOUT_SECONDS;
+  return `Runsheet runs its command, so allow up to ${seconds} seconds. To start it: ${reportCommand(run, word)}`;
+}
+
 /** Tells the agent what to do for a current step. */
 export function stepLines(run: OpenRun, step: RunStep): string[] {
   if (isUnjudged(run, step)) return conditionLines(run, step);
@@ -164,7 +171,7 @@ export function stepLines(run: OpenRun, step: RunStep): string[] {
     const recheck = `Runsheet repeats a check of ${describeStep(run, step)}, so do not run the skill`;
     return [`Next: ${recheck}. To start the check: ${reportCommand(run, step.word)}`];
   }
-  if (step.command) return [`${lead}. Runsheet runs its command. To start it: ${reportCommand(run, step.word)}`];
+  if (step.command) return [`${lead}. ${commandStartLine(run, step.word, step.command)}`];
   const round = enclosingRound(run, step.id);
   if (step.unordered && !round) return unorderedLines(run, step);
   const [command, ...rest] = reportLines(run, reported, round?.isOpen ? ' --item NUMBER' : '');

@@ -51,7 +51,7 @@ test("an older file's parameter list becomes the schema", () => {
 
 test('full natural language lists read-only tools first, and has the user confirm the others', () => {
   const { entry } = exported(chain([delegated('m', [WRITER, READER], TASK, { preApprovedTools: ['save'] })]));
-  expect(entry).toContain('- May write, so ask the user to confirm before calling: `mcp__calc__save`');
+  expect(entry).toContain('- May write, so ask the user to confirm before calling: `save`');
   expect(entry).toContain('- Prefer the other tools below, which are read-only.');
   expect(entry).toContain(
     [

@@ -166,9 +166,7 @@ function transitionsIn(entry) {
   return [{ name: 'n0', blocks: start }, ...steps].flatMap(({ name, blocks }, index) => {
     const last = blocks.at(-1);
     if (!last || last.type === 'code') {
-      expect(entry).toMatch(
-        /Do the steps in order, unless one says where to go|Unless a step says otherwise, go in order/,
-      );
+      expect(entry).toContain('Unless a step says otherwise, go in order');
       return `${name}.output>${names[index + 1]}`;
     }
     const spelledOut = plainText(last).replace(/^Next, also if it fails: (.*)/, 'Next: $1 If it fails: $1');

@@ -214,7 +214,7 @@ it('starts Node once for a tool call in a session with no run, and is silent wit
   expect(idle.send('beforeRead') + idle.send('afterRead')).toBe('');
   expect(project.read('../home/started')).toBe('PreToolUse\n');
   expect(project.read('.claude/skills/sample/SKILL.md')).toContain(
-    'tell the user that the run is not tracked. Then skip the reports',
+    'tell the user that the run is not tracked. Then skip reports',
   );
   rmSync(join(project.env.PATH, 'runsheet'));
   const { command } = parse(project.read('.claude/skills/sample/SKILL.md').split(/^---$/m)[1]).hooks.Stop[0].hooks[0];

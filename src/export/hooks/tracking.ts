@@ -96,7 +96,7 @@ function withoutRunsheet(plan: RunPlan, { takesSettings }: Target): string {
     ? ' Tell the user that no hook will fire.'
     : ` Do the hooks as \`${WRITTEN_HOOKS_FILE}\` says.`;
   const hooks = plan.hooks.length > 0 ? aboutHooks : '';
-  return `${lead} skip the reports${ownWork}.${hooks}`;
+  return `${lead} skip reports${ownWork}.${hooks}`;
 }
 
 /** Says how to report a step that is not done. Returns no rule if Runsheet has no use for such a report. */

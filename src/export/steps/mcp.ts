@@ -139,21 +139,21 @@ function toolSelection(action: McpAction, caller: Caller): Block[] {
   return [
     paragraph(...say(MCP.choose, code(serverId), prefix)),
     quote(task, ofStep('fullNaturalLanguageConfig', 'taskDescription')),
-    ...list(toolRules(serverId, tools, caller)),
+    ...list(toolRules(tools, caller)),
     ...(tools.length > 0 ? [paragraph(MCP.toolsAreData)] : []),
     { type: 'comments', lines },
   ];
 }
 
-/** Says which tools need the user's confirmation. The read-only ones are named only in the list that follows. */
-function toolRules(serverId: string, tools: ToolSnapshot[], { target, canAskUser }: Caller): Inline[][] {
+/** Says which tools need the user's confirmation, by their names in the list that follows. */
+function toolRules(tools: ToolSnapshot[], { canAskUser }: Caller): Inline[][] {
   const rule = canAskUser
     ? 'ask the user to confirm before calling'
     : 'call only if your task says that the user confirmed it, and otherwise report the call for confirmation';
   if (tools.length === 0) return [[words(MCP.unlisted, rule)]];
   const writers = tools.filter((tool) => !isReadOnly(tool));
   if (writers.length === 0) return [[MCP.readers]];
-  const names = writers.map(({ name }) => (target.qualifiesTools ? callableName(serverId, name) : shownName(name)));
+  const names = writers.map(({ name }) => shownName(name));
   const writersRule = say(MCP.writers, rule, codeList(names));
   return writers.length === tools.length ? [writersRule] : [writersRule, [MCP.otherReaders]];
 }
