@@ -1,7 +1,6 @@
 import type { Connection, Flow } from '../workflow/document.ts';
 import type { Branch } from '../workflow/kinds/branches.ts';
-import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
-import { nameClaimer } from '../workflow/names.ts';
+import { OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import {
   asksUser,
   choicesOf,
@@ -13,29 +12,9 @@ import {
   type WorkflowNode,
 } from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
-import { isPlain, positionOf } from './ports.ts';
+import { type NodeFields, newWire, nodeFieldsMaker } from './new-parts.ts';
+import { isPlain, positionOf } from './port-names.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
-
-export const newWire = (from: string, fromPort: string, to: string): Connection => ({
-  id: '',
-  from,
-  to,
-  fromPort,
-  toPort: INPUT_PORT,
-});
-
-/**
- * Returns a function that makes the id, name and placeholder position of a new node. The id and the name are
- * equal.
- */
-export function nodeFieldsMaker(flow: Flow): (wanted: string) => Pick<WorkflowNode, 'id' | 'name' | 'position'> {
-  const ends = flow.connections.flatMap(({ from, to }) => [from, to]);
-  const claim = nameClaimer([...flow.nodes.flatMap(({ id, name }) => [id, name]), ...ends]);
-  return (wanted) => {
-    const name = claim(wanted);
-    return { id: name, name, position: { x: 0, y: 0 } };
-  };
-}
 
 /** The position given to wires that name no answer. It sorts after every real position. */
 const NO_ANSWER = Infinity;
@@ -64,47 +43,59 @@ function branchForAnswer(
  * With `byOptionId`, a wire that names an option also counts as numbered.
  */
 export function addAnswerSwitches(flow: Flow, log: Log, { byOptionId = false } = {}): void {
-  const questions = flow.nodes.filter(
-    (node) => asksUser(node) && kindOf(node).choices && !portsOf(node).every(isChoice),
-  );
+  const questions = flow.nodes.filter(isQuestionWithOnePort);
   if (questions.length === 0) return;
-  const leaving = groupBy(flow.connections, ({ from }) => from);
+  const wiresBySource = groupBy(flow.connections, ({ from }) => from);
   const titles = new Map(flow.nodes.map((node) => [node.id, titleOf(node)]));
   const newNodeFields = nodeFieldsMaker(flow);
-  const switches = questions.flatMap((question) => {
-    const options = choicesOf(question);
-    const positions = new Map(byOptionId ? options.map(({ id }, index) => [id, index]) : []);
-    const byAnswer = groupBy(
-      leaving.get(question.id) ?? [],
-      ({ fromPort }) => positionOf(fromPort) ?? positions.get(fromPort) ?? NO_ANSWER,
-    );
-    const destinations = [...byAnswer.values()].map((wires) => JSON.stringify(wires.map(({ to }) => to).sort()));
-    const doAnswersLeadApart = new Set(destinations).size > 1;
-    if (!doAnswersLeadApart) return [];
-
-    const { id, name, position } = newNodeFields(`${question.name}-route`);
-    const routes = [...byAnswer].sort(([a], [b]) => a - b);
-    const branches = routes.map(([index, wires]): Branch => {
-      const branch = branchForAnswer(question, index, wires[0], titles);
-      for (const wire of wires) {
-        if (index === NO_ANSWER && !isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
-        wire.from = id;
-        wire.fromPort = branch.id;
-      }
-      return branch;
-    });
-    flow.connections.push(newWire(question.id, OUTPUT_PORT, id));
-    log
-      .on(question)
-      .note(
-        'SWITCH_ADDED',
-        `This kind of question has one output, yet its answers led to different steps. The new switch ${quoted(name)} chooses among them. Check its conditions.`,
-      );
-    const data = {
-      evaluationTarget: `The user's answer to: ${subjectOf(question)}`,
-      branches,
-    };
-    return [{ id, type: 'switch' as const, name, position, data }];
-  });
+  const switches: WorkflowNode[] = [];
+  for (const question of questions) {
+    const byAnswer = groupByAnswer(question, wiresBySource.get(question.id) ?? [], byOptionId);
+    if (!leadToDifferentSteps(byAnswer)) continue;
+    const added = switchTakingWires(question, newNodeFields(`${question.name}-route`), byAnswer, titles);
+    switches.push(added);
+    flow.connections.push(newWire(question.id, OUTPUT_PORT, added.id));
+    const message = `This kind of question has one output, yet its answers led to different steps. The new switch ${quoted(added.name)} chooses among them. Check its conditions.`;
+    log.on(question).note('SWITCH_ADDED', message);
+  }
   flow.nodes = [...flow.nodes, ...switches];
+}
+
+function isQuestionWithOnePort(node: WorkflowNode): boolean {
+  return asksUser(node) && kindOf(node).choices !== undefined && !portsOf(node).every(isChoice);
+}
+
+/** A question's wires, by the position of the answer that each names. */
+type WiresByAnswer = Map<number, Connection[]>;
+
+function groupByAnswer(question: WorkflowNode, wires: Connection[], byOptionId: boolean): WiresByAnswer {
+  const options = byOptionId ? choicesOf(question) : [];
+  const positionsById = new Map(options.map(({ id }, index) => [id, index]));
+  return groupBy(wires, ({ fromPort }) => positionOf(fromPort) ?? positionsById.get(fromPort) ?? NO_ANSWER);
+}
+
+function leadToDifferentSteps(byAnswer: WiresByAnswer): boolean {
+  const targetsOf = (wires: Connection[]): string => JSON.stringify(wires.map(({ to }) => to).sort());
+  return new Set(Array.from(byAnswer.values(), targetsOf)).size > 1;
+}
+
+/** Makes a switch with a branch for each answer, and moves that answer's wires to the branch. */
+function switchTakingWires(
+  question: WorkflowNode,
+  { id, name, position }: NodeFields,
+  byAnswer: WiresByAnswer,
+  titles: Map<string, string>,
+): WorkflowNode {
+  const branches: Branch[] = [];
+  for (const [index, wires] of [...byAnswer].sort(([a], [b]) => a - b)) {
+    const branch = branchForAnswer(question, index, wires[0], titles);
+    branches.push(branch);
+    for (const wire of wires) {
+      if (index === NO_ANSWER && !isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
+      wire.from = id;
+      wire.fromPort = branch.id;
+    }
+  }
+  const evaluationTarget = `The user's answer to: ${subjectOf(question)}`;
+  return { id, type: 'switch', name, position, data: { evaluationTarget, branches } };
 }

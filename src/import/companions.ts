@@ -8,7 +8,8 @@ export interface Companions {
 export function withoutDots(path: string): string {
   const parts: string[] = [];
   for (const part of path.split('/')) {
-    if (part === '..' && (parts.at(-1) ?? '..') !== '..') parts.pop();
+    const hasFolderToLeave = parts.length > 0 && parts.at(-1) !== '..';
+    if (part === '..' && hasFolderToLeave) parts.pop();
     else if (part && part !== '.') parts.push(part);
   }
   return parts.join('/');
@@ -17,9 +18,10 @@ export function withoutDots(path: string): string {
 /** The paths in `others` are relative to the same folder as `fileName`. */
 export function companionsOf(others: ReadonlyMap<string, Uint8Array>, fileName = ''): Companions {
   const folder = fileName.replace(/[^/]*$/, '');
-  const inside = [...others.keys()].flatMap((path) => (path.startsWith(folder) ? path.slice(folder.length) : []));
+  const inFolder = [...others.keys()].filter((path) => path.startsWith(folder));
+  const isSkill = /(?:^|\/)skill\.md$/i.test(fileName);
   return {
-    sideFiles: /(?:^|\/)skill\.md$/i.test(fileName) ? inside : [],
+    sideFiles: isSkill ? inFolder.map((path) => path.slice(folder.length)) : [],
     readFile(path) {
       const file = others.get(withoutDots(folder + path));
       if (file || folder) return file;

@@ -30,19 +30,27 @@ export function conform(
 ): void {
   for (const key in properties) {
     const shape = properties[key] as FieldSchema;
-    if (owner[key] === null && !fits(null, shape)) {
-      delete owner[key];
-      log.count('NULLS_REMOVED');
-    }
-    if (owner[key] !== undefined && !fits(owner[key], shape)) coerce?.(owner, key, shape, log);
+    repairWrongType(owner, key, shape, log, coerce);
     const value = owner[key];
-    if (value === undefined && required.includes(key)) fill(owner, key, shape, log);
+    if (value === undefined && required.includes(key)) addEmptyField(owner, key, shape, log);
     if (shape.properties && isRecord(value)) conform(value, shape, log, coerce);
     if (!shape.items?.properties) continue;
     for (const item of recordsIn(owner, key, log, coerce)) conform(item, shape.items, log, coerce);
   }
 }
 
+function repairWrongType(owner: Fields, key: string, shape: FieldSchema, log: Log, coerce?: Coerce): void {
+  const value = owner[key];
+  if (value === undefined || fits(value, shape)) return;
+  if (value === null) {
+    delete owner[key];
+    log.count('NULLS_REMOVED');
+  } else {
+    coerce?.(owner, key, shape, log);
+  }
+}
+
+/** The objects in a list field. If the list has other items too, `coerce` is called to repair it. */
 export function recordsIn(owner: Fields, key: string, log: Log, coerce?: Coerce): Fields[] {
   const list = owner[key];
   if (!Array.isArray(list)) return [];
@@ -53,6 +61,8 @@ export function recordsIn(owner: Fields, key: string, log: Log, coerce?: Coerce)
 
 export function fits(value: unknown, shape: FieldSchema): boolean {
   if (shape.enum) return shape.enum.includes(value);
+  // The only fields with a list of types are those that hold a text or null.
+  if (Array.isArray(shape.type)) return value === null || typeof value === 'string';
   switch (shape.type) {
     case undefined:
       return true;
@@ -65,18 +75,19 @@ export function fits(value: unknown, shape: FieldSchema): boolean {
     case 'integer':
       return Number.isInteger(value) && Number(value) >= (shape.minimum ?? -Infinity);
     default:
-      return (
-        typeof value === shape.type || (Array.isArray(shape.type) && (value === null || typeof value === 'string'))
-      );
+      return typeof value === shape.type;
   }
 }
 
+/** Also reads a number that is written as text, such as `"12"` or `"12px"`. */
 export function toNumber(value: unknown): number | undefined {
-  const number = typeof value === 'string' && /^-?\d+(\.\d+)?(px)?$/.test(value) ? Number.parseFloat(value) : value;
+  const isNumberAsText = typeof value === 'string' && /^-?\d+(\.\d+)?(px)?$/.test(value);
+  const number = isNumberAsText ? Number.parseFloat(value) : value;
   return typeof number === 'number' && Number.isFinite(number) ? number : undefined;
 }
 
-function fill(owner: Fields, key: string, shape: FieldSchema, log: Log): void {
+/** Adds a missing field with an empty value, if its type has one. */
+function addEmptyField(owner: Fields, key: string, shape: FieldSchema, log: Log): void {
   if (shape.enum) return;
   if (shape.type === 'string') owner[key] = '';
   else if (shape.type === 'array') owner[key] = [];

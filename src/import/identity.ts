@@ -83,22 +83,28 @@ function repairChoiceIds(node: WorkflowNode, log: Log): void {
 
 function repairNames({ nodes }: Flow, log: Log, { wantedName = ({ name }) => name, isReferredTo }: Naming): void {
   const taken = new Set<string>();
-  const toChange = nodes.filter((node) => {
+  const toChange: WorkflowNode[] = [];
+  for (const node of nodes) {
     const wanted = wantedName(node);
-    if (!isValidName(wanted)) return true;
-    if (taken.has(wanted)) return !isReferredTo?.(wanted);
-    taken.add(wanted);
-    if (wanted !== node.name) rename(node, wanted, wanted, log);
-    return false;
-  });
+    if (!isValidName(wanted)) {
+      toChange.push(node);
+    } else if (!taken.has(wanted)) {
+      taken.add(wanted);
+      if (wanted !== node.name) rename(node, wanted, wanted, log);
+    } else if (!isReferredTo?.(wanted)) {
+      toChange.push(node);
+    }
+  }
   if (toChange.length === 0) return;
   const claim = nameClaimer(taken);
   for (const node of toChange) {
     const wanted = wantedName(node);
-    rename(node, wanted, claim(toName(wanted, toName(node.id, 'step'))), log);
+    const validName = toName(wanted, toName(node.id, 'step'));
+    rename(node, wanted, claim(validName), log);
   }
 }
 
+/** Gives a node `name`, and reports why, if that is not the name that the file `wanted`. */
 function rename(node: WorkflowNode, wanted: string, name: string, log: Log): void {
   const before = node.name;
   node.name = name;
@@ -108,7 +114,8 @@ function rename(node: WorkflowNode, wanted: string, name: string, log: Log): voi
   }
   // The label keeps the author's text on the card.
   if (wanted !== name && isKnown(node) && !node.data.label) node.data.label = wanted;
-  if (before && before !== node.id && before !== node.data.label) setAside(node, 'name', before);
+  const isKeptElsewhere = before === node.id || before === node.data.label;
+  if (before && !isKeptElsewhere) setAside(node, 'name', before);
   const cause = isValidName(wanted) ? 'is taken' : 'has characters other than letters, digits, _ and -';
   const message =
     wanted === name

@@ -5,7 +5,7 @@ import { assertWorkflow } from '../workflow/shape.ts';
 import { textOf } from './decode.ts';
 import { parseJson } from './json.ts';
 import { fromNexus, isNexusWorkflow, isNexusYaml } from './nexus/index.ts';
-import { renameNode } from './old-names.ts';
+import { updateOldNames } from './old-names.ts';
 import { followRecordedReferences } from './recorded-references.ts';
 import { refusal } from './refusal.ts';
 import { repairWorkflow } from './repair.ts';
@@ -64,7 +64,7 @@ function read(source: Uint8Array | string, fileName: string | undefined): ReadRe
 export function fromOwnFormat(document: Fields, fileName: string | undefined, log: Log): Workflow {
   document.schemaVersion = versionOf(document);
   migrate(document, settingAsideWithNote(log));
-  const unplaced = shapeDocument(document, fileName, log, { upgradeNode: renameNode });
+  const unplaced = shapeDocument(document, fileName, log, { upgradeNode: updateOldNames });
   // The second pass relies on the types, and its result is checked like any other document.
   assertWorkflow(document);
   repairWorkflow(document, unplaced, log);

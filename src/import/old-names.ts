@@ -22,7 +22,7 @@ const hasOlderNames = (data: Fields): boolean =>
   OLDER_MODES.has(data.mode) || OLDER_KEYS.some(([key]) => data[key] != null);
 
 /** Updates old names in a file of any format, because agents still write them and each has only one meaning. */
-export function renameNode(node: TypedNode, log: Log): void {
+export function updateOldNames(node: TypedNode, log: Log): void {
   changeKind(node, kindNamed(node.type, node.data), log);
   const { type, data } = node;
   if (isKindName(type)) node.data = RENAMES[type]?.(data, log) ?? data;
@@ -39,7 +39,8 @@ const RENAMES: Partial<Record<KindName, (data: Fields, log: Log) => Fields>> = {
 /** The old kind `branch` was used for both if/else and switch. */
 export function kindNamed(name: string, { branches, branchType }: Fields): string {
   if (name !== 'branch') return name;
-  return Array.isArray(branches) && branches.length === 2 && branchType !== 'switch' ? 'ifElse' : 'switch';
+  const hasTwoBranches = Array.isArray(branches) && branches.length === 2;
+  return hasTwoBranches && branchType !== 'switch' ? 'ifElse' : 'switch';
 }
 
 export function changeKind(node: TypedNode, kind: string, log: Log): void {
@@ -91,7 +92,8 @@ function upgradeToolList(config: unknown, log: Log): void {
   if (!isRecord(config)) return;
   const tools = config.availableTools ?? [];
   if (!Array.isArray(tools)) return;
-  if (tools === config.availableTools && !tools.some((tool) => typeof tool === 'string')) return;
+  const isCurrent = config.availableTools != null && !tools.some((tool) => typeof tool === 'string');
+  if (isCurrent) return;
   config.availableTools = tools.map((tool) => (typeof tool === 'string' ? { name: tool } : tool));
   log.count('MCP_TOOL_LISTS_UPDATED');
 }
@@ -102,6 +104,7 @@ function upgradeToolList(config: unknown, log: Log): void {
 function preserveStaleConfig(action: McpAction, log: Log): void {
   const { mode, serverId, toolName, toolDescription, parameters, inputSchema, parameterValues } = action;
   const { naturalLanguageParamConfig: described, fullNaturalLanguageConfig: task } = action;
+  // An empty patch drops the fields that are not set.
   const tool = patched({ serverId, toolName, toolDescription, parameters, inputSchema }, {});
   const preserve = (key: keyof McpAction, config: object, title: string): void => {
     if (action[key]) setAside(action, key, action[key]);
@@ -118,14 +121,14 @@ function preserveStaleConfig(action: McpAction, log: Log): void {
     delete action.fullNaturalLanguageConfig;
   }
   if (mode === 'detailed') return;
-  const isFull = mode === 'fullNaturalLanguage';
+  const agentChoosesTool = mode === 'fullNaturalLanguage';
   const hasValues = Object.keys(parameterValues ?? {}).length > 0;
-  const hasUnusedTool = isFull && !described && (toolName || toolDescription || parameters?.length);
+  const hasUnusedTool = agentChoosesTool && !described && (toolName || toolDescription || parameters?.length);
   if (hasValues || hasUnusedTool) {
     preserve('preservedDetailedConfig', { ...tool, parameterValues: parameterValues ?? {} }, MODE_TITLES.detailed);
   }
   delete action.parameterValues;
-  if (!isFull) return;
+  if (!agentChoosesTool) return;
   action.toolName = '';
   delete action.toolDescription;
   delete action.parameters;

@@ -22,7 +22,8 @@ export function assertNodeCount(count: number): void {
 /** `line 3, column 7`, as an editor counts them. */
 export function placeOf(text: string, offset: number): string {
   const lineBreak = /\r\n?|\n/g;
-  let [line, lineStart] = [1, 0];
+  let line = 1;
+  let lineStart = 0;
   while (lineBreak.test(text) && lineBreak.lastIndex <= offset) {
     line++;
     lineStart = lineBreak.lastIndex;
@@ -32,6 +33,7 @@ export function placeOf(text: string, offset: number): string {
 
 export const MARKDOWN = 'markdown';
 
+/** A text has the first format whose patterns all match. */
 const FOREIGN_TEXTS: [format: string, ...patterns: RegExp[]][] = [
   ['a web page (HTML)', /^\s*<(?:!doctype html|html)/i],
   [MARKDOWN, /^---\r?\n/, /^description:/m, /\n---\r?\n/],
@@ -47,12 +49,17 @@ const FOREIGN_TEXTS: [format: string, ...patterns: RegExp[]][] = [
 /** Names the format of a text that is not a workflow, if it is recognised. */
 export function foreignText(text: string): string | undefined {
   const head = text.slice(0, 50_000);
-  return FOREIGN_TEXTS.find(([, ...patterns]) => patterns.every((pattern) => pattern.test(head)))?.[0];
+  for (const [format, ...patterns] of FOREIGN_TEXTS) {
+    if (patterns.every((pattern) => pattern.test(head))) return format;
+  }
+  return undefined;
 }
+
+export const isLfsPointer = (text: string): boolean => text.startsWith('version https://git-lfs');
 
 /** Throws an error that names the format if the text is clearly something other than JSON. */
 export function refuseForeignText(text: string): void {
-  if (text.startsWith('version https://git-lfs')) {
+  if (isLfsPointer(text)) {
     throw refusal('This is a Git LFS pointer, not the workflow itself. Run git lfs pull.');
   }
   if (/^\s*[{[]/.test(text)) return;
@@ -68,13 +75,14 @@ export function refuseForeignText(text: string): void {
 const someRecord = (list: unknown, test: (item: Fields) => boolean): boolean =>
   Array.isArray(list) && list.some((item) => isRecord(item) && test(item));
 
+function isN8nWorkflow({ nodes, connections }: Fields): boolean {
+  if (Array.isArray(connections)) return false;
+  const hasN8nType = ({ type }: Fields): boolean => typeof type === 'string' && type.includes('n8n');
+  return someRecord(nodes, (node) => Boolean(node.typeVersion) || hasN8nType(node));
+}
+
 const FOREIGN_DOCUMENTS: [format: string, test: (value: Fields) => boolean][] = [
-  [
-    'an n8n workflow',
-    ({ nodes, connections }) =>
-      !Array.isArray(connections) &&
-      someRecord(nodes, ({ type, typeVersion }) => !!typeVersion || (typeof type === 'string' && type.includes('n8n'))),
-  ],
+  ['an n8n workflow', isN8nWorkflow],
   ['a Langflow flow', ({ data }) => isRecord(data) && Array.isArray(data.nodes) && Array.isArray(data.edges)],
   ['a Flowise flow', ({ nodes }) => someRecord(nodes, ({ data }) => isRecord(data) && 'inputAnchors' in data)],
   ['a ComfyUI workflow', (value) => 'last_node_id' in value],
@@ -85,5 +93,7 @@ const FOREIGN_DOCUMENTS: [format: string, test: (value: Fields) => boolean][] = 
 /** Names the format of another program's JSON document, if it is recognised. */
 export function foreignDocument(value: unknown): string | undefined {
   if (someRecord(value, (item) => 'wires' in item)) return 'a Node-RED flow';
-  return isRecord(value) ? FOREIGN_DOCUMENTS.find(([, test]) => test(value))?.[0] : undefined;
+  if (!isRecord(value)) return undefined;
+  const [format] = FOREIGN_DOCUMENTS.find(([, test]) => test(value)) ?? [];
+  return format;
 }

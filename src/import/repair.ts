@@ -1,5 +1,6 @@
 import type { Flow, Workflow } from '../workflow/document.ts';
 import { countNodes } from '../workflow/flows.ts';
+import type { WorkflowNode } from '../workflow/node.ts';
 import { withoutPosition } from '../workflow/placement.ts';
 import { mapVariables } from '../workflow/references.ts';
 import { addAnswerSwitches } from './answer-switches.ts';
@@ -31,7 +32,8 @@ export function repairWorkflow(
       flow.nodes = flow.nodes.map(withoutPosition);
       return;
     }
-    const toPlace = flow.nodes.filter((node) => unplaced.has(node) || !written.has(node));
+    const isAddedByRepair = (node: WorkflowNode): boolean => !written.has(node);
+    const toPlace = flow.nodes.filter((node) => unplaced.has(node) || isAddedByRepair(node));
     if (toPlace.length > 0) placeNodes(flow, toPlace);
   };
   repairFlow(workflow, log);

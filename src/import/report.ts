@@ -1,6 +1,6 @@
 import { SCHEMA_VERSION } from '../workflow/document.ts';
 import type { Fields } from '../workflow/migration-parts.ts';
-import { excerpt, isRecord } from '../workflow/values.ts';
+import { excerpt, recordOf } from '../workflow/values.ts';
 
 /** One change that reading made to a file. */
 export interface Repair {
@@ -28,6 +28,8 @@ const ROUTINE = {
   MCP_NAMES_UPDATED: ['step', 'Renamed MCP modes and their configs to the current names'],
   MCP_TOOL_LISTS_UPDATED: ['step', 'Rewrote stored tool lists in the current form'],
 } as const;
+
+type RoutineCode = keyof typeof ROUTINE;
 
 /** Changes that each get a line of their own. */
 export type NotedCode =
@@ -72,7 +74,7 @@ export type NotedCode =
   | 'VALUE_SET_ASIDE'
   | 'WIRE_LEFT_LOOSE';
 
-export type RepairCode = NotedCode | keyof typeof ROUTINE;
+export type RepairCode = NotedCode | RoutineCode;
 
 /** Something is missing, was guessed, or would run, so the user has to look at it. */
 const URGENT_CODES = new Set<RepairCode>([
@@ -99,7 +101,7 @@ export type { Fields };
 /** Records the changes to one file, one flow or one node. */
 export interface Log {
   note(code: NotedCode, message: string): void;
-  count(code: keyof typeof ROUTINE): void;
+  count(code: RoutineCode): void;
   on(node: Fields): Log;
   inFlow(subFlow: Fields): Log;
 }
@@ -113,42 +115,47 @@ interface Entry {
 
 export function createReport(): { log: Log; repairs(): Repair[] } {
   const entries: Entry[] = [];
-  const counts = new Map<keyof typeof ROUTINE, number>();
-  const count: Log['count'] = (code) => void counts.set(code, (counts.get(code) ?? 0) + 1);
-  const logFor = (subFlow?: Fields, node?: Fields): Log => ({
-    count,
-    note: (code, message) => void entries.push({ code, message, node, subFlow }),
-    on: (other) => logFor(subFlow, other),
-    inFlow: (other) => logFor(other),
-  });
-  const summaries = (): Repair[] =>
-    Array.from(counts, ([code, times]) => {
-      const [noun, what] = ROUTINE[code];
-      return { code, message: `${what} (${times} ${noun}${times === 1 ? '' : 's'}).` };
-    });
-  return { log: logFor(), repairs: () => [...entries.map(toRepair), ...summaries()] };
+  const counts = new Map<RoutineCode, number>();
+  function count(code: RoutineCode): void {
+    counts.set(code, (counts.get(code) ?? 0) + 1);
+  }
+  function logFor(subFlow?: Fields, node?: Fields): Log {
+    return {
+      count,
+      note(code, message) {
+        entries.push({ code, message, node, subFlow });
+      },
+      on: (otherNode) => logFor(subFlow, otherNode),
+      inFlow: (otherFlow) => logFor(otherFlow),
+    };
+  }
+  return { log: logFor(), repairs: () => [...entries.map(toRepair), ...Array.from(counts, toSummary)] };
+}
+
+function toSummary([code, times]: [RoutineCode, number]): Repair {
+  const [noun, change] = ROUTINE[code];
+  return { code, message: `${change} (${times} ${noun}${times === 1 ? '' : 's'}).` };
 }
 
 /** Runs last, so that a repair names its node by the id and title that it ended up with. */
 function toRepair({ code, message, node, subFlow }: Entry): Repair {
-  const label = isRecord(node?.data) && node.data.label;
-  const hasLabel = typeof label === 'string' && label !== '';
-  const stepName = hasLabel ? label : String(node?.name);
-  const title = node ? `${excerpt(stepName, 60)}: ` : '';
-  const place = subFlow ? `In sub-flow ${quoted(subFlow.name)}: ` : '';
-  return {
-    code,
-    message: place + title + message,
-    ...(node && { nodeId: String(node.id) }),
-    ...(subFlow && { flowId: String(subFlow.id) }),
-  };
+  const flowPrefix = subFlow ? `In sub-flow ${quoted(subFlow.name)}: ` : '';
+  const stepPrefix = node ? `${excerpt(labelOrName(node), 60)}: ` : '';
+  const repair: Repair = { code, message: flowPrefix + stepPrefix + message };
+  if (node) repair.nodeId = String(node.id);
+  if (subFlow) repair.flowId = String(subFlow.id);
+  return repair;
+}
+
+function labelOrName({ data, name }: Fields): string {
+  const { label } = recordOf(data);
+  return typeof label === 'string' && label !== '' ? label : String(name);
 }
 
 /** Quotes a value from the file, shortened to fit in a sentence. */
 export function quoted(value: unknown): string {
-  return typeof value === 'string'
-    ? JSON.stringify(excerpt(value, 60))
-    : excerpt(JSON.stringify(value) ?? 'nothing', 60);
+  if (typeof value === 'string') return JSON.stringify(excerpt(value, 60));
+  return excerpt(JSON.stringify(value) ?? 'nothing', 60);
 }
 
 /** Keeps a value that cannot stay in its field, in an `originalValues` list on the same object. */

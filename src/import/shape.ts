@@ -1,13 +1,14 @@
 import { WorkflowSchema } from '../workflow/document.ts';
 import { isKindName, KINDS } from '../workflow/kinds/index.ts';
 import { NodeSchema } from '../workflow/node.ts';
-import { isRecord } from '../workflow/values.ts';
+import { isRecord, listOf } from '../workflow/values.ts';
 import { type Coerce, conform, type FieldSchema, recordsIn, toNumber, withKeyRenamed } from './conform.ts';
 import { assertNodeCount } from './refusal.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
 
 const { subAgentFlows: SUB_FLOWS, ...MAIN_FIELDS } = WorkflowSchema.properties;
 const MAIN_FLOW: FieldSchema = { ...WorkflowSchema, properties: MAIN_FIELDS };
+const SUB_FLOW_LIST: FieldSchema = { properties: { subAgentFlows: { type: 'array', items: { required: ['nodes'] } } } };
 
 /** React Flow's names, which agents and other tools write. */
 const WIRE_KEYS = Object.entries({ source: 'from', target: 'to', sourceHandle: 'fromPort', targetHandle: 'toPort' });
@@ -28,15 +29,11 @@ export function shapeDocument(
   log: Log,
   { upgradeNode, coerce }: Upgrades,
 ): Set<object> {
-  conform(document, { properties: { subAgentFlows: { type: 'array', items: { required: ['nodes'] } } } }, log, coerce);
+  // The nodes are counted before any work is spent on them, so the list of sub-flows is repaired first.
+  conform(document, SUB_FLOW_LIST, log, coerce);
   const subFlows = recordsIn(document, 'subAgentFlows', log, coerce);
-  assertNodeCount(
-    [document, ...subFlows].reduce((sum, { nodes }) => sum + (Array.isArray(nodes) ? nodes.length : 0), 0),
-  );
-  const stem = fileName?.split(/[\\/]/).at(-1)?.split('.')[0];
-  setIfMissing(document, 'name', stem || 'workflow', log);
-  setIfMissing(document, 'id', typeof document.name === 'string' ? document.name : 'workflow', log);
-  setIfMissing(document, 'version', '1.0.0', log);
+  assertNodeCount([document, ...subFlows].reduce((sum, { nodes }) => sum + listOf(nodes).length, 0));
+  addMissingIdentity(document, fileName, log);
 
   const unplaced = new Set<object>();
   const shapeFlow = (flow: Fields, shape: FieldSchema, flowLog: Log): void => {
@@ -60,6 +57,13 @@ export function shapeDocument(
 
 const isTyped = (node: Fields): node is TypedNode => typeof node.type === 'string' && isRecord(node.data);
 
+function addMissingIdentity(document: Fields, fileName: string | undefined, log: Log): void {
+  const stem = fileName?.split(/[\\/]/).at(-1)?.split('.')[0];
+  setIfMissing(document, 'name', stem || 'workflow', log);
+  setIfMissing(document, 'id', typeof document.name === 'string' ? document.name : 'workflow', log);
+  setIfMissing(document, 'version', '1.0.0', log);
+}
+
 function setIfMissing(document: Fields, key: string, value: string, log: Log): void {
   if (document[key] != null) return;
   document[key] = value;
@@ -69,15 +73,22 @@ function setIfMissing(document: Fields, key: string, value: string, log: Log): v
 function convertEdges(flow: Fields, log: Log): void {
   const key = flow.connections == null && Array.isArray(flow.edges) ? 'edges' : 'connections';
   const wires = flow[key];
-  const usesSource = (wire: unknown): wire is Fields => isRecord(wire) && 'source' in wire && !('from' in wire);
   if (!Array.isArray(wires)) return;
-  const needsConversion = key === 'edges' || wires.some(usesSource);
+  const needsConversion = key === 'edges' || wires.some(isReactFlowEdge);
   if (!needsConversion) return;
-  const rename = (wire: Fields, [from, to]: [string, string]): Fields =>
-    to in wire ? wire : withKeyRenamed(wire, from, to);
   delete flow[key];
-  flow.connections = wires.map((wire) => (usesSource(wire) ? WIRE_KEYS.reduce(rename, wire) : wire));
+  flow.connections = wires.map((wire) => (isReactFlowEdge(wire) ? toWire(wire) : wire));
   log.note('EDGES_CONVERTED', 'Wires written as React Flow edges are now connections.');
+}
+
+const isReactFlowEdge = (wire: unknown): wire is Fields => isRecord(wire) && 'source' in wire && !('from' in wire);
+
+function toWire(edge: Fields): Fields {
+  let wire = edge;
+  for (const [theirKey, ourKey] of WIRE_KEYS) {
+    if (!(ourKey in wire)) wire = withKeyRenamed(wire, theirKey, ourKey);
+  }
+  return wire;
 }
 
 /** Returns whether the node has a usable position. If not, it gets a placeholder. */

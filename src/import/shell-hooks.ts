@@ -1,5 +1,5 @@
 import type { Workflow } from '../workflow/document.ts';
-import { isRecord } from '../workflow/values.ts';
+import { isRecord, recordOf } from '../workflow/values.ts';
 
 /** Something that Claude Code would run by itself if the workflow's hooks were exported. */
 export interface ShellHook {
@@ -9,7 +9,8 @@ export interface ShellHook {
   command: string;
 }
 
-const listOf = (value: unknown): unknown[] => [value ?? []].flat();
+/** A single item counts as a list of one. */
+const asList = (value: unknown): unknown[] => [value ?? []].flat();
 
 const PLAIN_KEYS = new Set(['type', 'command', 'prompt', 'matcher', 'once', 'timeout']);
 
@@ -20,10 +21,11 @@ const hasMoreThanText = (hook: object): boolean =>
 /** Lists the workflow's shell hooks. One of an unknown shape is shown as JSON, so that the user sees all of it. */
 export function shellHooksOf({ slashCommandOptions }: Pick<Workflow, 'slashCommandOptions'>): ShellHook[] {
   return Object.entries(slashCommandOptions?.hooks ?? {}).flatMap(([event, entries]) =>
-    listOf(entries).flatMap((entry) => {
-      const { matcher, hooks = entry } = isRecord(entry) ? entry : {};
+    asList(entries).flatMap((entry) => {
+      // An entry with no list of hooks is a hook itself.
+      const { matcher, hooks = entry } = recordOf(entry);
       const trigger = typeof matcher === 'string' && matcher !== '' ? { event, matcher } : { event };
-      return listOf(hooks).map((hook) => ({ ...trigger, ...actionOf(hook) }));
+      return asList(hooks).map((hook) => ({ ...trigger, ...actionOf(hook) }));
     }),
   );
 }

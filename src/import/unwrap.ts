@@ -44,8 +44,11 @@ function isOurs(value: Fields & { nodes: unknown[] }): boolean {
 }
 
 function withWrapperFields(workflow: Fields, wrapper: Fields): Fields {
+  // The workflow is spread twice, so that its keys come first and its values win.
   const result = { ...workflow, ...wrapper, ...workflow };
-  for (const [key, value] of Object.entries(wrapper)) if (Object.hasOwn(workflow, key)) setAside(result, key, value);
+  for (const [key, value] of Object.entries(wrapper)) {
+    if (Object.hasOwn(workflow, key)) setAside(result, key, value);
+  }
   return result;
 }
 
@@ -53,10 +56,9 @@ function withWrapperFields(workflow: Fields, wrapper: Fields): Fields {
 export function versionOf({ schemaVersion }: Fields): string | undefined {
   if (typeof schemaVersion !== 'string' && typeof schemaVersion !== 'number') return undefined;
   const parts = /^v?(\d+)(?:\.(\d+))?(?:\.(\d+))?/.exec(String(schemaVersion).trim());
-  return parts
-    ?.slice(1)
-    .map((part) => Number(part ?? 0))
-    .join('.');
+  if (!parts) return undefined;
+  const [, major, minor = 0, patch = 0] = parts;
+  return [major, minor, patch].map(Number).join('.');
 }
 
 function assertNotTooNew(document: Fields): void {

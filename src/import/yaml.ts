@@ -76,15 +76,21 @@ function valueIn(document: Document, text: string): unknown {
   }
 }
 
+const WHOLLY_FENCED = /^(\s*```\w*\n)(.*\n)```\s*$/s;
+const LEADING_BLOCK_COMMENT = /^(?:[ \t]*(?:#.*|---)?\n)*[ \t]*\/\*[\s\S]*?\*\//;
+const NO_BREAK_INDENT = /^ *\u00A0[ \u00A0]*/gm;
+const NO_BREAK_AFTER_KEY_OR_DASH = /^( *(?:-|(?:- )?[\w-]+:))\u00A0/gm;
+const BLANK_LINE = /^[ \t]+$/gm;
+
 /**
  * Blanks what is not YAML, so that errors keep their place: a markdown fence, the comment that Nexus puts first,
  * and the no-break spaces of text that was copied from a web page.
  */
 function withoutWrapping(text: string): string {
   return text
-    .replace(/^(\s*```\w*\n)(.*\n)```\s*$/s, (_, fence: string, body: string) => blanked(fence) + body)
-    .replace(/^(?:[ \t]*(?:#.*|---)?\n)*[ \t]*\/\*[\s\S]*?\*\//, blanked)
-    .replace(/^ *\u00A0[ \u00A0]*/gm, blanked)
-    .replace(/^( *(?:-|(?:- )?[\w-]+:))\u00A0/gm, '$1 ')
-    .replace(/^[ \t]+$/gm, '');
+    .replace(WHOLLY_FENCED, (_, fence: string, body: string) => blanked(fence) + body)
+    .replace(LEADING_BLOCK_COMMENT, blanked)
+    .replace(NO_BREAK_INDENT, blanked)
+    .replace(NO_BREAK_AFTER_KEY_OR_DASH, '$1 ')
+    .replace(BLANK_LINE, '');
 }

@@ -24,7 +24,7 @@ export async function bringAlong(workflow: Workflow, called: CalledWorkflows, pr
   async function bring(name: string): Promise<void> {
     const callee = calledWorkflow(called, name);
     if (!callee || newNames.has(name)) return;
-    // This also ends a circle.
+    // The name is recorded first, so that workflows that call each other do not recurse without end.
     newNames.set(name, name);
     const wanted = await withCalledAdded(callee);
     const present = await project.read(name);

@@ -1,6 +1,6 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
-import { patched } from '../workflow/values.ts';
+import { patched, unlessEmpty } from '../workflow/values.ts';
 
 /** A link is a host's address, this mark, and the workflow's JSON as gzip in base64url. */
 export const LINK_MARK = '#workflow=';
@@ -38,17 +38,22 @@ export async function packWorkflow(
   const shared = withoutChat(workflow);
   assertNoSecrets(shared, knownSecrets, 'There is no link while the workflow holds a secret.');
   const others = Object.entries(called).map(([name, callee]) => [name, withoutChat(callee)] as const);
-  for (const [name, callee] of others)
+  for (const [name, callee] of others) {
     assertNoSecrets(callee, knownSecrets, `There is no link while "${name}" holds a secret.`);
-  const content = { ...shared, [CALLED_IN_LINK]: others.length > 0 ? Object.fromEntries(others) : undefined };
+  }
+  const content = { ...shared, [CALLED_IN_LINK]: unlessEmpty(Object.fromEntries(others)) };
   const json = new Blob([JSON.stringify(content)]);
   const refusal = new UserError('invalid', `This workflow is too large. ${TOO_LARGE} Send its file instead.`);
   if (json.size > MAX_UNPACKED_BYTES) throw refusal;
   const packed = await new Response(json.stream().pipeThrough(new CompressionStream('gzip'))).arrayBuffer();
-  const base64 = btoa(Array.from(new Uint8Array(packed), (byte) => String.fromCharCode(byte)).join(''));
-  const text = base64.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
+  const text = toBase64Url(new Uint8Array(packed));
   if (text.length > MAX_PACKED_CHARACTERS) throw refusal;
   return LINK_MARK + text;
+}
+
+function toBase64Url(bytes: Uint8Array): string {
+  const binary = Array.from(bytes, (byte) => String.fromCharCode(byte)).join('');
+  return btoa(binary).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 }
 
 /** The file that a link holds, for the reader that any other file goes through. */

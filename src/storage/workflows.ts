@@ -122,7 +122,8 @@ function readIfValid(storage: WorkflowStorage, file: string): Promise<CreatedWor
 async function callersOf(storage: WorkflowStorage, file: string, ownFile = file): Promise<CreatedWorkflow[]> {
   const others = storage.files().filter((other) => other !== ownFile);
   const workflows = await Promise.all(others.map((other) => readIfValid(storage, other)));
-  return workflows.flatMap((one) => (one?.workflow.nodes.some((node) => isCallTo(node, stemOf(file))) ? one : []));
+  const readable = workflows.filter((one) => one !== undefined);
+  return readable.filter(({ workflow }) => workflow.nodes.some((node) => isCallTo(node, stemOf(file))));
 }
 
 /** Makes the callers of a workflow follow its move from one file to another, and its renamed inputs and results. */

@@ -2,7 +2,7 @@ import type { Attachment } from '../../workflow/document.ts';
 import { nameClaimer, toName } from '../../workflow/names.ts';
 import { staysInside } from '../../workflow/values.ts';
 import { withoutDots } from '../companions.ts';
-import { type Log, quoted } from '../report.ts';
+import { type Log, type NotedCode, quoted } from '../report.ts';
 import type { Skill } from './skill.ts';
 
 /** The target of a link, or a path that starts at the skill's folder. */
@@ -51,25 +51,33 @@ export function attachmentsOf(skill: Skill, log: Log): Attachment[] {
 
 const withoutFolderAndExtension = (path: string): string => path.replace(/^.*\//s, '').replace(/(?<=.)\.\w+$/, '');
 
-function noteEach(paths: string[], log: Log, code: Parameters<Log['note']>[0], what: string): void {
+function noteEach(paths: string[], log: Log, code: NotedCode, what: string): void {
   for (const path of paths.slice(0, MAX_NOTES)) log.note(code, `${quoted(path)} ${what}`);
   if (paths.length > MAX_NOTES) log.note(code, `Each of ${paths.length - MAX_NOTES} more files ${what}`);
 }
 
+/** The relative paths of files that a pattern finds in a text. */
 function pathsIn(text: string, pattern: RegExp): string[] {
-  const words = Array.from(text.matchAll(pattern), ([, first, second]) => first ?? second ?? '');
-  return words
-    .filter((word) => word.length <= MAX_PATH)
-    .map((word) => word.replace(/[.:]+$/, '').replaceAll('%20', ' '))
-    .filter((path) => /\.\w+$/.test(path) && !/^[/~]|:/.test(path))
-    .map(withoutDots);
+  const paths: string[] = [];
+  for (const [, firstGroup, secondGroup] of text.matchAll(pattern)) {
+    const written = firstGroup ?? secondGroup ?? '';
+    if (written.length > MAX_PATH) continue;
+    // The full stop or colon after a path belongs to its sentence.
+    const path = written.replace(/[.:]+$/, '').replaceAll('%20', ' ');
+    const hasExtension = /\.\w+$/.test(path);
+    const isAbsoluteOrUrl = /^[/~]|:/.test(path);
+    if (hasExtension && !isAbsoluteOrUrl) paths.push(withoutDots(path));
+  }
+  return paths;
 }
 
+/** The files in the entry file's folder that are to be attached. Adds to `missing` those that should be there. */
 function filesBeside(skill: Skill, missing: Set<string>): string[] {
   const body = skill.text.slice(skill.bodyStart);
   const expected = new Set([...(skill.hasOwnFolder ? skill.sideFiles : []), ...pathsIn(body, LINKED_PATH)]);
   const candidates = new Set([...expected, ...pathsIn(body, RELATIVE_PATH)]);
-  candidates.delete(skill.place.path?.replace(/^.*\//, '') ?? 'SKILL.md');
+  const entryFile = skill.place.path?.replace(/^.*\//, '') ?? 'SKILL.md';
+  candidates.delete(entryFile);
   return [...candidates].filter((path) => {
     // A whole folder is listed only where git ignores it.
     const exists = path.endsWith('/') || (staysInside(path) && skill.readFile(path) !== undefined);
@@ -78,22 +86,30 @@ function filesBeside(skill: Skill, missing: Set<string>): string[] {
   });
 }
 
+/** The plugin's root, as a path from the entry file's folder. */
+function pluginRootOf(skill: Skill): string {
+  const isRoot = (folder: string): boolean => skill.readFile(`${folder}.claude-plugin/plugin.json`) !== undefined;
+  const usualRoot = skill.hasOwnFolder ? '../../' : '../';
+  return ['../', '../../', '../../../'].find(isRoot) ?? usualRoot;
+}
+
+/** The paths from the plugin's root that the text names, other than those in the skill's own folder. */
+function pathsNamedInPlugin({ text, name }: Skill): Set<string> {
+  const named = Array.from(text.matchAll(IN_PLUGIN_ROOT), ([, path = '']) => withoutDots(path).replace(/\.+$/, ''));
+  const ownFolder = `skills/${name}/`;
+  return new Set(named.filter((path) => staysInside(path) && !`${path}/`.startsWith(ownFolder)));
+}
+
+/** The files of the plugin that the text uses. Adds to `missing` those that are not there. */
 function pluginFiles(skill: Skill, missing: Set<string>, log: Log): FoundFile[] {
   if (!skill.text.includes('CLAUDE_PLUGIN_ROOT')) return [];
   log.note(
     'PLUGIN_ROOT_USED',
     'The text uses CLAUDE_PLUGIN_ROOT, which is set only inside a plugin. Export it as a plugin, which takes along the files that it uses there.',
   );
-  const isRoot = (folder: string): boolean => skill.readFile(`${folder}.claude-plugin/plugin.json`) !== undefined;
-  const usualRoot = skill.hasOwnFolder ? '../../' : '../';
-  const root = ['../', '../../', '../../../'].find(isRoot) ?? usualRoot;
-  const named = Array.from(skill.text.matchAll(IN_PLUGIN_ROOT), ([, path = '']) =>
-    withoutDots(path).replace(/\.+$/, ''),
-  );
-  const ownFolder = `skills/${skill.name}/`;
-  const outsideOwnFolder = named.filter((path) => staysInside(path) && !`${path}/`.startsWith(ownFolder));
+  const root = pluginRootOf(skill);
   const paths = new Set<string>();
-  for (const path of new Set(outsideOwnFolder)) {
+  for (const path of pathsNamedInPlugin(skill)) {
     const [top = ''] = path.split('/');
     // A script may import its neighbours, so its whole top folder is attached.
     const folder = LOADED_FOLDERS.includes(top) ? path : top;

@@ -44,16 +44,10 @@ export function readSkill(source: Uint8Array | string, options: ReadOptions & Di
     const skill = skillOf(source, options, log);
     const fields = withoutUnset(fromStudioExport(skill, log) ?? fromHandWritten(skill, log));
     const name = String(fields.name || skill.name || 'workflow');
-    const document = {
-      schemaVersion: SCHEMA_VERSION,
-      id: toName(name, 'workflow'),
-      name,
-      version: '1.0.0',
-      autoLayout: true,
-      ...fields,
-    };
+    const defaults = { schemaVersion: SCHEMA_VERSION, id: toName(name, 'workflow'), name, version: '1.0.0' };
+    const document = { ...defaults, autoLayout: true, ...fields, name };
     // Markdown has no ids, so adding them is not reported as a repair.
-    const workflow = fromOwnFormat({ ...document, name }, fileName, withoutCounts(log));
+    const workflow = fromOwnFormat(document, fileName, withoutCounts(log));
     assertWorkflow(workflow);
     return { workflow, repairs: urgentFirst(repairs()), migrated: true, shellHooks: shellHooksOf(workflow) };
   });

@@ -1,5 +1,5 @@
 import type { Workflow } from '../../workflow/document.ts';
-import { isRecord, patched } from '../../workflow/values.ts';
+import { isRecord, patched, unlessEmpty } from '../../workflow/values.ts';
 import type { Fields } from '../report.ts';
 import { readFrontmatter } from './frontmatter.ts';
 
@@ -36,7 +36,7 @@ export function settingsOf(frontmatter: Fields): { name?: string; description?: 
     argumentHint: Array.isArray(hint) ? `[${asText(hint)}]` : asText(hint),
     disableModelInvocation: disabled == null ? undefined : /^(?:true|yes|on|1)$/i.test(String(disabled)),
     hooks: isRecord(hooks) ? hooks : undefined,
-    frontmatter: Object.keys(otherKeys).length > 0 ? otherKeys : undefined,
+    frontmatter: unlessEmpty(otherKeys),
   });
   return { name: asText(name), description: asText(description), options };
 }

@@ -1,32 +1,19 @@
 import { SCHEMA_VERSION } from '../../workflow/document.ts';
 import { FieldReader } from '../../workflow/fields.ts';
-import { phaseName } from '../../workflow/flows.ts';
-import { depthsOf, type Precedence } from '../../workflow/graph/depths.ts';
 import { INPUT_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { nameClaimer, toName } from '../../workflow/names.ts';
-import {
-  type PluginHook,
-  pluginHookId,
-  pluginHookKey,
-  readFailureMode,
-  splitToolName,
-  toMcpHook,
-  usualServerOf,
-} from '../../workflow/plugin-hook.ts';
-import { groupBy, isRecord } from '../../workflow/values.ts';
+import { isRecord } from '../../workflow/values.ts';
 import { assertNodeCount, refusal } from '../refusal.ts';
-import { type Fields, type Log, quoted } from '../report.ts';
+import type { Fields, Log } from '../report.ts';
+import { hooksOf } from './hooks.ts';
+import { inDependencyOrder, keptAsNexus, type NamedPhase, readPhase } from './phases.ts';
 import { promptOf, sectionsOf } from './prompt.ts';
 
 /** Nexus's own example of injection calls its list `enhanced_phases`. */
 const PHASE_LISTS = ['phases', 'enhanced_phases'];
 const TASK = { name: 'task', description: 'What the workflow is to do', required: true };
+const TASK_LINE = `The task: {{inputs.${TASK.name}}}\n\n`;
 const REMARKS = ['notes', 'workflow_notes', 'success_criteria', 'failure_criteria'];
-
-interface Phase {
-  id: string;
-  fields: FieldReader;
-}
 
 export function isNexusYaml(text: string): boolean {
   if (/^\s*[{[]|"nodes" ?:/.test(text)) return false;
@@ -41,28 +28,20 @@ export function isNexusWorkflow(value: unknown): value is Fields {
 export function fromNexus(document: Fields, log: Log): Fields {
   const root = new FieldReader(document);
   const listKey = PHASE_LISTS.find((key) => root.has(key)) ?? 'phases';
-  const listed = root
-    .mappings(listKey)
-    .map((fields) => ({ id: fields.text('id') ?? fields.text('name') ?? fields.requiredText('id'), fields }));
+  const listed = root.mappings(listKey).map(readPhase);
   if (listed.length === 0) throw refusal('The Nexus workflow lists no phases. Add one under "phases".');
   assertNodeCount(listed.length + 2);
   log.note('NEXUS_CONVERTED', 'This is a Nexus phase workflow. Each phase is now a prompt step that has its phase.');
 
   const claim = nameClaimer(['start', 'end']);
   const steps = inDependencyOrder(listed, log).map((phase) => ({ ...phase, name: claim(toName(phase.id, 'phase')) }));
-  const node = (type: string, name: string, data: Fields): Fields => ({ id: name, type, name, data });
-  const phaseNodes = steps.map(({ id, name, fields }, index) => {
-    const { prompt, unused } = promptOf(id, fields);
-    const task = index === 0 ? `The task: {{inputs.${TASK.name}}}\n\n` : '';
-    const data = { label: fields.text('name') ?? id, prompt: task + prompt };
-    return { ...node('prompt', name, data), phase: id, ...keptAsNexus(unused) };
-  });
-  const chain = ['start', ...steps.map(({ name }) => name), 'end'];
+  const chain = [
+    newNode('start', 'start', { label: 'Start' }),
+    ...steps.map((step, index) => promptStepOf(step, index === 0 ? TASK_LINE : '')),
+    newNode('end', 'end', { label: 'End' }),
+  ];
   const remarks = sectionsOf(Object.entries(document).filter(([key]) => REMARKS.includes(key)));
-  const note = {
-    ...node('note', claim('notes'), { label: 'From Nexus', text: remarks }),
-    style: { width: 420, height: 240 },
-  };
+  const notes = remarks ? [noteOf(claim('notes'), remarks)] : [];
   const usedKeys = ['name', 'description', 'version', listKey, ...REMARKS];
   return {
     schemaVersion: SCHEMA_VERSION,
@@ -71,104 +50,28 @@ export function fromNexus(document: Fields, log: Log): Fields {
     description: root.text('description') ?? '',
     version: root.text('version') ?? '1.0.0',
     inputs: [{ ...TASK }],
-    nodes: [
-      node('start', 'start', { label: 'Start' }),
-      ...phaseNodes,
-      node('end', 'end', { label: 'End' }),
-      ...(remarks ? [note] : []),
-    ],
-    connections: chain
-      .slice(1)
-      .map((to, index) => ({ id: `to-${to}`, from: chain[index], to, fromPort: OUTPUT_PORT, toPort: INPUT_PORT })),
+    nodes: [...chain, ...notes],
+    connections: wiresAlong(chain),
     ...hooksOf(steps),
     ...keptAsNexus(Object.entries(document).filter(([key]) => !usedKeys.includes(key))),
   };
 }
 
-function keptAsNexus(entries: [string, unknown][]): Fields {
-  return entries.length > 0 ? { nexus: Object.fromEntries(entries) } : {};
+const newNode = (type: string, name: string, data: Fields): Fields => ({ id: name, type, name, data });
+
+function promptStepOf({ id, name, fields }: NamedPhase, opening: string): Fields {
+  const { prompt, unused } = promptOf(id, fields);
+  const data = { label: fields.text('name') ?? id, prompt: opening + prompt };
+  return { ...newNode('prompt', name, data), phase: id, ...keptAsNexus(unused) };
 }
 
-/** Keeps the listed order, except that a phase moves after the phases that it depends on. */
-function inDependencyOrder(phases: Phase[], log: Log): Phase[] {
-  const ids = new Set<string>();
-  for (const { id, fields } of phases) {
-    if (ids.has(id)) throw fields.refusal('id', `repeats ${quoted(id)}. Give each phase an id of its own.`);
-    ids.add(id);
-  }
-  const pairs = phases.flatMap(({ id, fields }) =>
-    [...fields.names('depends_on'), ...fields.names('dependencies')].flatMap((earlier): Precedence[] => {
-      if (ids.has(earlier)) return [{ earlier, later: id }];
-      log.note('DEPENDENCY_MISSING', `The phase ${quoted(id)} depends on ${quoted(earlier)}, which does not exist.`);
-      return [];
-    }),
-  );
-  const { depths, cycle } = depthsOf(pairs);
-  if (cycle)
-    throw refusal(`These phases depend on each other in a cycle: ${cycle.join(' → ')}. Remove one dependency.`);
-  const places = new Map(phases.map(({ id }, index) => [id, index]));
-  const placeOf = (id: string): number => places.get(id) ?? 0;
-  const needs = groupBy(pairs, ({ later }) => later);
-  for (const id of depths.keys()) {
-    const last = (needs.get(id) ?? []).reduce((most, { earlier }) => Math.max(most, placeOf(earlier)), -1);
-    if (last <= placeOf(id)) continue;
-    places.set(id, last);
-    log.note('PHASE_MOVED', `The phase ${quoted(id)} now comes after the phases that it depends on.`);
-  }
-  const depthOf = (id: string): number => depths.get(id) ?? 0;
-  return phases.toSorted((a, b) => placeOf(a.id) - placeOf(b.id) || depthOf(a.id) - depthOf(b.id));
+function noteOf(name: string, text: string): Fields {
+  return { ...newNode('note', name, { label: 'From Nexus', text }), style: { width: 420, height: 240 } };
 }
 
-function hooksOf(steps: (Phase & { name: string })[]): Fields {
-  const claim = nameClaimer();
-  const hooks = steps.flatMap(({ id, name, fields }) =>
-    fields.mappings('mcp_hooks').map((entry) => ({ ...readMcpHook(entry), phase: phaseName(id), nodeId: name })),
-  );
-  const checks = new Map(
-    hooks
-      .filter(({ source }) => source.required)
-      .map(({ source: { plugin, hook, reason = 'The Nexus workflow requires it' }, phase }) => [
-        `${pluginHookKey({ plugin, hook })} ${phase}`,
-        { plugin, hook, phase, reason },
-      ]),
-  );
-  const mcpHooks = hooks.map(({ source, unused, phase, nodeId }) => ({
-    ...toMcpHook(source, claim(pluginHookId(source, phase)), nodeId),
-    ...keptAsNexus(unused),
-  }));
-  return { ...(hooks.length > 0 && { mcpHooks }), ...(checks.size > 0 && { requiredChecks: [...checks.values()] }) };
-}
-
-const HOOK_KEYS = [
-  'plugin',
-  'hook',
-  'description',
-  'mcp_tools',
-  'inputs',
-  'outputs',
-  'required',
-  'reason',
-  'failure_mode',
-  'failure_criteria',
-];
-
-/** Reads one entry of a phase's `mcp_hooks`. Also returns the fields that Runsheet does not use. */
-function readMcpHook(entry: FieldReader): { source: PluginHook; unused: [string, unknown][] } {
-  const plugin = entry.requiredText('plugin');
-  const tools = entry.names('mcp_tools').map(splitToolName);
-  const failureMode = readFailureMode(entry);
-  const source = {
-    plugin,
-    hook: entry.requiredText('hook'),
-    description: entry.text('description'),
-    server: tools.find(({ server }) => server)?.server ?? usualServerOf(plugin),
-    tools: tools.map(({ name }) => ({ name })),
-    inputs: entry.lines('inputs'),
-    outputs: entry.lines('outputs'),
-    required: entry.flag('required') ?? failureMode === 'fail_workflow',
-    reason: entry.text('reason'),
-    failureMode,
-    failureCriteria: entry.text('failure_criteria'),
-  };
-  return { source, unused: Object.entries(entry.raw).filter(([key]) => !HOOK_KEYS.includes(key)) };
+function wiresAlong(chain: Fields[]): Fields[] {
+  return chain.slice(1).map(({ id: to }, index) => {
+    const from = chain[index]?.id;
+    return { id: `to-${to}`, from, to, fromPort: OUTPUT_PORT, toPort: INPUT_PORT };
+  });
 }

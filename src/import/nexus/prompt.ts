@@ -31,7 +31,7 @@ export function promptOf(id: string, phase: FieldReader): { prompt: string; unus
   const paragraphs = [
     when && `Do this only if the following is true, and otherwise continue: ${when}`,
     phase.text('description') ?? `Carry out the phase "${phase.text('name') ?? id}".`,
-    [phase, ...phase.mappings('hooks')].flatMap((call) => callOf(call, call !== phase)).join('\n'),
+    callsOf(phase),
     context && `Use these results of earlier steps: ${context}.`,
     sectionsOf(entries.filter(([key]) => !CONVERTED_KEYS.includes(key) && !ENGINE_KEYS.includes(key))),
     failureRuleOf(phase),
@@ -41,33 +41,53 @@ export function promptOf(id: string, phase: FieldReader): { prompt: string; unus
 }
 
 /** The first dialect names one plugin and hook on the phase itself; the second lists them, each with its settings. */
-function callOf(call: FieldReader, isListed: boolean): string[] {
+function callsOf(phase: FieldReader): string {
+  const ownCall = subjectOf(phase);
+  const sentences = [ownCall && `Use ${ownCall}.`, ...phase.mappings('hooks').map(listedCallOf)];
+  return sentences.filter(Boolean).join('\n');
+}
+
+/** Such as `"scan" of the plugin guard`. It is empty if the call names neither. */
+function subjectOf(call: FieldReader): string {
   const plugin = call.text('plugin');
   const hook = call.text('hook');
-  if (!plugin && !hook) return [];
-  const subject = [hook && `"${hook}"`, plugin && `the plugin ${plugin}`].filter(Boolean).join(' of ');
-  const settings = Object.entries(isListed ? call.raw : {})
+  return [hook && `"${hook}"`, plugin && `the plugin ${plugin}`].filter(Boolean).join(' of ');
+}
+
+function listedCallOf(call: FieldReader): string {
+  const subject = subjectOf(call);
+  if (!subject) return '';
+  const settings = Object.entries(call.raw)
     .filter(([key]) => !['plugin', 'hook', 'required'].includes(key))
     .map(([key, value]) => `${key}: ${JSON.stringify(value)}`);
-  const optional = isListed && call.flag('required') === false ? ' This is optional.' : '';
   const settingsNote = settings.length > 0 ? ` (${settings.join(', ')})` : '';
-  return [`Use ${subject}${settingsNote}.${optional}`];
+  const optionalNote = call.flag('required') === false ? ' This is optional.' : '';
+  return `Use ${subject}${settingsNote}.${optionalNote}`;
 }
 
 function failureRuleOf(phase: FieldReader): string {
-  const onFailure = phase.text('on_failure');
+  const rules = [retryRuleOf(phase), finalRuleOf(phase)].filter(Boolean);
+  return rules.length > 0 ? `If this fails, ${rules.join('. If it still fails, ')}.` : '';
+}
+
+function retryRuleOf(phase: FieldReader): string | undefined {
   const limit = phase.text('max_retries');
-  const retries = phase.flag('retry_on_fail') ?? (onFailure === 'retry' || Number(limit) > 0);
+  const impliesRetry = phase.text('on_failure') === 'retry' || Number(limit) > 0;
+  const retries = phase.flag('retry_on_fail') ?? impliesRetry;
+  if (!retries) return undefined;
   const limitNote = limit ? ` (retries: at most ${limit})` : '';
-  const retry = retries ? `fix the cause and try again${limitNote}` : undefined;
+  return `fix the cause and try again${limitNote}`;
+}
+
+/** What to do about a failure that no retry fixes. */
+function finalRuleOf(phase: FieldReader): string | undefined {
+  const onFailure = phase.text('on_failure');
   const mayFail = phase.flag('optional') || phase.flag('required') === false || onFailure === 'skip';
   const mustStop = phase.flag('break_on_fail') || onFailure === 'abort' || (phase.flag('required') && !mayFail);
-  let outcome: string | undefined;
-  if (mustStop) outcome = 'stop the workflow and say why';
-  else if (mayFail) outcome = 'say so and continue';
-  else if (onFailure && onFailure !== 'retry') outcome = `do as the setting "${onFailure}" says`;
-  const rules = [retry, outcome].filter(Boolean);
-  return rules.length > 0 ? `If this fails, ${rules.join('. If it still fails, ')}.` : '';
+  if (mustStop) return 'stop the workflow and say why';
+  if (mayFail) return 'say so and continue';
+  if (onFailure && onFailure !== 'retry') return `do as the setting "${onFailure}" says`;
+  return undefined;
 }
 
 /** Writes each entry as a section with its key as the title. Nexus allows free text and lists under any key. */

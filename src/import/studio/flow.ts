@@ -12,17 +12,22 @@ import {
   takesInput,
   type WorkflowNode,
 } from '../../workflow/node.ts';
-import { addAnswerSwitches, newWire, nodeFieldsMaker } from '../answer-switches.ts';
+import { addAnswerSwitches } from '../answer-switches.ts';
 import { repairIdentity } from '../identity.ts';
-import { type PortReading, positionOf, repairPorts } from '../ports.ts';
+import { newWire, nodeFieldsMaker } from '../new-parts.ts';
+import { positionOf } from '../port-names.ts';
+import { type PortReading, repairPorts } from '../ports.ts';
 import { type Log, quoted, setAside } from '../report.ts';
 
 /**
  * In Studio, `branch-0` is a position, unless only the ids match all of a step's wires. It allowed any other name.
  */
 const PORTS: PortReading = {
-  byPosition: (ids, ports) =>
-    ports.every((port) => (positionOf(port) ?? Infinity) < ids.size) || !ports.every((port) => ids.has(port)),
+  byPosition(ids, ports) {
+    const areAllPositions = ports.every((port) => (positionOf(port) ?? Infinity) < ids.size);
+    const areAllIds = ports.every((port) => ids.has(port));
+    return areAllPositions || !areAllIds;
+  },
   guessNames: true,
 };
 
@@ -44,14 +49,16 @@ function wantedName(node: WorkflowNode): string {
 }
 
 function noteLooseEnd(wire: Connection, nodes: Map<string, WorkflowNode>, log: Log): void {
-  const [from, to] = [nodes.get(wire.from), nodes.get(wire.to)];
+  const from = nodes.get(wire.from);
+  const to = nodes.get(wire.to);
   let fault: string;
   if (!from || !to) fault = `names the step ${quoted(from ? wire.to : wire.from)}, which does not exist`;
   else if (!takesInput(to)) fault = `ends at ${quoted(to.name)}, which takes no wire`;
   else if (isEnd(from) || isGroup(from)) fault = 'leaves a node that has no output';
   else return;
   const node = from ?? to;
-  (node ? log.on(node) : log).note('WIRE_LEFT_LOOSE', `The wire ${quoted(wire.id)} ${fault}. It is kept as a problem.`);
+  const nodeLog = node ? log.on(node) : log;
+  nodeLog.note('WIRE_LEFT_LOOSE', `The wire ${quoted(wire.id)} ${fault}. It is kept as a problem.`);
 }
 
 /** The first format had no start or end: a run began at the steps that nothing led to. */
@@ -65,8 +72,8 @@ function addStartAndEnd(flow: Flow, log: Log): void {
   const start: WorkflowNode = { ...newNodeFields('start'), type: 'start', data: {} };
   const end: WorkflowNode = { ...newNodeFields('end'), type: 'end', data: {} };
   const roots = steps.filter(({ id }) => !withIncoming.has(id) && withOutgoing.has(id));
-  for (const { id } of roots.length > 0 ? roots : steps.slice(0, 1))
-    flow.connections.push(newWire(start.id, OUTPUT_PORT, id));
+  const firstSteps = roots.length > 0 ? roots : steps.slice(0, 1);
+  for (const { id } of firstSteps) flow.connections.push(newWire(start.id, OUTPUT_PORT, id));
   for (const step of steps.filter(({ id }) => !withOutgoing.has(id))) {
     for (const port of portsOf(step)) flow.connections.push(newWire(step.id, port.id, end.id));
   }
@@ -78,9 +85,8 @@ function tidyNodes({ nodes }: Flow, log: Log): void {
   const groups = new Set(nodes.filter(isGroup).map(({ id }) => id));
   for (const node of nodes) {
     if (node.parentId && !groups.has(node.parentId)) {
-      log
-        .on(node)
-        .note('GROUP_MISSING', `Its group ${quoted(node.parentId)} does not exist, so it is now in no group.`);
+      const message = `Its group ${quoted(node.parentId)} does not exist, so it is now in no group.`;
+      log.on(node).note('GROUP_MISSING', message);
       setAside(node, 'parentId', node.parentId);
       delete node.parentId;
     }
@@ -91,7 +97,7 @@ function tidyNodes({ nodes }: Flow, log: Log): void {
 const TIDIERS: { [Name in KindName]?: (node: NodeOf<Name>, log: Log) => void } = { switch: moveDefaultLast };
 const tidyKind = <Name extends KindName>(node: NodeOf<Name>, log: Log): void => TIDIERS[node.type]?.(node, log);
 
-/** Safe only once wires hold ids: a wire that names a position would be rerouted. */
+/** This must run after the ports are repaired, because a wire that still named a position would change its branch. */
 function moveDefaultLast(node: NodeOf<'switch'>, log: Log): void {
   const { branches } = node.data;
   const sorted = branches.toSorted((a, b) => Number(a.isDefault ?? false) - Number(b.isDefault ?? false));

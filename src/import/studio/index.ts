@@ -25,12 +25,16 @@ export function fromStudio(written: Fields, fileName: string | undefined, log: L
   }
   document.schemaVersion = FIRST_VERSION;
   migrate(document, settingAsideWithNote(log));
-  for (const key of ['name', 'id', 'version']) if (document[key] === '') document[key] = undefined;
+  // An empty value counts as missing, so that it is filled in.
+  for (const key of ['name', 'id', 'version']) {
+    if (document[key] === '') document[key] = undefined;
+  }
   const unplaced = shapeDocument(document, fileName, log, { upgradeNode, coerce });
   moveTopLevelHooks(document, log);
   assertWorkflow(document);
   for (const { flow } of allFlows(document)) {
-    if (shareOnePosition(flow.nodes)) for (const node of flow.nodes) unplaced.add(node);
+    if (!shareOnePosition(flow.nodes)) continue;
+    for (const node of flow.nodes) unplaced.add(node);
   }
   repairWorkflow(document, unplaced, log, repairLinks);
   return document;

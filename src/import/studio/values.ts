@@ -23,28 +23,42 @@ export const coerce: Coerce = (owner, key, shape, log) => {
   }
 };
 
-/** Only conversions that keep the meaning. */
+/** Converts a value to the schema's type. Returns undefined if no conversion would keep its meaning. */
 function convert(value: unknown, { type, items, enum: choices }: FieldSchema): unknown {
   if (choices) return choices.find((choice) => keyword(choice) === keyword(value));
-  const isEmpty = value === '' || (typeof value === 'object' && Object.keys(value ?? {}).length === 0);
   switch (type) {
     case 'string':
-      if (typeof value === 'number' || typeof value === 'boolean') return String(value);
-      return Array.isArray(value) && value.every((item) => typeof item === 'string') ? joined(value) : undefined;
+      return toText(value);
     case 'number':
     case 'integer':
       return toNumber(value);
     case 'boolean':
-      if (typeof value === 'object') return undefined;
-      return FLAGS.get(String(value).toLowerCase());
+      return typeof value === 'object' ? undefined : FLAGS.get(String(value).toLowerCase());
     case 'array':
-      if (isEmpty) return [];
-      // PowerShell writes a list of one as the item alone.
-      return isRecord(value) && items?.required?.some((key) => key in value) ? [value] : undefined;
+      return toList(value, items);
     default:
       // PHP and Lua write an empty object as an empty list.
-      return isEmpty ? {} : undefined;
+      return isEmpty(value) ? {} : undefined;
   }
+}
+
+function isEmpty(value: unknown): boolean {
+  return typeof value === 'object' ? Object.keys(value ?? {}).length === 0 : value === '';
+}
+
+function toText(value: unknown): string | undefined {
+  if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+  if (!Array.isArray(value) || !value.every((item) => typeof item === 'string')) return undefined;
+  // A list of tool names becomes the comma-separated form, and a list of sentences becomes lines.
+  const areToolNames = value.every((item) => /^[\w*-]+(\(.*\))?$/.test(item));
+  return value.join(areToolNames ? ', ' : '\n');
+}
+
+function toList(value: unknown, itemShape: FieldSchema | undefined): unknown[] | undefined {
+  if (isEmpty(value)) return [];
+  // PowerShell writes a list of one as the item alone.
+  const isOneItem = isRecord(value) && itemShape?.required?.some((key) => key in value);
+  return isOneItem ? [value] : undefined;
 }
 
 const FLAGS = new Map([
@@ -53,7 +67,3 @@ const FLAGS = new Map([
   ['false', false],
   ['0', false],
 ]);
-
-/** A list of tool names becomes the comma-separated form; a list of sentences becomes lines. */
-const joined = (texts: string[]): string =>
-  texts.join(texts.every((text) => /^[\w*-]+(\(.*\))?$/.test(text)) ? ', ' : '\n');

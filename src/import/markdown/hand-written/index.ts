@@ -4,13 +4,15 @@ import type { NodeOf } from '../../../workflow/node.ts';
 import type { Opened } from '../../../workflow/opened.ts';
 import { bangCommandsIn, withLiteralBraces, withStepText } from '../../../workflow/opened-text.ts';
 import { holdsSecret } from '../../../workflow/secrets.ts';
+import { unlessEmpty } from '../../../workflow/values.ts';
 import { assertNodeCount } from '../../refusal.ts';
 import { type Fields, type Log, quoted } from '../../report.ts';
 import { attachmentsOf } from '../attachments.ts';
 import { noteUnclosedFence } from '../parse.ts';
 import { settingsOf, withoutUnset } from '../settings.ts';
 import { type Skill, wire } from '../skill.ts';
-import { findSteps, type Part } from './outline.ts';
+import { findSteps } from './outline.ts';
+import type { Part } from './part.ts';
 import { withoutNumber } from './titles.ts';
 
 /**
@@ -54,7 +56,7 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
     name,
     description: settings.description,
     instructions: withLiteralBraces(instructions) || undefined,
-    attachments: attachments.length > 0 ? attachments : undefined,
+    attachments: unlessEmpty(attachments),
     slashCommandOptions: { ...settings.options, keepSubstitutions: true } satisfies Workflow['slashCommandOptions'],
     opened: withoutUnset(opened),
     nodes: [...groups, ...chain],
@@ -94,7 +96,8 @@ function nodesOf(
       groups.set(group, newNode('group', claimName(nameFromTitle(group.title, secrets)), { label: group.title }));
     }
     const ownLines = lines.slice(part.line, parts[index + 1]?.line);
-    const step = promptOf(part, ownLines.join(''), claimName(nameFromTitle(part.title, secrets)), groups.get(group));
+    const name = claimName(nameFromTitle(part.title, secrets));
+    const step = promptOf(part, ownLines.join(''), name, groups.get(group));
     log.on(step).note('SECTION_PLACED', `${describeLines(part.line, ownLines)} became this step.`);
     return step;
   });

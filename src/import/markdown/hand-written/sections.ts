@@ -2,7 +2,14 @@
 import { MAX_NESTING } from '../../../workflow/limits.ts';
 import { excerpt } from '../../../workflow/values.ts';
 import { type Markdown, type ParsedBlock, parseBlocks, plainTextOf, sourceOf } from '../parse.ts';
-import { isStepOrPhase, NUMBERED_TITLE, PROCEDURE_TITLE, titleFromText, withoutMarks } from './titles.ts';
+import {
+  isStepOrPhase,
+  NUMBERED_TITLE,
+  PROCEDURE_TITLE,
+  REFERENCE_TITLE,
+  titleFromText,
+  withoutMarks,
+} from './titles.ts';
 
 interface Heading {
   depth: number;
@@ -29,6 +36,9 @@ const TAG_LINE = /(?<=^ {0,3})<(\/?)([A-Za-z][\w-]*)(?: [^<>\n]*)?>(?= *$)/gm;
 
 export const lineOf = (block: ParsedBlock): number => (block.position?.start.line ?? 1) - 1;
 
+/** Whether a section is background material, such as rules or examples. The document's own title never is. */
+export const isReference = ({ title, depth }: Section): boolean => depth > 1 && REFERENCE_TITLE.test(title);
+
 /**
  * Markdown treats the lines after a tag as HTML, up to the next blank line. So each tag is replaced by a horizontal
  * rule of the same length, and those lines are parsed as usual.
@@ -38,47 +48,59 @@ function blocksWithTagsAsRules({ text, bodyStart, blocks }: Markdown): ParsedBlo
   return ruled === text ? blocks : parseBlocks(ruled, bodyStart);
 }
 
+/** The section that holds the whole text, which begins at `line`. */
 export function sectionsOf(markdown: Markdown, line: number): Section {
   const top: Section = { line, depth: 0, title: '', blocks: [], sections: [] };
   const blocks = blocksWithTagsAsRules(markdown);
-  const tags = blocks.map((block) => tagAt(markdown, block));
-  const lastClosingIndex = new Map<string, number>();
-  for (const [index, tag] of tags.entries()) {
-    if (tag?.isClosing) lastClosingIndex.set(tag.name, index);
-  }
+  const tags = tagsAmong(markdown, blocks);
 
   // The sections that contain the current block, outermost first.
-  let open = [top];
-  for (const [index, block] of blocks.entries()) {
-    const tag = tags[index];
-    const closed = tag?.isClosing ? open.findLast((section) => section.tag === tag.name) : undefined;
-    if (closed) {
-      closed.lastLine = lineOf(block);
-      open = open.slice(0, open.indexOf(closed));
-    }
-    const isClosedLater = tag && !tag.isClosing && (lastClosingIndex.get(tag.name) ?? 0) > index;
-    const opensTag = isClosedLater && open.length < MAX_NESTING;
+  const open = [top];
+  for (const block of blocks) {
+    const tag = tags.get(block);
+    if (tag?.isClosing) closeTag(open, tag.name, lineOf(block));
+    const opensTag = tag && !tag.isClosing && open.length < MAX_NESTING;
     const heading = opensTag ? headingOfTag(tag) : headingOf(markdown, block, open);
-    if (!heading) {
-      open.at(-1)?.blocks.push(block);
-      continue;
-    }
-    const section: Section = { ...heading, line: lineOf(block), blocks: [], sections: [] };
-    if (!opensTag) {
-      // A heading ends the sections of its rank and below, but only a closing tag ends a tag's section.
-      const parentIndex = open.findLastIndex((one) => one.tag || one.depth < section.depth);
-      open = open.slice(0, parentIndex + 1);
-    }
-    open.at(-1)?.sections.push(section);
-    open.push(section);
+    if (heading) openSection(open, { ...heading, line: lineOf(block), blocks: [], sections: [] });
+    else open.at(-1)?.blocks.push(block);
   }
   return top;
+}
+
+/** Ends the innermost open section with this tag, and the sections inside it. */
+function closeTag(open: Section[], name: string, line: number): void {
+  const section = open.findLast(({ tag }) => tag === name);
+  if (!section) return;
+  section.lastLine = line;
+  open.splice(open.indexOf(section));
+}
+
+function openSection(open: Section[], section: Section): void {
+  if (!section.tag) {
+    // A heading ends the sections of its rank and below, but only a closing tag ends a tag's section.
+    const parentIndex = open.findLastIndex(({ tag, depth }) => tag || depth < section.depth);
+    open.splice(parentIndex + 1);
+  }
+  open.at(-1)?.sections.push(section);
+  open.push(section);
 }
 
 interface Tag {
   source: string;
   name: string;
   isClosing: boolean;
+}
+
+/** The blocks that are tags. An opening tag counts only if a closing one comes later. */
+function tagsAmong(markdown: Markdown, blocks: ParsedBlock[]): Map<ParsedBlock, Tag> {
+  const tags = new Map<ParsedBlock, Tag>();
+  const closedLater = new Set<string>();
+  for (const block of blocks.toReversed()) {
+    const tag = tagAt(markdown, block);
+    if (tag?.isClosing) closedLater.add(tag.name);
+    if (tag && closedLater.has(tag.name)) tags.set(block, tag);
+  }
+  return tags;
 }
 
 function tagAt(markdown: Markdown, block: ParsedBlock): Tag | undefined {

@@ -40,8 +40,10 @@ function decodeLabel(label: string): string {
 
 function parseNode(text: string): ChartNode | undefined {
   const [, id, shape = '', rest = ''] = NODE.exec(text.trim()) ?? [];
-  if (id === undefined || (shape && !/[\])}]$/.test(rest))) return undefined;
-  return { id, shape, label: shape ? decodeLabel(rest.slice(0, -shape.length)) : id };
+  if (id === undefined) return undefined;
+  if (!shape) return { id, shape, label: id };
+  const isClosed = /[\])}]$/.test(rest);
+  return isClosed ? { id, shape, label: decodeLabel(rest.slice(0, -shape.length)) } : undefined;
 }
 
 /** Splits a chart into statements. A label may contain a line break, so a statement can span several lines. */
@@ -64,48 +66,61 @@ function withoutSemicolon(line: string): string {
   return line.trim().replace(/(?<=[\w\])}]);$/, '');
 }
 
+function addNode({ nodes }: Chart, node: ChartNode, group: string | undefined): void {
+  const known = nodes.get(node.id);
+  // A later mention with no shape only refers to the node.
+  const definition = known && !node.shape ? known : node;
+  nodes.set(node.id, { ...definition, group: known?.group ?? group });
+}
+
+const MAX_NODES_IN_A_LIST = 50;
+
+/** Reads `a & b` as two nodes, unless the text has a shape, whose label may contain `&`. */
+function parseNodeList(text: string): (ChartNode | undefined)[] {
+  const hasShape = /[[({]/.test(text);
+  const names = hasShape ? [text] : text.split(' & ', MAX_NODES_IN_A_LIST);
+  return names.map(parseNode);
+}
+
+/** Adds a statement such as `a --> b --> c`. Returns false if one of its nodes cannot be read. */
+function addChain(chart: Chart, statement: string, group: string | undefined): boolean {
+  // The split puts the arrow's two label groups between each pair of nodes, so every third piece is a node.
+  const pieces = statement.split(ARROW);
+  const ends = pieces.filter((_, index) => index % 3 === 0).map(parseNodeList);
+  if (!ends.every((nodes): nodes is ChartNode[] => !nodes.includes(undefined))) return false;
+  for (const [index, nodes] of ends.entries()) {
+    for (const node of nodes) addNode(chart, node, group);
+    // The two pieces before a node are the label groups of the arrow that leads to it.
+    const label = decodeLabel(pieces[index * 3 - 2] ?? pieces[index * 3 - 1] ?? '');
+    const sources = ends[index - 1] ?? [];
+    for (const from of sources) {
+      for (const to of nodes) chart.edges.push({ from: from.id, to: to.id, label });
+    }
+  }
+  return true;
+}
+
+function addStatement(chart: Chart, statement: string, group: string | undefined): void {
+  if (addChain(chart, statement, group)) return;
+  // The arrow may be part of one node's label.
+  const node = parseNode(statement);
+  if (node) addNode(chart, node, group);
+  else chart.unread.push(statement);
+}
+
 export function parseChart(source: string): Chart {
   const chart: Chart = { nodes: new Map(), groups: new Map(), edges: [], unread: [] };
   const openGroups: string[] = [];
-  function add(node: ChartNode): void {
-    const known = chart.nodes.get(node.id);
-    // A later mention with no shape only refers to the node.
-    const definition = known && !node.shape ? known : node;
-    chart.nodes.set(node.id, { ...definition, group: known?.group ?? openGroups[0] });
-  }
-  /** Reads `a & b` as two nodes, unless the text has a shape, whose label may contain `&`. */
-  function parseNodeList(text: string): (ChartNode | undefined)[] {
-    const hasShape = /[[({]/.test(text);
-    const names = hasShape ? [text] : text.split(' & ', 50);
-    return names.map(parseNode);
-  }
-  /** Adds a statement such as `a --> b --> c`. Returns false if one of its nodes cannot be read. */
-  function addChain(statement: string): boolean {
-    // The split puts the arrow's two label groups between each pair of nodes, so every third piece is a node.
-    const pieces = statement.split(ARROW);
-    const ends = pieces.filter((_, index) => index % 3 === 0).map(parseNodeList);
-    if (!ends.every((nodes): nodes is ChartNode[] => !nodes.includes(undefined))) return false;
-    for (const [index, nodes] of ends.entries()) {
-      nodes.forEach(add);
-      // The two pieces before a node are the label groups of the arrow that leads to it.
-      const label = decodeLabel(pieces[index * 3 - 2] ?? pieces[index * 3 - 1] ?? '');
-      const sources = ends[index - 1] ?? [];
-      for (const from of sources) {
-        for (const to of nodes) chart.edges.push({ from: from.id, to: to.id, label });
-      }
-    }
-    return true;
-  }
   for (const statement of splitStatements(source)) {
     const [, group, title] = SUBGRAPH.exec(statement) ?? [];
     if (group) {
       openGroups.push(group.trim());
       chart.groups.set(group.trim(), decodeLabel(title ?? group));
-    } else if (statement === 'end') openGroups.pop();
-    else if (!STYLING.test(statement) && !addChain(statement)) {
-      const node = parseNode(statement);
-      if (node) add(node);
-      else chart.unread.push(statement);
+    } else if (statement === 'end') {
+      openGroups.pop();
+    } else if (!STYLING.test(statement)) {
+      // Groups do not nest, so a node joins the outermost one.
+      addStatement(chart, statement, openGroups[0]);
     }
   }
   return chart;

@@ -27,7 +27,8 @@ export class Details {
     return found.filter((match) => match !== null);
   }
 
-  field(name: string): string | undefined {
+  /** Removes a line such as `**Model**: opus`, and returns its value. `name` is a regular expression. */
+  takeField(name: string): string | undefined {
     return this.take(new RegExp(String.raw`^\*\*${name}(?:\*\*:|:\*\*) ?(.*)$`))?.[1];
   }
 
@@ -43,22 +44,28 @@ export class Details {
   }
 
   /** Removes and returns the text of the fence that opens the section, or that follows a label. */
-  fenced(label?: RegExp): string | undefined {
+  takeFenced(label?: RegExp): string | undefined {
     const { lines } = this;
-    const at = label ? lines.findIndex((line) => label.test(line)) : -1;
-    const open = lines.findIndex((line, index) => index > at && line.trim());
-    if ((label && at < 0) || !/^```\w*$/.test(lines[open] ?? '')) return undefined;
+    const from = label ? lines.findIndex((line) => label.test(line)) : 0;
+    if (from < 0) return undefined;
+    const afterLabel = label ? from + 1 : from;
+    const open = lines.findIndex((line, index) => index >= afterLabel && line.trim());
+    if (!/^```\w*$/.test(lines[open] ?? '')) return undefined;
     const close = closingFence(lines, open);
-    this.lines = [...lines.slice(0, Math.max(0, at)), ...lines.slice(close + 1)];
+    this.lines = [...lines.slice(0, from), ...lines.slice(close + 1)];
     return withoutBlankEdges(lines.slice(open + 1, close).join('\n'));
   }
 
   /** Removes and returns what is left: the step's own text, and any further sections. */
-  rest(): { own: string; sections: string } {
-    const at = this.lines.findIndex((line, index) => /^#{1,4} /.test(line) && !this.lines[index - 1]?.trim());
-    const [own, sections] = at < 0 ? [this.lines, []] : [this.lines.slice(0, at), this.lines.slice(at)];
+  takeRest(): { own: string; sections: string } {
+    const { lines } = this;
     this.lines = [];
-    return { own: withoutBlankEdges(own.join('\n')), sections: withoutBlankEdges(sections.join('\n')) };
+    const firstHeading = lines.findIndex((line, index) => /^#{1,4} /.test(line) && !lines[index - 1]?.trim());
+    const ownEnd = firstHeading < 0 ? lines.length : firstHeading;
+    return {
+      own: withoutBlankEdges(lines.slice(0, ownEnd).join('\n')),
+      sections: withoutBlankEdges(lines.slice(ownEnd).join('\n')),
+    };
   }
 }
 
@@ -67,16 +74,16 @@ export class Details {
  * there is none, returns the last bare fence.
  */
 function closingFence(lines: string[], open: number): number {
-  let isInside = false;
+  let isInInnerFence = false;
   let last = lines.length;
   for (let at = open + 1; at < lines.length; at++) {
     if (!lines[at]?.startsWith('```')) continue;
     if (lines[at]?.trimEnd() === '```') {
       last = at;
       const isBeforeField = !lines[at + 1]?.trim() && /^(?:#{1,4} |\*\*)/.test(lines[at + 2] ?? '');
-      if (!isInside && isBeforeField) break;
+      if (!isInInnerFence && isBeforeField) break;
     }
-    isInside = !isInside;
+    isInInnerFence = !isInInnerFence;
   }
   return last;
 }
@@ -131,6 +138,7 @@ export function parseGuide(text: string, isNode: (id: string) => boolean): Guide
   };
 }
 
+/** Removes a heading such as "### Prompt Node Details" from the end of `lines`. It belongs to the next section. */
 function dropKindHeading(lines: string[]): void {
   const last = lines.findLastIndex((line) => line.trim());
   const at = KIND_LEAD.test(lines[last] ?? '') ? last - 2 : last;

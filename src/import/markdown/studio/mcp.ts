@@ -29,11 +29,12 @@ export function mcpData(details: Details, tool: string): Fields {
   const metadata = recordOf(parseOrKeepText(details.take(MCP_METADATA)?.[1] ?? ''));
   const toolDescription = details.takeRange(/^\*\*Description\*\*:/, /^\*\*MCP Server\*\*/) ?? '';
   // Where the text and the comment differ, someone has edited the text.
-  const intent = details.fenced(/^\*\*User Intent/) ?? metadata.userIntent;
-  const serverId = details.field('MCP Server') ?? metadata.serverId ?? '';
-  const toolName = details.field('Tool Name') ?? metadata.toolName ?? tool;
+  const intent = details.takeFenced(/^\*\*User Intent/) ?? metadata.userIntent;
+  const serverId = details.takeField('MCP Server') ?? metadata.serverId ?? '';
+  const toolName = details.takeField('Tool Name') ?? metadata.toolName ?? tool;
   const values = parametersIn(details.takeRange(/^\*\*Configured Parameters\*\*:/, AFTER_LIST));
   const listed = parametersIn(details.takeRange(/^\*\*(?:Available Parameters|Parameter Schema)\*\*.*/, AFTER_LIST));
+  // These lines are removed, so that they do not count as added text.
   details.takeRange(/^\*\*Available Tools\*\*/, AFTER_LIST);
   details.takeAll(/^\*\*(?:Validation Status\*\*: \w+|Execution Method\*\*:)$/);
   details.take(

@@ -1,0 +1,86 @@
+// Guesses which choice a wire belongs to, if it names none. Each guess is reported.
+import type { Connection, Flow } from '../workflow/document.ts';
+import type { KindName } from '../workflow/kinds/index.ts';
+import { type Choice, INPUT_PORT } from '../workflow/kinds/kind.ts';
+import { choicesOf, isKnown, type WorkflowNode } from '../workflow/node.ts';
+import { isPlain } from './port-names.ts';
+import { type Log, quoted, setAside } from './report.ts';
+
+interface ChoiceHints {
+  /** Other names for the choices, in order. */
+  words?: string[];
+  /** How many choices often have no wire. */
+  usuallyUnwired?: number;
+}
+
+const CHOICE_HINTS: Partial<Record<KindName, ChoiceHints>> = {
+  ifElse: { words: ['true', 'false'] },
+  switch: { usuallyUnwired: 1 },
+};
+
+function hintsFor(node: WorkflowNode): ChoiceHints {
+  if (!isKnown(node)) return {};
+  return CHOICE_HINTS[node.type] ?? {};
+}
+
+/** The step's choices, by each word in lower case that may name one: its label, its condition or a hint. */
+function choicesByWord(node: WorkflowNode): Map<string, Choice | undefined> {
+  const choices = choicesOf(node);
+  const { words = [] } = hintsFor(node);
+  const byWord = new Map(words.map((word, index) => [word, choices[index]]));
+  for (const choice of choices) {
+    if (choice.condition) byWord.set(choice.condition.toLowerCase(), choice);
+    byWord.set(choice.label.toLowerCase(), choice);
+  }
+  return byWord;
+}
+
+/**
+ * Attaches the `loose` wires, which name none of the step's choices: first by their wording, then to the unwired
+ * choices. `leaving` is every wire that leaves the step. Returns the wires that it attached.
+ */
+export function guessPorts(
+  flow: Flow,
+  node: WorkflowNode,
+  leaving: Connection[],
+  loose: Connection[],
+  log: Log,
+): Connection[] {
+  const attached: Connection[] = [];
+  const attach = (wire: Connection, { id, label }: Choice): void => {
+    if (!isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
+    wire.fromPort = id;
+    attached.push(wire);
+    log.note(
+      'PORT_GUESSED',
+      `The wire to ${quoted(wire.to)} had no valid port and now follows ${quoted(label)}. Check it.`,
+    );
+  };
+  const byWord = choicesByWord(node);
+  const choiceNamed = (word?: string): Choice | undefined => (word ? byWord.get(word.toLowerCase()) : undefined);
+  const unnamed: Connection[] = [];
+  for (const wire of loose) {
+    const choice = choiceNamed(wire.fromPort) ?? choiceNamed(wire.condition);
+    if (choice) attach(wire, choice);
+    else if (isPlain(wire.fromPort)) unnamed.push(wire);
+  }
+
+  const wiredPorts = new Set(leaving.map(({ fromPort }) => fromPort));
+  const unwiredChoices = choicesOf(node).filter(({ id }) => !wiredPorts.has(id));
+  const [only] = unnamed;
+  if (only && unnamed.length === 1) {
+    // One wire serves several answers, so each unwired answer gets a copy of it.
+    while (unnamed.length < unwiredChoices.length) {
+      const copy = { id: '', from: only.from, to: only.to, fromPort: '', toPort: INPUT_PORT };
+      unnamed.push(copy);
+      flow.connections.push(copy);
+    }
+  }
+
+  // Wires are paired with choices in order, but only if their numbers agree.
+  const spareChoices = unwiredChoices.length - unnamed.length;
+  if (spareChoices === 0 || spareChoices === hintsFor(node).usuallyUnwired) {
+    for (const [index, wire] of unnamed.entries()) attach(wire, unwiredChoices[index] as Choice);
+  }
+  return attached;
+}

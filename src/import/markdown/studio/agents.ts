@@ -1,0 +1,93 @@
+// Converts the nodes of a Studio chart that refer to an agent's file: sub-agents and sub-flows.
+import { type Fields, type Log, quoted, setAside } from '../../report.ts';
+import { type Markdown, withoutBlankEdges } from '../parse.ts';
+import { asText, withoutUnset } from '../settings.ts';
+import type { Details } from './guide.ts';
+import type { NodeSource, Step } from './source.ts';
+
+/** Reads a step's settings from its agent's frontmatter. */
+function agentSettings({ frontmatter }: Markdown, log: Log): Fields {
+  const { name, description, tools, model, color, memory, ...unsupported } = frontmatter;
+  const known = Object.entries({ description, tools, model, color, memory });
+  const settings = withoutUnset(Object.fromEntries(known.map(([key, value]) => [key, asText(value)])));
+  for (const [key, value] of Object.entries(unsupported)) {
+    setAside(settings, key, value);
+    log.note('VALUE_SET_ASIDE', `A step cannot set ${quoted(key)} for its agent. It is kept in "originalValues".`);
+  }
+  return settings;
+}
+
+/** Returns a reference to the file by its path, so that validation keeps reporting whether the file exists. */
+function noteMissingFile(name: string, log: Log): Fields {
+  const commandFilePath = `.claude/agents/${name}.md`;
+  log.note('AGENT_FILE_MISSING', `Its agent file, ${commandFilePath}, was not found. Restore it, or define the agent.`);
+  return { commandFilePath };
+}
+
+/** What a node's section says about its agent. */
+interface AgentSection {
+  prompt: string;
+  /** Such as `explore`, `reviewer` or `plugin:reviewer`. */
+  agentType: string | undefined;
+  settings: Fields;
+}
+
+function takeAgentSection(details: Details): AgentSection {
+  const prompt = details.takeFenced(/^\*\*Prompt\*\*:/) ?? '';
+  const agentType = details.takeField('subagent_type');
+  const settings = withoutUnset({
+    description: details.takeField('Description'),
+    model: details.takeField('Model'),
+    tools: details.takeField('Tools'),
+  });
+  // Studio writes this standard text for every built-in agent.
+  if (details.takeField('Parallel Execution') !== undefined) {
+    details.takeAll(/^(?:When executing this node, assess|If so, launch multiple) .*\.$|^Guidelines:$/);
+    details.takeAll(
+      /^- (?:Single area|Multiple independent|Wait for all agents|Consolidate all) .*(?:agent|parallel|node)$/,
+    );
+  }
+  return { prompt, agentType, settings };
+}
+
+export function agentStep(source: NodeSource, name: string): Step {
+  const section = takeAgentSection(source.details);
+  const data = { description: '', prompt: section.prompt, ...agentFields(source, name, section) };
+  return { type: 'subAgent', name, data, textField: 'prompt' };
+}
+
+const BUILT_IN_AGENT = /^(?:general-purpose|explore|plan)$/i;
+
+function fileNameOf(agentName: string): string {
+  const withHyphens = agentName.toLowerCase().replace(/\s+/g, '-');
+  return withHyphens.replace(/[^\w-]/g, '');
+}
+
+/** The fields that say which agent a step uses: one of a plugin, a built-in one, or one with a file of its own. */
+function agentFields({ agentFile, log }: NodeSource, name: string, section: AgentSection): Fields {
+  const { prompt, agentType, settings } = section;
+  const [agentName = name, pluginName] = agentType?.split(':').reverse() ?? [];
+  if (pluginName) return { ...settings, pluginName, commandFilePath: `${agentName}.md` };
+  if (agentType && BUILT_IN_AGENT.test(agentType)) return { ...settings, builtInType: agentType.toLowerCase() };
+
+  const fileName = fileNameOf(agentName);
+  const file = agentFile(fileName);
+  if (!file) {
+    const fileReference = noteMissingFile(fileName, log);
+    // If the step has its own task, any agent can do the work.
+    return prompt && !agentType ? settings : { ...settings, ...fileReference };
+  }
+  const agentDefinition = withoutBlankEdges(file.text.slice(file.bodyStart));
+  const ownPrompt = prompt === agentDefinition ? '' : prompt;
+  return { ...agentSettings(file, log), ...settings, agentDefinition, prompt: ownPrompt };
+}
+
+/** If the agent's file is missing or has no chart, the step is an ordinary sub-agent. */
+export function subFlowStep(source: NodeSource, name: string): Step {
+  const { label, details, log } = source;
+  const file = source.agentFile(name);
+  const subAgentFlowId = file && source.subFlowIn(file, name);
+  if (!file || !subAgentFlowId) return { ...agentStep(source, name), name: label };
+  const data = { label: details.title || label, subAgentFlowId, ...agentSettings(file, log) };
+  return { type: 'subAgentFlow', name: label, data };
+}
