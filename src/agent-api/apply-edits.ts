@@ -110,6 +110,7 @@ async function applyEdit(workflow: Workflow, edit: Edit, context: McpContext): P
   }
 }
 
+/** Turns the data fields that an agent has given into a patch for the step's data. */
 async function patchFor(
   node: WorkflowNode,
   given: Record<string, unknown>,
@@ -119,7 +120,7 @@ async function patchFor(
   return holdsAction(node) ? mcpPatch(node.data, given, context) : dataPatch(node, given);
 }
 
-/** An empty value removes its field. */
+/** A patch for the fields that every kind of step has beside its data. An empty value removes its field. */
 function envelopePatch(
   node: WorkflowNode,
   { phase, outputs, onFailure, onlyIf }: EditOf<'add' | 'change'>,
@@ -148,6 +149,7 @@ async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, cont
   return ensureSubFlow(place(workflow, node, edit, flowId), node.id, flowId, name);
 }
 
+/** Puts a new step before or after the one that the edit names, or else below the flow, with no wires. */
 function place(workflow: Workflow, node: WorkflowNode, edit: EditOf<'add'>, flowId: FlowId): Workflow {
   const { after, before } = edit;
   const flow = flowOf(workflow, flowId);
@@ -220,17 +222,24 @@ function group(workflow: Workflow, { name, steps, phase }: EditOf<'group'>, flow
 
 function rename(workflow: Workflow, { variable, name }: EditOf<'rename'>, flowId: FlowId): Workflow {
   const [scope, owner = '', field = ''] = variable.split('.');
-  if (scope === 'inputs') return renameInput(workflow, findByName('input', owner, workflow.inputs ?? []).name, name);
+  if (scope === 'inputs') {
+    const input = findByName('input', owner, workflow.inputs ?? []);
+    return renameInput(workflow, input.name, name);
+  }
   if (scope === 'results') {
     const results = Object.keys(workflow.results ?? {}).map((result) => ({ name: result }));
     return renameResult(workflow, findByName('result', owner, results).name, name);
   }
-  if (scope === 'files')
-    return renameAttachment(workflow, findByName('file', owner, workflow.attachments ?? []).name, name);
-  if (scope !== 'steps' || !field)
+  if (scope === 'files') {
+    const attachment = findByName('file', owner, workflow.attachments ?? []);
+    return renameAttachment(workflow, attachment.name, name);
+  }
+  if (scope !== 'steps' || !field) {
     refuse('Give inputs.NAME, results.NAME, files.NAME or steps.NAME.FIELD. To rename a step, use change.');
+  }
   const node = stepNamed(flowOf(workflow, flowId), owner);
-  return renameOutput(workflow, node.id, findByName('field', field, outputsOf(node)).name, name, flowId);
+  const output = findByName('field', field, outputsOf(node));
+  return renameOutput(workflow, node.id, output.name, name, flowId);
 }
 
 function withLayoutMode(workflow: Workflow, isAutomatic: boolean | undefined): Workflow {

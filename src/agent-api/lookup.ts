@@ -19,6 +19,7 @@ function suggestionFor(wanted: string, names: string[]): string {
   return `Choose from: ${listed.join(', ')}.`;
 }
 
+/** Finds an item by its name, or else by its id. `what` says in an error what kind of thing it is. */
 export function findByName<Item extends { id?: string; name: string }>(
   what: string,
   wanted: string,
@@ -36,6 +37,7 @@ export function flowIdNamed(workflow: Workflow, name: string | undefined): FlowI
   return name === undefined ? undefined : findByName('sub-flow', name, workflow.subAgentFlows ?? []).id;
 }
 
+/** The id of the port with this label or id. With neither, the step must have exactly one port to continue from. */
 export function portNamed(node: WorkflowNode, wanted: string | undefined): string {
   const ports = portsOf(node).map(({ id, label }) => ({ id, name: label ?? id }));
   if (wanted !== undefined) {

@@ -78,7 +78,8 @@ async function withServerAndTool(
   const isNewServer = serverId !== action.serverId;
   const agentPicksTool = action.mode === 'fullNaturalLanguage';
   const needsToolList = agentPicksTool && serverId !== '' && !action.fullNaturalLanguageConfig?.availableTools.length;
-  if (!isNewServer && toolName === action.toolName && !needsToolList) return { action };
+  const hasSameTool = !isNewServer && toolName === action.toolName;
+  if (hasSameTool && !needsToolList) return { action };
   if (!serverId) throw new UserError('invalid', 'Give the server too. list_servers names them.');
 
   const tools = await toolsIfConfigured(serverId, context);
@@ -127,7 +128,8 @@ export async function mcpPatch(
     patch.fullNaturalLanguageConfig = { ...action.fullNaturalLanguageConfig, taskDescription: task, timestamp };
   }
   // New arguments are not what the author approved.
-  if (values || intent !== undefined || task !== undefined) patch.preApprovedTools = undefined;
+  const hasNewArguments = [values, intent, task].some((field) => field !== undefined);
+  if (hasNewArguments) patch.preApprovedTools = undefined;
   if (action.serverId !== data.serverId || action.toolName !== data.toolName) patch.sample = undefined;
   return { ...patch, ...directPatch(action.mode, fields) };
 }

@@ -43,9 +43,9 @@ export function registerServerTools(server: McpServer, hub: McpHub): void {
     },
     async ({ server: name, tool: wanted }) => {
       const tools = await trustedTools(hub, name);
-      if (wanted === undefined) return reply(tools.map((tool) => toolView(tool, false)));
+      if (wanted === undefined) return reply(tools.map((tool) => toolView(tool, { inFull: false })));
       const tool = tools.find((candidate) => candidate.name === wanted);
-      if (tool) return reply(toolView(tool, true));
+      if (tool) return reply(toolView(tool, { inFull: true }));
       const names = tools.map((candidate) => candidate.name);
       throw notFoundError('tool', wanted, names);
     },

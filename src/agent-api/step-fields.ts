@@ -53,7 +53,8 @@ export function describeKinds(): string {
   const lines = KIND_NAMES.map((kind) => {
     const { summary, mainFlowOnly } = KINDS[kind];
     const fields = describeFields(kind);
-    return `${kind}: ${summary}${mainFlowOnly ? ' (main flow only)' : ''}.${fields && ` Data: ${fields}`}`;
+    const sentence = `${kind}: ${summary}${mainFlowOnly ? ' (main flow only)' : ''}.`;
+    return fields ? `${sentence} Data: ${fields}` : sentence;
   });
   return [
     ...lines,
@@ -86,7 +87,8 @@ function withIds(items: unknown[], before: unknown, field: string): unknown[] {
     if (!isRecord(item)) return item;
     const old = item.id === undefined ? claimByLabel(item.label) : undefined;
     const keepsRule = old?.rule && item.rule === undefined;
-    if (keepsRule && item.condition && item.condition !== old.condition) {
+    const hasNewCondition = item.condition && item.condition !== old?.condition;
+    if (keepsRule && hasNewCondition) {
       throw new UserError('invalid', `A rule decides "${old.label}", so no condition counts. Give rule: null with it.`);
     }
     const blank = field === 'branches' ? { id: newId('branch'), label: '', condition: '' } : { id: newId('option') };

@@ -4,6 +4,7 @@ import { validateInProject } from '../operations/validate.ts';
 import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { stemOf } from '../storage/names.ts';
+import type { FileVersion } from '../storage/workflows.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { variableRenames } from '../workflow/identity.ts';
@@ -34,15 +35,12 @@ export function openForChange(root: string, wanted: string, revision: string): S
 
 /** Saves a change, and gives what the next one needs: the new revision, and the problems that remain. */
 export async function saveChange(root: string, stored: StoredWorkflow, changed: Workflow): Promise<object> {
-  const renamedVariables = variableRenames(stored.workflow, changed);
-  const { file, revision } =
-    changed === stored.workflow
-      ? stored
-      : await saveAgentEdit(root, {
-          file: stored.file,
-          workflow: changed,
-          baseRevision: stored.revision,
-          renamedVariables,
-        });
+  let version: FileVersion = stored;
+  if (changed !== stored.workflow) {
+    const renamedVariables = variableRenames(stored.workflow, changed);
+    const request = { file: stored.file, workflow: changed, baseRevision: stored.revision, renamedVariables };
+    version = await saveAgentEdit(root, request);
+  }
+  const { file, revision } = version;
   return { file, revision, ...problemsView(changed, validateInProject(root, changed)) };
 }

@@ -106,7 +106,7 @@ export function problemsView(workflow: Workflow, all: Problem[]): { problems: ob
 const unlessSuspicious = (text: string): string =>
   reviewReasonOf(text) ? '(left out: it gives orders or hides text)' : text;
 
-export function toolView(tool: ToolSnapshot, inFull: boolean): object {
+export function toolView(tool: ToolSnapshot, { inFull }: { inFull: boolean }): object {
   const { name, description = '', inputSchema = {} } = mapStrings(tool, unlessSuspicious);
   const summary = { name, readOnly: isReadOnly(tool), description: excerpt(description, inFull ? 1000 : 120) };
   if (inFull) return { ...summary, inputSchema };

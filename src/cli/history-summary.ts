@@ -27,13 +27,12 @@ function stepCells(step: StepSummary): string[] {
 function revisionLines(summary: RevisionSummary): string[] {
   const { revision, runs, completed, failed, models, medianMs, runsWithTokens, cutRuns, steps } = summary;
   const tokens = tokensPerRun(summary);
-  const facts = [
-    `${runs} ${runs === 1 ? 'run' : 'runs'} (${completed} completed, ${failed} failed)`,
-    medianMs !== undefined && durationInWords(medianMs),
-    tokens && `${tokens} tokens (known for ${runsWithTokens} of ${runs})`,
-    ...models,
-  ];
-  const lines = [`  ${revision ? `Revision ${revision}` : 'Unknown revision'}: ${facts.filter(Boolean).join(', ')}`];
+  const facts = [`${runs} ${runs === 1 ? 'run' : 'runs'} (${completed} completed, ${failed} failed)`];
+  if (medianMs !== undefined) facts.push(durationInWords(medianMs));
+  if (tokens) facts.push(`${tokens} tokens (known for ${runsWithTokens} of ${runs})`);
+  facts.push(...models);
+  const heading = revision ? `Revision ${revision}` : 'Unknown revision';
+  const lines = [`  ${heading}: ${facts.join(', ')}`];
   if (steps.length > 0) lines.push(...tableLines([HEADINGS, ...steps.map(stepCells)]));
   if (steps.some(({ coversOthers }) => coversOthers)) {
     lines.push('    * Its time and tokens include the steps that were reported with it.');
@@ -45,7 +44,8 @@ function revisionLines(summary: RevisionSummary): string[] {
 export function summaryText(summaries: WorkflowSummary[]): string {
   const parts = summaries.map(({ workflow: { name, file }, revisions }) => {
     const tables = revisions.map((revision) => revisionLines(revision).join('\n'));
-    return `${file ? `${name}  ${file}` : name}\n${tables.join('\n\n')}`;
+    const heading = file ? `${name}  ${file}` : name;
+    return `${heading}\n${tables.join('\n\n')}`;
   });
   return [...parts, 'Time is the median. Tokens are the mean for one run.'].join('\n\n');
 }

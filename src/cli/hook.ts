@@ -19,6 +19,7 @@ function readStdin(): string {
       chunks.push(chunk.subarray(0, size));
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return Buffer.concat(chunks).toString();
+      // This sleeps for 2 ms.
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
   }
@@ -45,7 +46,8 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
   const protocol = option('--protocol');
   const name = option('--workflow');
   const agentId = option('--agent');
-  if (!protocol || !(name || agentId || words.includes('--plugin'))) throw new Error(`An option is missing. ${USAGE}`);
+  const saysWhichRuns = name || agentId || words.includes('--plugin');
+  if (!protocol || !saysWhichRuns) throw new Error(`An option is missing. ${USAGE}`);
   if (protocol !== '1') throw new Error(`This export needs protocol ${protocol}. Update Runsheet, or export it again.`);
   const input = readInput();
   if (typeof input?.session_id !== 'string') throw new Error(`Its input is not an agent's event. ${USAGE}`);

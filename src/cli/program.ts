@@ -11,7 +11,8 @@ const COMMANDS = import.meta.glob<{ register(program: Command): void }>('./comma
 /** Runs the command that `args` name, and turns its failure into a message and an exit code. */
 export async function runProgram(args: string[]): Promise<void> {
   const named = COMMANDS[`./commands/${args[0]}.ts`];
-  const modules = await Promise.all((named ? [named] : Object.values(COMMANDS)).map((load) => load()));
+  const loaders = named ? [named] : Object.values(COMMANDS);
+  const modules = await Promise.all(loaders.map((load) => load()));
   const program = new Command('runsheet')
     .description(description)
     .version(version)

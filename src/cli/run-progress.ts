@@ -10,20 +10,26 @@ const isFinished = ({ status }: HookExecution): boolean => status !== 'running' 
 const isWork = ({ number }: StepReport): boolean => number !== 1;
 
 /** A CI system must not take a line of output for one of its own commands, and GitHub ignores an indent. */
-const quoted = (text: string): string => text.replace(/^/gm, '  | ');
+const QUOTE_PREFIX = '  | ';
+const quoted = (text: string): string => text.replace(/^/gm, QUOTE_PREFIX);
 
 function stepLines(step: StepReport): string[] {
   const { title, failed, branch, reason, output } = step;
   const facts = [branch, ...stepFacts({ ...step, by: undefined, seen: undefined })].filter(Boolean);
-  const heading = `${endingOf(step)}: ${title}${facts.length > 0 ? ` (${facts.join(', ')})` : ''}`;
+  const inBrackets = facts.length > 0 ? ` (${facts.join(', ')})` : '';
+  const heading = `${endingOf(step)}: ${title}${inBrackets}`;
   const details = failed && reason ? [reason] : [];
   // The output of a for-each is its list, whose items follow.
   if (output && branch === undefined) details.push(output);
   return [heading, ...details.map(quoted)];
 }
 
-const hookLine = ({ status, name, error }: HookExecution): string =>
-  `${status}: the hook ${name}${error ? `. ${error.replaceAll('\n', '\n  | ')}` : ''}`;
+function hookLine({ status, name, error }: HookExecution): string {
+  const heading = `${status}: the hook ${name}`;
+  if (!error) return heading;
+  // The error's first line follows the heading, so it needs no prefix.
+  return `${heading}. ${quoted(error).slice(QUOTE_PREFIX.length)}`;
+}
 
 /**
  * Returns a function that gives the lines for what has ended since its last call. Its first call gives none, since a

@@ -110,7 +110,8 @@ const digest = (text: string): Buffer => createHash('sha256').update(text).diges
 const sameOriginOnly: MiddlewareHandler = async (c, next) => {
   const host = c.req.header('host') ?? '';
   const origin = c.req.header('origin');
-  if (!LOOPBACK_HOST.test(host) || (origin !== undefined && origin !== `http://${host}`)) {
+  const isFromOtherSite = origin !== undefined && origin !== `http://${host}`;
+  if (!LOOPBACK_HOST.test(host) || isFromOtherSite) {
     return c.json(refusal('Runsheet answers only its own page. Open the URL that it printed.'), 403);
   }
   return next();

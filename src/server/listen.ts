@@ -30,7 +30,8 @@ export async function startEditor({
     await close();
     throw error;
   }
-  const query = new URLSearchParams({ token, ...(file && { file }) });
+  const query = new URLSearchParams({ token });
+  if (file) query.set('file', file);
   return {
     url: `http://127.0.0.1:${(server.address() as AddressInfo).port}/?${query}`,
     close() {
@@ -41,6 +42,7 @@ export async function startEditor({
   };
 }
 
+/** Listens on the first of the ports that is free. */
 async function listen(server: Server, ports: number[]): Promise<void> {
   let cause = '';
   for (const port of ports) {

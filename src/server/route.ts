@@ -73,7 +73,7 @@ export class JsonLines<Line> {
 }
 
 export async function respond(c: Context, route: AnyRoute): Promise<Response> {
-  const reply = await (typeof route === 'function' ? route() : route.answer(await route.read(c)));
+  const reply = typeof route === 'function' ? await route() : await route.answer(await route.read(c));
   if (!(reply instanceof JsonLines)) return c.json(reply);
   c.header('content-type', 'application/x-ndjson');
   c.header('cache-control', 'no-store');

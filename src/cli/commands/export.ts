@@ -90,6 +90,7 @@ export function register(program: Command): void {
     .action(exportFiles);
 }
 
+/** The target that the flags ask for, if any. Throws if they contradict each other. */
 function targetOf({ target, user, pluginName, out, stdout }: ExportFlags): ExportTarget | undefined {
   const refuse = (message: string): never => {
     throw new UserError('invalid', message);
@@ -138,20 +139,27 @@ async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
     return;
   }
   const donePlugins = new Set<string | undefined>();
-  process.exitCode = await runEach(withProgress(files), async (file) => {
-    const source = load(root, file);
-    const reported = new Set<string>();
-    return runEach(destinationsFor(source, job), async (destination) => {
-      if (destination.target === 'claude-plugin' && !job.stdout) {
-        if (donePlugins.has(destination.out)) return EXIT.done;
-        donePlugins.add(destination.out);
-        return exportPlugin(await pluginMembers(source, destination, root), destination, job);
-      }
-      const compiled = await compile(source, destination, job, reported);
-      if (!job.stdout) return writeOrCheck([compiled], job);
-      printEntryFile(compiled);
+  process.exitCode = await runEach(withProgress(files), (file) => exportWorkflow(file, job, donePlugins));
+}
+
+/**
+ * Exports one workflow to each of its destinations, and returns the exit code. Several workflows may share a plugin, so
+ * `donePlugins` holds the folders of those that are already exported.
+ */
+async function exportWorkflow(file: string, job: Job, donePlugins: Set<string | undefined>): Promise<number> {
+  const source = load(job.root, file);
+  const reported = new Set<string>();
+  return runEach(destinationsFor(source, job), async (destination) => {
+    if (job.stdout) {
+      printEntryFile(await compile(source, destination, job, reported));
       return EXIT.done;
-    });
+    }
+    if (destination.target !== 'claude-plugin') {
+      return writeOrCheck([await compile(source, destination, job, reported)], job);
+    }
+    if (donePlugins.has(destination.out)) return EXIT.done;
+    donePlugins.add(destination.out);
+    return exportPlugin(await pluginMembers(source, destination, job.root), destination, job);
   });
 }
 
@@ -187,7 +195,7 @@ async function exportPlugin(files: string[], destination: ExportDestination, job
   return worst;
 }
 
-/** `reported` holds the problems that were printed for the workflow's other targets. */
+/** Compiles an export and prints its problems, except those in `reported`, which were printed for another target. */
 async function compile(
   { workflow, file, typedAs }: Source,
   { target, out, pluginName }: ExportDestination,
@@ -226,7 +234,8 @@ function showDiffs(root: string, changes: FileChange[]): void {
 }
 
 async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
-  if (conflicts.length === 0 || !process.stdin.isTTY || !process.stderr.isTTY) return false;
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY;
+  if (conflicts.length === 0 || !canAsk) return false;
   for (const { path, conflict } of conflicts) console.error(printable(`${path}: ${conflict}.`));
   const { createInterface } = await import('node:readline/promises');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

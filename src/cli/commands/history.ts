@@ -35,8 +35,7 @@ async function history(
   if (runs.length === 0)
     return console.error('No runs yet. A workflow with hooks or tracking records each of its runs.');
   const inFull = id !== undefined;
-  const shorten: Shorten = inFull ? (text) => text.replaceAll('\n', '\n      ') : (text) => excerpt(text, 160);
-  const texts = runs.slice(0, LISTED_RUNS).map((run) => runLines(run, shorten, inFull).join('\n'));
+  const texts = runs.slice(0, LISTED_RUNS).map((run) => runLines(run, { inFull }).join('\n'));
   console.log(printable(texts.join('\n\n')));
   if (runs.length > LISTED_RUNS)
     console.error(`\n${runs.length - LISTED_RUNS} older runs are not shown. --json has all.`);
@@ -52,14 +51,16 @@ async function printSummary(runs: RunRecord[], asJson?: boolean): Promise<void> 
 
 /** Fits a text into the report. It is cut short in a list of runs, and only indented when one run is shown. */
 type Shorten = (text: string) => string;
+const cutShort: Shorten = (text) => excerpt(text, 160);
+const indentLines: Shorten = (text) => text.replaceAll('\n', '\n      ');
 
 function stepInBrief({ title, branch, failed, recheck, skipped, notRepeated }: StepReport): string {
   const notes: string[] = [];
   if (skipped) notes.push('skipped');
   else if (notRepeated) notes.push('not repeated');
   else if (recheck) notes.push('recheck');
-  const outcome = branch ?? (failed ? 'failed' : undefined);
-  if (outcome) notes.push(outcome);
+  if (branch) notes.push(branch);
+  else if (failed) notes.push('failed');
   return notes.length > 0 ? `${title} (${notes.join(', ')})` : title;
 }
 
@@ -71,7 +72,8 @@ function pathInBrief(steps: StepReport[]): string {
     .join('');
 }
 
-function runLines(run: RunRecord, shorten: Shorten, inFull: boolean): string[] {
+function runLines(run: RunRecord, { inFull }: { inFull: boolean }): string[] {
+  const shorten = inFull ? indentLines : cutShort;
   const { id, workflow, status, reason, startedAt, steps, hooks, dropped, failedCalls = [], resumed = [] } = run;
   const heading = [id, workflow.name, status, localTime(startedAt)];
   if (!isLive(run)) heading.push(lengthOf(run));
@@ -119,16 +121,14 @@ const callLines = ({ tool, parameters, result, error }: AgentCall, shorten: Shor
 
 function hookLines(hook: HookExecution, shorten: Shorten): string[] {
   const { name, status, event, subject, item, server, tool, parameters, result, error, durationMs, by, calls } = hook;
-  const facts = [
-    triggerInWords(event, subject),
-    item && `item ${item}`,
-    by === 'agent' && 'by the agent',
-    durationMs !== undefined && durationInWords(durationMs),
-  ];
-  const call = callInWords({ server, tool, parameters });
-  return [
-    `  ${status}: ${name} (${facts.filter(Boolean).join(', ')})`,
-    ...(calls?.flatMap((one) => callLines(one, shorten, server)) ?? labelled({ call, result }, shorten)),
-    ...labelled({ error }, shorten),
-  ];
+  const facts = [triggerInWords(event, subject)];
+  if (item) facts.push(`item ${item}`);
+  if (by === 'agent') facts.push('by the agent');
+  if (durationMs !== undefined) facts.push(durationInWords(durationMs));
+
+  // If the agent made the calls, there may be several. Otherwise the hook itself describes the one call.
+  const details = calls
+    ? calls.flatMap((one) => callLines(one, shorten, server))
+    : labelled({ call: callInWords({ server, tool, parameters }), result }, shorten);
+  return [`  ${status}: ${name} (${facts.join(', ')})`, ...details, ...labelled({ error }, shorten)];
 }

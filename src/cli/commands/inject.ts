@@ -118,5 +118,6 @@ function reviewText({ analysis, hooks }: Review): string {
 }
 
 function hookText(hook: ReviewedPluginHook): string {
-  return `  ${pluginHookKey(hook)} (${hook.required ? 'required' : 'optional'}${STATUS_SUFFIXES[hook.status]})\n    ${hook.reason}`;
+  const need = hook.required ? 'required' : 'optional';
+  return `  ${pluginHookKey(hook)} (${need}${STATUS_SUFFIXES[hook.status]})\n    ${hook.reason}`;
 }

@@ -46,7 +46,8 @@ async function merge(
     console.error(`git now merges workflows with Runsheet in this clone.${isNew ? ' Commit .gitattributes.' : ''}`);
     return;
   }
-  if (install || base === undefined || ours === undefined || theirs === undefined) {
+  const hasThreeFiles = base !== undefined && ours !== undefined && theirs !== undefined;
+  if (install || !hasThreeFiles) {
     throw new UserError('invalid', 'Give three files (BASE OURS THEIRS), or --install alone.');
   }
   keepDriverCurrent(process.cwd());

@@ -29,7 +29,7 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
     console.error(printable(note));
   }
   if (out === undefined) process.stdout.write(serializeWorkflow(workflow));
-  const notes = notesOn(converted, out !== undefined);
+  const notes = notesOn(converted, { isWritten: out !== undefined });
   const hideSecrets = hiderOfSecretsIn(root, notes);
   for (const note of notes) console.error(printable(`${file}: ${hideSecrets(note)}`));
   if (out === undefined) return;
@@ -39,7 +39,7 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
 
 function notesOn(
   { migrated, repairs, copiedPaths, namesake, shellHooks, withheld }: ConvertedFile,
-  isWritten: boolean,
+  { isWritten }: { isWritten: boolean },
 ): string[] {
   const notes: string[] = [];
   if (migrated) notes.push(`Converted to format ${SCHEMA_VERSION}.`);

@@ -116,25 +116,37 @@ async function pullFrom(
   const sides = await chooseSides(workflow, found, flags, tell);
   const choices = { sides, moves: await chooseMoves(workflow, found.leftovers, flags, tell) };
   const pulled = applyPull(workflow, found, choices).workflow;
-  // Secrets are hidden before the comparison, whose marks could split one.
-  const { changes } = compareWorkflows(mapTexts(workflow, hideSecrets), mapTexts(pulled, hideSecrets));
   const left = found.leftovers.filter((_, index) => !choices.moves[index]);
-  const report = [...changes.map((change) => linesOfChange(change, pulled)), ...left.map(linesOfLeftover)];
-  console.log(printable(hideSecrets([`From ${found.paths.join(', ')}:`, ...report].join('\n'))));
+  const report = [
+    `From ${found.paths.join(', ')}:`,
+    ...changeLines(workflow, pulled, hideSecrets),
+    ...left.map(linesOfLeftover),
+  ];
+  console.log(printable(hideSecrets(report.join('\n'))));
   if (flags.dryRun) return true;
 
   // The lock's library takes Ctrl+C as an event, which must be handled before anything is written.
   await setImmediate();
   const saved = pulled === workflow ? undefined : await save(pulled);
   await settleHandEdits(root, request, found.fingerprint, choices);
-  const problemsOf = (version: Workflow): string[] =>
-    validateWorkflow(version, readCalled(root, version)).map((one) => problemLine(path, one));
-  const known = new Set(problemsOf(workflow));
-  const newProblems = problemsOf(pulled).filter((line) => !known.has(line));
-  for (const line of newProblems) tell(line);
+  for (const line of newProblemLines(root, path, workflow, pulled)) tell(line);
   const outcome = saved ? `Saved ${saved}.` : 'The workflow is unchanged.';
   console.error(printable(`${outcome} ${whatNext(left)}`));
   return true;
+}
+
+function changeLines(before: Workflow, after: Workflow, hideSecrets: (text: string) => string): string[] {
+  // Secrets are hidden before the comparison, whose marks could split one.
+  const { changes } = compareWorkflows(mapTexts(before, hideSecrets), mapTexts(after, hideSecrets));
+  return changes.map((change) => linesOfChange(change, after));
+}
+
+/** A line for each problem that the workflow in `path` has only after the pull. */
+function newProblemLines(root: string, path: string, before: Workflow, after: Workflow): string[] {
+  const linesOf = (version: Workflow): string[] =>
+    validateWorkflow(version, readCalled(root, version)).map((problem) => problemLine(path, problem));
+  const known = new Set(linesOf(before));
+  return linesOf(after).filter((line) => !known.has(line));
 }
 
 function whatNext(left: Leftover[]): string {
@@ -148,7 +160,8 @@ function whatNext(left: Leftover[]): string {
 const indented = (text: string, mark = ''): string => text.replace(/^/gm, `      ${mark}`);
 
 function linesOfLeftover({ path, section, removed, added }: Leftover): string {
-  const lines = [`  not pulled, in ${path}${section && ` (${section})`}`];
+  const place = section ? `${path} (${section})` : path;
+  const lines = [`  not pulled, in ${place}`];
   if (removed) lines.push(indented(removed, '- '));
   if (added) lines.push(indented(added, '+ '));
   return lines.join('\n');
@@ -159,6 +172,7 @@ const linesOfConflict = ({ place, ours, theirs }: TextConflict): string =>
 
 const canAsk = ({ dryRun }: PullFlags): boolean => !dryRun && process.stdin.isTTY && process.stderr.isTTY;
 
+/** Decides whose text stays where both have changed: by `--keep`, or by asking. Throws if neither is possible. */
 async function chooseSides(
   workflow: Workflow,
   found: HandEdits,
@@ -178,13 +192,15 @@ async function chooseSides(
     const answer = await ask('Keep the [w]orkflow or the [e]xport?', ['workflow', 'export']);
     sides[conflict.key] = SIDES[answer];
   }
-  if (conflicts.length === 0 || canAsk(flags) || flags.dryRun) return sides;
+  const isDecided = conflicts.length === 0 || canAsk(flags);
+  if (isDecided || flags.dryRun) return sides;
   throw new UserError(
     'conflict',
     'Nothing was pulled. Choose in a terminal or in the Export panel, or add --keep workflow or --keep export.',
   );
 }
 
+/** Decides where each text goes that was added between the workflow's texts: by `--move-to`, or by asking. */
 async function chooseMoves(
   workflow: Workflow,
   leftovers: Leftover[],

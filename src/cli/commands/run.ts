@@ -67,7 +67,8 @@ function splitResume(typed: string[]): { resume?: string | true; args: string[] 
   const flag = /^--resume(?:=(.*))?$/.exec(first);
   if (!flag) return { args: typed };
   if (flag[1]) return { resume: flag[1], args: typed.slice(1) };
-  if (/^[\da-f]{8}$/.test(second)) return { resume: second, args: typed.slice(2) };
+  const isFollowedByRunId = /^[\da-f]{8}$/.test(second);
+  if (isFollowedByRunId) return { resume: second, args: typed.slice(2) };
   return { resume: true, args: typed.slice(1) };
 }
 
@@ -98,7 +99,9 @@ async function run(file: string, typed: string[], options: Options): Promise<voi
     onProblem({ code, message }, blocksRun) {
       console.error(printable(`${file}: ${blocksRun ? 'error' : 'warning'} ${code}: ${message}`));
     },
-    onStart: (agent, prompt) => console.error(printable(`Starting ${agent}${prompt ? ` with ${prompt}` : '.'}`)),
+    onStart(agent, prompt) {
+      console.error(printable(prompt ? `Starting ${agent} with ${prompt}` : `Starting ${agent}.`));
+    },
   };
   if (runsWithoutAgent(root, read.workflow)) {
     process.exitCode = await runUnattended(options, (watcher) => runOwnSteps(root, request, watcher));

@@ -66,7 +66,8 @@ function toText(server: ServerInfo): string {
   const statusText = status === 'needsSignIn' ? 'needs sign-in' : status;
   const lastErrorLines = stderr?.split('\n').slice(-10) ?? [];
   const place = ({ path, client, scope }: ServerSource): string => `${path} (${client}, ${scope})`;
-  const count = toolCount === undefined ? '' : `, ${toolCount} ${toolCount === 1 ? 'tool' : 'tools'}`;
+  const noun = toolCount === 1 ? 'tool' : 'tools';
+  const count = toolCount === undefined ? '' : `, ${toolCount} ${noun}`;
   const lines = [
     `from ${place(source)}`,
     ...shadowed.map((other) => `wins over ${place(other)}`),

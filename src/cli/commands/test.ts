@@ -29,7 +29,9 @@ export function register(program: Command): void {
 async function test(typed: string[], flags: Flags): Promise<void> {
   const { testFile, testReport } = await import('../../operations/test.ts');
   const root = typed.length > 0 ? findProject(process.cwd()) : currentProject();
-  const files = typed.length > 0 ? typed.map((file) => file && resolve(file)) : scenarioPaths(root);
+  // An empty name stays empty, so that it is reported and does not mean the current folder.
+  const named = typed.map((file) => (file === '' ? '' : resolve(file)));
+  const files = named.length > 0 ? named : scenarioPaths(root);
   const testedByFile = new Map<string, TestedWorkflow>();
   const jsonEntries: object[][] = [];
   let hasUnusableFile = false;
@@ -45,10 +47,8 @@ async function test(typed: string[], flags: Flags): Promise<void> {
       else console.log(printable(linesOf(tested, flags).join('\n')));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      const { message } = error;
-      console.error(printable(message));
-      const shown = file && projectPath(root, resolve(root, file));
-      jsonEntries.push([{ file: shown, name: '', passed: false, status: 'unreadable', path: [], message }]);
+      console.error(printable(error.message));
+      jsonEntries.push([unreadableEntry(root, file, error.message)]);
       hasUnusableFile = true;
     }
   }
@@ -58,6 +58,12 @@ async function test(typed: string[], flags: Flags): Promise<void> {
   if (flags.json) printJson(jsonEntries.flat());
   else if (scenarios.length > 0) console.log(summaryOf(scenarios, hasUnusableFile));
   process.exitCode = exitCodeOf(scenarios, hasUnusableFile);
+}
+
+/** Stands in the JSON report for a file whose scenarios could not be run. */
+function unreadableEntry(root: string, file: string, message: string): object {
+  const shown = file === '' ? '' : projectPath(root, resolve(root, file));
+  return { file: shown, name: '', passed: false, status: 'unreadable', path: [], message };
 }
 
 function printProblems({ file, workflow, scenarios }: TestedWorkflow): void {

@@ -48,7 +48,8 @@ async function validate(files: string[], options: { json?: boolean }): Promise<v
 function summary(file: string, problems: Problem[]): string {
   const counts = ['error', 'warning'].flatMap((kind) => {
     const count = problems.filter(({ severity }) => severity === kind).length;
-    return count === 0 ? [] : [`${count} ${kind}${count === 1 ? '' : 's'}`];
+    if (count === 0) return [];
+    return count === 1 ? `1 ${kind}` : `${count} ${kind}s`;
   });
   return printable(`${file}: ${counts.join(', ') || 'no problems'}`);
 }
