@@ -30,12 +30,16 @@ function changesInCalled(name: string, before: CalledWorkflows, after: CalledWor
 
 /** The new ways by which the caller's own steps lead around a check in a called workflow. */
 function bypassesOfCalledChecks(before: VersionWithCalls, after: VersionWithCalls): Change[] {
+  // The name of a called workflow's step starts with the name of the call and a slash.
   const isInCall = (name = ''): boolean => name.split(' ', 1)[0]?.includes('/') === true;
   const bypasses = changesInBypasses(
     expandCalls(before.workflow, before.called),
     expandCalls(after.workflow, after.called),
   );
-  return bypasses.filter(({ name, details }) => isInCall(name) && !isInCall(details[0]?.words[0]?.text));
+  return bypasses.filter(({ name: check, details }) => {
+    const from = details[0]?.words[0]?.text;
+    return isInCall(check) && !isInCall(from);
+  });
 }
 
 export function compareWithCalls(before: VersionWithCalls, after: VersionWithCalls): WorkflowDiff {

@@ -110,12 +110,10 @@ export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Chang
     if (!node) return { ...common, change: 'removed', details: [] };
 
     const exits = changedExits(oldExits.get(id), newExits.get(id));
-    if (!oldNode)
-      return {
-        ...common,
-        change: 'added',
-        details: [...changedFields({}, { ...summaryOf(node), ...onlyIfField(node) }), ...exits],
-      };
+    if (!oldNode) {
+      const summary = changedFields({}, { ...summaryOf(node), ...onlyIfField(node) });
+      return { ...common, change: 'added', details: [...summary, ...exits] };
+    }
 
     const isUntouched = oldNode === node && !sensitive;
     const fields = isUntouched ? [] : changedFields(fieldsOf(before, oldNode), fieldsOf(after, node));

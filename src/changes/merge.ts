@@ -1,7 +1,7 @@
 import type { Workflow } from '../workflow/document.ts';
 import { isSame, type MergeRules, mergeValues, type PathPart, type Sides } from '../workflow/three-way.ts';
 import { canonicalJson, isRecord, listOf, recordOf } from '../workflow/values.ts';
-import { describePlace, isInArguments, isIncidental, withoutIncidental } from './fields.ts';
+import { isInArguments, isIncidental, withoutIncidental } from './fields.ts';
 import { cleanedUp } from './merge/cleanup.ts';
 import {
   type Ask,
@@ -13,6 +13,7 @@ import {
   type Side,
   type Versions,
 } from './merge/conflict.ts';
+import { describePlace } from './merge/describe-place.ts';
 import { withInsertionsResolved } from './merge/insertions.ts';
 import { withNamesAgreed } from './merge/names.ts';
 import { withRemovalsResolved } from './merge/removals.ts';

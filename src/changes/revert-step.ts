@@ -71,8 +71,11 @@ function wiresRestored(flow: Flow, oldFlow: Flow, nodeId: string, wasRemoved: bo
 
 /** The old text refers to other steps by the names that they had then. */
 function withCurrentNames(earlier: Workflow, workflow: Workflow, exceptId: string): Workflow {
-  return allFlows(workflow).reduce((result, { flowId, flow }) => {
+  let renamed = earlier;
+  for (const { flowId, flow } of allFlows(workflow)) {
     const others = flow.nodes.filter(({ id }) => id !== exceptId);
-    return renameNodes(result, new Map(others.map(({ id, name }) => [id, name])), flowId);
-  }, earlier);
+    const currentNames = new Map(others.map(({ id, name }) => [id, name]));
+    renamed = renameNodes(renamed, currentNames, flowId);
+  }
+  return renamed;
 }

@@ -68,23 +68,29 @@ function runInParallel({ graph }: PhasedFlow, transitions: Transition[]): boolea
   return findJoins(redirected, runningOrder(redirected)).has(commonEnd.id);
 }
 
+/** Whether one step takes all of these transitions at once. */
+function isFork(leaving: Transition[]): boolean {
+  return leaving.every(({ port, whenExhausted }) => port === leaving[0]?.port && !whenExhausted);
+}
+
 /** Returns the parallel transitions if every run takes them all, or else the transitions at which they fork. */
 function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[]): Transition[] {
+  // This walks back from the transitions, until all paths to them leave one step.
   const frontier = groupBy(transitions, ({ from }) => from);
+  function addToFrontier(transition: Transition): void {
+    const known = frontier.get(transition.from);
+    if (known) known.push(transition);
+    else frontier.set(transition.from, [transition]);
+  }
+
   let takesAll = true;
   for (const { id } of order.steps.toReversed()) {
     const leaving = frontier.get(id);
     if (!leaving) continue;
-    const [first] = leaving;
-    const forksHere = leaving.every(({ port, whenExhausted }) => port === first?.port && !whenExhausted);
-    if (frontier.size === 1 && forksHere) return takesAll ? transitions : leaving;
-    takesAll &&= exitsFrom(graph, id).length === 1;
+    if (frontier.size === 1 && isFork(leaving)) return takesAll ? transitions : leaving;
+    if (exitsFrom(graph, id).length !== 1) takesAll = false;
     frontier.delete(id);
-    for (const arrival of order.incoming.get(id) ?? []) {
-      const known = frontier.get(arrival.from);
-      if (known) known.push(arrival);
-      else frontier.set(arrival.from, [arrival]);
-    }
+    for (const arrival of order.incoming.get(id) ?? []) addToFrontier(arrival);
   }
   return transitions;
 }
@@ -119,6 +125,16 @@ function withNodesPlaced(workflow: Workflow, steps: NewStep[]): Workflow {
   return addNodes(fitted, below);
 }
 
+/** The wires into and out of a new step, in place of those that it takes over. */
+function wiresThrough({ node, wires }: NewStep): Connection[] {
+  const byPort = groupBy(wires, ({ from, fromPort, whenExhausted }) => JSON.stringify([from, fromPort, whenExhausted]));
+  const firstOfEachPort = [...byPort.values()].flatMap((samePort) => samePort.slice(0, 1));
+  const incoming = firstOfEachPort.map((wire) => ({ ...wire, to: node.id }));
+  const targets = new Set(wires.map(({ to }) => to).filter((to) => to !== NO_TARGET));
+  const outgoing = [...targets].map((to) => createWire({ from: node.id, fromPort: OUTPUT_PORT, to }));
+  return [...incoming, ...outgoing];
+}
+
 /** Adds a step of `phase` that a run passes once: before the `later` steps or, if there are none, as it finishes. */
 export function addPhase(workflow: Workflow, phased: PhasedFlow, phase: string, later: ReadonlySet<string>): Workflow {
   const name = toName(phase, 'phase');
@@ -132,16 +148,7 @@ export function addPhase(workflow: Workflow, phased: PhasedFlow, phase: string, 
     wires,
   }));
   const replacedWires = new Set(steps.flatMap(({ wires }) => wires));
-  const newWires = steps.flatMap(({ node, wires }) => {
-    const transitions = groupBy(wires, ({ from, fromPort, whenExhausted }) =>
-      JSON.stringify([from, fromPort, whenExhausted]),
-    );
-    const targets = new Set(wires.map(({ to }) => to).filter((to) => to !== NO_TARGET));
-    return [
-      ...[...transitions.values()].flatMap(([wire]) => (wire ? { ...wire, to: node.id } : [])),
-      ...[...targets].map((to) => createWire({ from: node.id, fromPort: OUTPUT_PORT, to })),
-    ];
-  });
+  const newWires = steps.flatMap(wiresThrough);
   return {
     ...withNodesPlaced(workflow, steps),
     connections: [...workflow.connections.filter((wire) => !replacedWires.has(wire)), ...newWires],
@@ -150,7 +157,8 @@ export function addPhase(workflow: Workflow, phased: PhasedFlow, phase: string, 
 
 /** Describes where each step was added, because the steps after it now wait for every step that leads to it. */
 export function addedStepsInWords(before: Workflow, after: Workflow): string[] {
-  const [into, outOf] = [groupBy(after.connections, ({ to }) => to), groupBy(after.connections, ({ from }) => from)];
+  const into = groupBy(after.connections, ({ to }) => to);
+  const outOf = groupBy(after.connections, ({ from }) => from);
   const named = (wires: Connection[], end: 'from' | 'to'): string =>
     namesOf([...new Set(wires.flatMap((wire) => findNode(after, wire[end]) ?? []))]);
   return after.nodes

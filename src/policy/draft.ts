@@ -18,6 +18,7 @@ export interface HookDraft {
 }
 
 export type DraftOutcome = Pick<ReviewedPluginHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
+type Status = DraftOutcome['status'];
 
 /** Finds the workflow's copies of `wanted`: those in its phase or moved from it, or all if the phase is missing. */
 export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, hasPhase: boolean): McpHook[] {
@@ -58,57 +59,80 @@ function addCopies(draft: HookDraft, hook: SelectedPluginHook, stepIds: string[]
   draft.added = [...draft.added, ...copies];
 }
 
-/**
- * Adds the hook to the draft where it is missing. A required hook is also enabled and moved back into its phase.
- * `existing` holds the copies of it that the workflow already has.
- */
-export function ensureHook(
+/** A hook that the task calls for. */
+export interface WantedHook {
+  hook: SelectedPluginHook;
+  /** The copies of it that the workflow already has. */
+  existing: McpHook[];
+  /** The inputs that the user typed in the review. */
+  typedInputs?: string[];
+}
+
+const stepIdsOf = (copies: McpHook[]): string[] => copies.flatMap(({ when }) => when.nodeId ?? []);
+
+/** Moves the first copy to the end of the phase if the copies are misplaced. Returns the steps that they then follow. */
+function moveIntoPhase(
   draft: HookDraft,
-  hook: SelectedPluginHook,
-  existing: McpHook[],
+  { hook, existing }: WantedHook,
+  placed: Placed,
+): { isMoved: boolean; nodeIds: string[] } {
+  const [firstEnd] = placed.anchorsOf(hook.phase);
+  if (firstEnd === undefined || !isMisplaced(placed.phased, hook.phase, existing)) {
+    return { isMoved: false, nodeIds: stepIdsOf(existing) };
+  }
+  patchHooks(draft, existing.slice(0, 1), { when: { event: 'afterStep', nodeId: firstEnd } });
+  return { isMoved: true, nodeIds: [firstEnd, ...stepIdsOf(existing.slice(1))] };
+}
+
+/** Restores, moves and adds copies until the hook runs wherever it must. Has no `status` if nothing had to change. */
+function placeCopies(
+  draft: HookDraft,
+  wanted: WantedHook,
   placed: Placed,
   rules: FollowRule[],
-  typedInputs: string[] | undefined,
-): DraftOutcome {
-  const [first] = existing;
-  const server = first?.action.serverId ?? hook.server;
-  const inputs = typedInputs ?? (Array.isArray(first?.inputs) ? first.inputs : hook.inputs);
-  // The steps that the hook follows. Moving and adding copies keep this list up to date.
-  const nodeIds = existing.flatMap(({ when }) => when.nodeId ?? []);
-  const outcome = (status: DraftOutcome['status']): DraftOutcome => ({ status, nodeIds, server, inputs });
-
-  const hasNewInputs = typedInputs !== undefined && applyInputs(draft, existing, typedInputs);
-  const existingStatus = hasNewInputs ? 'change' : 'present';
-  const phaseEnds = placed.anchorsOf(hook.phase);
-  if (first && !hook.required) return outcome(existingStatus);
-  if (hook.skipped) return outcome('skipped');
-  if (hook.leftOut) return outcome('leftOut');
-  if (!first && phaseEnds.length === 0) return outcome('unplaced');
-
+): { status?: Status; nodeIds: string[] } {
+  const { hook, existing } = wanted;
   const isRestored = restoreRequired(draft, existing, hook);
-
-  const [firstEnd] = phaseEnds;
-  const isMoved = firstEnd !== undefined && isMisplaced(placed.phased, hook.phase, existing);
-  if (isMoved) {
-    patchHooks(draft, existing.slice(0, 1), { when: { event: 'afterStep', nodeId: firstEnd } });
-    // The new step replaces the one that the hook followed, if it followed any.
-    if (first?.when.nodeId !== undefined) nodeIds.shift();
-    nodeIds.unshift(firstEnd);
-  }
+  const { isMoved, nodeIds } = moveIntoPhase(draft, wanted, placed);
 
   // A phase that ends on several branches needs the hook on each, unless the user moved it to another valid step.
+  const phaseEnds = placed.anchorsOf(hook.phase);
   const endIds = new Set(phaseEnds);
   const coveredIds = new Set(nodeIds);
   const isMovedByUser = !isMoved && existing.some(({ when }) => !endIds.has(when.nodeId ?? ''));
   const uncoveredEnds = isMovedByUser ? [] : phaseEnds.filter((id) => !coveredIds.has(id));
-  const configured = { ...hook, server, inputs };
-  addCopies(draft, configured, uncoveredEnds);
+  addCopies(draft, hook, uncoveredEnds);
   // A policy may also demand that this hook follows another one.
   const unfollowedSteps = stepsMissingFollower(placed.phased, draft.hooks, hook.key, rules);
-  addCopies(draft, configured, unfollowedSteps);
-  nodeIds.push(...uncoveredEnds, ...unfollowedSteps);
+  addCopies(draft, hook, unfollowedSteps);
 
-  if (uncoveredEnds.length + unfollowedSteps.length > 0) return outcome('add');
-  if (isMoved || isOutOfOrder(placed.phased, draft.hooks, hook.key, rules)) return outcome('move');
-  return outcome(isRestored ? 'restore' : existingStatus);
+  const addedAt = [...uncoveredEnds, ...unfollowedSteps];
+  if (addedAt.length > 0) return { status: 'add', nodeIds: [...nodeIds, ...addedAt] };
+  if (isMoved || isOutOfOrder(placed.phased, draft.hooks, hook.key, rules)) return { status: 'move', nodeIds };
+  return isRestored ? { status: 'restore', nodeIds } : { nodeIds };
+}
+
+/** The server and the inputs for new copies. A copy that the workflow already has overrides the manifest. */
+function settingsOf({ hook, existing: [copy], typedInputs }: WantedHook): { server: string; inputs: string[] } {
+  const storedInputs = Array.isArray(copy?.inputs) ? copy.inputs : hook.inputs;
+  return { server: copy?.action.serverId ?? hook.server, inputs: typedInputs ?? storedInputs };
+}
+
+/** Adds the hook to the draft where it is missing. A required hook is also enabled and moved back into its phase. */
+export function ensureHook(draft: HookDraft, wanted: WantedHook, placed: Placed, rules: FollowRule[]): DraftOutcome {
+  const { hook, existing, typedInputs } = wanted;
+  const settings = settingsOf(wanted);
+  const hasNewInputs = typedInputs !== undefined && applyInputs(draft, existing, typedInputs);
+  const existingStatus = hasNewInputs ? 'change' : 'present';
+  const inPlace = (status: Status): DraftOutcome => ({ status, nodeIds: stepIdsOf(existing), ...settings });
+
+  const hasCopy = existing.length > 0;
+  if (hasCopy && !hook.required) return inPlace(existingStatus);
+  if (hook.skipped) return inPlace('skipped');
+  if (hook.leftOut) return inPlace('leftOut');
+  if (!hasCopy && placed.anchorsOf(hook.phase).length === 0) return inPlace('unplaced');
+
+  const configured = { ...wanted, hook: { ...hook, ...settings } };
+  const { status = existingStatus, nodeIds } = placeCopies(draft, configured, placed, rules);
+  return { status, nodeIds, ...settings };
 }

@@ -3,10 +3,10 @@ import type { McpHook, RequiredCheck } from '../workflow/hooks.ts';
 import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { canonicalJson, groupBy, patched } from '../workflow/values.ts';
 import { analyseTask } from './analysis.ts';
-import { ensureHook, existingHooks, type HookDraft } from './draft.ts';
+import { ensureHook, existingHooks, type HookDraft, type WantedHook } from './draft.ts';
 import { inRuleOrder, prerequisitesOf } from './order.ts';
 import { type PhasedFlow, phasedFlowOf } from './phases.ts';
-import { placePhases } from './placement.ts';
+import { type Placed, placePhases } from './placement.ts';
 import {
   avoidedChecks,
   changesWorkflow,
@@ -17,7 +17,7 @@ import {
   type ReviewedPluginHook,
 } from './review.ts';
 import type { Rules } from './rules.ts';
-import { type SelectedPluginHook, selectHooks } from './selection.ts';
+import { isIncluded, type SelectedPluginHook, selectHooks } from './selection.ts';
 import { wordsOf } from './words.ts';
 
 export interface Injection {
@@ -32,34 +32,20 @@ export interface Injection {
 export function inject(workflow: Workflow, task: string, rules: Rules, options: InjectOptions = {}): Injection {
   const phased = phasedFlowOf(workflow);
   const selection = selectHooks(wordsOf(task), workflow, [...phased.phases.keys()], rules, options);
-  const wanted = selection.selected.map((hook) => ({
-    hook: withUserChoices(hook, options),
-    existing: existingHooks(workflow, hook, phased.phases.has(hook.phase)),
-  }));
-  const included = wanted.filter(({ hook }) => !hook.skipped && !hook.leftOut);
+  const wanted = selection.selected.map(
+    (hook): WantedHook => ({
+      hook: withUserChoices(hook, options),
+      existing: existingHooks(workflow, hook, phased.phases.has(hook.phase)),
+      typedInputs: choiceFor(options.inputs, hook.key),
+    }),
+  );
+  const included = wanted.filter(({ hook }) => isIncluded(hook));
   const missing = included.filter(({ existing }) => existing.length === 0).map(({ hook }) => hook);
   const placed = placePhases(workflow, phased, missing, rules.followRules, options);
 
-  const draft: HookDraft = { hooks: workflow.mcpHooks ?? [], added: [] };
-  const hooks = wanted.flatMap(({ hook: source, existing }): ReviewedPluginHook[] => {
-    const outcome = ensureHook(
-      draft,
-      source,
-      existing,
-      placed,
-      rules.followRules,
-      choiceFor(options.inputs, source.key),
-    );
-    if (source.fromWorkflow && outcome.status === 'present') return [];
-    const { phase, plugin, hook, required, reason, tools, outputs } = source;
-    return [{ phase, plugin, hook, required, reason, ...outcome, tools: tools.map(({ name }) => name), outputs }];
-  });
-
-  const checks = checksFor(
-    workflow,
-    included.map(({ hook }) => hook),
-    rules,
-  );
+  const { draft, hooks } = draftHooks(workflow, wanted, placed, rules);
+  const includedHooks = included.map(({ hook }) => hook);
+  const checks = checksFor(workflow, includedHooks, rules);
   const checksChanged = canonicalJson(checks) !== canonicalJson(workflow.requiredChecks ?? []);
   const allAnswered = placed.questions.every(({ answered }) => answered);
   let result = workflow;
@@ -78,6 +64,25 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
     ],
   };
   return { review, workflow: result, added: draft.added };
+}
+
+/** Works out the workflow's new hooks, and the review's row for each wanted one. */
+function draftHooks(
+  workflow: Workflow,
+  wanted: WantedHook[],
+  placed: Placed,
+  { followRules }: Rules,
+): { draft: HookDraft; hooks: ReviewedPluginHook[] } {
+  const draft: HookDraft = { hooks: workflow.mcpHooks ?? [], added: [] };
+  const hooks: ReviewedPluginHook[] = [];
+  for (const entry of wanted) {
+    const outcome = ensureHook(draft, entry, placed, followRules);
+    const { phase, plugin, hook, required, reason, tools, outputs, fromWorkflow } = entry.hook;
+    // An earlier task's hook is not listed unless something about it changes.
+    if (fromWorkflow && outcome.status === 'present') continue;
+    hooks.push({ phase, plugin, hook, required, reason, ...outcome, tools: tools.map(({ name }) => name), outputs });
+  }
+  return { draft, hooks };
 }
 
 function withUserChoices(hook: SelectedPluginHook, { inputs, servers }: InjectOptions): SelectedPluginHook {

@@ -24,6 +24,37 @@ export interface Placed {
   anchorsOf(phase: string): string[];
 }
 
+/** The phases and the known steps of the hooks that must run on one side of a missing phase. */
+interface Neighbours {
+  phases: string[];
+  anchors: string[];
+}
+
+/** The hooks that a required rule puts on that side of one of `keys`. */
+function keysOnSide(side: 'earlier' | 'later', keys: string[], rules: FollowRule[]): Set<string> {
+  const ownSide = side === 'earlier' ? 'later' : 'earlier';
+  const applying = rules.filter((rule) => rule.required && keys.includes(rule[ownSide]));
+  return new Set(applying.map((rule) => rule[side]));
+}
+
+/** The steps that come after the earlier hooks and before the later ones. */
+function stepsBetween(phased: PhasedFlow, earlier: Neighbours, later: Neighbours): WorkflowNode[] {
+  const limits: Set<string>[] = [];
+  if (earlier.anchors.length > 0) limits.push(reachOf(phased, earlier.anchors, 'after'));
+  if (later.anchors.length > 0) limits.push(reachOf(phased, later.anchors, 'before'));
+  return phased.steps.filter(({ id }) => limits.every((allowed) => allowed.has(id)));
+}
+
+function stepIdsOf({ flow, phases }: PhasedFlow, neighbours: Neighbours): Set<string> {
+  const inPhases = neighbours.phases.flatMap((phase) => phases.get(phase) ?? []).map(({ id }) => id);
+  const atAnchors = neighbours.anchors.flatMap((id) => coveredNodeIds(flow, id));
+  return new Set([...inPhases, ...atAnchors]);
+}
+
+function shouldAddPhase({ addPhases = [] }: InjectOptions, phase: string): boolean {
+  return addPhases === true || addPhases.includes(phase);
+}
+
 /** Finds where each hook's phase is. If the workflow does not have the phase, the user's answer decides. */
 export function placePhases(
   original: Workflow,
@@ -43,42 +74,36 @@ export function placePhases(
     return step === undefined ? endsOfPhase(phased, phase) : [step];
   }
 
-  /** The phases and known steps of the hooks that must run earlier or later than `keys`. */
-  function neighbours(keys: string[], side: 'earlier' | 'later'): { phases: string[]; anchors: string[] } {
-    const own = side === 'earlier' ? 'later' : 'earlier';
-    const others = new Set(rules.filter((rule) => rule.required && keys.includes(rule[own])).map((rule) => rule[side]));
+  function neighbours(side: 'earlier' | 'later', keys: string[]): Neighbours {
+    const others = keysOnSide(side, keys, rules);
     const phases = hooks.filter(({ key }) => others.has(key)).map(({ phase }) => phase);
     const present = original.mcpHooks?.filter(({ origin }) => origin && others.has(pluginHookKey(origin))) ?? [];
-    return { phases, anchors: [...phases.flatMap(anchorsOf), ...present.flatMap(({ when }) => when.nodeId ?? [])] };
+    const presentAnchors = present.flatMap(({ when }) => when.nodeId ?? []);
+    return { phases, anchors: [...phases.flatMap(anchorsOf), ...presentAnchors] };
   }
 
-  for (const [phase, own] of groupBy(hooks, (hook) => hook.phase)) {
-    if (phased.phases.has(phase)) continue;
-    const keys = own.map(({ key }) => key);
-    const earlier = neighbours(keys, 'earlier');
-    const later = neighbours(keys, 'later');
-    const allowedSets: Set<string>[] = [];
-    if (earlier.anchors.length > 0) allowedSets.push(reachOf(phased, earlier.anchors, 'after'));
-    if (later.anchors.length > 0) allowedSets.push(reachOf(phased, later.anchors, 'before'));
-    const steps = phased.steps.filter(
-      ({ id }) => nodesById(original).has(id) && allowedSets.every((allowed) => allowed.has(id)),
-    );
+  function placeMissingPhase(phase: string, keys: string[]): void {
+    const earlier = neighbours('earlier', keys);
+    const later = neighbours('later', keys);
+    const steps = stepsBetween(phased, earlier, later).filter(({ id }) => nodesById(original).has(id));
     const answer = choiceFor(options.steps, phase);
     const step = findStep(steps, answer ?? earlierAnswer(original, phase));
     if (step) chosen.set(phase, step.id);
-    if (step && answer === undefined) continue;
-    if (answer === undefined && (options.addPhases === true || options.addPhases?.includes(phase))) {
-      const laterSteps = [
-        ...later.phases.flatMap((other) => phased.phases.get(other) ?? []).map(({ id }) => id),
-        ...later.anchors.flatMap((id) => coveredNodeIds(workflow, id)),
-      ];
-      workflow = addPhase(workflow, phased, phase, new Set(laterSteps));
+    // The answer of an earlier injection still fits, so the user is not asked again.
+    if (step && answer === undefined) return;
+    if (answer === undefined && shouldAddPhase(options, phase)) {
+      workflow = addPhase(workflow, phased, phase, stepIdsOf(phased, later));
       phased = phasedFlowOf(workflow);
     }
     const choices = steps.map((node) => ({ id: node.id, name: node.name, title: titleOf(node) }));
     const question = { phase, hooks: keys, steps: choices, answered: anchorsOf(phase).length > 0 };
     questions.push(question);
     if (!question.answered) problems.push(unanswered(question, answer, phased));
+  }
+
+  for (const [phase, phaseHooks] of groupBy(hooks, (hook) => hook.phase)) {
+    const keys = phaseHooks.map(({ key }) => key);
+    if (!phased.phases.has(phase)) placeMissingPhase(phase, keys);
   }
   return { workflow, phased, questions, problems, anchorsOf };
 }

@@ -1,26 +1,13 @@
 import type { Workflow } from '../workflow/document.ts';
-import { UserError } from '../workflow/errors.ts';
 import { depthsOf } from '../workflow/graph/depths.ts';
 import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';
+import { directJustifications, type Justification } from './justifications.ts';
 import type { ManifestHook } from './manifest.ts';
 import type { FollowRule } from './policies.ts';
 import type { InjectOptions } from './review.ts';
 import { availableHooks, type Rules, whyUnavailable } from './rules.ts';
-import { matchedTriggers } from './words.ts';
-
-/** One reason to add a hook. */
-interface Justification {
-  reason: string;
-  required: boolean;
-  /** A phase that the hook must be in, whichever its manifest lists. */
-  phase?: string;
-  policy?: string;
-  failureMode?: string;
-  /** True if the reason comes from what the workflow already contains, not from this task. */
-  fromWorkflow?: boolean;
-}
 
 /** A hook in one phase. */
 export interface SelectedPluginHook extends ManifestHook {
@@ -40,7 +27,7 @@ interface Selection {
   problems: Problem[];
 }
 
-const mentioning = (triggers: string[]): string => `mentions ${triggers.map((word) => `"${word}"`).join(', ')}`;
+export const isIncluded = ({ skipped, leftOut }: SelectedPluginHook): boolean => !skipped && !leftOut;
 
 /** Selects the hooks that a task needs, and their phases. Each hook is listed after those that it must follow. */
 export function selectHooks(
@@ -53,8 +40,13 @@ export function selectHooks(
   const known = [...phases, ...Object.keys(options.steps ?? {})];
   const first = selectForPhases(words, workflow, new Set(known), rules, options);
   // A missing phase that one hook needs will be given a step, so a second pass lets other hooks use it too.
-  const needed = first.selected.flatMap(({ phase, skipped, leftOut }) => (skipped || leftOut ? [] : phase));
+  const needed = first.selected.filter(isIncluded).map(({ phase }) => phase);
   return selectForPhases(words, workflow, new Set([...known, ...needed]), rules, options);
+}
+
+function enabledPluginHookKeys({ mcpHooks = [] }: Workflow): Set<string> {
+  const origins = mcpHooks.filter(({ enabled }) => enabled).flatMap(({ origin }) => origin ?? []);
+  return new Set(origins.map(pluginHookKey));
 }
 
 function selectForPhases(
@@ -68,80 +60,60 @@ function selectForPhases(
   const justifications = groupBy(directJustifications(words, workflow, rules, options), ({ key }) => key);
   const { depths } = depthsOf(rules.followRules);
   const depthOf = (key: string): number => depths.get(key) ?? 0;
-  const leaders = groupBy(rules.followRules, ({ later }) => later);
-  const inWorkflow = new Set(
-    workflow.mcpHooks?.flatMap(({ origin, enabled }) => (origin && enabled ? pluginHookKey(origin) : [])),
-  );
+  const rulesByLaterHook = groupBy(rules.followRules, ({ later }) => later);
+  const inWorkflow = enabledPluginHookKeys(workflow);
   const included = new Map<string, SelectedPluginHook>();
   const selected: SelectedPluginHook[] = [];
   const problems: Problem[] = [];
 
   /** A rule justifies its later hook only if the earlier one is present. */
-  function justificationFrom({ earlier, required }: FollowRule): Justification[] {
+  function justificationFrom({ earlier, later, required }: FollowRule): Justification[] {
     const isPresent = included.has(earlier) || inWorkflow.has(earlier);
     if (!isPresent) return [];
     const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
     // An optional hook is offered only by the task that adds the earlier hook.
     if (fromWorkflow && !required) return [];
     const reason = required ? `It always follows ${earlier}.` : `It is offered after ${earlier}.`;
-    return [{ reason, required, fromWorkflow }];
+    return [{ key: later, reason, required, fromWorkflow }];
   }
 
   function decide(key: string): void {
-    const followed = (leaders.get(key) ?? []).flatMap(justificationFrom);
+    const followed = (rulesByLaterHook.get(key) ?? []).flatMap(justificationFrom);
     const all = [...(justifications.get(key) ?? []), ...followed];
     if (all.length === 0) return;
     const hook = available.get(key);
     if (!hook) {
-      problems.push(...unavailable(key, all, rules));
+      problems.push(...unenforcedPolicyProblems(key, all, rules));
       return;
     }
     const inPhases = selectInPhases(hook, all, phases, options).map((each) => ({ ...each, key, depth: depthOf(key) }));
     selected.push(...inPhases);
     const [first] = inPhases;
     if (!first) return;
-    if (!first.skipped && !first.leftOut) included.set(key, first);
+    if (isIncluded(first)) included.set(key, first);
     if (first.required && options.skip?.includes(key)) problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
   }
 
-  const keys = new Set([...justifications.keys(), ...leaders.keys()]);
+  const keys = new Set([...justifications.keys(), ...rulesByLaterHook.keys()]);
   // In order of depth, so that a hook is decided before those that follow it.
   for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) decide(key);
   return { selected, problems };
 }
 
-/** Yields the strongest first, because a hook takes its reason from the first required justification. */
-function* directJustifications(
-  words: string[],
-  workflow: Workflow,
-  { plugins, policies }: Rules,
-  { add = [] }: InjectOptions,
-): Iterable<Justification & { key: string }> {
-  for (const { id, description, triggers, hooks, phase, failureMode } of policies) {
-    const matched = matchedTriggers(words, triggers);
-    if (matched.length === 0) continue;
-    const required = failureMode === 'fail_workflow';
-    const title = description ? `${id}: ${description.replace(/\.$/, '')}` : id;
-    const reason = `Policy ${title}. The task ${mentioning(matched)}.`;
-    for (const key of hooks) yield { key, reason, required, phase, policy: id, failureMode };
-  }
-  for (const { name: plugin, triggers } of plugins.filter(({ enabled }) => enabled)) {
-    for (const { words: wanted, hooks, mandatory } of triggers) {
-      const matched = matchedTriggers(words, wanted);
-      if (matched.length === 0) continue;
-      const reason = `The task ${mentioning(matched)}.`;
-      for (const hook of hooks) yield { key: pluginHookKey({ plugin, hook }), reason, required: mandatory };
-    }
-  }
-  const available = availableHooks(plugins);
-  for (const key of add) {
-    if (!available.has(key)) throw new UserError('invalid', `${key} cannot be added: ${whyUnavailable(key, plugins)}.`);
-    yield { key, reason: 'You added it.', required: false };
-  }
-  for (const check of workflow.requiredChecks ?? []) {
-    const key = pluginHookKey(check);
-    if (available.has(key)) yield { key, reason: check.reason, required: true, phase: check.phase, fromWorkflow: true };
-  }
+/** The phases that policies demand for a hook, and those of its manifest that the workflow has. */
+function wantedPhasesOf(hook: ManifestHook, justifications: Justification[], phases: ReadonlySet<string>): string[] {
+  const demanded = justifications.flatMap(({ phase }) => phase ?? []);
+  // A check that the workflow already requires stays in its phases, and joins no other.
+  const joinsOnlyDemanded = demanded.length > 0 && justifications.every(({ fromWorkflow }) => fromWorkflow);
+  const fromManifest = joinsOnlyDemanded ? [] : hook.phases.filter((phase) => phases.has(phase));
+  return [...new Set([...fromManifest, ...demanded])];
+}
+
+function reasonFor(hook: ManifestHook, strongest: Justification | undefined): string {
+  const sentences: string[] = [];
+  if (hook.reason && strongest?.phase === undefined) sentences.push(hook.reason.replace(/\.?$/, '.'));
+  if (strongest?.reason) sentences.push(strongest.reason);
+  return sentences.join(' ');
 }
 
 function selectInPhases(
@@ -157,23 +129,17 @@ function selectInPhases(
   const isSkippedByUser = skip?.includes(key) || (skipOptional && !isAddedByUser);
   const fromWorkflow = justifications.every((justification) => justification.fromWorkflow);
 
-  // The hook joins the phases that policies demand, and those of its manifest that the workflow has.
-  const demandedPhases = justifications.flatMap(({ phase }) => phase ?? []);
-  const joinsOnlyDemanded = fromWorkflow && demandedPhases.length > 0;
-  const manifestPhases = joinsOnlyDemanded ? [] : hook.phases.filter((phase) => phases.has(phase));
-  const wantedPhases = [...new Set([...manifestPhases, ...demandedPhases])];
+  const wantedPhases = wantedPhasesOf(hook, justifications, phases);
   const hasPhase = wantedPhases.length > 0;
   // A hook with no phase to join is still listed, under the first phase of its manifest.
   const selectedPhases = hasPhase ? wantedPhases : hook.phases.slice(0, 1);
 
-  const usesManifestReason = strongest?.phase === undefined && hook.reason;
-  const manifestReason = usesManifestReason ? hook.reason?.replace(/\.?$/, '.') : undefined;
   const policyFailureMode = strongest?.required === required ? strongest.failureMode : undefined;
   return selectedPhases.map((phase) => ({
     ...hook,
     phase,
     required,
-    reason: [manifestReason, strongest?.reason].filter(Boolean).join(' '),
+    reason: reasonFor(hook, strongest),
     policy: strongest?.policy,
     failureMode: policyFailureMode || hook.failureMode,
     skipped: !required && Boolean(isSkippedByUser),
@@ -183,7 +149,7 @@ function selectInPhases(
 }
 
 /** Reports a default policy whose plugin the project has disabled or replaced. */
-function unavailable(key: string, justifications: Justification[], { plugins }: Rules): Problem[] {
+function unenforcedPolicyProblems(key: string, justifications: Justification[], { plugins }: Rules): Problem[] {
   const justification = justifications.find(({ required }) => required);
   if (!justification) return [];
   return [

@@ -35,33 +35,40 @@ export const isNamedSetting: Allows = (value, name) => SETTING_NAME.test(name) &
 
 const isPackage = (value: string): boolean => PACKAGE.test(value) && looksLikeSetting(value.replace(/==|:/, '@'));
 
+/** Captures the scheme, the login, the host, the path and the query. */
+const URL_PARTS = /^([\w+:]+:\/\/)(?:(.*)@)?([^/?#]*)([^?#]*)(.*)$/s;
+const HOST_AND_PORT = /^(?:[\w.-]*|\[[\da-f:]+\])(?::\d*)?$/i;
+/** Captures the separator with the name, if there is one, and then the value. */
+const QUERY_ITEM = /([?#&](?:[A-Za-z_-]{1,30}=)?)([^&#]*)/g;
+
+function hideInHost(host: string, hide: Hide): string {
+  if (!HOST_AND_PORT.test(host.replace(PLACEHOLDER, ''))) return hide(host);
+  return host.replace(/[\w-]+/g, (label) => (looksRandom(label) ? hide(label) : label));
+}
+
 /** Keeps the scheme, the host, variables and plain words such as `/mcp`, and hides the rest. */
 export function hideInUrl(url: string, hide: Hide, allows?: Allows): string {
-  function part(text: string, name = ''): string {
+  function hideUnlessPlain(text: string, name = ''): string {
     const own = text.replace(PLACEHOLDER, '');
     return KEYWORD.test(own) || allows?.(own, name) ? text : hide(text);
   }
 
   function hideInLogin(login: string): string {
     const colon = login.indexOf(':');
-    if (colon === -1) return part(login);
-    const user = part(login.slice(0, colon));
+    if (colon === -1) return hideUnlessPlain(login);
+    const user = hideUnlessPlain(login.slice(0, colon));
     const password = login.slice(colon + 1);
     const isOnlyVariables = password.replace(PLACEHOLDER, '') === '';
     return `${user}:${isOnlyVariables ? password : hide(password)}`;
   }
 
-  const [, scheme, login, host = '', path = '', query] =
-    /^([\w+:]+:\/\/)(?:(.*)@)?([^/?#]*)([^?#]*)(.*)$/s.exec(url) ?? [];
-  if (!scheme) return part(url);
-  const isHost = /^(?:[\w.-]*|\[[\da-f:]+\])(?::\d*)?$/i.test(host.replace(PLACEHOLDER, ''));
-  return [
-    scheme,
-    login === undefined ? '' : `${hideInLogin(login)}@`,
-    isHost ? host.replace(/[\w-]+/g, (label) => (looksRandom(label) ? hide(label) : label)) : hide(host),
-    path.replace(/[^/]+/g, (folder) => part(folder, 'path')),
-    query?.replace(/([?#&](?:[A-Za-z_-]{1,30}=)?)([^&#]*)/g, (_, name, value) => name + part(value, name)),
-  ].join('');
+  const [, scheme, login, host = '', path = '', query = ''] = URL_PARTS.exec(url) ?? [];
+  if (!scheme) return hideUnlessPlain(url);
+  const shownLogin = login === undefined ? '' : `${hideInLogin(login)}@`;
+  const shownHost = hideInHost(host, hide);
+  const shownPath = path.replace(/[^/]+/g, (folder) => hideUnlessPlain(folder, 'path'));
+  const shownQuery = query.replace(QUERY_ITEM, (_, name, value) => name + hideUnlessPlain(value, name));
+  return scheme + shownLogin + shownHost + shownPath + shownQuery;
 }
 
 const URL_START = /^[\w+:]+:\/\//;
@@ -92,15 +99,21 @@ export function hideInCommand([program = '', ...args]: string[], hide: Hide, all
 
   // The first operand of a program such as npx is the package that it runs.
   let awaitsPackage = RUNNER.test(program);
+
+  /** Returns whether the argument is that package, and stops the search at the first operand. */
+  function takePackage(arg: string, previous: string): boolean {
+    const isOperand = !previous.startsWith('-') || FLAG_BEFORE_PACKAGE.test(previous);
+    const isPackageToRun = awaitsPackage && isOperand && isPackage(arg);
+    if (isOperand || isPackage(arg)) awaitsPackage = false;
+    return isPackageToRun;
+  }
+
   const shownArgs = args.map((arg, index) => {
     const previous = args[index - 1] ?? '';
     if (FLAG.test(arg) || RUNNER_SUBCOMMAND.test(arg) || isHarmlessFlagValue(previous, arg)) return arg;
     const [, name, assigned = ''] = ASSIGNMENT.exec(arg) ?? [];
     if (name) return name + hideValue(assigned, name);
-    const isOperand = !previous.startsWith('-') || FLAG_BEFORE_PACKAGE.test(previous);
-    const isPackageToRun = awaitsPackage && isOperand && isPackage(arg);
-    if (isOperand || isPackage(arg)) awaitsPackage = false;
-    if (isPackageToRun) return arg;
+    if (takePackage(arg, previous)) return arg;
     return hideValue(arg, FLAG.test(previous) ? previous : '');
   });
   const isPlainName = /^[\w.-]+$/.test(program);

@@ -64,9 +64,10 @@ export function findSecretsInJson(whole: unknown, known: readonly string[] = [])
     });
     return found;
   }
-  const first = search(known);
-  if (first.length === 0) return first;
-  const described = new Map(first.toReversed().map(({ path, ...secret }) => [secret.value, secret]));
+  const firstPass = search(known);
+  if (firstPass.length === 0) return [];
+  // The second pass knows only the values, so each keeps the description of its first finding.
+  const described = new Map(firstPass.toReversed().map(({ path, ...secret }) => [secret.value, secret]));
   // A config often selects one of a tool's own choices, which does not make that choice a secret.
   const isChoice = (value: string): boolean => choices.has(value) && !looksRandom(value);
   const distinctive = [...described.keys()].filter(isDistinctive);

@@ -19,9 +19,10 @@ const TOKEN_STARTS = /\b(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[a-z]-|sbp_|ntn_
 const PLACEHOLDER = /^(\$\{[^{}]*\}|\$\w+|%\w+%)$/;
 
 function asCertainSecrets(values: (string | undefined)[]): Secret[] {
-  return values.flatMap((value = '') =>
-    value.length < 4 || COMMON_WORDS.test(value) || PLACEHOLDER.test(value) ? [] : [{ value, certain: true }],
-  );
+  return values.flatMap((value = '') => {
+    const isHarmless = value.length < 4 || COMMON_WORDS.test(value) || PLACEHOLDER.test(value);
+    return isHarmless ? [] : [{ value, certain: true }];
+  });
 }
 
 /** Captures what follows the host of a URL. */
@@ -99,10 +100,14 @@ export function secretsInValues(values: Record<string, string | null | undefined
   return Object.entries(values).flatMap(([name, value]) => {
     if (!value) return [];
     const inner = secretsInText(value);
-    if (isSecretPair(name, value))
-      return [...asCertainSecrets([value, value.replace(/^(Bearer|Basic|token) /i, '')]), ...inner];
+    if (isSecretPair(name, value)) {
+      const withoutScheme = value.replace(/^(Bearer|Basic|token) /i, '');
+      return [...asCertainSecrets([value, withoutScheme]), ...inner];
+    }
     const isHarmless = value.length < 6 || looksLikeSetting(value) || HARMLESS_NAMES.test(name);
-    return isHarmless ? inner : [{ value, certain: looksRandom(value) && !value.includes('/') }, ...inner];
+    if (isHarmless) return inner;
+    const certain = looksRandom(value) && !value.includes('/');
+    return [{ value, certain }, ...inner];
   });
 }
 

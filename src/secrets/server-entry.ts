@@ -48,7 +48,9 @@ export function moveSecretsToVariables<Typed extends Entry>(
   const written = JSON.stringify(entry);
 
   function variableFor(value: string, wanted: string): string {
-    for (const [variable, held] of values) if (held === value) return variable;
+    for (const [variable, assigned] of values) {
+      if (assigned === value) return variable;
+    }
     const isFree = (name: string): boolean =>
       !values.has(name) && !written.includes(`\${${name}}`) && !isTaken?.(name, value);
     let variable = wanted;

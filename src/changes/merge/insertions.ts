@@ -7,7 +7,7 @@ import { allFlows, findFlow, flowOf, nodeOf, nodesById } from '../../workflow/fl
 import { kindOf, titleOf } from '../../workflow/node.ts';
 import type { Sides } from '../../workflow/three-way.ts';
 import { excerpt, groupBy, patched } from '../../workflow/values.ts';
-import { type Ask, keepsBoth, leadingSide, otherSide, type Side } from './conflict.ts';
+import { type Ask, keepsBoth, leadingSide, otherSide, type Resolution, type Side } from './conflict.ts';
 import { idFromEnds } from './wire-ids.ts';
 
 /** The new steps that one side has between the ends of a wire, with the wires into and out of them. */
@@ -19,25 +19,43 @@ interface Insertion {
 
 const GIST_LENGTH = 160;
 
-function insertionFinder(side: Side, flows: Sides<Flow>): (wire: Connection) => Insertion | undefined {
-  const leaving = groupBy(flows[side].connections, ({ from }) => from);
-  const isNew = (id: string): boolean =>
-    nodesById(flows[side]).has(id) && !nodesById(flows.base).has(id) && !nodesById(flows[otherSide(side)]).has(id);
-  return (wire) => {
-    const fromPort = (leaving.get(wire.from) ?? []).filter(({ fromPort }) => fromPort === wire.fromPort);
-    const entry = fromPort.length === 1 ? fromPort[0] : fromPort.find(({ id }) => id === wire.id);
-    if (!entry || !isNew(entry.to)) return undefined;
-    // Follows the new steps, and collects the wires that rejoin the wire's target.
-    const stepIds = new Set([entry.to]);
-    const exits: Connection[] = [];
-    for (const id of stepIds) {
-      for (const next of leaving.get(id) ?? []) {
-        if (next.to === wire.to) exits.push(next);
-        else if (isNew(next.to)) stepIds.add(next.to);
-      }
-    }
-    return exits.length > 0 ? { entry, stepIds, exits } : undefined;
+/** One side's flow, prepared for finding its insertions. */
+interface SideIndex {
+  wiresByStep: Map<string, Connection[]>;
+  /** Whether only this side has the step. */
+  isNew(stepId: string): boolean;
+}
+
+function indexSide(side: Side, flows: Sides<Flow>): SideIndex {
+  const own = nodesById(flows[side]);
+  const base = nodesById(flows.base);
+  const other = nodesById(flows[otherSide(side)]);
+  return {
+    wiresByStep: groupBy(flows[side].connections, ({ from }) => from),
+    isNew: (id) => own.has(id) && !base.has(id) && !other.has(id),
   };
+}
+
+/** The wire that a side has in place of the base's. If the port has several, the id decides. */
+function counterpartOf(wire: Connection, { wiresByStep }: SideIndex): Connection | undefined {
+  const samePort = (wiresByStep.get(wire.from) ?? []).filter(({ fromPort }) => fromPort === wire.fromPort);
+  return samePort.length === 1 ? samePort[0] : samePort.find(({ id }) => id === wire.id);
+}
+
+/** Follows a side's new steps from the start of a wire of the base. They are an insertion if they rejoin its target. */
+function findInsertion(wire: Connection, side: SideIndex): Insertion | undefined {
+  const entry = counterpartOf(wire, side);
+  if (!entry || !side.isNew(entry.to)) return undefined;
+  const stepIds = new Set([entry.to]);
+  const exits: Connection[] = [];
+  // The loop also visits the steps that it adds.
+  for (const id of stepIds) {
+    for (const next of side.wiresByStep.get(id) ?? []) {
+      if (next.to === wire.to) exits.push(next);
+      else if (side.isNew(next.to)) stepIds.add(next.to);
+    }
+  }
+  return exits.length > 0 ? { entry, stepIds, exits } : undefined;
 }
 
 function describe({ stepIds }: Insertion, flow: Flow): string {
@@ -59,14 +77,18 @@ function bypassed(side: Workflow, { entry, stepIds }: Insertion, restored: Conne
   }));
 }
 
-/** Leads the first insertion into the second. A loop's limit belongs on the last wire only. */
-function leadingInto(side: Workflow, first: Insertion, second: Insertion, flowId: FlowId): Workflow {
-  const exitIds = new Set(first.exits.map(({ id }) => id));
-  const hasLimit = second.exits.some(({ maxIterations }) => maxIterations);
-  const patch = { to: second.entry.to, ...(hasLimit && { maxIterations: undefined }) };
+function withExitsPatched(side: Workflow, { exits }: Insertion, patch: Partial<Connection>, flowId: FlowId): Workflow {
+  const exitIds = new Set(exits.map(({ id }) => id));
   return editFlow(side, flowId, ({ connections }) => ({
     connections: connections.map((wire) => (exitIds.has(wire.id) ? patched(wire, patch) : wire)),
   }));
+}
+
+/** Leads the first insertion into the second. A loop's limit belongs on the last wire only. */
+function leadingInto(side: Workflow, first: Insertion, second: Insertion, flowId: FlowId): Workflow {
+  const patch: Partial<Connection> = { to: second.entry.to };
+  if (second.exits.some(({ maxIterations }) => maxIterations)) patch.maxIterations = undefined;
+  return withExitsPatched(side, first, patch, flowId);
 }
 
 /** The wire that a side has in place of `wire`, if it leaves the same port for another step. */
@@ -94,12 +116,8 @@ function withTargetChosen(
   });
   const { to, maxIterations } = redirection;
   const newEnd = maxIterations === wire.maxIterations ? { to } : { to, maxIterations };
-  const patch = resolution === redirector ? newEnd : {};
-  const exitIds = new Set(insertion.exits.map(({ id }) => id));
   const sides = { ...given };
-  sides[inserter] = editFlow(given[inserter], flowId, ({ connections }) => ({
-    connections: connections.map((each) => (exitIds.has(each.id) ? patched(each, patch) : each)),
-  }));
+  if (resolution === redirector) sides[inserter] = withExitsPatched(given[inserter], insertion, newEnd, flowId);
   sides[redirector] = editFlow(given[redirector], flowId, ({ connections }) => ({
     connections: connections.map((each) => {
       if (each.id === redirection.id) return wire;
@@ -109,41 +127,55 @@ function withTargetChosen(
   return sides;
 }
 
+/** Both sides put steps on `wire`. Keeps those of one side, or puts them in a row. */
+function withStepsChosen(
+  given: Sides<Workflow>,
+  { insertions, wire }: { insertions: Record<Side, Insertion>; wire: Connection },
+  flowId: FlowId,
+  resolution: Resolution,
+): Sides<Workflow> {
+  const sides = { ...given };
+  const first = leadingSide(resolution);
+  const second = otherSide(first);
+  if (keepsBoth(resolution)) {
+    const { entry } = insertions[second];
+    const restored = entry.id === wire.id ? { ...entry, to: wire.to } : wire;
+    sides[first] = leadingInto(given[first], insertions[first], insertions[second], flowId);
+    sides[second] = bypassed(given[second], insertions[second], restored, flowId);
+  } else {
+    const rewired = bypassed(given[second], insertions[second], wire, flowId);
+    // The steps that are not chosen may lie on other wires too, which must still lead on.
+    sides[second] = removeAndHeal(rewired, insertions[second].stepIds, flowId);
+  }
+  return sides;
+}
+
 function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, flows: Sides<Flow>, ask: Ask): Sides<Workflow> {
-  let sides = { ...given };
-  const findOurs = insertionFinder('ours', flows);
-  const findTheirs = insertionFinder('theirs', flows);
-  const resolved = new Set<string>();
-  for (const wire of flows.base.connections) {
-    const ours = findOurs(wire);
-    const theirs = findTheirs(wire);
-    if (ours && !theirs) sides = withTargetChosen(sides, { inserter: 'ours', insertion: ours, wire }, flowId, ask);
-    if (theirs && !ours) sides = withTargetChosen(sides, { inserter: 'theirs', insertion: theirs, wire }, flowId, ask);
-    if (!ours || !theirs) continue;
+  let sides = given;
+  const resolvedStepIds = new Set<string>();
+
+  function resolveBoth(wire: Connection, ours: Insertion, theirs: Insertion): void {
     // Steps that lie on several wires are asked about once. Their other wires are merged like any other.
     const stepIds = [...ours.stepIds, ...theirs.stepIds];
-    if (stepIds.some((id) => resolved.has(id))) continue;
-    for (const id of stepIds) resolved.add(id);
-
+    if (stepIds.some((id) => resolvedStepIds.has(id))) return;
+    for (const id of stepIds) resolvedStepIds.add(id);
     const resolution = ask({
       path: ['connections', { key: wire.id, item: wire }],
       part: 'new steps',
       values: { ours: describe(ours, flows.ours), theirs: describe(theirs, flows.theirs) },
       canKeepBoth: true,
     });
-    const insertions = { ours, theirs };
-    const first = leadingSide(resolution);
-    const second = otherSide(first);
-    if (keepsBoth(resolution)) {
-      const { entry } = insertions[second];
-      const restored = entry.id === wire.id ? { ...entry, to: wire.to } : wire;
-      sides[first] = leadingInto(sides[first], insertions[first], insertions[second], flowId);
-      sides[second] = bypassed(sides[second], insertions[second], restored, flowId);
-    } else {
-      const rewired = bypassed(sides[second], insertions[second], wire, flowId);
-      // The steps that are not chosen may lie on other wires too, which must still lead on.
-      sides[second] = removeAndHeal(rewired, insertions[second].stepIds, flowId);
-    }
+    sides = withStepsChosen(sides, { insertions: { ours, theirs }, wire }, flowId, resolution);
+  }
+
+  const ourIndex = indexSide('ours', flows);
+  const theirIndex = indexSide('theirs', flows);
+  for (const wire of flows.base.connections) {
+    const ours = findInsertion(wire, ourIndex);
+    const theirs = findInsertion(wire, theirIndex);
+    if (ours && theirs) resolveBoth(wire, ours, theirs);
+    else if (ours) sides = withTargetChosen(sides, { inserter: 'ours', insertion: ours, wire }, flowId, ask);
+    else if (theirs) sides = withTargetChosen(sides, { inserter: 'theirs', insertion: theirs, wire }, flowId, ask);
   }
   return sides;
 }

@@ -44,7 +44,9 @@ export interface Pulled {
 function withLiteralsOf(current: string, printed: string, base: string): string {
   if (base.includes('{{literal:')) return printed;
   const marks = new Set(current.match(/\{\{literal:[^{}]*\}\}/g));
-  return [...marks].reduce((text, mark) => text.replaceAll(withPlainBraces(mark), () => mark), printed);
+  let text = printed;
+  for (const mark of marks) text = text.replaceAll(withPlainBraces(mark), () => mark);
+  return text;
 }
 
 /** Merges an edit by line into the field's present text. `choose` gets the two sides of each conflict. */

@@ -7,7 +7,7 @@ import type { TextEdit } from './apply.ts';
 import { decodeLines } from './decode.ts';
 import { readField } from './fields.ts';
 import { type Leftover, leftoversIn, leftoversInCopy } from './leftovers.ts';
-import { linesAt, locateTexts, type MappedText } from './locate.ts';
+import { type Located, linesAt, locateTexts, type MappedText } from './locate.ts';
 import { hasNumberedHeadings, withNumberedHeadings } from './numbered-headings.ts';
 
 export interface EditedFile {
@@ -65,42 +65,69 @@ function withoutExported(leftovers: Leftover[], exported: string[], fresh: strin
   });
 }
 
-export function findEdits(
-  workflow: Workflow,
-  { path, text, exported, fresh: current = { text: '', texts: [] } }: EditedFile,
-): FileEdits {
-  const isOlderFile = !exported?.texts && hasNumberedHeadings(exported?.text ?? text);
-  const fresh = isOlderFile ? withNumberedHeadings(workflow, current) : current;
-  const exportedText = exported?.text ?? fresh.text;
-  const map = chooseMap(exported, fresh);
-  if (map.texts.length === 0 && !exported?.texts) {
-    return { edits: [], leftovers: leftoversInCopy(path, exportedText.split('\n'), text.split('\n')) };
-  }
-  // An edit of a text that the workflow no longer has is left over, like any other that has no field.
-  const pullable = { ...map, texts: map.texts.filter((span) => readField(workflow, span) !== undefined) };
-  const before = locateTexts(pullable, exportedText);
-  const after = locateTexts(pullable, text);
+/** A field's text as it was exported, and as it is in the edited file. */
+interface ChangedText {
+  span: TextSpan;
+  oldLines: string[];
+  newLines: string[];
+}
 
-  const edits: TextEdit[] = [];
-  const changedEscapes: Leftover[] = [];
-  for (const span of pullable.texts) {
+function changedTexts(spans: TextSpan[], before: Located, after: Located): ChangedText[] {
+  return spans.flatMap((span) => {
     const oldLines = before.found.get(span);
     const newLines = after.found.get(span);
-    if (!oldLines || !newLines) continue;
-    const removed = oldLines.join('\n');
-    const added = newLines.join('\n');
-    if (removed === added) continue;
+    if (!oldLines || !newLines || oldLines.join('\n') === newLines.join('\n')) return [];
+    return { span, oldLines, newLines };
+  });
+}
+
+/** Turns each changed text into an edit of its field, or into a leftover if only an escape changed. */
+function editsOfTexts(changed: ChangedText[], { path, exported }: EditedFile): FileEdits {
+  const edits: TextEdit[] = [];
+  const leftovers: Leftover[] = [];
+  const isBaseKnown = exported?.text !== undefined;
+  for (const { span, oldLines, newLines } of changed) {
     const base = decodeLines(oldLines, span);
     const edited = decodeLines(newLines, span);
     if (!isSameText(base, edited, span)) {
       const ref = { nodeId: span.nodeId, flowId: span.flowId, field: span.field };
-      edits.push({ path, ref, base: exported?.text === undefined ? undefined : base, edited });
-    } else if (preprocessedIn(removed).join() !== preprocessedIn(added).join()) {
-      // The field would stay the same, but Claude Code acts on the text once its escape is gone.
-      changedEscapes.push({ path, section: '', removed, added, isMovable: false });
+      edits.push({ path, ref, base: isBaseKnown ? base : undefined, edited });
+      continue;
     }
+    const removed = oldLines.join('\n');
+    const added = newLines.join('\n');
+    // The field would stay the same, but Claude Code acts on the text once its escape is gone.
+    const isEscapeChanged = preprocessedIn(removed).join() !== preprocessedIn(added).join();
+    if (isEscapeChanged) leftovers.push({ path, section: '', removed, added, isMovable: false });
   }
+  return { edits, leftovers };
+}
+
+/** What an export would write now, with numbered headings if the file is from a release that wrote those. */
+function freshExportFor(
+  workflow: Workflow,
+  { text, exported, fresh = { text: '', texts: [] } }: EditedFile,
+): MappedText {
+  const isOlderFile = !exported?.texts && hasNumberedHeadings(exported?.text ?? text);
+  return isOlderFile ? withNumberedHeadings(workflow, fresh) : fresh;
+}
+
+export function findEdits(workflow: Workflow, file: EditedFile): FileEdits {
+  const { path, text, exported } = file;
+  const fresh = freshExportFor(workflow, file);
+  const exportedText = exported?.text ?? fresh.text;
+  const map = chooseMap(exported, fresh);
+  const holdsNoField = map.texts.length === 0 && !exported?.texts;
+  if (holdsNoField) return { edits: [], leftovers: leftoversInCopy(path, exportedText.split('\n'), text.split('\n')) };
+
+  // An edit of a text that the workflow no longer has is left over, like any other that has no field.
+  const pullable = { ...map, texts: map.texts.filter((span) => readField(workflow, span) !== undefined) };
+  const before = locateTexts(pullable, exportedText);
+  const after = locateTexts(pullable, text);
+  const inTexts = editsOfTexts(changedTexts(pullable.texts, before, after), file);
+
   const exportedSpans = exportedText === map.text ? map.texts : [];
-  const others = leftoversIn(path, before.rest, after.rest, exportedSpans);
-  return { edits, leftovers: [...changedEscapes, ...withoutExported(others, before.rest, fresh.text)] };
+  const outsideTexts = leftoversIn(path, before.rest, after.rest, exportedSpans);
+  const leftovers = [...inTexts.leftovers, ...withoutExported(outsideTexts, before.rest, fresh.text)];
+  return { edits: inTexts.edits, leftovers };
 }
