@@ -53,15 +53,6 @@ function keysNotKept([base, merged, ...sides]) {
   });
 }
 
-/** The steps that no path from the start reaches. */
-function unreachedIn({ nodes, connections }) {
-  const reached = new Set(['start']);
-  for (const id of reached) {
-    for (const { from, to } of connections) if (from === id) reached.add(to);
-  }
-  return nodes.filter(({ id }) => !reached.has(id));
-}
-
 /**
  * The faults that no version had: two wires from one port, a step that has lost its last wire in or out, and a new step
  * that has lost all of its wires.
@@ -80,8 +71,6 @@ export function wiringFaultsOf(merged, { base, ours, theirs }) {
     return faults;
   }
   const known = new Set([ours, theirs].flatMap(faultsOf));
-  // A side that made the end unreachable may still have had a wire into it, from a step that no run gets to.
-  if ([ours, theirs].flatMap(unreachedIn).some(({ id }) => id === 'end')) known.add('nothing leads to end');
   return faultsOf(merged).filter((fault) => !known.has(fault));
 }
 
