@@ -19,6 +19,7 @@ import { withNamesAgreed } from './merge/names.ts';
 import { withRemovalsResolved } from './merge/removals.ts';
 import { withoutStrandedSteps } from './merge/stranded.ts';
 import { newlyUsed } from './merge/uses.ts';
+import { withTakenOverWiresApart } from './merge/wire-ids.ts';
 import { mergeText } from './merge-text.ts';
 
 export type { Conflict, Resolution, Side, Versions };
@@ -75,6 +76,7 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
     // The side that removed a step may have given its name to another, and now both are kept.
     versions = withNamesAgreed(sides, notes);
   }
+  versions = withTakenOverWiresApart(versions);
   const merged = mergeValues({ ...versions, base: versions.base }, rulesFor(versions, ask)) as Workflow;
   let workflow = cleanedUp(merged, versions, ask, notes);
   if (conflicts.length > 0) workflow = withoutStrandedSteps(workflow, named, notes);

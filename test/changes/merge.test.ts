@@ -425,3 +425,30 @@ it('leaving out a new step that several wires lead to keeps those wires', () => 
   const { workflow } = merge(ours, insertedAt(BASE, 'y', 'tests'), 'ours', BASE);
   expect(['x', 'd', 'fix'].map((id) => wireFrom(workflow, id)?.to)).toEqual(['each', 'each', 'each']);
 });
+
+const appendedAt = (workflow, id, from, fromPort = 'output') => addAfter(workflow, step(id), { from, fromPort });
+
+it('a wire that one side led elsewhere is not mixed with the wire of a new step that took over its id', () => {
+  const ours = redirected(BASE, 'end', 'each', 'done');
+  const theirs = redirected(appendedAt(BASE, 'x', 'each', 'done'), 'e', 'each', 'done');
+  const { workflow, conflicts } = merge(ours, theirs, 'ours', BASE);
+  expect([conflicts, wireFrom(workflow, 'each', 'done').to, wireFrom(workflow, 'x').to]).toEqual([[], 'end', 'e']);
+});
+
+it('a new step keeps its wire when the removed decision before it is kept', () => {
+  const ours = removeAndHeal(appendedAt(BASE, 'x', 'pick', 'no'), ['pick']);
+  const { workflow } = merge(ours, redirected(BASE, 'e', 'pick', 'yes'), 'theirs', BASE);
+  expect([wireFrom(workflow, 'pick', 'no').to, wireFrom(workflow, 'x')?.to]).toEqual(['d', 'd']);
+});
+
+it.each([
+  ['ours', undefined],
+  ['theirs', 3],
+])('of two wires from one port to one step, only that of the chosen side stays: %s', (side, limit) => {
+  const ours = redirected(removeAndHeal(BASE, ['fix']), 'tests', 'each', 'done');
+  const theirs = redirected(removeAndHeal(BASE, ['e']), 'fix', 'each', 'done');
+  const choose = (key) => (key.includes('each done') ? side : 'ours');
+  const { workflow } = mergeWorkflows({ base: BASE, ours, theirs }, choose);
+  const wires = workflow.connections.filter(({ fromPort }) => fromPort === 'done');
+  expect(wires.map(({ to, maxIterations }) => [to, maxIterations])).toEqual([['tests', limit]]);
+});

@@ -72,9 +72,14 @@ function withoutForks(flows: Flows, flowId: FlowId, ask: Ask): Connection[] {
       const [only, another] = side.get(port) ?? [];
       return another ? undefined : wires.find(({ id }) => id === only?.id);
     });
-    if (!ours || !theirs || ours.to === theirs.to) continue;
-    const path = ['connections', { key: `${flowId} ${port}`, item: ours }, 'to'];
-    dropped.add(ask({ path, values: { ours: ours.to, theirs: theirs.to } }) === 'ours' ? theirs : ours);
+    if (!ours || !theirs || ours === theirs) continue;
+    const wirePath = ['connections', { key: `${flowId} ${port}`, item: ours }];
+    // Two wires to the same step differ in another field, such as the limit, so they are shown whole.
+    const conflict =
+      ours.to === theirs.to
+        ? { path: wirePath, values: { ours, theirs } }
+        : { path: [...wirePath, 'to'], values: { ours: ours.to, theirs: theirs.to } };
+    dropped.add(ask(conflict) === 'ours' ? theirs : ours);
   }
   return flows.merged.connections.filter((wire) => !dropped.has(wire));
 }

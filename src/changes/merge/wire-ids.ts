@@ -1,6 +1,7 @@
-import type { Connection, FlowId, Workflow } from '../../workflow/document.ts';
+import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
-import { flowOf } from '../../workflow/flows.ts';
+import { allFlows, findFlow, flowOf } from '../../workflow/flows.ts';
+import type { Versions } from './conflict.ts';
 
 /** An id for a wire that the merge draws. A random one would make the same wire look different in each version. */
 export const idFromEnds = ({ from, fromPort, to }: Connection): string => `wire-${from}-${fromPort}-${to}`;
@@ -21,4 +22,47 @@ export function withBaseWireIds(side: Workflow, base: Workflow, flowId: FlowId):
       }),
     };
   });
+}
+
+const wiresById = (flow: Flow | undefined): Map<string, Connection> =>
+  new Map(flow?.connections.map((wire) => [wire.id, wire]));
+
+const hasSameStart = (one: Connection, other: Connection | undefined): boolean =>
+  one.from === other?.from && one.fromPort === other.fromPort;
+
+/**
+ * Whether a side gave a wire a new start, while the other side led it to a new target. If the base does not have the
+ * wire, any two starts count.
+ */
+function isTakenOver(wire: Connection, inOther: Connection | undefined, inBase: Connection | undefined): boolean {
+  if (!inOther || hasSameStart(wire, inOther)) return false;
+  if (!inBase) return true;
+  return hasSameStart(inOther, inBase) && inOther.to !== inBase.to;
+}
+
+function withOwnIds(side: Workflow, other: Workflow, base: Workflow | undefined): Workflow {
+  let result = side;
+  for (const { flowId, flow } of allFlows(side)) {
+    const baseFlow = base && findFlow(base, flowId);
+    const baseWires = wiresById(baseFlow);
+    const otherWires = wiresById(findFlow(other, flowId));
+    const takenOver = new Set(
+      flow.connections.filter((wire) => isTakenOver(wire, otherWires.get(wire.id), baseWires.get(wire.id))),
+    );
+    if (takenOver.size === 0) continue;
+    const connections = flow.connections.map((wire) =>
+      takenOver.has(wire) ? { ...wire, id: idFromEnds(wire) } : wire,
+    );
+    result = editFlow(result, flowId, () => ({ connections }));
+    if (baseFlow) result = withBaseWireIds(result, base, flowId);
+  }
+  return result;
+}
+
+/**
+ * Edits reuse a wire's id for a wire that starts elsewhere. This gives such a wire an id of its own, because one side's
+ * start with the other side's end would be a wire that nobody drew.
+ */
+export function withTakenOverWiresApart({ base, ours, theirs }: Versions): Versions {
+  return { base, ours: withOwnIds(ours, theirs, base), theirs: withOwnIds(theirs, ours, base) };
 }
