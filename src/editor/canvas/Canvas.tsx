@@ -21,7 +21,7 @@ import { wiring } from './gestures/wiring.ts';
 import { Minimap } from './Minimap.tsx';
 import { mirrorDocument } from './mirror.ts';
 import { Overview } from './Overview.tsx';
-import { Backdrop, ViewAttributes } from './view-effects.tsx';
+import { Backdrop, PanCover, ViewAttributes } from './view-effects.tsx';
 import { Wire } from './Wire.tsx';
 
 const ChangeMarks = panelOnDemand(() => import('./ChangeMarks.tsx'));
@@ -89,6 +89,7 @@ export default function Canvas(): ReactNode {
               <Comparison />
               <Synchronise />
               <ViewAttributes />
+              <PanCover />
             </ReactFlow>
           </div>
         </CanvasMenu>

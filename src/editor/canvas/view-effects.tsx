@@ -1,4 +1,4 @@
-import { type ReactNode, useCallback, useEffect, useRef } from 'react';
+import { type ReactNode, useCallback, useEffect, useRef, useState } from 'react';
 import { type Transform, useStoreApi } from 'reactflow';
 import { ZOOM } from '../scene/camera.ts';
 import styles from './Canvas.module.css';
@@ -57,4 +57,23 @@ export function ViewAttributes(): ReactNode {
     ),
   );
   return null;
+}
+
+/**
+ * Covers the flow while it is panned with the mouse. The pointer is always one move ahead of the view, so it would
+ * otherwise enter and leave a nearby card or wire on every move, which flickers and repaints the flow.
+ */
+export function PanCover(): ReactNode {
+  const store = useStoreApi();
+  const [isPanning, setIsPanning] = useState(false);
+  useEffect(
+    () =>
+      store.subscribe(({ paneDragging, transform }, before) => {
+        // A press alone may still become a click on a card, so the cover waits for the view to move.
+        if (!paneDragging) setIsPanning(false);
+        else if (transform !== before.transform) setIsPanning(true);
+      }),
+    [store],
+  );
+  return isPanning && <div className={styles.panCover} />;
 }
