@@ -78,3 +78,24 @@ test('a large workflow opens readable on its start, and is one picture from afar
   await page.getByRole('img', { name: 'Minimap' }).click({ position: { x: 150, y: 98 } });
   await expect(card(page, 's990')).toBeInViewport();
 });
+
+test('the pointer enters no card while it pans the view', async ({ page, project }) => {
+  await project.open(grid(100));
+  const { x, y, width, height } = await card(page, 's0').boundingBox();
+  const below = { x: x + width / 2, y: y + height + 20 };
+  await page.mouse.move(below.x, below.y);
+  await page.mouse.down();
+  await page.mouse.move(below.x, below.y + 2);
+  await expect.poll(async () => (await card(page, 's0').boundingBox()).y).toBeGreaterThan(y + 1);
+  await card(page, 's0').evaluate((element) => {
+    element.addEventListener('pointerenter', () => element.setAttribute('data-entered', ''));
+  });
+
+  // This move ends where the card is until the view follows.
+  await page.mouse.move(below.x, below.y - 40);
+  await expect.poll(async () => (await card(page, 's0').boundingBox()).y).toBeLessThan(y - 30);
+  await expect(card(page, 's0')).not.toHaveAttribute('data-entered');
+  await page.mouse.up();
+  await card(page, 's0').click();
+  await expect(inspector(page)).toBeVisible();
+});

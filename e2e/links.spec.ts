@@ -79,6 +79,13 @@ test('a link from the app opens for reading, and a copy of it can be edited and 
 test.describe('on a phone', () => {
   test.use({ viewport: { width: 390, height: 800 }, hasTouch: true });
 
+  test('a long flow is wrapped, so that all of it is in the first view', async ({ page, site }) => {
+    const long = workflowOf('start>a a>b b>c c>d d>e e>f f>g g>end');
+    await page.goto(site + fragmentOf(JSON.stringify(long)));
+    for (const { id } of long.nodes) await expect(card(page, id)).toBeInViewport({ ratio: 0.99 });
+    expect((await card(page, 'a').boundingBox()).width).toBeGreaterThan(80);
+  });
+
   test('a link opens on the diagram, and a tap shows the whole step, despite errors', async ({ page, site }) => {
     const prompt = `${'Write about owls. '.repeat(20)}Use {{steps.missing}}.`;
     const broken = workflowOf('start>write write>end', [step('write', 'prompt', { prompt })], { name: 'notes' });

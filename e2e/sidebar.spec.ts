@@ -1,5 +1,6 @@
+import { withAutoLayout } from '../src/workflow/edits/auto-layout.ts';
 import { step, workflowOf } from '../test/support/workflows.ts';
-import { canvas, card, centre, drag, inspector, onCanvas } from './support/canvas.ts';
+import { canvas, card, centre, drag, inspector, onCanvas, pick } from './support/canvas.ts';
 import { expect, expectAccessible, test } from './support/fixtures.ts';
 
 test('a narrow window gives the whole column to the inspector or the panel, whichever was asked for last', async ({
@@ -59,6 +60,32 @@ test('beside the inspector and a panel, the canvas keeps half of the window, and
     expect(await name.evaluate((text) => text.scrollWidth - text.clientWidth)).toBe(0);
   }
   await expectAccessible(page);
+});
+
+test('a step can be added with the pointer while a panel hides the palette', async ({ page, project }) => {
+  await page.setViewportSize({ width: 720, height: 800 });
+  await project.open(workflowOf('start>end'));
+  const addButton = page.getByRole('main').getByRole('button', { name: 'Add a step' });
+  await expect(addButton).toBeHidden();
+  await page.getByRole('banner').getByRole('button', { name: 'Export' }).click();
+  await expect(page.getByRole('navigation', { name: 'Steps to add' })).toBeHidden();
+  await addButton.click();
+  await pick(page, 'Prompt');
+  await expect(page.locator('.react-flow__node [data-kind=prompt]')).toHaveCount(1);
+});
+
+test('a flow that was all in view is fitted again when a panel opens beside the inspector', async ({
+  page,
+  project,
+}) => {
+  await page.setViewportSize({ width: 1920, height: 900 });
+  await project.open(withAutoLayout(workflowOf('start>a a>b b>end')));
+  await card(page, 'a').click();
+  await expect(inspector(page)).toBeVisible();
+  await expect(card(page, 'end')).toBeInViewport({ ratio: 0.99 });
+  await page.getByRole('banner').getByRole('button', { name: 'Export' }).click();
+  await expect(page.getByRole('complementary', { name: 'Export' })).toBeVisible();
+  for (const id of ['start', 'end']) await expect(card(page, id)).toBeInViewport({ ratio: 0.99 });
 });
 
 test('a button that is only an icon has a tooltip, for the pointer and for the keyboard', async ({ page, project }) => {

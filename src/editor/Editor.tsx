@@ -1,4 +1,5 @@
 import { type ReactNode, useEffect } from 'react';
+import { CommandButton } from './commands/CommandControls.tsx';
 import { listenForKeys } from './commands/keys.ts';
 import { Dialogs } from './dialogs/Dialogs.tsx';
 import styles from './Editor.module.css';
@@ -40,6 +41,9 @@ export function Editor(): ReactNode {
       </div>
       <main className={styles.canvas}>
         <Canvas />
+        <div className={styles.addStep}>
+          <CommandButton id="add" labelled />
+        </div>
       </main>
       <Sidebar />
       <Dialogs />

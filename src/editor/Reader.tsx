@@ -18,6 +18,8 @@ import { StepDetails } from './inspector/StepDetails.tsx';
 import ExportPanel from './panels/export/ExportPanel.tsx';
 import { isPhone, useSelectionInView } from './phone.ts';
 import styles from './Reader.module.css';
+import { widestLegibleFlow } from './scene/camera.ts';
+import { limitSceneWidth } from './scene/scene.ts';
 import { useCalled } from './store/called.ts';
 import { openDocument } from './store/document.ts';
 import { keepValidating, useFirstValidatorError } from './store/problems.ts';
@@ -33,6 +35,9 @@ async function saveCopyOf(read: LinkContent): Promise<FileVersion> {
 /** Shows the workflow that a link holds. Nothing is stored until the user saves a copy. */
 export default function Reader({ link }: { link: string }): ReactNode {
   const [{ read, failure }, setOutcome] = useState<{ read?: LinkContent; failure?: string }>({});
+  useEffect(() => {
+    if (isPhone()) return limitSceneWidth(widestLegibleFlow(innerWidth));
+  }, []);
   useEffect(() => {
     let isShown = true;
     readLink(link).then(

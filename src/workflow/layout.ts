@@ -2,7 +2,7 @@
 // and wires. A step's place follows from the steps before it, so an edit moves little else than what comes after it.
 import type { Connection, Flow } from './document.ts';
 import { groupOf } from './flows.ts';
-import { boundsOf, CARD, frameAround, type Rect, type Size, sizeOf } from './geometry.ts';
+import { boundsOf, CARD, frameAround, GROUP_PADDING, type Rect, type Size, sizeOf } from './geometry.ts';
 import { isDecor, isEnd, isGroup, isStart, portsOf, type WorkflowNode } from './node.ts';
 import { STEP_GAP } from './placement.ts';
 import { groupBy } from './values.ts';
@@ -149,11 +149,14 @@ function costOfBreakBefore(next: Column | undefined, emptyWidth: number): number
 }
 
 /** For the row that begins with the column `first`, returns the index of the column that begins the next row. */
-function endOfRow(columns: Column[], first: number, rowWidth: number): number {
+function endOfRow(columns: Column[], first: number, rowWidth: number, maxWidth: number): number {
   let best = { end: columns.length, cost: Infinity };
   let width = 0;
   for (let end = first + 1; end <= columns.length; end++) {
     const addedWidth = columns[end - 1]?.width ?? 0;
+    const exceedsMaxWidth = width + addedWidth - STEP_GAP.x > maxWidth;
+    if (exceedsMaxWidth && end > first + 1) break;
+
     // An End is narrower than a card, and does not get a row to itself.
     const isNarrowLastColumn = end === columns.length && addedWidth < COLUMN_WIDTH;
     if (isNarrowLastColumn && best.end === end - 1) return end;
@@ -177,13 +180,13 @@ function rowWidthFor(columns: Column[]): number {
 }
 
 /** Where each column is: its left side, and the number of its row. */
-function wrapIntoRows(columns: Column[]): { x: number; row: number }[] {
-  const rowWidth = rowWidthFor(columns);
+function wrapIntoRows(columns: Column[], maxWidth: number): { x: number; row: number }[] {
+  const rowWidth = Math.min(rowWidthFor(columns), maxWidth);
   const places: { x: number; row: number }[] = [];
   for (let row = 0; places.length < columns.length; row++) {
     const first = places.length;
     let x = 0;
-    for (const { width } of columns.slice(first, endOfRow(columns, first, rowWidth))) {
+    for (const { width } of columns.slice(first, endOfRow(columns, first, rowWidth, maxWidth))) {
       places.push({ x, row });
       x += width;
     }
@@ -228,7 +231,7 @@ function stackRow(row: Item[]): Map<Item, number> {
 }
 
 /** Lays out the items of one level: the members of a group, or all that is outside groups. */
-function layOut(items: Item[], edges: Edge[]): Map<string, Rect> {
+function layOut(items: Item[], edges: Edge[], maxWidth: number): Map<string, Rect> {
   const byId = new Map(items.map((item) => [item.node.id, item]));
   for (const { from, to, maxIterations, whenExhausted } of edges) {
     const [source, target] = [byId.get(from), byId.get(to)];
@@ -237,7 +240,7 @@ function layOut(items: Item[], edges: Edge[]): Map<string, Rect> {
     if (maxIterations || whenExhausted) source.labelled.push(target);
   }
   const ordered = assignColumns(items);
-  const places = wrapIntoRows(columnsOf(ordered));
+  const places = wrapIntoRows(columnsOf(ordered), maxWidth);
   const rows = inOrderOf(ordered, ({ column }) => places[column]?.row ?? 0);
   const rects = new Map<string, Rect>();
   let rowTop = 0;
@@ -264,8 +267,11 @@ function inPortOrder(node: WorkflowNode, wires: Connection[]): Edge[] {
   return wires.toSorted((a, b) => rankOf(a) - rankOf(b));
 }
 
-/** Computes positions, and sizes for groups. A member's position is relative to its group. */
-export function layOutFlow(flow: Flow): Map<string, Rect> {
+/**
+ * Computes positions, and sizes for groups. A member's position is relative to its group. Only a row of a single
+ * column can be wider than `maxWidth`.
+ */
+export function layOutFlow(flow: Flow, maxWidth = Infinity): Map<string, Rect> {
   const wiresFrom = groupBy(flow.connections, ({ from }) => from);
   const edgesFrom = (node: WorkflowNode): Edge[] => inPortOrder(node, wiresFrom.get(node.id) ?? []);
   const byGroup = groupBy(flow.nodes, (node) => groupOf(flow, node));
@@ -278,6 +284,7 @@ export function layOutFlow(flow: Flow): Map<string, Rect> {
     const inner = layOut(
       members.map((member) => itemOf(member)),
       members.flatMap(edgesFrom),
+      maxWidth - 2 * GROUP_PADDING.side,
     );
     const frame = frameAround(boundsOf(inner.values()));
     for (const [id, rect] of inner) {
@@ -291,12 +298,12 @@ export function layOutFlow(flow: Flow): Map<string, Rect> {
   const outerEdges = flow.nodes
     .flatMap(edgesFrom)
     .map((edge) => ({ ...edge, from: groupIds.get(edge.from) ?? edge.from, to: groupIds.get(edge.to) ?? edge.to }));
-  return new Map([...rects, ...layOut(outer, outerEdges)]);
+  return new Map([...rects, ...layOut(outer, outerEdges, maxWidth)]);
 }
 
 /** The flow with new positions for all of its nodes, and new sizes for its groups. */
-export function laidOut<Given extends Flow>(flow: Given): Given {
-  const rects = layOutFlow(flow);
+export function laidOut<Given extends Flow>(flow: Given, maxWidth?: number): Given {
+  const rects = layOutFlow(flow, maxWidth);
   const nodes = flow.nodes.map((node) => {
     const { x = 0, y = 0, width, height } = rects.get(node.id) ?? {};
     return { ...node, position: { x, y }, ...(isGroup(node) && { style: { ...node.style, width, height } }) };

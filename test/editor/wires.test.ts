@@ -214,3 +214,12 @@ describe.each([
     );
   });
 });
+
+it('the templates can be wrapped to the width of a phone, with no misleading wire', () => {
+  for (const { id, workflow } of listTemplates()) {
+    const flow = laidOut(workflow, 875);
+    expect(sceneOf(flow).bounds.width, id).toBeLessThanOrEqual(875);
+    expect(overlapping(flow), id).toEqual([]);
+    expect(inspect(flow).faults, id).toEqual([]);
+  }
+});

@@ -105,7 +105,7 @@ export function FlowHeader(): ReactNode {
       {isEmpty && !isReadOnly && (
         <p className={styles.hint}>
           <strong>Add the first step</strong>
-          Click a step on the left, drag one onto the wire, or press A.
+          Click a step in the palette, drag one onto the wire, or press A.
         </p>
       )}
     </>

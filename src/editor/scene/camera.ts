@@ -1,5 +1,5 @@
 import type { StoreApi } from 'zustand';
-import { centreOf, contains, grow, type Point, type Rect } from '../../workflow/geometry.ts';
+import { centreOf, contains, grow, type Point, type Rect, type Size } from '../../workflow/geometry.ts';
 import { isStart, isStep } from '../../workflow/node.ts';
 import { currentFlow, useView } from '../store/view.ts';
 import { sceneOf } from './scene.ts';
@@ -17,6 +17,8 @@ interface ViewportControls {
 /** Below `far`, a card's small text cannot be read. Below `legible`, its title cannot either. */
 export const ZOOM = { min: 0.01, max: 2, legible: 0.4, far: 0.6, working: 0.9 } as const;
 const MARGIN = 48;
+/** A canvas that is narrower than this cannot spare the usual margin at its sides. */
+const NARROW_CANVAS = { width: 480, margin: 20 };
 /** The minimap, the zoom buttons and the notices cover this many pixels at the bottom of the canvas. */
 const BOTTOM_OVERLAY_HEIGHT = 120;
 const MAX_STEPS_TO_FIT = 25;
@@ -34,9 +36,16 @@ export function attachCamera(store: ViewportStore, instance: ViewportControls): 
 
 const currentZoom = (): number => mounted?.store.getState().transform[2] ?? 1;
 
+/** In pixels. */
+function canvasSize(): Size {
+  const { width = 0, height = 0 } = mounted?.store.getState() ?? {};
+  return { width, height };
+}
+
 /** The part of the flow that is on screen. */
 export function visibleArea(): Rect {
-  const { transform: [x, y, zoom] = [0, 0, 1], width = 0, height = 0 } = mounted?.store.getState() ?? {};
+  const [x, y, zoom] = mounted?.store.getState().transform ?? [0, 0, 1];
+  const { width, height } = canvasSize();
   return { x: -x / zoom, y: -y / zoom, width: width / zoom, height: height / zoom };
 }
 
@@ -45,7 +54,7 @@ export function toFlowPoint({ clientX, clientY }: { clientX: number; clientY: nu
 }
 
 export function centreViewOn({ x, y }: Point, zoom = currentZoom()): void {
-  const { width = 0, height = 0 } = mounted?.store.getState() ?? {};
+  const { width, height } = canvasSize();
   mounted?.instance.setViewport({ x: Math.round(width / 2 - x * zoom), y: Math.round(height / 2 - y * zoom), zoom });
 }
 
@@ -55,9 +64,19 @@ export function zoomBy(factor: number): void {
 
 export const resetZoom = (): void => centreViewOn(centreOf(visibleArea()), 1);
 
-function zoomToFit({ width, height }: Rect): number {
-  const { width: viewWidth = 0, height: viewHeight = 0 } = mounted?.store.getState() ?? {};
-  return Math.max(ZOOM.min, Math.min(1, (viewWidth - 2 * MARGIN) / width, (viewHeight - 2 * MARGIN) / height));
+function widthInsideMargins(canvasWidth: number): number {
+  const margin = canvasWidth < NARROW_CANVAS.width ? NARROW_CANVAS.margin : MARGIN;
+  return canvasWidth - 2 * margin;
+}
+
+/** The width of the widest flow whose titles can be read when all of it is shown on such a canvas. */
+export const widestLegibleFlow = (canvasWidth: number): number => widthInsideMargins(canvasWidth) / ZOOM.legible;
+
+function zoomToFit(rect: Rect): number {
+  const canvas = canvasSize();
+  const toFitWidth = widthInsideMargins(canvas.width) / rect.width;
+  const toFitHeight = (canvas.height - 2 * MARGIN) / rect.height;
+  return Math.max(ZOOM.min, Math.min(1, toFitWidth, toFitHeight));
 }
 
 export function fitAll(): void {
@@ -76,7 +95,7 @@ export function showBeginning(): void {
   }
   const first = flow.nodes.find(isStart) ?? flow.nodes[0];
   const { x, y } = boxes.get(first?.id ?? '')?.rect ?? bounds;
-  const { width = 0, height = 0 } = mounted?.store.getState() ?? {};
+  const { width, height } = canvasSize();
   const zoom = isSmall ? ZOOM.legible : ZOOM.working;
   const viewWidth = width / zoom;
   const viewHeight = height / zoom;
@@ -107,23 +126,45 @@ function panTo(rect: Rect): void {
   if (dx || dy) centreViewOn({ x: centreOf(area).x + dx, y: centreOf(area).y + dy });
 }
 
+/** The rectangle of the selected node, if exactly one is selected. */
+function selectedRect(): Rect | undefined {
+  const [id, ...others] = useView.getState().selectedNodes;
+  if (id === undefined || others.length > 0) return undefined;
+  return sceneOf(currentFlow()).boxes.get(id)?.rect;
+}
+
+/** Whether the flow was all in view until the strip on the right was covered, and would be legible in what is left. */
+function shouldFitAgain(covered: Rect): boolean {
+  const { selectedNodes, selectedWires, front } = useView.getState();
+  // The user is pointing at what opened the inspector, so the view must not jump.
+  const isInspectorOpening = front === 'inspector' && selectedNodes.size + selectedWires.size > 0;
+  if (isInspectorOpening) return false;
+
+  const { bounds } = sceneOf(currentFlow());
+  const bottomRight = { x: bounds.x + bounds.width, y: bounds.y + bounds.height };
+  const isPartlyCovered = contains(visibleArea(), bounds) && contains(covered, bottomRight);
+  return isPartlyCovered && zoomToFit(bounds) >= ZOOM.legible;
+}
+
 /** When the inspector or a panel opens over the selected step, or over a flow that was all in view, shows it again. */
 export function keepInView(store: ViewportStore): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
   return store.subscribe(({ width, transform }, before) => {
     if (transform !== before.transform) clearTimeout(timer);
     if (width >= before.width) return;
-    const { selectedNodes, selectedWires } = useView.getState();
-    const [id = ''] = selectedNodes;
-    const { boxes, bounds } = sceneOf(currentFlow());
-    const rect = selectedNodes.size === 1 ? boxes.get(id)?.rect : undefined;
     const area = visibleArea();
-    const covered = { ...area, x: area.x + area.width, width: (before.width - width) / transform[2] };
-    const isPartlyCovered =
-      contains(area, bounds) && contains(covered, { x: bounds.x + bounds.width, y: bounds.y + bounds.height });
-    if (isPartlyCovered && selectedNodes.size + selectedWires.size === 0 && zoomToFit(bounds) >= ZOOM.legible) fitAll();
+    const covered = { ...area, x: area.x + area.width, width: (before.width - width) / currentZoom() };
+    if (shouldFitAgain(covered)) {
+      fitAll();
+      return;
+    }
+
+    const rect = selectedRect();
     if (!rect || !contains(covered, centreOf(rect))) return;
+    const [id = ''] = useView.getState().selectedNodes;
     // Wait, because the card must stay under the pointer for the rest of a double click.
-    timer = setTimeout(() => useView.getState().selectedNodes.has(id) && panTo(rect), DOUBLE_CLICK_MS);
+    timer = setTimeout(() => {
+      if (useView.getState().selectedNodes.has(id)) panTo(rect);
+    }, DOUBLE_CLICK_MS);
   });
 }

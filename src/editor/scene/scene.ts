@@ -2,7 +2,7 @@ import type { Connection, Flow } from '../../workflow/document.ts';
 import { boundsOf, CARD, overlaps, portOffsetsOf, type Rect, rectOf, sizeOf } from '../../workflow/geometry.ts';
 import { buildGraph, type Graph } from '../../workflow/graph/graph.ts';
 import { runningOrder } from '../../workflow/graph/order.ts';
-import { placed } from '../../workflow/layout.ts';
+import { laidOut, placed } from '../../workflow/layout.ts';
 import { isDecor, isGroup, loopOf, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
 import { RectIndex } from '../../workflow/rect-index.ts';
 import { groupBy, mapKeeping } from '../../workflow/values.ts';
@@ -127,16 +127,37 @@ function sameShape(a: WorkflowNode, b: WorkflowNode | undefined): boolean {
   return samePlacement && portKey(a) === portKey(b) && sizeOf(a).height === sizeOf(b).height;
 }
 
-let latest: { flow: Flow; scene: Scene } | undefined;
+function hasSameGeometry(flow: Flow, other: Flow): boolean {
+  if (flow.connections !== other.connections || flow.nodes.length !== other.nodes.length) return false;
+  return flow.nodes.every((node, index) => sameShape(node, other.nodes[index]));
+}
 
+let latest: { flow: Flow; scene: Scene } | undefined;
+let maxWidth = Infinity;
+
+/**
+ * Draws any wider flow in rows of at most this width, until the returned function is called. It is only for reading,
+ * because edits know nothing of these positions.
+ */
+export function limitSceneWidth(width: number): () => void {
+  maxWidth = width;
+  latest = undefined;
+  return () => {
+    maxWidth = Infinity;
+    latest = undefined;
+  };
+}
+
+function buildSceneWithinLimit(flow: Flow): Scene {
+  const scene = buildScene(placed(flow));
+  return scene.bounds.width > maxWidth ? buildScene(laidOut(flow, maxWidth)) : scene;
+}
+
+/** The scene of the previous call is reused if nothing has moved or changed its size. */
 export function sceneOf(flow: Flow): Scene {
   if (latest?.flow === flow) return latest.scene;
-  const { nodes, connections } = latest?.flow ?? {};
-  const unchanged =
-    connections === flow.connections &&
-    nodes?.length === flow.nodes.length &&
-    flow.nodes.every((node, index) => sameShape(node, nodes[index]));
-  latest = { flow, scene: latest && unchanged ? latest.scene : buildScene(placed(flow)) };
+  const reusable = latest && hasSameGeometry(flow, latest.flow) ? latest.scene : undefined;
+  latest = { flow, scene: reusable ?? buildSceneWithinLimit(flow) };
   return latest.scene;
 }
 

@@ -29,8 +29,8 @@ import { CardTitle, TextWithChips } from './card-text.tsx';
 import { McpDetails } from './McpDetails.tsx';
 
 const GIST_LENGTH = 120;
-/** The markdown syntax of headings, bold text and fences, which would only waste room on a card. */
-const MARKDOWN_MARKS = /^#+ |^```.*|\*\*(\w[^*\n]*)\*\*/gm;
+/** The markdown syntax of headings, tick boxes, fences and bold text, which would only waste room on a card. */
+const MARKDOWN_MARKS = /^#+ |^- \[[ x]\] |^```.*|\*\*(\w[^*\n]*)\*\*/gm;
 
 /** Reads its own step from the store, so that it does not render again when it moves or another step changes. */
 export const StepCard = memo(
