@@ -61,6 +61,7 @@ export async function measureBrowser(project, record) {
     return `${editorUrl}&file=${file}`;
   }
 
+  /** Measures the editor. */
   async function ours(count) {
     const { page, open, drag, pan, type } = await openMetered(browser, ourUrl(count));
     const costs = { open, pan: await pan(), drag: await drag() };
@@ -75,6 +76,7 @@ export async function measureBrowser(project, record) {
     await page.close();
   }
 
+  /** Measures the bare page. `option` is `cull` to draw only what is in view, or `fit` to show everything. */
   async function theirs(count, option = '') {
     const { page, open, drag, pan } = await openMetered(
       browser,

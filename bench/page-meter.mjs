@@ -33,6 +33,7 @@ export async function openMetered(browser, url) {
     return { each: ((await cpu()) - start) / EVENTS, start };
   }
 
+  /** Drags from the point that `findGrip` gives, by `stride` at a time, and checks that the element `moving` moved. */
   async function pull(findGrip, stride, moving) {
     await rest();
     const { x, y } = await findGrip();

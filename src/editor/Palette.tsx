@@ -16,6 +16,7 @@ import { Tooltip } from './ui/Tooltip.tsx';
 const ToolPalette = panelOnDemand(() => import('./ToolPalette.tsx'));
 
 export function Palette(): ReactNode {
+  // It is undefined until the tools are first opened.
   const [showsTools, setShowsTools] = useState<boolean>();
   if (showsTools) {
     return (

@@ -79,7 +79,8 @@ function SharedWorkflow({ read }: { read: LinkContent }): ReactNode {
   // An open export shows the selected step's place, but a workflow with errors has no export.
   const hasErrors = useFirstValidatorError() !== undefined;
   const isSelectionLatest = useView(({ front }) => front === 'inspector');
-  const showsStep = selectedId !== undefined && (!isExportOpen || (hasErrors && isSelectionLatest));
+  const stepCoversExport = hasErrors && isSelectionLatest;
+  const showsStep = selectedId !== undefined && (!isExportOpen || stepCoversExport);
   const showsExport = isExportOpen && !showsStep;
   const saveCopy = useOneAtATime(() => openCreated(saveCopyOf(read)));
   const showReport = (): void =>

@@ -42,7 +42,9 @@ export default function ToolPalette({ onClose }: { onClose(): void }): ReactNode
           placeholder="Search your tools"
           value={query}
           onChange={({ target }) => setQuery(target.value)}
-          onKeyDown={({ key }) => key === 'Escape' && !query && onClose()}
+          onKeyDown={({ key }) => {
+            if (key === 'Escape' && !query) onClose();
+          }}
         />
       </header>
       <div className={styles.list}>

@@ -65,6 +65,11 @@ export function contains(rect: Rect, { x, y }: Point): boolean {
   return x >= rect.x && x <= rect.x + rect.width && y >= rect.y && y <= rect.y + rect.height;
 }
 
+export function encloses(outer: Rect, inner: Rect): boolean {
+  const bottomRight = { x: inner.x + inner.width, y: inner.y + inner.height };
+  return contains(outer, inner) && contains(outer, bottomRight);
+}
+
 export function grow({ x, y, width, height }: Rect, across: number, down = across): Rect {
   return { x: x - across, y: y - down, width: width + 2 * across, height: height + 2 * down };
 }

@@ -4,7 +4,7 @@ import { type ReactNode, useEffect, useId } from 'react';
 import { ReactFlow, ReactFlowProvider, useReactFlow, useStoreApi } from 'reactflow';
 import { attachCamera, bringIntoView, keepInView, showBeginning, ZOOM } from '../scene/camera.ts';
 import { sceneOf } from '../scene/scene.ts';
-import { useDocument, useIsReadOnly } from '../store/document.ts';
+import { useDocument, useIsReadOnly, wasOpened } from '../store/document.ts';
 import { panelOnDemand } from '../store/on-demand.tsx';
 import { useOverlay } from '../store/overlay.ts';
 import { currentFlow, useView } from '../store/view.ts';
@@ -33,6 +33,7 @@ function Comparison(): ReactNode {
 
 const ForEachBodies = panelOnDemand(() => import('./ForEachBodies.tsx'));
 
+/** Loads the code that tints a for-each's body only if the flow has one. */
 function Bodies(): ReactNode {
   const stage = useStage(({ stage }) => (stage?.scene.hasForEach ? stage : undefined));
   return stage && <ForEachBodies stage={stage} />;
@@ -124,9 +125,9 @@ function Synchronise(): ReactNode {
       mirrorDocument(store),
       followSelectionBox(store),
       keepInView(store),
-      useDocument.subscribe(
-        ({ cause, workflow }, before) => cause === 'open' && workflow !== before.workflow && showBeginning(),
-      ),
+      useDocument.subscribe((state, before) => {
+        if (wasOpened(state, before)) showBeginning();
+      }),
       useView.subscribe(({ flowId, reveal }, before) => {
         if (flowId !== before.flowId) showBeginning();
         if (reveal !== before.reveal) revealRequested();

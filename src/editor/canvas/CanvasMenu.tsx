@@ -33,6 +33,16 @@ function menuSubject(): keyof typeof SECTIONS {
   return selectedWires.size > 0 ? 'wires' : 'pane';
 }
 
+/** Selects what was right-clicked. A click on a card that is selected already keeps the rest of the selection. */
+function selectTarget(target: Element): void {
+  const isFromKeyboard = target.matches('[data-canvas]');
+  if (isFromKeyboard) return;
+  const nodeId = target.closest('.react-flow__node')?.getAttribute('data-id');
+  const wireId = target.closest('[data-wire]')?.getAttribute('data-wire');
+  if (!nodeId) select([], wireId ? [wireId] : []);
+  else if (!useView.getState().selectedNodes.has(nodeId)) select([nodeId]);
+}
+
 /** The context menu for what was clicked, or for the selection if it is opened with the keyboard. */
 export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
   const [menu, setMenu] = useState<{ left: number; top: number; at: Point; sections: CommandId[][] }>();
@@ -40,20 +50,17 @@ export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
   function open(event: MouseEvent): void {
     event.preventDefault();
     if (!(event.target instanceof Element)) return;
-    const nodeId = event.target.closest('.react-flow__node')?.getAttribute('data-id');
-    const wireId = event.target.closest('[data-wire]')?.getAttribute('data-wire');
-    if (nodeId) {
-      if (!useView.getState().selectedNodes.has(nodeId)) select([nodeId]);
-    } else if (!event.target.matches('[data-canvas]')) {
-      select([], wireId ? [wireId] : []);
-    }
+    selectTarget(event.target);
     const sections = SECTIONS[menuSubject()];
     setMenu({ left: event.clientX, top: event.clientY, at: toFlowPoint(event), sections });
   }
 
   function close(): void {
     setMenu(undefined);
-    setTimeout(() => document.activeElement === document.body && focusCanvas());
+    // The chosen command may move the focus itself.
+    setTimeout(() => {
+      if (document.activeElement === document.body) focusCanvas();
+    });
   }
 
   return (

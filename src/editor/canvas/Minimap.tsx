@@ -19,6 +19,7 @@ export function Minimap(): ReactNode {
   return scene && <SceneMap key={theme} scene={scene} />;
 }
 
+/** The part of the flow that the map shows, which has `bounds` in its middle, and the scale at which it does. */
 function mapArea(bounds: Rect): { area: Rect; scale: number } {
   const padded = grow(bounds, Math.max(bounds.width, bounds.height) / 20);
   const scale = Math.min(MAX_SCALE, SIZE.width / padded.width, SIZE.height / padded.height);
@@ -40,7 +41,8 @@ function SceneMap({ scene }: { scene: Scene }): ReactNode {
   useTransformEffect(
     useCallback(() => {
       const { x, y, width, height } = visibleArea();
-      Object.assign(frame.current?.style ?? {}, {
+      if (!frame.current) return;
+      Object.assign(frame.current.style, {
         width: `${Math.round(width * scale)}px`,
         height: `${Math.round(height * scale)}px`,
         transform: `translate(${(x - area.x) * scale}px, ${(y - area.y) * scale}px)`,

@@ -13,18 +13,34 @@ export interface WireData {
   link: Link;
 }
 
+/** Whether a card at either end is selected, or is under the pointer. */
+function useIsLit(source: string, target: string): boolean {
+  const isHovered = usePointer(({ nodeId }) => nodeId === source || nodeId === target);
+  const isSelected = useView(({ selectedNodes }) => selectedNodes.has(source) || selectedNodes.has(target));
+  return isHovered || isSelected;
+}
+
+function Caption({ path, link }: WireData): ReactNode {
+  const caption = captionOf(link);
+  // During a drag, the wire leaves its route, and has no caption.
+  if (!caption || link.route?.path !== path) return null;
+  const { x, y } = labelPositionOf(link.route);
+  // It is one text node, or the outline of each part would paint over the part before it.
+  return (
+    <text x={x} y={y + 4} className={styles.label}>
+      {caption}
+    </text>
+  );
+}
+
 export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>): ReactNode {
   const isDropTarget = useGesture(({ dropWireId }) => dropWireId === id);
   const taken = useOverlay(({ run }) => run?.wires.has(id));
   const missed = useOverlay(({ run }) => run?.missedWires?.has(id));
-  const ends = [source, target];
-  const isHovered = usePointer(({ nodeId }) => nodeId !== undefined && ends.includes(nodeId));
-  const touchesSelection = useView(({ selectedNodes }) => ends.some((end) => selectedNodes.has(end)));
-  const isHighlighted = isHovered || touchesSelection;
+  const isLit = useIsLit(source, target);
   if (!data) return null;
   const { wire, port, route, isLoop } = data.link;
-  const label = captionOf(data.link);
-  const labelPosition = label && route?.path === data.path ? labelPositionOf(route) : undefined;
+  const hasUnknownPort = port !== wire.fromPort;
   return (
     <>
       <path d={data.path} className={styles.hitArea} data-wire={id} />
@@ -35,23 +51,18 @@ export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>
         className={classes(
           styles.line,
           isLoop && styles.loop,
-          isHighlighted && styles.lit,
+          isLit && styles.lit,
           (selected || isDropTarget) && styles.active,
           taken && styles.taken,
           missed && styles.missed,
-          port !== wire.fromPort && styles.broken,
+          hasUnknownPort && styles.broken,
         )}
         data-taken={taken || undefined}
         data-missed={missed || undefined}
         data-loop={isLoop || undefined}
-        data-lit={isHighlighted || undefined}
+        data-lit={isLit || undefined}
       />
-      {labelPosition && (
-        // One text node, or the outline of each part would paint over the part before it.
-        <text x={labelPosition.x} y={labelPosition.y + 4} className={styles.label}>
-          {label}
-        </text>
-      )}
+      <Caption {...data} />
     </>
   );
 }

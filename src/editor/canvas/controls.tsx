@@ -55,13 +55,37 @@ export function ZoomControls(): ReactNode {
   );
 }
 
-/** Shows the breadcrumb of a sub-flow, and a hint in an empty flow. */
+function SubFlowBreadcrumb({ flowId }: { flowId: string }): ReactNode {
+  const name = useDocument(({ workflow }) => workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name);
+  const callerCount = useDocument(({ workflow }) => callersBySubFlow(workflow).get(flowId)?.length ?? 0);
+
+  function deleteSubFlow(): void {
+    applyAndNotify(`Deleted the sub-flow “${name}”`, (workflow) => removeSubFlow(workflow, flowId));
+  }
+
+  return (
+    <nav className={styles.breadcrumb} aria-label="Breadcrumb">
+      <Button variant="ghost" size="small" onClick={() => openFlow(undefined)}>
+        Main flow
+      </Button>
+      <ChevronRight />
+      <span aria-current="page">{name}</span>
+      {callerCount > 1 && <Badge>Run by {callerCount} steps</Badge>}
+      {callerCount === 0 && (
+        <>
+          <Badge tone="warning">No step runs it</Badge>
+          <Button variant="ghost" size="small" icon={Trash2} onClick={deleteSubFlow}>
+            Delete sub-flow
+          </Button>
+        </>
+      )}
+    </nav>
+  );
+}
+
+/** Says which flow is shown, unless it is the main one, and gives a hint in an empty flow. */
 export function FlowHeader(): ReactNode {
   const flowId = useView((view) => view.flowId);
-  const subFlowName = useDocument(({ workflow }) => workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name);
-  const callers = useDocument(({ workflow }) =>
-    flowId === undefined ? 0 : (callersBySubFlow(workflow).get(flowId)?.length ?? 0),
-  );
   const isReadOnly = useIsReadOnly();
   const isEmpty = useFlow(({ nodes }) => nodes.every((node) => isStart(node) || isEnd(node)));
   const showsEarlier = useView(({ earlier }) => earlier !== undefined);
@@ -77,31 +101,7 @@ export function FlowHeader(): ReactNode {
   }
   return (
     <>
-      {flowId !== undefined && (
-        <nav className={styles.breadcrumb} aria-label="Breadcrumb">
-          <Button variant="ghost" size="small" onClick={() => openFlow(undefined)}>
-            Main flow
-          </Button>
-          <ChevronRight />
-          <span aria-current="page">{subFlowName}</span>
-          {callers > 1 && <Badge>Run by {callers} steps</Badge>}
-          {callers === 0 && (
-            <>
-              <Badge tone="warning">No step runs it</Badge>
-              <Button
-                variant="ghost"
-                size="small"
-                icon={Trash2}
-                onClick={() =>
-                  applyAndNotify(`Deleted the sub-flow “${subFlowName}”`, (workflow) => removeSubFlow(workflow, flowId))
-                }
-              >
-                Delete sub-flow
-              </Button>
-            </>
-          )}
-        </nav>
-      )}
+      {flowId !== undefined && <SubFlowBreadcrumb flowId={flowId} />}
       {isEmpty && !isReadOnly && (
         <p className={styles.hint}>
           <strong>Add the first step</strong>

@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import { boundsOf, contains, grow, overlaps, type Rect } from '../../workflow/geometry.ts';
+import { boundsOf, encloses, grow, overlaps, type Rect } from '../../workflow/geometry.ts';
 import { segmentsOf } from '../scene/route.ts';
 import { type Box, inRoutingOrder, type Link, routeOf, type Scene } from '../scene/scene.ts';
 import { liveRect, useGesture } from './gesture-state.ts';
@@ -7,8 +7,12 @@ import { liveRect, useGesture } from './gesture-state.ts';
 // Up to this many nodes, drawing them all is as cheap as finding the visible ones.
 const ALWAYS_DRAWN = 60;
 const MAX_CARDS = 160;
+/** How far beyond the screen the stage reaches, so that it need not be built again on every move. */
 const MARGIN_PX = 200;
+/** How far a wire may run outside the area between its two cards. */
 const DETOUR_MARGIN = 80;
+/** After zooming in by more than this factor, the stage holds far more than is in view. */
+const MAX_ZOOM_IN = 1.4;
 
 /** What is handed to React Flow: the part of the scene around the screen. */
 export interface Stage {
@@ -25,8 +29,7 @@ export const useStage = create<{ stage?: Stage }>(() => ({}));
 
 /** Whether the stage can be reused after the view has moved. */
 export function stillCovers({ area, zoom }: Stage, visible: Rect, currentZoom: number): boolean {
-  const corner = { x: visible.x + visible.width, y: visible.y + visible.height };
-  return currentZoom < zoom * 1.4 && contains(area, visible) && contains(area, corner);
+  return currentZoom < zoom * MAX_ZOOM_IN && encloses(area, visible);
 }
 
 /** The wires of the cards that are near the screen, and those that only pass by. */
@@ -40,15 +43,20 @@ function linksToDraw(scene: Scene, near: ReadonlySet<Box>, area: Rect): Link[] {
   return candidates.filter((link) => near.has(link.from) || near.has(link.to) || touchesArea(link));
 }
 
+/** The index knows where a card was before a drag, so during one the area is also searched as it lies from there. */
+function areaToSearch(area: Rect): Rect {
+  const { drag } = useGesture.getState();
+  if (!drag) return area;
+  return boundsOf([area, { ...area, x: area.x - drag.by.x, y: area.y - drag.by.y }]);
+}
+
 export function buildStage(scene: Scene, visible: Rect, zoom: number, selected: ReadonlySet<string>): Stage {
   const area = grow(visible, MARGIN_PX / zoom);
   if (scene.boxes.size <= ALWAYS_DRAWN) {
     return { scene, area, zoom, overview: false, boxes: [...scene.boxes.values()], links: scene.links };
   }
 
-  // The index knows where a card was before a drag, so the area is also searched as it lies from there.
-  const { by } = useGesture.getState().drag ?? {};
-  const searched = by ? boundsOf([area, { ...area, x: area.x - by.x, y: area.y - by.y }]) : area;
+  const searched = areaToSearch(area);
   const near = scene.boxIndex.within(searched).filter((box) => overlaps(liveRect(box), area));
   if (near.length > MAX_CARDS) {
     const boxes = near.filter(({ id }) => selected.has(id)).slice(0, MAX_CARDS);

@@ -1,16 +1,15 @@
-import type { Edge, Node, useStoreApi } from 'reactflow';
+import type { Edge, Node, Transform } from 'reactflow';
 import { INPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { isGroup, isNote } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { routeWire } from '../scene/route.ts';
-import { type Box, type Link, routeOf, sceneOf } from '../scene/scene.ts';
-import { useDocument } from '../store/document.ts';
-import { currentFlow, useView } from '../store/view.ts';
+import { type Box, captionOf, type Link, routeOf, sceneOf } from '../scene/scene.ts';
+import { type DocumentState, useDocument } from '../store/document.ts';
+import { currentFlow, useView, type ViewState } from '../store/view.ts';
 import { buildStage, type Stage, stillCovers, useStage } from './culling.ts';
-import { liveRect, useGesture } from './gesture-state.ts';
+import { type Gesture, liveRect, useGesture } from './gesture-state.ts';
+import { type FlowStore, onViewChange } from './view-effects.tsx';
 import type { WireData } from './Wire.tsx';
-
-export type FlowStore = ReturnType<typeof useStoreApi>;
 
 const GLIDE_MS = 400;
 const NO_DATA = {};
@@ -29,9 +28,8 @@ function toNode(box: Box, selected: boolean): Node {
   const common = { id: box.id, position: { x, y }, width, height, selected, data: NO_DATA };
   if (isGroup(box.node)) return { ...common, type: 'group', zIndex: -1, style: GROUP_STYLE };
   const zIndex = selected ? 1 : 0;
-  return isNote(box.node)
-    ? { ...common, type: 'note', zIndex }
-    : { ...common, type: 'step', zIndex, style: styleOf(width) };
+  if (isNote(box.node)) return { ...common, type: 'note', zIndex };
+  return { ...common, type: 'step', zIndex, style: styleOf(width) };
 }
 
 function pathOf({ scene }: Stage, link: Link): string {
@@ -41,40 +39,50 @@ function pathOf({ scene }: Stage, link: Link): string {
   return routeWire(from, link.portOffset, to).path;
 }
 
+/** Later wires are painted over earlier ones, and no wire should strike through a caption. */
+function captionsLast(a: WireData, b: WireData): number {
+  return Number(captionOf(a.link) !== undefined) - Number(captionOf(b.link) !== undefined);
+}
+
+function toEdge(data: WireData, selected: boolean): Edge<WireData> {
+  const { wire, from, to, port } = data.link;
+  return {
+    id: wire.id,
+    type: 'wire',
+    source: from.id,
+    sourceHandle: port,
+    target: to.id,
+    targetHandle: INPUT_PORT,
+    selected,
+    // A drag from a port draws a new wire, so a wire's start can be moved only while the wire is selected.
+    reconnectable: selected ? true : 'target',
+    ariaLabel: `Wire from ${from.node.name} to ${to.node.name}`,
+    data,
+  };
+}
+
 /**
  * Keeps React Flow's store showing the document, until the returned function is called.
  * It writes to that store directly: going through props would render the whole canvas on each pointer move.
  */
 export function mirrorDocument(store: FlowStore): () => void {
-  let wireData = new Map<string, WireData>();
+  let wireData = new Map<Link, WireData>();
   let glideTimer: ReturnType<typeof setTimeout> | undefined;
+
+  /** React Flow draws a wire again whenever its data is a new object, so unchanged data is reused. */
+  function dataOf(stage: Stage, link: Link): WireData {
+    const path = pathOf(stage, link);
+    const earlier = wireData.get(link);
+    return earlier?.path === path ? earlier : { path, link };
+  }
 
   function draw(stage: Stage): void {
     const { selectedNodes, selectedWires } = useView.getState();
-    const previous = wireData;
-    wireData = new Map();
-    const edges = stage.links.map((link): Edge<WireData> => {
-      const { wire, from, to, port } = link;
-      const path = pathOf(stage, link);
-      const old = previous.get(wire.id);
-      const data = old?.path === path && old.link === link ? old : { path, link };
-      const selected = selectedWires.has(wire.id);
-      wireData.set(wire.id, data);
-      return {
-        id: wire.id,
-        type: 'wire',
-        source: from.id,
-        sourceHandle: port,
-        target: to.id,
-        targetHandle: INPUT_PORT,
-        selected,
-        reconnectable: selected || 'target',
-        ariaLabel: `Wire from ${from.node.name} to ${to.node.name}`,
-        data,
-      };
-    });
-    store.getState().setNodes(stage.boxes.map((box) => toNode(box, selectedNodes.has(box.id))));
-    store.getState().setEdges(edges);
+    const { setNodes, setEdges } = store.getState();
+    const wires = stage.links.map((link) => dataOf(stage, link));
+    wireData = new Map(wires.map((data) => [data.link, data]));
+    setNodes(stage.boxes.map((box) => toNode(box, selectedNodes.has(box.id))));
+    setEdges(wires.toSorted(captionsLast).map((data) => toEdge(data, selectedWires.has(data.link.wire.id))));
   }
 
   function rebuildStage(): void {
@@ -96,34 +104,40 @@ export function mirrorDocument(store: FlowStore): () => void {
     if (isGliding) glideTimer = setTimeout(() => setGliding(false), GLIDE_MS);
   }
 
-  function withStage(action: (stage: Stage) => void): void {
+  function followDocument({ cause, workflow }: DocumentState): void {
     const { stage } = useStage.getState();
-    if (stage) action(stage);
+    if (!stage || stage.scene === sceneOf(currentFlow())) return;
+    setGliding(cause !== 'open' && workflow.autoLayout === true);
+    rebuildStage();
+  }
+
+  function followView(view: ViewState, before: ViewState): void {
+    const { stage } = useStage.getState();
+    const showsOtherFlow = view.flowId !== before.flowId || view.earlier !== before.earlier;
+    const hasOtherSelection =
+      view.selectedNodes !== before.selectedNodes || view.selectedWires !== before.selectedWires;
+    if (!showsOtherFlow && !hasOtherSelection) return;
+    // In the overview, the selection decides which cards exist.
+    if (!stage || showsOtherFlow || stage.overview) rebuildStage();
+    else draw(stage);
+  }
+
+  function followGesture({ drag, resize }: Gesture, before: Gesture): void {
+    const { stage } = useStage.getState();
+    const hasMoved = drag !== before.drag || resize !== before.resize;
+    if (stage && hasMoved) draw(stage);
+  }
+
+  function followCamera([, , zoom]: Transform): void {
+    const { stage } = useStage.getState();
+    if (stage && !stillCovers(stage, visibleArea(), zoom)) rebuildStage();
   }
 
   const subscriptions = [
-    useDocument.subscribe(({ cause, workflow }) =>
-      withStage(({ scene }) => {
-        if (scene === sceneOf(currentFlow())) return;
-        setGliding(cause !== 'open' && workflow.autoLayout === true);
-        rebuildStage();
-      }),
-    ),
-    useView.subscribe((view, before) => {
-      if (view.flowId !== before.flowId || view.earlier !== before.earlier) rebuildStage();
-      else if (view.selectedNodes !== before.selectedNodes || view.selectedWires !== before.selectedWires) {
-        withStage((stage) => (stage.overview ? rebuildStage() : draw(stage)));
-      }
-    }),
-    useGesture.subscribe(({ drag, resize }, before) => {
-      if (drag !== before.drag || resize !== before.resize) withStage(draw);
-    }),
-    store.subscribe(({ transform, width, height }, before) => {
-      if (transform === before.transform && width === before.width && height === before.height) return;
-      withStage((stage) => {
-        if (!stillCovers(stage, visibleArea(), transform[2])) rebuildStage();
-      });
-    }),
+    useDocument.subscribe(followDocument),
+    useView.subscribe(followView),
+    useGesture.subscribe(followGesture),
+    onViewChange(store, followCamera),
   ];
   rebuildStage();
   return () => {

@@ -3,18 +3,34 @@ import { type Transform, useStoreApi } from 'reactflow';
 import { ZOOM } from '../scene/camera.ts';
 import styles from './Canvas.module.css';
 
-/** Calls `follow` whenever the view moves. It updates the DOM directly, so that panning needs no React render. */
+export type FlowStore = ReturnType<typeof useStoreApi>;
+
+/** Calls `follow` whenever the view moves or changes its size, until the returned function is called. */
+export function onViewChange(store: FlowStore, follow: (transform: Transform) => void): () => void {
+  return store.subscribe(({ transform, width, height }, before) => {
+    const isResized = width !== before.width || height !== before.height;
+    if (isResized || transform !== before.transform) follow(transform);
+  });
+}
+
+/** Calls `follow` now and whenever the view changes. It updates the DOM directly, so that panning needs no React render. */
 export function useTransformEffect(follow: (transform: Transform) => void): void {
   const store = useStoreApi();
   useEffect(() => {
     follow(store.getState().transform);
-    return store.subscribe(({ transform, width, height }, before) => {
-      if (transform !== before.transform || width !== before.width || height !== before.height) follow(transform);
-    });
+    return onViewChange(store, follow);
   }, [store, follow]);
 }
 
 const DOT_SPACING = 24;
+const MIN_DOT_SPACING_ON_SCREEN = 0.7 * DOT_SPACING;
+
+/** In pixels. Zoomed out, every other dot is dropped, so that they never crowd. */
+function dotSpacingAt(zoom: number): number {
+  const spacing = DOT_SPACING * zoom;
+  const doublings = Math.max(0, Math.ceil(Math.log2(MIN_DOT_SPACING_ON_SCREEN / spacing)));
+  return spacing * 2 ** doublings;
+}
 
 /** The dots slide as one layer, so that panning paints nothing. */
 export function Backdrop(): ReactNode {
@@ -22,8 +38,7 @@ export function Backdrop(): ReactNode {
   useTransformEffect(
     useCallback(([x, y, zoom]) => {
       if (!dots.current) return;
-      // Zoomed out, every other dot is dropped, so that they never crowd.
-      const spacing = DOT_SPACING * zoom * 2 ** Math.max(0, Math.ceil(Math.log2(0.7 / zoom)));
+      const spacing = dotSpacingAt(zoom);
       const offset = (position: number): number => ((position % spacing) + spacing) % spacing;
       dots.current.style.backgroundSize = `${spacing}px ${spacing}px`;
       dots.current.style.transform = `translate(${offset(x)}px, ${offset(y)}px)`;

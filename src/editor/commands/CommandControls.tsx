@@ -8,6 +8,7 @@ import { MenuItem, MenuSeparator } from '../ui/Menu.tsx';
 import { isEnabled, shortcutOf } from './command.ts';
 import { COMMANDS, type CommandId } from './registry.ts';
 
+/** Whether a command is enabled depends on the document and the view. */
 function subscribe(listener: () => void): () => void {
   const stops = [useDocument.subscribe(listener), useView.subscribe(listener)];
   return () => {

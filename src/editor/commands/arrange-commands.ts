@@ -20,7 +20,7 @@ import {
 import { type Alignment, alignNodes } from '../../workflow/edits/align.ts';
 import { moveNodesBy } from '../../workflow/edits/arrange.ts';
 import { nodesInOrder } from '../../workflow/graph/order.ts';
-import { kindOf, titleOf } from '../../workflow/node.ts';
+import { kindOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { GRID } from '../scene/snap.ts';
 import { currentWorkflow } from '../store/document.ts';
 import { currentFlow, revealNode, select, useView } from '../store/view.ts';
@@ -53,12 +53,14 @@ export const ALIGN_COMMANDS = {
 
 const selectionSize = (): number => useView.getState().selectedNodes.size;
 
-function nudgeCommand(
-  direction: 'left' | 'right' | 'up' | 'down',
-  icon: LucideIcon,
-  x: number,
-  y: number,
-): EditorCommand {
+const ONE_GRID_STEP = {
+  left: { x: -GRID, y: 0 },
+  right: { x: GRID, y: 0 },
+  up: { x: 0, y: -GRID },
+  down: { x: 0, y: GRID },
+};
+
+function nudgeCommand(direction: keyof typeof ONE_GRID_STEP, icon: LucideIcon): EditorCommand {
   return {
     title: `Move ${direction}`,
     icon,
@@ -69,7 +71,7 @@ function nudgeCommand(
     run() {
       const { selectedNodes: ids, flowId } = useView.getState();
       arrangeByHand(
-        (workflow) => moveNodesBy(workflow, ids, { x: x * GRID, y: y * GRID }, flowId),
+        (workflow) => moveNodesBy(workflow, ids, ONE_GRID_STEP[direction], flowId),
         `nudge ${[...ids].join()}`,
       );
       announce(`Moved ${direction}`);
@@ -77,17 +79,34 @@ function nudgeCommand(
   };
 }
 
-function selectAdjacentStep(by: 1 | -1, extend: boolean): void {
-  const flow = currentFlow();
-  const { selectedNodes: selected, flowId } = useView.getState();
-  const nodes = nodesInOrder(flow);
-  const lastId = [...selected].at(-1);
+/** The step after or before the one that was selected last, in running order. With no selection, it is the first. */
+function adjacentStep(direction: 'next' | 'previous'): WorkflowNode | undefined {
+  const nodes = nodesInOrder(currentFlow());
+  const lastId = [...useView.getState().selectedNodes].at(-1);
   const index = nodes.findIndex(({ id }) => id === lastId);
-  const next = nodes.at(index < 0 ? 0 : (index + by) % nodes.length);
-  if (!next) return;
-  revealNode(next.id, flowId);
-  if (extend) select([...[...selected].filter((id) => id !== next.id), next.id]);
-  announce(`${titleOf(next)}, ${kindOf(next).title}${extend ? `, ${selectionSize()} selected` : ''}`);
+  if (index < 0) return nodes[0];
+  const offset = direction === 'next' ? 1 : -1;
+  return nodes.at((index + offset) % nodes.length);
+}
+
+const describeStep = (node: WorkflowNode): string => `${titleOf(node)}, ${kindOf(node).title}`;
+
+function selectAdjacentStep(direction: 'next' | 'previous'): void {
+  const step = adjacentStep(direction);
+  if (!step) return;
+  revealNode(step.id, useView.getState().flowId);
+  announce(describeStep(step));
+}
+
+function alsoSelectNextStep(): void {
+  const { selectedNodes, flowId } = useView.getState();
+  const step = adjacentStep('next');
+  if (!step) return;
+  revealNode(step.id, flowId);
+  // It goes last, so that the next key continues from it.
+  const others = [...selectedNodes].filter((id) => id !== step.id);
+  select([...others, step.id]);
+  announce(`${describeStep(step)}, ${selectionSize()} selected`);
 }
 
 function selectAll(): void {
@@ -101,21 +120,21 @@ export const ARRANGE_COMMANDS = {
     icon: StepForward,
     keys: ['j'],
     worksReadOnly: true,
-    run: () => selectAdjacentStep(1, false),
+    run: () => selectAdjacentStep('next'),
   },
   previous: {
     title: 'Select the previous step',
     icon: StepBack,
     keys: ['k'],
     worksReadOnly: true,
-    run: () => selectAdjacentStep(-1, false),
+    run: () => selectAdjacentStep('previous'),
   },
   extend: {
     title: 'Also select the next step',
     icon: StepForward,
     keys: ['shift+j'],
     keyOnly: true,
-    run: () => selectAdjacentStep(1, true),
+    run: alsoSelectNextStep,
   },
   selectAll: {
     title: 'Select all',
@@ -133,10 +152,10 @@ export const ARRANGE_COMMANDS = {
     keyOnly: true,
     run: () => select([]),
   },
-  moveLeft: nudgeCommand('left', ArrowLeft, -1, 0),
-  moveRight: nudgeCommand('right', ArrowRight, 1, 0),
-  moveUp: nudgeCommand('up', ArrowUp, 0, -1),
-  moveDown: nudgeCommand('down', ArrowDown, 0, 1),
+  moveLeft: nudgeCommand('left', ArrowLeft),
+  moveRight: nudgeCommand('right', ArrowRight),
+  moveUp: nudgeCommand('up', ArrowUp),
+  moveDown: nudgeCommand('down', ArrowDown),
   ...ALIGN_COMMANDS,
   layout: {
     title: 'Tidy the layout',

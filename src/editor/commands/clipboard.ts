@@ -3,9 +3,9 @@ import { withManualLayout } from '../../workflow/edits/auto-layout.ts';
 import { copyFragment, type Fragment, pasteFragment } from '../../workflow/edits/fragments.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
 import { groupHooksLeftBy } from '../../workflow/edits/side-effects/structure.ts';
-import { nodesById } from '../../workflow/flows.ts';
 import { boundsOf, type Point, rectOf } from '../../workflow/geometry.ts';
 import { listOf, recordOf } from '../../workflow/values.ts';
+import { addedNodeIds } from '../store/changed-steps.ts';
 import { applyEdit, currentWorkflow, offerUndo, useDocument } from '../store/document.ts';
 import { loadPart } from '../store/on-demand.tsx';
 import { currentFlow, select, useView } from '../store/view.ts';
@@ -48,11 +48,12 @@ export function copyOrCutSelection(action: 'copy' | 'cut'): string {
 }
 
 function pasteClipping({ source, warnings, origin, ...content }: Clipping, at: Point): void {
-  const earlier = nodesById(currentFlow());
-  const fragment = { ...content, origin: origin && { ...origin, isSameWorkflow: source === sourceOfOpenWorkflow() } };
+  const before = currentFlow();
+  const isSameWorkflow = source === sourceOfOpenWorkflow();
+  const fragment = { ...content, origin: origin && { ...origin, isSameWorkflow } };
   const paste = (workflow: Workflow): Workflow => pasteFragment(workflow, fragment, at, useView.getState().flowId);
   if (!applyEdit(paste)) return;
-  const added = currentFlow().nodes.flatMap(({ id }) => (earlier.has(id) ? [] : id));
+  const added = addedNodeIds(before, currentFlow());
   if (added[0] === undefined) {
     toast('A flow has one start, so it was not copied.');
     return;
@@ -74,6 +75,7 @@ async function parseClipping(text: string): Promise<Clipping | string> {
   if (!shape) return 'Steps from another tab can be pasted only while Runsheet is running. Start it, and paste again.';
   const assertWorkflow: (value: unknown) => asserts value is Workflow = shape.assertWorkflow;
   try {
+    // With these fields added, the steps can be checked as a workflow.
     const fragment = { schemaVersion: SCHEMA_VERSION, id: '', name: '', version: '', ...recordOf(JSON.parse(text)) };
     if ('origin' in fragment) assertWorkflow({ ...fragment, nodes: recordOf(fragment.origin).steps });
     assertWorkflow(fragment);

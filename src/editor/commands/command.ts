@@ -29,8 +29,10 @@ export interface EditorCommand {
 }
 
 /** Whether this page has the command at all. */
-export const isOffered = ({ needsLocalApp, worksReadOnly }: EditorCommand): boolean =>
-  !(needsLocalApp && backend.browser) && (worksReadOnly || !useDocument.getState().isReadOnly);
+export function isOffered({ needsLocalApp, worksReadOnly }: EditorCommand): boolean {
+  if (needsLocalApp && backend.browser) return false;
+  return worksReadOnly || !useDocument.getState().isReadOnly;
+}
 
 export const isEnabled = (command: EditorCommand): boolean => isOffered(command) && (command.enabled?.() ?? true);
 
@@ -45,19 +47,26 @@ const KEY_NAMES: Record<string, string> = {
   escape: 'Esc',
 };
 
-export function shortcutOf({ keys }: Pick<EditorCommand, 'keys'>): string | undefined {
-  const parts = keys?.[0]
-    ?.split(/\+(?=.)/)
-    .map((part) => KEY_NAMES[part] ?? part.charAt(0).toUpperCase() + part.slice(1));
-  return parts?.join(IS_APPLE ? '' : '+');
+const nameOfKey = (key: string): string => KEY_NAMES[key] ?? key.charAt(0).toUpperCase() + key.slice(1);
+
+/** A command's first key, as it is shown to the user. */
+export function shortcutOf({ keys = [] }: Pick<EditorCommand, 'keys'>): string | undefined {
+  const [shortcut] = keys;
+  if (shortcut === undefined) return undefined;
+  // A plus sign at the end is the key itself.
+  const parts = shortcut.split(/\+(?=.)/);
+  return parts.map(nameOfKey).join(IS_APPLE ? '' : '+');
 }
 
 /** An event in the notation of `keys`. Shift is left out where it only served to type a symbol. */
 export function keyOf(event: KeyboardEvent): string {
   // On a layout without Latin letters, use the physical key.
-  const key = (/^\P{ASCII}$/u.test(event.key) ? event.code.replace('Key', '') : event.key).toLowerCase();
-  const shift = event.shiftKey && (key.length > 1 || /[a-z]/.test(key));
-  return [(event.metaKey || event.ctrlKey) && 'mod', event.altKey && 'alt', shift && 'shift', key]
-    .filter(Boolean)
-    .join('+');
+  const isNonLatin = /^\P{ASCII}$/u.test(event.key);
+  const key = (isNonLatin ? event.code.replace('Key', '') : event.key).toLowerCase();
+  const isSymbol = key.length <= 1 && !/[a-z]/.test(key);
+  const modifiers: string[] = [];
+  if (event.metaKey || event.ctrlKey) modifiers.push('mod');
+  if (event.altKey) modifiers.push('alt');
+  if (event.shiftKey && !isSymbol) modifiers.push('shift');
+  return [...modifiers, key].join('+');
 }

@@ -23,10 +23,10 @@ import { kindsFor } from '../../workflow/edits/change-kind.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
 import { nextPrompt, removeAndHeal, removeWires } from '../../workflow/edits/wires.ts';
-import { nodesById } from '../../workflow/flows.ts';
 import { newId } from '../../workflow/names.ts';
 import { isGroup, isStep, portsOf, type WorkflowNode } from '../../workflow/node.ts';
 import { patched } from '../../workflow/values.ts';
+import { addedNodeIds } from '../store/changed-steps.ts';
 import { applyEdit, currentWorkflow, useDocument } from '../store/document.ts';
 import { loadPart } from '../store/on-demand.tsx';
 import { currentFlow, openDialog, select, useView } from '../store/view.ts';
@@ -50,7 +50,9 @@ function deleteSelection(remove: typeof removeNodes): void {
 
 function toggleDisabled(): void {
   const targets = new Set(selectedNodes().filter(canBeDisabled));
-  const disabled = [...targets].some((node) => !node.disabled) || undefined;
+  const isAnyEnabled = [...targets].some((node) => !node.disabled);
+  // An enabled step has no `disabled` field.
+  const disabled = isAnyEnabled ? true : undefined;
   applyEdit((workflow) =>
     editFlow(workflow, useView.getState().flowId, ({ nodes }) => ({
       nodes: nodes.map((node) => (targets.has(node) ? patched(node, { disabled }) : node)),
@@ -87,15 +89,16 @@ async function joinStep(nodeId: string): Promise<void> {
 async function extractSelection(): Promise<void> {
   const { selectedNodes: nodeIds } = useView.getState();
   const { extractSubFlow } = await loadPart(() => import('../../workflow/edits/extract.ts'));
-  const earlier = nodesById(currentWorkflow());
+  const before = currentWorkflow();
   if (!applyEdit((workflow) => extractSubFlow(workflow, nodeIds))) return;
-  select(currentWorkflow().nodes.flatMap(({ id }) => (earlier.has(id) ? [] : id)));
+  select(addedNodeIds(before, currentWorkflow()));
   announce('Moved into a sub-flow');
 }
 
 async function moveSelectionIntoWorkflow(): Promise<void> {
   const { selectedNodes: nodeIds } = useView.getState();
-  await (await loadPart(() => import('./move-into-workflow.ts'))).moveIntoWorkflow(nodeIds);
+  const { moveIntoWorkflow } = await loadPart(() => import('./move-into-workflow.ts'));
+  await moveIntoWorkflow(nodeIds);
 }
 
 function withOnlyNode(act: (nodeId: string) => void): () => void {
@@ -128,7 +131,10 @@ export const EDIT_COMMANDS = {
     title: 'Add a step',
     icon: Plus,
     keys: ['a'],
-    run: (at) => openDialog({ name: 'addStep', placement: at && !hasNodes() && !hasWires() ? { at } : undefined }),
+    run(at) {
+      const hasSelection = hasNodes() || hasWires();
+      openDialog({ name: 'addStep', placement: at && !hasSelection ? { at } : undefined });
+    },
   },
   edit: {
     title: 'Edit',

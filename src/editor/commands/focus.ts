@@ -7,9 +7,9 @@ export function focusCanvas(): void {
 /** The inspector loads on demand, so the first time it may be some frames late. */
 function whenInspectorIsDrawn(then: () => void, selection = useView.getState().selectedNodes): void {
   requestAnimationFrame(() => {
+    const isStillExpected = selection.size === 1 && useView.getState().selectedNodes === selection;
     if (document.querySelector('[data-step-title]')) then();
-    else if (selection.size === 1 && useView.getState().selectedNodes === selection)
-      whenInspectorIsDrawn(then, selection);
+    else if (isStillExpected) whenInspectorIsDrawn(then, selection);
   });
 }
 
@@ -39,7 +39,10 @@ export const isPanelVisible = (): boolean => Boolean(sidePanel()?.offsetParent);
 
 /** A panel that has put the focus in one of its fields keeps it there. */
 export function focusPanel(): void {
-  requestAnimationFrame(() => sidePanel()?.matches(':focus-within') || sidePanel()?.focus());
+  requestAnimationFrame(() => {
+    const panel = sidePanel();
+    if (panel && !panel.matches(':focus-within')) panel.focus();
+  });
 }
 
 /** Focuses the search field of an outline that is already open. A newly opened outline does this itself. */

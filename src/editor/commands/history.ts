@@ -1,4 +1,4 @@
-import type { Workflow } from '../../workflow/document.ts';
+import type { FlowId, Workflow } from '../../workflow/document.ts';
 import { allFlows, findFlow, nodesById } from '../../workflow/flows.ts';
 import { overlaps } from '../../workflow/geometry.ts';
 import { visibleArea } from '../scene/camera.ts';
@@ -8,21 +8,27 @@ import { currentWorkflow, isFromOutside, redo, undo } from '../store/document.ts
 import { currentFlow, revealNode, useView } from '../store/view.ts';
 import { announce, confirm } from '../ui/notices.ts';
 
+function isInView(nodeId: string): boolean {
+  const box = sceneOf(currentFlow()).boxes.get(nodeId);
+  return box !== undefined && overlaps(box.rect, visibleArea());
+}
+
+/** The steps, in any flow, that have changed since `before`. */
+function stepsChangedSince(before: Workflow): { nodeId: string; flowId: FlowId }[] {
+  return allFlows(currentWorkflow()).flatMap(({ flow, flowId }) => {
+    const { touched } = changedSteps(findFlow(before, flowId) ?? flow, flow);
+    const existing = touched.filter((id) => nodesById(flow).has(id));
+    return existing.map((nodeId) => ({ nodeId, flowId }));
+  });
+}
+
 /** Reveals a step that changed, unless one is already visible. */
 function showChange(before: Workflow): void {
-  const shownId = useView.getState().flowId;
-  const changes = allFlows(currentWorkflow()).flatMap(({ flow, flowId }) => {
-    const { touched } = changedSteps(findFlow(before, flowId) ?? flow, flow);
-    return touched.flatMap((id) => nodesById(flow).get(id) ?? []).map((node) => ({ node, flowId }));
-  });
-  const inOpenFlow = changes.filter(({ flowId }) => flowId === shownId);
-  function isInView(id: string): boolean {
-    const box = sceneOf(currentFlow()).boxes.get(id);
-    return box !== undefined && overlaps(box.rect, visibleArea());
-  }
-  if (inOpenFlow.some(({ node }) => isInView(node.id))) return;
+  const changes = stepsChangedSince(before);
+  const inOpenFlow = changes.filter(({ flowId }) => flowId === useView.getState().flowId);
+  if (inOpenFlow.some(({ nodeId }) => isInView(nodeId))) return;
   const first = inOpenFlow[0] ?? changes[0];
-  if (first) revealNode(first.node.id, first.flowId);
+  if (first) revealNode(first.nodeId, first.flowId);
 }
 
 /** A change made off screen, or in another flow, would look like no change at all. */

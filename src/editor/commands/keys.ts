@@ -68,7 +68,9 @@ function trackTyping(event: Event): void {
 }
 
 function onKeyDown(event: KeyboardEvent): void {
-  if (event.defaultPrevented || event.isComposing || !event.key || isPopupOpen()) return;
+  // A browser's autofill sends events that have no key.
+  const isKeyPress = Boolean(event.key) && !event.isComposing;
+  if (!isKeyPress || event.defaultPrevented || isPopupOpen()) return;
   const key = keyOf(event);
   if (key === 'escape' && !isOnCanvas(event)) {
     popupField = undefined;

@@ -39,7 +39,10 @@ export function onlySelectedNode(): WorkflowNode | undefined {
 /** The kinds that can be added to this flow. */
 export function addableKinds(flow: Flow, inSubFlow: boolean): KindName[] {
   const hasStart = flow.nodes.some(isStart);
-  return KIND_NAMES.filter((name) => !(name === 'start' && hasStart) && !(inSubFlow && KINDS[name].mainFlowOnly));
+  return KIND_NAMES.filter((name) => {
+    if (name === 'start' && hasStart) return false;
+    return !(inSubFlow && KINDS[name].mainFlowOnly);
+  });
 }
 
 export function middleOfView(): Point {
@@ -52,16 +55,19 @@ function defaultPlacement(node: WorkflowNode): Placement {
   const flow = currentFlow();
   const previous = onlySelectedNode();
   const [selectedWire] = useView.getState().selectedWires;
-  const wireId = selectedWire ?? (flow.nodes.length === 2 ? flow.connections[0]?.id : undefined);
+  const wireOfNewFlow = flow.nodes.length === 2 ? flow.connections[0]?.id : undefined;
+  const wireId = selectedWire ?? wireOfNewFlow;
   if (wireId && fitsOnWire(node)) return { wireId };
-  return (previous && placementAfter(flow, previous, node)) ?? { at: middleOfView() };
+  const afterPrevious = previous && placementAfter(flow, previous, node);
+  return afterPrevious ?? { at: middleOfView() };
 }
 
 /** The first step of a for-each's body leads back to it. Later ones are added on that wire. */
 function closeForEachLoop(workflow: Workflow, node: WorkflowNode, place: Placement): Workflow {
-  const fromPort = !isDecision(node) && continuationPort(node);
-  if (!fromPort || !('from' in place) || place.fromPort !== EACH_PORT) return workflow;
-  if (!loopOf(nodeOf(currentFlow(), place.from))) return workflow;
+  const beginsBody = 'from' in place && place.fromPort === EACH_PORT && loopOf(nodeOf(currentFlow(), place.from));
+  if (!beginsBody || isDecision(node)) return workflow;
+  const fromPort = continuationPort(node);
+  if (!fromPort) return workflow;
   return connect(workflow, { from: node.id, fromPort, to: place.from }, useView.getState().flowId);
 }
 
@@ -71,19 +77,28 @@ export function addKind(kind: KindName, placement?: Placement, preset?: ServerTo
   const { role, title } = KINDS[kind];
   const node = createNode(kind, { x: 0, y: 0 }, role === 'start' || role === 'end' ? { label: title } : {});
   const place = placement ?? defaultPlacement(node);
-  const add = (workflow: Workflow): Workflow => closeForEachLoop(addStep(workflow, node, place, flowId), node, place);
+
+  function add(workflow: Workflow): Workflow {
+    const withStep = addStep(workflow, node, place, flowId);
+    const withLoop = closeForEachLoop(withStep, node, place);
+    return ensureSubFlow(withLoop, node.id, flowId);
+  }
+
   const before = currentWorkflow();
   const isPlacedByHand = placement !== undefined && 'at' in placement && !('from' in placement);
   const apply = isPlacedByHand ? arrangeByHand : applyEdit;
-  if (!apply((workflow) => ensureSubFlow(add(workflow), node.id, flowId))) return;
+  if (!apply(add)) return;
   const after = currentWorkflow();
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
-  if (holdsAction(node))
+  if (holdsAction(node)) {
     openDialog({ name: 'mcpStep', nodeId: node.id, preset, onCancel: () => undoEdit(before, after) });
-  // What is typed next is meant for the step. On the canvas, each letter would run a command.
-  else if (isStart(node) || isEnd(node)) requestAnimationFrame(focusCanvas);
-  else focusInspector();
+  } else if (isStart(node) || isEnd(node)) {
+    requestAnimationFrame(focusCanvas);
+  } else {
+    // What is typed next is meant for the step. On the canvas, each letter would run a command.
+    focusInspector();
+  }
 }
 
 /** Applies an edit that is visible on the canvas, so only its side effects need a notice. */
@@ -99,10 +114,11 @@ export function connectSteps(ends: WireEnds): void {
 export function editStep(nodeId: string): void {
   const node = nodeOf(currentFlow(), nodeId);
   const subFlowId = subFlowIdOf(node);
+  const hasSubFlow = subFlowId !== undefined && findFlow(currentWorkflow(), subFlowId) !== undefined;
+  const calledName = isWorkflowCall(node) ? node.data.workflow : undefined;
   select([nodeId]);
   if (holdsAction(node)) openDialog({ name: 'mcpStep', nodeId });
-  else if (isWorkflowCall(node) && node.data.workflow && !useDocument.getState().isReadOnly)
-    openCalled(node.data.workflow);
-  else if (subFlowId !== undefined && findFlow(currentWorkflow(), subFlowId)) openFlow(subFlowId);
+  else if (calledName && !useDocument.getState().isReadOnly) openCalled(calledName);
+  else if (hasSubFlow) openFlow(subFlowId);
   else focusInspector();
 }

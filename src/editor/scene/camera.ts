@@ -94,14 +94,18 @@ export function showBeginning(): void {
     return;
   }
   const first = flow.nodes.find(isStart) ?? flow.nodes[0];
-  const { x, y } = boxes.get(first?.id ?? '')?.rect ?? bounds;
-  const { width, height } = canvasSize();
-  const zoom = isSmall ? ZOOM.legible : ZOOM.working;
-  const viewWidth = width / zoom;
-  const viewHeight = height / zoom;
+  const firstRect = boxes.get(first?.id ?? '')?.rect ?? bounds;
+  showAtLeftEdge(firstRect, bounds, isSmall ? ZOOM.legible : ZOOM.working);
+}
+
+/** Shows a card at the left of the view, with as much of the flow's height as fits. */
+function showAtLeftEdge(card: Rect, bounds: Rect, zoom: number): void {
+  const viewWidth = canvasSize().width / zoom;
+  const viewHeight = canvasSize().height / zoom;
   const fitsVertically = bounds.height < viewHeight - 2 * MARGIN;
-  const top = fitsVertically ? centreOf(bounds).y - viewHeight / 2 : Math.max(bounds.y - MARGIN, y - viewHeight / 2);
-  centreViewOn({ x: x - MARGIN + viewWidth / 2, y: top + viewHeight / 2 }, zoom);
+  const middleWhenTopIsShown = bounds.y - MARGIN + viewHeight / 2;
+  const y = fitsVertically ? centreOf(bounds).y : Math.max(middleWhenTopIsShown, card.y);
+  centreViewOn({ x: card.x - MARGIN + viewWidth / 2, y }, zoom);
 }
 
 /** Moves the view only as far as it must. */
@@ -116,6 +120,7 @@ export function bringIntoView(rect: Rect): void {
 function panTo(rect: Rect): void {
   const area = visibleArea();
   const wanted = grow({ ...rect, height: rect.height + BOTTOM_OVERLAY_HEIGHT / currentZoom() }, MARGIN / 2);
+  /** How far the view must move along this axis. If both ends do not fit, the start is shown. */
   function overshoot(axis: 'x' | 'y', size: 'width' | 'height'): number {
     const pastStart = wanted[axis] - area[axis];
     const pastEnd = wanted[axis] + wanted[size] - area[axis] - area[size];

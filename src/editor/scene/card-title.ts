@@ -8,7 +8,8 @@ const TIMESTAMP = /(?<=.)[-_]\d{12,}$/;
 export function cardTitle(node: WorkflowNode): string {
   const title = titleOf(node);
   if (!TIMESTAMP.test(title)) return title;
-  return (holdsAction(node) && node.data.toolName) || title.replace(TIMESTAMP, '');
+  if (holdsAction(node) && node.data.toolName) return node.data.toolName;
+  return title.replace(TIMESTAMP, '');
 }
 
 /** A variable as a card shows it. */

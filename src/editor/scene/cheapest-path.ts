@@ -15,14 +15,20 @@ const overlapLength = (from: number, to: number, start: number, size: number): n
   Math.max(0, Math.min(to, start + size) - Math.max(from, start));
 const isInside = (line: number, start: number, size: number): boolean => line > start && line < start + size;
 
+/** What a zone adds to a horizontal line that goes from `left` to `right` at the height `y`. */
+function horizontalCost(zone: Zone, left: number, right: number, y: number): number {
+  return isInside(y, zone.y, zone.height) ? zone.horizontal * overlapLength(left, right, zone.x, zone.width) : 0;
+}
+
+function verticalCost(zone: Zone, top: number, bottom: number, x: number): number {
+  return isInside(x, zone.x, zone.width) ? zone.vertical * overlapLength(top, bottom, zone.y, zone.height) : 0;
+}
+
 /** The extra cost of the zones that these segments cross. */
 export function costOf(segments: Rect[], zones: Zone[]): number {
   let cost = 0;
   for (const { x, y, width, height } of segments) {
-    for (const zone of zones) {
-      if (isInside(y, zone.y, zone.height)) cost += zone.horizontal * overlapLength(x, x + width, zone.x, zone.width);
-      if (isInside(x, zone.x, zone.width)) cost += zone.vertical * overlapLength(y, y + height, zone.y, zone.height);
-    }
+    for (const zone of zones) cost += horizontalCost(zone, x, x + width, y) + verticalCost(zone, y, y + height, x);
   }
   return cost;
 }
@@ -32,41 +38,53 @@ function linesOn(axis: 'x' | 'y', ends: [number, number], area: Rect, zones: Zon
   const size = axis === 'x' ? 'width' : 'height';
   const edges = zones.flatMap((zone) => [zone[axis], zone[axis] + zone[size]]);
   const distanceToEnds = (line: number): number => Math.min(Math.abs(line - ends[0]), Math.abs(line - ends[1]));
-  return [...new Set([...ends, ...edges.filter((line) => isInside(line, area[axis], area[size]))])]
-    .sort((a, b) => distanceToEnds(a) - distanceToEnds(b))
-    .slice(0, MAX_LINES)
-    .sort((a, b) => a - b);
+  const edgesInArea = edges.filter((line) => isInside(line, area[axis], area[size]));
+  const nearestFirst = [...new Set([...ends, ...edgesInArea])].sort((a, b) => distanceToEnds(a) - distanceToEnds(b));
+  return nearestFirst.slice(0, MAX_LINES).sort((a, b) => a - b);
 }
 
-/** The extra cost from each grid point to the next: to the right at even indexes, and down at odd ones. */
-function stepCosts(xs: number[], ys: number[], zones: Zone[]): Float64Array {
+/** The lines along which a path may run. A column is an index in `xs`, and a row is one in `ys`. */
+interface Grid {
+  xs: number[];
+  ys: number[];
+}
+
+/** An array over the grid has two entries for each crossing: the horizontal one, then the vertical one. */
+const indexIn = ({ xs }: Grid, column: number, row: number, isVertical: boolean): number =>
+  2 * (row * xs.length + column) + Number(isVertical);
+
+/** The indexes of the lines from which the step to the next line touches this range. */
+function linesTouching(lines: number[], start: number, size: number): number[] {
+  return [...lines.keys()].filter(
+    (index) => (lines[index] ?? 0) < start + size && (lines[index + 1] ?? Infinity) > start,
+  );
+}
+
+/** The extra cost from each crossing to the next one on its right, and to the next one below it. */
+function stepCosts(grid: Grid, zones: Zone[]): Float64Array {
+  const { xs, ys } = grid;
   const costs = new Float64Array(2 * xs.length * ys.length);
-  const touching = (lines: number[], start: number, size: number): number[] =>
-    [...lines.keys()].filter((index) => (lines[index] ?? 0) < start + size && (lines[index + 1] ?? Infinity) > start);
+
+  function addCosts(zone: Zone, column: number, row: number): void {
+    const x = xs[column] ?? 0;
+    const y = ys[row] ?? 0;
+    const right = indexIn(grid, column, row, false);
+    const down = indexIn(grid, column, row, true);
+    costs[right] = (costs[right] ?? 0) + horizontalCost(zone, x, xs[column + 1] ?? x, y);
+    costs[down] = (costs[down] ?? 0) + verticalCost(zone, y, ys[row + 1] ?? y, x);
+  }
+
   for (const zone of zones) {
-    const columns = touching(xs, zone.x, zone.width);
-    for (const row of touching(ys, zone.y, zone.height)) {
-      for (const column of columns) {
-        const x = xs[column] ?? 0;
-        const y = ys[row] ?? 0;
-        const nextX = xs[column + 1] ?? x;
-        const nextY = ys[row + 1] ?? y;
-        const index = 2 * (row * xs.length + column);
-        const horizontal = isInside(y, zone.y, zone.height)
-          ? zone.horizontal * overlapLength(x, nextX, zone.x, zone.width)
-          : 0;
-        const vertical = isInside(x, zone.x, zone.width)
-          ? zone.vertical * overlapLength(y, nextY, zone.y, zone.height)
-          : 0;
-        costs[index] = (costs[index] ?? 0) + horizontal;
-        costs[index + 1] = (costs[index + 1] ?? 0) + vertical;
-      }
+    const columns = linesTouching(xs, zone.x, zone.width);
+    for (const row of linesTouching(ys, zone.y, zone.height)) {
+      for (const column of columns) addCosts(zone, column, row);
     }
   }
   return costs;
 }
 
-interface SearchState {
+/** The end of a path that the search has reached. */
+interface SearchState extends Point {
   column: number;
   row: number;
   isVertical: boolean;
@@ -77,48 +95,59 @@ interface SearchState {
 }
 
 const MOVES = [
-  [1, 0],
-  [0, 1],
-  [0, -1],
-  [-1, 0],
-] as const;
+  { right: 1, down: 0 },
+  { right: 0, down: 1 },
+  { right: 0, down: -1 },
+  { right: -1, down: 0 },
+];
+
+function pathTo(last: SearchState): Point[] {
+  const path: Point[] = [];
+  for (let state: SearchState | undefined = last; state; state = state.previous) path.push({ x: state.x, y: state.y });
+  return path.reverse();
+}
 
 /** Finds a path of horizontal and vertical segments within `area`, by A*. It starts and ends horizontally. */
 export function cheapestPath(start: Point, end: Point, area: Rect, zones: Zone[]): Point[] {
   const xs = linesOn('x', [start.x, end.x], area, zones);
   const ys = linesOn('y', [start.y, end.y], area, zones);
-  const costs = stepCosts(xs, ys, zones);
-  const best = new Float64Array(costs.length).fill(Infinity);
-  const first = { column: xs.indexOf(start.x), row: ys.indexOf(start.y), isVertical: false, cost: 0, estimate: 0 };
+  const grid = { xs, ys };
+  const costs = stepCosts(grid, zones);
+  const lowestCosts = new Float64Array(costs.length).fill(Infinity);
+  const first = {
+    x: start.x,
+    y: start.y,
+    column: xs.indexOf(start.x),
+    row: ys.indexOf(start.y),
+    isVertical: false,
+    cost: 0,
+    estimate: 0,
+  };
   const queue = new Queue<SearchState>([first], (a, b) => a.estimate - b.estimate || b.cost - a.cost);
-  const isAtEnd = ({ column, row }: SearchState): boolean => xs[column] === end.x && ys[row] === end.y;
-  /** `costs` and `best` have two entries for each crossing of the grid: the horizontal one, then the vertical one. */
-  const indexOf = (column: number, row: number, isVertical: boolean): number =>
-    2 * (row * xs.length + column) + Number(isVertical);
 
-  let current = queue.pop();
-  for (; current && !isAtEnd(current); current = queue.pop()) {
-    for (const [right, down] of MOVES) {
-      const column = current.column + right;
-      const row = current.row + down;
-      const x = xs[column];
-      const y = ys[row];
-      if (x === undefined || y === undefined) continue;
-      const isVertical = down !== 0;
-      // A step's cost is stored at its upper or left end.
-      const step = indexOf(Math.min(column, current.column), Math.min(row, current.row), isVertical);
-      const length = Math.abs(x - (xs[current.column] ?? 0)) + Math.abs(y - (ys[current.row] ?? 0));
-      const remaining = Math.abs(end.x - x) + Math.abs(end.y - y);
-      // A path that arrives vertically needs one more turn to enter the port.
-      const turns = Number(isVertical !== current.isVertical) + Number(isVertical && remaining === 0);
-      const cost = current.cost + length + (costs[step] ?? 0) + turns * TURN_COST;
-      const state = indexOf(column, row, isVertical);
-      if (cost >= (best[state] ?? 0)) continue;
-      best[state] = cost;
-      queue.push({ column, row, isVertical, cost, estimate: cost + remaining, previous: current });
-    }
+  /** Queues the step to a neighbouring crossing, unless a path that is as cheap has arrived there in that direction. */
+  function tryStep(from: SearchState, column: number, row: number): void {
+    const x = xs[column];
+    const y = ys[row];
+    if (x === undefined || y === undefined) return;
+    const isVertical = row !== from.row;
+    // A step's cost is stored at its upper or left end.
+    const zoneCost = costs[indexIn(grid, Math.min(column, from.column), Math.min(row, from.row), isVertical)] ?? 0;
+    const length = Math.abs(x - from.x) + Math.abs(y - from.y);
+    const remaining = Math.abs(end.x - x) + Math.abs(end.y - y);
+    // A path that arrives vertically needs one more turn to enter the port.
+    const turns = Number(isVertical !== from.isVertical) + Number(isVertical && remaining === 0);
+    const cost = from.cost + length + zoneCost + turns * TURN_COST;
+
+    const index = indexIn(grid, column, row, isVertical);
+    if (cost >= (lowestCosts[index] ?? 0)) return;
+    lowestCosts[index] = cost;
+    queue.push({ x, y, column, row, isVertical, cost, estimate: cost + remaining, previous: from });
   }
-  const path: Point[] = [];
-  for (; current; current = current.previous) path.push({ x: xs[current.column] ?? 0, y: ys[current.row] ?? 0 });
-  return path.reverse();
+
+  for (let current = queue.pop(); current; current = queue.pop()) {
+    if (current.x === end.x && current.y === end.y) return pathTo(current);
+    for (const { right, down } of MOVES) tryStep(current, current.column + right, current.row + down);
+  }
+  return [];
 }

@@ -1,6 +1,5 @@
 import { CARD, grow, overlaps, type Rect } from '../../workflow/geometry.ts';
-import type { WorkflowNode } from '../../workflow/node.ts';
-import { isDecor, isGroup, isNote } from '../../workflow/node.ts';
+import { isDecor, isGroup, isNote, type WorkflowNode } from '../../workflow/node.ts';
 import { excerpt, groupBy } from '../../workflow/values.ts';
 import { appearanceOf } from '../kinds/entries.ts';
 import type { StepProgress } from '../store/overlay.ts';
@@ -8,10 +7,15 @@ import { cardTitle } from './card-title.ts';
 import type { Box, Scene } from './scene.ts';
 
 const MIN_SCALE_FOR_TITLES = 0.2;
+const LETTER_WIDTH = 20;
 
+/** `blocks` is for the minimap. `full` adds wires and titles. */
+type Detail = 'blocks' | 'full';
+
+/** The value of a CSS variable in the current theme. */
 export const tokenValue = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(name);
 
-function opacityOf(node: WorkflowNode, detail: 'blocks' | 'full'): number {
+function opacityOf(node: WorkflowNode, detail: Detail): number {
   if (isGroup(node)) return 0.12;
   if (isNote(node)) return 0.3;
   return detail === 'full' ? 1 : 0.7;
@@ -31,7 +35,7 @@ export function paintScene(
   scene: Scene,
   area: Rect,
   scale: number,
-  detail: 'blocks' | 'full',
+  detail: Detail,
   steps?: StepStatuses,
 ): void {
   const pixels = scale * devicePixelRatio;
@@ -41,18 +45,26 @@ export function paintScene(
   if (!context) return;
   context.setTransform(pixels, 0, 0, pixels, -area.x * pixels, -area.y * pixels);
 
-  if (detail === 'full') {
-    context.strokeStyle = tokenValue('--wire');
-    context.lineWidth = 1 / pixels;
-    context.beginPath();
-    for (const { from, to, portOffset } of scene.links) {
-      context.moveTo(from.rect.x + from.rect.width, from.rect.y + portOffset);
-      context.lineTo(to.rect.x, to.rect.y + CARD.head / 2);
-    }
-    context.stroke();
-  }
-
   const boxes = [...scene.boxes.values()].filter(({ rect }) => overlaps(rect, area));
+  if (detail === 'full') paintWires(context, scene, 1 / pixels);
+  paintBoxes(context, boxes, detail, steps);
+  if (steps) ringSteps(context, boxes, steps, detail === 'full' ? scale : scale * 2);
+  if (detail === 'full' && scale >= MIN_SCALE_FOR_TITLES) paintTitles(context, boxes);
+}
+
+/** The wires are straight lines, since routing them all would take too long. */
+function paintWires(context: CanvasRenderingContext2D, { links }: Scene, lineWidth: number): void {
+  context.strokeStyle = tokenValue('--wire');
+  context.lineWidth = lineWidth;
+  context.beginPath();
+  for (const { from, to, portOffset } of links) {
+    context.moveTo(from.rect.x + from.rect.width, from.rect.y + portOffset);
+    context.lineTo(to.rect.x, to.rect.y + CARD.head / 2);
+  }
+  context.stroke();
+}
+
+function paintBoxes(context: CanvasRenderingContext2D, boxes: Box[], detail: Detail, steps?: StepStatuses): void {
   for (const [colour, ofColour] of groupBy(boxes, ({ node }) => colourOf(node, steps))) {
     context.fillStyle = tokenValue(colour);
     for (const { node, rect } of ofColour) {
@@ -60,15 +72,17 @@ export function paintScene(
       context.fillRect(rect.x, rect.y, rect.width, rect.height);
     }
   }
-  if (steps) ringSteps(context, boxes, steps, detail === 'full' ? scale : scale * 2);
+}
 
-  if (detail === 'blocks' || scale < MIN_SCALE_FOR_TITLES) return;
+function paintTitles(context: CanvasRenderingContext2D, boxes: Box[]): void {
   context.globalAlpha = 1;
   context.font = `600 34px ${tokenValue('--font')}`;
-  const [onCard, onCanvas] = [tokenValue('--surface'), tokenValue('--text')];
+  const colourOnCard = tokenValue('--surface');
+  const colourOnCanvas = tokenValue('--text');
   for (const { node, rect } of boxes) {
-    context.fillStyle = isDecor(node) ? onCanvas : onCard;
-    context.fillText(excerpt(cardTitle(node), Math.floor(rect.width / 20)), rect.x + 8, rect.y + 32, rect.width - 16);
+    const title = excerpt(cardTitle(node), Math.floor(rect.width / LETTER_WIDTH));
+    context.fillStyle = isDecor(node) ? colourOnCanvas : colourOnCard;
+    context.fillText(title, rect.x + 8, rect.y + 32, rect.width - 16);
   }
 }
 

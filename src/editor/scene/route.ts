@@ -21,11 +21,11 @@ export interface Route {
 export interface Surroundings {
   cardsIn(area: Rect): Rect[];
   groupsIn(area: Rect): Rect[];
-  /** Those of the wires that are already routed. */
+  /** The segments of the wires that are already routed. */
   segmentsIn(area: Rect): Rect[];
   /** No card is further left. */
   left: number;
-  /** For one of very many wires from or to a step: its lane among them, from 0 to 1. */
+  /** Set for a wire in a fan, which is very many wires from or to one step: its lane among them, from 0 to 1. */
   fanShare?: number;
 }
 
@@ -52,6 +52,7 @@ const interpolate = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x -
 const formatPoint = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
 const distance = (a: Point, b: Point): number => Math.hypot(a.x - b.x, a.y - b.y);
 
+/** The rectangle with these two opposite corners. For a straight segment, it has no width or no height. */
 const between = (a: Point, b: Point): Rect => ({
   x: Math.min(a.x, b.x),
   y: Math.min(a.y, b.y),
@@ -69,12 +70,13 @@ function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
     width: 2 * CLEARANCE,
     height: 2 * WIRE_GAP,
   };
-  return [
+  const zones = [
     { ...grow(card, STUB, 2), horizontal: COST.card, vertical: COST.card },
     { ...grow(card, CLEARANCE), horizontal: COST.nearCard, vertical: COST.nearCard },
-    // A wire that heads for another card's port seems to end there.
-    ...(isTarget ? [] : [{ ...approach, horizontal: COST.beforePort, vertical: 0 }]),
   ];
+  // A wire that heads for another card's port seems to end there.
+  if (!isTarget) zones.push({ ...approach, horizontal: COST.beforePort, vertical: 0 });
+  return zones;
 }
 
 const zoneOfTitle = (group: Rect): Zone => ({
@@ -85,8 +87,10 @@ const zoneOfTitle = (group: Rect): Zone => ({
 });
 
 function zoneOfSegment(segment: Rect): Zone {
-  const [horizontal, vertical] = segment.height === 0 ? [COST.onWire, COST.acrossWire] : [COST.acrossWire, COST.onWire];
-  return { ...grow(segment, WIRE_GAP), horizontal, vertical };
+  const area = grow(segment, WIRE_GAP);
+  const isHorizontal = segment.height === 0;
+  if (isHorizontal) return { ...area, horizontal: COST.onWire, vertical: COST.acrossWire };
+  return { ...area, horizontal: COST.acrossWire, vertical: COST.onWire };
 }
 
 function zonesIn(area: Rect, target: Rect, { cardsIn, groupsIn, segmentsIn }: Surroundings): Zone[] {
@@ -169,7 +173,10 @@ function simpleRoute(
     if (isUnobstructed(direct, target, surroundings)) return direct;
   }
   if (!areFarApart(source, target)) return undefined;
-  for (const corners of routesAlongGaps(start, end, surroundings)) if (crossesNoCard(corners)) return corners;
+  for (const corners of routesAlongGaps(start, end, surroundings)) {
+    if (crossesNoCard(corners)) return corners;
+  }
+  return undefined;
 }
 
 function searchedRoute(start: Point, end: Point, source: Rect, target: Rect, surroundings: Surroundings): Point[] {
@@ -181,6 +188,15 @@ function searchedRoute(start: Point, end: Point, source: Rect, target: Rect, sur
     if (costOf(segmentsOf({ corners }), zones) < COST.card) break;
   }
   return corners;
+}
+
+function surroundingsOfPair(source: Rect, target: Rect): Surroundings {
+  return {
+    cardsIn: (area) => [source, target].filter((card) => overlaps(card, area)),
+    groupsIn: () => [],
+    segmentsIn: () => [],
+    left: Math.min(source.x, target.x),
+  };
 }
 
 /**
@@ -197,12 +213,7 @@ export function routeWire(source: Rect, portOffset: number, target: Rect, given?
     const x = Math.round((from.x + to.x) / 2);
     return toRoute([from, { ...from, x }, { ...to, x }, to]);
   }
-  const surroundings = given ?? {
-    cardsIn: (area) => [source, target].filter((card) => overlaps(card, area)),
-    groupsIn: () => [],
-    segmentsIn: () => [],
-    left: Math.min(source.x, target.x),
-  };
+  const surroundings = given ?? surroundingsOfPair(source, target);
   const corners =
     simpleRoute(start, end, source, target, surroundings) ?? searchedRoute(start, end, source, target, surroundings);
   return toRoute([from, ...corners, to]);

@@ -8,6 +8,7 @@ import { RectIndex } from '../../workflow/rect-index.ts';
 import { groupBy, mapKeeping } from '../../workflow/values.ts';
 import { areFarApart, type Route, routeWire, type Surroundings, segmentsOf } from './route.ts';
 
+/** A node with its place on the canvas. */
 export interface Box {
   id: string;
   /** Its place in the file. Later cards are drawn over earlier ones. */
@@ -17,6 +18,7 @@ export interface Box {
   rect: Rect;
 }
 
+/** A wire with the boxes that it joins. */
 export interface Link {
   wire: Connection;
   from: Box;
@@ -56,6 +58,8 @@ export interface Scene {
 /** With this many wires from or to one step, searching for each route would take too long. */
 const MIN_WIRES_IN_FAN = 16;
 
+const rectsOf = (items: { rect: Rect }[]): Rect[] => items.map(({ rect }) => rect);
+
 /** Forward wires are routed first, then loops. A wire to a later row has the most choice, so it goes around the others. */
 function routingTurnOf({ from, to }: Link): number {
   if (to.rect.x > from.rect.x) return 0;
@@ -66,10 +70,12 @@ export const inRoutingOrder = (a: Link, b: Link): number => routingTurnOf(a) - r
 
 /** The area in which a wire runs, apart from small detours. A long wire may go around the left of the flow. */
 function reachOf({ from, to }: Link, bounds: Rect): Rect {
-  const detour = areFarApart(from.rect, to.rect) ? [{ ...to.rect, x: bounds.x }] : [];
-  return boundsOf([from.rect, to.rect, ...detour]);
+  const rects = [from.rect, to.rect];
+  if (areFarApart(from.rect, to.rect)) rects.push({ ...to.rect, x: bounds.x });
+  return boundsOf(rects);
 }
 
+/** Leaves out the wires that cannot be drawn, because one end has no port. */
 function linksFrom(from: Box, wires: Connection[], boxes: Scene['boxes'], loops: ReadonlySet<Connection>): Link[] {
   const offsets = portOffsetsOf(from.node);
   const [firstPort] = offsets.keys();
@@ -83,21 +89,25 @@ function linksFrom(from: Box, wires: Connection[], boxes: Scene['boxes'], loops:
   });
 }
 
+function linksOf(flow: Flow, boxes: Scene['boxes'], graph: Graph): Link[] {
+  const loops = new Set([...runningOrder(graph).loops].map(({ connection }) => connection));
+  const wiresBySource = groupBy(flow.connections, ({ from }) => boxes.get(from));
+  const links = [...wiresBySource].flatMap(([source, wires]) => (source ? linksFrom(source, wires, boxes, loops) : []));
+  return links.sort(inRoutingOrder);
+}
+
 function buildScene(flow: Flow): Scene {
   const boxes = new Map<string, Box>();
-  for (const [index, node] of flow.nodes.entries())
+  for (const [index, node] of flow.nodes.entries()) {
     boxes.set(node.id, { id: node.id, index, node, rect: rectOf(flow, node) });
+  }
   const enabled = mapKeeping(flow.nodes, (node) => (node.disabled ? { ...node, disabled: false } : node));
   const graph = buildGraph({ nodes: enabled, connections: flow.connections });
-  const loops = new Set([...runningOrder(graph).loops].map(({ connection }) => connection));
-  const wiresFrom = groupBy(flow.connections, ({ from }) => boxes.get(from));
-  const links = [...wiresFrom].flatMap(([from, wires]) => (from ? linksFrom(from, wires, boxes, loops) : []));
-  links.sort(inRoutingOrder);
+  const links = linksOf(flow, boxes, graph);
   const all = [...boxes.values()];
   const cards = all.filter(({ node }) => !isDecor(node));
-  const cardRects = cards.map(({ rect }) => rect);
-  narrowCrowdedCards(cardRects);
-  const bounds = boundsOf(all.map(({ rect }) => rect));
+  narrowCrowdedCards(rectsOf(cards));
+  const bounds = boundsOf(rectsOf(all));
   return {
     boxes,
     links,
@@ -111,6 +121,7 @@ function buildScene(flow: Flow): Scene {
   };
 }
 
+/** A text that changes whenever the node's ports do. */
 export const portKey = (node: WorkflowNode): string =>
   portsOf(node)
     .map(({ id }) => id)
@@ -179,8 +190,6 @@ function surroundingsOf({ boxIndex, routed, bounds, arrivals }: Scene, link: Lin
   };
 }
 
-const rectsOf = (items: { rect: Rect }[]): Rect[] => items.map(({ rect }) => rect);
-
 /** Routed on first use, since most wires of a large flow are never on screen. */
 export function routeOf(scene: Scene, link: Link): Route {
   if (link.route) return link.route;
@@ -197,6 +206,7 @@ export function captionOf({ wire, to, isLoop }: Link): string | undefined {
   return loopOf(to.node) ? 'next item' : 'repeat';
 }
 
+/** Describes a wire's limit, if it has one. */
 export function wireLabel({ maxIterations, whenExhausted }: Connection): string | undefined {
   if (whenExhausted) return 'at the limit';
   return maxIterations === undefined ? undefined : `at most ${maxIterations}×`;
@@ -217,7 +227,8 @@ function narrowCrowdedCards(cards: Rect[]): void {
     for (const other of cards) {
       const room = other.x - card.x - MIN_GAP;
       const isInSameRow = overlaps(card, { ...other, x: card.x }, CARD.head);
-      if (isInSameRow && room >= MIN_CARD_WIDTH && room < card.width) card.width = room;
+      const fitsOnlyIfNarrower = room >= MIN_CARD_WIDTH && room < card.width;
+      if (isInSameRow && fitsOnlyIfNarrower) card.width = room;
     }
   }
 }

@@ -11,17 +11,25 @@ export interface Snapped extends Point {
 
 export const toGrid = (value: number): number => Math.round(value / GRID) * GRID;
 
-/** Returns the snapped coordinate, and the guide line if it snapped to a neighbour. */
-function snapAxis(rect: Rect, others: Rect[], start: 'x' | 'y', size: 'width' | 'height'): [number, number?] {
-  let best: [number, number?] = [toGrid(rect[start])];
+interface SnappedCoordinate {
+  value: number;
+  /** Set if it snapped to a neighbour. */
+  guide?: number;
+}
+
+/** A rectangle's start, centre and end, as fractions of its size. */
+const ALIGNMENTS = [0, 0.5, 1];
+
+function snapAxis(rect: Rect, others: Rect[], start: 'x' | 'y', size: 'width' | 'height'): SnappedCoordinate {
+  let best: SnappedCoordinate = { value: toGrid(rect[start]) };
   let bestDistance = SNAP_DISTANCE;
   for (const other of others) {
-    for (const fraction of [0, 0.5, 1]) {
+    for (const fraction of ALIGNMENTS) {
       const line = other[start] + other[size] * fraction;
       const aligned = line - rect[size] * fraction;
       const distance = Math.abs(aligned - rect[start]);
       if (distance < bestDistance) {
-        best = [aligned, line];
+        best = { value: aligned, guide: line };
         bestDistance = distance;
       }
     }
@@ -31,7 +39,7 @@ function snapAxis(rect: Rect, others: Rect[], start: 'x' | 'y', size: 'width' | 
 
 /** Aligns edges or centres with a neighbour that is close, and otherwise with the grid. */
 export function snap(rect: Rect, others: Rect[]): Snapped {
-  const [x, guideX] = snapAxis(rect, others, 'x', 'width');
-  const [y, guideY] = snapAxis(rect, others, 'y', 'height');
-  return { x, y, guideX, guideY };
+  const x = snapAxis(rect, others, 'x', 'width');
+  const y = snapAxis(rect, others, 'y', 'height');
+  return { x: x.value, y: y.value, guideX: x.guide, guideY: y.guide };
 }

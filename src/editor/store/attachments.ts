@@ -1,28 +1,41 @@
-import { finding } from '../../workflow/problem.ts';
+import type { Workflow } from '../../workflow/document.ts';
+import { finding, type Problem } from '../../workflow/problem.ts';
 import { backend } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
 import { useCalled } from './called.ts';
 import { reportProblems } from './problems.ts';
 import { useSettled } from './settled.ts';
 
+type Attachments = NonNullable<Workflow['attachments']>;
+
+/** Those of the open workflow, and of the workflows that it calls. */
+function allAttachments(): Attachments {
+  const called = Object.values(useCalled.getState()).filter((one) => 'nodes' in one);
+  return [useSettled.getState().workflow, ...called].flatMap(({ attachments = [] }) => attachments);
+}
+
+async function findUnreadable(attachments: Attachments): Promise<Problem[]> {
+  // Without the server, nothing is known of the project's files.
+  if (!backend.local || attachments.length === 0) return [];
+  const files = await backend.local.exports.attachments({ attachments }).catch(() => []);
+  return files.flatMap((file) => ('cause' in file ? finding('ATTACHMENT_UNREADABLE', file) : []));
+}
+
 /** Reports the attached files that cannot be read, also those of called workflows, until the returned function is called. */
 export function watchAttachments(): () => void {
   let latest: object | undefined;
 
   async function check(): Promise<void> {
-    const workflows = [useSettled.getState().workflow, ...Object.values(useCalled.getState())];
-    const request = { attachments: workflows.flatMap((one) => ('nodes' in one && one.attachments) || []) };
+    const request = { attachments: allAttachments() };
     latest = request;
-    // Without the server, nothing is known of the project's files.
-    const files =
-      request.attachments.length > 0 ? await backend.local?.exports.attachments(request).catch(() => []) : [];
-    if (latest !== request) return;
-    const unread = (files ?? []).flatMap((file) => ('cause' in file ? finding('ATTACHMENT_UNREADABLE', file) : []));
-    reportProblems('attachments', unread);
+    const problems = await findUnreadable(request.attachments);
+    if (latest === request) reportProblems('attachments', problems);
   }
 
   const stops = [
-    useSettled.subscribe((now, before) => now.workflow.attachments !== before.workflow.attachments && void check()),
+    useSettled.subscribe((now, before) => {
+      if (now.workflow.attachments !== before.workflow.attachments) void check();
+    }),
     useCalled.subscribe(check),
     nowAndOnFocus(check),
   ];

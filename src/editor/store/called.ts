@@ -11,21 +11,24 @@ export const useCalled = create<CalledWorkflows>(() => ({}));
 
 const enqueue = createTaskQueue();
 
+/** `changedFile` is the file to read again, or `*` for all of them. */
 async function refresh(changedFile?: string): Promise<void> {
   const { workflow } = useSettled.getState();
   const known = useCalled.getState();
-  const called = workflow.nodes.some(isWorkflowCall)
-    ? await (await import('./read-called.ts')).readCalled(workflow, known, changedFile)
-    : {};
+  let called: CalledWorkflows = {};
+  if (workflow.nodes.some(isWorkflowCall)) {
+    const { readCalled } = await import('./read-called.ts');
+    called = await readCalled(workflow, known, changedFile);
+  }
   if (!isSameJson(called, known)) useCalled.setState(called, true);
 }
 
 /** Keeps `useCalled` up to date, until the returned function is called. */
 export function watchCalled(): () => void {
   // The editor already reports a server that is down.
-  const load = (changedFile = '*'): unknown => enqueue(() => refresh(changedFile)).catch(() => undefined);
-  load();
-  const stops = [useSettled.subscribe(() => load('')), backend.onChange('workflows', load)];
+  const load = (changedFile?: string): unknown => enqueue(() => refresh(changedFile)).catch(() => undefined);
+  load('*');
+  const stops = [useSettled.subscribe(() => load()), backend.onChange('workflows', (file) => load(file ?? '*'))];
   return () => {
     for (const stop of stops) stop();
   };

@@ -2,7 +2,15 @@ import type { Flow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import type { WorkflowNode } from '../../workflow/node.ts';
 
+const idsOf = (nodes: WorkflowNode[]): string[] => nodes.map(({ id }) => id);
+
+/** All of a node but its place and size. */
 const contentOf = ({ position, style, ...content }: WorkflowNode): string => JSON.stringify(content);
+
+export function addedNodeIds(before: Flow, after: Flow): string[] {
+  const old = nodesById(before);
+  return idsOf(after.nodes).filter((id) => !old.has(id));
+}
 
 /**
  * The steps to highlight after a change from outside: the added or edited ones, otherwise the rewired ones, otherwise
@@ -17,9 +25,8 @@ export function changedSteps(before: Flow, after: Flow): { added: string[]; touc
   });
   const oldWires = new Set(before.connections);
   const rewired = after.connections.filter((wire) => !oldWires.has(wire)).flatMap(({ from, to }) => [from, to]);
-  const idsOf = (nodes: WorkflowNode[]): string[] => nodes.map(({ id }) => id);
-  return {
-    added: idsOf(different).filter((id) => !old.has(id)),
-    touched: [idsOf(edited), rewired].find((ids) => ids.length > 0) ?? idsOf(different),
-  };
+  const added = addedNodeIds(before, after);
+  if (edited.length > 0) return { added, touched: idsOf(edited) };
+  if (rewired.length > 0) return { added, touched: rewired };
+  return { added, touched: idsOf(different) };
 }

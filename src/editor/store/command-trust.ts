@@ -40,8 +40,10 @@ export function useNeedsTrust(nodeId: string): boolean {
   useEffect(() => {
     const { local } = backend;
     if (!local || !command?.command.trim()) return setNeedsTrust(false);
-    const ask = async (): Promise<void> =>
-      setNeedsTrust(!(await local.commands.check({ commands: [command] })).trusted[0]);
+    const ask = async (): Promise<void> => {
+      const { trusted } = await local.commands.check({ commands: [command] });
+      setNeedsTrust(!trusted[0]);
+    };
     // The editor already reports a server that is down.
     return nowAndOnFocus(() => enqueue(ask).catch(() => undefined));
   }, [command, grants]);
@@ -54,6 +56,14 @@ async function keepDirectTrust(earlier: Workflow, later: Workflow, ids: Set<stri
   countGrant();
 }
 
+/** Keeps the commands and direct steps of `earlier` trusted in `later`. `ids` are the steps that the user typed in. */
+function carryTrustOver(earlier: Workflow, later: Workflow, ids: Set<string>): void {
+  if (!backend.local) return;
+  const store = { check: backend.local.commands.check, grant: grantCommands };
+  enqueue(() => carryCommandTrust(earlier, later, ids, store)).catch(toastError);
+  if (later.nodes.some(isDirect)) enqueue(() => keepDirectTrust(earlier, later, ids)).catch(toastError);
+}
+
 /**
  * Carries trust across the user's own edits, until the returned function is called. It waits until they leave the
  * field, because `rm -r ~/` must not become trusted on the way to `rm -r ~/cache`.
@@ -64,18 +74,17 @@ export function keepTrustAcrossEdits(): () => void {
 
   function finishEdit(later: Workflow): void {
     const { beforeTyping } = useCommandTrust.getState();
-    const store = backend.local && { check: backend.local.commands.check, grant: grantCommands };
     const ids = typedStepIds;
     typedStepIds = new Set();
     if (!beforeTyping) return;
-    if (store) enqueue(() => carryCommandTrust(beforeTyping, later, ids, store)).catch(toastError);
-    if (store && later.nodes.some(isDirect)) enqueue(() => keepDirectTrust(beforeTyping, later, ids)).catch(toastError);
+    carryTrustOver(beforeTyping, later, ids);
     typed = new WeakSet();
     useCommandTrust.setState({ beforeTyping: undefined });
   }
 
   const unsubscribe = useDocument.subscribe(({ workflow, cause }, { workflow: earlier }) => {
-    if (workflow === earlier || (cause === 'history' && typed.has(workflow))) return;
+    const isUndoWithinTyping = cause === 'history' && typed.has(workflow);
+    if (workflow === earlier || isUndoWithinTyping) return;
     if (cause !== 'edit') return finishEdit(earlier);
     if (!useCommandTrust.getState().beforeTyping) useCommandTrust.setState({ beforeTyping: earlier });
     typed.add(workflow);

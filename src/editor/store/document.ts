@@ -36,6 +36,7 @@ export const useDocument = create<DocumentState>(() => ({
 export const currentWorkflow = (): Workflow => useDocument.getState().workflow;
 export const useIsReadOnly = (): boolean => useDocument(({ isReadOnly }) => isReadOnly);
 
+/** The latest edit, if the next one with the same key may join its undo step. */
 let lastMerge: { key: string; at: number } | undefined;
 
 /** The notices that offer Undo, each with the version from before its edit. */
@@ -104,6 +105,7 @@ function reportSideEffects(sideEffects: SideEffect[], heading?: string): void {
   offerUndo(lines.join('\n'), harmful.length > 0 ? 'warning' : undefined);
 }
 
+/** Commits an edit, and passes the side effects of its whole undo step to `notify`. Returns false if it is refused. */
 function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects: SideEffect[]) => void): boolean {
   const earlier = currentWorkflow();
   try {
@@ -128,7 +130,9 @@ function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects:
  * share a step. If the edit is refused, shows why and returns false.
  */
 export function applyEdit(edit: Edit, mergeKey?: string): boolean {
-  return perform(edit, mergeKey, (sideEffects) => sideEffects.length > 0 && reportSideEffects(sideEffects));
+  return perform(edit, mergeKey, (sideEffects) => {
+    if (sideEffects.length > 0) reportSideEffects(sideEffects);
+  });
 }
 
 /** Like `applyEdit`, and shows `message` with Undo. If the result `isVisible`, only screen readers get the message. */
@@ -152,8 +156,11 @@ export const isFromOutside = (version: Workflow): boolean => outsideVersions.has
 export function applyOutsideChange(workflow: Workflow, message: string): void {
   const earlier = currentWorkflow();
   replaceDocument(workflow);
-  if (currentWorkflow() === earlier) return void toast(message);
   const latest = currentWorkflow();
+  if (latest === earlier) {
+    toast(message);
+    return;
+  }
   outsideVersions.add(latest);
   const noticeId = offerUndo(message);
   if (noticeId === undefined) return;
@@ -169,19 +176,19 @@ export function undo(): void {
   const previous = past.at(-1);
   dismissUndoNotices((before) => before === previous);
   lastMerge = undefined;
-  if (previous)
-    useDocument.setState({
-      workflow: previous,
-      cause: 'history',
-      past: past.slice(0, -1),
-      future: [...future, workflow],
-    });
+  if (!previous) return;
+  useDocument.setState({
+    workflow: previous,
+    cause: 'history',
+    past: past.slice(0, -1),
+    future: [...future, workflow],
+  });
 }
 
 export function redo(): void {
   const { workflow, past, future } = useDocument.getState();
   const next = future.at(-1);
   lastMerge = undefined;
-  if (next)
-    useDocument.setState({ workflow: next, cause: 'history', past: [...past, workflow], future: future.slice(0, -1) });
+  if (!next) return;
+  useDocument.setState({ workflow: next, cause: 'history', past: [...past, workflow], future: future.slice(0, -1) });
 }

@@ -26,7 +26,9 @@ const DIALOG_TITLES = { ours: 'Mine', theirs: 'Changed meanwhile' };
 
 function askUser(sides: Versions, titles: Record<Side, string>): Promise<Workflow | undefined> {
   return new Promise((resolve) => {
-    const stopWatching = useDocument.subscribe(({ cause }) => cause === 'open' && answer(undefined));
+    const stopWatching = useDocument.subscribe(({ cause }) => {
+      if (cause === 'open') answer(undefined);
+    });
     function answer(merged: Workflow | undefined): void {
       stopWatching();
       useMergeQuestion.setState({ question: undefined });
@@ -49,7 +51,8 @@ export async function mergeEdit(
   const { mergeWorkflows } = await import('../../changes/merge.ts');
   const sides = { base, ours: edited, theirs };
   const { workflow, conflicts } = mergeWorkflows(sides);
-  const merged = base && conflicts.length === 0 ? shareUnchanged(theirs, workflow) : await askUser(sides, titles);
+  const isClean = base !== undefined && conflicts.length === 0;
+  const merged = isClean ? shareUnchanged(theirs, workflow) : await askUser(sides, titles);
   // The workflow may have changed again while we waited.
   if (merged) await mergeEdit({ base: theirs, edited: merged, titles }, apply);
 }

@@ -3,6 +3,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import { BackendError, backend } from '../backend/backend.ts';
 import { fileOfCalled } from './requested-file.ts';
 
+/** Returns an empty object if the file is missing, and only the cause if it is invalid. */
 export async function readCalledWorkflow(name: string): Promise<CalledWorkflows[string]> {
   try {
     return (await backend.workflows.open({ file: fileOfCalled(name) })).workflow;
@@ -21,6 +22,7 @@ export async function readCalled(
 ): Promise<CalledWorkflows> {
   const isFresh = (name: string): boolean => changedFile !== '*' && changedFile !== fileOfCalled(name);
   let called = Object.fromEntries(Object.entries(known).filter(([name]) => isFresh(name)));
+  // A called workflow may call others in turn.
   for (let names = unreadNames(workflow, called); names.length > 0; names = unreadNames(workflow, called)) {
     const read = await Promise.all(names.map(async (name) => [name, await readCalledWorkflow(name)]));
     called = { ...called, ...Object.fromEntries(read) };

@@ -20,11 +20,11 @@ function shareFlow<Next extends Flow>(before: Flow | undefined, after: Next): Ne
 
 /** `after`, with each node and wire that equals one in `before` replaced by that very object. */
 export function shareUnchanged(before: Workflow, after: Workflow): Workflow {
-  const subAgentFlows = after.subAgentFlows?.map((flow) =>
-    shareFlow(
-      before.subAgentFlows?.find(({ id }) => id === flow.id),
-      flow,
-    ),
-  );
-  return { ...shareFlow(before, after), ...(subAgentFlows && { subAgentFlows }) };
+  const shared = shareFlow(before, after);
+  if (!after.subAgentFlows) return shared;
+  const subAgentFlows = after.subAgentFlows.map((flow) => {
+    const earlier = before.subAgentFlows?.find(({ id }) => id === flow.id);
+    return shareFlow(earlier, flow);
+  });
+  return { ...shared, subAgentFlows };
 }

@@ -6,7 +6,8 @@ import { actionUses } from '../../workflow/mcp/uses.ts';
 import { isWorkflowCall } from '../../workflow/node.ts';
 import type { Problem } from '../../workflow/problem.ts';
 
-let loading: Promise<typeof import('../../workflow/mcp/arguments/check.ts') | undefined> | undefined;
+// Each of these parts is loaded when it is first needed. If that fails, the other checks still run.
+let loadingAjv: Promise<typeof import('../../workflow/mcp/arguments/check.ts') | undefined> | undefined;
 
 let loadingSecrets: Promise<typeof import('../../workflow/secrets.ts') | undefined> | undefined;
 
@@ -19,15 +20,28 @@ export interface ValidationRequest {
   hasInput: boolean;
 }
 
-self.onmessage = async ({ data: { workflow, called, hasInput } }: MessageEvent<ValidationRequest>): Promise<void> => {
-  if (hasInput) loadingSecrets ??= import('../../workflow/secrets.ts').catch(() => undefined);
-  // Ajv is five times the size of all other checks, so it waits for a schema that needs it.
+/** Ajv is five times the size of all other checks, so it waits for a schema that needs it. */
+function needsAjv({ workflow, called }: ValidationRequest): boolean {
   const all = [workflow, ...Object.values(called).filter((one) => 'nodes' in one)];
-  if (!loading && all.flatMap(actionUses).some(({ action }) => hasJointRules(action.inputSchema)))
-    loading = import('../../workflow/mcp/arguments/check.ts').catch(() => undefined);
-  if (workflow.nodes.some(isWorkflowCall))
+  return all.flatMap(actionUses).some(({ action }) => hasJointRules(action.inputSchema));
+}
+
+function startLoadingParts(request: ValidationRequest): void {
+  if (request.hasInput) {
+    loadingSecrets ??= import('../../workflow/secrets.ts').catch(() => undefined);
+  }
+  if (!loadingAjv && needsAjv(request)) {
+    loadingAjv = import('../../workflow/mcp/arguments/check.ts').catch(() => undefined);
+  }
+  if (request.workflow.nodes.some(isWorkflowCall)) {
     loadingCalls ??= import('../../workflow/checks/calls.ts').catch(() => undefined);
-  const [ajv, secrets, calls] = await Promise.all([loading, loadingSecrets, loadingCalls]);
+  }
+}
+
+self.onmessage = async ({ data }: MessageEvent<ValidationRequest>): Promise<void> => {
+  const { workflow, called } = data;
+  startLoadingParts(data);
+  const [ajv, secrets, calls] = await Promise.all([loadingAjv, loadingSecrets, loadingCalls]);
   // Another request follows when the called workflows have been read.
   if (calls?.unreadNames(workflow, called).length) return;
 

@@ -39,7 +39,8 @@ function offeredImplicitFields(node: WorkflowNode, flow: Flow): ResultField[] {
   });
 }
 
-function fieldOptions(node: WorkflowNode, flow: Flow, inBody: boolean): TypedOption[] {
+/** A for-each has some fields, such as its item, only inside its body. `inBody` asks for those in place of the others. */
+function fieldOptions(node: WorkflowNode, flow: Flow, { inBody = false } = {}): TypedOption[] {
   return [...resultFieldsOf(node), ...itemFieldsOf(node, flow), ...offeredImplicitFields(node, flow)]
     .filter((field) => Boolean(field.inBody) === inBody)
     .map((field) => ({
@@ -49,8 +50,10 @@ function fieldOptions(node: WorkflowNode, flow: Flow, inBody: boolean): TypedOpt
     }));
 }
 
+/** The for-each steps that have any of these steps in their body. */
 function loopsAround(flow: Flow, nodeIds: string[]): WorkflowNode[] {
-  const loops = nodeIds.length > 0 ? flow.nodes.filter(loopOf) : [];
+  if (nodeIds.length === 0) return [];
+  const loops = flow.nodes.filter(loopOf);
   if (loops.length === 0) return [];
   const bodies = bodiesOf(buildGraph(flow));
   return loops.filter((loop) => nodeIds.some((id) => bodies.get(loop.id)?.has(id)));
@@ -61,8 +64,8 @@ export function itemOptions(workflow: Workflow, flow: Flow, nodeId?: string): Ty
   const flowId = allFlows(workflow).find((one) => one.flow === flow)?.flowId;
   const callers = flowId ? workflow.nodes.filter((node) => subFlowIdOf(node) === flowId).map(({ id }) => id) : [];
   return [
-    ...loopsAround(flow, nodeId ? [nodeId] : []).flatMap((loop) => fieldOptions(loop, flow, true)),
-    ...loopsAround(workflow, callers).flatMap((loop) => fieldOptions(loop, workflow, true)),
+    ...loopsAround(flow, nodeId ? [nodeId] : []).flatMap((loop) => fieldOptions(loop, flow, { inBody: true })),
+    ...loopsAround(workflow, callers).flatMap((loop) => fieldOptions(loop, workflow, { inBody: true })),
   ];
 }
 
@@ -79,7 +82,7 @@ export function variableOptions(workflow: Workflow, flow: Flow, nodeId?: string)
     .filter((node) => isStep(node) && node.id !== nodeId)
     .flatMap((node) => [
       { path: stepPath(node.name), detail: `Result of ${titleOf(node)}` },
-      ...fieldOptions(node, flow, false),
+      ...fieldOptions(node, flow),
     ]);
   return [...itemOptions(workflow, flow, nodeId), ...startOptions(workflow), ...results];
 }

@@ -62,7 +62,9 @@ export function useFlow<Part>(select: (flow: Flow) => Part): Part {
 
 /** Draws an earlier revision of the workflow, or with none the workflow as it is now. */
 export function showEarlier(earlier: Workflow | undefined): void {
-  if (earlier !== useView.getState().earlier) useView.setState(earlier ? { ...INITIAL_VIEW, earlier } : { earlier });
+  if (earlier === useView.getState().earlier) return;
+  if (earlier) useView.setState({ ...INITIAL_VIEW, earlier });
+  else useView.setState({ earlier: undefined });
 }
 
 export function select(nodeIds: Iterable<string>, wireIds: Iterable<string> = []): void {
@@ -73,8 +75,10 @@ export function openFlow(flowId: FlowId): void {
   if (flowId !== useView.getState().flowId) useView.setState({ ...INITIAL_VIEW, flowId });
 }
 
-/** Selects a node and brings it into view, in whichever flow it is. */
-/** A step or a sub-flow of a called workflow is not on the canvas, so the call that it is in is shown. */
+/**
+ * Selects a node and brings it into view, in whichever flow it is. A step of a called workflow is not on the canvas,
+ * so the call that it is in is shown.
+ */
 export function revealNode(stepId: string, flowId: FlowId): void {
   const { nodes } = useDocument.getState().workflow;
   const call = nodes.find((node) => isWorkflowCall(node) && stepId.startsWith(inCall(node.id, '')));
@@ -100,18 +104,23 @@ function deselectRemoved(flow: Flow): void {
 function highlightChanges(before: Flow, after: Flow): void {
   const { added, touched } = changedSteps(before, after);
   const highlighted = new Set(touched);
-  useView.setState({ highlighted, ...(added[0] !== undefined && { reveal: { nodeId: added[0] } }) });
+  const [firstAdded] = added;
+  useView.setState({ highlighted });
+  if (firstAdded !== undefined) useView.setState({ reveal: { nodeId: firstAdded } });
   setTimeout(() => {
     if (useView.getState().highlighted === highlighted) useView.setState({ highlighted: NONE });
   }, HIGHLIGHT_MS);
 }
 
+// An earlier revision cannot be edited, so selecting anything or opening a dialog returns to the document.
 useView.subscribe(({ earlier, selectedNodes, selectedWires, dialog }) => {
-  if (!earlier || (selectedNodes.size + selectedWires.size === 0 && !dialog)) return;
+  const startsEditing = selectedNodes.size + selectedWires.size > 0 || dialog !== undefined;
+  if (!earlier || !startsEditing) return;
   showEarlier(undefined);
   deselectRemoved(currentFlow());
 });
 
+// The view must never refer to a flow, node or wire that a change has removed.
 useDocument.subscribe(({ workflow, cause }, before) => {
   if (workflow === before.workflow) return;
   showEarlier(undefined);

@@ -60,7 +60,10 @@ export function Dialog({
             onCloseAutoFocus={returnFocus}
             onEscapeKeyDown={closeOnEscape}
             // A stray click must not throw away a half-filled form.
-            onInteractOutside={(event) => bare || event.preventDefault()}
+            onInteractOutside={(event) => {
+              if (!bare) event.preventDefault();
+            }}
+            // Without this, the library points to a description that does not exist.
             {...(!description && { 'aria-describedby': undefined })}
           >
             <div className={bare ? 'visually-hidden' : styles.heading}>

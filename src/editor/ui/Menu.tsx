@@ -15,7 +15,8 @@ export async function loadMenus(): Promise<void> {
 /** Until a menu is first opened, it is only its button. That keeps the menu library out of the first load. */
 export function Menu(props: MenuProps): ReactNode {
   const { OpenedMenu } = useParts();
-  const [openedBy, setOpenedBy] = useState<'pointer' | 'keyboard' | undefined>(props.onDismiss && 'pointer');
+  const isContextMenu = props.onDismiss !== undefined;
+  const [openedBy, setOpenedBy] = useState<'pointer' | 'keyboard' | undefined>(isContextMenu ? 'pointer' : undefined);
   useEffect(() => {
     if (!openedBy || OpenedMenu) return;
     loadMenus().catch(() => {
@@ -30,7 +31,9 @@ export function Menu(props: MenuProps): ReactNode {
     'aria-expanded': false,
     // Enter and Space make a click whose count is zero.
     onClick: ({ detail }: MouseEvent) => setOpenedBy(detail === 0 ? 'keyboard' : 'pointer'),
-    onKeyDown: ({ key }: KeyboardEvent) => key === 'ArrowDown' && setOpenedBy('keyboard'),
+    onKeyDown: ({ key }: KeyboardEvent) => {
+      if (key === 'ArrowDown') setOpenedBy('keyboard');
+    },
   });
 }
 

@@ -8,13 +8,14 @@ export interface ArchivedFile {
 
 const UNIX = 3;
 
+function entryOf({ content, executable }: ArchivedFile): Zippable[string] {
+  const bytes = typeof content === 'string' ? strToU8(content) : content;
+  const mode = executable ? 0o100755 : 0o100644;
+  // A zip file keeps the Unix mode in the upper half of an entry's attributes.
+  return [bytes, { os: UNIX, attrs: mode << 16 }];
+}
+
 export function zipOf(files: ArchivedFile[]): Uint8Array<ArrayBuffer> {
-  const entries = files.map(({ path, content, executable }): [string, Zippable[string]] => [
-    path,
-    [
-      typeof content === 'string' ? strToU8(content) : content,
-      { os: UNIX, attrs: (executable ? 0o100755 : 0o100644) << 16 },
-    ],
-  ]);
-  return zipSync(Object.fromEntries(entries)) as Uint8Array<ArrayBuffer>;
+  const entries = Object.fromEntries(files.map((file) => [file.path, entryOf(file)]));
+  return zipSync(entries) as Uint8Array<ArrayBuffer>;
 }

@@ -9,6 +9,17 @@ function buttonsAround(pressed: HTMLButtonElement, pane: Element | null): HTMLBu
   return [...buttons.slice(index + 1), ...buttons.slice(0, index).reverse()];
 }
 
+function focusNearest(buttons: HTMLButtonElement[], pane: Element | null): void {
+  const nearest = buttons.find((button) => isUsable(button) && button.offsetParent !== null);
+  if (nearest) {
+    nearest.focus();
+    return;
+  }
+  // A dialog that closes gives the focus back to its opener.
+  if (pane?.matches('[role=dialog]')) return;
+  document.querySelector<HTMLElement>('[data-canvas]')?.focus({ preventScroll: true });
+}
+
 /**
  * Call this before a button acts. If the button then disappears or is disabled while it has the focus, as when it
  * removes its own row, the focus moves to the nearest button that remains, or else to the canvas.
@@ -19,16 +30,12 @@ export function keepFocusNear(pressed: HTMLButtonElement): void {
   const others = buttonsAround(pressed, pane);
 
   const observer = new MutationObserver(() => {
-    // A dialog takes the focus itself when its focused control is removed.
+    // Nothing else has taken the focus. A dialog gets it by default when its focused control is removed.
     const isUnclaimed = [pressed, pane, document.body].some((element) => element === document.activeElement);
     if (isUnclaimed && isUsable(pressed)) return;
     observer.disconnect();
     if (!isUnclaimed) return;
-    const nearest = others.find((button) => isUsable(button) && button.offsetParent !== null);
-    if (nearest) nearest.focus();
-    // A dialog that closes gives the focus back to its opener.
-    else if (!pane?.matches('[role=dialog]'))
-      document.querySelector<HTMLElement>('[data-canvas]')?.focus({ preventScroll: true });
+    focusNearest(others, pane);
   });
   observer.observe(document.body, { childList: true, subtree: true, attributeFilter: ['disabled'] });
   addEventListener('pointerdown', () => observer.disconnect(), { once: true, capture: true });

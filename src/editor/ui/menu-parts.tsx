@@ -27,8 +27,10 @@ export function OpenedMenu(props: MenuProps & { byKeyboard: boolean }): ReactNod
     currentTarget.querySelector<HTMLElement>('[role=menuitem]:not([data-disabled])')?.focus();
   }
 
+  // A context menu stays open until its owner removes it.
+  const controlled = onDismiss ? { open: true, onOpenChange: onDismiss } : {};
   return (
-    <DropdownMenu.Root modal={false} defaultOpen {...(onDismiss && { open: true, onOpenChange: onDismiss })}>
+    <DropdownMenu.Root modal={false} defaultOpen {...controlled}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal container={floatingLayer}>
         <DropdownMenu.Content

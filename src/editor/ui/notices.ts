@@ -26,6 +26,9 @@ interface Notices {
 
 export const useNotices = create<Notices>(() => ({ toasts: [], announcement: { id: 0, message: '' } }));
 
+const SHORT_TOAST_MS = 4000;
+const LONG_TOAST_MS = 10_000;
+
 let nextId = 1;
 
 export function dismissToast(id: number): void {
@@ -37,9 +40,10 @@ const isProblem = ({ tone }: Pick<Toast, 'tone'>): boolean => tone === 'warning'
 /** A notice replaces the one before it. A warning or an error stays beside other news, so that it is not missed. */
 export function toast(message: string, options: Pick<Toast, 'tone' | 'action'> = {}): number {
   const id = nextId++;
-  const kept = useNotices.getState().toasts.filter((other) => isProblem(other) && !isProblem(options));
+  const kept = isProblem(options) ? [] : useNotices.getState().toasts.filter(isProblem);
   useNotices.setState({ toasts: [...kept, { id, message, ...options }] });
-  setTimeout(() => dismissToast(id), options.action || options.tone === 'danger' ? 10_000 : 4000);
+  const needsTime = options.action !== undefined || options.tone === 'danger';
+  setTimeout(() => dismissToast(id), needsTime ? LONG_TOAST_MS : SHORT_TOAST_MS);
   return id;
 }
 

@@ -5,7 +5,8 @@ export function submitOnEnter(event: KeyboardEvent<HTMLFormElement>): void {
   const { key, target, shiftKey, ctrlKey, metaKey, nativeEvent } = event;
   if (key !== 'Enter' || shiftKey || nativeEvent.isComposing) return;
   const isOneLine = target instanceof Element && target.matches('textarea[rows="1"], select');
-  if (!isOneLine && !ctrlKey && !metaKey) return;
+  const hasModKey = ctrlKey || metaKey;
+  if (!isOneLine && !hasModKey) return;
   event.preventDefault();
   event.currentTarget.querySelector<HTMLElement>('[type=submit]')?.click();
 }

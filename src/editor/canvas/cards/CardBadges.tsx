@@ -3,6 +3,7 @@ import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/shallow';
 import { isHookOn, type McpHook } from '../../../workflow/hooks.ts';
 import type { WorkflowNode } from '../../../workflow/node.ts';
+import type { Problem } from '../../../workflow/problem.ts';
 import { useDocument } from '../../store/document.ts';
 import { type HookProgress, type StepProgress, useOverlay } from '../../store/overlay.ts';
 import { problemsOfNode, useProblems } from '../../store/problems.ts';
@@ -51,15 +52,15 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
   const flowId = useView((view) => view.flowId);
   const earlier = useView((view) => view.earlier);
   const problems = useProblems((state) => (earlier ? undefined : problemsOfNode(state, node.id, flowId)));
+  // Hooks and scenarios know only the steps of the main flow.
+  const inMainFlow = flowId === undefined;
   const hooks = useDocument(
-    useShallow(({ workflow }) => (flowId === undefined ? hooksOn(node, (earlier ?? workflow).mcpHooks) : [])),
+    useShallow(({ workflow }) => (inMainFlow ? hooksOn(node, (earlier ?? workflow).mcpHooks) : [])),
   );
-  const proposed = useOverlay(({ proposedHooks }) => (flowId === undefined ? hooksOn(node, proposedHooks).length : 0));
-  const failing = useOverlay(({ failingScenarios }) =>
-    flowId === undefined ? failingScenarios?.get(node.id) : undefined,
-  );
-  if (!problems && !failing && !progress && !node.phase && !node.disabled && hooks.length + proposed === 0) return null;
-  const isError = problems?.[0]?.severity === 'error';
+  const proposed = useOverlay(({ proposedHooks }) => (inMainFlow ? hooksOn(node, proposedHooks).length : 0));
+  const failing = useOverlay(({ failingScenarios }) => (inMainFlow ? failingScenarios?.get(node.id) : undefined));
+  const hasBadges = [node.phase, node.disabled, failing, progress, hooks.length, proposed, problems].some(Boolean);
+  if (!hasBadges) return null;
   return (
     <div className={styles.badges}>
       {node.phase && (
@@ -81,18 +82,24 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
           <Zap />+{proposed} proposed
         </Badge>
       )}
-      {problems && (
-        <Badge
-          tone={isError ? 'danger' : 'warning'}
-          role="img"
-          aria-label={counted(problems.length, 'problem')}
-          title={problems.map(({ message }) => message).join('\n')}
-        >
-          {isError ? <CircleAlert /> : <TriangleAlert />}
-          {problems.length}
-        </Badge>
-      )}
+      {problems && <ProblemsBadge problems={problems} />}
     </div>
+  );
+}
+
+/** `problems` has the errors first. */
+function ProblemsBadge({ problems }: { problems: Problem[] }): ReactNode {
+  const isError = problems[0]?.severity === 'error';
+  return (
+    <Badge
+      tone={isError ? 'danger' : 'warning'}
+      role="img"
+      aria-label={counted(problems.length, 'problem')}
+      title={problems.map(({ message }) => message).join('\n')}
+    >
+      {isError ? <CircleAlert /> : <TriangleAlert />}
+      {problems.length}
+    </Badge>
   );
 }
 
@@ -112,24 +119,27 @@ export function CardFigures({ nodeId }: { nodeId: string }): ReactNode {
   return figures && <p className={styles.figures}>{figures}</p>;
 }
 
+function describeHook({ name, enabled }: McpHook, progress: HookProgress | undefined): string {
+  const subject = enabled ? name : `${name} (disabled)`;
+  const label = OUTCOMES.find(({ outcome }) => outcome === progress)?.label;
+  return label ? `${subject}: ${label}` : subject;
+}
+
 function HookBadge({ hooks }: { hooks: McpHook[] }): ReactNode {
   const outcomes = useOverlay(useShallow(({ run }) => hooks.map(({ id }) => run?.hooks.get(id))));
-  const lines = hooks.map(({ name, enabled }, index) => {
-    const label = OUTCOMES.find(({ outcome }) => outcome === outcomes[index])?.label;
-    return `${name}${enabled ? '' : ' (disabled)'}${label ? `: ${label}` : ''}`;
-  });
-  const { outcome, tone = 'accent', icon } = OUTCOMES.find((one) => outcomes.includes(one.outcome)) ?? {};
+  const lines = hooks.map((hook, index) => describeHook(hook, outcomes[index]));
+  const shown = OUTCOMES.find(({ outcome }) => outcomes.includes(outcome));
   return (
     <Badge
-      tone={tone}
+      tone={shown?.tone ?? 'accent'}
       role="img"
       aria-label={`Hooks: ${lines.join(', ')}`}
       title={lines.join('\n')}
-      data-hooks={outcome ?? 'idle'}
+      data-hooks={shown?.outcome ?? 'idle'}
     >
       <Zap />
       {hooks.length}
-      {icon}
+      {shown?.icon}
     </Badge>
   );
 }

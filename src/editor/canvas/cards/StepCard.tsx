@@ -3,7 +3,7 @@ import { type CSSProperties, memo, type ReactNode, useEffect, useRef } from 'rea
 import { Handle, type NodeProps, Position, useUpdateNodeInternals } from 'reactflow';
 import { isDisabled, nodesById } from '../../../workflow/flows.ts';
 import { sizeOf } from '../../../workflow/geometry.ts';
-import { INPUT_PORT } from '../../../workflow/kinds/kind.ts';
+import { INPUT_PORT, type Port } from '../../../workflow/kinds/kind.ts';
 import { recheckOf } from '../../../workflow/kinds/shell.ts';
 import {
   commandOf,
@@ -41,6 +41,7 @@ export const StepCard = memo(
   (before, after) => before.id === after.id,
 );
 
+/** React Flow measures a card's ports only once, unless it is told that they have changed. */
 function useRemeasuredPorts(node: WorkflowNode): void {
   const remeasure = useUpdateNodeInternals();
   const key = portKey(node);
@@ -68,6 +69,38 @@ function OnlyIfRow({ node }: { node: WorkflowNode }): ReactNode {
   );
 }
 
+/** The beginning of the step's text or, while it has none, what its kind is for. */
+function Gist({ node }: { node: WorkflowNode }): ReactNode {
+  const kind = kindOf(node);
+  const isCode = commandOf(node) !== undefined;
+  const text = kind.gist?.(node.data) ?? '';
+  const gist = excerpt(isCode ? text : text.replace(MARKDOWN_MARKS, '$1'), GIST_LENGTH);
+  if (!gist) {
+    return (
+      <p className={classes(styles.gist, styles.empty)}>
+        <TextWithChips text={kind.summary} />
+      </p>
+    );
+  }
+  return (
+    <p className={classes(styles.gist, isCode && styles.code)}>
+      <TextWithChips text={gist} />
+    </p>
+  );
+}
+
+/** A port with a label gets a row of its own. */
+function OutgoingPort({ port: { id, label, role } }: { port: Port }): ReactNode {
+  const handle = <Handle id={id} type="source" position={Position.Right} className={styles.handle} />;
+  if (label === undefined) return handle;
+  return (
+    <div className={styles.port} data-role={role}>
+      <span>{label}</span>
+      {handle}
+    </div>
+  );
+}
+
 function Card({ node }: { node: WorkflowNode }): ReactNode {
   const disabled = useFlow((flow) => isDisabled(flow, node));
   const highlighted = useView((view) => view.highlighted.has(node.id));
@@ -75,11 +108,10 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
   const progress = useOverlay(({ run }) => (inMainFlow ? run?.steps.get(node.id) : undefined));
   useRemeasuredPorts(node);
   const kind = kindOf(node);
-  const text = kind.gist?.(node.data) ?? '';
-  const gist = excerpt(commandOf(node) ? text : text.replace(MARKDOWN_MARKS, '$1'), GIST_LENGTH);
+  const isStep = kind.role === 'step';
   return (
     <div
-      className={classes(styles.card, kind.role !== 'step' && styles.terminal, disabled && styles.disabled)}
+      className={classes(styles.card, !isStep && styles.terminal, disabled && styles.disabled)}
       style={{ height: sizeOf(node).height, '--hue': `var(${appearanceOf(node.type).hue})` } as CSSProperties}
       data-kind={node.type}
       data-progress={progress}
@@ -91,26 +123,15 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
         <RequiredMark node={node} />
         {loopOf(node)?.parallel && <Rows3 className={styles.trait} role="img" aria-label="All items at once" />}
       </div>
-      {kind.role === 'step' && (
-        <p className={classes(styles.gist, gist ? commandOf(node) && styles.code : styles.empty)}>
-          <TextWithChips text={gist || kind.summary} />
-        </p>
-      )}
+      {isStep && <Gist node={node} />}
       {holdsAction(node) && <McpDetails node={node} />}
       <OnlyIfRow node={node} />
       {takesInput(node) && <Handle id={INPUT_PORT} type="target" position={Position.Left} className={styles.handle} />}
-      {portsOf(node).map(({ id, label, role }) => {
-        const handle = <Handle key={id} id={id} type="source" position={Position.Right} className={styles.handle} />;
-        if (label === undefined) return handle;
-        return (
-          <div key={id} className={styles.port} data-role={role}>
-            <span>{label}</span>
-            {handle}
-          </div>
-        );
-      })}
+      {portsOf(node).map((port) => (
+        <OutgoingPort key={port.id} port={port} />
+      ))}
       <CardBadges node={node} progress={progress} />
-      {progress && kind.role === 'step' && <CardFigures nodeId={node.id} />}
+      {progress && isStep && <CardFigures nodeId={node.id} />}
     </div>
   );
 }

@@ -27,7 +27,9 @@ export function TextWithChips({ text }: { text: string }): ReactNode {
   let position = 0;
   for (const variable of findVariables(text)) {
     const start = text.indexOf(variable.raw, position);
-    if (variable.afterDollar && variable.scope === 'free') continue;
+    // Text such as `${{ github.sha }}` belongs to another tool.
+    const isForeign = variable.afterDollar && variable.scope === 'free';
+    if (isForeign) continue;
     parts.push(
       text.slice(position, start),
       <span key={start} className={styles.chip} title={variable.raw}>

@@ -1,3 +1,4 @@
+import type { MouseEvent } from 'react';
 import type { ReactFlowProps } from 'reactflow';
 import { addStep, fitsOnWire } from '../../../workflow/edits/add-step.ts';
 import { moveNodesBy } from '../../../workflow/edits/arrange.ts';
@@ -14,20 +15,43 @@ import { useStage } from '../culling.ts';
 import { endGesture, useGesture } from '../gesture-state.ts';
 import { wireUnder } from '../hit-test.ts';
 
-let current: { dragged: Box; ids: Set<string>; neighbours: Rect[]; insertable: boolean } | undefined;
+interface Drag {
+  /** The card under the pointer. */
+  dragged: Box;
+  /** All that moves with it. */
+  ids: Set<string>;
+  /** The cards that it can snap to. */
+  neighbours: Rect[];
+  /** Whether dropping it on a wire inserts it there. */
+  insertable: boolean;
+}
+
+let current: Drag | undefined;
+
+/** Dragging a card that is not selected selects it. With Shift, it joins the selection. */
+function selectDragged(id: string, { shiftKey }: MouseEvent): void {
+  const { selectedNodes } = useView.getState();
+  useGesture.setState({ selectedByDrag: selectedNodes.size === 0 });
+  if (!selectedNodes.has(id)) select(shiftKey ? [...selectedNodes, id] : [id]);
+}
+
+function moveOntoWire(nodeId: string, wireId: string): void {
+  const { flowId } = useView.getState();
+  applyEdit((workflow) => {
+    const node = nodeOf(currentFlow(), nodeId);
+    const withoutNode = editFlow(workflow, flowId, ({ nodes }) => ({ nodes: nodes.filter(({ id }) => id !== nodeId) }));
+    return addStep(withoutNode, node, { wireId }, flowId);
+  });
+}
 
 export const dragging: ReactFlowProps = {
   onNodeDragStart(event, { id }) {
     const { stage } = useStage.getState();
     const dragged = stage?.scene.boxes.get(id);
     if (!stage || !dragged) return;
-    const { selectedNodes } = useView.getState();
-    let selection = selectedNodes;
-    if (!selectedNodes.has(id)) selection = new Set(event.shiftKey ? [...selectedNodes, id] : [id]);
-    useGesture.setState({ selectedByDrag: selectedNodes.size === 0 });
-    if (selection !== selectedNodes) select(selection);
+    selectDragged(id, event);
     const flow = currentFlow();
-    const ids = withMembers(flow, selection);
+    const ids = withMembers(flow, useView.getState().selectedNodes);
     const hasNoWires = !flow.connections.some(({ from, to }) => from === id || to === id);
     const neighbours = stage.boxes.filter((box) => !ids.has(box.id)).map(({ rect }) => rect);
     current = { dragged, ids, neighbours, insertable: ids.size === 1 && hasNoWires && fitsOnWire(dragged.node) };
@@ -51,16 +75,8 @@ export const dragging: ReactFlowProps = {
     current = undefined;
     endGesture();
     if (!drag || draggedId === undefined) return;
-    if (!dropWireId) {
-      const hasMoved = drag.by.x !== 0 || drag.by.y !== 0;
-      if (hasMoved) arrangeByHand((workflow) => moveNodesBy(workflow, drag.ids, drag.by, flowId));
-      return;
-    }
-    applyEdit((workflow) => {
-      const withoutDragged = editFlow(workflow, flowId, ({ nodes }) => ({
-        nodes: nodes.filter(({ id }) => id !== draggedId),
-      }));
-      return addStep(withoutDragged, nodeOf(currentFlow(), draggedId), { wireId: dropWireId }, flowId);
-    });
+    const hasMoved = drag.by.x !== 0 || drag.by.y !== 0;
+    if (dropWireId) moveOntoWire(draggedId, dropWireId);
+    else if (hasMoved) arrangeByHand((workflow) => moveNodesBy(workflow, drag.ids, drag.by, flowId));
   },
 };

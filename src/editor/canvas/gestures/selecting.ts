@@ -1,14 +1,15 @@
 import type { MouseEvent } from 'react';
 import type { ReactFlowProps } from 'reactflow';
-import { contains, overlaps, type Rect } from '../../../workflow/geometry.ts';
+import { encloses, overlaps, type Rect } from '../../../workflow/geometry.ts';
 import { isGroup } from '../../../workflow/node.ts';
 import { editStep } from '../../commands/steps.ts';
 import { centreViewOn, toFlowPoint, ZOOM } from '../../scene/camera.ts';
+import type { Box } from '../../scene/scene.ts';
 import { openDialog, select, useView } from '../../store/view.ts';
 import { useStage } from '../culling.ts';
 import { usePointer } from '../gesture-state.ts';
-import { boxAt } from '../hit-test.ts';
-import type { FlowStore } from '../mirror.ts';
+import { allBoxes, boxAt } from '../hit-test.ts';
+import type { FlowStore } from '../view-effects.tsx';
 
 const extendsSelection = (event: MouseEvent): boolean => event.shiftKey || event.metaKey || event.ctrlKey;
 const inOverview = (): boolean => Boolean(useStage.getState().stage?.overview);
@@ -48,22 +49,25 @@ export const selecting: ReactFlowProps = {
   },
 };
 
-/** When the selection box is released, selects the cards that it touches and the groups that it encloses. */
+/** A selection box selects the cards that it touches, and the groups that it encloses. */
+function selectWithin(area: Rect): void {
+  const isSelected = ({ node, rect }: Box): boolean => (isGroup(node) ? encloses(area, rect) : overlaps(area, rect));
+  const selected = allBoxes().filter(isSelected);
+  select(selected.map(({ id }) => id));
+}
+
+/** Selects what is in the selection box whenever one is released, until the returned function is called. */
 export function followSelectionBox(store: FlowStore): () => void {
-  return store.subscribe(({ userSelectionRect, transform: [left, top, zoom] }, { userSelectionRect: box }) => {
-    if (userSelectionRect || !box?.width) return;
-    const area = {
-      x: (box.x - left) / zoom,
-      y: (box.y - top) / zoom,
-      width: box.width / zoom,
-      height: box.height / zoom,
-    };
-    const encloses = (rect: Rect): boolean =>
-      contains(area, rect) && contains(area, { x: rect.x + rect.width, y: rect.y + rect.height });
-    const boxes = [...(useStage.getState().stage?.scene.boxes.values() ?? [])];
+  return store.subscribe((state, before) => {
+    const released = state.userSelectionRect ? undefined : before.userSelectionRect;
+    if (!released?.width) return;
     store.setState({ nodesSelectionActive: false });
-    select(
-      boxes.filter(({ node, rect }) => (isGroup(node) ? encloses(rect) : overlaps(rect, area))).map(({ id }) => id),
-    );
+    const [left, top, zoom] = state.transform;
+    selectWithin({
+      x: (released.x - left) / zoom,
+      y: (released.y - top) / zoom,
+      width: released.width / zoom,
+      height: released.height / zoom,
+    });
   });
 }

@@ -1,6 +1,6 @@
 import type { Connection, OnConnectStartParams, ReactFlowProps } from 'reactflow';
 import { updateWire, type WireEnds } from '../../../workflow/edits/wires.ts';
-import { CARD } from '../../../workflow/geometry.ts';
+import { CARD, type Point } from '../../../workflow/geometry.ts';
 import { OUTPUT_PORT } from '../../../workflow/kinds/kind.ts';
 import { isGroup, portsOf } from '../../../workflow/node.ts';
 import { connectSteps } from '../../commands/steps.ts';
@@ -11,17 +11,20 @@ import { boxAt } from '../hit-test.ts';
 
 const CLICK_TOLERANCE_PX = 6;
 
-let start: (OnConnectStartParams & { clientX: number; clientY: number }) | undefined;
+type Pointer = Pick<MouseEvent, 'clientX' | 'clientY'>;
+
+/** The port at which the drag began, and where the pointer was then. */
+type DragStart = OnConnectStartParams & Pointer;
+
+let start: DragStart | undefined;
+/** Set if the drag moves one end of an existing wire. */
 let reconnectedWireId: string | undefined;
+/** Set if React Flow has snapped the wire to a port. */
 let snapped: WireEnds | undefined;
 
-function pointerOf(
-  event:
-    | Pick<MouseEvent, 'clientX' | 'clientY'>
-    | { changedTouches: { item(index: number): Pick<Touch, 'clientX' | 'clientY'> | null } },
-): { clientX: number; clientY: number } {
-  const { clientX = 0, clientY = 0 } = ('changedTouches' in event ? event.changedTouches.item(0) : event) ?? {};
-  return { clientX, clientY };
+function pointerOf(event: Pointer | { changedTouches: { item(index: number): Pointer | null } }): Pointer {
+  const pointer = 'changedTouches' in event ? event.changedTouches.item(0) : event;
+  return { clientX: pointer?.clientX ?? 0, clientY: pointer?.clientY ?? 0 };
 }
 
 function rememberSnappedEnds({ source, sourceHandle, target }: Connection): void {
@@ -29,12 +32,33 @@ function rememberSnappedEnds({ source, sourceHandle, target }: Connection): void
 }
 
 /** A wire can be dropped anywhere on a card, not only on its port. */
-function endsAt(pointer: { clientX: number; clientY: number }): WireEnds | undefined {
+function endsAt({ nodeId, handleId, handleType }: DragStart, pointer: Pointer): WireEnds | undefined {
   const other = boxAt(toFlowPoint(pointer))?.node;
-  if (!other || isGroup(other) || !start?.nodeId) return undefined;
-  return start.handleType === 'source'
-    ? { from: start.nodeId, fromPort: start.handleId ?? OUTPUT_PORT, to: other.id }
-    : { from: other.id, fromPort: portsOf(other)[0]?.id ?? OUTPUT_PORT, to: start.nodeId };
+  if (!other || isGroup(other) || !nodeId) return undefined;
+  if (handleType === 'source') return { from: nodeId, fromPort: handleId ?? OUTPUT_PORT, to: other.id };
+  return { from: other.id, fromPort: portsOf(other)[0]?.id ?? OUTPUT_PORT, to: nodeId };
+}
+
+/** Asks which step to add after an outgoing port. Without `at`, the step's place is chosen for the user. */
+function offerNextStep({ nodeId, handleId, handleType }: DragStart, at?: Point): void {
+  if (handleType !== 'source' || !nodeId) return;
+  openDialog({ name: 'addStep', placement: { from: nodeId, fromPort: handleId ?? OUTPUT_PORT, at } });
+}
+
+function finishDrag(from: DragStart, pointer: Pointer): void {
+  const wasClick = Math.hypot(pointer.clientX - from.clientX, pointer.clientY - from.clientY) < CLICK_TOLERANCE_PX;
+  const ends = wasClick ? undefined : (snapped ?? endsAt(from, pointer));
+  const wireId = reconnectedWireId;
+  if (wireId) {
+    if (ends) applyEdit((workflow) => updateWire(workflow, wireId, ends, useView.getState().flowId));
+  } else if (ends) {
+    connectSteps(ends);
+  } else if (wasClick) {
+    offerNextStep(from);
+  } else {
+    const { x, y } = toFlowPoint(pointer);
+    offerNextStep(from, { x, y: y - CARD.head / 2 });
+  }
 }
 
 export const wiring: ReactFlowProps = {
@@ -49,17 +73,7 @@ export const wiring: ReactFlowProps = {
 
   onConnectEnd(event) {
     if (!start) return;
-    const pointer = pointerOf(event);
-    const wasClick = Math.hypot(pointer.clientX - start.clientX, pointer.clientY - start.clientY) < CLICK_TOLERANCE_PX;
-    const ends = wasClick ? undefined : (snapped ?? endsAt(pointer));
-    const wireId = reconnectedWireId;
-    if (ends && wireId) applyEdit((workflow) => updateWire(workflow, wireId, ends, useView.getState().flowId));
-    else if (ends) connectSteps(ends);
-    else if (!wireId && start.handleType === 'source' && start.nodeId) {
-      const { x, y } = toFlowPoint(pointer);
-      const at = wasClick ? undefined : { x, y: y - CARD.head / 2 };
-      openDialog({ name: 'addStep', placement: { from: start.nodeId, fromPort: start.handleId ?? OUTPUT_PORT, at } });
-    }
+    finishDrag(start, pointerOf(event));
     start = undefined;
     reconnectedWireId = undefined;
     snapped = undefined;

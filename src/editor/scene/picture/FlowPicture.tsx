@@ -58,6 +58,11 @@ function WireLabel({ at, text }: { at: Point; text?: string }): ReactNode {
   );
 }
 
+function fillOf(node: WorkflowNode): string {
+  if (isGroup(node)) return 'none';
+  return tokenValue(isNote(node) ? '--note' : '--surface-raised');
+}
+
 function Card({
   node,
   rect: { x, y, width, height },
@@ -69,7 +74,6 @@ function Card({
 }): ReactNode {
   const { icon: Icon, hue } = appearanceOf(node.type);
   const kind = kindOf(node);
-  const fill = isGroup(node) ? 'none' : tokenValue(isNote(node) ? '--note' : '--surface-raised');
   const gistLines = isNote(node) ? Math.floor((height - CARD.head) / LINE_HEIGHT) : 2;
   const text = kind.gist?.(node.data) ?? '';
   const gist = isNote(node) ? text : replaceVariables(text, (variable) => `‹${variableCaption(variable)}›`);
@@ -82,7 +86,7 @@ function Card({
         width={width}
         height={height}
         rx={height === CARD.head ? 20 : 10}
-        fill={fill}
+        fill={fillOf(node)}
         stroke={tokenValue('--border-strong')}
       />
       <Icon x={12} y={12} size={16} color={tokenValue(hue)} />
@@ -113,13 +117,11 @@ interface LinesProps {
 }
 
 function Lines({ text, x, y, width, lines = 1, size = 12, weight = 400 }: LinesProps): ReactNode {
-  return wrapText(text, `${weight} ${size}px ${FONT}`, width, lines)
-    .map((line, index) => ({ line, top: y + index * LINE_HEIGHT }))
-    .map(({ line, top }) => (
-      <text key={top} x={x} y={top} fontSize={size} fontWeight={weight}>
-        {line}
-      </text>
-    ));
+  return wrapText(text, `${weight} ${size}px ${FONT}`, width, lines).map((line, index) => (
+    <text key={index} x={x} y={y + index * LINE_HEIGHT} fontSize={size} fontWeight={weight}>
+      {line}
+    </text>
+  ));
 }
 
 const measuringContext = document.createElement('canvas').getContext('2d');
@@ -133,7 +135,7 @@ function wrapText(text: string, font: string, width: number, maxLines: number): 
   for (const character of text.replace(/[\s\p{Cc}\p{Cs}\uFFFE\uFFFF]+/gu, ' ').trim()) {
     if (measuringContext.measureText(`${line}${character}…`).width > width) {
       if (lines.length + 1 >= maxLines) return [...lines, `${line}…`];
-      const end = line.lastIndexOf(' ') + 1 || line.length;
+      const end = line.includes(' ') ? line.lastIndexOf(' ') + 1 : line.length;
       lines.push(line.slice(0, end));
       line = line.slice(end);
     }
