@@ -82,7 +82,8 @@ test('a large workflow opens readable on its start, and is one picture from afar
 test('the pointer enters no card while it pans the view', async ({ page, project }) => {
   await project.open(grid(100));
   const { x, y, width, height } = await card(page, 's0').boundingBox();
-  const below = { x: x + width / 2, y: y + height + 20 };
+  // A pan cannot begin on the wire that runs just under the row.
+  const below = { x: x + width / 2, y: y + height + 50 };
   await page.mouse.move(below.x, below.y);
   await page.mouse.down();
   await page.mouse.move(below.x, below.y + 2);
@@ -92,8 +93,8 @@ test('the pointer enters no card while it pans the view', async ({ page, project
   });
 
   // This move ends where the card is until the view follows.
-  await page.mouse.move(below.x, below.y - 40);
-  await expect.poll(async () => (await card(page, 's0').boundingBox()).y).toBeLessThan(y - 30);
+  await page.mouse.move(below.x, below.y - 70);
+  await expect.poll(async () => (await card(page, 's0').boundingBox()).y).toBeLessThan(y - 60);
   await expect(card(page, 's0')).not.toHaveAttribute('data-entered');
   await page.mouse.up();
   await card(page, 's0').click();
