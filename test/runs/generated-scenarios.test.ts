@@ -95,6 +95,14 @@ const HOOKED_PARTS = {
   hookAtEnd: ['a>y y>z', () => [], ({ y }) => [echoHook(`${y}-hook`, END, `{{steps.${y}}}`, required)]],
 };
 
+/** The check `x`, which `f` fixes, comes before the action `r`. */
+const RECHECKED_PART = [
+  'a>x x>y x.failure>f f>x*2 y>r r>z',
+  ({ x, r }) => [command(x, { required: true, recheck: true }), command(r, { required: true, recheck: false })],
+];
+
+const SHAPES = { ...PARTS, ...HOOKED_PARTS, rechecked: RECHECKED_PART };
+
 const part = fc.record({ kind: fc.constantFrom(...Object.keys(PARTS)), number: fc.nat(3) });
 
 /** Each command runs the next of the scripts that `scriptCommands` writes. */
@@ -103,9 +111,16 @@ function workflowFrom(parts, scripts) {
   const nodes = [];
   const mcpHooks = [];
   for (const [index, { kind, number }] of parts.entries()) {
-    const [shape, nodesOf, hooksOf = () => []] = PARTS[kind] ?? HOOKED_PARTS[kind];
-    const names = { a: `a${index}`, x: `x${index}`, y: `y${index}`, r: `r${index}`, z: `a${index + 1}` };
-    wires.push(shape.replace(/\b[axyrz]\b/g, (name) => names[name]));
+    const [shape, nodesOf, hooksOf = () => []] = SHAPES[kind];
+    const names = {
+      a: `a${index}`,
+      f: `f${index}`,
+      x: `x${index}`,
+      y: `y${index}`,
+      r: `r${index}`,
+      z: `a${index + 1}`,
+    };
+    wires.push(shape.replace(/\b[afxyrz]\b/g, (name) => names[name]));
     nodes.push(...nodesOf(names, number));
     mcpHooks.push(...hooksOf(names));
   }
@@ -138,10 +153,19 @@ function honestReport({ type }, { failed, reason, branch, output = '' }) {
   return { branch, output: textOf(output) };
 }
 
-async function realRun(project, workflow, { steps = {}, inputs = {} }) {
+/** Reports through the built command. It takes no inputs or verdicts. */
+async function reportByCommand(project, { node, failed, reason, branch, output }) {
+  const flags = Object.entries({ reason, branch, output }).filter(([, value]) => value);
+  const args = [node, ...(failed ? ['--failed'] : []), ...flags.flatMap(([name, value]) => [`--${name}`, value])];
+  const { stderr } = await sessionOf(project).step(...args);
+  return { refusal: stderr || undefined };
+}
+
+async function realRun(project, workflow, { steps = {}, inputs = {} }, { usesCommand = false } = {}) {
   const { root } = project;
   const callSumTool = () => sessionOf(project).send('afterSum');
   rmSync(join(root, '.runsheet/runs'), { recursive: true, force: true });
+  rmSync(join(root, 'edited.txt'), { force: true });
   const report = (node, typed) => reportStep(root, 'sample.one', { node, input: [], pass: [], fail: [], ...typed });
   await report('start', { input: Object.entries(inputs).map((pair) => pair.join('=')) });
   for (;;) {
@@ -164,12 +188,16 @@ async function realRun(project, workflow, { steps = {}, inputs = {} }) {
     const visit = visits[path.filter((id) => id === node.id).length] ?? visits.at(-1);
     const isBlankResult = node.outputs && !visit.failed && !visit.output;
     const given = isBlankResult ? { output: { v: node.outputs[0].type === 'list' ? [] : 0 } } : visit;
-    expect((await report(node.id, honestReport(node, given))).refusal).toBeUndefined();
+    // The text differs at each step of the run, so no edit restores the files that a check passed on.
+    if (visit.changesFiles) project.write('edited.txt', String(path.length));
+    const typed = honestReport(node, given);
+    const answer = usesCommand ? reportByCommand(project, { node: node.id, ...typed }) : report(node.id, typed);
+    expect((await answer).refusal).toBeUndefined();
   }
 }
 
-/** Returns a check that plays each generated scenario for real. `seen` collects the kinds of parts and the statuses. */
-function scenarioChecker(seen) {
+/** Returns a function that exports a workflow of random parts, and generates its scenarios. */
+function workflowInstaller() {
   const project = createSandbox();
   onTestFinished(project.remove);
   const { root, home } = project;
@@ -191,10 +219,22 @@ function scenarioChecker(seen) {
     const prepared = prepareWorkflow(workflow);
     const { scenarios, uncovered } = generateScenarios(prepared, []);
     expect(uncovered).toEqual([]);
-    for (const scenario of readScenarios(withScenarios('', scenarios))) {
+    function playForReal(scenario, options) {
       scriptCommands(workflow, scenario, scripts);
+      return realRun(project, workflow, scenario, options);
+    }
+    return { prepared, scenarios: readScenarios(withScenarios('', scenarios)), playForReal };
+  };
+}
+
+/** Returns a check that plays each generated scenario for real. `seen` collects the kinds of parts and the statuses. */
+function scenarioChecker(seen) {
+  const install = workflowInstaller();
+  return async (parts) => {
+    const { prepared, scenarios, playForReal } = await install(parts);
+    for (const scenario of scenarios) {
       const hooks = outcomesOf(runScenario(prepared, scenario).rehearsal.simulation.record);
-      expect(await realRun(project, workflow, scenario)).toEqual({ ...scenario.expect, hooks });
+      expect(await playForReal(scenario)).toEqual({ ...scenario.expect, hooks });
       seen.add(scenario.expect.status);
     }
     for (const { kind } of parts) seen.add(kind);
@@ -215,3 +255,29 @@ it.each(Object.keys(HOOKED_PARTS).map((kind, seed) => [kind, 23 ** seed]))(
     await fc.assert(fc.asyncProperty(parts, scenarioChecker(new Set())), { seed, numRuns: 1, endOnFailure: true });
   },
 );
+
+it('and repeats the same checks as the built command does, when steps change files', async () => {
+  const install = workflowInstaller();
+  const seen = new Set();
+  const edits = fc.array(fc.record({ changesFiles: fc.constantFrom(true, true, false) }), {
+    minLength: 1,
+    maxLength: 3,
+  });
+  const repeats = fc.array(fc.record({ failed: fc.boolean() }), { minLength: 2, maxLength: 3 });
+  // `y0` comes before the action, and `a2` is the last step. The check `x0` passes at first and in the end.
+  const entries = fc.record({ y0: edits, a2: edits, x0: repeats.map((visits) => [{}, ...visits, {}]) });
+
+  const agrees = fc.asyncProperty(part, entries, async (lastPart, steps) => {
+    const { prepared, scenarios, playForReal } = await install([{ kind: 'rechecked' }, lastPart]);
+    const [generated] = scenarios;
+    const scenario = { ...generated, steps: { ...generated.steps, ...steps }, expect: undefined };
+    const { status, path, rehearsal } = runScenario(prepared, scenario);
+    expect(await playForReal(scenario, { usesCommand: true })).toEqual({ status, path, hooks: [] });
+    for (const { recheck, failed, notRepeated } of rehearsal.simulation.steps) {
+      if (recheck) seen.add(failed ? 'failed recheck' : 'passed recheck');
+      if (notRepeated) seen.add('action not repeated');
+    }
+  });
+  await fc.assert(agrees, { seed: 23, numRuns: 5, endOnFailure: true, unbiased: true });
+  expect([...seen].sort()).toEqual(['action not repeated', 'failed recheck', 'passed recheck']);
+}, 120_000);
