@@ -1,3 +1,4 @@
+import { FILE_TEXT, fixing } from '../test/rehearsal/support.ts';
 import { connectAgent } from '../test/support/agent.ts';
 import { workflowOf } from '../test/support/workflows.ts';
 import { expectWires } from './support/canvas.ts';
@@ -29,4 +30,21 @@ test("a button adds the server, and an agent's batch shows at once, as one undo 
   await expectWires(saved, 'start>tests tests>ship ship>end');
   expect(saved().nodes[1].data.prompt).toBe('Do tests.');
   await expect(page.getByRole('button', { name: 'Undo' })).toBeDisabled();
+});
+
+test("scenarios follow an Undo of an agent's rename of an input and a field", async ({ page, project }) => {
+  const scenarios = '.runsheet/tests/sample.yml';
+  project.write(scenarios, FILE_TEXT);
+  await project.open(fixing());
+  const agent = await connectAgent(project);
+  await agent.edit(
+    'sample',
+    { op: 'rename', variable: 'inputs.issue', name: 'ticket' },
+    { op: 'rename', variable: 'steps.plan.files', name: 'paths' },
+  );
+  await agent.client.close();
+  expect(project.read(scenarios)).toBe(FILE_TEXT.replace('issue', 'ticket').replace('files', 'paths'));
+
+  await page.getByRole('region', { name: 'Notifications' }).getByRole('button', { name: 'Undo' }).click();
+  await expect.poll(() => project.read(scenarios)).toBe(FILE_TEXT);
 });

@@ -5,8 +5,14 @@ import { writeData } from '../project/data-folder.ts';
 import { dataPath } from '../project/data-path.ts';
 import { shortDigest } from '../project/digest.ts';
 import { realFolder } from '../project/paths.ts';
+import type { AgentEdit } from '../project/workflows/open.ts';
 import type { FileVersion, SaveRequest } from '../storage/workflows.ts';
 import { saveDocument } from './workflows.ts';
+
+interface Note extends AgentEdit {
+  /** The revision that the agent saved, or else `SAVING` or `FAILED`. */
+  revision: string;
+}
 
 /** The note while the file is being written. The editor may see the new file before its revision is known here. */
 const SAVING = 'saving';
@@ -17,34 +23,36 @@ const MAX_DELAY_MS = 5000;
 const notePath = (root: string, file: string): string =>
   dataPath('agent-edits', shortDigest(join(realFolder(root), file)));
 
-function writeNote(root: string, file: string, note: string): void {
+function writeNote(root: string, { file, baseRevision, renamedVariables = [] }: SaveRequest, revision: string): void {
+  const note: Note = { revision, baseRevision, renamedVariables };
   try {
-    writeData(notePath(root, file), note);
+    writeData(notePath(root, file), JSON.stringify(note));
   } catch {
     // The edit matters more than its note. The editor then says only that the file has changed.
   }
 }
 
 export async function saveAgentEdit(root: string, request: SaveRequest): Promise<FileVersion> {
-  writeNote(root, request.file, SAVING);
+  writeNote(root, request, SAVING);
   try {
     const saved = await saveDocument(root, request);
-    writeNote(root, request.file, saved.revision);
+    writeNote(root, request, saved.revision);
     return saved;
   } catch (error) {
-    writeNote(root, request.file, FAILED);
+    writeNote(root, request, FAILED);
     throw error;
   }
 }
 
-/** Whether the agent API wrote this revision of the file. */
-export function isAgentEdit(root: string, { file, revision }: FileVersion): boolean {
+/** Returns undefined unless the agent API wrote this revision of the file. */
+export function agentEditOf(root: string, version: FileVersion): AgentEdit | undefined {
   try {
-    const path = notePath(root, file);
-    const note = readFileSync(path, 'utf8');
-    const delay = statSync(join(root, file)).mtimeMs - statSync(path).mtimeMs;
-    return (note === revision || note === SAVING) && delay < MAX_DELAY_MS;
+    const path = notePath(root, version.file);
+    const { revision, ...edit }: Note = JSON.parse(readFileSync(path, 'utf8'));
+    const delay = statSync(join(root, version.file)).mtimeMs - statSync(path).mtimeMs;
+    const isOfThisVersion = revision === version.revision || revision === SAVING;
+    return isOfThisVersion && delay < MAX_DELAY_MS ? edit : undefined;
   } catch {
-    return false;
+    return undefined;
   }
 }

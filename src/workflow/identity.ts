@@ -74,3 +74,48 @@ export function variableRenames(before: Workflow, after: Workflow): VariableRena
     ...ofFields,
   ];
 }
+
+function withInheritedIdentities<Item extends Named>(
+  before: Named[] = [],
+  after: Item[],
+  renames: VariableRename[],
+): Item[] {
+  const oldIdentities = new Map(before.map((item) => [item.name, identityOf(item)]));
+  const identities = new Map(oldIdentities);
+  // Two items may have swapped names, so all old names are removed before any new one is added.
+  for (const { from } of renames) identities.delete(from);
+  for (const { from, to } of renames) identities.set(to, oldIdentities.get(from) ?? from);
+  return after.map((item) => {
+    const identity = identities.get(item.name);
+    return identity === undefined ? asNewItem(item) : { ...item, [IDENTITY]: identity };
+  });
+}
+
+/**
+ * Gives a version that was read from a file the identities of the version before it, so that undoing `renames` counts
+ * as a rename too.
+ */
+export function withIdentitiesOf(before: Workflow, after: Workflow, renames: VariableRename[]): Workflow {
+  const oldFields = new Map(before.nodes.map(({ id, outputs }) => [id, outputs]));
+  const renamesByNode = groupBy(renames, ({ nodeId }) => nodeId);
+  const nodes = after.nodes.map((node) => {
+    if (!node.outputs) return node;
+    const fieldRenames = renamesByNode.get(node.id) ?? [];
+    return { ...node, outputs: withInheritedIdentities(oldFields.get(node.id), node.outputs, fieldRenames) };
+  });
+  const workflow = { ...after, nodes };
+
+  const ownRenames = renamesByNode.get(undefined) ?? [];
+  if (after.inputs) {
+    const inputRenames = ownRenames.filter(({ isResult }) => !isResult);
+    workflow.inputs = withInheritedIdentities(before.inputs, after.inputs, inputRenames);
+  }
+  if (after.results) {
+    const resultRenames = ownRenames.filter(({ isResult }) => isResult);
+    const items = withInheritedIdentities(resultItems(before.results), resultItems(after.results), resultRenames);
+    const identities = new Map(items.map((item) => [item.name, identityOf(item)]));
+    const results: Results = { ...after.results, [IDENTITY]: identities };
+    workflow.results = results;
+  }
+  return workflow;
+}

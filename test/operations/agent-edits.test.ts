@@ -1,7 +1,7 @@
 import { utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { isAgentEdit, saveAgentEdit } from '../../src/operations/agent-edits.ts';
+import { agentEditOf, saveAgentEdit } from '../../src/operations/agent-edits.ts';
 import { openDocument, saveDocument } from '../../src/operations/workflows.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { workflowOf } from '../support/workflows.ts';
@@ -15,7 +15,7 @@ test("only the revision that an agent saved counts as an agent's edit", async ()
   });
   const file = '.runsheet/workflows/sample.json';
   write(file, workflowOf('start>end'));
-  const isByAgent = () => isAgentEdit(root, openDocument(root, file));
+  const isByAgent = () => agentEditOf(root, openDocument(root, file)) !== undefined;
   function change(description) {
     const { workflow, revision } = openDocument(root, file);
     return { file, workflow: { ...workflow, description }, baseRevision: revision };

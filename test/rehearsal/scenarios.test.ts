@@ -7,8 +7,8 @@ import { renamesBetween } from '../../src/rehearsal/renames.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
 import { lineFinder } from '../../src/rehearsal/yaml-document.ts';
-import { renameInput, renameOutput } from '../../src/workflow/edits/rename.ts';
-import { asNewItem } from '../../src/workflow/identity.ts';
+import { renameInput, renameOutput, renameResult } from '../../src/workflow/edits/rename.ts';
+import { asNewItem, variableRenames, withIdentitiesOf } from '../../src/workflow/identity.ts';
 import { patched } from '../../src/workflow/values.ts';
 import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
@@ -252,6 +252,23 @@ describe('renames', () => {
     const [ticket] = renameInput(fixing(), 'issue', 'ticket').inputs;
     const after = { ...fixing(), inputs: [asNewItem({ name: 'issue' }), patched(ticket, { description: 'Its id' })] };
     expect([...renamesBetween(fixing(), after).inputs]).toEqual([['issue', 'ticket']]);
+  });
+
+  it('are found for an Undo of a version that was read from a file, also if a new input took the old name', () => {
+    const before = { ...fixing(), results: { verdict: 'ok' } };
+    const edited = renameResult(
+      renameOutput(renameInput(before, 'issue', 'ticket'), 'plan', 'files', 'paths'),
+      'verdict',
+      'risk',
+    );
+    const onDisk = JSON.parse(JSON.stringify({ ...edited, inputs: [{ name: 'issue' }, ...edited.inputs] }));
+    const loaded = withIdentitiesOf(before, onDisk, variableRenames(before, edited));
+    expect(JSON.stringify(loaded)).toBe(JSON.stringify(onDisk));
+    expect(variableRenames(loaded, before)).toEqual([
+      { from: 'ticket', to: 'issue' },
+      { from: 'risk', to: 'verdict', isResult: true },
+      { from: 'paths', to: 'files', nodeId: 'plan' },
+    ]);
   });
 
   it('reach through anchors', () => {

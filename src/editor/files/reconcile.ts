@@ -1,7 +1,7 @@
 import type { Input, StoredWorkflow } from '../../server/contract.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import { variableRenames } from '../../workflow/identity.ts';
+import { variableRenames, withIdentitiesOf } from '../../workflow/identity.ts';
 import { isBlank, patched } from '../../workflow/values.ts';
 import { BackendError, backend } from '../backend/backend.ts';
 import { applyOutsideChange, currentWorkflow, openDocument, replaceDocument, useDocument } from '../store/document.ts';
@@ -12,8 +12,8 @@ import { currentSession, type FileSession, hasUnsavedEdits, reportOf, sameConten
 const kindOf = (error: unknown): BackendError['kind'] | undefined =>
   error instanceof BackendError ? error.kind : undefined;
 
-function outsideChangeMessage({ isAgentEdit }: StoredWorkflow): string {
-  if (isAgentEdit) return 'An agent edited this workflow.';
+function outsideChangeMessage({ agentEdit }: StoredWorkflow): string {
+  if (agentEdit) return 'An agent edited this workflow.';
   return backend.browser ? 'Another tab changed this workflow.' : 'The file changed on disk.';
 }
 
@@ -115,10 +115,18 @@ export async function saveAsNewFile(
   toast(`Saved as ${file}`, { tone: 'success' });
 }
 
+/** Reads the file, and keeps track of what an agent has renamed, so that scenarios and callers follow an Undo. */
+async function openNewVersion({ file, revision, saved }: FileSession): Promise<StoredWorkflow> {
+  const stored = await backend.workflows.open({ file });
+  const { agentEdit, workflow } = stored;
+  const renames = agentEdit?.baseRevision === revision ? agentEdit.renamedVariables : [];
+  return { ...stored, workflow: withIdentitiesOf(saved, workflow, renames) };
+}
+
 async function syncWithDisk(session: FileSession): Promise<void> {
   let theirs: StoredWorkflow;
   try {
-    theirs = await backend.workflows.open({ file: session.file });
+    theirs = await openNewVersion(session);
   } catch (error) {
     if (kindOf(error) === 'notFound') return updateSession({ saveProblem: { kind: 'gone' } });
     if (kindOf(error) !== 'invalid') throw error;

@@ -2,18 +2,25 @@ import { resolve } from 'node:path';
 import type { ReadResult } from '../../import/index.ts';
 import type { FileVersion } from '../../storage/workflows.ts';
 import { UserError } from '../../workflow/errors.ts';
+import type { VariableRename } from '../../workflow/identity.ts';
 import { shortDigest } from '../digest.ts';
 import { resolveInside } from '../paths.ts';
 import { loadWorkflowFile } from '../read.ts';
 import { isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
+
+export interface AgentEdit {
+  /** The revision that the agent changed. */
+  baseRevision: string;
+  renamedVariables: VariableRename[];
+}
 
 export interface StoredWorkflow extends ReadResult, FileVersion {
   /** False for a file outside the workflows folder, which can only be saved as a copy. */
   savable: boolean;
   /** The file of that copy, once there is one. */
   copy?: string;
-  /** An agent saved this revision, through the agent API. */
-  isAgentEdit?: boolean;
+  /** Present if an agent saved this revision, through the agent API. */
+  agentEdit?: AgentEdit;
 }
 
 /** Returns the absolute path of a workflow. Only `launchFile` may be outside the two workflow folders. */

@@ -1,6 +1,6 @@
 import { basename } from 'node:path';
 import { Type } from '@sinclair/typebox';
-import { isAgentEdit } from '../../operations/agent-edits.ts';
+import { agentEditOf } from '../../operations/agent-edits.ts';
 import { importSkill, importWorkflow, listSkills } from '../../operations/import.ts';
 import type { Launches } from '../../operations/launches.ts';
 import { saveScenarios } from '../../operations/scenarios.ts';
@@ -46,7 +46,7 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
     'GET workflows/project': () => ({ root, name: basename(root) }),
     'GET workflows/open': withQuery(['file'], ({ file }): StoredWorkflow => {
       const stored = openDocument(root, file, launchFile);
-      return isAgentEdit(root, stored) ? { ...stored, isAgentEdit: true } : stored;
+      return { ...stored, agentEdit: agentEditOf(root, stored) };
     }),
     /** An unreadable file has no revision. `since` is the `lastMove` of an earlier reply, or empty. */
     'GET workflows/revision': withQuery(['file', 'since'], async ({ file, since }) => ({
