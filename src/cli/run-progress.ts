@@ -1,5 +1,5 @@
 // What `runsheet run` prints while nobody talks to an agent.
-import type { HookExecution, RunRecord, StepReport } from '../engine/state.ts';
+import type { HookExecution, RunRecord, StepReport } from '../engine/record.ts';
 import type { LaunchEntry } from '../runs/launch/types.ts';
 import { costInWords, durationInWords, endingOf, lengthOf, stepFacts } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';

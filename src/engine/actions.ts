@@ -1,11 +1,12 @@
 // An action, such as a deploy, must not rest on a stale pass. So it waits until the stale checks have run again.
+
 import { groupBy } from '../workflow/values.ts';
 import { leadsToAction } from './called-skills.ts';
 import { currentItem, isFirstItem, isWithinItem } from './for-each.ts';
-import { exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
+import { allTargetsOf, exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
+import type { Pass } from './progress.ts';
 import { type CommandKey, contextOf, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
 import { catchingCall, enclosingRound, enclosingRounds, type RunDraft, stepNumberOf, stepOf } from './run.ts';
-import type { Pass } from './state.ts';
 import { hooksOn } from './steps.ts';
 
 /**
@@ -50,7 +51,7 @@ function stepsAfter({ plan }: RunDraft, exits: RunExit[], isBlocked: (step: RunS
     const step = stepOf(plan, target.step);
     if (!step || reached.has(step.id) || isBlocked(step)) continue;
     reached.add(step.id);
-    targets.push(...exitsOf(step).flatMap(({ to }) => to));
+    targets.push(...allTargetsOf(step));
   }
   return reached;
 }

@@ -1,13 +1,14 @@
 // A run may have to return to a step in a for-each after it has moved on: to a check that no longer passes, or to the
 // decision that led to a failing end. A bookmark holds what the for-each forgets in the meantime.
+
 import { patched } from '../workflow/values.ts';
 import { countNamesOf, itemsOf } from './for-each.ts';
 import { itemListName, itemResultName, lastResultName } from './for-each-names.ts';
 import { resetCounts } from './loops.ts';
 import { resultNamesOf } from './outcomes.ts';
 import type { RunStep } from './plan.ts';
-import { enclosingRounds, type RunDraft, stepOf } from './run.ts';
-import type { ForEachRound } from './state.ts';
+import type { ForEachRound } from './progress.ts';
+import { enclosingRounds, type RunDraft, stepOf, stepsOf } from './run.ts';
 
 export interface Bookmark {
   /** The outermost first. */
@@ -20,7 +21,7 @@ export interface Bookmark {
 function namesOfCurrentItem(run: RunDraft, outermost: ForEachRound | undefined): { loops: string[]; values: string[] } {
   const forEach = stepOf(run.plan, outermost?.step);
   if (!forEach?.forEach) return { loops: [], values: [] };
-  const body = forEach.forEach.body.flatMap((id) => stepOf(run.plan, id) ?? []);
+  const body = stepsOf(run.plan, forEach.forEach.body);
   const inner = body.filter((step) => step.forEach);
   const itemValueNames = ({ id, name }: RunStep): string[] => [
     `steps.${name}.item`,

@@ -4,9 +4,9 @@ import { patched } from '../workflow/values.ts';
 import { currentItem } from './for-each.ts';
 import { canRecur } from './loops.ts';
 import { isAction, type RunPlan, type RunStep } from './plan.ts';
+import type { Pass } from './progress.ts';
 import { contextName, contextOf, forgetPass, isUndecidedPass, passOf, storeContext, storePass } from './rechecks.ts';
 import { type CalledSkill, endRun, type PlannedRun, type RunDraft, stepOf } from './run.ts';
-import type { Pass, Task } from './state.ts';
 
 /** No field is set if the step ends as the agent has reported. */
 export interface SkillOutcome {
@@ -55,8 +55,9 @@ export function checkSkillRun(caller: RunDraft, step: RunStep): SkillOutcome {
 
   const calledRun = unclaimedRun(caller, called);
   const remedy = "or report this step with --failed --reason 'WHY'";
-  if (!calledRun)
+  if (!calledRun) {
     return { refusal: `"${title}" is not done: /${skill} has not run for it. Run that skill, ${remedy}.` };
+  }
   const { record, values } = calledRun;
   if (isLive(record)) return { refusal: `"${title}" is not done: /${skill} is still running. Finish it, ${remedy}.` };
   if (record.status !== 'completed') {
@@ -120,23 +121,22 @@ function calledCheckOf(plan: RunPlan, id: string): Pass['called'] {
 }
 
 /**
- * Completes a run, after which there are no tasks to return. If another run may have called this one, the checks and
+ * Completes a run. If another run may have called this one, the checks and
  * their environments are kept, so that the caller can repeat them.
  */
-export function completeRun(run: RunDraft): Task[] {
+export function completeRun(run: RunDraft): void {
   // Ending a run clears its passes and its values, so they are read first.
   const { passes = [] } = run.progress;
   const { values } = run;
   endRun(run, 'completed');
 
   const checks = passes.filter((pass) => !pass.isAction || isUndecidedPass(pass));
-  if (checks.length === 0 || !run.environment.mayHaveCaller?.()) return [];
+  if (checks.length === 0 || !run.environment.mayHaveCaller?.()) return;
   run.progress.passes = checks;
   for (const check of checks) {
     const { env } = contextOf({ values }, check);
     if (env) run.values[contextName(check)] = { env };
   }
-  return [];
 }
 
 /** While a check of its workflow runs again, a Skill step acts as that command. Any other step is returned as it is. */

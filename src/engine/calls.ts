@@ -1,21 +1,24 @@
 // A call to another workflow. Its steps are part of the plan, so only its beginning, its end and its failure are special.
+
 import { UserError } from '../workflow/errors.ts';
 import { OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { patched } from '../workflow/values.ts';
 import { currentItem, isWithinItem, resetSteps } from './for-each.ts';
 import { limitAhead, limitReason } from './loops.ts';
 import { resultNamesOf } from './outcomes.ts';
-import { exitsOf, type RunCall, type RunReturn, type RunStep } from './plan.ts';
+import type { RunCall, RunReturn, RunStep } from './plan.ts';
+import { exitAt, hasFailurePath } from './plan.ts';
 import { willSkipAction } from './rechecks.ts';
-import { callsAround, catchingCall, endRunAt, type RunDraft, stepOf } from './run.ts';
-import type { Task } from './state.ts';
+import { callsAround, catchingCall, endRunAt, type RunDraft, stepOf, stepsOf } from './run.ts';
 import { addToHistory, failCallTask, failStep, hooksOn, including, markStepBegun, storeResult } from './steps.ts';
+import type { Task } from './tasks.ts';
+import { NO_TASKS } from './tasks.ts';
 import { lookupIn, valueOfText } from './variables.ts';
 
 /** Each call starts afresh: it has no loop counts or results from an earlier one. */
 export function beginCall(run: RunDraft, step: RunStep, { body }: RunCall): Task[] {
   // An action that will not be repeated is the exception, since later steps need its earlier result.
-  const doneActions = body.flatMap((id) => stepOf(run.plan, id) ?? []).filter((one) => willSkipAction(run, one));
+  const doneActions = stepsOf(run.plan, body).filter((one) => willSkipAction(run, one));
   const kept = doneActions.flatMap(resultNamesOf).map((name) => [name, run.values[name]]);
   resetSteps(run, body);
   run.values = patched(run.values, Object.fromEntries(kept));
@@ -27,21 +30,21 @@ export function beginCall(run: RunDraft, step: RunStep, { body }: RunCall): Task
 /** A result is left out if its value is missing, as when only the agent has it. A later use of it then says so. */
 function resultsOf(run: RunDraft, { results }: RunReturn): Record<string, unknown> {
   const lookup = lookupIn(run);
-  const entries = Object.entries(results).flatMap(([name, text]) => {
+  const values = new Map<string, unknown>();
+  for (const [name, text] of Object.entries(results)) {
     try {
-      return [[name, valueOfText(text, lookup)]];
+      values.set(name, valueOfText(text, lookup));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
-      return [];
     }
-  });
-  return Object.fromEntries(entries);
+  }
+  return Object.fromEntries(values);
 }
 
 /** The called steps have all ended. The call is done, unless one of its required commands has not passed. */
 export function endCall(run: RunDraft, end: RunStep, returns: RunReturn): Task[] {
   const call = stepOf(run.plan, returns.call);
-  if (!call?.call) return [];
+  if (!call?.call) return NO_TASKS;
   const failure = failIfCommandUnpassed(run, call, call.call);
   if (failure) return failure;
 
@@ -62,7 +65,7 @@ function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall):
   const command = stepOf(run.plan, unpassed?.step);
   if (!command) return undefined;
   const reason = `The required command "${command.title}" failed, and has not passed since.`;
-  const catcher = call.failure?.to.length ? call : catchingCall(run.plan, call.id);
+  const catcher = hasFailurePath(call) ? call : catchingCall(run.plan, call.id);
   if (catcher) return [failCallTask(catcher, reason)];
   endRunAt(run, command.id, reason);
   // A resumed run repeats only the command, or the for-each around it, because other steps may be actions.
@@ -73,38 +76,41 @@ function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall):
 /** If leaving by this port runs into a loop's limit, returns the task that fails the call around that loop. */
 export function failCallAtLimit(run: RunDraft, step: RunStep, port: string | undefined): Task | undefined {
   if (!catchingCall(run.plan, step.id)) return undefined;
-  const exit = exitsOf(step).find((one) => one.port === port);
+  const exit = exitAt(step, port);
   const limit = exit && limitAhead(run, step, exit);
   const call = limit && catchingCall(run.plan, limit.from.id);
   return call && failCallTask(call, limitReason(limit));
+}
+
+/** Drops all that is under way at the steps and groups for which `isKept` is false. */
+function keepOnlyWorkAt({ record, progress }: RunDraft, isKept: (id: string) => boolean): void {
+  record.current = record.current.filter(isKept);
+  progress.begun = progress.begun?.filter(({ step }) => isKept(step));
+  progress.arrivals = progress.arrivals.filter(({ to }) => isKept(to));
+  progress.rounds = progress.rounds?.filter(({ step }) => isKept(step));
+  progress.openGroups = progress.openGroups.filter(isKept);
+  progress.unjudged = progress.unjudged?.filter(isKept);
+  const waitingActions = progress.waitingActions?.filter(isKept);
+  progress.waitingActions = waitingActions?.length ? waitingActions : undefined;
+  if (progress.rechecking && !isKept(progress.rechecking.step)) progress.rechecking = undefined;
 }
 
 /** Stops whatever is still under way in the call, and takes its failure path. Returns the queue's remaining tasks. */
 export function failCall(
   run: RunDraft,
   call: RunStep,
-  reason: string,
-  output: string | undefined,
+  { reason, output }: { reason: string; output?: string },
   later: Task[],
 ): Task[] {
-  const { record, progress, plan } = run;
   const body = new Set(call.call?.body);
-  const isOutside = (id: string | undefined = ''): boolean =>
-    !body.has(id) && stepOf(plan, id)?.returns?.call !== call.id;
-  record.current = record.current.filter(isOutside);
-  progress.begun = progress.begun?.filter(({ step }) => isOutside(step));
-  progress.arrivals = progress.arrivals.filter(({ to }) => isOutside(to));
-  progress.rounds = progress.rounds?.filter(({ step }) => isOutside(step));
-  progress.openGroups = progress.openGroups.filter(isOutside);
-  progress.unjudged = progress.unjudged?.filter(isOutside);
-  const waitingActions = progress.waitingActions?.filter(isOutside);
-  progress.waitingActions = waitingActions?.length ? waitingActions : undefined;
-  if (!isOutside(progress.rechecking?.step)) progress.rechecking = undefined;
+  const isOutside = (id: string): boolean => !body.has(id) && stepOf(run.plan, id)?.returns?.call !== call.id;
+  keepOnlyWorkAt(run, isOutside);
 
-  // Two parallel steps may have failed together, and the call fails only once.
   const remaining = later.filter((task) => {
+    // Two parallel steps may have failed together, and the call fails only once.
     if (task.do === 'failCall' && task.nodeId === call.id) return false;
-    return !('nodeId' in task) || isOutside(task.nodeId);
+    const nodeId = 'nodeId' in task ? task.nodeId : undefined;
+    return nodeId === undefined || isOutside(nodeId);
   });
   const value = output ? `${reason}\n${output}` : reason;
   return [...failStep(run, call, { by: 'runsheet', reason, value }), ...remaining];

@@ -3,7 +3,7 @@
 import { triggerOfDirectStep } from '../workflow/direct.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { mustWaitForChecks } from './actions.ts';
-import type { DirectCallOutcome, InternalEvent, RunEvent } from './events.ts';
+import type { DirectCallOutcome, RunEvent } from './events.ts';
 import { currentItem } from './for-each.ts';
 import { prepareCall } from './mcp-hooks.ts';
 import { isUnjudged } from './only-if.ts';
@@ -11,8 +11,8 @@ import type { RunDirectCall, RunStep } from './plan.ts';
 import { forgetPass, recordPass, resetRepeats, willSkipAction } from './rechecks.ts';
 import { parseResult, parseToolResult } from './results.ts';
 import { currentSteps, type RunDraft, stepOf } from './run.ts';
-import type { Queue, Task } from './state.ts';
-import { failRunAt, failStep, finishStep, markStepCurrent, type StepResult } from './steps.ts';
+import { failRunAt, failStep, finishStep, markStepCurrent, type StepResult, unmarkStepCurrent } from './steps.ts';
+import type { Queue, Task } from './tasks.ts';
 import { lookupIn } from './variables.ts';
 
 export const STOPPED_DURING_CALL =
@@ -85,10 +85,7 @@ function recordCall(run: RunDraft, step: RunStep): void {
   else recordPass(run, step, item, undefined);
 }
 
-export function endDirectCall(
-  run: RunDraft,
-  { outcome, sent }: RunEvent & { type: 'directCallEnded' },
-): InternalEvent[] {
+export function endDirectCall(run: RunDraft, { outcome, sent }: RunEvent & { type: 'directCallEnded' }): void {
   for (const queue of run.progress.queues) {
     const step = directStepOf(run, queue.tasks[0]);
     if (!step?.direct || !run.record.current.includes(step.id)) continue;
@@ -99,14 +96,11 @@ export function endDirectCall(
     replaceFirstTask(queue, tasksAfterCall(run, step, { by: 'runsheet', call: { server, tool, parameters } }, outcome));
     recordCall(run, step);
   }
-  return [];
 }
 
 /** Lets a resumed run make the call that was under way when it stopped. */
 export function forgetDirectCalls(run: RunDraft): void {
-  const { record, progress } = run;
-  for (const { id } of currentSteps(run).filter((step) => step.direct && !isUnjudged(run, step))) {
-    record.current = record.current.filter((other) => other !== id);
-    progress.begun = progress.begun?.filter(({ step }) => step !== id);
+  for (const step of currentSteps(run)) {
+    if (step.direct && !isUnjudged(run, step)) unmarkStepCurrent(run, step);
   }
 }

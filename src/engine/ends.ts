@@ -1,15 +1,18 @@
 // An end that fails the run, and the way back from it when the run is resumed.
+
 import { type Bookmark, bookmarkAt, restoreBookmark } from './bookmarks.ts';
 import type { RunExit, RunStep } from './plan.ts';
+import { hasFailurePath } from './plan.ts';
 import { enclosingRound, endRunAt, type RunDraft, stepOf } from './run.ts';
-import type { Task } from './state.ts';
+import type { Task } from './tasks.ts';
+import { NO_TASKS } from './tasks.ts';
 import { fillText, lookupIn } from './variables.ts';
 
 const bookmarkName = (stepId: string): string => `bookmark-${stepId}`;
 
 /** A command or any other step with a failure path also decides where the run goes. */
-function isDecision({ exits, failure, forEach }: RunStep): boolean {
-  return (exits.length > 1 && !forEach) || Boolean(failure?.to.length);
+function isDecision(step: RunStep): boolean {
+  return (step.exits.length > 1 && !step.forEach) || hasFailurePath(step);
 }
 
 /** Records which decision led to the exit's targets, so that a run that fails at an end can resume from there. */
@@ -42,7 +45,10 @@ export function reasonAtEnd(run: RunDraft, end: RunStep, message: string): strin
 export function failAtEnd(run: RunDraft, end: RunStep, reason: string): Task[] {
   const { progress } = run;
   const decision = progress.decidedBy?.[end.id];
-  if (decision === undefined) return endRunAt(run, end.id, reason, false);
+  if (decision === undefined) {
+    endRunAt(run, end.id, reason, { resumable: false });
+    return NO_TASKS;
+  }
   const bookmark = run.values[bookmarkName(decision)] as Bookmark | undefined;
   if (bookmark) restoreBookmark(run, bookmark);
   progress.arrivals = [...progress.arrivals, { from: end.id, to: decision }];

@@ -118,3 +118,6 @@ export type InternalEvent =
   | { type: 'classifyStop'; stop: StopRequest }
   | { type: 'allowOrRefuseStop'; isPausing: boolean; isFinal?: boolean }
   | { type: 'endTurn' };
+
+/** A handler returns the events that follow from its own. It returns this if none do. */
+export const NO_EVENTS: InternalEvent[] = [];

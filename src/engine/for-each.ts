@@ -7,20 +7,14 @@ import { loaded } from './deferred.ts';
 import { itemListName, itemResultName, lastResultName, redoListName } from './for-each-names.ts';
 import { resetCounts } from './loops.ts';
 import { failedIndexes, failedItemsName, resultNamesOf, storeItemOutcome } from './outcomes.ts';
-import { exitsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
+import { allTargetsOf, loopKey, type RunForEach, type RunStep } from './plan.ts';
+import type { ForEachRound } from './progress.ts';
 import { parseItems } from './results.ts';
 import { evaluateRule } from './rules.ts';
-import { enclosingRounds, itemPosition, type PlannedRun, type RunDraft, stepOf } from './run.ts';
-import type { ForEachRound, Task } from './state.ts';
-import {
-  addToHistory,
-  completeStep,
-  failStep,
-  hooksOn,
-  markStepCurrent,
-  type StepResult,
-  storeResult,
-} from './steps.ts';
+import { enclosingRounds, itemPosition, type PlannedRun, type RunDraft, stepOf, stepsOf } from './run.ts';
+import { addToHistory, completeStep, failStep, hooksOn, type StepResult, storeResult, waitForReport } from './steps.ts';
+import type { Task } from './tasks.ts';
+import { NO_TASKS } from './tasks.ts';
 import { lookupIn, valueOfText } from './variables.ts';
 
 export const itemsOf = ({ values }: PlannedRun, { step }: Pick<ForEachRound, 'step'>): unknown[] =>
@@ -74,7 +68,7 @@ export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach)
     run.values = patched(run.values, { [redoListName(step.id)]: undefined });
     return firstRound(run, step, redo);
   }
-  if (list === undefined) return markStepCurrent(run, step);
+  if (list === undefined) return waitForReport(run, step);
   let items: unknown[];
   try {
     items = parseItems(valueOfText(list, lookupIn(run)));
@@ -85,7 +79,7 @@ export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach)
 }
 
 export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: StepResult['by']): Task[] {
-  const { id, forEach } = step;
+  const { forEach } = step;
   if (forEach && items.length > forEach.maxItems) {
     const reason = `It has ${items.length} items, but its limit is ${forEach.maxItems}. No item was started. Shorten the list, or raise the step's limit.`;
     return failStep(run, step, { by, reason });
@@ -95,12 +89,17 @@ export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: 
     branch: items.length === 1 ? '1 item' : `${items.length} items`,
     output: JSON.stringify(items),
   });
-  const earlierResults = itemsOf(run, { step: id }).map((_, item) => [itemResultName(id, item), undefined]);
-  const cleared = { ...Object.fromEntries(earlierResults), [failedItemsName(id)]: undefined };
-  run.values = patched(run.values, { ...cleared, [itemListName(id)]: items });
+  replaceItems(run, step, items);
   const left = [...items.keys()].filter((item) => !skipIfRuledOut(run, step, item));
   const skipped = items.length - left.length;
   return firstRound(run, step, left, skipped > 0 ? skipped : undefined);
+}
+
+/** Stores a new list, and removes the results and failures of an earlier one. */
+function replaceItems(run: RunDraft, { id }: RunStep, items: unknown[]): void {
+  const changes: Record<string, unknown> = { [itemListName(id)]: items, [failedItemsName(id)]: undefined };
+  for (const item of itemsOf(run, { step: id }).keys()) changes[itemResultName(id, item)] = undefined;
+  run.values = patched(run.values, changes);
 }
 
 /**
@@ -126,6 +125,7 @@ function skipIfRuledOut(run: RunDraft, step: RunStep, item: number): boolean {
   return true;
 }
 
+/** `left` has the indexes of the items to do, and `skipped` says how many a rule has left out. */
 function firstRound(run: RunDraft, step: RunStep, left: number[], skipped?: number): Task[] {
   const { id, forEach } = step;
   // Inside an outer loop, the for-each may already be marked as done.
@@ -157,14 +157,11 @@ function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): Task[] {
 }
 
 /** The names under which a step's visits, and the loops that leave it, are counted. */
-export const countNamesOf = (step: RunStep): string[] => [
-  step.id,
-  ...exitsOf(step).flatMap(({ to }) => to.map(loopKey)),
-];
+export const countNamesOf = (step: RunStep): string[] => [step.id, ...allTargetsOf(step).map(loopKey)];
 
 /** Clears the loop counts and the results of these steps, in a new copy of the run's values. */
 export function resetSteps(run: RunDraft, ids: string[]): void {
-  const body = ids.flatMap((id) => stepOf(run.plan, id) ?? []);
+  const body = stepsOf(run.plan, ids);
   resetCounts(run, body.flatMap(countNamesOf));
   const paths = body.flatMap(resultNamesOf);
   run.values = { ...run.values };
@@ -172,11 +169,10 @@ export function resetSteps(run: RunDraft, ids: string[]): void {
 }
 
 /** Gives `{{steps.NAME.item}}` and `.index` their values. */
-export function setCurrentItem(run: RunDraft, { id, name }: RunStep, item: number): [] {
+export function setCurrentItem(run: RunDraft, { id, name }: RunStep, item: number): void {
   const value = listOf(run.values[itemListName(id)])[item];
   run.values = { ...run.values, [`steps.${name}.item`]: value, [`steps.${name}.index`]: item + 1 };
   run.progress.rounds = run.progress.rounds?.map((round) => (round.step === id ? { ...round, item } : round));
-  return [];
 }
 
 function closeForEach(run: RunDraft, step: RunStep): void {
@@ -205,21 +201,26 @@ function storeItemLists(run: RunDraft, { id, name }: RunStep): void {
  * back to the for-each. Returns undefined if every body is still busy.
  */
 export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefined {
-  const { progress, plan } = run;
-  for (const round of progress.rounds ?? []) {
-    const step = stepOf(plan, round.step);
+  for (const round of run.progress.rounds ?? []) {
+    const step = stepOf(run.plan, round.step);
     const body = step?.forEach?.body ?? [];
-    if (!step || active.some((id) => body.includes(id))) continue;
-
-    const returns = progress.arrivals.filter(({ from, to }) => to === step.id && (from === to || body.includes(from)));
-    progress.arrivals = progress.arrivals.filter((arrival) => !returns.includes(arrival));
-    const itemResult = run.values[lastResultName(step.id)] ?? null;
-    run.values = { ...run.values, [itemResultName(step.id, round.item)]: itemResult };
-    storeItemOutcome(run, step, round.item);
-    if (returns.length > 0) return nextRound(run, step, round);
-    closeForEach(run, step);
-    return completeStep(run, step);
+    const isBusy = active.some((id) => body.includes(id));
+    if (step && !isBusy) return endRound(run, step, round);
   }
+}
+
+function endRound(run: RunDraft, step: RunStep, round: ForEachRound): Task[] {
+  const { progress } = run;
+  const body = step.forEach?.body ?? [];
+  // With an empty body, the wire leads from the for-each straight back to it.
+  const returns = progress.arrivals.filter(({ from, to }) => to === step.id && (from === to || body.includes(from)));
+  progress.arrivals = progress.arrivals.filter((arrival) => !returns.includes(arrival));
+  const itemResult = run.values[lastResultName(step.id)] ?? null;
+  run.values = { ...run.values, [itemResultName(step.id, round.item)]: itemResult };
+  storeItemOutcome(run, step, round.item);
+  if (returns.length > 0) return nextRound(run, step, round);
+  closeForEach(run, step);
+  return completeStep(run, step);
 }
 
 /** Whether no item of a parallel for-each has been reported yet. */
@@ -229,7 +230,7 @@ export const isFirstItem = ({ left, count, skipped = 0 }: ForEachRound): boolean
 export function hooksBefore(run: RunDraft, { id }: RunStep, round: ForEachRound | undefined): Task[] {
   const hooks = hooksOn(run, 'beforeStep', id);
   if (!round?.isOpen || hooks.length === 0) return hooks;
-  if (!isFirstItem(round)) return [];
+  if (!isFirstItem(round)) return NO_TASKS;
   const selectItem = (item: number): Task => ({ do: 'item', nodeId: round.step, item });
   const hooksOfAllItems = [round.item, ...round.left].flatMap((item) => [selectItem(item), ...hooks]);
   return [...hooksOfAllItems, selectItem(round.item)];

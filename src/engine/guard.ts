@@ -10,11 +10,10 @@ export const isGuarded = ({ hooks, steps }: RunPlan): boolean =>
   hooks.some(({ required }) => required) || steps.some(({ command }) => command?.required);
 
 /** The end of a background task also arrives as a prompt, but it is not the user's answer. */
-export function handlePrompt({ record, progress }: RunDraft, isFromUser: boolean): [] {
+export function handlePrompt({ record, progress }: RunDraft, { isFromUser }: { isFromUser: boolean }): void {
   record.status = 'running';
   progress.refusals = 0;
   if (isFromUser) progress.mayWait = undefined;
-  return [];
 }
 
 /** Decides whether the agent is pausing or stopping early. An early stop skips the optional hooks that are waiting. */
@@ -29,22 +28,28 @@ export function classifyStop(run: RunDraft, stop: StopRequest): InternalEvent[] 
   return skipsHooks ? [{ type: 'skipOptional' }, decide] : [decide];
 }
 
-export function allowOrRefuseStop(run: RunDraft, isPausing: boolean, isFinal = false): [] {
-  const { record, progress, plan } = run;
-  if (isPausing || !isGuarded(plan)) {
-    record.status = 'waiting';
-    return [];
-  }
+function describeUnfinishedWork(run: RunDraft): string {
   const hooks = waitingHooks(run).map(({ hook }) => `the required hook "${hook.name}" has not passed`);
   const steps = currentSteps(run).map(
     ({ title, command }) => `"${title}" ${command ? 'has not ended' : 'is not reported'}`,
   );
-  const missing = [...hooks, ...steps].join('; ');
-  if (isFinal) return endRun(run, 'failed', `The agent stopped early, and obeys no more refusals: ${missing}.`);
-  if (progress.refusals >= MAX_REFUSALS) {
-    return endRun(run, 'failed', `The agent stopped early, after ${MAX_REFUSALS} refusals in a row: ${missing}.`);
+  return [...hooks, ...steps].join('; ');
+}
+
+export function allowOrRefuseStop(run: RunDraft, stop: { isPausing: boolean; isFinal?: boolean }): void {
+  const { record, progress, plan } = run;
+  if (stop.isPausing || !isGuarded(plan)) {
+    record.status = 'waiting';
+    return;
   }
-  progress.refusals++;
-  const checks = plan.hooks.some(({ required }) => required) ? 'hooks' : 'commands';
-  return refuse(run, `The workflow "${plan.workflow.name}" has required ${checks} and is not finished: ${missing}.`);
+  const missing = describeUnfinishedWork(run);
+  if (stop.isFinal) {
+    endRun(run, 'failed', `The agent stopped early, and obeys no more refusals: ${missing}.`);
+  } else if (progress.refusals >= MAX_REFUSALS) {
+    endRun(run, 'failed', `The agent stopped early, after ${MAX_REFUSALS} refusals in a row: ${missing}.`);
+  } else {
+    progress.refusals++;
+    const checks = plan.hooks.some(({ required }) => required) ? 'hooks' : 'commands';
+    refuse(run, `The workflow "${plan.workflow.name}" has required ${checks} and is not finished: ${missing}.`);
+  }
 }

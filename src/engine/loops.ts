@@ -29,16 +29,29 @@ export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): Reach
   if (step.call && exit !== step.failure) return undefined;
   const isDecision = step.exits.length > 1 || step.failure !== undefined;
   const exitsToFollow = new Map([[step, exit]]);
+  // The loop also visits the entries that it adds.
   for (const [from, followed] of exitsToFollow) {
-    for (const target of targetsOf(run, followed)) {
-      if (hasReachedLimit(run, target)) return { from, target };
-      if (!isDecision || target.resets) continue;
-      const next = stepOf(run.plan, target.step);
-      if (!next || exitsToFollow.has(next)) continue;
-      const onlyExit = onlyExitOf(run, next);
-      if (onlyExit) exitsToFollow.set(next, onlyExit);
+    const targets = targetsOf(run, followed);
+    const target = targets.find((one) => hasReachedLimit(run, one));
+    if (target) return { from, target };
+    if (!isDecision) return undefined;
+    for (const [next, onlyExit] of certainExitsAfter(run, targets)) {
+      if (!exitsToFollow.has(next)) exitsToFollow.set(next, onlyExit);
     }
   }
+}
+
+/** The steps at these targets that are sure to take one exit, each with that exit. */
+function certainExitsAfter(run: PlannedRun, targets: RunTarget[]): Map<RunStep, RunExit> {
+  const exits = new Map<RunStep, RunExit>();
+  for (const target of targets) {
+    // This wire resets loop counts, so the present counts say nothing about what follows it.
+    if (target.resets) continue;
+    const step = stepOf(run.plan, target.step);
+    const exit = step && onlyExitOf(run, step);
+    if (exit) exits.set(step, exit);
+  }
+  return exits;
 }
 
 /** The exit that a step is sure to take, if there is one. */
@@ -54,8 +67,10 @@ export const limitReason = ({ from, target }: ReachedLimit): string =>
 
 /** If the target's loop has reached its limit, returns the step whose `whenExhausted` wire the run takes instead. */
 export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {
-  const step = wayOutAt === undefined ? undefined : stepOf(run.plan, wayOutAt);
-  const isAtLimit = step?.exits[0]?.to.some((target) => !target.whenExhausted && hasReachedLimit(run, target));
+  if (wayOutAt === undefined) return undefined;
+  const step = stepOf(run.plan, wayOutAt);
+  const targets = step?.exits[0]?.to ?? [];
+  const isAtLimit = targets.some((target) => !target.whenExhausted && hasReachedLimit(run, target));
   return isAtLimit ? step : undefined;
 }
 
@@ -84,5 +99,8 @@ export function incrementCount({ progress }: RunDraft, key: string): void {
 }
 
 /** Which round of its own loop a step is in, from 1. */
-export const attemptOf = ({ progress }: PlannedRun, { loop }: RunStep): number =>
-  loop?.wires.reduce((sum, key) => sum + (progress.loops[key] ?? 0), 1) ?? 1;
+export function attemptOf({ progress }: PlannedRun, { loop }: RunStep): number {
+  let attempt = 1;
+  for (const key of loop?.wires ?? []) attempt += progress.loops[key] ?? 0;
+  return attempt;
+}

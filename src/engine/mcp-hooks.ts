@@ -5,6 +5,7 @@ import { mapStrings, patched } from '../workflow/values.ts';
 import { fillVariables } from '../workflow/variables.ts';
 import type { HookOutcome, RunEvent } from './events.ts';
 import type { RunMcpHook } from './plan.ts';
+import type { HookExecution } from './record.ts';
 import { evaluateRule } from './rules.ts';
 import {
   enclosingRound,
@@ -18,7 +19,8 @@ import {
   type TrustedCall,
   type WaitingHook,
 } from './run.ts';
-import type { HookExecution, HookTask, Queue, RunState } from './state.ts';
+import type { RunState } from './state.ts';
+import type { HookTask, Queue } from './tasks.ts';
 import { type Lookup, lookupIn, resultAt } from './variables.ts';
 
 /** Requests the hook's tool call, or hands the hook to the agent. If neither is possible, the hook fails at once. */
@@ -77,16 +79,18 @@ export function prepareCall(
   return { variables, filled };
 }
 
-export function endCall(run: RunDraft, { execution: number, outcome, sent }: RunEvent & { type: 'callEnded' }): [] {
+export function endHookCall(
+  run: RunDraft,
+  { execution: number, outcome, sent }: RunEvent & { type: 'callEnded' },
+): void {
   const queue = run.progress.queues.find(({ execution }) => execution === number);
   const execution = queue && executionOf(run, queue);
-  if (!queue || execution?.status !== 'running') return [];
+  if (!queue || execution?.status !== 'running') return;
   const parameters = sent === undefined ? execution.parameters : run.environment.redact.value(sent);
   const error = outcome.status === 'passed' ? unmetExpectation(run, queue, execution, outcome) : undefined;
   // A call that succeeded still fails the hook if its result is not the expected one.
   const checked = error ? { ...outcome, status: 'failed' as const, error } : outcome;
   finishHook(run, queue, { ...execution, parameters }, checked);
-  return [];
 }
 
 function unmetExpectation(
@@ -143,15 +147,16 @@ function instructionOf({ call, agent }: RunMcpHook, lookup: Lookup): string {
     const isData = /^(?:steps\.|tool\.(?:in|out)put)/.test(variable.path);
     return isData ? JSON.stringify(lookup(variable)) : asText(lookup(variable));
   });
-  const lines = [
-    `Call ${tools.length > 1 ? 'what you need of ' : ''}${tools.join(', ')} yourself, not in a sub-agent, for this task: ${task}`,
-    toConfirm.length > 0 && `Ask the user to confirm before you call a tool that may write: ${toConfirm.join(', ')}`,
-    reason && `Why: ${reason}`,
-    inputs && Object.keys(inputs).length > 0 && `Inputs: ${JSON.stringify(inputs)}`,
-    outputs?.length && `Find out: ${outputs.join(', ')}`,
-    failureCriteria && `It fails if: ${failureCriteria}`,
-  ];
-  return lines.filter(Boolean).join('\n');
+  const toolList = tools.length > 1 ? `what you need of ${tools.join(', ')}` : tools.join('');
+  const lines = [`Call ${toolList} yourself, not in a sub-agent, for this task: ${task}`];
+  if (toConfirm.length > 0) {
+    lines.push(`Ask the user to confirm before you call a tool that may write: ${toConfirm.join(', ')}`);
+  }
+  if (reason) lines.push(`Why: ${reason}`);
+  if (inputs && Object.keys(inputs).length > 0) lines.push(`Inputs: ${JSON.stringify(inputs)}`);
+  if (outputs?.length) lines.push(`Find out: ${outputs.join(', ')}`);
+  if (failureCriteria) lines.push(`It fails if: ${failureCriteria}`);
+  return lines.join('\n');
 }
 
 /**
@@ -174,9 +179,12 @@ export function finishHook(
   };
   run.record.hooks = run.record.hooks.map((other) => (other.number === begun.number ? execution : other));
   run.effects.push({ type: 'announce', execution });
-  const halts = status === 'failed' && execution.required;
-  Object.assign(queue, { tasks: halts ? queue.tasks : queue.tasks.slice(1), execution: undefined, calls: [] });
-  if (!halts) return;
+  queue.execution = undefined;
+  queue.calls = [];
+  if (status !== 'failed' || !execution.required) {
+    queue.tasks = queue.tasks.slice(1);
+    return;
+  }
   const [task] = queue.tasks;
   const stepId = task?.do === 'hook' ? task.nodeId : undefined;
   endRunAt(run, stepId, `The required hook "${execution.name}" failed. ${execution.error}`);

@@ -1,12 +1,21 @@
 // A step with `onlyIf` is skipped unless its rule or its condition holds. Runsheet decides a rule, and the agent a condition.
+
 import { messageOf } from '../workflow/errors.ts';
 import type { AgentReport } from './events.ts';
 import { hooksBefore } from './for-each.ts';
 import { hasCondition, isAutomatic, type RunStep } from './plan.ts';
 import { evaluateRule } from './rules.ts';
 import { enclosingRound, type PlannedRun, type RunDraft } from './run.ts';
-import type { Task } from './state.ts';
-import { addToHistory, failRunAt, including, markStepCurrent, type StepResult, storeResult } from './steps.ts';
+import {
+  addToHistory,
+  failRunAt,
+  including,
+  type StepResult,
+  storeResult,
+  unmarkStepCurrent,
+  waitForReport,
+} from './steps.ts';
+import type { Task } from './tasks.ts';
 import { lookupIn } from './variables.ts';
 
 /** The tasks that begin a step whatever its `onlyIf` says: the hooks before it, and then the step. */
@@ -31,7 +40,7 @@ export function checkOnlyIf(run: RunDraft, step: RunStep): Task[] {
   const { rule, judgedFirst } = step.onlyIf ?? {};
   if (judgedFirst) {
     run.progress.unjudged = including(run.progress.unjudged ?? [], step.id);
-    return markStepCurrent(run, step);
+    return waitForReport(run, step);
   }
   if (!rule) return tasksToBegin(run, step);
   try {
@@ -54,10 +63,8 @@ function forgetUnjudged({ progress }: RunDraft, { id }: RunStep): void {
 
 /** The agent has said that the step's condition holds. */
 export function beginJudgedStep(run: RunDraft, step: RunStep): Task[] {
-  const { record, progress } = run;
   forgetUnjudged(run, step);
-  record.current = record.current.filter((id) => id !== step.id);
-  progress.begun = progress.begun?.filter((one) => one.step !== step.id);
+  unmarkStepCurrent(run, step);
   return tasksToBegin(run, step);
 }
 

@@ -1,8 +1,10 @@
 // Remembers which steps and items have failed or were skipped, so that rules can test it.
+
 import { OUTCOME, type Outcome } from '../workflow/results.ts';
 import { listOf, patched } from '../workflow/values.ts';
 import type { RunStep } from './plan.ts';
-import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import type { PlannedRun, RunDraft } from './run.ts';
+import { stepsOf } from './run.ts';
 
 /** The name of the value that holds the outcome of a step's latest visit. */
 export const outcomeName = (stepName: string): string => `latest.${stepName}.outcome`;
@@ -31,7 +33,7 @@ export const failedIndexes = ({ values }: PlannedRun, forEachId: string): unknow
  * one step, so a failure that the called workflow has dealt with does not count.
  */
 export function storeItemOutcome(run: RunDraft, { id, forEach }: RunStep, item: number): void {
-  const body = forEach?.body.flatMap((member) => stepOf(run.plan, member) ?? []) ?? [];
+  const body = stepsOf(run.plan, forEach?.body);
   const calledIds = new Set(body.flatMap(({ call }) => call?.body ?? []));
   const ownSteps = body.filter((step) => !calledIds.has(step.id));
   const hasFailed = ownSteps.some(

@@ -2,56 +2,81 @@ import { messageOf } from '../workflow/errors.ts';
 import { checkBeforeAction, mustWaitForChecks } from './actions.ts';
 import { completeRun } from './called-skills.ts';
 import { beginCall, callsAroundAny, endCall, failCall, failCallAtLimit } from './calls.ts';
-import { dueCommands, failIfRequiredCommandFailed, orderCommand, orderRecheck } from './commands.ts';
-import { failAtEnd, reasonAtEnd, recordDecision } from './ends.ts';
+import { dueCommands, orderCommand, orderRecheck } from './commands.ts';
+import { failAtEnd, reasonAtEnd } from './ends.ts';
 import { beginForEach, endIdleRound, setCurrentItem } from './for-each.ts';
-import { incrementCount, limitAhead, limitReason, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
+import { mustWaitForPaths } from './joins.ts';
 import { checkOnlyIf, tasksToBegin } from './only-if.ts';
-import { exitsOf, isDecidedByRules, loopKey, type RunExit, type RunStep } from './plan.ts';
+import { isDecidedByRules, isEnd, type RunExit, type RunStep } from './plan.ts';
 import { resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
-import { callsAround, catchingCall, enclosingRound, endRunAt, type RunDraft, stepNumberOf, stepOf } from './run.ts';
-import type { HookTask, Task } from './state.ts';
-import { completeStep, failCallTask, failRunAt, finishStep, hooksOn, including, markStepCurrent } from './steps.ts';
+import { catchingCall, type RunDraft, stepNumberOf, stepOf, stepsOf } from './run.ts';
+import { completeStep, failCallTask, failRunAt, finishStep, hooksOn, including, waitForReport } from './steps.ts';
+import type { HookTask, Task } from './tasks.ts';
+import { NO_TASKS } from './tasks.ts';
+import { failIfRequiredCommandFailed } from './unpassed.ts';
 import { lookupIn } from './variables.ts';
-
-/** Rules and commands need no agent, so a loop of them with no limit could run for ever. */
-export const MAX_UNATTENDED_ROUNDS = 1000;
+import { leaveStep } from './wires.ts';
 
 /**
  * Does one task that moves the run along the workflow, and returns the queue's remaining tasks. `later` are the tasks
  * behind this one. If the run fails, the result includes the task with which a resumed run tries again.
  */
 export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later: Task[]): Task[] {
-  // A hook on the workflow's end may have changed files, and so may the user before a resume.
-  if (task.do === 'finish') return recheckIfStale(run) ?? completeRun(run);
-  if (task.do === 'advance') return later.length === 0 ? advance(run) : later;
-
-  const step = 'nodeId' in task ? stepOf(run.plan, task.nodeId) : undefined;
-  if (!step) return later;
-  if (task.do === 'item') return [...setCurrentItem(run, step, task.item), ...later];
-  if (task.do === 'failCall') return failCall(run, step, task.reason, task.output, later);
-  if (task.do === 'checkOnlyIf') return [...checkOnlyIf(run, step), ...later];
-  if (task.do === 'begin' && mustWaitForChecks(run, step)) {
-    run.progress.waitingActions = including(run.progress.waitingActions ?? [], step.id);
-    return [...later, { do: 'advance' }];
+  if (!('nodeId' in task)) {
+    if (task.do === 'finish') return finishRun(run);
+    // The run advances only when no other task is left.
+    return later.length === 0 ? advance(run) : later;
   }
-  if (task.do !== 'leave') return [...beginStep(run, step), ...later];
 
+  const step = stepOf(run.plan, task.nodeId);
+  if (!step) return later;
+  switch (task.do) {
+    case 'item':
+      setCurrentItem(run, step, task.item);
+      return later;
+    case 'failCall':
+      return failCall(run, step, task, later);
+    case 'checkOnlyIf':
+      return [...checkOnlyIf(run, step), ...later];
+    case 'begin':
+      return runBeginTask(run, step, later);
+    case 'leave':
+      return runLeaveTask(run, step, task.port, later);
+  }
+}
+
+function finishRun(run: RunDraft): Task[] {
+  // A hook on the workflow's end may have changed files, and so may the user before a resume.
+  const recheckTasks = recheckIfStale(run);
+  if (recheckTasks) return recheckTasks;
+  completeRun(run);
+  return NO_TASKS;
+}
+
+function runBeginTask(run: RunDraft, step: RunStep, later: Task[]): Task[] {
+  if (!mustWaitForChecks(run, step)) return [...beginStep(run, step), ...later];
+  run.progress.waitingActions = including(run.progress.waitingActions ?? [], step.id);
+  return [...later, { do: 'advance' }];
+}
+
+function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, later: Task[]): Task[] {
   if (step.fails) {
     const reason = reasonAtEnd(run, step, step.fails.message);
     const call = catchingCall(run.plan, step.id);
-    return call ? [failCallTask(call, reason), ...later] : [...later, ...failAtEnd(run, step, reason)];
+    if (call) return [failCallTask(call, reason), ...later];
+    return [...later, ...failAtEnd(run, step, reason)];
   }
-  const callFailure = failCallAtLimit(run, step, task.port);
+  const callFailure = failCallAtLimit(run, step, port);
   if (callFailure) return [callFailure, ...later];
-  const hasLeft = leaveStep(run, step, task.port);
-  return hasLeft ? [...later, { do: 'advance' }] : [task, ...later];
+  const hasLeft = leaveStep(run, step, port);
+  if (hasLeft) return [...later, { do: 'advance' }];
+  return [{ do: 'leave', nodeId: step.id, port }, ...later];
 }
 
 function beginStep(run: RunDraft, step: RunStep): Task[] {
   // An end has no work, so it needs no report.
-  if (step.exits.length === 0) return completeStep(run, step);
+  if (isEnd(step)) return completeStep(run, step);
   if (willSkipAction(run, step)) return skipAction(run, step);
   if (step.command) return orderCommand(run, step, step.command);
   if (step.call) return beginCall(run, step, step.call);
@@ -59,7 +84,7 @@ function beginStep(run: RunDraft, step: RunStep): Task[] {
   if (step.forEach) return beginForEach(run, step, step.forEach);
   if (isDecidedByRules(step)) return decideByRules(run, step);
   if (step.asksUser) run.progress.mayWait = true;
-  return markStepCurrent(run, step);
+  return waitForReport(run, step);
 }
 
 /** Takes the first branch whose rule holds, or else the one that has none. */
@@ -83,67 +108,37 @@ function decideByRules(run: RunDraft, step: RunStep): Task[] {
   return exit ? finishStep(run, step, exit, result) : failRunAt(run, step, result);
 }
 
-/** Follows a port's wires. Returns false if a loop's limit has failed the run. */
-function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): boolean {
-  const { record, progress } = run;
-  const exit = exitsOf(step).find((one) => one.port === port);
-  if (!exit) return true;
-  const limit = limitAhead(run, step, exit);
-  if (limit) {
-    progress.spent = loopKey(limit.target);
-    endRunAt(run, step.id, limitReason(limit));
-    return false;
-  }
-  const targets = targetsOf(run, exit);
-  if (targets.some(({ loops, maxIterations }) => loops && maxIterations === undefined)) {
-    progress.unattended = (progress.unattended ?? 0) + 1;
-    if (progress.unattended > MAX_UNATTENDED_ROUNDS) {
-      const rounds = `${MAX_UNATTENDED_ROUNDS} times without a step for the agent`;
-      endRunAt(run, step.id, `The loop from "${step.title}" has repeated ${rounds}. Give it a limit or an exit.`);
-      return false;
-    }
-  }
-  recordDecision(run, step, exit);
-  for (const target of targets) {
-    resetCounts(run, target.resets ?? []);
-    if (target.loops || target.maxIterations !== undefined) incrementCount(run, loopKey(target));
-    record.wires = including(record.wires, target.wire);
-    const skipped = stepSkippedAtLimit(run, target);
-    if (skipped) {
-      if (!leaveStep(run, skipped, skipped.exits[0]?.port)) return false;
-      continue;
-    }
-    const hasRun = stepOf(run.plan, target.step)?.runsOnce && progress.loops[target.step] === 1;
-    if (!hasRun) progress.arrivals = [...progress.arrivals, { from: step.id, to: target.step }];
-  }
-  return true;
-}
-
 /** Closes the groups and rounds that have been left, then begins the steps that are ready. With none left, the run finishes. */
 function advance(run: RunDraft): Task[] {
-  const { record, progress, plan } = run;
+  const { record, progress } = run;
   if (progress.waitingActions) return recheckBeforeActions(run, progress.waitingActions);
   const openForEaches = progress.rounds?.map(({ step }) => step) ?? [];
   const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...openForEaches];
-  const activeCalls = callsAroundAny(run, active).map(({ id }) => id);
-  const activeGroups = new Set([...active, ...activeCalls].map((id) => stepOf(plan, id)?.group));
-  const finishedGroup = progress.openGroups.find((group) => !activeGroups.has(group));
+  const finishedGroup = firstFinishedGroup(run, active);
   if (finishedGroup !== undefined) {
     progress.openGroups = progress.openGroups.filter((group) => group !== finishedGroup);
     return [...hooksOn(run, 'afterStep', finishedGroup), { do: 'advance' }];
   }
+  // In these two lines, a function returns undefined if it has nothing to do, and the next one is tried.
   if (active.length === 0) return failIfRequiredCommandFailed(run) ?? recheckIfStale(run) ?? closingTasks(run);
   return endIdleRound(run, active) ?? beginReadySteps(run, active, openForEaches);
+}
+
+/** An open group has finished if none of the active steps is in it, nor in a call that is in it. */
+function firstFinishedGroup(run: RunDraft, active: string[]): string | undefined {
+  const steps = [...stepsOf(run.plan, active), ...callsAroundAny(run, active)];
+  const activeGroups = new Set(steps.map(({ group }) => group));
+  return run.progress.openGroups.find((group) => !activeGroups.has(group));
 }
 
 /** Orders the next stale check. With none left, the actions begin. */
 function recheckBeforeActions(run: RunDraft, actions: string[]): Task[] {
   // A command that is due may change files. The run advances again when it ends.
-  if (dueCommands(run).length > 0) return [];
+  if (dueCommands(run).length > 0) return NO_TASKS;
   const stale = actions.map((id) => checkBeforeAction(run, id)).find(Boolean);
   // The agent is running that Skill step again, and its report brings newer passes.
-  if (stale && run.record.current.includes(stale.step)) return [];
-  if (stale) return orderRecheck(run, stale) ?? [];
+  if (stale && run.record.current.includes(stale.step)) return NO_TASKS;
+  if (stale) return orderRecheck(run, stale) ?? NO_TASKS;
   run.progress.waitingActions = undefined;
   return [...actions.map((nodeId): Task => ({ do: 'begin', nodeId })), { do: 'advance' }];
 }
@@ -164,52 +159,34 @@ function closingTasks(run: RunDraft): Task[] {
   return [...hooks, { do: 'finish' }];
 }
 
-function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[]): Task[] {
+/** The steps that a path has arrived at and that need not wait for another path, in running order. */
+function readySteps(run: RunDraft, active: string[], openForEaches: string[]): RunStep[] {
   const { record, progress, plan } = run;
-  const numbers = [...new Set(progress.arrivals.map(({ to }) => stepNumberOf(plan, to)))].sort((a, b) => a - b);
-  const reached = numbers
-    .map((number) => plan.steps[number])
-    .filter((step): step is RunStep => step !== undefined && !openForEaches.includes(step.id));
-  const unblocked = reached.filter((step) => !mustWait(run, step, active));
+  const arrivedAt = [...new Set(progress.arrivals.map(({ to }) => to))];
+  // An arrival at a running for-each only ends its current item.
+  const ids = arrivedAt.filter((id) => !openForEaches.includes(id));
+  ids.sort((a, b) => stepNumberOf(plan, a) - stepNumberOf(plan, b));
+  const reached = stepsOf(plan, ids);
+  const ready = reached.filter((step) => !mustWaitForPaths(run, step, active));
   // Joins that wait only for each other would wait for ever, so the earliest goes first.
-  const ready = unblocked.length === 0 && record.current.length === 0 ? reached.slice(0, 1) : unblocked;
-  progress.arrivals = progress.arrivals.filter(({ to }) => !ready.some(({ id }) => id === to));
-  const tasks: Task[] = [];
-  for (const step of ready) {
-    const { id, group } = step;
-    if (record.current.includes(id)) continue;
-    if (step.runsOnce) progress.loops = { ...progress.loops, [id]: 1 };
-    if (group !== undefined && !progress.openGroups.includes(group)) {
-      progress.openGroups = [...progress.openGroups, group];
-      tasks.push(...hooksOn(run, 'beforeStep', group));
-    }
-    if (step.onlyIf) tasks.push({ do: 'checkOnlyIf', nodeId: id });
-    else tasks.push(...tasksToBegin(run, step));
-  }
-  return tasks;
+  const isDeadlocked = ready.length === 0 && record.current.length === 0;
+  return isDeadlocked ? reached.slice(0, 1) : ready;
 }
 
-/** A join waits for each parallel path that has not arrived and still can. In a for-each, only the current item counts. */
-function mustWait(run: RunDraft, join: RunStep, active: string[]): boolean {
-  const { plan, progress } = run;
-  if (join.returns) return callsAroundAny(run, active).some(({ id }) => id === join.returns?.call);
-  if (!join.waitsFor) return false;
-  const arrivedFrom = new Set(progress.arrivals.filter(({ to }) => to === join.id).map(({ from }) => from));
-  const awaitedSteps = join.waitsFor.filter((path) => !path.some((id) => arrivedFrom.has(id))).flat();
-  if (awaitedSteps.length === 0) return false;
+function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[]): Task[] {
+  const { record, progress } = run;
+  const ready = readySteps(run, active, openForEaches);
+  progress.arrivals = progress.arrivals.filter(({ to }) => !ready.some(({ id }) => id === to));
+  return ready.filter(({ id }) => !record.current.includes(id)).flatMap((step) => enterStep(run, step));
+}
 
-  const body = stepOf(plan, enclosingRound(run, join.id)?.step)?.forEach?.body;
-  const isSearched = (id: string): boolean => id !== join.id && (!body || body.includes(id));
-  // A call that is under way beside the join may yet take its failure path.
-  const ownCalls = callsAround(plan, join.id);
-  const otherCalls = callsAroundAny(run, active).filter((call) => !ownCalls.includes(call));
-  const reachable = new Set([...active, ...otherCalls.map(({ id }) => id)].filter(isSearched));
-  for (const id of reachable) {
-    const step = stepOf(plan, id);
-    if (!step) continue;
-    for (const target of exitsOf(step).flatMap(({ to }) => to)) {
-      if (isSearched(target.step)) reachable.add(target.step);
-    }
-  }
-  return awaitedSteps.some((id) => reachable.has(id));
+/** Opens the step's group if it is not open yet, and returns the tasks that begin the step. */
+function enterStep(run: RunDraft, step: RunStep): Task[] {
+  const { progress } = run;
+  const { id, group } = step;
+  if (step.runsOnce) progress.loops = { ...progress.loops, [id]: 1 };
+  const tasks: Task[] = step.onlyIf ? [{ do: 'checkOnlyIf', nodeId: id }] : tasksToBegin(run, step);
+  if (group === undefined || progress.openGroups.includes(group)) return tasks;
+  progress.openGroups = [...progress.openGroups, group];
+  return [...hooksOn(run, 'beforeStep', group), ...tasks];
 }

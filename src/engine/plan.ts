@@ -3,16 +3,14 @@ import { HOOK_EVENTS } from '../workflow/hooks.ts';
 import { OutputSchema } from '../workflow/results.ts';
 import { RuleSchema } from '../workflow/rules.ts';
 import { Choice, OptionalFlag, OptionalText } from '../workflow/schema-parts.ts';
+import { OptionalNumber, Texts } from './schema-parts.ts';
 
 /** Exports embed the `step` and `hook` commands, so what protocol 1 means never changes. */
 export const PROTOCOL = 1;
 /** The value of a plan's `protocol` field. Runsheet refuses a later version, whose checks it might not enforce. */
 export const PLAN_VERSION = 3;
 
-const Texts = Type.Array(Type.String());
 const Values = Type.Record(Type.String(), Type.Unknown());
-
-const OptionalNumber = Type.Optional(Type.Number());
 
 const Target = Type.Object({
   step: Type.String(),
@@ -219,6 +217,7 @@ export type RunMcpHook = Static<typeof McpHook>;
  */
 export const loopKey = ({ wire, step }: Pick<RunTarget, 'wire' | 'step'>): string => `${wire}>${step}`;
 
+/** Its author has not said whether this required command from format 1.4.0 is a check or an action. */
 export const isUndecided = ({ command }: RunStep): boolean =>
   command?.required === true && command.recheck === undefined;
 
@@ -227,6 +226,17 @@ export const isAction = (step: RunStep): boolean =>
   step.command?.recheck === false || isUndecided(step) || step.direct !== undefined;
 
 export const exitsOf = ({ exits, failure }: RunStep): RunExit[] => (failure ? [...exits, failure] : exits);
+
+export const exitAt = (step: RunStep, port: string | undefined): RunExit | undefined =>
+  exitsOf(step).find((exit) => exit.port === port);
+
+/** Where the wires of all the step's exits lead. */
+export const allTargetsOf = (step: RunStep): RunTarget[] => exitsOf(step).flatMap(({ to }) => to);
+
+export const isEnd = ({ exits }: RunStep): boolean => exits.length === 0;
+
+/** A failure port with no wire does not count. */
+export const hasFailurePath = ({ failure }: RunStep): boolean => failure !== undefined && failure.to.length > 0;
 
 export const isDecidedByRules = ({ exits }: RunStep): boolean => exits.some(({ rule }) => rule);
 
@@ -256,7 +266,7 @@ export const canBatchDecision = (step: RunStep): boolean => needsBranch(step) &&
 
 /** Whether Runsheet can do every step and hook itself. A workflow with no step at all is left to the agent. */
 export function needsNoAgent({ steps, hooks }: RunPlan): boolean {
-  const work = steps.slice(1).filter(({ exits }) => exits.length > 0);
+  const work = steps.slice(1).filter((step) => !isEnd(step));
   const isAllAutomatic = work.every((step) => isAutomatic(step) && !hasCondition(step));
   return work.length > 0 && isAllAutomatic && !hooks.some(({ agent }) => agent);
 }

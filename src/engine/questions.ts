@@ -2,6 +2,7 @@
 
 import { fillVariables } from '../workflow/variables.ts';
 import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
+import { NO_EVENTS } from './events.ts';
 import { needsBranch, type RunStep } from './plan.ts';
 import { type PlannedRun, waitingHooks } from './run.ts';
 import { reportableSteps } from './straight-runs.ts';
@@ -25,17 +26,25 @@ function reportOfAnswer(step: RunStep, answer: string): AgentReport | undefined 
   return { step, exit, output: step.needsOutput ? answer : undefined, seen: true };
 }
 
+/** Pairs each answer with the steps that the agent may be at, and whose question it answers. */
+function answeredSteps(run: PlannedRun, answers: Record<string, unknown>): { step: RunStep; answer: unknown }[] {
+  const matches = [];
+  for (const step of reportableSteps(run)) {
+    if (step.question === undefined) continue;
+    for (const [asked, answer] of Object.entries(answers)) {
+      if (isSameQuestion(step.question, asked)) matches.push({ step, answer });
+    }
+  }
+  return matches;
+}
+
 /** Takes an answered call as the report of the one step whose question it asked. */
 export function reportSeenAnswer(run: PlannedRun, call: ToolCall): InternalEvent[] {
-  if (!call.answers || waitingHooks(run).length > 0) return [];
-  const answers = Object.entries(call.answers);
-  const matches = reportableSteps(run).flatMap((step) => {
-    const { question } = step;
-    const matching = question === undefined ? [] : answers.filter(([asked]) => isSameQuestion(question, asked));
-    return matching.map(([, answer]) => ({ step, answer }));
-  });
-  const [match, ...others] = matches;
-  if (!match || others.length > 0 || typeof match.answer !== 'string' || match.answer === '') return [];
-  const report = reportOfAnswer(match.step, match.answer);
-  return report ? [{ type: 'checkStep', report }] : [];
+  if (!call.answers || waitingHooks(run).length > 0) return NO_EVENTS;
+  const [match, ...others] = answeredSteps(run, call.answers);
+  if (!match || others.length > 0) return NO_EVENTS;
+  const { step, answer } = match;
+  if (typeof answer !== 'string' || answer === '') return NO_EVENTS;
+  const report = reportOfAnswer(step, answer);
+  return report ? [{ type: 'checkStep', report }] : NO_EVENTS;
 }

@@ -2,10 +2,11 @@ import { isLive } from '../workflow/run-status.ts';
 import { patched } from '../workflow/values.ts';
 import { beginDirectCall, directStepOf, STOPPED_DURING_CALL } from './direct-calls.ts';
 import type { InternalEvent } from './events.ts';
+import { NO_EVENTS } from './events.ts';
 import { finishHook, fireHook } from './mcp-hooks.ts';
 import { runPathTask } from './path.ts';
 import { executionOf, isCallEffect, mcpHookOf, type RunDraft, waitingHooks } from './run.ts';
-import type { Queue, Task } from './state.ts';
+import type { Queue, Task } from './tasks.ts';
 
 const STEP_QUEUE = 'steps';
 const MAX_RELEASED = 20;
@@ -28,10 +29,10 @@ export function drain(run: RunDraft): InternalEvent[] {
   for (const queue of toolQueues) {
     if (drainQueue(run, queue) === 'calling') return [{ type: 'drain' }];
   }
-  if (run.progress.queues.some(({ holdsSteps }) => holdsSteps)) return [];
+  if (run.progress.queues.some(({ holdsSteps }) => holdsSteps)) return NO_EVENTS;
   const stepQueue = run.progress.queues.find(({ id }) => id === STEP_QUEUE);
   if (stepQueue && drainQueue(run, stepQueue) === 'calling') return [{ type: 'drain' }];
-  return [];
+  return NO_EVENTS;
 }
 
 /** Runs the queue's tasks until one needs a call, one must wait, or none is left. */
@@ -102,7 +103,7 @@ export function skipOptional(run: RunDraft, heldCall?: string): InternalEvent[] 
   const waiting = waitingHooks(run).find(
     ({ hook, queue }) => !hook.required && (heldCall === undefined || queue.heldCall === heldCall),
   );
-  if (!waiting) return [];
+  if (!waiting) return NO_EVENTS;
   finishHook(run, waiting.queue, waiting.execution, { status: 'skipped', error: 'The agent gave no verdict.' });
   return [{ type: 'drain' }, { type: 'skipOptional', heldCall }];
 }

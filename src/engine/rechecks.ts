@@ -4,9 +4,11 @@ import { type Bookmark, bookmarkAt } from './bookmarks.ts';
 import { currentItem } from './for-each.ts';
 import { resultNamesOf } from './outcomes.ts';
 import { isUndecided, type RunStep } from './plan.ts';
+import type { Pass } from './progress.ts';
 import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
-import type { Pass, RunState, Task } from './state.ts';
+import type { RunState } from './state.ts';
 import { finishStep } from './steps.ts';
+import type { Task } from './tasks.ts';
 
 /**
  * Checks that write files, such as reports with a time in them, could make each other stale for ever. Two repeats let
@@ -80,10 +82,16 @@ export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: strin
   const earlier = passOf(run, key);
   const after = run.environment.files?.();
   const changedFilesLastTime = earlier?.files === undefined || earlier.writesFiles;
-  const writesFiles = (before !== after && changedFilesLastTime) || undefined;
-  const files = before === after || writesFiles ? after : undefined;
-  const repeats = (earlier?.repeats ?? 0) + (before === after ? 0 : 1);
-  storePass(run, { ...key, called: earlier?.called, files, writesFiles, repeats });
+  const pass = { ...key, called: earlier?.called };
+  const repeats = earlier?.repeats ?? 0;
+  if (before === after) {
+    storePass(run, { ...pass, files: after, repeats });
+  } else if (changedFilesLastTime) {
+    storePass(run, { ...pass, files: after, writesFiles: true, repeats: repeats + 1 });
+  } else {
+    // Something else may have changed the files, so the pass gets no digest and stays stale.
+    storePass(run, { ...pass, repeats: repeats + 1 });
+  }
 }
 
 /** Keeps a check stale whatever the files are, because it has just failed. */
@@ -113,7 +121,11 @@ export function staleChecks({ progress, environment }: RunDraft): Pass[] {
  * Sets or clears the mark that a recheck has taken a Skill step's failure path. That path need not run the skill again,
  * so its checks stay due. If one fails while it is marked, the run fails.
  */
-export function setFailurePathTaken({ progress }: RunDraft, { step, item }: CommandKey, isTaken: boolean): void {
+export function setFailurePathTaken(
+  { progress }: RunDraft,
+  { step, item }: CommandKey,
+  { isTaken }: { isTaken: boolean },
+): void {
   progress.passes = progress.passes?.map((pass) => {
     const isOfStep = pass.step === step && pass.item === item;
     return isOfStep ? { ...pass, tookFailurePath: isTaken || undefined } : pass;
@@ -178,7 +190,7 @@ export function skipAction(run: RunDraft, step: RunStep): Task[] {
     run.values = { ...run.values, ...Object.fromEntries(results) };
   }
   // The run is back at the Skill step, so its checks may send it down the failure path once more.
-  if (step.skill) setFailurePathTaken(run, key, false);
+  if (step.skill) setFailurePathTaken(run, key, { isTaken: false });
   const value = step.skill ? result : run.values[`steps.${step.name}`];
   const reason = 'It is an action that has already run, on the files as they were before the latest fix.';
   return finishStep(run, step, step.exits[0], { by: 'runsheet', notRepeated: true, reason, value });

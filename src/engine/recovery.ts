@@ -6,11 +6,13 @@ import { mustWaitForChecks } from './actions.ts';
 import { dueCommands, endCommand, markCommandDue, orderCommand } from './commands.ts';
 import { forgetDirectCalls } from './direct-calls.ts';
 import type { AgentReport, CommandOutcome, InternalEvent } from './events.ts';
+import { NO_EVENTS } from './events.ts';
 import { lastResultName } from './for-each-names.ts';
 import { resetCounts } from './loops.ts';
 import { isAutomatic, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { applyRecheckChoices } from './rechecks.ts';
+import type { StepReport } from './record.ts';
 import { storeInputs } from './reports.ts';
 import { parseResult } from './results.ts';
 import {
@@ -24,7 +26,8 @@ import {
   refuse,
   stepOf,
 } from './run.ts';
-import type { RunState, StepReport } from './state.ts';
+import type { RunState } from './state.ts';
+import { unmarkStepCurrent } from './steps.ts';
 
 const MAX_LISTED_RESUMES = 20;
 
@@ -43,7 +46,7 @@ export const canRetry = (run: Pick<RunState, 'record' | 'progress'>): boolean =>
 function replaceResult(run: RunDraft, step: RunStep, output: string): void {
   const { record, values, environment } = run;
   const path = `steps.${step.name}`;
-  const listed = record.steps.findLast(({ nodeId }) => nodeId === step.id);
+  const listed = lastEntryOf(run, step);
   if (isAutomatic(step) || step.forEach || values[path] === undefined) {
     throw new UserError(
       'invalid',
@@ -69,8 +72,10 @@ function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
   const hasOutput = values[`steps.${step.name}.stderr`] !== undefined;
   if (!step.command || !hasOutput || record.current.includes(step.id)) return false;
   const tasks = progress.queues.flatMap((queue) => queue.tasks);
-  const queued = tasks.flatMap((task) => (task.do === 'begin' || task.do === 'checkOnlyIf' ? task.nodeId : []));
-  const due = [...queued, ...progress.arrivals.map(({ to }) => to)];
+  const due = progress.arrivals.map(({ to }) => to);
+  for (const task of tasks) {
+    if (task.do === 'begin' || task.do === 'checkOnlyIf') due.push(task.nodeId);
+  }
   return !due.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
 }
 
@@ -96,7 +101,7 @@ const finishedForEachAround = ({ plan, progress }: PlannedRun, { id }: RunStep):
 export const canRerun = (run: PlannedRun, step: RunStep): boolean =>
   rerunsWhenNamed(run, step) && !finishedForEachAround(run, step);
 
-/** Returns why the command cannot be run again, if it cannot. */
+/** Marks a command to be run again first. Returns why it cannot be, if it cannot. */
 function planRerun(run: RunDraft, step: RunStep): string | undefined {
   const { plan, progress } = run;
   if (progress.rerun?.step === step.id) return undefined;
@@ -118,17 +123,18 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
   if (!step || step.id !== rerun?.step) return queueTasks(run, endCommand(run, number, outcome));
 
   const round = enclosingRound(run, step.id);
-  const lastName = lastResultName(round?.step);
-  const last = run.values[lastName];
-  const wasLast = isSameJson(last, run.values[`steps.${step.name}`]);
+  const itemResultKey = lastResultName(round?.step);
+  const itemResult = run.values[itemResultKey];
+  const gaveItemResult = isSameJson(itemResult, run.values[`steps.${step.name}`]);
   endCommand(run, number, outcome);
   // The item's result stays that of its latest step.
-  if (round && !wasLast) run.values = { ...run.values, [lastName]: last };
+  if (round && !gaveItemResult) run.values = { ...run.values, [itemResultKey]: itemResult };
 
   const entry = lastEntryOf(run, step);
-  if (!isLive(run.record)) return [];
+  if (!isLive(run.record)) return NO_EVENTS;
   if (entry?.failed && !rerun.mayFail) {
-    return endRunAt(run, step.id, `"${step.title}" failed when it was run again. ${entry.reason}`);
+    endRunAt(run, step.id, `"${step.title}" failed when it was run again. ${entry.reason}`);
+    return NO_EVENTS;
   }
   run.progress.rerun = undefined;
   return [{ type: 'drain' }];
@@ -136,39 +142,47 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
 
 /** An action that was due when the run stopped begins again if it must now wait for checks. */
 function orderAgain(run: RunDraft, step: RunStep): void {
-  const { record, progress } = run;
-  if (step.id === progress.rerun?.step || !mustWaitForChecks(run, step)) {
+  if (step.id === run.progress.rerun?.step || !mustWaitForChecks(run, step)) {
     markCommandDue(run, step);
     return;
   }
-  record.current = record.current.filter((id) => id !== step.id);
-  progress.begun = progress.begun?.filter((one) => one.step !== step.id);
+  unmarkStepCurrent(run, step);
   queueTasks(run, [{ do: 'begin', nodeId: step.id }]);
+}
+
+/** Replaces the named step's result, or marks that step to be run again. Returns why it cannot, if it cannot. */
+function applyCorrections(run: RunDraft, { step, output }: AgentReport): string | undefined {
+  try {
+    if (output !== undefined) replaceResult(run, step, output);
+  } catch (error) {
+    return `The result of "${step.title}" was not replaced. ${messageOf(error)}`;
+  }
+  if (!rerunsWhenNamed(run, step)) return undefined;
+  const refusal = planRerun(run, step);
+  return refusal && `"${step.title}" cannot be run again. ${refusal}`;
+}
+
+/** Makes the run live again, and clears the marks and counts that stopped it. */
+function reopenRun(run: RunDraft): void {
+  const { record, progress } = run;
+  if (isLive(record)) endRun(run, 'interrupted');
+  const resumed = [...(record.resumed ?? []), { at: run.environment.now, after: record.reason }];
+  record.resumed = resumed.slice(-MAX_LISTED_RESUMES);
+  Object.assign(record, { status: 'running', reason: undefined, failedAt: undefined });
+  if (progress.spent) resetCounts(run, [progress.spent]);
+  Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
+  progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;
 }
 
 /** Continues from where the run stopped. The hook, step or command that stopped it is done again, and never skipped. */
 export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[] {
   const { record, progress } = run;
   if (!canResume(run)) return refuse(run, `The run is ${record.status} and cannot continue. Start the workflow again.`);
-  try {
-    if (corrections?.output !== undefined) replaceResult(run, corrections.step, corrections.output);
-  } catch (error) {
-    return refuse(run, `The result of "${corrections?.step.title}" was not replaced. ${messageOf(error)}`);
-  }
-  const refusal = corrections && rerunsWhenNamed(run, corrections.step) && planRerun(run, corrections.step);
-  if (refusal) return refuse(run, `"${corrections.step.title}" cannot be run again. ${refusal}`);
-  if (isLive(record)) endRun(run, 'interrupted');
-  const resumed = { at: run.environment.now, after: record.reason };
-  Object.assign(record, {
-    status: 'running',
-    reason: undefined,
-    failedAt: undefined,
-    resumed: [...(record.resumed ?? []).slice(-(MAX_LISTED_RESUMES - 1)), resumed],
-  });
+  const refusal = corrections && applyCorrections(run, corrections);
+  if (refusal) return refuse(run, refusal);
+
+  reopenRun(run);
   storeInputs(run, corrections?.inputs);
-  if (progress.spent) resetCounts(run, [progress.spent]);
-  Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
-  progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;
   forgetDirectCalls(run);
   applyRecheckChoices(run);
   // The user may have changed anything since, so each due command gets a new number and its old outcome is ignored.

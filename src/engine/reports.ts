@@ -1,5 +1,4 @@
-import { messageOf, UserError } from '../workflow/errors.ts';
-import { withoutServer } from '../workflow/hooks.ts';
+import { messageOf } from '../workflow/errors.ts';
 import { listOf, recordOf } from '../workflow/values.ts';
 import {
   checkFailedSkillRun,
@@ -9,19 +8,21 @@ import {
   withCalledCheck,
 } from './called-skills.ts';
 import { recordDecision } from './ends.ts';
-import type { AgentReport, InternalEvent, Verdict } from './events.ts';
+import type { AgentReport, InternalEvent } from './events.ts';
+import { NO_EVENTS } from './events.ts';
 import { startItems, switchToItem } from './for-each.ts';
 import { resetCounts } from './loops.ts';
-import { finishHook } from './mcp-hooks.ts';
 import { beginJudgedStep, conditionRefusal, isUnjudged, skipStep } from './only-if.ts';
-import { isAnsweredByBranch, isAutomatic, needsBranch, type RunStep } from './plan.ts';
+import { isAutomatic, isEnd, needsBranch, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
-import { parseItems, parseResult } from './results.ts';
-import { enclosingRound, hasStarted, type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
-import type { RunState, Task } from './state.ts';
+import { resultOfReport } from './report-results.ts';
+import { enclosingRound, hasStarted, type RunDraft, refuse, waitingHooks } from './run.ts';
+import type { RunState } from './state.ts';
 import { addToHistory, failRunAt, failStep, finishStep, including, type StepResult, storeResult } from './steps.ts';
 import { stepsCoveredBy } from './straight-runs.ts';
+import type { Task } from './tasks.ts';
 import { moveToReported } from './unordered.ts';
+import { hookAwaiting } from './verdicts.ts';
 
 export function storeInputs(run: RunDraft, inputs: AgentReport['inputs']): void {
   // The redactor sees all inputs first, because one input may contain the secret of another.
@@ -46,18 +47,12 @@ export function handleReport(run: RunDraft, report: AgentReport): InternalEvent[
   return [{ type: 'drain' }, { type: 'routeReport', report }, { type: 'acceptDecision', report }];
 }
 
-function hookAwaiting(run: RunDraft, verdict: Verdict): WaitingHook | undefined {
-  const ofHook = waitingHooks(run).filter(({ hook }) => hook.id === verdict.hook.id);
-  if (verdict.execution === undefined) return ofHook[0];
-  return ofHook.find(({ execution }) => execution.number === verdict.execution);
-}
-
 /** Puts a report's verdicts and its step in order. A verdict alone does not finish a step, since the hook may come before it. */
 export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { verdicts = [], exit, output, failed, skip, begin, wait } = report;
   if (wait) {
     run.progress.mayWait = true;
-    return [];
+    return NO_EVENTS;
   }
   const verdictEvents = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
   const answersHook = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
@@ -68,36 +63,46 @@ export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[]
 
 /** Ignores or refuses a report that cannot move the run, and passes any other to `acceptStep`. */
 export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
-  const { record, plan } = run;
+  const { record } = run;
   const { step } = report;
   // An end is passed without a report, so one for it changes nothing.
-  if (step.exits.length === 0 && record.done.includes(step.id)) return [];
-  const refusal = conditionRefusal(run, report);
-  if (refusal) return refuse(run, refusal);
-  // The step has begun already, or needed no word to begin.
-  if (report.begin && !isUnjudged(run, step)) return [];
-  if (isAutomatic(withCalledCheck(run, step)) && !isUnjudged(run, step)) {
-    // Reporting a command that is due only asks Runsheet to run it.
-    if (record.current.includes(step.id)) return [];
-    return refuse(run, `Runsheet does "${step.title}" itself, so it needs no report.`);
-  }
-  if (confirmsSeenCall(run, report)) return [];
-  const visit = visitOf(run, step);
-  if (report.visit !== undefined && report.visit !== visit) {
-    const state = report.visit < visit ? 'is already reported' : 'has not begun';
-    return refuse(run, `Visit ${report.visit} to "${step.title}" ${state}, so this report changed nothing.`);
-  }
-  // After its context is compacted, an agent may read the opening instruction again.
-  if (step === plan.steps[0] && hasStarted(run)) {
-    const remedy = 'Only if the user wants to start again, report --cancel and then the start.';
-    return refuse(run, `The run is already under way. ${remedy}`);
-  }
+  if (isEnd(step) && record.done.includes(step.id)) return NO_EVENTS;
+  const conditionProblem = conditionRefusal(run, report);
+  if (conditionProblem) return refuse(run, conditionProblem);
+  // The step has begun already, or did not need `--begin`.
+  if (report.begin && !isUnjudged(run, step)) return NO_EVENTS;
+  if (isAutomatic(withCalledCheck(run, step)) && !isUnjudged(run, step)) return checkAutomaticStep(run, step);
+  if (confirmsSeenCall(run, report)) return NO_EVENTS;
+  const visitProblem = visitRefusal(run, report);
+  if (visitProblem) return refuse(run, visitProblem);
+
   const moves = moveToReported(run, report);
   if (moves) return moves;
   // A repeated report does not mean that the agent has moved on, so it skips no optional hook.
   const isRepeat = !stepsCoveredBy(run, step) && step.id === record.steps.at(-1)?.nodeId;
   if (isRepeat) return acceptStep(run, report);
   return [{ type: 'skipOptional' }, { type: 'acceptStep', report }];
+}
+
+function checkAutomaticStep(run: RunDraft, { id, title }: RunStep): InternalEvent[] {
+  // Reporting a command that is due only asks Runsheet to run it.
+  if (run.record.current.includes(id)) return NO_EVENTS;
+  return refuse(run, `Runsheet does "${title}" itself, so it needs no report.`);
+}
+
+/** Says why the report is for another visit than the one that is due, if it is. */
+function visitRefusal(run: RunDraft, { step, visit }: AgentReport): string | undefined {
+  const dueVisit = visitOf(run, step);
+  if (visit !== undefined && visit !== dueVisit) {
+    const state = visit < dueVisit ? 'is already reported' : 'has not begun';
+    return `Visit ${visit} to "${step.title}" ${state}, so this report changed nothing.`;
+  }
+  // After its context is compacted, an agent may read the opening instruction again.
+  if (step === run.plan.steps[0] && hasStarted(run)) {
+    const remedy = 'Only if the user wants to start again, report --cancel and then the start.';
+    return `The run is already under way. ${remedy}`;
+  }
+  return undefined;
 }
 
 /** An agent that reports every step also reports one that a seen call has finished. That is not a new visit. */
@@ -142,15 +147,16 @@ function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void 
 
 /** Finishes or fails the reported step, unless the report is out of turn or incomplete. */
 export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] {
-  const { record, progress } = run;
-  const { step, item } = report;
+  const { record } = run;
+  const { step } = report;
   const { id, title } = step;
   if (hasStarted(run) && waitingHooks(run).length > 0) {
     return refuse(run, `The report of "${title}" was not accepted: a hook comes first.`);
   }
   const covered = stepsCoveredBy(run, step);
   if (!covered) {
-    return refuse(run, `"${title}" ${record.done.includes(id) ? 'is already reported' : 'is not the next step'}.`);
+    const state = record.done.includes(id) ? 'is already reported' : 'is not the next step';
+    return refuse(run, `"${title}" ${state}.`);
   }
   if (report.begin) {
     noteProgress(run);
@@ -162,22 +168,43 @@ export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] 
   } catch (error) {
     return refuse(run, `The report of "${title}" ${messageOf(error)}`);
   }
-  const round = enclosingRound(run, id);
-  const hasOtherItems = round?.isOpen && round.left.length > 0;
-  if (item === undefined && hasOtherItems) {
-    return refuse(run, `The report of "${title}" needs --item, with the number of the item that it is for.`);
-  }
-  if (item !== undefined && !switchToItem(run, round, item - 1)) {
-    return refuse(run, `No report of "${title}" is expected for item ${item}.`);
-  }
-  const called = skillOutcomeOf(run, report);
-  if (called.refusal) return refuse(run, called.refusal);
+  const itemRefusal = selectReportedItem(run, report);
+  if (itemRefusal) return refuse(run, itemRefusal);
+  const skillOutcome = skillOutcomeOf(run, report);
+  if (skillOutcome.refusal) return refuse(run, skillOutcome.refusal);
+
   coverSteps(run, covered, step);
-  if (!hasOtherItems) countVisit(run, step);
-  const seenBefore = progress.seen?.filter((one) => one.step !== id) ?? [];
-  progress.seen = report.seen ? [...seenBefore, { step: id, port: portOf(report) }] : undefined;
+  if (!awaitsOtherItems(run, step)) countVisit(run, step);
+  updateSeenCalls(run, report);
   noteProgress(run);
-  return queueTasks(run, tasksAfterReport(run, report, result, called));
+  return queueTasks(run, tasksAfterReport(run, report, result, skillOutcome));
+}
+
+/** Whether the step is in a parallel for-each that has more than one item left to report. */
+function awaitsOtherItems(run: RunDraft, { id }: RunStep): boolean {
+  const round = enclosingRound(run, id);
+  return round?.isOpen === true && round.left.length > 0;
+}
+
+/** Makes the item that a report names the current one. Returns why it cannot, if it cannot. */
+function selectReportedItem(run: RunDraft, { step, item }: AgentReport): string | undefined {
+  if (item === undefined) {
+    if (!awaitsOtherItems(run, step)) return undefined;
+    return `The report of "${step.title}" needs --item, with the number of the item that it is for.`;
+  }
+  const isExpected = switchToItem(run, enclosingRound(run, step.id), item - 1);
+  return isExpected ? undefined : `No report of "${step.title}" is expected for item ${item}.`;
+}
+
+/** Lists a step that a seen call has finished. A report that the agent has typed clears the list. */
+function updateSeenCalls({ progress }: RunDraft, report: AgentReport): void {
+  if (!report.seen) {
+    progress.seen = undefined;
+    return;
+  }
+  const { id } = report.step;
+  const others = progress.seen?.filter(({ step }) => step !== id) ?? [];
+  progress.seen = [...others, { step: id, port: portOf(report) }];
 }
 
 function skillOutcomeOf(run: RunDraft, { step, skip, failed }: AgentReport): SkillOutcome {
@@ -203,58 +230,11 @@ function tasksAfterReport(run: RunDraft, report: AgentReport, result: StepResult
   return finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], result);
 }
 
-/** Throws if the report lacks something. The error's message completes the sentence 'The report of "STEP" …'. */
-function resultOfReport({ step, exit, output, failed, skip, reason, decisions = [] }: AgentReport): StepResult {
-  const { outputs, forEach } = step;
-  if (skip) return { reason };
-  if (failed) return { output, reason, value: output ?? reason ?? '' };
-  if (needsBranch(step) && !exit) throw new UserError('invalid', 'needs --branch.');
-  let value: unknown = output;
-  if (isAnsweredByBranch(step) && (step.needsOutput || step.wantsOutput)) value ??= exit?.label;
-  if (step.needsOutput && value === undefined) {
-    throw new UserError('invalid', `needs --output, ${forEach ? 'with the list' : 'which the run uses'}.`);
-  }
-  try {
-    if (outputs && output !== undefined) value = parseResult(outputs, output);
-    if (forEach) value = parseItems(output);
-  } catch (error) {
-    throw new UserError('invalid', `has an --output that is not valid. ${messageOf(error)}`);
-  }
-  // With several branches in one report, the reason is for the last.
-  const branch = needsBranch(step) ? exit?.label : undefined;
-  return { output, value, branch, reason: decisions.length === 0 ? reason : undefined };
-}
-
 /** Applies the next batched decision. It is ignored if the run has not reached it, as when a hook comes first. */
-export function acceptDecision(
-  run: RunDraft,
-  { decisions: [first, ...decisions] = [], reason, failed }: AgentReport,
-): InternalEvent[] {
-  if (!first || !run.record.current.includes(first.step.id) || waitingHooks(run).length > 0) return [];
-  const report = { ...first, decisions, reason: failed ? undefined : reason };
+export function acceptDecision(run: RunDraft, earlier: AgentReport): InternalEvent[] {
+  const [first, ...decisions] = earlier.decisions ?? [];
+  if (!first || !run.record.current.includes(first.step.id) || waitingHooks(run).length > 0) return NO_EVENTS;
+  // The reason in a failed report is that of the failure, and not of the decision.
+  const report = { ...first, decisions, reason: earlier.failed ? undefined : earlier.reason };
   return [...acceptStep(run, report), { type: 'acceptDecision', report }];
-}
-
-export function acceptVerdict(run: RunDraft, verdict: Verdict): InternalEvent[] {
-  const { hook, passes, reason = '' } = verdict;
-  const waiting = hookAwaiting(run, verdict);
-  if (!waiting) {
-    const subject = verdict.execution === undefined ? 'The hook' : `Execution ${verdict.execution} of the hook`;
-    return refuse(run, `${subject} "${hook.name}" is not waiting for a verdict.`);
-  }
-  const { queue, execution } = waiting;
-  // The earliest call is used, because a later one may be needed by a hook that fired later.
-  const [call] = queue.calls;
-  if (passes && !call) {
-    const cause = `no successful call of its own to ${hook.agent?.tools.join(' or ')} has been seen since it was triggered`;
-    const limit = `Calls are not seen in a sub-agent, or in a resumed session until /${run.plan.name} is run again.`;
-    return refuse(run, `The hook "${hook.name}" cannot pass: ${cause}. ${limit}`);
-  }
-  for (const other of run.progress.queues) other.calls = other.calls.filter(({ id }) => id !== call?.id);
-  const error = `The agent's verdict is fail${reason && `: ${JSON.stringify(reason)}`}.`;
-  const seen = call ? { ...execution, tool: withoutServer(call.tool), parameters: call.parameters } : execution;
-  const result = call?.result;
-  finishHook(run, queue, seen, passes ? { status: 'passed', result } : { status: 'failed', result, error });
-  run.progress.refusals = 0;
-  return [{ type: 'drain' }];
 }

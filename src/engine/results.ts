@@ -24,24 +24,34 @@ export function assertNotTruncated(value: unknown): void {
   throw new UserError('invalid', "The command's output was too long to keep whole. Have it print less.");
 }
 
+function placeholderOf({ type, choices = [], itemFields }: Output): string {
+  const choiceList = choices.map((choice) => JSON.stringify(choice)).join('|');
+  switch (type) {
+    case 'string':
+      return choiceList || '"..."';
+    case 'number':
+      return 'NUMBER';
+    case 'boolean':
+      return 'true|false';
+    case 'list':
+      return itemFields?.length ? '[{...}, ...]' : `[${choiceList || '...'}]`;
+  }
+}
+
 /** A result to copy and fill in, such as `{"files": [...], "risk": "low"|"high"}`. */
 export function shapeOf(outputs: Output[]): string {
-  const sample = ({ type, choices = [], itemFields }: Output): string => {
-    if (type === 'list' && itemFields?.length) return '[{...}, ...]';
-    const choice = choices.map((one) => JSON.stringify(one)).join('|');
-    return { string: choice || '"..."', number: 'NUMBER', boolean: 'true|false', list: `[${choice || '...'}]` }[type];
-  };
-  return `{${outputs.map((output) => `${JSON.stringify(output.name)}: ${sample(output)}`).join(', ')}}`;
+  const fields = outputs.map((output) => `${JSON.stringify(output.name)}: ${placeholderOf(output)}`);
+  return `{${fields.join(', ')}}`;
 }
 
 function fieldProblems({ name, type, choices = [] }: Output, result: Record<string, unknown>): string[] {
   if (!Object.hasOwn(result, name)) return [`"${name}" is missing`];
   const value = result[name];
-  if (type === 'number' && typeof value === 'string' && wouldRound(value))
+  if (type === 'number' && typeof value === 'string' && wouldRound(value)) {
     return [`"${name}" has more digits than a JavaScript number can hold, so its type must be string`];
-  if (type === 'list' ? !Array.isArray(value) : typeof value !== type) {
-    return [`"${name}" must be ${TYPE_WORDS[type]}, not ${shown(value)}`];
   }
+  const hasType = type === 'list' ? Array.isArray(value) : typeof value === type;
+  if (!hasType) return [`"${name}" must be ${TYPE_WORDS[type]}, not ${shown(value)}`];
   const isLimited = choices.length > 0 && (type === 'string' || type === 'list');
   const unknownItems = isLimited ? [value].flat().filter((item) => !choices.includes(item as string)) : [];
   if (unknownItems.length === 0) return [];
@@ -107,5 +117,6 @@ export function parseItems(value: unknown): unknown[] {
   if (BROKEN_JSON.test(list)) {
     throw new UserError('invalid', `It must be a JSON list, or have one item on each line, but is ${shown(value)}.`);
   }
-  return list.split('\n').flatMap((line) => line.trim() || []);
+  const lines = list.split('\n').map((line) => line.trim());
+  return lines.filter((line) => line !== '');
 }

@@ -1,6 +1,11 @@
 import type { NameMatcher } from '../workflow/tool-patterns.ts';
+import { type InternalEvent, NO_EVENTS } from './events.ts';
 import type { RunDirectCall, RunMcpHook, RunPlan, RunStep } from './plan.ts';
-import type { ForEachRound, HookExecution, Queue, RunRecord, RunState, RunStatus } from './state.ts';
+import { hasFailurePath } from './plan.ts';
+import type { ForEachRound } from './progress.ts';
+import type { HookExecution, RunRecord, RunStatus } from './record.ts';
+import type { RunState } from './state.ts';
+import type { Queue } from './tasks.ts';
 
 /** Prepares values for history, by masking secrets and limiting their size. */
 export interface Redactor {
@@ -107,6 +112,9 @@ export function stepNumberOf(plan: RunPlan, id: string): number {
 
 export const stepOf = (plan: RunPlan, id = ''): RunStep | undefined => plan.steps[stepNumberOf(plan, id)];
 
+export const stepsOf = (plan: RunPlan, ids: string[] = []): RunStep[] =>
+  ids.map((id) => stepOf(plan, id)).filter((step) => step !== undefined);
+
 const callIndexes = new WeakMap<RunPlan, Map<string, RunStep[]>>();
 
 /** The calls to other workflows that contain a step, the innermost first. */
@@ -125,17 +133,16 @@ export function callsAround(plan: RunPlan, id: string): RunStep[] {
 
 /** The call whose failure path the run takes if this step fails and has none of its own. */
 export const catchingCall = (plan: RunPlan, id: string): RunStep | undefined =>
-  callsAround(plan, id).find(({ failure }) => failure?.to.length);
+  callsAround(plan, id).find(hasFailurePath);
 
 /** Whether the run continues if the step fails. */
 export const canContinueAfterFailure = (plan: RunPlan, step: RunStep): boolean =>
-  Boolean(step.failure?.to.length || catchingCall(plan, step.id));
+  hasFailurePath(step) || catchingCall(plan, step.id) !== undefined;
 
 export const mcpHookOf = ({ hooks }: RunPlan, hookId: string): RunMcpHook | undefined =>
   hooks.find(({ id }) => id === hookId);
 
-export const currentSteps = ({ plan, record }: PlannedRun): RunStep[] =>
-  record.current.map((id) => stepOf(plan, id)).filter((step) => step !== undefined);
+export const currentSteps = ({ plan, record }: PlannedRun): RunStep[] => stepsOf(plan, record.current);
 
 /** The rounds of the running for-each steps that contain a step, the outermost first. */
 export const enclosingRounds = ({ plan, progress }: PlannedRun, id: string): ForEachRound[] =>
@@ -171,23 +178,25 @@ export function waitingHooks(run: PlannedRun): WaitingHook[] {
   const waiting: WaitingHook[] = [];
   for (const queue of run.progress.queues) {
     const execution = executionOf(run, queue);
-    const hook = execution?.status === 'waiting' && mcpHookOf(run.plan, execution.hookId);
+    if (execution?.status !== 'waiting') continue;
+    const hook = mcpHookOf(run.plan, execution.hookId);
     if (hook) waiting.push({ queue, hook, execution });
   }
   return waiting.sort((a, b) => a.execution.number - b.execution.number);
 }
 
-/** Refuses the current event. It returns an empty list, so that a handler can return it as "no further events". */
-export function refuse({ effects }: RunDraft, reason: string): [] {
+/** Refuses the current event. No event follows from that, so a handler can end with `return refuse(...)`. */
+export function refuse({ effects }: RunDraft, reason: string): InternalEvent[] {
   effects.push({ type: 'refuse', reason });
-  return [];
+  return NO_EVENTS;
 }
 
 /** Ends the record, and the hooks that were still under way. */
 export function closedRecord(record: RunRecord, status: RunStatus, reason?: string): RunRecord {
   const hooks = record.hooks.map((execution): HookExecution => {
     if (execution.status !== 'running' && execution.status !== 'waiting') return execution;
-    const error = `The run ended first.${execution.status === 'running' ? ' The tool may have acted all the same.' : ''}`;
+    let error = 'The run ended first.';
+    if (execution.status === 'running') error += ' The tool may have acted all the same.';
     return { ...execution, status: execution.required ? 'failed' : 'skipped', error };
   });
   return { ...record, status, reason, hooks };
@@ -196,12 +205,13 @@ export function closedRecord(record: RunRecord, status: RunStatus, reason?: stri
 const isResumableStatus = (status: RunStatus): boolean => status === 'failed' || status === 'interrupted';
 
 /** Ends the run. A failed or interrupted run keeps its queues and values, so that it can be resumed. */
-export function endRun(run: RunDraft, status: RunStatus, reason?: string, resumable = isResumableStatus(status)): [] {
+export function endRun(run: RunDraft, status: RunStatus, reason?: string, resumable = isResumableStatus(status)): void {
   for (const queue of run.progress.queues) {
     // An optional hook is not worth the risk of a second call.
     const execution = executionOf(run, queue);
-    const tasks = execution?.status === 'running' && !execution.required ? queue.tasks.slice(1) : queue.tasks;
-    Object.assign(queue, { tasks, execution: undefined, calls: [] });
+    if (execution?.status === 'running' && !execution.required) queue.tasks = queue.tasks.slice(1);
+    queue.execution = undefined;
+    queue.calls = [];
   }
   Object.assign(run.record, closedRecord(run.record, status, reason), { updatedAt: run.environment.now });
   run.progress.resumable = resumable || undefined;
@@ -211,11 +221,10 @@ export function endRun(run: RunDraft, status: RunStatus, reason?: string, resuma
     run.progress.passes = undefined;
     run.values = {};
   }
-  return [];
 }
 
 /** Fails the run, and records the step that was the cause. */
-export function endRunAt(run: RunDraft, stepId: string | undefined, reason: string, resumable = true): [] {
+export function endRunAt(run: RunDraft, stepId: string | undefined, reason: string, { resumable = true } = {}): void {
   run.record.failedAt = stepId;
-  return endRun(run, 'failed', reason, resumable);
+  endRun(run, 'failed', reason, resumable);
 }

@@ -27,6 +27,7 @@ function knownValues(run: RunDraft): KnownValue {
   };
 }
 
+/** Unlike `parseIfJson`, this also parses a number, a boolean and null. */
 function parsedIfJson(value: unknown): unknown {
   try {
     return typeof value === 'string' ? JSON.parse(value) : value;

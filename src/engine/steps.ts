@@ -4,8 +4,11 @@ import { lastResultName } from './for-each-names.ts';
 import { attemptOf } from './loops.ts';
 import { outcomeName, storeOutcome } from './outcomes.ts';
 import type { RunExit, RunStep } from './plan.ts';
+import { hasFailurePath } from './plan.ts';
+import type { StepReport } from './record.ts';
 import { canContinueAfterFailure, catchingCall, enclosingRound, endRunAt, itemPosition, type RunDraft } from './run.ts';
-import type { StepReport, Task } from './state.ts';
+import type { Task } from './tasks.ts';
+import { NO_TASKS } from './tasks.ts';
 
 /** How a step ended, as the agent reported it or as Runsheet saw it. */
 export interface StepResult
@@ -15,6 +18,7 @@ export interface StepResult
   > {
   /** Its result, for `{{steps.NAME}}`. Unlike `output` it is exact. */
   value?: unknown;
+  failed?: true;
   seen?: boolean;
   reportedWith?: string;
   covers?: number;
@@ -26,13 +30,24 @@ export function hooksOn({ plan }: RunDraft, event: HookEvent, nodeId?: string): 
     .map(({ id }) => ({ do: 'hook', hookId: id, nodeId }));
 }
 
+/** The list with this item added, unless it is there already. */
 export const including = (list: string[], item: string): string[] => (list.includes(item) ? list : [...list, item]);
 
 /** Adds a step to the current ones. `command` is its order number, if it is a command. */
-export function markStepCurrent(run: RunDraft, step: RunStep, command?: number): [] {
+export function markStepCurrent(run: RunDraft, step: RunStep, command?: number): void {
   run.record.current = including(run.record.current, step.id);
   markStepBegun(run, step, command);
-  return [];
+}
+
+/** Makes a step current. The run then waits for the agent's report of it. */
+export function waitForReport(run: RunDraft, step: RunStep): Task[] {
+  markStepCurrent(run, step);
+  return NO_TASKS;
+}
+
+export function unmarkStepCurrent({ record, progress }: RunDraft, { id }: RunStep): void {
+  record.current = record.current.filter((other) => other !== id);
+  progress.begun = progress.begun?.filter(({ step }) => step !== id);
 }
 
 export function markStepBegun({ progress, environment }: RunDraft, { id }: RunStep, command?: number): void {
@@ -47,18 +62,14 @@ function outcomeOf({ failed, skipped }: StepReport): Outcome {
   return skipped ? 'skipped' : 'succeeded';
 }
 
-/** Removes a step from the current ones, and adds it to history. */
-export function addToHistory(run: RunDraft, step: RunStep, result: StepResult, failed?: true): void {
+function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepReport {
   const { record, progress, environment } = run;
   const { id, title } = step;
   const round = enclosingRound(run, id);
   // The items of a parallel for-each all began together.
   const began = (round?.isOpen ? round.began : undefined) ?? progress.begun?.find((one) => one.step === id)?.at;
   const attempt = attemptOf(run, step);
-  // The result may be a secret, and the run may end before it is stored. A reason is not one.
-  const isResult = result.value !== undefined && (!failed || step.command !== undefined);
-  if (isResult) environment.redact.learn?.({ [`steps.${step.name}`]: result.value });
-  const entry: StepReport = {
+  return {
     number: record.dropped + record.hooks.length + record.steps.length + 1,
     nodeId: id,
     title,
@@ -68,7 +79,7 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult, f
     seen: result.seen,
     reportedWith: result.reportedWith,
     covers: result.covers,
-    failed,
+    failed: result.failed,
     branch: result.branch,
     reason: result.reason ? environment.redact.text(result.reason) : undefined,
     output: result.output && environment.redact.text(result.output, step.command && 'end'),
@@ -80,12 +91,22 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult, f
     attempt: attempt > 1 ? attempt : undefined,
     item: round ? itemPosition(round) : result.item,
   };
+}
+
+/** Removes a step from the current ones, and adds it to history. */
+export function addToHistory(run: RunDraft, step: RunStep, result: StepResult): void {
+  const { record, progress, environment } = run;
+  const { failed } = result;
+  // The result may be a secret, and the run may end before it is stored. The reason for a failure is not a result.
+  const isResult = result.value !== undefined && (!failed || step.command !== undefined);
+  if (isResult) environment.redact.learn?.({ [`steps.${step.name}`]: result.value });
+  const entry = historyEntryOf(run, step, result);
   record.steps = [...record.steps, entry];
   // A check that passes again gives no result, so one that was skipped at its latest visit stays skipped.
   const staysSkipped = result.recheck && !failed && run.values[outcomeName(step.name)] === 'skipped';
   if (!staysSkipped) storeOutcome(run, step, outcomeOf(entry));
-  record.current = record.current.filter((other) => other !== id);
-  progress.begun = progress.begun?.filter((one) => one.step !== id);
+  unmarkStepCurrent(run, step);
+  const round = enclosingRound(run, step.id);
   if (round?.isOpen) progress.rounds = progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));
 }
 
@@ -123,18 +144,19 @@ export const failCallTask = (call: RunStep, reason: string, output?: string): Ta
 /** Takes the step's failure path, or else that of a call around it. With neither, the run fails. */
 export function failStep(run: RunDraft, step: RunStep, result: StepResult): Task[] {
   if (!canContinueAfterFailure(run.plan, step)) return failRunAt(run, step, result);
-  addToHistory(run, step, result, true);
-  if (!step.failure?.to.length) {
-    const call = catchingCall(run.plan, step.id);
-    return call ? [failCallTask(call, lastFailureOf(run, step), run.record.steps.at(-1)?.output)] : [];
+  addToHistory(run, step, { ...result, failed: true });
+  if (hasFailurePath(step)) {
+    storeResult(run, step, result.value);
+    return completeStep(run, step, step.failure?.port);
   }
-  storeResult(run, step, result.value);
-  return completeStep(run, step, step.failure.port);
+  const call = catchingCall(run.plan, step.id);
+  if (!call) return NO_TASKS;
+  return [failCallTask(call, lastFailureOf(run, step), run.record.steps.at(-1)?.output)];
 }
 
 /** Fails the run at this step. Returns the task with which a resumed run starts the step again. */
 export function failRunAt(run: RunDraft, step: RunStep, result: StepResult): Task[] {
-  addToHistory(run, step, result, true);
+  addToHistory(run, step, { ...result, failed: true });
   endRunAt(run, step.id, lastFailureOf(run, step));
   return [{ do: 'begin', nodeId: step.id }];
 }

@@ -1,10 +1,10 @@
 // Each report costs a model turn. So where steps follow each other with nothing for Runsheet to do in between, the
 // report of the last one counts for them all. The plan marks the others as `unreported`.
-import { isAutomatic, type RunPlan, type RunStep } from './plan.ts';
+import { isAutomatic, isEnd, type RunPlan, type RunStep } from './plan.ts';
 import { currentSteps, type PlannedRun, stepOf } from './run.ts';
 
 /** Whether the agent is asked to report the step. */
-export const needsReport = (step: RunStep): boolean => !step.unreported && step.exits.length > 0 && !isAutomatic(step);
+export const needsReport = (step: RunStep): boolean => !step.unreported && !isEnd(step) && !isAutomatic(step);
 
 /** The steps that one report covers: this one, and those after it up to the first that needs a report. */
 export function straightRunFrom(plan: RunPlan, first: RunStep): RunStep[] {
@@ -35,10 +35,6 @@ export function stepsCoveredBy(run: PlannedRun, step: RunStep): RunStep[] | unde
 
 /** The ids of the steps that the agent may have reached, although they are not current. */
 export function stepsAheadOfReport(run: PlannedRun): string[] | undefined {
-  const ids = currentSteps(run).flatMap((step) =>
-    straightRunFrom(run.plan, step)
-      .slice(1)
-      .map(({ id }) => id),
-  );
-  return ids.length > 0 ? ids : undefined;
+  const steps = currentSteps(run).flatMap((step) => straightRunFrom(run.plan, step).slice(1));
+  return steps.length > 0 ? steps.map(({ id }) => id) : undefined;
 }

@@ -1,12 +1,14 @@
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { matchesCall } from '../workflow/tool-patterns.ts';
 import type { InternalEvent, ToolCall } from './events.ts';
+import { NO_EVENTS } from './events.ts';
 import { handlePrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
 import { reportSeenAnswer } from './questions.ts';
+import type { AgentCall } from './record.ts';
 import { callsAround, type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 import { reportSeenCall } from './seen-calls.ts';
-import type { AgentCall, Queue } from './state.ts';
+import type { Queue } from './tasks.ts';
 import { includesTool, isToolOf } from './tool-patterns.ts';
 
 type ToolTrigger = 'beforeTool' | 'afterTool';
@@ -42,13 +44,14 @@ function hooksFor(run: RunDraft, trigger: ToolTrigger, call: ToolCall): RunMcpHo
   return hooksOnTool(run, trigger, call).filter(({ agent }) => !(agent && servesHook));
 }
 
-function enqueue(
+/** Gives the hooks on a tool call a queue of their own. */
+function queueHooks(
   run: RunDraft,
   hooks: RunMcpHook[],
   call: ToolCall,
   holds: Pick<Queue, 'heldCall' | 'holdsSteps'>,
 ): InternalEvent[] {
-  if (hooks.length === 0) return [];
+  if (hooks.length === 0) return NO_EVENTS;
   const { queues, executions } = run.progress;
   const id = `tool-${executions}-${queues.length}`;
   const usesInput = usesVariable(hooks, 'tool.input');
@@ -68,49 +71,59 @@ export function beforeToolCall(run: RunDraft, call: ToolCall, key: string): Inte
   const isHeld = waitingHooks(run).some(({ queue }) => queue.heldCall === key);
   if (isHeld) return [{ type: 'skipOptional', heldCall: key }, admit];
   if (run.progress.released.includes(key)) return [admit];
-  return [...enqueue(run, hooksFor(run, 'beforeTool', call), call, { heldCall: key }), admit];
+  return [...queueHooks(run, hooksFor(run, 'beforeTool', call), call, { heldCall: key }), admit];
 }
 
 /** Allows the call, unless the agent must first do the hooks that hold it. */
-export function admitCall(run: RunDraft, key: string): [] {
+export function admitCall(run: RunDraft, key: string): void {
   run.progress.released = run.progress.released.filter((other) => other !== key);
-  return handOver(run, ({ queue }) => queue.heldCall === key);
+  handOver(run, ({ queue }) => queue.heldCall === key);
 }
 
-/** Notes a successful call for the hooks that wait for one, then fires the hooks that come after it. */
-export function afterToolCall(run: RunDraft, call: ToolCall, id: string): InternalEvent[] {
-  const { tool, input, output } = call;
+/** Stores a successful call for the hooks that the agent may be doing with it, since a pass needs such a call. */
+function recordCallForHooks(run: RunDraft, { tool, input, output }: ToolCall, id: string): void {
   const { redact } = run.environment;
-  run.record.status = 'running';
-  if (call.answers) handlePrompt(run, true);
-  for (const { queue, execution } of waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool))) {
+  for (const { queue, execution } of hooksWaitingFor(run, tool)) {
     const seen = { tool, parameters: redact.value(input), result: redact.text(asText(output ?? null)) };
     if (queue.calls.length < MAX_SEEN_CALLS) queue.calls = [...queue.calls, { id, ...seen }];
     addCallToHistory(run, execution.number, seen);
   }
-  const stepEvent = reportSeenCall(run, call);
-  const isReport = stepEvent?.type === 'checkStep';
-  const fireHooks = enqueue(run, hooksFor(run, 'afterTool', call), call, { holdsSteps: isReport || undefined });
-  const handOver: InternalEvent = { type: 'handOver', after: run.progress.executions };
+}
+
+const hooksWaitingFor = (run: RunDraft, tool: string): WaitingHook[] =>
+  waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool));
+
+/** Fires the hooks that come after a successful call. The call may also count as a step's report. */
+export function afterToolCall(run: RunDraft, call: ToolCall, id: string): InternalEvent[] {
+  run.record.status = 'running';
+  if (call.answers) handlePrompt(run, { isFromUser: true });
+  recordCallForHooks(run, call, id);
+  const reportOrRefusal = reportSeenCall(run, call);
+  const isReport = reportOrRefusal?.type === 'checkStep';
+  const fireHooks = queueHooks(run, hooksFor(run, 'afterTool', call), call, { holdsSteps: isReport || undefined });
+  const handOverNewHooks: InternalEvent = { type: 'handOver', after: run.progress.executions };
   // Accepting the report also fires the hooks.
-  if (isReport) return [stepEvent, handOver];
-  return [...fireHooks, ...reportSeenAnswer(run, call), handOver, ...(stepEvent ? [stepEvent] : [])];
+  if (isReport) return [reportOrRefusal, handOverNewHooks];
+
+  const events = [...fireHooks, ...reportSeenAnswer(run, call), handOverNewHooks];
+  if (reportOrRefusal) events.push(reportOrRefusal);
+  return events;
 }
 
 /** A failed call satisfies no hook and triggers none. It fails the step whose call it is, and history shows any other. */
 export function toolCallFailed(run: RunDraft, failed: ToolCall, error: string): InternalEvent[] {
   const { record, environment, plan } = run;
   const { tool, input } = failed;
-  const stepEvent = reportSeenCall(run, failed, error);
-  if (stepEvent?.type === 'checkStep') return [stepEvent];
+  const reportOrRefusal = reportSeenCall(run, failed, error);
+  if (reportOrRefusal?.type === 'checkStep') return [reportOrRefusal];
 
-  const served = waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool));
-  if (served.length === 0 && !includesTool(plan.tools, tool) && !plan.hooks.some((hook) => isToolOf(hook, tool)))
-    return [];
+  const isToolOfWorkflow = includesTool(plan.tools, tool) || plan.hooks.some((hook) => isToolOf(hook, tool));
+  if (!isToolOfWorkflow) return NO_EVENTS;
   const call = { tool, parameters: environment.redact.value(input), error: environment.redact.text(error) };
-  for (const { execution } of served) addCallToHistory(run, execution.number, call);
-  if (served.length === 0) record.failedCalls = withCall(run, record.failedCalls, call);
-  return stepEvent ? [stepEvent] : [];
+  const waiting = hooksWaitingFor(run, tool);
+  for (const { execution } of waiting) addCallToHistory(run, execution.number, call);
+  if (waiting.length === 0) record.failedCalls = withCall(run, record.failedCalls, call);
+  return reportOrRefusal ? [reportOrRefusal] : NO_EVENTS;
 }
 
 const withCall = (
@@ -125,9 +138,8 @@ function addCallToHistory(run: RunDraft, number: number, call: Omit<AgentCall, '
   );
 }
 
-export function handOver(run: RunDraft, isSelected: (waiting: WaitingHook) => boolean): [] {
+export function handOver(run: RunDraft, isSelected: (waiting: WaitingHook) => boolean): void {
   for (const waiting of waitingHooks(run).filter(isSelected)) run.effects.push({ type: 'handOver', ...waiting });
-  return [];
 }
 
 /**

@@ -1,17 +1,19 @@
 import { isLive } from '../workflow/run-status.ts';
 import { endDirectCall } from './direct-calls.ts';
 import type { InternalEvent, RunEvent } from './events.ts';
+import { NO_EVENTS } from './events.ts';
 import { allowOrRefuseStop, classifyStop, handlePrompt } from './guard.ts';
-import { endCall } from './mcp-hooks.ts';
+import { endHookCall } from './mcp-hooks.ts';
 import type { RunPlan } from './plan.ts';
 import { drain, skipOptional } from './queues.ts';
 import { resetRepeats } from './rechecks.ts';
 import { acceptCommandOutcome, resume } from './recovery.ts';
-import { acceptDecision, acceptStep, acceptVerdict, checkStep, handleReport, routeReport } from './reports.ts';
+import { acceptDecision, acceptStep, checkStep, handleReport, routeReport } from './reports.ts';
 import { type Effect, type Environment, endRun, isCallEffect, type RunDraft, refuse } from './run.ts';
 import type { RunState } from './state.ts';
 import { stepsAheadOfReport, stepsCoveredBy } from './straight-runs.ts';
 import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted, toolCallFailed } from './tool-calls.ts';
+import { acceptVerdict } from './verdicts.ts';
 
 export interface TransitionResult {
   state: RunState;
@@ -61,7 +63,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[]
     case 'verdict':
       return acceptVerdict(run, event.verdict);
     case 'stepAfterVerdicts':
-      return stepsCoveredBy(run, event.report.step) ? checkStep(run, event.report) : [];
+      return stepsCoveredBy(run, event.report.step) ? checkStep(run, event.report) : NO_EVENTS;
     case 'checkStep':
       return checkStep(run, event.report);
     case 'acceptStep':
@@ -72,42 +74,51 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[]
       return acceptCommandOutcome(run, event.number, event.outcome);
     case 'resume':
       return resume(run, event.corrections);
-    case 'fail':
-      return endRun(run, 'failed', event.reason, event.resumable === true);
-    case 'cancel':
-      return endRun(run, 'cancelled', run.environment.redact.text(event.reason || 'The agent gave no reason.'));
-    case 'interrupt':
-      return endRun(run, 'interrupted', event.reason);
     case 'beforeTool':
       return beforeToolCall(run, event.call, event.key);
-    case 'refuse':
-      return refuse(run, event.reason);
-    case 'admitCall':
-      return admitCall(run, event.key);
     case 'afterTool':
       return afterToolCall(run, event.call, event.id);
     case 'toolFailed':
       return toolCallFailed(run, event.call, event.error);
-    case 'handOver':
-      return handOver(run, ({ execution }) => execution.number > event.after);
-    case 'prompt':
-      return handlePrompt(run, event.isFromUser);
     case 'stop':
       return [{ type: 'drain' }, { type: 'classifyStop', stop: event.stop }, { type: 'endTurn' }];
     case 'classifyStop':
       return classifyStop(run, event.stop);
-    case 'allowOrRefuseStop':
-      return allowOrRefuseStop(run, event.isPausing, event.isFinal);
-    case 'endTurn':
-      return [];
-    case 'callEnded':
-      return endCall(run, event);
-    case 'directCallEnded':
-      return endDirectCall(run, event);
     case 'drain':
       return drain(run);
     case 'skipOptional':
       return skipOptional(run, event.heldCall);
+    case 'refuse':
+      return refuse(run, event.reason);
+    case 'fail':
+      endRun(run, 'failed', event.reason, event.resumable === true);
+      return NO_EVENTS;
+    case 'cancel':
+      endRun(run, 'cancelled', run.environment.redact.text(event.reason || 'The agent gave no reason.'));
+      return NO_EVENTS;
+    case 'interrupt':
+      endRun(run, 'interrupted', event.reason);
+      return NO_EVENTS;
+    case 'admitCall':
+      admitCall(run, event.key);
+      return NO_EVENTS;
+    case 'handOver':
+      handOver(run, ({ execution }) => execution.number > event.after);
+      return NO_EVENTS;
+    case 'prompt':
+      handlePrompt(run, event);
+      return NO_EVENTS;
+    case 'allowOrRefuseStop':
+      allowOrRefuseStop(run, event);
+      return NO_EVENTS;
+    case 'callEnded':
+      endHookCall(run, event);
+      return NO_EVENTS;
+    case 'directCallEnded':
+      endDirectCall(run, event);
+      return NO_EVENTS;
+    case 'endTurn':
+      return NO_EVENTS;
   }
 }
 

@@ -8,8 +8,9 @@ import { completeStep } from './steps.ts';
 
 /** The author's step that follows another, if nothing else does and Runsheet needs no result from the first. */
 function nextUnordered(plan: RunPlan, step: RunStep): RunStep | undefined {
+  if (!step.unordered || step.needsOutput) return undefined;
   const [target, ...others] = step.exits.flatMap(({ to }) => to);
-  if (!step.unordered || step.needsOutput || !target || target.loops || others.length > 0) return undefined;
+  if (!target || target.loops || others.length > 0) return undefined;
   const next = stepOf(plan, target.step);
   return next?.unordered && !next.waitsFor ? next : undefined;
 }
@@ -30,7 +31,7 @@ function leaveCurrentStep({ record, progress }: RunDraft): void {
 }
 
 /**
- * Moves the run towards a reported step of the author's that is not the current one, and then opens the report again.
+ * Moves the run towards a reported step of the author's that is not the current one, and then checks the report again.
  * Returns undefined if the run may not move, as when a gate or another added step comes first.
  */
 export function moveToReported(run: RunDraft, report: AgentReport): InternalEvent[] | undefined {
@@ -38,7 +39,8 @@ export function moveToReported(run: RunDraft, report: AgentReport): InternalEven
   const { step } = report;
   const [current, ...others] = currentSteps(run);
   const isBusy = others.length > 0 || progress.arrivals.length > 0 || waitingHooks(run).length > 0;
-  if (!hasStarted(run) || !step.unordered || !current?.unordered || current === step || isBusy) return undefined;
+  if (!hasStarted(run) || isBusy) return undefined;
+  if (!step.unordered || !current?.unordered || current === step) return undefined;
   const again: InternalEvent = { type: 'checkStep', report };
   if (leadsTo(plan, current, step)) {
     // It is not listed in history, because nobody has said that it was carried out.
@@ -50,7 +52,8 @@ export function moveToReported(run: RunDraft, report: AgentReport): InternalEven
   if (!isEarlier || progress.rounds?.length) return undefined;
   // Going back resets the loop counts. After a failed command it does not, or the agent could get around a loop's
   // limit.
-  if (!record.steps.findLast(({ by }) => by === 'runsheet')?.failed) progress.loops = {};
+  const lastAutomaticStep = record.steps.findLast(({ by }) => by === 'runsheet');
+  if (!lastAutomaticStep?.failed) progress.loops = {};
   leaveCurrentStep(run);
   progress.arrivals = [{ from: current.id, to: step.id }];
   return [...queueTasks(run, [{ do: 'advance' }]), again];

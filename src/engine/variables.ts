@@ -8,7 +8,7 @@ import type { HookOutcome } from './events.ts';
 import { outcomeName } from './outcomes.ts';
 import type { RunStep } from './plan.ts';
 import { type Environment, type PlannedRun, stepOf } from './run.ts';
-import type { Queue } from './state.ts';
+import type { Queue } from './tasks.ts';
 
 export type Lookup = (variable: Variable) => unknown;
 
@@ -21,6 +21,7 @@ export function parseIfJson(value: unknown): unknown {
   }
 }
 
+/** Reads only a value's own keys, so that a name such as `constructor` finds nothing. */
 const member = (parent: unknown, key: string): unknown =>
   typeof parent === 'object' && parent !== null && Object.hasOwn(parent, key) ? Reflect.get(parent, key) : undefined;
 

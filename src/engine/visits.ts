@@ -1,5 +1,5 @@
 // What the entries of a run's history say about each other.
-import type { RunRecord, StepReport } from './state.ts';
+import type { RunRecord, StepReport } from './record.ts';
 
 /** Whether the run was resumed between two times. Times in this format sort as text. */
 export function wasResumedBetween({ resumed = [] }: RunRecord, from: string, to: string): boolean {

@@ -2,7 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import type { RunPlan } from '../engine/plan.ts';
-import type { RunRecord } from '../engine/state.ts';
+import type { RunRecord } from '../engine/record.ts';
 import type { ExportTarget } from '../export/targets.ts';
 import { withCalledSteps } from '../project/workflows/called.ts';
 import type { AgentStart, Launcher, StreamEvent } from '../runs/launch/launcher.ts';

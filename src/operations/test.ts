@@ -1,7 +1,7 @@
 // This loads the YAML library, so load it on demand.
 
 import { basename, dirname, join, resolve } from 'node:path';
-import type { RunStatus } from '../engine/state.ts';
+import type { RunStatus } from '../engine/record.ts';
 import { decodeText } from '../import/decode.ts';
 import { projectPath, statsOf } from '../project/paths.ts';
 import { loadWorkflowFile, readBytes } from '../project/read.ts';

@@ -1,5 +1,5 @@
 // The inputs and answers that the search for scenarios tries.
-import { hasCondition, needsBranch, type RunPlan, type RunStep } from '../engine/plan.ts';
+import { hasCondition, hasFailurePath, needsBranch, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { patched, recordOf } from '../workflow/values.ts';
 import { type Answer, defaultOutput, type PendingStep } from './answers.ts';
@@ -78,7 +78,7 @@ function failureAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
 export function candidateAnswers({ kind, step }: PendingStep, slots: ValueSlot[]): Answer[] {
   if (kind === 'condition') return [{}, { skipped: true }];
   const successes = needsBranch(step) ? branchAnswers(step) : successAnswers(step, slots);
-  const failures = step.failure?.to.length ? failureAnswers(step, slots) : [];
+  const failures = hasFailurePath(step) ? failureAnswers(step, slots) : [];
   const skips = hasCondition(step) && !step.onlyIf?.judgedFirst ? [{ skipped: true }] : [];
   return [...successes, ...failures, ...skips];
 }

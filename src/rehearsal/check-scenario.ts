@@ -32,29 +32,47 @@ function unknownStepMessage({ workflow, stepIds }: PreparedWorkflow, name: strin
 
 /** Returns the first error in a scenario. A disabled step or hook may still be named. */
 export function checkScenario(prepared: PreparedWorkflow, scenario: Scenario): ScenarioError | undefined {
-  const { workflow, plan, stepIds } = prepared;
-  const { inputs = {}, steps = {}, hooks = {}, expect = {} } = scenario;
+  return (
+    checkInputs(prepared, scenario) ??
+    checkSteps(prepared, scenario) ??
+    checkHooks(prepared, scenario) ??
+    checkExpectedPath(prepared, scenario)
+  );
+}
 
+function checkInputs({ plan }: PreparedWorkflow, { inputs = {} }: Scenario): ScenarioError | undefined {
   const inputNames = plan.inputs.map(({ name }) => name);
-  for (const name of Object.keys(inputs)) {
-    if (inputNames.includes(name)) continue;
-    return { message: unknownNameMessage('input', name, inputNames), keyPath: ['inputs', name] };
-  }
+  const unknown = Object.keys(inputs).find((name) => !inputNames.includes(name));
+  if (unknown === undefined) return undefined;
+  return { message: unknownNameMessage('input', unknown, inputNames), keyPath: ['inputs', unknown] };
+}
+
+function checkSteps(prepared: PreparedWorkflow, { steps = {} }: Scenario): ScenarioError | undefined {
+  const { plan, stepIds } = prepared;
   for (const [name, visits] of Object.entries(steps)) {
     if (!stepIds.has(name)) return { message: unknownStepMessage(prepared, name), keyPath: ['steps', name] };
     const step = stepOf(plan, stepIds.get(name));
+    // A disabled step is not in the plan.
+    if (!step) continue;
     for (const [index, visit] of visits.entries()) {
-      const message = step && checkVisit(step, visit);
+      const message = checkVisit(step, visit);
       if (message) return { message, keyPath: ['steps', name, index] };
     }
   }
-  for (const name of Object.keys(hooks)) {
-    if (findHook(workflow, name)) continue;
-    const hookNames = workflow.mcpHooks?.map((hook) => hookName(workflow.mcpHooks, hook)) ?? [];
-    return { message: unknownNameMessage('hook', name, hookNames), keyPath: ['hooks', name] };
-  }
+  return undefined;
+}
+
+function checkHooks({ workflow }: PreparedWorkflow, { hooks = {} }: Scenario): ScenarioError | undefined {
+  const unknown = Object.keys(hooks).find((name) => !findHook(workflow, name));
+  if (unknown === undefined) return undefined;
+  const hookNames = workflow.mcpHooks?.map((hook) => hookName(workflow.mcpHooks, hook)) ?? [];
+  return { message: unknownNameMessage('hook', unknown, hookNames), keyPath: ['hooks', unknown] };
+}
+
+function checkExpectedPath(prepared: PreparedWorkflow, { expect = {} }: Scenario): ScenarioError | undefined {
   for (const [index, name] of (expect.path ?? []).entries()) {
-    if (!stepIds.has(name)) return { message: unknownStepMessage(prepared, name), keyPath: ['expect', 'path', index] };
+    if (prepared.stepIds.has(name)) continue;
+    return { message: unknownStepMessage(prepared, name), keyPath: ['expect', 'path', index] };
   }
   return undefined;
 }

@@ -1,5 +1,5 @@
-import { exitsOf, isDecidedByRules, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
-import { stepOf } from '../engine/run.ts';
+import { allTargetsOf, exitsOf, isDecidedByRules, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
+import { stepOf, stepsOf } from '../engine/run.ts';
 import { isDisabled } from '../workflow/flows.ts';
 import { DONE_PORT } from '../workflow/kinds/kind.ts';
 import { isStep } from '../workflow/node.ts';
@@ -93,10 +93,11 @@ function coverageItemsOf({ workflow, exportPlan, plan }: PreparedWorkflow): Cove
 function finishedForEachIds({ prepared: { plan }, state: { record } }: Simulation): string[] {
   const ids: string[] = [];
   for (const [id, { number, count }] of Object.entries(record.items ?? {})) {
-    const body = stepOf(plan, id)?.forEach?.body.flatMap((member) => stepOf(plan, member) ?? []) ?? [];
-    const targets = body.flatMap(exitsOf).flatMap((exit) => exit.to);
+    const body = stepsOf(plan, stepOf(plan, id)?.forEach?.body);
+    const targets = body.flatMap(allTargetsOf);
     const hasReturned = targets.some(({ step, wire }) => step === id && record.wires.includes(wire));
-    if (record.done.includes(id) && number === count && (count === 0 || hasReturned)) ids.push(id);
+    const didAllItems = number === count && (count === 0 || hasReturned);
+    if (record.done.includes(id) && didAllItems) ids.push(id);
   }
   return ids;
 }

@@ -60,8 +60,9 @@ function update(document: Document, keyPath: KeyPath, before: unknown, after: un
   if (after === undefined) {
     document.deleteIn(keyPath);
   } else if (isMap(node) && isRecord(before) && isRecord(after) && depth < ONE_LINE_DEPTH) {
-    for (const key of Object.keys({ ...before, ...after }))
+    for (const key of Object.keys({ ...before, ...after })) {
       update(document, [...keyPath, key], before[key], after[key]);
+    }
   } else if (isScalar(node) && typeof after === 'string') {
     node.value = after;
   } else {

@@ -1,5 +1,6 @@
-import { exitsOf, loopKey, type RunPlan } from '../engine/plan.ts';
+import { allTargetsOf, loopKey, type RunPlan } from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
+import type { RunState } from '../engine/state.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { Simulation } from './simulation.ts';
 
@@ -15,13 +16,27 @@ interface Loop {
 
 function loopsOf(plan: RunPlan): Loop[] {
   return plan.steps.flatMap((from) => {
-    const targets = exitsOf(from).flatMap((exit) => exit.to.filter((target) => target.loops));
+    const targets = allTargetsOf(from).filter((target) => target.loops);
     return targets.map((target) => ({
       key: loopKey(target),
       hasLimit: target.maxIterations !== undefined,
       description: `loop from "${from.name}" back to "${stepOf(plan, target.step)?.name}"`,
     }));
   });
+}
+
+function tooManyMoves(loops: Loop[], { progress }: RunState): UserError {
+  const loop = loops.findLast(({ key }) => progress.loops[key]);
+  const where = loop ? `, in the ${loop.description}` : '';
+  return new UserError('failed', `It was stopped after ${MAX_MOVES.toLocaleString('en')} answers${where}.`);
+}
+
+/** The same text for two states from which a run takes the same path. */
+function stateKey({ record, progress, values }: RunState, unlimitedLoops: Loop[]): string {
+  // The count of a loop with no limit always grows, and has no effect on the path.
+  const counts = { ...progress.loops };
+  for (const { key } of unlimitedLoops) counts[key] = 0;
+  return JSON.stringify([record.current, progress.arrivals, progress.rounds, counts, values]);
 }
 
 /**
@@ -35,37 +50,23 @@ export function endlessLoopCheck(simulation: Simulation): (entriesUsed: number) 
   let moveCount = 0;
 
   return (entriesUsed) => {
-    const { record, values, progress } = simulation.state;
-    const counts = progress.loops;
+    const { state } = simulation;
+    const counts = state.progress.loops;
     moveCount++;
     if (counts === earlierCounts && moveCount <= MAX_MOVES) return;
     loops ??= loopsOf(simulation.prepared.plan);
-
-    if (moveCount > MAX_MOVES) {
-      const loop = loops.findLast(({ key }) => counts[key]);
-      const where = loop ? `, in the ${loop.description}` : '';
-      throw new UserError('failed', `It was stopped after ${MAX_MOVES.toLocaleString('en')} answers${where}.`);
-    }
+    if (moveCount > MAX_MOVES) throw tooManyMoves(loops, state);
 
     const unlimited = loops.filter(({ hasLimit }) => !hasLimit);
     const repeated = unlimited.find(({ key }) => (counts[key] ?? 0) > (earlierCounts[key] ?? 0));
     earlierCounts = counts;
     if (!repeated) return;
 
-    // The count of a loop with no limit always grows, and has no effect on the path.
-    const limitedCounts = { ...counts, ...Object.fromEntries(unlimited.map(({ key }) => [key, 0])) };
-    const state = JSON.stringify([
-      entriesUsed,
-      record.current,
-      progress.arrivals,
-      progress.rounds,
-      limitedCounts,
-      values,
-    ]);
-    if (seenStates.has(state)) {
+    const key = `${entriesUsed} ${stateKey(state, unlimited)}`;
+    if (seenStates.has(key)) {
       const remedy = 'Give the loop a limit, or end the scenario with an entry that leaves it.';
       throw new UserError('failed', `It never ends: the ${repeated.description} repeats forever. ${remedy}`);
     }
-    seenStates.add(state);
+    seenStates.add(key);
   };
 }

@@ -35,51 +35,55 @@ function pointsLeadingTo(start: RunPoint, isGoal: PointTest): Set<RunPoint> {
   return leading;
 }
 
+/** For each point that a search has reached, the choice that led there. The first point has none. */
+type Arrivals = Map<RunPoint, { previous: RunPoint; choice: RunChoice } | undefined>;
+
+function routeTo(point: RunPoint, arrivals: Arrivals): RunChoice[] {
+  const route: RunChoice[] = [];
+  for (let arrival = arrivals.get(point); arrival; arrival = arrivals.get(arrival.previous)) route.push(arrival.choice);
+  return route.reverse();
+}
+
 /** Returns the shortest list of choices that stays within `allowed` and ends with a wanted choice. */
 function shortestRoute(
   from: RunPoint,
   allowed: Set<RunPoint>,
   isWanted: (choice: RunChoice) => boolean,
 ): RunChoice[] | undefined {
-  const arrivals = new Map<RunPoint, { previous: RunPoint; choice: RunChoice } | undefined>([[from, undefined]]);
+  const arrivals: Arrivals = new Map([[from, undefined]]);
   for (const point of arrivals.keys()) {
     const wanted = point.choices.find((choice) => isWanted(choice) && allowed.has(choice.next));
-    if (wanted) {
-      const route = [wanted];
-      for (let step = arrivals.get(point); step; step = arrivals.get(step.previous)) route.push(step.choice);
-      return route.reverse();
-    }
+    if (wanted) return [...routeTo(point, arrivals), wanted];
     for (const choice of point.choices) {
-      if (allowed.has(choice.next) && !arrivals.has(choice.next))
-        arrivals.set(choice.next, { previous: point, choice });
+      const isNew = allowed.has(choice.next) && !arrivals.has(choice.next);
+      if (isNew) arrivals.set(choice.next, { previous: point, choice });
     }
   }
   return undefined;
 }
 
-/**
- * Yields routes from the start to a goal, until no route covers a key of `wanted`. Each route keeps heading for the
- * nearest wanted key. The keys that it covers are removed from `wanted`.
- */
+/** Keeps heading for the nearest key of `wanted`, until none can be reached. Removes the keys that it covers. */
+function routeThroughWanted(start: RunPoint, allowed: Set<RunPoint>, wanted: Set<string>): RunChoice[] {
+  const coversWanted = ({ covers }: RunChoice): boolean => covers.some((key) => wanted.has(key));
+  const route: RunChoice[] = [];
+  while (true) {
+    const nextChoices = shortestRoute(route.at(-1)?.next ?? start, allowed, coversWanted);
+    if (!nextChoices) return route;
+    for (const choice of nextChoices) {
+      route.push(choice);
+      for (const key of choice.covers) wanted.delete(key);
+    }
+  }
+}
+
+/** Yields routes from the start to a goal, until no route covers a key of `wanted`. Removes the keys that they cover. */
 function* coveringRoutes(start: RunPoint, isGoal: PointTest, wanted: Set<string>): Iterable<RunChoice[]> {
   const allowed = pointsLeadingTo(start, isGoal);
-  const coversWanted = ({ covers }: RunChoice): boolean => covers.some((key) => wanted.has(key));
   while (true) {
-    const route: RunChoice[] = [];
-    let point = start;
-    for (
-      let leg = shortestRoute(point, allowed, coversWanted);
-      leg;
-      leg = shortestRoute(point, allowed, coversWanted)
-    ) {
-      for (const choice of leg) {
-        route.push(choice);
-        for (const key of choice.covers) wanted.delete(key);
-        point = choice.next;
-      }
-    }
-    if (route.length === 0) return;
-    const ending = shortestRoute(point, allowed, ({ next }) => isGoal(next)) ?? [];
+    const route = routeThroughWanted(start, allowed, wanted);
+    const last = route.at(-1);
+    if (!last) return;
+    const ending = shortestRoute(last.next, allowed, ({ next }) => isGoal(next)) ?? [];
     yield [...route, ...ending];
   }
 }

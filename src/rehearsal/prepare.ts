@@ -1,4 +1,5 @@
-import { exitsOf, type RunPlan } from '../engine/plan.ts';
+import type { RunPlan } from '../engine/plan.ts';
+import { allTargetsOf } from '../engine/plan.ts';
 import { runPlanOf } from '../export/hooks/run-plan.ts';
 import { type Plan, planFlow } from '../export/plan.ts';
 import type { CalledWorkflows } from '../workflow/calls/called.ts';
@@ -62,7 +63,8 @@ export function preparedForNames(prepared: PreparedWorkflow, names: string[]): P
   if (key === JSON.stringify(prepared.entered) || Object.keys(prepared.called).length === 0) return prepared;
   const known = variants.get(prepared) ?? new Map<string, PreparedWorkflow>();
   const variant = known.get(key) ?? prepareWorkflow(prepared.original, prepared.called, entered);
-  variants.set(prepared, known.set(key, variant));
+  known.set(key, variant);
+  variants.set(prepared, known);
   return variant;
 }
 
@@ -71,9 +73,7 @@ export function preparedForNames(prepared: PreparedWorkflow, names: string[]): P
  * The paths may start at the step `barrier`, but do not pass through it.
  */
 export function distanceFinder(plan: RunPlan): (goals: string[], barrier?: string) => Map<string, number> {
-  const wires = plan.steps.flatMap((from) =>
-    exitsOf(from).flatMap((exit) => exit.to.map((target) => ({ from: from.id, to: target.step }))),
-  );
+  const wires = plan.steps.flatMap((from) => allTargetsOf(from).map((target) => ({ from: from.id, to: target.step })));
   const wiresInto = groupBy(wires, ({ to }) => to);
   return (goals, barrier) => {
     const distances = new Map(goals.map((id) => [id, 0]));

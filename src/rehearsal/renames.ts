@@ -113,9 +113,8 @@ function valueEdits(keyPath: KeyPath, newName: string | undefined): NameEdit[] {
 function newBranchName(written: unknown, changes: NameChanges): string | undefined {
   if (written === undefined) return undefined;
   const name = String(written);
-  const oldName = changes.has(name)
-    ? name
-    : [...changes.keys()].find((key) => key.toLowerCase() === name.toLowerCase());
+  if (changes.has(name)) return changes.get(name);
+  const oldName = [...changes.keys()].find((key) => key.toLowerCase() === name.toLowerCase());
   return oldName === undefined ? undefined : changes.get(oldName);
 }
 
@@ -131,12 +130,14 @@ function visitEdits(keyPath: KeyPath, { branch, output }: Visit, renames: Rename
 }
 
 /** The steps and hooks of a called workflow are named after its call, so they change with it. */
-function changesInCalls(names: string[], steps: NameChanges): [string, string][] {
-  return names.flatMap((name) => {
+function changesInCalls(names: string[], steps: NameChanges): NameChanges {
+  const changes: NameChanges = new Map();
+  for (const name of names) {
     const [call = '', ...inner] = name.split('/');
-    const newCall = inner.length > 0 ? steps.get(call) : undefined;
-    return newCall === undefined ? [] : [[name, inCall(newCall, inner.join('/'))]];
-  });
+    const newCall = steps.get(call);
+    if (inner.length > 0 && newCall !== undefined) changes.set(name, inCall(newCall, inner.join('/')));
+  }
+  return changes;
 }
 
 export function nameEditsFor({ inputs, steps = {}, hooks = {}, expect }: Scenario, renames: Renames): NameEdit[] {

@@ -1,5 +1,7 @@
 // Finds the values that rules and for-each steps read, and a few candidates for each.
+
 import type { RunPlan, RunStep } from '../engine/plan.ts';
+import { hasFailurePath } from '../engine/plan.ts';
 import { variablesOfRunsheet } from '../export/hooks/run-steps.ts';
 import { CHOSEN, type Output } from '../workflow/results.ts';
 import { partsOf, type SingleRule, takesOperand } from '../workflow/rules.ts';
@@ -114,31 +116,42 @@ function fitToSlot({ source, path }: Slot, candidates: unknown[]): unknown[] {
 }
 
 /** Finds where a scenario sets a variable, or the list of a for-each. Some cannot be set, such as `git.branch`. */
-function slotFinder(plan: RunPlan) {
-  const stepsByName = new Map(plan.steps.map((step) => [step.name, step]));
+class SlotFinder {
+  private readonly stepsByName: Map<string, RunStep>;
 
-  function ofList(step: RunStep, outerSteps: RunStep[] = []): Slot | undefined {
+  constructor(plan: RunPlan) {
+    this.stepsByName = new Map(plan.steps.map((step) => [step.name, step]));
+  }
+
+  /** `visited` has the for-each steps through which the search has come. */
+  ofList(step: RunStep, visited: RunStep[] = []): Slot | undefined {
     // In a workflow with errors, two for-each steps may take their lists from each other.
-    if (outerSteps.includes(step)) return undefined;
+    if (visited.includes(step)) return undefined;
     const variable = wholeVariable(step.forEach?.list);
-    return variable ? ofVariable(variable, [...outerSteps, step]) : { source: step, path: ['output'] };
+    return variable ? this.ofVariable(variable, [...visited, step]) : { source: step, path: ['output'] };
   }
 
-  function ofVariable({ scope, name, field }: Variable, outerSteps: RunStep[] = []): Slot | undefined {
+  ofVariable({ scope, name, field }: Variable, visited: RunStep[] = []): Slot | undefined {
     if (scope === 'inputs') return { path: [name] };
-    const source = scope === 'steps' ? stepsByName.get(name) : undefined;
+    const source = scope === 'steps' ? this.stepsByName.get(name) : undefined;
     if (!source) return undefined;
-    // An outcome follows from whether a step fails, which the search tries anyway.
-    if (source.implicitFields?.includes(field ?? ''))
-      return field === CHOSEN ? { source, path: ['output'] } : undefined;
-    const keys = field?.split('.') ?? [];
-    if (source.command && (field === 'exitCode' || field === 'stderr')) return { source, path: [field] };
-    if (!source.forEach) return { source, path: ['output', ...keys] };
-    const list = keys[0] === 'item' ? ofList(source, outerSteps) : undefined;
-    return list && { source: list.source, path: [...list.path, EVERY_ITEM, ...keys.slice(1)] };
-  }
+    if (!source.forEach) return slotInAnswer(source, field);
 
-  return { ofList, ofVariable };
+    const [first, ...keysInItem] = field?.split('.') ?? [];
+    const list = first === 'item' ? this.ofList(source, visited) : undefined;
+    return list && { source: list.source, path: [...list.path, EVERY_ITEM, ...keysInItem] };
+  }
+}
+
+/** The slot of a step's result, or of one of its fields. */
+function slotInAnswer(source: RunStep, field: string | undefined): Slot | undefined {
+  if (field === undefined) return { source, path: ['output'] };
+  if (source.implicitFields?.includes(field)) {
+    // An outcome follows from whether a step fails, which the search tries anyway.
+    return field === CHOSEN ? { source, path: ['output'] } : undefined;
+  }
+  if (source.command && (field === 'exitCode' || field === 'stderr')) return { source, path: [field] };
+  return { source, path: ['output', ...field.split('.')] };
 }
 
 /** Groups the rules by the variable that they read. Variables that a rule compares with each other share their rules. */
@@ -151,28 +164,30 @@ function rulesByVariable(plan: RunPlan): Map<string, { variable: Variable; rules
   for (const { variable } of uses) {
     if (groups.has(variable.path)) continue;
     const ownUses = usesByPath.get(variable.path) ?? [];
-    const paths = new Set(ownUses.flatMap(({ rule }) => variablesOfRule(rule).map(({ path }) => path)));
-    const rules = [...paths].flatMap((path) => usesByPath.get(path) ?? []).map(({ rule }) => rule);
+    const compared = ownUses.flatMap(({ rule }) => variablesOfRule(rule));
+    const comparedPaths = new Set(compared.map(({ path }) => path));
+    const rules = [...comparedPaths].flatMap((path) => usesByPath.get(path) ?? []).map(({ rule }) => rule);
     groups.set(variable.path, { variable, rules });
   }
   return groups;
 }
 
 /** Returns one item, none, enough for the rules on the index, and one too many if that has a failure path. */
-function listLengths({ forEach, failure }: RunStep, indexRules: SingleRule[]): number[] {
+function listLengths(step: RunStep, indexRules: SingleRule[]): number[] {
+  const { forEach } = step;
   const maxItems = forEach?.maxItems ?? 0;
   const lengths = [1, 0];
   if (indexRules.length > 0) {
     const highest = Math.max(1, ...numbersAmong(fixedOperands(indexRules)));
     lengths.push(Math.min(Math.floor(highest) + 1, maxItems));
   }
-  if (forEach?.list && failure?.to.length) lengths.push(maxItems + 1);
+  if (forEach?.list && hasFailurePath(step)) lengths.push(maxItems + 1);
   return lengths;
 }
 
 /** The slot of a list comes before the slots inside its items, which is the order in which to fill them. */
 export function valueSlotsOf({ workflow, exportPlan, plan }: PreparedWorkflow): ValueSlot[] {
-  const find = slotFinder(plan);
+  const find = new SlotFinder(plan);
   const slots = new Map<string, ValueSlot>();
   const keyOf = ({ source, path }: Slot): string => JSON.stringify([source?.id, path]);
 

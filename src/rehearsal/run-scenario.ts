@@ -1,5 +1,5 @@
-import { MAX_UNATTENDED_ROUNDS } from '../engine/path.ts';
-import type { RunStatus } from '../engine/state.ts';
+import type { RunStatus } from '../engine/record.ts';
+import { MAX_UNATTENDED_ROUNDS } from '../engine/wires.ts';
 import { patched } from '../workflow/values.ts';
 import { chosenBranch, type Pending } from './answers.ts';
 import { checkScenario, type ScenarioError } from './check-scenario.ts';

@@ -1,4 +1,12 @@
-import { exitsOf, hasOutsideOutcome, isAutomatic, needsBranch, type RunExit, type RunStep } from '../engine/plan.ts';
+import {
+  exitsOf,
+  hasOutsideOutcome,
+  isAutomatic,
+  isEnd,
+  needsBranch,
+  type RunExit,
+  type RunStep,
+} from '../engine/plan.ts';
 import { stepOf } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
 import { type Answer, chosenBranch, type Pending } from './answers.ts';
@@ -59,8 +67,7 @@ function hasReached(simulation: Simulation, targetId: string, stepsBefore: numbe
   if (simulation.pending().some(({ id, kind }) => id === targetId && kind !== 'hook')) return true;
   const step = stepOf(simulation.prepared.plan, targetId);
   if (!step) return false;
-  const isEnd = step.exits.length === 0;
-  if (isEnd) return simulation.state.record.done.includes(targetId);
+  if (isEnd(step)) return simulation.state.record.done.includes(targetId);
   // A run never waits at a rule or at a for-each over a variable, so passing it counts.
   const needsNoAnswer = isAutomatic(step) && !hasOutsideOutcome(step);
   return needsNoAnswer && simulation.steps.slice(stepsBefore).some(({ nodeId }) => nodeId === targetId);

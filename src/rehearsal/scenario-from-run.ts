@@ -1,6 +1,6 @@
 import { hasCondition, hasOutsideOutcome, isAutomatic, needsBranch, type RunStep } from '../engine/plan.ts';
+import type { RunRecord, StepReport } from '../engine/record.ts';
 import { stepOf } from '../engine/run.ts';
-import type { RunRecord, StepReport } from '../engine/state.ts';
 import { parseIfJson } from '../engine/variables.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isRecord, patched } from '../workflow/values.ts';
@@ -59,15 +59,20 @@ function stepsTaken({ plan }: PreparedWorkflow, record: RunRecord): { path: stri
     }
     // A repeated check that passes has no effect on the path.
     if (report.recheck) continue;
-    if (report.skipped) {
-      if (hasCondition(step)) stepVisits.push([step.name, { skipped: true }]);
-      continue;
-    }
-    path.push(step.name);
-    if (hasOutsideOutcome(step) || !isAutomatic(step)) stepVisits.push([step.name, answerOf(step, report)]);
-    if (step.call && hasCondition(step)) stepVisits.push([step.name, {}]);
+    if (!report.skipped) path.push(step.name);
+    const visit = visitOf(step, report);
+    if (visit) stepVisits.push([step.name, visit]);
   }
   return { path, stepVisits };
+}
+
+/** Returns undefined if Runsheet decides the outcome from the run's values, so that a scenario gives no answer. */
+function visitOf(step: RunStep, report: StepReport): Answer | undefined {
+  if (report.skipped) return hasCondition(step) ? { skipped: true } : undefined;
+  if (hasOutsideOutcome(step) || !isAutomatic(step)) return answerOf(step, report);
+  // An empty answer says that the call's condition holds.
+  if (step.call && hasCondition(step)) return {};
+  return undefined;
 }
 
 function hookVisitsOf({ workflow, plan }: PreparedWorkflow, record: RunRecord): NamedVisit[] {

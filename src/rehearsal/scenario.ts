@@ -1,11 +1,11 @@
 import type { ToolCall } from '../engine/events.ts';
 import type { RunStep } from '../engine/plan.ts';
-import type { RunStatus } from '../engine/state.ts';
+import type { RunStatus } from '../engine/record.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { canonicalJson, groupBy, patched } from '../workflow/values.ts';
-import { type Answer, chosenBranch } from './answers.ts';
+import { type Answer, chosenBranch, type PendingStep } from './answers.ts';
 import { branchName, hookName } from './names.ts';
-import type { PlayedMove, Rehearsal } from './rehearse.ts';
+import type { Move, PlayedMove, Rehearsal } from './rehearse.ts';
 import type { Inputs } from './simulation.ts';
 
 /** All that happens on one visit to a step. */
@@ -51,15 +51,26 @@ function storedAnswer(step: RunStep, answer: Answer): Answer {
   });
 }
 
+function addMove(visit: Visit, step: RunStep, move: Move): void {
+  if ('call' in move) visit.calls = [...(visit.calls ?? []), move.call];
+  else if ('stop' in move) visit.stops = (visit.stops ?? 0) + 1;
+  else Object.assign(visit, storedAnswer(step, move.answer));
+}
+
+/**
+ * A scenario assumes that a condition holds, unless the visit says that the step is skipped. For a call that is
+ * entered, that is the only answer, so it counts as its visit.
+ */
+function isAssumed({ kind, step }: PendingStep, move: Move): boolean {
+  const conditionHolds = kind === 'condition' && 'answer' in move && !move.answer.skipped;
+  return conditionHolds && !step.call;
+}
+
 function stepVisits(played: PlayedMove[]): NamedVisit[] {
   const visits: NamedVisit[] = [];
   const unanswered = new Map<string, Visit>();
   for (const { pending, move } of played) {
-    if (pending.kind === 'hook') continue;
-    // A scenario assumes that a condition holds, unless the visit says that the step is skipped.
-    const holds = pending.kind === 'condition' && 'answer' in move && !move.answer.skipped;
-    // For a call that is entered, this is the only answer, so it counts as its visit.
-    if (holds && !pending.step.call) continue;
+    if (pending.kind === 'hook' || isAssumed(pending, move)) continue;
     const { step } = pending;
     let visit = unanswered.get(step.id);
     if (!visit) {
@@ -67,14 +78,8 @@ function stepVisits(played: PlayedMove[]): NamedVisit[] {
       visits.push([step.name, visit]);
       unanswered.set(step.id, visit);
     }
-    if ('call' in move) {
-      visit.calls = [...(visit.calls ?? []), move.call];
-    } else if ('stop' in move) {
-      visit.stops = (visit.stops ?? 0) + 1;
-    } else {
-      Object.assign(visit, storedAnswer(step, move.answer));
-      unanswered.delete(step.id);
-    }
+    addMove(visit, step, move);
+    if ('answer' in move) unanswered.delete(step.id);
   }
   return visits;
 }

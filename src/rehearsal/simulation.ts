@@ -3,6 +3,7 @@ import type { RunEvent, ToolCall } from '../engine/events.ts';
 import { instructionFor } from '../engine/mcp-hooks.ts';
 import { isUnjudged } from '../engine/only-if.ts';
 import type { RunPlan } from '../engine/plan.ts';
+import type { HookExecution, RunRecord, StepReport } from '../engine/record.ts';
 import {
   type CallEffect,
   currentItemNumber,
@@ -16,7 +17,7 @@ import {
   stepOf,
   waitingHooks,
 } from '../engine/run.ts';
-import type { HookExecution, RunRecord, RunState, StepReport } from '../engine/state.ts';
+import type { RunState } from '../engine/state.ts';
 import { type TransitionResult, transition } from '../engine/transition.ts';
 import { fillText, type Lookup, lookupIn } from '../engine/variables.ts';
 import { UserError } from '../workflow/errors.ts';

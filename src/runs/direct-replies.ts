@@ -1,7 +1,7 @@
 // What the agent is told about the calls that Runsheet made for direct steps.
 import type { RunStep } from '../engine/plan.ts';
+import type { StepReport } from '../engine/record.ts';
 import { stepOf } from '../engine/run.ts';
-import type { StepReport } from '../engine/state.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { groupBy } from '../workflow/values.ts';
 import { describeStep } from './next-steps.ts';

@@ -1,5 +1,5 @@
 // What history says about time, tokens and failures.
-import type { RunRecord } from '../engine/state.ts';
+import type { RunRecord } from '../engine/record.ts';
 import { currentFileOf } from '../project/workflows/moves.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';

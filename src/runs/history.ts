@@ -1,6 +1,6 @@
 import { hostname } from 'node:os';
+import type { RunRecord } from '../engine/record.ts';
 import { closedRecord } from '../engine/run.ts';
-import type { RunRecord } from '../engine/state.ts';
 import { currentFileOf } from '../project/workflows/moves.ts';
 import { workflowFileOfOldRun } from './owner.ts';
 import { readRun, type StoredRun, storedRuns } from './store.ts';

@@ -1,9 +1,9 @@
 import { decisionDueAfter } from '../engine/decisions.ts';
 import { instructionFor } from '../engine/mcp-hooks.ts';
 import type { RunStep } from '../engine/plan.ts';
+import type { HookExecution, StepReport } from '../engine/record.ts';
 import { canRerun, canResume, canRetry, rerunsWhenNamed } from '../engine/recovery.ts';
 import { currentSteps, stepOf, type WaitingHook, waitingHooks } from '../engine/run.ts';
-import type { HookExecution, StepReport } from '../engine/state.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { durationInWords, isLive } from '../workflow/run-status.ts';
 import { agentOf } from './agents/index.ts';

@@ -1,6 +1,7 @@
 // The format of a run's file. The build compiles it into a validator.
 import { type Static, Type } from '@sinclair/typebox';
-import { ProgressSchema, RunRecordSchema } from '../engine/state.ts';
+import { ProgressSchema } from '../engine/progress.ts';
+import { RunRecordSchema } from '../engine/record.ts';
 
 // In the file, the queues are called `lanes`, and the runner is called `claude`.
 const { queues: Queues, ...progressFields } = ProgressSchema.properties;

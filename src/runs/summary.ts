@@ -1,5 +1,5 @@
 // Totals for each step of a workflow, by revision.
-import type { RunRecord, RunStatus, StepReport } from '../engine/state.ts';
+import type { RunRecord, RunStatus, StepReport } from '../engine/record.ts';
 import { repeatsIn, wasResumedBetween } from '../engine/visits.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { sumOfTokens, type Tokens } from '../workflow/tokens.ts';

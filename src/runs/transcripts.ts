@@ -1,5 +1,5 @@
 // Finds the tokens of stored runs, in the transcripts of their agents.
-import type { RunRecord } from '../engine/state.ts';
+import type { RunRecord } from '../engine/record.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { AGENTS } from './agents/index.ts';
 import type { StoredRun } from './store.ts';

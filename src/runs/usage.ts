@@ -1,5 +1,5 @@
 // Shares the tokens of an agent's session out among the steps of a run, by when each step was under way.
-import type { RunRecord, StepReport } from '../engine/state.ts';
+import type { RunRecord, StepReport } from '../engine/record.ts';
 import { sumOfTokens, type Tokens } from '../workflow/tokens.ts';
 import { groupBy } from '../workflow/values.ts';
 

@@ -4,7 +4,7 @@ import { hostname } from 'node:os';
 import { dueCommands } from '../engine/commands.ts';
 import type { RunEvent } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
-import type { RunRecord } from '../engine/state.ts';
+import type { RunRecord } from '../engine/record.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';

@@ -3,7 +3,7 @@ import type { UserErrorKind } from '../workflow/errors.ts';
 import type { allRoutes } from './app.ts';
 import type { JsonLines } from './route.ts';
 
-export type { AgentCall, HookExecution, RunRecord, RunStatus, RunSummary, StepReport } from '../engine/state.ts';
+export type { AgentCall, HookExecution, RunRecord, RunStatus, RunSummary, StepReport } from '../engine/record.ts';
 export type { Repair, ShellHook } from '../import/index.ts';
 export type * from '../mcp/types.ts';
 export type { WorkflowSummary } from '../project/workflows/list.ts';

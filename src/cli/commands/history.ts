@@ -1,5 +1,5 @@
 import type { Command } from 'commander';
-import type { AgentCall, HookExecution, RunRecord, StepReport } from '../../engine/state.ts';
+import type { AgentCall, HookExecution, RunRecord, StepReport } from '../../engine/record.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { triggerInWords, withoutServer } from '../../workflow/hooks.ts';
 import { durationInWords, endingOf, isLive, lengthOf, stepFacts } from '../../workflow/run-status.ts';

@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { basename } from 'node:path';
+import type { RunRecord } from '../../engine/record.ts';
 import { hasStarted } from '../../engine/run.ts';
-import type { RunRecord } from '../../engine/state.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { isLive } from '../../workflow/run-status.ts';
 import { dispatch } from '../dispatch.ts';

@@ -1,7 +1,7 @@
 // Stands in for the user in a headless run. It gives the answers that it was given, and allows nothing.
 import { hasCondition, isAnsweredByBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { isSameQuestion } from '../../engine/questions.ts';
-import type { RunRecord } from '../../engine/state.ts';
+import type { RunRecord } from '../../engine/record.ts';
 import { shellWord } from '../../export/markdown/escape.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isLive } from '../../workflow/run-status.ts';

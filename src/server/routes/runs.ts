@@ -1,6 +1,6 @@
 import { Type } from '@sinclair/typebox';
+import type { RunSummary } from '../../engine/record.ts';
 import { canResume } from '../../engine/recovery.ts';
-import type { RunSummary } from '../../engine/state.ts';
 import { gitFact } from '../../project/git.ts';
 import { watchChanges } from '../../project/watch.ts';
 import { measureRuns } from '../../runs/figures.ts';

@@ -1,6 +1,6 @@
 import { Check, Hand, type LucideIcon, Minus, Wrench, X, Zap } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
-import type { HookExecution, StepReport } from '../../../engine/state.ts';
+import type { HookExecution, StepReport } from '../../../engine/record.ts';
 import type { Move, Rehearsal } from '../../../rehearsal/rehearse.ts';
 import { stepFacts } from '../../../workflow/run-status.ts';
 import { excerpt, groupBy } from '../../../workflow/values.ts';

@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { RunRecord } from '../../../engine/state.ts';
+import type { RunRecord } from '../../../engine/record.ts';
 import { prepareWorkflow } from '../../../rehearsal/prepare.ts';
 import { scenarioOfRun } from '../../../rehearsal/scenario-from-run.ts';
 import { useCalled } from '../../store/called.ts';

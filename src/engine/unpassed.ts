@@ -1,0 +1,48 @@
+// A failure path may lead around a required command. The run still cannot complete until that command has passed.
+
+import { groupBy } from '../workflow/values.ts';
+import { isWithinItem, itemNames, redoItems } from './for-each.ts';
+import type { CommandKey } from './rechecks.ts';
+import { endRunAt, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import type { Task } from './tasks.ts';
+
+/** A pass clears an earlier failure only for the same item. */
+export function clearUnpassed({ progress }: RunDraft, { step, item }: CommandKey): void {
+  progress.unpassed = progress.unpassed?.filter((one) => one.step !== step || one.item !== item);
+}
+
+export function markUnpassed(run: RunDraft, key: CommandKey): void {
+  clearUnpassed(run, key);
+  run.progress.unpassed = [...(run.progress.unpassed ?? []), key];
+}
+
+/** Fails a run that would complete although a required command has not passed. Returns the tasks for a retry. */
+export function failIfRequiredCommandFailed(run: RunDraft): Task[] | undefined {
+  const { unpassed = [] } = run.progress;
+  const [first] = unpassed;
+  if (!first) return undefined;
+
+  const byOutermostStep = groupBy(unpassed, ({ step }) => outermostStepId(run, step));
+  const tasks = [...byOutermostStep].map(([id, failures]) => retryTask(run, id, failures));
+  const resumable = !tasks.includes(undefined);
+  const title = stepOf(run.plan, first.step)?.title;
+  const onItem = first.item ? ` on item ${first.item}` : '';
+  const reason = `The required command "${title}" failed${onItem}, and has not passed since.`;
+  endRunAt(run, first.step, reason, { resumable });
+  return tasks.filter((task) => task !== undefined);
+}
+
+/** The id of the outermost for-each around a step, or else the step's own. */
+function outermostStepId({ plan }: PlannedRun, id: string): string {
+  return plan.steps.find(({ forEach }) => forEach?.body.includes(id))?.id ?? id;
+}
+
+/** Returns the task that repeats a failed command, or the failed items of the for-each around it. */
+function retryTask(run: RunDraft, id: string, failures: CommandKey[]): Task | undefined {
+  if (failures[0]?.step === id) return { do: 'begin', nodeId: id };
+  const names = itemNames(run, id);
+  const indexes = failures.map(({ item }) => names.findIndex((name) => isWithinItem(item, name)));
+  // The for-each may have run on another list since, and then the item cannot be repeated.
+  if (indexes.includes(-1)) return undefined;
+  return redoItems(run, id, [...new Set(indexes)]);
+}

@@ -1,0 +1,57 @@
+// Follows the wires that leave a step, and counts the rounds of loops.
+
+import { recordDecision } from './ends.ts';
+import { incrementCount, limitAhead, limitReason, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
+import { exitAt, loopKey, type RunStep, type RunTarget } from './plan.ts';
+import { endRunAt, type RunDraft, stepOf } from './run.ts';
+import { including } from './steps.ts';
+
+/** Rules and commands need no agent, so a loop of them with no limit could run for ever. */
+export const MAX_UNATTENDED_ROUNDS = 1000;
+
+/** Follows a port's wires. Returns false if a loop has failed the run. */
+export function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): boolean {
+  const exit = exitAt(step, port);
+  if (!exit) return true;
+  const limit = limitAhead(run, step, exit);
+  if (limit) {
+    run.progress.spent = loopKey(limit.target);
+    endRunAt(run, step.id, limitReason(limit));
+    return false;
+  }
+
+  const targets = targetsOf(run, exit);
+  const repeatsWithoutLimit = targets.some(({ loops, maxIterations }) => loops && maxIterations === undefined);
+  if (repeatsWithoutLimit && countUnattendedRound(run) > MAX_UNATTENDED_ROUNDS) {
+    const rounds = `${MAX_UNATTENDED_ROUNDS} times without a step for the agent`;
+    endRunAt(run, step.id, `The loop from "${step.title}" has repeated ${rounds}. Give it a limit or an exit.`);
+    return false;
+  }
+
+  recordDecision(run, step, exit);
+  for (const target of targets) {
+    if (!followWire(run, step, target)) return false;
+  }
+  return true;
+}
+
+/** Returns the new count. */
+function countUnattendedRound({ progress }: RunDraft): number {
+  progress.unattended = (progress.unattended ?? 0) + 1;
+  return progress.unattended;
+}
+
+/** Returns false if a loop has failed the run. */
+function followWire(run: RunDraft, from: RunStep, target: RunTarget): boolean {
+  const { record, progress } = run;
+  resetCounts(run, target.resets ?? []);
+  if (target.loops || target.maxIterations !== undefined) incrementCount(run, loopKey(target));
+  record.wires = including(record.wires, target.wire);
+
+  const skipped = stepSkippedAtLimit(run, target);
+  if (skipped) return leaveStep(run, skipped, skipped.exits[0]?.port);
+
+  const isJoinThatHasRun = stepOf(run.plan, target.step)?.runsOnce && progress.loops[target.step] === 1;
+  if (!isJoinThatHasRun) progress.arrivals = [...progress.arrivals, { from: from.id, to: target.step }];
+  return true;
+}
