@@ -143,6 +143,22 @@ describe('missing positions', () => {
     expect(covered(workflow)).toEqual([]);
   });
 
+  test('many are laid out below the placed ones, inside and outside a group, and nothing else moves', () => {
+    const ids = Array.from({ length: 30 }, (_, index) => `n${index}`);
+    const members = ['a', 'b'].map((id) => oldNode(id, 'prompt', { prompt: id }, { parentId: 'g' }));
+    const chain = ['start', 'a', 'b', ...ids, 'end'];
+    const wires = chain.slice(1).map((to, index) => `${chain[index]}>${to}`);
+    const file = oldFile(wires.join(' '), [oldNode('g', 'group'), ...members]);
+    const kept = { start: { x: 0, y: 0 }, g: { x: 400, y: 0 }, a: { x: 24, y: 52 } };
+    const { workflow, node } = placing(file, ({ id }) => kept[id]);
+    const [group, member] = ['g', 'b'].map((id) => rectOf(workflow, node(id)));
+    expect(covered(workflow)).toEqual([]);
+    for (const [id, position] of Object.entries(kept)) expect(node(id).position).toEqual(position);
+    expect(member.y + member.height).toBeLessThan(group.y + group.height);
+    expect(node('n0').position.y).toBeGreaterThan(group.y + group.height);
+    expect(node('n1').position.x).toBeGreaterThan(node('n0').position.x);
+  });
+
   test('a chain of 10,000 wraps, and validates', () => {
     const ids = Array.from({ length: 10_000 }, (_, index) => `n${index}`);
     const typeOf = (index) => ({ 0: 'start', 9999: 'end' })[index] ?? 'prompt';
