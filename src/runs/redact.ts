@@ -88,7 +88,7 @@ export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): 
     sources ??= plan ? secretSourcesOf(plan) : [];
     const passedOn = sources
       .filter(({ valueName }) => Object.hasOwn(part, valueName))
-      .flatMap((source) => textsOfSource(source, values).flatMap((held) => namedSecrets(source.secretName, held)));
+      .flatMap((source) => textsOfSource(source, values).flatMap((value) => namedSecrets(source.secretName, value)));
     return [...secretsOfRun(part), ...passedOn];
   }
 

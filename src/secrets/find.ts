@@ -30,6 +30,11 @@ const PASSWORD_NAME = /(?:passw(?:or)?d|passphrase|secret)$/i;
 /** Names that often belong to a harmless value. */
 const VAGUE_NAME =
   /^-*(?:key|pass|auth|sig)$|signature|(?:page|next|cursor|continuation|sync|public|idempotency).?(?:token|key)$/i;
+/** The vague names that do count if the value is long. */
+const SHORT_NAME = /^-*(?:key|pass|auth|sig)$/i;
+/** What documentation writes in place of a password, as in `user:mypassword@host` or `user:DB_PASS@host`. */
+const SAMPLE_PASSWORD = /^(?:my|db)?_?(?:pass|passwd|password|pwd|token)$|^[A-Z_]+$/;
+/** A quick test that spares most texts the slower search for names. */
 const MAY_NAME_SECRET = /token|secret|p(?:ass|w|at\b)|credential|key|auth|cookie|sig|dsn|jwt|bearer/i;
 
 /** Whether a value is a sample, a variable, a mask or a default password. */
@@ -51,7 +56,7 @@ function looksLikeCredential(value: string): boolean {
 function isNamedSecret(name: string, value: string): boolean {
   if (!isSecretName(name) || !looksLikeCredential(value)) return false;
   if (!VAGUE_NAME.test(name)) return true;
-  return /^-*(?:key|pass|auth|sig)$/i.test(name) && /[A-Za-z\d]{24}/.test(value);
+  return SHORT_NAME.test(name) && /[A-Za-z\d]{24}/.test(value);
 }
 
 const namedSecret = (name: string, value: string): FoundSecret => ({
@@ -80,7 +85,7 @@ function namedSecretsIn(text: string): FoundSecret[] {
 function passwordsIn(text: string): FoundSecret[] {
   return loginsIn(text)
     .filter(({ user, password }) => password.length >= 4 && password !== user && !isPlaceholder(password))
-    .filter(({ password }) => !/^(?:my|db)?_?(?:pass|passwd|password|pwd|token)$|^[A-Z_]+$/.test(password))
+    .filter(({ password }) => !SAMPLE_PASSWORD.test(password))
     .map(({ password }) => ({ value: password, kind: 'a password', variable: 'PASSWORD' }));
 }
 
