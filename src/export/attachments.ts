@@ -1,6 +1,7 @@
 import { destinationOf, sourceOf } from '../workflow/attachments.ts';
 import type { Attachment, Workflow } from '../workflow/document.ts';
 import { type Finding, finding } from '../workflow/problem.ts';
+import { pathBeside } from './file-names.ts';
 import type { ExportFile } from './markdown/print.ts';
 import { type Block, code, heading, type Inline, paragraph } from './markdown/tree.ts';
 import { entryPath, type Target } from './targets.ts';
@@ -36,7 +37,7 @@ function shipsCopy({ inPluginRoot }: Attachment, target: Target): boolean {
 export function attachmentPath(attachment: Attachment, target: Target, name: string): string {
   if (!shipsCopy(attachment, target)) return sourceOf(attachment);
   if (attachment.inPluginRoot) return destinationOf(attachment);
-  return entryPath(target, name).replace(/[^/]+$/, () => destinationOf(attachment));
+  return pathBeside(entryPath(target, name), destinationOf(attachment));
 }
 
 export function whereToFind(attachment: Attachment, target: Target): Inline[] {
@@ -51,36 +52,46 @@ interface ShippedAttachments {
   warnings: Finding[];
 }
 
+function copyOf(attachment: Attachment, { text, bytes, executable }: AttachedFile, path: string): ExportFile {
+  const copy = { name: attachment.name, source: sourceOf(attachment), bytes, executable, binary: text === undefined };
+  return { path, text: text ?? '', steps: [], copy };
+}
+
+/** Returns undefined for a program, a binary file or a long text, which the entry file cannot hold. */
+function inlineBlocks(source: string, { text, executable }: AttachedFile): Block[] | undefined {
+  if (text === undefined || executable || text.length > MAX_INLINE_CHARACTERS) return undefined;
+  return [paragraph(...say(LAYOUT.file, code(source))), { type: 'fence', language: '', text }];
+}
+
+/** Copies each attached file beside the entry file, or includes its text there if the target has no side files. */
 export function shipAttachments(
-  workflow: Workflow,
+  { attachments = [] }: Workflow,
   attached: AttachedFiles,
   target: Target,
   skill: string,
 ): ShippedAttachments {
-  const shipped: ShippedAttachments = { files: [], inline: [], warnings: [] };
-  for (const attachment of workflow.attachments ?? []) {
-    if (attachment.inPluginRoot && !shipsCopy(attachment, target)) continue;
+  const files: ExportFile[] = [];
+  const inline: Block[] = [];
+  const warnings: Finding[] = [];
+  const wanted = attachments.filter((attachment) => !attachment.inPluginRoot || shipsCopy(attachment, target));
+  for (const attachment of wanted) {
     const { name } = attachment;
-    const source = sourceOf(attachment);
     const file = Object.hasOwn(attached, name) ? attached[name] : undefined;
     if (!file || 'cause' in file) {
-      shipped.warnings.push(finding('EXPORT_ATTACHMENT_LEFT_OUT.unread', { name }));
-    } else if (shipsCopy(attachment, target)) {
-      const { text, bytes, executable } = file;
-      const copy = { name, source, bytes, executable, binary: text === undefined };
-      shipped.files.push({ path: attachmentPath(attachment, target, skill), text: text ?? '', steps: [], copy });
-    } else if (file.text === undefined || file.executable || file.text.length > MAX_INLINE_CHARACTERS) {
-      shipped.warnings.push(finding('EXPORT_ATTACHMENT_LEFT_OUT', { name, source }));
-    } else {
-      if (shipped.inline.length === 0) shipped.inline.push(heading(2, HEADINGS.files));
-      shipped.inline.push(paragraph(...say(LAYOUT.file, code(source))), {
-        type: 'fence',
-        language: '',
-        text: file.text,
-      });
+      warnings.push(finding('EXPORT_ATTACHMENT_LEFT_OUT.unread', { name }));
+      continue;
     }
+    if (shipsCopy(attachment, target)) {
+      files.push(copyOf(attachment, file, attachmentPath(attachment, target, skill)));
+      continue;
+    }
+    const source = sourceOf(attachment);
+    const blocks = inlineBlocks(source, file);
+    if (blocks) inline.push(...blocks);
+    else warnings.push(finding('EXPORT_ATTACHMENT_LEFT_OUT', { name, source }));
   }
-  return shipped;
+  if (inline.length > 0) inline.unshift(heading(2, HEADINGS.files));
+  return { files, inline, warnings };
 }
 
 /** Some file systems ignore letter case, and a file cannot also be a folder. */

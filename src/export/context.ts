@@ -101,41 +101,37 @@ function usageExample({ id, action }: Use): Block[] {
     : [title, paragraph(...call, ' with arguments derived from:'), intent];
 }
 
+function configurationSection(uses: Use[], entries: ReadonlyMap<string, object | undefined>): Block[] {
+  const servers = [...new Set(uses.map(({ action }) => action.serverId))].sort();
+  const ofPlugins = servers.filter((id) => id.startsWith('plugin:'));
+  const configured = servers.filter((id) => !ofPlugins.includes(id));
+  const mcpServers = Object.fromEntries(configured.map((id) => [id, entries.get(id) ?? UNKNOWN_SERVER]));
+  const blocks: Block[] = [
+    heading(3, 'Configuration'),
+    paragraph('An example `.mcp.json` for the servers that the workflows use. Supply a value for each placeholder.'),
+    { type: 'json', value: { mcpServers } },
+  ];
+  if (ofPlugins.length > 0) {
+    blocks.push(paragraph('These come with a Claude Code plugin, and need no entry: ', ...codeList(ofPlugins), '.'));
+  }
+  return blocks;
+}
+
 /** The section of CONTEXT.md. `entries` are those of `.mcp.json`, by server, and must hold no secret. */
 export function contextSection(workflows: Workflow[], entries: ReadonlyMap<string, object | undefined>): string {
   const uses = usesIn(workflows);
   const title = heading(2, CONTEXT_HEADING);
   if (uses.length === 0) return printMarkdown([title, paragraph('No workflow uses an MCP server.')], false).text;
-  const servers = [...new Set(uses.map(({ action }) => action.serverId))].sort();
-  const ofPlugins = servers.filter((id) => id.startsWith('plugin:'));
   const tools = distinctTools(uses);
+  const readers = tools.filter(({ tool }) => isReadOnly(tool));
+  const writers = tools.filter(({ tool }) => !isReadOnly(tool));
   const blocks: Block[] = [
     title,
-    heading(3, 'Configuration'),
-    paragraph('An example `.mcp.json` for the servers that the workflows use. Supply a value for each placeholder.'),
-    {
-      type: 'json',
-      value: {
-        mcpServers: Object.fromEntries(
-          servers.filter((id) => !ofPlugins.includes(id)).map((id) => [id, entries.get(id) ?? UNKNOWN_SERVER]),
-        ),
-      },
-    },
-    ...(ofPlugins.length > 0
-      ? [paragraph('These come with a Claude Code plugin, and need no entry: ', ...codeList(ofPlugins), '.')]
-      : []),
-    ...toolSection(
-      'Read-only tools',
-      'Prefer these.',
-      tools.filter(({ tool }) => isReadOnly(tool)),
-    ),
+    ...configurationSection(uses, entries),
+    ...toolSection('Read-only tools', 'Prefer these.', readers),
     heading(3, 'Usage examples'),
     ...uses.flatMap(usageExample),
-    ...toolSection(
-      'Write tools',
-      'These may change data. Call them only when the user asks.',
-      tools.filter(({ tool }) => !isReadOnly(tool)),
-    ),
+    ...toolSection('Write tools', 'These may change data. Call them only when the user asks.', writers),
   ];
   return printMarkdown(blocks, false).text;
 }

@@ -23,36 +23,47 @@ function reportsFor(step: RunStep, { questionTool }: Target): number {
   return needsReport(step) && !isSeen ? 1 : 0;
 }
 
-/** The steps of the way to a successful end that has the fewest reports, with all of its parallel paths. */
-function shortestPath({ steps }: RunPlan, exportTarget: Target): Set<RunStep> {
-  const byId = new Map(steps.map((step) => [step.id, step]));
-  const targetsOf = ({ to }: RunExit): RunStep[] =>
-    to.flatMap(({ step, whenExhausted }) => (whenExhausted ? [] : (byId.get(step) ?? [])));
+type TargetsOf = (exit: RunExit) => RunStep[];
 
-  // The steps are in running order, so a target that has no count yet lies back in a loop, which is never shorter.
+/** For each step, the exit from which a successful end takes the fewest reports. */
+function cheapestExits(steps: RunStep[], targetsOf: TargetsOf, target: Target): Map<RunStep, RunExit> {
   const reportsFrom = new Map<RunStep, number>();
-  const bestExits = new Map<RunStep, RunExit>();
-  for (const step of steps.toReversed()) {
-    let fewest = step.exits.length === 0 && !step.fails ? 0 : Infinity;
-    for (const exit of step.exits) {
-      const reports = Math.max(0, ...targetsOf(exit).map((target) => reportsFrom.get(target) ?? Infinity));
-      if (bestExits.has(step) && reports >= fewest) continue;
-      fewest = reports;
-      bestExits.set(step, exit);
-    }
-    reportsFrom.set(step, fewest + reportsFor(step, exportTarget));
-  }
+  // The steps are in running order, so one that has no count yet lies back in a loop, which is never shorter.
+  const reportsAfter = (exit: RunExit): number =>
+    Math.max(0, ...targetsOf(exit).map((next) => reportsFrom.get(next) ?? Infinity));
 
+  const cheapest = new Map<RunStep, RunExit>();
+  for (const step of steps.toReversed()) {
+    const counts = step.exits.map(reportsAfter);
+    const isSuccessEnd = step.exits.length === 0 && !step.fails;
+    const fewest = isSuccessEnd ? 0 : Math.min(...counts);
+    const exit = step.exits[counts.indexOf(fewest)];
+    if (exit) cheapest.set(step, exit);
+    reportsFrom.set(step, fewest + reportsFor(step, target));
+  }
+  return cheapest;
+}
+
+/** The steps of the way to a successful end that has the fewest reports, with all of its parallel paths. */
+function shortestPath({ steps }: RunPlan, target: Target): Set<RunStep> {
+  const byId = new Map(steps.map((step) => [step.id, step]));
+  const targetsOf: TargetsOf = ({ to }) =>
+    to.filter(({ whenExhausted }) => !whenExhausted).flatMap(({ step }) => byId.get(step) ?? []);
+  const exits = cheapestExits(steps, targetsOf, target);
+
+  // The loop also visits the steps that it adds.
   const path = new Set(steps.slice(0, 1));
   for (const step of path) {
-    const exit = bestExits.get(step);
-    for (const target of exit ? targetsOf(exit) : []) path.add(target);
+    const exit = exits.get(step);
+    if (!exit) continue;
+    for (const next of targetsOf(exit)) path.add(next);
   }
   return path;
 }
 
 function countReports(path: RunStep[], target: Target): number {
-  const batched = new Set(path.flatMap(({ carries, exits }) => (carries && exits[0]?.to[0]?.step) || []));
+  // A decision that is batched with the step before it has no report of its own.
+  const batched = new Set(path.filter(({ carries }) => carries).map(({ exits }) => exits[0]?.to[0]?.step));
   return path.filter((step) => !batched.has(step.id)).reduce((sum, step) => sum + reportsFor(step, target), 0);
 }
 

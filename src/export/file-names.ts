@@ -27,3 +27,6 @@ export function exportNameOf(workflow: Pick<Workflow, 'name' | 'opened'>): strin
 export const agentPrefix = (workflowName: string): string => `${slugOf(workflowName, 'workflow', 30)}-`;
 
 export const fileName = (path: string): string => path.slice(path.lastIndexOf('/') + 1);
+
+/** The path of `name` in the folder of the file at `path`. */
+export const pathBeside = (path: string, name: string): string => path.slice(0, path.lastIndexOf('/') + 1) + name;

@@ -1,5 +1,6 @@
 import { bangCommandsIn } from '../workflow/opened-text.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
+import { pathBeside } from './file-names.ts';
 import { attachesFile, usesArguments, usesSubstitutions } from './markdown/preprocessing.ts';
 import { type ExportFile, printMarkdown, withDescriptionOf } from './markdown/print.ts';
 import { type Block, heading, paragraph } from './markdown/tree.ts';
@@ -41,7 +42,7 @@ export function layOut(target: Target, parts: LayoutParts): { files: ExportFile[
 }
 
 export function sideFile(entryPath: string, name: string, blocks: Block[]): ExportFile {
-  return { path: entryPath.replace(/[^/]+$/, name), ...printMarkdown(blocks, false) };
+  return { path: pathBeside(entryPath, name), ...printMarkdown(blocks, false) };
 }
 
 interface Outline {

@@ -62,7 +62,7 @@ export interface Plan {
   steps: PlannedStep[];
   hasParallelPaths: boolean;
   /** Some wire is taken only when a loop has reached its limit. */
-  hasWayOut: boolean;
+  hasExitAtLimit: boolean;
   /** The export calls a step by its title, because the author's headings show no names. */
   byTitle: boolean;
   /** How its loops nest. Only loop limits and tracked runs need this, so it is computed on first use. */
@@ -97,21 +97,26 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
   const hasParallelPaths = order.steps.some(({ id }) => exitsFrom(graph, id).some((way) => way.length > 1));
   let loops: Loops | undefined;
 
+  const jumpOf = (transition: Transition): Jump => ({
+    to: numberOf(transition.to),
+    transition,
+    loops: order.loops.has(transition),
+    maxIterations: transition.maxIterations,
+    whenExhausted: isWhenExhausted(transition),
+  });
+
+  function exitsOf(id: string): PlannedStep['exits'] {
+    const byPort = [...transitionsByPort(graph, id)];
+    return new Map(byPort.map(([port, transitions]) => [port, transitions.map(jumpOf)]));
+  }
+
+  function awaitedPaths(id: string): PlannedStep['waitsFor'] {
+    const paths = joins.get(id)?.paths ?? [];
+    const lastSteps = paths.map((path) => [...new Set(path.map(({ from }) => numberOf(from)))].sort((a, b) => a - b));
+    return lastSteps.sort(([a = 0], [b = 0]) => a - b);
+  }
+
   const steps = order.steps.filter(isKnown).map((node): PlannedStep => {
-    const exits = new Map<string, Jump[]>();
-    for (const [port, transitions] of transitionsByPort(graph, node.id)) {
-      const jumps = transitions.map((transition) => ({
-        to: numberOf(transition.to),
-        transition,
-        loops: order.loops.has(transition),
-        maxIterations: transition.maxIterations,
-        whenExhausted: isWhenExhausted(transition),
-      }));
-      exits.set(port, jumps);
-    }
-    const waitsFor = (joins.get(node.id)?.paths ?? [])
-      .map((path) => [...new Set(path.map(({ from }) => numberOf(from)))].sort((a, b) => a - b))
-      .sort((a, b) => (a[0] ?? 0) - (b[0] ?? 0));
     const body = bodies.get(node.id);
     const hasLoopLimitInBody =
       body && [...body].some((id) => transitionsFrom(graph, id).some((one) => one.maxIterations));
@@ -120,19 +125,19 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
       number: numberOf(node.id),
       word: wordOfStep(node, numberOf(node.id)),
       title: excerpt(readableTitle(node), 100),
-      exits,
-      waitsFor,
+      exits: exitsOf(node.id),
+      waitsFor: awaitedPaths(node.id),
       body,
       hasLoopLimitInBody,
     };
   });
   linkToCatchingCalls(steps);
-  const hasWayOut = flow.connections.some(({ whenExhausted }) => whenExhausted);
+  const hasExitAtLimit = flow.connections.some(({ whenExhausted }) => whenExhausted);
   return {
     flowId,
     steps,
     hasParallelPaths,
-    hasWayOut,
+    hasExitAtLimit,
     byTitle: isVerbatim(flow),
     loops: () => (loops ??= findLoops(graph, order, joins)),
   };
@@ -159,7 +164,7 @@ export const callStepOf = ({ steps }: Plan, callId: string): PlannedStep | undef
  * none.
  */
 export function limitExitOf(plan: Plan, { transition }: Jump): LimitExit | undefined {
-  if (!plan.hasWayOut) return undefined;
+  if (!plan.hasExitAtLimit) return undefined;
   const limit = plan.loops().limitsAhead.get(transition)?.limit;
   if (!limit) return undefined;
   const step = plan.steps.find(({ node }) => node.id === limit.from);

@@ -50,25 +50,28 @@ function readme(name: string, workflows: Workflow[]): ExportFile {
   return { path: PLUGIN_FILES.readme, ...printMarkdown(blocks, false) };
 }
 
+/** The members' files, each path once. Throws if two members would write different things to one path. */
+function distinctFiles(members: PluginMember[]): ExportFile[] {
+  const written = members.flatMap(({ workflow, files }) => files.map((file) => ({ workflow, file })));
+  return [...groupBy(written, ({ file }) => file.path)].flatMap(([path, [first, second]]) => {
+    if (!first) return [];
+    // Commands that were opened from one plugin share its scripts.
+    const isSameCopy = first.file.copy !== undefined && first.file.copy.source === second?.file.copy?.source;
+    if (!second || isSameCopy || path === PLUGIN_FILES.hooks) return first.file;
+    const both = `"${first.workflow.name}" and "${second.workflow.name}"`;
+    throw new UserError('conflict', `The workflows ${both} would both write ${path}. Rename one of them.`);
+  });
+}
+
 /** All the files of a plugin, whatever the order of its members. */
 export function pluginOf(name: string, members: PluginMember[]): ExportFile[] {
   const error = pluginNameError(name);
   if (error) throw new UserError('invalid', error);
   const keyOf = ({ workflow }: PluginMember): string => commandName(workflow.name);
   const sorted = members.toSorted((a, b) => (keyOf(a) < keyOf(b) ? -1 : 1));
-  const written = sorted.flatMap(({ workflow, files }) => files.map((file) => ({ workflow, file })));
-  const own = [...groupBy(written, ({ file }) => file.path)].flatMap(([path, [first, second]]) => {
-    // Commands that were opened from one plugin share its scripts.
-    const isSameCopy = first?.file.copy !== undefined && first.file.copy.source === second?.file.copy?.source;
-    if (first && second && !isSameCopy && path !== PLUGIN_FILES.hooks) {
-      const both = `"${first.workflow.name}" and "${second.workflow.name}"`;
-      throw new UserError('conflict', `The workflows ${both} would both write ${path}. Rename one of them.`);
-    }
-    return first?.file ?? [];
-  });
   const description = `The ${name} workflows.`;
   return [
-    ...own,
+    ...distinctFiles(sorted),
     jsonFile(PLUGIN_FILES.manifest, { name, description }),
     jsonFile(PLUGIN_FILES.marketplace, { name, description, owner: { name }, plugins: [{ name, source: './' }] }),
     readme(

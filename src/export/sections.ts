@@ -188,10 +188,10 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
   const describeJump = (jump: Jump, then: string): string => targetOf(jump) + ownLimit(jump, then) + limitAhead(jump);
   /** Said here too, so that the agent does not make one more attempt that nothing checks. */
   function limitAhead(jump: Jump): string {
-    const wayOut = limitExitOf(plan, jump);
-    if (!wayOut) return '';
-    const instead = joinParallel(wayOut.jumps.map(targetOf));
-    return ` (do ${stepName(plan, wayOut.step.number)} at most ${howOften(wayOut.limit)}; after that, ${instead} instead)`;
+    const atLimit = limitExitOf(plan, jump);
+    if (!atLimit) return '';
+    const instead = joinParallel(atLimit.jumps.map(targetOf));
+    return ` (do ${stepName(plan, atLimit.step.number)} at most ${howOften(atLimit.limit)}; after that, ${instead} instead)`;
   }
   const afterwards =
     jumpsAtLimit.length > 0 ? joinParallel(jumpsAtLimit.map((jump) => describeJump(jump, stop))) : stop;
@@ -206,14 +206,7 @@ function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes
   if (isEnd(step.node)) {
     return step.caughtBy ? [paragraph(words(ROUTING.next, describeExit(plan, step.caughtBy, FAILURE_PORT)))] : [];
   }
-  const exit = (port: string): string => describeExit(plan, step, port);
-  if (!choices) {
-    if (leadsStraightOn(plan, step)) return [];
-    const leadsOneWay = hasFailurePath(step) && exit(FAILURE_PORT) === exit(OUTPUT_PORT);
-    if (leadsOneWay) return [paragraph(words(ROUTING.evenIfFailed, exit(OUTPUT_PORT)))];
-    const onFailure = hasFailurePath(step) ? words(ROUTING.orFailure, exit(FAILURE_PORT)) : '';
-    return [paragraph(words(ROUTING.next, exit(OUTPUT_PORT)), onFailure)];
-  }
+  if (!choices) return nextBlocks(plan, step);
 
   const branches = [...choices];
   const listsFailure = choices.some((branch) => 'port' in branch && branch.port === FAILURE_PORT);
@@ -221,9 +214,19 @@ function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes
   const items = branches.map((branch): Inline[] => {
     if ('instead' in branch) return [...branch.when, words(ROUTING.choice, branch.instead)];
     const note = notes?.choice?.(step, branch.port) ?? [];
-    return [...branch.when, ...note, words(ROUTING.choice, exit(branch.port))];
+    return [...branch.when, ...note, words(ROUTING.choice, describeExit(plan, step, branch.port))];
   });
   return list(items);
+}
+
+/** The "Next" line of a step that has no branches. */
+function nextBlocks(plan: Plan, step: PlannedStep): Block[] {
+  if (leadsStraightOn(plan, step)) return [];
+  const onSuccess = describeExit(plan, step, OUTPUT_PORT);
+  if (!hasFailurePath(step)) return [paragraph(words(ROUTING.next, onSuccess))];
+  const onFailure = describeExit(plan, step, FAILURE_PORT);
+  if (onFailure === onSuccess) return [paragraph(words(ROUTING.evenIfFailed, onSuccess))];
+  return [paragraph(words(ROUTING.next, onSuccess), words(ROUTING.orFailure, onFailure))];
 }
 
 function waitBlocks(plan: Plan, { waitsFor }: PlannedStep): Block[] {

@@ -6,7 +6,7 @@ import type { Permissions } from './permissions.ts';
 import type { Target } from './targets.ts';
 import { LAYOUT, words } from './wording.ts';
 
-const REPORT_RULES = SHELLS.map((shell) => `${shell}(runsheet step:*)`);
+const REPORT_PERMISSIONS = SHELLS.map((shell) => `${shell}(runsheet step:*)`);
 
 export const unlessDefault = (option: string | undefined): string | undefined =>
   option?.trim() && option !== 'default' ? option : undefined;
@@ -88,7 +88,7 @@ export function frontmatterOf(workflow: Workflow, entry: FrontmatterOptions): Fr
   return {
     ...standard,
     'argument-hint': argumentHint(workflow),
-    'allowed-tools': [...permissions.allowed, ...(claudeHooks ? REPORT_RULES : [])].join(', ') || undefined,
+    'allowed-tools': [...permissions.allowed, ...(claudeHooks ? REPORT_PERMISSIONS : [])].join(', ') || undefined,
     'disallowed-tools': [disallowed, permissions.disallowed].flat().join(', ') || undefined,
     model: unlessDefault(options.model),
     // A fork is a sub-agent, which a skill's hooks do not reach.

@@ -57,24 +57,37 @@ function inputItem(input: WorkflowInput): Inline[] {
   ];
 }
 
-/** An older prompt step may say what its free variables mean, and store their values. */
-function declarationsOf(plan: Plan): (name: string) => Inline[] {
-  const all = plan.steps.flatMap(({ node, number }) =>
-    Object.entries(declaredVariablesOf(node)).map(([name, declared]) => {
-      return { name, number, value: storedValueOf(declared), about: recordOf(declared).description };
+/** What an older prompt step says about one of its free variables. */
+interface Declaration {
+  name: string;
+  stepNumber: number;
+  value: unknown;
+  description: unknown;
+}
+
+/** By the variable's name. */
+function declarationsOf({ steps }: Plan): Map<string, Declaration[]> {
+  const all = steps.flatMap(({ node, number }) =>
+    Object.entries(declaredVariablesOf(node)).map(([name, declared]): Declaration => {
+      return { name, stepNumber: number, value: storedValueOf(declared), description: recordOf(declared).description };
     }),
   );
-  const byName = groupBy(all, ({ name }) => name);
-  return (name) => {
-    const declared = byName.get(name) ?? [];
-    const about = declared.findLast((one) => typeof one.about === 'string' && one.about.trim())?.about;
-    const meaning = about ? say(VALUES.about, text(String(about))) : [];
-    const stored = declared.filter(({ value }) => value !== undefined);
-    if (stored[0] && new Set(declared.map(({ value }) => JSON.stringify(value))).size === 1)
-      return [...meaning, ': ', json(stored[0].value)];
-    const bySteps = stored.flatMap(({ number, value }) => say(VALUES.inStep, json(value), stepName(plan, number)));
-    return [...meaning, ': ', ...bySteps, `${stored.length > 0 ? 'elsewhere ' : ''}${VALUES.ask}`];
-  };
+  return groupBy(all, ({ name }) => name);
+}
+
+/** Says what a free variable means, and gives its stored value, which may differ from step to step. */
+function describeFreeVariable(plan: Plan, declarations: Declaration[] = []): Inline[] {
+  const described = declarations.findLast(({ description }) => typeof description === 'string' && description.trim());
+  const meaning = described ? say(VALUES.about, text(String(described.description))) : [];
+  const stored = declarations.filter(({ value }) => value !== undefined);
+  const [first] = stored;
+  if (!first) return [...meaning, ': ', VALUES.ask];
+  const isSameEverywhere = declarations.every(({ value }) => JSON.stringify(value) === JSON.stringify(first.value));
+  if (isSameEverywhere) return [...meaning, ': ', json(first.value)];
+  const bySteps = stored.flatMap(({ stepNumber, value }) =>
+    say(VALUES.inStep, json(value), stepName(plan, stepNumber)),
+  );
+  return [...meaning, ': ', ...bySteps, `elsewhere ${VALUES.ask}`];
 }
 
 /**
@@ -149,7 +162,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   const variables = new Map(texts.flatMap(findVariables).map((variable) => [placeholderOf(variable), variable]));
   const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
   const files = new Map(workflow.attachments?.map((attachment) => [`files.${attachment.name}`, attachment]));
-  const declarationOf = declarationsOf(plan);
+  const declarations = declarationsOf(plan);
   const isSubFlow = plan.flowId !== undefined;
 
   function meaningOf(variable: Variable): Inline[] | undefined {
@@ -160,7 +173,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
       const isInAgentFile = isSubFlow && target.agentsFolder;
       return isInAgentFile ? undefined : [': ', ...whereToFind(file, target)];
     }
-    if (scope !== 'steps') return declarationOf(path);
+    if (scope !== 'steps') return describeFreeVariable(plan, declarations.get(path));
     const step = steps.get(name);
     return step ? meaningOfResult(step, variable) : meaningOfOutsideStep(variable);
   }

@@ -73,8 +73,8 @@ function* stepWarnings(node: KnownNode, target: Target, isForked: boolean, inSub
   } else if (confirms && inSubFlow && target.agentsFolder) {
     yield finding('EXPORT_UNSUPPORTED.confirmInSubFlow');
   }
-  const borrowed = target.travels && libraryReferenceOf(node);
-  if (borrowed) yield finding('EXPORT_UNSUPPORTED.borrowed', { kind: borrowed.kind, name: borrowed.name });
+  const external = target.travels && libraryReferenceOf(node);
+  if (external) yield finding('EXPORT_UNSUPPORTED.borrowed', { kind: external.kind, name: external.name });
   if (!target.takesSettings && action?.preApprovedTools?.length) {
     yield finding('EXPORT_UNSUPPORTED.preApproval');
   }

@@ -2,7 +2,7 @@
 
 import type { RunPlan, RunStep } from '../engine/plan.ts';
 import { hasFailurePath } from '../engine/plan.ts';
-import { variablesOfRunsheet } from '../export/hooks/run-steps.ts';
+import { variablesOfRunsheet } from '../export/hooks/used-results.ts';
 import { CHOSEN, type Output } from '../workflow/results.ts';
 import { partsOf, type SingleRule, takesOperand } from '../workflow/rules.ts';
 import { groupBy } from '../workflow/values.ts';

@@ -92,23 +92,28 @@ export function automaticLines(run: OpenRun, since: number, log: string[] = []):
 }
 
 function commandOrRuleLines(run: OpenRun, entry: StepReport, log: string[]): string[] {
-  const { nodeId, failed, reason, branch, output, item, recheck, notRepeated, skipped } = entry;
+  const { nodeId, reason, item, recheck, notRepeated, skipped } = entry;
   const step = stepOf(run.plan, nodeId);
   if (!step) return [];
   const subject = `${describeStep(run, step)}${item ? `, for item ${item}` : ''}`;
   if (skipped) return [`Runsheet skipped ${subject}. ${reason}`];
   if (notRepeated) return [`Runsheet did not repeat ${subject}. ${reason} Tell the user.`];
-  if (step.command || recheck) {
-    const again = recheck ? ' again, because files have changed' : '';
-    const lead = `Runsheet ran ${step.skill ? 'a check of ' : ''}${subject}${again}: it`;
-    if (failed) return [`${lead} failed. ${reason}`, ...log];
-    return [`${lead} passed.`, ...(recheck ? [] : usedOutputLines(run, step, output))];
-  }
-  if (step.call) return [failed ? `The workflow of ${subject} has failed. ${reason}` : `${subject} is done.`];
-  if (step.skill) return [`Runsheet counts ${subject} as failed. ${reason}`];
-  if (failed) return [`Runsheet could not do ${subject}. ${reason}`];
-  if (step.forEach) return [`Runsheet began ${subject}: ${branch}.`];
-  return [`Runsheet decided ${subject}: ${JSON.stringify(branch)}. ${reason}`];
+  if (!step.command && !recheck) return [routingLine(step, entry, subject)];
+
+  const command = step.skill ? `a check of ${subject}` : subject;
+  const lead = `Runsheet ran ${command}${recheck ? ' again, because files have changed' : ''}`;
+  if (entry.failed) return [`${lead}: it failed. ${reason}`, ...log];
+  const outputLines = recheck ? [] : usedOutputLines(run, step, entry.output);
+  return [`${lead}: it passed.`, ...outputLines];
+}
+
+/** Describes a step for which Runsheet ran no command: a call, a skill, a for-each or a rule. */
+function routingLine(step: RunStep, { failed, reason, branch }: StepReport, subject: string): string {
+  if (step.call) return failed ? `The workflow of ${subject} has failed. ${reason}` : `${subject} is done.`;
+  if (step.skill) return `Runsheet counts ${subject} as failed. ${reason}`;
+  if (failed) return `Runsheet could not do ${subject}. ${reason}`;
+  if (step.forEach) return `Runsheet began ${subject}: ${branch}.`;
+  return `Runsheet decided ${subject}: ${JSON.stringify(branch)}. ${reason}`;
 }
 
 /** The commands whose old output may be the cause of the failure. */
@@ -136,9 +141,10 @@ function retryLines(run: OpenRun): string[] {
 function stoppedLines(run: OpenRun): string[] {
   const { status, reason } = run.record;
   const ending = status === 'failed' ? 'The run has failed.' : `The run was ${status}.`;
-  const isReasonTold = run.finished.some((hook) => hook.required && hook.status === 'failed');
+  // The outcome of a failed required hook already gives the reason.
+  const isReasonShown = run.finished.some((hook) => hook.required && hook.status === 'failed');
   return [
-    isReasonTold ? ending : `${ending} ${reason}`,
+    isReasonShown ? ending : `${ending} ${reason}`,
     'Do no more of the workflow, and tell the user why.',
     ...retryLines(run),
   ];

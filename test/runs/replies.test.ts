@@ -1,8 +1,9 @@
 import { afterEach, expect, it, vi } from 'vitest';
 import { compileExport, writeExport } from '../../src/operations/export.ts';
+import { trustCommand } from '../../src/project/trust.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { submitReport } from '../../src/runs/report.ts';
-import { boundedWorkflow, forEach, ruled } from '../engine/support.ts';
+import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { step } from '../support/workflows.ts';
 import { after, agentHook, before, END, echoHook, FILE } from './support.ts';
@@ -43,6 +44,13 @@ it('asks for one report for each step that does work, and one more', async () =>
     reply = await told(node, { branch: flags.includes('--branch') ? [branches.shift()] : [] });
   }
   expect([latest().status, reports, latest().steps.length]).toEqual(['completed', 9 + 1, 13]);
+});
+
+it('says how long to allow for a command that is still to be started', async () => {
+  const gate = command('gate', { timeoutSeconds: 900 });
+  await exportIt('start>gate gate>end', [gate]);
+  trustCommand(project.root, gate.data);
+  expect(await told('start')).toContain('allow up to 900 seconds. To start it: runsheet step sample.one gate');
 });
 
 const YES = '.branch-a8a0';

@@ -18,14 +18,13 @@ const entry = (command: string, matcher?: string): unknown[] => [
 /** The frontmatter hooks by which Claude Code calls `runsheet hook`. Matchers keep it from calls that cannot matter. */
 export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, unknown[]> {
   const { name, hooks, tools = [] } = plan;
-  function on(event: string, names: string[] = [], trigger?: HookEvent): [string, unknown[]] {
-    const patterns = hooks.flatMap(({ when }) => (when.event === trigger ? matcherOf(when.tool ?? '') : []));
-    const expressions = new Set([...names.map((tool) => `^${tool.replaceAll('*', '.*')}$`), ...patterns]);
-    const command = `runsheet hook ${event} --protocol ${PROTOCOL} --workflow ${name} --json`;
-    return [
-      event,
-      entry(isGuarded(plan) ? command : command + IGNORE_FAILURE, [...expressions].join('|') || undefined),
-    ];
+  /** It matches `toolNames`, and the tools of the workflow's hooks that have this `trigger`. */
+  function on(event: string, toolNames: string[] = [], trigger?: HookEvent): [string, unknown[]] {
+    const ofNames = toolNames.map((tool) => `^${tool.replaceAll('*', '.*')}$`);
+    const ofHooks = hooks.flatMap(({ when }) => (when.event === trigger ? matcherOf(when.tool ?? '') : []));
+    const matcher = [...new Set([...ofNames, ...ofHooks])].join('|') || undefined;
+    const ending = isGuarded(plan) ? '' : IGNORE_FAILURE;
+    return [event, entry(`runsheet hook ${event} --protocol ${PROTOCOL} --workflow ${name} --json${ending}`, matcher)];
   }
 
   const ofAgent = hooks.flatMap(({ agent }) => agent?.tools ?? []);
@@ -50,12 +49,10 @@ const IF_IN_USE = `eval 'test -e "$CLAUDE_PLUGIN_DATA/$CLAUDE_PID" || exit 0'; `
  * All tracked exports share one hooks plugin, so each writes the same files. An exported plugin holds the hooks itself.
  */
 export function pluginFiles({ hooksPlugin }: Target): ExportFile[] {
-  const hooks = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit', 'Stop'].map((event) => [
-    event,
-    entry(
-      `${event.startsWith('Post') ? IF_IN_USE : ''}runsheet hook ${event} --protocol ${PROTOCOL} --plugin --json${IGNORE_FAILURE}`,
-    ),
-  ]);
+  const hooks = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit', 'Stop'].map((event) => {
+    const condition = event.startsWith('Post') ? IF_IN_USE : '';
+    return [event, entry(`${condition}runsheet hook ${event} --protocol ${PROTOCOL} --plugin --json${IGNORE_FAILURE}`)];
+  });
   const json = { hooks: Object.fromEntries(hooks) };
   if (!hooksPlugin) return [jsonFile(PLUGIN_FILES.hooks, json)];
   const description = 'Lets Runsheet follow a tracked run into sub-agents and resumed sessions.';

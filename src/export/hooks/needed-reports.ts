@@ -2,7 +2,7 @@
 import { hasCondition, isAutomatic, type RunMcpHook, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { stepOf } from '../../engine/run.ts';
 
-/** Whether Runsheet must hear of this step itself, whatever comes after it. */
+/** Whether Runsheet needs a report of this step itself, whatever comes after it. */
 function isReportedItself(step: RunStep): boolean {
   const { needsOutput, failure, skill, asksUser, agentCall } = step;
   return isAutomatic(step) || hasCondition(step) || Boolean(needsOutput || failure || skill || asksUser || agentCall);
@@ -26,7 +26,7 @@ function needsReportBefore(step: RunStep): boolean {
   return isEnd || isJoin || isSideSession || hasRule || isAutomatic(step) || step.forEach !== undefined;
 }
 
-/** The skill may hold an action. Runsheet holds that back for a stale check, and passes over it after a failed recheck. */
+/** A skill may contain an action. Runsheet delays it while a check is out of date, and skips it after a failed recheck. */
 function mayHoldBackSkill({ steps }: RunPlan, step: RunStep): boolean {
   if (!step.skill) return false;
   // A Skill step brings the checks of its workflow into the run.

@@ -7,7 +7,7 @@ import {
   type RunPlan,
   type RunStep,
 } from '../../engine/plan.ts';
-import { defaultOf, type Workflow } from '../../workflow/document.ts';
+import { defaultOf, type Workflow, type WorkflowInput } from '../../workflow/document.ts';
 import {
   callOf,
   DEFAULT_HOOK_TIMEOUT_SECONDS,
@@ -24,11 +24,12 @@ import { actionUses } from '../../workflow/mcp/uses.ts';
 import { isGroup, textsOf, titleOf } from '../../workflow/node.ts';
 import { OUTCOME } from '../../workflow/results.ts';
 import { toolExpression } from '../../workflow/tool-patterns.ts';
-import { findVariables, stepPath } from '../../workflow/variables.ts';
+import { findVariables, stepPath, type Variable } from '../../workflow/variables.ts';
 import { type Plan, wordFor } from '../plan.ts';
 import { withoutNeedlessReports } from './needed-reports.ts';
 import { callOfToolHook, narrowedAction } from './parts.ts';
-import { runStepsOf, variablesOfRunsheet } from './run-steps.ts';
+import { runStepsOf } from './run-steps.ts';
+import { variablesOfRunsheet } from './used-results.ts';
 
 /** Any workflow has one, tracked or not. `files` are the paths of its attached files, by name. */
 export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: RunPlan['files']): RunPlan {
@@ -42,12 +43,7 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     protocol: PLAN_VERSION,
     name,
     workflow: { id: workflow.id, name: workflow.name },
-    inputs: (workflow.inputs ?? []).map((input) => {
-      const fallback = defaultOf(input);
-      const isUsed = used.some(({ path, optional }) => path === `inputs.${input.name}` && !optional);
-      const needed = (input.required && fallback === undefined && isUsed) || undefined;
-      return { name: input.name, default: fallback, needed };
-    }),
+    inputs: (workflow.inputs ?? []).map((input) => runInputOf(input, used)),
     hooks,
     tools: tools.length > 0 ? [...new Set(tools)] : undefined,
     steps,
@@ -59,6 +55,15 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
   return workflow.tracking ? runPlan : withoutNeedlessReports(runPlan);
 }
 
+/** An input is `needed` if Runsheet has to fill it in and nothing else can give it a value. */
+function runInputOf(input: WorkflowInput, usedByRunsheet: Variable[]): RunPlan['inputs'][number] {
+  const fallback = defaultOf(input);
+  const isUsed = usedByRunsheet.some(({ path, optional }) => path === `inputs.${input.name}` && !optional);
+  const isNeeded = input.required && fallback === undefined && isUsed;
+  return { name: input.name, default: fallback, needed: isNeeded || undefined };
+}
+
+/** The names of the steps that are not in the plan, but whose outcome some text uses. */
 function alwaysSkippedIn(workflow: Workflow, { steps }: Plan): string[] | undefined {
   const planned = new Set(steps.map(({ node }) => node.id));
   const leftOut = workflow.nodes.filter((node) => !planned.has(node.id) && implicitFieldOf(node, OUTCOME));

@@ -1,7 +1,5 @@
 import { isGuarded } from '../../engine/guard.ts';
-import { exitsOf, hasCondition, isAutomatic, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
-import { needsReport } from '../../engine/straight-runs.ts';
-import { isLastBeforeEnd } from '../../engine/unordered.ts';
+import { isAutomatic, type RunPlan } from '../../engine/plan.ts';
 import { destinationOf } from '../../workflow/attachments.ts';
 import type { Attachment, Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
@@ -16,18 +14,18 @@ import {
 import { type Finding, finding } from '../../workflow/problem.ts';
 import { readRule } from '../../workflow/tool-patterns.ts';
 import { attachmentPath } from '../attachments.ts';
-import { shellWord } from '../markdown/escape.ts';
+import { pathBeside } from '../file-names.ts';
 import { type ExportFile, jsonFile } from '../markdown/print.ts';
-import { type Block, code, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
+import { type Block, heading, type Inline, list, paragraph, text } from '../markdown/tree.ts';
 import { sideFile } from '../outline.ts';
 import { splitRules } from '../permissions.ts';
 import type { Plan } from '../plan.ts';
-import type { StepNotes } from '../sections.ts';
 import { unlessDefault } from '../settings.ts';
 import { entryPath, SKILL_PLAN_FILE, type Target, TRACKED_FOLDER } from '../targets.ts';
-import { HEADINGS, REPORT_RULES, REPORTS, say, words } from '../wording.ts';
+import { HEADINGS, REPORT_RULES, REPORTS, words } from '../wording.ts';
 import { claudeHooksOf, pluginFiles } from './claude-hooks.ts';
 import { describeTrigger, narrowedAction, type TrackingParts } from './parts.ts';
+import { reportNotes } from './report-notes.ts';
 import { outputFlag } from './report-words.ts';
 import { runPlanOf } from './run-plan.ts';
 import { writtenMcpHooks } from './written.ts';
@@ -38,11 +36,7 @@ const WRITTEN_HOOKS_FILE = 'runsheet-hooks.md';
 export function trackingOf(workflow: Workflow, plan: Plan, name: string, target: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const runPlan = runPlanOf(workflow, plan, name);
-  const isPlanInSkill = target.travels || target.sideFiles;
-  function planFile(path: string, pathOf: (file: Attachment) => string): ExportFile {
-    const files = workflow.attachments?.map((file) => [file.name, pathOf(file)]);
-    return jsonFile(path, { ...runPlan, files: files && Object.fromEntries(files) });
-  }
+  const hookFiles = target.takesSettings ? pluginFiles(target) : writtenHooksFile(workflow, plan, target, name);
   return {
     blocks: [
       heading(2, HEADINGS.reports),
@@ -53,17 +47,21 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
     notes: reportNotes(runPlan, target),
     actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
     claudeHooks: target.takesSettings ? (allowed) => claudeHooksOf(runPlan, allowed) : undefined,
-    files: [
-      ...(isPlanInSkill
-        ? []
-        : [planFile(`${TRACKED_FOLDER}/${name}.json`, (file) => attachmentPath(file, target, name))]),
-      ...(target.sideFiles
-        ? [planFile(entryPath(target, name).replace(/[^/]+$/, SKILL_PLAN_FILE), destinationOf)]
-        : []),
-      ...(target.takesSettings ? pluginFiles(target) : writtenHooksFile(workflow, plan, target, name)),
-    ],
+    files: [...planFiles(workflow, runPlan, target), ...hookFiles],
     problems: target.takesSettings ? [...settingWarnings(workflow, plan)] : [],
   };
+}
+
+/** A skill holds its plan. A command is a single file, so its plan goes into the project's own folder. */
+function planFiles({ attachments }: Workflow, runPlan: RunPlan, target: Target): ExportFile[] {
+  const { name } = runPlan;
+  function planFile(path: string, pathOf: (file: Attachment) => string): ExportFile {
+    const files = attachments?.map((file) => [file.name, pathOf(file)]);
+    return jsonFile(path, { ...runPlan, files: files && Object.fromEntries(files) });
+  }
+  if (target.sideFiles) return [planFile(pathBeside(entryPath(target, name), SKILL_PLAN_FILE), destinationOf)];
+  if (target.travels) return [];
+  return [planFile(`${TRACKED_FOLDER}/${name}.json`, (file) => attachmentPath(file, target, name))];
 }
 
 /** Many agents that read an Agent Skill have no hooks for Runsheet, so the MCP hooks are also written out for them. */
@@ -157,82 +155,4 @@ function mcpHookList(workflow: Workflow, plan: Plan): Block[] {
   ]);
   const lead = 'Runsheet fires these hooks. If its reply asks you to do one, do it before you continue.';
   return items.length > 0 ? [paragraph(lead), ...list(items)] : [];
-}
-
-/** The ids of the steps that are always reported together with the step before them. */
-function alwaysBatchedSteps(steps: RunStep[]): Set<string> {
-  const batched = new Set<string>();
-  const reportedAlone = new Set<string>();
-  for (const from of steps) {
-    for (const exit of exitsOf(from)) {
-      const isBatched = from.carries && from !== steps[0] && exit !== from.failure;
-      const targets = isBatched ? batched : reportedAlone;
-      for (const { step } of exit.to) targets.add(step);
-    }
-  }
-  return new Set([...batched].filter((id) => !reportedAlone.has(id)));
-}
-
-/** The ids of the steps that a parallel for-each starts once for each item. */
-function parallelSteps(steps: RunStep[]): Set<string> {
-  const parallelLoops = steps.filter(({ forEach }) => forEach?.parallel);
-  // The first exit of a for-each leads to its body.
-  return new Set(parallelLoops.flatMap(({ exits }) => exits[0]?.to[0]?.step ?? []));
-}
-
-/** A report that names a branch is printed after the step's branches. */
-const reportNamesBranch = (step: RunStep): boolean => Boolean(needsBranch(step) || step.carries);
-
-/** The sentences that tell the agent how to report each step and each branch. */
-function reportNotes(plan: RunPlan, target: Target): StepNotes {
-  const { steps } = plan;
-  const isAnswerSeen = ({ question }: RunStep): boolean => Boolean(question && target.questionTool);
-  const batched = alwaysBatchedSteps(steps);
-  const parallel = parallelSteps(steps);
-  const ends = new Set(steps.filter(({ exits }) => exits.length === 0).map(({ id }) => id));
-
-  const itemFlagOf = (step: RunStep): string => (parallel.has(step.id) ? ' --item NUMBER' : '');
-
-  function phraseFor(step: RunStep): string {
-    if (step.agentCall) return REPORTS.seenCall;
-    // The reply before a question says how to report it, for the rare case that Runsheet does not see the answer.
-    if (isAnswerSeen(step)) return REPORTS.answer;
-    if (needsBranch(step)) return REPORTS.branch;
-    if (step.carries) return REPORTS.batched;
-    if (parallel.has(step.id)) return REPORTS.each;
-    if (step.unordered) return isLastBeforeEnd(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing;
-    const leadsOnlyToEnd = step.exits.flatMap(({ to }) => to).every((target) => ends.has(target.step));
-    return leadsOnlyToEnd ? REPORTS.beforeAnswer : REPORTS.plain;
-  }
-
-  function reportOf(step: RunStep): Block[] {
-    if (!needsReport(step) || batched.has(step.id)) return [];
-    const report = code(`${step.word}${itemFlagOf(step)}${outputFlag(step)}`);
-    return [paragraph(...say(phraseFor(step), report))];
-  }
-
-  return {
-    before({ number }) {
-      const step = steps[number];
-      if (!step || !hasCondition(step)) return [];
-      const skip = code(`${step.word}${itemFlagOf(step)} --skip`);
-      if (!step.onlyIf?.judgedFirst) return [paragraph(...say(REPORTS.skip, skip))];
-      return [paragraph(...say(REPORTS.beginOrSkip, code(`${step.word} --begin`), skip))];
-    },
-    after({ number }) {
-      const step = steps[number];
-      return step && !reportNamesBranch(step) ? reportOf(step) : [];
-    },
-    last({ number }) {
-      const step = steps[number];
-      return step && reportNamesBranch(step) ? reportOf(step) : [];
-    },
-    choice({ number }, port) {
-      const step = steps[number];
-      // The reply before a question lists its branches, for the rare case that it needs a report.
-      if (!step || !needsBranch(step) || isAnswerSeen(step)) return [];
-      const exit = step.exits.find((one) => one.port === port);
-      return exit ? say(REPORTS.choice, code(`--branch ${shellWord(exit.word)}`)) : [];
-    },
-  };
 }

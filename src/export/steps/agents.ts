@@ -37,10 +37,8 @@ function valuesToPass(placeholders: string[]): Block[] {
 }
 
 function briefing(lead: Inline[], role: string | undefined, task: string): Block[] {
-  const [roleBlocks, taskBlocks] = [
-    authorPrompt(role, ofStep('agentDefinition')),
-    authorPrompt(task, ofStep('prompt')),
-  ];
+  const roleBlocks = authorPrompt(role, ofStep('agentDefinition'));
+  const taskBlocks = authorPrompt(task, ofStep('prompt'));
   if (roleBlocks.length === 0) {
     return [paragraph(...lead, taskBlocks.length > 0 ? AGENT.task : '.'), ...taskBlocks];
   }
@@ -69,52 +67,63 @@ function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, 
 /** A file for such an agent would say nothing. */
 function hasOnlyTask({ data: { agentDefinition, tools, model, color, memory } }: NodeOf<'subAgent'>): boolean {
   if (tools !== undefined) return false;
-  return [
-    agentDefinition,
-    model === 'inherit' ? '' : unlessDefault(model),
-    unlessDefault(color),
-    unlessDefault(memory),
-  ].every(isBlank);
+  const ownModel = model === 'inherit' ? undefined : model;
+  const settings = [ownModel, color, memory].map(unlessDefault);
+  return [agentDefinition, ...settings].every(isBlank);
 }
 
-export const subAgent: Renderer<'subAgent'> = (node, { workflow, target, agents, plan, step }) => {
-  const { agentDefinition = '', prompt, model, builtInType, description } = node.data;
-  const purpose =
-    description.trim() && description !== readableTitle(node)
-      ? say(AGENT.purpose, text(description, ofStep('description')))
-      : [];
+/** The step's description, unless it only repeats the title. */
+function purposeOf(node: NodeOf<'subAgent'>): Inline[] {
+  const { description } = node.data;
+  if (!description.trim() || description === readableTitle(node)) return [];
+  return say(AGENT.purpose, text(description, ofStep('description')));
+}
+
+/** The target has no agent files, so the step itself holds the agent's role. */
+const inlineAgent: Renderer<'subAgent'> = (node, { workflow }) => {
+  const { agentDefinition, prompt } = node.data;
+  const missing = libraryReferenceOf(node)?.name;
+  const name = missing ? say(AGENT.named, code(missing)) : [AGENT.unnamed];
+  const lead = [...name, ...purposeOf(node), AGENT.orYourself];
+  const note = missing ? [paragraph(AGENT.notIncluded)] : [];
+  return {
+    body: [...briefing(lead, agentDefinition, prompt), ...note, ...forwardInstructionsBlocks(workflow)],
+    warnings: [missing ? finding('EXPORT_UNSUPPORTED.existingAgent', { name: missing }) : noAgents],
+  };
+};
+
+/** The step runs an agent that Claude Code already has, or else the general one. */
+const agentWithoutFile: Renderer<'subAgent'> = (node, { workflow }) => {
+  const { agentDefinition, prompt, model, builtInType } = node.data;
   const existing = existingAgent(node);
-  if (!target.agentsFolder) {
-    const missing = libraryReferenceOf(node)?.name;
-    const name = missing ? say(AGENT.named, code(missing)) : [AGENT.unnamed];
-    const lead = [...name, ...purpose, AGENT.orYourself];
-    const note = missing ? [paragraph(AGENT.notIncluded)] : [];
-    return {
-      body: [...briefing(lead, agentDefinition, prompt), ...note, ...forwardInstructionsBlocks(workflow)],
-      warnings: [missing ? finding('EXPORT_UNSUPPORTED.existingAgent', { name: missing }) : noAgents],
-    };
-  }
-  if (existing || hasOnlyTask(node)) {
-    const onModel = existing && model && model !== 'inherit' ? say(AGENT.model, code(model)) : [];
-    const lead = [...say(AGENT.named, code(existing ?? GENERAL_AGENT)), ...purpose, ...onModel];
-    return {
-      body: [
-        ...briefing(lead, builtInType ? agentDefinition : undefined, prompt),
-        ...forwardInstructionsBlocks(workflow),
-      ],
-    };
-  }
+  const lead = [...say(AGENT.named, code(existing ?? GENERAL_AGENT)), ...purposeOf(node)];
+  if (existing && model && model !== 'inherit') lead.push(...say(AGENT.model, code(model)));
+  const role = builtInType ? agentDefinition : undefined;
+  return { body: [...briefing(lead, role, prompt), ...forwardInstructionsBlocks(workflow)] };
+};
+
+const agentWithOwnFile: Renderer<'subAgent'> = (node, { workflow, target, agents, plan, step }) => {
   const name = agents.claimName(node.name, 'agent');
-  const passes = placeholdersIn([String(recordOf(step.node.data).agentDefinition ?? ''), workflow.instructions ?? '']);
-  const body = [...briefing(say(AGENT.named, ownAgent(name, target)), undefined, prompt), ...valuesToPass(passes)];
+  // The planned node still has its `literal:` marks, which tell plain braces from placeholders.
+  const definition = String(recordOf(step.node.data).agentDefinition ?? '');
+  const passes = placeholdersIn([definition, workflow.instructions ?? '']);
+  const lead = say(AGENT.named, ownAgent(name, target));
+  const body = [...briefing(lead, undefined, node.data.prompt), ...valuesToPass(passes)];
   const file = { path: `${target.agentsFolder}/${name}.md`, ...printAgent(name, node, workflow, plan.flowId) };
   return { body, passes, files: [file] };
 };
 
+export const subAgent: Renderer<'subAgent'> = (node, context) => {
+  if (!context.target.agentsFolder) return inlineAgent(node, context);
+  if (existingAgent(node) || hasOnlyTask(node)) return agentWithoutFile(node, context);
+  return agentWithOwnFile(node, context);
+};
+
 export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target, agents, plan }) => {
   const { name, placeholders: passes } = agents.flowFor(node);
-  const needsItem = plan.steps.some(({ body }) => body?.has(node.id)) && !passes.some((one) => /\.item\b/.test(one));
-  const item = needsItem ? [paragraph(AGENT.item)] : [];
+  const isInForEach = plan.steps.some(({ body }) => body?.has(node.id));
+  const passesItem = passes.some((placeholder) => /\.item\b/.test(placeholder));
+  const item = isInForEach && !passesItem ? [paragraph(AGENT.item)] : [];
   const purpose = node.data.description?.trim()
     ? say(AGENT.flowPurpose, text(node.data.description, ofStep('description')))
     : [];

@@ -49,10 +49,19 @@ export function ruleInlines(rule: Rule): Inline[] {
   ]);
 }
 
-const tested = (label: string, rule: Rule): Inline[] => [
+const labelledRule = (label: string, rule: Rule): Inline[] => [
   ...(isBlank(label) ? [] : [...labelled(label), ': ']),
   ...ruleInlines(rule),
 ];
+
+/** A label that only says "otherwise" is not repeated. */
+function fallbackLine({ id, label, condition, rule }: Branch): BranchLine {
+  const shownLabel = /^(?:otherwise|default|else)$/i.test(label) ? '' : label;
+  const shownCondition = rule ? '' : (condition ?? '');
+  if (isBlank(shownLabel + shownCondition)) return { when: [CHOICE.otherwise], port: id };
+  const detail = labelled(shownLabel, shownCondition, ofStep('branches', id, 'condition'));
+  return { when: [CHOICE.otherwise, ', ', ...detail], port: id };
+}
 
 function decision(
   subject: string | undefined,
@@ -63,20 +72,12 @@ function decision(
   const isRuled = cases.length > 0 && cases.every(({ rule }) => rule);
   const choices = cases.map(
     ({ id, label, condition, rule }): BranchLine => ({
-      when: rule ? tested(label, rule) : labelled(label, condition, ofStep('branches', id, 'condition')),
+      when: rule ? labelledRule(label, rule) : labelled(label, condition, ofStep('branches', id, 'condition')),
       port: id,
     }),
   );
-  if (fallback) {
-    const label = /^(?:otherwise|default|else)$/i.test(fallback.label) ? '' : fallback.label;
-    const condition = (!fallback.rule && fallback.condition) || '';
-    const detail = isBlank(label + condition)
-      ? []
-      : [', ', ...labelled(label, condition, ofStep('branches', fallback.id, 'condition'))];
-    choices.push({ when: [CHOICE.otherwise, ...detail], port: fallback.id });
-  } else {
-    choices.push({ when: [CHOICE.none], instead: isRuled ? 'this step fails' : 'ask the user which to take' });
-  }
+  if (fallback) choices.push(fallbackLine(fallback));
+  else choices.push({ when: [CHOICE.none], instead: isRuled ? 'this step fails' : 'ask the user which to take' });
   if (isRuled) {
     const lead = isTracked ? CHOICE.byRunsheet : CHOICE.byRule;
     return { body: [paragraph(lead)], choices };

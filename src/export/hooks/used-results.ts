@@ -1,0 +1,150 @@
+import type { Workflow } from '../../workflow/document.ts';
+import { allFlows } from '../../workflow/flows.ts';
+import { enabledHooks, textsOfHook } from '../../workflow/hooks.ts';
+import { implicitFieldOf } from '../../workflow/implicit-fields.ts';
+import {
+  casesOf,
+  commandOf,
+  failureOf,
+  isDecision,
+  isDirect,
+  isStep,
+  loopOf,
+  onlyIfOf,
+  resolvedCallOf,
+  textsOf,
+  textsOfWork,
+  type WorkflowNode,
+} from '../../workflow/node.ts';
+import { CHOSEN } from '../../workflow/results.ts';
+import { partsOf, type Rule, textsOfRule } from '../../workflow/rules.ts';
+import { groupBy } from '../../workflow/values.ts';
+import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
+import type { Plan, PlannedStep } from '../plan.ts';
+import type { ResultUses } from './result-forms.ts';
+
+export interface UsedResults {
+  /** The ids of the steps whose results Runsheet itself fills in somewhere. */
+  resultsForRunsheet: Set<string>;
+  /** The ids of the steps whose results are used in a text that the agent reads. */
+  resultsForAgent: Set<string>;
+  uses: ResultUses;
+  /** The paths of the variables that Runsheet or the agent uses. */
+  usedPaths: Set<string>;
+}
+
+/** `usedByRunsheet` holds the variables that Runsheet itself fills in. */
+export function usedResultsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Variable[]): UsedResults {
+  const { steps } = plan;
+  const usedByAgent = variablesOfAgent(workflow, plan);
+  const usedBySteps = steps.flatMap(({ node }) => textsOf(node)).flatMap(findVariables);
+  const resultVariables = withoutOutcomes(usedByRunsheet, plan);
+  return {
+    resultsForRunsheet: sourcesOf(resultVariables, plan),
+    resultsForAgent: sourcesOf(withoutOutcomes(usedByAgent, plan), plan),
+    usedPaths: new Set([...usedByRunsheet, ...usedByAgent, ...usedBySteps].map(({ path }) => path)),
+    uses: {
+      variables: resultVariables,
+      rules: steps.flatMap(({ node }) => appliedRules(node).flatMap(partsOf)),
+      lists: steps.flatMap(({ node }) => listVariableOf(node) ?? []),
+    },
+  };
+}
+
+/** A decision's rules by port. It is empty unless every branch but the default has a rule. */
+export function rulesOf(node: WorkflowNode): Map<string, Rule | undefined> {
+  const cases = casesOf(node);
+  return new Map(cases.every(({ rule }) => rule) ? cases.map(({ id, rule }) => [id, rule]) : []);
+}
+
+/** The rules that Runsheet applies at a step: that of its `onlyIf`, and those of its branches. */
+const appliedRules = (node: WorkflowNode): (Rule | undefined)[] => [onlyIfOf(node)?.rule, ...rulesOf(node).values()];
+
+export const listVariableOf = (node: WorkflowNode): Variable | undefined => wholeVariable(loopOf(node)?.items.trim());
+
+/** Whether this is the first or the last step of a called workflow. */
+export function isEdgeOfCall(node: WorkflowNode): boolean {
+  const { body, returns } = resolvedCallOf(node) ?? {};
+  return body !== undefined || returns !== undefined;
+}
+
+/** Whether the agent does this step, and so reports it. Runsheet does all others. */
+export const isReported = (node: WorkflowNode): boolean =>
+  !isEdgeOfCall(node) && !commandOf(node) && !isDirect(node) && !listVariableOf(node) && rulesOf(node).size === 0;
+
+/** The variables that Runsheet itself must fill in: those of hooks, commands, direct calls, rules, lists and ends. */
+export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variable[] {
+  const ofSteps = steps.flatMap(({ node }) => {
+    const isFilledByRunsheet = commandOf(node) || isDirect(node) || listVariableOf(node) || failureOf(node);
+    return [...(isFilledByRunsheet ? textsOfWork(node) : []), ...appliedRules(node).flatMap(textsOfRule)];
+  });
+  return [...enabledHooks(workflow).flatMap(textsOfHook), ...ofSteps].flatMap(findVariables);
+}
+
+/** The names of the steps whose results the variables use. */
+function sourceNamesOf(variables: Variable[]): string[] {
+  // A for-each's item and index are not results.
+  const results = variables.filter(({ scope, field = '' }) => scope === 'steps' && !/^(?:item|index)\b/.test(field));
+  return results.flatMap(({ name, path }) => [name, path.slice('steps.'.length)]);
+}
+
+/** Walks a for-each's body backwards, through decisions, to the steps whose result can be an item's last. */
+function lastStepsOfItem(
+  { number, body = new Set() }: PlannedStep,
+  stepsById: Map<string, PlannedStep>,
+): PlannedStep[] {
+  const lastSteps: PlannedStep[] = [];
+  const leadingBack = new Set([number]);
+  const bodySteps = [...body].flatMap((id) => stepsById.get(id) ?? []);
+  for (const step of bodySteps.sort((a, b) => b.number - a.number)) {
+    const jumps = [...step.exits.values()].flat();
+    if (!jumps.some(({ to }) => leadingBack.has(to))) continue;
+    if (isDecision(step.node)) leadingBack.add(step.number);
+    else lastSteps.push(step);
+  }
+  return lastSteps;
+}
+
+/**
+ * The ids of the steps whose results the variables use. For a for-each, these include the steps that can end an item.
+ * For a call, they include the steps that its results come from.
+ */
+function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
+  const stepsById = new Map(steps.map((step) => [step.node.id, step]));
+  const stepsByName = groupBy(
+    steps.filter(({ node }) => isStep(node)),
+    ({ node }) => node.name,
+  );
+  const endsByCall = new Map(steps.map((step) => [resolvedCallOf(step.node)?.returns?.callId, step]));
+  const stepsUsedBy = (uses: Variable[]): PlannedStep[] =>
+    sourceNamesOf(uses).flatMap((name) => stepsByName.get(name) ?? []);
+
+  function sourcesOfCall(step: PlannedStep): PlannedStep[] {
+    const end = resolvedCallOf(step.node)?.returns ? step : endsByCall.get(step.node.id);
+    return end ? stepsUsedBy(textsOf(end.node).flatMap(findVariables)) : [];
+  }
+
+  // The loop also visits the steps that it adds.
+  const sources = new Set(stepsUsedBy(variables));
+  for (const source of sources) {
+    for (const step of [...sourcesOfCall(source), ...lastStepsOfItem(source, stepsById)]) sources.add(step);
+  }
+  return new Set([...sources].map(({ node }) => node.id));
+}
+
+/** The variables in the texts that the agent reads, in every flow. */
+function variablesOfAgent(workflow: Workflow, { steps }: Plan): Variable[] {
+  const automatic = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isReported(node)));
+  const agentNodes = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => !automatic.has(node)));
+  const conditions = steps.flatMap(({ node }) => onlyIfOf(node)?.condition ?? []);
+  return [...agentNodes.flatMap(textsOfWork), ...conditions].flatMap(findVariables);
+}
+
+/** Runsheet knows how a step or an item ended without being given a result. */
+function withoutOutcomes(variables: Variable[], { steps }: Plan): Variable[] {
+  const nodesByName = new Map(steps.map(({ node }) => [node.name, node]));
+  return variables.filter(({ scope, name, field }) => {
+    const node = scope === 'steps' ? nodesByName.get(name) : undefined;
+    return !node || field === CHOSEN || !implicitFieldOf(node, field);
+  });
+}
