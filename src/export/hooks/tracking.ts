@@ -60,7 +60,6 @@ function planFiles({ attachments }: Workflow, runPlan: RunPlan, target: Target):
     return jsonFile(path, { ...runPlan, files: files && Object.fromEntries(files) });
   }
   if (target.sideFiles) return [planFile(pathBeside(entryPath(target, name), SKILL_PLAN_FILE), destinationOf)];
-  if (target.travels) return [];
   return [planFile(`${TRACKED_FOLDER}/${name}.json`, (file) => attachmentPath(file, target, name))];
 }
 
