@@ -19,3 +19,19 @@ export function nowAndOnFocus(refresh: () => unknown): () => void {
   window.addEventListener('focus', listener);
   return () => window.removeEventListener('focus', listener);
 }
+
+/**
+ * Calls `load` now and whenever the window gets the focus, and passes each result to `onLoaded`. Once the returned
+ * function is called, a result that is still on its way is ignored.
+ */
+export function loadNowAndOnFocus<Result>(load: () => Promise<Result>, onLoaded: (result: Result) => void): () => void {
+  let isStopped = false;
+  const stopListening = nowAndOnFocus(async () => {
+    const result = await load();
+    if (!isStopped) onLoaded(result);
+  });
+  return () => {
+    isStopped = true;
+    stopListening();
+  };
+}

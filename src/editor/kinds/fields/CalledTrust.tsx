@@ -7,7 +7,7 @@ import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { resolvedCallOf } from '../../../workflow/node.ts';
 import type { StepCommand } from '../../../workflow/trust.ts';
 import { localApp } from '../../backend/backend.ts';
-import { nowAndOnFocus } from '../../backend/timing.ts';
+import { loadNowAndOnFocus } from '../../backend/timing.ts';
 import { grantCommands, useCommandTrust } from '../../store/command-trust.ts';
 import { useExpanded } from '../../store/expanded.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
@@ -57,17 +57,9 @@ export function CalledTrust({ callId }: { callId: string }): ReactNode {
   const grants = useCommandTrust((state) => state.grants);
   const [untrusted, setUntrusted] = useState<OwnWork>();
   useEffect(() => {
-    let isLatest = true;
-    async function check(): Promise<void> {
-      // The editor already reports a server that is down.
-      const work = await untrustedOf(ownWorkIn(expanded, callId)).catch(() => undefined);
-      if (isLatest) setUntrusted(work);
-    }
-    const stop = nowAndOnFocus(check);
-    return () => {
-      isLatest = false;
-      stop();
-    };
+    // The editor already reports a server that is down.
+    const check = (): Promise<OwnWork | undefined> => untrustedOf(ownWorkIn(expanded, callId)).catch(() => undefined);
+    return loadNowAndOnFocus(check, setUntrusted);
   }, [expanded, callId, grants]);
 
   if (!untrusted || untrusted.commands.length + untrusted.mcpHooks.length === 0) return null;

@@ -4,7 +4,7 @@ import { updateNodeData } from '../../../workflow/edits/nodes.ts';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS } from '../../../workflow/hooks.ts';
 import type { NodeOf } from '../../../workflow/node.ts';
 import { backend } from '../../backend/backend.ts';
-import { nowAndOnFocus } from '../../backend/timing.ts';
+import { loadNowAndOnFocus } from '../../backend/timing.ts';
 import shared from '../../servers/servers.module.css';
 import { countGrant, useCommandTrust } from '../../store/command-trust.ts';
 import { applyEdit } from '../../store/document.ts';
@@ -29,17 +29,13 @@ function useNeedsTrust(node: McpNode): boolean {
     const { local } = backend;
     const mcpHooks = directStepsAsHooks({ nodes: [node] });
     if (!local || mcpHooks.length === 0) return setNeedsTrust(false);
-    let isLatest = true;
-    async function ask(): Promise<void> {
-      const untrusted = await local?.trust.check({ mcpHooks });
-      if (isLatest) setNeedsTrust(Boolean(untrusted?.mcpHookIds.length));
-    }
-    // The editor already reports a server that is down.
-    const stopAsking = nowAndOnFocus(() => ask().catch(() => undefined));
-    return () => {
-      isLatest = false;
-      stopAsking();
-    };
+    return loadNowAndOnFocus(
+      // The editor already reports a server that is down.
+      () => local.trust.check({ mcpHooks }).catch(() => undefined),
+      (untrusted) => {
+        if (untrusted) setNeedsTrust(untrusted.mcpHookIds.length > 0);
+      },
+    );
   }, [node, grants]);
   return needsTrust;
 }

@@ -8,7 +8,7 @@ import type { Attachment, Workflow } from '../../../workflow/document.ts';
 import { isLibraryProblem } from '../../../workflow/library.ts';
 import { secretOf } from '../../../workflow/secrets.ts';
 import { backend, localApp } from '../../backend/backend.ts';
-import { nowAndOnFocus } from '../../backend/timing.ts';
+import { loadNowAndOnFocus } from '../../backend/timing.ts';
 import { withLiveStatus } from '../../servers/health.ts';
 import { useServers } from '../../servers/store.ts';
 import { driftProblems } from '../../servers/watch.ts';
@@ -37,17 +37,11 @@ function useServerQuery<Answer>(
   const [last, setLast] = useState<{ query: string; answer: Answer }>();
   const grants = useCommandTrust((state) => state.grants);
   useEffect(() => {
-    let isLatest = true;
-    async function refresh(): Promise<void> {
-      // The preview, Copy and Download work without the server.
-      const answer = await fetchAnswer(query)?.catch(() => undefined);
-      if (isLatest && answer !== undefined) setLast({ query, answer });
-    }
-    const stop = nowAndOnFocus(refresh);
-    return () => {
-      isLatest = false;
-      stop();
-    };
+    // The preview, Copy and Download work without the server.
+    const load = async (): Promise<Answer | undefined> => fetchAnswer(query)?.catch(() => undefined);
+    return loadNowAndOnFocus(load, (answer) => {
+      if (answer !== undefined) setLast({ query, answer });
+    });
   }, [query, fetchAnswer, grants]);
   return last?.query === query ? last.answer : undefined;
 }

@@ -1,6 +1,6 @@
 import { type ReactNode, useEffect, useState } from 'react';
 import { backend } from '../../backend/backend.ts';
-import { nowAndOnFocus } from '../../backend/timing.ts';
+import { loadNowAndOnFocus } from '../../backend/timing.ts';
 import { useCalled } from '../../store/called.ts';
 import { useDocument } from '../../store/document.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
@@ -15,17 +15,15 @@ export function OutdatedExport(): ReactNode {
   const called = useCalled();
   const [isOutdated, setOutdated] = useState(false);
   useEffect(() => {
-    let isLatest = true;
-    async function check(): Promise<void> {
+    const { local } = backend;
+    if (!local) return;
+    return loadNowAndOnFocus(
       // The editor already reports a server that is down, and errors in the workflow.
-      const reply = await backend.local?.exports.outdated({ workflow, file }).catch(() => undefined);
-      if (isLatest && reply) setOutdated(reply.isOutdated);
-    }
-    const stop = nowAndOnFocus(check);
-    return () => {
-      isLatest = false;
-      stop();
-    };
+      () => local.exports.outdated({ workflow, file }).catch(() => undefined),
+      (reply) => {
+        if (reply) setOutdated(reply.isOutdated);
+      },
+    );
   }, [workflow, file, called]);
   if (!isOutdated) return null;
   return (
