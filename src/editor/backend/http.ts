@@ -97,13 +97,17 @@ export function httpBackend(): Backend {
 }
 
 function json<Name extends RouteName>(name: Name): Method<Name> {
-  return (async (input?: object, options?: RequestOptions) =>
-    (await request(name, input, options)).json()) as Method<Name>;
+  async function send(input?: object, options?: RequestOptions): Promise<unknown> {
+    const response = await request(name, input, options);
+    return response.json();
+  }
+  return send as Method<Name>;
 }
 
 function jsonLines<Name extends RouteName>(name: Name): StreamMethod<Name> {
   return async function* (input, options) {
-    for await (const line of linesOf(await request(name, input, options))) yield JSON.parse(line);
+    const response = await request(name, input, options);
+    for await (const line of linesOf(response)) yield JSON.parse(line);
   };
 }
 
@@ -114,7 +118,8 @@ async function request(
 ): Promise<Response> {
   const [method, path] = name.split(' ');
   const query = method === 'GET' ? String(new URLSearchParams({ ...input })) : '';
-  const response = await fetch(`/api/${path}${query && `?${query}`}`, {
+  const url = query ? `/api/${path}?${query}` : `/api/${path}`;
+  const response = await fetch(url, {
     ...options,
     method,
     // Read the token each time, so that after a restart, opening the new URL in one tab reconnects all tabs.

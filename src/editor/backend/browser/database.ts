@@ -17,7 +17,13 @@ export interface Database {
 /** Uses IndexedDB, or memory if the browser blocks it. */
 export async function openDatabase(): Promise<Database> {
   const database = indexedDatabase();
-  return database.transact('readonly', async () => database).catch(inMemory);
+  try {
+    // Only a transaction shows whether IndexedDB can be used.
+    await database.transact('readonly', async () => undefined);
+    return database;
+  } catch {
+    return inMemory();
+  }
 }
 
 function indexedDatabase(): Database {
@@ -56,6 +62,9 @@ function inMemory(): Database {
     set: (key, value) => values.set(key, value),
     delete: (key) => values.delete(key),
   };
-  addEventListener('beforeunload', (event) => values.size > 0 && event.preventDefault());
+  // Closing the page loses everything, so the browser asks first.
+  addEventListener('beforeunload', (event) => {
+    if (values.size > 0) event.preventDefault();
+  });
   return { isPersistent: false, transact: (_mode, work) => enqueue(() => work(records)) };
 }
