@@ -1,7 +1,6 @@
 import { ArrowLeft, Play } from 'lucide-react';
-import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
-import type { ServerTool } from '../../workflow/mcp/action.ts';
-import { intentOf, type McpAction, type McpMode } from '../../workflow/mcp/action.ts';
+import { type KeyboardEvent, type ReactNode, useCallback, useMemo, useState } from 'react';
+import { intentOf, type McpAction, type McpMode, type ServerTool } from '../../workflow/mcp/action.ts';
 import { withLiveSnapshot } from '../../workflow/mcp/drift.ts';
 import { inputSchemaOf } from '../../workflow/mcp/tools.ts';
 import { isSameJson } from '../../workflow/values.ts';
@@ -13,7 +12,7 @@ import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
-import { useForm } from './form/use-form.ts';
+import { type Form, useForm } from './form/use-form.ts';
 import { ConfigurePage } from './pages/ConfigurePage.tsx';
 import { ModePage } from './pages/ModePage.tsx';
 import { PastedServerPage } from './pages/PastedServerPage.tsx';
@@ -71,6 +70,27 @@ function isAdvanceKey({ key, target, currentTarget, ctrlKey, metaKey, nativeEven
   return ctrlKey || metaKey || (target as Element).matches('[type=radio]');
 }
 
+/** Calls `list` once, when the wizard opens, and returns a function that gives that result. */
+function useListedOnce(list: () => VariableOption[]): () => VariableOption[] {
+  const [options] = useState(list);
+  return useCallback(() => options, [options]);
+}
+
+function useArgumentsForm(
+  action: McpAction,
+  variables: () => VariableOption[],
+  onChange: (action: McpAction) => void,
+): Form {
+  const { inputSchema, parameters } = action;
+  const root = useMemo(() => inputSchemaOf({ inputSchema, parameters }), [inputSchema, parameters]);
+  return useForm({
+    root,
+    values: action.parameterValues ?? NO_VALUES,
+    onChange: (parameterValues) => onChange({ ...action, parameterValues }),
+    variables,
+  });
+}
+
 /** Sets up the MCP action of a step or a hook. Nothing is applied before Finish. */
 export function McpWizard({
   title,
@@ -84,33 +104,24 @@ export function McpWizard({
   onCancel,
 }: McpWizardProps): ReactNode {
   const [saved] = useState(value);
-  // The variables are listed only once, when the wizard opens.
-  const [variables] = useState(() => {
-    const options = listVariables();
-    return () => options;
-  });
+  const variables = useListedOnce(listVariables);
   const draft = useDraft(saved, mode, preset);
-  const [start] = useState(draft.action);
-  const state = useServers();
-  const [page, setPage] = useState(() => (preset ? 'Mode' : firstPage(start, state)));
+  const [initial] = useState(draft.action);
+  const servers = useServers();
+  const [page, setPage] = useState(() => (preset ? 'Mode' : firstPage(initial, servers)));
   const [hasPicked, setPicked] = useState(false);
   const [isTrying, setTrying] = useState(false);
+  // The Server page shows the status of every server, so it connects to all of them.
   useConnection(page === 'Server' ? undefined : draft.action.serverId);
 
-  const liveTools = state.toolLists.get(draft.action.serverId)?.tools;
+  const liveTools = servers.toolLists.get(draft.action.serverId)?.tools;
   const action = useMemo(() => withLiveSnapshot(draft.action, liveTools), [draft.action, liveTools]);
-  const { inputSchema, parameters } = action;
-  const form = useForm({
-    root: useMemo(() => inputSchemaOf({ inputSchema, parameters }), [inputSchema, parameters]),
-    values: action.parameterValues ?? NO_VALUES,
-    onChange: (parameterValues) => draft.change({ ...action, parameterValues }),
-    variables,
-  });
-  const obstacles = obstaclesOf(action, saved, state, form.obstacle);
+  const form = useArgumentsForm(action, variables, draft.change);
+  const obstacles = obstaclesOf(action, saved, servers, form.obstacle);
   const { previous, next, furthest, obstacle } = navigationFrom(page, pagesOf(action), obstacles, Boolean(preset));
   const isConfiguring = page === 'Configure';
 
-  const isEdited = hasPicked || form.isBlocked || !isSameJson(draft.action, start);
+  const isEdited = hasPicked || form.isBlocked || !isSameJson(draft.action, initial);
   // In a new action, a few choices from lists are not worth a question before closing.
   const hasChanges = isEdited && (Boolean(saved.serverId) || isConfiguring || draft.hasTyped);
   const dismiss = useConfirmedClose(hasChanges, 'Finish', onCancel);

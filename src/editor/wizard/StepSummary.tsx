@@ -37,7 +37,7 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
   const { id: nodeId, data: action, outputs } = node;
   const [dialog, setDialog] = useState<'try' | 'rebind'>();
   const server = useServer(action.serverId);
-  const isListed = useServers(({ servers }) => servers !== undefined);
+  const areServersListed = useServers(({ servers }) => servers !== undefined);
   const edit = (): void => openDialog({ name: 'mcpStep', nodeId });
   const close = (): void => setDialog(undefined);
 
@@ -69,7 +69,7 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
       </div>
     );
   }
-  const leftOut = unreviewedTexts(action).length;
+  const unreviewedCount = unreviewedTexts(action).length;
   return (
     <div className={styles.summary}>
       <Field label="Mode">
@@ -94,33 +94,44 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
         )}
       </div>
       {action.sample !== undefined && (
-        <Disclosure title="Sample for rehearsals">
-          <CodeBlock>{JSON.stringify(action.sample, null, 2)}</CodeBlock>
-          <div>
-            <Button size="small" onClick={() => savePicks({ sample: undefined })}>
-              Remove the sample
-            </Button>
-          </div>
-        </Disclosure>
+        <Sample sample={action.sample} onRemove={() => savePicks({ sample: undefined })} />
       )}
       <DriftNotice action={action} onUpdate={save} onChooseTool={edit} />
-      {leftOut > 0 && (
+      {unreviewedCount > 0 && (
         <Callout tone="warning">
-          The export leaves out {counted(leftOut, 'flagged description')} from the server. Edit the step to review.
+          The export leaves out {counted(unreviewedCount, 'flagged description')} from the server. Edit the step to
+          review.
         </Callout>
       )}
       {server && server.status !== 'idle' && <ServerRemedy server={server} />}
-      {isListed && !server && (
-        <div className={shared.stack}>
-          <Callout tone="warning">No server is called {action.serverId} here. The step is kept as it is.</Callout>
-          <div className={shared.row}>
-            <Button onClick={() => setDialog('rebind')}>Rebind…</Button>
-            <Button onClick={() => showPanel('servers')}>Open Servers</Button>
-          </div>
-        </div>
-      )}
+      {areServersListed && !server && <MissingServer name={action.serverId} onRebind={() => setDialog('rebind')} />}
       {dialog === 'rebind' && <RebindDialog from={action.serverId} onClose={close} />}
       {dialog === 'try' && <TryItDialog action={action} picks={{ outputs, onChange: savePicks }} onClose={close} />}
+    </div>
+  );
+}
+
+function Sample({ sample, onRemove }: { sample: unknown; onRemove(): void }): ReactNode {
+  return (
+    <Disclosure title="Sample for rehearsals">
+      <CodeBlock>{JSON.stringify(sample, null, 2)}</CodeBlock>
+      <div>
+        <Button size="small" onClick={onRemove}>
+          Remove the sample
+        </Button>
+      </div>
+    </Disclosure>
+  );
+}
+
+function MissingServer({ name, onRebind }: { name: string; onRebind(): void }): ReactNode {
+  return (
+    <div className={shared.stack}>
+      <Callout tone="warning">No server is called {name} here. The step is kept as it is.</Callout>
+      <div className={shared.row}>
+        <Button onClick={onRebind}>Rebind…</Button>
+        <Button onClick={() => showPanel('servers')}>Open Servers</Button>
+      </div>
     </div>
   );
 }

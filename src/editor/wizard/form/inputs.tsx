@@ -62,16 +62,17 @@ function NumberValue({ value, onChange, ...rest }: InputProps): ReactNode {
 
 function ChoiceValue({ shape, value, onChange, placeholder, ...rest }: InputProps & { shape: Shape }): ReactNode {
   const index = shape.options.findIndex((option) => isSameJson(option.value, value));
+  const isChosen = index >= 0;
+  const isUnknownValue = !isChosen && asText(value) !== '';
+  const firstLabel = isUnknownValue ? `${asText(value)} (not a choice)` : placeholder || 'Choose…';
   return (
     <Select
       {...rest}
-      className={index < 0 ? styles.unset : undefined}
+      className={isChosen ? undefined : styles.unset}
       value={index}
       onChange={({ target }) => onChange(shape.options[Number(target.value)]?.value)}
     >
-      <option value={-1}>
-        {asText(value) && index < 0 ? `${asText(value)} (not a choice)` : placeholder || 'Choose…'}
-      </option>
+      <option value={-1}>{firstLabel}</option>
       {shape.options.map(({ label }, position) => (
         <option key={position} value={position}>
           {label}
@@ -117,9 +118,13 @@ export function JsonValue({
   const errorId = useId();
   const [typed, setTyped] = useState<TypedJson>();
   const isBroken = typed?.error !== undefined;
+  // The value was changed in another field, so the typed text is discarded.
   if (typed && !isBroken && !isSameJson(typed.value, value)) setTyped(undefined);
+  // The error appears only when typing pauses, but goes as soon as the text is valid.
   const showsError = useSettledValue(isBroken) && isBroken;
-  useEffect(() => (isBroken ? block('Correct the JSON.') : undefined), [isBroken, block]);
+  useEffect(() => {
+    if (isBroken) return block('Correct the JSON.');
+  }, [isBroken, block]);
 
   function read(text: string): void {
     const next = parseTypedJson(text, value, needsObject);

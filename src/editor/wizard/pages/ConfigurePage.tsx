@@ -35,8 +35,6 @@ export function ConfigurePage({
   onChange,
   onChooseTool,
 }: ConfigurePageProps): ReactNode {
-  const server = useServer(action.serverId);
-  const tools = readOnlyFirst(toolsOf(action));
   return (
     <div className={styles.split}>
       <div className={styles.main} data-fields>
@@ -57,33 +55,42 @@ export function ConfigurePage({
           <PreApproval action={action} onChange={onChange} />
         )}
       </div>
-      <Aside label="Reference">
-        {server && <ServerRemedy server={server} />}
-        {action.mode === 'fullNaturalLanguage' && (
-          <div>
-            <h3>The agent chooses from {counted(tools.length, 'tool')}</h3>
-            <p className="note">Finish stores this list, with each tool’s schema.</p>
-          </div>
-        )}
-        {tools.map((tool) => (
-          <ToolSummary key={tool.name} tool={tool} />
-        ))}
-        {action.mode === 'naturalLanguageParam' && (
-          <>
-            <h3>The agent fills in</h3>
-            <ParameterList parameters={action.parameters ?? []} />
-          </>
-        )}
-        {action.mode === 'detailed' && (
-          <>
-            <h3>As JSON</h3>
-            <JsonView form={form} />
-            <p className="note">
-              Edit either side. Type <code>{'{{'}</code> in any field for an input or an earlier step’s result.
-            </p>
-          </>
-        )}
-      </Aside>
+      <Reference action={action} form={form} />
     </div>
+  );
+}
+
+/** What the user needs to see while filling in the page: the tools, and their parameters or the arguments as JSON. */
+function Reference({ action, form }: { action: McpAction; form: Form }): ReactNode {
+  const server = useServer(action.serverId);
+  const tools = readOnlyFirst(toolsOf(action));
+  return (
+    <Aside label="Reference">
+      {server && <ServerRemedy server={server} />}
+      {action.mode === 'fullNaturalLanguage' && (
+        <div>
+          <h3>The agent chooses from {counted(tools.length, 'tool')}</h3>
+          <p className="note">Finish stores this list, with each tool’s schema.</p>
+        </div>
+      )}
+      {tools.map((tool) => (
+        <ToolSummary key={tool.name} tool={tool} />
+      ))}
+      {action.mode === 'naturalLanguageParam' && (
+        <>
+          <h3>The agent fills in</h3>
+          <ParameterList parameters={action.parameters ?? []} />
+        </>
+      )}
+      {action.mode === 'detailed' && (
+        <>
+          <h3>As JSON</h3>
+          <JsonView form={form} />
+          <p className="note">
+            Edit either side. Type <code>{'{{'}</code> in any field for an input or an earlier step’s result.
+          </p>
+        </>
+      )}
+    </Aside>
   );
 }

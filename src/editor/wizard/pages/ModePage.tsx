@@ -42,40 +42,53 @@ export function ModePage({ mode, onChoose }: { mode: McpMode; onChoose(mode: Mcp
         <p className="note">You can switch later without losing anything.</p>
       </div>
       <div className={styles.cards} role="radiogroup" aria-label="Mode">
-        {MCP_MODES.map((one) => {
-          const { icon: Icon, purpose, example, authorSets } = CARDS[one];
-          return (
-            <label key={one} className={styles.card}>
-              <input
-                type="radio"
-                name={id}
-                checked={one === mode}
-                aria-label={MODE_TITLES[one]}
-                aria-describedby={`${id}-${one}`}
-                onChange={() => onChoose(one)}
-              />
-              <span className={styles.emblem}>
-                <Icon />
-              </span>
-              <b>{MODE_TITLES[one]}</b>
-              <span id={`${id}-${one}`} className={styles.purpose}>
-                {purpose}
-              </span>
-              <span className={styles.example}>
-                <span>For example</span>
-                {example.tool && <code>{example.tool}</code>}
-                <span>{example.text}</span>
-              </span>
-              {['Tool', 'Arguments'].map((part) => (
-                <span key={part} className={styles.role}>
-                  {part}
-                  {authorSets.includes(part) ? <Badge tone="accent">You</Badge> : <Badge>The agent</Badge>}
-                </span>
-              ))}
-            </label>
-          );
-        })}
+        {MCP_MODES.map((one) => (
+          <ModeOption key={one} group={id} mode={one} isChosen={one === mode} onChoose={onChoose} />
+        ))}
       </div>
     </>
+  );
+}
+
+interface ModeOptionProps {
+  /** The name that the radio buttons share. */
+  group: string;
+  mode: McpMode;
+  isChosen: boolean;
+  onChoose(mode: McpMode): void;
+}
+
+function ModeOption({ group, mode, isChosen, onChoose }: ModeOptionProps): ReactNode {
+  const purposeId = useId();
+  const { icon: Icon, purpose, example, authorSets } = CARDS[mode];
+  return (
+    <label className={styles.card}>
+      <input
+        type="radio"
+        name={group}
+        checked={isChosen}
+        aria-label={MODE_TITLES[mode]}
+        aria-describedby={purposeId}
+        onChange={() => onChoose(mode)}
+      />
+      <span className={styles.emblem}>
+        <Icon />
+      </span>
+      <b>{MODE_TITLES[mode]}</b>
+      <span id={purposeId} className={styles.purpose}>
+        {purpose}
+      </span>
+      <span className={styles.example}>
+        <span>For example</span>
+        {example.tool && <code>{example.tool}</code>}
+        <span>{example.text}</span>
+      </span>
+      {['Tool', 'Arguments'].map((part) => (
+        <span key={part} className={styles.role}>
+          {part}
+          {authorSets.includes(part) ? <Badge tone="accent">You</Badge> : <Badge>The agent</Badge>}
+        </span>
+      ))}
+    </label>
   );
 }

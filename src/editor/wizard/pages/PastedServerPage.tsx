@@ -15,6 +15,7 @@ import { toastError } from '../../ui/notices.ts';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { Aside } from './Aside.tsx';
 import styles from './pages.module.css';
+import { ServerOption } from './ServerOption.tsx';
 
 /** Replaces `ServerPage` in the static build. Tools come from the workflow's steps or from a pasted list. */
 export function PastedServerPage({ name, onChoose }: { name: string; onChoose(name: string): void }): ReactNode {
@@ -24,8 +25,11 @@ export function PastedServerPage({ name, onChoose }: { name: string; onChoose(na
   const stored = storedTools(currentWorkflow());
   const names = [...new Set([...stored.keys(), ...pasted.keys(), name])].filter(Boolean);
   const toolsOn = (server: string): ToolSnapshot[] => pasted.get(server)?.tools ?? stored.get(server) ?? [];
-  const skipped = pasted.get(name)?.skipped.join(' ');
-  const paste = (
+  function noteOn(server: string): string {
+    const origin = pasted.has(server) ? 'Pasted' : 'Stored in this workflow';
+    return `${origin} · ${counted(toolsOn(server).length, 'tool')}`;
+  }
+  const pasteButton = (
     <Button icon={ClipboardPaste} variant={names.length > 0 ? 'ghost' : 'primary'} onClick={() => setPasting(true)}>
       Paste a tool list
     </Button>
@@ -34,10 +38,10 @@ export function PastedServerPage({ name, onChoose }: { name: string; onChoose(na
     <>
       <div className={styles.lead}>
         <h3>Which server?</h3>
-        {names.length > 0 && paste}
+        {names.length > 0 && pasteButton}
       </div>
       {names.length === 0 ? (
-        <EmptyState icon={ClipboardPaste} title="No tools yet" action={paste}>
+        <EmptyState icon={ClipboardPaste} title="No tools yet" action={pasteButton}>
           This page contacts no server. Paste a server’s list of tools, and you get a form for each.
         </EmptyState>
       ) : (
@@ -45,41 +49,44 @@ export function PastedServerPage({ name, onChoose }: { name: string; onChoose(na
           <div className={styles.main}>
             <div className={styles.options} role="radiogroup" aria-label="Server">
               {names.map((one) => (
-                <label key={one} className={styles.option}>
-                  <input
-                    type="radio"
-                    name={id}
-                    checked={one === name}
-                    aria-label={one}
-                    onChange={() => onChoose(one)}
-                  />
-                  <span className={styles.server}>
-                    <b>{one}</b>
-                    <span className="note">
-                      {pasted.has(one) ? 'Pasted' : 'Stored in this workflow'} · {counted(toolsOn(one).length, 'tool')}
-                    </span>
-                  </span>
-                </label>
+                <ServerOption
+                  key={one}
+                  group={id}
+                  name={one}
+                  note={noteOn(one)}
+                  isChosen={one === name}
+                  onChoose={onChoose}
+                />
               ))}
             </div>
           </div>
           <Aside label="About the server">
-            {skipped && <Callout tone="warning">{skipped}</Callout>}
-            {!name && <p className="note">Choose a server to see its tools.</p>}
-            {toolsOn(name).map((tool) => (
-              <ToolSummary key={tool.name} tool={tool} />
-            ))}
-            {pasted.has(name) && (
-              <div>
-                <Button size="small" onClick={() => setPastedTools(name, undefined).catch(toastError)}>
-                  Forget this list
-                </Button>
-              </div>
-            )}
+            <ServerPreview name={name} tools={toolsOn(name)} />
           </Aside>
         </div>
       )}
       {isPasting && <PasteDialog onPasted={onChoose} onClose={() => setPasting(false)} />}
+    </>
+  );
+}
+
+function ServerPreview({ name, tools }: { name: string; tools: ToolSnapshot[] }): ReactNode {
+  const pastedList = useServers((state) => state.toolLists.get(name));
+  const skipped = pastedList?.skipped.join(' ');
+  return (
+    <>
+      {skipped && <Callout tone="warning">{skipped}</Callout>}
+      {!name && <p className="note">Choose a server to see its tools.</p>}
+      {tools.map((tool) => (
+        <ToolSummary key={tool.name} tool={tool} />
+      ))}
+      {pastedList && (
+        <div>
+          <Button size="small" onClick={() => setPastedTools(name, undefined).catch(toastError)}>
+            Forget this list
+          </Button>
+        </div>
+      )}
     </>
   );
 }

@@ -10,7 +10,7 @@ export function PreApproval({ action, onChange }: { action: McpAction; onChange(
   const writingTools = toolsOf(action).filter((tool) => !isReadOnly(tool));
   const approved = action.preApprovedTools ?? [];
   if (writingTools.length === 0) return null;
-  const isFull = action.mode === 'fullNaturalLanguage';
+  const agentChoosesTool = action.mode === 'fullNaturalLanguage';
 
   function approve(name: string, isApproved: boolean): void {
     const names = isApproved ? [...approved, name] : approved.filter((other) => other !== name);
@@ -25,12 +25,12 @@ export function PreApproval({ action, onChange }: { action: McpAction; onChange(
           Pre-approve <code>{name}</code>
         </>
       }
-      hint={!isFull && 'This tool may write. Pre-approved, it runs without a permission prompt.'}
+      hint={!agentChoosesTool && 'This tool may write. Pre-approved, it runs without a permission prompt.'}
       checked={approved.includes(name)}
       onChange={({ target }) => approve(name, target.checked)}
     />
   ));
-  if (!isFull) return checkboxes;
+  if (!agentChoosesTool) return checkboxes;
   const count = writingTools.filter(({ name }) => approved.includes(name)).length;
   return (
     <Disclosure title={`${counted(writingTools.length, 'tool')} may write, ${count || 'none'} pre-approved`}>

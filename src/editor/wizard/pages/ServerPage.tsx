@@ -1,5 +1,6 @@
 import { Plug, Plus } from 'lucide-react';
 import { type ReactNode, useId, useState } from 'react';
+import type { ServerInfo } from '../../../server/contract.ts';
 import { AddServerDialog, NoServers } from '../../servers/AddServerDialog.tsx';
 import { ConfigProblems, ServerBadge, ServerFacts } from '../../servers/ServerFacts.tsx';
 import { RefreshButton, ServerRemedy } from '../../servers/ServerRemedy.tsx';
@@ -11,12 +12,19 @@ import { counted } from '../../ui/format.ts';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { Aside } from './Aside.tsx';
 import styles from './pages.module.css';
+import { ServerOption } from './ServerOption.tsx';
 
 interface ServerPageProps {
   name: string;
   /** Listed even if no config has it. */
   savedName: string;
   onChoose(name: string): void;
+}
+
+function noteOnServer(server: ServerInfo | undefined): string {
+  if (!server) return 'In no config';
+  if (server.toolCount === undefined) return server.source.path;
+  return `${server.source.path} · ${counted(server.toolCount, 'tool')}`;
 }
 
 export function ServerPage({ name, savedName, onChoose }: ServerPageProps): ReactNode {
@@ -44,29 +52,17 @@ export function ServerPage({ name, savedName, onChoose }: ServerPageProps): Reac
         <div className={classes(styles.split, styles.wideAside)}>
           <div className={styles.main}>
             <div className={styles.options} role="radiogroup" aria-label="Server">
-              {names.map((one, index) => {
-                const server = servers.get(one);
-                const tools = server?.toolCount === undefined ? [] : [counted(server.toolCount, 'tool')];
-                return (
-                  <label key={one} className={styles.option}>
-                    <input
-                      type="radio"
-                      name={id}
-                      checked={one === name}
-                      aria-label={one}
-                      aria-describedby={`${id}-${index}`}
-                      onChange={() => onChoose(one)}
-                    />
-                    <span className={styles.server}>
-                      <b>{one}</b>
-                      <span className="note">{[server?.source.path ?? 'In no config', ...tools].join(' · ')}</span>
-                    </span>
-                    <span id={`${id}-${index}`}>
-                      <ServerBadge server={server} />
-                    </span>
-                  </label>
-                );
-              })}
+              {names.map((one) => (
+                <ServerOption
+                  key={one}
+                  group={id}
+                  name={one}
+                  note={noteOnServer(servers.get(one))}
+                  badge={<ServerBadge server={servers.get(one)} />}
+                  isChosen={one === name}
+                  onChoose={onChoose}
+                />
+              ))}
             </div>
             <ConfigProblems />
           </div>

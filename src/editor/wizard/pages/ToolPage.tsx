@@ -36,6 +36,7 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
   const stored = backend.browser && storedTools(currentWorkflow()).get(action.serverId);
   const tools = readOnlyFirst(live?.tools ?? stored ?? toolsOf(action));
   const found = searchTools(tools, query);
+  const isToolMissing = live !== undefined && !tools.some(({ name }) => name === action.toolName);
 
   /** Enter and the down arrow take the first match. Before anything is typed, they keep the chosen tool. */
   function onSearchKey(event: KeyboardEvent): void {
@@ -96,24 +97,36 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
           {live && live.skipped.length > 0 && <Callout tone="warning">{live.skipped.join(' ')}</Callout>}
         </div>
         <Aside label="About the tool">
-          {action.toolName ? (
-            <>
-              <h3>{action.annotations?.title ?? action.toolName}</h3>
-              {live && !tools.some(({ name }) => name === action.toolName) && (
-                <Callout tone="warning">{action.serverId} does not have this tool. Choose another.</Callout>
-              )}
-              {notice}
-              <Description text={action.toolDescription ?? ''} />
-              <h3>Parameters</h3>
-              <ParameterList parameters={action.parameters ?? []} />
-            </>
-          ) : (
-            <EmptyState icon={Wrench} title="Choose a tool">
-              Its description and parameters appear here.
-            </EmptyState>
-          )}
+          <ToolPreview action={action} isMissing={isToolMissing} notice={notice} />
         </Aside>
       </div>
+    </>
+  );
+}
+
+interface ToolPreviewProps {
+  action: McpAction;
+  /** The server has listed its tools, and the chosen one is not among them. */
+  isMissing: boolean;
+  notice: ReactNode;
+}
+
+function ToolPreview({ action, isMissing, notice }: ToolPreviewProps): ReactNode {
+  if (!action.toolName) {
+    return (
+      <EmptyState icon={Wrench} title="Choose a tool">
+        Its description and parameters appear here.
+      </EmptyState>
+    );
+  }
+  return (
+    <>
+      <h3>{action.annotations?.title ?? action.toolName}</h3>
+      {isMissing && <Callout tone="warning">{action.serverId} does not have this tool. Choose another.</Callout>}
+      {notice}
+      <Description text={action.toolDescription ?? ''} />
+      <h3>Parameters</h3>
+      <ParameterList parameters={action.parameters ?? []} />
     </>
   );
 }

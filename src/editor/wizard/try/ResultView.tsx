@@ -40,6 +40,12 @@ function Resource({ caption, uri, about }: { caption: string; uri: string; about
   );
 }
 
+/** Four characters of base64 hold three bytes. */
+function byteCountOf(base64: string): number {
+  const withoutPadding = base64.replace(/=+$/, '');
+  return Math.floor((withoutPadding.length * 3) / 4);
+}
+
 function Content({ content }: { content: ResultContent }): ReactNode {
   switch (content.type) {
     case 'text':
@@ -69,7 +75,7 @@ function Content({ content }: { content: ResultContent }): ReactNode {
     case 'resource': {
       const { uri, text, mimeType, blob = '' } = content.resource;
       if (text !== undefined) return <Text caption={`Resource ${uri}`} text={text} />;
-      const bytes = Math.floor(blob.replace(/=+$/, '').length * 0.75);
+      const bytes = byteCountOf(blob);
       return <Resource caption="Binary resource" uri={uri} about={[mimeType, `${bytes.toLocaleString('en')} bytes`]} />;
     }
   }

@@ -14,16 +14,14 @@ import { Callout, CodeBlock } from '../../ui/Feedback.tsx';
 import { Field, Select, TextInput } from '../../ui/Field.tsx';
 import { confirm } from '../../ui/notices.ts';
 import { SchemaForm } from '../form/SchemaForm.tsx';
-import type { Form } from '../form/use-form.ts';
-import { useForm } from '../form/use-form.ts';
+import { type Form, useForm } from '../form/use-form.ts';
 import { Aside } from '../pages/Aside.tsx';
 import pages from '../pages/pages.module.css';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { CallView } from './CallView.tsx';
 import type { StepPicks } from './PickFields.tsx';
 import { SampleFields } from './SampleFields.tsx';
-import type { Samples } from './samples.ts';
-import { useSamples } from './samples.ts';
+import { type Samples, useSamples } from './samples.ts';
 import styles from './try.module.css';
 import { type Call, useCall } from './use-call.ts';
 
