@@ -57,14 +57,15 @@ function Switcher({ panel }: { panel: PanelName }): ReactNode {
 }
 
 function InspectorPane(): ReactNode {
-  const wasPressed = useRef(false);
+  const hadFirstClick = useRef(false);
   const { width } = useInspectorWidth();
   useSelectionInView();
 
   // The first click of a double click on a card can open the inspector over it. The second must not press what is there.
   function keepDoubleClickOnCard(event: MouseEvent): void {
-    if (event.detail === 1) wasPressed.current = true;
-    if (event.detail !== 2 || wasPressed.current) return;
+    const clickCount = event.detail;
+    if (clickCount === 1) hadFirstClick.current = true;
+    if (clickCount !== 2 || hadFirstClick.current) return;
     event.preventDefault();
     event.stopPropagation();
     if (event.type === 'click') COMMANDS.edit.run();

@@ -14,12 +14,17 @@ export default function AgentDialog(): ReactNode {
   const name = useDocument(({ workflow }) => workflow.name);
   const [setUp, setSetUp] = useState<Reply<'GET agent'>>();
   const [failure, setFailure] = useState<string>();
-  const fail = (error: unknown): void => setFailure(messageOf(error));
   useEffect(() => {
     localApp()
       .agent.setUp()
       .then(setSetUp, (error) => setFailure(messageOf(error)));
   }, []);
+
+  function addServer(): void {
+    localApp()
+      .agent.add()
+      .then(setSetUp, (error) => setFailure(messageOf(error)));
+  }
 
   const config = JSON.stringify({ mcpServers: { runsheet: setUp?.entry } }, null, 2);
   const isAdded = setUp?.definedIn !== undefined;
@@ -32,7 +37,7 @@ export default function AgentDialog(): ReactNode {
         variant="primary"
         icon={isAdded ? undefined : Plus}
         disabled={!setUp}
-        onClick={isAdded ? closeDialog : () => localApp().agent.add().then(setSetUp, fail)}
+        onClick={isAdded ? closeDialog : addServer}
       >
         {isAdded ? 'Done' : 'Add to .mcp.json'}
       </Button>

@@ -23,6 +23,14 @@ function replaceFile(name: string, { path, as }: PickedFile): void {
   change(attached.map((file) => (file.name === name ? patched(file, { path, as: file.as ?? as }) : file)));
 }
 
+/** Names an attachment after its file, without the extension. */
+function freeNameFor(path: string, attached: Attachment[]): string {
+  const fileName = path.replace(/^.*\//, '');
+  const stem = fileName.replace(/(?<=.)\.\w+$/, '');
+  const claimName = nameClaimer(attached.map((file) => file.name));
+  return claimName(toName(stem, 'file'));
+}
+
 const pathError = (path = ''): string | undefined =>
   staysInside(path.trim()) ? undefined : 'Give a relative path, without “..”.';
 
@@ -33,8 +41,7 @@ export function AttachedFiles({ files }: { files: Attachment[] }): ReactNode {
   function add(picked: PickedFile): void {
     // A file takes a moment to be stored, so `files` may be out of date.
     const attached = currentWorkflow().attachments ?? [];
-    const stem = picked.path.replace(/^.*\//, '').replace(/(?<=.)\.\w+$/, '');
-    const name = nameClaimer(attached.map((file) => file.name))(toName(stem, 'file'));
+    const name = freeNameFor(picked.path, attached);
     addAndSelect(
       () => change([...attached, { name, ...picked }]),
       () => list.current?.lastElementChild,

@@ -2,16 +2,12 @@ import type { ReactNode } from 'react';
 import { dialogOnDemand } from '../store/on-demand.tsx';
 import { type DialogRequest, useView } from '../store/view.ts';
 
-const AddStepPicker = dialogOnDemand(async () => ({ default: (await import('./pickers.tsx')).AddStepPicker }), {
-  early: true,
-});
-const CommandPalette = dialogOnDemand(async () => ({ default: (await import('./pickers.tsx')).CommandPalette }), {
-  early: true,
-});
-const ConnectPicker = dialogOnDemand(async () => ({ default: (await import('./pickers.tsx')).ConnectPicker }), {
-  early: true,
-});
-const KindPicker = dialogOnDemand(async () => ({ default: (await import('./pickers.tsx')).KindPicker }));
+const pickers = (): Promise<typeof import('./pickers.tsx')> => import('./pickers.tsx');
+
+const AddStepPicker = dialogOnDemand(async () => ({ default: (await pickers()).AddStepPicker }), { early: true });
+const CommandPalette = dialogOnDemand(async () => ({ default: (await pickers()).CommandPalette }), { early: true });
+const ConnectPicker = dialogOnDemand(async () => ({ default: (await pickers()).ConnectPicker }), { early: true });
+const KindPicker = dialogOnDemand(async () => ({ default: (await pickers()).KindPicker }));
 const AgentDialog = dialogOnDemand(() => import('../agent/AgentDialog.tsx'));
 const LinkDialog = dialogOnDemand(() => import('./LinkDialog.tsx'));
 const McpStepWizard = dialogOnDemand(() => import('../wizard/McpStepWizard.tsx'));

@@ -27,9 +27,6 @@ function change(patch: Partial<Workflow>, mergeKey?: string): void {
 export default function SettingsDialog(): ReactNode {
   const workflow = useDocument((state) => state.workflow);
   const { opened } = workflow;
-  const options = workflow.slashCommandOptions ?? {};
-  const setOption = (patch: typeof options): void =>
-    change({ slashCommandOptions: patched(options, patch) }, Object.keys(patch).join());
   return (
     <Dialog
       title="Workflow settings"
@@ -61,6 +58,31 @@ export default function SettingsDialog(): ReactNode {
       <Inputs inputs={workflow.inputs ?? []} />
       <Results results={workflow.results ?? {}} />
       <AttachedFiles files={workflow.attachments ?? []} />
+      <CommandOptions options={workflow.slashCommandOptions ?? {}} />
+      {opened && (
+        <Checkbox
+          label="Use Runsheet’s layout"
+          hint="The export gets Runsheet’s headings and step numbers, in place of the layout of the skill that you opened."
+          checked={Boolean(opened.ownLayout)}
+          onChange={({ target }) => change({ opened: patched(opened, { ownLayout: target.checked || undefined }) })}
+        />
+      )}
+      <Checkbox
+        label="Track runs"
+        hint="The agent reports each step to Runsheet, and runs show on the canvas. Hooks and required commands turn this on."
+        checked={Boolean(workflow.tracking)}
+        onChange={({ target }) => change({ tracking: target.checked || undefined })}
+      />
+    </Dialog>
+  );
+}
+
+/** The settings that go into the frontmatter of the exported skill or command. */
+function CommandOptions({ options }: { options: NonNullable<Workflow['slashCommandOptions']> }): ReactNode {
+  const setOption = (patch: typeof options): void =>
+    change({ slashCommandOptions: patched(options, patch) }, Object.keys(patch).join());
+  return (
+    <>
       <FieldRow>
         <ModelField
           value={options.model === 'default' ? undefined : options.model}
@@ -96,21 +118,7 @@ export default function SettingsDialog(): ReactNode {
         checked={options.context === 'fork'}
         onChange={({ target }) => setOption({ context: target.checked ? 'fork' : undefined })}
       />
-      {opened && (
-        <Checkbox
-          label="Use Runsheet’s layout"
-          hint="The export gets Runsheet’s headings and step numbers, in place of the layout of the skill that you opened."
-          checked={Boolean(opened.ownLayout)}
-          onChange={({ target }) => change({ opened: patched(opened, { ownLayout: target.checked || undefined }) })}
-        />
-      )}
-      <Checkbox
-        label="Track runs"
-        hint="The agent reports each step to Runsheet, and runs show on the canvas. Hooks and required commands turn this on."
-        checked={Boolean(workflow.tracking)}
-        onChange={({ target }) => change({ tracking: target.checked || undefined })}
-      />
-    </Dialog>
+    </>
   );
 }
 

@@ -18,6 +18,15 @@ export interface ConflictDialogProps {
   onClose(): void;
 }
 
+function describeMerge(conflicts: Conflict[], { base }: Versions): string {
+  const summary =
+    conflicts.length > 0
+      ? `The two versions have ${counted(conflicts.length, 'conflict')}. All other changes from both are kept.`
+      : 'The two versions do not conflict, so the changes from both are kept.';
+  if (base) return summary;
+  return `${summary} Their common version is not known, so a step that only one of them removed stays.`;
+}
+
 /** Both sides of a merge, with a choice for each conflict. None is made for the user. */
 export default function ConflictDialog({
   sides,
@@ -33,15 +42,11 @@ export default function ConflictDialog({
   );
   const undecided = conflicts.filter(({ key }) => !choices[key]).length;
   const finish = useOneAtATime(onMerged);
-  const summary =
-    conflicts.length > 0
-      ? `The two versions have ${counted(conflicts.length, 'conflict')}. All other changes from both are kept.`
-      : 'The two versions do not conflict, so the changes from both are kept.';
   return (
     <Dialog
       title="Merge the two versions"
       size={conflicts.length > 0 ? 'large' : 'small'}
-      description={`${summary}${sides.base ? '' : ' Their common version is not known, so a step that only one of them removed stays.'}`}
+      description={describeMerge(conflicts, sides)}
       action={{
         label: undecided > 0 ? `${counted(undecided, 'choice')} left` : 'Save the merge',
         disabled: undecided > 0,
@@ -78,14 +83,15 @@ function TextOf({ conflict, side }: { conflict: Conflict; side: Side }): ReactNo
   // Two unrelated additions have no difference that is worth marking.
   const areAdditions = conflict.canKeepBoth && conflict.base === undefined;
   const compared = areAdditions ? text : (conflict[otherSide(side)] ?? conflict.base);
-  const words = useMemo(() => text && compared && text !== compared && changedWords(compared, text), [text, compared]);
+  const words = useMemo(() => {
+    if (!text || !compared || text === compared) return undefined;
+    return changedWords(compared, text);
+  }, [text, compared]);
   if (text === undefined) return <em>Removed</em>;
   if (!words) return <span>{text}</span>;
-  let offset = 0;
-  const pieces = words.map((piece) => {
-    offset += piece.text.length;
+  const pieces = words.map((piece, index) => {
     if (piece.change === 'removed') return null;
-    return piece.change ? <mark key={offset}>{piece.text}</mark> : piece.text;
+    return piece.change ? <mark key={index}>{piece.text}</mark> : piece.text;
   });
   return <span>{pieces}</span>;
 }

@@ -1,4 +1,4 @@
-import { type ReactNode, type SyntheticEvent, useId, useState } from 'react';
+import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useId, useState } from 'react';
 import { messageOf } from '../../workflow/errors.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Field, TextInput } from '../ui/Field.tsx';
@@ -9,6 +9,11 @@ interface RenameDialogProps {
   file: string;
   currentName: string;
   onClose(): void;
+}
+
+/** An Enter that ends the composition of a character must not submit the form. */
+function ignoreEnterWhileComposing(event: KeyboardEvent): void {
+  if (event.key === 'Enter' && event.nativeEvent.isComposing) event.preventDefault();
 }
 
 export default function RenameDialog({ file, currentName, onClose }: RenameDialogProps): ReactNode {
@@ -40,7 +45,7 @@ export default function RenameDialog({ file, currentName, onClose }: RenameDialo
               setName(event.target.value);
               setError(undefined);
             }}
-            onKeyDown={(event) => event.key === 'Enter' && event.nativeEvent.isComposing && event.preventDefault()}
+            onKeyDown={ignoreEnterWhileComposing}
           />
         </Field>
       </form>

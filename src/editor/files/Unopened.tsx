@@ -8,7 +8,11 @@ import { navigate, showAddress } from './navigation.ts';
 
 /** Shown for a workflow that cannot be opened. It tries again when the file changes. */
 export function Unopened({ file, message }: { file: string; message: string }): ReactNode {
-  useEffect(() => backend.onChange('workflows', (subject = file) => subject === file && showAddress()), [file]);
+  useEffect(() => {
+    return backend.onChange('workflows', (changedFile) => {
+      if (changedFile === undefined || changedFile === file) void showAddress();
+    });
+  }, [file]);
   return (
     <main>
       <h1 className="visually-hidden">Runsheet</h1>

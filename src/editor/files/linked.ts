@@ -13,8 +13,11 @@ export interface LinkContent extends ReadResult {
 }
 
 export async function readLink(link: string): Promise<LinkContent> {
-  const read = readWorkflow(await (await unpackLink(link)).text());
-  const packed = new Map(Object.entries(recordOf(recordOf(read.workflow)[CALLED_IN_LINK])));
+  const content = await unpackLink(link);
+  const read = readWorkflow(await content.text());
+  // A link carries the called workflows, by name, in one extra field of the workflow.
+  const packedField = recordOf(read.workflow)[CALLED_IN_LINK];
+  const packed = new Map(Object.entries(recordOf(packedField)));
   const workflow = patched(withoutChat(read.workflow), { [CALLED_IN_LINK]: undefined } as Partial<Workflow>);
   const called = collectCalled(workflow, (name) =>
     packed.has(name) ? readWorkflow(JSON.stringify(packed.get(name))).workflow : {},

@@ -22,8 +22,8 @@ export const useScreen = create<{ screen: Screen }>(() => ({ screen: { name: 'lo
 /** Opens a workflow, or the home page if there is no file. */
 export function navigate(file?: string): Promise<void> {
   return show(() => {
-    if (location.pathname + location.search + location.hash !== addressOf(file))
-      history.pushState(null, '', addressOf(file));
+    const currentAddress = location.pathname + location.search + location.hash;
+    if (currentAddress !== addressOf(file)) history.pushState(null, '', addressOf(file));
     return open(file);
   });
 }

@@ -10,7 +10,9 @@ export const useInspectorWidth = create(() => ({ width: Number(preference(KEY)) 
 useInspectorWidth.subscribe(({ width }) => setPreference(KEY, String(width)));
 
 function setWidth(width: number): void {
-  useInspectorWidth.setState({ width: Math.round(Math.max(WIDTH.min, Math.min(WIDTH.max, innerWidth / 2, width))) });
+  const widest = Math.min(WIDTH.max, innerWidth / 2);
+  const allowed = Math.max(WIDTH.min, Math.min(width, widest));
+  useInspectorWidth.setState({ width: Math.round(allowed) });
 }
 
 /** The inspector's left edge, which is dragged or moved with the arrow keys. */
@@ -27,7 +29,8 @@ export function WidthHandle(): ReactNode {
     if (by === undefined) return;
     event.preventDefault();
     // It may be drawn narrower than it was set.
-    setWidth((event.currentTarget.offsetParent?.getBoundingClientRect().width ?? width) + by);
+    const drawnWidth = event.currentTarget.offsetParent?.getBoundingClientRect().width ?? width;
+    setWidth(drawnWidth + by);
   }
 
   return (

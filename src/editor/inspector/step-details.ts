@@ -46,14 +46,21 @@ function textDetails(node: WorkflowNode): Detail[] {
   }));
 }
 
+function settingInWords(value: unknown): string {
+  if (typeof value === 'boolean') return value ? 'Yes' : 'No';
+  return String(value);
+}
+
 /** The step's settings that are single values, such as its model or its timeout. */
 function settingDetails(node: WorkflowNode): Detail[] {
   const textKeys = new Set(proseOf(node).map(({ path }) => path[0]));
-  return Object.entries(node.data).flatMap(([key, value]) => {
-    if (HIDDEN_KEYS.has(key) || textKeys.has(key) || value === undefined || typeof value === 'object') return [];
-    const yesOrNo = value ? 'Yes' : 'No';
-    return { label: wordsOfKey(key), text: typeof value === 'boolean' ? yesOrNo : String(value) };
-  });
+  const details: Detail[] = [];
+  for (const [key, value] of Object.entries(node.data)) {
+    const isSingleValue = value !== undefined && typeof value !== 'object';
+    if (!isSingleValue || HIDDEN_KEYS.has(key) || textKeys.has(key)) continue;
+    details.push({ label: wordsOfKey(key), text: settingInWords(value) });
+  }
+  return details;
 }
 
 /** One line for each wire that leaves the step, and for each branch that has no wire. */

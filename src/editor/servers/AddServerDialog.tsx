@@ -10,8 +10,7 @@ import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
 import { Checkbox, Field, FieldRow, Select, TextArea, TextInput } from '../ui/Field.tsx';
 import { toast } from '../ui/notices.ts';
 import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
-import type { EntryErrors } from './server-entry.ts';
-import { type EntryForm, fromSnippet, toEntry, toForm } from './server-entry.ts';
+import { type EntryErrors, type EntryForm, fromSnippet, toEntry, toForm } from './server-entry.ts';
 import styles from './servers.module.css';
 import { changeServers, useRequest } from './store.ts';
 

@@ -45,6 +45,7 @@ function render(node: MarkdownNode, source: string, depth: number): ReactNode {
       return <li>{children}</li>;
     case 'link':
       if (node.title || !isWebAddress(node.url)) return written;
+      // A link that is written as <address> has no text of its own.
       return <Link url={node.url}>{!written.startsWith('<') && children}</Link>;
     default:
       return written;
@@ -85,6 +86,7 @@ function plainTextOf(node: MarkdownNode): string {
 /** The start of a description without its markup, for a list of tools. */
 export function summaryOf(text: string): string {
   const start = text.slice(0, MAX_SUMMARY_CHARACTERS);
-  const plain = /[*`#[]/.test(start) ? fromMarkdown(start).children.map(plainTextOf).join('') : start;
+  const mayHaveMarkup = /[*`#[]/.test(start);
+  const plain = mayHaveMarkup ? fromMarkdown(start).children.map(plainTextOf).join('') : start;
   return revealHidden(plain.trim()) + (start.length < text.length ? '…' : '');
 }

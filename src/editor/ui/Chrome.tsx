@@ -7,7 +7,7 @@ import { CrashBoundary } from './CrashBoundary.tsx';
 import { Dialog } from './Dialog.tsx';
 import { ignoreSecondClicks } from './double-clicks.ts';
 import { ToneIcon } from './Feedback.tsx';
-import { dismissToast, useNotices } from './notices.ts';
+import { dismissToast, type Toast, useNotices } from './notices.ts';
 
 /** What every screen shares: toasts, announcements and confirmations. */
 export function Chrome({ children }: { children: ReactNode }): ReactNode {
@@ -28,23 +28,8 @@ function Notices(): ReactNode {
         <p key={announcement.id} className="visually-hidden">
           {announcement.message}
         </p>
-        {toasts.map(({ id, message, tone = 'neutral', action }) => (
-          <div key={id} className={styles.toast}>
-            <ToneIcon tone={tone} />
-            <p>{message}</p>
-            {action && (
-              <Button
-                size="small"
-                onClick={() => {
-                  dismissToast(id);
-                  action.run();
-                }}
-              >
-                {action.label}
-              </Button>
-            )}
-            <IconButton icon={X} label="Dismiss" size="small" onClick={() => dismissToast(id)} />
-          </div>
+        {toasts.map((toast) => (
+          <ToastView key={toast.id} toast={toast} />
         ))}
       </section>
       {question && (
@@ -63,5 +48,24 @@ function Notices(): ReactNode {
         </Dialog>
       )}
     </>
+  );
+}
+
+function ToastView({ toast: { id, message, tone = 'neutral', action } }: { toast: Toast }): ReactNode {
+  function runAction(): void {
+    dismissToast(id);
+    action?.run();
+  }
+  return (
+    <div className={styles.toast}>
+      <ToneIcon tone={tone} />
+      <p>{message}</p>
+      {action && (
+        <Button size="small" onClick={runAction}>
+          {action.label}
+        </Button>
+      )}
+      <IconButton icon={X} label="Dismiss" size="small" onClick={() => dismissToast(id)} />
+    </div>
   );
 }

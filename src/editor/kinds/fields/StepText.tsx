@@ -1,7 +1,6 @@
 import type { ComponentProps, ReactNode } from 'react';
 import { currentWorkflow } from '../../store/document.ts';
-import type { VariableOption } from '../../store/variables.ts';
-import { variableOptions } from '../../store/variables.ts';
+import { type VariableOption, variableOptions } from '../../store/variables.ts';
 import { currentFlow, useView } from '../../store/view.ts';
 import { VariableInput } from '../../text/VariableInput.tsx';
 import { Field } from '../../ui/Field.tsx';

@@ -34,29 +34,13 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
   const [isTrying, setTrying] = useState(false);
   // Decided once, so that the description field does not move while the user types in it.
   const [showsDescription] = useState(Boolean(data.description));
-  const field = useRef<HTMLTextAreaElement>(null);
   const list = useRef<HTMLDivElement>(null);
 
+  // Use `set` for what is run, so that trust follows the user's own edit, and `setData` for the rest.
   const set: typeof setData = (patch, by) => {
     markTypedByUser(node.id);
     setData(patch, by);
   };
-
-  /** A `{{variable}}` in the command becomes an environment variable, so that its value is never run as code. */
-  function setCommand(command: string): void {
-    const script = withVariablesInEnv({ ...data, command }, (variable) => {
-      const workflow = withCallResults(currentWorkflow(), useCalled.getState());
-      return referencesIn(workflow, inMainFlow ? workflow : currentFlow()).isOurs(variable);
-    });
-    if (script.command === command || !field.current) {
-      set({ command });
-      return;
-    }
-    // The text before the caret has changed, so the caret keeps its distance from the end.
-    const caret = script.command.length - (field.current.value.length - field.current.selectionEnd);
-    flushSync(() => set(script));
-    field.current.setSelectionRange(caret, caret);
-  }
 
   const addVariable = (): void =>
     addAndSelect(
@@ -76,15 +60,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
 
   return (
     <>
-      <StepText
-        mono
-        ref={field}
-        label="Command"
-        hint={`${isRunByRunsheet ? 'Runsheet runs it' : 'The agent runs it'}, and exit code 0 passes. Type {{ to pass it a value.`}
-        placeholder="npm test"
-        value={data.command}
-        onChange={setCommand}
-      />
+      <CommandField node={node} set={set} isRunByRunsheet={isRunByRunsheet} />
       <div className={styles.ports} ref={list}>
         {Object.keys(data.env ?? {}).map((name, index) => (
           <EnvVariable key={index} node={node} set={set} name={name} />
@@ -107,22 +83,7 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
       )}
       {showsDescription && description}
       <Disclosure title="Folder, timeout and environment">
-        <FieldRow>
-          <Field label="Folder">
-            <TextInput
-              mono
-              placeholder="The agent’s"
-              value={data.cwd ?? ''}
-              onChange={({ target }) => set({ cwd: target.value || undefined })}
-            />
-          </Field>
-          <NumberField
-            label="Timeout in seconds"
-            fallback={DEFAULT_COMMAND_TIMEOUT_SECONDS}
-            value={data.timeoutSeconds}
-            onChange={(timeoutSeconds) => set({ timeoutSeconds })}
-          />
-        </FieldRow>
+        <FolderAndTimeout node={node} set={set} />
         <Button size="small" icon={Plus} className={styles.alone} onClick={addVariable}>
           Add environment variable
         </Button>
@@ -138,6 +99,65 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
       </Disclosure>
       {isTrying && <TryCommandDialog node={node} onClose={() => setTrying(false)} />}
     </>
+  );
+}
+
+function CommandField({
+  node: { data },
+  set,
+  isRunByRunsheet,
+}: FormProps<'shell'> & { isRunByRunsheet: boolean }): ReactNode {
+  const field = useRef<HTMLTextAreaElement>(null);
+
+  /** A `{{variable}}` in the command becomes an environment variable, so that its value is never run as code. */
+  function setCommand(command: string): void {
+    const script = withVariablesInEnv({ ...data, command }, (variable) => {
+      const workflow = withCallResults(currentWorkflow(), useCalled.getState());
+      const inMainFlow = useView.getState().flowId === undefined;
+      return referencesIn(workflow, inMainFlow ? workflow : currentFlow()).isOurs(variable);
+    });
+    if (script.command === command || !field.current) {
+      set({ command });
+      return;
+    }
+    // The text before the caret has changed, so the caret keeps its distance from the end.
+    const caret = script.command.length - (field.current.value.length - field.current.selectionEnd);
+    flushSync(() => set(script));
+    field.current.setSelectionRange(caret, caret);
+  }
+
+  const runner = isRunByRunsheet ? 'Runsheet' : 'The agent';
+  return (
+    <StepText
+      mono
+      ref={field}
+      label="Command"
+      hint={`${runner} runs it, and exit code 0 passes. Type {{ to pass it a value.`}
+      placeholder="npm test"
+      value={data.command}
+      onChange={setCommand}
+    />
+  );
+}
+
+function FolderAndTimeout({ node: { data }, set }: FormProps<'shell'>): ReactNode {
+  return (
+    <FieldRow>
+      <Field label="Folder">
+        <TextInput
+          mono
+          placeholder="The agent’s"
+          value={data.cwd ?? ''}
+          onChange={({ target }) => set({ cwd: target.value || undefined })}
+        />
+      </Field>
+      <NumberField
+        label="Timeout in seconds"
+        fallback={DEFAULT_COMMAND_TIMEOUT_SECONDS}
+        value={data.timeoutSeconds}
+        onChange={(timeoutSeconds) => set({ timeoutSeconds })}
+      />
+    </FieldRow>
   );
 }
 

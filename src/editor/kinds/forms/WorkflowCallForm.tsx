@@ -43,12 +43,9 @@ function placeholderOf(input: WorkflowInput): string {
 }
 
 export function WorkflowCallForm({ node, set }: FormProps<'workflow'>): ReactNode {
-  const { workflow: name, inputs = {} } = node.data;
+  const { workflow: name } = node.data;
   const callable = useCallable();
   const callee = useCalled((called) => calledWorkflow(called, name));
-  const declared = callee?.inputs ?? [];
-  const given = new Map(Object.entries(inputs));
-  const undeclared = [...given.keys()].filter((input) => !declared.some((one) => one.name === input));
   const results = Object.keys(callee?.results ?? {});
 
   function choose(chosen = ''): void {
@@ -58,11 +55,6 @@ export function WorkflowCallForm({ node, set }: FormProps<'workflow'>): ReactNod
       (workflow) => nameIfUnnamed(workflow, node, toName(chosen, ''), useView.getState().flowId),
       `${node.id} workflow`,
     );
-  }
-
-  function setInput(input: string, text: string | undefined): void {
-    const changed = patched(inputs, { [input]: text });
-    set({ inputs: Object.keys(changed).length > 0 ? changed : undefined });
   }
 
   const hasNoOthers = callable && Object.keys(callable).length === 0;
@@ -84,6 +76,35 @@ export function WorkflowCallForm({ node, set }: FormProps<'workflow'>): ReactNod
           Open workflow
         </Button>
       )}
+      <CallInputs node={node} set={set} declared={callee?.inputs ?? []} />
+      {results.length > 0 && (
+        <div className="note">
+          Later steps can use its results:
+          {results.map((result) => (
+            <p key={result}>
+              <code>{`{{${stepPath(node.name, result)}}}`}</code>
+            </p>
+          ))}
+        </div>
+      )}
+      {backend.local && callee && <CalledTrust callId={node.id} />}
+    </>
+  );
+}
+
+/** A field for each input that the called workflow declares, and for each other one that the step still passes. */
+function CallInputs({ node, set, declared }: FormProps<'workflow'> & { declared: WorkflowInput[] }): ReactNode {
+  const { inputs = {} } = node.data;
+  const given = new Map(Object.entries(inputs));
+  const undeclared = [...given.keys()].filter((input) => !declared.some((one) => one.name === input));
+
+  function setInput(input: string, text: string | undefined): void {
+    const changed = patched(inputs, { [input]: text });
+    set({ inputs: Object.keys(changed).length > 0 ? changed : undefined });
+  }
+
+  return (
+    <>
       {declared.map((input) => (
         <StepText
           key={input.name}
@@ -101,17 +122,6 @@ export function WorkflowCallForm({ node, set }: FormProps<'workflow'>): ReactNod
           <IconButton size="small" icon={Trash2} label={`Remove ${input}`} onClick={() => setInput(input, undefined)} />
         </div>
       ))}
-      {results.length > 0 && (
-        <div className="note">
-          Later steps can use its results:
-          {results.map((result) => (
-            <p key={result}>
-              <code>{`{{${stepPath(node.name, result)}}}`}</code>
-            </p>
-          ))}
-        </div>
-      )}
-      {backend.local && callee && <CalledTrust callId={node.id} />}
     </>
   );
 }

@@ -95,18 +95,8 @@ function CostLine({ cost: { tokens, reports } }: { cost: RunCost }): ReactNode {
   );
 }
 
-export default function ExportPanel(): ReactNode {
-  const destination = useDestination();
-  const { target, plugin, error } = destination;
-  const [shownPath, setShownPath] = useState<string>();
-  // Counting the writes makes `HandEdits` check again after each.
-  const [writes, setWrites] = useState(0);
-  const isTrackedWorkflow = useIsTracked();
-  const preview = usePreview(target, plugin?.name);
-  const { files, warnings } = typeof preview === 'string' ? { files: [], warnings: [] } : preview;
-  const shown = files.find(({ path }) => path === shownPath) ?? files[0];
-
-  const contextButton = (
+function UpdateContextButton(): ReactNode {
+  return (
     <Tooltip text="Describe the MCP servers of all your workflows in CONTEXT.md">
       <Button
         variant="ghost"
@@ -118,25 +108,30 @@ export default function ExportPanel(): ReactNode {
       </Button>
     </Tooltip>
   );
+}
+
+export default function ExportPanel(): ReactNode {
+  const destination = useDestination();
+  const { target, plugin, error } = destination;
+  const [shownPath, setShownPath] = useState<string>();
+  // Counting the writes makes `HandEdits` check again after each.
+  const [writes, setWrites] = useState(0);
+  const isTrackedWorkflow = useIsTracked();
+  const preview = usePreview(target, plugin?.name);
+  const { files, warnings } = typeof preview === 'string' ? { files: [], warnings: [] } : preview;
+  const shown = files.find(({ path }) => path === shownPath) ?? files[0];
+  const canExport = shown !== undefined && !error;
+
   const footer = (
     <div className={styles.actions}>
       <Button icon={Copy} disabled={!shown || shown.copy?.binary} onClick={() => shown && copyText(shown.text)}>
         Copy
       </Button>
-      <Button
-        icon={Download}
-        disabled={!shown || Boolean(error)}
-        onClick={() => downloadExport(files).catch(toastError)}
-      >
+      <Button icon={Download} disabled={!canExport} onClick={() => downloadExport(files).catch(toastError)}>
         Download
       </Button>
       {backend.local && (
-        <WriteButton
-          onReviewed={() => setWrites(writes + 1)}
-          target={target}
-          plugin={plugin}
-          disabled={!shown || Boolean(error)}
-        />
+        <WriteButton onReviewed={() => setWrites(writes + 1)} target={target} plugin={plugin} disabled={!canExport} />
       )}
     </div>
   );
@@ -144,7 +139,7 @@ export default function ExportPanel(): ReactNode {
     <Panel
       title="Export"
       flush
-      actions={backend.local && contextButton}
+      actions={backend.local && <UpdateContextButton />}
       footer={footer}
       onClose={() => showPanel(undefined)}
     >

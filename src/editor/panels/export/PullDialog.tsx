@@ -70,6 +70,19 @@ function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): Re
   );
 }
 
+/** Saves the workflow with the pulled edits, then tells the server which edits were dealt with. */
+async function pullEdits(pulled: Workflow, review: Input<'POST exports/settle'>): Promise<void> {
+  const before = review.workflow;
+  if (currentWorkflow() !== before) throw new Error('The workflow changed meanwhile. Review the edits again.');
+  // It is applied as a change from outside, so that no trust is carried across it.
+  if (pulled !== before) replaceDocument(pulled);
+  const isSaved = await saveNow();
+  if (!isSaved) throw new Error('The workflow is not saved yet. Once it is, review the edits again.');
+  await localApp().exports.settle(review);
+  const outcome = pulled === before ? 'The workflow is unchanged' : 'Pulled the edits';
+  toast(`${outcome}. Write the export to bring it up to date.`, { tone: 'success' });
+}
+
 export default function PullDialog({ request, edits: found, onClose }: PullDialogProps): ReactNode {
   const { edits, leftovers, paths, unmerged, fingerprint } = found;
   const before = request.workflow;
@@ -84,17 +97,7 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
   }
 
   const pull = useOneAtATime(async () => {
-    try {
-      if (currentWorkflow() !== before) throw new Error('The workflow changed meanwhile. Review the edits again.');
-      // As a change from outside, so that no trust is carried across it.
-      if (workflow !== before) replaceDocument(workflow);
-      if (!(await saveNow())) throw new Error('The workflow is not saved yet. Once it is, review the edits again.');
-      await localApp().exports.settle({ ...request, reviewed: fingerprint, choices });
-      const done = workflow === before ? 'The workflow is unchanged' : 'Pulled the edits';
-      toast(`${done}. Write the export to bring it up to date.`, { tone: 'success' });
-    } catch (error) {
-      toastError(error);
-    }
+    await pullEdits(workflow, { ...request, reviewed: fingerprint, choices }).catch(toastError);
     onClose();
   });
 

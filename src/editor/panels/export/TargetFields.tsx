@@ -18,6 +18,18 @@ export interface DestinationForm {
   set(setting: Setting, value: string): void;
 }
 
+function pluginDestination(
+  typed: DestinationForm['typed'],
+  workflowName: string,
+): Pick<DestinationForm, 'plugin' | 'error'> {
+  const typedName = typed.pluginName.trim();
+  const error = pluginNameError(typedName || workflowName);
+  // The preview needs a valid name, also while the typed one or the workflow's own is refused.
+  const name = [typedName, workflowName].find((one) => !pluginNameError(one)) ?? 'my-plugin';
+  const folder = typed.pluginFolder.trim() || `plugins/${name}`;
+  return { error, plugin: { name, folder } };
+}
+
 export function useDestination(): DestinationForm {
   const ownName = useDocument(({ workflow }) => commandName(workflow.name));
   const ownTarget = useDocument(({ workflow }) => defaultTargetOf(workflow));
@@ -37,10 +49,7 @@ export function useDestination(): DestinationForm {
   }
   const target = ALL_TARGETS.find((known) => known === typed.exportTarget) ?? ownTarget;
   if (target !== 'claude-plugin') return { target, typed, set };
-  const error = pluginNameError(typed.pluginName.trim() || ownName);
-  // The preview needs a valid name, also while the typed one or the workflow's own is refused.
-  const name = [typed.pluginName.trim(), ownName].find((one) => !pluginNameError(one)) ?? 'my-plugin';
-  return { target, typed, set, error, plugin: { name, folder: typed.pluginFolder.trim() || `plugins/${name}` } };
+  return { target, typed, set, ...pluginDestination(typed, ownName) };
 }
 
 export function TargetFields({ destination }: { destination: DestinationForm }): ReactNode {

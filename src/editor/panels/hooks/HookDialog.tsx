@@ -1,5 +1,6 @@
 import { Pencil } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import type { Workflow } from '../../../workflow/document.ts';
 import { putHook } from '../../../workflow/edits/hooks.ts';
 import { DEFAULT_HOOK_TIMEOUT_SECONDS, isCalledByRunsheet, type McpHook } from '../../../workflow/hooks.ts';
 import { emptyAction, type McpAction, MODE_TITLES } from '../../../workflow/mcp/action.ts';
@@ -34,6 +35,13 @@ function firstDraft(request: HookRequest): McpHook {
   return { id: newId('hook'), name: '', enabled: true, when: request.when, action: emptyAction(), required: false };
 }
 
+/** The workflow with the hook as it was when the user chose to edit it. It may have changed while this dialog loaded. */
+function baseWorkflowFor(request: HookRequest): Workflow {
+  const workflow = currentWorkflow();
+  if (!('id' in request) || workflow.mcpHooks?.includes(request)) return workflow;
+  return putHook(workflow, request);
+}
+
 /** An empty field is valid, and means the default. */
 function timeoutObstacle(seconds: string): string | undefined {
   const isValid = seconds === '' || (Number(seconds) > 0 && Number(seconds) <= MAX_TIMEOUT_SECONDS);
@@ -58,12 +66,7 @@ function withAction(hook: McpHook, action: McpAction): McpHook {
 export default function HookDialog({ request, onClose }: { request: HookRequest; onClose(): void }): ReactNode {
   const isNew = !('id' in request);
   // Saving merges the edit with whatever has changed in the workflow since this copy.
-  const [base] = useState(() => {
-    const workflow = currentWorkflow();
-    // The hook may have changed while this dialog was loading.
-    if (isNew || workflow.mcpHooks?.includes(request)) return workflow;
-    return putHook(workflow, request);
-  });
+  const [base] = useState(() => baseWorkflowFor(request));
   const [draft, setDraft] = useState(() => firstDraft(request));
   const [seconds, setSeconds] = useState(String(draft.timeoutSeconds ?? ''));
   const [inWizard, setInWizard] = useState(false);

@@ -78,11 +78,14 @@ export function Matches({
   onChange(search: SearchAndReplace): void;
 }): ReactNode {
   const { by } = search;
-  const found = findAll(
-    useDocument(({ workflow }) => workflow),
-    search,
-  );
+  const workflow = useDocument((state) => state.workflow);
+  const found = findAll(workflow, search);
   const count = found.reduce((sum, { ranges }) => sum + ranges.length, 0);
+
+  function replaceAll(): void {
+    applyAndNotify(`Replaced ${matchCount(count)}`, (now) => replaceEverywhere(now, search, by));
+  }
+
   return (
     <>
       <div className={styles.replace}>
@@ -92,12 +95,7 @@ export function Matches({
           value={by}
           onChange={({ target }) => onChange({ ...search, by: target.value })}
         />
-        <Button
-          disabled={count === 0}
-          onClick={() =>
-            applyAndNotify(`Replaced ${matchCount(count)}`, (workflow) => replaceEverywhere(workflow, search, by))
-          }
-        >
+        <Button disabled={count === 0} onClick={replaceAll}>
           Replace all
         </Button>
         <Checkbox
@@ -110,31 +108,8 @@ export function Matches({
         </p>
       </div>
       <div className={styles.document}>
-        {found.slice(0, MAX_TEXTS).map(({ key, title, text, ranges, show, replace }) => (
-          <div key={key} className={styles.found}>
-            <button type="button" onClick={show}>
-              {title}
-            </button>
-            <Button
-              size="small"
-              aria-label={`Replace in ${title}`}
-              onClick={() =>
-                applyAndNotify(`Replaced ${matchCount(ranges.length)}`, (workflow) => replace(workflow, by))
-              }
-            >
-              Replace
-            </Button>
-            {ranges.slice(0, MAX_IN_TEXT).map(([from, to]) => (
-              <p key={from}>
-                {from > CONTEXT_LENGTH && '…'}
-                {text.slice(Math.max(0, from - CONTEXT_LENGTH), from)}
-                <mark>{text.slice(from, to)}</mark>
-                {text.slice(to, to + CONTEXT_LENGTH)}
-                {to + CONTEXT_LENGTH < text.length && '…'}
-              </p>
-            ))}
-            {ranges.length > MAX_IN_TEXT && <p>And {ranges.length - MAX_IN_TEXT} more.</p>}
-          </div>
+        {found.slice(0, MAX_TEXTS).map((matching) => (
+          <MatchesInText key={matching.key} matching={matching} replacement={by} />
         ))}
         {found.length > MAX_TEXTS && (
           <p className="note">Only the first {MAX_TEXTS} texts are shown. Replace all covers the rest too.</p>
@@ -144,5 +119,42 @@ export function Matches({
         </p>
       </div>
     </>
+  );
+}
+
+function MatchesInText({ matching, replacement }: { matching: MatchingText; replacement: string }): ReactNode {
+  const { title, text, ranges } = matching;
+
+  function replace(): void {
+    applyAndNotify(`Replaced ${matchCount(ranges.length)}`, (workflow) => matching.replace(workflow, replacement));
+  }
+
+  return (
+    <div className={styles.found}>
+      <button type="button" onClick={matching.show}>
+        {title}
+      </button>
+      <Button size="small" aria-label={`Replace in ${title}`} onClick={replace}>
+        Replace
+      </Button>
+      {ranges.slice(0, MAX_IN_TEXT).map(([from, to]) => (
+        <MatchInContext key={from} text={text} from={from} to={to} />
+      ))}
+      {ranges.length > MAX_IN_TEXT && <p>And {ranges.length - MAX_IN_TEXT} more.</p>}
+    </div>
+  );
+}
+
+function MatchInContext({ text, from, to }: { text: string; from: number; to: number }): ReactNode {
+  const start = Math.max(0, from - CONTEXT_LENGTH);
+  const end = to + CONTEXT_LENGTH;
+  return (
+    <p>
+      {start > 0 && '…'}
+      {text.slice(start, from)}
+      <mark>{text.slice(from, to)}</mark>
+      {text.slice(to, end)}
+      {end < text.length && '…'}
+    </p>
   );
 }

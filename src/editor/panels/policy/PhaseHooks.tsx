@@ -11,35 +11,35 @@ import { PluginHookCard } from './PluginHookCard.tsx';
 import styles from './Policy.module.css';
 import { showStep } from './use-review.ts';
 
+// The menu's value is `NEW_STEP`, or `AFTER` followed by a step's id.
 const NEW_STEP = 'new';
 const AFTER = 'after ';
 
 export function PhaseHooks({ review }: { review: Review }): ReactNode {
-  return Array.from(
-    groupBy(review.hooks, ({ phase }) => phase),
-    ([phase, hooks]) => {
-      const question = review.questions.find((other) => other.phase === phase);
-      return (
-        <section key={phase} className={styles.phase} aria-label={`Phase ${phase}`}>
-          <header>
-            <h3>{phase}</h3>
-            {!question && <StepLinks hooks={hooks} />}
-          </header>
-          {question && <Question {...question} />}
-          <ul>
-            {hooks.map((hook) => (
-              <PluginHookCard key={pluginHookKey(hook)} hook={hook} />
-            ))}
-          </ul>
-        </section>
-      );
-    },
-  );
+  const hooksByPhase = groupBy(review.hooks, ({ phase }) => phase);
+  return [...hooksByPhase].map(([phase, hooks]) => {
+    const question = review.questions.find((other) => other.phase === phase);
+    return (
+      <section key={phase} className={styles.phase} aria-label={`Phase ${phase}`}>
+        <header>
+          <h3>{phase}</h3>
+          {!question && <StepLinks hooks={hooks} />}
+        </header>
+        {question && <Question {...question} />}
+        <ul>
+          {hooks.map((hook) => (
+            <PluginHookCard key={pluginHookKey(hook)} hook={hook} />
+          ))}
+        </ul>
+      </section>
+    );
+  });
 }
 
 function StepLinks({ hooks }: { hooks: ReviewedPluginHook[] }): ReactNode {
   const nodes = nodesById(useSettledWorkflow());
-  const steps = [...new Set(hooks.flatMap(({ nodeIds }) => nodeIds))].flatMap((id) => nodes.get(id) ?? []);
+  const stepIds = new Set(hooks.flatMap(({ nodeIds }) => nodeIds));
+  const steps = [...stepIds].flatMap((id) => nodes.get(id) ?? []);
   return steps.map((step) => (
     <button key={step.id} type="button" className={styles.step} onClick={() => showStep(step.id)}>
       after “{titleOf(step)}”

@@ -12,6 +12,7 @@ import { withScenarios } from '../../../rehearsal/edit-scenarios.ts';
 import { generateScenarios } from '../../../rehearsal/generate-scenarios.ts';
 import { type PreparedWorkflow, prepareWorkflow } from '../../../rehearsal/prepare.ts';
 import { readScenarios } from '../../../rehearsal/read-scenarios.ts';
+import type { Simulation } from '../../../rehearsal/simulation.ts';
 import { focusPanel } from '../../commands/focus.ts';
 import { useCalled } from '../../store/called.ts';
 import { currentWorkflow } from '../../store/document.ts';
@@ -43,6 +44,12 @@ function progressByStep({ items, uncovered }: Coverage): Map<string, StepProgres
   return steps;
 }
 
+function drawCoverage(coverage: Coverage, simulations: Simulation[]): void {
+  const wires = new Set(simulations.flatMap(({ state }) => state.record.wires));
+  const missedWires = new Set(coverage.uncovered.flatMap((item) => item.wires));
+  drawRun('rehearsed', { steps: progressByStep(coverage), wires, missedWires, hooks: new Map() });
+}
+
 /** Shows what no passing scenario covers, in a list and on the canvas. */
 export function CoverageView({ results: { prepared, all } }: { results: ScenarioResults }): ReactNode {
   const simulations = useMemo(() => passedSimulations(all), [all]);
@@ -55,9 +62,7 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
 
   useEffect(() => {
     if (simulations.length === 0) return;
-    const wires = new Set(simulations.flatMap(({ state }) => state.record.wires));
-    const missedWires = new Set(coverage.uncovered.flatMap((item) => item.wires));
-    drawRun('rehearsed', { steps: progressByStep(coverage), wires, missedWires, hooks: new Map() });
+    drawCoverage(coverage, simulations);
     return () => drawRun('rehearsed', undefined);
   }, [simulations, coverage]);
 
@@ -77,23 +82,11 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
   });
 
   if (items.length === 0) return null;
-  const counts = KINDS.map(({ kind, title }) => ({ title, ...countCoverage(coverage, kind) }));
   const showsUncovered = all.length > 0 && uncovered.length > 0 && notFound.length === 0;
   return (
     <section className={styles.coverage} aria-label="Coverage">
       <h3>Coverage</h3>
-      <dl className={styles.figures}>
-        {counts
-          .filter((count) => count.all > 0)
-          .map((count) => (
-            <div key={count.title}>
-              <dt>{count.title}</dt>
-              <dd>
-                {count.taken} of {count.all}
-              </dd>
-            </div>
-          ))}
-      </dl>
+      <CoverageCounts coverage={coverage} />
       {simulations.length < all.length && <p className="note">Scenarios that fail do not count.</p>}
       {uncovered.length === 0 && <p>The scenarios cover every part of the workflow.</p>}
       {showsUncovered && <ItemList title="No passing scenario takes" items={uncovered} />}
@@ -110,6 +103,23 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
         </div>
       )}
     </section>
+  );
+}
+
+function CoverageCounts({ coverage }: { coverage: Coverage }): ReactNode {
+  const counts = KINDS.map(({ kind, title }) => ({ title, ...countCoverage(coverage, kind) }));
+  const present = counts.filter(({ all }) => all > 0);
+  return (
+    <dl className={styles.figures}>
+      {present.map(({ title, taken, all }) => (
+        <div key={title}>
+          <dt>{title}</dt>
+          <dd>
+            {taken} of {all}
+          </dd>
+        </div>
+      ))}
+    </dl>
   );
 }
 

@@ -6,17 +6,11 @@ import { Button, IconButton } from '../../ui/Button.tsx';
 import { Menu, MenuItem } from '../../ui/Menu.tsx';
 import { Tooltip } from '../../ui/Tooltip.tsx';
 import styles from './Rehearsal.module.css';
-import { goBackTo, replayUnplayed, runToStep, startOver, unplayedMoves } from './session.ts';
+import { replayUnplayed, runToStep, startOver, stepBack, unplayedMoves } from './session.ts';
 
 const BACK_KEY = 'alt+arrowup';
 
-export function RehearsalControls({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
-  const { simulation, played, error } = rehearsal;
-  const { steps, inputs } = simulation.prepared.plan;
-  const allPending = simulation.pending();
-  const canGoBack = played.length > 0 || inputs.length > 0;
-  const hasEarlierAnswer = unplayedMoves(rehearsal).some((move) => allPending.some((one) => isMoveFor(one, move)));
-
+function StepBackButton({ disabled, onClick }: { disabled: boolean; onClick(): void }): ReactNode {
   const backButton = useRef<HTMLButtonElement>(null);
 
   // The shortcut works anywhere in the panel, not only in these controls.
@@ -32,19 +26,24 @@ export function RehearsalControls({ rehearsal }: { rehearsal: Rehearsal }): Reac
   }, []);
 
   return (
+    <Tooltip text={shortcutOf({ keys: [BACK_KEY] }) ?? ''}>
+      <Button ref={backButton} size="small" icon={StepBack} disabled={disabled} data-repeats onClick={onClick}>
+        Step back
+      </Button>
+    </Tooltip>
+  );
+}
+
+export function RehearsalControls({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
+  const { simulation, played, error } = rehearsal;
+  const { steps, inputs } = simulation.prepared.plan;
+  const allPending = simulation.pending();
+  const canGoBack = played.length > 0 || inputs.length > 0;
+  const hasEarlierAnswer = unplayedMoves(rehearsal).some((move) => allPending.some((one) => isMoveFor(one, move)));
+
+  return (
     <>
-      <Tooltip text={shortcutOf({ keys: [BACK_KEY] }) ?? ''}>
-        <Button
-          ref={backButton}
-          size="small"
-          icon={StepBack}
-          disabled={!canGoBack}
-          data-repeats
-          onClick={() => goBackTo(rehearsal, played.length - 1)}
-        >
-          Step back
-        </Button>
-      </Tooltip>
+      <StepBackButton disabled={!canGoBack} onClick={() => stepBack(rehearsal)} />
       <Menu
         align="start"
         trigger={

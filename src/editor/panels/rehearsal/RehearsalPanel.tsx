@@ -25,8 +25,7 @@ import { useScenarioFile, watchScenarioFile } from './scenario-file.ts';
 import { useRehearsal } from './session.ts';
 import { useCurrentRehearsal } from './use-current-rehearsal.ts';
 import { useFailureMarks } from './use-failure-marks.ts';
-import type { ListedResult, ScenarioResults } from './use-results.ts';
-import { useResults } from './use-results.ts';
+import { type ListedResult, type ScenarioResults, useResults } from './use-results.ts';
 
 function usePreparedWorkflow(entered: EnteredCalls): { prepared?: PreparedWorkflow; prepareError?: string } {
   const workflow = useSettledWorkflow();

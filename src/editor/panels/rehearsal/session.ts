@@ -117,11 +117,18 @@ export function makeMove(rehearsal: Rehearsal, pending: Pending, move: Move): vo
   }
 }
 
-/** Keeps the first `moveCount` moves. A negative count goes back to the inputs. */
+/** Keeps the first `moveCount` moves, and takes back the others. */
 export function goBackTo(rehearsal: Rehearsal, moveCount: number): void {
   const moves = playedMoves(rehearsal);
-  const undone = moves.splice(Math.max(0, moveCount));
-  applyAction({ moves, undoneMoves: [...undone, ...unplayedMoves(rehearsal)], drafts: {}, hasBegun: moveCount >= 0 });
+  const undone = moves.splice(moveCount);
+  applyAction({ moves, undoneMoves: [...undone, ...unplayedMoves(rehearsal)], drafts: {}, hasBegun: true });
+}
+
+/** Takes back the last move. If there is none, it returns to the form for the inputs. */
+export function stepBack(rehearsal: Rehearsal): void {
+  const moveCount = rehearsal.played.length;
+  if (moveCount > 0) goBackTo(rehearsal, moveCount - 1);
+  else applyAction({ moves: [], undoneMoves: unplayedMoves(rehearsal), drafts: {}, hasBegun: false });
 }
 
 export function replayUnplayed(rehearsal: Rehearsal): void {

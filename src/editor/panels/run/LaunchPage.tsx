@@ -60,8 +60,8 @@ function LostLaunch({ entries, failure }: { entries: LaunchEntry[]; failure: str
 
 /** Why the run has stopped, unless a notice in the conversation says so already. */
 function StopReason({ run, entries }: { run: RunSummary; entries: LaunchEntry[] }): ReactNode {
-  const isSaid = entries.some((entry) => entry.type === 'notice' && entry.text === run.reason);
-  if (isLive(run) || !run.reason || isSaid) return null;
+  const isInConversation = entries.some((entry) => entry.type === 'notice' && entry.text === run.reason);
+  if (isLive(run) || !run.reason || isInConversation) return null;
   return (
     <Callout tone={STATUSES[run.status].tone}>
       <p className={styles.text}>{run.reason}</p>
@@ -75,7 +75,7 @@ function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): R
   const canStart = !isBusy(launch);
   const canResume = useRuns((state) => state.canResume && state.shown?.id === run?.id);
   const { mayTry } = useResumeCheck(canStart && canResume ? run?.id : undefined);
-  const resume = mayTry && resumeLabel(run);
+  const resumeText = mayTry ? resumeLabel(run) : undefined;
   return (
     <div className={styles.status}>
       <span className={styles.summary}>
@@ -88,9 +88,9 @@ function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): R
           </span>
         )}
       </span>
-      {run && resume && (
+      {run && resumeText && (
         <Button size="small" variant="primary" icon={RotateCw} disabled={isStarting} onClick={() => resumeRun(run.id)}>
-          {resume}
+          {resumeText}
         </Button>
       )}
       {canStart && (

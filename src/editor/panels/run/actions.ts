@@ -4,7 +4,7 @@ import { useDocument } from '../../store/document.ts';
 import { toastError } from '../../ui/notices.ts';
 import { refreshLaunch, useLaunch } from './store.ts';
 
-const openFile = (): string => useDocument.getState().path;
+const currentFile = (): string => useDocument.getState().path;
 
 /** Sends a request and shows its effect. A refusal is shown too, such as for a prompt that another tab has answered. */
 async function send(request: () => Promise<unknown>): Promise<void> {
@@ -26,9 +26,10 @@ async function start(resume?: string): Promise<void> {
   await send(async () => {
     const check = await localApp().launches.start({ workflow, file, inputs: typedInputs(), resume });
     await refreshLaunch();
-    if (file !== openFile()) return;
+    if (file !== currentFile()) return;
     // The form shows what is in the way. It keeps `resume`, so that a retry does not turn into a new run.
-    useLaunch.setState({ check, form: check.blockers.length > 0 ? { resume } : undefined });
+    const isBlocked = check.blockers.length > 0;
+    useLaunch.setState({ check, form: isBlocked ? { resume } : undefined });
   });
   useLaunch.setState({ isStarting: false });
 }
@@ -38,16 +39,16 @@ export const startRun = (): Promise<void> => start();
 /** Retries a failed run, or resumes an interrupted one. */
 export const resumeRun = (runId: string): Promise<void> => start(runId);
 
-export const stopRun = (): Promise<void> => send(() => localApp().launches.stop({ file: openFile() }));
+export const stopRun = (): Promise<void> => send(() => localApp().launches.stop({ file: currentFile() }));
 
 export const answerPrompt = (promptId: string, answer: PromptAnswer): Promise<void> =>
-  send(() => localApp().launches.answer({ file: openFile(), promptId, answer }));
+  send(() => localApp().launches.answer({ file: currentFile(), promptId, answer }));
 
 /** The text stays in its field if it cannot be sent. */
 export function sendReply(): Promise<void> {
   const text = useLaunch.getState().reply;
   return send(async () => {
-    await localApp().launches.reply({ file: openFile(), text });
+    await localApp().launches.reply({ file: currentFile(), text });
     if (useLaunch.getState().reply === text) useLaunch.setState({ reply: '' });
   });
 }

@@ -69,12 +69,10 @@ function foldOf(by: Fold['by'], title: string, entries: Entry[], rows: Row[]): F
 }
 
 function foldedByAttempt(entries: Entry[]): Row[] {
-  const rows: Row[] = [];
-  for (const stretch of stretchesOf(entries, attemptsOf(entries))) {
-    if (stretch.label === undefined) rows.push(...stretch.entries);
-    else rows.push(foldOf('attempt', `Attempt ${stretch.label}`, stretch.entries, stretch.entries));
-  }
-  return rows;
+  return stretchesOf(entries, attemptsOf(entries)).flatMap((stretch): Row[] => {
+    if (stretch.label === undefined) return stretch.entries;
+    return [foldOf('attempt', `Attempt ${stretch.label}`, stretch.entries, stretch.entries)];
+  });
 }
 
 /** A failed call has no item of its own, and belongs with what came before it. */
@@ -88,11 +86,9 @@ function itemsOf(entries: Entry[]): (string | undefined)[] {
 
 /** Folds the entries by the item of a for-each, and within each item by attempt. */
 export function rowsOf(entries: Entry[]): Row[] {
-  const rows: Row[] = [];
-  for (const stretch of stretchesOf(entries, itemsOf(entries))) {
-    const innerRows = foldedByAttempt(stretch.entries);
-    if (stretch.label === undefined) rows.push(...innerRows);
-    else rows.push(foldOf('item', `Item ${stretch.label}`, stretch.entries, innerRows));
-  }
-  return rows;
+  return stretchesOf(entries, itemsOf(entries)).flatMap((stretch): Row[] => {
+    const rows = foldedByAttempt(stretch.entries);
+    if (stretch.label === undefined) return rows;
+    return [foldOf('item', `Item ${stretch.label}`, stretch.entries, rows)];
+  });
 }

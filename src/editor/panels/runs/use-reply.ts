@@ -5,13 +5,16 @@ import { messageOf } from '../../../workflow/errors.ts';
 export function useReply<Reply>(ask: () => Promise<Reply> | undefined): { reply?: Reply; failure?: string } {
   const [outcome, setOutcome] = useState<{ reply?: Reply; failure?: string }>({});
   useEffect(() => {
-    let isWanted = true;
+    let isLatest = true;
+    function keep(next: { reply?: Reply; failure?: string }): void {
+      if (isLatest) setOutcome(next);
+    }
     ask()?.then(
-      (reply) => isWanted && setOutcome({ reply }),
-      (error: unknown) => isWanted && setOutcome({ failure: messageOf(error) }),
+      (reply) => keep({ reply }),
+      (error: unknown) => keep({ failure: messageOf(error) }),
     );
     return () => {
-      isWanted = false;
+      isLatest = false;
     };
   }, [ask]);
   return outcome;

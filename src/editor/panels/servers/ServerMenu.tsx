@@ -46,17 +46,11 @@ export function ServerMenu({ server, uses }: Props): ReactNode {
   );
 }
 
-async function remove({ name, shadowed: [next] }: ServerInfo, uses: ActionUse[] | undefined): Promise<void> {
-  const message = [
-    'Its entry is deleted from .mcp.json, for your agents too.',
-    next && `The one in ${next.path} takes its place.`,
-    uses && `This workflow uses it in ${usesText(uses)}, whose settings are kept.`,
-  ];
-  const question = {
-    title: `Remove ${name}?`,
-    message: message.filter(Boolean).join(' '),
-    confirmLabel: 'Remove',
-    danger: true,
-  };
+async function remove({ name, shadowed }: ServerInfo, uses: ActionUse[] | undefined): Promise<void> {
+  const [replacement] = shadowed;
+  const sentences = ['Its entry is deleted from .mcp.json, for your agents too.'];
+  if (replacement) sentences.push(`The one in ${replacement.path} takes its place.`);
+  if (uses) sentences.push(`This workflow uses it in ${usesText(uses)}, whose settings are kept.`);
+  const question = { title: `Remove ${name}?`, message: sentences.join(' '), confirmLabel: 'Remove', danger: true };
   if (await confirm(question)) await changeServers((servers) => servers.remove({ name }));
 }
