@@ -10,11 +10,12 @@ import type { AgentStart, Launcher, StreamEvent } from '../runs/launch/launcher.
 import { pathWithRunsheet } from '../runs/launch/process.ts';
 import { openRun } from '../runs/launch/records.ts';
 import type { RunExport } from '../runs/launch/temporary-export.ts';
+import { readPlan } from '../runs/plans.ts';
 import { redactorFor } from '../runs/redact.ts';
-import { storedInputs } from '../runs/report.ts';
 import { moveToNewSession } from '../runs/resume.ts';
 import type { RunLocation } from '../runs/session.ts';
-import { type OpenRun, readPlan } from '../runs/store.ts';
+import { storedInputs } from '../runs/start.ts';
+import type { OpenRun } from '../runs/store.ts';
 import type { RunStart } from '../runs/without-agent.ts';
 import { defaultOf, type Workflow } from '../workflow/document.ts';
 import { planOf, type WorkflowInFile } from './run-checks.ts';

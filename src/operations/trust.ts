@@ -14,8 +14,8 @@ import {
   type WorkflowHooks,
 } from '../project/trust.ts';
 import { withCalledSteps } from '../project/workflows/called.ts';
-import { planInSkill } from '../runs/run-paths.ts';
-import { planAt } from '../runs/store.ts';
+import { planInSkill } from '../runs/agents/plan-paths.ts';
+import { planAt } from '../runs/plans.ts';
 import { directStepsAsHooks, triggerOfDirectStep } from '../workflow/direct.ts';
 import { UserError } from '../workflow/errors.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';

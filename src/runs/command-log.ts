@@ -7,8 +7,9 @@ import { resolveInside } from '../project/paths.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { keepNewest } from './keep-newest.ts';
-import { RUNS_FOLDER } from './run-paths.ts';
-import { type OpenRun, prepareRunsFolder } from './store.ts';
+import { idForPath, RUNS_FOLDER } from './run-paths.ts';
+import { prepareRunsFolder } from './runs-folder.ts';
+import type { OpenRun } from './store.ts';
 
 /** How many characters the reply shows from each end. */
 const SHOWN = 1500;
@@ -38,7 +39,7 @@ function saveLog({ folder, record }: OpenRun, number: number, log: string): stri
     const logs = resolveInside(folder, LOGS_FOLDER);
     mkdirSync(logs, { recursive: true });
     keepNewest(logs, MAX_LOGS - 1);
-    const path = join(logs, `${record.id.replace(/\W/g, '')}-${number}.log`);
+    const path = join(logs, `${idForPath(record.id)}-${number}.log`);
     replaceFile(path, `${log}\n`, 0o600);
     return `Whole log: ${path}`;
   } catch (error) {

@@ -7,7 +7,7 @@ import { groupBy } from '../workflow/values.ts';
 import { describeStep } from './next-steps.ts';
 import type { OpenRun } from './store.ts';
 
-/** Claude Code shows the agent 30,000 characters of a command's output. */
+/** An agent cuts a command's output if it is long, such as over 30,000 characters. */
 const MAX_RESULT = 20_000;
 
 function resultLine({ values }: OpenRun, { name }: RunStep): string[] {
@@ -22,11 +22,16 @@ function resultLine({ values }: OpenRun, { name }: RunStep): string[] {
 function callLine(run: OpenRun, step: RunStep, calls: StepReport[]): string {
   const failures = calls.filter(({ failed }) => failed);
   const reason = failures.at(-1)?.reason;
+  const name = describeStep(run, step);
   if (calls.length === 1) {
-    return `Runsheet made the call of ${describeStep(run, step)}${reason ? `: it failed. ${reason}` : '.'}`;
+    return reason ? `Runsheet made the call of ${name}: it failed. ${reason}` : `Runsheet made the call of ${name}.`;
   }
-  const failed = reason ? `, and ${failures.length} failed. The last failure: ${reason}` : '.';
-  return `Runsheet made ${calls.length} calls for ${describeStep(run, step)}${failed}`;
+  const made = `Runsheet made ${calls.length} calls for ${name}`;
+  return reason ? `${made}, and ${failures.length} failed. The last failure: ${reason}` : `${made}.`;
+}
+
+function finishedForEachAround({ plan, record }: OpenRun, stepId: string): RunStep | undefined {
+  return plan.steps.find(({ id, forEach }) => forEach?.body.includes(stepId) && record.done.includes(id));
 }
 
 /**
@@ -44,9 +49,8 @@ export function directCallLines(run: OpenRun, entries: StepReport[]): Map<StepRe
     const lines = [callLine(run, step, callsOfStep)];
     linesByEntry.set(lastCall, lines);
     if (!step.wantsOutput) continue;
-    const isFinished = ({ id: forEachId, forEach }: RunStep): boolean =>
-      Boolean(forEach?.body.includes(id)) && run.record.done.includes(forEachId);
-    const forEach = run.plan.steps.find(isFinished);
+    // A finished for-each has the results of all its items. They are shown once, after its last direct step.
+    const forEach = finishedForEachAround(run, id);
     if (forEach) linesOfForEach.set(forEach, lines);
     else lines.push(...resultLine(run, step));
   }

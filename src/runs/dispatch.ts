@@ -5,10 +5,10 @@ import { gitFact } from '../project/git.ts';
 import { mayBacktrack, type NameMatcher } from '../workflow/tool-patterns.ts';
 import { maskEarlierRecords } from './mask-earlier.ts';
 import { digestOfFiles, mayHaveCaller, trackedSkill } from './observed.ts';
-import { trustRefusal } from './start.ts';
-import { type OpenRun, saveRun } from './store.ts';
+import { lastEntryNumber, type OpenRun, saveRun } from './store.ts';
 import type { ToolCaller } from './tool-caller.ts';
 import { transcriptOf } from './transcripts.ts';
+import { trustRefusal } from './trust-checks.ts';
 import { keepWholeOutput } from './whole-output.ts';
 
 /**
@@ -16,9 +16,12 @@ import { keepWholeOutput } from './whole-output.ts';
  * `beforeCall` lets the caller show progress between them.
  */
 export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () => void): Promise<void> {
-  if (beginsWork(run, event)) await (await import('./origin.ts')).recordOrigin(run);
+  if (startsOrResumes(run, event)) {
+    const { recordOrigin } = await import('./origin.ts');
+    await recordOrigin(run);
+  }
   if (event.type === 'report') run.record.model ??= (await transcriptOf(run.key.session))?.model;
-  const since = run.record.steps.at(-1)?.number ?? 0;
+  const since = lastEntryNumber(run.record);
   let call = await applyEvent(run, event);
   if (event.type === 'commandEnded') keepWholeOutput(run, since, event.outcome);
   if (!call) return;
@@ -31,7 +34,7 @@ export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () =>
       saveRun(run);
       beforeCall?.();
       const ended = await makeCall(caller, call);
-      // A call that was broken off has not failed. The caller interrupts the run.
+      // A call that was aborted has not failed. The caller interrupts the run.
       if (run.signal?.aborted) return;
       call = await applyEvent(run, ended);
     }
@@ -40,7 +43,7 @@ export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () =>
   }
 }
 
-const beginsWork = (run: OpenRun, { type }: RunEvent): boolean =>
+const startsOrResumes = (run: OpenRun, { type }: RunEvent): boolean =>
   type === 'resume' || (type === 'report' && !hasStarted(run));
 
 /** Returns the call that the engine now waits for, if any. */

@@ -1,3 +1,4 @@
+// Answers the events for which `idle.ts` has found that there may be work.
 import { randomUUID } from 'node:crypto';
 import type { RunEvent, StopRequest } from '../engine/events.ts';
 import { isGuarded } from '../engine/guard.ts';
@@ -13,16 +14,17 @@ import { dispatch } from './dispatch.ts';
 import { describeStep } from './next-steps.ts';
 import { readNote } from './notes.ts';
 import { homeOf } from './places.ts';
+import { notExportedHere } from './plans.ts';
 import { invokesWorkflow, isReport } from './recognise.ts';
 import { takeMessages } from './relay.ts';
+import { submitRelayed } from './relayed-reports.ts';
 import { automaticLines, handOverText, nextLines, outcomeLine, outcomeLines, waitLine } from './replies.ts';
-import { lastEntryNumber } from './report.ts';
 import type { RunKey } from './run-paths.ts';
 import { type RunSession, withSession } from './session.ts';
-import { submitRelayed } from './step.ts';
-import { notExportedHere, type OpenRun } from './store.ts';
+import { lastEntryNumber, type OpenRun } from './store.ts';
 
-const joined = (lines: string[]): string | undefined => lines.join('\n') || undefined;
+/** Returns undefined if there are no lines, so that the agent is told nothing. */
+const joinLines = (lines: string[]): string | undefined => lines.join('\n') || undefined;
 
 /** Hands an event to the run, after any reports that were relayed through `relayPaths`. */
 export async function answerEvent(
@@ -40,49 +42,50 @@ export async function answerEvent(
   if (isReport(event, key)) return { context: relayed };
   const answer = await withSession(place, (session) => answerIn(session, key, agent, event));
   const contexts = [relayed, answer.context].filter((text) => text !== undefined);
-  return { ...answer, context: joined(contexts) };
+  return { ...answer, context: joinLines(contexts) };
 }
 
 async function answerIn(session: RunSession, key: RunKey, agent: Agent, event: AgentEvent): Promise<HookAnswer> {
+  const liveRun = session.run && isLive(session.run.record) ? session.run : undefined;
   if (event.type === 'sessionEnd') {
-    if (session.run && isLive(session.run.record)) session.run.isSessionOver = true;
+    if (liveRun) liveRun.isSessionOver = true;
     return {};
   }
-  // In a resumed session, the command only loads the skill again.
-  const hasLiveRun = session.run !== undefined && isLive(session.run.record);
-  const loadedIn = readNote(key)?.loadedIn;
-  const reloads = hasLiveRun && loadedIn !== undefined && loadedIn !== processIdOf(agent);
-  const run = await runFor(session, event, invokesWorkflow(event, key) && !reloads);
+  // In a resumed session, invoking the workflow only loads its skill again.
+  const isReload = liveRun !== undefined && wasLoadedByOtherProcess(agent, key);
+  const isInvoked = invokesWorkflow(event, key) && !isReload;
+  const run = isInvoked ? await runForInvocation(session) : await runForOtherEvent(session, event);
   if (!run || run.isMoved) return {};
+
   const runEvent = runEventOf(event, agent, run.plan);
   const wasLive = isLive(run.record);
-  const since = lastEntryNumber(run);
+  const since = lastEntryNumber(run.record);
   await dispatch(run, runEvent);
-  if (wasLive) {
-    if (runEvent.type === 'stop') return answerStop(run, runEvent.stop);
-    return answerToolCall(run, runEvent, since);
-  }
-
-  // The run had ended before this event.
-  const { reason } = run.record;
-  const notice = session.isDamaged ? `The run has failed. ${reason}` : undefined;
-  if (run.refusal !== undefined) return { notice, refusal: joined(nextLines(run)), halt: reason };
-  return { notice, context: notice && event.type !== 'stop' ? joined(nextLines(run)) : undefined };
+  if (!wasLive) return answerAfterEnd(session, run, runEvent);
+  if (runEvent.type === 'stop') return answerStop(run, runEvent.stop);
+  return answerToolCall(run, runEvent, since);
 }
 
-/** Returns the run that an event belongs to, and begins one if necessary. */
-async function runFor(session: RunSession, { type }: AgentEvent, invokes: boolean): Promise<OpenRun | undefined> {
-  const { run, plan, isForgotten, beginRun } = session;
-  if (invokes) {
-    if (!run) return beginRun();
-    const isBeingResumed = run.isMoved && !run.isOutdated;
-    const isUnused = isLive(run.record) && !hasStarted(run);
-    return isBeingResumed || isUnused ? run : beginRun();
-  }
-  if (run || isForgotten) return run;
+function wasLoadedByOtherProcess(agent: Agent, key: RunKey): boolean {
+  const loadedIn = readNote(key)?.loadedIn;
+  return loadedIn !== undefined && loadedIn !== processIdOf(agent);
+}
+
+/** Invoking the workflow begins a new run, unless the session has one that waits for its first report. */
+async function runForInvocation({ run, beginRun }: RunSession): Promise<OpenRun> {
+  if (!run) return beginRun();
+  const isBeingResumed = run.isMoved && !run.isOutdated;
+  const isUnused = isLive(run.record) && !hasStarted(run);
+  return isBeingResumed || isUnused ? run : beginRun();
+}
+
+/** Returns the session's run, and begins one if the event needs it. */
+async function runForOtherEvent(session: RunSession, { type }: AgentEvent): Promise<OpenRun | undefined> {
+  if (session.run || session.isForgotten) return session.run;
   // Events arrive only once the skill is loaded, so the agent has skipped the report of the start.
-  const needsRun = (type === 'stop' && isGuarded(plan)) || type === 'beforeTool' || type === 'afterTool';
-  return needsRun ? beginRun() : undefined;
+  const isGuardedStop = type === 'stop' && isGuarded(session.plan);
+  const needsRun = isGuardedStop || type === 'beforeTool' || type === 'afterTool';
+  return needsRun ? session.beginRun() : undefined;
 }
 
 function runEventOf(event: Exclude<AgentEvent, SessionEndEvent>, agent: Agent, plan: RunPlan): RunEvent {
@@ -103,6 +106,15 @@ function runEventOf(event: Exclude<AgentEvent, SessionEndEvent>, agent: Agent, p
   }
 }
 
+/** Answers an event that came after the run had ended. */
+function answerAfterEnd({ isDamaged }: RunSession, run: OpenRun, event: RunEvent): HookAnswer {
+  const { reason } = run.record;
+  const notice = isDamaged ? `The run has failed. ${reason}` : undefined;
+  if (run.refusal !== undefined) return { notice, refusal: joinLines(nextLines(run)), halt: reason };
+  if (!isDamaged || event.type === 'stop') return { notice };
+  return { notice, context: joinLines(nextLines(run)) };
+}
+
 function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
   const notices = run.finished.map(outcomeLine);
   if (run.record.status === 'failed') notices.push(`The run has failed. ${run.record.reason}`);
@@ -111,39 +123,47 @@ function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
     notices.push(`"${run.plan.workflow.name}" is not finished: it waits for work in the background.`);
   }
   return {
-    refusal: run.refusal && joined([run.refusal, ...nextLines(run), waitLine(run)]),
-    notice: joined(notices),
+    refusal: run.refusal && joinLines([run.refusal, ...nextLines(run), waitLine(run)]),
+    notice: joinLines(notices),
   };
+}
+
+/** Tells the agent which step its call has reported, or why the call did not count. */
+function seenCallLine(run: OpenRun, since: number): string | undefined {
+  const entry = run.record.steps.find(({ number = 0, seen }) => number > since && seen);
+  const step = entry && stepOf(run.plan, entry.nodeId);
+  if (!entry || !step) return run.refusal;
+  // The agent has just read the user's answer, and the next step shows which branch it took.
+  if (step.question !== undefined && !entry.failed) return run.refusal;
+  return `Runsheet has recorded ${describeStep(run, step)} as ${entry.failed ? 'failed' : 'done'}.`;
 }
 
 /** A call that counts as a report, or was meant to, gets the reply that the report would have got. */
 function answerSeenCall(run: OpenRun, since: number): HookAnswer {
-  const seen = run.record.steps.find(({ number = 0, seen }) => number > since && seen);
-  const step = seen && stepOf(run.plan, seen.nodeId);
-  let lead = run.refusal;
-  // The agent has just read the user's answer, and the next step shows which branch it took.
-  const isAnswer = step?.question !== undefined && !seen?.failed;
-  if (step && !isAnswer)
-    lead = `Runsheet has recorded ${describeStep(run, step)} as ${seen.failed ? 'failed' : 'done'}.`;
-  const leadLines = lead ? [lead] : [];
+  const firstLine = seenCallLine(run, since);
+  const lines = [...outcomeLines(run), ...automaticLines(run, since), ...nextLines(run)];
+  if (firstLine) lines.unshift(firstLine);
   return {
-    notice: joined(run.finished.map(outcomeLine)),
+    notice: joinLines(run.finished.map(outcomeLine)),
     halt: run.progress.halted ? run.record.reason : undefined,
-    context: joined([...leadLines, ...outcomeLines(run), ...automaticLines(run, since), ...nextLines(run)]),
+    context: joinLines(lines),
   };
 }
 
 function answerToolCall(run: OpenRun, event: RunEvent, since: number): HookAnswer {
   const isAfterCall = event.type === 'afterTool' || event.type === 'toolFailed';
-  if (isAfterCall && (lastEntryNumber(run) > since || run.refusal !== undefined)) return answerSeenCall(run, since);
+  const wasTakenAsReport = lastEntryNumber(run.record) > since || run.refusal !== undefined;
+  if (isAfterCall && wasTakenAsReport) return answerSeenCall(run, since);
 
   const hasFailed = run.record.status === 'failed';
-  const notice = joined(run.finished.map(outcomeLine));
+  const notice = joinLines(run.finished.map(outcomeLine));
   const halt = hasFailed ? run.record.reason : undefined;
   const instructions = hasFailed ? nextLines(run) : run.handedOver.map((waiting) => handOverText(run, waiting));
   const lines = [...outcomeLines(run), ...instructions];
-  if (event.type !== 'beforeTool' || instructions.length === 0) return { notice, halt, context: joined(lines) };
+  // The call is refused if the run has failed, or if the agent must do a hook first.
+  const refusesCall = event.type === 'beforeTool' && instructions.length > 0;
+  if (!refusesCall) return { notice, halt, context: joinLines(lines) };
 
   if (!hasFailed) lines.push(`After that, make this same call to ${event.call.tool} again.`);
-  return { notice, halt, refusal: joined(lines) };
+  return { notice, halt, refusal: joinLines(lines) };
 }

@@ -5,12 +5,12 @@ import { basename, resolve } from 'node:path';
 import { exportOwnFiles } from '../export/index.ts';
 import { readAttachments } from '../project/attachments.ts';
 import { readExported } from '../project/exports/records.ts';
+import { type TrackedExport, trackedExportsNamed } from '../project/exports/tracked.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import { readCalled } from '../project/workflows/called.ts';
 import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
-import { type TrackedExport, trackedExportsNamed } from './owner.ts';
 import type { OpenRun } from './store.ts';
 
 function isExportOf(workflow: Workflow, { file, out, target, pluginName }: TrackedExport, run: OpenRun): boolean {
@@ -20,11 +20,11 @@ function isExportOf(workflow: Workflow, { file, out, target, pluginName }: Track
   const { files } = exportOwnFiles(workflow, options);
   const [entry] = files;
   if (!entry) return false;
-  const holds = (folder: string, path: string, text: string): boolean =>
+  const hasText = (folder: string, path: string, text: string): boolean =>
     readExported(folder, path) === text.replaceAll('\r\n', '\n');
-  // Claude Code runs a copy of an installed plugin.
-  if (run.skill && !holds(run.skill, basename(entry.path), entry.text)) return false;
-  return files.every(({ path, text, copy }) => copy || holds(out, path, text));
+  // An agent runs a copy of an installed plugin.
+  if (run.skill && !hasText(run.skill, basename(entry.path), entry.text)) return false;
+  return files.every(({ path, text, copy }) => copy || hasText(out, path, text));
 }
 
 /** The workflow of a run, if the export that the run follows is up to date. */

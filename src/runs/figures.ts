@@ -17,11 +17,11 @@ export interface WorkflowSummary {
 export async function measureRuns(root: string, records: RunRecord[]): Promise<MeasuredRun[]> {
   const all = readStoredRuns(root);
   const storedById = new Map(all.map((run) => [run.record.id, run]));
-  const usageOf = usageReader(all);
+  const readUsage = usageReader(all);
   const measured: MeasuredRun[] = [];
   for (const record of records) {
     const stored = isLive(record) ? undefined : storedById.get(record.id);
-    measured.push({ record, usage: stored && (await usageOf(stored)) });
+    measured.push({ record, usage: stored && (await readUsage(stored)) });
   }
   return measured;
 }
@@ -37,6 +37,7 @@ export async function summarizeHistory(root: string, records: RunRecord[]): Prom
   );
   return [...byWorkflow.values()].flatMap((runs) => {
     const latest = runs[0]?.record;
-    return latest ? { workflow: { name: latest.workflow.name, file: fileOf(latest) }, revisions: summarize(runs) } : [];
+    if (!latest) return [];
+    return { workflow: { name: latest.workflow.name, file: fileOf(latest) }, revisions: summarize(runs) };
   });
 }

@@ -3,7 +3,8 @@ import type { RunRecord } from '../engine/record.ts';
 import { closedRecord } from '../engine/run.ts';
 import { currentFileOf } from '../project/workflows/moves.ts';
 import { workflowFileOfOldRun } from './owner.ts';
-import { readRun, type StoredRun, storedRuns } from './store.ts';
+import { storedRuns } from './runs-folder.ts';
+import { readRun, type StoredRun } from './store.ts';
 
 const HOUR_MS = 3_600_000;
 /** An agent sends no event when the user interrupts a turn, so a long silence is the only sign of it. */
@@ -48,6 +49,7 @@ export function runsOfWorkflow(
   { file, id, name }: { file: string; id: string; name: string },
   stored?: StoredRun[],
 ): RunRecord[] {
+  // An old run names no file. Finding its owner is slow, so that is done once, and only if there is such a run.
   let ownsOldRuns: boolean | undefined;
   return readHistory(root, stored).filter(({ workflow, startedAt }) => {
     if (workflow.file !== undefined) return currentFileOf(root, workflow.file, Date.parse(startedAt)) === file;

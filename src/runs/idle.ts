@@ -6,10 +6,11 @@ import type { RunState } from '../engine/state.ts';
 import { includesTool, toolNamesIn } from '../engine/tool-patterns.ts';
 import { dataPath } from '../project/data-path.ts';
 import { matchesCall, mayBacktrack } from '../workflow/tool-patterns.ts';
-import type { Agent, AgentEvent } from './agents/agent.ts';
+import type { Agent, AgentEvent, ToolEvent } from './agents/agent.ts';
+import { planFile } from './agents/plan-paths.ts';
 import { type SessionNote, writeSessionFile } from './notes.ts';
 import { invokesWorkflow } from './recognise.ts';
-import { planFile, type RunKey } from './run-paths.ts';
+import type { RunKey } from './run-paths.ts';
 
 interface RunHeader {
   isLive: boolean;
@@ -81,15 +82,19 @@ export function isIdle(agent: Agent, event: AgentEvent, key: RunKey, note: Sessi
   if (run && !run.isLive) return !run.isHalted;
   if (!('call' in event)) return false;
 
-  const triggers = readTriggers(key, note);
+  return isIdleToolEvent(agent, event, readTriggers(key, note), run);
+}
+
+function isIdleToolEvent(agent: Agent, event: ToolEvent, triggers: Triggers, run: RunHeader | undefined): boolean {
   const { input, answers, otherName } = event.call;
   const tool = agent.nameInPlan?.(event.call.tool, triggers.names) ?? event.call.tool;
+  // A failure matters only if an MCP tool has failed during a run.
   if (event.type === 'toolFailed') return !run || !tool.startsWith('mcp__');
   const names = otherName ? [tool, otherName] : [tool];
   // A pattern that may backtrack is left to the full hook, which has a matcher for it.
   const mayMatch = (pattern: string): boolean =>
     mayBacktrack(pattern) || names.some((name) => matchesCall(pattern, name, input));
   if (event.type === 'beforeTool') return !triggers.beforeTool.some(mayMatch);
-  const isAwaited = run?.hasQueuedWork && includesTool(triggers.agentTools, tool);
-  return !answers && !isAwaited && !triggers.afterTool.some(mayMatch);
+  const mayBeHookCall = run?.hasQueuedWork && includesTool(triggers.agentTools, tool);
+  return !answers && !mayBeHookCall && !triggers.afterTool.some(mayMatch);
 }

@@ -9,7 +9,7 @@ import { containsReport, isReport, shellCallIn } from './recognise.ts';
 import { hasMessages, relayPaths } from './relay.ts';
 import { type RunKey, runKeyOf } from './run-paths.ts';
 
-/** What a hook's command line says of it. */
+/** The options on a hook's command line. */
 export interface HookCaller {
   eventName: string;
   agentId?: string;
@@ -24,8 +24,9 @@ export async function answerHook(caller: HookCaller, input: HookInput): Promise<
   const { eventName, agentId = DEFAULT_AGENT.id, workflow, relays } = caller;
   const agent = agentWithId(agentId);
   if (!agent) throw new Error(`There is no agent "${agentId}". Update Runsheet.`);
-  // Copilot CLI also runs hooks that were written for Claude Code. Only its own may answer, or an event counts twice.
-  if (!agent.settings && AGENTS.some((other) => other.hasStartedThisHook?.())) return undefined;
+  // One agent may also run the hooks that an export brings for another. Only its own may answer, or events count twice.
+  const isRunByOtherAgent = !agent.settings && AGENTS.some((other) => other.hasStartedThisHook?.());
+  if (isRunByOtherAgent) return undefined;
   const event = agent.readEvent(eventName, input);
   if (!event) return undefined;
   // A sub-agent's event may name another session than its `session_id`.
@@ -64,17 +65,18 @@ function falseOnError(test: () => boolean | undefined): boolean {
 }
 
 /** Tells `runsheet step` whether the agent's hooks are working in this turn. */
-function noteHeard(agent: Agent, event: AgentEvent, { key, note }: NotedRun, relays: boolean): void {
+function noteSeenReport(agent: Agent, event: AgentEvent, { key, note }: NotedRun, relays: boolean): void {
   if (note && event.type === 'beforeTool' && containsReport(event, key.name)) {
-    writeNote(key, { ...note, heard: { in: processIdOf(agent), relays } });
+    writeNote(key, { ...note, seenReport: { processId: processIdOf(agent), relays } });
   }
   const endsTurn = event.type === 'stop' || event.type === 'sessionEnd';
-  if (note?.heard && endsTurn) writeNote(key, { ...note, heard: undefined });
+  if (note?.seenReport && endsTurn) writeNote(key, { ...note, seenReport: undefined });
 }
 
-/** Marks the stop that the agent will make whatever the answer is. */
+/** Counts the stops that were refused in this turn, and marks the one that the agent will make whatever the answer is. */
 function withRefusalsCounted({ maxRefusals }: Agent, event: AgentEvent, key: RunKey): AgentEvent {
-  const note = maxRefusals && event.type === 'stop' && readNote(key);
+  if (!maxRefusals || event.type !== 'stop') return event;
+  const note = readNote(key);
   if (!note) return event;
   const refusedStops = event.stop.isRepeated ? (note.refusedStops ?? 0) + 1 : 0;
   writeNote(key, { ...note, refusedStops });
@@ -86,18 +88,26 @@ function isAllowedInLiveRun(event: AgentEvent, note: SessionNote | undefined): b
   return falseOnError(() => event.isPreApproved?.(note.allowed) && readRunHeader(note.file)?.isLive);
 }
 
+/** The files in which a relayed report may wait for this event. */
+function relayPathsFor(agent: Agent, event: AgentEvent, { key, note }: NotedRun): string[] {
+  if (!note || event.type === 'beforeTool' || event.type === 'sessionEnd') return [];
+  return relayPaths(key, note.file, event.folder ?? agent.startFolder());
+}
+
 async function answerFor(agent: Agent, event: AgentEvent, run: NotedRun, relays: boolean): Promise<HookAnswer> {
   const { key, note } = run;
-  noteHeard(agent, event, run, relays);
+  noteSeenReport(agent, event, run, relays);
 
-  const isBeforeCall = event.type === 'beforeTool';
-  const takesRelayed = !isBeforeCall && event.type !== 'sessionEnd';
-  const paths = note && takesRelayed ? relayPaths(key, note.file, event.folder ?? agent.startFolder()) : [];
+  const paths = relayPathsFor(agent, event, run);
   const hasRelayed = hasMessages(paths);
-  if (isReport(event, key) && !hasRelayed) return { approves: isBeforeCall && !shellCallIn(event)?.leavesSandbox };
+  if (isReport(event, key) && !hasRelayed) {
+    return { approves: event.type === 'beforeTool' && !shellCallIn(event)?.leavesSandbox };
+  }
   const approves = isAllowedInLiveRun(event, note);
   if (!hasRelayed && falseOnError(() => note && isIdle(agent, event, key, note))) return { approves };
+
   // This is loaded late, so that the common events above are answered quickly.
   const { answerEvent } = await import('./event-answers.ts');
-  return { ...(await answerEvent(agent, withRefusalsCounted(agent, event, key), key, paths)), approves };
+  const answer = await answerEvent(agent, withRefusalsCounted(agent, event, key), key, paths);
+  return { ...answer, approves };
 }

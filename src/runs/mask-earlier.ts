@@ -5,6 +5,7 @@ import { resolveInside } from '../project/paths.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import { mapTexts } from '../secrets/json.ts';
 import { LOGS_FOLDER } from './command-log.ts';
+import { idForPath } from './run-paths.ts';
 import type { OpenRun } from './store.ts';
 import { OUTPUT_FOLDER } from './whole-output.ts';
 
@@ -47,7 +48,7 @@ function maskFiles(root: string, folder: string, prefix: string, mask: Mask): vo
 export function maskEarlierRecords(run: OpenRun, mask: Mask): void {
   run.record = withQuotesMasked(run.record, mask);
   run.progress = { ...run.progress, queues: withQuotesMasked(run.progress.queues, mask) };
-  const id = run.record.id.replace(/\W/g, '');
+  const id = idForPath(run.record.id);
   maskFiles(dirname(run.path), `${OUTPUT_FOLDER}/${id}`, '', mask);
   maskFiles(run.folder, LOGS_FOLDER, `${id}-`, mask);
 }

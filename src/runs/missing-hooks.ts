@@ -1,4 +1,4 @@
-// An agent may skip its hooks without a word. This finds that out, so that a run never claims more than was checked.
+// An agent may skip its hooks silently. This detects that, so that a run never claims more than was checked.
 import { isGuarded } from '../engine/guard.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import type { Agent } from './agents/agent.ts';
@@ -17,6 +17,7 @@ export interface MissingHooks {
 
 const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
 
+/** Returns why the plan cannot run without the agent's hooks, if it cannot. */
 function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
   const required = hooks.filter((hook) => hook.required);
   // A hook that the agent does waits until its call is seen. That helps only if the user can turn the hooks on in mid-run.
@@ -34,17 +35,27 @@ export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | und
   const needsToolCalls = plan.hooks.some((hook) => hook.agent || hook.when.tool);
   const obstacle = obstacleIn(plan, agent);
   if (!needsToolCalls && !isGuarded(plan) && !obstacle) return undefined;
-  if (!agent && hasOwnSessionId(key))
+  if (!agent) {
+    if (!hasOwnSessionId(key)) return undefined;
     return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
-  const isHeard = readNote(key)?.heard?.in === processIdOf(agent);
-  // A relayed report is submitted by a hook from the agent's settings, which lacks the variables of its commands.
-  const mayBeRelayed = isHeard && agent?.settings !== undefined;
-  if (!agent || !(agent.hasStartedThisProcess() || mayBeRelayed)) return undefined;
+  }
 
-  if (!isHeard) {
+  const hasSeenReport = readNote(key)?.seenReport?.processId === processIdOf(agent);
+  // A relayed report is submitted by a hook from the agent's settings, which lacks the variables of its commands.
+  const mayBeRelayed = hasSeenReport && agent.settings !== undefined;
+  if (!agent.hasStartedThisProcess() && !mayBeRelayed) return undefined;
+
+  if (!hasSeenReport) {
     const text = `${agent.title}'s hooks are not reaching Runsheet, ${NOT_ENFORCED} ${agent.hooksRemedy(key.name)}`;
     return { text, isRepeated: true, obstacle };
   }
   const text = agent.gapInHooks?.(key.session, needsToolCalls);
   return text ? { text } : undefined;
+}
+
+/** Returns why the run would skip a required check because the agent's hooks are not running, and the remedy. */
+export function findObstacle(key: RunKey, plan: RunPlan): string | undefined {
+  const missing = findMissingHooks(key, plan);
+  if (!missing?.obstacle) return undefined;
+  return `${missing.obstacle} ${missing.text}`;
 }

@@ -40,9 +40,10 @@ function describeBranches(run: OpenRun, decision: RunStep): string {
   return branches.join(', ');
 }
 
-/** A decision's branches, and those of each decision that follows straight on. */
+/** A decision's branches, and those of each decision that directly follows it. */
 function branchLines(run: OpenRun, first: RunStep): string[] {
   const lines = [`  BRANCH is one of: ${describeBranches(run, first)}.`];
+  // The loop also visits the decisions that it adds. Each has the flags that lead to it.
   const flagsByDecision = new Map([[first, '']]);
   for (const [decision, earlierFlags] of flagsByDecision) {
     for (const exit of decision.exits) {
@@ -83,29 +84,33 @@ function failureLines(run: OpenRun, step: RunStep): string[] {
   return [`  If it fails, report it with --failed --reason 'WHY' instead.${branch}`];
 }
 
-/** Returns the command that reports a step, followed by the lines that explain its flags. */
-function reportLines(run: OpenRun, step: RunStep, itemFlag = ''): string[] {
-  const { plan } = run;
-  const isStart = step === plan.steps[0];
-  const inputFlags = isStart ? plan.inputs.map(({ name }) => ` --input ${name}='VALUE'`).join('') : '';
-  const batched = needsBranch(step) ? undefined : decisionDue(run, step, batchingExit(step));
+/** The command that reports a step. `batched` is the decision that the same report covers. */
+function commandFor(run: OpenRun, step: RunStep, batched: RunStep | undefined, itemFlag: string): string {
+  const { inputs, steps } = run.plan;
+  const inputFlags = step === steps[0] ? inputs.map(({ name }) => ` --input ${name}='VALUE'`).join('') : '';
   const branchFlag = batched || needsBranch(step) ? ' --branch BRANCH' : '';
   // Without the number, a report that is sent twice would also count for the step's next visit.
   const visitFlag = canRecur(run, step) ? ` --visit ${visitOf(run, step)}` : '';
-  const command = reportCommand(
-    run,
-    `${step.word}${inputFlags}${itemFlag}${branchFlag}${outputFlag(step)}${visitFlag}`,
-  );
+  return reportCommand(run, `${step.word}${inputFlags}${itemFlag}${branchFlag}${outputFlag(step)}${visitFlag}`);
+}
 
-  let decisionLines: string[];
-  if (needsBranch(step)) decisionLines = branchLines(run, step);
-  else if (batched) decisionLines = batchedDecisionLines(run, batched);
-  else decisionLines = possibleDecisionLines(run, step);
+interface ReportText {
+  command: string;
+  /** The lines that explain its flags. */
+  details: string[];
+}
+
+function reportText(run: OpenRun, step: RunStep, itemFlag = ''): ReportText {
+  const batched = needsBranch(step) ? undefined : decisionDue(run, step, batchingExit(step));
+  const details: string[] = [];
+  if (needsBranch(step)) details.push(...branchLines(run, step));
+  else if (batched) details.push(...batchedDecisionLines(run, batched));
+  else details.push(...possibleDecisionLines(run, step));
+
   const mayBeSkipped = hasCondition(step) && !step.onlyIf?.judgedFirst;
-  const skipLines = mayBeSkipped
-    ? ['  If its condition does not hold, skip it, and report it with --skip instead.']
-    : [];
-  return [command, ...decisionLines, ...skipLines, ...failureLines(run, step)];
+  if (mayBeSkipped) details.push('  If its condition does not hold, skip it, and report it with --skip instead.');
+  details.push(...failureLines(run, step));
+  return { command: commandFor(run, step, batched, itemFlag), details };
 }
 
 function itemLine(run: OpenRun, round: ForEachRound, item: number): string {
@@ -116,18 +121,19 @@ function itemLine(run: OpenRun, round: ForEachRound, item: number): string {
 function describeAttempt(run: OpenRun, step: RunStep): string {
   if (!step.loop) return '';
   const { attempts } = step.loop;
-  return ` (attempt ${attemptOf(run, step)}${attempts === undefined ? '' : ` of ${attempts}`})`;
+  const limit = attempts === undefined ? '' : ` of ${attempts}`;
+  return ` (attempt ${attemptOf(run, step)}${limit})`;
 }
 
 /** The author's text decides where the agent goes, so this only names the current step and the next report. */
 function unorderedLines(run: OpenRun, step: RunStep): string[] {
   const reported = nextReported(run.plan, step);
-  const [command, ...rest] = reportLines(run, reported);
+  const { command, details } = reportText(run, reported);
   const place = `${describeStep(run, step)}${describeAttempt(run, step)}`;
   const moment = isLastBeforeEnd(run.plan, reported)
     ? 'When all the work is finished'
     : `At the end of ${describeStep(run, reported)}`;
-  return [`Next: continue as the skill's text says, from ${place}. ${moment}: ${command}`, ...rest];
+  return [`Next: continue as the skill's text says, from ${place}. ${moment}: ${command}`, ...details];
 }
 
 /** Names the steps that the next report covers. */
@@ -148,12 +154,41 @@ function whenToReport(run: OpenRun, reported: RunStep): string {
 }
 
 function conditionLines(run: OpenRun, step: RunStep): string[] {
-  const round = enclosingRound(run, step.id);
-  return [
-    `Next: judge the condition of ${describeStep(run, step)}. If it holds: ${reportCommand(run, `${step.word} --begin`)}`,
+  const command = reportCommand(run, `${step.word} --begin`);
+  const lines = [
+    `Next: judge the condition of ${describeStep(run, step)}. If it holds: ${command}`,
     '  If not, use --skip in place of --begin.',
-    ...(round ? [itemLine(run, round, round.item)] : []),
   ];
+  const round = enclosingRound(run, step.id);
+  if (round) lines.push(itemLine(run, round, round.item));
+  return lines;
+}
+
+/** The start of the line that names the next work. */
+function nextWork(run: OpenRun, step: RunStep): string {
+  return `Next: ${describeStraightRun(run, step)}${describeAttempt(run, nextReported(run.plan, step))}`;
+}
+
+/** For a step in a for-each that takes its items one at a time. */
+function oneItemLines(run: OpenRun, step: RunStep, round: ForEachRound): string[] {
+  const reported = nextReported(run.plan, step);
+  const { command, details } = reportText(run, reported);
+  const forEachTitle = JSON.stringify(stepOf(run.plan, round.step)?.title);
+  const line = `${nextWork(run, step)}, for ${forEachTitle}. ${whenToReport(run, reported)}: ${command}`;
+  return [line, itemLine(run, round, round.item), ...details];
+}
+
+/** For a step in a for-each whose items run at the same time. Only the first reply lists their values. */
+function allItemsLines(run: OpenRun, step: RunStep, round: ForEachRound): string[] {
+  const { command, details } = reportText(run, nextReported(run.plan, step), ' --item NUMBER');
+  const unreported = [round.item, ...round.left];
+  const howToReport = `As each is done: ${command}`;
+  if (isFirstItem(round)) {
+    const items = unreported.map((item) => itemLine(run, round, item));
+    return [`${nextWork(run, step)}, for all of these items at once. ${howToReport}`, ...items, ...details];
+  }
+  const numbers = unreported.map((item) => item + 1).join(', ');
+  return [`${nextWork(run, step)}. These items are not yet reported: ${numbers}. ${howToReport}`, ...details];
 }
 
 /** The agent's shell may have cut off the report that first started the command, so this says how long to allow. */
@@ -165,28 +200,18 @@ function commandStartLine(run: OpenRun, word: string, command: RunCommand): stri
 /** Tells the agent what to do for a current step. */
 export function stepLines(run: OpenRun, step: RunStep): string[] {
   if (isUnjudged(run, step)) return conditionLines(run, step);
-  const reported = nextReported(run.plan, step);
-  const lead = `Next: ${describeStraightRun(run, step)}${describeAttempt(run, reported)}`;
   if (step.skill && run.progress.rechecking?.step === step.id) {
     const recheck = `Runsheet repeats a check of ${describeStep(run, step)}, so do not run the skill`;
     return [`Next: ${recheck}. To start the check: ${reportCommand(run, step.word)}`];
   }
-  if (step.command) return [`${lead}. ${commandStartLine(run, step.word, step.command)}`];
+  if (step.command) return [`${nextWork(run, step)}. ${commandStartLine(run, step.word, step.command)}`];
+
   const round = enclosingRound(run, step.id);
-  if (step.unordered && !round) return unorderedLines(run, step);
-  const [command, ...rest] = reportLines(run, reported, round?.isOpen ? ' --item NUMBER' : '');
-  if (!hasStarted(run)) return [`Next: report the start: ${command}`, ...rest];
-  const report = `${whenToReport(run, reported)}: ${command}`;
-  if (!round) return [`${lead}. ${report}`, ...rest];
-  if (!round.isOpen) {
-    const forEachTitle = JSON.stringify(stepOf(run.plan, round.step)?.title);
-    return [`${lead}, for ${forEachTitle}. ${report}`, itemLine(run, round, round.item), ...rest];
-  }
-  const open = [round.item, ...round.left];
-  if (!isFirstItem(round)) {
-    const numbers = open.map((item) => item + 1).join(', ');
-    return [`${lead}. These items are not yet reported: ${numbers}. As each is done: ${command}`, ...rest];
-  }
-  const items = open.map((item) => itemLine(run, round, item));
-  return [`${lead}, for all of these items at once. As each is done: ${command}`, ...items, ...rest];
+  if (round) return round.isOpen ? allItemsLines(run, step, round) : oneItemLines(run, step, round);
+  if (step.unordered) return unorderedLines(run, step);
+
+  const reported = nextReported(run.plan, step);
+  const { command, details } = reportText(run, reported);
+  if (!hasStarted(run)) return [`Next: report the start: ${command}`, ...details];
+  return [`${nextWork(run, step)}. ${whenToReport(run, reported)}: ${command}`, ...details];
 }

@@ -17,14 +17,37 @@ export interface SessionNote extends RunHome {
   hasRun?: boolean;
   /** The export's `allowed-tools`, as they were when it was loaded. */
   allowed: string[];
-  /** The process that loaded the export, and with it the export's own hooks. */
+  /** The id of the agent's process that loaded the export, and with it the export's own hooks. */
   loadedIn: string;
-  /** The process in which the plugin has taken over from the export's own hooks. */
-  keptIn?: string;
-  /** The process in which a hook has seen a report in this turn. `relays`: a hook will also follow the report. */
-  heard?: { in: string; relays: boolean };
+  /** The id of the agent's process in which the plugin has taken over from the export's own hooks. */
+  pluginProcess?: string;
+  /** Present if a hook has seen a report in this turn, which shows that the hooks are running. */
+  seenReport?: {
+    processId: string;
+    /** A hook also runs after the report, and can submit it if it is relayed. */
+    relays: boolean;
+  };
   /** How many stops the agent has been refused in this turn, by any hook. Kept only if it has a limit on them. */
   refusedStops?: number;
+}
+
+/** A value for `loadedIn` that equals no process id. An agent that does not tell its id has an empty one. */
+export const NOT_LOADED = 'none';
+
+/** A note's file has other names for two of the fields. */
+interface StoredNote extends Omit<SessionNote, 'pluginProcess' | 'seenReport'> {
+  keptIn?: string;
+  heard?: { in: string; relays: boolean };
+}
+
+function fromStored({ keptIn, heard, ...rest }: StoredNote): SessionNote {
+  const seenReport = heard && { processId: heard.in, relays: heard.relays };
+  return { ...rest, pluginProcess: keptIn, seenReport };
+}
+
+function toStored({ pluginProcess, seenReport, ...rest }: SessionNote): StoredNote {
+  const heard = seenReport && { in: seenReport.processId, relays: seenReport.relays };
+  return { ...rest, keptIn: pluginProcess, heard };
 }
 
 const notePath = ({ name, session }: RunKey): string => dataPath('sessions', session, `${name}.json`);
@@ -33,7 +56,7 @@ export function readNote(key: RunKey): SessionNote | undefined {
   try {
     const note = JSON.parse(readFileSync(notePath(key), 'utf8'));
     const isValid = typeof note.root === 'string' && typeof note.file === 'string' && Array.isArray(note.allowed);
-    return isValid ? note : undefined;
+    return isValid ? fromStored(note) : undefined;
   } catch {
     return undefined;
   }
@@ -48,7 +71,7 @@ export function writeSessionFile(path: string, content: unknown): void {
   }
 }
 
-export const writeNote = (key: RunKey, note: SessionNote): void => writeSessionFile(notePath(key), note);
+export const writeNote = (key: RunKey, note: SessionNote): void => writeSessionFile(notePath(key), toStored(note));
 
 export function notedRuns(session: string): RunKey[] {
   const folder = dataPath('sessions', session);

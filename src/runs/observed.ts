@@ -1,12 +1,15 @@
 // What Runsheet sees for itself during a run, so that the engine need not take the agent's word for it.
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { canResume } from '../engine/recovery.ts';
 import type { CalledSkill } from '../engine/run.ts';
 import { workingTreeDigest } from '../project/file-state.ts';
+import { planFile } from './agents/plan-paths.ts';
 import { homeOf, runFile } from './places.ts';
-import { hasOwnSessionId, planFile, type RunKey, runKeyOf, runName } from './run-paths.ts';
+import { planAt } from './plans.ts';
+import { hasOwnSessionId, type RunKey, runKeyOf, runKeyOfFile, runName } from './run-paths.ts';
+import { storedRuns } from './runs-folder.ts';
 import { runsWithOwnSessionId } from './session-id.ts';
-import { type OpenRun, planAt, readRun, storedRuns } from './store.ts';
+import { type OpenRun, readRun } from './store.ts';
 import { readValues } from './values.ts';
 
 /** The digest of the files in `folder`, where the run's commands work. */
@@ -25,7 +28,8 @@ function sessionOfCalled({ root, key }: OpenRun, name: string): string {
 export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | undefined {
   const name = fullName.trim().replace(/^\/?(?:.*:)?/, '');
   const key = runKeyOf(runName({ name, session: sessionOfCalled(caller, name) }));
-  const home = key && name !== caller.key.name && homeOf(caller.folder, key);
+  if (!key || name === caller.key.name) return undefined;
+  const home = homeOf(caller.folder, key);
   if (!home) return undefined;
   const run = readRun(runFile(home.root, key));
   // A project's own workflow may have the name of a plugin's skill, and says nothing about that skill.
@@ -37,9 +41,11 @@ export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | u
 /** Whether the session has another run that can still continue. */
 export function mayHaveCaller({ root, key, path: ownPath }: OpenRun): boolean {
   return storedRuns(root).some(({ path }) => {
-    const otherKey = runKeyOf(basename(path, '.json'));
+    const otherKey = runKeyOfFile(path);
     if (!otherKey || path === ownPath) return false;
-    if (otherKey.session !== key.session && !(hasOwnSessionId(key) && hasOwnSessionId(otherKey))) return false;
+    // Where Runsheet makes up session ids, any two runs may be in the same session.
+    const mayShareSession = otherKey.session === key.session || (hasOwnSessionId(key) && hasOwnSessionId(otherKey));
+    if (!mayShareSession) return false;
     const other = readRun(path);
     return other !== undefined && canResume(other);
   });

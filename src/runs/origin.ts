@@ -4,7 +4,8 @@ import type { Workflow } from '../workflow/document.ts';
 import { keepRevision } from './revisions.ts';
 import type { OpenRun } from './store.ts';
 
-function enterSession({ progress, record, key }: OpenRun, hasOwnPlan?: true): void {
+/** Adds the present session to those that the run has been in, unless it is already the latest. */
+function enterSession({ progress, record, key }: OpenRun, { hasOwnPlan }: { hasOwnPlan?: true } = {}): void {
   const sessions = progress.sessions ?? [];
   if (sessions.at(-1)?.id === key.session) return;
   const earlier = sessions.map((session) => ({ ...session, leftAt: session.leftAt ?? record.updatedAt }));
@@ -24,7 +25,7 @@ function setRevision(run: OpenRun, workflow: Workflow | undefined): void {
 
 /** For a run whose plan was just made from this workflow, and not from one of its exports. */
 export function recordLaunch(run: OpenRun, workflow: Workflow): void {
-  enterSession(run, true);
+  enterSession(run, { hasOwnPlan: true });
   setRevision(run, workflow);
 }
 

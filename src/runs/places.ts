@@ -1,70 +1,46 @@
+// Finds a run's project, its file, and the worktree that its agent is in.
 import { existsSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
-import { TARGETS } from '../export/targets.ts';
-import { userFolder } from '../project/claude-code/settings.ts';
 import { realFolder, resolveInside } from '../project/paths.ts';
 import { findProject } from '../project/root.ts';
 import { sharedRoot } from '../project/worktrees.ts';
-import { readNote, type SessionNote } from './notes.ts';
-import {
-  findSkillFolder,
-  foldersUpFrom,
-  hasPlan,
-  isWritable,
-  planFile,
-  planInSkill,
-  projectSkill,
-  RUNS_FOLDER,
-  type RunHome,
-  type RunKey,
-  runName,
-} from './run-paths.ts';
-
-/** Where an Agent Skill of that name may be, the nearest place first. */
-export function agentSkillFolders(folder: string, name: string): string[] {
-  const parents = [...foldersUpFrom(folder), homedir()];
-  return parents.map((parent) => findSkillFolder(join(parent, TARGETS['agent-skill'].folder), name));
-}
-
-export const trackedAgentSkill = (folder: string, name: string): string | undefined =>
-  agentSkillFolders(folder, name).find((skill) => existsSync(planInSkill(skill)));
+import { hasPlan, planFile, projectSkill } from './agents/plan-paths.ts';
+import { allSkillFolders, isTrackedSkill } from './agents/skill-folders.ts';
+import { NOT_LOADED, readNote, type SessionNote, writeNote } from './notes.ts';
+import { foldersUpFrom, isWritable, RUNS_FOLDER, type RunHome, type RunKey, runName } from './run-paths.ts';
 
 /**
  * Finds the project that a run belongs to, and the skill folder with its plan if the plan is not the project's own.
- * `loaded` is the skill's folder, if the caller knows it.
+ * `loadedSkill` is the skill's folder, if the caller knows it.
  */
-export function homeOf(folder: string, key: RunKey, loaded?: string): RunHome | undefined {
+export function homeOf(folder: string, key: RunKey, loadedSkill?: string): RunHome | undefined {
   const note = readNote(key);
-  const ancestors = foldersUpFrom(folder);
-  const root = findRoot(key, note, ancestors);
+  const root = findRoot(folder, key, note);
   const hasOwnPlan = root !== undefined && hasPlan(root, key.name);
 
-  const skillIn = (project: string): string => join(project, projectSkill(project, key.name));
-  const usualFolders = hasOwnPlan
-    ? []
-    : [
-        findSkillFolder(join(userFolder(), 'skills'), key.name),
-        ...ancestors.map(skillIn),
-        ...agentSkillFolders(folder, key.name),
-      ];
-  const skill = [loaded, note?.skill, ...usualFolders].find((one) => one && existsSync(planInSkill(one)));
+  const candidates = [loadedSkill, note?.skill];
+  if (!hasOwnPlan) candidates.push(...allSkillFolders(folder, key.name));
+  const skill = candidates.find((candidate) => candidate && isTrackedSkill(candidate));
   if (!skill) return root ? { root } : undefined;
-  if (hasOwnPlan && realFolder(skill) === realFolder(skillIn(root))) return { root };
+
+  const isOwnSkill = hasOwnPlan && realFolder(skill) === realFolder(join(root, projectSkill(root, key.name)));
+  if (isOwnSkill) return { root };
   return { root: root ?? findProject(folder), skill };
 }
 
 /** Prefers the project in which the session loaded the export, since the agent may have changed folder since. */
-function findRoot(key: RunKey, note: SessionNote | undefined, ancestors: string[]): string | undefined {
+function findRoot(folder: string, key: RunKey, note: SessionNote | undefined): string | undefined {
   if (note && existsSync(note.root) && existsSync(planFile(note, key.name))) return note.root;
+  const ancestors = foldersUpFrom(folder);
   const withRunFile = ancestors.find((root) => existsSync(join(root, RUNS_FOLDER, `${runName(key)}.json`)));
   return withRunFile ?? ancestors.find((root) => hasPlan(root, key.name));
 }
 
 /** The folders that may hold the project's runs. That of the main worktree comes first. */
-export const runsFolders = (root: string): string[] => [
-  ...new Set([sharedRoot(root), root].filter(existsSync).map((one) => resolveInside(one, RUNS_FOLDER))),
-];
+export function runsFolders(root: string): string[] {
+  const worktrees = [sharedRoot(root), root].filter(existsSync);
+  return [...new Set(worktrees.map((worktree) => resolveInside(worktree, RUNS_FOLDER)))];
+}
 
 /** A new run is stored in the main worktree if possible, so that it survives when its own worktree is removed. */
 export function runFile(root: string, key: RunKey): string {
@@ -75,6 +51,11 @@ export function runFile(root: string, key: RunKey): string {
 /** Returns the worktree of the project that the agent is in, or else the project itself. */
 export function workingCopy(root: string, folder: string, { name }: RunKey): string {
   const shared = sharedRoot(root);
-  const isTop = (one: string): boolean => existsSync(join(one, '.git')) || hasPlan(one, name);
-  return foldersUpFrom(folder).find((one) => isTop(one) && sharedRoot(one) === shared) ?? root;
+  const isWorktreeRoot = (parent: string): boolean => existsSync(join(parent, '.git')) || hasPlan(parent, name);
+  return foldersUpFrom(folder).find((parent) => isWorktreeRoot(parent) && sharedRoot(parent) === shared) ?? root;
+}
+
+/** Tells the session's reports and hooks which plan to follow, before any hook of the agent has run. */
+export function noteHome(key: RunKey, { root, skill }: RunHome): void {
+  writeNote(key, { root, skill, file: runFile(root, key), allowed: [], loadedIn: NOT_LOADED });
 }

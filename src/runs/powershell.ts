@@ -38,7 +38,7 @@ try {
 }
 exit 0`.replace(/\n\s*/g, ' ');
 
-export interface ShellCall {
+export interface ShellLaunch {
   program: string;
   args: string[];
   /** Added to the command's own variables. */
@@ -46,7 +46,7 @@ export interface ShellCall {
 }
 
 /** `names` are the variables that `$NAME` reads from the environment, as it does in bash. */
-export function powerShellCall(program: string, command: string, names: string[], checksPipes: boolean): ShellCall {
+export function powerShellCall(program: string, command: string, names: string[], checksPipes: boolean): ShellLaunch {
   return {
     program,
     args: ['-NoProfile', '-NonInteractive', '-Command', LAUNCHER],

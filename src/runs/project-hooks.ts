@@ -12,7 +12,7 @@ export async function runsOfSession(agent: Agent, event: AgentEvent): Promise<No
   const key = name ? { name, session: event.session } : undefined;
   if (key && readNote(key)?.agent !== agent.id) {
     const { noteSkill } = await import('./agent-skills.ts');
-    noteSkill(agent, event.folder ?? agent.startFolder(), key, skill !== undefined);
+    noteSkill(agent, event.folder ?? agent.startFolder(), key, { isLoading: skill !== undefined });
   }
   const runs = notedRuns(event.session).map((noted) => ({ key: noted, note: readNote(noted) }));
   return runs.filter(({ note }) => note !== undefined);

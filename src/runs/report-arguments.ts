@@ -33,6 +33,12 @@ export interface StepArguments {
   skill?: string;
 }
 
+/** Whether the report is about its step, and not a hook's verdict or a request to wait, cancel or retry. */
+export function isPlainReport({ wait, cancel, retry, pass, fail }: StepArguments): boolean {
+  const hasVerdict = pass.length > 0 || fail.length > 0;
+  return !wait && !cancel && !retry && !hasVerdict;
+}
+
 /** Finds the item that the agent named. The keys are tried in order, so that one item's name wins over another's id. */
 export function findByName<Item extends { word: string }>(
   items: Item[],
@@ -63,8 +69,15 @@ export function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, stri
 
 export function exitOf({ exits }: RunStep, typed: string): RunExit {
   const isExact = exits.some(({ word, port, label }) => [word, port, label].includes(typed));
-  const loosely = isExact ? undefined : exits.find(({ word }) => word.toLowerCase() === typed.toLowerCase());
-  return loosely ?? findByName(exits, typed, 'branch', ['port', 'label']);
+  const inOtherCase = exits.find(({ word }) => word.toLowerCase() === typed.toLowerCase());
+  if (!isExact && inOtherCase) return inOtherCase;
+  return findByName(exits, typed, 'branch', ['port', 'label']);
+}
+
+/** Whether the first `--branch` is the step's own, and not that of a decision which follows it. */
+function isBranchOfStep(plan: RunPlan, step: RunStep, word: string | undefined): boolean {
+  if (needsBranch(step) || word === step.exits[0]?.port) return true;
+  return !decisionAfter(plan, step, batchingExit(step));
 }
 
 /** Assigns each `--branch` to its step: first the reported step, if that has a choice, then each batched decision. */
@@ -76,8 +89,7 @@ function branchesOf(
 ): Pick<AgentReport, 'exit' | 'decisions'> {
   const [firstWord] = words;
   const defaultExit = failed ? step.failure : batchingExit(step);
-  const isFirstForStep =
-    !failed && (needsBranch(step) || !decisionAfter(plan, step, defaultExit) || firstWord === step.exits[0]?.port);
+  const isFirstForStep = !failed && isBranchOfStep(plan, step, firstWord);
   const exit = isFirstForStep && firstWord !== undefined ? exitOf(step, firstWord) : undefined;
 
   const decisions: AgentReport['decisions'] = [];
@@ -109,10 +121,11 @@ export function parseReport(plan: RunPlan, typed: StepArguments): AgentReport {
     ...typed.fail.map((word) => ({ hook: hookOf(word), passes: false, execution, reason })),
     ...typed.pass.map((word) => ({ hook: hookOf(word), passes: true, execution })),
   ];
+  // Runsheet chooses the port of an automatic step, whatever the agent says.
+  const branches = isAutomatic(step) ? {} : branchesOf(plan, step, [branch].flat(), failed);
   return {
     step,
-    // Runsheet takes the port of such a step, whatever the agent says.
-    ...(isAutomatic(step) ? {} : branchesOf(plan, step, [branch].flat(), failed)),
+    ...branches,
     inputs: inputsOf(plan, typed.input),
     item: parseNumber('--item', typed.item),
     visit: parseNumber('--visit', typed.visit),

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { basename, dirname, join } from 'node:path';
+import { dirname, join } from 'node:path';
 import type { RunPlan } from '../engine/plan.ts';
 import { canResume } from '../engine/recovery.ts';
 import { withLock } from '../project/lock.ts';
@@ -8,8 +8,9 @@ import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { recordForDisplay } from './history.ts';
 import { runName } from './run-paths.ts';
+import { dropRun, moveRunFile, runFilesNamed } from './runs-folder.ts';
 import { graphDigest } from './session.ts';
-import { dropRun, fileText, moveRunFile, readRun, type StoredRun, storedRuns } from './store.ts';
+import { fileText, readRun, type StoredRun } from './store.ts';
 import { readValues } from './values.ts';
 
 /** Returns why the run cannot be resumed, as the rest of a sentence about it. */
@@ -17,17 +18,17 @@ function refusalOf(run: StoredRun, graph: string): string | undefined {
   const { status } = recordForDisplay(run);
   const startAgain = 'Start the workflow again';
   if (isLive({ status }) && !run.isMoved) return 'is still open in the agent. Continue it there, or end that session';
-  if (!canResume(run))
-    return `${status === 'failed' ? 'has failed and cannot be resumed' : `is ${status}`}. ${startAgain}`;
+  if (!canResume(run)) {
+    const state = status === 'failed' ? 'has failed and cannot be resumed' : `is ${status}`;
+    return `${state}. ${startAgain}`;
+  }
   if (run.graph !== graph) return `began when the workflow had other steps. ${startAgain}`;
   if (!readValues(run)) return `has lost its inputs and results. ${startAgain}`;
 }
 
 /** The runs that were started under this command name. `run` is undefined for a damaged file. */
 function runsNamed(root: string, name: string): { path: string; run: StoredRun | undefined }[] {
-  return storedRuns(root)
-    .filter(({ path }) => basename(path).startsWith(`${name}.`))
-    .map(({ path }) => ({ path, run: readRun(path) }));
+  return runFilesNamed(root, name).map((path) => ({ path, run: readRun(path) }));
 }
 
 /** Says why `moveToNewSession` would refuse the run with this id. Returns undefined if it would not. */
@@ -36,6 +37,11 @@ export function resumeRefusal(root: string, plan: RunPlan, id: string): string |
   if (!run) return `The run ${id} was not started as /${plan.name}. Start the workflow again.`;
   const refusal = refusalOf(run, graphDigest(plan));
   return refusal && `The run ${id} ${refusal}.`;
+}
+
+function waitsForResume(run: StoredRun): boolean {
+  if (run.isMoved) return true;
+  return canResume(run) && !isLive(recordForDisplay(run));
 }
 
 /**
@@ -48,12 +54,12 @@ export async function moveToNewSession(
   id?: string,
 ): Promise<{ id: string; session: string }> {
   const { name } = plan;
-  const runs = runsNamed(root, name);
-  const hasStopped = (run: StoredRun): boolean => run.isMoved || (canResume(run) && !isLive(recordForDisplay(run)));
-  const { path } = runs.find(({ run }) => run && (id ? run.record.id === id : hasStopped(run))) ?? {};
+  const isWanted = (run: StoredRun): boolean => (id ? run.record.id === id : waitsForResume(run));
+  const path = runsNamed(root, name).find(({ run }) => run && isWanted(run))?.path;
+  const wanted = id ? `run ${id}` : 'failed or interrupted run';
   const missing = new UserError(
     'notFound',
-    `There is no ${id ? `run ${id}` : 'failed or interrupted run'} of /${name} to continue. runsheet history lists the runs.`,
+    `There is no ${wanted} of /${name} to continue. runsheet history lists the runs.`,
   );
   if (!path) throw missing;
   return withLock(path, async () => {

@@ -1,14 +1,14 @@
 // Finds the session of a report that names only its workflow, as the first report of an Agent Skill does.
 import { randomBytes } from 'node:crypto';
-import { basename } from 'node:path';
 import { findProject } from '../project/root.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { AGENTS } from './agents/index.ts';
 import { recordForDisplay } from './history.ts';
 import { readNote } from './notes.ts';
-import { hasOwnSessionId, OWN_SESSION_PREFIX, type RunKey, runKeyOf } from './run-paths.ts';
-import { readRun, storedRuns } from './store.ts';
+import { hasOwnSessionId, OWN_SESSION_PREFIX, type RunKey, runKeyOf, runKeyOfFile } from './run-paths.ts';
+import { storedRuns } from './runs-folder.ts';
+import { readRun } from './store.ts';
 
 /**
  * The session id of the agent that runs this command. If one agent has started another, the command has the environment
@@ -17,14 +17,14 @@ import { readRun, storedRuns } from './store.ts';
 export function sessionOfAgent(name: string): string | undefined {
   const agents = AGENTS.filter((agent) => agent.hasStartedThisProcess() || agent.sessionId());
   const sessions = agents.map((agent) => agent.sessionId());
-  const withHooks = sessions.findLast((session) => session && readNote({ name, session })?.heard);
+  const withHooks = sessions.findLast((session) => session && readNote({ name, session })?.seenReport);
   return withHooks ?? sessions.at(-1);
 }
 
 /** The runs of that name for which Runsheet has made up a session id, the most recently changed first. */
 export function runsWithOwnSessionId(root: string, name: string): { key: RunKey; path: string }[] {
   return storedRuns(root).flatMap(({ path }) => {
-    const key = runKeyOf(basename(path, '.json'));
+    const key = runKeyOfFile(path);
     return key?.name === name && hasOwnSessionId(key) ? [{ key, path }] : [];
   });
 }
@@ -40,10 +40,10 @@ function soleLiveRun(folder: string, name: string): RunKey {
 }
 
 /** `typed` is `NAME.SESSION` or `NAME`. If the agent gives no session id, the start of a run makes one up. */
-export function runKeyFor(folder: string, typed: string, isStart: boolean): RunKey {
+export function runKeyFor(folder: string, typed: string, { isStart }: { isStart: boolean }): RunKey {
   const whole = runKeyOf(typed);
   if (whole) return whole;
-  // An agent that does not fill in Claude Code's session id leaves the dot before it.
+  // An agent that does not fill in the export's variable for the session id leaves the dot before it.
   const name = typed.replace(/\.$/, '');
   const session = sessionOfAgent(name);
   const key = runKeyOf(`${name}.${session ?? OWN_SESSION_PREFIX + randomBytes(4).toString('hex')}`);

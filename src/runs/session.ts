@@ -1,9 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import { copyFileSync, existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
-import { exitsOf, type RunPlan } from '../engine/plan.ts';
+import { exitsOf, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { canResume } from '../engine/recovery.ts';
-import { hasStarted, newRun } from '../engine/run.ts';
+import { newRun } from '../engine/run.ts';
 import { digestOf } from '../project/digest.ts';
 import { withLock } from '../project/lock.ts';
 import { statsOf } from '../project/paths.ts';
@@ -12,21 +12,13 @@ import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';
 import { readNote } from './notes.ts';
 import { runFile, workingCopy } from './places.ts';
+import { readPlan } from './plans.ts';
 import { redactorFor } from './redact.ts';
-import { RUNS_FOLDER, type RunHome, type RunKey, runKeyOf } from './run-paths.ts';
-import { workflowFileOf } from './start.ts';
-import {
-  fileText,
-  moveRunFile,
-  type OpenRun,
-  prepareRunsFolder,
-  pruneRuns,
-  readPlan,
-  readRun,
-  type StoredRun,
-  saveRun,
-} from './store.ts';
+import { idForPath, RUNS_FOLDER, type RunHome, type RunKey, runKeyOf } from './run-paths.ts';
+import { moveRunFile, prepareRunsFolder, pruneRuns } from './runs-folder.ts';
+import { fileText, hasStoredRunStarted, type OpenRun, readRun, type StoredRun, saveRun } from './store.ts';
 import { DamagedValueError, readValues } from './values.ts';
+import { workflowFileOf } from './workflow-file.ts';
 
 export interface RunSession {
   plan: RunPlan;
@@ -48,8 +40,12 @@ export interface RunLocation extends RunHome {
   plan?: RunPlan;
 }
 
-export const graphDigest = ({ steps }: RunPlan): string =>
-  digestOf(steps.map((step) => [step.id, exitsOf(step).map(({ port, to }) => [port, to.map(({ step }) => step)])]));
+/** Changes if the plan's steps or wires do. */
+export function graphDigest({ steps }: RunPlan): string {
+  const wiresOf = (step: RunStep): unknown[] =>
+    exitsOf(step).map(({ port, to }) => [port, to.map((target) => target.step)]);
+  return digestOf(steps.map((step) => [step.id, wiresOf(step)]));
+}
 
 export async function interrupt(run: OpenRun, reason: string): Promise<void> {
   await dispatch(run, { type: 'interrupt', reason });
@@ -59,7 +55,7 @@ export async function interrupt(run: OpenRun, reason: string): Promise<void> {
 /** Ends the run if it is live, and frees its file for the session's next one. */
 async function archive(run: OpenRun): Promise<void> {
   await interrupt(run, 'The workflow was started again in the same session.');
-  moveRunFile(run.path, run.path.replace(/json$/, `${run.record.id.replace(/\W/g, '')}.json`));
+  moveRunFile(run.path, run.path.replace(/json$/, `${idForPath(run.record.id)}.json`));
 }
 
 /** Continuing would call hooks with defaults in place of the lost values, or would switch the guard off. */
@@ -79,59 +75,73 @@ async function originOf({ root, skill, key }: RunLocation): Promise<{ file?: str
   return file ? { file } : { isExternal: true };
 }
 
-/** Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. */
-async function openSession(
-  place: RunLocation,
-  plan: RunPlan,
-  path: string,
-  hasLostValues = false,
-): Promise<RunSession> {
+/** What is needed to open the run of one session. */
+interface RunSource {
+  place: RunLocation;
+  plan: RunPlan;
+  /** The path of the run's file. */
+  path: string;
+  /** The `graphDigest` of the plan. */
+  graph: string;
+}
+
+function openStoredRun(
+  { place, plan, path, graph }: RunSource,
+  stored: StoredRun,
+  values: OpenRun['values'] = {},
+): OpenRun {
   const { root, skill, key } = place;
-  const graph = graphDigest(plan);
+  return {
+    ...stored,
+    root,
+    skill,
+    key,
+    path,
+    plan,
+    folder: workingCopy(root, place.folder, key),
+    values,
+    savedValues: values,
+    redact: redactorFor(root, values, plan),
+    finished: [],
+    handedOver: [],
+    isOutdated: stored.graph !== graph,
+  };
+}
 
-  function open(stored: StoredRun, values: OpenRun['values'] = {}): OpenRun {
-    return {
-      ...stored,
-      root,
-      skill,
-      key,
-      path,
-      plan,
-      folder: workingCopy(root, place.folder, key),
-      values,
-      savedValues: values,
-      redact: redactorFor(root, values, plan),
-      finished: [],
-      handedOver: [],
-      isOutdated: stored.graph !== graph,
-    };
-  }
+async function openNewRun(source: RunSource): Promise<OpenRun> {
+  const { place, plan, graph } = source;
+  const state = newRun(plan, randomBytes(4).toString('hex'), new Date().toISOString());
+  const workflow = { ...plan.workflow, ...(await originOf(place)) };
+  const record = { ...state.record, workflow };
+  return openStoredRun(source, { ...state, record, graph, launch: process.env.RUNSHEET_LAUNCH });
+}
 
-  async function openNew(): Promise<OpenRun> {
-    const state = newRun(plan, randomBytes(4).toString('hex'), new Date().toISOString());
-    const workflow = { ...plan.workflow, ...(await originOf(place)) };
-    return open({ ...state, record: { ...state.record, workflow }, graph, launch: process.env.RUNSHEET_LAUNCH });
-  }
+/** For a file that cannot be read. A run that was dropped on purpose leaves an empty file, and no `hasRun` in the note. */
+function isLostByDamage({ place, path }: RunSource): boolean {
+  return Boolean(statsOf(path)?.size || readNote(place.key)?.hasRun);
+}
 
+/** Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. */
+async function openSession(source: RunSource, { hasLostValues = false } = {}): Promise<RunSession> {
+  const { place, plan, path } = source;
   const stored = readRun(path);
   const values = stored && !hasLostValues ? readValues(stored) : undefined;
+  const run = stored && openStoredRun(source, stored, values);
   const session: RunSession = {
     plan,
-    run: stored && open(stored, values),
+    run,
     isForgotten: !stored && existsSync(path),
     async beginRun() {
       if (session.run) await archive(session.run);
-      pruneRuns(root);
-      session.run = await openNew();
+      pruneRuns(place.root);
+      session.run = await openNewRun(source);
       return session.run;
     },
   };
 
-  const { run } = session;
-  // A run that was dropped on purpose leaves an empty file, and a note that does not know of the run.
-  if (!run && (statsOf(path)?.size || readNote(key)?.hasRun)) {
+  if (!run && isLostByDamage(source)) {
     if (existsSync(path)) copyFileSync(path, `${path}.damaged`);
-    session.run = await openNew();
+    session.run = await openNewRun(source);
     session.isDamaged = true;
     await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
   } else if (run && !values && canResume(run)) {
@@ -149,7 +159,7 @@ function takeOverFromLaunch({ root, key }: RunLocation, path: string): void {
   if (!launchKey || existsSync(path)) return;
   const launchPath = runFile(root, launchKey);
   const run = readRun(launchPath);
-  if (run && (run.isMoved || !hasStarted({ ...run, values: {} }))) moveRunFile(launchPath, path);
+  if (run && (run.isMoved || !hasStoredRunStarted(run))) moveRunFile(launchPath, path);
 }
 
 /** Locks the session's run, calls `work`, then saves. Nothing is saved if `work` throws. */
@@ -159,13 +169,15 @@ export async function withSession<Result>(
 ): Promise<Result> {
   const plan = place.plan ?? readPlan(place, place.key.name);
   const path = runFile(place.root, place.key);
+  const source = { place, plan, path, graph: graphDigest(plan) };
 
   async function workAndSave(session: RunSession): Promise<Result> {
     const before = session.run && fileText(session.run);
     if (session.run) session.run.isSessionOver = undefined;
     const result = await work(session);
     const { run } = session;
-    if (run && (run.values !== run.savedValues || fileText(run) !== before)) saveRun(run);
+    const hasChanged = run && (run.values !== run.savedValues || fileText(run) !== before);
+    if (hasChanged) saveRun(run);
     return result;
   }
 
@@ -174,10 +186,11 @@ export async function withSession<Result>(
     return await withLock(path, async () => {
       takeOverFromLaunch(place, path);
       try {
-        return await workAndSave(await openSession(place, plan, path));
+        return await workAndSave(await openSession(source));
       } catch (error) {
         if (!(error instanceof DamagedValueError)) throw error;
-        return workAndSave(await openSession(place, plan, path, true));
+        // Some values are read only when they are used. Opening the run again without them fails it.
+        return workAndSave(await openSession(source, { hasLostValues: true }));
       }
     });
   } catch (error) {

@@ -1,74 +1,77 @@
-// What a run needs from this machine and this session, checked before any work is done.
+// Handles a session's first report, which starts a run or continues one that was moved to the session.
+import type { AgentReport } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
-import type { TrustedCall } from '../engine/run.ts';
-import { shellWord } from '../export/markdown/escape.ts';
-import { discoverServers } from '../mcp/discover.ts';
-import { readRecords } from '../project/exports/records.ts';
-import { isCallTrusted, isServerTrusted } from '../project/trust.ts';
-import { triggerOfDirectStep } from '../workflow/direct.ts';
-import { planPath, type RunHome } from './run-paths.ts';
+import { hasStarted } from '../engine/run.ts';
+import { isLive } from '../workflow/run-status.ts';
+import { dispatch } from './dispatch.ts';
+import { hasEnded } from './history.ts';
+import { findObstacle } from './missing-hooks.ts';
+import { recapLines } from './recap.ts';
+import { assertInputs } from './report-arguments.ts';
+import type { RunLocation, RunSession } from './session.ts';
+import { replyOf, type StepReply, warnOfMissingHooks } from './step-reply.ts';
+import { lastEntryNumber, type OpenRun } from './store.ts';
+import { checkTrust, type TrustCheck } from './trust-checks.ts';
 
-/** The workflow from which the project's tracked export of that name was made. */
-export function workflowFileOf(root: string, name: string): string | undefined {
-  return [...readRecords(root).values()].find(({ files }) => Object.hasOwn(files, planPath(root, name)))?.source;
+const WITHOUT_ENFORCEMENT = 'If they want it done without enforcement, follow the skill as if runsheet were not found.';
+
+export function storedInputs({ plan, values }: OpenRun): Map<string, string> {
+  const given = plan.inputs.filter(({ name }) => values[`inputs.${name}`] !== undefined);
+  return new Map(given.map(({ name }) => [name, String(values[`inputs.${name}`])]));
 }
 
-/** The argument that the user must give to `runsheet trust`. */
-function trustArgumentOf({ root, skill }: RunHome, name: string): string {
-  if (skill) return shellWord(skill);
-  const file = workflowFileOf(root, name);
-  return file ? shellWord(file) : 'FILE';
+/** Checks the user's trust, and that the agent's hooks run if the plan needs them. */
+async function checkStart(place: RunLocation, plan: RunPlan): Promise<TrustCheck & { lacksHooks: boolean }> {
+  const { refusals, warnings } = await checkTrust(place, plan);
+  const obstacle = findObstacle(place.key, plan);
+  if (obstacle) refusals.push(obstacle);
+  return { refusals, warnings, lacksHooks: obstacle !== undefined };
 }
 
-export function trustRefusal(
-  home: RunHome,
-  name: string,
-  { when, call }: TrustedCall,
-  owner: 'hook' | 'step',
-): string | undefined {
-  if (isCallTrusted(home.root, when, call)) return undefined;
-  const subject = owner === 'hook' ? 'this hook' : 'its call';
-  const place = owner === 'hook' ? "in the editor's Hooks panel" : 'on that step in the editor';
-  const inEditor = home.skill ? '' : `${place}, or `;
-  return `The user has not trusted ${subject}. Only they can trust it: ${inEditor}with runsheet trust ${trustArgumentOf(home, name)}`;
+function refusedStart(refusals: string[], alternatives: string[] = []): StepReply {
+  const lines = [
+    'Do none of the workflow. Tell the user, and report the start again once they have fixed that.',
+    ...alternatives,
+  ];
+  const refusal = ['The run was not started.', ...refusals].join('\n');
+  return { lines, outcomes: [], refusal, hasFailed: true };
 }
 
-/** Why a required hook, a direct step or a command would fail the run, and a warning for each optional hook that will fail. */
-export async function checkTrust(
-  home: RunHome,
-  { name, hooks, steps }: RunPlan,
-): Promise<{ refusals: string[]; warnings: string[] }> {
-  const { root } = home;
-  const called = hooks.filter(({ agent }) => !agent);
-  const callsTools = called.length > 0 || steps.some(({ direct }) => direct);
-  const servers = callsTools ? discoverServers(root).servers : [];
-  function serverRefusal({ call }: Pick<TrustedCall, 'call'>): string | undefined {
-    const server = servers.find((one) => one.name === call.server);
-    if (!server) return `No config defines its server "${call.server}". Add that to .mcp.json.`;
-    if (isServerTrusted(server)) return undefined;
-    return `The user has not trusted its server. Only they can trust it: in the editor's Servers panel, or with runsheet trust ${shellWord(server.name)}`;
+export async function startRun(place: RunLocation, session: RunSession, reported: AgentReport): Promise<StepReply> {
+  const { plan } = session;
+  // A launch or the agent's hook may have begun the run before the agent reports its start.
+  const begun = session.run && isLive(session.run.record) ? session.run : undefined;
+  // The inputs that the user gave to Runsheet count, and not the model's copy of them.
+  const givenAtLaunch = begun ? storedInputs(begun) : [];
+  const report = { ...reported, inputs: new Map([...(reported.inputs ?? []), ...givenAtLaunch]) };
+
+  const { refusals, warnings, lacksHooks } = await checkStart(place, plan);
+  if (refusals.length > 0) {
+    // Without a failed run, the guard would keep demanding a start that the agent cannot make.
+    const refusedRun = begun ?? (await session.beginRun());
+    await dispatch(refusedRun, { type: 'fail', reason: `It was not started. ${refusals.join(' ')}` });
+    return refusedStart(refusals, lacksHooks ? [WITHOUT_ENFORCEMENT] : []);
   }
 
-  const refusals: string[] = [];
-  const warnings: string[] = [];
-  for (const hook of called) {
-    for (const cause of [trustRefusal(home, name, hook, 'hook'), serverRefusal(hook)]) {
-      if (!cause) continue;
-      if (hook.required) refusals.push(`The required hook "${hook.name}" would fail. ${cause}`);
-      else warnings.push(`Tell the user now that the hook "${hook.name}" will fail. ${cause}`);
-    }
-  }
-  for (const { id, title, direct } of steps) {
-    if (!direct) continue;
-    const trusted = { when: triggerOfDirectStep(id), call: direct.call };
-    for (const cause of [trustRefusal(home, name, trusted, 'step'), serverRefusal(direct)]) {
-      if (cause) refusals.push(`The direct step "${title}" would fail. ${cause}`);
-    }
-  }
-  if (steps.some(({ command }) => command)) {
-    const { commandRefusal } = await import('./shell.ts');
-    const file = trustArgumentOf(home, name);
-    refusals.push(...steps.flatMap((step) => commandRefusal(home, step, file) ?? []));
-  }
-  return { refusals, warnings };
+  assertInputs(plan, report);
+  const run = begun ?? (await session.beginRun());
+  const since = lastEntryNumber(run.record);
+  await dispatch(run, { type: 'report', report });
+  return replyOf(run, since, { notes: [...warnings, ...warnOfMissingHooks(run, { isStart: true })] });
+}
+
+/** Continues the run that `run --resume` has moved to this session. It is checked as for a start. */
+export async function resumeMovedRun(place: RunLocation, run: OpenRun): Promise<StepReply> {
+  const { refusals, warnings } = await checkStart(place, run.plan);
+  if (refusals.length > 0) return refusedStart(refusals);
+
+  const since = lastEntryNumber(run.record);
+  const recap = recapLines(run);
+  run.isMoved = undefined;
+  // Not every agent tells its process, and that of the earlier session would show the run as interrupted.
+  if (hasEnded(run.runner)) run.runner = undefined;
+  await dispatch(run, { type: 'resume' });
+  // A run that stopped before its start was reported has nothing to recap.
+  if (!hasStarted(run)) return replyOf(run, since);
+  return replyOf(run, since, { notes: [...recap, ...warnings, ...warnOfMissingHooks(run, { isStart: true })] });
 }

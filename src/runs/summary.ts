@@ -47,7 +47,7 @@ export interface RevisionSummary extends Figures {
 /** What a run did on one revision. That is all of it, unless it was resumed after the workflow had changed. */
 interface RunPart extends MeasuredRun {
   revision?: string;
-  visits: StepReport[];
+  entries: StepReport[];
   /** An earlier part has one only if it ended on a failed step. */
   status?: RunStatus;
   isWhole: boolean;
@@ -60,35 +60,41 @@ interface Visit {
   isRepeat: boolean;
 }
 
+/** Splits a run wherever its revision has changed. The earliest part comes first. */
 function partsOf(run: MeasuredRun): RunPart[] {
   const { steps, earlierRevisions = [], revision, status } = run.record;
   const parts: RunPart[] = [];
   let remaining = steps;
   for (const earlier of earlierRevisions) {
-    const visits = remaining.filter((visit) => visit.at <= earlier.until);
-    parts.push({
-      ...run,
-      revision: earlier.revision,
-      visits,
-      status: visits.at(-1)?.failed ? 'failed' : undefined,
-      isWhole: false,
-    });
-    remaining = remaining.slice(visits.length);
+    const entries = remaining.filter(({ at }) => at <= earlier.until);
+    const statusOfPart = entries.at(-1)?.failed ? 'failed' : undefined;
+    parts.push({ ...run, revision: earlier.revision, entries, status: statusOfPart, isWhole: false });
+    remaining = remaining.slice(entries.length);
   }
-  return [...parts, { ...run, revision, visits: remaining, status, isWhole: earlierRevisions.length === 0 }];
+  return [...parts, { ...run, revision, entries: remaining, status, isWhole: earlierRevisions.length === 0 }];
 }
 
 const didWork = ({ skipped, notRepeated }: StepReport): boolean => !skipped && !notRepeated;
 
+/**
+ * The entry at which the run failed, if that was in this part. It need not be marked as failed: a loop's limit or a
+ * required hook fails the run at a step whose own work has passed.
+ */
+function entryThatFailedRun({ record, entries, status, revision }: RunPart): StepReport | undefined {
+  if (status !== 'failed' || revision !== record.revision) return undefined;
+  return entries.findLast(({ nodeId }) => nodeId === record.failedAt);
+}
+
+/** Each time that a step did work in this part. */
 function visitsOf(part: RunPart): Visit[] {
-  const { record, visits, status } = part;
-  const repeats = repeatsIn(record);
-  // A loop's limit or a required hook fails the run at a step whose own work has passed.
-  const isLast = status === 'failed' && part.revision === record.revision;
-  const lastOfFailed = isLast && visits.findLast(({ nodeId }) => nodeId === record.failedAt);
-  return visits
-    .filter(didWork)
-    .map((entry) => ({ entry, part, hasFailed: entry.failed || entry === lastOfFailed, isRepeat: repeats.has(entry) }));
+  const repeats = repeatsIn(part.record);
+  const failingEntry = entryThatFailedRun(part);
+  return part.entries.filter(didWork).map((entry) => ({
+    entry,
+    part,
+    hasFailed: entry.failed || entry === failingEntry,
+    isRepeat: repeats.has(entry),
+  }));
 }
 
 function medianOf(numbers: number[]): number | undefined {
@@ -98,7 +104,7 @@ function medianOf(numbers: number[]): number | undefined {
   return low === undefined || high === undefined ? undefined : (low + high) / 2;
 }
 
-/** The time for which a run stood still says nothing of the step. */
+/** Returns undefined if the run was resumed during the step, since the duration then includes the pause. */
 function durationOf({ entry: { at, durationMs }, part }: Visit): number | undefined {
   if (durationMs === undefined) return undefined;
   const beganAt = new Date(Date.parse(at) - durationMs + 1).toISOString();
@@ -110,9 +116,9 @@ const sumIfAny = (all: Tokens[]): Tokens | undefined => (all.length > 0 ? sumOfT
 const tokensOf = ({ entry, part }: Visit): Tokens | undefined => part.usage?.steps[entry.number ?? 0];
 
 /** The agent also spends tokens on deciding to skip a step. Such a visit is in no step's totals. */
-function otherTokensOf({ visits, usage }: RunPart): Tokens[] {
+function otherTokensOf({ entries, usage }: RunPart): Tokens[] {
   if (!usage) return [];
-  const skipped = visits.filter((visit) => !didWork(visit));
+  const skipped = entries.filter((entry) => !didWork(entry));
   return [usage.other, ...skipped.flatMap(({ number = 0 }) => usage.steps[number] ?? [])];
 }
 
@@ -135,7 +141,7 @@ function summarizeRevision(revision: string | undefined, parts: RunPart[]): Revi
   const records = [...new Set(parts.map(({ record }) => record))];
   const wholeRuns = parts.filter(({ isWhole }) => isWhole);
   const usages = wholeRuns.flatMap(({ usage }) => usage ?? []);
-  const unbroken = records.filter(({ status, resumed }) => status === 'completed' && !resumed);
+  const completedInOneGo = records.filter(({ status, resumed }) => status === 'completed' && !resumed);
   const visitsByStep = groupBy(parts.flatMap(visitsOf), ({ entry }) => entry.nodeId);
   return {
     revision,
@@ -144,7 +150,9 @@ function summarizeRevision(revision: string | undefined, parts: RunPart[]): Revi
     failed: parts.filter(({ status }) => status === 'failed').length,
     lastRunAt: records[0]?.startedAt ?? '',
     models: [...new Set(records.flatMap(({ model }) => model ?? []))],
-    medianMs: medianOf(unbroken.map(({ startedAt, updatedAt }) => Date.parse(updatedAt) - Date.parse(startedAt))),
+    medianMs: medianOf(
+      completedInOneGo.map(({ startedAt, updatedAt }) => Date.parse(updatedAt) - Date.parse(startedAt)),
+    ),
     tokens: sumIfAny(usages.map(({ total }) => total)),
     otherTokens: sumIfAny(wholeRuns.flatMap(otherTokensOf)),
     runsWithTokens: usages.length,

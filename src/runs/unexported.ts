@@ -1,5 +1,4 @@
-// A run follows its plan, so a user who fixes the workflow and asks for a retry must hear that the fix is not in use.
-
+// A run follows its plan, so a user who fixes the workflow and asks for a retry must be told that the fix is not in use.
 import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import type { RunPlan } from '../engine/plan.ts';
@@ -11,10 +10,10 @@ import { loadWorkflowFile } from '../project/read.ts';
 import { withCalledSteps } from '../project/workflows/called.ts';
 import { UserError } from '../workflow/errors.ts';
 import { graphDigest } from './session.ts';
-import { workflowFileOf } from './start.ts';
 import type { OpenRun } from './store.ts';
+import { workflowFileOf } from './workflow-file.ts';
 
-/** The parts of a plan that Runsheet carries out itself. */
+/** The parts of a plan that Runsheet carries out itself, as a text to compare. */
 function workOf({ hooks, steps }: RunPlan): string {
   const ofHooks = hooks.map(({ id, required, when, call, expect, timeoutSeconds, agent }) => {
     return [id, required, when, call, expect, timeoutSeconds, agent?.failureCriteria];

@@ -47,6 +47,7 @@ interface Span {
 /** When each step was under way. One that a later step's report covered has no time of its own. */
 function spansOf({ steps, dropped }: RunRecord): Span[] {
   const spans: Span[] = [];
+  // The first step counts from the very start, unless earlier entries have been dropped.
   let previousEnd = dropped > 0 ? undefined : 0;
   for (const entry of steps) {
     if (entry.reportedWith !== undefined) continue;
@@ -59,7 +60,7 @@ function spansOf({ steps, dropped }: RunRecord): Span[] {
   return spans;
 }
 
-/** From the prompt that started the run, to the first one after the run left the session. */
+/** The answers from the prompt that started the run, up to the first prompt after the run left the session. */
 function answersOf({ startedAt }: RunRecord, { transcript, leftAt, isCalled }: RunInSession): ModelAnswer[] {
   const { prompts, answers } = transcript;
   const end = Date.parse(leftAt);
@@ -69,41 +70,57 @@ function answersOf({ startedAt }: RunRecord, { transcript, leftAt, isCalled }: R
   return answers.filter(({ at }) => at >= from && at < until);
 }
 
-/** A command that runs beside the agent's step takes none of its tokens. */
-function spansAt(spans: Span[], at: number): Span[] {
-  const open = spans.filter(({ from, to }) => from < at && at <= to);
-  const ofAgent = open.filter(({ entry }) => entry.by === undefined);
-  return ofAgent.length > 0 ? ofAgent : open;
+/** The entries that were under way at a time. A command that runs beside the agent's step takes none of its tokens. */
+function entriesAt(spans: Span[], at: number): StepReport[] {
+  const open = spans.filter(({ from, to }) => from < at && at <= to).map(({ entry }) => entry);
+  const doneByAgent = open.filter(({ by }) => by === undefined);
+  return doneByAgent.length > 0 ? doneByAgent : open;
 }
 
-const tokensOf = (answers: ModelAnswer[]): Tokens => sumOfTokens(answers.map(({ tokens }) => tokens));
+interface AnswerInRun {
+  tokens: Tokens;
+  /** The entries that were under way when the model answered. */
+  entries: StepReport[];
+}
+
+interface Overlaps {
+  /** The ids of the steps that ran at the same time as another step. They get no tokens of their own. */
+  steps: Set<string>;
+  /** The numbers of the entries that ran at the same time as other items of the same step. */
+  items: Set<number>;
+}
+
+function findOverlaps(answers: AnswerInRun[]): Overlaps {
+  const overlaps: Overlaps = { steps: new Set(), items: new Set() };
+  for (const { entries } of answers) {
+    if (entries.length < 2) continue;
+    const isOneStep = new Set(entries.map(({ nodeId }) => nodeId)).size === 1;
+    for (const { nodeId, number = 0 } of entries) {
+      if (isOneStep) overlaps.items.add(number);
+      else overlaps.steps.add(nodeId);
+    }
+  }
+  return overlaps;
+}
+
+const tokensOf = (answers: AnswerInRun[]): Tokens => sumOfTokens(answers.map(({ tokens }) => tokens));
 
 /** Returns undefined if the transcripts do not go back to the run's start. */
 export function usageOf(record: RunRecord, sessions: RunInSession[]): RunUsage | undefined {
-  const answers = sessions.flatMap((session) => answersOf(record, session));
-  const firstReport = Date.parse(record.steps[0]?.at ?? record.updatedAt);
-  if (!answers.some(({ at }) => at <= firstReport)) return undefined;
+  const modelAnswers = sessions.flatMap((session) => answersOf(record, session));
+  const firstReportAt = Date.parse(record.steps[0]?.at ?? record.updatedAt);
+  if (!modelAnswers.some(({ at }) => at <= firstReportAt)) return undefined;
 
   const spans = spansOf(record);
-  // Each answer goes to the entry that was under way. If several were, they are different steps, which overlap and get
-  // no figure, or items of one step, which are pooled.
-  const overlapping = new Set<string>();
-  const pooled = new Set<number>();
-  const byEntry = groupBy(answers, ({ at }) => {
-    const entries = spansAt(spans, at).map(({ entry }) => entry);
-    const stepIds = new Set(entries.map(({ nodeId }) => nodeId));
-    for (const { nodeId, number = 0 } of entries) {
-      if (stepIds.size > 1) overlapping.add(nodeId);
-      else if (entries.length > 1) pooled.add(number);
-    }
-    return entries[0];
-  });
+  const answers = modelAnswers.map(({ tokens, at }) => ({ tokens, entries: entriesAt(spans, at) }));
+  const overlaps = findOverlaps(answers);
 
   const steps: RunUsage['steps'] = {};
-  const other: ModelAnswer[] = [];
-  for (const [entry, own] of byEntry) {
-    if (entry?.number === undefined || overlapping.has(entry.nodeId)) other.push(...own);
-    else steps[entry.number] = tokensOf(own);
+  const unassigned: AnswerInRun[] = [];
+  // An answer counts for the first entry that was under way.
+  for (const [entry, answersOfEntry] of groupBy(answers, ({ entries }) => entries[0])) {
+    if (entry?.number === undefined || overlaps.steps.has(entry.nodeId)) unassigned.push(...answersOfEntry);
+    else steps[entry.number] = tokensOf(answersOfEntry);
   }
-  return { total: tokensOf(answers), steps, pooled: [...pooled], other: tokensOf(other) };
+  return { total: tokensOf(answers), steps, pooled: [...overlaps.items], other: tokensOf(unassigned) };
 }

@@ -14,6 +14,7 @@ import { dataPath } from '../project/data-path.ts';
 import { isRecord, listOf, recordOf } from '../workflow/values.ts';
 import { AGENTS } from './agents/index.ts';
 import { readJson } from './read-json.ts';
+import { idForPath } from './run-paths.ts';
 
 type Values = RunState['values'];
 
@@ -29,7 +30,7 @@ export interface ValueIndex {
 /** A value that was read late turned out to be damaged. */
 export class DamagedValueError extends Error {}
 
-const idOf = ({ record }: ValueIndex): string => record.id.replace(/\W/g, '');
+const idOf = ({ record }: ValueIndex): string => idForPath(record.id);
 const singleFileOf = (run: ValueIndex): string => dataPath('runs', `${idOf(run)}.json`);
 
 /** A sandbox forbids the data folder. If no hook stores the run from outside, its values go to the temporary folder. */
@@ -38,9 +39,10 @@ function folderOf(run: ValueIndex): string {
   if (existsSync(usual)) return usual;
   const temporary = join(tmpdir(), `runsheet-values-${idOf(run)}`);
   const stats = lstatSync(temporary, { throwIfNoEntry: false });
+  if (!stats) return AGENTS.some((agent) => agent.isSandboxed()) ? temporary : usual;
   // Other users can write in the temporary folder too.
-  if (stats) return stats.isDirectory() && stats.uid === process.getuid?.() ? temporary : usual;
-  return AGENTS.some((agent) => agent.isSandboxed()) ? temporary : usual;
+  const isOwnFolder = stats.isDirectory() && stats.uid === process.getuid?.();
+  return isOwnFolder ? temporary : usual;
 }
 
 /** Returns undefined if a stored value is missing. The results of a for-each's items are read only when needed. */
@@ -80,8 +82,11 @@ function readSingleFile(run: ValueIndex): Values | undefined {
   for (const [name, value] of Object.entries(stored)) {
     // That format kept the results of a for-each's items in one list.
     const forEachId = /^results-(.*)$/s.exec(name)?.[1];
-    if (forEachId === undefined) values[name] = value;
-    else for (const [item, result] of listOf(value).entries()) values[itemResultName(forEachId, item)] = result;
+    if (forEachId === undefined) {
+      values[name] = value;
+      continue;
+    }
+    for (const [item, result] of listOf(value).entries()) values[itemResultName(forEachId, item)] = result;
   }
   return values;
 }

@@ -6,6 +6,7 @@ import { replaceFile } from '../project/replace-file.ts';
 import { keepNewest } from './keep-newest.ts';
 import { runsFolders } from './places.ts';
 import { MAX_TEXT } from './redact.ts';
+import { idForPath } from './run-paths.ts';
 import type { OpenRun } from './store.ts';
 
 export const OUTPUT_FOLDER = 'output';
@@ -13,10 +14,13 @@ export const OUTPUT_FOLDER = 'output';
 const MAX_KEPT = 30;
 
 function outputPath(runsFolder: string, runId: string, entryNumber: number): string {
-  return join(runsFolder, OUTPUT_FOLDER, runId.replace(/\W/g, ''), `${entryNumber}.txt`);
+  return join(runsFolder, OUTPUT_FOLDER, idForPath(runId), `${entryNumber}.txt`);
 }
 
-/** Saves the masked output of the command that has just ended, if the record has cut it. It follows the entry `since`. */
+/**
+ * Saves the masked output of the command that has just ended, if the record has cut it. `since` is the number of the
+ * entry before the command's.
+ */
 export function keepWholeOutput(run: OpenRun, since: number, { log, stdout, stderr }: CommandOutcome): void {
   const { record } = run;
   const entry = record.steps.find(({ number = 0 }) => number > since);

@@ -53,8 +53,11 @@ export function runWithoutAgent(
     const [start] = plan.steps;
     if (resumed) await send({ type: 'resume' });
     else if (start) await send({ type: 'report', report: { step: start, inputs } });
-    for (let [order] = dueCommands(run); order && !signal?.aborted; [order] = dueCommands(run)) {
-      await send({ type: 'commandEnded', number: order.number, outcome: await runCommand(order, place, signal) });
+    while (!signal?.aborted) {
+      const [command] = dueCommands(run);
+      if (!command) break;
+      const outcome = await runCommand(command, place, signal);
+      await send({ type: 'commandEnded', number: command.number, outcome });
     }
     if (signal?.aborted && isLive(run.record)) await interrupt(run, String(signal.reason));
     return run.record;

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { afterEach, expect, it } from 'vitest';
 import { readEvent } from '../../src/runs/agents/claude/events.ts';
 import { invokesWorkflow } from '../../src/runs/recognise.ts';
-import { workflowFileOf } from '../../src/runs/start.ts';
+import { workflowFileOf } from '../../src/runs/workflow-file.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { EVENTS, FILE } from './support.ts';
 

@@ -2,7 +2,8 @@ import { existsSync, mkdirSync, readFileSync, realpathSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { trustCommand } from '../../src/project/trust.ts';
-import { execute, MAX_OUTPUT, runCommand } from '../../src/runs/shell.ts';
+import { MAX_OUTPUT } from '../../src/runs/captured-output.ts';
+import { execute, runCommand } from '../../src/runs/shell.ts';
 import { eventually, isRunning, useProject } from '../mcp/support/project.ts';
 
 const project = useProject();

@@ -1,4 +1,4 @@
-// What Runsheet must know of an agent's program. The rest of `runs/` speaks only in these terms.
+// What Runsheet must know of an agent's program. The rest of `runs/` uses only these types.
 import type { StopRequest, ToolCall } from '../../engine/events.ts';
 import type { AgentProgram } from '../launch/launcher.ts';
 import type { SessionNote } from '../notes.ts';
@@ -96,8 +96,8 @@ export interface Agent {
   title: string;
   /** The export that it runs. */
   target: 'claude-skill' | 'agent-skill';
-  /** Where it has no Agent Skill of some name, it loads the Claude Code skill. */
-  readsClaudeSkills?: boolean;
+  /** Where it has no Agent Skill of some name, it loads the one that was exported for Claude Code. */
+  readsOtherSkills?: boolean;
   /** Its events have the user's answers to questions. */
   showsAnswers?: boolean;
   /** After this many refused stops in one turn, it ends the turn anyway. */

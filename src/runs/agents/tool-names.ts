@@ -1,4 +1,4 @@
-// For the adapters of agents whose name for an MCP tool has lost something, so that only the plan can restore it.
+// Some agents change characters in the name of an MCP tool, so the original name must be looked up in the plan.
 
 /** A whole name among the alternatives of a pattern. */
 const WHOLE_NAME = /mcp__[\w-]+__[\w-]+(?=\s*(?:$|[|,]))/g;

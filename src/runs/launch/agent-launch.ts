@@ -38,7 +38,7 @@ export class AgentLaunch implements Launch {
   #backgroundTasks = 0;
   #costUsd?: number;
   #runId?: string;
-  /** When the run had last changed, as its values were searched for secrets. */
+  /** The run's `updatedAt` when its values were last searched for secrets. */
   #learnedAt?: string;
   /** Why the latest turn has failed. */
   #turnError?: string;
@@ -115,7 +115,7 @@ export class AgentLaunch implements Launch {
     const { launcher, onChange } = this.#options;
     const prompt = this.#prompts.get(promptId);
     if (!prompt || !launcher.messages) throw new UserError('conflict', 'The agent no longer waits for this answer.');
-    assertFits(prompt, answer);
+    assertAnswerFits(prompt, answer);
     this.#prompts.delete(promptId);
     this.#process.send(launcher.messages.answer(prompt, answer));
     this.conversation.addAnswer(prompt, answer);
@@ -210,7 +210,7 @@ export class AgentLaunch implements Launch {
     this.#onTurnEnd?.();
     if (this.#requestedEnding) return;
     this.#turnError = error && `${this.#options.launcher.title} has failed: ${error}`;
-    if (this.#turnError) this.conversation.addNotice(this.#turnError, true);
+    if (this.#turnError) this.conversation.addNotice(this.#turnError, { isError: true });
     const status = this.run()?.record.status;
     // A failed run keeps its agent, so that it can be retried in the same conversation.
     if (status === 'completed' || status === 'cancelled') void this.finish();
@@ -231,10 +231,9 @@ export class AgentLaunch implements Launch {
       const wasUnfinished = await closeRun(this.#options.place, ending);
       if (!wasUnfinished || this.#hasShownReason) return;
       this.#hasShownReason = true;
-      const isError = !this.#requestedEnding;
-      this.conversation.addNotice(ending.reason, isError);
+      this.conversation.addNotice(ending.reason, { isError: !this.#requestedEnding });
     } catch (error) {
-      this.conversation.addNotice(`The run's record could not be closed. ${messageOf(error)}`, true);
+      this.conversation.addNotice(`The run's record could not be closed. ${messageOf(error)}`, { isError: true });
     }
   }
 
@@ -245,7 +244,7 @@ export class AgentLaunch implements Launch {
     // The error was shown when its turn ended.
     if (this.#turnError && !this.#requestedEnding) this.#hasShownReason = true;
     await this.#closeRun(this.#requestedEnding ?? this.#endingAfterExit(failure));
-    // The figure would leave out the turn that was broken off.
+    // The figure would leave out the turn that was interrupted.
     if (this.#phase === 'working') this.#costUsd = undefined;
     this.#prompts.clear();
     this.#options.cleanUp?.();
@@ -254,7 +253,7 @@ export class AgentLaunch implements Launch {
   }
 }
 
-function assertFits({ questions }: AgentPrompt, answer: PromptAnswer): void {
+function assertAnswerFits({ questions }: AgentPrompt, answer: PromptAnswer): void {
   if (answer.type === 'deny') return;
   if (!questions) {
     if (answer.type !== 'allow') throw new UserError('invalid', 'The agent asks for permission. Allow or refuse it.');

@@ -70,7 +70,7 @@ export class Conversation {
     }
   }
 
-  addNotice(text: string, isError?: boolean): void {
+  addNotice(text: string, { isError }: { isError?: boolean } = {}): void {
     this.#add({ type: 'notice', text: this.#redact.text(text), isError });
   }
 
@@ -110,7 +110,7 @@ export class Conversation {
         this.#add({ ...event, text: this.#redact.text(event.text) });
         break;
       case 'refused':
-        this.addNotice(`The agent's settings do not allow ${this.describeCall(event.callId)}`, true);
+        this.addNotice(`The agent's settings do not allow ${this.describeCall(event.callId)}`, { isError: true });
         break;
       case 'notice':
         this.addNotice(event.text);

@@ -1,4 +1,6 @@
 // What Runsheet must know of an agent in order to start it, and to follow what it prints.
+
+import type { Agent } from '../agents/agent.ts';
 import type { LaunchProblem, PromptAnswer, Question } from './types.ts';
 
 export type JsonObject = Record<string, unknown>;
@@ -59,10 +61,6 @@ export interface AgentProgram {
   findBlockers?(root: string, mode: 'editor' | 'headless'): Promise<LaunchProblem[]>;
 }
 
-export interface Launcher extends AgentProgram {
-  id: string;
-  title: string;
-  target: 'claude-skill' | 'agent-skill';
-}
+export type Launcher = AgentProgram & Pick<Agent, 'id' | 'title' | 'target'>;
 
 export const sessionFlags = ({ session }: AgentStart): string[] => (session ? ['--session-id', session] : []);

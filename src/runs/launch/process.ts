@@ -56,7 +56,7 @@ export async function runInTerminal({ command, args, root, env }: Program): Prom
   return code ?? exitCodeFor(signal);
 }
 
-/** What a short command prints. That is nothing if it cannot be started. */
+/** Returns what a short command prints, or an empty text if it cannot be started. */
 export async function outputOf(command: string, args: string[], cwd: string): Promise<string> {
   const child = spawn(command, args, { cwd, stdio: ['ignore', 'pipe', 'ignore'], timeout: QUERY_TIMEOUT_MS });
   child.on('error', () => undefined);
@@ -74,10 +74,10 @@ function parseLine(line: string): JsonObject | undefined {
 }
 
 /** The processes whose environment has this `NAME=VALUE`. Windows has no `ps`, and gives none. */
-function processesMarked(mark: string): number[] {
+function processesWithVariable(variable: string): number[] {
   const table =
     spawnSync('ps', ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: Infinity }).stdout ?? '';
-  const rows = table.split('\n').filter((row) => row.includes(mark));
+  const rows = table.split('\n').filter((row) => row.includes(variable));
   return rows.map((row) => Number.parseInt(row, 10)).filter((pid) => pid > 0);
 }
 
@@ -139,7 +139,7 @@ export class PipedProcess {
 
   /** Ends what its commands have left running, as with `server &`. Only their environment still links those to it. */
   endOrphans(): void {
-    for (const pid of processesMarked(`RUNSHEET_LAUNCH=${this.#launchId}`)) {
+    for (const pid of processesWithVariable(`RUNSHEET_LAUNCH=${this.#launchId}`)) {
       try {
         process.kill(pid, 'SIGKILL');
       } catch {

@@ -1,25 +1,18 @@
 // A launch opens and closes its run's record, because an agent that is ended from outside reports nothing.
 import { existsSync } from 'node:fs';
 import { hostname } from 'node:os';
-import { basename } from 'node:path';
 import type { RunRecord } from '../../engine/record.ts';
 import { hasStarted } from '../../engine/run.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { isLive } from '../../workflow/run-status.ts';
 import { dispatch } from '../dispatch.ts';
-import { writeNote } from '../notes.ts';
 import { recordLaunch } from '../origin.ts';
-import { runFile } from '../places.ts';
-import { runKeyOf } from '../run-paths.ts';
+import { noteHome, runFile } from '../places.ts';
+import { runKeyOfFile } from '../run-paths.ts';
+import { runFilesNamed } from '../runs-folder.ts';
 import { type RunLocation, withSession } from '../session.ts';
-import { type OpenRun, readRun, type StoredRun, saveRun, storedRuns } from '../store.ts';
+import { type OpenRun, readRun, type StoredRun, saveRun } from '../store.ts';
 import type { Ending } from './types.ts';
-
-/** The run files of an export, the most recently changed first. */
-function runFilesOf(root: string, name: string): string[] {
-  const paths = storedRuns(root).map(({ path }) => path);
-  return paths.filter((path) => basename(path).startsWith(`${name}.`));
-}
 
 /**
  * Finds where a launch's run is stored now. It is opened under the launch's id, but the agent may since have moved it
@@ -28,8 +21,8 @@ function runFilesOf(root: string, name: string): string[] {
 function currentPlace(place: RunLocation): RunLocation {
   const { root, key } = place;
   if (existsSync(runFile(root, key))) return place;
-  for (const path of runFilesOf(root, key.name)) {
-    const ownKey = runKeyOf(basename(path, '.json'));
+  for (const path of runFilesNamed(root, key.name)) {
+    const ownKey = runKeyOfFile(path);
     if (ownKey && readRun(path)?.launch === key.session) return { ...place, key: ownKey };
   }
   return place;
@@ -40,18 +33,13 @@ export function runAt(place: RunLocation): StoredRun | undefined {
   return readRun(runFile(root, key));
 }
 
-/** Tells the session's reports and hooks which plan to follow. */
-function noteExport({ root, skill, key }: RunLocation): void {
-  writeNote(key, { root, skill, file: runFile(root, key), allowed: [], loadedIn: 'none' });
-}
-
 /** Begins the run before the agent's first report, so that it is in history even if that report never comes. */
 export async function openRun(
   place: RunLocation,
   workflowFile: string,
   { workflow, inputs }: { workflow: Workflow; inputs: Map<string, string> },
 ): Promise<OpenRun> {
-  noteExport(place);
+  noteHome(place.key, place);
   return withSession(place, async (session) => {
     const run = session.run ?? (await session.beginRun());
     run.record.workflow = { ...run.record.workflow, file: workflowFile, isExternal: undefined };
@@ -78,7 +66,7 @@ export function closeRun(place: RunLocation, { status, reason }: Ending): Promis
 
 /** The latest run of an export that was begun under this launch. An agent in a terminal may change its session. */
 export function runOfLaunch(root: string, name: string, launch: string, resumedId?: string): RunRecord | undefined {
-  for (const path of runFilesOf(root, name)) {
+  for (const path of runFilesNamed(root, name)) {
     const run = readRun(path);
     if (run && (run.launch === launch || run.record.id === resumedId)) return run.record;
   }

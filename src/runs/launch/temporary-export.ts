@@ -1,4 +1,4 @@
-// The editor and headless runs give Claude Code the workflow as a plugin for one session, so no committed file changes.
+// The editor and headless runs give the agent the workflow as a plugin for one session, so no committed file changes.
 import { randomUUID } from 'node:crypto';
 import { readdirSync, rmSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
@@ -7,7 +7,7 @@ import { PLUGIN_FILES } from '../../export/targets.ts';
 import { writeExportFile } from '../../project/exports/write.ts';
 import { resolveInside, statsOf } from '../../project/paths.ts';
 import { RUNS_FOLDER } from '../run-paths.ts';
-import { prepareRunsFolder } from '../store.ts';
+import { prepareRunsFolder } from '../runs-folder.ts';
 
 export const TEMPORARY_PLUGIN = 'runsheet';
 

@@ -6,6 +6,7 @@ import { shellWord } from '../../export/markdown/escape.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isLive } from '../../workflow/run-status.ts';
 import { exitOf, findByName } from '../report-arguments.ts';
+import { lastEntryNumber } from '../store.ts';
 import type { AgentLaunch } from './agent-launch.ts';
 import type { AgentPrompt, StreamEvent } from './launcher.ts';
 import type { Question } from './types.ts';
@@ -96,7 +97,7 @@ export class Unattended {
   }
 
   /** A step that is asked again, as in a loop, gets its next answer. The last one holds from then on. */
-  #takeAnswer({ id }: RunStep, takesAll = false): string[] | undefined {
+  #takeAnswer({ id }: RunStep, { takesAll = false } = {}): string[] | undefined {
     const labels = this.#answers.get(id);
     if (!labels || takesAll) return labels;
     if (labels.length > 1) this.#answers.set(id, labels.slice(1));
@@ -137,7 +138,7 @@ export class Unattended {
     const answers: string[][] = [];
     for (const asked of prompt.questions) {
       const step = this.#stepAsking(record, asked);
-      const labels = step && this.#takeAnswer(step, asked.multiSelect);
+      const labels = step && this.#takeAnswer(step, { takesAll: asked.multiSelect });
       if (!labels) {
         const question = this.#launch.conversation.describeQuestion(asked);
         this.#fail(step ? missingAnswer(step) : `Nobody was there to answer the agent's question "${question}".`);
@@ -159,9 +160,9 @@ export class Unattended {
   }
 
   /** The agent may have ended its turn to ask a step's question in text. If not, it is left to exit. */
-  #answerInText({ current, steps }: RunRecord): void {
-    const step = questionSteps(this.#plan).find(({ id }) => current.includes(id));
-    const position = steps.at(-1)?.number ?? 0;
+  #answerInText(record: RunRecord): void {
+    const step = questionSteps(this.#plan).find(({ id }) => record.current.includes(id));
+    const position = lastEntryNumber(record);
     if (step && !this.#answers.has(step.id)) {
       this.#fail(missingAnswer(step));
     } else if (step && this.#launch.takesReplies && this.#repliedAt !== position) {

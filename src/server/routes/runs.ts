@@ -7,7 +7,7 @@ import { measureRuns } from '../../runs/figures.ts';
 import { readHistory, readStoredRuns, runsOfWorkflow } from '../../runs/history.ts';
 import { maskedSample } from '../../runs/redact.ts';
 import { readRevision } from '../../runs/revisions.ts';
-import { storedRuns } from '../../runs/store.ts';
+import { storedRuns } from '../../runs/runs-folder.ts';
 import { summarize } from '../../runs/summary.ts';
 import { readWholeOutput } from '../../runs/whole-output.ts';
 import { UserError } from '../../workflow/errors.ts';

@@ -8,24 +8,34 @@ import { fieldOf } from '../reading.ts';
 /** Approving one of these would answer in the user's place. */
 const ASKS_USER = ['AskUserQuestion', 'ExitPlanMode'];
 
+/** Claude Code always asks before an edit of its own, git's or a shell's settings, so no hidden path is approved. */
+function changesHiddenPath({ call, folder = '.' }: ToolEvent): boolean {
+  const path = fieldOf(call.input, 'file_path') ?? fieldOf(call.input, 'notebook_path');
+  if (call.tool === 'Read' || typeof path !== 'string') return false;
+  return /(?:^|[\\/])\./.test(relative(folder, path));
+}
+
+/** Whether only the user may allow the call, whatever the rules say. */
+function needsUser(event: ToolEvent): boolean {
+  const { call, shell } = event;
+  if (ASKS_USER.includes(call.tool) || shell?.leavesSandbox || changesHiddenPath(event)) return true;
+  // `runsheet trust` and `runsheet call` grant trust and call servers, which is the user's decision.
+  const line = commandIn(call.input);
+  return line.includes('runsheet') && /\b(?:trust|call)\b/.test(line);
+}
+
+function ruleCovers(written: string, { call, shell }: ToolEvent): boolean {
+  const rule = readRule(written);
+  if (!rule) return false;
+  const coversTool = rule.tool.startsWith('mcp__') ? commandFits(rule.tool, call.tool) : rule.tool === call.tool;
+  if (!coversTool) return false;
+  if (rule.command === undefined || rule.command === '*') return true;
+  return shell !== undefined && isSimpleCommand(shell) && commandFits(rule.command, commandIn(call.input));
+}
+
 /**
  * Whether the export's `allowed-tools` cover the call. Returns false when in doubt, so that Claude Code asks as usual.
  */
-export function isPreApproved({ call, shell, folder = '.' }: ToolEvent, rules: string[]): boolean {
-  const { tool, input } = call;
-  const line = commandIn(input);
-  const path = fieldOf(input, 'file_path') ?? fieldOf(input, 'notebook_path');
-  // Claude Code always asks before an edit of its own, git's or a shell's settings, so paths with a dot are never
-  // approved.
-  const isProtected = tool !== 'Read' && typeof path === 'string' && /(?:^|[\\/])\./.test(relative(folder, path));
-  const isGuarded = line.includes('runsheet') && /\b(?:trust|call)\b/.test(line);
-  if (isProtected || isGuarded || ASKS_USER.includes(tool) || shell?.leavesSandbox) return false;
-  return rules.some((written) => {
-    const rule = readRule(written);
-    if (!rule) return false;
-    const coversTool = rule.tool.startsWith('mcp__') ? commandFits(rule.tool, tool) : rule.tool === tool;
-    if (!coversTool) return false;
-    if (rule.command === undefined || rule.command === '*') return true;
-    return shell !== undefined && isSimpleCommand(shell) && commandFits(rule.command, line);
-  });
+export function isPreApproved(event: ToolEvent, rules: string[]): boolean {
+  return !needsUser(event) && rules.some((rule) => ruleCovers(rule, event));
 }

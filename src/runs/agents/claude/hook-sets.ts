@@ -10,7 +10,7 @@ import { containsReport, invokesWorkflow } from '../../recognise.ts';
 import type { AgentEvent, NotedRun } from '../agent.ts';
 import { claudeProcess, startFolder } from './environment.ts';
 
-const hasPluginTakenOver = (note: SessionNote | undefined): boolean => note?.keptIn === claudeProcess();
+const hasPluginTakenOver = (note: SessionNote | undefined): boolean => note?.pluginProcess === claudeProcess();
 
 const claimPath = (session: string): string => dataPath('sessions', session, `plugin-${claudeProcess()}`);
 
@@ -36,7 +36,7 @@ function runsForPlugin(event: AgentEvent): NotedRun[] {
     let note = readNote(key);
     if (!note) continue;
     if (event.type === 'prompt' && !hasPluginTakenOver(note)) {
-      note = { ...note, keptIn: claudeProcess() };
+      note = { ...note, pluginProcess: claudeProcess() };
       writeNote(key, note);
     }
     if (hasPluginTakenOver(note) || event.isInSubAgent) runs.push({ key, note });

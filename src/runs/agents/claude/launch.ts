@@ -61,8 +61,8 @@ function contentEvents(line: JsonObject): StreamEvent[] {
       return [{ type: 'result', callId: String(block.tool_use_id), text: resultText(block.content), isError }];
     }
     // An error of the API also arrives as the model's text, and the end of the turn repeats it.
-    const isSaid = block.type === 'text' && line.type === 'assistant' && !line.error;
-    return isSaid ? [{ type: 'text', text: String(block.text), inSubAgent }] : [];
+    const isModelText = block.type === 'text' && line.type === 'assistant' && !line.error;
+    return isModelText ? [{ type: 'text', text: String(block.text), inSubAgent }] : [];
   });
 }
 
@@ -85,8 +85,9 @@ function promptEvents(line: JsonObject): StreamEvent[] {
     tool: String(request.tool_name),
     input: recordOf(request.input),
   };
-  if (prompt.tool === 'AskUserQuestion')
+  if (prompt.tool === 'AskUserQuestion') {
     prompt.questions = listOf(prompt.input.questions).map(recordOf).map(questionOf);
+  }
   return [{ type: 'prompt', prompt }];
 }
 

@@ -8,15 +8,16 @@ import { decodeText } from '../../../import/decode.ts';
 import { splitAsClaudeCode } from '../../../workflow/frontmatter.ts';
 import { readNote, type SessionNote, writeNote } from '../../notes.ts';
 import { homeOf, runFile } from '../../places.ts';
-import { findSkillFolder, projectSkill, type RunKey } from '../../run-paths.ts';
+import type { RunKey } from '../../run-paths.ts';
+import { findSkillFolder, projectSkill } from '../plan-paths.ts';
 import { claudeProcess } from './environment.ts';
 
 /** In a skill's hook, Claude Code names the skill's own folder, or the root of the plugin that holds it. */
 function loadedSkill(name: string): string | undefined {
   const named = process.env.CLAUDE_PLUGIN_ROOT;
-  return (named ? [findSkillFolder(join(named, 'skills'), name), named] : []).find((folder) =>
-    existsSync(join(folder, 'SKILL.md')),
-  );
+  if (!named) return undefined;
+  const candidates = [findSkillFolder(join(named, 'skills'), name), named];
+  return candidates.find((folder) => existsSync(join(folder, 'SKILL.md')));
 }
 
 /** The project's skill or command for a run. An opened command keeps its file name: `git/ship_it.md` runs as `git-ship-it`. */
@@ -37,9 +38,12 @@ function projectEntryFile(root: string, name: string): string | undefined {
  */
 function allowedTools(root: string, name: string, skill?: string): string[] {
   const entry = skill ? join(skill, 'SKILL.md') : projectEntryFile(root, name);
+  if (!entry) return [];
   try {
-    const { yaml } = splitAsClaudeCode(decodeText(readFileSync(entry ?? '')));
-    return splitRules([parse(yaml)['allowed-tools']].flat().join());
+    const { yaml } = splitAsClaudeCode(decodeText(readFileSync(entry)));
+    // The field is one text or a list of them.
+    const rules = [parse(yaml)['allowed-tools']].flat();
+    return splitRules(rules.join());
   } catch {
     return [];
   }
@@ -51,7 +55,8 @@ export function noteLoading(folder: string, key: RunKey): SessionNote | undefine
   const home = homeOf(folder, key, loaded);
   if (!home) return undefined;
   const { root, skill } = home;
-  const [earlier, file] = [readNote(key), runFile(root, key)];
+  const earlier = readNote(key);
+  const file = runFile(root, key);
   const hasRun = earlier?.file === file ? earlier.hasRun : undefined;
   const allowed = allowedTools(root, key.name, loaded);
   const note = { ...earlier, agent: 'claude', root, skill, file, hasRun, allowed, loadedIn: claudeProcess() };

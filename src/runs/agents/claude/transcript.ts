@@ -73,17 +73,23 @@ function subAgentPaths(transcript: string): string[] {
   return files.filter((file) => file.endsWith('.jsonl')).map((file) => join(folder, file));
 }
 
+/** They all get the time of the first, so that they count for the step that started the sub-agent. */
+function addSubAgentAnswers(answers: Map<string, ModelAnswer>, path: string): void {
+  let startedAt: number | undefined;
+  for (const [id, answer] of answersIn(rowsIn(path))) {
+    // A forked sub-agent repeats its parent's answers.
+    if (answers.has(id)) continue;
+    startedAt ??= answer.at;
+    answers.set(id, { ...answer, at: startedAt });
+  }
+}
+
 function transcriptAt(path: string): Transcript | undefined {
   const rows = rowsIn(path);
   const answers = answersIn(rows);
   const model = [...answers.values()].at(-1)?.model;
   if (!model) return undefined;
-  for (const subAgent of subAgentPaths(path)) {
-    // A forked sub-agent repeats its parent's answers.
-    const own = [...answersIn(rowsIn(subAgent))].filter(([id]) => !answers.has(id));
-    const startedAt = own[0]?.[1].at;
-    for (const [id, answer] of own) answers.set(id, { ...answer, at: startedAt ?? answer.at });
-  }
+  for (const subAgent of subAgentPaths(path)) addSubAgentAnswers(answers, subAgent);
   return { model, prompts: rows.filter(isPrompt).map(timeOf), answers: [...answers.values()] };
 }
 

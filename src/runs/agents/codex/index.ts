@@ -18,9 +18,11 @@ function nameInPlan(tool: string, namesInPlan: string[]): string {
   if (!tool.startsWith('mcp__')) return tool;
   const named = findNamedTool(tool, namesInPlan, withUnderscores);
   if (named) return named;
-  const words = namesInPlan.flatMap((name) => name.split(/__|[^\w-]+/)).filter((word) => /\w-|-\w/.test(word));
+  // A pattern names only parts of the tool. The longest are restored first, since they may contain shorter ones.
+  const words = namesInPlan.flatMap((name) => name.split(/__|[^\w-]+/));
+  const hyphenated = words.filter((word) => /\w-|-\w/.test(word)).sort((a, b) => b.length - a.length);
   let name = tool;
-  for (const word of words.sort((a, b) => b.length - a.length)) name = name.replaceAll(withUnderscores(word), word);
+  for (const word of hyphenated) name = name.replaceAll(withUnderscores(word), word);
   return name;
 }
 

@@ -45,7 +45,7 @@ export const copilot: Agent = {
   id: 'copilot',
   title: 'Copilot CLI',
   target: 'agent-skill',
-  readsClaudeSkills: true,
+  readsOtherSkills: true,
   maxRefusals: 8,
   loadProgram: () => import('./launch.ts'),
   readEvent,

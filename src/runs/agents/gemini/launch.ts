@@ -38,9 +38,9 @@ function eventReader(): (line: JsonObject) => StreamEvent[] {
       text += line.content;
       return [];
     }
-    const said: StreamEvent[] = text ? [{ type: 'text', text }] : [];
+    const textEvents: StreamEvent[] = text ? [{ type: 'text', text }] : [];
     text = '';
-    return [...said, ...readEvents(line)];
+    return [...textEvents, ...readEvents(line)];
   };
 }
 

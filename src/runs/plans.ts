@@ -1,0 +1,47 @@
+// Reads the plan of a tracked export.
+import { existsSync } from 'node:fs';
+import { validate as isRunPlan } from 'virtual:run-plan-validator';
+import { isUndecided, type RunPlan, type RunStep } from '../engine/plan.ts';
+import { isPlainlyACheck } from '../workflow/command-text.ts';
+import { UserError } from '../workflow/errors.ts';
+import { planFile, planPath, projectSkill } from './agents/plan-paths.ts';
+import { readJson } from './read-json.ts';
+import type { RunHome } from './run-paths.ts';
+
+/** The first version of a plan that says which commands are checks. */
+const RECHECK_VERSION = 3;
+
+/** A well-known test runner or linter is a check, as it is when its workflow is upgraded. */
+function withKnownCheck(step: RunStep): RunStep {
+  const { command } = step;
+  if (!command || !isUndecided(step) || !isPlainlyACheck(command.command)) return step;
+  return { ...step, command: { ...command, recheck: true } };
+}
+
+/** Returns undefined if the file is missing, damaged or too new. */
+export function planAt(path: string): RunPlan | undefined {
+  const plan = readJson(path);
+  if (!isRunPlan(plan)) return undefined;
+  return plan.protocol < RECHECK_VERSION ? { ...plan, steps: plan.steps.map(withKnownCheck) } : plan;
+}
+
+/** A skill's plan names attached files from the skill's folder. A run of the project's own finds them from its root. */
+function withFilesFromRoot(plan: RunPlan, root: string): RunPlan {
+  const folder = projectSkill(root, plan.name);
+  if (!plan.files || !planPath(root, plan.name).startsWith(`${folder}/`)) return plan;
+  const files = Object.entries(plan.files).map(([name, file]) => [name, `${folder}/${file}`]);
+  return { ...plan, files: Object.fromEntries(files) };
+}
+
+export function readPlan(home: RunHome, name: string): RunPlan {
+  const path = planFile(home, name);
+  const plan = planAt(path);
+  if (plan) return home.skill ? plan : withFilesFromRoot(plan, home.root);
+  const cause = existsSync(path) ? 'is damaged, or is from a newer Runsheet' : 'is missing';
+  if (home.skill) throw new UserError('notFound', `${path} ${cause}. Update Runsheet, or get the skill again.`);
+  const shownPath = planPath(home.root, name);
+  throw new UserError('notFound', `${shownPath} ${cause}. Export the workflow into this project again.`);
+}
+
+export const notExportedHere = (name: string): UserError =>
+  new UserError('notFound', `No tracked export named ${name} is in this project. Export the workflow into it again.`);

@@ -1,0 +1,100 @@
+// Both ends of a relay: `runsheet step` leaves a report, and the agent's next hook submits it. `relay.ts` says why.
+import type { CommandOutcome } from '../engine/events.ts';
+import type { RunPlan } from '../engine/plan.ts';
+import { messageOf } from '../workflow/errors.ts';
+import { agentOf, processIdOf } from './agents/index.ts';
+import { readDueCommands, runOnce } from './due-commands.ts';
+import { readNote } from './notes.ts';
+import { runFile } from './places.ts';
+import { hasMessages, leaveMessage, readMessages, relayPaths } from './relay.ts';
+import { submitCommandOutcome, submitReport } from './report.ts';
+import { isPlainReport, parseReport, type StepArguments } from './report-arguments.ts';
+import { type RunKey, runName } from './run-paths.ts';
+import type { RunLocation } from './session.ts';
+import type { StepReply } from './step-reply.ts';
+
+/** An agent moves a slow command to the background. */
+const SLOW_CALL_SECONDS = 60;
+
+/** Some agents show a hook's text before the command's output. */
+const RELAYED = "Runsheet's answer follows this output, or comes just before it. Do as it says.";
+
+type Message = { report: StepArguments } | { runId: string; number: number; outcome: CommandOutcome };
+
+/** Whether a report may make Runsheet call a tool for longer than the agent waits. */
+function hasSlowCall({ hooks, steps }: RunPlan): boolean {
+  const hooksOnReports = hooks.filter(({ agent, when }) => !agent && !when.tool);
+  const directCalls = steps.flatMap(({ direct }) => direct ?? []);
+  return [...hooksOnReports, ...directCalls].some(({ timeoutSeconds }) => timeoutSeconds > SLOW_CALL_SECONDS);
+}
+
+/** Relays only when necessary, because the agent reads a reply best as the command's own output. */
+export function mustRelay(key: RunKey, plan: RunPlan): boolean {
+  const agent = agentOf(key);
+  const seenReport = readNote(key)?.seenReport;
+  const hookWillFollow = seenReport?.processId === processIdOf(agent) && seenReport.relays;
+  if (!hookWillFollow) return false;
+  return hasSlowCall(plan) || agent?.isSandboxed() === true;
+}
+
+/** Relays the report, and returns what to tell the agent meanwhile. Returns undefined if no file can be written. */
+export async function relayReport(
+  place: RunLocation,
+  plan: RunPlan,
+  report: StepArguments,
+): Promise<StepReply | undefined> {
+  const { root, key, folder } = place;
+  const paths = relayPaths(key, runFile(root, key), folder);
+  const lines = [RELAYED];
+  const agent = agentOf(key);
+  // An earlier report that still waits may mean that only some of the agent's hooks run.
+  if (agent && hasMessages(paths)) {
+    lines.push(`If none comes, tell the user that a hook is not reaching Runsheet. ${agent.hooksRemedy(key.name)}`);
+  }
+  const isLeft = await leaveReport(place, plan, report, paths);
+  return isLeft ? { outcomes: [], lines, hasFailed: false } : undefined;
+}
+
+/** If the report names a command that is due, this runs it and leaves its outcome in place of the report. */
+async function leaveReport(
+  place: RunLocation,
+  plan: RunPlan,
+  report: StepArguments,
+  paths: string[],
+): Promise<boolean> {
+  const leave = (message: Message): boolean => leaveMessage(paths, message);
+  const { step } = parseReport(plan, report);
+  const command = isPlainReport(report) && readDueCommands(place, plan).find((due) => due.step.id === step.id);
+  if (!command) return leave({ report });
+
+  const { runId, number } = command;
+  const startOfMessage = `{"runId":"${runId}","number":${number},`;
+  return runOnce(place, plan, command, {
+    deliver: (outcome) => leave(outcome ? { runId, number, outcome } : { report }),
+    // An agent that has stopped waiting for a slow command may ask for it again before a hook has taken its outcome.
+    isPending: () => readMessages(paths).some((text) => text.startsWith(startOfMessage)),
+  });
+}
+
+function submitMessage(place: RunLocation, message: Message): Promise<StepReply> {
+  if ('report' in message) return submitReport(place.folder, runName(place.key), message.report);
+  return submitCommandOutcome(place, message.runId, message.number, message.outcome);
+}
+
+/**
+ * Submits what `runsheet step` has relayed, and returns the reply for the agent. This runs in the agent's hook, so it
+ * starts no command.
+ */
+export async function submitRelayed(place: RunLocation, messages: string[]): Promise<string | undefined> {
+  const lines: string[] = [];
+  for (const text of messages) {
+    try {
+      const reply = await submitMessage(place, JSON.parse(text));
+      if (reply.refusal) lines.push(reply.refusal);
+      lines.push(...reply.lines);
+    } catch (error) {
+      lines.push(`The report was not accepted. ${messageOf(error)}`);
+    }
+  }
+  return lines.length > 0 ? ["Runsheet's answer:", ...lines].join('\n') : undefined;
+}

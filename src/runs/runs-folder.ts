@@ -1,0 +1,88 @@
+// Lists, moves and removes the files of runs.
+import { existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
+import { dataPath } from '../project/data-path.ts';
+import { statsOf } from '../project/paths.ts';
+import { readNote, writeNote } from './notes.ts';
+import { runsFolders } from './places.ts';
+import { runKeyOfFile } from './run-paths.ts';
+
+const MAX_RUNS = 100;
+const MONTH_MS = 30 * 86_400_000;
+
+export function prepareRunsFolder(folder: string): void {
+  mkdirSync(folder, { recursive: true });
+  if (!readdirSync(folder).includes('.gitignore')) writeFileSync(join(folder, '.gitignore'), '*\n', { flag: 'a' });
+}
+
+interface RunFileInfo {
+  path: string;
+  changedAt: number;
+  size: number;
+}
+
+function runFilesIn(folder: string): RunFileInfo[] {
+  if (!statsOf(folder)?.isDirectory()) return [];
+  const files = readdirSync(folder, { withFileTypes: true }).filter(
+    (file) => file.isFile() && file.name.endsWith('.json'),
+  );
+  return files.flatMap(({ name }) => {
+    const stats = statsOf(join(folder, name));
+    return stats ? [{ path: join(folder, name), changedAt: stats.mtimeMs, size: stats.size }] : [];
+  });
+}
+
+/** The run files of all the repository's worktrees, the most recently changed first. */
+export const storedRuns = (root: string): RunFileInfo[] =>
+  runsFolders(root)
+    .flatMap(runFilesIn)
+    .sort((a, b) => b.changedAt - a.changedAt);
+
+/** The paths of the runs of one export, the most recently changed first. */
+export function runFilesNamed(root: string, name: string): string[] {
+  const paths = storedRuns(root).map(({ path }) => path);
+  return paths.filter((path) => basename(path).startsWith(`${name}.`));
+}
+
+/** Tells the file's session not to expect a run there, so that a missing file does not count as damage. */
+function forgetRunFile(path: string): void {
+  const key = runKeyOfFile(path);
+  const note = key && readNote(key);
+  if (key && note) writeNote(key, { ...note, hasRun: undefined });
+}
+
+/** A crash leaves the run at one of the two paths, and never at both. */
+export function moveRunFile(from: string, to: string): void {
+  forgetRunFile(from);
+  renameSync(from, to);
+}
+
+/** Deletes a run but leaves an empty file for a month, so that the guard stays silent if the session is still open. */
+export function dropRun(path: string): void {
+  forgetRunFile(path);
+  writeFileSync(path, '');
+}
+
+function isOlderThanMonth(path: string): boolean {
+  const stats = statsOf(path);
+  return stats !== undefined && Date.now() - stats.mtimeMs > MONTH_MS;
+}
+
+function pathsInDataFolder(folder: string): string[] {
+  const names = existsSync(dataPath(folder)) ? readdirSync(dataPath(folder)) : [];
+  return names.map((name) => dataPath(folder, name));
+}
+
+/** Makes room for one more run, and removes what old runs and sessions have left behind. */
+export function pruneRuns(root: string): void {
+  const files = storedRuns(root);
+  const surplus = files.filter(({ size }) => size > 0).slice(MAX_RUNS - 1);
+  const emptyFiles = files.filter(({ size }) => size === 0).map(({ path }) => path);
+  try {
+    for (const { path } of surplus) dropRun(path);
+    const leftovers = [...emptyFiles, ...pathsInDataFolder('runs'), ...pathsInDataFolder('sessions')];
+    for (const path of leftovers.filter(isOlderThanMonth)) rmSync(path, { recursive: true, force: true });
+  } catch {
+    // A sandbox may forbid it, and the next run outside one tidies up.
+  }
+}
