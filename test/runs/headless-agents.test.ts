@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
+import { shellWord } from '../../src/export/markdown/escape.ts';
 import { launcherOf } from '../../src/operations/run-checks.ts';
 import { shipping, writeTrusted } from '../support/launches.ts';
 import { createSandbox } from '../support/sandbox.ts';
@@ -54,6 +55,16 @@ it('names a question that has no answer', async () => {
   expect(await project.runCodex('--headless')).toMatchObject({
     code: 1,
     stderr: expect.stringContaining('--answer ship='),
+  });
+});
+
+it('a refused call is not blamed on the settings of another agent', async () => {
+  const project = await projectWith(shipping(), []);
+  const prints = STREAMS.gemini.map((event) => `printf '%s\\n' ${shellWord(JSON.stringify(event))}`);
+  writeFileSync(join(project.env.PATH, 'gemini'), ['#!/bin/sh', ...prints].join('\n'), { mode: 0o755 });
+  expect(await project.run(['run', '--agent', 'gemini', '--headless', FILE])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('touch x; exit 3. Allow it with --agent-arg.'),
   });
 });
 

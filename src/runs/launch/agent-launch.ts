@@ -77,6 +77,11 @@ export class AgentLaunch implements Launch {
     return this.#options.launcher.messages !== undefined;
   }
 
+  /** How the user allows a call when nobody is there to ask. */
+  get howToAllow(): string {
+    return this.#options.launcher.howToAllow ?? 'Allow it with --agent-arg.';
+  }
+
   get isOpen(): boolean {
     return this.#phase !== 'ended' && !this.#requestedEnding && !this.#isFinishing;
   }

@@ -57,6 +57,8 @@ export interface AgentProgram {
   eventReader(): (line: JsonObject) => StreamEvent[];
   /** Without these, it gets its prompt as an argument, asks nothing, and exits after one turn. */
   messages?: Messages;
+  /** How the user allows a call in a headless run, if `--agent-arg` is not the only way. */
+  howToAllow?: string;
   /** Finds what would keep it from working, such as a missing sign-in. */
   findBlockers?(root: string, mode: 'editor' | 'headless'): Promise<LaunchProblem[]>;
 }

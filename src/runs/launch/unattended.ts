@@ -14,8 +14,6 @@ import type { Question } from './types.ts';
 /** The answers for each step that asks, by its id. */
 export type Answers = Map<string, string[]>;
 
-const HOW_TO_ALLOW = "Allow it in the workflow's settings for Claude Code, or with --agent-arg.";
-
 const questionSteps = ({ steps }: RunPlan): RunStep[] => steps.filter(({ question }) => question !== undefined);
 
 /** Reads `STEP=LABEL` pairs. Throws for a step that asks nothing, and for a label that picks none of its branches. */
@@ -73,7 +71,7 @@ export class Unattended {
         break;
       case 'refused': {
         const call = conversation.describeCall(event.callId);
-        if (this.#liveRun()) this.#fail(`The agent's settings refused ${call}. ${HOW_TO_ALLOW}`);
+        if (this.#liveRun()) this.#fail(`The agent's settings refused ${call}. ${this.#launch.howToAllow}`);
         break;
       }
       default:
@@ -132,7 +130,7 @@ export class Unattended {
     }
     if (!prompt.questions) {
       const call = this.#launch.conversation.describePrompt(prompt);
-      this.#fail(`Nobody was there to allow ${call}. ${HOW_TO_ALLOW}`);
+      this.#fail(`Nobody was there to allow ${call}. ${this.#launch.howToAllow}`);
       return;
     }
     const answers: string[][] = [];

@@ -177,5 +177,6 @@ export const program: AgentProgram = {
     }),
     interrupt: () => ({ type: 'control_request', request_id: randomUUID(), request: { subtype: 'interrupt' } }),
   },
+  howToAllow: "Allow it in the workflow's settings for Claude Code, or with --agent-arg.",
   findBlockers,
 };
