@@ -11,6 +11,7 @@ test('the steps of docs/first-workflow.md give a sound skill', async ({ page, pr
   const fromPalette = (name) => button(page.getByRole('navigation', { name: 'Steps to add' }), name).click();
   const file = '.runsheet/workflows/triage.json';
   const ofKind = (kind) => page.locator(`[data-kind=${kind}]`);
+  project.write('bugs/crash.md', 'Saving with an empty name crashes the app.');
   await page.goto((await project.serve()).url);
   await press('Blank workflow');
 
@@ -34,6 +35,11 @@ test('the steps of docs/first-workflow.md give a sound skill', async ({ page, pr
   await press('Next');
   await page.getByRole('textbox', { name: /^path/ }).pressSequentially('{{');
   await page.getByRole('option', { name: 'inputs.report' }).click();
+  await press('Try it');
+  await field('Sample for {{inputs.report}}').fill('bugs/crash.md');
+  await button(page.getByRole('dialog'), 'Run').click();
+  await expect(page.getByText('Saving with an empty name crashes the app.').first()).toBeVisible();
+  await press('Done');
   await press('Finish');
   await field('Title').fill('Read report');
 
