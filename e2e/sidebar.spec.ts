@@ -88,6 +88,21 @@ test('a flow that was all in view is fitted again when a panel opens beside the 
   for (const id of ['start', 'end']) await expect(card(page, id)).toBeInViewport({ ratio: 0.99 });
 });
 
+test('a flow that the inspector cut off is fitted again when a panel opens, and then needs no minimap', async ({
+  page,
+  project,
+}) => {
+  await page.setViewportSize({ width: 1280, height: 720 });
+  await project.open(withAutoLayout(workflowOf('start>a a>b b>c c>end')));
+  const minimap = page.getByRole('img', { name: 'Minimap' });
+  await card(page, 'a').click();
+  await expect(card(page, 'end')).not.toBeInViewport();
+  await expect(minimap).toBeVisible();
+  await page.getByRole('banner').getByRole('button', { name: 'Export' }).click();
+  for (const id of ['start', 'end']) await expect(card(page, id)).toBeInViewport({ ratio: 0.99 });
+  await expect(minimap).toBeHidden();
+});
+
 test('a button that is only an icon has a tooltip, for the pointer and for the keyboard', async ({ page, project }) => {
   await project.open(workflowOf('start>a a>end'));
   const settings = page.getByRole('button', { name: 'Workflow settings' });

@@ -1,5 +1,5 @@
 import { type PointerEvent, type ReactNode, useCallback, useEffect, useMemo, useRef } from 'react';
-import { centreOf, grow, type Rect } from '../../workflow/geometry.ts';
+import { centreOf, encloses, grow, type Rect } from '../../workflow/geometry.ts';
 import { centreViewOn, visibleArea } from '../scene/camera.ts';
 import { paintScene } from '../scene/paint.ts';
 import type { Scene } from '../scene/scene.ts';
@@ -29,6 +29,7 @@ function mapArea(bounds: Rect): { area: Rect; scale: number } {
 }
 
 function SceneMap({ scene }: { scene: Scene }): ReactNode {
+  const map = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const frame = useRef<HTMLDivElement>(null);
   const { area, scale } = useMemo(() => mapArea(scene.bounds), [scene]);
@@ -40,14 +41,17 @@ function SceneMap({ scene }: { scene: Scene }): ReactNode {
 
   useTransformEffect(
     useCallback(() => {
-      const { x, y, width, height } = visibleArea();
-      if (!frame.current) return;
+      if (!map.current || !frame.current) return;
+      const visible = visibleArea();
+      // With the whole flow in view, the map would add nothing, and could cover a card.
+      map.current.hidden = encloses(visible, scene.bounds);
+      const { x, y, width, height } = visible;
       Object.assign(frame.current.style, {
         width: `${Math.round(width * scale)}px`,
         height: `${Math.round(height * scale)}px`,
         transform: `translate(${(x - area.x) * scale}px, ${(y - area.y) * scale}px)`,
       });
-    }, [area, scale]),
+    }, [scene, area, scale]),
   );
 
   function moveView(event: PointerEvent<HTMLElement>): void {
@@ -58,7 +62,14 @@ function SceneMap({ scene }: { scene: Scene }): ReactNode {
   }
 
   return (
-    <div className={styles.minimap} role="img" aria-label="Minimap" onPointerDown={moveView} onPointerMove={moveView}>
+    <div
+      ref={map}
+      className={styles.minimap}
+      role="img"
+      aria-label="Minimap"
+      onPointerDown={moveView}
+      onPointerMove={moveView}
+    >
       <canvas ref={canvas} />
       <div ref={frame} />
     </div>

@@ -1,5 +1,5 @@
 import type { StoreApi } from 'zustand';
-import { centreOf, contains, grow, type Point, type Rect, type Size } from '../../workflow/geometry.ts';
+import { centreOf, contains, encloses, grow, type Point, type Rect, type Size } from '../../workflow/geometry.ts';
 import { isStart, isStep } from '../../workflow/node.ts';
 import { currentFlow, useView } from '../store/view.ts';
 import { sceneOf } from './scene.ts';
@@ -95,17 +95,20 @@ export function showBeginning(): void {
   }
   const first = flow.nodes.find(isStart) ?? flow.nodes[0];
   const firstRect = boxes.get(first?.id ?? '')?.rect ?? bounds;
-  showAtLeftEdge(firstRect, bounds, isSmall ? ZOOM.legible : ZOOM.working);
+  showFromCard(firstRect, bounds, isSmall ? ZOOM.legible : ZOOM.working);
 }
 
-/** Shows a card at the left of the view, with as much of the flow's height as fits. */
-function showAtLeftEdge(card: Rect, bounds: Rect, zoom: number): void {
+/** Shows a card at the left of the view, with as much of the flow as fits. Along an axis where all fits, it is centred. */
+function showFromCard(card: Rect, bounds: Rect, zoom: number): void {
   const viewWidth = canvasSize().width / zoom;
   const viewHeight = canvasSize().height / zoom;
+  const fitsHorizontally = bounds.width < viewWidth - MARGIN;
+  const x = fitsHorizontally ? centreOf(bounds).x : card.x - MARGIN + viewWidth / 2;
+
   const fitsVertically = bounds.height < viewHeight - 2 * MARGIN;
   const middleWhenTopIsShown = bounds.y - MARGIN + viewHeight / 2;
   const y = fitsVertically ? centreOf(bounds).y : Math.max(middleWhenTopIsShown, card.y);
-  centreViewOn({ x: card.x - MARGIN + viewWidth / 2, y }, zoom);
+  centreViewOn({ x, y }, zoom);
 }
 
 /** Moves the view only as far as it must. */
@@ -138,32 +141,29 @@ function selectedRect(): Rect | undefined {
   return sceneOf(currentFlow()).boxes.get(id)?.rect;
 }
 
-/** Whether the flow was all in view until the strip on the right was covered, and would be legible in what is left. */
-function shouldFitAgain(covered: Rect): boolean {
+/** Whether the flow was all in view at the canvas's earlier width, is cut off now, and would be legible if fitted. */
+function shouldFitAgain(earlierWidth: number): boolean {
   const { selectedNodes, selectedWires, front } = useView.getState();
   // The user is pointing at what opened the inspector, so the view must not jump.
   const isInspectorOpening = front === 'inspector' && selectedNodes.size + selectedWires.size > 0;
   if (isInspectorOpening) return false;
 
   const { bounds } = sceneOf(currentFlow());
-  const bottomRight = { x: bounds.x + bounds.width, y: bounds.y + bounds.height };
-  const isPartlyCovered = contains(visibleArea(), bounds) && contains(covered, bottomRight);
-  return isPartlyCovered && zoomToFit(bounds) >= ZOOM.legible;
+  const area = visibleArea();
+  const earlierArea = { ...area, width: earlierWidth / currentZoom() };
+  const isCutOff = encloses(earlierArea, bounds) && !encloses(area, bounds);
+  return isCutOff && zoomToFit(bounds) >= ZOOM.legible;
 }
 
 /** When the inspector or a panel opens over the selected step, or over a flow that was all in view, shows it again. */
 export function keepInView(store: ViewportStore): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
-  return store.subscribe(({ width, transform }, before) => {
-    if (transform !== before.transform) clearTimeout(timer);
-    if (width >= before.width) return;
-    const area = visibleArea();
-    const covered = { ...area, x: area.x + area.width, width: (before.width - width) / currentZoom() };
-    if (shouldFitAgain(covered)) {
-      fitAll();
-      return;
-    }
+  // The inspector may already have covered a part of the flow when a panel opens.
+  let widestSinceMove = store.getState().width;
 
+  function revealSelectionUnder(coveredWidth: number): void {
+    const area = visibleArea();
+    const covered = { ...area, x: area.x + area.width, width: coveredWidth / currentZoom() };
     const rect = selectedRect();
     if (!rect || !contains(covered, centreOf(rect))) return;
     const [id = ''] = useView.getState().selectedNodes;
@@ -171,5 +171,16 @@ export function keepInView(store: ViewportStore): () => void {
     timer = setTimeout(() => {
       if (useView.getState().selectedNodes.has(id)) panTo(rect);
     }, DOUBLE_CLICK_MS);
+  }
+
+  return store.subscribe(({ width, transform }, before) => {
+    if (transform !== before.transform) {
+      clearTimeout(timer);
+      widestSinceMove = width;
+    }
+    if (width === before.width) return;
+    widestSinceMove = Math.max(widestSinceMove, width);
+    if (shouldFitAgain(widestSinceMove)) fitAll();
+    else if (width < before.width) revealSelectionUnder(before.width - width);
   });
 }

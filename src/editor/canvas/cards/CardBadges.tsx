@@ -96,6 +96,7 @@ function ProblemsBadge({ problems }: { problems: Problem[] }): ReactNode {
       role="img"
       aria-label={counted(problems.length, 'problem')}
       title={problems.map(({ message }) => message).join('\n')}
+      data-problems
     >
       {isError ? <CircleAlert /> : <TriangleAlert />}
       {problems.length}
