@@ -1,4 +1,3 @@
-import { useStage } from './culling.ts';
 import 'reactflow/dist/base.css';
 import { type ReactNode, useEffect, useId } from 'react';
 import { ReactFlow, ReactFlowProvider, useReactFlow, useStoreApi } from 'reactflow';
@@ -13,6 +12,7 @@ import { CanvasMenu } from './CanvasMenu.tsx';
 import { GroupCard, NoteCard } from './cards/FrameCards.tsx';
 import { StepCard } from './cards/StepCard.tsx';
 import { FlowHeader, ZoomControls } from './controls.tsx';
+import { useStage } from './culling.ts';
 import { Guides } from './Guides.tsx';
 import { dragging } from './gestures/dragging.ts';
 import { dropping } from './gestures/dropping.ts';

@@ -64,7 +64,8 @@ function defaultPlacement(node: WorkflowNode): Placement {
 
 /** The first step of a for-each's body leads back to it. Later ones are added on that wire. */
 function closeForEachLoop(workflow: Workflow, node: WorkflowNode, place: Placement): Workflow {
-  const beginsBody = 'from' in place && place.fromPort === EACH_PORT && loopOf(nodeOf(currentFlow(), place.from));
+  if (!('from' in place)) return workflow;
+  const beginsBody = place.fromPort === EACH_PORT && loopOf(nodeOf(currentFlow(), place.from));
   if (!beginsBody || isDecision(node)) return workflow;
   const fromPort = continuationPort(node);
   if (!fromPort) return workflow;
@@ -107,7 +108,9 @@ export const editOnCanvas = (message: string, edit: (workflow: Workflow) => Work
 
 export function connectSteps(ends: WireEnds): void {
   if (!applyEdit((workflow) => connect(workflow, ends, useView.getState().flowId))) return;
-  announce(`Connected ${titleOf(nodeOf(currentFlow(), ends.from))} to ${titleOf(nodeOf(currentFlow(), ends.to))}`);
+  const source = nodeOf(currentFlow(), ends.from);
+  const target = nodeOf(currentFlow(), ends.to);
+  announce(`Connected ${titleOf(source)} to ${titleOf(target)}`);
 }
 
 /** What a double click or Enter does to a step. */

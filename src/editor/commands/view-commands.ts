@@ -47,17 +47,17 @@ function panelCommand(panel: PanelName, title: string, icon: LucideIcon, key: st
   };
 }
 
+async function saveFlowAsPicture(format: 'png' | 'svg'): Promise<void> {
+  const { savePicture } = await loadPart(() => import('../scene/picture/save-picture.tsx'));
+  await savePicture(currentFlow(), currentWorkflow().name, format);
+}
+
 function pictureCommand(format: 'png' | 'svg'): EditorCommand {
   return {
     title: `Save as ${format.toUpperCase()}`,
     icon: Image,
     worksReadOnly: true,
-    run: () =>
-      shareUnlessSecret(() =>
-        loadPart(() => import('../scene/picture/save-picture.tsx'))
-          .then(({ savePicture }) => savePicture(currentFlow(), currentWorkflow().name, format))
-          .catch(toastError),
-      ),
+    run: () => shareUnlessSecret(() => saveFlowAsPicture(format).catch(toastError)),
   };
 }
 

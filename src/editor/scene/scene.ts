@@ -1,11 +1,12 @@
 import type { Connection, Flow } from '../../workflow/document.ts';
-import { boundsOf, CARD, overlaps, portOffsetsOf, type Rect, rectOf, sizeOf } from '../../workflow/geometry.ts';
+import { boundsOf, portOffsetsOf, type Rect, rectOf, sizeOf } from '../../workflow/geometry.ts';
 import { buildGraph, type Graph } from '../../workflow/graph/graph.ts';
 import { runningOrder } from '../../workflow/graph/order.ts';
 import { laidOut, placed } from '../../workflow/layout.ts';
 import { isDecor, isGroup, loopOf, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
 import { RectIndex } from '../../workflow/rect-index.ts';
 import { groupBy, mapKeeping } from '../../workflow/values.ts';
+import { narrowCrowdedCards } from './crowded-cards.ts';
 import { areFarApart, type Route, routeWire, type Surroundings, segmentsOf } from './route.ts';
 
 /** A node with its place on the canvas. */
@@ -210,25 +211,4 @@ export function captionOf({ wire, to, isLoop }: Link): string | undefined {
 export function wireLabel({ maxIterations, whenExhausted }: Connection): string | undefined {
   if (whenExhausted) return 'at the limit';
   return maxIterations === undefined ? undefined : `at most ${maxIterations}×`;
-}
-
-const MIN_GAP = 32;
-const MIN_CARD_WIDTH = 140;
-// Every pair is compared. Crowded files come from an editor that stopped at 100 nodes.
-const MAX_CARDS = 200;
-
-/**
- * Older files were laid out for narrower cards. A card that would run under its neighbour is drawn narrower, so that
- * the file looks right with the positions that it has.
- */
-function narrowCrowdedCards(cards: Rect[]): void {
-  if (cards.length > MAX_CARDS) return;
-  for (const card of cards) {
-    for (const other of cards) {
-      const room = other.x - card.x - MIN_GAP;
-      const isInSameRow = overlaps(card, { ...other, x: card.x }, CARD.head);
-      const fitsOnlyIfNarrower = room >= MIN_CARD_WIDTH && room < card.width;
-      if (isInSameRow && fitsOnlyIfNarrower) card.width = room;
-    }
-  }
 }

@@ -3,7 +3,7 @@ import { finding, type Problem } from '../../workflow/problem.ts';
 import { backend } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
 import { useCalled } from './called.ts';
-import { reportProblems } from './problems.ts';
+import { createReporter } from './problems.ts';
 import { useSettled } from './settled.ts';
 
 type Attachments = NonNullable<Workflow['attachments']>;
@@ -23,15 +23,8 @@ async function findUnreadable(attachments: Attachments): Promise<Problem[]> {
 
 /** Reports the attached files that cannot be read, also those of called workflows, until the returned function is called. */
 export function watchAttachments(): () => void {
-  let latest: object | undefined;
-
-  async function check(): Promise<void> {
-    const request = { attachments: allAttachments() };
-    latest = request;
-    const problems = await findUnreadable(request.attachments);
-    if (latest === request) reportProblems('attachments', problems);
-  }
-
+  const reporter = createReporter('attachments');
+  const check = (): Promise<void> => reporter.report(findUnreadable(allAttachments()));
   const stops = [
     useSettled.subscribe((now, before) => {
       if (now.workflow.attachments !== before.workflow.attachments) void check();
@@ -41,7 +34,6 @@ export function watchAttachments(): () => void {
   ];
   return () => {
     for (const stop of stops) stop();
-    latest = undefined;
-    reportProblems('attachments', []);
+    reporter.clear();
   };
 }

@@ -70,7 +70,7 @@ function carryTrustOver(earlier: Workflow, later: Workflow, ids: Set<string>): v
  */
 export function keepTrustAcrossEdits(): () => void {
   /** The versions that the user's own typing has made, to which Undo may return. */
-  let typed = new WeakSet<Workflow>();
+  let typedVersions = new WeakSet<Workflow>();
 
   function finishEdit(later: Workflow): void {
     const { beforeTyping } = useCommandTrust.getState();
@@ -78,16 +78,16 @@ export function keepTrustAcrossEdits(): () => void {
     typedStepIds = new Set();
     if (!beforeTyping) return;
     carryTrustOver(beforeTyping, later, ids);
-    typed = new WeakSet();
+    typedVersions = new WeakSet();
     useCommandTrust.setState({ beforeTyping: undefined });
   }
 
   const unsubscribe = useDocument.subscribe(({ workflow, cause }, { workflow: earlier }) => {
-    const isUndoWithinTyping = cause === 'history' && typed.has(workflow);
+    const isUndoWithinTyping = cause === 'history' && typedVersions.has(workflow);
     if (workflow === earlier || isUndoWithinTyping) return;
     if (cause !== 'edit') return finishEdit(earlier);
     if (!useCommandTrust.getState().beforeTyping) useCommandTrust.setState({ beforeTyping: earlier });
-    typed.add(workflow);
+    typedVersions.add(workflow);
     const isTyping = document.activeElement?.matches('textarea, input:not([type=checkbox]), [contenteditable]');
     if (!isTyping || workflow.nodes.length !== earlier.nodes.length) finishEdit(workflow);
   });

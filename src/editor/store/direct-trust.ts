@@ -19,10 +19,10 @@ export function carryDirectTrust(
 ): Promise<void> {
   const before = directStepsAsHooks(earlier);
   const beforeById = new Map(before.map((step) => [step.id, step]));
-  const own = directStepsAsHooks(later).filter((step) => {
-    const was = beforeById.get(step.id);
-    if (!was || was.action === step.action) return false;
-    return typedStepIds.has(step.id) || withoutVariables(was) === withoutVariables(step);
+  const editedByUser = directStepsAsHooks(later).filter((step) => {
+    const earlierStep = beforeById.get(step.id);
+    if (!earlierStep || earlierStep.action === step.action) return false;
+    return typedStepIds.has(step.id) || withoutVariables(earlierStep) === withoutVariables(step);
   });
-  return carryTrust(before, own, store);
+  return carryTrust(before, editedByUser, store);
 }

@@ -62,17 +62,18 @@ export function wasOpened(state: DocumentState, before: DocumentState): boolean 
   return state.cause === 'open' && state.workflow !== before.workflow;
 }
 
+/** Edits with the same key share an undo step, until the user pauses. */
+function joinsLastUndoStep(mergeKey: string | undefined): boolean {
+  if (!lastMerge || lastMerge.key !== mergeKey) return false;
+  return Date.now() - lastMerge.at < TYPING_PAUSE_MS;
+}
+
 function commit(next: Workflow, cause: DocumentState['cause'], mergeKey?: string): void {
   const { workflow, past } = useDocument.getState();
   if (next === workflow) return;
-  const merges = lastMerge !== undefined && lastMerge.key === mergeKey && Date.now() - lastMerge.at < TYPING_PAUSE_MS;
+  const nextPast = joinsLastUndoStep(mergeKey) ? past : [...past, workflow].slice(-MAX_UNDO_STEPS);
   lastMerge = mergeKey === undefined ? undefined : { key: mergeKey, at: Date.now() };
-  useDocument.setState({
-    workflow: next,
-    cause,
-    past: merges ? past : [...past, workflow].slice(-MAX_UNDO_STEPS),
-    future: [],
-  });
+  useDocument.setState({ workflow: next, cause, past: nextPast, future: [] });
 }
 
 /** Reverts the edit that led from `before` to `after`, and keeps later ones. */

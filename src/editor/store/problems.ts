@@ -27,6 +27,29 @@ export function reportProblems(source: string, problems: Problem[]): void {
   useProblems.setState({ all, byNode: groupBy(all, ({ flowId, nodeId }) => keyOf(flowId, nodeId)) });
 }
 
+interface Reporter {
+  /** Reports what a check finds, unless a later one has begun. If it gives undefined, the earlier problems stay. */
+  report(check: Promise<Problem[] | undefined>): Promise<void>;
+  /** Removes the problems, and ignores the checks that are still running. */
+  clear(): void;
+}
+
+/** For a source whose checks take time, and so may end in any order. */
+export function createReporter(source: string): Reporter {
+  let latest: Promise<unknown> | undefined;
+  return {
+    async report(check) {
+      latest = check;
+      const problems = await check;
+      if (problems && latest === check) reportProblems(source, problems);
+    },
+    clear() {
+      latest = undefined;
+      reportProblems(source, []);
+    },
+  };
+}
+
 /** Leaves out the problems of live servers, which do not make the workflow itself invalid. */
 export function useFirstValidatorError(): Problem | undefined {
   return useProblems(() => bySource.get('validator')?.find(({ severity }) => severity === 'error'));

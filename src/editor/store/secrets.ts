@@ -1,30 +1,28 @@
+import type { Problem } from '../../workflow/problem.ts';
 import { backend } from '../backend/backend.ts';
 import { nowAndOnFocus } from '../backend/timing.ts';
 import { toast } from '../ui/notices.ts';
 import { useCalled } from './called.ts';
-import { reportProblems, useProblems } from './problems.ts';
+import { createReporter, useProblems } from './problems.ts';
 import { useSettled } from './settled.ts';
+
+/** Returns undefined if the server is down, so that the earlier findings stay. The editor already reports that. */
+async function findSecrets(): Promise<Problem[] | undefined> {
+  const { workflow } = useSettled.getState();
+  return backend.local?.findSecrets({ workflow }).catch(() => undefined);
+}
 
 /**
  * Reports the secrets that only the Node side can find: values from the user's configs, and those in attached files.
  * It does so until the returned function is called.
  */
 export function watchSecrets(): () => void {
-  let latest: object | undefined;
-
-  async function check(): Promise<void> {
-    const request = { workflow: useSettled.getState().workflow };
-    latest = request;
-    // If the server is down, keep the earlier findings. The editor already reports the lost connection.
-    const problems = await backend.local?.findSecrets(request).catch(() => undefined);
-    if (problems && latest === request) reportProblems('secrets', problems);
-  }
-
+  const reporter = createReporter('secrets');
+  const check = (): Promise<void> => reporter.report(findSecrets());
   const stops = [useSettled.subscribe(check), useCalled.subscribe(check), nowAndOnFocus(check)];
   return () => {
     for (const stop of stops) stop();
-    latest = undefined;
-    reportProblems('secrets', []);
+    reporter.clear();
   };
 }
 

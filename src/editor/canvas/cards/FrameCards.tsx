@@ -14,20 +14,19 @@ import { CardBadges } from './CardBadges.tsx';
 
 const ResizeHandles = panelOnDemand(() => import('./ResizeHandles.tsx'), { early: true });
 
-function Resizable({
-  node,
-  className,
-  children,
-}: {
+interface ResizableProps {
   node: WorkflowNode;
   className?: string;
   children: ReactNode;
-}): ReactNode {
-  const live = useGesture(({ resize }) => (resize?.id === node.id ? resize.rect : undefined));
+}
+
+function Resizable({ node, className, children }: ResizableProps): ReactNode {
+  const duringResize = useGesture(({ resize }) => (resize?.id === node.id ? resize.rect : undefined));
   const isReadOnly = useIsReadOnly();
   const isOnlySelection = useView(({ selectedNodes }) => selectedNodes.size === 1 && selectedNodes.has(node.id));
-  const drawn = useStage(({ stage }) => stage?.scene.boxes.get(node.id)?.rect);
-  const { width, height } = live ?? drawn ?? sizeOf(node);
+  // Automatic layout sets the size of a group, so the scene knows it better than the file.
+  const inScene = useStage(({ stage }) => stage?.scene.boxes.get(node.id)?.rect);
+  const { width, height } = duringResize ?? inScene ?? sizeOf(node);
   return (
     <>
       <div className={className} style={{ width, height }} data-kind={node.type}>

@@ -8,7 +8,7 @@ import { nodeOf } from '../../../workflow/flows.ts';
 import type { Rect } from '../../../workflow/geometry.ts';
 import { arrangeByHand } from '../../commands/layout.ts';
 import type { Box } from '../../scene/scene.ts';
-import { snap } from '../../scene/snap.ts';
+import { type Snapped, snap } from '../../scene/snap.ts';
 import { applyEdit } from '../../store/document.ts';
 import { currentFlow, select, useView } from '../../store/view.ts';
 import { useStage } from '../culling.ts';
@@ -61,11 +61,12 @@ export const dragging: ReactFlowProps = {
     if (!current) return;
     const { dragged, ids, neighbours, insertable } = current;
     const unsnapped = { ...dragged.rect, x: Math.round(position.x), y: Math.round(position.y) };
-    const { x, y, ...guides } = event.altKey ? { x: unsnapped.x, y: unsnapped.y } : snap(unsnapped, neighbours);
+    const { x, y, guideX, guideY }: Snapped = event.altKey ? unsnapped : snap(unsnapped, neighbours);
     const by = { x: x - dragged.rect.x, y: y - dragged.rect.y };
     const before = useGesture.getState().drag?.by;
     if (before?.x === by.x && before.y === by.y) return;
-    useGesture.setState({ drag: { ids, by, ...guides }, dropWireId: insertable ? wireUnder(unsnapped) : undefined });
+    const dropWireId = insertable ? wireUnder(unsnapped) : undefined;
+    useGesture.setState({ drag: { ids, by, guideX, guideY }, dropWireId });
   },
 
   onNodeDragStop() {

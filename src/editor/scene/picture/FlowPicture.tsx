@@ -10,6 +10,7 @@ import { cardTitle, onlyIfCaption, variableCaption } from '../card-title.ts';
 import { tokenValue } from '../paint.ts';
 import { labelPositionOf } from '../route.ts';
 import { captionOf, routeOf, sceneOf } from '../scene.ts';
+import { wrapText } from './wrap-text.ts';
 
 // Our web font is not available where the picture is opened.
 const FONT = 'system-ui, sans-serif';
@@ -63,22 +64,25 @@ function fillOf(node: WorkflowNode): string {
   return tokenValue(isNote(node) ? '--note' : '--surface-raised');
 }
 
-function Card({
-  node,
-  rect: { x, y, width, height },
-  faded,
-}: {
+interface CardProps {
   node: WorkflowNode;
   rect: Rect;
-  faded: boolean;
-}): ReactNode {
+}
+
+/** A note shows as much of its text as fits. A step shows two lines, with its variables marked. */
+function Gist({ node, rect: { width, height } }: CardProps): ReactNode {
+  const text = kindOf(node).gist?.(node.data) ?? '';
+  const place = { x: 10, y: CARD.head + 12, width: width - 20 };
+  if (isNote(node)) return <Lines text={text} {...place} lines={Math.floor((height - CARD.head) / LINE_HEIGHT)} />;
+  const marked = replaceVariables(text, (variable) => `‹${variableCaption(variable)}›`);
+  return <Lines text={marked} {...place} lines={2} />;
+}
+
+function Card({ node, rect, faded }: CardProps & { faded: boolean }): ReactNode {
+  const { x, y, width, height } = rect;
   const { icon: Icon, hue } = appearanceOf(node.type);
-  const kind = kindOf(node);
-  const gistLines = isNote(node) ? Math.floor((height - CARD.head) / LINE_HEIGHT) : 2;
-  const text = kind.gist?.(node.data) ?? '';
-  const gist = isNote(node) ? text : replaceVariables(text, (variable) => `‹${variableCaption(variable)}›`);
   const onlyIf = onlyIfCaption(node);
-  const onlyIfTop = kind.size?.height ?? CARD.head + CARD.gist;
+  const onlyIfTop = kindOf(node).size?.height ?? CARD.head + CARD.gist;
   const tool = holdsAction(node) ? callableName(node.data.serverId, node.data.toolName ?? '') : '';
   return (
     <g transform={`translate(${x} ${y})`} opacity={faded ? 0.5 : undefined} fill={tokenValue('--text')}>
@@ -92,7 +96,7 @@ function Card({
       <Icon x={12} y={12} size={16} color={tokenValue(hue)} />
       <Lines text={cardTitle(node)} x={36} y={25} width={width - 46} size={13} weight={600} />
       <g fill={tokenValue('--text-muted')}>
-        <Lines text={gist} x={10} y={CARD.head + 12} width={width - 20} lines={gistLines} />
+        <Gist node={node} rect={rect} />
       </g>
       <Lines text={tool} x={10} y={CARD.head + CARD.gist + 14} width={width - 20} lines={2} />
       {onlyIf && <Lines text={`Only if ${onlyIf}`} x={10} y={onlyIfTop + 18} width={width - 20} lines={2} />}
@@ -122,24 +126,4 @@ function Lines({ text, x, y, width, lines = 1, size = 12, weight = 400 }: LinesP
       {line}
     </text>
   ));
-}
-
-const measuringContext = document.createElement('canvas').getContext('2d');
-
-/** Breaks text into at most `maxLines` lines, at spaces if possible. Removes control characters, which XML forbids. */
-function wrapText(text: string, font: string, width: number, maxLines: number): string[] {
-  if (!measuringContext) return [];
-  measuringContext.font = font;
-  const lines: string[] = [];
-  let line = '';
-  for (const character of text.replace(/[\s\p{Cc}\p{Cs}\uFFFE\uFFFF]+/gu, ' ').trim()) {
-    if (measuringContext.measureText(`${line}${character}…`).width > width) {
-      if (lines.length + 1 >= maxLines) return [...lines, `${line}…`];
-      const end = line.includes(' ') ? line.lastIndexOf(' ') + 1 : line.length;
-      lines.push(line.slice(0, end));
-      line = line.slice(end);
-    }
-    line += character;
-  }
-  return line ? [...lines, line] : lines;
 }

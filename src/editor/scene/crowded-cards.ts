@@ -1,0 +1,22 @@
+import { CARD, overlaps, type Rect } from '../../workflow/geometry.ts';
+
+const MIN_GAP = 32;
+const MIN_CARD_WIDTH = 140;
+// Every pair is compared. Crowded files come from an editor that stopped at 100 nodes.
+const MAX_CARDS = 200;
+
+/**
+ * Older files were laid out for narrower cards. A card that would run under its neighbour is drawn narrower, so that
+ * the file looks right with the positions that it has.
+ */
+export function narrowCrowdedCards(cards: Rect[]): void {
+  if (cards.length > MAX_CARDS) return;
+  for (const card of cards) {
+    for (const other of cards) {
+      const room = other.x - card.x - MIN_GAP;
+      const isInSameRow = overlaps(card, { ...other, x: card.x }, CARD.head);
+      const fitsOnlyIfNarrower = room >= MIN_CARD_WIDTH && room < card.width;
+      if (isInSameRow && fitsOnlyIfNarrower) card.width = room;
+    }
+  }
+}

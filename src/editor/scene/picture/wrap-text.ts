@@ -1,0 +1,23 @@
+const SPACES_AND_CONTROLS = /[\s\p{Cc}\p{Cs}\uFFFE\uFFFF]+/gu;
+
+const measuringContext = document.createElement('canvas').getContext('2d');
+
+/** Breaks text into at most `maxLines` lines, at spaces if possible. Removes control characters, which XML forbids. */
+export function wrapText(text: string, font: string, width: number, maxLines: number): string[] {
+  if (!measuringContext) return [];
+  measuringContext.font = font;
+  const lines: string[] = [];
+  let line = '';
+  for (const character of text.replace(SPACES_AND_CONTROLS, ' ').trim()) {
+    const isFull = measuringContext.measureText(`${line}${character}…`).width > width;
+    if (isFull) {
+      const isLastLine = lines.length + 1 >= maxLines;
+      if (isLastLine) return [...lines, `${line}…`];
+      const end = line.includes(' ') ? line.lastIndexOf(' ') + 1 : line.length;
+      lines.push(line.slice(0, end));
+      line = line.slice(end);
+    }
+    line += character;
+  }
+  return line ? [...lines, line] : lines;
+}
