@@ -8,7 +8,7 @@ import { moveNodesBy } from '../../src/workflow/edits/arrange.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
 import { createNode, removeNodes, updateNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { renameNode } from '../../src/workflow/edits/rename.ts';
-import { connect, removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
+import { connect, removeAndHeal, removeWires, updateWire } from '../../src/workflow/edits/wires.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { nodesInOrder } from '../../src/workflow/graph/order.ts';
 import { assertWorkflow } from '../../src/workflow/shape.ts';
@@ -451,4 +451,13 @@ it.each([
   const { workflow } = mergeWorkflows({ base: BASE, ours, theirs }, choose);
   const wires = workflow.connections.filter(({ fromPort }) => fromPort === 'done');
   expect(wires.map(({ to, maxIterations }) => [to, maxIterations])).toEqual([['tests', limit]]);
+});
+
+it('a removed decision still leaves a gap if the other side has cut one of its branches', () => {
+  const removed = removeAndHeal(BASE, ['pick']);
+  const cut = removeWires(BASE, [wireFrom(BASE, 'pick', 'no').id]);
+  // Joining the neighbours would run the remaining branch without its condition.
+  for (const { workflow, conflicts } of [merge(removed, cut, 'ours', BASE), merge(cut, removed, 'ours', BASE)]) {
+    expect([conflicts, wiresOf(workflow)]).toEqual([[], wiresOf(removed)]);
+  }
 });

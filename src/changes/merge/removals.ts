@@ -2,7 +2,7 @@
 import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { removeAndHeal, removeWires, wiresPast } from '../../workflow/edits/wires.ts';
-import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
+import { allFlows, findFlow, flowOf, nodeOf, nodesById } from '../../workflow/flows.ts';
 import { FAILURE_PORT } from '../../workflow/kinds/kind.ts';
 import { subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { isSame, type Sides } from '../../workflow/three-way.ts';
@@ -13,19 +13,6 @@ import { newlyUsed } from './uses.ts';
 import { idFromEnds, withBaseWireIds } from './wire-ids.ts';
 
 const SIDES = ['ours', 'theirs'] as const;
-
-/** Removes steps and joins their neighbours. Hooks and sub-flows stay, so that changes to them are still merged. */
-function withoutSteps(workflow: Workflow, nodeIds: string[], flowId: FlowId): Workflow {
-  const flow = flowOf(workflow, flowId);
-  const present = nodeIds.filter((id) => nodesById(flow).has(id));
-  if (present.length === 0) return workflow;
-  const healed = flowOf(removeAndHeal(workflow, present, flowId), flowId);
-  const oldIds = new Set(flow.connections.map(({ id }) => id));
-  const connections = healed.connections.map((wire) =>
-    oldIds.has(wire.id) ? wire : { ...wire, id: idFromEnds(wire) },
-  );
-  return editFlow(workflow, flowId, () => ({ nodes: healed.nodes, connections }));
-}
 
 function removedBy(side: Side, sides: Sides<Workflow>, flowId: FlowId): WorkflowNode[] {
   const remaining = nodesById(flowOf(sides[side], flowId));
@@ -46,6 +33,26 @@ function stepsThatLeaveGap(flow: Flow, removed: WorkflowNode[]): Set<string> {
     for (const { from } of entering.get(id) ?? []) joined.add(from);
   }
   return new Set(idsOf(removed).filter((id) => !joined.has(id)));
+}
+
+/**
+ * Removes steps from one version, and joins their neighbours. A step that leaves a gap in the base leaves one here too,
+ * even if this version has cut one of its branches. Hooks and sub-flows stay, so that changes to them are still merged.
+ */
+function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: string[], flowId: FlowId): Workflow {
+  const flow = flowOf(sides[version], flowId);
+  const present = nodeIds.filter((id) => nodesById(flow).has(id));
+  if (present.length === 0) return sides[version];
+  const base = flowOf(sides.base, flowId);
+  const removed = nodeIds.map((id) => nodeOf(base, id));
+  const leavesGap = stepsThatLeaveGap(base, removed);
+  const outOfGaps = idsOf(flow.connections.filter(({ from }) => leavesGap.has(from)));
+  const healed = flowOf(removeAndHeal(removeWires(sides[version], outOfGaps, flowId), present, flowId), flowId);
+  const oldIds = new Set(flow.connections.map(({ id }) => id));
+  const connections = healed.connections.map((wire) =>
+    oldIds.has(wire.id) ? wire : { ...wire, id: idFromEnds(wire) },
+  );
+  return editFlow(sides[version], flowId, () => ({ nodes: healed.nodes, connections }));
 }
 
 /** The ids of the steps that `keeper` has begun to use. `base` is already without the keeper's own removals. */
@@ -76,7 +83,7 @@ function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, 
   const removed = removedBy(otherSide(keeper), sides, flowId);
   if (removed.length === 0) return removals;
   const side = sides[keeper];
-  const base = withoutSteps(sides.base, idsOf(removedBy(keeper, sides, flowId)), flowId);
+  const base = withoutSteps('base', sides, idsOf(removedBy(keeper, sides, flowId)), flowId);
   const used = stepsNewlyUsed(keeper, sides, base, flowId);
   for (const { id } of removed) {
     const old = nodesById(flowOf(base, flowId)).get(id);
@@ -108,7 +115,8 @@ function neighboursAtOpenEnds(id: string, whole: Flow, reduced: Flow): string[] 
  * command. That one is then kept too, unless the user chose to remove it.
  */
 function withNeededNeighbours(
-  side: Workflow,
+  keeper: Side,
+  sides: Sides<Workflow>,
   removals: Removals,
   flowId: FlowId,
   { removedIds, notes }: { removedIds: string[]; notes: string[] },
@@ -118,8 +126,8 @@ function withNeededNeighbours(
   for (const step of kept) {
     const keptIds = idsOf([...kept]);
     const goneIds = removedIds.filter((id) => !keptIds.includes(id));
-    const reduced = flowOf(withoutSteps(side, goneIds, flowId), flowId);
-    const neededIds = neighboursAtOpenEnds(step.id, flowOf(side, flowId), reduced);
+    const reduced = flowOf(withoutSteps(keeper, sides, goneIds, flowId), flowId);
+    const neededIds = neighboursAtOpenEnds(step.id, flowOf(sides[keeper], flowId), reduced);
     for (const needed of removals.undisputed.filter((node) => neededIds.includes(node.id) && !kept.has(node))) {
       kept.add(needed);
       notes.push(
@@ -174,15 +182,15 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: 
   if (removed.length === 0) return given;
   function stepsKeptBy(keeper: Side): WorkflowNode[] {
     const removals = askAboutRemovals(keeper, given, flowId, ask);
-    return withNeededNeighbours(given[keeper], removals, flowId, { removedIds: removed, notes });
+    return withNeededNeighbours(keeper, given, removals, flowId, { removedIds: removed, notes });
   }
   const kept = { ours: stepsKeptBy('ours'), theirs: stepsKeptBy('theirs') };
   const keptIds = new Set(idsOf([...kept.ours, ...kept.theirs]));
   const gone = removed.filter((id) => !keptIds.has(id));
   const sides = {
-    base: withoutSteps(given.base, removed, flowId),
-    ours: withoutSteps(given.ours, gone, flowId),
-    theirs: withoutSteps(given.theirs, gone, flowId),
+    base: withoutSteps('base', given, removed, flowId),
+    ours: withoutSteps('ours', given, gone, flowId),
+    theirs: withoutSteps('theirs', given, gone, flowId),
   };
   for (const keeper of SIDES) {
     if (kept[keeper].length === 0) continue;
