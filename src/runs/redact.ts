@@ -5,9 +5,9 @@ import { configuredSecrets } from '../mcp/vault.ts';
 import { findSecrets, isDistinctive } from '../secrets/find.ts';
 import { looksLikeSetting } from '../secrets/harmless.ts';
 import { findSecretsInJson, mapTexts } from '../secrets/json.ts';
-import { masker, type Secret, secretsInText, secretsInValues } from '../secrets/mask.ts';
+import { MASK, masker, type Secret, secretsInText, secretsInValues } from '../secrets/mask.ts';
 import { isSecretName } from '../secrets/names.ts';
-import { type SecretSource, secretSourcesOf, textsOfSource } from './secret-sources.ts';
+import { type SecretSource, secretSourcesOf, textsOfSource, withItems } from './secret-sources.ts';
 
 export const MAX_TEXT = 2000;
 const MAX_SEARCHED = 200_000;
@@ -31,7 +31,8 @@ function namedSecrets(name: string | undefined, value: string): Secret[] {
   if (!name || value.length > 10 * MAX_TEXT || !isSecretName(name)) return [];
   // A tool's plain `key` is far more often such as Enter or PROJ-12.
   if (name === 'key' && looksLikeSetting(value)) return [];
-  return secretsInValues({ [name]: value }).filter(({ certain }) => certain);
+  const secrets = withItems(value).flatMap((text) => secretsInValues({ [name]: text }));
+  return secrets.filter(({ certain }) => certain);
 }
 
 /** Masks at least what the check for git finds, so that a run can be saved as a scenario. */
@@ -40,9 +41,12 @@ function maskByShape(text: string): string {
   return masker([...secretsInText(text), ...refused])(text);
 }
 
-/** Masks a value's texts and keys with `mask`, after each value that its name marks as a secret. */
+/** Masks a value's texts, numbers and keys with `mask`, after each value that its name marks as a secret. */
 function maskJson(full: unknown, mask: (text: string) => string): unknown {
-  const plain: unknown = JSON.parse(JSON.stringify(full ?? null));
+  // A tool may take a secret such as a PIN as a number.
+  const maskNumber = (_key: string, value: unknown): unknown =>
+    typeof value === 'number' && mask(String(value)) === MASK ? MASK : value;
+  const plain: unknown = JSON.parse(JSON.stringify(full ?? null, maskNumber));
   return mapTexts(plain, (text, { field }) => mask(masker(namedSecrets(field, text))(text)));
 }
 

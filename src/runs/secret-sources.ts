@@ -3,10 +3,11 @@ import { itemListName } from '../engine/for-each-names.ts';
 import { outcomeName } from '../engine/outcomes.ts';
 import type { RunPlan, RunStep } from '../engine/plan.ts';
 import { parseIfJson } from '../engine/variables.ts';
+import { findSecrets, fingerprintOf } from '../secrets/find.ts';
 import { mapTexts } from '../secrets/json.ts';
 import { isSecretName } from '../secrets/names.ts';
 import { isRecord } from '../workflow/values.ts';
-import { findVariables, type Variable } from '../workflow/variables.ts';
+import { findVariables, replaceVariables, type Variable } from '../workflow/variables.ts';
 
 /** A place among a run's values that holds a secret. */
 export interface SecretSource {
@@ -59,12 +60,31 @@ function secretFieldsOf(step: RunStep): SecretSource[] {
   return names.map((name) => ({ secretName: name, valueName: `steps.${step.name}`, fields: [name], step }));
 }
 
+interface SecretVariable {
+  variable: Variable;
+  secretName: string;
+}
+
+/** The search for secrets passes over a variable, so it is given a word that could be a password instead. */
+const standInFor = ({ path }: Variable): string => `word1${fingerprintOf(path)}`;
+
+/** The variables that a text puts where a secret belongs, as in `app:{{inputs.word}}@db` or `--password {{inputs.word}}`. */
+function secretVariablesIn(text: string, field: string | undefined): SecretVariable[] {
+  const variables = findVariables(text);
+  if (field !== undefined && isSecretName(field)) return variables.map((variable) => ({ variable, secretName: field }));
+  if (variables.length === 0) return [];
+  const found = findSecrets(replaceVariables(text, standInFor));
+  return variables.flatMap((variable) => {
+    const secret = found.find(({ value }) => value.includes(standInFor(variable)));
+    return secret ? [{ variable, secretName: secret.variable }] : [];
+  });
+}
+
 export function secretSourcesOf(plan: RunPlan): SecretSource[] {
   const sources = plan.steps.flatMap(secretFieldsOf);
   mapTexts(namedTextsOf(plan), (text, { field }) => {
-    if (field === undefined || !isSecretName(field)) return text;
-    for (const place of findVariables(text).flatMap((variable) => placesOf(plan, variable))) {
-      sources.push({ ...place, secretName: field });
+    for (const { variable, secretName } of secretVariablesIn(text, field)) {
+      sources.push(...placesOf(plan, variable).map((place) => ({ ...place, secretName })));
     }
     return text;
   });
@@ -83,6 +103,13 @@ function textsAt(value: unknown, fields: string[]): string[] {
   if (!isRecord(holder)) return [];
   if (field === undefined) return Object.values(holder).flatMap((member) => textsAt(member, []));
   return Object.hasOwn(holder, field) ? textsAt(holder[field], rest) : [];
+}
+
+/** A secret, and the items that a for-each would split it into. */
+export function withItems(secret: string): string[] {
+  const list = parseIfJson(secret);
+  const items = Array.isArray(list) ? textsAt(list, []) : secret.split('\n').map((line) => line.trim());
+  return [...new Set([secret, ...items])];
 }
 
 /** What a source holds among the run's values. */

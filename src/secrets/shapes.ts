@@ -138,6 +138,8 @@ const FLAG_NAME = /(?<![^\s"'`(])(--?[\w-]+) +(?!-)/.source;
 /** All that comes before a named value. */
 const NAME = new RegExp(`${ASSIGNED_NAME}|${FLAG_NAME}`, 'g');
 const VALUE = /\\?["'`]?(?:(?:Bearer|Basic|token) )?([^\s"'`&;|]+)/y;
+/** What follows the colon in a variable such as `{{inputs.api_token:number}}`. */
+const VARIABLE_TYPE = /^(?:string|number|boolean|list|object)\??\}\}/;
 
 /** Each value that the text gives a name which suggests a secret. */
 export function secretAssignmentsIn(text: string): { name: string; value: string }[] {
@@ -148,7 +150,7 @@ export function secretAssignmentsIn(text: string): { name: string; value: string
     if (index < end || !isSecretName(name)) continue;
     VALUE.lastIndex = index + start.length;
     const value = VALUE.exec(text)?.[1];
-    if (value === undefined) continue;
+    if (value === undefined || VARIABLE_TYPE.test(value)) continue;
     end = VALUE.lastIndex;
     found.push({ name, value: value.replace(/\\$|<\/.*/, '') });
   }

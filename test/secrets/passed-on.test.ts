@@ -5,8 +5,9 @@ import { withCalledSteps } from '../../src/project/workflows/called.ts';
 import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
 import { FILE } from '../runs/support.ts';
+import { directStep } from '../runs/tool-steps.ts';
 import { installFakeClaude, report, say } from '../support/fake-claude.ts';
-import { createSandbox } from '../support/sandbox.ts';
+import { createSandbox, realServer } from '../support/sandbox.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 
 // Nothing in this value shows that it is a secret.
@@ -120,4 +121,39 @@ it('what was recorded before a value was known to be a secret is masked then, in
   await project.run(['step', 'sample.one', 'ask', '--output', SECRET]);
   expect(storedText()).toContain('Got ••••.');
   expect(storedText()).not.toContain(SECRET);
+});
+
+it.each([
+  ['a JSON list', JSON.stringify([SECRET, 'red sun'])],
+  ['lines', `${SECRET}\nred sun`],
+])('each item of a secret input is masked, if it is given as %s', async (_, list) => {
+  const nodes = [step('each', 'forEach', { items: '{{inputs.passwords}}' }), echo('use', '{{steps.each.item}}')];
+  const inputs = [{ name: 'passwords' }];
+  const workflow = workflowOf('start>each each.each>use use>each each.done>end', nodes, { inputs });
+  const run = await runWithoutLeak(workflow, '--input', `passwords=${list}`);
+  expect(run.steps.filter(({ nodeId }) => nodeId === 'use').map(({ output }) => output)).toEqual([
+    'Got ••••.',
+    'Got ••••.',
+  ]);
+});
+
+it.each([
+  'postgres://app:{{inputs.login}}@{{inputs.host}}/app',
+  '--host {{inputs.host}} --password {{inputs.login}}',
+  'Bearer {{inputs.login}} {{inputs.host}}',
+])('an input is masked if the text around it marks it as a secret: %s', async (text) => {
+  const workflow = inRow([echo('use', text)], { inputs: [{ name: 'login' }, { name: 'host' }] });
+  const run = await runWithoutLeak(workflow, '--input', `login=${SECRET}`, '--input', 'host=localhost');
+  expect(run.inputs).toEqual({ login: '••••', host: 'localhost' });
+});
+
+it('a secret that a tool takes as a number is masked, and an error still names a secret variable', async () => {
+  project.write('.mcp.json', { mcpServers: { everything: realServer('everything') } });
+  await project.run(['trust', 'everything']);
+  const sum = (id, input) => directStep(id, 'everything get-sum', { a: `{{inputs.${input}:number}}`, b: 12345 });
+  const inputs = [{ name: 'secret_pin' }, { name: 'db_password' }];
+  const workflow = inRow([sum('first', 'secret_pin'), sum('second', 'db_password')], { inputs });
+  const run = await runWithoutLeak(workflow, '--input', 'secret_pin=48151623', '--input', `db_password=${SECRET}`);
+  expect(run.steps[1].call.parameters).toEqual({ a: '••••', b: 12345 });
+  expect(run.steps[2].reason).toContain('{{inputs.db_password:number}} must be a number, but is "••••"');
 });
