@@ -61,6 +61,15 @@ it('keeps reports out of sub-agents only if the workflow has one', () => {
   );
 });
 
+it('offers --output-file only where a step shows an --output that may be long', () => {
+  const use = command('use', { required: true, env: { TEXT: '{{steps.a}}' } });
+  const textWith = (node) => exportWorkflow(workflowOf('start>a a>use use>end', [node, use])).files[0].text;
+  expect(textWith(step('a', 'prompt', { prompt: 'Look.' }))).toContain('--output-file');
+  expect(textWith(step('a', 'askUserQuestion', { questionText: 'Which?', multiSelect: true }))).not.toContain(
+    '--output',
+  );
+});
+
 it('says once how to set the environment of a command that Runsheet runs', () => {
   const nodes = ['one', 'two'].map((name) => command(name, { required: true, env: { MODE: 'test' } }));
   const { text } = exportWorkflow(workflowOf('start>one one>two two>end', nodes)).files[0];

@@ -115,14 +115,16 @@ function reportRules(runPlan: RunPlan, plan: Plan, target: Target): string[] {
   // An opened skill's own text may ask for sub-agents.
   const mayUseSubAgents = plan.byTitle || nodes.some((node) => startsAgent(node) || delegates(node));
   const hasEnvironment = steps.some(({ command }) => Object.keys(command?.env ?? {}).length > 0);
-  const hasOutputs = steps.some((step) => outputFlag(step) !== '');
-  const hasQuotedValues = inputs.length > 0 || hasEnvironment || hasOutputs;
+  const stepsWithOutput = steps.filter((step) => outputFlag(step) !== '');
+  const hasQuotedValues = inputs.length > 0 || hasEnvironment || stepsWithOutput.length > 0;
+  // An answer is short, and the skill may not show its `--output` at all.
+  const mayHaveLongOutput = stepsWithOutput.some(({ question }) => question === undefined);
 
   const rules: string[] = [];
   if (plan.byTitle) rules.push(REPORT_RULES.asWritten);
   rules.push(mayUseSubAgents ? REPORT_RULES.aloneInMainAgent : REPORT_RULES.alone);
   if (hasQuotedValues) rules.push(REPORT_RULES.quotes);
-  if (hasOutputs) rules.push(REPORT_RULES.longOutput);
+  if (mayHaveLongOutput) rules.push(REPORT_RULES.longOutput);
   rules.push(...unfinishedStepRules(runPlan, nodes), withoutRunsheet(runPlan, target));
   if (hasEnvironment) rules.push(REPORT_RULES.environment);
   return rules;
