@@ -52,6 +52,8 @@ export interface ToolCall {
 /** The agent wants to end its turn. */
 export interface StopRequest {
   endsInQuestion?: boolean;
+  /** Its message asks something, perhaps with options or other text after that. */
+  hasQuestion?: boolean;
   /** Its previous request to stop was refused. */
   isRepeated?: boolean;
   /** A sub-agent, command or monitor is running in the background. */

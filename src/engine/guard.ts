@@ -18,10 +18,11 @@ export function handlePrompt({ record, progress }: RunDraft, { isFromUser }: { i
 
 /** Decides whether the agent is pausing or stopping early. An early stop skips the optional hooks that are waiting. */
 export function classifyStop(run: RunDraft, stop: StopRequest): InternalEvent[] {
-  const { endsInQuestion, isRepeated, awaitsTask, isFinal } = stop;
+  const { endsInQuestion, hasQuestion, isRepeated, awaitsTask, isFinal } = stop;
   // Agents often end with a question out of habit. So it counts only if the step asks the user, or after a refusal.
-  const expectsQuestion = isRepeated || reportableSteps(run).some(({ asksUser }) => asksUser);
-  const isPausing = Boolean(run.progress.mayWait || awaitsTask || (expectsQuestion && endsInQuestion));
+  const asksStepQuestion = hasQuestion && reportableSteps(run).some(({ asksUser }) => asksUser);
+  const insistsOnQuestion = isRepeated && endsInQuestion;
+  const isPausing = Boolean(run.progress.mayWait || awaitsTask || asksStepQuestion || insistsOnQuestion);
   // Without the guard, any question may be one that an optional hook needs answered.
   const skipsHooks = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
   const decide = { type: 'allowOrRefuseStop', isPausing, isFinal } as const;

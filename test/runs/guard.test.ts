@@ -107,6 +107,19 @@ it('allows waiting for an answer or a sub-agent, but not a closing pleasantry', 
   expect((await latestRun(project)).current).toEqual(['a']);
 });
 
+it('allows a question with its options, if the steps before it needed no report', async () => {
+  const ask = step('ask', 'askUserQuestion', { questionText: 'Which?', multiSelect: true });
+  const claude = await begin([agentHook('sum', END)], 'start>a a>ask ask>b b>end', [ask], { tracking: false });
+  const stopWith = (message) => claude.send('stop', { last_assistant_message: message });
+  const question = 'Here is the plan.\n\n**Which?**\n\n- The first\n- The second';
+  expect(await stopWith('See https://example.com/?page=2 for the plan.')).toMatchObject(blocked());
+  expect(await stopWith(question)).toEqual(SILENT);
+  expect(await stopWith('Which? Name one or both.')).toEqual(SILENT);
+  await claude.prompt('The first');
+  await claude.walk('ask');
+  expect(await stopWith(question)).toMatchObject(blocked());
+});
+
 it('never refuses without a required hook, or after a cancellation', async () => {
   const claude = await begin([agentHook('sum', END, optional)]);
   expect(await claude.send('stop')).toEqual(SILENT);

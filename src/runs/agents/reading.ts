@@ -1,5 +1,5 @@
 // What the adapters share.
-import type { ToolCall } from '../../engine/events.ts';
+import type { StopRequest, ToolCall } from '../../engine/events.ts';
 import { commandIn } from '../../workflow/tool-patterns.ts';
 import type { EventSource, PromptEvent, ShellCall } from './agent.ts';
 
@@ -11,8 +11,16 @@ export const FROM_RUNSHEET = 'Runsheet: ';
 /** A field of an event's JSON, which may have any shape. */
 export const fieldOf = (value: unknown, name: string): unknown => (value as Record<string, unknown> | null)?.[name];
 
-export const endsInQuestion = (message: string | null | undefined): boolean =>
-  /[?？][\s*_"')]*$/.test(message?.slice(-200) ?? '');
+const CLOSING_QUESTION = /[?？][\s*_"')]*$/;
+/** A question mark that ends a sentence, unlike one in a URL or in most code. */
+const ANY_QUESTION = /\S\?[*_"')]*(?:\s|$)|？/;
+
+/** Whether the agent's last message asks something. */
+export function questionsIn(message: string | null | undefined): Pick<StopRequest, 'endsInQuestion' | 'hasQuestion'> {
+  const text = message ?? '';
+  const endsInQuestion = CLOSING_QUESTION.test(text.slice(-200));
+  return { endsInQuestion, hasQuestion: endsInQuestion || ANY_QUESTION.test(text) };
+}
 
 const isTextPart = (part: unknown): boolean => fieldOf(part, 'type') === 'text';
 

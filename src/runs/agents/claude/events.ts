@@ -1,7 +1,7 @@
 import type { ToolCall } from '../../../engine/events.ts';
 import { commandIn, SHELLS } from '../../../workflow/tool-patterns.ts';
 import type { AgentEvent, EventSource, HookInput, ShellCall, ToolEvent } from '../agent.ts';
-import { endsInQuestion, fieldOf, outputOfParts, textOfParts } from '../reading.ts';
+import { fieldOf, outputOfParts, questionsIn, textOfParts } from '../reading.ts';
 import { isPreApproved } from './approvals.ts';
 
 interface ClaudeInput extends HookInput {
@@ -79,7 +79,7 @@ export function readEvent(eventName: string, input: ClaudeInput): AgentEvent | u
     }
     case 'Stop': {
       const stop = {
-        endsInQuestion: endsInQuestion(input.last_assistant_message),
+        ...questionsIn(input.last_assistant_message),
         awaitsTask: input.background_tasks?.some(({ status }) => status === 'running' || status === 'pending'),
         isRepeated: input.stop_hook_active,
       };

@@ -1,7 +1,7 @@
 import type { ToolCall } from '../../../engine/events.ts';
 import { commandIn } from '../../../workflow/tool-patterns.ts';
 import type { AgentEvent, EventSource, HookInput, ToolEvent } from '../agent.ts';
-import { endsInQuestion, fieldOf, outputOfParts, shellCallOf, textOfParts } from '../reading.ts';
+import { fieldOf, outputOfParts, questionsIn, shellCallOf, textOfParts } from '../reading.ts';
 
 interface CodexInput extends HookInput {
   /** Set within a sub-agent. */
@@ -54,7 +54,7 @@ export function readEvent(eventName: string, input: CodexInput): AgentEvent | un
     case 'UserPromptSubmit':
       return { ...source, type: 'prompt', isFromUser: true, skill: /^\s*\$(\S+)/.exec(input.prompt ?? '')?.[1] };
     case 'Stop': {
-      const stop = { endsInQuestion: endsInQuestion(input.last_assistant_message), isRepeated: input.stop_hook_active };
+      const stop = { ...questionsIn(input.last_assistant_message), isRepeated: input.stop_hook_active };
       return { ...source, type: 'stop', stop };
     }
     case 'SessionEnd':

@@ -1,7 +1,7 @@
 import type { ToolCall } from '../../../engine/events.ts';
 import { callableName } from '../../../workflow/mcp/callable-name.ts';
 import type { AgentEvent, EventSource, HookInput, ToolEvent } from '../agent.ts';
-import { endsInQuestion, fieldOf, promptEventOf, shellCallOf } from '../reading.ts';
+import { fieldOf, promptEventOf, questionsIn, shellCallOf } from '../reading.ts';
 
 export interface GeminiInput extends HookInput {
   tool_name?: string;
@@ -71,7 +71,7 @@ export function readEvent(eventName: string, input: GeminiInput): AgentEvent | u
     case 'BeforeAgent':
       return promptEventOf(source, input.prompt);
     case 'AfterAgent': {
-      const stop = { endsInQuestion: endsInQuestion(input.prompt_response), isRepeated: input.stop_hook_active };
+      const stop = { ...questionsIn(input.prompt_response), isRepeated: input.stop_hook_active };
       return { ...source, type: 'stop', stop };
     }
     case 'SessionEnd':
