@@ -55,6 +55,18 @@ it('a resumed run says which results it lacks, and what may be done already', as
   expect(stdout).toMatch(/does not have the results of `a`.*may be done already.*`b`, then `c`/s);
 });
 
+it('a resumed run gives no list of nulls for a for-each whose results the agent had kept', async () => {
+  const use = step('b', 'prompt', { prompt: '{{steps.all}}' });
+  const nodes = [forEach('all', 'the files'), command('gate', { command: 'true', required: true }), use];
+  const { project, claude } = await begin('start>all all.each>a a>all all.done>gate gate>b b>end', nodes);
+  project.env.CLAUDE_PID = String(spawnSync(process.execPath, ['--version']).pid);
+  await claude.walk('start', 'all --output ["x","y"]', 'a --visit 1', 'a --visit 2');
+  writeFileSync(join(project.env.PATH, 'claude'), '#!/bin/sh\nrunsheet step "sample.$2" start', { mode: 0o755 });
+  const { stdout } = await project.run(['run', FILE, '--resume']);
+  expect(stdout).toContain('does not have the results of `a`, `all`.');
+  expect(stdout).not.toContain('null');
+});
+
 it('a report in a for-each reads the results of early items only when the list ends', async () => {
   const { project, claude } = await begin('start>all all.each>a a>all all.done>end', [forEach('all', 'the files')], {
     tracking: true,
