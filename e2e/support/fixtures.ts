@@ -13,6 +13,7 @@ export const test = base.extend({
     const servers = [];
     const pageErrors = [];
     page.on('pageerror', (error) => pageErrors.push(error.message));
+    page.on('console', (line) => line.text().startsWith('Form submission canceled') && pageErrors.push(line.text()));
 
     async function serve({ file, port = 0 } = {}) {
       const child = sandbox.start([...(file ? [file] : []), '--port', String(port), '--no-open']);

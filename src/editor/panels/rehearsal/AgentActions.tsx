@@ -1,5 +1,5 @@
 // What an agent may do during a step besides finishing it. Each is offered only if the workflow would react to it.
-import { type ReactNode, useState } from 'react';
+import { type FormEvent, type ReactNode, useState } from 'react';
 import type { ToolCall } from '../../../engine/events.ts';
 import { isGuarded } from '../../../engine/guard.ts';
 import type { RunPlan } from '../../../engine/plan.ts';
@@ -44,7 +44,8 @@ function ToolCallForm({ patterns, onCall }: { patterns: string[]; onCall(call: T
   const [input, setInput] = useState('');
   const [output, setOutput] = useState('');
 
-  function submit(): void {
+  function submit(event: FormEvent): void {
+    event.preventDefault();
     const call: ToolCall = { tool: tool.trim() };
     if (input) call.input = parseIfJson(input);
     if (output) call.output = parseIfJson(output);
@@ -52,7 +53,7 @@ function ToolCallForm({ patterns, onCall }: { patterns: string[]; onCall(call: T
   }
 
   return (
-    <form className={styles.form} onSubmit={(event) => event.preventDefault()} onKeyDown={submitOnEnter}>
+    <form className={styles.form} onSubmit={submit} onKeyDown={submitOnEnter}>
       <Field label="Tool" hint={`Hooks watch ${patterns.join(', ')}.`}>
         <TextInput mono value={tool} onChange={({ target }) => setTool(target.value)} />
       </Field>
@@ -69,7 +70,7 @@ function ToolCallForm({ patterns, onCall }: { patterns: string[]; onCall(call: T
         <TextArea rows={1} mono value={output} onChange={({ target }) => setOutput(target.value)} />
       </Field>
       <div>
-        <Button type="submit" disabled={!tool.trim()} onClick={submit}>
+        <Button type="submit" disabled={!tool.trim()}>
           Rehearse the call
         </Button>
       </div>

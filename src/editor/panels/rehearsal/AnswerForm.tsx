@@ -1,5 +1,5 @@
 import { Check, Minus, X } from 'lucide-react';
-import type { ReactNode } from 'react';
+import type { MouseEvent, ReactNode } from 'react';
 import { chosenOptions } from '../../../engine/chosen-options.ts';
 import { hasCondition, needsBranch } from '../../../engine/plan.ts';
 import { type Answer, isSingleChoice, type Pending } from '../../../rehearsal/answers.ts';
@@ -100,7 +100,7 @@ export function AnswerForm({
       {draft.isReal && <p className="note">This sample is from a real run, with its secrets masked.</p>}
       <div className={styles.buttons}>
         <SuccessButtons pending={pending} draft={draft} isFailure={isFailure} onSubmit={submit} />
-        <Button icon={X} {...buttonProps(isFailure)} onClick={() => submit({ failed: true })}>
+        <Button icon={X} {...buttonProps(isFailure, () => submit({ failed: true }))}>
           Fail
         </Button>
         {offersSkip(pending) && <SkipButton onAnswer={onAnswer} />}
@@ -125,7 +125,7 @@ function SkipButton({ onAnswer }: Pick<AnswerFormProps, 'onAnswer'>): ReactNode 
 export function ConditionForm({ onAnswer }: Pick<AnswerFormProps, 'onAnswer'>): ReactNode {
   return (
     <form className={styles.buttons} onSubmit={(event) => event.preventDefault()}>
-      <Button icon={Check} {...buttonProps(true)} onClick={() => onAnswer({})}>
+      <Button icon={Check} {...buttonProps(true, () => onAnswer({}))}>
         It holds
       </Button>
       <SkipButton onAnswer={onAnswer} />
@@ -158,9 +158,14 @@ function OptionBoxes({ options, output = [], onChange }: OptionBoxesProps): Reac
 }
 
 /** The default button is highlighted, and Enter presses it. */
-function buttonProps(isDefault: boolean) {
-  if (isDefault) return { type: 'submit', variant: 'primary', 'data-default': true } as const;
-  return { type: 'button', variant: 'secondary' } as const;
+function buttonProps(isDefault: boolean, answer: () => void) {
+  function onClick(event: MouseEvent): void {
+    // An answer removes the form, so the browser must not go on to submit it.
+    event.preventDefault();
+    answer();
+  }
+  if (isDefault) return { type: 'submit', variant: 'primary', 'data-default': true, onClick } as const;
+  return { type: 'button', variant: 'secondary', onClick } as const;
 }
 
 interface SuccessButtonsProps {
@@ -174,7 +179,7 @@ function SuccessButtons({ pending, draft, isFailure, onSubmit }: SuccessButtonsP
   if (pending.kind === 'hook' || !needsBranch(pending.step)) {
     const isCheck = pending.kind === 'hook' || pending.kind === 'command';
     return (
-      <Button icon={Check} {...buttonProps(!isFailure)} onClick={() => onSubmit({})}>
+      <Button icon={Check} {...buttonProps(!isFailure, () => onSubmit({}))}>
         {isCheck ? 'Pass' : 'Succeed'}
       </Button>
     );
@@ -183,8 +188,7 @@ function SuccessButtons({ pending, draft, isFailure, onSubmit }: SuccessButtonsP
     <Button
       key={port}
       className={styles.branch}
-      {...buttonProps(!isFailure && port === draft.branch)}
-      onClick={() => onSubmit({ branch: port })}
+      {...buttonProps(!isFailure && port === draft.branch, () => onSubmit({ branch: port }))}
     >
       {label || word}
     </Button>

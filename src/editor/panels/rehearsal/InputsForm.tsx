@@ -1,5 +1,5 @@
 import { Play } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type FormEvent, type ReactNode, useState } from 'react';
 import type { PreparedWorkflow } from '../../../rehearsal/prepare.ts';
 import { defaultOf } from '../../../workflow/document.ts';
 import { patched } from '../../../workflow/values.ts';
@@ -19,18 +19,14 @@ export function InputsForm({ prepared }: { prepared: PreparedWorkflow }): ReactN
   const setInput = (name: string, text: string): void =>
     useRehearsal.setState({ inputs: patched(inputs, { [name]: text || undefined }), hasBegun: false });
 
-  function begin(): void {
+  function begin(event: FormEvent): void {
+    event.preventDefault();
     setSubmitted(true);
     if (missing.length === 0) beginRehearsal();
   }
 
   return (
-    <form
-      className={styles.card}
-      aria-label="Inputs"
-      onSubmit={(event) => event.preventDefault()}
-      onKeyDown={submitOnEnter}
-    >
+    <form className={styles.card} aria-label="Inputs" onSubmit={begin} onKeyDown={submitOnEnter}>
       <p>Give the inputs, then play the agent, step by step. Nothing is called or run.</p>
       {prepared.workflow.inputs?.map((input) => (
         <Field
@@ -50,7 +46,7 @@ export function InputsForm({ prepared }: { prepared: PreparedWorkflow }): ReactN
         </Field>
       ))}
       <div>
-        <Button type="submit" variant="primary" icon={Play} onClick={begin}>
+        <Button type="submit" variant="primary" icon={Play}>
           Begin
         </Button>
       </div>
