@@ -79,6 +79,22 @@ test('a large workflow opens readable on its start, and is one picture from afar
   await expect(card(page, 's990')).toBeInViewport();
 });
 
+test('the picture from afar follows a new title', async ({ page, project }) => {
+  await page.setViewportSize({ width: 1920, height: 1080 });
+  await project.open(grid(600));
+  await card(page, 's0').click();
+  const picture = page.locator('[data-overview]');
+  const zoomOut = page.getByRole('button', { name: 'Zoom out' });
+  await expect(async () => {
+    await zoomOut.click();
+    expect(await picture.count()).toBe(1);
+  }).toPass({ intervals: [0] });
+  const pixels = () => picture.evaluate((painted) => painted.toDataURL());
+  const before = await pixels();
+  await inspector(page).getByRole('textbox', { name: 'Title' }).fill('Another');
+  await expect.poll(async () => (await pixels()) === before).toBe(false);
+});
+
 test('the pointer enters no card while it pans the view', async ({ page, project }) => {
   await project.open(grid(100));
   const { x, y, width, height } = await card(page, 's0').boundingBox();

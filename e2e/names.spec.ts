@@ -31,6 +31,16 @@ for (const [way, leave] of Object.entries(WAYS_OUT)) {
   });
 }
 
+test('the labels of the wires follow a rename, and its undo', async ({ page, project }) => {
+  await project.open(sample());
+  await card(page, 'a').click();
+  await textbox(inspector(page), 'Name').fill('typed');
+  await card(page, 'b').click();
+  await expect(page.getByLabel('Wire from typed to b')).toBeAttached();
+  await button(page, 'Undo').click();
+  await expect(page.getByLabel('Wire from a to b')).toBeAttached();
+});
+
 test('Esc and Done keep the names of the workflow and an input', async ({ page, project }) => {
   const { saved } = await project.open(sample({ inputs: [{ name: 'one' }] }));
   await textbox(await openSettings(page), 'Input name').fill('typed');

@@ -3,8 +3,9 @@ import { INPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { isGroup, isNote } from '../../workflow/node.ts';
 import { visibleArea } from '../scene/camera.ts';
 import { routeWire } from '../scene/route.ts';
-import { type Box, captionOf, type Link, routeOf, sceneOf } from '../scene/scene.ts';
+import { type Box, captionOf, dropSceneIfRenamed, type Link, routeOf, sceneOf } from '../scene/scene.ts';
 import { type DocumentState, useDocument } from '../store/document.ts';
+import { useSettled } from '../store/settled.ts';
 import { currentFlow, useView, type ViewState } from '../store/view.ts';
 import { buildStage, type Stage, stillCovers, useStage } from './culling.ts';
 import { type Gesture, liveRect, useGesture } from './gesture-state.ts';
@@ -111,6 +112,12 @@ export function mirrorDocument(store: FlowStore): () => void {
     rebuildStage();
   }
 
+  /** Each card follows its own text. The wires' labels and the overview's titles catch up when typing pauses. */
+  function followNames(): void {
+    dropSceneIfRenamed(currentFlow());
+    followDocument(useDocument.getState());
+  }
+
   function followView(view: ViewState, before: ViewState): void {
     const { stage } = useStage.getState();
     const showsOtherFlow = view.flowId !== before.flowId || view.earlier !== before.earlier;
@@ -135,6 +142,7 @@ export function mirrorDocument(store: FlowStore): () => void {
 
   const subscriptions = [
     useDocument.subscribe(followDocument),
+    useSettled.subscribe(followNames),
     useView.subscribe(followView),
     useGesture.subscribe(followGesture),
     onViewChange(store, followCamera),

@@ -6,6 +6,7 @@ import { laidOut, placed } from '../../workflow/layout.ts';
 import { isDecor, isGroup, loopOf, portsOf, takesInput, type WorkflowNode } from '../../workflow/node.ts';
 import { RectIndex } from '../../workflow/rect-index.ts';
 import { groupBy, mapKeeping } from '../../workflow/values.ts';
+import { cardTitle } from './card-title.ts';
 import { narrowCrowdedCards } from './crowded-cards.ts';
 import { areFarApart, type Route, routeWire, type Surroundings, segmentsOf } from './route.ts';
 
@@ -171,6 +172,16 @@ export function sceneOf(flow: Flow): Scene {
   const reusable = latest && hasSameGeometry(flow, latest.flow) ? latest.scene : undefined;
   latest = { flow, scene: reusable ?? buildSceneWithinLimit(flow) };
   return latest.scene;
+}
+
+/** Drops the flow's scene if a name or a title has changed since it was built, so that the next one has the new text. */
+export function dropSceneIfRenamed(flow: Flow): void {
+  const { boxes } = sceneOf(flow);
+  function isRenamed(node: WorkflowNode): boolean {
+    const drawn = boxes.get(node.id)?.node ?? node;
+    return drawn !== node && (drawn.name !== node.name || cardTitle(drawn) !== cardTitle(node));
+  }
+  if (flow.nodes.some(isRenamed)) latest = undefined;
 }
 
 function surroundingsOf({ boxIndex, routed, bounds, arrivals }: Scene, link: Link): Surroundings {
