@@ -12,7 +12,7 @@ import { findSecretsInJson } from '../secrets/json.ts';
 import { calledWorkflow } from '../workflow/calls/called.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
-import { projectSecretProblems, secretHider, secretOf, secretsIn } from '../workflow/secrets.ts';
+import { projectSecretProblems, secretHider, secretsIn, secretsReportedBy } from '../workflow/secrets.ts';
 
 /** The secrets of the user's configs, sign-ins and environment, and those that are kept out of the project's workflows. */
 export function knownSecrets(root: string): string[] {
@@ -43,7 +43,7 @@ export function findProjectSecrets(root: string, workflow: Workflow): Problem[] 
     const callee = calledWorkflow(called, name);
     if (!callee) return [];
     // The editor has a called workflow with its withheld secrets back in place.
-    const values = problemsIn(restoreWithheld(callee)).flatMap((problem) => secretOf(problem) ?? []);
+    const values = secretsReportedBy(problemsIn(restoreWithheld(callee)));
     return values.map((value) => finding('CALL_HAS_SECRET', { name, value }));
   });
   return [...problemsIn(workflow), ...inCalled];

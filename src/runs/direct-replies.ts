@@ -8,7 +8,7 @@ import { describeStep } from './next-steps.ts';
 import type { OpenRun } from './store.ts';
 
 /** An agent cuts a command's output if it is long, such as over 30,000 characters. */
-const MAX_RESULT = 20_000;
+export const MAX_RESULT = 20_000;
 
 function resultLine({ values }: OpenRun, { name }: RunStep): string[] {
   const value = values[`steps.${name}`];

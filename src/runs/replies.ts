@@ -7,13 +7,11 @@ import { currentSteps, stepOf, type WaitingHook, waitingHooks } from '../engine/
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { durationInWords, isLive } from '../workflow/run-status.ts';
 import { agentOf } from './agents/index.ts';
-import { directCallLines } from './direct-replies.ts';
+import { directCallLines, MAX_RESULT } from './direct-replies.ts';
 import { batchedDecisionLines, describeStep, reportCommand, stepLines } from './next-steps.ts';
 import type { OpenRun } from './store.ts';
 
 const MAX_LISTED_STEPS = 10;
-/** Claude Code shows the agent 30,000 characters of a command's output. */
-const MAX_RESULT = 20_000;
 
 /** The step to name in a command that reports none: a verdict, a wait or a cancellation. */
 const lastStepWord = ({ record, plan }: OpenRun): string => stepOf(plan, record.steps.at(-1)?.nodeId)?.word ?? 'start';

@@ -28,6 +28,10 @@ export const secretOf = (problem: Finding): string | undefined =>
     paramsOf(problem, 'CALL_HAS_SECRET')
   )?.value;
 
+/** The values of the secrets that the problems are about. */
+export const secretsReportedBy = (problems: readonly Finding[]): string[] =>
+  problems.flatMap((problem) => secretOf(problem) ?? []);
+
 /** Reports `found` on the step, hook or input that `path` leads into. */
 function problemAt(workflow: Workflow, path: JsonPath, found: (field: string) => Finding): Problem {
   const subFlow = path[0] === 'subAgentFlows' ? workflow.subAgentFlows?.[Number(path[1])] : undefined;
@@ -69,7 +73,7 @@ const START_LENGTH = 8;
 
 /** Messages quote titles and other text, and end up in logs. This cuts each secret that `found` reports down to a hint. */
 export function withoutSecrets(problems: Problem[], found = problems): Problem[] {
-  const values = found.flatMap((problem) => secretOf(problem) ?? []);
+  const values = secretsReportedBy(found);
   if (values.length === 0) return problems;
   // A message joins the lines of what it quotes.
   const longWords = values.flatMap((value) => value.split(/\s+/)).filter((word) => word.length > START_LENGTH);

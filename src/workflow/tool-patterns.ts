@@ -1,4 +1,5 @@
-// An idle `runsheet hook` loads this, so it imports no code.
+// An idle `runsheet hook` loads this, so keep its imports small.
+import { fitsWildcards } from './wildcards.ts';
 
 /** Claude Code's tools that run a command line. */
 export const SHELLS = ['Bash', 'PowerShell'];
@@ -71,17 +72,7 @@ export function commandFits(rule: string, command: string): boolean {
   const glob = rule.replace(/:\*$/, ' *');
   // The added space lets `git push *` fit a bare `git push`.
   const text = glob.endsWith(' *') ? `${command} ` : command;
-  const [prefix = '', ...middleParts] = glob.split('*');
-  const suffix = middleParts.pop();
-  if (suffix === undefined) return text === prefix;
-  if (!text.startsWith(prefix)) return false;
-  let matchedUpTo = prefix.length;
-  for (const part of middleParts) {
-    const start = text.indexOf(part, matchedUpTo);
-    if (start < 0) return false;
-    matchedUpTo = start + part.length;
-  }
-  return text.slice(matchedUpTo).endsWith(suffix);
+  return fitsWildcards(glob, '*', text);
 }
 
 const WRAPPERS = 'if|elif|then|else|while|until|do|time|timeout|nice|env|sudo|nohup|command|exec|xargs';

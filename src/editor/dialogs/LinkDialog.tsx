@@ -3,7 +3,7 @@ import { type ReactNode, useEffect, useState } from 'react';
 import { linkHost, packWorkflow } from '../../storage/link.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import { secretOf } from '../../workflow/secrets.ts';
+import { secretsReportedBy } from '../../workflow/secrets.ts';
 import { backend } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
 import { useProblems } from '../store/problems.ts';
@@ -26,7 +26,7 @@ async function packChecked(workflow: Workflow): Promise<string> {
     'nodes' in one ? [[name, one] as const] : [],
   );
   const problems = (await backend.local?.findSecrets({ workflow })) ?? [];
-  const knownSecrets = problems.flatMap((problem) => secretOf(problem) ?? []);
+  const knownSecrets = secretsReportedBy(problems);
   return packWorkflow(workflow, knownSecrets, Object.fromEntries(called));
 }
 

@@ -71,8 +71,8 @@ export function saveDraftAsCopy({ id, workflow }: StoredDraft): Promise<void> {
 
 /** A secret is left out instead of stopping the download, because this may be the only way to keep unsaved work. */
 export async function downloadWorkflow(): Promise<void> {
-  const { secretOf, withBlankMarks } = await import('../../workflow/secrets.ts');
-  const known = useProblems.getState().all.flatMap((problem) => secretOf(problem) ?? []);
+  const { secretsReportedBy, withBlankMarks } = await import('../../workflow/secrets.ts');
+  const known = secretsReportedBy(useProblems.getState().all);
   const workflow = currentWorkflow();
   const copy = withBlankMarks(workflow, known);
   const content = new Blob([serializeWorkflow(copy)], { type: 'application/json' });

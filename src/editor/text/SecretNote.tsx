@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo } from 'react';
 import { findSecrets } from '../../secrets/find.ts';
-import { isMarkedNotSecret, secretOf } from '../../workflow/secrets.ts';
+import { isMarkedNotSecret, secretsReportedBy } from '../../workflow/secrets.ts';
 import { useDocument } from '../store/document.ts';
 import { useProblems } from '../store/problems.ts';
 import { FieldNote } from '../ui/Field.tsx';
@@ -16,7 +16,7 @@ export function useHoldsSecret(text: string, field?: string): boolean {
   const notSecrets = useDocument(({ workflow }) => workflow.notSecrets);
   const problems = useProblems(({ all }) => all);
   return useMemo(() => {
-    const known = problems.flatMap((problem) => secretOf(problem) ?? []);
+    const known = secretsReportedBy(problems);
     return findSecrets(text, { known, field }).some(({ value }) => !isMarkedNotSecret({ notSecrets }, value));
   }, [text, field, problems, notSecrets]);
 }

@@ -21,7 +21,7 @@ export function mayBeSkipped(flow: Flow, { when }: McpHook): boolean {
 }
 
 /** The steps that lead to one of these. Loops do not count. */
-export function stepsBefore({ incoming }: RunningOrder, ids: Iterable<string>): Set<string> {
+function stepsBefore({ incoming }: RunningOrder, ids: Iterable<string>): Set<string> {
   const before = new Set([...ids].flatMap((id) => incoming.get(id)?.map(({ from }) => from) ?? []));
   for (const id of before) for (const { from } of incoming.get(id) ?? []) before.add(from);
   return before;

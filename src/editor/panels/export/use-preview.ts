@@ -6,7 +6,7 @@ import type { Input, Reply } from '../../../server/contract.ts';
 import { unreadNames } from '../../../workflow/calls/called.ts';
 import type { Attachment, Workflow } from '../../../workflow/document.ts';
 import { isLibraryProblem } from '../../../workflow/library.ts';
-import { secretOf } from '../../../workflow/secrets.ts';
+import { secretsReportedBy } from '../../../workflow/secrets.ts';
 import { backend, localApp } from '../../backend/backend.ts';
 import { loadNowAndOnFocus } from '../../backend/timing.ts';
 import { withLiveStatus } from '../../servers/health.ts';
@@ -125,7 +125,7 @@ export function usePreview(target: ExportTarget, pluginName?: string): Preview |
   const attached = useServerQuery(JSON.stringify(expanded.attachments ?? []), fetchAttachments);
   const reported = useProblems(({ all }) => all);
   const libraryProblems = TARGETS[target].readsClaudeConfig ? reported.filter(isLibraryProblem) : [];
-  const knownSecrets = useMemo(() => reported.flatMap((problem) => secretOf(problem) ?? []), [reported]);
+  const knownSecrets = useMemo(() => secretsReportedBy(reported), [reported]);
   const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
   const source = useDocument(({ path }) => backend.local && path);
   const compiler = useRef<Compiler>(undefined);

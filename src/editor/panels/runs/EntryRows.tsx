@@ -134,7 +134,7 @@ function CommandOutput({ step: { number, output = '', isCut } }: { step: StepRep
 }
 
 /** Blocks of text, each under its caption. A value that is not text shows as JSON. */
-export function Captioned({ texts }: { texts: Record<string, unknown> }): ReactNode {
+function Captioned({ texts }: { texts: Record<string, unknown> }): ReactNode {
   const shown = Object.entries(texts).filter(([, text]) => text !== undefined && text !== '');
   return shown.map(([caption, text]) => (
     <div key={caption}>
