@@ -83,37 +83,44 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
   return { workflow, conflicts, notes };
 }
 
-function rulesFor(versions: Versions, ask: Ask): MergeRules {
-  const needs = { ours: newlyUsed(versions.ours, versions.base), theirs: newlyUsed(versions.theirs, versions.base) };
+/** Whether the value must come from one side as a whole, because a mix of the two would make no sense. */
+function isWhole(path: PathPart[], values: Sides): boolean {
+  const isListArgument = isInArguments(path) && Array.isArray(values.ours ?? values.theirs);
+  return (
+    isIncidental(path) ||
+    isListArgument ||
+    cannotMix(values) ||
+    differInForm(path, values) ||
+    areDifferentWires(path, values)
+  );
+}
 
-  function isNeeded(path: PathPart[], by: Side): boolean {
-    const item = path.at(-1);
-    if (typeof item !== 'object') return false;
-    // The path to a port ends with its step, `data`, the list, and the port.
-    return needs[by].has(item.key) || needs[by].has(`${keyOfPart(path.at(-4))} ${item.key}`);
-  }
+/** Whether the path leads to one of the `used` steps, groups, sub-flows or ports. `newlyUsed` gives that set. */
+function isAmongUsed(path: PathPart[], used: Set<string>): boolean {
+  const item = path.at(-1);
+  if (typeof item !== 'object') return false;
+  // The path to a port ends with its step, `data`, the list, and the port.
+  const stepId = keyOfPart(path.at(-4));
+  return used.has(item.key) || used.has(`${stepId} ${item.key}`);
+}
 
+/** What the general merge of JSON values needs to know about workflows. */
+function rulesFor({ base, ours, theirs }: Versions, ask: Ask): MergeRules {
+  const usedBy = { ours: newlyUsed(ours, base), theirs: newlyUsed(theirs, base) };
   return {
-    isNeeded,
-    isWhole(path, values) {
-      const isListArgument = isInArguments(path) && Array.isArray(values.ours ?? values.theirs);
-      return (
-        isIncidental(path) ||
-        isListArgument ||
-        cannotMix(values) ||
-        differInForm(path, values) ||
-        areDifferentWires(path, values)
-      );
-    },
+    isWhole,
+    isNeeded: (path, side) => isAmongUsed(path, usedBy[side]),
     reordered(path, orders) {
       if (UNORDERED.has(path.at(-1))) return pickEither(orders);
-      return orders[leadingSide(ask({ path, values: orders, part: 'order' }))];
+      const resolution = ask({ path, values: orders, part: 'order' });
+      return orders[leadingSide(resolution)];
     },
     conflict(path, values) {
       if (isIncidental(path)) return pickEither(values);
       if (path.length === 1 && path[0] === 'notSecrets') return mergeSets(values);
       if (areLongTexts(values)) return mergeLines(path, values, ask);
-      return values[leadingSide(ask({ path, values }))];
+      const resolution = ask({ path, values });
+      return values[leadingSide(resolution)];
     },
   };
 }

@@ -45,27 +45,34 @@ export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string
   return result;
 }
 
+/** Whether the flow has the wire's two steps, and the port that it leaves from. */
+function hasBothEnds(flow: Flow, { from, fromPort, to }: Connection): boolean {
+  const nodes = nodesById(flow);
+  const source = nodes.get(from);
+  return source !== undefined && nodes.has(to) && portsOf(source).some(({ id }) => id === fromPort);
+}
+
+/** Whether the wire goes straight from a port that led into the step to a step that came after it. */
+function bypassesStep(wire: Connection, nodeId: string, wiresOfStep: Connection[]): boolean {
+  const startsBefore = wiresOfStep.some(({ from, fromPort }) => from === wire.from && fromPort === wire.fromPort);
+  const endsAfter = wiresOfStep.some(({ from, to }) => from === nodeId && to === wire.to);
+  return startsBefore && endsAfter;
+}
+
 /** Restores the wires that leave a step, and also those that enter it if it `wasRemoved`. Returns all of the flow's wires. */
 function wiresRestored(flow: Flow, oldFlow: Flow, nodeId: string, wasRemoved: boolean): Connection[] {
-  const nodes = nodesById(flow);
   const belongsToStep = ({ from, to }: Connection): boolean => from === nodeId || (wasRemoved && to === nodeId);
-  function hasBothEnds({ from, fromPort, to }: Connection): boolean {
-    const source = nodes.get(from);
-    return source !== undefined && nodes.has(to) && portsOf(source).some(({ id }) => id === fromPort);
-  }
-  const restored = oldFlow.connections.filter((wire) => belongsToStep(wire) && hasBothEnds(wire));
+  const restored = oldFlow.connections.filter((wire) => belongsToStep(wire) && hasBothEnds(flow, wire));
   const restoredById = new Map(restored.map((wire) => [wire.id, wire]));
   const oldIds = new Set(oldFlow.connections.map(({ id }) => id));
-  // Removing the step joined its neighbours with a wire, which now has to go.
-  const isBridge = (wire: Connection): boolean =>
-    wasRemoved &&
-    !oldIds.has(wire.id) &&
-    restored.some(({ from, fromPort }) => from === wire.from && fromPort === wire.fromPort) &&
-    restored.some(({ from, to }) => from === nodeId && to === wire.to);
 
-  const kept = flow.connections
-    .filter((wire) => restoredById.has(wire.id) || !(belongsToStep(wire) || isBridge(wire)))
-    .map((wire) => restoredById.get(wire.id) ?? wire);
+  const kept = flow.connections.flatMap((wire) => {
+    const oldVersion = restoredById.get(wire.id);
+    if (oldVersion) return [oldVersion];
+    // Removing the step joined its neighbours with a new wire, which now has to go.
+    const isBridge = wasRemoved && !oldIds.has(wire.id) && bypassesStep(wire, nodeId, restored);
+    return belongsToStep(wire) || isBridge ? [] : [wire];
+  });
   return amongWires(kept, missing(restored, kept));
 }
 

@@ -83,25 +83,31 @@ export function automaticLines(run: OpenRun, since: number, log: string[] = []):
   const others = entries.filter(({ call }) => !call);
   const listed = new Set(others.slice(-MAX_LISTED_STEPS));
   return entries.flatMap((entry) => {
-    if (entry === others[0] && entry.failed) return commandOrRuleLines(run, entry, log);
-    if (listed.has(entry)) return commandOrRuleLines(run, entry, []);
+    if (entry === others[0] && entry.failed) return entryLines(run, entry, log);
+    if (listed.has(entry)) return entryLines(run, entry, []);
     return callLines.get(entry) ?? [];
   });
 }
 
-function commandOrRuleLines(run: OpenRun, entry: StepReport, log: string[]): string[] {
+/** Describes one step that Runsheet did or skipped itself. `log` is shown if its command failed. */
+function entryLines(run: OpenRun, entry: StepReport, log: string[]): string[] {
   const { nodeId, reason, item, recheck, notRepeated, skipped } = entry;
   const step = stepOf(run.plan, nodeId);
   if (!step) return [];
   const subject = `${describeStep(run, step)}${item ? `, for item ${item}` : ''}`;
   if (skipped) return [`Runsheet skipped ${subject}. ${reason}`];
   if (notRepeated) return [`Runsheet did not repeat ${subject}. ${reason} Tell the user.`];
-  if (!step.command && !recheck) return [routingLine(step, entry, subject)];
+  const ranCommand = step.command || recheck;
+  return ranCommand ? commandLines(run, step, entry, subject, log) : [routingLine(step, entry, subject)];
+}
 
+function commandLines(run: OpenRun, step: RunStep, entry: StepReport, subject: string, log: string[]): string[] {
+  const { failed, reason, recheck, output } = entry;
+  // A skill step has no command. What ran is one of the checks of that skill's own workflow.
   const command = step.skill ? `a check of ${subject}` : subject;
-  const lead = `Runsheet ran ${command}${recheck ? ' again, because files have changed' : ''}`;
-  if (entry.failed) return [`${lead}: it failed. ${reason}`, ...log];
-  const outputLines = recheck ? [] : usedOutputLines(run, step, entry.output);
+  const lead = recheck ? `Runsheet ran ${command} again, because files have changed` : `Runsheet ran ${command}`;
+  if (failed) return [`${lead}: it failed. ${reason}`, ...log];
+  const outputLines = recheck ? [] : usedOutputLines(run, step, output);
   return [`${lead}: it passed.`, ...outputLines];
 }
 
@@ -122,17 +128,20 @@ function rerunLines(run: OpenRun): string[] {
   return [`If a command's output was the cause, name that step there instead, and it runs again first: ${latest}.`];
 }
 
+/** The step to name in a plain retry. It is the start if naming the last step would run its command again. */
+function retryWord(run: OpenRun): string {
+  const last = stepOf(run.plan, run.record.steps.at(-1)?.nodeId);
+  return last && !rerunsWhenNamed(run, last) ? last.word : 'start';
+}
+
+/** Tells the agent how a stopped run can continue. "They" is the user, whom the line before these names. */
 function retryLines(run: OpenRun): string[] {
-  const { record, plan } = run;
   if (run.isOutdated || !canResume(run)) return [];
   if (!canRetry(run)) return ['They can continue it with runsheet run FILE --resume.'];
-  // Naming an earlier command would run it again, and the plain retry must not do that.
-  const last = stepOf(plan, record.steps.at(-1)?.nodeId);
-  const word = last && !rerunsWhenNamed(run, last) ? last.word : 'start';
-  const lines = [`Only if they fix the cause and ask you to continue: ${reportCommand(run, `${word} --retry`)}`];
-  if (plan.steps.some(({ needsOutput, id }) => needsOutput && record.done.includes(id))) {
-    lines.push("If a result of yours was the cause, name its step there and add --output 'RESULT'.");
-  }
+  const retryCommand = reportCommand(run, `${retryWord(run)} --retry`);
+  const lines = [`Only if they fix the cause and ask you to continue: ${retryCommand}`];
+  const hasGivenResult = run.plan.steps.some(({ needsOutput, id }) => needsOutput && run.record.done.includes(id));
+  if (hasGivenResult) lines.push("If a result of yours was the cause, name its step there and add --output 'RESULT'.");
   return [...lines, ...rerunLines(run)];
 }
 

@@ -50,10 +50,12 @@ function rewrite(owner: unknown, [key = '', ...rest]: string[], change: MapText)
 /** Escapes text that was plain in 1.3.0, and would be read as a variable or an escape in 1.4.0. */
 function escapeNewSyntax(text: string): string {
   const escapeIfTyped = (braces: string): string => (wholeVariable(braces)?.type ? asLiteral(braces) : braces);
-  return text
-    .replaceAll('{{literal:', '{{literal:literal:')
-    .replace(/\{\{[^{}]*\}\}/g, escapeIfTyped)
-    .replace(OPTIONAL_AFTER_DOLLAR, 'literal:');
+  // `{{literal:a}}` would lose its prefix.
+  const withEscapesKept = text.replaceAll('{{literal:', asLiteral);
+  // `{{inputs.a:number}}` would become a variable with a type.
+  const withTypesKept = withEscapesKept.replace(/\{\{[^{}]*\}\}/g, escapeIfTyped);
+  // `${{inputs.a?}}` would become an optional variable.
+  return withTypesKept.replace(OPTIONAL_AFTER_DOLLAR, 'literal:');
 }
 
 /** Whether the variable was free in 1.3.0, and would now read as an attached file or as plain text. */

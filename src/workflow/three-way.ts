@@ -89,6 +89,7 @@ function mergedOrder(keys: Sides<string[]>, reordered: (shared: Sides<string[]>)
   return [...new Set(merged)];
 }
 
+/** Merges item by item. Returns undefined if one side removed the list and no item is left. */
 function mergeLists(sides: Sides, items: Sides<Map<string, unknown>>, rules: MergeRules, path: PathPart[]): unknown {
   const keys = mapSides(items, (side) => [...side.keys()]);
   const order = mergedOrder(keys, (shared) => rules.reordered(path, shared));
@@ -101,10 +102,13 @@ function mergeLists(sides: Sides, items: Sides<Map<string, unknown>>, rules: Mer
   return wasRemoved && merged.length === 0 ? undefined : merged;
 }
 
+/** Merges field by field. A field that merges to undefined was removed. */
 function mergeObjects(objects: Sides<Record<string, unknown>>, rules: MergeRules, path: PathPart[]): unknown {
   const fields = mapSides(objects, (side) => new Map(Object.entries(side)));
   const keys = mapSides(fields, (side) => [...side.keys()]);
-  const entries = mergedOrder(keys, (shared) => shared.base).map((key) => {
+  // The order of fields has no meaning. If both sides changed it, the old order stays.
+  const order = mergedOrder(keys, (shared) => shared.base);
+  const entries = order.map((key) => {
     const versions = mapSides(fields, (side) => side.get(key));
     return [key, mergeValues(versions, rules, [...path, key])];
   });

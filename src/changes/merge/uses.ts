@@ -13,19 +13,25 @@ interface Use {
 const usesBy = (user: string, used: (string | undefined)[]): Use[] =>
   used.flatMap((id) => (id === undefined ? [] : { user, used: id }));
 
-/** What the steps and hooks of a flow refer to. For the main flow, also what the instructions and results do. */
+/** What the steps of a flow refer to. The main flow also has the workflow's instructions, results and hooks. */
 function referencesOf(workflow: Workflow, flow: Flow): Use[] {
   const idsByName = new Map(flow.nodes.map(({ id, name }) => [name, id]));
-  const stepsIn = (texts: string[]): (string | undefined)[] =>
-    texts.flatMap(findVariables).map(({ scope, name }) => (scope === 'steps' ? idsByName.get(name) : undefined));
-  const hooks = flow === workflow ? (workflow.mcpHooks ?? []) : [];
-  const { instructions = '', results = {} } = flow === workflow ? workflow : {};
-  return [
-    ...usesBy('instructions', stepsIn([instructions])),
-    ...Object.entries(results).flatMap(([name, text]) => usesBy(`result ${name}`, stepsIn([text]))),
-    ...flow.nodes.flatMap((node) => usesBy(node.id, [node.parentId, subFlowIdOf(node), ...stepsIn(textsOf(node))])),
-    ...hooks.flatMap((hook) => usesBy(hook.id, [hook.when.nodeId, ...stepsIn(textsOfHook(hook))])),
-  ];
+  function stepIdsIn(texts: string[]): (string | undefined)[] {
+    const stepVariables = texts.flatMap(findVariables).filter(({ scope }) => scope === 'steps');
+    return stepVariables.map(({ name }) => idsByName.get(name));
+  }
+
+  const bySteps = flow.nodes.flatMap((node) =>
+    usesBy(node.id, [node.parentId, subFlowIdOf(node), ...stepIdsIn(textsOf(node))]),
+  );
+  const isMainFlow = flow === workflow;
+  if (!isMainFlow) return bySteps;
+
+  const { instructions = '', results = {}, mcpHooks = [] } = workflow;
+  const byInstructions = usesBy('instructions', stepIdsIn([instructions]));
+  const byResults = Object.entries(results).flatMap(([name, text]) => usesBy(`result ${name}`, stepIdsIn([text])));
+  const byHooks = mcpHooks.flatMap((hook) => usesBy(hook.id, [hook.when.nodeId, ...stepIdsIn(textsOfHook(hook))]));
+  return [...byInstructions, ...byResults, ...bySteps, ...byHooks];
 }
 
 /** A wire with another limit counts as a new one, since removing one of its steps can take that limit away. */

@@ -67,9 +67,12 @@ export async function deleteDraft(id: string): Promise<void> {
 }
 
 function stashedDrafts(): StoredDraft[] {
-  return Object.keys(localStorage)
-    .filter((key) => key.startsWith(STASH_PREFIX))
-    .flatMap((key): StoredDraft[] => JSON.parse(`[${localStorage.getItem(key) ?? ''}]`));
+  const keys = Object.keys(localStorage).filter((key) => key.startsWith(STASH_PREFIX));
+  return keys.flatMap((key): StoredDraft[] => {
+    const json = localStorage.getItem(key);
+    // Another tab may have removed it since the keys were listed.
+    return json ? [JSON.parse(json)] : [];
+  });
 }
 
 /** A draft in an earlier format is migrated like a file. */

@@ -2,7 +2,8 @@ import type { Workflow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { isStepEvent, isToolEvent, type McpHook, triggerInWords, withoutServer } from '../../workflow/hooks.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
-import { callableName, toolsOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
+import { safeName } from '../../workflow/mcp/callable-name.ts';
+import { toolsOf, withAvailableTools } from '../../workflow/mcp/tools.ts';
 import { isGroup, isStart, resolvedCallOf, titleOf } from '../../workflow/node.ts';
 import type { Problem } from '../../workflow/problem.ts';
 import type { ExportFile } from '../markdown/print.ts';
@@ -29,11 +30,10 @@ export function narrowedAction({ action, tools = [] }: McpHook): McpAction {
   if (action.mode !== 'fullNaturalLanguage' || tools.length === 0) return action;
   // A manifest may give a tool its full name in Claude Code, under another name for the server.
   const names = new Set(tools.map(withoutServer));
-  const known = new Map(toolsOf(action).map((tool) => [callableName('', tool.name), tool]));
-  return withAvailableTools(
-    action,
-    [...names].map((name) => known.get(callableName('', name)) ?? { name }),
-  );
+  const toolsBySafeName = new Map(toolsOf(action).map((tool) => [safeName(tool.name), tool]));
+  // A tool that the action has no snapshot of is listed by its name alone.
+  const allowed = [...names].map((name) => toolsBySafeName.get(safeName(name)) ?? { name });
+  return withAvailableTools(action, allowed);
 }
 
 function subjectOf({ when }: McpHook, workflow: Workflow, { steps, byTitle }: Plan): string | undefined {

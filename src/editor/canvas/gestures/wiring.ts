@@ -45,20 +45,25 @@ function offerNextStep({ nodeId, handleId, handleType }: DragStart, at?: Point):
   openDialog({ name: 'addStep', placement: { from: nodeId, fromPort: handleId ?? OUTPUT_PORT, at } });
 }
 
+/** Where a new card goes, so that its incoming port is under the pointer. */
+function cardPositionFor(pointer: Pointer): Point {
+  const { x, y } = toFlowPoint(pointer);
+  return { x, y: y - CARD.head / 2 };
+}
+
+/** Moves an existing wire, draws a new one, or offers to add a step, depending on where the drag ended. */
 function finishDrag(from: DragStart, pointer: Pointer): void {
   const wasClick = Math.hypot(pointer.clientX - from.clientX, pointer.clientY - from.clientY) < CLICK_TOLERANCE_PX;
   const ends = wasClick ? undefined : (snapped ?? endsAt(from, pointer));
   const wireId = reconnectedWireId;
   if (wireId) {
+    // An existing wire that is dropped on nothing stays where it was.
     if (ends) applyEdit((workflow) => updateWire(workflow, wireId, ends, useView.getState().flowId));
-  } else if (ends) {
-    connectSteps(ends);
-  } else if (wasClick) {
-    offerNextStep(from);
-  } else {
-    const { x, y } = toFlowPoint(pointer);
-    offerNextStep(from, { x, y: y - CARD.head / 2 });
+    return;
   }
+  if (ends) connectSteps(ends);
+  else if (wasClick) offerNextStep(from);
+  else offerNextStep(from, cardPositionFor(pointer));
 }
 
 export const wiring: ReactFlowProps = {

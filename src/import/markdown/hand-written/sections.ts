@@ -32,6 +32,7 @@ export interface Section extends Heading {
 const MAX_TITLE = 80;
 /** Bold words and tags rank below every heading. */
 const LOWEST_DEPTH = 7;
+/** An opening or closing tag that is alone on its line. It captures the slash and the name. */
 const TAG_LINE = /(?<=^ {0,3})<(\/?)([A-Za-z][\w-]*)(?: [^<>\n]*)?>(?= *$)/gm;
 
 export const lineOf = (block: ParsedBlock): number => (block.position?.start.line ?? 1) - 1;
@@ -103,7 +104,9 @@ function tagsAmong(markdown: Markdown, blocks: ParsedBlock[]): Map<ParsedBlock, 
   return tags;
 }
 
+/** The tag, such as `<steps>` or `</steps>`, that the block is in the original text. */
 function tagAt(markdown: Markdown, block: ParsedBlock): Tag | undefined {
+  // `blocksWithTagsAsRules` has made each line with a tag parse as a horizontal rule.
   if (block.type !== 'thematicBreak') return undefined;
   const [match] = sourceOf(markdown, block).matchAll(TAG_LINE);
   if (!match) return undefined;

@@ -60,8 +60,13 @@ type Fault = Omit<Issue, 'path'>;
 /** The JSON Schema that allows every value. */
 const ANY_VALUE = true;
 
+interface Advice {
+  /** A message about a wrong type adds that one variable would do too. */
+  suggestsVariable: boolean;
+}
+
 /** Says why a value has none of the shapes that its field allows. */
-function wrongTypeFault(shapes: Shape[], value: unknown, suggestsVariable: boolean): Fault {
+function wrongTypeFault(shapes: Shape[], value: unknown, { suggestsVariable }: Advice): Fault {
   const takesNumber = shapes.some(({ kind }) => kind === 'number');
   if (takesNumber && typeof value === 'string' && wouldRound(value)) return { cause: 'type', message: tooLong(value) };
   const alternative = suggestsVariable ? ', or one {{variable}}' : '';
@@ -132,7 +137,7 @@ export function checkFields(
     if (written === undefined) return { cause: 'unfilled' };
     if (schema === false) return { cause: 'value', message: 'The tool does not take this.' };
     if (isTemplate) return checkTemplate(schema, written, path);
-    return checkKnownValue(schema, written, path, false);
+    return checkKnownValue(schema, written, path, { suggestsVariable: false });
   }
 
   function checkTemplate(schema: unknown, template: string, path: string[]): Fault | undefined {
@@ -144,20 +149,23 @@ export function checkFields(
     if (findVariables(template).length === 0) {
       // It has only escaped braces, so it is checked as the text that the tool will get.
       const text = fillVariables(template, () => '');
-      return checkKnownValue(schema, text, path, true);
+      return checkKnownValue(schema, text, path, { suggestsVariable: true });
     }
     // The value is not known yet, so only its type can be checked.
     const variable = wholeVariable(template);
     const canHaveAnyType = variable !== undefined && !variable.type;
     if (canHaveAnyType) return undefined;
     const shapes = shapesOf(schema, root);
-    return matchShape(shapes, template, root) ? undefined : wrongTypeFault(shapes, template, !variable);
+    return matchShape(shapes, template, root)
+      ? undefined
+      : wrongTypeFault(shapes, template, { suggestsVariable: !variable });
   }
 
-  function checkKnownValue(schema: unknown, value: unknown, path: string[], isTemplate: boolean): Fault | undefined {
+  /** For a value that is not a template. Adds its members' faults to `issues`, and returns its own. */
+  function checkKnownValue(schema: unknown, value: unknown, path: string[], advice: Advice): Fault | undefined {
     const shapes = shapesOf(schema, root);
     const shape = matchShape(shapes, value, root);
-    if (!shape) return wrongTypeFault(shapes, value, isTemplate);
+    if (!shape) return wrongTypeFault(shapes, value, advice);
     if (isShapeAmbiguous(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
     else if (Array.isArray(value)) visitItems(shape.schema, value, path);
     else if (isRecord(value)) visitProperties(shape.schema, value, path);
