@@ -29,6 +29,8 @@ const REMOTE = {
   add: 'Add and connect',
 };
 
+const labelsOf = ({ type }: EntryForm): typeof LOCAL => (type === 'stdio' ? LOCAL : REMOTE);
+
 interface AddServerProps {
   initialName?: string;
   /** The entry of `initialName`, to change it instead. */
@@ -59,8 +61,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const { entry, errors } = toEntry(form);
   const moved = entry && moveSecretsToVariables(name, entry);
   const secretVariables = Object.keys(moved?.values ?? {});
-  const labels = form.type === 'stdio' ? LOCAL : REMOTE;
-  const label = editing ? 'Save' : labels.add;
+  const label = editing ? 'Save' : labelsOf(form).add;
   const shownErrors: EntryErrors & { name?: string } = wasSubmitted ? { ...errors, name: nameError } : {};
   const isChanged = form.target !== start.target || form.pairs !== start.pairs || form.cwd !== start.cwd;
   const dismiss = useConfirmedClose(isChanged, label, onClose);
@@ -95,11 +96,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
       title={editing ? `Edit ${name}` : 'Add a server'}
       description={editing ? EDIT_DESCRIPTION : ADD_DESCRIPTION}
       onClose={dismiss}
-      action={{
-        label,
-        type: 'submit',
-        form: formId,
-      }}
+      action={{ label, type: 'submit', form: formId }}
     >
       <form id={formId} className={styles.stack} onSubmit={submit} onPaste={paste}>
         <FieldRow>
@@ -112,56 +109,81 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
               onChange={({ target }) => setName(target.value)}
             />
           </Field>
-          <Field label="Connection">
-            <Select
-              value={form.type}
-              onChange={({ target }) => setForm({ ...form, type: target.value as EntryForm['type'] })}
-            >
-              <option value="stdio">Local program (stdio)</option>
-              <option value="http">Streamable HTTP</option>
-              <option value="sse">SSE</option>
-            </Select>
-          </Field>
+          <ConnectionField form={form} onChange={setForm} />
         </FieldRow>
-        <Field label={labels.target} error={shownErrors.target}>
-          <TextInput
-            mono
-            value={form.target}
-            placeholder={labels.example}
-            onChange={({ target }) => setForm({ ...form, target: target.value })}
-          />
-        </Field>
-        <Field
-          label={`${labels.pairs} (optional)`}
-          hint="One per line. ${NAME} is read from your environment."
-          error={shownErrors.pairs}
-        >
-          <TextArea
-            mono
-            value={form.pairs}
-            placeholder={labels.pairExample}
-            onChange={({ target }) => setForm({ ...form, pairs: target.value })}
-          />
-        </Field>
+        <TargetFields form={form} errors={shownErrors} onChange={setForm} />
         {secretVariables.length > 0 && (
           <SecretNotice variables={secretVariables} asTyped={asTyped} onChange={setAsTyped} />
         )}
-        {form.type === 'stdio' && (
-          <Field label="Folder (optional)" hint="Claude Code ignores this, and starts it in the project’s folder.">
-            <TextInput
-              mono
-              value={form.cwd ?? ''}
-              placeholder="The project’s folder"
-              onChange={({ target }) => setForm({ ...form, cwd: target.value })}
-            />
-          </Field>
-        )}
+        {form.type === 'stdio' && <FolderField form={form} onChange={setForm} />}
         {moved && !nameError && (
           <CodeBlock>{`"${name}": ${JSON.stringify(asTyped ? entry : moved.entry, null, 2)}`}</CodeBlock>
         )}
         {failure && <Callout tone="danger">{failure}</Callout>}
       </form>
     </Dialog>
+  );
+}
+
+interface EntryFieldProps {
+  form: EntryForm;
+  onChange(form: EntryForm): void;
+}
+
+function ConnectionField({ form, onChange }: EntryFieldProps): ReactNode {
+  return (
+    <Field label="Connection">
+      <Select
+        value={form.type}
+        onChange={({ target }) => onChange({ ...form, type: target.value as EntryForm['type'] })}
+      >
+        <option value="stdio">Local program (stdio)</option>
+        <option value="http">Streamable HTTP</option>
+        <option value="sse">SSE</option>
+      </Select>
+    </Field>
+  );
+}
+
+/** The command and its environment, or the URL and its headers. */
+function TargetFields({ form, errors, onChange }: EntryFieldProps & { errors: EntryErrors }): ReactNode {
+  const labels = labelsOf(form);
+  return (
+    <>
+      <Field label={labels.target} error={errors.target}>
+        <TextInput
+          mono
+          value={form.target}
+          placeholder={labels.example}
+          onChange={({ target }) => onChange({ ...form, target: target.value })}
+        />
+      </Field>
+      <Field
+        label={`${labels.pairs} (optional)`}
+        hint="One per line. ${NAME} is read from your environment."
+        error={errors.pairs}
+      >
+        <TextArea
+          mono
+          value={form.pairs}
+          placeholder={labels.pairExample}
+          onChange={({ target }) => onChange({ ...form, pairs: target.value })}
+        />
+      </Field>
+    </>
+  );
+}
+
+function FolderField({ form, onChange }: EntryFieldProps): ReactNode {
+  return (
+    <Field label="Folder (optional)" hint="Claude Code ignores this, and starts it in the project’s folder.">
+      <TextInput
+        mono
+        value={form.cwd ?? ''}
+        placeholder="The project’s folder"
+        onChange={({ target }) => onChange({ ...form, cwd: target.value })}
+      />
+    </Field>
   );
 }
 

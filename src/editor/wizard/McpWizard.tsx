@@ -1,6 +1,6 @@
 import { ArrowLeft, Play } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useCallback, useMemo, useState } from 'react';
-import { intentOf, type McpAction, type McpMode, type ServerTool } from '../../workflow/mcp/action.ts';
+import type { McpAction, McpMode, ServerTool } from '../../workflow/mcp/action.ts';
 import { withLiveSnapshot } from '../../workflow/mcp/drift.ts';
 import { inputSchemaOf } from '../../workflow/mcp/tools.ts';
 import { isSameJson } from '../../workflow/values.ts';
@@ -13,12 +13,9 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
 import { type Form, useForm } from './form/use-form.ts';
+import { ChoicePage } from './pages/ChoicePage.tsx';
 import { ConfigurePage } from './pages/ConfigurePage.tsx';
-import { ModePage } from './pages/ModePage.tsx';
-import { PastedServerPage } from './pages/PastedServerPage.tsx';
-import { ServerPage } from './pages/ServerPage.tsx';
-import { ToolPage } from './pages/ToolPage.tsx';
-import { confirmModeChange, firstPage, navigationFrom, obstaclesOf, pagesOf } from './progress.ts';
+import { firstPage, type Navigation, navigationFrom, obstaclesOf, type Page, pagesOf } from './progress.ts';
 import { Stepper } from './Stepper.tsx';
 import type { StepPicks } from './try/PickFields.tsx';
 import TryItDialog, { type HookContext } from './try/TryItDialog.tsx';
@@ -44,9 +41,6 @@ interface McpWizardProps {
 }
 
 const NO_VALUES = {};
-
-const hasOwnText = (action: McpAction): boolean =>
-  Boolean(intentOf(action)) || Object.keys(action.parameterValues ?? {}).length > 0;
 
 /** What gets the focus on a page, in order of preference. */
 const FOCUS_TARGETS = [
@@ -91,25 +85,57 @@ function useArgumentsForm(
   });
 }
 
+/** Passes the picks on, and notes whether the user has changed them. */
+function useTrackedPicks(picks: StepPicks | undefined): { trackedPicks?: StepPicks; hasPicked: boolean } {
+  const [hasPicked, setPicked] = useState(false);
+  const trackedPicks: StepPicks | undefined = picks && {
+    outputs: picks.outputs,
+    onChange(change) {
+      setPicked(true);
+      picks.onChange(change);
+    },
+  };
+  return { trackedPicks, hasPicked };
+}
+
+interface FooterProps {
+  navigation: Navigation;
+  /** More buttons, which go before Back. */
+  children: ReactNode;
+  onOpen(page: Page): void;
+  onAdvance(): void;
+  onCancel(): void;
+}
+
+function Footer({ navigation, children, onOpen, onAdvance, onCancel }: FooterProps): ReactNode {
+  const { previous, next, obstacle } = navigation;
+  return (
+    <>
+      <Button variant="ghost" onClick={onCancel}>
+        Cancel
+      </Button>
+      <p className={styles.obstacle}>{obstacle}</p>
+      {children}
+      <Button icon={ArrowLeft} disabled={!previous} onClick={() => previous && onOpen(previous)}>
+        Back
+      </Button>
+      <Button variant="primary" className={styles.advance} disabled={Boolean(obstacle)} onClick={onAdvance}>
+        {next ? 'Next' : 'Finish'}
+      </Button>
+    </>
+  );
+}
+
 /** Sets up the MCP action of a step or a hook. Nothing is applied before Finish. */
-export function McpWizard({
-  title,
-  value,
-  mode,
-  preset,
-  picks,
-  hook,
-  variables: listVariables,
-  onFinish,
-  onCancel,
-}: McpWizardProps): ReactNode {
+export function McpWizard(props: McpWizardProps): ReactNode {
+  const { title, value, mode, preset, picks, hook, onFinish, onCancel } = props;
   const [saved] = useState(value);
-  const variables = useListedOnce(listVariables);
+  const variables = useListedOnce(props.variables);
   const draft = useDraft(saved, mode, preset);
   const [initial] = useState(draft.action);
   const servers = useServers();
   const [page, setPage] = useState(() => (preset ? 'Mode' : firstPage(initial, servers)));
-  const [hasPicked, setPicked] = useState(false);
+  const { trackedPicks, hasPicked } = useTrackedPicks(picks);
   const [isTrying, setTrying] = useState(false);
   // The Server page shows the status of every server, so it connects to all of them.
   useConnection(page === 'Server' ? undefined : draft.action.serverId);
@@ -118,7 +144,7 @@ export function McpWizard({
   const action = useMemo(() => withLiveSnapshot(draft.action, liveTools), [draft.action, liveTools]);
   const form = useArgumentsForm(action, variables, draft.change);
   const obstacles = obstaclesOf(action, saved, servers, form.obstacle);
-  const { previous, next, furthest, obstacle } = navigationFrom(page, pagesOf(action), obstacles, Boolean(preset));
+  const navigation = navigationFrom(page, pagesOf(action), obstacles, Boolean(preset));
   const isConfiguring = page === 'Configure';
 
   const isEdited = hasPicked || form.isBlocked || !isSameJson(draft.action, initial);
@@ -127,16 +153,9 @@ export function McpWizard({
   const dismiss = useConfirmedClose(hasChanges, 'Finish', onCancel);
 
   function advance(): void {
-    if (obstacle) return;
-    if (next) setPage(next);
+    if (navigation.obstacle) return;
+    if (navigation.next) setPage(navigation.next);
     else onFinish(action);
-  }
-
-  async function chooseMode(chosen: McpMode): Promise<void> {
-    // No warning is needed for a mode that the user selected but entered nothing in.
-    const hasSettings = action.mode === saved.mode || hasOwnText(action);
-    if (saved.serverId && hasSettings && !(await confirmModeChange(action.mode, chosen))) return;
-    draft.chooseMode(chosen);
   }
 
   function onKeyDown(event: KeyboardEvent): void {
@@ -145,13 +164,6 @@ export function McpWizard({
     advance();
   }
 
-  const trackedPicks: StepPicks | undefined = picks && {
-    outputs: picks.outputs,
-    onChange(change) {
-      setPicked(true);
-      picks.onChange(change);
-    },
-  };
   const pageProps = { className: styles.page, tabIndex: -1, onKeyDown };
   const droppedNotice = draft.dropped.length > 0 && (
     <Callout tone="warning">
@@ -159,46 +171,25 @@ export function McpWizard({
     </Callout>
   );
 
-  /** The content of any page before Configure. */
-  function choicePage(): ReactNode {
-    if (page === 'Mode') return <ModePage mode={action.mode} onChoose={chooseMode} />;
-    if (page === 'Tool') {
-      const onDone = (): void => setPage('Configure');
-      return <ToolPage action={action} notice={droppedNotice} onChoose={draft.chooseTool} onDone={onDone} />;
-    }
-    if (backend.browser) return <PastedServerPage name={action.serverId} onChoose={draft.chooseServer} />;
-    return <ServerPage name={action.serverId} savedName={saved.serverId} onChoose={draft.chooseServer} />;
-  }
-
   return (
     <Dialog
       title={title}
       size="large"
       onClose={dismiss}
       footer={
-        <>
-          <Button variant="ghost" onClick={dismiss}>
-            Cancel
-          </Button>
-          <p className={styles.obstacle}>{obstacle}</p>
+        <Footer navigation={navigation} onOpen={setPage} onAdvance={advance} onCancel={dismiss}>
           {isConfiguring && !backend.browser && (
             <Button icon={Play} disabled={!liveTools || form.isBlocked} onClick={() => setTrying(true)}>
               Try it
             </Button>
           )}
-          <Button icon={ArrowLeft} disabled={!previous} onClick={() => previous && setPage(previous)}>
-            Back
-          </Button>
-          <Button variant="primary" className={styles.advance} disabled={Boolean(obstacle)} onClick={advance}>
-            {next ? 'Next' : 'Finish'}
-          </Button>
-        </>
+        </Footer>
       }
     >
-      <Stepper action={action} page={page} furthest={furthest} onOpen={setPage} />
+      <Stepper action={action} page={page} furthest={navigation.furthest} onOpen={setPage} />
       {!isConfiguring && (
         <section key={page} {...pageProps} aria-label={page} ref={focusPage}>
-          {choicePage()}
+          <ChoicePage page={page} action={action} saved={saved} draft={draft} notice={droppedNotice} onOpen={setPage} />
         </section>
       )}
       {/* Invalid text exists only in its field, so this page stays mounted while another is shown. */}

@@ -72,7 +72,7 @@ export function obstaclesOf(
   };
 }
 
-interface Navigation {
+export interface Navigation {
   previous?: Page;
   /** Undefined on the last page. */
   next?: Page;
