@@ -140,14 +140,16 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
   return [{ type: 'drain' }];
 }
 
-/** An action that was due when the run stopped begins again if it must now wait for checks. */
-function orderAgain(run: RunDraft, step: RunStep): void {
-  if (step.id === run.progress.rerun?.step || !mustWaitForChecks(run, step)) {
+/** Restarts a command that was due when the run stopped. */
+function restartCommand(run: RunDraft, step: RunStep): void {
+  const isRerunForRetry = step.id === run.progress.rerun?.step;
+  if (!isRerunForRetry && mustWaitForChecks(run, step)) {
+    // Beginning the step again runs those checks before its command.
+    unmarkStepCurrent(run, step);
+    queueTasks(run, [{ do: 'begin', nodeId: step.id }]);
+  } else {
     markCommandDue(run, step);
-    return;
   }
-  unmarkStepCurrent(run, step);
-  queueTasks(run, [{ do: 'begin', nodeId: step.id }]);
 }
 
 /** Replaces the named step's result, or marks that step to be run again. Returns why it cannot, if it cannot. */
@@ -186,7 +188,7 @@ export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[
   forgetDirectCalls(run);
   applyRecheckChoices(run);
   // The user may have changed anything since, so each due command gets a new number and its old outcome is ignored.
-  for (const { step } of dueCommands(run)) orderAgain(run, step);
+  for (const { step } of dueCommands(run)) restartCommand(run, step);
   const rerun = stepOf(run.plan, progress.rerun?.step);
   if (rerun?.command) orderCommand(run, rerun, rerun.command);
   return [{ type: 'drain' }];
