@@ -161,17 +161,22 @@ function recheckResultOf(run: RunDraft, step: RunStep, pass: Pass | undefined, o
 /** A recheck that passes leaves the run where it is. One that fails takes the check's failure path, if it can. */
 function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: CommandOutcome): Task[] {
   const { progress } = run;
+  // The check may have first run in a for-each, for an item that has since finished.
   const round = contextOf(run, key).bookmark?.rounds.at(-1);
   const result = recheckResultOf(run, step, passOf(run, key), outcome);
   const ending: StepResult = { ...result, recheck: true, item: round && itemPosition(round) };
   progress.rechecking = undefined;
+  // The run has made progress, so the count of refused stops begins again.
   progress.refusals = 0;
-  if (ending.reason === undefined) {
+
+  const hasPassed = ending.reason === undefined;
+  if (hasPassed) {
     addToHistory(run, step, ending);
     recordRepeatedPass(run, key, progress.filesAtOrder?.[step.id]);
     return [{ do: 'advance' }];
   }
-  if (outcome.refusal || !canTakeFailurePath(run, step, key)) {
+  const endsRun = outcome.refusal || !canTakeFailurePath(run, step, key);
+  if (endsRun) {
     markPassStale(run, key);
     failRunAt(run, step, { ...ending, reason: `It ran again because files had changed. ${ending.reason}` });
     return [{ do: 'advance' }];

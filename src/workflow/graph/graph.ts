@@ -135,6 +135,7 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
   function follow(connection: Connection, seen: Set<string>): Transition[] {
     const { from, fromPort: port } = connection;
     const transitions: Transition[] = [];
+    // The loop also visits the hops that it adds.
     const pending = [skipDisabledChain(connection)];
     for (const hop of pending) {
       const { to, maxIterations, whenExhausted } = hop;
@@ -145,7 +146,8 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
         transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
         continue;
       }
-      // A port has only one path for when its limit is reached.
+      // `to` is a disabled step, so the hop is extended by each wire that leaves it.
+      // A port has only one path for when its limit is reached, so two such wires are never joined.
       const onward = wiring.wiresPast(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
       for (const wire of onward) pending.push(skipDisabledChain(joined(hop, wire)));
     }

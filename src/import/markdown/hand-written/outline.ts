@@ -69,22 +69,31 @@ function countSteps({ sections }: Section): number {
   return count;
 }
 
+const holdsSteps = (section: Section): boolean =>
+  isNumbered(section) || (!isReference(section) && countSteps(section) > 0);
+
+/** Divides a section into its own opening text, the parts of each section inside it, and its closing tag. */
 function partsByHeadings(parent: Section): Part[] {
-  const holdsSteps = parent.sections.map((one) => isNumbered(one) || (!isReference(one) && countSteps(one) > 0));
-  const first = holdsSteps.indexOf(true);
-  const last = holdsSteps.lastIndexOf(true);
-  const parts = parent.sections.flatMap((section, index): Part[] => {
-    if (!holdsSteps[index]) {
+  const firstWithSteps = parent.sections.findIndex(holdsSteps);
+  const lastWithSteps = parent.sections.findLastIndex(holdsSteps);
+  const severalHoldSteps = firstWithSteps !== lastWithSteps;
+
+  function partsOfChild(section: Section, index: number): Part[] {
+    if (!holdsSteps(section)) {
       // A section between two steps is a step too.
-      const isBetween = index > first && index < last && !isReference(section);
+      const isBetween = index > firstWithSteps && index < lastWithSteps && !isReference(section);
       return [partOf(section, { isStep: isBetween || ACTION_TITLE.test(section.title) })];
     }
-    const isOneOfSeveral = first !== last && !isNumbered(section) && !section.sections.some(isPhase);
-    if (isNumbered(section) || isOneOfSeveral) return stepsOfSection(section);
+    // Several unnumbered sections that hold steps count as phases, unless they have phases inside them.
+    const countsAsPhase = severalHoldSteps && !section.sections.some(isPhase);
+    if (isNumbered(section) || countsAsPhase) return stepsOfSection(section);
+    // This heading only wraps the steps, as "Instructions" does.
     return partsByHeadings(section);
-  });
+  }
+
+  const openingText = partOf(parent, { isStep: false, isLeadIn: true });
   const closingTag = parent.lastLine === undefined ? [] : [{ line: parent.lastLine, title: '', isStep: false }];
-  return [partOf(parent, { isStep: false, isLeadIn: true }), ...parts, ...closingTag];
+  return [openingText, ...parent.sections.flatMap(partsOfChild), ...closingTag];
 }
 
 const isPhase = ({ title }: Section): boolean => PHASE_TITLE.test(title);
