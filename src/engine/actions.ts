@@ -56,9 +56,16 @@ function stepsAfter({ plan }: RunDraft, exits: RunExit[], isBlocked: (step: RunS
   return reached;
 }
 
+/** Whether a path from the check is at one of the steps `ahead` of it, or waits between two steps. */
+function hasPathUnderWay({ record, progress }: RunDraft, check: RunStep, ahead: Set<string>): boolean {
+  const isAtStep = record.current.some((id) => id !== check.id && ahead.has(id));
+  return isAtStep || progress.arrivals.some(({ from }) => from === check.id || ahead.has(from));
+}
+
 /**
  * Whether the run may leave the waiting actions, and take the failure path of a check. A pass of the check must lead
- * back to them, and the run must not lose its place in a for-each.
+ * back to them, and the run must not lose its place in a for-each. Nor may another path from the check be under way,
+ * because it would continue in spite of the failure, and then run a second time.
  */
 export function canLeaveActions(run: RunDraft, check: RunStep, pass: CommandKey): boolean {
   const { waitingActions = [], rounds = [] } = run.progress;
@@ -66,7 +73,7 @@ export function canLeaveActions(run: RunDraft, check: RunStep, pass: CommandKey)
   const isAtItsItem = enclosingRounds(run, check.id).length === rounds.length && roundsOfPass.length === rounds.length;
   if (rounds.length > 0 && !isAtItsItem) return false;
   const ahead = stepsAfter(run, check.exits, (step) => step.runsOnce === true);
-  return waitingActions.every((id) => ahead.has(id));
+  return waitingActions.every((id) => ahead.has(id)) && !hasPathUnderWay(run, check, ahead);
 }
 
 /** Returns the run to a check that has failed. On its way back to where it is now, it repeats no action. */

@@ -129,6 +129,24 @@ test('an action on a parallel path is not lost when a recheck fails', () => {
   expect([run.exit(0), run.exit(0)]).toEqual(['deploy', 'join']);
 });
 
+test.each([
+  ['is at a step', 'work', 'other'],
+  ['waits at the join', 'other work', 'join'],
+])('a failed recheck does not start a parallel path again that %s', (_, reports, next) => {
+  const wires = `start>lint lint>work lint>other work>deploy deploy>join other>join join>end ${LINT_FIX}`;
+  const run = runWithFiles(wires, [check('lint'), deploy()]);
+  run.walk('start');
+  run.exit(0);
+  run.edit();
+  run.walk(reports);
+  run.exit(1);
+  expect(run.status()).toBe('failed');
+  run.send({ type: 'resume' });
+  expect(run.due()).toBe('lint');
+  run.exit(0);
+  expect([run.due(), run.exit(0)]).toEqual(['deploy', next]);
+});
+
 test('an action in a for-each waits for the check of its own item, and the later items are still done', () => {
   const env = { ITEM: '{{steps.files.item}}' };
   const nodes = [forEach('files', 'the files'), check('lint', { env }), deploy({ env })];
