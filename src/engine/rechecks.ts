@@ -5,7 +5,7 @@ import { currentItem } from './for-each.ts';
 import { resultNamesOf } from './outcomes.ts';
 import { isUndecided, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
-import { type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { type PlannedRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { RunState } from './state.ts';
 import { finishStep } from './steps.ts';
 import type { Task } from './tasks.ts';
@@ -180,10 +180,18 @@ export function willSkipAction(run: RunDraft, step: RunStep): boolean {
   return skipped.some(({ item }) => item === currentItem(run, step));
 }
 
-/** Passes over an action once, with its earlier result. */
+/** Whether a required command before this step has failed, and has not passed since. */
+function followsUnpassed({ plan, progress }: RunDraft, { id }: RunStep): boolean {
+  return progress.unpassed?.some(({ step }) => stepNumberOf(plan, step) < stepNumberOf(plan, id)) ?? false;
+}
+
+/**
+ * Passes over an action once, with its earlier result. If a failure path has led around the check, the run has yet to
+ * return from that check, and passes over the action then too.
+ */
 export function skipAction(run: RunDraft, step: RunStep): Task[] {
   const key = { step: step.id, item: currentItem(run, step) };
-  storePass(run, { ...key, ...passOf(run, key), skipsNext: undefined });
+  storePass(run, { ...key, ...passOf(run, key), skipsNext: followsUnpassed(run, step) || undefined });
   const { bookmark, result } = contextOf(run, key);
   if (bookmark) {
     const results = resultNamesOf(step).map((name) => [name, bookmark.values[name]]);

@@ -147,6 +147,20 @@ test.each([
   expect([run.due(), run.exit(0)]).toEqual(['deploy', next]);
 });
 
+test('an action is not repeated by the retry of a failed recheck whose failure path led around the check', () => {
+  const wires = 'start>lint lint>deploy deploy>notes notes>end lint.failure>explain explain>deploy';
+  const run = runWithFiles(wires, [check('lint'), deploy()]);
+  run.walk('start');
+  run.exit(0);
+  run.exit(0);
+  run.edit();
+  expect([run.walk('notes'), run.exit(1), run.walk('explain')]).toEqual(['lint', 'explain', 'notes']);
+  run.walk('notes');
+  expect(run.status()).toBe('failed');
+  run.send({ type: 'resume' });
+  expect([run.due(), run.exit(0)]).toEqual(['lint', 'notes']);
+});
+
 test('an action in a for-each waits for the check of its own item, and the later items are still done', () => {
   const env = { ITEM: '{{steps.files.item}}' };
   const nodes = [forEach('files', 'the files'), check('lint', { env }), deploy({ env })];
