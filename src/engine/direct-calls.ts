@@ -78,8 +78,8 @@ function recordCall(run: RunDraft, step: RunStep): void {
   if (step.direct?.readOnly) return;
   const hasFailed = run.record.steps.at(-1)?.failed;
   if (!hasFailed) run.progress.hasActed = true;
-  const followsCheck = run.progress.passes?.some(({ isAction }) => !isAction);
-  if (!followsCheck) return;
+  const mayRecheck = run.plan.steps.some(({ command, skill }) => command?.required || skill !== undefined);
+  if (!mayRecheck) return;
   const item = currentItem(run, step);
   if (hasFailed) forgetPass(run, { step: step.id, item });
   else recordPass(run, step, item, undefined);

@@ -161,6 +161,16 @@ test('an action is not repeated by the retry of a failed recheck whose failure p
   expect([run.due(), run.exit(0)]).toEqual(['lint', 'notes']);
 });
 
+test('a direct call is not repeated by a failed recheck of a later check that leads back to it', () => {
+  const wires = 'start>post post>smoke smoke>notes notes>end smoke.failure>fix fix>post*2';
+  const run = runWithFiles(wires, [directStep('post', 'everything echo', { message: 'Hi' }), check('smoke')]);
+  run.report('start');
+  run.send({ type: 'directCallEnded', outcome: { status: 'passed', result: 'Posted' } });
+  run.exit(0);
+  run.edit();
+  expect([run.walk('notes'), run.exit(1), run.walk('fix')]).toEqual(['smoke', 'fix', 'smoke']);
+});
+
 test('an action in a for-each waits for the check of its own item, and the later items are still done', () => {
   const env = { ITEM: '{{steps.files.item}}' };
   const nodes = [forEach('files', 'the files'), check('lint', { env }), deploy({ env })];
