@@ -7,7 +7,7 @@ import { isUndecided, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
 import { type PlannedRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { RunState } from './state.ts';
-import { finishStep } from './steps.ts';
+import { finishStep, unmarkStepCurrent } from './steps.ts';
 import type { Task } from './tasks.ts';
 
 /**
@@ -149,18 +149,25 @@ export function recheckRefusal(run: RunDraft, pass: Pass): string | undefined {
   return undefined;
 }
 
-/** Applies what the author has chosen for undecided commands since they passed. */
+/** Applies what the author has chosen since the commands passed: which of them are checks, and which are actions. */
 export function applyRecheckChoices(run: RunDraft): void {
-  for (const pass of run.progress.passes?.filter(isUndecidedPass) ?? []) {
+  for (const pass of run.progress.passes ?? []) {
     const { called } = pass;
     const plan = called ? run.environment.trackedSkill?.(called.skill)?.plan : run.plan;
     const command = plan && stepOf(plan, called?.step ?? pass.step)?.command;
-    if (command?.recheck) {
+    if (command?.recheck && pass.isAction) {
       storePass(run, { ...pass, called: called && { ...called, command }, isAction: undefined, skipsNext: undefined });
     } else if (command?.recheck === false) {
-      storePass(run, { ...pass, files: undefined });
+      storePass(run, { ...pass, isAction: true, files: undefined });
     }
   }
+}
+
+/** Drops a recheck that was due when the run stopped. The run orders it again if it still is a stale check. */
+export function dropRecheck(run: RunDraft, step: RunStep): Task[] {
+  run.progress.rechecking = undefined;
+  unmarkStepCurrent(run, step);
+  return [{ do: 'advance' }];
 }
 
 /** To be called whenever something other than a check may have changed files. */

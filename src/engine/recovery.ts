@@ -11,7 +11,7 @@ import { lastResultName } from './for-each-names.ts';
 import { resetCounts } from './loops.ts';
 import { isAutomatic, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
-import { applyRecheckChoices } from './rechecks.ts';
+import { applyRecheckChoices, dropRecheck } from './rechecks.ts';
 import type { StepReport } from './record.ts';
 import { storeInputs } from './reports.ts';
 import { parseResult } from './results.ts';
@@ -143,7 +143,9 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
 /** Restarts a command that was due when the run stopped. */
 function restartCommand(run: RunDraft, step: RunStep): void {
   const isRerunForRetry = step.id === run.progress.rerun?.step;
-  if (!isRerunForRetry && mustWaitForChecks(run, step)) {
+  if (step.id === run.progress.rechecking?.step) {
+    queueTasks(run, dropRecheck(run, step));
+  } else if (!isRerunForRetry && mustWaitForChecks(run, step)) {
     // Beginning the step again runs those checks before its command.
     unmarkStepCurrent(run, step);
     queueTasks(run, [{ do: 'begin', nodeId: step.id }]);

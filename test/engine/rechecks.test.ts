@@ -171,6 +171,39 @@ test('a direct call is not repeated by a failed recheck of a later check that le
   expect([run.walk('notes'), run.exit(1), run.walk('fix')]).toEqual(['smoke', 'fix', 'smoke']);
 });
 
+/** Resumes a run of `lint` and `deploy` on an export in which `deploy` has this `recheck`. */
+function resumeWithChoice(run, recheck) {
+  const wires = 'start>lint lint>deploy deploy>notes notes>end';
+  const resumed = runWithFiles(wires, [check('lint'), deploy({ recheck })]);
+  resumed.edit();
+  resumed.state = run.state;
+  resumed.send({ type: 'resume' });
+  const ran = [];
+  for (; resumed.due(); resumed.exit(0)) ran.push(resumed.due());
+  return [ran, resumed.status()];
+}
+
+function staleAfterDeploy(recheck) {
+  const run = runWithFiles('start>lint lint>deploy deploy>notes notes>end', [check('lint'), deploy({ recheck })]);
+  run.walk('start');
+  run.exit(0);
+  run.exit(0);
+  run.edit();
+  run.walk('notes');
+  return run;
+}
+
+test('a resumed run follows a change from check to action, and from action to check', () => {
+  expect(resumeWithChoice(staleAfterDeploy(true), false)).toEqual([['lint'], 'completed']);
+  expect(resumeWithChoice(staleAfterDeploy(false), true)).toEqual([['lint', 'deploy'], 'completed']);
+});
+
+test('a recheck that was due when the run stopped is dropped if the command is now an action', () => {
+  const run = staleAfterDeploy(true);
+  expect(run.exit(0)).toBe('deploy');
+  expect(resumeWithChoice(run, false)).toEqual([[], 'completed']);
+});
+
 test('an action in a for-each waits for the check of its own item, and the later items are still done', () => {
   const env = { ITEM: '{{steps.files.item}}' };
   const nodes = [forEach('files', 'the files'), check('lint', { env }), deploy({ env })];
