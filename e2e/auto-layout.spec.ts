@@ -49,6 +49,26 @@ test('moving a card switches automatic layout off, with Undo, and one control sw
   expect(await placeOf(page, 'a')).toBe(placeOfA);
 });
 
+test('a flow that was all in view stays so when it grows, and its ends keep their titles', async ({
+  page,
+  project,
+}) => {
+  await page.setViewportSize({ width: 1000, height: 800 });
+  const end = step('end', 'end', { label: 'No review' });
+  const flowOf = (wires) => withAutoLayout(workflowOf(wires, [end]));
+  const { file } = await project.open(flowOf('start>a a>end'));
+  await expect(card(page, 'end')).toBeInViewport({ ratio: 0.99 });
+
+  project.write(file, flowOf('start>a a>b b>c c>d d>end'));
+  for (const id of ['d', 'start', 'a', 'b', 'c', 'end']) await expect(card(page, id)).toBeInViewport({ ratio: 0.99 });
+
+  for (const _ of [1, 2, 3]) await page.getByRole('button', { name: 'Zoom out' }).click();
+  await expect(page.locator('[data-far]')).toBeVisible();
+  const title = card(page, 'end').getByText('No review');
+  const hiddenHeight = await title.evaluate(({ scrollHeight, clientHeight }) => scrollHeight - clientHeight);
+  expect(hiddenHeight).toBeLessThan(5);
+});
+
 test('25 steps open with readable titles, also beside a panel, and a long strip offers Tidy', async ({
   page,
   project,

@@ -1,7 +1,7 @@
 import type { Edge, Node, Transform } from 'reactflow';
 import { INPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { isGroup, isNote } from '../../workflow/node.ts';
-import { visibleArea } from '../scene/camera.ts';
+import { followLayout, visibleArea } from '../scene/camera.ts';
 import { routeWire } from '../scene/route.ts';
 import { type Box, captionOf, dropSceneIfRenamed, type Link, routeOf, sceneOf } from '../scene/scene.ts';
 import { type DocumentState, useDocument } from '../store/document.ts';
@@ -108,8 +108,10 @@ export function mirrorDocument(store: FlowStore): () => void {
   function followDocument({ cause, workflow }: DocumentState): void {
     const { stage } = useStage.getState();
     if (!stage || stage.scene === sceneOf(currentFlow())) return;
-    setGliding(cause !== 'open' && workflow.autoLayout === true);
+    const wasLaidOut = cause !== 'open' && workflow.autoLayout === true;
+    setGliding(wasLaidOut);
     rebuildStage();
+    if (wasLaidOut) followLayout(stage.scene.bounds);
   }
 
   /** Each card follows its own text. The wires' labels and the overview's titles catch up when typing pauses. */

@@ -155,6 +155,16 @@ function shouldFitAgain(earlierWidth: number): boolean {
   return isCutOff && zoomToFit(bounds) >= ZOOM.legible;
 }
 
+/** If automatic layout has pushed part of a flow out of a view that showed all of it, fits it again. */
+export function followLayout(earlierBounds: Rect): void {
+  const { bounds } = sceneOf(currentFlow());
+  const area = visibleArea();
+  const isCutOff = encloses(area, earlierBounds) && !encloses(area, bounds);
+  // While the user works on a step, the cards must keep their text.
+  const minZoom = useView.getState().selectedNodes.size > 0 ? ZOOM.far : ZOOM.legible;
+  if (isCutOff && zoomToFit(bounds) >= minZoom) fitAll();
+}
+
 /** When the inspector or a panel opens over the selected step, or over a flow that was all in view, shows it again. */
 export function keepInView(store: ViewportStore): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
