@@ -1,12 +1,13 @@
 import { loaded } from '../engine/deferred.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import type { Redactor } from '../engine/run.ts';
+import { parseIfJson } from '../engine/variables.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
 import { findSecrets, isDistinctive } from '../secrets/find.ts';
 import { looksLikeSetting } from '../secrets/harmless.ts';
 import { findSecretsInJson, mapTexts } from '../secrets/json.ts';
 import { MASK, masker, type Secret, secretsInText, secretsInValues } from '../secrets/mask.ts';
-import { isSecretName } from '../secrets/names.ts';
+import { isSecretName, PASSWORD_NAME } from '../secrets/names.ts';
 import { type SecretSource, secretSourcesOf, textsOfSource, withItems } from './secret-sources.ts';
 
 export const MAX_TEXT = 2000;
@@ -51,8 +52,8 @@ function maskJson(full: unknown, mask: (text: string) => string): unknown {
 }
 
 /** Each report searches the run's values anew, so the search is limited to the latest ones. */
-function latestOf(values: Values): unknown[] {
-  const latest: unknown[] = [];
+function latestOf(values: Values): Values[] {
+  const latest: Values[] = [];
   let size = 0;
   for (const [path, stored] of Object.entries(values).reverse()) {
     if (size > MAX_SEARCHED) break;
@@ -63,14 +64,28 @@ function latestOf(values: Values): unknown[] {
   return latest;
 }
 
+/** The passwords of several words in a result's fields. The check for git takes such a text for a sentence. */
+function passphrasesIn(value: unknown): string[] {
+  const found: string[] = [];
+  mapTexts(parseIfJson(value), (text, { field = '' }) => {
+    if (PASSWORD_NAME.test(field) && text.includes(' ')) found.push(text);
+    return text;
+  });
+  return found;
+}
+
 /** The secrets among a run's values: inputs whose names say so, and what earlier results have given away. */
 function secretsOfRun(values: Values): Secret[] {
   const ofInputs = Object.entries(values).flatMap(([path, value]) => {
     const isScalar = typeof value === 'string' || typeof value === 'number';
     return path.startsWith('inputs.') && isScalar ? namedSecrets(path.slice('inputs.'.length), String(value)) : [];
   });
-  const revealed = findSecretsInJson(latestOf(values)).filter(({ value }) => isDistinctive(value));
-  return [...ofInputs, ...revealed.map(({ value }) => ({ value, certain: true }))];
+  const latest = latestOf(values);
+  const revealed = [
+    ...findSecretsInJson(latest).map(({ value }) => value),
+    ...latest.flatMap(Object.values).flatMap(passphrasesIn),
+  ];
+  return [...ofInputs, ...revealed.filter(isDistinctive).map((value) => ({ value, certain: true }))];
 }
 
 /** Masks the same secrets as history does, but cuts nothing, since a rehearsal continues with this value. */

@@ -54,10 +54,12 @@ function placesOf(plan: RunPlan, variable: Variable, deeper: string[] = [], visi
   return [{ valueName: `steps.${step.name}`, fields, step }, ...inCalled];
 }
 
-/** The result fields of a step whose own names mark them as secrets. */
+/** The result fields of a step that are secrets by their own names, or by those that a tool's result has for them. */
 function secretFieldsOf(step: RunStep): SecretSource[] {
-  const names = (step.outputs ?? []).map(({ name }) => name).filter(isSecretName);
-  return names.map((name) => ({ secretName: name, valueName: `steps.${step.name}`, fields: [name], step }));
+  return (step.outputs ?? []).flatMap(({ name, path = [] }) => {
+    const secretName = [name, ...path.slice(-1)].find(isSecretName);
+    return secretName ? [{ secretName, valueName: `steps.${step.name}`, fields: [name], step }] : [];
+  });
 }
 
 interface SecretVariable {

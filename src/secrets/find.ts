@@ -1,7 +1,7 @@
 // Finds secrets in text that goes to git or to other people. A finding blocks the user, so it needs more evidence
 // than masking does.
 import { isPath, looksLikeSetting, looksRandom } from './harmless.ts';
-import { COMMON_WORDS, isSecretName, toVariableName } from './names.ts';
+import { COMMON_WORDS, isSecretName, PASSWORD_NAME, toVariableName } from './names.ts';
 import {
   bearerTokensIn,
   encodedTokensIn,
@@ -26,7 +26,6 @@ const VARIABLE = /^[$%<[{]|\$[{(]|\{\{/;
 const CODE = /^[\w.]+[([<]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 const TECHNICAL_TERM = /^(?:base64|sha-?\d{1,3}|oauth2|aes-?\d{3}|rsa-?\d{4}|argon2|pbkdf2|ed25519)[a-z_-]*$/i;
 const IN_A_SENTENCE = /\b(password|passphrase|token|secret|api key) is:? ["'`]?([^\s"'`-]+)(?=$|[\s"'`])/gi;
-const PASSWORD_NAME = /(?:passw(?:or)?d|passphrase|secret)$/i;
 /** Names that often belong to a harmless value. */
 const VAGUE_NAME =
   /^-*(?:key|pass|auth|sig)$|signature|(?:page|next|cursor|continuation|sync|public|idempotency).?(?:token|key)$/i;

@@ -5,6 +5,9 @@ const SECRET_PARTS = /(^|[^a-z])(key|pass|pwd?|pat|auth|sig|dsn|jwt|bearer)$/i;
 const ABOUT_A_SECRET =
   /(file|path|dir|url|uri|endpoint|type|mode|limit|tokens|^notSecrets|(issue|project|space|sort|cache|partition|object).?key)$/i;
 
+/** A value with such a name may be plain words. */
+export const PASSWORD_NAME = /(?:passw(?:or)?d|passphrase|secret)$/i;
+
 /** Default passwords and the like. Masking one everywhere would hide ordinary words, and so reveal the password. */
 export const COMMON_WORDS =
   /^(true|false|none|null|bearer|basic|postgres|mysql|redis|mongo|neo4j|root|admin|user|guest|test|demo|local|default|example|password|secret)$/i;

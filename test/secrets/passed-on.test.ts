@@ -91,6 +91,28 @@ it('only the field of an item that is passed as a secret is masked', async () =>
   expect(run.steps[1].output).toBe('{"hosts":[{"name":"alpha","word":"••••"}]}');
 });
 
+it('a password of several words in a result is masked, also where a later step repeats it', async () => {
+  project.write('own.txt', `${JSON.stringify({ hosts: [{ name: 'alpha', password: SECRET }] })}\n`);
+  const run = await runWithoutLeak(inRow([readFile('get'), shell('again', 'echo "Got blue $W."', { W: 'moon' })]));
+  expect(run.steps.flatMap(({ output }) => output ?? [])).toEqual([
+    '{"hosts":[{"name":"alpha","password":"••••"}]}',
+    'Got ••••.',
+  ]);
+});
+
+it("a field is masked if it has a secret's name in the tool's result", async () => {
+  project.write('own.txt', JSON.stringify({ session: { access_token: SECRET, user: 'alpha' } }));
+  project.write('.mcp.json', { mcpServers: { files: realServer('filesystem', project.root) } });
+  await project.run(['trust', 'files']);
+  const outputs = [
+    { name: 'word', type: 'string', path: ['session', 'access_token'] },
+    { name: 'user', type: 'string', path: ['session', 'user'] },
+  ];
+  const get = directStep('get', 'files read_text_file', { path: join(project.root, 'own.txt') }, { outputs });
+  const run = await runWithoutLeak(inRow([get, echo('use', '{{steps.get.user}} {{steps.get.word}}')]));
+  expect(run.steps[2].output).toBe('Got alpha ••••.');
+});
+
 it('a secret that a command prints before it fails the run is masked', async () => {
   project.write('own.txt', `${SECRET}\n`);
   const get = shell('get', 'read -r line < own.txt; echo "$line"; echo "Expired." >&2; exit 1');
