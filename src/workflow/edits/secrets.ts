@@ -19,7 +19,8 @@ const NEVER_FILLED_IN = /^(?:inputs|inputSchema|parameters|availableTools|conver
 const LABELS = /^(?:id|name|label|toolDescription)$/;
 
 export function replacementAt(path: JsonPath): SecretReplacement {
-  if (path.includes('parameterValues') || path.includes('env')) return 'input';
+  const isInputOfCall = path.at(-3) === 'data' && path.at(-2) === 'inputs';
+  if (isInputOfCall || path.includes('parameterValues') || path.includes('env')) return 'input';
   const isNeverFilledIn = path.some((key) => NEVER_FILLED_IN.test(String(key)));
   return isNeverFilledIn || LABELS.test(String(path.at(-1))) ? 'nothing' : 'environment';
 }
