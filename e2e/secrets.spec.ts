@@ -42,6 +42,17 @@ test('a typed token survives a reload, reaches no file or link, and becomes a va
   await expect.poll(() => saved().nodes[1].data.prompt).toContain('runsheet-withheld-');
 });
 
+test('a text that a called workflow uses as a password becomes an input', async ({ page, project }) => {
+  const use = step('a', 'shell', { command: 'true', env: { DB_PASSWORD: '{{inputs.word}}' } });
+  const block = workflowOf('start>a a>end', [use], { id: 'block', name: 'block', inputs: [{ name: 'word' }] });
+  project.write('.runsheet/workflows/block.json', block);
+  const call = step('a', 'workflow', { workflow: 'block', inputs: { word: noise(12) } });
+  const { saved } = await project.open(workflowOf('start>a a>end', [call]));
+  await card(page, 'a').click();
+  await button(inspector(page), 'Use an input').click();
+  await expect.poll(() => saved().nodes[1].data.inputs).toEqual({ word: '{{inputs.db_password}}' });
+});
+
 test('titles and settings warn of a token, and a rescue copy has all the work but the token', async ({
   page,
   project,

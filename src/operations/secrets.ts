@@ -10,6 +10,7 @@ import { findSecrets, findSecretsInBytes, isDistinctive } from '../secrets/find.
 import { hintOf } from '../secrets/hint.ts';
 import { findSecretsInJson } from '../secrets/json.ts';
 import { calledWorkflow } from '../workflow/calls/called.ts';
+import { secretsPassedToCalls } from '../workflow/calls/secrets.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 import { projectSecretProblems, secretHider, secretsIn, secretsReportedBy } from '../workflow/secrets.ts';
@@ -21,12 +22,23 @@ export function knownSecrets(root: string): string[] {
   return [...new Set(values.filter(isDistinctive))];
 }
 
+function passedSecrets(root: string, workflow: Workflow): string[] {
+  return secretsPassedToCalls(workflow, readCalled(root, workflow)).map(({ value }) => value);
+}
+
+/** The values to keep out of a workflow's file, besides those that the workflow alone shows to be secrets. */
+const valuesToWithhold = (root: string, workflow: Workflow): string[] => [
+  ...knownSecrets(root),
+  ...passedSecrets(root, workflow),
+];
+
 /** Call this on each workflow that is about to be written into the project. */
-export const withholdSecrets = (root: string, workflow: Workflow): Workflow => withhold(workflow, knownSecrets(root));
+export const withholdSecrets = (root: string, workflow: Workflow): Workflow =>
+  withhold(workflow, valuesToWithhold(root, workflow));
 
 /** A sentence for each secret that a save of this workflow keeps out of its file, for a command to print. */
 export function notesOnWithheld(root: string, workflow: Workflow): string[] {
-  const notes = secretsIn(workflow, knownSecrets(root)).map(
+  const notes = secretsIn(workflow, valuesToWithhold(root, workflow)).map(
     ({ value, kind }) =>
       `"${hintOf(value)}" looks like ${kind}, so it was kept out of the workflow's file. Open the workflow in the editor to replace it, or to mark it as not secret.`,
   );
@@ -35,7 +47,9 @@ export function notesOnWithheld(root: string, workflow: Workflow): string[] {
 
 /** The secrets that the validator cannot see: known values, and those in attached files, also in called workflows. */
 export function findProjectSecrets(root: string, workflow: Workflow): Problem[] {
-  const known = knownSecrets(root);
+  // The validator reports these, also once they are withheld.
+  const passed = passedSecrets(root, workflow);
+  const known = knownSecrets(root).filter((value) => !passed.includes(value));
   const problemsIn = (one: Workflow): Problem[] =>
     projectSecretProblems(one, readAttachments(root, one.attachments), known);
   const called = readCalled(root, workflow);

@@ -35,11 +35,14 @@ export async function packWorkflow(
 ): Promise<string> {
   // Reading a link is part of the editor's first load, and the search for secrets is not.
   const { assertNoSecrets } = await import('../workflow/secrets.ts');
+  const { secretsPassedToCalls } = await import('../workflow/calls/secrets.ts');
   const shared = withoutChat(workflow);
-  assertNoSecrets(shared, knownSecrets, 'There is no link while the workflow holds a secret.');
+  const passed = [shared, ...Object.values(called)].flatMap((caller) => secretsPassedToCalls(caller, called));
+  const known = [...knownSecrets, ...passed.map(({ value }) => value)];
+  assertNoSecrets(shared, known, 'There is no link while the workflow holds a secret.');
   const others = Object.entries(called).map(([name, callee]) => [name, withoutChat(callee)] as const);
   for (const [name, callee] of others) {
-    assertNoSecrets(callee, knownSecrets, `There is no link while "${name}" holds a secret.`);
+    assertNoSecrets(callee, known, `There is no link while "${name}" holds a secret.`);
   }
   const content = { ...shared, [CALLED_IN_LINK]: unlessEmpty(Object.fromEntries(others)) };
   const json = new Blob([JSON.stringify(content)]);

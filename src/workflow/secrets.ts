@@ -86,9 +86,11 @@ export function withoutSecrets(problems: Problem[], found = problems): Problem[]
   }));
 }
 
-/** Puts the secrets that the workflow alone shows before its `other` problems. */
-export const withSecretProblems = (workflow: Workflow, other: Problem[]): Problem[] =>
-  withoutSecrets([...problemsOf(workflow, secretsIn(workflow)), ...withheldProblems(workflow), ...other]);
+/** Puts the secrets that the workflow alone shows, and those that are `passed` to its calls, before its `other` problems. */
+export function withSecretProblems(workflow: Workflow, passed: PlacedSecret[], other: Problem[]): Problem[] {
+  const found = problemsOf(workflow, [...secretsIn(workflow), ...passed]);
+  return withoutSecrets([...found, ...withheldProblems(workflow), ...other]);
+}
 
 /** By the attachment's name. A file that is binary or unreadable has no text. */
 type AttachedTexts = Record<string, { text?: string; bytes?: Uint8Array } | { cause: string }>;

@@ -37,6 +37,7 @@ import { markNotSecret } from '../../src/workflow/edits/secrets.ts';
 import { UserError } from '../../src/workflow/errors.ts';
 import { toName } from '../../src/workflow/names.ts';
 import { secretOf } from '../../src/workflow/secrets.ts';
+import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { PATIENCE, useProject } from '../mcp/support/project.ts';
 import { connectAgent } from '../support/agent.ts';
 import { realServer } from '../support/sandbox.ts';
@@ -452,6 +453,28 @@ it('a withheld value is a secret only while the project holds its mark', async (
   expect(findProjectSecrets(project.root, other)).toHaveLength(1);
   await saveDocument(project.root, { file, workflow: markNotSecret(typed, 'production'), baseRevision: revision });
   expect(findProjectSecrets(project.root, other)).toEqual([]);
+});
+
+it('a fixed text is a secret if a called workflow uses it as one', async () => {
+  const data = { command: 'true', env: { DB_PASSWORD: '{{inputs.word}}', DB_HOST: '{{inputs.host}}' } };
+  const block = withStep('shell', data, { id: 'block', name: 'block', inputs: [{ name: 'word' }, { name: 'host' }] });
+  project.write('.runsheet/workflows/block.json', block);
+  const password = noise(12);
+  const workflow = withStep('workflow', { workflow: 'block', inputs: { word: password, host: 'db7-internal' } });
+  await expect(exportAs('claude-skill', workflow)).rejects.toThrow('SECRET_FOUND');
+  await expect(packWorkflow(workflow, [], { block })).rejects.toThrow('There is no link');
+
+  const { file } = await createDocument(project.root, workflow);
+  expect(projectText()).not.toContain(password);
+  expect(project.read(file)).toContain('db7-internal');
+  const reopened = openDocument(project.root, file).workflow;
+  const problems = [...validateWorkflow(reopened, { block }), ...findProjectSecrets(project.root, reopened)];
+  expect(problems.filter(secretOf)).toMatchObject([
+    { nodeId: 'a', message: expect.stringContaining('in inputs.word looks like the value of DB_PASSWORD') },
+  ]);
+
+  await exportAs('claude-skill', markNotSecret(reopened, password), file);
+  expect(project.read('.claude/skills/sample/SKILL.md')).toContain(password);
 });
 
 it('a token in an attached file that is not text stops the export', async () => {

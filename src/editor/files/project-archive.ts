@@ -1,4 +1,6 @@
+import { stemOf } from '../../storage/names.ts';
 import { sourceOf } from '../../workflow/attachments.ts';
+import { secretsPassedToCalls } from '../../workflow/calls/secrets.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { assertNoSecrets, assertNoSecretsInScenarios, projectSecretProblems } from '../../workflow/secrets.ts';
@@ -21,9 +23,14 @@ async function attachedFilesOf(browser: BrowserStore, workflow: Workflow): Promi
 /** All that the browser keeps, under its paths in a project. It will go into git, so a secret in it is an error. */
 export async function filesToArchive(browser: BrowserStore): Promise<ArchivedFile[]> {
   const files: ArchivedFile[] = [];
-  for (const { workflow, scenarios } of await browser.projectFiles()) {
-    const parsed: Workflow = JSON.parse(workflow.content);
-    assertNoSecrets(parsed, [], refusalFor(workflow));
+  const stored = (await browser.projectFiles()).map((one) => ({
+    ...one,
+    parsed: JSON.parse(one.workflow.content) as Workflow,
+  }));
+  const called = Object.fromEntries(stored.map(({ workflow, parsed }) => [stemOf(workflow.path), parsed]));
+  for (const { workflow, scenarios, parsed } of stored) {
+    const passed = secretsPassedToCalls(parsed, called).map(({ value }) => value);
+    assertNoSecrets(parsed, passed, refusalFor(workflow));
     files.push(workflow, ...(await attachedFilesOf(browser, parsed)));
     if (!scenarios) continue;
     assertNoSecretsInScenarios(scenarios.content, parsed, refusalFor(scenarios));

@@ -13,6 +13,8 @@ let loadingSecrets: Promise<typeof import('../../workflow/secrets.ts') | undefin
 
 let loadingCalls: Promise<typeof import('../../workflow/checks/calls.ts') | undefined> | undefined;
 
+let loadingCallSecrets: Promise<typeof import('../../workflow/calls/secrets.ts') | undefined> | undefined;
+
 export interface ValidationRequest {
   workflow: Workflow;
   called: CalledWorkflows;
@@ -35,19 +37,26 @@ function startLoadingParts(request: ValidationRequest): void {
   }
   if (request.workflow.nodes.some(isWorkflowCall)) {
     loadingCalls ??= import('../../workflow/checks/calls.ts').catch(() => undefined);
+    if (request.hasInput) loadingCallSecrets ??= import('../../workflow/calls/secrets.ts').catch(() => undefined);
   }
 }
 
 self.onmessage = async ({ data }: MessageEvent<ValidationRequest>): Promise<void> => {
   const { workflow, called } = data;
   startLoadingParts(data);
-  const [ajv, secrets, calls] = await Promise.all([loadingAjv, loadingSecrets, loadingCalls]);
+  const [ajv, secrets, calls, callSecrets] = await Promise.all([
+    loadingAjv,
+    loadingSecrets,
+    loadingCalls,
+    loadingCallSecrets,
+  ]);
   // Another request follows when the called workflows have been read.
   if (calls?.unreadNames(workflow, called).length) return;
 
   function checkOne(one: Workflow): Problem[] {
     const problems = runChecks(one, ajv?.checkArguments ?? checkFields);
-    return secrets?.withSecretProblems(one, problems) ?? problems;
+    const passed = callSecrets?.secretsPassedToCalls(one, called) ?? [];
+    return secrets?.withSecretProblems(one, passed, problems) ?? problems;
   }
   self.postMessage(calls?.checkWithCalls(workflow, called, checkOne) ?? checkOne(workflow));
 };

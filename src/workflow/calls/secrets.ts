@@ -1,0 +1,29 @@
+// A fixed text that a call gives may show that it is a secret only where the called workflow uses it.
+import { isDistinctive } from '../../secrets/find.ts';
+import type { JsonPath, PlacedSecret } from '../../secrets/json.ts';
+import type { Workflow } from '../document.ts';
+import { isWorkflowCall } from '../node.ts';
+import { secretsIn } from '../secrets.ts';
+import { wholeVariable } from '../variables.ts';
+import type { CalledWorkflows } from './called.ts';
+import { expandCalls } from './expand.ts';
+
+function fixedInputsOf({ nodes }: Workflow): { text: string; path: JsonPath }[] {
+  const inputs = nodes.flatMap((node, index) => {
+    const texts = isWorkflowCall(node) ? Object.entries(node.data.inputs ?? {}) : [];
+    return texts.map(([name, text]) => ({ text, path: ['nodes', index, 'data', 'inputs', name] }));
+  });
+  return inputs.filter(({ text }) => isDistinctive(text) && !wholeVariable(text));
+}
+
+/** The secrets in the inputs of a workflow's calls that the workflow alone does not show. */
+export function secretsPassedToCalls(workflow: Workflow, called: CalledWorkflows): PlacedSecret[] {
+  const inputs = fixedInputsOf(workflow);
+  if (inputs.length === 0) return [];
+  const found = new Map(secretsIn(expandCalls(workflow, called)).map((secret) => [secret.value, secret]));
+  for (const { value } of secretsIn(workflow)) found.delete(value);
+  const secrets = [...found.values()].filter(({ value }) => isDistinctive(value));
+  return inputs.flatMap(({ text, path }) =>
+    secrets.filter(({ value }) => text.includes(value)).map((secret) => ({ ...secret, path })),
+  );
+}
