@@ -41,18 +41,25 @@ export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, 
 }
 
 /**
- * Saves a session with no run a second Node start for each tool call. PowerShell has no `eval`, and continues past it.
+ * Exits unless this Claude Code process is marked as using the plugin. A session with no run then starts Node only once
+ * for each tool call. PowerShell has no `eval`, and continues past it.
  */
-const IF_IN_USE = `eval 'test -e "$CLAUDE_PLUGIN_DATA/$CLAUDE_PID" || exit 0'; `;
+const EXIT_IF_UNUSED = `eval 'test -e "$CLAUDE_PLUGIN_DATA/$CLAUDE_PID" || exit 0'; `;
+
+const PLUGIN_EVENTS = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit', 'Stop'];
+
+function pluginCommand(event: string): string {
+  const command = `runsheet hook ${event} --protocol ${PROTOCOL} --plugin --json${IGNORE_FAILURE}`;
+  const isAfterToolCall = event.startsWith('PostToolUse');
+  return isAfterToolCall ? EXIT_IF_UNUSED + command : command;
+}
 
 /**
- * All tracked exports share one hooks plugin, so each writes the same files. An exported plugin holds the hooks itself.
+ * The files that register Runsheet's hooks in a Claude Code plugin. If the target has a `hooksPlugin`, all tracked
+ * exports share that one, so each writes the same files. Otherwise the export is a plugin, and holds the hooks itself.
  */
 export function pluginFiles({ hooksPlugin }: Target): ExportFile[] {
-  const hooks = ['PreToolUse', 'PostToolUse', 'PostToolUseFailure', 'UserPromptSubmit', 'Stop'].map((event) => {
-    const condition = event.startsWith('Post') ? IF_IN_USE : '';
-    return [event, entry(`${condition}runsheet hook ${event} --protocol ${PROTOCOL} --plugin --json${IGNORE_FAILURE}`)];
-  });
+  const hooks = PLUGIN_EVENTS.map((event) => [event, entry(pluginCommand(event))]);
   const json = { hooks: Object.fromEntries(hooks) };
   if (!hooksPlugin) return [jsonFile(PLUGIN_FILES.hooks, json)];
   const description = 'Lets Runsheet follow a tracked run into sub-agents and resumed sessions.';
