@@ -65,12 +65,14 @@ export default function Home(): ReactNode {
             <h1>Draw the steps. Your agent follows them.</h1>
             <p>Workflows call your real MCP servers, live in git, and export as markdown for Claude Code.</p>
           </div>
-          <Button icon={Upload} onClick={() => showFileDialog({ name: 'import' })}>
-            Import
-          </Button>
-          <Button icon={Plus} variant="primary" onClick={startBlank}>
-            Blank workflow
-          </Button>
+          <div className={styles.actions}>
+            <Button icon={Upload} onClick={() => showFileDialog({ name: 'import' })}>
+              Import
+            </Button>
+            <Button icon={Plus} variant="primary" onClick={startBlank}>
+              Blank workflow
+            </Button>
+          </div>
         </div>
         {backend.browser && (
           <section className={styles.drafts} aria-label="Storage">
