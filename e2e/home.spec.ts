@@ -56,6 +56,29 @@ test('a template says which server it adds, and does not trust it', async ({ pag
   await expect(title(page)).toHaveText('check-docs-2');
 });
 
+test('at 720 px the two main buttons share a row', async ({ page, project }) => {
+  await page.setViewportSize({ width: 720, height: 800 });
+  await page.goto((await project.serve()).url);
+  const buttons = page.getByRole('button', { name: /^(Import|Blank workflow)$/ });
+  await expect(buttons).toHaveCount(2);
+  // Both are measured at once, since the page shifts when its font arrives.
+  const [first, second] = await buttons.evaluateAll((all) => all.map((one) => one.getBoundingClientRect().top));
+  expect(first).toBe(second);
+});
+
+test('the focus stays in the list after a delete, and on the page after a restore', async ({ page, project }) => {
+  project.write(fileOf('one'), named('one'));
+  project.write(fileOf('two'), named('two'));
+  await page.goto((await project.serve()).url);
+  await choose(page, 'Actions for one', 'Delete');
+  await expect(page.getByRole('button', { name: 'Actions for two' })).toBeFocused();
+
+  await page.getByText('Trash (1)').click();
+  await page.getByRole('button', { name: 'Restore one' }).click();
+  await expect(page.getByRole('region', { name: 'Trash' })).toBeHidden();
+  await expect(page.getByRole('main').locator('button:focus')).toHaveCount(1);
+});
+
 test('renames, duplicates, deletes and undoes the delete', async ({ page, project }) => {
   project.write(fileOf('one'), named('one'));
   project.write(fileOf('two'), named('two'));

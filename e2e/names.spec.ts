@@ -66,6 +66,13 @@ test('a name that cannot be had is told, and stays out of the next row', async (
   await expect.poll(saved).toMatchObject({ name: 'sample', inputs: [{ name: 'two' }] });
 });
 
+test('the focus stays with the inputs when the last one is removed', async ({ page, project }) => {
+  await project.open(sample({ inputs: [{ name: 'one' }] }));
+  const settings = await openSettings(page);
+  await button(settings, 'Remove input one').click();
+  await expect(button(settings, 'Add input')).toBeFocused();
+});
+
 test('Back finds a workflow that was renamed since', async ({ page, project }) => {
   await project.open(sample());
   await page.getByRole('link', { name: 'All workflows' }).click();

@@ -6,6 +6,7 @@ import { restoreWorkflow } from '../files/actions.ts';
 import { Button } from '../ui/Button.tsx';
 import { Disclosure } from '../ui/Field.tsx';
 import { timeAgo } from '../ui/format.ts';
+import { keepFocusNear } from '../ui/keep-focus.ts';
 import { confirm, toastError } from '../ui/notices.ts';
 import styles from './Workflows.module.css';
 
@@ -38,6 +39,7 @@ export function Trash({ trash }: { trash: Reply<'GET workflows/trash'> }): React
                 size="small"
                 icon={ArchiveRestore}
                 aria-label={`Restore ${trashed.name}`}
+                onClickCapture={({ currentTarget }) => keepFocusNear(currentTarget)}
                 onClick={() => restoreWorkflow(trashed)}
               >
                 Restore

@@ -9,6 +9,7 @@ import { IconButton } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
 import { TextInput } from '../ui/Field.tsx';
 import { counted, timeAgo } from '../ui/format.ts';
+import { keepFocusNear } from '../ui/keep-focus.ts';
 import { Menu } from '../ui/Menu.tsx';
 import home from './Home.module.css';
 import { Thumbnail } from './Thumbnail.tsx';
@@ -91,6 +92,14 @@ function subtitleOf({ file, outline, failure }: WorkflowSummary, sharesName = fa
 
 function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?: boolean }): ReactNode {
   const { file, name, older, copy, modified, outline, failure } = workflow;
+  // The menu gives the focus back to its button, which Delete then removes.
+  const menuButton = (
+    <IconButton
+      icon={Ellipsis}
+      label={`Actions for ${name}`}
+      onFocus={({ currentTarget }) => keepFocusNear(currentTarget)}
+    />
+  );
   return (
     <li className={styles.row}>
       <div className={styles.picture}>{outline ? <Thumbnail sketch={outline.sketch} /> : <FileWarning />}</div>
@@ -112,7 +121,7 @@ function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?:
       </p>
       <div className={styles.menu}>
         {(outline || !older) && (
-          <Menu trigger={<IconButton icon={Ellipsis} label={`Actions for ${name}`} />}>
+          <Menu trigger={menuButton}>
             <FileMenuItems file={file} name={name} readable={outline !== undefined} savable={!older} />
           </Menu>
         )}

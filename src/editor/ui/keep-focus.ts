@@ -2,9 +2,9 @@ const PANE = 'aside, [role=dialog], main';
 
 const isUsable = (button: HTMLButtonElement): boolean => button.isConnected && !button.disabled;
 
-/** The other buttons of the pane: those after `pressed`, and then those before it, each with the nearest first. */
-function buttonsAround(pressed: HTMLButtonElement, pane: Element | null): HTMLButtonElement[] {
-  const buttons = [...(pane?.querySelectorAll('button') ?? [])];
+/** The other buttons of the area: those after `pressed`, and then those before it, each with the nearest first. */
+function buttonsAround(pressed: HTMLButtonElement, area: Element | null): HTMLButtonElement[] {
+  const buttons = [...(area?.querySelectorAll('button') ?? [])];
   const index = buttons.indexOf(pressed);
   return [...buttons.slice(index + 1), ...buttons.slice(0, index).reverse()];
 }
@@ -27,7 +27,8 @@ function focusNearest(buttons: HTMLButtonElement[], pane: Element | null): void 
 export function keepFocusNear(pressed: HTMLButtonElement): void {
   if (document.activeElement !== pressed) return;
   const pane = pressed.closest(PANE);
-  const others = buttonsAround(pressed, pane);
+  // Its own section comes first, since the next button outside may be Done.
+  const others = [...buttonsAround(pressed, pressed.closest(`section, ${PANE}`)), ...buttonsAround(pressed, pane)];
 
   const observer = new MutationObserver(() => {
     // Nothing else has taken the focus. A dialog gets it by default when its focused control is removed.
