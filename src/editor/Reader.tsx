@@ -36,6 +36,7 @@ async function saveCopyOf(read: LinkContent): Promise<FileVersion> {
 export default function Reader({ link }: { link: string }): ReactNode {
   const [{ read, failure }, setOutcome] = useState<{ read?: LinkContent; failure?: string }>({});
   useEffect(() => {
+    // On a phone, a wide flow is wrapped into rows for as long as this page is shown.
     if (isPhone()) return limitSceneWidth(widestLegibleFlow(innerWidth));
   }, []);
   useEffect(() => {

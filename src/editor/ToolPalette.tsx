@@ -60,6 +60,7 @@ export default function ToolPalette({ onClose }: { onClose(): void }): ReactNode
 
 function ServerTools(props: { server: string; tools: ToolSnapshot[]; startsOpen: boolean }): ReactNode {
   const { server, tools } = props;
+  // It is undefined until the user opens or closes this server's list.
   const [chosenOpen, setOpen] = useState<boolean>();
   const [limit, setLimit] = useState(TOOLS_PER_PAGE);
   const isOpen = chosenOpen ?? props.startsOpen;

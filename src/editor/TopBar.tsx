@@ -99,6 +99,7 @@ function ExportButton(): ReactNode {
 function RunButton(): ReactNode {
   const launch = useLaunch((state) => state.launch);
   const hasStopped = useRuns(({ runs }) => runs?.some((run) => run.id === launch?.runId && !isLive(run)));
+  // An idle agent whose run is not over waits for one reply.
   const needsReply = launch?.phase === 'idle' && !hasStopped;
   const count = needsReply ? 1 : (launch?.prompts.length ?? 0);
   return <PanelButton name="runs">{count > 0 && <Badge tone="warning">{count}</Badge>}</PanelButton>;

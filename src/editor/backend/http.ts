@@ -96,6 +96,7 @@ export function httpBackend(): Backend {
   return { ...projectRoutes, local: localRoutes, onChange };
 }
 
+/** Makes the method for a route that answers with one JSON value. */
 function json<Name extends RouteName>(name: Name): Method<Name> {
   async function send(input?: object, options?: RequestOptions): Promise<unknown> {
     const response = await request(name, input, options);
@@ -104,6 +105,7 @@ function json<Name extends RouteName>(name: Name): Method<Name> {
   return send as Method<Name>;
 }
 
+/** Makes the method for a route that streams one JSON value on each line. */
 function jsonLines<Name extends RouteName>(name: Name): StreamMethod<Name> {
   return async function* (input, options) {
     const response = await request(name, input, options);

@@ -106,8 +106,10 @@ export default function Canvas(): ReactNode {
   );
 }
 
+/** Brings the node that `reveal` names into view. */
 function revealRequested(): void {
-  const box = sceneOf(currentFlow()).boxes.get(useView.getState().reveal?.nodeId ?? '');
+  const { reveal } = useView.getState();
+  const box = sceneOf(currentFlow()).boxes.get(reveal?.nodeId ?? '');
   // The inspector may be opening, and narrows the canvas by the next frame.
   if (box) requestAnimationFrame(() => requestAnimationFrame(() => bringIntoView(box.rect)));
 }

@@ -31,6 +31,7 @@ function mapArea(bounds: Rect): { area: Rect; scale: number } {
 function SceneMap({ scene }: { scene: Scene }): ReactNode {
   const map = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
+  /** The outline of the part of the flow that is on screen. */
   const frame = useRef<HTMLDivElement>(null);
   const { area, scale } = useMemo(() => mapArea(scene.bounds), [scene]);
   const steps = useStepStatuses();
@@ -55,7 +56,8 @@ function SceneMap({ scene }: { scene: Scene }): ReactNode {
   );
 
   function moveView(event: PointerEvent<HTMLElement>): void {
-    if (event.buttons !== 1) return;
+    const isMainButtonDown = event.buttons === 1;
+    if (!isMainButtonDown) return;
     event.currentTarget.setPointerCapture(event.pointerId);
     const { left, top } = event.currentTarget.getBoundingClientRect();
     centreViewOn({ x: area.x + (event.clientX - left) / scale, y: area.y + (event.clientY - top) / scale });

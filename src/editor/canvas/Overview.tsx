@@ -25,6 +25,7 @@ function Picture({ stage: { scene, area, zoom } }: { stage: Stage }): ReactNode 
   useLayoutEffect(() => {
     if (canvas.current) paintScene(canvas.current, scene, area, zoom, 'full', steps);
   }, [scene, area, zoom, steps]);
+  // React Flow scales its content by the zoom. The picture is painted at that zoom already, so this cancels it.
   const place = {
     width: area.width * zoom,
     height: area.height * zoom,

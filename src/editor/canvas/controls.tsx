@@ -26,7 +26,7 @@ export function ZoomControls(): ReactNode {
   const isReadOnly = useIsReadOnly();
   const isAutomatic = useDocument(({ workflow }) => workflow.autoLayout === true);
   const isStrip = useStage(({ stage }) => stage !== undefined && isThinStrip(stage.scene.bounds));
-  const percent = useStore(({ transform }) => Math.round(transform[2] * 100));
+  const percent = useStore(({ transform: [, , zoom] }) => Math.round(zoom * 100));
   return (
     <div className={styles.zoom}>
       <CommandButton id="zoomOut" />

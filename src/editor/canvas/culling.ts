@@ -43,13 +43,14 @@ function linksToDraw(scene: Scene, near: ReadonlySet<Box>, area: Rect): Link[] {
   return candidates.filter((link) => near.has(link.from) || near.has(link.to) || touchesArea(link));
 }
 
-/** The index knows where a card was before a drag, so during one the area is also searched as it lies from there. */
+/** The index has each card's place from before a drag. To find the dragged cards, also search where they were. */
 function areaToSearch(area: Rect): Rect {
   const { drag } = useGesture.getState();
   if (!drag) return area;
   return boundsOf([area, { ...area, x: area.x - drag.by.x, y: area.y - drag.by.y }]);
 }
 
+/** Chooses what to draw: all of a small flow, the part near the screen, or an overview if that part is too large. */
 export function buildStage(scene: Scene, visible: Rect, zoom: number, selected: ReadonlySet<string>): Stage {
   const area = grow(visible, MARGIN_PX / zoom);
   if (scene.boxes.size <= ALWAYS_DRAWN) {

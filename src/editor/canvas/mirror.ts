@@ -35,7 +35,8 @@ function toNode(box: Box, selected: boolean): Node {
 
 function pathOf({ scene }: Stage, link: Link): string {
   const [from, to] = [liveRect(link.from), liveRect(link.to)];
-  if (from === link.from.rect && to === link.to.rect) return routeOf(scene, link).path;
+  const isAtRest = from === link.from.rect && to === link.to.rect;
+  if (isAtRest) return routeOf(scene, link).path;
   // This runs on every frame of a drag, so until the drop a wire avoids only its own two cards.
   return routeWire(from, link.portOffset, to).path;
 }
@@ -95,7 +96,9 @@ export function mirrorDocument(store: FlowStore): () => void {
     );
     const before = useStage.getState().stage;
     useStage.setState({ stage });
-    if (stage.links !== before?.links || stage.scene !== before.scene) draw(stage);
+    // A small flow is drawn whole, so moving the view gives the same content again.
+    const hasOtherContent = stage.links !== before?.links || stage.scene !== before.scene;
+    if (hasOtherContent) draw(stage);
   }
 
   /** For a moment after automatic layout has run, the styles move the cards smoothly to their new places. */

@@ -39,6 +39,7 @@ export function Backdrop(): ReactNode {
     useCallback(([x, y, zoom]) => {
       if (!dots.current) return;
       const spacing = dotSpacingAt(zoom);
+      // The pattern repeats, so the layer moves by less than one spacing. `%` alone could give a negative number.
       const offset = (position: number): number => ((position % spacing) + spacing) % spacing;
       dots.current.style.backgroundSize = `${spacing}px ${spacing}px`;
       dots.current.style.transform = `translate(${offset(x)}px, ${offset(y)}px)`;
@@ -63,7 +64,8 @@ export function ViewAttributes(): ReactNode {
       ([, , zoom]) => {
         const flow = store.getState().domNode;
         flow?.toggleAttribute('data-far', zoom < ZOOM.far);
-        flow?.style.setProperty('--title-size', `${Math.ceil(TITLE_ON_SCREEN / Math.max(zoom, ZOOM.legible))}px`);
+        const titleSize = Math.ceil(TITLE_ON_SCREEN / Math.max(zoom, ZOOM.legible));
+        flow?.style.setProperty('--title-size', `${titleSize}px`);
         flow?.toggleAttribute('data-moving', true);
         clearTimeout(timer.current);
         timer.current = setTimeout(() => flow?.toggleAttribute('data-moving', false), IDLE_MS);

@@ -70,10 +70,9 @@ function nudgeCommand(direction: keyof typeof ONE_GRID_STEP, icon: LucideIcon): 
     enabled: () => selectionSize() > 0,
     run() {
       const { selectedNodes: ids, flowId } = useView.getState();
-      arrangeByHand(
-        (workflow) => moveNodesBy(workflow, ids, ONE_GRID_STEP[direction], flowId),
-        `nudge ${[...ids].join()}`,
-      );
+      // Repeated moves of the same steps share one undo step.
+      const mergeKey = `nudge ${[...ids].join()}`;
+      arrangeByHand((workflow) => moveNodesBy(workflow, ids, ONE_GRID_STEP[direction], flowId), mergeKey);
       announce(`Moved ${direction}`);
     },
   };

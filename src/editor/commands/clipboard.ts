@@ -73,6 +73,7 @@ async function parseClipping(text: string): Promise<Clipping | string> {
   if (text === lastCopied?.text) return lastCopied.clipping;
   const shape = await loadPart(() => import('../../workflow/shape.ts')).catch(() => undefined);
   if (!shape) return 'Steps from another tab can be pasted only while Runsheet is running. Start it, and paste again.';
+  // TypeScript calls an assertion function only through a name with a declared type.
   const assertWorkflow: (value: unknown) => asserts value is Workflow = shape.assertWorkflow;
   try {
     // With these fields added, the steps can be checked as a workflow.

@@ -42,6 +42,7 @@ const hasNodes = (): boolean => useView.getState().selectedNodes.size > 0;
 const hasWires = (): boolean => useView.getState().selectedWires.size > 0;
 export const canBeDisabled = (node: WorkflowNode): boolean => isGroup(node) || isStep(node);
 
+/** Deletes the selected wires, and then the selected steps with `remove`, which decides if the gap is closed. */
 function deleteSelection(remove: typeof removeNodes): void {
   const { selectedNodes: nodes, selectedWires: wires, flowId } = useView.getState();
   const deleted = nodes.size ? counted(nodes.size, 'step') : counted(wires.size, 'wire');
@@ -101,6 +102,7 @@ async function moveSelectionIntoWorkflow(): Promise<void> {
   await moveIntoWorkflow(nodeIds);
 }
 
+/** Makes a command's `run` that acts on the selected step, if exactly one is selected. */
 function withOnlyNode(act: (nodeId: string) => void): () => void {
   return () => {
     const node = onlySelectedNode();

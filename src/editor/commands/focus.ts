@@ -4,7 +4,7 @@ export function focusCanvas(): void {
   document.querySelector<HTMLElement>('[data-canvas]')?.focus({ preventScroll: true });
 }
 
-/** The inspector loads on demand, so the first time it may be some frames late. */
+/** Calls `then` once the inspector, which loads on demand, is on the page. Gives up if the selection changes first. */
 function whenInspectorIsDrawn(then: () => void, selection = useView.getState().selectedNodes): void {
   requestAnimationFrame(() => {
     const isStillExpected = selection.size === 1 && useView.getState().selectedNodes === selection;

@@ -31,10 +31,10 @@ function showChange(before: Workflow): void {
   if (first) revealNode(first.nodeId, first.flowId);
 }
 
-/** A change made off screen, or in another flow, would look like no change at all. */
-function applyAndReveal(move: () => void, message: string): void {
+/** Shows what an undo or redo changed. Off screen, or in another flow, it would look like no change at all. */
+function applyAndReveal(undoOrRedo: () => void, message: string): void {
   const before = currentWorkflow();
-  move();
+  undoOrRedo();
   showChange(before);
   announce(message);
 }

@@ -11,6 +11,7 @@ const CANVAS = '[data-canvas]';
 const FIELDS = 'input:not([type=checkbox]), textarea, select, [contenteditable]';
 const POPUPS = '[role=dialog], [role=alertdialog], [role=menu]';
 
+/** Whether a key was meant for a field or a step's form, even one that has just been removed. */
 const isTyping = (event: Event): boolean => hasLostFocus() || isTargetInside(event, `${FIELDS}, [data-step-form]`);
 /** A dialog or outline that is still loading counts too. Otherwise, letters meant for it would run commands. */
 const isPopupOpen = (): boolean =>
@@ -63,6 +64,7 @@ function isInScope({ keyScope }: EditorCommand, event: KeyboardEvent): boolean {
   return !isTyping(event);
 }
 
+/** Typing sets `editedField`, and a move of the focus clears it. */
 function trackTyping(event: Event): void {
   editedField = event instanceof InputEvent ? event.target : null;
 }
@@ -105,11 +107,13 @@ export function listenForKeys(): () => void {
   const { signal } = listening;
   wasOnCanvas = true;
   popupField = undefined;
-  for (const type of ['pointerdown', 'focusin', 'input', 'keydown'])
+  for (const type of ['pointerdown', 'focusin', 'input', 'keydown']) {
     window.addEventListener(type, trackFocus, { signal, capture: true });
+  }
   window.addEventListener('keydown', onKeyDown, { signal });
   for (const type of ['input', 'focusin']) window.addEventListener(type, trackTyping, { signal });
-  for (const type of ['copy', 'cut', 'paste'] as const)
+  for (const type of ['copy', 'cut', 'paste'] as const) {
     window.addEventListener(type, onClipboard, { signal, capture: true });
+  }
   return () => listening.abort();
 }

@@ -13,6 +13,7 @@ export function arrangeByHand(edit: (workflow: Workflow) => Workflow, mergeKey?:
 
 export function toggleAutoLayout(): void {
   if (currentWorkflow().autoLayout) {
+    // An empty edit by hand switches automatic layout off, and leaves every card where it is.
     arrangeByHand((workflow) => workflow);
   } else {
     applyAndNotify('Automatic layout is now on', withAutoLayout);

@@ -62,7 +62,7 @@ function defaultPlacement(node: WorkflowNode): Placement {
   return afterPrevious ?? { at: middleOfView() };
 }
 
-/** The first step of a for-each's body leads back to it. Later ones are added on that wire. */
+/** If the new step begins a for-each's body, wires it back to the for-each. Later steps are added on that wire. */
 function closeForEachLoop(workflow: Workflow, node: WorkflowNode, place: Placement): Workflow {
   if (!('from' in place)) return workflow;
   const beginsBody = place.fromPort === EACH_PORT && loopOf(nodeOf(currentFlow(), place.from));
@@ -72,11 +72,12 @@ function closeForEachLoop(workflow: Workflow, node: WorkflowNode, place: Placeme
   return connect(workflow, { from: node.id, fromPort, to: place.from }, useView.getState().flowId);
 }
 
-/** `preset` is the tool that the wizard of a new MCP step starts with. */
+/** Adds a step of this kind, and starts editing it. `preset` is the tool that an MCP step's wizard starts with. */
 export function addKind(kind: KindName, placement?: Placement, preset?: ServerTool): void {
   const { flowId } = useView.getState();
   const { role, title } = KINDS[kind];
-  const node = createNode(kind, { x: 0, y: 0 }, role === 'start' || role === 'end' ? { label: title } : {});
+  const isStartOrEnd = role === 'start' || role === 'end';
+  const node = createNode(kind, { x: 0, y: 0 }, isStartOrEnd ? { label: title } : {});
   const place = placement ?? defaultPlacement(node);
 
   function add(workflow: Workflow): Workflow {

@@ -36,6 +36,7 @@ export default function ConflictDialog({
   onClose,
 }: ConflictDialogProps): ReactNode {
   const [choices, setChoices] = useState<Record<string, Resolution>>({});
+  // An undecided conflict counts as ours for now. The merge cannot be saved while there is one.
   const { workflow, conflicts, notes } = useMemo(
     () => mergeWorkflows(sides, (key) => choices[key] ?? 'ours'),
     [sides, choices],

@@ -43,7 +43,10 @@ export function MergeQuestionDialog(): ReactNode {
 
 type UnfinishedMerge = NonNullable<Reply<'GET versions/conflict'>['conflict']>;
 
-/** Checks again when the window gets the focus, since git can stop a merge without changing the file. */
+/**
+ * The git merge of this file that is waiting to be resolved, if any. Checks again when the window gets the focus,
+ * since git can stop a merge without changing the file.
+ */
 function useUnfinishedMerge(file: string, isUnreadable: boolean): UnfinishedMerge | undefined {
   const [merge, setMerge] = useState<UnfinishedMerge>();
   // A healthy file is saved often, and git need not be queried each time.

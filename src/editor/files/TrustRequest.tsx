@@ -9,7 +9,7 @@ import { counted } from '../ui/format.ts';
 import { toastError } from '../ui/notices.ts';
 import styles from './Import.module.css';
 
-/** A command must not be able to hide or reorder part of itself on screen. */
+/** Escapes invisible characters, except line breaks and tabs, so that a command cannot hide or reorder its text. */
 const escapeHidden = (text: string): string =>
   text.replace(/[^\P{C}\n\t]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
@@ -28,6 +28,7 @@ async function trust(automatic: AutomaticCommands): Promise<void> {
 function useIsTrusted(automatic: AutomaticCommands): boolean {
   const grants = useCommandTrust((state) => state.grants);
   const [isTrusted, setIsTrusted] = useState(false);
+  // The object is new on every render. As text, it runs the effect again only when its content changes.
   const query = JSON.stringify(automatic);
   useEffect(() => {
     if (backend.local) isTrustedHere(JSON.parse(query)).then(setIsTrusted, toastError);

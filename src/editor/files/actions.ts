@@ -29,8 +29,11 @@ export const showFileDialog = (dialog: FileDialog | undefined): void => useFileD
 function withSavedFile<Result>(file: string, act: (file: string) => Promise<Result>): Promise<Result> {
   const isOpen = currentSession()?.file === file;
   return enqueueFileTask(async () => {
-    if (isOpen && hasUnsavedEdits() && !(await flush())) {
-      throw new UserError('failed', 'This workflow has unsaved edits. Resolve the notice at the top first.');
+    if (isOpen && hasUnsavedEdits()) {
+      const isSaved = await flush();
+      if (!isSaved) {
+        throw new UserError('failed', 'This workflow has unsaved edits. Resolve the notice at the top first.');
+      }
     }
     const savedFile = isOpen ? currentSession()?.file : undefined;
     return act(savedFile ?? file);
@@ -38,8 +41,8 @@ function withSavedFile<Result>(file: string, act: (file: string) => Promise<Resu
 }
 
 /** Throws, so that the dialog can show why. */
-export function renameWorkflow(listed: string, name: string): Promise<void> {
-  return withSavedFile(listed, async (file) => {
+export function renameWorkflow(listedFile: string, name: string): Promise<void> {
+  return withSavedFile(listedFile, async (file) => {
     const renamed = await backend.workflows.rename({ file, name });
     if (currentSession()?.file !== file) return;
     updateSession({ file: renamed.file });
@@ -54,10 +57,10 @@ export async function openCreated(creating: Promise<FileVersion>): Promise<void>
 export const duplicateWorkflow = (file: string): Promise<void> =>
   openCreated(withSavedFile(file, (file) => backend.workflows.duplicate({ file })));
 
-export async function deleteWorkflow(listed: string, name: string): Promise<void> {
-  const wasOpen = currentSession()?.file === listed;
+export async function deleteWorkflow(listedFile: string, name: string): Promise<void> {
+  const wasOpen = currentSession()?.file === listedFile;
   try {
-    const deleted = await withSavedFile(listed, async (file) => {
+    const deleted = await withSavedFile(listedFile, async (file) => {
       const result = await backend.workflows.delete({ file });
       if (wasOpen) useSession.setState({ session: undefined });
       return result;
@@ -65,12 +68,12 @@ export async function deleteWorkflow(listed: string, name: string): Promise<void
     if (wasOpen) await navigate();
     const action = { label: 'Undo', run: () => restoreWorkflow(deleted) };
     const callers = deleted.callers?.map((caller) => `"${caller}"`).join(', ');
-    if (callers)
-      toast(`Deleted "${name}". These workflows call it, and cannot run without it: ${callers}`, {
-        action,
-        tone: 'warning',
-      });
-    else toast(`Deleted "${name}"`, { action });
+    if (callers) {
+      const warning = `Deleted "${name}". These workflows call it, and cannot run without it: ${callers}`;
+      toast(warning, { action, tone: 'warning' });
+    } else {
+      toast(`Deleted "${name}"`, { action });
+    }
   } catch (error) {
     toastError(error);
   }
@@ -88,6 +91,7 @@ async function importOne(content: Blob, source: string, companions: File[]): Pro
     companions.map(async (file) => ({ path: file.name, base64: await toBase64(file, file.name) })),
   );
   const fileName = content instanceof File ? content.name : undefined;
+  // Content without a file name is pasted text, which may be a link.
   const unpacked = fileName ? content : await unpackIfLink(content);
   return backend.workflows.import({ base64: await toBase64(unpacked, source), fileName, others });
 }
@@ -132,6 +136,7 @@ function toBase64(content: Blob, source: string): Promise<string> {
   }
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
+    // The reader gives a data URL, whose last part is the content.
     reader.onload = () => resolve(/;base64,(.*)$/.exec(String(reader.result))?.[1] ?? '');
     reader.onerror = () => reject(new UserError('invalid', `${source} could not be read. Choose a workflow's file.`));
     reader.readAsDataURL(content);

@@ -60,18 +60,21 @@ async function syncDraft(): Promise<void> {
   }
 }
 
+/** Saves when the edits pause, but no later than `MAX_WAIT_MS` after the first of them. */
 function saveSoon(): void {
   firstEditAt ??= Date.now();
   clearTimeout(timer);
   timer = setTimeout(saveNow, Math.min(DEBOUNCE_MS, firstEditAt + MAX_WAIT_MS - Date.now()));
 }
 
-function checkFile(subject?: string): void {
-  if (subject !== undefined && subject !== currentSession()?.file) return;
+/** Takes in a change on disk. Without `changedFile`, any file may have changed. */
+function checkFile(changedFile?: string): void {
+  if (changedFile !== undefined && changedFile !== currentSession()?.file) return;
   // Our own saves trigger this too. If a save is already scheduled, it will check the file.
   if (firstEditAt === undefined) void saveNow();
 }
 
+/** Keeps unsaved edits as a draft when the page is left. If that fails, the browser asks the user before leaving. */
 function warnIfNotKept(event: BeforeUnloadEvent): void {
   finishTyping();
   const session = currentSession();

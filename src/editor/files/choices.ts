@@ -22,12 +22,16 @@ function applyChoice(choice: () => unknown): Promise<void> {
   }).catch(toastError);
 }
 
+/** A new id and name, for a copy that is saved beside the workflow. */
 const separateIdentity = ({ name }: Workflow): Pick<Workflow, 'id' | 'name'> => ({
   id: newId('workflow'),
   name: `${name}-mine`,
 });
 
-/** Replaces only the version that the user was asked about: a later one is a new conflict. */
+/**
+ * Takes the file's version as the last saved one, so that the next save writes the user's edits over it. If the file
+ * has changed again since the user was asked, that is a new conflict.
+ */
 export function keepMine({ revision, workflow }: StoredWorkflow): Promise<void> {
   return applyChoice(() => updateSession({ revision, saved: workflow, saveProblem: undefined }));
 }

@@ -2,6 +2,7 @@ import { UserError } from '../../workflow/errors.ts';
 
 const MAX_FILES = 1000;
 const SKILL_FILE = /(?:^|\/)SKILL\.md$/;
+const HIDDEN_OR_GENERATED = /^\.|^(?:node_modules|__pycache__)$/;
 const COMMAND_OR_WORKFLOW_FILE = /(?:^|\/)(?:commands\/.*\.md|workflows\/[^/]*\.json)$/;
 
 async function entriesIn(folder: FileSystemDirectoryEntry): Promise<FileSystemEntry[]> {
@@ -10,7 +11,7 @@ async function entriesIn(folder: FileSystemDirectoryEntry): Promise<FileSystemEn
   // They come in batches, the last of which is empty.
   for (;;) {
     const batch = await new Promise<FileSystemEntry[]>((resolve, reject) => reader.readEntries(resolve, reject));
-    if (batch.length === 0) return entries.filter(({ name }) => !/^\.|^(?:node_modules|__pycache__)$/.test(name));
+    if (batch.length === 0) return entries.filter(({ name }) => !HIDDEN_OR_GENERATED.test(name));
     entries.push(...batch);
   }
 }
@@ -22,10 +23,12 @@ export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
   const found: File[] = [];
   // The loop also visits the entries that it appends.
   for (const entry of entries) {
-    if (entries.length > MAX_FILES)
+    if (entries.length > MAX_FILES) {
       throw new UserError('invalid', 'That is over 1,000 files. Drop the folder of one skill.');
-    if (entry.isDirectory) entries.push(...(await entriesIn(entry as FileSystemDirectoryEntry)));
-    else {
+    }
+    if (entry.isDirectory) {
+      entries.push(...(await entriesIn(entry as FileSystemDirectoryEntry)));
+    } else {
       const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
       found.push(new File([file], entry.fullPath.slice(1)));
     }

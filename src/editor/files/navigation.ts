@@ -42,7 +42,10 @@ export function showAddress(): Promise<void> {
   });
 }
 
-/** `next` sets the address after the last save, which may rename the file that is being left. */
+/**
+ * Saves and closes the open workflow, and shows the screen that `next` returns. `next` must set the address, because
+ * the save may rename the file that is being left.
+ */
 function show(next: () => Promise<Screen>): Promise<void> {
   finishTyping();
   return enqueueFileTask(async () => {
@@ -61,7 +64,10 @@ async function read(file: string): Promise<StoredWorkflow> {
   return backend.workflows.open({ file: stored.copy });
 }
 
-/** `since` is set when returning to a history entry, whose file may have been renamed meanwhile. */
+/**
+ * Opens a file, and returns the screen to show. `since` is the `lastMove` of a history entry that the user returns
+ * to, whose file may have been renamed meanwhile.
+ */
 async function open(wanted: string | undefined, since = ''): Promise<Screen> {
   if (!wanted) return { name: 'home' };
   try {

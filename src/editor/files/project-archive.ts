@@ -29,8 +29,8 @@ export async function filesToArchive(browser: BrowserStore): Promise<ArchivedFil
   }));
   const called = Object.fromEntries(stored.map(({ workflow, parsed }) => [stemOf(workflow.path), parsed]));
   for (const { workflow, scenarios, parsed } of stored) {
-    const passed = secretsPassedToCalls(parsed, called).map(({ value }) => value);
-    assertNoSecrets(parsed, passed, refusalFor(workflow));
+    const passedSecrets = secretsPassedToCalls(parsed, called).map(({ value }) => value);
+    assertNoSecrets(parsed, passedSecrets, refusalFor(workflow));
     files.push(workflow, ...(await attachedFilesOf(browser, parsed)));
     if (!scenarios) continue;
     assertNoSecretsInScenarios(scenarios.content, parsed, refusalFor(scenarios));

@@ -25,6 +25,7 @@ export async function reconcile({ maySave }: { maySave: boolean }): Promise<void
     await loadOutsideChanges(session);
     if (maySave) await saveEdits();
   } catch (error) {
+    // The file changed between the check and the save, so load that change first.
     if (kindOf(error) === 'conflict') return reconcile({ maySave: false });
     updateSession({ saveProblem: { kind: 'unsaved', message: saveErrorMessage(error) } });
   }
@@ -84,6 +85,7 @@ export async function saveUnstored(): Promise<void> {
   if (!session || session.savable) return saveAsNewFile();
   const original = await backend.workflows.open({ file: session.file }).catch(() => undefined);
   if (!original?.copy) return saveAsNewFile({}, session.file);
+  // The original has a copy already. Continue in that file, and compare it with the edits like a change on disk.
   const inCopy = { file: original.copy, savable: true, revision: '' };
   updateSession(inCopy);
   await syncWithDisk({ ...session, ...inCopy });
@@ -100,6 +102,7 @@ export async function saveAsNewFile(
     revision,
     workflow: created,
   } = await backend.workflows.create({ workflow: { ...sent, ...identity }, copyOf });
+  /** Gives a version the new file's id and name, so that Undo does not bring the old ones back. */
   function relabel(version: Workflow): Workflow {
     const name = version.name === sent.name ? created.name : version.name;
     return patched(version, { id: created.id, name, copiedFrom: created.copiedFrom });
@@ -123,6 +126,7 @@ async function openNewVersion({ file, revision, saved }: FileSession): Promise<S
   return { ...stored, workflow: withIdentitiesOf(saved, workflow, renames) };
 }
 
+/** Reads a file that has changed, and adopts it, merges it with the unsaved edits, or records why it cannot. */
 async function syncWithDisk(session: FileSession): Promise<void> {
   let theirs: StoredWorkflow;
   try {
@@ -155,6 +159,7 @@ async function mergeUnsavedEdits(base: Workflow, theirs: StoredWorkflow): Promis
 
 export function applyMerged(merged: Workflow, theirs: StoredWorkflow, message: string): void {
   applyOutsideChange(merged, message);
+  // Unsaved edits are found by comparing objects. If the merge adds nothing to the file, it counts as saved.
   const saved = sameContent(merged, theirs.workflow) ? currentWorkflow() : theirs.workflow;
   updateSession({ revision: theirs.revision, saved, saveProblem: undefined });
 }

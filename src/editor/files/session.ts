@@ -44,6 +44,7 @@ export const useSession = create<{ session?: FileSession }>(() => ({}));
 
 export const currentSession = (): FileSession | undefined => useSession.getState().session;
 
+/** Changes the open session, and keeps the document's path and the address bar in step with it. */
 export function updateSession(patch: Partial<FileSession>): void {
   const before = currentSession();
   if (!before) return;

@@ -84,12 +84,13 @@ export function fitAll(): void {
   centreViewOn(centreOf(bounds), zoomToFit(bounds));
 }
 
-/** Fits the whole flow if its titles stay readable. Otherwise shows its start: of a small flow, as much as is legible. */
+/** Fits the whole flow if its titles stay readable, or else shows its start. A small flow may zoom out further. */
 export function showBeginning(): void {
   const flow = currentFlow();
   const { bounds, boxes } = sceneOf(flow);
   const isSmall = flow.nodes.filter(isStep).length <= MAX_STEPS_TO_FIT;
-  if (zoomToFit(bounds) >= (isSmall ? ZOOM.legible : ZOOM.far)) {
+  const minZoom = isSmall ? ZOOM.legible : ZOOM.far;
+  if (zoomToFit(bounds) >= minZoom) {
     fitAll();
     return;
   }
@@ -122,7 +123,8 @@ export function bringIntoView(rect: Rect): void {
 
 function panTo(rect: Rect): void {
   const area = visibleArea();
-  const wanted = grow({ ...rect, height: rect.height + BOTTOM_OVERLAY_HEIGHT / currentZoom() }, MARGIN / 2);
+  const withRoomBelow = { ...rect, height: rect.height + BOTTOM_OVERLAY_HEIGHT / currentZoom() };
+  const wanted = grow(withRoomBelow, MARGIN / 2);
   /** How far the view must move along this axis. If both ends do not fit, the start is shown. */
   function overshoot(axis: 'x' | 'y', size: 'width' | 'height'): number {
     const pastStart = wanted[axis] - area[axis];
@@ -171,6 +173,7 @@ export function keepInView(store: ViewportStore): () => void {
   // The inspector may already have covered a part of the flow when a panel opens.
   let widestSinceMove = store.getState().width;
 
+  /** Pans to the selected step if it is in the strip, this many pixels wide, that the canvas has lost on its right. */
   function revealSelectionUnder(coveredWidth: number): void {
     const area = visibleArea();
     const covered = { ...area, x: area.x + area.width, width: coveredWidth / currentZoom() };

@@ -4,7 +4,7 @@ import { replaceVariables, type Variable } from '../../workflow/variables.ts';
 
 const TIMESTAMP = /(?<=.)[-_]\d{12,}$/;
 
-/** Older files name a step after the moment it was made, such as `mcp-1775007205350`. */
+/** The title on a step's card. Older files have names such as `mcp-1775007205350`, whose timestamp is not shown. */
 export function cardTitle(node: WorkflowNode): string {
   const title = titleOf(node);
   if (!TIMESTAMP.test(title)) return title;

@@ -11,6 +11,7 @@ const TURN_COST = 30;
 /** Only the lines nearest to the two ends are searched, so that a long wire costs no more than a short one. */
 const MAX_LINES = 80;
 
+/** How much of the range from `from` to `to` lies in the range that begins at `start`. */
 const overlapLength = (from: number, to: number, start: number, size: number): number =>
   Math.max(0, Math.min(to, start + size) - Math.max(from, start));
 const isInside = (line: number, start: number, size: number): boolean => line > start && line < start + size;
@@ -53,11 +54,13 @@ interface Grid {
 const indexIn = ({ xs }: Grid, column: number, row: number, isVertical: boolean): number =>
   2 * (row * xs.length + column) + Number(isVertical);
 
-/** The indexes of the lines from which the step to the next line touches this range. */
+/** The index of each line for which the gap up to the next line overlaps this range. */
 function linesTouching(lines: number[], start: number, size: number): number[] {
-  return [...lines.keys()].filter(
-    (index) => (lines[index] ?? 0) < start + size && (lines[index + 1] ?? Infinity) > start,
-  );
+  return [...lines.keys()].filter((index) => {
+    const line = lines[index] ?? 0;
+    const nextLine = lines[index + 1] ?? Infinity;
+    return line < start + size && nextLine > start;
+  });
 }
 
 /** The extra cost from each crossing to the next one on its right, and to the next one below it. */
@@ -123,6 +126,7 @@ export function cheapestPath(start: Point, end: Point, area: Rect, zones: Zone[]
     cost: 0,
     estimate: 0,
   };
+  // The lowest estimate comes first. Of two equal ones, the path with the higher cost so far is nearer to the end.
   const queue = new Queue<SearchState>([first], (a, b) => a.estimate - b.estimate || b.cost - a.cost);
 
   /** Queues the step to a neighbouring crossing, unless a path that is as cheap has arrived there in that direction. */

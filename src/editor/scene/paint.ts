@@ -38,16 +38,17 @@ export function paintScene(
   detail: Detail,
   steps?: StepStatuses,
 ): void {
-  const pixels = scale * devicePixelRatio;
-  canvas.width = Math.ceil(area.width * pixels);
-  canvas.height = Math.ceil(area.height * pixels);
+  const pixelsPerUnit = scale * devicePixelRatio;
+  canvas.width = Math.ceil(area.width * pixelsPerUnit);
+  canvas.height = Math.ceil(area.height * pixelsPerUnit);
   const context = canvas.getContext('2d');
   if (!context) return;
-  context.setTransform(pixels, 0, 0, pixels, -area.x * pixels, -area.y * pixels);
+  context.setTransform(pixelsPerUnit, 0, 0, pixelsPerUnit, -area.x * pixelsPerUnit, -area.y * pixelsPerUnit);
 
   const boxes = [...scene.boxes.values()].filter(({ rect }) => overlaps(rect, area));
-  if (detail === 'full') paintWires(context, scene, 1 / pixels);
+  if (detail === 'full') paintWires(context, scene, 1 / pixelsPerUnit);
   paintBoxes(context, boxes, detail, steps);
+  // Twice the scale gives the minimap rings that are half as thick.
   if (steps) ringSteps(context, boxes, steps, detail === 'full' ? scale : scale * 2);
   if (detail === 'full' && scale >= MIN_SCALE_FOR_TITLES) paintTitles(context, boxes);
 }

@@ -64,6 +64,7 @@ export const segmentsOf = ({ corners }: Pick<Route, 'corners'>): Rect[] =>
   corners.slice(1).map((corner, index) => between(corner, corners[index] ?? corner));
 
 function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
+  // This is the strip in front of the card's incoming port.
   const approach = {
     x: card.x - 2 * CLEARANCE,
     y: card.y + CARD.head / 2 - WIRE_GAP,
@@ -79,6 +80,7 @@ function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
   return zones;
 }
 
+/** Wires should not run across the title at the top of a group. */
 const zoneOfTitle = (group: Rect): Zone => ({
   ...grow(group, WIRE_GAP),
   height: GROUP_PADDING.top + WIRE_GAP,
@@ -86,6 +88,7 @@ const zoneOfTitle = (group: Rect): Zone => ({
   vertical: COST.onTitle,
 });
 
+/** Running along another wire costs far more than crossing it. */
 function zoneOfSegment(segment: Rect): Zone {
   const area = grow(segment, WIRE_GAP);
   const isHorizontal = segment.height === 0;
@@ -102,7 +105,10 @@ function zonesIn(area: Rect, target: Rect, { cardsIn, groupsIn, segmentsIn }: Su
 export const areFarApart = (source: Rect, target: Rect): boolean =>
   Math.abs(target.y - source.y) > FAR.down || source.x - target.x > FAR.back;
 
-/** Moves a straight line sideways, in `direction`, until it is clear of cards and lies on no wire. Returns its new place. */
+/**
+ * Moves a straight line sideways until it is clear of cards and lies on no wire, and returns its new coordinate on
+ * `axis`. A `direction` of 1 moves it right or down, and -1 left or up.
+ */
 function freeLine(line: Rect, axis: 'x' | 'y', direction: 1 | -1, { cardsIn, segmentsIn }: Surroundings): number {
   const size = axis === 'x' ? 'width' : 'height';
   let place = line[axis];
@@ -136,21 +142,24 @@ function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings):
   yield [...exit, { x: leftX, y: underY }, { x: leftX, y: overY }, ...entryFrom(overY)];
 }
 
-/** In a fan, each wire turns in a lane of its own, in the order that keeps the wires from crossing. */
+/** The x at which a wire of a fan turns. The lanes are in the order that keeps the wires from crossing. */
 function laneOf(start: Point, end: Point, fanShare: number): number {
   const room = Math.max(0, end.x - start.x - 2 * CLEARANCE);
   const share = end.y > start.y ? 1 - fanShare : fanShare;
   return Math.round(start.x + WIRE_GAP + room * share);
 }
 
-/** Every wire pays for crossing the clearance of its own two cards. This says whether a route pays no more than that. */
+/** Whether a route meets no obstacle, apart from the clearance around its own two cards, which every wire crosses. */
 function isUnobstructed(corners: Point[], target: Rect, surroundings: Surroundings): boolean {
   let cost = 0;
   for (const segment of segmentsOf({ corners })) {
-    const nearby = grow(segment, segment.width > 0 ? 2 * CLEARANCE : CLEARANCE, CLEARANCE);
+    // A horizontal segment can also meet the strip in front of a port, which reaches further from its card.
+    const isHorizontal = segment.width > 0;
+    const nearby = grow(segment, isHorizontal ? 2 * CLEARANCE : CLEARANCE, CLEARANCE);
     cost += costOf([segment], zonesIn(nearby, target, surroundings));
   }
-  return cost <= 2 * (CLEARANCE - STUB) * COST.nearCard;
+  const costAtOwnCards = 2 * (CLEARANCE - STUB) * COST.nearCard;
+  return cost <= costAtOwnCards;
 }
 
 /** Tries the routes that need no search. Returns undefined if none is good enough. */
@@ -179,6 +188,7 @@ function simpleRoute(
   return undefined;
 }
 
+/** Searches near the two cards first, and in a wider area if the best route there still crosses a card. */
 function searchedRoute(start: Point, end: Point, source: Rect, target: Rect, surroundings: Surroundings): Point[] {
   let corners: Point[] = [];
   for (const margin of SEARCH_MARGINS) {
@@ -204,6 +214,7 @@ function surroundingsOfPair(source: Rect, target: Rect): Surroundings {
  * knows only its own two cards.
  */
 export function routeWire(source: Rect, portOffset: number, target: Rect, given?: Surroundings): Route {
+  // `from` and `to` are the two ports. The route is chosen between `start` and `end`, one straight stub away from them.
   const from = { x: source.x + source.width, y: source.y + portOffset };
   const to = { x: target.x, y: target.y + CARD.head / 2 };
   const start = { ...from, x: from.x + STUB };
@@ -237,6 +248,7 @@ function toRoute(points: Point[]): Route {
     const [previous, next] = [corners[index - 1], corners[index + 1]];
     if (!previous) return `M${formatPoint(corner)}`;
     if (!next) return `L${formatPoint({ ...corner, x: corner.x - PORT_RADIUS })}${ARROWHEAD}`;
+    // The curve begins and ends one radius from the corner, or halfway along a shorter segment.
     const towards = (other: Point): Point =>
       interpolate(corner, other, Math.min(0.5, CORNER_RADIUS / distance(corner, other)));
     return `L${formatPoint(towards(previous))}Q${formatPoint(corner)} ${formatPoint(towards(next))}`;

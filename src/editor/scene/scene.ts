@@ -64,8 +64,10 @@ const rectsOf = (items: { rect: Rect }[]): Rect[] => items.map(({ rect }) => rec
 
 /** Forward wires are routed first, then loops. A wire to a later row has the most choice, so it goes around the others. */
 function routingTurnOf({ from, to }: Link): number {
-  if (to.rect.x > from.rect.x) return 0;
-  return to.rect.y > from.rect.y ? 2 : 1;
+  const goesForward = to.rect.x > from.rect.x;
+  if (goesForward) return 0;
+  const goesToLaterRow = to.rect.y > from.rect.y;
+  return goesToLaterRow ? 2 : 1;
 }
 
 export const inRoutingOrder = (a: Link, b: Link): number => routingTurnOf(a) - routingTurnOf(b);
@@ -86,6 +88,7 @@ function linksFrom(from: Box, wires: Connection[], boxes: Scene['boxes'], loops:
     const port = offsets.has(wire.fromPort) ? wire.fromPort : firstPort;
     if (!to || port === undefined || !takesInput(to.node)) return [];
     const portOffset = offsets.get(port) ?? 0;
+    // A step with very many ports gives each wire a lane by how far down the card its port is.
     const fanShare = offsets.size >= MIN_WIRES_IN_FAN ? portOffset / from.rect.height : undefined;
     return { wire, from, to, port, portOffset, fanShare, isLoop: loops.has(wire) };
   });
@@ -103,6 +106,7 @@ function buildScene(flow: Flow): Scene {
   for (const [index, node] of flow.nodes.entries()) {
     boxes.set(node.id, { id: node.id, index, node, rect: rectOf(flow, node) });
   }
+  // Disabled steps are drawn with their wires, so the graph has to include them.
   const enabled = mapKeeping(flow.nodes, (node) => (node.disabled ? { ...node, disabled: false } : node));
   const graph = buildGraph({ nodes: enabled, connections: flow.connections });
   const links = linksOf(flow, boxes, graph);
@@ -129,6 +133,7 @@ export const portKey = (node: WorkflowNode): string =>
     .map(({ id }) => id)
     .join('\n');
 
+/** Whether two versions of a node have the same place, size and ports. */
 function sameShape(a: WorkflowNode, b: WorkflowNode | undefined): boolean {
   if (a === b) return true;
   const samePlacement =

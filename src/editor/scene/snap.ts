@@ -20,6 +20,7 @@ interface SnappedCoordinate {
 /** A rectangle's start, centre and end, as fractions of its size. */
 const ALIGNMENTS = [0, 0.5, 1];
 
+/** Snaps along one axis: to the nearest matching edge or centre of a neighbour, or to the grid if none is close. */
 function snapAxis(rect: Rect, others: Rect[], start: 'x' | 'y', size: 'width' | 'height'): SnappedCoordinate {
   let best: SnappedCoordinate = { value: toGrid(rect[start]) };
   let bestDistance = SNAP_DISTANCE;

@@ -72,6 +72,7 @@ export function keepTrustAcrossEdits(): () => void {
   /** The versions that the user's own typing has made, to which Undo may return. */
   let typedVersions = new WeakSet<Workflow>();
 
+  /** Carries trust from the version before the edit began to `later`, and forgets the edit. */
   function finishEdit(later: Workflow): void {
     const { beforeTyping } = useCommandTrust.getState();
     const ids = typedStepIds;
@@ -85,11 +86,13 @@ export function keepTrustAcrossEdits(): () => void {
   const unsubscribe = useDocument.subscribe(({ workflow, cause }, { workflow: earlier }) => {
     const isUndoWithinTyping = cause === 'history' && typedVersions.has(workflow);
     if (workflow === earlier || isUndoWithinTyping) return;
+    // Any other change, such as one from disk, ends the user's edit and gets no trust itself.
     if (cause !== 'edit') return finishEdit(earlier);
     if (!useCommandTrust.getState().beforeTyping) useCommandTrust.setState({ beforeTyping: earlier });
     typedVersions.add(workflow);
     const isTyping = document.activeElement?.matches('textarea, input:not([type=checkbox]), [contenteditable]');
-    if (!isTyping || workflow.nodes.length !== earlier.nodes.length) finishEdit(workflow);
+    const addsOrRemovesStep = workflow.nodes.length !== earlier.nodes.length;
+    if (!isTyping || addsOrRemovesStep) finishEdit(workflow);
   });
   const onLeave = (): void => finishEdit(useDocument.getState().workflow);
   window.addEventListener('focusout', onLeave);

@@ -42,6 +42,7 @@ let lastMerge: { key: string; at: number } | undefined;
 /** The notices that offer Undo, each with the version from before its edit. */
 const undoNotices = new Map<number, Workflow>();
 
+/** Dismisses the notices whose Undo `isStale`, and forgets those that have already gone from the screen. */
 function dismissUndoNotices(isStale: (before: Workflow) => boolean): void {
   const shown = new Set(useNotices.getState().toasts.map(({ id }) => id));
   for (const [id, before] of undoNotices) {
@@ -68,6 +69,7 @@ function joinsLastUndoStep(mergeKey: string | undefined): boolean {
   return Date.now() - lastMerge.at < TYPING_PAUSE_MS;
 }
 
+/** Makes `next` the current workflow, and records an undo step for it. */
 function commit(next: Workflow, cause: DocumentState['cause'], mergeKey?: string): void {
   const { workflow, past } = useDocument.getState();
   if (next === workflow) return;
@@ -118,11 +120,11 @@ function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects:
     return false;
   }
   const { workflow, past } = useDocument.getState();
-  const start = past.at(-1);
-  if (workflow === earlier || !start) return true;
+  const beforeUndoStep = past.at(-1);
+  if (workflow === earlier || !beforeUndoStep) return true;
   // Replace the earlier notice for this undo step, so that each typed letter does not get its own.
-  dismissUndoNotices((before) => before === start);
-  notify(sideEffectsOf(start, workflow));
+  dismissUndoNotices((before) => before === beforeUndoStep);
+  notify(sideEffectsOf(beforeUndoStep, workflow));
   return true;
 }
 

@@ -11,7 +11,7 @@ export function useExpanded(workflow: Workflow): Workflow {
   return useMemo(() => expandCalls(workflow, called), [workflow, called]);
 }
 
-/** A workflow is also tracked if it calls one that is. */
+/** Whether the open workflow is tracked, or calls one that is. A called workflow that was not read has no `nodes`. */
 export function useIsTracked(): boolean {
   const callsTracked = useCalled((called) => Object.values(called).some((one) => 'nodes' in one && isTracked(one)));
   return useDocument(({ workflow }) => isTracked(workflow)) || callsTracked;

@@ -24,6 +24,7 @@ export const useMergeQuestion = create<{ question?: MergeQuestion }>(() => ({}))
 
 const DIALOG_TITLES = { ours: 'Mine', theirs: 'Changed meanwhile' };
 
+/** Shows the merge dialog, and returns the merged workflow. Cancelling or opening another workflow gives undefined. */
 function askUser(sides: Versions, titles: Record<Side, string>): Promise<Workflow | undefined> {
   return new Promise((resolve) => {
     const stopWatching = useDocument.subscribe(({ cause }) => {

@@ -9,7 +9,10 @@ import { EmptyState } from '../ui/Feedback.tsx';
 import { loadMenus } from '../ui/Menu.tsx';
 import { closeDialog } from './view.ts';
 
-/** A browser remembers a failed import until the page is reloaded, so none is tried while the server is down. */
+/**
+ * Imports a part of the editor, after a small request has shown that the server is up. A browser remembers a failed
+ * import until the page is reloaded, so none is tried while the server is down.
+ */
 export async function loadPart<Module>(load: () => Promise<Module>): Promise<Module> {
   try {
     await backend.workflows.project();
@@ -46,7 +49,10 @@ export function loadEarlyParts(): () => void {
 
 const TITLE = 'This part could not be loaded';
 
-/** Replaces React's `lazy`, which crashes the editor when loading fails and cannot retry. */
+/**
+ * Makes a component that loads its code when it is first shown. It replaces React's `lazy`, which crashes the editor
+ * when loading fails and cannot retry.
+ */
 function onDemand<Props extends object>(
   load: Load<Props>,
   { early }: Options,

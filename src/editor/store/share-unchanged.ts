@@ -1,6 +1,7 @@
 import type { Flow, Workflow } from '../../workflow/document.ts';
 import { isSameJson } from '../../workflow/values.ts';
 
+/** `after`, with each item that has not changed replaced by its object from `before`. */
 function share<Item extends { id: string }>(before: Item[], after: Item[]): Item[] {
   const old = new Map(before.map((item) => [item.id, item]));
   return after.map((item) => {

@@ -55,8 +55,8 @@ self.onmessage = async ({ data }: MessageEvent<ValidationRequest>): Promise<void
 
   function checkOne(one: Workflow): Problem[] {
     const problems = runChecks(one, ajv?.checkArguments ?? checkFields);
-    const passed = callSecrets?.secretsPassedToCalls(one, called) ?? [];
-    return secrets?.withSecretProblems(one, passed, problems) ?? problems;
+    const passedSecrets = callSecrets?.secretsPassedToCalls(one, called) ?? [];
+    return secrets?.withSecretProblems(one, passedSecrets, problems) ?? problems;
   }
   self.postMessage(calls?.checkWithCalls(workflow, called, checkOne) ?? checkOne(workflow));
 };

@@ -30,7 +30,7 @@ export interface TypedOption extends VariableOption {
   field?: ResultField;
 }
 
-/** Leaves out the fields that could only ever say that all went well. */
+/** The fields that a step has without declaring them. Leaves out those that could only ever say that all went well. */
 function offeredImplicitFields(node: WorkflowNode, flow: Flow): ResultField[] {
   return implicitFieldsOf(node).filter(({ name }) => {
     if (name === OUTCOME) return node.onlyIf !== undefined || portsOf(node).some(isFailure);
@@ -39,7 +39,10 @@ function offeredImplicitFields(node: WorkflowNode, flow: Flow): ResultField[] {
   });
 }
 
-/** A for-each has some fields, such as its item, only inside its body. `inBody` asks for those in place of the others. */
+/**
+ * A variable for each field of a step's result. A for-each has some fields, such as its item, only inside its body.
+ * `inBody` asks for those in place of the others.
+ */
 function fieldOptions(node: WorkflowNode, flow: Flow, { inBody = false } = {}): TypedOption[] {
   return [...resultFieldsOf(node), ...itemFieldsOf(node, flow), ...offeredImplicitFields(node, flow)]
     .filter((field) => Boolean(field.inBody) === inBody)
@@ -62,10 +65,12 @@ function loopsAround(flow: Flow, nodeIds: string[]): WorkflowNode[] {
 /** The item and index of each for-each that repeats this step, or the sub-flow that it is in. */
 export function itemOptions(workflow: Workflow, flow: Flow, nodeId?: string): TypedOption[] {
   const flowId = allFlows(workflow).find((one) => one.flow === flow)?.flowId;
-  const callers = flowId ? workflow.nodes.filter((node) => subFlowIdOf(node) === flowId).map(({ id }) => id) : [];
+  const callerIds = flowId ? workflow.nodes.filter((node) => subFlowIdOf(node) === flowId).map(({ id }) => id) : [];
+  const loopsAroundStep = loopsAround(flow, nodeId ? [nodeId] : []);
+  const loopsAroundCallers = loopsAround(workflow, callerIds);
   return [
-    ...loopsAround(flow, nodeId ? [nodeId] : []).flatMap((loop) => fieldOptions(loop, flow, { inBody: true })),
-    ...loopsAround(workflow, callers).flatMap((loop) => fieldOptions(loop, workflow, { inBody: true })),
+    ...loopsAroundStep.flatMap((loop) => fieldOptions(loop, flow, { inBody: true })),
+    ...loopsAroundCallers.flatMap((loop) => fieldOptions(loop, workflow, { inBody: true })),
   ];
 }
 
@@ -77,7 +82,8 @@ export const startOptions = ({ inputs = [], attachments = [] }: Workflow): Typed
 
 /** What the text of a step in `flow` can refer to. */
 export function variableOptions(workflow: Workflow, flow: Flow, nodeId?: string): TypedOption[] {
-  const { nodes } = flow === workflow ? withCallResults(workflow, useCalled.getState()) : flow;
+  const isMainFlow = flow === workflow;
+  const { nodes } = isMainFlow ? withCallResults(workflow, useCalled.getState()) : flow;
   const results = nodes
     .filter((node) => isStep(node) && node.id !== nodeId)
     .flatMap((node) => [

@@ -81,6 +81,7 @@ export function openFlow(flowId: FlowId): void {
  */
 export function revealNode(stepId: string, flowId: FlowId): void {
   const { nodes } = useDocument.getState().workflow;
+  // The id of a step in a called workflow begins with the id of its call.
   const call = nodes.find((node) => isWorkflowCall(node) && stepId.startsWith(inCall(node.id, '')));
   const nodeId = call?.id ?? stepId;
   openFlow(call ? undefined : flowId);

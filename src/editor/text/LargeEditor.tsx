@@ -46,6 +46,7 @@ export default function LargeEditor({
     const listener = EditorView.updateListener.of(({ docChanged, state }) => {
       if (docChanged) onTyped(state.sliceDoc());
     });
+    // Start with the selection that the small field has.
     const anchor = Math.min(field.selectionStart, value.length);
     const head = Math.min(field.selectionEnd, value.length);
     return new EditorView({

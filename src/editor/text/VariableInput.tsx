@@ -42,7 +42,7 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
   function accept({ field, from, to }: Completion, { path }: VariableOption): void {
     const tail = field.value.slice(to);
     flushSync(() => replaceText(field, from, to, `{{${path}}}`));
-    // The owner may have put something else in the variable's place.
+    // `onChange` may have rewritten the variable, so find the caret's place by counting from the end.
     const caret = field.value.length - tail.length;
     field.setSelectionRange(caret, caret);
   }

@@ -18,6 +18,7 @@ export function openVariableAt(
   variables: () => VariableOption[],
 ): OpenVariable | undefined {
   const before = text.slice(Math.max(0, caret - MAX_SCAN_LENGTH), caret);
+  // `opening` is `{{` and the path up to the caret. `typed` is that path alone.
   const [opening, typed = ''] = /\{\{ ?([^\s{}]*)$/.exec(before) ?? [];
   if (!opening) return undefined;
   // Inside a complete variable, the rest of it is replaced too.

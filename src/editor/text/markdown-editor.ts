@@ -70,6 +70,7 @@ const PHRASES = EditorState.phrases.of({
 const CHIPS = new MatchDecorator({
   regexp: /\$?\{\{[^{}\n]{1,250}\}\}/g,
   decorate(add, _from, to, [text]) {
+    // The match may begin with a `$` that is not part of the variable, so count back from its end.
     for (const { raw } of findVariables(text)) add(to - raw.length, to, Decoration.mark({ class: 'cm-variable' }));
   },
 });

@@ -33,14 +33,15 @@ export function Dialog({
   onClose,
   children,
 }: DialogProps): ReactNode {
+  // The element that had the focus at the first render gets it back when the dialog closes.
   const [opener] = useState(document.activeElement);
   const bare = size === 'bare';
   const { label, ...button } = action ?? {};
 
   function returnFocus(event: Event): void {
     event.preventDefault();
-    if (document.activeElement === document.body && opener instanceof HTMLElement)
-      opener.focus({ preventScroll: true });
+    const hasNothingFocused = document.activeElement === document.body;
+    if (hasNothingFocused && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
   }
 
   function closeOnEscape(event: KeyboardEvent): void {

@@ -6,14 +6,14 @@ const ACTS_ON_CLICK = 'button, a[href], [role=menuitem], [role=option]';
  * are exempt.
  */
 export function ignoreSecondClicks(): () => void {
-  let pressed: Element | null = null;
+  let firstClicked: Element | null = null;
 
   function filter(event: MouseEvent): void {
     const control = event.target instanceof Element ? event.target.closest(ACTS_ON_CLICK) : null;
     // The browser counts the clicks in `detail`. A key or a script gives 0.
-    if (event.detail === 1) pressed = control;
-    if (event.detail < 2 || !pressed) return;
-    if (control === pressed && control.hasAttribute('data-repeats')) return;
+    if (event.detail === 1) firstClicked = control;
+    if (event.detail < 2 || !firstClicked) return;
+    if (control === firstClicked && control.hasAttribute('data-repeats')) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   }

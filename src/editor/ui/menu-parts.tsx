@@ -20,7 +20,7 @@ export function OpenedMenu(props: MenuProps & { byKeyboard: boolean }): ReactNod
   const { trigger, align = 'end', onDismiss, children } = props;
   const needsItemFocus = useRef(props.byKeyboard);
 
-  // The library does this itself from then on, but it has not seen the key that opened the menu first.
+  // The library does this for later openings. The first time, the key was pressed before the library was listening.
   function focusFirstItem({ currentTarget }: FocusEvent<HTMLElement>): void {
     if (!needsItemFocus.current) return;
     needsItemFocus.current = false;

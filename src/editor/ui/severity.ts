@@ -5,5 +5,6 @@ export const toneOf = (severity: Finding['severity']): 'danger' | 'warning' =>
 
 /** Removes repeated messages, since a check may find the same problem more than once. */
 export function distinctFindings<Found extends Finding>(findings: readonly Found[]): Found[] {
-  return [...new Map(findings.map((finding) => [finding.message, finding])).values()];
+  const byMessage = new Map(findings.map((finding) => [finding.message, finding]));
+  return [...byMessage.values()];
 }

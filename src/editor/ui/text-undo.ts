@@ -45,7 +45,7 @@ class TextHistory {
     this.expectsChange = false;
   }
 
-  /** Call this before the field's `onChange` handler. */
+  /** Starts a new undo step, unless this input continues the last one. Call it before the field's `onChange`. */
   noteInput(inputType = ''): void {
     this.expectsChange = true;
     if (this.isRestoring) return;
@@ -58,7 +58,7 @@ class TextHistory {
     this.lastInput = isContinuous ? { kind, at: Date.now() } : undefined;
   }
 
-  /** Returns false if there is no such step. */
+  /** Undoes or redoes one step in the field. Returns false if there is no such step. */
   step(field: TextField, direction: 'undo' | 'redo'): boolean {
     const [source, target] = direction === 'undo' ? [this.past, this.future] : [this.future, this.past];
     const text = source.pop();

@@ -11,6 +11,7 @@ export function useConfirmedClose(hasChanges: boolean, saveLabel: string, close:
   }, [hasChanges]);
   return async () => {
     const question = { title: 'Discard your changes?', message: `They are kept only when you press ${saveLabel}.` };
-    if (!hasChanges || (await confirm({ ...question, confirmLabel: 'Discard', danger: true }))) close();
+    const mayClose = !hasChanges || (await confirm({ ...question, confirmLabel: 'Discard', danger: true }));
+    if (mayClose) close();
   };
 }

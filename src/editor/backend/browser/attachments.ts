@@ -25,6 +25,7 @@ export async function storeFile(
   name: string,
   bytes: Uint8Array,
 ): Promise<string> {
+  // Try the folders `name`, `name-2` and so on, until the path is free or already holds these bytes.
   for (let number = 1; ; number++) {
     const folder = number > 1 ? `${commandName(workflowName)}-${number}` : commandName(workflowName);
     const path = `${COPIES_FOLDER}/${folder}/${name}`;

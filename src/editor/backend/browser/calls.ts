@@ -10,6 +10,7 @@ import type { Workflow } from '../../../workflow/document.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import type { BrowserStorage } from './storage.ts';
 
+/** Checks a workflow together with those that it calls. `texts` has every stored workflow, by the name of its file. */
 export function checkStoredCalls(
   workflow: Workflow,
   texts: Map<string, string>,
@@ -22,6 +23,7 @@ export function checkStoredCalls(
   return checkWithCalls(workflow, called, checkOne);
 }
 
+/** Stores a new workflow from a template, with the workflows that it calls and the scenarios of each. */
 export async function addTemplate(storage: BrowserStorage, id: string): Promise<CreatedWorkflow> {
   async function add(workflow: Workflow, scenarios: string): Promise<CreatedWorkflow> {
     const created = await addTo(storage, workflow);

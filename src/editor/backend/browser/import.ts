@@ -20,9 +20,10 @@ async function withFilesStored(
   const repairs = [...read.repairs];
   for (const attachment of workflow.attachments) {
     const bytes = findFile(sourceOf(attachment));
-    const as = destinationOf(attachment);
+    const destination = destinationOf(attachment);
     if (bytes) {
-      attachments.push({ ...attachment, as, path: await storeFile(records, workflow.name, as, bytes) });
+      const path = await storeFile(records, workflow.name, destination, bytes);
+      attachments.push({ ...attachment, as: destination, path });
       continue;
     }
     attachments.push(attachment);

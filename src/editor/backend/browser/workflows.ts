@@ -96,12 +96,12 @@ async function openWorkflow(project: BrowserProject, file: string): Promise<Stor
 async function saveWorkflow(project: BrowserProject, request: Input<'POST workflows/save'>): Promise<FileVersion> {
   const scenarios = await readScenarios(project, request.file).catch(() => undefined);
   // Modules cannot be loaded inside a transaction. If this fails, the scenario reports the old name when it is run.
-  const renames = scenarios?.text ? await import('./scenarios.ts').catch(() => undefined) : undefined;
+  const renaming = scenarios?.text ? await import('./scenarios.ts').catch(() => undefined) : undefined;
   return project.change(async (storage) => {
     const entry = storage.find(request.file);
-    const renamed = entry && (await renames?.renamedScenarios(storage, entry, request).catch(() => undefined));
+    const renamedText = entry && (await renaming?.renamedScenarios(storage, entry, request).catch(() => undefined));
     const version = await saveIn(storage, request);
-    if (entry && renamed) storage.setScenarios(entry, renamed);
+    if (entry && renamedText) storage.setScenarios(entry, renamedText);
     return version;
   });
 }

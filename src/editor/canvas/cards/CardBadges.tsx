@@ -51,6 +51,7 @@ const hooksOn = (node: WorkflowNode, hooks: McpHook[] = []): McpHook[] => hooks.
 export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: StepProgress }): ReactNode {
   const flowId = useView((view) => view.flowId);
   const earlier = useView((view) => view.earlier);
+  // Problems are those of the present document, so they are hidden while an earlier revision is shown.
   const problems = useProblems((state) => (earlier ? undefined : problemsOfNode(state, node.id, flowId)));
   // Hooks and scenarios know only the steps of the main flow.
   const inMainFlow = flowId === undefined;

@@ -6,13 +6,16 @@ import styles from './Card.module.css';
 /** Latin, Greek and Cyrillic words, with the mark that follows them. Other scripts can break almost anywhere. */
 const WORD = /[a-z\d\u00c0-\u052f]+\S?/gi;
 
+/** Matches the empty place after each `_` or `/`. */
+const AFTER_SEPARATOR = /(?<=[_/])/;
+
 /** The title may wrap between words, also those of `a_name`. The styles shrink it until its longest word fits. */
 export function CardTitle({ text }: { text: string }): ReactNode {
   const longestWord = (text.match(WORD) ?? []).reduce((most, { length }) => Math.max(most, length), 1);
   const lengths = { '--longest-word': longestWord, '--letters': text.length || 1 } as CSSProperties;
   return (
     <span className={styles.title} style={lengths}>
-      {text.split(/(?<=[_/])/).map((part, index) => (
+      {text.split(AFTER_SEPARATOR).map((part, index) => (
         <Fragment key={index}>
           {index > 0 && <wbr />}
           {part}

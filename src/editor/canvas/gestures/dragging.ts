@@ -35,6 +35,7 @@ function selectDragged(id: string, { shiftKey }: MouseEvent): void {
   if (!selectedNodes.has(id)) select(shiftKey ? [...selectedNodes, id] : [id]);
 }
 
+/** Takes a step that has no wires out of the flow, and adds it again in the middle of the wire. */
 function moveOntoWire(nodeId: string, wireId: string): void {
   const { flowId } = useView.getState();
   applyEdit((workflow) => {
@@ -63,8 +64,9 @@ export const dragging: ReactFlowProps = {
     const unsnapped = { ...dragged.rect, x: Math.round(position.x), y: Math.round(position.y) };
     const { x, y, guideX, guideY }: Snapped = event.altKey ? unsnapped : snap(unsnapped, neighbours);
     const by = { x: x - dragged.rect.x, y: y - dragged.rect.y };
-    const before = useGesture.getState().drag?.by;
-    if (before?.x === by.x && before.y === by.y) return;
+    const previous = useGesture.getState().drag?.by;
+    const isInSamePlace = previous?.x === by.x && previous.y === by.y;
+    if (isInSamePlace) return;
     const dropWireId = insertable ? wireUnder(unsnapped) : undefined;
     useGesture.setState({ drag: { ids, by, guideX, guideY }, dropWireId });
   },

@@ -37,6 +37,7 @@ export const selecting: ReactFlowProps = {
   },
   onEdgeDoubleClick: (_event, { id }) => openDialog({ name: 'addStep', placement: { wireId: id } }),
   onPaneClick(event) {
+    // The overview's cards are only painted, so React Flow reports a click on one as a click on the background.
     const painted = inOverview() ? boxAt(toFlowPoint(event)) : undefined;
     if (painted) clickNode(event, painted.id);
     else if (!extendsSelection(event)) select([]);
@@ -61,7 +62,9 @@ export function followSelectionBox(store: FlowStore): () => void {
   return store.subscribe((state, before) => {
     const released = state.userSelectionRect ? undefined : before.userSelectionRect;
     if (!released?.width) return;
+    // Hide the frame that React Flow draws around its own selection.
     store.setState({ nodesSelectionActive: false });
+    // The box is in screen pixels, and the cards are in the flow's coordinates.
     const [left, top, zoom] = state.transform;
     selectWithin({
       x: (released.x - left) / zoom,

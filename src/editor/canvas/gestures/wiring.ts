@@ -22,6 +22,7 @@ let reconnectedWireId: string | undefined;
 /** Set if React Flow has snapped the wire to a port. */
 let snapped: WireEnds | undefined;
 
+/** The pointer's position in a mouse event or a touch event. */
 function pointerOf(event: Pointer | { changedTouches: { item(index: number): Pointer | null } }): Pointer {
   const pointer = 'changedTouches' in event ? event.changedTouches.item(0) : event;
   return { clientX: pointer?.clientX ?? 0, clientY: pointer?.clientY ?? 0 };
@@ -31,7 +32,7 @@ function rememberSnappedEnds({ source, sourceHandle, target }: Connection): void
   if (source && target) snapped = { from: source, fromPort: sourceHandle ?? OUTPUT_PORT, to: target };
 }
 
-/** A wire can be dropped anywhere on a card, not only on its port. */
+/** The ends of a wire that is dropped anywhere on a card, not only on its port. A wire can be drawn from either end. */
 function endsAt({ nodeId, handleId, handleType }: DragStart, pointer: Pointer): WireEnds | undefined {
   const other = boxAt(toFlowPoint(pointer))?.node;
   if (!other || isGroup(other) || !nodeId) return undefined;
