@@ -7,7 +7,10 @@ import { readNote, writeNote } from './notes.ts';
 import { homeOf, runFile } from './places.ts';
 import type { RunKey } from './run-paths.ts';
 
-/** With `isLoading`, the agent has loaded a skill of that name and has not reported, so it may be an untracked one. */
+/**
+ * Writes the session's note for the skill that `key` names. `isLoading` means that the agent has only loaded a skill of
+ * that name and has sent no report, so the skill is ignored if it is not tracked.
+ */
 export function noteSkill(agent: Agent, folder: string, key: RunKey, { isLoading }: { isLoading: boolean }): void {
   const loaded = agentSkillFolders(folder, key.name).find((skill) => existsSync(join(skill, 'SKILL.md')));
   const mayBeTracked = loaded ? isTrackedSkill(loaded) : agent.readsOtherSkills;

@@ -8,7 +8,7 @@ export const MAX_OUTPUT = 200_000;
 /** How many characters a log keeps from its start, and from its end. */
 const MAX_LOG_HALF = 5_000_000;
 
-/** The end of a text that grows in chunks. It is cut only at twice its limit, so that the time stays linear. */
+/** Appends a chunk to a text of which only the end is kept. Cutting only at twice the limit keeps the time linear. */
 function appendToEnd(end: string, chunk: string, limit: number): string {
   const kept = end.length > 2 * limit ? end.slice(-limit) : end;
   return kept + chunk;

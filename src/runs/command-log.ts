@@ -27,7 +27,8 @@ function startAndEnd(log: string): string {
 
 /** The fence is longer than any in the text, so the command's output cannot pass for Runsheet's own words. */
 function fenced(text: string): string[] {
-  const longest = Math.max(2, ...(text.match(/`+/g) ?? []).map((run) => run.length));
+  const backtickRuns = text.match(/`+/g) ?? [];
+  const longest = Math.max(2, ...backtickRuns.map(({ length }) => length));
   const fence = '`'.repeat(longest + 1);
   return [fence, text, fence];
 }
@@ -48,7 +49,7 @@ function saveLog({ folder, record }: OpenRun, number: number, log: string): stri
   }
 }
 
-/** Saves the masked log of a failed command, and returns the lines that show it. `number` is that of its order. */
+/** Saves the masked log of a failed command, and returns the lines that show it. `number` goes in the file's name. */
 export function failedCommandLines(run: OpenRun, number: number, { log, stdout, stderr }: CommandOutcome): string[] {
   const printed = (log ?? `${stdout}\n${stderr}`).replace(/\r\n?/g, '\n').trim();
   if (printed === '') return [];

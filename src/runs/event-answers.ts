@@ -106,13 +106,13 @@ function runEventOf(event: Exclude<AgentEvent, SessionEndEvent>, agent: Agent, p
   }
 }
 
-/** Answers an event that came after the run had ended. */
+/** Answers an event that came after the run had ended. Only a refusal or a damaged file needs an answer. */
 function answerAfterEnd({ isDamaged }: RunSession, run: OpenRun, event: RunEvent): HookAnswer {
   const { reason } = run.record;
   const notice = isDamaged ? `The run has failed. ${reason}` : undefined;
   if (run.refusal !== undefined) return { notice, refusal: joinLines(nextLines(run)), halt: reason };
-  if (!isDamaged || event.type === 'stop') return { notice };
-  return { notice, context: joinLines(nextLines(run)) };
+  if (isDamaged && event.type !== 'stop') return { notice, context: joinLines(nextLines(run)) };
+  return { notice };
 }
 
 function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
@@ -138,7 +138,7 @@ function seenCallLine(run: OpenRun, since: number): string | undefined {
   return `Runsheet has recorded ${describeStep(run, step)} as ${entry.failed ? 'failed' : 'done'}.`;
 }
 
-/** A call that counts as a report, or was meant to, gets the reply that the report would have got. */
+/** A step's own tool call can take the place of its report. This gives the reply that the report would have got. */
 function answerSeenCall(run: OpenRun, since: number): HookAnswer {
   const firstLine = seenCallLine(run, since);
   const lines = [...outcomeLines(run), ...automaticLines(run, since), ...nextLines(run)];
@@ -150,6 +150,7 @@ function answerSeenCall(run: OpenRun, since: number): HookAnswer {
   };
 }
 
+/** `since` is the number of the run's last history entry before the event. */
 function answerToolCall(run: OpenRun, event: RunEvent, since: number): HookAnswer {
   const isAfterCall = event.type === 'afterTool' || event.type === 'toolFailed';
   const wasTakenAsReport = lastEntryNumber(run.record) > since || run.refusal !== undefined;

@@ -13,6 +13,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { OpenRun } from './store.ts';
 
+/** Whether exporting the workflow now would give the files that are on disk. */
 function isExportOf(workflow: Workflow, { file, out, target, pluginName }: TrackedExport, run: OpenRun): boolean {
   const called = readCalled(run.root, workflow);
   const attached = readAttachments(run.root, expandCalls(workflow, called).attachments);

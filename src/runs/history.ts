@@ -18,6 +18,7 @@ function isProcessAlive(pid: number): boolean {
   }
 }
 
+/** Whether the process that worked on a run has ended. That is known only for a process on this machine. */
 export const hasEnded = (runner: StoredRun['runner']): boolean =>
   runner?.host === hostname() && !isProcessAlive(runner.pid);
 

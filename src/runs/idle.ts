@@ -79,12 +79,14 @@ function readTriggers(key: RunKey, note: SessionNote): Triggers {
 export function isIdle(agent: Agent, event: AgentEvent, key: RunKey, note: SessionNote): boolean {
   if (invokesWorkflow(event, key)) return false;
   const run = readRunHeader(note.file);
+  // A run that is over needs nothing, unless it must refuse the rest of the agent's turn.
   if (run && !run.isLive) return !run.isHalted;
   if (!('call' in event)) return false;
 
   return isIdleToolEvent(agent, event, readTriggers(key, note), run);
 }
 
+/** Whether no hook or step of the plan can be waiting for this tool call. */
 function isIdleToolEvent(agent: Agent, event: ToolEvent, triggers: Triggers, run: RunHeader | undefined): boolean {
   const { input, answers, otherName } = event.call;
   const tool = agent.nameInPlan?.(event.call.tool, triggers.names) ?? event.call.tool;

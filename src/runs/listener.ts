@@ -25,12 +25,14 @@ export async function answerHook(caller: HookCaller, input: HookInput): Promise<
   const agent = agentWithId(agentId);
   if (!agent) throw new Error(`There is no agent "${agentId}". Update Runsheet.`);
   // One agent may also run the hooks that an export brings for another. Only its own may answer, or events count twice.
-  const isRunByOtherAgent = !agent.settings && AGENTS.some((other) => other.hasStartedThisHook?.());
+  const isHookOfExport = !agent.settings;
+  const isRunByOtherAgent = isHookOfExport && AGENTS.some((other) => other.hasStartedThisHook?.());
   if (isRunByOtherAgent) return undefined;
   const event = agent.readEvent(eventName, input);
   if (!event) return undefined;
   // A sub-agent's event may name another session than its `session_id`.
-  if (!runKeyOf(`any.${event.session}`)) throw new Error("The session's id is not valid.");
+  const isValidSession = runKeyOf(`any.${event.session}`) !== undefined;
+  if (!isValidSession) throw new Error("The session's id is not valid.");
 
   const answers: HookAnswer[] = [];
   const runs = await (agent.runsFor?.(event, workflow) ?? runsOfSession(agent, event));
@@ -73,7 +75,7 @@ function noteSeenReport(agent: Agent, event: AgentEvent, { key, note }: NotedRun
   if (note?.seenReport && endsTurn) writeNote(key, { ...note, seenReport: undefined });
 }
 
-/** Counts the stops that were refused in this turn, and marks the one that the agent will make whatever the answer is. */
+/** Counts the refused stops of this turn. At the agent's limit, the stop is marked as final: it cannot be refused. */
 function withRefusalsCounted({ maxRefusals }: Agent, event: AgentEvent, key: RunKey): AgentEvent {
   if (!maxRefusals || event.type !== 'stop') return event;
   const note = readNote(key);
@@ -94,12 +96,14 @@ function relayPathsFor(agent: Agent, event: AgentEvent, { key, note }: NotedRun)
   return relayPaths(key, note.file, event.folder ?? agent.startFolder());
 }
 
+/** Answers the event for one run. `relays` says that a hook also runs after each report. */
 async function answerFor(agent: Agent, event: AgentEvent, run: NotedRun, relays: boolean): Promise<HookAnswer> {
   const { key, note } = run;
   noteSeenReport(agent, event, run, relays);
 
   const paths = relayPathsFor(agent, event, run);
   const hasRelayed = hasMessages(paths);
+  // `runsheet step` handles a report itself, so the hook only approves the command.
   if (isReport(event, key) && !hasRelayed) {
     return { approves: event.type === 'beforeTool' && !shellCallIn(event)?.leavesSandbox };
   }

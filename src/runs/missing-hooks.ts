@@ -20,9 +20,10 @@ const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
 /** Returns why the plan cannot run without the agent's hooks, if it cannot. */
 function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
   const required = hooks.filter((hook) => hook.required);
-  // A hook that the agent does waits until its call is seen. That helps only if the user can turn the hooks on in mid-run.
-  const canWait = agent !== undefined && agent.settings === undefined;
-  const unseen = required.find((hook) => hook.when.tool || (hook.agent && !canWait));
+  // A hook that the agent does waits until its call is seen. That helps only if the user can turn on the agent's hooks
+  // during the run, which is possible where they come with the export and not from the agent's settings.
+  const canTurnOnMidRun = agent !== undefined && agent.settings === undefined;
+  const unseen = required.find((hook) => hook.when.tool || (hook.agent && !canTurnOnMidRun));
   if (unseen) return `The required hook "${unseen.name}" cannot be checked unless Runsheet sees the tool calls.`;
   const callsServer = required.length > 0 || steps.some(({ direct }) => direct);
   if (callsServer && agent?.blocksSockets?.()) return 'Runsheet cannot call an MCP server from inside the sandbox.';
@@ -34,8 +35,10 @@ export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | und
   const agent = agentOf(key);
   const needsToolCalls = plan.hooks.some((hook) => hook.agent || hook.when.tool);
   const obstacle = obstacleIn(plan, agent);
-  if (!needsToolCalls && !isGuarded(plan) && !obstacle) return undefined;
+  const needsHooks = needsToolCalls || isGuarded(plan) || obstacle !== undefined;
+  if (!needsHooks) return undefined;
   if (!agent) {
+    // Runsheet makes up a session id for an agent that it does not know.
     if (!hasOwnSessionId(key)) return undefined;
     return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
   }
@@ -43,7 +46,8 @@ export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | und
   const hasSeenReport = readNote(key)?.seenReport?.processId === processIdOf(agent);
   // A relayed report is submitted by a hook from the agent's settings, which lacks the variables of its commands.
   const mayBeRelayed = hasSeenReport && agent.settings !== undefined;
-  if (!agent.hasStartedThisProcess() && !mayBeRelayed) return undefined;
+  const isInsideAgent = agent.hasStartedThisProcess() || mayBeRelayed;
+  if (!isInsideAgent) return undefined;
 
   if (!hasSeenReport) {
     const text = `${agent.title}'s hooks are not reaching Runsheet, ${NOT_ENFORCED} ${agent.hooksRemedy(key.name)}`;

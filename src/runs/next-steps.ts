@@ -57,6 +57,7 @@ function branchLines(run: OpenRun, first: RunStep): string[] {
   return lines;
 }
 
+/** A decision is batched if the report of the work before it also gives its branch. */
 export function batchedDecisionLines(run: OpenRun, decision: RunStep | undefined): string[] {
   if (!decision) return [];
   return [
@@ -65,7 +66,7 @@ export function batchedDecisionLines(run: OpenRun, decision: RunStep | undefined
   ];
 }
 
-/** Offers to batch a decision that comes next only if a rule or an empty list leads there. */
+/** A decision may come next, depending on a rule or on a list being empty. This offers to report its branch now. */
 function possibleDecisionLines(run: OpenRun, step: RunStep): string[] {
   const ahead = decisionAhead(run, step, batchingExit(step));
   if (!ahead) return [];
@@ -143,14 +144,16 @@ export function describeStraightRun(run: OpenRun, first: RunStep): string {
   return `every step from ${names[0]} to ${names.at(-1)}`;
 }
 
+/** Whether the agent's hooks show Runsheet how the user has answered a question. */
 const seesAnswers = (key: RunKey): boolean =>
   !hasOwnSessionId(key) && (agentOf(key) ?? DEFAULT_AGENT).showsAnswers === true;
 
 /** The words before the command of the next report. */
 function whenToReport(run: OpenRun, reported: RunStep): string {
-  if (reported.agentCall && !run.record.unwatched) return 'Only if Runsheet does not reply to its tool call';
-  const isSeen = reported.question !== undefined && !run.record.unwatched && seesAnswers(run.key);
-  return isSeen ? 'If you ask in text, or Runsheet does not reply' : 'Then';
+  const seesToolCalls = !run.record.unwatched;
+  if (reported.agentCall && seesToolCalls) return 'Only if Runsheet does not reply to its tool call';
+  const willSeeAnswer = reported.question !== undefined && seesToolCalls && seesAnswers(run.key);
+  return willSeeAnswer ? 'If you ask in text, or Runsheet does not reply' : 'Then';
 }
 
 function conditionLines(run: OpenRun, step: RunStep): string[] {
@@ -207,7 +210,10 @@ export function stepLines(run: OpenRun, step: RunStep): string[] {
   if (step.command) return [`${nextWork(run, step)}. ${commandStartLine(run, step.word, step.command)}`];
 
   const round = enclosingRound(run, step.id);
-  if (round) return round.isOpen ? allItemsLines(run, step, round) : oneItemLines(run, step, round);
+  if (round) {
+    const takesAnyItem = round.isOpen;
+    return takesAnyItem ? allItemsLines(run, step, round) : oneItemLines(run, step, round);
+  }
   if (step.unordered) return unorderedLines(run, step);
 
   const reported = nextReported(run.plan, step);

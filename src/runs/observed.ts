@@ -18,14 +18,18 @@ export function digestOfFiles({ root, key }: { root: string; key: RunKey }, fold
   return workingTreeDigest(folder, join(runsFolder, 'file-hashes'));
 }
 
-/** Where Runsheet makes up session ids, each run has its own, so the latest run of the skill counts. */
+/**
+ * The session in which a called skill runs. That is the caller's, unless Runsheet makes up the session ids. Each run
+ * then has its own, so the session of the skill's latest run is taken.
+ */
 function sessionOfCalled({ root, key }: OpenRun, name: string): string {
   const [latest] = hasOwnSessionId(key) ? runsWithOwnSessionId(root, name) : [];
   return (latest?.key ?? key).session;
 }
 
-/** Undefined unless the skill is another tracked workflow. `fullName` may begin with its plugin, as in `plugin:name`. */
+/** The plan and latest run of a skill that a step calls. Undefined unless the skill is another tracked workflow. */
 export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | undefined {
+  // The name may be written as `/name` or `plugin:name`.
   const name = fullName.trim().replace(/^\/?(?:.*:)?/, '');
   const key = runKeyOf(runName({ name, session: sessionOfCalled(caller, name) }));
   if (!key || name === caller.key.name) return undefined;

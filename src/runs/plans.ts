@@ -11,7 +11,7 @@ import type { RunHome } from './run-paths.ts';
 /** The first version of a plan that says which commands are checks. */
 const RECHECK_VERSION = 3;
 
-/** A well-known test runner or linter is a check, as it is when its workflow is upgraded. */
+/** An old plan does not say which commands are checks. A well-known test runner or linter is marked as one. */
 function withKnownCheck(step: RunStep): RunStep {
   const { command } = step;
   if (!command || !isUndecided(step) || !isPlainlyACheck(command.command)) return step;
@@ -28,7 +28,9 @@ export function planAt(path: string): RunPlan | undefined {
 /** A skill's plan names attached files from the skill's folder. A run of the project's own finds them from its root. */
 function withFilesFromRoot(plan: RunPlan, root: string): RunPlan {
   const folder = projectSkill(root, plan.name);
-  if (!plan.files || !planPath(root, plan.name).startsWith(`${folder}/`)) return plan;
+  if (!plan.files) return plan;
+  const isPlanInSkill = planPath(root, plan.name).startsWith(`${folder}/`);
+  if (!isPlanInSkill) return plan;
   const files = Object.entries(plan.files).map(([name, file]) => [name, `${folder}/${file}`]);
   return { ...plan, files: Object.fromEntries(files) };
 }

@@ -21,24 +21,27 @@ function isResultLost(run: OpenRun, step: RunStep): boolean {
   return run.values[`steps.${step.name}`] === undefined;
 }
 
-/** A finished for-each then has `null` for every item, which must not pass for its result. */
+/** A finished for-each whose body's results are lost has `null` for every item. That is not its real result. */
 function areItemResultsLost(run: OpenRun, { name, forEach }: RunStep): boolean {
   const results = run.values[`steps.${name}`];
-  if (!forEach || !Array.isArray(results) || results.some((result) => loaded(result) !== null)) return false;
+  if (!forEach || !Array.isArray(results)) return false;
+  const hasAnyResult = results.some((result) => loaded(result) !== null);
+  if (hasAnyResult) return false;
   const body = forEach.body.flatMap((id) => stepOf(run.plan, id) ?? []);
   return results.length > 0 && body.some((member) => isResultLost(run, member));
 }
 
+/** The lines with a finished step's result. The run's values have the exact one, and history a masked, cut copy. */
 function resultLines(run: OpenRun, step: RunStep): string[] {
   if (areItemResultsLost(run, step)) return [];
   const path = `steps.${step.name}`;
   const exact = run.values[path];
   // History still has the result of the previous item, which does not hold for this one.
   if (exact === undefined && enclosingRound(run, step.id)) return [];
-  const shown = run.record.steps.findLast(({ nodeId }) => nodeId === step.id)?.output;
-  if (step.command) return [...valueLine(path, shown), ...exactResultLines(run, step, shown)];
-  if (step.direct && !step.wantsOutput) return valueLine(path, shown);
-  return valueLine(path, exact ?? shown);
+  const inHistory = run.record.steps.findLast(({ nodeId }) => nodeId === step.id)?.output;
+  if (step.command) return [...valueLine(path, inHistory), ...exactResultLines(run, step, inHistory)];
+  if (step.direct && !step.wantsOutput) return valueLine(path, inHistory);
+  return valueLine(path, exact ?? inHistory);
 }
 
 /** Every item of a for-each that is under way, with its result or its state. */

@@ -26,9 +26,9 @@ export function reportedName(event: AgentEvent): string | undefined {
 
 /** Adds the session's id to a report that has none. Any other command line is returned as it is. */
 export function withSessionId(line: string, session: string): string {
-  const [start, , typed] = LEADING_REPORT.exec(line) ?? [];
-  if (start === undefined || typed !== undefined) return line;
-  return `${start}.${session}${line.slice(start.length)}`;
+  const [upToRunName, , typedSession] = LEADING_REPORT.exec(line) ?? [];
+  if (upToRunName === undefined || typedSession !== undefined) return line;
+  return `${upToRunName}.${session}${line.slice(upToRunName.length)}`;
 }
 
 /** Whether a shell command contains a report for this session. With `name`, only a report for that export counts. */
@@ -50,6 +50,7 @@ export function isReport(event: AgentEvent, { name }: RunKey): boolean {
 export function invokesWorkflow(event: AgentEvent, { name }: RunKey): boolean {
   const skill = 'skill' in event ? event.skill : undefined;
   if (skill === undefined) return false;
-  // A colon follows a plugin's name, or the folder of an opened command. Only the folder is part of the run's name.
-  return [skill, skill.replace(/^[\w-]+:/, '')].some((spelling) => slugOf(spelling) === name);
+  // In `a:b`, the prefix is a plugin or a command's folder. A run's name includes the folder, but not the plugin.
+  const withoutPrefix = skill.replace(/^[\w-]+:/, '');
+  return [skill, withoutPrefix].some((spelling) => slugOf(spelling) === name);
 }

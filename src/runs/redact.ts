@@ -30,25 +30,28 @@ function cut(text: string, fullLength: number): string {
 /** The secrets in a value that its name marks as one. */
 function namedSecrets(name: string | undefined, value: string): Secret[] {
   if (!name || value.length > 10 * MAX_TEXT || !isSecretName(name)) return [];
-  // A tool's plain `key` is far more often such as Enter or PROJ-12.
+  // An argument named just `key` usually holds no secret, but a value such as Enter or PROJ-12.
   if (name === 'key' && looksLikeSetting(value)) return [];
   const secrets = withItems(value).flatMap((text) => secretsInValues({ [name]: text }));
   return secrets.filter(({ certain }) => certain);
 }
 
-/** Masks at least what the check for git finds, so that a run can be saved as a scenario. */
+/** Masks what looks like a secret. It covers all that `findSecrets` finds, so a run can be saved as a scenario. */
 function maskByShape(text: string): string {
   const refused = findSecrets(text).map(({ value }) => ({ value, certain: true }));
   return masker([...secretsInText(text), ...refused])(text);
 }
 
-/** Masks a value's texts, numbers and keys with `mask`, after each value that its name marks as a secret. */
+/** Masks a value's texts, numbers and keys with `mask`. A field whose name marks it as a secret is masked first. */
 function maskJson(full: unknown, mask: (text: string) => string): unknown {
   // A tool may take a secret such as a PIN as a number.
   const maskNumber = (_key: string, value: unknown): unknown =>
     typeof value === 'number' && mask(String(value)) === MASK ? MASK : value;
   const plain: unknown = JSON.parse(JSON.stringify(full ?? null, maskNumber));
-  return mapTexts(plain, (text, { field }) => mask(masker(namedSecrets(field, text))(text)));
+  return mapTexts(plain, (text, { field }) => {
+    const maskByFieldName = masker(namedSecrets(field, text));
+    return mask(maskByFieldName(text));
+  });
 }
 
 /** Each report searches the run's values anew, so the search is limited to the latest ones. */
@@ -64,7 +67,7 @@ function latestOf(values: Values): Values[] {
   return latest;
 }
 
-/** The passwords of several words in a result's fields. The check for git takes such a text for a sentence. */
+/** The values of password fields that contain spaces. `findSecretsInJson` misses these, as they look like sentences. */
 function passphrasesIn(value: unknown): string[] {
   const found: string[] = [];
   mapTexts(parseIfJson(value), (text, { field = '' }) => {
@@ -102,7 +105,7 @@ export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): 
   let learned: Secret[] = [];
   let maskKnown: ((text: string) => string) | undefined;
 
-  /** The secrets in `part`, which has some of `values`. */
+  /** The secrets in `part`, which is a subset of the run's `values`. */
   function secretsIn(part: Values, values: Values): Secret[] {
     sources ??= plan ? secretSourcesOf(plan) : [];
     const passedOn = sources
@@ -117,6 +120,7 @@ export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): 
     return known;
   }
 
+  /** Searches the values that have changed for more secrets to mask. */
   function learn(values: Values): void {
     // The engine replaces a value and never changes it, so identity tells what is new.
     const changed = Object.entries(values).filter(([name, value]) => value !== searched.get(name));
@@ -137,7 +141,7 @@ export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): 
     return mask;
   }
 
-  /** Cuts only after masking, so that no half of a secret is left. */
+  /** Masks a text, then keeps its start, its end or all of it. Cutting first could leave half of a secret. */
   function text(full: string, keep?: 'end' | 'all'): string {
     maskKnown ??= masker(knownSoFar());
     const masked = maskKnown(full);

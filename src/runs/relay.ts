@@ -9,8 +9,10 @@ import { foldersUpFrom, type RunKey, runName } from './run-paths.ts';
  * The paths to try: beside the run's file, then each folder from the top down. In a worktree, the sandbox may allow
  * only the latter.
  */
-export const relayPaths = (key: RunKey, runFile: string, folder: string): string[] =>
-  [dirname(runFile), ...foldersUpFrom(folder).reverse()].map((one) => join(one, `.runsheet-${runName(key)}.relay`));
+export function relayPaths(key: RunKey, runFile: string, folder: string): string[] {
+  const folders = [dirname(runFile), ...foldersUpFrom(folder).reverse()];
+  return folders.map((one) => join(one, `.runsheet-${runName(key)}.relay`));
+}
 
 /** Appends the message to the first path that can be written. Returns false if there is none. */
 export function leaveMessage(paths: string[], message: unknown): boolean {

@@ -42,6 +42,7 @@ function withOwnToolNames({ key }: OpenRun, instruction: string, tools: string[]
   return text;
 }
 
+/** Asks the agent to do a hook itself, and says how to report its verdict. */
 export function handOverText(run: OpenRun, waiting: WaitingHook): string {
   const { hook } = waiting;
   const decision = decisionDueAfter(run, waiting);
@@ -83,7 +84,8 @@ export function automaticLines(run: OpenRun, since: number, log: string[] = []):
   const others = entries.filter(({ call }) => !call);
   const listed = new Set(others.slice(-MAX_LISTED_STEPS));
   return entries.flatMap((entry) => {
-    if (entry === others[0] && entry.failed) return entryLines(run, entry, log);
+    const ownsLog = entry === others[0] && entry.failed;
+    if (ownsLog) return entryLines(run, entry, log);
     if (listed.has(entry)) return entryLines(run, entry, []);
     return callLines.get(entry) ?? [];
   });

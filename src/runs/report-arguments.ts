@@ -67,6 +67,7 @@ export function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, stri
   );
 }
 
+/** The exit that a typed branch names. Case is ignored only if nothing matches exactly. */
 export function exitOf({ exits }: RunStep, typed: string): RunExit {
   const isExact = exits.some(({ word, port, label }) => [word, port, label].includes(typed));
   const inOtherCase = exits.find(({ word }) => word.toLowerCase() === typed.toLowerCase());
@@ -89,11 +90,12 @@ function branchesOf(
 ): Pick<AgentReport, 'exit' | 'decisions'> {
   const [firstWord] = words;
   const defaultExit = failed ? step.failure : batchingExit(step);
-  const isFirstForStep = !failed && isBranchOfStep(plan, step, firstWord);
-  const exit = isFirstForStep && firstWord !== undefined ? exitOf(step, firstWord) : undefined;
+  const stepTakesFirstWord = !failed && isBranchOfStep(plan, step, firstWord);
+  const exit = stepTakesFirstWord && firstWord !== undefined ? exitOf(step, firstWord) : undefined;
+  const wordsOfDecisions = stepTakesFirstWord ? words.slice(1) : words;
 
   const decisions: AgentReport['decisions'] = [];
-  for (const word of isFirstForStep ? words.slice(1) : words) {
+  for (const word of wordsOfDecisions) {
     const previous = decisions.at(-1) ?? { step, exit: exit ?? defaultExit };
     const decision = decisionAfter(plan, previous.step, previous.exit);
     if (!decision) {

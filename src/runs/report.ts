@@ -27,7 +27,10 @@ function loadedAgentSkill(folder: string, key: RunKey): string | undefined {
   return readsAgentSkills ? agentSkillFolders(folder, key.name).find(isTrackedSkill) : undefined;
 }
 
-/** `namedSkill` is the folder that a first report names. It is noted for the later ones, if no hook has done that. */
+/**
+ * Finds the project and the skill of the run `runName`. `namedSkill` is the folder that a first report gives with
+ * `--skill`. It is stored in the session's note for later reports, unless a hook has already written that note.
+ */
 export function locateRun(folder: string, runName: string, namedSkill?: string): RunLocation {
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);

@@ -35,7 +35,10 @@ function namedTextsOf({ steps, hooks }: RunPlan): unknown[] {
   return [...ofSteps, ...hooks.map(({ call }) => call.arguments)];
 }
 
-/** Where the run stores a variable's value, and each value that it is taken from. `deeper` are fields within it. */
+/**
+ * Where the run stores a variable's value, and each earlier value that it is copied from. `deeper` are the fields that
+ * lead to the secret inside the value. `visited` are the variables already followed, which stops a cycle.
+ */
 function placesOf(plan: RunPlan, variable: Variable, deeper: string[] = [], visited: string[] = []): Place[] {
   if (variable.scope === 'inputs') return [{ valueName: variable.path, fields: deeper }];
   const step = plan.steps.find(({ name }) => name === variable.name);
@@ -49,7 +52,9 @@ function placesOf(plan: RunPlan, variable: Variable, deeper: string[] = [], visi
     return [{ valueName: itemListName(step.id), fields: rest }, ...placesIn(step.forEach.list)];
   }
   if (step.command && first === 'stderr') return [{ valueName: `steps.${step.name}.stderr`, fields: rest }];
-  const results = plan.steps.find(({ returns }) => returns?.call === step.id)?.returns?.results ?? {};
+  // If the step calls a workflow, its result is copied from values inside that workflow.
+  const endOfCalled = plan.steps.find(({ returns }) => returns?.call === step.id);
+  const results = endOfCalled?.returns?.results ?? {};
   const inCalled = Object.hasOwn(results, first) ? placesIn(results[first]) : [];
   return [{ valueName: `steps.${step.name}`, fields, step }, ...inCalled];
 }
@@ -67,7 +72,7 @@ interface SecretVariable {
   secretName: string;
 }
 
-/** The search for secrets passes over a variable, so it is given a word that could be a password instead. */
+/** `findSecrets` ignores variables, so each is replaced with a unique word that could be a password. */
 const standInFor = ({ path }: Variable): string => `word1${fingerprintOf(path)}`;
 
 /** The variables that a text puts where a secret belongs, as in `app:{{inputs.word}}@db` or `--password {{inputs.word}}`. */

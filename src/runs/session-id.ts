@@ -46,7 +46,9 @@ export function runKeyFor(folder: string, typed: string, { isStart }: { isStart:
   // An agent that does not fill in the export's variable for the session id leaves the dot before it.
   const name = typed.replace(/\.$/, '');
   const session = sessionOfAgent(name);
-  const key = runKeyOf(`${name}.${session ?? OWN_SESSION_PREFIX + randomBytes(4).toString('hex')}`);
+  const sessionId = session ?? OWN_SESSION_PREFIX + randomBytes(4).toString('hex');
+  const key = runKeyOf(`${name}.${sessionId}`);
   if (!key) throw new UserError('invalid', `"${typed}" is not a run. Copy it from the workflow's first report.`);
-  return session || isStart ? key : soleLiveRun(folder, name);
+  if (session || isStart) return key;
+  return soleLiveRun(folder, name);
 }

@@ -116,9 +116,10 @@ async function openNewRun(source: RunSource): Promise<OpenRun> {
   return openStoredRun(source, { ...state, record, graph, launch: process.env.RUNSHEET_LAUNCH });
 }
 
-/** For a file that cannot be read. A run that was dropped on purpose leaves an empty file, and no `hasRun` in the note. */
+/** Whether an unreadable run is damaged. One dropped on purpose has an empty file, and no `hasRun` in its note. */
 function isLostByDamage({ place, path }: RunSource): boolean {
-  return Boolean(statsOf(path)?.size || readNote(place.key)?.hasRun);
+  const hasContent = Boolean(statsOf(path)?.size);
+  return hasContent || Boolean(readNote(place.key)?.hasRun);
 }
 
 /** Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. */

@@ -68,7 +68,7 @@ export async function resumeMovedRun(place: RunLocation, run: OpenRun): Promise<
   const since = lastEntryNumber(run.record);
   const recap = recapLines(run);
   run.isMoved = undefined;
-  // Not every agent tells its process, and that of the earlier session would show the run as interrupted.
+  // The earlier session's process would make the run show as interrupted, and not every agent gives a new process id.
   if (hasEnded(run.runner)) run.runner = undefined;
   await dispatch(run, { type: 'resume' });
   // A run that stopped before its start was reported has nothing to recap.

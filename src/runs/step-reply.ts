@@ -38,7 +38,8 @@ export function replyOf(run: OpenRun, since: number, parts: ReplyParts = {}): St
 export function warnOfMissingHooks(run: OpenRun, { isStart }: { isStart: boolean }): string[] {
   if (!isLive(run.record)) return [];
   const missing = findMissingHooks(run.key, run.plan);
-  if (!missing || !(isStart || missing.isRepeated)) return [];
+  if (!missing) return [];
+  if (!isStart && !missing.isRepeated) return [];
   run.record = { ...run.record, unwatched: missing.text };
   return [`Tell the user: ${missing.text}`];
 }

@@ -95,8 +95,9 @@ function trimmedRecord({ record, progress }: StoredRun): RunRecord {
   const inUse = new Set(progress.queues.map(({ execution }) => execution));
   const steps = record.steps.slice(-MAX_REPORTS);
   const hooks = record.hooks.filter(({ number }) => number > progress.executions - MAX_EXECUTIONS || inUse.has(number));
-  const dropped = record.dropped + record.steps.length - steps.length + record.hooks.length - hooks.length;
-  return { ...record, steps, hooks, dropped };
+  const droppedSteps = record.steps.length - steps.length;
+  const droppedHooks = record.hooks.length - hooks.length;
+  return { ...record, steps, hooks, dropped: record.dropped + droppedSteps + droppedHooks };
 }
 
 /** Stores the run whole or not at all: nothing counts until the run's file is replaced. */

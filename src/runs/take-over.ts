@@ -7,6 +7,7 @@ import { moveRunFile, runFilesNamed } from './runs-folder.ts';
 import type { RunLocation } from './session.ts';
 import { hasStoredRunStarted, readRun } from './store.ts';
 
+/** Moves the run `runId` to the session in `key`. Throws unless the user has set it aside with `run --resume`. */
 export function takeOverMovedRun({ root, key }: RunLocation, runId: string): Promise<void> {
   const ownPath = runFile(root, key);
   const path = runFilesNamed(root, key.name).find((candidate) => readRun(candidate)?.record.id === runId);

@@ -13,7 +13,7 @@ export async function transcriptOf(session: string): Promise<Transcript | undefi
   return undefined;
 }
 
-/** Whether another run was under way in the session at that time. */
+/** Whether another run of the session began before `own`, and was still under way at the time `at`. */
 function isInsideOtherRun(all: StoredRun[], own: RunRecord, session: string, at: string): boolean {
   return all.some(({ record, progress }) => {
     const sharesSession = record.id !== own.id && progress.sessions?.some(({ id }) => id === session);

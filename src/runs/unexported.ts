@@ -38,7 +38,7 @@ function currentPlanOf(root: string, file: string, name: string): RunPlan | unde
   }
 }
 
-/** A plan that came with a skill from elsewhere is not an export of this project's file. */
+/** The workflow file that the run's export was made from. Undefined for a skill that came from elsewhere. */
 function exportedFileOf({ root, skill, key, record }: OpenRun): string | undefined {
   if (skill === undefined) return workflowFileOf(root, key.name);
   const isOwnAgentSkill = dirname(skill) === resolve(root, TARGETS['agent-skill'].folder);

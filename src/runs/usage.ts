@@ -44,7 +44,7 @@ interface Span {
   to: number;
 }
 
-/** When each step was under way. One that a later step's report covered has no time of its own. */
+/** When each step was under way. A step that was reported together with a later one is left out. */
 function spansOf({ steps, dropped }: RunRecord): Span[] {
   const spans: Span[] = [];
   // The first step counts from the very start, unless earlier entries have been dropped.

@@ -77,7 +77,9 @@ export function readValues(run: ValueIndex): Values | undefined {
 function readSingleFile(run: ValueIndex): Values | undefined {
   const path = singleFileOf(run);
   const stored = existsSync(path) ? readJson(path) : {};
-  if (!isRecord(stored) || run.valueNames?.some((name) => !Object.hasOwn(stored, name))) return undefined;
+  if (!isRecord(stored)) return undefined;
+  const isValueMissing = run.valueNames?.some((name) => !Object.hasOwn(stored, name));
+  if (isValueMissing) return undefined;
   const values: Values = {};
   for (const [name, value] of Object.entries(stored)) {
     // That format kept the results of a for-each's items in one list.
@@ -99,7 +101,8 @@ export function writeChangedValues(run: ValueIndex, saved: Values, values: Value
   for (const [name, value] of Object.entries(values)) {
     if (value === undefined) continue;
     // The engine replaces a value and never changes it, so identity tells what is new.
-    const oldFile = value === saved[name] ? run.valueFiles?.[name] : undefined;
+    const isUnchanged = value === saved[name];
+    const oldFile = isUnchanged ? run.valueFiles?.[name] : undefined;
     valueFiles[name] = oldFile ?? newFile;
     if (!oldFile) changed[name] = value;
   }

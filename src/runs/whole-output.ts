@@ -24,7 +24,9 @@ function outputPath(runsFolder: string, runId: string, entryNumber: number): str
 export function keepWholeOutput(run: OpenRun, since: number, { log, stdout, stderr }: CommandOutcome): void {
   const { record } = run;
   const entry = record.steps.find(({ number = 0 }) => number > since);
-  if (entry?.number === undefined || (entry.output ?? '').length <= MAX_TEXT) return;
+  if (entry?.number === undefined) return;
+  const isCutInRecord = (entry.output ?? '').length > MAX_TEXT;
+  if (!isCutInRecord) return;
   const path = outputPath(dirname(run.path), record.id, entry.number);
   try {
     mkdirSync(dirname(path), { recursive: true });

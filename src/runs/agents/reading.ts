@@ -40,8 +40,8 @@ export function shellCallOf({ tool, input }: ToolCall): ShellCall | undefined {
 }
 
 /**
- * For an agent that sends the reason for a refused stop back as a prompt. That one is left out, or it would count as
- * the user's answer, and the guard would never give up.
+ * Returns undefined for a prompt that holds Runsheet's own words. Some agents send the reason for a refused stop back
+ * as a prompt. If that counted as the user's answer, the guard would never give up.
  */
 export function promptEventOf(source: EventSource, prompt = ''): PromptEvent | undefined {
   if (prompt.split('\n').some((line) => line.startsWith(FROM_RUNSHEET))) return undefined;

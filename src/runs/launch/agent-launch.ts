@@ -82,6 +82,7 @@ export class AgentLaunch implements Launch {
     return this.#options.launcher.howToAllow ?? 'Allow it with --agent-arg.';
   }
 
+  /** Whether the agent still runs, and has not been asked to end. */
   get isOpen(): boolean {
     return this.#phase !== 'ended' && !this.#requestedEnding && !this.#isFinishing;
   }
@@ -231,6 +232,7 @@ export class AgentLaunch implements Launch {
     return { status: 'failed', reason: `${launcher.title} stopped before the workflow was finished.${quote}` };
   }
 
+  /** Ends the run's record. If the run was unfinished, the conversation shows the reason once. */
   async #closeRun(ending: Ending): Promise<void> {
     try {
       const wasUnfinished = await closeRun(this.#options.place, ending);
@@ -249,7 +251,7 @@ export class AgentLaunch implements Launch {
     // The error was shown when its turn ended.
     if (this.#turnError && !this.#requestedEnding) this.#hasShownReason = true;
     await this.#closeRun(this.#requestedEnding ?? this.#endingAfterExit(failure));
-    // The figure would leave out the turn that was interrupted.
+    // The cost would leave out the turn that was interrupted.
     if (this.#phase === 'working') this.#costUsd = undefined;
     this.#prompts.clear();
     this.#options.cleanUp?.();

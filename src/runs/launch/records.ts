@@ -57,7 +57,8 @@ export async function openRun(
 /** Ends the run if it is live. Returns true if the run was unfinished: live, or waiting to be resumed. */
 export function closeRun(place: RunLocation, { status, reason }: Ending): Promise<boolean> {
   return withSession(currentPlace(place), async ({ run }) => {
-    if (!run || !isLive(run.record)) return run?.isMoved === true;
+    if (!run) return false;
+    if (!isLive(run.record)) return run.isMoved === true;
     if (status === 'failed') await dispatch(run, { type: 'fail', reason, resumable: true });
     else await dispatch(run, { type: 'interrupt', reason });
     return true;

@@ -94,7 +94,10 @@ export class Unattended {
     return questionSteps(this.#plan).filter(({ id }) => current.includes(id) || ahead.includes(id));
   }
 
-  /** A step that is asked again, as in a loop, gets its next answer. The last one holds from then on. */
+  /**
+   * Takes the next of the step's answers, since a loop may ask again. The last answer is never used up. A question that
+   * allows several choices `takesAll` of them at once.
+   */
   #takeAnswer({ id }: RunStep, { takesAll = false } = {}): string[] | undefined {
     const labels = this.#answers.get(id);
     if (!labels || takesAll) return labels;
@@ -117,8 +120,8 @@ export class Unattended {
   #failAtOpenQuestion(): void {
     const { current = [] } = this.#liveRun() ?? {};
     // The agent may yet skip a step that has a condition.
-    const certain = questionSteps(this.#plan).filter((one) => !hasCondition(one));
-    const step = certain.find(({ id }) => current.includes(id) && !this.#answers.has(id));
+    const alwaysAsked = questionSteps(this.#plan).filter((one) => !hasCondition(one));
+    const step = alwaysAsked.find(({ id }) => current.includes(id) && !this.#answers.has(id));
     if (step) this.#fail(missingAnswer(step));
   }
 
@@ -161,9 +164,10 @@ export class Unattended {
   #answerInText(record: RunRecord): void {
     const step = questionSteps(this.#plan).find(({ id }) => record.current.includes(id));
     const position = lastEntryNumber(record);
+    const hasRepliedHere = this.#repliedAt === position;
     if (step && !this.#answers.has(step.id)) {
       this.#fail(missingAnswer(step));
-    } else if (step && this.#launch.takesReplies && this.#repliedAt !== position) {
+    } else if (step && this.#launch.takesReplies && !hasRepliedHere) {
       this.#repliedAt = position;
       this.#launch.reply(`My answer to "${step.question}" is: ${this.#takeAnswer(step)?.join(', ')}`);
     } else {

@@ -24,6 +24,7 @@ function needsUser(event: ToolEvent): boolean {
   return line.includes('runsheet') && /\b(?:trust|call)\b/.test(line);
 }
 
+/** `written` is one entry of `allowed-tools`, such as `Read` or `Bash(git diff:*)`. */
 function ruleCovers(written: string, { call, shell }: ToolEvent): boolean {
   const rule = readRule(written);
   if (!rule) return false;

@@ -12,20 +12,24 @@ import { claudeProcess, startFolder } from './environment.ts';
 
 const hasPluginTakenOver = (note: SessionNote | undefined): boolean => note?.pluginProcess === claudeProcess();
 
+/** The file that names the copy of the plugin which serves the session. */
 const claimPath = (session: string): string => dataPath('sessions', session, `plugin-${claudeProcess()}`);
 
+/** The runs that this hook serves. An export's own hook names its `workflow`, and the plugin's hook names none. */
 export async function runsFor(event: AgentEvent, workflow?: string): Promise<NotedRun[]> {
   if (!workflow) return runsForPlugin(event);
 
   const key = { name: workflow, session: event.session };
   let note = readNote(key);
-  if (note?.loadedIn !== claudeProcess() || invokesWorkflow(event, key)) {
+  const isLoadingNoted = note?.loadedIn === claudeProcess();
+  if (!isLoadingNoted || invokesWorkflow(event, key)) {
     const { noteLoading } = await import('./loading.ts');
     note = noteLoading(startFolder(), key);
   }
   return hasPluginTakenOver(note) ? [] : [{ key, note }];
 }
 
+/** At a prompt, the plugin takes over the session's runs. Before that, it serves them only inside a sub-agent. */
 function runsForPlugin(event: AgentEvent): NotedRun[] {
   const keys = notedRuns(event.session);
   if (keys.length === 0 && !containsReport(event)) return [];

@@ -23,10 +23,15 @@ function loadedSkill(name: string): string | undefined {
 /** The project's skill or command for a run. An opened command keeps its file name: `git/ship_it.md` runs as `git-ship-it`. */
 function projectEntryFile(root: string, name: string): string | undefined {
   const commands = join(root, TARGETS['claude-command'].folder);
-  const usual = [join(root, projectSkill(root, name), 'SKILL.md'), join(commands, `${name}.md`)].find(existsSync);
-  if (usual || !existsSync(commands)) return usual;
+  const skillFile = join(root, projectSkill(root, name), 'SKILL.md');
+  const commandFile = join(commands, `${name}.md`);
+  if (existsSync(skillFile)) return skillFile;
+  if (existsSync(commandFile)) return commandFile;
+  if (!existsSync(commands)) return undefined;
+
+  const runNameOf = (file: string): string => slugOf(file.slice(0, -'.md'.length).replaceAll(sep, ':'));
   const files = readdirSync(commands, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.md'));
-  const matches = files.filter((file) => slugOf(file.slice(0, -'.md'.length).replaceAll(sep, ':')) === name);
+  const matches = files.filter((file) => runNameOf(file) === name);
   const [match] = matches;
   // With two matches, the pre-approvals could be those of another command.
   return match !== undefined && matches.length === 1 ? join(commands, match) : undefined;

@@ -54,7 +54,8 @@ function answersIn(rows: Row[]): Map<string, ModelAnswer> {
     const { id, model, usage } = recordOf(row.message);
     if (model === NO_MODEL) continue;
     if (typeof id !== 'string' || typeof model !== 'string') throw new Error('A row names no answer.');
-    answers.set(id, { at: answers.get(id)?.at ?? timeOf(row), model, tokens: tokensOf(recordOf(usage)) });
+    const beganAt = answers.get(id)?.at ?? timeOf(row);
+    answers.set(id, { at: beganAt, model, tokens: tokensOf(recordOf(usage)) });
   }
   return answers;
 }
@@ -73,7 +74,7 @@ function subAgentPaths(transcript: string): string[] {
   return files.filter((file) => file.endsWith('.jsonl')).map((file) => join(folder, file));
 }
 
-/** They all get the time of the first, so that they count for the step that started the sub-agent. */
+/** All of a sub-agent's answers get the time of its first, so that they count for the step that started it. */
 function addSubAgentAnswers(answers: Map<string, ModelAnswer>, path: string): void {
   let startedAt: number | undefined;
   for (const [id, answer] of answersIn(rowsIn(path))) {

@@ -7,7 +7,7 @@ import { foldersUpFrom } from '../../run-paths.ts';
 
 export const HOOKS_FILE = '.codex/hooks.json';
 
-/** The keys, each `FILE:EVENT:PLACE:PLACE`, of the hooks that are approved and switched on. */
+/** The keys, each `FILE:EVENT:INDEX:INDEX`, of the hooks that are approved and switched on. */
 function approvedHooks(): string[] {
   const path = join(process.env.CODEX_HOME || join(homedir(), '.codex'), 'config.toml');
   // A TOML parser would slow down every idle hook, and Codex writes these tables itself.
@@ -21,8 +21,8 @@ function isStopUnapproved(file: string): boolean {
   // Hooks run with no approval at all under `--dangerously-bypass-hook-trust`.
   if (keys.length === 0) return false;
   const entries: unknown[] = JSON.parse(readFileSync(file, 'utf8')).hooks.Stop ?? [];
-  const place = entries.findIndex((entry) => JSON.stringify(entry).includes('--agent codex'));
-  return !keys.some((key) => key.startsWith(`${file}:stop:${place}:`));
+  const indexOfOurHook = entries.findIndex((entry) => JSON.stringify(entry).includes('--agent codex'));
+  return !keys.some((key) => key.startsWith(`${file}:stop:${indexOfOurHook}:`));
 }
 
 /** Returns a warning if other hooks of the project are approved, but not ours for `Stop`. */

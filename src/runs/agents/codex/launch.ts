@@ -5,7 +5,7 @@ import type { AgentProgram, JsonObject, StreamEvent } from '../../launch/launche
 /** A login shell may set a PATH of its own, which would not have this `runsheet`. */
 const KEEP_PATH = ['--config', 'allow_login_shell=false'];
 
-/** Codex shows a command as its shell gets it. */
+/** Codex shows a command as `bash -c 'COMMAND'`. This returns only the command. */
 const withoutShell = (line: string): string => /^\S*sh -l?c (['"])(.*)\1$/s.exec(line)?.[2] ?? line;
 
 function callEvents(item: JsonObject): StreamEvent[] {

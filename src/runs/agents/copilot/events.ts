@@ -35,7 +35,8 @@ function callOf({ tool_name: tool = '', tool_input: input, tool_result, parent_a
 function toolEventOf(type: ToolEvent['type'], source: EventSource, input: CopilotInput): ToolEvent {
   const call = callOf(input);
   const shell = shellCallOf(call);
-  // Copilot CLI also runs a Claude Code skill, and leaves this in its first report. The shell then drops the variable.
+  // When Copilot CLI runs a Claude Code skill, it does not fill in the session id of the first report. The shell
+  // expands that variable to nothing, so it is removed here too.
   if (shell) shell.line = shell.line.replace(/\.\$\{CLAUDE_SESSION_ID\} /, ' ');
   const event = { ...source, type, call, shell, error: input.error };
   if (type !== 'afterTool') return event;

@@ -9,11 +9,24 @@ const sessionId = (): string | undefined => process.env.COPILOT_AGENT_SESSION_ID
 
 const MAX_TOOL_NAME = 64;
 
+/** Turns `mcp__SERVER__TOOL` into `SERVER-TOOL`. */
 const ownToolName = (name: string): string => name.replace(/^mcp__(.+?)__/, '$1-').slice(0, MAX_TOOL_NAME);
 
-/** Every way to read the name, the shortest server first. */
+/** Every way to split `SERVER-TOOL` at a hyphen, as `mcp__SERVER__TOOL`. The shortest server comes first. */
 function readingsOf(tool: string): string[] {
   return [...tool.matchAll(/-/g)].map(({ index }) => `mcp__${tool.slice(0, index)}__${tool.slice(index + 1)}`);
+}
+
+/** The `SERVER` in `mcp__SERVER__TOOL`. */
+const SERVER_NAME = /(?<=mcp__)(?:(?!__)[\w-])+/g;
+
+/** The longest server name in the plan with which the tool's name begins. */
+function serverInPlan(tool: string, namesInPlan: string[]): string | undefined {
+  const servers = namesInPlan.flatMap((name) => name.match(SERVER_NAME) ?? []);
+  const isServerOfTool = (server: string): boolean =>
+    tool[server.length] === '-' && withUnderscores(tool).startsWith(withUnderscores(server));
+  const [longest] = servers.filter(isServerOfTool).sort((a, b) => b.length - a.length);
+  return longest;
 }
 
 /** Copilot CLI calls an MCP tool `SERVER-TOOL`. Both may hold hyphens, so the plan must say where to split. */
@@ -22,13 +35,10 @@ function nameInPlan(tool: string, namesInPlan: string[]): string {
   const named = findNamedTool(tool, namesInPlan, ownToolName);
   if (named) return named;
 
-  const servers = namesInPlan.flatMap((name) => name.match(/(?<=mcp__)(?:(?!__)[\w-])+/g) ?? []);
-  const isServerOfTool = (server: string): boolean =>
-    tool[server.length] === '-' && withUnderscores(tool).startsWith(withUnderscores(server));
-  const [server] = servers.filter(isServerOfTool).sort((a, b) => b.length - a.length);
+  const server = serverInPlan(tool, namesInPlan);
   if (server) return `mcp__${server}__${tool.slice(server.length + 1)}`;
 
-  // A pattern may leave the server open, and it is safer for a check to fire too often.
+  // A pattern need not name a server. The reading that matches most patterns wins, so that no check is missed.
   const patterns = namesInPlan.filter((pattern) => !mayBacktrack(pattern));
   const matchCount = (reading: string): number => patterns.filter((pattern) => matchesCall(pattern, reading)).length;
   const [best = tool] = readingsOf(tool).sort((a, b) => matchCount(b) - matchCount(a));
