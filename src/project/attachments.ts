@@ -21,7 +21,7 @@ export function readAttachment(root: string, path: string): AttachedFile & { byt
   return { bytes, text: textIn(bytes), executable: (stats.mode & 0o100) !== 0 };
 }
 
-/** A path that the validator refuses is not read, so that it is reported once. */
+/** Reads each attachment, by name. A path outside the project is skipped, because the validator already reports it. */
 export function readAttachments(root: string, attachments: Attachment[] = []): AttachedFiles {
   function read(path: string): AttachedFiles[string] {
     try {

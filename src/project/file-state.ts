@@ -49,8 +49,8 @@ async function git(folder: string, ...args: string[]): Promise<Buffer | undefine
 /** The top of the working tree. Undefined outside a repository, and in a folder that an outer repository ignores. */
 async function repositoryOf(folder: string): Promise<string | undefined> {
   const answer = await git(folder, 'rev-parse', '--show-toplevel', '--show-prefix');
-  const [top, prefix] = answer?.toString().split('\n') ?? [];
-  const isIgnored = prefix && (await git(folder, 'check-ignore', '--quiet', '.'));
+  const [top, pathBelowTop] = answer?.toString().split('\n') ?? [];
+  const isIgnored = pathBelowTop && (await git(folder, 'check-ignore', '--quiet', '.'));
   return isIgnored ? undefined : top;
 }
 
@@ -122,6 +122,7 @@ class ContentHashes {
     }
   }
 
+  /** The hash of a file's content. For a file that cannot be read, its identity, size and times are used instead. */
   async of(path: BytePath, { dev, ino, size, mtimeMs, ctimeMs }: Stats): Promise<string> {
     const stamp = `${dev}:${ino}:${size}:${mtimeMs}:${ctimeMs}`;
     let hash = this.earlier.get(stamp);
@@ -166,7 +167,10 @@ async function digestOfTree(folder: string, hashes: ContentHashes, isRepository:
 /** A line that changes whenever the file does. Undefined for a file that is gone, and for a device, socket or pipe. */
 async function describe(path: BytePath, hashes: ContentHashes): Promise<string | undefined> {
   const stats = statsOf(path);
-  if (stats?.isFile()) return `${stats.mode & 0o100 ? 'program' : 'file'} ${await hashes.of(path, stats)}`;
+  if (stats?.isFile()) {
+    const isExecutable = (stats.mode & 0o100) !== 0;
+    return `${isExecutable ? 'program' : 'file'} ${await hashes.of(path, stats)}`;
+  }
   if (stats?.isSymbolicLink()) return `link ${readlinkSync(bytesOf(path), 'latin1')}`;
   // Git lists a submodule or a nested repository as one entry.
   const isRepository = stats?.isDirectory() && statsOf(`${path}/.git`);

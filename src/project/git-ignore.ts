@@ -32,7 +32,8 @@ function withScratchFolder<Result>(work: (scratch: string) => Result): Result {
 /** Outside a repository, an empty one lets git apply the folder's .gitignore files and the user's global one. */
 function checkOutsideRepository(folder: string, paths: string[]): Set<string> | undefined {
   // The work tree must hold every path, also those that begin with `../`.
-  const depth = Math.max(...paths.map((path) => path.match(/(?<=^|\/)\.\.\//g)?.length ?? 0));
+  const stepsUpward = (path: string): number => path.match(/(?<=^|\/)\.\.\//g)?.length ?? 0;
+  const depth = Math.max(...paths.map(stepsUpward));
   const top = join(folder, '../'.repeat(depth));
   return withScratchFolder((scratch) => {
     spawnSync('git', ['init', '--bare', '--quiet', '--template=', scratch]);

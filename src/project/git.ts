@@ -91,7 +91,8 @@ export function namesInHistory(folder: string, name: string): string[] {
   // Each rename is three fields: a status, the old name and the new name.
   const staged = fieldsOf('diff', '--cached', '--relative', '-z', '-M', '--diff-filter=R', '--name-status');
   const newNameAt = staged.findIndex((field, index) => index % 3 === 2 && field === name);
-  const committedName = staged[newNameAt - 1] ?? name;
+  const nameBeforeStagedRename = staged[newNameAt - 1];
+  const committedName = nameBeforeStagedRename ?? name;
   const log = fieldsOf('log', '--follow', '-z', '--name-only', '--format=', '--no-show-signature', '--', committedName);
   return [...new Set(log.filter(Boolean).map((path) => basename(path)))];
 }
@@ -104,6 +105,7 @@ export interface Filter {
 
 /** The filter that `.gitattributes` gives a path, if any. */
 export function filterOf(folder: string, path: string): Filter | undefined {
+  // Git prints three fields: the path, the attribute and its value.
   const name = git(folder, 'check-attr', '-z', 'filter', '--', path)?.toString().split('\0')[2];
   if (name === undefined || name === 'unspecified' || name === 'unset') return undefined;
 

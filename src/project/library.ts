@@ -68,16 +68,18 @@ export function readLibrary(root: string): Library {
   const skills = withHidden(read([...skillFiles, ...commandFiles]));
   const agents = withHidden(read(agentFiles));
 
-  const offered = (items: LibraryItem[]): LibraryItem[] =>
-    ['project', 'user', 'plugin'].flatMap((wanted) =>
-      items.filter(({ scope, refusal }) => scope === wanted && !refusal),
-    );
   const refused = (items: LibraryItem[]): LibraryItem[] => items.filter(({ refusal }) => refusal);
   return {
     skills: offered(skills),
     agents: offered(agents),
     refused: { skills: refused(skills), agents: refused(agents) },
   };
+}
+
+/** The items that can be used: the project's, then the user's, then those of plugins. */
+function offered(items: LibraryItem[]): LibraryItem[] {
+  const usable = items.filter(({ refusal }) => !refusal);
+  return ['project', 'user', 'plugin'].flatMap((wanted) => usable.filter(({ scope }) => scope === wanted));
 }
 
 /** Gives a refusal to each item that an earlier one of the same name hides. */
@@ -167,6 +169,7 @@ function scopeOf({ plugin, isProject }: Place): LibraryItem['scope'] {
   return isProject ? 'project' : 'user';
 }
 
+/** Says why Claude Code does not load an agent's file. Returns undefined if it does. */
 function agentFault({ name, description }: Fields): string | undefined {
   if (!name || !description) return 'Start it with frontmatter that has a "name" and a "description".';
   return /^-|:/.test(name) ? 'Give it a name with no ":" and no "-" first.' : undefined;
@@ -184,6 +187,7 @@ function skillRefusal({ name, path }: LibraryItem, fields: Fields, settings: Set
   return `"skillOverrides" in its settings says "${override}". Remove that entry, or choose another.`;
 }
 
+/** Names the `permissions.deny` rule, if any, that forbids one of the `tools` to start the item called `name`. */
 function deniedBy(settings: SettingsFile[], tools: string[], name: string): string | undefined {
   const rules = tools.flatMap((tool) => [tool, `${tool}(${name})`, `${tool}(${name} *)`, `${tool}(${name}:*)`]);
   for (const { path, values } of settings) {
@@ -217,6 +221,7 @@ function parseLeniently(block: string): Record<string, unknown> {
     return isRecord(fields) ? fields : {};
   } catch {
     const lines = [...block.matchAll(/^([\w-]+):(.*)$/gm)];
-    return Object.fromEntries(lines.map(([, key, value = '']) => [key, value.trim().replace(/^(["'])(.*)\1$/, '$2')]));
+    const unquoted = (value: string): string => value.trim().replace(/^(["'])(.*)\1$/, '$2');
+    return Object.fromEntries(lines.map(([, key, value = '']) => [key, unquoted(value)]));
   }
 }

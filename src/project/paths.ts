@@ -99,8 +99,7 @@ function isRunnable(path: string): boolean {
  */
 export function isOnPath(name: string, { withProjectPrograms = false } = {}): boolean {
   const endings = process.platform === 'win32' ? (process.env.PATHEXT ?? '.EXE;.CMD').split(';') : [''];
-  const folders = (process.env.PATH ?? '')
-    .split(delimiter)
-    .filter((folder) => folder !== '' && (withProjectPrograms || !/node_modules[\\/]\.bin/.test(folder)));
+  const onPath = (process.env.PATH ?? '').split(delimiter).filter((folder) => folder !== '');
+  const folders = withProjectPrograms ? onPath : onPath.filter((folder) => !/node_modules[\\/]\.bin/.test(folder));
   return folders.some((folder) => endings.some((ending) => isRunnable(join(folder, name + ending))));
 }

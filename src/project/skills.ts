@@ -52,7 +52,7 @@ function readThroughLinks(path: string): FileContent | undefined {
   return readIfThere(dirname(real), basename(real));
 }
 
-/** A folder that git ignores is listed as one entry, with a slash at its end, and is not searched. */
+/** Lists a folder's files, level by level. A subfolder that git ignores is not searched, and is listed as `name/`. */
 function filesUnder(folder: string): string[] {
   const files: string[] = [];
   let level = [''];
@@ -95,14 +95,17 @@ export function sourceOnDisk(path: string): Source {
   };
 }
 
-/** An agent that does not lie beside the file may be where Claude Code looks. */
+/** Looks for an agent's file in the project's and the user's agents folders, if `path` names such a file. */
 function installedAgent(root: string, path: string): FileContent | undefined {
   const name = /^\.\.\/\.\.\/\.\.\/agents\/([^/\\]+)$/.exec(path)?.[1];
   if (!name) return undefined;
   return readThroughLinks(join(root, AGENTS_FOLDER, name)) ?? readThroughLinks(join(userFolder(), 'agents', name));
 }
 
-/** Attachments must lie in the project, so those from elsewhere come back as `copies`, which are still to be written. */
+/**
+ * Reads a workflow file, or converts a skill or command to a workflow. Attachments must be in the project, so those
+ * from elsewhere are returned as `copies`, which the caller must write.
+ */
 export async function readToConvert(
   root: string,
   source: Source,

@@ -29,7 +29,7 @@ interface Trustable {
 
 const isGranted = (digest: string): boolean => existsSync(dataPath('trust', digest));
 
-/** The note is for a person who looks into the folder. */
+/** Trust is a file that is named after the digest of what is trusted. Its text is only a note for a human reader. */
 const grant = (digest: string, note: string): void => writeData(dataPath('trust', digest), `${note}\n`);
 
 /** What the user's own files define needs no consent. */
@@ -64,14 +64,16 @@ function shellHooksDigest(folder: string, { slashCommandOptions }: WorkflowHooks
 /** The MCP hooks and shell hooks that the user has not allowed in this project, switched on or not. */
 export function untrustedHooks(root: string, workflow: WorkflowHooks): HookSelection {
   const folders = foldersOf(root);
-  const isUntrusted = (digestIn: (folder: string) => string | undefined): boolean =>
-    folders.map(digestIn).every((digest) => digest !== undefined && !isGranted(digest));
-  return {
-    shell: isUntrusted((folder) => shellHooksDigest(folder, workflow)),
-    mcpHookIds: (workflow.mcpHooks ?? [])
-      .filter((hook) => isUntrusted((folder) => mcpHookDigest(folder, hook)))
-      .map(({ id }) => id),
-  };
+  // A workflow that has no shell hooks has no digest for them.
+  const shellDigests = folders.map((folder) => shellHooksDigest(folder, workflow));
+  const shell = shellDigests.every((digest) => digest !== undefined && !isGranted(digest));
+
+  function isUntrusted(hook: McpHook): boolean {
+    const digests = folders.map((folder) => mcpHookDigest(folder, hook));
+    return !digests.some(isGranted);
+  }
+  const untrusted = (workflow.mcpHooks ?? []).filter(isUntrusted);
+  return { shell, mcpHookIds: untrusted.map(({ id }) => id) };
 }
 
 /** Allows every MCP hook and shell hook of the workflow as it is now, or `only` some. */

@@ -47,14 +47,14 @@ export function withheldInProject(root: string): string[] {
 export function withhold(workflow: Workflow, known: readonly string[]): Workflow {
   const secrets = secretsIn(workflow, known);
   if (secrets.length === 0) return workflow;
-  const marks = new Map(Array.from(withheldValues(), ([mark, value]) => [value, mark]));
+  const marksByValue = new Map(Array.from(withheldValues(), ([mark, value]) => [value, mark]));
   return replaceSecrets(workflow, secrets, (value) => {
-    let mark = marks.get(value);
+    let mark = marksByValue.get(value);
     if (!mark) {
-      // A digest would let whoever reads the file test guesses of a password.
+      // The mark is random, because a digest would let whoever reads the file test guesses of a password.
       mark = WITHHELD_PREFIX + randomBytes(6).toString('hex');
       writeData(dataPath(FOLDER, mark), value);
-      marks.set(value, mark);
+      marksByValue.set(value, mark);
     }
     return mark;
   });

@@ -6,7 +6,9 @@ import { realFolder } from './paths.ts';
 function repositoryOf(top: string): string | undefined {
   const read = (path: string): string => readFileSync(path, 'utf8').trim();
   try {
-    const gitFolder = realFolder(resolve(top, read(join(top, '.git')).replace(/^gitdir: /, '')));
+    // A worktree's `.git` file names `REPOSITORY/worktrees/NAME`, and the `gitdir` file there points back to it.
+    const namedFolder = read(join(top, '.git')).replace(/^gitdir: /, '');
+    const gitFolder = realFolder(resolve(top, namedFolder));
     const listedGitFile = realFolder(resolve(gitFolder, read(join(gitFolder, 'gitdir'))));
     const isWorktree = dirname(listedGitFile) === top && basename(dirname(gitFolder)) === 'worktrees';
     return isWorktree ? dirname(dirname(gitFolder)) : undefined;
@@ -22,5 +24,7 @@ export function sharedRoot(root: string): string {
   while (!existsSync(join(top, '.git')) && top !== dirname(top)) top = dirname(top);
   const repository = repositoryOf(top);
   if (!repository) return real;
-  return join(basename(repository) === '.git' ? dirname(repository) : repository, relative(top, real));
+  const isBare = basename(repository) !== '.git';
+  const mainWorktree = isBare ? repository : dirname(repository);
+  return join(mainWorktree, relative(top, real));
 }

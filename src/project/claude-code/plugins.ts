@@ -30,7 +30,7 @@ export function namesIn(folder: string): string[] {
   }
 }
 
-/** With forward slashes, and relative to the project or starting with `~`, so that it can be committed. */
+/** A file's path with forward slashes, relative to the project or starting with `~`, so that it can be committed. */
 export function shownPath(root: string, file: string, isProject: boolean): string {
   const slashed = (from: string): string => relative(from, file).replaceAll(sep, '/');
   if (isProject) return slashed(root);
@@ -46,7 +46,10 @@ export function declaredPaths({ folder, manifest }: ClaudePlugin, field: string)
 
 export function readPlugins(root: string, settings: SettingsFile[]): ClaudePlugin[] {
   const enabled = mergedSetting(settings, 'enabledPlugins');
-  return [...installedPlugins(root, enabled), ...pluginsAmongSkills(root).filter(({ id }) => enabled[id] !== false)];
+  const installed = installedPlugins(root, enabled);
+  // These are on unless the settings switch them off.
+  const amongSkills = pluginsAmongSkills(root).filter(({ id }) => enabled[id] !== false);
+  return [...installed, ...amongSkills];
 }
 
 function pluginAt(folder: string, id: string, isProject: boolean, declared: Json = {}): ClaudePlugin {

@@ -33,8 +33,8 @@ export interface Changes {
 }
 
 function diffOf(before: string, after: string): string {
-  const prefixed = (sign: string, text: string): string => text.replace(/^(?=[\s\S])/gm, sign);
-  const wholeReplacement = (): string => prefixed('-', before) + prefixed('+', after);
+  const prefixEachLine = (sign: string, text: string): string => text.replace(/^(?=[\s\S])/gm, sign);
+  const wholeReplacement = (): string => prefixEachLine('-', before) + prefixEachLine('+', after);
   if (before === '' || after === '') return wholeReplacement();
   const patch = createPatch('', before, after, '', '', { maxEditLength: MAX_COMPARED_EDITS });
   if (!patch) return wholeReplacement();
@@ -74,7 +74,7 @@ interface ExportComparison {
 const recordsWithText = (records: RecordIndex, path: string, text: string): [string, ExportRecord][] =>
   [...records.writersOf(path)].filter(([, record]) => isAsWritten(text, record.files[path]));
 
-/** Once the workflow has every edit of a file, overwriting it loses nothing. */
+/** Whether `runsheet pull` has taken every hand edit of the file into the workflow, so overwriting it loses nothing. */
 async function isPulled({ records, next }: ExportComparison, path: string, text: string): Promise<boolean> {
   const workflow = next.ownerOf(path);
   const written = next.record.files[path];
@@ -120,6 +120,7 @@ function conflictWithOtherWorkflow(comparison: ExportComparison, path: string, w
   return { conflict: `it is the export of ${shown}`, exportOf };
 }
 
+/** Compares the text `before`, which is on disk, with the `text` that the export would write. */
 async function compareText(
   comparison: ExportComparison,
   path: string,
@@ -128,7 +129,8 @@ async function compareText(
 ): Promise<FileChange> {
   const { records } = comparison;
   // A formatted file stays as it is, or the formatter and the export would undo each other for ever.
-  const mayBeFormatted = recordsWithText(records, path, text).length > 0 || records.writersOf(path).size === 0;
+  const wasExportedWithSameText = recordsWithText(records, path, text).length > 0;
+  const mayBeFormatted = wasExportedWithSameText || records.writersOf(path).size === 0;
   const isSame = before === text || (mayBeFormatted && (await isSameContent(path, before, text)));
   if (isSame) return { path, action: 'keep', diff: '' };
   const conflict = await conflictOf(comparison, path, before, text);
@@ -155,8 +157,8 @@ async function compareCopy(
   // A copy that equals a committed version of its original holds no work of its own.
   if (change.conflict === EDITED_BY_HAND && wasCommittedAs(root, source, before)) return update(change.diff);
   if (change.action === 'update') return change;
-  if (before === text && Buffer.compare(found.bytes, bytes) !== 0)
-    return update('@@ Its line ends or encoding change @@\n');
+  const differsOnlyInBytes = before === text && Buffer.compare(found.bytes, bytes) !== 0;
+  if (differsOnlyInBytes) return update('@@ Its line ends or encoding change @@\n');
   if (found.executable === executable) return change;
   return update(`@@ It becomes ${executable ? 'executable' : 'not executable'} @@\n`);
 }
@@ -184,8 +186,8 @@ async function staleFiles(comparison: ExportComparison, replaced: Map<string, Ex
     if (!found) continue;
     const before = copyAsText(found.bytes);
     const conflict = await conflictOf(comparison, path, before);
-    if (isOpenedFile(next.ownerOf(path), next.record.target, path))
-      conflict.conflict ??= 'it is the file that you opened';
+    const wasOpened = isOpenedFile(next.ownerOf(path), next.record.target, path);
+    if (wasOpened) conflict.conflict ??= 'it is the file that you opened';
     removals.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflict });
   }
   return removals;
@@ -202,8 +204,9 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
 
   const changes = await Promise.all(next.files.map((file) => compareFile(comparison, file)));
   changes.push(...(await staleFiles(comparison, replaced)));
-  for (const [path, { theirs }] of replaced) {
-    if (theirs) changes.push({ path, action: 'update', diff: '@@ Its conflict markers are removed @@\n' });
+  for (const [path, record] of replaced) {
+    const hasMarkers = record.theirs !== undefined;
+    if (hasMarkers) changes.push({ path, action: 'update', diff: '@@ Its conflict markers are removed @@\n' });
   }
   return { changes, replacedRecords: [...replaced.keys()] };
 }

@@ -52,6 +52,7 @@ function findSection(markdown: string): Section | undefined {
       isUnderOurHeading = markdown.slice(from, to).trim() === `## ${CONTEXT_HEADING}`;
       if (isUnderOurHeading) found = { start: from, markStart: to, end: to };
     }
+    // Until an end mark turns up, the section reaches to the last block under our heading.
     if (found && isUnderOurHeading) found = { ...found, markStart: to, end: to };
   }
   return found;
@@ -111,7 +112,8 @@ async function replaceSection(root: string, section: string, force: boolean): Pr
       `The section "${CONTEXT_HEADING}" of ${CONTEXT_FILE} was edited by hand, and was left as it is. Move your words out of it, or run runsheet context --force, which keeps a copy.`,
     );
   }
-  if (!findSection(after)?.digest) {
+  const canBeFoundAgain = Boolean(findSection(after)?.digest);
+  if (!canBeFoundAgain) {
     throw new UserError('failed', `${CONTEXT_FILE} ends inside a code fence or a comment. Close it, and try again.`);
   }
   const backup = mayHoldEdits ? await keepBackup(root, existing) : undefined;

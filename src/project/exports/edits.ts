@@ -22,7 +22,7 @@ const lfText = (bytes: Uint8Array | undefined): string | undefined => bytes && t
 const textAt = (out: string, path: string, commit: string): string | undefined =>
   lfText(fileAt(resolveInside(out, path), commit));
 
-/** Whether git has this text as a version of the file. A copy that has it was formatted along with its original. */
+/** Whether one of the file's recent commits has exactly this text. */
 export const wasCommittedAs = (root: string, path: string, text: string): boolean =>
   isOnPath('git') && commitsOf(resolveInside(root, path)).some(({ id }) => textAt(root, path, id) === text);
 
@@ -38,14 +38,15 @@ function reprinted(json: string): string | undefined {
 /** Returns the text that a record describes. For a digest, it looks for a match on disk and then in git. */
 function recordedText(out: string, path: string, written: RecordedFile | undefined): string | undefined {
   if (!written || 'text' in written) return written?.text;
-  const fits = (text: string | undefined): boolean => text !== undefined && isAsWritten(text, written);
+  const hasDigest = (text: string | undefined): boolean => text !== undefined && isAsWritten(text, written);
   const isFile = statsOf(resolveInside(out, path))?.isFile();
   const current = isFile ? lfText(readAttachment(out, path).bytes) : undefined;
-  const onDisk = [current, reprinted(current ?? '')].find(fits);
-  if (onDisk !== undefined || !isOnPath('git')) return onDisk;
+  const onDisk = [current, reprinted(current ?? '')].find(hasDigest);
+  if (onDisk !== undefined) return onDisk;
+  if (!isOnPath('git')) return undefined;
   for (const { id } of commitsOf(resolveInside(out, path))) {
     const text = textAt(out, path, id);
-    if (fits(text)) return text;
+    if (hasDigest(text)) return text;
   }
   return undefined;
 }
@@ -76,7 +77,9 @@ function couldBeMergeOf(text: string, versions: string[]): boolean {
   const isInSomeVersion = (line: string): boolean => lineSets.some((set) => set.has(line));
   const isShared = (line: string): boolean => line !== '' && lineSets.every((set) => set.has(line));
   const sharedPart = (some: string[]): string => some.filter(isShared).join('\n');
-  return lines.every(isInSomeVersion) && versionLines.map(sharedPart).includes(sharedPart(lines));
+  if (!lines.every(isInSomeVersion)) return false;
+  const sharedInText = sharedPart(lines);
+  return versionLines.map(sharedPart).includes(sharedInText);
 }
 
 /** The commits whose exports may have gone into the file: those of a merge in progress, or of the merge that made it. */
@@ -160,7 +163,8 @@ async function isMergeOfExports(
   // Whoever resolved a conflict may have taken the file from one side and its record from the other.
   const merging = commitsBeingMerged(out);
   const recordPaths = records.map(([recordPath]) => recordPath);
-  const inGit = await exportsAtCommits(out, recordPaths, path, mergedCommits(out, path, text, merging));
+  const commits = mergedCommits(out, path, text, merging);
+  const inGit = await exportsAtCommits(out, recordPaths, path, commits);
   const versions = [...knownVersions, ...inGit.versions];
   if (await areAllVersions(path, sides, versions)) return true;
 

@@ -50,7 +50,10 @@ export async function isSameButForFormatting(path: string, one: string, other: s
 
   for (const [index, { code, parser }] of first.pieces.entries()) {
     const otherCode = second.pieces[index]?.code ?? '';
-    if (code !== otherCode && (await formatCode(code, parser)) !== (await formatCode(otherCode, parser))) return false;
+    if (code === otherCode) continue;
+    const formatted = await formatCode(code, parser);
+    const otherFormatted = await formatCode(otherCode, parser);
+    if (formatted !== otherFormatted) return false;
   }
   return true;
 }

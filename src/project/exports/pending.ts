@@ -25,7 +25,7 @@ function countWords(text: string): Map<string, number> {
   return counts;
 }
 
-/** Whether a text that was changed after a pull still has each word that the edit added, and lacks those it removed. */
+/** Whether `current` has the words that the edit from `base` to `edited` added, and lacks those that it removed. */
 function stillHas(current: string, base: string, edited: string): boolean {
   const before = countWords(base);
   const after = countWords(edited);
@@ -39,7 +39,8 @@ function stillHas(current: string, base: string, edited: string): boolean {
 
 /** A note counts only while the workflow has what was pulled, so an undo makes it a hand edit again. */
 function isNoteValid(note: PullNote, workflow: Workflow, base: string, edited: string): boolean {
-  if (note.result === undefined) return true;
+  const wasEditDropped = note.result === undefined;
+  if (wasEditDropped) return true;
   const current = readField(workflow, note) ?? '';
   return shortDigest(current) === note.result || stillHas(current, base, edited);
 }
@@ -52,6 +53,7 @@ function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, note
     return byText.get(shortDigest(text)) ?? [];
   }
 
+  /** Returns the edit if it is still to be pulled, or else an empty list. */
   function pendingPartOf(edit: TextEdit): TextEdit[] {
     const current = readField(workflow, edit.ref) ?? '';
     const isOfField = (note: PullNote): boolean => keyOfField(note) === keyOfField(edit.ref);
@@ -61,7 +63,8 @@ function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, note
     const wasPulled = fieldNotes.some((note) => isNoteValid(note, workflow, edit.base ?? '', edit.edited));
     if (wasPulled) return [];
     // The file was edited again after a pull, so the new edit starts from what was pulled.
-    return notesOn(current).some(isOfField) ? [{ ...edit, base: current }] : [edit];
+    const isCurrentFromPull = notesOn(current).some(isOfField);
+    return isCurrentFromPull ? [{ ...edit, base: current }] : [edit];
   }
   const wasMoved = ({ added, isMovable }: Leftover): boolean =>
     isMovable && notesOn(added).some((note) => isNoteValid(note, workflow, '', added));
@@ -89,10 +92,13 @@ async function editsSince(
 ): Promise<FileEdits> {
   const { path, text, fresh } = file;
   const written = record?.files[path];
+  // If the record has only a digest, the exported text is looked for on disk and in git.
+  const hasText = written !== undefined && 'text' in written;
+  const exported = hasText ? written : { text: record && lastExported(out, record, path) };
   const { edits, leftovers } = findEdits(workflow, {
     path,
     text,
-    exported: written && 'text' in written ? written : { text: record && lastExported(out, record, path) },
+    exported,
     fresh: fresh && { text: textOfFile(fresh), texts: spansOf(fresh) },
   });
   return { edits: await withoutFormatting(edits), leftovers };
@@ -104,13 +110,14 @@ export const countOf = ({ edits, leftovers }: FileEdits): number => edits.length
 export async function pendingEdits(records: RecordIndex, workflow: Workflow, file: FileOnDisk): Promise<FileEdits> {
   const writers = [...records.writersOf(file.path).values()];
   const notes = writers.flatMap(({ pulled = [] }) => pulled.filter(({ path }) => path === file.path));
-  // A skill and a command share their agents. The record that wrote the file last is the closest to it.
+  // A skill and a command share their agents' files. The record that shows the fewest edits is the one that wrote last.
   let closest: FileEdits | undefined;
   for (const record of writers) {
     const found = await editsSince(record, records.out, workflow, file);
     if (!closest || countOf(found) < countOf(closest)) closest = found;
   }
-  return withoutPulled(workflow, closest ?? (await editsSince(undefined, records.out, workflow, file)), notes);
+  const edits = closest ?? (await editsSince(undefined, records.out, workflow, file));
+  return withoutPulled(workflow, edits, notes);
 }
 
 /** The notes for a pull that turned the workflow `before` into `after`. */

@@ -83,6 +83,7 @@ export class RecordIndex {
   /** By path, a workflow's records. They go with its file, also through a rename, and never with its id. */
   ownOf({ file, workflow }: RecordOwner): Map<string, ExportRecord> {
     const own = new Map(this.#find(keyOf('source', projectPath(this.root, file))));
+    // A copy of an original file also owns the exports that were made from the original under the same name.
     const ofOriginal = workflow.copiedFrom === undefined ? [] : this.#find(keyOf('source', workflow.copiedFrom));
     for (const [path, record] of ofOriginal) if (record.workflow.name === workflow.name) own.set(path, record);
     // Its file may have been moved where Runsheet did not see it. The record is then where this workflow would write one.

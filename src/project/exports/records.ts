@@ -78,11 +78,11 @@ function isExportPath(path: string, target: ExportTarget): boolean {
 
 /** Prints a record as JSON. `files` comes last, and has a layout of its own that git can merge. */
 export function printRecord({ files, ...record }: ExportRecord): string {
-  const head = JSON.stringify(record, null, 2).replace(/\n\}$/, '');
+  const withoutClosingBrace = JSON.stringify(record, null, 2).replace(/\n\}$/, '');
   const entries = Object.entries(files).map(
     ([path, written]) => `    ${JSON.stringify(path)}: ${printWritten(written)}`,
   );
-  return `${head},\n  "files": {\n${entries.join(',\n')}\n  }\n}\n`;
+  return `${withoutClosingBrace},\n  "files": {\n${entries.join(',\n')}\n  }\n}\n`;
 }
 
 function parseNote(value: unknown): PullNote {

@@ -51,9 +51,9 @@ export async function compareAndWriteExport(
   }
   const records = (compiled.folders ?? new ExportFolders(root)).recordsIn(out);
   // An attached file that already lies in its place is the user's original, which no later export may remove.
-  const written = files.filter(
-    ({ path, copy }) => !copy || resolveInside(out, path) !== resolveInside(root, copy.source),
-  );
+  const isOriginalInPlace = ({ path, copy }: ExportFile): boolean =>
+    copy !== undefined && resolveInside(out, path) === resolveInside(root, copy.source);
+  const written = files.filter((one) => !isOriginalInPlace(one));
   const record: ExportRecord = {
     workflow: { name: workflow.name },
     source: target === 'claude-user' ? resolve(root, file) : projectPath(root, file),
@@ -73,7 +73,8 @@ export async function compareAndWriteExport(
     const decision = await decide(plan);
     if (decision === 'skip' || isInPlace(records, record, shown)) return plan;
     const isWritten = await withFolderLock(out, files[0]?.path ?? out, async () => {
-      if (!isDeepStrictEqual(await compare(), shown)) return false;
+      const isStillAsShown = isDeepStrictEqual(await compare(), shown);
+      if (!isStillAsShown) return false;
       if (decision === 'write') refuseConflicts(shown.changes, pullCommand(compiled));
       await makeChanges(records, record, files, shown);
       return true;
@@ -128,10 +129,12 @@ export async function writeExportFile(out: string, { path, text, bytes, copy }: 
   if (!copy) return;
   const location = resolveInside(out, path);
   const mode = (await stat(location)).mode & 0o666;
-  // This sets an execute bit for each read bit.
-  await chmod(location, copy.executable ? mode | ((mode & 0o444) >> 2) : mode);
+  // Whoever may read the file may also execute it.
+  const executeBits = (mode & 0o444) >> 2;
+  await chmod(location, copy.executable ? mode | executeBits : mode);
 }
 
+/** The command that takes the hand edits of this export into its workflow. */
 function pullCommand({ file, members, target, out }: ExportToWrite): string {
   const files = members ?? [file];
   const [firstFile = file] = files;

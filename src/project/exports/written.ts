@@ -13,7 +13,7 @@ const LIVENESS = ['nothing', 'arguments', 'all', 'commands'] as const;
 /** Git may check a file out with CRLF, and an editor may add a byte-order mark. Neither is an edit. */
 export const comparable = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
 
-/** What is compared and shown of a copy. */
+/** The text by which the copy of an attached file is compared and shown. A binary file gets a one-line description. */
 export function copyAsText(bytes: Uint8Array): string {
   const text = textIn(bytes);
   return text === undefined ? `A binary file of ${bytes.length} bytes (${shortDigest(bytes)})\n` : comparable(text);
@@ -22,13 +22,17 @@ export function copyAsText(bytes: Uint8Array): string {
 export const textOfFile = ({ text, copy }: ExportFile): string =>
   copy?.bytes ? copyAsText(copy.bytes) : comparable(text);
 
-/** The pieces of an opened skill as spans. The last one also has the empty line that follows the last line break. */
+/**
+ * The ranges of lines that come from the workflow's fields. The file of an opened skill is made of `pieces`, which are
+ * ranges of characters, so those are converted to lines.
+ */
 export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
   if (!pieces) return texts;
   const spans: TextSpan[] = [];
   let line = 0;
   for (const { of, nodeId, start, end, texts: inner = [] } of pieces) {
     const lineBreaks = countLines(comparable(text.slice(start, end))) - 1;
+    // The last piece also has the empty line that follows the last line break.
     const isLastPiece = start < end && end === text.length;
     const lines = isLastPiece ? lineBreaks + 1 : lineBreaks;
     if (of !== 'added') spans.push({ nodeId, field: ['piece', of], form: 'piece', line, lines });
@@ -100,7 +104,7 @@ function parseMarker(marker: Record<string, unknown>, line: number): TextSpan | 
   return { ...parseFieldRef(marker), form, live, margins: hasMargins ? [before, after] : undefined, line, lines: 1 };
 }
 
-/** `files` is what the record stores. Format 1.4.0 stored a repeated text as `{sameAs: path}`. */
+/** Reads what `printWritten` has printed for `path`. Format 1.4.0 stored a repeated text as `{sameAs: path}`. */
 export function parseWritten(files: Record<string, unknown>, path: string): RecordedFile {
   const stored = files[path];
   const entries = isRecord(stored) ? files[String(stored.sameAs)] : stored;

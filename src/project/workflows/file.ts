@@ -32,8 +32,9 @@ export function fileText(workflow: Workflow, replaced?: Buffer): string {
   const old = replaced ? decodeText(replaced) : '';
   const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
   const recorded = replaced ? withReferencesRecorded(workflow, old) : workflow;
-  const lines = textToStore(recorded).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
-  const text = old.includes('\r\n') ? lines.replaceAll('\n', '\r\n') : lines;
+  // `textToStore` indents each level by two spaces.
+  const reindented = textToStore(recorded).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));
+  const text = old.includes('\r\n') ? reindented.replaceAll('\n', '\r\n') : reindented;
   const hadByteOrderMark = replaced?.toString('utf8', 0, 3) === '\uFEFF';
   return withinFileSize(hadByteOrderMark ? `\uFEFF${text}` : text);
 }

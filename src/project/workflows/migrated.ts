@@ -13,6 +13,7 @@ import { keepInTrash } from './trash.ts';
 
 const IN_OLDER_FOLDER = /[\\/]\.vscode[\\/]workflows[\\/]/i;
 
+/** Whether the path is in `.vscode/workflows`, as it is written or through a link. */
 function isAmongOriginals(path: string): boolean {
   return IN_OLDER_FOLDER.test(resolve(path)) || IN_OLDER_FOLDER.test(throughLinks(resolve(path)));
 }
@@ -59,6 +60,7 @@ function assertMayWrite(path: string, target: string): void {
 export async function writeMigrated(path: string, workflow: Workflow, original?: string): Promise<MigrationOutcome> {
   const target = throughLinks(resolve(path));
   assertMayWrite(path, target);
+  // This is the project's root if the target is `ROOT/.runsheet/workflows/NAME.json`.
   const root = resolve(target, '../../..');
   const isInProject = dirname(target) === join(root, WORKFLOWS_FOLDER);
   const isCopy = isInProject && original !== undefined;
@@ -67,7 +69,9 @@ export async function writeMigrated(path: string, workflow: Workflow, original?:
     const before = isInProject && existsSync(target) ? readFileSync(target) : undefined;
     let backup: string | undefined;
     if (before && before.toString() !== text) backup = await keepInTrash(root, basename(target), before);
-    await writeInside(parse(target).root, target, text);
+    // The user may name any path, so the write is not confined to a project.
+    const fileSystemRoot = parse(target).root;
+    await writeInside(fileSystemRoot, target, text);
     if (!isInProject) return {};
     return { backup, namesake: fileWithSameName(new DiskStorage(root), workflow.name, projectPath(root, target)) };
   });

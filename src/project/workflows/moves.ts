@@ -40,8 +40,10 @@ export function currentFileOf(root: string, file: string, writtenAt: number): st
   if (existsSync(resolve(root, file))) return file;
   if (current === undefined) return undefined;
   // A checkout gives an old record a new time, so a missing file is looked for among the earlier moves too.
-  const latest = moves.findLast(({ from }) => from === file);
-  return latest ? followMoves(moves, file, latest.at - 1) : file;
+  const lastMoveAway = moves.findLast(({ from }) => from === file);
+  if (!lastMoveAway) return file;
+  const justBeforeMove = lastMoveAway.at - 1;
+  return followMoves(moves, file, justBeforeMove);
 }
 
 /** The files that a workflow had before it was renamed to `file`, the latest first. */

@@ -14,12 +14,15 @@ function mentionsIn(value: unknown): string[] {
   return JSON.stringify(value ?? '').match(/steps\.[\p{L}\p{M}\p{N}_-]+/gu) ?? [];
 }
 
-/** References that a save did not touch get no record, so that it changes only what was edited. */
+/**
+ * Whether a step, hook or workflow gets a `refersTo` field: if it had one in the earlier file, or if the steps that it
+ * mentions have changed. Others get none, so that a save changes only what was edited.
+ */
 function needsRecord(holder: object, old: Fields = {}): boolean {
   return old.refersTo !== undefined || !isSame(mentionsIn(holder), mentionsIn(old));
 }
 
-/** Puts the record before `nextKey`. At the end it would add a comma to a line that another branch may change. */
+/** Adds `refersTo` before `nextKey`. At the end it would add a comma to a line that another branch may change. */
 function withRecord<Holder extends object>(
   holder: Holder,
   nextKey: keyof Holder,
