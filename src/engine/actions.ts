@@ -70,8 +70,10 @@ function hasPathUnderWay({ record, progress }: RunDraft, check: RunStep, ahead: 
 export function canLeaveActions(run: RunDraft, check: RunStep, pass: CommandKey): boolean {
   const { waitingActions = [], rounds = [] } = run.progress;
   const roundsOfPass = contextOf(run, pass).bookmark?.rounds ?? [];
-  const isAtItsItem = enclosingRounds(run, check.id).length === rounds.length && roundsOfPass.length === rounds.length;
-  if (rounds.length > 0 && !isAtItsItem) return false;
+  const isInEveryOpenForEach = enclosingRounds(run, check.id).length === rounds.length;
+  const passedAtSameDepth = roundsOfPass.length === rounds.length;
+  const keepsPlaceInForEach = rounds.length === 0 || (isInEveryOpenForEach && passedAtSameDepth);
+  if (!keepsPlaceInForEach) return false;
   const ahead = stepsAfter(run, check.exits, (step) => step.runsOnce === true);
   return waitingActions.every((id) => ahead.has(id)) && !hasPathUnderWay(run, check, ahead);
 }

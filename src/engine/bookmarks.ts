@@ -22,7 +22,7 @@ function namesOfCurrentItem(run: RunDraft, outermost: ForEachRound | undefined):
   const forEach = stepOf(run.plan, outermost?.step);
   if (!forEach?.forEach) return { loops: [], values: [] };
   const body = stepsOf(run.plan, forEach.forEach.body);
-  const inner = body.filter((step) => step.forEach);
+  const innerForEaches = body.filter((step) => step.forEach);
   const itemValueNames = ({ id, name }: RunStep): string[] => [
     `steps.${name}.item`,
     `steps.${name}.index`,
@@ -36,8 +36,8 @@ function namesOfCurrentItem(run: RunDraft, outermost: ForEachRound | undefined):
     loops: body.flatMap(countNamesOf),
     values: [
       ...body.flatMap(resultNamesOf),
-      ...[forEach, ...inner].flatMap(itemValueNames),
-      ...inner.flatMap(listValueNames),
+      ...[forEach, ...innerForEaches].flatMap(itemValueNames),
+      ...innerForEaches.flatMap(listValueNames),
     ],
   };
 }
@@ -64,6 +64,7 @@ export function restoreBookmark(run: RunDraft, { rounds, loops, values }: Bookma
   progress.loops = { ...progress.loops, ...loops };
   const cleared = Object.fromEntries(names.values.map((name) => [name, undefined]));
   run.values = patched(run.values, { ...cleared, ...values });
-  progress.rounds = [...(progress.rounds ?? []).filter(({ step }) => !reopened.includes(step)), ...rounds];
+  const otherRounds = progress.rounds?.filter(({ step }) => !reopened.includes(step)) ?? [];
+  progress.rounds = [...otherRounds, ...rounds];
   record.done = record.done.filter((id) => !reopened.includes(id));
 }

@@ -28,6 +28,7 @@ function calledSkillOf({ environment }: RunDraft, { skill }: RunStep): CalledSki
 /** Whether the step runs a tracked workflow that has an action, itself or through its own Skill steps. */
 export function leadsToAction(run: RunDraft, step: RunStep): boolean {
   const skills = new Set(step.skill === undefined ? [] : [step.skill]);
+  // The loop also visits the skills that it adds.
   for (const skill of skills) {
     const calledSteps = run.environment.trackedSkill?.(skill)?.plan?.steps ?? [];
     if (calledSteps.some(isAction)) return true;
@@ -114,6 +115,7 @@ function adoptChecks(caller: RunDraft, step: RunStep, calledRun: PlannedRun): vo
   }
 }
 
+/** What a calling run needs to repeat this command of `plan`. Undefined if the step is not a command. */
 function calledCheckOf(plan: RunPlan, id: string): Pass['called'] {
   const step = stepOf(plan, id);
   if (!step?.command) return undefined;

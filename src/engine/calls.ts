@@ -57,6 +57,7 @@ export function endCall(run: RunDraft, end: RunStep, returns: RunReturn): Task[]
   return [...hooks, { do: 'leave', nodeId: end.id, port: OUTPUT_PORT }];
 }
 
+/** Fails the call, or the run, if a required command in the call has failed and not passed since. Otherwise undefined. */
 function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall): Task[] | undefined {
   const item = currentItem(run, call);
   const unpassed = run.progress.unpassed?.find(
@@ -65,8 +66,8 @@ function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall):
   const command = stepOf(run.plan, unpassed?.step);
   if (!command) return undefined;
   const reason = `The required command "${command.title}" failed, and has not passed since.`;
-  const catcher = hasFailurePath(call) ? call : catchingCall(run.plan, call.id);
-  if (catcher) return [failCallTask(catcher, reason)];
+  const callWithFailurePath = hasFailurePath(call) ? call : catchingCall(run.plan, call.id);
+  if (callWithFailurePath) return [failCallTask(callWithFailurePath, reason)];
   endRunAt(run, command.id, reason);
   // A resumed run repeats only the command, or the for-each around it, because other steps may be actions.
   const forEach = run.plan.steps.find((one) => body.includes(one.id) && one.forEach?.body.includes(command.id));
@@ -77,8 +78,10 @@ function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall):
 export function failCallAtLimit(run: RunDraft, step: RunStep, port: string | undefined): Task | undefined {
   if (!catchingCall(run.plan, step.id)) return undefined;
   const exit = exitAt(step, port);
-  const limit = exit && limitAhead(run, step, exit);
-  const call = limit && catchingCall(run.plan, limit.from.id);
+  if (!exit) return undefined;
+  const limit = limitAhead(run, step, exit);
+  if (!limit) return undefined;
+  const call = catchingCall(run.plan, limit.from.id);
   return call && failCallTask(call, limitReason(limit));
 }
 
@@ -103,7 +106,8 @@ export function failCall(
   later: Task[],
 ): Task[] {
   const body = new Set(call.call?.body);
-  const isOutside = (id: string): boolean => !body.has(id) && stepOf(run.plan, id)?.returns?.call !== call.id;
+  const isEndOfCall = (id: string): boolean => stepOf(run.plan, id)?.returns?.call === call.id;
+  const isOutside = (id: string): boolean => !body.has(id) && !isEndOfCall(id);
   keepOnlyWorkAt(run, isOutside);
 
   const remaining = later.filter((task) => {

@@ -148,6 +148,7 @@ function recordFailure(run: RunDraft, step: RunStep): void {
   if (step.command?.required) markUnpassed(run, key);
 }
 
+/** If the failed check belongs to a workflow that a Skill step ran, the reason also names that check. */
 function recheckResultOf(run: RunDraft, step: RunStep, pass: Pass | undefined, outcome: CommandOutcome): StepResult {
   const result: StepResult = outcome.refusal
     ? { by: 'runsheet', reason: outcome.refusal }
@@ -190,7 +191,10 @@ function canTakeFailurePath(run: RunDraft, check: RunStep, key: CommandKey): boo
   if (!canContinueAfterFailure(run.plan, check) || passOf(run, key)?.tookFailurePath) return false;
   const { bookmark } = contextOf(run, key);
   // The for-each may have gone through another list since, and then there is no item to return to.
-  if (bookmark && !isWithinItem(key.item, itemName(run, bookmark.rounds.slice(0, 1)))) return false;
+  if (bookmark) {
+    const outermostItemNow = itemName(run, bookmark.rounds.slice(0, 1));
+    if (!isWithinItem(key.item, outermostItemNow)) return false;
+  }
   return canLeaveActions(run, check, key);
 }
 
@@ -200,7 +204,8 @@ function returnToCheck(run: RunDraft, check: RunStep, key: CommandKey, outcome: 
   const { bookmark } = contextOf(run, key);
   // If a for-each is under way, the run is at this check's item already.
   if (bookmark && !progress.rounds?.length) restoreBookmark(run, bookmark);
-  if (passOf(run, key)?.called) {
+  const isCheckOfCalledSkill = passOf(run, key)?.called !== undefined;
+  if (isCheckOfCalledSkill) {
     markPassStale(run, key);
     setFailurePathTaken(run, key, { isTaken: true });
   } else {

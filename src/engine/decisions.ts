@@ -39,6 +39,7 @@ function automaticExits(step: RunStep): (RunExit | undefined)[] {
 /** The steps that the run may reach from an exit before it needs the agent again. */
 function stepsReachedWithoutAgent(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
   const reached = new Set(stepsAhead(plan, from, exit).slice(-1));
+  // The loop also visits the steps that it adds.
   for (const step of reached) {
     for (const automaticExit of automaticExits(step)) {
       const next = stepsAhead(plan, step, automaticExit).at(-1);
@@ -58,9 +59,12 @@ export function decisionAfter(plan: RunPlan, from: RunStep, exit: RunExit | unde
 export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: RunStep): boolean {
   const changesGroup = step.group !== decision.group;
   return hooks.some(({ when: { event, nodeId }, agent }) => {
-    if (event === 'beforeStep') return nodeId === decision.id || (changesGroup && nodeId === decision.group);
-    if (event === 'afterStep') return Boolean(agent) && (nodeId === step.id || (changesGroup && nodeId === step.group));
-    return event === 'workflowStart' && step.word === 'start' && Boolean(agent);
+    const isOnStepOrGroup = ({ id, group }: RunStep): boolean => nodeId === id || (changesGroup && nodeId === group);
+    if (event === 'beforeStep') return isOnStepOrGroup(decision);
+    // Any other hook counts only if the agent has to do it.
+    if (!agent) return false;
+    if (event === 'afterStep') return isOnStepOrGroup(step);
+    return event === 'workflowStart' && step.word === 'start';
   });
 }
 
@@ -114,7 +118,8 @@ export function decisionDueAfter(run: PlannedRun, { queue }: WaitingHook): RunSt
 
   const [exit] = lastStep.exits;
   const decision = stepsAhead(plan, lastStep, exit).find(canBatchDecision);
-  if (laterTasks.some((task) => task.do === 'begin' && task.nodeId === decision?.id)) return decision;
+  const isDecisionQueued = laterTasks.some((task) => task.do === 'begin' && task.nodeId === decision?.id);
+  if (isDecisionQueued) return decision;
 
   const isLeaving = laterTasks.some((task) => task.do === 'leave' && task.nodeId === lastStep.id);
   if (!isLeaving) return undefined;

@@ -34,8 +34,11 @@ function replaceFirstTask(queue: Queue, tasks: Task[]): void {
 /** Asks for the step's call. A missing variable or missing trust fails the run, since no failure path expects those. */
 export function beginDirectCall(run: RunDraft, queue: Queue, step: RunStep, direct: RunDirectCall): void {
   const { server, tool } = direct.call;
-  if (run.record.current.includes(step.id)) {
-    replaceFirstTask(queue, failedCall(run, step, { by: 'runsheet', call: { server, tool } }, STOPPED_DURING_CALL));
+  // The step is current already only if an earlier call of it never ended.
+  const wasInterrupted = run.record.current.includes(step.id);
+  if (wasInterrupted) {
+    const tasks = failDirectStep(run, step, { by: 'runsheet', call: { server, tool } }, STOPPED_DURING_CALL);
+    replaceFirstTask(queue, tasks);
     return;
   }
   try {
@@ -49,7 +52,7 @@ export function beginDirectCall(run: RunDraft, queue: Queue, step: RunStep, dire
 }
 
 /** Later steps read the reason as the result of a failed step. */
-const failedCall = (run: RunDraft, step: RunStep, result: StepResult, reason: string): Task[] =>
+const failDirectStep = (run: RunDraft, step: RunStep, result: StepResult, reason: string): Task[] =>
   failStep(run, step, { ...result, reason, value: reason });
 
 function resultOf({ outputs }: RunStep, outcome: DirectCallOutcome): Pick<StepResult, 'value' | 'output'> {
@@ -61,14 +64,15 @@ function resultOf({ outputs }: RunStep, outcome: DirectCallOutcome): Pick<StepRe
   return { value, output: JSON.stringify(fields) };
 }
 
+/** Finishes the step, or fails it if the call has failed or its result lacks the step's fields. */
 function tasksAfterCall(run: RunDraft, step: RunStep, ending: StepResult, outcome: DirectCallOutcome): Task[] {
-  if (outcome.status !== 'passed') return failedCall(run, step, ending, outcome.error ?? '');
+  if (outcome.status !== 'passed') return failDirectStep(run, step, ending, outcome.error ?? '');
   let result: StepResult;
   try {
     result = resultOf(step, outcome);
   } catch (error) {
     const reason = `The tool's result does not match the step's result fields. ${messageOf(error)}`;
-    return failedCall(run, step, { ...ending, output: outcome.result }, reason);
+    return failDirectStep(run, step, { ...ending, output: outcome.result }, reason);
   }
   return finishStep(run, step, step.exits[0], { ...ending, ...result });
 }
@@ -85,6 +89,7 @@ function recordCall(run: RunDraft, step: RunStep): void {
   else recordPass(run, step, item, undefined);
 }
 
+/** Ends the direct step whose call was under way, and puts the tasks that follow in place of its `begin` task. */
 export function endDirectCall(run: RunDraft, { outcome, sent }: RunEvent & { type: 'directCallEnded' }): void {
   for (const queue of run.progress.queues) {
     const step = directStepOf(run, queue.tasks[0]);
@@ -93,7 +98,8 @@ export function endDirectCall(run: RunDraft, { outcome, sent }: RunEvent & { typ
     const parameters = sent === undefined ? undefined : run.environment.redact.value(sent);
     // The tool may have changed files, as any other work may.
     resetRepeats(run);
-    replaceFirstTask(queue, tasksAfterCall(run, step, { by: 'runsheet', call: { server, tool, parameters } }, outcome));
+    const ending: StepResult = { by: 'runsheet', call: { server, tool, parameters } };
+    replaceFirstTask(queue, tasksAfterCall(run, step, ending, outcome));
     recordCall(run, step);
   }
 }

@@ -18,7 +18,8 @@ function isDecision(step: RunStep): boolean {
 /** Records which decision led to the exit's targets, so that a run that fails at an end can resume from there. */
 export function recordDecision(run: RunDraft, step: RunStep, exit: RunExit): void {
   const { plan, progress } = run;
-  if (!plan.steps.some(({ fails }) => fails)) return;
+  const hasFailingEnd = plan.steps.some(({ fails }) => fails);
+  if (!hasFailingEnd) return;
   const decision = isDecision(step) ? step.id : progress.decidedBy?.[step.id];
   if (decision === undefined) return;
   const decidedBy = { ...progress.decidedBy };

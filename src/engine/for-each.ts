@@ -78,6 +78,7 @@ export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach)
   return startItems(run, step, items, 'runsheet');
 }
 
+/** Stores the list of a for-each and starts its first item. A list that is longer than the limit fails the step. */
 export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: StepResult['by']): Task[] {
   const { forEach } = step;
   if (forEach && items.length > forEach.maxItems) {
@@ -175,6 +176,7 @@ export function setCurrentItem(run: RunDraft, { id, name }: RunStep, item: numbe
   run.progress.rounds = run.progress.rounds?.map((round) => (round.step === id ? { ...round, item } : round));
 }
 
+/** Stores the list of the items' results as the for-each's own result, and clears its current item. */
 function closeForEach(run: RunDraft, step: RunStep): void {
   const { id, name } = step;
   run.progress.rounds = run.progress.rounds?.filter((round) => round.step !== id);
@@ -209,22 +211,28 @@ export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefine
   }
 }
 
+/** Stores the current item's result. Then starts the next item, or closes the for-each if no path has led back to it. */
 function endRound(run: RunDraft, step: RunStep, round: ForEachRound): Task[] {
   const { progress } = run;
   const body = step.forEach?.body ?? [];
   // With an empty body, the wire leads from the for-each straight back to it.
-  const returns = progress.arrivals.filter(({ from, to }) => to === step.id && (from === to || body.includes(from)));
-  progress.arrivals = progress.arrivals.filter((arrival) => !returns.includes(arrival));
+  const isInside = (id: string): boolean => id === step.id || body.includes(id);
+  const pathsBack = progress.arrivals.filter(({ from, to }) => to === step.id && isInside(from));
+  progress.arrivals = progress.arrivals.filter((arrival) => !pathsBack.includes(arrival));
   const itemResult = run.values[lastResultName(step.id)] ?? null;
   run.values = { ...run.values, [itemResultName(step.id, round.item)]: itemResult };
   storeItemOutcome(run, step, round.item);
-  if (returns.length > 0) return nextRound(run, step, round);
+  if (pathsBack.length > 0) return nextRound(run, step, round);
   closeForEach(run, step);
   return completeStep(run, step);
 }
 
 /** Whether no item of a parallel for-each has been reported yet. */
-export const isFirstItem = ({ left, count, skipped = 0 }: ForEachRound): boolean => left.length >= count - skipped - 1;
+export function isFirstItem({ left, count, skipped = 0 }: ForEachRound): boolean {
+  // `left` does not include the current item.
+  const unreported = left.length + 1;
+  return unreported >= count - skipped;
+}
 
 /** The hooks before a step. The items of a parallel for-each begin together, so all of theirs fire before the first. */
 export function hooksBefore(run: RunDraft, { id }: RunStep, round: ForEachRound | undefined): Task[] {

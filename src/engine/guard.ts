@@ -37,6 +37,7 @@ function describeUnfinishedWork(run: RunDraft): string {
   return [...hooks, ...steps].join('; ');
 }
 
+/** Lets the agent end its turn, or refuses that. If another refusal would be of no use, the run fails instead. */
 export function allowOrRefuseStop(run: RunDraft, stop: { isPausing: boolean; isFinal?: boolean }): void {
   const { record, progress, plan } = run;
   if (stop.isPausing || !isGuarded(plan)) {

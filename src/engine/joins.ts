@@ -28,6 +28,7 @@ function stepsReachableBefore(run: RunDraft, join: RunStep, active: string[]): S
   const ownCalls = callsAround(plan, join.id);
   const otherCalls = callsAroundAny(run, active).filter((call) => !ownCalls.includes(call));
   const reachable = new Set([...active, ...otherCalls.map(({ id }) => id)].filter(isSearched));
+  // The loop also visits the ids that it adds.
   for (const id of reachable) {
     const step = stepOf(plan, id);
     if (!step) continue;

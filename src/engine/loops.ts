@@ -77,6 +77,7 @@ export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): Ru
 /** Whether a path that begins with one of these exits leads from the step back to itself. */
 export function canRecur({ plan }: PlannedRun, step: RunStep, firstExits = exitsOf(step)): boolean {
   const reached = new Set([step]);
+  // The loop also visits the steps that it adds.
   for (const from of reached) {
     const exits = from === step ? firstExits : exitsOf(from);
     for (const target of exits.flatMap(({ to }) => to)) {

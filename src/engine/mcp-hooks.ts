@@ -79,6 +79,7 @@ export function prepareCall(
   return { variables, filled };
 }
 
+/** Finishes the hook whose tool call has ended. The outcome is ignored if that hook is no longer running. */
 export function endHookCall(
   run: RunDraft,
   { execution: number, outcome, sent }: RunEvent & { type: 'callEnded' },
@@ -93,6 +94,7 @@ export function endHookCall(
   finishHook(run, queue, { ...execution, parameters }, checked);
 }
 
+/** Says why the call's result does not meet the hook's `expect` rule, if it does not. */
 function unmetExpectation(
   run: RunDraft,
   queue: Queue,
@@ -140,6 +142,7 @@ function storeInstruction(run: RunDraft, queue: Queue, execution: HookExecution,
 export const instructionFor = ({ values }: RunState, { queue, execution }: WaitingHook): string =>
   asText(values[`task-${queue.id}`] ?? execution.instruction);
 
+/** The text that tells the agent how to do a natural-language hook. */
 function instructionOf({ call, agent }: RunMcpHook, lookup: Lookup): string {
   const { tools = [], toConfirm = [], reason, inputs, outputs, failureCriteria } = agent ?? {};
   // What a tool or a step produced is data, and quotes keep it from reading as a part of the task.
@@ -181,7 +184,8 @@ export function finishHook(
   run.effects.push({ type: 'announce', execution });
   queue.execution = undefined;
   queue.calls = [];
-  if (status !== 'failed' || !execution.required) {
+  const endsRun = status === 'failed' && execution.required;
+  if (!endsRun) {
     queue.tasks = queue.tasks.slice(1);
     return;
   }

@@ -40,7 +40,8 @@ export function storeItemOutcome(run: RunDraft, { id, forEach }: RunStep, item: 
     (step) => run.values[outcomeName(step.name)] === 'failed' || failedIndexes(run, step.id).length > 0,
   );
   const earlier = failedIndexes(run, id);
-  if (hasFailed === earlier.includes(item)) return;
+  const isListedAsFailed = earlier.includes(item);
+  if (hasFailed === isListedAsFailed) return;
   const failed = hasFailed ? [...earlier, item] : earlier.filter((other) => other !== item);
   run.values = { ...run.values, [failedItemsName(id)]: failed };
 }

@@ -54,12 +54,14 @@ function finishRun(run: RunDraft): Task[] {
   return NO_TASKS;
 }
 
+/** Begins the step, unless it must first wait for stale checks to run again. */
 function runBeginTask(run: RunDraft, step: RunStep, later: Task[]): Task[] {
   if (!mustWaitForChecks(run, step)) return [...beginStep(run, step), ...later];
   run.progress.waitingActions = including(run.progress.waitingActions ?? [], step.id);
   return [...later, { do: 'advance' }];
 }
 
+/** Follows the wires from a port. A failing end or a loop's limit fails the call around the step instead, or the run. */
 function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, later: Task[]): Task[] {
   if (step.fails) {
     const reason = reasonAtEnd(run, step, step.fails.message);
@@ -71,6 +73,7 @@ function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, la
   if (callFailure) return [callFailure, ...later];
   const hasLeft = leaveStep(run, step, port);
   if (hasLeft) return [...later, { do: 'advance' }];
+  // A loop has failed the run. The task stays in the queue, so that a resumed run tries it again.
   return [{ do: 'leave', nodeId: step.id, port }, ...later];
 }
 
@@ -173,6 +176,7 @@ function readySteps(run: RunDraft, active: string[], openForEaches: string[]): R
   return isDeadlocked ? reached.slice(0, 1) : ready;
 }
 
+/** Removes the arrivals at the steps that are ready, and enters those of them that are not current already. */
 function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[]): Task[] {
   const { record, progress } = run;
   const ready = readySteps(run, active, openForEaches);

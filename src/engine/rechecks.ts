@@ -66,6 +66,7 @@ export function recordPass(run: RunDraft, step: RunStep, item: string, before: s
   storeContext(run, step, key, run.values[`env-${step.id}`]);
 }
 
+/** Keeps a passed command's environment and its place in a for-each, so that it can run again in the same way. */
 export function storeContext(run: RunDraft, step: RunStep, key: CommandKey, env: unknown): void {
   const bookmark = bookmarkAt(run, step);
   // The other items are done by the time that the run returns to this one.
@@ -155,9 +156,11 @@ export function applyRecheckChoices(run: RunDraft): void {
     const { called } = pass;
     const plan = called ? run.environment.trackedSkill?.(called.skill)?.plan : run.plan;
     const command = plan && stepOf(plan, called?.step ?? pass.step)?.command;
-    if (command?.recheck && pass.isAction) {
+    const hasBecomeCheck = command?.recheck && pass.isAction;
+    const isActionNow = command?.recheck === false;
+    if (hasBecomeCheck) {
       storePass(run, { ...pass, called: called && { ...called, command }, isAction: undefined, skipsNext: undefined });
-    } else if (command?.recheck === false) {
+    } else if (isActionNow) {
       storePass(run, { ...pass, isAction: true, files: undefined });
     }
   }
@@ -182,6 +185,7 @@ export function protectActions({ progress }: RunDraft, stepIds: Set<string>): vo
   progress.passes = progress.passes?.map((pass) => (isProtected(pass) ? { ...pass, skipsNext: true } : pass));
 }
 
+/** Whether the step is an action that has already run for the current item, and that `protectActions` has marked. */
 export function willSkipAction(run: RunDraft, step: RunStep): boolean {
   const skipped = run.progress.passes?.filter((pass) => pass.step === step.id && pass.skipsNext) ?? [];
   return skipped.some(({ item }) => item === currentItem(run, step));
@@ -198,7 +202,9 @@ function followsUnpassed({ plan, progress }: RunDraft, { id }: RunStep): boolean
  */
 export function skipAction(run: RunDraft, step: RunStep): Task[] {
   const key = { step: step.id, item: currentItem(run, step) };
-  storePass(run, { ...key, ...passOf(run, key), skipsNext: followsUnpassed(run, step) || undefined });
+  const pass = { ...key, ...passOf(run, key) };
+  const skipsAgain = followsUnpassed(run, step);
+  storePass(run, { ...pass, skipsNext: skipsAgain || undefined });
   const { bookmark, result } = contextOf(run, key);
   if (bookmark) {
     const results = resultNamesOf(step).map((name) => [name, bookmark.values[name]]);

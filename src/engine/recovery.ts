@@ -46,7 +46,7 @@ export const canRetry = (run: Pick<RunState, 'record' | 'progress'>): boolean =>
 function replaceResult(run: RunDraft, step: RunStep, output: string): void {
   const { record, values, environment } = run;
   const path = `steps.${step.name}`;
-  const listed = lastEntryOf(run, step);
+  const historyEntry = lastEntryOf(run, step);
   if (isAutomatic(step) || step.forEach || values[path] === undefined) {
     throw new UserError(
       'invalid',
@@ -59,7 +59,7 @@ function replaceResult(run: RunDraft, step: RunStep, output: string): void {
   run.values = { ...values, [path]: value };
   if (isItemResult) run.values[itemResultKey] = value;
   record.steps = record.steps.map((one) =>
-    one === listed ? { ...one, output: environment.redact.text(output) } : one,
+    one === historyEntry ? { ...one, output: environment.redact.text(output) } : one,
   );
 }
 
@@ -69,14 +69,16 @@ const lastEntryOf = ({ record }: PlannedRun, { id }: RunStep): StepReport | unde
 /** Whether the step is a command that has ended, and that a retry would not run again unless it is named. */
 function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
   const { plan, record, progress, values } = run;
-  const hasOutput = values[`steps.${step.name}.stderr`] !== undefined;
-  if (!step.command || !hasOutput || record.current.includes(step.id)) return false;
+  // Every command that ends stores its error output, even if that is empty.
+  const hasEnded = values[`steps.${step.name}.stderr`] !== undefined;
+  if (!step.command || !hasEnded || record.current.includes(step.id)) return false;
   const tasks = progress.queues.flatMap((queue) => queue.tasks);
   const due = progress.arrivals.map(({ to }) => to);
   for (const task of tasks) {
     if (task.do === 'begin' || task.do === 'checkOnlyIf') due.push(task.nodeId);
   }
-  return !due.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
+  const runsAgainAnyway = due.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
+  return !runsAgainAnyway;
 }
 
 /**
@@ -87,16 +89,18 @@ export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
   if (!isEarlierCommand(run, step)) return false;
   const latest = run.record.steps.at(-1);
   if (latest?.nodeId !== step.id) return true;
-  const failedHook = run.record.hooks.findLast(({ required }) => required);
-  const hook = failedHook?.status === 'failed' ? mcpHookOf(run.plan, failedHook.hookId) : undefined;
+  const lastRequired = run.record.hooks.findLast(({ required }) => required);
+  const failedHook = lastRequired?.status === 'failed' ? mcpHookOf(run.plan, lastRequired.hookId) : undefined;
   // If its own failure stopped the run, the retry runs it anyway.
-  if (!hook) return !latest.failed;
-  const used = findVariables(JSON.stringify([hook.call, hook.expect]));
+  if (!failedHook) return !latest.failed;
+  const used = findVariables(JSON.stringify([failedHook.call, failedHook.expect]));
   return used.some(({ scope, name }) => scope === 'steps' && name === step.name);
 }
 
-const finishedForEachAround = ({ plan, progress }: PlannedRun, { id }: RunStep): RunStep | undefined =>
-  plan.steps.find((one) => one.forEach?.body.includes(id) && !progress.rounds?.some(({ step }) => step === one.id));
+function finishedForEachAround({ plan, progress }: PlannedRun, { id }: RunStep): RunStep | undefined {
+  const isRunning = (forEach: RunStep): boolean => progress.rounds?.some(({ step }) => step === forEach.id) ?? false;
+  return plan.steps.find((step) => step.forEach?.body.includes(id) && !isRunning(step));
+}
 
 export const canRerun = (run: PlannedRun, step: RunStep): boolean =>
   rerunsWhenNamed(run, step) && !finishedForEachAround(run, step);
@@ -120,12 +124,14 @@ function planRerun(run: RunDraft, step: RunStep): string | undefined {
 export function acceptCommandOutcome(run: RunDraft, number: number, outcome: CommandOutcome): InternalEvent[] {
   const { rerun } = run.progress;
   const step = dueCommands(run).find((order) => order.number === number)?.step;
-  if (!step || step.id !== rerun?.step) return queueTasks(run, endCommand(run, number, outcome));
+  const isRerun = step !== undefined && step.id === rerun?.step;
+  if (!isRerun) return queueTasks(run, endCommand(run, number, outcome));
 
   const round = enclosingRound(run, step.id);
   const itemResultKey = lastResultName(round?.step);
   const itemResult = run.values[itemResultKey];
   const gaveItemResult = isSameJson(itemResult, run.values[`steps.${step.name}`]);
+  // The tasks that this returns would move the run, so they are dropped.
   endCommand(run, number, outcome);
   // The item's result stays that of its latest step.
   if (round && !gaveItemResult) run.values = { ...run.values, [itemResultKey]: itemResult };

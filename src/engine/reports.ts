@@ -108,7 +108,9 @@ function visitRefusal(run: RunDraft, { step, visit }: AgentReport): string | und
 /** An agent that reports every step also reports one that a seen call has finished. That is not a new visit. */
 function confirmsSeenCall(run: RunDraft, { step, exit, visit, failed, seen }: AgentReport): boolean {
   const { progress } = run;
-  if (seen || (visit !== undefined && visit !== visitOf(run, step) - 1)) return false;
+  if (seen) return false;
+  const lastCountedVisit = visitOf(run, step) - 1;
+  if (visit !== undefined && visit !== lastCountedVisit) return false;
   const port = portOf({ step, exit, failed });
   const call = progress.seen?.find((one) => one.step === step.id && one.port === port);
   if (!call) return false;
@@ -116,6 +118,7 @@ function confirmsSeenCall(run: RunDraft, { step, exit, visit, failed, seen }: Ag
   return true;
 }
 
+/** The port by which the run leaves the reported step. */
 function portOf({ step, exit, failed }: AgentReport): string | undefined {
   if (failed) return step.failure?.port;
   return needsBranch(step) ? exit?.port : step.exits[0]?.port;

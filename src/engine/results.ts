@@ -52,8 +52,9 @@ function fieldProblems({ name, type, choices = [] }: Output, result: Record<stri
   }
   const hasType = type === 'list' ? Array.isArray(value) : typeof value === type;
   if (!hasType) return [`"${name}" must be ${TYPE_WORDS[type]}, not ${shown(value)}`];
-  const isLimited = choices.length > 0 && (type === 'string' || type === 'list');
-  const unknownItems = isLimited ? [value].flat().filter((item) => !choices.includes(item as string)) : [];
+  const hasChoices = choices.length > 0 && (type === 'string' || type === 'list');
+  if (!hasChoices) return [];
+  const unknownItems = [value].flat().filter((item) => !choices.includes(item as string));
   if (unknownItems.length === 0) return [];
   return [`"${name}" must be one of ${choices.map(shown).join(', ')}, not ${shown(unknownItems[0])}`];
 }

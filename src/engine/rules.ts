@@ -52,6 +52,7 @@ export function ruleEvaluator(lookup: Lookup, redact: Redactor): (rule: Rule) =>
 const shown = (value: unknown, redact: Redactor): string => excerpt(JSON.stringify(redact.value(value)), 200);
 
 function compare(rule: SingleRule, value: unknown, operand: unknown, redact: Redactor): boolean {
+  /** `side` is the value or the operand, and `source` is how the rule writes it. Throws if it is not a number. */
   function numberOf(side: unknown, source: unknown): number {
     const number = asNumber(side);
     // Rounding can change the outcome only where it makes both sides the same.

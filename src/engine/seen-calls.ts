@@ -36,6 +36,7 @@ function parsedIfJson(value: unknown): unknown {
   }
 }
 
+/** Whether the agent's value `given` is the author's text `written`, with its variables filled in. */
 function fitsText(written: string, given: unknown, known: KnownValue): boolean {
   const whole = wholeVariable(written);
   if (whole) {
@@ -48,6 +49,7 @@ function fitsText(written: string, given: unknown, known: KnownValue): boolean {
   return typeof given === 'string' && fitsWithGaps(pattern, given);
 }
 
+/** Each written key must fit a different given key, and no given key may be left over. A key may hold variables too. */
 function fitsObject(written: Record<string, unknown>, given: Record<string, unknown>, known: KnownValue): boolean {
   const otherKeys = new Set(Object.keys(given));
   for (const [writtenKey, value] of Object.entries(written)) {
@@ -72,6 +74,7 @@ function notCounted({ title }: RunStep, cause: string): InternalEvent {
   return { type: 'refuse', reason: `This call does not count as "${title}". ${cause}` };
 }
 
+/** Adds the call's result to the report. The call does not count if the run needs a result that cannot be read. */
 function withResult(report: AgentReport, result: string | undefined): InternalEvent {
   const { step } = report;
   let output = result;

@@ -67,7 +67,9 @@ function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepR
   const { id, title } = step;
   const round = enclosingRound(run, id);
   // The items of a parallel for-each all began together.
-  const began = (round?.isOpen ? round.began : undefined) ?? progress.begun?.find((one) => one.step === id)?.at;
+  const parallelBegan = round?.isOpen ? round.began : undefined;
+  const began = parallelBegan ?? progress.begun?.find((one) => one.step === id)?.at;
+  const partToKeep = step.command ? 'end' : undefined;
   const attempt = attemptOf(run, step);
   return {
     number: record.dropped + record.hooks.length + record.steps.length + 1,
@@ -82,7 +84,7 @@ function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepR
     failed: result.failed,
     branch: result.branch,
     reason: result.reason ? environment.redact.text(result.reason) : undefined,
-    output: result.output && environment.redact.text(result.output, step.command && 'end'),
+    output: result.output && environment.redact.text(result.output, partToKeep),
     exitCode: result.exitCode,
     call: result.call,
     recheck: result.recheck,

@@ -9,6 +9,7 @@ export const needsReport = (step: RunStep): boolean => !step.unreported && !isEn
 /** The steps that one report covers: this one, and those after it up to the first that needs a report. */
 export function straightRunFrom(plan: RunPlan, first: RunStep): RunStep[] {
   const steps = new Set([first]);
+  // The loop also visits the steps that it adds.
   for (const step of steps) {
     const next = step.unreported ? stepOf(plan, step.exits[0]?.to[0]?.step) : undefined;
     if (next) steps.add(next);

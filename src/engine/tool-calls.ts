@@ -126,11 +126,11 @@ export function toolCallFailed(run: RunDraft, failed: ToolCall, error: string): 
   return reportOrRefusal ? [reportOrRefusal] : NO_EVENTS;
 }
 
-const withCall = (
-  { environment }: RunDraft,
-  calls: AgentCall[] | undefined,
-  call: Omit<AgentCall, 'at'>,
-): AgentCall[] => [...(calls ?? []), { ...call, at: environment.now }].slice(-MAX_LISTED_CALLS);
+/** Returns the list with this call added. The oldest calls are dropped if it grows too long. */
+function withCall({ environment }: RunDraft, calls: AgentCall[] | undefined, call: Omit<AgentCall, 'at'>): AgentCall[] {
+  const allCalls = [...(calls ?? []), { ...call, at: environment.now }];
+  return allCalls.slice(-MAX_LISTED_CALLS);
+}
 
 function addCallToHistory(run: RunDraft, number: number, call: Omit<AgentCall, 'at'>): void {
   run.record.hooks = run.record.hooks.map((execution) =>
@@ -138,6 +138,7 @@ function addCallToHistory(run: RunDraft, number: number, call: Omit<AgentCall, '
   );
 }
 
+/** Tells the agent to do the selected hooks, from among those that wait for it. */
 export function handOver(run: RunDraft, isSelected: (waiting: WaitingHook) => boolean): void {
   for (const waiting of waitingHooks(run).filter(isSelected)) run.effects.push({ type: 'handOver', ...waiting });
 }

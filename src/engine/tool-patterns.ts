@@ -1,8 +1,12 @@
 // An idle `runsheet hook` loads this, so it imports no code.
 import type { RunMcpHook, RunPlan } from './plan.ts';
 
-export const includesTool = (tools: string[] | undefined, tool: string): boolean =>
-  tools?.some((own) => (own.endsWith('*') ? tool.startsWith(own.slice(0, -1)) : own === tool)) ?? false;
+/** An entry that ends in `*` stands for every tool whose name begins with the rest of it. */
+export function includesTool(tools: string[] | undefined, tool: string): boolean {
+  const matches = (entry: string): boolean =>
+    entry.endsWith('*') ? tool.startsWith(entry.slice(0, -1)) : entry === tool;
+  return tools?.some(matches) ?? false;
+}
 
 /** Whether the agent may do the hook with this tool. */
 export const isToolOf = ({ agent }: RunMcpHook, tool: string): boolean => includesTool(agent?.tools, tool);

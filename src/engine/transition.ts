@@ -122,6 +122,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[]
   }
 }
 
+/** A run that a required hook has failed still refuses the guarded tool calls, until the agent's turn ends. */
 function handleAfterEnd(run: RunDraft, event: RunEvent | InternalEvent): void {
   if (event.type === 'beforeTool') refuseIfHalted(run, event.call);
   if (event.type === 'stop' || event.type === 'endTurn' || event.type === 'prompt') run.progress.halted = undefined;

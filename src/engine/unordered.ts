@@ -43,7 +43,7 @@ export function moveToReported(run: RunDraft, report: AgentReport): InternalEven
   if (!step.unordered || !current?.unordered || current === step) return undefined;
   const again: InternalEvent = { type: 'checkStep', report };
   if (leadsTo(plan, current, step)) {
-    // It is not listed in history, because nobody has said that it was carried out.
+    // The current step is not listed in history, because nobody has said that it was carried out.
     leaveCurrentStep(run);
     return [...queueTasks(run, completeStep(run, current, current.exits[0]?.port)), again];
   }

@@ -70,6 +70,7 @@ function findStepResult(run: RunInEnvironment, variable: Variable): unknown {
   const { name, field } = variable;
   if (field === OUTCOME && run.plan.alwaysSkipped?.includes(name)) return 'skipped';
   const outcome = run.values[outcomeName(name)];
+  // Runsheet works out an implicit field itself. It is not a part of the step's stored result.
   const mayBeImplicit = field === OUTCOME || field === CHOSEN;
   const step = mayBeImplicit ? run.plan.steps.find((one) => one.name === name) : undefined;
   if (step?.implicitFields?.includes(field ?? '')) {
@@ -109,7 +110,9 @@ function findBuiltIn({ plan, values, environment }: RunInEnvironment, firing: Ho
   if (path === 'tool.name') return queue?.tool;
   const [head, ...keys] = path.split('.');
   if (head === 'result') return resultAt(outcome, keys);
-  return head === 'tool' && queue ? keys.reduce(member, values[queue.id]) : undefined;
+  if (head !== 'tool' || !queue) return undefined;
+  const toolCall = values[queue.id];
+  return keys.reduce(member, toolCall);
 }
 
 /** Says why a variable has no value, or what to do about it. */

@@ -16,6 +16,7 @@ function failureMessage(reason: string | undefined): string {
   return reason ? `The agent's verdict is fail: ${JSON.stringify(reason)}.` : "The agent's verdict is fail.";
 }
 
+/** Finishes a waiting hook with the agent's verdict. A pass is refused unless a call to one of its tools was seen. */
 export function acceptVerdict(run: RunDraft, verdict: Verdict): InternalEvent[] {
   const { hook, passes, reason } = verdict;
   const waiting = hookAwaiting(run, verdict);

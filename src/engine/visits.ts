@@ -6,6 +6,7 @@ export function wasResumedBetween({ resumed = [] }: RunRecord, from: string, to:
   return resumed.some(({ at }) => from <= at && at <= to);
 }
 
+/** Whether the later of two visits, with the same step and the same item position, did the earlier one's work again. */
 function isRepeat(record: RunRecord, earlier: StepReport, later: StepReport): boolean {
   if (later.item === undefined || later.recheck) return true;
   // An inner for-each has an "item 2 of 3" for each item of the outer one, and those are different work.
