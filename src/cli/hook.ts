@@ -40,6 +40,7 @@ function print(line: string): void {
 }
 
 async function handle([eventName = '', ...flags]: string[]): Promise<void> {
+  // An option may be written as `--name value` or as `--name=value`.
   const words = flags.flatMap((flag) => flag.split('='));
   const option = (name: string): string | undefined =>
     words.includes(name) ? words[words.indexOf(name) + 1] : undefined;
@@ -51,6 +52,7 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
   if (protocol !== '1') throw new Error(`This export needs protocol ${protocol}. Update Runsheet, or export it again.`);
   const input = readInput();
   if (typeof input?.session_id !== 'string') throw new Error(`Its input is not an agent's event. ${USAGE}`);
+  // Without a workflow's name, any valid name serves to check the session's id.
   if (!runKeyOf(`${name ?? 'any'}.${input.session_id}`)) {
     throw new Error(`The workflow's name or the session's id is not valid. ${USAGE}`);
   }

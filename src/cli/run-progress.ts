@@ -15,7 +15,9 @@ const quoted = (text: string): string => text.replace(/^/gm, QUOTE_PREFIX);
 
 function stepLines(step: StepReport): string[] {
   const { title, failed, branch, reason, output } = step;
-  const facts = [branch, ...stepFacts({ ...step, by: undefined, seen: undefined })].filter(Boolean);
+  // Progress lines do not say who reported a step.
+  const withoutReporter = { ...step, by: undefined, seen: undefined };
+  const facts = [branch, ...stepFacts(withoutReporter)].filter(Boolean);
   const inBrackets = facts.length > 0 ? ` (${facts.join(', ')})` : '';
   const heading = `${endingOf(step)}: ${title}${inBrackets}`;
   const details = failed && reason ? [reason] : [];
@@ -57,6 +59,7 @@ export function entryLines(entry: LaunchEntry): string[] {
   return [];
 }
 
+/** One step's last outcome, total time and title, from all the visits to it. */
 function summaryRow(visits: StepReport[]): string {
   const times = visits.flatMap(({ durationMs }) => durationMs ?? []);
   const total = times.length > 0 ? durationInWords(times.reduce((sum, time) => sum + time)) : '';

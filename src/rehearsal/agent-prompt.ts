@@ -32,6 +32,7 @@ function hookPrompt({ hook, instruction, variables = {} }: PendingHook): AgentPr
   return { text: `Runsheet calls ${tool} on ${server}, with:\n\n${JSON.stringify(filled, null, 2)}`, missing: [] };
 }
 
+/** Renders the step as an export does, but with the simulation's values in place of its variables. */
 function stepPrompt({ prepared, lookup }: Simulation, { id }: PendingStep): AgentPrompt {
   const { workflow, exportPlan: plan } = prepared;
   const step = plan.steps[stepNumberOf(prepared.plan, id)];
@@ -51,7 +52,8 @@ function stepPrompt({ prepared, lookup }: Simulation, { id }: PendingStep): Agen
   const node = mapNodeText(step.node, (text) => fillVariables(text, textOfVariable));
   const context = { workflow, plan, step, target: TARGETS[DEFAULT_TARGET], agents: createAgents(workflow) };
   const { body, choices = [] } = renderStep(node, { ...context, isTracked: isTracked(workflow) });
-  const blocks = [...body, ...list(choices.map(({ when }) => when)), ...resultBlocks(node)];
+  const branchConditions = list(choices.map(({ when }) => when));
+  const blocks = [...body, ...branchConditions, ...resultBlocks(node)];
   return {
     text: blocks.map(plainBlock).join('\n\n'),
     instructions: fillVariables(workflow.instructions?.trim() ?? '', textOfVariable) || undefined,

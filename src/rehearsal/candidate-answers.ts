@@ -42,10 +42,11 @@ function variationsOf<Base>(base: Base, slots: ValueSlot[]): Base[] {
   return [...singleChanges(base, slots, 0), ...singleChanges(base, slots, -1)] as Base[];
 }
 
-/** `slots` are those of the inputs. */
+/** The sets of inputs to try. `slots` are those of the inputs. Any other input without a default gets a sample text. */
 export function candidateInputs(plan: RunPlan, slots: ValueSlot[]): Inputs[] {
   const withoutDefault = plan.inputs.filter((input) => input.default === undefined);
-  return variationsOf(Object.fromEntries(withoutDefault.map(({ name }) => [name, SAMPLE_TEXT])), slots);
+  const sampleInputs = Object.fromEntries(withoutDefault.map(({ name }) => [name, SAMPLE_TEXT]));
+  return variationsOf(sampleInputs, slots);
 }
 
 function branchAnswers(step: RunStep): Answer[] {
@@ -57,6 +58,7 @@ function branchAnswers(step: RunStep): Answer[] {
 }
 
 function successAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
+  // A command that succeeds always has the exit code 0.
   const settable = slots.filter(({ path }) => path[0] !== 'exitCode');
   const setsFields = step.outputs && settable.some(({ path }) => path[0] === 'output');
   return variationsOf<Answer>(setsFields ? { output: defaultOutput(step) } : {}, settable);
@@ -67,6 +69,7 @@ function failureAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
   const withoutFields = slots.filter(({ path }) => path.length === 1);
   const answers = variationsOf<Answer>({ failed: true }, step.forEach ? [] : withoutFields);
   if (step.command) {
+    // `failed` implies the exit code 1, so the answer leaves that code out.
     return answers.map((answer) => (answer.exitCode === 1 ? patched(answer, { exitCode: undefined }) : answer));
   }
   return answers.map(({ output }) =>

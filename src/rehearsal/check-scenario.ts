@@ -77,13 +77,15 @@ function checkExpectedPath(prepared: PreparedWorkflow, { expect = {} }: Scenario
   return undefined;
 }
 
+/** Says why a scenario's entry does not fit its step, if it does not. */
 function checkVisit(step: RunStep, visit: Visit): string | undefined {
   if (visit.skipped) return checkSkip(step, visit);
-  if (step.call && Object.keys(visit).length > 0) {
+  const givesAnswer = Object.keys(visit).length > 0;
+  if (step.call && givesAnswer) {
     return `This scenario names steps inside "${step.name}", so it cannot also answer it as one step. Remove one or the other.`;
   }
   if (step.command) return checkExitCode(step, visit) ?? checkBranch(step, visit);
-  if (isAutomatic(step) && !hasOutsideOutcome(step) && Object.keys(visit).length > 0) {
+  if (isAutomatic(step) && !hasOutsideOutcome(step) && givesAnswer) {
     return `Runsheet does "${step.name}" itself, from the values that it reads. Give those values instead of this entry.`;
   }
   if (visit.exitCode !== undefined || visit.stderr !== undefined) {
@@ -101,7 +103,9 @@ function checkSkip(step: RunStep, { skipped, reason, ...others }: Visit): string
 }
 
 function checkExitCode({ name }: RunStep, { failed, exitCode }: Visit): string | undefined {
-  if (failed === undefined || exitCode === undefined || failed === (exitCode !== 0)) return undefined;
+  if (failed === undefined || exitCode === undefined) return undefined;
+  const isFailureCode = exitCode !== 0;
+  if (failed === isFailureCode) return undefined;
   return `"failed: ${failed}" and "exitCode: ${exitCode}" disagree for "${name}". Remove one of them.`;
 }
 

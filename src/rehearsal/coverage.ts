@@ -46,20 +46,21 @@ const isDecision = (step: RunStep): boolean => needsBranch(step) || isDecidedByR
 /** A step with a single, unnamed port has no branches. */
 const hasBranches = (step: RunStep): boolean => isDecision(step) || step.exits.some(({ label }) => label);
 
-/** A port with no wire can be covered too, since a run may end there. */
-function keyOfUnwired(step: RunStep, exit: RunExit): string {
+/** The key of an exit for which no wire shows that it was taken. A port with no wire can be covered too. */
+function keyWithoutWire(step: RunStep, exit: RunExit): string {
   if (exit === step.failure) return KEYS.failed(step.id);
   if (isDecision(step)) return KEYS.chose(step.id, exit.label);
   if (step.forEach && exit.port === DONE_PORT) return KEYS.finishedItems(step.id);
   return KEYS.succeeded(step.id);
 }
 
+/** The exit's own branch or failure path, and the path that replaces it when a loop has reached its limit. */
 function itemsOfExit(step: RunStep, exit: RunExit): CoverageItem[] {
   const common = { nodeId: step.id, step: step.name };
   const wires = exit.to.filter((target) => !target.whenExhausted).map(({ wire }) => wire);
   const wiresAtLimit = exit.to.filter((target) => target.whenExhausted).map(({ wire }) => wire);
   // A step that is skipped follows the same wires as one that succeeds.
-  const key = wires[0] === undefined || step.onlyIf ? keyOfUnwired(step, exit) : KEYS.wire(wires[0]);
+  const key = wires[0] === undefined || step.onlyIf ? keyWithoutWire(step, exit) : KEYS.wire(wires[0]);
 
   const items: CoverageItem[] = [];
   if (exit === step.failure) {

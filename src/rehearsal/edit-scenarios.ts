@@ -103,6 +103,7 @@ export function withoutScenario(text: string, name: string): string {
 
 /** Returns the YAML for a name that replaces `scalar`. `isBeforeColon` says that the scalar is a key. */
 function yamlOfName(name: string, scalar: Scalar, isBeforeColon: boolean): string {
+  // YAML 1.1 has the stricter rules: it also quotes words such as `yes` and `off`.
   const needsNoQuotes = isValidName(name) && stringify(name, { version: '1.1' }) === `${name}\n`;
   const keepsQuotes = scalar.type !== 'PLAIN' && !isBeforeColon;
   const yaml = needsNoQuotes && !keepsQuotes ? name : JSON.stringify(name);
@@ -127,6 +128,11 @@ export function withRenames(text: string, renames: Renames | undefined): string 
     if (isScalar(node)) newNames.set(node, newName);
   }
 
+  return withScalarsReplaced(text, newNames);
+}
+
+/** Replaces each scalar's range of the text with its new name, and copies the rest as it is. */
+function withScalarsReplaced(text: string, newNames: Map<Scalar, string>): string {
   const source = withLineFeeds(text);
   const inTextOrder = [...newNames].sort(([a], [b]) => (a.range?.[0] ?? 0) - (b.range?.[0] ?? 0));
   let result = '';
@@ -134,7 +140,8 @@ export function withRenames(text: string, renames: Renames | undefined): string 
   for (const [scalar, name] of inTextOrder) {
     if (!scalar.range) continue;
     const [start, end] = scalar.range;
-    result += source.slice(copiedUpTo, start) + yamlOfName(name, scalar, source.startsWith(': ', end));
+    const isBeforeColon = source.startsWith(': ', end);
+    result += source.slice(copiedUpTo, start) + yamlOfName(name, scalar, isBeforeColon);
     copiedUpTo = end;
   }
   return withLineEndsOf(text, result + source.slice(copiedUpTo));

@@ -53,7 +53,9 @@ export function endlessLoopCheck(simulation: Simulation): (entriesUsed: number) 
     const { state } = simulation;
     const counts = state.progress.loops;
     moveCount++;
-    if (counts === earlierCounts && moveCount <= MAX_MOVES) return;
+    // The engine replaces this object whenever a count changes.
+    const areCountsUnchanged = counts === earlierCounts;
+    if (areCountsUnchanged && moveCount <= MAX_MOVES) return;
     loops ??= loopsOf(simulation.prepared.plan);
     if (moveCount > MAX_MOVES) throw tooManyMoves(loops, state);
 

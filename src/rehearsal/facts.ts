@@ -26,10 +26,9 @@ function valueFact(variable: Variable): Fact {
   };
 }
 
-const countFact =
-  (key: string): Fact =>
-  ({ state }) =>
-    `${key}=${state.progress.loops[key] ?? 0}`;
+function countFact(key: string): Fact {
+  return ({ state }) => `${key}=${state.progress.loops[key] ?? 0}`;
+}
 
 /** The lists of failed and succeeded items are stored only after the last item, and depend on these values until then. */
 function itemFailureFact({ id, forEach }: RunStep): Fact {
@@ -42,6 +41,7 @@ function itemFailureFact({ id, forEach }: RunStep): Fact {
 /** Returns the variables that Runsheet itself reads at a step. */
 function variablesReadAt(step: RunStep): Variable[] {
   const texts = [step.forEach?.list ?? '', ...Object.values(step.command?.env ?? {})];
+  // This only collects the texts in the arguments, and changes none.
   mapJsonText(step.direct?.call.arguments ?? {}, (text) => {
     texts.push(text);
     return text;
@@ -70,6 +70,7 @@ interface FactUse {
   writer?: string;
 }
 
+/** One fact for each variable that a step or a hook reads. */
 function variableFacts(prepared: PreparedWorkflow): FactUse[] {
   const { plan, stepIds } = prepared;
   const uses: FactUse[] = [];
@@ -102,7 +103,8 @@ export function factsByStep(prepared: PreparedWorkflow): Map<string, Fact[]> {
   const facts = new Map<string, Fact[]>(plan.steps.map(({ id }) => [id, []]));
   const uses = [...variableFacts(prepared), ...plan.steps.flatMap(progressFacts)];
   for (const { fact, readers, writer } of uses) {
-    for (const id of distancesTo(readers, writer).keys()) {
+    const stepsLeadingToReader = distancesTo(readers, writer).keys();
+    for (const id of stepsLeadingToReader) {
       // The writer is about to replace the value, so the old one does not matter there.
       if (id !== writer || readers.includes(id)) facts.get(id)?.push(fact);
     }

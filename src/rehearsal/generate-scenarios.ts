@@ -22,6 +22,7 @@ const hasEnded: PointTest = (point) => !isLive(point);
 
 /** Returns the points from which a run can reach one that passes `isGoal`. */
 function pointsLeadingTo(start: RunPoint, isGoal: PointTest): Set<RunPoint> {
+  // Both loops also visit the points that they add. The first goes forward from the start, the second back from goals.
   const points = new Set([start]);
   for (const point of points) {
     for (const { next } of point.choices) points.add(next);
@@ -40,7 +41,11 @@ type Arrivals = Map<RunPoint, { previous: RunPoint; choice: RunChoice } | undefi
 
 function routeTo(point: RunPoint, arrivals: Arrivals): RunChoice[] {
   const route: RunChoice[] = [];
-  for (let arrival = arrivals.get(point); arrival; arrival = arrivals.get(arrival.previous)) route.push(arrival.choice);
+  let arrival = arrivals.get(point);
+  while (arrival) {
+    route.push(arrival.choice);
+    arrival = arrivals.get(arrival.previous);
+  }
   return route.reverse();
 }
 
@@ -51,6 +56,7 @@ function shortestRoute(
   isWanted: (choice: RunChoice) => boolean,
 ): RunChoice[] | undefined {
   const arrivals: Arrivals = new Map([[from, undefined]]);
+  // This is a breadth-first search: the loop also visits the points that it adds.
   for (const point of arrivals.keys()) {
     const wanted = point.choices.find((choice) => isWanted(choice) && allowed.has(choice.next));
     if (wanted) return [...routeTo(point, arrivals), wanted];

@@ -60,7 +60,8 @@ const variants = new WeakMap<PreparedWorkflow, Map<string, PreparedWorkflow>>();
 export function preparedForNames(prepared: PreparedWorkflow, names: string[]): PreparedWorkflow {
   const entered = [...new Set(names.flatMap(callsInName))].sort();
   const key = JSON.stringify(entered);
-  if (key === JSON.stringify(prepared.entered) || Object.keys(prepared.called).length === 0) return prepared;
+  const entersSameCalls = key === JSON.stringify(prepared.entered);
+  if (entersSameCalls || Object.keys(prepared.called).length === 0) return prepared;
   const known = variants.get(prepared) ?? new Map<string, PreparedWorkflow>();
   const variant = known.get(key) ?? prepareWorkflow(prepared.original, prepared.called, entered);
   known.set(key, variant);
@@ -77,6 +78,7 @@ export function distanceFinder(plan: RunPlan): (goals: string[], barrier?: strin
   const wiresInto = groupBy(wires, ({ to }) => to);
   return (goals, barrier) => {
     const distances = new Map(goals.map((id) => [id, 0]));
+    // The search goes backwards along the wires, and the loop also visits the steps that it adds.
     for (const [id, distance] of distances) {
       if (id === barrier && distance > 0) continue;
       for (const { from } of wiresInto.get(id) ?? []) {

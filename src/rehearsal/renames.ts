@@ -94,6 +94,7 @@ export interface NameEdit {
   newName: string;
 }
 
+/** The edits that rename the keys of `record`, which is the value at `keyPath`. */
 function keyEdits(keyPath: KeyPath, record: unknown, changes: NameChanges): NameEdit[] {
   const keys = isRecord(record) ? Object.keys(record) : [];
   return keys.flatMap((key) => {
@@ -140,6 +141,7 @@ function changesInCalls(names: string[], steps: NameChanges): NameChanges {
   return changes;
 }
 
+/** Lists every place at which a scenario uses a name that has changed. */
 export function nameEditsFor({ inputs, steps = {}, hooks = {}, expect }: Scenario, renames: Renames): NameEdit[] {
   const visitsByName = new Map(Object.entries(steps));
   const inVisits = renames.inSteps.flatMap((inStep) => {
@@ -147,7 +149,8 @@ export function nameEditsFor({ inputs, steps = {}, hooks = {}, expect }: Scenari
     return visits.flatMap((visit, index) => visitEdits(['steps', inStep.name, index], visit, inStep));
   });
   const path = expect?.path ?? [];
-  const stepChanges = new Map([...renames.steps, ...changesInCalls([...Object.keys(steps), ...path], renames.steps)]);
+  const stepNames = [...Object.keys(steps), ...path];
+  const stepChanges = new Map([...renames.steps, ...changesInCalls(stepNames, renames.steps)]);
   const hookChanges = new Map([...renames.hooks, ...changesInCalls(Object.keys(hooks), renames.steps)]);
   return [
     ...keyEdits(['inputs'], inputs, renames.inputs),

@@ -38,6 +38,7 @@ const comparesVariables = (rule: SingleRule): boolean => variablesOfRule(rule).l
 const isOrdering = ({ is }: SingleRule): boolean => is === 'above' || is === 'below';
 const sampleList = (length: number): string[] => Array.from({ length }, (_, index) => `item ${index + 1}`);
 
+/** The values that the rules compare with, except those that hold a variable. */
 function fixedOperands(rules: SingleRule[]): unknown[] {
   return rules.filter((rule) => takesOperand(rule.is) && !comparesVariables(rule)).map(({ to }) => to);
 }
@@ -55,7 +56,8 @@ function numbersAround(numbers: number[], margin: number): number[] {
   const around: number[] = [];
   for (const [index, number] of sorted.slice(0, -1).entries()) {
     const next = sorted[index + 1] ?? number;
-    around.push(number + 1 < next ? number + 1 : (number + next) / 2);
+    const hasRoomForOneMore = number + 1 < next;
+    around.push(hasRoomForOneMore ? number + 1 : (number + next) / 2);
   }
   for (let distance = 1; distance <= margin; distance++) around.push(highest + distance, lowest - distance);
   return around;
@@ -67,6 +69,7 @@ function candidatesFor(rules: SingleRule[]): unknown[] {
   const numbers = numbersAmong(operands);
   const candidates = [...operands];
 
+  // For `contains`, this adds a longer text around each part, and a list that has all the parts.
   const parts = fixedOperands(rules.filter(({ is }) => is === 'contains'));
   for (const part of parts) candidates.push(`${part} ${SAMPLE_TEXT}`);
   if (parts.length > 1) candidates.push(parts);
@@ -81,7 +84,8 @@ function candidatesFor(rules: SingleRule[]): unknown[] {
   } else {
     candidates.push(SAMPLE_TEXT);
   }
-  if (rules.some(({ is }) => !takesOperand(is))) candidates.push('');
+  const testsForEmpty = rules.some(({ is }) => !takesOperand(is));
+  if (testsForEmpty) candidates.push('');
   return candidates;
 }
 
@@ -93,12 +97,14 @@ function fitToField({ type, choices = [] }: Output, candidates: unknown[]): unkn
 
   const lists = candidates.filter((value) => value !== '').map((value) => [value].flat());
   if (choices.length === 0) return [...lists, []];
-  const allowed = lists.map((list) =>
-    list.map((item) => choices.find((choice) => choice === String(item)) ?? choices[0]),
-  );
-  return [...allowed, ...choices.map((choice) => [choice]), []];
+  const asChoice = (item: unknown): string | undefined =>
+    choices.find((choice) => choice === String(item)) ?? choices[0];
+  const listsOfChoices = lists.map((list) => list.map(asChoice));
+  const singleChoices = choices.map((choice) => [choice]);
+  return [...listsOfChoices, ...singleChoices, []];
 }
 
+/** Converts candidates to values that the slot can hold: exit codes of a failure, text, or a result field's type. */
 function fitToSlot({ source, path }: Slot, candidates: unknown[]): unknown[] {
   const [key, fieldName] = path;
   if (source && key === 'exitCode') {
@@ -109,7 +115,8 @@ function fitToSlot({ source, path }: Slot, candidates: unknown[]): unknown[] {
     return fitToField({ name: CHOSEN, type: 'list', choices: source.options }, candidates);
   }
   if (source && key === 'stderr') return candidates.map(String);
-  if (!source?.outputs || path.length > 2) return candidates;
+  const isInsideField = path.length > 2;
+  if (!source?.outputs || isInsideField) return candidates;
   const field = source.outputs.find(({ name }) => name === fieldName);
   // A result with fields can be set only field by field.
   return field ? fitToField(field, candidates) : [];
@@ -137,6 +144,7 @@ class SlotFinder {
     if (!source) return undefined;
     if (!source.forEach) return slotInAnswer(source, field);
 
+    // Of a for-each's variables, only its item can be set, and that is done in its list.
     const [first, ...keysInItem] = field?.split('.') ?? [];
     const list = first === 'item' ? this.ofList(source, visited) : undefined;
     return list && { source: list.source, path: [...list.path, EVERY_ITEM, ...keysInItem] };
@@ -166,13 +174,17 @@ function rulesByVariable(plan: RunPlan): Map<string, { variable: Variable; rules
     const ownUses = usesByPath.get(variable.path) ?? [];
     const compared = ownUses.flatMap(({ rule }) => variablesOfRule(rule));
     const comparedPaths = new Set(compared.map(({ path }) => path));
-    const rules = [...comparedPaths].flatMap((path) => usesByPath.get(path) ?? []).map(({ rule }) => rule);
+    const sharedUses = [...comparedPaths].flatMap((path) => usesByPath.get(path) ?? []);
+    const rules = sharedUses.map(({ rule }) => rule);
     groups.set(variable.path, { variable, rules });
   }
   return groups;
 }
 
-/** Returns one item, none, enough for the rules on the index, and one too many if that has a failure path. */
+/**
+ * The list lengths to try for a for-each: one item, none, enough for the rules on its index, and one too many if that
+ * has a failure path.
+ */
 function listLengths(step: RunStep, indexRules: SingleRule[]): number[] {
   const { forEach } = step;
   const maxItems = forEach?.maxItems ?? 0;
@@ -185,7 +197,10 @@ function listLengths(step: RunStep, indexRules: SingleRule[]): number[] {
   return lengths;
 }
 
-/** The slot of a list comes before the slots inside its items, which is the order in which to fill them. */
+/**
+ * Lists the places in a scenario whose values decide a run's path, each with the values to try. The slot of a list
+ * comes before the slots inside its items, which is the order in which to fill them.
+ */
 export function valueSlotsOf({ workflow, exportPlan, plan }: PreparedWorkflow): ValueSlot[] {
   const find = new SlotFinder(plan);
   const slots = new Map<string, ValueSlot>();
@@ -193,7 +208,8 @@ export function valueSlotsOf({ workflow, exportPlan, plan }: PreparedWorkflow): 
 
   function add(slot: Slot | undefined, candidates: unknown[]): void {
     if (!slot) return;
-    const all = [...(slots.get(keyOf(slot))?.candidates ?? []), ...fitToSlot(slot, candidates)];
+    const earlier = slots.get(keyOf(slot))?.candidates ?? [];
+    const all = [...earlier, ...fitToSlot(slot, candidates)];
     const distinct = new Map(all.map((value) => [JSON.stringify(value), value]));
     if (distinct.size > 0) slots.set(keyOf(slot), { ...slot, candidates: [...distinct.values()] });
   }

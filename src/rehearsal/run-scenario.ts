@@ -104,6 +104,7 @@ function mismatchOf({ simulation, played, error }: Rehearsal, expectedPath: stri
   return { index, movesBefore: firstMove < 0 ? played.length : firstMove, nodeId };
 }
 
+/** The moves that one entry of a scenario stands for: its tool calls, its attempts to stop, and then its answer. */
 function movesOfVisit(pending: Pending, { calls = [], stops = 0, ...answer }: Visit): Move[] {
   const { id } = pending;
   const callMoves = calls.map((call): Move => ({ id, call }));
@@ -126,6 +127,7 @@ function scenarioPlayer(simulation: Simulation, scenario: Scenario): Player {
   const checkForEndlessLoop = endlessLoopCheck(simulation);
   let entriesUsed = 0;
 
+  /** Takes the scenario's next entry for this step or hook. The last entry serves for all further visits. */
   function nextVisit(pending: Pending): Visit {
     const visits = pending.kind === 'hook' ? visitsByHookId.get(pending.id) : visitsByStepName.get(pending.step.name);
     if (!visits) return {};

@@ -48,6 +48,7 @@ class PointIndex {
     const { record, progress } = simulation.state;
     if (simulation.pending().length === 0) return { status: record.status, choices: [] };
 
+    // A position says where a run is. The states at one position differ in their facts, such as values and loop counts.
     const rounds = progress.rounds?.map(({ step, item, count }) => [step, item, count]);
     const positionKey = JSON.stringify([record.current, progress.arrivals, rounds ?? [], progress.unjudged ?? []]);
     const position = this.positions.get(positionKey) ?? { points: new Map(), seenFacts: new Set<string>() };
@@ -101,6 +102,7 @@ export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
   const slots = groupBy(valueSlotsOf(prepared), ({ source }) => source);
   const index = new PointIndex(prepared);
 
+  /** Links `point` to the point that `simulation` has come to by these inputs or moves, once its hooks have passed. */
   function addChoice(
     point: RunPoint,
     simulation: Simulation,
@@ -112,7 +114,9 @@ export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
   }
 
   const start: RunPoint = { status: 'running', choices: [] };
-  for (const inputs of candidateInputs(prepared.plan, slots.get(undefined) ?? [])) {
+  // The slot of an input has no source step.
+  const inputSlots = slots.get(undefined) ?? [];
+  for (const inputs of candidateInputs(prepared.plan, inputSlots)) {
     const simulation = new Simulation(prepared);
     simulation.start(inputs);
     addChoice(start, simulation, { inputs, moves: [] });

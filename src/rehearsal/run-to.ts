@@ -31,6 +31,7 @@ interface Target {
   distances: Map<string, number>;
 }
 
+/** The shortest distance to the target from the steps behind these exits. It is `Infinity` if none leads there. */
 function distanceThrough(exits: (RunExit | undefined)[], { distances }: Target): number {
   const nextSteps = exits.flatMap((exit) => exit?.to ?? []);
   return Math.min(...nextSteps.map(({ step }) => distances.get(step) ?? Infinity));
@@ -49,6 +50,7 @@ function answerTowards(target: Target, pending: Pending, earlier: Answer | undef
   }
   const { step } = pending;
   const distanceOf = (answer: Answer): number => distanceThrough(exitsTakenBy(step, answer), target);
+  // A for-each needs an item to reach a step in its body.
   const success: Answer = step.forEach?.body.includes(target.id) ? { output: ['item'] } : {};
 
   const candidates: Answer[] = earlier ? [earlier] : [];

@@ -25,6 +25,7 @@ function outputOf(step: RunStep, { output, failed }: StepReport): unknown {
   return output;
 }
 
+/** The answer that gives a step the outcome that history shows. A field is left out if a scenario assumes it anyway. */
 function answerOf(step: RunStep, report: StepReport): Answer {
   const { failed, exitCode, branch, reason } = report;
   // The command exited with 0, and failed only because its output did not fit the fields.

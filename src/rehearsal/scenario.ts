@@ -35,6 +35,7 @@ export function groupVisits(namedVisits: NamedVisit[]): Record<string, Visit[]> 
   const entries: [string, Visit[]][] = [];
   for (const [name, group] of groupBy(namedVisits, ([name]) => name)) {
     const visits = group.map(([, visit]) => visit);
+    // A scenario repeats its last entry, so equal entries at the end are needed only once.
     while (visits.length > 1 && canonicalJson(visits.at(-1)) === canonicalJson(visits.at(-2))) visits.pop();
     const isPlainSuccess = canonicalJson(visits) === '[{}]';
     if (!isPlainSuccess) entries.push([name, visits]);
@@ -66,6 +67,7 @@ function isAssumed({ kind, step }: PendingStep, move: Move): boolean {
   return conditionHolds && !step.call;
 }
 
+/** Gathers the moves into one entry for each visit to a step. A visit stays open until its answer. */
 function stepVisits(played: PlayedMove[]): NamedVisit[] {
   const visits: NamedVisit[] = [];
   const unanswered = new Map<string, Visit>();

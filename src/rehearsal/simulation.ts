@@ -205,6 +205,7 @@ export class Simulation {
     for (let event = this.nextQueued(); event; event = this.nextQueued()) this.send(event);
   }
 
+  /** Takes the next event that may be sent now, if there is one. Those of hooks go first. */
   private nextQueued(): RunEvent | undefined {
     const [hookEvent] = this.hookQueue;
     // While a call is open, the engine accepts only its end.

@@ -14,11 +14,15 @@ export function documentOf(text: string, lineCounter?: LineCounter): Document {
   return parseDocument(withLineFeeds(text), { compat: 'yaml-1.1', merge: true, uniqueKeys: false, lineCounter });
 }
 
-/** Follows aliases and `<<` merges. A single entry counts as a list of one, as it does when the file is read. */
+/**
+ * Finds the entry of `parent` that has this key or index. It follows aliases and `<<` merges. A single entry counts as
+ * a list of one, as it does when the file is read.
+ */
 function childEntry(document: Document, parent: unknown, key: string | number): Entry | undefined {
   const resolve = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
   const node = resolve(parent);
   if (typeof key === 'number') return { value: resolve(isSeq(node) ? node.items[key] : node) };
+  // A `<<` merge may name a list of maps, and the first that has the key wins.
   if (isSeq(node)) return node.items.map((merged) => childEntry(document, merged, key)).find(Boolean);
   if (!isMap(node)) return undefined;
   const pairNamed = (name: string) => node.items.find((pair) => isScalar(pair.key) && pair.key.source === name);

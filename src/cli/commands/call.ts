@@ -26,8 +26,10 @@ export function register(program: Command): void {
 }
 
 function parseArguments(text: string): Record<string, unknown> {
-  const numeral = roundingIn(text);
-  if (numeral) throw new InvalidArgumentError(`${tooLong(numeral)} Put it in quotes, if the tool takes text.`);
+  const inexactNumber = roundingIn(text);
+  if (inexactNumber) {
+    throw new InvalidArgumentError(`${tooLong(inexactNumber)} Put it in quotes, if the tool takes text.`);
+  }
   try {
     const value: unknown = JSON.parse(text);
     if (isRecord(value)) return value;

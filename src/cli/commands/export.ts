@@ -168,6 +168,7 @@ function printEntryFile({ files: [entry] }: CompiledExport): void {
   else printFileText(entry?.text ?? '');
 }
 
+/** The target that the flags name, or else each place that the workflow was exported to before, or else the default. */
 function destinationsFor(source: Source, { target, out, pluginName, stdout, folders }: Job): ExportDestination[] {
   if (target) return [{ target, out, pluginName }];
   const known = stdout ? [] : destinationsOf(folders, source, out);
@@ -260,20 +261,24 @@ async function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
     ? await checkExport(root, ...unit)
     : await writeExport(root, await joinUnit(root, unit), ({ changes }) => decideOnConflicts(changes, job));
   if (check) showDiffs(root, plan.changes);
-  function shown(path: string): string {
+
+  function displayPath(path: string): string {
     if (target === 'claude-user') return resolve(out, path);
     // Paths start at the folder that the user named, or else at the project.
     return projectPath(job.out ?? root, resolve(out, path));
   }
   const labels = check ? CHECK_LABELS : WRITE_LABELS;
-  for (const { path, action } of plan.changes) console.log(`${labels[action]} ${shown(path)}`);
+  for (const { path, action } of plan.changes) console.log(`${labels[action]} ${displayPath(path)}`);
   if (!check || isCurrent(plan)) return EXIT.done;
+
   const { EDITED_BY_HAND } = await import('../../project/exports/changes.ts');
-  const edited = plan.changes.filter(({ conflict }) => conflict === EDITED_BY_HAND).map(({ path }) => shown(path));
-  const remedy =
-    edited.length > 0
-      ? `There are hand edits in ${edited.join(', ')}. Take them with runsheet pull, or drop them with --force.`
-      : 'Run this command without --check.';
+  const handEdits = plan.changes.filter(({ conflict }) => conflict === EDITED_BY_HAND);
+  const remedy = outOfDateRemedy(handEdits.map(({ path }) => displayPath(path)));
   console.error(printable(`The export of ${pluginName ?? file} is out of date. ${remedy}`));
   return EXIT.failed;
+}
+
+function outOfDateRemedy(editedPaths: string[]): string {
+  if (editedPaths.length === 0) return 'Run this command without --check.';
+  return `There are hand edits in ${editedPaths.join(', ')}. Take them with runsheet pull, or drop them with --force.`;
 }

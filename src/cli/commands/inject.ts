@@ -23,6 +23,7 @@ interface InjectFlags {
   json?: boolean;
 }
 
+/** Parses `NAME=VALUE`, and adds it to the pairs from earlier uses of the option. */
 function collectPair(text: string, before: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^([^=]+)=(.+)$/.exec(text) ?? [];
   if (!name || !value) throw new InvalidArgumentError('Write two names with = between them.');
@@ -87,21 +88,28 @@ async function injectFile(path: string, flags: InjectFlags): Promise<void> {
     const prefix = editable ? 'Nothing was written. ' : '';
     printNote(`${prefix}Answer with --place ${unanswered.phase}=STEP or --add-phases.`);
   } else if (editable) {
-    await write(root, editable, injection, path);
+    await saveInjection(root, editable, injection, path);
   } else if (injection.workflow !== workflow && !flags.json) {
     printNote('Nothing was written. Add --write to apply this.');
   }
   if (editable && hasErrors(review.problems)) process.exitCode = EXIT.failed;
 }
 
-async function write(root: string, file: EditableFile, { workflow, added }: Injection, named: string): Promise<void> {
+/** `typedPath` is the file that the user named. The workflow may be saved to a copy of it instead. */
+async function saveInjection(
+  root: string,
+  file: EditableFile,
+  { workflow, added }: Injection,
+  typedPath: string,
+): Promise<void> {
   if (workflow === file.workflow) return printNote(`${file.path} needs no change.`);
   const written = await file.save(workflow);
   for (const { code, message } of file.repairs) printNote(`${file.path}: ${code}: ${message}`);
   for (const message of addedStepsInWords(file.workflow, workflow)) printNote(message);
   for (const note of notesOnWithheld(root, workflow)) printNote(note);
-  const original = written === named ? '' : ` ${named} is unchanged.`;
-  printNote(`Wrote ${written}, with ${added.length} new hook${added.length === 1 ? '' : 's'}.${original}`);
+  const noun = added.length === 1 ? 'hook' : 'hooks';
+  const noteOnOriginal = written === typedPath ? '' : ` ${typedPath} is unchanged.`;
+  printNote(`Wrote ${written}, with ${added.length} new ${noun}.${noteOnOriginal}`);
 }
 
 function reviewText({ analysis, hooks }: Review): string {

@@ -69,7 +69,10 @@ function workflowFileOf(folders: ExportFolders, file: string, out?: string): str
         throw new UserError('invalid', `${file} is part of a plugin. Name its workflow instead: ${members}.`);
       }
       const source = records.sourceOf(path);
-      if (source) return typedPath(root, projectPath(process.cwd(), resolve(root, source)));
+      if (source) {
+        const fromCurrentFolder = projectPath(process.cwd(), resolve(root, source));
+        return typedPath(root, fromCurrentFolder);
+      }
       throw new UserError(
         'notFound',
         `${file} is the export of ${record.source}, which is gone. If that was moved or renamed, name its new file instead.`,
@@ -97,7 +100,7 @@ async function pull(given: string, flags: PullFlags): Promise<void> {
   if (!isEdited) console.log(printable(`No export of ${file} has hand edits.`));
 }
 
-/** Returns false if the export has no hand edits. */
+/** Takes the hand edits of one export into the workflow, and reports them. Returns false if there are none. */
 async function pullFrom(
   root: string,
   file: string,
@@ -116,11 +119,11 @@ async function pullFrom(
   const sides = await chooseSides(workflow, found, flags, tell);
   const choices = { sides, moves: await chooseMoves(workflow, found.leftovers, flags, tell) };
   const pulled = applyPull(workflow, found, choices).workflow;
-  const left = found.leftovers.filter((_, index) => !choices.moves[index]);
+  const notPulled = found.leftovers.filter((_, index) => !choices.moves[index]);
   const report = [
     `From ${found.paths.join(', ')}:`,
     ...changeLines(workflow, pulled, hideSecrets),
-    ...left.map(linesOfLeftover),
+    ...notPulled.map(linesOfLeftover),
   ];
   console.log(printable(hideSecrets(report.join('\n'))));
   if (flags.dryRun) return true;
@@ -131,7 +134,7 @@ async function pullFrom(
   await settleHandEdits(root, request, found.fingerprint, choices);
   for (const line of newProblemLines(root, path, workflow, pulled)) tell(line);
   const outcome = saved ? `Saved ${saved}.` : 'The workflow is unchanged.';
-  console.error(printable(`${outcome} ${whatNext(left)}`));
+  console.error(printable(`${outcome} ${whatNext(notPulled)}`));
   return true;
 }
 
@@ -149,9 +152,9 @@ function newProblemLines(root: string, path: string, before: Workflow, after: Wo
   return linesOf(after).filter((line) => !known.has(line));
 }
 
-function whatNext(left: Leftover[]): string {
-  if (left.length === 0) return 'Export it to bring all its files up to date.';
-  const move = left.some(({ isMovable }) => isMovable)
+function whatNext(notPulled: Leftover[]): string {
+  if (notPulled.length === 0) return 'Export it to bring all its files up to date.';
+  const move = notPulled.some(({ isMovable }) => isMovable)
     ? ' To move added text into the workflow, pull with --move-to step or --move-to instructions.'
     : '';
   return `What was not pulled is still a hand edit. Make that change in the workflow, or drop it with runsheet export --force.${move}`;
@@ -214,6 +217,7 @@ async function chooseMoves(
       if (possible.includes(flags.moveTo)) moves[index] = flags.moveTo;
     } else if (possible.length > 0 && canAsk(flags)) {
       tell(linesOfLeftover(leftover));
+      // The brackets mark the letter to type, as in "the [s]tep".
       const places = possible.map((to) => `the [${to[0]}]${to.slice(1)}`).join(' or ');
       const answer = await ask(`Move this into ${places}, or [l]eave it?`, [...possible, 'leave']);
       if (answer !== 'leave') moves[index] = answer;

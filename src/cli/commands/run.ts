@@ -66,7 +66,8 @@ function splitResume(typed: string[]): { resume?: string | true; args: string[] 
   const [first = '', second = ''] = typed;
   const flag = /^--resume(?:=(.*))?$/.exec(first);
   if (!flag) return { args: typed };
-  if (flag[1]) return { resume: flag[1], args: typed.slice(1) };
+  const idAfterEquals = flag[1];
+  if (idAfterEquals) return { resume: idAfterEquals, args: typed.slice(1) };
   const isFollowedByRunId = /^[\da-f]{8}$/.test(second);
   if (isFollowedByRunId) return { resume: second, args: typed.slice(2) };
   return { resume: true, args: typed.slice(1) };
@@ -112,7 +113,7 @@ async function run(file: string, typed: string[], options: Options): Promise<voi
   }
 }
 
-/** Returns a signal that the time limit or the system aborts. In the second case, `received` gets the system's signal. */
+/** Returns an `AbortSignal` that fires at the time limit, or on a signal such as SIGINT. That is added to `received`. */
 function stopSignal(seconds: number | undefined, received: NodeJS.Signals[]): AbortSignal {
   const stopper = new AbortController();
   if (seconds) setTimeout(() => stopper.abort(`It reached the time limit of ${seconds} s.`), seconds * 1000).unref();
@@ -125,6 +126,7 @@ function stopSignal(seconds: number | undefined, received: NodeJS.Signals[]): Ab
   return stopper.signal;
 }
 
+/** Prints the progress of a run that nobody takes part in, and then its outcome. Returns the exit code. */
 async function runUnattended(
   options: Options,
   work: (watcher: RunWatcher) => Promise<UnattendedResult>,

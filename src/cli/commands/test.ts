@@ -74,7 +74,9 @@ function printProblems({ file, workflow, scenarios }: TestedWorkflow): void {
 }
 
 function exitCodeOf(scenarios: TestedScenario[], hasUnusableFile: boolean): number {
-  if (hasUnusableFile || scenarios.some(({ line }) => line !== undefined)) return EXIT.unusable;
+  // A scenario has a line number only if there is an error in its file.
+  const hasInvalidScenario = scenarios.some(({ line }) => line !== undefined);
+  if (hasUnusableFile || hasInvalidScenario) return EXIT.unusable;
   return scenarios.every(({ passed }) => passed) ? EXIT.done : EXIT.failed;
 }
 
@@ -112,7 +114,8 @@ function linesOf({ file, scenarios, coverage }: TestedWorkflow, flags: Flags): s
   const lines = [file, ...scenarios.flatMap(scenarioLines)];
   if (!flags.coverage) return lines;
   const { counts, missed } = coverage;
-  const shares = Object.entries({ steps: counts.step, branches: counts.branch, 'failure paths': counts.failure })
+  const countsByLabel = { steps: counts.step, branches: counts.branch, 'failure paths': counts.failure };
+  const shares = Object.entries(countsByLabel)
     .filter(([, { all }]) => all > 0)
     .map(([kind, { taken, all }]) => `${taken} of ${all} ${kind}`);
   return [
