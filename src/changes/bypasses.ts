@@ -76,7 +76,8 @@ function exitsOf(graph: Graph): Exit[] {
       const description = port.label ? `${node.name} (${port.label})` : node.name;
       const usual = transitions.filter((one) => !one.whenExhausted);
       exits.push({ key, stepId: node.id, description, targets: usual.map(({ to }) => to) });
-      if (usual.length === transitions.length) continue;
+      const hasExitAtLimit = usual.length < transitions.length;
+      if (!hasExitAtLimit) continue;
       const atLimit = transitions.filter((one) => one.whenExhausted || one.maxIterations === undefined);
       exits.push({
         key: `${key} limit`,
@@ -138,18 +139,19 @@ function exitsOfAvoidingRuns({ graph, exitsByStep }: Version, canAvoid: Map<stri
   return taken;
 }
 
+/** Finds an exit at which a run can avoid the check now, and could not before. */
 function newBypass(before: Version, after: Version, oldCheck: RequiredCheck, check: RequiredCheck): Exit | undefined {
   const couldAvoid = canAvoidByExit(before, oldCheck);
   const canAvoid = canAvoidByExit(after, check);
   const leading = stepsLeadingTo(after, check);
 
-  function isNew(exit: Exit): boolean {
+  function isNewBypass(exit: Exit): boolean {
     if (couldAvoid.has(exit.key)) return !couldAvoid.get(exit.key);
     // An added exit counts if it is where the run turns away from the check.
     return leading.has(exit.stepId) && !exit.targets.some((target) => leading.has(target));
   }
   // The exits that lead to a new bypass can now avoid the check too. The last one is nearest to the cause.
-  return exitsOfAvoidingRuns(after, canAvoid).findLast(isNew);
+  return exitsOfAvoidingRuns(after, canAvoid).findLast(isNewBypass);
 }
 
 /** Everything that a bypass depends on. Most edits change none of it, and the search can then be skipped. */

@@ -22,7 +22,10 @@ function lossOf(name: string, found: CalledWorkflows[string] = {}): Change {
 function changesInCalled(name: string, before: CalledWorkflows, after: CalledWorkflows): Change[] {
   const callee = calledWorkflow(after, name);
   const earlier = calledWorkflow(before, name);
-  if (!callee) return earlier && Object.hasOwn(after, name) ? [lossOf(name, after[name])] : [];
+  if (!callee) {
+    const isLost = earlier && Object.hasOwn(after, name);
+    return isLost ? [lossOf(name, after[name])] : [];
+  }
   const { changes } = compareWorkflows(earlier ?? emptyVersionOf(callee), callee);
   // These ids belong to another workflow, so nothing may look them up in this one.
   return changes.map(({ nodeId, flowId, ...change }) => ({ ...change, calledWorkflow: name }));

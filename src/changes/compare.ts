@@ -103,6 +103,7 @@ function settingsOf(workflow: Workflow): { sensitive: object; other: object } {
     ...rest
   } = withoutIncidental(workflow) as Workflow;
   const { hooks, frontmatter, allowedTools, ...options } = slashCommandOptions;
+  // The id, steps, wires, sub-flows and MCP hooks were named above only to keep them out of `rest`.
   const checks = requiredChecks
     ?.map(({ plugin, hook, phase, after = [] }) => [`${plugin}/${hook} in ${phase}`, ...after].join(' after '))
     .join(', ');

@@ -49,7 +49,9 @@ function shortened(text: string, followsChange: boolean, precedesChange: boolean
 }
 
 export function changedWords(before: string, after: string): Words[] {
-  const parts = before && after && diffWordsWithSpace(before, after, { maxEditLength: MAX_CHANGED_WORDS });
+  const hasBothTexts = before !== '' && after !== '';
+  // The diff is undefined if too many words changed.
+  const parts = hasBothTexts ? diffWordsWithSpace(before, after, { maxEditLength: MAX_CHANGED_WORDS }) : undefined;
   if (!parts) {
     const rewritten: Words[] = [
       { text: before, change: 'removed' },

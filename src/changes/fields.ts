@@ -20,6 +20,7 @@ export const INCIDENTAL = new Set<unknown>([
 export const isInArguments = (path: PathPart[]): boolean =>
   path.includes('parameterValues') || path.includes('default');
 
+/** Whether the path leads to one of the `INCIDENTAL` fields, and not to a key of the author's with the same name. */
 export function isIncidental(path: PathPart[]): boolean {
   const parent = path.at(-2);
   // Deeper down, as in `env` or the frontmatter, the author chooses the names.

@@ -28,7 +28,10 @@ function markdownContent(text: string, normalize: NormalizeCode): unknown {
   return [contentOf('yaml', yaml), tree, preprocessedIn(body), comments];
 }
 
-/** `language` is a file's extension, or the word after the opening of a fence. */
+/**
+ * Returns a value that is equal for two texts if they differ only in formatting. `language` is a file's extension, or
+ * the word after the opening of a fence.
+ */
 export function contentOf(language: string, text: string, normalize: NormalizeCode = (_, code) => code): unknown {
   try {
     if (language === 'json') return JSON.parse(text);
@@ -37,5 +40,6 @@ export function contentOf(language: string, text: string, normalize: NormalizeCo
     return text;
   }
   if (/^(?:md|markdown)$/.test(language)) return markdownContent(text, normalize);
-  return normalize(language, text.replace(/(?<![ \t])[ \t]+$/gm, '').trimEnd());
+  const withoutTrailingSpaces = text.replace(/(?<![ \t])[ \t]+$/gm, '').trimEnd();
+  return normalize(language, withoutTrailingSpaces);
 }

@@ -7,11 +7,17 @@ const MAX_CHANGED_LINES = 4000;
 
 /** One text, with markers around each place where the two differ. */
 export function markConflicts(ours: string, theirs: string, markerSize = DEFAULT_MARKER_SIZE): string {
-  const end = ours.includes('\r\n') ? '\r\n' : '\n';
-  const ended = (lines: string): string => (lines === '' || lines.endsWith('\n') ? lines : lines + end);
+  const newline = ours.includes('\r\n') ? '\r\n' : '\n';
+  const withNewline = (lines: string): string => (lines === '' || lines.endsWith('\n') ? lines : lines + newline);
   const [opening, middle, closing] = [...'<=>'].map((character) => character.repeat(markerSize));
   const marked = (our: string, their: string): string =>
-    `${opening} ours${end}${ended(our)}${middle}${end}${ended(their)}${closing} theirs${end}`;
+    [
+      `${opening} ours${newline}`,
+      withNewline(our),
+      `${middle}${newline}`,
+      withNewline(their),
+      `${closing} theirs${newline}`,
+    ].join('');
 
   const parts = diffLines(ours, theirs, { maxEditLength: MAX_CHANGED_LINES });
   if (!parts) return marked(ours, theirs);

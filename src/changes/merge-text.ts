@@ -29,6 +29,7 @@ function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] 
       position += value.length;
       continue;
     }
+    // A removal and the addition right after it make one hunk.
     let hunk = hunks.at(-1);
     if (hunk?.end !== position) {
       hunk = { side, start: position, end: position, lines: [] };
@@ -86,7 +87,10 @@ function resolveAligned(lines: LineConflict, resolve: Resolve): string[] {
   const { base, ours, theirs } = lines;
   const isConflict = (line: string, at: number): boolean =>
     ours[at] !== line && theirs[at] !== line && ours[at] !== theirs[at];
-  const merged = ours.map((line, at) => (line === base[at] ? (theirs[at] ?? line) : line));
+  const merged = ours.map((line, at) => {
+    const isChangedByUs = line !== base[at];
+    return isChangedByUs ? line : (theirs[at] ?? line);
+  });
   const start = base.findIndex(isConflict);
   if (start < 0) return merged;
   const end = base.findLastIndex(isConflict) + 1;

@@ -72,7 +72,8 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
 
   let versions = named;
   if (named.base) {
-    const sides = withInsertionsResolved(withRemovalsResolved({ ...named, base: named.base }, ask, notes), ask);
+    const afterRemovals = withRemovalsResolved({ ...named, base: named.base }, ask, notes);
+    const sides = withInsertionsResolved(afterRemovals, ask);
     // The side that removed a step may have given its name to another, and now both are kept.
     versions = withNamesAgreed(sides, notes);
   }
@@ -164,7 +165,9 @@ function areDifferentWires(path: PathPart[], { base, ours, theirs }: Sides): boo
 function cannotMix({ base, ours, theirs }: Sides): boolean {
   const kindAndTool = (value: unknown): unknown[] => {
     const { type, data, serverId, mode, toolName } = recordOf(value);
-    return [data && type, serverId, serverId && mode, serverId && toolName];
+    // Only a step has `data`, and only a call has a `serverId`.
+    const stepKind = data && type;
+    return [stepKind, serverId, serverId && mode, serverId && toolName];
   };
   const contentOf = (value: unknown): unknown => ({ ...recordOf(withoutIncidental(value)), label: undefined });
   return (

@@ -24,8 +24,9 @@ export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string
   if (!oldFlow || !oldNode) return removeAndHeal(workflow, [nodeId], flowId);
 
   const isRemoved = !nodesById(flowOf(workflow, flowId)).has(nodeId);
+  const previousInFile = oldFlow.nodes[oldFlow.nodes.indexOf(oldNode) - 1];
   const withStep = isRemoved
-    ? addNodes(workflow, [oldNode], flowId, oldFlow.nodes[oldFlow.nodes.indexOf(oldNode) - 1])
+    ? addNodes(workflow, [oldNode], flowId, previousInFile)
     : renameNode(workflow, nodeId, oldNode.name, flowId);
   let result = editFlow(withStep, flowId, (flow) => {
     const node = nodeOf(flow, nodeId);

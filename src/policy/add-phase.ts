@@ -36,12 +36,14 @@ function transitionsInto(phased: PhasedFlow, later: ReadonlySet<string>): Transi
     const entersForEach =
       loopOf(node) &&
       transitionsFrom(phased.graph, node.id).some(({ port, to }) => port === EACH_PORT && ancestors.has(to));
-    if (later.has(node.id) || entersForEach || fromEarlier.length < arrivals.length) return fromEarlier;
+    const hasOtherArrivals = fromEarlier.length < arrivals.length;
+    if (later.has(node.id) || entersForEach || hasOtherArrivals) return fromEarlier;
     earlier.add(node.id);
     return [];
   });
 }
 
+/** The transitions by which a run completes: those into an End step, and a made-up one for each port with no wire. */
 function finishingTransitions({ graph, order }: PhasedFlow): Transition[] {
   return order.steps.flatMap((node) => {
     if (failureOf(node)) return [];
@@ -99,9 +101,12 @@ function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[
 function placesFor(phased: PhasedFlow, later: ReadonlySet<string>): Connection[][] {
   const transitions = later.size > 0 ? transitionsInto(phased, later) : finishingTransitions(phased);
   const wiresOf = (some: Transition[]): Connection[] => [...new Set(some.map(({ connection }) => connection))];
+  // Each wire with no target is a group of its own.
   const byTarget = groupBy(wiresOf(transitions), ({ id, to }) => to || id);
   if (byTarget.size < 2 || !runInParallel(phased, transitions)) return [...byTarget.values()];
-  return [wiresOf(later.size > 0 ? placeForParallel(phased, transitions) : transitions)];
+  // Parallel paths share one new step, so that it runs only once.
+  const shared = later.size > 0 ? placeForParallel(phased, transitions) : transitions;
+  return [wiresOf(shared)];
 }
 
 interface NewStep {

@@ -41,16 +41,18 @@ const TOPICS: [name: string, area: string, triggers: string][] = [
   ['infrastructure', 'infrastructure', 'infrastructure, deploy, deployment, docker, kubernetes, terraform, ci'],
 ];
 
+/** Each layer with its own triggers and those of the given topics that belong to it. */
+function triggersOfLayers(topics: typeof TOPICS): [layer: string, triggers: string][] {
+  return Object.entries(LAYERS).map(([layer, own]) => {
+    const implied = topics.filter(([, area]) => area === layer).map(([, , triggers]) => triggers);
+    return [layer, [own, ...implied].join()];
+  });
+}
+
 export function analyseTask(task: string): Analysis {
   const words = wordsOf(task);
   const topics = TOPICS.filter(([, , triggers]) => firstMention(words, triggers) < Infinity);
-  const layers = byFirstMention(
-    words,
-    Object.entries(LAYERS).map(([layer, own]) => {
-      const implied = topics.filter(([, area]) => area === layer).map(([, , triggers]) => triggers);
-      return [layer, [own, ...implied].join()];
-    }),
-  );
+  const layers = byFirstMention(words, triggersOfLayers(topics));
   const areas = new Set([...layers, ...topics.map(([, area]) => area)]);
   const [stated = 'general'] = byFirstMention(words, Object.entries(INTENTS)) as Analysis['intent'][];
   const isOnlyDatabase = areas.size === 1 && areas.has('database');

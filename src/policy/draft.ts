@@ -26,7 +26,8 @@ export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, ha
   return (workflow.mcpHooks ?? []).filter((hook) => {
     if (!hook.origin || pluginHookKey(hook.origin) !== wanted.key) return false;
     const step = nodesById(workflow).get(hook.when.nodeId ?? '');
-    return !hasPhase || hook.id === id || (step && phaseOf(workflow, step) === wanted.phase);
+    if (!hasPhase || hook.id === id) return true;
+    return step !== undefined && phaseOf(workflow, step) === wanted.phase;
   });
 }
 

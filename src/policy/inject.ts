@@ -121,7 +121,8 @@ function inRunningOrder(
   const leaders = new Set(followRules.map(({ earlier }) => earlier));
   const placeOf = (phase: string): number => {
     const own = byPhase.get(phase) ?? [];
-    const stepId = phases.get(phase)?.at(-1)?.id ?? own.flatMap(({ nodeIds }) => nodeIds)[0];
+    const lastStepOfPhase = phases.get(phase)?.at(-1);
+    const stepId = lastStepOfPhase?.id ?? own.flatMap(({ nodeIds }) => nodeIds)[0];
     const place = steps.findIndex(({ id }) => id === stepId);
     if (place >= 0) return place;
     const mustComeFirst = own.some((hook) => leaders.has(pluginHookKey(hook)));

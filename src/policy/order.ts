@@ -44,6 +44,7 @@ export function inRuleOrder(hooks: McpHook[], rules: FollowRule[]): McpHook[] {
   const depthOf = (hook: McpHook): number => depths.get(keyOf(hook)) ?? 0;
   const triggerOf = ({ when }: McpHook): string => `${when.event} ${when.nodeId} ${when.tool}`;
   const ruled = hooks.filter((hook) => depths.has(keyOf(hook)));
+  // The places that a trigger's ruled hooks have in the list are filled again, with those hooks in sorted order.
   const queues = groupBy(
     ruled.toSorted((a, b) => depthOf(a) - depthOf(b)),
     triggerOf,

@@ -25,11 +25,8 @@ export function phasedFlowOf(flow: Flow): PhasedFlow {
   return { flow, graph, order, steps, phases };
 }
 
-/** Where the hooks of a phase go: after each step that can be its last in a run, or after the group that is the phase. */
-export function endsOfPhase({ flow, graph, order, phases }: PhasedFlow, phase: string): string[] {
-  const members = phases.get(phase) ?? [];
-  const inPhase = new Set(members.map(({ id }) => id));
-  /** Steps after which a run can complete without another step of the phase. */
+/** The ids of the steps after which a run can complete without another step of the phase. */
+function stepsThatCanBeLast({ graph, order }: PhasedFlow, inPhase: Set<string>): Set<string> {
   const canBeLast = new Set<string>();
   for (const node of order.steps.toReversed()) {
     if (failureOf(node)) continue;
@@ -37,7 +34,17 @@ export function endsOfPhase({ flow, graph, order, phases }: PhasedFlow, phase: s
     const leavesPhase = ports.some((port) => port.every(({ to }) => canBeLast.has(to) && !inPhase.has(to)));
     if (canStopAt(graph, node) || leavesPhase) canBeLast.add(node.id);
   }
+  return canBeLast;
+}
+
+/** Where the hooks of a phase go: after each step that can be its last in a run, or after the group that is the phase. */
+export function endsOfPhase(phased: PhasedFlow, phase: string): string[] {
+  const { flow, phases } = phased;
+  const members = phases.get(phase) ?? [];
+  const inPhase = new Set(members.map(({ id }) => id));
+  const canBeLast = stepsThatCanBeLast(phased, inPhase);
   const ends = members.filter(({ id }) => canBeLast.has(id));
+  // A group that also holds a step of another phase cannot stand for this phase.
   const mixedGroups = new Set(
     flow.nodes.filter((node) => node.phase && phaseOf(flow, node) !== phase).map(({ parentId }) => parentId),
   );
@@ -45,7 +52,8 @@ export function endsOfPhase({ flow, graph, order, phases }: PhasedFlow, phase: s
     const group = groupOf(flow, node);
     return group && phaseOf(flow, group) === phase && !mixedGroups.has(group.id) ? group.id : node.id;
   };
-  return [...new Set((ends.length > 0 ? ends : members.slice(-1)).map(anchorOf))];
+  const lastSteps = ends.length > 0 ? ends : members.slice(-1);
+  return [...new Set(lastSteps.map(anchorOf))];
 }
 
 /**

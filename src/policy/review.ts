@@ -68,7 +68,8 @@ export function* hookProblems(
   rules: Rules,
   { configuredServers }: InjectOptions,
 ): Iterable<Problem> {
-  for (const [name, server] of configuredServers ? unconfiguredServers(hooks, configuredServers) : []) {
+  const unconfigured = configuredServers ? unconfiguredServers(hooks, configuredServers) : [];
+  for (const [name, server] of unconfigured) {
     const plugin = rules.plugins.find((candidate) => candidate.name === name);
     const { setup, prefixServer, file = `.runsheet/plugins/${name}.yml` } = plugin ?? {};
     yield finding('MCP_SERVER_UNKNOWN.plugin', { plugin: name, server, file, setup, prefixServer });

@@ -56,11 +56,14 @@ function manifestRules(plugins: PluginManifest[]): FollowRule[] {
     const exact = [pluginHookKey({ plugin, hook: name }), name].find((key) => hooks.has(key));
     return exact ? [exact] : (byName.get(name) ?? []).map(pluginHookKey);
   };
-  return [...hooks].flatMap(([later, { plugin, requiredAfter, offeredAfter }]) =>
-    [...requiredAfter, ...offeredAfter].flatMap((name) =>
-      resolve(plugin, name).map((earlier) => ({ earlier, later, required: requiredAfter.includes(name) })),
-    ),
-  );
+  const rules: FollowRule[] = [];
+  for (const [later, { plugin, requiredAfter, offeredAfter }] of hooks) {
+    for (const name of [...requiredAfter, ...offeredAfter]) {
+      const required = requiredAfter.includes(name);
+      for (const earlier of resolve(plugin, name)) rules.push({ earlier, later, required });
+    }
+  }
+  return rules;
 }
 
 function assertHooksExist({ file, policies, followRules }: PolicySet, plugins: PluginManifest[]): void {

@@ -109,6 +109,7 @@ function wantedPhasesOf(hook: ManifestHook, justifications: Justification[], pha
   return [...new Set([...fromManifest, ...demanded])];
 }
 
+/** The manifest's own reason comes first, unless a policy or a stored check, which names a phase, demands the hook. */
 function reasonFor(hook: ManifestHook, strongest: Justification | undefined): string {
   const sentences: string[] = [];
   if (hook.reason && strongest?.phase === undefined) sentences.push(hook.reason.replace(/\.?$/, '.'));
@@ -116,6 +117,7 @@ function reasonFor(hook: ManifestHook, strongest: Justification | undefined): st
   return sentences.join(' ');
 }
 
+/** Returns one entry for each phase that the hook joins, with whether it is required, skipped or left out. */
 function selectInPhases(
   hook: ManifestHook,
   justifications: Justification[],
@@ -134,6 +136,7 @@ function selectInPhases(
   // A hook with no phase to join is still listed, under the first phase of its manifest.
   const selectedPhases = hasPhase ? wantedPhases : hook.phases.slice(0, 1);
 
+  // A policy that only offers the hook must not set the failure mode of a hook that its manifest requires.
   const policyFailureMode = strongest?.required === required ? strongest.failureMode : undefined;
   return selectedPhases.map((phase) => ({
     ...hook,

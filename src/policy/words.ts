@@ -27,9 +27,11 @@ function pluralsOf(word: string): string[] {
  * The index of a trigger's first match in `words`, or -1. Its words must be adjacent, each whole or as its plural.
  */
 export function findTrigger(words: string[], trigger: string): number {
-  const forms = wordsOf(trigger).map((word) => [word, ...pluralsOf(word)]);
-  if (forms.length === 0) return -1;
-  return words.findIndex((_, start) => forms.every((each, index) => each.includes(words[start + index] ?? '')));
+  const formsOfEachWord = wordsOf(trigger).map((word) => [word, ...pluralsOf(word)]);
+  if (formsOfEachWord.length === 0) return -1;
+  const matchesAt = (start: number): boolean =>
+    formsOfEachWord.every((forms, offset) => forms.includes(words[start + offset] ?? ''));
+  return words.findIndex((_, start) => matchesAt(start));
 }
 
 export const matchedTriggers = (words: string[], triggers: string[]): string[] =>

@@ -35,10 +35,11 @@ function hasPort(flow: Flow, { from, fromPort }: Connection): boolean {
 function wiresOfKeptBranches({ merged, ours, theirs }: Flows): Connection[] {
   const present = wireIdsOf(merged);
   const lostBy = (remover: Flow, keeper: Flow): Connection[] =>
-    keeper.connections.filter(
-      (wire) =>
-        !present.has(wire.id) && nodesById(remover).has(wire.from) && !hasPort(remover, wire) && hasPort(merged, wire),
-    );
+    keeper.connections.filter((wire) => {
+      if (present.has(wire.id)) return false;
+      const isBranchRemoved = nodesById(remover).has(wire.from) && !hasPort(remover, wire);
+      return isBranchRemoved && hasPort(merged, wire);
+    });
   return [...lostBy(ours, theirs), ...lostBy(theirs, ours)];
 }
 
@@ -53,7 +54,8 @@ function withoutStrayWires({ merged, ours, theirs }: Flows, notes: string[]): Co
     const isDuplicate = drawn.has(content);
     drawn.add(content);
     const hasLooseEnd = isGone(wire.from) || isGone(wire.to);
-    if (ourIds.has(wire.id) && theirIds.has(wire.id)) return !hasLooseEnd;
+    const isOnBothSides = ourIds.has(wire.id) && theirIds.has(wire.id);
+    if (isOnBothSides) return !hasLooseEnd;
     const lostPort = !hasPort(merged, wire) && (hasPort(ours, wire) || hasPort(theirs, wire));
     if (!hasLooseEnd && !lostPort) return !isDuplicate;
     notes.push('A new wire is left out, because its step or branch is removed.');
@@ -61,17 +63,22 @@ function withoutStrayWires({ merged, ours, theirs }: Flows, notes: string[]): Co
   });
 }
 
+/** If a side has exactly one wire at a port, returns the merged wire with that id. */
+function mergedCopyOfOnlyWire(sideWires: Connection[] | undefined, mergedWires: Connection[]): Connection | undefined {
+  const [only, another] = sideWires ?? [];
+  return another ? undefined : mergedWires.find(({ id }) => id === only?.id);
+}
+
 /** Where each side drew its own wire from a port, keeping both would run two steps side by side, which neither meant. */
 function withoutForks(flows: Flows, flowId: FlowId, ask: Ask): Connection[] {
   const byPort = (flow: Flow): Map<string, Connection[]> =>
     groupBy(flow.connections, ({ from, fromPort }) => `${from} ${fromPort}`);
-  const drawn = [byPort(flows.ours), byPort(flows.theirs)];
+  const ourWires = byPort(flows.ours);
+  const theirWires = byPort(flows.theirs);
   const dropped = new Set<Connection>();
   for (const [port, wires] of byPort(flows.merged)) {
-    const [ours, theirs] = drawn.map((side) => {
-      const [only, another] = side.get(port) ?? [];
-      return another ? undefined : wires.find(({ id }) => id === only?.id);
-    });
+    const ours = mergedCopyOfOnlyWire(ourWires.get(port), wires);
+    const theirs = mergedCopyOfOnlyWire(theirWires.get(port), wires);
     if (!ours || !theirs || ours === theirs) continue;
     const wirePath = ['connections', { key: `${flowId} ${port}`, item: ours }];
     // Two wires to the same step differ in another field, such as the limit, so they are shown whole.
@@ -100,7 +107,10 @@ function coveringIdsOf(flow: Flow): Set<string> {
 function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, theirs }: Flows): Workflow {
   const covering = coveringIdsOf(merged);
   if (covering.size === 0) return workflow;
-  for (const side of [ours, theirs]) for (const id of coveringIdsOf(placed(side))) covering.delete(id);
+  // An overlap that a side already had was not caused by the merge, so it stays.
+  for (const side of [ours, theirs]) {
+    for (const id of coveringIdsOf(placed(side))) covering.delete(id);
+  }
   const isNew = ({ id }: WorkflowNode): boolean => !nodesById(ours).has(id) || !nodesById(theirs).has(id);
   const newlyCovering = nodesInOrder(merged)
     .filter(({ id }) => covering.has(id))
@@ -129,6 +139,7 @@ function withMissingPositions(flow: Flow): Flow {
   return copy;
 }
 
+/** Repairs the wires of each merged flow, and then the positions of its cards. */
 export function cleanedUp(workflow: Workflow, versions: Versions, ask: Ask, notes: string[]): Workflow {
   let result = workflow;
   for (const { flowId, flow } of allFlows(workflow)) {

@@ -40,7 +40,8 @@ const ID_FIELDS = new Set<unknown>(['from', 'to', 'fromPort', 'parentId', 'nodeI
 /** A value with no members, as text. An id is shown as the title of what it refers to. */
 function textOfLeaf(value: unknown, path: PathPart[], titleById: (id: string) => string): string {
   if (typeof value !== 'string' || value === '') return JSON.stringify(value);
-  const isId = !isInArguments(path) && ID_FIELDS.has(path.at(-1)) && !path.includes('rule') && !path.includes('expect');
+  const isInRule = path.includes('rule') || path.includes('expect');
+  const isId = ID_FIELDS.has(path.at(-1)) && !isInArguments(path) && !isInRule;
   return isId ? titleById(value) : value;
 }
 
@@ -109,6 +110,7 @@ export function describePlace(
 
   function describeValue(value: unknown): string | undefined {
     if (value === undefined) return undefined;
+    // In a conflict about the order of a list, the value is the ids of its items.
     const isOrder = Array.isArray(value) && Object.hasOwn(ITEM_WORDS, String(path.at(-1))) && !value.some(isRecord);
     return (isOrder ? value.map(titleById) : linesOf(value, path, titleById)).join('\n');
   }

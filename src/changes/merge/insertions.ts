@@ -108,7 +108,9 @@ function withTargetChosen(
 ): Sides<Workflow> {
   const redirector = otherSide(inserter);
   const redirection = redirectionOf(wire, flowOf(given[redirector], flowId));
-  if (!redirection || !nodesById(flowOf(given[redirector], flowId)).has(wire.to)) return given;
+  if (!redirection) return given;
+  const hasOldTarget = nodesById(flowOf(given[redirector], flowId)).has(wire.to);
+  if (!hasOldTarget) return given;
   const resolution = ask({
     path: ['connections', { key: wire.id, item: wire }, 'to'],
     part: 'after the new steps',
@@ -118,6 +120,7 @@ function withTargetChosen(
   const newEnd = maxIterations === wire.maxIterations ? { to } : { to, maxIterations };
   const sides = { ...given };
   if (resolution === redirector) sides[inserter] = withExitsPatched(given[inserter], insertion, newEnd, flowId);
+  // The redirecting side gets the base's wire back, so that only the inserting side still changes it.
   sides[redirector] = editFlow(given[redirector], flowId, ({ connections }) => ({
     connections: connections.map((each) => {
       if (each.id === redirection.id) return wire;

@@ -21,7 +21,8 @@ function numberReplaced({ base, ours, theirs }: Sides<Names>, notes: string[]): 
   const claim = nameClaimer([...base.values(), ...ours.values(), ...theirs.values()]);
   const sides = [ours, theirs].map((names) => ({ names, taken: new Set(names.values()) }));
   for (const [id, name] of base) {
-    if (!sides.some(({ names, taken }) => !names.has(id) && taken.has(name))) continue;
+    const isReplaced = sides.some(({ names, taken }) => !names.has(id) && taken.has(name));
+    if (!isReplaced) continue;
     const numbered = claim(name);
     base.set(id, numbered);
     for (const { names } of sides) {
@@ -38,7 +39,9 @@ function numberDuplicates({ base, ours, theirs }: Sides<Names>, notes: string[])
   const theirIds = new Map([...theirs].map(([id, name]) => [name, id]));
   for (const [id, name] of ours) {
     const theirId = theirIds.get(name);
-    if (theirId === undefined || theirId === id || base.get(id) === name || base.get(theirId) === name) continue;
+    if (theirId === undefined || theirId === id) continue;
+    const isNameInBase = base.get(id) === name || base.get(theirId) === name;
+    if (isNameInBase) continue;
     const numbered = claim(name);
     if (id > theirId) ours.set(id, numbered);
     else theirs.set(theirId, numbered);
@@ -52,7 +55,8 @@ function shareRenames({ base, ours, theirs }: Sides<Names>): void {
     const ourName = ours.get(id);
     const theirName = theirs.get(id);
     if (ourName === undefined || theirName === undefined) continue;
-    if (ourName !== oldName && theirName !== oldName && ourName !== theirName) continue;
+    const isRenamedDifferently = ourName !== oldName && theirName !== oldName && ourName !== theirName;
+    if (isRenamedDifferently) continue;
     const name = ourName === oldName ? theirName : ourName;
     for (const names of [base, ours, theirs]) names.set(id, name);
   }

@@ -47,7 +47,8 @@ function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: str
   const removed = nodeIds.map((id) => nodeOf(base, id));
   const leavesGap = stepsThatLeaveGap(base, removed);
   const outOfGaps = idsOf(flow.connections.filter(({ from }) => leavesGap.has(from)));
-  const healed = flowOf(removeAndHeal(removeWires(sides[version], outOfGaps, flowId), present, flowId), flowId);
+  const withGaps = removeWires(sides[version], outOfGaps, flowId);
+  const healed = flowOf(removeAndHeal(withGaps, present, flowId), flowId);
   const oldIds = new Set(flow.connections.map(({ id }) => id));
   const connections = healed.connections.map((wire) =>
     oldIds.has(wire.id) ? wire : { ...wire, id: idFromEnds(wire) },
@@ -97,7 +98,8 @@ function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, 
     }
     const shown = isChanged ? node : 'Keeps the step, and has changed its wires or something that uses it.';
     const values = { base: isChanged ? old : undefined, ours: undefined, theirs: undefined, [keeper]: shown };
-    if (ask({ path: ['nodes', { key: id, item: node }], values }) === keeper) removals.kept.push(node);
+    const resolution = ask({ path: ['nodes', { key: id, item: node }], values });
+    if (resolution === keeper) removals.kept.push(node);
   }
   return removals;
 }
@@ -107,7 +109,9 @@ function neighboursAtOpenEnds(id: string, whole: Flow, reduced: Flow): string[] 
   const before = ({ connections }: Flow): string[] => connections.filter(({ to }) => to === id).map(({ from }) => from);
   const after = ({ connections }: Flow): string[] =>
     connections.filter(({ from, fromPort }) => from === id && fromPort !== FAILURE_PORT).map(({ to }) => to);
-  return [before, after].flatMap((neighboursIn) => (neighboursIn(reduced).length === 0 ? neighboursIn(whole) : []));
+  const lostBefore = before(reduced).length === 0 ? before(whole) : [];
+  const lostAfter = after(reduced).length === 0 ? after(whole) : [];
+  return [...lostBefore, ...lostAfter];
 }
 
 /**
@@ -165,18 +169,21 @@ function withReplacementsResolved(given: Sides<Workflow>, flowId: FlowId, ask: A
   const wiresAt = (side: Side, { from, fromPort }: Connection): Connection[] =>
     flowOf(sides[side], flowId).connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
   for (const wire of base.connections) {
-    if (!SIDES.every((side) => hasStep(side, wire.from) && !hasStep(side, wire.to))) continue;
+    const bothRemovedTarget = SIDES.every((side) => hasStep(side, wire.from) && !hasStep(side, wire.to));
+    if (!bothRemovedTarget) continue;
     for (const side of SIDES) {
-      const entry = wiresAt(side, wire).find(({ to }) => !hasStep('base', to));
-      if (!entry || wiresAt(otherSide(side), wire).length > 0) continue;
+      const wireToNewStep = wiresAt(side, wire).find(({ to }) => !hasStep('base', to));
+      if (!wireToNewStep || wiresAt(otherSide(side), wire).length > 0) continue;
       const path = ['connections', { key: wire.id, item: wire }, 'to'];
-      const values = { ours: undefined, theirs: undefined, [side]: entry.to };
-      if (ask({ path, part: 'new step', values }) !== side) sides[side] = removeWires(sides[side], [entry.id], flowId);
+      const values = { ours: undefined, theirs: undefined, [side]: wireToNewStep.to };
+      const resolution = ask({ path, part: 'new step', values });
+      if (resolution !== side) sides[side] = removeWires(sides[side], [wireToNewStep.id], flowId);
     }
   }
   return sides;
 }
 
+/** Decides which of a flow's removed steps are kept, and takes the others out of all three versions. */
 function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: string[]): Sides<Workflow> {
   const removed = SIDES.flatMap((side) => idsOf(removedBy(side, given, flowId)));
   if (removed.length === 0) return given;

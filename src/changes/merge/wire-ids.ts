@@ -40,6 +40,7 @@ function isTakenOver(wire: Connection, inOther: Connection | undefined, inBase: 
   return hasSameStart(inOther, inBase) && inOther.to !== inBase.to;
 }
 
+/** Gives a new id to each wire of `side` that `isTakenOver`. If the base has a wire with the same ends, its id is used. */
 function withOwnIds(side: Workflow, other: Workflow, base: Workflow | undefined): Workflow {
   let result = side;
   for (const { flowId, flow } of allFlows(side)) {

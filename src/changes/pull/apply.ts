@@ -49,6 +49,16 @@ function withLiteralsOf(current: string, printed: string, base: string): string 
   return text;
 }
 
+/** The line breaks before a field's text and the white space after it, unless the exported `base` has such too. */
+function droppedEdges(current: string, base: string): { leading: string; trailing: string } {
+  const leadingBreaks = /^[\r\n]*/.exec(current)?.[0] ?? '';
+  const trailingSpace = current.slice(current.trimEnd().length);
+  return {
+    leading: base.startsWith('\n') ? '' : leadingBreaks,
+    trailing: base === base.trimEnd() ? trailingSpace : '',
+  };
+}
+
 /** Merges an edit by line into the field's present text. `choose` gets the two sides of each conflict. */
 export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string, theirs: string) => Side): string {
   const theirs = withLiteralsOf(current, edit.edited, edit.base ?? '');
@@ -58,8 +68,7 @@ export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string
   const base = withLiteralsOf(current, edit.base, edit.base);
   if (current === base) return theirs;
   // An export drops the blank lines around a text, and in some places joins its spaces or lines.
-  const leading = base.startsWith('\n') ? '' : (/^[\r\n]*/.exec(current)?.[0] ?? '');
-  const trailing = base === base.trimEnd() ? current.slice(current.trimEnd().length) : '';
+  const { leading, trailing } = droppedEdges(current, base);
   const ours = current.slice(leading.length, current.length - trailing.length).replaceAll('\r\n', '\n');
   const isUnchanged = oneLine(ours) === oneLine(base);
   const merged = mergeText({ base, ours, theirs }, (conflict) => {

@@ -35,6 +35,7 @@ export function blocksOf(lines: string[]): TextBlock[] {
     return end;
   }
 
+  /** Returns the type and the end of the block whose `first` line is at `start`. */
   function blockAt(start: number, first: string): [TextBlock['type'], number] {
     if (start < frontmatterEnd) return ['setting', endOf(start, (line) => /^[ \t]/.test(line))];
     const fence = fenceMarkOf(first);

@@ -34,6 +34,7 @@ export function decodeLines(lines: string[], { form, live, margins: [before, aft
     case 'quote':
       return withoutEscapes(restored(printed.replace(/^ *> ?/gm, '')));
     case 'yaml':
+      // The margin is the key with its colon and a space. The cut is made right after the colon.
       return yamlText(printed.slice(before - 1));
     case 'inline': {
       const line = oneLine(printed);

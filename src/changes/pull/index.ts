@@ -59,9 +59,10 @@ function withoutExported(leftovers: Leftover[], exported: string[], fresh: strin
   const newLines = new Set(fresh.split('\n'));
   return leftovers.filter(({ added, removed }) => {
     const addedLines = added.split('\n');
-    const isAdded = addedLines.every((line) => newLines.has(line)) && addedLines.some((line) => !oldLines.has(line));
-    const isRemoved = removed === '' || removed.split('\n').some((line) => !newLines.has(line));
-    return !(isAdded && isRemoved);
+    const exportAddsIt =
+      addedLines.every((line) => newLines.has(line)) && addedLines.some((line) => !oldLines.has(line));
+    const exportRemovesIt = removed === '' || removed.split('\n').some((line) => !newLines.has(line));
+    return !(exportAddsIt && exportRemovesIt);
   });
 }
 
@@ -112,6 +113,7 @@ function freshExportFor(
   return isOlderFile ? withNumberedHeadings(workflow, fresh) : fresh;
 }
 
+/** Sorts the changes in a file into edits of the workflow's fields, and leftovers that belong to no field. */
 export function findEdits(workflow: Workflow, file: EditedFile): FileEdits {
   const { path, text, exported } = file;
   const fresh = freshExportFor(workflow, file);

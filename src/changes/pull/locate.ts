@@ -95,6 +95,7 @@ function ownersOfLines(exported: string[], spans: TextSpan[], edited: string[]):
 
   function ownerOfAdded(hunk: Hunk, offset: number): TextSpan | undefined {
     const { start, end } = hunk.before;
+    // A line that replaces another belongs to the same text.
     if (start < end) return before[Math.min(start + offset, end - 1)];
     // New lines continue the text above them, even after a blank line.
     const above = before[start - 1] ?? (exported[start - 1] === '' ? before[start - 2] : undefined);
@@ -141,13 +142,16 @@ function correctOwners(
   }
 }
 
-/** Where a heading was reworded along with the lines above it, the diff may put the border a few lines off. */
+/**
+ * Moves the start of each step's range to its heading. Where a heading was reworded along with the lines above it, the
+ * diff may put the border a few lines off.
+ */
 function startAtHeadings(ranges: Map<TextSpan, Range>, exported: string[], edited: string[]): void {
   let above: Range | undefined;
   for (const [span, range] of ranges) {
-    const [marks] = /^#{1,6} /.exec(exported[span.line] ?? '') ?? [];
-    if (marks && above?.end === range.start && pieceKindOf(span) === 'step') {
-      const isHeading = (line: string): boolean => line.startsWith(marks);
+    const [headingPrefix] = /^#{1,6} /.exec(exported[span.line] ?? '') ?? [];
+    if (headingPrefix && above?.end === range.start && pieceKindOf(span) === 'step') {
+      const isHeading = (line: string): boolean => line.startsWith(headingPrefix);
       const offsetInOwn = edited.slice(range.start, range.end).findIndex(isHeading);
       const offsetInAbove = edited.slice(above.start, above.end).findLastIndex(isHeading);
       if (offsetInOwn >= 0) range.start += offsetInOwn;

@@ -16,7 +16,8 @@ export function withNumberedHeadings(workflow: Workflow, fresh: MappedText): Map
   const steps = new Map(plans.flatMap(({ flowId, steps }) => steps.map((step) => [`${flowId} ${step.node.id}`, step])));
   const lines = fresh.text.split('\n');
   const texts = fresh.texts.map((span) => {
-    const step = span.field.at(-1) === 'label' && steps.get(`${span.flowId} ${span.nodeId}`);
+    const isTitle = span.field.at(-1) === 'label';
+    const step = isTitle ? steps.get(`${span.flowId} ${span.nodeId}`) : undefined;
     if (!step) return span;
     const start = `### ${step.number}. `;
     lines[span.line] = start + escapeInline(withPlainBraces(step.title));

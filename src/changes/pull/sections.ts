@@ -26,7 +26,10 @@ function sectionsOf(blocks: TextBlock[], chapters: Set<string>): ExportSection[]
     if (block.type === 'heading') {
       const heading = normalizeHeading(block.text);
       if (chapters.has(heading)) chapter = heading;
-      const [whole, name = heading, title = whole] = STEP_HEADING.exec(heading) ?? [];
+      const match = STEP_HEADING.exec(heading);
+      const name = match?.[1] ?? heading;
+      // A step that has only a name uses its whole heading as the title.
+      const title = match?.[2] ?? match?.[0];
       section = { blocks: [], place: `${chapter}\n${name}`, title };
       sections.push(section);
     }
@@ -66,14 +69,14 @@ export function pairSections(exported: TextBlock[], edited: TextBlock[]): [Expor
 
   const trustsNumbers = !areRearranged(before.filter(isStep), after.filter(isStep));
   const keyOf = ({ place, title }: ExportSection): string => (trustsNumbers ? place : `${place} ${title}`);
-  const titleOf = ({ place, title }: ExportSection): string => `${place.split('\n')[0]}\n${title}`;
-  const byTitle = groupBy(before, titleOf);
+  const chapterAndTitle = ({ place, title }: ExportSection): string => `${place.split('\n')[0]}\n${title}`;
+  const byTitle = groupBy(before, chapterAndTitle);
   const candidates = groupBy(after, keyOf);
 
   return before.flatMap((section): [ExportSection, ExportSection][] => {
     const [found, second] = candidates.get(keyOf(section)) ?? [];
     // A step with the same title may have moved to this number.
-    const isAmbiguous = !trustsNumbers && isStep(section) && byTitle.get(titleOf(section))?.length !== 1;
+    const isAmbiguous = !trustsNumbers && isStep(section) && byTitle.get(chapterAndTitle(section))?.length !== 1;
     return found && !second && !isAmbiguous ? [[section, found]] : [];
   });
 }
