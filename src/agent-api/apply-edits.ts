@@ -183,7 +183,8 @@ function split(workflow: Workflow, { step, at }: EditOf<'split'>, flowId: FlowId
   const node = stepNamed(flowOf(workflow, flowId), step);
   if (!isPrompt(node)) refuse(`Only a prompt can be split, and "${node.name}" is a ${node.type} step.`);
   const [before = '', ...after] = node.data.prompt.replace(/\r\n?/g, '\n').split(at);
-  if (after.length !== 1) refuse(`The prompt has those words ${after.length} times. Give words that it has once.`);
+  const occurrences = after.length;
+  if (occurrences !== 1) refuse(`The prompt has those words ${occurrences} times. Give words that it has once.`);
   if (!before.trim()) refuse('Those words begin the prompt. Give the words that should begin the second step.');
   return splitPrompt(workflow, node, before.length, flowId);
 }

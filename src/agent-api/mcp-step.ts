@@ -134,6 +134,7 @@ export async function mcpPatch(
   return { ...patch, ...directPatch(action.mode, fields) };
 }
 
+/** A patch for `direct` and `timeoutSeconds`. Both are removed if the step is not detailed, or `direct` is turned off. */
 function directPatch(mode: McpMode, { direct, timeoutSeconds }: McpFields): Record<string, unknown> {
   if (direct && mode !== 'detailed') {
     throw new UserError(

@@ -32,6 +32,7 @@ function signature(fields: [string, unknown][]): string {
   return described.map(([name, schema]) => fieldSignature(name, recordOf(schema))).join(', ');
 }
 
+/** Describes one field by its JSON schema. A text field gets only its name. */
 function fieldSignature(name: string, schema: Record<string, unknown>): string {
   if (name === 'rule') return `rule: {${signature(Object.entries(SingleRuleSchema.properties))}}`;
   if (Array.isArray(schema.enum)) return `${name}: ${schema.enum.join('|')}`;
@@ -114,6 +115,7 @@ export function dataPatch(node: KnownNode, given: Record<string, unknown>): Reco
   try {
     assertWorkflow({ schemaVersion: SCHEMA_VERSION, id: '', name: '', version: '', nodes, connections: [] });
   } catch (error) {
+    // The path to the step in that made-up workflow would mean nothing to the agent.
     throw new UserError('invalid', messageOf(error).replace(/^.*?\/nodes\/0\//, ''));
   }
   return patch;

@@ -90,6 +90,7 @@ function changesInPreApprovals(before: Workflow, after: Workflow): Change[] {
 
 /** Splits the workflow's own fields into those that decide what may run, and the others. */
 function settingsOf(workflow: Workflow): { sensitive: object; other: object } {
+  // The first five fields are named only to keep them out of `rest`.
   const {
     id,
     nodes,
@@ -103,7 +104,6 @@ function settingsOf(workflow: Workflow): { sensitive: object; other: object } {
     ...rest
   } = withoutIncidental(workflow) as Workflow;
   const { hooks, frontmatter, allowedTools, ...options } = slashCommandOptions;
-  // The id, steps, wires, sub-flows and MCP hooks were named above only to keep them out of `rest`.
   const checks = requiredChecks
     ?.map(({ plugin, hook, phase, after = [] }) => [`${plugin}/${hook} in ${phase}`, ...after].join(' after '))
     .join(', ');

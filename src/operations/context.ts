@@ -25,12 +25,14 @@ interface OpenDocument {
   workflow: Workflow;
 }
 
+function workflowsInFiles(root: string, files: string[]): Workflow[] {
+  return files.map((file) => withCalledSteps(root, loadWorkflowFile(file).workflow));
+}
+
 /** The MCP section of CONTEXT.md, for these workflow files or else for all of the project's. */
 export function compileContext(root: string, files: string[], unsaved?: OpenDocument): CompiledContext {
   const { workflows, skipped } =
-    files.length > 0
-      ? { workflows: files.map((file) => withCalledSteps(root, loadWorkflowFile(file).workflow)), skipped: [] }
-      : projectWorkflows(root, unsaved);
+    files.length > 0 ? { workflows: workflowsInFiles(root, files), skipped: [] } : projectWorkflows(root, unsaved);
   const section = contextSection(workflows, shareableEntries(root));
   const known = knownSecrets(root);
   // The section quotes only parts of a workflow, so a secret elsewhere in it is no obstacle.

@@ -103,9 +103,11 @@ export async function compileExport(root: string, request: ExportRequest): Promi
   const called = readCalled(root, workflow);
   const expanded = expandCalls(workflow, called);
   const readiness = await checkReadiness(root, { ...request, workflow: expanded, out });
-  const attached = expanded.attachments?.length
-    ? (await import('../project/attachments.ts')).readAttachments(root, expanded.attachments)
-    : {};
+  let attached: AttachedFiles = {};
+  if (expanded.attachments?.length) {
+    const { readAttachments } = await import('../project/attachments.ts');
+    attached = readAttachments(root, expanded.attachments);
+  }
   const source = projectPath(root, file);
   const options = { target, trustShellHooks: true, attached, called, pluginName, source, knownSecrets: secrets };
   const result = exportOwnFiles(workflow, options);

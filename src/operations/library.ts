@@ -33,8 +33,9 @@ export function hiddenExportProblems(root: string, name: string, target: ExportT
   if (ownRank < 0) return [];
   const winner = strongestFirst.slice(0, ownRank).find(existsSync);
   if (!winner) return [];
-  const path = shownPath(root, winner, !winner.startsWith(userFolder()));
-  const isOurs =
+  const isInProject = !winner.startsWith(userFolder());
+  const path = shownPath(root, winner, isInProject);
+  const isOwnSkillExport =
     path === entryPath(TARGETS['claude-skill'], name) && existsSync(join(root, recordPath(name, 'claude-skill')));
-  return [finding(isOurs ? 'EXPORT_HIDDEN.own' : 'EXPORT_HIDDEN', { name, path })];
+  return [finding(isOwnSkillExport ? 'EXPORT_HIDDEN.own' : 'EXPORT_HIDDEN', { name, path })];
 }

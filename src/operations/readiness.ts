@@ -71,6 +71,7 @@ function serverProblems(root: string, hooks: McpHook[]): Problem[] {
   });
 }
 
+/** Checks that each direct step is trusted, and that its server is known and trusted. */
 function directStepProblems(root: string, steps: McpHook[], file: string): Problem[] {
   if (steps.length === 0) return [];
   const { servers } = discoverServers(root);

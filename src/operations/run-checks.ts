@@ -112,9 +112,9 @@ export async function checkRun(
   if (runsWithoutAgent(root, request.workflow))
     return { needsAgent: false, ...checkWithoutAgent(root, request), files: [] };
 
-  const workflow = isTracked(withCalledSteps(root, request.workflow))
-    ? request.workflow
-    : { ...request.workflow, tracking: true };
+  // Runsheet can follow only a tracked run, so the temporary export is always tracked.
+  const isAlreadyTracked = isTracked(withCalledSteps(root, request.workflow));
+  const workflow = isAlreadyTracked ? request.workflow : { ...request.workflow, tracking: true };
   const target = 'claude-plugin';
   const compiled = await compileExport(root, { workflow, file, target, pluginName: TEMPORARY_PLUGIN });
   const { readiness, validation, files, expanded } = compiled;

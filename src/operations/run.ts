@@ -88,7 +88,10 @@ async function startFromExport(root: string, request: RunRequest, launcher: Laun
   return { runExport, start, resumedId: resumed?.id };
 }
 
-/** Such a run began in the editor or headless. The workflow's own export makes no reports, so it cannot continue it. */
+/**
+ * Resumes a run of a workflow that is not tracked. Such a run began in the editor or headless. The workflow's own
+ * export makes no reports, so it cannot continue the run.
+ */
 async function resumeUntracked(root: string, request: RunRequest, launcher: Launcher): Promise<TerminalStart> {
   const exported = await prepareTrackedRun(root, request, launcher);
   const withInputs = { ...request, inputs: inputsOf(planOf(root, request.workflow), request.inputs) };
@@ -108,12 +111,8 @@ export async function runInAgent(root: string, request: RunRequest): Promise<num
   const launchId = start.session ?? randomUUID();
   const script = tracked || resume ? request.script : undefined;
   const env = { PATH: pathWithRunsheet(script), RUNSHEET_LAUNCH: launchId };
-  const exitCode = await runInTerminal({
-    command: launcher.command,
-    args: launcher.terminalArguments(start),
-    root,
-    env,
-  })
+  const program = { command: launcher.command, args: launcher.terminalArguments(start), root, env };
+  const exitCode = await runInTerminal(program)
     .catch((error: unknown) => {
       throw new UserError('failed', `${launcher.command} could not be started: ${messageOf(error)}.`);
     })
@@ -177,12 +176,12 @@ async function prepareTrackedRun(
 /** No model reads the request, so its arguments fill, in order, the inputs that were not given by name. */
 function inputsWithArguments(plan: RunPlan, { args = [], inputs: named }: RunRequest): Map<string, string> {
   const inputs = inputsOf(plan, named);
-  const open = plan.inputs.filter(({ name }) => !inputs.has(name));
-  if (args.length > open.length) {
-    const remedy = open.length === 0 ? 'Give options before the file.' : 'Put a value that has spaces in quotes.';
-    throw new UserError('invalid', `The workflow has no input for the argument "${args[open.length]}". ${remedy}`);
+  const unfilled = plan.inputs.filter(({ name }) => !inputs.has(name));
+  if (args.length > unfilled.length) {
+    const remedy = unfilled.length === 0 ? 'Give options before the file.' : 'Put a value that has spaces in quotes.';
+    throw new UserError('invalid', `The workflow has no input for the argument "${args[unfilled.length]}". ${remedy}`);
   }
-  for (const [index, { name, needed }] of open.entries()) {
+  for (const [index, { name, needed }] of unfilled.entries()) {
     const value = args[index];
     if (value !== undefined) inputs.set(name, value);
     else if (needed) throw missingInputError(name);

@@ -22,6 +22,7 @@ export function knownSecrets(root: string): string[] {
   return [...new Set(values.filter(isDistinctive))];
 }
 
+/** The secrets that a workflow gives as inputs to the workflows that it calls. */
 function passedSecrets(root: string, workflow: Workflow): string[] {
   return secretsPassedToCalls(workflow, readCalled(root, workflow)).map(({ value }) => value);
 }

@@ -60,7 +60,7 @@ function quotedWhereNeeded(args: string[]): string[] {
 }
 
 function resumeInstruction({ target }: Launcher, name: string, { id }: Resumed): string {
-  // Such an agent may choose its session's id itself, so its report names the run.
+  // An agent that runs an `agent-skill` may choose its session's id itself, so its report names the run.
   const start =
     target === 'agent-skill' ? `with runsheet step ${commandName(name)} start --resume ${id}` : 'with no inputs';
   return `Continue the run ${id}: report the start ${start}, and follow the reply.`;
@@ -95,6 +95,7 @@ interface AgentToStart {
   exported(): Promise<RunExport>;
 }
 
+/** Opens the record of a new or resumed run, gets its export, and makes the prompt that starts the agent on it. */
 export async function openRunForAgent(
   root: string,
   request: StartRequest,

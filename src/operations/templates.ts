@@ -64,10 +64,11 @@ export async function createFromTemplate(
     onServerAdded?.(server, commandLineOf(entry));
   }
   const workflow = await bringAlong(template.workflow, template.called, {
-    read: async (called) => readCalledWorkflow(root, called),
-    async add(callee, called) {
+    read: async (calledName) => readCalledWorkflow(root, calledName),
+    async add(callee, calledName) {
       const { file } = await createDocument(root, callee);
-      if (scenariosOfCalled(called)) await addScenarios(root, file, scenariosOfCalled(called));
+      const scenarios = scenariosOfCalled(calledName);
+      if (scenarios) await addScenarios(root, file, scenarios);
       options.onCalledAdded?.(file);
       return file;
     },

@@ -125,8 +125,9 @@ function skillGrant(root: string, folder: string): Grant {
     ...calls.map(({ title, call }) => directLine(title, call)),
     ...commands.map(commandLine),
   ];
+  const heading = lines.length > 0 ? `Trusted /${plan.name} in ${root}:` : `/${plan.name} has nothing to trust.`;
   return {
-    lines: [lines.length > 0 ? `Trusted /${plan.name} in ${root}:` : `/${plan.name} has nothing to trust.`, ...lines],
+    lines: [heading, ...lines],
     apply() {
       for (const { name, when, call } of hooks) trustCall(root, name, when, call);
       for (const { id, title, call } of calls) trustCall(root, title, triggerOfDirectStep(id), call);
@@ -138,9 +139,10 @@ function skillGrant(root: string, folder: string): Grant {
 function workflowGrant(root: string, file: string): Grant {
   const workflow = withCalledSteps(root, loadWorkflowFile(file).workflow);
   const hooks = [
-    ...shellHooksOf(workflow).map(
-      ({ event, matcher, type, command }) => `${type}, on ${event}${matcher ? ` ${matcher}` : ''}: ${command}`,
-    ),
+    ...shellHooksOf(workflow).map(({ event, matcher, type, command }) => {
+      const trigger = matcher ? `${event} ${matcher}` : event;
+      return `${type}, on ${trigger}: ${command}`;
+    }),
     ...(workflow.mcpHooks ?? []).map(({ name, when, action }) => hookLine(name, when, callOf(action))),
   ];
   const commands = [...bangCommandsOf(workflow), ...commandsIn(workflow)];

@@ -53,7 +53,8 @@ export function calledAt(root: string, workflow: Workflow | undefined, revision:
 function earlierNamesOf(path: string): string[] {
   const folder = dirname(path);
   const root = findProject(folder);
-  const moved = earlierFilesOf(root, relative(root, path).split(sep).join('/')).map((file) => basename(file));
+  const inProject = relative(root, path).split(sep).join('/');
+  const moved = earlierFilesOf(root, inProject).map((file) => basename(file));
   const inGit = [basename(path), ...moved].flatMap((name) => namesInHistory(folder, name));
   // Git also follows a copy to its original, which is another workflow.
   return [...moved, ...inGit].filter((name) => !existsSync(join(folder, name)));
@@ -98,7 +99,10 @@ function withHandEdits(staged: Versions, path: string, bytes: Buffer): Versions 
   return { base: staged.base, ours: edited('ours'), theirs: edited('theirs') };
 }
 
-/** If git left only our side, the file is our side, with any later edits, until it has all of their changes. */
+/**
+ * For a file in which git left only our side: returns the sides, with the `edited` file as ours. Returns undefined if
+ * git left something else, or if the file already has all of their changes.
+ */
 function versionsIfOnlyOurs(staged: Versions, edited: Workflow, path: string, ourBytes: Buffer): Versions | undefined {
   if (!fileAt(path, 'AUTO_MERGE')?.equals(ourBytes)) return undefined;
   const versions = { ...staged, ours: edited };

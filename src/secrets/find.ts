@@ -47,8 +47,10 @@ export const isDistinctive = (value: string): boolean =>
   value.length >= 8 || (value.length >= 6 && hasLetterAndDigit(value));
 
 function looksLikeCredential(value: string): boolean {
-  if (!/^[!-~]{8,}$/.test(value) || isPlaceholder(value) || isPath(value) || value.includes('://')) return false;
-  if (looksRandom(value) && !/[([]/.test(value)) return true;
+  const isLongAsciiWord = /^[!-~]{8,}$/.test(value);
+  if (!isLongAsciiWord || isPlaceholder(value) || isPath(value) || value.includes('://')) return false;
+  const hasBracket = /[([]/.test(value);
+  if (looksRandom(value) && !hasBracket) return true;
   return hasLetterAndDigit(value) && !CODE.test(value) && !TECHNICAL_TERM.test(value) && !looksLikeSetting(value);
 }
 
@@ -132,6 +134,7 @@ export function findSecrets(text: string, { known = [], field }: SearchOptions =
   if (found.length === 0 && field && isSecretField(field, text)) found.push(namedSecret(field, text));
   found.push(...knownSecretsIn(text, known));
   if (found.length < 2) return found;
+  // The list is reversed so that the map keeps the first finding of each value.
   const byValue = new Map(found.toReversed().map((secret) => [secret.value, secret]));
   const outermost = new Set(text.match(patternOf(byValue.keys())));
   return [...outermost].flatMap((value) => byValue.get(value) ?? []);

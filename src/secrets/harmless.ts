@@ -49,8 +49,9 @@ function hideInHost(host: string, hide: Hide): string {
 /** Keeps the scheme, the host, variables and plain words such as `/mcp`, and hides the rest. */
 export function hideInUrl(url: string, hide: Hide, allows?: Allows): string {
   function hideUnlessPlain(text: string, name = ''): string {
-    const own = text.replace(PLACEHOLDER, '');
-    return KEYWORD.test(own) || allows?.(own, name) ? text : hide(text);
+    const literal = text.replace(PLACEHOLDER, '');
+    const mayStay = KEYWORD.test(literal) || allows?.(literal, name);
+    return mayStay ? text : hide(text);
   }
 
   function hideInLogin(login: string): string {
@@ -94,7 +95,8 @@ export function hideInCommand([program = '', ...args]: string[], hide: Hide, all
     const isHeader = literal !== text && HEADER_START.test(literal);
     const isServerPackage = isPackage(literal) && /^@|mcp/.test(literal);
     const isHarmless = isHeader || isServerPackage || KEYWORD.test(literal) || isPath(literal) || FILE.test(literal);
-    return isHarmless || allows?.(literal, name) ? text : hide(text);
+    const mayStay = isHarmless || allows?.(literal, name);
+    return mayStay ? text : hide(text);
   }
 
   // The first operand of a program such as npx is the package that it runs.

@@ -47,14 +47,17 @@ function fieldOf(holder: object, key: string, holderField: string): string {
 const STRUCTURE = /^(?:type|mode|id|from|to|fromPort|toPort|event|is)$/;
 
 /** A password may be an ordinary word, but the same word in the document's own structure is not that password. */
-const isStructure = (text: string, { field }: Place): boolean =>
-  (field === undefined || STRUCTURE.test(field)) && /^[A-Za-z]+$/.test(text);
+function isStructure(text: string, { field }: Place): boolean {
+  const isKeyOrStructuralField = field === undefined || STRUCTURE.test(field);
+  return isKeyOrStructuralField && /^[A-Za-z]+$/.test(text);
+}
 
 /** The secrets in a JSON value. A secret that is recognised by its name is also found wherever else it occurs. */
 export function findSecretsInJson(whole: unknown, known: readonly string[] = []): PlacedSecret[] {
   const choices = new Set<string>();
   function search(values: readonly string[]): PlacedSecret[] {
     const found: PlacedSecret[] = [];
+    // This only visits the texts, so each is returned as it is.
     mapTexts(whole, (text, place) => {
       const { path, field } = place;
       if (field === 'enum' || field === 'const') choices.add(text);

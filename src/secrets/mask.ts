@@ -60,28 +60,35 @@ function percentDecoded(text: string): string {
   }
 }
 
+/** Captures the name in `name=value`, and then the value: in braces, in double quotes, in single quotes, or bare. */
+const CONNECTION_PAIR = /(?<![\w-])([\w-]+) *= *(?=\{((?:[^}]|\}\})*)\}|"([^"]*)"|'([^']*)'|([^;]*))/g;
+
 /**
  * The password within a connection string, which a driver may quote by itself. Dialects end a value at `;`, `,` or a
  * space, so all three count. That would hide too much of free text, or of a command that the user is asked to trust.
  */
 export function secretsInConnection(text: string): Secret[] {
-  // Matches name=value, where the value is in braces, in double or single quotes, or bare.
-  const pairs = text.matchAll(/(?<![\w-])([\w-]+) *= *(?=\{((?:[^}]|\}\})*)\}|"([^"]*)"|'([^']*)'|([^;]*))/g);
-  const named = [...pairs].flatMap(([, name = '', braced, double, single, bare = '']): Secret[] => {
-    const value = braced?.replaceAll('}}', '}') ?? double ?? single ?? bare.trim();
-    if (isSecretPair(name, value)) return asCertainSecrets([value, ...bare.split(',', 1), ...bare.split(' ', 1)]);
+  const pairs = text.matchAll(CONNECTION_PAIR);
+  const named = [...pairs].flatMap(([, name = '', braced, doubleQuoted, singleQuoted, bare = '']): Secret[] => {
+    const value = braced?.replaceAll('}}', '}') ?? doubleQuoted ?? singleQuoted ?? bare.trim();
+    if (isSecretPair(name, value)) {
+      const [upToComma] = bare.split(',', 1);
+      const [upToSpace] = bare.split(' ', 1);
+      return asCertainSecrets([value, upToComma, upToSpace]);
+    }
     const mayBeSecret = text.includes(';') && value.length >= 6 && !looksLikeSetting(value);
     return mayBeSecret ? [{ value, certain: false }] : [];
   });
   return [...named, ...passwordInLogin(text)];
 }
 
+/** Captures the user and the password in `mysql://sa:PASSWORD@db` and `sa:PASSWORD@tcp(db)`. */
+const LOGIN = /(?:^|=|:\/\/)(?!npm:|jsr:)([\w.-]*):(?!\d*\/)([^\s:]+)@(?!sha256:)/;
+/** Captures the same in `jdbc:oracle:thin:sa/PASSWORD@db`. */
+const ORACLE_LOGIN = /:thin:(\w+)\/(\S+)@/;
+
 function passwordInLogin(text: string): Secret[] {
-  // As in mysql://sa:PASSWORD@db, sa:PASSWORD@tcp(db) and jdbc:oracle:thin:sa/PASSWORD@db.
-  const [, user, password = ''] =
-    /(?:^|=|:\/\/)(?!npm:|jsr:)([\w.-]*):(?!\d*\/)([^\s:]+)@(?!sha256:)/.exec(text) ??
-    /:thin:(\w+)\/(\S+)@/.exec(text) ??
-    [];
+  const [, user, password = ''] = LOGIN.exec(text) ?? ORACLE_LOGIN.exec(text) ?? [];
   if (password === user) return [];
   return asCertainSecrets([password, percentDecoded(password)]);
 }
@@ -91,7 +98,8 @@ export function secretsInArguments(args: string[]): Secret[] {
     const flag = args[index - 1] ?? '';
     const followsSecretFlag = /^--?[\w-]+$/.test(flag) && isSecretName(flag) && !arg.startsWith('-');
     const isBareToken = /^\w[\w+=-]*$/.test(arg) && looksRandom(arg);
-    return [...asCertainSecrets(followsSecretFlag || isBareToken ? [arg] : []), ...secretsInText(arg)];
+    const asWhole = followsSecretFlag || isBareToken ? asCertainSecrets([arg]) : [];
+    return [...asWhole, ...secretsInText(arg)];
   });
 }
 

@@ -28,12 +28,17 @@ function secretsOf(entry: Entry, known: readonly string[]): string[] {
     ...secretsInValues(headers),
     ...texts.flatMap(secretsInConnection),
   ];
-  const isWorthMoving = (value: string): boolean =>
-    isDistinctive(value) && !isPlaceholder(value.replace(/^\w+:/, '')) && !/^(?:Bearer|Basic|token) /i.test(value);
+  function isWorthMoving(value: string): boolean {
+    const withoutUser = value.replace(/^\w+:/, '');
+    // The token after a scheme such as `Bearer` is listed by itself, and only that is moved.
+    const hasScheme = /^(?:Bearer|Basic|token) /i.test(value);
+    return isDistinctive(value) && !isPlaceholder(withoutUser) && !hasScheme;
+  }
+  const isMaskOrVariable = (value: string): boolean => value.includes('••') || value.includes('${');
   return [
     ...likely.filter(({ value, certain }) => certain && isWorthMoving(value)).map(({ value }) => value),
     ...findSecretsInJson(entry, known).map(({ value }) => value),
-  ].filter((value) => !value.includes('••') && !value.includes('${'));
+  ].filter((value) => !isMaskOrVariable(value));
 }
 
 /** The entry with `${NAME}` in place of each secret, and the value of each such variable. */
@@ -64,7 +69,8 @@ export function moveSecretsToVariables<Typed extends Entry>(
     if (field === undefined) return text;
     return text.replace(pattern, (value) => {
       const isWholeVariable = path[0] === 'env' && value === text;
-      return `\${${variableFor(value, toVariableName(isWholeVariable ? field : `${server} secret`))}}`;
+      const wanted = toVariableName(isWholeVariable ? field : `${server} secret`);
+      return `\${${variableFor(value, wanted)}}`;
     });
   });
   return { entry: moved, values: Object.fromEntries(values) };

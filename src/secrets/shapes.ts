@@ -61,6 +61,7 @@ export function tokensIn(text: string): Token[] {
   // Few texts have a token, and `matchAll` takes longer to copy this large pattern than to search a short text.
   if (text.search(ANY_SHAPE) < 0) return [];
   return [...text.matchAll(ANY_SHAPE)].flatMap(([value, ...groups]) => {
+    // `ANY_SHAPE` has one group for each shape, in the same order.
     const found = SHAPES[groups.findIndex(Boolean)];
     return found ? [{ value, kind: found.kind, variable: found.variable }] : [];
   });
@@ -144,14 +145,17 @@ const VARIABLE_TYPE = /^(?:string|number|boolean|list|object)\??\}\}/;
 /** Each value that the text gives a name which suggests a secret. */
 export function secretAssignmentsIn(text: string): { name: string; value: string }[] {
   const found: { name: string; value: string }[] = [];
-  let end = 0;
-  for (const { 0: start, 1: assigned, 2: flag, index } of text.matchAll(NAME)) {
-    const name = assigned ?? flag ?? '';
-    if (index < end || !isSecretName(name)) continue;
-    VALUE.lastIndex = index + start.length;
+  let endOfLastValue = 0;
+  for (const match of text.matchAll(NAME)) {
+    const [beforeValue, assignedName, flagName] = match;
+    const name = assignedName ?? flagName ?? '';
+    if (match.index < endOfLastValue || !isSecretName(name)) continue;
+    // `VALUE` is sticky, so it matches only at this position.
+    VALUE.lastIndex = match.index + beforeValue.length;
     const value = VALUE.exec(text)?.[1];
     if (value === undefined || VARIABLE_TYPE.test(value)) continue;
-    end = VALUE.lastIndex;
+    endOfLastValue = VALUE.lastIndex;
+    // The backslash of an escaped closing quote, or a closing tag, is not part of the value.
     found.push({ name, value: value.replace(/\\$|<\/.*/, '') });
   }
   return found;

@@ -24,6 +24,7 @@ function hexPattern(code: number, digits: number): string {
 function characterPattern(character: string): string {
   const percentEncoded = bytesOf(character).map((byte) => `%(?:25)?${hexPattern(byte, 2)}`);
   const unicodeEscaped = character.split('').map((unit) => `\\\\u${hexPattern(unit.charCodeAt(0), 4)}`);
+  // This is the character itself, or the letter of its JSON escape, such as `n` for a line break.
   const afterBackslash = JSON.stringify(character).at(-2) ?? '';
   const forms = [
     percentEncoded.join(''),
@@ -44,7 +45,9 @@ function base64Patterns(value: string): string[] {
     const bits = (offset + binary.length) * 8;
     const encoded = btoa('\0'.repeat(offset) + binary);
     // A character at either end may also hold bits of a neighbouring byte.
-    const own = encoded.slice(Math.ceil((offset * 8) / 6), Math.floor(bits / 6));
+    const firstOwn = Math.ceil((offset * 8) / 6);
+    const own = encoded.slice(firstOwn, Math.floor(bits / 6));
+    // The URL-safe alphabet and percent-encoding write these two characters differently.
     const pattern = own.replaceAll('+', '(?:[+-]|%2B)').replaceAll('/', '(?:[/_]|%2F)');
     return bits % 6 === 0 ? pattern : `${pattern}[\\w+/-]?={0,2}`;
   });

@@ -73,6 +73,7 @@ export function createApp(root: string, launchFile?: string, script?: string): A
   app.get('/api/events', (c) =>
     streamSSE(c, async (stream) => {
       listeners.add(stream);
+      // This is an SSE comment. It makes the response start before the first event.
       await stream.write(': open\n\n');
       await new Promise<void>((closed) => stream.onAbort(closed));
       listeners.delete(stream);

@@ -7,7 +7,7 @@ import { serveStatic } from '@hono/node-server/serve-static';
 import { UserError } from '../workflow/errors.ts';
 import { createApp } from './app.ts';
 
-// Browsers keep unsaved drafts per port, so a restart should come back on the same one.
+// Browsers keep unsaved drafts per port, so a restart should come back on the same one. Port 0 means any free port.
 const DEFAULT_PORTS = [...Array.from({ length: 20 }, (_, index) => 4310 + index), 0];
 
 interface EditorOptions {

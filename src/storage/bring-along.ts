@@ -28,8 +28,10 @@ export async function bringAlong(workflow: Workflow, called: CalledWorkflows, pr
     newNames.set(name, name);
     const wanted = await withCalledAdded(callee);
     const present = await project.read(name);
-    if ('nodes' in present && contentOf(present) === contentOf(wanted)) return;
-    newNames.set(name, stemOf(await project.add(asNew(wanted), name)));
+    const isAlreadyInProject = 'nodes' in present && contentOf(present) === contentOf(wanted);
+    if (isAlreadyInProject) return;
+    const file = await project.add(asNew(wanted), name);
+    newNames.set(name, stemOf(file));
   }
 
   async function withCalledAdded(caller: Workflow): Promise<Workflow> {

@@ -20,10 +20,10 @@ const TOO_LARGE = 'A link holds at most 5 MB of workflow, in 500,000 characters.
 
 /** CC Workflow Studio keeps its author's chat in the workflow and in each sub-flow. */
 export function withoutChat(workflow: Workflow): Workflow {
-  const strip = <Part extends object>({
-    conversationHistory,
-    ...rest
-  }: Part & { conversationHistory?: unknown }): Part => rest as Part;
+  function strip<Part extends object>(part: Part & { conversationHistory?: unknown }): Part {
+    const { conversationHistory, ...rest } = part;
+    return rest as Part;
+  }
   return patched(strip(workflow), { subAgentFlows: workflow.subAgentFlows?.map(strip) });
 }
 
@@ -106,5 +106,6 @@ export function linkHost(typed: string): string | undefined {
   if (!/^https?:\/\/\S+$/i.test(address) || !URL.canParse(address)) return undefined;
   const { origin, pathname } = new URL(address);
   // Without the slash, a host that does not redirect would look for the page's files one folder up.
-  return origin + (/\/$|\.html?$/i.test(pathname) ? pathname : `${pathname}/`);
+  const isFolderOrPage = /\/$|\.html?$/i.test(pathname);
+  return origin + (isFolderOrPage ? pathname : `${pathname}/`);
 }
