@@ -25,7 +25,9 @@ const hasPipe = (command: string): boolean => PIPE.test(command);
 function conditionsIn(command: string): string[] {
   return command.split(/[;\n]/).flatMap((statement) => {
     const isCondition = /^\s*(?:if|elif|while|until)\s/.test(statement);
-    return isCondition ? statement : statement.split('&&').slice(0, -1);
+    if (isCondition) return statement;
+    // In `a && b && c`, the status of each part but the last is tested.
+    return statement.split('&&').slice(0, -1);
   });
 }
 
@@ -45,13 +47,15 @@ export const hasSeveralLines = (command: string): boolean => /[;\n]/.test(comman
 
 const RUNNER = /^(?:npx|(?:npm|pnpm|yarn|bun|uv|poetry)(?: run| exec)?|python3? -m|make|cargo|go|dotnet|mvn) /;
 const CHECK = /^(?:tests?|lint|check|typecheck|vet|clippy|tsc|eslint|vitest|jest|pytest|mypy|(?:ruff|biome) check)$/;
+/** A closing `2>&1`, `| tail`, or both. */
+const OUTPUT_HANDLING = /(?: 2>&1)?(?: \| tail[\w -]*)?$/;
+const FLAG_OR_CURRENT_FOLDER = / (?:--?[\w=-]*|\.|\.\/\.\.\.)(?= |$)/g;
 
 /** Whether the command only calls well-known test runners and linters, which are safe to run again. */
 export function isPlainlyACheck(command: string): boolean {
   const parts = command.split(/&&|[;\n]/).map((part) => part.trim());
   return parts.filter(Boolean).every((part) => {
-    const call = part.replace(/(?: 2>&1)?(?: \| tail[\w -]*)?$/, '');
-    const withoutFlags = call.replace(/ (?:--?[\w=-]*|\.|\.\/\.\.\.)(?= |$)/g, '');
+    const withoutFlags = part.replace(OUTPUT_HANDLING, '').replace(FLAG_OR_CURRENT_FOLDER, '');
     // The shell's own `test` is as likely to be a precondition.
     return withoutFlags !== 'test' && CHECK.test(withoutFlags.replace(RUNNER, ''));
   });

@@ -20,6 +20,7 @@ import { type Output, OutputSchema, type ResultField } from './results.ts';
 import { JsonObject, OptionalFlag, OptionalText } from './schema-parts.ts';
 import { type MapText, textsVisitedBy } from './values.ts';
 
+/** The fields that every node has, whatever its kind. */
 const envelope = {
   id: Type.String(),
   name: Type.String(),
@@ -106,6 +107,7 @@ export const failureOf = (node: WorkflowNode): { message: string } | undefined =
 export const skillRunBy = (node: WorkflowNode): string | undefined => kindOf(node).runsSkill?.(node.data);
 /** An end at which a run may complete. */
 export const isSuccessEnd = (node: WorkflowNode): boolean => isEnd(node) && !failureOf(node);
+/** The settings of a for-each. Returns undefined for any other kind. */
 export const loopOf = (node: WorkflowNode): ForEachSettings | undefined => kindOf(node).loop?.(node.data);
 /** Whether `onFailure` has any effect on the node. */
 export const canFail = (node: WorkflowNode): boolean => doesWork(node) || loopOf(node) !== undefined;
@@ -160,6 +162,9 @@ export function titleOf(node: WorkflowNode): string {
   const { label } = node.data;
   return (typeof label === 'string' && label.trim()) || node.name;
 }
+
+/** The value for `includesUnused` in `mapNodeText` and `mapHookText`. A rename must also reach texts that are only stored. */
+export const INCLUDING_UNUSED = true;
 
 /** Applies `change` to the texts that may contain variables. With `includesUnused`, also to those that are only stored. */
 export function mapNodeText<Node extends WorkflowNode>(node: Node, change: MapText, includesUnused = false): Node {

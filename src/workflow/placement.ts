@@ -5,15 +5,18 @@ import { patched, unlessEmpty } from './values.ts';
 
 export const STEP_GAP = { x: 64, y: 24 } as const;
 
+/** The value for `avoidGroups` in `freeSpot`. */
+export const AVOID_GROUPS = true;
+
 /** The nearest place at or below `wanted` that covers no step. With `avoidGroups`, it covers no group either. */
 export function freeSpot(flow: Flow, wanted: Rect, avoidGroups = false): Point {
-  const column = flow.nodes
+  const inSameColumn = flow.nodes
     .filter((node) => avoidGroups || !isGroup(node))
     .map((node) => rectOf(flow, node))
     .filter((rect) => overlaps(rect, { ...wanted, y: rect.y }, STEP_GAP.y / 2))
     .sort((a, b) => a.y - b.y);
   let { y } = wanted;
-  for (const rect of column) {
+  for (const rect of inSameColumn) {
     if (overlaps(rect, { ...wanted, y }, STEP_GAP.y / 2)) y = rect.y + rect.height + STEP_GAP.y;
   }
   return { x: Math.round(wanted.x), y: Math.round(y) };

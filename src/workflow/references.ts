@@ -2,7 +2,15 @@
 import type { Flow, Workflow } from './document.ts';
 import { isOffered, type McpHook, mapHookText } from './hooks.ts';
 import { implicitFieldOf } from './implicit-fields.ts';
-import { declaredVariablesOf, isStep, loopOf, mapNodeText, resultFieldsOf, type WorkflowNode } from './node.ts';
+import {
+  declaredVariablesOf,
+  INCLUDING_UNUSED,
+  isStep,
+  loopOf,
+  mapNodeText,
+  resultFieldsOf,
+  type WorkflowNode,
+} from './node.ts';
 import type { ResultField } from './results.ts';
 import { mapFields, mapKeeping } from './values.ts';
 import { asLiteral, replaceVariables, type Variable, wholeVariable } from './variables.ts';
@@ -23,7 +31,10 @@ export interface References {
 /** The field of a step's result that a variable names. A field with no type may hold an object, so it covers its parts. */
 function fieldIn(node: WorkflowNode | undefined, { field }: Variable): ResultField | undefined {
   if (!node || field === undefined) return undefined;
-  const own = resultFieldsOf(node).find(({ name, type }) => field === name || (!type && field.startsWith(`${name}.`)));
+  const own = resultFieldsOf(node).find(({ name, type }) => {
+    const namesPartOfIt = !type && field.startsWith(`${name}.`);
+    return field === name || namesPartOfIt;
+  });
   return own ?? implicitFieldOf(node, field);
 }
 
@@ -116,10 +127,12 @@ export function mapVariables(
     });
   }
   function mapFlow<Part extends Flow>(flow: Part): Part {
-    const nodes = mapKeeping(flow.nodes, (node) => mapNodeText(node, (text) => mapText(text, flow), true));
+    const mapInFlow = (text: string): string => mapText(text, flow);
+    const nodes = mapKeeping(flow.nodes, (node) => mapNodeText(node, mapInFlow, INCLUDING_UNUSED));
     return nodes === flow.nodes ? flow : { ...flow, nodes };
   }
-  const mapHook = (hook: McpHook): McpHook => mapHookText(hook, (text) => mapText(text, workflow, hook), true);
+  const mapHook = (hook: McpHook): McpHook =>
+    mapHookText(hook, (text) => mapText(text, workflow, hook), INCLUDING_UNUSED);
 
   let result = mapFields(mapFlow(workflow), ['instructions', 'results'], (text) => mapText(text, workflow));
   const mcpHooks = workflow.mcpHooks && mapKeeping(workflow.mcpHooks, mapHook);

@@ -28,6 +28,7 @@ export function calledNames(workflow: Workflow, called: CalledWorkflows): string
   return [...names];
 }
 
+/** The names of the called workflows that are not in `called` yet. */
 export function unreadNames(workflow: Workflow, called: CalledWorkflows): string[] {
   return calledNames(workflow, called).filter((name) => !Object.hasOwn(called, name));
 }
@@ -35,8 +36,11 @@ export function unreadNames(workflow: Workflow, called: CalledWorkflows): string
 /** Reads each workflow that this one calls, directly or not. */
 export function collectCalled(workflow: Workflow, read: (name: string) => CalledWorkflows[string]): CalledWorkflows {
   let called: CalledWorkflows = {};
-  for (let names = unreadNames(workflow, called); names.length > 0; names = unreadNames(workflow, called)) {
-    called = { ...called, ...Object.fromEntries(names.map((name) => [name, read(name)])) };
+  let unread = unreadNames(workflow, called);
+  while (unread.length > 0) {
+    const newlyRead = Object.fromEntries(unread.map((name) => [name, read(name)]));
+    called = { ...called, ...newlyRead };
+    unread = unreadNames(workflow, called);
   }
   return called;
 }

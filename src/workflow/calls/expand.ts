@@ -77,9 +77,8 @@ interface Expansion extends Flow {
 function expansionOf(call: Call, callee: Workflow): Expansion {
   const hookedIds = new Set(enabledHooks(callee).map(({ when }) => when.nodeId));
   const startIds = new Set(callee.nodes.filter(isStart).map(({ id }) => id));
-  const endIds = new Set(
-    callee.nodes.filter((node) => isSuccessEnd(node) && !hookedIds.has(node.id)).map(({ id }) => id),
-  );
+  const endsWithoutHook = callee.nodes.filter((node) => isSuccessEnd(node) && !hookedIds.has(node.id));
+  const endIds = new Set(endsWithoutHook.map(({ id }) => id));
   const body = callee.nodes
     .filter(({ id }) => !startIds.has(id) && !endIds.has(id))
     .map((node) => (isSuccessEnd(node) ? stepForHookedEnd(node) : node));
@@ -110,11 +109,14 @@ function stepForHookedEnd(end: WorkflowNode): WorkflowNode {
   return { ...end, type: 'prompt', data: { prompt: 'Do nothing in this step.' } };
 }
 
+/** Creates the step `CALL/end`, at which the called steps in `body` end and the call gets its results. */
 function endOf(call: Call, callee: Workflow, body: WorkflowNode[]): Call {
   const returns = { callId: call.id, results: callee.results ?? {} };
+  const claimId = nameClaimer(body.map(({ id }) => id));
+  const claimName = nameClaimer(body.map(({ name }) => name));
   return {
-    id: nameClaimer(body.map(({ id }) => id))(inCall(call.id, 'end')),
-    name: nameClaimer(body.map(({ name }) => name))(inCall(call.name, 'end')),
+    id: claimId(inCall(call.id, 'end')),
+    name: claimName(inCall(call.name, 'end')),
     type: 'workflow',
     position: call.position,
     parentId: call.parentId,
@@ -122,7 +124,7 @@ function endOf(call: Call, callee: Workflow, body: WorkflowNode[]): Call {
   };
 }
 
-/** The called workflow starts and ends with the call. */
+/** The trigger that a called workflow's hook has in the caller. Its start becomes `call`, and its end becomes `end`. */
 function triggerInCall({ when }: McpHook, startIds: Set<string>, call: Call, end: Call): McpHook['when'] {
   if (isToolEvent(when.event)) return when;
   if (when.event === 'workflowEnd') return { event: 'afterStep', nodeId: end.id };

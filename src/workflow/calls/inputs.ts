@@ -6,7 +6,7 @@ import type { WorkflowCall } from '../kinds/workflow-call.ts';
 import type { McpAction } from '../mcp/action.ts';
 import { asText, fillArguments } from '../mcp/arguments/fill.ts';
 import { inputSchemaOf } from '../mcp/tools.ts';
-import { isBlank, mapJsonText, mapStrings } from '../values.ts';
+import { isBlank, mapJsonText, mapStrings, textsVisitedBy } from '../values.ts';
 import {
   asPlainText,
   findVariables,
@@ -61,11 +61,7 @@ export function withFixedArguments<Action extends McpAction>(action: Action, tex
 
   /** Returns the argument's new entry, or none if filling it in leaves the argument out. */
   function filled([key, value]: [string, unknown]): [string, unknown][] {
-    const variables: Variable[] = [];
-    mapJsonText(value, (text) => {
-      variables.push(...findVariables(text));
-      return text;
-    });
+    const variables = textsVisitedBy((visit) => mapJsonText(value, visit)).flatMap(findVariables);
     if (variables.length === 0 || !variables.every(isFixed)) return [[key, value]];
     try {
       const converted = fillArguments({ [key]: value }, lookup, inputSchemaOf(action));

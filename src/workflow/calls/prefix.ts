@@ -22,7 +22,9 @@ export function prefixedFor(call: Call, written: Workflow, attached: Attachment[
     if (scope === 'inputs') return textForInput(variable, inputs);
     if (scope === 'steps') return withPath(variable, stepPath(inCall(call.name, name), field));
     if (scope === 'files' && fileNames.has(name)) return `{{files.${fileNames.get(name)}}}`;
-    return hook && path === 'workflow.name' ? asPlainText(callee.name) : raw;
+    // In the caller, a hook's `{{workflow.name}}` would give the caller's name.
+    if (hook && path === 'workflow.name') return asPlainText(callee.name);
+    return raw;
   });
   return {
     ...filled,
@@ -93,6 +95,7 @@ function prefixedNode(call: Call, node: WorkflowNode): WorkflowNode {
   });
 }
 
+/** For a call inside the called workflow: gives the ids of its steps and hooks the prefix of the outer `call`. */
 function prefixedInnerCall(call: Call, resolved: ResolvedCall): ResolvedCall {
   const { body, hookIds, returns } = resolved;
   const prefixed = (id: string): string => inCall(call.id, id);

@@ -8,6 +8,7 @@ import { wholeVariable } from '../variables.ts';
 import type { CalledWorkflows } from './called.ts';
 import { expandCalls } from './expand.ts';
 
+/** The texts that the workflow's calls give to inputs and that could be secrets, each with its path in the workflow. */
 function fixedInputsOf({ nodes }: Workflow): { text: string; path: JsonPath }[] {
   const inputs = nodes.flatMap((node, index) => {
     const texts = isWorkflowCall(node) ? Object.entries(node.data.inputs ?? {}) : [];
@@ -20,9 +21,11 @@ function fixedInputsOf({ nodes }: Workflow): { text: string; path: JsonPath }[] 
 export function secretsPassedToCalls(workflow: Workflow, called: CalledWorkflows): PlacedSecret[] {
   const inputs = fixedInputsOf(workflow);
   if (inputs.length === 0) return [];
-  const found = new Map(secretsIn(expandCalls(workflow, called)).map((secret) => [secret.value, secret]));
-  for (const { value } of secretsIn(workflow)) found.delete(value);
-  const secrets = [...found.values()].filter(({ value }) => isDistinctive(value));
+  const expanded = expandCalls(workflow, called);
+  const secretsByValue = new Map(secretsIn(expanded).map((secret) => [secret.value, secret]));
+  // Those that the workflow alone shows are reported already.
+  for (const { value } of secretsIn(workflow)) secretsByValue.delete(value);
+  const secrets = [...secretsByValue.values()].filter(({ value }) => isDistinctive(value));
   return inputs.flatMap(({ text, path }) =>
     secrets.filter(({ value }) => text.includes(value)).map((secret) => ({ ...secret, path })),
   );

@@ -90,7 +90,7 @@ function* checkInputs(call: WorkflowCall, callee: Workflow): Iterable<Finding> {
   }
 }
 
-/** These belong to a whole Claude Code session, which is the caller's. */
+/** Reports the callee's settings that have no effect, because they apply to a whole session, which is the caller's. */
 function* checkIgnoredSettings(name: string, callee: Workflow): Iterable<Finding> {
   const { slashCommandOptions: options = {} } = callee;
   const settings: string[] = [];

@@ -32,11 +32,14 @@ export function* checkForEach(context: FlowContext): Iterable<Problem> {
 const leadsTo = (graph: Graph, from: string, to: string): boolean =>
   transitionsFrom(graph, from).some((transition) => transition.to === to);
 
+/** Says what is wrong with how the body of the for-each `node` is wired. Returns undefined if nothing is. */
 function bodyFault({ graph }: FlowContext, node: WorkflowNode, body: ReadonlySet<string>): Finding | undefined {
-  const entries = (transitionsByPort(graph, node.id).get(EACH_PORT) ?? []).filter(({ to }) => to !== node.id);
+  const fromEachPort = transitionsByPort(graph, node.id).get(EACH_PORT) ?? [];
+  const entries = fromEachPort.filter(({ to }) => to !== node.id);
   if (entries.length === 0) return finding('BODY_UNWIRED');
   if (!entries.every(({ to }) => body.has(to))) return finding('BODY_UNWIRED.shared');
-  if (![...body].some((id) => leadsTo(graph, id, node.id))) return finding('BODY_UNWIRED.back');
+  const leadsBack = [...body].some((id) => leadsTo(graph, id, node.id));
+  if (!leadsBack) return finding('BODY_UNWIRED.back');
   if (!loopOf(node)?.parallel) return undefined;
   // Items can run at once only if the body is a single step that starts an agent.
   const [first, ...others] = [...body].flatMap((id) => graph.steps.get(id) ?? []).filter(isStep);

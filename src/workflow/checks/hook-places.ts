@@ -22,8 +22,12 @@ export function mayBeSkipped(flow: Flow, { when }: McpHook): boolean {
 
 /** The steps that lead to one of these. Loops do not count. */
 function stepsBefore({ incoming }: RunningOrder, ids: Iterable<string>): Set<string> {
-  const before = new Set([...ids].flatMap((id) => incoming.get(id)?.map(({ from }) => from) ?? []));
-  for (const id of before) for (const { from } of incoming.get(id) ?? []) before.add(from);
+  const sourcesOf = (id: string): string[] => incoming.get(id)?.map(({ from }) => from) ?? [];
+  const before = new Set([...ids].flatMap(sourcesOf));
+  // The loop also visits the steps that it adds.
+  for (const id of before) {
+    for (const source of sourcesOf(id)) before.add(source);
+  }
   return before;
 }
 
@@ -56,7 +60,10 @@ export function isMisplaced(ordered: OrderedFlow, phase: string, hooks: McpHook[
   return !hooks.some((hook) => positionOf(hook) === 'within' || hook.when.event === 'workflowEnd');
 }
 
-/** The `leaders` after which none of the `followers` fires. Both are subsets of `hooks`, whose order matters. */
+/**
+ * A policy may require that a hook (a follower) fires after another (a leader). Returns the `leaders` after which none
+ * of the `followers` fires. Both are subsets of `hooks`, whose order matters.
+ */
 export function hooksMissingFollower(
   { flow, order }: OrderedFlow,
   hooks: McpHook[],
@@ -66,7 +73,9 @@ export function hooksMissingFollower(
   const indexes = new Map(hooks.map((hook, index) => [hook, index]));
   /** Ranks the hooks of one step, or of the end, in firing order. A group's hooks fire outside the step's own. */
   function rankOf(hook: McpHook): number {
-    const distance = isGroup(nodesById(flow).get(hook.when.nodeId ?? '')) ? 2 : 1;
+    const isOnGroup = isGroup(nodesById(flow).get(hook.when.nodeId ?? ''));
+    const distance = isOnGroup ? 2 : 1;
+    // The step itself is moment 0. A group's hooks are at -2 and 2, and the step's own are at -1 and 1.
     const moment = hook.when.event === 'beforeStep' ? -distance : distance;
     // Hooks of the same moment fire in the order of the list.
     return moment * hooks.length + (indexes.get(hook) ?? 0);

@@ -25,7 +25,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
   if (hooks.length === 0) return;
   const checkName = nameChecker(context.references);
   const resultUses = new Map(hooks.map((hook) => [hook, resultUsesOf(hook, context)]));
-  const results = resultChecker(context, [...resultUses.values()].flat());
+  const checker = resultChecker(context, [...resultUses.values()].flat());
   const ids = new Set<string>();
   for (const hook of hooks) {
     const isDuplicate = ids.has(hook.id);
@@ -38,7 +38,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
       ...checkValues(hook.action, context.checkArguments),
       ...checkHookVariables(hook, checkName),
       ...checkExpectation(hook, context),
-      ...(resultUses.get(hook) ?? []).flatMap((use) => results.inHook(use, hook) ?? []),
+      ...(resultUses.get(hook) ?? []).flatMap((use) => checker.inHook(use, hook) ?? []),
     ];
     const { nodeId } = hook.when;
     const place = nodeId ? { hookId: hook.id, nodeId } : { hookId: hook.id };
@@ -83,10 +83,12 @@ function* checkHookVariables(hook: McpHook, checkName: (variable: Variable) => F
     return isOffered(hook, path) && !(isResult(path) && usedInCall.has(path));
   }
   for (const variable of usesIn(texts)) {
-    const unknown = checkName(variable);
-    if (unknown) yield unknown;
-    else if (!isAvailable(variable))
+    const nameFault = checkName(variable);
+    if (nameFault) {
+      yield nameFault;
+    } else if (!isAvailable(variable)) {
       yield finding('HOOK_VARIABLE_UNAVAILABLE', { raw: variable.raw, offered: contextNames });
+    }
   }
 }
 

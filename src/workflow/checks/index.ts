@@ -46,8 +46,10 @@ export function runChecks(written: Workflow, checkArguments: CheckArguments): Pr
       problems.push(withPlace(finding('SUB_FLOW_UNUSED')));
     }
   }
-  return problems.sort((a, b) => Number(b.severity === 'error') - Number(a.severity === 'error'));
+  return problems.sort(errorsFirst);
 }
+
+const errorsFirst = (a: Problem, b: Problem): number => Number(b.severity === 'error') - Number(a.severity === 'error');
 
 function* checkFlow(workflow: Workflow, flow: Flow, flowId: FlowId, checkArguments: CheckArguments): Iterable<Problem> {
   const graph = buildGraph(flow);

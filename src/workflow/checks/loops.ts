@@ -7,6 +7,7 @@ import { finding, type Problem } from '../problem.ts';
 import { excerpt, groupBy } from '../values.ts';
 import { type FlowContext, onNode } from './context.ts';
 
+/** Reports loops with no way out or no limit. A loop's head is the step that its back transition returns to. */
 export function* checkLoops(context: FlowContext): Iterable<Problem> {
   const { graph, order } = context;
   if (order.loops.size === 0) return;
@@ -66,7 +67,8 @@ function findUnlimitedLoops({ graph, order }: FlowContext): Transition[] {
   const isUnlimited = (transition: Transition): boolean =>
     transition.maxIterations === undefined && !fetchesNextItem(transition);
   const outgoing = new Map(order.steps.map(({ id }) => [id, transitionsFrom(graph, id).filter(isUnlimited)]));
-  // A cycle may come after a limited wire, so the start gets a transition to every step.
+  // Any loop that is left in a graph of only these transitions is unlimited. It may come after a limited wire, which is
+  // gone now, so the start gets a transition to every step.
   const toEveryStep = order.steps.flatMap(({ id }) => order.incoming.get(id) ?? []);
   if (graph.start) outgoing.set(graph.start.id, toEveryStep);
   return [...runningOrder({ ...graph, outgoing }).loops];

@@ -30,6 +30,7 @@ import type { FlowContext } from './context.ts';
 
 export interface ResultUse {
   variable: Variable;
+  /** The step whose result the variable names. */
   source: WorkflowNode;
 }
 
@@ -49,16 +50,21 @@ interface RunFacts extends Pick<FlowContext, 'flow' | 'graph' | 'order' | 'reach
 export function resultUseOf({ flow, references }: FlowContext, variable: Variable): ResultUse | undefined {
   if (variable.optional || references.fieldOf(variable)?.inBody) return undefined;
   const source = references.stepOf(variable);
-  return source && nodesById(flow).get(source.id) === source ? { variable, source } : undefined;
+  if (!source) return undefined;
+  const isInThisFlow = nodesById(flow).get(source.id) === source;
+  return isInThisFlow ? { variable, source } : undefined;
 }
 
-/** A step that fails still has a reason or an output, but it has no fields, and a for-each has no list of results. */
+/**
+ * Whether the variable has a value only if its step succeeded. A step that fails still has a reason or an output, but it
+ * has no fields, and a for-each has no list of results.
+ */
 function needsSuccess({ variable, source }: ResultUse): boolean {
   if (isWorkflowCall(source)) return variable.field !== undefined;
   return loopOf(source) !== undefined || outputsOf(source).some(({ name }) => name === variable.field);
 }
 
-/** Runsheet decides such a step itself, so nothing is reported for it. */
+/** Whether every branch has a rule. Runsheet then decides the step itself, so the agent gives it no result. */
 function isDecidedByRules(node: WorkflowNode): boolean {
   const cases = casesOf(node);
   return cases.length > 0 && cases.every(({ rule }) => rule);
@@ -83,6 +89,7 @@ function mayRunBefore(graph: Graph, reached: ReadonlySet<string>): (earlier: str
     if (!laterSteps.has(earlier) && laterSteps.size < MAX_WALKS) {
       laterSteps.set(earlier, reached.has(earlier) ? stepsAfter(graph, earlier) : new Set());
     }
+    // Once the walks are used up, the answer is the cautious one.
     return laterSteps.get(earlier)?.has(step) ?? true;
   };
 }
@@ -125,12 +132,13 @@ export function resultChecker({ flow, graph, order, reached }: FlowContext, uses
 }
 
 /**
- * A step that has not run has the outcome "skipped". So an outcome is a mistake only where it can be nothing else, and
- * the author has not disabled the step.
+ * Whether to report `cause`. The field `outcome` is special, because a step that has not run has the outcome "skipped".
+ * Using it is a mistake only where it can be nothing else, and the author has not disabled the step.
  */
 function isFault(flow: RunFacts['flow'], { variable, source }: ResultUse, cause: Cause | undefined): cause is Cause {
   const isOutcome = implicitFieldOf(source, variable.field)?.name === OUTCOME;
-  return isOutcome ? cause === 'neverRun' && !isDisabled(flow, source) : cause !== undefined;
+  if (isOutcome) return cause === 'neverRun' && !isDisabled(flow, source);
+  return cause !== undefined;
 }
 
 /** Says why the result may be missing when the step starts. Returns undefined if it is always there. */
@@ -144,6 +152,7 @@ function causeBeforeStep(facts: RunFacts, use: ResultUse, stepId: string): Cause
   return undefined;
 }
 
+/** Says why the result may be missing when the hook fires. Returns undefined if it is always there. */
 function causeAtHook(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
   const { flow, graph, reached } = facts;
   const { event, nodeId = '' } = hook.when;
@@ -184,7 +193,10 @@ function isDoneByAgent(node: WorkflowNode): boolean {
   return !(isStart(node) || isEnd(node) || commandOf(node) || isDirect(node) || isDecidedByRules(node));
 }
 
-/** A step's hooks also run when it takes its failure path, unless that leads to one of the `ignoredTargets`. */
+/**
+ * For a hook that fires right after the step whose result it uses. It also fires when that step takes its failure path,
+ * unless the path leads to one of the `ignoredTargets`.
+ */
 function causeAfterSource(
   graph: Graph,
   use: ResultUse,

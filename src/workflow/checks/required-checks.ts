@@ -46,13 +46,15 @@ function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], conte
   if (hooks.length === 0) return finding('REQUIRED_CHECK_MISSING', check);
   const enforced = hooks.filter(isEnforced);
   if (enforced.length === 0) return finding('REQUIRED_CHECK_DISABLED', check);
-  const { within = [], after = [] } = Object.fromEntries(groupBy(enforced, positionInPhase(context, phase)));
+  const byPosition = groupBy(enforced, positionInPhase(context, phase));
+  const within = byPosition.get('within') ?? [];
+  const after = byPosition.get('after') ?? [];
   const isAtEnd = after.some(({ when }) => when.event === 'workflowEnd');
   if (within.length === 0) return finding(isAtEnd ? 'REQUIRED_CHECK_LATE' : 'REQUIRED_CHECK_MISPLACED', check);
-  const certain = [...within, ...after].filter((one) => !mayBeSkipped(context.flow, one));
-  const steps = certain.flatMap((one) => stepsOfHook(context.flow, one));
-  if (isAtEnd || !canFinishWithout(context.graph, new Set(steps))) return undefined;
-  return finding('REQUIRED_CHECK_AVOIDABLE', check);
+  const neverSkipped = [...within, ...after].filter((one) => !mayBeSkipped(context.flow, one));
+  const checkedSteps = new Set(neverSkipped.flatMap((one) => stepsOfHook(context.flow, one)));
+  const isAvoidable = !isAtEnd && canFinishWithout(context.graph, checkedSteps);
+  return isAvoidable ? finding('REQUIRED_CHECK_AVOIDABLE', check) : undefined;
 }
 
 /** Reports a hook that the check must follow, if none of the check's `own` hooks fires after it. */
@@ -63,6 +65,7 @@ function orderFaultOf(
 ): Finding | undefined {
   const hooks = enabledHooks(context.workflow);
   const leaders = hooks.filter(({ origin }) => origin && after.includes(pluginHookKey(origin)));
-  const [leader] = leaders.length > 0 ? hooksMissingFollower(context, hooks, leaders, own) : [];
+  if (leaders.length === 0) return undefined;
+  const [leader] = hooksMissingFollower(context, hooks, leaders, own);
   return leader && finding('REQUIRED_CHECK_UNORDERED', { hook, phase, reason, leader: leader.name });
 }

@@ -71,7 +71,8 @@ function checkComparison(rule: SingleRule, { fieldOf }: References): Finding | u
   const field = whole && fieldOf(whole);
   const isWrongType = field?.type && !COMPARABLE[is].includes(field.type);
   if (isWrongType) return finding('RULE_TYPE', { value, type: field.type ?? '', comparison: COMPARISON_WORDS[is] });
-  if (!takesOperand(is) || findVariables(String(to)).length > 0) return undefined;
+  const hasFixedOperand = takesOperand(is) && findVariables(String(to)).length === 0;
+  if (!hasFixedOperand) return undefined;
   const expected = expectedOperand(rule, field);
   return expected ? finding('RULE_TYPE.to', { to: JSON.stringify(to), expected }) : undefined;
 }

@@ -46,8 +46,10 @@ function* checkResultsExist(context: FlowContext, uses: UseInStep[]): Iterable<P
 /** The instructions apply to every step, so this does not check whether a step's result exists yet. */
 export function* checkInstructions({ workflow: { instructions = '' }, references }: FlowContext): Iterable<Problem> {
   const checkName = nameChecker(references);
-  const ofUses = usesIn([instructions]).flatMap((one) => checkName(one) ?? checkDeclared(one, references) ?? []);
-  for (const found of [...checkSyntax([instructions]), ...ofUses]) yield placed(found, 'Instructions', {});
+  const faultOf = (variable: Variable): Finding | undefined =>
+    checkName(variable) ?? checkDeclared(variable, references);
+  const variableFaults = usesIn([instructions]).flatMap((variable) => faultOf(variable) ?? []);
+  for (const found of [...checkSyntax([instructions]), ...variableFaults]) yield placed(found, 'Instructions', {});
 }
 
 // A suggestion compares with every name, so a file full of faults gets one only for the first few.
@@ -83,7 +85,8 @@ function checkItemField(variable: Variable, { itemFieldsFor }: References): Find
   if (optional || !field.startsWith('item.')) return undefined;
   const fields = itemFieldsFor(variable).map((one) => one.name);
   // A variable may also name the object around a field, or a part of a field.
-  const isKnown = fields.some((known) => `${known}.`.startsWith(`${field}.`) || field.startsWith(`${known}.`));
+  const isPartOf = (inner: string, outer: string): boolean => inner.startsWith(`${outer}.`);
+  const isKnown = fields.some((known) => known === field || isPartOf(known, field) || isPartOf(field, known));
   if (isKnown || fields.length === 0) return undefined;
   return finding('VARIABLE_UNKNOWN.field', { raw, scope: 'steps', name, fields, meant: closestName(field, fields) });
 }

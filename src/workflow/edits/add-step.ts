@@ -5,7 +5,7 @@ import { boundsOf, centreOf, frameAround, overlaps, type Point, type Rect, rectO
 import { buildGraph } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import { isEnd, isFailure, isGroup, kindOf, loopOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
-import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
+import { AVOID_GROUPS, freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
 import { patched } from '../values.ts';
 import { groupAt, moveNodesTo, moveOthersOutOfGroup, placedIn, resizeNode } from './arrange.ts';
 import { editFlow } from './flow.ts';
@@ -62,8 +62,9 @@ function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow
   const [end, another] = flow.nodes.filter(isEnd);
   if (!end || another || groupOf(flow, end)) return workflow;
   const rect = rectOf(flow, end);
-  if (!overlaps({ ...rect, y: added.y }, added)) return workflow;
-  const spot = freeSpot(flow, { ...rect, x: added.x + added.width + STEP_GAP.x }, true);
+  const isInSameColumn = overlaps({ ...rect, y: added.y }, added);
+  if (!isInSameColumn) return workflow;
+  const spot = freeSpot(flow, { ...rect, x: added.x + added.width + STEP_GAP.x }, AVOID_GROUPS);
   return moveNodesTo(workflow, new Map([[end.id, spot]]), flowId);
 }
 
@@ -100,14 +101,15 @@ export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connec
   const previous = rectOf(flow, withFrame(from));
   const next = rectOf(flow, withFrame(to));
   const spot = { x: previous.x + previous.width + STEP_GAP.x, y: spotAfter(flow, from, wire.fromPort).y };
-  const shortfall = spot.x + sizeOf(node).width + STEP_GAP.x - next.x;
-  const isInTheWay = next.x > centreOf(previous).x && shortfall > STEP_GAP.x / 2;
+  const missingWidth = spot.x + sizeOf(node).width + STEP_GAP.x - next.x;
+  const pointsForward = next.x > centreOf(previous).x;
+  const isInTheWay = pointsForward && missingWidth > STEP_GAP.x / 2;
   if (!isInTheWay) return addAt(workflow, node, spot, flowId, { inGroup: group, previous: from });
 
   // Where branches meet, the new step stays level with its own branch.
   const isJoin = flow.connections.some((other) => other.to === to.id && other.from !== from.id);
   const y = isJoin ? spot.y : rectOf(flow, to).y;
-  const withRoom = pushRight(workflow, withFrame(to), shortfall, flowId);
+  const withRoom = pushRight(workflow, withFrame(to), missingWidth, flowId);
   const inGroup = group && nodeOf(flowOf(withRoom, flowId), group.id);
   return addAt(withRoom, node, { x: spot.x, y }, flowId, { inGroup, previous: from });
 }
@@ -145,13 +147,13 @@ function spliceInto(
   }
   const leaving = { from: node.id, fromPort };
   const arriving = { to: node.id };
-  const moved = end === 'from' ? leaving : arriving;
-  const added = end === 'from' ? arriving : leaving;
+  const endOfMovedWires = end === 'from' ? leaving : arriving;
+  const endOfNewWire = end === 'from' ? arriving : leaving;
   const movedWires = new Set(wires);
   const rewired = editFlow(placeOnWire(workflow, node, wires[0], flowId), flowId, ({ connections }) => ({
-    connections: connections.map((wire) => (movedWires.has(wire) ? { ...wire, ...moved } : wire)),
+    connections: connections.map((wire) => (movedWires.has(wire) ? { ...wire, ...endOfMovedWires } : wire)),
   }));
-  return connect(rewired, { ...wires[0], ...added }, flowId);
+  return connect(rewired, { ...wires[0], ...endOfNewWire }, flowId);
 }
 
 /** Adds a step after a port. Whatever followed the port now follows the new step. */

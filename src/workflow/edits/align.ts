@@ -26,11 +26,15 @@ export function alignNodes(
   const totalSize = rects.reduce((sum, rect) => sum + rect[size], 0);
   const gap = (bounds[size] - totalSize) / Math.max(1, rects.length - 1);
   const places = new Map<string, Point>();
-  let next = bounds[axis];
+  let nextSpreadPlace = bounds[axis];
   for (const rect of rects) {
-    const edge = { start: bounds[axis], end: bounds[axis] + bounds[size] - rect[size], spread: Math.round(next) }[to];
-    places.set(rect.id, { ...rect, [axis]: edge });
-    next += rect[size] + gap;
+    const coordinates = {
+      start: bounds[axis],
+      end: bounds[axis] + bounds[size] - rect[size],
+      spread: Math.round(nextSpreadPlace),
+    };
+    places.set(rect.id, { ...rect, [axis]: coordinates[to] });
+    nextSpreadPlace += rect[size] + gap;
   }
   return moveNodesTo(workflow, places, flowId);
 }

@@ -13,7 +13,7 @@ import {
   rectOf,
 } from '../geometry.ts';
 import { isGroup, type WorkflowNode } from '../node.ts';
-import { freeSpot, STEP_GAP } from '../placement.ts';
+import { AVOID_GROUPS, freeSpot, STEP_GAP } from '../placement.ts';
 import { groupBy, mapKeeping, patched } from '../values.ts';
 import { editFlow } from './flow.ts';
 import { withHooksMoved } from './hooks.ts';
@@ -89,7 +89,8 @@ export function groupNodes(
   const flow = flowOf(workflow, flowId);
   const members = new Set(flow.nodes.filter((node) => nodeIds.has(node.id) && !isGroup(node)));
   if (members.size === 0) throw new UserError('invalid', 'Groups do not nest. Select the steps to group.');
-  const { x, y, ...style } = frameAround(boundsOf([...members].map((node) => rectOf(flow, node))));
+  const memberBounds = boundsOf([...members].map((node) => rectOf(flow, node)));
+  const { x, y, ...style } = frameAround(memberBounds);
   const formerGroups = new Set([...members].map((node) => groupOf(flow, node)));
   const [sharedGroup] = formerGroups.size === 1 ? formerGroups : [];
   const group = patched<WorkflowNode>(createNode('group', { x, y }), {
@@ -105,7 +106,9 @@ export function groupNodes(
     return phase ? patched(inheriting, { phase: node.phase }) : inheriting;
   }
   const asMember = (node: WorkflowNode): WorkflowNode => placedIn(withFormerSettings(node), rectOf(flow, node), group);
-  const grouped = editFlow(addNodes(workflow, [group], flowId, [...members][0]), flowId, ({ nodes }) => ({
+  const [firstMember] = members;
+  const withEmptyGroup = addNodes(workflow, [group], flowId, firstMember);
+  const grouped = editFlow(withEmptyGroup, flowId, ({ nodes }) => ({
     nodes: nodes.map((node) => (members.has(node) ? asMember(node) : node)),
   }));
   const emptied = emptiedGroups(flow, nodeIds);
@@ -135,8 +138,10 @@ export function moveOthersOutOfGroup(workflow: Workflow, groupId: string, flowId
       const rect = rectOf(flow, node);
       if (node.id === groupId || groupOf(flow, node) || !overlaps(rect, frame)) continue;
       const others = { ...flow, nodes: nodes.filter(({ id, parentId }) => id !== node.id && parentId !== node.id) };
-      const y = centreOf(rect).y < centreOf(frame).y ? frame.y - rect.height - STEP_GAP.y : rect.y;
-      nodes = nodes.with(index, placedIn(node, freeSpot(others, { ...rect, y }, true), undefined));
+      const isInUpperHalf = centreOf(rect).y < centreOf(frame).y;
+      const y = isInUpperHalf ? frame.y - rect.height - STEP_GAP.y : rect.y;
+      const spot = freeSpot(others, { ...rect, y }, AVOID_GROUPS);
+      nodes = nodes.with(index, placedIn(node, spot, undefined));
     }
     return { nodes };
   });

@@ -13,10 +13,13 @@ export interface InterfaceRenames {
   results: Map<string, string>;
 }
 
+/** Picks the renames that a caller can notice: those of the workflow's inputs and results, and not of its steps' fields. */
 export function interfaceRenames(all: VariableRename[] = []): InterfaceRenames {
   const renames: InterfaceRenames = { inputs: new Map(), results: new Map() };
   for (const { nodeId, isResult, from, to } of all) {
-    if (nodeId === undefined) renames[isResult ? 'results' : 'inputs'].set(from, to);
+    if (nodeId !== undefined) continue;
+    const names = isResult ? renames.results : renames.inputs;
+    names.set(from, to);
   }
   return renames;
 }
@@ -30,7 +33,8 @@ export function withCallsUpdated(caller: Workflow, from: string, to: string, ren
   const withResults = mapVariables(caller, (variable, { stepOf }) => {
     const [result = '', ...deeper] = variable.field?.split('.') ?? [];
     if (!results.has(result) || !isCallTo(stepOf(variable), from)) return variable.raw;
-    return withPath(variable, stepPath(variable.name, [results.get(result), ...deeper].join('.')));
+    const renamedField = [results.get(result), ...deeper].join('.');
+    return withPath(variable, stepPath(variable.name, renamedField));
   });
   const nodes = mapKeeping(withResults.nodes, (node) => {
     if (!isWorkflowCall(node) || !isCallTo(node, from)) return node;

@@ -32,6 +32,7 @@ function renamedLabels(before: WorkflowNode, after: WorkflowNode): Map<string | 
   return renamed;
 }
 
+/** Applies `change` to the rules of a flow's steps: those of an `onlyIf`, and those of a decision's branches. */
 function mapStepRules(flow: Flow, change: (rule: Rule) => Rule): WorkflowNode[] {
   return mapKeeping(flow.nodes, (node) => {
     const ownRule = node.onlyIf?.rule && change(node.onlyIf.rule);

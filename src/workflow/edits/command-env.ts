@@ -8,6 +8,7 @@ type Script = Pick<Command, 'command' | 'env'>;
 
 const PREFIXES = { inputs: 'INPUT', steps: 'STEP', files: 'FILE', free: 'VALUE' };
 
+/** The name in `$NAME` or `${NAME}`. */
 const ENV_USE = /(?<=\$\{?)\w+/g;
 
 export const envNamesIn = (command: string): string[] => command.match(ENV_USE) ?? [];
@@ -30,7 +31,9 @@ export function referenceAfter(before: string, name: string): string {
   const unclosed = before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["']).*|(?<!\S)#[^\n]*/gs, '$1');
   const openQuote = /["']/.exec(unclosed)?.[0];
   if (openQuote === '"') return `\${${name}}`;
-  return openQuote ? `'"$${name}"'` : `"$${name}"`;
+  // Single quotes expand nothing, so they are closed before the reference and opened again after it.
+  if (openQuote === "'") return `'"$${name}"'`;
+  return `"$${name}"`;
 }
 
 /** Moves our variables out of the command and into `env`. Other braces, as in `--format {{.Id}}`, stay. */

@@ -32,7 +32,7 @@ class CrossingValues {
     return value.name;
   }
 
-  /** By that name: the variable that has the value. */
+  /** Maps the name under which each value crosses to the variable that has the value, such as `{{steps.plan}}`. */
   texts(): Record<string, string> {
     return Object.fromEntries(
       [...this.byPath].map(([path, { name, optional }]) => [name, withPath({ optional }, path)]),
@@ -80,7 +80,8 @@ export function extractWorkflow(workflow: Workflow, nodeIds: ReadonlySet<string>
   if (terminal) refuse(`"${titleOf(terminal)}" belongs to this workflow. Leave it out of the selection.`);
   const part = movedPartOf(workflow, fragment, 'called workflow');
   const rest = removeNodes(workflow, part.ids);
-  const callName = nameClaimer(workflow.nodes.map(({ name }) => name))(`${part.firstStep.name}-steps`);
+  const claimName = nameClaimer(workflow.nodes.map(({ name }) => name));
+  const callName = claimName(`${part.firstStep.name}-steps`);
   const { callee, given } = withInputsFromRest(workflowOf(part, callName), rest, fragment.inputs ?? []);
 
   // What the rest reads from the moved steps becomes the results of the call.

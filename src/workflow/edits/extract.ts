@@ -4,6 +4,7 @@ import { isTracked, mapHookText, textsOfHook } from '../hooks.ts';
 import { newId } from '../names.ts';
 import {
   commandOf,
+  INCLUDING_UNUSED,
   isDirect,
   isEnd,
   isStart,
@@ -56,7 +57,12 @@ function assertLimitsKept(workflow: Workflow, fragment: Fragment): void {
   if (!isTracked(workflow)) return;
   const hasWayOut = ({ from, fromPort }: Connection): boolean =>
     workflow.connections.some((wire) => wire.whenExhausted && wire.from === from && wire.fromPort === fromPort);
-  const stopping = fragment.connections.find((wire) => wire.maxIterations && (wire.whenExhausted || !hasWayOut(wire)));
+  function stopsRunAtLimit(wire: Connection): boolean {
+    if (!wire.maxIterations) return false;
+    // A `whenExhausted` wire is the last way out itself.
+    return wire.whenExhausted || !hasWayOut(wire);
+  }
+  const stopping = fragment.connections.find(stopsRunAtLimit);
   if (!stopping) return;
   const title = titleOf(nodeOf(workflow, stopping.from));
   refuse(
@@ -99,8 +105,9 @@ function withResultRedirected(workflow: Workflow, fromName: string, toName: stri
     replaceVariables(text, (variable) =>
       variable.path === stepPath(fromName) ? withPath(variable, stepPath(toName)) : variable.raw,
     );
-  const nodes = mapKeeping(workflow.nodes, (node) => mapNodeText(node, redirect, true));
-  const mcpHooks = workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, redirect, true));
+  const nodes = mapKeeping(workflow.nodes, (node) => mapNodeText(node, redirect, INCLUDING_UNUSED));
+  const mcpHooks =
+    workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, redirect, INCLUDING_UNUSED));
   return patched(workflow, { nodes, mcpHooks });
 }
 

@@ -31,8 +31,10 @@ export function amongNodes(nodes: WorkflowNode[], added: WorkflowNode[]): Workfl
 export function amongWires(wires: Connection[], added: Connection[]): Connection[] {
   const leaving = new Map(wires.map((wire) => [wire.from, wire]));
   const entering = new Map(wires.map((wire) => [wire.to, wire]));
-  const addedAfter = groupBy(added, ({ from, to }) => leaving.get(from) ?? entering.get(from) ?? leaving.get(to));
+  const neighbourOf = ({ from, to }: Connection): Connection | undefined =>
+    leaving.get(from) ?? entering.get(from) ?? leaving.get(to);
+  const addedAfter = groupBy(added, neighbourOf);
   const merged = wires.flatMap((wire) => [wire, ...(addedAfter.get(wire) ?? [])]);
-  const unrelated = addedAfter.get(undefined) ?? [];
-  return [...merged, ...unrelated];
+  const withoutNeighbour = addedAfter.get(undefined) ?? [];
+  return [...merged, ...withoutNeighbour];
 }

@@ -73,6 +73,7 @@ export function withoutSubFlows(workflow: Workflow, flowIds: ReadonlySet<string>
 /** Adds a required input named `wanted`, with a number added if that name is taken. */
 export function addInput(workflow: Workflow, wanted: string): Workflow {
   const inputs = workflow.inputs ?? [];
-  const name = nameClaimer(inputs.map((input) => input.name))(wanted);
+  const claim = nameClaimer(inputs.map((input) => input.name));
+  const name = claim(wanted);
   return { ...workflow, inputs: [...inputs, asNewItem({ name, required: true })] };
 }

@@ -4,8 +4,8 @@ import { findFlow, flowOf, groupOf, nodesById } from '../flows.ts';
 import { boundsOf, type Point, positionOf, rectOf } from '../geometry.ts';
 import { type McpHook, mapHookText, textsOfHook } from '../hooks.ts';
 import { nameClaimer, newId } from '../names.ts';
-import { isStart, mapNodeText, subFlowIdOf, textsOf, titleOf, type WorkflowNode } from '../node.ts';
-import { freeSpot } from '../placement.ts';
+import { INCLUDING_UNUSED, isStart, mapNodeText, subFlowIdOf, textsOf, titleOf, type WorkflowNode } from '../node.ts';
+import { AVOID_GROUPS, freeSpot } from '../placement.ts';
 import { isForeign, referencesIn } from '../references.ts';
 import { canonicalJson, type MapText, mapKeeping } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, withPath } from '../variables.ts';
@@ -42,19 +42,25 @@ function subFlowsRunBy(workflow: Workflow, nodes: WorkflowNode[]): SubFlow[] {
   const byId = new Map(workflow.subAgentFlows?.map((flow): [string | undefined, SubFlow] => [flow.id, flow]));
   const runBy = (callers: WorkflowNode[]): SubFlow[] => callers.flatMap((node) => byId.get(subFlowIdOf(node)) ?? []);
   const found = new Set(runBy(nodes));
-  for (const flow of found) for (const inner of runBy(flow.nodes)) found.add(inner);
+  // The loop also visits the sub-flows that it adds.
+  for (const flow of found) {
+    for (const inner of runBy(flow.nodes)) found.add(inner);
+  }
   return [...found];
 }
 
 export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, flowId?: FlowId): Fragment {
   const flow = flowOf(workflow, flowId);
   const ids = withMembers(flow, nodeIds);
+  const isCopied = (id = ''): boolean => ids.has(id);
   const nodes = flow.nodes
-    .filter(({ id }) => ids.has(id))
-    .map((node) => (ids.has(node.parentId ?? '') ? node : outOfGroup(flow, node)));
+    .filter(({ id }) => isCopied(id))
+    .map((node) => (isCopied(node.parentId) ? node : outOfGroup(flow, node)));
   const subAgentFlows = subFlowsRunBy(workflow, nodes);
-  const mcpHooks = workflow.mcpHooks?.filter(({ when }) => flowId === undefined && ids.has(when.nodeId ?? '')) ?? [];
-  const texts = [...nodes, ...subAgentFlows.flatMap((sub) => sub.nodes)].flatMap((node) => textsOf(node));
+  const hooksOfFlow = flowId === undefined ? workflow.mcpHooks : undefined;
+  const mcpHooks = hooksOfFlow?.filter(({ when }) => isCopied(when.nodeId)) ?? [];
+  const subFlowNodes = subAgentFlows.flatMap((sub) => sub.nodes);
+  const texts = [...nodes, ...subFlowNodes].flatMap((node) => textsOf(node));
   const variables = [...texts, ...mcpHooks.flatMap(textsOfHook)].flatMap(findVariables);
   const used = new Set(variables.map(({ scope, name }) => `${scope}.${name}`));
   // These steps are not copied, but the copied texts use their results.
@@ -139,8 +145,8 @@ function importInputsAndFiles(
 }
 
 /**
- * Handles references to steps that were not copied. If the step is in the target flow, the reference follows it.
- * Otherwise it must not point to another step with the same name.
+ * Adds to `renames` the steps that the fragment refers to but that were not copied. If such a step is in the target
+ * flow, the reference follows it. Otherwise it must not point to another step that has one of the `names` in use.
  */
 function renameLeftBehind(
   workflow: Workflow,
@@ -154,9 +160,9 @@ function renameLeftBehind(
   const taken = new Set(names);
   const claim = nameClaimer(names);
   for (const { id, name, data } of origin?.steps ?? []) {
-    const here = nodes.get(id);
-    const isSameStep = here && (isSameFlow || canonicalJson(here.data) === canonicalJson(data));
-    if (isSameStep) renames.set(`steps.${name}`, here.name);
+    const inTarget = nodes.get(id);
+    const isSameStep = inTarget && (isSameFlow || canonicalJson(inTarget.data) === canonicalJson(data));
+    if (isSameStep) renames.set(`steps.${name}`, inTarget.name);
     else if (taken.has(name)) renames.set(`steps.${name}`, claim(`${name}-not-copied`));
   }
 }
@@ -187,7 +193,7 @@ function importSubFlows(
 
 /** Points a copied step at the copies of its variables and of its sub-flow. */
 function withNewReferences(node: WorkflowNode, renameVariables: MapText, flowIds: NewIds): WorkflowNode {
-  const renamed = mapNodeText(node, renameVariables, true);
+  const renamed = mapNodeText(node, renameVariables, INCLUDING_UNUSED);
   const subAgentFlowId = flowIds.get(subFlowIdOf(node));
   return subAgentFlowId ? ({ ...renamed, data: { ...renamed.data, subAgentFlowId } } as WorkflowNode) : renamed;
 }
@@ -208,15 +214,16 @@ function importHooks(workflow: Workflow, fragment: Fragment, nodeIds: NewIds, re
   for (const hook of fragment.mcpHooks ?? []) {
     const nodeId = nodeIds.get(hook.when.nodeId);
     if (!nodeId) continue;
-    const renamed = mapHookText(hook, renameVariables, true);
+    const renamed = mapHookText(hook, renameVariables, INCLUDING_UNUSED);
     added.push({ ...movedTo(renamed, nodeId), id: claimId(hook.id, 'hook') });
   }
   return added.length > 0 ? { ...workflow, mcpHooks: [...present, ...added] } : workflow;
 }
 
 /** Returns the reason why the fragment's hooks keep it out of a sub-flow, or undefined if it has none. */
-export function hookRefusal({ nodes, mcpHooks: [hook] = [] }: Fragment): string | undefined {
-  const node = nodes.find(({ id }) => id === hook?.when.nodeId);
+export function hookRefusal({ nodes, mcpHooks = [] }: Fragment): string | undefined {
+  const [firstHook] = mcpHooks;
+  const node = nodes.find(({ id }) => id === firstHook?.when.nodeId);
   return node && `"${titleOf(node)}" has a hook, and hooks do not fire inside a sub-flow. Move the hook first.`;
 }
 
@@ -246,7 +253,7 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
   const renameVariables = variableRenamer(workflow, fragment, renames);
 
   const bounds = boundsOf(sources.map((node) => rectOf(fragment, node)));
-  const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, true);
+  const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, AVOID_GROUPS);
   const nodes = copies.map(({ source, id, name }) => {
     const copy = { ...withNewReferences(source, renameVariables, flowIds), id, name };
     const group = groupOf(fragment, source);

@@ -56,8 +56,8 @@ function equivalentMember(workflow: Workflow, { event, nodeId = '' }: McpHook['w
     if (members.has(wire[otherEnd])) wiredInside.add(wire[ownEnd]);
     else wiredOutside.add(wire[ownEnd]);
   }
-  const candidates = [...members].filter((id) => wiredOutside.has(id) || !wiredInside.has(id));
-  return candidates.length === 1 ? candidates[0] : undefined;
+  const entriesOrExits = [...members].filter((id) => wiredOutside.has(id) || !wiredInside.has(id));
+  return entriesOrExits.length === 1 ? entriesOrExits[0] : undefined;
 }
 
 /**

@@ -16,7 +16,7 @@ function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNo
     return groupOf(flow, node)?.id ?? id;
   }
   const wiresTo = groupBy(flow.connections, ({ to }) => siblingIdOf(to));
-  // The area that a node covers as it moves, with some room after it.
+  // A node's reach is the area that it covers as it moves, with some room after it.
   const reachOf = (rect: Rect): Rect => ({ ...rect, width: rect.width + distance + STEP_GAP.x / 2 });
   const start = rectOf(flow, first);
   const ahead = flow.nodes
@@ -28,12 +28,12 @@ function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNo
   const moving = [{ node: first, reach: reachOf(start) }];
   for (const { node, rect } of ahead) {
     const sources = new Set(wiresTo.get(node.id)?.map(({ from }) => siblingIdOf(from)));
-    const pusher = moving.findLast(({ node: other, reach }) => {
+    const pushingNode = moving.findLast(({ node: other, reach }) => {
       // A wired step stays to the right of its source, even if it is higher or lower.
       if (sources.has(other.id)) return reach.x + reach.width > rect.x;
       return overlaps(reach, rect);
     });
-    if (pusher) moving.push({ node, reach: reachOf(rect) });
+    if (pushingNode) moving.push({ node, reach: reachOf(rect) });
   }
   return moving.slice(1).map(({ node }) => node);
 }
@@ -58,7 +58,8 @@ export function pushRight(workflow: Workflow, first: WorkflowNode, distance: num
     const width = content.x + content.width + distance + GROUP_PADDING.side - frame.x;
     if (width > frame.width) {
       changed.set(group, { ...group, style: { ...group.style, width, height: frame.height } });
-      shift(pushedBy(flow, group, width - frame.width), width - frame.width);
+      const growth = width - frame.width;
+      shift(pushedBy(flow, group, growth), growth);
     }
   }
   return editFlow(workflow, flowId, ({ nodes }) => ({ nodes: nodes.map((node) => changed.get(node) ?? node) }));

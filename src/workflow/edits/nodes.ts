@@ -140,6 +140,7 @@ export function outOfGroup(flow: Flow, node: WorkflowNode): WorkflowNode {
 /** Removes nodes with their wires, their hooks, and the sub-flows that only they run. A removed group's members stay. */
 export function removeNodes(workflow: Workflow, nodeIds: Iterable<string>, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
+  // `nodeOf` throws on an unknown id.
   const removed = new Set([...nodeIds].map((id) => nodeOf(flow, id).id));
   if (removed.size === 0) return workflow;
   const nodes = flow.nodes
@@ -158,8 +159,7 @@ function withoutUnusedSubFlows(workflow: Workflow, formerCallers: WorkflowNode[]
   const callers = callersBySubFlow(workflow);
   const uncalled = workflow.subAgentFlows?.filter(({ id }) => called.has(id) && !callers.has(id)) ?? [];
   if (uncalled.length === 0) return workflow;
-  return withoutUnusedSubFlows(
-    withoutSubFlows(workflow, new Set(uncalled.map(({ id }) => id))),
-    uncalled.flatMap(({ nodes }) => nodes),
-  );
+  const remaining = withoutSubFlows(workflow, new Set(uncalled.map(({ id }) => id)));
+  const removedNodes = uncalled.flatMap(({ nodes }) => nodes);
+  return withoutUnusedSubFlows(remaining, removedNodes);
 }

@@ -79,6 +79,7 @@ function placeBetween(
   const rightmost = spots.reduce((a, b) => (b.x > a.x ? b : a));
   const wanted = { ...rectOf(flow, nodeOf(flow, id)), ...rightmost };
   const nextX = Math.min(...nextIds.map((next) => rectOf(flow, nodeOf(flow, next)).x));
+  // If the next steps are far enough away, or there are none, the width is not positive and no gap opens.
   const gapX = Math.max(nextX, wanted.x - STEP_GAP.x);
   const gapWidth = wanted.x + wanted.width + STEP_GAP.x - nextX;
   const withRoom = openGap(workflow, gapX, gapWidth, flowId);

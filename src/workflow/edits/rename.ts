@@ -65,6 +65,7 @@ export function renameNodes(workflow: Workflow, names: Map<string, string>, flow
   );
   return editFlow(updated, flowId, (flow) => ({
     nodes: flow.nodes.map((node, index) => {
+      // A node whose variables were renamed is a new object, so its original is found by its index.
       const name = renames.get(nodes[index]);
       return name ? { ...node, name } : node;
     }),
@@ -120,10 +121,11 @@ export function nameAfterAction({ mode, serverId, toolName = '' }: McpAction): s
 export function nameIfUnnamed(workflow: Workflow, node: WorkflowNode, wanted: string, flowId?: FlowId): Workflow {
   const defaultNames = [toName(kindOf(node).title.toLowerCase(), node.type)];
   if (holdsAction(node)) defaultNames.push(nameAfterAction(node.data));
-  const stem = node.name.replace(/-\d+$/, '');
-  if (!wanted || wanted === stem || !defaultNames.includes(stem)) return workflow;
+  const withoutNumber = node.name.replace(/-\d+$/, '');
+  if (!wanted || wanted === withoutNumber || !defaultNames.includes(withoutNumber)) return workflow;
   const others = flowOf(workflow, flowId).nodes.filter(({ id }) => id !== node.id);
-  return renameNode(workflow, node.id, nameClaimer(others.map(({ name }) => name))(wanted), flowId);
+  const claim = nameClaimer(others.map(({ name }) => name));
+  return renameNode(workflow, node.id, claim(wanted), flowId);
 }
 
 function renamed<Item extends { name: string }>(items: Item[] = [], from: string, name: string): Item[] {
@@ -149,10 +151,8 @@ export function renameInput(workflow: Workflow, from: string, name: string): Wor
 export function renameResult(workflow: Workflow, from: string, name: string): Workflow {
   if (from === name) return workflow;
   const results = workflow.results ?? {};
-  assertName(
-    name,
-    Object.keys(results).map((result) => ({ name: result })),
-  );
+  const existing = Object.keys(results).map((result) => ({ name: result }));
+  assertName(name, existing);
   return { ...workflow, results: withResultRenamed(results, from, name) };
 }
 

@@ -36,6 +36,7 @@ function countBrokenLinks(workflow: Workflow): number {
 
 /** Reverts the edit that led from `before` to `after`, and keeps all later edits. */
 export function revertEdit(current: Workflow, before: Workflow, after: Workflow): Workflow {
+  // Seen from `after`, the later edits are one change and going back to `before` is another, so the two are merged.
   const merged = mergeValues(
     { base: after, ours: current, theirs: before },
     { conflict: refuse, reordered: refuse },

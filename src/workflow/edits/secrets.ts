@@ -18,6 +18,7 @@ export type SecretReplacement = 'environment' | 'input' | 'nothing';
 const NEVER_FILLED_IN = /^(?:inputs|inputSchema|parameters|availableTools|conversationHistory|originalValues|default)$/;
 const LABELS = /^(?:id|name|label|toolDescription)$/;
 
+/** Says what can replace a secret at this path in a workflow. It is `nothing` in a field whose text is used as it is. */
 export function replacementAt(path: JsonPath): SecretReplacement {
   const isInputOfCall = path.at(-3) === 'data' && path.at(-2) === 'inputs';
   if (isInputOfCall || path.includes('parameterValues') || path.includes('env')) return 'input';
@@ -38,7 +39,8 @@ export function replaceSecret(workflow: Workflow, problem: Problem): Workflow {
         path.at(-1) === 'command' ? referenceAfter(before, variable) : `$${variable}`,
       );
     case 'input': {
-      const name = nameClaimer(workflow.inputs?.map((input) => input.name) ?? [])(variable.toLowerCase());
+      const claim = nameClaimer(workflow.inputs?.map((input) => input.name));
+      const name = claim(variable.toLowerCase());
       const replaced = replaceSecrets(workflow, [secret], () => `{{inputs.${name}}}`);
       return replaced === workflow ? workflow : addInput(replaced, name);
     }

@@ -12,6 +12,7 @@ import { editFlow } from './flow.ts';
 import { withHooksMoved } from './hooks.ts';
 import { updateNode, updateNodeData } from './nodes.ts';
 
+/** Cuts a text at `offset`, without the blank space at the cut. Throws if a half is empty or a variable is cut. */
 function halvesOf(text: string, offset: number): [string, string] {
   const head = text.slice(0, offset).trimEnd();
   // A line keeps its indentation.
@@ -36,7 +37,8 @@ function layoutOfHalves(
 ): Record<'first' | 'second', VerbatimLayout> {
   if (!verbatim) return { first: undefined, second: undefined };
   const space = text.slice(head.length, text.length - tail.length);
-  return { first: { ...verbatim, after: space.endsWith('\n') ? space : '\n' }, second: { after: verbatim.after } };
+  const afterFirst = space.endsWith('\n') ? space : '\n';
+  return { first: { ...verbatim, after: afterFirst }, second: { after: verbatim.after } };
 }
 
 function labelOfSecondHalf(text: string, firstLabel: string | undefined): string | undefined {

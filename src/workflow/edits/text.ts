@@ -20,6 +20,7 @@ export interface TextField {
 /** The author writes these fields too, but they cannot contain variables. */
 const PLAIN_TEXTS = ['label', 'description', 'command', 'text'];
 
+/** Any change will do. It only makes `differences` find the text. */
 const markChanged = (text: string): string => `${text}.`;
 
 /** Lists each text in `value` that differs from the one at the same path in `other`, and each of the `PLAIN_TEXTS`. */
@@ -120,11 +121,13 @@ export function outerTextsOf(workflow: Workflow): OuterText[] {
 function withText<Value>(value: Value, [key, ...rest]: string[], text: string): Value {
   if (key === undefined) return text as Value;
   const inner = withText(Reflect.get(Object(value), key), rest, text);
-  return (Array.isArray(value) ? value.with(Number(key), inner) : { ...value, [key]: inner }) as Value;
+  if (Array.isArray(value)) return value.with(Number(key), inner) as Value;
+  return { ...value, [key]: inner };
 }
 
 export function setText(workflow: Workflow, nodeId: string, { path, text }: TextField, flowId?: FlowId): Workflow {
-  return updateNodeData(workflow, nodeId, withText(nodeOf(flowOf(workflow, flowId), nodeId).data, path, text), flowId);
+  const { data } = nodeOf(flowOf(workflow, flowId), nodeId);
+  return updateNodeData(workflow, nodeId, withText(data, path, text), flowId);
 }
 
 export interface Search {
@@ -151,7 +154,8 @@ export function matchesIn(
   envNames: string[] = [],
 ): [from: number, to: number][] {
   if (!find) return [];
-  const variables = /\{\{|\}\}/.test(find) ? [] : findVariables(text).map(({ raw }) => escapeRegExp(raw));
+  const searchesForBraces = /\{\{|\}\}/.test(find);
+  const variables = searchesForBraces ? [] : findVariables(text).map(({ raw }) => escapeRegExp(raw));
   const envUses = envNames
     .filter((name) => name !== withoutDollar(find))
     .map((name) => `\\$\\{?${escapeRegExp(name)}\\b`);

@@ -21,6 +21,7 @@ function mapTextAt(workflow: Workflow, { hookId, nodeId, flowId }: Problem, chan
 
 const UNRESOLVED_CODES = ['VARIABLE_FREE', 'VARIABLE_UNKNOWN', 'VARIABLE_SYNTAX', 'HOOK_VARIABLE_UNAVAILABLE'] as const;
 
+/** The `{{…}}`, as written, that a problem says has no meaning. Returns undefined for any other problem. */
 const bracesOf = (problem: Problem): string | undefined =>
   UNRESOLVED_CODES.map((code) => paramsOf(problem, code)?.raw).find(Boolean);
 
@@ -31,16 +32,19 @@ export function keepAsText(workflow: Workflow, problem: Problem): Workflow {
   const raw = bracesOf(problem);
   if (raw === undefined) return workflow;
   const [target] = findVariables(raw);
-  return mapTextAt(workflow, problem, (text) => {
-    if (target)
-      return replaceVariables(text, (variable) =>
-        variable.path === target.path ? asLiteral(variable.raw) : variable.raw,
-      );
-    // An unclosed `{{inputs.city}` is also the start of a complete variable, which must be kept.
-    const completeVariables = findVariables(text).filter((variable) => variable.raw.startsWith(raw));
-    return text.replaceAll(raw, (_, at: number) =>
-      completeVariables.some((variable) => text.startsWith(variable.raw, at)) ? raw : asLiteral(raw),
-    );
+  return mapTextAt(workflow, problem, (text) => (target ? escapeVariable(text, target.path) : escapeBroken(text, raw)));
+}
+
+function escapeVariable(text: string, path: string): string {
+  return replaceVariables(text, (variable) => (variable.path === path ? asLiteral(variable.raw) : variable.raw));
+}
+
+/** Escapes a malformed variable such as `{{inputs.city}`, except where that text is the start of a complete one. */
+function escapeBroken(text: string, broken: string): string {
+  const completeVariables = findVariables(text).filter((variable) => variable.raw.startsWith(broken));
+  return text.replaceAll(broken, (_, offset: number) => {
+    const isComplete = completeVariables.some((variable) => text.startsWith(variable.raw, offset));
+    return isComplete ? broken : asLiteral(broken);
   });
 }
 

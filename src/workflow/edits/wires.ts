@@ -103,7 +103,7 @@ export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string,
   return editFlow(diverted, flowId, ({ connections }) => ({ connections: amongWires(connections, [onward]) }));
 }
 
-/** Connecting many incoming wires to many outgoing ones would fill the canvas with wires. */
+/** A bridge is a wire that replaces a path through removed steps. Many ways in and out would fill the canvas with them. */
 const MAX_BRIDGES = 100;
 
 /** Combines two consecutive wires. The result has the lower limit, and the id of the wire that had it. */
@@ -119,12 +119,13 @@ function joined(first: Connection, second: Connection): Connection {
 }
 
 /**
- * Connects `entry` to each exit, except back to its own step. If that removes a loop, the loop's `whenExhausted`
- * wire becomes an ordinary one.
+ * Joins `entry`, a wire into a removed step, with each wire out of it, except one back to where `entry` starts. If that
+ * removes a loop, the loop's `whenExhausted` wire becomes an ordinary one.
  */
 function bridgesFrom(entry: Connection, exits: Connection[]): Connection[] {
   const others = exits.filter(({ to }) => to !== entry.from);
-  const losesItsLoop = others.length < exits.length && !others.some(({ maxIterations }) => maxIterations);
+  const dropsWireBack = others.length < exits.length;
+  const losesItsLoop = dropsWireBack && !others.some(({ maxIterations }) => maxIterations);
   return others.map((exit) => joined(entry, losesItsLoop ? { ...exit, whenExhausted: undefined } : exit));
 }
 
@@ -201,7 +202,8 @@ export const wiresFrom = ({ connections }: Flow, { id }: WorkflowNode, port: str
 
 /** The prompt that follows this one, if it is the only next step. */
 export function nextPrompt(flow: Flow, node: WorkflowNode): NodeOf<'prompt'> | undefined {
-  const [wire, ...others] = isPrompt(node) ? wiresFrom(flow, node, OUTPUT_PORT) : [];
+  if (!isPrompt(node)) return undefined;
+  const [wire, ...others] = wiresFrom(flow, node, OUTPUT_PORT);
   if (!wire || others.length > 0) return undefined;
   const next = flow.nodes.find(({ id }) => id === wire.to);
   return next && next !== node && isPrompt(next) ? next : undefined;

@@ -95,9 +95,9 @@ export const quoted = (name: string | undefined): string => `"${excerpt(name ?? 
 /** Such as "a, b and c". A longer list ends with "and 5 more". */
 export function listed(items: string[]): string {
   if (items.length <= 1) return items.join('');
-  const leading = items.slice(0, Math.min(items.length, MAX_NAMED) - 1);
-  const last = items.length > MAX_NAMED ? `${items.length - leading.length} more` : items.at(-1);
-  return `${leading.join(', ')} and ${last}`;
+  if (items.length <= MAX_NAMED) return `${items.slice(0, -1).join(', ')} and ${items.at(-1)}`;
+  const named = items.slice(0, MAX_NAMED - 1);
+  return `${named.join(', ')} and ${items.length - named.length} more`;
 }
 
 export const namesOf = (items: { name: string }[]): string => listed(items.map(({ name }) => quoted(name)));

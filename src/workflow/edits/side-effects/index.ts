@@ -22,10 +22,7 @@ const FINDERS = [
  */
 export function sideEffectsOf(before: Workflow, after: Workflow): SideEffect[] {
   const comparison = comparisonOf(before, after);
-  const finders = [
-    ...(keepsReferenceTargets(comparison) ? [changedWires] : FINDERS),
-    unsetVariables,
-    rulesOnRemovedOptions,
-  ];
+  const structureFinders = keepsReferenceTargets(comparison) ? [changedWires] : FINDERS;
+  const finders = [...structureFinders, unsetVariables, rulesOnRemovedOptions];
   return finders.flatMap((find) => [...find(comparison)]);
 }

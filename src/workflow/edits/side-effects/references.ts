@@ -34,7 +34,10 @@ type ResolveTarget = (variable: Variable) => string | undefined;
 
 function targetResolver(workflow: Workflow, flow: Flow): ResolveTarget {
   const { isOurs, stepOf } = referencesIn(workflow, flow);
-  return (variable) => (isOurs(variable) ? (stepOf(variable)?.id ?? variable.path) : undefined);
+  return (variable) => {
+    if (!isOurs(variable)) return undefined;
+    return stepOf(variable)?.id ?? variable.path;
+  };
 }
 
 function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair): TextOwner[] {
@@ -91,7 +94,7 @@ function changesIn({ texts, oldTexts }: TextOwner, targets: Targets): Outcome[] 
   return variables.flatMap((variable, index) => changeOf(earlier[index] ?? variable, variable, targets) ?? []);
 }
 
-/** Returns undefined if the variable has kept its meaning. */
+/** `earlier` is what stood in the variable's place before the edit. Returns undefined if it has kept its meaning. */
 function changeOf(earlier: Variable, variable: Variable, targets: Targets): Outcome | undefined {
   if (targets.after(earlier) === targets.before(earlier)) return undefined;
   const target = targets.after(variable);
@@ -99,7 +102,8 @@ function changeOf(earlier: Variable, variable: Variable, targets: Targets): Outc
   if (earlier.path !== variable.path) return { words: `${earlier.raw} is now ${variable.raw}`, isHarmless: hasTarget };
   if (!hasTarget) return harmful(`${variable.raw} refers to nothing now`);
   // A variable also gains a meaning when its step gains the field, which needs no notice.
-  const isOtherStep = variable.scope === 'steps' && targets.before({ ...variable, field: undefined }) !== target;
+  const withoutField = { ...variable, field: undefined };
+  const isOtherStep = variable.scope === 'steps' && targets.before(withoutField) !== target;
   return isOtherStep ? harmful(`${variable.raw} now means the step that took this name`) : undefined;
 }
 

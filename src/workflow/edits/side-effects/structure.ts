@@ -76,8 +76,9 @@ function* hooksAddedWithSteps({ before, after }: EditComparison): Iterable<SideE
   const oldHookIds = new Set(idsOf(before.mcpHooks ?? []));
   for (const hook of after.mcpHooks ?? []) {
     const step = findNode(after, hook.when.nodeId);
-    if (step && !oldHookIds.has(hook.id) && !findNode(before, step.id))
-      yield sideEffect(theHook(hook), harmless(`was added with ${quoted(step.name)}`), [hook.id]);
+    if (!step) continue;
+    const areBothNew = !oldHookIds.has(hook.id) && !findNode(before, step.id);
+    if (areBothNew) yield sideEffect(theHook(hook), harmless(`was added with ${quoted(step.name)}`), [hook.id]);
   }
 }
 
@@ -152,7 +153,8 @@ function* changedWiresOfFlow(was: Flow, now: Flow, extracted: Flow[]): Iterable<
     if (maxIterations === undefined || (keepsEnds(wire) && !hasLostPort(wire))) return undefined;
     const limit = `The limit of ${maxIterations} on the wire`;
     if (currentWires.get(wire.id)?.maxIterations !== maxIterations) return report(wire, limit, 'was removed');
-    if (!addedLimits.has(maxIterations)) return undefined;
+    const wasCopiedToNewWire = addedLimits.has(maxIterations);
+    if (!wasCopiedToNewWire) return undefined;
     return report(wire, limit, 'is now on several wires, each counted separately');
   }
 
