@@ -31,6 +31,7 @@ export class FieldReader {
     return Object.hasOwn(this.raw, key) && this.raw[key] !== null;
   }
 
+  /** Returns an error to throw. `fault` is the rest of a sentence that begins with the field's path. */
   refusal(key: string, fault: string): UserError {
     return new UserError('invalid', `${this.pathOf(key)} ${fault}`);
   }

@@ -77,6 +77,7 @@ export function flowsInUse(workflow: Workflow): Set<Flow> {
   const byId = new Map(workflow.subAgentFlows?.map((flow): [string | undefined, Flow] => [flow.id, flow]));
   const used = new Set<Flow>([workflow]);
   if (byId.size === 0) return used;
+  // The loop also visits the flows that it adds.
   for (const flow of used) {
     for (const node of flow.nodes) {
       const called = byId.get(subFlowIdOf(node));

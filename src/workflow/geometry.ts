@@ -56,9 +56,8 @@ export const portOffset = (node: WorkflowNode, portId: string): number =>
   portOffsetsOf(node).get(portId) ?? CARD.head / 2;
 
 export function overlaps(a: Rect, b: Rect, gap = 0): boolean {
-  return (
-    a.x < b.x + b.width + gap && b.x < a.x + a.width + gap && a.y < b.y + b.height + gap && b.y < a.y + a.height + gap
-  );
+  const overlapsAcross = a.x < b.x + b.width + gap && b.x < a.x + a.width + gap;
+  return overlapsAcross && a.y < b.y + b.height + gap && b.y < a.y + a.height + gap;
 }
 
 export function contains(rect: Rect, { x, y }: Point): boolean {
@@ -84,9 +83,9 @@ export function boundsOf(rects: Iterable<Rect>): Rect {
     right = Math.max(right, x + width);
     bottom = Math.max(bottom, y + height);
   }
-  return left > right
-    ? { x: 0, y: 0, width: 0, height: 0 }
-    : { x: left, y: top, width: right - left, height: bottom - top };
+  const isEmpty = left > right;
+  if (isEmpty) return { x: 0, y: 0, width: 0, height: 0 };
+  return { x: left, y: top, width: right - left, height: bottom - top };
 }
 
 /** The rectangle of a group that frames `content`. */

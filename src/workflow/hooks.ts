@@ -69,7 +69,8 @@ export function contextVariables(event: HookEvent): string[] {
 /** Whether a free variable has a value in a hook. `result` has one only in `expect`. */
 export function isOffered({ when, expect }: McpHook, path: string): boolean {
   if (isResult(path)) return expect !== undefined;
-  return contextVariables(when.event).includes(path.replace(/^tool\.input\..+/, 'tool.input'));
+  const withoutInputField = path.replace(/^tool\.input\..+/, 'tool.input');
+  return contextVariables(when.event).includes(withoutInputField);
 }
 
 export const isResult = (path: string): boolean => path === 'result' || path.startsWith('result.');

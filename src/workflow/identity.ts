@@ -31,7 +31,8 @@ function resultItems(results: Results = {}): Named[] {
 }
 
 export function withResultRenamed(results: Results, from: string, to: string): Results {
-  const identities = new Map(results[IDENTITY]).set(to, results[IDENTITY]?.get(from) ?? from);
+  const identities = new Map(results[IDENTITY]);
+  identities.set(to, identities.get(from) ?? from);
   return { ...withKeysRenamed(results, new Map([[from, to]])), [IDENTITY]: identities };
 }
 
@@ -75,6 +76,7 @@ export function variableRenames(before: Workflow, after: Workflow): VariableRena
   ];
 }
 
+/** Gives each item of `after` the identity of the item that it was in `before`. Any other item is marked as new. */
 function withInheritedIdentities<Item extends Named>(
   before: Named[] = [],
   after: Item[],

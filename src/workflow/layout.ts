@@ -56,14 +56,16 @@ function orderFrom(root: Item, seen: Set<Item>): Item[] {
   return finished.reverse();
 }
 
+const ROOT_RANK = { start: 0, noWireIn: 1, wireTarget: 2, leadsNowhere: 3 };
+
 /** The items from which to follow the wires, best first. Loose ends and notes come last. */
 function rootCandidates(items: Item[]): Item[] {
   const wireTargets = new Set(items.flatMap(({ targets }) => targets));
   function rankOf(item: Item): number {
-    if (isStart(item.node)) return 0;
-    if (wireTargets.has(item)) return 2;
+    if (isStart(item.node)) return ROOT_RANK.start;
+    if (wireTargets.has(item)) return ROOT_RANK.wireTarget;
     const leadsNowhere = isEnd(item.node) || (isDecor(item.node) && item.targets.length === 0);
-    return leadsNowhere ? 3 : 1;
+    return leadsNowhere ? ROOT_RANK.leadsNowhere : ROOT_RANK.noWireIn;
   }
   return items.toSorted((a, b) => rankOf(a) - rankOf(b));
 }
@@ -103,7 +105,8 @@ interface Column {
 
 /** For each column, how many wires pass its left side. */
 function countCrossingWires(items: Item[], columnCount: number): number[] {
-  // A wire is noted only where it begins and ends, so that a long one takes no more time. A running total follows.
+  // A wire adds to the count where it begins, and subtracts where it ends, so that a long one takes no more time.
+  // The running total of these changes is the count for each column.
   const changes = new Array<number>(columnCount + 1).fill(0);
   function addWire(leftColumn: number, rightColumn: number, weight: number): void {
     changes[leftColumn + 1] = (changes[leftColumn + 1] ?? 0) + weight;
@@ -148,14 +151,18 @@ function costOfBreakBefore(next: Column | undefined, emptyWidth: number): number
   return emptyWidth + ROW_END_COST.oneWire * Math.max(1, next.crossingWires) ** 2;
 }
 
-/** For the row that begins with the column `first`, returns the index of the column that begins the next row. */
+/**
+ * For the row that begins with the column `first`, returns the index of the column that begins the next row. It tries
+ * each possible end and takes the cheapest. A row should be about `rowWidth` wide, and must not exceed `maxWidth`.
+ */
 function endOfRow(columns: Column[], first: number, rowWidth: number, maxWidth: number): number {
   let best = { end: columns.length, cost: Infinity };
   let width = 0;
   for (let end = first + 1; end <= columns.length; end++) {
     const addedWidth = columns[end - 1]?.width ?? 0;
     const exceedsMaxWidth = width + addedWidth - STEP_GAP.x > maxWidth;
-    if (exceedsMaxWidth && end > first + 1) break;
+    const isOnlyColumn = end === first + 1;
+    if (exceedsMaxWidth && !isOnlyColumn) break;
 
     // An End is narrower than a card, and does not get a row to itself.
     const isNarrowLastColumn = end === columns.length && addedWidth < COLUMN_WIDTH;
@@ -179,14 +186,15 @@ function rowWidthFor(columns: Column[]): number {
   return Math.max(COLUMNS_IN_A_ROW * 2 ** doublings * COLUMN_WIDTH, 2 * tallest);
 }
 
-/** Where each column is: its left side, and the number of its row. */
+/** Says where each column is: its left side, and the number of its row. */
 function wrapIntoRows(columns: Column[], maxWidth: number): { x: number; row: number }[] {
   const rowWidth = Math.min(rowWidthFor(columns), maxWidth);
   const places: { x: number; row: number }[] = [];
   for (let row = 0; places.length < columns.length; row++) {
     const first = places.length;
     let x = 0;
-    for (const { width } of columns.slice(first, endOfRow(columns, first, rowWidth, maxWidth))) {
+    const end = endOfRow(columns, first, rowWidth, maxWidth);
+    for (const { width } of columns.slice(first, end)) {
       places.push({ x, row });
       x += width;
     }
@@ -194,7 +202,7 @@ function wrapIntoRows(columns: Column[], maxWidth: number): { x: number; row: nu
   return places;
 }
 
-/** The best place for an item: at the height of a source, in the order of that source's wires. */
+/** The best place for an item: at the height (`level`) of a source, in the order (`rank`) of that source's wires. */
 interface Preference {
   item: Item;
   level: number;
@@ -306,7 +314,8 @@ export function laidOut<Given extends Flow>(flow: Given, maxWidth?: number): Giv
   const rects = layOutFlow(flow, maxWidth);
   const nodes = flow.nodes.map((node) => {
     const { x = 0, y = 0, width, height } = rects.get(node.id) ?? {};
-    return { ...node, position: { x, y }, ...(isGroup(node) && { style: { ...node.style, width, height } }) };
+    const moved = { ...node, position: { x, y } };
+    return isGroup(node) ? { ...moved, style: { ...node.style, width, height } } : moved;
   });
   return { ...flow, nodes };
 }

@@ -84,6 +84,7 @@ function findingOf({ kind, name, path }: LibraryReference, library: Library): Fi
   const item = atSamePath ?? all.find((one) => one.name === name) ?? all.find(named);
   if (item) return item.refusal ? finding('LIBRARY_REFUSED', { kind, name, cause: item.refusal }) : undefined;
   if (kind === 'skill' && BUNDLED_SKILLS.includes(name)) return undefined;
+  // The item may have been renamed, or have moved into a plugin.
   const moved = offered.find((one) => one.path === path || one.name.endsWith(`:${name}`));
   const offeredNames = offered.map((one) => one.name);
   const closest = moved?.name ?? closestName(name, offeredNames);

@@ -30,7 +30,10 @@ export function compareVersions(a: string, b: string): number {
   return 0;
 }
 
-/** Throws unless the migrations lead, one after the other, from the first format to `current`. */
+/**
+ * Returns the function that migrates a document. Throws unless the migrations lead, one after the other, from the first
+ * format to `current`.
+ */
 export function defineMigrations(
   current: string,
   migrations: Migration[],

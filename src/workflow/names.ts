@@ -37,8 +37,10 @@ export function newId(prefix: string): string {
 /** The candidate that `typed` is most likely a misspelling of. */
 export function closestName(typed: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
+  // A misspelling is at most two edits away, and fewer for a short name.
   let bestDistance = Math.min(3, Math.ceil(typed.length / 2));
   for (const candidate of candidates) {
+    // The distance is at least the difference in length, which is quicker to find.
     if (Math.abs(candidate.length - typed.length) >= bestDistance) continue;
     const distance = editDistance(typed.toLowerCase(), candidate.toLowerCase());
     if (distance < bestDistance) {

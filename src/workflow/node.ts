@@ -163,7 +163,7 @@ export function titleOf(node: WorkflowNode): string {
   return (typeof label === 'string' && label.trim()) || node.name;
 }
 
-/** The value for `includesUnused` in `mapNodeText` and `mapHookText`. A rename must also reach texts that are only stored. */
+/** The value for `includesUnused` in `mapNodeText` and `mapHookText`. */
 export const INCLUDING_UNUSED = true;
 
 /** Applies `change` to the texts that may contain variables. With `includesUnused`, also to those that are only stored. */

@@ -43,6 +43,7 @@ export function roundedIn(value: unknown): number | undefined {
 function replaceRounding(json: string, replace: (numeral: string) => string): string {
   if (!MAY_ROUND.test(json)) return json;
   let isInString = false;
+  // A token is an escape, a quote or a number. Matching escapes keeps `\"` from ending a string.
   return json.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
     if (token === '"') isInString = !isInString;
     return !isInString && wouldRound(token) ? replace(token) : token;

@@ -13,7 +13,7 @@ const HEADING = /^( {0,3}#{1,6}[ \t]+)(\S(?:[^\r\n]{0,200}\S)?)([^\S\r\n]*[\r\n]
 
 const VARIABLE_START = /(?<!\$)\{\{(?= {0,4}(?:inputs|steps)\.)/g;
 
-/** The author's braces are text. Only the variables that the `earlier` text of the field used stay variables. */
+/** Escapes the braces in a skill's text. Only the variables that the field's `earlier` text used stay variables. */
 export function withLiteralBraces(text: string, earlier = ''): string {
   const keptVariables = new Set(findVariables(earlier).map(({ raw }) => raw));
   const withEscapesEscaped = text.replaceAll('{{literal:', asLiteral);

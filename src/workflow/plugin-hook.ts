@@ -47,10 +47,8 @@ export function readFailureMode(fields: FieldReader): string | undefined {
  * tool.
  */
 function actionOf({ plugin, hook, description = '', server: serverId, tools }: PluginHook): McpAction {
-  const intent =
-    trimmedLength(description) >= MIN_TASK_LENGTH
-      ? description
-      : `Carry out "${hook}" of the plugin ${plugin}. ${description}`.trim();
+  const isLongEnough = trimmedLength(description) >= MIN_TASK_LENGTH;
+  const intent = isLongEnough ? description : `Carry out "${hook}" of the plugin ${plugin}. ${description}`.trim();
   const onlyTool = tools.length === 1 ? tools[0] : undefined;
   if (!onlyTool) {
     const fullNaturalLanguageConfig = { taskDescription: intent, availableTools: tools };

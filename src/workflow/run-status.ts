@@ -4,6 +4,7 @@ export const isLive = ({ status }: { status: string }): boolean => status === 'r
 
 export function durationInWords(ms: number): string {
   if (ms < 1000) return `${Math.round(ms)} ms`;
+  // From 59.95 s on, one decimal would show as "60.0 s".
   if (ms < 59_950) return `${(ms / 1000).toFixed(1)} s`;
   const seconds = Math.round(ms / 1000);
   const minutes = Math.floor(seconds / 60);

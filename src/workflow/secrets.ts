@@ -21,18 +21,19 @@ export function secretsIn(workflow: Workflow, known?: readonly string[]): Placed
 export const holdsSecret = (text: string, known: readonly string[]): boolean => findSecrets(text, { known }).length > 0;
 
 /** The value that a problem is about, if it is about a secret. */
-export const secretOf = (problem: Finding): string | undefined =>
-  (
+export function secretOf(problem: Finding): string | undefined {
+  const params =
     paramsOf(problem, 'SECRET_FOUND') ??
     paramsOf(problem, 'SECRET_IN_ATTACHMENT') ??
-    paramsOf(problem, 'CALL_HAS_SECRET')
-  )?.value;
+    paramsOf(problem, 'CALL_HAS_SECRET');
+  return params?.value;
+}
 
 /** The values of the secrets that the problems are about. */
 export const secretsReportedBy = (problems: readonly Finding[]): string[] =>
   problems.flatMap((problem) => secretOf(problem) ?? []);
 
-/** Reports `found` on the step, hook or input that `path` leads into. */
+/** Makes a problem on the step, hook or input that `path` leads into. `found` words it, given the name of the field. */
 function problemAt(workflow: Workflow, path: JsonPath, found: (field: string) => Finding): Problem {
   const subFlow = path[0] === 'subAgentFlows' ? workflow.subAgentFlows?.[Number(path[1])] : undefined;
   const flow: Flow = subFlow ?? workflow;
@@ -77,7 +78,9 @@ export function withoutSecrets(problems: Problem[], found = problems): Problem[]
   if (values.length === 0) return problems;
   // A message joins the lines of what it quotes.
   const longWords = values.flatMap((value) => value.split(/\s+/)).filter((word) => word.length > START_LENGTH);
-  const starts = patternOf([...values, ...longWords.map((word) => word.slice(0, START_LENGTH))]);
+  const wordStarts = longWords.map((word) => word.slice(0, START_LENGTH));
+  const starts = patternOf([...values, ...wordStarts]);
+  // A match runs on to the next space or quote, so that it covers the rest of a secret that was cut short.
   const pattern = new RegExp(`(?:${starts.source})[^\\s"]*`, 'g');
   return problems.map((problem) => ({
     ...problem,

@@ -1,5 +1,6 @@
 import { groupBy, isRecord } from './values.ts';
 
+/** Three versions of a value: the original, and two changed copies of it. */
 export interface Sides<Value = unknown> {
   base: Value;
   ours: Value;
@@ -80,7 +81,8 @@ function mergedOrder(keys: Sides<string[]>, reordered: (shared: Sides<string[]>)
   }
   const ourRuns = runsOf(keys.ours);
   const theirRuns = runsOf(keys.theirs);
-  const merged = [undefined, ...sharedOrder(sharedKeys, reordered)].flatMap((start) => {
+  const runStarts = [undefined, ...sharedOrder(sharedKeys, reordered)];
+  const merged = runStarts.flatMap((start) => {
     const ours = ourRuns.get(start) ?? [];
     const theirs = theirRuns.get(start) ?? [];
     // The alphabet decides which run comes first, so that neither side is favoured.

@@ -10,10 +10,14 @@ const OTHER_NAMES = new Map([
   ['PowerShell', 'Bash'],
 ]);
 
+/** A part of a pattern such as `Bash(git push *)`. It captures the shell, and the rule for its command. */
 const COMMAND_RULE = /(?<=^|[|,]) *(Bash|PowerShell)\(([^)]*)\) *(?=$|[|,])/g;
 
 /** Such as `mcp__github`, which names no tool. */
 const WHOLE_SERVER = /^mcp__(?:(?!__)[\w-])+$/;
+
+/** A `*` that does not repeat a dot, a group, a class or an escape. */
+const LONE_STAR = /(?<![.)\]]|\\\w?)\*/g;
 
 /** Splits a pattern at each `|` and comma, except the comma of a count such as `{1,3}`. */
 const alternativesOf = (pattern: string): string[] =>
@@ -28,7 +32,7 @@ const alternativesOf = (pattern: string): string[] =>
  */
 export function toolExpression(pattern: string): string | undefined {
   const withoutCommands = pattern.replace(COMMAND_RULE, '$1');
-  const withWildcards = withoutCommands.replace(/(?<![.)\]]|\\\w?)\*/g, '.*');
+  const withWildcards = withoutCommands.replace(LONE_STAR, '.*');
   const choices = alternativesOf(withWildcards).map((choice) => (WHOLE_SERVER.test(choice) ? `${choice}__.*` : choice));
   if (choices.length === 0) return undefined;
   try {
@@ -42,8 +46,11 @@ export function toolExpression(pattern: string): string | undefined {
  * Whether a backtracking matcher could be very slow on the pattern, because it repeats a group or has many
  * repeats.
  */
-export const mayBacktrack = (pattern: string): boolean =>
-  /\)[*+{]/.test(pattern) || alternativesOf(pattern).some((choice) => choice.split(/[*+{]/).length > 4);
+export function mayBacktrack(pattern: string): boolean {
+  const repeatsGroup = /\)[*+{]/.test(pattern);
+  const countRepeats = (choice: string): number => choice.split(/[*+{]/).length - 1;
+  return repeatsGroup || alternativesOf(pattern).some((choice) => countRepeats(choice) > 3);
+}
 
 /**
  * A pattern that may backtrack is matched with RE2, in linear time. That rules out lookarounds, back references
@@ -88,8 +95,10 @@ const MAX_PREFIXES = 20;
  * too.
  */
 function formsOf(command: string, depth = 0): string[] {
-  const bare = COMMAND_PREFIX.test(command) ? command.replace(COMMAND_PREFIX, '') : command.replace(GIT_OPTION, 'git ');
-  return bare === command || depth === MAX_PREFIXES ? [command] : [command, ...formsOf(bare, depth + 1)];
+  const hasPrefix = COMMAND_PREFIX.test(command);
+  const shorter = hasPrefix ? command.replace(COMMAND_PREFIX, '') : command.replace(GIT_OPTION, 'git ');
+  if (shorter === command || depth === MAX_PREFIXES) return [command];
+  return [command, ...formsOf(shorter, depth + 1)];
 }
 
 /** Splits a line into commands. Quotes are ignored, because it is safer for a check to fire too often. */
@@ -126,6 +135,7 @@ export function matchesCall(pattern: string, tool: string, input?: unknown, line
 export function matcherOf(pattern: string): string {
   const expression = toolExpression(pattern);
   if (!expression || mayBacktrack(pattern)) return '.*';
+  // A pattern that matches `Task` must also match `Agent`, the name with which the call arrives.
   const others = [...OTHER_NAMES].filter(([, written]) => new RegExp(expression).test(written));
   return [expression, ...others.map(([name]) => `^${name}$`)].join('|');
 }

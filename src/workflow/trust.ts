@@ -25,7 +25,8 @@ export async function carryTrust(earlier: McpHook[], later: McpHook[], store: Tr
   });
   if (edited.length === 0) return;
   const { mcpHookIds: untrusted } = await store.check({ mcpHooks: edited.map(({ before }) => before) });
-  await store.grant({ mcpHooks: edited.map(({ hook }) => hook).filter(({ id }) => !untrusted.includes(id)) });
+  const trustedBefore = edited.filter(({ hook }) => !untrusted.includes(hook.id));
+  await store.grant({ mcpHooks: trustedBefore.map(({ hook }) => hook) });
 }
 
 /** The part of a command that trust covers: everything that decides what it does, with its variables as written. */

@@ -116,8 +116,12 @@ export function nestsDeeper(value: unknown, levels: number): boolean {
   return levels === 0 || Object.values(value).some((item) => nestsDeeper(item, levels - 1));
 }
 
+/** A path that starts at a root, a drive or the home folder. */
+const ABSOLUTE_PATH = /^(?:[\\/~]|[A-Za-z]:)/;
+const PARENT_FOLDER = /(?:^|[\\/])\.\.(?:[\\/]|$)/;
+
 /** Whether a path stays inside the folder that it starts from. Symbolic links are not checked. */
-export const staysInside = (path: string): boolean => !/^(?:[\\/~]|[A-Za-z]:)|(?:^|[\\/])\.\.(?:[\\/]|$)/.test(path);
+export const staysInside = (path: string): boolean => !ABSOLUTE_PATH.test(path) && !PARENT_FOLDER.test(path);
 
 /** The order of keys matters here. To ignore it, use `isSame`. */
 export const isSameJson = (a: unknown, b: unknown): boolean => JSON.stringify(a) === JSON.stringify(b);

@@ -26,6 +26,8 @@ export interface Variable {
  */
 const LITERAL = '{{literal:';
 
+// This captures a variable's path, its type and its `?`. Only an input, a step or `tool.*` may have a type, and only an
+// input or a step may be optional.
 // `${{ x }}` is GitHub Actions and `{{a: 1}}` is JSX; prompts quote both, and neither is ours.
 const VARIABLE =
   /(?<!\$(?=\{\{ ))\{\{ {0,4}([\p{L}\p{N}_-][\p{L}\p{M}\p{N}_./ -]{0,200})(?:(?<=\{\{ {0,4}(?:inputs|steps|tool)\.[^{}]+):(string|number|boolean|list|object) {0,4})?((?<=\{\{ {0,4}(?:inputs|steps)\.[^{}]+)\? {0,4})?\}\}/gu;
@@ -97,12 +99,14 @@ export const withPath = ({ optional, type }: Pick<Variable, 'optional' | 'type'>
 
 /** Writes the variable with another type or none. A variable that is always text is returned unchanged. */
 export function withType({ raw }: Variable, type: VariableType | undefined): string {
-  const written = raw.replace(/(?::\w+ *)?(?=(?:\? *)?\}\}$)/, type ? `:${type}` : '');
+  // This matches the present type or, if there is none, the place for one before the closing `?}}` or `}}`.
+  const placeOfType = /(?::\w+ *)?(?=(?:\? *)?\}\}$)/;
+  const written = raw.replace(placeOfType, type ? `:${type}` : '');
   return wholeVariable(written) ? written : raw;
 }
 
 export const stepPath = (name: string, field?: string): string =>
   field === undefined ? `steps.${name}` : `steps.${name}.${field}`;
 
-/** A tracked plan marks another tool's `${{…}}` as text, and the workflow does not. Trust is the same for both. */
+/** Undoes the escape of another tool's `${{…}}`. Only a tracked plan has it, and it must not affect trust. */
 export const withoutForeignMarks = (text: string): string => text.replaceAll(`$${LITERAL}`, () => '${{');

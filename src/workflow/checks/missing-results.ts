@@ -56,8 +56,8 @@ export function resultUseOf({ flow, references }: FlowContext, variable: Variabl
 }
 
 /**
- * Whether the variable has a value only if its step succeeded. A step that fails still has a reason or an output, but it
- * has no fields, and a for-each has no list of results.
+ * Whether the variable has a value only if its step succeeded. A step that fails still has a reason or an output, but
+ * it has no fields, and a for-each has no list of results.
  */
 function needsSuccess({ variable, source }: ResultUse): boolean {
   if (isWorkflowCall(source)) return variable.field !== undefined;

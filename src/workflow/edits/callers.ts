@@ -13,7 +13,7 @@ export interface InterfaceRenames {
   results: Map<string, string>;
 }
 
-/** Picks the renames that a caller can notice: those of the workflow's inputs and results, and not of its steps' fields. */
+/** Picks the renames that a caller can notice: those of the workflow's own inputs and results. */
 export function interfaceRenames(all: VariableRename[] = []): InterfaceRenames {
   const renames: InterfaceRenames = { inputs: new Map(), results: new Map() };
   for (const { nodeId, isResult, from, to } of all) {

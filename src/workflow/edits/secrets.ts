@@ -18,7 +18,7 @@ export type SecretReplacement = 'environment' | 'input' | 'nothing';
 const NEVER_FILLED_IN = /^(?:inputs|inputSchema|parameters|availableTools|conversationHistory|originalValues|default)$/;
 const LABELS = /^(?:id|name|label|toolDescription)$/;
 
-/** Says what can replace a secret at this path in a workflow. It is `nothing` in a field whose text is used as it is. */
+/** Says what can replace a secret at this path. It is `nothing` in a field whose text is used as it is. */
 export function replacementAt(path: JsonPath): SecretReplacement {
   const isInputOfCall = path.at(-3) === 'data' && path.at(-2) === 'inputs';
   if (isInputOfCall || path.includes('parameterValues') || path.includes('env')) return 'input';

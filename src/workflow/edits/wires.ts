@@ -103,7 +103,7 @@ export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string,
   return editFlow(diverted, flowId, ({ connections }) => ({ connections: amongWires(connections, [onward]) }));
 }
 
-/** A bridge is a wire that replaces a path through removed steps. Many ways in and out would fill the canvas with them. */
+/** A bridge is a wire that replaces a path through removed steps. Too many would fill the canvas. */
 const MAX_BRIDGES = 100;
 
 /** Combines two consecutive wires. The result has the lower limit, and the id of the wire that had it. */

@@ -2,8 +2,13 @@ import { failureOf, type WorkflowNode } from '../node.ts';
 import { canStopAt, exitsFrom, type Graph, type Transition } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
-/** A set of watched steps is a bit set. This one contains them all. */
+/**
+ * The watched steps are those that a caller will ask about. A set of them is a bigint with one bit for each, so `|` is
+ * the union and `&` is the intersection. This one contains them all.
+ */
 const ALL = -1n;
+
+const unionOf = (sets: bigint[]): bigint => sets.reduce((union, set) => union | set, 0n);
 
 export interface CertainSteps {
   /** Whether `watchedStep` has run on every path to `step`. */
@@ -23,6 +28,7 @@ export function certainSteps(graph: Graph, order: RunningOrder, watched: Readonl
     return index === undefined ? 0n : 1n << index;
   };
   const follows = certainToFollow(graph, order, bitOf);
+  // For each step: the watched steps that every run through it includes, and those from which a path leads to it.
   const certain = new Map<string, bigint>();
   const ancestors = new Map<string, bigint>();
 
@@ -51,6 +57,7 @@ export function certainSteps(graph: Graph, order: RunningOrder, watched: Readonl
 /** For each transition, the watched steps that are certain to run once it is taken, along it or in parallel. */
 function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) => bigint): Map<Transition, bigint> {
   const follows = new Map<Transition, bigint>();
+  // For each step: the watched steps that are certain to run from there on, including itself.
   const fromStep = new Map<string, bigint>();
   for (const node of order.steps.toReversed()) {
     let onEveryExit = canStopAt(graph, node) ? 0n : ALL;
@@ -58,9 +65,10 @@ function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) 
       const onward = transitions.filter((transition) => !order.loops.has(transition));
       // An exit that only loops back returns to this step later, so it rules nothing out.
       if (onward.length === 0) continue;
-      const steps = onward.reduce((all, { to }) => all | (fromStep.get(to) ?? 0n), 0n);
-      for (const transition of onward) follows.set(transition, (follows.get(transition) ?? ALL) & steps);
-      onEveryExit &= steps;
+      // The transitions of one exit run in parallel, so the steps after any of them are certain.
+      const onThisExit = unionOf(onward.map(({ to }) => fromStep.get(to) ?? 0n));
+      for (const transition of onward) follows.set(transition, (follows.get(transition) ?? ALL) & onThisExit);
+      onEveryExit &= onThisExit;
     }
     fromStep.set(node.id, onEveryExit | bitOf(node.id));
   }

@@ -23,9 +23,10 @@ export function mayHaveFailedBefore(
     toVisit.delete(id);
     const ownBit = bits.get(id) ?? 0n;
     // Running a step again replaces its own earlier failure.
-    const others = (failedAt.get(id) ?? 0n) & ~ownBit;
+    const otherFailures = (failedAt.get(id) ?? 0n) & ~ownBit;
     for (const transition of transitionsFrom(graph, id)) {
-      const failed = ownBit && isFailurePath(graph, transition) ? others | ownBit : others;
+      const addsOwnFailure = ownBit !== 0n && isFailurePath(graph, transition);
+      const failed = addsOwnFailure ? otherFailures | ownBit : otherFailures;
       const known = failedAt.get(transition.to) ?? 0n;
       const addsNothing = (known | failed) === known;
       if (addsNothing) continue;
@@ -33,5 +34,9 @@ export function mayHaveFailedBefore(
       toVisit.add(transition.to);
     }
   }
-  return (earlier, step) => ((failedAt.get(step) ?? 0n) & (bits.get(earlier) ?? 0n)) !== 0n;
+  return (earlier, step) => {
+    const failures = failedAt.get(step) ?? 0n;
+    const earlierBit = bits.get(earlier) ?? 0n;
+    return (failures & earlierBit) !== 0n;
+  };
 }

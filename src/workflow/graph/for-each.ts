@@ -37,11 +37,11 @@ function enclosingForEaches(graph: Graph, first: string, avoided: ReadonlySet<st
 
   for (const id of toVisit) {
     toVisit.delete(id);
-    const here = enclosing.get(id) ?? new Set();
+    const aroundStep = enclosing.get(id) ?? new Set();
     const node = graph.steps.get(id);
-    const inOwnBody = node && loopOf(node) ? new Set([...here, id]) : here;
+    const aroundBody = node && loopOf(node) ? new Set([...aroundStep, id]) : aroundStep;
     for (const { port, to } of transitionsFrom(graph, id)) {
-      if (!avoided.has(to)) arriveAt(to, port === EACH_PORT ? inOwnBody : here);
+      if (!avoided.has(to)) arriveAt(to, port === EACH_PORT ? aroundBody : aroundStep);
     }
   }
   return enclosing;

@@ -4,6 +4,7 @@ import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { isDecor, isFailure, isStart, isStep, portsOf, takesInput, type WorkflowNode } from '../node.ts';
 import { groupBy } from '../values.ts';
 
+/** A way by which a run gets from one step to the next: a wire, or several in a row past disabled steps. */
 export interface Transition {
   from: string;
   port: string;
@@ -26,10 +27,10 @@ export interface Graph {
 type Hop = Pick<Connection, 'to' | 'maxIterations' | 'whenExhausted'>;
 
 /** Combines two consecutive hops. If both have an iteration limit, the second wins. */
-const joined = (first: Hop, { to, maxIterations = first.maxIterations, whenExhausted }: Hop): Hop => ({
-  to,
-  maxIterations,
-  whenExhausted: first.whenExhausted || whenExhausted,
+const joined = (first: Hop, second: Hop): Hop => ({
+  to: second.to,
+  maxIterations: second.maxIterations ?? first.maxIterations,
+  whenExhausted: first.whenExhausted || second.whenExhausted,
 });
 
 /**
@@ -91,6 +92,7 @@ function disabledChainSkipper(steps: Graph['steps'], { wiresPast }: Wiring): (en
   const chainEnds = new Map<string, Hop>();
   return (entry) => {
     if (steps.has(entry.to)) return entry;
+    // This walks forwards to a step that runs, to a chain whose end is known, or once round a cycle.
     const skipped = new Map<string, Connection>();
     let at = entry.to;
     while (!steps.has(at) && !chainEnds.has(at) && !skipped.has(at)) {

@@ -19,7 +19,10 @@ interface Lineage {
 const NO_FAN_OUT: Lineage = { arms: 0n, siblings: 0n };
 const merge = (a: Lineage, b: Lineage): Lineage => ({ arms: a.arms | b.arms, siblings: a.siblings | b.siblings });
 
-/** `differingArms` are the arms that lead to one arrival but not to another, in fan-outs that lead to both. */
+/**
+ * Combines the lineages of the transitions that arrive at one step. `differingArms` are the arms that lead to one
+ * arrival but not to another, in fan-outs that lead to both.
+ */
 function mergeArrivals(arrivals: Lineage[]): { merged: Lineage; differingArms: bigint } {
   let merged = NO_FAN_OUT;
   let differingArms = 0n;
@@ -46,7 +49,8 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
     const arms = armsOf(transitions.filter((transition) => !order.loops.has(transition)));
     const isFanOut = arms.length > 1;
     // The arms take the next free bits, one each.
-    const siblings = isFanOut ? ((1n << BigInt(arms.length)) - 1n) << nextBit : 0n;
+    const oneBitForEachArm = (1n << BigInt(arms.length)) - 1n;
+    const siblings = isFanOut ? oneBitForEachArm << nextBit : 0n;
     for (const arm of arms) {
       const ofArm = isFanOut ? merge(lineage, { arms: 1n << nextBit++, siblings }) : lineage;
       for (const transition of arm) lineages.set(transition, ofArm);
@@ -58,7 +62,7 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
     const { merged, differingArms } = mergeArrivals(arrivals.map(lineageOf));
     if (differingArms !== 0n) {
       const parallel = arrivals.filter((arrival) => (lineageOf(arrival).siblings & differingArms) !== 0n);
-      // Arrivals that come by the same arms are alternatives within one path.
+      // Arrivals that come by the same arms are alternatives within one path. Their bits, as text, are the key.
       const byArms = groupBy(parallel, (arrival) => (lineageOf(arrival).arms & differingArms).toString(32));
       joins.set(id, { paths: [...byArms.values()] });
     }
@@ -71,7 +75,9 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
 /** A limited transition and its `whenExhausted` replacement are never both taken, so they count as one arm. */
 function armsOf(transitions: Transition[]): Transition[][] {
   const replacement = transitions.find(isWhenExhausted);
-  const limited = replacement && transitions.find((one) => one.maxIterations !== undefined && !isWhenExhausted(one));
+  const isLimited = (transition: Transition): boolean =>
+    transition.maxIterations !== undefined && !isWhenExhausted(transition);
+  const limited = replacement && transitions.find(isLimited);
   const armOf = (transition: Transition): Transition => (limited && transition === replacement ? limited : transition);
   return [...groupBy(transitions, armOf).values()];
 }

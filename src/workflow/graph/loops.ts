@@ -41,6 +41,7 @@ export interface Loops {
 
 type LoopsContaining = (stepId: string) => Loop[];
 
+/** Works out what a run must know about a flow's loops: what each new round resets, and which limits lie ahead. */
 export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string, Join>): Loops {
   const positions = new Map(order.steps.map(({ id }, index) => [id, index]));
   const loops = [...order.loops].map((back) => loopClosedBy(back, graph, order, positions));
@@ -61,7 +62,8 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
 
   const runOnce = new Set<string>();
   for (const { joinId, repeating } of loopsRepeatingJoins(loops, graph, order, joins)) {
-    if (repeating.length === loops.length) continue;
+    const isRepeatedByEveryLoop = repeating.length === loops.length;
+    if (isRepeatedByEveryLoop) continue;
     runOnce.add(joinId);
     for (const { back } of repeating) rounds.get(back)?.joins.push(joinId);
   }
@@ -136,6 +138,7 @@ function findLimitsAhead(
   /** Follows steps that have one exit, up to a wire with a limit. */
   function follow(entry: Transition): LimitAhead | undefined {
     const steps = new Set([entry.to]);
+    // The loop also visits the steps that it adds, and ends if they form a cycle.
     for (const id of steps) {
       const next = onlyTransitionFrom(graph, id);
       if (!next || joins.has(id)) return undefined;
@@ -173,11 +176,14 @@ const forwardTransitions = (graph: Graph, order: RunningOrder, id: string): Tran
 
 function reachedFrom(first: string, next: (id: string) => Transition[]): Set<string> {
   const reached = new Set([first]);
-  for (const id of reached) for (const { to } of next(id)) reached.add(to);
+  // The loop also visits the steps that it adds.
+  for (const id of reached) {
+    for (const { to } of next(id)) reached.add(to);
+  }
   return reached;
 }
 
-/** `positions` has each step's index in the running order. */
+/** Finds the steps of the loop that `back` repeats. `positions` has each step's index in the running order. */
 function loopClosedBy(back: Transition, graph: Graph, order: RunningOrder, positions: Map<string, number>): Loop {
   const lastPosition = positions.get(back.from) ?? 0;
   const afterHead = reachedFrom(back.to, (id) =>
@@ -211,7 +217,9 @@ function tailOf(back: Transition, graph: Graph, order: RunningOrder): string[] {
  */
 function encloses(outer: Loop, inner: Loop): boolean {
   if (outer.back.to !== inner.back.to) return outer.members.has(inner.back.to);
-  return outer.members.has(inner.tail[0] ?? '') && !inner.members.has(outer.tail[0] ?? '');
+  const innerDecision = inner.tail[0] ?? '';
+  const outerDecision = outer.tail[0] ?? '';
+  return outer.members.has(innerDecision) && !inner.members.has(outerDecision);
 }
 
 const innermost = (loops: Loop[]): Loop[] => loops.filter((loop) => !loops.some((other) => encloses(loop, other)));

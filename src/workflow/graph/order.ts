@@ -11,6 +11,7 @@ export interface RunningOrder {
   incoming: ReadonlyMap<string, Transition[]>;
 }
 
+/** Sorts the steps topologically: a step is listed once every forward transition into it has been passed. */
 export function runningOrder(graph: Graph): RunningOrder {
   const { loops, incoming, leadsOut } = classifyTransitions(graph);
 
@@ -60,6 +61,7 @@ function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incomi
     const leaving = transitionsFrom(graph, top.id);
     const transition = leaving[top.nextIndex++];
     if (!transition) {
+      // All transitions of this step have been followed.
       if (leaving.length === 0 || leaving.some(({ to }) => leadsOut.has(to))) leadsOut.add(top.id);
       onPath.delete(top.id);
       path.pop();

@@ -52,7 +52,10 @@ const decisionBehaviour = {
 /** The card's summary of the rules. A value that consecutive rules test is named only once. */
 function gistOf({ evaluationTarget, branches }: Decision, cases: Branch[]): string | undefined {
   const rules = cases.flatMap(({ rule }) => rule ?? []);
-  const words = rules.map((rule, index) => ruleInWords(rule, partsOf(rules[index - 1]).at(-1)));
+  const words = rules.map((rule, index) => {
+    const previousComparison = partsOf(rules[index - 1]).at(-1);
+    return ruleInWords(rule, previousComparison);
+  });
   return words.filter(Boolean).join('; ') || evaluationTarget || branches[0]?.condition;
 }
 
@@ -101,7 +104,8 @@ export const switchKind = defineKind(Decision, {
   *check({ branches }) {
     const cases = branches.filter(({ isDefault }) => !isDefault);
     if (branches.length < 2) yield finding('BRANCH_COUNT.switch');
-    if (branches.length - cases.length > 1) yield finding('DEFAULT_BRANCH_COUNT');
+    const defaultCount = branches.length - cases.length;
+    if (defaultCount > 1) yield finding('DEFAULT_BRANCH_COUNT');
     if (cases.some(({ rule }) => rule) && !cases.every(({ rule }) => rule)) yield finding('RULES_MIXED');
     yield* checkConditions(cases);
   },

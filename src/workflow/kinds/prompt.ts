@@ -17,7 +17,8 @@ const schema = Type.Object({
  */
 export function storedValueOf(declared: unknown): unknown {
   const value = isRecord(declared) ? (declared.value ?? declared.default) : declared;
-  return value === null || (typeof value === 'string' && isBlank(value)) ? undefined : value;
+  const isEmptyText = typeof value === 'string' && isBlank(value);
+  return value === null || isEmptyText ? undefined : value;
 }
 
 export const prompt = defineKind(schema, {

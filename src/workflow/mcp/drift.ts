@@ -62,7 +62,8 @@ export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
   const isBroken = changes.some(({ weight }) => weight === 'breaking');
   const updated = tool ? withTool(action, tool) : action;
   const fits = fitsSnapshot(updated);
-  if (!fits && !isBroken && fitsSnapshot(action)) {
+  const hasStoppedFitting = !fits && !isBroken && fitsSnapshot(action);
+  if (hasStoppedFitting) {
     const fault = remainingFault(updated);
     if (fault) changes.unshift({ weight: 'breaking', message: `Your values no longer fit. ${fault}` });
   }
@@ -151,6 +152,7 @@ function* innerChanges(before: Schema, after: Schema): Iterable<DriftChange> {
   }
 }
 
+/** The rules of a schema that belong to no single parameter, as text that can be compared. */
 function overallRules({ properties, required, $defs, definitions, $schema, ...rules }: Schema): string {
   return canonicalJson(rules);
 }
@@ -158,9 +160,12 @@ function overallRules({ properties, required, $defs, definitions, $schema, ...ru
 /** A parameter's schema and all that it refers to, without its own description. */
 function rulesOf(root: Schema, name: string): string {
   const own = isRecord(root.properties) ? root.properties[name] : undefined;
-  const parts = new Set<unknown>([isRecord(own) ? { ...own, description: undefined } : own]);
+  const withoutDescription = isRecord(own) ? { ...own, description: undefined } : own;
+  const parts = new Set<unknown>([withoutDescription]);
+  // The loop also visits the parts that it adds.
   for (const part of parts) {
-    for (const text of stringsIn(part).sort()) if (text.startsWith('#/')) parts.add(localReference(text, root));
+    const references = stringsIn(part).filter((text) => text.startsWith('#/'));
+    for (const reference of references.sort()) parts.add(localReference(reference, root));
   }
   return canonicalJson([...parts]);
 }
@@ -178,7 +183,8 @@ function* descriptionChange(subject: string, before?: string | null, after?: str
 export function withLiveSnapshot(action: McpAction, liveTools: ToolSnapshot[] | undefined): McpAction {
   if (!liveTools) return action;
   const saved = toolsOf(action);
-  const canComplete = saved.some(({ inputSchema }) => !inputSchema) && driftOf(action, liveTools).changes.length === 0;
+  const lacksSchema = saved.some(({ inputSchema }) => !inputSchema);
+  const canComplete = lacksSchema && driftOf(action, liveTools).changes.length === 0;
   if (action.mode !== 'fullNaturalLanguage') {
     const tool = liveTools.find(({ name }) => name === action.toolName);
     return tool && canComplete ? withTool(action, tool) : action;

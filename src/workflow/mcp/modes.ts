@@ -24,12 +24,15 @@ export function switchMode<Action extends McpAction>(action: Action, mode: McpMo
   }) as Action;
 }
 
+/** An empty patch removes the keys whose value is undefined. */
+const withoutUndefined = <Data extends object>(data: Data): Data => patched(data, {});
+
 /** The field that keeps the present mode's settings. It is left out if nothing has been set in that mode. */
 function preserve(action: McpAction, now: string): Partial<McpAction> {
   const { serverId, parameterValues = {}, naturalLanguageParamConfig, fullNaturalLanguageConfig } = action;
   // A pre-approval for exact arguments must not cover arguments that an agent chooses, so each mode has its own.
-  const own = patched({ serverId, preApprovedTools: action.preApprovedTools }, {});
-  const tool = patched(toolOf(action), {});
+  const own = withoutUndefined({ serverId, preApprovedTools: action.preApprovedTools });
+  const tool = withoutUndefined(toolOf(action));
   switch (action.mode) {
     case 'detailed':
       if (!action.toolName && Object.keys(parameterValues).length === 0) return {};

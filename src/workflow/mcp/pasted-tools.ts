@@ -7,7 +7,9 @@ import { type ParsedToolList, toolListOf } from './tool-list.ts';
 /** Reads a pasted `tools/list` reply: the whole message, its result, its list, or an HTTP server's event. */
 export function readPastedTools(text: string): ParsedToolList {
   if (text.length > MAX_FILE_BYTES) throw new UserError('invalid', 'That is over the limit of 20 MB.');
-  const message = parse(/^data: ?(.*"(?:tools|error)".*)/m.exec(text)?.[1] ?? text);
+  const dataOfEvent = /^data: ?(.*"(?:tools|error)".*)/m.exec(text)?.[1];
+  const message = parse(dataOfEvent ?? text);
+  // The user may have pasted only an inner part, so each level that is missing defaults to the one around it.
   const { result = message, error } = recordOf(message);
   if (error) throw new UserError('invalid', 'That reply is an error. Ask the server for its tools again.');
   const { tools = result, nextCursor } = recordOf(result);

@@ -26,7 +26,10 @@ export const withoutHidden = (text: string): string => replaceHidden(text, () =>
 
 /** Spells out the characters that a reader would not see. */
 export function revealHidden(text: string): string {
-  return replaceHidden(text, (hidden) => `[U+${hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0')}]`);
+  return replaceHidden(text, (hidden) => {
+    const hexCode = hidden.codePointAt(0)?.toString(16).toUpperCase().padStart(4, '0');
+    return `[U+${hexCode}]`;
+  });
 }
 
 /**

@@ -20,7 +20,10 @@ export interface ParsedToolList {
 
 export const noTools = (): ParsedToolList => ({ tools: [], skipped: [], taskOnly: new Set(), outputs: new Map() });
 
-/** Reads the `tools` of a `tools/list` reply. A malformed tool is left out, and the rest are kept. */
+/**
+ * Reads the `tools` of a `tools/list` reply. A malformed tool is left out, and the rest are kept. `maskKnown` hides the
+ * secrets that the caller knows of. A tool for which `isLeftOut` is true is dropped without a message.
+ */
 export function toolListOf(
   listed: unknown[],
   maskKnown = (text: string): string => text,

@@ -47,6 +47,7 @@ export function parameterSignature(inputSchema: Record<string, unknown> = {}): s
     .join(', ');
 }
 
+/** The JSON types that a schema names, also through unions and references. `seen` stops a reference cycle. */
 function typesOf(schema: unknown, root: Record<string, unknown>, seen: Set<unknown>): string[] {
   if (!isRecord(schema) || seen.has(schema)) return [];
   seen.add(schema);
@@ -73,9 +74,10 @@ const JSON_TYPES = new Set(['string', 'number', 'integer', 'boolean', 'array', '
 
 /** Whether a parameter's type, such as `number | null`, allows a JSON type. An unknown type allows all. */
 export function allowsType(declared: string, type: string): boolean {
-  return declared
-    .split(' | ')
-    .some((one) => !JSON_TYPES.has(one) || one === type || (one === 'number' && type === 'integer'));
+  return declared.split(' | ').some((allowed) => {
+    if (!JSON_TYPES.has(allowed)) return true;
+    return allowed === type || (allowed === 'number' && type === 'integer');
+  });
 }
 
 /** The schema of an action's arguments. An older file has only the flat list, so one is made from that. */
@@ -83,7 +85,8 @@ export function inputSchemaOf({
   inputSchema,
   parameters,
 }: Pick<McpAction, 'inputSchema' | 'parameters'>): Record<string, unknown> {
-  return inputSchema ?? { type: 'object', ...(parameters && membersOf(parameters)) };
+  if (inputSchema) return inputSchema;
+  return parameters ? { type: 'object', ...membersOf(parameters) } : { type: 'object' };
 }
 
 /** The `properties` and `required` of the schema of an object that has these parameters. */

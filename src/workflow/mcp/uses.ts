@@ -69,8 +69,8 @@ function mapActions(workflow: Workflow, change: ChangeAction): Workflow {
 /** Moves every step and hook from one server to another, including their preserved modes. Their values are kept. */
 export function rebindServer(workflow: Workflow, from: string, to: string): Workflow {
   return mapActions(workflow, (action) => {
-    let result =
-      action.serverId === from ? patched(action, { ...action, serverId: to, staleTools: undefined }) : action;
+    let result = action;
+    if (action.serverId === from) result = patched(action, { ...action, serverId: to, staleTools: undefined });
     for (const key of PRESERVED) {
       if (action[key]?.serverId === from) result = { ...result, [key]: { ...action[key], serverId: to } };
     }
@@ -108,6 +108,7 @@ export function setStepAction(
 ): Workflow {
   const flow = flowOf(workflow, flowId);
   const node = nodeOf(flow, nodeId);
+  // The patch names every field of an action, so that those which the new action lacks are removed.
   const fields = Object.fromEntries(Object.keys(actionFields).map((key) => [key, action[key as keyof McpAction]]));
   const isOtherTool = holdsAction(node) && node.data.toolName !== action.toolName;
   // Only a detailed step can be direct.

@@ -7,9 +7,11 @@ const COMBINATORS = new Set(['anyOf', 'oneOf', 'if', 'not', 'contains', 'const',
 
 function errorSentence({ params, message = 'is not valid' }: ErrorObject): string {
   const extra = params.additionalProperty ?? params.unevaluatedProperty;
-  return `${message.charAt(0).toUpperCase()}${message.slice(1).replace('NOT', 'not')}${extra ? ` (${extra})` : ''}.`;
+  const words = message.charAt(0).toUpperCase() + message.slice(1).replace('NOT', 'not');
+  return extra ? `${words} (${extra}).` : `${words}.`;
 }
 
+/** Splits the JSON Pointer of an error into keys. In a pointer, `~1` stands for `/` and `~0` for `~`. */
 const pathOf = ({ instancePath }: ErrorObject): string[] =>
   instancePath
     .split('/')
@@ -20,6 +22,7 @@ const isWithin = (path: string[], outer: string[]): boolean => outer.every((key,
 
 /** Leaves out the errors that may disappear once the variables at `unknownPaths` have values. */
 function certainErrors(errors: ErrorObject[], unknownPaths: string[][]): ErrorObject[] {
+  // A union or a condition around an unknown value may still be met, so no error inside it is certain.
   const undecided = errors
     .filter(({ keyword }) => COMBINATORS.has(keyword))
     .map(pathOf)

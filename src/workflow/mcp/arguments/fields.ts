@@ -43,6 +43,7 @@ const expectation = (shapes: Shape[]): string => [...new Set(shapes.map(nounOf))
  */
 function isShapeAmbiguous(shapes: Shape[], best: Shape, value: unknown, root: Schema): boolean {
   if (!isRecord(value) || requiredOf(best.schema).every((name) => Object.hasOwn(value, name))) return false;
+  // Rounding up drops the small penalty for missing keys, which only breaks ties.
   const score = (shape: Shape): number => Math.ceil(affinity(shape, value, root));
   return shapes.some((shape) => shape !== best && shape.kind === 'object' && score(shape) === score(best));
 }
@@ -124,6 +125,7 @@ export function checkFields(
     const keyHasVariable = allowsVariables && name.includes('{{');
     if (keyHasVariable) unknownPaths.push(objectPath);
 
+    // A malformed key is checked as if it were the value, which reports it. The schema `false` forbids a key.
     if (keyHasVariable && brokenVariable(name)) visit(ANY_VALUE, name, path);
     else if (value === undefined) issues.push({ path, cause: 'unfilled' });
     else if (keyHasVariable && schema === false) visit(ANY_VALUE, value, path);
@@ -156,9 +158,8 @@ export function checkFields(
     const canHaveAnyType = variable !== undefined && !variable.type;
     if (canHaveAnyType) return undefined;
     const shapes = shapesOf(schema, root);
-    return matchShape(shapes, template, root)
-      ? undefined
-      : wrongTypeFault(shapes, template, { suggestsVariable: !variable });
+    if (matchShape(shapes, template, root)) return undefined;
+    return wrongTypeFault(shapes, template, { suggestsVariable: !variable });
   }
 
   /** For a value that is not a template. Adds its members' faults to `issues`, and returns its own. */

@@ -12,8 +12,10 @@ function converted({ raw }: Variable, value: unknown, isAllowed: (candidate: unk
   if (isAllowed(value)) return value;
   const other = typeof value === 'string' ? parseJson(value, undefined) : asText(value);
   if (other === undefined || !isAllowed(other)) return undefined;
-  const numeral = typeof value === 'string' && roundingIn(value);
-  if (numeral) throw new UserError('failed', `${raw}: ${tooLong(numeral)} Pass it as text, if the tool takes that.`);
+  const roundedNumber = typeof value === 'string' ? roundingIn(value) : undefined;
+  if (roundedNumber) {
+    throw new UserError('failed', `${raw}: ${tooLong(roundedNumber)} Pass it as text, if the tool takes that.`);
+  }
   return other;
 }
 

@@ -21,7 +21,8 @@ export const droppedInWords = ({ place, value, reason }: Dropped): string =>
 export function refit(root: Schema, values: Schema, gone: string[]): { values: Schema; dropped: Dropped[] } {
   const reasons = new Map<string, string | undefined>();
   for (const { path, cause, message, isInTuple } of checkArguments(root, values)) {
-    if ((cause === 'type' || cause === 'value') && !isInTuple) reasons.set(JSON.stringify(path), message);
+    const isRejectedByItself = cause === 'type' || cause === 'value';
+    if (isRejectedByItself && !isInTuple) reasons.set(JSON.stringify(path), message);
   }
   for (const name of gone) reasons.set(JSON.stringify([name]), 'The tool has no such parameter.');
   const dropped: Dropped[] = [];

@@ -57,6 +57,7 @@ function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schem
   return alternatives;
 }
 
+/** The shape of a field that must have one of `values`. A value with no entry in `labels` is shown as it is written. */
 function choice(schema: Schema, values: unknown[], labels: unknown[] = [], label = 'choice'): Shape {
   const options = values.map((value, index) => {
     const written = typeof value === 'string' && value !== '' ? value : JSON.stringify(value);
@@ -108,13 +109,14 @@ function shapeOfType(schema: Schema, type: unknown): Shape {
 /** Labels one object of a union by its fixed values, or else by its first fields. */
 function objectLabel({ schema }: Shape): string {
   const properties = propertiesOf(schema);
-  const tags = Object.values(properties).flatMap((member) => {
+  const fixedValues = Object.values(properties).flatMap((member) => {
     if (!isRecord(member)) return [];
     if ('const' in member) return [member.const];
     return listOf(member.enum).length === 1 ? member.enum : [];
   });
   const names = requiredOf(schema).length > 0 ? requiredOf(schema) : Object.keys(properties);
-  return `object: ${(tags.length > 0 ? tags : names).slice(0, 3).join(', ')}`;
+  const words = fixedValues.length > 0 ? fixedValues : names;
+  return `object: ${words.slice(0, 3).join(', ')}`;
 }
 
 /** Merges all choices into one shape, gives objects distinct labels, and removes duplicates. */
@@ -147,8 +149,10 @@ const caches = new WeakMap<Schema, { alternatives: Map<unknown, Schema[]>; shape
 export function shapesOf(schema: unknown, root: Schema): Shape[] {
   const cache = caches.get(root) ?? { alternatives: new Map(), shapes: new Map<unknown, Shape[]>() };
   caches.set(root, cache);
-  const shapes =
-    cache.shapes.get(schema) ?? tidy(alternativesOf(schema, root, cache.alternatives).flatMap(shapesOfOne));
+  const cached = cache.shapes.get(schema);
+  if (cached) return cached;
+  const alternatives = alternativesOf(schema, root, cache.alternatives);
+  const shapes = tidy(alternatives.flatMap(shapesOfOne));
   cache.shapes.set(schema, shapes);
   return shapes;
 }
@@ -158,15 +162,18 @@ export function argumentsSchema(root: Schema): Schema {
   const schemas = shapesOf(root, root).map(({ schema }) => schema);
   if (schemas.length === 1) return { ...schemas[0], type: 'object' };
   const names = [...new Set(schemas.flatMap((schema) => Object.keys(propertiesOf(schema))))];
-  const anyOf = (name: string): unknown[] => [...new Set(schemas.flatMap((one) => propertiesOf(one)[name] ?? []))];
+  function schemasOfField(name: string): unknown[] {
+    const all = schemas.flatMap((schema) => propertiesOf(schema)[name] ?? []);
+    return [...new Set(all)];
+  }
   return {
     type: 'object',
-    properties: Object.fromEntries(names.map((name) => [name, { anyOf: anyOf(name) }])),
+    properties: Object.fromEntries(names.map((name) => [name, { anyOf: schemasOfField(name) }])),
     required: names.filter((name) => schemas.every((schema) => requiredOf(schema).includes(name))),
   };
 }
 
-/** The schema of a list's item or an object's field. It is `false` if that member is not allowed. */
+/** The schema of a list's item or an object's field. `false` forbids that member, and `true` allows any value. */
 export function memberSchema(schema: Schema, key: string | number): unknown {
   if (typeof key === 'string') {
     if (Object.hasOwn(propertiesOf(schema), key)) return propertiesOf(schema)[key];

@@ -17,8 +17,12 @@ export const ownValue = (values: Schema, name: string): unknown =>
 
 /** Formats a path for people, such as `edits 1 › newText`. Items count from 1, as in the form. */
 export function placeName(path: string[]): string {
-  const parts = path.map((key, depth) => (depth > 0 && /^\d+$/.test(key) ? ` ${Number(key) + 1}` : ` › ${key}`));
-  return parts.join('').slice(' › '.length);
+  const parts = path.map((key, depth) => {
+    if (depth === 0) return key;
+    const isIndex = /^\d+$/.test(key);
+    return isIndex ? ` ${Number(key) + 1}` : ` › ${key}`;
+  });
+  return parts.join('');
 }
 
 export const TYPE_NOUNS: Record<VariableType, string> = {
@@ -117,6 +121,7 @@ function objectAffinity(schema: Schema, value: Schema, root: Schema): number {
   return Math.max(OTHER_OBJECT_MATCH, score + missing.length * OBJECT_SCORES.missingKey);
 }
 
+/** What one field, which may have these shapes, adds to its object's score. */
 function memberAffinity(shapes: Shape[], member: unknown, root: Schema): number {
   const fixed = fixedValue(shapes);
   if (fixed !== undefined && !wholeVariable(member)) {
@@ -149,7 +154,8 @@ export function prefilled(schema: Schema, root: Schema, depth = 0): Schema {
 export function startingValue(schema: unknown, root: Schema, depth = 0): unknown {
   const shapes = shapesOf(schema, root);
   const [first] = shapes;
-  if (first && 'default' in first.schema && matchShape(shapes, first.schema.default, root)) return first.schema.default;
+  const hasValidDefault = first && 'default' in first.schema && matchShape(shapes, first.schema.default, root);
+  if (hasValidDefault) return first.schema.default;
   if (first?.kind === 'object' && depth <= MAX_PREFILL_DEPTH) return prefilled(first.schema, root, depth);
   return fixedValue(shapes);
 }
