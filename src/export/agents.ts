@@ -39,24 +39,21 @@ export function createAgents(workflow: Workflow): Agents {
   const subFlows = new Map(workflow.subAgentFlows?.map((flow) => [flow.id, flow]));
   const flows = new Map<string, CalledFlow>();
 
-  function call({ name, data }: NodeOf<'subAgentFlow'>): CalledFlow {
+  function planCalledFlow({ name, data }: NodeOf<'subAgentFlow'>): CalledFlow {
     const flow = subFlows.get(data.subAgentFlowId);
     if (!flow) throw new UserError('failed', `The step "${name}" names no existing sub-flow. Choose one.`);
     const plan = planFlow(flow, flow.id);
-    const own = new Set(flow.nodes.map((node) => node.name));
+    const ownStepNames = new Set(flow.nodes.map((node) => node.name));
     const isOwnResult = (placeholder: string): boolean =>
-      findVariables(placeholder).some((one) => one.scope === 'steps' && own.has(one.name));
+      findVariables(placeholder).some((one) => one.scope === 'steps' && ownStepNames.has(one.name));
+    const neededBySteps = placeholdersIn(textsOfPlan(plan)).filter((one) => !isOwnResult(one));
+    const neededByInstructions = placeholdersIn([workflow.instructions ?? '']);
     return {
       name: claimName(flow.name, 'flow'),
       description: flow.description?.trim() || data.description?.trim() || words(AGENT.flowDescription, flow.name),
       options: data,
       plan,
-      placeholders: [
-        ...new Set([
-          ...placeholdersIn(textsOfPlan(plan)).filter((one) => !isOwnResult(one)),
-          ...placeholdersIn([workflow.instructions ?? '']),
-        ]),
-      ],
+      placeholders: [...new Set([...neededBySteps, ...neededByInstructions])],
     };
   }
 
@@ -64,7 +61,7 @@ export function createAgents(workflow: Workflow): Agents {
     // Steps share an agent unless they set it up differently.
     const { subAgentFlowId, model, tools, color, memory } = node.data;
     const key = JSON.stringify([subAgentFlowId, tools, model ?? '', color ?? '', memory ?? '']);
-    const called = flows.get(key) ?? call(node);
+    const called = flows.get(key) ?? planCalledFlow(node);
     flows.set(key, called);
     return called;
   }

@@ -18,10 +18,13 @@ export function argumentBlocks(action: McpAction): Block[] {
   const root = inputSchemaOf(action);
   const values = action.parameterValues ?? {};
 
+  /** One note for each placeholder in `value` whose type has to be stated. */
   function notesOn(value: unknown, schema: unknown, path: string[]): Inline[][] {
     const shapes = shapesOf(schema, root);
-    if (typeof value === 'object' && value !== null)
-      return notesOnMembers(value, matchShape(shapes, value, root)?.schema ?? {}, path);
+    if (typeof value === 'object' && value !== null) {
+      const matchingSchema = matchShape(shapes, value, root)?.schema ?? {};
+      return notesOnMembers(value, matchingSchema, path);
+    }
     const variable = wholeVariable(value);
     const acceptsAnyType = shapes.some((shape) => shape.kind === 'json' && typesOfShape(shape).length === 0);
     let type = variable?.type;

@@ -44,9 +44,11 @@ function usesIn(workflows: Workflow[]): Use[] {
   const idFor = idMaker();
   return workflows.flatMap((workflow) => {
     const steps = [...flowsInUse(workflow)].flatMap((flow) => [...buildGraph(flow).steps.values()]);
-    return [...steps.map((node) => ({ name: node.name, action: actionOf(node) })), ...enabledHooks(workflow)].flatMap(
-      ({ name, action }) => (action && !isBlank(action.serverId) ? [{ id: idFor(workflow.name, name), action }] : []),
-    );
+    const namedActions = steps.map((node) => ({ name: node.name, action: actionOf(node) }));
+    return [...namedActions, ...enabledHooks(workflow)].flatMap(({ name, action }) => {
+      if (!action || isBlank(action.serverId)) return [];
+      return [{ id: idFor(workflow.name, name), action }];
+    });
   });
 }
 

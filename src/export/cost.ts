@@ -63,14 +63,17 @@ function shortestPath({ steps }: RunPlan, target: Target): Set<RunStep> {
 
 function countReports(path: RunStep[], target: Target): number {
   // A decision that is batched with the step before it has no report of its own.
-  const batched = new Set(path.filter(({ carries }) => carries).map(({ exits }) => exits[0]?.to[0]?.step));
-  return path.filter((step) => !batched.has(step.id)).reduce((sum, step) => sum + reportsFor(step, target), 0);
+  const beforeBatchedDecisions = path.filter(({ carries }) => carries);
+  const batchedIds = new Set(beforeBatchedDecisions.map(({ exits }) => exits[0]?.to[0]?.step));
+  const reported = path.filter((step) => !batchedIds.has(step.id));
+  return reported.reduce((sum, step) => sum + reportsFor(step, target), 0);
 }
 
 /** `files` are the workflow's export for that target. Verdicts on hooks come on top of the reports. */
 export function runCostOf(written: Workflow, target: Target, [entry, ...others]: ExportFile[]): RunCost {
   const workflow = withForeignAsText(written);
-  const path = [...shortestPath(runPlanOf(workflow, planFlow(workflow, undefined), workflow.name), target)];
+  const runPlan = runPlanOf(workflow, planFlow(workflow, undefined), workflow.name);
+  const path = [...shortestPath(runPlan, target)];
   const ids = new Set(path.map(({ id }) => id));
   const sideFiles = others.filter(({ steps }) => steps.some(({ nodeId, flowId }) => !flowId && ids.has(nodeId)));
   const texts = [splitAtFrontmatter(entry?.text ?? '').body, ...sideFiles.map(({ text }) => text)];

@@ -17,7 +17,9 @@ const MAX_EDGES = 300;
 /** Whatever could be syntax becomes an entity. So does the space in `direction TB`, which Mermaid finds even in quotes. */
 function label(title: string): string {
   const syntax = /[^\w .,?()/'\u00c0-\uffff-]|[\u00b0\u00df\ufb02]|(?<=direction) /g;
-  return `"${excerpt(withPlainBraces(title), 40).replace(syntax, (character) => `#${character.charCodeAt(0)};`)}"`;
+  const shortTitle = excerpt(withPlainBraces(title), 40);
+  const escaped = shortTitle.replace(syntax, (character) => `#${character.charCodeAt(0)};`);
+  return `"${escaped}"`;
 }
 
 function shape({ node, number, title }: PlannedStep): string {
@@ -33,7 +35,8 @@ function edges({ node, number, exits }: PlannedStep): string[] {
     (exits.get(port.id) ?? []).map(({ to, whenExhausted }) => {
       const caption = whenExhausted ? [port.label, 'limit reached'].filter(Boolean).join(', ') : port.label;
       const arrow = whenExhausted || isFailure(port) ? '-.->' : '-->';
-      return `s${number} ${arrow}${caption === undefined ? '' : `|${label(caption)}|`} s${to}`;
+      const arrowLabel = caption === undefined ? '' : `|${label(caption)}|`;
+      return `s${number} ${arrow}${arrowLabel} s${to}`;
     }),
   );
 }

@@ -23,7 +23,7 @@ import { type EntryParts, entryInOwnLayout } from './own-layout.ts';
 import { permissionsOf } from './permissions.ts';
 import { planFlow } from './plan.ts';
 import { pluginOf } from './plugin.ts';
-import { guideBlocks, type RenderedFlow, renderFlow, wholeSection } from './sections.ts';
+import { guideBlocks, type RenderedFlow, renderFlow, type StepSection, wholeSection } from './sections.ts';
 import { frontmatterOf } from './settings.ts';
 import { ALL_TARGETS, defaultTargetOf, type ExportTarget, entryPath, type Target, targetFor } from './targets.ts';
 import { accidentalCommands, missingTrust, needsTrust } from './trust.ts';
@@ -128,9 +128,9 @@ function renderFiles(
 
   // Only the calls that the agent makes need its permission.
   const calledByRunsheet = new Set(isTracked ? directSteps(workflow).map(({ id }) => id) : []);
-  const agentSteps = steps.filter(
-    (section) => !(calledByRunsheet.has(section.node.id) && main.sections.includes(section)),
-  );
+  const isDirectCall = (section: StepSection): boolean =>
+    calledByRunsheet.has(section.node.id) && main.sections.includes(section);
+  const agentSteps = steps.filter((section) => !isDirectCall(section));
   const actions = agentSteps.flatMap(({ node }) => actionOf(node) ?? []);
   const permissions = permissionsOf(workflow, [...actions, ...(tracking?.actions ?? [])]);
   const claudeHooks = tracking?.claudeHooks?.(permissions.allowed);

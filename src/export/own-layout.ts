@@ -45,13 +45,18 @@ export function entryInOwnLayout(parts: EntryParts): EntryFiles {
   }
   // The note is for people, and the model is not given the frontmatter.
   const notes = parts.source ? [sourceNote(parts.source)] : [];
+  // A target with no frontmatter gets the note and the description below the title.
+  const preface: Block[] = [];
+  if (!frontmatter) {
+    for (const note of notes) preface.push({ type: 'comments', lines: [[text(note)]] });
+    if (workflow.description?.trim()) preface.push(quote(workflow.description, ofWorkflow('description')));
+  }
   return layOut(target, {
     path,
     frontmatter: frontmatter && printFrontmatter(frontmatter, notes),
     head: [
       heading(1, text(workflow.name)),
-      ...(frontmatter ? [] : notes.map((note): Block => ({ type: 'comments', lines: [[text(note)]] }))),
-      ...(!frontmatter && workflow.description?.trim() ? [quote(workflow.description, ofWorkflow('description'))] : []),
+      ...preface,
       ...valueBlocks(workflow, main.plan, target, parts.passes),
       ...withAuthorSubstitutions(instructionBlocks(workflow), true),
       ...parts.trackingBlocks,

@@ -21,13 +21,16 @@ function coversTool(rule: string, tool: string): boolean {
   return rule.includes('*') ? tool.startsWith(prefix) : tool === prefix || tool.startsWith(`${prefix}__`);
 }
 
+/** Whether a rule names `runsheet` followed by `trust`, `call`, or a wildcard that could stand for either. */
 function namesGuardedCommand(rule: string): boolean {
   const command = /\brunsheet\b(.*)/s.exec(rule)?.[1];
   return command !== undefined && /^[^\s:*]*[\s:]*(?:\*|t\w*\*|c\w*\*|trust|call)/.test(command);
 }
 
+/** Whether a broad rule, such as `Bash` or `Bash(run*)`, would also allow a guarded command. */
 function coversGuardedCommand(rule: string, shell: string): boolean {
-  const prefix = rule === shell ? '' : new RegExp(String.raw`^${shell}\(([^*:]*):?\*`).exec(rule)?.[1];
+  if (rule === shell) return true;
+  const prefix = new RegExp(String.raw`^${shell}\(([^*:]*):?\*`).exec(rule)?.[1];
   return prefix !== undefined && GUARDED_COMMANDS.some((command) => command.startsWith(prefix));
 }
 

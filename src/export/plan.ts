@@ -77,8 +77,11 @@ export interface LimitExit {
 }
 
 /** The agent types these names into a shell, so a name that is not a plain word is replaced by its number. */
-export const wordFor = (name: string, number: number): string =>
-  /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_/-]{0,99}$/u.test(name) && !/^\d+$/.test(name) ? name : String(number);
+export function wordFor(name: string, number: number): string {
+  const isPlainWord = /^[\p{L}\p{N}_][\p{L}\p{M}\p{N}_/-]{0,99}$/u.test(name);
+  const looksLikeNumber = /^\d+$/.test(name);
+  return isPlainWord && !looksLikeNumber ? name : String(number);
+}
 
 function wordOfStep({ name }: KnownNode, number: number): string {
   if (number === 0) return 'start';
@@ -112,7 +115,10 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
 
   function awaitedPaths(id: string): PlannedStep['waitsFor'] {
     const paths = joins.get(id)?.paths ?? [];
-    const lastSteps = paths.map((path) => [...new Set(path.map(({ from }) => numberOf(from)))].sort((a, b) => a - b));
+    const lastSteps = paths.map((path) => {
+      const stepNumbers = new Set(path.map(({ from }) => numberOf(from)));
+      return [...stepNumbers].sort((a, b) => a - b);
+    });
     return lastSteps.sort(([a = 0], [b = 0]) => a - b);
   }
 
@@ -146,7 +152,10 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
 export const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
   portsOf(node).some((port) => isFailure(port) && exits.has(port.id));
 
-/** An inner call comes after the calls around it, so it is the one that remains. */
+/**
+ * Sets each step's `caughtBy` to the innermost call around it that has a failure path. An inner call comes after the
+ * calls around it, so it overwrites them in the map.
+ */
 function linkToCatchingCalls(steps: PlannedStep[]): void {
   const calls = new Map<string, PlannedStep>();
   for (const step of steps) {

@@ -15,20 +15,21 @@ export interface PluginMember {
 }
 
 function needsList(workflows: Workflow[]): Block[] {
-  const named = (lead: string, namesOf: (workflow: Workflow) => string[]): Inline[][] => {
+  const itemListing = (lead: string, namesOf: (workflow: Workflow) => string[]): Inline[][] => {
     const names = [...new Set(workflows.flatMap(namesOf))].filter(Boolean).sort();
     return names.length > 0 ? [[lead, ...codeList(names), '.']] : [];
   };
-  const tracked = [
+  const runsheetItem = [
     'The `runsheet` command on your PATH. It runs no command and calls no hook until you trust it: the first run in a project stops, and gives you the line that does so.',
   ];
+  const serverIdsOf = (workflow: Workflow): string[] => [
+    ...needsOf(workflow).serverIds,
+    ...enabledHooks(workflow).map(({ action }) => action.serverId),
+  ];
   const items = [
-    ...named('MCP servers, set up under these names: ', (workflow) => [
-      ...needsOf(workflow).serverIds,
-      ...enabledHooks(workflow).map(({ action }) => action.serverId),
-    ]),
-    ...named('Skills and agents that are not included: ', externalSkillsAndAgents),
-    ...(workflows.some(isTracked) ? [tracked] : []),
+    ...itemListing('MCP servers, set up under these names: ', serverIdsOf),
+    ...itemListing('Skills and agents that are not included: ', externalSkillsAndAgents),
+    ...(workflows.some(isTracked) ? [runsheetItem] : []),
   ];
   return items.length > 0 ? [heading(2, 'What it needs'), ...list(items)] : [];
 }

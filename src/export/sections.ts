@@ -104,7 +104,9 @@ export function withoutPlainEnd(workflow: Workflow, { plan, sections }: Rendered
   if (!end || !isSuccessEnd(end.node) || slugOf(end.title) !== end.word || earlier.length === 0) return sections;
   const leadsToEnd = ({ exits }: PlannedStep): boolean =>
     [...exits.values()].flat().some(({ to }) => to === end.number);
-  const isRoutedTo = plan.steps.some((step) => leadsToEnd(step) && sections[step.number - 1]?.exits.length !== 0);
+  // The start has no section, so the sections are one behind the steps' numbers.
+  const saysWhereToGo = ({ number }: PlannedStep): boolean => sections[number - 1]?.exits.length !== 0;
+  const isRoutedTo = plan.steps.some((step) => leadsToEnd(step) && saysWhereToGo(step));
   // A hook may name the end as its trigger.
   return isRoutedTo || enabledHooks(workflow).length > 0 ? sections : earlier;
 }
@@ -166,35 +168,41 @@ const timesInWords = (count: number): string => (count === 1 ? ROUTING.once : wo
 /** A way back counts retries, so that "3 retries" agrees with the "attempt 1 of 4" of a reply. */
 const retriesInWords = (count: number): string => (count === 1 ? ROUTING.oneRetry : words(ROUTING.retries, count));
 
+function describeTarget(plan: Plan, from: PlannedStep, { to, loops }: Jump): string {
+  const endsItem = plan.steps[to]?.body?.has(from.node.id);
+  return (loops ? 'back to ' : '') + stepName(plan, to) + (endsItem ? ', done with this item' : '');
+}
+
+function howOften(plan: Plan, limit: Transition, inWords = timesInWords): string {
+  const times = inWords(limit.maxIterations ?? 0);
+  return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;
+}
+
+/** The limit on the jump itself, if it has one. `afterLimit` says what to do once it is reached. */
+function describeOwnLimit(plan: Plan, { maxIterations, loops, transition }: Jump, afterLimit: string): string {
+  if (maxIterations === undefined) return '';
+  const limit = howOften(plan, transition, loops ? retriesInWords : timesInWords);
+  return afterLimit === STOP ? words(ROUTING.limitThenStop, limit) : words(ROUTING.limit, limit, afterLimit);
+}
+
+/** A limit later in the loop is stated early, so that the agent does not make one more attempt that nothing checks. */
+function describeLimitAhead(plan: Plan, from: PlannedStep, jump: Jump): string {
+  const atLimit = limitExitOf(plan, jump);
+  if (!atLimit) return '';
+  const instead = joinParallel(atLimit.jumps.map((one) => describeTarget(plan, from, one)));
+  const limitedStep = stepName(plan, atLimit.step.number);
+  return ` (do ${limitedStep} at most ${howOften(plan, atLimit.limit)}; after that, ${instead} instead)`;
+}
+
 /** Says where a port leads, such as "back to `fix` (at most 3 retries; after that, `give-up`)". */
 export function describeExit(plan: Plan, step: PlannedStep, port: string): string {
-  const { steps, flowId } = plan;
-  function targetOf({ to, loops }: Jump): string {
-    const endsRound = steps[to]?.body?.has(step.node.id);
-    return (loops ? 'back to ' : '') + stepName(plan, to) + (endsRound ? ', done with this item' : '');
-  }
+  const describeJump = (jump: Jump, afterLimit: string): string =>
+    describeTarget(plan, step, jump) + describeOwnLimit(plan, jump, afterLimit) + describeLimitAhead(plan, step, jump);
+
   const jumps = step.exits.get(port) ?? [];
-  const jumpsAtLimit = jumps.filter(({ whenExhausted }) => whenExhausted);
-  const stop = step.caughtBy ? describeFailedCall(plan, step.caughtBy) : stopInstruction(flowId);
-  function howOften(limit: Transition, inWords = timesInWords): string {
-    const times = inWords(limit.maxIterations ?? 0);
-    return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;
-  }
-  function ownLimit({ maxIterations, loops, transition }: Jump, then: string): string {
-    if (maxIterations === undefined) return '';
-    const limit = howOften(transition, loops ? retriesInWords : timesInWords);
-    return then === STOP ? words(ROUTING.limitThenStop, limit) : words(ROUTING.limit, limit, then);
-  }
-  const describeJump = (jump: Jump, then: string): string => targetOf(jump) + ownLimit(jump, then) + limitAhead(jump);
-  /** Said here too, so that the agent does not make one more attempt that nothing checks. */
-  function limitAhead(jump: Jump): string {
-    const atLimit = limitExitOf(plan, jump);
-    if (!atLimit) return '';
-    const instead = joinParallel(atLimit.jumps.map(targetOf));
-    return ` (do ${stepName(plan, atLimit.step.number)} at most ${howOften(atLimit.limit)}; after that, ${instead} instead)`;
-  }
-  const afterwards =
-    jumpsAtLimit.length > 0 ? joinParallel(jumpsAtLimit.map((jump) => describeJump(jump, stop))) : stop;
+  const stop = step.caughtBy ? describeFailedCall(plan, step.caughtBy) : stopInstruction(plan.flowId);
+  const atLimit = jumps.filter(({ whenExhausted }) => whenExhausted).map((jump) => describeJump(jump, stop));
+  const afterwards = atLimit.length > 0 ? joinParallel(atLimit) : stop;
   const usual = jumps.filter(({ whenExhausted }) => !whenExhausted).map((jump) => describeJump(jump, afterwards));
   if (usual.length > 0) return joinParallel(usual);
   const fails = portsOf(step.node).some((one) => one.id === port && isFailure(one));
@@ -231,9 +239,10 @@ function nextBlocks(plan: Plan, step: PlannedStep): Block[] {
 
 function waitBlocks(plan: Plan, { waitsFor }: PlannedStep): Block[] {
   if (waitsFor.length === 0) return [];
-  const paths = waitsFor.map(
-    (path) => (path.length > 1 ? 'either ' : '') + path.map((number) => stepName(plan, number)).join(' or '),
-  );
+  const paths = waitsFor.map((path) => {
+    const lastSteps = path.map((number) => stepName(plan, number)).join(' or ');
+    return path.length > 1 ? `either ${lastSteps}` : lastSteps;
+  });
   const isPlainList = paths.length > 2 && waitsFor.every((path) => path.length === 1);
   const awaited = isPlainList ? listInWords(paths) : paths.join(' and for ');
   return [paragraph(words(ROUTING.wait, awaited))];

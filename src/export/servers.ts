@@ -29,18 +29,19 @@ export const needsOf = (workflow: Workflow): Needs => ({
   slashCommandOptions: { hooks: workflow.slashCommandOptions?.hooks },
 });
 
+const enabledNodes = (workflow: Workflow): WorkflowNode[] =>
+  [...flowsInUse(workflow)].flatMap((flow) => flow.nodes.filter((node) => !isDisabled(flow, node)));
+
 /** The skills and agents that its steps run, and that no export includes. */
 export const externalSkillsAndAgents = (workflow: Workflow): string[] =>
-  [...flowsInUse(workflow)].flatMap((flow) =>
-    flow.nodes.flatMap((node) => (isDisabled(flow, node) ? [] : (libraryReferenceOf(node)?.name ?? []))),
-  );
+  enabledNodes(workflow).flatMap((node) => libraryReferenceOf(node)?.name ?? []);
 
 /** The servers that the agent itself will call, apart from those of direct steps in an untracked target. */
 function serversUsedBy(workflow: Workflow): string[] {
   const direct = new Set<WorkflowNode>(directSteps(workflow));
-  const names = [...flowsInUse(workflow)].flatMap((flow) =>
-    flow.nodes.flatMap((node) => (isDisabled(flow, node) || direct.has(node) ? [] : (actionOf(node)?.serverId ?? []))),
-  );
-  const ofHooks = enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [hook.action.serverId]));
-  return [...new Set([...names, ...ofHooks])];
+  const agentNodes = enabledNodes(workflow).filter((node) => !direct.has(node));
+  const stepServers = agentNodes.flatMap((node) => actionOf(node)?.serverId ?? []);
+  const agentHooks = enabledHooks(workflow).filter((hook) => !isCalledByRunsheet(hook));
+  const hookServers = agentHooks.map(({ action }) => action.serverId);
+  return [...new Set([...stepServers, ...hookServers])];
 }

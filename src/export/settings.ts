@@ -23,9 +23,14 @@ function currentShellHooks(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, currentShellHooks(item)]));
 }
 
-function mergeClaudeHooks(shellHooks: unknown, events: FrontmatterOptions['claudeHooks']): unknown {
-  if (!events || !isRecord(shellHooks)) return events ?? shellHooks;
-  const merged = Object.entries(events).map(([event, entries]) => [event, [shellHooks[event] ?? [], entries].flat()]);
+/** For each event, the author's shell hooks come first, and then those of Runsheet. */
+function mergeClaudeHooks(shellHooks: unknown, runsheetHooks: FrontmatterOptions['claudeHooks']): unknown {
+  if (!runsheetHooks) return shellHooks;
+  if (!isRecord(shellHooks)) return runsheetHooks;
+  const merged = Object.entries(runsheetHooks).map(([event, entries]) => {
+    const authorEntries = shellHooks[event] ?? [];
+    return [event, [authorEntries, entries].flat()];
+  });
   return { ...shellHooks, ...Object.fromEntries(merged) };
 }
 

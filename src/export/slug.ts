@@ -19,6 +19,9 @@ export function slugOf(name: string, fallback = 'workflow', maxLength = MAX_LENG
     .toLowerCase();
   const slug = plain.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
   if (RESERVED.test(slug)) return `${slug}-${fallback}`;
-  if (slug && slug.length <= maxLength && !/[^ -~\s\u2010-\u2027]/.test(plain)) return slug;
-  return `${(slug || fallback).slice(0, maxLength - 8).replace(/-$/, '')}-${shortHash(name.normalize())}`;
+  // Spaces, dashes and other punctuation may become hyphens. Any other character outside ASCII would be lost.
+  const losesCharacters = /[^ -~\s\u2010-\u2027]/.test(plain);
+  if (slug && slug.length <= maxLength && !losesCharacters) return slug;
+  const stem = (slug || fallback).slice(0, maxLength - 8).replace(/-$/, '');
+  return `${stem}-${shortHash(name.normalize())}`;
 }

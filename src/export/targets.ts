@@ -194,7 +194,7 @@ export function targetFor(workflow: Named, targetName: ExportTarget): Target {
 export const entryPathOf = (workflow: Named, targetName: ExportTarget): string =>
   entryPath(targetFor(workflow, targetName), commandName(workflow.name));
 
-/** The files that do not belong to one workflow. */
+/** The files that a target's workflows share: those of its hooks plugin, or of the plugin that it is itself. */
 export function commonFiles({ travels, hooksPlugin }: Target): string[] {
   if (hooksPlugin) return [PLUGIN_FILES.manifest, PLUGIN_FILES.hooks].map((path) => `${hooksPlugin}/${path}`);
   return travels ? Object.values(PLUGIN_FILES) : [];

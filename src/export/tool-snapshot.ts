@@ -35,29 +35,31 @@ export function toolSummary(action: McpAction, description: string | null | unde
   return summary;
 }
 
-/** An injected hook knows only its tools' names, which does not mean that they take no arguments. */
+/** Whether a tool's parameters are known. An injected hook has only its tools' names, though they may take arguments. */
 export const storesParameters = (action: McpAction, tool: ToolSnapshot): boolean =>
   Boolean(tool.inputSchema ?? (action.mode !== 'fullNaturalLanguage' && action.parameters));
 
+const isApprovedAsItIs = (action: McpAction, text: string): boolean =>
+  text === '' || approvedText(action, text) === text;
+
 /** A name is the server's text too: a flagged one is left out with its parameter. */
 export function exportedParameters(action: McpAction, tool: ToolSnapshot): ToolParameter[] {
-  const listed = action.mode !== 'fullNaturalLanguage' && action.parameters?.length ? action.parameters : undefined;
-  return (listed ?? parametersOf(tool.inputSchema ?? {})).filter(({ name, type }) =>
-    [name, type].every((text) => text === '' || approvedText(action, text) === text),
-  );
+  const listed = action.mode === 'fullNaturalLanguage' ? undefined : action.parameters;
+  const parameters = listed?.length ? listed : parametersOf(tool.inputSchema ?? {});
+  return parameters.filter(({ name, type }) => isApprovedAsItIs(action, name) && isApprovedAsItIs(action, type));
 }
 
 /** The tool's stored schema with short descriptions, and without any text that is flagged and not reviewed. */
 export function exportedSchema(action: McpAction): unknown {
-  const isApproved = (value: unknown): boolean =>
-    stringsIn(value).every((text) => text === '' || approvedText(action, text) === text);
+  const isApproved = (value: unknown): boolean => stringsIn(value).every((text) => isApprovedAsItIs(action, text));
 
   function mapEntries(record: object, change: (key: string, value: unknown) => unknown): unknown {
     const entries = Object.entries(record).filter(([key]) => isApproved(key));
     return Object.fromEntries(entries.map(([key, value]) => [key, change(key, value)]));
   }
 
-  function keyword(key: string, value: unknown): unknown {
+  /** Returns undefined for a keyword that is left out. */
+  function cleanKeyword(key: string, value: unknown): unknown {
     if (UNHELPFUL_KEYWORD.test(key)) return undefined;
     if (PROSE_KEYWORDS.has(key)) return typeof value === 'string' ? shortDescription(action, value) : undefined;
     if (VALUE_KEYWORDS.has(key)) return isApproved(value) ? value : undefined;
@@ -67,7 +69,7 @@ export function exportedSchema(action: McpAction): unknown {
 
   function clean(schema: unknown): unknown {
     if (Array.isArray(schema)) return schema.map(clean).filter((item) => item !== undefined);
-    if (isRecord(schema)) return mapEntries(schema, keyword);
+    if (isRecord(schema)) return mapEntries(schema, cleanKeyword);
     return isApproved(schema) ? schema : undefined;
   }
 
@@ -79,6 +81,7 @@ function withoutUnusedDefinitions(schema: Record<string, unknown>): Record<strin
   const { $defs, ...rest } = schema;
   if (!isRecord($defs)) return schema;
   const used = new Map<string, unknown>();
+  // The loop also visits the definitions that it adds, since they may refer to others.
   const pending: unknown[] = [rest];
   for (const part of pending) {
     for (const text of stringsIn(part)) {

@@ -120,7 +120,7 @@ function describeResult(plan: Plan, { node, number }: PlannedStep, field: string
   return [...fieldPrefix, `the standard output of ${step}`];
 }
 
-/** The general rule explains such a variable, so it needs no line of its own. */
+/** Whether the general rule for `{{steps.NAME}}` explains this variable, so that it needs no line of its own. */
 function isPlainResult(plan: Plan, step: PlannedStep, { optional, field }: Variable): boolean {
   if (implicitFieldOf(step.node, field)) return false;
   return !plan.byTitle && !optional && !isNumbered(step) && !loopOf(step.node) && !commandOf(step.node);
@@ -158,6 +158,7 @@ function valueRules(plan: Plan, target: Target, texts: string[]): string[] {
   return rules;
 }
 
+/** One list item for each placeholder in `texts` that nothing else in the export explains. */
 function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: string[]): Inline[][] {
   const variables = new Map(texts.flatMap(findVariables).map((variable) => [placeholderOf(variable), variable]));
   const steps = new Map(plan.steps.map((step) => [step.node.name, step]));

@@ -17,14 +17,16 @@ export function exportWarnings(workflow: Workflow, flows: RenderedFlow[], target
     Boolean(target.takesSettings) && workflow.slashCommandOptions?.context === 'fork' && !isTracked(workflow);
   // A sub-flow that is set up in two ways is rendered twice, and counts once.
   const byFlow = new Map(flows.map(({ plan, sections }) => [plan.flowId, sections]));
-  const ofSteps = [...byFlow].flatMap(([flowId, sections]) =>
-    sections.flatMap(({ node, warnings = [] }) =>
-      [...warnings, ...stepWarnings(node, target, isForked, flowId !== undefined)].map((found) => ({
-        ...onNode(node, found),
-        ...(flowId !== undefined && { flowId }),
-      })),
-    ),
-  );
+  const ofSteps: Problem[] = [];
+  for (const [flowId, sections] of byFlow) {
+    const inSubFlow = flowId !== undefined;
+    for (const { node, warnings = [] } of sections) {
+      for (const found of [...warnings, ...stepWarnings(node, target, isForked, inSubFlow)]) {
+        const problem = onNode(node, found);
+        ofSteps.push(inSubFlow ? { ...problem, flowId } : problem);
+      }
+    }
+  }
   return [
     ...settingWarnings(workflow, target),
     ...descriptionWarnings(workflow, target),

@@ -18,23 +18,25 @@ const entry = (command: string, matcher?: string): unknown[] => [
 /** The frontmatter hooks by which Claude Code calls `runsheet hook`. Matchers keep it from calls that cannot matter. */
 export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, unknown[]> {
   const { name, hooks, tools = [] } = plan;
-  /** It matches `toolNames`, and the tools of the workflow's hooks that have this `trigger`. */
+  /** Registers for a Claude Code event. It matches `toolNames`, and the tools of the MCP hooks with this `trigger`. */
   function on(event: string, toolNames: string[] = [], trigger?: HookEvent): [string, unknown[]] {
-    const ofNames = toolNames.map((tool) => `^${tool.replaceAll('*', '.*')}$`);
-    const ofHooks = hooks.flatMap(({ when }) => (when.event === trigger ? matcherOf(when.tool ?? '') : []));
-    const matcher = [...new Set([...ofNames, ...ofHooks])].join('|') || undefined;
+    const namePatterns = toolNames.map((tool) => `^${tool.replaceAll('*', '.*')}$`);
+    const hookPatterns = hooks.flatMap(({ when }) => (when.event === trigger ? matcherOf(when.tool ?? '') : []));
+    const matcher = [...new Set([...namePatterns, ...hookPatterns])].join('|') || undefined;
     const ending = isGuarded(plan) ? '' : IGNORE_FAILURE;
-    return [event, entry(`runsheet hook ${event} --protocol ${PROTOCOL} --workflow ${name} --json${ending}`, matcher)];
+    const command = `runsheet hook ${event} --protocol ${PROTOCOL} --workflow ${name} --json${ending}`;
+    return [event, entry(command, matcher)];
   }
 
-  const ofAgent = hooks.flatMap(({ agent }) => agent?.tools ?? []);
-  const ofSteps = plan.steps.flatMap(({ agentCall }) => agentCall?.tool ?? []);
+  const agentHookTools = hooks.flatMap(({ agent }) => agent?.tools ?? []);
+  const agentStepTools = plan.steps.flatMap(({ agentCall }) => agentCall?.tool ?? []);
+  const allowedTools = allowed.flatMap((rule) => readRule(rule)?.tool ?? []);
   // The shells are always matched, to approve reports and to receive relayed ones. The allowed tools are matched too,
   // because Claude Code forgets `allowed-tools` after the first turn.
   return Object.fromEntries([
-    on('PreToolUse', [...SHELLS, ...allowed.flatMap((rule) => readRule(rule)?.tool ?? [])], 'beforeTool'),
-    on('PostToolUse', [...SHELLS, 'Skill', 'AskUserQuestion', ...ofAgent, ...ofSteps], 'afterTool'),
-    on('PostToolUseFailure', [...SHELLS, ...tools, ...ofAgent]),
+    on('PreToolUse', [...SHELLS, ...allowedTools], 'beforeTool'),
+    on('PostToolUse', [...SHELLS, 'Skill', 'AskUserQuestion', ...agentHookTools, ...agentStepTools], 'afterTool'),
+    on('PostToolUseFailure', [...SHELLS, ...tools, ...agentHookTools]),
     on('UserPromptSubmit'),
     on('Stop'),
   ]);

@@ -36,10 +36,12 @@ export function narrowedAction({ action, tools = [] }: McpHook): McpAction {
   return withAvailableTools(action, allowed);
 }
 
+/** The tool, step or group that a hook fires on, as the export names it. */
 function subjectOf({ when }: McpHook, workflow: Workflow, { steps, byTitle }: Plan): string | undefined {
   const node = isStepEvent(when.event) ? nodesById(workflow).get(when.nodeId ?? '') : undefined;
   if (!node) return when.tool;
-  const names = steps.filter((step) => step.node === node || step.node.parentId === node.id).map(({ word }) => word);
+  const coveredSteps = steps.filter((step) => step.node === node || step.node.parentId === node.id);
+  const names = coveredSteps.map(({ word }) => word);
   if (names.length === 0) return 'a step that never runs';
   if (byTitle && !isStart(node)) return JSON.stringify(titleOf(node));
   if (isGroup(node)) return words(HOOK.group, titleOf(node), names.join(', '));

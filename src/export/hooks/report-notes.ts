@@ -32,6 +32,7 @@ function parallelSteps(steps: RunStep[]): Set<string> {
 /** A report that names a branch is printed after the step's branches. */
 const reportNamesBranch = (step: RunStep): boolean => Boolean(needsBranch(step) || step.carries);
 
+/** The lines that tell the agent, in each step of a tracked export, what to report and when. */
 export function reportNotes(plan: RunPlan, target: Target): StepNotes {
   const { steps } = plan;
   const isAnswerSeen = ({ question }: RunStep): boolean => Boolean(question && target.questionTool);

@@ -23,7 +23,10 @@ export function resultFormOf(name: string, { variables, rules, lists }: ResultUs
 
   const ofStep = variables.filter((variable) => variable.scope === 'steps' && variable.name === name);
   const fields = new Set(ofStep.flatMap(({ field }) => field?.split('.')[0] ?? []));
-  if (fields.size > 0) return `{${[...fields].map((field) => `${JSON.stringify(field)}: ...`).join(', ')}}`;
+  if (fields.size > 0) {
+    const members = [...fields].map((field) => `${JSON.stringify(field)}: ...`);
+    return `{${members.join(', ')}}`;
+  }
 
   const tests = rules.filter(({ value }) => isWholeResult(wholeVariable(value.trim())));
   if (tests.some(({ is }) => is === 'above' || is === 'below')) return 'NUMBER';

@@ -31,7 +31,7 @@ import { callOfToolHook, narrowedAction } from './parts.ts';
 import { runStepsOf } from './run-steps.ts';
 import { variablesOfRunsheet } from './used-results.ts';
 
-/** Any workflow has one, tracked or not. `files` are the paths of its attached files, by name. */
+/** The plan by which Runsheet runs a workflow, tracked or not. `files` are the paths of its attached files, by name. */
 export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: RunPlan['files']): RunPlan {
   const used = variablesOfRunsheet(workflow, plan);
   const hooks = enabledHooks(workflow).map((hook, index) => hookOf(hook, index, plan));
@@ -88,11 +88,11 @@ function withBatchedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] 
   });
 }
 
-/** As Claude Code names them. An action that lists no tools may use any of its server's. */
-const toolNames = (action: McpAction, tools: ToolSnapshot[]): string[] =>
-  toolsOf(action).length > 0
-    ? tools.map(({ name }) => callableName(action.serverId, name))
-    : [`${callableName(action.serverId, '')}*`];
+/** Claude Code's names for some of an action's tools. If the action lists none, a wildcard for all of its server's. */
+function toolNames(action: McpAction, tools: ToolSnapshot[]): string[] {
+  if (toolsOf(action).length === 0) return [`${callableName(action.serverId, '')}*`];
+  return tools.map(({ name }) => callableName(action.serverId, name));
+}
 
 function hookOf(hook: McpHook, index: number, plan: Plan): RunMcpHook {
   const { id, name, required, when, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS } = hook;
@@ -111,6 +111,7 @@ function hookOf(hook: McpHook, index: number, plan: Plan): RunMcpHook {
   };
 }
 
+/** What the agent is told about a hook that it carries out itself. */
 function agentPartOf(hook: McpHook): RunMcpHook['agent'] {
   const { reason, inputs, outputs, failureCriteria } = hook;
   const action = narrowedAction(hook);

@@ -109,6 +109,7 @@ function mostAttempts(id: string, { members, tail, back }: Loop, facts: RouteFac
   const limited = jumps.find(({ transition, maxIterations }) => maxIterations !== undefined && staysInLoop(transition));
   if (!limited?.maxIterations) return undefined;
 
+  // A step that is not in the loop's tail has the position -1.
   const position = tail.indexOf(id);
   const { from } = limited.transition;
   const continuesAtLimit = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);

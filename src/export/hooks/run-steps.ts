@@ -68,6 +68,7 @@ function usedImplicitFields(node: WorkflowNode, { usedPaths }: UsedResults): str
   return names.filter((name) => usedPaths.has(stepPath(node.name, name)));
 }
 
+/** `judgedFirst` means that the agent must report whether the condition holds before the step begins. */
 function runOnlyIfOf(workflow: Workflow, node: WorkflowNode, { steps }: Plan): RunStep['onlyIf'] {
   const onlyIf = onlyIfOf(node);
   if (!onlyIf) return undefined;
@@ -94,6 +95,7 @@ function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, us
   const { node } = step;
   const { body, returns } = resolvedCallOf(node) ?? {};
   const waitsFor = step.waitsFor.map((path) => path.map((number) => idAt(plan, number)));
+  const isSectionOfOpenedSkill = plan.byTitle && node.verbatim && isPrompt(node);
   return {
     id: node.id,
     name: node.name,
@@ -102,7 +104,7 @@ function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, us
     group: groupOf(workflow, node)?.id,
     asksUser: asksUser(node) || undefined,
     question: questionOf(node),
-    unordered: (plan.byTitle && node.verbatim && isPrompt(node) && !node.onlyIf) || undefined,
+    unordered: (isSectionOfOpenedSkill && !node.onlyIf) || undefined,
     ...outputFieldsOf(node, used),
     implicitFields: unlessEmpty(usedImplicitFields(node, used)),
     options: multipleChoiceOf(node),

@@ -77,9 +77,10 @@ function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { ste
   if (unlessDefault(options.context)) yield finding('EXPORT_UNSUPPORTED.trackedFork');
   // Claude Code drops a skill's settings when a turn ends, and our hooks can restore only some of them.
   const pause = steps.find(({ node }) => asksUser(node) || startsAgent(node));
-  const model = unlessDefault(options.model) && options.model !== 'inherit' ? [`the model ${options.model}`] : [];
-  const rules = splitRules(options.allowedTools).filter((rule) => !readRule(rule));
-  const settings = [...model, ...rules.map((rule) => `the allowed tool ${rule}`)];
+  const hasOwnModel = unlessDefault(options.model) && options.model !== 'inherit';
+  const unrestoredRules = splitRules(options.allowedTools).filter((rule) => !readRule(rule));
+  const settings = unrestoredRules.map((rule) => `the allowed tool ${rule}`);
+  if (hasOwnModel) settings.unshift(`the model ${options.model}`);
   if (pause && settings.length > 0) yield finding('EXPORT_SETTING_LAPSES', { settings, step: pause.title });
 }
 

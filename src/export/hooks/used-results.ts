@@ -54,7 +54,8 @@ export function usedResultsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Va
 /** A decision's rules by port. It is empty unless every branch but the default has a rule. */
 export function rulesOf(node: WorkflowNode): Map<string, Rule | undefined> {
   const cases = casesOf(node);
-  return new Map(cases.every(({ rule }) => rule) ? cases.map(({ id, rule }) => [id, rule]) : []);
+  if (!cases.every(({ rule }) => rule)) return new Map();
+  return new Map(cases.map(({ id, rule }) => [id, rule]));
 }
 
 /** The rules that Runsheet applies at a step: that of its `onlyIf`, and those of its branches. */

@@ -34,8 +34,10 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
     ({ hook: { when } }) => `${when.event} ${isStepEvent(when.event) ? when.nodeId : ''}`,
   );
 
+  /** A line that names the hooks with this trigger, if there are any. The id is '' for an event of the whole workflow. */
   function reminder(event: HookEvent, nodeId: string | undefined, phrase: string): Block[] {
-    const labels = nodeId === undefined ? undefined : byTrigger.get(`${event} ${nodeId}`)?.map(({ label }) => label);
+    if (nodeId === undefined) return [];
+    const labels = byTrigger.get(`${event} ${nodeId}`)?.map(({ label }) => label);
     return labels ? [paragraph(words(phrase, labels.join(', then ')))] : [];
   }
   const groupId = ({ node }: PlannedStep): string | undefined => groupOf(workflow, node)?.id;

@@ -17,6 +17,7 @@ export function printFrontmatter(fields: Frontmatter, comments: string[] = []): 
 /** Escaped like a string, so that it stays on its line and cannot end the frontmatter. */
 const commentLine = (comment: string): string => `# ${quoted(comment).slice(1, -1)}`;
 
+/** JSON in which the third hyphen of `---` is escaped. */
 const quoted = (value: unknown): string => visibleJson(value).replace(/(?<=--)-/g, unicodeEscape);
 
 function scalar(value: unknown): string {

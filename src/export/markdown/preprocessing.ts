@@ -46,12 +46,14 @@ export function defuse(markdown: string, live?: Liveness): string {
   if (live === 'commands' || !/[!$@]/.test(markdown)) return markdown;
   const commandless = markdown.replace(INLINE_COMMAND, separateFromBacktick).replace(FENCED_COMMAND, '$1 !');
   if (live === 'all') return commandless.replace(JOINED_COMMAND, ' ! ');
+  const keepsArguments = live === 'arguments';
+  const argumentToEscape = keepsArguments ? UNINTENDED_ARGUMENT : ANY_ARGUMENT;
+  // One backslash is the escape, but two escape nothing. So after the text's own, a word joiner separates `$` from its
+  // name.
   const inert = commandless
     .replace(SESSION_VARIABLE, '$\\')
-    // One backslash is the escape, but two escape nothing. So after the text's own, a word joiner separates `$` from
-    // its name.
-    .replace(live ? UNINTENDED_ARGUMENT : ANY_ARGUMENT, (_, backslash) => (backslash ? '\\$\u2060' : '\\$'));
-  return live ? inert : inert.replace(ATTACHMENT, '\\@');
+    .replace(argumentToEscape, (_, backslash) => (backslash ? '\\$\u2060' : '\\$'));
+  return keepsArguments ? inert : inert.replace(ATTACHMENT, '\\@');
 }
 
 /** Gives back the text that `defuse` was given. */
@@ -61,7 +63,7 @@ export function undefuse(markdown: string, live?: Liveness): string {
   if (live === 'all') {
     restored = markdown.replace(SEPARATED_COMMAND, '!');
   } else {
-    const escaped = live ? ESCAPED_UNINTENDED_ARGUMENT : ESCAPED_ARGUMENT_OR_ATTACHMENT;
+    const escaped = live === 'arguments' ? ESCAPED_UNINTENDED_ARGUMENT : ESCAPED_ARGUMENT_OR_ATTACHMENT;
     restored = markdown.replace(escaped, (found) => found.slice(1)).replace(SEPARATOR_AFTER_DOLLAR, '');
   }
   return restored

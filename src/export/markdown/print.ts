@@ -123,7 +123,7 @@ function spansOf(block: Block, printed: string, preprocessed: boolean): SpanInBl
   }
 }
 
-/** `indent` is the length of the mark that begins the line. */
+/** Locates the first text in a line that came from a field. `indent` is the length of the mark that begins the line. */
 function inlineSpan(content: Inline[], indent: number, line: number, preprocessed: boolean): SpanInBlock[] {
   const origins = content.map((inline) => (typeof inline === 'object' && 'text' in inline ? inline.from : undefined));
   const index = origins.findIndex(Boolean);

@@ -64,7 +64,7 @@ function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, 
   return withDescriptionOf({ ...printed, texts }, { ...step, field: ['data', 'description'] });
 }
 
-/** A file for such an agent would say nothing. */
+/** Whether the step gives its agent no role and no settings, so that an agent file would say nothing. */
 function hasOnlyTask({ data: { agentDefinition, tools, model, color, memory } }: NodeOf<'subAgent'>): boolean {
   if (tools !== undefined) return false;
   const ownModel = model === 'inherit' ? undefined : model;

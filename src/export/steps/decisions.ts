@@ -21,8 +21,10 @@ import type { BranchLine, RenderedStep, Renderer, StepContext } from './renderer
 /** A condition that begins like one of these keeps its empty label, or the agent would take it for our own words. */
 const RESERVED = [CHOICE.otherwise, CHOICE.none, CHOICE.otherAnswer, ROUTING.failure];
 
+/** A branch or an option as `"label": detail`, without the part that is blank. */
 function labelled(label: string, detail = '', from?: Origin): Inline[] {
-  if (isBlank(label) && !RESERVED.some((start) => oneLine(detail).startsWith(start))) return [text(detail, from)];
+  const looksLikeOurWords = RESERVED.some((start) => oneLine(detail).startsWith(start));
+  if (isBlank(label) && !looksLikeOurWords) return [text(detail, from)];
   return isBlank(detail) ? say(CHOICE.label, text(label)) : say(CHOICE.detailed, text(label), text(detail, from));
 }
 

@@ -42,7 +42,10 @@ export function bodyOf(parts: EntryParts): Chunk[] {
 
   const isPreprocessed = Boolean(target.preprocesses);
 
-  /** With `nodeId`, the record will say which lines came from that step's fields, so that `pull` can take their edits. */
+  /**
+   * Prints lines that Runsheet adds to the author's text. With `nodeId`, the chunk also says which lines came from that
+   * step's fields, so that `pull` can take their edits.
+   */
   function added(blocks: Block[], nodeId?: string): Chunk[] {
     if (blocks.length === 0) return [];
     if (nodeId === undefined) return [{ of: 'added', text: printMarkdown(blocks, isPreprocessed).text }];

@@ -75,7 +75,8 @@ function withKeysChanged(text: string, changes: Frontmatter): string {
     const closing = lines.findLastIndex((line) => DELIMITER_LINE.test(line));
     const [start, end] = linesOfKey(lines.slice(0, closing), key) ?? [closing, closing];
     const printed = printFrontmatter({ [key]: value }).split(/(?<=\n)/);
-    lines.splice(start, end - start, ...printed.slice(1, -1));
+    const withoutDelimiters = printed.slice(1, -1);
+    lines.splice(start, end - start, ...withoutDelimiters);
   }
   return lines.join('');
 }
