@@ -24,7 +24,8 @@ export function companionsOf(others: ReadonlyMap<string, Uint8Array>, fileName =
     sideFiles: isSkill ? inFolder.map((path) => path.slice(folder.length)) : [],
     readFile(path) {
       const file = others.get(withoutDots(folder + path));
-      if (file || folder) return file;
+      if (file) return file;
+      if (folder !== '') return undefined;
       // Files that the user picked one by one have no folders, so the base name must do.
       return others.get(path.replace(/^.*\//, ''));
     },

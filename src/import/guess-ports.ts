@@ -67,11 +67,11 @@ export function guessPorts(
 
   const wiredPorts = new Set(leaving.map(({ fromPort }) => fromPort));
   const unwiredChoices = choicesOf(node).filter(({ id }) => !wiredPorts.has(id));
-  const [only] = unnamed;
-  if (only && unnamed.length === 1) {
+  const onlyWire = unnamed.length === 1 ? unnamed[0] : undefined;
+  if (onlyWire) {
     // One wire serves several answers, so each unwired answer gets a copy of it.
     while (unnamed.length < unwiredChoices.length) {
-      const copy = { id: '', from: only.from, to: only.to, fromPort: '', toPort: INPUT_PORT };
+      const copy = { id: '', from: onlyWire.from, to: onlyWire.to, fromPort: '', toPort: INPUT_PORT };
       unnamed.push(copy);
       flow.connections.push(copy);
     }

@@ -50,6 +50,7 @@ export function fencedWorkflow(source: string): string | undefined {
   return undefined;
 }
 
+/** The workflow in a text that does not start as JSON. Throws if no code fence holds one. */
 function fencedPart(source: string): string {
   refuseMergeMarkers(source);
   const fenced = fencedWorkflow(source);

@@ -66,7 +66,9 @@ export function tidyAction(data: Fields, log: Log, coerce?: Coerce): void {
     data.parameters = parametersOf(data.parameters);
     log.note('VALUE_CONVERTED', '"parameters" was a JSON Schema, which is now in "inputSchema".');
   }
-  if (data.mode !== 'detailed' || data.naturalLanguageParamConfig || data.fullNaturalLanguageConfig) {
+  const mayHoldOtherMode =
+    data.mode !== 'detailed' || data.naturalLanguageParamConfig || data.fullNaturalLanguageConfig;
+  if (mayHoldOtherMode) {
     conform(data, KINDS.mcp.schema, log, coerce);
     preserveStaleConfig(data as McpAction, log);
   }
@@ -121,6 +123,8 @@ function preserveStaleConfig(action: McpAction, log: Log): void {
     delete action.fullNaturalLanguageConfig;
   }
   if (mode === 'detailed') return;
+
+  // The settings of the detailed mode are fields of the action itself.
   const agentChoosesTool = mode === 'fullNaturalLanguage';
   const hasValues = Object.keys(parameterValues ?? {}).length > 0;
   const hasUnusedTool = agentChoosesTool && !described && (toolName || toolDescription || parameters?.length);

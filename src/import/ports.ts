@@ -14,6 +14,7 @@ export interface PortReading {
   guessNames?: boolean;
 }
 
+/** A name such as `branch-0` is a position, unless one of the step's choices has an id of that form. */
 const AS_WRITTEN: PortReading = {
   byPosition: (ids) => ![...ids].some((id) => positionOf(id) !== undefined),
 };
@@ -50,6 +51,7 @@ function meansOutput(port: string, node: WorkflowNode | undefined, reading: Port
   return Boolean(reading.guessNames) || positionOf(port) !== undefined;
 }
 
+/** Sets one end of a wire to `port`. A mere change of spelling goes into `respelled`, and any other gets a note. */
 function renamePort(
   wire: Connection,
   end: 'fromPort' | 'toPort',

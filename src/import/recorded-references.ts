@@ -4,10 +4,13 @@ import { mapHookText } from '../workflow/hooks.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import { loopOf, mapNodeText, type WorkflowNode } from '../workflow/node.ts';
 import { type MapText, mapStrings, recordOf } from '../workflow/values.ts';
-import { replaceVariables, stepPath, withPath } from '../workflow/variables.ts';
+import { replaceVariables, stepPath, type Variable, withPath } from '../workflow/variables.ts';
 import { type Log, quoted } from './report.ts';
 
-/** Removes a holder's record, and returns a function that corrects its texts. Undefined if it has no record. */
+/**
+ * Removes the `refersTo` record of a step, a hook or the workflow, and returns a function that corrects its texts.
+ * Returns undefined if it has no record.
+ */
 type TakeRecord = (holder: object) => MapText | undefined;
 
 function recordTaker(steps: WorkflowNode[], log: Log): TakeRecord {
@@ -17,27 +20,31 @@ function recordTaker(steps: WorkflowNode[], log: Log): TakeRecord {
   function correctName(name: string, id: unknown): string {
     const presentName = namesById.get(id);
     if (presentName !== undefined) return presentName;
+    if (!names.has(name)) return name;
     // A name that no step has fails validation, so the user decides what the text should use.
-    return names.has(name) ? nameClaimer(names)(`${name}-removed`) : name;
+    const claimUnusedName = nameClaimer(names);
+    return claimUnusedName(`${name}-removed`);
+  }
+
+  /** Returns the text to write for a variable. `ids` gives the id of the step that each name meant. */
+  function correctVariable(variable: Variable, ids: Map<string, unknown>): string {
+    if (variable.scope !== 'steps' || !ids.has(variable.name)) return variable.raw;
+    const id = ids.get(variable.name);
+    const name = correctName(variable.name, id);
+    if (name === variable.name) return variable.raw;
+    const cause = namesById.has(id) ? 'has been renamed' : 'has been removed, and another step has its name';
+    log.note(
+      'REFERENCE_CHANGED',
+      `A text used the step ${quoted(variable.name)}, which ${cause}. The text now names ${quoted(name)}.`,
+    );
+    return withPath(variable, stepPath(name, variable.field));
   }
 
   return (holder) => {
     if (!('refersTo' in holder)) return undefined;
     const ids = new Map(Object.entries(recordOf(holder.refersTo)));
     delete holder.refersTo;
-    return (text) =>
-      replaceVariables(text, (variable) => {
-        if (variable.scope !== 'steps' || !ids.has(variable.name)) return variable.raw;
-        const id = ids.get(variable.name);
-        const name = correctName(variable.name, id);
-        if (name === variable.name) return variable.raw;
-        const cause = namesById.has(id) ? 'has been renamed' : 'has been removed, and another step has its name';
-        log.note(
-          'REFERENCE_CHANGED',
-          `A text used the step ${quoted(variable.name)}, which ${cause}. The text now names ${quoted(name)}.`,
-        );
-        return withPath(variable, stepPath(name, variable.field));
-      });
+    return (text) => replaceVariables(text, (variable) => correctVariable(variable, ids));
   };
 }
 

@@ -22,7 +22,8 @@ export function refuseFieldsAddedTwice(text: string): void {
     const earlierValues = new Map<string, Node>();
     for (const child of children) {
       check(child);
-      const [key, value] = child.type === 'property' ? (child.children ?? []) : [];
+      if (child.type !== 'property') continue;
+      const [key, value] = child.children ?? [];
       if (!key || !value || !optionalKeys.has(key.value)) continue;
       const earlier = earlierValues.get(key.value);
       earlierValues.set(key.value, value);

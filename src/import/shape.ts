@@ -32,7 +32,8 @@ export function shapeDocument(
   // The nodes are counted before any work is spent on them, so the list of sub-flows is repaired first.
   conform(document, SUB_FLOW_LIST, log, coerce);
   const subFlows = recordsIn(document, 'subAgentFlows', log, coerce);
-  assertNodeCount([document, ...subFlows].reduce((sum, { nodes }) => sum + listOf(nodes).length, 0));
+  const nodeCount = [document, ...subFlows].reduce((sum, { nodes }) => sum + listOf(nodes).length, 0);
+  assertNodeCount(nodeCount);
   addMissingIdentity(document, fileName, log);
 
   const unplaced = new Set<object>();
@@ -70,6 +71,7 @@ function setIfMissing(document: Fields, key: string, value: string, log: Log): v
   log.note('FIELD_ADDED', `The workflow had no "${key}", which is now ${quoted(value)}.`);
 }
 
+/** Turns React Flow edges, under `edges` or among the `connections`, into connections. */
 function convertEdges(flow: Fields, log: Log): void {
   const key = flow.connections == null && Array.isArray(flow.edges) ? 'edges' : 'connections';
   const wires = flow[key];

@@ -35,6 +35,7 @@ export function unwrap(parsed: unknown, log: Log): Fields {
 const hasNodes = (value: unknown): value is Fields & { nodes: unknown[] } =>
   isRecord(value) && Array.isArray(value.nodes);
 
+/** Whether a graph is a workflow of Runsheet or CC Workflow Studio, rather than of another program. */
 function isOurs(value: Fields & { nodes: unknown[] }): boolean {
   if (Array.isArray(value.connections)) return true;
   if (foreignDocument(value)) return false;

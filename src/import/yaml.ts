@@ -47,6 +47,7 @@ function* tokensOf(text: string): Generator<CST.Token> {
   yield* parser.end();
 }
 
+/** Returns a document's value. Throws on a syntax error, a repeated key or too many aliases. */
 function valueIn(document: Document, text: string): unknown {
   const broken = (offset: number, fault: string, advice = 'Correct it there.'): UserError =>
     refusal(`The YAML is broken at ${placeOf(text, offset)}: ${fault}. ${advice}`);
@@ -61,7 +62,7 @@ function valueIn(document: Document, text: string): unknown {
         seen.add(key.value);
       }
     },
-    // Policy 12.10 is not policy 12.1, and version 1.0 is not version 1.
+    // A number that would print differently stays as text: policy 12.10 is not policy 12.1, nor version 1.0 version 1.
     Scalar(_, node) {
       if (typeof node.value === 'number' && String(node.value) !== node.source) node.value = node.source;
     },

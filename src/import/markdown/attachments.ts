@@ -79,7 +79,7 @@ function filesBeside(skill: Skill, missing: Set<string>): string[] {
   const entryFile = skill.place.path?.replace(/^.*\//, '') ?? 'SKILL.md';
   candidates.delete(entryFile);
   return [...candidates].filter((path) => {
-    // A whole folder is listed only where git ignores it.
+    // A path that ends in a slash is a folder that git ignores. It stays, so that it is reported as not attached.
     const exists = path.endsWith('/') || (staysInside(path) && skill.readFile(path) !== undefined);
     if (!exists && expected.has(path)) missing.add(path);
     return exists;

@@ -97,6 +97,7 @@ export function parseBlocks(text: string, bodyStart: number): ParsedBlock[] {
     }
     if (!cutBlockStart) break;
     const { offset = 0, column, line } = cutBlockStart;
+    // The next window begins at the start of that block's first line.
     windowStart += offset - (column - 1);
     linesBefore += line - 1;
     windowSize = WINDOW_SIZE;

@@ -30,8 +30,8 @@ export function entryAt(fileName = ''): Entry {
     return { name, hasOwnFolder: true, place: { target, path } };
   }
   // Claude Code calls commands/git/commit.md by the name git:commit.
-  const commands = folders.findLastIndex((part, index) => part === 'commands' && folders[index - 1] === '.claude');
-  const subfolders = commands < 0 ? [] : folders.slice(commands + 1);
+  const commandsIndex = folders.findLastIndex((part, index) => part === 'commands' && folders[index - 1] === '.claude');
+  const subfolders = commandsIndex < 0 ? [] : folders.slice(commandsIndex + 1);
   const parts = [...subfolders, stem];
   return {
     name: parts.join(':'),

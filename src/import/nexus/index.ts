@@ -16,7 +16,8 @@ const TASK_LINE = `The task: {{inputs.${TASK.name}}}\n\n`;
 const REMARKS = ['notes', 'workflow_notes', 'success_criteria', 'failure_criteria'];
 
 export function isNexusYaml(text: string): boolean {
-  if (/^\s*[{[]|"nodes" ?:/.test(text)) return false;
+  const looksLikeJson = /^\s*[{[]|"nodes" ?:/.test(text);
+  if (looksLikeJson) return false;
   return /^[ \t]*(?:enhanced_)?phases[ \t]*:|^["']phases["']:/m.test(text);
 }
 

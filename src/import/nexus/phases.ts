@@ -51,10 +51,11 @@ export function inDependencyOrder(phases: Phase[], log: Log): Phase[] {
   }
   const places = new Map(phases.map(({ id }, index) => [id, index]));
   const placeOf = (id: string): number => places.get(id) ?? 0;
-  const needs = groupBy(dependencies, ({ later }) => later);
+  const dependenciesByPhase = groupBy(dependencies, ({ later }) => later);
   // A phase that moves takes the place of its last dependency. Its greater depth then sorts it after that one.
   for (const id of depths.keys()) {
-    const lastNeeded = (needs.get(id) ?? []).reduce((last, { earlier }) => Math.max(last, placeOf(earlier)), -1);
+    const neededPlaces = (dependenciesByPhase.get(id) ?? []).map(({ earlier }) => placeOf(earlier));
+    const lastNeeded = neededPlaces.reduce((last, place) => Math.max(last, place), -1);
     if (lastNeeded <= placeOf(id)) continue;
     places.set(id, lastNeeded);
     log.note('PHASE_MOVED', `The phase ${quoted(id)} now comes after the phases that it depends on.`);

@@ -9,6 +9,7 @@ import { coerce } from './values.ts';
 
 const KIND_SPELLINGS = new Map([...KIND_NAMES, 'branch'].map((name) => [keyword(name), name]));
 
+/** The current name of each MCP mode, by any older or current name as a keyword. */
 const MODE_SPELLINGS = new Map(
   [...OLDER_MODES, ...MCP_MODES.map((mode) => [mode, mode])].map(([name, mode]) => [keyword(name), mode]),
 );

@@ -70,14 +70,15 @@ export function partsByList(markdown: Markdown, top: Section): Part[] | undefine
     title: '',
     isStep: false,
   };
-  const others = sections
+  // The main headings before and after the list also begin parts.
+  const headingParts = sections
     .filter(({ depth }) => depth <= Math.max(2, main.section.depth))
     .filter(({ line }) => line <= main.firstLine || line >= textAfterList.line)
     .map((section) => {
       if (section === main.section) return partOf(section, { isStep: false, isLeadIn: true });
       return partOf(section, { isStep: section.depth > 1 && ACTION_TITLE.test(section.title) });
     });
-  return [textAfterList, ...others, ...steps].sort((a, b) => a.line - b.line);
+  return [textAfterList, ...headingParts, ...steps].sort((a, b) => a.line - b.line);
 }
 
 /** The last item includes the code fences that follow it, indented or not, and any block that it introduces with a colon. */

@@ -45,7 +45,8 @@ const titleFromLine = (line = ''): string => titleFromText(line.trim().replace(/
 function withoutEmptyStarts(parts: Part[], lines: string[]): Part[] {
   return parts.flatMap((part, index) => {
     const ownLines = lines.slice(part.line, parts[index + 1]?.line).map((line) => line.trim());
-    const offset = ownLines.findIndex((line) => (part.isStep ? line !== '' : !FILLER.test(line)));
+    const isText = (line: string): boolean => (part.isStep ? line !== '' : !FILLER.test(line));
+    const offset = ownLines.findIndex(isText);
     return offset < 0 ? [] : [{ ...part, line: part.line + offset }];
   });
 }

@@ -137,12 +137,14 @@ function headingOfParagraph(source: string, enclosing: Section[]): Heading | und
   return isHeading ? { depth: LOWEST_DEPTH, title } : undefined;
 }
 
+/** Returns undefined if the block begins no section. `open` are the sections around it. */
 function headingOf(markdown: Markdown, block: ParsedBlock, open: Section[]): Heading | undefined {
   if (block.type === 'paragraph') return headingOfParagraph(sourceOf(markdown, block), open);
   if (block.type !== 'heading') return undefined;
   const source = sourceOf(markdown, block);
   const title = excerpt(withoutMarks(plainTextOf(block)), MAX_TITLE);
   // A title is plain text: a card shows no markup, and Runsheet's own layout fills in no value there.
-  const isPlainHeading = source.replace(/^#+ +/, '') === title && !/[$@{*~<[\\]/.test(title);
+  const hasMarkupOrVariable = /[$@{*~<[\\]/.test(title);
+  const isPlainHeading = source.replace(/^#+ +/, '') === title && !hasMarkupOrVariable;
   return { depth: block.depth, title, isPlainHeading };
 }

@@ -28,6 +28,7 @@ const SUBGRAPH = /^subgraph\s+([^[]+)(?:\[(.*)\])?$/;
 /** An arrow. Its label comes after it (`-->|yes|`) or inside it (`-- yes -->`). */
 const ARROW = / ?(?:-->|==>|-\.->) ?\|([^|]*)\| ?| ?(?:-->|==>|-\.->) ?| (?:--|-\.) (.{1,200}?) (?:-->|\.->) ?/;
 const STYLING = /^(?:$|(?:flowchart|graph|direction|style|classDef|class|linkStyle) )/;
+const NUMBERED_OR_NAMED_ENTITY = /&?#(\d{1,5});|[#&](quot|amp|lt|gt);/g;
 const ENTITIES: Record<string, string> = { quot: '"', amp: '&', lt: '<', gt: '>' };
 
 function decodeLabel(label: string): string {
@@ -35,7 +36,7 @@ function decodeLabel(label: string): string {
     .trim()
     .replace(/^"(.*)"$/s, '$1')
     .replace(/<br\s*\/?>/g, '\n')
-    .replace(/&?#(\d{1,5});|[#&](quot|amp|lt|gt);/g, (_, code, name) => ENTITIES[name] ?? String.fromCodePoint(code));
+    .replace(NUMBERED_OR_NAMED_ENTITY, (_, code, name) => ENTITIES[name] ?? String.fromCodePoint(code));
 }
 
 function parseNode(text: string): ChartNode | undefined {
@@ -51,7 +52,8 @@ function splitStatements(source: string): string[] {
   const statements: string[] = [];
   let isInsideLabel = false;
   for (const line of source.split('\n')) {
-    if (isInsideLabel && !/^ {4}\S/.test(line)) statements.push(`${statements.pop()}\n${line}`);
+    const isIndentedAsStatement = /^ {4}\S/.test(line);
+    if (isInsideLabel && !isIndentedAsStatement) statements.push(`${statements.pop()}\n${line}`);
     else statements.push(withoutSemicolon(line));
     const opensLabel = /^ *[\w-]+[[{]/.test(line);
     const closesLabel = /[\]}]|-->/.test(line);
@@ -86,13 +88,13 @@ function parseNodeList(text: string): (ChartNode | undefined)[] {
 function addChain(chart: Chart, statement: string, group: string | undefined): boolean {
   // The split puts the arrow's two label groups between each pair of nodes, so every third piece is a node.
   const pieces = statement.split(ARROW);
-  const ends = pieces.filter((_, index) => index % 3 === 0).map(parseNodeList);
-  if (!ends.every((nodes): nodes is ChartNode[] => !nodes.includes(undefined))) return false;
-  for (const [index, nodes] of ends.entries()) {
+  const nodeLists = pieces.filter((_, index) => index % 3 === 0).map(parseNodeList);
+  if (!nodeLists.every((nodes): nodes is ChartNode[] => !nodes.includes(undefined))) return false;
+  for (const [index, nodes] of nodeLists.entries()) {
     for (const node of nodes) addNode(chart, node, group);
     // The two pieces before a node are the label groups of the arrow that leads to it.
     const label = decodeLabel(pieces[index * 3 - 2] ?? pieces[index * 3 - 1] ?? '');
-    const sources = ends[index - 1] ?? [];
+    const sources = nodeLists[index - 1] ?? [];
     for (const from of sources) {
       for (const to of nodes) chart.edges.push({ from: from.id, to: to.id, label });
     }

@@ -103,6 +103,7 @@ class FlowBuilder {
       const ports = new Map(choices?.toReversed().map((choice) => [choice.label, choice.id]));
       for (const { to, label } of leaving) this.connections.push(wire(id, to, ports.get(label)));
     } else if (leaving.length === 1) {
+      // A single labelled wire is no choice, so its label is kept as the wire's condition.
       for (const { to, label } of leaving) this.connections.push({ ...wire(id, to), condition: label });
     } else {
       this.addSwitchAfter(source);

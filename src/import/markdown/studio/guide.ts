@@ -118,19 +118,21 @@ export function withoutScaffolding(text: string): string {
   return withoutBlankEdges(kept.join('\n').replace(/\n{3,}/g, '\n\n'));
 }
 
+/** Divides the guide into its opening text and a section for each node. Only a node's first heading begins a section. */
 export function parseGuide(text: string, isNode: (id: string) => boolean): Guide {
   const opening: string[] = [];
   const sections = new Map<string, { title: string; lines: string[] }>();
-  let lines = opening;
+  let currentLines = opening;
   for (const line of text.split('\n')) {
     const [, id = '', title = ''] = NODE_HEADING.exec(line) ?? [];
-    if (!isNode(id) || sections.has(id)) {
-      lines.push(line);
-      continue;
+    const beginsSection = isNode(id) && !sections.has(id);
+    if (beginsSection) {
+      dropKindHeading(currentLines);
+      currentLines = [];
+      sections.set(id, { title, lines: currentLines });
+    } else {
+      currentLines.push(line);
     }
-    dropKindHeading(lines);
-    lines = [];
-    sections.set(id, { title, lines });
   }
   return {
     details: new Map(Array.from(sections, ([id, { title, lines }]) => [id, new Details(title, lines)])),
@@ -141,6 +143,7 @@ export function parseGuide(text: string, isNode: (id: string) => boolean): Guide
 /** Removes a heading such as "### Prompt Node Details" from the end of `lines`. It belongs to the next section. */
 function dropKindHeading(lines: string[]): void {
   const last = lines.findLastIndex((line) => line.trim());
-  const at = KIND_LEAD.test(lines[last] ?? '') ? last - 2 : last;
-  if (KIND_HEADING.test(lines[at] ?? '')) lines.length = at;
+  // A blank line and one sentence may follow the heading.
+  const headingIndex = KIND_LEAD.test(lines[last] ?? '') ? last - 2 : last;
+  if (KIND_HEADING.test(lines[headingIndex] ?? '')) lines.length = headingIndex;
 }

@@ -48,10 +48,13 @@ function promptStep({ label, details }: NodeSource): Step {
   const text = details.takeFenced();
   // Studio labels a prompt with its first words, which are not a title.
   const normalized = (words: string): string => words.replace(/\s+/g, ' ').trim();
-  const isExcerpt = text !== undefined && normalized(text).startsWith(normalized(label.replace(/\.{3}$/, '')));
+  const labelWithoutEllipsis = label.replace(/\.{3}$/, '');
+  const isExcerpt = text !== undefined && normalized(text).startsWith(normalized(labelWithoutEllipsis));
+  // If the node has no section, its label is the prompt.
+  const fallbackPrompt = details.title ? '' : label;
   const data = {
     label: isExcerpt ? label.replace(/\.{3}$/, '…') : label,
-    prompt: text ?? (details.title ? '' : label),
+    prompt: text ?? fallbackPrompt,
     variables: takeVariables(details),
   };
   return { type: 'prompt', data: withoutUnset(data), textField: 'prompt' };
