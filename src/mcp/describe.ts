@@ -15,10 +15,11 @@ const CONTROLS_WHAT_RUNS =
 
 /** Secrets written into the entry itself. One that comes from a variable shows as that variable. */
 function writtenSecrets(spec: ServerSpec): Secret[] {
+  const inEnvAndHeaders = [spec.env, spec.headers].flatMap(secretsInValues);
   return [
     ...secretsInArguments([spec.command, ...spec.args]),
     ...secretsInText(`${spec.url} ${spec.headersHelper ?? ''}`),
-    ...[spec.env, spec.headers].flatMap(secretsInValues).filter(({ certain, value }) => certain && !/\s/.test(value)),
+    ...inEnvAndHeaders.filter(({ certain, value }) => certain && !/\s/.test(value)),
   ];
 }
 
@@ -35,7 +36,8 @@ function maskAroundVariables(value: string, dialect: Dialect): string {
     variables.push(fallback ? written.replace(`:-${fallback}`, `:-${MASK}`) : written);
     return '\0';
   });
-  const parts = withoutVariables.split('\0').map((part) => (/^((Bearer|Basic|token) )?$/i.test(part) ? part : MASK));
+  const isEmptyOrAuthScheme = (part: string): boolean => /^((Bearer|Basic|token) )?$/i.test(part);
+  const parts = withoutVariables.split('\0').map((part) => (isEmptyOrAuthScheme(part) ? part : MASK));
   return parts.map((part, index) => part + (variables[index] ?? '')).join('');
 }
 
@@ -89,7 +91,8 @@ export const shareableEntries = (root: string): Map<string, ServerEntry | undefi
 /** Joins words into a variable such as `${GITHUB_SECRET}`. */
 function placeholder(...words: string[]): string {
   const name = words.join('_').replace(/\W+/g, '_');
-  return `\${${name.replace(/^(?=\d)/, '_').toUpperCase()}}`;
+  const validName = /^\d/.test(name) ? `_${name}` : name;
+  return `\${${validName.toUpperCase()}}`;
 }
 
 /** Writes a variable of any client in a way that Claude Code understands. */

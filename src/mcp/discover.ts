@@ -205,6 +205,7 @@ function define(
     definition.spec = specOf(entry, dialect);
     const inputVariables = variablesIn(definition).filter(({ kind }) => kind === 'input');
     const inputIds = new Set(inputVariables.map((variable) => variable.name));
+    // An input that the file does not declare is treated as a password.
     definition.inputs = [...inputIds].map(
       (id) => section.inputs.find((input) => input.id === id) ?? { id, password: true },
     );

@@ -92,8 +92,8 @@ export class McpHub {
     const { timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, signal, beforeCall } = options;
     const startedAt = Date.now();
     const server = serverNamed(this.#discover(), name);
-    const before = this.#connections.get(server.digest);
-    const isUsable = before && (before.isPending || before.state.status === 'available');
+    const existing = this.#connections.get(server.digest);
+    const isUsable = existing && (existing.isPending || existing.state.status === 'available');
     const callOver = async (connection: ServerConnection | undefined): Promise<ToolResult> => {
       await connection?.settled(timeoutSeconds, signal);
       if (signal?.aborted) throw new UserError('failed', 'The call was cancelled.');
@@ -103,7 +103,7 @@ export class McpHub {
       beforeCall?.(tool);
       return callTool(connection, toolName, args, { ...options, timeoutSeconds, startedAt });
     };
-    return callOver(isUsable ? before : this.#reconnect(server)).catch((error) => {
+    return callOver(isUsable ? existing : this.#reconnect(server)).catch((error) => {
       if (error instanceof SessionExpired) return callOver(this.#reconnect(server));
       throw error;
     });
@@ -136,11 +136,11 @@ export class McpHub {
     if (info.status === 'available') throw new UserError('conflict', `"${name}" is available, and needs no sign-in.`);
     if (!connection || info.status !== 'needsSignIn') throw notAvailable(info);
     const { session } = connection;
-    const explain = (error: unknown, remedy: string): UserError =>
-      new UserError(
-        'failed',
-        `Signing in to "${name}" failed. ${session.masker()(messageOf(error)).slice(0, 400)} ${remedy}`,
-      );
+    const explain = (error: unknown, remedy: string): UserError => {
+      const mask = session.masker();
+      const cause = mask(messageOf(error)).slice(0, 400);
+      return new UserError('failed', `Signing in to "${name}" failed. ${cause} ${remedy}`);
+    };
     this.#signIns.get(server.digest)?.cancel();
     this.#signIns.delete(server.digest);
     const signIn = await startSignIn(session.launch, session.challenge).catch((error) => {

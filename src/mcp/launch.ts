@@ -31,6 +31,7 @@ export interface Launch extends ServerSpec {
   problems: string[];
 }
 
+/** The value of an editor's variable, such as `workspaceFolder`. Undefined if only the editor knows it. */
 function editorValue(name: string, root: string): string | undefined {
   if (name === 'userHome') return homedir();
   if (name === 'pathSeparator' || name === '/') return sep;
@@ -102,6 +103,7 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     });
   }
 
+  // `headersHelper` is a shell line, so its variables are left for the shell.
   const { env: ownEnv, headersHelper, ...rest } = spec;
   const expanded = mapStrings(rest, (text) => expand(text, { isEnvValue: false }));
   const fromFile = readEnvFile(definition);

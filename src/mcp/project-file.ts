@@ -107,8 +107,9 @@ function withPlaceholders(entry: Json): { shown: Json; hidden: string[] } {
   const literalSecrets = secrets.filter(({ value }) => !/\$\{\w+\}/.test(value));
   const mask = masker(literalSecrets, hide);
   // The form could not give back line breaks or outer spaces.
+  const hasBreakOrOuterSpace = (text: string): boolean => /^\s|\s$|[\r\n]/.test(text);
   const shown = mapStrings({ type, command, args, env, cwd, url, headers }, (text) =>
-    /^\s|\s$|[\r\n]/.test(text) ? hide(text) : mask(text),
+    hasBreakOrOuterSpace(text) ? hide(text) : mask(text),
   );
   return { shown, hidden };
 }
@@ -138,7 +139,8 @@ function openFile(root: string, name: string): OpenFile<unknown> {
     );
   }
   const { text, document } = readProjectFile(file);
-  const key = ['mcpServers', 'servers'].find((one) => Object.hasOwn(recordOf(document[one]), name)) ?? 'mcpServers';
+  const listsServer = (listKey: string): boolean => Object.hasOwn(recordOf(document[listKey]), name);
+  const key = ['mcpServers', 'servers'].find(listsServer) ?? 'mcpServers';
   const holder = isBareMap(document) ? document : recordOf(document[key]);
   return {
     path: holder === document ? [name] : [key, name],

@@ -59,9 +59,8 @@ export function inspectServer(server: DiscoveredServer, answers: InputValues): {
       `${source.path} defines it, and you have not allowed this definition. To allow it: runsheet trust ${word}`,
     );
   }
-  info.inputs = server.inputs
-    .filter(({ id }) => !Object.hasOwn(answers, id))
-    .map((input) => (input.password ? { ...input, default: undefined } : input));
+  const unanswered = server.inputs.filter(({ id }) => !Object.hasOwn(answers, id));
+  info.inputs = unanswered.map((input) => (input.password ? { ...input, default: undefined } : input));
   if (Object.keys(answers).length > 0) info.holds = 'inputs';
   if (launch.url && storedSignIn(launch).tokens) info.holds = 'signIn';
   if (launch.problems.length > 0) return blocked('unavailable', ...launch.problems);

@@ -58,13 +58,13 @@ export function whySwitchedOff(
   for (const { path, values } of lists) {
     if (listOf(values.disabledMcpServers).includes(name))
       return 'It is switched off for this project in Claude Code. Switch it on there, with /mcp.';
-    const listedIn = (key: string): string =>
+    const reasonFor = (key: string): string =>
       `"${key}" in ${path} switches off the one in ${source.path}. Take its name out of that list.`;
     if (dialect === 'shared' && listOf(values.disabledMcpjsonServers).includes(name)) {
-      return listedIn('disabledMcpjsonServers');
+      return reasonFor('disabledMcpjsonServers');
     }
     if (listOf(values.deniedMcpServers).some((one) => recordOf(one).serverName === name)) {
-      return listedIn('deniedMcpServers');
+      return reasonFor('deniedMcpServers');
     }
   }
   return undefined;

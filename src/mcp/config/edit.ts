@@ -32,12 +32,13 @@ export function appendJson(text: string, path: JSONPath, value: unknown): string
 
   const lastEnd = last.offset + last.length;
   const closingBracket = parent.offset + parent.length - 1;
-  const comments = text.slice(lastEnd, closingBracket).trimEnd();
-  const comma = stripComments(comments).includes(',') ? '' : ',';
+  // The last value may be followed by comments and a trailing comma. They stay before the new value.
+  const afterLast = text.slice(lastEnd, closingBracket).trimEnd();
+  const comma = stripComments(afterLast).includes(',') ? '' : ',';
   const name = isProperty ? `${JSON.stringify(key)}: ` : '';
   const entry = name + JSON.stringify(value, null, indentOf(text));
   const added = `\n${entry}`.replaceAll('\n', lineEndOf(text) + indentOfLineAt(text, last.offset));
-  return text.slice(0, lastEnd) + comma + comments + added + text.slice(lastEnd + comments.length);
+  return text.slice(0, lastEnd) + comma + afterLast + added + text.slice(lastEnd + afterLast.length);
 }
 
 function indentOfLineAt(text: string, offset: number): string {

@@ -37,21 +37,25 @@ function appSettingsFolder({ platform, home, env }: Machine): string {
 export function configFiles(root: string, { platform, home, env }: Machine): ConfigFile[] {
   const path = platform === 'win32' ? win32 : posix;
   const { join } = path;
-  const slashed = (from: string, to: string): string => path.relative(from, to).replaceAll(path.sep, '/');
+  const relativePath = (from: string, to: string): string => path.relative(from, to).replaceAll(path.sep, '/');
   const at = (scope: ServerSource['scope'], client: string, dialect: Dialect, ...parts: string[]): ConfigFile => {
     const file = join(...parts);
-    const fromHome = file.startsWith(home + path.sep) ? `~/${slashed(home, file)}` : file;
-    const shownPath = scope === 'project' ? slashed(root, file) : fromHome;
+    const fromHome = file.startsWith(home + path.sep) ? `~/${relativePath(home, file)}` : file;
+    const shownPath = scope === 'project' ? relativePath(root, file) : fromHome;
     return { file, dialect, source: { client, scope, path: shownPath } };
   };
 
   const apps = appSettingsFolder({ platform, home, env });
   const claudeJson = join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
+  const withProfiles = (folder: string): string[] => {
+    const profiles = namesIn(join(folder, 'profiles')).map((id) => join(folder, 'profiles', id));
+    return [folder, ...profiles];
+  };
   const editorFolders = [
     join(apps, 'Code', 'User'),
     join(apps, 'Code - Insiders', 'User'),
     join(home, '.vscode-server', 'data', 'User'),
-  ].flatMap((user) => [user, ...namesIn(join(user, 'profiles')).map((id) => join(user, 'profiles', id))]);
+  ].flatMap(withProfiles);
 
   const files = [
     at('managed', CLAUDE_CODE, 'claude', managedFolder(platform, env), 'managed-mcp.json'),
@@ -78,6 +82,6 @@ export function configFiles(root: string, { platform, home, env }: Machine): Con
     at('user', 'Gemini CLI', 'gemini', env.GEMINI_CLI_HOME || home, '.gemini', 'settings.json'),
   ];
   // With the home folder as the project, `.cursor/mcp.json` is the user's own file and counts once.
-  const own = new Set(files.filter(({ source }) => source.scope === 'user').map(({ file }) => file));
-  return files.filter(({ file, source }) => source.scope !== 'project' || !own.has(file));
+  const userFiles = new Set(files.filter(({ source }) => source.scope === 'user').map(({ file }) => file));
+  return files.filter(({ file, source }) => source.scope !== 'project' || !userFiles.has(file));
 }

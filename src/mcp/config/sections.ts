@@ -47,6 +47,7 @@ export function sectionOf(document: Json, config: ConfigFile, root: string): Ser
     allowsBareMap && isBareMap(document)
       ? Object.entries(document).filter(([, entry]) => isRecord(entry))
       : serverKeysOf(dialect).flatMap((key) => entriesUnder(holder, key));
+  // Gemini CLI lists the servers to allow or exclude apart from their entries.
   const { allowed, excluded } = dialect === 'gemini' ? recordOf(document.mcp) : ({} as Json);
   return {
     entries,

@@ -38,6 +38,7 @@ export function replaceVariables(
 function parseVariable(body: string, dialect: Dialect): Omit<ConfigVariable, 'written'> | undefined {
   const isEditor = dialect === 'vscode' || dialect === 'vscodeSettings' || dialect === 'cursor';
   if (isEditor || dialect === 'shared') {
+    // In `env:-x`, the `:-` begins the fallback of a variable named `env`, so that form is not matched here.
     const [, kind, name = ''] = /^(env|input):(?!-)(.+)$/.exec(body) ?? [];
     if (kind === 'env' || kind === 'input') return { kind, name };
     if (EDITOR_NAMES.test(body) || /^(config|command):(?!-)/.test(body)) return { kind: 'editor', name: body };

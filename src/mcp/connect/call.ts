@@ -38,13 +38,15 @@ export async function callTool(
   const mask = session.masker();
   const stop = new AbortController();
   const cancel = (): void => stop.abort('The call was cancelled.');
-  const clock = countdown(startedAt + timeoutSeconds * 1000 - Date.now(), () =>
+  const msLeft = startedAt + timeoutSeconds * 1000 - Date.now();
+  const clock = countdown(msLeft, () =>
     stop.abort(
       `"${name}" did not finish within ${timeoutSeconds} s, and was cancelled. It may have acted anyway. Allow a longer timeout if it needs one.`,
     ),
   );
 
-  async function ask(request: Elicitation): Promise<ElicitationAnswer> {
+  /** Passes the server's request for input to the caller. The wait for an answer does not count towards the timeout. */
+  async function askForInput(request: Elicitation): Promise<ElicitationAnswer> {
     if (!onElicitation) {
       stop.abort(
         `"${name}" asked for input ("${mask(request.message)}"), and nobody can answer here. Try it in the editor, or choose a tool that asks nothing.`,
@@ -58,7 +60,7 @@ export async function callTool(
     return Promise.race([answered, cancelled]).finally(clock.resume);
   }
 
-  session.inputHandlers.add(ask);
+  session.inputHandlers.add(askForInput);
   signal?.addEventListener('abort', cancel);
   if (signal?.aborted) cancel();
   try {
@@ -70,10 +72,10 @@ export async function callTool(
     };
     const raw = await sendCall(connection, { name, arguments: args }, settings);
     // The secrets are read again, because a token may have been renewed during the call.
-    const forShow = session.masker();
-    const forProgram = session.helperMasker();
-    options.onExact?.(toToolResult(raw, forProgram), forShow);
-    return toToolResult(raw, options.exact ? forProgram : forShow);
+    const maskAll = session.masker();
+    const maskHelperSecrets = session.helperMasker();
+    options.onExact?.(toToolResult(raw, maskHelperSecrets), maskAll);
+    return toToolResult(raw, options.exact ? maskHelperSecrets : maskAll);
   } catch (error) {
     if (stop.signal.aborted) throw new UserError('failed', String(stop.signal.reason));
     const hasServerStopped = !session.client.transport;
@@ -85,7 +87,7 @@ export async function callTool(
   } finally {
     clock.end();
     signal?.removeEventListener('abort', cancel);
-    session.inputHandlers.delete(ask);
+    session.inputHandlers.delete(askForInput);
   }
 }
 

@@ -131,6 +131,7 @@ function causeOfMcpError({ code, message, data }: ProtocolError, quote: (text: s
   if (data instanceof Error) return data.message;
   const remedy = MCP_REMEDIES[code] ?? 'Fix what it names, or check its settings and its log, then try again.';
   // Many servers keep the standard's message, such as "Internal error", and put the cause in `data`.
-  const said = [message.replace(/^(MCP error -?\d+: )+/, ''), asText(data ?? '')].filter(Boolean).join(': ');
-  return `The server answered with an error: ${quote(said)} (${code}). ${remedy}`;
+  const withoutPrefix = message.replace(/^(MCP error -?\d+: )+/, '');
+  const serverText = [withoutPrefix, asText(data ?? '')].filter(Boolean).join(': ');
+  return `The server answered with an error: ${quote(serverText)} (${code}). ${remedy}`;
 }

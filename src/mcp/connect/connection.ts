@@ -134,6 +134,7 @@ export class ServerConnection {
     if (isExpired && this.#hasWorked) this.#onExpired();
   }
 
+  /** Ends the pending attempt with this state and these tools. */
   #conclude(state: ConnectionState, list: ParsedToolList): void {
     clearTimeout(this.#silence);
     this.isPending = false;

@@ -7,10 +7,11 @@ const LIMIT = /("(?:exclusiveM|m)(?:in|ax|ultiple)[A-Za-z]*"\s*:\s*)(-?\d[\d.eE+
 export function withExactResult(message: string): string {
   if (message.includes('"structuredContent"')) return keepingDigits(message);
   if (!message.includes('"inputSchema"')) return message;
-  return keepingDigits(message.replace(LIMIT, (_, key, limit) => key + JSON.stringify(Number(limit))));
+  const withRoundedLimits = message.replace(LIMIT, (_, key, limit) => key + JSON.stringify(Number(limit)));
+  return keepingDigits(withRoundedLimits);
 }
 
-/** Does the same for an HTTP body, which is one message, or a stream with a message on each line. */
+/** Applies `withExactResult` to an HTTP body, which is one message, or a stream with a message on each line. */
 export function withExactResults(response: Response): Response {
   if (!response.ok || !response.body || response.status === 204) return response;
   const isStream = response.headers.get('content-type')?.includes('event-stream');

@@ -106,7 +106,7 @@ async function listenForRedirect(fixedPort: number | undefined): Promise<{ liste
   return { listener, redirectUrl: `http://${host}:${port}/callback` };
 }
 
-/** The redirect carries no Runsheet token, so it gets its own listener. */
+/** Begins an OAuth sign-in. The redirect carries no Runsheet token, so it gets its own listener. */
 export async function startSignIn(launch: Launch, challenge: Challenge = {}): Promise<SignIn> {
   const { clientId, clientSecret, callbackPort, scope } = launch.oauth;
   const { listener, redirectUrl } = await listenForRedirect(callbackPort);
@@ -187,11 +187,8 @@ function awaitRedirect(
       listener.close().closeAllConnections();
       reject(new Error(reason));
     };
-    const timer = setTimeout(
-      giveUp,
-      SIGN_IN_MINUTES * 60_000,
-      `It was not finished within ${SIGN_IN_MINUTES} minutes.`,
-    ).unref();
+    const onTimeout = (): void => giveUp(`It was not finished within ${SIGN_IN_MINUTES} minutes.`);
+    const timer = setTimeout(onTimeout, SIGN_IN_MINUTES * 60_000).unref();
     cancel = () => giveUp('It was cancelled.');
     listener.on('request', async (request, response) => {
       const query = new URLSearchParams(/^\/callback\?(.*)/.exec(request.url ?? '')?.[1]);

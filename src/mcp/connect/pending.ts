@@ -44,9 +44,12 @@ export class PendingRequests {
     this.#answer(id, { code: ProtocolErrorCode.InternalError, message: reason, data: new Error(reason) });
   }
 
-  /** A server that cannot read a request cannot give its id, so the error goes to the newest request. */
-  #answer(named: RequestId | undefined, error: { code: number; message: string; data?: unknown }): void {
-    const id = named ?? [...this.#ids].at(-1);
+  /**
+   * Answers a pending request with an error. A server that cannot read a request cannot give its id, so an error with
+   * no id goes to the newest request.
+   */
+  #answer(givenId: RequestId | undefined, error: { code: number; message: string; data?: unknown }): void {
+    const id = givenId ?? [...this.#ids].at(-1);
     if (id !== undefined && this.#ids.delete(id)) this.#transport?.onmessage?.({ jsonrpc: '2.0', id, error });
   }
 }

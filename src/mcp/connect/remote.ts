@@ -88,11 +88,11 @@ export class Remote {
   }
 
   transport(kind: 'http' | 'sse'): Transport {
-    const exact: FetchLike = async (url, init) => withExactResults(await this.#fetch(url, init));
-    // On the older transport, answers do not come in the reply.
-    const watched: FetchLike = async (url, init) => this.#replies.watch(init, await exact(url, init));
+    const exactFetch: FetchLike = async (url, init) => withExactResults(await this.#fetch(url, init));
+    const watchedFetch: FetchLike = async (url, init) => this.#replies.watch(init, await exactFetch(url, init));
     const options = {
-      fetch: kind === 'sse' ? exact : watched,
+      // On the older transport, answers do not come in the reply, so there is nothing to watch.
+      fetch: kind === 'sse' ? exactFetch : watchedFetch,
       authProvider: this.#hasOwnCredentials ? undefined : renewingProvider(this.#launch),
       ...LENIENT_ISSUER,
     };

@@ -155,18 +155,18 @@ export class McpSession {
       return { status: 'needsSignIn', reason: 'The server asks you to sign in.', isExpired };
     }
     if (this.challenge) {
-      const said = quoteResponse(error, quote, this.#remote?.challengeReason);
-      return { status: 'unavailable', reason: this.#refusal(said), isExpired };
+      const serverText = quoteResponse(error, quote, this.#remote?.challengeReason);
+      return { status: 'unavailable', reason: this.#credentialsProblem(serverText), isExpired };
     }
     const reason = this.#stdio?.failure ? quote(this.#stdio.failure) : causeOf(error, quote);
     return { status: 'unavailable', reason, isExpired };
   }
 
-  #refusal(said: string): string {
+  #credentialsProblem(serverText: string): string {
     const headers = this.#remote?.credentialHeaders ?? [];
     return headers.length > 0
-      ? `The server refused the credentials in its ${headers.join(' or ')} header${said}. Correct or renew them.`
-      : `The server wants credentials, and offers no sign-in${said}. Put its key in "headers", or correct the one in its URL.`;
+      ? `The server refused the credentials in its ${headers.join(' or ')} header${serverText}. Correct or renew them.`
+      : `The server wants credentials, and offers no sign-in${serverText}. Put its key in "headers", or correct the one in its URL.`;
   }
 
   /** The new revision is tried first, because a new server also accepts an old client but cannot ask it for input. */
@@ -182,6 +182,7 @@ export class McpSession {
     } catch (error) {
       const mayBeSse = [400, 404, 405].includes(httpStatusOf(error) ?? 0) && !revisionsOffered(error);
       if (!mayBeSse) throw error;
+      // If SSE fails too, the error of the HTTP attempt is the one to report.
       await this.#connect(remote.transport('sse'), OLD_HANDSHAKE).catch(() => Promise.reject(error));
     }
   }
@@ -203,7 +204,10 @@ export class McpSession {
       onAskedForRoot: () => {
         this.#hasAskedForRoot = true;
       },
-      onAskedForInput: async (request) => [...this.inputHandlers].at(-1)?.(request) ?? { action: 'decline' },
+      onAskedForInput: async (request) => {
+        const newestHandler = [...this.inputHandlers].at(-1);
+        return newestHandler?.(request) ?? { action: 'decline' };
+      },
     });
   }
 
