@@ -35,7 +35,7 @@ export function toolSummary(action: McpAction, description: string | null | unde
   return summary;
 }
 
-/** Whether a tool's parameters are known. An injected hook has only its tools' names, though they may take arguments. */
+/** Whether a tool's parameters are known. An injected hook stores only its tools' names. */
 export const storesParameters = (action: McpAction, tool: ToolSnapshot): boolean =>
   Boolean(tool.inputSchema ?? (action.mode !== 'fullNaturalLanguage' && action.parameters));
 

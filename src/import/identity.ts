@@ -81,7 +81,7 @@ function repairChoiceIds(node: WorkflowNode, log: Log): void {
   );
 }
 
-/** The first step with a valid name keeps it. The others are renamed afterwards, so that they cannot take such a name. */
+/** The first step with a valid name keeps it. The others are renamed afterwards, so they cannot take it. */
 function repairNames({ nodes }: Flow, log: Log, { wantedName = ({ name }) => name, isReferredTo }: Naming): void {
   const taken = new Set<string>();
   const toChange: WorkflowNode[] = [];

@@ -34,7 +34,7 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
     ({ hook: { when } }) => `${when.event} ${isStepEvent(when.event) ? when.nodeId : ''}`,
   );
 
-  /** A line that names the hooks with this trigger, if there are any. The id is '' for an event of the whole workflow. */
+  /** A line that names the hooks with this trigger, if there are any. The id is '' for a workflow event. */
   function reminder(event: HookEvent, nodeId: string | undefined, phrase: string): Block[] {
     if (nodeId === undefined) return [];
     const labels = byTrigger.get(`${event} ${nodeId}`)?.map(({ label }) => label);

@@ -118,7 +118,7 @@ export function withoutScaffolding(text: string): string {
   return withoutBlankEdges(kept.join('\n').replace(/\n{3,}/g, '\n\n'));
 }
 
-/** Divides the guide into its opening text and a section for each node. Only a node's first heading begins a section. */
+/** Divides the guide into its opening text and a section for each node. Only a node's first heading counts. */
 export function parseGuide(text: string, isNode: (id: string) => boolean): Guide {
   const opening: string[] = [];
   const sections = new Map<string, { title: string; lines: string[] }>();
