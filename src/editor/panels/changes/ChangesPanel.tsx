@@ -27,7 +27,10 @@ const TONES = { added: 'success', removed: 'danger', changed: 'warning', rewired
 
 type Version = Partial<Reply<'GET versions'>> & { failure?: string };
 
-/** Reloads when the window gets the focus, since commits are made in a terminal. */
+/**
+ * Loads the workflow as it was at the git revision `from`. It reloads when the window gets the focus, since commits are
+ * made in a terminal.
+ */
 function useVersion(from: string): Version | undefined {
   const file = useDocument(({ path }) => path);
   const [version, setVersion] = useState<Version>();
@@ -88,11 +91,11 @@ function ChangeList({ earlier, earlierCalled }: { earlier?: Workflow; earlierCal
     return () => useOverlay.setState({ comparison: undefined });
   }, [earlier, changes]);
 
-  const moves = moved > 0 && `${counted(moved, 'step')} moved.`;
+  const movedNote = moved > 0 && `${counted(moved, 'step')} moved.`;
   if (changes.length === 0)
     return (
       <EmptyState icon={GitCompareArrows} title="No changes">
-        {moves || 'The workflow is as it was then.'}
+        {movedNote || 'The workflow is as it was then.'}
       </EmptyState>
     );
   return (
@@ -106,7 +109,7 @@ function ChangeList({ earlier, earlierCalled }: { earlier?: Workflow; earlierCal
       {changes.length > shown && (
         <Button onClick={() => setShown(shown + PAGE_SIZE)}>Show more ({changes.length - shown} left)</Button>
       )}
-      {moves && <p className="note">{moves}</p>}
+      {movedNote && <p className="note">{movedNote}</p>}
     </>
   );
 }
@@ -158,6 +161,7 @@ export function ChangeRow(props: { change: Change; earlier?: Workflow }): ReactN
 }
 
 function markChanges(words: Words[]): ReactNode {
+  // The position in the text gives each mark a unique key.
   let offset = 0;
   return words.map(({ text, change }) => {
     offset += text.length;

@@ -27,6 +27,7 @@ import { TargetFields, useDestination } from './TargetFields.tsx';
 import { usePreview } from './use-preview.ts';
 import { WriteButton } from './WriteButton.tsx';
 
+/** Updates the MCP section of CONTEXT.md. With `force`, it replaces hand edits in that section. */
 async function writeContext(force = false): Promise<void> {
   const { workflow, path: file } = useDocument.getState();
   const { path, action, backup, skipped } = await localApp().exports.writeContext({ workflow, file, force });
@@ -61,9 +62,12 @@ async function downloadExport(files: PreviewFile[]): Promise<void> {
   await downloadArchive(commandName(useDocument.getState().workflow.name), archived);
 }
 
+/** Says why there are no files to show. */
 function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): ReactNode {
   const workflow = useExpanded(useSettledWorkflow());
-  if (typeof preview === 'object' && preview.errors.every(({ code }) => code === 'EXPORT_HOOKS_UNTRUSTED')) {
+  const needsOnlyTrust =
+    typeof preview === 'object' && preview.errors.every(({ code }) => code === 'EXPORT_HOOKS_UNTRUSTED');
+  if (needsOnlyTrust) {
     return (
       <div className={styles.trust}>
         <TrustRequest slashCommandOptions={workflow.slashCommandOptions} bangCommands={bangCommandsOf(workflow)} />

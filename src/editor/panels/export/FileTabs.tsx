@@ -15,6 +15,7 @@ interface FileTabsProps {
 function linesOfStep(file: PreviewFile, nodeId: string | undefined, flowId: string | undefined): LineRange | undefined {
   const from = file.steps.find((step) => step.nodeId === nodeId && step.flowId === flowId)?.line;
   if (from === undefined) return undefined;
+  // This has one character for each line of the file, and a heading is an `h`.
   const kinds = file.chunks.map((chunk) => chunk.kinds).join('');
   const nextHeading = kinds.indexOf('h', from + 1);
   return { from, to: nextHeading < 0 ? kinds.length : nextHeading - 1 };

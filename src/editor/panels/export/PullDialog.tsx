@@ -44,6 +44,7 @@ interface LeftoverRowProps {
   onMove(to: MoveTarget | undefined): void;
 }
 
+/** A leftover is a hand edit that matches no field of the workflow. The user may move its text into one. */
 function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): ReactNode {
   const { path, section, removed, added, isMovable } = leftover;
   const place = section ? `${section} in ${fileName(path)}` : fileName(path);
@@ -89,9 +90,9 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
   const [choices, setChoices] = useState<PullChoices>({ sides: {}, moves: {} });
   const { workflow, conflicts } = useMemo(() => applyPull(before, found, choices), [before, found, choices]);
   const { changes } = useMemo(() => compareWorkflows(before, workflow), [before, workflow]);
-  const undecided = conflicts.filter(({ key }) => !choices.sides[key]).length;
+  const undecidedCount = conflicts.filter(({ key }) => !choices.sides[key]).length;
 
-  function move(index: number, to: MoveTarget | undefined): void {
+  function setMoveTarget(index: number, to: MoveTarget | undefined): void {
     const { [index]: _, ...others } = choices.moves;
     setChoices({ ...choices, moves: to ? { ...others, [index]: to } : others });
   }
@@ -102,7 +103,7 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
   });
 
   function actionLabel(): string {
-    if (undecided > 0) return `${counted(undecided, 'choice')} left`;
+    if (undecidedCount > 0) return `${counted(undecidedCount, 'choice')} left`;
     if (workflow !== before) return `Pull ${counted(Math.max(1, changes.length), 'change')}`;
     return conflicts.length > 0 ? 'Keep the workflow as it is' : 'Nothing to pull';
   }
@@ -115,7 +116,7 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
       title="Hand edits"
       size="large"
       description={`In ${paths.join(', ')}.${caveat}`}
-      action={{ label: actionLabel(), disabled: undecided > 0 || hasNothingToPull, onClick: () => pull() }}
+      action={{ label: actionLabel(), disabled: undecidedCount > 0 || hasNothingToPull, onClick: () => pull() }}
       onClose={onClose}
     >
       {unmerged.length > 0 && (
@@ -141,7 +142,7 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
             workflow={before}
             leftover={leftover}
             move={choices.moves[index]}
-            onMove={(to) => move(index, to)}
+            onMove={(to) => setMoveTarget(index, to)}
           />
         ))}
         {leftovers.length > MAX_ROWS && <li>And {counted(leftovers.length - MAX_ROWS, 'more edit')} not pulled.</li>}

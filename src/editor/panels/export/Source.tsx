@@ -37,6 +37,7 @@ const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: Line
       </div>
     );
   }
+  const isMarked = (number: number): boolean => number >= from && number < to;
   const lines = text
     .split('\n')
     .map((line, index) => ({ line, number: start + index, style: LINE_STYLES[kinds[index] ?? ''] }));
@@ -45,8 +46,8 @@ const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: Line
       {lines.map(({ line, number, style }) => (
         <div
           key={number}
-          className={classes(styles.line, style, number >= from && number < to && styles.marked)}
-          aria-current={number === from && from < to ? 'step' : undefined}
+          className={classes(styles.line, style, isMarked(number) && styles.marked)}
+          aria-current={number === from && isMarked(number) ? 'step' : undefined}
         >
           {`${line}\n`}
         </div>

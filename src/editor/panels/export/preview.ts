@@ -38,6 +38,10 @@ function kindOutsideFence(line: string): LineKind {
   return /^(?:Next|Start): |^First wait for /.test(line) ? 'w' : 'p';
 }
 
+/** A line that opens a code block: three or more backticks, with no other backtick after them. */
+const OPENING_FENCE = /^`{3,}(?=[^`]*$)/;
+
+/** The style of each line of a markdown file. The frontmatter and the fences of code blocks are muted. */
 function kindsOf(lines: string[]): LineKind[] {
   const frontmatterLines = countFrontmatterLines(lines.join('\n'));
   // The backticks of the code block that the line is in, if it is in one.
@@ -45,13 +49,21 @@ function kindsOf(lines: string[]): LineKind[] {
   return lines.map((line, index) => {
     if (index < frontmatterLines) return 'm';
     if (openFence === undefined) {
-      openFence = /^`{3,}(?=[^`]*$)/.exec(line)?.[0];
+      openFence = OPENING_FENCE.exec(line)?.[0];
       return openFence ? 'm' : kindOutsideFence(line);
     }
     if (line !== openFence) return 'f';
     openFence = undefined;
     return 'm';
   });
+}
+
+/** Splits a file into styled lines for display. */
+function chunksOfFile({ copy, text }: ExportFile): LineChunk[] {
+  const lines = copy?.binary ? ['A binary file. It is copied as it is.'] : text.trimEnd().split('\n');
+  // A copy of an attached file is shown as plain text.
+  const kinds = copy ? lines.map(() => 'p') : kindsOf(lines);
+  return chunksOf(lines, kinds);
 }
 
 export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
@@ -61,8 +73,7 @@ export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
   return {
     cost: files.length > 0 ? runCostOf(expandCalls(workflow, options.called ?? {}), target, files) : undefined,
     files: files.map((file) => {
-      const lines = file.copy?.binary ? ['A binary file. It is copied as it is.'] : file.text.trimEnd().split('\n');
-      const chunks = chunksOf(lines, file.copy ? lines.map(() => 'p') : kindsOf(lines));
+      const chunks = chunksOfFile(file);
       const name = fileName(file.path);
       const hasAgentPrefix = file !== files[0] && !file.copy && name.startsWith(prefix);
       const label = hasAgentPrefix ? name.slice(prefix.length) : name;

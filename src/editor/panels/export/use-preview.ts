@@ -49,6 +49,7 @@ function useServerQuery<Answer>(
 const fetchReadiness = (query: string): Promise<Readiness> | undefined =>
   backend.local?.exports.readiness(JSON.parse(query));
 
+/** Whether the workflow's shell hooks are trusted, and what on this machine would keep the export from working. */
 function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
   const file = useDocument(({ path }) => path);
   const needs = useMemo(() => needsOf(workflow), [workflow]);
@@ -63,7 +64,8 @@ function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
     [needs, workflow.name, target, file],
   );
   const isTrustedOnPage = useTrustedOnPage(needs);
-  return useServerQuery(query, fetchReadiness) ?? (isTrustedOnPage ? TRUSTED_ON_PAGE : DEFAULT_READINESS);
+  const fallback = isTrustedOnPage ? TRUSTED_ON_PAGE : DEFAULT_READINESS;
+  return useServerQuery(query, fetchReadiness) ?? fallback;
 }
 
 const fromBase64 = (base64: string): Uint8Array => Uint8Array.from(atob(base64), (byte) => byte.charCodeAt(0));
@@ -134,11 +136,11 @@ export function usePreview(target: ExportTarget, pluginName?: string): Preview |
     return compiler.current.stop;
   }, []);
   useEffect(() => {
-    if (unreadNames(workflow, called).length > 0) return;
+    const awaitsCalledWorkflows = unreadNames(workflow, called).length > 0;
+    if (awaitsCalledWorkflows) return;
     const options = { target, pluginName, trustShellHooks, attached, called, source, knownSecrets };
     compiler.current?.compile({ workflow, ...options });
   }, [workflow, target, pluginName, trustShellHooks, attached, called, source, knownSecrets]);
-  return typeof preview === 'string'
-    ? preview
-    : { ...preview, warnings: [...drifted, ...problems, ...libraryProblems, ...preview.warnings] };
+  if (preview === 'loading' || preview === 'failed') return preview;
+  return { ...preview, warnings: [...drifted, ...problems, ...libraryProblems, ...preview.warnings] };
 }

@@ -22,6 +22,9 @@ import { useHookContext } from './use-hook-context.ts';
 
 const TryItDialog = dialogOnDemand(() => import('../../wizard/try/TryItDialog.tsx'));
 
+const EARLIER = -1;
+const LATER = 1;
+
 interface HookCardProps {
   hook: McpHook;
   /** The hooks on its trigger, in order. */
@@ -42,10 +45,10 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
   }
 
   // At either end the button stays focusable, so that the keyboard keeps its place.
-  const moveButton = (direction: -1 | 1): ReactNode => (
+  const moveButton = (direction: typeof EARLIER | typeof LATER): ReactNode => (
     <IconButton
-      icon={direction < 0 ? ArrowUp : ArrowDown}
-      label={direction < 0 ? 'Run earlier' : 'Run later'}
+      icon={direction === EARLIER ? ArrowUp : ArrowDown}
+      label={direction === EARLIER ? 'Run earlier' : 'Run later'}
       size="small"
       aria-disabled={!siblings[siblings.indexOf(hook) + direction]}
       onClick={() => applyEdit((workflow) => moveHook(workflow, id, direction))}
@@ -91,8 +94,8 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
           </Button>
         )}
         <span />
-        {siblings.length > 1 && moveButton(-1)}
-        {siblings.length > 1 && moveButton(1)}
+        {siblings.length > 1 && moveButton(EARLIER)}
+        {siblings.length > 1 && moveButton(LATER)}
         <IconButton icon={Trash2} label="Delete hook" size="small" onClick={remove} />
       </div>
       {isFiring && <TryItDialog action={action} hook={context} onClose={() => setFiring(false)} />}

@@ -38,8 +38,9 @@ function firstDraft(request: HookRequest): McpHook {
 /** The workflow with the hook as it was when the user chose to edit it. It may have changed while this dialog loaded. */
 function baseWorkflowFor(request: HookRequest): Workflow {
   const workflow = currentWorkflow();
-  if (!('id' in request) || workflow.mcpHooks?.includes(request)) return workflow;
-  return putHook(workflow, request);
+  if (!('id' in request)) return workflow;
+  const isUnchanged = workflow.mcpHooks?.includes(request);
+  return isUnchanged ? workflow : putHook(workflow, request);
 }
 
 /** An empty field is valid, and means the default. */
@@ -78,7 +79,8 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   const dismiss = useConfirmedClose(hasChanges(request, draft, seconds), isNew ? 'Finish' : 'Save', onClose);
 
   function save(newAction?: McpAction): void {
-    const hook = patched(withAction(draft, newAction ?? draft.action), { when, timeoutSeconds });
+    const action = newAction ?? draft.action;
+    const hook = patched(withAction(draft, action), { when, timeoutSeconds });
     const edited = isSame(hook, request) ? base : putHook(base, hook);
     mergeEdit({ base, edited }, (merged) => {
       // The user has just set up this action, so it needs no further consent.

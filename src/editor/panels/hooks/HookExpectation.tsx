@@ -7,13 +7,14 @@ import { currentWorkflow } from '../../store/document.ts';
 import { Checkbox } from '../../ui/Field.tsx';
 import { variablesOn } from './triggers.ts';
 
+/** Edits the rule that a tool's result must fit for the hook to pass. */
 export function HookExpectation({ hook, onChange }: { hook: McpHook; onChange(expect?: Rule): void }): ReactNode {
   const fields = useToolOutputs(hook.action).map((field) => ({
     path: `result.${field.name}`,
     detail: 'A field',
     field,
   }));
-  const own = [{ path: 'result', detail: 'What the tool returned' }, ...fields];
+  const resultVariables = [{ path: 'result', detail: 'What the tool returned' }, ...fields];
   return (
     <div className="stack">
       <Checkbox
@@ -25,7 +26,7 @@ export function HookExpectation({ hook, onChange }: { hook: McpHook; onChange(ex
       {hook.expect && (
         <RuleFields
           rule={hook.expect}
-          variables={[...own, ...variablesOn(currentWorkflow(), hook.when)]}
+          variables={[...resultVariables, ...variablesOn(currentWorkflow(), hook.when)]}
           onChange={onChange}
         />
       )}

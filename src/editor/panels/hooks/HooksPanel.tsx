@@ -25,12 +25,14 @@ import { useUntrusted } from './trust.ts';
 
 const HookDialog = dialogOnDemand(() => import('./HookDialog.tsx'));
 
-/** After the selected step, if there is one. */
+/** The trigger that a new hook starts with: after the selected step, or else the start of the run. */
 function firstTrigger(): McpHook['when'] {
   const { flowId, selectedNodes } = useView.getState();
   const steps = currentWorkflow().nodes.filter(takesStepHooks);
   const selected = steps.find(({ id }) => flowId === undefined && selectedNodes.has(id));
-  return { event: selected ? 'afterStep' : 'workflowStart', nodeId: (selected ?? steps[0])?.id };
+  if (selected) return { event: 'afterStep', nodeId: selected.id };
+  // The first step is preselected, in case the user changes to a trigger that needs one.
+  return { event: 'workflowStart', nodeId: steps[0]?.id };
 }
 
 const groupTitle = (workflow: Workflow, { when }: McpHook): string =>

@@ -7,6 +7,7 @@ import { createTaskQueue, nowAndOnFocus } from '../../backend/timing.ts';
 import { useDocument } from '../../store/document.ts';
 import { toastError } from '../../ui/notices.ts';
 
+/** Counts how often trust was granted, so that `useUntrusted` checks again each time. */
 const useGrants = create(() => ({ count: 0 }));
 
 /** Each request may depend on the previous one, so they are queued. */

@@ -40,8 +40,9 @@ function showOuterText({ nodeId, flowId, hookId }: OuterText): void {
   else openDialog({ name: 'settings' });
 }
 
-function findAll(workflow: Workflow, search: Search): MatchingText[] {
-  const outerTexts = outerTextsOf(workflow).map((field) => ({
+/** Searches the texts that are not part of a step's data, such as those of the settings and the hooks. */
+function searchOuterTexts(workflow: Workflow, search: Search): MatchingText[] {
+  return outerTextsOf(workflow).map((field) => ({
     key: field.path.join(),
     title: field.title,
     text: field.text,
@@ -49,7 +50,10 @@ function findAll(workflow: Workflow, search: Search): MatchingText[] {
     ranges: matchesIn(field.text, search),
     replace: (now: Workflow, by: string) => replaceInOuterText(now, field, search, by),
   }));
-  const stepTexts = allFlows(workflow).flatMap(({ flow, flowId }) =>
+}
+
+function searchStepTexts(workflow: Workflow, search: Search): MatchingText[] {
+  return allFlows(workflow).flatMap(({ flow, flowId }) =>
     nodesInOrder(flow).flatMap((node) =>
       textFieldsOf(node).map((field) => ({
         key: [flowId, node.id, field.path].join(),
@@ -61,7 +65,11 @@ function findAll(workflow: Workflow, search: Search): MatchingText[] {
       })),
     ),
   );
-  return [...outerTexts, ...stepTexts].filter(({ ranges }) => ranges.length > 0);
+}
+
+function findAll(workflow: Workflow, search: Search): MatchingText[] {
+  const texts = [...searchOuterTexts(workflow, search), ...searchStepTexts(workflow, search)];
+  return texts.filter(({ ranges }) => ranges.length > 0);
 }
 
 const matchCount = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'match' : 'matches'}`;

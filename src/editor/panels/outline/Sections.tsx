@@ -90,19 +90,20 @@ function entriesOf(workflow: Workflow): Entry[] {
 export function Sections(): ReactNode {
   const workflow = useSettledWorkflow();
   const entries = useMemo(() => entriesOf(workflow), [workflow]);
-  const selected = useView(({ selectedNodes, flowId }) =>
+  const selectedIndex = useView(({ selectedNodes, flowId }) =>
     entries.findIndex((entry) => entry.flowId === flowId && selectedNodes.has(entry.nodeId)),
   );
   // The index of the first entry on the page that is shown.
   const [first, setFirst] = useState(0);
   useEffect(() => {
-    if (selected >= 0) setFirst(selected - (selected % PAGE_SIZE));
-  }, [selected]);
+    // Turn to the page that has the selected step.
+    if (selectedIndex >= 0) setFirst(selectedIndex - (selectedIndex % PAGE_SIZE));
+  }, [selectedIndex]);
   return (
     <div className={styles.document}>
       {first === 0 ? <Instructions /> : <Button onClick={() => setFirst(first - PAGE_SIZE)}>Earlier steps</Button>}
       {entries.slice(first, first + PAGE_SIZE).map((entry, index) => (
-        <Section key={`${entry.flowId} ${entry.nodeId}`} {...entry} isSelected={first + index === selected} />
+        <Section key={`${entry.flowId} ${entry.nodeId}`} {...entry} isSelected={first + index === selectedIndex} />
       ))}
       {first + PAGE_SIZE < entries.length && <Button onClick={() => setFirst(first + PAGE_SIZE)}>Later steps</Button>}
     </div>

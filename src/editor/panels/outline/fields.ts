@@ -53,7 +53,9 @@ export function labelOf(node: WorkflowNode, { path }: TextField): string {
   if (isGuidance) return 'Guidance for the prompt';
   const isNamedByAuthor = path[0] === 'parameterValues' || path[0] === 'env' || path[0] === 'inputs';
   if (isNamedByAuthor) return path.slice(1).join('.');
-  const label = wordsOfKey(path.includes('rule') ? 'rule' : (path.at(-1) ?? ''));
+  const lastKey = path.at(-1) ?? '';
+  const label = path.includes('rule') ? 'Rule' : wordsOfKey(lastKey);
+  // The path of a text in a branch or an option has its index second, as in `branches.0.condition`.
   const choice = choicesOf(node)[Number(path[1])];
   return choice ? `${choice.label}: ${label}` : label;
 }

@@ -31,6 +31,9 @@ export function Facts({ facts }: { facts: Record<string, string> }): ReactNode {
   );
 }
 
+/** A hook's key is written as `plugin/hook`. */
+const withoutPluginName = (key: string): string | undefined => key.split('/')[1];
+
 /** What the project demands, shown while there are no hooks to review. */
 export function PolicyList({ rules: { policies, file } }: { rules: Rules }): ReactNode {
   return (
@@ -45,7 +48,7 @@ export function PolicyList({ rules: { policies, file } }: { rules: Rules }): Rea
             <Facts
               facts={{
                 Words: triggers.join(', '),
-                Requires: hooks.map((key) => key.split('/')[1]).join(', '),
+                Requires: hooks.map(withoutPluginName).join(', '),
                 Phase: phase,
               }}
             />

@@ -47,29 +47,29 @@ function StepLinks({ hooks }: { hooks: ReviewedPluginHook[] }): ReactNode {
   ));
 }
 
+/** Asks where to put the hooks of a phase that no step has. */
 function Question({ phase, steps, answered }: PhaseQuestion): ReactNode {
-  const { steps: chosen, addPhases } = useChoices();
-  const stepId = choiceFor(chosen, phase);
+  const { steps: stepsByPhase, addPhases } = useChoices();
+  const stepId = choiceFor(stepsByPhase, phase);
   let value = addPhases.includes(phase) ? NEW_STEP : '';
   if (stepId !== undefined) value = AFTER + stepId;
 
   function answer(choice: string): void {
+    const chosenStepId = choice.startsWith(AFTER) ? choice.slice(AFTER.length) : undefined;
     useChoices.setState({
-      steps: patched(chosen, { [phase]: choice.startsWith(AFTER) ? choice.slice(AFTER.length) : undefined }),
+      steps: patched(stepsByPhase, { [phase]: chosenStepId }),
       addPhases: toggled(addPhases, phase, choice === NEW_STEP),
     });
   }
 
+  const isRefused = value !== '' && !answered;
   const error =
     value === NEW_STEP
       ? 'There is no place for a new step. First connect the start to an end.'
       : 'The step that you chose no longer fits. Choose again.';
   return (
     <div className={answered ? undefined : styles.question}>
-      <Field
-        label={`No step has the ${phase} phase. Where do these hooks go?`}
-        error={value && !answered ? error : undefined}
-      >
+      <Field label={`No step has the ${phase} phase. Where do these hooks go?`} error={isRefused ? error : undefined}>
         <Select value={value} onChange={({ target }) => answer(target.value)}>
           <option value="">Choose a place</option>
           <option value={NEW_STEP}>Add the phase as a new step</option>

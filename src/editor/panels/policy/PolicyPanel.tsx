@@ -81,15 +81,15 @@ function Problems({ review }: { review: Review }): ReactNode {
 function Actions({ rules, review, canApply }: { rules: Rules; review: Review; canApply: boolean }): ReactNode {
   const changes = review.hooks.filter(changesWorkflow);
   const openQuestion = review.questions.find(({ answered }) => !answered);
-  const optional = changes.filter(({ required }) => !required).map(pluginHookKey);
-  const skipOptional = (): void => useChoices.setState(({ skip }) => ({ skip: [...skip, ...optional] }));
+  const optionalKeys = changes.filter(({ required }) => !required).map(pluginHookKey);
+  const skipOptional = (): void => useChoices.setState(({ skip }) => ({ skip: [...skip, ...optionalKeys] }));
   const servers = useServers((state) => state.servers);
-  const missingServers = servers ? unconfiguredServers(review.hooks, [...servers.keys()]).size : 0;
+  const missingServerCount = servers ? unconfiguredServers(review.hooks, [...servers.keys()]).size : 0;
   function statusText(): string {
     if (openQuestion) return `First place the ${openQuestion.phase} phase.`;
     const sentences: string[] = [];
     if (!canApply) sentences.push('The workflow needs no change.');
-    if (missingServers > 0) sentences.push(`${counted(missingServers, 'server')} to set up.`);
+    if (missingServerCount > 0) sentences.push(`${counted(missingServerCount, 'server')} to set up.`);
     return sentences.join(' ');
   }
   return (
@@ -97,7 +97,7 @@ function Actions({ rules, review, canApply }: { rules: Rules; review: Review; ca
       <p className={styles.state} role="status">
         {statusText()}
       </p>
-      {optional.length > 0 && <Button onClick={skipOptional}>Skip optional</Button>}
+      {optionalKeys.length > 0 && <Button onClick={skipOptional}>Skip optional</Button>}
       <Button variant="primary" disabled={!canApply} onClick={() => applyReview(rules)}>
         {canApply && changes.length > 0 ? `Apply ${counted(changes.length, 'hook')}` : 'Apply'}
       </Button>

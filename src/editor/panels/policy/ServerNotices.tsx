@@ -12,6 +12,7 @@ import { Select } from '../../ui/Field.tsx';
 import { useChoices } from './choices.ts';
 import styles from './Policy.module.css';
 
+/** One notice for each plugin that has hooks in the review, about the server that those hooks call. */
 export function ServerNotices({ rules, review }: { rules: Rules; review: Review }): ReactNode {
   return rules.plugins.map((plugin) => {
     const hooks = review.hooks.filter((hook) => hook.plugin === plugin.name && !isDropped(hook));

@@ -16,6 +16,7 @@ import { counted } from '../../ui/format.ts';
 import { toast } from '../../ui/notices.ts';
 import { type Choices, clearAppliedInputs, useChoices } from './choices.ts';
 
+/** Works out the workflow with the policy's hooks added, as the user has chosen. It does not change the document. */
 function injectChoices(workflow: Workflow, rules: Rules, choices: Choices): Injection {
   const available = availableHooks(rules.plugins);
   // A manifest may have lost a hook since the user picked it.
@@ -69,7 +70,7 @@ export function useReview(rules: Rules | undefined): LiveReview {
   return { review: injection?.review, failure, canApply: injection !== undefined && injection.workflow !== workflow };
 }
 
-/** One undo step. It starts again from the document, which may be newer than the review. */
+/** Applies the choices as one undo step. It uses the current document, which may be newer than the review. */
 export function applyReview(rules: Rules): void {
   const before = currentWorkflow();
   const isApplied = applyEdit((workflow) => {

@@ -175,6 +175,7 @@ interface SuccessButtonsProps {
   onSubmit(outcome: Outcome): void;
 }
 
+/** One button for each branch if the user must choose one, and otherwise a single button. */
 function SuccessButtons({ pending, draft, isFailure, onSubmit }: SuccessButtonsProps): ReactNode {
   if (pending.kind === 'hook' || !needsBranch(pending.step)) {
     const isCheck = pending.kind === 'hook' || pending.kind === 'command';
@@ -184,12 +185,9 @@ function SuccessButtons({ pending, draft, isFailure, onSubmit }: SuccessButtonsP
       </Button>
     );
   }
+  const isDefault = (port: string): boolean => !isFailure && port === draft.branch;
   return pending.step.exits.map(({ port, label, word }) => (
-    <Button
-      key={port}
-      className={styles.branch}
-      {...buttonProps(!isFailure && port === draft.branch, () => onSubmit({ branch: port }))}
-    >
+    <Button key={port} className={styles.branch} {...buttonProps(isDefault(port), () => onSubmit({ branch: port }))}>
       {label || word}
     </Button>
   ));

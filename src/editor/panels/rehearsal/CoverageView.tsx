@@ -56,7 +56,7 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
   const coverage = useMemo(() => coverageOf(prepared, simulations), [prepared, simulations]);
   const { items, uncovered } = coverage;
 
-  // The outcome of a search applies only until the workflow changes.
+  // The parts for which the last search found no scenario. That holds only until the workflow changes.
   const [search, setSearch] = useState<{ prepared: PreparedWorkflow; notFound: Set<string> }>();
   const notFound = search?.prepared === prepared ? uncovered.filter(({ key }) => search.notFound.has(key)) : [];
 
@@ -69,10 +69,8 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
   const addScenarios = useOneAtATime(async () => {
     let count = 0;
     await changeScenarioFile((text) => {
-      const generated = generateScenarios(
-        prepareWorkflow(currentWorkflow(), useCalled.getState()),
-        readScenarios(text),
-      );
+      const latest = prepareWorkflow(currentWorkflow(), useCalled.getState());
+      const generated = generateScenarios(latest, readScenarios(text));
       count = generated.scenarios.length;
       setSearch({ prepared, notFound: new Set(generated.uncovered.map(({ key }) => key)) });
       return count > 0 ? withScenarios(text, generated.scenarios) : text;

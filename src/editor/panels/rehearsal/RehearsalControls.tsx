@@ -38,6 +38,7 @@ export function RehearsalControls({ rehearsal }: { rehearsal: Rehearsal }): Reac
   const { simulation, played, error } = rehearsal;
   const { steps, inputs } = simulation.prepared.plan;
   const allPending = simulation.pending();
+  const stepsAfterStart = steps.slice(1);
   const canGoBack = played.length > 0 || inputs.length > 0;
   const hasEarlierAnswer = unplayedMoves(rehearsal).some((move) => allPending.some((one) => isMoveFor(one, move)));
 
@@ -52,7 +53,7 @@ export function RehearsalControls({ rehearsal }: { rehearsal: Rehearsal }): Reac
           </Button>
         }
       >
-        {steps.slice(1).map((step) => (
+        {stepsAfterStart.map((step) => (
           <MenuItem key={step.id} onSelect={() => runToStep(rehearsal, step)}>
             {step.title}
           </MenuItem>

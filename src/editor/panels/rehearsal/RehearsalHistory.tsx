@@ -25,10 +25,13 @@ interface Row {
 
 function stepRow(step: StepReport, moveIndex: number | undefined): Row {
   const { number, title, failed, branch, reason, output } = step;
-  const details = [...stepFacts({ ...step, by: undefined }), reason, output === branch ? undefined : output];
-  if (step.skipped) return { key: `step ${number}`, icon: Minus, title, branch: 'Skipped', details, moveIndex };
-  const look = failed ? ({ icon: X, tone: 'danger' } as const) : ({ icon: Check, tone: 'success' } as const);
-  return { key: `step ${number}`, ...look, title, branch, details, moveIndex };
+  const facts = stepFacts({ ...step, by: undefined });
+  // The branch has its own badge, so an output that only repeats it is left out.
+  const shownOutput = output === branch ? undefined : output;
+  const row = { key: `step ${number}`, title, details: [...facts, reason, shownOutput], moveIndex };
+  if (step.skipped) return { ...row, icon: Minus, branch: 'Skipped' };
+  if (failed) return { ...row, icon: X, tone: 'danger', branch };
+  return { ...row, icon: Check, tone: 'success', branch };
 }
 
 function hookRow({ number, name, status, error, result }: HookExecution, moveIndex?: number): Row {
@@ -47,6 +50,7 @@ function actionRow(move: Move, moveIndex: number, guardRefusal: string | undefin
 /** Lists the steps in the order of the path. Each is followed by the hooks, tool calls and stops before the next. */
 function rowsOf({ simulation, played }: Rehearsal): Row[] {
   const { steps, hooks } = simulation.record;
+  // A move's `pathLength` says how many steps the run had finished when the move was made.
   const movesByPathLength = groupBy(played.entries(), ([, { pathLength }]) => Math.max(0, pathLength));
   const unlistedHooks = new Map(hooks.map((hook) => [hook.number, hook]));
   const answerIndexes = new Map<string, number>();
@@ -73,7 +77,8 @@ function rowsOf({ simulation, played }: Rehearsal): Row[] {
 
   addMovesAt(0);
   let pathLength = 0;
-  for (const step of steps.slice(1)) {
+  const stepsAfterStart = steps.slice(1);
+  for (const step of stepsAfterStart) {
     rows.push(stepRow(step, answerIndexes.get(step.nodeId)));
     answerIndexes.delete(step.nodeId);
     // A skipped step is not part of the path.

@@ -59,8 +59,10 @@ export default function RehearsalPanel(): ReactNode {
   const rehearsal = useCurrentRehearsal(prepared);
   const tab = useRehearsal((session) => session.tab);
   const scenarioName = useRehearsal((session) => session.scenarioName);
-  const showsScenarios = tab === 'scenarios' || scenarioName !== undefined;
-  useFailureMarks(showsScenarios ? results : undefined, tab === 'scenarios' ? undefined : scenarioName);
+  // The canvas marks every failure on the Scenarios tab, and otherwise only that of the opened scenario.
+  const marksFailures = tab === 'scenarios' || scenarioName !== undefined;
+  const onlyMarkedName = tab === 'scenarios' ? undefined : scenarioName;
+  useFailureMarks(marksFailures ? results : undefined, onlyMarkedName);
 
   const allResults = results?.all ?? [];
   const openedResult = allResults.find(({ name }) => name === scenarioName);

@@ -45,12 +45,12 @@ export function RehearsalView({ prepared, rehearsal }: RehearsalViewProps): Reac
   );
 }
 
-/** Of several parallel steps, shows the one that the user selected, or else the one that they answered next before. */
+/** Chooses among parallel steps: the one that the user selected, or else the one that the next unplayed move is for. */
 function pendingToShow(rehearsal: Rehearsal, allPending: Pending[], selectedKey?: string): Pending | undefined {
   const selected = allPending.find((pending) => pendingKey(pending) === selectedKey);
   const [nextMove] = unplayedMoves(rehearsal);
-  const answeredNext = nextMove && allPending.find((pending) => isMoveFor(pending, nextMove));
-  return selected ?? answeredNext ?? allPending[0];
+  const ofNextMove = nextMove && allPending.find((pending) => isMoveFor(pending, nextMove));
+  return selected ?? ofNextMove ?? allPending[0];
 }
 
 function Progress({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {

@@ -69,17 +69,16 @@ export function RunForReal({ simulation, pending, onResult }: RunForRealProps): 
   const { workflow } = simulation.prepared;
   const node = pending.kind === 'hook' ? undefined : nodesById(workflow).get(pending.id);
   const action = node ? actionOf(node) : workflow.mcpHooks?.find(({ id }) => id === pending.id)?.action;
-  const context = useMemo(
-    () =>
-      pending.kind === 'hook'
-        ? { known: new Map(Object.entries(pending.variables ?? {})), timeoutSeconds: pending.hook.timeoutSeconds }
-        : { known: knownValues(simulation, node) },
-    [simulation, pending, node],
-  );
+  const context = useMemo(() => {
+    if (pending.kind !== 'hook') return { known: knownValues(simulation, node) };
+    const known = new Map(Object.entries(pending.variables ?? {}));
+    return { known, timeoutSeconds: pending.hook.timeoutSeconds };
+  }, [simulation, pending, node]);
   const command = node?.type === 'shell' ? node : undefined;
   const canRunWithoutAgent = command !== undefined || action?.mode === 'detailed';
   if (!backend.local || !canRunWithoutAgent) return null;
 
+  /** Has the server mask any secrets in a real result, then puts it in the form. */
   function applyMasked(sample: AnswerDraft | undefined): void {
     if (!sample) return;
     localApp()

@@ -32,6 +32,7 @@ export function SaveScenarioDialog({ replaces, createScenario, onSaved, onClose 
   const name = typedName.trim();
 
   function addTo(text: string): string {
+    // The first try with a taken name fails and turns the button into Replace, so that a second try succeeds.
     if (name !== nameToReplace && readScenarios(text).some((other) => other.name === name)) {
       setNameToReplace(name);
       throw new Error('Another scenario has this name. Replace it, or change the name.');

@@ -27,13 +27,14 @@ export function ScenarioOutcome({ result }: { result: ListedResult }): ReactNode
   const { name, passed, message, scenario, path, mismatch } = result;
   if (passed) return <p className="note">The saved scenario “{name}” passes.</p>;
   const expectedPath = scenario.expect?.path;
+  const pathsDiffer = expectedPath && mismatch && expectedPath[mismatch.index] !== path[mismatch.index];
   return (
     <Callout tone="danger">
       <div className="stack">
         <p>
           <strong>“{name}” fails.</strong> {message}
         </p>
-        {expectedPath && mismatch && expectedPath[mismatch.index] !== path[mismatch.index] && (
+        {pathsDiffer && (
           <dl className={styles.paths}>
             <dt>Expected</dt>
             <PathExcerpt path={expectedPath} index={mismatch.index} />

@@ -90,6 +90,7 @@ export function answerOf(pending: Pending, draft: AnswerDraft, outcome: Outcome)
   return patched<Answer>(outcome, {
     output: outputOf(pending, draft, failed),
     reason: failed && draft.reason ? draft.reason : undefined,
+    // A failure has the exit code 1 by default, so only a higher one is stored.
     exitCode: failed && exitCode > 1 ? exitCode : undefined,
     stderr: draft.stderr || undefined,
     changesFiles: draft.changesFiles || undefined,

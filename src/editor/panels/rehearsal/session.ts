@@ -90,6 +90,7 @@ function renamedAnswers(session: RehearsalSession, renames: Renames): Partial<Re
   };
 }
 
+/** Stores a change that the user has made, and counts it so that the focus moves to the next form. */
 function applyAction(change: Partial<RehearsalSession>): void {
   useRehearsal.setState(({ actionCount }) => ({ unreachedStep: undefined, ...change, actionCount: actionCount + 1 }));
 }
@@ -105,6 +106,7 @@ export function unplayedMoves(rehearsal: Rehearsal): Move[] {
 
 export const beginRehearsal = (): void => applyAction({ hasBegun: true });
 
+/** Adds a move to the rehearsal. A move is an answer, a tool call, or an attempt to stop. */
 export function makeMove(rehearsal: Rehearsal, pending: Pending, move: Move): void {
   const moves = [...playedMoves(rehearsal), move];
   const unplayed = unplayedMoves(rehearsal);

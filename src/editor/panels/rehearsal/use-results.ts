@@ -44,7 +44,8 @@ export function useResults(
     const all: ListedResult[] = [];
     const runSlice = (): void => {
       const deadline = performance.now() + SLICE_MS;
-      for (const scenario of scenarios.slice(all.length)) {
+      const remaining = scenarios.slice(all.length);
+      for (const scenario of remaining) {
         if (performance.now() > deadline) {
           timer = setTimeout(runSlice);
           return;

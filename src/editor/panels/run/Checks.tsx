@@ -33,7 +33,8 @@ function useFreshCheck(): { failure?: string; isChecking: boolean; checkAgain():
   const file = useDocument(({ path }) => path);
   const grants = useCommandTrust((state) => state.grants);
   const servers = useServers((state) => state.servers);
-  const [requests, setRequests] = useState(0);
+  // Each press of "Check again" changes this count, which runs the effect again.
+  const [pressCount, setPressCount] = useState(0);
   const [progress, setProgress] = useState<{ failure?: string; isChecking: boolean }>({ isChecking: true });
   useEffect(() => {
     let isOutdated = false;
@@ -51,8 +52,8 @@ function useFreshCheck(): { failure?: string; isChecking: boolean; checkAgain():
       isOutdated = true;
       stop();
     };
-  }, [workflow, file, grants, servers, requests]);
-  return { ...progress, checkAgain: () => setRequests(requests + 1) };
+  }, [workflow, file, grants, servers, pressCount]);
+  return { ...progress, checkAgain: () => setPressCount(pressCount + 1) };
 }
 
 /** What keeps a run from starting, and what will fail in it, each with the way to its remedy. */
@@ -84,7 +85,8 @@ function remedyOf(problem: LaunchProblem, workflow: Workflow): { label: string; 
   const { code, nodeId, flowId, hookId } = problem;
   if (code.startsWith('EXPORT_SERVER_')) return { label: 'Open Servers', open: () => showPanel('servers') };
   // A called workflow's steps and hooks are not in this document, so the step that calls it stands for them.
-  const call = workflow.nodes.find(({ id }) => (nodeId ?? hookId)?.startsWith(inCall(id, '')));
+  const subjectId = nodeId ?? hookId;
+  const call = workflow.nodes.find(({ id }) => subjectId?.startsWith(inCall(id, '')));
   if (call) return { label: 'Show the step', open: () => revealNode(call.id, undefined) };
   if (hookId !== undefined) return { label: 'Open Hooks', open: () => showPanel('hooks') };
   if (nodeId !== undefined) return { label: 'Show the step', open: () => revealNode(nodeId, flowId) };

@@ -74,7 +74,8 @@ function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): R
   const { label, tone } = statusOf(launch, run);
   const canStart = !isBusy(launch);
   const canResume = useRuns((state) => state.canResume && state.shown?.id === run?.id);
-  const { mayTry } = useResumeCheck(canStart && canResume ? run?.id : undefined);
+  const resumableId = canStart && canResume ? run?.id : undefined;
+  const { mayTry } = useResumeCheck(resumableId);
   const resumeText = mayTry ? resumeLabel(run) : undefined;
   return (
     <div className={styles.status}>

@@ -10,8 +10,8 @@ import { LaunchPage } from './LaunchPage.tsx';
 import { StartForm } from './StartForm.tsx';
 import { isBusy, type RunTab, showRunTab, useLaunch } from './store.ts';
 
-/** A run that is on the canvas but was started elsewhere, such as in a terminal, is only in the history. */
-function openOnShownRun(): void {
+/** Opens the tab of the run that the canvas shows. A run from elsewhere, such as a terminal, is only in History. */
+function openTabOfShownRun(): void {
   const { launch } = useLaunch.getState();
   const { chosenId } = useRuns.getState();
   const isFromElsewhere = chosenId !== undefined && chosenId !== launch?.runId;
@@ -19,7 +19,7 @@ function openOnShownRun(): void {
 }
 
 export default function RunPanel(): ReactNode {
-  useLayoutEffect(openOnShownRun, []);
+  useLayoutEffect(openTabOfShownRun, []);
   const tab = useLaunch((state) => state.tab);
   const isLoaded = useLaunch((state) => state.isLoaded);
   const launch = useLaunch((state) => (state.form ? undefined : state.launch));

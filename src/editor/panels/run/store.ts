@@ -50,16 +50,17 @@ function withKnownEntries(latest: LaunchView | undefined, known: LaunchView | un
 async function readLaunch(): Promise<void> {
   const file = useDocument.getState().path;
   const known = useLaunch.getState().launch;
-  const query = { file, id: known?.id ?? '', after: String(known?.entries.at(-1)?.number ?? '') };
+  const lastKnownEntry = known?.entries.at(-1);
+  const query = { file, id: known?.id ?? '', after: String(lastKnownEntry?.number ?? '') };
   const reply = await backend.local?.launches.read(query);
   if (!reply || file !== useDocument.getState().path) return;
 
   const launch = withKnownEntries(reply.launch, known);
-  const isBusyOnArrival = !useLaunch.getState().isLoaded && isBusy(launch);
+  const isBusyAtFirstRead = !useLaunch.getState().isLoaded && isBusy(launch);
   // While an agent works no other run can start, so the form is closed, also in a second tab.
   const form = isBusy(launch) ? undefined : useLaunch.getState().form;
   useLaunch.setState({ launch, form, isLoaded: true, failure: undefined });
-  if (isBusyOnArrival && !useView.getState().panel) showPanel('runs');
+  if (isBusyAtFirstRead && !useView.getState().panel) showPanel('runs');
 }
 
 /** Each read asks for what follows the previous one, so they are queued. */

@@ -31,9 +31,11 @@ function useFailure(entryKey: string, error?: string): EntryFailure {
   return { isUnresolved: unresolved.has(entryKey), isFatal, error: isInHeading ? undefined : error };
 }
 
+/** A step's title, which scrolls the canvas to the step. The canvas may show an earlier revision of the workflow. */
 export function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>): ReactNode {
   const earlier = useView((view) => view.earlier);
-  if (!nodesById(earlier ?? currentWorkflow()).has(nodeId)) return <span className={styles.title}>{title}</span>;
+  const isOnCanvas = nodesById(earlier ?? currentWorkflow()).has(nodeId);
+  if (!isOnCanvas) return <span className={styles.title}>{title}</span>;
   // Selecting a step would leave the earlier revision.
   const reveal = (): void => (earlier ? useView.setState({ reveal: { nodeId } }) : revealNode(nodeId, undefined));
   return (
@@ -45,14 +47,17 @@ export function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>
 
 /** The duration if it was measured, or else the time of the agent's report. */
 function timeLabel({ at, by, durationMs, reportedWith }: StepReport): string | undefined {
+  // A step that was reported together with another has no time of its own.
   if (reportedWith !== undefined) return undefined;
   if (durationMs !== undefined) return durationInWords(durationMs);
-  return by === undefined ? new Date(at).toLocaleTimeString() : undefined;
+  const isReportedByAgent = by === undefined;
+  return isReportedByAgent ? new Date(at).toLocaleTimeString() : undefined;
 }
 
 function StepTokens({ number = 0 }: Pick<StepReport, 'number'>): ReactNode {
   const { usage } = use(PageContext);
   const tokens = usage?.steps[number];
+  // Pooled entries ran at the same time, so their tokens are right only as a sum.
   if (!tokens || usage.pooled.includes(number)) return null;
   return (
     <span className={styles.note} title={tokensInFull(tokens)}>

@@ -16,6 +16,7 @@ import { overlayOfSummary, timeOf } from './summary-overlay.ts';
 import { useReply } from './use-reply.ts';
 
 const NO_FIGURE = '–';
+const NO_REVISION_INDEX = -1;
 
 function askForSummary(): Promise<{ revisions: RevisionSummary[] }> | undefined {
   const { path: file, workflow } = useDocument.getState();
@@ -46,7 +47,8 @@ function Revisions({ revisions }: { revisions: RevisionSummary[] }): ReactNode {
   const chosen = revisions[chosenIndex];
   const compared = comparedIndex === chosenIndex ? undefined : revisions[comparedIndex];
 
-  const { reply: asItWas } = useReply(useCallback(() => workflowAtRevision(chosen?.revision), [chosen]));
+  const loadChosenWorkflow = useCallback(() => workflowAtRevision(chosen?.revision), [chosen]);
+  const { reply: asItWas } = useReply(loadChosenWorkflow);
   useRevisionOnCanvas(asItWas);
   useEffect(() => {
     drawRun('summary', chosen && overlayOfSummary(chosen, asItWas ?? currentWorkflow()));
@@ -71,10 +73,10 @@ function Revisions({ revisions }: { revisions: RevisionSummary[] }): ReactNode {
           </Field>
           <Field label="Compared with">
             <Select
-              value={compared ? comparedIndex : -1}
+              value={compared ? comparedIndex : NO_REVISION_INDEX}
               onChange={({ target }) => setComparedIndex(Number(target.value))}
             >
-              <option value={-1}>Nothing</option>
+              <option value={NO_REVISION_INDEX}>Nothing</option>
               {options.filter((_option, index) => index !== chosenIndex)}
             </Select>
           </Field>

@@ -27,11 +27,12 @@ export function Timeline({ run, usage }: TimelineProps): ReactNode {
   const entries = useMemo(() => entriesOf(run), [run]);
   const facts = useMemo(() => pageFactsOf(run, entries, usage), [run, entries, usage]);
   const latest = isLive(run) ? entries.at(-1) : undefined;
+  const pendingStepIds = [...run.current, ...(run.ahead ?? [])];
   return (
     <PageContext value={facts}>
       <ol aria-label="What happened">
         <Rows rows={rowsOf(entries)} all={entries} latest={latest} />
-        {[...run.current, ...(run.ahead ?? [])].map((id) => {
+        {pendingStepIds.map((id) => {
           const node = nodesById(workflow).get(id);
           return (
             <li key={id} className={styles.row}>
@@ -77,6 +78,7 @@ function AnyRow({ row, ...context }: RowContext & { row: Row }): ReactNode {
   }
 }
 
+/** Whether the row of a step or a hook already shows the error for which the run had stopped. */
 function isShownElsewhere(reason: string | undefined, entries: Entry[]): boolean {
   return entries.map(errorOf).some((error) => error && reason?.endsWith(error));
 }
@@ -91,6 +93,7 @@ function ResumedRow({ after }: { after?: string }): ReactNode {
   );
 }
 
+/** A row that opens to show the entries of one item of a for-each, or of one attempt. */
 function FoldRow({ fold, ...context }: RowContext & { fold: Fold }): ReactNode {
   const { unresolved } = use(PageContext);
   const { title, entries, rows } = fold;

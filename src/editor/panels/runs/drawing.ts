@@ -21,6 +21,7 @@ export async function workflowAtRevision(revision: string | undefined): Promise<
   return workflow;
 }
 
+/** Loads the workflow as it was in a run, and works out the marks that show the run on the canvas. */
 export async function drawingOf(run: RunRecord): Promise<{ asItWas?: Workflow; overlay: Overlay['run'] }> {
   const asItWas = await workflowAtRevision(run.revision);
   return { asItWas, overlay: asItWas ? overlayOf(run, asItWas) : overlayOfVisited(run, currentWorkflow()) };

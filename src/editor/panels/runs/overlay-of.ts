@@ -15,9 +15,11 @@ type RunOverlay = NonNullable<Overlay['run']>;
 /** `workflow` is the one that ran. If the run ended without visiting one of its steps, that step shows as skipped. */
 export function overlayOf(run: RunRecord, workflow: Workflow, currentProgress: StepProgress = 'current'): RunOverlay {
   const overlay = overlayOfVisited(run, workflow, currentProgress);
-  const all = isLive(run) ? [] : [...buildGraph(workflow).steps.keys()];
-  const skipped = all.map((id): [string, StepProgress] => [id, 'skipped']);
-  return { ...overlay, steps: new Map([...skipped, ...overlay.steps]) };
+  if (isLive(run)) return overlay;
+  const stepIds = [...buildGraph(workflow).steps.keys()];
+  const allSkipped = stepIds.map((id): [string, StepProgress] => [id, 'skipped']);
+  // The marks of the visited steps come last, so they replace these.
+  return { ...overlay, steps: new Map([...allSkipped, ...overlay.steps]) };
 }
 
 /** Marks only the steps that the run came to, since the others may have been added later. */
@@ -41,8 +43,10 @@ export function fatalHookOf({ status, reason, hooks }: RunRecord): HookExecution
 
 /** A step of a called workflow shows on the card of its call. */
 export function cardOf(stepId: string, workflow: Workflow): string {
-  const [call = stepId] = stepId.split('/');
-  return nodesById(workflow).has(stepId) ? stepId : call;
+  if (nodesById(workflow).has(stepId)) return stepId;
+  // The id of such a step is written as `call/step`.
+  const [callId = stepId] = stepId.split('/');
+  return callId;
 }
 
 /** The cards at which a failed run stopped, so that such a run always has red on the canvas. */
@@ -67,7 +71,7 @@ function failedStepsOf(run: RunRecord, workflow: Workflow): string[] {
 /** The last entry of each step, by the step's id. */
 const lastVisitsOf = (run: RunRecord): Map<string, StepReport> => new Map(run.steps.map((step) => [step.nodeId, step]));
 
-/** Where several rules apply to a step, the last one decides. */
+/** The mark of each step that the run came to. A later mark replaces an earlier one. */
 function progressOf(run: RunRecord, currentProgress: StepProgress): Map<string, StepProgress> {
   const steps = new Map<string, StepProgress>();
   function mark(ids: Iterable<string>, progress: StepProgress): void {
@@ -75,10 +79,12 @@ function progressOf(run: RunRecord, currentProgress: StepProgress): Map<string, 
   }
   const idsOf = (visits: StepReport[]): string[] => visits.map(({ nodeId }) => nodeId);
   const live = isLive(run);
+  const forEachIds = Object.keys(run.items ?? {});
+  const skippedVisits = [...lastVisitsOf(run).values()].filter(({ skipped }) => skipped);
 
-  mark(Object.keys(run.items ?? {}), live ? 'current' : 'interrupted');
+  mark(forEachIds, live ? 'current' : 'interrupted');
   mark(run.done, 'done');
-  mark(idsOf([...lastVisitsOf(run).values()].filter(({ skipped }) => skipped)), 'skipped');
+  mark(idsOf(skippedVisits), 'skipped');
   mark(idsOf(standingFailures(run)), 'failed');
   mark(run.current, live ? currentProgress : 'interrupted');
   // The agent may have reached these, so a run that has stopped did not surely skip them.

@@ -27,7 +27,9 @@ export function overlayOfSummary(summary: RevisionSummary, workflow: Workflow): 
     if (step.failed > 0) counts.set(step.nodeId, `${step.failed} of ${step.ran}`);
     figures.set(step.nodeId, figuresOf(step));
   }
-  // A call that fails the run has no entry of its own.
-  for (const { nodeId, failed } of summary.steps) if (failed > 0) steps.set(cardOf(nodeId, workflow), 'unreliable');
+  // A call that fails the run has no entry of its own, so a failed step of a called workflow marks the call's card.
+  for (const { nodeId, failed } of summary.steps) {
+    if (failed > 0) steps.set(cardOf(nodeId, workflow), 'unreliable');
+  }
   return { steps, counts, figures, wires: new Set(), hooks: new Map() };
 }

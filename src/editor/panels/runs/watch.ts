@@ -30,7 +30,13 @@ export const useRuns = create<RunsState>(() => ({}));
 
 let latestRequest = 0;
 
-function draw(shown?: RunRecord, { asItWas, overlay }: { asItWas?: Workflow; overlay?: Overlay['run'] } = {}): void {
+interface Drawing {
+  asItWas?: Workflow;
+  overlay?: Overlay['run'];
+}
+
+/** Puts a run on the canvas. Without arguments, it takes the shown run off. */
+function draw(shown?: RunRecord, { asItWas, overlay }: Drawing = {}): void {
   const nodeId = shown?.current[0];
   const { panel, flowId } = useView.getState();
   // The canvas follows a run only for somebody who is watching it.
@@ -83,11 +89,13 @@ async function loadRuns(local: LocalApp) {
   return { ...reply, drawing: await drawingOf(reply.run) };
 }
 
+/** Reloads the runs, draws the chosen one again if it has changed, and tells the user when a run ends or begins. */
 async function refresh(): Promise<void> {
   if (!backend.local) return;
   const request = ++latestRequest;
   const reply = await loadRuns(backend.local).catch(messageOf);
-  if (request !== latestRequest) return;
+  const isOutdated = request !== latestRequest;
+  if (isOutdated) return;
   if (typeof reply === 'string') return useRuns.setState({ failure: reply });
 
   const { runs, run, canResume, drawing } = reply;
@@ -112,6 +120,7 @@ function hideEndedRun(): void {
 }
 
 function reset(): void {
+  // This makes `refresh` ignore a reply that is still on its way.
   latestRequest++;
   useRuns.setState({}, true);
   draw();

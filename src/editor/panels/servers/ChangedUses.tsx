@@ -29,6 +29,7 @@ function applyUpdates(updates: Pick<ActionUse, 'place' | 'action'>[]): boolean {
   });
 }
 
+/** Updates steps and hooks to match their server's current tools. It asks first if that would remove any values. */
 async function updateAll(uses: ActionUse[]): Promise<void> {
   const { toolLists } = useServers.getState();
   const updates = uses.map((use) => ({
@@ -48,6 +49,7 @@ async function updateAll(uses: ActionUse[]): Promise<void> {
   if (applyUpdates(updates)) reportUpdate(updates.map(({ action }) => action));
 }
 
+/** Opens a step in the wizard, or for a hook the Hooks panel. */
 function edit({ place: { nodeId, flowId } }: ActionUse): void {
   if (nodeId === undefined) {
     showPanel('hooks');
@@ -71,15 +73,14 @@ export function ChangedUses({ uses }: { uses: ActionUse[] }): ReactNode {
   const causeOf = ({ action }: ActionUse): string =>
     JSON.stringify([action.toolName, liveDrift(state, action)?.changes]);
   const causes = groupBy(changed, causeOf);
+  const hasSeveralUpdates = groupBy(updatable, causeOf).size > 1;
 
   return (
     <Disclosure open title={`The server has changed for ${usesText(changed)}`}>
       {[...causes].map(([cause, affected]) => (
         <Cause key={cause} uses={affected} />
       ))}
-      {groupBy(updatable, causeOf).size > 1 && (
-        <Button onClick={() => updateAll(updatable)}>Update all: {usesText(updatable)}</Button>
-      )}
+      {hasSeveralUpdates && <Button onClick={() => updateAll(updatable)}>Update all: {usesText(updatable)}</Button>}
     </Disclosure>
   );
 }

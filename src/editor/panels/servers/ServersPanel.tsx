@@ -43,7 +43,9 @@ export default function ServersPanel(): ReactNode {
   const [adding, setAdding] = useState<string>();
   const [rebinding, setRebinding] = useState<string>();
   const rank = (name: string): number => rankOf(state, name, uses.get(name));
-  const names = servers && [...new Set([...uses.keys(), ...servers.keys()])].sort((a, b) => rank(a) - rank(b));
+  // A server that the workflow uses is listed even if no config has it.
+  const names = servers && [...new Set([...uses.keys(), ...servers.keys()])];
+  names?.sort((a, b) => rank(a) - rank(b));
   return (
     <Panel
       title="Servers"
