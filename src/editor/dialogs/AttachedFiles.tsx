@@ -49,8 +49,10 @@ export function AttachedFiles({ files }: { files: Attachment[] }): ReactNode {
   }
 
   const row = (file: Attachment, index: number): ReactNode => {
-    const set = (patch: Partial<Attachment>): void =>
-      change(files.with(index, patched(file, patch)), `file ${index} ${Object.keys(patch)}`);
+    function set(patch: Partial<Attachment>): void {
+      const mergeKey = `file ${index} ${Object.keys(patch)}`;
+      change(files.with(index, patched(file, patch)), mergeKey);
+    }
     return (
       <li key={index}>
         <NameField

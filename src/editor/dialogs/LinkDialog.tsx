@@ -19,15 +19,16 @@ const HOST_KEY = 'runsheet.linkHost';
 /** Many chat programs truncate messages at about this length. */
 const SAFE_CHARACTERS = 4000;
 
-/** Only the Node side knows the secrets of the user's configs. */
+/** Packs the workflow and those that it calls for a link. It first asks the server, which knows the user's secrets. */
 async function packChecked(workflow: Workflow): Promise<string> {
   // A called workflow that could not be read has no nodes, and is left out.
-  const called = Object.entries(await readCalled(workflow, {})).flatMap(([name, one]) =>
-    'nodes' in one ? [[name, one] as const] : [],
-  );
+  const readable: [string, Workflow][] = [];
+  for (const [name, called] of Object.entries(await readCalled(workflow, {}))) {
+    if ('nodes' in called) readable.push([name, called]);
+  }
   const problems = (await backend.local?.findSecrets({ workflow })) ?? [];
   const knownSecrets = secretsReportedBy(problems);
-  return packWorkflow(workflow, knownSecrets, Object.fromEntries(called));
+  return packWorkflow(workflow, knownSecrets, Object.fromEntries(readable));
 }
 
 function lengthInWords(link: string): string {

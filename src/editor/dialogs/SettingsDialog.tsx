@@ -79,8 +79,10 @@ export default function SettingsDialog(): ReactNode {
 
 /** The settings that go into the frontmatter of the exported skill or command. */
 function CommandOptions({ options }: { options: NonNullable<Workflow['slashCommandOptions']> }): ReactNode {
-  const setOption = (patch: typeof options): void =>
-    change({ slashCommandOptions: patched(options, patch) }, Object.keys(patch).join());
+  function setOption(patch: typeof options): void {
+    const mergeKey = Object.keys(patch).join();
+    change({ slashCommandOptions: patched(options, patch) }, mergeKey);
+  }
   return (
     <>
       <FieldRow>
@@ -130,8 +132,10 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
       () => list.current?.lastElementChild,
     );
   const row = (input: WorkflowInput, index: number): ReactNode => {
-    const set = (patch: Partial<WorkflowInput>): void =>
-      change({ inputs: inputs.with(index, patched(input, patch)) }, `input ${index} ${Object.keys(patch)}`);
+    function set(patch: Partial<WorkflowInput>): void {
+      const mergeKey = `input ${index} ${Object.keys(patch)}`;
+      change({ inputs: inputs.with(index, patched(input, patch)) }, mergeKey);
+    }
     const defaultText = typeof input.default === 'string' ? input.default : (JSON.stringify(input.default) ?? '');
     return (
       <li key={index}>

@@ -18,13 +18,14 @@ import { currentFlow, revealNode, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
 import { Picker, type PickerItem } from './Picker.tsx';
 
-/** Returns undefined if every role fits there. */
+/** The roles of the kinds that can go on a wire, or after a port. Returns undefined if every role fits the place. */
 function rolesFor(placement: Placement | undefined): string[] | undefined {
   if (!placement) return undefined;
   if ('wireId' in placement) return ['step'];
   return 'from' in placement ? ['step', 'end'] : undefined;
 }
 
+/** The kinds that can be added at a place, with the steps first. */
 function kindChoices(placement?: Placement): PickerItem[] {
   const roles = rolesFor(placement);
   const isInSubFlow = useView.getState().flowId !== undefined;

@@ -104,6 +104,7 @@ function Drafts({ drafts, workflows }: DraftsProps): ReactNode {
   return (
     <section className={styles.drafts} aria-label="Unsaved edits">
       {drafts.map((draft) => {
+        // A file that cannot be read has no outline.
         const canOpen = workflows.some(({ file, outline, copy }) => file === draft.file && outline && !copy);
         return (
           <Notice

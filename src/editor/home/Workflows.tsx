@@ -17,17 +17,21 @@ import styles from './Workflows.module.css';
 
 const MIN_WORKFLOWS_FOR_SEARCH = 7;
 
+function searchTextOf({ name, file, outline }: WorkflowSummary): string {
+  const fileName = file.slice(file.lastIndexOf('/') + 1);
+  return [name, fileName, outline?.description].join('\n').toLowerCase();
+}
+
 export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): ReactNode {
   const [query, setQuery] = useState('');
   const wanted = query.trim().toLowerCase();
-  const shown = workflows.filter(({ name, file, outline }) =>
-    [name, file.slice(file.lastIndexOf('/') + 1), outline?.description].join('\n').toLowerCase().includes(wanted),
-  );
+  const shown = workflows.filter((workflow) => searchTextOf(workflow).includes(wanted));
   // Git or a file manager can still give two workflows one name.
   const byCommand = groupBy(
     workflows.filter(({ older }) => !older),
     ({ name }) => commandName(name),
   );
+  const sharesName = ({ name }: WorkflowSummary): boolean => byCommand.get(commandName(name))?.length !== 1;
   const own = shown.filter(({ older }) => !older);
   const older = shown.filter(({ older }) => older);
   return (
@@ -49,11 +53,7 @@ export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): Reac
         {own.length > 0 ? (
           <ul className={styles.list}>
             {own.map((workflow) => (
-              <Row
-                key={workflow.file}
-                workflow={workflow}
-                sharesName={byCommand.get(commandName(workflow.name))?.length !== 1}
-              />
+              <Row key={workflow.file} workflow={workflow} sharesName={sharesName(workflow)} />
             ))}
           </ul>
         ) : (

@@ -32,7 +32,7 @@ async function load(): Promise<Overview> {
   return { project, workflows, templates, trash, drafts: await unsavedDrafts(project.root) };
 }
 
-/** A closing tab leaves a draft and also tries to save. Where that worked, there is nothing to offer. */
+/** Returns the drafts that differ from their files, and deletes the rest. A closing tab leaves one even if it saves. */
 async function unsavedDrafts(root: string): Promise<StoredDraft[]> {
   const unsaved: StoredDraft[] = [];
   for (const draft of await draftsOf(root)) {
@@ -48,15 +48,15 @@ export function useOverview(): Loaded {
   const [loaded, setLoaded] = useState<Loaded>({});
 
   useEffect(() => {
-    let latest = 0;
+    let latestRequest = 0;
     let timer: ReturnType<typeof setTimeout> | undefined;
     async function reload(): Promise<void> {
-      const request = ++latest;
+      const request = ++latestRequest;
       const result: Loaded = await load().then(
         (overview) => ({ overview, failure: undefined }),
         (error: unknown) => ({ failure: messageOf(error) }),
       );
-      if (request === latest) setLoaded((before) => ({ ...before, ...result }));
+      if (request === latestRequest) setLoaded((before) => ({ ...before, ...result }));
     }
     function reloadSoon(): void {
       clearTimeout(timer);

@@ -14,21 +14,22 @@ import styles from './Inspector.module.css';
 /** Lists a step's wires, so that they can be reached by keyboard. That includes wires that cannot be drawn. */
 export const NextSteps = memo(function NextSteps({ nodeId }: { nodeId: string }): ReactNode {
   const connections = useFlow((flow) => flow.connections);
-  const ports = useFlow(
+  const labelsByPort = useFlow(
     useShallow((flow) => {
       const node = nodesById(flow).get(nodeId);
-      return Object.fromEntries((node ? portsOf(node) : []).map(({ id, label = '' }) => [id, label]));
+      const ports = node ? portsOf(node) : [];
+      return Object.fromEntries(ports.map(({ id, label = '' }) => [id, label]));
     }),
   );
   const wires = connections.filter(({ from }) => from === nodeId);
-  const portIds = [...new Set([...Object.keys(ports), ...wires.map(({ fromPort }) => fromPort)])];
+  const portIds = [...new Set([...Object.keys(labelsByPort), ...wires.map(({ fromPort }) => fromPort)])];
   if (portIds.length === 0) return null;
   return (
     <section className={styles.next}>
       <h3>Next</h3>
       {portIds.map((fromPort) => {
         // The label is empty for a step's only port, and undefined for a port that the step no longer has.
-        const label = ports[fromPort];
+        const label = labelsByPort[fromPort];
         const leaving = wires.filter((wire) => wire.fromPort === fromPort);
         return (
           <div key={fromPort} className={styles.exit}>

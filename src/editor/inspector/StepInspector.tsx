@@ -40,8 +40,8 @@ function TitleField({ node }: { node: WorkflowNode }): ReactNode {
   const labelAtFocus = useRef(label);
   const holdsSecret = useHoldsSecret(label);
 
+  /** Renames the step after its new title, if it still has its default name. A secret must not spread to the name. */
   function nameAfterTitle(): void {
-    // The user would have to take the secret out of the name too.
     if (label === labelAtFocus.current || holdsSecret) return;
     const wanted = toName(label.toLowerCase(), '');
     applyEdit((workflow) => nameIfUnnamed(workflow, node, wanted, useView.getState().flowId), `${node.id} label`);

@@ -62,16 +62,20 @@ export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
 function Outputs({ node }: { node: WorkflowNode }): ReactNode {
   const { outputs = [] } = node;
   const list = useRef<HTMLDivElement>(null);
-  const offered = useToolOutputs(actionOf(node)).filter(
-    ({ name }) => !outputs.some((own) => own.name === name || own.path?.join('.') === name),
-  );
+  const hasField = (name: string): boolean => outputs.some((own) => own.name === name || own.path?.join('.') === name);
+  const toolFields = useToolOutputs(actionOf(node));
+  const offered = toolFields.filter(({ name }) => !hasField(name));
   const canPickFields = backend.local && holdsAction(node) && node.data.mode !== 'fullNaturalLanguage';
   const append = (added: Output[]): void => change(node, { outputs: [...outputs, ...added.map(asNewItem)] });
-  const add = (): void =>
+
+  function add(): void {
+    const makeUnique = nameClaimer(outputs.map(({ name }) => name));
     addAndSelect(
-      () => append([{ name: nameClaimer(outputs.map(({ name }) => name))('field'), type: 'string' }]),
+      () => append([{ name: makeUnique('field'), type: 'string' }]),
       () => list.current?.querySelectorAll('fieldset')[outputs.length],
     );
+  }
+
   return (
     <div className={styles.ports} ref={list}>
       <p className="note">
@@ -99,9 +103,12 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
   const { name, type, description = '', choices } = output;
   const holdsText = type === 'string' || (type === 'list' && !output.itemFields);
   const [typedChoices, setTypedChoices] = useState<string>();
-  const set = (patch: Partial<Output>): void =>
-    change(node, { outputs: outputs.with(index, patched(output, patch)) }, `output ${index} ${Object.keys(patch)}`);
   const remove = (): void => change(node, { outputs: outputs.length > 1 ? outputs.toSpliced(index, 1) : undefined });
+
+  function set(patch: Partial<Output>): void {
+    const mergeKey = `output ${index} ${Object.keys(patch)}`;
+    change(node, { outputs: outputs.with(index, patched(output, patch)) }, mergeKey);
+  }
 
   function setChoices(text: string): void {
     const listed = text

@@ -16,6 +16,7 @@ import { Panel } from '../ui/Panel.tsx';
 /** Whether a run can come back to the wire's step after taking it, without entering the body of a for-each. */
 function leadsBack(graph: ReturnType<typeof buildGraph>, wire: Connection): boolean {
   const reachable = new Set([wire.to]);
+  // The loop also visits the steps that are added to the set on the way.
   for (const id of reachable) {
     for (const { to, port } of transitionsFrom(graph, id)) {
       if (port !== EACH_PORT) reachable.add(to);
@@ -28,12 +29,11 @@ function leadsBack(graph: ReturnType<typeof buildGraph>, wire: Connection): bool
 function roleOf(wire: Connection | undefined): { isLoop: boolean; takesLimit: boolean } {
   const graph = buildGraph(currentFlow());
   const isLoop = [...runningOrder(graph).loops].some(({ connection }) => connection === wire);
-  const from = wire && graph.steps.get(wire.from);
-  if (!wire || !from || wire.fromPort === EACH_PORT) return { isLoop, takesLimit: false };
-  const isBranch = portsOf(from).length > 1;
-  if (!isLoop && !isBranch) return { isLoop, takesLimit: false };
-
-  return { isLoop, takesLimit: leadsBack(graph, wire) };
+  const source = wire && graph.steps.get(wire.from);
+  if (!wire || !source || wire.fromPort === EACH_PORT) return { isLoop, takesLimit: false };
+  const isBranch = portsOf(source).length > 1;
+  const takesLimit = (isLoop || isBranch) && leadsBack(graph, wire);
+  return { isLoop, takesLimit };
 }
 
 export function WireInspector({ wireId }: { wireId: string }): ReactNode {

@@ -38,6 +38,7 @@ const FORMS: { [Name in KindName]: ComponentType<FormProps<Name>> | undefined } 
 };
 
 export function setStepData(nodeId: string, patch: Record<string, unknown>, by: EditedBy = 'typing'): void {
+  // Consecutive edits with the same key make one undo step.
   const mergeKey = by === 'typing' ? `${nodeId} ${Object.keys(patch)}` : undefined;
   applyEdit((workflow) => updateNodeData(workflow, nodeId, patch, useView.getState().flowId), mergeKey);
 }

@@ -24,7 +24,7 @@ type Attempt = 'running' | (Outcome & { durationMs: number });
 
 const NONE = {};
 
-/** The paths are absolute, as in a run, since the command may start in another folder. */
+/** The variable and the path of each attached file. Paths are absolute, since the command may start elsewhere. */
 function attachedFiles(root: string): [string, string][] {
   return (currentWorkflow().attachments ?? []).map((file) => [`files.${file.name}`, `${root}/${sourceOf(file)}`]);
 }
@@ -38,6 +38,7 @@ interface TryCommandProps {
   onClose(): void;
 }
 
+/** Loads the project's folder, and then shows the dialog. */
 export default function TryCommandDialog(props: TryCommandProps): ReactNode {
   const { onClose } = props;
   const [root, setRoot] = useState<string>();
@@ -68,6 +69,7 @@ function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps
   const isRunning = attempt === 'running';
 
   async function outcomeOf(signal: AbortSignal): Promise<Outcome> {
+    // The reply is a stream with a single line.
     for await (const outcome of localApp().commands.try(command, { signal })) return outcome;
     throw new Error('Runsheet stopped before the command ended. Start it again in the terminal.');
   }
@@ -129,6 +131,7 @@ function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps
   );
 }
 
+/** Says why the output of a command that passed does not fit the step's result fields. Returns undefined if it does. */
 function outputError(node: NodeOf<'shell'>, { exitCode, stdout }: Outcome): string | undefined {
   try {
     if (exitCode === 0 && outputsOf(node).length > 0) parseResult(outputsOf(node), stdout);

@@ -51,19 +51,21 @@ function nameErrorOf(name: string): string | undefined {
 export function AddServerDialog({ initialName = '', editing, onAdded, onClose }: AddServerProps): ReactNode {
   const formId = useId();
   const [typedName, setName] = useState(initialName);
-  const [start] = useState(() => toForm(editing?.entry ?? {}));
-  const [form, setForm] = useState(start);
+  const [initialForm] = useState(() => toForm(editing?.entry ?? {}));
+  const [form, setForm] = useState(initialForm);
   const [wasSubmitted, setSubmitted] = useState(false);
+  // The user may say that what looks like a secret is none. The entry is then written as it was typed.
   const [asTyped, setAsTyped] = useState(false);
   const { send, failure } = useRequest();
   const name = typedName.trim();
   const nameError = editing ? undefined : nameErrorOf(name);
   const { entry, errors } = toEntry(form);
-  const moved = entry && moveSecretsToVariables(name, entry);
-  const secretVariables = Object.keys(moved?.values ?? {});
+  const withoutSecrets = entry && moveSecretsToVariables(name, entry);
+  const secretVariables = Object.keys(withoutSecrets?.values ?? {});
   const label = editing ? 'Save' : labelsOf(form).add;
   const shownErrors: EntryErrors & { name?: string } = wasSubmitted ? { ...errors, name: nameError } : {};
-  const isChanged = form.target !== start.target || form.pairs !== start.pairs || form.cwd !== start.cwd;
+  const isChanged =
+    form.target !== initialForm.target || form.pairs !== initialForm.pairs || form.cwd !== initialForm.cwd;
   const dismiss = useConfirmedClose(isChanged, label, onClose);
 
   function submit(event: FormEvent): void {
@@ -116,8 +118,8 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
           <SecretNotice variables={secretVariables} asTyped={asTyped} onChange={setAsTyped} />
         )}
         {form.type === 'stdio' && <FolderField form={form} onChange={setForm} />}
-        {moved && !nameError && (
-          <CodeBlock>{`"${name}": ${JSON.stringify(asTyped ? entry : moved.entry, null, 2)}`}</CodeBlock>
+        {withoutSecrets && !nameError && (
+          <CodeBlock>{`"${name}": ${JSON.stringify(asTyped ? entry : withoutSecrets.entry, null, 2)}`}</CodeBlock>
         )}
         {failure && <Callout tone="danger">{failure}</Callout>}
       </form>

@@ -89,7 +89,9 @@ export function ChangeList({ changes }: { changes: DriftChange[] }): ReactNode {
 const MAX_EDITS = 200;
 
 function Difference(text: NonNullable<DriftChange['text']>): ReactNode {
-  const [before, after] = [revealHidden(text.before), revealHidden(text.after)];
+  const before = revealHidden(text.before);
+  const after = revealHidden(text.after);
+  // The diff gives up after too many edits. The whole text then shows as replaced.
   const parts = diffWords(before, after, { maxEditLength: MAX_EDITS }) ?? [
     { value: before, removed: true, added: false },
     { value: after, removed: false, added: true },

@@ -14,9 +14,14 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
   const { servers, toolLists, driftOf } = useServers();
   const [uses] = useState(() => actionUses(currentWorkflow()).filter(({ action }) => action.serverId === from));
   const [chosen, setChosen] = useState<string>();
-  const needed = [...new Set(uses.flatMap(({ action }) => toolsOf(action).map(({ name }) => name)))];
-  const toolsMissingFrom = (server: string): string[] =>
-    needed.filter((name) => !toolLists.get(server)?.tools.some((tool) => tool.name === name));
+  const usedTools = uses.flatMap(({ action }) => toolsOf(action));
+  const usedToolNames = [...new Set(usedTools.map(({ name }) => name))];
+
+  function toolsMissingFrom(server: string): string[] {
+    const offered = toolLists.get(server)?.tools ?? [];
+    return usedToolNames.filter((name) => !offered.some((tool) => tool.name === name));
+  }
+
   const others = [...(servers?.keys() ?? [])].filter((name) => name !== from);
   const suggested = others.find((name) => toolLists.has(name) && toolsMissingFrom(name).length === 0);
   const to = chosen ?? suggested ?? '';

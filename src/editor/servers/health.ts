@@ -38,12 +38,18 @@ export function serverHealth(server: ServerInfo | undefined): Health {
 
 const drifts = new WeakMap<McpAction, { tools: ToolSnapshot[]; drift: Drift }>();
 
-/** Undefined while the server is unavailable. The result is cached, so a store selector can return it. */
+/**
+ * How the server's current tools differ from those stored in the action. It is undefined while the server is
+ * unavailable. The result is cached, so a store selector can return it.
+ */
 export function liveDrift({ toolLists, driftOf }: ServersState, action: McpAction): Drift | undefined {
   const tools = toolLists.get(action.serverId)?.tools;
   if (!tools || !driftOf) return undefined;
-  if (drifts.get(action)?.tools !== tools) drifts.set(action, { tools, drift: driftOf(action, tools) });
-  return drifts.get(action)?.drift;
+  const cached = drifts.get(action);
+  if (cached?.tools === tools) return cached.drift;
+  const drift = driftOf(action, tools);
+  drifts.set(action, { tools, drift });
+  return drift;
 }
 
 /** The workflow with the status that its cards show, as the editor exports it. */

@@ -17,21 +17,29 @@ export interface EntryForm {
 export type EntryErrors = Partial<Record<'target' | 'pairs', string>>;
 
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
+/** Any run of quoted parts and of characters that are not spaces. */
+const WORD = /(?:"[^"]*"|'[^']*'|[^\s"'])+/g;
 const WHOLLY_QUOTED = /^(["'])(.*)\1$/;
 const ASSIGNMENT = /^([A-Za-z_]\w*)=(.*)$/s;
+const ENV_LINE = /^(?:export\s+)?([^\s=]+)\s*=\s*(.*)$/;
+const HEADER_LINE = /^([^\s:]+)\s*:\s*(.*)$/;
 const SHELL_OPERATOR = /(?:^|\s)(&&|\|\|?|2?>>?|<)(?=\s|$)/;
 
 /** Splits at spaces outside quotes. A backslash is itself, as in a Windows path. */
 function splitCommand(line: string): string[] {
-  return (line.match(/(?:"[^"]*"|'[^']*'|[^\s"'])+/g) ?? []).map((word) => word.replace(QUOTED, '$1$2'));
+  const words = line.match(WORD) ?? [];
+  return words.map((word) => word.replace(QUOTED, '$1$2'));
 }
 
 /** As in a shell, `NAME=value` before the program sets a variable. */
 function parseCommand(line: string): { variables: string[][]; words: string[] } {
   const words = splitCommand(line);
-  const program = words.findIndex((word) => !ASSIGNMENT.test(word));
-  const assignments = words.splice(0, program < 0 ? words.length : program);
-  return { variables: assignments.map((word) => ASSIGNMENT.exec(word)?.slice(1) ?? []), words };
+  const programIndex = words.findIndex((word) => !ASSIGNMENT.test(word));
+  const assignmentCount = programIndex < 0 ? words.length : programIndex;
+  const assignments = words.slice(0, assignmentCount);
+  // Each variable is a pair of its name and its value.
+  const variables = assignments.map((word) => ASSIGNMENT.exec(word)?.slice(1) ?? []);
+  return { variables, words: words.slice(assignmentCount) };
 }
 
 function targetError({ type, target }: EntryForm): string | undefined {
@@ -50,7 +58,7 @@ const unquoted = (text: string): string => text.replace(WHOLLY_QUOTED, '$2');
 
 /** Reads lines as a shell or a `.env` file has them. Returns undefined if one is not a name with a value. */
 function parsePairs({ type, pairs }: EntryForm): string[][] | undefined {
-  const pattern = type === 'stdio' ? /^(?:export\s+)?([^\s=]+)\s*=\s*(.*)$/ : /^([^\s:]+)\s*:\s*(.*)$/;
+  const pattern = type === 'stdio' ? ENV_LINE : HEADER_LINE;
   const lines = pairs.split('\n').map((line) => line.trim());
   const matches = lines.filter((line) => line && !line.startsWith('#')).map((line) => pattern.exec(line));
   if (matches.includes(null)) return undefined;
@@ -79,7 +87,10 @@ export function toEntry(form: EntryForm): { entry?: ServerEntry; errors: EntryEr
 function quotedWord(word: unknown): string {
   const text = String(word);
   const isPlain = /^[^\s"']+$/.test(text) && !SHELL_OPERATOR.test(text);
-  return isPlain ? text : `"${text.replaceAll('"', `"'"'"`)}"`;
+  if (isPlain) return text;
+  // There is no escape character, so a double quote is written between single quotes, outside the double ones.
+  const escaped = text.replaceAll('"', `"'"'"`);
+  return `"${escaped}"`;
 }
 
 function pairLines(pairs: unknown, separator: string): string {
@@ -110,12 +121,14 @@ export function fromSnippet(text: string): { name: string; form: EntryForm } | u
   return { name: found.name, form: toForm(found.entry) };
 }
 
+/** Fills the form from an entry of `.mcp.json`. It is the reverse of `toEntry`. */
 export function toForm(entry: Record<string, unknown>): EntryForm {
   const { command, args = [], env, cwd, url, headers, type, ...rest } = entry;
   const others = Object.keys(rest).length > 0 ? rest : undefined;
   if (url && !command) {
     return { type: type === 'sse' ? 'sse' : 'http', target: String(url), pairs: pairLines(headers, ': '), others };
   }
-  const target = [command ?? [], args].flat().map(quotedWord).join(' ');
+  const words = [command ?? [], args].flat();
+  const target = words.map(quotedWord).join(' ');
   return { type: 'stdio', target, pairs: pairLines(env, '='), cwd: typeof cwd === 'string' ? cwd : undefined, others };
 }

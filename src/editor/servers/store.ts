@@ -43,6 +43,7 @@ function reload(): Promise<void> {
   return waitingRead;
 }
 
+/** Reads the list of servers, and then the tools of each available server whose tools are unknown or stale. */
 async function read(): Promise<void> {
   if (backend.browser) return applyPastedLists(await backend.browser.toolLists());
   const { servers, problems } = await localApp().servers.list();
@@ -112,6 +113,7 @@ export async function changeServers<Reply>(change: (servers: LocalApp['servers']
   }
 }
 
+/** The servers for which a request to connect is under way. */
 const starting = new Set<string>();
 
 /** Connects the named servers that are still idle. A server that needs trust is never `idle`. */
@@ -131,7 +133,10 @@ export function connectIdle(names: Iterable<string>): void {
 export function useConnection(name?: string): void {
   const servers = useServers((state) => state.servers);
   useEffect(followServers, []);
-  useEffect(() => connectIdle(name === undefined ? (servers?.keys() ?? []) : [name]), [name, servers]);
+  useEffect(() => {
+    if (name === undefined) connectIdle(servers?.keys() ?? []);
+    else connectIdle([name]);
+  }, [name, servers]);
 }
 
 interface Request {

@@ -12,10 +12,12 @@ import { connectIdle, followServers, type ServersState, useServers } from './sto
 /** The codes of `findingOf`. An MCP step's inspector shows these with their remedies. */
 export const isServerFinding = ({ code }: Finding): boolean => code in SERVER_PROBLEMS;
 
+/** What is wrong with an action's server, or else how its tool has changed. Returns undefined if all is well. */
 function findingOf(state: ServersState, action: McpAction): Finding | undefined {
   const server = action.serverId;
   switch (state.servers?.get(server)?.status) {
     case undefined:
+      // The static build knows no servers, but may have a pasted tool list to compare with.
       if (backend.browser) break;
       return finding('MCP_SERVER_UNKNOWN', { server });
     case 'untrusted':

@@ -25,6 +25,7 @@ interface McpStepWizardProps {
 
 export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpStepWizardProps): ReactNode {
   const [picks, setPicks] = useState<Picks>({});
+  // Finish merges the edit with whatever has changed in the workflow since this copy.
   const [base] = useState(currentWorkflow);
   const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
   const isMcp = holdsAction(node);
@@ -36,7 +37,8 @@ export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpSte
   function finish(action: McpAction): void {
     const place = { nodeId, flowId: useView.getState().flowId };
     const drift = liveDrift(useServers.getState(), action);
-    const edited = withPicks(setStepAction(base, place, action, drift), nodeId, picks, place.flowId);
+    const withAction = setStepAction(base, place, action, drift);
+    const edited = withPicks(withAction, nodeId, picks, place.flowId);
     markTypedByUser(nodeId);
     mergeEdit({ base, edited }, (merged) => {
       if (applyEdit(() => merged)) closeDialog();

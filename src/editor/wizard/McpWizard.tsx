@@ -85,7 +85,7 @@ function useArgumentsForm(
   });
 }
 
-/** Passes the picks on, and notes whether the user has changed them. */
+/** Notes whether the user has picked result fields or a sample in "Try it", and passes each change on to `picks`. */
 function useTrackedPicks(picks: StepPicks | undefined): { trackedPicks?: StepPicks; hasPicked: boolean } {
   const [hasPicked, setPicked] = useState(false);
   const trackedPicks: StepPicks | undefined = picks && {
@@ -149,7 +149,9 @@ export function McpWizard(props: McpWizardProps): ReactNode {
 
   const isEdited = hasPicked || form.isBlocked || !isSameJson(draft.action, initial);
   // In a new action, a few choices from lists are not worth a question before closing.
-  const hasChanges = isEdited && (Boolean(saved.serverId) || isConfiguring || draft.hasTyped);
+  const isNew = !saved.serverId;
+  const hasOnlyChosen = isNew && !isConfiguring && !draft.hasTyped;
+  const hasChanges = isEdited && !hasOnlyChosen;
   const dismiss = useConfirmedClose(hasChanges, 'Finish', onCancel);
 
   function advance(): void {

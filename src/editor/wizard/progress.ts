@@ -33,6 +33,7 @@ export function intentError(text: string, minimum: number): string | undefined {
   return broken && `“${broken}” is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`;
 }
 
+/** Says why the user cannot go past the Server page. Returns undefined if they can. */
 function serverObstacle(action: McpAction, saved: McpAction, { servers, toolLists }: ServersState): string | undefined {
   if (!action.serverId) return 'Choose a server.';
   const { status, inputs = [] } = servers?.get(action.serverId) ?? {};
@@ -85,15 +86,15 @@ export interface Navigation {
 /** Where the user can go from `page`. `hasPreset` says that the wizard opened with a server and tool chosen. */
 export function navigationFrom(page: Page, pages: Page[], obstacles: Obstacles, hasPreset: boolean): Navigation {
   const position = pages.indexOf(page);
-  const blocked = pages.find((one) => obstacles[one]);
-  const hasReachedBlock = blocked !== undefined && pages.indexOf(blocked) <= position;
-  const needsChoice = blocked === 'Server' || blocked === 'Tool';
+  const firstBlocked = pages.find((one) => obstacles[one]);
+  const hasReachedBlock = firstBlocked !== undefined && pages.indexOf(firstBlocked) <= position;
+  const needsChoice = firstBlocked === 'Server' || firstBlocked === 'Tool';
   const skipsChoices = hasPreset && page === 'Mode' && !needsChoice;
   return {
     previous: pages[position - 1],
     next: skipsChoices ? 'Configure' : pages[position + 1],
-    furthest: blocked ?? 'Configure',
-    obstacle: hasReachedBlock ? obstacles[blocked] : undefined,
+    furthest: firstBlocked ?? 'Configure',
+    obstacle: hasReachedBlock ? obstacles[firstBlocked] : undefined,
   };
 }
 

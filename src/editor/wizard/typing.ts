@@ -14,8 +14,8 @@ export function unknownVariable(text: string, variables: () => VariableOption[])
   const unknown = used.find(({ path }) => !known.includes(withoutItemField(path)));
   if (!unknown) return undefined;
   const prefix = `${unknown.scope}.`;
-  const siblings = known.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
-  const closest = closestName(unknown.path.slice(prefix.length), siblings);
+  const namesInScope = known.filter((path) => path.startsWith(prefix)).map((path) => path.slice(prefix.length));
+  const closest = closestName(unknown.path.slice(prefix.length), namesInScope);
   const advice = closest ? `Did you mean {{${prefix}${closest}}}?` : 'Add it before you export.';
   // The scopes are plurals, such as `inputs` and `steps`.
   const noun = unknown.field ? 'field' : unknown.scope.slice(0, -1);

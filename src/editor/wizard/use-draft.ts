@@ -51,6 +51,7 @@ function withPreset(action: McpAction, { server, tool }: ServerTool): McpAction 
   return patched(withTool(onServer, tool), { parameterValues });
 }
 
+/** The state just after a switch to `mode`. The preset applies only to an action that has no server yet. */
 function stateInMode(beforeModeSwitch: McpAction, mode: McpMode, preset: ServerTool | undefined): State {
   const switched = switchMode(beforeModeSwitch, mode, new Date().toISOString());
   const action = preset && !beforeModeSwitch.serverId ? withPreset(switched, preset) : switched;
@@ -100,9 +101,12 @@ export function useDraft(initial: McpAction, mode = initial.mode, preset?: Serve
       switchTo(serverId, undefined, { action: { ...kept, serverId, preApprovedTools: undefined }, dropped });
     },
     chooseTool(tool) {
-      const moved = moveToTool({ ...beforeToolSwitch, serverId: action.serverId, preApprovedTools: undefined }, tool);
+      // The values that fit the new tool are carried over. A pre-approval is not.
+      const source = { ...beforeToolSwitch, serverId: action.serverId, preApprovedTools: undefined };
+      const moved = moveToTool(source, tool);
       const parameterValues = { ...startingArguments(tool.inputSchema ?? {}), ...moved.action.parameterValues };
-      switchTo(action.serverId, tool.name, { action: { ...moved.action, parameterValues }, dropped: moved.dropped });
+      const firstVisit = { action: { ...moved.action, parameterValues }, dropped: moved.dropped };
+      switchTo(action.serverId, tool.name, firstVisit);
     },
   };
 }

@@ -18,21 +18,21 @@ import { CommandText } from '../CommandText.tsx';
 import styles from '../forms.module.css';
 
 /** What Runsheet runs with no permission prompt. A direct step is trusted as a hook is. */
-interface OwnWork {
+interface UnpromptedWork {
   commands: StepCommand[];
   mcpHooks: McpHook[];
 }
 
-function ownWorkIn(expanded: Workflow, callId: string): OwnWork {
+function unpromptedWorkOfCall(expanded: Workflow, callId: string): UnpromptedWork {
   const call = nodesById(expanded).get(callId);
-  const { body = [], hookIds = [] } = (call && resolvedCallOf(call)) ?? {};
+  const { body: stepIds = [], hookIds = [] } = (call && resolvedCallOf(call)) ?? {};
   const { commands = [], directSteps = [], mcpHooks = [] } = needsOf(expanded);
-  const isInCall = ({ id }: { id: string }): boolean => body.includes(id);
+  const isInCall = ({ id }: { id: string }): boolean => stepIds.includes(id);
   const hooks = mcpHooks.filter((hook) => hookIds.includes(hook.id) && isCalledByRunsheet(hook));
   return { commands: commands.filter(isInCall), mcpHooks: [...directSteps.filter(isInCall), ...hooks] };
 }
 
-async function untrustedOf({ commands, mcpHooks }: OwnWork): Promise<OwnWork> {
+async function untrustedOf({ commands, mcpHooks }: UnpromptedWork): Promise<UnpromptedWork> {
   const { trusted } = await localApp().commands.check({ commands });
   const { mcpHookIds } = await localApp().trust.check({ mcpHooks });
   return {
@@ -41,7 +41,7 @@ async function untrustedOf({ commands, mcpHooks }: OwnWork): Promise<OwnWork> {
   };
 }
 
-async function trust({ commands, mcpHooks }: OwnWork): Promise<void> {
+async function trust({ commands, mcpHooks }: UnpromptedWork): Promise<void> {
   await localApp().trust.grant({ mcpHooks });
   await grantCommands({ commands });
 }
@@ -55,10 +55,11 @@ function describeCall({ name, action }: McpHook): string {
 export function CalledTrust({ callId }: { callId: string }): ReactNode {
   const expanded = useExpanded(useSettledWorkflow());
   const grants = useCommandTrust((state) => state.grants);
-  const [untrusted, setUntrusted] = useState<OwnWork>();
+  const [untrusted, setUntrusted] = useState<UnpromptedWork>();
   useEffect(() => {
     // The editor already reports a server that is down.
-    const check = (): Promise<OwnWork | undefined> => untrustedOf(ownWorkIn(expanded, callId)).catch(() => undefined);
+    const check = (): Promise<UnpromptedWork | undefined> =>
+      untrustedOf(unpromptedWorkOfCall(expanded, callId)).catch(() => undefined);
     return loadNowAndOnFocus(check, setUntrusted);
   }, [expanded, callId, grants]);
 

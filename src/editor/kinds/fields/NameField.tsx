@@ -13,7 +13,8 @@ interface NameFieldProps {
 }
 
 function warnNotRenamed(wanted: string, currentName: string, reason = ''): void {
-  toast(`"${currentName}" was not renamed${wanted && ` to "${wanted}"`}. ${reason}`.trim(), { tone: 'warning' });
+  const toWanted = wanted ? ` to "${wanted}"` : '';
+  toast(`"${currentName}" was not renamed${toWanted}. ${reason}`.trim(), { tone: 'warning' });
 }
 
 /** Commits on Enter, on blur and on save, not on each keystroke, since a rename rewrites all references. */
@@ -43,13 +44,12 @@ export function NameField({ label, hint, value, refusal, onCommit }: NameFieldPr
   });
 
   // Discard the draft when the field unmounts, or is reused for another row's name.
-  useEffect(
-    () => () => {
+  useEffect(() => {
+    return function discardDraft(): void {
       if (pending.current) warnNotRenamed(pending.current.wanted, value, pending.current.error);
       setDraft(undefined);
-    },
-    [value],
-  );
+    };
+  }, [value]);
 
   return (
     <Field label={label} hint={hint} error={error}>

@@ -21,7 +21,9 @@ export function NumberField({ label, hint, fallback, value, onChange }: NumberFi
 
   function change(text: string): void {
     const isValid = WHOLE_NUMBER_OR_EMPTY.test(text.trim());
-    const next = isValid ? Number(text) || undefined : valueAtFocus.current;
+    // An empty field gives 0, which unsets the value.
+    const typedNumber = Number(text) || undefined;
+    const next = isValid ? typedNumber : valueAtFocus.current;
     setInvalid(isValid ? undefined : { text, value: next });
     if (next !== value) onChange(next);
   }

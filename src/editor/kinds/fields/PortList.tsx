@@ -28,9 +28,14 @@ export function PortList<Item extends { id: string; label: string }>({
   children,
 }: PortListProps<Item>): ReactNode {
   const movableCount = items.filter((item) => !isPinned?.(item)).length;
-  const move = (item: Item, from: number, to: number): void =>
-    onChange(items.toSpliced(from, 1).toSpliced(to, 0, item), 'click');
   const list = useRef<HTMLDivElement>(null);
+
+  function move(item: Item, from: number, to: number): void {
+    const others = items.toSpliced(from, 1);
+    onChange(others.toSpliced(to, 0, item), 'click');
+  }
+
+  // A new item goes before the pinned ones.
   const add = (item: Item): void =>
     addAndSelect(
       () => onChange(items.toSpliced(movableCount, 0, item), 'click'),

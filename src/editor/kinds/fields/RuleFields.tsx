@@ -99,25 +99,26 @@ function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleR
   };
   const [isTyping, setTyping] = useState(false);
   const option = optionFor(rule.value);
-  const to = String(rule.to ?? '');
+  const operandText = String(rule.to ?? '');
 
   /** Sets the value and the test. The operand stays if it still suits the value. */
-  function compare(value: string, is: Comparison): void {
+  function setValueAndTest(value: string, comparison: Comparison): void {
     const nextOption = optionFor(value);
     const offered = operandsFor(nextOption);
-    const stillSuits = offered.length === 0 || offered.includes(to);
-    const operand = stillSuits ? to : (offered[0] ?? '');
-    onChange(patched(rule, { value, is, to: takesOperand(is) ? operandOf(operand, nextOption) : undefined }));
+    const stillSuits = offered.length === 0 || offered.includes(operandText);
+    const nextText = stillSuits ? operandText : (offered[0] ?? '');
+    const operand = takesOperand(comparison) ? operandOf(nextText, nextOption) : undefined;
+    onChange(patched(rule, { value, is: comparison, to: operand }));
   }
 
-  function choose(value: string): void {
+  function chooseValue(value: string): void {
     if (value === CUSTOM_VALUE) {
       setTyping(true);
       return;
     }
     const allowed = comparisonsFor(optionFor(value));
     const comparison = allowed.includes(rule.is) ? rule.is : (allowed[0] ?? rule.is);
-    compare(value, comparison);
+    setValueAndTest(value, comparison);
   }
 
   return (
@@ -134,7 +135,7 @@ function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleR
           onBlur={() => setTyping(false)}
         />
       ) : (
-        <Select aria-label="Value to test" value={rule.value} onChange={({ target }) => choose(target.value)}>
+        <Select aria-label="Value to test" value={rule.value} onChange={({ target }) => chooseValue(target.value)}>
           {rule.value !== `{{${option?.path}}}` && (
             <option value={rule.value}>{rule.value || 'Choose a value…'}</option>
           )}
@@ -149,7 +150,7 @@ function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleR
       <Select
         aria-label="Test"
         value={rule.is}
-        onChange={({ target }) => compare(rule.value, target.value as Comparison)}
+        onChange={({ target }) => setValueAndTest(rule.value, target.value as Comparison)}
       >
         {[...new Set([...comparisonsFor(option), rule.is])].map((comparison) => (
           <option key={comparison} value={comparison}>
@@ -159,7 +160,7 @@ function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleR
       </Select>
       {takesOperand(rule.is) && (
         <OperandField
-          text={to}
+          text={operandText}
           operands={operandsFor(option)}
           variables={variables}
           onChange={(text) => onChange({ ...rule, to: operandOf(text, option) })}

@@ -121,7 +121,8 @@ function CommandField({
       return;
     }
     // The text before the caret has changed, so the caret keeps its distance from the end.
-    const caret = script.command.length - (field.current.value.length - field.current.selectionEnd);
+    const distanceFromEnd = field.current.value.length - field.current.selectionEnd;
+    const caret = script.command.length - distanceFromEnd;
     flushSync(() => set(script));
     field.current.setSelectionRange(caret, caret);
   }

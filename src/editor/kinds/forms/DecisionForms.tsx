@@ -24,22 +24,28 @@ function DecisionForm({
 }: FormProps<'ifElse' | 'switch'> & { isSwitch: boolean }): ReactNode {
   const rules = data.branches.flatMap(({ rule }) => partsOf(rule));
   const hasRules = rules.length > 0;
+  // An if/else has no button to add a branch, unless its file has the wrong number of them.
+  const canChangeBranches = isSwitch || data.branches.length !== 2;
+  // A switch marks its "otherwise" branch. In an if/else it is the second one.
   const isOtherwise = ({ isDefault }: Branch, index: number): boolean => (isSwitch ? Boolean(isDefault) : index === 1);
-  function create(): Branch {
+
+  function createBranch(): Branch {
     const branch: Branch = { id: newId('branch'), label: `Case ${data.branches.length}`, condition: '' };
     // A new case most likely tests the same value as the one before it.
     return hasRules ? { ...branch, rule: emptyRule(rules.at(-1)?.value) } : branch;
   }
 
   function decideBy(decider: string | undefined): void {
+    const usesRules = Boolean(decider);
     const branches = data.branches.map((branch, index) =>
       patched(branch, {
         condition: branch.condition ?? '',
-        rule: decider && !isOtherwise(branch, index) ? emptyRule() : undefined,
+        rule: usesRules && !isOtherwise(branch, index) ? emptyRule() : undefined,
       }),
     );
     set({ branches }, 'click');
-    if (rules.some(({ value }) => value)) offerUndo('Removed the rules');
+    const hadFilledRules = rules.some(({ value }) => value);
+    if (hadFilledRules) offerUndo('Removed the rules');
   }
 
   return (
@@ -59,7 +65,7 @@ function DecisionForm({
       <PortList
         noun="branch"
         items={data.branches}
-        create={isSwitch || data.branches.length !== 2 ? create : undefined}
+        create={canChangeBranches ? createBranch : undefined}
         isPinned={({ isDefault }) => Boolean(isDefault)}
         onChange={(branches, by) => set({ branches }, by)}
       >

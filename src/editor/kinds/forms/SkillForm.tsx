@@ -10,7 +10,8 @@ const NOT_IN_LIBRARY = { description: undefined, skillPath: undefined, scope: un
 
 export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNode {
   const { skills } = useLibrary();
-  const listed = skills.find(({ path }) => path === data.skillPath) ?? skills.find(({ name }) => name === data.name);
+  const byPath = skills.find(({ path }) => path === data.skillPath);
+  const listed = byPath ?? skills.find(({ name }) => name === data.name);
   const choices = {
     '': 'Another, by name',
     ...Object.fromEntries(skills.map(({ path, name, scope }) => [path, `${name} (${scope})`])),

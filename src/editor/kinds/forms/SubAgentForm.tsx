@@ -23,10 +23,11 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
     ...Object.fromEntries(agents.map(({ path, name, scope }) => [path, `${name} (${scope})`])),
   };
 
-  let roleHint = 'Who the agent is. It becomes a file in .claude/agents. A task alone needs none.';
-  if (data.builtInType) roleHint = 'A built-in agent gets this with its task. Empty it to send the task alone.';
-  else if (existingAgent) roleHint = 'Exported only for targets that do not have this agent.';
+  let systemPromptHint = 'Who the agent is. It becomes a file in .claude/agents. A task alone needs none.';
+  if (data.builtInType) systemPromptHint = 'A built-in agent gets this with its task. Empty it to send the task alone.';
+  else if (existingAgent) systemPromptHint = 'Exported only for targets that do not have this agent.';
 
+  /** `choice` is the path of an agent's file, the name of a built-in agent, or undefined for a new agent. */
   function pick(choice: string | undefined): void {
     const agent = agents.find(({ path }) => path === choice);
     const builtInType = agent ? undefined : choice;
@@ -66,7 +67,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
       {(!existingAgent || data.agentDefinition !== undefined) && (
         <StepText
           label="System prompt"
-          hint={roleHint}
+          hint={systemPromptHint}
           value={data.agentDefinition}
           onChange={(agentDefinition) => set({ agentDefinition })}
         />

@@ -28,6 +28,7 @@ interface ToolButtonProps {
 }
 
 function ToolButton({ purpose, fieldLabel, isPressed, onClick, children }: ToolButtonProps): ReactNode {
+  // A button with words is needed less often than one with an icon.
   const isRarelyNeeded = typeof children === 'string' && !isPressed;
   return (
     <Button
@@ -48,10 +49,12 @@ function ToolButton({ purpose, fieldLabel, isPressed, onClick, children }: ToolB
 export function FieldTools(props: FieldToolsProps): ReactNode {
   const { label, value, shapes, shape, required, isNullable, isVariable } = props;
   const { onSet, onPickShape, onToggleVariable, onRemove } = props;
-  const empty = { text: '', array: [], json: {} }[shape.kind as string];
+  const emptyValuesByKind: Record<string, unknown> = { text: '', array: [], json: {} };
+  const empty = emptyValuesByKind[shape.kind];
   const isNull = value === null;
   const canEmpty = value === undefined && empty !== undefined && !isVariable;
-  const canUnset = value !== undefined && !onRemove && (!required || value === '');
+  const isListItem = onRemove !== undefined;
+  const canUnset = value !== undefined && !isListItem && (!required || value === '');
 
   return (
     <div className={styles.tools}>

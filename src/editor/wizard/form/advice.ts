@@ -15,6 +15,7 @@ export const FORMAT_EXAMPLES: Record<string, string> = {
 
 const ajv = addFormats(new Ajv({ strict: false, meta: false, validateSchema: false, logger: false }));
 
+/** Whether the text fits a JSON Schema format, such as `email`. Any text fits a format that Ajv does not know. */
 function hasFormat(format: string, text: string): boolean {
   if (!Object.hasOwn(ajv.formats, format)) return true;
   if (!ajv.getSchema(format)) ajv.addSchema({ format }, format);
@@ -26,7 +27,8 @@ function hasFormat(format: string, text: string): boolean {
  */
 export function textAdvice({ kind, schema: { format } }: Shape, text: string): string | undefined {
   if (kind !== 'text') return undefined;
-  if (/^[^\n]+\n$/.test(text)) return 'It ends in a line break, which is sent too.';
+  const isOneLineWithBreak = /^[^\n]+\n$/.test(text);
+  if (isOneLineWithBreak) return 'It ends in a line break, which is sent too.';
   if (typeof format !== 'string' || text.includes('{{') || hasFormat(format, text)) return undefined;
   const example = FORMAT_EXAMPLES[format];
   return `The tool asks for the format ${format}${example ? `, like ${example}` : ''}. This is sent as it is.`;

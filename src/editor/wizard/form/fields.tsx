@@ -20,7 +20,7 @@ import { FieldTools } from './FieldTools.tsx';
 import styles from './form.module.css';
 import { ShapeValue, TextValue } from './inputs.tsx';
 import { useField } from './use-field.ts';
-import { fieldLabel, useEnclosingForm } from './use-form.ts';
+import { type Form, fieldLabel, useEnclosingForm } from './use-form.ts';
 import type { ShapeChoice } from './use-shape.ts';
 
 interface ValueFieldProps {
@@ -60,6 +60,18 @@ function rangeOf({ schema: { minimum, maximum } }: Shape): string {
   return hasMaximum ? `, up to ${maximum}` : '';
 }
 
+/** The message of the first issue at a field's path, preceded by the name of the member that it is about, if any. */
+function issueTextAt(path: string[], issues: Form['shown'], isGroup: boolean): string | undefined {
+  // A JSON field has no nested fields, so it also shows the errors of its members.
+  const issue = issues.find((one) => {
+    const comparedPath = isGroup ? one.path : one.path.slice(0, path.length);
+    return isSameJson(comparedPath, path);
+  });
+  if (!issue) return undefined;
+  const member = issue.path.slice(path.length).join('.');
+  return [member, issue.message].filter(Boolean).join(': ');
+}
+
 /** The hint and the error under a field. Both wait until typing has paused. */
 function useNotes(
   { path, value }: ValueFieldProps,
@@ -68,12 +80,7 @@ function useNotes(
 ): { hint: ReactNode; error?: string } {
   const { shown, variables } = useEnclosingForm();
   const isSettled = useSettledValue(value) === value;
-  // A JSON field has no nested fields, so it also shows the errors of its members.
-  const issue = shown.find((one) => {
-    const comparedPath = isGroup ? one.path : one.path.slice(0, path.length);
-    return isSameJson(comparedPath, path);
-  });
-  const issueText = issue && [issue.path.slice(path.length).join('.'), issue.message].filter(Boolean).join(': ');
+  const issueText = issueTextAt(path, shown, isGroup);
   const error = isSettled && shapeError ? shapeError : issueText;
   let advice: string | undefined;
   if (typeof value === 'string') {
@@ -97,28 +104,30 @@ function ValueField(props: ValueFieldProps): ReactNode {
 
   const hasWrongType = value !== undefined && value !== null && affinity(shape, value, root) === 0;
   const label = revealHidden(fieldLabel(name, shape, variables !== undefined));
+  // Top-level fields are already listed under Required or Optional.
+  const isRequiredMember = required && path.length > 1 && !onRemove;
   const heading = (
     <>
       <span className={variables && styles.name}>{label}</span>
       <span className={styles.type} aria-hidden>
         {shapes.length === 1 && shape.label + rangeOf(shape)}
-        {required && path.length > 1 && !onRemove && <b>required</b>}
+        {isRequiredMember && <b>required</b>}
       </span>
     </>
   );
   const placeholder = placeholderOf(shape, value, required);
-  const inner = { path, schema: shape.schema, isInUnion: isInUnion || shapes.length > 1, onChange: change };
-  const input = { value: field.shown, onChange: change, placeholder, 'aria-required': required };
+  const nestedProps = { path, schema: shape.schema, isInUnion: isInUnion || shapes.length > 1, onChange: change };
+  const inputProps = { value: field.shown, onChange: change, placeholder, 'aria-required': required };
 
   function groupContent({ kind, schema: groupSchema }: Shape): ReactNode {
     if (kind === 'array') {
       const items = Array.isArray(value) ? value : undefined;
-      return <ListItems {...inner} name={label} placeholder={placeholder} items={items} />;
+      return <ListItems {...nestedProps} name={label} placeholder={placeholder} items={items} />;
     }
     if (isRecord(value)) {
       return (
         <div className={styles.members}>
-          <ObjectFields {...inner} values={value} />
+          <ObjectFields {...nestedProps} values={value} />
         </div>
       );
     }
@@ -143,9 +152,9 @@ function ValueField(props: ValueFieldProps): ReactNode {
       ) : (
         <Field label={heading} {...notes}>
           {isVariable ? (
-            <TextValue {...input} placeholder="{{inputs.name}}" />
+            <TextValue {...inputProps} placeholder="{{inputs.name}}" />
           ) : (
-            <ShapeValue {...input} shape={shape} />
+            <ShapeValue {...inputProps} shape={shape} />
           )}
         </Field>
       )}
@@ -218,11 +227,12 @@ function ListItems({ name, schema, path, items, placeholder, isInUnion, onChange
   // Items are keyed by position, so their fields must be remounted after a removal.
   const [removals, setRemovals] = useState(0);
   const list = items ?? [];
-  const next = memberSchema(schema, list.length);
-  const isFull = next === false || list.length >= Number(schema.maxItems ?? Infinity);
+  // The schema `false` allows no value at all.
+  const nextItemSchema = memberSchema(schema, list.length);
+  const isFull = nextItemSchema === false || list.length >= Number(schema.maxItems ?? Infinity);
 
   function add(): void {
-    flushSync(() => onChange([...list, startingValue(next, root)]));
+    flushSync(() => onChange([...list, startingValue(nextItemSchema, root)]));
     element.current?.children[list.length]?.querySelector<HTMLElement>('textarea, select, button')?.focus();
   }
 

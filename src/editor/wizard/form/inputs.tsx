@@ -103,8 +103,9 @@ function parseTypedJson(text: string, current: unknown, needsObject: boolean): T
       error: `This is not ${expected} yet. Names, text and variables go in double quotes.`,
     };
   }
-  const numeral = roundingIn(text);
-  return { text, value, error: numeral && `${tooLong(numeral)} Put it in quotes, if the tool takes text.` };
+  const longNumber = roundingIn(text);
+  const error = longNumber && `${tooLong(longNumber)} Put it in quotes, if the tool takes text.`;
+  return { text, value, error };
 }
 
 /** Shows the value as editable JSON. Invalid text blocks the form until it is corrected or discarded. */

@@ -33,6 +33,7 @@ export function fieldLabel(name: string, shape: Shape | undefined, isAuthoring: 
   return !isAuthoring && typeof title === 'string' && title ? title : name;
 }
 
+/** Checks the values against the JSON Schema `root`, and gives the form's fields what they share. */
 export function useForm({
   root,
   values,
@@ -42,15 +43,18 @@ export function useForm({
   const [blockers, setBlockers] = useState<{ reason: string }[]>([]);
   const allowsVariables = variables !== undefined;
   const issues = useMemo(() => checkArguments(root, values, allowsVariables), [root, values, allowsVariables]);
-  const settled = useSettledValue(issues);
+  const settledIssues = useSettledValue(issues);
   const block = useCallback((reason: string) => {
     const blocker = { reason };
     setBlockers((all) => [...all, blocker]);
     return () => setBlockers((all) => all.filter((other) => other !== blocker));
   }, []);
-  const labelOf = (name: string): string =>
-    fieldLabel(name, shapesOf(memberSchema(argumentsSchema(root), name), root)[0], allowsVariables);
-  const hasMessageAt = (path: Issue['path']): boolean =>
+  function labelOf(name: string): string {
+    const schema = memberSchema(argumentsSchema(root), name);
+    const [firstShape] = shapesOf(schema, root);
+    return fieldLabel(name, firstShape, allowsVariables);
+  }
+  const stillHasErrorAt = (path: Issue['path']): boolean =>
     issues.some((issue) => issue.message && isSameJson(issue.path, path));
 
   return {
@@ -61,7 +65,7 @@ export function useForm({
     block,
     isBlocked: blockers.length > 0,
     obstacle: blockers[0]?.reason ?? summarize(issues, labelOf),
-    shown: settled.filter(({ path, message }) => message && hasMessageAt(path)),
+    shown: settledIssues.filter(({ path, message }) => message && stillHasErrorAt(path)),
   };
 }
 

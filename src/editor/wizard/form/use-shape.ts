@@ -41,7 +41,10 @@ function wrongTypeMessage(shape: Shape, value: unknown): string | undefined {
   return wanted && `Must be ${TYPE_NOUNS[wanted]}, or one {{variable}}.`;
 }
 
-/** Tracks which of its schema's shapes a field has. A variable has no shape, so the choice is stored as its type. */
+/**
+ * Tracks which shape a field has. A shape is one kind of value that its schema allows, such as text or a list. A
+ * variable fits any shape, so the choice is stored as the variable's type.
+ */
 export function useShape(
   schema: unknown,
   value: unknown,
@@ -61,8 +64,10 @@ export function useShape(
   const pickedShape = picked && shapes[picked.index];
   const matchedShape = matchShape(shapes, value, root);
   const isTypedHere = value === undefined || value === picked?.value;
-  const keepsPickedShape = pickedShape && (isTypedHere || affinity(pickedShape, value, root) > OTHER_OBJECT_MATCH);
-  const shape = keepsPickedShape ? pickedShape : (matchedShape ?? pickedShape ?? shapes[0]);
+  const fitsValue = (one: Shape): boolean => affinity(one, value, root) > OTHER_OBJECT_MATCH;
+  const keepsPickedShape = pickedShape && (isTypedHere || fitsValue(pickedShape));
+  const fallbackShape = matchedShape ?? pickedShape ?? shapes[0];
+  const shape = keepsPickedShape ? pickedShape : fallbackShape;
 
   // The form's own check accepts a value that fits another shape, so this field must report it.
   const variable = wholeVariable(value);

@@ -52,9 +52,9 @@ interface FlaggedProps {
 function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: FlaggedProps): ReactNode {
   const id = useId();
   const [isRewriting, setRewriting] = useState(exported !== undefined && exported !== text);
-  const verdicts = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
-  let current = exported === undefined ? 'Leave out' : 'Accept';
-  if (isRewriting) current = 'Rewrite';
+  const exportedByVerdict = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
+  let chosenVerdict = exported === undefined ? 'Leave out' : 'Accept';
+  if (isRewriting) chosenVerdict = 'Rewrite';
   return (
     <div className={`stack ${styles.flagged}`}>
       <p id={id}>
@@ -62,12 +62,12 @@ function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: Fl
       </p>
       <CodeBlock>{revealHidden(text)}</CodeBlock>
       <div className={styles.verdicts} role="radiogroup" aria-labelledby={id}>
-        {Object.entries(verdicts).map(([verdict, result]) => (
+        {Object.entries(exportedByVerdict).map(([verdict, result]) => (
           <label key={verdict}>
             <input
               type="radio"
               name={id}
-              checked={verdict === current}
+              checked={verdict === chosenVerdict}
               onChange={() => {
                 setRewriting(verdict === 'Rewrite');
                 onReview(result);

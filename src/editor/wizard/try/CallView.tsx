@@ -63,6 +63,11 @@ function Failure({ message }: { message: string }): ReactNode {
   );
 }
 
+function progressInWords({ message, progress, total }: NonNullable<Call['progress']>): string {
+  const counts = [progress, total].filter((count) => count !== undefined);
+  return message ?? counts.join(' of ');
+}
+
 interface CallViewProps {
   call: Call | undefined;
   picks?: StepPicks;
@@ -89,7 +94,7 @@ export function CallView({ call, picks, onAnswer }: CallViewProps): ReactNode {
       {!outcome && progress && (
         <div className={styles.progress}>
           {progress.total ? <progress aria-label="Progress" value={progress.progress} max={progress.total} /> : null}
-          {progress.message ?? [progress.progress, progress.total].filter((part) => part !== undefined).join(' of ')}
+          {progressInWords(progress)}
         </div>
       )}
       {question && (

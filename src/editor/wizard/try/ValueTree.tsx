@@ -63,6 +63,7 @@ function KeyRows({ value, path, ...rest }: Omit<RowProps, 'label'>): ReactNode {
   );
 }
 
+/** An object folds open to show its keys. Any other value can be picked, and a list also shows what its items hold. */
 function Row(props: RowProps): ReactNode {
   const { label, path, listPath, picking } = props;
   const value = parseIfJson(props.value);
@@ -85,7 +86,8 @@ function Row(props: RowProps): ReactNode {
 /** Returns one object with the first value that the items have for each key. */
 function typicalItem(list: unknown[]): Record<string, unknown> {
   const values = new Map<string, unknown>();
-  for (const [key, value] of list.slice(0, ITEMS_READ).flatMap((item) => Object.entries(recordOf(item)))) {
+  const entries = list.slice(0, ITEMS_READ).flatMap((item) => Object.entries(recordOf(item)));
+  for (const [key, value] of entries) {
     values.set(key, values.get(key) ?? value);
   }
   return Object.fromEntries(values);

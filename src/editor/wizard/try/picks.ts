@@ -22,14 +22,16 @@ export function fieldAt(outputs: Output[], path: string[]): Output | undefined {
 
 /** Names a field after its key. If that name is taken, the key above it comes first, as in `author-name`. */
 function nameFor(outputs: Output[], path: string[], resultKeys: string[]): string {
-  const keys = path.filter((key) => !/^\d+$/.test(key));
+  const isListIndex = (key: string): boolean => /^\d+$/.test(key);
+  const keys = path.filter((key) => !isListIndex(key));
   // A field would hide the result's own key of the same name.
   const otherKeys = resultKeys.filter((key) => !isSameJson([key], path));
   const taken = [...outputs.map(({ name }) => name), ...otherKeys];
   const fallback = path.length === 0 ? 'items' : 'item';
   const shortName = toName(keys.at(-1) ?? '', fallback);
   const name = taken.includes(shortName) ? toName(keys.slice(-2).join('-'), fallback) : shortName;
-  return nameClaimer(taken)(name);
+  const makeUnique = nameClaimer(taken);
+  return makeUnique(name);
 }
 
 /** Adds a field for the value at `path`, or removes the one that is there. `resultKeys` are the result's top keys. */

@@ -27,7 +27,9 @@ function holdsJson(workflow: Workflow, { scope, name, field, path }: Variable): 
     .flatMap(({ flow }) => flow.nodes)
     .find((node) => node.name === name);
   const outputs = step ? outputsOf(step) : [];
-  return outputs.some((output) => field === undefined || (output.name === field && output.type !== 'string'));
+  // The whole result of a step with fields is an object.
+  if (field === undefined) return outputs.length > 0;
+  return outputs.some((output) => output.name === field && output.type !== 'string');
 }
 
 const isResult = ({ path }: Variable): boolean => /^result(?:\.|$)/.test(path);
@@ -52,7 +54,7 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
     const usedByRule = textsOfRule(rule)
       .flatMap(findVariables)
       .filter((one) => !isResult(one));
-    const needSample = [...used, ...usedByRule].filter(({ path }) => !known.has(path));
+    const withoutKnownValue = [...used, ...usedByRule].filter(({ path }) => !known.has(path));
 
     function lookup(variable: Variable): unknown {
       const value = known.get(variable.path) ?? samples.get(variable.path);
@@ -66,10 +68,10 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
       setSamples(lastSamples);
     }
 
-    const texts = new Map(needSample.map((one) => [one.path, samples.get(one.path) ?? asText(lookup(one))]));
+    const texts = new Map(withoutKnownValue.map((one) => [one.path, samples.get(one.path) ?? asText(lookup(one))]));
     const fields = Array.from(texts, ([path, text]) => ({ path, text }));
     // A field that the user has emptied on purpose counts as given.
-    const missing = needSample.find(({ path, optional }) => !optional && !samples.has(path) && !texts.get(path));
+    const missing = withoutKnownValue.find(({ path, optional }) => !optional && !samples.has(path) && !texts.get(path));
     const obstacle = missing && `Give a sample for {{${missing.path}}}.`;
     const ruleValues = Object.fromEntries(usedByRule.map((one) => [one.path, lookup(one)]));
     try {

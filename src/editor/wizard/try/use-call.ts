@@ -30,8 +30,12 @@ export function useCall(): Caller {
   const running = useRef<AbortController>(undefined);
   const cancel = (): void => running.current?.abort();
   useEffect(() => () => running.current?.abort(), []);
-  const update = (change: (call: Call) => Partial<Call>): void => setCall((now) => now && { ...now, ...change(now) });
 
+  function update(change: (call: Call) => Partial<Call>): void {
+    setCall((current) => current && { ...current, ...change(current) });
+  }
+
+  /** Makes the call, and shows the server's progress and questions until the outcome arrives. */
   async function outcomeOf(body: CallRequest, signal: AbortSignal): Promise<Call['outcome']> {
     for await (const event of localApp().servers.call(body, { signal })) {
       if (event.type === 'progress') update(() => ({ progress: event }));
@@ -57,9 +61,12 @@ export function useCall(): Caller {
   }
 
   function answer(id: string, reply: ElicitationAnswer): void {
+    function removeQuestion(): void {
+      update(({ questions }) => ({ questions: questions.filter((one) => one.id !== id) }));
+    }
     localApp()
       .servers.answer({ id, ...reply })
-      .then(() => update(({ questions }) => ({ questions: questions.filter((one) => one.id !== id) })), toastError);
+      .then(removeQuestion, toastError);
   }
 
   return { call, start, cancel, answer };
