@@ -2,13 +2,12 @@ import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { finding, PROBLEMS, paramsOf, placed, printedProblem } from '../../src/workflow/problem.ts';
 
-test("the manual's tables list the catalogue's codes with their severities, and no others", () => {
-  const rows = ['file-format', 'policies', 'export-targets'].flatMap((page) => {
-    const text = readFileSync(new URL(`../../docs/${page}.md`, import.meta.url), 'utf8');
-    // The table of export warnings has no column for severity.
-    const found = text.matchAll(/^\| `([A-Z_]+)` +\| (error|warning) |^\| `(EXPORT_[A-Z_]+)` /gm);
-    return Array.from(found, ([, code, severity = 'warning', ofExport]) => `${code ?? ofExport} ${severity}`);
-  });
+test("the manual lists the catalogue's codes with their severities, and no others", () => {
+  const text = readFileSync(new URL('../../docs/file-format.md', import.meta.url), 'utf8');
+  const lists = Array.from(text.matchAll(/\b(Error|Warning)s:([^.]+)\./g));
+  const rows = lists.flatMap(([, severity, list]) =>
+    Array.from(list.matchAll(/`([A-Z_]+)`/g), ([, code]) => `${code} ${severity.toLowerCase()}`),
+  );
   const entries = Object.entries(PROBLEMS).map(([key, { severity }]) => `${key.split('.')[0]} ${severity}`);
   expect([...new Set(rows)].sort()).toEqual([...new Set(entries)].sort());
 });
