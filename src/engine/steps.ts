@@ -117,6 +117,7 @@ export function storeResult(run: RunDraft, { id, name }: RunStep, value: unknown
   const round = enclosingRound(run, id);
   const path = `steps.${name}`;
   if (value !== undefined || run.values[path] !== undefined) run.values = { ...run.values, [path]: value };
+  // Inside a for-each, the latest result becomes the current item's result when that item ends.
   if (round) run.values = { ...run.values, [lastResultName(round.step)]: value };
 }
 

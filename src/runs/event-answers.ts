@@ -129,11 +129,11 @@ function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
 }
 
 /** Tells the agent which step its call has reported, or why the call did not count. */
-function seenCallLine(run: OpenRun, since: number): string | undefined {
-  const entry = run.record.steps.find(({ number = 0, seen }) => number > since && seen);
+function seenCallLine(run: OpenRun, lastEntryBeforeCall: number): string | undefined {
+  const entry = run.record.steps.find(({ number = 0, seen }) => number > lastEntryBeforeCall && seen);
   const step = entry && stepOf(run.plan, entry.nodeId);
   if (!entry || !step) return run.refusal;
-  // The agent has just read the user's answer, and the next step shows which branch it took.
+  // An answered question needs no confirmation: the agent has read the answer, and the next step shows the branch.
   if (step.question !== undefined && !entry.failed) return run.refusal;
   return `Runsheet has recorded ${describeStep(run, step)} as ${entry.failed ? 'failed' : 'done'}.`;
 }

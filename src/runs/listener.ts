@@ -66,7 +66,10 @@ function falseOnError(test: () => boolean | undefined): boolean {
   }
 }
 
-/** Tells `runsheet step` whether the agent's hooks are working in this turn. */
+/**
+ * Notes that a hook saw a report, until the turn ends. From that note, `runsheet step` knows that the agent's hooks
+ * are working. `relays` says that a hook also runs after the report, and can submit it.
+ */
 function noteSeenReport(agent: Agent, event: AgentEvent, { key, note }: NotedRun, relays: boolean): void {
   if (note && event.type === 'beforeTool' && containsReport(event, key.name)) {
     writeNote(key, { ...note, seenReport: { processId: processIdOf(agent), relays } });

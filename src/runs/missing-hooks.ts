@@ -20,11 +20,11 @@ const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
 /** Returns why the plan cannot run without the agent's hooks, if it cannot. */
 function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
   const required = hooks.filter((hook) => hook.required);
-  // A hook that the agent does waits until its call is seen. That helps only if the user can turn on the agent's hooks
-  // during the run, which is possible where they come with the export and not from the agent's settings.
+  // When the agent makes an MCP hook's call, the run waits until Runsheet sees that call. The user can end the wait by
+  // turning on the agent's hooks during the run, but only if they come with the export and not from its settings.
   const canTurnOnMidRun = agent !== undefined && agent.settings === undefined;
-  const unseen = required.find((hook) => hook.when.tool || (hook.agent && !canTurnOnMidRun));
-  if (unseen) return `The required hook "${unseen.name}" cannot be checked unless Runsheet sees the tool calls.`;
+  const blocked = required.find((hook) => hook.when.tool || (hook.agent && !canTurnOnMidRun));
+  if (blocked) return `The required hook "${blocked.name}" cannot be checked unless Runsheet sees the tool calls.`;
   const callsServer = required.length > 0 || steps.some(({ direct }) => direct);
   if (callsServer && agent?.blocksSockets?.()) return 'Runsheet cannot call an MCP server from inside the sandbox.';
   return undefined;

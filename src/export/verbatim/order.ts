@@ -12,8 +12,10 @@ export function writingOrder({ nodes }: Workflow, { steps }: Plan): PlannedStep[
   /** Among the steps that are ready, the one with the lowest rank is written first. */
   function rankOf(step: PlannedStep): number {
     if (step.node.verbatim) return positions.get(step.node.id) ?? 0;
-    // A step that ends its path comes late, so that it does not separate two steps that follow each other.
-    return step.exits.size === 0 ? nodes.length + step.number : step.number - steps.length;
+    const rankBeforeAuthorsSteps = step.number - steps.length;
+    const rankAfterAuthorsSteps = nodes.length + step.number;
+    // An added step that ends its path comes late, so that it does not separate two steps that follow each other.
+    return step.exits.size === 0 ? rankAfterAuthorsSteps : rankBeforeAuthorsSteps;
   }
 
   const unwrittenSources = new Map<PlannedStep, number>();
