@@ -10,8 +10,9 @@ import { catchingCall, enclosingRound, enclosingRounds, type RunDraft, stepNumbe
 import { hooksOn } from './steps.ts';
 
 /**
- * The first check to repeat before an action. A later step, such as a smoke test in a loop, may depend on the action,
- * and is left out. So are the earlier items of a for-each, since repeating them for each item would take quadratic time.
+ * Returns the first stale check that must run again before this action. A check that comes after the action is left
+ * out, because it may depend on the action, as a smoke test in a loop depends on a deploy. In a for-each, only the
+ * current item's checks count, because repeating those of all earlier items for each item would take quadratic time.
  */
 export function checkBeforeAction(run: RunDraft, actionId: string): Pass | undefined {
   const actionNumber = stepNumberOf(run.plan, actionId);
@@ -25,13 +26,17 @@ export function checkBeforeAction(run: RunDraft, actionId: string): Pass | undef
   }
 }
 
-/** A workflow's end hooks fire only once its checks have passed on the final files. That also holds when it is called. */
+/** Whether the step is the end of a called workflow that has hooks on its end. */
 const firesEndHooks = (run: RunDraft, { id, returns }: RunStep): boolean =>
   returns !== undefined && hooksOn(run, 'afterStep', id).length > 0;
 
+/**
+ * Whether stale checks must run again before this step begins. That is so for an action, for the end hooks of a called
+ * workflow, and for a Skill step whose workflow has an action.
+ */
 function needsFreshChecks(run: RunDraft, step: RunStep): boolean {
   if (isAction(step) || firesEndHooks(run, step)) return true;
-  // The agent is given all items of a parallel for-each together, so only the first can still be held back.
+  // The agent is given all items of a parallel for-each together, so the run can wait only before the first item.
   const round = enclosingRound(run, step.id);
   const isUnderWay = round?.isOpen === true && !isFirstItem(round);
   return !isUnderWay && leadsToAction(run, step);
@@ -63,9 +68,10 @@ function hasPathUnderWay({ record, progress }: RunDraft, check: RunStep, ahead: 
 }
 
 /**
- * Whether the run may leave the waiting actions, and take the failure path of a check. A pass of the check must lead
- * back to them, and the run must not lose its place in a for-each. Nor may another path from the check be under way,
- * because it would continue in spite of the failure, and then run a second time.
+ * Whether the run may take the failure path of a check whose recheck has failed, and so leave the actions that waited
+ * for it. Three things must hold. The run keeps its place in every running for-each. The check's success path leads to
+ * all those actions again. No other path from the check is under way, because that path would continue in spite of the
+ * failure, and then run a second time.
  */
 export function canLeaveActions(run: RunDraft, check: RunStep, pass: CommandKey): boolean {
   const { waitingActions = [], rounds = [] } = run.progress;
@@ -74,11 +80,15 @@ export function canLeaveActions(run: RunDraft, check: RunStep, pass: CommandKey)
   const passedAtSameDepth = roundsOfPass.length === rounds.length;
   const keepsPlaceInForEach = rounds.length === 0 || (isInEveryOpenForEach && passedAtSameDepth);
   if (!keepsPlaceInForEach) return false;
+  // A join that runs only once would not let the run through a second time, so the search stops there.
   const ahead = stepsAfter(run, check.exits, (step) => step.runsOnce === true);
   return waitingActions.every((id) => ahead.has(id)) && !hasPathUnderWay(run, check, ahead);
 }
 
-/** Returns the run to a check that has failed. On its way back to where it is now, it repeats no action. */
+/**
+ * Ends the wait of the actions, because the run goes back to a check that has failed. The actions that have already run
+ * between that check and the waiting ones are marked, so that the run skips them when it comes forward again.
+ */
 export function leaveActions(run: RunDraft, check: RunStep): void {
   const { waitingActions = [] } = run.progress;
   const callFailure = catchingCall(run.plan, check.id)?.failure;

@@ -39,7 +39,10 @@ export function leadsToAction(run: RunDraft, step: RunStep): boolean {
   return false;
 }
 
-/** The called skill's latest run, unless it is older than the caller or has counted for an earlier report. */
+/**
+ * Returns the called skill's latest run, if it may count for this report. It may not if it started before the caller
+ * did, or if it has already counted for an earlier report.
+ */
 function unclaimedRun(caller: RunDraft, { latestRun }: CalledSkill): CalledSkill['latestRun'] {
   if (!latestRun) return undefined;
   const { id, startedAt } = latestRun.record;
@@ -75,8 +78,9 @@ export function checkSkillRun(caller: RunDraft, step: RunStep): SkillOutcome {
 }
 
 /**
- * A called run may fail a recheck after it has done an action. A new run of that skill would repeat the action, so the
- * caller does not take a failure path that leads back to the Skill step.
+ * Decides whether a failed Skill step must fail the whole run. It must if the called run did an action and failed a
+ * recheck, and the step's failure path leads back to the step. Taking that path would start the skill again and repeat
+ * the action. Otherwise the result is empty, and the step fails in the usual way.
  */
 export function checkFailedSkillRun(caller: RunDraft, step: RunStep): SkillOutcome {
   const called = calledSkillOf(caller, step);
@@ -90,8 +94,8 @@ export function checkFailedSkillRun(caller: RunDraft, step: RunStep): SkillOutco
 }
 
 /**
- * A Skill step whose workflow has done an action counts as an action itself, so the way back from a failed recheck
- * passes over it. Its result is kept apart, because a failed recheck of its own replaces the step's result.
+ * Records a Skill step as an action that has passed, if the workflow that it ran did an action. The run then skips the
+ * step when it comes by again after a failed recheck.
  */
 export function recordSkillAction(run: RunDraft, step: RunStep, { hasActed }: SkillOutcome, result: unknown): void {
   const key = { step: step.id, item: currentItem(run, step) };
@@ -99,6 +103,7 @@ export function recordSkillAction(run: RunDraft, step: RunStep, { hasActed }: Sk
   if (!hasActed) return;
   run.progress.hasActed = true;
   storePass(run, { ...key, isAction: true });
+  // A failed recheck of the skill's own checks overwrites the step's result, so `skipAction` needs this copy.
   if (result !== undefined) run.values = patched(run.values, { [contextName(key)]: { result } });
 }
 
@@ -106,6 +111,7 @@ export function recordSkillAction(run: RunDraft, step: RunStep, { hasActed }: Sk
 function adoptChecks(caller: RunDraft, step: RunStep, calledRun: PlannedRun): void {
   const item = currentItem(caller, step);
   for (const pass of calledRun.progress.passes ?? []) {
+    // A pass already has `called` if the called run took it over from a Skill step of its own.
     const called = pass.called ?? calledCheckOf(calledRun.plan, pass.step);
     if (!called) continue;
     const key = { step: step.id, item, check: contextName(pass) };

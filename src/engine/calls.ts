@@ -15,9 +15,9 @@ import type { Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
 import { lookupIn, valueOfText } from './variables.ts';
 
-/** Each call starts afresh: it has no loop counts or results from an earlier one. */
+/** Begins a call. The loop counts and results that its steps have from an earlier visit are cleared first. */
 export function beginCall(run: RunDraft, step: RunStep, { body }: RunCall): Task[] {
-  // An action that will not be repeated is the exception, since later steps need its earlier result.
+  // An action that will be skipped keeps its earlier result, because later steps need it.
   const doneActions = stepsOf(run.plan, body).filter((one) => willSkipAction(run, one));
   const kept = doneActions.flatMap(resultNamesOf).map((name) => [name, run.values[name]]);
   resetSteps(run, body);
@@ -27,7 +27,10 @@ export function beginCall(run: RunDraft, step: RunStep, { body }: RunCall): Task
   return [{ do: 'leave', nodeId: step.id, port: OUTPUT_PORT }];
 }
 
-/** A result is left out if its value is missing, as when only the agent has it. A later use of it then says so. */
+/**
+ * Fills in the results that a called workflow returns. A result is left out if a variable in it has no value, as when
+ * only the agent knows that value. A later step that uses the result then gets the error.
+ */
 function resultsOf(run: RunDraft, { results }: RunReturn): Record<string, unknown> {
   const lookup = lookupIn(run);
   const values = new Map<string, unknown>();

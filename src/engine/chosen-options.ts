@@ -1,4 +1,4 @@
-/** Splits a text at its commas, and drops what does not tell one option from another. */
+/** Splits a text at its commas. Each piece is put in lower case, and loses its outer quotes and extra spaces. */
 const piecesOf = (text: string): string[] => text.split(',').map(plainPiece);
 
 const plainPiece = (piece: string): string => piece.trim().replace(/^"|"$/g, '').replace(/\s+/g, ' ').toLowerCase();
@@ -15,7 +15,7 @@ export function chosenOptions(labels: string[], answer: unknown): string[] {
   const commaSeparated = (text: string): string => `,${piecesOf(text).join(',')},`;
   let unmatched = commaSeparated(String(answer));
   const chosen = new Set<string>();
-  // A label may have commas of its own, and so contain a shorter one.
+  // Longer labels are matched and removed first, so that the label "Docs, tests" does not also count as "Docs".
   for (const label of labels.toSorted((a, b) => b.length - a.length)) {
     if (!unmatched.includes(commaSeparated(label))) continue;
     unmatched = unmatched.replace(commaSeparated(label), ',');

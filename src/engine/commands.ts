@@ -72,6 +72,7 @@ export function orderRecheck(run: RunDraft, pass: Pass): Task[] | undefined {
   const refusal = recheckRefusal(run, pass);
   if (refusal) {
     endRunAt(run, pass.step, refusal);
+    // This task stays in the queue, so that a resumed run looks for stale checks again.
     return [{ do: 'advance' }];
   }
   const { env } = contextOf(run, pass);
@@ -122,6 +123,7 @@ export function endCommand(run: RunDraft, number: number, outcome: CommandOutcom
   resetRepeats(run);
   const ending = commandResultOf(step, outcome);
   storeErrorOutput(run, step, outcome);
+  // The run has made progress, so the count of refused stops begins again.
   progress.refusals = 0;
   if (ending.reason !== undefined) {
     recordFailure(run, step);
@@ -141,6 +143,7 @@ function recordSuccess(run: RunDraft, step: RunStep): void {
   recordPass(run, step, item, run.progress.filesAtOrder?.[step.id]);
 }
 
+/** Removes the command's earlier pass. If the command is required, the run cannot complete until it passes. */
 function recordFailure(run: RunDraft, step: RunStep): void {
   if (!isCheckOrAction(step)) return;
   const key = { step: step.id, item: currentItem(run, step) };
@@ -188,6 +191,7 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
 
 /** Whether the run can continue after this recheck has failed. */
 function canTakeFailurePath(run: RunDraft, check: RunStep, key: CommandKey): boolean {
+  // A Skill step's check may take the failure path only once. If it fails again after that, the run fails.
   if (!canContinueAfterFailure(run.plan, check) || passOf(run, key)?.tookFailurePath) return false;
   const { bookmark } = contextOf(run, key);
   // The for-each may have gone through another list since, and then there is no item to return to.
@@ -206,6 +210,7 @@ function returnToCheck(run: RunDraft, check: RunStep, key: CommandKey, outcome: 
   if (bookmark && !progress.rounds?.length) restoreBookmark(run, bookmark);
   const isCheckOfCalledSkill = passOf(run, key)?.called !== undefined;
   if (isCheckOfCalledSkill) {
+    // The failure path need not run the skill again, so its check is kept as stale and will be repeated later.
     markPassStale(run, key);
     setFailurePathTaken(run, key, { isTaken: true });
   } else {
@@ -214,5 +219,6 @@ function returnToCheck(run: RunDraft, check: RunStep, key: CommandKey, outcome: 
   }
   leaveActions(run, check);
   resetRepeats(run);
+  // More work follows, so the hooks on the workflow's end must fire again after it.
   progress.endHooksFired = undefined;
 }

@@ -55,13 +55,14 @@ export function decisionAfter(plan: RunPlan, from: RunStep, exit: RunExit | unde
   return others.length === 0 ? only : undefined;
 }
 
-/** Whether a hook fires between a step and a decision, so that the agent must wait for it before deciding. */
+/** Whether a hook between a step and a decision keeps the agent from reporting both together. */
 export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: RunStep): boolean {
+  // A hook on a group fires only when the run enters or leaves that group.
   const changesGroup = step.group !== decision.group;
   return hooks.some(({ when: { event, nodeId }, agent }) => {
     const isOnStepOrGroup = ({ id, group }: RunStep): boolean => nodeId === id || (changesGroup && nodeId === group);
     if (event === 'beforeStep') return isOnStepOrGroup(decision);
-    // Any other hook counts only if the agent has to do it.
+    // A hook after the step is in the way only if the agent has to do it. Runsheet does the others during the report.
     if (!agent) return false;
     if (event === 'afterStep') return isOnStepOrGroup(step);
     return event === 'workflowStart' && step.word === 'start';
@@ -81,7 +82,7 @@ export function decisionAhead(
   const decision = decisionAfter(plan, from, exit);
   if (!exit || !decision || limitAhead(run, from, exit)) return undefined;
 
-  // After a for-each or a join, only the last report reaches the decision.
+  // A decision after a for-each or a join comes only after the report of the last item or the last parallel path.
   const forEachesToFinish = stepsAhead(plan, from, exit).slice(0, -1);
   const hasItemsLeft = progress.rounds?.some(
     ({ step, left }) => left.length > 0 && forEachesToFinish.some(({ id }) => id === step),
@@ -118,12 +119,15 @@ export function decisionDueAfter(run: PlannedRun, { queue }: WaitingHook): RunSt
 
   const [exit] = lastStep.exits;
   const decision = stepsAhead(plan, lastStep, exit).find(canBatchDecision);
+  // If the run has already left the last step, the task that begins the decision is queued behind the hook.
   const isDecisionQueued = laterTasks.some((task) => task.do === 'begin' && task.nodeId === decision?.id);
   if (isDecisionQueued) return decision;
 
+  // Otherwise the hook must be one that fires before the run leaves the last step.
   const isLeaving = laterTasks.some((task) => task.do === 'leave' && task.nodeId === lastStep.id);
   if (!isLeaving) return undefined;
-  // This is the last of the step's own hooks, so those no longer come before the decision.
+  // After this verdict, the agent has no hook left to do on the last step or on the workflow's start. Those hooks are
+  // left out of the plan here, because `decisionDue` would take them to be in the way of the decision.
   const hooks = plan.hooks.filter(({ when }) => when.nodeId !== lastStep.id && when.event !== 'workflowStart');
   return decisionDue({ ...run, plan: { ...plan, hooks } }, lastStep, exit);
 }

@@ -31,7 +31,10 @@ function replaceFirstTask(queue: Queue, tasks: Task[]): void {
   queue.tasks = [...tasks, ...queue.tasks.slice(1)];
 }
 
-/** Asks for the step's call. A missing variable or missing trust fails the run, since no failure path expects those. */
+/**
+ * Adds the effect that makes the step's call. If a variable has no value or the call is not trusted, the whole run
+ * fails. The step's failure path is not taken then, because it is meant for failures of the tool.
+ */
 export function beginDirectCall(run: RunDraft, queue: Queue, step: RunStep, direct: RunDirectCall): void {
   const { server, tool } = direct.call;
   // The step is current already only if an earlier call of it never ended.
@@ -51,7 +54,7 @@ export function beginDirectCall(run: RunDraft, queue: Queue, step: RunStep, dire
   }
 }
 
-/** Later steps read the reason as the result of a failed step. */
+/** Fails the step. The reason also becomes its result, so that the steps on its failure path can read it. */
 const failDirectStep = (run: RunDraft, step: RunStep, result: StepResult, reason: string): Task[] =>
   failStep(run, step, { ...result, reason, value: reason });
 
@@ -77,11 +80,15 @@ function tasksAfterCall(run: RunDraft, step: RunStep, ending: StepResult, outcom
   return finishStep(run, step, step.exits[0], { ...ending, ...result });
 }
 
-/** Remembers a call that has acted, so that the way back from a failed recheck does not make it again. */
+/**
+ * Records a finished call as an action, unless its tool is read-only. The run then does not make the call again when it
+ * comes by after a failed recheck. A call that has failed is not protected in this way.
+ */
 function recordCall(run: RunDraft, step: RunStep): void {
   if (step.direct?.readOnly) return;
   const hasFailed = run.record.steps.at(-1)?.failed;
   if (!hasFailed) run.progress.hasActed = true;
+  // Only required commands and Skill steps lead to rechecks. Without those, nothing would read the pass.
   const mayRecheck = run.plan.steps.some(({ command, skill }) => command?.required || skill !== undefined);
   if (!mayRecheck) return;
   const item = currentItem(run, step);

@@ -29,6 +29,7 @@ export function recordDecision(run: RunDraft, step: RunStep, exit: RunExit): voi
     if (!endsItem) decidedBy[target.step] = decision;
   }
   progress.decidedBy = decidedBy;
+  // The for-each may move on before the run fails, so the decision's item is saved for the resumed run to return to.
   if (decision === step.id && enclosingRound(run, step.id)) {
     run.values = { ...run.values, [bookmarkName(step.id)]: bookmarkAt(run, step) };
   }
@@ -52,6 +53,7 @@ export function failAtEnd(run: RunDraft, end: RunStep, reason: string): Task[] {
   }
   const bookmark = run.values[bookmarkName(decision)] as Bookmark | undefined;
   if (bookmark) restoreBookmark(run, bookmark);
+  // A resumed run finds this arrival when it advances, and so begins at the decision.
   progress.arrivals = [...progress.arrivals, { from: end.id, to: decision }];
   endRunAt(run, end.id, reason);
   return [{ do: 'advance' }];

@@ -61,7 +61,10 @@ export function redoItems(run: RunDraft, step: string, items: number[]): Task {
   return { do: 'begin', nodeId: step };
 }
 
-/** Starts at once if the list is in a variable. Otherwise it waits for the agent to report the list. */
+/**
+ * Begins a for-each. It starts at once if `redoItems` has chosen items to repeat, or if the list is in a variable.
+ * Otherwise it waits for the agent to report the list.
+ */
 export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach): Task[] {
   const redo = listOf(run.values[redoListName(step.id)]).map(Number);
   if (redo.length > 0) {
@@ -104,8 +107,8 @@ function replaceItems(run: RunDraft, { id }: RunStep, items: unknown[]): void {
 }
 
 /**
- * The items of a parallel for-each are handed to the agent together, so the rule of its one step is applied to each of
- * them first. Returns whether the item was skipped.
+ * Skips an item of a parallel for-each if the `onlyIf` rule of its one step does not hold for that item, and returns
+ * whether it did. This is done before any item begins, because the agent is given all the items together.
  */
 function skipIfRuledOut(run: RunDraft, step: RunStep, item: number): boolean {
   const worker = step.forEach?.parallel ? stepOf(run.plan, step.exits[0]?.to[0]?.step) : undefined;
@@ -126,7 +129,9 @@ function skipIfRuledOut(run: RunDraft, step: RunStep, item: number): boolean {
   return true;
 }
 
-/** `left` has the indexes of the items to do, and `skipped` says how many a rule has left out. */
+/**
+ * Starts the first item. `left` has the indexes of the items to do, and `skipped` says how many a rule has left out.
+ */
 function firstRound(run: RunDraft, step: RunStep, left: number[], skipped?: number): Task[] {
   const { id, forEach } = step;
   // Inside an outer loop, the for-each may already be marked as done.
@@ -144,15 +149,18 @@ function setRound({ progress }: RunDraft, round: ForEachRound): void {
 function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): Task[] {
   const { record } = run;
   const [item, ...left] = round.left;
-  record.items = { ...record.items, [step.id]: { number: round.count - left.length, count: round.count } };
+  const itemsReached = round.count - left.length;
+  record.items = { ...record.items, [step.id]: { number: itemsReached, count: round.count } };
   if (item === undefined) {
     closeForEach(run, step);
     return completeStep(run, step, DONE_PORT);
   }
-  // An item sees nothing of the previous one.
+  // The new item must not see the results or loop counts of the previous one.
   resetSteps(run, step.forEach?.body ?? []);
   if (lastResultName(step.id) in run.values) run.values[lastResultName(step.id)] = undefined;
-  setRound(run, { ...round, item, left, isOpen: round.began !== undefined });
+  // Only a parallel for-each has a `began` time. It is open to a report of any item that is left.
+  const isParallel = round.began !== undefined;
+  setRound(run, { ...round, item, left, isOpen: isParallel });
   setCurrentItem(run, step, item);
   return [{ do: 'leave', nodeId: step.id, port: EACH_PORT }];
 }
@@ -185,7 +193,10 @@ function closeForEach(run: RunDraft, step: RunStep): void {
   run.values = { ...run.values, [`steps.${name}.item`]: undefined, [`steps.${name}.index`]: undefined };
 }
 
-/** An item that was never begun, because a path left the body, is in neither list. */
+/**
+ * Stores the list of the items that failed, and the list of those that succeeded. An item that was never begun, because
+ * a path left the body early, is in neither.
+ */
 function storeItemLists(run: RunDraft, { id, name }: RunStep): void {
   const items = itemsOf(run, { step: id });
   const failed = new Set(failedIndexes(run, id));
@@ -241,6 +252,7 @@ export function hooksBefore(run: RunDraft, { id }: RunStep, round: ForEachRound 
   if (!isFirstItem(round)) return NO_TASKS;
   const selectItem = (item: number): Task => ({ do: 'item', nodeId: round.step, item });
   const hooksOfAllItems = [round.item, ...round.left].flatMap((item) => [selectItem(item), ...hooks]);
+  // The last task makes the first item the current one again.
   return [...hooksOfAllItems, selectItem(round.item)];
 }
 
@@ -252,6 +264,7 @@ export function switchToItem(run: RunDraft, round: ForEachRound | undefined, ite
   if (round?.item === item) return true;
   const step = round && stepOf(run.plan, round.step);
   if (!step || !round.isOpen || !round.left.includes(item)) return false;
+  // The item that was current has not been reported, so it goes back among those that are left.
   const left = [round.item, ...round.left].filter((other) => other !== item).sort((a, b) => a - b);
   setRound(run, { ...round, left });
   setCurrentItem(run, step, item);

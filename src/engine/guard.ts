@@ -9,7 +9,10 @@ const MAX_REFUSALS = 3;
 export const isGuarded = ({ hooks, steps }: RunPlan): boolean =>
   hooks.some(({ required }) => required) || steps.some(({ command }) => command?.required);
 
-/** The end of a background task also arrives as a prompt, but it is not the user's answer. */
+/**
+ * Begins a new turn of the agent. Only a prompt from the user ends the agent's permission to wait for an answer. The
+ * end of a background task also arrives as a prompt, and the agent may still wait after that.
+ */
 export function handlePrompt({ record, progress }: RunDraft, { isFromUser }: { isFromUser: boolean }): void {
   record.status = 'running';
   progress.refusals = 0;
@@ -23,7 +26,7 @@ export function classifyStop(run: RunDraft, stop: StopRequest): InternalEvent[] 
   const asksStepQuestion = hasQuestion && reportableSteps(run).some(({ asksUser }) => asksUser);
   const insistsOnQuestion = isRepeated && endsInQuestion;
   const isPausing = Boolean(run.progress.mayWait || awaitsTask || asksStepQuestion || insistsOnQuestion);
-  // Without the guard, any question may be one that an optional hook needs answered.
+  // Without the guard, a stop that ends in a question skips no hook, since the agent may need the answer for that hook.
   const skipsHooks = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
   const decide = { type: 'allowOrRefuseStop', isPausing, isFinal } as const;
   return skipsHooks ? [{ type: 'skipOptional' }, decide] : [decide];

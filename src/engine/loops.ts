@@ -25,7 +25,7 @@ export function targetsOf(run: PlannedRun, { to }: RunExit): RunTarget[] {
  */
 export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): ReachedLimit | undefined {
   if (Object.keys(run.progress.loops).length === 0) return undefined;
-  // A call that begins has decided nothing yet.
+  // A call's normal exit only enters the called workflow. Nothing has been decided yet, so the run does not fail here.
   if (step.call && exit !== step.failure) return undefined;
   const isDecision = step.exits.length > 1 || step.failure !== undefined;
   const exitsToFollow = new Map([[step, exit]]);
@@ -65,7 +65,11 @@ function onlyExitOf({ plan }: PlannedRun, step: RunStep): RunExit | undefined {
 export const limitReason = ({ from, target }: ReachedLimit): string =>
   `The loop from "${from.title}" has reached its limit of ${target.maxIterations}.`;
 
-/** If the target's loop has reached its limit, returns the step whose `whenExhausted` wire the run takes instead. */
+/**
+ * A wire with `wayOutAt` leads only to another attempt, such as from a failed check to its fix. If that loop has
+ * reached its limit, this returns the step that has the limit. The run then skips the fix, which could not be checked,
+ * and takes that step's `whenExhausted` wire.
+ */
 export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {
   if (wayOutAt === undefined) return undefined;
   const step = stepOf(run.plan, wayOutAt);

@@ -132,7 +132,10 @@ function whyUnmet(rule: Rule, lookup: Lookup, redact: Redactor): string | undefi
   }
 }
 
-/** The agent is told the exact text, and history keeps a masked one. */
+/**
+ * Stores a hook's instruction in history, with secrets masked. If that changes the text, the exact text is kept among
+ * the run's values, because the agent must be told that one.
+ */
 function storeInstruction(run: RunDraft, queue: Queue, execution: HookExecution, instruction: string): void {
   execution.instruction = run.environment.redact.text(instruction);
   const exact = execution.instruction === instruction ? undefined : instruction;
@@ -192,5 +195,6 @@ export function finishHook(
   const [task] = queue.tasks;
   const stepId = task?.do === 'hook' ? task.nodeId : undefined;
   endRunAt(run, stepId, `The required hook "${execution.name}" failed. ${execution.error}`);
+  // Tool calls that a required hook guards now stay refused until the agent's turn ends.
   run.progress.halted = true;
 }

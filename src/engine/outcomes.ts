@@ -18,7 +18,10 @@ export function resultNamesOf({ id, name, implicitFields = [] }: RunStep): strin
   return [`steps.${name}`, ...fields, outcomeName(name), failedItemsName(id)];
 }
 
-/** A success is stored only if something reads it, since most runs consist of little else. */
+/**
+ * Stores the outcome of a step's latest visit. A failure or a skip is always stored. A success is stored only if the
+ * workflow reads the step's `outcome`, because most steps succeed and the values would grow for nothing.
+ */
 export function storeOutcome(run: RunDraft, { name, implicitFields }: RunStep, outcome: Outcome): void {
   const isStored = outcome !== 'succeeded' || implicitFields?.includes(OUTCOME);
   const value = isStored ? outcome : undefined;
@@ -29,8 +32,9 @@ export const failedIndexes = ({ values }: PlannedRun, forEachId: string): unknow
   listOf(values[failedItemsName(forEachId)]);
 
 /**
- * An item has failed if the latest visit to one of its steps has, or an item of a for-each inside it. A call counts as
- * one step, so a failure that the called workflow has dealt with does not count.
+ * Adds a finished item to the for-each's list of failed items, or removes it from that list. The item has failed if the
+ * latest visit to one of its steps failed, or if an item of an inner for-each did. A call counts as one step, so a
+ * failure that the called workflow has dealt with does not count.
  */
 export function storeItemOutcome(run: RunDraft, { id, forEach }: RunStep, item: number): void {
   const body = stepsOf(run.plan, forEach?.body);

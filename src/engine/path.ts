@@ -139,7 +139,8 @@ function recheckBeforeActions(run: RunDraft, actions: string[]): Task[] {
   // A command that is due may change files. The run advances again when it ends.
   if (dueCommands(run).length > 0) return NO_TASKS;
   const stale = actions.map((id) => checkBeforeAction(run, id)).find(Boolean);
-  // The agent is running that Skill step again, and its report brings newer passes.
+  // If the stale check's step is current, it is a Skill step that the agent is running again. Its report will bring
+  // newer passes, so the run waits for that.
   if (stale && run.record.current.includes(stale.step)) return NO_TASKS;
   if (stale) return orderRecheck(run, stale) ?? NO_TASKS;
   run.progress.waitingActions = undefined;
@@ -188,6 +189,7 @@ function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[
 function enterStep(run: RunDraft, step: RunStep): Task[] {
   const { progress } = run;
   const { id, group } = step;
+  // This marks the join as begun, so that a path that arrives later does not begin it again.
   if (step.runsOnce) progress.loops = { ...progress.loops, [id]: 1 };
   const tasks: Task[] = step.onlyIf ? [{ do: 'checkOnlyIf', nodeId: id }] : tasksToBegin(run, step);
   if (group === undefined || progress.openGroups.includes(group)) return tasks;

@@ -9,6 +9,7 @@ import { executionOf, isCallEffect, mcpHookOf, type RunDraft, waitingHooks } fro
 import type { Queue, Task } from './tasks.ts';
 
 const STEP_QUEUE = 'steps';
+/** The agent may never try a held call again, so only this many of the latest released calls are remembered. */
 const MAX_RELEASED = 20;
 
 /**
@@ -29,6 +30,7 @@ export function drain(run: RunDraft): InternalEvent[] {
   for (const queue of toolQueues) {
     if (drainQueue(run, queue) === 'calling') return [{ type: 'drain' }];
   }
+  // If a tool call has finished a step, the hooks on that call must finish before the run moves to the next step.
   if (run.progress.queues.some(({ holdsSteps }) => holdsSteps)) return NO_EVENTS;
   const stepQueue = run.progress.queues.find(({ id }) => id === STEP_QUEUE);
   if (stepQueue && drainQueue(run, stepQueue) === 'calling') return [{ type: 'drain' }];
@@ -50,7 +52,10 @@ function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done'
   return 'waiting';
 }
 
-/** What failed is tried again only once the earlier command has its new result. */
+/**
+ * Whether the queue must wait for an earlier command that a retry runs again. The step or hook that failed may need
+ * that command's new result.
+ */
 function waitsForRerun({ progress }: RunDraft, queue: Queue): boolean {
   if (!progress.rerun) return false;
   return queue.id === STEP_QUEUE || progress.rerun.waiting.includes(queue.id);
@@ -61,12 +66,14 @@ function runTask(run: RunDraft, queue: Queue, task: Task): 'ran' | 'waiting' {
   const execution = executionOf(run, queue);
   const hook = task.do === 'hook' ? mcpHookOf(run.plan, task.hookId) : undefined;
 
-  // An execution means that the task's hook has already been fired, and has not finished.
+  // An execution means that the task's hook has already been fired, and has not finished. If it is still `running`,
+  // Runsheet was stopped during its call, because the queue otherwise continues only after the call has ended.
   if (execution?.status === 'running') {
     finishHook(run, queue, execution, { status: 'failed', error: STOPPED_DURING_CALL });
     return 'ran';
   }
   if (execution) {
+    // The agent was given this hook. The queue waits for its verdict, unless a later export has changed the hook.
     if (hook?.agent) return 'waiting';
     finishHook(run, queue, execution, { status: 'skipped', error: 'A later export changed or removed it.' });
     return 'ran';

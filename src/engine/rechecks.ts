@@ -11,9 +11,10 @@ import { finishStep, unmarkStepCurrent } from './steps.ts';
 import type { Task } from './tasks.ts';
 
 /**
- * Checks that write files, such as reports with a time in them, could make each other stale for ever. Two repeats let
- * each of them see what the others wrote. A repeat that changes nothing does not count, so a check that only reads
- * always sees the final files. If a check is stale after that, the run fails. Any other work starts the count again.
+ * How many rechecks of one check may change files. Two checks that write files, such as reports with a time in them,
+ * could otherwise make each other stale for ever. Two repeats let each of them see what the other wrote. If a check is
+ * still stale after that, the run fails. A recheck that changes no file is not counted, and any work other than a check
+ * starts the count again.
  */
 const MAX_REPEATS = 2;
 
@@ -42,7 +43,10 @@ export const passOf = ({ progress }: PlannedRun, key: CommandKey): Pass | undefi
 export const contextOf = ({ values }: Pick<RunState, 'values'>, key: CommandKey): CommandContext =>
   values[contextName(key)] ?? {};
 
-/** Only its author can say whether such a command is a check, so it is not repeated. A true action has no digest. */
+/**
+ * Whether the pass is of a required command whose author has not said if it is a check or an action. Such a pass is
+ * marked as an action, so that it is never repeated. Unlike a real action it has a digest, so that it can go stale.
+ */
 export const isUndecidedPass = ({ isAction, files }: Pass): boolean => isAction === true && files !== undefined;
 
 export function storePass({ progress }: RunDraft, pass: Pass): void {
@@ -69,16 +73,13 @@ export function recordPass(run: RunDraft, step: RunStep, item: string, before: s
 /** Keeps a passed command's environment and its place in a for-each, so that it can run again in the same way. */
 export function storeContext(run: RunDraft, step: RunStep, key: CommandKey, env: unknown): void {
   const bookmark = bookmarkAt(run, step);
-  // The other items are done by the time that the run returns to this one.
+  // If the run returns to this item, it must not do the later items again, so the bookmark lists none as left.
   const rounds = bookmark?.rounds.map((round) => ({ ...round, left: [] }));
   const context = { env, bookmark: bookmark && { ...bookmark, rounds } };
   if (env || bookmark) run.values = { ...run.values, [contextName(key)]: context };
 }
 
-/**
- * Records that a recheck has passed. If files change during two runs in a row, the check is assumed to write them
- * itself.
- */
+/** Records that a recheck has passed. `before` is the digest of the files when the recheck became due. */
 export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: string | undefined): void {
   const earlier = passOf(run, key);
   const after = run.environment.files?.();
@@ -88,6 +89,7 @@ export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: strin
   if (before === after) {
     storePass(run, { ...pass, files: after, repeats });
   } else if (changedFilesLastTime) {
+    // Files have changed during two runs in a row, so the check probably writes them itself. Its pass counts as fresh.
     storePass(run, { ...pass, files: after, writesFiles: true, repeats: repeats + 1 });
   } else {
     // Something else may have changed the files, so the pass gets no digest and stays stale.
@@ -95,7 +97,7 @@ export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: strin
   }
 }
 
-/** Keeps a check stale whatever the files are, because it has just failed. */
+/** Removes the digest from the pass of a check that has just failed, so that it is stale whatever the files are. */
 export function markPassStale(run: RunDraft, key: CommandKey): void {
   const { called, tookFailurePath } = passOf(run, key) ?? {};
   storePass(run, { ...key, called, tookFailurePath });
@@ -173,13 +175,16 @@ export function dropRecheck(run: RunDraft, step: RunStep): Task[] {
   return [{ do: 'advance' }];
 }
 
-/** To be called whenever something other than a check may have changed files. */
+/** Restarts the count towards `MAX_REPEATS`. Call it when something other than a check may have changed files. */
 export function resetRepeats({ progress }: RunDraft): void {
   if (!progress.passes?.some(({ repeats }) => repeats)) return;
   progress.passes = progress.passes.map((pass) => (pass.repeats ? { ...pass, repeats: undefined } : pass));
 }
 
-/** A failed recheck sends the run along its path again. The actions that it has done must not be repeated on the way. */
+/**
+ * Marks the actions among these steps that have already run, so that the run skips them the next time. A failed recheck
+ * sends the run over the same steps again, and a deploy among them must not be repeated.
+ */
 export function protectActions({ progress }: RunDraft, stepIds: Set<string>): void {
   const isProtected = (pass: Pass): boolean => pass.isAction === true && !pass.called && stepIds.has(pass.step);
   progress.passes = progress.passes?.map((pass) => (isProtected(pass) ? { ...pass, skipsNext: true } : pass));
@@ -196,16 +201,16 @@ function followsUnpassed({ plan, progress }: RunDraft, { id }: RunStep): boolean
   return progress.unpassed?.some(({ step }) => stepNumberOf(plan, step) < stepNumberOf(plan, id)) ?? false;
 }
 
-/**
- * Passes over an action once, with its earlier result. If a failure path has led around the check, the run has yet to
- * return from that check, and passes over the action then too.
- */
+/** Finishes an action with its earlier result, without running it again. */
 export function skipAction(run: RunDraft, step: RunStep): Task[] {
   const key = { step: step.id, item: currentItem(run, step) };
   const pass = { ...key, ...passOf(run, key) };
+  // Normally the action is skipped only once. But if an earlier required command has failed and not passed since, the
+  // run has yet to go back to that command. It may then come here again, so the action stays marked to be skipped.
   const skipsAgain = followsUnpassed(run, step);
   storePass(run, { ...pass, skipsNext: skipsAgain || undefined });
   const { bookmark, result } = contextOf(run, key);
+  // A for-each clears its steps' results for each item, so the action's are restored from its bookmark.
   if (bookmark) {
     const results = resultNamesOf(step).map((name) => [name, bookmark.values[name]]);
     run.values = { ...run.values, ...Object.fromEntries(results) };

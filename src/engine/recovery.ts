@@ -54,6 +54,7 @@ function replaceResult(run: RunDraft, step: RunStep, output: string): void {
     );
   }
   const value = step.outputs ? parseResult(step.outputs, output) : output;
+  // In a for-each, the old result may also be stored as the current item's result. That copy is then replaced too.
   const itemResultKey = lastResultName(enclosingRound(run, step.id)?.step);
   const isItemResult = isSameJson(values[itemResultKey], values[path]);
   run.values = { ...values, [path]: value };
@@ -82,8 +83,9 @@ function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
 }
 
 /**
- * Whether a retry that names this command runs it again. Naming the latest step normally only says where the run is.
- * That command may be a deploy, so it is repeated only if the hook that failed uses its result.
+ * Whether a retry whose report names this command runs the command again. A command from before the latest step does
+ * run again. The latest step is different: an agent names it just to say where the run is, and it may be a deploy. So
+ * if a required hook has failed, that command runs again only if the hook uses its result.
  */
 export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
   if (!isEarlierCommand(run, step)) return false;
@@ -91,7 +93,8 @@ export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
   if (latest?.nodeId !== step.id) return true;
   const lastRequired = run.record.hooks.findLast(({ required }) => required);
   const failedHook = lastRequired?.status === 'failed' ? mcpHookOf(run.plan, lastRequired.hookId) : undefined;
-  // If its own failure stopped the run, the retry runs it anyway.
+  // If no hook has failed, naming the command runs it again. But if the command itself failed, the retry runs it
+  // anyway.
   if (!failedHook) return !latest.failed;
   const used = findVariables(JSON.stringify([failedHook.call, failedHook.expect]));
   return used.some(({ scope, name }) => scope === 'steps' && name === step.name);
@@ -133,7 +136,8 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
   const gaveItemResult = isSameJson(itemResult, run.values[`steps.${step.name}`]);
   // The tasks that this returns would move the run, so they are dropped.
   endCommand(run, number, outcome);
-  // The item's result stays that of its latest step.
+  // `endCommand` has also stored the command's result as the result of the current for-each item. That is undone if a
+  // later step had given the item its result.
   if (round && !gaveItemResult) run.values = { ...run.values, [itemResultKey]: itemResult };
 
   const entry = lastEntryOf(run, step);
@@ -175,10 +179,12 @@ function applyCorrections(run: RunDraft, { step, output }: AgentReport): string 
 /** Makes the run live again, and clears the marks and counts that stopped it. */
 function reopenRun(run: RunDraft): void {
   const { record, progress } = run;
+  // A run whose session was killed still looks live. Ending it first closes the hooks that were under way.
   if (isLive(record)) endRun(run, 'interrupted');
   const resumed = [...(record.resumed ?? []), { at: run.environment.now, after: record.reason }];
   record.resumed = resumed.slice(-MAX_LISTED_RESUMES);
   Object.assign(record, { status: 'running', reason: undefined, failedAt: undefined });
+  // If a loop's limit failed the run, that loop may use its whole limit again.
   if (progress.spent) resetCounts(run, [progress.spent]);
   Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
   progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;

@@ -24,6 +24,7 @@ export function resultOfReport(report: AgentReport): StepResult {
 /** The value that later steps read as `{{steps.NAME}}`. */
 function valueOfReport({ step, exit, output }: AgentReport): unknown {
   const isUsed = step.needsOutput || step.wantsOutput;
+  // A question with fixed answers needs no `--output`, because the label of the chosen branch is the answer.
   const label = isAnsweredByBranch(step) && isUsed ? exit?.label : undefined;
   const text = output ?? label;
   if (step.needsOutput && text === undefined) {

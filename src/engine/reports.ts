@@ -47,7 +47,7 @@ export function handleReport(run: RunDraft, report: AgentReport): InternalEvent[
   return [{ type: 'drain' }, { type: 'routeReport', report }, { type: 'acceptDecision', report }];
 }
 
-/** Puts a report's verdicts and its step in order. A verdict alone does not finish a step, since the hook may come before it. */
+/** Decides which comes first: a report's verdicts on hooks, or the step that it names. */
 export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[] {
   const { verdicts = [], exit, output, failed, skip, begin, wait } = report;
   if (wait) {
@@ -56,7 +56,10 @@ export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[]
   }
   const verdictEvents = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
   const answersHook = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
+  // If no verdict is for a hook that has fired already, the step goes first, since finishing it may fire those hooks.
   if (!answersHook) return [{ type: 'checkStep', report }, ...verdictEvents];
+  // Every report names a step, even one that only gives a verdict. So the step is handled only if the report says
+  // something about it.
   const endsStep = exit !== undefined || output !== undefined || failed || skip || begin;
   return endsStep ? [...verdictEvents, { type: 'stepAfterVerdicts', report }] : verdictEvents;
 }
@@ -97,7 +100,7 @@ function visitRefusal(run: RunDraft, { step, visit }: AgentReport): string | und
     const state = visit < dueVisit ? 'is already reported' : 'has not begun';
     return `Visit ${visit} to "${step.title}" ${state}, so this report changed nothing.`;
   }
-  // After its context is compacted, an agent may read the opening instruction again.
+  // After its context is compacted, an agent may read the opening instruction again and report the start a second time.
   if (step === run.plan.steps[0] && hasStarted(run)) {
     const remedy = 'Only if the user wants to start again, report --cancel and then the start.';
     return `The run is already under way. ${remedy}`;
@@ -105,7 +108,10 @@ function visitRefusal(run: RunDraft, { step, visit }: AgentReport): string | und
   return undefined;
 }
 
-/** An agent that reports every step also reports one that a seen call has finished. That is not a new visit. */
+/**
+ * Whether the agent's report only repeats what Runsheet has already recorded from a tool call that it saw. Such a
+ * report is not a new visit. The call is removed from `progress.seen`, so that it matches only one report.
+ */
 function confirmsSeenCall(run: RunDraft, { step, exit, visit, failed, seen }: AgentReport): boolean {
   const { progress } = run;
   if (seen) return false;
@@ -195,11 +201,15 @@ function selectReportedItem(run: RunDraft, { step, item }: AgentReport): string 
     if (!awaitsOtherItems(run, step)) return undefined;
     return `The report of "${step.title}" needs --item, with the number of the item that it is for.`;
   }
+  // A report counts items from 1, and a round counts them from 0.
   const isExpected = switchToItem(run, enclosingRound(run, step.id), item - 1);
   return isExpected ? undefined : `No report of "${step.title}" is expected for item ${item}.`;
 }
 
-/** Lists a step that a seen call has finished. A report that the agent has typed clears the list. */
+/**
+ * Keeps `progress.seen` up to date for `confirmsSeenCall`. A step that a seen call has finished is added. A report that
+ * the agent has typed clears the list, because the agent has then moved past those steps.
+ */
 function updateSeenCalls({ progress }: RunDraft, report: AgentReport): void {
   if (!report.seen) {
     progress.seen = undefined;

@@ -95,7 +95,10 @@ export function parseToolResult(outputs: Output[], reply: ToolReply): Record<str
   return result;
 }
 
-/** A number does not count: it is what a command that prints one number on each line prints for a single item. */
+/**
+ * Whether the text is JSON other than a number. A lone number is read as a list with one line, because that is what a
+ * command prints when it lists numbers and finds only one.
+ */
 function isJsonValue(text: string): boolean {
   try {
     return typeof JSON.parse(text) !== 'number';

@@ -55,7 +55,8 @@ function compare(rule: SingleRule, value: unknown, operand: unknown, redact: Red
   /** `side` is the value or the operand, and `source` is how the rule writes it. Throws if it is not a number. */
   function numberOf(side: unknown, source: unknown): number {
     const number = asNumber(side);
-    // Rounding can change the outcome only where it makes both sides the same.
+    // A number with too many digits is rounded. That is an error only if the two sides are then equal, because
+    // otherwise the comparison is still right.
     const text = asText(side).trim();
     if (asNumber(value) === asNumber(operand) && wouldRound(text)) throw new UserError('failed', tooLong(text));
     if (number !== undefined) return number;
@@ -99,6 +100,7 @@ function isSame(a: unknown, b: unknown): boolean {
 function contains(value: unknown, part: unknown): boolean {
   if (Array.isArray(value)) return value.some((item) => isSame(item, part));
   const isFound = asText(value).includes(asText(part));
+  // If the start of a command's output was cut, the part may have been there, so this throws rather than answer no.
   if (!isFound) assertNotTruncated(value);
   return isFound;
 }

@@ -207,7 +207,8 @@ const isResumableStatus = (status: RunStatus): boolean => status === 'failed' ||
 /** Ends the run. A failed or interrupted run keeps its queues and values, so that it can be resumed. */
 export function endRun(run: RunDraft, status: RunStatus, reason?: string, resumable = isResumableStatus(status)): void {
   for (const queue of run.progress.queues) {
-    // An optional hook is not worth the risk of a second call.
+    // An optional hook whose call was under way is removed from its queue. The tool may have acted already, so a
+    // resumed run must not call it again.
     const execution = executionOf(run, queue);
     if (execution?.status === 'running' && !execution.required) queue.tasks = queue.tasks.slice(1);
     queue.execution = undefined;

@@ -17,7 +17,7 @@ type KnownValue = (variable: Variable) => unknown;
 function knownValues(run: RunDraft): KnownValue {
   const lookup = lookupIn(run);
   return (variable) => {
-    // The agent may spell the path of an attached file in several ways.
+    // Only inputs and step results are compared. An attached file's path, for example, can be spelled in several ways.
     if (variable.scope !== 'inputs' && variable.scope !== 'steps') return undefined;
     try {
       return lookup({ ...variable, optional: false });
@@ -41,6 +41,7 @@ function fitsText(written: string, given: unknown, known: KnownValue): boolean {
   const whole = wholeVariable(written);
   if (whole) {
     const value = known(whole);
+    // Runsheet does not know this value, so any value fits. It may be left out only if the variable is optional.
     if (value === undefined) return given !== undefined || whole.optional === true;
     // A variable takes the type of its field, so the input "5" may arrive as the number 5.
     return isSameJson(parsedIfJson(value), parsedIfJson(given));
@@ -66,6 +67,7 @@ function fits(written: unknown, given: unknown, known: KnownValue): boolean {
   if (typeof written === 'string') return fitsText(written, given, known);
   if (isRecord(written)) return isRecord(given) && fitsObject(written, given, known);
   if (!Array.isArray(written)) return written === given;
+  // The given list may be shorter, because optional variables at its end may be left out.
   if (!Array.isArray(given) || given.length > written.length) return false;
   return written.every((item, index) => fits(item, given[index], known));
 }

@@ -72,6 +72,7 @@ function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepR
   const partToKeep = step.command ? 'end' : undefined;
   const attempt = attemptOf(run, step);
   return {
+    // Counting all entries so far, including those dropped from history, gives a number that always grows.
     number: record.dropped + record.hooks.length + record.steps.length + 1,
     nodeId: id,
     title,
@@ -99,7 +100,8 @@ function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepR
 export function addToHistory(run: RunDraft, step: RunStep, result: StepResult): void {
   const { record, progress, environment } = run;
   const { failed } = result;
-  // The result may be a secret, and the run may end before it is stored. The reason for a failure is not a result.
+  // The result may be a secret, so the redactor learns it before the history entry is masked. A failed step's value is
+  // only the reason for the failure, except for a command, where it is the output.
   const isResult = result.value !== undefined && (!failed || step.command !== undefined);
   if (isResult) environment.redact.learn?.({ [`steps.${step.name}`]: result.value });
   const entry = historyEntryOf(run, step, result);
@@ -109,6 +111,7 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult): 
   if (!staysSkipped) storeOutcome(run, step, outcomeOf(entry));
   unmarkStepCurrent(run, step);
   const round = enclosingRound(run, step.id);
+  // A parallel for-each now stays at this item until it has ended. `nextRound` then opens it to the other items again.
   if (round?.isOpen) progress.rounds = progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));
 }
 
@@ -126,6 +129,7 @@ export function completeStep(run: RunDraft, { id }: RunStep, port?: string): Tas
   const { record, plan } = run;
   record.done = including(record.done, id);
   const isStart = id === plan.steps[0]?.id;
+  // The start is current from the beginning of the run, so the hooks before it have had no earlier chance to fire.
   const startHooks = isStart ? [...hooksOn(run, 'workflowStart'), ...hooksOn(run, 'beforeStep', id)] : [];
   return [...startHooks, ...hooksOn(run, 'afterStep', id), { do: 'leave', nodeId: id, port }];
 }

@@ -16,7 +16,9 @@ type ToolTrigger = 'beforeTool' | 'afterTool';
 const MAX_SEEN_CALLS = 20;
 const MAX_LISTED_CALLS = 50;
 
-/** A call can be large, so a run keeps it only if a hook uses it. */
+/**
+ * Whether one of the hooks mentions this variable. A tool's input or output can be large, so it is stored only then.
+ */
 const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
   hooks.some(({ call, expect }) => JSON.stringify([call, expect]).includes(path));
 
@@ -35,8 +37,8 @@ function hooksOnTool(run: RunDraft, trigger: ToolTrigger, { tool, otherName, inp
 }
 
 /**
- * A call that the agent makes for a hook triggers no further hook for the agent, or hooks could trigger each other for
- * ever.
+ * Returns the hooks that a tool call triggers. If the agent makes the call in order to do a waiting hook, the hooks
+ * that the agent would have to do are left out. Otherwise hooks could trigger each other for ever.
  */
 function hooksFor(run: RunDraft, trigger: ToolTrigger, call: ToolCall): RunMcpHook[] {
   const { tool, loadsTools } = call;
@@ -64,12 +66,17 @@ function queueHooks(
   return [{ type: 'drain' }];
 }
 
-/** Fires the hooks that come before a tool call, unless this is a second try at one that they held. */
+/**
+ * Fires the hooks that come before a tool call, and then allows or holds the call. A second try at a held call fires no
+ * hooks again.
+ */
 export function beforeToolCall(run: RunDraft, call: ToolCall, key: string): InternalEvent[] {
   run.record.status = 'running';
   const admit = { type: 'admitCall', key } as const;
   const isHeld = waitingHooks(run).some(({ queue }) => queue.heldCall === key);
+  // The agent tries again without a verdict. The optional hooks are skipped, and a required one still holds the call.
   if (isHeld) return [{ type: 'skipOptional', heldCall: key }, admit];
+  // The hooks that held this call have finished.
   if (run.progress.released.includes(key)) return [admit];
   return [...queueHooks(run, hooksFor(run, 'beforeTool', call), call, { heldCall: key }), admit];
 }
@@ -96,21 +103,26 @@ const hooksWaitingFor = (run: RunDraft, tool: string): WaitingHook[] =>
 /** Fires the hooks that come after a successful call. The call may also count as a step's report. */
 export function afterToolCall(run: RunDraft, call: ToolCall, id: string): InternalEvent[] {
   run.record.status = 'running';
+  // The user has answered a question through this tool, which counts as a prompt from the user.
   if (call.answers) handlePrompt(run, { isFromUser: true });
   recordCallForHooks(run, call, id);
   const reportOrRefusal = reportSeenCall(run, call);
   const isReport = reportOrRefusal?.type === 'checkStep';
   const fireHooks = queueHooks(run, hooksFor(run, 'afterTool', call), call, { holdsSteps: isReport || undefined });
   const handOverNewHooks: InternalEvent = { type: 'handOver', after: run.progress.executions };
-  // Accepting the report also fires the hooks.
+  // `fireHooks` is not needed here. Accepting the report processes all queues, including the one for these hooks.
   if (isReport) return [reportOrRefusal, handOverNewHooks];
 
   const events = [...fireHooks, ...reportSeenAnswer(run, call), handOverNewHooks];
+  // Here `reportOrRefusal` can only be a refusal. It goes last, because no event is handled after a refusal.
   if (reportOrRefusal) events.push(reportOrRefusal);
   return events;
 }
 
-/** A failed call satisfies no hook and triggers none. It fails the step whose call it is, and history shows any other. */
+/**
+ * Handles a tool call that has failed. If it is a step's own call, that step fails. Any other call to one of the
+ * workflow's tools is only added to history. A failed call never triggers a hook, and never lets one pass.
+ */
 export function toolCallFailed(run: RunDraft, failed: ToolCall, error: string): InternalEvent[] {
   const { record, environment, plan } = run;
   const { tool, input } = failed;

@@ -31,8 +31,10 @@ export function transition(
   const record = { ...state.record };
   const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
   const run: RunDraft = { plan, record, progress, values: state.values, environment, effects: [] };
+  // Before a report or a resume, the agent or the user may have changed files.
   if (event.type === 'report' || event.type === 'resume') resetRepeats(run);
 
+  // When a call that Runsheet made ends, the events that were waiting for it continue. Any other event drops them.
   const endsCall = event.type === 'callEnded' || event.type === 'directCallEnded';
   const pending = endsCall ? [...(state.agenda ?? [])] : [];
   let agenda: InternalEvent[] | undefined;
@@ -118,6 +120,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[]
       endDirectCall(run, event);
       return NO_EVENTS;
     case 'endTurn':
+      // This event matters only if the run has ended during the stop. `handleAfterEnd` handles that case.
       return NO_EVENTS;
   }
 }

@@ -65,7 +65,7 @@ function findValue(run: RunInEnvironment, firing: HookContext, variable: Variabl
   return findBuiltIn(run, firing, path);
 }
 
-/** All fields of a step that was skipped are empty. */
+/** Looks up a step's result or one of its fields. For a skipped step, the result and its own fields are empty text. */
 function findStepResult(run: RunInEnvironment, variable: Variable): unknown {
   const { name, field } = variable;
   if (field === OUTCOME && run.plan.alwaysSkipped?.includes(name)) return 'skipped';
@@ -84,7 +84,7 @@ function findChosenOptions(run: RunInEnvironment, { name, options = [] }: RunSte
   const answer = run.values[`steps.${name}`];
   if (answer === undefined) return undefined;
   const lookup = lookupIn(run);
-  // A label that itself used a `chosen` could send this round in circles.
+  // A `chosen` variable inside a label is left empty, because looking it up could call this function again without end.
   const inLabel: Lookup = (variable) => (variable.field === CHOSEN ? '' : lookup({ ...variable, optional: true }));
   const labels = options.map((label) => fillText(label, inLabel));
   return chosenOptions(labels, parseIfJson(answer));

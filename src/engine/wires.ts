@@ -15,6 +15,7 @@ export function leaveStep(run: RunDraft, step: RunStep, port: string | undefined
   if (!exit) return true;
   const limit = limitAhead(run, step, exit);
   if (limit) {
+    // A resumed run reads this to know which loop's count to reset.
     run.progress.spent = loopKey(limit.target);
     endRunAt(run, step.id, limitReason(limit));
     return false;
@@ -48,6 +49,7 @@ function followWire(run: RunDraft, from: RunStep, target: RunTarget): boolean {
   if (target.loops || target.maxIterations !== undefined) incrementCount(run, loopKey(target));
   record.wires = including(record.wires, target.wire);
 
+  // If this wire only leads to an attempt that the loop's limit no longer allows, the run takes the loop's way out now.
   const skipped = stepSkippedAtLimit(run, target);
   if (skipped) return leaveStep(run, skipped, skipped.exits[0]?.port);
 

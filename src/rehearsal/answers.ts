@@ -78,7 +78,10 @@ export function defaultOutput({ outputs, forEach, needsOutput }: RunStep): unkno
   return needsOutput ? '' : undefined;
 }
 
-/** The YAML reader keeps `0.50` as text, since it could be a version. This converts it in a number field. */
+/**
+ * Turns text such as "0.50" into a number, in the result fields whose type is number. The YAML reader keeps an unquoted
+ * `0.50` as text, because it could be a version.
+ */
 function withNumbers(output: unknown, { outputs = [] }: RunStep): unknown {
   if (!isRecord(output)) return output;
   const converted = { ...output };
@@ -86,7 +89,7 @@ function withNumbers(output: unknown, { outputs = [] }: RunStep): unknown {
     const value = output[name];
     if (type !== 'number' || typeof value !== 'string') continue;
     const number = exactNumber(value);
-    // A text such as "5" was quoted on purpose, so it stays text.
+    // The reader would have made an unquoted 5 a number itself. So the text "5" was quoted on purpose, and stays text.
     if (number !== undefined && String(number) !== value) converted[name] = number;
   }
   return converted;
@@ -144,7 +147,7 @@ export function toolCallEvents(call: ToolCall, key: string, failed?: boolean): R
 export function hookEvents({ hook, execution }: PendingHook, answer: Answer, anyStep: RunStep): RunEvent[] {
   const { output, failed, reason } = answer;
   if (hook.agent) {
-    // A name that ends in `*` allows any tool of the server.
+    // A pass needs a call to one of the hook's tools, so one is simulated. Any name will do in place of a final `*`.
     const tool = hook.agent.tools[0]?.replace(/\*$/, 'tool') ?? '';
     const report = { step: anyStep, verdicts: [{ hook, passes: !failed, reason }] };
     return [...toolCallEvents({ tool, output }, `hook-${execution}`), { type: 'report', report }];

@@ -38,7 +38,8 @@ function singleChanges(base: unknown, slots: ValueSlot[], index: number): unknow
 function variationsOf<Base>(base: Base, slots: ValueSlot[]): Base[] {
   const count = slots.reduce((product, { candidates }) => product * candidates.length, 1);
   if (count <= MAX_COMBINATIONS || slots.length === 1) return allCombinations(base, slots) as Base[];
-  // The first candidates match the rules and the last ones do not, so together they reach both ends of a chain of rules.
+  // There are too many combinations, so one slot is changed at a time. That is done twice: with the other slots at
+  // their first candidates, which match the rules, and at their last ones, which do not.
   return [...singleChanges(base, slots, 0), ...singleChanges(base, slots, -1)] as Base[];
 }
 
@@ -82,6 +83,7 @@ export function candidateAnswers({ kind, step }: PendingStep, slots: ValueSlot[]
   if (kind === 'condition') return [{}, { skipped: true }];
   const successes = needsBranch(step) ? branchAnswers(step) : successAnswers(step, slots);
   const failures = hasFailurePath(step) ? failureAnswers(step, slots) : [];
+  // A step that is `judgedFirst` was already offered the skip, when it was pending as a `condition`.
   const skips = hasCondition(step) && !step.onlyIf?.judgedFirst ? [{ skipped: true }] : [];
   return [...successes, ...failures, ...skips];
 }

@@ -109,7 +109,10 @@ function checkExitCode({ name }: RunStep, { failed, exitCode }: Visit): string |
   return `"failed: ${failed}" and "exitCode: ${exitCode}" disagree for "${name}". Remove one of them.`;
 }
 
-/** A run accepts extra fields. An extra field beside a missing one is most likely a misspelling. */
+/**
+ * Reports a result field whose name is probably misspelled. A run accepts extra fields, so an unknown name is an error
+ * only if a declared field is missing too.
+ */
 function checkFields({ outputs = [] }: RunStep, { output, failed }: Visit): string | undefined {
   if (failed || !isRecord(output)) return undefined;
   const fieldNames = outputs.map(({ name }) => name);

@@ -59,7 +59,8 @@ function itemsOfExit(step: RunStep, exit: RunExit): CoverageItem[] {
   const common = { nodeId: step.id, step: step.name };
   const wires = exit.to.filter((target) => !target.whenExhausted).map(({ wire }) => wire);
   const wiresAtLimit = exit.to.filter((target) => target.whenExhausted).map(({ wire }) => wire);
-  // A step that is skipped follows the same wires as one that succeeds.
+  // A followed wire normally shows that the exit was taken. That does not work if the exit has no wire, or if the step
+  // can be skipped, because a skipped step follows the same wires as one that succeeds.
   const key = wires[0] === undefined || step.onlyIf ? keyWithoutWire(step, exit) : KEYS.wire(wires[0]);
 
   const items: CoverageItem[] = [];
@@ -80,7 +81,8 @@ function coverageItemsOf({ workflow, exportPlan, plan }: PreparedWorkflow): Cove
   return [...nodes].flatMap((node) => {
     if (!isStep(node) || isDisabled(workflow, node)) return [];
     const step = stepOf(plan, node.id);
-    // A step without branches has to succeed, or nothing would show that its one port is never taken.
+    // A step with branches is covered by any visit, since each branch is an item of its own. Any other step must
+    // succeed, or coverage could be complete although no run ever continued normally after it.
     const key = step && hasBranches(step) ? KEYS.visited(node.id) : KEYS.succeeded(node.id);
     const own: CoverageItem = { kind: 'step', key, nodeId: node.id, step: node.name, wires: [] };
     if (!step) return [own];

@@ -4,7 +4,7 @@ import type { RunState } from '../engine/state.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { Simulation } from './simulation.ts';
 
-/** Nested loops with limits do end, but may take far too long. */
+/** A scenario is stopped after this many moves. Nested loops with limits do end, but may take far too long. */
 export const MAX_MOVES = 100_000;
 
 interface Loop {

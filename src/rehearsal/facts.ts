@@ -30,7 +30,10 @@ function countFact(key: string): Fact {
   return ({ state }) => `${key}=${state.progress.loops[key] ?? 0}`;
 }
 
-/** The lists of failed and succeeded items are stored only after the last item, and depend on these values until then. */
+/**
+ * Returns the fact of which items of a for-each have failed so far, with the outcomes of the current item's steps. The
+ * lists of failed and succeeded items are made from these values, but only after the last item.
+ */
 function itemFailureFact({ id, forEach }: RunStep): Fact {
   return ({ run }) => {
     const outcomes = forEach?.body.map((member) => run.values[outcomeName(stepOf(run.plan, member)?.name ?? '')]);
@@ -78,6 +81,7 @@ function variableFacts(prepared: PreparedWorkflow): FactUse[] {
     const variable = reads[0]?.variable;
     if (!variable) continue;
     const source = variable.scope === 'steps' ? stepOf(plan, stepIds.get(variable.name)) : undefined;
+    // A for-each sets its variables item by item, and not just once when it begins, so it does not count as a writer.
     const writer = source?.forEach ? undefined : source?.id;
     uses.push({ fact: valueFact(variable), readers: reads.map(({ stepId }) => stepId), writer });
   }

@@ -75,11 +75,13 @@ function candidatesFor(rules: SingleRule[]): unknown[] {
   if (parts.length > 1) candidates.push(parts);
 
   if (rules.some(comparesVariables)) {
-    // Two variables may each have to differ from a fixed number, and also from each other.
+    // Two variables may each have to differ from a fixed number and also from each other, so two numbers are added
+    // beyond each end. The 1 gives a number to start from if no rule names one.
     candidates.push(1, ...numbersAround([1, ...numbers], 2));
   } else if (rules.some(isOrdering)) {
     candidates.push(...numbersAround(numbers, 1));
   } else if (numbers.length > 0 && numbers.length === operands.length) {
+    // All operands are numbers, so the value that matches none of them is a number too.
     candidates.push(Math.max(...numbers) + 1);
   } else {
     candidates.push(SAMPLE_TEXT);
@@ -109,12 +111,14 @@ function fitToSlot({ source, path }: Slot, candidates: unknown[]): unknown[] {
   const [key, fieldName] = path;
   if (source && key === 'exitCode') {
     const codes = numbersAmong(candidates).flatMap((code) => [Math.floor(code), Math.ceil(code)]);
+    // A failed command exits with 1 to 255. The usual code 1 is always tried.
     return [...codes.filter((code) => code >= 1 && code <= 255), 1];
   }
   if (source?.implicitFields?.includes(CHOSEN)) {
     return fitToField({ name: CHOSEN, type: 'list', choices: source.options }, candidates);
   }
   if (source && key === 'stderr') return candidates.map(String);
+  // The path of a result field is `['output', FIELD]`. A value deeper than that has no declared type.
   const isInsideField = path.length > 2;
   if (!source?.outputs || isInsideField) return candidates;
   const field = source.outputs.find(({ name }) => name === fieldName);

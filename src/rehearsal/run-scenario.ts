@@ -132,7 +132,8 @@ function scenarioPlayer(simulation: Simulation, scenario: Scenario): Player {
     const visits = pending.kind === 'hook' ? visitsByHookId.get(pending.id) : visitsByStepName.get(pending.step.name);
     if (!visits) return {};
     const index = nextIndexes.get(visits) ?? 0;
-    // The condition holds, and the entry is kept for the step itself. A call that is entered needs no other answer.
+    // Unless the entry says `skipped`, the condition holds, and the entry is kept as the answer for the step itself. A
+    // call whose steps are rehearsed gets no such answer, so its entry is used up here.
     if (pending.kind === 'condition' && !pending.step.call && !visits[index]?.skipped) return {};
     if (index < visits.length - 1) {
       nextIndexes.set(visits, index + 1);
@@ -143,7 +144,8 @@ function scenarioPlayer(simulation: Simulation, scenario: Scenario): Player {
 
   return (allPending) => {
     // Parallel steps may finish in any order, so the expected one goes first.
-    const expectedName = scenario.expect?.path?.[simulation.steps.length - 1];
+    const finishedAfterStart = simulation.steps.length - 1;
+    const expectedName = scenario.expect?.path?.[finishedAfterStart];
     const pending = allPending.find((one) => one.kind !== 'hook' && one.step.name === expectedName) ?? allPending[0];
     if (!pending) return undefined;
     checkForEndlessLoop(entriesUsed);

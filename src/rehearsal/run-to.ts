@@ -14,7 +14,7 @@ import { distanceFinder } from './prepare.ts';
 import { answerMove, isMoveFor, type Move, type Rehearsal, rehearse } from './rehearse.ts';
 import type { Simulation } from './simulation.ts';
 
-/** A rule may keep a loop going whatever the answers are. */
+/** The search gives up after this many answers, because a rule may keep a loop going whatever the answers are. */
 const MAX_NEW_MOVES = 1000;
 
 /** Returns the answer that `moves` hold for the next visit, and the moves that remain after that visit. */

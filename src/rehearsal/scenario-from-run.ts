@@ -34,6 +34,7 @@ function answerOf(step: RunStep, report: StepReport): Answer {
     {},
     {
       failed: failed || undefined,
+      // Success implies the exit code 0, and `failed` implies 1.
       exitCode: exitCode !== undefined && exitCode > 1 ? exitCode : undefined,
       reason: failed && !step.command ? reason : undefined,
       branch: needsBranch(step) ? branch : undefined,

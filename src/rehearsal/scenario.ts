@@ -59,8 +59,8 @@ function addMove(visit: Visit, step: RunStep, move: Move): void {
 }
 
 /**
- * A scenario assumes that a condition holds, unless the visit says that the step is skipped. For a call that is
- * entered, that is the only answer, so it counts as its visit.
+ * Whether the move only says that a step's condition holds. A scenario assumes that, so the move needs no entry. A call
+ * whose steps are rehearsed is the exception: it gets no other answer, so this move is the entry for its visit.
  */
 function isAssumed({ kind, step }: PendingStep, move: Move): boolean {
   const conditionHolds = kind === 'condition' && 'answer' in move && !move.answer.skipped;

@@ -97,6 +97,7 @@ export class Simulation {
   /** Returns a simulation that continues from this state with an empty history. No hook may be pending. */
   fork(): Simulation {
     const fork = new Simulation(this.prepared, this.environment);
+    // The wires and items are cleared too, so that the fork's coverage shows only what happens from here on.
     fork.state = { ...this.state, record: { ...this.state.record, wires: [], items: undefined } };
     fork.openCall = this.openCall;
     fork.toolCallCount = this.toolCallCount;
@@ -167,6 +168,7 @@ export class Simulation {
     const fileVersion = answer.changesFiles ? this.fileVersion + 1 : this.fileVersion;
     const result = transition(this.prepared.plan, this.state, event, this.environmentWith(fileVersion));
     const refusal = refusalIn(result);
+    // The engine's message names the agent's `--output` option, which a rehearsal calls `output`.
     if (refusal) throw new UserError('invalid', refusal.replace('--output', 'output'));
     this.fileVersion = fileVersion;
     const call = this.toolCallOf(pending, answer);
@@ -224,7 +226,11 @@ export class Simulation {
     return result;
   }
 
-  /** The engine copies its history at every step. Moving the history out of its state keeps a long run linear. */
+  /**
+   * Takes a transition's state as the current one, and moves its finished steps and hooks into this object's own lists.
+   * The engine copies its history at every step, so leaving them in the state would make a long run take quadratic
+   * time.
+   */
   private commit({ state, effects }: TransitionResult): void {
     const { record } = state;
     for (const step of record.steps) {
@@ -234,6 +240,7 @@ export class Simulation {
     for (const hook of record.hooks) this.hookExecutions.set(hook.number, hook);
     record.steps = [];
     record.hooks = record.hooks.filter(({ status }) => status === 'running' || status === 'waiting');
+    // The engine numbers new entries from this count, so it must include every entry that was moved out.
     record.dropped = this.history.length + this.hookExecutions.size - record.hooks.length;
     this.state = state;
     this.openCall = effects.find(isCallEffect);
