@@ -13,6 +13,7 @@ import type { RunKey } from './run-paths.ts';
  */
 export function noteSkill(agent: Agent, folder: string, key: RunKey, { isLoading }: { isLoading: boolean }): void {
   const loaded = agentSkillFolders(folder, key.name).find((skill) => existsSync(join(skill, 'SKILL.md')));
+  // If there is no Agent Skill of that name, some agents load the skill that was exported for Claude Code instead.
   const mayBeTracked = loaded ? isTrackedSkill(loaded) : agent.readsOtherSkills;
   if (isLoading && !mayBeTracked) return;
   const earlier = readNote(key);

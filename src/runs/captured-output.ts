@@ -32,7 +32,8 @@ export function createLog(): Log {
     },
     text() {
       if (length - start.length <= MAX_LOG_HALF) return stripVTControlCharacters(start + end);
-      // The words at the cut are dropped too, because half of a secret would not be masked.
+      // The words on both sides of the cut are dropped too, up to 2000 characters of each. A word that the cut has
+      // split may be half of a secret, which would not be masked.
       const keptStart = start.slice(0, -2000) + start.slice(-2000).replace(/\S+$/, '');
       const keptEnd = end.slice(-MAX_LOG_HALF).replace(/^\S{0,2000}/, '');
       const cut = (length - keptStart.length - keptEnd.length).toLocaleString('en');

@@ -16,7 +16,7 @@ const SHOWN = 1500;
 const MAX_LOGS = 50;
 export const LOGS_FOLDER = `${RUNS_FOLDER}/logs`;
 
-/** Cuts at line breaks, unless one line is longer than the limit. */
+/** Shortens a long log to its start and its end. Each part is cut at a line break, if it has one. */
 function startAndEnd(log: string): string {
   if (log.length <= 2 * SHOWN) return log;
   const start = log.slice(0, SHOWN).replace(/\n[^\n]*$/, '');
@@ -25,7 +25,10 @@ function startAndEnd(log: string): string {
   return `${start}\n[${omitted.toLocaleString('en')} characters are left out]\n${end}`;
 }
 
-/** The fence is longer than any in the text, so the command's output cannot pass for Runsheet's own words. */
+/**
+ * Puts the text in a code fence that is longer than any run of backticks in it. The command's output then cannot close
+ * the fence and pass for Runsheet's own words.
+ */
 function fenced(text: string): string[] {
   const backtickRuns = text.match(/`+/g) ?? [];
   const longest = Math.max(2, ...backtickRuns.map(({ length }) => length));
@@ -33,7 +36,7 @@ function fenced(text: string): string[] {
   return [fence, text, fence];
 }
 
-/** Returns the sentence that tells the agent where the log is. */
+/** Writes the log to a file. Returns a sentence that tells the agent where it is, or why it could not be saved. */
 function saveLog({ folder, record }: OpenRun, number: number, log: string): string {
   try {
     prepareRunsFolder(resolveInside(folder, RUNS_FOLDER));

@@ -21,9 +21,9 @@ export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () =>
     await recordOrigin(run);
   }
   if (event.type === 'report') run.record.model ??= (await transcriptOf(run.key.session))?.model;
-  const since = lastEntryNumber(run.record);
+  const lastEntryBefore = lastEntryNumber(run.record);
   let call = await applyEvent(run, event);
-  if (event.type === 'commandEnded') keepWholeOutput(run, since, event.outcome);
+  if (event.type === 'commandEnded') keepWholeOutput(run, lastEntryBefore, event.outcome);
   if (!call) return;
   // Most events need no call, and the MCP client is slow to load.
   const { ToolCaller } = await import('./tool-caller.ts');
@@ -46,10 +46,14 @@ export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () =>
 const startsOrResumes = (run: OpenRun, { type }: RunEvent): boolean =>
   type === 'resume' || (type === 'report' && !hasStarted(run));
 
-/** Returns the call that the engine now waits for, if any. */
+/**
+ * Lets the engine handle the event, and stores the new state and its effects on `run`. Returns the MCP call that the
+ * engine now waits for, if any.
+ */
 async function applyEvent(run: OpenRun, event: RunEvent): Promise<CallEffect | DirectCallEffect | undefined> {
   const { state, effects } = await transitionWithFiles(run, event);
   Object.assign(run, state);
+  // The event may have added a value that is a secret. It is then also masked in what the run has already recorded.
   run.redact.learn(run.values);
   const newMask = run.redact.takeNewMask();
   if (newMask) maskEarlierRecords(run, newMask);
@@ -62,8 +66,9 @@ async function applyEvent(run: OpenRun, event: RunEvent): Promise<CallEffect | D
 }
 
 /**
- * Reading the working tree is slow and asynchronous, and most transitions do not need it. A transition changes nothing
- * by itself, so one that asks for the files is made again once they are read.
+ * Runs the engine's transition, and reads the digest of the project's files only if the engine asks for it, since that
+ * is slow and asynchronous. The first try gives the engine an empty digest. If the engine did ask, that result is
+ * dropped, and the transition runs again with the real digest. This is safe because a transition changes nothing.
  */
 async function transitionWithFiles(run: OpenRun, event: RunEvent): Promise<TransitionResult> {
   const environment = { ...environmentOf(run), linearMatcher: await linearMatcherFor(run) };
@@ -78,7 +83,10 @@ async function transitionWithFiles(run: OpenRun, event: RunEvent): Promise<Trans
   return transition(run.plan, run, event, { ...environment, files: () => digest });
 }
 
-/** Few workflows have a tool pattern that needs RE2, so it loads only for those. */
+/**
+ * Returns a matcher that takes linear time (RE2), if a hook has a tool pattern on which JavaScript's own could hang.
+ * Few workflows have such a pattern, so RE2 is loaded only for those.
+ */
 async function linearMatcherFor({ plan }: OpenRun): Promise<NameMatcher | undefined> {
   if (!plan.hooks.some(({ when }) => mayBacktrack(when.tool ?? ''))) return undefined;
   const { RE2JS } = await import('re2js');

@@ -19,7 +19,8 @@ export interface DueCommand extends CommandOrder {
 /** The commands that the run's file says are due. */
 export function readDueCommands({ root, key }: RunLocation, plan: RunPlan): DueCommand[] {
   const run = readRun(runFile(root, key));
-  // The values can be large, and most reports leave no command due.
+  // The values can be large, and most reports leave no command due. So this first checks without them, and reads them
+  // only if there is a command whose variables must be filled in.
   if (!run || dueCommands({ ...run, values: {}, plan }).length === 0) return [];
   const values = readValues(run);
   if (!values) return [];
@@ -27,7 +28,7 @@ export function readDueCommands({ root, key }: RunLocation, plan: RunPlan): DueC
 }
 
 interface Delivery<Result> {
-  /** Passes the outcome on. It gets none if another process has already run the command. */
+  /** Passes the command's outcome on to the run. `outcome` is absent if another process has already run the command. */
   deliver(outcome?: CommandOutcome): Promise<Result> | Result;
   /** Whether an outcome has been delivered, but has not reached the run's file yet. */
   isPending?(): boolean;

@@ -36,15 +36,17 @@ export async function answerEvent(
   const home = homeOf(agent.startFolder(), key);
   if (!home) throw notExportedHere(key.name);
   const place = { ...home, key, folder: event.folder ?? agent.startFolder() };
-  const relayed = await submitRelayed(place, takeMessages(relayPaths));
+  const replyToRelayed = await submitRelayed(place, takeMessages(relayPaths));
   // The agent has not read the reply to its report yet, so it must not stop.
-  if (relayed && event.type === 'stop' && !event.stop.isFinal) return { refusal: relayed };
-  if (isReport(event, key)) return { context: relayed };
+  if (replyToRelayed && event.type === 'stop' && !event.stop.isFinal) return { refusal: replyToRelayed };
+  // The tool call is itself a report, which has been handled above. It must not also count as the agent's work.
+  if (isReport(event, key)) return { context: replyToRelayed };
   const answer = await withSession(place, (session) => answerIn(session, key, agent, event));
-  const contexts = [relayed, answer.context].filter((text) => text !== undefined);
+  const contexts = [replyToRelayed, answer.context].filter((text) => text !== undefined);
   return { ...answer, context: joinLines(contexts) };
 }
 
+/** Finds or begins the session's run, gives it the event, and returns the answer for the agent. */
 async function answerIn(session: RunSession, key: RunKey, agent: Agent, event: AgentEvent): Promise<HookAnswer> {
   const liveRun = session.run && isLive(session.run.record) ? session.run : undefined;
   if (event.type === 'sessionEnd') {
@@ -55,15 +57,16 @@ async function answerIn(session: RunSession, key: RunKey, agent: Agent, event: A
   const isReload = liveRun !== undefined && wasLoadedByOtherProcess(agent, key);
   const isInvoked = invokesWorkflow(event, key) && !isReload;
   const run = isInvoked ? await runForInvocation(session) : await runForOtherEvent(session, event);
+  // A run that `run --resume` has moved to this session ignores events until the agent's first report continues it.
   if (!run || run.isMoved) return {};
 
   const runEvent = runEventOf(event, agent, run.plan);
   const wasLive = isLive(run.record);
-  const since = lastEntryNumber(run.record);
+  const lastEntryBefore = lastEntryNumber(run.record);
   await dispatch(run, runEvent);
   if (!wasLive) return answerAfterEnd(session, run, runEvent);
   if (runEvent.type === 'stop') return answerStop(run, runEvent.stop);
-  return answerToolCall(run, runEvent, since);
+  return answerToolCall(run, runEvent, lastEntryBefore);
 }
 
 function wasLoadedByOtherProcess(agent: Agent, key: RunKey): boolean {
@@ -71,7 +74,10 @@ function wasLoadedByOtherProcess(agent: Agent, key: RunKey): boolean {
   return loadedIn !== undefined && loadedIn !== processIdOf(agent);
 }
 
-/** Invoking the workflow begins a new run, unless the session has one that waits for its first report. */
+/**
+ * Returns the run for an event that invokes the workflow. That is a new run, unless the session has one that waits for
+ * its first report: a run that has not started yet, or one that `run --resume` has moved here.
+ */
 async function runForInvocation({ run, beginRun }: RunSession): Promise<OpenRun> {
   if (!run) return beginRun();
   const isBeingResumed = run.isMoved && !run.isOutdated;
@@ -79,10 +85,14 @@ async function runForInvocation({ run, beginRun }: RunSession): Promise<OpenRun>
   return isBeingResumed || isUnused ? run : beginRun();
 }
 
-/** Returns the session's run, and begins one if the event needs it. */
+/**
+ * Returns the session's run for an event that does not invoke the workflow. A session that has never had a run gets one
+ * at a tool call or a guarded stop. A session whose run was dropped or taken over gets none.
+ */
 async function runForOtherEvent(session: RunSession, { type }: AgentEvent): Promise<OpenRun | undefined> {
   if (session.run || session.isForgotten) return session.run;
-  // Events arrive only once the skill is loaded, so the agent has skipped the report of the start.
+  // Events arrive only once the skill is loaded, so the agent has skipped the report of the start. The run is begun
+  // here, so that its hooks and the guard still apply.
   const isGuardedStop = type === 'stop' && isGuarded(session.plan);
   const needsRun = isGuardedStop || type === 'beforeTool' || type === 'afterTool';
   return needsRun ? session.beginRun() : undefined;
@@ -95,7 +105,8 @@ function runEventOf(event: Exclude<AgentEvent, SessionEndEvent>, agent: Agent, p
   const call = { ...event.call, tool };
   switch (event.type) {
     case 'beforeTool': {
-      // The agent describes a shell call differently each time, and a second try must get the same key.
+      // `key` lets the engine recognise a refused call when the agent makes it again. The agent describes a shell call
+      // differently each time, so the description is left out of the key.
       const stableInput = event.shell ? { ...recordOf(call.input), description: '' } : recordOf(call.input);
       return { type: 'beforeTool', call, key: digestOf(tool, stableInput) };
     }
@@ -106,7 +117,10 @@ function runEventOf(event: Exclude<AgentEvent, SessionEndEvent>, agent: Agent, p
   }
 }
 
-/** Answers an event that came after the run had ended. Only a refusal or a damaged file needs an answer. */
+/**
+ * Answers an event that came after the run had ended. The agent is told something in only two cases: a required hook
+ * has failed the run, so this call is refused, or a damaged file has failed the run just now.
+ */
 function answerAfterEnd({ isDamaged }: RunSession, run: OpenRun, event: RunEvent): HookAnswer {
   const { reason } = run.record;
   const notice = isDamaged ? `The run has failed. ${reason}` : undefined;
@@ -128,9 +142,12 @@ function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
   };
 }
 
-/** Tells the agent which step its call has reported, or why the call did not count. */
-function seenCallLine(run: OpenRun, lastEntryBeforeCall: number): string | undefined {
-  const entry = run.record.steps.find(({ number = 0, seen }) => number > lastEntryBeforeCall && seen);
+/**
+ * Tells the agent which step its call has reported, or why the call did not count. That step's history entry comes
+ * after the one numbered `lastEntryBefore`, and is marked as `seen`: Runsheet saw the call itself.
+ */
+function seenCallLine(run: OpenRun, lastEntryBefore: number): string | undefined {
+  const entry = run.record.steps.find(({ number = 0, seen }) => number > lastEntryBefore && seen);
   const step = entry && stepOf(run.plan, entry.nodeId);
   if (!entry || !step) return run.refusal;
   // An answered question needs no confirmation: the agent has read the answer, and the next step shows the branch.
@@ -139,9 +156,9 @@ function seenCallLine(run: OpenRun, lastEntryBeforeCall: number): string | undef
 }
 
 /** A step's own tool call can take the place of its report. This gives the reply that the report would have got. */
-function answerSeenCall(run: OpenRun, since: number): HookAnswer {
-  const firstLine = seenCallLine(run, since);
-  const lines = [...outcomeLines(run), ...automaticLines(run, since), ...nextLines(run)];
+function answerSeenCall(run: OpenRun, lastEntryBefore: number): HookAnswer {
+  const firstLine = seenCallLine(run, lastEntryBefore);
+  const lines = [...outcomeLines(run), ...automaticLines(run, lastEntryBefore), ...nextLines(run)];
   if (firstLine) lines.unshift(firstLine);
   return {
     notice: joinLines(run.finished.map(outcomeLine)),
@@ -150,11 +167,15 @@ function answerSeenCall(run: OpenRun, since: number): HookAnswer {
   };
 }
 
-/** `since` is the number of the run's last history entry before the event. */
-function answerToolCall(run: OpenRun, event: RunEvent, since: number): HookAnswer {
+/**
+ * Answers an event before or after a tool call. `lastEntryBefore` is the number of the run's last history entry before
+ * the event.
+ */
+function answerToolCall(run: OpenRun, event: RunEvent, lastEntryBefore: number): HookAnswer {
   const isAfterCall = event.type === 'afterTool' || event.type === 'toolFailed';
-  const wasTakenAsReport = lastEntryNumber(run.record) > since || run.refusal !== undefined;
-  if (isAfterCall && wasTakenAsReport) return answerSeenCall(run, since);
+  // The engine has treated the call as its step's report if it has added a history entry, or refused that report.
+  const wasTakenAsReport = lastEntryNumber(run.record) > lastEntryBefore || run.refusal !== undefined;
+  if (isAfterCall && wasTakenAsReport) return answerSeenCall(run, lastEntryBefore);
 
   const hasFailed = run.record.status === 'failed';
   const notice = joinLines(run.finished.map(outcomeLine));

@@ -23,7 +23,7 @@ function isExportOf(workflow: Workflow, { file, out, target, pluginName }: Track
   if (!entry) return false;
   const hasText = (folder: string, path: string, text: string): boolean =>
     readExported(folder, path) === text.replaceAll('\r\n', '\n');
-  // An agent runs a copy of an installed plugin.
+  // An agent runs its own copy of an installed plugin. That copy may be older than the export, so it is compared too.
   if (run.skill && !hasText(run.skill, basename(entry.path), entry.text)) return false;
   return files.every(({ path, text, copy }) => copy || hasText(out, path, text));
 }
@@ -34,6 +34,7 @@ export function exportedWorkflowOf(run: OpenRun): Workflow | undefined {
   try {
     for (const exported of trackedExportsNamed(root, key.name)) {
       const path = resolve(root, exported.file);
+      // A run from a skill's folder has recorded its workflow's file. Any other run follows the export in this project.
       const isFollowed = run.skill ? exported.file === record.workflow.file : exported.out === root;
       if (!isFollowed || !existsSync(path)) continue;
       const { workflow } = loadWorkflowFile(path);

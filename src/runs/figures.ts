@@ -26,7 +26,10 @@ export async function measureRuns(root: string, records: RunRecord[]): Promise<M
   return measured;
 }
 
-/** A workflow is its file, also after a rename. Runs that have no file are grouped by the workflow's id and name. */
+/**
+ * Sums up the runs that have ended, for each workflow. Runs are grouped by the workflow's present file, so a rename
+ * does not split them. Runs that have no file are grouped by the workflow's id and name.
+ */
 export async function summarizeHistory(root: string, records: RunRecord[]): Promise<WorkflowSummary[]> {
   const fileOf = ({ workflow, startedAt }: RunRecord): string | undefined =>
     workflow.file && currentFileOf(root, workflow.file, Date.parse(startedAt));

@@ -10,6 +10,7 @@ const HOUR_MS = 3_600_000;
 /** An agent sends no event when the user interrupts a turn, so a long silence is the only sign of it. */
 const SILENT_HOURS = { running: 2, waiting: 24 };
 
+/** Signal 0 only tests whether the process exists. EPERM means that it does, but belongs to another user. */
 function isProcessAlive(pid: number): boolean {
   try {
     return pid > 0 && process.kill(pid, 0);

@@ -51,7 +51,10 @@ export function readRunHeader(file: string): RunHeader | undefined {
   };
 }
 
-/** The plan of a large workflow takes longer to parse than Node takes to start, so each session caches this part. */
+/**
+ * Returns the tools and patterns that the plan's hooks and steps wait for. A large plan takes longer to parse than Node
+ * takes to start, so each session caches them until the plan's file changes.
+ */
 function readTriggers(key: RunKey, note: SessionNote): Triggers {
   const planPath = planFile(note, key.name);
   const { ino, size, mtimeMs } = statSync(planPath);
@@ -79,7 +82,8 @@ function readTriggers(key: RunKey, note: SessionNote): Triggers {
 export function isIdle(agent: Agent, event: AgentEvent, key: RunKey, note: SessionNote): boolean {
   if (invokesWorkflow(event, key)) return false;
   const run = readRunHeader(note.file);
-  // A run that is over needs nothing, unless it must refuse the rest of the agent's turn.
+  // A run that is over needs nothing, unless a required hook failed it in this turn. Until the turn ends, it then still
+  // refuses the tool calls that a required hook must check first.
   if (run && !run.isLive) return !run.isHalted;
   if (!('call' in event)) return false;
 
@@ -97,6 +101,7 @@ function isIdleToolEvent(agent: Agent, event: ToolEvent, triggers: Triggers, run
   const mayMatch = (pattern: string): boolean =>
     mayBacktrack(pattern) || names.some((name) => matchesCall(pattern, name, input));
   if (event.type === 'beforeTool') return !triggers.beforeTool.some(mayMatch);
+  // A call that has ended also matters if the agent may have made it for a hook, or if it has the user's `answers`.
   const mayBeHookCall = run?.hasQueuedWork && includesTool(triggers.agentTools, tool);
   return !answers && !mayBeHookCall && !triggers.afterTool.some(mayMatch);
 }

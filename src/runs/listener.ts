@@ -21,16 +21,18 @@ export interface HookCaller {
 
 /** Returns the JSON for the agent, for all of the session's runs at once. Undefined if there is nothing to say. */
 export async function answerHook(caller: HookCaller, input: HookInput): Promise<object | undefined> {
-  const { eventName, agentId = DEFAULT_AGENT.id, workflow, relays } = caller;
+  const { eventName, agentId = DEFAULT_AGENT.id, workflow, relays: runsAfterReports } = caller;
   const agent = agentWithId(agentId);
   if (!agent) throw new Error(`There is no agent "${agentId}". Update Runsheet.`);
-  // One agent may also run the hooks that an export brings for another. Only its own may answer, or events count twice.
+  // Copilot CLI also runs the hooks that an export brings for Claude Code. Those stay silent there, because Copilot
+  // CLI's own hooks get the same event, and it would count twice.
   const isHookOfExport = !agent.settings;
   const isRunByOtherAgent = isHookOfExport && AGENTS.some((other) => other.hasStartedThisHook?.());
   if (isRunByOtherAgent) return undefined;
   const event = agent.readEvent(eventName, input);
   if (!event) return undefined;
-  // A sub-agent's event may name another session than its `session_id`.
+  // The session's id becomes part of file paths, so it must be valid in a run's name. The event's id is checked, and
+  // not `input.session_id`, because a sub-agent's event may name its parent's session.
   const isValidSession = runKeyOf(`any.${event.session}`) !== undefined;
   if (!isValidSession) throw new Error("The session's id is not valid.");
 
@@ -38,10 +40,10 @@ export async function answerHook(caller: HookCaller, input: HookInput): Promise<
   const runs = await (agent.runsFor?.(event, workflow) ?? runsOfSession(agent, event));
   for (const run of runs) {
     try {
-      answers.push(await answerFor(agent, event, run, relays));
+      answers.push(await answerFor(agent, event, run, runsAfterReports));
     } catch (error) {
       if (workflow) throw error;
-      // An error in one run must not switch off the guard of another.
+      // This hook serves all of the session's runs, and an error in one must not switch off the guard of another.
       answers.push({ notice: (error as Error).message });
     }
   }
@@ -67,27 +69,32 @@ function falseOnError(test: () => boolean | undefined): boolean {
 }
 
 /**
- * Notes that a hook saw a report, until the turn ends. From that note, `runsheet step` knows that the agent's hooks
- * are working. `relays` says that a hook also runs after the report, and can submit it.
+ * Notes that a hook saw a report, until the turn ends. From that note, `runsheet step` knows that the agent's hooks are
+ * working. `runsAfterReports` says that a hook also runs after the report, and so can submit a relayed one.
  */
-function noteSeenReport(agent: Agent, event: AgentEvent, { key, note }: NotedRun, relays: boolean): void {
+function noteSeenReport(agent: Agent, event: AgentEvent, { key, note }: NotedRun, runsAfterReports: boolean): void {
   if (note && event.type === 'beforeTool' && containsReport(event, key.name)) {
-    writeNote(key, { ...note, seenReport: { processId: processIdOf(agent), relays } });
+    writeNote(key, { ...note, seenReport: { processId: processIdOf(agent), relays: runsAfterReports } });
   }
   const endsTurn = event.type === 'stop' || event.type === 'sessionEnd';
   if (note?.seenReport && endsTurn) writeNote(key, { ...note, seenReport: undefined });
 }
 
-/** Counts the refused stops of this turn. At the agent's limit, the stop is marked as final: it cannot be refused. */
+/**
+ * Some agents end the turn anyway after `maxRefusals` refused stops. This counts those stops in the session's note, and
+ * marks the stop at the limit as final, so that the engine does not try to refuse it.
+ */
 function withRefusalsCounted({ maxRefusals }: Agent, event: AgentEvent, key: RunKey): AgentEvent {
   if (!maxRefusals || event.type !== 'stop') return event;
   const note = readNote(key);
   if (!note) return event;
+  // `isRepeated` means that the previous stop was refused. A stop without it is the turn's first.
   const refusedStops = event.stop.isRepeated ? (note.refusedStops ?? 0) + 1 : 0;
   writeNote(key, { ...note, refusedStops });
   return { ...event, stop: { ...event.stop, isFinal: refusedStops >= maxRefusals } };
 }
 
+/** Whether the export's `allowed-tools` cover the tool call. They count only while the run is live. */
 function isAllowedInLiveRun(event: AgentEvent, note: SessionNote | undefined): boolean {
   if (!note || event.type !== 'beforeTool') return false;
   return falseOnError(() => event.isPreApproved?.(note.allowed) && readRunHeader(note.file)?.isLive);
@@ -99,10 +106,15 @@ function relayPathsFor(agent: Agent, event: AgentEvent, { key, note }: NotedRun)
   return relayPaths(key, note.file, event.folder ?? agent.startFolder());
 }
 
-/** Answers the event for one run. `relays` says that a hook also runs after each report. */
-async function answerFor(agent: Agent, event: AgentEvent, run: NotedRun, relays: boolean): Promise<HookAnswer> {
+/** Answers the event for one run. `runsAfterReports` says that a hook also runs after each report. */
+async function answerFor(
+  agent: Agent,
+  event: AgentEvent,
+  run: NotedRun,
+  runsAfterReports: boolean,
+): Promise<HookAnswer> {
   const { key, note } = run;
-  noteSeenReport(agent, event, run, relays);
+  noteSeenReport(agent, event, run, runsAfterReports);
 
   const paths = relayPathsFor(agent, event, run);
   const hasRelayed = hasMessages(paths);

@@ -23,6 +23,7 @@ const QUOTING_FIELDS = new Set<unknown>([
   'result',
 ]);
 
+/** Masks each text that is inside one of the `QUOTING_FIELDS`, at any depth. The keys of objects stay as they are. */
 function withQuotesMasked<Value>(value: Value, mask: Mask): Value {
   return mapTexts(value, (text, { path, field }) => {
     const isKey = field === undefined;

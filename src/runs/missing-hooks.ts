@@ -30,7 +30,10 @@ function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefine
   return undefined;
 }
 
-/** Returns undefined if the agent's hooks that this plan needs are running. Outside an agent, none are expected. */
+/**
+ * Says what is not enforced because the agent's hooks are not running. Returns undefined if they are running, if the
+ * plan needs none, or if the report does not come from an agent.
+ */
 export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | undefined {
   const agent = agentOf(key);
   const needsToolCalls = plan.hooks.some((hook) => hook.agent || hook.when.tool);
@@ -38,13 +41,15 @@ export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | und
   const needsHooks = needsToolCalls || isGuarded(plan) || obstacle !== undefined;
   if (!needsHooks) return undefined;
   if (!agent) {
-    // Runsheet makes up a session id for an agent that it does not know.
+    // A session id that Runsheet has made up means an agent that it does not know. With any other id, the report is
+    // taken to come from outside an agent.
     if (!hasOwnSessionId(key)) return undefined;
     return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
   }
 
   const hasSeenReport = readNote(key)?.seenReport?.processId === processIdOf(agent);
-  // A relayed report is submitted by a hook from the agent's settings, which lacks the variables of its commands.
+  // A relayed report is submitted by a hook from the agent's settings. Such a hook lacks the environment variables that
+  // `hasStartedThisProcess` looks for, but it does run inside the agent.
   const mayBeRelayed = hasSeenReport && agent.settings !== undefined;
   const isInsideAgent = agent.hasStartedThisProcess() || mayBeRelayed;
   if (!isInsideAgent) return undefined;

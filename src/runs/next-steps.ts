@@ -20,7 +20,10 @@ import type { OpenRun } from './store.ts';
 const MAX_DECISIONS = 6;
 const MAX_NAMED_STEPS = 4;
 
-/** The session's id is left out where `runsheet step` finds the same one in the agent's environment. */
+/**
+ * The `runsheet step` command for this run, followed by the arguments in `rest`. The session's id is left out where
+ * `runsheet step` finds the same one in the agent's environment.
+ */
 export function reportCommand({ key }: OpenRun, rest: string): string {
   const run = sessionOfAgent(key.name) === key.session ? key.name : runName(key);
   return `runsheet step ${run} ${rest}`;
@@ -57,7 +60,7 @@ function branchLines(run: OpenRun, first: RunStep): string[] {
   return lines;
 }
 
-/** A decision is batched if the report of the work before it also gives its branch. */
+/** Tells the agent that its next report must also give the branch of `decision`, and lists the branches. */
 export function batchedDecisionLines(run: OpenRun, decision: RunStep | undefined): string[] {
   if (!decision) return [];
   return [
@@ -126,7 +129,10 @@ function describeAttempt(run: OpenRun, step: RunStep): string {
   return ` (attempt ${attemptOf(run, step)}${limit})`;
 }
 
-/** The author's text decides where the agent goes, so this only names the current step and the next report. */
+/**
+ * For a step of a skill whose own text, and not the wires, decides where the agent goes. So this only names the current
+ * step and the next report.
+ */
 function unorderedLines(run: OpenRun, step: RunStep): string[] {
   const reported = nextReported(run.plan, step);
   const { command, details } = reportText(run, reported);
@@ -148,7 +154,10 @@ export function describeStraightRun(run: OpenRun, first: RunStep): string {
 const seesAnswers = (key: RunKey): boolean =>
   !hasOwnSessionId(key) && (agentOf(key) ?? DEFAULT_AGENT).showsAnswers === true;
 
-/** The words before the command of the next report. */
+/**
+ * The words before the command of the next report. Runsheet may see the step's MCP call or the user's answer through
+ * the agent's hooks, and take that as the report. The agent then needs the command only as a fallback.
+ */
 function whenToReport(run: OpenRun, reported: RunStep): string {
   const seesToolCalls = !run.record.unwatched;
   if (reported.agentCall && seesToolCalls) return 'Only if Runsheet does not reply to its tool call';
@@ -194,7 +203,10 @@ function allItemsLines(run: OpenRun, step: RunStep, round: ForEachRound): string
   return [`${nextWork(run, step)}. These items are not yet reported: ${numbers}. ${howToReport}`, ...details];
 }
 
-/** The agent's shell may have cut off the report that first started the command, so this says how long to allow. */
+/**
+ * Tells the agent how to start a command step, and how long to allow for it. The time is given because the agent's
+ * shell may have timed out on the report that first started the command.
+ */
 function commandStartLine(run: OpenRun, word: string, command: RunCommand): string {
   const seconds = command.timeoutSeconds ?? DEFAULT_COMMAND_TIMEOUT_SECONDS;
   return `Runsheet runs its command, so allow up to ${seconds} seconds. To start it: ${reportCommand(run, word)}`;
@@ -204,6 +216,7 @@ function commandStartLine(run: OpenRun, word: string, command: RunCommand): stri
 export function stepLines(run: OpenRun, step: RunStep): string[] {
   if (isUnjudged(run, step)) return conditionLines(run, step);
   if (step.skill && run.progress.rechecking?.step === step.id) {
+    // The skill's own workflow has a check that must run again. Runsheet runs only that command.
     const recheck = `Runsheet repeats a check of ${describeStep(run, step)}, so do not run the skill`;
     return [`Next: ${recheck}. To start the check: ${reportCommand(run, step.word)}`];
   }

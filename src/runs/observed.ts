@@ -36,7 +36,8 @@ export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | u
   const home = homeOf(caller.folder, key);
   if (!home) return undefined;
   const run = readRun(runFile(home.root, key));
-  // A project's own workflow may have the name of a plugin's skill, and says nothing about that skill.
+  // `plugin:name` means a plugin's skill, but what was found may be the project's own workflow of the same name. That
+  // workflow counts as the called skill only if it has a run in this session.
   const isNamesake = fullName.includes(':') && !home.skill;
   if (isNamesake && !run) return undefined;
   return { plan: planAt(planFile(home, name)), latestRun: run && { ...run, values: readValues(run) } };

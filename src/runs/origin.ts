@@ -12,6 +12,10 @@ function enterSession({ progress, record, key }: OpenRun, { hasOwnPlan }: { hasO
   progress.sessions = [...earlier, { id: key.session, hasOwnPlan }];
 }
 
+/**
+ * Records which revision of the workflow the run follows. `workflow` is undefined if that is not known. If a resumed
+ * run had another revision so far, that one is kept with the time at which it ended.
+ */
 function setRevision(run: OpenRun, workflow: Workflow | undefined): void {
   const { record } = run;
   const revision = workflow && keepRevision(run, workflow);
@@ -23,15 +27,19 @@ function setRevision(run: OpenRun, workflow: Workflow | undefined): void {
   record.revision = revision;
 }
 
-/** For a run whose plan was just made from this workflow, and not from one of its exports. */
+/**
+ * Records the session and the revision of a run that Runsheet starts itself. Its plan was just made from `workflow`, so
+ * no export needs to be compared with it.
+ */
 export function recordLaunch(run: OpenRun, workflow: Workflow): void {
   enterSession(run, { hasOwnPlan: true });
   setRevision(run, workflow);
 }
 
-/** Call this before a run starts or is resumed. */
+/** Records the session and the workflow's revision. Call this before a run starts or is resumed. */
 export async function recordOrigin(run: OpenRun): Promise<void> {
   enterSession(run);
+  // `recordLaunch` has already recorded the revision for this session.
   if (run.progress.sessions?.at(-1)?.hasOwnPlan) return;
   const { exportedWorkflowOf } = await import('./exported-revision.ts');
   setRevision(run, exportedWorkflowOf(run));

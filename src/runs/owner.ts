@@ -28,12 +28,15 @@ export function workflowFileOfSkill(root: string, skill: string, name: string): 
   const exports = trackedExportsNamed(root, name);
   const inPlace = exports.find(({ plan }) => plan === resolve(planInSkill(skill)));
   if (inPlace) return inPlace.file;
-  // An agent runs a copy of an installed plugin.
+  // An agent runs its own copy of an installed plugin, so the paths differ. The export is found by the plugin's name.
   const pluginName = pluginNameOf(skill);
   return pluginName ? soleFileOf(exports.filter((one) => one.pluginName === pluginName)) : undefined;
 }
 
-/** Version 0.1.0 stored no file with a run. It goes to the workflow whose export has its name, if there is only one. */
+/**
+ * Finds the workflow file of a run from version 0.1.0, which stored none. That is the one workflow that was exported
+ * under the run's name. Exports in the project itself are preferred to plugins and other folders.
+ */
 export function workflowFileOfOldRun(root: string, workflowName: string): string | undefined {
   const exports = trackedExportsNamed(root, slugOf(workflowName));
   const inProject = exports.filter(({ out, pluginName }) => out === root && !pluginName);

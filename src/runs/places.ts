@@ -23,6 +23,7 @@ export function homeOf(folder: string, key: RunKey, loadedSkill?: string): RunHo
   const skill = candidates.find((candidate) => candidate && isTrackedSkill(candidate));
   if (!skill) return root ? { root } : undefined;
 
+  // `skill` is returned only for a skill from elsewhere. The project's own export is found from `root` alone.
   const isOwnSkill = hasOwnPlan && realFolder(skill) === realFolder(join(root, projectSkill(root, key.name)));
   if (isOwnSkill) return { root };
   return { root: root ?? findProject(folder), skill };
@@ -55,7 +56,10 @@ export function workingCopy(root: string, folder: string, { name }: RunKey): str
   return foldersUpFrom(folder).find((parent) => isWorktreeRoot(parent) && sharedRoot(parent) === shared) ?? root;
 }
 
-/** Tells the session's reports and hooks which plan to follow, before any hook of the agent has run. */
+/**
+ * Writes the session's first note, which says where the run and its plan are. Later reports and hooks read it. No hook
+ * has seen the export being loaded yet, so the note pre-approves no tools.
+ */
 export function noteHome(key: RunKey, { root, skill }: RunHome): void {
   writeNote(key, { root, skill, file: runFile(root, key), allowed: [], loadedIn: NOT_LOADED });
 }

@@ -25,7 +25,10 @@ export function planAt(path: string): RunPlan | undefined {
   return plan.protocol < RECHECK_VERSION ? { ...plan, steps: plan.steps.map(withKnownCheck) } : plan;
 }
 
-/** A skill's plan names attached files from the skill's folder. A run of the project's own finds them from its root. */
+/**
+ * Makes the paths of a plan's attached files relative to the project's root. A plan inside a skill gives them relative
+ * to the skill's folder, but a run of the project's own export looks for them from the root.
+ */
 function withFilesFromRoot(plan: RunPlan, root: string): RunPlan {
   const folder = projectSkill(root, plan.name);
   if (!plan.files) return plan;

@@ -12,16 +12,23 @@ import type { OpenRun } from './store.ts';
 const valueLine = (path: string, value: unknown): string[] =>
   value === undefined ? [] : [`  {{${path}}}: ${JSON.stringify(value)}`];
 
-/** The agent keeps the results that only its own steps use, so a new session has lost them. */
+/**
+ * Whether a later step needs this step's result, and Runsheet does not have it. The agent need not report a result that
+ * only its own steps use, so that result is lost when the run moves to a new session.
+ */
 function isResultLost(run: OpenRun, step: RunStep): boolean {
   if (!step.wantsOutput || isAutomatic(step) || step.forEach) return false;
   const visits = run.record.steps.filter(({ nodeId }) => nodeId === step.id);
   const isInForEach = run.plan.steps.some(({ forEach }) => forEach?.body.includes(step.id));
+  // Inside a for-each, the result is lost if any item passed without reporting one.
   if (isInForEach) return visits.some(({ output, failed }) => output === undefined && !failed);
   return run.values[`steps.${step.name}`] === undefined;
 }
 
-/** A finished for-each whose body's results are lost has `null` for every item. That is not its real result. */
+/**
+ * Whether the step is a finished for-each whose results are lost. Its stored result is then `null` for every item,
+ * which must not be shown as if it were the real one.
+ */
 function areItemResultsLost(run: OpenRun, { name, forEach }: RunStep): boolean {
   const results = run.values[`steps.${name}`];
   if (!forEach || !Array.isArray(results)) return false;
@@ -36,9 +43,11 @@ function resultLines(run: OpenRun, step: RunStep): string[] {
   if (areItemResultsLost(run, step)) return [];
   const path = `steps.${step.name}`;
   const exact = run.values[path];
-  // History still has the result of the previous item, which does not hold for this one.
+  // The step has no result for the for-each's current item. The one in history is the previous item's, so none is
+  // shown.
   if (exact === undefined && enclosingRound(run, step.id)) return [];
   const inHistory = run.record.steps.findLast(({ nodeId }) => nodeId === step.id)?.output;
+  // The exact result of a command or a direct call may hold secrets, so it is shown only if the agent's steps use it.
   if (step.command) return [...valueLine(path, inHistory), ...exactResultLines(run, step, inHistory)];
   if (step.direct && !step.wantsOutput) return valueLine(path, inHistory);
   return valueLine(path, exact ?? inHistory);
@@ -54,6 +63,7 @@ function itemLines(run: OpenRun, round: ForEachRound): string[] {
   const remaining = new Set(round.left);
 
   function stateOf(item: number): string {
+    // `isOpen` means that the items run at the same time, so none of them is the current one.
     if (item === round.item && !round.isOpen) return 'the current item';
     if (item === round.item || remaining.has(item)) return 'still to do';
     const result = loaded(run.values[itemResultName(round.step, item)]) ?? null;
@@ -75,7 +85,7 @@ function missingResultLines(run: OpenRun, done: RunStep[]): string[] {
   return [`Runsheet does not have the results of ${names.join(', ')}. ${remedy}`];
 }
 
-/** Steps that need no report of their own may have been done since the last one. */
+/** Warns that the earlier session may already have done the current steps, if they need no report of their own. */
 function unreportedLines(run: OpenRun): string[] {
   return currentSteps(run)
     .filter(({ unreported }) => unreported)

@@ -21,13 +21,17 @@ export interface RunRedactor extends Required<Redactor> {
   takeNewMask(): ((text: string) => string) | undefined;
 }
 
+/** Keeps the start of a long text, and says how long it was. Half of a surrogate pair at the cut is dropped. */
 function cut(text: string, fullLength: number): string {
   if (text.length <= MAX_TEXT) return text;
   const kept = text.slice(0, MAX_TEXT).replace(/[\ud800-\udbff]$/, '');
   return `${kept}… (cut from ${fullLength.toLocaleString('en')} characters)`;
 }
 
-/** The secrets in a value that its name marks as one. */
+/**
+ * Returns the secrets in `value` if its `name`, such as `db_password`, marks it as a secret. A very long value is not
+ * taken for one.
+ */
 function namedSecrets(name: string | undefined, value: string): Secret[] {
   if (!name || value.length > 10 * MAX_TEXT || !isSecretName(name)) return [];
   // An argument named just `key` usually holds no secret, but a value such as Enter or PROJ-12.
@@ -36,7 +40,10 @@ function namedSecrets(name: string | undefined, value: string): Secret[] {
   return secrets.filter(({ certain }) => certain);
 }
 
-/** Masks what looks like a secret. It covers all that `findSecrets` finds, so a run can be saved as a scenario. */
+/**
+ * Masks what looks like a secret. That includes all that `findSecrets` finds, because a run can be saved as a scenario,
+ * and a scenario with such a text would be refused.
+ */
 function maskByShape(text: string): string {
   const refused = findSecrets(text).map(({ value }) => ({ value, certain: true }));
   return masker([...secretsInText(text), ...refused])(text);
@@ -54,7 +61,10 @@ function maskJson(full: unknown, mask: (text: string) => string): unknown {
   });
 }
 
-/** Each report searches the run's values anew, so the search is limited to the latest ones. */
+/**
+ * Returns the run's latest values, each in an object of its own, until they exceed `MAX_SEARCHED` characters. Every
+ * report searches them for secrets again, and searching all values would slow down a long run.
+ */
 function latestOf(values: Values): Values[] {
   const latest: Values[] = [];
   let size = 0;
@@ -97,7 +107,10 @@ export function maskedSample(root: string, sample: unknown): unknown {
   return maskJson(sample, (text) => maskByShape(maskKnown(text)));
 }
 
-/** `stored` are the values that the run has kept so far. Its plan shows which of them it passes on as secrets. */
+/**
+ * Makes the functions that mask a run's secrets before anything is recorded. They know the secrets in the project's
+ * config and in `stored`, the run's values so far. The plan shows which values the run passes on as secrets.
+ */
 export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): RunRedactor {
   const searched = new Map(Object.entries(stored));
   let sources: SecretSource[] | undefined;
@@ -147,12 +160,15 @@ export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): 
     const masked = maskKnown(full);
     if (keep === 'all') return maskByShape(masked);
     if (keep === 'end' && full.length > MAX_TEXT) {
+      // Twice the kept length is searched, so that a secret which lies across the cut is still recognised.
       const end = maskByShape(masked.slice(-2 * MAX_TEXT)).slice(-MAX_TEXT);
+      // The cut may have split a surrogate pair, whose second half is dropped.
       return `…${end.replace(/^[\udc00-\udfff]/, '')}`;
     }
     return cut(maskByShape(masked.slice(0, 2 * MAX_TEXT)), full.length);
   }
 
+  /** Masks a JSON value. If it is still large, the start of its JSON text is returned in its place. */
   function value(full: unknown): unknown {
     const masked = maskJson(full, text);
     const json = JSON.stringify(masked);

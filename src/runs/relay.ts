@@ -6,8 +6,8 @@ import { dirname, join } from 'node:path';
 import { foldersUpFrom, type RunKey, runName } from './run-paths.ts';
 
 /**
- * The paths to try: beside the run's file, then each folder from the top down. In a worktree, the sandbox may allow
- * only the latter.
+ * The paths at which a relayed report may be left, in the order to try. The first is beside the run's file. The others
+ * are in `folder` and its parents, outermost first, since a sandbox in a worktree may allow only those.
  */
 export function relayPaths(key: RunKey, runFile: string, folder: string): string[] {
   const folders = [dirname(runFile), ...foldersUpFrom(folder).reverse()];

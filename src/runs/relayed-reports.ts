@@ -13,10 +13,12 @@ import { type RunKey, runName } from './run-paths.ts';
 import type { RunLocation } from './session.ts';
 import type { StepReply } from './step-reply.ts';
 
-/** An agent moves a slow command to the background. */
+/** An agent moves a slow command to the background, so a report whose call may take longer than this is relayed. */
 const SLOW_CALL_SECONDS = 60;
 
-/** Some agents show a hook's text before the command's output. */
+/**
+ * What `runsheet step` prints for a relayed report. Agents differ in whether a hook's text comes before or after it.
+ */
 const RELAYED = "Runsheet's answer follows this output, or comes just before it. Do as it says.";
 
 type Message = { report: StepArguments } | { runId: string; number: number; outcome: CommandOutcome };
@@ -28,7 +30,11 @@ function hasSlowCall({ hooks, steps }: RunPlan): boolean {
   return [...hooksOnReports, ...directCalls].some(({ timeoutSeconds }) => timeoutSeconds > SLOW_CALL_SECONDS);
 }
 
-/** Relays only when necessary, because the agent reads a reply best as the command's own output. */
+/**
+ * Whether `runsheet step` must leave the report in a file for the agent's next hook to submit. It must if it is in a
+ * sandbox or may make a slow call, provided that such a hook will run. Otherwise it submits the report itself, because
+ * the agent reads a reply best as the command's own output.
+ */
 export function mustRelay(key: RunKey, plan: RunPlan): boolean {
   const agent = agentOf(key);
   const seenReport = readNote(key)?.seenReport;

@@ -13,7 +13,10 @@ import type { OpenRun } from './store.ts';
 
 const MAX_LISTED_STEPS = 10;
 
-/** The step to name in a command that reports none: a verdict, a wait or a cancellation. */
+/**
+ * The name of the step that was reported last. `runsheet step` always needs a step, so this one is named in a command
+ * that reports no work: a verdict, a wait or a cancellation.
+ */
 const lastStepWord = ({ record, plan }: OpenRun): string => stepOf(plan, record.steps.at(-1)?.nodeId)?.word ?? 'start';
 
 export const waitLine = (run: OpenRun): string =>
@@ -35,6 +38,7 @@ export function outcomeLines({ finished }: OpenRun): string[] {
   });
 }
 
+/** Replaces the plan's names of `tools` in the instruction with the names that this agent has for them. */
 function withOwnToolNames({ key }: OpenRun, instruction: string, tools: string[] = []): string {
   const agent = agentOf(key);
   let text = instruction;
@@ -65,7 +69,10 @@ export function exactResultLines({ values }: OpenRun, { name, command, wantsOutp
   return [`  {{steps.${name}}} is too long to show. Tell the user, if a step needs more than the end shown above.`];
 }
 
-/** A passing command's output is shown only if one of the agent's steps uses it. `output` is the text in history. */
+/**
+ * Shows a passing command's output, if one of the agent's steps uses it. `output` is the text in history, which may be
+ * cut or masked. The exact result is then shown in its place, unless that is too long.
+ */
 function usedOutputLines(run: OpenRun, step: RunStep, output = ''): string[] {
   if (!step.wantsOutput) return [];
   const exact = exactResultLines(run, step, output);
@@ -75,11 +82,12 @@ function usedOutputLines(run: OpenRun, step: RunStep, output = ''): string[] {
 }
 
 /**
- * Describes the steps that Runsheet did itself after history entry `since`. If there are many, only the latest are
- * listed. `log` shows what the command printed, if the first of those steps is a failed one.
+ * Describes the steps that Runsheet did itself after the history entry numbered `lastEntryBefore`. Direct calls are
+ * summed up by step. Of the other steps, only the latest are listed if there are many. `log` is what the command that
+ * has just ended printed. That command is the first of those steps, and is always listed if it has failed.
  */
-export function automaticLines(run: OpenRun, since: number, log: string[] = []): string[] {
-  const entries = run.record.steps.filter(({ number = 0, by }) => number > since && by === 'runsheet');
+export function automaticLines(run: OpenRun, lastEntryBefore: number, log: string[] = []): string[] {
+  const entries = run.record.steps.filter(({ number = 0, by }) => number > lastEntryBefore && by === 'runsheet');
   const callLines = directCallLines(run, entries);
   const others = entries.filter(({ call }) => !call);
   const listed = new Set(others.slice(-MAX_LISTED_STEPS));
@@ -122,7 +130,10 @@ function routingLine(step: RunStep, { failed, reason, branch }: StepReport, subj
   return `Runsheet decided ${subject}: ${JSON.stringify(branch)}. ${reason}`;
 }
 
-/** The commands whose old output may be the cause of the failure. */
+/**
+ * Tells the agent which earlier commands a retry can run again, in case their output caused the failure. "There" is the
+ * retry command, which `retryLines` puts before this line.
+ */
 function rerunLines(run: OpenRun): string[] {
   const words = run.plan.steps.filter((step) => canRerun(run, step)).map(({ word }) => word);
   if (words.length === 0) return [];

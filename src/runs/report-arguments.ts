@@ -77,6 +77,7 @@ export function exitOf({ exits }: RunStep, typed: string): RunExit {
 
 /** Whether the first `--branch` is the step's own, and not that of a decision which follows it. */
 function isBranchOfStep(plan: RunPlan, step: RunStep, word: string | undefined): boolean {
+  // A step with one exit needs no `--branch`, but the agent may still name that exit's port.
   if (needsBranch(step) || word === step.exits[0]?.port) return true;
   return !decisionAfter(plan, step, batchingExit(step));
 }
@@ -131,6 +132,7 @@ export function parseReport(plan: RunPlan, typed: StepArguments): AgentReport {
     inputs: inputsOf(plan, typed.input),
     item: parseNumber('--item', typed.item),
     visit: parseNumber('--visit', typed.visit),
+    // With `--fail`, the reason belongs to the hook's verdict above, and not to the step.
     reason: typed.fail.length > 0 ? undefined : reason,
     output,
     failed,

@@ -21,7 +21,10 @@ import { replyOf, type StepReply, warnOfMissingHooks } from './step-reply.ts';
 import { lastEntryNumber, type OpenRun } from './store.ts';
 import { takeOverMovedRun } from './take-over.ts';
 
-/** The tracked Agent Skill that the agent has probably loaded, if it reads those. */
+/**
+ * The folder of the tracked Agent Skill that the agent has probably loaded. Returns undefined for Claude Code, which
+ * has its own kind of skill. An agent that gives no session id is assumed to read Agent Skills.
+ */
 function loadedAgentSkill(folder: string, key: RunKey): string | undefined {
   const readsAgentSkills = hasOwnSessionId(key) || agentOf(key)?.target === 'agent-skill';
   return readsAgentSkills ? agentSkillFolders(folder, key.name).find(isTrackedSkill) : undefined;
@@ -82,14 +85,15 @@ async function cancelRun(run: OpenRun, typed: StepArguments): Promise<StepReply>
   return { ...reply, hasFailed: false };
 }
 
+/** Gives the run the event, and builds the reply. After `--wait`, the reply lets the agent stop and ask the user. */
 async function applyEvent(run: OpenRun, event: RunEvent, { wait }: StepArguments): Promise<StepReply> {
   const mayAskUser = wait && isLive(run.record);
-  const since = lastEntryNumber(run.record);
+  const lastEntryBefore = lastEntryNumber(run.record);
   await dispatch(run, event);
   const notes = warnOfMissingHooks(run, { isStart: false });
-  if (!mayAskUser) return replyOf(run, since, { notes });
+  if (!mayAskUser) return replyOf(run, lastEntryBefore, { notes });
   const next = ['You may now end your turn to ask the user. Then continue, and report as usual.'];
-  return replyOf(run, since, { notes, next });
+  return replyOf(run, lastEntryBefore, { notes, next });
 }
 
 async function retryRun(run: OpenRun | undefined, report: AgentReport): Promise<StepReply> {
@@ -102,11 +106,11 @@ async function retryRun(run: OpenRun | undefined, report: AgentReport): Promise<
   // This loads the workflow reader, which no other report needs.
   const { unexportedEdits } = await import('./unexported.ts');
   const warning = unexportedEdits(run);
-  const since = lastEntryNumber(run.record);
+  const lastEntryBefore = lastEntryNumber(run.record);
   await dispatch(run, { type: 'resume', corrections: report });
   const notes = warnOfMissingHooks(run, { isStart: false });
   if (warning) notes.unshift(warning);
-  return replyOf(run, since, { notes });
+  return replyOf(run, lastEntryBefore, { notes });
 }
 
 function assertSameSteps(run: OpenRun): void {
@@ -124,11 +128,11 @@ export function submitCommandOutcome(
 ): Promise<StepReply> {
   return withSession(place, async ({ run }) => {
     if (run?.record.id !== runId) throw new UserError('failed', 'The run that the command was for is over.');
-    const since = lastEntryNumber(run.record);
-    if (!outcome) return replyOf(run, since);
+    const lastEntryBefore = lastEntryNumber(run.record);
+    if (!outcome) return replyOf(run, lastEntryBefore);
     await dispatch(run, { type: 'commandEnded', number, outcome });
-    const entry = run.record.steps.find((one) => (one.number ?? 0) > since);
+    const entry = run.record.steps.find((one) => (one.number ?? 0) > lastEntryBefore);
     const log = entry?.failed ? failedCommandLines(run, number, outcome) : [];
-    return replyOf(run, since, { log });
+    return replyOf(run, lastEntryBefore, { log });
   });
 }

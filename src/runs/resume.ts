@@ -70,6 +70,7 @@ export async function moveToNewSession(
     const session = randomUUID();
     replaceFile(path, fileText({ ...run, isMoved: true }), 0o600);
     moveRunFile(path, join(dirname(path), `${runName({ name, session })}.json`));
+    // An empty file is left at the old path, so that the old session does not begin a new run if it is still open.
     dropRun(path);
     return { id: run.record.id, session };
   });

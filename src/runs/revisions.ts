@@ -20,7 +20,10 @@ const REVISION = /^[\da-f]{8}$/;
 const copyPath = (runsFolder: string, revision: string): string =>
   join(runsFolder, REVISIONS_FOLDER, `${revision}.json`);
 
-/** Stores a copy of the workflow beside the run's file, and returns its revision, which covers those that it calls. */
+/**
+ * Stores a copy of the workflow beside the run's file, and returns its revision. The revision is a digest of the
+ * workflow together with the workflows that it calls.
+ */
 export function keepRevision(run: Pick<OpenRun, 'root' | 'path'>, workflow: Workflow): string {
   const revision = shortDigest(revisionText(withCalledSteps(run.root, workflow))).slice(0, 8);
   const path = copyPath(dirname(run.path), revision);

@@ -51,13 +51,18 @@ function forgetRunFile(path: string): void {
   if (key && note) writeNote(key, { ...note, hasRun: undefined });
 }
 
-/** A crash leaves the run at one of the two paths, and never at both. */
+/**
+ * Moves a run's file. The old session's note is changed first, so that a crash in between does not look like damage.
+ */
 export function moveRunFile(from: string, to: string): void {
   forgetRunFile(from);
   renameSync(from, to);
 }
 
-/** Deletes a run but leaves an empty file for a month, so that the guard stays silent if the session is still open. */
+/**
+ * Deletes a run, but leaves an empty file, which `pruneRuns` removes after a month. If the session is still open, that
+ * file stops its hooks from beginning a new run, which the guard would then enforce.
+ */
 export function dropRun(path: string): void {
   forgetRunFile(path);
   writeFileSync(path, '');

@@ -36,18 +36,19 @@ function namedTextsOf({ steps, hooks }: RunPlan): unknown[] {
 }
 
 /**
- * Where the run stores a variable's value, and each earlier value that it is copied from. `deeper` are the fields that
- * lead to the secret inside the value. `visited` are the variables already followed, which stops a cycle.
+ * Where the run stores a variable's value, and each earlier value that it is copied from. `innerFields` lead to the
+ * secret inside the value. `visited` are the variables already followed, which stops a cycle.
  */
-function placesOf(plan: RunPlan, variable: Variable, deeper: string[] = [], visited: string[] = []): Place[] {
-  if (variable.scope === 'inputs') return [{ valueName: variable.path, fields: deeper }];
+function placesOf(plan: RunPlan, variable: Variable, innerFields: string[] = [], visited: string[] = []): Place[] {
+  if (variable.scope === 'inputs') return [{ valueName: variable.path, fields: innerFields }];
   const step = plan.steps.find(({ name }) => name === variable.name);
   if (variable.scope !== 'steps' || !step || visited.includes(variable.path)) return [];
-  const fields = [...(variable.field?.split('.') ?? []), ...deeper];
+  const fields = [...(variable.field?.split('.') ?? []), ...innerFields];
   const [first = '', ...rest] = fields;
   const placesIn = (text = ''): Place[] =>
     findVariables(text).flatMap((origin) => placesOf(plan, origin, rest, [...visited, variable.path]));
 
+  // A for-each's item is stored in its list of items, which is copied from the variables in its `list` field.
   if (step.forEach && first === 'item') {
     return [{ valueName: itemListName(step.id), fields: rest }, ...placesIn(step.forEach.list)];
   }
@@ -59,7 +60,10 @@ function placesOf(plan: RunPlan, variable: Variable, deeper: string[] = [], visi
   return [{ valueName: `steps.${step.name}`, fields, step }, ...inCalled];
 }
 
-/** The result fields of a step that are secrets by their own names, or by those that a tool's result has for them. */
+/**
+ * The result fields of a step that are secrets. A field is one if its own name says so, or if the name of the field
+ * that it is read from does, such as `token` in the path `auth.token`.
+ */
 function secretFieldsOf(step: RunStep): SecretSource[] {
   return (step.outputs ?? []).flatMap(({ name, path = [] }) => {
     const secretName = [name, ...path.slice(-1)].find(isSecretName);
@@ -98,7 +102,11 @@ export function secretSourcesOf(plan: RunPlan): SecretSource[] {
   return sources;
 }
 
-/** Each text or number that `fields` lead to. */
+/**
+ * Each text or number that `fields` lead to inside `value`. Text that holds JSON is parsed on the way. In a list, a
+ * numeric field picks one item, and any other is looked up in every item. If the fields end at an object or a list,
+ * everything in it is returned.
+ */
 function textsAt(value: unknown, fields: string[]): string[] {
   const [field, ...rest] = fields;
   if (field === undefined && (typeof value === 'string' || typeof value === 'number')) return [String(value)];

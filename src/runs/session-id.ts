@@ -29,6 +29,7 @@ export function runsWithOwnSessionId(root: string, name: string): { key: RunKey;
   });
 }
 
+/** Finds the run for a report that has no session id. Throws unless exactly one such run of that name is live. */
 function soleLiveRun(folder: string, name: string): RunKey {
   const [run, ...others] = runsWithOwnSessionId(findProject(folder), name).filter(({ path }) => {
     const stored = readRun(path);

@@ -58,11 +58,16 @@ async function archive(run: OpenRun): Promise<void> {
   moveRunFile(run.path, run.path.replace(/json$/, `${idForPath(run.record.id)}.json`));
 }
 
-/** Continuing would call hooks with defaults in place of the lost values, or would switch the guard off. */
+/**
+ * Fails the run because `file` is damaged. If it continued, its hooks would be called with defaults in place of the
+ * lost values. If it were ignored, the guard would be off.
+ */
 async function failForDamage(run: OpenRun, file: string): Promise<void> {
   const reason = `${file} is damaged or missing, so the run cannot continue. Start the workflow again.`;
+  // The engine fails only a live run, and this one may have stopped earlier and be waiting for a resume.
   run.record = { ...run.record, status: 'running' };
   await dispatch(run, { type: 'fail', reason });
+  // Until the agent's turn ends, this refuses the tool calls that a required hook must check first.
   run.progress = { ...run.progress, halted: true };
   saveRun(run);
 }
@@ -141,6 +146,7 @@ async function openSession(source: RunSource, { hasLostValues = false } = {}): P
   };
 
   if (!run && isLostByDamage(source)) {
+    // The run's own file is unreadable. A copy is kept, and a new run is made only to record and report the failure.
     if (existsSync(path)) copyFileSync(path, `${path}.damaged`);
     session.run = await openNewRun(source);
     session.isDamaged = true;
@@ -174,6 +180,7 @@ export async function withSession<Result>(
 
   async function workAndSave(session: RunSession): Promise<Result> {
     const before = session.run && fileText(session.run);
+    // Any event shows that the session is in use again. If the event is the session's end, `work` sets this anew.
     if (session.run) session.run.isSessionOver = undefined;
     const result = await work(session);
     const { run } = session;

@@ -37,6 +37,9 @@ interface Step {
   command?: Command;
 }
 
+/**
+ * Returns why the step's command may not run, unless the user trusts it. `file` is the argument for `runsheet trust`.
+ */
 export function commandRefusal({ root, skill }: RunHome, { title, command }: Step, file = 'FILE'): string | undefined {
   if (!command || isCommandTrusted(root, command)) return undefined;
   const inEditor = skill ? '' : 'on that step in the editor, or ';
@@ -63,6 +66,7 @@ export async function runCommand(
 /** The shell that the agent would use. Never cmd.exe, which reads a variable's value as syntax. */
 function shellFor(command: Command): ShellLaunch {
   const isWindows = process.platform === 'win32';
+  // Git Bash sets MSYSTEM. Without it, an agent on Windows uses PowerShell.
   if (isWindows && !process.env.MSYSTEM) {
     const program = isOnPath('pwsh') ? 'pwsh' : 'powershell';
     return powerShellCall(program, command.command, Object.keys(command.env ?? {}), checksPipes(command, 'other'));
@@ -96,7 +100,7 @@ async function waitForExit(
   }
 }
 
-/** Node's own error would quote the value, which may be a secret. */
+/** Throws if a value has a NUL character. Node would throw too, but would quote the value, which may be a secret. */
 function assertNoNul(env: Record<string, string>): void {
   for (const [name, value] of Object.entries(env)) {
     if (!value.includes('\0')) continue;
@@ -144,7 +148,7 @@ export async function execute(
     return { stdout: '', stderr: '', error: startFailure(error) };
   }
   const { child, pipes } = started;
-  // Nobody is there to answer a question.
+  // The input is closed at once, so that a command which asks a question does not wait for an answer.
   child.stdin.on('error', () => undefined).end();
 
   const { stdout, stderr } = pipes ?? child;
@@ -156,7 +160,7 @@ export async function execute(
 
   const ending = await waitForExit(child, command.timeoutSeconds ?? DEFAULT_COMMAND_TIMEOUT_SECONDS, cancel);
   await endTree(child);
-  // A daemon that it started may hold the pipes open for ever.
+  // The last output gets only a moment to arrive, since a daemon that the command started may never close the pipes.
   await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
   for (const stream of streams) stream.destroy();
   pipes?.remove();

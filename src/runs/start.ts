@@ -55,9 +55,9 @@ export async function startRun(place: RunLocation, session: RunSession, reported
 
   assertInputs(plan, report);
   const run = begun ?? (await session.beginRun());
-  const since = lastEntryNumber(run.record);
+  const lastEntryBefore = lastEntryNumber(run.record);
   await dispatch(run, { type: 'report', report });
-  return replyOf(run, since, { notes: [...warnings, ...warnOfMissingHooks(run, { isStart: true })] });
+  return replyOf(run, lastEntryBefore, { notes: [...warnings, ...warnOfMissingHooks(run, { isStart: true })] });
 }
 
 /** Continues the run that `run --resume` has moved to this session. It is checked as for a start. */
@@ -65,13 +65,14 @@ export async function resumeMovedRun(place: RunLocation, run: OpenRun): Promise<
   const { refusals, warnings } = await checkStart(place, run.plan);
   if (refusals.length > 0) return refusedStart(refusals);
 
-  const since = lastEntryNumber(run.record);
+  const lastEntryBefore = lastEntryNumber(run.record);
   const recap = recapLines(run);
   run.isMoved = undefined;
   // The earlier session's process would make the run show as interrupted, and not every agent gives a new process id.
   if (hasEnded(run.runner)) run.runner = undefined;
   await dispatch(run, { type: 'resume' });
   // A run that stopped before its start was reported has nothing to recap.
-  if (!hasStarted(run)) return replyOf(run, since);
-  return replyOf(run, since, { notes: [...recap, ...warnings, ...warnOfMissingHooks(run, { isStart: true })] });
+  if (!hasStarted(run)) return replyOf(run, lastEntryBefore);
+  const notes = [...recap, ...warnings, ...warnOfMissingHooks(run, { isStart: true })];
+  return replyOf(run, lastEntryBefore, { notes });
 }

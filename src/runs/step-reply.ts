@@ -23,10 +23,10 @@ interface ReplyParts {
   next?: string[];
 }
 
-/** The reply covers the entries that came after the one with the number `since`. */
-export function replyOf(run: OpenRun, since: number, parts: ReplyParts = {}): StepReply {
+/** Builds the reply to a report. It covers the history entries whose number is above `lastEntryBefore`. */
+export function replyOf(run: OpenRun, lastEntryBefore: number, parts: ReplyParts = {}): StepReply {
   const { notes = [], log, next = nextLines(run) } = parts;
-  const outcomes = [...notes, ...outcomeLines(run), ...automaticLines(run, since, log)];
+  const outcomes = [...notes, ...outcomeLines(run), ...automaticLines(run, lastEntryBefore, log)];
   const hasFailed = !isLive(run.record) && run.record.status !== 'completed';
   return { lines: [...outcomes, ...next], outcomes, refusal: run.refusal, hasFailed };
 }

@@ -109,11 +109,13 @@ export function saveRun(run: OpenRun): void {
     if (pid) run.runner = { pid, host: hostname() };
   }
 
-  const index = { valueFiles: writeChangedValues(run, run.savedValues, run.values), valueNames: undefined };
-  replaceFile(run.path, fileText({ ...run, ...index }), 0o600);
-  Object.assign(run, index, { savedValues: run.values });
+  // `valueNames` is how format 1.4.0 listed a run's values. It is dropped once `valueFiles` lists them.
+  const valueIndex = { valueFiles: writeChangedValues(run, run.savedValues, run.values), valueNames: undefined };
+  replaceFile(run.path, fileText({ ...run, ...valueIndex }), 0o600);
+  Object.assign(run, valueIndex, { savedValues: run.values });
   removeUnusedValues(run);
 
+  // The session's note records that the file exists, so that a file which later goes missing counts as damaged.
   const note = readNote(run.key);
   const isNoted = note?.hasRun && note.file === run.path;
   if (note && !isNoted) writeNote(run.key, { ...note, file: run.path, hasRun: true });

@@ -48,7 +48,7 @@ export interface RevisionSummary extends Figures {
 interface RunPart extends MeasuredRun {
   revision?: string;
   entries: StepReport[];
-  /** An earlier part has one only if it ended on a failed step. */
+  /** The last part has the run's status. An earlier part is `failed` if it ended on a failed step, or else has none. */
   status?: RunStatus;
   isWhole: boolean;
 }
@@ -107,15 +107,16 @@ function medianOf(numbers: number[]): number | undefined {
 /** Returns undefined if the run was resumed during the step, since the duration then includes the pause. */
 function durationOf({ entry: { at, durationMs }, part }: Visit): number | undefined {
   if (durationMs === undefined) return undefined;
-  const beganAt = new Date(Date.parse(at) - durationMs + 1).toISOString();
-  return wasResumedBetween(part.record, beganAt, at) ? undefined : durationMs;
+  // One millisecond is added, because a step that began exactly at a resume includes no pause.
+  const justAfterStart = new Date(Date.parse(at) - durationMs + 1).toISOString();
+  return wasResumedBetween(part.record, justAfterStart, at) ? undefined : durationMs;
 }
 
 const sumIfAny = (all: Tokens[]): Tokens | undefined => (all.length > 0 ? sumOfTokens(all) : undefined);
 
 const tokensOf = ({ entry, part }: Visit): Tokens | undefined => part.usage?.steps[entry.number ?? 0];
 
-/** The agent also spends tokens on deciding to skip a step. Such a visit is in no step's totals. */
+/** The tokens that are in no step's totals. They include what the agent spent on deciding to skip a step. */
 function otherTokensOf({ entries, usage }: RunPart): Tokens[] {
   if (!usage) return [];
   const skipped = entries.filter((entry) => !didWork(entry));

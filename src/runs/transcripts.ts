@@ -21,9 +21,12 @@ function isInsideOtherRun(all: StoredRun[], own: RunRecord, session: string, at:
   });
 }
 
-/** Returns a function that gives a run's tokens, unless one of its transcripts cannot be read. `all` is the history. */
+/**
+ * Returns a function that gives a run's tokens, or undefined if one of its transcripts cannot be read. `all` are all
+ * the stored runs, which show whether a run was called by another.
+ */
 export function usageReader(all: StoredRun[]): (run: StoredRun) => Promise<RunUsage | undefined> {
-  // One session may hold many runs.
+  // One session may hold many runs, so its transcript is read only once.
   const transcripts = new Map<string, Transcript | undefined>();
   return async ({ record, progress }) => {
     const sessions: RunInSession[] = [];

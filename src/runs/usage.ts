@@ -60,17 +60,23 @@ function spansOf({ steps, dropped }: RunRecord): Span[] {
   return spans;
 }
 
-/** The answers from the prompt that started the run, up to the first prompt after the run left the session. */
+/**
+ * The model's answers that belong to the run in one session. They go from the prompt that started the run to the first
+ * prompt after its last activity there, so they include the agent's closing words.
+ */
 function answersOf({ startedAt }: RunRecord, { transcript, leftAt, isCalled }: RunInSession): ModelAnswer[] {
   const { prompts, answers } = transcript;
   const end = Date.parse(leftAt);
   const from = prompts.findLast((at) => at <= Date.parse(startedAt)) ?? 0;
-  // After a called run, the agent continues with its caller and needs no prompt for that.
+  // If another run called this one, the agent returns to that run with no prompt. So later answers are the caller's.
   const until = isCalled ? end : (prompts.find((at) => at > end) ?? Infinity);
   return answers.filter(({ at }) => at >= from && at < until);
 }
 
-/** The entries that were under way at a time. A command that runs beside the agent's step takes none of its tokens. */
+/**
+ * The history entries that were under way at the time `at`. If some are the agent's, only those are returned, because a
+ * command that Runsheet runs at the same time uses no tokens.
+ */
 function entriesAt(spans: Span[], at: number): StepReport[] {
   const open = spans.filter(({ from, to }) => from < at && at <= to).map(({ entry }) => entry);
   const doneByAgent = open.filter(({ by }) => by === undefined);

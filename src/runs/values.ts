@@ -33,14 +33,17 @@ export class DamagedValueError extends Error {}
 const idOf = ({ record }: ValueIndex): string => idForPath(record.id);
 const singleFileOf = (run: ValueIndex): string => dataPath('runs', `${idOf(run)}.json`);
 
-/** A sandbox forbids the data folder. If no hook stores the run from outside, its values go to the temporary folder. */
+/**
+ * The folder with the run's values. It is in the data folder, unless the run was first saved from inside an agent's
+ * sandbox, which forbids that. It is then in the temporary folder. A folder that already exists is used again.
+ */
 function folderOf(run: ValueIndex): string {
   const usual = dataPath('runs', idOf(run));
   if (existsSync(usual)) return usual;
   const temporary = join(tmpdir(), `runsheet-values-${idOf(run)}`);
   const stats = lstatSync(temporary, { throwIfNoEntry: false });
   if (!stats) return AGENTS.some((agent) => agent.isSandboxed()) ? temporary : usual;
-  // Other users can write in the temporary folder too.
+  // Other users can write in the temporary folder too, so a link or another user's folder there is not used.
   const isOwnFolder = stats.isDirectory() && stats.uid === process.getuid?.();
   return isOwnFolder ? temporary : usual;
 }
@@ -110,7 +113,10 @@ export function writeChangedValues(run: ValueIndex, saved: Values, values: Value
   return valueFiles;
 }
 
-/** Call this only once the run's file is saved. */
+/**
+ * Deletes the value files that the run no longer lists. Call this only once the run's file is saved, since the earlier
+ * version of that file still needs them.
+ */
 export function removeUnusedValues(run: ValueIndex): void {
   const folder = folderOf(run);
   const used = new Set(Object.values(run.valueFiles ?? {}));

@@ -18,12 +18,12 @@ function outputPath(runsFolder: string, runId: string, entryNumber: number): str
 }
 
 /**
- * Saves the masked output of the command that has just ended, if the record has cut it. `since` is the number of the
- * entry before the command's.
+ * Saves the masked output of the command that has just ended, if the record has cut it. The command's history entry is
+ * the first after the one numbered `lastEntryBefore`. It gets `isCut` only once the file is saved.
  */
-export function keepWholeOutput(run: OpenRun, since: number, { log, stdout, stderr }: CommandOutcome): void {
+export function keepWholeOutput(run: OpenRun, lastEntryBefore: number, { log, stdout, stderr }: CommandOutcome): void {
   const { record } = run;
-  const entry = record.steps.find(({ number = 0 }) => number > since);
+  const entry = record.steps.find(({ number = 0 }) => number > lastEntryBefore);
   if (entry?.number === undefined) return;
   const isCutInRecord = (entry.output ?? '').length > MAX_TEXT;
   if (!isCutInRecord) return;

@@ -13,7 +13,10 @@ const RECORDS_FOLDER = '.runsheet/exports';
 const namesIn = (folder: string): string[] =>
   statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];
 
-/** Which folder in `skillsFolder` holds the tracked skill. An opened skill keeps its own: `Ship_It` runs as `ship-it`. */
+/**
+ * The name of the folder in `skillsFolder` that holds the tracked skill `name`, or `name` if there is none. The two may
+ * differ, because a skill that was opened in the editor keeps its folder: `Ship_It` runs as `ship-it`.
+ */
 function skillFolderName(skillsFolder: string, name: string): string {
   const holdsPlan = (folder: string): boolean => existsSync(planInSkill(join(skillsFolder, folder)));
   if (holdsPlan(name)) return name;
@@ -27,10 +30,12 @@ export const findSkillFolder = (skillsFolder: string, name: string): string =>
 export const projectSkill = (root: string, name: string): string =>
   `${PROJECT_SKILLS}/${skillFolderName(join(root, PROJECT_SKILLS), name)}`;
 
+/** Whether this project has exported the skill whose plan is at the path `plan`. */
 function hasExportRecord(root: string, name: string, plan: string): boolean {
   const folder = join(root, RECORDS_FOLDER);
   if (existsSync(join(folder, `${name}.claude-skill.json`))) return true;
-  // A record is named after the workflow, and an opened skill's name may differ from its folder.
+  // A record is named after the workflow, whose name may differ from the skill's folder. So each is searched for the
+  // plan.
   const records = namesIn(folder).filter((file) => file.endsWith('.claude-skill.json'));
   return records.some((file) => readFileSync(join(folder, file), 'utf8').includes(`${JSON.stringify(plan)}:`));
 }

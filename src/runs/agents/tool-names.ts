@@ -3,10 +3,16 @@
 /** A whole name among the alternatives of a pattern. */
 const WHOLE_NAME = /mcp__[\w-]+__[\w-]+(?=\s*(?:$|[|,]))/g;
 
-/** Claude Code writes a dot in a name as `_`, and Copilot CLI writes it as `-`. */
+/**
+ * Writes each hyphen as `_`, as Codex does. It also makes other agents' spellings of a name comparable: Claude Code
+ * writes a dot as `_`, and Copilot CLI writes it as `-`.
+ */
 export const withUnderscores = (name: string): string => name.replaceAll('-', '_');
 
-/** The tool that the plan names in full, and that the agent calls `tool`. */
+/**
+ * Returns the plan's name for the tool that the agent calls `tool`, if the plan names that tool in full. If no name
+ * matches exactly, hyphens and underscores count as the same.
+ */
 export function findNamedTool(
   tool: string,
   namesInPlan: string[],

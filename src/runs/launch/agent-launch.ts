@@ -152,7 +152,7 @@ export class AgentLaunch implements Launch {
     await this.#process.end();
   }
 
-  /** Ends the turn first, so that the agent reports its cost. */
+  /** Ends the agent's process. A turn that is under way is interrupted first, so that the agent can report its cost. */
   async #interrupt(): Promise<void> {
     const { messages } = this.#options.launcher;
     if (messages && this.#phase === 'working') {
@@ -169,7 +169,10 @@ export class AgentLaunch implements Launch {
     await Promise.race([...events, this.#process.exited, sleep(GRACE_MS, undefined, { ref: false })]);
   }
 
-  /** A report may have given the run a secret input or result, which the agent can then repeat. */
+  /**
+   * Searches the run's values for new secrets, and masks them in the conversation. A report may have given the run a
+   * secret input or result, which the agent can then repeat.
+   */
   #learnSecrets(): void {
     const run = this.run();
     if (!run || run.record.updatedAt === this.#learnedAt) return;
@@ -178,7 +181,7 @@ export class AgentLaunch implements Launch {
       this.#options.redact.learn(readValues(run) ?? {});
       this.conversation.maskEarlierEntries();
     } catch (error) {
-      // A later report has just replaced the files, and its result comes here too.
+      // A later report has just replaced the value files. This method runs again for that report, so nothing is missed.
       if (!(error instanceof DamagedValueError)) throw error;
     }
   }
@@ -214,6 +217,7 @@ export class AgentLaunch implements Launch {
     this.#phase = 'idle';
     this.#costUsd = costUsd;
     this.#onTurnEnd?.();
+    // After `stop`, the turn has ended because Runsheet interrupted it, so its error is not shown.
     if (this.#requestedEnding) return;
     this.#turnError = error && `${this.#options.launcher.title} has failed: ${error}`;
     if (this.#turnError) this.conversation.addNotice(this.#turnError, { isError: true });
@@ -244,14 +248,17 @@ export class AgentLaunch implements Launch {
     }
   }
 
+  /** Waits for the agent to exit, then ends its remaining processes and closes the run's record. */
   async #closeAfterExit(): Promise<void> {
     const failure = await this.#process.exited;
     await this.#process.end();
+    // What the agent has left in the background is ended only after `stop`. Otherwise it may be running on purpose.
     if (this.#requestedEnding) this.#process.endOrphans();
     // The error was shown when its turn ended.
     if (this.#turnError && !this.#requestedEnding) this.#hasShownReason = true;
     await this.#closeRun(this.#requestedEnding ?? this.#endingAfterExit(failure));
-    // The cost would leave out the turn that was interrupted.
+    // If the agent exited during a turn, the last reported cost leaves that turn out. No cost is shown, since it is too
+    // low.
     if (this.#phase === 'working') this.#costUsd = undefined;
     this.#prompts.clear();
     this.#options.cleanUp?.();

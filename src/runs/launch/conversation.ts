@@ -98,7 +98,8 @@ export class Conversation {
         this.#add({ ...event, text: this.#redact.text(event.text, 'all').slice(0, MAX_TEXT) });
         break;
       case 'call': {
-        // The run's last report is not among its values, which are deleted when it completes.
+        // The call's input is searched for secrets here. Searching the run's values would miss one in the last report,
+        // because those values are deleted when the run completes.
         this.#redact.learn({ call: event.input });
         const input = JSON.stringify(this.#redact.value(event.input), null, 2);
         const summary = this.#summaryOf(event.input);

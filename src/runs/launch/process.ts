@@ -137,7 +137,10 @@ export class PipedProcess {
     await this.exited;
   }
 
-  /** Ends what its commands have left running, as with `server &`. Only their environment still links those to it. */
+  /**
+   * Ends what the agent's commands have left running, as with `server &`. Those processes are no longer below the
+   * agent, so they are found by the `RUNSHEET_LAUNCH` variable that they have inherited.
+   */
   endOrphans(): void {
     for (const pid of processesWithVariable(`RUNSHEET_LAUNCH=${this.#launchId}`)) {
       try {

@@ -65,7 +65,10 @@ export function closeRun(place: RunLocation, { status, reason }: Ending): Promis
   });
 }
 
-/** The latest run of an export that was begun under this launch. An agent in a terminal may change its session. */
+/**
+ * The latest run of an export that was begun under this launch, or that the launch has resumed (`resumedId`). It is not
+ * looked up by session, because an agent in a terminal may change its session.
+ */
 export function runOfLaunch(root: string, name: string, launch: string, resumedId?: string): RunRecord | undefined {
   for (const path of runFilesNamed(root, name)) {
     const run = readRun(path);

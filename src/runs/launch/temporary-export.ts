@@ -26,7 +26,7 @@ export interface RunExport {
 
 const removeFolder = (folder: string): void => rmSync(folder, { recursive: true, force: true, maxRetries: 3 });
 
-/** A Runsheet that was killed has left its export behind. */
+/** Removes the exports that are over a week old. A Runsheet that is killed leaves its export behind. */
 function removeOldExports(folder: string): void {
   for (const name of readdirSync(folder)) {
     const changedAt = statsOf(join(folder, name))?.mtimeMs ?? Date.now();
@@ -34,7 +34,7 @@ function removeOldExports(folder: string): void {
   }
 }
 
-/** It goes inside the project, where git ignores it and the agent reads its files with no prompt. */
+/** Writes the files as a plugin in the project's runs folder, which git ignores and the agent reads with no prompt. */
 export async function writeTemporaryExport(root: string, files: ExportFile[]): Promise<RunExport> {
   prepareRunsFolder(resolveInside(root, RUNS_FOLDER));
   const folder = `${RUNS_FOLDER}/launches/${randomUUID()}`;

@@ -116,7 +116,10 @@ export class Unattended {
     return matches.length === 1 ? matches[0] : undefined;
   }
 
-  /** An agent that cannot ask is stopped before it can make up an answer. */
+  /**
+   * Fails the run if it has reached a question for which no `--answer` was given. This is for an agent that cannot ask,
+   * and that might otherwise make up an answer.
+   */
   #failAtOpenQuestion(): void {
     const { current = [] } = this.#liveRun() ?? {};
     // The agent may yet skip a step that has a condition.
@@ -160,7 +163,10 @@ export class Unattended {
     else if (this.#launch.isIdle) this.#answerInText(record);
   }
 
-  /** The agent may have ended its turn to ask a step's question in text. If not, it is left to exit. */
+  /**
+   * Handles an agent that has ended its turn during the run. If the current step is a question, the agent has probably
+   * asked it in text, and gets the answer once. Otherwise its input is closed, so that it exits.
+   */
   #answerInText(record: RunRecord): void {
     const step = questionSteps(this.#plan).find(({ id }) => record.current.includes(id));
     const position = lastEntryNumber(record);

@@ -33,7 +33,8 @@ function callOf(type: ToolEvent['type'], input: ClaudeInput): ToolCall {
   const { tool_name: tool = '', tool_response: response = null } = input;
   const output = Array.isArray(response) ? outputOfParts(response) : response;
   const call: ToolCall = { tool, input: input.tool_input, output };
-  // A sub-agent could not follow the reply to a report, and a call that the user interrupted has not failed.
+  // An MCP call can count as its step's report, with two exceptions. A sub-agent could not follow the reply, and a call
+  // that the user interrupted must not be reported as failed.
   if (tool.startsWith('mcp__') && !input.agent_id && !input.is_interrupt) {
     call.asReport = { result: resultTextOf(response ?? '') };
   }

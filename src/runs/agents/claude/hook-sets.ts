@@ -32,6 +32,7 @@ export async function runsFor(event: AgentEvent, workflow?: string): Promise<Not
 /** At a prompt, the plugin takes over the session's runs. Before that, it serves them only inside a sub-agent. */
 function runsForPlugin(event: AgentEvent): NotedRun[] {
   const keys = notedRuns(event.session);
+  // A session with no run is ignored, until its first report. The claim is made then, for `gapInHooks` to find.
   if (keys.length === 0 && !containsReport(event)) return [];
   if (!claimForPlugin(event.session)) return [];
 
@@ -48,7 +49,10 @@ function runsForPlugin(event: AgentEvent): NotedRun[] {
   return runs;
 }
 
-/** Several copies of the plugin may be loaded. The first to ask serves the session. */
+/**
+ * Whether this copy of the plugin serves the session. Several copies may be loaded. The first to ask writes its folder
+ * into the claim file, and every later call compares its own folder with that.
+ */
 function claimForPlugin(session: string): boolean {
   const { CLAUDE_PLUGIN_ROOT: plugin = '', CLAUDE_PLUGIN_DATA: pluginData } = process.env;
   const path = claimPath(session);

@@ -23,7 +23,10 @@ const STREAM_FLAGS = ['--input-format', 'stream-json', '--output-format', 'strea
 
 const optionalText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
-/** With `--print`, Claude Code would start every server in `.mcp.json` without asking. */
+/**
+ * Returns the flags that switch off the servers in `.mcp.json` that the user has not trusted. With `--print`, Claude
+ * Code would start them all without asking.
+ */
 function untrustedServerFlags(root: string): string[] {
   const untrusted = allDefinitions(root).filter((server) => server.dialect === 'shared' && !isServerTrusted(server));
   if (untrusted.length === 0) return [];
@@ -60,7 +63,7 @@ function contentEvents(line: JsonObject): StreamEvent[] {
       const isError = block.is_error ? true : undefined;
       return [{ type: 'result', callId: String(block.tool_use_id), text: resultText(block.content), isError }];
     }
-    // An error of the API also arrives as the model's text, and the end of the turn repeats it.
+    // Claude Code also sends an API error as the model's text. It is left out here, since the turn's end repeats it.
     const isModelText = block.type === 'text' && line.type === 'assistant' && !line.error;
     return isModelText ? [{ type: 'text', text: String(block.text), inSubAgent }] : [];
   });
@@ -144,7 +147,10 @@ function isFolderTrusted(root: string): boolean {
   return records.some(({ hasTrustDialogAccepted }) => hasTrustDialogAccepted === true);
 }
 
-/** With `--print`, Claude Code skips its own question about the folder, and still runs the hooks in these settings. */
+/**
+ * Returns a problem if the project has Claude Code settings, and the user has not trusted its folder there. With
+ * `--print`, Claude Code skips its own question about the folder, and would still run the hooks in those settings.
+ */
 function folderBlocker(root: string): LaunchProblem | undefined {
   const settings = readSettings(root).find(({ isProject, values }) => isProject && Object.keys(values).length > 0);
   if (!settings || isFolderTrusted(root)) return undefined;

@@ -60,7 +60,10 @@ function answersIn(rows: Row[]): Map<string, ModelAnswer> {
   return answers;
 }
 
-/** Claude Code also sends a tool's result, and the news that a background task has ended, as the user. */
+/**
+ * Whether the row is a prompt. A tool's result and the news that a background task has ended are rows of the type
+ * `user` too, and do not count.
+ */
 function isPrompt({ type, message }: Row): boolean {
   if (type !== 'user') return false;
   const { content } = recordOf(message);

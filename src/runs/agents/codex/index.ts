@@ -18,7 +18,8 @@ function nameInPlan(tool: string, namesInPlan: string[]): string {
   if (!tool.startsWith('mcp__')) return tool;
   const named = findNamedTool(tool, namesInPlan, withUnderscores);
   if (named) return named;
-  // A pattern names only parts of the tool. The longest are restored first, since they may contain shorter ones.
+  // A pattern such as `mcp__my-server__.*` names only a part of the tool, so each hyphenated word of the plan is
+  // restored on its own. The longest come first, since they may contain shorter ones.
   const words = namesInPlan.flatMap((name) => name.split(/__|[^\w-]+/));
   const hyphenated = words.filter((word) => /\w-|-\w/.test(word)).sort((a, b) => b.length - a.length);
   let name = tool;
@@ -27,7 +28,8 @@ function nameInPlan(tool: string, namesInPlan: string[]): string {
 }
 
 function writeAnswer(eventName: string, { notice, context, refusal }: HookAnswer): object | undefined {
-  // Codex cannot end a turn from a hook. It drops a refusal that asks for that, and makes the call.
+  // `halt` is left out, because Codex cannot end a turn from a hook. If an answer asks for that, Codex ignores its
+  // refusal too, and makes the call.
   return writeClaudeAnswer(eventName, { notice, context, refusal });
 }
 

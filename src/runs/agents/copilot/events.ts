@@ -21,7 +21,10 @@ const CUT_RESULT = /^Output too large to read at once/;
 /** None of Copilot CLI's own tools has a hyphen in its name. */
 export const isMcpTool = (name: string): boolean => name.includes('-');
 
-/** Events have Claude Code's names for most tools, but not for their arguments. */
+/**
+ * Describes the call in Claude Code's terms. Copilot CLI's events already have its names for most tools, but a file
+ * tool's `file_path` is called `path`. A sub-agent's MCP call cannot count as a step's report.
+ */
 function callOf({ tool_name: tool = '', tool_input: input, tool_result, parent_agent_id }: CopilotInput): ToolCall {
   const output = tool_result?.text_result_for_llm ?? '';
   if (isMcpTool(tool)) {

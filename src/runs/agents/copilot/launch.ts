@@ -10,7 +10,7 @@ function resultEvents({ toolCallId, success, result, error }: JsonObject): Strea
   if (success) return [{ type: 'result', callId, text: String(recordOf(result).content ?? '') }];
   const text = String(recordOf(error).message);
   const failure = { type: 'result', callId, text, isError: true } as const;
-  // A call that a hook refuses has the same code, but other words.
+  // The message is tested too, because a call that a hook refuses has the same code as one that the settings refuse.
   const isRefused = recordOf(error).code === 'denied' && text.startsWith('Permission');
   return isRefused ? [{ type: 'refused', callId }, failure] : [failure];
 }

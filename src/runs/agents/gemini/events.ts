@@ -58,7 +58,7 @@ function afterCall(source: EventSource, input: GeminiInput): ToolEvent {
   return { ...event, type: 'afterTool', skill: call.tool === 'Skill' ? String(input.tool_input?.name) : undefined };
 }
 
-/** The calls of a sub-agent look like any other. */
+/** Gemini CLI does not mark the calls of a sub-agent, so `isInSubAgent` is never set. */
 export function readEvent(eventName: string, input: GeminiInput): AgentEvent | undefined {
   const source = { session: input.session_id, folder: input.cwd };
   switch (eventName) {

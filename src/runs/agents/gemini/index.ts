@@ -4,10 +4,16 @@ import type { Agent, HookAnswer } from '../agent.ts';
 import { FROM_RUNSHEET, WEEK_IN_SECONDS } from '../reading.ts';
 import { type GeminiInput, readEvent, SHELL_TOOL } from './events.ts';
 
-/** Gemini CLI would show the shell's error at every tool call. PowerShell has no `eval`, and continues past it. */
+/**
+ * Makes a hook exit quietly where Runsheet is not installed. Otherwise Gemini CLI would show the shell's error at every
+ * tool call. PowerShell has no `eval`, and continues past it.
+ */
 const IF_INSTALLED = `eval 'command -v runsheet >/dev/null || exit 0'; `;
 
-/** A command's environment has no session id here, so the hook writes it into a report that lacks one. */
+/**
+ * If the tool call is a report with no session id, returns its input with the id added. Gemini CLI gives the id to
+ * hooks but not to commands, so `runsheet step` could not find it by itself.
+ */
 function completedReport(eventName: string, input: GeminiInput): object | undefined {
   if (eventName !== 'BeforeTool' || input.tool_name !== SHELL_TOOL) return undefined;
   const typed = commandIn(input.tool_input);

@@ -8,7 +8,8 @@ const ALLOW_REPORTS = '--allowed-tools=run_shell_command(runsheet step)';
 function resultEvents(line: JsonObject): StreamEvent[] {
   const callId = String(line.tool_id);
   const result = { type: 'result', callId, text: String(line.output ?? ''), isError: line.status === 'error' } as const;
-  // A call that a hook refuses has the same type of error, but other words.
+  // The message is tested, because a call that a hook refuses has the same type of error as one that the settings
+  // refuse.
   const isRefused = /denied by policy/.test(String(recordOf(line.error).message));
   return isRefused ? [{ type: 'refused', callId }, result] : [result];
 }
