@@ -99,7 +99,7 @@ function versionOf(workflow: Workflow): Version {
   return { graph, checks, exitsByStep, exitsInto: groupBy(links, ({ target }) => target) };
 }
 
-/** Returns, by key, the exits that a run can take before the check, and whether it can then complete without it. */
+/** Maps the key of each exit that a run can reach before the check to whether the run can then complete without it. */
 function canAvoidByExit({ graph, exitsByStep }: Version, check: RequiredCheck): Map<string, boolean> {
   const checked = new Set(check.stepIds);
   const canFinish = stepsThatCanFinish(graph, checked);
@@ -150,7 +150,7 @@ function newBypass(before: Version, after: Version, oldCheck: RequiredCheck, che
     // An added exit counts if it is where the run turns away from the check.
     return leading.has(exit.stepId) && !exit.targets.some((target) => leading.has(target));
   }
-  // The exits that lead to a new bypass can now avoid the check too. The last one is nearest to the cause.
+  // Each exit on the way to a new bypass also counts as new. The last one is reported, since it is nearest to the edit.
   return exitsOfAvoidingRuns(after, canAvoid).findLast(isNewBypass);
 }
 
@@ -161,7 +161,10 @@ function routingOf({ graph, exitsByStep, checks }: Version): string {
   return canonicalJson([exits, failingEnds, [...checks.values()].map(({ stepIds }) => stepIds)]);
 }
 
-/** Describes an `onlyIf` that is new on the check's step, or has changed. Nothing shows that a changed one is stricter. */
+/**
+ * Describes an `onlyIf` that can skip the check, and that is new or has changed. Every change is reported, because
+ * Runsheet cannot tell whether the new one skips less often.
+ */
 function newSkip(oldCheck: RequiredCheck, check: RequiredCheck): string | undefined {
   const isAsBefore = ({ id, onlyIf }: WorkflowNode): boolean =>
     oldCheck.skippedWith.some((old) => old.id === id && isSameJson(old.onlyIf, onlyIf));
@@ -169,7 +172,10 @@ function newSkip(oldCheck: RequiredCheck, check: RequiredCheck): string | undefi
   return step?.onlyIf && `${step.name} (only if ${onlyIfInWords(step.onlyIf)})`;
 }
 
-/** A check that was removed, disabled or made optional is not listed here, since that is a change to the check itself. */
+/**
+ * Lists the required checks that a run can avoid in a new way. A check that was removed, disabled or made optional is
+ * not listed here, since that is a change to the check itself.
+ */
 export function newBypasses(oldWorkflow: Workflow, newWorkflow: Workflow): Bypass[] {
   const before = versionOf(oldWorkflow);
   const after = versionOf(newWorkflow);

@@ -18,11 +18,12 @@ function lossOf(name: string, found: CalledWorkflows[string] = {}): Change {
   return { ...common, change: 'changed', details: [{ field: 'cannot be read', words: [{ text: cause }] }] };
 }
 
-/** All of a workflow that was not called before counts as new, since it is new to the caller's runs. */
+/** The changes in one called workflow. If it was not called before, all of it is listed as added. */
 function changesInCalled(name: string, before: CalledWorkflows, after: CalledWorkflows): Change[] {
   const callee = calledWorkflow(after, name);
   const earlier = calledWorkflow(before, name);
   if (!callee) {
+    // `after` has an entry for each workflow that is still called, even if its file is missing or unreadable.
     const isLost = earlier && Object.hasOwn(after, name);
     return isLost ? [lossOf(name, after[name])] : [];
   }

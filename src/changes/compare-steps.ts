@@ -21,7 +21,7 @@ import { withoutIncidental, withoutOtherModes } from './fields.ts';
 
 const SUMMARY_LENGTH = 100;
 
-/** Enough to see what a new step does, and all of what it may run. */
+/** The fields that are shown for an added step. Its text is shortened, but a command or a call is shown in full. */
 function summaryOf(node: WorkflowNode): Record<string, unknown> {
   const command = commandOf(node);
   if (command) return { ...command, label: undefined };
@@ -37,7 +37,10 @@ function summaryOf(node: WorkflowNode): Record<string, unknown> {
   return { [title]: text || undefined, tools: tools === '' ? 'none' : tools, sandbox };
 }
 
-/** The two forms have different names, so that a change from a rule to the same words as a condition shows too. */
+/**
+ * Returns a step's `onlyIf` as a field to compare. A rule and a condition get different field names, so that a change
+ * from one to the other is listed even if the words are the same.
+ */
 function onlyIfField({ onlyIf }: WorkflowNode): Record<string, string> {
   if (!onlyIf) return {};
   return { [onlyIf.rule ? 'only if' : 'only if the agent judges']: onlyIfInWords(onlyIf) };
@@ -78,7 +81,7 @@ function exitsOf(flow: Flow, nameOf: (id: string) => string): Map<string, string
   return exits;
 }
 
-/** Hyphens are not among these, so that a step's name stays one word. */
+/** Splits a description of exits into words. It does not split at hyphens, so a step's name stays one word. */
 const WORD_BREAK = /(,? |\))/;
 
 function changedExits(before = '', after = ''): Detail[] {
@@ -101,9 +104,11 @@ export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Chang
   const oldExits = exitsOf(before, nameOf);
   const newExits = exitsOf(after, nameOf);
 
+  /** Describes what happened to one step. Returns undefined if it is unchanged. */
   function changeOf(id: string): Change | undefined {
     const oldNode = oldNodes.get(id);
     const node = newNodes.get(id);
+    // An end that used to fail the run and now lets it succeed is as sensitive as a change to what may run.
     const stopsFailing = Boolean(oldNode && node && failureOf(oldNode) && !failureOf(node));
     const sensitive = stopsFailing || !isSame(whatMayRun(before, oldNode), whatMayRun(after, node));
     const common = { subject: 'step', name: nameOf(id), nodeId: id, flowId, sensitive } as const;
@@ -115,6 +120,7 @@ export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Chang
       return { ...common, change: 'added', details: [...summary, ...exits] };
     }
 
+    // Edits reuse the objects that they do not change, so the fields of the same object need no comparison.
     const isUntouched = oldNode === node && !sensitive;
     const fields = isUntouched ? [] : changedFields(fieldsOf(before, oldNode), fieldsOf(after, node));
     if (fields.length > 0 || sensitive) return { ...common, change: 'changed', details: [...fields, ...exits] };

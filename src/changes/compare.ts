@@ -56,6 +56,9 @@ function changesInHooks(before: Workflow, after: Workflow): Change[] {
     }
   }
 
+  /**
+   * Lists the hooks that both versions have, in the order of `hooks`. It uses the new names, so a rename is no move.
+   */
   function orderIn(hooks: Map<string, McpHook>): string {
     const sharedIds = [...hooks.keys()].filter((id) => oldHooks.has(id) && newHooks.has(id));
     return sharedIds.map((id) => newHooks.get(id)?.name).join(', ');
@@ -64,6 +67,7 @@ function changesInHooks(before: Workflow, after: Workflow): Change[] {
   return changes;
 }
 
+/** The permission rules by which an export of the workflow lets the agent use tools without a prompt. */
 function preApprovalsOf(workflow: Workflow): Set<string> {
   const enabledSteps = [...flowsInUse(workflow)].flatMap((flow) =>
     flow.nodes.filter((node) => !isDisabled(flow, node)),

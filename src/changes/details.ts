@@ -69,7 +69,10 @@ export function changedWords(before: string, after: string): Words[] {
 const asJson = (value: unknown): string => JSON.stringify(value) ?? '';
 const asText = (value: unknown): string => (typeof value === 'string' ? value : asJson(value));
 
-/** Turns a list of branches, inputs or the like into an object, if each item has a name of its own. */
+/**
+ * Turns a list of branches, inputs or the like into an object by name, so that items are compared by name and not by
+ * position. Returns the value unchanged unless each item has a name of its own.
+ */
 function byName(value: unknown): unknown {
   if (!Array.isArray(value) || value.length === 0 || !value.every(isRecord)) return value;
   const entries = value.map(({ id, ...item }) => [item.name ?? item.label, item]);
@@ -90,7 +93,8 @@ const ARGUMENTS = /^(?:arguments|parameterValues)\./;
 /** The fields in which two values differ, each with its changed words. */
 export function changedFields(before: unknown, after: unknown, field = ''): Detail[] {
   if (isSame(before, after)) return [];
-  // In a tool's arguments an id, a null and an empty object all have a meaning.
+  // A tool's arguments are compared exactly. Elsewhere, the ids of items are ignored and a missing value counts as
+  // `{}`.
   const isExact = ARGUMENTS.test(field);
   const oldFields = isExact ? before : byName(before ?? {});
   const newFields = isExact ? after : byName(after ?? {});
@@ -103,6 +107,7 @@ export function changedFields(before: unknown, after: unknown, field = ''): Deta
   const details = Object.keys({ ...oldFields, ...newFields }).flatMap((key) =>
     changedFields(oldFields[key], newFields[key], [field, key].filter(Boolean).join('.')),
   );
+  // A comparison by name does not notice that a list was reordered, so the order is compared separately.
   if (!Array.isArray(before) || !Array.isArray(after)) return details;
   const order = changedFields(sharedKeys(oldFields, newFields), sharedKeys(newFields, oldFields), `order of ${field}`);
   return [...details, ...order];

@@ -7,13 +7,16 @@ import { splitAtFrontmatter } from '../workflow/frontmatter.ts';
 /** Gives the code of any other language than markdown, JSON and YAML in a form that can be compared. */
 export type NormalizeCode = (language: string, code: string) => string;
 
-/** The parser knows no tables, so they arrive as text, whose cells a formatter pads. */
+/**
+ * Normalises the white space in prose. The parser reads a table as text, so the padding of its cells is removed too.
+ */
 const proseContent = (text: string): string =>
   text
     .replace(/\s+/g, ' ')
     .replace(/ ?\| ?/g, '|')
     .replace(/(?<=\|:?)-+(?=:?\|)/g, '-');
 
+/** Returns a value that is equal for two markdown texts if they differ only in formatting. */
 function markdownContent(text: string, normalize: NormalizeCode): unknown {
   const { yaml, body } = splitAtFrontmatter(text);
   const tree = JSON.stringify(fromMarkdown(body), (key, value) => {
@@ -22,9 +25,10 @@ function markdownContent(text: string, normalize: NormalizeCode): unknown {
     if (value?.type === 'code') return [value.lang, value.meta, contentOf(value.lang ?? '', value.value, normalize)];
     return value;
   });
-  // To markdown, `\$1` and `$1` are the same text. To Claude Code they are not.
-  // A comment names the workflow's file, so it counts too.
+  // A comment in the frontmatter names the workflow's file, so it counts as content.
   const comments = yaml.match(/^#.*/gm);
+  // The tree is the same for `\$1` and `$1`, but Claude Code fills in only the second. `preprocessedIn` tells them
+  // apart.
   return [contentOf('yaml', yaml), tree, preprocessedIn(body), comments];
 }
 

@@ -1,6 +1,9 @@
 export const DEFAULT_MARKER_SIZE = 7;
 
-/** Git's `conflict-marker-size` attribute changes the length, so it is read from the markers that open and close. */
+/**
+ * Returns the length of the conflict markers in a text, which git's `conflict-marker-size` attribute can change. It is
+ * the greatest length for which the text has an opening, a middle and a closing marker.
+ */
 function markerSizeIn(text: string): number {
   const sizesOf = (pattern: RegExp): Set<number> => new Set(text.match(pattern)?.map(({ length }) => length));
   const middles = sizesOf(/^=+(?=\r?$)/gm);

@@ -44,7 +44,10 @@ function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] 
 
 const keepsLineCount = ({ start, end, lines }: Hunk): boolean => lines.length === end - start;
 
-/** Changes that only touch are independent if one of them rewords lines in place, since their order is then clear. */
+/**
+ * Whether two changes must be merged together. They must if they overlap. They must also if one starts where the other
+ * ends and both change the number of lines, because their order is then unclear.
+ */
 function collide(earlier: Hunk, later: Hunk): boolean {
   if (later.start !== earlier.end) return later.start < earlier.end;
   return !keepsLineCount(earlier) && !keepsLineCount(later);
@@ -71,6 +74,7 @@ function regionsOf(hunks: Hunk[]): Region[] {
   return regions;
 }
 
+/** Returns the region's lines as one side has them: the base's lines, with that side's hunks applied. */
 function linesOn(side: Hunk['side'], region: Region, base: string[]): string[] {
   const pieces: string[][] = [];
   let position = region.start;
@@ -82,7 +86,10 @@ function linesOn(side: Hunk['side'], region: Region, base: string[]): string[] {
   return [...pieces, base.slice(position, region.end)].flat();
 }
 
-/** Where lines were only reworded in place, those at either end that just one side changed need no choice. */
+/**
+ * Merges a region that has the same number of lines in all three versions, line by line. `resolve` gets only the part
+ * from the first to the last line that the two sides changed differently.
+ */
 function resolveAligned(lines: LineConflict, resolve: Resolve): string[] {
   const { base, ours, theirs } = lines;
   const isConflict = (line: string, at: number): boolean =>

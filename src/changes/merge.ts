@@ -42,7 +42,10 @@ const UNORDERED = new Set<PathPart | undefined>([
 
 const keyOfPart = (part: PathPart | undefined): string | undefined => (typeof part === 'object' ? part.key : part);
 
-/** For a choice that does not matter, but must be the same whichever side is ours. */
+/**
+ * Picks one of two values where the choice does not matter. It goes by content, so swapping the sides gives the same
+ * result.
+ */
 const pickEither = <Value>({ ours, theirs }: Sides<Value>): Value =>
   canonicalJson([ours]) < canonicalJson([theirs]) ? ours : theirs;
 
@@ -80,6 +83,7 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
   versions = withTakenOverWiresApart(versions);
   const merged = mergeValues({ ...versions, base: versions.base }, rulesFor(versions, ask)) as Workflow;
   let workflow = cleanedUp(merged, versions, ask, notes);
+  // Resolving a conflict can discard the only wire into a new step.
   if (conflicts.length > 0) workflow = withoutStrandedSteps(workflow, named, notes);
   return { workflow, conflicts, notes };
 }
@@ -154,7 +158,10 @@ function mergeLines(path: PathPart[], texts: Sides<string>, ask: Ask): string {
   });
 }
 
-/** Edits reuse wire ids. If the sides start a wire at different new places, mixing its fields gives one that nobody drew. */
+/**
+ * Whether one wire id starts at a different step in each of the three versions, which happens because edits reuse wire
+ * ids. Mixing the fields of such wires would give a wire that nobody drew.
+ */
 function areDifferentWires(path: PathPart[], { base, ours, theirs }: Sides): boolean {
   if (path.at(-2) !== 'connections' || isInArguments(path)) return false;
   const starts = [base, ours, theirs].map((wire) => recordOf(wire).from);
@@ -180,7 +187,10 @@ function cannotMix({ base, ours, theirs }: Sides): boolean {
 
 const RULE_FIELDS = new Set<unknown>(['rule', 'expect', 'onlyIf']);
 
-/** A rule is one comparison or a list, and `onlyIf` is a rule or a condition. A mix of two forms would be neither. */
+/**
+ * Whether the sides hold a rule in different forms, such as a single comparison and an `all` list, or a rule and a
+ * condition. Mixing their fields would give a value that is neither.
+ */
 function differInForm(path: PathPart[], { ours, theirs }: Sides): boolean {
   if (!RULE_FIELDS.has(path.at(-1)) || isInArguments(path)) return false;
   const formOf = (value: unknown): string | undefined => ['all', 'any', 'rule'].find((key) => key in recordOf(value));

@@ -17,8 +17,8 @@ function missing<Item extends { id: string }>(items: Item[] = [], present: Item[
 
 /** Makes one step what it was in `earlier`, with the wires that leave it. A removed one comes back with all its wires and hooks. */
 export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string, flowId?: FlowId): Workflow {
-  const inSameMode = workflow.autoLayout ? withAutoLayout(earlier) : withManualLayout(earlier);
-  const oldWorkflow = withCurrentNames(inSameMode, workflow, nodeId);
+  const earlierInSameLayout = workflow.autoLayout ? withAutoLayout(earlier) : withManualLayout(earlier);
+  const oldWorkflow = withCurrentNames(earlierInSameLayout, workflow, nodeId);
   const oldFlow = findFlow(oldWorkflow, flowId);
   const oldNode = oldFlow && nodesById(oldFlow).get(nodeId);
   if (!oldFlow || !oldNode) return removeAndHeal(workflow, [nodeId], flowId);
@@ -30,6 +30,7 @@ export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string
     : renameNode(workflow, nodeId, oldNode.name, flowId);
   let result = editFlow(withStep, flowId, (flow) => {
     const node = nodeOf(flow, nodeId);
+    // A step that still exists stays where it is on the canvas. A removed one returns to its old place.
     const rect = isRemoved ? rectOf(oldFlow, oldNode) : rectOf(flow, node);
     const placed = placedIn({ ...oldNode, name: node.name }, rect, groupOf(flow, oldNode));
     const nodes = flow.nodes.with(flow.nodes.indexOf(node), placed);
@@ -77,7 +78,10 @@ function wiresRestored(flow: Flow, oldFlow: Flow, nodeId: string, wasRemoved: bo
   return amongWires(kept, missing(restored, kept));
 }
 
-/** The old text refers to other steps by the names that they had then. */
+/**
+ * Gives the steps of `earlier`, except `exceptId`, the names that they have in `workflow`. A restored text then refers
+ * to other steps by their current names.
+ */
 function withCurrentNames(earlier: Workflow, workflow: Workflow, exceptId: string): Workflow {
   let renamed = earlier;
   for (const { flowId, flow } of allFlows(workflow)) {

@@ -69,7 +69,10 @@ export function createAgents(workflow: Workflow): Agents {
   return { flows, claimName, flowFor };
 }
 
-/** Without a list the agent has every tool. A list must include the tools that the agent's own steps call. */
+/**
+ * The `tools` of an agent's frontmatter: those that the author chose, and those that its steps need. Undefined gives
+ * the agent every tool, and an empty list gives it none.
+ */
 function toolList(chosen: string | undefined, needed: string[]): string | [] | undefined {
   if (chosen === undefined) return undefined;
   const tools = [...new Set([...splitRules(chosen), ...needed])];

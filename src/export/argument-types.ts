@@ -7,7 +7,9 @@ import { replaceVariables, wholeVariable, withType } from '../workflow/variables
 import { type Block, code, type Inline, list, paragraph } from './markdown/tree.ts';
 import { MCP, say } from './wording.ts';
 
-/** A detailed action's arguments, with no word of their types. */
+/**
+ * A detailed action's arguments as JSON. Variables lose their types, so `{{inputs.n:number}}` becomes `{{inputs.n}}`.
+ */
 export function argumentsJson({ parameterValues = {} }: McpAction): Block {
   const withoutTypes = (text: string): string => replaceVariables(text, (variable) => withType(variable, undefined));
   return { type: 'json', value: mapJsonText(parameterValues, withoutTypes) };
@@ -28,6 +30,7 @@ export function argumentBlocks(action: McpAction): Block[] {
     const variable = wholeVariable(value);
     const acceptsAnyType = shapes.some((shape) => shape.kind === 'json' && typesOfShape(shape).length === 0);
     let type = variable?.type;
+    // The schema gives the agent no type here. An input is text unless its variable names another type.
     if (acceptsAnyType && variable?.scope === 'inputs') type ??= 'string';
     return type ? [say(MCP.type, code(placeName(path)), TYPE_NOUNS[type])] : [];
   }

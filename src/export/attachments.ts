@@ -28,6 +28,7 @@ export function unreadableFileProblems(attached: AttachedFiles): Finding[] {
   );
 }
 
+/** Whether the export includes a copy of the file. One that belongs in a plugin's root is copied only into a plugin. */
 function shipsCopy({ inPluginRoot }: Attachment, target: Target): boolean {
   if (inPluginRoot) return target.plugin !== undefined;
   return Boolean(target.sideFiles || target.keepsLinkedFiles);
@@ -94,7 +95,10 @@ export function shipAttachments(
   return { files, inline, warnings };
 }
 
-/** Some file systems ignore letter case, and a file cannot also be a folder. */
+/**
+ * Finds each attached file whose path is taken by an earlier file. Letter case is ignored, as on some file systems. A
+ * path is also taken if it would have to be both a file and a folder.
+ */
 export function pathConflicts(files: ExportFile[]): Finding[] {
   const filesByPath = new Map<string, string>();
   const filesByFolder = new Map<string, string>();

@@ -14,6 +14,7 @@ export const CONTEXT_HEADING = 'MCP Server Integration';
 
 const MAX_KEY_PARAMETERS = 5;
 const MAX_ID_LENGTH = 100;
+const ROOM_FOR_NUMBER = 10;
 const UNKNOWN_SERVER = { command: '<command that starts the server>', args: [] };
 
 interface Use {
@@ -32,7 +33,7 @@ function idMaker(): (...names: string[]) => string {
   const counts = new Map<string, number>();
   return (...names) => {
     const words = names.join(' ').match(/[A-Za-z0-9]+/g) ?? ['step'];
-    const stem = words.join('_').slice(0, MAX_ID_LENGTH - 10);
+    const stem = words.join('_').slice(0, MAX_ID_LENGTH - ROOM_FOR_NUMBER);
     const count = (counts.get(stem.toLowerCase()) ?? 0) + 1;
     counts.set(stem.toLowerCase(), count);
     // A stem never holds two underscores in a row, so a numbered id cannot equal another stem.
@@ -52,13 +53,16 @@ function usesIn(workflows: Workflow[]): Use[] {
   });
 }
 
-/** Each tool once. Where two snapshots disagree, the one that may write counts. */
+/**
+ * Lists each tool once. If one step's snapshot says that it is read-only and another's does not, it counts as writing.
+ */
 function distinctTools(uses: Use[]): UsedTool[] {
   const all = uses.flatMap(({ action }) => toolsOf(action).map((tool) => ({ tool, action })));
   const byName = groupBy(all, ({ tool, action }) => JSON.stringify([action.serverId, tool.name]));
   return [...byName.values()].flatMap((same) => same.find(({ tool }) => !isReadOnly(tool)) ?? same.slice(0, 1));
 }
 
+/** A tool's row in the table. It lists all required parameters, and optional ones up to `MAX_KEY_PARAMETERS` in all. */
 function toolRow({ tool, action }: UsedTool): Inline[][] {
   const parameters = exportedParameters(action, tool);
   const required = parameters.filter((parameter) => parameter.required).map(({ name }) => name);

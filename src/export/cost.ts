@@ -17,7 +17,10 @@ export interface RunCost {
   reports: number;
 }
 
-/** Runsheet sees the answer to a question by itself, if the target has a tool for asking. */
+/**
+ * How many reports a step takes: 1 or 0. A question takes none if Runsheet sees its answer in the target's question
+ * tool.
+ */
 function reportsFor(step: RunStep, { questionTool }: Target): number {
   const isSeen = step.question && questionTool;
   return needsReport(step) && !isSeen ? 1 : 0;
@@ -28,7 +31,8 @@ type TargetsOf = (exit: RunExit) => RunStep[];
 /** For each step, the exit from which a successful end takes the fewest reports. */
 function cheapestExits(steps: RunStep[], targetsOf: TargetsOf, target: Target): Map<RunStep, RunExit> {
   const reportsFrom = new Map<RunStep, number>();
-  // The steps are in running order, so one that has no count yet lies back in a loop, which is never shorter.
+  // The steps are counted from last to first. A target with no count yet is reached by looping back, which is never the
+  // shortest way, so it counts as infinite.
   const reportsAfter = (exit: RunExit): number =>
     Math.max(0, ...targetsOf(exit).map((next) => reportsFrom.get(next) ?? Infinity));
 
@@ -69,7 +73,10 @@ function countReports(path: RunStep[], target: Target): number {
   return reported.reduce((sum, step) => sum + reportsFor(step, target), 0);
 }
 
-/** `files` are the workflow's export for that target. Verdicts on hooks come on top of the reports. */
+/**
+ * Estimates the tokens and reports of the shortest successful run, from the files of the workflow's export. The agent's
+ * verdicts on hooks are not counted.
+ */
 export function runCostOf(written: Workflow, target: Target, [entry, ...others]: ExportFile[]): RunCost {
   const workflow = withForeignAsText(written);
   const runPlan = runPlanOf(workflow, planFlow(workflow, undefined), workflow.name);

@@ -14,7 +14,10 @@ import { LAYOUT, words } from './wording.ts';
 const MAX_STEPS = 120;
 const MAX_EDGES = 300;
 
-/** Whatever could be syntax becomes an entity. So does the space in `direction TB`, which Mermaid finds even in quotes. */
+/**
+ * Quotes a title for Mermaid. Each character that could be syntax becomes an entity. So does the space after
+ * "direction", because Mermaid acts on `direction TB` even inside quotes.
+ */
 function label(title: string): string {
   const syntax = /[^\w .,?()/'\u00c0-\uffff-]|[\u00b0\u00df\ufb02]|(?<=direction) /g;
   const shortTitle = excerpt(withPlainBraces(title), 40);

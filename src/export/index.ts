@@ -87,7 +87,7 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const expanded = expandCalls(written, called);
   const workflow = withForeignAsText(expanded);
   const name = exportNameOf(workflow);
-  // An opened skill may have any name, and this one also goes into command lines.
+  // An opened skill may have any name, so command lines use a slug of it, which needs no quoting.
   const slug = commandName(name);
   const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? slug) : undefined;
   const target = { ...targetFor(workflow, targetName), plugin };

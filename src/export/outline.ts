@@ -53,7 +53,9 @@ interface Outline {
   sideFiles: { name: string; blocks: Block[] }[];
 }
 
-/** `$ARGUMENTS` and `@path` work only in the entry file. */
+/**
+ * Whether a block uses something such as `$ARGUMENTS` or `@path`, which Claude Code fills in only in the entry file.
+ */
 function needsPreprocessing(block: Block): boolean {
   if (block.type !== 'fence' || !block.live) return false;
   if (block.live === 'commands' && bangCommandsIn(block.text).length > 0) return true;
@@ -64,8 +66,11 @@ function needsPreprocessing(block: Block): boolean {
 function outlineOf(sections: StepSection[], target: Target): Outline {
   const details: Block[] = [];
   const sideFiles: Outline['sideFiles'] = [];
-  let room = 0;
+  let tokensLeftInFile = 0;
 
+  /**
+   * Moves a step's body to a side file or to the Details, and returns the pointer that replaces it. A short body stays.
+   */
   function moveBody(section: StepSection): Block[] {
     const tokens = estimateTokens(printMarkdown(section.body, false).text);
     if (tokens <= POINTER_TOKENS) return section.body;
@@ -74,12 +79,12 @@ function outlineOf(sections: StepSection[], target: Target): Outline {
       return [paragraph(LAYOUT.inDetails)];
     }
     let file = sideFiles.at(-1);
-    if (!file || tokens > room) {
+    if (!file || tokens > tokensLeftInFile) {
       file = { name: `steps-${sideFiles.length + 1}.md`, blocks: [] };
       sideFiles.push(file);
-      room = SIDE_FILE_TOKENS;
+      tokensLeftInFile = SIDE_FILE_TOKENS;
     }
-    room -= tokens;
+    tokensLeftInFile -= tokens;
     file.blocks.push(section.heading, ...section.body);
     return [paragraph(words(LAYOUT.inFile, file.name))];
   }

@@ -39,6 +39,10 @@ export interface EntryFiles {
 
 export function entryInOwnLayout(parts: EntryParts): EntryFiles {
   const { workflow, target, path, frontmatter, main } = parts;
+  /**
+   * Leaves unescaped what the author wants Claude Code to act on. That is the `!` commands and substitutions of an
+   * opened skill, or only substitutions such as `$1` if `keepSubstitutions` is set.
+   */
   function withAuthorSubstitutions(blocks: Block[], keepsCommands: boolean): Block[] {
     if (workflow.opened && keepsCommands) return withLiveness(blocks, 'commands');
     return workflow.slashCommandOptions?.keepSubstitutions ? withLiveness(blocks, 'all') : blocks;

@@ -16,6 +16,7 @@ export interface Permissions {
 /** Commas and spaces separate rules, except inside parentheses. */
 export const splitRules = (rules = ''): string[] => rules.match(/(?:\([^)]*\)?|[^\s,(])+/g) ?? [];
 
+/** Whether a permission rule allows an MCP tool: by its name, by its server's name, or by a wildcard. */
 function coversTool(rule: string, tool: string): boolean {
   const [prefix = ''] = rule.split(/[*(]/);
   return rule.includes('*') ? tool.startsWith(prefix) : tool === prefix || tool.startsWith(`${prefix}__`);
@@ -34,7 +35,10 @@ function coversGuardedCommand(rule: string, shell: string): boolean {
   return prefix !== undefined && GUARDED_COMMANDS.some((command) => command.startsWith(prefix));
 }
 
-/** A tool is approved if the author ticked it in any action, or if every action that uses it says that it only reads. */
+/**
+ * Sorts the actions' tools into those that run without a prompt and those that do not. A tool is approved if the author
+ * ticked it in any action, or if every action that uses it says that it only reads.
+ */
 function sortTools(actions: McpAction[]): { approved: string[]; withheld: string[] } {
   const candidates = new Set<string>();
   const writing = new Set<string>();
@@ -65,6 +69,7 @@ export function permissionsOf(workflow: Workflow, actions: McpAction[]): Permiss
     else if (tool) problems.push(finding('EXPORT_RULE_LEFT_OUT.writes', { rule, tool }));
     else rules.push(rule);
   }
+  // A broad rule such as `Bash` stays, but the guarded commands are then disallowed in that shell.
   const openShells = SHELLS.filter((shell) => rules.some((rule) => coversGuardedCommand(rule, shell)));
   return {
     allowed: [...new Set([...rules, ...approved])],

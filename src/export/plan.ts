@@ -83,6 +83,10 @@ export function wordFor(name: string, number: number): string {
   return isPlainWord && !looksLikeNumber ? name : String(number);
 }
 
+/**
+ * The name by which a step is reported. `start` is reserved for the start, so another step of that name gets its
+ * number.
+ */
 function wordOfStep({ name }: KnownNode, number: number): string {
   if (number === 0) return 'start';
   return name === 'start' ? String(number) : wordFor(name, number);

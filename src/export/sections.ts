@@ -92,7 +92,8 @@ function onlyIfBlocks(node: KnownNode, { plan, isTracked }: RenderContext): Bloc
 function headingOf(step: PlannedStep): Inline[] {
   const name = isNumbered(step) ? words(HEADINGS.numberedStep, step.number) : step.word;
   const title = withPlainBraces(step.title);
-  // The origin also tells `pull` whose section this is.
+  // Even a name alone is marked as coming from the step's title, because `pull` uses that mark to find the step's
+  // section.
   if (title === step.word || slugOf(title) === step.word) return [text(name, ofStep('label'))];
   return say(HEADINGS.step, text(name), text(title, ofStep('label')));
 }
@@ -143,10 +144,13 @@ export function guideBlocks(plan: Plan): Block[] {
   return [guide, paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))];
 }
 
-/** Among parallel paths, the step below may belong to another path. An opened skill has its author's order. */
+/**
+ * Whether the export can tell the agent to do the steps from top to bottom. With parallel paths, the step below may
+ * belong to another path. An opened skill keeps its author's order, which need not be the running order.
+ */
 const readsInOrder = ({ hasParallelPaths, byTitle }: Plan): boolean => !hasParallelPaths && !byTitle;
 
-/** Whether all that there is to say is that the step below comes next. */
+/** Whether a step leads only to the step below it, so that the export needs no "Next" line for it. */
 function leadsStraightOn(plan: Plan, step: PlannedStep): boolean {
   if (!readsInOrder(plan) || hasFailurePath(step)) return false;
   return describeExit(plan, step, OUTPUT_PORT) === stepName(plan, step.number + 1);
@@ -165,7 +169,9 @@ const joinParallel = (targets: string[]): string =>
 
 const timesInWords = (count: number): string => (count === 1 ? ROUTING.once : words(ROUTING.times, count));
 
-/** A way back counts retries, so that "3 retries" agrees with the "attempt 1 of 4" of a reply. */
+/**
+ * The limit of a wire back is given in retries, so that "3 retries" agrees with "attempt 1 of 4" in Runsheet's replies.
+ */
 const retriesInWords = (count: number): string => (count === 1 ? ROUTING.oneRetry : words(ROUTING.retries, count));
 
 function describeTarget(plan: Plan, from: PlannedStep, { to, loops }: Jump): string {
@@ -173,6 +179,7 @@ function describeTarget(plan: Plan, from: PlannedStep, { to, loops }: Jump): str
   return (loops ? 'back to ' : '') + stepName(plan, to) + (endsItem ? ', done with this item' : '');
 }
 
+/** Puts a wire's limit into words, such as "3 times". It adds a note if an outer loop resets the count. */
 function howOften(plan: Plan, limit: Transition, inWords = timesInWords): string {
   const times = inWords(limit.maxIterations ?? 0);
   return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;
@@ -185,7 +192,10 @@ function describeOwnLimit(plan: Plan, { maxIterations, loops, transition }: Jump
   return afterLimit === STOP ? words(ROUTING.limitThenStop, limit) : words(ROUTING.limit, limit, afterLimit);
 }
 
-/** A limit later in the loop is stated early, so that the agent does not make one more attempt that nothing checks. */
+/**
+ * Describes a loop limit that lies further along this jump's path, if there is one. The agent must know of it here, or
+ * it would make one more attempt that nothing checks.
+ */
 function describeLimitAhead(plan: Plan, from: PlannedStep, jump: Jump): string {
   const atLimit = limitExitOf(plan, jump);
   if (!atLimit) return '';

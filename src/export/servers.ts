@@ -36,7 +36,10 @@ const enabledNodes = (workflow: Workflow): WorkflowNode[] =>
 export const externalSkillsAndAgents = (workflow: Workflow): string[] =>
   enabledNodes(workflow).flatMap((node) => libraryReferenceOf(node)?.name ?? []);
 
-/** The servers that the agent itself will call, apart from those of direct steps in an untracked target. */
+/**
+ * The servers that the agent itself will call. Those of direct steps are left out, so a caller must add them if the
+ * target does not track runs.
+ */
 function serversUsedBy(workflow: Workflow): string[] {
   const direct = new Set<WorkflowNode>(directSteps(workflow));
   const agentNodes = enabledNodes(workflow).filter((node) => !direct.has(node));

@@ -14,7 +14,10 @@ export const unlessDefault = (option: string | undefined): string | undefined =>
 export const hasShellHooks = ({ slashCommandOptions }: Workflow): boolean =>
   Object.values(slashCommandOptions?.hooks ?? {}).some((entries) => !Array.isArray(entries) || entries.length > 0);
 
-/** Older files keep a prompt hook's text in `command`, where Claude Code does not look. */
+/**
+ * Moves the text of each prompt hook from `command`, where older files keep it, to `prompt`, where Claude Code reads
+ * it.
+ */
 function currentShellHooks(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(currentShellHooks);
   if (!isRecord(value)) return value;
@@ -53,6 +56,7 @@ export function extraFrontmatter(
 ): { kept: Frontmatter; leftOut: string[] } {
   const entries = Object.entries(slashCommandOptions?.frontmatter ?? {});
   function takes(key: string): boolean {
+    // `<<` is YAML's merge key, which could bring in any of the refused keys.
     if (target.takesSettings) return !OWN_KEYS.test(key.trim()) && key !== '<<';
     return Boolean(target.frontmatter) && STANDARD_KEYS.includes(key);
   }
@@ -70,7 +74,10 @@ interface FrontmatterOptions {
   claudeHooks?: Record<string, unknown[]>;
 }
 
-/** Counts UTF-16 units, as Copilot does before it drops a skill. It never cuts a character in half. */
+/**
+ * Cuts a text to `max` UTF-16 units, including an ellipsis, and never in the middle of a character. Copilot counts in
+ * those units, and drops a skill whose description is too long.
+ */
 function cutToLength(text: string, max: number): string {
   if (text.length <= max) return text;
   const start = text.slice(0, max - 1).replace(/\p{Surrogate}$/u, '');
@@ -96,7 +103,7 @@ export function frontmatterOf(workflow: Workflow, entry: FrontmatterOptions): Fr
     'allowed-tools': [...permissions.allowed, ...(claudeHooks ? REPORT_PERMISSIONS : [])].join(', ') || undefined,
     'disallowed-tools': [disallowed, permissions.disallowed].flat().join(', ') || undefined,
     model: unlessDefault(options.model),
-    // A fork is a sub-agent, which a skill's hooks do not reach.
+    // A tracked export is never forked, because a fork runs in a sub-agent, where the skill's hooks do not fire.
     context: claudeHooks ? undefined : unlessDefault(options.context),
     'disable-model-invocation': options.disableModelInvocation || undefined,
     ...further,

@@ -2,6 +2,8 @@
 
 // Agent Skills allow 64 characters. The rest is room for a number that distinguishes equal names.
 const MAX_LENGTH = 58;
+/** The room for a hyphen and the result of `shortHash`. */
+const HASH_SUFFIX_LENGTH = 8;
 const RESERVED = /^(?:synced|con|prn|aux|nul|com\d|lpt\d)$/;
 
 /** FNV-1a. It only has to keep names apart, the same way on every machine. */
@@ -22,6 +24,6 @@ export function slugOf(name: string, fallback = 'workflow', maxLength = MAX_LENG
   // Spaces, dashes and other punctuation may become hyphens. Any other character outside ASCII would be lost.
   const losesCharacters = /[^ -~\s\u2010-\u2027]/.test(plain);
   if (slug && slug.length <= maxLength && !losesCharacters) return slug;
-  const stem = (slug || fallback).slice(0, maxLength - 8).replace(/-$/, '');
+  const stem = (slug || fallback).slice(0, maxLength - HASH_SUFFIX_LENGTH).replace(/-$/, '');
   return `${stem}-${shortHash(name.normalize())}`;
 }

@@ -177,7 +177,7 @@ type Named = Pick<Workflow, 'name' | 'opened'>;
 /** The form that a workflow was opened from, or else a skill. */
 export const defaultTargetOf = ({ opened }: Named): (typeof EXPORT_TARGETS)[number] => opened?.target ?? DEFAULT_TARGET;
 
-/** A target as it is for one workflow: an opened skill goes back to the file that it came from. */
+/** Adapts a target to one workflow. An opened skill or command is written to the file that it came from. */
 export function targetFor(workflow: Named, targetName: ExportTarget): Target {
   const wasCommand = workflow.opened?.target === 'claude-command';
   const target = { ...TARGETS[targetName], keepsLinkedFiles: wasCommand && targetName === 'claude-command' };
@@ -185,7 +185,8 @@ export function targetFor(workflow: Named, targetName: ExportTarget): Target {
   if (!path) return target;
   const keepsForm = wasCommand ? !target.sideFiles : target.sideFiles;
   if (keepsForm) return { ...target, entry: path };
-  // The other form keeps the name too, unless that has a colon, which Windows allows in no file name.
+  // A command that becomes a skill, or the reverse, keeps its name. A name with a colon is changed, since Windows
+  // allows no colon in a file name.
   const name = exportNameOf(workflow);
   const stem = name.includes(':') ? commandName(name) : name;
   return { ...target, entry: target.sideFiles ? `${stem}/SKILL.md` : `${stem}.md` };

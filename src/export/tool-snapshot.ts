@@ -42,7 +42,10 @@ export const storesParameters = (action: McpAction, tool: ToolSnapshot): boolean
 const isApprovedAsItIs = (action: McpAction, text: string): boolean =>
   text === '' || approvedText(action, text) === text;
 
-/** A name is the server's text too: a flagged one is left out with its parameter. */
+/**
+ * A tool's parameters as they are exported. Names and types come from the server, so a parameter is left out if either
+ * is flagged as suspicious and the user has not accepted it.
+ */
 export function exportedParameters(action: McpAction, tool: ToolSnapshot): ToolParameter[] {
   const listed = action.mode === 'fullNaturalLanguage' ? undefined : action.parameters;
   const parameters = listed?.length ? listed : parametersOf(tool.inputSchema ?? {});
@@ -76,7 +79,7 @@ export function exportedSchema(action: McpAction): unknown {
   return clean(withoutUnusedDefinitions(inputSchemaOf(action)));
 }
 
-/** Some servers repeat every shared definition in every tool. */
+/** Removes the `$defs` that the schema does not refer to. Some servers repeat every shared definition in every tool. */
 function withoutUnusedDefinitions(schema: Record<string, unknown>): Record<string, unknown> {
   const { $defs, ...rest } = schema;
   if (!isRecord($defs)) return schema;
@@ -87,6 +90,7 @@ function withoutUnusedDefinitions(schema: Record<string, unknown>): Record<strin
     for (const text of stringsIn(part)) {
       const name = /^#\/\$defs\/([^/]+)/.exec(text)?.[1];
       if (name === undefined || used.has(name)) continue;
+      // This reference cannot be followed, so it is not safe to remove any definition.
       if (!Object.hasOwn($defs, name)) return schema;
       used.set(name, $defs[name]);
       pending.push($defs[name]);

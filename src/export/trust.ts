@@ -20,7 +20,10 @@ export function needsTrust(workflow: Workflow, target: Target): boolean {
 export const missingTrust = (file = 'FILE'): Finding =>
   finding('EXPORT_HOOKS_UNTRUSTED.shell', { file: shellWord(file) });
 
-/** Finds the `!` commands that only came about by joining texts. The user was never shown those. */
+/**
+ * Finds the `!` commands in the entry file that no single text contains, as when one step leaves a backtick open and
+ * the next closes it. They are errors, because the user was never asked to trust them.
+ */
 export function accidentalCommands(workflow: Workflow, target: Target, entryText: string): Finding[] {
   if (!workflow.opened || !target.frontmatter) return [];
   const shown = new Set(bangCommandsOf(workflow).map(({ command }) => command));

@@ -103,6 +103,7 @@ export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Blo
   return { keepsMarks, blocks: [note] };
 }
 
+/** Says in words what `{{steps.NAME}}` means for this step, or `{{steps.NAME.FIELD}}` if there is a `field`. */
 function describeResult(plan: Plan, { node, number }: PlannedStep, field: string | undefined): Inline[] {
   const step = stepName(plan, number);
   const implicit = implicitFieldOf(node, field);
@@ -126,7 +127,9 @@ function isPlainResult(plan: Plan, step: PlannedStep, { optional, field }: Varia
   return !plan.byTitle && !optional && !isNumbered(step) && !loopOf(step.node) && !commandOf(step.node);
 }
 
-/** One general rule explains the outcomes of all steps that the export calls by name. */
+/**
+ * Whether the general rule for `{{steps.NAME.outcome}}` explains this variable, so that it needs no line of its own.
+ */
 function isPlainOutcome(plan: Plan, step: PlannedStep, { field }: Variable): boolean {
   return !plan.byTitle && !isNumbered(step) && implicitFieldOf(step.node, field)?.name === OUTCOME;
 }
@@ -166,6 +169,10 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   const declarations = declarationsOf(plan);
   const isSubFlow = plan.flowId !== undefined;
 
+  /**
+   * Returns undefined if the variable is explained elsewhere: in the list of inputs, by a general rule or by the main
+   * flow.
+   */
   function meaningOf(variable: Variable): Inline[] | undefined {
     const { scope, name, path, optional } = variable;
     if (scope === 'inputs') return optional ? [': that input, or nothing if it is not given'] : undefined;
@@ -187,7 +194,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
 
   /** The variable names a step that is not in this plan. */
   function meaningOfOutsideStep({ name }: Variable): Inline[] | undefined {
-    // The main flow explains its own values: an item of a for-each, or a result that a call has passed on.
+    // A sub-flow may use a value from a step of the main flow. The main flow explains that value and passes it on.
     if (isSubFlow && workflow.nodes.some((node) => node.name === name)) return undefined;
     return [': no value, because that step never runs'];
   }

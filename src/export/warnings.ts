@@ -66,13 +66,16 @@ function* pluginWarnings({ opened, instructions = '', nodes }: Workflow, target:
   if (texts.some((text) => text.includes('CLAUDE_PLUGIN_ROOT'))) yield finding('EXPORT_UNSUPPORTED.pluginRoot');
 }
 
-/** What follows from a step's capabilities, whatever its kind. */
+/**
+ * Warns of what a step needs and cannot have here, such as asking the user from a fork, or a skill that is not
+ * included.
+ */
 function* stepWarnings(node: KnownNode, target: Target, isForked: boolean, inSubFlow: boolean): Iterable<Finding> {
   const action = actionOf(node);
-  const confirms = action?.mode === 'fullNaturalLanguage' && !toolsOf(action).every(isReadOnly);
-  if (isForked && (confirms || asksUser(node))) {
+  const needsConfirmation = action?.mode === 'fullNaturalLanguage' && !toolsOf(action).every(isReadOnly);
+  if (isForked && (needsConfirmation || asksUser(node))) {
     yield finding('EXPORT_UNSUPPORTED.askInFork');
-  } else if (confirms && inSubFlow && target.agentsFolder) {
+  } else if (needsConfirmation && inSubFlow && target.agentsFolder) {
     yield finding('EXPORT_UNSUPPORTED.confirmInSubFlow');
   }
   const external = target.travels && libraryReferenceOf(node);

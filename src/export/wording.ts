@@ -8,6 +8,7 @@ const SLOT = /(\{(?:code)?\})/;
  * Fills a phrase's slots in order. The result is a list of inlines, so that each slot is escaped when it is printed.
  */
 export function say(phrase: string, ...slots: (Inline | Inline[])[]): Inline[] {
+  // `SLOT` captures, so the split gives text at even positions and slots at odd ones. Empty text is dropped.
   return phrase.split(SLOT).flatMap((part, index) => (index % 2 ? (slots[(index - 1) / 2] ?? []) : part || []));
 }
 

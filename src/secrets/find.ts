@@ -54,6 +54,10 @@ function looksLikeCredential(value: string): boolean {
   return hasLetterAndDigit(value) && !CODE.test(value) && !TECHNICAL_TERM.test(value) && !looksLikeSetting(value);
 }
 
+/**
+ * Whether both the name and the value suggest a secret. A vague name such as `pageToken` never counts. A bare `key`,
+ * `pass`, `auth` or `sig` counts only if the value has 24 letters or digits in a row.
+ */
 function isNamedSecret(name: string, value: string): boolean {
   if (!isSecretName(name) || !looksLikeCredential(value)) return false;
   if (!VAGUE_NAME.test(name)) return true;
@@ -90,7 +94,7 @@ function passwordsIn(text: string): FoundSecret[] {
     .map(({ password }) => ({ value: password, kind: 'a password', variable: 'PASSWORD' }));
 }
 
-/** A field that is called a password needs no digits to hold one. */
+/** Whether a field's whole value is a secret. In a field that is named like a password, even a plain word counts. */
 function isSecretField(name: string, value: string): boolean {
   if (isNamedSecret(name, value.replace(/^(?:Bearer|Basic|token) /, ''))) return true;
   if (!PASSWORD_NAME.test(name) || !/^[!-~]{6,}$/.test(value)) return false;
@@ -104,11 +108,14 @@ export interface SearchOptions {
   field?: string;
 }
 
+/**
+ * The tokens of a known shape, except samples. Only the start is tested, since a long key may hold `xxxxx` by chance.
+ */
 const finishedTokensIn = (text: string): FoundSecret[] =>
   tokensIn(text).filter(({ value }) => !SAMPLE.test(value.slice(0, 80)));
 
 function knownSecretsIn(text: string, known: readonly string[]): FoundSecret[] {
-  // A password may be a word that is also part of a mark.
+  // The marks of withheld secrets are removed first, or a known password such as "withheld" would be found in them.
   const unmarked = text.replace(WITHHELD_MARK, '\0');
   const kind = 'a secret that is stored on this computer';
   return spellingsIn(unmarked, known).map((value) => ({ value, kind, variable: 'SECRET' }));
@@ -136,6 +143,7 @@ export function findSecrets(text: string, { known = [], field }: SearchOptions =
   if (found.length < 2) return found;
   // The list is reversed so that the map keeps the first finding of each value.
   const byValue = new Map(found.toReversed().map((secret) => [secret.value, secret]));
+  // The pattern prefers the longest value, so a value that occurs only inside a longer one is not matched.
   const outermost = new Set(text.match(patternOf(byValue.keys())));
   return [...outermost].flatMap((value) => byValue.get(value) ?? []);
 }

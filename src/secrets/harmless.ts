@@ -30,7 +30,9 @@ export const looksLikeSetting = (value: string): boolean =>
     .split(/[-_./@, ]/)
     .every((word) => WORD.test(word));
 
-/** A plain word may be a password, unless its name says that it is a setting. */
+/**
+ * Whether both the name and the value look like a setting, as in `--region us-east-1`. A word alone may be a password.
+ */
 export const isNamedSetting: Allows = (value, name) => SETTING_NAME.test(name) && looksLikeSetting(value);
 
 const isPackage = (value: string): boolean => PACKAGE.test(value) && looksLikeSetting(value.replace(/==|:/, '@'));
@@ -102,7 +104,10 @@ export function hideInCommand([program = '', ...args]: string[], hide: Hide, all
   // The first operand of a program such as npx is the package that it runs.
   let awaitsPackage = RUNNER.test(program);
 
-  /** Returns whether the argument is that package, and stops the search at the first operand. */
+  /**
+   * Returns whether `arg` is the package that the program runs. Once an operand or a name like a package's has been
+   * seen, no later argument counts.
+   */
   function takePackage(arg: string, previous: string): boolean {
     const isOperand = !previous.startsWith('-') || FLAG_BEFORE_PACKAGE.test(previous);
     const isPackageToRun = awaitsPackage && isOperand && isPackage(arg);

@@ -38,7 +38,10 @@ export function mapTexts<Value>(whole: Value, change: (text: string, place: Plac
   return visit(whole, '') as Value;
 }
 
-/** A default is named by the input, parameter or schema property that it belongs to. */
+/**
+ * The field name by which the value at `key` is judged. A `default` gets the name of the input, parameter or schema
+ * property that it belongs to, so the default of `api_token` is judged as `api_token`.
+ */
 function fieldOf(holder: object, key: string, holderField: string): string {
   if (key !== 'default') return key;
   return 'name' in holder && typeof holder.name === 'string' ? holder.name : holderField;
@@ -46,7 +49,10 @@ function fieldOf(holder: object, key: string, holderField: string): string {
 
 const STRUCTURE = /^(?:type|mode|id|from|to|fromPort|toPort|event|is)$/;
 
-/** A password may be an ordinary word, but the same word in the document's own structure is not that password. */
+/**
+ * Whether a text is a plain word that is a key, or the value of a field such as `type`. Such a word is not searched,
+ * because it may equal a known password by chance.
+ */
 function isStructure(text: string, { field }: Place): boolean {
   const isKeyOrStructuralField = field === undefined || STRUCTURE.test(field);
   return isKeyOrStructuralField && /^[A-Za-z]+$/.test(text);
@@ -71,7 +77,8 @@ export function findSecretsInJson(whole: unknown, known: readonly string[] = [])
   if (firstPass.length === 0) return [];
   // The second pass knows only the values, so each keeps the description of its first finding.
   const described = new Map(firstPass.toReversed().map(({ path, ...secret }) => [secret.value, secret]));
-  // A config often selects one of a tool's own choices, which does not make that choice a secret.
+  // A value from the user's config may also be one of the `enum` choices in a tool's schema. Such a value is not a
+  // secret, unless it looks random.
   const isChoice = (value: string): boolean => choices.has(value) && !looksRandom(value);
   const distinctive = [...described.keys()].filter(isDistinctive);
   return search([...distinctive, ...known])

@@ -18,6 +18,7 @@ const HARMLESS_NAMES =
 const TOKEN_STARTS = /\b(?:gh[pousr]_|github_pat_|glpat-|sk-|xox[a-z]-|sbp_|ntn_|npm_|hf_|AKIA|AIza|eyJ)[\w.-]{12,}/g;
 const PLACEHOLDER = /^(\$\{[^{}]*\}|\$\w+|%\w+%)$/;
 
+/** Marks the values as secrets. It leaves out those that are missing, very short, common words or variables. */
 function asCertainSecrets(values: (string | undefined)[]): Secret[] {
   return values.flatMap((value = '') => {
     const isHarmless = value.length < 4 || COMMON_WORDS.test(value) || PLACEHOLDER.test(value);
@@ -34,7 +35,8 @@ const SECRET_DEFAULT = /\$\{\w*(?:TOKEN|SECRET|PASSWORD|KEY):-([^{}]+)\}/g;
 export function secretsInText(text: string): Secret[] {
   const captured = (pattern: RegExp): (string | undefined)[] => [...text.matchAll(pattern)].map((match) => match[1]);
   const assignments = secretAssignmentsIn(text).filter(({ name, value }) => isSecretPair(name, value));
-  // A password that is an ordinary word is masked only beside its user.
+  // If the password is an ordinary word, the whole `user:password` is masked, so that the word stays readable
+  // elsewhere.
   const passwords = loginsIn(text).map(({ whole, user, password }) => {
     const isOrdinaryWord = password === user || COMMON_WORDS.test(password);
     return isOrdinaryWord ? whole : password;
@@ -64,8 +66,9 @@ function percentDecoded(text: string): string {
 const CONNECTION_PAIR = /(?<![\w-])([\w-]+) *= *(?=\{((?:[^}]|\}\})*)\}|"([^"]*)"|'([^']*)'|([^;]*))/g;
 
 /**
- * The password within a connection string, which a driver may quote by itself. Dialects end a value at `;`, `,` or a
- * space, so all three count. That would hide too much of free text, or of a command that the user is asked to trust.
+ * Finds the secrets in a connection string, since a driver's error may quote the password alone. Dialects end a value
+ * at `;`, `,` or a space, so all three readings are returned. Do not use this on free text, or on a command that the
+ * user is asked to trust, because it would hide too much.
  */
 export function secretsInConnection(text: string): Secret[] {
   const pairs = text.matchAll(CONNECTION_PAIR);
@@ -76,6 +79,7 @@ export function secretsInConnection(text: string): Secret[] {
       const [upToSpace] = bare.split(' ', 1);
       return asCertainSecrets([value, upToComma, upToSpace]);
     }
+    // In a list such as `a=1;b=2`, a value that does not look like a setting may be a secret under an unknown name.
     const mayBeSecret = text.includes(';') && value.length >= 6 && !looksLikeSetting(value);
     return mayBeSecret ? [{ value, certain: false }] : [];
   });
@@ -89,6 +93,7 @@ const ORACLE_LOGIN = /:thin:(\w+)\/(\S+)@/;
 
 function passwordInLogin(text: string): Secret[] {
   const [, user, password = ''] = LOGIN.exec(text) ?? ORACLE_LOGIN.exec(text) ?? [];
+  // Masking a password that equals the user's name would hide that name everywhere, and so reveal the password.
   if (password === user) return [];
   return asCertainSecrets([password, percentDecoded(password)]);
 }

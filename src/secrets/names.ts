@@ -17,7 +17,9 @@ export function isSecretName(name: string): boolean {
   return (SECRET_WORDS.test(name) || SECRET_PARTS.test(inWords)) && !ABOUT_A_SECRET.test(name);
 }
 
-/** `Pwd` is a password in a connection string, and the working folder in an environment. */
+/**
+ * Whether the name marks this value as a secret. `PWD` with a path as its value is the working folder, not a password.
+ */
 export const isSecretPair = (name: string, value: string): boolean =>
   isSecretName(name) && !(/pwd$/i.test(name) && isPath(value));
 

@@ -19,6 +19,7 @@ interface Options {
   isTaken?(variable: string, value: string): boolean;
 }
 
+/** The values in a server's entry that are certainly secrets, and so are to be moved into variables. */
 function secretsOf(entry: Entry, known: readonly string[]): string[] {
   const { command = '', args = [], url = '', env = {}, headers = {} } = entry;
   const texts = [command, ...args, url, ...Object.values(env), ...Object.values(headers)];
@@ -29,6 +30,7 @@ function secretsOf(entry: Entry, known: readonly string[]): string[] {
     ...texts.flatMap(secretsInConnection),
   ];
   function isWorthMoving(value: string): boolean {
+    // In a login such as `user:${PASSWORD}`, only the password decides whether it is a placeholder.
     const withoutUser = value.replace(/^\w+:/, '');
     // The token after a scheme such as `Bearer` is listed by itself, and only that is moved.
     const hasScheme = /^(?:Bearer|Basic|token) /i.test(value);
@@ -52,6 +54,10 @@ export function moveSecretsToVariables<Typed extends Entry>(
   if (secrets.length === 0) return { entry, values: {} };
   const written = JSON.stringify(entry);
 
+  /**
+   * Returns the variable that already holds `value`. Otherwise it assigns `wanted`, with a number if that name is
+   * taken.
+   */
   function variableFor(value: string, wanted: string): string {
     for (const [variable, assigned] of values) {
       if (assigned === value) return variable;
@@ -66,6 +72,7 @@ export function moveSecretsToVariables<Typed extends Entry>(
 
   const pattern = patternOf(secrets);
   const moved = mapTexts(entry, (text, { path, field }) => {
+    // A text with no field is a key, and keys stay as they are.
     if (field === undefined) return text;
     return text.replace(pattern, (value) => {
       const isWholeVariable = path[0] === 'env' && value === text;

@@ -74,6 +74,7 @@ const TOKEN_START =
 /** Tokens that are too short for their shape. An autosave sees one while it is being typed. */
 export function unfinishedTokensIn(text: string): Token[] {
   if (text.search(TOKEN_START) < 0) return [];
+  // A real token mixes digits and both cases after its prefix. One with `123` or `abc` there is taken for a sample.
   const hasRandomPart = ([, part = '']: RegExpMatchArray): boolean =>
     [/\d/, /[a-z]/, /[A-Z]/].every((characters) => characters.test(part)) && !/123|abc/i.test(part);
   return [...text.matchAll(TOKEN_START)]
@@ -81,7 +82,7 @@ export function unfinishedTokensIn(text: string): Token[] {
     .map(([value]) => ({ value, kind: 'the start of a token', variable: 'AUTH_TOKEN' }));
 }
 
-/** Longer words are pictures and other files. */
+/** A word that may be a token in base64. Words of more than 8000 characters are taken for pictures or other files. */
 const BASE64_WORD = /(?<![\w+/-])[\w+/-]{26,8000}(?![\w+/-])={0,2}/g;
 
 function decodeBase64(word: string): string {

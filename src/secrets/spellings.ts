@@ -44,16 +44,21 @@ function base64Patterns(value: string): string[] {
   return [0, 1, 2].map((offset) => {
     const bits = (offset + binary.length) * 8;
     const encoded = btoa('\0'.repeat(offset) + binary);
-    // A character at either end may also hold bits of a neighbouring byte.
+    // A base64 character holds 6 bits. One at either end that shares its bits with a neighbouring byte is cut off.
     const firstOwn = Math.ceil((offset * 8) / 6);
-    const own = encoded.slice(firstOwn, Math.floor(bits / 6));
+    const endOfOwn = Math.floor(bits / 6);
+    const own = encoded.slice(firstOwn, endOfOwn);
     // The URL-safe alphabet and percent-encoding write these two characters differently.
     const pattern = own.replaceAll('+', '(?:[+-]|%2B)').replaceAll('/', '(?:[/_]|%2F)');
+    // If the value ends inside a character, that character and the padding are matched too, so that they are hidden.
     return bits % 6 === 0 ? pattern : `${pattern}[\\w+/-]?={0,2}`;
   });
 }
 
-/** The first half of a key, which is what a file would get while the key is being typed. */
+/**
+ * If the value looks like a key, returns a pattern for any word that begins with its first half. An autosave can write
+ * such a part while the key is being typed.
+ */
 function startPatterns(value: string): string[] {
   const start = value.slice(0, Math.max(MIN_ENCODED_LENGTH, value.length / 2));
   const isKey = /^[\w-]{12,}$/.test(value) && !looksLikeSetting(start) && /\d|[a-z][A-Z]/.test(start);
@@ -74,7 +79,10 @@ export function patternOfSpellings(values: readonly string[]): RegExp {
   return new RegExp([...whole, ...texts.flatMap(startPatterns)].join('|'), 'g');
 }
 
-/** A step is named after its title, in lower case and with hyphens. An ordinary word in that form gives nothing away. */
+/**
+ * Returns the value as it would appear in a step's name, which is made from the title in lower case with hyphens.
+ * Returns nothing for a value that is short or only ordinary words, since a name could contain that by chance.
+ */
 function spellingsInName(value: string): string[] {
   const isUnusual = value.length >= MIN_ENCODED_LENGTH && /\d|[a-z][A-Z]|[^\w\s-]/.test(value);
   if (!isUnusual || value.includes('\n')) return [];
@@ -83,7 +91,7 @@ function spellingsInName(value: string): string[] {
   return name.length >= MIN_ENCODED_LENGTH ? [name] : [];
 }
 
-/** One search asks about thousands of texts with the same list. */
+/** Caches the pattern for each list of values, because one search tests thousands of texts against the same list. */
 const patterns = new WeakMap<readonly string[], RegExp>();
 
 /** Each different way in which the text writes one of the values. */

@@ -31,7 +31,7 @@ function hasPort(flow: Flow, { from, fromPort }: Connection): boolean {
   return source !== undefined && portsOf(source).some(({ id }) => id === fromPort);
 }
 
-/** The wires that went with a branch when one side removed it, if that branch is kept after all. */
+/** Returns the wires to restore. One side removed a branch and its wire, but the merge has kept that branch. */
 function wiresOfKeptBranches({ merged, ours, theirs }: Flows): Connection[] {
   const present = wireIdsOf(merged);
   const lostBy = (remover: Flow, keeper: Flow): Connection[] =>
@@ -55,6 +55,7 @@ function withoutStrayWires({ merged, ours, theirs }: Flows, notes: string[]): Co
     drawn.add(content);
     const hasLooseEnd = isGone(wire.from) || isGone(wire.to);
     const isOnBothSides = ourIds.has(wire.id) && theirIds.has(wire.id);
+    // Both sides agree on this wire, so it stays unless one of its steps is gone. Only a new wire gets a note.
     if (isOnBothSides) return !hasLooseEnd;
     const lostPort = !hasPort(merged, wire) && (hasPort(ours, wire) || hasPort(theirs, wire));
     if (!hasLooseEnd && !lostPort) return !isDuplicate;
@@ -69,7 +70,10 @@ function mergedCopyOfOnlyWire(sideWires: Connection[] | undefined, mergedWires: 
   return another ? undefined : mergedWires.find(({ id }) => id === only?.id);
 }
 
-/** Where each side drew its own wire from a port, keeping both would run two steps side by side, which neither meant. */
+/**
+ * Returns the merged wires. Where each side has a single wire at a port and the two differ, it asks which one to keep.
+ * Keeping both would run two steps in parallel, which neither side meant.
+ */
 function withoutForks(flows: Flows, flowId: FlowId, ask: Ask): Connection[] {
   const byPort = (flow: Flow): Map<string, Connection[]> =>
     groupBy(flow.connections, ({ from, fromPort }) => `${from} ${fromPort}`);

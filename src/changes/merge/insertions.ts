@@ -67,7 +67,10 @@ function describe({ stepIds }: Insertion, flow: Flow): string {
   return lines.join('\n');
 }
 
-/** Puts `restored` in place of the insertion's entry. Its other wires get new ids, since they may have taken over old ones. */
+/**
+ * Leads a side past its inserted steps, by putting `restored` in place of the wire into them. The wires that leave
+ * those steps get new ids, because one of them may have the id of the restored wire.
+ */
 function bypassed(side: Workflow, { entry, stepIds }: Insertion, restored: Connection, flowId: FlowId): Workflow {
   return editFlow(side, flowId, ({ connections }) => ({
     connections: connections.map((wire) => {
@@ -84,7 +87,10 @@ function withExitsPatched(side: Workflow, { exits }: Insertion, patch: Partial<C
   }));
 }
 
-/** Leads the first insertion into the second. A loop's limit belongs on the last wire only. */
+/**
+ * Leads the exits of the first insertion to the start of the second. If the second's exits have a loop limit, the
+ * first's limit is removed, because a limit belongs only on the last wire of a loop.
+ */
 function leadingInto(side: Workflow, first: Insertion, second: Insertion, flowId: FlowId): Workflow {
   const patch: Partial<Connection> = { to: second.entry.to };
   if (second.exits.some(({ maxIterations }) => maxIterations)) patch.maxIterations = undefined;
@@ -110,6 +116,7 @@ function withTargetChosen(
   const redirection = redirectionOf(wire, flowOf(given[redirector], flowId));
   if (!redirection) return given;
   const hasOldTarget = nodesById(flowOf(given[redirector], flowId)).has(wire.to);
+  // The other side removed the old target, so its wire only bridges that removal. There is nothing to ask.
   if (!hasOldTarget) return given;
   const resolution = ask({
     path: ['connections', { key: wire.id, item: wire }, 'to'],
@@ -142,6 +149,7 @@ function withStepsChosen(
   const second = otherSide(first);
   if (keepsBoth(resolution)) {
     const { entry } = insertions[second];
+    // The second side gets a direct wire to the old target again, so that only the first side still changes that wire.
     const restored = entry.id === wire.id ? { ...entry, to: wire.to } : wire;
     sides[first] = leadingInto(given[first], insertions[first], insertions[second], flowId);
     sides[second] = bypassed(given[second], insertions[second], restored, flowId);
@@ -153,6 +161,7 @@ function withStepsChosen(
   return sides;
 }
 
+/** Resolves the insertions on each wire of one flow of the base. `flows` is that flow in the three versions. */
 function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, flows: Sides<Flow>, ask: Ask): Sides<Workflow> {
   let sides = given;
   const resolvedStepIds = new Set<string>();
@@ -183,7 +192,10 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, flows: Sides<Flow
   return sides;
 }
 
-/** Rewires the two sides so that only one of them still changes each such wire. */
+/**
+ * Asks about each wire on which one side inserted steps, if the other side inserted steps too or redirected it. It then
+ * rewires the sides so that only one of them changes that wire, and the later merge finds no conflict there.
+ */
 export function withInsertionsResolved(given: Sides<Workflow>, ask: Ask): Sides<Workflow> {
   let sides = given;
   for (const { flowId, flow: base } of allFlows(given.base)) {

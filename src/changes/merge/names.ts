@@ -14,8 +14,8 @@ function namesIn(workflow: Workflow | undefined, flowId: FlowId): Names {
 }
 
 /**
- * Numbers each step that a side removed and whose name it gave to another. A text that still has that name on that side
- * then counts as changed, since it means another step.
+ * Handles a side that removed a step and gave its name to another. The removed step gets a numbered name, such as
+ * `test-2`, in the versions that still have it. The merge can then tell which of the two steps a text refers to.
  */
 function numberReplaced({ base, ours, theirs }: Sides<Names>, notes: string[]): void {
   const claim = nameClaimer([...base.values(), ...ours.values(), ...theirs.values()]);
@@ -40,6 +40,7 @@ function numberDuplicates({ base, ours, theirs }: Sides<Names>, notes: string[])
   for (const [id, name] of ours) {
     const theirId = theirIds.get(name);
     if (theirId === undefined || theirId === id) continue;
+    // One of the two steps had this name in the base, so the other side renamed or removed it to free the name.
     const isNameInBase = base.get(id) === name || base.get(theirId) === name;
     if (isNameInBase) continue;
     const numbered = claim(name);

@@ -56,10 +56,13 @@ function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: str
   return editFlow(sides[version], flowId, () => ({ nodes: healed.nodes, connections }));
 }
 
-/** The ids of the steps that `keeper` has begun to use. `base` is already without the keeper's own removals. */
+/**
+ * Returns the ids of the steps that the side `keeper` has begun to use, as by a new wire or a variable. `base` is the
+ * base after the keeper's own removals, so a wire that only bridges one of those is not a new use.
+ */
 function stepsNewlyUsed(keeper: Side, sides: Sides<Workflow>, base: Workflow, flowId: FlowId): Set<string> {
-  // A wire that only bridges one of the keeper's own removals is not a new use, unless it would end in a gap.
   const used = newlyUsed(sides[keeper], base);
+  // Such a bridge does count if it touches a step that the other side removed, and whose neighbours cannot be joined.
   const leavesGap = stepsThatLeaveGap(flowOf(sides.base, flowId), removedBy(otherSide(keeper), sides, flowId));
   for (const id of newlyUsed(sides[keeper], sides.base)) {
     if (leavesGap.has(id)) used.add(id);
@@ -72,7 +75,7 @@ function hasChangedSubFlow(node: WorkflowNode, base: Workflow, side: Workflow): 
   return subFlowId !== undefined && !isSame(findFlow(base, subFlowId), findFlow(side, subFlowId));
 }
 
-/** The steps that one side removed, by what becomes of them. Those in `undisputed` needed no question. */
+/** Steps that one side removed. The user chose to keep those in `kept`. Those in `undisputed` needed no question. */
 interface Removals {
   kept: WorkflowNode[];
   undisputed: WorkflowNode[];
@@ -89,6 +92,7 @@ function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, 
   for (const { id } of removed) {
     const old = nodesById(flowOf(base, flowId)).get(id);
     const node = nodesById(flowOf(side, flowId)).get(id);
+    // The keeper removed this step too, so there is nothing to ask.
     if (!old || !node) continue;
     const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
     const isNeeded = used.has(id) || hasChangedSubFlow(node, base, side);
@@ -104,7 +108,10 @@ function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, 
   return removals;
 }
 
-/** The ids of a step's neighbours in `whole`, on each end at which it has no wire left in `reduced`. */
+/**
+ * Returns the neighbours that a step needs. If no wire enters it in `reduced`, these include the steps before it in
+ * `whole`. If no wire leaves it, apart from a failure wire, they include the steps after it.
+ */
 function neighboursAtOpenEnds(id: string, whole: Flow, reduced: Flow): string[] {
   const before = ({ connections }: Flow): string[] => connections.filter(({ to }) => to === id).map(({ from }) => from);
   const after = ({ connections }: Flow): string[] =>
@@ -115,8 +122,9 @@ function neighboursAtOpenEnds(id: string, whole: Flow, reduced: Flow): string[] 
 }
 
 /**
- * The steps to keep. A step may have a wire only by way of another removed one, as on the failure path of a removed
- * command. That one is then kept too, unless the user chose to remove it.
+ * Returns the steps that the user chose to keep, and the removed steps without which those would lose a wire. For
+ * example, a step on the failure path of a removed command needs that command. A step that the user chose to remove is
+ * never added.
  */
 function withNeededNeighbours(
   keeper: Side,
@@ -142,7 +150,10 @@ function withNeededNeighbours(
   return [...kept];
 }
 
-/** Takes the wires, hooks and sub-flows of the `kept` steps out of the base. They then count as new, and so are kept. */
+/**
+ * Returns the base without the wires, hooks and sub-flows that `remover` deleted along with the `kept` steps. The merge
+ * then sees them as added by the other side, and keeps them.
+ */
 function baseWithoutDependents(sides: Sides<Workflow>, remover: Side, kept: WorkflowNode[], flowId: FlowId): Workflow {
   const { mcpHooks, subAgentFlows } = sides[remover];
   const { connections } = flowOf(sides[remover], flowId);
@@ -161,7 +172,10 @@ function baseWithoutDependents(sides: Sides<Workflow>, remover: Side, kept: Work
   };
 }
 
-/** Both sides removed a step. Asks wherever one put a new step in its place, and the other left the port without a wire. */
+/**
+ * Handles each wire whose target both sides removed. If one side wired that port to a new step and the other left it
+ * without a wire, it asks whether to keep the new wire.
+ */
 function withReplacementsResolved(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<Workflow> {
   const sides = { ...given };
   const base = flowOf(given.base, flowId);
@@ -195,6 +209,7 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: 
   const keptIds = new Set(idsOf([...kept.ours, ...kept.theirs]));
   const gone = removed.filter((id) => !keptIds.has(id));
   const sides = {
+    // The base loses the kept steps too. The merge then sees each as added by its keeper, and keeps it.
     base: withoutSteps('base', given, removed, flowId),
     ours: withoutSteps('ours', given, gone, flowId),
     theirs: withoutSteps('theirs', given, gone, flowId),

@@ -22,7 +22,11 @@ function newStepsOf(versions: Versions, flowId: FlowId): NewStep[] {
   });
 }
 
-/** Whether a step leads, through new steps only, to an old one that no other old step leads to. */
+/**
+ * Whether the new step `id` is the only way into some step of the base. It follows the wires from `id` through new
+ * steps to the first old ones, and looks for one that has no other wire into it. A wire with a loop limit does not
+ * count.
+ */
 function headsOldBranch({ connections }: Flow, id: string, newIds: Set<string>): boolean {
   const following = new Set([id]);
   // The loop also visits the steps that it adds.
@@ -36,8 +40,8 @@ function headsOldBranch({ connections }: Flow, id: string, newIds: Set<string>):
 }
 
 /**
- * The new steps that have lost every wire into them. One that followed a removed decision stays if its branch does,
- * since the user will connect it like the decision's other branches.
+ * Returns the new steps that have lost every wire into them. There is one exception: a new step that followed a removed
+ * step, such as a decision, and is the only way into older steps. It stays, so that the user can reconnect that branch.
  */
 function strandedIn(flow: Flow, newSteps: NewStep[]): WorkflowNode[] {
   const present = nodesById(flow);

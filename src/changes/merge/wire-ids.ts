@@ -3,7 +3,9 @@ import { editFlow } from '../../workflow/edits/flow.ts';
 import { allFlows, findFlow, flowOf } from '../../workflow/flows.ts';
 import type { Versions } from './conflict.ts';
 
-/** An id for a wire that the merge draws. A random one would make the same wire look different in each version. */
+/**
+ * An id for a wire that the merge draws. It is made from the wire's ends, so the wire has the same id in every version.
+ */
 export const idFromEnds = ({ from, fromPort, to }: Connection): string => `wire-${from}-${fromPort}-${to}`;
 
 /** Where a side drew a wire that the base also has under another id, that wire gets the base's id. */
@@ -31,8 +33,8 @@ const hasSameStart = (one: Connection, other: Connection | undefined): boolean =
   one.from === other?.from && one.fromPort === other.fromPort;
 
 /**
- * Whether a side gave a wire a new start, while the other side led it to a new target. If the base does not have the
- * wire, any two starts count.
+ * Whether a wire's id stands for different wires on the two sides. That is so if this side changed its start while the
+ * other changed its target. If the base does not have the id, it is enough that the starts differ.
  */
 function isTakenOver(wire: Connection, inOther: Connection | undefined, inBase: Connection | undefined): boolean {
   if (!inOther || hasSameStart(wire, inOther)) return false;

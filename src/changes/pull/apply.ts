@@ -40,7 +40,10 @@ export interface Pulled {
   conflicts: TextConflict[];
 }
 
-/** An export writes `{{literal:x}}` as `{{x}}` where the text has no variable of that name. This marks them again. */
+/**
+ * An export may print `{{literal:x}}` as `{{x}}`. This turns `{{x}}` in `printed` back into the mark that the field's
+ * `current` text has. If the exported `base` still shows marks, the export removed none, and nothing is restored.
+ */
 function withLiteralsOf(current: string, printed: string, base: string): string {
   if (base.includes('{{literal:')) return printed;
   const marks = new Set(current.match(/\{\{literal:[^{}]*\}\}/g));
@@ -49,7 +52,10 @@ function withLiteralsOf(current: string, printed: string, base: string): string 
   return text;
 }
 
-/** The line breaks before a field's text and the white space after it, unless the exported `base` has such too. */
+/**
+ * Returns what the export dropped from the ends of the field's `current` text: leading line breaks and trailing white
+ * space. If the exported `base` has white space at an end too, nothing was dropped there.
+ */
 function droppedEdges(current: string, base: string): { leading: string; trailing: string } {
   const leadingBreaks = /^[\r\n]*/.exec(current)?.[0] ?? '';
   const trailingSpace = current.slice(current.trimEnd().length);
@@ -63,6 +69,7 @@ function droppedEdges(current: string, base: string): { leading: string; trailin
 export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string, theirs: string) => Side): string {
   const theirs = withLiteralsOf(current, edit.edited, edit.base ?? '');
   if (current === '' || current === theirs) return theirs;
+  // Without the exported text, nothing shows which side changed which line, so the whole text is one conflict.
   if (edit.base === undefined) return choose(current, theirs) === 'ours' ? current : theirs;
 
   const base = withLiteralsOf(current, edit.base, edit.base);
@@ -72,6 +79,7 @@ export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string
   const ours = current.slice(leading.length, current.length - trailing.length).replaceAll('\r\n', '\n');
   const isUnchanged = oneLine(ours) === oneLine(base);
   const merged = mergeText({ base, ours, theirs }, (conflict) => {
+    // The field differs from the export only in white space, so the hand edit is the only real change.
     if (isUnchanged) return conflict.theirs;
     const side = choose(conflict.ours.join('\n'), conflict.theirs.join('\n'));
     return conflict[side];
@@ -91,7 +99,7 @@ function describeField(workflow: Workflow, ref: FieldRef): string {
   return node ? `the ${field} of "${titleOf(node)}"` : `the ${field}`;
 }
 
-/** Returns undefined if the leftover cannot go there. */
+/** The field to which a leftover's added text is moved. Returns undefined if it cannot go to `to`. */
 export function fieldToMoveTo(
   workflow: Workflow,
   leftover: Leftover,
@@ -102,7 +110,10 @@ export function fieldToMoveTo(
   return leftover.step && promptFieldOf(workflow, leftover.step);
 }
 
-/** A conflict that has no choice yet keeps the workflow's lines. */
+/**
+ * Writes the edits into their fields, and appends each leftover that the user chose to move. A conflict that has no
+ * choice yet keeps the workflow's lines.
+ */
 export function applyPull(
   workflow: Workflow,
   { edits, leftovers }: { edits: TextEdit[]; leftovers: Leftover[] },
@@ -126,7 +137,8 @@ export function applyPull(
     }
     change(workflow, edit.ref, (current) => mergeEdit(current, edit, choose));
   }
-  // A piece of an opened skill holds the instructions, so the edits are written before any text is added to them.
+  // In an opened skill, an edit replaces the whole instructions. So the edits are written first, or they would
+  // overwrite a leftover that is moved there.
   const edited = writeFields(workflow, [...changed.values()]);
   changed.clear();
   for (const [index, leftover] of leftovers.entries()) {

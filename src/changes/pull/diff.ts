@@ -52,6 +52,9 @@ function longestInOrder(pairs: Pair[]): Pair[] {
   return longest.reverse();
 }
 
+/**
+ * Pairs the positions of the items that occur exactly once in each list. Items that changed their order are left out.
+ */
 function anchorsOf(before: string[], after: string[]): Pair[] {
   const inAfter = positionsOfUnique(after);
   const pairs: Pair[] = [];
@@ -62,6 +65,7 @@ function anchorsOf(before: string[], after: string[]): Pair[] {
   return longestInOrder(pairs);
 }
 
+/** The differences within the `gap` between two anchors. If there are too many, the whole gap counts as replaced. */
 function hunksIn(gap: Hunk, before: string[], after: string[]): Hunk[] {
   const parts = diffArrays(
     before.slice(gap.before.start, gap.before.end),

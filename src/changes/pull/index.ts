@@ -24,7 +24,7 @@ export interface FileEdits {
   leftovers: Leftover[];
 }
 
-/** A formatter may rewrap a quotation, but leaves a fence alone. */
+/** Whether a text is unchanged. White space is ignored in a quotation, because a formatter may rewrap one. */
 function isSameText(one: string, other: string, { form }: TextSpan): boolean {
   return form === 'quote' ? oneLine(one) === oneLine(other) : one === other;
 }
@@ -53,7 +53,10 @@ function chooseMap(exported: Partial<MappedText> | undefined, fresh: MappedText)
   return { text, texts: exported.texts };
 }
 
-/** Drops the edits that the next export would write anyway, since those cannot be lost. */
+/**
+ * Drops the leftovers that the next export (`fresh`) would write anyway, since exporting again cannot lose them. That
+ * export must have all of a leftover's added lines, and must lack at least one of its removed lines, if there are any.
+ */
 function withoutExported(leftovers: Leftover[], exported: string[], fresh: string): Leftover[] {
   const oldLines = new Set(exported);
   const newLines = new Set(fresh.split('\n'));

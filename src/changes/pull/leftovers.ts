@@ -16,7 +16,10 @@ export interface Leftover {
   step?: Omit<FieldRef, 'field'>;
 }
 
-/** Blocks that differ only in formatting get the same key. A block that both sides have is not parsed. */
+/**
+ * Returns a key for each block, which is equal for blocks that differ only in formatting. A block that `others` has too
+ * is its own key, which saves parsing it.
+ */
 function keysOf(blocks: TextBlock[], others: TextBlock[]): string[] {
   const shared = new Set(others.map(({ text }) => text));
   return blocks.map(({ type, text }) => {
@@ -65,6 +68,7 @@ export function leftoversIn(path: string, exported: string[], edited: string[], 
     // Added text belongs to the section of the block above it.
     const anchor = isAddition ? before.start - 1 : before.start;
     const heading = startsSection ? undefined : headings[anchor];
+    // The span of a step's heading says which step the leftover is in.
     const title = heading && spanAt.get(heading.start);
     return {
       path,

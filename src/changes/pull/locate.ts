@@ -30,7 +30,10 @@ function marginsOf(exported: string[], { line, margins: [before, after] = [0, 0]
   return [text.slice(0, before), text.slice(text.length - after)];
 }
 
-/** A fence that contains another of the same length either ended too early, or includes the text after it. */
+/**
+ * Whether a fenced block is closed, and has no fence mark inside that is as long as its own. Such a mark means that an
+ * edit has ended the block too early, or has made it include the text after it.
+ */
 function isWholeFence({ text }: TextBlock): boolean {
   const [first = '', ...inner] = text.split('\n');
   const mark = fenceMarkOf(first)?.mark ?? '';
@@ -47,7 +50,10 @@ interface CounterpartSearch {
   holdsSeveralSteps: boolean;
 }
 
-/** Finds what a block of the export has become in the edited file. Returns undefined if that is ambiguous. */
+/**
+ * Finds what a block of the export has become in the edited file. It takes the block at the same position among the
+ * section's blocks of the same kind. Returns undefined if that could be the wrong block.
+ */
 function counterpartOf(block: TextBlock, search: CounterpartSearch): TextBlock | undefined {
   const [prefix, suffix] = search.margins;
   const [exportedSection, editedSection] = search.sections;
@@ -70,6 +76,7 @@ function counterpartOf(block: TextBlock, search: CounterpartSearch): TextBlock |
   return found?.type === 'fence' && !isWholeFence(found) ? undefined : found;
 }
 
+/** Finds the lines of each span in the edited file, by looking for its block under the same heading. */
 function locateInSections(exported: string[], spans: TextSpan[], edited: string[]): Map<TextSpan, Range> {
   const ranges = new Map<TextSpan, Range>();
   if (spans.length === 0) return ranges;
@@ -126,7 +133,10 @@ function lengthOfFrontmatter(lines: string[]): number | undefined {
   }
 }
 
-/** Corrects `owners` by two rules that a diff does not know: where frontmatter ends, and that no piece begins blank. */
+/**
+ * Corrects `owners`, which says for each edited line which piece of an opened skill it belongs to. The lines before
+ * `frontmatterEnd`, and no others, belong to the frontmatter. A blank line belongs to the piece above it.
+ */
 function correctOwners(
   owners: (TextSpan | undefined)[],
   spans: TextSpan[],
@@ -154,6 +164,7 @@ function startAtHeadings(ranges: Map<TextSpan, Range>, exported: string[], edite
       const isHeading = (line: string): boolean => line.startsWith(headingPrefix);
       const offsetInOwn = edited.slice(range.start, range.end).findIndex(isHeading);
       const offsetInAbove = edited.slice(above.start, above.end).findLastIndex(isHeading);
+      // The heading is either further down in this range, or the diff gave it to the range above.
       if (offsetInOwn >= 0) range.start += offsetInOwn;
       else if (offsetInAbove > 0) range.start = above.start + offsetInAbove;
       above.end = range.start;
@@ -176,12 +187,16 @@ function addEmptyRanges(ranges: Map<TextSpan, Range>, spans: TextSpan[], lineCou
   }
 }
 
-/** A text that is written word for word has no marks around it, so the lines that stayed show where it is. */
+/**
+ * Finds the lines of each word-for-word text in the edited file. Such a text has no fence or quote marks around it, so
+ * it is found by a line diff with the export.
+ */
 function locateByLines(exported: string[], spans: TextSpan[], edited: string[]): Map<TextSpan, Range> {
   const ranges = new Map<TextSpan, Range>();
   if (spans.length === 0) return ranges;
   const owners = ownersOfLines(exported, spans, edited);
   const [first] = spans;
+  // Only an opened skill consists of pieces, and its first piece is always the frontmatter.
   const hasPieces = first !== undefined && pieceKindOf(first) === 'frontmatter';
   const frontmatterEnd = hasPieces ? lengthOfFrontmatter(edited) : undefined;
   if (frontmatterEnd !== undefined) correctOwners(owners, spans, edited, frontmatterEnd);
@@ -190,8 +205,8 @@ function locateByLines(exported: string[], spans: TextSpan[], edited: string[]):
   }
   if (hasPieces) startAtHeadings(ranges, exported, edited);
   addEmptyRanges(ranges, spans, edited.length);
-  // Frontmatter that an edit has made unreadable gives no settings, so that edit is left over. If the export had no
-  // readable frontmatter, such lines are only text.
+  // If an edit made the frontmatter unreadable, no settings can be taken from it. Its range is dropped, so that the
+  // edit is reported as a leftover. If the export had no readable frontmatter either, those lines are ordinary text.
   const hadFrontmatter = hasPieces && !linesAt(exported, first).every(isBlank);
   if (hadFrontmatter && frontmatterEnd === undefined) ranges.delete(first);
   return ranges;

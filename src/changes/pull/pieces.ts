@@ -25,7 +25,7 @@ export function readPiece(workflow: Workflow, ref: FieldRef): string | undefined
   return node && isPrompt(node) ? textOfStep(node) : undefined;
 }
 
-/** A step whose text was removed is removed too. */
+/** Writes edited pieces of an opened skill into the workflow. A step whose text is now blank is removed. */
 export function writePieces(workflow: Workflow, pieces: { ref: FieldRef; text: string }[]): Workflow {
   let result = workflow;
   const stepTexts = new Map<string, string>();
@@ -39,7 +39,8 @@ export function writePieces(workflow: Workflow, pieces: { ref: FieldRef; text: s
     const text = stepTexts.get(node.id);
     if (text === undefined || !isPrompt(node)) return node;
     const edited = withStepText(node, text);
-    // A step that the user added must not become the author's, or it would lose its title and no longer be enforced.
+    // `withStepText` marks a step as part of the original skill. A step that was added in Runsheet takes only the new
+    // data, because with that mark it would lose its title and no longer be enforced.
     return node.verbatim ? edited : { ...node, data: edited.data };
   });
   const emptied = [...stepTexts].filter(([, text]) => isBlank(text)).map(([id]) => id);

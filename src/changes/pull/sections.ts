@@ -17,7 +17,10 @@ const STEP_HEADING = /^(### (?:\d+\.|Step \d+:|[^\s:]+:)) (.*)|^### (?:Step \d+|
 /** Removes the escapes and the spacing that a formatter may change. */
 const normalizeHeading = (heading: string): string => heading.replaceAll('\\', '').replace(/\s+/g, ' ').trim();
 
-/** A heading that somebody added starts no chapter, so only those in `chapters` count. */
+/**
+ * Splits the blocks into sections, one for each heading. `chapters` holds the export's own `##` headings, so a heading
+ * that somebody added starts a section but no chapter.
+ */
 function sectionsOf(blocks: TextBlock[], chapters: Set<string>): ExportSection[] {
   let section: ExportSection = { blocks: [], place: '' };
   const sections = [section];
@@ -67,8 +70,9 @@ export function pairSections(exported: TextBlock[], edited: TextBlock[]): [Expor
   const before = sectionsOf(exported, chapters);
   const after = sectionsOf(edited, chapters);
 
-  const trustsNumbers = !areRearranged(before.filter(isStep), after.filter(isStep));
-  const keyOf = ({ place, title }: ExportSection): string => (trustsNumbers ? place : `${place} ${title}`);
+  const areStepsInPlace = !areRearranged(before.filter(isStep), after.filter(isStep));
+  // Once steps were added, removed or moved, a section must have the same title as well as the same place.
+  const keyOf = ({ place, title }: ExportSection): string => (areStepsInPlace ? place : `${place} ${title}`);
   const chapterAndTitle = ({ place, title }: ExportSection): string => `${place.split('\n')[0]}\n${title}`;
   const byTitle = groupBy(before, chapterAndTitle);
   const candidates = groupBy(after, keyOf);
@@ -76,7 +80,7 @@ export function pairSections(exported: TextBlock[], edited: TextBlock[]): [Expor
   return before.flatMap((section): [ExportSection, ExportSection][] => {
     const [found, second] = candidates.get(keyOf(section)) ?? [];
     // A step with the same title may have moved to this number.
-    const isAmbiguous = !trustsNumbers && isStep(section) && byTitle.get(chapterAndTitle(section))?.length !== 1;
+    const isAmbiguous = !areStepsInPlace && isStep(section) && byTitle.get(chapterAndTitle(section))?.length !== 1;
     return found && !second && !isAmbiguous ? [[section, found]] : [];
   });
 }

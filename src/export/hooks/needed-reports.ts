@@ -26,7 +26,10 @@ function needsReportBefore(step: RunStep): boolean {
   return isEnd || isJoin || isSideSession || hasRule || isAutomatic(step) || step.forEach !== undefined;
 }
 
-/** A skill may contain an action. Runsheet delays it while a check is out of date, and skips it after a failed recheck. */
+/**
+ * Whether Runsheet may have to delay or skip a Skill step, and so needs a report before it. The skill may contain an
+ * action, which Runsheet delays while a check is out of date, and skips after a failed recheck.
+ */
 function mayHoldBackSkill({ steps }: RunPlan, step: RunStep): boolean {
   if (!step.skill) return false;
   // A Skill step brings the checks of its workflow into the run.
@@ -34,6 +37,10 @@ function mayHoldBackSkill({ steps }: RunPlan, step: RunStep): boolean {
   return hasOtherChecks || step.failure !== undefined;
 }
 
+/**
+ * Whether a hook fires on the way from `step` to `next`. It may be on either step, or on a group that is left or
+ * entered.
+ */
 function firesBetween({ when: { event, nodeId } }: RunMcpHook, step: RunStep, next: RunStep): boolean {
   if (nodeId === undefined) return false;
   if (nodeId === step.id) return event === 'afterStep';
@@ -44,7 +51,7 @@ function firesBetween({ when: { event, nodeId } }: RunMcpHook, step: RunStep, ne
 
 /** Marks as `unreported` each step after which Runsheet has nothing to do or decide. */
 export function withoutNeedlessReports(plan: RunPlan): RunPlan {
-  // The report of such a step says which item it is for.
+  // The steps that a parallel for-each starts are always reported, because each report says which item it is for.
   const parallelSteps = new Set(
     plan.steps.flatMap(({ forEach, exits }) => (forEach?.parallel ? exits[0]?.to.map(({ step }) => step) : [])),
   );
@@ -53,12 +60,13 @@ export function withoutNeedlessReports(plan: RunPlan): RunPlan {
     if (step === plan.steps[0] || isReportedItself(step) || parallelSteps.has(step.id)) return false;
     const next = onlyStepAfter(plan, step);
     if (!next || needsReportBefore(next) || mayHoldBackSkill(plan, next)) return false;
-    // The text of an opened skill may leave its own steps out, but never one that the user has added.
+    // The agent may skip the sections of an opened skill, but not a step that the user added. So a report is needed
+    // wherever one kind follows the other.
     if (step.unordered !== next.unordered) return false;
     return !plan.hooks.some((hook) => firesBetween(hook, step, next));
   }
 
-  // The decision after an unreported step is reported under its own name.
+  // An unreported step has no report that could include the next decision, so `carries` is cleared.
   const steps = plan.steps.map((step) => (isNeedless(step) ? { ...step, unreported: true, carries: undefined } : step));
   return { ...plan, steps };
 }

@@ -14,6 +14,8 @@ function alwaysBatchedSteps(steps: RunStep[]): Set<string> {
   const reportedAlone = new Set<string>();
   for (const from of steps) {
     for (const exit of exitsOf(from)) {
+      // The start's report includes the decision only if the agent can make it at once, and a failure's report never
+      // does.
       const isBatched = from.carries && from !== steps[0] && exit !== from.failure;
       const targets = isBatched ? batched : reportedAlone;
       for (const { step } of exit.to) targets.add(step);
@@ -44,7 +46,8 @@ export function reportNotes(plan: RunPlan, target: Target): StepNotes {
 
   function phraseFor(step: RunStep): string {
     if (step.agentCall) return REPORTS.seenCall;
-    // The reply before a question says how to report it, for the rare case that Runsheet does not see the answer.
+    // Runsheet sees the answer in the question tool, so no report is asked for. In case it does not, its reply before
+    // the question says how to report.
     if (isAnswerSeen(step)) return REPORTS.answer;
     if (needsBranch(step)) return REPORTS.branch;
     if (step.carries) return REPORTS.batched;
@@ -82,7 +85,7 @@ export function reportNotes(plan: RunPlan, target: Target): StepNotes {
     },
     choice({ number }, port) {
       const step = steps[number];
-      // The reply before a question lists its branches, for the rare case that it needs a report.
+      // A question whose answer Runsheet sees gets no `--branch` notes. Runsheet's reply before it lists the branches.
       if (!step || !needsBranch(step) || isAnswerSeen(step)) return [];
       const exit = step.exits.find((one) => one.port === port);
       return exit ? say(REPORTS.choice, code(`--branch ${shellWord(exit.word)}`)) : [];

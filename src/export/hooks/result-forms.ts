@@ -16,7 +16,11 @@ export const CHOICES_FORM = '["LABEL", ...]';
 /** The form is shown inside shell quotes, so a value with other characters is left out of it. */
 const PLAIN_VALUE = /^[\p{L}\p{N}_. -]{1,40}$/u;
 
-/** Such as `NUMBER` or `{"risk": ...}`. Returns undefined if any text will do. */
+/**
+ * Returns the form in which the agent should report the result of the step `name`, judged by how the result is used.
+ * That is a list for a for-each, `{"risk": ...}` if fields are read, `NUMBER` if its size is compared, and
+ * `yes|no|OTHER` if it is compared with those values. Returns undefined if any text will do.
+ */
 export function resultFormOf(name: string, { variables, rules, lists }: ResultUses): string | undefined {
   const isWholeResult = (variable?: Variable): boolean => variable?.path === `steps.${name}`;
   if (lists.some(isWholeResult)) return LIST_FORM;

@@ -74,7 +74,10 @@ function alwaysSkippedIn(workflow: Workflow, { steps }: Plan): string[] | undefi
   return names.length > 0 ? names : undefined;
 }
 
-/** Marks the steps whose report includes the decision after them, which saves a model turn. */
+/**
+ * Sets `carries` on each step whose report can also give the branch of the decision after it, which saves a model turn.
+ * The step must lead only to that decision, and nothing may have to happen between the two.
+ */
 function withBatchedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] {
   const byId = new Map(steps.map((step) => [step.id, step]));
   return steps.map((step) => {

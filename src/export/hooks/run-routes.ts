@@ -51,7 +51,10 @@ function firstWordsOf(label: string): string {
   return words.slice(0, MAX_BRANCH_WORDS).join(' ');
 }
 
-/** Each port becomes an exit. That of the failure port is kept apart from the others. */
+/**
+ * Turns each of a step's ports into an exit. The failure port's exit is returned as `failure`, and the others as
+ * `exits`.
+ */
 export function exitFieldsOf(
   { node, exits: jumps }: PlannedStep,
   facts: RouteFacts,
@@ -98,8 +101,9 @@ export function loopAround(id: string, facts: RouteFacts): RunStep['loop'] {
 }
 
 /**
- * With a limit of N, a step before the loop's last exit runs up to N + 1 times, and a step after it up to N times.
- * Returns undefined if the loop has no limit.
+ * Returns how often a step in a loop can run, or undefined if the loop has no limit. With a limit of N, a step up to
+ * the loop's last exit runs at most N + 1 times. A step after that exit, such as the fix after a test, runs at most N
+ * times.
  */
 function mostAttempts(id: string, { members, tail, back }: Loop, facts: RouteFacts): number | undefined {
   const tailSteps = tail.flatMap((one) => facts.stepsById.get(one) ?? []);
@@ -109,9 +113,10 @@ function mostAttempts(id: string, { members, tail, back }: Loop, facts: RouteFac
   const limited = jumps.find(({ transition, maxIterations }) => maxIterations !== undefined && staysInLoop(transition));
   if (!limited?.maxIterations) return undefined;
 
-  // A step that is not in the loop's tail has the position -1.
+  // The tail starts with the last step that can leave the loop, and ends at the wire back. Earlier steps get -1.
   const position = tail.indexOf(id);
   const { from } = limited.transition;
+  // If the limited wire has an alternative for when the limit is reached, the steps up to it run in the last round too.
   const continuesAtLimit = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);
   const isAfterLastExit = position > 0 && (!continuesAtLimit || position > tail.indexOf(from));
   const missesLastRound = facts.skippedAtLimit.has(id) || isAfterLastExit;

@@ -35,7 +35,10 @@ import { isEdgeOfCall, isReported, listVariableOf, type UsedResults, usedResults
 const questionOf = (node: WorkflowNode): string | undefined =>
   isKnown(node) && node.type === 'askUserQuestion' ? node.data.questionText : undefined;
 
-/** A rehearsal may answer a call as one step, and then gives its results as that step's fields. */
+/**
+ * The fields of a step's result. A rehearsal may treat a call to a workflow as one step, whose fields are then the
+ * results of that workflow.
+ */
 function runOutputsOf(node: WorkflowNode): Output[] {
   const fields = isEdgeOfCall(node) ? undefined : resolvedCallOf(node)?.fields;
   return fields?.map((field) => ({ ...field, type: field.type ?? 'string' })) ?? outputsOf(node);
@@ -45,6 +48,8 @@ function runCommandOf(node: WorkflowNode): RunCommand | undefined {
   const written = commandOf(node);
   if (!written) return undefined;
   const { command, env, cwd, timeoutSeconds, required } = written;
+  // For a command from format 1.4.0, the author may not have said whether it is a check. `recheck` then stays unset,
+  // which is how the engine recognises such a command.
   const isUndecided = written.recheckUndecided && written.recheck === undefined;
   return { command, env, cwd, timeoutSeconds, required, recheck: isUndecided ? undefined : recheckOf(written) };
 }
@@ -68,7 +73,10 @@ function usedImplicitFields(node: WorkflowNode, { usedPaths }: UsedResults): str
   return names.filter((name) => usedPaths.has(stepPath(node.name, name)));
 }
 
-/** `judgedFirst` means that the agent must report whether the condition holds before the step begins. */
+/**
+ * A step's `onlyIf` for the run plan. `judgedFirst` means that the agent must report whether the condition holds before
+ * the step begins. That is needed if Runsheet does the step itself, or fires a hook before it.
+ */
 function runOnlyIfOf(workflow: Workflow, node: WorkflowNode, { steps }: Plan): RunStep['onlyIf'] {
   const onlyIf = onlyIfOf(node);
   if (!onlyIf) return undefined;
@@ -89,7 +97,9 @@ export function runStepsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Varia
   return plan.steps.map((step) => runStepOf(workflow, step, routes, used));
 }
 
-/** A flag that is false and a list that is empty become undefined, which keeps them out of the exported file. */
+/**
+ * One step of the run plan. False flags and empty lists become undefined, which keeps them out of the exported file.
+ */
 function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, used: UsedResults): RunStep {
   const { plan, loops } = routes;
   const { node } = step;

@@ -52,7 +52,10 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
   };
 }
 
-/** A skill holds its plan. A command is a single file, so its plan goes into the project's own folder. */
+/**
+ * Returns the file of the run plan. For a skill it goes beside SKILL.md. A command has no folder of its own, so its
+ * plan goes into `TRACKED_FOLDER`.
+ */
 function planFiles({ attachments }: Workflow, runPlan: RunPlan, target: Target): ExportFile[] {
   const { name } = runPlan;
   function planFile(path: string, pathOf: (file: Attachment) => string): ExportFile {
@@ -69,10 +72,14 @@ function writtenHooksFile(workflow: Workflow, plan: Plan, target: Target, name: 
   return blocks.length > 0 ? [sideFile(entryPath(target, name), WRITTEN_HOOKS_FILE, blocks)] : [];
 }
 
-/** A skill, a sub-flow or a called workflow may fail on its own terms, and the agent must then report that. */
+/**
+ * Whether a step runs a skill, a sub-flow or another workflow. Any of these can fail, and the agent must then report
+ * it.
+ */
 const delegates = (node: WorkflowNode): boolean =>
   skillRunBy(node) !== undefined || subFlowIdOf(node) !== undefined || isWorkflowCall(node);
 
+/** Warns of the settings that a tracked run ignores, or loses at the first step that may end the agent's turn. */
 function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { steps }: Plan): Iterable<Finding> {
   if (unlessDefault(options.context)) yield finding('EXPORT_UNSUPPORTED.trackedFork');
   // Claude Code drops a skill's settings when a turn ends, and our hooks can restore only some of them.
@@ -109,7 +116,7 @@ function unfinishedStepRules(runPlan: RunPlan, nodes: WorkflowNode[]): string[] 
   return hasFailurePath || nodes.some(delegates) ? [REPORT_RULES.failed] : [];
 }
 
-/** Only the rules that this workflow can come to need. */
+/** The rules that tell the agent how to report. A rule that cannot apply to this workflow is left out. */
 function reportRules(runPlan: RunPlan, plan: Plan, target: Target): string[] {
   const { inputs, steps } = runPlan;
   const nodes = plan.steps.map(({ node }) => node);
@@ -118,7 +125,7 @@ function reportRules(runPlan: RunPlan, plan: Plan, target: Target): string[] {
   const hasEnvironment = steps.some(({ command }) => Object.keys(command?.env ?? {}).length > 0);
   const stepsWithOutput = steps.filter((step) => outputFlag(step) !== '');
   const hasQuotedValues = inputs.length > 0 || hasEnvironment || stepsWithOutput.length > 0;
-  // An answer is short, and the skill may not show its `--output` at all.
+  // Questions do not count, because an answer is short, and the skill may not show an `--output` for it at all.
   const mayHaveLongOutput = stepsWithOutput.some(({ question }) => question === undefined);
 
   const rules: string[] = [];

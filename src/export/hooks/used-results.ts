@@ -33,7 +33,9 @@ export interface UsedResults {
   usedPaths: Set<string>;
 }
 
-/** `usedByRunsheet` holds the variables that Runsheet itself fills in. */
+/**
+ * Finds which steps' results are used, and by whom. `usedByRunsheet` holds the variables that Runsheet itself fills in.
+ */
 export function usedResultsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Variable[]): UsedResults {
   const { steps } = plan;
   const usedByAgent = variablesOfAgent(workflow, plan);
@@ -141,7 +143,10 @@ function variablesOfAgent(workflow: Workflow, { steps }: Plan): Variable[] {
   return [...agentNodes.flatMap(textsOfWork), ...conditions].flatMap(findVariables);
 }
 
-/** Runsheet knows how a step or an item ended without being given a result. */
+/**
+ * Drops variables such as `{{steps.test.outcome}}`, which Runsheet can fill in without the step's result. `chosen`
+ * stays, because the options that the user chose are taken from that result.
+ */
 function withoutOutcomes(variables: Variable[], { steps }: Plan): Variable[] {
   const nodesByName = new Map(steps.map(({ node }) => [node.name, node]));
   return variables.filter(({ scope, name, field }) => {

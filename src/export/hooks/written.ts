@@ -44,7 +44,8 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
 
   function remindersAfter(step: PlannedStep): Block[] {
     const { body, returns } = resolvedCallOf(step.node) ?? {};
-    // A call is done only where its steps end, or if it fails.
+    // This step only begins a call to a workflow. Its hooks are named at the call's last step, and here only for a
+    // failure.
     if (body) return hasFailurePath(step) ? reminder('afterStep', step.node.id, REMINDERS.afterFailure) : [];
     return [
       ...reminder('afterStep', step.node.id, REMINDERS.after),

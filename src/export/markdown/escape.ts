@@ -30,6 +30,7 @@ export function delimiterFor(text: string, shortest: number): string {
 export function codeSpan(text: string): string {
   const content = text.replace(/[\n\r\u0085\u2028\u2029]/g, ' ') || ' ';
   const ticks = delimiterFor(content, 1);
+  // Markdown removes one space from each end of a span. The padding protects a space or a backtick at an end.
   const padding = /^[` ]|[` ]$/.test(content) && content.trim() ? ' ' : '';
   return ticks + padding + content + padding + ticks;
 }
@@ -38,7 +39,7 @@ export function unicodeEscape(characters: string): string {
   return characters.replace(/[\s\S]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
 }
 
-/** JSON that hides nothing, and that neither opens nor closes an HTML comment. */
+/** Prints JSON in which invisible characters, and the marks that open or close an HTML comment, are Unicode escapes. */
 export function visibleJson(value: unknown, indent?: number): string {
   return JSON.stringify(value, null, indent)
     .replace(UNPRINTABLE, unicodeEscape)

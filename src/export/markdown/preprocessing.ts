@@ -24,8 +24,9 @@ const SEPARATOR_AFTER_DOLLAR = /(?<=\\\$)\u2060|(?<=\$)\\(?=\{(?:CLAUDE_|user_co
 const ATTACHMENT = /(?<![\w"'`\\])@(?=\S)/g;
 
 /**
- * Adds a space between `!` and a backtick, in a way that `undefuse` can reverse. After a word, a single space is an
- * ordinary end of a sentence and is left alone, so no space becomes two.
+ * Adds space between `!` and a backtick, so that Claude Code does not run a command there. `rejoinWithBacktick`
+ * reverses it. A `!` with a word before it and one space after it is an ordinary end of a sentence, and stays as it is.
+ * To differ from that, a `!` with a word before it and no space after it gets two spaces.
  */
 function separateFromBacktick(match: string, before = ' ', spaces = ''): string {
   const followsWord = /\S/.test(before);
@@ -34,6 +35,7 @@ function separateFromBacktick(match: string, before = ' ', spaces = ''): string 
   return `! ${spaces}`;
 }
 
+/** Removes the spaces that `separateFromBacktick` added. An ordinary end of a sentence got none, and stays as it is. */
 function rejoinWithBacktick(match: string, before = ' ', spaces = ''): string {
   const followsWord = /\S/.test(before);
   if (followsWord && spaces === '  ') return '!';
@@ -45,11 +47,12 @@ function rejoinWithBacktick(match: string, before = ' ', spaces = ''): string {
 export function defuse(markdown: string, live?: Liveness): string {
   if (live === 'commands' || !/[!$@]/.test(markdown)) return markdown;
   const commandless = markdown.replace(INLINE_COMMAND, separateFromBacktick).replace(FENCED_COMMAND, '$1 !');
+  // Substitutions stay live here. One that becomes empty could join a `!` to a backtick, so such a `!` is set apart.
   if (live === 'all') return commandless.replace(JOINED_COMMAND, ' ! ');
   const keepsArguments = live === 'arguments';
   const argumentToEscape = keepsArguments ? UNINTENDED_ARGUMENT : ANY_ARGUMENT;
-  // One backslash is the escape, but two escape nothing. So after the text's own, a word joiner separates `$` from its
-  // name.
+  // Claude Code reads `\$1` as escaped, but not `\\$1`. So where the text already has a backslash, an invisible word
+  // joiner is put between `$` and its name instead of a second backslash.
   const inert = commandless
     .replace(SESSION_VARIABLE, '$\\')
     .replace(argumentToEscape, (_, backslash) => (backslash ? '\\$\u2060' : '\\$'));

@@ -44,7 +44,10 @@ export const paragraph = (...content: Inline[]): Block => ({ type: 'paragraph', 
 export const quote = (value: string, from?: Origin): Block => ({ type: 'quote', text: value, from });
 export const list = (items: Inline[][]): Block[] => (items.length > 0 ? [{ type: 'list', items }] : []);
 
-/** Fenced, so that the author's own headings, lists and fences stay as typed and start nothing of ours. */
+/**
+ * Puts the author's text in a fence, so that its headings, lists and fences do not become part of the export's
+ * structure.
+ */
 export function authorPrompt(value: string | undefined, from?: Origin): Block[] {
   return value?.trim() ? [{ type: 'fence', language: 'text', text: value, live: 'arguments', from }] : [];
 }

@@ -31,7 +31,7 @@ function existingAgent(node: NodeOf<'subAgent'>): string | undefined {
 /** Claude Code finds a plugin's agent only by its full name. */
 const ownAgent = (name: string, { plugin }: Target): Inline => code(plugin ? `${plugin}:${name}` : name);
 
-/** An agent sees neither the conversation nor the skill's arguments. */
+/** Tells the agent which values to give a sub-agent, which sees neither the conversation nor the skill's arguments. */
 function valuesToPass(placeholders: string[]): Block[] {
   return placeholders.length > 0 ? [paragraph(...say(AGENT.values, codeList(placeholders)))] : [];
 }
@@ -46,7 +46,9 @@ function briefing(lead: Inline[], role: string | undefined, task: string): Block
   return [paragraph(...lead, parts), ...roleBlocks, ...taskBlocks];
 }
 
-/** The body is the agent's system prompt and is not preprocessed, so the author's definition goes in as typed. */
+/**
+ * Prints a sub-agent's file. Claude Code does not preprocess such a file, so the author's definition needs no escapes.
+ */
 function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, flowId: FlowId): Printed {
   const { description, agentDefinition } = node.data;
   const body = agentDefinition?.replace(/\r\n?/g, '\n').trim() || AGENT.noRole;
@@ -82,13 +84,13 @@ function purposeOf(node: NodeOf<'subAgent'>): Inline[] {
 /** The target has no agent files, so the step itself holds the agent's role. */
 const inlineAgent: Renderer<'subAgent'> = (node, { workflow }) => {
   const { agentDefinition, prompt } = node.data;
-  const missing = libraryReferenceOf(node)?.name;
-  const name = missing ? say(AGENT.named, code(missing)) : [AGENT.unnamed];
+  const existingName = libraryReferenceOf(node)?.name;
+  const name = existingName ? say(AGENT.named, code(existingName)) : [AGENT.unnamed];
   const lead = [...name, ...purposeOf(node), AGENT.orYourself];
-  const note = missing ? [paragraph(AGENT.notIncluded)] : [];
+  const note = existingName ? [paragraph(AGENT.notIncluded)] : [];
   return {
     body: [...briefing(lead, agentDefinition, prompt), ...note, ...forwardInstructionsBlocks(workflow)],
-    warnings: [missing ? finding('EXPORT_UNSUPPORTED.existingAgent', { name: missing }) : noAgents],
+    warnings: [existingName ? finding('EXPORT_UNSUPPORTED.existingAgent', { name: existingName }) : noAgents],
   };
 };
 
@@ -98,6 +100,7 @@ const agentWithoutFile: Renderer<'subAgent'> = (node, { workflow }) => {
   const existing = existingAgent(node);
   const lead = [...say(AGENT.named, code(existing ?? GENERAL_AGENT)), ...purposeOf(node)];
   if (existing && model && model !== 'inherit') lead.push(...say(AGENT.model, code(model)));
+  // A built-in agent gets the step's role with its task. An agent from a file already has its own instructions.
   const role = builtInType ? agentDefinition : undefined;
   return { body: [...briefing(lead, role, prompt), ...forwardInstructionsBlocks(workflow)] };
 };

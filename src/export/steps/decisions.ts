@@ -28,7 +28,10 @@ function labelled(label: string, detail = '', from?: Origin): Inline[] {
   return isBlank(detail) ? say(CHOICE.label, text(label)) : say(CHOICE.detailed, text(label), text(detail, from));
 }
 
-/** In a called workflow, the value may be a fixed text that the call gives. */
+/**
+ * Prints the value that a rule tests. It is usually a variable, but in a called workflow it may be the caller's fixed
+ * text.
+ */
 const valueInline = (value: string): Inline => (value.includes('{{') ? code(value) : json(value));
 
 const testInlines = ({ is, to = '' }: SingleRule): Inline[] => [
@@ -36,7 +39,7 @@ const testInlines = ({ is, to = '' }: SingleRule): Inline[] => [
   ...(takesOperand(is) ? [' ', json(to)] : []),
 ];
 
-/** A long list that applies one test to several values names that test once. */
+/** Puts a rule into words. If it applies the same test to three or more values, the test is named only once. */
 export function ruleInlines(rule: Rule): Inline[] {
   const parts = partsOf(rule);
   const [first] = parts;
@@ -56,7 +59,7 @@ const labelledRule = (label: string, rule: Rule): Inline[] => [
   ...ruleInlines(rule),
 ];
 
-/** A label that only says "otherwise" is not repeated. */
+/** The "Otherwise" line of a decision. A label such as "default" or "else" adds nothing, so it is left out. */
 function fallbackLine({ id, label, condition, rule }: Branch): BranchLine {
   const shownLabel = /^(?:otherwise|default|else)$/i.test(label) ? '' : label;
   const shownCondition = rule ? '' : (condition ?? '');
@@ -71,7 +74,7 @@ function decision(
   fallback: Branch | undefined,
   { isTracked }: StepContext,
 ): RenderedStep {
-  const isRuled = cases.length > 0 && cases.every(({ rule }) => rule);
+  const usesRules = cases.length > 0 && cases.every(({ rule }) => rule);
   const choices = cases.map(
     ({ id, label, condition, rule }): BranchLine => ({
       when: rule ? labelledRule(label, rule) : labelled(label, condition, ofStep('branches', id, 'condition')),
@@ -79,8 +82,8 @@ function decision(
     }),
   );
   if (fallback) choices.push(fallbackLine(fallback));
-  else choices.push({ when: [CHOICE.none], instead: isRuled ? 'this step fails' : 'ask the user which to take' });
-  if (isRuled) {
+  else choices.push({ when: [CHOICE.none], instead: usesRules ? 'this step fails' : 'ask the user which to take' });
+  if (usesRules) {
     const lead = isTracked ? CHOICE.byRunsheet : CHOICE.byRule;
     return { body: [paragraph(lead)], choices };
   }

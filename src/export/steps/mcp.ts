@@ -59,7 +59,10 @@ export function mcpBlocks(action: Action, caller: Caller): Block[] {
   return action.mode === 'detailed' ? detailedCall(action, caller) : describedCall(action, caller);
 }
 
-/** A name that gives orders or hides characters is shown the way Claude Code spells it. */
+/**
+ * A tool's name as it is exported. If it gives orders or hides characters, its spaces and other special characters
+ * become `_`, as they do in Claude Code.
+ */
 const shownName = (name = ''): string => (reviewReasonOf(name) ? name.replace(/[^\w-]/g, '_') : name);
 
 function toolOf(action: McpAction, { target }: Caller): Inline[] {
@@ -74,6 +77,7 @@ const callOf = (action: McpAction, caller: Caller): Inline[] => ['Call ', ...too
 
 function detailedCall(action: Action, caller: Caller): Block[] {
   const description = shortDescription(action, action.toolDescription);
+  // The stored status can be out of date. Arguments that do not fit the stored schema are never exported as valid.
   const isWronglyValid = action.validationStatus === 'valid' && !fitsSnapshot(action);
   const status = isWronglyValid ? 'invalid' : action.validationStatus;
 

@@ -13,13 +13,16 @@ function commandBlocks(command: string, isPreprocessed: boolean): Block[] {
   return [paragraph(COMMAND.asJson), { type: 'json', value: command }];
 }
 
-/** A tracked export says once how to set an environment, since the agent seldom runs the command. */
+/** Shows a command's environment. A tracked export says how to set it only once, in its rules for reports. */
 function environmentBlocks(env: Record<string, string>, isTracked: boolean): Block[] {
   if (Object.keys(env).length === 0) return [];
   return [paragraph(isTracked ? COMMAND.itsEnvironment : COMMAND.environment), { type: 'json', value: env }];
 }
 
-/** An agent's own shell continues after a failure, so it is told to use the options that Runsheet uses. */
+/**
+ * Says that a command fails if any line or stage of a pipe fails, as it does when Runsheet runs it. An agent's own
+ * shell would continue, so the text names the bash options to use. A simple command needs no such note.
+ */
 function strictShellBlocks(command: Command, isTracked: boolean): Block[] {
   const howToRun = isTracked ? '' : COMMAND.runStrictly;
   if (checksPipes(command, 'bash')) {
@@ -46,7 +49,7 @@ export const shell: Renderer<'shell'> = ({ data }, { target, plan, isTracked }) 
     ...(timeoutSeconds ? say(COMMAND.timeout, String(timeoutSeconds)) : []),
   ];
   const lead = authorPrompt(data.description, ofStep('description'));
-  // An agent that finds no Runsheet may have to run it after all.
+  // A tracked export shows the command too, because an agent that finds no Runsheet may have to run it.
   const details = [...command, ...strictShellBlocks(data, isTracked), ...environmentBlocks(env, isTracked)];
   if (isTracked) {
     // Only a check is known to be safe to repeat. Any other command may be a deploy.

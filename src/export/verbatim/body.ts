@@ -20,7 +20,9 @@ export interface Chunk extends Pick<Piece, 'of' | 'nodeId' | 'texts'> {
   startsStep?: string;
 }
 
-/** Explains the variables that the user has added. The author's text has none. */
+/**
+ * The Values section for an opened skill. It is written only if the user has added inputs or variables to the skill.
+ */
 function addedValues({ workflow, main, target, passes }: EntryParts): Block[] {
   const texts = [workflow.instructions ?? '', ...textsOfPlan(main.plan)];
   const hasVariables =
@@ -61,6 +63,7 @@ export function bodyOf(parts: EntryParts): Chunk[] {
     return next ? following === next : isUnwrittenEnd(following);
   }
 
+  /** The text of one step. Its "Next" line is left out if it only leads to the step that is written next. */
   function chunksOf(step: PlannedStep, section: StepSection, next: PlannedStep | undefined): Chunk[] {
     const omitted = continuesWith(step, next) && !section.choices ? section.exits : [];
     const shortened = { ...section, after: section.after.filter((block) => !omitted.includes(block)) };

@@ -21,7 +21,10 @@ export function verbatimEntry(parts: EntryParts, opened: Opened, needsPermission
 
 const joinChunks = (chunks: Chunk[]): string => chunks.map(({ text }) => text).join('');
 
-/** Claude Code may read frontmatter that we cannot. Lines of ours above it would silently turn those settings off. */
+/**
+ * Reports a problem if the skill begins with frontmatter that we cannot read, and the export puts lines above it.
+ * Claude Code may be able to read it, but only at the top of the file, so its settings would silently stop working.
+ */
 function displacedFrontmatter(opened: Opened, header: Chunk, body: Chunk[]): Finding[] {
   if (opened.frontmatter.trim()) return [];
   const firstChunk = [header, ...body].find(({ text }) => text.trim());
@@ -30,6 +33,9 @@ function displacedFrontmatter(opened: Opened, header: Chunk, body: Chunk[]): Fin
   return cause === undefined ? [] : [finding('EXPORT_FRONTMATTER_UNREADABLE', { cause })];
 }
 
+/**
+ * The frontmatter keys that Runsheet must set in an opened skill, and those that it sets only if the author has not.
+ */
 function additionsOf(parts: EntryParts, opened: Opened, needsPermissions: boolean): Additions {
   const { frontmatter = {}, target, workflow } = parts;
   const pick = (...keys: string[]): Frontmatter => Object.fromEntries(keys.map((key) => [key, frontmatter[key]]));
@@ -37,7 +43,8 @@ function additionsOf(parts: EntryParts, opened: Opened, needsPermissions: boolea
   const isForOtherAgents = !target.takesSettings && opened.target === 'claude-command';
   const writesPermissions = target.takesSettings && needsPermissions;
   const needed = writesPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {};
-  // They also skip one whose description is too long. A skill that was opened from their folder stays as it is.
+  // Other agents also skip a skill whose description is too long, so it is shortened. A skill that was opened as an
+  // Agent Skill keeps its description.
   const isTooLong = (workflow.description ?? '').length > (target.frontmatter?.maxDescription ?? Infinity);
   if (isTooLong && opened.target !== 'agent-skill') needed.description = frontmatter.description;
   return {
@@ -46,7 +53,10 @@ function additionsOf(parts: EntryParts, opened: Opened, needsPermissions: boolea
   };
 }
 
-/** Text that looks like frontmatter must not become it, or it could hold hooks that nobody has trusted. */
+/**
+ * Returns the frontmatter to write. If there is none and the body begins like frontmatter, it returns an empty one.
+ * Otherwise Claude Code would read settings from the body, and those could hold hooks that nobody has trusted.
+ */
 function guardedFrontmatter(frontmatter: string, body: Chunk[]): string {
   if (frontmatter.trim()) return frontmatter;
   const text = joinChunks(withSeparators(body));
