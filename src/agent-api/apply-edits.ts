@@ -194,6 +194,7 @@ function wire(workflow: Workflow, edit: EditOf<'connect'>, flowId: FlowId): Work
   const from = stepNamed(flow, edit.from);
   const ends = { from: from.id, fromPort: portNamed(from, edit.port), to: stepNamed(flow, edit.to).id };
   const connected = connect(workflow, ends, flowId);
+  // `connect` returns only the workflow, so find the new wire in order to give it the loop settings.
   const added = flowOf(connected, flowId).connections.find(
     (other) => other.from === from.id && !flow.connections.includes(other),
   );

@@ -52,6 +52,7 @@ export function endsOfPhase(phased: PhasedFlow, phase: string): string[] {
     const group = groupOf(flow, node);
     return group && phaseOf(flow, group) === phase && !mixedGroups.has(group.id) ? group.id : node.id;
   };
+  // If no run can complete after the phase, its hooks still need a place, so they go after its final step.
   const lastSteps = ends.length > 0 ? ends : members.slice(-1);
   return [...new Set(lastSteps.map(anchorOf))];
 }

@@ -42,6 +42,7 @@ export class RectIndex<Item extends { rect: Rect }> {
     }
   }
 
+  /** The items that overlap the area, even in part. */
   within(area: Rect): Item[] {
     const keys = cellsOf(area, MAX_CELLS_OF_AREA);
     const lists = keys ? keys.map((key) => this.cells.get(key) ?? []) : [this.all];

@@ -39,14 +39,15 @@ export interface UsedResults {
 export function usedResultsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Variable[]): UsedResults {
   const { steps } = plan;
   const usedByAgent = variablesOfAgent(workflow, plan);
-  const usedBySteps = steps.flatMap(({ node }) => textsOf(node)).flatMap(findVariables);
-  const resultVariables = withoutOutcomes(usedByRunsheet, plan);
+  const inStepTexts = steps.flatMap(({ node }) => textsOf(node)).flatMap(findVariables);
+  const resultVariablesOfRunsheet = withoutOutcomes(usedByRunsheet, plan);
+  const resultVariablesOfAgent = withoutOutcomes(usedByAgent, plan);
   return {
-    resultsForRunsheet: sourcesOf(resultVariables, plan),
-    resultsForAgent: sourcesOf(withoutOutcomes(usedByAgent, plan), plan),
-    usedPaths: new Set([...usedByRunsheet, ...usedByAgent, ...usedBySteps].map(({ path }) => path)),
+    resultsForRunsheet: sourcesOf(resultVariablesOfRunsheet, plan),
+    resultsForAgent: sourcesOf(resultVariablesOfAgent, plan),
+    usedPaths: new Set([...usedByRunsheet, ...usedByAgent, ...inStepTexts].map(({ path }) => path)),
     uses: {
-      variables: resultVariables,
+      variables: resultVariablesOfRunsheet,
       rules: steps.flatMap(({ node }) => appliedRules(node).flatMap(partsOf)),
       lists: steps.flatMap(({ node }) => listVariableOf(node) ?? []),
     },

@@ -27,7 +27,8 @@ export function ChoicePage({ page, action, saved, draft, notice, onOpen }: Choic
   async function chooseMode(chosen: McpMode): Promise<void> {
     // No warning is needed for a mode that the user selected but entered nothing in.
     const hasSettings = action.mode === saved.mode || hasOwnText(action);
-    const needsConfirmation = saved.serverId && hasSettings;
+    const wasAlreadySetUp = Boolean(saved.serverId);
+    const needsConfirmation = wasAlreadySetUp && hasSettings;
     if (needsConfirmation && !(await confirmModeChange(action.mode, chosen))) return;
     draft.chooseMode(chosen);
   }
