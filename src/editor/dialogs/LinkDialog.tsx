@@ -39,6 +39,7 @@ function lengthInWords(link: string): string {
 export default function LinkDialog(): ReactNode {
   const workflow = useDocument((state) => state.workflow);
   const hasErrors = useProblems(({ all }) => all.some(({ severity }) => severity === 'error'));
+  // The static build can open links itself, so its own address is the default. The local app has no default.
   const ownAddress = backend.browser ? location.origin + location.pathname : '';
   const [typed, setTyped] = useState(preference(HOST_KEY) ?? ownAddress);
   const [{ fragment, failure }, setPacked] = useState<{ fragment?: string; failure?: string }>({});
@@ -53,6 +54,7 @@ export default function LinkDialog(): ReactNode {
 
   async function copy(): Promise<void> {
     if (!link) return;
+    // The address is remembered for next time, unless it is the default.
     setPreference(HOST_KEY, host === ownAddress ? undefined : host);
     if (await copyText(link)) closeDialog();
   }

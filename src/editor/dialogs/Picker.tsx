@@ -21,7 +21,10 @@ export interface PickerItem {
 
 const MAX_PER_SECTION = 40;
 
-/** Every word must occur. A title that starts with the query comes first, then one that holds it. */
+/**
+ * The first items that contain every word of the query, or that match every search. Titles that start with the query
+ * come first, then titles that contain it, and then the rest.
+ */
 function matching(choices: PickerItem[], query: string): PickerItem[] {
   const wanted = query.trim().toLowerCase();
   const words = wanted.split(/\s+/);

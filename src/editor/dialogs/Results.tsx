@@ -16,6 +16,7 @@ import styles from './SettingsDialog.module.css';
 
 /** Without `text`, it removes the result. */
 function setResult(name: string, text?: string): void {
+  // Typing a value makes one undo step. Adding, emptying or removing a result is an undo step of its own.
   const mergeKey = text ? `result ${name}` : undefined;
   applyEdit((workflow) => {
     const results = withResult(workflow.results ?? {}, name, text);

@@ -144,6 +144,7 @@ export function CommandPalette(): ReactNode {
       flow.nodes.map((node) =>
         stepChoice(node, `${flowId ?? ''} ${node.id}`, () => {
           revealNode(node.id, flowId);
+          // The focus moves to the canvas only after the dialog has closed.
           setTimeout(focusCanvas);
         }),
       ),

@@ -88,6 +88,7 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
       <StepProblems node={node} />
       <NextSteps nodeId={nodeId} />
       <StepHooks nodeId={nodeId} />
+      {/* Only steps and groups can be disabled, and only they show a name and a phase. */}
       {canBeDisabled(node) && (
         <div className={styles.details}>
           <FieldRow>
@@ -132,10 +133,12 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
 function StepProblems({ node }: { node: WorkflowNode }): ReactNode {
   const flowId = useView((view) => view.flowId);
   const problems = useProblems((state) => problemsOfNode(state, node.id, flowId));
+  // Problems with the server are left out, because the MCP step's form shows them with their remedies.
   const distinct = distinctFindings(problems?.filter((problem) => !isServerFinding(problem)) ?? []);
   return distinct.map((problem) => {
     const { message, detail, severity, hookId } = problem;
-    // The detail leaves out the step's title, which is on screen already. A hook's name is not.
+    // `detail` is the message without the step's title, which is on screen already. A hook's problem keeps its whole
+    // message, because that names the hook.
     const text = hookId === undefined && detail ? detail : message;
     return (
       <Callout key={message} tone={toneOf(severity)}>

@@ -40,6 +40,7 @@ export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
   if (isUsed && !wasUsed) setWasUsed(true);
   // Settings that do not apply to this step are shown if the file has them, so that they can be removed.
   const hasFields = takesOutputs(node) || Boolean(node.outputs?.length);
+  // A command always has the port "Failed", so it needs no option to add one.
   const hasFailureOption = (canFail(node) && !commandOf(node)) || Boolean(node.onFailure);
   if (!hasFields && !hasFailureOption) return null;
   const fieldsTitle = hasFailureOption ? 'Result fields and failure' : 'Result fields';

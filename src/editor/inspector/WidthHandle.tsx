@@ -28,7 +28,7 @@ export function WidthHandle(): ReactNode {
     const by = { ArrowLeft: WIDTH.step, ArrowRight: -WIDTH.step }[event.key];
     if (by === undefined) return;
     event.preventDefault();
-    // It may be drawn narrower than it was set.
+    // The inspector may be drawn narrower than its stored width, so the key changes the width that is on screen.
     const drawnWidth = event.currentTarget.offsetParent?.getBoundingClientRect().width ?? width;
     setWidth(drawnWidth + by);
   }

@@ -25,8 +25,11 @@ function leadsBack(graph: ReturnType<typeof buildGraph>, wire: Connection): bool
   return reachable.has(wire.from);
 }
 
-/** A wire can have a limit if it loops back, or is a branch that leads to another round. A for-each needs none. */
-function roleOf(wire: Connection | undefined): { isLoop: boolean; takesLimit: boolean } {
+/**
+ * Whether the wire loops back, and whether it can have a limit on repeats. It can if it is a loop or a branch, and a
+ * run that takes it can come back to its step. The "Each item" wire of a for-each cannot, since the list limits it.
+ */
+function loopFactsOf(wire: Connection | undefined): { isLoop: boolean; takesLimit: boolean } {
   const graph = buildGraph(currentFlow());
   const isLoop = [...runningOrder(graph).loops].some(({ connection }) => connection === wire);
   const source = wire && graph.steps.get(wire.from);
@@ -38,7 +41,7 @@ function roleOf(wire: Connection | undefined): { isLoop: boolean; takesLimit: bo
 
 export function WireInspector({ wireId }: { wireId: string }): ReactNode {
   const wire = useFlow(({ connections }) => connections.find(({ id }) => id === wireId));
-  const { isLoop, takesLimit } = useMemo(() => roleOf(wire), [wire]);
+  const { isLoop, takesLimit } = useMemo(() => loopFactsOf(wire), [wire]);
   if (!wire) return null;
   const [from, to] = [wire.from, wire.to].map((id) => {
     const node = nodesById(currentFlow()).get(id);
@@ -100,6 +103,7 @@ function AtLimitField({ wire }: { wire: Connection }): ReactNode {
   if (!wire.maxIterations) return null;
   const wireAtLimit = others.find(({ whenExhausted }) => whenExhausted);
 
+  /** Adds, moves or removes the wire that is taken at the limit. `to` is empty for "No other step". */
   function leadTo(to: string): void {
     const ends = { from: wire.from, fromPort: wire.fromPort, to };
     applyEdit((workflow) => {

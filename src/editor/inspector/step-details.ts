@@ -38,6 +38,7 @@ function toolDetails(node: WorkflowNode): Detail[] {
 }
 
 function textDetails(node: WorkflowNode): Detail[] {
+  // An MCP step's arguments are left out, because `toolDetails` shows them as JSON.
   const fields = proseOf(node).filter(({ path }) => path[0] !== 'parameterValues');
   return fields.map((field) => ({
     label: labelOf(node, field),

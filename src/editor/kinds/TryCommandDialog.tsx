@@ -60,6 +60,7 @@ export default function TryCommandDialog(props: TryCommandProps): ReactNode {
 
 function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps & { root: string }): ReactNode {
   const values = useMemo(() => new Map([...(known ?? []), ...attachedFiles(root)]), [known, root]);
+  // A command gets its variables through its environment, which has no schema.
   const samples = useSamples(NONE, node.data.env ?? NONE, values);
   const env = Object.fromEntries(Object.entries(samples.filled).map(([name, value]) => [name, asText(value)]));
   const command = { ...node.data, env };
@@ -140,7 +141,7 @@ function outputError(node: NodeOf<'shell'>, { exitCode, stdout }: Outcome): stri
   }
 }
 
-/** Test runners print their summary last. */
+/** Shows the end of the output, because test runners print their summary last. */
 function scrollToEnd(section: HTMLElement | null): void {
   const output = section?.querySelector('pre');
   output?.scrollTo({ top: output.scrollHeight });

@@ -10,6 +10,7 @@ const EMPTY_LIBRARY = { skills: [], agents: [] };
 
 const useLibraryStore = create<{ library?: Library }>(() => ({}));
 
+/** Reads the skills and agents on this computer. If that fails, the lists stay as they were. */
 function load(): void {
   backend.local?.library().then(
     (library) => useLibraryStore.setState({ library }),
@@ -23,23 +24,24 @@ export function useLibrary(): Pick<Library, 'skills' | 'agents'> {
   return useLibraryStore(({ library }) => library ?? EMPTY_LIBRARY);
 }
 
-/** Reports the steps that Claude Code would not run, until the returned function is called. */
+/** Reports the steps whose skill or agent Claude Code would not run, until the returned function is called. */
 export function watchLibrary(): () => void {
-  let isUsed = false;
+  let isLibraryUsed = false;
 
   function report(): void {
     const { workflow } = useSettled.getState();
     const { library } = useLibraryStore.getState();
-    const wasUsed = isUsed;
-    isUsed = usesLibrary(workflow);
-    if (isUsed && !wasUsed) load();
-    reportProblems('library', library && isUsed ? libraryProblems(workflow, library) : []);
+    const wasLibraryUsed = isLibraryUsed;
+    isLibraryUsed = usesLibrary(workflow);
+    // The library is read once a step names a skill or an agent. Its arrival calls `report` again.
+    if (isLibraryUsed && !wasLibraryUsed) load();
+    reportProblems('library', library && isLibraryUsed ? libraryProblems(workflow, library) : []);
   }
 
   const stops = [
     useLibraryStore.subscribe(report),
     useSettled.subscribe(report),
-    nowAndOnFocus(() => isUsed && load()),
+    nowAndOnFocus(() => isLibraryUsed && load()),
   ];
   report();
   return () => {

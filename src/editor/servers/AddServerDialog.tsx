@@ -62,11 +62,11 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const { entry, errors } = toEntry(form);
   const withoutSecrets = entry && moveSecretsToVariables(name, entry);
   const secretVariables = Object.keys(withoutSecrets?.values ?? {});
-  const label = editing ? 'Save' : labelsOf(form).add;
+  const submitLabel = editing ? 'Save' : labelsOf(form).add;
   const shownErrors: EntryErrors & { name?: string } = wasSubmitted ? { ...errors, name: nameError } : {};
   const isChanged =
     form.target !== initialForm.target || form.pairs !== initialForm.pairs || form.cwd !== initialForm.cwd;
-  const dismiss = useConfirmedClose(isChanged, label, onClose);
+  const dismiss = useConfirmedClose(isChanged, submitLabel, onClose);
 
   function submit(event: FormEvent): void {
     event.preventDefault();
@@ -85,6 +85,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
     });
   }
 
+  /** If the pasted text is a server's JSON, fills in the whole form from it. A name that is already typed stays. */
   function paste(event: ClipboardEvent): void {
     const snippet = fromSnippet(event.clipboardData.getData('text/plain'));
     if (!snippet) return;
@@ -98,7 +99,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
       title={editing ? `Edit ${name}` : 'Add a server'}
       description={editing ? EDIT_DESCRIPTION : ADD_DESCRIPTION}
       onClose={dismiss}
-      action={{ label, type: 'submit', form: formId }}
+      action={{ label: submitLabel, type: 'submit', form: formId }}
     >
       <form id={formId} className={styles.stack} onSubmit={submit} onPaste={paste}>
         <FieldRow>

@@ -36,6 +36,7 @@ function render(node: MarkdownNode, source: string, depth: number): ReactNode {
     case 'inlineCode':
       return <code>{node.value}</code>;
     case 'code':
+      // `meta` is the text after the language on the opening fence. Showing only the code would hide it.
       return <pre>{node.meta ? written : node.value}</pre>;
     case 'blockquote':
       return <blockquote>{children}</blockquote>;
@@ -44,6 +45,7 @@ function render(node: MarkdownNode, source: string, depth: number): ReactNode {
     case 'listItem':
       return <li>{children}</li>;
     case 'link':
+      // Rendering a link would hide its title, and an address that is not a web address could run a script.
       if (node.title || !isWebAddress(node.url)) return written;
       // A link that is written as <address> has no text of its own.
       return <Link url={node.url}>{!written.startsWith('<') && children}</Link>;
@@ -76,6 +78,7 @@ export function Description({ text }: { text: string }): ReactNode {
   return <div className={styles.description}>{content}</div>;
 }
 
+/** The node's text without markup. Spaces stand for line breaks and images, and follow paragraphs and headings. */
 function plainTextOf(node: MarkdownNode): string {
   if ('value' in node) return node.value;
   if (!('children' in node)) return ' ';

@@ -23,6 +23,7 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
   }
 
   const others = [...(servers?.keys() ?? [])].filter((name) => name !== from);
+  // Until the user chooses, suggest the first connected server that has every tool in use.
   const suggested = others.find((name) => toolLists.has(name) && toolsMissingFrom(name).length === 0);
   const to = chosen ?? suggested ?? '';
   const missingTools = toolsMissingFrom(to);

@@ -152,7 +152,7 @@ function Failure({ server: { name, reason, stderr } }: Props): ReactNode {
   );
 }
 
-/** A local server keeps running its old code, however often its tools are listed. */
+/** Only a running local server can be restarted. That is how it picks up changes to its code. */
 export const canRestart = (server: ServerInfo | undefined): boolean =>
   server?.transport === 'stdio' && server.status === 'available';
 

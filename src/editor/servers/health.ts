@@ -63,7 +63,7 @@ export function healthOf(state: ServersState, action: McpAction): Health {
   if (!state.servers) return UNCHECKED;
   const server = state.servers.get(action.serverId);
   const drift = liveDrift(state, action);
-  // An available server has no drift only until its tools have been listed.
+  // If the server is available and `drift` is undefined, its tools are still being listed, so it shows as connecting.
   if (!drift) return server?.status === 'available' ? SERVER_HEALTH.connecting : serverHealth(server);
   const isChanged = drift.status === 'valid' && drift.changes.some(({ weight }) => weight !== 'minor');
   return isChanged ? CHANGED : DRIFT_HEALTH[drift.status];

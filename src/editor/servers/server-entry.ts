@@ -44,9 +44,11 @@ function parseCommand(line: string): { variables: string[][]; words: string[] } 
 
 function targetError({ type, target }: EntryForm): string | undefined {
   if (type !== 'stdio') {
+    // A URL may also start with `${NAME}`, which is read from the environment.
     const isUrl = /^(https?:\/\/|\$\{)\S+$/i.test(target.trim());
     return isUrl ? undefined : 'Enter a URL that starts with https:// or http://.';
   }
+  // Each quoted part becomes a plain character, so that the quotes and operators inside it are not reported.
   const outsideQuotes = target.replace(QUOTED, '_');
   if (/["']/.test(outsideQuotes)) return 'A quotation mark is not closed.';
   const operator = SHELL_OPERATOR.exec(outsideQuotes)?.[1];
@@ -96,7 +98,7 @@ function quotedWord(word: unknown): string {
 function pairLines(pairs: unknown, separator: string): string {
   const lines = Object.entries(isRecord(pairs) ? pairs : {}).map(([name, value]) => {
     const text = String(value ?? '');
-    // Reading a line takes one pair of quotes off.
+    // `parsePairs` takes one pair of quotes off, so a value that is itself in quotes gets a second pair.
     return name + separator + (WHOLLY_QUOTED.test(text) ? `'${text}'` : text);
   });
   return lines.join('\n');

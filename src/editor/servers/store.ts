@@ -89,8 +89,8 @@ export function useToolOutputs(action: McpAction | undefined): Output[] {
   return outputs[toolName] ?? [];
 }
 
-/** Without a name, any server may have changed. */
-function onChange(name?: string): void {
+/** Marks the named server's tools as stale, and reloads. Without a name, it marks those of every server. */
+function reloadAfterChange(name?: string): void {
   const changedNames = name === undefined ? useServers.getState().toolLists.keys() : [name];
   for (const changed of changedNames) stale.add(changed);
   void reload();
@@ -98,7 +98,7 @@ function onChange(name?: string): void {
 
 /** Keeps the store current, until the returned function is called. */
 export function followServers(): () => void {
-  const stops = [nowAndOnFocus(reload), backend.onChange('servers', onChange)];
+  const stops = [nowAndOnFocus(reload), backend.onChange('servers', reloadAfterChange)];
   return () => {
     for (const stop of stops) stop();
   };
@@ -120,6 +120,7 @@ const starting = new Set<string>();
 export function connectIdle(names: Iterable<string>): void {
   const { servers, failure } = useServers.getState();
   const idle = [...names].filter((name) => servers?.get(name)?.status === 'idle' && !starting.has(name));
+  // After a failure the servers may still be idle, so trying again on each change of the store would never end.
   if (idle.length === 0 || failure) return;
   for (const name of idle) starting.add(name);
   changeServers((servers) => servers.connect({ names: idle }))

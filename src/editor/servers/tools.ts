@@ -2,7 +2,10 @@ import type { ServerInfo } from '../../server/contract.ts';
 import type { ToolSnapshot } from '../../workflow/mcp/action.ts';
 import type { ServersState } from './store.ts';
 
-/** Finds the tools that contain every word of the query, in their own text or in `server`. Names come first. */
+/**
+ * Finds the tools that contain every word of the query, in their own text or in `server`. An exact name comes first,
+ * then the names that contain every word, and then the rest.
+ */
 export function searchTools(tools: ToolSnapshot[], query: string, server = ''): ToolSnapshot[] {
   const words = query.toLowerCase().split(/\s+/);
   const containsAllWords = (text: string): boolean => words.every((word) => text.toLowerCase().includes(word));

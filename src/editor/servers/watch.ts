@@ -9,7 +9,7 @@ import { useSettled } from '../store/settled.ts';
 import { liveDrift } from './health.ts';
 import { connectIdle, followServers, type ServersState, useServers } from './store.ts';
 
-/** The codes of `findingOf`. An MCP step's inspector shows these with their remedies. */
+/** Whether `findingOf` reports this kind of problem. An MCP step's inspector shows those with their remedies. */
 export const isServerFinding = ({ code }: Finding): boolean => code in SERVER_PROBLEMS;
 
 /** What is wrong with an action's server, or else how its tool has changed. Returns undefined if all is well. */
@@ -37,6 +37,7 @@ function findingOf(state: ServersState, action: McpAction): Finding | undefined 
 /** What is known to be wrong with the workflow's tools, with the step or hook named. */
 export function driftProblems(state: ServersState, workflow: Workflow): Problem[] {
   return actionUses(workflow).flatMap(({ action, place, title, enabled }) => {
+    // An action is skipped unless its server's tools are known, so a server that is merely down is not reported.
     if (!enabled || !liveDrift(state, action)) return [];
     const found = findingOf(state, action);
     return found ? [placed(found, title, place)] : [];
@@ -49,6 +50,7 @@ export function watchServers(): () => void {
 
   function report(): void {
     const state = useServers.getState();
+    // Wait for the list of servers, or every server would be reported as unknown. The static build has no such list.
     if (!state.servers && !backend.browser) return;
     connectIdle(new Set(uses.map(({ action }) => action.serverId)));
     const problems = uses.flatMap(({ action, place }) => {

@@ -30,6 +30,7 @@ export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpSte
   const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
   const isMcp = holdsAction(node);
   useEffect(() => {
+    // There is nothing to set up if the step is gone, or is no longer an MCP step.
     if (!isMcp) closeDialog();
   }, [isMcp]);
   if (!isMcp) return null;
@@ -39,6 +40,7 @@ export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpSte
     const drift = liveDrift(useServers.getState(), action);
     const withAction = setStepAction(base, place, action, drift);
     const edited = withPicks(withAction, nodeId, picks, place.flowId);
+    // The user made this edit, so a direct step that was trusted stays trusted.
     markTypedByUser(nodeId);
     mergeEdit({ base, edited }, (merged) => {
       if (applyEdit(() => merged)) closeDialog();

@@ -134,6 +134,7 @@ export function McpWizard(props: McpWizardProps): ReactNode {
   const draft = useDraft(saved, mode, preset);
   const [initial] = useState(draft.action);
   const servers = useServers();
+  // A preset gives the server and the tool, but the user still has to choose the mode.
   const [page, setPage] = useState(() => (preset ? 'Mode' : firstPage(initial, servers)));
   const { trackedPicks, hasPicked } = useTrackedPicks(picks);
   const [isTrying, setTrying] = useState(false);
@@ -147,8 +148,9 @@ export function McpWizard(props: McpWizardProps): ReactNode {
   const navigation = navigationFrom(page, pagesOf(action), obstacles, Boolean(preset));
   const isConfiguring = page === 'Configure';
 
+  // A blocked form may hold typed text that is not in the draft yet, so it counts as an edit.
   const isEdited = hasPicked || form.isBlocked || !isSameJson(draft.action, initial);
-  // In a new action, a few choices from lists are not worth a question before closing.
+  // After an edit, closing asks first, unless the action is new and the user has only chosen a mode, server or tool.
   const isNew = !saved.serverId;
   const hasOnlyChosen = isNew && !isConfiguring && !draft.hasTyped;
   const hasChanges = isEdited && !hasOnlyChosen;

@@ -89,6 +89,7 @@ export function navigationFrom(page: Page, pages: Page[], obstacles: Obstacles, 
   const firstBlocked = pages.find((one) => obstacles[one]);
   const hasReachedBlock = firstBlocked !== undefined && pages.indexOf(firstBlocked) <= position;
   const needsChoice = firstBlocked === 'Server' || firstBlocked === 'Tool';
+  // With a preset, Next goes from Mode straight to Configure, unless the server or the tool cannot be used.
   const skipsChoices = hasPreset && page === 'Mode' && !needsChoice;
   return {
     previous: pages[position - 1],

@@ -8,6 +8,7 @@ const withoutItemField = (path: string): string => path.replace(/(?<=^steps\.[^.
 
 /** Warns about an undefined variable. It does not block, since the input or step may be added later. */
 export function unknownVariable(text: string, variables: () => VariableOption[]): string | undefined {
+  // Free variables, such as `{{name}}`, are not checked. Nor is `${{ … }}`, which may be an expression of a CI file.
   const used = findVariables(text).filter(({ scope, afterDollar }) => scope !== 'free' && !afterDollar);
   if (used.length === 0) return undefined;
   const known = variables().map(({ path }) => path);

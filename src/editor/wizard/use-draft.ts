@@ -65,7 +65,10 @@ export function useDraft(initial: McpAction, mode = initial.mode, preset?: Serve
   const [earlierStates] = useState<State[]>([]);
   const { action, beforeModeSwitch, beforeToolSwitch, dropped } = state;
 
-  /** Switches to a server or tool. It gets the values that it had earlier, or else those of `firstVisit`. */
+  /**
+   * Switches to a server or tool. If it was chosen before in this mode, it gets back the values that it had then.
+   * Otherwise it gets those of `firstVisit`. Without `toolName`, an earlier choice of any tool of that server counts.
+   */
   function switchTo(
     serverId: string,
     toolName: string | undefined,

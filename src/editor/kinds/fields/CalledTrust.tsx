@@ -23,6 +23,7 @@ interface UnpromptedWork {
   mcpHooks: McpHook[];
 }
 
+/** The commands and tool calls that the step `callId` brings in. `expanded` has the called steps in place. */
 function unpromptedWorkOfCall(expanded: Workflow, callId: string): UnpromptedWork {
   const call = nodesById(expanded).get(callId);
   const { body: stepIds = [], hookIds = [] } = (call && resolvedCallOf(call)) ?? {};
@@ -54,10 +55,11 @@ function describeCall({ name, action }: McpHook): string {
 /** Asks for trust in the commands and tool calls of a called workflow, with the values that this call gives them. */
 export function CalledTrust({ callId }: { callId: string }): ReactNode {
   const expanded = useExpanded(useSettledWorkflow());
+  // This counter goes up whenever the user trusts something, which makes the effect check again.
   const grants = useCommandTrust((state) => state.grants);
   const [untrusted, setUntrusted] = useState<UnpromptedWork>();
   useEffect(() => {
-    // The editor already reports a server that is down.
+    // A failed check is ignored, because the editor already says when it cannot reach Runsheet.
     const check = (): Promise<UnpromptedWork | undefined> =>
       untrustedOf(unpromptedWorkOfCall(expanded, callId)).catch(() => undefined);
     return loadNowAndOnFocus(check, setUntrusted);

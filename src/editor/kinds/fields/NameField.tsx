@@ -36,7 +36,7 @@ export function NameField({ label, hint, value, refusal, onCommit }: NameFieldPr
   useEffect(() => {
     pending.current = wanted === value ? undefined : { wanted, error };
     if (!pending.current) return;
-    // Saving or leaving the page ends the typing without a blur.
+    // Saving or leaving the page causes no blur, so the typed name must be committed then too.
     return whileTyping(() => {
       if (error) warnNotRenamed(wanted, value, error);
       else commit();

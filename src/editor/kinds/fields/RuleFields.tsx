@@ -28,11 +28,13 @@ const CUSTOM_VALUE = '(typed)';
 
 export const emptyRule = (value = ''): SingleRule => ({ value, is: 'equals', to: '' });
 
+/** The tests that suit the variable's type. All are offered if its type is unknown. */
 function comparisonsFor(option: TypedOption | undefined): Comparison[] {
   const type = option?.field?.type;
   return COMPARISONS.filter((comparison) => !type || COMPARABLE[comparison].includes(type));
 }
 
+/** The only values that the variable can have. The list is empty if it can have any value. */
 const operandsFor = (option: TypedOption | undefined): string[] =>
   option?.field?.type === 'boolean' ? ['true', 'false'] : (option?.field?.choices ?? []);
 
@@ -40,6 +42,7 @@ const operandsFor = (option: TypedOption | undefined): string[] =>
 function operandOf(text: string, option: TypedOption | undefined): SingleRule['to'] {
   const type = option?.field?.type;
   if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true';
+  // Text such as "1." or "007" stays text, since converting it would change what the user has typed.
   const isNumeric = Number.isFinite(Number(text)) && String(Number(text)) === text;
   return type === 'number' && isNumeric ? Number(text) : text;
 }
@@ -136,6 +139,7 @@ function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleR
         />
       ) : (
         <Select aria-label="Value to test" value={rule.value} onChange={({ target }) => chooseValue(target.value)}>
+          {/* A value that is empty, or is not one of the variables below, needs an option of its own. */}
           {rule.value !== `{{${option?.path}}}` && (
             <option value={rule.value}>{rule.value || 'Choose a value…'}</option>
           )}

@@ -36,7 +36,8 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
   const [showsDescription] = useState(Boolean(data.description));
   const list = useRef<HTMLDivElement>(null);
 
-  // Use `set` for what is run, so that trust follows the user's own edit, and `setData` for the rest.
+  // `set` marks an edit as the user's own, so that a trusted command stays trusted. `setData` is enough for settings
+  // that do not change what is run.
   const set: typeof setData = (patch, by) => {
     markTypedByUser(node.id);
     setData(patch, by);
@@ -111,6 +112,7 @@ function CommandField({
 
   /** A `{{variable}}` in the command becomes an environment variable, so that its value is never run as code. */
   function setCommand(command: string): void {
+    // Only the workflow's own variables are moved. Other text in braces, such as a template, stays in the command.
     const script = withVariablesInEnv({ ...data, command }, (variable) => {
       const workflow = withCallResults(currentWorkflow(), useCalled.getState());
       const inMainFlow = useView.getState().flowId === undefined;
@@ -193,6 +195,7 @@ const RECHECK_HINTS = {
 
 function RecheckField({ node: { data }, set }: FormProps<'shell'>): ReactNode {
   let choice: keyof typeof RECHECK_HINTS = data.recheck === false ? 'action' : 'check';
+  // An older file did not say whether its command is safe to repeat, so the user has to choose.
   if (data.recheckUndecided && data.recheck === undefined) choice = 'undecided';
   return (
     <Field label="If files change after it passed" hint={RECHECK_HINTS[choice]}>

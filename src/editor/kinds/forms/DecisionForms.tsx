@@ -30,11 +30,13 @@ function DecisionForm({
   const isOtherwise = ({ isDefault }: Branch, index: number): boolean => (isSwitch ? Boolean(isDefault) : index === 1);
 
   function createBranch(): Branch {
+    // The count includes a switch's "otherwise" branch, so it is already the number of the new case.
     const branch: Branch = { id: newId('branch'), label: `Case ${data.branches.length}`, condition: '' };
     // A new case most likely tests the same value as the one before it.
     return hasRules ? { ...branch, rule: emptyRule(rules.at(-1)?.value) } : branch;
   }
 
+  /** Switches between rules and the agent's judgement. The conditions are kept, but any rules are discarded. */
   function decideBy(decider: string | undefined): void {
     const usesRules = Boolean(decider);
     const branches = data.branches.map((branch, index) =>

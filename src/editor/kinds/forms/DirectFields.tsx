@@ -23,6 +23,7 @@ async function trustCall(node: McpNode): Promise<void> {
 }
 
 function useNeedsTrust(node: McpNode): boolean {
+  // This counter goes up whenever the user trusts something, which makes the effect check again.
   const grants = useCommandTrust((state) => state.grants);
   const [needsTrust, setNeedsTrust] = useState(false);
   useEffect(() => {
@@ -30,7 +31,7 @@ function useNeedsTrust(node: McpNode): boolean {
     const mcpHooks = directStepsAsHooks({ nodes: [node] });
     if (!local || mcpHooks.length === 0) return setNeedsTrust(false);
     return loadNowAndOnFocus(
-      // The editor already reports a server that is down.
+      // A failed check is ignored, because the editor already says when it cannot reach Runsheet.
       () => local.trust.check({ mcpHooks }).catch(() => undefined),
       (untrusted) => {
         if (untrusted) setNeedsTrust(untrusted.mcpHookIds.length > 0);
@@ -47,6 +48,7 @@ export function DirectFields({ node }: { node: McpNode }): ReactNode {
   const inMainFlow = flowId === undefined;
   const needsTrust = useNeedsTrust(node);
   const canBeDirect = inMainFlow && mode === 'detailed';
+  // If a step is marked as direct where that is not allowed, the checkbox stays, so that the user can clear it.
   if (!direct && !canBeDirect) return null;
 
   function set(patch: Partial<McpNode['data']>): void {

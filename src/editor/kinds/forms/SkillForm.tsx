@@ -11,6 +11,7 @@ const NOT_IN_LIBRARY = { description: undefined, skillPath: undefined, scope: un
 export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNode {
   const { skills } = useLibrary();
   const byPath = skills.find(({ path }) => path === data.skillPath);
+  // A skill that was typed by name has no path, and a path from another computer may not exist here.
   const listed = byPath ?? skills.find(({ name }) => name === data.name);
   const choices = {
     '': 'Another, by name',

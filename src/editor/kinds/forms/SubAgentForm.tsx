@@ -32,6 +32,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
     const agent = agents.find(({ path }) => path === choice);
     const builtInType = agent ? undefined : choice;
     const previous = agents.find(({ path }) => path === data.commandFilePath);
+    // A description that the user wrote is kept. One that came from the previous agent's file is replaced.
     const hasOwnDescription = data.description && data.description !== previous?.description;
     const description = hasOwnDescription ? data.description : (agent?.description ?? '');
     const patch = {
@@ -40,6 +41,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
       agentName: agent?.name,
       commandScope: agent?.scope,
       pluginName: undefined,
+      // An empty system prompt is unset, which hides its field for an existing agent.
       agentDefinition: data.agentDefinition || undefined,
       description,
     };

@@ -30,6 +30,7 @@ export function SubFlowForm({ node: { id, data }, set }: FormProps<'subAgentFlow
     const { flowId } = useView.getState();
     const isNew = choice === NEW_FLOW;
     applyEdit((workflow) => {
+      // For a new sub-flow the id is cleared first, because `ensureSubFlow` creates one only for a step that has none.
       const changed = updateNodeData(workflow, id, { subAgentFlowId: isNew ? '' : choice }, flowId);
       return isNew ? ensureSubFlow(changed, id, flowId) : changed;
     });

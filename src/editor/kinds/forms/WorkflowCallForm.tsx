@@ -26,11 +26,12 @@ function useCallable(): Record<string, string> | undefined {
   const [callable, setCallable] = useState<Record<string, string>>();
   useEffect(() => {
     async function load(): Promise<void> {
+      // Workflows in the older product's folder (`older`) are left out, because they only open as copies.
       const others = (await backend.workflows.list()).filter(({ file, older }) => file !== ownFile && !older);
       others.sort((a, b) => a.name.localeCompare(b.name));
       setCallable(Object.fromEntries(others.map(({ file, name }) => [stemOf(file), name])));
     }
-    // The editor already reports a server that is down.
+    // A failure is ignored, because the editor already says when it cannot reach Runsheet.
     load().catch(() => undefined);
   }, [ownFile]);
   return callable;
@@ -50,7 +51,8 @@ export function WorkflowCallForm({ node, set }: FormProps<'workflow'>): ReactNod
 
   function choose(chosen = ''): void {
     set({ workflow: chosen });
-    // The same merge key makes the new name part of the same undo step.
+    // A step that still has its default name is named after the workflow. `set` used the same merge key, so both
+    // edits make one undo step.
     applyEdit(
       (workflow) => nameIfUnnamed(workflow, node, toName(chosen, ''), useView.getState().flowId),
       `${node.id} workflow`,

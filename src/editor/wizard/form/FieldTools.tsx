@@ -28,7 +28,7 @@ interface ToolButtonProps {
 }
 
 function ToolButton({ purpose, fieldLabel, isPressed, onClick, children }: ToolButtonProps): ReactNode {
-  // A button with words is needed less often than one with an icon.
+  // Buttons with words, such as "Unset", are rarely needed. They show only while the field is hovered or focused.
   const isRarelyNeeded = typeof children === 'string' && !isPressed;
   return (
     <Button
@@ -54,6 +54,7 @@ export function FieldTools(props: FieldToolsProps): ReactNode {
   const isNull = value === null;
   const canEmpty = value === undefined && empty !== undefined && !isVariable;
   const isListItem = onRemove !== undefined;
+  // A required field gets the button only if it holds empty text, since there is then nothing to clear by hand.
   const canUnset = value !== undefined && !isListItem && (!required || value === '');
 
   return (

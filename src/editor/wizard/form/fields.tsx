@@ -185,7 +185,7 @@ interface ObjectFieldsProps {
   names?: string[];
 }
 
-/** A value that the schema does not name is listed too, so that nothing is sent unseen. */
+/** The names of an object's fields. A value that the schema does not name is listed too, since it is also sent. */
 export function fieldNames(schema: Schema, values: Schema): { required: string[]; optional: string[] } {
   const required = requiredOf(schema);
   const names = [...new Set([...Object.keys(propertiesOf(schema)), ...required, ...Object.keys(values)])];
@@ -231,11 +231,13 @@ function ListItems({ name, schema, path, items, placeholder, isInUnion, onChange
   const nextItemSchema = memberSchema(schema, list.length);
   const isFull = nextItemSchema === false || list.length >= Number(schema.maxItems ?? Infinity);
 
+  /** Adds an item, and focuses its first control. */
   function add(): void {
     flushSync(() => onChange([...list, startingValue(nextItemSchema, root)]));
     element.current?.children[list.length]?.querySelector<HTMLElement>('textarea, select, button')?.focus();
   }
 
+  /** Removes an item, and focuses "Add item". Removing the only item unsets the list. */
   function remove(index: number): void {
     flushSync(() => {
       setRemovals(removals + 1);

@@ -23,7 +23,7 @@ function asText(value: unknown): string {
   return typeof value === 'string' ? value : JSON.stringify(value);
 }
 
-/** Clearing it unsets the value. Empty text is chosen on purpose, with the field's own button. */
+/** A text input. Clearing it unsets the value. To send empty text, the user presses "Set to empty". */
 export function TextValue({ value, onChange, ...rest }: InputProps): ReactNode {
   const { variables = NO_VARIABLES } = useEnclosingForm();
   return (
@@ -93,7 +93,7 @@ interface TypedJson {
 /** Parses `text`. If it is not valid JSON, the value stays `current`. */
 function parseTypedJson(text: string, current: unknown, needsObject: boolean): TypedJson {
   if (!text.trim()) return { text, value: needsObject ? {} : undefined };
-  // A number that is too long becomes text, so that the value never holds just the digits that were typed first.
+  // A number that would be rounded is parsed as text. Otherwise the value would keep the number's first digits.
   const value = parseJson(keepingDigits(text), UNPARSED);
   if (value === UNPARSED || (needsObject && !isRecord(value))) {
     const expected = needsObject ? 'a JSON object' : 'JSON';

@@ -13,7 +13,7 @@ interface FieldState extends ShapeChoice {
   toggleVariable(): void;
 }
 
-/** Free JSON shows a variable inside its text, except one that stands for a whole object. */
+/** Whether the value needs the variable input. A JSON field needs it only for a variable that is the whole object. */
 function holdsVariable(shape: Shape | undefined, value: unknown): boolean {
   if (shape?.kind === 'json') return shape.schema.type === 'object' && wholeVariable(value) !== undefined;
   return typeof value === 'string' && value.includes('{{');
@@ -36,6 +36,7 @@ export function useField(
   const showsVariable = holdsVariable(choice.shape, value) || (wantsVariable && canHoldVariable);
   const isVariable = acceptsVariablesInline ? undefined : showsVariable;
 
+  /** Runs `act` and renders its changes at once. Then focuses the field's input, or a button if it has no input. */
   function thenFocus(act: () => void): void {
     flushSync(act);
     const field = element.current;
@@ -48,6 +49,7 @@ export function useField(
     element,
     isVariable,
     change(next) {
+      // Keep the variable input while the user types in it, even if they delete the braces.
       if (isVariable) setWantsVariable(true);
       choice.change(next);
     },
@@ -58,7 +60,9 @@ export function useField(
       }),
     toggleVariable() {
       thenFocus(() => {
+        // `isVariable` is undefined for text and numbers, so they never switch to the variable input.
         setWantsVariable(isVariable === false);
+        // Text can have a variable inside it. Any other value is replaced by the variable, so it is cleared.
         if (kind !== 'text') choice.change(undefined);
       });
       // Typing the braces opens the completion list.

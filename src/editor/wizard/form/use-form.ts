@@ -45,6 +45,7 @@ export function useForm({
   const issues = useMemo(() => checkArguments(root, values, allowsVariables), [root, values, allowsVariables]);
   const settledIssues = useSettledValue(issues);
   const block = useCallback((reason: string) => {
+    // The reason is wrapped in an object, so that two fields with the same reason each remove only their own entry.
     const blocker = { reason };
     setBlockers((all) => [...all, blocker]);
     return () => setBlockers((all) => all.filter((other) => other !== blocker));
@@ -65,6 +66,7 @@ export function useForm({
     block,
     isBlocked: blockers.length > 0,
     obstacle: blockers[0]?.reason ?? summarize(issues, labelOf),
+    // An issue with no message is a field that is not filled in yet, which is not marked as an error.
     shown: settledIssues.filter(({ path, message }) => message && stillHasErrorAt(path)),
   };
 }

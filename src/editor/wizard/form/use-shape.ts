@@ -24,7 +24,10 @@ export interface ShapeChoice {
   pick(index: number): void;
 }
 
-/** The type to write into a variable in a field of this shape, if the shape would be ambiguous without one. */
+/**
+ * The type to write into a variable, so that the chosen shape is known when the form is opened again. Returns
+ * undefined if no type is needed for that, or if the shape has no single type.
+ */
 function variableTypeFor(shape: Shape | undefined, shapes: Shape[], isInUnion: boolean): VariableType | undefined {
   const types = shape ? typesOfShape(shape) : [];
   if (types.length !== 1) return undefined;
@@ -63,17 +66,18 @@ export function useShape(
   // The field must not jump to another shape while it is being typed in.
   const pickedShape = picked && shapes[picked.index];
   const matchedShape = matchShape(shapes, value, root);
-  const isTypedHere = value === undefined || value === picked?.value;
+  const isUnsetOrSetHere = value === undefined || value === picked?.value;
   const fitsValue = (one: Shape): boolean => affinity(one, value, root) > OTHER_OBJECT_MATCH;
-  const keepsPickedShape = pickedShape && (isTypedHere || fitsValue(pickedShape));
+  const keepsPickedShape = pickedShape && (isUnsetOrSetHere || fitsValue(pickedShape));
   const fallbackShape = matchedShape ?? pickedShape ?? shapes[0];
   const shape = keepsPickedShape ? pickedShape : fallbackShape;
 
-  // The form's own check accepts a value that fits another shape, so this field must report it.
+  // If the user chose "number" and types "abc", the form's own check accepts that wherever text is allowed too. So
+  // this field must report a value that does not fit the chosen shape.
   const variable = wholeVariable(value);
   const isLiteral = !variable && value !== undefined && value !== null;
   const hasWrongType = isLiteral && shape && !affinity(shape, value, root);
-  const mayFitAnotherShape = matchedShape !== undefined || (isInUnion && isTypedHere);
+  const mayFitAnotherShape = matchedShape !== undefined || (isInUnion && isUnsetOrSetHere);
   const shapeError = hasWrongType && mayFitAnotherShape ? wrongTypeMessage(shape, value) : undefined;
   useEffect(() => {
     if (shapeError) return block(`${shapeError} Or choose another kind for the field.`);
@@ -84,6 +88,7 @@ export function useShape(
     onChange(next);
   }
 
+  /** Sets the value, and keeps the current shape. A variable that has no type gets the shape's, if it needs one. */
   function change(next: unknown): void {
     const index = shape ? shapes.indexOf(shape) : 0;
     const nextVariable = wholeVariable(next);
@@ -91,6 +96,7 @@ export function useShape(
     else set(index, next);
   }
 
+  /** Switches to another shape. A variable stays and changes its type. Of any other value, only what fits stays. */
   function pick(index: number): void {
     const next = shapes[index];
     valuesByShape.set(shape, value);

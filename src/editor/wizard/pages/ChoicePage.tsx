@@ -19,14 +19,14 @@ interface ChoicePageProps {
   onOpen(page: Page): void;
 }
 
-const hasOwnText = (action: McpAction): boolean =>
+const hasTextOrArguments = (action: McpAction): boolean =>
   Boolean(intentOf(action)) || Object.keys(action.parameterValues ?? {}).length > 0;
 
 /** The content of any page before Configure. */
 export function ChoicePage({ page, action, saved, draft, notice, onOpen }: ChoicePageProps): ReactNode {
   async function chooseMode(chosen: McpMode): Promise<void> {
     // No warning is needed for a mode that the user selected but entered nothing in.
-    const hasSettings = action.mode === saved.mode || hasOwnText(action);
+    const hasSettings = action.mode === saved.mode || hasTextOrArguments(action);
     const wasAlreadySetUp = Boolean(saved.serverId);
     const needsConfirmation = wasAlreadySetUp && hasSettings;
     if (needsConfirmation && !(await confirmModeChange(action.mode, chosen))) return;

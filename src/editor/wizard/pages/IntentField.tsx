@@ -31,6 +31,7 @@ function withIntent(action: McpAction, text: string): McpAction {
 export function IntentField({ action, variables, onChange }: IntentFieldProps): ReactNode {
   const text = intentOf(action) ?? '';
   const settled = useSettledValue(text);
+  // A field that starts empty shows no error until the user has typed something and paused.
   const [isTouched, setTouched] = useState(text !== '');
   if (settled && !isTouched) setTouched(true);
   const minimum = minimumLength(action);

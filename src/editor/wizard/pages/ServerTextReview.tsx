@@ -52,6 +52,7 @@ interface FlaggedProps {
 function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: FlaggedProps): ReactNode {
   const id = useId();
   const [isRewriting, setRewriting] = useState(exported !== undefined && exported !== text);
+  // A rewrite starts from the server's text, without its hidden characters.
   const exportedByVerdict = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
   let chosenVerdict = exported === undefined ? 'Leave out' : 'Accept';
   if (isRewriting) chosenVerdict = 'Rewrite';

@@ -34,6 +34,8 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
   const server = useServer(action.serverId);
   const live = useToolList(action.serverId);
   const stored = backend.browser && storedTools(currentWorkflow()).get(action.serverId);
+  // Without the server's list, the static build offers the tools that the workflow's steps have stored. Failing
+  // that, only the action's own tool is offered.
   const tools = readOnlyFirst(live?.tools ?? stored ?? toolsOf(action));
   const found = searchTools(tools, query);
   const isToolMissing = live !== undefined && !tools.some(({ name }) => name === action.toolName);

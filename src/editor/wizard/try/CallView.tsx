@@ -27,7 +27,7 @@ function OutcomeBadge({ outcome }: { outcome: NonNullable<Call['outcome']> }): R
   return <Badge tone="success">Succeeded</Badge>;
 }
 
-function Verdict({ call: { outcome, questions, startedAt } }: { call: Call }): ReactNode {
+function CallStatus({ call: { outcome, questions, startedAt } }: { call: Call }): ReactNode {
   if (!outcome) {
     return (
       <>
@@ -88,7 +88,7 @@ export function CallView({ call, picks, onAnswer }: CallViewProps): ReactNode {
   return (
     <>
       <div className={styles.verdict} role="status">
-        <Verdict call={call} />
+        <CallStatus call={call} />
       </div>
       <RuleVerdict call={call} />
       {!outcome && progress && (

@@ -19,6 +19,7 @@ export interface StepPicks {
   onChange(change: Picks): void;
 }
 
+/** Says why the reply does not fit the step's fields. Returns undefined if it does. */
 function mismatchOf(outputs: Output[], reply: ToolReply): string | undefined {
   try {
     parseToolResult(outputs, reply);
@@ -32,12 +33,12 @@ function mismatchOf(outputs: Output[], reply: ToolReply): string | undefined {
 export function PickFields({ data, result, picks }: ToolReply & { picks: StepPicks }): ReactNode {
   const { outputs = [], onChange } = picks;
   const value = useMemo(() => toolValueOf({ data, result }), [data, result]);
-  const hasValues = typeof value === 'object' && value !== null;
+  const isObjectOrList = typeof value === 'object' && value !== null;
   const mismatch = mismatchOf(outputs, { data, result });
   return (
     <section className="stack" aria-label="Fields">
       {mismatch && <Callout tone="warning">This result does not fit the step’s fields: {mismatch}</Callout>}
-      {hasValues ? (
+      {isObjectOrList ? (
         <div className={styles.part}>
           <p className={styles.caption}>Click a value to use it as a field in later steps and rules.</p>
           <ValueTree

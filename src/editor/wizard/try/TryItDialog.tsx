@@ -126,7 +126,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, picks, onOutcome, 
   const obstacle = obstacleOf(serverId, draft, timeoutSeconds);
   const isRunning = call !== undefined && !call.outcome;
   const callOfChosenTool = call?.request.tool === draft.toolName ? call : undefined;
-  // An agent that chooses its own tool may not get a result of this shape.
+  // No fields can be picked if the agent chooses the tool, since in a run it may call one with a different result.
   const stepPicks = action.mode === 'fullNaturalLanguage' ? undefined : picks;
 
   async function run(): Promise<void> {
@@ -150,7 +150,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, picks, onOutcome, 
           <TimeoutField text={timeoutText} onChange={setTimeoutText} />
           <p className={styles.obstacle}>{obstacle}</p>
           <Button onClick={onClose}>Done</Button>
-          {/* Both are in one place, so React reuses the button and it keeps the focus. */}
+          {/* Cancel and Run take the same position, so React reuses the button and it keeps the focus. */}
           {isRunning ? (
             <Button variant="secondary" icon={Square} onClick={cancel}>
               Cancel

@@ -68,6 +68,7 @@ function Row(props: RowProps): ReactNode {
   const { label, path, listPath, picking } = props;
   const value = parseIfJson(props.value);
   if (isRecord(value)) {
+    // A list's first item starts closed, because "Each item" above it already shows the same keys.
     const isFirstItem = path.at(-1) === '0';
     return (
       <Branch label={label} startsOpen={path.length < OPEN_LEVELS && !isFirstItem}>
@@ -126,6 +127,7 @@ function pickedName({ path, listPath, picking: { outputs } }: RowProps): string 
   return isPicked ? `item.${path.join('.')}` : undefined;
 }
 
+/** A row that picks its value as a field, or undoes that. With `listPath`, it is a field of each item of that list. */
 function ValueButton(props: RowProps): ReactNode {
   const { label, value, path, listPath, picking } = props;
   const type = fieldTypeOf(value);

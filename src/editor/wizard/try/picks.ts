@@ -24,9 +24,10 @@ export function fieldAt(outputs: Output[], path: string[]): Output | undefined {
 function nameFor(outputs: Output[], path: string[], resultKeys: string[]): string {
   const isListIndex = (key: string): boolean => /^\d+$/.test(key);
   const keys = path.filter((key) => !isListIndex(key));
-  // A field would hide the result's own key of the same name.
+  // The result's other top-level keys count as taken, because a field of the same name would hide them.
   const otherKeys = resultKeys.filter((key) => !isSameJson([key], path));
   const taken = [...outputs.map(({ name }) => name), ...otherKeys];
+  // An empty path means that the whole result is a list.
   const fallback = path.length === 0 ? 'items' : 'item';
   const shortName = toName(keys.at(-1) ?? '', fallback);
   const name = taken.includes(shortName) ? toName(keys.slice(-2).join('-'), fallback) : shortName;

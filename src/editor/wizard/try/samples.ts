@@ -20,8 +20,9 @@ function defaultValueOf({ inputs }: Workflow, { scope, name }: Variable): unknow
   return input && defaultOf(input);
 }
 
-/** Whether a run gives this variable more than text, so that its sample is JSON. */
+/** Whether the variable's value in a run is not plain text, so that its sample must be parsed as JSON. */
 function holdsJson(workflow: Workflow, { scope, name, field, path }: Variable): boolean {
+  // Apart from the results of steps, only a hook's `tool.input` and `tool.output` are read as JSON.
   if (scope !== 'steps') return /^tool\.(?:in|out)put$/.test(path);
   const step = allFlows(workflow)
     .flatMap(({ flow }) => flow.nodes)
@@ -32,7 +33,7 @@ function holdsJson(workflow: Workflow, { scope, name, field, path }: Variable): 
   return outputs.some((output) => output.name === field && output.type !== 'string');
 }
 
-const isResult = ({ path }: Variable): boolean => /^result(?:\.|$)/.test(path);
+const isResultOfCall = ({ path }: Variable): boolean => /^result(?:\.|$)/.test(path);
 
 export interface Samples {
   /** One for each variable whose value is not known. */
@@ -53,9 +54,10 @@ export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<str
     const used = stringsIn(written).flatMap(findVariables);
     const usedByRule = textsOfRule(rule)
       .flatMap(findVariables)
-      .filter((one) => !isResult(one));
+      .filter((one) => !isResultOfCall(one));
     const withoutKnownValue = [...used, ...usedByRule].filter(({ path }) => !known.has(path));
 
+    /** The variable's known value, or else its typed sample, or else its input's default, or else empty text. */
     function lookup(variable: Variable): unknown {
       const value = known.get(variable.path) ?? samples.get(variable.path);
       if (value === undefined) return defaultValueOf(workflow, variable) ?? '';
