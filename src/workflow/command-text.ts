@@ -38,8 +38,8 @@ function conditionsIn(command: string): string[] {
  */
 export function checksPipes({ command, required }: Command, shell: 'bash' | 'other'): boolean {
   if (!hasPipe(command)) return false;
-  const unseenParts = shell === 'bash' ? conditionsIn(command) : [command];
-  return required === true || !unseenParts.some(earlyReaderIn);
+  const partsThatHideCutOff = shell === 'bash' ? conditionsIn(command) : [command];
+  return required === true || !partsThatHideCutOff.some(earlyReaderIn);
 }
 
 /** A semicolon counts as the end of a line. */
@@ -56,7 +56,7 @@ export function isPlainlyACheck(command: string): boolean {
   const parts = command.split(/&&|[;\n]/).map((part) => part.trim());
   return parts.filter(Boolean).every((part) => {
     const withoutFlags = part.replace(OUTPUT_HANDLING, '').replace(FLAG_OR_CURRENT_FOLDER, '');
-    // The shell's own `test` is as likely to be a precondition.
+    // A bare `test` is the shell's own command, which often checks a precondition, so it does not count as a check.
     return withoutFlags !== 'test' && CHECK.test(withoutFlags.replace(RUNNER, ''));
   });
 }

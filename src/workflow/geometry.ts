@@ -48,6 +48,8 @@ export function rectOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): Rect {
 export function portOffsetsOf(node: WorkflowNode): Map<string, number> {
   const offsets = new Map(portsOf(node).map(({ id }) => [id, CARD.head / 2]));
   const rowsTop = (kindOf(node).size ?? STEP_SIZE).height + onlyIfHeightOf(node);
+  // A port with a label has a row of its own, and its wire leaves from the middle of that row. Any other leaves from
+  // the middle of the head.
   for (const [row, { id }] of portRowsOf(node).entries()) offsets.set(id, rowsTop + (row + 0.5) * CARD.port);
   return offsets;
 }

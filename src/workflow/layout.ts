@@ -180,8 +180,10 @@ function endOfRow(columns: Column[], first: number, rowWidth: number, maxWidth: 
 
 function rowWidthFor(columns: Column[]): number {
   // The width grows in a few large steps, because each change of it moves every card.
-  const doublings = Math.max(0, Math.floor(Math.log2(columns.length / COLUMNS_IN_A_SMALL_FLOW) / 2));
-  // A flow with many branches is tall already, so short rows would not make it easier to read.
+  // It doubles each time that the flow has four times as many columns.
+  const timesQuadrupled = Math.log2(columns.length / COLUMNS_IN_A_SMALL_FLOW) / 2;
+  const doublings = Math.max(0, Math.floor(timesQuadrupled));
+  // A flow with many branches is tall already, so its rows may be twice as wide as its tallest column is high.
   const tallest = columns.reduce((most, { height }) => Math.max(most, height), 0);
   return Math.max(COLUMNS_IN_A_ROW * 2 ** doublings * COLUMN_WIDTH, 2 * tallest);
 }

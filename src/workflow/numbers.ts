@@ -19,7 +19,7 @@ export function exactNumber(text: string): number | undefined {
   if (!NUMERAL.test(text) || !Number.isFinite(number)) return undefined;
   const digits = significantDigitsOf(text);
   if (significantDigitsOf(String(number)) === digits) return number;
-  // C prints 0.1 as 0.10000000000000001, and means the same.
+  // Some programs print 0.1 as 0.10000000000000001. Both texts mean the same number, so the longer one is accepted too.
   const isFraction = !Number.isInteger(number) && digits.length <= MAX_FRACTION_DIGITS;
   const isLongerSpelling = isFraction && significantDigitsOf(number.toPrecision(digits.length)) === digits;
   return isLongerSpelling ? number : undefined;
@@ -35,6 +35,7 @@ export function roundedIn(value: unknown): number | undefined {
   if (typeof value === 'object' && value !== null) return Object.values(value).map(roundedIn).find(Boolean);
   const isUnsafe = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
   if (!isUnsafe) return undefined;
+  // A large number with few significant digits, such as 1e21, was most likely written that way, and not rounded.
   const hasLostDigits = !Number.isFinite(value) || significantDigitsOf(String(value)).length > SAFE_DIGITS;
   return hasLostDigits ? value : undefined;
 }

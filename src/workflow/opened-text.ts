@@ -18,7 +18,7 @@ export function withLiteralBraces(text: string, earlier = ''): string {
   const keptVariables = new Set(findVariables(earlier).map(({ raw }) => raw));
   const withEscapesEscaped = text.replaceAll('{{literal:', asLiteral);
   const escaped = replaceVariables(withEscapesEscaped, ({ raw }) => (keptVariables.has(raw) ? raw : asLiteral(raw)));
-  // What only begins like a variable would be reported as a mistyped one.
+  // Text that only begins like a variable, such as `{{inputs.city}`, is escaped too, or it would be reported as a typo.
   return escaped.replace(VARIABLE_START, (braces, offset: number) => {
     const isKept = [...keptVariables].some((raw) => escaped.startsWith(raw, offset));
     return isKept ? braces : asLiteral(braces);
@@ -94,7 +94,8 @@ export function bangCommandsOf(workflow: Workflow): Command[] {
   const steps = workflow.nodes.filter((node) => mayRunCommands(node) && !isDisabled(workflow, node));
   const texts = steps.map((node) => {
     if (!isPrompt(node)) return `${withPlainBraces(textsOf(node).join('\n\n'))}\n\n`;
-    // The last step of a file may lack a line break.
+    // The last step of a file may lack a line break. One is added, so that its text does not run into that of a later
+    // step.
     return textOfStep(node) + (node.verbatim?.after === '' ? '\n\n' : '');
   });
   return bangCommandsIn(textOfInstructions(workflow) + texts.join('')).map((command) => ({ command }));

@@ -64,7 +64,7 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
     if (variable.scope !== 'steps') return undefined;
     const ownStep = steps.get(variable.name);
     if (ownStep) return ownStep;
-    // Of the main flow, a sub-flow sees only the item of a for-each.
+    // A sub-flow cannot use the steps of the main flow, except for the current `item` and `index` of a for-each.
     const loop = outerLoops?.get(variable.name);
     return fieldIn(loop, variable)?.inBody ? loop : undefined;
   }

@@ -76,7 +76,8 @@ const START_LENGTH = 8;
 export function withoutSecrets(problems: Problem[], found = problems): Problem[] {
   const values = secretsReportedBy(found);
   if (values.length === 0) return problems;
-  // A message joins the lines of what it quotes.
+  // A message may change the white space in what it quotes, or cut it short. So a secret is also searched for by the
+  // start of each of its long words.
   const longWords = values.flatMap((value) => value.split(/\s+/)).filter((word) => word.length > START_LENGTH);
   const wordStarts = longWords.map((word) => word.slice(0, START_LENGTH));
   const starts = patternOf([...values, ...wordStarts]);
@@ -109,7 +110,7 @@ export function projectSecretProblems(
     const { text = '', bytes } = file;
     const found = bytes && !text ? findSecretsInBytes(bytes, known) : findSecrets(text, { known });
     const secrets = found.filter(({ value }) => !isMarkedNotSecret(workflow, value));
-    // One file may hold thousands, and the remedy is then the same for all.
+    // Only the first ten are reported, because one file may hold thousands, and the remedy is the same for all.
     return secrets.slice(0, 10).map(({ value, kind }) => {
       const line = text.slice(0, text.indexOf(value)).split('\n').length;
       return finding('SECRET_IN_ATTACHMENT', { value, kind, name, line });

@@ -7,7 +7,8 @@ import { UserError } from './errors.ts';
 export function assertWorkflow(value: unknown): asserts value is Workflow {
   if (validate(value)) return;
   const errors = validate.errors ?? [];
-  // A value with two forms first gets an error for the form that it does not have, which would mislead.
+  // For a value that has two forms at once, such as a rule with both `all` and `any`, Ajv may first report the form
+  // that it lacks. The error with `passingSchemas` names the real fault, so it is preferred.
   const first = errors.find(({ params }) => params.passingSchemas) ?? errors[0];
   const cause = first && causeOf(first);
   throw new UserError(

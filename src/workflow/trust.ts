@@ -69,6 +69,7 @@ export async function carryCommandTrust(
   const before = groupBy(commandsIn(earlier), ({ id }) => id);
   const edited = commandsIn(later).flatMap((command) => {
     const [was, duplicate] = before.get(command.id) ?? [];
+    // A new step has no trust to keep. If two earlier steps share this id, it is not known which one was edited.
     if (!was || duplicate) return [];
     if (trustedPartOf(was) === trustedPartOf(command)) return [];
     const mayKeepTrust = typedStepIds.has(command.id) || withoutVariables(was) === withoutVariables(command);

@@ -40,7 +40,7 @@ export function mapJsonText<Value>(value: Value, change: MapText): Value {
   const after = mapKeeping(before, (entry): [string, unknown] => {
     const [oldKey, oldItem] = entry;
     const wanted = oldKey.includes('{{') ? change(oldKey) : oldKey;
-    // Two entries under one key would lose a value.
+    // If the changed key is already in use, the old key stays, because two entries under one key would lose a value.
     const key = keys.has(wanted) ? oldKey : wanted;
     keys.add(key);
     const item = mapJsonText(oldItem, change);

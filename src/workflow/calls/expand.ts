@@ -48,6 +48,7 @@ function expandRecursively(written: Workflow, called: CalledWorkflows, isWanted:
 function withExpansions(workflow: Workflow, expansions: Map<string, Expansion>, attachments: Attachment[]): Workflow {
   const parts = [...expansions.values()];
   const all = [workflow, ...parts.map(({ callee }) => callee)];
+  // What followed a call must now follow the called steps, so its wire starts at their end. A failure wire stays.
   const callerWires = workflow.connections.map((wire) => {
     const expansion = wire.fromPort === OUTPUT_PORT ? expansions.get(wire.from) : undefined;
     return expansion ? { ...wire, from: expansion.endId } : wire;
@@ -92,7 +93,7 @@ function expansionOf(call: Call, callee: Workflow): Expansion {
     instructions: callee.instructions,
     secretInputs: secretInputsOf(call.data),
   };
-  // The inputs are in the called steps now.
+  // The call is kept without its `inputs`, because their texts have been filled into the called steps.
   const begin: Call = { ...call, data: { label: call.data.label, workflow: call.data.workflow, resolved } };
 
   const wires = callee.connections.map((wire) => ({
@@ -104,7 +105,10 @@ function expansionOf(call: Call, callee: Workflow): Expansion {
   return { callee, nodes: [begin, ...body, end], connections, hooks, endId: end.id };
 }
 
-/** The run continues after a called workflow's end, so an end that has a hook needs a step to fire at. */
+/**
+ * Turns a called workflow's End that has a hook into an empty step. An End would stop the caller's run, and without any
+ * step the hook could not fire.
+ */
 function stepForHookedEnd(end: WorkflowNode): WorkflowNode {
   return { ...end, type: 'prompt', data: { prompt: 'Do nothing in this step.' } };
 }
@@ -132,13 +136,17 @@ function triggerInCall({ when }: McpHook, startIds: Set<string>, call: Call, end
   return isAtStart ? { event: 'beforeStep', nodeId: call.id } : when;
 }
 
-/** A path may end at a port with no wire. In a called workflow, the run must continue from there. */
+/**
+ * Returns a wire to `endId` from each ordinary port that has none. On its own, a workflow ends at such a port. When it
+ * is called, the run must go on in the caller.
+ */
 function wiresFromOpenPorts(flow: Flow, endId: string): Connection[] {
   const wiresFrom = groupBy(flow.connections, ({ from }) => from);
   return flow.nodes.flatMap((node) => {
     const wired = new Set(wiresFrom.get(node.id)?.map(({ fromPort }) => fromPort));
     const exits = portsOf(node).filter(({ role }) => role === 'next' || role === 'choice');
-    // A run passes a disabled step by its first port that has a wire, which must stay the same port.
+    // A run leaves a disabled step by its first port that has a wire. A new wire on an earlier port would change that
+    // path, so a disabled step that already has a wire gets no more.
     if (isDisabled(flow, node) && exits.some(({ id }) => wired.has(id))) return [];
     return exits
       .filter(({ id }) => !wired.has(id))

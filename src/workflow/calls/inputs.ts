@@ -43,6 +43,7 @@ export function textForInput(use: Variable, texts: InputTexts): string {
   const text = texts.get(use.name) ?? '';
   const isOneVariable = wholeVariable(text) !== undefined;
   return replaceVariables(text, (variable) => {
+    // Any other variable, such as `{{files.NAME}}`, is left as it is, because it cannot be made optional.
     if (variable.scope !== 'inputs' && variable.scope !== 'steps') return variable.raw;
     const type = isOneVariable && use.type ? use.type : variable.type;
     return withPath({ optional: use.optional || variable.optional, type }, variable.path);

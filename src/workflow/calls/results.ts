@@ -7,13 +7,17 @@ import { mapKeeping } from '../values.ts';
 import { wholeVariable } from '../variables.ts';
 import { type CalledWorkflows, calledWorkflow } from './called.ts';
 
-/** A result that is exactly one field of a step has the type of that field. */
+/**
+ * Returns a field for each of the workflow's results. A result that is exactly one field of a step, such as
+ * `{{steps.review.risk}}`, has the type of that field.
+ */
 function resultFieldsOfWorkflow(workflow: Workflow): ResultField[] {
   const { fieldOf, stepOf } = referencesIn(workflow, workflow);
   return Object.entries(workflow.results ?? {}).map(([name, text]): ResultField => {
     const variable = wholeVariable(text.trim());
     if (!variable) return { name };
     const step = stepOf(variable);
+    // The whole result of a for-each is the list of its items' results.
     if (step && loopOf(step) && variable.field === undefined) return { name, type: 'list' };
     const { type, description, choices, itemFields } = fieldOf(variable) ?? {};
     return { name, type, description, choices, itemFields };

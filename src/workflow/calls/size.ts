@@ -26,6 +26,7 @@ export function obstacleToExpansion(workflow: Workflow, called: CalledWorkflows)
   function sizeOf(name: string, callers: string[]): Size {
     if (callers.includes(name)) circle ??= [...callers.slice(callers.indexOf(name)), name];
     const callee = calledWorkflow(called, name);
+    // After a circle or too many levels, the calls will be refused whatever their size, so the counting stops.
     if (circle || !callee || callers.length > MAX_CALL_DEPTH) return { nodes: 0, depth: 0 };
     const known = sizes.get(name);
     if (known) return known;

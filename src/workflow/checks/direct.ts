@@ -19,7 +19,7 @@ export function* checkDirectSteps({ workflow, flow, flowId }: FlowContext): Iter
     const server = node.data.serverId;
     const other = agentUseOfServer.get(server);
     if (other !== undefined) yield onNode(node, finding('MCP_DIRECT_SHARED_SERVER', { server, other }));
-    // One warning for each server is enough.
+    // One warning for each server is enough, so later direct steps on this server find no entry.
     agentUseOfServer.delete(server);
 
     const variables = textsOfWork(node).flatMap(findVariables);
@@ -33,6 +33,7 @@ function serversCalledByAgent(workflow: Workflow): Map<string, string> {
   const directIds = new Set(workflow.nodes.filter(isDirect).map(({ id }) => id));
   function isCalledByAgent({ action, place: { nodeId, flowId } }: ActionUse): boolean {
     const isHook = nodeId === undefined;
+    // Runsheet makes the calls of detailed hooks, and of direct steps in the main flow. The agent makes all others.
     if (isHook) return action.mode !== 'detailed';
     return flowId !== undefined || !directIds.has(nodeId);
   }

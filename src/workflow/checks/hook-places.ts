@@ -95,10 +95,14 @@ export function hooksMissingFollower(
   function isFollowed(leader: McpHook): boolean {
     const { event } = leader.when;
     if (event === 'workflowEnd') return followerAtEnd !== undefined && rankOf(followerAtEnd) >= rankOf(leader);
+    // A follower at the end of the workflow fires after every earlier leader. A leader on a tool call has no fixed
+    // place in the flow, so its order cannot be checked and is accepted.
     if (followerAtEnd || isToolEvent(event)) return true;
+    // A leader at this step is in order if it never fires, or if a follower fires at a later step or later at this one.
     const isFollowedAt = (id: string): boolean =>
       !reached.has(id) || stepsBeforeFollower.has(id) || lastFollowerRankAt(id) > rankOf(leader);
-    // On a group, a hook fires before the first of its steps, or after the last.
+    // On a group, a leader fires before the first member, so a follower after any member is late enough. Or it fires
+    // after the last member, and then a follower must come after all of them.
     const steps = stepsOfHook(flow, leader);
     return event === 'beforeStep' ? steps.some(isFollowedAt) : steps.every(isFollowedAt);
   }

@@ -77,6 +77,7 @@ function* checkHookVariables(hook: McpHook, checkName: (variable: Variable) => F
   const contextNames = contextVariables(when.event);
   const usedInCall = new Set(usesIn(textsOfHook({ ...hook, expect: undefined })).map(({ path }) => path));
   function isAvailable({ scope, path }: Variable): boolean {
+    // When the workflow starts, no step has a result yet.
     if (scope === 'steps') return when.event !== 'workflowStart';
     if (scope !== 'free') return true;
     // The call's result exists only in `expect`, after the call.

@@ -46,7 +46,8 @@ function findTraps({ graph, order }: FlowContext): { traps: Transition[]; trappe
   const trapped = new Set(unfinishable);
   const loopsByHead = groupBy(order.loops, ({ to }) => to);
   const traps: Transition[] = [];
-  // The last loop is checked first, because a loop that only leads into a trap is not a trap itself.
+  // A loop that only leads into a trap is not a trap itself. So the last loop is checked first, and each trap is then
+  // treated as if it had a way out, which clears the loops before it.
   for (const { id } of order.steps.toReversed()) {
     if (!unfinishable.has(id)) continue;
     const back = loopsByHead.get(id)?.find(({ from }) => unfinishable.has(from));

@@ -89,7 +89,7 @@ function mayRunBefore(graph: Graph, reached: ReadonlySet<string>): (earlier: str
     if (!laterSteps.has(earlier) && laterSteps.size < MAX_WALKS) {
       laterSteps.set(earlier, reached.has(earlier) ? stepsAfter(graph, earlier) : new Set());
     }
-    // Once the walks are used up, the answer is the cautious one.
+    // If `earlier` was not walked because of the limit, assume that it may have run.
     return laterSteps.get(earlier)?.has(step) ?? true;
   };
 }
@@ -168,10 +168,14 @@ function causeAtHook(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | un
   return causeBeforeStep(facts, use, nodeId);
 }
 
-/** Checks each step during which the hook may fire. A step has no result until it is over, so that holds for the source too. */
+/**
+ * Says why the result may be missing when a hook on a tool call fires. The call comes during a step, and the hook then
+ * has only the results that were there when that step started.
+ */
 function causeAtToolCall(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
   const causes = stepsThatMayCall(facts, hook.when.tool ?? '').map(({ id }) => causeBeforeStep(facts, use, id));
   const cause = causes.find(Boolean);
+  // The result is never there in one of these steps, but may be in another, so it is missing only sometimes.
   if (cause === 'neverRun' && causes.some((other) => other !== 'neverRun')) return 'maybeNotRun';
   return cause;
 }
@@ -180,6 +184,7 @@ function causeAtToolCall(facts: RunFacts, use: ResultUse, hook: McpHook): Cause 
 function stepsThatMayCall({ order }: RunFacts, pattern: string): WorkflowNode[] {
   const agentSteps = order.steps.filter(isDoneByAgent);
   const expression = toolExpression(pattern);
+  // A pattern that is invalid, or could be very slow to match, is not tried, so any step of the agent may make the call.
   if (!expression || mayBacktrack(pattern)) return agentSteps;
   const matcher = new RegExp(expression);
   const callers = agentSteps.filter((node) => {
@@ -211,6 +216,7 @@ function causeAfterSource(
 function causeBeforeGroup(facts: RunFacts, use: ResultUse, members: Set<string>): Cause | undefined {
   function isEntry(id: string): boolean {
     const incoming = facts.order.incoming.get(id);
+    // Only the start has no incoming transition.
     return !incoming || incoming.some(({ from }) => !members.has(from));
   }
   const causes = [...members].filter(isEntry).map((id) => causeBeforeStep(facts, use, id));
@@ -228,7 +234,7 @@ function causeAfterGroup(facts: RunFacts, use: ResultUse, members: Set<string>):
   }
   function causeAtExit(id: string): Cause | undefined {
     if (id === sourceId) return causeAfterSource(graph, use, members);
-    // The hook waits for all parallel paths in the group.
+    // The hook waits for all parallel paths in the group, so a source on another of those paths has finished by then.
     if (isSourceInGroup && certain.runsInParallel(sourceId, id)) return undefined;
     const cause = causeBeforeStep(facts, use, id);
     // A run that leaves by another exit may have the result.

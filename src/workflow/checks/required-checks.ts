@@ -34,7 +34,7 @@ function problemOf(check: RequiredCheck, hooks: McpHook[], phases: string[], con
   }
   const ownHooks = hooks.filter((hook) => !servesOtherPhase(hook));
   let fault = faultOf(check, ownHooks, context);
-  // A wrong order matters more than a warning.
+  // Only one problem is reported for a check. An error from above is kept, but a wrong order replaces a warning.
   if (fault?.severity !== 'error') fault = orderFaultOf(check, hooks.filter(isEnforced), context) ?? fault;
   const [firstHook] = ownHooks;
   return fault && firstHook ? { ...fault, hookId: firstHook.id } : fault;
@@ -53,6 +53,7 @@ function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], conte
   if (within.length === 0) return finding(isAtEnd ? 'REQUIRED_CHECK_LATE' : 'REQUIRED_CHECK_MISPLACED', check);
   const neverSkipped = [...within, ...after].filter((one) => !mayBeSkipped(context.flow, one));
   const checkedSteps = new Set(neverSkipped.flatMap((one) => stepsOfHook(context.flow, one)));
+  // A hook at the workflow's end fires in every run that completes, so no path can avoid it.
   const isAvoidable = !isAtEnd && canFinishWithout(context.graph, checkedSteps);
   return isAvoidable ? finding('REQUIRED_CHECK_AVOIDABLE', check) : undefined;
 }

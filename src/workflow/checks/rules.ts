@@ -33,7 +33,7 @@ function checkOnlyIf(onlyIf: OnlyIf | undefined, references: References): Findin
   return isBlank(onlyIf.condition) ? finding('CONDITION_EMPTY.onlyIf') : undefined;
 }
 
-/** Unlike a hook's rule, that of a step has no variables besides inputs and results. */
+/** Like `checkRule`, but also refuses a free variable such as `{{git.branch}}`, which only a hook may use. */
 function checkStepRule(rule: Rule, references: References): Finding | undefined {
   const variables = textsOfRule(rule).flatMap(findVariables);
   const free = variables.find(({ scope }) => scope === 'free');
@@ -46,16 +46,19 @@ export function checkRule(rule: Rule, references: References): Finding | undefin
   return faults.find(Boolean) ?? checkSkippedNumbers(rule, references);
 }
 
-/** A skipped step leaves empty text, which is no number. A comparison on the step's outcome can guard against that. */
+/**
+ * Reports an `above` or `below` comparison on a step that may be skipped, since its result is then empty text and no
+ * number. It is allowed if an earlier comparison of the same rule tests that step's `outcome`.
+ */
 function checkSkippedNumbers(rule: Rule, { stepOf }: References): Finding | undefined {
-  const guarded = new Set<string>();
+  const stepsWithTestedOutcome = new Set<string>();
   for (const part of partsOf(rule)) {
     const comparesNumbers = part.is === 'above' || part.is === 'below';
     for (const variable of textsOfRule(part).flatMap(findVariables)) {
       const step = stepOf(variable);
       if (!step || !onlyIfOf(step)) continue;
-      if (variable.field === OUTCOME) guarded.add(step.name);
-      if (comparesNumbers && !guarded.has(step.name)) {
+      if (variable.field === OUTCOME) stepsWithTestedOutcome.add(step.name);
+      if (comparesNumbers && !stepsWithTestedOutcome.has(step.name)) {
         return finding('RULE_ON_SKIPPED', { raw: variable.raw, step: step.name });
       }
     }

@@ -26,6 +26,7 @@ function* checkAttachments(attachments: Attachment[]): Iterable<Problem> {
     else if (names.has(name)) yield finding('ATTACHMENT_NAME_INVALID.duplicate', { name });
     names.add(name);
     const paths = [sourceOf(attachment), destinationOf(attachment)];
+    // `\p{Cc}` matches a control character, such as a line break.
     const outside = paths.find((path) => !staysInside(path) || /\p{Cc}/u.test(path));
     if (paths.includes('')) yield finding('ATTACHMENT_PATH_INVALID.empty', { name });
     else if (outside) yield finding('ATTACHMENT_PATH_INVALID', { name, path: outside });

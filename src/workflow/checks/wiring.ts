@@ -20,7 +20,8 @@ function problemOfWire(wire: Connection, { flow, graph, reached }: FlowContext):
     return to ? onNode(to, dangling) : dangling;
   }
   if (!to) {
-    // Git merges cleanly when one branch leads a wire to a step that the other removes.
+    // This can follow a git merge, in which one branch added the wire and the other removed its target. It cuts a run
+    // short if the run can get here and no other wire of the port leads to a step.
     const cutsRunShort = reached.has(from.id) && !transitionsByPort(graph, from.id).has(wire.fromPort);
     return onNode(from, finding(cutsRunShort ? 'WIRE_TARGET_MISSING' : 'WIRE_DANGLING', { id: wire.to }));
   }

@@ -103,6 +103,7 @@ export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connec
   const spot = { x: previous.x + previous.width + STEP_GAP.x, y: spotAfter(flow, from, wire.fromPort).y };
   const missingWidth = spot.x + sizeOf(node).width + STEP_GAP.x - next.x;
   const pointsForward = next.x > centreOf(previous).x;
+  // The next step moves only if it lies ahead, and less than half of the usual gap would be left before it.
   const isInTheWay = pointsForward && missingWidth > STEP_GAP.x / 2;
   if (!isInTheWay) return addAt(workflow, node, spot, flowId, { inGroup: group, previous: from });
 
@@ -172,6 +173,7 @@ export function addAfter(
 /** Adds a step before another. Whatever led there now leads to the new step, except the body of a for-each. */
 export function addBefore(workflow: Workflow, node: WorkflowNode, to: WorkflowNode, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
+  // The wires by which a body returns for the next item must keep leading to the for-each itself.
   const loops = loopOf(to) ? [...runningOrder(buildGraph(flow)).loops] : [];
   const fromBody = new Set(loops.map(({ connection }) => connection));
   const [first, ...others] = flow.connections.filter((wire) => wire.to === to.id && !fromBody.has(wire));

@@ -46,6 +46,7 @@ export function moveNodesTo(workflow: Workflow, places: ReadonlyMap<string, Poin
       const rect = rectOf(flow, node);
       const groupBefore = groupAt(unmovedGroups, centreOf(rect));
       const groupAfter = groupAt(unmovedGroups, centreOf({ ...rect, ...place }));
+      // If the step crosses no frame, it keeps the group that it has, even if it is drawn outside that group.
       return placedIn(node, place, groupBefore === groupAfter ? group : groupAfter);
     });
     return { nodes };
@@ -103,6 +104,8 @@ export function groupNodes(
   function withFormerSettings(node: WorkflowNode): WorkflowNode {
     if (sharedGroup) return node;
     const inheriting = withInherited(flow, node);
+    // If the new group is given a phase, the former group's phase is not copied to the step, where it would override
+    // it.
     return phase ? patched(inheriting, { phase: node.phase }) : inheriting;
   }
   const asMember = (node: WorkflowNode): WorkflowNode => placedIn(withFormerSettings(node), rectOf(flow, node), group);

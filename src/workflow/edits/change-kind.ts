@@ -30,7 +30,7 @@ const CONVERSIONS: { [Name in KindName]: Conversion<DataOf<Name>> | undefined } 
   forEach: { textsOf: (data) => [data.items], fieldsFor: (items) => ({ items }) },
   shell: {
     textsOf: ({ description, command }) => [description, command && `\`\`\`sh\n${command}\n\`\`\``],
-    // Prose must never become a command.
+    // The text goes into the description and never into the command, where prose would be run by a shell.
     fieldsFor: (description) => (description ? { description } : {}),
   },
   mcp: {
@@ -61,6 +61,7 @@ const CONVERSIONS: { [Name in KindName]: Conversion<DataOf<Name>> | undefined } 
       const branches = asBranches(choices);
       const last = branches.pop();
       if (!last) return { evaluationTarget };
+      // A last branch with no condition and no rule, such as the "No" of an if/else, becomes the default branch.
       const isDefault = isBlank(last.condition) && !last.rule;
       return { evaluationTarget, branches: [...branches, isDefault ? { ...last, isDefault } : last] };
     },

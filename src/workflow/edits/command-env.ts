@@ -44,6 +44,7 @@ export function withVariablesInEnv(script: Script, isOurs: (variable: Variable) 
     const existingName = Object.keys(env ?? {}).find((key) => env?.[key] === raw);
     const name = existingName ?? freeEnvName(envNameFor(variable), env);
     const at = command.indexOf(raw);
+    // In `${{inputs.name}}`, the `$` is replaced together with the variable.
     const before = command.slice(0, variable.afterDollar ? at - 1 : at);
     command = before + referenceAfter(before, name) + command.slice(at + raw.length);
     env = { ...env, [name]: raw };

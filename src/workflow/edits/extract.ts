@@ -59,7 +59,7 @@ function assertLimitsKept(workflow: Workflow, fragment: Fragment): void {
     workflow.connections.some((wire) => wire.whenExhausted && wire.from === from && wire.fromPort === fromPort);
   function stopsRunAtLimit(wire: Connection): boolean {
     if (!wire.maxIterations) return false;
-    // A `whenExhausted` wire is the last way out itself.
+    // A limited wire stops the run unless a `whenExhausted` wire takes over, and nothing takes over from one of those.
     return wire.whenExhausted || !hasWayOut(wire);
   }
   const stopping = fragment.connections.find(stopsRunAtLimit);
@@ -126,6 +126,6 @@ export function extractSubFlow(workflow: Workflow, nodeIds: ReadonlySet<string>)
   const caller = { ...createNode('subAgentFlow', { x: 0, y: 0 }, { subAgentFlowId }), name: `${name}-flow` };
   const result = withReplacement(removeNodes(withSubFlow, part.ids), part, caller);
   if (!lastStep) return result;
-  // The caller's name has a number now, if it was taken.
+  // The caller's name is read from the result, because it gets a number if it was taken.
   return withResultRedirected(result, lastStep.name, nodeOf(result, caller.id).name);
 }

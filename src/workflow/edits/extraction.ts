@@ -87,7 +87,10 @@ function assertNoLoopIsCut({ connections }: Workflow, wiresOut: Connection[], de
   }
 }
 
-/** The step that the wire from outside leads to, or else the first one that no wire leads to. */
+/**
+ * The step that the wire from outside leads to, or else the first one that no wire leads to. If a wire leads to every
+ * step, as in a loop, it is the first in the list.
+ */
 function firstStepOf(fragment: Flow, steps: WorkflowNode[], wireIn: Connection | undefined): WorkflowNode | undefined {
   const wireTargets = new Set(fragment.connections.map(({ to }) => to));
   const entry = steps.find(({ id }) => (wireIn ? id === wireIn.to : !wireTargets.has(id)));

@@ -134,6 +134,7 @@ function importInputsAndFiles(
   { inputs, attachments, origin }: Fragment,
   renames: Renames,
 ): Workflow {
+  // Within one workflow, the same name means the same input or file, even if it was edited after the copy.
   const matches = (a: object, b: object): boolean => origin?.isSameWorkflow || canonicalJson(a) === canonicalJson(b);
   const renameIn = (scope: string) => (from: string, to: string) => renames.set(`${scope}.${from}`, to);
   const result = { ...workflow };
@@ -178,6 +179,7 @@ function importSubFlows(
 ): { result: Workflow; flowIds: NewIds } {
   const { subAgentFlows = [], nodes, origin } = fragment;
   const sourceFlow = origin?.isSameWorkflow ? findFlow(workflow, origin.flowId) : undefined;
+  // The steps were cut, and not copied, if none of them is still in the flow that they came from.
   const wasCut = sourceFlow !== undefined && !nodes.some(({ id }) => nodesById(sourceFlow).has(id));
   const toCopy = wasCut ? subAgentFlows.filter(({ id }) => !findFlow(workflow, id)) : subAgentFlows;
   const claimId = idClaimer(workflow.subAgentFlows);

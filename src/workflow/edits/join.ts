@@ -37,7 +37,9 @@ function joinRefusal(flow: Flow, first: PromptNode, second: PromptNode): string 
   return undefined;
 }
 
-/** It is no difference if only one of them has a failure path. */
+/**
+ * Whether both steps have a failure path, and those lead to different steps. If only one has, the joined step takes it.
+ */
 function haveDifferentFailurePaths(flow: Flow, first: PromptNode, second: PromptNode): boolean {
   const targetsOf = (node: PromptNode): string[] => wiresFrom(flow, node, FAILURE_PORT).map(({ to }) => to);
   const firstTargets = targetsOf(first).sort();

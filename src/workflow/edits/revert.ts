@@ -42,6 +42,7 @@ export function revertEdit(current: Workflow, before: Workflow, after: Workflow)
     { conflict: refuse, reordered: refuse },
   ) as Workflow;
   const result = merged.autoLayout ? withAutoLayout(merged) : merged;
+  // A merge with no conflict can still break the workflow, as when it removes a step to which a later edit led a wire.
   const alreadyBroken = Math.max(countBrokenLinks(current), countBrokenLinks(before));
   if (countBrokenLinks(result) > alreadyBroken) refuse();
   return result;

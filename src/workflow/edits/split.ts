@@ -15,7 +15,8 @@ import { updateNode, updateNodeData } from './nodes.ts';
 /** Cuts a text at `offset`, without the blank space at the cut. Throws if a half is empty or a variable is cut. */
 function halvesOf(text: string, offset: number): [string, string] {
   const head = text.slice(0, offset).trimEnd();
-  // A line keeps its indentation.
+  // This removes blank lines, or the spaces at a cut inside a line. If the second half starts a line, it keeps its
+  // indentation.
   const tail = text.slice(head.length).replace(/^\s*\n|^[ \t]+/, '');
   if (!head || !tail.trim()) throw new UserError('invalid', 'Put the cursor where the second step should begin.');
   const headOpensBraces = /\{\{[^{}\n]*$|\{$/.test(head.slice(-300));
@@ -62,7 +63,7 @@ function withFailurePathCopied(workflow: Workflow, fromId: string, toId: string,
  */
 export function splitPrompt(workflow: Workflow, node: NodeOf<'prompt'>, offset: number, flowId?: FlowId): Workflow {
   const { name, outputs, onFailure, onlyIf, phase, disabled, position, data } = node;
-  // A text field counts a CRLF as one character.
+  // `offset` comes from a text field, which counts a CRLF as one character, so the text must do the same.
   const text = data.prompt.replace(/\r\n?/g, '\n');
   const [head, tail] = halvesOf(text, offset);
   const layouts = layoutOfHalves(node, text, head, tail);

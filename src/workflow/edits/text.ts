@@ -20,7 +20,7 @@ export interface TextField {
 /** The author writes these fields too, but they cannot contain variables. */
 const PLAIN_TEXTS = ['label', 'description', 'command', 'text'];
 
-/** Any change will do. It only makes `differences` find the text. */
+/** Changes a text in an arbitrary way. Comparing the changed copy with the original then shows where the texts are. */
 const markChanged = (text: string): string => `${text}.`;
 
 /** Lists each text in `value` that differs from the one at the same path in `other`, and each of the `PLAIN_TEXTS`. */

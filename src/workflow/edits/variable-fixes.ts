@@ -31,6 +31,7 @@ export const canKeepAsText = (problem: Problem): boolean => bracesOf(problem) !=
 export function keepAsText(workflow: Workflow, problem: Problem): Workflow {
   const raw = bracesOf(problem);
   if (raw === undefined) return workflow;
+  // If the braces are malformed, as in `{{inputs.city}`, they contain no variable, and `target` is undefined.
   const [target] = findVariables(raw);
   return mapTextAt(workflow, problem, (text) => (target ? escapeVariable(text, target.path) : escapeBroken(text, raw)));
 }

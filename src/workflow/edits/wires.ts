@@ -88,11 +88,15 @@ export function continuationPort(node: WorkflowNode): string | undefined {
   return (ports.find(({ role }) => role === 'next') ?? ports[0])?.id;
 }
 
-/** Inserts a step into a wire. The limit moves to the second half, unless a `whenExhausted` wire depends on it. */
+/**
+ * Inserts a step into a wire. The limit moves to the wire that leaves the new step. If the port also has a
+ * `whenExhausted` wire, the limit stays, because that wire takes over only from a limited wire of the same port.
+ */
 export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const { from, fromPort, to, maxIterations } = wireOf(flow, wireId);
   const port = continuationPort(nodeOf(flow, nodeId));
+  // Nothing can follow a node with no port, such as an End, so the wire just ends there.
   if (!port) return updateWire(workflow, wireId, { to: nodeId }, flowId);
 
   const samePort = flow.connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
@@ -136,6 +140,7 @@ export function wiresPast(node: WorkflowNode, wires: Connection[], removed: Read
   const roles = new Map(portsOf(node).map(({ id, role }) => [id, role]));
   const leadsToBody = ({ fromPort }: Connection): boolean => roles.get(fromPort) === 'each';
   const bodyRemains = wires.some((wire) => leadsToBody(wire) && !removed.has(wire.to));
+  // If the body of a removed for-each stays, a wire past the for-each would skip that body without notice.
   if (bodyRemains) return [];
   const onward = wires.filter((wire) => !leadsToBody(wire) && roles.get(wire.fromPort) !== 'failure');
   const shareOnePort = onward.every(({ fromPort }) => fromPort === onward[0]?.fromPort);
@@ -191,6 +196,7 @@ function withoutRepeats(bridges: Connection[], present: Connection[]): Connectio
   for (const bridge of bridges) {
     if (connected.has(keyOf(bridge))) continue;
     connected.add(keyOf(bridge));
+    // A bridge has the id of a wire that it replaces. If several replace the same wire, only the first keeps that id.
     const id = kept.has(bridge.id) ? newId('wire') : bridge.id;
     kept.set(id, { ...bridge, id });
   }

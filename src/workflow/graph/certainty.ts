@@ -60,6 +60,7 @@ function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) 
   // For each step: the watched steps that are certain to run from there on, including itself.
   const fromStep = new Map<string, bigint>();
   for (const node of order.steps.toReversed()) {
+    // If a run can end at this step, no later step is certain.
     let onEveryExit = canStopAt(graph, node) ? 0n : ALL;
     for (const transitions of exitsFrom(graph, node.id)) {
       const onward = transitions.filter((transition) => !order.loops.has(transition));
@@ -81,8 +82,8 @@ export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): bo
 }
 
 /**
- * The steps from which a run can complete without any of the `avoided` steps. All targets of a port must be able
- * to.
+ * The steps from which a run can complete without any of the `avoided` steps. The wires of one exit run in parallel, so
+ * an exit counts only if a run can complete from every one of its targets.
  */
 export function stepsThatCanFinish(graph: Graph, avoided: ReadonlySet<string>): Set<string> {
   const allowed = [...graph.steps.values()].filter((node) => !avoided.has(node.id) && !failureOf(node));

@@ -197,6 +197,7 @@ export function exitsFrom(graph: Graph, nodeId: string): Transition[][] {
   return [...transitionsByPort(graph, nodeId).values()].flatMap((transitions) => {
     if (!transitions.some(isWhenExhausted)) return [transitions];
     const usual = transitions.filter((transition) => !isWhenExhausted(transition));
+    // At the limit, the `whenExhausted` wire replaces the limited one, and the port's unlimited wires are still taken.
     const atLimit = transitions.filter((one) => isWhenExhausted(one) || one.maxIterations === undefined);
     return usual.length > 0 ? [usual, atLimit] : [atLimit];
   });

@@ -153,7 +153,8 @@ function findLimitsAhead(
     if (transitionsByPort(graph, id).size < 2) continue;
     const exits = transitionsFrom(graph, id).map((entry) => ({ entry, ahead: follow(entry) }));
     for (const { entry, ahead } of exits) {
-      // If every exit leads to the limit, the step is not a check, and the last round is as useful as the others.
+      // If every exit leads to the same limit, the step does not check whether to try again. The steps before the limit
+      // are then useful in the last round too, so they are not listed as steps to skip.
       const hasOtherExit = exits.some((other) => other.ahead?.limit !== ahead?.limit);
       if (ahead && hasOtherExit) limitsAhead.set(entry, ahead);
     }

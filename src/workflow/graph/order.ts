@@ -21,7 +21,8 @@ export function runningOrder(graph: Graph): RunningOrder {
     onward.reverse();
     // The body of a for-each always comes first, and so do the steps of a called workflow.
     if (loopOf(step) || resolvedCallOf(step)?.body) return onward;
-    // Otherwise a branch that only loops back comes first, then the first port.
+    // Otherwise a branch that only loops back is listed first, and the rest follow in the order of the ports. The stack
+    // is read from its end, so the branches that lead out are sorted to the front.
     return onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)));
   }
 

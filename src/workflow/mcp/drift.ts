@@ -100,13 +100,17 @@ function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpActi
   yield* descriptionChange('The description', before.description, after.description);
 }
 
-/** The best record of the parameters that the tool had when the step was saved. */
+/**
+ * The parameters that the tool had when the step was saved. An older file may have no record of them. The `live`
+ * parameters are then returned, so that no change is reported.
+ */
 function savedParameters(before: ToolSnapshot, action: McpAction, live: ToolParameter[]): ToolParameter[] {
   if (before.inputSchema) return parametersOf(before.inputSchema);
   if (action.mode === 'fullNaturalLanguage') return live;
   if (action.parameters) return action.parameters;
   if (action.mode !== 'detailed') return live;
-  // With no snapshot of the parameters, only the values can be compared.
+  // A detailed step still shows which parameters it sets. Only those count as formerly required, so a required
+  // parameter with no value is reported as a change.
   const values = action.parameterValues ?? {};
   return live.map((parameter) => ({ ...parameter, required: Object.hasOwn(values, parameter.name) }));
 }
@@ -131,7 +135,8 @@ function* changesInParameter(before: ToolParameter, after: ToolParameter, isExac
   if (required && !before.required) yield { weight: 'breaking', message: `"${name}" is now required.` };
   if (before.required && !required && isExact) yield { weight: 'minor', message: `"${name}" is now optional.` };
   const stillFits = before.type.split(' | ').every((one) => allowsType(type, one));
-  // An older file names one type even where the schema allows several.
+  // Without `isExact`, a wider type is not reported, since an older file names one type even where the schema allows
+  // several.
   if (!stillFits || (isExact && before.type !== type)) {
     const message = `"${name}" changed from ${before.type} to ${type}.`;
     yield { weight: stillFits ? 'minor' : 'breaking', message };
@@ -190,6 +195,7 @@ export function withLiveSnapshot(action: McpAction, liveTools: ToolSnapshot[] | 
     return tool && canComplete ? withTool(action, tool) : action;
   }
   const updated = canComplete || saved.length === 0 ? withAvailableTools(action, liveTools) : action;
+  // In full mode the agent chooses the tool, so the action must not name one.
   return { ...updated, toolName: '' };
 }
 

@@ -74,7 +74,7 @@ function restoreDetailed(action: McpAction): Partial<McpAction> {
 function restoreDescribed(action: McpAction, now: string): Partial<McpAction> {
   const { preservedNaturalLanguageParamConfig: preserved, preservedDetailedConfig: other } = action;
   const settings = preserved ?? { description: '', timestamp: now };
-  // The config is all that does not describe the server or the tool.
+  // The fields of the server and the tool are named only to leave them out of `config`.
   const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools, ...config } =
     settings;
   return {

@@ -48,6 +48,7 @@ export function toolListOf(
   return list;
 }
 
+/** Adds a valid tool to the list. If its output schema is nested too deeply, the tool is added without outputs. */
 function addTool(list: ParsedToolList, name: string, tool: Record<string, unknown>, mask: MapText): void {
   list.tools.push({ name, ...snapshotFields(tool, mask) });
   if (!nestsDeeper(tool.outputSchema, MAX_SCHEMA_DEPTH)) {
@@ -81,7 +82,9 @@ function maskSchema(schema: unknown, mask: MapText): unknown {
   if (!isRecord(schema)) return schema;
   const choices = listOf(schema.enum);
   function isSecretSample(keyword: string, value: unknown): boolean {
+    // A sample that is one of the `enum` values is kept, because the `enum` shows that value anyway.
     if (!SAMPLES.includes(keyword) || choices.includes(value)) return false;
+    // `mapStrings` returns the same value unless the mask has changed a text in it.
     return mapStrings(value, mask) !== value;
   }
   const kept = Object.entries(schema).filter(([keyword, value]) => !isSecretSample(keyword, value));

@@ -70,6 +70,7 @@ function mapActions(workflow: Workflow, change: ChangeAction): Workflow {
 export function rebindServer(workflow: Workflow, from: string, to: string): Workflow {
   return mapActions(workflow, (action) => {
     let result = action;
+    // `staleTools` is cleared, because it came from a comparison with the old server.
     if (action.serverId === from) result = patched(action, { ...action, serverId: to, staleTools: undefined });
     for (const key of PRESERVED) {
       if (action[key]?.serverId === from) result = { ...result, [key]: { ...action[key], serverId: to } };

@@ -22,6 +22,7 @@ const FINDERS = [
  */
 export function sideEffectsOf(before: Workflow, after: Workflow): SideEffect[] {
   const comparison = comparisonOf(before, after);
+  // An edit such as typing changes nothing that can be referred to, so the other `FINDERS` are skipped to save time.
   const structureFinders = keepsReferenceTargets(comparison) ? [changedWires] : FINDERS;
   const finders = [...structureFinders, unsetVariables, rulesOnRemovedOptions];
   return finders.flatMap((find) => [...find(comparison)]);

@@ -81,7 +81,10 @@ interface Targets {
   after: ResolveTarget;
 }
 
-/** Says what happened to each variable whose meaning changed. The words begin with the variable. */
+/**
+ * Says what happened to each variable whose meaning changed. In a step or hook that is new, it reports the variables
+ * that refer to nothing, except those written `${{…}}`, which belong to another tool.
+ */
 function changesIn({ texts, oldTexts }: TextOwner, targets: Targets): Outcome[] {
   const variables = variablesIn(texts);
   if (!oldTexts) {
@@ -89,7 +92,8 @@ function changesIn({ texts, oldTexts }: TextOwner, targets: Targets): Outcome[] 
     return unresolved.map(({ raw }) => harmful(`${raw} refers to nothing here`));
   }
   const oldVariables = variablesIn(oldTexts);
-  // Old and new variables can be paired by position only if none was added or removed.
+  // Old and new variables are paired by position. If one was added or removed, that is not possible, and each is paired
+  // with itself, which still shows whether its meaning changed.
   const earlier = oldVariables.length === variables.length ? oldVariables : variables;
   return variables.flatMap((variable, index) => changeOf(earlier[index] ?? variable, variable, targets) ?? []);
 }

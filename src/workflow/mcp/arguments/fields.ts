@@ -76,6 +76,7 @@ function wrongTypeFault(shapes: Shape[], value: unknown, { suggestsVariable }: A
 
 /** Checks a value against the limits of the shape that it has. It does not check the value's members. */
 function faultInShape({ kind, schema }: Shape, value: unknown): Fault | undefined {
+  // A number with too many digits for JavaScript is stored as text, and cannot be sent as a number.
   const isNumeric = ['integer', 'number'].includes(String(schema.type));
   if (isNumeric && typeof value === 'string' && wouldRound(value)) return { cause: 'type', message: tooLong(value) };
   if (schema.type === 'integer' && !Number.isInteger(value))
@@ -105,6 +106,7 @@ export function checkFields(
   }
 
   function visitItems(schema: Schema, items: unknown[], path: string[]): void {
+    // An index past the end of any tuple gives the schema of the items whose position does not matter.
     const schemaOfOtherItems = memberSchema(schema, Infinity);
     for (const [index, item] of items.entries()) {
       const itemSchema = memberSchema(schema, index);

@@ -7,7 +7,10 @@ import { matchShape, parseJson, TYPE_NOUNS, typeOfValue } from './values.ts';
 
 export const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value));
 
-/** Returns the value if it is allowed. Otherwise tries it parsed from JSON text, or written as JSON text. */
+/**
+ * Returns the value if it is allowed. Otherwise tries it parsed from JSON text, or written as JSON text, and returns
+ * undefined if that is not allowed either. Throws if parsing would round a number.
+ */
 function converted({ raw }: Variable, value: unknown, isAllowed: (candidate: unknown) => boolean): unknown {
   if (isAllowed(value)) return value;
   const other = typeof value === 'string' ? parseJson(value, undefined) : asText(value);
@@ -37,6 +40,7 @@ export function fillArguments(values: Schema, lookup: (variable: Variable) => un
     if (optional && value === '' && !isAllowed(value)) return undefined;
     const result = converted(variable, value, isAllowed);
     if (result !== undefined) return result;
+    // No conversion fits. If the variable declares no type, its value is sent as it is, and the tool can refuse it.
     if (!type) return value;
     const shownValue = excerpt(JSON.stringify(value), 60);
     throw new UserError(

@@ -20,7 +20,8 @@ export function* checkValues(action: McpAction | undefined, checkArguments: Chec
     const name = placeName(path);
     // A broken variable has a check of its own.
     if (cause === 'variable') continue;
-    // An older file names one type even where the schema allows null too.
+    // Null is accepted in an older file, which has no full schema and names one type even where the tool allows null
+    // too.
     if (!action.inputSchema && ownValue(values, name) === null) continue;
     const isMissingParameter = cause === 'unfilled' && path.length === 1 && ownValue(values, name) === undefined;
     if (isMissingParameter) yield finding('MCP_PARAM_REQUIRED', { name });
@@ -29,7 +30,10 @@ export function* checkValues(action: McpAction | undefined, checkArguments: Chec
   }
 }
 
-/** A schema may allow other keys, but a server silently ignores one that was meant as a parameter. */
+/**
+ * Reports each unknown key that looks like a misspelling of a parameter that is not set. The schema may allow such a
+ * key, and the server would then ignore it without an error.
+ */
 function* checkMisspelledKeys(root: Schema, values: Schema): Iterable<Finding> {
   const declared = propertiesOf(argumentsSchema(root));
   const unset = Object.keys(declared).filter((name) => !Object.hasOwn(values, name));

@@ -36,7 +36,7 @@ function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schem
   if (!isRecord(schema)) return [ANYTHING];
   const cached = known.get(schema);
   if (cached) return cached;
-  // A reference that leads back here adds nothing.
+  // This temporary entry ends the recursion if the schema refers to itself. Such a reference then allows any value.
   known.set(schema, [ANYTHING]);
   const { $ref, allOf, anyOf, oneOf, ...own } = schema;
   const expand = (inner: unknown): Schema[] => alternativesOf(inner, root, known);
@@ -177,6 +177,7 @@ export function argumentsSchema(root: Schema): Schema {
 export function memberSchema(schema: Schema, key: string | number): unknown {
   if (typeof key === 'string') {
     if (Object.hasOwn(propertiesOf(schema), key)) return propertiesOf(schema)[key];
+    // Keys are not matched against `patternProperties` here, so a schema that has any allows every other key.
     return schema.patternProperties ? true : (schema.additionalProperties ?? true);
   }
   // Before JSON Schema 2020-12, a tuple listed its schemas in `items`.
