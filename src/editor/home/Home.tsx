@@ -104,7 +104,8 @@ function Drafts({ drafts, workflows }: DraftsProps): ReactNode {
   return (
     <section className={styles.drafts} aria-label="Unsaved edits">
       {drafts.map((draft) => {
-        // A file that cannot be read has no outline.
+        // A draft can be reviewed only if its own file opens. A file without an outline cannot be read, and an older
+        // workflow that has been copied opens that copy instead.
         const canOpen = workflows.some(({ file, outline, copy }) => file === draft.file && outline && !copy);
         return (
           <Notice

@@ -22,7 +22,10 @@ function forwardPath({ from, to }: SketchWire): string {
   return `M${from.x} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`;
 }
 
-/** A wire that goes back passes between the rows, or under its own row. */
+/**
+ * The path of a wire that ends to the left of where it starts. It runs left along a horizontal lane. The lane is above
+ * the target if that is in a later row, and otherwise below the target.
+ */
 function backwardPath({ from, to }: SketchWire): string {
   const leadsToLaterRow = to.y > from.y + MIN_ROW_DISTANCE;
   const laneY = leadsToLaterRow ? to.y - LANE_ABOVE_ROW : Math.max(from.y, to.y + LANE_BELOW_ROW);

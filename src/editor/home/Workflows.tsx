@@ -92,7 +92,11 @@ function subtitleOf({ file, outline, failure }: WorkflowSummary, sharesName = fa
 
 function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?: boolean }): ReactNode {
   const { file, name, older, copy, modified, outline, failure } = workflow;
-  // The menu gives the focus back to its button, which Delete then removes.
+  // An older workflow is never changed, so no action applies to one that cannot be read.
+  const hasActions = outline !== undefined || !older;
+  const isTimeKnown = modified > 0;
+  // A closing menu gives the focus back to this button. If the user chose Delete, the row then disappears, so the focus
+  // must move on to a nearby button.
   const menuButton = (
     <IconButton
       icon={Ellipsis}
@@ -117,10 +121,10 @@ function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?:
       </div>
       <p className={styles.facts}>
         {outline && <span>{counted(outline.stepCount, 'step')}</span>}
-        {modified > 0 && <span>{timeAgo(modified)}</span>}
+        {isTimeKnown && <span>{timeAgo(modified)}</span>}
       </p>
       <div className={styles.menu}>
-        {(outline || !older) && (
+        {hasActions && (
           <Menu trigger={menuButton}>
             <FileMenuItems file={file} name={name} readable={outline !== undefined} savable={!older} />
           </Menu>

@@ -32,7 +32,10 @@ async function load(): Promise<Overview> {
   return { project, workflows, templates, trash, drafts: await unsavedDrafts(project.root) };
 }
 
-/** Returns the drafts that differ from their files, and deletes the rest. A closing tab leaves one even if it saves. */
+/**
+ * Returns the drafts that differ from their files, and deletes the rest. A draft can equal its file because a closing
+ * tab stores a draft even when its last save succeeds.
+ */
 async function unsavedDrafts(root: string): Promise<StoredDraft[]> {
   const unsaved: StoredDraft[] = [];
   for (const draft of await draftsOf(root)) {
@@ -56,6 +59,7 @@ export function useOverview(): Loaded {
         (overview) => ({ overview, failure: undefined }),
         (error: unknown) => ({ failure: messageOf(error) }),
       );
+      // After a failure, the overview that was loaded earlier stays on the page.
       if (request === latestRequest) setLoaded((before) => ({ ...before, ...result }));
     }
     function reloadSoon(): void {

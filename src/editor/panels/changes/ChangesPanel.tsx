@@ -41,6 +41,7 @@ function useVersion(from: string): Version | undefined {
       localApp()
         .versions.at({ file, from }, { signal })
         .then(setVersion, (error) => {
+          // The list of commits is kept, so that the user can still pick one after a mistyped revision.
           if (!signal.aborted) setVersion((earlier) => ({ commits: earlier?.commits, failure: messageOf(error) }));
         });
     const timer = setTimeout(load, TYPING_PAUSE_MS);

@@ -47,7 +47,7 @@ async function offerToReplaceHandEdits(error: unknown): Promise<void> {
   if (confirmed) await writeContext(true);
 }
 
-/** One file as it is; several as an archive to unpack in a project's folder. */
+/** Downloads a single file as it is, and several files as an archive to unpack in a project's folder. */
 async function downloadExport(files: PreviewFile[]): Promise<void> {
   const [only] = files;
   if (only && files.length === 1) {

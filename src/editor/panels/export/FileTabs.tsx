@@ -5,19 +5,22 @@ import styles from './ExportPanel.module.css';
 import type { PreviewFile } from './preview.ts';
 import { type LineRange, Source } from './Source.tsx';
 
+const SPACE_ABOVE_STEP = 12;
+
 interface FileTabsProps {
   files: PreviewFile[];
   shown: PreviewFile;
   onShow(path: string): void;
 }
 
-/** From the step's heading to the line before the next heading. */
+/** The lines of a step in a file, from its heading to the next heading or the end of the file. */
 function linesOfStep(file: PreviewFile, nodeId: string | undefined, flowId: string | undefined): LineRange | undefined {
   const from = file.steps.find((step) => step.nodeId === nodeId && step.flowId === flowId)?.line;
   if (from === undefined) return undefined;
   // This has one character for each line of the file, and a heading is an `h`.
   const kinds = file.chunks.map((chunk) => chunk.kinds).join('');
   const nextHeading = kinds.indexOf('h', from + 1);
+  // `to` is exclusive. Subtracting one leaves out the blank line before the next heading.
   return { from, to: nextHeading < 0 ? kinds.length : nextHeading - 1 };
 }
 
@@ -32,7 +35,7 @@ export function FileTabs({ files, shown, onShow }: FileTabsProps): ReactNode {
   const root = useRef<HTMLDivElement>(null);
   const holdsStep = (file: PreviewFile): boolean =>
     file.steps.some((step) => step.nodeId === nodeId && step.flowId === flowId);
-  // A long workflow has a step twice: in the outline, and later in full.
+  // A long workflow's export lists a step in its outline, and gives the full text in a later file. Show that one.
   const pathOfStep = nodeId === undefined ? undefined : files.findLast(holdsStep)?.path;
 
   // `nodeId` is a dependency so that each new selection shows its file, even after the user has switched tabs.
@@ -40,11 +43,11 @@ export function FileTabs({ files, shown, onShow }: FileTabsProps): ReactNode {
     if (pathOfStep) onShow(pathOfStep);
   }, [nodeId, pathOfStep, onShow]);
 
-  // It scrolls for a new selection or file, never while typing.
+  // Scroll to the file's tab and to the step. The file's text is not a dependency, so typing does not scroll.
   useEffect(() => {
     root.current?.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
     const line = root.current?.querySelector<HTMLElement>('[aria-current="step"]');
-    line?.closest('[role="tabpanel"]')?.scrollTo({ top: line.offsetTop - 12 });
+    line?.closest('[role="tabpanel"]')?.scrollTo({ top: line.offsetTop - SPACE_ABOVE_STEP });
   }, [nodeId, shown.path, pathOfStep]);
 
   return (

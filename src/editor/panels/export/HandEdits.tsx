@@ -49,9 +49,10 @@ export function HandEdits({ target, plugin }: Pick<PullRequest, 'target' | 'plug
       controller.abort();
       stop?.();
     };
+    // `review` is a dependency so that closing the review dialog checks again.
   }, [file, target, plugin?.folder, review, workflow]);
 
-  async function open(): Promise<void> {
+  async function openReview(): Promise<void> {
     const request = requestNow();
     const { edits } = await localApp().exports.edits(request);
     if (edits) setReview({ request, edits });
@@ -66,7 +67,7 @@ export function HandEdits({ target, plugin }: Pick<PullRequest, 'target' | 'plug
             <span title={paths.join('\n')}>
               {paths.length === 1 ? `${fileName(paths.join())} was` : `${paths.length} files were`} edited by hand.
             </span>
-            <Button size="small" onClick={() => open().catch(toastError)}>
+            <Button size="small" onClick={() => openReview().catch(toastError)}>
               Review edits
             </Button>
           </div>

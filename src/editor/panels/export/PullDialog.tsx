@@ -75,7 +75,8 @@ function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): Re
 async function pullEdits(pulled: Workflow, review: Input<'POST exports/settle'>): Promise<void> {
   const before = review.workflow;
   if (currentWorkflow() !== before) throw new Error('The workflow changed meanwhile. Review the edits again.');
-  // It is applied as a change from outside, so that no trust is carried across it.
+  // The pulled text was not typed in the editor, so it is applied as a change from outside. A command or a hook that it
+  // changes must then be trusted again.
   if (pulled !== before) replaceDocument(pulled);
   const isSaved = await saveNow();
   if (!isSaved) throw new Error('The workflow is not saved yet. Once it is, review the edits again.');
@@ -104,6 +105,7 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
 
   function actionLabel(): string {
     if (undecidedCount > 0) return `${counted(undecidedCount, 'choice')} left`;
+    // The workflow differs, so count at least one change even if the comparison lists none.
     if (workflow !== before) return `Pull ${counted(Math.max(1, changes.length), 'change')}`;
     return conflicts.length > 0 ? 'Keep the workflow as it is' : 'Nothing to pull';
   }

@@ -23,6 +23,7 @@ export interface LineRange {
 /** Renders one text node while off screen, so that long files stay fast, and styled lines when visible. */
 const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: LineChunk & LineRange): ReactNode {
   const element = useRef<HTMLDivElement>(null);
+  // The first chunk is always styled, so that the top of a file never appears as plain text first.
   const [isVisible, setVisible] = useState(start === 0);
   useEffect(() => {
     const observer = new IntersectionObserver((entries) => setVisible(entries.at(-1)?.isIntersecting ?? false));

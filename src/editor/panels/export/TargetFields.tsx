@@ -33,12 +33,12 @@ function pluginDestination(
 export function useDestination(): DestinationForm {
   const ownName = useDocument(({ workflow }) => commandName(workflow.name));
   const ownTarget = useDocument(({ workflow }) => defaultTargetOf(workflow));
-  const isOpened = useDocument(({ workflow }) => workflow.opened !== undefined);
+  const isOpenedFromMarkdown = useDocument(({ workflow }) => workflow.opened !== undefined);
   const [typed, setTyped] = useState(() => {
     const read = (setting: Setting): string => preference(`runsheet.${setting}`) ?? '';
     // An opened skill or command defaults to its original form, not to the last target.
     return {
-      exportTarget: isOpened ? '' : read('exportTarget'),
+      exportTarget: isOpenedFromMarkdown ? '' : read('exportTarget'),
       pluginName: read('pluginName'),
       pluginFolder: read('pluginFolder'),
     };

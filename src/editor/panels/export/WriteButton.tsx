@@ -16,7 +16,10 @@ interface WriteButtonProps extends Pick<Input<'POST exports'>, 'target' | 'plugi
   onReviewed(): void;
 }
 
-/** A first request that has something to write needs no message, since it opens the review. */
+/**
+ * Tells the user what a request to write did. If the files have not been reviewed yet and need changes, there is no
+ * message, because the review dialog opens.
+ */
 function reportOutcome(
   reply: Reply<'POST exports'>,
   { target, wasReviewed }: { target: WriteButtonProps['target']; wasReviewed: boolean },
@@ -34,7 +37,10 @@ export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButto
   const [review, setReview] = useState<Reply<'POST exports'>>();
   const [busy, setBusy] = useState(false);
 
-  /** The server writes only if its plan is still the one that `reviewed` names, and otherwise sends the new plan. */
+  /**
+   * Asks the server to write the export. `reviewed` is the fingerprint of the file changes that the user has seen. If
+   * the server would now make other changes, it writes nothing and returns those for review.
+   */
   async function send(reviewed?: string): Promise<void> {
     if (busy) return;
     setBusy(true);
@@ -43,7 +49,8 @@ export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButto
       const servers = useServers.getState();
       const workflow = withLiveStatus(servers, current);
       const reply = await localApp().exports.write({ workflow, file, target, plugin, reviewed });
-      // The file must say what the export does, or `export --check` would find the export out of date.
+      // The export includes the servers' live status. Store that status in the workflow too, or `export --check` would
+      // find the export out of date.
       if (reply.written && workflow !== current) applyEdit((latest) => withLiveStatus(servers, latest));
       onReviewed();
       setReview(reply.written ? undefined : reply);

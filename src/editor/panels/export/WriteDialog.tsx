@@ -52,6 +52,7 @@ export function WriteDialog({ title, review, busy, onWrite, onClose }: WriteDial
   const changes = review.changes.filter(({ action }) => action !== 'keep');
   const conflicts = changes.filter(({ conflict }) => conflict);
   const hasConflicts = conflicts.length > 0;
+  const hasHandEdits = conflicts.some(({ conflict }) => conflict?.endsWith('by hand'));
   const count = counted(changes.length, 'file');
   return (
     <Dialog
@@ -75,9 +76,7 @@ export function WriteDialog({ title, review, busy, onWrite, onClose }: WriteDial
                 <code>{path}</code> is in the way: {conflict}.
               </p>
             ))}
-            {conflicts.some(({ conflict }) => conflict?.endsWith('by hand')) && (
-              <p>To keep the edits, cancel and choose Review edits, or run runsheet pull.</p>
-            )}
+            {hasHandEdits && <p>To keep the edits, cancel and choose Review edits, or run runsheet pull.</p>}
             <Checkbox
               label="Discard the lines marked in red"
               checked={agreed}

@@ -66,6 +66,7 @@ function chunksOfFile({ copy, text }: ExportFile): LineChunk[] {
   return chunksOf(lines, kinds);
 }
 
+/** Exports a workflow in memory, and prepares its files, cost and problems for the Export panel. */
 export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
   const { files, problems, validation } = exportWorkflow(workflow, options);
   const prefix = agentPrefix(workflow.name);
@@ -75,6 +76,8 @@ export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
     files: files.map((file) => {
       const chunks = chunksOfFile(file);
       const name = fileName(file.path);
+      // The first file is the skill or command itself. The sub-agents' files share a prefix, which their tabs leave
+      // out.
       const hasAgentPrefix = file !== files[0] && !file.copy && name.startsWith(prefix);
       const label = hasAgentPrefix ? name.slice(prefix.length) : name;
       return { ...file, label, tokens: estimateTokens(file.text), chunks };

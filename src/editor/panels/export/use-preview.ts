@@ -35,9 +35,10 @@ function useServerQuery<Answer>(
   fetchAnswer: (query: string) => Promise<Answer> | undefined,
 ): Answer | undefined {
   const [last, setLast] = useState<{ query: string; answer: Answer }>();
+  // This count rises when the user trusts a command, which makes the effect fetch again.
   const grants = useCommandTrust((state) => state.grants);
   useEffect(() => {
-    // The preview, Copy and Download work without the server.
+    // A failed request is ignored, because the preview, Copy and Download work without the server.
     const load = async (): Promise<Answer | undefined> => fetchAnswer(query)?.catch(() => undefined);
     return loadNowAndOnFocus(load, (answer) => {
       if (answer !== undefined) setLast({ query, answer });
@@ -63,6 +64,7 @@ function useReadiness(workflow: Workflow, target: ExportTarget): Readiness {
       } satisfies Input<'POST exports/readiness'>),
     [needs, workflow.name, target, file],
   );
+  // Without an answer from a server, as in the static build, only the trust given on this page counts.
   const isTrustedOnPage = useTrustedOnPage(needs);
   const fallback = isTrustedOnPage ? TRUSTED_ON_PAGE : DEFAULT_READINESS;
   return useServerQuery(query, fetchReadiness) ?? fallback;
@@ -83,7 +85,10 @@ function fetchAttachments(query: string): Promise<AttachedFiles> | undefined {
   return backend.browser ? backend.browser.attachedFiles(attachments) : fetchFromProject(attachments);
 }
 
-/** Works on one request at a time, and skips any that a later one has overtaken. */
+/**
+ * Starts the worker that makes previews. It handles one request at a time. Of the requests that arrive while it is
+ * busy, only the latest is kept.
+ */
 function startWorker(onPreview: (preview: Preview) => void, onFailure: () => void): Compiler {
   const worker = new Worker(new URL('./preview.worker.ts', import.meta.url), { type: 'module' });
   let busy = false;

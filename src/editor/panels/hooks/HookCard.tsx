@@ -36,15 +36,16 @@ interface HookCardProps {
 export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps): ReactNode {
   const { id, name, enabled, required, action } = hook;
   const health = useServers((state) => healthOf(state, action));
-  const [isFiring, setFiring] = useState(false);
-  const context = useHookContext(hook, isFiring);
+  const [isTryItOpen, setTryItOpen] = useState(false);
+  const context = useHookContext(hook, isTryItOpen);
   const needsTrust = isUntrusted && enabled && isCalledByRunsheet(hook);
 
   function remove(): void {
     applyAndNotify(`Deleted the hook “${name}”`, (workflow) => removeHook(workflow, id));
   }
 
-  // At either end the button stays focusable, so that the keyboard keeps its place.
+  // The first hook cannot move up, nor the last down. Those buttons use `aria-disabled`, because a button with
+  // `disabled` would lose the keyboard focus.
   const moveButton = (direction: typeof EARLIER | typeof LATER): ReactNode => (
     <IconButton
       icon={direction === EARLIER ? ArrowUp : ArrowDown}
@@ -89,7 +90,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
           Edit
         </Button>
         {!backend.browser && (
-          <Button size="small" icon={Play} onClick={() => setFiring(true)}>
+          <Button size="small" icon={Play} onClick={() => setTryItOpen(true)}>
             Fire once
           </Button>
         )}
@@ -98,7 +99,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
         {siblings.length > 1 && moveButton(LATER)}
         <IconButton icon={Trash2} label="Delete hook" size="small" onClick={remove} />
       </div>
-      {isFiring && <TryItDialog action={action} hook={context} onClose={() => setFiring(false)} />}
+      {isTryItOpen && <TryItDialog action={action} hook={context} onClose={() => setTryItOpen(false)} />}
     </li>
   );
 }

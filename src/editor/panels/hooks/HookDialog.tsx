@@ -35,7 +35,10 @@ function firstDraft(request: HookRequest): McpHook {
   return { id: newId('hook'), name: '', enabled: true, when: request.when, action: emptyAction(), required: false };
 }
 
-/** The workflow with the hook as it was when the user chose to edit it. It may have changed while this dialog loaded. */
+/**
+ * The workflow that the edit starts from. If the hook has changed since the user pressed Edit, as it may while this
+ * dialog loads, the version in `request` is put back. Saving then merges with that change instead of undoing it.
+ */
 function baseWorkflowFor(request: HookRequest): Workflow {
   const workflow = currentWorkflow();
   if (!('id' in request)) return workflow;
@@ -58,7 +61,7 @@ function hasChanges(request: HookRequest, draft: McpHook, seconds: string): bool
 /** Gives a hook its action, and a name if it has none. */
 function withAction(hook: McpHook, action: McpAction): McpHook {
   const name = hook.name.trim() || action.toolName || `${action.serverId} task`;
-  // A hook's own list of tools was made for the action that it came with.
+  // The hook's list of allowed tools belongs to one server, so it is dropped when the server changes.
   const tools = action.serverId === hook.action.serverId ? hook.tools : undefined;
   return patched(hook, { name, action, tools });
 }

@@ -35,6 +35,7 @@ function firstTrigger(): McpHook['when'] {
   return { event: 'workflowStart', nodeId: steps[0]?.id };
 }
 
+/** Hooks on tool calls share one group whatever their patterns are, so its title names only the event. */
 const groupTitle = (workflow: Workflow, { when }: McpHook): string =>
   isToolEvent(when.event) ? EVENT_TITLES[when.event] : triggerTitle(workflow, when);
 

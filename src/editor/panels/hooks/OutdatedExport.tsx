@@ -8,7 +8,7 @@ import { showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
 
-/** Runs follow the written export, so a hook that was changed since does nothing yet. */
+/** Warns that the written export is out of date. Runs follow that export, so they do not have the latest hooks. */
 export function OutdatedExport(): ReactNode {
   const workflow = useSettledWorkflow();
   const file = useDocument(({ path }) => path);

@@ -28,12 +28,15 @@ export function normalizeTrigger({ event, nodeId, tool }: Trigger): Trigger {
 /** Says why a hook cannot be saved with this trigger. Returns undefined if it can. */
 export function triggerObstacle({ event, nodeId, tool = '' }: Trigger, nodes: WorkflowNode[]): string | undefined {
   if (isStepEvent(event) && !nodes.some(({ id }) => id === nodeId)) return 'Choose a step.';
-  if (!isToolEvent(event) || toolExpression(tool)) return undefined;
+  if (!isToolEvent(event)) return undefined;
+  const isValidPattern = toolExpression(tool) !== undefined;
+  if (isValidPattern) return undefined;
   return tool.trim() ? 'The tool pattern is not valid.' : 'Name a tool.';
 }
 
 export function TriggerFields({ when, onChange }: { when: Trigger; onChange(when: Trigger): void }): ReactNode {
   const nodes = useDocument(({ workflow }) => workflow.nodes);
+  // The node that the hook is on is always listed, even if it is of a kind that takes no hooks.
   const steps = nodes.filter((node) => takesStepHooks(node) || node.id === when.nodeId);
   const patternsId = useId();
   return (

@@ -41,13 +41,14 @@ function toolInputOptions(pattern: string): TypedOption[] {
 
 /** The variables that a hook can use on this trigger. */
 export function variablesOn(workflow: Workflow, { event, nodeId, tool = '' }: Trigger): TypedOption[] {
-  const own: TypedOption[] = [];
+  const eventVariables: TypedOption[] = [];
   for (const path of contextVariables(event)) {
-    own.push({ path, detail: DESCRIPTIONS[path] ?? '' });
-    if (path === 'tool.input') own.push(...toolInputOptions(tool));
+    eventVariables.push({ path, detail: DESCRIPTIONS[path] ?? '' });
+    if (path === 'tool.input') eventVariables.push(...toolInputOptions(tool));
   }
-  const others = event === 'workflowStart' ? startOptions(workflow) : variableOptions(workflow, workflow);
-  return [...own, ...itemOptions(workflow, workflow, nodeId), ...others];
+  // No step has run at the start of a run, so a hook there cannot use a step's result.
+  const workflowVariables = event === 'workflowStart' ? startOptions(workflow) : variableOptions(workflow, workflow);
+  return [...eventVariables, ...itemOptions(workflow, workflow, nodeId), ...workflowVariables];
 }
 
 export function triggerTitle(workflow: Workflow, { event, nodeId = '', tool }: Trigger): string {

@@ -10,7 +10,7 @@ import { toastError } from '../../ui/notices.ts';
 /** Counts how often trust was granted, so that `useUntrusted` checks again each time. */
 const useGrants = create(() => ({ count: 0 }));
 
-/** Each request may depend on the previous one, so they are queued. */
+/** A check must see the trust that an earlier request has granted, so requests run one after another. */
 const enqueue = createTaskQueue();
 
 async function grant(request: { mcpHooks: McpHook[] }): Promise<void> {
@@ -33,7 +33,7 @@ export function useUntrusted(mcpHooks: McpHook[] | undefined): string[] {
   return untrusted;
 }
 
-/** Carries trust across the user's own edits, until the returned function is called. */
+/** Keeps a trusted hook trusted when the user edits it in this editor, until the returned function is called. */
 export function keepHookTrustAcrossEdits(): () => void {
   return useDocument.subscribe(({ workflow, cause }, before) => {
     const { mcpHooks = [] } = workflow;

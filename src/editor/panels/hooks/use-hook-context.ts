@@ -14,7 +14,7 @@ export function useHookContext(hook: McpHook, isEnabled: boolean): HookContext {
   const { event, nodeId = '', tool = '' } = when;
   const [git, setGit] = useState<{ user?: string; branch?: string }>();
   useEffect(() => {
-    // Without an answer, the user is asked for samples.
+    // If git cannot be asked, the Try it dialog asks the user for these values.
     if (isEnabled) backend.local?.git({}).then(setGit, () => undefined);
   }, [isEnabled]);
   return useMemo(() => {
@@ -28,6 +28,7 @@ export function useHookContext(hook: McpHook, isEnabled: boolean): HookContext {
       timestamp: new Date().toISOString(),
     };
     const known = new Map(Object.entries(values).filter(([, value]) => value));
+    // A rule is tested only when Runsheet makes the call itself, which it does in detailed mode.
     return { timeoutSeconds, known, expect: action.mode === 'detailed' ? expect : undefined };
   }, [event, nodeId, tool, timeoutSeconds, expect, action.mode, git]);
 }

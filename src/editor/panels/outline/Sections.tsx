@@ -148,7 +148,9 @@ const Section = memo(function Section({
   }, [isSelected]);
   if (!node) return null;
   function set(field: TextField): void {
+    // Remember the field, so that `proseOf` keeps showing it if the user empties it.
     setEditedPath(field.path.join());
+    // The user is making this change, so a trusted command or call stays trusted.
     markTypedByUser(nodeId);
     applyEdit((workflow) => setText(workflow, nodeId, field, flowId), `${nodeId} ${field.path}`);
   }

@@ -45,12 +45,13 @@ export function wordsOfKey(key: string): string {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
-/** What the inspector calls a text. A label that is not in the table is the same as the text's key. */
+/** The label that the inspector gives a text field. A field that is not in `LABELS` is named after its key. */
 export function labelOf(node: WorkflowNode, { path }: TextField): string {
   const listed = LABELS.get(`${node.type} ${path.join('.')}`) ?? LABELS.get(path.join('.'));
   if (listed) return listed;
   const isGuidance = 'promptMode' in node.data && node.data.promptMode === 'ai-generated';
   if (isGuidance) return 'Guidance for the prompt';
+  // A parameter, an environment variable or an input is labelled with the name that it has in the workflow.
   const isNamedByAuthor = path[0] === 'parameterValues' || path[0] === 'env' || path[0] === 'inputs';
   if (isNamedByAuthor) return path.slice(1).join('.');
   const lastKey = path.at(-1) ?? '';

@@ -62,6 +62,7 @@ function Question({ phase, steps, answered }: PhaseQuestion): ReactNode {
     });
   }
 
+  // The user has chosen a place, but the review still has the question as open, so it could not use that place.
   const isRefused = value !== '' && !answered;
   const error =
     value === NEW_STEP

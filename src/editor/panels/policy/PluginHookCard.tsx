@@ -18,7 +18,10 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
   const isFixed = required || isInWorkflow;
   const isLeftOut = isSkipped || status === 'leftOut';
 
-  /** Checking a hook that has no phase adds it explicitly, so that the review asks where to put it. */
+  /**
+   * An optional hook is `leftOut` if the workflow has none of its phases. Checking such a hook also puts it in `add`,
+   * which makes the review ask where it should go.
+   */
   function setIncluded(isIncluded: boolean): void {
     useChoices.setState(({ skip, add }) => ({
       skip: toggled(skip, key, !isIncluded),

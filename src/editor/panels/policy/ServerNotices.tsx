@@ -16,6 +16,7 @@ import styles from './Policy.module.css';
 export function ServerNotices({ rules, review }: { rules: Rules; review: Review }): ReactNode {
   return rules.plugins.map((plugin) => {
     const hooks = review.hooks.filter((hook) => hook.plugin === plugin.name && !isDropped(hook));
+    // Prefer the server of a hook that is yet to be added, because the user can still choose that server here.
     const newHook = hooks.find(({ status }) => status === 'add' || status === 'unplaced');
     const server = (newHook ?? hooks[0])?.server;
     return server && <ServerNotice key={plugin.name} plugin={plugin} server={server} isApplied={!newHook} />;

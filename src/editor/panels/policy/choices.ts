@@ -13,23 +13,24 @@ const NONE: Choices = { task: '', skip: [], add: [], inputs: {}, servers: {}, st
 /** The user's choices in the review. They are kept when the panel closes, since a fix may open another panel. */
 export const useChoices = create<Choices>(() => NONE);
 
-/** The typed parameters that belong to the workflow just before an Apply, and just after it. */
-const inputsAt = new WeakMap<Workflow, Choices['inputs']>();
+/** The typed parameters to show when undo or redo arrives at the workflow from just before or just after an Apply. */
+const inputsByWorkflow = new WeakMap<Workflow, Choices['inputs']>();
 
 /**
  * Clears the typed parameters after Apply, so that they cannot overwrite a later edit of a hook. Undo restores them.
  */
 export function clearAppliedInputs(before: Workflow, after: Workflow): void {
-  inputsAt.set(after, {});
-  inputsAt.set(before, useChoices.getState().inputs);
+  inputsByWorkflow.set(after, {});
+  inputsByWorkflow.set(before, useChoices.getState().inputs);
   useChoices.setState({ inputs: {} });
 }
 
 useDocument.subscribe((state, before) => {
   if (wasOpened(state, before)) useChoices.setState(NONE);
-  const inputs = inputsAt.get(state.workflow);
-  const crossesApply = state.cause === 'history' && state.workflow !== before.workflow && inputsAt.has(before.workflow);
-  if (inputs && crossesApply) useChoices.setState({ inputs });
+  const inputs = inputsByWorkflow.get(state.workflow);
+  const undoesOrRedoesApply =
+    state.cause === 'history' && state.workflow !== before.workflow && inputsByWorkflow.has(before.workflow);
+  if (inputs && undoesOrRedoesApply) useChoices.setState({ inputs });
 });
 
 /** Returns the list with `item` at its end if `isIn`, and otherwise without it. */

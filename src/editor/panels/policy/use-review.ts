@@ -24,7 +24,10 @@ function injectChoices(workflow: Workflow, rules: Rules, choices: Choices): Inje
   return inject(workflow, choices.task, rules, { ...choices, add });
 }
 
-/** The canvas has no card for a phase that is yet to be added, so its hooks show on the step beside it. */
+/**
+ * Returns the proposed hooks for the preview on the canvas. A step that Apply would add has no card yet, so its hooks
+ * are moved to the nearest existing step before it.
+ */
 function onExistingSteps({ added, workflow }: Injection, current: Workflow): McpHook[] {
   const existing = nodesById(current);
   const previousStep = new Map(workflow.connections.map(({ from, to }) => [to, from]));
@@ -76,6 +79,7 @@ export function applyReview(rules: Rules): void {
   const isApplied = applyEdit((workflow) => {
     const injection = injectChoices(workflow, rules, useChoices.getState());
     const count = injection.review.hooks.filter(changesWorkflow).length;
+    // Even if no hook changes, the workflow may change, because it records which checks the policy requires.
     if (injection.workflow !== workflow) {
       toast(count > 0 ? `Applied ${counted(count, 'hook')}` : 'Recorded the required checks', { tone: 'success' });
     }

@@ -25,6 +25,7 @@ function goTo({ nodeId, flowId, hookId, code }: Problem): void {
 export default function ProblemsPanel(): ReactNode {
   const problems = useProblems(({ all }) => all);
   const [shown, setShown] = useState(PAGE_SIZE);
+  // Problems with the same step and message share one row.
   const rows = new Map(problems.slice(0, shown).map((problem) => [`${problem.nodeId} ${problem.message}`, problem]));
   return (
     <Panel title="Problems" onClose={() => showPanel(undefined)}>

@@ -9,6 +9,7 @@ import { Button } from '../../ui/Button.tsx';
 /** Buttons that fix a problem with a secret. Renders nothing for other problems. */
 export function SecretFixes({ problem }: { problem: Problem }): ReactNode {
   const value = secretOf(problem);
+  // A secret in a called workflow must be fixed in that workflow, so it gets no buttons here.
   if (value === undefined || problem.code === 'CALL_HAS_SECRET') return null;
   const mark = (): boolean => applyAndNotify('Marked as not secret', (workflow) => markNotSecret(workflow, value));
   return (

@@ -33,7 +33,10 @@ interface AnswerFormProps {
   children: ReactNode;
 }
 
-/** Whether the form has a free-text field. A branch is the whole answer, unless the run also reads a decision's result. */
+/**
+ * Whether the form has a free-text field. A step with result fields has those instead. Where the user chooses a branch,
+ * that choice is the whole answer, unless the run also uses the result of the decision.
+ */
 function takesText(pending: Pending): boolean {
   if (pending.kind === 'hook') return true;
   const { step } = pending;
@@ -47,7 +50,10 @@ function multipleChoiceOptions(pending: Pending): string[] | undefined {
   return pending.step.options;
 }
 
-/** A condition that is judged before its step begins has its own form, with its own Skip. */
+/**
+ * Whether the form has a Skip button, for a step whose condition may not hold. If that condition is judged before the
+ * step begins, `ConditionForm` has already offered Skip.
+ */
 function offersSkip(pending: Pending): boolean {
   if (pending.kind === 'hook') return false;
   return hasCondition(pending.step) && !pending.step.onlyIf?.judgedFirst;
@@ -121,7 +127,7 @@ function SkipButton({ onAnswer }: Pick<AnswerFormProps, 'onAnswer'>): ReactNode 
   );
 }
 
-/** For a step that begins only once the agent has said that its condition holds. */
+/** Asks whether the condition of a step holds, for a step that cannot begin until the agent has said so. */
 export function ConditionForm({ onAnswer }: Pick<AnswerFormProps, 'onAnswer'>): ReactNode {
   return (
     <form className={styles.buttons} onSubmit={(event) => event.preventDefault()}>
@@ -253,11 +259,13 @@ function ResultField({ field: { name, type, description, choices }, value, onCha
   }
   const isList = type === 'list';
   const text = fieldText(value, isList);
+  // The current value is listed even if it is not one of the choices, so that the menu can show it.
+  const menuOptions = [...new Set([...(choices ?? []), text])];
   return (
     <Field label={name} hint={[description, isList && LIST_HINT].filter(Boolean).join(' ')}>
       {type === 'string' && choices?.length ? (
         <Select value={text} onChange={({ target }) => onChange(target.value)}>
-          {[...new Set([...choices, text])].map((choice) => (
+          {menuOptions.map((choice) => (
             <option key={choice}>{choice}</option>
           ))}
         </Select>

@@ -34,7 +34,10 @@ const KINDS = [
   { kind: 'failure', title: 'Failure paths' },
 ] as const;
 
-/** A step is missed if no scenario takes it, and partly covered if only some of its branches are left. */
+/**
+ * A step is `missed` if no scenario reaches it. It is `partly` covered if a scenario reaches it, but one of its
+ * branches or its failure path is never taken.
+ */
 function progressByStep({ items, uncovered }: Coverage): Map<string, StepProgress> {
   const steps = new Map<string, StepProgress>(items.map(({ nodeId }) => [nodeId, 'covered']));
   for (const { nodeId } of uncovered) steps.set(nodeId, 'partly');
@@ -80,6 +83,7 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
   });
 
   if (items.length === 0) return null;
+  // After a search, the list of what it could not find replaces the list of what is uncovered.
   const showsUncovered = all.length > 0 && uncovered.length > 0 && notFound.length === 0;
   return (
     <section className={styles.coverage} aria-label="Coverage">

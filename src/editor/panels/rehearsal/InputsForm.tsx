@@ -15,7 +15,8 @@ export function InputsForm({ prepared }: { prepared: PreparedWorkflow }): ReactN
   const inputs = useRehearsal((session) => session.inputs);
   const [wasSubmitted, setSubmitted] = useState(false);
   const missing = missingInputs(prepared, inputs);
-  // An edit to the workflow can bring this form back. Resetting `hasBegun` keeps it open while the user types.
+  // This form comes back during a rehearsal if an edit adds a needed input. Without resetting `hasBegun`, it would
+  // close as soon as the user typed the first letter.
   const setInput = (name: string, text: string): void =>
     useRehearsal.setState({ inputs: patched(inputs, { [name]: text || undefined }), hasBegun: false });
 

@@ -31,6 +31,7 @@ export function titleOfPending(pending: Pending): string {
 /** Whether a check has passed that would have to run again if this step changed files. */
 function mayUndoPassedCheck({ state }: Simulation, pending: Pending): boolean {
   const hasPassedCheck = state.progress.passes?.some(({ isAction }) => !isAction) ?? false;
+  // A command with `recheck` is itself a check, so it does not count as changing files.
   const mayChangeFiles = pending.kind === 'step' || (pending.kind === 'command' && !pending.step.command?.recheck);
   return hasPassedCheck && mayChangeFiles;
 }
@@ -111,6 +112,7 @@ function WorkPreview({ simulation, pending }: PartProps<Pending>): ReactNode {
     // A function as the replacement keeps `$&` and the like in the user's text as they are.
     return argumentsText ? prompt.replace(/\$ARGUMENTS\b(?!\[)/g, () => argumentsText) : prompt;
   }
+  // Only a hook that the agent carries out has an instruction.
   const isRunsheetCall = pending.kind === 'hook' ? pending.instruction === undefined : Boolean(pending.step.direct);
   return (
     <>
@@ -149,7 +151,7 @@ function HookHeading({ simulation, pending }: PartProps<PendingHook>): ReactNode
 
 function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingStep>): ReactNode {
   const node = nodesById(simulation.prepared.workflow).get(id);
-  const round = enclosingRound(simulation.run, id);
+  const forEachRound = enclosingRound(simulation.run, id);
   const earlierVisits = simulation.steps.filter(({ nodeId }) => nodeId === id).length;
   const isRecheck = simulation.state.progress.rechecking?.step === id;
   function edit(): void {
@@ -160,10 +162,10 @@ function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingSte
     <div className={styles.row}>
       {node && <KindIcon type={node.type} />}
       <h3 className={styles.title}>{step.title}</h3>
-      {round?.isOpen && <Badge>In parallel</Badge>}
-      {round && <Badge>Item {itemPosition(round)}</Badge>}
+      {forEachRound?.isOpen && <Badge>In parallel</Badge>}
+      {forEachRound && <Badge>Item {itemPosition(forEachRound)}</Badge>}
       {isRecheck && <Badge>Again, since files changed</Badge>}
-      {!round && !isRecheck && earlierVisits > 0 && <Badge>Visit {earlierVisits + 1}</Badge>}
+      {!forEachRound && !isRecheck && earlierVisits > 0 && <Badge>Visit {earlierVisits + 1}</Badge>}
       <IconButton icon={Pencil} label="Edit this step" size="small" onClick={edit} />
     </div>
   );

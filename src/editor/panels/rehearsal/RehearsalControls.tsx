@@ -39,6 +39,7 @@ export function RehearsalControls({ rehearsal }: { rehearsal: Rehearsal }): Reac
   const { steps, inputs } = simulation.prepared.plan;
   const allPending = simulation.pending();
   const stepsAfterStart = steps.slice(1);
+  // Before the first move, Step back returns to the form for the inputs, if the workflow has any.
   const canGoBack = played.length > 0 || inputs.length > 0;
   const hasEarlierAnswer = unplayedMoves(rehearsal).some((move) => allPending.some((one) => isMoveFor(one, move)));
 

@@ -25,6 +25,7 @@ interface Row {
 
 function stepRow(step: StepReport, moveIndex: number | undefined): Row {
   const { number, title, failed, branch, reason, output } = step;
+  // Leaving out `by` drops the label which says that Runsheet did the step itself.
   const facts = stepFacts({ ...step, by: undefined });
   // The branch has its own badge, so an output that only repeats it is left out.
   const shownOutput = output === branch ? undefined : output;
@@ -50,7 +51,8 @@ function actionRow(move: Move, moveIndex: number, guardRefusal: string | undefin
 /** Lists the steps in the order of the path. Each is followed by the hooks, tool calls and stops before the next. */
 function rowsOf({ simulation, played }: Rehearsal): Row[] {
   const { steps, hooks } = simulation.record;
-  // A move's `pathLength` says how many steps the run had finished when the move was made.
+  // A move's `pathLength` says how many steps the run had finished when the move was made. It is -1 for a move made
+  // before the start had finished, such as the answer to a hook at the start.
   const movesByPathLength = groupBy(played.entries(), ([, { pathLength }]) => Math.max(0, pathLength));
   const unlistedHooks = new Map(hooks.map((hook) => [hook.number, hook]));
   const answerIndexes = new Map<string, number>();
@@ -86,7 +88,8 @@ function rowsOf({ simulation, played }: Rehearsal): Row[] {
     pathLength++;
     addMovesAt(pathLength);
   }
-  // A hook whose variable has no value fails before the user is asked about it.
+  // Add the hooks that ended without a move. For example, a hook whose variable has no value fails before the user is
+  // asked about it.
   for (const hook of unlistedHooks.values()) {
     if (hook.status === 'failed' || hook.status === 'skipped') rows.push(hookRow(hook));
   }

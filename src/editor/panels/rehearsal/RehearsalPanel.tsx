@@ -54,7 +54,8 @@ export default function RehearsalPanel(): ReactNode {
   const { prepared, prepareError } = usePreparedWorkflow(entered);
   const { file, readError } = useScenarioFile();
   const workflowError = useFirstValidatorError();
-  // Each scenario says for itself which calls it steps through, so the results start with none entered.
+  // Each scenario says which called workflows it steps through. The empty list keeps the checkbox "Step through called
+  // workflows" from affecting the results.
   const results = useResults(prepared && preparedForNames(prepared, []), file);
   const rehearsal = useCurrentRehearsal(prepared);
   const tab = useRehearsal((session) => session.tab);

@@ -41,6 +41,7 @@ function draftOfCall(pending: Pending, outcome: Call['outcome']): AnswerDraft | 
   if (result.isError) return { failed: true, reason: text };
   if (pending.kind !== 'hook')
     return draftOfReply(pending.step.outputs, { data: result.structuredContent, result: text });
+  // If the hook's rule tests a field, such as `result.count`, it needs the structured result and not the text.
   const readsFields = partsOf(pending.hook.expect).some(({ value }) => value.includes('result.'));
   if (readsFields && result.structuredContent) return { output: result.structuredContent };
   return { output: text };

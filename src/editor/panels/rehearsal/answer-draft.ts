@@ -44,7 +44,10 @@ export function fieldValues(pending: Pending, { output }: AnswerDraft): Record<s
   return { ...recordOf(defaults), ...recordOf(parseIfJson(output)) };
 }
 
-/** Whether an item would be read back unchanged from a line of its own. */
+/**
+ * Whether a list item would be read back unchanged from a line of its own. It must be one line of text with no space at
+ * either end. It must not start with `[`, which would be read as JSON.
+ */
 const fitsOnLine = (item: unknown): boolean => typeof item === 'string' && /^[^\s[](?:.*\S)?$/.test(item);
 
 /** Shows a list with one item on each line if it can, and any other value that is not text as JSON. */
@@ -65,11 +68,12 @@ function parseField(type: Output['type'], value: unknown): unknown {
   }
 }
 
-/** The draft's output with its types. Returns undefined if the answer has no output. */
+/** Converts the draft's typed output to the types that the step declares. Returns undefined if there is no output. */
 function outputOf(pending: Pending, draft: AnswerDraft, failed: boolean): unknown {
   const { output } = draft;
   if (output === undefined || output === '') return undefined;
   if (pending.kind === 'hook') return output;
+  // The chosen branch is the whole answer to such a question.
   if (isSingleChoice(pending.step)) return undefined;
   if (pending.kind === 'list') return parseField('list', output);
 

@@ -28,6 +28,7 @@ async function read(): Promise<void> {
   try {
     const { path, text } = await backend.scenarios.read({ file: useDocument.getState().path });
     const previous = useScenarioFile.getState().file;
+    // The file has been read, so any error from here on is about its text, and should name the file.
     errorPrefix = `${path}: `;
     const scenarios = previous?.text === text ? previous.scenarios : readScenarios(text);
     useScenarioFile.setState({ file: { path, text, scenarios, savedWorkflow } }, true);
@@ -49,6 +50,7 @@ export function watchScenarioFile(): () => void {
   refresh();
   return () => {
     for (const stop of stops) stop();
+    // Clearing is queued, so that a read that is still under way cannot fill the store again afterwards.
     void enqueue(async () => useScenarioFile.setState({}, true));
   };
 }

@@ -59,7 +59,8 @@ useDocument.subscribe((state, before) => {
   if (wasOpened(state, before)) useRehearsal.setState(useRehearsal.getInitialState(), true);
 });
 
-// The panel shows the settled workflow, so the answers are renamed at the same moment as what it shows.
+// When an input or a result field is renamed, the stored answers must use the new name. The panel shows the settled
+// workflow, which changes only once typing pauses, so the answers follow that one.
 useSettled.subscribe(({ workflow }, before) => {
   const renames = renamesBetween(before.workflow, workflow);
   if (renames) useRehearsal.setState((session) => renamedAnswers(session, renames));

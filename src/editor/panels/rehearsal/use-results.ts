@@ -20,14 +20,17 @@ export interface ScenarioResults {
   all: ListedResult[];
 }
 
-/** A rename reaches the file only when the workflow is saved. Until then it is applied in memory. */
+/**
+ * Returns the scenarios with the workflow's current names. A rename reaches the scenario file only when the workflow is
+ * saved, so until then it is applied here, in memory.
+ */
 function withCurrentNames({ original }: PreparedWorkflow, file: LoadedScenarios): Scenario[] {
   const renames = renamesBetween(file.savedWorkflow, original);
   if (!renames) return file.scenarios;
   try {
     return readScenarios(withRenames(file.text, renames));
   } catch {
-    // Each scenario then reports the name that it cannot find.
+    // If the renames cannot be applied, keep the old names. Each scenario then reports the name that it cannot find.
     return file.scenarios;
   }
 }

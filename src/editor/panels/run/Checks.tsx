@@ -24,10 +24,13 @@ import { useLaunch } from './store.ts';
 
 const MAX_PROBLEMS_SHOWN = 10;
 
-/** A check starts a process, so only one goes at a time. */
+/** Checking whether a run can start launches a process, so only one such check runs at a time. */
 const enqueue = createTaskQueue();
 
-/** Checks again after an edit or new trust, and when the user comes back, perhaps from signing in. */
+/**
+ * Asks the server what would keep a run from starting, and stores the reply in `useLaunch`. It asks again after an
+ * edit, after trust is granted, and when the window gets the focus, since the user may have signed in elsewhere.
+ */
 function useFreshCheck(): { failure?: string; isChecking: boolean; checkAgain(): void } {
   const workflow = useSettledWorkflow();
   const file = useDocument(({ path }) => path);
@@ -110,6 +113,7 @@ function UntrustedCommand({ title, command }: { title: string; command: Command 
 function ProblemNotice({ problem, isBlocker }: { problem: LaunchProblem; isBlocker: boolean }): ReactNode {
   const workflow = useSettledWorkflow();
   const expanded = useExpanded(workflow);
+  // Without a hook id, this problem is about the workflow's shell commands, and not about an MCP hook.
   if (problem.code === 'EXPORT_HOOKS_UNTRUSTED' && problem.hookId === undefined) {
     return <TrustRequest slashCommandOptions={workflow.slashCommandOptions} bangCommands={bangCommandsOf(expanded)} />;
   }

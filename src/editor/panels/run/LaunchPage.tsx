@@ -46,7 +46,10 @@ export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
   );
 }
 
-/** Without the server, the editor knows only what has happened so far, and shows no status. */
+/**
+ * Shown when the server cannot be reached during a run. It has the conversation so far, but no status, since that is no
+ * longer known.
+ */
 function LostLaunch({ entries, failure }: { entries: LaunchEntry[]; failure: string }): ReactNode {
   return (
     <div className={styles.scroller}>
@@ -118,7 +121,10 @@ function StopButton(): ReactNode {
   );
 }
 
-/** The field stays while a prompt is open. If it lost the focus, the user's next letters would act as shortcuts. */
+/**
+ * The field for replying to the agent. While a prompt is open, only sending is disabled. Removing the field would take
+ * away its focus, and the letters that the user types next would act as shortcuts.
+ */
 function ReplyForm({ canSend }: { canSend: boolean }): ReactNode {
   const reply = useLaunch((state) => state.reply);
   const send = useOneAtATime(sendReply);

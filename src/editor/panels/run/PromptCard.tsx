@@ -13,7 +13,10 @@ type Permission = Extract<LaunchPrompt, { type: 'permission' }>;
 type Question = Extract<LaunchPrompt, { type: 'questions' }>['questions'][number];
 type OnAnswer = (answer: PromptAnswer) => void;
 
-/** It never takes the focus, so that a key meant for something else cannot allow a call. */
+/**
+ * Shows the agent's question or request for permission. The card never takes the focus, so that a key meant for
+ * something else cannot allow a call.
+ */
 export function PromptCard({ prompt, waitingCount }: { prompt: LaunchPrompt; waitingCount: number }): ReactNode {
   const onAnswer = useOneAtATime((answer: PromptAnswer) => answerPrompt(prompt.id, answer));
   return (
@@ -25,7 +28,10 @@ export function PromptCard({ prompt, waitingCount }: { prompt: LaunchPrompt; wai
   );
 }
 
-/** The buttons scroll with the input, so the user passes all of a long one on the way to them. */
+/**
+ * The buttons are below the call's arguments and scroll with them, so the user cannot answer without scrolling past all
+ * of the arguments.
+ */
 function PermissionRequest({ permission, onAnswer }: { permission: Permission; onAnswer: OnAnswer }): ReactNode {
   function allow({ detail: clickCount }: MouseEvent): void {
     // The next prompt appears in the same place, so the second click of a double click would allow it unread.

@@ -22,7 +22,8 @@ function isMissing(input: WorkflowInput, text = ''): boolean {
 /** Takes the inputs of a new run, and says what keeps a run from starting or resuming. */
 export function StartForm(): ReactNode {
   const { form, check, launch, inputs: typed, isStarting } = useLaunch();
-  // An edit that removes a blocker may also change the steps. The form then offers a new run.
+  // The user may edit the workflow while this form offers to resume a run. If the run can then no longer be resumed,
+  // the form offers a new run.
   const { refusal } = useResumeCheck(form?.resume);
   const resume = refusal ? undefined : form?.resume;
   const resumedRun = useRuns(({ runs }) => runs?.find(({ id }) => id === resume));

@@ -25,7 +25,9 @@ async function start(resume?: string): Promise<void> {
   useLaunch.setState({ isStarting: true, tab: 'run' });
   await send(async () => {
     const check = await localApp().launches.start({ workflow, file, inputs: typedInputs(), resume });
+    // Load the new launch before the form closes, or the panel would briefly show the previous one.
     await refreshLaunch();
+    // The user may have opened another workflow meanwhile.
     if (file !== currentFile()) return;
     // The form shows what is in the way. It keeps `resume`, so that a retry does not turn into a new run.
     const isBlocked = check.blockers.length > 0;
@@ -44,7 +46,9 @@ export const stopRun = (): Promise<void> => send(() => localApp().launches.stop(
 export const answerPrompt = (promptId: string, answer: PromptAnswer): Promise<void> =>
   send(() => localApp().launches.answer({ file: currentFile(), promptId, answer }));
 
-/** The text stays in its field if it cannot be sent. */
+/**
+ * Sends the typed reply to the agent. The field is cleared only if sending succeeds and the user has not typed more.
+ */
 export function sendReply(): Promise<void> {
   const text = useLaunch.getState().reply;
   return send(async () => {

@@ -5,7 +5,10 @@ import { STATUSES } from '../runs/statuses.ts';
 
 type RunWithStatus = Pick<RunSummary, 'status'>;
 
-/** Only the run's record can say that it has succeeded. An agent may end well without doing the work. */
+/**
+ * The badge of a launch. It says Completed only if the run's record does, because an agent may exit normally without
+ * having done the work.
+ */
 export function statusOf({ phase, runId }: LaunchView, run: RunWithStatus | undefined): { label: string; tone: Tone } {
   if (phase === 'asking') return { label: 'Needs your answer', tone: 'warning' };
   if (run && !isLive(run)) return STATUSES[run.status];

@@ -40,7 +40,10 @@ export const showStartForm = (): void => useLaunch.setState({ tab: 'run', form: 
 export const isBusy = (launch: LaunchView | undefined): boolean =>
   launch?.phase === 'working' || launch?.phase === 'asking';
 
-/** The server sends only the entries that the editor lacks, unless another launch has begun. */
+/**
+ * Joins the entries that the editor has with the new ones, since the server sends only the new ones. If another launch
+ * has begun, the server has sent all of its entries, and nothing is joined.
+ */
 function withKnownEntries(latest: LaunchView | undefined, known: LaunchView | undefined): LaunchView | undefined {
   if (!latest || latest.id !== known?.id) return latest;
   if (latest.entries.length === 0) return { ...latest, entries: known.entries };
@@ -60,6 +63,7 @@ async function readLaunch(): Promise<void> {
   // While an agent works no other run can start, so the form is closed, also in a second tab.
   const form = isBusy(launch) ? undefined : useLaunch.getState().form;
   useLaunch.setState({ launch, form, isLoaded: true, failure: undefined });
+  // If a run is under way when the workflow opens, as after a reload, show it unless another panel is open.
   if (isBusyAtFirstRead && !useView.getState().panel) showPanel('runs');
 }
 

@@ -22,7 +22,8 @@ export function useResumeCheck(runId: string | undefined): ResumeCheck {
   const { reply, failure } = useReply(ask);
 
   if (runId === undefined) return { mayTry: false };
-  // The check fails on a workflow with errors. Trying then leads to the list of what to fix.
+  // The check fails on a workflow with errors. Resuming is still offered then, because the attempt shows the user what
+  // to fix.
   if (!reply) return { mayTry: failure !== undefined };
   return { mayTry: reply.refusal === undefined, refusal: reply.refusal };
 }

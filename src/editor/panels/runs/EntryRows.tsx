@@ -20,7 +20,7 @@ interface EntryFailure {
   isUnresolved: boolean;
   /** Its failure ended the run. */
   isFatal: boolean;
-  /** It is left out if the page's heading already says it. */
+  /** The entry's error. It is undefined if the page's heading already shows it. */
   error?: string;
 }
 
@@ -36,7 +36,7 @@ export function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>
   const earlier = useView((view) => view.earlier);
   const isOnCanvas = nodesById(earlier ?? currentWorkflow()).has(nodeId);
   if (!isOnCanvas) return <span className={styles.title}>{title}</span>;
-  // Selecting a step would leave the earlier revision.
+  // Selecting a step would switch the canvas back to the current workflow, so on an earlier revision only scroll.
   const reveal = (): void => (earlier ? useView.setState({ reveal: { nodeId } }) : revealNode(nodeId, undefined));
   return (
     <button type="button" className={styles.title} onClick={reveal}>
@@ -57,7 +57,7 @@ function timeLabel({ at, by, durationMs, reportedWith }: StepReport): string | u
 function StepTokens({ number = 0 }: Pick<StepReport, 'number'>): ReactNode {
   const { usage } = use(PageContext);
   const tokens = usage?.steps[number];
-  // Pooled entries ran at the same time, so their tokens are right only as a sum.
+  // `pooled` lists the entries of for-each items that ran at the same time. Their tokens cannot be told apart.
   if (!tokens || usage.pooled.includes(number)) return null;
   return (
     <span className={styles.note} title={tokensInFull(tokens)}>
@@ -107,8 +107,9 @@ function StepOutput({ step, isOpen }: { step: StepReport; isOpen: boolean }): Re
     );
   }
   if (!output) return null;
-  const isCommand = by === 'runsheet' && branch === undefined;
-  if (!isCommand) return <p className={styles.output}>{output}</p>;
+  // The output of a step that Runsheet did itself, usually a command, may be long, so it is shown collapsed.
+  const isCollapsible = by === 'runsheet' && branch === undefined;
+  if (!isCollapsible) return <p className={styles.output}>{output}</p>;
   return (
     <details className={styles.output} open={isOpen}>
       <summary>Output</summary>

@@ -69,8 +69,8 @@ export function RunPage({ run }: { run: RunRecord }): ReactNode {
 }
 
 /**
- * Reading a transcript is slow, so tokens are shown once the run has ended. The agent's closing words come after that,
- * so they are read again when the user comes back from the terminal.
+ * Loads the tokens that a run used. Reading the agent's transcript is slow, so this waits until the run has ended. The
+ * agent writes its last message after that, so the tokens are read again when the window gets the focus.
  */
 function useUsage(run: RunRecord): RunUsage | undefined {
   const [usage, setUsage] = useState<RunUsage>();

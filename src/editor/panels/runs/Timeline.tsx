@@ -47,6 +47,10 @@ export function Timeline({ run, usage }: TimelineProps): ReactNode {
   );
 }
 
+/**
+ * The label of a step that has no report yet. A step that is not current is one that the agent may have gone on to
+ * without a report being due.
+ */
 function pendingLabel(run: RunRecord, id: string): string {
   if (!isLive(run)) return 'Never reported';
   return run.current.includes(id) ? 'In progress' : 'May have begun';
@@ -99,7 +103,7 @@ function FoldRow({ fold, ...context }: RowContext & { fold: Fold }): ReactNode {
   const { title, entries, rows } = fold;
   const isUnresolved = entries.some(({ key }) => unresolved.has(key));
   const isLatest = entries.some((entry) => entry === context.latest);
-  // An item has not failed if a later attempt succeeded, but the earlier attempt has.
+  // An item's row shows only a failure that no later attempt has fixed. An attempt's row shows any failure in it.
   const isFailed = isUnresolved || (fold.by === 'attempt' && entries.some(hasFailed));
   return (
     <li aria-label={title}>

@@ -9,15 +9,15 @@ import type { Overlay } from '../../store/overlay.ts';
 import { showEarlier } from '../../store/view.ts';
 import { overlayOf, overlayOfVisited } from './overlay-of.ts';
 
-/** A live run is read again at each step, and its workflow does not change. */
-let latest: { revision: string; workflow: Workflow } | undefined;
+/** The revision that was loaded last. A live run is read again at each step, and needs the same revision each time. */
+let cached: { revision: string; workflow: Workflow } | undefined;
 
 /** Returns undefined if Runsheet has no copy of that revision. */
 export async function workflowAtRevision(revision: string | undefined): Promise<Workflow | undefined> {
   if (revision === undefined) return undefined;
-  if (latest?.revision === revision) return latest.workflow;
+  if (cached?.revision === revision) return cached.workflow;
   const workflow = (await backend.local?.runRevision({ revision }))?.workflow;
-  if (workflow) latest = { revision, workflow };
+  if (workflow) cached = { revision, workflow };
   return workflow;
 }
 
@@ -30,8 +30,9 @@ export async function drawingOf(run: RunRecord): Promise<{ asItWas?: Workflow; o
 const differs = (one: Workflow, other: Workflow): boolean => revisionText(one) !== revisionText(other);
 
 /**
- * Puts a revision on the canvas while the caller is shown, unless the workflow is still the same. Returns whether it
- * has changed. An edit takes the revision off the canvas, and does not bring it back.
+ * Shows an earlier revision on the canvas while the calling component is mounted, if it differs from the current
+ * workflow. Returns whether they differ. An edit switches the canvas to the current workflow, and this hook does not
+ * switch it back.
  */
 export function useRevisionOnCanvas(asItWas: Workflow | undefined): boolean {
   useEffect(() => {

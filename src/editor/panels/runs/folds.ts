@@ -20,7 +20,10 @@ export interface Fold {
 
 export type Row = Entry | Fold;
 
-/** Where times are equal, a resume comes first and a hook follows its step. */
+/**
+ * Lists a run's entries by time. Entries with equal times keep the order in which they are added here, so a resume
+ * comes first and a hook follows its step.
+ */
 export function entriesOf({ resumed = [], failedCalls = [], steps, hooks }: RunRecord): Entry[] {
   const entries: Entry[] = [];
   for (const { at, after } of resumed) entries.push({ type: 'resumed', key: `resumed ${at}`, at, after });
@@ -50,7 +53,8 @@ function stretchesOf<Label>(entries: Entry[], labels: Label[]): { label?: Label;
 function attemptsOf(entries: Entry[]): (number | undefined)[] {
   const steps = entries.flatMap((entry) => (entry.type === 'step' ? entry.step : []));
   const repeated = new Set(steps.filter(({ attempt }) => attempt).map(({ nodeId }) => nodeId));
-  // A first attempt has no number in the record. It lasts from a step that is repeated until the second attempt.
+  // The record numbers only the second and later attempts, so the first must be inferred. It starts at a step that is
+  // later repeated, and includes the steps from there to the next numbered attempt.
   const lastNumberedIndex = entries.findLastIndex((entry) => entry.type === 'step' && entry.step.attempt);
   let currentAttempt: number | undefined;
   return entries.map((entry, index) => {

@@ -12,7 +12,10 @@ const MAX_TITLE = 20;
 
 type RunOverlay = NonNullable<Overlay['run']>;
 
-/** `workflow` is the one that ran. If the run ended without visiting one of its steps, that step shows as skipped. */
+/**
+ * The marks that show a run on the canvas. `workflow` is the one that ran. If the run ended without visiting one of its
+ * steps, that step shows as skipped.
+ */
 export function overlayOf(run: RunRecord, workflow: Workflow, currentProgress: StepProgress = 'current'): RunOverlay {
   const overlay = overlayOfVisited(run, workflow, currentProgress);
   if (isLive(run)) return overlay;
@@ -29,7 +32,7 @@ export function overlayOfVisited(
   currentProgress: StepProgress = 'current',
 ): RunOverlay {
   const steps = progressOf(run, currentProgress);
-  // A call has no entry until it ends, and the steps that it calls have no card.
+  // While a called workflow runs, the current step is one of its steps, which has no card. Mark the calling step.
   for (const id of run.current) steps.set(cardOf(id, workflow), isLive(run) ? currentProgress : 'interrupted');
   for (const id of failurePlacesOf(run, workflow)) steps.set(id, 'failed');
   return { steps, counts: countsOf(run), wires: new Set(run.wires), hooks: hooksOf(run) };
@@ -82,12 +85,14 @@ function progressOf(run: RunRecord, currentProgress: StepProgress): Map<string, 
   const forEachIds = Object.keys(run.items ?? {});
   const skippedVisits = [...lastVisitsOf(run).values()].filter(({ skipped }) => skipped);
 
+  // A for-each that has begun counts as under way. If it has finished, the next line replaces this mark.
   mark(forEachIds, live ? 'current' : 'interrupted');
   mark(run.done, 'done');
   mark(idsOf(skippedVisits), 'skipped');
   mark(idsOf(standingFailures(run)), 'failed');
   mark(run.current, live ? currentProgress : 'interrupted');
-  // The agent may have reached these, so a run that has stopped did not surely skip them.
+  // The agent may have reached the steps `ahead` without a report. In a run that has stopped, they are therefore marked
+  // as interrupted, and not as skipped.
   mark(run.ahead ?? [], live ? 'asked' : 'interrupted');
   return steps;
 }
@@ -110,16 +115,18 @@ function countsOf(run: RunRecord): Map<string, string> {
   const counts = new Map<string, string>();
   for (const [id, { number, count }] of Object.entries(run.items ?? {})) counts.set(id, `${number} of ${count}`);
   function noteUnlessCurrent(id: string, note: string | undefined): void {
+    // A note describes an earlier visit, so it would mislead on a step that is running again.
     if (note && !run.current.includes(id)) counts.set(id, note);
   }
   const failuresByStep = groupBy(standingFailures(run), ({ nodeId }) => nodeId);
   for (const [id, visit] of lastVisitsOf(run)) noteUnlessCurrent(id, noteOfVisit(visit));
   for (const [id, failures] of failuresByStep) noteUnlessCurrent(id, noteOfFailures(failures));
+  // The same holds for the steps `ahead`, which the agent may be working on already.
   for (const id of run.ahead ?? []) counts.delete(id);
   return counts;
 }
 
-/** A failure always shows: a hook that has passed since is `recovered`. */
+/** The mark of each hook. One that failed and later passed is `recovered`, so that the failure stays visible. */
 function hooksOf(run: RunRecord): Map<string, HookProgress> {
   const hooks = new Map<string, HookProgress>();
   const failed = new Set<string>();

@@ -33,6 +33,8 @@ function fatalEntryOf(run: RunRecord, entries: Entry[]): Entry | undefined {
   if (run.status !== 'failed') return undefined;
   const hook = fatalHookOf(run);
   if (hook) return entries.find((entry) => entry.type === 'hook' && entry.hook === hook);
+  // Take the last failed visit of the step at which the run stopped. If there is none, the run's last entry is the
+  // cause, provided that it failed or belongs to that step.
   const step = run.steps.findLast(({ nodeId, failed }) => failed && nodeId === run.failedAt) ?? run.steps.at(-1);
   const isCause = step?.failed || step?.nodeId === run.failedAt;
   return isCause ? entries.find((entry) => entry.type === 'step' && entry.step === step) : undefined;

@@ -27,7 +27,8 @@ export function overlayOfSummary(summary: RevisionSummary, workflow: Workflow): 
     if (step.failed > 0) counts.set(step.nodeId, `${step.failed} of ${step.ran}`);
     figures.set(step.nodeId, figuresOf(step));
   }
-  // A call that fails the run has no entry of its own, so a failed step of a called workflow marks the call's card.
+  // When a step of a called workflow fails the run, the calling step gets no entry in the record. Only the calling step
+  // has a card, so mark that card as well.
   for (const { nodeId, failed } of summary.steps) {
     if (failed > 0) steps.set(cardOf(nodeId, workflow), 'unreliable');
   }

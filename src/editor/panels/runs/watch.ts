@@ -71,11 +71,15 @@ function hasJustBegun(run: RunSummary, known: RunSummary[] | undefined): boolean
   if (!known) return isLive(run);
   const before = known.find(({ id }) => id === run.id);
   if (!before) return true;
-  // A retry may be over before the editor hears of it.
+  // A stopped run has resumed if it is live again. A quick retry may have ended already, and then only its `updatedAt`
+  // has changed.
   return !isLive(before) && (isLive(run) || run.updatedAt !== before.updatedAt);
 }
 
-/** Most workflows are opened with no run to show, so the code that draws one loads only now. */
+/**
+ * Loads the list of runs, and the chosen run with its marks for the canvas. The code for those marks is imported on
+ * demand, because most workflows are opened with no run to show.
+ */
 async function loadRuns(local: LocalApp) {
   const { path: file, workflow } = useDocument.getState();
   const reply = await local.runs({

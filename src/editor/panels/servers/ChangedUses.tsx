@@ -69,6 +69,7 @@ export function ChangedUses({ uses }: { uses: ActionUse[] }): ReactNode {
   const state = useServers();
   const changed = changedUses(state, uses);
   if (changed.length === 0) return null;
+  // A step or hook whose tool is missing cannot be updated. The user must choose another tool for it.
   const updatable = changed.filter(({ action }) => liveDrift(state, action)?.status !== 'missing');
   const causeOf = ({ action }: ActionUse): string =>
     JSON.stringify([action.toolName, liveDrift(state, action)?.changes]);
