@@ -47,7 +47,7 @@ function refuse(message: string): never {
   throw new UserError('invalid', message);
 }
 
-/** The client or the transport has parsed the edit, so the digits that were meant are already lost. */
+/** Refuses an edit with a number that has too many digits. JSON parsing has already rounded it, so it may be wrong. */
 function refuseRounded(edit: Edit): void {
   const rounded = roundedIn(edit);
   if (rounded === undefined) return;
@@ -159,7 +159,8 @@ function place(workflow: Workflow, node: WorkflowNode, edit: EditOf<'add'>, flow
     return addAfter(workflow, node, { from: previous.id, fromPort: portNamed(previous, edit.port) }, flowId);
   }
   const { x, y, height } = boundsOf(flow.nodes.map((other) => rectOf(flow, other)));
-  return addStep(workflow, node, { at: { x, y: y + height + 2 * STEP_GAP.y } }, flowId);
+  const belowFlow = { x, y: y + height + 2 * STEP_GAP.y };
+  return addStep(workflow, node, { at: belowFlow }, flowId);
 }
 
 async function change(
@@ -222,6 +223,7 @@ function group(workflow: Workflow, { name, steps, phase }: EditOf<'group'>, flow
   return renameNode(groupNodes(workflow, members, id, flowId, phase), id, name, flowId);
 }
 
+/** Renames an input, a result, an attached file or a field of a step, according to how `variable` begins. */
 function rename(workflow: Workflow, { variable, name }: EditOf<'rename'>, flowId: FlowId): Workflow {
   const [scope, owner = '', field = ''] = variable.split('.');
   if (scope === 'inputs') {
@@ -249,7 +251,9 @@ function withLayoutMode(workflow: Workflow, isAutomatic: boolean | undefined): W
   return isAutomatic ? withAutoLayout(workflow) : withManualLayout(workflow);
 }
 
+/** Applies the settings that the edit gives. An empty `model` or `argumentHint` removes that option. */
 function withSettings(workflow: Workflow, edit: EditOf<'settings'>): Workflow {
+  // The rest are fields of the workflow under the same names. `withLayoutMode` applies `autoLayout`.
   const { op, model, argumentHint, ownLayout, autoLayout, ...given } = edit;
   const settings: Partial<Workflow> = given;
   if (ownLayout !== undefined) {

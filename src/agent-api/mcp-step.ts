@@ -38,6 +38,7 @@ export function mcpFieldsOf(action: McpAction): McpFields {
   return { server, tool, intent: intentOf(action) };
 }
 
+/** The mode that the given fields imply. If they imply none, the step keeps its `current` mode. */
 function modeAskedFor({ tool, arguments: values, intent, task }: McpFields, current: McpMode): McpMode {
   const givenCount = [values, intent, task].filter((field) => field !== undefined).length;
   if (givenCount > 1 || (tool && task !== undefined)) {
@@ -46,7 +47,7 @@ function modeAskedFor({ tool, arguments: values, intent, task }: McpFields, curr
   if (task !== undefined) return 'fullNaturalLanguage';
   if (intent !== undefined) return 'naturalLanguageParam';
   if (values) return 'detailed';
-  // In the mode where the agent picks the tool, naming a tool makes no sense.
+  // The step has let the agent pick the tool so far. Naming a tool ends that, so the step becomes detailed.
   if (tool && current === 'fullNaturalLanguage') return 'detailed';
   return current;
 }
@@ -62,13 +63,16 @@ async function toolsIfConfigured(serverId: string, context: McpContext): Promise
   }
 }
 
-/** The snapshot of the old server or tool does not describe the new one. */
+/** For a server that cannot be asked: sets the tool's name, and drops what was stored about the earlier tools. */
 function withoutSnapshot(action: McpAction, toolName: string | undefined): McpAction {
   if (action.mode === 'fullNaturalLanguage') return withAvailableTools(action, []);
   return patched(withTool(action, { name: toolName ?? '' }), { parameters: undefined });
 }
 
-/** Asks the server only when the step gets a new server or tool, so that other changes work while it is down. */
+/**
+ * Sets the step's server and tool, and stores what the server says about its tools. The server is asked only if one of
+ * the two is new or a needed tool list is missing, so that other changes work while it is down.
+ */
 async function withServerAndTool(
   action: McpAction,
   fields: McpFields,
@@ -93,6 +97,7 @@ async function withServerAndTool(
     throw notFoundError(`tool on "${serverId}" called`, toolName ?? '', names);
   }
   const { action: moved, dropped } = moveToTool(onServer, tool);
+  // If the edit gives new arguments, they replace all the old ones, so the dropped ones need no mention.
   if (!fields.arguments) {
     for (const argument of dropped) context.reportSideEffect(`Removed the argument ${droppedInWords(argument)}`);
   }
@@ -130,6 +135,7 @@ export async function mcpPatch(
   // New arguments are not what the author approved.
   const hasNewArguments = [values, intent, task].some((field) => field !== undefined);
   if (hasNewArguments) patch.preApprovedTools = undefined;
+  // The sample result came from the earlier server or tool.
   if (action.serverId !== data.serverId || action.toolName !== data.toolName) patch.sample = undefined;
   return { ...patch, ...directPatch(action.mode, fields) };
 }

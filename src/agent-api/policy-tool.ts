@@ -35,6 +35,7 @@ export function registerPolicyTool(server: McpServer, root: string): void {
         .map(({ phase, steps }) => ({ phase, possibleSteps: steps.map(({ name }) => name) }));
       const applied = revision !== undefined && workflow !== stored.workflow;
       const sideEffects = applied ? addedStepsInWords(stored.workflow, workflow) : [];
+      // When given the stored workflow, this writes nothing, and only returns its revision and problems.
       const saved = await saveChange(root, stored, applied ? workflow : stored.workflow);
       return reply({
         ...saved,

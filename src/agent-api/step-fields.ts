@@ -73,7 +73,10 @@ export function describeKinds(): string {
   ].join('\n');
 }
 
-/** An item without an id takes that of the old item with its label, and so keeps its wire. */
+/**
+ * Gives ids to the branches or options that an agent has sent. One without an id updates the old item with the same
+ * label, and so keeps its wire. If there is no such item, it is new.
+ */
 function withIds(items: unknown[], before: unknown, field: string): unknown[] {
   const givenIds = new Set(items.map((item) => recordOf(item).id));
   const unclaimed = listOf(before)

@@ -18,6 +18,7 @@ export function exactTransport(): StdioServerTransport {
     return true;
   }
 
+  // Each message is one line. A chunk may end in the middle of a line, so that part waits for the next chunk.
   let partialLine = '';
   const checked = new Transform({
     decodeStrings: false,

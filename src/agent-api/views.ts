@@ -15,6 +15,7 @@ import { mcpFieldsOf } from './mcp-step.ts';
 const PAGE_CHARACTERS = 50_000;
 const MAX_PROBLEMS = 40;
 
+/** A step's data as an agent sees it: without the fields that Runsheet maintains, and with its sub-flow by name. */
 function dataView(workflow: Workflow, node: WorkflowNode): object {
   if (holdsAction(node)) {
     const { label, direct, timeoutSeconds } = node.data;
@@ -59,6 +60,7 @@ export function stepsView(
   for (const node of nodesInOrder(flow).slice(offset)) {
     const view = viewOf(node);
     length += JSON.stringify(view).length;
+    // A page has at least one step, however long it is, or the agent could never get past that step.
     if (length > PAGE_CHARACTERS && steps.length > 0) return { steps, nextOffset: offset + steps.length };
     steps.push(view);
   }
@@ -103,6 +105,7 @@ export function problemsView(workflow: Workflow, all: Problem[]): { problems: ob
   return { problems, moreProblems: all.length > MAX_PROBLEMS ? all.length - MAX_PROBLEMS : undefined };
 }
 
+/** Replaces a server's text with a note if it seems to give the agent orders or to hide something. */
 const unlessSuspicious = (text: string): string =>
   reviewReasonOf(text) ? '(left out: it gives orders or hides text)' : text;
 

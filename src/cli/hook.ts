@@ -8,7 +8,10 @@ import { runKeyOf } from '../runs/run-paths.ts';
 const MAX_ATOMIC_WRITE = 512;
 const USAGE = 'It is called as: runsheet hook EVENT --protocol 1 --workflow NAME, with the event as JSON on stdin.';
 
-/** `process.stdin` would load streams, and `readFileSync` gives up on a pipe that is not ready yet. */
+/**
+ * Reads all of stdin. `process.stdin` would load the slow stream modules, and `readFileSync` fails on a pipe that has
+ * no data yet.
+ */
 function readStdin(): string {
   const chunks: Buffer[] = [];
   for (;;) {
@@ -19,7 +22,7 @@ function readStdin(): string {
       chunks.push(chunk.subarray(0, size));
     } catch (error) {
       if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return Buffer.concat(chunks).toString();
-      // This sleeps for 2 ms.
+      // EAGAIN means that the pipe has no data yet, so sleep for 2 ms and read again.
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
   }
@@ -33,7 +36,10 @@ function readInput(): HookInput | undefined {
   }
 }
 
-/** `console.log` loads streams, which takes longer than an approval does. A pipe takes a short line in one write. */
+/**
+ * Prints a short line with `writeSync`, because `console.log` first loads the slow stream modules. A pipe may take only
+ * part of a long line in one write, so that goes through `console.log`.
+ */
 function print(line: string): void {
   if (Buffer.byteLength(line) < MAX_ATOMIC_WRITE) writeSync(1, `${line}\n`);
   else console.log(line);
@@ -57,9 +63,10 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
     throw new Error(`The workflow's name or the session's id is not valid. ${USAGE}`);
   }
 
-  // An export of format 1.3.0 lacks this flag, and has no hook after a report that could take a relayed one.
-  const relays = words.includes('--json') || !name;
-  const answer = await answerHook({ eventName, agentId, workflow: name, relays }, input);
+  // An export with `--json`, a plugin and the hooks from `runsheet setup` also call us after each report, so a hook can
+  // submit the report. An export of format 1.3.0 lacks the flag, and does not.
+  const runsAfterReports = words.includes('--json') || !name;
+  const answer = await answerHook({ eventName, agentId, workflow: name, relays: runsAfterReports }, input);
   if (answer) print(JSON.stringify(answer));
 }
 

@@ -18,7 +18,7 @@ export function reportFailure(error: unknown): number {
   return EXIT.unusable;
 }
 
-/** A pipe gets the exact bytes; only a terminal needs protecting. */
+/** Prints a file's text. Control characters are made harmless for a terminal, but a pipe gets the exact text. */
 export function printFileText(text: string): void {
   process.stdout.write(process.stdout.isTTY ? printable(text) : text);
 }

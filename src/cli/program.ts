@@ -10,6 +10,7 @@ const COMMANDS = import.meta.glob<{ register(program: Command): void }>('./comma
 
 /** Runs the command that `args` name, and turns its failure into a message and an exit code. */
 export async function runProgram(args: string[]): Promise<void> {
+  // If the first argument names a command, only that one is loaded. The editor and the help need them all.
   const named = COMMANDS[`./commands/${args[0]}.ts`];
   const loaders = named ? [named] : Object.values(COMMANDS);
   const modules = await Promise.all(loaders.map((load) => load()));
@@ -20,6 +21,7 @@ export async function runProgram(args: string[]): Promise<void> {
     .showHelpAfterError('Add --help for usage and an example.')
     .exitOverride();
   for (const { register } of modules) register(program);
+  // The editor's command allows extra arguments, and the other commands must not inherit that.
   for (const command of program.commands) command.allowExcessArguments(false);
 
   watchOutput();

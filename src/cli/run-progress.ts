@@ -9,7 +9,10 @@ const isFinished = ({ status }: HookExecution): boolean => status !== 'running' 
 /** The first entry of a run is its start, which is no work. */
 const isWork = ({ number }: StepReport): boolean => number !== 1;
 
-/** A CI system must not take a line of output for one of its own commands, and GitHub ignores an indent. */
+/**
+ * Goes before each line of a step's output, so that a CI system does not take the line for one of its own commands. An
+ * indent alone is not enough, because GitHub ignores it.
+ */
 const QUOTE_PREFIX = '  | ';
 const quoted = (text: string): string => text.replace(/^/gm, QUOTE_PREFIX);
 
@@ -21,7 +24,7 @@ function stepLines(step: StepReport): string[] {
   const inBrackets = facts.length > 0 ? ` (${facts.join(', ')})` : '';
   const heading = `${endingOf(step)}: ${title}${inBrackets}`;
   const details = failed && reason ? [reason] : [];
-  // The output of a for-each is its list, whose items follow.
+  // A step that took a branch prints no output. For a for-each that would be the list, whose items are printed next.
   if (output && branch === undefined) details.push(output);
   return [heading, ...details.map(quoted)];
 }

@@ -32,6 +32,7 @@ function writeNote(root: string, { file, baseRevision, renamedVariables = [] }: 
   }
 }
 
+/** Saves a workflow, and leaves a note from which an open editor learns that an agent made the change. */
 export async function saveAgentEdit(root: string, request: SaveRequest): Promise<FileVersion> {
   writeNote(root, request, SAVING);
   try {
@@ -49,9 +50,10 @@ export function agentEditOf(root: string, version: FileVersion): AgentEdit | und
   try {
     const path = notePath(root, version.file);
     const { revision, ...edit }: Note = JSON.parse(readFileSync(path, 'utf8'));
-    const delay = statSync(join(root, version.file)).mtimeMs - statSync(path).mtimeMs;
+    const fileWrittenAfterNoteMs = statSync(join(root, version.file)).mtimeMs - statSync(path).mtimeMs;
+    // While the agent is still saving, the note has no revision yet, so the file is taken to be its work.
     const isOfThisVersion = revision === version.revision || revision === SAVING;
-    return isOfThisVersion && delay < MAX_DELAY_MS ? edit : undefined;
+    return isOfThisVersion && fileWrittenAfterNoteMs < MAX_DELAY_MS ? edit : undefined;
   } catch {
     return undefined;
   }

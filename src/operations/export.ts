@@ -64,7 +64,8 @@ export function destinationsOf(
   function destinationsIn(folder: string): ExportDestination[] {
     const records = folders.recordsIn(folder);
     const own = [...records.ownOf({ workflow, file }).values(), ...records.pluginsOf(file).values()];
-    // The user's folder also holds the records of other projects, and only a `claude-user` record names its workflow in full.
+    // The user's folder also holds exports of other projects. Only a `claude-user` record has the full path of its
+    // workflow, so any other record there may belong to another project's file of the same name.
     const isSharedFolder = only === undefined && folder === userFolder();
     const out = folder === folders.root ? undefined : folder;
     return ALL_TARGETS.flatMap((target): ExportDestination[] => {
@@ -109,6 +110,7 @@ export async function compileExport(root: string, request: ExportRequest): Promi
     attached = readAttachments(root, expanded.attachments);
   }
   const source = projectPath(root, file);
+  // The files are made even without trust. `assertTrusted` checks it before they are written or printed.
   const options = { target, trustShellHooks: true, attached, called, pluginName, source, knownSecrets: secrets };
   const result = exportOwnFiles(workflow, options);
   readiness.problems = withoutSecrets(readiness.problems, result.validation);
@@ -167,6 +169,7 @@ export async function isExportOutdated(
   for (const target of EXPORT_TARGETS.filter((name) => TARGETS[name].tracksRuns)) {
     const plan = await checkExport(root, await compileExport(root, { ...request, target }));
     const [entry] = plan.changes;
+    // The first change is that of the main file. It counts only if it exists and is not another workflow's export.
     const wasExported = entry && entry.action !== 'create' && !entry.exportOf;
     if (wasExported && !isCurrent(plan)) return true;
   }
@@ -193,7 +196,10 @@ async function unitOf(root: string, { workflow, file, target, plugin }: ReviewRe
   return unit;
 }
 
-/** Gives the changes for the user to review, and makes them if they are the ones that were `reviewed`. */
+/**
+ * Returns the changes that the export would make, with their fingerprint. It writes them only if `request.reviewed` is
+ * that fingerprint, which shows that the user has seen exactly these changes.
+ */
 export async function reviewExport(root: string, request: ReviewRequest): Promise<ExportReview> {
   const { shortDigest } = await import('../project/digest.ts');
   const review = { fingerprint: '', written: false };

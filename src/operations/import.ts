@@ -52,7 +52,7 @@ export function importWorkflow(
     sideFiles: () => sideFiles,
     fileAt(path) {
       const found = readFile(path);
-      // A browser does not say whether a file is executable.
+      // A browser does not say whether a file is executable, so a file that begins with `#!` counts as one.
       return found && { bytes: found, executable: Buffer.from(found.subarray(0, 2)).toString() === '#!' };
     },
   });

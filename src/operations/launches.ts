@@ -64,6 +64,7 @@ export class Launches {
   /** The run has started if the check that this returns has no blockers. */
   async start(request: EditorRequest): Promise<LaunchCheck> {
     const { file } = request;
+    // Only the phase is needed, so this asks for no entries.
     const phase = this.#find(file)?.launch.view(Infinity).phase;
     const isRunning = phase === 'working' || phase === 'asking';
     if (isRunning || this.#starting.has(file)) {
@@ -74,7 +75,10 @@ export class Launches {
     return starting;
   }
 
-  /** Gives only the entries above `after`, if `id` is still the file's launch. */
+  /**
+   * Returns the file's launch. If that is still the launch `id`, it has only the entries numbered above `after`. A
+   * newer launch comes with all of its entries.
+   */
   read(file: string, id: string, after: number): LaunchView | undefined {
     const launch = this.#find(file)?.launch;
     const view = launch?.view(after);
@@ -89,12 +93,13 @@ export class Launches {
     this.#agentOf(file).reply(text);
   }
 
+  /** Stops the file's launch. One that is still being prepared is awaited first, so that it is stopped too. */
   async stop(file: string): Promise<void> {
     await Promise.allSettled([this.#starting.get(file)]);
     await this.#find(file)?.launch.stop({ status: 'interrupted', reason: 'It was stopped in the editor.' });
   }
 
-  /** For a workflow that is being deleted. Afterwards nobody could see its agent, or stop it. */
+  /** Stops and forgets the launch of a workflow that is being deleted, since nobody could stop its agent afterwards. */
   async discard(file: string): Promise<void> {
     await Promise.allSettled([this.#starting.get(file)]);
     const started = this.#find(file);
@@ -109,6 +114,7 @@ export class Launches {
     await Promise.all([...this.#started].map(({ launch }) => launch.stop(ending)));
   }
 
+  /** The latest launch of the workflow that is now in `file`, even if it began under another file name. */
   #find(file: string): Started | undefined {
     return [...this.#started].findLast((one) => currentFileOf(this.#root, one.file, one.startedAt) === file);
   }
@@ -129,6 +135,7 @@ export class Launches {
 
     const earlier = this.#find(file);
     const exportDigest = exportDigestOf(checked);
+    // The earlier agent has read the earlier export, so it can retry the run only if the export is unchanged.
     if (earlier?.exportDigest === exportDigest) {
       const isRetrying = retryInConversation(earlier.launch, resume);
       if (isRetrying) return shownCheck(checked);

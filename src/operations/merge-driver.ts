@@ -42,8 +42,8 @@ function errorsOfMerge(root: string, merged: Workflow, sides: Workflow[]): Probl
 }
 
 /**
- * In a criss-cross merge git first merges the two common ancestors, so the base can hold markers of its own.
- * Either ancestor can be the base if both lead to the same result.
+ * Chooses a base when git's base has conflict markers. That happens if the branches have two common ancestors, which
+ * git merges first. `texts` holds those two. If both lead to the same merge, either will do. Otherwise this throws.
  */
 function ancestorIn(texts: Record<Side, string>, sides: Versions): Workflow {
   const first = workflowIn(texts.ours);
@@ -81,6 +81,7 @@ export function mergeFiles(paths: Sides<string>, { markerSize, path }: DriverOpt
       write(text);
       return { ...merge, errors: errorsOfMerge(projectOf(path), merge.workflow, [versions.ours, versions.theirs]) };
     }
+    // `text` has our side of each conflict. A second merge takes their side, and markers go where the two differ.
     const theirText = fileText(mergeWorkflows(versions, () => 'theirs').workflow, files.ours);
     write(markConflicts(text, theirText, markerSize));
     return { ...merge, errors: [] };

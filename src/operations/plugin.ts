@@ -23,6 +23,7 @@ function keepExistingManifest(out: string, name: string, file: ExportFile): Expo
     const entries = file.path === PLUGIN_FILES.manifest ? [manifest] : manifest.plugins;
     return entries.some((entry: unknown) => recordOf(entry).name === name) ? { ...file, text } : file;
   } catch {
+    // The manifest on disk is missing or damaged, so the new one is used.
     return file;
   }
 }

@@ -16,7 +16,7 @@ import { UserError } from '../workflow/errors.ts';
 import { compileExport, type ExportRequest } from './export.ts';
 
 export interface PullRequest extends Pick<ExportRequest, 'workflow' | 'file' | 'target' | 'out'> {
-  /** The user asked for this pull, so an opened skill also gives up what may be only formatting. */
+  /** The user asked for this pull. Every change in an opened skill then counts, even one that may be a formatter's. */
   isAskedFor?: boolean;
 }
 
@@ -82,7 +82,10 @@ async function editedFiles(root: string, request: PullRequest, recorded: Recorde
   return edited;
 }
 
-/** An opened skill has no record if its workflow was saved by another program, but its own file may have been edited since. */
+/**
+ * Returns the file that an opened skill came from, for a pull that the user asked for. This is for a workflow with no
+ * export record, as when another program saved it. The caller finds out whether the file has edits.
+ */
 async function editedOriginal(root: string, request: PullRequest): Promise<FileOnDisk[]> {
   if (!request.isAskedFor || request.workflow.opened?.target !== request.target) return [];
   const [fresh] = (await compileExport(root, request)).files;
@@ -152,6 +155,7 @@ export async function settleHandEdits(
     const { workflow } = applyPull(request.workflow, found, choices);
     const notes = notesOfPull(request.workflow, workflow, found, choices);
     if (notes.length === 0) return;
+    // `theirs` is set only when the record was read with conflict markers, and is not written back.
     const { theirs, pulled = [], ...record } = recorded.record;
     await writeInside(out, recorded.recordPath, printRecord({ ...record, pulled: [...pulled, ...notes] }));
   });

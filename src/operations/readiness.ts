@@ -57,7 +57,10 @@ function agentServerProblems(root: string, names: string[], target: ExportTarget
   });
 }
 
-/** Runsheet makes these calls itself, so it can use any client's definition that is trusted. */
+/**
+ * Checks that each hook's server is known and trusted. Runsheet makes these calls itself, so the server may be defined
+ * in any agent's config.
+ */
 function serverProblems(root: string, hooks: McpHook[]): Problem[] {
   const servers = hooks.length > 0 ? discoverServers(root).servers : [];
   return hooks.flatMap(({ id: hookId, name, action: { serverId } }) => {

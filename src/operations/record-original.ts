@@ -18,6 +18,7 @@ export async function recordOriginal(root: string, workflow: Workflow, file: str
   const source = projectPath(root, file);
   if (!target || !staysInside(source)) return;
   const [entry] = (await compileExport(root, { workflow, file, target })).files;
+  // A record is written only if the export would be the very file that the project already has.
   if (!entry || !hasText(root, entry.path, entry.text)) return;
 
   const path = recordPath(workflow.name, target);
@@ -27,14 +28,16 @@ export async function recordOriginal(root: string, workflow: Workflow, file: str
     const records = new RecordIndex(root, root);
     const owner = records.sourceOf(path);
     const hasNoOtherOwner = owner === undefined || owner === source;
-    const isOfDeletedOriginal = records.at(path)?.isOriginal && hasNoOtherOwner;
-    // An earlier export's record may list other files too, and the next export has to find those.
+    // The skill was opened before, and that workflow is gone or was in this same file. Its record may be replaced.
+    const isLeftFromEarlierOpening = records.at(path)?.isOriginal && hasNoOtherOwner;
+    // Any other record stays, because it may list more files, which the next export has to find.
     const isTaken = records.at(path) !== undefined || records.writersOf(entry.path).size > 0;
-    if (isTaken && !isOfDeletedOriginal) return;
+    if (isTaken && !isLeftFromEarlierOpening) return;
     await writeInside(root, path, printRecord(record));
   });
 }
 
+/** Whether the project's file at `path` exists and has this text. */
 function hasText(root: string, path: string, text: string): boolean {
   try {
     const onDisk = readIfPresent(root, path);

@@ -63,22 +63,26 @@ export function sortReadiness({ mcpHooks = [] }: Workflow, problems: Problem[]):
     if (hookId !== undefined) return mcpHooks.some(({ id, required }) => id === hookId && required);
     return nodeId !== undefined && BLOCKS_STEP.includes(code);
   }
-  // The agent that we start gets this `runsheet` on its PATH.
+  // It does not matter if `runsheet` is not on the PATH, because we put it on the PATH of the agent that we start.
   const relevant = problems.filter(({ code }) => code !== 'EXPORT_RUNSHEET_NOT_FOUND');
   return { blockers: relevant.filter(blocks), warnings: relevant.filter((problem) => !blocks(problem)) };
 }
 
 export function checkWithoutAgent(root: string, { workflow, file }: WorkflowInFile): SortedProblems {
   const expanded = withCalledSteps(root, workflow);
+  // A run with no agent is always tracked, whatever the workflow says.
   const needs = { ...needsOf(expanded), tracked: true };
-  // A run prints the workflow's titles, and keeps a copy of the workflow in the project.
+  // A secret blocks the run, because a run prints the workflow's titles and keeps a copy of it in the project.
   const secrets = findProjectSecrets(root, workflow);
   const { problems } = readinessOf(root, needs, 'claude-skill', file);
   const { blockers, warnings } = sortReadiness(expanded, withoutSecrets(problems, secrets));
   return { blockers: [...secrets, ...blockers], warnings };
 }
 
-/** An agent with pipes cannot ask about a project's server, so it gets only those that are trusted in Runsheet. */
+/**
+ * A problem for each server of the workflow that Claude Code defines and the user has not trusted in Runsheet. An agent
+ * that we start without a terminal cannot ask the user to approve a server.
+ */
 function untrustedServers(root: string, workflow: Workflow): Problem[] {
   const { serverIds } = needsOf(workflow);
   const used = discoverServers(root).servers.filter(({ name }) => serverIds.includes(name));

@@ -108,7 +108,9 @@ export async function runInAgent(root: string, request: RunRequest): Promise<num
   const { runExport, start, resumedId } = await prepare(root, request, launcher);
   request.onStart(launcher.title, start.prompt);
 
+  // The agent passes this id on to `runsheet step`, so that its run can be found after it exits.
   const launchId = start.session ?? randomUUID();
+  // Only a run that makes reports needs `runsheet` on its PATH.
   const script = tracked || resume ? request.script : undefined;
   const env = { PATH: pathWithRunsheet(script), RUNSHEET_LAUNCH: launchId };
   const program = { command: launcher.command, args: launcher.terminalArguments(start), root, env };
@@ -124,7 +126,7 @@ export async function runInAgent(root: string, request: RunRequest): Promise<num
 }
 
 function targetFor({ target }: Launcher, { opened }: Workflow): ExportTarget {
-  // A skill would hide the command that the workflow was opened from.
+  // A workflow that was opened from a command stays one, because Claude Code would prefer a skill of the same name.
   return target === 'claude-skill' && opened?.target === 'claude-command' ? 'claude-command' : target;
 }
 
@@ -151,13 +153,17 @@ async function exportForRun(root: string, request: RunRequest, launcher: Launche
   return { name, entryFile: compiled.files[0]?.path ?? '' };
 }
 
-/** Checks the run, and returns a function that gives its export. Only Claude Code can load a temporary one. */
+/**
+ * Checks the run, and returns a function that gives a tracked export. Claude Code gets a temporary export, which is
+ * always tracked. Other agents can use only the project's export, so the workflow itself must be tracked.
+ */
 async function prepareTrackedRun(
   root: string,
   request: RunRequest,
   launcher: Launcher,
 ): Promise<() => Promise<RunExport>> {
-  if (launcher.target === 'claude-skill') {
+  const isClaudeCode = launcher.target === 'claude-skill';
+  if (isClaudeCode) {
     const checked = await checkRun(root, request, launcher, 'headless');
     assertReady(request, checked);
     return () => writeTemporaryExport(root, checked.files);
@@ -195,6 +201,7 @@ export async function runOwnSteps(root: string, request: RunRequest, watcher: Ru
   const { signal, onProgress } = watcher;
   assertReady(request, checkWithoutAgent(root, request));
   const plan = planOf(root, workflow);
+  // A run that is resumed keeps the inputs that it has.
   const inputs = resume ? new Map() : inputsWithArguments(plan, request);
   const start = await startWithoutAgent(root, plan, { ...request, inputs });
   return { record: await runWithoutAgent(root, plan, { ...start, signal }, onProgress) };
@@ -209,21 +216,21 @@ export async function runHeadless(root: string, request: RunRequest, watcher: Ru
   const plan = planOf(root, workflow);
   const answers = parseAnswers(plan, request.answers);
   const inputs = inputsOf(plan, request.inputs);
-  // The agent may find an input in the free text of the request.
+  // An input may be missing if the resumed run already has it, or if the agent can find it in the request.
   const needsAllInputs = !resume && args.length === 0;
   const [missing] = missingInputs(workflow, inputs);
   if (needsAllInputs && missing) throw missingInputError(missing);
 
   request.onStart(launcher.title);
-  let shownEntries = 0;
+  let lastShownEntry = 0;
   // An agent that takes no messages while it runs must get the answers in its prompt.
   const instructions = launcher.messages ? undefined : answersInWords(plan, answers);
   const launch = await launchAgent(root, { ...request, inputs, instructions }, { launcher, exported, onChange });
   const unattended = new Unattended(launch, plan, answers);
   function onChange(event?: StreamEvent): void {
     showProgress();
-    for (const entry of launch.conversation.entriesAfter(shownEntries)) {
-      shownEntries = entry.number;
+    for (const entry of launch.conversation.entriesAfter(lastShownEntry)) {
+      lastShownEntry = entry.number;
       onEntry(entry);
     }
     if (event) unattended.handle(event);

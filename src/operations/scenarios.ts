@@ -20,7 +20,8 @@ export async function saveScenarios(
       throw new UserError('conflict', `${file} was moved or deleted, so its scenarios were not saved. Open it again.`);
     }
     const saved = readScenarioFile(root, file);
-    // A value that is already in the file was put there by hand, and must not hold up other changes.
+    // A value that looks like a secret is allowed if the workflow marks it as not secret. So is one that the file
+    // already has: it was put there by hand, and must not block other changes.
     const isHarmless = (value: string): boolean =>
       saved.text.includes(value) || isMarkedNotSecret(openWorkflow(root, file).workflow, value);
     const remedy = `If it is no secret, write it into ${saved.path} by hand.`;

@@ -48,7 +48,7 @@ export function notesOnWithheld(root: string, workflow: Workflow): string[] {
 
 /** The secrets that the validator cannot see: known values, and those in attached files, also in called workflows. */
 export function findProjectSecrets(root: string, workflow: Workflow): Problem[] {
-  // The validator reports these, also once they are withheld.
+  // Secrets that are passed to a called workflow are left out, because the validator already reports them.
   const passed = passedSecrets(root, workflow);
   const known = knownSecrets(root).filter((value) => !passed.includes(value));
   const problemsIn = (one: Workflow): Problem[] =>
@@ -57,7 +57,7 @@ export function findProjectSecrets(root: string, workflow: Workflow): Problem[] 
   const inCalled = Object.keys(called).flatMap((name) => {
     const callee = calledWorkflow(called, name);
     if (!callee) return [];
-    // The editor has a called workflow with its withheld secrets back in place.
+    // Secrets that were kept out of the called workflow's file are put back first, as they are in the editor.
     const values = secretsReportedBy(problemsIn(restoreWithheld(callee)));
     return values.map((value) => finding('CALL_HAS_SECRET', { name, value }));
   });

@@ -39,6 +39,7 @@ function withoutSecrets(
 ): { entry: ServerEntry; values: InputValues } {
   checkEntry(entry);
   if (asTyped) return { entry, values: {} };
+  // A variable's name cannot be used if the environment already gives it another value.
   const isTaken = (variable: string, value: string): boolean =>
     process.env[variable] !== undefined && process.env[variable] !== value;
   return moveSecretsToVariables(name, entry, { known: knownSecrets(root), isTaken });
@@ -76,7 +77,7 @@ export function updateServer(root: string, request: EntryRequest & { revision: s
     const before = inProjectFile(root, name);
     updateProjectServer(root, name, entry, revision);
     const after = inProjectFile(root, name);
-    // The answers to prompted inputs are asked for again, as after any change of the definition.
+    // Only the remembered values of variables are kept. Prompted inputs are asked for again, as after any change.
     const remembered = Object.entries(before ? rememberedInputs(before) : {});
     const variables = Object.fromEntries(remembered.filter(([id]) => id.startsWith(variableInputId(''))));
     if (after) rememberVariables(after, values, variables);

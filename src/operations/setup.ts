@@ -26,7 +26,7 @@ type AgentWithSettings = Agent & { settings: HookSettings };
 interface SettingsFile {
   text: string;
   document: Record<string, unknown>;
-  /** Codex cannot read such a file, so it is saved again without one. */
+  /** Codex cannot read a file that begins with a byte-order mark, so setup saves it again without the mark. */
   hasByteOrderMark: boolean;
 }
 
@@ -34,7 +34,10 @@ const agents = AGENTS.filter((agent): agent is AgentWithSettings => agent.settin
 
 export const AGENTS_TO_SET_UP = agents.map(({ id }) => id);
 
-/** Copilot CLI refuses every tool call if a hook fails, as one would for a teammate who has no Runsheet. */
+/**
+ * The command ends in `exit 0` because Copilot CLI refuses every tool call if a hook fails. The hook would fail for a
+ * teammate who has not installed Runsheet.
+ */
 const hookCommand = ({ id }: Agent, event: string): string =>
   `runsheet hook ${event} --protocol ${PROTOCOL} --agent ${id}; exit 0`;
 
@@ -57,6 +60,7 @@ function readSettings(root: string, { title, settings }: AgentWithSettings): Set
     if (!isRecord(hooks)) throw new Error('"hooks" must be an object.');
     const malformed = events.find((event) => event in hooks && !Array.isArray(hooks[event]));
     if (malformed) throw new Error(`"hooks.${malformed}" must be a list.`);
+    // `readText` drops a byte-order mark and `readFileSync` keeps it, so the two differ if the file has one.
     const hasByteOrderMark = found !== undefined && found !== readFileSync(join(root, path), 'utf8');
     return { text, document, hasByteOrderMark };
   } catch (error) {
@@ -64,7 +68,10 @@ function readSettings(root: string, { title, settings }: AgentWithSettings): Set
   }
 }
 
-/** A hook counts whatever its user has made of the rest of it, such as a path before `runsheet`. */
+/**
+ * The events for which the settings do not call Runsheet. Only `hook EVENT` and `--agent ID` are looked for, so the
+ * user may change the rest of the command, such as by putting a path before `runsheet`.
+ */
 function missingEvents(agent: AgentWithSettings, document: SettingsFile['document']): string[] {
   return agent.settings.events.filter((event) => {
     const entries = JSON.stringify(recordOf(document.hooks)[event] ?? []);
@@ -109,7 +116,7 @@ export async function setUpAgent(root: string, id: string): Promise<AgentSetup &
     const place = listOf(recordOf(file.document.hooks)[event]).length;
     text = appendJson(text, ['hooks', event, place], entry(hookCommand(agent, event), event));
   }
-  // An edit goes to the first of two equal keys, and the agent reads the last.
+  // Hooks can still be missing if the file has a key twice: we have added to the first, but the agent reads the last.
   if (missingEvents(agent, parseConfig(text, 'json')).length > 0) {
     throw new UserError(
       'invalid',

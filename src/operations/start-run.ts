@@ -101,6 +101,7 @@ export async function openRunForAgent(
   request: StartRequest,
   { launcher, exported }: AgentToStart,
 ): Promise<OpenedRun> {
+  // This plan gives the name and serves to resume. The run follows the plan that is read from the export below.
   const draftPlan = planOf(root, request.workflow);
   const { name } = draftPlan;
   const resumed = await resumeIfAsked(root, draftPlan, request);
@@ -111,14 +112,14 @@ export async function openRunForAgent(
   const place = { root, skill, folder: root, key: { name, session }, plan: readPlan({ root, skill }, name) };
   const run = await openRun(place, projectPath(root, request.file), request);
 
-  // A run that stopped before its first report has not told any agent of its inputs.
+  // If the run has had no report yet, no agent has passed on its inputs, so the prompt must give the stored ones.
   const inputs = hasStarted(run) ? request.inputs : storedInputs(run);
   const prompt = promptFor(launcher, runExport, { ...request, inputs }, resumed);
   const start = { root, prompt, session, plugin: runExport.plugin, args: request.agentArgs ?? [] };
   return { run, place, runExport, start };
 }
 
-/** Starts the agent with pipes. */
+/** Opens the run and starts the agent without a terminal. Runsheet talks to it through stdin and stdout. */
 export async function launchAgent(
   root: string,
   request: StartRequest,

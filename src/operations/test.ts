@@ -124,7 +124,7 @@ function projectOfFile(file: string): string | undefined {
 
 /** Takes a workflow's file or its scenario file, and finds the other one by its name. */
 export function testFile(root: string, path: string): TestedWorkflow {
-  // An empty path stays empty, so that its error says so.
+  // An empty path is not resolved, so that it is reported as empty and does not mean the project's folder.
   const file = path === '' ? '' : resolve(root, path);
   const project = projectOfFile(file) ?? root;
   const shown = (target: string): string => projectPath(root, resolve(project, target));

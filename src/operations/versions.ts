@@ -56,7 +56,7 @@ function earlierNamesOf(path: string): string[] {
   const inProject = relative(root, path).split(sep).join('/');
   const moved = earlierFilesOf(root, inProject).map((file) => basename(file));
   const inGit = [basename(path), ...moved].flatMap((name) => namesInHistory(folder, name));
-  // Git also follows a copy to its original, which is another workflow.
+  // Git also follows a copy back to its original. A name that still exists is thus another workflow, and is left out.
   return [...moved, ...inGit].filter((name) => !existsSync(join(folder, name)));
 }
 
@@ -94,6 +94,7 @@ function withHandEdits(staged: Versions, path: string, bytes: Buffer): Versions 
   const before = versionsBetweenMarkers(written);
   const after = versionsBetweenMarkers(bytes);
   if (!before || !after) return { ...staged, mayLackHandEdits: true };
+  // The user's edits are the changes from `before` to `after`. A three-way merge adds them to the staged side.
   const edited = (side: Side): Workflow =>
     mergeWorkflows({ base: before[side], ours: after[side], theirs: staged[side] }).workflow;
   return { base: staged.base, ours: edited('ours'), theirs: edited('theirs') };
@@ -113,7 +114,9 @@ function versionsIfOnlyOurs(staged: Versions, edited: Workflow, path: string, ou
 
 /** The sides that are still to be merged. Undefined if the user has resolved the file. */
 function unmergedVersions(staged: Versions, path: string, bytes: Buffer, ourBytes: Buffer): Versions | undefined {
+  // The file is exactly our side, so nothing has been merged into it yet.
   if (ourBytes.equals(bytes)) return staged;
+  // A file that cannot be read as a workflow is taken to have conflict markers still.
   const edited = workflowIn(bytes);
   return edited ? versionsIfOnlyOurs(staged, edited, path, ourBytes) : withHandEdits(staged, path, bytes);
 }

@@ -52,6 +52,7 @@ export const findMovedFile = (root: string, file: string, since: string): FileLo
 /** Records a rename that the watcher saw, such as one by `git mv`, unless Runsheet made it and has recorded it. */
 export function noteRename(root: string, from: string, to: string): Promise<void> {
   return withWorkflowsLock(root, to, async () => {
+    // Only the latest move that involves these files counts, because a file may be renamed back and forth.
     const isRelated = (move: { from: string; to: string }): boolean =>
       move.from === from || move.from === to || move.to === to;
     const latest = readMoves(root).findLast(isRelated);

@@ -24,7 +24,11 @@ const NO_TARGET = '';
 /** Making room for a step moves the whole drawing, so any steps beyond this number go in a row below it. */
 const MAX_STEPS_FITTED_IN = 20;
 
-/** Finds the steps that always run before all of `later`, and returns the transitions from them towards `later`. */
+/**
+ * Finds where to add a step so that it runs before all of the `later` steps, and as late as possible. It walks from the
+ * start towards them, and collects in `earlier` the steps that can stay before the new one. It returns the transitions
+ * on which that walk stops.
+ */
 function transitionsInto(phased: PhasedFlow, later: ReadonlySet<string>): Transition[] {
   const ancestors = reachOf(phased, [...later], 'before');
   const earlier = new Set<string>();
@@ -36,6 +40,7 @@ function transitionsInto(phased: PhasedFlow, later: ReadonlySet<string>): Transi
     const entersForEach =
       loopOf(node) &&
       transitionsFrom(phased.graph, node.id).some(({ port, to }) => port === EACH_PORT && ancestors.has(to));
+    // Another path to this step will already pass the new step, so the walk stops here on this path too.
     const hasOtherArrivals = fromEarlier.length < arrivals.length;
     if (later.has(node.id) || entersForEach || hasOtherArrivals) return fromEarlier;
     earlier.add(node.id);
@@ -57,7 +62,10 @@ function finishingTransitions({ graph, order }: PhasedFlow): Transition[] {
   });
 }
 
-/** Whether one run can take several of the transitions. It can if a step that they all led to would be a join. */
+/**
+ * Whether one run can take several of the transitions. To find out, this leads them all to one made-up step, and checks
+ * whether that step would be a join, which waits for parallel paths.
+ */
 function runInParallel({ graph }: PhasedFlow, transitions: Transition[]): boolean {
   const commonEnd = createNode('end', { x: 0, y: 0 });
   const diverted = new Set(transitions);
@@ -75,7 +83,10 @@ function isFork(leaving: Transition[]): boolean {
   return leaving.every(({ port, whenExhausted }) => port === leaving[0]?.port && !whenExhausted);
 }
 
-/** Returns the parallel transitions if every run takes them all, or else the transitions at which they fork. */
+/**
+ * Chooses where one new step goes for transitions that run in parallel. If every run takes them all, it goes on those
+ * transitions. If a branch could avoid one, it goes earlier, on the transitions at which the paths fork.
+ */
 function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[]): Transition[] {
   // This walks back from the transitions, until all paths to them leave one step.
   const frontier = groupBy(transitions, ({ from }) => from);
@@ -90,6 +101,7 @@ function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[
     const leaving = frontier.get(id);
     if (!leaving) continue;
     if (frontier.size === 1 && isFork(leaving)) return takesAll ? transitions : leaving;
+    // Unless this step has exactly one way out, a run may miss one of the transitions.
     if (exitsFrom(graph, id).length !== 1) takesAll = false;
     frontier.delete(id);
     for (const arrival of order.incoming.get(id) ?? []) addToFrontier(arrival);
@@ -101,7 +113,7 @@ function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[
 function placesFor(phased: PhasedFlow, later: ReadonlySet<string>): Connection[][] {
   const transitions = later.size > 0 ? transitionsInto(phased, later) : finishingTransitions(phased);
   const wiresOf = (some: Transition[]): Connection[] => [...new Set(some.map(({ connection }) => connection))];
-  // Each wire with no target is a group of its own.
+  // Wires to the same step share one new step. Each wire with no target gets a new step of its own.
   const byTarget = groupBy(wiresOf(transitions), ({ id, to }) => to || id);
   if (byTarget.size < 2 || !runInParallel(phased, transitions)) return [...byTarget.values()];
   // Parallel paths share one new step, so that it runs only once.
@@ -118,6 +130,7 @@ interface NewStep {
 function withNodesPlaced(workflow: Workflow, steps: NewStep[]): Workflow {
   let fitted = workflow;
   for (const { node, wires } of steps.slice(0, MAX_STEPS_FITTED_IN)) {
+    // The step is drawn on a real wire if it has one, or else after the port that had no wire.
     const wire = wires.find(({ to }) => to !== NO_TARGET) ?? wires[0];
     if (!wire) continue;
     fitted = wire.to === NO_TARGET ? addStep(fitted, node, wire) : placeOnWire(fitted, node, wire);
@@ -132,6 +145,7 @@ function withNodesPlaced(workflow: Workflow, steps: NewStep[]): Workflow {
 
 /** The wires into and out of a new step, in place of those that it takes over. */
 function wiresThrough({ node, wires }: NewStep): Connection[] {
+  // Parallel wires from one port would now all lead to the new step, so only one of them is kept.
   const byPort = groupBy(wires, ({ from, fromPort, whenExhausted }) => JSON.stringify([from, fromPort, whenExhausted]));
   const firstOfEachPort = [...byPort.values()].flatMap((samePort) => samePort.slice(0, 1));
   const incoming = firstOfEachPort.map((wire) => ({ ...wire, to: node.id }));

@@ -55,6 +55,7 @@ export function analyseTask(task: string): Analysis {
   const layers = byFirstMention(words, triggersOfLayers(topics));
   const areas = new Set([...layers, ...topics.map(([, area]) => area)]);
   const [stated = 'general'] = byFirstMention(words, Object.entries(INTENTS)) as Analysis['intent'][];
+  // A task such as "add a migration" is a database change. "Fix a migration" keeps its own intent, a bug fix.
   const isOnlyDatabase = areas.size === 1 && areas.has('database');
   const isUnspecific = stated === 'general' || stated === 'feature-development';
   const intent = isOnlyDatabase && isUnspecific ? 'database-change' : stated;

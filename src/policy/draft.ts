@@ -20,7 +20,10 @@ export interface HookDraft {
 export type DraftOutcome = Pick<ReviewedPluginHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
 type Status = DraftOutcome['status'];
 
-/** Finds the workflow's copies of `wanted`: those in its phase or moved from it, or all if the phase is missing. */
+/**
+ * Finds the workflow's copies of `wanted`. A copy counts if its step is in the wanted phase, or if its id shows that it
+ * was added for that phase and moved since. If the workflow lacks the phase, every copy counts.
+ */
 export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, hasPhase: boolean): McpHook[] {
   const id = pluginHookId(wanted, wanted.phase);
   return (workflow.mcpHooks ?? []).filter((hook) => {
@@ -128,6 +131,7 @@ export function ensureHook(draft: HookDraft, wanted: WantedHook, placed: Placed,
   const inPlace = (status: Status): DraftOutcome => ({ status, nodeIds: stepIdsOf(existing), ...settings });
 
   const hasCopy = existing.length > 0;
+  // An optional hook that is already there stays as the user left it, even if it is disabled or moved.
   if (hasCopy && !hook.required) return inPlace(existingStatus);
   if (hook.skipped) return inPlace('skipped');
   if (hook.leftOut) return inPlace('leftOut');

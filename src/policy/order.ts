@@ -13,7 +13,10 @@ export const prerequisitesOf = (key: string, rules: FollowRule[]): string[] => [
   ...new Set(rules.filter(({ later, required }) => required && later === key).map(({ earlier }) => earlier)),
 ];
 
-/** The hooks that `key` must follow, but after which it does not run. */
+/**
+ * The enabled hooks that the hook `key` must follow, but after which it does not run. The list is empty if the workflow
+ * has no enabled copy of `key`.
+ */
 function unfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): McpHook[] {
   const keys = prerequisitesOf(key, rules);
   const enabled = hooks.filter((hook) => hook.enabled);
@@ -23,15 +26,18 @@ function unfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: Fo
 }
 
 /**
- * The steps where a hook runs that `key` must follow, but `key` never runs later, as when `validate` precedes
- * `execute`.
+ * The steps that need another copy of the hook `key`: a hook that it must follow runs there, and no copy runs later.
+ * That happens, for example, if the phase `validate` comes before `execute`.
  */
 export function stepsMissingFollower(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
   const left = unfollowed(phased, inRuleOrder(hooks, rules), key, rules);
   return [...new Set(left.flatMap(({ when }) => when.nodeId ?? []))];
 }
 
-/** Whether `key` is listed before a hook that it must follow on the same trigger. */
+/**
+ * Whether `key` is listed before a hook that it must follow on the same trigger. It is if sorting the list leaves fewer
+ * hooks that it fails to follow.
+ */
 export const isOutOfOrder = (phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): boolean =>
   unfollowed(phased, hooks, key, rules).length > unfollowed(phased, inRuleOrder(hooks, rules), key, rules).length;
 

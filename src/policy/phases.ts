@@ -25,12 +25,16 @@ export function phasedFlowOf(flow: Flow): PhasedFlow {
   return { flow, graph, order, steps, phases };
 }
 
-/** The ids of the steps after which a run can complete without another step of the phase. */
+/**
+ * The ids of the steps after which a run can complete without another step of the phase. The walk goes backwards, so
+ * the steps that follow a step are decided before it.
+ */
 function stepsThatCanBeLast({ graph, order }: PhasedFlow, inPhase: Set<string>): Set<string> {
   const canBeLast = new Set<string>();
   for (const node of order.steps.toReversed()) {
     if (failureOf(node)) continue;
     const ports = [...transitionsByPort(graph, node.id).values()];
+    // All wires from one port run in parallel, so each of them must be able to finish outside the phase.
     const leavesPhase = ports.some((port) => port.every(({ to }) => canBeLast.has(to) && !inPhase.has(to)));
     if (canStopAt(graph, node) || leavesPhase) canBeLast.add(node.id);
   }

@@ -30,7 +30,7 @@ interface Neighbours {
   anchors: string[];
 }
 
-/** The hooks that a required rule puts on that side of one of `keys`. */
+/** The hooks that a required rule puts before ('earlier') or after ('later') one of the hooks in `keys`. */
 function keysOnSide(side: 'earlier' | 'later', keys: string[], rules: FollowRule[]): Set<string> {
   const ownSide = side === 'earlier' ? 'later' : 'earlier';
   const applying = rules.filter((rule) => rule.required && keys.includes(rule[ownSide]));
@@ -45,6 +45,7 @@ function stepsBetween(phased: PhasedFlow, earlier: Neighbours, later: Neighbours
   return phased.steps.filter(({ id }) => limits.every((allowed) => allowed.has(id)));
 }
 
+/** The ids of the steps in the neighbours' phases, and of the steps that their hooks follow. */
 function stepIdsOf({ flow, phases }: PhasedFlow, neighbours: Neighbours): Set<string> {
   const inPhases = neighbours.phases.flatMap((phase) => phases.get(phase) ?? []).map(({ id }) => id);
   const atAnchors = neighbours.anchors.flatMap((id) => coveredNodeIds(flow, id));
@@ -74,6 +75,9 @@ export function placePhases(
     return step === undefined ? endsOfPhase(phased, phase) : [step];
   }
 
+  /**
+   * Finds where the hooks are that must run before or after `keys`, whether they are new or already in the workflow.
+   */
   function neighbours(side: 'earlier' | 'later', keys: string[]): Neighbours {
     const others = keysOnSide(side, keys, rules);
     const phases = hooks.filter(({ key }) => others.has(key)).map(({ phase }) => phase);
@@ -85,6 +89,7 @@ export function placePhases(
   function placeMissingPhase(phase: string, keys: string[]): void {
     const earlier = neighbours('earlier', keys);
     const later = neighbours('later', keys);
+    // The user may choose only among the workflow's own steps, and not one that was just added for another phase.
     const steps = stepsBetween(phased, earlier, later).filter(({ id }) => nodesById(original).has(id));
     const answer = choiceFor(options.steps, phase);
     const step = findStep(steps, answer ?? earlierAnswer(original, phase));
@@ -118,6 +123,7 @@ function findStep(steps: WorkflowNode[], answer: string | undefined): WorkflowNo
   return steps.find(({ id }) => id === answer) ?? steps.find(({ name }) => name === answer);
 }
 
+/** The problem for a missing phase: either the user has named no step for it, or the named step cannot be used. */
 function unanswered({ phase, hooks, steps }: PhaseQuestion, answer: string | undefined, phased: PhasedFlow): Problem {
   const names = steps.slice(0, MAX_STEPS_NAMED).map(({ name }) => name);
   const choice = { phase, steps: names, canFinish: canFinishWithout(phased.graph, new Set()) };

@@ -44,7 +44,7 @@ export function readPolicies(value: unknown): PolicySet {
   };
 }
 
-/** Ignoring a key would leave its author relying on a rule that nothing enforces. */
+/** Throws for any unknown key. If it were ignored, its author would rely on a rule that nothing enforces. */
 function refuseUnknownKeys(fields: FieldReader, known: string[]): FieldReader {
   const unknown = Object.keys(fields.refuseMisspelledKeys(known).raw).find((key) => !known.includes(key));
   if (unknown !== undefined) throw fields.refusal(unknown, `is not a known key. The keys are ${known.join(', ')}.`);

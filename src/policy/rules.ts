@@ -16,6 +16,7 @@ export interface Rules extends PolicySet {
 /** Combines manifests and policies. Throws if they name a missing hook or form a cycle. */
 export function combineRules(plugins: PluginManifest[], set: PolicySet): Rules {
   const rules = { ...set, plugins, followRules: [...set.followRules, ...manifestRules(plugins)] };
+  // Only a project's own policies are checked. A default policy may name a plugin that the project has disabled.
   if (set.file) assertHooksExist(set, plugins);
   const { cycle } = depthsOf(rules.followRules);
   if (!cycle) return rules;

@@ -70,6 +70,7 @@ function selectForPhases(
   function justificationFrom({ earlier, later, required }: FollowRule): Justification[] {
     const isPresent = included.has(earlier) || inWorkflow.has(earlier);
     if (!isPresent) return [];
+    // If the earlier hook was not selected here, it is present only because the workflow already has it.
     const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
     // An optional hook is offered only by the task that adds the earlier hook.
     if (fromWorkflow && !required) return [];
@@ -77,6 +78,7 @@ function selectForPhases(
     return [{ key: later, reason, required, fromWorkflow }];
   }
 
+  /** Selects the hook `key` if there is any reason to, and records its problems. */
   function decide(key: string): void {
     const followed = (rulesByLaterHook.get(key) ?? []).flatMap(justificationFrom);
     const all = [...(justifications.get(key) ?? []), ...followed];
@@ -109,7 +111,10 @@ function wantedPhasesOf(hook: ManifestHook, justifications: Justification[], pha
   return [...new Set([...fromManifest, ...demanded])];
 }
 
-/** The manifest's own reason comes first, unless a policy or a stored check, which names a phase, demands the hook. */
+/**
+ * The reason to show: the manifest's own, and then that of the strongest justification. The manifest's is left out if
+ * that justification is a policy or a stored check. Only those two name a phase.
+ */
 function reasonFor(hook: ManifestHook, strongest: Justification | undefined): string {
   const sentences: string[] = [];
   if (hook.reason && strongest?.phase === undefined) sentences.push(hook.reason.replace(/\.?$/, '.'));

@@ -16,6 +16,9 @@ export function wordsOf(text: string): string[] {
 
 export const keywordsOf = (words: string[]): string[] => [...new Set(words)].filter((word) => !STOP_WORDS.has(word));
 
+/**
+ * The possible English plurals of a word, such as policies, indexes or indices, and patches. Some are not real words.
+ */
 function pluralsOf(word: string): string[] {
   if (/[^aeiou]y$/.test(word)) return [`${word.slice(0, -1)}ies`, `${word}s`];
   if (/[ei]x$/.test(word)) return [`${word}es`, `${word.slice(0, -2)}ices`];

@@ -62,6 +62,7 @@ export function createApp(root: string, launchFile?: string, script?: string): A
     },
     onClose: (cleanUp) => cleanUps.push(cleanUp),
   });
+  // The body may be twice as large as a file, because an imported file grows when it is sent as base64.
   const app = new Hono()
     .onError(replyWithFailure)
     .use(sameOriginOnly, secureHeaders({ contentSecurityPolicy: CONTENT_POLICY, strictTransportSecurity: false }))
@@ -119,6 +120,7 @@ const sameOriginOnly: MiddlewareHandler = async (c, next) => {
 };
 
 function requireToken(token: string): MiddlewareHandler {
+  // The tokens are compared as digests, because `timingSafeEqual` needs two values of the same length.
   const expected = digest(`Bearer ${token}`);
   return async (c, next) => {
     if (timingSafeEqual(digest(c.req.header('authorization') ?? ''), expected)) return next();

@@ -21,6 +21,7 @@ const contentOf = ({ id, createdAt, updatedAt, ...content }: Workflow): string =
 export async function bringAlong(workflow: Workflow, called: CalledWorkflows, project: Destination): Promise<Workflow> {
   const newNames = new Map<string, string>();
 
+  /** Adds one called workflow, after those that it calls itself, unless the project already has the same one. */
   async function bring(name: string): Promise<void> {
     const callee = calledWorkflow(called, name);
     if (!callee || newNames.has(name)) return;
@@ -34,6 +35,7 @@ export async function bringAlong(workflow: Workflow, called: CalledWorkflows, pr
     newNames.set(name, stemOf(file));
   }
 
+  /** Adds the workflows that `caller` calls, and returns it with each call naming the file that was used. */
   async function withCalledAdded(caller: Workflow): Promise<Workflow> {
     for (const { data } of enabledCalls(caller)) await bring(data.workflow);
     const nodes = mapKeeping(caller.nodes, (node) => {

@@ -18,7 +18,7 @@ const SLICE_BYTES = 1024;
 
 const TOO_LARGE = 'A link holds at most 5 MB of workflow, in 500,000 characters.';
 
-/** CC Workflow Studio keeps its author's chat in the workflow and in each sub-flow. */
+/** Removes the author's chat, which CC Workflow Studio keeps in the workflow and in each sub-flow. */
 export function withoutChat(workflow: Workflow): Workflow {
   function strip<Part extends object>(part: Part & { conversationHistory?: unknown }): Part {
     const { conversationHistory, ...rest } = part;
@@ -65,8 +65,9 @@ export async function unpackLink(link: string): Promise<Blob> {
     'invalid',
     `This link is too large. ${TOO_LARGE} Ask for the workflow’s file instead.`,
   );
-  // Mail wraps a long link, and a sentence may leave its full stop or bracket on the end.
+  // Mail programs wrap a long link, so white space is removed, also where it is percent-encoded.
   const unwrapped = link.slice(link.indexOf(LINK_MARK) + LINK_MARK.length).replace(/\s|%20|%0[AD]/gi, '');
+  // The data ends at the first character that is not base64url, such as the full stop of a sentence.
   const text = /^[\w-]*/.exec(unwrapped)?.[0] ?? '';
   if (text.length > MAX_PACKED_CHARACTERS) throw tooLarge;
   const parts: Uint8Array<ArrayBuffer>[] = [];
@@ -88,6 +89,7 @@ export async function unpackLink(link: string): Promise<Blob> {
   return new Blob(parts);
 }
 
+/** Decodes the text into a stream of small slices, so that unpacking can stop soon after it passes the size limit. */
 function slicesOf(base64url: string): ReadableStream<BufferSource> {
   const binary = atob(base64url.replaceAll('-', '+').replaceAll('_', '/'));
   const bytes = Uint8Array.from(binary, (byte) => byte.charCodeAt(0));

@@ -19,6 +19,7 @@ export const isInTrash = (place: string): boolean => place.startsWith(IN_TRASH);
 const timeOfLastMove = (moves: FileMove[]): number => moves.at(-1)?.at ?? 0;
 
 export function withMove(moves: FileMove[], from: string, to: string): FileMove[] {
+  // Two moves in one millisecond still get different times, so that `followMoves` can tell which came after a time.
   const at = Math.max(Date.now(), timeOfLastMove(moves) + 1);
   return [...moves, { from, to, at }].slice(-MAX_MOVES);
 }

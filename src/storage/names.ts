@@ -42,5 +42,8 @@ export function asNew(workflow: Workflow): Workflow {
   return { ...withoutOriginal(workflow), id: newId('workflow'), createdAt: now, updatedAt: now };
 }
 
+/**
+ * A new workflow named `NAME-copy`. An ending such as `-copy` or `-copy-2` is replaced, so that endings do not pile up.
+ */
 export const duplicateOf = (workflow: Workflow): Workflow =>
   asNew({ ...workflow, name: `${workflow.name.replace(/-copy(-\d+)?$/, '')}-copy` });

@@ -35,6 +35,7 @@ export interface Sketch {
 function sketchOf(flow: Flow): Sketch {
   const nodes = flow.nodes.filter((node) => kindOf(node).role !== 'decor').slice(0, MAX_CARDS);
   const drawn = new Map(nodes.map((node) => [node.id, { node, rect: rectOf(flow, node) }]));
+  // A wire runs from its port on one card's right edge to the middle of the next card's head, on its left edge.
   const wires = flow.connections.flatMap(({ from, fromPort, to }) => {
     const [source, target] = [drawn.get(from), drawn.get(to)];
     if (!source || !target) return [];

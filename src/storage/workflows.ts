@@ -178,6 +178,7 @@ export async function restoreIn(storage: WorkflowStorage, deleted: DeletedWorkfl
     await storage.takeFromTrash(deleted, file, numbered(workflow, suffix));
     return file;
   }
+  // The name is free, but another workflow may have taken the file. Then only the file gets a number.
   const isFileTaken = storage.files().some((file) => file.toLowerCase() === deleted.file.toLowerCase());
   const file = isFileTaken ? freeFile(storage, stemOf(deleted.file)).file : deleted.file;
   await storage.takeFromTrash(deleted, file);

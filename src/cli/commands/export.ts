@@ -119,7 +119,7 @@ async function runEach<Item>(items: Iterable<Item>, task: (item: Item) => Promis
   let worst: number = EXIT.done;
   for (const item of items) {
     worst = Math.max(worst, await task(item).catch(reportFailure));
-    // The lock's library takes Ctrl+C as an event, which needs a turn of the event loop.
+    // The lock library listens for Ctrl+C, so the process can only stop when the event loop gets a turn.
     await setImmediate();
   }
   return worst;
@@ -163,6 +163,7 @@ async function exportWorkflow(file: string, job: Job, donePlugins: Set<string | 
   });
 }
 
+/** Prints the export's main file. If it has exact bytes, a pipe gets those. A terminal always gets text. */
 function printEntryFile({ files: [entry] }: CompiledExport): void {
   if (entry?.bytes && !process.stdout.isTTY) process.stdout.write(entry.bytes);
   else printFileText(entry?.text ?? '');
@@ -171,6 +172,7 @@ function printEntryFile({ files: [entry] }: CompiledExport): void {
 /** The target that the flags name, or else each place that the workflow was exported to before, or else the default. */
 function destinationsFor(source: Source, { target, out, pluginName, stdout, folders }: Job): ExportDestination[] {
   if (target) return [{ target, out, pluginName }];
+  // `--stdout` prints only one file, so it ignores the earlier exports and uses the default target.
   const known = stdout ? [] : destinationsOf(folders, source, out);
   return known.length > 0 ? known : [{ target: defaultTargetOf(source.workflow), out }];
 }
@@ -226,7 +228,8 @@ function showDiffs(root: string, changes: FileChange[]): void {
   const updates = changes.filter(({ action, conflict }) => action === 'update' && !conflict);
   const lines = [...conflicts, ...updates].flatMap(diffLines);
   if (lines.length === 0) return;
-  // A hand edit may hold a secret, and this output often ends up in a CI log. The first column is only the diff's mark.
+  // A hand edit may hold a secret, and this output often ends up in a CI log. Secrets are searched for without each
+  // line's first character, which is the diff's `+`, `-` or space.
   const hideSecrets = hiderOfSecretsIn(root, lines.map((line) => line.slice(1)).join('\n'));
   console.error(printable(hideSecrets(lines.slice(0, MAX_DIFF_LINES).join('\n'))));
   if (lines.length > MAX_DIFF_LINES) {
@@ -245,7 +248,10 @@ async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
   return /^y(?:es)?$/i.test(answer.trim());
 }
 
-/** Shows the changes. Conflicts are overwritten only with `--force`, or if the user agrees in a terminal. */
+/**
+ * Shows the changes, and returns 'force' if conflicts may be overwritten: with `--force`, or if the user agrees in a
+ * terminal. With 'write', a conflict makes the export fail.
+ */
 async function decideOnConflicts(changes: FileChange[], { root, force }: Job): Promise<'force' | 'write'> {
   showDiffs(root, changes);
   if (force) return 'force';

@@ -66,6 +66,7 @@ function stepInBrief({ title, branch, failed, recheck, skipped, notRepeated }: S
 
 /** Joins the steps with arrows, and those that were reported together with a plus. */
 function pathInBrief(steps: StepReport[]): string {
+  // `reportedWith` is set on a step that had no report of its own, and was counted with a later step.
   const separatorAfter = (step: StepReport): string => (step.reportedWith === undefined ? ' → ' : ' + ');
   return steps
     .map((step, index) => stepInBrief(step) + (index < steps.length - 1 ? separatorAfter(step) : ''))

@@ -57,7 +57,10 @@ export function register(program: Command): void {
     .action(pull);
 }
 
-/** The user may name an exported markdown file in place of its workflow. The export's record says which that is. */
+/**
+ * Returns the workflow file to pull into. If the user named an exported markdown file instead, the record of that
+ * export says which workflow it came from.
+ */
 function workflowFileOf(folders: ExportFolders, file: string, out?: string): string {
   const { root } = folders;
   if (!/\.md$/i.test(file)) return typedPath(root, file);
@@ -128,7 +131,7 @@ async function pullFrom(
   console.log(printable(hideSecrets(report.join('\n'))));
   if (flags.dryRun) return true;
 
-  // The lock's library takes Ctrl+C as an event, which must be handled before anything is written.
+  // The lock library listens for Ctrl+C. Give the event loop a turn, so that a pending one stops us before the write.
   await setImmediate();
   const saved = pulled === workflow ? undefined : await save(pulled);
   await settleHandEdits(root, request, found.fingerprint, choices);
@@ -182,6 +185,7 @@ async function chooseSides(
   flags: PullFlags,
   tell: Tell,
 ): Promise<PullChoices['sides']> {
+  // A trial pull with no choices shows which texts conflict.
   const { conflicts } = applyPull(workflow, found, { sides: {}, moves: {} });
   const { keep } = flags;
   if (keep) return Object.fromEntries(conflicts.map(({ key }) => [key, SIDES[keep]]));
@@ -237,6 +241,7 @@ async function ask<const Answer extends string>(question: string, answers: Answe
       if (answer) return answer;
     }
   } catch {
+    // The question is rejected when the user cancels it, such as with Ctrl+D.
     throw new UserError('conflict', '\nNothing was pulled.');
   } finally {
     terminal.close();

@@ -61,7 +61,10 @@ interface Options {
   resume?: string | true;
 }
 
-/** What follows the file is passed on as the request, so the parser has not seen a `--resume` there. */
+/**
+ * Takes a leading `--resume`, with its run id if it has one, off the words after the file. The option parser passes
+ * those words on unread, because they are the request.
+ */
 function splitResume(typed: string[]): { resume?: string | true; args: string[] } {
   const [first = '', second = ''] = typed;
   const flag = /^--resume(?:=(.*))?$/.exec(first);
@@ -74,7 +77,8 @@ function splitResume(typed: string[]): { resume?: string | true; args: string[] 
 }
 
 function assertUsage(options: Options, args: string[]): void {
-  // It would reach the agent as text, and a job in CI would then pass whatever happens.
+  // After the file, `--headless` would reach the agent as part of the request. A CI job would then pass even if the run
+  // did not complete.
   if (args.includes('--headless')) throw new UserError('invalid', 'Give --headless and its options before the file.');
   const needsHeadless = (['answer', 'timeout', 'json'] as const).find((name) => options[name] !== undefined);
   if (needsHeadless && !options.headless) throw new UserError('invalid', `--${needsHeadless} needs --headless.`);
@@ -113,7 +117,10 @@ async function run(file: string, typed: string[], options: Options): Promise<voi
   }
 }
 
-/** Returns an `AbortSignal` that fires at the time limit, or on a signal such as SIGINT. That is added to `received`. */
+/**
+ * Returns an `AbortSignal` that fires at the time limit, or when the process gets a signal such as SIGINT. The name of
+ * each such signal is added to `received`, so that the caller can choose the exit code.
+ */
 function stopSignal(seconds: number | undefined, received: NodeJS.Signals[]): AbortSignal {
   const stopper = new AbortController();
   if (seconds) setTimeout(() => stopper.abort(`It reached the time limit of ${seconds} s.`), seconds * 1000).unref();
@@ -132,6 +139,7 @@ async function runUnattended(
   work: (watcher: RunWatcher) => Promise<UnattendedResult>,
 ): Promise<number> {
   function print(lines: string[]): void {
+    // With `--json`, stdout must hold only the JSON.
     const write = options.json ? console.error : console.log;
     if (lines.length > 0) write(printable(lines.join('\n')));
   }

@@ -53,7 +53,8 @@ async function serve(path: string | undefined, options: Options, program: Comman
   const { startEditor } = await import('../../server/listen.ts');
   const editor = await startEditor({ root, file, port: options.port });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {
-    // With `once`, the lock library would find no other listener, and end the process before the clean-up.
+    // This uses `on` and not `once`. The lock library ends the process at once if it finds no other listener for the
+    // signal, and the clean-up would then not finish.
     process.on(signal, () => editor.close().finally(() => process.exit()));
   }
   console.error(`Runsheet is serving ${root}. Press Ctrl+C to stop.`);

@@ -40,6 +40,7 @@ async function listServers(hub: McpHub, { json, timeout, signIn, forget }: Optio
     const { HOW_TO_ADD } = await import('../../mcp/server-info.ts');
     console.error(`No MCP servers were found. ${HOW_TO_ADD}`);
   }
+  // Asking for the tools connects to each server, so the second list has their real statuses.
   await Promise.all(found.map(({ name }) => hub.tools(name, timeout)));
   const { servers } = hub.list();
   if (json) printJson(servers.map(toJson));

@@ -69,7 +69,8 @@ function unreadableEntry(root: string, file: string, message: string): object {
 function printProblems({ file, workflow, scenarios }: TestedWorkflow): void {
   if (scenarios.length === 0) console.error(printable(`${workflow} has no scenarios in ${file}.`));
   for (const { line, message } of scenarios) {
-    if (line !== undefined) console.error(printable(`${file}: ${message}`));
+    const hasErrorInFile = line !== undefined;
+    if (hasErrorInFile) console.error(printable(`${file}: ${message}`));
   }
 }
 
@@ -86,7 +87,7 @@ function summaryOf(scenarios: TestedScenario[], hasUnusableFile: boolean): strin
   return hasUnusableFile ? `${counts}, and some files could not be run` : counts;
 }
 
-/** Of a long path, only the steps around `index` are shown. */
+/** Joins the steps with arrows. Of a long path, it shows only the steps around `index`, and counts the others. */
 function describePath(path: string[], index = 0): string {
   const center = Math.min(index, path.length);
   const from = path.length > MAX_SHOWN_STEPS ? Math.max(0, center - MAX_SHOWN_STEPS / 2) : 0;

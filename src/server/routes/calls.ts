@@ -62,12 +62,14 @@ function streamCall(
     const asked: string[] = [];
     const started = performance.now();
     const duration = (): number => Math.round(performance.now() - started);
+    // This starts one interval in the past, so that the first progress event is always sent.
     let lastProgress = -PROGRESS_INTERVAL_MS;
     let unmet: string | undefined;
     try {
       const result = await hub.call(request.name, request.tool, request.arguments, {
         timeoutSeconds: request.timeoutSeconds,
         signal,
+        // The hook's rule is tested on the exact result, before its secrets are masked.
         onExact(exact, mask) {
           const outcome = { result: resultText(exact), data: exact.structuredContent };
           unmet = request.expect && whyUnmetOnSamples(request.expect, outcome, mask);
@@ -91,6 +93,7 @@ function streamCall(
     } catch (error) {
       await send({ type: 'error', durationMs: duration(), message: messageOf(error) });
     } finally {
+      // The call has ended, so cancel any of its questions that the user has not answered.
       for (const id of asked) {
         questions.get(id)?.({ action: 'cancel' });
         questions.delete(id);

@@ -59,7 +59,8 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
     'POST servers/update': withBody({ name, entry, asTyped: flag, revision: Type.String() }, async (request) => {
       const variables = await updateServer(root, request);
       publish('servers', request.name);
-      // A new value for the same variable leaves the entry as it was, and the running server has the old one.
+      // A secret's new value may leave the entry unchanged, since the entry has only the variable's name. The running
+      // server still has the old value, so it is restarted.
       const list = await listAfter((hub) => {
         if (variables.length > 0) hub.restart(request.name);
         else hub.connect([request.name]);
