@@ -91,6 +91,7 @@ function switchTakingWires(
     const branch = branchForAnswer(question, index, wires[0], titles);
     branches.push(branch);
     for (const wire of wires) {
+      // This port name matched no answer. It is kept in `originalValues`, because the next lines overwrite it.
       if (index === NO_ANSWER && !isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
       wire.from = id;
       wire.fromPort = branch.id;

@@ -91,6 +91,7 @@ function addEmptyField(owner: Fields, key: string, shape: FieldSchema, log: Log)
   if (shape.enum) return;
   if (shape.type === 'string') owner[key] = '';
   else if (shape.type === 'array') owner[key] = [];
+  // An empty object would still be invalid if the object has required fields of its own.
   else if (shape.type === 'object' && !shape.required) owner[key] = {};
   else return;
   if (!FILLED_LATER.has(key)) log.note('FIELD_ADDED', `"${key}" was missing and is now empty.`);
@@ -103,7 +104,7 @@ export function keyword(value: unknown): string {
   return lowerCase.replace(/[\s._-]/g, '');
 }
 
-/** Returns a copy with one key renamed. The order of the keys is kept. */
+/** Returns a copy with one key renamed, and the keys in the same order. An existing key named `to` is dropped. */
 export function withKeyRenamed(owner: Fields, from: string, to: string): Fields {
   const entries = Object.entries(owner).filter(([key]) => key !== to);
   return Object.fromEntries(entries.map(([key, value]) => [key === from ? to : key, value]));

@@ -9,6 +9,7 @@ export function decodeText(bytes: Uint8Array): string {
   try {
     text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
   } catch {
+    // Decoding again without `fatal` puts U+FFFD at the first bad byte, which gives the place for the message.
     const shown = new TextDecoder(encoding).decode(bytes);
     throw refusal(
       `The text at ${placeOf(shown, shown.indexOf('\uFFFD'))} is not ${encoding.toUpperCase()}. If the file is in another encoding, such as Windows-1252 or UTF-16 with no byte-order mark, save it as UTF-8.`,

@@ -77,7 +77,8 @@ export function guessPorts(
     }
   }
 
-  // Wires are paired with choices in order, but only if their numbers agree.
+  // The remaining wires go to the unwired choices in order, but only if there are equally many of both.
+  // A switch may have one choice more, because its default branch often has no wire.
   const spareChoices = unwiredChoices.length - unnamed.length;
   if (spareChoices === 0 || spareChoices === hintsFor(node).usuallyUnwired) {
     for (const [index, wire] of unnamed.entries()) attach(wire, unwiredChoices[index] as Choice);

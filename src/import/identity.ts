@@ -93,6 +93,7 @@ function repairNames({ nodes }: Flow, log: Log, { wantedName = ({ name }) => nam
       taken.add(wanted);
       if (wanted !== node.name) rename(node, wanted, wanted, log);
     } else if (!isReferredTo?.(wanted)) {
+      // An earlier step has this name. If a variable uses the name, the duplicate stays for the user to resolve.
       toChange.push(node);
     }
   }

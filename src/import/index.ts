@@ -55,12 +55,14 @@ function read(source: Uint8Array | string, fileName: string | undefined): ReadRe
   const convert = isStudio ? fromStudio : fromOwnFormat;
   const workflow = convert(written, fileName, log);
   const repairs = report.repairs();
+  // `convert` checked the schema before its last repairs, so a repaired workflow is checked once more.
   if (repairs.length > 0) assertWorkflow(workflow);
   const isOwn = !isStudio && !isNexus;
   if (isOwn && repairs.some(({ code }) => code === 'KEY_REPEATED')) refuseFieldsAddedTwice(text);
   return { workflow, repairs, migrated: !isOwn, shellHooks: shellHooksOf(workflow) };
 }
 
+/** Upgrades a document in one of Runsheet's own formats to the current one, and repairs it in place. */
 export function fromOwnFormat(document: Fields, fileName: string | undefined, log: Log): Workflow {
   document.schemaVersion = versionOf(document);
   migrate(document, settingAsideWithNote(log));

@@ -15,12 +15,14 @@ export function isMarkdown(text: string, fileName = ''): boolean {
   if (DATA_FILE_NAME.test(fileName) || !text.trim() || isLfsPointer(text)) return false;
   if (SKILL_OR_COMMAND_PATH.test(fileName)) return true;
   const hasMarkdownName = MARKDOWN_FILE_NAME.test(fileName);
+  // Markdown can also start with `[` or a quote. A `.md` file counts as a workflow only if it has a "nodes" key.
   if (STARTS_AS_JSON.test(text)) return hasMarkdownName && !text.includes('"nodes"');
 
   const { yaml } = splitAtFrontmatter(text);
   const hasFrontmatter = /^[\w-]+:/m.test(yaml);
   if (hasFrontmatter) return !isNexusYaml(yaml);
-  // An agent's answer that holds a workflow is that workflow.
+  // Users paste an agent's whole answer, with the workflow in a code fence. Such a text is read as that workflow,
+  // unless it is a `.md` file and the fenced JSON has none of a workflow's other keys.
   const fenced = fencedWorkflow(text);
   if (fenced !== undefined) return hasMarkdownName && !/"(?:type|connections|edges)"/.test(fenced);
   // A markdown file may speak of phases too. It is a Nexus workflow only if it starts with a fence.

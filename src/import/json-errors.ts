@@ -22,6 +22,7 @@ export function describeError(text: string, code: ParseErrorCode, offset: number
   const end = text.trimEnd().length;
   const isClosingBracket = text[offset] === '}' || text[offset] === ']';
   const isLastToken = offset + length >= end;
+  // A fault in the last token suggests that the file was cut there, unless that token is a closing bracket.
   const reachesEnd = offset >= end || (isLastToken && !isClosingBracket);
   if (reachesEnd && !isComplete(text, offset)) {
     return `The file is cut short: it ends at ${placeOf(text, end)} before its JSON does. Restore it from git or copy it again in full.`;

@@ -85,6 +85,7 @@ function parseLeniently(text: string, log: Log): unknown {
   const note = (code: NotedCode, offset: number, message: string): void => {
     if (noteCount++ < MAX_PARSER_NOTES) log.note(code, `At ${placeOf(text, offset)}: ${message}`);
   };
+  // A value after a comma shows that it was not a trailing comma.
   const onValue = (): void => {
     pendingComma = undefined;
   };

@@ -127,11 +127,13 @@ function preserveStaleConfig(action: McpAction, log: Log): void {
   // The settings of the detailed mode are fields of the action itself.
   const agentChoosesTool = mode === 'fullNaturalLanguage';
   const hasValues = Object.keys(parameterValues ?? {}).length > 0;
+  // If the step had `described` settings, its tool was already preserved with those above.
   const hasUnusedTool = agentChoosesTool && !described && (toolName || toolDescription || parameters?.length);
   if (hasValues || hasUnusedTool) {
     preserve('preservedDetailedConfig', { ...tool, parameterValues: parameterValues ?? {} }, MODE_TITLES.detailed);
   }
   delete action.parameterValues;
+  // Only the mode in which the agent chooses the tool has no use for the tool's fields.
   if (!agentChoosesTool) return;
   action.toolName = '';
   delete action.toolDescription;

@@ -104,11 +104,12 @@ function attachToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], lo
       'WIRE_LEFT_LOOSE',
       `The wire to ${quoted(wire.to)} leaves by ${quoted(wire.fromPort)}, which is none of its choices. It is kept as a problem.`,
     );
-    // A branch that is added later must not inherit the wire.
+    // The port is renamed, or a wire left on `branch-2` would attach itself to a third branch that is added later.
     if (isNumbered) wire.fromPort = `missing-${wire.fromPort}`;
   }
 }
 
+/** A port such as `branch-5` names one exact position, so no other choice is guessed for it. */
 function mayBeGuessed(port: string, { guessNames = false }: PortReading): boolean {
   if (positionOf(port) !== undefined) return false;
   return guessNames || port === '';

@@ -17,11 +17,13 @@ function recordTaker(steps: WorkflowNode[], log: Log): TakeRecord {
   const namesById = new Map<unknown, string>(steps.map(({ id, name }) => [id, name]));
   const names = new Set(namesById.values());
 
+  /** Returns the name that a text should now use, where `name` meant the step with this `id` when it was saved. */
   function correctName(name: string, id: unknown): string {
     const presentName = namesById.get(id);
     if (presentName !== undefined) return presentName;
     if (!names.has(name)) return name;
-    // A name that no step has fails validation, so the user decides what the text should use.
+    // The step was removed, and another step has taken its name. The text gets a name that no step has, so that
+    // validation fails and the user decides what it should use.
     const claimUnusedName = nameClaimer(names);
     return claimUnusedName(`${name}-removed`);
   }

@@ -23,7 +23,7 @@ export function repairWorkflow(
   makeIdsUnique(subAgentFlows, ({ name }) => name || 'flow', noteId);
   makeIdsUnique(mcpHooks, () => 'hook', noteId);
   const repairFlow = (flow: Flow, flowLog: Log): void => {
-    const written = new Set(flow.nodes);
+    const nodesInFile = new Set(flow.nodes);
     for (const node of flow.nodes) if (unplaced.has(node)) log.count('POSITIONS_ADDED');
     repairLinks(flow, flowLog);
     // Only the wires that a repair added still have no id.
@@ -32,7 +32,7 @@ export function repairWorkflow(
       flow.nodes = flow.nodes.map(withoutPosition);
       return;
     }
-    const isAddedByRepair = (node: WorkflowNode): boolean => !written.has(node);
+    const isAddedByRepair = (node: WorkflowNode): boolean => !nodesInFile.has(node);
     const toPlace = flow.nodes.filter((node) => unplaced.has(node) || isAddedByRepair(node));
     if (toPlace.length > 0) placeNodes(flow, toPlace);
   };

@@ -15,7 +15,7 @@ function optionalKeysOf({ properties, required = [] }: { properties: object; req
  */
 export function refuseFieldsAddedTwice(text: string): void {
   const optionalKeys = new Set([WorkflowSchema, NodeSchema].flatMap(optionalKeysOf));
-  // A position is nobody's work, so either copy will do.
+  // Losing one of two positions only moves a card, so a repeated position is allowed.
   optionalKeys.delete('position');
 
   function check({ children = [] }: Node): void {

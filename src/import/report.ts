@@ -173,6 +173,7 @@ export const settingAsideWithNote =
     const what = field === 'type' ? `The kind ${quoted(owner.type)}` : `"${field}"`;
     setAside(owner, field, owner[field]);
     delete owner[field];
+    // Only a node has `data`, and a note about a node should name it.
     const ownerLog = 'data' in owner ? log.on(owner) : log;
     ownerLog.note(
       'VALUE_SET_ASIDE',

@@ -44,6 +44,7 @@ export function shapeDocument(
       const nodeLog = flowLog.on(node);
       if (document.autoLayout === true) delete node.position;
       else if (!readPosition(node, nodeLog)) unplaced.add(node);
+      // `repairNames` gives it a name and reports that, so `conform` must not report it as missing too.
       node.name ??= '';
       conform(node, NodeSchema, nodeLog, coerce);
       if (!isTyped(node)) continue;

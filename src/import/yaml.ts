@@ -33,6 +33,7 @@ export function parseYaml(source: string, megabytes = MAX_MEGABYTES): unknown {
   const [value = null, ...others] = values.filter((each) => each !== null);
   if (others.length > 0) throw refusal(`The file holds ${others.length + 1} YAML documents. Give each its own file.`);
   if (nestsDeeper(value, MAX_NESTING)) throw refusal(`${TOO_DEEP}. Flatten it.`);
+  // Aliases make several places share one object. The copy gives each its own, and leaves only JSON's types.
   return JSON.parse(JSON.stringify(value));
 }
 
@@ -41,7 +42,7 @@ function* tokensOf(text: string): Generator<CST.Token> {
   const parser = new Parser();
   for (const lexeme of new Lexer().lex(text)) {
     yield* parser.next(lexeme);
-    // The document and a scalar are on the stack too.
+    // The limit allows for two more entries, because the stack also holds the document and the current scalar.
     if (parser.stack.length > MAX_NESTING + 2) throw refusal(`${TOO_DEEP}. Flatten it.`);
   }
   yield* parser.end();

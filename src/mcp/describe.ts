@@ -19,6 +19,7 @@ function writtenSecrets(spec: ServerSpec): Secret[] {
   return [
     ...secretsInArguments([spec.command, ...spec.args]),
     ...secretsInText(`${spec.url} ${spec.headersHelper ?? ''}`),
+    // A value with white space could hide a part of a command, which the user must see in order to trust it.
     ...inEnvAndHeaders.filter(({ certain, value }) => certain && !/\s/.test(value)),
   ];
 }
@@ -100,6 +101,7 @@ function portable({ kind, name, written }: ConfigVariable): string {
   if (kind === 'env') return `\${${name}}`;
   if (name === 'userHome') return placeholder('home');
   if (kind === 'input' || written.includes('Basename')) return placeholder(name);
+  // Claude Code starts a server in the project's folder, so `.` is that folder.
   if (/^(workspace|cwd)/.test(name)) return '.';
   if (name === '/' || name === 'pathSeparator') return '/';
   return placeholder(name);

@@ -66,6 +66,7 @@ export interface Discovery {
 export function discoverServers(root: string): Discovery {
   const { definitions, problems } = readDefinitions(root);
   const servers = [...groupBy(definitions, ({ name }) => name).values()].flatMap((group) => {
+    // The first definition that is switched on wins. If all are off, the first is listed, so that the user sees why.
     const winner = group.find(({ isOff }) => !isOff) ?? group[0];
     return winner ? [{ ...winner, shadowed: group.filter((other) => other !== winner) }] : [];
   });
@@ -88,6 +89,7 @@ function readDefinitions(root: string): { definitions: ServerDefinition[]; probl
       // One file can hold the servers of several scopes, and is parsed only once.
       const document = inline ?? documents.get(file) ?? parseConfig(readText(file) ?? '', format);
       documents.set(file, document);
+      // `~/.claude.json` may also switch servers off for this project, which affects the files that are read next.
       if (source.scope === 'local') settings.push(...projectSettingsIn(document, config, root));
       for (const definition of definitionsIn(root, document, config, settings)) definitions.push(definition);
     } catch (error) {

@@ -17,7 +17,7 @@ export interface HubCallOptions extends Partial<Omit<CallOptions, 'startedAt'>> 
   beforeCall?(tool: ToolSnapshot): void;
 }
 
-/** If a server's sessions expire faster than this, renewing them would never stop. */
+/** A renewed session that expires sooner than this is not renewed again, or the reconnecting might never stop. */
 const MIN_SESSION_MS = 5000;
 
 /** A project's connections. Each method reads the config again, so a changed definition never keeps its connection. */
@@ -47,6 +47,7 @@ export class McpHub {
     for (const server of this.#among(names)) this.#connectionTo(server);
   }
 
+  /** Lists the tools of each available server again, and tries to connect anew to the others. */
   refresh(names?: string[]): void {
     for (const server of this.#among(names)) {
       const connection = this.#connections.get(server.digest);
@@ -151,6 +152,7 @@ export class McpHub {
       () => this.refresh([name]),
       (error) => {
         const failure = explain(error, 'Try again.');
+        // A sign-in that a newer one has replaced must not show its failure as the server's status.
         if (this.#signIns.get(server.digest) === signIn) connection.note(failure.message);
         throw failure;
       },

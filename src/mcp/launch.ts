@@ -47,7 +47,7 @@ function lookUp(
   if (kind === 'editor') return editorValue(name, root);
   const envValue = clientEnv[name] ?? process.env[name] ?? inputs[variableInputId(name)];
   const value = kind === 'input' ? inputs[name] : envValue;
-  // A name such as `constructor` finds a member of the prototype.
+  // A name such as `constructor` finds a function on the prototype, so only a string counts as a value.
   return typeof value === 'string' ? value : undefined;
 }
 
@@ -87,6 +87,7 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
 
   /** Returns the text to use for a variable that has no value, and records a problem if that stops the server. */
   function withoutValue({ kind, name, written }: ConfigVariable, isEnvValue: boolean): string {
+    // Gemini CLI starts the server anyway: an unset variable is empty in `env`, and stays as written elsewhere.
     if (dialect === 'gemini') return isEnvValue ? '' : written;
     // A variable that the entry itself sets is meant for the server's own shell.
     const isForServerShell = !isEnvValue && name in spec.env;
@@ -156,6 +157,7 @@ function secretsInSpec({ command, args, env, url, headers, headersHelper, oauth 
 function valuesHiddenInList({ command, args, url }: ServerSpec): Secret[] {
   const secrets: Secret[] = [];
   function collect(value: string): string {
+    // Masking a very short value would also hide ordinary words and numbers in the server's output.
     if (value.length >= 6) secrets.push({ value, certain: false });
     return value;
   }

@@ -64,7 +64,8 @@ export function updateProjectServer(root: string, name: string, edited: ServerEn
   // The form cannot show a variable that is set to null, so those are kept.
   const unset = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
   if (next.command && unset.length > 0) next.env = { ...Object.fromEntries(unset), ...recordOf(next.env) };
-  // What the form leaves out or adds by itself is no edit.
+  // For a local server, the form leaves out `type` and always sends `args`. Neither is an edit by the user, so the
+  // entry keeps its `type`, and gets no empty `args`.
   if (next.command && entry.command) next.type ??= entry.type;
   if (entry.args === undefined && listOf(next.args).length === 0) next.args = undefined;
   const changed = FORM_FIELDS.filter((field) => !isDeepStrictEqual(entry[field], next[field]));
@@ -104,9 +105,10 @@ function withPlaceholders(entry: Json): { shown: Json; hidden: string[] } {
     ...secretsInValues(env),
     ...secretsInValues(headers),
   ];
+  // A value such as `${TOKEN}` only names a secret, so it stays visible.
   const literalSecrets = secrets.filter(({ value }) => !/\$\{\w+\}/.test(value));
   const mask = masker(literalSecrets, hide);
-  // The form could not give back line breaks or outer spaces.
+  // The form's fields would lose line breaks and outer spaces, so such a value is hidden whole, like a secret.
   const hasBreakOrOuterSpace = (text: string): boolean => /^\s|\s$|[\r\n]/.test(text);
   const shown = mapStrings({ type, command, args, env, cwd, url, headers }, (text) =>
     hasBreakOrOuterSpace(text) ? hide(text) : mask(text),

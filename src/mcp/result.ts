@@ -5,6 +5,8 @@ import type { ResultContent, ToolResult } from './types.ts';
 const MAX_TEXT = 200_000;
 const MAX_BINARY = 8_000_000;
 const MAX_ITEMS = 200;
+/** Base64 holds three bytes in four characters. */
+const BYTES_PER_BASE64_CHARACTER = 0.75;
 
 type Mask = (text: string) => string;
 
@@ -70,8 +72,7 @@ function cutContent(items: ResultContent[]): { content: ResultContent[]; isCut: 
     const size = base64?.length ?? 0;
     if (size > binaryLeft) {
       isCut = true;
-      // Base64 holds three bytes in four characters.
-      return { type: 'text', text: `(${item.type} of ${sizeText(size * 0.75)}, left out)` };
+      return { type: 'text', text: `(${item.type} of ${sizeText(size * BYTES_PER_BASE64_CHARACTER)}, left out)` };
     }
     binaryLeft -= size;
     if (item.type !== 'resource' || !item.resource.text) return item;
@@ -107,7 +108,7 @@ export function resultText({ content, structuredContent }: ToolResult): string {
     if (item.type === 'text') return item.text;
     if (item.type === 'resource_link') return `[link: ${item.uri}]`;
     if (item.type === 'resource') return item.resource.text ?? `[resource: ${item.resource.uri}]`;
-    return `[${item.type}: ${item.mimeType}, ${sizeText(item.data.length * 0.75)}]`;
+    return `[${item.type}: ${item.mimeType}, ${sizeText(item.data.length * BYTES_PER_BASE64_CHARACTER)}]`;
   };
   return content.map(textOf).join('\n');
 }

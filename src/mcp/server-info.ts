@@ -34,6 +34,7 @@ function idleInfoOf(server: DiscoveredServer): ServerInfo {
     shadowed: server.shadowed.map((other) => other.source),
     transport: spec?.transport ?? 'stdio',
     ...describeServer(server),
+    // The problem is already shown as the reason for the status, so it is not repeated here.
     inClaudeCode: notes.filter((line) => line !== problem).map(revealHidden),
     digest,
     status: 'idle',
@@ -52,11 +53,11 @@ export function inspectServer(server: DiscoveredServer, answers: InputValues): {
 
   const launch = launchOf(server, spec, answers);
   if (!isServerTrusted(server)) {
-    const word = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
+    const shellArgument = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
     return blocked(
       'untrusted',
       ...launch.problems,
-      `${source.path} defines it, and you have not allowed this definition. To allow it: runsheet trust ${word}`,
+      `${source.path} defines it, and you have not allowed this definition. To allow it: runsheet trust ${shellArgument}`,
     );
   }
   const unanswered = server.inputs.filter(({ id }) => !Object.hasOwn(answers, id));

@@ -58,6 +58,7 @@ export const inheritedSecrets = (): Secret[] => secretsInValues(process.env).fil
 /** The secrets of each server's definition, remembered inputs, sign-in tokens and the environment. */
 export function configuredSecrets(root: string): Secret[] {
   const ofServers = allDefinitions(root).flatMap((definition) => {
+    // A definition lacks these if its entry or its env file could not be read.
     if (!definition.spec || !definition.digest) return [];
     const launch = launchOf(definition, definition.spec, rememberedInputs(definition));
     return [...launch.secrets, ...signInSecrets(launch)];

@@ -18,7 +18,8 @@ export function readAttachment(root: string, path: string): AttachedFile & { byt
     throw new UserError('invalid', `${path} is over ${MAX_FILE_BYTES / 2 ** 20} MB. Name it in a prompt instead.`);
   }
   const bytes = readBytes(location);
-  return { bytes, text: textIn(bytes), executable: (stats.mode & 0o100) !== 0 };
+  const ownerMayExecute = (stats.mode & 0o100) !== 0;
+  return { bytes, text: textIn(bytes), executable: ownerMayExecute };
 }
 
 /** Reads each attachment, by name. A path outside the project is skipped, because the validator already reports it. */

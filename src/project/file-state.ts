@@ -27,7 +27,10 @@ const MAX_BLOCKING_MS = 100;
 const chunk = Buffer.allocUnsafe(1 << 16);
 let pausedAt = 0;
 
-/** Synchronous reads with a pause now and then are several times faster than asynchronous ones. */
+/**
+ * Yields to the event loop if it has been blocked for `MAX_BLOCKING_MS`. Synchronous reads with such pauses are
+ * several times faster than asynchronous ones.
+ */
 async function letTimersRun(): Promise<void> {
   if (performance.now() - pausedAt < MAX_BLOCKING_MS) return;
   await setImmediate();
@@ -72,7 +75,7 @@ async function filesOnDisk(top: BytePath): Promise<BytePath[]> {
         else if (!GENERATED_FOLDERS.has(entry.name)) folders.push(`${folder}${entry.name}/`);
       }
     } catch {
-      // A check cannot read this folder either.
+      // A folder that cannot be read is skipped. A check cannot read it either, so it cannot affect the result.
     }
   }
   return files;
@@ -106,8 +109,8 @@ async function contentHash(path: BytePath): Promise<string | undefined> {
 
 /** The hashes of file contents. As in git, a file is read again only if its identity, size or times have changed. */
 class ContentHashes {
-  private readonly earlier = new Map<string, string>();
-  private readonly lines: string[] = [];
+  private readonly cachedByStamp = new Map<string, string>();
+  private readonly linesToSave: string[] = [];
   private readonly settledBefore = Date.now() - SETTLE_MS;
   private readingMs = 0;
 
@@ -115,7 +118,7 @@ class ContentHashes {
     try {
       for (const line of readFileSync(cacheFile, 'latin1').split('\n')) {
         const space = line.indexOf(' ');
-        this.earlier.set(line.slice(0, space), line.slice(space + 1));
+        this.cachedByStamp.set(line.slice(0, space), line.slice(space + 1));
       }
     } catch {
       // Without the cache, every file is read.
@@ -125,7 +128,7 @@ class ContentHashes {
   /** The hash of a file's content. For a file that cannot be read, its identity, size and times are used instead. */
   async of(path: BytePath, { dev, ino, size, mtimeMs, ctimeMs }: Stats): Promise<string> {
     const stamp = `${dev}:${ino}:${size}:${mtimeMs}:${ctimeMs}`;
-    let hash = this.earlier.get(stamp);
+    let hash = this.cachedByStamp.get(stamp);
     if (!hash) {
       const began = performance.now();
       hash = await contentHash(path);
@@ -133,14 +136,14 @@ class ContentHashes {
     }
     // Some file systems have no inode numbers, so there a stamp does not tell two files apart.
     const isStampReliable = ino > 0 && ctimeMs < this.settledBefore;
-    if (hash && isStampReliable) this.lines.push(`${stamp} ${hash}`);
+    if (hash && isStampReliable) this.linesToSave.push(`${stamp} ${hash}`);
     return hash ?? stamp;
   }
 
   save(): void {
     if (this.readingMs < SAVE_AFTER_MS) return;
     try {
-      replaceFile(this.cacheFile, this.lines.join('\n'), 0o600);
+      replaceFile(this.cacheFile, this.linesToSave.join('\n'), 0o600);
     } catch {
       // A sandbox or a full disk only makes the next digest slower.
     }

@@ -32,6 +32,7 @@ function gitText(folder: string, ...args: string[]): string | undefined {
 export function gitFact(folder: string, fact: 'user' | 'branch'): string | undefined {
   try {
     if (fact === 'user') return gitText(folder, 'config', 'user.name');
+    // A detached HEAD is on no branch, so its commit is given instead.
     return gitText(folder, 'branch', '--show-current') ?? gitText(folder, 'rev-parse', '--short', 'HEAD');
   } catch {
     return undefined;
@@ -91,6 +92,7 @@ export function namesInHistory(folder: string, name: string): string[] {
   // Each rename is three fields: a status, the old name and the new name.
   const staged = fieldsOf('diff', '--cached', '--relative', '-z', '-M', '--diff-filter=R', '--name-status');
   const newNameAt = staged.findIndex((field, index) => index % 3 === 2 && field === name);
+  // If no rename is staged, the index is negative, so this is undefined.
   const nameBeforeStagedRename = staged[newNameAt - 1];
   const committedName = nameBeforeStagedRename ?? name;
   const log = fieldsOf('log', '--follow', '-z', '--name-only', '--format=', '--no-show-signature', '--', committedName);

@@ -88,6 +88,7 @@ function withHidden(items: LibraryItem[]): LibraryItem[] {
   return items.map((item) => {
     const winner = winners.get(item.name);
     if (winner) return { ...item, refusal: `${winner.path} has the same name, and hides it. Rename one of them.` };
+    // A file that Claude Code does not load hides no other.
     if (!item.isSkipped) winners.set(item.name, item);
     return item;
   });
@@ -115,6 +116,7 @@ function filesIn(place: Place, kind: 'command' | 'agent'): Found[] {
   const found: Found[] = [];
   for (const path of paths) {
     for (const file of markdownAt(path, new Set())) {
+      // A manifest may name a single file rather than a folder.
       const folder = file === path ? dirname(path) : path;
       const withoutExtension = relative(folder, file).slice(0, -'.md'.length);
       found.push({ kind, file, parts: withoutExtension.split(sep), place });

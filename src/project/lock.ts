@@ -15,7 +15,8 @@ const OPTIONS: LockOptions = {
   onCompromised: () => undefined,
 };
 
-// The library would end the process on this signal, which Node ignores. The write that raised it fails by itself.
+// A write over the system's limit on file size raises this signal. Without a listener, the lock library would end the
+// process on it. With this empty one, only the write fails, and the user gets its error.
 process.on('SIGXFSZ', () => undefined);
 
 type Release = () => void;
@@ -35,7 +36,10 @@ async function tryLock(path: string): Promise<Release | undefined> {
   }
 }
 
-/** The library waits for a lock dated in the future until that time. From now on, it ages like any other. */
+/**
+ * Sets the date of a lock to now if it is in the future, as it can be after the clock was set back. Otherwise the lock
+ * of a killed process would not count as stale until that date had passed.
+ */
 function correctFutureDate(path: string): void {
   const lockPath = `${path}.lock`;
   const now = new Date();
@@ -48,6 +52,7 @@ export async function withLock<Result>(path: string, work: () => Promise<Result>
   let release = await tryLock(path);
   while (!release) {
     correctFutureDate(path);
+    // The delay is random, so that several waiting processes do not all try again at the same moment.
     await sleep(10 + Math.random() * 20);
     release = await tryLock(path);
   }

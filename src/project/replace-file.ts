@@ -39,16 +39,17 @@ export function clearLeftovers(folder: string): void {
  */
 export function replaceFile(path: string, content: string | Uint8Array, mode?: number, lastCheck?: () => void): void {
   clearLeftovers(dirname(path));
+  // These are the twelve random hex digits that `TEMPORARY` expects.
   const suffix = Math.floor(Math.random() * 16 ** 12)
     .toString(16)
     .padStart(12, '0');
   const temporary = join(dirname(path), `.${process.pid}-${suffix}.tmp`);
-  const kept = mode ?? statSync(path, { throwIfNoEntry: false })?.mode;
+  const modeToSet = mode ?? statSync(path, { throwIfNoEntry: false })?.mode;
   try {
     // Not write-file-atomic: it treats a short write on a full disk as success, and keeps the truncated file.
-    writeFileSync(temporary, content, { flag: 'wx', mode: kept, flush: true });
+    writeFileSync(temporary, content, { flag: 'wx', mode: modeToSet, flush: true });
     // The umask may have changed the mode of the new file.
-    if (kept !== undefined) chmodSync(temporary, kept);
+    if (modeToSet !== undefined) chmodSync(temporary, modeToSet);
     lastCheck?.();
     renameSync(temporary, path);
   } finally {

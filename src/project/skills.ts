@@ -95,7 +95,10 @@ export function sourceOnDisk(path: string): Source {
   };
 }
 
-/** Looks for an agent's file in the project's and the user's agents folders, if `path` names such a file. */
+/**
+ * Looks for an agent's file in the project's and the user's agents folders. It answers only for `../../../agents/`,
+ * which is the last place that `readAgentFile` tries, so an agent that came with the skill is preferred.
+ */
 function installedAgent(root: string, path: string): FileContent | undefined {
   const name = /^\.\.\/\.\.\/\.\.\/agents\/([^/\\]+)$/.exec(path)?.[1];
   if (!name) return undefined;

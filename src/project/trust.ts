@@ -66,14 +66,14 @@ export function untrustedHooks(root: string, workflow: WorkflowHooks): HookSelec
   const folders = foldersOf(root);
   // A workflow that has no shell hooks has no digest for them.
   const shellDigests = folders.map((folder) => shellHooksDigest(folder, workflow));
-  const shell = shellDigests.every((digest) => digest !== undefined && !isGranted(digest));
+  const hasUntrustedShellHooks = shellDigests.every((digest) => digest !== undefined && !isGranted(digest));
 
   function isUntrusted(hook: McpHook): boolean {
     const digests = folders.map((folder) => mcpHookDigest(folder, hook));
     return !digests.some(isGranted);
   }
   const untrusted = (workflow.mcpHooks ?? []).filter(isUntrusted);
-  return { shell, mcpHookIds: untrusted.map(({ id }) => id) };
+  return { shell: hasUntrustedShellHooks, mcpHookIds: untrusted.map(({ id }) => id) };
 }
 
 /** Allows every MCP hook and shell hook of the workflow as it is now, or `only` some. */

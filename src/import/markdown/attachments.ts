@@ -30,6 +30,7 @@ export function attachmentsOf(skill: Skill, log: Log): Attachment[] {
   const found = [...besideEntry, ...pluginFiles(skill, missing, log)];
 
   const ignored = skill.ignoredAmong(found.map(({ path }) => path));
+  // A path that ends in a slash is a folder that git ignores, so there is no file to attach.
   const attached = found.filter(({ path }) => !ignored.has(path) && !path.endsWith('/'));
   noteEach([...ignored], log, 'FILE_NOT_ATTACHED', 'is not attached, because git ignores it.');
   noteEach(

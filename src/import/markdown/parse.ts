@@ -87,7 +87,7 @@ export function parseBlocks(text: string, bodyStart: number): ParsedBlock[] {
     const parsed = fromMarkdown(text.slice(windowStart, windowEnd), PARSER_OPTIONS).children;
     const cutBlockStart = isLastWindow ? undefined : parsed.pop()?.position?.start;
     if (!isLastWindow && parsed.length === 0) {
-      // One block fills the whole window.
+      // One block fills the whole window, so the same start is tried again with a larger window.
       windowSize *= 4;
       continue;
     }

@@ -25,6 +25,7 @@ export function entryAt(fileName = ''): Entry {
 
   if (stem.toUpperCase() === 'SKILL') {
     const name = folders.at(-1);
+    // A skill at `.agents/skills/NAME/SKILL.md` is for agents other than Claude Code.
     const target = folders.at(-3) === '.agents' ? 'agent-skill' : 'claude-skill';
     const path = name && `${name}/${stem}.md`;
     return { name, hasOwnFolder: true, place: { target, path } };

@@ -30,6 +30,7 @@ function readSideFile(skill: Skill, path: string, log: Log): Markdown | undefine
 /** `agents/` is beside `commands/` and `skills/`, and a command may be in a folder of its own. */
 const AGENT_FOLDERS = ['../agents', '../../agents', '../../../agents'];
 
+/** Reads `agents/NAME.md` near the skill. A name with a slash is not read, because it could reach any other file. */
 export function readAgentFile(skill: Skill, name: string, log: Log): Markdown | undefined {
   if (/[\\/]/.test(name)) return undefined;
   const path = AGENT_FOLDERS.map((folder) => `${folder}/${name}.md`).find((one) => skill.readFile(one) !== undefined);

@@ -31,6 +31,7 @@ export function fromNexus(document: Fields, log: Log): Fields {
   const listKey = PHASE_LISTS.find((key) => root.has(key)) ?? 'phases';
   const listed = root.mappings(listKey).map(readPhase);
   if (listed.length === 0) throw refusal('The Nexus workflow lists no phases. Add one under "phases".');
+  // The start and the end add two nodes.
   assertNodeCount(listed.length + 2);
   log.note('NEXUS_CONVERTED', 'This is a Nexus phase workflow. Each phase is now a prompt step that has its phase.');
 

@@ -73,8 +73,8 @@ function failureRuleOf(phase: FieldReader): string {
 function retryRuleOf(phase: FieldReader): string | undefined {
   const limit = phase.text('max_retries');
   const impliesRetry = phase.text('on_failure') === 'retry' || Number(limit) > 0;
-  const retries = phase.flag('retry_on_fail') ?? impliesRetry;
-  if (!retries) return undefined;
+  const shouldRetry = phase.flag('retry_on_fail') ?? impliesRetry;
+  if (!shouldRetry) return undefined;
   const limitNote = limit ? ` (retries: at most ${limit})` : '';
   return `fix the cause and try again${limitNote}`;
 }

@@ -20,7 +20,8 @@ import { type PortReading, repairPorts } from '../ports.ts';
 import { type Log, quoted, setAside } from '../report.ts';
 
 /**
- * In Studio, `branch-0` is a position, unless only the ids match all of a step's wires. It allowed any other name.
+ * In Studio, `branch-0` means a step's first choice. Ports are read as ids instead only if all of the step's wires
+ * name ids, and not all of them name valid positions. Studio allowed any other port name, so those are guessed.
  */
 const PORTS: PortReading = {
   byPosition(ids, ports) {
@@ -72,6 +73,7 @@ function addStartAndEnd(flow: Flow, log: Log): void {
   const start: WorkflowNode = { ...newNodeFields('start'), type: 'start', data: {} };
   const end: WorkflowNode = { ...newNodeFields('end'), type: 'end', data: {} };
   const roots = steps.filter(({ id }) => !withIncoming.has(id) && withOutgoing.has(id));
+  // If no wired step lacks an incoming wire, as in a loop or a flow with no wires, the first listed step is used.
   const firstSteps = roots.length > 0 ? roots : steps.slice(0, 1);
   for (const { id } of firstSteps) flow.connections.push(newWire(start.id, OUTPUT_PORT, id));
   for (const step of steps.filter(({ id }) => !withOutgoing.has(id))) {

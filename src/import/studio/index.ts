@@ -18,6 +18,7 @@ export const isStudioFile = (document: Fields): boolean =>
 /** Reads a file of CC Workflow Studio. The guesses in this folder apply to no other file. */
 export function fromStudio(written: Fields, fileName: string | undefined, log: Log): Workflow {
   const { schemaVersion } = written;
+  // This makes `schemaVersion` the first key, even if the file had none.
   const document: Fields = { schemaVersion, ...written };
   if (schemaVersion != null && !versionOf(written)) {
     setAside(document, 'schemaVersion', schemaVersion);

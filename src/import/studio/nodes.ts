@@ -67,7 +67,7 @@ function addDefaultBranch({ branches }: Fields, log: Log): void {
 
 /** Before `agentDefinition` existed, `prompt` was the body of the agent's file rather than its task. */
 function upgradeAgent(data: Fields, log: Log): void {
-  // No file is written for an agent that already exists, so there the text would never reach the export.
+  // An export writes no file for an agent that already exists. Its text must stay in `prompt`, or it would be lost.
   const exists = data.commandFilePath || data.pluginName || data.builtInType;
   if (data.agentDefinition != null || exists || !data.prompt) return;
   data.agentDefinition = data.prompt;

@@ -5,6 +5,7 @@ import { quoted, setAside } from '../report.ts';
 /** Studio never checked types, so a wrong value is converted, or else set aside. */
 export const coerce: Coerce = (owner, key, shape, log) => {
   const value = owner[key];
+  // A value that is already a list comes here only from `recordsIn`, because some of its items are not objects.
   if (shape.type === 'array' && Array.isArray(value)) {
     const strays = value.filter((item) => !isRecord(item));
     owner[key] = value.filter(isRecord);

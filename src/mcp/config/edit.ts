@@ -21,6 +21,7 @@ export function appendJson(text: string, path: JSONPath, value: unknown): string
   const root = parseTree(text);
   const parent = root && findNodeAtLocation(root, parentPath);
   if (root && !parent) {
+    // The parent does not exist yet, so it is appended to its own parent, with the value already inside it.
     const newParent = isProperty ? { [key]: value } : [value];
     return appendJson(text, parentPath, newParent);
   }

@@ -26,6 +26,7 @@ function holderOfServers(document: Json, { dialect, source }: ConfigFile, root: 
   if (dialect === 'vscodeSettings') {
     return { servers: document['mcp.servers'], inputs: document['mcp.inputs'], ...recordOf(document.mcp) };
   }
+  // The servers of the `local` scope are in this project's own record in `~/.claude.json`.
   if (source.scope !== 'local') return document;
   const records = claudeProjectRecords(document, root);
   return records.find(({ mcpServers }) => Object.keys(recordOf(mcpServers)).length > 0) ?? {};

@@ -104,6 +104,7 @@ function readOAuth(entry: Json): ServerSpec['oauth'] {
 /** Returns undefined if the entry allows every tool. */
 function readIncludedTools(entry: Json, dialect: Dialect): string[] | undefined {
   let included = entry.enabled_tools ?? entry.includeTools;
+  // Copilot CLI lists the allowed tools in `tools`. That key is not read in the files that only Claude Code uses.
   if (dialect !== 'claude') included ??= entry.tools;
   if (!Array.isArray(included) || included.includes('*')) return undefined;
   return included.map(String);

@@ -54,7 +54,8 @@ export async function callTool(
       return { action: 'cancel' };
     }
     clock.pause();
-    // On the new revision, the client would wait for the answer even after the call has been cancelled.
+    // With the new MCP revision, the SDK keeps waiting for the answer after the call is cancelled. So a cancellation
+    // answers the request in the user's place.
     const cancelled = once(stop.signal, 'abort').then((): ElicitationAnswer => ({ action: 'cancel' }));
     const answered = onElicitation({ ...request, message: mask(request.message) });
     return Promise.race([answered, cancelled]).finally(clock.resume);
@@ -129,5 +130,6 @@ function countdown(ms: number, onEnd: () => void): { pause(): void; resume(): vo
     timer = setTimeout(onEnd, Math.max(msLeft, 0));
   }
   resume();
+  // `end` is a pause that is never resumed, so the timer stays stopped even if an earlier pause is resumed later.
   return { pause, resume, end: pause };
 }

@@ -101,6 +101,7 @@ export function causeOf(error: unknown, quote: (text: string) => string): string
   if (isUnreadableAnswer) return NOT_MCP;
   const status = httpStatusOf(error) ?? 0;
   if (status >= 300) return `The server answered HTTP ${status}${quoteResponse(error, quote)}. ${httpRemedy(status)}`;
+  // The request succeeded as HTTP, so it was the content of the reply that failed.
   if (status) return NOT_AN_MCP_ADDRESS;
   if (error instanceof SdkError) return CLIENT_CAUSES[error.code] ?? quote(error.message);
   const isFailedFetch = error instanceof TypeError && error.cause;
@@ -120,7 +121,10 @@ function causeOfNetworkError(error: Error, quote: (text: string) => string): str
   return `The server cannot be reached (${quote(detail)}). ${remedy}`;
 }
 
-/** The message of an HTTP error, in a form that can follow its status code. */
+/**
+ * The message of an HTTP error as `: "message"`, or '' if it has none. `inHeader` is the reason from the reply's
+ * WWW-Authenticate header, and is used if the body gives none.
+ */
 export function quoteResponse(error: unknown, quote: (text: string) => string, inHeader = ''): string {
   const text = errorBodyOf(error).text || inHeader;
   return text ? `: "${quote(text)}"` : '';

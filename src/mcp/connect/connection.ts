@@ -23,10 +23,10 @@ export class ServerConnection {
   #silence?: NodeJS.Timeout;
   #relist?: NodeJS.Timeout;
   #listings = 0;
-  /** The tools changed while they were being listed. */
-  #isStale = false;
+  /** The tools changed while they were being listed, so they must be listed again afterwards. */
+  #needsAnotherListing = false;
   #hasWorked = false;
-  #isOver = false;
+  #isClosed = false;
 
   /** `onExpired` is called after a failure, if the server had worked and the session has since expired. */
   constructor(launch: Launch, onChange: () => void, onExpired: () => void) {
@@ -55,6 +55,8 @@ export class ServerConnection {
   async settled(seconds?: number, signal?: AbortSignal): Promise<void> {
     const isSettled = (): boolean => {
       if (!this.isPending || signal?.aborted) return true;
+      // An attempt that is still pending leaves "connecting" only when it is marked as silent. A caller that gave
+      // `seconds` waits on past that mark, until its own timer ends.
       const isMarkedSilent = this.state.status !== 'connecting';
       return isMarkedSilent && seconds === undefined;
     };
@@ -80,7 +82,7 @@ export class ServerConnection {
     });
   }
 
-  /** Gives a better reason for the present status. */
+  /** Replaces the reason that the user sees, for example after a failed sign-in. The status stays the same. */
   note(reason: string): void {
     this.#set({ ...this.state, reason });
   }
@@ -95,7 +97,7 @@ export class ServerConnection {
     if (this.#relist) return;
     this.#relist = setTimeout(() => {
       this.#relist = undefined;
-      if (this.isPending) this.#isStale = true;
+      if (this.isPending) this.#needsAnotherListing = true;
       else void this.#load();
     }, RELIST_DELAY_MS).unref();
   }
@@ -113,22 +115,22 @@ export class ServerConnection {
   /** Lists the tools. If several listings overlap, only the latest one sets the state. */
   async #load(): Promise<void> {
     const listing = ++this.#listings;
-    this.#isStale = false;
+    this.#needsAnotherListing = false;
     try {
       const list = await listTools(this.session);
       await this.session.waitForRoot();
-      if (this.#isOver || listing !== this.#listings) return;
+      if (this.#isClosed || listing !== this.#listings) return;
       this.#hasWorked = true;
       this.#conclude({ status: 'available', toolCount: list.tools.length }, list);
-      if (this.#isStale) void this.#load();
+      if (this.#needsAnotherListing) void this.#load();
     } catch (error) {
       if (listing === this.#listings) this.#fail(this.session.explain(error));
     }
   }
 
   #fail({ isExpired, ...failure }: ConnectionFailure): void {
-    if (this.#isOver) return;
-    this.#isOver = true;
+    if (this.#isClosed) return;
+    this.#isClosed = true;
     this.#conclude({ ...failure, stderr: this.session.stderr() }, noTools());
     void this.session.close();
     if (isExpired && this.#hasWorked) this.#onExpired();

@@ -7,6 +7,7 @@ const LIMIT = /("(?:exclusiveM|m)(?:in|ax|ultiple)[A-Za-z]*"\s*:\s*)(-?\d[\d.eE+
 export function withExactResult(message: string): string {
   if (message.includes('"structuredContent"')) return keepingDigits(message);
   if (!message.includes('"inputSchema"')) return message;
+  // `keepingDigits` turns a long number into text. The limits are rounded first, so that it leaves them as numbers.
   const withRoundedLimits = message.replace(LIMIT, (_, key, limit) => key + JSON.stringify(Number(limit)));
   return keepingDigits(withRoundedLimits);
 }

@@ -177,6 +177,7 @@ function awaitRedirect(
   function showPage(response: ServerResponse, status: number, text: string): void {
     response.writeHead(status, { 'content-type': 'text/plain; charset=utf-8', connection: 'close' });
     response.end(text, () => {
+      // After the last page is sent, the browser's spare connections would keep the closed listener alive.
       if (!listener.listening) listener.closeAllConnections();
     });
   }

@@ -25,6 +25,7 @@ export class PendingRequests {
       });
     };
     transport.onmessage = (message) => {
+      // A message with a method is the server's own request or notification, and answers nothing.
       if ('method' in message) return;
       if (message.id !== undefined) this.#ids.delete(message.id);
       else if ('error' in message) this.#answer(undefined, message.error);

@@ -42,6 +42,7 @@ function startWatchdog(): Socket {
     detached: true,
     windowsHide: true,
   });
+  // The watchdog is only a fallback, so it must neither fail Runsheet nor keep it running.
   child.on('error', () => undefined).unref();
   return (child.stdin as Socket).on('error', () => undefined).unref();
 }

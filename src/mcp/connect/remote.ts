@@ -55,6 +55,7 @@ export class Remote {
     // `Headers` gives names in lower case, and a message should spell them as the config does.
     const written = Object.keys(this.#launch.headers);
     const names = [...this.#headers.keys()].map((name) => written.find((one) => one.toLowerCase() === name) ?? name);
+    // If no name looks like a credential, the key could be in any of the headers.
     const likely = names.filter(isSecretName);
     return likely.length > 0 ? likely : names;
   }
@@ -126,6 +127,7 @@ export class Remote {
       this.challenge = challenge;
       this.challengeReason = /error_description="([^"]+)"/.exec(response.headers.get('www-authenticate') ?? '')?.[1];
     } else if (response.ok && headers.has('authorization')) {
+      // The server has accepted the credentials, so its earlier request to sign in no longer applies.
       this.challenge = undefined;
     }
     return response;

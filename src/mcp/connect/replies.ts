@@ -53,6 +53,7 @@ export class ReplyWatcher {
       if (resumedId !== undefined) this.#onEnded(id);
       return response;
     }
+    // Such a reply has no content, so no answer will come in it.
     if (response.status === 202 || !response.body) {
       this.#onEnded(id);
       return response;
@@ -61,6 +62,10 @@ export class ReplyWatcher {
     return new Response(body, response);
   }
 
+  /**
+   * If the body had an event id, the SDK will resume the stream from there, so the reply has not ended yet.
+   * This also forgets the event ids of requests that are no longer pending.
+   */
   #bodyEnded(id: RequestId, lastEventId: string | undefined): void {
     for (const [eventId, requestId] of this.#resumable) {
       if (!this.#isPending(requestId)) this.#resumable.delete(eventId);

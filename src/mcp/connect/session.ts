@@ -65,7 +65,7 @@ export class McpSession {
   #stdio?: StdioServer;
   #remote?: Remote;
   #lost?: ConnectionFailure;
-  #probing?: Promise<unknown>;
+  #runningPing?: Promise<unknown>;
   #hasSessionId = false;
   #hasAskedForRoot = false;
 
@@ -97,7 +97,10 @@ export class McpSession {
     return this.#connectOverHttp(remote);
   }
 
-  /** A server applies its root folder in the background, and denies a call that arrives before it has finished. */
+  /**
+   * Waits briefly if the server has just asked for the project's folder, which MCP calls its root. A server applies
+   * that folder in the background, and denies a call that arrives before it has finished.
+   */
   async waitForRoot(): Promise<void> {
     if (!this.#hasAskedForRoot) return;
     this.#hasAskedForRoot = false;
@@ -108,9 +111,10 @@ export class McpSession {
 
   async close(): Promise<void> {
     this.#closed.abort();
-    // During the new handshake, the client does not hold the transport yet.
+    // This closes the transport rather than the client, which does not hold it yet during the new handshake.
     const transport = this.#transport;
     if (transport instanceof StreamableHTTPClientTransport && !this.#lost) {
+      // The server is told that the session is over, but a slow server must not delay closing.
       const timeout = new Promise((resolve) => setTimeout(resolve, 300).unref());
       await Promise.race([transport.terminateSession().catch(() => undefined), timeout]);
     }
@@ -174,7 +178,8 @@ export class McpSession {
     try {
       return await this.#connect(remote.transport('http'), NEW_HANDSHAKE_ONLY);
     } catch {
-      // Old servers refuse this in every way, even with 401 or 500. The client's own fallback would give up on those.
+      // Any error leads to the old handshake, because old servers refuse the new one even with 401 or 500, on which
+      // the SDK's own fallback gives up. Such a 401 is no real request to sign in, so it is forgotten.
       remote.challenge = undefined;
     }
     try {
@@ -225,11 +230,11 @@ export class McpSession {
       void transport.close();
       throw error;
     }
-    // The client reads the answer to the new handshake without passing it on.
+    // The client reads the answer to the new handshake without passing it on, so that request would stay pending.
     this.#pending.clear();
     this.#hasSessionId = transport.sessionId !== undefined;
     client.onclose = () => this.#lose(new Error(CLOSED));
-    if (this.#remote) client.onerror = (error) => this.#probe(error);
+    if (this.#remote) client.onerror = (error) => this.#checkStillConnected(error);
     if (client.getProtocolEra() === 'modern' && client.getServerCapabilities()?.tools?.listChanged) {
       // If the server refuses, Refresh still finds its new tools.
       this.#listenForToolChanges().catch(() => undefined);
@@ -247,28 +252,30 @@ export class McpSession {
   }
 
   /** HTTP has no connection to see closing, so after an error we ask whether the server is still there. */
-  #probe(error: Error): void {
+  #checkStillConnected(error: Error): void {
+    // The older SSE transport does have a connection, its event stream, and this error means that it broke.
     if (error instanceof SseError) this.#lose(new Error(CLOSED));
     if (this.#closed.signal.aborted) return;
-    if (this.#probing) return;
-    this.#probing = ping(this.client)
+    if (this.#runningPing) return;
+    this.#runningPing = ping(this.client)
       .catch((cause) => {
+        // A server that is slow, or that answers the ping with an error, is still there.
         const isSlow = cause instanceof SdkError && cause.code === SdkErrorCode.RequestTimeout;
         const hasAnswered = cause instanceof ProtocolError;
         if (!isSlow && !hasAnswered) this.#lose(cause);
       })
       .finally(() => {
-        this.#probing = undefined;
+        this.#runningPing = undefined;
       });
   }
 
   /** Fails a request whose HTTP reply has ended without an answer. */
   async #replyEnded(id: RequestId): Promise<void> {
-    // The SDK has yet to read the reply's last bytes.
+    // The answer may be in the reply's last bytes, so the SDK gets a moment to read them.
     await sleep(20, undefined, { ref: false });
     if (!this.#pending.has(id)) return;
-    // If the whole server has gone, that is the better cause.
-    await Promise.race([this.#probing, sleep(1000, undefined, { ref: false })]);
+    // A ping that is under way may find that the whole server has gone. That is the better message, so wait for it.
+    await Promise.race([this.#runningPing, sleep(1000, undefined, { ref: false })]);
     this.#pending.fail(
       id,
       'The server closed its reply without an answer. It may have acted anyway. Look at its log, and at any proxy in front of it.',

@@ -57,10 +57,11 @@ export class StdioServer {
     const { command, args } = this.#launch;
     const child = startTree(command, args, this.#launch);
     this.#child = child;
-    // The server is usually about to exit, and its exit code makes a better message.
+    // A server that closes a pipe is usually about to exit. This waits a second, so that the message with its exit
+    // code comes first.
     const onPipeClosed = async (): Promise<void> => {
       await sleep(1000, undefined, { ref: false });
-      this.#fail(`The server closed its input or output. ${this.#nextStep()}`);
+      this.#fail(`The server closed its input or output. ${this.#remedy()}`);
     };
     child.stdin.on('error', onPipeClosed);
     child.stdout.on('end', onPipeClosed);
@@ -73,7 +74,7 @@ export class StdioServer {
       // Its last output may still be in the pipes, but a grandchild may keep those open for ever.
       await Promise.race([new Promise((closed) => child.once('close', closed)), sleep(200, undefined, { ref: false })]);
       const end = signal ? `was ended by ${signal}` : `exited with code ${code}`;
-      this.#fail(`The server ${end}. ${this.#nextStep()}`);
+      this.#fail(`The server ${end}. ${this.#remedy()}`);
     });
     await once(child, 'spawn');
   }
@@ -90,7 +91,7 @@ export class StdioServer {
     for (const stream of this.#child.stdio) stream?.destroy();
   }
 
-  #nextStep(): string {
+  #remedy(): string {
     return this.stderr.trim()
       ? 'Fix what its stderr reports, then try again.'
       : 'It gave no reason. Run its command in a terminal, and check that it starts an MCP server on stdio.';
@@ -124,7 +125,7 @@ export class StdioServer {
   #deliver(line: string): void {
     if (!line.startsWith('{')) return;
     const message = parseLoosely(line);
-    // The SDK knows an error without an id, but not the standard's null.
+    // JSON-RPC gives `id: null` to an error that belongs to no request, but the SDK accepts only a missing id.
     if (message.id === null) delete message.id;
     if (isSpecType.JSONRPCMessage(message)) {
       this.#transport?.onmessage?.(message);

@@ -16,6 +16,7 @@ export async function runAsTask(
 
   const started = await send('tools/call', { ...call, task: {} }, settings);
   const { taskId } = recordOf(started.task);
+  // The server answered at once with the result, and started no task.
   if (taskId === undefined) return started;
   signal?.addEventListener('abort', () => send('tasks/cancel', { taskId }).catch(() => undefined));
 
@@ -23,7 +24,7 @@ export async function runAsTask(
     const { status, statusMessage, pollInterval } = await send('tasks/get', { taskId }, settings);
     onprogress?.({ progress: polls, message: typeof statusMessage === 'string' ? statusMessage : undefined });
     if (status === 'cancelled') throw new Error('The server cancelled its task. Look at its log, then try again.');
-    // A task that needs input asks for it while this request waits.
+    // The task has ended or needs input. In the second case, it asks for the input while `tasks/result` waits.
     if (status !== 'working') return send('tasks/result', { taskId }, settings);
     await sleep(Number(pollInterval) || DEFAULT_POLL_MS, undefined, { signal });
   }

@@ -82,6 +82,7 @@ function installedPlugins(root: string, enabled: Json): ClaudePlugin[] {
     if (recordOf(source).source === 'directory' && typeof declared.relativeSource === 'string') {
       folder = resolve(String(installLocation), declared.relativeSource);
     }
+    // If the project is the home folder, the user's plugin store is inside it, but its plugins are still the user's.
     const isProject = folder.startsWith(root + sep) && !folder.startsWith(store + sep);
     return [pluginAt(folder, id, isProject, declared)];
   });

@@ -89,8 +89,8 @@ async function isPulled({ records, next }: ExportComparison, path: string, text:
 /** Says why the file, which now holds `text`, may not be replaced without consent. Empty if it may. */
 async function conflictOf(comparison: ExportComparison, path: string, text: string, fresh?: string): Promise<Conflict> {
   const { records, damagedRecord } = comparison;
-  const listing = [...records.writersOf(path)];
-  if (listing.length === 0) {
+  const listingRecords = [...records.writersOf(path)];
+  if (listingRecords.length === 0) {
     if (!damagedRecord) return { conflict: 'Runsheet did not write it' };
     return {
       conflict: `its record, ${damagedRecord}, is damaged, so a hand edit would go unnoticed. Restore the record from git`,
@@ -98,11 +98,12 @@ async function conflictOf(comparison: ExportComparison, path: string, text: stri
   }
 
   const matching = recordsWithText(records, path, text);
-  const isEdited = matching.length === 0 && (await isEditedByHand(records.out, listing, { path, text, fresh }));
+  const isEdited = matching.length === 0 && (await isEditedByHand(records.out, listingRecords, { path, text, fresh }));
   if (isEdited && !(await isPulled(comparison, path, text))) return { conflict: EDITED_BY_HAND };
 
   // The file holds no edits, but it may be the export of another workflow.
-  const likelyRecords = matching.length > 0 ? matching : listing;
+  // The records that have exactly this text show who wrote it last. Without one, any that lists it may have.
+  const likelyRecords = matching.length > 0 ? matching : listingRecords;
   const writers = likelyRecords.map(([writer]) => writer);
   return conflictWithOtherWorkflow(comparison, path, writers);
 }
@@ -156,6 +157,7 @@ async function compareCopy(
   const change = await compareText(comparison, path, before, text);
   // A copy that equals a committed version of its original holds no work of its own.
   if (change.conflict === EDITED_BY_HAND && wasCommittedAs(root, source, before)) return update(change.diff);
+  // If the texts count as the same, the bytes or the mode may still differ. The lines below check those.
   if (change.action === 'update') return change;
   const differsOnlyInBytes = before === text && Buffer.compare(found.bytes, bytes) !== 0;
   if (differsOnlyInBytes) return update('@@ Its line ends or encoding change @@\n');
@@ -186,6 +188,7 @@ async function staleFiles(comparison: ExportComparison, replaced: Map<string, Ex
     if (!found) continue;
     const before = copyAsText(found.bytes);
     const conflict = await conflictOf(comparison, path, before);
+    // The user wrote this file before Runsheet opened it, so removing it needs consent even if it has no edits.
     const wasOpened = isOpenedFile(next.ownerOf(path), next.record.target, path);
     if (wasOpened) conflict.conflict ??= 'it is the file that you opened';
     removals.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflict });

@@ -112,6 +112,7 @@ async function replaceSection(root: string, section: string, force: boolean): Pr
       `The section "${CONTEXT_HEADING}" of ${CONTEXT_FILE} was edited by hand, and was left as it is. Move your words out of it, or run runsheet context --force, which keeps a copy.`,
     );
   }
+  // If the file ends in an open code fence or comment, the appended section would become a part of that.
   const canBeFoundAgain = Boolean(findSection(after)?.digest);
   if (!canBeFoundAgain) {
     throw new UserError('failed', `${CONTEXT_FILE} ends inside a code fence or a comment. Close it, and try again.`);

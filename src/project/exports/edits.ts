@@ -160,20 +160,23 @@ async function isMergeOfExports(
   { path, text, sides, hasMarkers }: MergedFile,
   knownVersions: string[],
 ): Promise<boolean> {
-  // Whoever resolved a conflict may have taken the file from one side and its record from the other.
-  const merging = commitsBeingMerged(out);
+  // Whoever resolved a conflict may have taken the file from one side and its record from the other. So the file is
+  // also compared with what was exported at each of the merged commits.
+  const commitsInProgress = commitsBeingMerged(out);
   const recordPaths = records.map(([recordPath]) => recordPath);
-  const commits = mergedCommits(out, path, text, merging);
+  const commits = mergedCommits(out, path, text, commitsInProgress);
   const inGit = await exportsAtCommits(out, recordPaths, path, commits);
   const versions = [...knownVersions, ...inGit.versions];
   if (await areAllVersions(path, sides, versions)) return true;
 
-  // AUTO_MERGE is what git itself wrote, markers included.
-  const isMergeOfUnedited = merging.length > 0 && inGit.uneditedCount === merging.length;
+  // AUTO_MERGE is what git itself wrote, markers included. If the file still equals that, and neither side had a hand
+  // edit, then the file has none.
+  const isMergeOfUnedited = commitsInProgress.length > 0 && inGit.uneditedCount === commitsInProgress.length;
   if (isMergeOfUnedited && textAt(out, path, 'AUTO_MERGE') === text) return true;
 
-  const isMergeUnresolved = hasMarkers || merging.length > 0 || records.some(([, { theirs }]) => theirs);
-  // A merge takes two versions besides the fresh one.
+  const isMergeUnresolved = hasMarkers || commitsInProgress.length > 0 || records.some(([, { theirs }]) => theirs);
+  // The last check is only a guess from the lines, so it is made only while a merge is unresolved. It needs a version
+  // for each side of the merge, besides the one that an export would write now.
   const hasVersionsToMerge = versions.length > 2;
   if (!isMergeUnresolved || !hasVersionsToMerge) return false;
   return sides.every((side) => couldBeMergeOf(side, versions));

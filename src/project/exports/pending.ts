@@ -37,7 +37,10 @@ function stillHas(current: string, base: string, edited: string): boolean {
   return changed.length > 0 && changed.every((word) => changeOf(now, word) === changeOf(after, word));
 }
 
-/** A note counts only while the workflow has what was pulled, so an undo makes it a hand edit again. */
+/**
+ * Whether a note of an earlier pull still holds. It does if the user chose to drop the edit, or if the workflow still
+ * has what was pulled. After an undo it does not, and the edit in the file counts as a hand edit again.
+ */
 function isNoteValid(note: PullNote, workflow: Workflow, base: string, edited: string): boolean {
   const wasEditDropped = note.result === undefined;
   if (wasEditDropped) return true;

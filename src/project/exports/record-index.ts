@@ -86,7 +86,8 @@ export class RecordIndex {
     // A copy of an original file also owns the exports that were made from the original under the same name.
     const ofOriginal = workflow.copiedFrom === undefined ? [] : this.#find(keyOf('source', workflow.copiedFrom));
     for (const [path, record] of ofOriginal) if (record.workflow.name === workflow.name) own.set(path, record);
-    // Its file may have been moved where Runsheet did not see it. The record is then where this workflow would write one.
+    // The workflow's file may have been moved outside Runsheet. So it also owns a record that has its name and whose
+    // own workflow file no longer exists.
     for (const target of ALL_TARGETS) {
       const path = recordPath(workflow.name, target);
       const entry = this.#entries.get(path);

@@ -69,7 +69,8 @@ function isExportPath(path: string, target: ExportTarget): boolean {
   if (commonFiles(TARGETS[target]).includes(path)) return true;
   if (path.startsWith(TRACKED_FOLDER)) return /^\/[a-z0-9-]+\.json$/.test(path.slice(TRACKED_FOLDER.length));
   if (!staysInside(path)) return false;
-  // An opened skill keeps the names of its files, and in a plugin also their places.
+  // An opened skill keeps its own file names, so any name in the target's folder is allowed. In a plugin its files
+  // also keep their folders, so there any path is allowed that does not begin with a dot.
   const { folder, agentsFolder } = TARGETS[target];
   if (target === 'claude-plugin') return !path.startsWith('.');
   if (path.startsWith(`${folder}/`)) return true;

@@ -15,7 +15,7 @@ import { comparable } from './written.ts';
 export function workflowOfExport(root: string, { bytes, fileName = '', location }: Source): string | undefined {
   const text = textIn(bytes);
   if (text === undefined || !isMarkdown(text, fileName || undefined)) return undefined;
-  // A browser does not say where a file lies.
+  // A file that was uploaded from a browser has no location, so it is recognised by its text instead.
   const path = location === undefined ? undefined : join(location, basename(fileName));
   const isThisFile = (out: string, entry: string): boolean => {
     if (path !== undefined) return projectPath(out, path) === entry;

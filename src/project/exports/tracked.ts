@@ -40,7 +40,8 @@ function isExportedAs(path: string, name: string): boolean {
 function exportsIn(root: string, folders: ExportFolders, out: string, name: string): TrackedExport[] {
   const found: TrackedExport[] = [];
   for (const [recordPath, { files, target, members, workflow }] of readRecords(out)) {
-    // In the user's folder, only a `claude-user` record names its workflow in full.
+    // All projects share the user's folder. Only a `claude-user` record has the absolute path of its workflow, so any
+    // other record there could belong to another project.
     if (out === userFolder() && target !== 'claude-user') continue;
     const plan = Object.keys(files).find((path) => isPlanNamed(path, name));
     if (!plan) continue;
@@ -48,7 +49,7 @@ function exportsIn(root: string, folders: ExportFolders, out: string, name: stri
     const records = folders.recordsIn(out);
     const place = { out, target, plan: resolve(out, plan) };
     if (members) {
-      // No two workflows of one plugin have the same name.
+      // The record is a plugin's. No two of its workflows have the same name, so the first match is the only one.
       const file = records.membersOf(recordPath).find((member) => isExportedAs(resolve(root, member), name));
       if (file) found.push({ ...place, file, pluginName: workflow.name });
       continue;

@@ -86,7 +86,7 @@ export async function compareAndWriteExport(
 /** Whether the record on disk already says the same as the new one. */
 function isRecorded(old: ExportRecord | undefined, record: ExportRecord): boolean {
   if (!old) return false;
-  // An export that changes nothing leaves the record of an original as it is.
+  // `isOriginal` is left out of the comparison, so that an export that changes nothing does not clear it.
   return printRecord({ ...old, isOriginal: undefined }) === printRecord(record);
 }
 
@@ -128,16 +128,17 @@ export async function writeExportFile(out: string, { path, text, bytes, copy }: 
   await writeInside(out, path, copy?.bytes ?? bytes ?? text);
   if (!copy) return;
   const location = resolveInside(out, path);
-  const mode = (await stat(location)).mode & 0o666;
-  // Whoever may read the file may also execute it.
-  const executeBits = (mode & 0o444) >> 2;
-  await chmod(location, copy.executable ? mode | executeBits : mode);
+  const readWriteBits = (await stat(location)).mode & 0o666;
+  // Whoever may read the file may also execute it. The shift turns each read bit (4) into an execute bit (1).
+  const executeBits = (readWriteBits & 0o444) >> 2;
+  await chmod(location, copy.executable ? readWriteBits | executeBits : readWriteBits);
 }
 
 /** The command that takes the hand edits of this export into its workflow. */
 function pullCommand({ file, members, target, out }: ExportToWrite): string {
   const files = members ?? [file];
   const [firstFile = file] = files;
+  // A plugin may have several workflows, so the user must put the right one in place of WORKFLOW.
   const args = [files.length > 1 ? 'WORKFLOW' : firstFile];
   if (target === 'claude-user') args.push('--target', target);
   else if (out) args.push('--out', relative('.', out) || '.');

@@ -35,6 +35,7 @@ export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
     // The last piece also has the empty line that follows the last line break.
     const isLastPiece = start < end && end === text.length;
     const lines = isLastPiece ? lineBreaks + 1 : lineBreaks;
+    // The export itself wrote an `added` piece, so only the spans inside it come from fields.
     if (of !== 'added') spans.push({ nodeId, field: ['piece', of], form: 'piece', line, lines });
     for (const span of inner) spans.push({ ...span, line: line + span.line });
     line += lines;
@@ -136,6 +137,7 @@ export function parseWritten(files: Record<string, unknown>, path: string): Reco
  */
 export function withoutKept(written: RecordedFile, kept: unknown): RecordedFile {
   if (!isRecord(kept) || 'digest' in written) return written;
+  // With a line break in front, the first line can be found like any other. It is removed again at the end.
   let text = `\n${written.text}`;
   for (const added of listOf(kept.added).map(String)) {
     const at = text.lastIndexOf(`\n${added}\n`);

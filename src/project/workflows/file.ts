@@ -31,6 +31,7 @@ export async function writeIfUnchanged(
 export function fileText(workflow: Workflow, replaced?: Buffer): string {
   const old = replaced ? decodeText(replaced) : '';
   const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
+  // `refersTo` is written for the references that changed since the earlier file, so a new file gets none.
   const recorded = replaced ? withReferencesRecorded(workflow, old) : workflow;
   // `textToStore` indents each level by two spaces.
   const reindented = textToStore(recorded).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));

@@ -38,6 +38,7 @@ export function currentFileOf(root: string, file: string, writtenAt: number): st
   if (wasRenamed) return current;
   // Even after a deletion, git may have brought the file back, or another workflow may have taken its place.
   if (existsSync(resolve(root, file))) return file;
+  // The log says that Runsheet deleted it, and it has not come back.
   if (current === undefined) return undefined;
   // A checkout gives an old record a new time, so a missing file is looked for among the earlier moves too.
   const lastMoveAway = moves.findLast(({ from }) => from === file);

@@ -9,7 +9,7 @@ import { isSame } from '../../workflow/three-way.ts';
 import { recordOf } from '../../workflow/values.ts';
 import { findVariables } from '../../workflow/variables.ts';
 
-/** The earlier file is plain JSON that has not been checked, so this looks at all of a value's text. */
+/** Lists each `steps.NAME` in a value. It searches the whole JSON, because the earlier file's shape is not checked. */
 function mentionsIn(value: unknown): string[] {
   return JSON.stringify(value ?? '').match(/steps\.[\p{L}\p{M}\p{N}_-]+/gu) ?? [];
 }

@@ -47,6 +47,7 @@ function candidateLists(markdown: Markdown, section: Section, lineCount: number)
   return numberedLists(markdown, section).map((items, index) => {
     const firstLine = lineOf(items[0] as ParsedBlock);
     const share = (lineAfter(items.at(-1) as ParsedBlock) - firstLine) / lineCount;
+    // A sentence such as "Follow these steps:" counts only above the first list of a section.
     const blockAbove = index === 0 ? section.blocks.findLast((block) => lineOf(block) < firstLine) : undefined;
     const followsMentionOfSteps = blockAbove !== undefined && /\bsteps\b/i.test(sourceOf(markdown, blockAbove));
     const isAnnounced = PROCEDURE_TITLE.test(section.title) || followsMentionOfSteps;

@@ -30,6 +30,7 @@ export function findSteps(markdown: Markdown, firstLine: number): Part[] {
       steps.push(leadInLine === undefined ? part : { ...part, line: leadInLine, isTitleLine: false });
       leadInLine = undefined;
     } else if (part.isLeadIn || leadInLine !== undefined) {
+      // This text introduces the next step, so that step will begin here.
       leadInLine ??= part.line;
     } else if (steps.at(-1)?.isStep) {
       // All the other text between two of the author's steps becomes one step.
@@ -45,6 +46,7 @@ const titleFromLine = (line = ''): string => titleFromText(line.trim().replace(/
 function withoutEmptyStarts(parts: Part[], lines: string[]): Part[] {
   return parts.flatMap((part, index) => {
     const ownLines = lines.slice(part.line, parts[index + 1]?.line).map((line) => line.trim());
+    // A line such as `---` or `</steps>` counts as text only in a step. Any other part needs more than that.
     const isText = (line: string): boolean => (part.isStep ? line !== '' : !FILLER.test(line));
     const offset = ownLines.findIndex(isText);
     return offset < 0 ? [] : [{ ...part, line: part.line + offset }];
@@ -55,6 +57,7 @@ function withoutEmptyStarts(parts: Part[], lines: string[]): Part[] {
 function partsOf(markdown: Markdown, firstLine: number): Part[] {
   const top = sectionsOf(markdown, firstLine);
   const byHeadings = partsByHeadings(top);
+  // One numbered heading alone does not show that the headings are the steps, unless it is a phase that holds steps.
   if (countSteps(top) > 1 || byHeadings.some(({ group }) => group)) return byHeadings;
   const heading = top.sections.find(({ depth }) => depth === 1);
   return partsByList(markdown, top) ?? [{ line: firstLine, title: heading?.title ?? '', isStep: true }];

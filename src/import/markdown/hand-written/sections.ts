@@ -60,6 +60,7 @@ export function sectionsOf(markdown: Markdown, line: number): Section {
   for (const block of blocks) {
     const tag = tags.get(block);
     if (tag?.isClosing) closeTag(open, tag.name, lineOf(block));
+    // Tags beyond the limit of nesting open no section, because the tree is later walked by recursion.
     const opensTag = tag && !tag.isClosing && open.length < MAX_NESTING;
     const heading = opensTag ? headingOfTag(tag) : headingOf(markdown, block, open);
     if (heading) openSection(open, { ...heading, line: lineOf(block), blocks: [], sections: [] });

@@ -7,6 +7,7 @@ import type { NodeSource, Step } from './source.ts';
 
 /** Reads a step's settings from its agent's frontmatter. */
 function agentSettings({ frontmatter }: Markdown, log: Log): Fields {
+  // `name` is taken out only so that it is not reported as unsupported.
   const { name, description, tools, model, color, memory, ...unsupported } = frontmatter;
   const known = Object.entries({ description, tools, model, color, memory });
   const settings = withoutUnset(Object.fromEntries(known.map(([key, value]) => [key, asText(value)])));
@@ -66,6 +67,7 @@ function fileNameOf(agentName: string): string {
 /** The fields that say which agent a step uses: one of a plugin, a built-in one, or one with a file of its own. */
 function agentFields({ agentFile, log }: NodeSource, name: string, section: AgentSection): Fields {
   const { prompt, agentType, settings } = section;
+  // The type is `agent` or `plugin:agent`, so reversing its parts puts the agent first in both cases.
   const [agentName = name, pluginName] = agentType?.split(':').reverse() ?? [];
   if (pluginName) return { ...settings, pluginName, commandFilePath: `${agentName}.md` };
   if (agentType && BUILT_IN_AGENT.test(agentType)) return { ...settings, builtInType: agentType.toLowerCase() };
@@ -74,10 +76,11 @@ function agentFields({ agentFile, log }: NodeSource, name: string, section: Agen
   const file = agentFile(fileName);
   if (!file) {
     const fileReference = noteMissingFile(fileName, log);
-    // If the step has its own task, any agent can do the work.
+    // A step that has a task and names no agent type can run without the file, so it does not refer to it.
     return prompt && !agentType ? settings : { ...settings, ...fileReference };
   }
   const agentDefinition = withoutBlankEdges(file.text.slice(file.bodyStart));
+  // If the section only repeats the text of the agent's file, the step has no task of its own.
   const ownPrompt = prompt === agentDefinition ? '' : prompt;
   return { ...agentSettings(file, log), ...settings, agentDefinition, prompt: ownPrompt };
 }

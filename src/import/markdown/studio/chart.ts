@@ -43,6 +43,7 @@ function parseNode(text: string): ChartNode | undefined {
   const [, id, shape = '', rest = ''] = NODE.exec(text.trim()) ?? [];
   if (id === undefined) return undefined;
   if (!shape) return { id, shape, label: id };
+  // `rest` is the label and its closing brackets, of which there are as many as there are opening ones in `shape`.
   const isClosed = /[\])}]$/.test(rest);
   return isClosed ? { id, shape, label: decodeLabel(rest.slice(0, -shape.length)) } : undefined;
 }

@@ -96,6 +96,7 @@ class FlowBuilder {
     this.addInstruction(sections);
   }
 
+  /** Adds the wires that leave a step. If the step has choices, a wire's label says which one it belongs to. */
   private addWires(source: NodeSource, { choices }: Step): void {
     const { id, leaving } = source;
     if (choices || leaving.every(({ label }) => !label)) {

@@ -80,6 +80,7 @@ function closingFence(lines: string[], open: number): number {
     if (!lines[at]?.startsWith('```')) continue;
     if (lines[at]?.trimEnd() === '```') {
       last = at;
+      // This looks for a blank line, and then a heading or a field such as `**Model**:`.
       const isBeforeField = !lines[at + 1]?.trim() && /^(?:#{1,4} |\*\*)/.test(lines[at + 2] ?? '');
       if (!isInInnerFence && isBeforeField) break;
     }

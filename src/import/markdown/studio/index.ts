@@ -37,9 +37,11 @@ export function fromStudioExport(skill: Skill, log: Log): Fields | undefined {
   );
   log.note('NOT_IN_MARKDOWN', 'The export has no positions, so the steps were laid out automatically.');
   const { name, description, options } = settingsOf(skill.frontmatter);
+  // A heading that only repeats the workflow's name is not worth keeping as instructions.
   const isOnlyTitle = main.preface === `# ${name ?? skill.name}`;
   const { flow, subFlows, instructions } = readFlows(skill, isOnlyTitle ? { ...main, preface: '' } : main, log);
   const attachments = skill.sideFiles.length > 0 ? attachmentsOf(skill, log) : [];
+  // Claude Code fills in `$1` and `${CLAUDE_…}`, so an export must not escape them.
   const usesSubstitutions = /\$\d|\$\{CLAUDE_/.test(skill.text);
   if (usesSubstitutions) options.keepSubstitutions = true;
   return {
@@ -78,9 +80,10 @@ function readFlows(
   const subFlows: Fields[] = [];
   // Reading a sub-flow may add another to the map, and the loop then reaches it too.
   for (const [id, { file, parsed }] of subFlowsById) {
-    // Studio names the file WORKFLOW_SUBFLOW.
+    // The id is the file's name, which Studio writes as WORKFLOW_SUBFLOW. The part after the first `_` is the name.
     const name = id.slice(id.indexOf('_') + 1);
     const header = withoutUnset({ id, name, description: asText(file.frontmatter.description) });
+    // The log keeps a reference to `header`, and later reads the sub-flow's id and name from it for its notes.
     subFlows.push(Object.assign(header, readFlow(parsed, agents, instructions, log.inFlow(header))));
   }
   return { flow, subFlows, instructions };

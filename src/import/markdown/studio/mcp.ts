@@ -28,7 +28,7 @@ function parametersIn(list = ''): string[][] {
 export function mcpData(details: Details, tool: string): Fields {
   const metadata = recordOf(parseOrKeepText(details.take(MCP_METADATA)?.[1] ?? ''));
   const toolDescription = details.takeRange(/^\*\*Description\*\*:/, /^\*\*MCP Server\*\*/) ?? '';
-  // Where the text and the comment differ, someone has edited the text.
+  // The visible text wins over the metadata comment, because where they differ, someone has edited the text.
   const intent = details.takeFenced(/^\*\*User Intent/) ?? metadata.userIntent;
   const serverId = details.takeField('MCP Server') ?? metadata.serverId ?? '';
   const toolName = details.takeField('Tool Name') ?? metadata.toolName ?? tool;

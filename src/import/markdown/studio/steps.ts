@@ -81,7 +81,7 @@ function questionStep({ details, leaving }: NodeSource, questionText: string): S
   const mode = details.takeField('Selection mode') ?? '';
   const multiSelect = /multi/i.test(mode) || details.takeField('Multi-select') !== undefined;
   const useAiSuggestions = /\bAI\b/.test(mode);
-  // This removes only the line above the options.
+  // The "Options" line has no value. It is removed so that it does not count as added text.
   details.takeField('Options');
   const hasPortPerChoice = !multiSelect && !useAiSuggestions;
   const choices = takeChoices(details, hasPortPerChoice ? leaving : [], 'option');
@@ -118,6 +118,7 @@ const SKILL_CALL = /^skill "([^"]*)"( load-\S+)?(?: "(.*)"$)?(.*)/ms;
 function skillStep(details: Details, label: string): Step {
   const call = details.takeRange(/^- \*\*Prompt\*\*: (?=skill ")/, /^#{1,4} /) ?? '';
   const [, called = label, load, quotedPrompt = '', added = ''] = SKILL_CALL.exec(call) ?? [];
+  // The call names `skill` or `plugin:skill`, so reversing its parts puts the skill first in both cases.
   const [name, pluginName] = called.split(':').reverse();
   const data = {
     name,
