@@ -77,7 +77,9 @@ function SharedWorkflow({ read }: { read: LinkContent }): ReactNode {
   const { workflow, repairs, shellHooks } = read;
   const isExportOpen = useView(({ panel }) => panel === 'export');
   const [selectedId] = useView(({ selectedNodes }) => selectedNodes);
-  // An open export shows the selected step's place, but a workflow with errors has no export.
+  // There is room for either the export or a step's details. An open export normally stays, and shows where the
+  // selected step is in it. A workflow with errors has no export text, so a step that was selected afterwards takes its
+  // place.
   const hasErrors = useFirstValidatorError() !== undefined;
   const isSelectionLatest = useView(({ front }) => front === 'inspector');
   const stepCoversExport = hasErrors && isSelectionLatest;

@@ -61,7 +61,8 @@ function InspectorPane(): ReactNode {
   const { width } = useInspectorWidth();
   useSelectionInView();
 
-  // The first click of a double click on a card can open the inspector over it. The second must not press what is there.
+  // The first click of a double click on a card can open the inspector over that card. The second click then lands
+  // here. It must not press a control, so it is stopped, and edits the step as the double click would have.
   function keepDoubleClickOnCard(event: MouseEvent): void {
     const clickCount = event.detail;
     if (clickCount === 1) hadFirstClick.current = true;

@@ -28,7 +28,8 @@ export default function ToolPalette({ onClose }: { onClose(): void }): ReactNode
     .map(([server, { tools }]) => ({ server, tools: searchTools(tools, query, server) }))
     .filter(({ tools }) => tools.length > 0 || !isSearching)
     .sort((a, b) => a.server.localeCompare(b.server));
-  // The first of several servers to start must not open by itself, only to close when the next one arrives.
+  // A server's list starts open if it is the only server. While others are still starting, that is not known yet, and
+  // the list would open only to close again.
   const isAnyStarting = [...(servers?.values() ?? [])].some((server) => awaitsTools(server, toolLists));
   const hasOneServer = toolLists.size === 1 && !isAnyStarting;
   return (

@@ -128,6 +128,7 @@ async function request(
     headers: { authorization: `Bearer ${localStorage.getItem(TOKEN_KEY) ?? ''}`, 'content-type': 'application/json' },
     body: method === 'GET' ? undefined : JSON.stringify(input),
   }).catch((error: unknown) => {
+    // A request that the caller cancelled does not mean that the server is down.
     if (options?.signal?.aborted) throw error;
     throw new BackendError('offline', 'Runsheet is not running. Start it again in the terminal.');
   });
@@ -148,6 +149,7 @@ async function* linesOf(response: Response): AsyncGenerator<string> {
     const chunk = await reader.read();
     if (chunk.done) return;
     const lines = (rest + chunk.value).split('\n');
+    // The text after the last line break is an unfinished line, which the next chunk continues.
     rest = lines.pop() ?? '';
     yield* lines.filter(Boolean);
   }
@@ -163,7 +165,10 @@ function onChange(topic: Topic, listener: (subject?: string) => void): () => voi
   return () => listeners.delete(entry);
 }
 
-// A browser allows six connections to one host, so a hidden tab closes its event stream.
+/**
+ * Keeps the event stream open only while the tab is visible. A browser allows six connections to one host, and the
+ * streams of hidden tabs would use them up.
+ */
 function followVisibility(): void {
   if (document.hidden) {
     stream?.abort();
@@ -188,6 +193,7 @@ async function readEvents(signal: AbortSignal): Promise<void> {
   }
 }
 
+/** Reads the server's events, and reconnects whenever the stream ends, until `signal` is aborted. */
 async function listen(signal: AbortSignal): Promise<void> {
   while (!signal.aborted) {
     try {

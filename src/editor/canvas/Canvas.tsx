@@ -42,7 +42,7 @@ function Bodies(): ReactNode {
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };
 const EDGE_TYPES = { wire: Wire };
 const LOCKED = { nodesDraggable: false, nodesConnectable: false };
-// React Flow keeps the last value of a prop that is left out.
+// The two flags are set to true explicitly, because React Flow keeps the last value of a prop that is left out.
 const EDITABLE = { nodesDraggable: true, nodesConnectable: true, ...dragging, ...wiring, ...dropping };
 
 export default function Canvas(): ReactNode {
@@ -110,7 +110,7 @@ export default function Canvas(): ReactNode {
 function revealRequested(): void {
   const { reveal } = useView.getState();
   const box = sceneOf(currentFlow()).boxes.get(reveal?.nodeId ?? '');
-  // The inspector may be opening, and narrows the canvas by the next frame.
+  // The inspector may be opening, which narrows the canvas. Wait two frames, so that the new width has been measured.
   if (box) requestAnimationFrame(() => requestAnimationFrame(() => bringIntoView(box.rect)));
 }
 

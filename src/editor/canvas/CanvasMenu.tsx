@@ -26,6 +26,7 @@ const SECTIONS: Record<'nodes' | 'wires' | 'pane', CommandId[][]> = {
   ],
 };
 
+/** Which menu to show. A read-only workflow always gets the background's menu, since the other two are for editing. */
 function menuSubject(): keyof typeof SECTIONS {
   const { selectedNodes, selectedWires } = useView.getState();
   if (useDocument.getState().isReadOnly) return 'pane';
@@ -35,6 +36,7 @@ function menuSubject(): keyof typeof SECTIONS {
 
 /** Selects what was right-clicked. A click on a card that is selected already keeps the rest of the selection. */
 function selectTarget(target: Element): void {
+  // The menu key sends its event to the canvas itself, which has the focus. The selection then stays as it is.
   const isFromKeyboard = target.matches('[data-canvas]');
   if (isFromKeyboard) return;
   const nodeId = target.closest('.react-flow__node')?.getAttribute('data-id');
@@ -57,7 +59,7 @@ export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
 
   function close(): void {
     setMenu(undefined);
-    // The chosen command may move the focus itself.
+    // Give the focus back to the canvas, unless the chosen command has moved it somewhere else by then.
     setTimeout(() => {
       if (document.activeElement === document.body) focusCanvas();
     });

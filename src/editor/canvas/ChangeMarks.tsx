@@ -24,8 +24,9 @@ function rectOfStep(id: string, scene: Scene, earlierFlow: Flow): Rect | undefin
   const removed = nodesById(earlierFlow).get(id);
   if (!removed) return undefined;
   const rect = rectOf(earlierFlow, removed);
+  // A group's outline stays where it was, since it is meant to have cards inside it.
   if (isGroup(removed)) return rect;
-  // Another card may have taken its place.
+  // Another card may have taken the removed step's place, so its outline moves to a free spot.
   const nodes = [...scene.boxes.values()].map(({ node }) => node);
   return { ...rect, ...freeSpot({ nodes, connections: [] }, rect) };
 }

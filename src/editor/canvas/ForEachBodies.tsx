@@ -10,10 +10,10 @@ import { liveRect, useGesture } from './gesture-state.ts';
 /** The patches of neighbouring cards overlap, so that a body in a row is one band. */
 const PATCH_MARGIN = { x: STEP_GAP.x / 2 + 12, y: 12 };
 
-/** Tints the canvas behind each step of a for-each's body. Unlike a frame, that is true however they are arranged. */
+/** Tints the canvas behind each step of a for-each's body. One frame around them all could also enclose other steps. */
 export default function ForEachBodies({ stage: { scene, boxes } }: { stage: Stage }): ReactNode {
   const bodies = useMemo(() => [...bodiesOf(scene.graph)], [scene]);
-  // The patches follow a drag.
+  // The value is not used. Subscribing to it renders this again during a drag, so that the patches move with the cards.
   useGesture(({ drag }) => drag);
   return (
     <EdgeLabelRenderer>

@@ -60,6 +60,7 @@ export function buildStage(scene: Scene, visible: Rect, zoom: number, selected: 
   const searched = areaToSearch(area);
   const near = scene.boxIndex.within(searched).filter((box) => overlaps(liveRect(box), area));
   if (near.length > MAX_CARDS) {
+    // Only the selected nodes get cards. The rest is painted as a picture, with twice the usual margin.
     const boxes = near.filter(({ id }) => selected.has(id)).slice(0, MAX_CARDS);
     return { scene, area: grow(area, MARGIN_PX / zoom), zoom, overview: true, boxes, links: [] };
   }

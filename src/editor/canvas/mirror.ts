@@ -19,6 +19,7 @@ const GROUP_STYLE = { pointerEvents: 'none' } as const;
 
 // React Flow draws a node again whenever its style is a new object.
 const widthStyles = new Map<number, { width: number }>();
+/** Returns the same object each time for one width. */
 function styleOf(width: number): { width: number } | undefined {
   if (!widthStyles.has(width)) widthStyles.set(width, { width });
   return widthStyles.get(width);
@@ -35,13 +36,16 @@ function toNode(box: Box, selected: boolean): Node {
 
 function pathOf({ scene }: Stage, link: Link): string {
   const [from, to] = [liveRect(link.from), liveRect(link.to)];
+  // `liveRect` returns the box's own rectangle unless the box is being dragged or resized.
   const isAtRest = from === link.from.rect && to === link.to.rect;
   if (isAtRest) return routeOf(scene, link).path;
   // This runs on every frame of a drag, so until the drop a wire avoids only its own two cards.
   return routeWire(from, link.portOffset, to).path;
 }
 
-/** Later wires are painted over earlier ones, and no wire should strike through a caption. */
+/**
+ * Sorts the wires that have a caption last. They are then painted on top, and no plain wire is drawn over a caption.
+ */
 function captionsLast(a: WireData, b: WireData): number {
   return Number(captionOf(a.link) !== undefined) - Number(captionOf(b.link) !== undefined);
 }
@@ -96,7 +100,7 @@ export function mirrorDocument(store: FlowStore): () => void {
     );
     const before = useStage.getState().stage;
     useStage.setState({ stage });
-    // A small flow is drawn whole, so moving the view gives the same content again.
+    // A small flow is drawn whole, so moving the view gives the same content, which need not be drawn again.
     const hasOtherContent = stage.links !== before?.links || stage.scene !== before.scene;
     if (hasOtherContent) draw(stage);
   }
@@ -108,6 +112,7 @@ export function mirrorDocument(store: FlowStore): () => void {
     if (isGliding) glideTimer = setTimeout(() => setGliding(false), GLIDE_MS);
   }
 
+  /** Draws the flow again if a change to the document has produced a new scene. Typing usually does not. */
   function followDocument({ cause, workflow }: DocumentState): void {
     const { stage } = useStage.getState();
     if (!stage || stage.scene === sceneOf(currentFlow())) return;
@@ -117,7 +122,10 @@ export function mirrorDocument(store: FlowStore): () => void {
     if (wasLaidOut) followLayout(stage.scene.bounds);
   }
 
-  /** Each card follows its own text. The wires' labels and the overview's titles catch up when typing pauses. */
+  /**
+   * A card updates its own text, but the wires' accessible names and the overview's titles come from the scene. This
+   * rebuilds the scene after a rename, once typing pauses.
+   */
   function followNames(): void {
     dropSceneIfRenamed(currentFlow());
     followDocument(useDocument.getState());

@@ -25,14 +25,17 @@ export function useTransformEffect(follow: (transform: Transform) => void): void
 const DOT_SPACING = 24;
 const MIN_DOT_SPACING_ON_SCREEN = 0.7 * DOT_SPACING;
 
-/** In pixels. Zoomed out, every other dot is dropped, so that they never crowd. */
+/**
+ * The distance between the background's dots, in screen pixels. Zooming out brings them closer together, so the
+ * distance is doubled as often as is needed to keep it above the minimum.
+ */
 function dotSpacingAt(zoom: number): number {
   const spacing = DOT_SPACING * zoom;
   const doublings = Math.max(0, Math.ceil(Math.log2(MIN_DOT_SPACING_ON_SCREEN / spacing)));
   return spacing * 2 ** doublings;
 }
 
-/** The dots slide as one layer, so that panning paints nothing. */
+/** The dotted background. Panning moves it as one layer, so the browser does not have to paint it again. */
 export function Backdrop(): ReactNode {
   const dots = useRef<HTMLDivElement>(null);
   useTransformEffect(
@@ -64,6 +67,7 @@ export function ViewAttributes(): ReactNode {
       ([, , zoom]) => {
         const flow = store.getState().domNode;
         flow?.toggleAttribute('data-far', zoom < ZOOM.far);
+        // Dividing by the zoom keeps a title readable on screen. Below the zoom `legible`, it shrinks with its card.
         const titleSize = Math.ceil(TITLE_ON_SCREEN / Math.max(zoom, ZOOM.legible));
         flow?.style.setProperty('--title-size', `${titleSize}px`);
         flow?.toggleAttribute('data-moving', true);

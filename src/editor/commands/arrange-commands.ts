@@ -30,10 +30,12 @@ import type { EditorCommand } from './command.ts';
 import { arrangeByHand, tidyFlow, toggleAutoLayout } from './layout.ts';
 
 function alignCommand(title: string, icon: LucideIcon, alignment: Alignment): EditorCommand {
+  // Two cards have only one gap, so spacing them evenly would mean nothing.
+  const minSelected = alignment.to === 'spread' ? 3 : 2;
   return {
     title,
     icon,
-    enabled: () => useView.getState().selectedNodes.size >= (alignment.to === 'spread' ? 3 : 2),
+    enabled: () => useView.getState().selectedNodes.size >= minSelected,
     run() {
       const { selectedNodes, flowId } = useView.getState();
       arrangeByHand((workflow) => alignNodes(workflow, selectedNodes, alignment, flowId));
@@ -85,6 +87,7 @@ function adjacentStep(direction: 'next' | 'previous'): WorkflowNode | undefined 
   const index = nodes.findIndex(({ id }) => id === lastId);
   if (index < 0) return nodes[0];
   const offset = direction === 'next' ? 1 : -1;
+  // This wraps around at both ends, since `at(-1)` is the last step.
   return nodes.at((index + offset) % nodes.length);
 }
 
@@ -102,7 +105,8 @@ function alsoSelectNextStep(): void {
   const step = adjacentStep('next');
   if (!step) return;
   revealNode(step.id, flowId);
-  // It goes last, so that the next key continues from it.
+  // `revealNode` has selected only the new step, so add the earlier selection back. The new step goes last, so that the
+  // next key press continues from it.
   const others = [...selectedNodes].filter((id) => id !== step.id);
   select([...others, step.id]);
   announce(`${describeStep(step)}, ${selectionSize()} selected`);

@@ -29,6 +29,7 @@ function selectedClipping(): Clipping {
   const { selectedNodes, flowId } = useView.getState();
   // The copies need positions, as they may be pasted into a flow that is arranged by hand.
   const workflow = withManualLayout(currentWorkflow());
+  // Warn about hooks on a group that the copied steps leave behind. Only the main flow has hooks.
   const warnings = flowId === undefined ? groupHooksLeftBy(workflow, selectedNodes) : [];
   return { ...copyFragment(workflow, selectedNodes, flowId), source: sourceOfOpenWorkflow(), warnings };
 }
@@ -54,11 +55,12 @@ function pasteClipping({ source, warnings, origin, ...content }: Clipping, at: P
   const paste = (workflow: Workflow): Workflow => pasteFragment(workflow, fragment, at, useView.getState().flowId);
   if (!applyEdit(paste)) return;
   const added = addedNodeIds(before, currentFlow());
+  // Nothing is added if the clipping held only a start, and this flow already has one.
   if (added[0] === undefined) {
     toast('A flow has one start, so it was not copied.');
     return;
   }
-  // A clipping from another tab is checked only as a workflow, so its warnings may be anything.
+  // The warnings in a clipping from another tab were not validated, so they may not be a list.
   const warning = listOf(warnings).join('\n');
   if (warning) offerUndo(warning, 'warning');
   select(added);
@@ -78,6 +80,7 @@ async function parseClipping(text: string): Promise<Clipping | string> {
   try {
     // With these fields added, the steps can be checked as a workflow.
     const fragment = { schemaVersion: SCHEMA_VERSION, id: '', name: '', version: '', ...recordOf(JSON.parse(text)) };
+    // `origin` holds a second list of steps, which must be valid too.
     if ('origin' in fragment) assertWorkflow({ ...fragment, nodes: recordOf(fragment.origin).steps });
     assertWorkflow(fragment);
     return fragment;

@@ -49,6 +49,7 @@ function deleteSelection(remove: typeof removeNodes): void {
   editOnCanvas(`Deleted ${deleted}`, (workflow) => remove(removeWires(workflow, wires, flowId), nodes, flowId));
 }
 
+/** Disables all selected steps. If all of them are disabled already, enables them. */
 function toggleDisabled(): void {
   const targets = new Set(selectedNodes().filter(canBeDisabled));
   const isAnyEnabled = [...targets].some((node) => !node.disabled);
@@ -71,6 +72,7 @@ function groupSelection(): void {
 }
 
 function ungroupSelection(): void {
+  // Removing a group leaves its members in the flow, and they become the selection.
   const groupIds = selectedNodes()
     .filter(isGroup)
     .map(({ id }) => id);
@@ -135,6 +137,7 @@ export const EDIT_COMMANDS = {
     keys: ['a'],
     run(at) {
       const hasSelection = hasNodes() || hasWires();
+      // With a selection, the step goes after it or on it, wherever the menu was opened.
       openDialog({ name: 'addStep', placement: at && !hasSelection ? { at } : undefined });
     },
   },
@@ -142,7 +145,7 @@ export const EDIT_COMMANDS = {
     title: 'Edit',
     icon: Pencil,
     keys: ['enter'],
-    // It also opens a sub-flow.
+    // Enter also opens a sub-flow, which a reader must be able to do.
     worksReadOnly: true,
     keyScope: 'canvas',
     enabled: () => Boolean(onlySelectedNode()),

@@ -23,7 +23,7 @@ export function focusInspector(): void {
       '[data-step-form] :is(textarea, input, select):not([data-preset] *)',
     );
     const title = document.querySelector<HTMLInputElement>('[data-step-title]');
-    // Letters typed into a list would choose from it.
+    // A drop-down list must not get the focus, because the letters that the user types next would change its value.
     if (field && !field.matches('select')) field.focus();
     else {
       title?.focus();
@@ -37,7 +37,7 @@ const sidePanel = (): HTMLElement | null => document.querySelector('[data-side-p
 /** In a narrow window, an open panel may be behind the inspector. */
 export const isPanelVisible = (): boolean => Boolean(sidePanel()?.offsetParent);
 
-/** A panel that has put the focus in one of its fields keeps it there. */
+/** Focuses the side panel once it is rendered, unless it has already put the focus in one of its own fields. */
 export function focusPanel(): void {
   requestAnimationFrame(() => {
     const panel = sidePanel();

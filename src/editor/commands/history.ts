@@ -49,6 +49,7 @@ export async function undoAndReveal(): Promise<void> {
         'The next step to undo came from git, an agent or another tab. Undoing it writes the earlier version back into the file.',
       confirmLabel: 'Undo it',
     });
+    // If the workflow changed while the question was open, Undo would revert something that the user did not agree to.
     if (!confirmed || currentWorkflow() !== latest) return;
   }
   applyAndReveal(undo, 'Undone');

@@ -32,7 +32,10 @@ function hasLostFocus(): boolean {
   return isPopupFieldGone || isPanelControlGone;
 }
 
-/** Keeps `wasOnCanvas` and `popupField` up to date. */
+/**
+ * Records where the user is working, in `wasOnCanvas` and `popupField`. `hasLostFocus` uses them to tell whether the
+ * focus is on the page's body only because the focused control was removed.
+ */
 function trackFocus(event: Event): void {
   const isInPopup = isTargetInside(event, POPUPS);
   if (event instanceof KeyboardEvent) {
@@ -43,6 +46,7 @@ function trackFocus(event: Event): void {
 
   const isClick = event.type === 'pointerdown';
   const isInCanvas = isTargetInside(event, CANVAS);
+  // A click outside an open popup is aimed at closing it, so it does not say where the user is working.
   const belongsToPopup = isInPopup || (isClick && isPopupOpen());
   if (!belongsToPopup) wasOnCanvas = isInCanvas;
 
@@ -55,6 +59,7 @@ function trackFocus(event: Event): void {
 /** The focused field, once it has typing of its own to undo. */
 let editedField: EventTarget | null = null;
 
+/** Whether the command's key applies where the focus is now. `EditorCommand` explains the scopes. */
 function isInScope({ keyScope }: EditorCommand, event: KeyboardEvent): boolean {
   if (keyScope === 'canvas') return isOnCanvas(event);
   if (keyScope === 'untyped') return event.target !== editedField;
@@ -74,6 +79,7 @@ function onKeyDown(event: KeyboardEvent): void {
   const isKeyPress = Boolean(event.key) && !event.isComposing;
   if (!isKeyPress || event.defaultPrevented || isPopupOpen()) return;
   const key = keyOf(event);
+  // Outside the canvas, Escape returns the focus to it. On the canvas, Escape is the command that clears the selection.
   if (key === 'escape' && !isOnCanvas(event)) {
     popupField = undefined;
     focusCanvas();
@@ -85,7 +91,10 @@ function onKeyDown(event: KeyboardEvent): void {
   if (isEnabled(command)) command.run();
 }
 
-// Clipboard events need no permission, unlike reading the clipboard on a key.
+/**
+ * Copies, cuts and pastes steps. It uses clipboard events, which need no permission, unlike reading the clipboard when
+ * a key is pressed.
+ */
 function onClipboard(event: ClipboardEvent): void {
   if (isTyping(event) || isPopupOpen() || !event.clipboardData) return;
   if (event.type === 'paste') {
@@ -93,6 +102,7 @@ function onClipboard(event: ClipboardEvent): void {
     if (!holdsSteps(text)) return;
     void pasteSteps(text);
   } else {
+    // If the user has selected text, such as in a panel, the browser copies that text in the usual way.
     const hasSelectedText = Boolean(getSelection()?.toString()) && !document.activeElement?.matches(CANVAS);
     if (useView.getState().selectedNodes.size === 0 || hasSelectedText) return;
     event.clipboardData.setData('text/plain', copyOrCutSelection(event.type === 'cut' ? 'cut' : 'copy'));

@@ -9,6 +9,8 @@ import { select } from '../store/view.ts';
 export async function moveIntoWorkflow(nodeIds: ReadonlySet<string>): Promise<void> {
   const { extracted } = extractWorkflow(currentWorkflow(), nodeIds);
   const { file, workflow: created } = await backend.workflows.create({ workflow: extracted });
+  // The workflow may have changed during the request, and the new file's name is known only now. So the edit below
+  // extracts the steps a second time, and keeps the calling workflow.
   const before = currentWorkflow();
   const message = `Moved into the new workflow “${created.name}”`;
   if (!applyAndNotify(message, (workflow) => extractWorkflow(workflow, nodeIds, stemOf(file)).caller)) return;

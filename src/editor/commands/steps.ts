@@ -45,6 +45,7 @@ export function addableKinds(flow: Flow, inSubFlow: boolean): KindName[] {
   });
 }
 
+/** The position at which a new card appears roughly in the middle of the view. */
 export function middleOfView(): Point {
   const { x, y } = centreOf(visibleArea());
   return { x: toGrid(x - CARD.width / 2), y: toGrid(y - CARD.head) };
@@ -55,6 +56,7 @@ function defaultPlacement(node: WorkflowNode): Placement {
   const flow = currentFlow();
   const previous = onlySelectedNode();
   const [selectedWire] = useView.getState().selectedWires;
+  // A new flow has two nodes, its start and its end, with one wire between them.
   const wireOfNewFlow = flow.nodes.length === 2 ? flow.connections[0]?.id : undefined;
   const wireId = selectedWire ?? wireOfNewFlow;
   if (wireId && fitsOnWire(node)) return { wireId };
@@ -66,6 +68,7 @@ function defaultPlacement(node: WorkflowNode): Placement {
 function closeForEachLoop(workflow: Workflow, node: WorkflowNode, place: Placement): Workflow {
   if (!('from' in place)) return workflow;
   const beginsBody = place.fromPort === EACH_PORT && loopOf(nodeOf(currentFlow(), place.from));
+  // A decision has several ports, and only the user knows which of them should lead back.
   if (!beginsBody || isDecision(node)) return workflow;
   const fromPort = continuationPort(node);
   if (!fromPort) return workflow;
@@ -87,6 +90,7 @@ export function addKind(kind: KindName, placement?: Placement, preset?: ServerTo
   }
 
   const before = currentWorkflow();
+  // A step that the user put at a point, with no wire to it, must stay there. That switches automatic layout off.
   const isPlacedByHand = placement !== undefined && 'at' in placement && !('from' in placement);
   const apply = isPlacedByHand ? arrangeByHand : applyEdit;
   if (!apply(add)) return;
@@ -94,6 +98,7 @@ export function addKind(kind: KindName, placement?: Placement, preset?: ServerTo
   revealNode(node.id, flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
   if (holdsAction(node)) {
+    // Cancelling the wizard removes the new step again.
     openDialog({ name: 'mcpStep', nodeId: node.id, preset, onCancel: () => undoEdit(before, after) });
   } else if (isStart(node) || isEnd(node)) {
     requestAnimationFrame(focusCanvas);
@@ -114,7 +119,10 @@ export function connectSteps(ends: WireEnds): void {
   announce(`Connected ${titleOf(source)} to ${titleOf(target)}`);
 }
 
-/** What a double click or Enter does to a step. */
+/**
+ * Handles a double click or Enter on a step. It opens the step's MCP wizard, called workflow or sub-flow. For any other
+ * step, it moves the focus to the inspector.
+ */
 export function editStep(nodeId: string): void {
   const node = nodeOf(currentFlow(), nodeId);
   const subFlowId = subFlowIdOf(node);

@@ -34,6 +34,9 @@ import { focusFind, focusPanel, isPanelVisible } from './focus.ts';
 
 const ZOOM_STEP = 1.25;
 
+/**
+ * Makes a command that opens or closes a panel. An open panel that is hidden behind the inspector comes to the front.
+ */
 function panelCommand(panel: PanelName, title: string, icon: LucideIcon, key: string): EditorCommand {
   return {
     title,

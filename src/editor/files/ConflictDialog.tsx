@@ -83,6 +83,7 @@ function TextOf({ conflict, side }: { conflict: Conflict; side: Side }): ReactNo
   const text = conflict[side];
   // Two unrelated additions have no difference that is worth marking.
   const areAdditions = conflict.canKeepBoth && conflict.base === undefined;
+  // If the other side removed the text, compare with the version that both sides started from.
   const compared = areAdditions ? text : (conflict[otherSide(side)] ?? conflict.base);
   const words = useMemo(() => {
     if (!text || !compared || text === compared) return undefined;

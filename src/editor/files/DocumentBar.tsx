@@ -99,6 +99,7 @@ function SaveState({ session: { saved, savable, saveProblem } }: { session: File
   const isFailedSave = saveProblem?.kind === 'unsaved';
   // A save that failed no longer matters once the edits are undone.
   const hasProblem = isFailedSave ? edited : saveProblem !== undefined;
+  // If the browser blocks storage, nothing is ever really saved.
   const failing = hasProblem || backend.browser?.isPersistent === false;
   const { icon: Icon, text } = saveLabel({ failing, edited, savable });
   return (

@@ -49,18 +49,20 @@ type UnfinishedMerge = NonNullable<Reply<'GET versions/conflict'>['conflict']>;
  */
 function useUnfinishedMerge(file: string, isUnreadable: boolean): UnfinishedMerge | undefined {
   const [merge, setMerge] = useState<UnfinishedMerge>();
-  // A healthy file is saved often, and git need not be queried each time.
+  // Ask git again after a change to the file only if the file is unreadable or in a merge. Any other file is saved
+  // often, and asking each time would be wasted.
   const followsFile = isUnreadable || merge !== undefined;
   useEffect(() => {
-    // If the file cannot be read, the reason is already on the screen.
+    // A failed request shows no merge and no error. If the file cannot be read, the reason is already on the screen.
     const check = (): unknown =>
       backend.local?.versions.conflict({ file }).then(
         (reply) => setMerge(reply.conflict),
         () => setMerge(undefined),
       );
     const stopChecking = nowAndOnFocus(check);
-    const stopFollowing = backend.onChange('workflows', (subject = file) => {
-      if (followsFile && subject === file) check();
+    // An event that names no file means that any file may have changed, including this one.
+    const stopFollowing = backend.onChange('workflows', (changedFile = file) => {
+      if (followsFile && changedFile === file) check();
     });
     return () => {
       stopChecking();

@@ -42,7 +42,7 @@ export default function ReportDialog({ reports, failure, onClose }: ReportDialog
 function FileReport({ source, report }: SourceReport): ReactNode {
   const { migrated, repairs, shellHooks, slashCommandOptions, opened } = report;
   const bangCommands = opened ? bangCommandsOf(opened) : [];
-  // The request for trust shows each command in full.
+  // The notes about commands are left out, because the request for trust below shows each command in full.
   const notes = repairs.filter(({ code }) => code !== 'COMMAND_FOUND');
   const urgent = notes.filter(needsAttention);
   const routine = notes.filter((note) => !needsAttention(note));

@@ -12,6 +12,7 @@ import { hasUnsavedEdits } from './session.ts';
 export async function downloadAll(): Promise<void> {
   try {
     await saveNow();
+    // If the save failed, the archive lacks the latest edits, so the open workflow is also downloaded on its own.
     if (hasUnsavedEdits()) await downloadWorkflow();
     const { filesToArchive } = await import('./project-archive.ts');
     const files = backend.browser ? await filesToArchive(backend.browser) : [];

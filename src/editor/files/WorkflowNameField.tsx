@@ -17,6 +17,7 @@ export function WorkflowNameField(): ReactNode {
     );
   }, []);
 
+  /** Why the name cannot be used, if it cannot. Two names clash if they give the same command name. */
   function refusal(wanted: string): string | undefined {
     if (!wanted) return 'A workflow needs a name.';
     const other = others.find((listed) => commandName(listed.name) === commandName(wanted));

@@ -40,10 +40,11 @@ function withSavedFile<Result>(file: string, act: (file: string) => Promise<Resu
   });
 }
 
-/** Throws, so that the dialog can show why. */
+/** Renames a workflow and its file. A failure is thrown, not shown as a notice, so that the dialog can show it. */
 export function renameWorkflow(listedFile: string, name: string): Promise<void> {
   return withSavedFile(listedFile, async (file) => {
     const renamed = await backend.workflows.rename({ file, name });
+    // If it is the open workflow, the editor continues in the renamed file, and reads it to get the new name.
     if (currentSession()?.file !== file) return;
     updateSession({ file: renamed.file });
     applyDiskVersion(await backend.workflows.open({ file: renamed.file }));
@@ -62,6 +63,7 @@ export async function deleteWorkflow(listedFile: string, name: string): Promise<
   try {
     const deleted = await withSavedFile(listedFile, async (file) => {
       const result = await backend.workflows.delete({ file });
+      // Close the session within this task, or autosave would run next and report that the file is gone.
       if (wasOpen) useSession.setState({ session: undefined });
       return result;
     });
@@ -125,6 +127,7 @@ export async function openSkill(path: string): Promise<void> {
   }
 }
 
+/** If the pasted text is a link to a workflow, returns the workflow's file. Any other text is returned as it is. */
 async function unpackIfLink(pasted: Blob): Promise<Blob> {
   const text = await pasted.text();
   return isLink(text) ? (await import('./linked.ts')).fileOfLink(text) : pasted;

@@ -13,6 +13,7 @@ const MAX_WAIT_MS = 5000;
 const RETRY_MS = 2000;
 
 let timer: ReturnType<typeof setTimeout> | undefined;
+/** When the oldest edit that waits for a scheduled save was made. It is undefined while no edit is waiting. */
 let firstEditAt: number | undefined;
 /** The version that this visit's draft holds. */
 let draftedVersion: Workflow | undefined;
@@ -40,12 +41,13 @@ export async function flush(): Promise<boolean> {
   return !saveProblem && !hasUnsavedEdits();
 }
 
+/** Makes a draft of the current workflow, and records in `draftedVersion` which version it holds. */
 function draftOf({ id, root, file, revision, saved }: FileSession): StoredDraft {
   draftedVersion = currentWorkflow();
   return { id, root, file, baseRevision: revision, base: saved, workflow: draftedVersion, at: Date.now() };
 }
 
-/** Keeps a draft for as long as saving fails, and no longer. */
+/** Stores the unsaved edits as a draft while a problem prevents saving, and deletes that draft afterwards. */
 async function syncDraft(): Promise<void> {
   const session = currentSession();
   if (!session) return;
@@ -70,7 +72,8 @@ function saveSoon(): void {
 /** Takes in a change on disk. Without `changedFile`, any file may have changed. */
 function checkFile(changedFile?: string): void {
   if (changedFile !== undefined && changedFile !== currentSession()?.file) return;
-  // Our own saves trigger this too. If a save is already scheduled, it will check the file.
+  // `saveNow` also loads changes from disk. If a save is already scheduled, that one will load them. Our own saves are
+  // reported as changes too, and must not make the next save come early.
   if (firstEditAt === undefined) void saveNow();
 }
 
@@ -83,22 +86,26 @@ function warnIfNotKept(event: BeforeUnloadEvent): void {
   if (!isKept) event.preventDefault();
 }
 
+/** When the page closes, stores the unsaved edits as a draft, and also tries to save them to the file. */
 function saveWhileClosing(): void {
   finishTyping();
   const session = currentSession();
   if (!session || !hasUnsavedEdits()) return;
   stashDraft(draftOf(session));
   if (!session.savable || session.saveProblem) return;
-  // A browser sends at most 64 kB for a closed page. The draft covers the rest.
+  // A browser sends at most 64 kB for a closed page. For a larger workflow, the draft is offered on the next visit.
   backend.workflows.save(saveRequest(session), { keepalive: true }).catch(() => undefined);
 }
 
-/** Another tab may have stored the token of a restarted server. */
+/**
+ * Runs when another tab writes to local storage. That tab may have stored the token of a restarted server, with which a
+ * failed save now works.
+ */
 function retryFailedSave(): void {
   if (currentSession()?.saveProblem?.kind === 'unsaved') void saveNow();
 }
 
-/** A hidden tab's timers are slow, so its edits cannot wait for them. */
+/** Runs when the tab is hidden or shown. It saves at once, because a browser slows down the timers of a hidden tab. */
 function saveUnsavedEdits(): void {
   if (hasUnsavedEdits()) void saveNow();
 }

@@ -42,9 +42,13 @@ export const keepMerged = (merged: Workflow, theirs: StoredWorkflow): Promise<vo
 export const keepBoth = (): Promise<void> => applyChoice(() => saveAsNewFile(separateIdentity(currentWorkflow())));
 export const saveIntoProject = (): Promise<void> => applyChoice(saveUnstored);
 
-/** Merges the draft with later changes. The conflict dialog waits outside the queue, so that autosave continues. */
+/**
+ * Merges the draft into the current workflow. The merge is not a queued file task, because a conflict dialog may stay
+ * open for a long time, and that would block autosave.
+ */
 export function restoreDraft(draft: StoredDraft): Promise<void> {
   const session = currentSession();
+  // A draft may lack its base. If the file has not changed since the draft was made, the saved workflow is that base.
   const base = draft.baseRevision === session?.revision ? session.saved : draft.base;
   const titles = { ours: 'Unsaved edits', theirs: 'Current version' };
   return mergeEdit({ base, edited: draft.workflow, titles }, (merged) => {
@@ -73,7 +77,10 @@ export function saveDraftAsCopy({ id, workflow }: StoredDraft): Promise<void> {
   });
 }
 
-/** A secret is left out instead of stopping the download, because this may be the only way to keep unsaved work. */
+/**
+ * Downloads the open workflow as JSON, with a mark in place of each secret. A secret does not stop the download,
+ * because this may be the only way to keep unsaved work.
+ */
 export async function downloadWorkflow(): Promise<void> {
   const { secretsReportedBy, withBlankMarks } = await import('../../workflow/secrets.ts');
   const known = secretsReportedBy(useProblems.getState().all);

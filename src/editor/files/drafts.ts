@@ -27,7 +27,7 @@ function database(): UseStore {
   return store;
 }
 
-/** False if the browser has no room for it. */
+/** Stores a draft in IndexedDB or, if that fails, in local storage. Returns false if neither takes it. */
 export async function storeDraft(draft: StoredDraft): Promise<boolean> {
   try {
     await set(draft.id, draft, database());
@@ -39,7 +39,10 @@ export async function storeDraft(draft: StoredDraft): Promise<boolean> {
   }
 }
 
-/** Stores a draft synchronously, since a closing page cannot wait for IndexedDB. There is room for a few megabytes. */
+/**
+ * Stores a draft in local storage, which is synchronous, since a closing page cannot wait for IndexedDB. It holds only
+ * a few megabytes. Returns false if the draft does not fit.
+ */
 export function stashDraft(draft: StoredDraft): boolean {
   try {
     localStorage.setItem(STASH_PREFIX + draft.id, JSON.stringify(draft));
@@ -51,7 +54,7 @@ export function stashDraft(draft: StoredDraft): boolean {
   }
 }
 
-/** A browser that blocks a kind of storage throws as soon as it is touched. It then holds nothing. */
+/** Returns the result of `use`, or undefined if it throws, as it does in a browser that blocks that kind of storage. */
 async function ifAllowed<Result>(use: () => Result | Promise<Result>): Promise<Result | undefined> {
   try {
     return await use();

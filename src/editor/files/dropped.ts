@@ -42,6 +42,7 @@ export function separateCompanions(contents: Blob[]): { entries: Blob[]; compani
   const skillFolders = files
     .filter(({ name }) => SKILL_FILE.test(name))
     .map(({ name }) => name.slice(0, -'SKILL.md'.length));
+  /** Whether the file becomes a workflow. In a skill's folder, only `SKILL.md` does. */
   function isEntry({ name }: File): boolean {
     const isInSkill = skillFolders.some((folder) => name.startsWith(folder));
     if (isInSkill) return SKILL_FILE.test(name);

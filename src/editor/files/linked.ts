@@ -33,9 +33,10 @@ export function saveCalled({ workflow, called }: LinkContent): Promise<Workflow>
   });
 }
 
-/** The file to import for a pasted link. */
+/** Returns the file to import for a pasted link. Any workflows that it calls are saved first. */
 export async function fileOfLink(link: string): Promise<Blob> {
   const content = await readLink(link);
+  // With no calls to redirect, the link's original text is imported, so that the import can report its repairs.
   if (Object.keys(content.called).length === 0) return unpackLink(link);
   return new Blob([JSON.stringify(await saveCalled(content))]);
 }

@@ -49,6 +49,7 @@ export function showAddress(): Promise<void> {
 function show(next: () => Promise<Screen>): Promise<void> {
   finishTyping();
   return enqueueFileTask(async () => {
+    // The page for a file that cannot be opened retries whenever the file changes. Hiding it meanwhile would flicker.
     if (useScreen.getState().screen.name !== 'unopened') useScreen.setState({ screen: { name: 'loading' } });
     if (hasUnsavedEdits()) await flush();
     useSession.setState({ session: undefined });
@@ -56,7 +57,9 @@ function show(next: () => Promise<Screen>): Promise<void> {
   });
 }
 
-/** An original that has been copied opens as that copy, where its earlier edits are. */
+/**
+ * Reads a workflow. If the file is an original that already has a copy, reads the copy, which has the earlier edits.
+ */
 async function read(file: string): Promise<StoredWorkflow> {
   const stored = await backend.workflows.open({ file });
   if (!stored.copy) return stored;
@@ -65,16 +68,17 @@ async function read(file: string): Promise<StoredWorkflow> {
 }
 
 /**
- * Opens a file, and returns the screen to show. `since` is the `lastMove` of a history entry that the user returns
- * to, whose file may have been renamed meanwhile.
+ * Opens a file, and returns the screen to show. When the user returns to a history entry, `lastKnownMove` is the
+ * `lastMove` stored in it. If the file has been renamed since then, it is opened under its new name.
  */
-async function open(wanted: string | undefined, since = ''): Promise<Screen> {
+async function open(wanted: string | undefined, lastKnownMove = ''): Promise<Screen> {
   if (!wanted) return { name: 'home' };
   try {
     const reading = read(wanted);
-    // Both requests start at once, since a rename is rare. If there was one, the failure to read does not matter.
+    // The file is read while we ask whether it was renamed, which is rare. If it was, `reading` is never awaited, and
+    // this keeps its failure from being an unhandled rejection.
     reading.catch(() => undefined);
-    const { root, lastMove, movedTo } = await backend.workflows.revision({ file: wanted, since });
+    const { root, lastMove, movedTo } = await backend.workflows.revision({ file: wanted, since: lastKnownMove });
     const stored = await (movedTo ? read(movedTo) : reading);
     const { file, workflow: saved, revision, savable } = stored;
     openDocument(saved, file);

@@ -9,6 +9,9 @@ import type { ArchivedFile } from '../ui/archive.ts';
 
 const refusalFor = ({ path }: ArchivedFile): string => `Nothing was downloaded, because ${path} holds a secret.`;
 
+/**
+ * The workflow's attached files that this browser has, under their paths in a project. Throws if one holds a secret.
+ */
 async function attachedFilesOf(browser: BrowserStore, workflow: Workflow): Promise<ArchivedFile[]> {
   const { attachments = [] } = workflow;
   const attached = await browser.attachedFiles(attachments);

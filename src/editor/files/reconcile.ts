@@ -25,7 +25,7 @@ export async function reconcile({ maySave }: { maySave: boolean }): Promise<void
     await loadOutsideChanges(session);
     if (maySave) await saveEdits();
   } catch (error) {
-    // The file changed between the check and the save, so load that change first.
+    // The file changed between the check and the save. Load that change now, and leave the save to the next attempt.
     if (kindOf(error) === 'conflict') return reconcile({ maySave: false });
     updateSession({ saveProblem: { kind: 'unsaved', message: saveErrorMessage(error) } });
   }
@@ -46,6 +46,7 @@ async function loadOutsideChanges(session: FileSession): Promise<void> {
 
   const hasChangedOnDisk = revision !== session.revision && !needsCopy;
   const isRetryingSave = hasUnsavedEdits() && session.saveProblem?.kind === 'unsaved';
+  // If the file is as we last saw it, an earlier problem with it is over. A failed save stays reported until one works.
   if (movedTo || hasChangedOnDisk) await syncWithDisk({ ...session, file });
   else if (!isRetryingSave) updateSession({ saveProblem: undefined });
 }
@@ -68,20 +69,26 @@ function saveErrorMessage(error: unknown): string {
 
 export function saveRequest({ file, revision, saved }: FileSession): Input<'POST workflows/save'> {
   const workflow = currentWorkflow();
+  // The file is renamed along with the workflow, unless the new name is blank.
   const rename = workflow.name !== saved.name && !isBlank(workflow.name);
   return { file, workflow, baseRevision: revision, rename, renamedVariables: variableRenames(saved, workflow) };
 }
 
 async function save(session: FileSession): Promise<void> {
   const saved = currentWorkflow();
+  // If the reply is lost, the file may hold this version anyway. It must not then be taken for a change from outside.
   updateSession({ unanswered: saved });
   const { file, revision } = await backend.workflows.save(saveRequest(session));
   updateSession({ file, revision, saved, saveProblem: undefined });
 }
 
-/** Saves a workflow that has no file in the project: it was deleted, or is an original. An original gets only one copy. */
+/**
+ * Saves a workflow that has no file of its own in the project. If its file was deleted, it gets a new one. If it is an
+ * original, which is a file outside the workflows folder, it is saved to that original's one copy.
+ */
 export async function saveUnstored(): Promise<void> {
   const session = currentSession();
+  // A savable workflow gets here only if its file was deleted.
   if (!session || session.savable) return saveAsNewFile();
   const original = await backend.workflows.open({ file: session.file }).catch(() => undefined);
   if (!original?.copy) return saveAsNewFile({}, session.file);
@@ -91,7 +98,10 @@ export async function saveUnstored(): Promise<void> {
   await syncWithDisk({ ...session, ...inCopy });
 }
 
-/** Continues in a new file, and keeps the undo history. */
+/**
+ * Saves the workflow as a new file, and continues editing there with the same undo history. `identity` replaces its id
+ * and name. `copyOf` is the original's file, if this is the copy of one.
+ */
 export async function saveAsNewFile(
   identity: Partial<Pick<Workflow, 'id' | 'name'>> = {},
   copyOf?: string,
@@ -109,6 +119,7 @@ export async function saveAsNewFile(
   }
   const saved = relabel(sent);
   useDocument.setState(({ workflow, past, future }) => ({
+    // If nothing was edited during the request, use the `saved` object itself, so that the workflow counts as saved.
     workflow: workflow === sent ? saved : relabel(workflow),
     cause: 'edit',
     past: past.map(relabel),
@@ -118,10 +129,14 @@ export async function saveAsNewFile(
   toast(`Saved as ${file}`, { tone: 'success' });
 }
 
-/** Reads the file, and keeps track of what an agent has renamed, so that scenarios and callers follow an Undo. */
+/**
+ * Reads the changed file. If an agent renamed variables in it, each is linked to its old name. Undoing the agent's edit
+ * then counts as a rename too, so that scenarios and calling workflows get the old names back.
+ */
 async function openNewVersion({ file, revision, saved }: FileSession): Promise<StoredWorkflow> {
   const stored = await backend.workflows.open({ file });
   const { agentEdit, workflow } = stored;
+  // The agent's renames apply only if it edited the very revision that this tab has.
   const renames = agentEdit?.baseRevision === revision ? agentEdit.renamedVariables : [];
   return { ...stored, workflow: withIdentitiesOf(saved, workflow, renames) };
 }
@@ -147,7 +162,10 @@ async function syncWithDisk(session: FileSession): Promise<void> {
   await refreshDraftOffer();
 }
 
-/** The user is asked only if the file's change conflicts with the unsaved edits. */
+/**
+ * Merges the unsaved edits with the file's new version. The user is asked instead if they conflict, or if the file now
+ * holds a different workflow.
+ */
 async function mergeUnsavedEdits(base: Workflow, theirs: StoredWorkflow): Promise<void> {
   const { mergeWorkflows } = await import('../../changes/merge.ts');
   const { workflow, conflicts, notes } = mergeWorkflows({ base, ours: currentWorkflow(), theirs: theirs.workflow });
@@ -164,14 +182,17 @@ export function applyMerged(merged: Workflow, theirs: StoredWorkflow, message: s
   updateSession({ revision: theirs.revision, saved, saveProblem: undefined });
 }
 
-/** The undo history belongs to the deleted workflow. Undo would write that over the one that has taken its file. */
+/**
+ * Opens a new file that has appeared where the open workflow's file was deleted. It clears the undo history, because
+ * Undo would otherwise write the deleted workflow over the new one.
+ */
 function openInPlaceOfDeleted(theirs: StoredWorkflow): void {
   openDocument(theirs.workflow, theirs.file);
   applyDiskVersion(theirs);
   toast(`There is a new ${theirs.file}, which is now open here`);
 }
 
-/** Pass `message` to notify a user who did not ask for this version. */
+/** Replaces the document with the file's version, as one undo step. Pass `message` if the user did not ask for that. */
 export function applyDiskVersion(theirs: StoredWorkflow, message?: string): void {
   const { file, revision, workflow } = theirs;
   if (message) applyOutsideChange(workflow, message);
@@ -179,7 +200,7 @@ export function applyDiskVersion(theirs: StoredWorkflow, message?: string): void
   updateSession({ file, revision, saved: currentWorkflow(), report: reportOf(theirs), saveProblem: undefined });
 }
 
-/** Offers the newest draft that holds something the file does not. */
+/** Offers to restore the newest draft that another visit left for this file. Drafts that equal the file are deleted. */
 export async function refreshDraftOffer(): Promise<void> {
   const session = currentSession();
   if (!session) return;

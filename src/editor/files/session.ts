@@ -27,6 +27,7 @@ export interface FileSession {
   root: string;
   file: string;
   revision: string;
+  /** False for an original: a file outside the workflows folder, which is never changed. Edits to it go into a copy. */
   savable: boolean;
   /** The latest rename or deletion in the project when this tab last looked. Only later ones can concern its file. */
   lastMove: string;
@@ -48,7 +49,7 @@ export const currentSession = (): FileSession | undefined => useSession.getState
 export function updateSession(patch: Partial<FileSession>): void {
   const before = currentSession();
   if (!before) return;
-  // A new revision settles any save that had no answer.
+  // A new revision tells us what the file holds, so it no longer matters whether an unconfirmed save reached it.
   const unanswered = patch.revision ? undefined : before.unanswered;
   useSession.setState({ session: { ...before, unanswered, ...patch } });
   const session = currentSession();
@@ -58,7 +59,10 @@ export function updateSession(patch: Partial<FileSession>): void {
   if (isNewFile || session.lastMove !== before.lastMove) showInAddress(session);
 }
 
-/** The history entry also keeps `lastMove`, by which Back finds the workflow after a rename. */
+/**
+ * Puts the file in the address bar. The history entry also keeps `lastMove`, so that the browser's Back button can find
+ * the workflow even if it is renamed later.
+ */
 export function showInAddress({ file, lastMove }: Pick<FileSession, 'file' | 'lastMove'>): void {
   history.replaceState({ lastMove }, '', addressOf(file));
 }
@@ -73,10 +77,12 @@ export const addressOf = (file?: string): string =>
   location.pathname + (file ? `?file=${encodeURIComponent(file).replaceAll('%2F', '/')}` : '');
 
 export function reportOf({ migrated, repairs, shellHooks, workflow }: ReadResult): ReadReport {
+  // Only a workflow that was read from a skill or command has an `opened` field, and only then is it kept here.
   const opened = workflow.opened && workflow;
   return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions, opened };
 }
 
+/** Whether two workflows are equal, apart from the time at which they were last saved. */
 export function sameContent(a: Workflow, b: Workflow): boolean {
   return JSON.stringify({ ...a, updatedAt: undefined }) === JSON.stringify({ ...b, updatedAt: undefined });
 }

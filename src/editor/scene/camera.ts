@@ -72,6 +72,7 @@ function widthInsideMargins(canvasWidth: number): number {
 /** The width of the widest flow whose titles can be read when all of it is shown on such a canvas. */
 export const widestLegibleFlow = (canvasWidth: number): number => widthInsideMargins(canvasWidth) / ZOOM.legible;
 
+/** The zoom at which the rectangle fills the canvas inside its margins. It is never more than 100%. */
 function zoomToFit(rect: Rect): number {
   const canvas = canvasSize();
   const toFitWidth = widthInsideMargins(canvas.width) / rect.width;
@@ -112,7 +113,10 @@ function showFromCard(card: Rect, bounds: Rect, zoom: number): void {
   centreViewOn({ x, y }, zoom);
 }
 
-/** Moves the view only as far as it must. */
+/**
+ * Pans just far enough to show the rectangle. If it is far away, or the view is zoomed far out, centres it at a
+ * readable zoom instead.
+ */
 export function bringIntoView(rect: Rect): void {
   const area = visibleArea();
   const isTooSmall = currentZoom() < ZOOM.far / 2;
@@ -121,6 +125,7 @@ export function bringIntoView(rect: Rect): void {
   else panTo(rect);
 }
 
+/** Moves the view as little as possible to show the rectangle above the controls at the bottom of the canvas. */
 function panTo(rect: Rect): void {
   const area = visibleArea();
   const withRoomBelow = { ...rect, height: rect.height + BOTTOM_OVERLAY_HEIGHT / currentZoom() };
@@ -129,6 +134,8 @@ function panTo(rect: Rect): void {
   function overshoot(axis: 'x' | 'y', size: 'width' | 'height'): number {
     const pastStart = wanted[axis] - area[axis];
     const pastEnd = wanted[axis] + wanted[size] - area[axis] - area[size];
+    // `pastStart` is negative if the start is cut off, and `pastEnd` is positive if the end is. If neither end is cut
+    // off, the result is 0.
     return Math.min(pastStart, Math.max(0, pastEnd));
   }
   const dx = overshoot('x', 'width');
@@ -167,10 +174,14 @@ export function followLayout(earlierBounds: Rect): void {
   if (isCutOff && zoomToFit(bounds) >= minZoom) fitAll();
 }
 
-/** When the inspector or a panel opens over the selected step, or over a flow that was all in view, shows it again. */
+/**
+ * Opening the inspector or a panel narrows the canvas. If that hides the selected step, or part of a flow that was all
+ * in view, this moves the view to show it again. It does so until the returned function is called.
+ */
 export function keepInView(store: ViewportStore): () => void {
   let timer: ReturnType<typeof setTimeout> | undefined;
-  // The inspector may already have covered a part of the flow when a panel opens.
+  // The greatest width that the canvas has had since the view last moved. The inspector and then a panel can narrow it
+  // in two steps, and what counts is whether the flow was all in view before both.
   let widestSinceMove = store.getState().width;
 
   /** Pans to the selected step if it is in the strip, this many pixels wide, that the canvas has lost on its right. */

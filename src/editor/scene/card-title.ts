@@ -12,12 +12,13 @@ export function cardTitle(node: WorkflowNode): string {
   return title.replace(TIMESTAMP, '');
 }
 
-/** A variable as a card shows it. */
+/** A variable's path as a card shows it, without the `steps.` at its start. */
 export const variableCaption = ({ path }: Variable): string => path.replace(/^steps\./, '');
 
 /** Says when a step runs. A card is narrow, so variables lose their braces. */
 export function onlyIfCaption(node: WorkflowNode): string | undefined {
   const onlyIf = onlyIfOf(node);
   if (!onlyIf) return undefined;
+  // An ellipsis stands for a condition that is still empty.
   return replaceVariables(onlyIfInWords(onlyIf), variableCaption) || '…';
 }

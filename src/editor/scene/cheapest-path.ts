@@ -8,7 +8,9 @@ export interface Zone extends Rect {
 }
 
 const TURN_COST = 30;
-/** Only the lines nearest to the two ends are searched, so that a long wire costs no more than a short one. */
+/**
+ * Only the lines nearest to the two ends are searched, so that routing a long wire takes no longer than a short one.
+ */
 const MAX_LINES = 80;
 
 /** How much of the range from `from` to `to` lies in the range that begins at `start`. */
@@ -34,7 +36,10 @@ export function costOf(segments: Rect[], zones: Zone[]): number {
   return cost;
 }
 
-/** A cheapest path runs along the edges of zones, so those are the only lines to try. */
+/**
+ * The coordinates of the grid lines on one axis, in ascending order: those of the two ends, and the edges of zones. A
+ * cheapest path runs along these lines, so no others need to be tried.
+ */
 function linesOn(axis: 'x' | 'y', ends: [number, number], area: Rect, zones: Zone[]): number[] {
   const size = axis === 'x' ? 'width' : 'height';
   const edges = zones.flatMap((zone) => [zone[axis], zone[axis] + zone[size]]);

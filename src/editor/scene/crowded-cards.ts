@@ -2,7 +2,8 @@ import { CARD, overlaps, type Rect } from '../../workflow/geometry.ts';
 
 const MIN_GAP = 32;
 const MIN_CARD_WIDTH = 140;
-// Every pair is compared. Crowded files come from an editor that stopped at 100 nodes.
+// Comparing every pair of cards is slow in a large flow. Such a flow can be skipped, because the crowded files come
+// from an editor that allowed at most 100 nodes.
 const MAX_CARDS = 200;
 
 /**
@@ -14,6 +15,7 @@ export function narrowCrowdedCards(cards: Rect[]): void {
   for (const card of cards) {
     for (const other of cards) {
       const room = other.x - card.x - MIN_GAP;
+      // The other card is moved to this card's x, so that only their vertical positions are compared.
       const isInSameRow = overlaps(card, { ...other, x: card.x }, CARD.head);
       const fitsOnlyIfNarrower = room >= MIN_CARD_WIDTH && room < card.width;
       if (isInSameRow && fitsOnlyIfNarrower) card.width = room;

@@ -26,6 +26,7 @@ type StepStatuses = ReadonlyMap<string, StepProgress>;
 /** While a run is shown, a step has the colour of its status in place of that of its kind. */
 function colourOf(node: WorkflowNode, steps: StepStatuses | undefined): string {
   if (!steps || isDecor(node)) return appearanceOf(node.type).hue;
+  // A step that the run has not reached has no status, and looks like a skipped one.
   return STATUS_COLOURS[steps.get(node.id) ?? 'skipped'];
 }
 
@@ -81,7 +82,8 @@ function paintTitles(context: CanvasRenderingContext2D, boxes: Box[]): void {
   const colourOnCard = tokenValue('--surface');
   const colourOnCanvas = tokenValue('--text');
   for (const { node, rect } of boxes) {
-    const title = excerpt(cardTitle(node), Math.floor(rect.width / LETTER_WIDTH));
+    const lettersThatFit = Math.floor(rect.width / LETTER_WIDTH);
+    const title = excerpt(cardTitle(node), lettersThatFit);
     context.fillStyle = isDecor(node) ? colourOnCanvas : colourOnCard;
     context.fillText(title, rect.x + 8, rect.y + 32, rect.width - 16);
   }
@@ -101,7 +103,7 @@ const STATUS_COLOURS: Record<StepProgress, string> = {
   skipped: '--wire',
 };
 
-/** Rings the steps that need attention, with a line that is as thick at any zoom. */
+/** Draws a ring around each step that is neither successful nor skipped. It is equally thick on screen at any zoom. */
 function ringSteps(context: CanvasRenderingContext2D, boxes: Box[], steps: StepStatuses, scale: number): void {
   context.globalAlpha = 1;
   context.lineWidth = 3 / scale;

@@ -63,6 +63,7 @@ const between = (a: Point, b: Point): Rect => ({
 export const segmentsOf = ({ corners }: Pick<Route, 'corners'>): Rect[] =>
   corners.slice(1).map((corner, index) => between(corner, corners[index] ?? corner));
 
+/** The areas in which a card makes a route cost more: the card itself, the space around it, and the way to its port. */
 function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
   // This is the strip in front of the card's incoming port.
   const approach = {
@@ -96,6 +97,7 @@ function zoneOfSegment(segment: Rect): Zone {
   return { ...area, horizontal: COST.acrossWire, vertical: COST.onWire };
 }
 
+/** The areas in which a route costs more, because of cards, other wires and the titles of groups. */
 function zonesIn(area: Rect, target: Rect, { cardsIn, groupsIn, segmentsIn }: Surroundings): Zone[] {
   const cardZones = cardsIn(area).flatMap((card) => zonesOfCard(card, card === target));
   return [...cardZones, ...segmentsIn(area).map(zoneOfSegment), ...groupsIn(area).map(zoneOfTitle)];
@@ -115,6 +117,7 @@ function freeLine(line: Rect, axis: 'x' | 'y', direction: 1 | -1, { cardsIn, seg
   for (let move = 0; move < MAX_LINE_MOVES; move++) {
     const area = grow({ ...line, [axis]: place }, WIRE_GAP);
     const cards = cardsIn(area);
+    // A segment with no extent along `axis` is parallel to the line. Segments that cross the line do not matter.
     const parallel = segmentsIn(area).filter((segment) => segment[size] === 0);
     if (cards.length + parallel.length === 0) break;
     const taken = boundsOf([...cards.map((card) => grow(card, CLEARANCE - WIRE_GAP)), ...parallel]);
@@ -145,6 +148,7 @@ function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings):
 /** The x at which a wire of a fan turns. The lanes are in the order that keeps the wires from crossing. */
 function laneOf(start: Point, end: Point, fanShare: number): number {
   const room = Math.max(0, end.x - start.x - 2 * CLEARANCE);
+  // Of the wires that go down, the one from the lowest port must turn first. For wires that go up, it is the highest.
   const share = end.y > start.y ? 1 - fanShare : fanShare;
   return Math.round(start.x + WIRE_GAP + room * share);
 }
@@ -175,12 +179,14 @@ function simpleRoute(
   const crossesNoCard = (corners: Point[]): boolean =>
     segmentsOf({ corners }).every((segment) => cardsIn(grow(segment, STUB - 1, 1)).length === 0);
 
+  // A wire that goes to the right may need only one vertical segment: in its lane of a fan, or else halfway.
   if (start.x <= end.x) {
     const inLane = fanShare === undefined ? undefined : turningAt(laneOf(start, end, fanShare));
     if (inLane && crossesNoCard(inLane)) return inLane;
     const direct = turningAt(Math.round((start.x + end.x) / 2));
     if (isUnobstructed(direct, target, surroundings)) return direct;
   }
+  // Between cards that are close together, a search is quick and gives a better route than the ones below.
   if (!areFarApart(source, target)) return undefined;
   for (const corners of routesAlongGaps(start, end, surroundings)) {
     if (crossesNoCard(corners)) return corners;
@@ -210,8 +216,8 @@ function surroundingsOfPair(source: Rect, target: Rect): Surroundings {
 }
 
 /**
- * Finds a short route with few turns. Where possible, it crosses no card and overlaps no other wire. By default, it
- * knows only its own two cards.
+ * Finds a short route with few turns. Where possible, it crosses no card and overlaps no other wire. `portOffset` is
+ * how far the port is below the top of `source`. Without `given`, the route avoids only its own two cards.
  */
 export function routeWire(source: Rect, portOffset: number, target: Rect, given?: Surroundings): Route {
   // `from` and `to` are the two ports. The route is chosen between `start` and `end`, one straight stub away from them.
@@ -247,6 +253,7 @@ function toRoute(points: Point[]): Route {
   const commands = corners.map((corner, index) => {
     const [previous, next] = [corners[index - 1], corners[index + 1]];
     if (!previous) return `M${formatPoint(corner)}`;
+    // The line stops at the edge of the target's port, so that the port does not cover the arrowhead.
     if (!next) return `L${formatPoint({ ...corner, x: corner.x - PORT_RADIUS })}${ARROWHEAD}`;
     // The curve begins and ends one radius from the corner, or halfway along a shorter segment.
     const towards = (other: Point): Point =>
@@ -262,6 +269,7 @@ export function labelPositionOf(route: Route): Point {
     segmentsOf(route).reduce((best, other) => (other[size] > best[size] ? other : best));
   const [horizontal, vertical] = [longest('width'), longest('height')];
   if (horizontal.width >= LABEL_WIDTH) return centreOf(horizontal);
+  // A vertical segment has a horizontal one on each side, so the cards are about two horizontal segments apart.
   const hasRoomBetweenCards = 2 * horizontal.width >= LABEL_WIDTH && vertical.height > 0;
   if (hasRoomBetweenCards) return centreOf(vertical);
   return { x: centreOf(horizontal).x, y: horizontal.y - CARD.head / 2 - CLEARANCE };

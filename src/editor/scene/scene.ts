@@ -62,18 +62,21 @@ const MIN_WIRES_IN_FAN = 16;
 
 const rectsOf = (items: { rect: Rect }[]): Rect[] => items.map(({ rect }) => rect);
 
-/** Forward wires are routed first, then loops. A wire to a later row has the most choice, so it goes around the others. */
-function routingTurnOf({ from, to }: Link): number {
+/**
+ * A wire with a lower rank is routed earlier. Wires that go to the right come first, then those that go back. Wires
+ * that go back to a lower row come last, because they have the most room to go around the others.
+ */
+function routingRankOf({ from, to }: Link): number {
   const goesForward = to.rect.x > from.rect.x;
   if (goesForward) return 0;
   const goesToLaterRow = to.rect.y > from.rect.y;
   return goesToLaterRow ? 2 : 1;
 }
 
-export const inRoutingOrder = (a: Link, b: Link): number => routingTurnOf(a) - routingTurnOf(b);
+export const inRoutingOrder = (a: Link, b: Link): number => routingRankOf(a) - routingRankOf(b);
 
 /** The area in which a wire runs, apart from small detours. A long wire may go around the left of the flow. */
-function reachOf({ from, to }: Link, bounds: Rect): Rect {
+function areaOfLink({ from, to }: Link, bounds: Rect): Rect {
   const rects = [from.rect, to.rect];
   if (areFarApart(from.rect, to.rect)) rects.push({ ...to.rect, x: bounds.x });
   return boundsOf(rects);
@@ -122,7 +125,7 @@ function buildScene(flow: Flow): Scene {
     graph,
     hasForEach: flow.nodes.some(loopOf),
     boxIndex: new RectIndex(all),
-    linkIndex: new RectIndex(links.map((link) => ({ link, rect: reachOf(link, bounds) }))),
+    linkIndex: new RectIndex(links.map((link) => ({ link, rect: areaOfLink(link, bounds) }))),
     routed: new RectIndex(),
   };
 }
@@ -154,8 +157,8 @@ let latest: { flow: Flow; scene: Scene } | undefined;
 let maxWidth = Infinity;
 
 /**
- * Draws any wider flow in rows of at most this width, until the returned function is called. It is only for reading,
- * because edits know nothing of these positions.
+ * Draws any wider flow in rows of at most this width, until the returned function is called. Use it only for a
+ * read-only workflow, because edits would work with the positions in the file, not with the ones that are drawn.
  */
 export function limitSceneWidth(width: number): () => void {
   maxWidth = width;
@@ -189,6 +192,7 @@ export function dropSceneIfRenamed(flow: Flow): void {
   if (flow.nodes.some(isRenamed)) latest = undefined;
 }
 
+/** The cards, groups and already routed wires that this link's route must avoid. */
 function surroundingsOf({ boxIndex, routed, bounds, arrivals }: Scene, link: Link): Surroundings {
   // Wires to the same step may merge, unless one has a limit, which would then seem to apply to both.
   const mayMerge = (other: Link): boolean => other.to === link.to && !wireLabel(other.wire) && !wireLabel(link.wire);
@@ -196,7 +200,7 @@ function surroundingsOf({ boxIndex, routed, bounds, arrivals }: Scene, link: Lin
   const sharesPort = (other: Link): boolean => other.from === link.from && other.port === link.port;
   const isInTheWay = ({ link: other, isFirst }: Segment): boolean =>
     !mayMerge(other) && !(isFirst && sharesPort(other));
-  // Wires to one step share a lane.
+  // When very many wires lead to one step, they all use the middle lane, which is the share 0.5.
   const isInFanIn = (arrivals.get(link.to)?.length ?? 0) >= MIN_WIRES_IN_FAN;
   return {
     cardsIn: (area) => rectsOf(boxIndex.within(area).filter(({ node }) => !isDecor(node))),
@@ -207,7 +211,10 @@ function surroundingsOf({ boxIndex, routed, bounds, arrivals }: Scene, link: Lin
   };
 }
 
-/** Routed on first use, since most wires of a large flow are never on screen. */
+/**
+ * Returns a link's route, and records it in the scene so that later routes avoid it. A link is routed on first use,
+ * since most wires of a large flow are never on screen.
+ */
 export function routeOf(scene: Scene, link: Link): Route {
   if (link.route) return link.route;
   const { from, portOffset, to } = link;
@@ -216,7 +223,7 @@ export function routeOf(scene: Scene, link: Link): Route {
   return link.route;
 }
 
-/** What is written on a wire. */
+/** What is written on a wire: its limit if it has one, or else a note that it returns to an earlier step. */
 export function captionOf({ wire, to, isLoop }: Link): string | undefined {
   const limit = wireLabel(wire);
   if (limit || !isLoop) return limit;

@@ -8,7 +8,7 @@ import { useSettled } from './settled.ts';
 
 type Attachments = NonNullable<Workflow['attachments']>;
 
-/** Those of the open workflow, and of the workflows that it calls. */
+/** The attachments of the open workflow and of the workflows that it calls. One that was not read has no `nodes`. */
 function allAttachments(): Attachments {
   const called = Object.values(useCalled.getState()).filter((one) => 'nodes' in one);
   return [useSettled.getState().workflow, ...called].flatMap(({ attachments = [] }) => attachments);

@@ -11,7 +11,10 @@ export const useCalled = create<CalledWorkflows>(() => ({}));
 
 const enqueue = createTaskQueue();
 
-/** `changedFile` is the file to read again, or `*` for all of them. */
+/**
+ * Updates `useCalled` for the current workflow. Workflows that were read before are reused, except the one in
+ * `changedFile`. If that is `*`, all are read again.
+ */
 async function refresh(changedFile?: string): Promise<void> {
   const { workflow } = useSettled.getState();
   const known = useCalled.getState();
@@ -25,7 +28,7 @@ async function refresh(changedFile?: string): Promise<void> {
 
 /** Keeps `useCalled` up to date, until the returned function is called. */
 export function watchCalled(): () => void {
-  // The editor already reports a server that is down.
+  // A failed request is ignored, because the editor already reports a server that is down.
   const load = (changedFile?: string): unknown => enqueue(() => refresh(changedFile)).catch(() => undefined);
   load('*');
   const stops = [useSettled.subscribe(() => load()), backend.onChange('workflows', (file) => load(file ?? '*'))];

@@ -10,7 +10,10 @@ import { createTaskQueue, nowAndOnFocus } from '../backend/timing.ts';
 import { toastError } from '../ui/notices.ts';
 import { useDocument } from './document.ts';
 
-/** `grants` counts grants, so that checks run again. `beforeTyping` is the workflow before the current typing began. */
+/**
+ * `grants` goes up whenever trust is granted, so that components check their trust again. `beforeTyping` is the
+ * workflow as it was before the user began typing in the current field.
+ */
 export const useCommandTrust = create<{ grants: number; beforeTyping?: Workflow }>(() => ({ grants: 0 }));
 
 const enqueue = createTaskQueue();
@@ -30,7 +33,10 @@ export async function grantCommands(request: { commands: Command[] }): Promise<v
 export const trustCommand = (command: Command): Promise<void> =>
   enqueue(() => grantCommands({ commands: [command] })).catch(toastError);
 
-/** Whether a command of the main flow still needs trust. During typing, the text from before is checked. */
+/**
+ * Whether a command step of the main flow is not trusted yet. While the user types, this checks the command as it was
+ * before, because the new text gets its trust only when they leave the field.
+ */
 export function useNeedsTrust(nodeId: string): boolean {
   const grants = useCommandTrust((state) => state.grants);
   const beforeTyping = useCommandTrust((state) => state.beforeTyping);
@@ -44,7 +50,7 @@ export function useNeedsTrust(nodeId: string): boolean {
       const { trusted } = await local.commands.check({ commands: [command] });
       setNeedsTrust(!trusted[0]);
     };
-    // The editor already reports a server that is down.
+    // A failed request is ignored, because the editor already reports a server that is down.
     return nowAndOnFocus(() => enqueue(ask).catch(() => undefined));
   }, [command, grants]);
   return needsTrust;
@@ -56,7 +62,10 @@ async function keepDirectTrust(earlier: Workflow, later: Workflow, ids: Set<stri
   countGrant();
 }
 
-/** Keeps the commands and direct steps of `earlier` trusted in `later`. `ids` are the steps that the user typed in. */
+/**
+ * Keeps the commands and direct steps that were trusted in `earlier` trusted in `later`, where the user's own edit has
+ * changed them. `ids` are the steps that the user typed in.
+ */
 function carryTrustOver(earlier: Workflow, later: Workflow, ids: Set<string>): void {
   if (!backend.local) return;
   const store = { check: backend.local.commands.check, grant: grantCommands };
@@ -92,6 +101,7 @@ export function keepTrustAcrossEdits(): () => void {
     typedVersions.add(workflow);
     const isTyping = document.activeElement?.matches('textarea, input:not([type=checkbox]), [contenteditable]');
     const addsOrRemovesStep = workflow.nodes.length !== earlier.nodes.length;
+    // Typing ends when the field loses the focus. Any other edit, such as a click on a button, ends at once.
     if (!isTyping || addsOrRemovesStep) finishEdit(workflow);
   });
   const onLeave = (): void => finishEdit(useDocument.getState().workflow);

@@ -4,6 +4,7 @@ import { callOf, type McpHook } from '../../workflow/hooks.ts';
 import { carryTrust } from '../../workflow/trust.ts';
 import type { Backend } from '../backend/backend.ts';
 
+/** A step's call as text, with each variable emptied, so that calls that differ only in their variables are equal. */
 const withoutVariables = ({ action }: McpHook): string =>
   JSON.stringify(callOf(action)).replace(/\{\{[^{}]*\}\}/g, '{{}}');
 

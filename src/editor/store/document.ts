@@ -58,7 +58,10 @@ export function openDocument(workflow: Workflow, path: string, isReadOnly = fals
   useDocument.setState({ workflow, path, isReadOnly, cause: 'open', past: [], future: [] });
 }
 
-/** For a subscriber to `useDocument`: whether this change opened a workflow. Ids cannot tell, since files share them. */
+/**
+ * For a subscriber to `useDocument`: whether this change opened a workflow. Comparing the workflows' ids would not do,
+ * because two files can have the same id.
+ */
 export function wasOpened(state: DocumentState, before: DocumentState): boolean {
   return state.cause === 'open' && state.workflow !== before.workflow;
 }
@@ -78,7 +81,10 @@ function commit(next: Workflow, cause: DocumentState['cause'], mergeKey?: string
   useDocument.setState({ workflow: next, cause, past: nextPast, future: [] });
 }
 
-/** Reverts the edit that led from `before` to `after`, and keeps later ones. */
+/**
+ * Reverts the edit that led from `before` to `after`. If it is the latest edit, this is a plain undo. Otherwise it is
+ * reverted by a new edit, which keeps the later ones.
+ */
 export function undoEdit(before: Workflow, after: Workflow): void {
   if (currentWorkflow() === after) undo();
   else applyEdit((now) => revertEdit(now, before, after));
@@ -97,11 +103,12 @@ export function offerUndo(message: string, tone?: Tone): number | undefined {
 
 type Edit = (workflow: Workflow) => Workflow;
 
-/** The harmful side effects come first, and only they make the notice a warning. */
+/** Shows what else an edit changed, in a notice with Undo. Harmful side effects come first, and make it a warning. */
 function reportSideEffects(sideEffects: SideEffect[], heading?: string): void {
   const harmful = sideEffects.filter(({ isHarmless }) => !isHarmless);
   const harmless = sideEffects.filter(({ isHarmless }) => isHarmless);
   const lines = [...harmful, ...harmless].map(({ message }) => message);
+  // `splice` removes the lines that are not shown.
   const hiddenCount = lines.splice(MAX_SIDE_EFFECTS_SHOWN).length;
   if (hiddenCount > 0) lines.push(`And ${hiddenCount} more.`);
   if (heading) lines.unshift(`${heading}.`);
@@ -121,6 +128,7 @@ function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects:
   }
   const { workflow, past } = useDocument.getState();
   const beforeUndoStep = past.at(-1);
+  // An edit that changed nothing has no side effects to report.
   if (workflow === earlier || !beforeUndoStep) return true;
   // Replace the earlier notice for this undo step, so that each typed letter does not get its own.
   dismissUndoNotices((before) => before === beforeUndoStep);
@@ -160,6 +168,7 @@ export function applyOutsideChange(workflow: Workflow, message: string): void {
   const earlier = currentWorkflow();
   replaceDocument(workflow);
   const latest = currentWorkflow();
+  // Nothing has changed, so there is no step for an Undo button to revert.
   if (latest === earlier) {
     toast(message);
     return;
@@ -167,7 +176,8 @@ export function applyOutsideChange(workflow: Workflow, message: string): void {
   outsideVersions.add(latest);
   const noticeId = offerUndo(message);
   if (noticeId === undefined) return;
-  // The change is shown at once, and the notice is still true without the summary.
+  // The notice is already shown, and gets a summary of the changes once that code has loaded. If loading fails, the
+  // notice stays as it is.
   import('./change-summary.ts').then(
     ({ summarizeChanges }) => addToToast(noticeId, summarizeChanges(earlier, latest)),
     () => undefined,
@@ -177,6 +187,7 @@ export function applyOutsideChange(workflow: Workflow, message: string): void {
 export function undo(): void {
   const { workflow, past, future } = useDocument.getState();
   const previous = past.at(-1);
+  // A notice that offers to undo this same step is no longer needed.
   dismissUndoNotices((before) => before === previous);
   lastMerge = undefined;
   if (!previous) return;

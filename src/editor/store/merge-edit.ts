@@ -45,6 +45,7 @@ export async function mergeEdit(
   apply: (merged: Workflow) => unknown,
 ): Promise<void> {
   const theirs = currentWorkflow();
+  // Nothing has changed since the edit began, so there is nothing to merge.
   if (theirs === base) {
     await apply(edited);
     return;
@@ -52,8 +53,10 @@ export async function mergeEdit(
   const { mergeWorkflows } = await import('../../changes/merge.ts');
   const sides = { base, ours: edited, theirs };
   const { workflow, conflicts } = mergeWorkflows(sides);
+  // Without the base, the merge cannot tell a removed step from an added one, so the user must confirm it.
   const isClean = base !== undefined && conflicts.length === 0;
   const merged = isClean ? shareUnchanged(theirs, workflow) : await askUser(sides, titles);
-  // The workflow may have changed again while we waited.
+  // The workflow may have changed again while we waited, so merge once more. If it has not changed, this call only
+  // applies `merged`.
   if (merged) await mergeEdit({ base: theirs, edited: merged, titles }, apply);
 }

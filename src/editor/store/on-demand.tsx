@@ -17,6 +17,7 @@ export async function loadPart<Module>(load: () => Promise<Module>): Promise<Mod
   try {
     await backend.workflows.project();
   } catch (error) {
+    // Any other error is an answer from the server, which shows that it is up.
     if (error instanceof BackendError && error.kind === 'offline') throw error;
   }
   return load().catch((cause: unknown) => {

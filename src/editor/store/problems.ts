@@ -50,7 +50,10 @@ export function createReporter(source: string): Reporter {
   };
 }
 
-/** Leaves out the problems of live servers, which do not make the workflow itself invalid. */
+/**
+ * The first error that the validator found. Problems from other sources, such as a server that is down, are left out,
+ * because they do not make the workflow itself invalid.
+ */
 export function useFirstValidatorError(): Problem | undefined {
   return useProblems(() => bySource.get('validator')?.find(({ severity }) => severity === 'error'));
 }

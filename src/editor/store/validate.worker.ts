@@ -22,7 +22,10 @@ export interface ValidationRequest {
   hasInput: boolean;
 }
 
-/** Ajv is five times the size of all other checks, so it waits for a schema that needs it. */
+/**
+ * Whether any tool's schema has a rule that involves several arguments. Only those need Ajv, which is five times the
+ * size of all other checks, and so is not loaded otherwise.
+ */
 function needsAjv({ workflow, called }: ValidationRequest): boolean {
   const all = [workflow, ...Object.values(called).filter((one) => 'nodes' in one)];
   return all.flatMap(actionUses).some(({ action }) => hasJointRules(action.inputSchema));
@@ -50,7 +53,7 @@ self.onmessage = async ({ data }: MessageEvent<ValidationRequest>): Promise<void
     loadingCalls,
     loadingCallSecrets,
   ]);
-  // Another request follows when the called workflows have been read.
+  // Send no answer while called workflows are still being read. Another request follows when they have been.
   if (calls?.unreadNames(workflow, called).length) return;
 
   function checkOne(one: Workflow): Problem[] {

@@ -30,7 +30,11 @@ export interface TypedOption extends VariableOption {
   field?: ResultField;
 }
 
-/** The fields that a step has without declaring them. Leaves out those that could only ever say that all went well. */
+/**
+ * The fields that a step has without declaring them, for the list of completions. The outcome is offered only if the
+ * step can be skipped or has a failure port. The lists of failed and succeeded items are offered only if some wire
+ * leaves a failure port. Otherwise these fields would always say that all went well.
+ */
 function offeredImplicitFields(node: WorkflowNode, flow: Flow): ResultField[] {
   return implicitFieldsOf(node).filter(({ name }) => {
     if (name === OUTCOME) return node.onlyIf !== undefined || portsOf(node).some(isFailure);
@@ -83,6 +87,7 @@ export const startOptions = ({ inputs = [], attachments = [] }: Workflow): Typed
 /** What the text of a step in `flow` can refer to. */
 export function variableOptions(workflow: Workflow, flow: Flow, nodeId?: string): TypedOption[] {
   const isMainFlow = flow === workflow;
+  // A step that calls a workflow offers that workflow's results as its fields. Only the main flow has such steps.
   const { nodes } = isMainFlow ? withCallResults(workflow, useCalled.getState()) : flow;
   const results = nodes
     .filter((node) => isStep(node) && node.id !== nodeId)

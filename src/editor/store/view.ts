@@ -48,6 +48,10 @@ const INITIAL_VIEW = {
 
 export const useView = create<ViewState>(() => ({ ...INITIAL_VIEW, front: 'inspector' }));
 
+/**
+ * The flow on the canvas: an earlier revision if one is shown, or else the open flow. If an edit has just removed the
+ * open sub-flow, it is the main flow.
+ */
 export function currentFlow(): Flow {
   const { flowId, earlier } = useView.getState();
   return earlier ?? findFlow(currentWorkflow(), flowId) ?? currentWorkflow();
@@ -60,7 +64,7 @@ export function useFlow<Part>(select: (flow: Flow) => Part): Part {
   return useDocument(({ workflow }) => select(earlier ?? findFlow(workflow, flowId) ?? workflow));
 }
 
-/** Draws an earlier revision of the workflow, or with none the workflow as it is now. */
+/** Shows an earlier revision of the workflow on the canvas. Pass undefined to show the current workflow again. */
 export function showEarlier(earlier: Workflow | undefined): void {
   if (earlier === useView.getState().earlier) return;
   if (earlier) useView.setState({ ...INITIAL_VIEW, earlier });
@@ -102,6 +106,7 @@ function deselectRemoved(flow: Flow): void {
   if (nodeIds.length < selectedNodes.size || wireIds.length < selectedWires.size) select(nodeIds, wireIds);
 }
 
+/** Highlights the changed steps for a few seconds, and brings the first added one into view. */
 function highlightChanges(before: Flow, after: Flow): void {
   const { added, touched } = changedSteps(before, after);
   const highlighted = new Set(touched);
@@ -109,6 +114,7 @@ function highlightChanges(before: Flow, after: Flow): void {
   useView.setState({ highlighted });
   if (firstAdded !== undefined) useView.setState({ reveal: { nodeId: firstAdded } });
   setTimeout(() => {
+    // A later change may have replaced this highlight, and has its own timer.
     if (useView.getState().highlighted === highlighted) useView.setState({ highlighted: NONE });
   }, HIGHLIGHT_MS);
 }

@@ -35,7 +35,7 @@ export default function LargeEditor({
   onClose,
 }: LargeEditorProps): ReactNode {
   const label = field.labels[0]?.textContent || field.ariaLabel || 'Text';
-  // As in any text area, lines end in LF. Opening alone must not count as an edit.
+  // The editor turns every line ending into LF. Doing the same here keeps that difference from counting as an edit.
   const value = stored.replace(/\r\n?/g, '\n');
   const [parent, setParent] = useState<HTMLElement | null>(null);
   const editor = useRef<EditorView>(undefined);
@@ -63,7 +63,8 @@ export default function LargeEditor({
     const view = create(parent);
     editor.current = view;
     view.focus();
-    // Laying out pages of text in the covered field would take most of each keystroke's time.
+    // The small field is hidden at its current height while the dialog covers it. Laying out pages of text in it would
+    // otherwise take most of each keystroke's time.
     const { cssText } = field.style;
     Object.assign(field.style, { height: `${field.offsetHeight}px`, contentVisibility: 'hidden' });
     return () => {

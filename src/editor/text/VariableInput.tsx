@@ -32,6 +32,7 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
 
   const [hasNoVariables, setHasNoVariables] = useState(false);
 
+  /** Shows the variables that match what is being typed after `{{`, or closes the list if there are none. */
   function suggest(field: HTMLTextAreaElement): void {
     const open = variables && openVariableAt(field.value, field.selectionStart, variables);
     setHasNoVariables(Boolean(open?.hasNoVariables));
@@ -39,6 +40,7 @@ export function VariableInput({ value, onChange, variables, onBlur, ...rest }: V
     else setCompletion({ ...open, field, options: open.options.slice(0, MAX_OPTIONS), active: 0 });
   }
 
+  /** Replaces the partly typed variable with the chosen one, and puts the caret after it. */
   function accept({ field, from, to }: Completion, { path }: VariableOption): void {
     const tail = field.value.slice(to);
     flushSync(() => replaceText(field, from, to, `{{${path}}}`));

@@ -38,6 +38,7 @@ export function Dialog({
   const bare = size === 'bare';
   const { label, ...button } = action ?? {};
 
+  /** Gives the focus back to the opener, unless the dialog's action has already moved it somewhere else. */
   function returnFocus(event: Event): void {
     event.preventDefault();
     const hasNothingFocused = document.activeElement === document.body;
@@ -45,9 +46,10 @@ export function Dialog({
   }
 
   function closeOnEscape(event: KeyboardEvent): void {
-    // Escape first ends a composition or closes an open completion list.
+    // Escape first ends a composition or closes an open completion list. Preventing the default keeps the dialog open.
     const completing = event.target instanceof Element && event.target.hasAttribute('data-completing');
     if (event.isComposing || completing || onEscape?.()) event.preventDefault();
+    // The library is about to close the dialog, so commit any text that is still being typed.
     else finishTyping();
   }
 

@@ -43,7 +43,8 @@ type Control<Tag extends 'input' | 'textarea'> = ComponentProps<Tag> & { mono?: 
 
 export function TextInput({ className, mono, ...rest }: Control<'input'>): ReactNode {
   const undoHandlers = useTextUndo<HTMLInputElement>(String(rest.value), rest);
-  // The browser's undo works where React does not control the text, and a number field's text cannot be replaced.
+  // The browser's own undo is kept in two cases. It works well in a field whose text React does not control, and our
+  // undo cannot replace part of the text in a number field.
   const keepsHistory = rest.value !== undefined && rest.type !== 'number';
   return (
     <input

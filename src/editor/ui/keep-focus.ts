@@ -15,7 +15,7 @@ function focusNearest(buttons: HTMLButtonElement[], pane: Element | null): void 
     nearest.focus();
     return;
   }
-  // A dialog that closes gives the focus back to its opener.
+  // If a dialog has no usable button left, it is closing, and it gives the focus back to its opener itself.
   if (pane?.matches('[role=dialog]')) return;
   document.querySelector<HTMLElement>('[data-canvas]')?.focus({ preventScroll: true });
 }
@@ -27,11 +27,12 @@ function focusNearest(buttons: HTMLButtonElement[], pane: Element | null): void 
 export function keepFocusNear(pressed: HTMLButtonElement): void {
   if (document.activeElement !== pressed) return;
   const pane = pressed.closest(PANE);
-  // Its own section comes first, since the next button outside may be Done.
+  // The buttons of its own section are tried first, since the next button outside it may be the dialog's Done.
   const others = [...buttonsAround(pressed, pressed.closest(`section, ${PANE}`)), ...buttonsAround(pressed, pane)];
 
   const observer = new MutationObserver(() => {
-    // Nothing else has taken the focus. A dialog gets it by default when its focused control is removed.
+    // When the focused button is removed, the focus falls to its dialog or to the body. If the focus is anywhere else,
+    // something moved it there on purpose, and it stays.
     const isUnclaimed = [pressed, pane, document.body].some((element) => element === document.activeElement);
     if (isUnclaimed && isUsable(pressed)) return;
     observer.disconnect();
@@ -39,5 +40,6 @@ export function keepFocusNear(pressed: HTMLButtonElement): void {
     focusNearest(others, pane);
   });
   observer.observe(document.body, { childList: true, subtree: true, attributeFilter: ['disabled'] });
+  // The user's next click decides where the focus goes, so stop watching then.
   addEventListener('pointerdown', () => observer.disconnect(), { once: true, capture: true });
 }

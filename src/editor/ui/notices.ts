@@ -37,7 +37,10 @@ export function dismissToast(id: number): void {
 
 const isProblem = ({ tone }: Pick<Toast, 'tone'>): boolean => tone === 'warning' || tone === 'danger';
 
-/** A notice replaces the one before it. A warning or an error stays beside other news, so that it is not missed. */
+/**
+ * Shows a notice, and returns its id. It replaces the notices before it, except that an ordinary notice leaves a
+ * warning or an error on screen, so that the user does not miss it.
+ */
 export function toast(message: string, options: Pick<Toast, 'tone' | 'action'> = {}): number {
   const id = nextId++;
   const kept = isProblem(options) ? [] : useNotices.getState().toasts.filter(isProblem);
@@ -61,6 +64,7 @@ export function announce(message: string): void {
   useNotices.setState({ announcement: { id: nextId++, message } });
 }
 
+/** Asks a yes-or-no question in a dialog. Only one is shown at a time, so a question that is still open gets a no. */
 export function confirm(question: Confirmation): Promise<boolean> {
   useNotices.getState().question?.answer(false);
   return new Promise((resolve) => {

@@ -48,6 +48,7 @@ class TextHistory {
   /** Starts a new undo step, unless this input continues the last one. Call it before the field's `onChange`. */
   noteInput(inputType = ''): void {
     this.expectsChange = true;
+    // An undo or redo fires an input event too, which must not be recorded as a new step.
     if (this.isRestoring) return;
     const kind = inputType.startsWith('delete') ? 'delete' : 'insert';
     const isContinuous = CONTINUOUS.test(inputType);

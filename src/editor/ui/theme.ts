@@ -16,7 +16,10 @@ function applyTheme(): void {
   useTheme.setState(theme, true);
 }
 
-/** Choosing the system's own theme goes back to following the system. */
+/**
+ * Switches between light and dark. If the new theme is the system's, no choice is stored, and the page follows the
+ * system again.
+ */
 export function toggleTheme(): void {
   const theme = useTheme.getState() === 'dark' ? 'light' : 'dark';
   setPreference(KEY, theme === systemTheme() ? undefined : theme);

@@ -4,6 +4,7 @@ import { toast } from './notices.ts';
 export function download(fileName: string, content: Blob): void {
   const link = Object.assign(document.createElement('a'), { href: URL.createObjectURL(content), download: fileName });
   link.click();
+  // The browser does not say when it has read the content, so the URL is released after a minute.
   setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
 }
 

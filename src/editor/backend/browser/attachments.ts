@@ -54,7 +54,7 @@ export function readFiles(database: Database, attachments: Attachment[]): Promis
       const bytes = await records.get<Uint8Array>(keyOf(sourceOf(attachment)));
       if (!bytes) continue;
       const text = textIn(bytes);
-      // A browser does not say whether a file is executable.
+      // A browser does not say whether a file is executable, so a file counts as executable if it starts with `#!`.
       files.push([attachment.name, { bytes, text, executable: text?.startsWith('#!') ?? false }]);
     }
     return Object.fromEntries(files);

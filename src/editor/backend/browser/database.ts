@@ -38,6 +38,7 @@ function indexedDatabase(): Database {
             set: (key, value) => objects.put(value, key),
             delete: (key) => objects.delete(key),
           };
+          // Also wait for the transaction to commit, since a write can still fail then, as when the storage is full.
           const [result] = await Promise.all([work(records), promisifyRequest(objects.transaction)]);
           return result;
         });

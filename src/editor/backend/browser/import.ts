@@ -40,7 +40,8 @@ export function readImported(
   const otherFiles = new Map(others.map((file) => [file.path, fromBase64(file.base64)]));
   const companions = companionsOf(otherFiles, fileName);
   const read = readWorkflowOrSkill(fromBase64(base64), { fileName, ...companions });
-  // An attachment's path already starts with the folder of the imported file, if that has one.
+  // If the imported file was in a dropped folder, an attachment's path already starts with that folder, and is looked
+  // up as it is. Files that were picked one by one have no folders, so `readFile` also tries the base name.
   const findFile = fileName?.includes('/') ? (path: string) => otherFiles.get(path) : companions.readFile;
   return database.transact('readwrite', (records) => withFilesStored(records, read, findFile));
 }

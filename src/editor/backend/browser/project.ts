@@ -12,11 +12,14 @@ export function rethrowAsBackendError(error: unknown): never {
 
 let hasAskedToKeepStorage = false;
 
-/** Otherwise a browser may clear the storage when space is short. Firefox asks the user, so wait for the first save. */
+/**
+ * Asks the browser, once, not to clear this site's storage when space is short. Firefox shows the user a prompt for
+ * that, so it is called after a change is stored, not when the page loads.
+ */
 function askToKeepStorage(): void {
   if (hasAskedToKeepStorage) return;
   hasAskedToKeepStorage = true;
-  // Over plain HTTP there is no `navigator.storage`. A refusal changes nothing that the page has promised.
+  // Over plain HTTP there is no `navigator.storage`. A refusal is ignored, since the storage works without this.
   navigator.storage?.persist().catch(() => undefined);
 }
 

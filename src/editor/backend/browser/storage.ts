@@ -134,6 +134,7 @@ export class BrowserStorage implements WorkflowStorage {
     return JSON.parse(await this.textOf({ key: trashId }));
   }
 
+  /** Restores a deleted workflow as `file`. If `replacement` is given, it is stored in place of the deleted content. */
   async takeFromTrash({ trashId }: DeletedWorkflow, file: string, replacement?: Workflow): Promise<void> {
     await this.recordMove(placeInTrash(trashId), file);
     const entry = this.trashed.find(({ key }) => key === trashId);
@@ -160,7 +161,7 @@ export class BrowserStorage implements WorkflowStorage {
     return { file, revision };
   }
 
-  /** The entry that changed last comes first. */
+  /** Adds the entry to the index, or replaces the one with its key. The entry that changed last comes first. */
   private put(entry: IndexEntry): void {
     this.entries = [entry, ...this.entries.filter(({ key }) => key !== entry.key)];
     this.records.set(INDEX, this.entries);

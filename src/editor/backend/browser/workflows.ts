@@ -12,7 +12,10 @@ import { fileOf, type IndexEntry } from './storage.ts';
 
 const PROJECT = { root: 'This browser', name: 'This browser' };
 
-/** This page wrote the text, so the reader is loaded only if the format has changed since. */
+/**
+ * Parses a stored workflow. This app wrote the text, so it needs no validation or repair. The code that migrates files
+ * is loaded only if the text is in another format version.
+ */
 async function readStored(text: string): Promise<ReadResult> {
   const workflow: Workflow = JSON.parse(text);
   if (workflow.schemaVersion !== SCHEMA_VERSION) return (await import('../../../import/index.ts')).readWorkflow(text);
@@ -95,7 +98,8 @@ async function openWorkflow(project: BrowserProject, file: string): Promise<Stor
 /** Saves a workflow, and applies its renames to its scenarios in the same transaction. */
 async function saveWorkflow(project: BrowserProject, request: Input<'POST workflows/save'>): Promise<FileVersion> {
   const scenarios = await readScenarios(project, request.file).catch(() => undefined);
-  // Modules cannot be loaded inside a transaction. If this fails, the scenario reports the old name when it is run.
+  // The code that updates scenarios is loaded first, because a module cannot be loaded inside a transaction. If that
+  // fails, the workflow is still saved, and a scenario reports the old name when it is run.
   const renaming = scenarios?.text ? await import('./scenarios.ts').catch(() => undefined) : undefined;
   return project.change(async (storage) => {
     const entry = storage.find(request.file);

@@ -14,7 +14,7 @@ function finishResize(): void {
   const { resize } = useGesture.getState();
   endGesture();
   if (!resize) return;
-  // Automatic layout takes a note at any size, but sets the size of a group itself.
+  // Automatic layout sets the size of a group, so resizing one switches it off. A note can have any size.
   const apply = isGroup(nodeOf(currentFlow(), resize.id)) ? arrangeByHand : applyEdit;
   apply((workflow) => resizeNode(workflow, resize.id, resize.rect, useView.getState().flowId));
 }
@@ -23,7 +23,10 @@ function wholePixels({ x, y, width, height }: ResizeParams): Rect {
   return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
 }
 
-// React Flow restarts a resize whenever its handler changes, so there is one for all nodes.
+/**
+ * React Flow restarts a resize whenever its handler changes, so all nodes share this one. It finds the node through the
+ * selection, because the handles are shown only when one node is selected.
+ */
 function followResize(_event: unknown, size: ResizeParams): void {
   const [id] = useView.getState().selectedNodes;
   if (id !== undefined) useGesture.setState({ resize: { id, rect: wholePixels(size) } });

@@ -52,6 +52,7 @@ function useRemeasuredPorts(node: WorkflowNode): void {
   }, [key, node.id, remeasure]);
 }
 
+/** The shield on a required command. It has a tick if the command is a check, which runs again when files change. */
 function RequiredMark({ node }: { node: WorkflowNode }): ReactNode {
   const command = commandOf(node);
   if (!command?.required) return null;

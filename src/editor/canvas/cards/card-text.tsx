@@ -11,6 +11,7 @@ const AFTER_SEPARATOR = /(?<=[_/])/;
 
 /** The title may wrap between words, also those of `a_name`. The styles shrink it until its longest word fits. */
 export function CardTitle({ text }: { text: string }): ReactNode {
+  // The styles divide by both lengths, so each is at least 1.
   const longestWord = (text.match(WORD) ?? []).reduce((most, { length }) => Math.max(most, length), 1);
   const lengths = { '--longest-word': longestWord, '--letters': text.length || 1 } as CSSProperties;
   return (
@@ -31,7 +32,7 @@ export function TextWithChips({ text }: { text: string }): ReactNode {
   let position = 0;
   for (const variable of findVariables(text)) {
     const start = text.indexOf(variable.raw, position);
-    // Text such as `${{ github.sha }}` belongs to another tool.
+    // Text such as `${{ github.sha }}` belongs to another tool, so it stays plain text.
     const isForeign = variable.afterDollar && variable.scope === 'free';
     if (isForeign) continue;
     parts.push(

@@ -31,6 +31,7 @@ let current: Drag | undefined;
 /** Dragging a card that is not selected selects it. With Shift, it joins the selection. */
 function selectDragged(id: string, { shiftKey }: MouseEvent): void {
   const { selectedNodes } = useView.getState();
+  // If this drag makes the first selection, the inspector stays closed until the drop.
   useGesture.setState({ selectedByDrag: selectedNodes.size === 0 });
   if (!selectedNodes.has(id)) select(shiftKey ? [...selectedNodes, id] : [id]);
 }
@@ -62,6 +63,7 @@ export const dragging: ReactFlowProps = {
     if (!current) return;
     const { dragged, ids, neighbours, insertable } = current;
     const unsnapped = { ...dragged.rect, x: Math.round(position.x), y: Math.round(position.y) };
+    // Holding Alt switches snapping off.
     const { x, y, guideX, guideY }: Snapped = event.altKey ? unsnapped : snap(unsnapped, neighbours);
     const by = { x: x - dragged.rect.x, y: y - dragged.rect.y };
     const previous = useGesture.getState().drag?.by;

@@ -42,6 +42,7 @@ export const selecting: ReactFlowProps = {
     if (painted) clickNode(event, painted.id);
     else if (!extendsSelection(event)) select([]);
   },
+  /** In the overview, a double click zooms in. On the empty background, it offers to add a step there. */
   onDoubleClick(event) {
     if (inOverview()) centreViewOn(toFlowPoint(event), ZOOM.working);
     else if (event.target instanceof Element && event.target.matches('.react-flow__pane')) {
@@ -60,6 +61,7 @@ function selectWithin(area: Rect): void {
 /** Selects what is in the selection box whenever one is released, until the returned function is called. */
 export function followSelectionBox(store: FlowStore): () => void {
   return store.subscribe((state, before) => {
+    // React Flow clears the box when the pointer is released. A box with no width was only a click.
     const released = state.userSelectionRect ? undefined : before.userSelectionRect;
     if (!released?.width) return;
     // Hide the frame that React Flow draws around its own selection.

@@ -37,6 +37,7 @@ function endsAt({ nodeId, handleId, handleType }: DragStart, pointer: Pointer): 
   const other = boxAt(toFlowPoint(pointer))?.node;
   if (!other || isGroup(other) || !nodeId) return undefined;
   if (handleType === 'source') return { from: nodeId, fromPort: handleId ?? OUTPUT_PORT, to: other.id };
+  // The drag began at an incoming port, so the card under the pointer is the source, and its first port is used.
   return { from: other.id, fromPort: portsOf(other)[0]?.id ?? OUTPUT_PORT, to: nodeId };
 }
 

@@ -81,7 +81,10 @@ function Gist({ node, rect: { width, height } }: CardProps): ReactNode {
 function Card({ node, rect, faded }: CardProps & { faded: boolean }): ReactNode {
   const { x, y, width, height } = rect;
   const { icon: Icon, hue } = appearanceOf(node.type);
+  // A card that is only a header, such as a start or an end, has fully rounded sides.
+  const cornerRadius = height === CARD.head ? 20 : 10;
   const onlyIf = onlyIfCaption(node);
+  // The "Only if" row goes below the kind's usual content, which by default is the header and the gist.
   const onlyIfTop = kindOf(node).size?.height ?? CARD.head + CARD.gist;
   const tool = holdsAction(node) ? callableName(node.data.serverId, node.data.toolName ?? '') : '';
   return (
@@ -89,7 +92,7 @@ function Card({ node, rect, faded }: CardProps & { faded: boolean }): ReactNode 
       <rect
         width={width}
         height={height}
-        rx={height === CARD.head ? 20 : 10}
+        rx={cornerRadius}
         fill={fillOf(node)}
         stroke={tokenValue('--border-strong')}
       />

@@ -23,6 +23,7 @@ function toSvg(flow: Flow, area: Rect): Blob {
 async function toPng(svg: Blob, { width, height }: Rect): Promise<Blob> {
   const image = Object.assign(new Image(), { src: URL.createObjectURL(svg) });
   await image.decode().finally(() => URL.revokeObjectURL(image.src));
+  // Twice the size keeps the text sharp, unless the picture would then be too large.
   const scale = Math.min(2, MAX_PNG_SIDE / Math.max(width, height));
   const canvas = new OffscreenCanvas(Math.ceil(width * scale), Math.ceil(height * scale));
   canvas.getContext('2d')?.drawImage(image, 0, 0, canvas.width, canvas.height);

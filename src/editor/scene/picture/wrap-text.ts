@@ -9,10 +9,12 @@ export function wrapText(text: string, font: string, width: number, maxLines: nu
   const lines: string[] = [];
   let line = '';
   for (const character of text.replace(SPACES_AND_CONTROLS, ' ').trim()) {
+    // Each line leaves room for an ellipsis, which the last one needs if the text is cut off.
     const isFull = measuringContext.measureText(`${line}${character}…`).width > width;
     if (isFull) {
       const isLastLine = lines.length + 1 >= maxLines;
       if (isLastLine) return [...lines, `${line}…`];
+      // Break after the last space, and carry the unfinished word over. A word that fills the line is cut where it is.
       const end = line.includes(' ') ? line.lastIndexOf(' ') + 1 : line.length;
       lines.push(line.slice(0, end));
       line = line.slice(end);
