@@ -200,3 +200,6 @@ export function commonFiles({ travels, hooksPlugin }: Target): string[] {
   if (hooksPlugin) return [PLUGIN_FILES.manifest, PLUGIN_FILES.hooks].map((path) => `${hooksPlugin}/${path}`);
   return travels ? Object.values(PLUGIN_FILES) : [];
 }
+
+/** The conflict of an exported file that the user has edited since Runsheet wrote it. */
+export const EDITED_BY_HAND = 'it was edited by hand';

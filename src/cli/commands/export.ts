@@ -4,6 +4,7 @@ import { type Command, Option } from 'commander';
 import {
   DEFAULT_TARGET,
   defaultTargetOf,
+  EDITED_BY_HAND,
   EXPORT_TARGETS,
   type ExportTarget,
   pluginNameError,
@@ -277,7 +278,6 @@ async function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
   for (const { path, action } of plan.changes) console.log(`${labels[action]} ${displayPath(path)}`);
   if (!check || isCurrent(plan)) return EXIT.done;
 
-  const { EDITED_BY_HAND } = await import('../../project/exports/changes.ts');
   const handEdits = plan.changes.filter(({ conflict }) => conflict === EDITED_BY_HAND);
   const remedy = outOfDateRemedy(handEdits.map(({ path }) => displayPath(path)));
   console.error(printable(`The export of ${pluginName ?? file} is out of date. ${remedy}`));

@@ -89,7 +89,7 @@ export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variab
 function sourceNamesOf(variables: Variable[]): string[] {
   // A for-each's item and index are not results.
   const results = variables.filter(({ scope, field = '' }) => scope === 'steps' && !/^(?:item|index)\b/.test(field));
-  return results.flatMap(({ name, path }) => [name, path.slice('steps.'.length)]);
+  return results.map(({ name }) => name);
 }
 
 /** Walks a for-each's body backwards, through decisions, to the steps whose result can be an item's last. */

@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { createPatch } from 'diff';
 import type { ExportFile } from '../../export/index.ts';
-import { commonFiles, type ExportTarget, entryPathOf, TARGETS } from '../../export/targets.ts';
+import { commonFiles, EDITED_BY_HAND, type ExportTarget, entryPathOf, TARGETS } from '../../export/targets.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { readAttachment } from '../attachments.ts';
 import { resolveInside, statsOf } from '../paths.ts';
@@ -12,8 +12,6 @@ import { comparable, copyAsText, isAsWritten } from './written.ts';
 
 // The time for a diff grows with the square of its edits, so a larger one is shown as a replacement of the whole file.
 const MAX_COMPARED_EDITS = 2000;
-
-export const EDITED_BY_HAND = 'it was edited by hand';
 
 export interface FileChange {
   path: string;

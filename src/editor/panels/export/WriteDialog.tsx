@@ -1,4 +1,5 @@
 import { type ReactNode, useState } from 'react';
+import { EDITED_BY_HAND } from '../../../export/targets.ts';
 import type { Reply } from '../../../server/contract.ts';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Badge, Callout } from '../../ui/Feedback.tsx';
@@ -52,7 +53,7 @@ export function WriteDialog({ title, review, busy, onWrite, onClose }: WriteDial
   const changes = review.changes.filter(({ action }) => action !== 'keep');
   const conflicts = changes.filter(({ conflict }) => conflict);
   const hasConflicts = conflicts.length > 0;
-  const hasHandEdits = conflicts.some(({ conflict }) => conflict?.endsWith('by hand'));
+  const hasHandEdits = conflicts.some(({ conflict }) => conflict === EDITED_BY_HAND);
   const count = counted(changes.length, 'file');
   return (
     <Dialog
