@@ -150,13 +150,17 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
   return [{ type: 'drain' }];
 }
 
-/** Restarts a command that was due when the run stopped. */
+/**
+ * Restarts a command that was due when the run stopped. A recheck is dropped, because the run orders it again if it is
+ * still needed. A rerun for a retry must not move the run, so its step never begins again to wait for checks.
+ */
 function restartCommand(run: RunDraft, step: RunStep): void {
   const isRerunForRetry = step.id === run.progress.rerun?.step;
-  if (step.id === run.progress.rechecking?.step) {
+  const isRecheck = step.id === run.progress.rechecking?.step;
+  if (isRecheck) {
     queueTasks(run, dropRecheck(run, step));
   } else if (!isRerunForRetry && mustWaitForChecks(run, step)) {
-    // Beginning the step again runs those checks before its command.
+    // Beginning the step again runs the stale checks before its command.
     unmarkStepCurrent(run, step);
     queueTasks(run, [{ do: 'begin', nodeId: step.id }]);
   } else {

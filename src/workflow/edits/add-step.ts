@@ -68,7 +68,10 @@ function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow
   return moveNodesTo(workflow, new Map([[end.id, spot]]), flowId);
 }
 
-/** Adds a node at the nearest free spot. It joins `inGroup`, or else the group at that spot, which grows to hold it. */
+/**
+ * Adds a node at the nearest free spot, and lists it after `previous` in the flow's nodes. Unless it is a group itself,
+ * it joins `inGroup`, or else the group at that spot, which grows to hold it.
+ */
 function addAt(
   workflow: Workflow,
   node: WorkflowNode,
@@ -78,7 +81,8 @@ function addAt(
 ): Workflow {
   const flow = flowOf(workflow, flowId);
   const size = sizeOf(node);
-  const spot = freeSpot(flow, { ...size, x: wanted.x, y: wanted.y }, isGroup(node));
+  const avoidGroups = isGroup(node);
+  const spot = freeSpot(flow, { ...size, x: wanted.x, y: wanted.y }, avoidGroups);
   const rect = { ...size, ...spot };
   const group = isGroup(node) ? undefined : (inGroup ?? groupAt(flow, centreOf(rect)));
   const added = addNodes(workflow, [placedIn(node, rect, group)], flowId, previous);

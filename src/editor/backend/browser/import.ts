@@ -8,7 +8,10 @@ import type { Attachment } from '../../../workflow/document.ts';
 import { storeFile } from './attachments.ts';
 import type { Database, Records } from './database.ts';
 
-/** Stores the attached files that came along, and reports those that the browser does not have. */
+/**
+ * Stores the attached files that came along. One that did not is reported only for another program's workflow. In a
+ * Runsheet workflow, its path may name a file that the browser has already stored.
+ */
 async function withFilesStored(
   records: Records,
   read: ReadResult,
