@@ -3,6 +3,8 @@ import { join } from 'node:path';
 import { runnerImport } from 'vite';
 
 const ROUNDS = 5;
+// One drawing of a small flow takes a millisecond, which is less than a garbage collection that may fall into it.
+const MIN_SAMPLE_MS = 500;
 
 const node = (id, type, data = {}) => ({ id, name: id, type, data });
 const wire = (from, to, fromPort = 'output') => ({ id: `${from}-${fromPort}`, from, fromPort, to, toPort: 'input' });
@@ -57,11 +59,21 @@ export async function measureRouting(record) {
     return (user + system) / 1000;
   }
 
+  function meanCpuMsToDraw(newFlow) {
+    let total = 0;
+    let drawings = 0;
+    while (total < MIN_SAMPLE_MS) {
+      total += cpuMsToDraw(newFlow());
+      drawings++;
+    }
+    return total / drawings;
+  }
+
   for (const [name, sizes, flowOf] of SHAPES) {
     // A cold run is mostly compiling, which would flatter the ratio.
-    cpuMsToDraw(flowOf(sizes[1]));
+    meanCpuMsToDraw(() => flowOf(sizes[1]));
     for (let round = 0; round < ROUNDS; round++) {
-      for (const size of sizes) record(`${name} ${size}`, { ms: cpuMsToDraw(flowOf(size)) });
+      for (const size of sizes) record(`${name} ${size}`, { ms: meanCpuMsToDraw(() => flowOf(size)) });
     }
   }
 }
