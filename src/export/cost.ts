@@ -1,5 +1,5 @@
 // What a run costs on its shortest path, for the Export panel.
-import type { RunExit, RunPlan, RunStep } from '../engine/plan.ts';
+import { isEnd, type RunExit, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { needsReport } from '../engine/straight-runs.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { splitAtFrontmatter } from '../workflow/frontmatter.ts';
@@ -39,7 +39,7 @@ function cheapestExits(steps: RunStep[], targetsOf: TargetsOf, target: Target): 
   const cheapest = new Map<RunStep, RunExit>();
   for (const step of steps.toReversed()) {
     const counts = step.exits.map(reportsAfter);
-    const isSuccessEnd = step.exits.length === 0 && !step.fails;
+    const isSuccessEnd = isEnd(step) && !step.fails;
     const fewest = isSuccessEnd ? 0 : Math.min(...counts);
     const exit = step.exits[counts.indexOf(fewest)];
     if (exit) cheapest.set(step, exit);

@@ -1,8 +1,10 @@
 // Guesses which choice a wire belongs to, if it names none. Each guess is reported.
+
 import type { Connection, Flow } from '../workflow/document.ts';
 import type { KindName } from '../workflow/kinds/index.ts';
-import { type Choice, INPUT_PORT } from '../workflow/kinds/kind.ts';
+import type { Choice } from '../workflow/kinds/kind.ts';
 import { choicesOf, isKnown, type WorkflowNode } from '../workflow/node.ts';
+import { newWire } from './new-parts.ts';
 import { isPlain } from './port-names.ts';
 import { type Log, quoted, setAside } from './report.ts';
 
@@ -71,7 +73,7 @@ export function guessPorts(
   if (onlyWire) {
     // One wire serves several answers, so each unwired answer gets a copy of it.
     while (unnamed.length < unwiredChoices.length) {
-      const copy = { id: '', from: onlyWire.from, to: onlyWire.to, fromPort: '', toPort: INPUT_PORT };
+      const copy = newWire(onlyWire.from, '', onlyWire.to);
       unnamed.push(copy);
       flow.connections.push(copy);
     }

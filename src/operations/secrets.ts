@@ -9,7 +9,7 @@ import { readCalled } from '../project/workflows/called.ts';
 import { findSecrets, findSecretsInBytes, isDistinctive } from '../secrets/find.ts';
 import { hintOf } from '../secrets/hint.ts';
 import { findSecretsInJson } from '../secrets/json.ts';
-import { calledWorkflow } from '../workflow/calls/called.ts';
+import { type CalledWorkflows, calledWorkflow } from '../workflow/calls/called.ts';
 import { secretsPassedToCalls } from '../workflow/calls/secrets.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
@@ -23,14 +23,14 @@ export function knownSecrets(root: string): string[] {
 }
 
 /** The secrets that a workflow gives as inputs to the workflows that it calls. */
-function passedSecrets(root: string, workflow: Workflow): string[] {
-  return secretsPassedToCalls(workflow, readCalled(root, workflow)).map(({ value }) => value);
+function passedSecrets(workflow: Workflow, called: CalledWorkflows): string[] {
+  return secretsPassedToCalls(workflow, called).map(({ value }) => value);
 }
 
 /** The values to keep out of a workflow's file, besides those that the workflow alone shows to be secrets. */
 const valuesToWithhold = (root: string, workflow: Workflow): string[] => [
   ...knownSecrets(root),
-  ...passedSecrets(root, workflow),
+  ...passedSecrets(workflow, readCalled(root, workflow)),
 ];
 
 /** Call this on each workflow that is about to be written into the project. */
@@ -48,12 +48,12 @@ export function notesOnWithheld(root: string, workflow: Workflow): string[] {
 
 /** The secrets that the validator cannot see: known values, and those in attached files, also in called workflows. */
 export function findProjectSecrets(root: string, workflow: Workflow): Problem[] {
+  const called = readCalled(root, workflow);
   // Secrets that are passed to a called workflow are left out, because the validator already reports them.
-  const passed = passedSecrets(root, workflow);
+  const passed = passedSecrets(workflow, called);
   const known = knownSecrets(root).filter((value) => !passed.includes(value));
   const problemsIn = (one: Workflow): Problem[] =>
     projectSecretProblems(one, readAttachments(root, one.attachments), known);
-  const called = readCalled(root, workflow);
   const inCalled = Object.keys(called).flatMap((name) => {
     const callee = calledWorkflow(called, name);
     if (!callee) return [];

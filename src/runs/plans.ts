@@ -30,8 +30,8 @@ export function planAt(path: string): RunPlan | undefined {
  * to the skill's folder, but a run of the project's own export looks for them from the root.
  */
 function withFilesFromRoot(plan: RunPlan, root: string): RunPlan {
-  const folder = projectSkill(root, plan.name);
   if (!plan.files) return plan;
+  const folder = projectSkill(root, plan.name);
   const isPlanInSkill = planPath(root, plan.name).startsWith(`${folder}/`);
   if (!isPlanInSkill) return plan;
   const files = Object.entries(plan.files).map(([name, file]) => [name, `${folder}/${file}`]);

@@ -4,7 +4,7 @@ import { itemsOf } from '../engine/for-each.ts';
 import { itemResultName } from '../engine/for-each-names.ts';
 import { hasOutsideOutcome, isAutomatic, type RunStep } from '../engine/plan.ts';
 import type { ForEachRound } from '../engine/progress.ts';
-import { currentSteps, enclosingRound, itemPosition, stepOf } from '../engine/run.ts';
+import { currentSteps, enclosingRound, itemPosition, stepOf, stepsOf } from '../engine/run.ts';
 import { describeStep, describeStraightRun } from './next-steps.ts';
 import { exactResultLines } from './replies.ts';
 import type { OpenRun } from './store.ts';
@@ -34,7 +34,7 @@ function areItemResultsLost(run: OpenRun, { name, forEach }: RunStep): boolean {
   if (!forEach || !Array.isArray(results)) return false;
   const hasAnyResult = results.some((result) => loaded(result) !== null);
   if (hasAnyResult) return false;
-  const body = forEach.body.flatMap((id) => stepOf(run.plan, id) ?? []);
+  const body = stepsOf(run.plan, forEach.body);
   return results.length > 0 && body.some((member) => isResultLost(run, member));
 }
 
@@ -58,7 +58,7 @@ function itemLines(run: OpenRun, round: ForEachRound): string[] {
   const step = stepOf(run.plan, round.step);
   if (!step) return [];
   // The exact result of a command or a direct call may hold secrets, so the agent gets it only if one of its steps uses it.
-  const body = step.forEach?.body.flatMap((id) => stepOf(run.plan, id) ?? []) ?? [];
+  const body = stepsOf(run.plan, step.forEach?.body);
   const mustMask = body.some((member) => hasOutsideOutcome(member) && !member.wantsOutput);
   const remaining = new Set(round.left);
 
@@ -95,7 +95,7 @@ function unreportedLines(run: OpenRun): string[] {
 export function recapLines(run: OpenRun): string[] {
   const { record, progress, values, plan } = run;
   // The first step is the start.
-  const reported = record.done.slice(1).flatMap((id) => stepOf(plan, id) ?? []);
+  const reported = stepsOf(plan, record.done.slice(1));
   // A step in the body of an unfinished for-each is done only for some items.
   const done = reported.filter(({ id }) => !enclosingRound(run, id)).map((step) => describeStep(run, step));
   const known = [

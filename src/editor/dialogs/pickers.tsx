@@ -5,7 +5,7 @@ import { allFlows, nodeOf } from '../../workflow/flows.ts';
 import { KINDS, type KindName } from '../../workflow/kinds/index.ts';
 import { revealHidden } from '../../workflow/mcp/server-text.ts';
 import { kindOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../../workflow/node.ts';
-import { excerpt, mapStrings } from '../../workflow/values.ts';
+import { excerpt, mapStrings, textsVisitedBy } from '../../workflow/values.ts';
 import { isEnabled, shortcutOf } from '../commands/command.ts';
 import { focusCanvas } from '../commands/focus.ts';
 import { COMMANDS } from '../commands/registry.ts';
@@ -45,12 +45,7 @@ function kindChoice(name: KindName, choose: () => void): PickerItem {
 
 /** Every text in a step's data, at any depth. */
 function textValuesOf({ data }: WorkflowNode): string[] {
-  const texts: string[] = [];
-  mapStrings(data, (text) => {
-    texts.push(text);
-    return text;
-  });
-  return texts;
+  return textsVisitedBy((visit) => mapStrings(data, visit));
 }
 
 function stepChoice(node: WorkflowNode, id: string, choose: () => void): PickerItem {

@@ -1,5 +1,5 @@
 // Decides which steps the agent must report, unless the author has asked for all of them.
-import { hasCondition, isAutomatic, type RunMcpHook, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import { hasCondition, isAutomatic, isEnd, type RunMcpHook, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { stepOf } from '../../engine/run.ts';
 
 /** Whether Runsheet needs a report of this step itself, whatever comes after it. */
@@ -18,12 +18,11 @@ function onlyStepAfter(plan: RunPlan, { exits }: RunStep): RunStep | undefined {
 
 /** Whether Runsheet must act, or know where the run is, before the agent begins this step. */
 function needsReportBefore(step: RunStep): boolean {
-  const isEnd = step.exits.length === 0;
   const isJoin = step.waitsFor !== undefined || step.runsOnce === true;
   // The agent ends its turn for a side session, and the guard must know why.
   const isSideSession = step.asksUser === true && step.question === undefined;
   const hasRule = step.onlyIf?.rule !== undefined;
-  return isEnd || isJoin || isSideSession || hasRule || isAutomatic(step) || step.forEach !== undefined;
+  return isEnd(step) || isJoin || isSideSession || hasRule || isAutomatic(step) || step.forEach !== undefined;
 }
 
 /**

@@ -1,4 +1,4 @@
-import { exitsOf, hasCondition, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import { exitsOf, hasCondition, isEnd, needsBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { needsReport } from '../../engine/straight-runs.ts';
 import { isLastBeforeEnd } from '../../engine/unordered.ts';
 import { shellWord } from '../markdown/escape.ts';
@@ -40,7 +40,7 @@ export function reportNotes(plan: RunPlan, target: Target): StepNotes {
   const isAnswerSeen = ({ question }: RunStep): boolean => Boolean(question && target.questionTool);
   const batched = alwaysBatchedSteps(steps);
   const parallel = parallelSteps(steps);
-  const ends = new Set(steps.filter(({ exits }) => exits.length === 0).map(({ id }) => id));
+  const ends = new Set(steps.filter(isEnd).map(({ id }) => id));
 
   const itemFlagOf = (step: RunStep): string => (parallel.has(step.id) ? ' --item NUMBER' : '');
 

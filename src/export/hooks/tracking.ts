@@ -1,5 +1,5 @@
 import { isGuarded } from '../../engine/guard.ts';
-import { isAutomatic, type RunPlan } from '../../engine/plan.ts';
+import { isAutomatic, isEnd, type RunPlan } from '../../engine/plan.ts';
 import { destinationOf } from '../../workflow/attachments.ts';
 import type { Attachment, Workflow } from '../../workflow/document.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
@@ -109,7 +109,7 @@ function unfinishedStepRules(runPlan: RunPlan, nodes: WorkflowNode[]): string[] 
   const { steps, hooks } = runPlan;
   if (isGuarded(runPlan) || hooks.length > 0) {
     // The agent must name the step that it is on, because a later one would count the steps before it as done.
-    const example = steps.slice(1).find((step) => !isAutomatic(step) && step.exits.length > 0);
+    const example = steps.slice(1).find((step) => !isAutomatic(step) && !isEnd(step));
     return [words(REPORT_RULES.unfinished, example?.word ?? 'start')];
   }
   const hasFailurePath = steps.some((step) => step.failure && !isAutomatic(step));

@@ -1,4 +1,5 @@
 import { intentOf, type McpAction, type ToolSnapshot } from '../../workflow/mcp/action.ts';
+import { safeName } from '../../workflow/mcp/callable-name.ts';
 import { fitsSnapshot } from '../../workflow/mcp/drift.ts';
 import { reviewReasonOf } from '../../workflow/mcp/server-text.ts';
 import { callableName, isReadOnly, readOnlyFirst, toolsOf } from '../../workflow/mcp/tools.ts';
@@ -63,7 +64,7 @@ export function mcpBlocks(action: Action, caller: Caller): Block[] {
  * A tool's name as it is exported. If it gives orders or hides characters, its spaces and other special characters
  * become `_`, as they do in Claude Code.
  */
-const shownName = (name = ''): string => (reviewReasonOf(name) ? name.replace(/[^\w-]/g, '_') : name);
+const shownName = (name = ''): string => (reviewReasonOf(name) ? safeName(name) : name);
 
 function toolOf(action: McpAction, { target }: Caller): Inline[] {
   const { serverId, toolName = '' } = action;

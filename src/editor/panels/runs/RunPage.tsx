@@ -6,6 +6,7 @@ import { asText } from '../../../workflow/mcp/arguments/fill.ts';
 import { isLive, lengthOf } from '../../../workflow/run-status.ts';
 import { countInBrief, tokenCount, tokensInFull } from '../../../workflow/tokens.ts';
 import { backend } from '../../backend/backend.ts';
+import { nowAndOnFocus } from '../../backend/timing.ts';
 import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { showEarlier, useView } from '../../store/view.ts';
@@ -82,9 +83,7 @@ function useUsage(run: RunRecord): RunUsage | undefined {
         () => setUsage(undefined),
       );
     }
-    read();
-    addEventListener('focus', read);
-    return () => removeEventListener('focus', read);
+    return nowAndOnFocus(read);
   }, [run]);
   return usage;
 }
