@@ -67,7 +67,7 @@ function forbiddenImports(file, text) {
 const READ_ONLY = `
   commitsOf cutResult editableEntry ExportFolders filesIn findProject gitFact isCommandTrusted isOnPath listProjectFiles listTrash listWorkflows
   loadRules loadWorkflowFile locateWorkflow maskedSample notAvailable openWorkflow projectPath readAttachments
-  readCalled withCalledSteps readHistory readLibrary readScenarioFile resolveInside restoreWithheld resultText runKeyOf runsOfWorkflow
+  readCalled validateWithCalled withCalledSteps readHistory readLibrary readScenarioFile resolveInside restoreWithheld resultText runKeyOf runsOfWorkflow
   scenarioPaths statsOf storedRuns untrustedHooks watchChanges watchScenarios watchWorkflows
   measureRuns readRevision readStoredRuns readWholeOutput summarize summarizeHistory`.match(/\S+/g);
 

@@ -1,6 +1,6 @@
 import { permissionsOf } from '../export/permissions.ts';
 import type { FlowId, Workflow } from '../workflow/document.ts';
-import { allFlows, findFlow, flowsInUse, isDisabled, nodesById } from '../workflow/flows.ts';
+import { allFlows, enabledNodes, findFlow, nodesById } from '../workflow/flows.ts';
 import { callOf, enabledHooks, isCalledByRunsheet, type McpHook, triggerInWords } from '../workflow/hooks.ts';
 import { placed } from '../workflow/layout.ts';
 import { actionOf } from '../workflow/node.ts';
@@ -69,10 +69,7 @@ function changesInHooks(before: Workflow, after: Workflow): Change[] {
 
 /** The permission rules by which an export of the workflow lets the agent use tools without a prompt. */
 function preApprovalsOf(workflow: Workflow): Set<string> {
-  const enabledSteps = [...flowsInUse(workflow)].flatMap((flow) =>
-    flow.nodes.filter((node) => !isDisabled(flow, node)),
-  );
-  const stepActions = enabledSteps.flatMap((node) => actionOf(node) ?? []);
+  const stepActions = enabledNodes(workflow).flatMap((node) => actionOf(node) ?? []);
   const agentHooks = enabledHooks(workflow).filter((hook) => !isCalledByRunsheet(hook));
   const hookActions = agentHooks.map(({ action }) => action);
   return new Set(permissionsOf(workflow, [...stepActions, ...hookActions]).allowed);

@@ -1,6 +1,6 @@
 import { directSteps, directStepsAsHooks } from '../workflow/direct.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { flowsInUse, isDisabled } from '../workflow/flows.ts';
+import { enabledNodes, isDisabled } from '../workflow/flows.ts';
 import { enabledHooks, isCalledByRunsheet, isTracked, type McpHook } from '../workflow/hooks.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
 import { actionOf, libraryReferenceOf, type WorkflowNode } from '../workflow/node.ts';
@@ -28,9 +28,6 @@ export const needsOf = (workflow: Workflow): Needs => ({
   mcpHooks: workflow.mcpHooks,
   slashCommandOptions: { hooks: workflow.slashCommandOptions?.hooks },
 });
-
-const enabledNodes = (workflow: Workflow): WorkflowNode[] =>
-  [...flowsInUse(workflow)].flatMap((flow) => flow.nodes.filter((node) => !isDisabled(flow, node)));
 
 /** The skills and agents that its steps run, and that no export includes. */
 export const externalSkillsAndAgents = (workflow: Workflow): string[] =>

@@ -5,7 +5,7 @@ import { boundsOf, GROUP_PADDING, type Point, positionOf, type Rect, rectOf, siz
 import { nodesInOrder } from '../workflow/graph/order.ts';
 import { laidOut, layOutFlow } from '../workflow/layout.ts';
 import type { WorkflowNode } from '../workflow/node.ts';
-import { AVOID_GROUPS, freeSpot, STEP_GAP, spotAfter } from '../workflow/placement.ts';
+import { freeSpot, STEP_GAP, spotAfter } from '../workflow/placement.ts';
 import { groupBy } from '../workflow/values.ts';
 
 // Finding a free spot takes a pass over the flow, so more nodes than this are laid out together instead.
@@ -74,7 +74,7 @@ function placeBesideNeighbour(flow: Flow, node: WorkflowNode, waiting: Set<Workf
   const placedPart = { nodes, connections: flow.connections };
   const spot = spotBesideNeighbour(placedPart, node);
   if (!spot) return;
-  node.position = freeSpot(placedPart, { ...spot, ...sizeOf(node) }, AVOID_GROUPS);
+  node.position = freeSpot(placedPart, { ...spot, ...sizeOf(node) }, { avoidGroups: true });
   waiting.delete(node);
 }
 

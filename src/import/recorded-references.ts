@@ -2,7 +2,7 @@
 import type { Flow, Workflow } from '../workflow/document.ts';
 import { mapHookText } from '../workflow/hooks.ts';
 import { nameClaimer } from '../workflow/names.ts';
-import { INCLUDING_UNUSED, loopOf, mapNodeText, type WorkflowNode } from '../workflow/node.ts';
+import { loopOf, mapNodeText, type WorkflowNode } from '../workflow/node.ts';
 import { type MapText, mapStrings, recordOf } from '../workflow/values.ts';
 import { replaceVariables, stepPath, type Variable, withPath } from '../workflow/variables.ts';
 import { type Log, quoted } from './report.ts';
@@ -53,7 +53,7 @@ function recordTaker(steps: WorkflowNode[], log: Log): TakeRecord {
 function correctSteps(flow: Flow, takeRecord: TakeRecord): void {
   flow.nodes = flow.nodes.map((node) => {
     const correct = takeRecord(node);
-    return correct ? mapNodeText(node, correct, INCLUDING_UNUSED) : node;
+    return correct ? mapNodeText(node, correct, { includeUnused: true }) : node;
   });
 }
 
@@ -67,7 +67,7 @@ export function followRecordedReferences(workflow: Workflow, log: Log): void {
   if (workflow.mcpHooks) {
     workflow.mcpHooks = workflow.mcpHooks.map((hook) => {
       const correct = takeRecord(hook);
-      return correct ? mapHookText(hook, correct, INCLUDING_UNUSED) : hook;
+      return correct ? mapHookText(hook, correct, { includeUnused: true }) : hook;
     });
   }
   const correct = takeRecord(workflow);

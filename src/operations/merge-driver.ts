@@ -10,15 +10,14 @@ import { isOnPath } from '../project/paths.ts';
 import { readBytes } from '../project/read.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import { findProject } from '../project/root.ts';
-import { readCalled } from '../project/workflows/called.ts';
 import { fileText } from '../project/workflows/file.ts';
 import { WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
+import { validateWithCalled } from '../project/workflows/problems.ts';
 import { writeInside } from '../project/write.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { isSame, type Sides } from '../workflow/three-way.ts';
-import { validateWorkflow } from '../workflow/validate.ts';
 import { workflowIn } from './versions.ts';
 
 export interface DriverOptions {
@@ -35,7 +34,7 @@ const projectOf = (path: string | undefined): string => findProject(resolve(dirn
  * not written the other merged files yet, so the called workflows are those of our side.
  */
 function errorsOfMerge(root: string, merged: Workflow, sides: Workflow[]): Problem[] {
-  const problemsOf = (workflow: Workflow): Problem[] => validateWorkflow(workflow, readCalled(root, workflow));
+  const problemsOf = (workflow: Workflow): Problem[] => validateWithCalled(root, workflow);
   const keyOf = ({ code, flowId, nodeId, hookId }: Problem): string => JSON.stringify([code, flowId, nodeId, hookId]);
   const known = new Set(sides.flatMap(problemsOf).map(keyOf));
   return problemsOf(merged).filter((problem) => problem.severity === 'error' && !known.has(keyOf(problem)));

@@ -1,3 +1,4 @@
+import { validateWithCalled } from '../project/workflows/problems.ts';
 // Everything that is checked before a run does any work.
 
 import { needsNoAgent, type RunPlan } from '../engine/plan.ts';
@@ -20,7 +21,6 @@ import type { Workflow } from '../workflow/document.ts';
 import { isTracked } from '../workflow/hooks.ts';
 import { finding, hasErrors, type Problem } from '../workflow/problem.ts';
 import { withoutSecrets } from '../workflow/secrets.ts';
-import { validateWorkflow } from '../workflow/validate.ts';
 import { compileExport } from './export.ts';
 import { readinessOf } from './readiness.ts';
 import { findProjectSecrets } from './secrets.ts';
@@ -55,7 +55,7 @@ export function planOf(root: string, workflow: Workflow): RunPlan {
 
 /** A workflow with errors counts as one that needs an agent, whose export then reports them. */
 export const runsWithoutAgent = (root: string, workflow: Workflow): boolean =>
-  !hasErrors(validateWorkflow(workflow, readCalled(root, workflow))) && needsNoAgent(planOf(root, workflow));
+  !hasErrors(validateWithCalled(root, workflow)) && needsNoAgent(planOf(root, workflow));
 
 /** Separates what would make the run fail on this computer from what is only worth knowing. */
 export function sortReadiness({ mcpHooks = [] }: Workflow, problems: Problem[]): SortedProblems {

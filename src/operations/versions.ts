@@ -1,12 +1,12 @@
 import { existsSync } from 'node:fs';
-import { basename, dirname, join, relative, resolve, sep } from 'node:path';
+import { basename, dirname, join, resolve } from 'node:path';
 import { splitConflict } from '../changes/markers.ts';
 import { mergeWorkflows, type Side, type Versions } from '../changes/merge.ts';
 import { decodeText } from '../import/decode.ts';
 import { readWorkflow } from '../import/index.ts';
 import { shortDigest } from '../project/digest.ts';
 import { commitOf, fileAt, namesAt, namesInHistory, namesOfSides } from '../project/git.ts';
-import { isOnPath } from '../project/paths.ts';
+import { isOnPath, projectPath } from '../project/paths.ts';
 import { readBytes } from '../project/read.ts';
 import { findProject } from '../project/root.ts';
 import { isInFolder, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
@@ -53,7 +53,7 @@ export function calledAt(root: string, workflow: Workflow | undefined, revision:
 function earlierNamesOf(path: string): string[] {
   const folder = dirname(path);
   const root = findProject(folder);
-  const inProject = relative(root, path).split(sep).join('/');
+  const inProject = projectPath(root, resolve(path));
   const moved = earlierFilesOf(root, inProject).map((file) => basename(file));
   const inGit = [basename(path), ...moved].flatMap((name) => namesInHistory(folder, name));
   // Git also follows a copy back to its original. A name that still exists is thus another workflow, and is left out.

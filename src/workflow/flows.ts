@@ -86,3 +86,7 @@ export function flowsInUse(workflow: Workflow): Set<Flow> {
   }
   return used;
 }
+
+/** The nodes that are not disabled, in every flow that is in use. */
+export const enabledNodes = (workflow: Workflow): WorkflowNode[] =>
+  [...flowsInUse(workflow)].flatMap((flow) => flow.nodes.filter((node) => !isDisabled(flow, node)));

@@ -130,9 +130,9 @@ export function callOf(action: McpAction): HookCall {
     : { ...call, intent: intentOf(action) ?? '' };
 }
 
-/** Applies `change` to the texts that may contain variables. With `includesUnused`, also to those of other modes. */
-export function mapHookText(hook: McpHook, change: MapText, includesUnused = false): McpHook {
-  const action = mapActionText(hook.action, change, includesUnused);
+/** Applies `change` to the texts that may contain variables. With `includeUnused`, also to those of other modes. */
+export function mapHookText(hook: McpHook, change: MapText, { includeUnused = false } = {}): McpHook {
+  const action = mapActionText(hook.action, change, includeUnused);
   const expect = hook.expect && mapRuleText(hook.expect, change);
   if (action === hook.action && expect === hook.expect) return hook;
   return expect ? { ...hook, action, expect } : { ...hook, action };

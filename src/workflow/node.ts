@@ -163,14 +163,15 @@ export function titleOf(node: WorkflowNode): string {
   return (typeof label === 'string' && label.trim()) || node.name;
 }
 
-/** The value for `includesUnused` in `mapNodeText` and `mapHookText`. */
-export const INCLUDING_UNUSED = true;
-
-/** Applies `change` to the texts that may contain variables. With `includesUnused`, also to those that are only stored. */
-export function mapNodeText<Node extends WorkflowNode>(node: Node, change: MapText, includesUnused = false): Node {
-  const data = kindOf(node).mapText?.(node.data, change, includesUnused) ?? node.data;
+/** Applies `change` to the texts that may contain variables. With `includeUnused`, also to those that are only stored. */
+export function mapNodeText<Node extends WorkflowNode>(
+  node: Node,
+  change: MapText,
+  { includeUnused = false } = {},
+): Node {
+  const data = kindOf(node).mapText?.(node.data, change, includeUnused) ?? node.data;
   const withData = data === node.data ? node : { ...node, data };
-  const usedOnlyIf = includesUnused ? node.onlyIf : onlyIfOf(node);
+  const usedOnlyIf = includeUnused ? node.onlyIf : onlyIfOf(node);
   if (!usedOnlyIf) return withData;
   const onlyIf = mapOnlyIfText(usedOnlyIf, change);
   return onlyIf === usedOnlyIf ? withData : { ...withData, onlyIf };

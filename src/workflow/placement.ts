@@ -5,11 +5,8 @@ import { patched, unlessEmpty } from './values.ts';
 
 export const STEP_GAP = { x: 64, y: 24 } as const;
 
-/** The value for `avoidGroups` in `freeSpot`. */
-export const AVOID_GROUPS = true;
-
 /** The nearest place at or below `wanted` that covers no step. With `avoidGroups`, it covers no group either. */
-export function freeSpot(flow: Flow, wanted: Rect, avoidGroups = false): Point {
+export function freeSpot(flow: Flow, wanted: Rect, { avoidGroups = false } = {}): Point {
   const inSameColumn = flow.nodes
     .filter((node) => avoidGroups || !isGroup(node))
     .map((node) => rectOf(flow, node))

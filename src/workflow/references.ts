@@ -2,15 +2,7 @@
 import type { Flow, Workflow } from './document.ts';
 import { isOffered, type McpHook, mapHookText } from './hooks.ts';
 import { implicitFieldOf } from './implicit-fields.ts';
-import {
-  declaredVariablesOf,
-  INCLUDING_UNUSED,
-  isStep,
-  loopOf,
-  mapNodeText,
-  resultFieldsOf,
-  type WorkflowNode,
-} from './node.ts';
+import { declaredVariablesOf, isStep, loopOf, mapNodeText, resultFieldsOf, type WorkflowNode } from './node.ts';
 import type { ResultField } from './results.ts';
 import { mapFields, mapKeeping } from './values.ts';
 import { asLiteral, replaceVariables, type Variable, wholeVariable } from './variables.ts';
@@ -128,11 +120,11 @@ export function mapVariables(
   }
   function mapFlow<Part extends Flow>(flow: Part): Part {
     const mapInFlow = (text: string): string => mapText(text, flow);
-    const nodes = mapKeeping(flow.nodes, (node) => mapNodeText(node, mapInFlow, INCLUDING_UNUSED));
+    const nodes = mapKeeping(flow.nodes, (node) => mapNodeText(node, mapInFlow, { includeUnused: true }));
     return nodes === flow.nodes ? flow : { ...flow, nodes };
   }
   const mapHook = (hook: McpHook): McpHook =>
-    mapHookText(hook, (text) => mapText(text, workflow, hook), INCLUDING_UNUSED);
+    mapHookText(hook, (text) => mapText(text, workflow, hook), { includeUnused: true });
 
   let result = mapFields(mapFlow(workflow), ['instructions', 'results'], (text) => mapText(text, workflow));
   const mcpHooks = workflow.mcpHooks && mapKeeping(workflow.mcpHooks, mapHook);

@@ -1,4 +1,4 @@
-import { groupBy, isRecord } from './values.ts';
+import { groupBy, isRecord, withoutUndefined } from './values.ts';
 
 /** Three versions of a value: the original, and two changed copies of it. */
 export interface Sides<Value = unknown> {
@@ -114,7 +114,7 @@ function mergeObjects(objects: Sides<Record<string, unknown>>, rules: MergeRules
     const versions = mapSides(fields, (side) => side.get(key));
     return [key, mergeValues(versions, rules, [...path, key])];
   });
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  return withoutUndefined(Object.fromEntries(entries));
 }
 
 /** Merges two changed copies of a JSON value: objects field by field, and lists whose items have ids or names item by item. */

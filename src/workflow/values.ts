@@ -74,6 +74,9 @@ export function patched<Data extends object>(data: Data, patch: Partial<Data>): 
   return result;
 }
 
+/** A copy without the keys whose value is `undefined`. */
+export const withoutUndefined = <Data extends object>(data: Data): Data => patched(data, {});
+
 /** Keys keep their order. `names` maps each old key to its new one. */
 export function withKeysRenamed<Value>(
   record: Record<string, Value>,

@@ -18,11 +18,10 @@ import { hiderOfSecretsIn } from '../../operations/secrets.ts';
 import { openToChange } from '../../operations/workflows.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
 import { projectPath } from '../../project/paths.ts';
-import { readCalled } from '../../project/workflows/called.ts';
+import { validateWithCalled } from '../../project/workflows/problems.ts';
 import { mapTexts } from '../../secrets/json.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
-import { validateWorkflow } from '../../workflow/validate.ts';
 import { linesOfChange } from '../changes.ts';
 import { parsePath } from '../options.ts';
 import { example, printable, problemLine } from '../output.ts';
@@ -150,7 +149,7 @@ function changeLines(before: Workflow, after: Workflow, hideSecrets: (text: stri
 /** A line for each problem that the workflow in `path` has only after the pull. */
 function newProblemLines(root: string, path: string, before: Workflow, after: Workflow): string[] {
   const linesOf = (version: Workflow): string[] =>
-    validateWorkflow(version, readCalled(root, version)).map((problem) => problemLine(path, problem));
+    validateWithCalled(root, version).map((problem) => problemLine(path, problem));
   const known = new Set(linesOf(before));
   return linesOf(after).filter((line) => !known.has(line));
 }

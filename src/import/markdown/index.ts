@@ -2,7 +2,7 @@ import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { SCHEMA_VERSION } from '../../workflow/document.ts';
 import { toName } from '../../workflow/names.ts';
 import { assertWorkflow } from '../../workflow/shape.ts';
-import { staysInside } from '../../workflow/values.ts';
+import { staysInside, withoutUndefined } from '../../workflow/values.ts';
 import { decodeText, type ReadFile, textOf } from '../decode.ts';
 import { fromOwnFormat, namingFile, type ReadResult, readWorkflow } from '../index.ts';
 import { isMarkdown } from '../is-markdown.ts';
@@ -11,7 +11,6 @@ import { shellHooksOf } from '../shell-hooks.ts';
 import { fromHandWritten } from './hand-written/index.ts';
 import { parseEntryFile } from './parse.ts';
 import { type DiskAccess, entryAt } from './place.ts';
-import { withoutUnset } from './settings.ts';
 import type { Skill } from './skill.ts';
 import { fromStudioExport } from './studio/index.ts';
 
@@ -42,7 +41,7 @@ export function readSkill(source: Uint8Array | string, options: ReadOptions & Di
   return namingFile(fileName, () => {
     const { log, repairs } = createReport();
     const skill = skillOf(source, options, log);
-    const fields = withoutUnset(fromStudioExport(skill, log) ?? fromHandWritten(skill, log));
+    const fields = withoutUndefined(fromStudioExport(skill, log) ?? fromHandWritten(skill, log));
     const name = String(fields.name || skill.name || 'workflow');
     const defaults = { schemaVersion: SCHEMA_VERSION, id: toName(name, 'workflow'), name, version: '1.0.0' };
     const document = { ...defaults, autoLayout: true, ...fields, name };

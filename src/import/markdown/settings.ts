@@ -1,5 +1,5 @@
 import type { Workflow } from '../../workflow/document.ts';
-import { isRecord, patched, unlessEmpty } from '../../workflow/values.ts';
+import { isRecord, patched, unlessEmpty, withoutUndefined } from '../../workflow/values.ts';
 import type { Fields } from '../report.ts';
 import { readFrontmatter } from './frontmatter.ts';
 
@@ -11,9 +11,6 @@ export function asText(value: unknown): string | undefined {
   const entries = Object.entries(value).map(([key, item]) => (item === null ? key : `${key}: ${asText(item)}`));
   return entries.join(', ');
 }
-
-export const withoutUnset = (fields: Fields): Fields =>
-  Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 
 /** The workflow's fields that an entry file's frontmatter gives. Keys that we do not know are kept for the export. */
 export function settingsOf(frontmatter: Fields): { name?: string; description?: string; options: Fields } {
@@ -28,7 +25,7 @@ export function settingsOf(frontmatter: Fields): { name?: string; description?: 
     'disable-model-invocation': disabled,
     ...otherKeys
   } = frontmatter;
-  const options = withoutUnset({
+  const options = withoutUndefined({
     model: asText(model),
     context: asText(context),
     allowedTools: asText(allowedTools),

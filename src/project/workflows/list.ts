@@ -2,11 +2,10 @@ import { join } from 'node:path';
 import { stemOf } from '../../storage/names.ts';
 import { outlineOf, type WorkflowOutline } from '../../storage/outline.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import { validateWorkflow } from '../../workflow/validate.ts';
 import { statsOf } from '../paths.ts';
-import { readCalled } from './called.ts';
 import { filesIn, isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
 import { openWorkflow } from './open.ts';
+import { validateWithCalled } from './problems.ts';
 
 export interface WorkflowSummary {
   file: string;
@@ -53,7 +52,7 @@ function summarize(root: string, file: string): WorkflowSummary {
       ...summary,
       name: workflow.name.trim() || summary.name,
       copiedFrom: workflow.copiedFrom,
-      outline: outlineOf(workflow, validateWorkflow(workflow, readCalled(root, workflow))),
+      outline: outlineOf(workflow, validateWithCalled(root, workflow)),
     };
   } catch (error) {
     return { ...summary, failure: messageOf(error) };

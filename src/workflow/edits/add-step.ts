@@ -5,7 +5,7 @@ import { boundsOf, centreOf, frameAround, overlaps, type Point, type Rect, rectO
 import { buildGraph } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import { isEnd, isFailure, isGroup, kindOf, loopOf, portsOf, takesInput, type WorkflowNode } from '../node.ts';
-import { AVOID_GROUPS, freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
+import { freeSpot, STEP_GAP, spotAfter } from '../placement.ts';
 import { patched } from '../values.ts';
 import { groupAt, moveNodesTo, moveOthersOutOfGroup, placedIn, resizeNode } from './arrange.ts';
 import { editFlow } from './flow.ts';
@@ -64,7 +64,7 @@ function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow
   const rect = rectOf(flow, end);
   const isInSameColumn = overlaps({ ...rect, y: added.y }, added);
   if (!isInSameColumn) return workflow;
-  const spot = freeSpot(flow, { ...rect, x: added.x + added.width + STEP_GAP.x }, AVOID_GROUPS);
+  const spot = freeSpot(flow, { ...rect, x: added.x + added.width + STEP_GAP.x }, { avoidGroups: true });
   return moveNodesTo(workflow, new Map([[end.id, spot]]), flowId);
 }
 
@@ -82,7 +82,7 @@ function addAt(
   const flow = flowOf(workflow, flowId);
   const size = sizeOf(node);
   const avoidGroups = isGroup(node);
-  const spot = freeSpot(flow, { ...size, x: wanted.x, y: wanted.y }, avoidGroups);
+  const spot = freeSpot(flow, { ...size, x: wanted.x, y: wanted.y }, { avoidGroups });
   const rect = { ...size, ...spot };
   const group = isGroup(node) ? undefined : (inGroup ?? groupAt(flow, centreOf(rect)));
   const added = addNodes(workflow, [placedIn(node, rect, group)], flowId, previous);

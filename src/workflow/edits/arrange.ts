@@ -13,7 +13,7 @@ import {
   rectOf,
 } from '../geometry.ts';
 import { isGroup, type WorkflowNode } from '../node.ts';
-import { AVOID_GROUPS, freeSpot, STEP_GAP } from '../placement.ts';
+import { freeSpot, STEP_GAP } from '../placement.ts';
 import { groupBy, mapKeeping, patched } from '../values.ts';
 import { editFlow } from './flow.ts';
 import { withHooksMoved } from './hooks.ts';
@@ -143,7 +143,7 @@ export function moveOthersOutOfGroup(workflow: Workflow, groupId: string, flowId
       const others = { ...flow, nodes: nodes.filter(({ id, parentId }) => id !== node.id && parentId !== node.id) };
       const isInUpperHalf = centreOf(rect).y < centreOf(frame).y;
       const y = isInUpperHalf ? frame.y - rect.height - STEP_GAP.y : rect.y;
-      const spot = freeSpot(others, { ...rect, y }, AVOID_GROUPS);
+      const spot = freeSpot(others, { ...rect, y }, { avoidGroups: true });
       nodes = nodes.with(index, placedIn(node, spot, undefined));
     }
     return { nodes };

@@ -4,7 +4,6 @@ import { isTracked, mapHookText, textsOfHook } from '../hooks.ts';
 import { newId } from '../names.ts';
 import {
   commandOf,
-  INCLUDING_UNUSED,
   isDirect,
   isEnd,
   isStart,
@@ -105,9 +104,9 @@ function withResultRedirected(workflow: Workflow, fromName: string, toName: stri
     replaceVariables(text, (variable) =>
       variable.path === stepPath(fromName) ? withPath(variable, stepPath(toName)) : variable.raw,
     );
-  const nodes = mapKeeping(workflow.nodes, (node) => mapNodeText(node, redirect, INCLUDING_UNUSED));
+  const nodes = mapKeeping(workflow.nodes, (node) => mapNodeText(node, redirect, { includeUnused: true }));
   const mcpHooks =
-    workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, redirect, INCLUDING_UNUSED));
+    workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, redirect, { includeUnused: true }));
   return patched(workflow, { nodes, mcpHooks });
 }
 

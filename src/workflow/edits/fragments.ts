@@ -4,8 +4,8 @@ import { findFlow, flowOf, groupOf, nodesById } from '../flows.ts';
 import { boundsOf, type Point, positionOf, rectOf } from '../geometry.ts';
 import { type McpHook, mapHookText, textsOfHook } from '../hooks.ts';
 import { nameClaimer, newId } from '../names.ts';
-import { INCLUDING_UNUSED, isStart, mapNodeText, subFlowIdOf, textsOf, titleOf, type WorkflowNode } from '../node.ts';
-import { AVOID_GROUPS, freeSpot } from '../placement.ts';
+import { isStart, mapNodeText, subFlowIdOf, textsOf, titleOf, type WorkflowNode } from '../node.ts';
+import { freeSpot } from '../placement.ts';
 import { isForeign, referencesIn } from '../references.ts';
 import { canonicalJson, type MapText, mapKeeping } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, withPath } from '../variables.ts';
@@ -195,7 +195,7 @@ function importSubFlows(
 
 /** Points a copied step at the copies of its variables and of its sub-flow. */
 function withNewReferences(node: WorkflowNode, renameVariables: MapText, flowIds: NewIds): WorkflowNode {
-  const renamed = mapNodeText(node, renameVariables, INCLUDING_UNUSED);
+  const renamed = mapNodeText(node, renameVariables, { includeUnused: true });
   const subAgentFlowId = flowIds.get(subFlowIdOf(node));
   return subAgentFlowId ? ({ ...renamed, data: { ...renamed.data, subAgentFlowId } } as WorkflowNode) : renamed;
 }
@@ -216,7 +216,7 @@ function importHooks(workflow: Workflow, fragment: Fragment, nodeIds: NewIds, re
   for (const hook of fragment.mcpHooks ?? []) {
     const nodeId = nodeIds.get(hook.when.nodeId);
     if (!nodeId) continue;
-    const renamed = mapHookText(hook, renameVariables, INCLUDING_UNUSED);
+    const renamed = mapHookText(hook, renameVariables, { includeUnused: true });
     added.push({ ...movedTo(renamed, nodeId), id: claimId(hook.id, 'hook') });
   }
   return added.length > 0 ? { ...workflow, mcpHooks: [...present, ...added] } : workflow;
@@ -255,7 +255,7 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
   const renameVariables = variableRenamer(workflow, fragment, renames);
 
   const bounds = boundsOf(sources.map((node) => rectOf(fragment, node)));
-  const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, AVOID_GROUPS);
+  const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, { avoidGroups: true });
   const nodes = copies.map(({ source, id, name }) => {
     const copy = { ...withNewReferences(source, renameVariables, flowIds), id, name };
     const group = groupOf(fragment, source);

@@ -38,8 +38,8 @@ export const askUserQuestion = defineKind(schema, {
     multiSelect && !useAiSuggestions ? options.map(({ label }) => label.trim()) : undefined,
   subject: (data) => data.questionText,
   gist: (data) => data.questionText,
-  mapText(data, change, includesUnused) {
-    if (data.useAiSuggestions && !includesUnused) return mapFields(data, ['questionText'], change);
+  mapText(data, change, includeUnused) {
+    if (data.useAiSuggestions && !includeUnused) return mapFields(data, ['questionText'], change);
     const options = mapKeeping(data.options, (option) => mapFields(option, ['label', 'description'], change));
     return mapFields(options === data.options ? data : { ...data, options }, ['questionText'], change);
   },

@@ -30,9 +30,9 @@ export function choicePorts(items: Choice[]): Port[] {
   return items.map(({ id, label }, index) => ({ id, role: 'choice', label: label.trim() || `Choice ${index + 1}` }));
 }
 
-function mapBranchText(branch: Branch, change: MapText, includesUnused: boolean): Branch {
+function mapBranchText(branch: Branch, change: MapText, includeUnused: boolean): Branch {
   // A branch with a rule still stores its condition, but does not use it.
-  const mapsCondition = !branch.rule || includesUnused;
+  const mapsCondition = !branch.rule || includeUnused;
   const withCondition = mapsCondition ? mapFields(branch, ['condition'], change) : branch;
   const rule = branch.rule && mapRuleText(branch.rule, change);
   return rule === branch.rule ? withCondition : { ...withCondition, rule };
@@ -43,8 +43,8 @@ const decisionBehaviour = {
   ports: (data: Decision): Port[] => choicePorts(data.branches),
   choices: (data: Decision): Choice[] => data.branches,
   subject: (data: Decision): string | undefined => data.evaluationTarget,
-  mapText(data: Decision, change: MapText, includesUnused: boolean): Decision {
-    const branches = mapKeeping(data.branches, (branch) => mapBranchText(branch, change, includesUnused));
+  mapText(data: Decision, change: MapText, includeUnused: boolean): Decision {
+    const branches = mapKeeping(data.branches, (branch) => mapBranchText(branch, change, includeUnused));
     return mapFields(branches === data.branches ? data : { ...data, branches }, ['evaluationTarget'], change);
   },
 } as const;

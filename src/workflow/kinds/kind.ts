@@ -120,10 +120,10 @@ export interface KindBehaviour<Data> {
   /** What it is about. It is shown instead of a title that says nothing. */
   subject?(data: Data): string | undefined;
   /**
-   * Applies `change` to the texts that may contain variables. With `includesUnused`, it also changes texts that are
+   * Applies `change` to the texts that may contain variables. With `includeUnused`, it also changes texts that are
    * stored but not in use.
    */
-  mapText?(data: Data, change: MapText, includesUnused: boolean): Data;
+  mapText?(data: Data, change: MapText, includeUnused: boolean): Data;
   check?(data: Data): Iterable<Finding>;
 }
 

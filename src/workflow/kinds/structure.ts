@@ -31,8 +31,8 @@ export const end = defineKind(EndSchema, {
   defaults: () => ({}),
   subject: () => 'End',
   failure: ({ outcome, message = '' }) => (outcome === 'failure' ? { message } : undefined),
-  mapText: (data, change, includesUnused) =>
-    includesUnused || data.outcome === 'failure' ? mapFields(data, ['message'], change) : data,
+  mapText: (data, change, includeUnused) =>
+    includeUnused || data.outcome === 'failure' ? mapFields(data, ['message'], change) : data,
   *check({ outcome, message }) {
     if (outcome !== 'failure' && !isBlank(message)) yield finding('FIELD_IGNORED.message');
   },

@@ -1,4 +1,4 @@
-import { patched } from '../values.ts';
+import { patched, withoutUndefined } from '../values.ts';
 import type { McpAction, McpMode } from './action.ts';
 
 type ToolChoice = Pick<McpAction, 'toolName' | 'toolDescription' | 'parameters' | 'inputSchema' | 'annotations'>;
@@ -25,7 +25,6 @@ export function switchMode<Action extends McpAction>(action: Action, mode: McpMo
 }
 
 /** An empty patch removes the keys whose value is undefined. */
-const withoutUndefined = <Data extends object>(data: Data): Data => patched(data, {});
 
 /** The field that keeps the present mode's settings. It is left out if nothing has been set in that mode. */
 function preserve(action: McpAction, now: string): Partial<McpAction> {

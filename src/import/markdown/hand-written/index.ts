@@ -4,12 +4,12 @@ import type { NodeOf } from '../../../workflow/node.ts';
 import type { Opened } from '../../../workflow/opened.ts';
 import { bangCommandsIn, withLiteralBraces, withStepText } from '../../../workflow/opened-text.ts';
 import { holdsSecret } from '../../../workflow/secrets.ts';
-import { unlessEmpty } from '../../../workflow/values.ts';
+import { unlessEmpty, withoutUndefined } from '../../../workflow/values.ts';
 import { assertNodeCount } from '../../refusal.ts';
 import { type Fields, type Log, quoted } from '../../report.ts';
 import { attachmentsOf } from '../attachments.ts';
 import { noteUnclosedFence } from '../parse.ts';
-import { settingsOf, withoutUnset } from '../settings.ts';
+import { settingsOf } from '../settings.ts';
 import { type Skill, wire } from '../skill.ts';
 import { findSteps } from './outline.ts';
 import type { Part } from './part.ts';
@@ -58,7 +58,7 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
     instructions: withLiteralBraces(instructions) || undefined,
     attachments: unlessEmpty(attachments),
     slashCommandOptions: { ...settings.options, keepSubstitutions: true } satisfies Workflow['slashCommandOptions'],
-    opened: withoutUnset(opened),
+    opened: withoutUndefined(opened),
     nodes: [...groups, ...chain],
     connections: chain.slice(1).map(({ id }, index) => wire(String(chain[index]?.id), String(id))),
   };
@@ -108,7 +108,7 @@ const newNode = (type: string, name: string, data: Fields): Fields => ({ id: nam
 
 function promptOf({ title, isTitleLine = false }: Part, text: string, name: string, group?: Fields): Fields {
   const empty = { ...newNode('prompt', name, { label: title || undefined, prompt: '' }), parentId: group?.id };
-  return withoutUnset(withStepText(empty as NodeOf<'prompt'>, text, { takesHeading: isTitleLine }));
+  return withoutUndefined(withStepText(empty as NodeOf<'prompt'>, text, { takesHeading: isTitleLine }));
 }
 
 function nameFromTitle(title: string, secrets: readonly string[]): string {

@@ -1,7 +1,8 @@
+import { withoutUndefined } from '../../../workflow/values.ts';
 // Converts the nodes of a Studio chart that refer to an agent's file: sub-agents and sub-flows.
 import { type Fields, type Log, quoted, setAside } from '../../report.ts';
 import { type Markdown, withoutBlankEdges } from '../parse.ts';
-import { asText, withoutUnset } from '../settings.ts';
+import { asText } from '../settings.ts';
 import type { Details } from './guide.ts';
 import type { NodeSource, Step } from './source.ts';
 
@@ -10,7 +11,7 @@ function agentSettings({ frontmatter }: Markdown, log: Log): Fields {
   // `name` is taken out only so that it is not reported as unsupported.
   const { name, description, tools, model, color, memory, ...unsupported } = frontmatter;
   const known = Object.entries({ description, tools, model, color, memory });
-  const settings = withoutUnset(Object.fromEntries(known.map(([key, value]) => [key, asText(value)])));
+  const settings = withoutUndefined(Object.fromEntries(known.map(([key, value]) => [key, asText(value)])));
   for (const [key, value] of Object.entries(unsupported)) {
     setAside(settings, key, value);
     log.note('VALUE_SET_ASIDE', `A step cannot set ${quoted(key)} for its agent. It is kept in "originalValues".`);
@@ -36,7 +37,7 @@ interface AgentSection {
 function takeAgentSection(details: Details): AgentSection {
   const prompt = details.takeFenced(/^\*\*Prompt\*\*:/) ?? '';
   const agentType = details.takeField('subagent_type');
-  const settings = withoutUnset({
+  const settings = withoutUndefined({
     description: details.takeField('Description'),
     model: details.takeField('Model'),
     tools: details.takeField('Tools'),

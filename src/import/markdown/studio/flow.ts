@@ -1,9 +1,8 @@
 // Builds one flow from a Studio chart and the guide below it.
 import { nameClaimer, toName } from '../../../workflow/names.ts';
-import { groupBy } from '../../../workflow/values.ts';
+import { groupBy, withoutUndefined } from '../../../workflow/values.ts';
 import { assertNodeCount } from '../../refusal.ts';
 import { type Fields, type Log, quoted } from '../../report.ts';
-import { withoutUnset } from '../settings.ts';
 import { wire } from '../skill.ts';
 import type { Chart } from './chart.ts';
 import { Details, type Guide } from './guide.ts';
@@ -77,7 +76,7 @@ class FlowBuilder {
     const step = readStep(source);
     const { type, data } = step;
     const name = this.claimName(toName(step.name ?? source.id, type));
-    Object.assign(node, withoutUnset({ id: source.id, type, name, parentId: source.group, data }));
+    Object.assign(node, withoutUndefined({ id: source.id, type, name, parentId: source.group, data }));
     this.nodes.push(node);
     this.placeAddedText(source, step);
     this.addWires(source, step);

@@ -1,8 +1,8 @@
 // Converts a node of a Studio chart into a step. Its shape and label give the kind, and its section gives the rest.
 import { isValidName } from '../../../workflow/names.ts';
+import { withoutUndefined } from '../../../workflow/values.ts';
 import type { Fields } from '../../report.ts';
 import { withoutBlankEdges } from '../parse.ts';
-import { withoutUnset } from '../settings.ts';
 import { agentStep, subFlowStep } from './agents.ts';
 import type { Edge } from './chart.ts';
 import type { Details } from './guide.ts';
@@ -57,7 +57,7 @@ function promptStep({ label, details }: NodeSource): Step {
     prompt: text ?? fallbackPrompt,
     variables: takeVariables(details),
   };
-  return { type: 'prompt', data: withoutUnset(data), textField: 'prompt' };
+  return { type: 'prompt', data: withoutUndefined(data), textField: 'prompt' };
 }
 
 function takeVariables(details: Details): Record<string, string> | undefined {
@@ -106,10 +106,10 @@ export function decisionStep({ details, label, leaving }: NodeSource, kind?: str
   const isIfElse = choices.length === 2 && kind !== 'Switch';
   const branches = choices.map(({ id, label, text }, index) => {
     const isDefault = !isIfElse && index === choices.length - 1 && label === 'default';
-    return withoutUnset({ id, label, condition: text, isDefault: isDefault || undefined });
+    return withoutUndefined({ id, label, condition: text, isDefault: isDefault || undefined });
   });
   const data = { label: kind ? undefined : label.replaceAll('\n', ' '), evaluationTarget: target, branches };
-  return { type: isIfElse ? 'ifElse' : 'switch', data: withoutUnset(data), choices, textField: 'evaluationTarget' };
+  return { type: isIfElse ? 'ifElse' : 'switch', data: withoutUndefined(data), choices, textField: 'evaluationTarget' };
 }
 
 /** Such as `skill "plugin:name" load-… "the prompt"`. Any text after it was added by hand. */
@@ -134,7 +134,7 @@ function skillStep(details: Details, label: string): Step {
   // These lines are removed, so that they do not count as added text.
   details.takeField('Validation Status');
   details.take(/^This node executes .* shown above\.$/);
-  return { type: 'skill', name, data: withoutUnset(data), textField: 'executionPrompt' };
+  return { type: 'skill', name, data: withoutUndefined(data), textField: 'executionPrompt' };
 }
 
 /** A section that is not in the expected form is kept whole, as a prompt step. */
@@ -152,5 +152,5 @@ function codexStep(details: Details, label: string): Step {
     sandbox: /^[\w-]+/.exec(details.takeField('Sandbox Mode') ?? '')?.[0],
     skipGitRepoCheck: command?.includes('--skip-git-repo-check') || undefined,
   };
-  return { type: 'codex', data: withoutUnset(data), textField: 'prompt' };
+  return { type: 'codex', data: withoutUndefined(data), textField: 'prompt' };
 }

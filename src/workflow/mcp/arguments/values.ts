@@ -1,4 +1,4 @@
-import { isRecord, isSameJson, listOf, recordOf } from '../../values.ts';
+import { isRecord, isSameJson, listOf, recordOf, withoutUndefined } from '../../values.ts';
 import { type Variable, type VariableType, wholeVariable } from '../../variables.ts';
 import {
   argumentsSchema,
@@ -147,7 +147,7 @@ function fixedValue([shape, ...others]: Shape[]): unknown {
 /** An object with the required fields that have a fixed value or a default. Optional fields stay unset. */
 export function prefilled(schema: Schema, root: Schema, depth = 0): Schema {
   const entries = requiredOf(schema).map((name) => [name, startingValue(memberSchema(schema, name), root, depth + 1)]);
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined));
+  return withoutUndefined(Object.fromEntries(entries));
 }
 
 /** The initial value of a required field or a new item. */
