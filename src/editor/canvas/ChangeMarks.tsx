@@ -17,18 +17,18 @@ import { type Stage, useStage } from './culling.ts';
 
 const wireKey = ({ from, fromPort, to }: Connection): string => JSON.stringify([from, fromPort, to]);
 
-/** Where a step is drawn or, if it was removed, where its outline goes. */
-function rectOfStep(id: string, scene: Scene, earlierFlow: Flow): Rect | undefined {
-  const drawn = scene.boxes.get(id);
-  if (drawn) return drawn.rect;
-  const removed = nodesById(earlierFlow).get(id);
-  if (!removed) return undefined;
-  const rect = rectOf(earlierFlow, removed);
-  // A group's outline stays where it was, since it is meant to have cards inside it.
-  if (isGroup(removed)) return rect;
-  // Another card may have taken the removed step's place, so its outline moves to a free spot.
-  const nodes = [...scene.boxes.values()].map(({ node }) => node);
-  return { ...rect, ...freeSpot({ nodes, connections: [] }, rect) };
+/** By id, where each step is drawn or, if it was removed, where its outline goes. */
+function rectsOfSteps(scene: Scene, earlierFlow: Flow): Map<string, Rect> {
+  const boxes = [...scene.boxes.values()];
+  const drawnFlow: Flow = { nodes: boxes.map(({ node }) => node), connections: [] };
+  const rects = new Map(boxes.map(({ id, rect }) => [id, rect]));
+  for (const removed of earlierFlow.nodes.filter(({ id }) => !scene.boxes.has(id))) {
+    const rect = rectOf(earlierFlow, removed);
+    // Another card may have taken a removed step's place, so its outline moves to a free spot. A group's outline stays
+    // where it was, since it is meant to have cards inside it.
+    rects.set(removed.id, isGroup(removed) ? rect : { ...rect, ...freeSpot(drawnFlow, rect) });
+  }
+  return rects;
 }
 
 interface WiresProps {
@@ -36,13 +36,17 @@ interface WiresProps {
   earlierFlow: Flow;
 }
 
-function RemovedWires({ stage: { scene, area }, earlierFlow }: WiresProps): ReactNode {
+interface RemovedWiresProps extends WiresProps {
+  stepRects: ReadonlyMap<string, Rect>;
+}
+
+function RemovedWires({ stage: { scene, area }, earlierFlow, stepRects }: RemovedWiresProps): ReactNode {
   const present = new Set(scene.links.map(({ wire }) => wireKey(wire)));
   const removed = earlierFlow.connections.filter((wire) => !present.has(wireKey(wire)));
   return removed.map((wire) => {
     const source = nodesById(earlierFlow).get(wire.from);
-    const from = rectOfStep(wire.from, scene, earlierFlow);
-    const to = rectOfStep(wire.to, scene, earlierFlow);
+    const from = stepRects.get(wire.from);
+    const to = stepRects.get(wire.to);
     if (!source || !from || !to) return null;
     if (!overlaps(from, area) && !overlaps(to, area)) return null;
     const { path } = routeWire(from, portOffset(source, wire.fromPort), to);
@@ -74,16 +78,19 @@ export default function ChangeMarks({ earlier, changes }: NonNullable<Overlay['c
   const stage = useStage((state) => state.stage);
   const flowId = useView((view) => view.flowId);
   const earlierFlow = useMemo(() => placed(findFlow(earlier, flowId) ?? EMPTY_FLOW), [earlier, flowId]);
-  if (!stage) return null;
+  // Panning changes the stage and keeps its scene, so the outlines are not placed again.
+  const scene = stage?.scene;
+  const stepRects = useMemo(() => scene && rectsOfSteps(scene, earlierFlow), [scene, earlierFlow]);
+  if (!stage || !stepRects) return null;
   const changesInFlow = changes.filter((change) => change.flowId === flowId);
   return (
     <EdgeLabelRenderer>
       <svg className={styles.marks} aria-hidden>
-        {!stage.overview && <RemovedWires stage={stage} earlierFlow={earlierFlow} />}
+        {!stage.overview && <RemovedWires stage={stage} earlierFlow={earlierFlow} stepRects={stepRects} />}
         <AddedWires stage={stage} earlierFlow={earlierFlow} />
         {changesInFlow.map(({ change, name, nodeId }) => {
           if (nodeId === undefined) return null;
-          const rect = rectOfStep(nodeId, stage.scene, earlierFlow);
+          const rect = stepRects.get(nodeId);
           if (!rect || !overlaps(rect, stage.area)) return null;
           return <StepRing key={nodeId} change={change} name={name} rect={rect} />;
         })}
