@@ -182,7 +182,7 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
   const endsRun = outcome.refusal || !canTakeFailurePath(run, step, key);
   if (endsRun) {
     markPassStale(run, key);
-    failRunAt(run, step, { ...ending, reason: `It ran again because files had changed. ${ending.reason}` });
+    failRunAt(run, step, ending);
     return [{ do: 'advance' }];
   }
   returnToCheck(run, step, key, outcome);

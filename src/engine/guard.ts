@@ -1,8 +1,9 @@
 // The guard refuses to let the agent end its turn before a workflow with a required hook or command has finished.
+import { withCalledCheck } from './called-skills.ts';
 import type { InternalEvent, StopRequest } from './events.ts';
-import type { RunPlan } from './plan.ts';
+import { isAutomatic, type RunPlan, type RunStep } from './plan.ts';
 import { currentSteps, endRun, type RunDraft, refuse, waitingHooks } from './run.ts';
-import { reportableSteps } from './straight-runs.ts';
+import { nextReported, reportableSteps } from './straight-runs.ts';
 
 const MAX_REFUSALS = 3;
 
@@ -32,11 +33,19 @@ export function classifyStop(run: RunDraft, stop: StopRequest): InternalEvent[] 
   return skipsHooks ? [{ type: 'skipOptional' }, decide] : [decide];
 }
 
+/** Says what would finish a step. Only some steps wait for a report. */
+function describeWait(run: RunDraft, step: RunStep): string {
+  const isDoneByRunsheet = isAutomatic(withCalledCheck(run, step));
+  if (isDoneByRunsheet) return `"${step.title}" has not ended`;
+  if (step.agentCall) return `"${step.title}" is waiting for its tool call`;
+  if (step.question) return `"${step.title}" is waiting for its answer`;
+  return `"${step.title}" is not reported`;
+}
+
 function describeUnfinishedWork(run: RunDraft): string {
   const hooks = waitingHooks(run).map(({ hook }) => `the required hook "${hook.name}" has not passed`);
-  const steps = currentSteps(run).map(
-    ({ title, command }) => `"${title}" ${command ? 'has not ended' : 'is not reported'}`,
-  );
+  // A current step may need no report. The run then waits for the last step of its straight run.
+  const steps = currentSteps(run).map((step) => describeWait(run, nextReported(run.plan, step)));
   return [...hooks, ...steps].join('; ');
 }
 

@@ -170,6 +170,7 @@ export function failRunAt(run: RunDraft, step: RunStep, result: StepResult): Tas
 
 /** Describes the failure that was just added to history. */
 function lastFailureOf({ record }: RunDraft, { title }: RunStep): string {
-  const { item, reason = 'The agent gave no reason.' } = record.steps.at(-1) ?? {};
-  return `"${title}" failed${item ? ` on item ${item}` : ''}. ${reason}`;
+  const { item, recheck, reason = 'The agent gave no reason.' } = record.steps.at(-1) ?? {};
+  const failed = recheck ? 'failed its recheck' : 'failed';
+  return `"${title}" ${failed}${item ? ` on item ${item}` : ''}. ${reason}`;
 }

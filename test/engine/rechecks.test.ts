@@ -55,7 +55,7 @@ test('a failed recheck takes the failure path, within the limit of its loop', ()
 test('with no failure path it fails the run, and a retry repeats nothing but stale checks', () => {
   const run = afterAFix('start>lint lint>tests tests>end tests.failure>fix fix>tests*3');
   run.exit(1);
-  expect(run.state.record.reason).toMatch(/^"lint" failed. It ran again because files had changed/);
+  expect(run.state.record.reason).toBe('"lint" failed its recheck. It exited with code 1.');
   run.edit();
   run.send({ type: 'resume' });
   expect([run.due(), run.exit(0), run.exit(0), run.status()]).toEqual(['lint', 'tests', '', 'completed']);

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
+import { command } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
-import { step } from '../support/workflows.ts';
+import { step, workflowOf } from '../support/workflows.ts';
 import { blocked, denied } from './refusals.ts';
 import {
   after,
@@ -16,6 +17,7 @@ import {
   START,
   sessionOf,
 } from './support.ts';
+import { toolStep } from './tool-steps.ts';
 
 const project = useProject();
 const optional = { required: false };
@@ -68,6 +70,22 @@ it('gives up after three refusals in a row, and counts again after progress', as
   expect((await claude.send('stop')).answer).toEqual({ systemMessage: expect.stringContaining('"b" is not reported') });
   expect(await claude.send('stop')).toEqual(SILENT);
   expect((await latestRun(project)).status).toBe('failed');
+});
+
+it.each([
+  ['the last of a straight run', step('b'), '"b" is not reported'],
+  ['a tool call', toolStep('b', 'everything echo'), '"b" is waiting for its tool call'],
+  [
+    'a question',
+    step('b', 'askUserQuestion', { questionText: 'Which?', multiSelect: true }),
+    '"b" is waiting for its answer',
+  ],
+])('a refused stop names what Runsheet waits for, and no step that needs no report: %s', async (_, last, missing) => {
+  const gate = command('gate', { command: 'true', required: true });
+  await install(project, workflowOf('start>a a>b b>gate gate>end', [last, gate], { schemaVersion: '1.5.0' }), {});
+  const claude = sessionOf(project);
+  await claude.walk('start');
+  expect(await claude.send('stop')).toMatchObject(blocked(`is not finished: ${missing}.`));
 });
 
 it('guards an agent that reports nothing, also when the skill is invoked a second time', async () => {

@@ -25,6 +25,18 @@ test('a fix that breaks an earlier check is caught in the reply to that fix', as
   expect(stdout).toMatch(/`lint` again, because files have changed: it failed.*\nNext: `tidy`/);
 });
 
+test('the reply to a recheck that fails the run says once that files have changed', async () => {
+  const nodes = [gate('lint', 'test ! -f untidy')];
+  await install(project, workflowOf('start>lint lint>notes notes>end', nodes, CURRENT), {});
+  const session = sessionOf(project);
+  await session.walk('start');
+  project.write('untidy', '');
+  const { stdout } = await session.step('notes');
+  expect(stdout).toContain('Runsheet ran `lint` again, because files have changed: it failed. It exited with code 1.');
+  expect(stdout).toContain('The run has failed. "lint" failed its recheck. It exited with code 1.');
+  expect(stdout.match(/changed/g)).toHaveLength(1);
+});
+
 test.each([
   [true, 'x\nx\n'],
   [false, 'x\n'],
