@@ -169,26 +169,31 @@ const joinParallel = (targets: string[]): string =>
 
 const timesInWords = (count: number): string => (count === 1 ? ROUTING.once : words(ROUTING.times, count));
 
-/**
- * The limit of a wire back is given in retries, so that "3 retries" agrees with "attempt 1 of 4" in Runsheet's replies.
- */
-const retriesInWords = (count: number): string => (count === 1 ? ROUTING.oneRetry : words(ROUTING.retries, count));
-
 function describeTarget(plan: Plan, from: PlannedStep, { to, loops }: Jump): string {
   const endsItem = plan.steps[to]?.body?.has(from.node.id);
   return (loops ? 'back to ' : '') + stepName(plan, to) + (endsItem ? ', done with this item' : '');
 }
 
-/** Puts a wire's limit into words, such as "3 times". It adds a note if an outer loop resets the count. */
-function howOften(plan: Plan, limit: Transition, inWords = timesInWords): string {
-  const times = inWords(limit.maxIterations ?? 0);
-  return plan.loops().inner.has(limit) ? `${times} in each round of the outer loop` : times;
+/** Whether the wire leads back to a step that no other loop repeats, so that its limit tells how often that step runs. */
+function isOnlyWayBack(plan: Plan, wire: Transition): boolean {
+  const loops = plan.loops().around(wire.to);
+  return loops.length === 1 && loops[0]?.back === wire;
+}
+
+/**
+ * Puts a wire's limit into words, such as "at most 3 times". Where it can, it counts attempts, as Runsheet's replies and
+ * history do: 3 times back are "up to 4 attempts". It adds a note if an outer loop resets the count.
+ */
+function howOften(plan: Plan, wire: Transition, { inAttempts = false } = {}): string {
+  const count = wire.maxIterations ?? 0;
+  const limit = inAttempts ? words(ROUTING.attempts, count + 1) : words(ROUTING.atMost, timesInWords(count));
+  return plan.loops().inner.has(wire) ? `${limit} in each round of the outer loop` : limit;
 }
 
 /** The limit on the jump itself, if it has one. `afterLimit` says what to do once it is reached. */
-function describeOwnLimit(plan: Plan, { maxIterations, loops, transition }: Jump, afterLimit: string): string {
+function describeOwnLimit(plan: Plan, { maxIterations, transition }: Jump, afterLimit: string): string {
   if (maxIterations === undefined) return '';
-  const limit = howOften(plan, transition, loops ? retriesInWords : timesInWords);
+  const limit = howOften(plan, transition, { inAttempts: isOnlyWayBack(plan, transition) });
   return afterLimit === STOP ? words(ROUTING.limitThenStop, limit) : words(ROUTING.limit, limit, afterLimit);
 }
 
@@ -201,10 +206,10 @@ function describeLimitAhead(plan: Plan, from: PlannedStep, jump: Jump): string {
   if (!atLimit) return '';
   const instead = joinParallel(atLimit.jumps.map((one) => describeTarget(plan, from, one)));
   const limitedStep = stepName(plan, atLimit.step.number);
-  return ` (do ${limitedStep} at most ${howOften(plan, atLimit.limit)}; after that, ${instead} instead)`;
+  return ` (do ${limitedStep} ${howOften(plan, atLimit.limit)}; after that, ${instead} instead)`;
 }
 
-/** Says where a port leads, such as "back to `fix` (at most 3 retries; after that, `give-up`)". */
+/** Says where a port leads, such as "back to `fix` (up to 4 attempts; after that, `give-up`)". */
 export function describeExit(plan: Plan, step: PlannedStep, port: string): string {
   const describeJump = (jump: Jump, afterLimit: string): string =>
     describeTarget(plan, step, jump) + describeOwnLimit(plan, jump, afterLimit) + describeLimitAhead(plan, step, jump);

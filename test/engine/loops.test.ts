@@ -21,8 +21,8 @@ describe('a loop limit', () => {
     // The agent is not sent to a third fix, whose report would fail the run.
     expect(run.walk('ok.no')).toBe('');
     expect(run.state.record.reason).toContain('limit of 2');
-    const unit = wires.includes('fix>do*2') ? 'retries' : 'times';
-    expect(exportWorkflow(workflow).files[0].text).toContain(`at most 2 ${unit} in each round of the outer loop`);
+    const limit = wires.includes('fix>do*2') ? 'up to 3 attempts' : 'at most 2 times';
+    expect(exportWorkflow(workflow).files[0].text).toContain(`${limit} in each round of the outer loop`);
   });
 
   it('is not renewed by a loop beside it', () => {

@@ -32,8 +32,14 @@ describe('order in words', () => {
   test('a loop says where it returns, and its limit', () => {
     const workflow = workflowOf('start>a a>d d.yes>end d.no>fix fix>a', [decision('d')]);
     workflow.connections[4].maxIterations = 3;
-    expect(textOf(workflow, 'fix')).toContain('Next: back to a (at most 3 retries, then stop)');
+    expect(textOf(workflow, 'fix')).toContain('Next: back to a (up to 4 attempts, then stop)');
     expect(readSteps(exported(workflow).entry).map(({ title }) => title)).toEqual(['a', 'd', 'fix', 'end']);
+  });
+
+  test('two loops back to one step each count their own rounds, since neither limit gives its attempts', () => {
+    const workflow = workflowOf('start>a a>d d.no>a d.yes>e e.no>fix fix>a e.yes>end', [decision('d'), decision('e')]);
+    workflow.connections[5].maxIterations = 3;
+    expect(textOf(workflow, 'fix')).toContain('Next: back to a (at most 3 times, then stop)');
   });
 
   test('a decision covers the case that nothing matches', () => {
