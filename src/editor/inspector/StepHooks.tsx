@@ -1,11 +1,13 @@
 import { Plus, Zap } from 'lucide-react';
 import { memo, type ReactNode, useState } from 'react';
+import { useShallow } from 'zustand/shallow';
+import type { Workflow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
-import { type HookEvent, isHookOn } from '../../workflow/hooks.ts';
-import { isNote, isStart, isSuccessEnd, type WorkflowNode } from '../../workflow/node.ts';
+import { type HookEvent, isHookOn, type McpHook } from '../../workflow/hooks.ts';
+import { isNote, isStart, isSuccessEnd } from '../../workflow/node.ts';
 import type { HookRequest } from '../panels/hooks/HookDialog.tsx';
 import styles from '../panels/hooks/Hooks.module.css';
-import { currentWorkflow, useDocument } from '../store/document.ts';
+import { useDocument } from '../store/document.ts';
 import { dialogOnDemand } from '../store/on-demand.tsx';
 import { useView } from '../store/view.ts';
 import { Button } from '../ui/Button.tsx';
@@ -22,30 +24,38 @@ const EVENT_LABELS: Record<HookEvent, string> = {
   workflowEnd: 'At the end',
 };
 
-function defaultTrigger(node: WorkflowNode): { event: HookEvent; nodeId?: string } {
+/** The trigger of a hook that is added on a node. Returns undefined if the node cannot have hooks. */
+function defaultTrigger(workflow: Workflow, nodeId: string): McpHook['when'] | undefined {
+  const node = nodesById(workflow).get(nodeId);
+  if (!node || isNote(node)) return undefined;
   if (isStart(node)) return { event: 'workflowStart' };
   if (isSuccessEnd(node)) return { event: 'workflowEnd' };
-  return { event: 'afterStep', nodeId: node.id };
+  return { event: 'afterStep', nodeId };
+}
+
+/** The hooks on a node, in the order of their events. */
+function hooksOnNode(workflow: Workflow, nodeId: string): McpHook[] {
+  const node = nodesById(workflow).get(nodeId);
+  if (!node) return [];
+  const eventOrder = Object.keys(EVENT_LABELS);
+  const hooks = (workflow.mcpHooks ?? []).filter((hook) => isHookOn(hook, node));
+  return hooks.sort((a, b) => eventOrder.indexOf(a.when.event) - eventOrder.indexOf(b.when.event));
 }
 
 /** The hooks on a step or a group of the main flow. */
 export const StepHooks = memo(function StepHooks({ nodeId }: { nodeId: string }): ReactNode {
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
-  // Only the step's kind is needed. Subscribing to the step would render this on every keystroke.
-  const node = nodesById(currentWorkflow()).get(nodeId);
-  const hooks = useDocument(({ workflow }) => workflow.mcpHooks);
+  // Subscribing to the step itself would render this on every keystroke.
+  const trigger = useDocument(useShallow(({ workflow }) => defaultTrigger(workflow, nodeId)));
+  const stepHooks = useDocument(useShallow(({ workflow }) => hooksOnNode(workflow, nodeId)));
   const [request, setRequest] = useState<HookRequest>();
-  if (!inMainFlow || !node || isNote(node)) return null;
-  const eventOrder = Object.keys(EVENT_LABELS);
-  const stepHooks = (hooks ?? []).filter((hook) => isHookOn(hook, node));
-  stepHooks.sort((a, b) => eventOrder.indexOf(a.when.event) - eventOrder.indexOf(b.when.event));
-  const add = (): void => setRequest({ when: defaultTrigger(node) });
+  if (!inMainFlow || !trigger) return null;
 
   return (
     <div className={styles.ofStep}>
       <div className={styles.line}>
         <h3>Hooks</h3>
-        <Button variant="ghost" size="small" icon={Plus} onClick={add}>
+        <Button variant="ghost" size="small" icon={Plus} onClick={() => setRequest({ when: trigger })}>
           Add a hook
         </Button>
       </div>
