@@ -37,9 +37,11 @@ const FORMS: { [Name in KindName]: ComponentType<FormProps<Name>> | undefined } 
   note: NoteForm,
 };
 
+/** Edits in quick succession with the same key make one undo step. */
+export const typingMergeKey = (nodeId: string, fields: string[]): string => `${nodeId} ${fields.join(',')}`;
+
 export function setStepData(nodeId: string, patch: Record<string, unknown>, by: EditedBy = 'typing'): void {
-  // Consecutive edits with the same key make one undo step.
-  const mergeKey = by === 'typing' ? `${nodeId} ${Object.keys(patch)}` : undefined;
+  const mergeKey = by === 'typing' ? typingMergeKey(nodeId, Object.keys(patch)) : undefined;
   applyEdit((workflow) => updateNodeData(workflow, nodeId, patch, useView.getState().flowId), mergeKey);
 }
 

@@ -4,6 +4,7 @@ import { parseResult } from '../../engine/results.ts';
 import type { Line } from '../../server/contract.ts';
 import { sourceOf } from '../../workflow/attachments.ts';
 import { messageOf } from '../../workflow/errors.ts';
+import type { Command } from '../../workflow/kinds/kind.ts';
 import { asText } from '../../workflow/mcp/arguments/fill.ts';
 import { type NodeOf, outputsOf } from '../../workflow/node.ts';
 import { durationInWords } from '../../workflow/run-status.ts';
@@ -22,7 +23,9 @@ import { CommandText } from './CommandText.tsx';
 type Outcome = Line<'POST commands/try'>;
 type Attempt = 'running' | (Outcome & { durationMs: number });
 
-const NONE = {};
+/** A command gets its variables through its environment, which has no schema. */
+const NO_SCHEMA = {};
+const EMPTY_ENV = {};
 
 /** The variable and the path of each attached file. Paths are absolute, since the command may start elsewhere. */
 function attachedFiles(root: string): [string, string][] {
@@ -58,55 +61,71 @@ export default function TryCommandDialog(props: TryCommandProps): ReactNode {
   );
 }
 
-function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps & { root: string }): ReactNode {
-  const values = useMemo(() => new Map([...(known ?? []), ...attachedFiles(root)]), [known, root]);
-  // A command gets its variables through its environment, which has no schema.
-  const samples = useSamples(NONE, node.data.env ?? NONE, values);
-  const env = Object.fromEntries(Object.entries(samples.filled).map(([name, value]) => [name, asText(value)]));
-  const command = { ...node.data, env };
-  const [attempt, setAttempt] = useState<Attempt>();
-  const running = useRef<AbortController>(undefined);
-  useEffect(() => () => running.current?.abort(), []);
-  const isRunning = attempt === 'running';
-
-  async function outcomeOf(signal: AbortSignal): Promise<Outcome> {
+/** Runs the command on the server. It never rejects: an error, or a stop through `signal`, is an outcome too. */
+async function runCommand(command: Command, signal: AbortSignal): Promise<Outcome> {
+  try {
     // The reply is a stream with a single line.
     for await (const outcome of localApp().commands.try(command, { signal })) return outcome;
     throw new Error('Runsheet stopped before the command ended. Start it again in the terminal.');
+  } catch (error) {
+    const message = signal.aborted ? 'You stopped it. What it had already done is not undone.' : messageOf(error);
+    return { stdout: '', stderr: '', error: message };
   }
+}
+
+interface CommandRunner {
+  /** The latest attempt. It is undefined before the first. */
+  attempt: Attempt | undefined;
+  run(): Promise<void>;
+  stop(): void;
+}
+
+/** Runs a command on request, and stops it on unmount. `onOutcome` is not called for a run that was stopped. */
+function useCommandRunner(command: Command, onOutcome: TryCommandProps['onOutcome']): CommandRunner {
+  const [attempt, setAttempt] = useState<Attempt>();
+  const controller = useRef<AbortController>(undefined);
+  useEffect(() => () => controller.current?.abort(), []);
 
   async function run(): Promise<void> {
-    running.current = new AbortController();
-    const { signal } = running.current;
+    controller.current = new AbortController();
+    const { signal } = controller.current;
     const startedAt = performance.now();
     setAttempt('running');
-    const outcome = await outcomeOf(signal).catch((error) => ({
-      stdout: '',
-      stderr: '',
-      error: signal.aborted ? 'You stopped it. What it had already done is not undone.' : messageOf(error),
-    }));
+    const outcome = await runCommand(command, signal);
     setAttempt({ ...outcome, durationMs: performance.now() - startedAt });
     if (!signal.aborted) onOutcome?.(outcome);
   }
 
+  return { attempt, run, stop: () => controller.current?.abort() };
+}
+
+function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps & { root: string }): ReactNode {
+  const knownValues = useMemo(() => new Map([...(known ?? []), ...attachedFiles(root)]), [known, root]);
+  const samples = useSamples(NO_SCHEMA, node.data.env ?? EMPTY_ENV, knownValues);
+  const env = Object.fromEntries(Object.entries(samples.filled).map(([name, value]) => [name, asText(value)]));
+  const command = { ...node.data, env };
+  const { attempt, run, stop } = useCommandRunner(command, onOutcome);
+  const sampleNote = onOutcome ? ' Its result is kept as the sample.' : '';
+
   return (
     <Dialog
       title="Try the command"
-      description={`It really runs in this project, with your rights and no sandbox.${onOutcome ? ' Its result is kept as the sample.' : ''}`}
+      description={`It really runs in this project, with your rights and no sandbox.${sampleNote}`}
       size="large"
       onClose={onClose}
       footer={
         <>
           <p className={styles.obstacle}>{samples.obstacle}</p>
           <Button onClick={onClose}>Done</Button>
-          <Button
-            variant={isRunning ? 'secondary' : 'primary'}
-            icon={isRunning ? Square : Play}
-            disabled={!isRunning && Boolean(samples.obstacle)}
-            onClick={() => (isRunning ? running.current?.abort() : run())}
-          >
-            {isRunning ? 'Stop' : 'Run'}
-          </Button>
+          {attempt === 'running' ? (
+            <Button variant="secondary" icon={Square} onClick={stop}>
+              Stop
+            </Button>
+          ) : (
+            <Button variant="primary" icon={Play} disabled={Boolean(samples.obstacle)} onClick={run}>
+              Run
+            </Button>
+          )}
         </>
       }
     >
@@ -153,6 +172,7 @@ function AttemptView({ attempt, node }: { attempt: Attempt; node: NodeOf<'shell'
       <div className={styles.verdict} role="status">
         <Spinner label="Running" />
         <b>Running…</b>
+        {/* The style moves the last child to the right, so this holds the place of the duration. */}
         <span />
       </div>
     );
@@ -167,13 +187,13 @@ function AttemptView({ attempt, node }: { attempt: Attempt; node: NodeOf<'shell'
         <span>{durationInWords(durationMs)}</span>
       </div>
       {error && <Callout tone="danger">{error}</Callout>}
-      <Stream title="Output" text={stdout} />
-      <Stream title="Error output" text={stderr} />
+      <OutputSection title="Output" text={stdout} />
+      <OutputSection title="Error output" text={stderr} />
     </>
   );
 }
 
-function Stream({ title, text }: { title: string; text: string }): ReactNode {
+function OutputSection({ title, text }: { title: string; text: string }): ReactNode {
   if (!text) return null;
   return (
     <section className="stack" aria-label={title} ref={scrollToEnd}>

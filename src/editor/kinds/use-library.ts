@@ -11,7 +11,7 @@ const EMPTY_LIBRARY = { skills: [], agents: [] };
 const useLibraryStore = create<{ library?: Library }>(() => ({}));
 
 /** Reads the skills and agents on this computer. If that fails, the lists stay as they were. */
-function load(): void {
+function loadLibrary(): void {
   backend.local?.library().then(
     (library) => useLibraryStore.setState({ library }),
     () => undefined,
@@ -20,7 +20,7 @@ function load(): void {
 
 /** The skills and agents that the model may run. Without the server the lists are empty, and names must be typed. */
 export function useLibrary(): Pick<Library, 'skills' | 'agents'> {
-  useEffect(load, []);
+  useEffect(loadLibrary, []);
   return useLibraryStore(({ library }) => library ?? EMPTY_LIBRARY);
 }
 
@@ -34,14 +34,14 @@ export function watchLibrary(): () => void {
     const wasLibraryUsed = isLibraryUsed;
     isLibraryUsed = usesLibrary(workflow);
     // The library is read once a step names a skill or an agent. Its arrival calls `report` again.
-    if (isLibraryUsed && !wasLibraryUsed) load();
+    if (isLibraryUsed && !wasLibraryUsed) loadLibrary();
     reportProblems('library', library && isLibraryUsed ? libraryProblems(workflow, library) : []);
   }
 
   const stops = [
     useLibraryStore.subscribe(report),
     useSettled.subscribe(report),
-    nowAndOnFocus(() => isLibraryUsed && load()),
+    nowAndOnFocus(() => isLibraryUsed && loadLibrary()),
   ];
   report();
   return () => {

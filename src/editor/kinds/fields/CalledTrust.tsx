@@ -17,33 +17,36 @@ import { toastError } from '../../ui/notices.ts';
 import { CommandText } from '../CommandText.tsx';
 import styles from '../forms.module.css';
 
-/** What Runsheet runs with no permission prompt. A direct step is trusted as a hook is. */
+/** What Runsheet runs with no permission prompt. */
 interface UnpromptedWork {
   commands: StepCommand[];
-  mcpHooks: McpHook[];
+  /** Hooks, and direct steps in the form of hooks, because both are trusted in the same way. */
+  toolCalls: McpHook[];
 }
 
 /** The commands and tool calls that the step `callId` brings in. `expanded` has the called steps in place. */
 function unpromptedWorkOfCall(expanded: Workflow, callId: string): UnpromptedWork {
   const call = nodesById(expanded).get(callId);
-  const { body: stepIds = [], hookIds = [] } = (call && resolvedCallOf(call)) ?? {};
+  const resolved = call && resolvedCallOf(call);
+  const stepIds = resolved?.body ?? [];
+  const hookIds = resolved?.hookIds ?? [];
   const { commands = [], directSteps = [], mcpHooks = [] } = needsOf(expanded);
   const isInCall = ({ id }: { id: string }): boolean => stepIds.includes(id);
   const hooks = mcpHooks.filter((hook) => hookIds.includes(hook.id) && isCalledByRunsheet(hook));
-  return { commands: commands.filter(isInCall), mcpHooks: [...directSteps.filter(isInCall), ...hooks] };
+  return { commands: commands.filter(isInCall), toolCalls: [...directSteps.filter(isInCall), ...hooks] };
 }
 
-async function untrustedOf({ commands, mcpHooks }: UnpromptedWork): Promise<UnpromptedWork> {
+async function untrustedOf({ commands, toolCalls }: UnpromptedWork): Promise<UnpromptedWork> {
   const { trusted } = await localApp().commands.check({ commands });
-  const { mcpHookIds } = await localApp().trust.check({ mcpHooks });
+  const { mcpHookIds: untrustedIds } = await localApp().trust.check({ mcpHooks: toolCalls });
   return {
     commands: commands.filter((_, index) => !trusted[index]),
-    mcpHooks: mcpHooks.filter(({ id }) => mcpHookIds.includes(id)),
+    toolCalls: toolCalls.filter(({ id }) => untrustedIds.includes(id)),
   };
 }
 
-async function trust({ commands, mcpHooks }: UnpromptedWork): Promise<void> {
-  await localApp().trust.grant({ mcpHooks });
+async function trust({ commands, toolCalls }: UnpromptedWork): Promise<void> {
+  await localApp().trust.grant({ mcpHooks: toolCalls });
   await grantCommands({ commands });
 }
 
@@ -65,7 +68,7 @@ export function CalledTrust({ callId }: { callId: string }): ReactNode {
     return loadNowAndOnFocus(check, setUntrusted);
   }, [expanded, callId, grants]);
 
-  if (!untrusted || untrusted.commands.length + untrusted.mcpHooks.length === 0) return null;
+  if (!untrusted || untrusted.commands.length + untrusted.toolCalls.length === 0) return null;
   return (
     <Callout tone="warning">
       <div className={styles.ports}>
@@ -73,8 +76,8 @@ export function CalledTrust({ callId }: { callId: string }): ReactNode {
         {untrusted.commands.map((command) => (
           <CommandText key={command.id} command={command} />
         ))}
-        {untrusted.mcpHooks.map((hook) => (
-          <CodeBlock key={hook.id}>{describeCall(hook)}</CodeBlock>
+        {untrusted.toolCalls.map((call) => (
+          <CodeBlock key={call.id}>{describeCall(call)}</CodeBlock>
         ))}
         <Button size="small" onClick={() => trust(untrusted).catch(toastError)}>
           Trust these

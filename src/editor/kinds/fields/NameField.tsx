@@ -19,23 +19,25 @@ function warnNotRenamed(wanted: string, currentName: string, reason = ''): void 
 
 /** Commits on Enter, on blur and on save, not on each keystroke, since a rename rewrites all references. */
 export function NameField({ label, hint, value, refusal, onCommit }: NameFieldProps): ReactNode {
-  const [draft, setDraft] = useState<string>();
-  const wanted = draft?.trim() ?? value;
-  const error = wanted === value ? undefined : refusal(wanted);
+  const [typedText, setTypedText] = useState<string>();
+  const wanted = typedText?.trim() ?? value;
+  const isChanged = wanted !== value;
+  const error = isChanged ? refusal(wanted) : undefined;
   // The rename that is typed but not committed. It is a ref, so that Enter followed by a blur commits only once.
-  const pending = useRef<{ wanted: string; error?: string }>(undefined);
+  const pendingRename = useRef<{ wanted: string; error?: string }>(undefined);
 
   function commit(): void {
     if (error) return;
-    const isPending = pending.current !== undefined;
-    pending.current = undefined;
+    const isPending = pendingRename.current !== undefined;
+    pendingRename.current = undefined;
     if (isPending) onCommit(wanted);
-    setDraft(undefined);
+    setTypedText(undefined);
   }
 
+  // This runs after every render, so that the ref and the callback always have the latest text.
   useEffect(() => {
-    pending.current = wanted === value ? undefined : { wanted, error };
-    if (!pending.current) return;
+    pendingRename.current = isChanged ? { wanted, error } : undefined;
+    if (!isChanged) return;
     // Saving or leaving the page causes no blur, so the typed name must be committed then too.
     return whileTyping(() => {
       if (error) warnNotRenamed(wanted, value, error);
@@ -43,11 +45,12 @@ export function NameField({ label, hint, value, refusal, onCommit }: NameFieldPr
     });
   });
 
-  // Discard the draft when the field unmounts, or is reused for another row's name.
+  // Discard the typed text when the field unmounts, or is reused for another row's name.
   useEffect(() => {
-    return function discardDraft(): void {
-      if (pending.current) warnNotRenamed(pending.current.wanted, value, pending.current.error);
-      setDraft(undefined);
+    return function discardTypedText(): void {
+      const lostRename = pendingRename.current;
+      if (lostRename) warnNotRenamed(lostRename.wanted, value, lostRename.error);
+      setTypedText(undefined);
     };
   }, [value]);
 
@@ -55,8 +58,8 @@ export function NameField({ label, hint, value, refusal, onCommit }: NameFieldPr
     <Field label={label} hint={hint} error={error}>
       <TextInput
         mono
-        value={draft ?? value}
-        onChange={({ target }) => setDraft(target.value)}
+        value={typedText ?? value}
+        onChange={({ target }) => setTypedText(target.value)}
         onBlur={commit}
         onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && commit()}
       />

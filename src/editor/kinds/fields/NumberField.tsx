@@ -1,4 +1,5 @@
 import { type ReactNode, useRef, useState } from 'react';
+import { isBlank } from '../../../workflow/values.ts';
 import { Field, TextInput } from '../../ui/Field.tsx';
 
 interface NumberFieldProps {
@@ -15,17 +16,22 @@ const WHOLE_NUMBER_OR_EMPTY = /^(?:[1-9]\d{0,8})?$/;
 /** Accepts a whole number from 1. Other text shows an error and restores the value from before the typing. */
 export function NumberField({ label, hint, fallback, value, onChange }: NumberFieldProps): ReactNode {
   const valueAtFocus = useRef(value);
-  const [invalid, setInvalid] = useState<{ text: string; value: number | undefined }>();
-  // After an undo or a change on disk, the field shows the new value.
-  if (invalid && invalid.value !== value) setInvalid(undefined);
+  const [invalid, setInvalid] = useState<{ text: string; restoredValue: number | undefined }>();
+  // After an undo or a change on disk, the field drops the invalid text and shows the new value.
+  if (invalid && invalid.restoredValue !== value) setInvalid(undefined);
+
+  function setValue(next: number | undefined): void {
+    if (next !== value) onChange(next);
+  }
 
   function change(text: string): void {
-    const isValid = WHOLE_NUMBER_OR_EMPTY.test(text.trim());
-    // An empty field gives 0, which unsets the value.
-    const typedNumber = Number(text) || undefined;
-    const next = isValid ? typedNumber : valueAtFocus.current;
-    setInvalid(isValid ? undefined : { text, value: next });
-    if (next !== value) onChange(next);
+    if (WHOLE_NUMBER_OR_EMPTY.test(text.trim())) {
+      setInvalid(undefined);
+      setValue(isBlank(text) ? undefined : Number(text));
+    } else {
+      setInvalid({ text, restoredValue: valueAtFocus.current });
+      setValue(valueAtFocus.current);
+    }
   }
 
   const error = invalid && `Enter a whole number of 1 or more. Until then, it stays ${value ?? 'empty'}.`;

@@ -10,7 +10,7 @@ import styles from '../forms.module.css';
 interface PortListProps<Item> {
   noun: 'option' | 'branch';
   items: Item[];
-  /** Without it, the list is fixed. */
+  /** Makes a new item. Without it, items cannot be added, moved or removed. */
   create?(): Item;
   /** An item that stays last. */
   isPinned?(item: Item): boolean;
@@ -27,6 +27,7 @@ export function PortList<Item extends { id: string; label: string }>({
   onChange,
   children,
 }: PortListProps<Item>): ReactNode {
+  const isFixedList = create === undefined;
   const movableCount = items.filter((item) => !isPinned?.(item)).length;
   const list = useRef<HTMLDivElement>(null);
 
@@ -35,12 +36,14 @@ export function PortList<Item extends { id: string; label: string }>({
     onChange(others.toSpliced(to, 0, item), 'click');
   }
 
-  // A new item goes before the pinned ones.
-  const add = (item: Item): void =>
+  /** A new item goes before the pinned ones. */
+  function add(item: Item): void {
     addAndSelect(
       () => onChange(items.toSpliced(movableCount, 0, item), 'click'),
       () => list.current?.children[movableCount],
     );
+  }
+
   return (
     <div className={styles.ports} ref={list}>
       {items.map((item, index) => {
@@ -55,29 +58,14 @@ export function PortList<Item extends { id: string; label: string }>({
                 others={items.filter((other) => other !== item)}
                 onChange={(label) => onChange(items.with(index, { ...item, label }), 'typing')}
               />
-              {create && !isPinned?.(item) && (
-                <>
-                  <IconButton
-                    size="small"
-                    icon={ArrowUp}
-                    label={`Move ${name} up`}
-                    disabled={index === 0}
-                    onClick={() => move(item, index, index - 1)}
-                  />
-                  <IconButton
-                    size="small"
-                    icon={ArrowDown}
-                    label={`Move ${name} down`}
-                    disabled={index >= movableCount - 1}
-                    onClick={() => move(item, index, index + 1)}
-                  />
-                  <IconButton
-                    size="small"
-                    icon={Trash2}
-                    label={`Remove ${name}`}
-                    onClick={() => onChange(items.toSpliced(index, 1), 'click')}
-                  />
-                </>
+              {!isFixedList && !isPinned?.(item) && (
+                <ItemButtons
+                  name={name}
+                  isFirst={index === 0}
+                  isLast={index >= movableCount - 1}
+                  onMove={(offset) => move(item, index, index + offset)}
+                  onRemove={() => onChange(items.toSpliced(index, 1), 'click')}
+                />
               )}
             </div>
             <SecretNote text={item.label} />
@@ -91,6 +79,30 @@ export function PortList<Item extends { id: string; label: string }>({
         </Button>
       )}
     </div>
+  );
+}
+
+interface ItemButtonsProps {
+  name: string;
+  isFirst: boolean;
+  isLast: boolean;
+  onMove(offset: -1 | 1): void;
+  onRemove(): void;
+}
+
+function ItemButtons({ name, isFirst, isLast, onMove, onRemove }: ItemButtonsProps): ReactNode {
+  return (
+    <>
+      <IconButton size="small" icon={ArrowUp} label={`Move ${name} up`} disabled={isFirst} onClick={() => onMove(-1)} />
+      <IconButton
+        size="small"
+        icon={ArrowDown}
+        label={`Move ${name} down`}
+        disabled={isLast}
+        onClick={() => onMove(1)}
+      />
+      <IconButton size="small" icon={Trash2} label={`Remove ${name}`} onClick={onRemove} />
+    </>
   );
 }
 

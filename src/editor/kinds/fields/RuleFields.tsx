@@ -24,23 +24,24 @@ interface RuleFieldsProps<Edited extends Rule> {
   onChange(rule: Edited): void;
 }
 
-const CUSTOM_VALUE = '(typed)';
+/** The value of the menu entry "Type it…". */
+const TYPE_IT = '(typed)';
 
 export const emptyRule = (value = ''): SingleRule => ({ value, is: 'equals', to: '' });
 
 /** The tests that suit the variable's type. All are offered if its type is unknown. */
-function comparisonsFor(option: TypedOption | undefined): Comparison[] {
-  const type = option?.field?.type;
+function comparisonsFor(variable: TypedOption | undefined): Comparison[] {
+  const type = variable?.field?.type;
   return COMPARISONS.filter((comparison) => !type || COMPARABLE[comparison].includes(type));
 }
 
 /** The only values that the variable can have. The list is empty if it can have any value. */
-const operandsFor = (option: TypedOption | undefined): string[] =>
-  option?.field?.type === 'boolean' ? ['true', 'false'] : (option?.field?.choices ?? []);
+const operandsFor = (variable: TypedOption | undefined): string[] =>
+  variable?.field?.type === 'boolean' ? ['true', 'false'] : (variable?.field?.choices ?? []);
 
 /** Converts the text to the field's type, so that an export says `true` and not `"true"`. */
-function operandOf(text: string, option: TypedOption | undefined): SingleRule['to'] {
-  const type = option?.field?.type;
+function operandOf(text: string, variable: TypedOption | undefined): SingleRule['to'] {
+  const type = variable?.field?.type;
   if (type === 'boolean' && (text === 'true' || text === 'false')) return text === 'true';
   // Text such as "1." or "007" stays text, since converting it would change what the user has typed.
   const isNumeric = Number.isFinite(Number(text)) && String(Number(text)) === text;
@@ -94,69 +95,53 @@ export function RuleFields({ rule, variables, onChange }: RuleFieldsProps<Rule>)
   );
 }
 
+/** The variable that `value` is. Returns undefined if it is other text, or a variable that is not in the list. */
+function findVariable(variables: TypedOption[], value: string): TypedOption | undefined {
+  const path = wholeVariable(value)?.path;
+  return variables.find((variable) => variable.path === path);
+}
+
+/** A menu's choices, plus its current value if they lack it, so that the menu shows what the rule really says. */
+function withCurrent<Choice>(choices: Choice[], current: Choice): Choice[] {
+  return [...new Set([...choices, current])];
+}
+
 /** A value, a test and what to compare with. Each menu offers only what suits the one before it. */
 function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleRule>): ReactNode {
-  const optionFor = (value: string): TypedOption | undefined => {
-    const path = wholeVariable(value)?.path;
-    return variables.find((one) => one.path === path);
-  };
-  const [isTyping, setTyping] = useState(false);
-  const option = optionFor(rule.value);
+  const variable = findVariable(variables, rule.value);
   const operandText = String(rule.to ?? '');
 
   /** Sets the value and the test. The operand stays if it still suits the value. */
   function setValueAndTest(value: string, comparison: Comparison): void {
-    const nextOption = optionFor(value);
-    const offered = operandsFor(nextOption);
+    const nextVariable = findVariable(variables, value);
+    const offered = operandsFor(nextVariable);
     const stillSuits = offered.length === 0 || offered.includes(operandText);
     const nextText = stillSuits ? operandText : (offered[0] ?? '');
-    const operand = takesOperand(comparison) ? operandOf(nextText, nextOption) : undefined;
+    const operand = takesOperand(comparison) ? operandOf(nextText, nextVariable) : undefined;
     onChange(patched(rule, { value, is: comparison, to: operand }));
   }
 
+  /** Sets the value. The test stays if it still suits the value. */
   function chooseValue(value: string): void {
-    if (value === CUSTOM_VALUE) {
-      setTyping(true);
-      return;
-    }
-    const allowed = comparisonsFor(optionFor(value));
+    const allowed = comparisonsFor(findVariable(variables, value));
     const comparison = allowed.includes(rule.is) ? rule.is : (allowed[0] ?? rule.is);
     setValueAndTest(value, comparison);
   }
 
   return (
     <div className={styles.rule}>
-      {isTyping ? (
-        <VariableInput
-          mono
-          autoFocus
-          rows={1}
-          aria-label="Value to test"
-          value={rule.value}
-          variables={() => variables}
-          onChange={(value) => onChange({ ...rule, value })}
-          onBlur={() => setTyping(false)}
-        />
-      ) : (
-        <Select aria-label="Value to test" value={rule.value} onChange={({ target }) => chooseValue(target.value)}>
-          {/* A value that is empty, or is not one of the variables below, needs an option of its own. */}
-          {rule.value !== `{{${option?.path}}}` && (
-            <option value={rule.value}>{rule.value || 'Choose a value…'}</option>
-          )}
-          {variables.map(({ path }) => (
-            <option key={path} value={`{{${path}}}`}>
-              {path}
-            </option>
-          ))}
-          <option value={CUSTOM_VALUE}>Type it…</option>
-        </Select>
-      )}
+      <ValueField
+        value={rule.value}
+        variables={variables}
+        onChoose={chooseValue}
+        onType={(value) => onChange({ ...rule, value })}
+      />
       <Select
         aria-label="Test"
         value={rule.is}
         onChange={({ target }) => setValueAndTest(rule.value, target.value as Comparison)}
       >
-        {[...new Set([...comparisonsFor(option), rule.is])].map((comparison) => (
+        {withCurrent(comparisonsFor(variable), rule.is).map((comparison) => (
           <option key={comparison} value={comparison}>
             {COMPARISON_WORDS[comparison]}
           </option>
@@ -165,12 +150,56 @@ function ComparisonFields({ rule, variables, onChange }: RuleFieldsProps<SingleR
       {takesOperand(rule.is) && (
         <OperandField
           text={operandText}
-          operands={operandsFor(option)}
+          operands={operandsFor(variable)}
           variables={variables}
-          onChange={(text) => onChange({ ...rule, to: operandOf(text, option) })}
+          onChange={(text) => onChange({ ...rule, to: operandOf(text, variable) })}
         />
       )}
     </div>
+  );
+}
+
+interface ValueFieldProps {
+  value: string;
+  variables: TypedOption[];
+  onChoose(value: string): void;
+  onType(value: string): void;
+}
+
+/** A menu of variables. Its last entry turns it into a text field, until the user leaves that field. */
+function ValueField({ value, variables, onChoose, onType }: ValueFieldProps): ReactNode {
+  const [isTyping, setTyping] = useState(false);
+  if (isTyping) {
+    return (
+      <VariableInput
+        mono
+        autoFocus
+        rows={1}
+        aria-label="Value to test"
+        value={value}
+        variables={() => variables}
+        onChange={onType}
+        onBlur={() => setTyping(false)}
+      />
+    );
+  }
+
+  function choose(choice: string): void {
+    if (choice === TYPE_IT) setTyping(true);
+    else onChoose(choice);
+  }
+
+  const isListed = variables.some(({ path }) => value === `{{${path}}}`);
+  return (
+    <Select aria-label="Value to test" value={value} onChange={({ target }) => choose(target.value)}>
+      {!isListed && <option value={value}>{value || 'Choose a value…'}</option>}
+      {variables.map(({ path }) => (
+        <option key={path} value={`{{${path}}}`}>
+          {path}
+        </option>
+      ))}
+      <option value={TYPE_IT}>Type it…</option>
+    </Select>
   );
 }
 
@@ -197,7 +226,7 @@ function OperandField({ text, operands, variables, onChange }: OperandFieldProps
   }
   return (
     <Select aria-label="Compared with" value={text} onChange={({ target }) => onChange(target.value)}>
-      {[...new Set([...operands, text])].map((operand) => (
+      {withCurrent(operands, text).map((operand) => (
         <option key={operand} value={operand}>
           {operand || 'Choose…'}
         </option>

@@ -3,9 +3,11 @@ import { type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
 import { withCallResults } from '../../../workflow/calls/results.ts';
 import { freeEnvName, withEnvRenamed, withVariablesInEnv } from '../../../workflow/edits/command-env.ts';
+import type { DataOf } from '../../../workflow/kinds/index.ts';
 import { DEFAULT_COMMAND_TIMEOUT_SECONDS, isEnvName } from '../../../workflow/kinds/shell.ts';
 import { referencesIn } from '../../../workflow/references.ts';
 import { isBlank, patched } from '../../../workflow/values.ts';
+import type { Variable } from '../../../workflow/variables.ts';
 import { backend } from '../../backend/backend.ts';
 import { useCalled } from '../../store/called.ts';
 import { markTypedByUser, trustCommand, useNeedsTrust } from '../../store/command-trust.ts';
@@ -26,45 +28,46 @@ import type { FormProps } from './form.ts';
 
 const TryCommandDialog = dialogOnDemand(() => import('../TryCommandDialog.tsx'));
 
-export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNode {
+export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
   const { data } = node;
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
   const isRunByRunsheet = useIsTracked() && inMainFlow;
   const needsTrust = useNeedsTrust(node.id);
   const [isTrying, setTrying] = useState(false);
   // Decided once, so that the description field does not move while the user types in it.
-  const [showsDescription] = useState(Boolean(data.description));
-  const list = useRef<HTMLDivElement>(null);
+  const [startedWithDescription] = useState(Boolean(data.description));
+  const envList = useRef<HTMLDivElement>(null);
 
-  // `set` marks an edit as the user's own, so that a trusted command stays trusted. `setData` is enough for settings
-  // that do not change what is run.
-  const set: typeof setData = (patch, by) => {
+  /** For edits of what is run. It marks them as the user's own, so that a trusted command stays trusted. */
+  const setKeepingTrust: typeof set = (patch, by) => {
     markTypedByUser(node.id);
-    setData(patch, by);
+    set(patch, by);
   };
 
-  const addVariable = (): void =>
+  function addEnvVariable(): void {
+    const name = freeEnvName('NAME', data.env);
     addAndSelect(
-      () => set({ env: { ...data.env, [freeEnvName('NAME', data.env)]: '' } }, 'click'),
-      () => list.current?.lastElementChild,
+      () => setKeepingTrust({ env: { ...data.env, [name]: '' } }, 'click'),
+      () => envList.current?.lastElementChild,
     );
+  }
 
-  const description = (
+  const descriptionField = (
     <StepText
       label="Text for the agent"
       hint="The export puts it before the command."
       rows={1}
       value={data.description}
-      onChange={(text) => setData({ description: text || undefined })}
+      onChange={(text) => set({ description: text || undefined })}
     />
   );
 
   return (
     <>
-      <CommandField node={node} set={set} isRunByRunsheet={isRunByRunsheet} />
-      <div className={styles.ports} ref={list}>
+      <CommandField node={node} set={setKeepingTrust} isRunByRunsheet={isRunByRunsheet} />
+      <div className={styles.ports} ref={envList}>
         {Object.keys(data.env ?? {}).map((name, index) => (
-          <EnvVariable key={index} node={node} set={set} name={name} />
+          <EnvVariable key={index} node={node} set={setKeepingTrust} name={name} />
         ))}
       </div>
       {inMainFlow && needsTrust && <TrustNotice data={data} isRunByRunsheet={isRunByRunsheet} />}
@@ -76,31 +79,38 @@ export function CommandForm({ node, set: setData }: FormProps<'shell'>): ReactNo
           onChange={({ target }) => set({ required: target.checked || undefined }, 'click')}
         />
       )}
-      {data.required && <RecheckField node={node} set={setData} />}
+      {data.required && <RecheckField node={node} set={set} />}
       {backend.local && (
         <Button icon={Play} className={styles.alone} disabled={isBlank(data.command)} onClick={() => setTrying(true)}>
           Try it
         </Button>
       )}
-      {showsDescription && description}
+      {startedWithDescription && descriptionField}
       <Disclosure title="Folder, timeout and environment">
-        <FolderAndTimeout node={node} set={set} />
-        <Button size="small" icon={Plus} className={styles.alone} onClick={addVariable}>
+        <FolderAndTimeout node={node} set={setKeepingTrust} />
+        <Button size="small" icon={Plus} className={styles.alone} onClick={addEnvVariable}>
           Add environment variable
         </Button>
-        {!showsDescription && description}
+        {!startedWithDescription && descriptionField}
         {isRunByRunsheet && !data.required && (
           <Checkbox
             label="Never repeat it after a failed recheck"
             hint="For an action such as a deploy."
             checked={data.recheck === false}
-            onChange={({ target }) => setData({ recheck: target.checked ? false : undefined }, 'click')}
+            onChange={({ target }) => set({ recheck: target.checked ? false : undefined }, 'click')}
           />
         )}
       </Disclosure>
       {isTrying && <TryCommandDialog node={node} onClose={() => setTrying(false)} />}
     </>
   );
+}
+
+/** Whether the workflow defines the variable. Other text in braces may belong to the command, as a template does. */
+function isWorkflowVariable(variable: Variable): boolean {
+  const workflow = withCallResults(currentWorkflow(), useCalled.getState());
+  const inMainFlow = useView.getState().flowId === undefined;
+  return referencesIn(workflow, inMainFlow ? workflow : currentFlow()).isOurs(variable);
 }
 
 function CommandField({
@@ -112,20 +122,17 @@ function CommandField({
 
   /** A `{{variable}}` in the command becomes an environment variable, so that its value is never run as code. */
   function setCommand(command: string): void {
-    // Only the workflow's own variables are moved. Other text in braces, such as a template, stays in the command.
-    const script = withVariablesInEnv({ ...data, command }, (variable) => {
-      const workflow = withCallResults(currentWorkflow(), useCalled.getState());
-      const inMainFlow = useView.getState().flowId === undefined;
-      return referencesIn(workflow, inMainFlow ? workflow : currentFlow()).isOurs(variable);
-    });
-    if (script.command === command || !field.current) {
+    const rewritten = withVariablesInEnv({ ...data, command }, isWorkflowVariable);
+    const hasMovedVariables = rewritten.command !== command;
+    if (!hasMovedVariables || !field.current) {
       set({ command });
       return;
     }
     // The text before the caret has changed, so the caret keeps its distance from the end.
     const distanceFromEnd = field.current.value.length - field.current.selectionEnd;
-    const caret = script.command.length - distanceFromEnd;
-    flushSync(() => set(script));
+    const caret = rewritten.command.length - distanceFromEnd;
+    // The field must hold the new text before the caret can be placed in it.
+    flushSync(() => set(rewritten));
     field.current.setSelectionRange(caret, caret);
   }
 
@@ -165,7 +172,7 @@ function FolderAndTimeout({ node: { data }, set }: FormProps<'shell'>): ReactNod
 }
 
 interface TrustNoticeProps {
-  data: FormProps<'shell'>['node']['data'];
+  data: DataOf<'shell'>;
   isRunByRunsheet: boolean;
 }
 

@@ -24,7 +24,7 @@ function DecisionForm({
 }: FormProps<'ifElse' | 'switch'> & { isSwitch: boolean }): ReactNode {
   const rules = data.branches.flatMap(({ rule }) => partsOf(rule));
   const hasRules = rules.length > 0;
-  // An if/else has no button to add a branch, unless its file has the wrong number of them.
+  // The branches of an if/else are fixed, unless its file has the wrong number of them.
   const canChangeBranches = isSwitch || data.branches.length !== 2;
   // A switch marks its "otherwise" branch. In an if/else it is the second one.
   const isOtherwise = ({ isDefault }: Branch, index: number): boolean => (isSwitch ? Boolean(isDefault) : index === 1);
@@ -38,7 +38,7 @@ function DecisionForm({
 
   /** Switches between rules and the agent's judgement. The conditions are kept, but any rules are discarded. */
   function decideBy(decider: string | undefined): void {
-    const usesRules = Boolean(decider);
+    const usesRules = decider === 'rules';
     const branches = data.branches.map((branch, index) =>
       patched(branch, {
         condition: branch.condition ?? '',
@@ -52,6 +52,7 @@ function DecisionForm({
 
   return (
     <>
+      {/* `data-preset` makes `focusInspector` skip this menu. */}
       <div data-preset>
         <ChoiceField label="Decided by" choices={DECIDERS} value={hasRules ? 'rules' : ''} onChange={decideBy} />
       </div>

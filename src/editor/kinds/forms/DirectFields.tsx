@@ -22,14 +22,17 @@ async function trustCall(node: McpNode): Promise<void> {
   countGrant();
 }
 
-function useNeedsTrust(node: McpNode): boolean {
+function useCallNeedsTrust(node: McpNode): boolean {
   // This counter goes up whenever the user trusts something, which makes the effect check again.
   const grants = useCommandTrust((state) => state.grants);
   const [needsTrust, setNeedsTrust] = useState(false);
   useEffect(() => {
     const { local } = backend;
     const mcpHooks = directStepsAsHooks({ nodes: [node] });
-    if (!local || mcpHooks.length === 0) return setNeedsTrust(false);
+    if (!local || mcpHooks.length === 0) {
+      setNeedsTrust(false);
+      return;
+    }
     return loadNowAndOnFocus(
       // A failed check is ignored, because the editor already says when it cannot reach Runsheet.
       () => local.trust.check({ mcpHooks }).catch(() => undefined),
@@ -46,7 +49,7 @@ export function DirectFields({ node }: { node: McpNode }): ReactNode {
   const { direct, timeoutSeconds, mode } = node.data;
   const flowId = useView((view) => view.flowId);
   const inMainFlow = flowId === undefined;
-  const needsTrust = useNeedsTrust(node);
+  const needsTrust = useCallNeedsTrust(node);
   const canBeDirect = inMainFlow && mode === 'detailed';
   // If a step is marked as direct where that is not allowed, the checkbox stays, so that the user can clear it.
   if (!direct && !canBeDirect) return null;

@@ -6,7 +6,8 @@ import { useLibrary } from '../use-library.ts';
 import type { FormProps } from './form.ts';
 
 const NO_SKILLS_HINT = 'Skills in .claude/skills, here or in your home folder, and in your plugins are listed here.';
-const NOT_IN_LIBRARY = { description: undefined, skillPath: undefined, scope: undefined, pluginName: undefined };
+/** A patch that clears what was stored about the previous skill. */
+const CLEAR_SKILL_DETAILS = { description: undefined, skillPath: undefined, scope: undefined, pluginName: undefined };
 
 export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNode {
   const { skills } = useLibrary();
@@ -17,21 +18,23 @@ export function SkillForm({ node: { data }, set }: FormProps<'skill'>): ReactNod
     '': 'Another, by name',
     ...Object.fromEntries(skills.map(({ path, name, scope }) => [path, `${name} (${scope})`])),
   };
+  const emptyLibraryHint = skills.length === 0 ? NO_SKILLS_HINT : undefined;
 
+  /** `skillPath` is undefined for "Another, by name", which empties the name. */
   function pick(skillPath: string | undefined): void {
     const { name = '', description, scope } = skills.find(({ path }) => path === skillPath) ?? {};
-    set({ ...NOT_IN_LIBRARY, name, description, scope, skillPath }, 'click');
+    set({ ...CLEAR_SKILL_DETAILS, name, description, scope, skillPath }, 'click');
   }
 
   return (
     <>
       {skills.length > 0 && <ChoiceField label="Your skills" choices={choices} value={listed?.path} onChange={pick} />}
-      <Field label="Skill name" hint={data.description || (skills.length === 0 && NO_SKILLS_HINT)}>
+      <Field label="Skill name" hint={data.description || emptyLibraryHint}>
         <TextInput
           mono
           placeholder="code-review"
           value={data.name}
-          onChange={({ target }) => set({ ...NOT_IN_LIBRARY, name: target.value })}
+          onChange={({ target }) => set({ ...CLEAR_SKILL_DETAILS, name: target.value })}
         />
       </Field>
       <StepText

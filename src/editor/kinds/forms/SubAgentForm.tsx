@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import type { DataOf } from '../../../workflow/kinds/index.ts';
+import type { Library } from '../../../workflow/library.ts';
 import { SecretNote } from '../../text/SecretNote.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
 import { AgentOptions } from '../fields/AgentOptions.tsx';
@@ -14,39 +16,49 @@ const BUILT_IN = {
   plan: 'Plan (built in)',
 };
 
+type SubAgentData = DataOf<'subAgent'>;
+
+/** The built-in type, the file or the plugin of the agent that the step uses. A step that defines a new one has none. */
+function existingAgentOf({ builtInType, commandFilePath, pluginName }: SubAgentData): string | undefined {
+  return builtInType || commandFilePath || pluginName;
+}
+
+function systemPromptHint(data: SubAgentData): string {
+  if (data.builtInType) return 'A built-in agent gets this with its task. Empty it to send the task alone.';
+  if (existingAgentOf(data)) return 'Exported only for targets that do not have this agent.';
+  return 'Who the agent is. It becomes a file in .claude/agents. A task alone needs none.';
+}
+
+/** `choice` is the path of an agent's file, the name of a built-in agent, or undefined for a new agent. */
+function patchForChoice(
+  choice: string | undefined,
+  data: SubAgentData,
+  agents: Library['agents'],
+): Partial<SubAgentData> {
+  const agent = agents.find(({ path }) => path === choice);
+  const previous = agents.find(({ path }) => path === data.commandFilePath);
+  // A description that the user wrote is kept. One that came from the previous agent's file is replaced.
+  const hasOwnDescription = data.description && data.description !== previous?.description;
+  return {
+    builtInType: agent ? undefined : choice,
+    commandFilePath: agent?.path,
+    agentName: agent?.name,
+    commandScope: agent?.scope,
+    pluginName: undefined,
+    // An empty system prompt is unset, which hides its field for an existing agent.
+    agentDefinition: data.agentDefinition || undefined,
+    description: hasOwnDescription ? data.description : (agent?.description ?? ''),
+  };
+}
+
 export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): ReactNode {
   const { agents } = useLibrary();
-  const existingAgent = data.builtInType || data.commandFilePath || data.pluginName;
+  const existingAgent = existingAgentOf(data);
   const choices = {
     '': 'A new agent',
     ...BUILT_IN,
     ...Object.fromEntries(agents.map(({ path, name, scope }) => [path, `${name} (${scope})`])),
   };
-
-  let systemPromptHint = 'Who the agent is. It becomes a file in .claude/agents. A task alone needs none.';
-  if (data.builtInType) systemPromptHint = 'A built-in agent gets this with its task. Empty it to send the task alone.';
-  else if (existingAgent) systemPromptHint = 'Exported only for targets that do not have this agent.';
-
-  /** `choice` is the path of an agent's file, the name of a built-in agent, or undefined for a new agent. */
-  function pick(choice: string | undefined): void {
-    const agent = agents.find(({ path }) => path === choice);
-    const builtInType = agent ? undefined : choice;
-    const previous = agents.find(({ path }) => path === data.commandFilePath);
-    // A description that the user wrote is kept. One that came from the previous agent's file is replaced.
-    const hasOwnDescription = data.description && data.description !== previous?.description;
-    const description = hasOwnDescription ? data.description : (agent?.description ?? '');
-    const patch = {
-      builtInType,
-      commandFilePath: agent?.path,
-      agentName: agent?.name,
-      commandScope: agent?.scope,
-      pluginName: undefined,
-      // An empty system prompt is unset, which hides its field for an existing agent.
-      agentDefinition: data.agentDefinition || undefined,
-      description,
-    };
-    set(patch, 'click');
-  }
 
   return (
     <>
@@ -56,7 +68,12 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
         value={data.prompt}
         onChange={(prompt) => set({ prompt })}
       />
-      <ChoiceField label="Agent" choices={choices} value={existingAgent} onChange={pick} />
+      <ChoiceField
+        label="Agent"
+        choices={choices}
+        value={existingAgent}
+        onChange={(choice) => set(patchForChoice(choice, data, agents), 'click')}
+      />
       <Field label="Description">
         <TextArea
           rows={1}
@@ -69,7 +86,7 @@ export function SubAgentForm({ node: { data }, set }: FormProps<'subAgent'>): Re
       {(!existingAgent || data.agentDefinition !== undefined) && (
         <StepText
           label="System prompt"
-          hint={systemPromptHint}
+          hint={systemPromptHint(data)}
           value={data.agentDefinition}
           onChange={(agentDefinition) => set({ agentDefinition })}
         />

@@ -5,7 +5,7 @@ import { applyAndNotify } from '../../store/document.ts';
 import { openDialog, useView } from '../../store/view.ts';
 import { ExpandButton } from '../../text/ExpandButton.tsx';
 import { SecretNote } from '../../text/SecretNote.tsx';
-import text from '../../text/VariableInput.module.css';
+import textStyles from '../../text/VariableInput.module.css';
 import { Button } from '../../ui/Button.tsx';
 import { Field, TextArea } from '../../ui/Field.tsx';
 import { StepText } from '../fields/StepText.tsx';
@@ -63,7 +63,7 @@ export function BranchSessionForm({ node, set }: FormProps<'branchSession'>): Re
 export function NoteForm({ node, set }: FormProps<'note'>): ReactNode {
   return (
     <Field label="Note" hint="Notes are never exported.">
-      <div className={text.anchor}>
+      <div className={textStyles.anchor}>
         <TextArea
           className={styles.tall}
           value={node.data.text ?? ''}
