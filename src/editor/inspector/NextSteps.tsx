@@ -36,7 +36,7 @@ export const NextSteps = memo(function NextSteps({ nodeId }: { nodeId: string })
             {label !== '' && <span>{label ?? 'Missing port'}</span>}
             <ul>
               {leaving.map((wire) => (
-                <Target key={wire.id} wire={wire} />
+                <WireRow key={wire.id} wire={wire} />
               ))}
               {leaving.length === 0 && <li className={styles.muted}>Not connected</li>}
             </ul>
@@ -55,7 +55,7 @@ export const NextSteps = memo(function NextSteps({ nodeId }: { nodeId: string })
   );
 });
 
-function Target({ wire }: { wire: Connection }): ReactNode {
+function WireRow({ wire }: { wire: Connection }): ReactNode {
   const title = useFlow((flow) => {
     const node = nodesById(flow).get(wire.to);
     return node ? titleOf(node) : `${wire.to} (missing)`;

@@ -1,5 +1,4 @@
 import { type ReactNode, useId, useRef } from 'react';
-import { updateNode } from '../../workflow/edits/nodes.ts';
 import { nameIfUnnamed, nameRefusal, renameNode } from '../../workflow/edits/rename.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { toName } from '../../workflow/names.ts';
@@ -8,7 +7,7 @@ import { CommandButton } from '../commands/CommandControls.tsx';
 import { canBeDisabled } from '../commands/edit-commands.ts';
 import { NameField } from '../kinds/fields/NameField.tsx';
 import { KindIcon } from '../kinds/KindIcon.tsx';
-import { StepForm, setStepData } from '../kinds/StepForm.tsx';
+import { StepForm, setStepData, typingMergeKey } from '../kinds/StepForm.tsx';
 import { ProblemFixes } from '../panels/problems/ProblemFixes.tsx';
 import { isServerFinding } from '../servers/watch.ts';
 import { applyEdit } from '../store/document.ts';
@@ -19,6 +18,7 @@ import { Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { Checkbox, Field, FieldRow, TextInput } from '../ui/Field.tsx';
 import { Panel } from '../ui/Panel.tsx';
 import { distinctFindings, toneOf } from '../ui/severity.ts';
+import { editNode } from './edit-node.ts';
 import styles from './Inspector.module.css';
 import { NextSteps } from './NextSteps.tsx';
 import { StepHooks } from './StepHooks.tsx';
@@ -43,8 +43,11 @@ function TitleField({ node }: { node: WorkflowNode }): ReactNode {
   /** Renames the step after its new title, if it still has its default name. A secret must not spread to the name. */
   function nameAfterTitle(): void {
     if (label === labelAtFocus.current || holdsSecret) return;
+    // The fallback is empty, so a title with no usable character leaves the name as it is.
     const wanted = toName(label.toLowerCase(), '');
-    applyEdit((workflow) => nameIfUnnamed(workflow, node, wanted, useView.getState().flowId), `${node.id} label`);
+    // The rename shares an undo step with the typing of the title.
+    const mergeKey = typingMergeKey(node.id, ['label']);
+    applyEdit((workflow) => nameIfUnnamed(workflow, node, wanted, useView.getState().flowId), mergeKey);
   }
 
   return (
@@ -66,15 +69,11 @@ function TitleField({ node }: { node: WorkflowNode }): ReactNode {
 
 export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
   const node = useFlow((flow) => nodesById(flow).get(nodeId));
-  const phasesId = useId();
   if (!node) return null;
-  const kind = kindOf(node);
-  const change = (patch: Parameters<typeof updateNode>[2], mergeKey?: string): boolean =>
-    applyEdit((workflow) => updateNode(workflow, nodeId, patch, useView.getState().flowId), mergeKey);
   const heading = (
     <>
       <KindIcon type={node.type} />
-      {kind.title}
+      {kindOf(node).title}
     </>
   );
   return (
@@ -89,44 +88,53 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
       <NextSteps nodeId={nodeId} />
       <StepHooks nodeId={nodeId} />
       {/* Only steps and groups can be disabled, and only they show a name and a phase. */}
-      {canBeDisabled(node) && (
-        <div className={styles.details}>
-          <FieldRow>
-            <NameField
-              label="Name"
-              value={node.name}
-              refusal={(name) => nameRefusal(name, currentFlow().nodes)}
-              onCommit={(name) =>
-                applyEdit((workflow) => renameNode(workflow, nodeId, name, useView.getState().flowId))
-              }
-            />
-            <Field label="Phase">
-              <TextInput
-                list={phasesId}
-                placeholder="None"
-                value={node.phase ?? ''}
-                onChange={({ target }) => change({ phase: target.value.trim() || undefined }, `${nodeId} phase`)}
-              />
-            </Field>
-          </FieldRow>
-          <datalist id={phasesId}>
-            {COMMON_PHASES.map((phase) => (
-              <option key={phase} value={phase} />
-            ))}
-          </datalist>
-          {kind.role === 'step' && (
-            <p className={styles.muted}>
-              Later steps use its result as <code>{`{{steps.${node.name}}}`}</code>.
-            </p>
-          )}
-          <Checkbox
-            label="Disabled: left out of the export"
-            checked={Boolean(node.disabled)}
-            onChange={({ target }) => change({ disabled: target.checked || undefined })}
-          />
-        </div>
-      )}
+      {canBeDisabled(node) && <CommonFields node={node} />}
     </Panel>
+  );
+}
+
+/** The name, the phase and the Disabled checkbox. */
+function CommonFields({ node }: { node: WorkflowNode }): ReactNode {
+  const phasesId = useId();
+
+  function rename(name: string): void {
+    applyEdit((workflow) => renameNode(workflow, node.id, name, useView.getState().flowId));
+  }
+
+  return (
+    <div className={styles.details}>
+      <FieldRow>
+        <NameField
+          label="Name"
+          value={node.name}
+          refusal={(name) => nameRefusal(name, currentFlow().nodes)}
+          onCommit={rename}
+        />
+        <Field label="Phase">
+          <TextInput
+            list={phasesId}
+            placeholder="None"
+            value={node.phase ?? ''}
+            onChange={({ target }) => editNode(node.id, { phase: target.value.trim() || undefined }, 'phase')}
+          />
+        </Field>
+      </FieldRow>
+      <datalist id={phasesId}>
+        {COMMON_PHASES.map((phase) => (
+          <option key={phase} value={phase} />
+        ))}
+      </datalist>
+      {kindOf(node).role === 'step' && (
+        <p className={styles.muted}>
+          Later steps use its result as <code>{`{{steps.${node.name}}}`}</code>.
+        </p>
+      )}
+      <Checkbox
+        label="Disabled: left out of the export"
+        checked={Boolean(node.disabled)}
+        onChange={({ target }) => editNode(node.id, { disabled: target.checked || undefined })}
+      />
+    </div>
   );
 }
 

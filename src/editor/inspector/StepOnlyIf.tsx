@@ -1,13 +1,12 @@
 import type { ReactNode } from 'react';
-import { updateNode } from '../../workflow/edits/nodes.ts';
 import { doesWork, type WorkflowNode } from '../../workflow/node.ts';
 import { type OnlyIf, onlyIfInWords } from '../../workflow/only-if.ts';
 import { ChoiceField } from '../kinds/fields/ChoiceField.tsx';
 import { emptyRule } from '../kinds/fields/RuleFields.tsx';
 import { StepRule } from '../kinds/fields/StepRule.tsx';
 import { StepText } from '../kinds/fields/StepText.tsx';
-import { applyEdit, offerUndo } from '../store/document.ts';
-import { useView } from '../store/view.ts';
+import { offerUndo } from '../store/document.ts';
+import { editNode } from './edit-node.ts';
 
 const CHOICES = { '': 'Always', rule: 'Only if a rule holds', condition: 'Only if the agent judges so' };
 
@@ -26,25 +25,25 @@ export function StepOnlyIf({ node }: { node: WorkflowNode }): ReactNode {
   const { id, onlyIf } = node;
   if (!doesWork(node) && !onlyIf) return null;
 
-  function set(next: OnlyIf | undefined, mergeKey?: string): void {
-    applyEdit((workflow) => updateNode(workflow, id, { onlyIf: next }, useView.getState().flowId), mergeKey);
-  }
+  const setOnlyIf = (next: OnlyIf): void => editNode(id, { onlyIf: next }, 'only if');
+
   function choose(choice: string | undefined): void {
-    set(emptyOnlyIf(choice));
-    if (onlyIf && onlyIfInWords(onlyIf)) offerUndo(`Removed the ${choiceOf(onlyIf)}`);
+    const wasFilledIn = onlyIf !== undefined && onlyIfInWords(onlyIf) !== '';
+    editNode(id, { onlyIf: emptyOnlyIf(choice) });
+    if (wasFilledIn) offerUndo(`Removed the ${choiceOf(onlyIf)}`);
   }
 
   return (
     <div className="stack">
       <ChoiceField label="When it runs" choices={CHOICES} value={choiceOf(onlyIf)} onChange={choose} />
-      {onlyIf?.rule && <StepRule nodeId={id} rule={onlyIf.rule} onChange={(rule) => set({ rule }, `${id} only if`)} />}
+      {onlyIf?.rule && <StepRule nodeId={id} rule={onlyIf.rule} onChange={(rule) => setOnlyIf({ rule })} />}
       {onlyIf?.condition !== undefined && (
         <StepText
           label="Condition"
           rows={1}
           placeholder="The change touches the user interface"
           value={onlyIf.condition}
-          onChange={(condition) => set({ condition }, `${id} only if`)}
+          onChange={(condition) => setOnlyIf({ condition })}
         />
       )}
       {onlyIf && <p className="note">Otherwise it is skipped: its result is empty, and the run continues after it.</p>}

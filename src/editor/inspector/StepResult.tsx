@@ -1,6 +1,5 @@
 import { Plus, Trash2, WandSparkles } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
-import { updateNode } from '../../workflow/edits/nodes.ts';
 import { nameRefusal, renameOutput } from '../../workflow/edits/rename.ts';
 import { asNewItem } from '../../workflow/identity.ts';
 import { nameClaimer } from '../../workflow/names.ts';
@@ -25,12 +24,9 @@ import { SecretNote } from '../text/SecretNote.tsx';
 import { addAndSelect } from '../ui/add-and-select.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Checkbox, Disclosure, Field, Select, TextArea, TextInput } from '../ui/Field.tsx';
+import { editNode } from './edit-node.ts';
 
 const TYPE_TITLES: Record<FieldType, string> = { string: 'Text', number: 'Number', boolean: 'Yes or no', list: 'List' };
-
-function change({ id }: WorkflowNode, patch: Parameters<typeof updateNode>[2], mergeKey?: string): void {
-  applyEdit((workflow) => updateNode(workflow, id, patch, useView.getState().flowId), mergeKey && `${id} ${mergeKey}`);
-}
 
 /** The fields of a step's result, and its failure port. Folded away until the step uses one of them. */
 export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
@@ -53,7 +49,7 @@ export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
           label="Take another path if it fails"
           hint="Adds the port “Failed”. Without it, a failure stops the run."
           checked={Boolean(node.onFailure)}
-          onChange={({ target }) => change(node, { onFailure: target.checked || undefined })}
+          onChange={({ target }) => editNode(node.id, { onFailure: target.checked || undefined })}
         />
       )}
     </Disclosure>
@@ -63,13 +59,18 @@ export function StepResult({ node }: { node: WorkflowNode }): ReactNode {
 function Outputs({ node }: { node: WorkflowNode }): ReactNode {
   const { outputs = [] } = node;
   const list = useRef<HTMLDivElement>(null);
-  const hasField = (name: string): boolean => outputs.some((own) => own.name === name || own.path?.join('.') === name);
   const toolFields = useToolOutputs(actionOf(node));
-  const offered = toolFields.filter(({ name }) => !hasField(name));
+  // A field that was picked from the tool's result may have another name, so its path is compared too.
+  const hasField = (name: string): boolean => outputs.some((own) => own.name === name || own.path?.join('.') === name);
+  const missingToolFields = toolFields.filter(({ name }) => !hasField(name));
   const canPickFields = backend.local && holdsAction(node) && node.data.mode !== 'fullNaturalLanguage';
-  const append = (added: Output[]): void => change(node, { outputs: [...outputs, ...added.map(asNewItem)] });
 
-  function add(): void {
+  function append(added: Output[]): void {
+    // `asNewItem` keeps a field from being taken for a removed one that had the same name.
+    editNode(node.id, { outputs: [...outputs, ...added.map(asNewItem)] });
+  }
+
+  function addBlankField(): void {
     const makeUnique = nameClaimer(outputs.map(({ name }) => name));
     addAndSelect(
       () => append([{ name: makeUnique('field'), type: 'string' }]),
@@ -87,11 +88,11 @@ function Outputs({ node }: { node: WorkflowNode }): ReactNode {
       {outputs.map((output, index) => (
         <OutputFields key={index} node={node} output={output} index={index} />
       ))}
-      <Button size="small" icon={Plus} onClick={add}>
+      <Button size="small" icon={Plus} onClick={addBlankField}>
         Add field
       </Button>
-      {offered.length > 0 && (
-        <Button size="small" icon={WandSparkles} onClick={() => append(offered)}>
+      {missingToolFields.length > 0 && (
+        <Button size="small" icon={WandSparkles} onClick={() => append(missingToolFields)}>
           Add the tool’s own fields
         </Button>
       )}
@@ -103,21 +104,15 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
   const { outputs = [] } = node;
   const { name, type, description = '', choices } = output;
   const holdsText = type === 'string' || (type === 'list' && !output.itemFields);
-  const [typedChoices, setTypedChoices] = useState<string>();
-  const remove = (): void => change(node, { outputs: outputs.length > 1 ? outputs.toSpliced(index, 1) : undefined });
 
-  function set(patch: Partial<Output>): void {
-    const mergeKey = `output ${index} ${Object.keys(patch)}`;
-    change(node, { outputs: outputs.with(index, patched(output, patch)) }, mergeKey);
+  function remove(): void {
+    const others = outputs.toSpliced(index, 1);
+    editNode(node.id, { outputs: others.length > 0 ? others : undefined });
   }
 
-  function setChoices(text: string): void {
-    const listed = text
-      .split(',')
-      .map((choice) => choice.trim())
-      .filter(Boolean);
-    setTypedChoices(text);
-    set({ choices: listed.length > 0 ? listed : undefined });
+  function set(patch: Partial<Output>): void {
+    const typedField = `output ${index} ${Object.keys(patch)}`;
+    editNode(node.id, { outputs: outputs.with(index, patched(output, patch)) }, typedField);
   }
 
   return (
@@ -151,16 +146,38 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
         onChange={({ target }) => set({ description: target.value || undefined })}
       />
       <SecretNote text={description} />
-      {(holdsText || choices) && (
-        <TextInput
-          aria-label="Allowed values"
-          placeholder="Any value, or only: low, high"
-          value={typedChoices ?? choices?.join(', ') ?? ''}
-          onChange={({ target }) => setChoices(target.value)}
-          onBlur={() => setTypedChoices(undefined)}
-        />
-      )}
+      {(holdsText || choices) && <ChoicesInput choices={choices} onChange={(listed) => set({ choices: listed })} />}
     </fieldset>
+  );
+}
+
+interface ChoicesInputProps {
+  choices: string[] | undefined;
+  onChange(choices: string[] | undefined): void;
+}
+
+/** The allowed values of a field, separated by commas. */
+function ChoicesInput({ choices, onChange }: ChoicesInputProps): ReactNode {
+  // The text is shown as typed until the user leaves. Otherwise a comma or a space at its end would disappear.
+  const [typedText, setTypedText] = useState<string>();
+
+  function change(text: string): void {
+    const listed = text
+      .split(',')
+      .map((choice) => choice.trim())
+      .filter(Boolean);
+    setTypedText(text);
+    onChange(listed.length > 0 ? listed : undefined);
+  }
+
+  return (
+    <TextInput
+      aria-label="Allowed values"
+      placeholder="Any value, or only: low, high"
+      value={typedText ?? choices?.join(', ') ?? ''}
+      onChange={({ target }) => change(target.value)}
+      onBlur={() => setTypedText(undefined)}
+    />
   );
 }
 

@@ -3,11 +3,12 @@ import { create } from 'zustand';
 import { preference, setPreference } from '../ui/preferences.ts';
 import styles from './Inspector.module.css';
 
-const KEY = 'runsheet.inspectorWidth';
+const PREFERENCE_KEY = 'runsheet.inspectorWidth';
 const WIDTH = { min: 280, initial: 320, max: 900, step: 40 };
+const WIDTH_CHANGE_BY_KEY: Record<string, number> = { ArrowLeft: WIDTH.step, ArrowRight: -WIDTH.step };
 
-export const useInspectorWidth = create(() => ({ width: Number(preference(KEY)) || WIDTH.initial }));
-useInspectorWidth.subscribe(({ width }) => setPreference(KEY, String(width)));
+export const useInspectorWidth = create(() => ({ width: Number(preference(PREFERENCE_KEY)) || WIDTH.initial }));
+useInspectorWidth.subscribe(({ width }) => setPreference(PREFERENCE_KEY, String(width)));
 
 function setWidth(width: number): void {
   const widest = Math.min(WIDTH.max, innerWidth / 2);
@@ -15,22 +16,25 @@ function setWidth(width: number): void {
   useInspectorWidth.setState({ width: Math.round(allowed) });
 }
 
+/** The handle is positioned within the inspector, which is therefore its offset parent. */
+const inspectorRectOf = (handle: HTMLElement): DOMRect | undefined => handle.offsetParent?.getBoundingClientRect();
+
 /** The inspector's left edge, which is dragged or moved with the arrow keys. */
 export function WidthHandle(): ReactNode {
   const { width } = useInspectorWidth();
 
   function drag({ currentTarget, pointerId, clientX }: PointerEvent<HTMLElement>): void {
-    const right = currentTarget.offsetParent?.getBoundingClientRect().right;
+    const right = inspectorRectOf(currentTarget)?.right;
     if (right !== undefined && currentTarget.hasPointerCapture(pointerId)) setWidth(right - clientX);
   }
 
   function onKeyDown(event: KeyboardEvent<HTMLElement>): void {
-    const by = { ArrowLeft: WIDTH.step, ArrowRight: -WIDTH.step }[event.key];
-    if (by === undefined) return;
+    const widthChange = WIDTH_CHANGE_BY_KEY[event.key];
+    if (widthChange === undefined) return;
     event.preventDefault();
     // The inspector may be drawn narrower than its stored width, so the key changes the width that is on screen.
-    const drawnWidth = event.currentTarget.offsetParent?.getBoundingClientRect().width ?? width;
-    setWidth(drawnWidth + by);
+    const drawnWidth = inspectorRectOf(event.currentTarget)?.width ?? width;
+    setWidth(drawnWidth + widthChange);
   }
 
   return (

@@ -2,7 +2,7 @@ import { type ReactNode, useMemo } from 'react';
 import type { Connection } from '../../workflow/document.ts';
 import { connect, removeWires, updateWire } from '../../workflow/edits/wires.ts';
 import { nodesById } from '../../workflow/flows.ts';
-import { buildGraph, transitionsFrom } from '../../workflow/graph/graph.ts';
+import { buildGraph, type Graph, transitionsFrom } from '../../workflow/graph/graph.ts';
 import { runningOrder } from '../../workflow/graph/order.ts';
 import { EACH_PORT } from '../../workflow/kinds/kind.ts';
 import { portsOf, takesInput, titleOf } from '../../workflow/node.ts';
@@ -14,7 +14,7 @@ import { Checkbox, Field, Select } from '../ui/Field.tsx';
 import { Panel } from '../ui/Panel.tsx';
 
 /** Whether a run can come back to the wire's step after taking it, without entering the body of a for-each. */
-function leadsBack(graph: ReturnType<typeof buildGraph>, wire: Connection): boolean {
+function leadsBack(graph: Graph, wire: Connection): boolean {
   const reachable = new Set([wire.to]);
   // The loop also visits the steps that are added to the set on the way.
   for (const id of reachable) {
@@ -47,9 +47,12 @@ export function WireInspector({ wireId }: { wireId: string }): ReactNode {
     const node = nodesById(currentFlow()).get(id);
     return node ? titleOf(node) : id;
   });
+  // A limit on a wire that cannot have one is shown too, so that it can be removed.
+  const showsLimit = takesLimit || wire.maxIterations !== undefined;
 
   function setLimit(maxIterations: number | undefined): void {
-    applyEdit((workflow) => updateWire(workflow, wireId, { maxIterations }, useView.getState().flowId), wireId);
+    const mergeKey = wireId;
+    applyEdit((workflow) => updateWire(workflow, wireId, { maxIterations }, useView.getState().flowId), mergeKey);
   }
 
   return (
@@ -62,7 +65,7 @@ export function WireInspector({ wireId }: { wireId: string }): ReactNode {
       <p>
         From <strong>{from}</strong> {isLoop ? 'back to' : 'to'} <strong>{to}</strong>. Drag either end to reconnect it.
       </p>
-      {(takesLimit || wire.maxIterations !== undefined) && (
+      {showsLimit && (
         <NumberField
           key={wireId}
           label="Repeat at most"
@@ -82,32 +85,49 @@ export function WireInspector({ wireId }: { wireId: string }): ReactNode {
  * whether it is the one taken then.
  */
 function AtLimitField({ wire }: { wire: Connection }): ReactNode {
-  const flow = useFlow((shown) => shown);
-  const { flowId } = useView.getState();
-  const others = flow.connections.filter(
+  const connections = useFlow((flow) => flow.connections);
+  const siblings = connections.filter(
     (other) => other !== wire && other.from === wire.from && other.fromPort === wire.fromPort,
   );
-  const isBesideLimitedWire = !wire.maxIterations && others.some(({ maxIterations }) => maxIterations);
-  if (wire.whenExhausted || isBesideLimitedWire) {
-    return (
-      <Checkbox
-        label="Only when the loop reaches its limit"
-        hint="It is then taken in place of the loop from the same port."
-        checked={Boolean(wire.whenExhausted)}
-        onChange={({ target }) =>
-          applyEdit((workflow) => updateWire(workflow, wire.id, { whenExhausted: target.checked || undefined }, flowId))
-        }
-      />
-    );
-  }
+  const isBesideLimitedWire = !wire.maxIterations && siblings.some(({ maxIterations }) => maxIterations);
+  if (wire.whenExhausted || isBesideLimitedWire) return <TakenAtLimitCheckbox wire={wire} />;
   if (!wire.maxIterations) return null;
-  const wireAtLimit = others.find(({ whenExhausted }) => whenExhausted);
+  const wireAtLimit = siblings.find(({ whenExhausted }) => whenExhausted);
+  return <StepAtLimitSelect limitedWire={wire} wireAtLimit={wireAtLimit} />;
+}
+
+function TakenAtLimitCheckbox({ wire }: { wire: Connection }): ReactNode {
+  function setTakenAtLimit(isTaken: boolean): void {
+    const { flowId } = useView.getState();
+    applyEdit((workflow) => updateWire(workflow, wire.id, { whenExhausted: isTaken || undefined }, flowId));
+  }
+
+  return (
+    <Checkbox
+      label="Only when the loop reaches its limit"
+      hint="It is then taken in place of the loop from the same port."
+      checked={Boolean(wire.whenExhausted)}
+      onChange={({ target }) => setTakenAtLimit(target.checked)}
+    />
+  );
+}
+
+interface StepAtLimitProps {
+  limitedWire: Connection;
+  /** The wire that a run takes instead, once `limitedWire` has reached its limit. */
+  wireAtLimit: Connection | undefined;
+}
+
+function StepAtLimitSelect({ limitedWire, wireAtLimit }: StepAtLimitProps): ReactNode {
+  const { from, fromPort } = limitedWire;
+  const nodes = useFlow((flow) => flow.nodes);
+  const otherSteps = nodes.filter((node) => takesInput(node) && node.id !== from && node.id !== limitedWire.to);
 
   /** Adds, moves or removes the wire that is taken at the limit. `to` is empty for "No other step". */
   function leadTo(to: string): void {
-    const ends = { from: wire.from, fromPort: wire.fromPort, to };
+    const { flowId } = useView.getState();
     applyEdit((workflow) => {
-      if (!wireAtLimit) return connect(workflow, ends, flowId, { whenExhausted: true });
+      if (!wireAtLimit) return connect(workflow, { from, fromPort, to }, flowId, { whenExhausted: true });
       if (!to) return removeWires(workflow, [wireAtLimit.id], flowId);
       return updateWire(workflow, wireAtLimit.id, { to }, flowId);
     });
@@ -117,13 +137,11 @@ function AtLimitField({ wire }: { wire: Connection }): ReactNode {
     <Field label="When the limit is reached">
       <Select value={wireAtLimit?.to ?? ''} onChange={({ target }) => leadTo(target.value)}>
         <option value="">No other step</option>
-        {flow.nodes
-          .filter((node) => takesInput(node) && node.id !== wire.from && node.id !== wire.to)
-          .map((node) => (
-            <option key={node.id} value={node.id}>
-              Go to {titleOf(node)}
-            </option>
-          ))}
+        {otherSteps.map((node) => (
+          <option key={node.id} value={node.id}>
+            Go to {titleOf(node)}
+          </option>
+        ))}
       </Select>
     </Field>
   );

@@ -1,6 +1,7 @@
-import type { Flow, Workflow } from '../../workflow/document.ts';
+import type { Connection, Flow, Workflow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { isHookOn } from '../../workflow/hooks.ts';
+import type { Port } from '../../workflow/kinds/kind.ts';
 import { actionOf, casesOf, kindOf, portsOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { onlyIfInWords } from '../../workflow/only-if.ts';
 import { ruleInWords } from '../../workflow/rules.ts';
@@ -8,7 +9,7 @@ import { isBlank } from '../../workflow/values.ts';
 import { labelOf, proseOf, wordsOfKey } from '../panels/outline/fields.ts';
 import { wireLabel } from '../scene/scene.ts';
 
-export interface Detail {
+interface Detail {
   label: string;
   text: string;
   isCode?: boolean;
@@ -64,18 +65,28 @@ function settingDetails(node: WorkflowNode): Detail[] {
   return details;
 }
 
+const joinWords = (...words: (string | undefined)[]): string => words.filter(Boolean).join(' ');
+
+/** The port's label, and its rule if it is a branch with one. */
+function portInWords(node: WorkflowNode, port: Port): string {
+  const rule = casesOf(node).find(({ id }) => id === port.id)?.rule;
+  return joinWords(port.label, rule && `(${ruleInWords(rule)})`);
+}
+
+/** For example, "→ Run the tests (at most 3×)". */
+function wireInWords(flow: Flow, wire: Connection): string {
+  const target = nodesById(flow).get(wire.to);
+  const limitNote = wireLabel(wire);
+  return joinWords('→', target && titleOf(target), limitNote && `(${limitNote})`);
+}
+
 /** One line for each wire that leaves the step, and for each branch that has no wire. */
 function exitsOf(flow: Flow, node: WorkflowNode): string[] {
   return portsOf(node).flatMap((port) => {
-    const rule = casesOf(node).find(({ id }) => id === port.id)?.rule;
-    const branch = [port.label, rule && `(${ruleInWords(rule)})`].filter(Boolean).join(' ');
+    const portText = portInWords(node, port);
     const wires = flow.connections.filter(({ from, fromPort }) => from === node.id && fromPort === port.id);
-    if (wires.length === 0) return port.role === 'choice' ? branch : [];
-    return wires.map((wire) => {
-      const target = nodesById(flow).get(wire.to);
-      const note = wireLabel(wire);
-      return [branch, '→', target && titleOf(target), note && `(${note})`].filter(Boolean).join(' ');
-    });
+    if (wires.length === 0 && port.role === 'choice') return [portText];
+    return wires.map((wire) => joinWords(portText, wireInWords(flow, wire)));
   });
 }
 
