@@ -9,14 +9,24 @@ import { toggled, useChoices } from './choices.ts';
 import { Facts } from './Facts.tsx';
 import styles from './Policy.module.css';
 
+const STATUSES_IN_WORKFLOW: ReviewedPluginHook['status'][] = ['present', 'restore', 'move', 'change'];
+
+function StatusBadge({ status }: Pick<ReviewedPluginHook, 'status'>): ReactNode {
+  if (status === 'present') return <Badge tone="success">In the workflow</Badge>;
+  if (status === 'restore') return <Badge tone="warning">Switched off</Badge>;
+  if (status === 'move') return <Badge tone="warning">Out of place</Badge>;
+  if (status === 'change') return <Badge tone="warning">Changed</Badge>;
+  if (status === 'leftOut') return <Badge tone="warning">No such phase</Badge>;
+  return null;
+}
+
 export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNode {
   const { required, status, server, tools, outputs } = hook;
   const key = pluginHookKey(hook);
   const isSkipped = useChoices(({ skip }) => skip.includes(key));
   const inputs = useChoices((choices) => choiceFor(choices.inputs, key)) ?? hook.inputs;
-  const isInWorkflow = ['present', 'restore', 'move', 'change'].includes(status);
-  const isFixed = required || isInWorkflow;
-  const isLeftOut = isSkipped || status === 'leftOut';
+  const isAlwaysIncluded = required || STATUSES_IN_WORKFLOW.includes(status);
+  const isChosen = !isSkipped && status !== 'leftOut';
 
   /**
    * An optional hook is `leftOut` if the workflow has none of its phases. Checking such a hook also puts it in `add`,
@@ -34,15 +44,11 @@ export function PluginHookCard({ hook }: { hook: ReviewedPluginHook }): ReactNod
       <div className={styles.head}>
         <Checkbox
           label={hook.hook}
-          checked={isFixed || !isLeftOut}
-          disabled={isFixed}
+          checked={isAlwaysIncluded || isChosen}
+          disabled={isAlwaysIncluded}
           onChange={({ target }) => setIncluded(target.checked)}
         />
-        {status === 'present' && <Badge tone="success">In the workflow</Badge>}
-        {status === 'restore' && <Badge tone="warning">Switched off</Badge>}
-        {status === 'move' && <Badge tone="warning">Out of place</Badge>}
-        {status === 'change' && <Badge tone="warning">Changed</Badge>}
-        {status === 'leftOut' && <Badge tone="warning">No such phase</Badge>}
+        <StatusBadge status={status} />
         <Badge tone={required ? 'accent' : 'neutral'}>
           {required && <Lock />}
           {required ? 'Required' : 'Optional'}

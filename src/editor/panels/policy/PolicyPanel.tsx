@@ -19,19 +19,21 @@ import styles from './Policy.module.css';
 import { ServerNotices } from './ServerNotices.tsx';
 import { applyReview, useReview, useRules } from './use-review.ts';
 
-/** The list of hooks already shows these, each beside its remedy. */
+/** The codes of the problems that the list of hooks already shows, at the phase or hook that they are about. */
 const SHOWN_IN_PLACE = ['PHASE_MISSING', 'PHASE_STEP_INVALID', 'OPTIONAL_HOOK_LEFT_OUT', 'REQUIRED_HOOK_KEPT'];
 
 export default function PolicyPanel(): ReactNode {
   const task = useChoices((choices) => choices.task);
   const { rules, failure: rulesFailure, reload } = useRules();
-  const { review, failure = rulesFailure, canApply } = useReview(rules);
+  const { review, failure: reviewFailure, canApply } = useReview(rules);
+  const failure = reviewFailure ?? rulesFailure;
+  const hasHooks = review !== undefined && review.hooks.length > 0;
   const hasTask = task.trim() !== '';
   return (
     <Panel
       title="Policy"
       onClose={() => showPanel(undefined)}
-      footer={rules && review?.hooks.length ? <Actions rules={rules} review={review} canApply={canApply} /> : undefined}
+      footer={rules && hasHooks ? <ReviewFooter rules={rules} review={review} canApply={canApply} /> : undefined}
     >
       <Field label="Task" hint={!hasTask && 'Say what is to be done, and see which checks it calls for.'}>
         <TextArea
@@ -55,14 +57,12 @@ export default function PolicyPanel(): ReactNode {
       {rules && review && (
         <>
           {hasTask && <AnalysisFacts analysis={review.analysis} />}
-          {hasTask && review.hooks.length === 0 && (
-            <Callout>No plugin or policy asks for a hook for this task.</Callout>
-          )}
+          {hasTask && !hasHooks && <Callout>No plugin or policy asks for a hook for this task.</Callout>}
           <Problems review={review} />
           <PhaseHooks review={review} />
           <ServerNotices rules={rules} review={review} />
           <AddPluginHook rules={rules} review={review} />
-          {review.hooks.length === 0 && <PolicyList rules={rules} />}
+          {!hasHooks && <PolicyList rules={rules} />}
         </>
       )}
     </Panel>
@@ -78,28 +78,31 @@ function Problems({ review }: { review: Review }): ReactNode {
   ));
 }
 
-function Actions({ rules, review, canApply }: { rules: Rules; review: Review; canApply: boolean }): ReactNode {
-  const changes = review.hooks.filter(changesWorkflow);
+function statusText(review: Review, canApply: boolean, missingServerCount: number): string {
   const openQuestion = review.questions.find(({ answered }) => !answered);
-  const optionalKeys = changes.filter(({ required }) => !required).map(pluginHookKey);
-  const skipOptional = (): void => useChoices.setState(({ skip }) => ({ skip: [...skip, ...optionalKeys] }));
+  if (openQuestion) return `First place the ${openQuestion.phase} phase.`;
+  const sentences: string[] = [];
+  if (!canApply) sentences.push('The workflow needs no change.');
+  if (missingServerCount > 0) sentences.push(`${counted(missingServerCount, 'server')} to set up.`);
+  return sentences.join(' ');
+}
+
+function ReviewFooter({ rules, review, canApply }: { rules: Rules; review: Review; canApply: boolean }): ReactNode {
   const servers = useServers((state) => state.servers);
   const missingServerCount = servers ? unconfiguredServers(review.hooks, [...servers.keys()]).size : 0;
-  function statusText(): string {
-    if (openQuestion) return `First place the ${openQuestion.phase} phase.`;
-    const sentences: string[] = [];
-    if (!canApply) sentences.push('The workflow needs no change.');
-    if (missingServerCount > 0) sentences.push(`${counted(missingServerCount, 'server')} to set up.`);
-    return sentences.join(' ');
-  }
+  const hooksToApply = review.hooks.filter(changesWorkflow);
+  const optionalKeys = hooksToApply.filter(({ required }) => !required).map(pluginHookKey);
+  const skipOptional = (): void => useChoices.setState(({ skip }) => ({ skip: [...skip, ...optionalKeys] }));
+  // Apply may have no hook to change, and only record which checks the policy requires.
+  const appliesHooks = canApply && hooksToApply.length > 0;
   return (
     <>
       <p className={styles.state} role="status">
-        {statusText()}
+        {statusText(review, canApply, missingServerCount)}
       </p>
       {optionalKeys.length > 0 && <Button onClick={skipOptional}>Skip optional</Button>}
       <Button variant="primary" disabled={!canApply} onClick={() => applyReview(rules)}>
-        {canApply && changes.length > 0 ? `Apply ${counted(changes.length, 'hook')}` : 'Apply'}
+        {appliesHooks ? `Apply ${counted(hooksToApply.length, 'hook')}` : 'Apply'}
       </Button>
     </>
   );

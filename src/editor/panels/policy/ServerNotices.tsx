@@ -19,27 +19,33 @@ export function ServerNotices({ rules, review }: { rules: Rules; review: Review 
     // Prefer the server of a hook that is yet to be added, because the user can still choose that server here.
     const newHook = hooks.find(({ status }) => status === 'add' || status === 'unplaced');
     const server = (newHook ?? hooks[0])?.server;
-    return server && <ServerNotice key={plugin.name} plugin={plugin} server={server} isApplied={!newHook} />;
+    return (
+      server && <ServerNotice key={plugin.name} plugin={plugin} server={server} hasHooksToAdd={newHook !== undefined} />
+    );
   });
 }
 
 interface ServerNoticeProps {
   plugin: PluginManifest;
   server: string;
-  /** The plugin's hooks are in the workflow already. */
-  isApplied: boolean;
+  /** Some of the plugin's hooks are not in the workflow yet. */
+  hasHooksToAdd: boolean;
 }
 
-/** Warns that a plugin's server is not configured. It stays visible after the user chooses another server. */
-function ServerNotice({ plugin, server, isApplied }: ServerNoticeProps): ReactNode {
+/**
+ * Warns that a plugin's server is not configured, and offers to add it or to use another. Once the user has chosen
+ * another, the notice says how to make that choice permanent.
+ */
+function ServerNotice({ plugin, server, hasHooksToAdd }: ServerNoticeProps): ReactNode {
   const servers = useServers((state) => state.servers);
   const chosenServer = useChoices((choices) => choiceFor(choices.servers, plugin.name));
-  const [isAdding, setAdding] = useState(false);
+  const [isAddingServer, setAddingServer] = useState(false);
   const isMissing = servers !== undefined && !servers.has(server);
-  const hasUnappliedChoice = chosenServer !== undefined && !isApplied;
+  const hasUnappliedChoice = chosenServer !== undefined && hasHooksToAdd;
   if (!isMissing && !hasUnappliedChoice) return null;
   const serverNames = [...(servers?.keys() ?? [])];
   const hasServers = serverNames.length > 0;
+  const manifestFile = plugin.file ?? `.runsheet/plugins/${plugin.name}.yml`;
 
   return (
     <Callout tone={isMissing ? 'warning' : 'neutral'}>
@@ -52,35 +58,34 @@ function ServerNotice({ plugin, server, isApplied }: ServerNoticeProps): ReactNo
         ) : (
           <p>
             These hooks of {plugin.name} call <strong>{server}</strong>. To make that the rule, set{' '}
-            <code>mcp_config.server_name</code> in <code>{plugin.file ?? `.runsheet/plugins/${plugin.name}.yml`}</code>.
+            <code>mcp_config.server_name</code> in <code>{manifestFile}</code>.
           </p>
         )}
         {isMissing && (
-          <Button size="small" onClick={() => setAdding(true)}>
+          <Button size="small" onClick={() => setAddingServer(true)}>
             Add {server}
           </Button>
         )}
-        {hasServers && isApplied && (
+        {hasServers && !hasHooksToAdd && (
           <Button size="small" onClick={() => showPanel('servers')}>
             Rebind in Servers
           </Button>
         )}
-        {hasServers && !isApplied && <ServerSelect plugin={plugin} names={serverNames} chosen={chosenServer} />}
+        {hasServers && hasHooksToAdd && <ServerSelect plugin={plugin} names={serverNames} chosen={chosenServer} />}
       </div>
-      {isAdding && <AddServerDialog initialName={server} onClose={() => setAdding(false)} />}
+      {isAddingServer && <AddServerDialog initialName={server} onClose={() => setAddingServer(false)} />}
     </Callout>
   );
 }
 
-function ServerSelect({
-  plugin,
-  names,
-  chosen,
-}: {
+interface ServerSelectProps {
   plugin: PluginManifest;
   names: string[];
   chosen?: string;
-}): ReactNode {
+}
+
+/** Chooses a server to call in place of the plugin's own. The first option clears that choice. */
+function ServerSelect({ plugin, names, chosen }: ServerSelectProps): ReactNode {
   function choose(name: string): void {
     useChoices.setState((choices) => ({ servers: patched(choices.servers, { [plugin.name]: name || undefined }) }));
   }

@@ -8,25 +8,24 @@ export interface Choices extends Required<Pick<InjectOptions, 'skip' | 'add' | '
   addPhases: string[];
 }
 
-const NONE: Choices = { task: '', skip: [], add: [], inputs: {}, servers: {}, steps: {}, addPhases: [] };
+const NO_CHOICES: Choices = { task: '', skip: [], add: [], inputs: {}, servers: {}, steps: {}, addPhases: [] };
 
 /** The user's choices in the review. They are kept when the panel closes, since a fix may open another panel. */
-export const useChoices = create<Choices>(() => NONE);
+export const useChoices = create<Choices>(() => NO_CHOICES);
 
-/** The typed parameters to show when undo or redo arrives at the workflow from just before or just after an Apply. */
+/** The typed parameters that belong to the workflow as it was just before each Apply, and just after it. */
 const inputsByWorkflow = new WeakMap<Workflow, Choices['inputs']>();
 
-/**
- * Clears the typed parameters after Apply, so that they cannot overwrite a later edit of a hook. Undo restores them.
- */
+/** Clears the typed parameters after Apply, so that they cannot overwrite a later edit of a hook. */
 export function clearAppliedInputs(before: Workflow, after: Workflow): void {
+  // Redo returns to `after` and must clear them again. Undo returns to `before` and must bring them back.
   inputsByWorkflow.set(after, {});
   inputsByWorkflow.set(before, useChoices.getState().inputs);
   useChoices.setState({ inputs: {} });
 }
 
 useDocument.subscribe((state, before) => {
-  if (wasOpened(state, before)) useChoices.setState(NONE);
+  if (wasOpened(state, before)) useChoices.setState(NO_CHOICES);
   const inputs = inputsByWorkflow.get(state.workflow);
   const undoesOrRedoesApply =
     state.cause === 'history' && state.workflow !== before.workflow && inputsByWorkflow.has(before.workflow);

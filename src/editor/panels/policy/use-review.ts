@@ -28,7 +28,7 @@ function injectChoices(workflow: Workflow, rules: Rules, choices: Choices): Inje
  * Returns the proposed hooks for the preview on the canvas. A step that Apply would add has no card yet, so its hooks
  * are moved to the nearest existing step before it.
  */
-function onExistingSteps({ added, workflow }: Injection, current: Workflow): McpHook[] {
+function proposedHooksOf({ added, workflow }: Injection, current: Workflow): McpHook[] {
   const existing = nodesById(current);
   const previousStep = new Map(workflow.connections.map(({ from, to }) => [to, from]));
   return added.map((hook) => {
@@ -42,6 +42,20 @@ function onExistingSteps({ added, workflow }: Injection, current: Workflow): Mcp
 export function showStep(nodeId: string): void {
   openFlow(undefined);
   useView.setState({ reveal: { nodeId } });
+}
+
+/** Draws the hooks that Apply would add on the canvas, and scrolls to the step of the first one. */
+function useHookPreview(injection: Injection | undefined, workflow: Workflow): void {
+  const proposedHooks = useMemo(() => injection && proposedHooksOf(injection, workflow), [injection, workflow]);
+  useEffect(() => {
+    useOverlay.setState({ proposedHooks });
+    return () => useOverlay.setState({ proposedHooks: undefined });
+  }, [proposedHooks]);
+
+  const firstStepId = proposedHooks?.[0]?.when.nodeId;
+  useEffect(() => {
+    if (firstStepId !== undefined) showStep(firstStepId);
+  }, [firstStepId]);
 }
 
 interface LiveReview {
@@ -61,16 +75,9 @@ export function useReview(rules: Rules | undefined): LiveReview {
       return { failure: messageOf(error) };
     }
   }, [workflow, rules, choices]);
-  const proposedHooks = useMemo(() => injection && onExistingSteps(injection, workflow), [injection, workflow]);
-  useEffect(() => {
-    useOverlay.setState({ proposedHooks });
-    return () => useOverlay.setState({ proposedHooks: undefined });
-  }, [proposedHooks]);
-  const nodeId = proposedHooks?.[0]?.when.nodeId;
-  useEffect(() => {
-    if (nodeId !== undefined) showStep(nodeId);
-  }, [nodeId]);
-  return { review: injection?.review, failure, canApply: injection !== undefined && injection.workflow !== workflow };
+  useHookPreview(injection, workflow);
+  const wouldChangeWorkflow = injection !== undefined && injection.workflow !== workflow;
+  return { review: injection?.review, failure, canApply: wouldChangeWorkflow };
 }
 
 /** Applies the choices as one undo step. It uses the current document, which may be newer than the review. */
@@ -88,7 +95,10 @@ export function applyReview(rules: Rules): void {
   if (isApplied) clearAppliedInputs(before, currentWorkflow());
 }
 
-/** The project's plugins and policies. They are edited in another window, so they are read again on return. */
+/**
+ * The project's plugins and policies. The user edits their files outside Runsheet, so they are read again whenever the
+ * window gets the focus.
+ */
 export function useRules(): { rules?: Rules; failure?: string; reload(): void } {
   const [state, setState] = useState<{ rules?: Rules; failure?: string }>({});
   const reload = useCallback(() => {

@@ -10,6 +10,7 @@ import { Button } from '../../ui/Button.tsx';
 import styles from './ProblemFixes.module.css';
 import { SecretFixes } from './SecretFixes.tsx';
 
+/** The user sees the fix in the editor, so only screen readers get the message. */
 function applyFix(message: string, edit: (workflow: Workflow) => Workflow): void {
   applyAndNotify(message, edit, { isVisible: true });
 }
@@ -31,18 +32,21 @@ export function ProblemFixes({ problem }: { problem: Problem }): ReactNode {
         <Button
           size="small"
           icon={Plus}
-          onClick={() => applyFix(`Added the input ${input}`, (now) => addInput(now, input))}
+          onClick={() => applyFix(`Added the input ${input}`, (workflow) => addInput(workflow, input))}
         >
           Add the input {input}
         </Button>
       )}
       {canKeepAsText(problem) && (
-        <Button size="small" onClick={() => applyFix('Kept as text', (now) => keepAsText(now, problem))}>
+        <Button size="small" onClick={() => applyFix('Kept as text', (workflow) => keepAsText(workflow, problem))}>
           Keep as text
         </Button>
       )}
       {canMarkOptional(problem) && (
-        <Button size="small" onClick={() => applyFix('Marked as optional', (now) => markOptional(now, problem))}>
+        <Button
+          size="small"
+          onClick={() => applyFix('Marked as optional', (workflow) => markOptional(workflow, problem))}
+        >
           Mark as optional
         </Button>
       )}

@@ -12,21 +12,33 @@ import styles from './ProblemsPanel.module.css';
 
 const PAGE_SIZE = 100;
 
-/** Opens the place where a problem can be fixed. */
-function goTo({ nodeId, flowId, hookId, code }: Problem): void {
-  const isInSettings = hookId === undefined && /^(WORKFLOW|INPUT|ATTACHMENT|VARIABLE)_/.test(code);
+/** Problems with these codes are fixed in the workflow's settings, unless they are about a step or a hook. */
+const SETTINGS_CODES = /^(WORKFLOW|INPUT|ATTACHMENT|VARIABLE)_/;
+
+/** Shows the step that a problem is about. If there is none, it opens the settings or the problem's flow. */
+function showPlaceOf({ nodeId, flowId, hookId, code }: Problem): void {
+  const isInSettings = hookId === undefined && SETTINGS_CODES.test(code);
   if (nodeId !== undefined) revealNode(nodeId, flowId);
   else if (isInSettings) openDialog({ name: 'settings' });
   else openFlow(flowId);
-  if (code === 'REQUIRED_CHECK_MISSING') showPanel('policy');
-  else if (hookId !== undefined) showPanel('hooks');
 }
+
+/** Shows where a problem is, and opens the side panel that fixes it, if one does. */
+function goTo(problem: Problem): void {
+  showPlaceOf(problem);
+  if (problem.code === 'REQUIRED_CHECK_MISSING') showPanel('policy');
+  else if (problem.hookId !== undefined) showPanel('hooks');
+}
+
+/** Problems with the same step and message share one row. */
+const rowKeyOf = ({ nodeId, message }: Problem): string => `${nodeId} ${message}`;
 
 export default function ProblemsPanel(): ReactNode {
   const problems = useProblems(({ all }) => all);
-  const [shown, setShown] = useState(PAGE_SIZE);
-  // Problems with the same step and message share one row.
-  const rows = new Map(problems.slice(0, shown).map((problem) => [`${problem.nodeId} ${problem.message}`, problem]));
+  const [shownCount, setShownCount] = useState(PAGE_SIZE);
+  const shownProblems = problems.slice(0, shownCount);
+  const hiddenCount = problems.length - shownProblems.length;
+  const rows = new Map(shownProblems.map((problem) => [rowKeyOf(problem), problem]));
   return (
     <Panel title="Problems" onClose={() => showPanel(undefined)}>
       {problems.length === 0 ? (
@@ -49,8 +61,8 @@ export default function ProblemsPanel(): ReactNode {
           ))}
         </ul>
       )}
-      {problems.length > shown && (
-        <Button onClick={() => setShown(shown + PAGE_SIZE)}>Show more ({problems.length - shown} left)</Button>
+      {hiddenCount > 0 && (
+        <Button onClick={() => setShownCount(shownCount + PAGE_SIZE)}>Show more ({hiddenCount} left)</Button>
       )}
     </Panel>
   );

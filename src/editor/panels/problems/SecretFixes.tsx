@@ -1,5 +1,10 @@
 import type { ReactNode } from 'react';
-import { markNotSecret, replacementAt, replaceSecret } from '../../../workflow/edits/secrets.ts';
+import {
+  markNotSecret,
+  replacementAt,
+  replaceSecret,
+  type SecretReplacement,
+} from '../../../workflow/edits/secrets.ts';
 import { type Problem, paramsOf } from '../../../workflow/problem.ts';
 import { secretOf } from '../../../workflow/secrets.ts';
 import { markTypedByUser } from '../../store/command-trust.ts';
@@ -22,15 +27,22 @@ export function SecretFixes({ problem }: { problem: Problem }): ReactNode {
   );
 }
 
+/** The button's label, and the message to show once the secret is replaced. */
+function wordingOf(replacement: SecretReplacement, variable: string): { label: string; message: string } {
+  switch (replacement) {
+    case 'environment':
+      return { label: `Use $${variable}`, message: `Replaced the secret. Set ${variable} where the agent starts` };
+    case 'input':
+      return { label: 'Use an input', message: 'Replaced the secret with an input, which each run asks for' };
+    case 'nothing':
+      return { label: 'Remove it', message: 'Removed the secret' };
+  }
+}
+
 function ReplaceButton({ problem }: { problem: Problem }): ReactNode {
   const secret = paramsOf(problem, 'SECRET_FOUND');
   if (!secret) return null;
-  const { path, variable } = secret;
-  const { label, message } = {
-    environment: { label: `Use $${variable}`, message: `Replaced the secret. Set ${variable} where the agent starts` },
-    input: { label: 'Use an input', message: 'Replaced the secret with an input, which each run asks for' },
-    nothing: { label: 'Remove it', message: 'Removed the secret' },
-  }[replacementAt(path)];
+  const { label, message } = wordingOf(replacementAt(secret.path), secret.variable);
 
   function replace(): void {
     // The user has asked for this change, so a trusted command stays trusted.

@@ -7,7 +7,7 @@ import styles from './Run.module.css';
 /** Every argument of a call, in full, with its line breaks as they are and its hidden characters spelled out. */
 export function CallInput({ input }: { input: string }): ReactNode {
   const parsed = parseIfJson(input);
-  // An input that was cut for its length is no longer JSON.
+  // Text that is not a JSON object is shown whole, so that nothing is kept from the user.
   const values = isRecord(parsed) ? parsed : { input };
   return (
     <dl className={styles.arguments}>

@@ -1,5 +1,5 @@
 import { type ReactNode, useEffect, useState } from 'react';
-import type { LaunchProblem } from '../../../server/contract.ts';
+import type { LaunchCheck, LaunchProblem } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { nodesById } from '../../../workflow/flows.ts';
@@ -27,9 +27,17 @@ const MAX_PROBLEMS_SHOWN = 10;
 /** Checking whether a run can start launches a process, so only one such check runs at a time. */
 const enqueue = createTaskQueue();
 
+async function requestCheck(workflow: Workflow, file: string): Promise<{ check?: LaunchCheck; failure?: string }> {
+  try {
+    return { check: await localApp().launches.check({ workflow, file }) };
+  } catch (error) {
+    return { failure: messageOf(error) };
+  }
+}
+
 /**
- * Asks the server what would keep a run from starting, and stores the reply in `useLaunch`. It asks again after an
- * edit, after trust is granted, and when the window gets the focus, since the user may have signed in elsewhere.
+ * Asks the server what would keep a run from starting, and stores the reply in `useLaunch`. It asks again when the
+ * workflow, trust or servers change, and when the window gets the focus, since the user may have signed in elsewhere.
  */
 function useFreshCheck(): { failure?: string; isChecking: boolean; checkAgain(): void } {
   const workflow = useSettledWorkflow();
@@ -41,16 +49,16 @@ function useFreshCheck(): { failure?: string; isChecking: boolean; checkAgain():
   const [progress, setProgress] = useState<{ failure?: string; isChecking: boolean }>({ isChecking: true });
   useEffect(() => {
     let isOutdated = false;
-    async function check(): Promise<void> {
+    async function refresh(): Promise<void> {
+      // This call may have waited in the queue behind an earlier one.
       if (isOutdated) return;
       setProgress({ isChecking: true });
-      const reply = await localApp().launches.check({ workflow, file }).catch(messageOf);
+      const { check, failure } = await requestCheck(workflow, file);
       if (isOutdated) return;
-      const hasFailed = typeof reply === 'string';
-      useLaunch.setState({ check: hasFailed ? undefined : reply });
-      setProgress({ isChecking: false, failure: hasFailed ? reply : undefined });
+      useLaunch.setState({ check });
+      setProgress({ isChecking: false, failure });
     }
-    const stop = nowAndOnFocus(() => enqueue(check));
+    const stop = nowAndOnFocus(() => enqueue(refresh));
     return () => {
       isOutdated = true;
       stop();
@@ -59,7 +67,7 @@ function useFreshCheck(): { failure?: string; isChecking: boolean; checkAgain():
   return { ...progress, checkAgain: () => setPressCount(pressCount + 1) };
 }
 
-/** What keeps a run from starting, and what will fail in it, each with the way to its remedy. */
+/** Lists what keeps a run from starting, and what will fail in it. A button leads to the fix, where there is one. */
 export function Checks(): ReactNode {
   const { failure, isChecking, checkAgain } = useFreshCheck();
   const { blockers = [], warnings = [] } = useLaunch((state) => state.check) ?? {};
@@ -83,14 +91,22 @@ export function Checks(): ReactNode {
   );
 }
 
+/** For a step or hook of a called workflow, returns the id of the calling step. Otherwise returns undefined. */
+function callIdOf(stepOrHookId: string | undefined, { nodes }: Workflow): string | undefined {
+  const call = nodes.find(({ id }) => {
+    const prefixOfCalledIds = inCall(id, '');
+    return stepOrHookId?.startsWith(prefixOfCalledIds);
+  });
+  return call?.id;
+}
+
 /** The place in the editor where the user can fix a problem, or read what they are asked to trust. */
 function remedyOf(problem: LaunchProblem, workflow: Workflow): { label: string; open(): void } | undefined {
   const { code, nodeId, flowId, hookId } = problem;
   if (code.startsWith('EXPORT_SERVER_')) return { label: 'Open Servers', open: () => showPanel('servers') };
   // A called workflow's steps and hooks are not in this document, so the step that calls it stands for them.
-  const subjectId = nodeId ?? hookId;
-  const call = workflow.nodes.find(({ id }) => subjectId?.startsWith(inCall(id, '')));
-  if (call) return { label: 'Show the step', open: () => revealNode(call.id, undefined) };
+  const callId = callIdOf(nodeId ?? hookId, workflow);
+  if (callId !== undefined) return { label: 'Show the step', open: () => revealNode(callId, undefined) };
   if (hookId !== undefined) return { label: 'Open Hooks', open: () => showPanel('hooks') };
   if (nodeId !== undefined) return { label: 'Show the step', open: () => revealNode(nodeId, flowId) };
   return undefined;
