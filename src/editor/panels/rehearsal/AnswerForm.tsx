@@ -1,4 +1,4 @@
-import { Check, Minus, X } from 'lucide-react';
+import { Check, type LucideIcon, Minus, X } from 'lucide-react';
 import type { MouseEvent, ReactNode } from 'react';
 import { chosenOptions } from '../../../engine/chosen-options.ts';
 import { hasCondition, needsBranch } from '../../../engine/plan.ts';
@@ -71,7 +71,8 @@ export function AnswerForm({
   const values = fieldValues(pending, draft);
   const isList = pending.kind === 'list';
   const options = multipleChoiceOptions(pending);
-  const isFailure = Boolean(draft.failed || draft.exitCode);
+  // A scenario may give a command's failure as an exit code alone.
+  const isFailureDraft = Boolean(draft.failed || draft.exitCode);
   const submit = (outcome: Outcome): void => onAnswer(answerOf(pending, draft, outcome));
 
   return (
@@ -105,14 +106,14 @@ export function AnswerForm({
       )}
       {draft.isReal && <p className="note">This sample is from a real run, with its secrets masked.</p>}
       <div className={styles.buttons}>
-        <SuccessButtons pending={pending} draft={draft} isFailure={isFailure} onSubmit={submit} />
-        <Button icon={X} {...buttonProps(isFailure, () => submit({ failed: true }))}>
+        <SuccessButtons pending={pending} draft={draft} isFailureDraft={isFailureDraft} onSubmit={submit} />
+        <AnswerButton icon={X} isDefault={isFailureDraft} onPress={() => submit({ failed: true })}>
           Fail
-        </Button>
+        </AnswerButton>
         {offersSkip(pending) && <SkipButton onAnswer={onAnswer} />}
         {children}
       </div>
-      <Disclosure title="If it fails" open={isFailure}>
+      <Disclosure title="If it fails" open={isFailureDraft}>
         <FailureFields draft={draft} isCommand={pending.kind === 'command'} onChange={update} />
       </Disclosure>
     </form>
@@ -131,9 +132,9 @@ function SkipButton({ onAnswer }: Pick<AnswerFormProps, 'onAnswer'>): ReactNode 
 export function ConditionForm({ onAnswer }: Pick<AnswerFormProps, 'onAnswer'>): ReactNode {
   return (
     <form className={styles.buttons} onSubmit={(event) => event.preventDefault()}>
-      <Button icon={Check} {...buttonProps(true, () => onAnswer({}))}>
+      <AnswerButton icon={Check} isDefault onPress={() => onAnswer({})}>
         It holds
-      </Button>
+      </AnswerButton>
       <SkipButton onAnswer={onAnswer} />
     </form>
   );
@@ -163,39 +164,52 @@ function OptionBoxes({ options, output = [], onChange }: OptionBoxesProps): Reac
   ));
 }
 
-/** The default button is highlighted, and Enter presses it. */
-function buttonProps(isDefault: boolean, answer: () => void) {
+interface AnswerButtonProps {
+  /** The default button is highlighted, and Enter presses it. */
+  isDefault: boolean;
+  icon?: LucideIcon;
+  className?: string;
+  onPress(): void;
+  children: ReactNode;
+}
+
+function AnswerButton({ isDefault, onPress, ...buttonProps }: AnswerButtonProps): ReactNode {
   function onClick(event: MouseEvent): void {
-    // An answer removes the form, so the browser must not go on to submit it.
+    // An answer removes the form, so the browser must not also submit it.
     event.preventDefault();
-    answer();
+    onPress();
   }
-  if (isDefault) return { type: 'submit', variant: 'primary', 'data-default': true, onClick } as const;
-  return { type: 'button', variant: 'secondary', onClick } as const;
+  if (isDefault) return <Button {...buttonProps} type="submit" variant="primary" data-default onClick={onClick} />;
+  return <Button {...buttonProps} type="button" variant="secondary" onClick={onClick} />;
 }
 
 interface SuccessButtonsProps {
   pending: Pending;
   draft: AnswerDraft;
-  isFailure: boolean;
+  /** The draft describes a failure, so none of these buttons is the default. */
+  isFailureDraft: boolean;
   onSubmit(outcome: Outcome): void;
 }
 
 /** One button for each branch if the user must choose one, and otherwise a single button. */
-function SuccessButtons({ pending, draft, isFailure, onSubmit }: SuccessButtonsProps): ReactNode {
+function SuccessButtons({ pending, draft, isFailureDraft, onSubmit }: SuccessButtonsProps): ReactNode {
   if (pending.kind === 'hook' || !needsBranch(pending.step)) {
     const isCheck = pending.kind === 'hook' || pending.kind === 'command';
     return (
-      <Button icon={Check} {...buttonProps(!isFailure, () => onSubmit({}))}>
+      <AnswerButton icon={Check} isDefault={!isFailureDraft} onPress={() => onSubmit({})}>
         {isCheck ? 'Pass' : 'Succeed'}
-      </Button>
+      </AnswerButton>
     );
   }
-  const isDefault = (port: string): boolean => !isFailure && port === draft.branch;
   return pending.step.exits.map(({ port, label, word }) => (
-    <Button key={port} className={styles.branch} {...buttonProps(isDefault(port), () => onSubmit({ branch: port }))}>
+    <AnswerButton
+      key={port}
+      className={styles.branch}
+      isDefault={!isFailureDraft && port === draft.branch}
+      onPress={() => onSubmit({ branch: port })}
+    >
       {label || word}
-    </Button>
+    </AnswerButton>
   ));
 }
 
@@ -205,6 +219,10 @@ interface FailureFieldsProps {
   onChange(change: AnswerDraft): void;
 }
 
+/**
+ * Typing a reason or an exit code marks the draft as failed. Typing error output does not, since a command that passes
+ * may print some too.
+ */
 function FailureFields({ draft, isCommand, onChange }: FailureFieldsProps): ReactNode {
   return (
     <>

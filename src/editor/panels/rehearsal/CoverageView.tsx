@@ -53,15 +53,41 @@ function drawCoverage(coverage: Coverage, simulations: Simulation[]): void {
   drawRun('rehearsed', { steps: progressByStep(coverage), wires, missedWires, hooks: new Map() });
 }
 
+interface ScenarioSearch {
+  /** The uncovered parts for which the last search found no scenario. It is empty again once the workflow changes. */
+  notFound: CoverageItem[];
+  addScenarios(): Promise<void>;
+}
+
+/** Searches for scenarios that cover the rest of the workflow, and adds them to the scenario file. */
+function useScenarioSearch(prepared: PreparedWorkflow, uncovered: CoverageItem[]): ScenarioSearch {
+  const [lastSearch, setLastSearch] = useState<{ prepared: PreparedWorkflow; notFoundKeys: Set<string> }>();
+
+  const addScenarios = useOneAtATime(async () => {
+    let addedCount = 0;
+    await changeScenarioFile((text) => {
+      // `prepared` follows an edit only once typing pauses, but the file already has the current names.
+      const latest = prepareWorkflow(currentWorkflow(), useCalled.getState());
+      const generated = generateScenarios(latest, readScenarios(text));
+      addedCount = generated.scenarios.length;
+      setLastSearch({ prepared, notFoundKeys: new Set(generated.uncovered.map(({ key }) => key)) });
+      return addedCount > 0 ? withScenarios(text, generated.scenarios) : text;
+    });
+    toast(addedCount > 0 ? `Added ${counted(addedCount, 'scenario')}.` : 'The search found no scenario to add.');
+    focusPanel();
+  });
+
+  const isSearchCurrent = lastSearch?.prepared === prepared;
+  const notFound = isSearchCurrent ? uncovered.filter(({ key }) => lastSearch.notFoundKeys.has(key)) : [];
+  return { notFound, addScenarios };
+}
+
 /** Shows what no passing scenario covers, in a list and on the canvas. */
 export function CoverageView({ results: { prepared, all } }: { results: ScenarioResults }): ReactNode {
   const simulations = useMemo(() => passedSimulations(all), [all]);
   const coverage = useMemo(() => coverageOf(prepared, simulations), [prepared, simulations]);
   const { items, uncovered } = coverage;
-
-  // The parts for which the last search found no scenario. That holds only until the workflow changes.
-  const [search, setSearch] = useState<{ prepared: PreparedWorkflow; notFound: Set<string> }>();
-  const notFound = search?.prepared === prepared ? uncovered.filter(({ key }) => search.notFound.has(key)) : [];
+  const { notFound, addScenarios } = useScenarioSearch(prepared, uncovered);
 
   useEffect(() => {
     if (simulations.length === 0) return;
@@ -69,27 +95,16 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
     return () => drawRun('rehearsed', undefined);
   }, [simulations, coverage]);
 
-  const addScenarios = useOneAtATime(async () => {
-    let count = 0;
-    await changeScenarioFile((text) => {
-      const latest = prepareWorkflow(currentWorkflow(), useCalled.getState());
-      const generated = generateScenarios(latest, readScenarios(text));
-      count = generated.scenarios.length;
-      setSearch({ prepared, notFound: new Set(generated.uncovered.map(({ key }) => key)) });
-      return count > 0 ? withScenarios(text, generated.scenarios) : text;
-    });
-    toast(count > 0 ? `Added ${counted(count, 'scenario')}.` : 'The search found no scenario to add.');
-    focusPanel();
-  });
-
   if (items.length === 0) return null;
+  const hasFailingScenario = simulations.length < all.length;
   // After a search, the list of what it could not find replaces the list of what is uncovered.
   const showsUncovered = all.length > 0 && uncovered.length > 0 && notFound.length === 0;
+  const hasPartsToSearchFor = uncovered.length > notFound.length;
   return (
     <section className={styles.coverage} aria-label="Coverage">
       <h3>Coverage</h3>
       <CoverageCounts coverage={coverage} />
-      {simulations.length < all.length && <p className="note">Scenarios that fail do not count.</p>}
+      {hasFailingScenario && <p className="note">Scenarios that fail do not count.</p>}
       {uncovered.length === 0 && <p>The scenarios cover every part of the workflow.</p>}
       {showsUncovered && <ItemList title="No passing scenario takes" items={uncovered} />}
       {notFound.length > 0 && (
@@ -97,7 +112,7 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
           <ItemList title="The search found no run that takes" items={notFound} />
         </Callout>
       )}
-      {uncovered.length > notFound.length && (
+      {hasPartsToSearchFor && (
         <div>
           <Button icon={ListPlus} onClick={() => addScenarios().catch(toastError)}>
             Add scenarios for the rest

@@ -4,7 +4,7 @@ import { hasOutsideOutcome } from '../../../engine/plan.ts';
 import { enclosingRound, itemPosition } from '../../../engine/run.ts';
 import { usesArguments } from '../../../export/markdown/preprocessing.ts';
 import { agentPromptOf } from '../../../rehearsal/agent-prompt.ts';
-import type { Pending, PendingHook, PendingStep } from '../../../rehearsal/answers.ts';
+import type { Answer, Pending, PendingHook, PendingStep } from '../../../rehearsal/answers.ts';
 import { answerMove, type Move, type Rehearsal } from '../../../rehearsal/rehearse.ts';
 import { takeNextVisit } from '../../../rehearsal/run-to.ts';
 import type { Simulation } from '../../../rehearsal/simulation.ts';
@@ -36,17 +36,27 @@ function mayUndoPassedCheck({ state }: Simulation, pending: Pending): boolean {
   return hasPassedCheck && mayChangeFiles;
 }
 
+/**
+ * The contents of the answer form. Until the user types, it has the answer that they gave here before going back, or
+ * else the step's sample.
+ */
+function useAnswerDraft(rehearsal: Rehearsal, pending: Pending): [AnswerDraft, (draft: AnswerDraft) => void] {
+  const key = pendingKey(pending);
+  const typedDraft = useRehearsal(({ drafts }) => drafts[key]);
+  const { answer: earlierAnswer } = takeNextVisit(unplayedMoves(rehearsal), pending);
+  const node = pending.kind === 'hook' ? undefined : nodesById(rehearsal.simulation.prepared.workflow).get(pending.id);
+  const draft = typedDraft ?? earlierAnswer ?? draftOfSample(pending, node) ?? {};
+  const setDraft = (next: AnswerDraft): void =>
+    useRehearsal.setState(({ drafts }) => ({ drafts: { ...drafts, [key]: next } }));
+  return [draft, setDraft];
+}
+
 /** Shows what a pending step or hook would do, and a form for its outcome. */
 export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pending: Pending }): ReactNode {
   const { simulation } = rehearsal;
-  const key = pendingKey(pending);
-  const typedDraft = useRehearsal(({ drafts }) => drafts[key]);
-  const node = pending.kind === 'hook' ? undefined : nodesById(simulation.prepared.workflow).get(pending.id);
-  const earlierAnswer = takeNextVisit(unplayedMoves(rehearsal), pending).answer;
-  const draft: AnswerDraft = typedDraft ?? earlierAnswer ?? draftOfSample(pending, node) ?? {};
-  const setDraft = (next: AnswerDraft): void =>
-    useRehearsal.setState(({ drafts }) => ({ drafts: { ...drafts, [key]: next } }));
+  const [draft, setDraft] = useAnswerDraft(rehearsal, pending);
   const onMove = (move: Move): void => makeMove(rehearsal, pending, move);
+  const onAnswer = (answer: Answer): void => onMove(answerMove(pending, answer));
   const isAgentStep = pending.kind !== 'hook' && !hasOutsideOutcome(pending.step);
 
   if (pending.kind === 'condition') {
@@ -54,7 +64,7 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
       <section className={styles.card} aria-label={titleOfPending(pending)}>
         <StepHeading simulation={simulation} pending={pending} />
         <ConditionNote pending={pending} />
-        <ConditionForm onAnswer={(answer) => onMove(answerMove(pending, answer))} />
+        <ConditionForm onAnswer={onAnswer} />
       </section>
     );
   }
@@ -74,7 +84,7 @@ export function PendingCard({ rehearsal, pending }: { rehearsal: Rehearsal; pend
         draft={draft}
         asksAboutFiles={mayUndoPassedCheck(simulation, pending)}
         onChange={setDraft}
-        onAnswer={(answer) => onMove(answerMove(pending, answer))}
+        onAnswer={onAnswer}
       >
         <RunForReal simulation={simulation} pending={pending} onResult={setDraft} />
       </AnswerForm>
@@ -95,6 +105,16 @@ function ConditionNote({ pending }: { pending: PendingStep }): ReactNode {
 
 const BY_RUNSHEET = 'Runsheet would do this itself';
 
+/** Matches `$ARGUMENTS`, but not a single argument such as `$ARGUMENTS[0]`. */
+const ALL_ARGUMENTS = /\$ARGUMENTS\b(?!\[)/g;
+
+function withArguments(prompt: string, argumentsText: string): string {
+  if (argumentsText === '') return prompt;
+  // A function as the replacement keeps `$&` and the like in the user's text as they are.
+  return prompt.replace(ALL_ARGUMENTS, () => argumentsText);
+}
+
+/** Shows the command or the call that Runsheet would run, or else what the agent would be told. */
 function WorkPreview({ simulation, pending }: PartProps<Pending>): ReactNode {
   const { text, instructions, missing } = useMemo(() => agentPromptOf(simulation, pending), [simulation, pending]);
   const argumentsText = useRehearsal((session) => session.argumentsText);
@@ -108,22 +128,19 @@ function WorkPreview({ simulation, pending }: PartProps<Pending>): ReactNode {
     );
   }
 
-  function withArguments(prompt: string): string {
-    // A function as the replacement keeps `$&` and the like in the user's text as they are.
-    return argumentsText ? prompt.replace(/\$ARGUMENTS\b(?!\[)/g, () => argumentsText) : prompt;
-  }
   // Only a hook that the agent carries out has an instruction.
   const isRunsheetCall = pending.kind === 'hook' ? pending.instruction === undefined : Boolean(pending.step.direct);
+  const asksForArguments = pending.kind !== 'hook' && usesArguments(`${text} ${instructions}`);
   return (
     <>
       <p className="note">{isRunsheetCall ? BY_RUNSHEET : 'The agent would be told'}</p>
-      <CodeBlock>{withArguments(text)}</CodeBlock>
+      <CodeBlock>{withArguments(text, argumentsText)}</CodeBlock>
       {instructions && (
         <Disclosure title="Instructions for every step">
-          <CodeBlock>{withArguments(instructions)}</CodeBlock>
+          <CodeBlock>{withArguments(instructions, argumentsText)}</CodeBlock>
         </Disclosure>
       )}
-      {pending.kind !== 'hook' && usesArguments(`${text} ${instructions}`) && (
+      {asksForArguments && (
         <Field label="$ARGUMENTS" hint="What the user types after the workflow’s name.">
           <TextInput
             value={argumentsText}
@@ -152,8 +169,10 @@ function HookHeading({ simulation, pending }: PartProps<PendingHook>): ReactNode
 function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingStep>): ReactNode {
   const node = nodesById(simulation.prepared.workflow).get(id);
   const forEachRound = enclosingRound(simulation.run, id);
+  const areItemsParallel = forEachRound?.isOpen;
   const earlierVisits = simulation.steps.filter(({ nodeId }) => nodeId === id).length;
   const isRecheck = simulation.state.progress.rechecking?.step === id;
+  const showsVisitNumber = earlierVisits > 0 && !forEachRound && !isRecheck;
   function edit(): void {
     revealNode(id, undefined);
     focusInspector();
@@ -162,10 +181,10 @@ function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingSte
     <div className={styles.row}>
       {node && <KindIcon type={node.type} />}
       <h3 className={styles.title}>{step.title}</h3>
-      {forEachRound?.isOpen && <Badge>In parallel</Badge>}
+      {areItemsParallel && <Badge>In parallel</Badge>}
       {forEachRound && <Badge>Item {itemPosition(forEachRound)}</Badge>}
       {isRecheck && <Badge>Again, since files changed</Badge>}
-      {!forEachRound && !isRecheck && earlierVisits > 0 && <Badge>Visit {earlierVisits + 1}</Badge>}
+      {showsVisitNumber && <Badge>Visit {earlierVisits + 1}</Badge>}
       <IconButton icon={Pencil} label="Edit this step" size="small" onClick={edit} />
     </div>
   );

@@ -25,6 +25,7 @@ function StepBackButton({ disabled, onClick }: { disabled: boolean; onClick(): v
     return () => panel?.removeEventListener('keydown', onKeyDown);
   }, []);
 
+  // `data-repeats` lets a double click count as two clicks, so that the user can go back quickly.
   return (
     <Tooltip text={shortcutOf({ keys: [BACK_KEY] }) ?? ''}>
       <Button ref={backButton} size="small" icon={StepBack} disabled={disabled} data-repeats onClick={onClick}>

@@ -1,7 +1,7 @@
 import { Check, Hand, type LucideIcon, Minus, Wrench, X, Zap } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import type { HookExecution, StepReport } from '../../../engine/record.ts';
-import type { Move, Rehearsal } from '../../../rehearsal/rehearse.ts';
+import type { Move, PlayedMove, Rehearsal } from '../../../rehearsal/rehearse.ts';
 import { stepFacts } from '../../../workflow/run-status.ts';
 import { excerpt, groupBy } from '../../../workflow/values.ts';
 import { Badge } from '../../ui/Feedback.tsx';
@@ -11,13 +11,15 @@ import { goBackTo } from './session.ts';
 
 const MAX_ROWS = 200;
 const MAX_DETAIL_LENGTH = 240;
+const MAX_BADGE_LENGTH = 30;
 
 interface Row {
   key: string;
   icon: LucideIcon;
   title: string;
   tone?: 'success' | 'danger';
-  branch?: string;
+  /** The branch that the step took, or "Skipped". */
+  badge?: string;
   details: (string | undefined)[];
   /** The index of the move that the row shows. A row for something that Runsheet did by itself has none. */
   moveIndex?: number;
@@ -30,9 +32,9 @@ function stepRow(step: StepReport, moveIndex: number | undefined): Row {
   // The branch has its own badge, so an output that only repeats it is left out.
   const shownOutput = output === branch ? undefined : output;
   const row = { key: `step ${number}`, title, details: [...facts, reason, shownOutput], moveIndex };
-  if (step.skipped) return { ...row, icon: Minus, branch: 'Skipped' };
-  if (failed) return { ...row, icon: X, tone: 'danger', branch };
-  return { ...row, icon: Check, tone: 'success', branch };
+  if (step.skipped) return { ...row, icon: Minus, badge: 'Skipped' };
+  if (failed) return { ...row, icon: X, tone: 'danger', badge: branch };
+  return { ...row, icon: Check, tone: 'success', badge: branch };
 }
 
 function hookRow({ number, name, status, error, result }: HookExecution, moveIndex?: number): Row {
@@ -48,52 +50,57 @@ function actionRow(move: Move, moveIndex: number, guardRefusal: string | undefin
   return { key, moveIndex, icon: Hand, title: 'Tried to stop', details: [guardRefusal] };
 }
 
+/** Groups the moves by how many steps of the path had finished when they were made. Each move keeps its index. */
+function groupByPathLength(played: PlayedMove[]): Map<number, [number, PlayedMove][]> {
+  // `pathLength` is -1 for a move made before the start had finished, such as the answer to a hook at the start.
+  return groupBy(played.entries(), ([, { pathLength }]) => Math.max(0, pathLength));
+}
+
+/**
+ * The rows of the hooks that ended without a move. For example, a hook whose variable has no value fails before the
+ * user is asked about it.
+ */
+function unansweredHookRows(hooks: HookExecution[]): Row[] {
+  const ended = hooks.filter(({ status }) => status === 'failed' || status === 'skipped');
+  return ended.map((hook) => hookRow(hook));
+}
+
 /** Lists the steps in the order of the path. Each is followed by the hooks, tool calls and stops before the next. */
 function rowsOf({ simulation, played }: Rehearsal): Row[] {
   const { steps, hooks } = simulation.record;
-  // A move's `pathLength` says how many steps the run had finished when the move was made. It is -1 for a move made
-  // before the start had finished, such as the answer to a hook at the start.
-  const movesByPathLength = groupBy(played.entries(), ([, { pathLength }]) => Math.max(0, pathLength));
-  const unlistedHooks = new Map(hooks.map((hook) => [hook.number, hook]));
-  const answerIndexes = new Map<string, number>();
+  const movesByPathLength = groupByPathLength(played);
+  const hooksWithoutRow = new Map(hooks.map((hook) => [hook.number, hook]));
+  const answerIndexByStep = new Map<string, number>();
   const rows: Row[] = [];
-
-  function addHookRow(execution: number, moveIndex: number): void {
-    const hook = unlistedHooks.get(execution);
-    if (hook) rows.push(hookRow(hook, moveIndex));
-    unlistedHooks.delete(execution);
-  }
 
   function addMovesAt(pathLength: number): void {
     for (const [moveIndex, { pending, move, guardRefusal }] of movesByPathLength.get(pathLength) ?? []) {
       if (pending.kind === 'hook') {
-        addHookRow(pending.execution, moveIndex);
+        const hook = hooksWithoutRow.get(pending.execution);
+        if (hook) rows.push(hookRow(hook, moveIndex));
+        hooksWithoutRow.delete(pending.execution);
       } else if ('answer' in move) {
         // An answer has no row of its own. It makes the row of its step clickable.
-        answerIndexes.set(pending.id, moveIndex);
+        answerIndexByStep.set(pending.id, moveIndex);
       } else {
         rows.push(actionRow(move, moveIndex, guardRefusal));
       }
     }
   }
 
-  addMovesAt(0);
   let pathLength = 0;
+  addMovesAt(pathLength);
   const stepsAfterStart = steps.slice(1);
   for (const step of stepsAfterStart) {
-    rows.push(stepRow(step, answerIndexes.get(step.nodeId)));
-    answerIndexes.delete(step.nodeId);
+    rows.push(stepRow(step, answerIndexByStep.get(step.nodeId)));
+    // The answer belongs to this visit only, and a loop may come to the step again.
+    answerIndexByStep.delete(step.nodeId);
     // A skipped step is not part of the path.
     if (step.skipped) continue;
     pathLength++;
     addMovesAt(pathLength);
   }
-  // Add the hooks that ended without a move. For example, a hook whose variable has no value fails before the user is
-  // asked about it.
-  for (const hook of unlistedHooks.values()) {
-    if (hook.status === 'failed' || hook.status === 'skipped') rows.push(hookRow(hook));
-  }
-  return rows;
+  return [...rows, ...unansweredHookRows([...hooksWithoutRow.values()])];
 }
 
 /** Lists what has happened so far. Clicking a row that the user answered goes back to that moment. */
@@ -114,7 +121,7 @@ export function RehearsalHistory({ rehearsal }: { rehearsal: Rehearsal }): React
 }
 
 function HistoryRow({ row, onGoBack }: { row: Row; onGoBack(moveIndex: number): void }): ReactNode {
-  const { icon: Icon, title, tone, branch, details, moveIndex } = row;
+  const { icon: Icon, title, tone, badge, details, moveIndex } = row;
   const detail = details.filter(Boolean).join(' · ');
   return (
     <li className={styles.row}>
@@ -127,7 +134,7 @@ function HistoryRow({ row, onGoBack }: { row: Row; onGoBack(moveIndex: number): 
         </button>
       )}
       {tone === 'danger' && <Badge tone="danger">Failed</Badge>}
-      {branch && <Badge>{excerpt(branch, 30)}</Badge>}
+      {badge && <Badge>{excerpt(badge, MAX_BADGE_LENGTH)}</Badge>}
       {detail && <p className={styles.detail}>{excerpt(detail, MAX_DETAIL_LENGTH)}</p>}
     </li>
   );

@@ -1,10 +1,5 @@
 import { type ReactNode, useEffect, useMemo } from 'react';
-import {
-  type EnteredCalls,
-  type PreparedWorkflow,
-  preparedForNames,
-  prepareWorkflow,
-} from '../../../rehearsal/prepare.ts';
+import { type PreparedWorkflow, preparedForNames, prepareWorkflow } from '../../../rehearsal/prepare.ts';
 import type { Rehearsal } from '../../../rehearsal/rehearse.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import type { Problem } from '../../../workflow/problem.ts';
@@ -27,16 +22,26 @@ import { useCurrentRehearsal } from './use-current-rehearsal.ts';
 import { useFailureMarks } from './use-failure-marks.ts';
 import { type ListedResult, type ScenarioResults, useResults } from './use-results.ts';
 
-function usePreparedWorkflow(entered: EnteredCalls): { prepared?: PreparedWorkflow; prepareError?: string } {
+function usePreparedWorkflow(): { prepared?: PreparedWorkflow; prepareError?: string } {
+  const enteredCalls = useRehearsal((session) => session.enteredCalls);
   const workflow = useSettledWorkflow();
   const called = useCalled();
   return useMemo(() => {
     try {
-      return { prepared: prepareWorkflow(workflow, called, entered) };
+      return { prepared: prepareWorkflow(workflow, called, enteredCalls) };
     } catch (error) {
       return { prepareError: messageOf(error) };
     }
-  }, [workflow, called, entered]);
+  }, [workflow, called, enteredCalls]);
+}
+
+/** The canvas marks every failure on the Scenarios tab. On the other tab it marks only that of the opened scenario. */
+function useFailureMarksOfTab(results: ScenarioResults | undefined): void {
+  const marksAll = useRehearsal((session) => session.tab === 'scenarios');
+  const openedName = useRehearsal((session) => session.scenarioName);
+  const marksAny = marksAll || openedName !== undefined;
+  const onlyName = marksAll ? undefined : openedName;
+  useFailureMarks(marksAny ? results : undefined, onlyName);
 }
 
 function TabButton({ tab, children }: { tab: 'rehearsal' | 'scenarios'; children: ReactNode }): ReactNode {
@@ -50,20 +55,16 @@ function TabButton({ tab, children }: { tab: 'rehearsal' | 'scenarios'; children
 
 export default function RehearsalPanel(): ReactNode {
   useEffect(watchScenarioFile, []);
-  const entered = useRehearsal((session) => session.entered);
-  const { prepared, prepareError } = usePreparedWorkflow(entered);
+  const { prepared, prepareError } = usePreparedWorkflow();
   const { file, readError } = useScenarioFile();
   const workflowError = useFirstValidatorError();
-  // Each scenario says which called workflows it steps through. The empty list keeps the checkbox "Step through called
-  // workflows" from affecting the results.
-  const results = useResults(prepared && preparedForNames(prepared, []), file);
+  // Each scenario says which called workflows it steps through, so the results must not depend on `enteredCalls`.
+  const withNoCallsEntered = prepared && preparedForNames(prepared, []);
+  const results = useResults(withNoCallsEntered, file);
   const rehearsal = useCurrentRehearsal(prepared);
   const tab = useRehearsal((session) => session.tab);
   const scenarioName = useRehearsal((session) => session.scenarioName);
-  // The canvas marks every failure on the Scenarios tab, and otherwise only that of the opened scenario.
-  const marksFailures = tab === 'scenarios' || scenarioName !== undefined;
-  const onlyMarkedName = tab === 'scenarios' ? undefined : scenarioName;
-  useFailureMarks(marksFailures ? results : undefined, onlyMarkedName);
+  useFailureMarksOfTab(results);
 
   const allResults = results?.all ?? [];
   const openedResult = allResults.find(({ name }) => name === scenarioName);
@@ -114,7 +115,8 @@ interface RehearsalTabProps {
 }
 
 function RehearsalTab({ prepared, rehearsal, openedResult, workflowError }: RehearsalTabProps): ReactNode {
-  const entered = useRehearsal((session) => session.entered);
+  const enteredCalls = useRehearsal((session) => session.enteredCalls);
+  const entersAnyCall = enteredCalls === 'all' || enteredCalls.length > 0;
   const hasCalls = Object.keys(prepared.called).length > 0;
   return (
     <>
@@ -123,8 +125,8 @@ function RehearsalTab({ prepared, rehearsal, openedResult, workflowError }: Rehe
       {hasCalls && (
         <Checkbox
           label="Step through called workflows"
-          checked={entered === 'all' || entered.length > 0}
-          onChange={({ target }) => useRehearsal.setState({ entered: target.checked ? 'all' : [] })}
+          checked={entersAnyCall}
+          onChange={({ target }) => useRehearsal.setState({ enteredCalls: target.checked ? 'all' : [] })}
         />
       )}
       <RehearsalView prepared={prepared} rehearsal={rehearsal} />
@@ -145,7 +147,7 @@ function ScenariosTab({ results, readError, workflowError }: ScenariosTabProps):
       {readError && <Callout tone="danger">{readError}</Callout>}
       {!readError && !results && <Spinner label="Running the scenarios" />}
       {hasScenarios && workflowError && <WorkflowErrorNotice error={workflowError} />}
-      {results && <ScenarioList results={results} hasErrors={workflowError !== undefined} />}
+      {results && <ScenarioList results={results} workflowHasErrors={workflowError !== undefined} />}
       {results && !workflowError && <CoverageView results={results} />}
     </>
   );

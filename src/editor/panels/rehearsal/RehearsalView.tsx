@@ -4,6 +4,7 @@ import type { Pending } from '../../../rehearsal/answers.ts';
 import type { PreparedWorkflow } from '../../../rehearsal/prepare.ts';
 import { isMoveFor, type Rehearsal } from '../../../rehearsal/rehearse.ts';
 import { scenarioOf } from '../../../rehearsal/scenario.ts';
+import type { Simulation } from '../../../rehearsal/simulation.ts';
 import { isLive } from '../../../workflow/run-status.ts';
 import { drawRun } from '../../store/overlay.ts';
 import { useView } from '../../store/view.ts';
@@ -53,47 +54,66 @@ function pendingToShow(rehearsal: Rehearsal, allPending: Pending[], selectedKey?
   return selected ?? ofNextMove ?? allPending[0];
 }
 
+/** Draws the run so far on the canvas, with its current steps marked as waiting for the user's answer. */
+function useRunOnCanvas(simulation: Simulation): void {
+  useEffect(() => {
+    drawRun('rehearsed', overlayOf(simulation.record, simulation.prepared.original, 'asked'));
+    return () => drawRun('rehearsed', undefined);
+  }, [simulation]);
+}
+
+/** Scrolls the canvas to the step that is next, and announces it to screen readers. */
+function useFollowPending(pending: Pending | undefined): void {
+  const nodeId = pending?.kind === 'hook' ? pending.hook.when.nodeId : pending?.id;
+  const announcement = pending ? `Up next: ${titleOfPending(pending)}` : 'The rehearsal is over.';
+  useEffect(() => {
+    const showsMainFlow = useView.getState().flowId === undefined;
+    if (nodeId !== undefined && showsMainFlow) useView.setState({ reveal: { nodeId } });
+    announce(announcement);
+  }, [nodeId, announcement]);
+}
+
+interface ParallelStepsProps {
+  allPending: Pending[];
+  shown: Pending | undefined;
+  onSelect(key: string): void;
+}
+
+function ParallelSteps({ allPending, shown, onSelect }: ParallelStepsProps): ReactNode {
+  return (
+    <fieldset className={styles.buttons} aria-label="Parallel steps">
+      <span className="note">In parallel</span>
+      {allPending.map((pending) => (
+        <Button
+          key={pendingKey(pending)}
+          variant="ghost"
+          size="small"
+          aria-pressed={pending === shown}
+          onClick={() => onSelect(pendingKey(pending))}
+        >
+          {titleOfPending(pending)}
+        </Button>
+      ))}
+    </fieldset>
+  );
+}
+
 function Progress({ rehearsal }: { rehearsal: Rehearsal }): ReactNode {
   const { simulation, played, error } = rehearsal;
   const unreachedStep = useRehearsal((session) => session.unreachedStep);
   const allPending = useMemo(() => simulation.pending(), [simulation]);
   const [selectedKey, setSelectedKey] = useState<string>();
   const shown = pendingToShow(rehearsal, allPending, selectedKey);
-  const nodeId = shown?.kind === 'hook' ? shown.hook.when.nodeId : shown?.id;
-  const announcement = shown ? `Up next: ${titleOfPending(shown)}` : 'The rehearsal is over.';
   const guardRefusal = played.at(-1)?.guardRefusal;
-
-  useEffect(() => {
-    drawRun('rehearsed', overlayOf(simulation.record, simulation.prepared.original, 'asked'));
-    return () => drawRun('rehearsed', undefined);
-  }, [simulation]);
-  useEffect(() => {
-    const showsMainFlow = useView.getState().flowId === undefined;
-    if (nodeId !== undefined && showsMainFlow) useView.setState({ reveal: { nodeId } });
-    announce(announcement);
-  }, [nodeId, announcement]);
+  useRunOnCanvas(simulation);
+  useFollowPending(shown);
 
   return (
     <>
       {unreachedStep && <Callout tone="warning">With these answers, the run does not reach “{unreachedStep}”.</Callout>}
       {guardRefusal && <Callout tone="warning">The guard refuses the stop. {guardRefusal}</Callout>}
       {error && <Callout tone="danger">{error}</Callout>}
-      {allPending.length > 1 && (
-        <fieldset className={styles.buttons} aria-label="Parallel steps">
-          <span className="note">In parallel</span>
-          {allPending.map((pending) => (
-            <Button
-              key={pendingKey(pending)}
-              variant="ghost"
-              size="small"
-              aria-pressed={pending === shown}
-              onClick={() => setSelectedKey(pendingKey(pending))}
-            >
-              {titleOfPending(pending)}
-            </Button>
-          ))}
-        </fieldset>
-      )}
+      {allPending.length > 1 && <ParallelSteps allPending={allPending} shown={shown} onSelect={setSelectedKey} />}
       {shown && <PendingCard key={pendingKey(shown)} rehearsal={rehearsal} pending={shown} />}
       {!isLive(simulation.state.record) && <Ending rehearsal={rehearsal} />}
       <RehearsalHistory rehearsal={rehearsal} />

@@ -13,6 +13,7 @@ import { backend, localApp } from '../../backend/backend.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { toastError } from '../../ui/notices.ts';
+import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
 import type { Call } from '../../wizard/try/use-call.ts';
 import { type AnswerDraft, draftOfReply, resultFieldsOf } from './answer-draft.ts';
 
@@ -33,17 +34,26 @@ function knownValues({ lookup }: Simulation, node: WorkflowNode | undefined): Ma
   return values;
 }
 
+/** What the "Try it" dialogs take from the rehearsal: the values of the variables, and a hook's time limit. */
+function tryContextOf(simulation: Simulation, pending: Pending, node: WorkflowNode | undefined): HookContext {
+  if (pending.kind !== 'hook') return { known: knownValues(simulation, node) };
+  const known = new Map(Object.entries(pending.variables ?? {}));
+  return { known, timeoutSeconds: pending.hook.timeoutSeconds };
+}
+
 /** Turns a real call's outcome into an answer. Returns undefined if the call was cancelled. */
 function draftOfCall(pending: Pending, outcome: Call['outcome']): AnswerDraft | undefined {
-  if (outcome?.type === 'error') return { failed: true, reason: outcome.message };
-  if (outcome?.type !== 'result') return undefined;
+  if (!outcome || outcome.type === 'cancelled') return undefined;
+  if (outcome.type === 'error') return { failed: true, reason: outcome.message };
   const { text, result } = outcome;
   if (result.isError) return { failed: true, reason: text };
-  if (pending.kind !== 'hook')
+  if (pending.kind !== 'hook') {
     return draftOfReply(pending.step.outputs, { data: result.structuredContent, result: text });
+  }
   // If the hook's rule tests a field, such as `result.count`, it needs the structured result and not the text.
-  const readsFields = partsOf(pending.hook.expect).some(({ value }) => value.includes('result.'));
-  if (readsFields && result.structuredContent) return { output: result.structuredContent };
+  const testedValues = partsOf(pending.hook.expect).map(({ value }) => value);
+  const testsField = testedValues.some((value) => value.includes('result.'));
+  if (testsField && result.structuredContent) return { output: result.structuredContent };
   return { output: text };
 }
 
@@ -69,17 +79,14 @@ export function RunForReal({ simulation, pending, onResult }: RunForRealProps): 
   const [isOpen, setOpen] = useState(false);
   const { workflow } = simulation.prepared;
   const node = pending.kind === 'hook' ? undefined : nodesById(workflow).get(pending.id);
-  const action = node ? actionOf(node) : workflow.mcpHooks?.find(({ id }) => id === pending.id)?.action;
-  const context = useMemo(() => {
-    if (pending.kind !== 'hook') return { known: knownValues(simulation, node) };
-    const known = new Map(Object.entries(pending.variables ?? {}));
-    return { known, timeoutSeconds: pending.hook.timeoutSeconds };
-  }, [simulation, pending, node]);
-  const command = node?.type === 'shell' ? node : undefined;
-  const canRunWithoutAgent = command !== undefined || action?.mode === 'detailed';
+  const hook = workflow.mcpHooks?.find(({ id }) => id === pending.id);
+  const mcpAction = node ? actionOf(node) : hook?.action;
+  const commandNode = node?.type === 'shell' ? node : undefined;
+  const tryContext = useMemo(() => tryContextOf(simulation, pending, node), [simulation, pending, node]);
+  const canRunWithoutAgent = commandNode !== undefined || mcpAction?.mode === 'detailed';
   if (!backend.local || !canRunWithoutAgent) return null;
 
-  /** Has the server mask any secrets in a real result, then puts it in the form. */
+  /** Asks the server to mask any secrets in a real result, then puts it in the form. */
   function applyMasked(sample: AnswerDraft | undefined): void {
     if (!sample) return;
     localApp()
@@ -92,18 +99,18 @@ export function RunForReal({ simulation, pending, onResult }: RunForRealProps): 
       <Button variant="ghost" icon={Play} onClick={() => setOpen(true)}>
         Run for real
       </Button>
-      {isOpen && action && (
+      {isOpen && mcpAction && (
         <TryItDialog
-          action={action}
-          hook={context}
+          action={mcpAction}
+          hook={tryContext}
           onOutcome={(outcome) => applyMasked(draftOfCall(pending, outcome))}
           onClose={onClose}
         />
       )}
-      {isOpen && command && (
+      {isOpen && commandNode && (
         <TryCommandDialog
-          node={command}
-          known={context.known}
+          node={commandNode}
+          known={tryContext.known}
           onOutcome={(outcome) => applyMasked(draftOfCommand(pending, outcome))}
           onClose={onClose}
         />

@@ -30,19 +30,20 @@ export function SaveScenarioDialog({ replaces, createScenario, onSaved, onClose 
   const [nameToReplace, setNameToReplace] = useState(replaces);
   const [error, setError] = useState<string>();
   const name = typedName.trim();
+  const mayReplace = name === nameToReplace;
 
-  function addTo(text: string): string {
-    // The first try with a taken name fails and turns the button into Replace, so that a second try succeeds.
-    if (name !== nameToReplace && readScenarios(text).some((other) => other.name === name)) {
+  function addScenarioTo(fileText: string): string {
+    if (!mayReplace && readScenarios(fileText).some((other) => other.name === name)) {
+      // This turns the button into Replace, so that a second press with the same name succeeds.
       setNameToReplace(name);
       throw new Error('Another scenario has this name. Replace it, or change the name.');
     }
-    return withScenarios(text, [createScenario(name)]);
+    return withScenarios(fileText, [createScenario(name)]);
   }
 
   const save = useOneAtATime(async () => {
     try {
-      await changeScenarioFile(addTo);
+      await changeScenarioFile(addScenarioTo);
       toast(`Saved the scenario “${name}”.`, { tone: 'success', action: { label: 'Show', run: showScenarios } });
       onSaved?.(name);
       onClose();
@@ -63,7 +64,7 @@ export function SaveScenarioDialog({ replaces, createScenario, onSaved, onClose 
       description="It will expect the same path and ending, here and in runsheet test."
       size="small"
       onClose={onClose}
-      action={{ label: name === nameToReplace ? 'Replace' : 'Save', type: 'submit', form: formId }}
+      action={{ label: mayReplace ? 'Replace' : 'Save', type: 'submit', form: formId }}
     >
       <form id={formId} onSubmit={submit}>
         <Field label="Name" hint="Say what happens, such as “The tests fail once”." error={error}>

@@ -28,19 +28,19 @@ async function deleteScenario(scenario: Scenario): Promise<void> {
   focusPanel();
 }
 
-function ResultIcon({ passed, hasErrors }: { passed: boolean; hasErrors: boolean }): ReactNode {
+function ResultIcon({ passed, workflowHasErrors }: { passed: boolean; workflowHasErrors: boolean }): ReactNode {
   if (!passed) return <X className={styles.danger} role="img" aria-label="Fails" />;
-  if (hasErrors) return <Minus role="img" aria-label="Cannot pass yet" />;
+  if (workflowHasErrors) return <Minus role="img" aria-label="Cannot pass yet" />;
   return <Check className={styles.success} role="img" aria-label="Passes" />;
 }
 
 interface ScenarioListProps {
   results: ScenarioResults;
   /** No scenario passes while the workflow has errors. */
-  hasErrors: boolean;
+  workflowHasErrors: boolean;
 }
 
-export function ScenarioList({ results: { prepared, file, all }, hasErrors }: ScenarioListProps): ReactNode {
+export function ScenarioList({ results: { prepared, file, all }, workflowHasErrors }: ScenarioListProps): ReactNode {
   const lineOf = useMemo(() => lineFinder(file.text), [file.text]);
   if (all.length === 0) {
     return (
@@ -50,22 +50,25 @@ export function ScenarioList({ results: { prepared, file, all }, hasErrors }: Sc
       </EmptyState>
     );
   }
-  const passCount = hasErrors ? 0 : all.filter(({ passed }) => passed).length;
-  const failingFirst = [...all.entries()].sort(([, a], [, b]) => Number(a.passed) - Number(b.passed));
+  // Each result keeps its index in the file, by which the line of an error is found.
+  const indexed = [...all.entries()];
+  const failing = indexed.filter(([, { passed }]) => !passed);
+  const passing = indexed.filter(([, { passed }]) => passed);
+  const passCount = workflowHasErrors ? 0 : passing.length;
   return (
     <section className="stack" aria-label="Scenarios">
       <h3 aria-live="polite">
         {passCount} of {all.length} {passCount === 1 ? 'passes' : 'pass'}
       </h3>
       <ul>
-        {failingFirst.map(([index, { name, passed, message, error, scenario }]) => (
+        {[...failing, ...passing].map(([index, { name, passed, message, error, scenario }]) => (
           <li key={name} className={styles.row} aria-label={name}>
-            <ResultIcon passed={passed} hasErrors={hasErrors} />
+            <ResultIcon passed={passed} workflowHasErrors={workflowHasErrors} />
             <button
               type="button"
               className={styles.title}
               title={name}
-              onClick={() => openScenario(playScenario(prepared, scenario), !passed)}
+              onClick={() => openScenario(playScenario(prepared, scenario), { isFailing: !passed })}
             >
               {name}
             </button>

@@ -22,7 +22,7 @@ export function resultFieldsOf(pending: Pending): Output[] | undefined {
   return pending.kind === 'hook' ? undefined : pending.step.outputs;
 }
 
-/** A result that does not fit the step's fields fails the step, as it does in a run. */
+/** Turns a tool's reply into an answer. A result that does not fit the step's fields fails it, as in a run. */
 export function draftOfReply(fields: Output[] | undefined, reply: ToolReply): AnswerDraft {
   if (!fields) return { output: reply.result };
   try {
@@ -56,7 +56,7 @@ export function fieldText(value: unknown, isList = false): string {
   return asText(value ?? '');
 }
 
-/** Text that does not parse stays text, so that the engine refuses it with its own message. */
+/** Converts typed text to a field's type. Text that does not parse stays text, so that the engine refuses it. */
 function parseField(type: Output['type'], value: unknown): unknown {
   if (typeof value !== 'string') return value;
   if (type === 'number') return exactNumber(value.trim()) ?? value;
@@ -68,8 +68,15 @@ function parseField(type: Output['type'], value: unknown): unknown {
   }
 }
 
-/** Converts the draft's typed output to the types that the step declares. Returns undefined if there is no output. */
-function outputOf(pending: Pending, draft: AnswerDraft, failed: boolean): unknown {
+/** Returns the value of each result field, converted to the type that the step declares. */
+function parsedFields(pending: Pending, fields: Output[], draft: AnswerDraft): Record<string, unknown> {
+  const values = fieldValues(pending, draft);
+  for (const { name, type } of fields) values[name] = parseField(type, values[name]);
+  return values;
+}
+
+/** The output to store in the answer. Returns undefined if there is none, or if a run would not use it. */
+function outputOf(pending: Pending, draft: AnswerDraft, { failed }: Outcome): unknown {
   const { output } = draft;
   if (output === undefined || output === '') return undefined;
   if (pending.kind === 'hook') return output;
@@ -78,13 +85,12 @@ function outputOf(pending: Pending, draft: AnswerDraft, failed: boolean): unknow
   if (pending.kind === 'list') return parseField('list', output);
 
   const fields = pending.step.outputs;
-  const isFailureText = failed && !isRecord(output);
-  if (!fields || isFailureText) return output;
-  // A command may print its fields and still fail. An agent that fails reports only a reason.
-  if (failed && pending.kind !== 'command') return undefined;
-  const values = fieldValues(pending, draft);
-  for (const { name, type } of fields) values[name] = parseField(type, values[name]);
-  return values;
+  if (!fields) return output;
+  if (!failed) return parsedFields(pending, fields, draft);
+  // A step that failed may have given plain text in place of its fields.
+  if (!isRecord(output)) return output;
+  // A command may print its fields and still fail. Any other step that fails has no fields.
+  return pending.kind === 'command' ? parsedFields(pending, fields, draft) : undefined;
 }
 
 /** Leaves out the parts of the draft that have no meaning for the outcome. */
@@ -92,7 +98,7 @@ export function answerOf(pending: Pending, draft: AnswerDraft, outcome: Outcome)
   const failed = outcome.failed ?? false;
   const exitCode = Math.trunc(Number(draft.exitCode));
   return patched<Answer>(outcome, {
-    output: outputOf(pending, draft, failed),
+    output: outputOf(pending, draft, outcome),
     reason: failed && draft.reason ? draft.reason : undefined,
     // A failure has the exit code 1 by default, so only a higher one is stored.
     exitCode: failed && exitCode > 1 ? exitCode : undefined,

@@ -22,36 +22,43 @@ export const useScenarioFile = create<{ file?: LoadedScenarios; readError?: stri
 
 const enqueue = createTaskQueue();
 
-async function read(): Promise<void> {
-  const savedWorkflow = currentSession()?.saved ?? currentWorkflow();
-  let errorPrefix = '';
+/** Parses the file, unless its text is the same as at the last read. An error names the file. */
+function scenariosIn(path: string, text: string): Scenario[] {
+  const previous = useScenarioFile.getState().file;
+  if (previous?.text === text) return previous.scenarios;
   try {
-    const { path, text } = await backend.scenarios.read({ file: useDocument.getState().path });
-    const previous = useScenarioFile.getState().file;
-    // The file has been read, so any error from here on is about its text, and should name the file.
-    errorPrefix = `${path}: `;
-    const scenarios = previous?.text === text ? previous.scenarios : readScenarios(text);
-    useScenarioFile.setState({ file: { path, text, scenarios, savedWorkflow } }, true);
+    return readScenarios(text);
   } catch (error) {
-    useScenarioFile.setState({ readError: errorPrefix + messageOf(error) }, true);
+    throw new Error(`${path}: ${messageOf(error)}`, { cause: error });
   }
 }
 
-/** Reads the file again whenever it changes, until the returned function is called. */
+async function loadScenarioFile(): Promise<void> {
+  const savedWorkflow = currentSession()?.saved ?? currentWorkflow();
+  try {
+    const { path, text } = await backend.scenarios.read({ file: useDocument.getState().path });
+    const file = { path, text, scenarios: scenariosIn(path, text), savedWorkflow };
+    useScenarioFile.setState({ file, readError: undefined });
+  } catch (error) {
+    useScenarioFile.setState({ file: undefined, readError: messageOf(error) });
+  }
+}
+
+/** Reads the file now and whenever it may have changed, until the returned function is called. */
 export function watchScenarioFile(): () => void {
-  const refresh = (): void => void enqueue(read);
-  const stops = [
-    backend.onChange('scenarios', refresh),
-    useSession.subscribe(({ session }, { session: before }) => {
-      const isSameVersion = session?.file === before?.file && session?.revision === before?.revision;
-      if (session && !isSameVersion) refresh();
-    }),
-  ];
+  const refresh = (): void => void enqueue(loadScenarioFile);
+  const stopWatchingFile = backend.onChange('scenarios', refresh);
+  // Saving the workflow applies its renames to the scenario file. Another workflow has another scenario file.
+  const stopWatchingWorkflow = useSession.subscribe(({ session }, before) => {
+    const isSameVersion = session?.file === before.session?.file && session?.revision === before.session?.revision;
+    if (session && !isSameVersion) refresh();
+  });
   refresh();
   return () => {
-    for (const stop of stops) stop();
+    stopWatchingFile();
+    stopWatchingWorkflow();
     // Clearing is queued, so that a read that is still under way cannot fill the store again afterwards.
-    void enqueue(async () => useScenarioFile.setState({}, true));
+    void enqueue(async () => useScenarioFile.setState({ file: undefined, readError: undefined }));
   };
 }
 
@@ -60,11 +67,13 @@ export function changeScenarioFile(change: (text: string) => string): Promise<vo
   const { id } = currentWorkflow();
   return enqueue(async () => {
     const isSaved = await saveNow();
-    if (!isSaved || currentWorkflow().id !== id)
+    const isStillOpen = currentWorkflow().id === id;
+    if (!isSaved || !isStillOpen) {
       throw new Error('The workflow is not saved, so its scenarios were not changed. Save it first.');
+    }
     const file = useDocument.getState().path;
     const { text, revision } = await backend.scenarios.read({ file });
     await backend.scenarios.save({ file, text: change(text), baseRevision: revision });
-    await read();
+    await loadScenarioFile();
   });
 }

@@ -16,7 +16,8 @@ import type { AnswerDraft } from './answer-draft.ts';
 interface RehearsalSession {
   tab: 'rehearsal' | 'scenarios';
   inputs: Inputs;
-  entered: EnteredCalls;
+  /** The calls of other workflows that the rehearsal steps through. */
+  enteredCalls: EnteredCalls;
   /** The value of `$ARGUMENTS`. Only the agent reads it, so it is not saved in a scenario. */
   argumentsText: string;
   /** The user has confirmed the inputs. */
@@ -46,11 +47,11 @@ const NO_ANSWERS = {
   isFixingScenario: false,
 };
 
-/** It survives closing the panel, and is cleared when another workflow is opened. */
+/** The session is kept when the panel closes, and is cleared when another workflow is opened. */
 export const useRehearsal = create<RehearsalSession>(() => ({
   ...NO_ANSWERS,
   argumentsText: '',
-  entered: [],
+  enteredCalls: [],
   tab: 'rehearsal',
   actionCount: 0,
 }));
@@ -69,13 +70,17 @@ useSettled.subscribe(({ workflow }, before) => {
 export const pendingKey = ({ kind, id }: Pick<Pending, 'kind' | 'id'>): string =>
   kind === 'hook' ? `hook ${id}` : `step ${id}`;
 
-/** Moves refer to steps, hooks and branches by id. Only inputs and result fields are stored by name. */
+/**
+ * Returns the session's answers with the new names of inputs and result fields. Steps, hooks and branches are stored by
+ * id, so renaming them changes nothing here.
+ */
 function renamedAnswers(session: RehearsalSession, renames: Renames): Partial<RehearsalSession> {
   const fieldChanges = new Map(renames.inSteps.map(({ id, fields }) => [pendingKey({ kind: 'step', id }), fields]));
 
-  function withFieldsRenamed<Given extends AnswerDraft>(key: string, given: Given): Given {
+  function withFieldsRenamed<T extends AnswerDraft>(key: string, answer: T): T {
     const changes = fieldChanges.get(key);
-    return changes && isRecord(given.output) ? { ...given, output: withKeysRenamed(given.output, changes) } : given;
+    if (!changes || !isRecord(answer.output)) return answer;
+    return { ...answer, output: withKeysRenamed(answer.output, changes) };
   }
   function renameMove(move: Move): Move {
     if (move.isHook || !('answer' in move)) return move;
@@ -92,7 +97,7 @@ function renamedAnswers(session: RehearsalSession, renames: Renames): Partial<Re
 }
 
 /** Stores a change that the user has made, and counts it so that the focus moves to the next form. */
-function applyAction(change: Partial<RehearsalSession>): void {
+function applyUserAction(change: Partial<RehearsalSession>): void {
   useRehearsal.setState(({ actionCount }) => ({ unreachedStep: undefined, ...change, actionCount: actionCount + 1 }));
 }
 
@@ -105,60 +110,71 @@ export function unplayedMoves(rehearsal: Rehearsal): Move[] {
   return [...moves.filter((move) => !played.has(move)), ...undoneMoves];
 }
 
-export const beginRehearsal = (): void => applyAction({ hasBegun: true });
+export const beginRehearsal = (): void => applyUserAction({ hasBegun: true });
 
 /** Adds a move to the rehearsal. A move is an answer, a tool call, or an attempt to stop. */
 export function makeMove(rehearsal: Rehearsal, pending: Pending, move: Move): void {
   const moves = [...playedMoves(rehearsal), move];
   const unplayed = unplayedMoves(rehearsal);
-  if ('answer' in move) {
-    // The new answer replaces its draft, and any earlier answer to the same visit.
-    const { [pendingKey(pending)]: _submitted, ...drafts } = useRehearsal.getState().drafts;
-    applyAction({ moves, undoneMoves: takeNextVisit(unplayed, pending).remaining, drafts });
-  } else {
-    applyAction({ moves, undoneMoves: unplayed });
+  if (!('answer' in move)) {
+    applyUserAction({ moves, undoneMoves: unplayed });
+    return;
   }
+  // An answer ends this visit to the step or hook. That uses up its draft, and any moves from an earlier try at it.
+  const { [pendingKey(pending)]: _submitted, ...otherDrafts } = useRehearsal.getState().drafts;
+  const { remaining: movesAfterVisit } = takeNextVisit(unplayed, pending);
+  applyUserAction({ moves, undoneMoves: movesAfterVisit, drafts: otherDrafts });
 }
 
 /** Keeps the first `moveCount` moves, and takes back the others. */
 export function goBackTo(rehearsal: Rehearsal, moveCount: number): void {
-  const moves = playedMoves(rehearsal);
-  const undone = moves.splice(moveCount);
-  applyAction({ moves, undoneMoves: [...undone, ...unplayedMoves(rehearsal)], drafts: {}, hasBegun: true });
+  const played = playedMoves(rehearsal);
+  applyUserAction({
+    moves: played.slice(0, moveCount),
+    undoneMoves: [...played.slice(moveCount), ...unplayedMoves(rehearsal)],
+    drafts: {},
+    hasBegun: true,
+  });
 }
 
 /** Takes back the last move. If there is none, it returns to the form for the inputs. */
 export function stepBack(rehearsal: Rehearsal): void {
   const moveCount = rehearsal.played.length;
   if (moveCount > 0) goBackTo(rehearsal, moveCount - 1);
-  else applyAction({ moves: [], undoneMoves: unplayedMoves(rehearsal), drafts: {}, hasBegun: false });
+  else applyUserAction({ moves: [], undoneMoves: unplayedMoves(rehearsal), drafts: {}, hasBegun: false });
 }
 
 export function replayUnplayed(rehearsal: Rehearsal): void {
-  applyAction({ moves: [...playedMoves(rehearsal), ...unplayedMoves(rehearsal)], undoneMoves: [], drafts: {} });
+  applyUserAction({ moves: [...playedMoves(rehearsal), ...unplayedMoves(rehearsal)], undoneMoves: [], drafts: {} });
 }
 
 export function runToStep(rehearsal: Rehearsal, { id, title }: RunStep): void {
   const { moves, remaining, isReached } = runTo(rehearsal, id, unplayedMoves(rehearsal));
-  applyAction({ moves, undoneMoves: remaining, drafts: {}, unreachedStep: isReached ? undefined : title });
+  applyUserAction({ moves, undoneMoves: remaining, drafts: {}, unreachedStep: isReached ? undefined : title });
 }
 
 /** Keeps the inputs, since they are tedious to type again. */
 export function startOver(): void {
-  applyAction({ ...NO_ANSWERS, inputs: useRehearsal.getState().inputs });
+  applyUserAction({ ...NO_ANSWERS, inputs: useRehearsal.getState().inputs });
 }
 
-/** Opens a scenario at its end, or at the step where it leaves the expected path. */
-export function openScenario({ name, rehearsal, mismatch }: ScenarioResult, isFailing: boolean): void {
-  const moves = playedMoves(rehearsal);
-  const undoneMoves = moves.splice(mismatch?.movesBefore ?? moves.length);
-  applyAction({
+/**
+ * Opens a scenario at its end, or at the step where it leaves the expected path. `isFailing` is given separately,
+ * because a scenario may play as expected and still fail, such as by naming a step that the workflow lacks.
+ */
+export function openScenario(
+  { name, rehearsal, mismatch }: ScenarioResult,
+  { isFailing }: { isFailing: boolean },
+): void {
+  const played = playedMoves(rehearsal);
+  const keptCount = mismatch?.movesBefore ?? played.length;
+  applyUserAction({
     tab: 'rehearsal',
     inputs: rehearsal.inputs,
-    entered: rehearsal.simulation.prepared.entered,
+    enteredCalls: rehearsal.simulation.prepared.entered,
     hasBegun: true,
-    moves,
-    undoneMoves,
+    moves: played.slice(0, keptCount),
+    undoneMoves: played.slice(keptCount),
     drafts: {},
     scenarioName: name,
     isFixingScenario: isFailing,

@@ -39,9 +39,10 @@ export function useCurrentRehearsal(prepared: PreparedWorkflow | undefined): Reh
   return useMemo(() => {
     if (!prepared) return undefined;
     const inputNames = prepared.plan.inputs.map(({ name }) => name);
-    const hasInputs = hasBegun && missingInputs(prepared, inputs).length === 0;
-    if (inputNames.length > 0 && !hasInputs) return undefined;
-    const knownInputs = Object.entries(inputs).filter(([name]) => inputNames.includes(name));
-    return rehearse(prepared, Object.fromEntries(knownInputs), moves, environment);
+    const areInputsReady = hasBegun && missingInputs(prepared, inputs).length === 0;
+    if (inputNames.length > 0 && !areInputsReady) return undefined;
+    // The session may still have a value for an input that an edit has removed.
+    const declaredInputs = Object.entries(inputs).filter(([name]) => inputNames.includes(name));
+    return rehearse(prepared, Object.fromEntries(declaredInputs), moves, environment);
   }, [prepared, hasBegun, inputs, moves, environment]);
 }
