@@ -9,6 +9,13 @@ import styles from './Workflows.module.css';
 
 const SHOWN_AT_FIRST = 3;
 
+/** Says what the file at `path` is, such as "Personal skill". The path of a personal one starts with `~`. */
+function kindLabel(path: string): string {
+  const scope = path.startsWith('~') ? 'Personal' : 'Project';
+  const kind = path.endsWith('/SKILL.md') ? 'skill' : 'command';
+  return `${scope} ${kind}`;
+}
+
 /** The skills and commands that Claude Code already has. */
 export function Skills(): ReactNode {
   const [skills, setSkills] = useState<Reply<'GET skills'>>([]);
@@ -39,7 +46,7 @@ export function Skills(): ReactNode {
               {description !== name && <p className={styles.oneLine}>{description}</p>}
             </div>
             <p className={styles.facts} title={path}>
-              {path.startsWith('~') ? 'Personal' : 'Project'} {path.endsWith('/SKILL.md') ? 'skill' : 'command'}
+              {kindLabel(path)}
             </p>
             <Button size="small" onClick={() => open(path)}>
               Open as a workflow

@@ -22,14 +22,22 @@ function forwardPath({ from, to }: SketchWire): string {
   return `M${from.x} ${from.y}C${middle} ${from.y} ${middle} ${to.y} ${to.x} ${to.y}`;
 }
 
-/**
- * The path of a wire that ends to the left of where it starts. It runs left along a horizontal lane. The lane is above
- * the target if that is in a later row, and otherwise below the target.
- */
-function backwardPath({ from, to }: SketchWire): string {
+/** The height at which a backward wire runs left. */
+function laneOf({ from, to }: SketchWire): number {
   const leadsToLaterRow = to.y > from.y + MIN_ROW_DISTANCE;
-  const laneY = leadsToLaterRow ? to.y - LANE_ABOVE_ROW : Math.max(from.y, to.y + LANE_BELOW_ROW);
-  return `M${from.x} ${from.y}h${STUB_LENGTH}V${laneY}H${to.x - STUB_LENGTH}V${to.y}h${STUB_LENGTH}`;
+  if (leadsToLaterRow) return to.y - LANE_ABOVE_ROW;
+  const belowTarget = to.y + LANE_BELOW_ROW;
+  // A wire that starts even lower runs left at the height of its start.
+  return Math.max(belowTarget, from.y);
+}
+
+/** The path of a wire that ends to the left of where it starts. It runs left along a horizontal lane. */
+function backwardPath(wire: SketchWire): string {
+  const { from, to } = wire;
+  const outOfSource = `M${from.x} ${from.y}h${STUB_LENGTH}`;
+  const alongLane = `V${laneOf(wire)}H${to.x - STUB_LENGTH}`;
+  const intoTarget = `V${to.y}h${STUB_LENGTH}`;
+  return outOfSource + alongLane + intoTarget;
 }
 
 const wirePath = (wire: SketchWire): string => (wire.to.x >= wire.from.x ? forwardPath(wire) : backwardPath(wire));

@@ -11,12 +11,13 @@ import { confirm, toastError } from '../ui/notices.ts';
 import styles from './Workflows.module.css';
 
 async function emptyTrash(): Promise<void> {
-  const question = {
+  const isConfirmed = await confirm({
     title: 'Empty the trash?',
     message: 'The workflows in it, and their scenarios, are deleted permanently.',
-  };
-  if (await confirm({ ...question, confirmLabel: 'Empty it', danger: true }))
-    await backend.browser?.emptyTrash().catch(toastError);
+    confirmLabel: 'Empty it',
+    danger: true,
+  });
+  if (isConfirmed) await backend.browser?.emptyTrash().catch(toastError);
 }
 
 export function Trash({ trash }: { trash: Reply<'GET workflows/trash'> }): ReactNode {

@@ -1,6 +1,6 @@
 import { Ellipsis, FileWarning } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
-import { commandName } from '../../export/file-names.ts';
+import { commandName, fileName } from '../../export/file-names.ts';
 import type { WorkflowSummary } from '../../server/contract.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { FileMenuItems } from '../files/FileMenuItems.tsx';
@@ -18,28 +18,33 @@ import styles from './Workflows.module.css';
 const MIN_WORKFLOWS_FOR_SEARCH = 7;
 
 function searchTextOf({ name, file, outline }: WorkflowSummary): string {
-  const fileName = file.slice(file.lastIndexOf('/') + 1);
-  return [name, fileName, outline?.description].join('\n').toLowerCase();
+  return [name, fileName(file), outline?.description].join('\n').toLowerCase();
+}
+
+/** The files of the project's workflows whose names give the same command as another's. */
+function filesWithSharedName(workflows: WorkflowSummary[]): Set<string> {
+  const own = workflows.filter(({ older }) => !older);
+  const byCommand = groupBy(own, ({ name }) => commandName(name));
+  const sharing = [...byCommand.values()].filter((group) => group.length > 1).flat();
+  return new Set(sharing.map(({ file }) => file));
 }
 
 export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): ReactNode {
   const [query, setQuery] = useState('');
   const wanted = query.trim().toLowerCase();
   const shown = workflows.filter((workflow) => searchTextOf(workflow).includes(wanted));
-  // Git or a file manager can still give two workflows one name.
-  const byCommand = groupBy(
-    workflows.filter(({ older }) => !older),
-    ({ name }) => commandName(name),
-  );
-  const sharesName = ({ name }: WorkflowSummary): boolean => byCommand.get(commandName(name))?.length !== 1;
-  const own = shown.filter(({ older }) => !older);
-  const older = shown.filter(({ older }) => older);
+  const own = shown.filter((workflow) => !workflow.older);
+  const older = shown.filter((workflow) => workflow.older);
+  // Runsheet refuses a name that is taken, but git or a file manager can still give two workflows one name.
+  const sharingFiles = filesWithSharedName(workflows);
+  // The list can become short during a search, and the user must still be able to clear that search.
+  const showsSearch = workflows.length >= MIN_WORKFLOWS_FOR_SEARCH || query !== '';
   return (
     <>
       <section className={home.section} aria-labelledby="own-workflows">
         <header>
           <h2 id="own-workflows">Your workflows</h2>
-          {(workflows.length >= MIN_WORKFLOWS_FOR_SEARCH || query) && (
+          {showsSearch && (
             <TextInput
               type="search"
               className={styles.search}
@@ -53,7 +58,7 @@ export function Workflows({ workflows }: { workflows: WorkflowSummary[] }): Reac
         {own.length > 0 ? (
           <ul className={styles.list}>
             {own.map((workflow) => (
-              <Row key={workflow.file} workflow={workflow} sharesName={sharesName(workflow)} />
+              <Row key={workflow.file} workflow={workflow} sharesName={sharingFiles.has(workflow.file)} />
             ))}
           </ul>
         ) : (
@@ -92,8 +97,10 @@ function subtitleOf({ file, outline, failure }: WorkflowSummary, sharesName = fa
 
 function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?: boolean }): ReactNode {
   const { file, name, older, copy, modified, outline, failure } = workflow;
+  const isReadable = outline !== undefined;
+  const hasCopy = Boolean(copy);
   // An older workflow is never changed, so no action applies to one that cannot be read.
-  const hasActions = outline !== undefined || !older;
+  const hasActions = isReadable || !older;
   const isTimeKnown = modified > 0;
   // A closing menu gives the focus back to this button. If the user chose Delete, the row then disappears, so the focus
   // must move on to a nearby button.
@@ -112,12 +119,12 @@ function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?:
           <PageLink file={file} className={styles.link}>
             {name}
           </PageLink>
-          {copy && <Badge>Copied</Badge>}
+          {hasCopy && <Badge>Copied</Badge>}
           {sharesName && <Badge tone="warning">Same name as another</Badge>}
           {failure && <Badge tone="danger">Cannot be read</Badge>}
           {outline && outline.errorCount > 0 && <Badge tone="warning">{counted(outline.errorCount, 'error')}</Badge>}
         </h3>
-        <p className={outline && styles.oneLine}>{subtitleOf(workflow, sharesName)}</p>
+        <p className={isReadable ? styles.oneLine : undefined}>{subtitleOf(workflow, sharesName)}</p>
       </div>
       <p className={styles.facts}>
         {outline && <span>{counted(outline.stepCount, 'step')}</span>}
@@ -126,7 +133,7 @@ function Row({ workflow, sharesName }: { workflow: WorkflowSummary; sharesName?:
       <div className={styles.menu}>
         {hasActions && (
           <Menu trigger={menuButton}>
-            <FileMenuItems file={file} name={name} readable={outline !== undefined} savable={!older} />
+            <FileMenuItems file={file} name={name} readable={isReadable} savable={!older} />
           </Menu>
         )}
       </div>
