@@ -18,6 +18,8 @@ import { currentFlow, revealNode, useView } from '../store/view.ts';
 import { counted } from '../ui/format.ts';
 import { Picker, type PickerItem } from './Picker.tsx';
 
+const MAX_DETAIL_LENGTH = 80;
+
 /** The roles of the kinds that can go on a wire, or after a port. Returns undefined if every role fits the place. */
 function rolesFor(placement: Placement | undefined): string[] | undefined {
   if (!placement) return undefined;
@@ -49,12 +51,14 @@ function textValuesOf({ data }: WorkflowNode): string[] {
 }
 
 function stepChoice(node: WorkflowNode, id: string, choose: () => void): PickerItem {
-  const keywords = [node.name, node.phase ?? '', kindOf(node).title, ...textValuesOf(node)].join(' ');
+  const kind = kindOf(node);
+  const gist = kind.gist?.(node.data) ?? '';
+  const keywords = [node.name, node.phase ?? '', kind.title, ...textValuesOf(node)].join(' ');
   return {
     id,
     icon: <KindIcon type={node.type} />,
     title: titleOf(node),
-    detail: excerpt(kindOf(node).gist?.(node.data) ?? '', 80),
+    detail: excerpt(gist, MAX_DETAIL_LENGTH),
     keywords,
     choose,
   };
@@ -73,7 +77,10 @@ function toolChoices({ toolLists }: ServersState, placement?: Placement): Picker
   );
 }
 
-/** This menu is opened all the time, so it starts the trusted servers only when the user asks. */
+/**
+ * An item that starts the trusted servers whose tools are not listed yet, or no item if there are none. The picker is
+ * opened often, so it does not start them by itself.
+ */
 function startServersChoice({ servers, toolLists }: ServersState): PickerItem[] {
   const waiting = [...(servers?.values() ?? [])].filter((server) => awaitsTools(server, toolLists));
   if (waiting.length === 0) return [];
@@ -106,7 +113,8 @@ export function KindPicker({ nodeId }: { nodeId: string }): ReactNode {
     const { flowId } = useView.getState();
     function choose(kind: KindName): void {
       const message = `Changed the step to ${KINDS[kind].title}`;
-      if (editOnCanvas(message, (workflow) => changeKind(workflow, nodeId, kind, flowId))) editStep(nodeId);
+      const isChanged = editOnCanvas(message, (workflow) => changeKind(workflow, nodeId, kind, flowId));
+      if (isChanged) editStep(nodeId);
     }
     const kinds = kindsFor(nodeOf(currentFlow(), nodeId), flowId);
     return { 'It keeps its text, name and wires': kinds.map((kind) => kindChoice(kind, () => choose(kind))) };

@@ -10,21 +10,26 @@ import { Picker, type PickerItem } from './Picker.tsx';
 export type PickedFile = Pick<Attachment, 'path' | 'as'>;
 type OnPick = (file: PickedFile) => void;
 
+const PATH_TO_BE_TYPED: PickedFile = { path: '' };
+
 interface FilePicker {
   pickFile(onPick: OnPick): void;
   /** Render this once. */
   picker: ReactNode;
 }
 
-/** The local app lists the project's files. The static build has no project, and keeps a file from the user's disk. */
+/**
+ * Lets the user choose a file to attach. The local app lists the project's files. The static build has no project, so
+ * the user chooses a file from their disk, and it is copied into the browser's storage.
+ */
 export function useFilePicker(): FilePicker {
   const [projectFiles, setProjectFiles] = useState<string[]>();
   const input = useRef<HTMLInputElement>(null);
-  const onPick = useRef<OnPick>(undefined);
+  const pendingOnPick = useRef<OnPick>(undefined);
   const { browser } = backend;
 
-  function pickFile(then: OnPick): void {
-    onPick.current = then;
+  function pickFile(onPick: OnPick): void {
+    pendingOnPick.current = onPick;
     if (browser) input.current?.click();
     else localApp().files().then(setProjectFiles, toastError);
   }
@@ -36,14 +41,14 @@ export function useFilePicker(): FilePicker {
     if (!file) return;
     browser
       ?.keepFile(currentWorkflow().name, file)
-      .then((path) => onPick.current?.({ path, as: file.name }), toastError);
+      .then((path) => pendingOnPick.current?.({ path, as: file.name }), toastError);
   }
 
   if (browser) return { pickFile, picker: <input ref={input} type="file" hidden onChange={keepChosenFile} /> };
   const picker = projectFiles && (
     <ProjectFilePicker
       paths={projectFiles}
-      onPick={(file) => onPick.current?.(file)}
+      onPick={(file) => pendingOnPick.current?.(file)}
       onClose={() => setProjectFiles(undefined)}
     />
   );
@@ -65,7 +70,7 @@ function ProjectFilePicker({ paths, onPick, onClose }: ProjectFilePickerProps): 
     title: 'Type a path',
     detail: 'For a file that git ignores, or that is still to be written',
     matchesAll: true,
-    choose: () => onPick({ path: '' }),
+    choose: () => onPick(PATH_TO_BE_TYPED),
   };
   return (
     <Picker
