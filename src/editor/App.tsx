@@ -5,7 +5,7 @@ import { saveNow, startAutosave } from './files/autosave.ts';
 import { DropTarget } from './files/DropTarget.tsx';
 import { FileDialogs } from './files/FileDialogs.tsx';
 import { FileNotices } from './files/FileNotices.tsx';
-import { showAddress, useScreen } from './files/navigation.ts';
+import { navigateToCurrentAddress, useScreen } from './files/navigation.ts';
 import { Unopened } from './files/Unopened.tsx';
 import { extraOnDemand, loadEarlyParts, panelOnDemand } from './store/on-demand.tsx';
 import { CrashBoundary } from './ui/CrashBoundary.tsx';
@@ -29,12 +29,12 @@ export function App(): ReactNode {
   useEffect(loadEarlyParts, []);
   useEffect(() => {
     const stopAutosave = startAutosave();
-    addEventListener('popstate', showAddress);
+    addEventListener('popstate', navigateToCurrentAddress);
     addEventListener('keydown', saveOnShortcut);
-    void showAddress();
+    void navigateToCurrentAddress();
     return () => {
       stopAutosave();
-      removeEventListener('popstate', showAddress);
+      removeEventListener('popstate', navigateToCurrentAddress);
       removeEventListener('keydown', saveOnShortcut);
     };
   }, []);

@@ -12,7 +12,7 @@ import { openCreated, showFileDialog } from './files/actions.ts';
 import { downloadWorkflow } from './files/choices.ts';
 import { HomeLink } from './files/DocumentBar.tsx';
 import { type LinkContent, readLink, saveCalled } from './files/linked.ts';
-import { navigate } from './files/navigation.ts';
+import { navigateHome } from './files/navigation.ts';
 import { reportOf } from './files/session.ts';
 import { StepDetails } from './inspector/StepDetails.tsx';
 import ExportPanel from './panels/export/ExportPanel.tsx';
@@ -62,7 +62,7 @@ export default function Reader({ link }: { link: string }): ReactNode {
       <EmptyState
         icon={Link2Off}
         title="This link cannot be opened"
-        action={<Button onClick={() => navigate()}>All workflows</Button>}
+        action={<Button onClick={navigateHome}>All workflows</Button>}
       >
         {failure}
       </EmptyState>

@@ -27,7 +27,7 @@ function describeMerge(conflicts: Conflict[], { base }: Versions): string {
   return `${summary} Their common version is not known, so a step that only one of them removed stays.`;
 }
 
-/** Both sides of a merge, with a choice for each conflict. None is made for the user. */
+/** Both sides of a merge, with a choice for each conflict. The user must make every choice. */
 export default function ConflictDialog({
   sides,
   titles,
@@ -61,7 +61,7 @@ export default function ConflictDialog({
         </Callout>
       )}
       {conflicts.map((conflict) => (
-        <Choices
+        <ConflictChoices
           key={conflict.key}
           conflict={conflict}
           titles={titles}
@@ -78,13 +78,19 @@ export default function ConflictDialog({
   );
 }
 
+/** The text to compare one side with. Returns undefined if no comparison is useful. */
+function textToCompare(conflict: Conflict, side: Side): string | undefined {
+  // Two unrelated additions have no difference that is worth marking.
+  const areAdditions = conflict.canKeepBoth && conflict.base === undefined;
+  if (areAdditions) return undefined;
+  // If the other side removed the text, compare with the version that both sides started from.
+  return conflict[otherSide(side)] ?? conflict.base;
+}
+
 /** The text of one side, with the words highlighted that the other side does not have. */
 function TextOf({ conflict, side }: { conflict: Conflict; side: Side }): ReactNode {
   const text = conflict[side];
-  // Two unrelated additions have no difference that is worth marking.
-  const areAdditions = conflict.canKeepBoth && conflict.base === undefined;
-  // If the other side removed the text, compare with the version that both sides started from.
-  const compared = areAdditions ? text : (conflict[otherSide(side)] ?? conflict.base);
+  const compared = textToCompare(conflict, side);
   const words = useMemo(() => {
     if (!text || !compared || text === compared) return undefined;
     return changedWords(compared, text);
@@ -98,16 +104,16 @@ function TextOf({ conflict, side }: { conflict: Conflict; side: Side }): ReactNo
   return <span>{pieces}</span>;
 }
 
-interface ChoicesProps {
+interface ConflictChoicesProps {
   conflict: Conflict;
   titles: Record<Side, string>;
   chosen?: Resolution;
   choose(resolution: Resolution): void;
 }
 
-export function Choices({ conflict, titles, chosen, choose }: ChoicesProps): ReactNode {
-  const isBoth = chosen !== undefined && keepsBoth(chosen);
-  const first = isBoth ? leadingSide(chosen) : 'ours';
+export function ConflictChoices({ conflict, titles, chosen, choose }: ConflictChoicesProps): ReactNode {
+  const isBothChosen = chosen !== undefined && keepsBoth(chosen);
+  const firstSide = isBothChosen ? leadingSide(chosen) : 'ours';
   return (
     <fieldset className={styles.conflict}>
       <legend>{conflict.place}</legend>
@@ -121,14 +127,14 @@ export function Choices({ conflict, titles, chosen, choose }: ChoicesProps): Rea
       {conflict.canKeepBoth && (
         <div className={styles.both}>
           <label>
-            <input type="radio" name={conflict.key} checked={isBoth} onChange={() => choose('oursFirst')} />
+            <input type="radio" name={conflict.key} checked={isBothChosen} onChange={() => choose('oursFirst')} />
             <strong>Keep both</strong>
             <small>
-              First {titles[first]}, then {titles[otherSide(first)]}
+              First {titles[firstSide]}, then {titles[otherSide(firstSide)]}
             </small>
           </label>
-          {isBoth && (
-            <Button size="small" onClick={() => choose(first === 'ours' ? 'theirsFirst' : 'oursFirst')}>
+          {isBothChosen && (
+            <Button size="small" onClick={() => choose(firstSide === 'ours' ? 'theirsFirst' : 'oursFirst')}>
               Swap the order
             </Button>
           )}

@@ -8,7 +8,7 @@ import { filesIn } from './dropped.ts';
 /** Imports files that are dropped anywhere on the page. Other drags, such as from the palette, are ignored. */
 export function DropTarget(): ReactNode {
   // Each element under the pointer has its own enter and leave events, so they are counted.
-  const [depth, setDepth] = useState(0);
+  const [enteredCount, setEnteredCount] = useState(0);
 
   useEffect(() => {
     const stopped = new AbortController();
@@ -24,17 +24,18 @@ export function DropTarget(): ReactNode {
       };
       addEventListener(type, listener, { capture: true, signal: stopped.signal });
     }
+    // The browser allows a drop only if the default action of `dragover` is prevented.
     onFileDrag('dragover');
-    onFileDrag('dragenter', () => setDepth((count) => count + 1));
-    onFileDrag('dragleave', () => setDepth((count) => Math.max(0, count - 1)));
+    onFileDrag('dragenter', () => setEnteredCount((count) => count + 1));
+    onFileDrag('dragleave', () => setEnteredCount((count) => Math.max(0, count - 1)));
     onFileDrag('drop', (dropped) => {
-      setDepth(0);
+      setEnteredCount(0);
       filesIn(dropped).then(importWorkflows, toastError);
     });
     return () => stopped.abort();
   }, []);
 
-  if (depth === 0) return null;
+  if (enteredCount === 0) return null;
   return (
     <div className={styles.veil} aria-hidden>
       <p>

@@ -101,27 +101,23 @@ function DraftNotice({ draft, outdated }: { draft: StoredDraft; outdated: boolea
 
 /** Says that the file was migrated or repaired on reading, or is an original that is never changed. */
 function OriginNotice({ session: { file, savable, report } }: { session: FileSession }): ReactNode {
-  const [dismissed, setDismissed] = useState<ReadReport>();
+  const [dismissedReport, setDismissedReport] = useState<ReadReport>();
   const { migrated, repairs, shellHooks } = report;
-  const hasSomethingToSay = !savable || migrated || repairs.length > 0;
-  if (dismissed === report || !hasSomethingToSay) return null;
-  const findings = [
-    repairs.length > 0 && `Reading it made ${counted(repairs.length, 'change')}.`,
-    shellHooks.length > 0 && `It holds ${counted(shellHooks.length, 'shell hook')}.`,
-    !savable && 'Your first edit saves a copy in .runsheet/workflows.',
-  ];
-  const origin = migrated ? 'This workflow was read from an older format.' : 'This workflow needed repair.';
+  const isOriginal = !savable;
+  const hasSomethingToSay = isOriginal || migrated || repairs.length > 0;
+  if (dismissedReport === report || !hasSomethingToSay) return null;
+  const sentences: string[] = [];
+  if (repairs.length > 0) sentences.push(`Reading it made ${counted(repairs.length, 'change')}.`);
+  if (shellHooks.length > 0) sentences.push(`It holds ${counted(shellHooks.length, 'shell hook')}.`);
+  if (isOriginal) sentences.push('Your first edit saves a copy in .runsheet/workflows.');
+  const howItWasRead = migrated ? 'This workflow was read from an older format.' : 'This workflow needed repair.';
   return (
-    <Notice
-      tone="accent"
-      title={savable ? origin : `${file} is never changed.`}
-      text={findings.filter(Boolean).join(' ')}
-    >
+    <Notice tone="accent" title={isOriginal ? `${file} is never changed.` : howItWasRead} text={sentences.join(' ')}>
       <NoticeButton run={() => showFileDialog({ name: 'report', reports: [{ report, source: file }] })}>
         Import report
       </NoticeButton>
-      {!savable && <NoticeButton run={choices.saveIntoProject}>Save a copy now</NoticeButton>}
-      <IconButton icon={X} label="Hide this notice" size="small" onClick={() => setDismissed(report)} />
+      {isOriginal && <NoticeButton run={choices.saveIntoProject}>Save a copy now</NoticeButton>}
+      <IconButton icon={X} label="Hide this notice" size="small" onClick={() => setDismissedReport(report)} />
     </Notice>
   );
 }

@@ -12,12 +12,19 @@ import { Notice } from './Notice.tsx';
 
 const ConflictDialog = dialogOnDemand(() => import('./ConflictDialog.tsx'));
 
+interface ButtonOptions {
+  size?: 'normal' | 'small';
+  /** Shows the dialog without waiting for a click. */
+  startsOpen?: boolean;
+}
+
 /** Opens the two versions, with a choice for each conflict. */
 export function MergeButton({
+  size = 'small',
   startsOpen = false,
   onMerged,
   ...merge
-}: Omit<ConflictDialogProps, 'onClose'> & { startsOpen?: boolean }): ReactNode {
+}: Omit<ConflictDialogProps, 'onClose'> & ButtonOptions): ReactNode {
   const [isOpen, setOpen] = useState(startsOpen);
   async function finish(workflow: Workflow): Promise<void> {
     await onMerged(workflow);
@@ -25,7 +32,7 @@ export function MergeButton({
   }
   return (
     <>
-      <Button size={startsOpen ? undefined : 'small'} variant="primary" onClick={() => setOpen(true)}>
+      <Button size={size} variant="primary" onClick={() => setOpen(true)}>
         Merge…
       </Button>
       {isOpen && <ConflictDialog {...merge} onMerged={finish} onClose={() => setOpen(false)} />}
@@ -33,12 +40,13 @@ export function MergeButton({
   );
 }
 
-/** Shows the conflicts of a dialog's or a draft's edit with the present workflow. */
+/** Asks the user to merge an edit that was made to an earlier version of the workflow, in a dialog or in a draft. */
 export function MergeQuestionDialog(): ReactNode {
   const { question } = useMergeQuestion();
   if (!question) return null;
   const { sides, titles, answer } = question;
-  return <ConflictDialog sides={sides} titles={titles} onMerged={answer} onClose={() => answer(undefined)} />;
+  const cancel = (): void => answer(undefined);
+  return <ConflictDialog sides={sides} titles={titles} onMerged={answer} onClose={cancel} />;
 }
 
 type UnfinishedMerge = NonNullable<Reply<'GET versions/conflict'>['conflict']>;
@@ -47,7 +55,7 @@ type UnfinishedMerge = NonNullable<Reply<'GET versions/conflict'>['conflict']>;
  * The git merge of this file that is waiting to be resolved, if any. Checks again when the window gets the focus,
  * since git can stop a merge without changing the file.
  */
-function useUnfinishedMerge(file: string, isUnreadable: boolean): UnfinishedMerge | undefined {
+function useUnfinishedMerge(file: string, { isUnreadable }: { isUnreadable: boolean }): UnfinishedMerge | undefined {
   const [merge, setMerge] = useState<UnfinishedMerge>();
   // Ask git again after a change to the file only if the file is unreadable or in a merge. Any other file is saved
   // often, and asking each time would be wasted.
@@ -72,12 +80,11 @@ function useUnfinishedMerge(file: string, isUnreadable: boolean): UnfinishedMerg
   return merge;
 }
 
-interface ConflictProps {
+interface ConflictProps extends ButtonOptions {
   file: string;
-  startsOpen?: boolean;
 }
 
-function GitMergeButton({ file, startsOpen, merge }: ConflictProps & { merge: UnfinishedMerge }): ReactNode {
+function GitMergeButton({ file, merge, size, startsOpen }: ConflictProps & { merge: UnfinishedMerge }): ReactNode {
   const save = (workflow: Workflow): Promise<unknown> =>
     backend.workflows
       .save({ file, workflow, baseRevision: merge.revision })
@@ -88,6 +95,7 @@ function GitMergeButton({ file, startsOpen, merge }: ConflictProps & { merge: Un
       sides={merge}
       titles={merge.titles}
       mayLackHandEdits={merge.mayLackHandEdits}
+      size={size}
       startsOpen={startsOpen}
       onMerged={save}
     />
@@ -96,13 +104,13 @@ function GitMergeButton({ file, startsOpen, merge }: ConflictProps & { merge: Un
 
 /** For a file that cannot be read. It shows nothing unless a git merge is the cause. */
 export function ConflictButton(props: ConflictProps): ReactNode {
-  const merge = useUnfinishedMerge(props.file, true);
+  const merge = useUnfinishedMerge(props.file, { isUnreadable: true });
   return merge && <GitMergeButton {...props} merge={merge} />;
 }
 
 /** For a file that looks fine because git left only our side in it. */
 export function UnfinishedMergeNotice({ file }: { file: string }): ReactNode {
-  const merge = useUnfinishedMerge(file, false);
+  const merge = useUnfinishedMerge(file, { isUnreadable: false });
   if (!merge) return null;
   return (
     <Notice

@@ -6,7 +6,8 @@ import { addressOf } from './session.ts';
 export function PageLink({ file, onClick, ...rest }: ComponentProps<'a'> & { file?: string }): ReactNode {
   function follow(event: MouseEvent<HTMLAnchorElement>): void {
     onClick?.(event);
-    if (event.metaKey || event.ctrlKey || event.shiftKey || event.altKey) return;
+    const isLeftToBrowser = event.metaKey || event.ctrlKey || event.shiftKey || event.altKey;
+    if (isLeftToBrowser) return;
     event.preventDefault();
     void navigate(file);
   }

@@ -7,6 +7,7 @@ import { Callout } from '../ui/Feedback.tsx';
 import { counted } from '../ui/format.ts';
 import type { SourceReport } from './actions.ts';
 import styles from './Import.module.css';
+import type { ReadReport } from './session.ts';
 import { TrustRequest } from './TrustRequest.tsx';
 
 interface ReportDialogProps {
@@ -40,39 +41,39 @@ export default function ReportDialog({ reports, failure, onClose }: ReportDialog
 }
 
 function FileReport({ source, report }: SourceReport): ReactNode {
-  const { migrated, repairs, shellHooks, slashCommandOptions, opened } = report;
-  const bangCommands = opened ? bangCommandsOf(opened) : [];
+  const { repairs, shellHooks, slashCommandOptions, openedSkill } = report;
+  const bangCommands = openedSkill ? bangCommandsOf(openedSkill) : [];
+  const needsTrust = shellHooks.length > 0 || bangCommands.length > 0;
   // The notes about commands are left out, because the request for trust below shows each command in full.
   const notes = repairs.filter(({ code }) => code !== 'COMMAND_FOUND');
   const urgent = notes.filter(needsAttention);
   const routine = notes.filter((note) => !needsAttention(note));
+  const routineTitle = openedSkill ? 'How it was read' : counted(routine.length, 'change');
   return (
     <div className={styles.report}>
       <p>
-        <strong>{source}</strong> {outcomeOf(migrated, opened !== undefined)}
+        <strong>{source}</strong> {outcomeOf(report)}
       </p>
-      {shellHooks.length + bangCommands.length > 0 && (
-        <TrustRequest slashCommandOptions={slashCommandOptions} bangCommands={bangCommands} />
-      )}
-      <Notes title="Needs attention" label="Needs attention" notes={urgent} />
-      <Notes title={opened ? 'How it was read' : counted(routine.length, 'change')} label="Changes" notes={routine} />
+      {needsTrust && <TrustRequest slashCommandOptions={slashCommandOptions} bangCommands={bangCommands} />}
+      <Notes title="Needs attention" listLabel="Needs attention" notes={urgent} />
+      <Notes title={routineTitle} listLabel="Changes" notes={routine} />
       {repairs.length === 0 && <Callout tone="success">Nothing needed repair.</Callout>}
     </div>
   );
 }
 
-function outcomeOf(migrated: boolean, isSkill: boolean): string {
+function outcomeOf({ migrated, openedSkill }: ReadReport): string {
   if (!migrated) return 'is already in the current format.';
-  return isSkill ? 'was opened as a workflow.' : 'was read into the current format.';
+  return openedSkill ? 'was opened as a workflow.' : 'was read into the current format.';
 }
 
-function Notes({ title, label, notes }: { title: string; label: string; notes: Repair[] }): ReactNode {
+function Notes({ title, listLabel, notes }: { title: string; listLabel: string; notes: Repair[] }): ReactNode {
   if (notes.length === 0) return null;
   return (
     <section className="stack">
       <h3>{title}</h3>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls, so a keyboard must reach it */}
-      <ul className={styles.repairs} tabIndex={0} aria-label={label}>
+      <ul className={styles.repairs} tabIndex={0} aria-label={listLabel}>
         {notes.map(({ message }, index) => (
           <li key={index}>{message}</li>
         ))}

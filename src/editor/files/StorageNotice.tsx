@@ -8,14 +8,19 @@ import { downloadWorkflow } from './choices.ts';
 import { Notice, NoticeButton } from './Notice.tsx';
 import { hasUnsavedEdits } from './session.ts';
 
-/** Every workflow of this browser with its scenarios and attached files, as an archive to unpack in a project. */
+/**
+ * Downloads every workflow of this browser with its scenarios and attached files, as an archive to unpack in a project.
+ * Only the static build offers this.
+ */
 export async function downloadAll(): Promise<void> {
+  const { browser } = backend;
+  if (!browser) return;
   try {
     await saveNow();
     // If the save failed, the archive lacks the latest edits, so the open workflow is also downloaded on its own.
     if (hasUnsavedEdits()) await downloadWorkflow();
     const { filesToArchive } = await import('./project-archive.ts');
-    const files = backend.browser ? await filesToArchive(backend.browser) : [];
+    const files = await filesToArchive(browser);
     if (files.length > 0) await downloadArchive('runsheet-workflows', files);
     else toast('There is no workflow to download yet.');
   } catch (error) {
@@ -23,7 +28,7 @@ export async function downloadAll(): Promise<void> {
   }
 }
 
-/** Where the static build keeps workflows, or that it cannot. */
+/** Says where the static build keeps workflows, or that it cannot keep them. */
 export function StorageNotice(): ReactNode {
   const download = <NoticeButton run={downloadAll}>Download all</NoticeButton>;
   return backend.browser?.isPersistent ? (

@@ -13,12 +13,13 @@ import styles from './Import.module.css';
 const escapeHidden = (text: string): string =>
   text.replace(/[^\P{C}\n\t]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
 
-async function isTrustedHere({ slashCommandOptions, bangCommands = [] }: AutomaticCommands): Promise<boolean> {
-  const untrusted = await localApp().trust.check({ slashCommandOptions });
-  const { trusted } = await localApp().commands.check({ commands: bangCommands });
-  return !untrusted.shell && trusted.every(Boolean);
+async function isTrustedInLocalApp({ slashCommandOptions, bangCommands = [] }: AutomaticCommands): Promise<boolean> {
+  const { shell: hasUntrustedHooks } = await localApp().trust.check({ slashCommandOptions });
+  const { trusted: isEachCommandTrusted } = await localApp().commands.check({ commands: bangCommands });
+  return !hasUntrustedHooks && isEachCommandTrusted.every(Boolean);
 }
 
+/** Trusts both the shell hooks and the `!` commands. The static build remembers that only until the page closes. */
 async function trust(automatic: AutomaticCommands): Promise<void> {
   if (!backend.local) return trustOnPage(automatic);
   await backend.local.trust.grant({ slashCommandOptions: automatic.slashCommandOptions, only: { shell: true } });
@@ -26,14 +27,15 @@ async function trust(automatic: AutomaticCommands): Promise<void> {
 }
 
 function useIsTrusted(automatic: AutomaticCommands): boolean {
-  const grants = useCommandTrust((state) => state.grants);
-  const [isTrusted, setIsTrusted] = useState(false);
+  // It goes up whenever trust is granted, which makes the effect check again.
+  const grantCount = useCommandTrust((state) => state.grants);
+  const [isTrustedLocally, setTrustedLocally] = useState(false);
   // The object is new on every render. As text, it runs the effect again only when its content changes.
-  const query = JSON.stringify(automatic);
+  const automaticJson = JSON.stringify(automatic);
   useEffect(() => {
-    if (backend.local) isTrustedHere(JSON.parse(query)).then(setIsTrusted, toastError);
-  }, [query, grants]);
-  return useTrustedOnPage(automatic) || isTrusted;
+    if (backend.local) isTrustedInLocalApp(JSON.parse(automaticJson)).then(setTrustedLocally, toastError);
+  }, [automaticJson, grantCount]);
+  return useTrustedOnPage(automatic) || isTrustedLocally;
 }
 
 /** Shows the shell hooks and `!` commands that an export would hold, and asks the user to trust them. */

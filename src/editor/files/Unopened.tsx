@@ -4,13 +4,14 @@ import { backend } from '../backend/backend.ts';
 import { Button } from '../ui/Button.tsx';
 import { EmptyState } from '../ui/Feedback.tsx';
 import { ConflictButton } from './MergeButton.tsx';
-import { navigate, showAddress } from './navigation.ts';
+import { navigateHome, navigateToCurrentAddress } from './navigation.ts';
 
 /** Shown for a workflow that cannot be opened. It tries again when the file changes. */
 export function Unopened({ file, message }: { file: string; message: string }): ReactNode {
   useEffect(() => {
     return backend.onChange('workflows', (changedFile) => {
-      if (changedFile === undefined || changedFile === file) void showAddress();
+      const mayBeThisFile = changedFile === undefined || changedFile === file;
+      if (mayBeThisFile) void navigateToCurrentAddress();
     });
   }, [file]);
   return (
@@ -21,8 +22,8 @@ export function Unopened({ file, message }: { file: string; message: string }): 
         title="This workflow cannot be opened"
         action={
           <>
-            <ConflictButton file={file} startsOpen />
-            <Button onClick={() => navigate()}>All workflows</Button>
+            <ConflictButton file={file} size="normal" startsOpen />
+            <Button onClick={navigateHome}>All workflows</Button>
           </>
         }
       >

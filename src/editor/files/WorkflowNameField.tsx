@@ -10,14 +10,17 @@ export function WorkflowNameField(): ReactNode {
   const [others, setOthers] = useState<WorkflowSummary[]>([]);
 
   useEffect(() => {
+    // An older workflow is outside the workflows folder, so its name does not count as taken.
+    const isOtherInProject = ({ file, older }: WorkflowSummary): boolean =>
+      !older && file !== useDocument.getState().path;
     // If the list cannot be loaded, saving still refuses a name that is taken.
     backend.workflows.list().then(
-      (listed) => setOthers(listed.filter(({ file, older }) => !older && file !== useDocument.getState().path)),
+      (listed) => setOthers(listed.filter(isOtherInProject)),
       () => undefined,
     );
   }, []);
 
-  /** Why the name cannot be used, if it cannot. Two names clash if they give the same command name. */
+  /** Why the name cannot be used, if it cannot. Two names conflict if they give the same command name. */
   function refusal(wanted: string): string | undefined {
     if (!wanted) return 'A workflow needs a name.';
     const other = others.find((listed) => commandName(listed.name) === commandName(wanted));

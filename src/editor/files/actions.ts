@@ -5,9 +5,9 @@ import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
 import { backend, localApp } from '../backend/backend.ts';
 import { toast, toastError } from '../ui/notices.ts';
-import { enqueueFileTask, flush } from './autosave.ts';
+import { enqueueFileTask, saveInCurrentTask } from './autosave.ts';
 import { separateCompanions } from './dropped.ts';
-import { navigate } from './navigation.ts';
+import { navigate, navigateHome } from './navigation.ts';
 import { applyDiskVersion } from './reconcile.ts';
 import { currentSession, hasUnsavedEdits, type ReadReport, reportOf, updateSession, useSession } from './session.ts';
 
@@ -16,7 +16,7 @@ export interface SourceReport {
   report: ReadReport;
 }
 
-export type FileDialog =
+type FileDialog =
   | { name: 'rename'; file: string; currentName: string }
   | { name: 'localApp' }
   | { name: 'import'; failure?: string }
@@ -30,22 +30,23 @@ function withSavedFile<Result>(file: string, act: (file: string) => Promise<Resu
   const isOpen = currentSession()?.file === file;
   return enqueueFileTask(async () => {
     if (isOpen && hasUnsavedEdits()) {
-      const isSaved = await flush();
+      const isSaved = await saveInCurrentTask();
       if (!isSaved) {
         throw new UserError('failed', 'This workflow has unsaved edits. Resolve the notice at the top first.');
       }
     }
-    const savedFile = isOpen ? currentSession()?.file : undefined;
-    return act(savedFile ?? file);
+    const fileAfterSave = isOpen ? currentSession()?.file : undefined;
+    return act(fileAfterSave ?? file);
   });
 }
 
 /** Renames a workflow and its file. A failure is thrown, not shown as a notice, so that the dialog can show it. */
-export function renameWorkflow(listedFile: string, name: string): Promise<void> {
-  return withSavedFile(listedFile, async (file) => {
-    const renamed = await backend.workflows.rename({ file, name });
-    // If it is the open workflow, the editor continues in the renamed file, and reads it to get the new name.
-    if (currentSession()?.file !== file) return;
+export function renameWorkflow(file: string, name: string): Promise<void> {
+  return withSavedFile(file, async (fileAfterSave) => {
+    const renamed = await backend.workflows.rename({ file: fileAfterSave, name });
+    const isOpen = currentSession()?.file === fileAfterSave;
+    if (!isOpen) return;
+    // The editor continues in the renamed file, and reads it to get the new name.
     updateSession({ file: renamed.file });
     applyDiskVersion(await backend.workflows.open({ file: renamed.file }));
   });
@@ -56,22 +57,23 @@ export async function openCreated(creating: Promise<FileVersion>): Promise<void>
 }
 
 export const duplicateWorkflow = (file: string): Promise<void> =>
-  openCreated(withSavedFile(file, (file) => backend.workflows.duplicate({ file })));
+  openCreated(withSavedFile(file, (fileAfterSave) => backend.workflows.duplicate({ file: fileAfterSave })));
 
-export async function deleteWorkflow(listedFile: string, name: string): Promise<void> {
-  const wasOpen = currentSession()?.file === listedFile;
+export async function deleteWorkflow(file: string, name: string): Promise<void> {
+  const wasOpen = currentSession()?.file === file;
   try {
-    const deleted = await withSavedFile(listedFile, async (file) => {
-      const result = await backend.workflows.delete({ file });
+    const deleted = await withSavedFile(file, async (fileAfterSave) => {
+      const result = await backend.workflows.delete({ file: fileAfterSave });
       // Close the session within this task, or autosave would run next and report that the file is gone.
       if (wasOpen) useSession.setState({ session: undefined });
       return result;
     });
-    if (wasOpen) await navigate();
+    if (wasOpen) await navigateHome();
     const action = { label: 'Undo', run: () => restoreWorkflow(deleted) };
-    const callers = deleted.callers?.map((caller) => `"${caller}"`).join(', ');
-    if (callers) {
-      const warning = `Deleted "${name}". These workflows call it, and cannot run without it: ${callers}`;
+    const { callers = [] } = deleted;
+    if (callers.length > 0) {
+      const callerNames = callers.map((caller) => `"${caller}"`).join(', ');
+      const warning = `Deleted "${name}". These workflows call it, and cannot run without it: ${callerNames}`;
       toast(warning, { action, tone: 'warning' });
     } else {
       toast(`Deleted "${name}"`, { action });
@@ -98,23 +100,29 @@ async function importOne(content: Blob, source: string, companions: File[]): Pro
   return backend.workflows.import({ base64: await toBase64(unpacked, source), fileName, others });
 }
 
-/** Imports files or pasted text, and shows a report or an error for each. A single workflow is opened. */
+/**
+ * Imports files or pasted text, and shows a report or an error for each. A single workflow is opened, and several are
+ * listed on the home page.
+ */
 export async function importWorkflows(contents: Blob[]): Promise<void> {
   const reports: SourceReport[] = [];
-  const { entries, companions } = separateCompanions(contents);
-  const failures = entries.length > 0 ? [] : ['There is no skill, command or workflow in that folder.'];
-  for (const content of entries) {
+  const failures: string[] = [];
+  const { importable, companions } = separateCompanions(contents);
+  if (importable.length === 0) failures.push('There is no skill, command or workflow in that folder.');
+  for (const content of importable) {
     const source = content instanceof File ? content.name : 'The pasted text';
     try {
       const imported = await importOne(content, source, companions);
       reports.push({ source, report: reportOf(imported) });
-      await navigate(entries.length === 1 ? imported.file : undefined);
+      if (importable.length === 1) await navigate(imported.file);
+      else await navigateHome();
     } catch (error) {
       failures.push(messageOf(error));
     }
   }
   const failure = failures.join('\n') || undefined;
-  showFileDialog(reports.length > 0 ? { name: 'report', reports, failure } : { name: 'import', failure });
+  if (reports.length > 0) showFileDialog({ name: 'report', reports, failure });
+  else showFileDialog({ name: 'import', failure });
 }
 
 export async function openSkill(path: string): Promise<void> {
@@ -139,8 +147,12 @@ function toBase64(content: Blob, source: string): Promise<string> {
   }
   return new Promise((resolve, reject) => {
     const reader = new FileReader();
-    // The reader gives a data URL, whose last part is the content.
-    reader.onload = () => resolve(/;base64,(.*)$/.exec(String(reader.result))?.[1] ?? '');
+    reader.onload = () => {
+      const dataUrl = String(reader.result);
+      const base64 = /;base64,(.*)$/.exec(dataUrl)?.[1];
+      // For an empty file, some browsers give only `data:`.
+      resolve(base64 ?? '');
+    };
     reader.onerror = () => reject(new UserError('invalid', `${source} could not be read. Choose a workflow's file.`));
     reader.readAsDataURL(content);
   });

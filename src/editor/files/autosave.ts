@@ -15,19 +15,22 @@ const RETRY_MS = 2000;
 let timer: ReturnType<typeof setTimeout> | undefined;
 /** When the oldest edit that waits for a scheduled save was made. It is undefined while no edit is waiting. */
 let firstEditAt: number | undefined;
-/** The version that this visit's draft holds. */
+/** The version that this tab last tried to store as a draft. It is undefined once the draft is deleted. */
 let draftedVersion: Workflow | undefined;
 
 /** Every task that touches the open file is queued, so that a late reply cannot overwrite newer state. */
 export const enqueueFileTask = createTaskQueue();
 
-/** Saves without waiting for a pause. True if the file then holds what the editor shows. */
+/** Saves without waiting for a pause. Returns whether the file then holds what the editor shows. */
 export function saveNow(): Promise<boolean> {
-  return enqueueFileTask(flush);
+  return enqueueFileTask(saveInCurrentTask);
 }
 
-/** Like `saveNow`, for a task that is already running in the queue. */
-export async function flush(): Promise<boolean> {
+/**
+ * Saves from within a file task, where waiting for `saveNow` would block the queue for ever. Returns whether the file
+ * then holds what the editor shows.
+ */
+export async function saveInCurrentTask(): Promise<boolean> {
   clearTimeout(timer);
   firstEditAt = undefined;
   await reconcile({ maySave: true });
@@ -41,10 +44,14 @@ export async function flush(): Promise<boolean> {
   return !saveProblem && !hasUnsavedEdits();
 }
 
-/** Makes a draft of the current workflow, and records in `draftedVersion` which version it holds. */
 function draftOf({ id, root, file, revision, saved }: FileSession): StoredDraft {
+  return { id, root, file, baseRevision: revision, base: saved, workflow: currentWorkflow(), at: Date.now() };
+}
+
+/** Stores the unsaved edits as a draft at once, for a page that is closing. Returns false if there is no room. */
+function stashEdits(session: FileSession): boolean {
   draftedVersion = currentWorkflow();
-  return { id, root, file, baseRevision: revision, base: saved, workflow: draftedVersion, at: Date.now() };
+  return stashDraft(draftOf(session));
 }
 
 /** Stores the unsaved edits as a draft while a problem prevents saving, and deletes that draft afterwards. */
@@ -53,6 +60,7 @@ async function syncDraft(): Promise<void> {
   if (!session) return;
   if (session.saveProblem && hasUnsavedEdits()) {
     if (draftedVersion === currentWorkflow()) return;
+    draftedVersion = currentWorkflow();
     const isStored = await storeDraft(draftOf(session));
     if (isStored) return;
     toast('This browser has no room for your unsaved edits. Download them before you leave.', { tone: 'danger' });
@@ -70,7 +78,7 @@ function saveSoon(): void {
 }
 
 /** Takes in a change on disk. Without `changedFile`, any file may have changed. */
-function checkFile(changedFile?: string): void {
+function onFileChange(changedFile?: string): void {
   if (changedFile !== undefined && changedFile !== currentSession()?.file) return;
   // `saveNow` also loads changes from disk. If a save is already scheduled, that one will load them. Our own saves are
   // reported as changes too, and must not make the next save come early.
@@ -78,11 +86,11 @@ function checkFile(changedFile?: string): void {
 }
 
 /** Keeps unsaved edits as a draft when the page is left. If that fails, the browser asks the user before leaving. */
-function warnIfNotKept(event: BeforeUnloadEvent): void {
+function keepDraftOrWarn(event: BeforeUnloadEvent): void {
   finishTyping();
   const session = currentSession();
   if (!session || !hasUnsavedEdits()) return;
-  const isKept = stashDraft(draftOf(session));
+  const isKept = stashEdits(session);
   if (!isKept) event.preventDefault();
 }
 
@@ -91,7 +99,7 @@ function saveWhileClosing(): void {
   finishTyping();
   const session = currentSession();
   if (!session || !hasUnsavedEdits()) return;
-  stashDraft(draftOf(session));
+  stashEdits(session);
   if (!session.savable || session.saveProblem) return;
   // A browser sends at most 64 kB for a closed page. For a larger workflow, the draft is offered on the next visit.
   backend.workflows.save(saveRequest(session), { keepalive: true }).catch(() => undefined);
@@ -101,7 +109,7 @@ function saveWhileClosing(): void {
  * Runs when another tab writes to local storage. That tab may have stored the token of a restarted server, with which a
  * failed save now works.
  */
-function retryFailedSave(): void {
+function retrySaveWithNewToken(): void {
   if (currentSession()?.saveProblem?.kind === 'unsaved') void saveNow();
 }
 
@@ -114,11 +122,11 @@ function saveUnsavedEdits(): void {
 export function startAutosave(): () => void {
   const stopped = new AbortController();
   const { signal } = stopped;
-  addEventListener('beforeunload', warnIfNotKept, { signal });
+  addEventListener('beforeunload', keepDraftOrWarn, { signal });
   addEventListener('pagehide', saveWhileClosing, { signal });
-  addEventListener('storage', retryFailedSave, { signal });
+  addEventListener('storage', retrySaveWithNewToken, { signal });
   document.addEventListener('visibilitychange', saveUnsavedEdits, { signal });
-  const stopFollowingFile = backend.onChange('workflows', checkFile);
+  const stopFollowingFile = backend.onChange('workflows', onFileChange);
   const stopFollowingEdits = useDocument.subscribe(({ workflow, cause }, before) => {
     if (workflow !== before.workflow && cause !== 'open') saveSoon();
   });

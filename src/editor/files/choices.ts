@@ -7,17 +7,17 @@ import { mergeEdit } from '../store/merge-edit.ts';
 import { useProblems } from '../store/problems.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { download } from '../ui/transfer.ts';
-import { enqueueFileTask, flush } from './autosave.ts';
+import { enqueueFileTask, saveInCurrentTask } from './autosave.ts';
 import { deleteDraft, type StoredDraft, storeDraft } from './drafts.ts';
 import { navigate } from './navigation.ts';
-import { applyDiskVersion, applyMerged, refreshDraftOffer, saveAsNewFile, saveUnstored } from './reconcile.ts';
+import { applyDiskVersion, applyMerged, refreshDraftOffer, saveAsNewFile, saveToCopy } from './reconcile.ts';
 import { currentSession, updateSession } from './session.ts';
 
 /** Applies the user's choice, then saves if that is now possible. */
 function applyChoice(choice: () => unknown): Promise<void> {
   return enqueueFileTask(async () => {
     await choice();
-    await flush();
+    await saveInCurrentTask();
     await refreshDraftOffer();
   }).catch(toastError);
 }
@@ -39,8 +39,17 @@ export function keepMine({ revision, workflow }: StoredWorkflow): Promise<void> 
 export const keepTheirs = (theirs: StoredWorkflow): Promise<void> => applyChoice(() => applyDiskVersion(theirs));
 export const keepMerged = (merged: Workflow, theirs: StoredWorkflow): Promise<void> =>
   applyChoice(() => applyMerged(merged, theirs, 'Merged'));
-export const keepBoth = (): Promise<void> => applyChoice(() => saveAsNewFile(separateIdentity(currentWorkflow())));
-export const saveIntoProject = (): Promise<void> => applyChoice(saveUnstored);
+export const keepBoth = (): Promise<void> =>
+  applyChoice(() => saveAsNewFile({ identity: separateIdentity(currentWorkflow()) }));
+
+/** Gives a workflow a file of its own in the project: a copy if it is an original, or a new file if its own is gone. */
+export function saveIntoProject(): Promise<void> {
+  return applyChoice(() => {
+    const session = currentSession();
+    const isOriginal = session !== undefined && !session.savable;
+    return isOriginal ? saveToCopy(session) : saveAsNewFile();
+  });
+}
 
 /**
  * Merges the draft into the current workflow. The merge is not a queued file task, because a conflict dialog may stay
@@ -52,10 +61,11 @@ export function restoreDraft(draft: StoredDraft): Promise<void> {
   const base = draft.baseRevision === session?.revision ? session.saved : draft.base;
   const titles = { ours: 'Unsaved edits', theirs: 'Current version' };
   return mergeEdit({ base, edited: draft.workflow, titles }, (merged) => {
-    if (!applyAndNotify('Restored the unsaved edits', () => merged)) return;
+    const isApplied = applyAndNotify('Restored the unsaved edits', () => merged);
+    if (!isApplied) return;
     // Delete the old draft only after its edits are in the file, or in this visit's own draft.
     return applyChoice(async () => {
-      await flush();
+      await saveInCurrentTask();
       await deleteDraft(draft.id);
     });
   }).catch(toastError);

@@ -16,7 +16,14 @@ async function entriesIn(folder: FileSystemDirectoryEntry): Promise<FileSystemEn
   }
 }
 
-/** The dropped files. One from inside a folder has its path for a name. */
+/** The entry's file, with its path from the dropped folder as its name, such as `review/SKILL.md`. */
+async function fileNamedByPath(entry: FileSystemFileEntry): Promise<File> {
+  const file = await new Promise<File>((resolve, reject) => entry.file(resolve, reject));
+  const relativePath = entry.fullPath.replace(/^\//, '');
+  return new File([file], relativePath);
+}
+
+/** The dropped files, including those inside dropped folders. */
 export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
   const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
   if (!entries.some(({ isDirectory }) => isDirectory)) return [...files];
@@ -26,32 +33,27 @@ export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
     if (entries.length > MAX_FILES) {
       throw new UserError('invalid', 'That is over 1,000 files. Drop the folder of one skill.');
     }
-    if (entry.isDirectory) {
-      entries.push(...(await entriesIn(entry as FileSystemDirectoryEntry)));
-    } else {
-      const file = await new Promise<File>((resolve, reject) => (entry as FileSystemFileEntry).file(resolve, reject));
-      found.push(new File([file], entry.fullPath.slice(1)));
-    }
+    if (entry.isDirectory) entries.push(...(await entriesIn(entry as FileSystemDirectoryEntry)));
+    else found.push(await fileNamedByPath(entry as FileSystemFileEntry));
   }
   return found;
 }
 
 /** Separates the files that become workflows from the attached files and agent files that came with them. */
-export function separateCompanions(contents: Blob[]): { entries: Blob[]; companions: File[] } {
+export function separateCompanions(contents: Blob[]): { importable: Blob[]; companions: File[] } {
   const files = contents.filter((content) => content instanceof File);
   const skillFolders = files
     .filter(({ name }) => SKILL_FILE.test(name))
     .map(({ name }) => name.slice(0, -'SKILL.md'.length));
-  /** Whether the file becomes a workflow. In a skill's folder, only `SKILL.md` does. */
-  function isEntry({ name }: File): boolean {
+  function becomesWorkflow({ name }: File): boolean {
     const isInSkill = skillFolders.some((folder) => name.startsWith(folder));
     if (isInSkill) return SKILL_FILE.test(name);
     const wasDroppedAlone = !name.includes('/');
     return wasDroppedAlone || COMMAND_OR_WORKFLOW_FILE.test(name);
   }
-  const companions = new Set<Blob>(files.filter((file) => !isEntry(file)));
+  const companions = new Set<Blob>(files.filter((file) => !becomesWorkflow(file)));
   return {
-    entries: contents.filter((content) => !companions.has(content)),
+    importable: contents.filter((content) => !companions.has(content)),
     companions: files.filter((file) => companions.has(file)),
   };
 }

@@ -8,21 +8,30 @@ import { patched, recordOf } from '../../workflow/values.ts';
 import { backend } from '../backend/backend.ts';
 import { readCalledWorkflow } from '../store/read-called.ts';
 
+/** In `CalledWorkflows`, an entry with neither a workflow nor a cause stands for a missing file. */
+const MISSING_WORKFLOW = {};
+
 export interface LinkContent extends ReadResult {
   called: CalledWorkflows;
+}
+
+/** Reads the workflows that `linked` calls. A link carries them by name, in one extra field of its workflow. */
+function readCalled(linked: Workflow): CalledWorkflows {
+  const field = recordOf(linked)[CALLED_IN_LINK];
+  const carried = new Map(Object.entries(recordOf(field)));
+  return collectCalled(linked, (name) => {
+    if (!carried.has(name)) return MISSING_WORKFLOW;
+    return readWorkflow(JSON.stringify(carried.get(name))).workflow;
+  });
 }
 
 export async function readLink(link: string): Promise<LinkContent> {
   const content = await unpackLink(link);
   const read = readWorkflow(await content.text());
-  // A link carries the called workflows, by name, in one extra field of the workflow.
-  const packedField = recordOf(read.workflow)[CALLED_IN_LINK];
-  const packed = new Map(Object.entries(recordOf(packedField)));
-  const workflow = patched(withoutChat(read.workflow), { [CALLED_IN_LINK]: undefined } as Partial<Workflow>);
-  const called = collectCalled(workflow, (name) =>
-    packed.has(name) ? readWorkflow(JSON.stringify(packed.get(name))).workflow : {},
-  );
-  return { ...read, workflow, called };
+  // A link that a program made from a file may still hold the author's chat.
+  const linked = withoutChat(read.workflow);
+  const workflow = patched(linked, { [CALLED_IN_LINK]: undefined } as Partial<Workflow>);
+  return { ...read, workflow, called: readCalled(linked) };
 }
 
 /** Saves the workflows that a link's workflow calls, and returns that workflow with its calls pointing at them. */

@@ -8,11 +8,14 @@ import { openDocument } from '../store/document.ts';
 import { useRequestedFile } from '../store/requested-file.ts';
 import { toast } from '../ui/notices.ts';
 import { finishTyping } from '../ui/typing.ts';
-import { enqueueFileTask, flush } from './autosave.ts';
+import { enqueueFileTask, saveInCurrentTask } from './autosave.ts';
 import { refreshDraftOffer } from './reconcile.ts';
-import { addressOf, hasUnsavedEdits, reportOf, showInAddress, useSession } from './session.ts';
+import { addressOf, type FileSession, hasUnsavedEdits, reportOf, showInAddress, useSession } from './session.ts';
 
-export type Screen =
+/** Stands for the last known move of a file that is opened for the first time. No earlier rename is followed. */
+const NEVER_SEEN = '';
+
+type Screen =
   | { name: 'link'; link: string }
   | { name: 'loading' | 'home' | 'editor' }
   | { name: 'unopened'; file: string; message: string };
@@ -21,24 +24,27 @@ export const useScreen = create<{ screen: Screen }>(() => ({ screen: { name: 'lo
 
 /** Opens a workflow, or the home page if there is no file. */
 export function navigate(file?: string): Promise<void> {
-  return show(() => {
+  return switchScreen(() => {
     const currentAddress = location.pathname + location.search + location.hash;
     if (currentAddress !== addressOf(file)) history.pushState(null, '', addressOf(file));
-    return open(file);
+    return openScreen(file);
   });
 }
 
+export const navigateHome = (): Promise<void> => navigate();
+
 useRequestedFile.subscribe(({ file }) => navigate(file));
 
-/** Shows what the address bar names. */
-export function showAddress(): Promise<void> {
+/** Opens the link, the workflow or the home page that the address bar names. */
+export function navigateToCurrentAddress(): Promise<void> {
   const { hash: link } = location;
-  if (backend.browser && link.startsWith(LINK_MARK)) return show(async () => ({ name: 'link', link }));
+  if (backend.browser && link.startsWith(LINK_MARK)) return switchScreen(async () => ({ name: 'link', link }));
   const file = new URLSearchParams(location.search).get('file') || undefined;
   const entry: { lastMove?: string } | null = history.state;
-  return show(() => {
+  return switchScreen(() => {
+    // Saving the workflow that was left may have put its file in the address bar.
     history.replaceState(entry, '', addressOf(file));
-    return open(file, entry?.lastMove);
+    return openScreen(file, entry?.lastMove);
   });
 }
 
@@ -46,12 +52,12 @@ export function showAddress(): Promise<void> {
  * Saves and closes the open workflow, and shows the screen that `next` returns. `next` must set the address, because
  * the save may rename the file that is being left.
  */
-function show(next: () => Promise<Screen>): Promise<void> {
+function switchScreen(next: () => Promise<Screen>): Promise<void> {
   finishTyping();
   return enqueueFileTask(async () => {
     // The page for a file that cannot be opened retries whenever the file changes. Hiding it meanwhile would flicker.
     if (useScreen.getState().screen.name !== 'unopened') useScreen.setState({ screen: { name: 'loading' } });
-    if (hasUnsavedEdits()) await flush();
+    if (hasUnsavedEdits()) await saveInCurrentTask();
     useSession.setState({ session: undefined });
     useScreen.setState({ screen: await next() });
   });
@@ -60,35 +66,39 @@ function show(next: () => Promise<Screen>): Promise<void> {
 /**
  * Reads a workflow. If the file is an original that already has a copy, reads the copy, which has the earlier edits.
  */
-async function read(file: string): Promise<StoredWorkflow> {
+async function readFileOrCopy(file: string): Promise<StoredWorkflow> {
   const stored = await backend.workflows.open({ file });
   if (!stored.copy) return stored;
   toast(`${file} already has a copy, so this is ${stored.copy}`);
   return backend.workflows.open({ file: stored.copy });
 }
 
+function startSession(stored: StoredWorkflow, { root, lastMove }: Pick<FileSession, 'root' | 'lastMove'>): void {
+  const { file, workflow: saved, revision, savable } = stored;
+  openDocument(saved, file);
+  showInAddress({ file, lastMove });
+  useSession.setState({
+    session: { id: newId('visit'), root, file, revision, savable, lastMove, saved, report: reportOf(stored) },
+  });
+}
+
 /**
- * Opens a file, and returns the screen to show. When the user returns to a history entry, `lastKnownMove` is the
- * `lastMove` stored in it. If the file has been renamed since then, it is opened under its new name.
+ * Opens a file, and returns the screen to show, which is the home page if there is no file. `lastKnownMove` marks when
+ * the user last saw the file. If it has been renamed since then, it is opened under its new name.
  */
-async function open(wanted: string | undefined, lastKnownMove = ''): Promise<Screen> {
-  if (!wanted) return { name: 'home' };
+async function openScreen(file: string | undefined, lastKnownMove = NEVER_SEEN): Promise<Screen> {
+  if (!file) return { name: 'home' };
   try {
-    const reading = read(wanted);
+    const reading = readFileOrCopy(file);
     // The file is read while we ask whether it was renamed, which is rare. If it was, `reading` is never awaited, and
     // this keeps its failure from being an unhandled rejection.
     reading.catch(() => undefined);
-    const { root, lastMove, movedTo } = await backend.workflows.revision({ file: wanted, since: lastKnownMove });
-    const stored = await (movedTo ? read(movedTo) : reading);
-    const { file, workflow: saved, revision, savable } = stored;
-    openDocument(saved, file);
-    showInAddress({ file, lastMove });
-    useSession.setState({
-      session: { id: newId('visit'), root, file, revision, savable, lastMove, saved, report: reportOf(stored) },
-    });
+    const { root, lastMove, movedTo } = await backend.workflows.revision({ file, since: lastKnownMove });
+    const stored = await (movedTo ? readFileOrCopy(movedTo) : reading);
+    startSession(stored, { root, lastMove });
     await refreshDraftOffer();
     return { name: 'editor' };
   } catch (error) {
-    return { name: 'unopened', file: wanted, message: messageOf(error) };
+    return { name: 'unopened', file, message: messageOf(error) };
   }
 }

@@ -7,6 +7,8 @@ import { assertNoSecrets, assertNoSecretsInScenarios, projectSecretProblems } fr
 import type { BrowserStore } from '../backend/backend.ts';
 import type { ArchivedFile } from '../ui/archive.ts';
 
+const NO_KNOWN_SECRETS: readonly string[] = [];
+
 const refusalFor = ({ path }: ArchivedFile): string => `Nothing was downloaded, because ${path} holds a secret.`;
 
 /**
@@ -15,7 +17,7 @@ const refusalFor = ({ path }: ArchivedFile): string => `Nothing was downloaded, 
 async function attachedFilesOf(browser: BrowserStore, workflow: Workflow): Promise<ArchivedFile[]> {
   const { attachments = [] } = workflow;
   const attached = await browser.attachedFiles(attachments);
-  const [secret] = projectSecretProblems(workflow, attached, []);
+  const [secret] = projectSecretProblems(workflow, attached, NO_KNOWN_SECRETS);
   if (secret) throw new UserError('failed', `Nothing was downloaded, because of "${workflow.name}". ${secret.message}`);
   return attachments.flatMap((attachment) => {
     const file = Object.hasOwn(attached, attachment.name) ? attached[attachment.name] : undefined;
@@ -25,19 +27,20 @@ async function attachedFilesOf(browser: BrowserStore, workflow: Workflow): Promi
 
 /** All that the browser keeps, under its paths in a project. It will go into git, so a secret in it is an error. */
 export async function filesToArchive(browser: BrowserStore): Promise<ArchivedFile[]> {
-  const files: ArchivedFile[] = [];
-  const stored = (await browser.projectFiles()).map((one) => ({
-    ...one,
-    parsed: JSON.parse(one.workflow.content) as Workflow,
+  const stored = (await browser.projectFiles()).map(({ workflow: workflowFile, scenarios: scenariosFile }) => ({
+    workflowFile,
+    scenariosFile,
+    workflow: JSON.parse(workflowFile.content) as Workflow,
   }));
-  const called = Object.fromEntries(stored.map(({ workflow, parsed }) => [stemOf(workflow.path), parsed]));
-  for (const { workflow, scenarios, parsed } of stored) {
-    const passedSecrets = secretsPassedToCalls(parsed, called).map(({ value }) => value);
-    assertNoSecrets(parsed, passedSecrets, refusalFor(workflow));
-    files.push(workflow, ...(await attachedFilesOf(browser, parsed)));
-    if (!scenarios) continue;
-    assertNoSecretsInScenarios(scenarios.content, parsed, refusalFor(scenarios));
-    files.push(scenarios);
+  const byStem = Object.fromEntries(stored.map(({ workflowFile, workflow }) => [stemOf(workflowFile.path), workflow]));
+  const files: ArchivedFile[] = [];
+  for (const { workflowFile, scenariosFile, workflow } of stored) {
+    const passedSecrets = secretsPassedToCalls(workflow, byStem).map(({ value }) => value);
+    assertNoSecrets(workflow, passedSecrets, refusalFor(workflowFile));
+    files.push(workflowFile, ...(await attachedFilesOf(browser, workflow)));
+    if (!scenariosFile) continue;
+    assertNoSecretsInScenarios(scenariosFile.content, workflow, refusalFor(scenariosFile));
+    files.push(scenariosFile);
   }
   return files;
 }

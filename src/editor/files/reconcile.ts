@@ -9,7 +9,10 @@ import { toast } from '../ui/notices.ts';
 import { deleteDraft, draftsOf } from './drafts.ts';
 import { currentSession, type FileSession, hasUnsavedEdits, reportOf, sameContent, updateSession } from './session.ts';
 
-const kindOf = (error: unknown): BackendError['kind'] | undefined =>
+/** No file has this revision, so a session that has it reads its file again on every check. */
+const UNKNOWN_REVISION = '';
+
+const errorKindOf = (error: unknown): BackendError['kind'] | undefined =>
   error instanceof BackendError ? error.kind : undefined;
 
 function outsideChangeMessage({ agentEdit }: StoredWorkflow): string {
@@ -26,7 +29,7 @@ export async function reconcile({ maySave }: { maySave: boolean }): Promise<void
     if (maySave) await saveEdits();
   } catch (error) {
     // The file changed between the check and the save. Load that change now, and leave the save to the next attempt.
-    if (kindOf(error) === 'conflict') return reconcile({ maySave: false });
+    if (errorKindOf(error) === 'conflict') return reconcile({ maySave: false });
     updateSession({ saveProblem: { kind: 'unsaved', message: saveErrorMessage(error) } });
   }
 }
@@ -39,16 +42,17 @@ async function loadOutsideChanges(session: FileSession): Promise<void> {
   });
   if (root !== session.root) throw new Error(`Runsheet now serves another project. Start it in ${session.root}.`);
   const file = movedTo ?? session.file;
-  // Edits to an original go into a copy, so a change to the original does not concern them.
-  const needsCopy = !session.savable && hasUnsavedEdits();
   updateSession({ lastMove, file });
   if (movedTo) toast(`This workflow is now ${movedTo}`);
 
-  const hasChangedOnDisk = revision !== session.revision && !needsCopy;
-  const isRetryingSave = hasUnsavedEdits() && session.saveProblem?.kind === 'unsaved';
-  // If the file is as we last saw it, an earlier problem with it is over. A failed save stays reported until one works.
-  if (movedTo || hasChangedOnDisk) await syncWithDisk({ ...session, file });
-  else if (!isRetryingSave) updateSession({ saveProblem: undefined });
+  // Edits to an original go into a copy, so a change to the original does not concern them.
+  const isEditedOriginal = !session.savable && hasUnsavedEdits();
+  const hasChangeToLoad = revision !== session.revision && !isEditedOriginal;
+  if (movedTo || hasChangeToLoad) return syncWithDisk({ ...session, file });
+
+  // There is nothing to load, so an earlier problem with the file is over. A failed save is reported until one works.
+  const isRetryingSave = session.saveProblem?.kind === 'unsaved' && hasUnsavedEdits();
+  if (!isRetryingSave) updateSession({ saveProblem: undefined });
 }
 
 /** Saves any unsaved edits, unless a problem waits for the user's choice. */
@@ -58,13 +62,14 @@ async function saveEdits(): Promise<void> {
   const needsUser = session.saveProblem !== undefined && session.saveProblem.kind !== 'unsaved';
   if (needsUser) return;
   if (session.savable) await save(session);
-  else await saveUnstored();
+  else await saveToCopy(session);
 }
 
 function saveErrorMessage(error: unknown): string {
-  return kindOf(error) === 'refused'
-    ? 'Runsheet was restarted. Open the URL that it printed in a new tab, and this tab reconnects.'
-    : messageOf(error);
+  // A restarted server has a new token, so it refuses this tab's requests.
+  const isTokenRefused = errorKindOf(error) === 'refused';
+  if (!isTokenRefused) return messageOf(error);
+  return 'Runsheet was restarted. Open the URL that it printed in a new tab, and this tab reconnects.';
 }
 
 export function saveRequest({ file, revision, saved }: FileSession): Input<'POST workflows/save'> {
@@ -77,41 +82,34 @@ export function saveRequest({ file, revision, saved }: FileSession): Input<'POST
 async function save(session: FileSession): Promise<void> {
   const saved = currentWorkflow();
   // If the reply is lost, the file may hold this version anyway. It must not then be taken for a change from outside.
-  updateSession({ unanswered: saved });
+  updateSession({ unconfirmedSave: saved });
   const { file, revision } = await backend.workflows.save(saveRequest(session));
   updateSession({ file, revision, saved, saveProblem: undefined });
 }
 
-/**
- * Saves a workflow that has no file of its own in the project. If its file was deleted, it gets a new one. If it is an
- * original, which is a file outside the workflows folder, it is saved to that original's one copy.
- */
-export async function saveUnstored(): Promise<void> {
-  const session = currentSession();
-  // A savable workflow gets here only if its file was deleted.
-  if (!session || session.savable) return saveAsNewFile();
+/** Saves an original, which is a file outside the workflows folder, to its copy. Each original has at most one copy. */
+export async function saveToCopy(session: FileSession): Promise<void> {
+  // The edits must be saved even if the original is gone or cannot be read.
   const original = await backend.workflows.open({ file: session.file }).catch(() => undefined);
-  if (!original?.copy) return saveAsNewFile({}, session.file);
+  if (!original?.copy) return saveAsNewFile({ copyOf: session.file });
   // The original has a copy already. Continue in that file, and compare it with the edits like a change on disk.
-  const inCopy = { file: original.copy, savable: true, revision: '' };
+  const inCopy = { file: original.copy, savable: true, revision: UNKNOWN_REVISION };
   updateSession(inCopy);
   await syncWithDisk({ ...session, ...inCopy });
 }
 
-/**
- * Saves the workflow as a new file, and continues editing there with the same undo history. `identity` replaces its id
- * and name. `copyOf` is the original's file, if this is the copy of one.
- */
-export async function saveAsNewFile(
-  identity: Partial<Pick<Workflow, 'id' | 'name'>> = {},
-  copyOf?: string,
-): Promise<void> {
+interface NewFileOptions {
+  /** Replaces the workflow's id and name. */
+  identity?: Pick<Workflow, 'id' | 'name'>;
+  /** The original's file, if the new file is the copy of one. */
+  copyOf?: string;
+}
+
+/** Saves the workflow as a new file, and continues editing there with the same undo history. */
+export async function saveAsNewFile({ identity, copyOf }: NewFileOptions = {}): Promise<void> {
   const sent = currentWorkflow();
-  const {
-    file,
-    revision,
-    workflow: created,
-  } = await backend.workflows.create({ workflow: { ...sent, ...identity }, copyOf });
+  const reply = await backend.workflows.create({ workflow: { ...sent, ...identity }, copyOf });
+  const { file, revision, workflow: created } = reply;
   /** Gives a version the new file's id and name, so that Undo does not bring the old ones back. */
   function relabel(version: Workflow): Workflow {
     const name = version.name === sent.name ? created.name : version.name;
@@ -147,15 +145,14 @@ async function syncWithDisk(session: FileSession): Promise<void> {
   try {
     theirs = await openNewVersion(session);
   } catch (error) {
-    if (kindOf(error) === 'notFound') return updateSession({ saveProblem: { kind: 'gone' } });
-    if (kindOf(error) !== 'invalid') throw error;
+    if (errorKindOf(error) === 'notFound') return updateSession({ saveProblem: { kind: 'gone' } });
+    if (errorKindOf(error) !== 'invalid') throw error;
     return updateSession({ saveProblem: { kind: 'unreadable', message: messageOf(error) } });
   }
   // The file may hold a version that came from this tab, which is not a change from outside.
-  const known = [currentWorkflow(), session.saved, session.unanswered].find(
-    (version) => version && sameContent(version, theirs.workflow),
-  );
-  if (known) updateSession({ revision: theirs.revision, saved: known, saveProblem: undefined });
+  const ownVersions = [currentWorkflow(), session.saved, session.unconfirmedSave];
+  const ownVersion = ownVersions.find((version) => version && sameContent(version, theirs.workflow));
+  if (ownVersion) updateSession({ revision: theirs.revision, saved: ownVersion, saveProblem: undefined });
   else if (hasUnsavedEdits()) await mergeUnsavedEdits(session.saved, theirs);
   else if (session.saveProblem?.kind === 'gone') openInPlaceOfDeleted(theirs);
   else applyDiskVersion(theirs, outsideChangeMessage(theirs));

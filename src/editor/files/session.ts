@@ -5,7 +5,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import { currentWorkflow, useDocument } from '../store/document.ts';
 import type { StoredDraft } from './drafts.ts';
 
-/** Why the file does not hold what the editor shows. */
+/** Why the file does not hold what the editor shows. `unsaved` is a failed request, which is tried again. */
 export type SaveProblem =
   { kind: 'changed'; theirs: StoredWorkflow } | { kind: 'gone' } | { kind: 'unreadable' | 'unsaved'; message: string };
 
@@ -14,9 +14,9 @@ export interface ReadReport {
   migrated: boolean;
   repairs: Repair[];
   shellHooks: ShellHook[];
-  /** The workflow as it was read, if it is an opened skill. */
-  opened?: Workflow;
-  /** Where `shellHooks` came from: trust goes to these, whatever the document holds by then. */
+  /** The workflow as it was read, if it came from a skill or command. */
+  openedSkill?: Workflow;
+  /** The options that `shellHooks` were read from. The user trusts these, even if the document has changed since. */
   slashCommandOptions: Workflow['slashCommandOptions'];
 }
 
@@ -33,8 +33,8 @@ export interface FileSession {
   lastMove: string;
   /** The workflow as saved in `revision`. If the editor holds a different object, it has unsaved edits. */
   saved: Workflow;
-  /** A save that was not confirmed. It may have reached the disk all the same. */
-  unanswered?: Workflow;
+  /** The version that was sent in a save that has not been confirmed. It may have reached the disk all the same. */
+  unconfirmedSave?: Workflow;
   report: ReadReport;
   saveProblem?: SaveProblem;
   /** Edits to this file that an earlier visit could not save. */
@@ -50,10 +50,9 @@ export function updateSession(patch: Partial<FileSession>): void {
   const before = currentSession();
   if (!before) return;
   // A new revision tells us what the file holds, so it no longer matters whether an unconfirmed save reached it.
-  const unanswered = patch.revision ? undefined : before.unanswered;
-  useSession.setState({ session: { ...before, unanswered, ...patch } });
-  const session = currentSession();
-  if (!session) return;
+  const unconfirmedSave = patch.revision ? undefined : before.unconfirmedSave;
+  const session = { ...before, unconfirmedSave, ...patch };
+  useSession.setState({ session });
   const isNewFile = session.file !== useDocument.getState().path;
   if (isNewFile) useDocument.setState({ path: session.file });
   if (isNewFile || session.lastMove !== before.lastMove) showInAddress(session);
@@ -77,9 +76,8 @@ export const addressOf = (file?: string): string =>
   location.pathname + (file ? `?file=${encodeURIComponent(file).replaceAll('%2F', '/')}` : '');
 
 export function reportOf({ migrated, repairs, shellHooks, workflow }: ReadResult): ReadReport {
-  // Only a workflow that was read from a skill or command has an `opened` field, and only then is it kept here.
-  const opened = workflow.opened && workflow;
-  return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions, opened };
+  const openedSkill = workflow.opened ? workflow : undefined;
+  return { migrated, repairs, shellHooks, slashCommandOptions: workflow.slashCommandOptions, openedSkill };
 }
 
 /** Whether two workflows are equal, apart from the time at which they were last saved. */

@@ -14,7 +14,7 @@ import type { Input, Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { localApp } from '../../backend/backend.ts';
 import { saveNow } from '../../files/autosave.ts';
-import { Choices } from '../../files/ConflictDialog.tsx';
+import { ConflictChoices } from '../../files/ConflictDialog.tsx';
 import { currentWorkflow, replaceDocument } from '../../store/document.ts';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Badge, Callout } from '../../ui/Feedback.tsx';
@@ -125,7 +125,7 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
         <Callout tone="warning">Resolve the conflict markers in {unmerged.join(', ')} to pull from there.</Callout>
       )}
       {conflicts.map((conflict) => (
-        <Choices
+        <ConflictChoices
           key={conflict.key}
           conflict={{ ...conflict, place: asSentence(conflict.place) }}
           titles={TITLES}
