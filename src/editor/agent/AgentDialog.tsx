@@ -11,32 +11,32 @@ import { Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { copyText } from '../ui/transfer.ts';
 
 export default function AgentDialog(): ReactNode {
-  const name = useDocument(({ workflow }) => workflow.name);
-  const [setUp, setSetUp] = useState<Reply<'GET agent'>>();
+  const workflowName = useDocument(({ workflow }) => workflow.name);
+  const [setup, setSetup] = useState<Reply<'GET agent'>>();
   const [failure, setFailure] = useState<string>();
   useEffect(() => {
     localApp()
-      .agent.setUp()
-      .then(setSetUp, (error) => setFailure(messageOf(error)));
+      .agent.readSetup()
+      .then(setSetup, (error) => setFailure(messageOf(error)));
   }, []);
 
   function addServer(): void {
     localApp()
       .agent.add()
-      .then(setSetUp, (error) => setFailure(messageOf(error)));
+      .then(setSetup, (error) => setFailure(messageOf(error)));
   }
 
-  const config = JSON.stringify({ mcpServers: { runsheet: setUp?.entry } }, null, 2);
-  const isAdded = setUp?.definedIn !== undefined;
+  const config = JSON.stringify({ mcpServers: { runsheet: setup?.entry } }, null, 2);
+  const isAdded = setup?.definedIn !== undefined;
   const footer = (
     <>
-      <Button icon={Copy} disabled={!setUp} onClick={() => copyText(config)}>
+      <Button icon={Copy} disabled={!setup} onClick={() => copyText(config)}>
         Copy for another client
       </Button>
       <Button
         variant="primary"
         icon={isAdded ? undefined : Plus}
-        disabled={!setUp}
+        disabled={!setup}
         onClick={isAdded ? closeDialog : addServer}
       >
         {isAdded ? 'Done' : 'Add to .mcp.json'}
@@ -50,13 +50,13 @@ export default function AgentDialog(): ReactNode {
       onClose={closeDialog}
       footer={footer}
     >
-      {setUp && !isAdded && (
+      {setup && !isAdded && (
         <>
           <p>
             Runsheet is an MCP server too. Its tools edit and export workflows, and cannot trust a server or a hook.
           </p>
           <CodeBlock>{config}</CodeBlock>
-          {setUp.local && (
+          {setup.local && (
             <Callout tone="warning">
               This path exists only on your machine. For an entry that you can commit, install Runsheet globally or in
               the project first.
@@ -67,10 +67,10 @@ export default function AgentDialog(): ReactNode {
       {isAdded && (
         <>
           <Callout tone="success">
-            The server is in <code>{setUp.definedIn}</code>.
+            The server is in <code>{setup.definedIn}</code>.
           </Callout>
           <p>Start Claude Code in this project, approve the server when it asks, and say:</p>
-          <CodeBlock>{`In the ${name} workflow, add a review step before the end.`}</CodeBlock>
+          <CodeBlock>{`In the ${workflowName} workflow, add a review step before the end.`}</CodeBlock>
         </>
       )}
       {failure && <Callout tone="danger">{failure}</Callout>}

@@ -37,6 +37,7 @@ export interface BrowserStore {
   /** The files that this browser has for these attachments, by the attachment's name. */
   attachedFiles(attachments: Attachment[]): Promise<Record<string, KeptFile>>;
   toolLists(): Promise<PastedToolLists>;
+  /** Pass undefined to remove the server's list. */
   setToolList(server: string, list: ListedTools | undefined): Promise<void>;
 }
 

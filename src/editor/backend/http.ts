@@ -59,7 +59,7 @@ export const localRoutes = {
   },
   versions: { at: json('GET versions'), conflict: json('GET versions/conflict') },
   setup: { list: json('GET setup'), add: json('POST setup') },
-  agent: { setUp: json('GET agent'), add: json('POST agent') },
+  agent: { readSetup: json('GET agent'), add: json('POST agent') },
   runs: json('GET runs'),
   runRevision: json('GET runs/revision'),
   runUsage: json('GET runs/usage'),
@@ -113,34 +113,44 @@ function jsonLines<Name extends RouteName>(name: Name): StreamMethod<Name> {
   };
 }
 
+/** Sends `input` in the query of a GET request, or else as a JSON body. A failure throws a `BackendError`. */
 async function request(
   name: RouteName | 'GET events',
   input: object = {},
   options?: RequestOptions,
 ): Promise<Response> {
   const [method, path] = name.split(' ');
-  const query = method === 'GET' ? String(new URLSearchParams({ ...input })) : '';
-  const url = query ? `/api/${path}?${query}` : `/api/${path}`;
-  const response = await fetch(url, {
-    ...options,
-    method,
-    // Read the token each time, so that after a restart, opening the new URL in one tab reconnects all tabs.
-    headers: { authorization: `Bearer ${localStorage.getItem(TOKEN_KEY) ?? ''}`, 'content-type': 'application/json' },
-    body: method === 'GET' ? undefined : JSON.stringify(input),
-  }).catch((error: unknown) => {
+  const isGet = method === 'GET';
+  const url = `/api/${path}${isGet ? queryOf(input) : ''}`;
+  const body = isGet ? undefined : JSON.stringify(input);
+  // Read the token each time, so that after a restart, opening the new URL in one tab reconnects all tabs.
+  const token = localStorage.getItem(TOKEN_KEY) ?? '';
+  const headers = { authorization: `Bearer ${token}`, 'content-type': 'application/json' };
+  const response = await fetch(url, { ...options, method, headers, body }).catch((error: unknown) => {
     // A request that the caller cancelled does not mean that the server is down.
     if (options?.signal?.aborted) throw error;
     throw new BackendError('offline', 'Runsheet is not running. Start it again in the terminal.');
   });
-  if (response.ok) return response;
+  if (!response.ok) throw await errorOf(response);
+  return response;
+}
+
+/** The query part of a URL with its `?`, or an empty string if `input` has no fields. */
+function queryOf(input: object): string {
+  const query = new URLSearchParams(Object.entries(input)).toString();
+  return query ? `?${query}` : '';
+}
+
+/** The error that a failed response describes, or a general one if its body is not an `ErrorReply`. */
+async function errorOf(response: Response): Promise<BackendError> {
   const failure: Partial<ErrorReply> = await response.json().catch(() => ({}));
-  throw new BackendError(
+  return new BackendError(
     failure.kind ?? 'internal',
     failure.message ?? `The server answered ${response.status}. Reload the page.`,
   );
 }
 
-/** The lines of a streamed reply, as they arrive. */
+/** The lines of a streamed reply as they arrive, without the empty ones. */
 async function* linesOf(response: Response): AsyncGenerator<string> {
   if (!response.body) return;
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();

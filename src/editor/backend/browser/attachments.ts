@@ -9,7 +9,12 @@ import type { KeptFile } from '../backend.ts';
 import type { Database, Records } from './database.ts';
 import { BrowserStorage } from './storage.ts';
 
+/** The key of the record that lists the path of every stored file. */
 const KEPT_PATHS = 'attached-paths';
+
+async function keptPaths(records: Records): Promise<string[]> {
+  return (await records.get<string[]>(KEPT_PATHS)) ?? [];
+}
 
 /** Some file systems ignore letter case, so two paths that differ only in that must not hold different files. */
 const keyOf = (path: string): string => `attached/${path.toLowerCase()}`;
@@ -22,31 +27,35 @@ function isSameContent(first: Uint8Array, second: Uint8Array): boolean {
 export async function storeFile(
   records: Records,
   workflowName: string,
-  name: string,
+  fileName: string,
   bytes: Uint8Array,
 ): Promise<string> {
-  // Try the folders `name`, `name-2` and so on, until the path is free or already holds these bytes.
+  const firstFolder = commandName(workflowName);
+  // Try folders such as `review`, `review-2` and `review-3`, until the path is free or already holds these bytes.
   for (let number = 1; ; number++) {
-    const folder = number > 1 ? `${commandName(workflowName)}-${number}` : commandName(workflowName);
-    const path = `${COPIES_FOLDER}/${folder}/${name}`;
+    const folder = number === 1 ? firstFolder : `${firstFolder}-${number}`;
+    const path = `${COPIES_FOLDER}/${folder}/${fileName}`;
     const existing = await records.get<Uint8Array>(keyOf(path));
-    if (existing && !isSameContent(existing, bytes)) continue;
     if (!existing) {
       records.set(keyOf(path), bytes);
-      records.set(KEPT_PATHS, [...((await records.get<string[]>(KEPT_PATHS)) ?? []), path]);
+      records.set(KEPT_PATHS, [...(await keptPaths(records)), path]);
+      return path;
     }
-    return path;
+    if (isSameContent(existing, bytes)) return path;
   }
 }
 
+/** Stores a file that the user has picked, and returns its path. */
 export async function keepFile(database: Database, workflowName: string, file: File): Promise<string> {
   if (file.size > MAX_FILE_BYTES) {
-    throw new UserError('invalid', `${file.name} is over ${MAX_FILE_BYTES / 2 ** 20} MB. Name it in a prompt instead.`);
+    const maxMegabytes = MAX_FILE_BYTES / 2 ** 20;
+    throw new UserError('invalid', `${file.name} is over ${maxMegabytes} MB. Name it in a prompt instead.`);
   }
   const bytes = new Uint8Array(await file.arrayBuffer());
   return database.transact('readwrite', (records) => storeFile(records, workflowName, file.name, bytes));
 }
 
+/** Returns the files by the names of their attachments. An attachment whose file is not stored is left out. */
 export function readFiles(database: Database, attachments: Attachment[]): Promise<Record<string, KeptFile>> {
   return database.transact('readonly', async (records) => {
     const files: [string, KeptFile][] = [];
@@ -70,7 +79,7 @@ export function deleteUnusedFiles(database: Database): Promise<void> {
       const { attachments = [] }: Workflow = JSON.parse(await storage.textOf(entry));
       for (const attachment of attachments) usedKeys.add(keyOf(sourceOf(attachment)));
     }
-    const paths = (await records.get<string[]>(KEPT_PATHS)) ?? [];
+    const paths = await keptPaths(records);
     const isUsed = (path: string): boolean => usedKeys.has(keyOf(path));
     for (const path of paths) if (!isUsed(path)) records.delete(keyOf(path));
     records.set(KEPT_PATHS, paths.filter(isUsed));

@@ -10,33 +10,47 @@ import type { Workflow } from '../../../workflow/document.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import type { BrowserStorage } from './storage.ts';
 
-/** Checks a workflow together with those that it calls. `texts` has every stored workflow, by the name of its file. */
+/** What stands for a called workflow that does not exist. One that exists but cannot be read would have a `cause`. */
+const MISSING_WORKFLOW = {};
+
+/** Checks a workflow together with those that it calls. `textsByStem` has the text of every stored workflow. */
 export function checkStoredCalls(
   workflow: Workflow,
-  texts: Map<string, string>,
+  textsByStem: Map<string, string>,
   checkOne: (one: Workflow) => Problem[],
 ): Problem[] {
   const called = collectCalled(workflow, (name) => {
-    const text = texts.get(name);
-    return text ? readWorkflow(text).workflow : {};
+    const text = textsByStem.get(name);
+    return text ? readWorkflow(text).workflow : MISSING_WORKFLOW;
   });
   return checkWithCalls(workflow, called, checkOne);
 }
 
+async function addWithScenarios(
+  storage: BrowserStorage,
+  workflow: Workflow,
+  scenarios: string,
+): Promise<CreatedWorkflow> {
+  const created = await addTo(storage, workflow);
+  if (scenarios) storage.setScenarios(storage.entry(created.file), scenarios);
+  return created;
+}
+
 /** Stores a new workflow from a template, with the workflows that it calls and the scenarios of each. */
 export async function addTemplate(storage: BrowserStorage, id: string): Promise<CreatedWorkflow> {
-  async function add(workflow: Workflow, scenarios: string): Promise<CreatedWorkflow> {
-    const created = await addTo(storage, workflow);
-    if (scenarios) storage.setScenarios(storage.entry(created.file), scenarios);
-    return created;
-  }
   const template = findTemplate(id);
+  // The called workflows are stored first, because the calls must name the files that they get.
   const workflow = await bringAlong(template.workflow, template.called, {
     async read(name) {
       const file = storage.fileWithStem(name);
-      return storage.find(file) ? (await storage.read(file)).workflow : {};
+      if (!storage.find(file)) return MISSING_WORKFLOW;
+      const stored = await storage.read(file);
+      return stored.workflow;
     },
-    add: async (callee, name) => (await add(callee, scenariosOfCalled(name))).file,
+    async add(callee, name) {
+      const created = await addWithScenarios(storage, callee, scenariosOfCalled(name));
+      return created.file;
+    },
   });
-  return add(asNew(workflow), template.scenarios);
+  return addWithScenarios(storage, asNew(workflow), template.scenarios);
 }

@@ -8,10 +8,7 @@ import type { Attachment } from '../../../workflow/document.ts';
 import { storeFile } from './attachments.ts';
 import type { Database, Records } from './database.ts';
 
-/**
- * Stores the attached files that came along. One that did not is reported only for another program's workflow. In a
- * Runsheet workflow, its path may name a file that the browser has already stored.
- */
+/** Stores the attached files that came with an imported workflow, and points its attachments at the stored copies. */
 async function withFilesStored(
   records: Records,
   read: ReadResult,
@@ -19,23 +16,28 @@ async function withFilesStored(
 ): Promise<ReadResult> {
   const { workflow } = read;
   if (!workflow.attachments) return read;
+  const isFromOtherProgram = read.migrated;
   const attachments: Attachment[] = [];
   const repairs = [...read.repairs];
   for (const attachment of workflow.attachments) {
     const bytes = findFile(sourceOf(attachment));
-    const destination = destinationOf(attachment);
     if (bytes) {
+      const destination = destinationOf(attachment);
       const path = await storeFile(records, workflow.name, destination, bytes);
       attachments.push({ ...attachment, as: destination, path });
       continue;
     }
     attachments.push(attachment);
-    const message = `The attached file ${attachment.path} did not come with the workflow. Choose it in Settings.`;
-    if (read.migrated) repairs.push({ code: 'FILE_MISSING', message });
+    // In a Runsheet workflow, the path may name a file that this browser has already stored, so nothing is reported.
+    if (isFromOtherProgram) {
+      const message = `The attached file ${attachment.path} did not come with the workflow. Choose it in Settings.`;
+      repairs.push({ code: 'FILE_MISSING', message });
+    }
   }
   return { ...read, repairs, workflow: { ...workflow, attachments } };
 }
 
+/** Reads an imported file as a workflow, and stores the files that it attaches. The workflow itself is not stored. */
 export function readImported(
   database: Database,
   { base64, fileName, others = [] }: Input<'POST workflows/import'>,
@@ -43,8 +45,13 @@ export function readImported(
   const otherFiles = new Map(others.map((file) => [file.path, fromBase64(file.base64)]));
   const companions = companionsOf(otherFiles, fileName);
   const read = readWorkflowOrSkill(fromBase64(base64), { fileName, ...companions });
-  // If the imported file was in a dropped folder, an attachment's path already starts with that folder, and is looked
-  // up as it is. Files that were picked one by one have no folders, so `readFile` also tries the base name.
-  const findFile = fileName?.includes('/') ? (path: string) => otherFiles.get(path) : companions.readFile;
+  const wasInDroppedFolder = fileName?.includes('/');
+
+  function findFile(path: string): Uint8Array | undefined {
+    // The attachment's path already starts with the dropped folder, which `readFile` would add a second time.
+    if (wasInDroppedFolder) return otherFiles.get(path);
+    return companions.readFile(path);
+  }
+
   return database.transact('readwrite', (records) => withFilesStored(records, read, findFile));
 }

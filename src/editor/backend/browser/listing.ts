@@ -6,16 +6,16 @@ import { checkFields } from '../../../workflow/mcp/arguments/fields.ts';
 import { isWorkflowCall } from '../../../workflow/node.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 
-/**
- * The home page does not load Ajv, so its error count leaves out rules that involve several arguments. `texts` has
- * every stored workflow, by the name of its file.
- */
-export async function quickOutline(workflow: Workflow, texts: Map<string, string>): Promise<WorkflowOutline> {
+/** The outline of a workflow for the home page. `textsByStem` has the text of every stored workflow. */
+export async function outlineForList(workflow: Workflow, textsByStem: Map<string, string>): Promise<WorkflowOutline> {
+  // `checkFields` checks each argument of an MCP call on its own. Rules that span several arguments need Ajv, which the
+  // home page does not load, so its error count leaves them out.
   const checkOne = (one: Workflow): Problem[] => runChecks(one, checkFields);
   if (!workflow.nodes.some(isWorkflowCall)) return outlineOf(workflow, checkOne(workflow));
   const { checkStoredCalls } = await import('./calls.ts');
-  return outlineOf(workflow, checkStoredCalls(workflow, texts, checkOne));
+  return outlineOf(workflow, checkStoredCalls(workflow, textsByStem, checkOne));
 }
 
+/** The static build has no `.mcp.json`, so no template can add a server. */
 export const templateSummaries = (): TemplateSummary[] =>
   listTemplates().map((template) => ({ ...summaryOf(template, []), bringsServer: false }));

@@ -7,7 +7,7 @@ import { UserError } from '../../../workflow/errors.ts';
 import { newId } from '../../../workflow/names.ts';
 import type { Records } from './database.ts';
 
-/** A stored workflow. One record lists them all, so that a rename or a delete does not touch its text. */
+/** A stored workflow. Its text is in a record of its own, which a move to the trash does not touch. */
 export interface IndexEntry {
   /** The key of its text and its scenarios. It never changes. */
   key: string;
@@ -19,13 +19,15 @@ export interface IndexEntry {
   deleted?: number;
 }
 
-export interface Scenarios {
+interface Scenarios {
   text: string;
   revision: string;
 }
 
 const INDEX = 'index';
 const MOVES = 'moves';
+
+const scenariosKeyOf = (key: string): string => `${key}/scenarios`;
 
 export const fileOf = ({ stem }: Pick<IndexEntry, 'stem'>): string => `${stem}.json`;
 
@@ -66,12 +68,12 @@ export class BrowserStorage implements WorkflowStorage {
   }
 
   async scenariosOf({ key }: IndexEntry): Promise<Scenarios> {
-    return (await this.records.get<Scenarios>(`${key}/scenarios`)) ?? { text: '', revision: '' };
+    return (await this.records.get<Scenarios>(scenariosKeyOf(key))) ?? { text: '', revision: '' };
   }
 
   setScenarios({ key }: IndexEntry, text: string): Scenarios {
     const scenarios = { text, revision: newId('revision') };
-    this.records.set(`${key}/scenarios`, scenarios);
+    this.records.set(scenariosKeyOf(key), scenarios);
     return scenarios;
   }
 
@@ -119,6 +121,7 @@ export class BrowserStorage implements WorkflowStorage {
     if (text) this.setScenarios(this.entry(to), text);
   }
 
+  /** Returns the workflow's id in the trash, which is its key. */
   async moveToTrash(file: string): Promise<string> {
     const entry = this.entry(file);
     this.put({ ...entry, deleted: Date.now() });
@@ -137,19 +140,25 @@ export class BrowserStorage implements WorkflowStorage {
   /** Restores a deleted workflow as `file`. If `replacement` is given, it is stored in place of the deleted content. */
   async takeFromTrash({ trashId }: DeletedWorkflow, file: string, replacement?: Workflow): Promise<void> {
     await this.recordMove(placeInTrash(trashId), file);
+    if (replacement) {
+      this.write(trashId, file, replacement);
+      return;
+    }
+    // The entry exists, since `restoreIn` checks `isInTrash` first.
     const entry = this.trashed.find(({ key }) => key === trashId);
-    if (replacement) this.write(trashId, file, replacement);
-    else if (entry) this.put({ ...entry, stem: stemOf(file), deleted: undefined });
+    if (entry) this.put({ ...entry, stem: stemOf(file), deleted: undefined });
   }
 
   emptyTrash(): void {
     for (const { key } of this.trashed) {
       this.records.delete(key);
-      this.records.delete(`${key}/scenarios`);
+      this.records.delete(scenariosKeyOf(key));
     }
-    this.records.set(INDEX, this.active);
+    this.entries = this.active;
+    this.records.set(INDEX, this.entries);
   }
 
+  /** Logs a rename, delete or restore, so that a tab that has the workflow open can find out where it went. */
   private async recordMove(from: string, to: string): Promise<void> {
     this.records.set(MOVES, withMove(await this.moves(), from, to));
   }

@@ -18,20 +18,25 @@ const PROJECT = { root: 'This browser', name: 'This browser' };
  */
 async function readStored(text: string): Promise<ReadResult> {
   const workflow: Workflow = JSON.parse(text);
-  if (workflow.schemaVersion !== SCHEMA_VERSION) return (await import('../../../import/index.ts')).readWorkflow(text);
+  if (workflow.schemaVersion !== SCHEMA_VERSION) {
+    const { readWorkflow } = await import('../../../import/index.ts');
+    return readWorkflow(text);
+  }
   return { workflow, repairs: [], migrated: false, shellHooks: shellHooksOf(workflow) };
 }
 
-async function summarize(entry: IndexEntry, text: string, texts: Map<string, string>): Promise<WorkflowSummary> {
-  const { quickOutline } = await import('./listing.ts');
+async function summarize(entry: IndexEntry, text: string, textsByStem: Map<string, string>): Promise<WorkflowSummary> {
+  const { outlineForList } = await import('./listing.ts');
   const summary = {
     file: fileOf(entry),
     name: entry.name.trim() || entry.stem,
+    // Only a project on disk can have files in the older product's folder.
     older: false,
     modified: entry.modified,
   };
   try {
-    return { ...summary, outline: await quickOutline((await readStored(text)).workflow, texts) };
+    const { workflow } = await readStored(text);
+    return { ...summary, outline: await outlineForList(workflow, textsByStem) };
   } catch (error) {
     return { ...summary, failure: messageOf(error) };
   }
@@ -82,8 +87,8 @@ export async function saveScenarios(
 
 async function listWorkflows(project: BrowserProject): Promise<WorkflowSummary[]> {
   const all = await readAll(project);
-  const texts = new Map(all.map(({ entry, text }) => [entry.stem, text]));
-  return Promise.all(all.map(({ entry, text }) => summarize(entry, text, texts)));
+  const textsByStem = new Map(all.map(({ entry, text }) => [entry.stem, text]));
+  return Promise.all(all.map(({ entry, text }) => summarize(entry, text, textsByStem)));
 }
 
 async function openWorkflow(project: BrowserProject, file: string): Promise<StoredWorkflow> {
@@ -95,17 +100,33 @@ async function openWorkflow(project: BrowserProject, file: string): Promise<Stor
   return { ...read, file, revision, savable: true };
 }
 
-/** Saves a workflow, and applies its renames to its scenarios in the same transaction. */
+/** Loads the code that updates scenarios. Returns undefined if the workflow has none, or if anything fails. */
+async function loadScenarioCode(
+  project: BrowserProject,
+  file: string,
+): Promise<typeof import('./scenarios.ts') | undefined> {
+  try {
+    const { text } = await readScenarios(project, file);
+    return text ? await import('./scenarios.ts') : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * Saves a workflow, and applies its renames to its scenarios in the same transaction. If the scenarios cannot be
+ * updated, the workflow is still saved, and a scenario reports the old name when it is run.
+ */
 async function saveWorkflow(project: BrowserProject, request: Input<'POST workflows/save'>): Promise<FileVersion> {
-  const scenarios = await readScenarios(project, request.file).catch(() => undefined);
-  // The code that updates scenarios is loaded first, because a module cannot be loaded inside a transaction. If that
-  // fails, the workflow is still saved, and a scenario reports the old name when it is run.
-  const renaming = scenarios?.text ? await import('./scenarios.ts').catch(() => undefined) : undefined;
+  // A module cannot be loaded inside a transaction, so this comes first.
+  const scenarioCode = await loadScenarioCode(project, request.file);
   return project.change(async (storage) => {
     const entry = storage.find(request.file);
-    const renamedText = entry && (await renaming?.renamedScenarios(storage, entry, request).catch(() => undefined));
+    if (!entry || !scenarioCode) return saveIn(storage, request);
+    // The renames are found by comparing with the stored workflow, so this must run before the save.
+    const renamedText = await scenarioCode.renamedScenarios(storage, entry, request).catch(() => undefined);
     const version = await saveIn(storage, request);
-    if (entry && renamedText) storage.setScenarios(entry, renamedText);
+    if (renamedText) storage.setScenarios(entry, renamedText);
     return version;
   });
 }
