@@ -26,7 +26,8 @@ import { Wire } from './Wire.tsx';
 
 const ChangeMarks = panelOnDemand(() => import('./ChangeMarks.tsx'));
 
-function Comparison(): ReactNode {
+/** Loads the code that marks changes only if two versions are being compared. */
+function ChangeMarksIfComparing(): ReactNode {
   const comparison = useOverlay((overlay) => overlay.comparison);
   return comparison && <ChangeMarks {...comparison} />;
 }
@@ -34,7 +35,7 @@ function Comparison(): ReactNode {
 const ForEachBodies = panelOnDemand(() => import('./ForEachBodies.tsx'));
 
 /** Loads the code that tints a for-each's body only if the flow has one. */
-function Bodies(): ReactNode {
+function ForEachBodiesIfAny(): ReactNode {
   const stage = useStage(({ stage }) => (stage?.scene.hasForEach ? stage : undefined));
   return stage && <ForEachBodies stage={stage} />;
 }
@@ -44,11 +45,21 @@ const EDGE_TYPES = { wire: Wire };
 const LOCKED = { nodesDraggable: false, nodesConnectable: false };
 // The two flags are set to true explicitly, because React Flow keeps the last value of a prop that is left out.
 const EDITABLE = { nodesDraggable: true, nodesConnectable: true, ...dragging, ...wiring, ...dropping };
+// The editor handles keys and the focus itself, so React Flow's own handling of them is switched off.
+const WITHOUT_BUILT_IN_KEYS = {
+  disableKeyboardA11y: true,
+  nodesFocusable: false,
+  edgesFocusable: false,
+  deleteKeyCode: null,
+  multiSelectionKeyCode: null,
+  panActivationKeyCode: null,
+};
 
 export default function Canvas(): ReactNode {
   const helpId = useId();
   const isReadOnly = useIsReadOnly();
-  const showsEarlier = useView(({ earlier }) => earlier !== undefined);
+  const showsEarlierRevision = useView(({ earlier }) => earlier !== undefined);
+  const isLocked = isReadOnly || showsEarlierRevision;
   return (
     <ReactFlowProvider>
       <div className={styles.frame}>
@@ -65,7 +76,8 @@ export default function Canvas(): ReactNode {
           >
             <ReactFlow
               {...selecting}
-              {...(isReadOnly || showsEarlier ? LOCKED : EDITABLE)}
+              {...(isLocked ? LOCKED : EDITABLE)}
+              {...WITHOUT_BUILT_IN_KEYS}
               nodeTypes={NODE_TYPES}
               edgeTypes={EDGE_TYPES}
               minZoom={ZOOM.min}
@@ -74,21 +86,15 @@ export default function Canvas(): ReactNode {
               connectionRadius={24}
               panOnScroll
               panOnScrollSpeed={1}
-              panActivationKeyCode={null}
               zoomOnDoubleClick={false}
               connectOnClick={false}
               elevateNodesOnSelect={false}
-              nodesFocusable={false}
-              edgesFocusable={false}
-              disableKeyboardA11y
-              deleteKeyCode={null}
-              multiSelectionKeyCode={null}
             >
               <Overview />
-              <Bodies />
+              <ForEachBodiesIfAny />
               <Guides />
-              <Comparison />
-              <Synchronise />
+              <ChangeMarksIfComparing />
+              <StoreConnection />
               <ViewAttributes />
               <PanCover />
             </ReactFlow>
@@ -106,24 +112,23 @@ export default function Canvas(): ReactNode {
   );
 }
 
-/** Brings the node that `reveal` names into view. */
-function revealRequested(): void {
-  const { reveal } = useView.getState();
-  const box = sceneOf(currentFlow()).boxes.get(reveal?.nodeId ?? '');
+function revealNode(nodeId: string): void {
+  const box = sceneOf(currentFlow()).boxes.get(nodeId);
   // The inspector may be opening, which narrows the canvas. Wait two frames, so that the new width has been measured.
   if (box) requestAnimationFrame(() => requestAnimationFrame(() => bringIntoView(box.rect)));
 }
 
 /** Connects React Flow's store to the document, the view and the camera. */
-function Synchronise(): ReactNode {
+function StoreConnection(): ReactNode {
   const store = useStoreApi();
   const instance = useReactFlow();
   useEffect(() => {
     if (!instance.viewportInitialized) return;
-    const detach = attachCamera(store, instance);
+    // The camera must be attached before the view can be moved.
+    const detachCamera = attachCamera(store, instance);
     showBeginning();
     const stops = [
-      detach,
+      detachCamera,
       mirrorDocument(store),
       followSelectionBox(store),
       keepInView(store),
@@ -132,7 +137,7 @@ function Synchronise(): ReactNode {
       }),
       useView.subscribe(({ flowId, reveal }, before) => {
         if (flowId !== before.flowId) showBeginning();
-        if (reveal !== before.reveal) revealRequested();
+        if (reveal && reveal !== before.reveal) revealNode(reveal.nodeId);
       }),
     ];
     return () => {

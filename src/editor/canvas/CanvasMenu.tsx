@@ -40,21 +40,34 @@ function selectTarget(target: Element): void {
   const isFromKeyboard = target.matches('[data-canvas]');
   if (isFromKeyboard) return;
   const nodeId = target.closest('.react-flow__node')?.getAttribute('data-id');
+  if (nodeId) {
+    const isSelected = useView.getState().selectedNodes.has(nodeId);
+    if (!isSelected) select([nodeId]);
+    return;
+  }
   const wireId = target.closest('[data-wire]')?.getAttribute('data-wire');
-  if (!nodeId) select([], wireId ? [wireId] : []);
-  else if (!useView.getState().selectedNodes.has(nodeId)) select([nodeId]);
+  const wireIds = wireId ? [wireId] : [];
+  select([], wireIds);
+}
+
+interface OpenMenu {
+  sections: CommandId[][];
+  /** Where the menu appears in the window. */
+  position: { left: number; top: number };
+  /** The same place in the flow's coordinates, for commands such as Add and Paste. */
+  flowPoint: Point;
 }
 
 /** The context menu for what was clicked, or for the selection if it is opened with the keyboard. */
 export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
-  const [menu, setMenu] = useState<{ left: number; top: number; at: Point; sections: CommandId[][] }>();
+  const [menu, setMenu] = useState<OpenMenu>();
 
   function open(event: MouseEvent): void {
     event.preventDefault();
     if (!(event.target instanceof Element)) return;
     selectTarget(event.target);
     const sections = SECTIONS[menuSubject()];
-    setMenu({ left: event.clientX, top: event.clientY, at: toFlowPoint(event), sections });
+    setMenu({ sections, position: { left: event.clientX, top: event.clientY }, flowPoint: toFlowPoint(event) });
   }
 
   function close(): void {
@@ -74,16 +87,12 @@ export function CanvasMenu({ children }: { children: ReactNode }): ReactNode {
           <Menu
             align="start"
             onDismiss={close}
+            // A menu opens beside its trigger, so a button with no size is put at the pointer.
             trigger={
-              <button
-                type="button"
-                aria-label="Canvas menu"
-                className={styles.menuAnchor}
-                style={{ left: menu.left, top: menu.top }}
-              />
+              <button type="button" aria-label="Canvas menu" className={styles.menuAnchor} style={menu.position} />
             }
           >
-            <CommandItems sections={menu.sections} at={menu.at} />
+            <CommandItems sections={menu.sections} at={menu.flowPoint} />
           </Menu>,
           floatingLayer,
         )}

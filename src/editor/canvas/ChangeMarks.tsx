@@ -60,13 +60,19 @@ function AddedWires({ stage: { scene, links }, earlierFlow }: WiresProps): React
   return added.map((link) => <path key={link.wire.id} d={routeOf(scene, link).path} data-change="added" />);
 }
 
+const RING = { gap: 5, cornerRadius: 14 };
+/** Where a caption starts, measured from the bottom left corner of its step. */
+const CAPTION_BELOW = { x: 10, y: 22 };
+const CAPTION_INSIDE = { x: 10, y: -16 };
+
 /** The caption is below the ring. A removed step has no card, so its caption is inside. */
 function StepRing({ change, name, rect }: Pick<Change, 'change' | 'name'> & { rect: Rect }): ReactNode {
   const isRemoved = change === 'removed';
+  const captionOffset = isRemoved ? CAPTION_INSIDE : CAPTION_BELOW;
   return (
     <g data-change={change}>
-      <rect {...grow(rect, 5)} rx={14} />
-      <text x={rect.x + 10} y={rect.y + rect.height + (isRemoved ? -16 : 22)}>
+      <rect {...grow(rect, RING.gap)} rx={RING.cornerRadius} />
+      <text x={rect.x + captionOffset.x} y={rect.y + rect.height + captionOffset.y}>
         {isRemoved ? `${name} (removed)` : change}
       </text>
     </g>

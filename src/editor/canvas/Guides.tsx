@@ -3,25 +3,26 @@ import { useStoreApi } from 'reactflow';
 import styles from './Canvas.module.css';
 import { useGesture } from './gesture-state.ts';
 
-/** The lines along which a dragged card meets its neighbours. */
+/** The lines that show where a dragged card is aligned with another card. */
 export function Guides(): ReactNode {
-  const [left, top, zoom] = useStoreApi().getState().transform;
-  const x = useGesture(({ drag }) => drag?.guideX);
-  const y = useGesture(({ drag }) => drag?.guideY);
+  // The view is read without subscribing to it, so that this renders only when a guide changes.
+  const [panX, panY, zoom] = useStoreApi().getState().transform;
+  const guideX = useGesture(({ drag }) => drag?.guideX);
+  const guideY = useGesture(({ drag }) => drag?.guideY);
   return (
     <>
-      {x !== undefined && (
+      {guideX !== undefined && (
         <div
           className={styles.guide}
           data-guide
-          style={{ width: 1, height: '100%', translate: `${left + x * zoom}px 0` }}
+          style={{ width: 1, height: '100%', translate: `${panX + guideX * zoom}px 0` }}
         />
       )}
-      {y !== undefined && (
+      {guideY !== undefined && (
         <div
           className={styles.guide}
           data-guide
-          style={{ width: '100%', height: 1, translate: `0 ${top + y * zoom}px` }}
+          style={{ width: '100%', height: 1, translate: `0 ${panY + guideY * zoom}px` }}
         />
       )}
     </>

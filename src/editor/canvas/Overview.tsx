@@ -10,26 +10,27 @@ import { type Stage, useStage } from './culling.ts';
 export function Overview(): ReactNode {
   const stage = useStage((state) => (state.stage?.overview ? state.stage : undefined));
   const theme = useTheme();
+  if (!stage) return null;
+  // `EdgeLabelRenderer` is React Flow's layer for content that pans and zooms with the flow.
   return (
-    stage && (
-      <EdgeLabelRenderer>
-        <Picture key={theme} stage={stage} />
-      </EdgeLabelRenderer>
-    )
+    <EdgeLabelRenderer>
+      {/* The key has the picture painted again, in the new colours, when the theme changes. */}
+      <Picture key={theme} stage={stage} />
+    </EdgeLabelRenderer>
   );
 }
 
 function Picture({ stage: { scene, area, zoom } }: { stage: Stage }): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
-  const steps = useStepStatuses();
+  const stepStatuses = useStepStatuses();
   useLayoutEffect(() => {
-    if (canvas.current) paintScene(canvas.current, scene, area, zoom, 'full', steps);
-  }, [scene, area, zoom, steps]);
-  // React Flow scales its content by the zoom. The picture is painted at that zoom already, so this cancels it.
-  const place = {
+    if (canvas.current) paintScene(canvas.current, scene, area, zoom, 'full', stepStatuses);
+  }, [scene, area, zoom, stepStatuses]);
+  // React Flow scales its content by the zoom. The picture is painted at that zoom already, so `scale` undoes that.
+  const style = {
     width: area.width * zoom,
     height: area.height * zoom,
     transform: `translate(${area.x}px, ${area.y}px) scale(${1 / zoom})`,
   };
-  return <canvas ref={canvas} className={styles.painted} style={place} data-overview />;
+  return <canvas ref={canvas} className={styles.painted} style={style} data-overview />;
 }

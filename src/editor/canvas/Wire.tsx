@@ -20,14 +20,16 @@ function useIsLit(source: string, target: string): boolean {
   return isHovered || isSelected;
 }
 
+/** SVG places text by its baseline. Moving that down by this much centres a caption on its wire. */
+const BASELINE_OFFSET = 4;
+
 function Caption({ path, link }: WireData): ReactNode {
   const caption = captionOf(link);
   // During a drag, the wire leaves its route, and has no caption.
   if (!caption || link.route?.path !== path) return null;
   const { x, y } = labelPositionOf(link.route);
-  // It is one text node, or the outline of each part would paint over the part before it.
   return (
-    <text x={x} y={y + 4} className={styles.label}>
+    <text x={x} y={y + BASELINE_OFFSET} className={styles.label}>
       {caption}
     </text>
   );
@@ -35,17 +37,19 @@ function Caption({ path, link }: WireData): ReactNode {
 
 export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>): ReactNode {
   const isDropTarget = useGesture(({ dropWireId }) => dropWireId === id);
-  const taken = useOverlay(({ run }) => run?.wires.has(id));
-  const missed = useOverlay(({ run }) => run?.missedWires?.has(id));
+  const isTaken = useOverlay(({ run }) => run?.wires.has(id));
+  const isMissed = useOverlay(({ run }) => run?.missedWires?.has(id));
   const isLit = useIsLit(source, target);
+  // React Flow's type makes `data` optional, but `toEdge` always sets it.
   if (!data) return null;
-  const { wire, port, route, isLoop } = data.link;
-  const hasUnknownPort = port !== wire.fromPort;
+  const { wire, port: drawnPort, route, isLoop } = data.link;
+  // A wire that names a port which does not exist is drawn from the step's first port.
+  const hasUnknownPort = drawnPort !== wire.fromPort;
   return (
     <>
       <path d={data.path} className={styles.hitArea} data-wire={id} />
       <path
-        // A new path is a new element, which can fade in while the cards move.
+        // The key makes a new element for each new route, which the styles fade in after automatic layout.
         key={route?.path}
         d={data.path}
         className={classes(
@@ -53,12 +57,12 @@ export function Wire({ id, source, target, data, selected }: EdgeProps<WireData>
           isLoop && styles.loop,
           isLit && styles.lit,
           (selected || isDropTarget) && styles.active,
-          taken && styles.taken,
-          missed && styles.missed,
+          isTaken && styles.taken,
+          isMissed && styles.missed,
           hasUnknownPort && styles.broken,
         )}
-        data-taken={taken || undefined}
-        data-missed={missed || undefined}
+        data-taken={isTaken || undefined}
+        data-missed={isMissed || undefined}
         data-loop={isLoop || undefined}
         data-lit={isLit || undefined}
       />

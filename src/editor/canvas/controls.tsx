@@ -19,13 +19,14 @@ import { useStage } from './culling.ts';
 
 const LONG_FLOW_WIDTH = 2800;
 
-/** Such a flow is too long to read when all of it is in view, and Tidy would wrap it into rows. */
+/** Whether a flow is too long to read when all of it is in view. The Tidy command would wrap it into rows. */
 const isThinStrip = ({ width, height }: Size): boolean => width > LONG_FLOW_WIDTH && width > 4 * height;
 
 export function ZoomControls(): ReactNode {
   const isReadOnly = useIsReadOnly();
-  const isAutomatic = useDocument(({ workflow }) => workflow.autoLayout === true);
-  const isStrip = useStage(({ stage }) => stage !== undefined && isThinStrip(stage.scene.bounds));
+  const hasAutoLayout = useDocument(({ workflow }) => workflow.autoLayout === true);
+  // Where Tidy would help most, its button gets a label to draw attention to it.
+  const suggestsTidy = useStage(({ stage }) => stage !== undefined && isThinStrip(stage.scene.bounds));
   const percent = useStore(({ transform: [, , zoom] }) => Math.round(zoom * 100));
   return (
     <div className={styles.zoom}>
@@ -46,11 +47,11 @@ export function ZoomControls(): ReactNode {
           icon={COMMANDS.autoLayout.icon}
           label="Automatic layout"
           shortcut={shortcutOf(COMMANDS.autoLayout)}
-          aria-pressed={isAutomatic}
+          aria-pressed={hasAutoLayout}
           onClick={toggleAutoLayout}
         />
       )}
-      {!isReadOnly && !isAutomatic && <CommandButton id="layout" labelled={isStrip} />}
+      {!isReadOnly && !hasAutoLayout && <CommandButton id="layout" labelled={suggestsTidy} />}
     </div>
   );
 }

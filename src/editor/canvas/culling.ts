@@ -5,7 +5,8 @@ import { type Box, inRoutingOrder, type Link, routeOf, type Scene } from '../sce
 import { liveRect, useGesture } from './gesture-state.ts';
 
 // Up to this many nodes, drawing them all is as cheap as finding the visible ones.
-const ALWAYS_DRAWN = 60;
+const MAX_NODES_DRAWN_WHOLE = 60;
+/** With more nodes than this near the screen, the overview is shown in place of their cards. */
 const MAX_CARDS = 160;
 /** How far beyond the screen the stage reaches, so that it need not be built again on every move. */
 const MARGIN_PX = 200;
@@ -32,15 +33,17 @@ export function stillCovers({ area, zoom }: Stage, visible: Rect, currentZoom: n
   return currentZoom < zoom * MAX_ZOOM_IN && encloses(area, visible);
 }
 
-/** The wires of the cards that are near the screen, and those that only pass by. */
+/** Whether a wire's route crosses or lies in a rectangle. */
+export function passesThrough(scene: Scene, link: Link, rect: Rect): boolean {
+  return segmentsOf(routeOf(scene, link)).some((segment) => overlaps(segment, rect));
+}
+
+/** The wires that start or end at one of the `near` cards, and any others that pass through `area`. */
 function linksToDraw(scene: Scene, near: ReadonlySet<Box>, area: Rect): Link[] {
-  const candidates = scene.linkIndex
-    .within(area)
-    .map(({ link }) => link)
-    .sort(inRoutingOrder);
-  const touchesArea = (link: Link): boolean =>
-    segmentsOf(routeOf(scene, link)).some((segment) => overlaps(segment, area));
-  return candidates.filter((link) => near.has(link.from) || near.has(link.to) || touchesArea(link));
+  const candidates = scene.linkIndex.within(area).map(({ link }) => link);
+  // A wire is routed when its route is first needed, and avoids the wires that were routed before it.
+  candidates.sort(inRoutingOrder);
+  return candidates.filter((link) => near.has(link.from) || near.has(link.to) || passesThrough(scene, link, area));
 }
 
 /** The index has each card's place from before a drag. To find the dragged cards, also search where they were. */
@@ -52,20 +55,25 @@ function areaToSearch(area: Rect): Rect {
 
 /** Chooses what to draw: all of a small flow, the part near the screen, or an overview if that part is too large. */
 export function buildStage(scene: Scene, visible: Rect, zoom: number, selected: ReadonlySet<string>): Stage {
-  const area = grow(visible, MARGIN_PX / zoom);
-  if (scene.boxes.size <= ALWAYS_DRAWN) {
+  const margin = MARGIN_PX / zoom;
+  const area = grow(visible, margin);
+  if (scene.boxes.size <= MAX_NODES_DRAWN_WHOLE) {
     return { scene, area, zoom, overview: false, boxes: [...scene.boxes.values()], links: scene.links };
   }
 
-  const searched = areaToSearch(area);
-  const near = scene.boxIndex.within(searched).filter((box) => overlaps(liveRect(box), area));
+  const searchedArea = areaToSearch(area);
+  const near = scene.boxIndex.within(searchedArea).filter((box) => overlaps(liveRect(box), area));
   if (near.length > MAX_CARDS) {
     // Only the selected nodes get cards. The rest is painted as a picture, with twice the usual margin.
     const boxes = near.filter(({ id }) => selected.has(id)).slice(0, MAX_CARDS);
-    return { scene, area: grow(area, MARGIN_PX / zoom), zoom, overview: true, boxes, links: [] };
+    return { scene, area: grow(area, margin), zoom, overview: true, boxes, links: [] };
   }
-  const links = linksToDraw(scene, new Set(near), grow(searched, DETOUR_MARGIN));
+
+  const areaWithDetours = grow(searchedArea, DETOUR_MARGIN);
+  const links = linksToDraw(scene, new Set(near), areaWithDetours);
   // React Flow draws a wire only when it has both ends.
   const needed = new Set([...near, ...links.flatMap(({ from, to }) => [from, to])]);
-  return { scene, area, zoom, overview: false, boxes: [...needed].sort((a, b) => a.index - b.index), links };
+  // Later cards are drawn over earlier ones, so they keep the order of the file.
+  const boxes = [...needed].sort((a, b) => a.index - b.index);
+  return { scene, area, zoom, overview: false, boxes, links };
 }

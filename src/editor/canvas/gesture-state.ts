@@ -17,6 +17,7 @@ export const useGesture = create<Gesture>(() => ({}));
 /** The card under the pointer. */
 export const usePointer = create<{ nodeId?: string }>(() => ({}));
 
+/** The `true` makes Zustand replace the whole state, which it would otherwise merge. */
 export const endGesture = (): void => useGesture.setState({}, true);
 
 /** Where a box is drawn, including any drag or resize in progress. */

@@ -1,8 +1,7 @@
-import { contains, overlaps, type Point, type Rect } from '../../workflow/geometry.ts';
+import { contains, type Point, type Rect } from '../../workflow/geometry.ts';
 import { isGroup } from '../../workflow/node.ts';
-import { segmentsOf } from '../scene/route.ts';
-import { type Box, type Link, routeOf } from '../scene/scene.ts';
-import { useStage } from './culling.ts';
+import type { Box } from '../scene/scene.ts';
+import { passesThrough, useStage } from './culling.ts';
 
 /** The boxes of the whole flow, whether or not they are drawn. */
 export const allBoxes = (): Box[] => [...(useStage.getState().stage?.scene.boxes.values() ?? [])];
@@ -17,7 +16,5 @@ export function boxAt(point: Point): Box | undefined {
 export function wireUnder(rect: Rect): string | undefined {
   const { stage } = useStage.getState();
   if (!stage) return undefined;
-  const passesUnder = (link: Link): boolean =>
-    segmentsOf(routeOf(stage.scene, link)).some((segment) => overlaps(rect, segment));
-  return stage.links.find(passesUnder)?.wire.id;
+  return stage.links.find((link) => passesThrough(stage.scene, link, rect))?.wire.id;
 }

@@ -14,24 +14,29 @@ import type { WireData } from './Wire.tsx';
 
 const GLIDE_MS = 400;
 const NO_DATA = {};
+const Z_INDEX = { group: -1, card: 0, selectedCard: 1 };
 // A group's body lets the pointer through, so that the canvas can be panned inside it.
 const GROUP_STYLE = { pointerEvents: 'none' } as const;
 
-// React Flow draws a node again whenever its style is a new object.
 const widthStyles = new Map<number, { width: number }>();
-/** Returns the same object each time for one width. */
-function styleOf(width: number): { width: number } | undefined {
-  if (!widthStyles.has(width)) widthStyles.set(width, { width });
-  return widthStyles.get(width);
+
+/** Returns the same object each time for one width, because React Flow draws a node again if its style is a new one. */
+function styleWithWidth(width: number): { width: number } {
+  let style = widthStyles.get(width);
+  if (!style) {
+    style = { width };
+    widthStyles.set(width, style);
+  }
+  return style;
 }
 
 function toNode(box: Box, selected: boolean): Node {
   const { x, y, width, height } = liveRect(box);
   const common = { id: box.id, position: { x, y }, width, height, selected, data: NO_DATA };
-  if (isGroup(box.node)) return { ...common, type: 'group', zIndex: -1, style: GROUP_STYLE };
-  const zIndex = selected ? 1 : 0;
+  if (isGroup(box.node)) return { ...common, type: 'group', zIndex: Z_INDEX.group, style: GROUP_STYLE };
+  const zIndex = selected ? Z_INDEX.selectedCard : Z_INDEX.card;
   if (isNote(box.node)) return { ...common, type: 'note', zIndex };
-  return { ...common, type: 'step', zIndex, style: styleOf(width) };
+  return { ...common, type: 'step', zIndex, style: styleWithWidth(width) };
 }
 
 function pathOf({ scene }: Stage, link: Link): string {
@@ -67,37 +72,51 @@ function toEdge(data: WireData, selected: boolean): Edge<WireData> {
   };
 }
 
+/** Returns a function that hands a stage's cards and wires to React Flow. */
+function createDrawFunction(store: FlowStore): (stage: Stage) => void {
+  let drawnWires = new Map<Link, WireData>();
+
+  /** React Flow draws a wire again whenever its data is a new object, so unchanged data is reused. */
+  function dataOf(stage: Stage, link: Link): WireData {
+    const path = pathOf(stage, link);
+    const drawn = drawnWires.get(link);
+    return drawn?.path === path ? drawn : { path, link };
+  }
+
+  return (stage) => {
+    const { selectedNodes, selectedWires } = useView.getState();
+    const { setNodes, setEdges } = store.getState();
+    const wires = stage.links.map((link) => dataOf(stage, link));
+    drawnWires = new Map(wires.map((data) => [data.link, data]));
+    setNodes(stage.boxes.map((box) => toNode(box, selectedNodes.has(box.id))));
+    setEdges(wires.toSorted(captionsLast).map((data) => toEdge(data, selectedWires.has(data.link.wire.id))));
+  };
+}
+
+/**
+ * Returns a function that switches gliding on or off. While it is on, the styles move the cards smoothly to their new
+ * places. It goes off by itself after a moment.
+ */
+function createGlideSwitch(store: FlowStore): (isGliding: boolean) => void {
+  let timer: ReturnType<typeof setTimeout> | undefined;
+  return function setGliding(isGliding) {
+    clearTimeout(timer);
+    store.getState().domNode?.toggleAttribute('data-gliding', isGliding);
+    if (isGliding) timer = setTimeout(() => setGliding(false), GLIDE_MS);
+  };
+}
+
 /**
  * Keeps React Flow's store showing the document, until the returned function is called.
  * It writes to that store directly: going through props would render the whole canvas on each pointer move.
  */
 export function mirrorDocument(store: FlowStore): () => void {
-  let wireData = new Map<Link, WireData>();
-  let glideTimer: ReturnType<typeof setTimeout> | undefined;
-
-  /** React Flow draws a wire again whenever its data is a new object, so unchanged data is reused. */
-  function dataOf(stage: Stage, link: Link): WireData {
-    const path = pathOf(stage, link);
-    const earlier = wireData.get(link);
-    return earlier?.path === path ? earlier : { path, link };
-  }
-
-  function draw(stage: Stage): void {
-    const { selectedNodes, selectedWires } = useView.getState();
-    const { setNodes, setEdges } = store.getState();
-    const wires = stage.links.map((link) => dataOf(stage, link));
-    wireData = new Map(wires.map((data) => [data.link, data]));
-    setNodes(stage.boxes.map((box) => toNode(box, selectedNodes.has(box.id))));
-    setEdges(wires.toSorted(captionsLast).map((data) => toEdge(data, selectedWires.has(data.link.wire.id))));
-  }
+  const draw = createDrawFunction(store);
+  const setGliding = createGlideSwitch(store);
 
   function rebuildStage(): void {
-    const stage = buildStage(
-      sceneOf(currentFlow()),
-      visibleArea(),
-      store.getState().transform[2],
-      useView.getState().selectedNodes,
-    );
+    const [, , zoom] = store.getState().transform;
+    const stage = buildStage(sceneOf(currentFlow()), visibleArea(), zoom, useView.getState().selectedNodes);
     const before = useStage.getState().stage;
     useStage.setState({ stage });
     // A small flow is drawn whole, so moving the view gives the same content, which need not be drawn again.
@@ -105,21 +124,15 @@ export function mirrorDocument(store: FlowStore): () => void {
     if (hasOtherContent) draw(stage);
   }
 
-  /** For a moment after automatic layout has run, the styles move the cards smoothly to their new places. */
-  function setGliding(isGliding: boolean): void {
-    clearTimeout(glideTimer);
-    store.getState().domNode?.toggleAttribute('data-gliding', isGliding);
-    if (isGliding) glideTimer = setTimeout(() => setGliding(false), GLIDE_MS);
-  }
-
   /** Draws the flow again if a change to the document has produced a new scene. Typing usually does not. */
   function followDocument({ cause, workflow }: DocumentState): void {
     const { stage } = useStage.getState();
     if (!stage || stage.scene === sceneOf(currentFlow())) return;
-    const wasLaidOut = cause !== 'open' && workflow.autoLayout === true;
-    setGliding(wasLaidOut);
+    const isEditWithAutoLayout = cause !== 'open' && workflow.autoLayout === true;
+    const boundsBeforeEdit = stage.scene.bounds;
+    setGliding(isEditWithAutoLayout);
     rebuildStage();
-    if (wasLaidOut) followLayout(stage.scene.bounds);
+    if (isEditWithAutoLayout) followLayout(boundsBeforeEdit);
   }
 
   /**
@@ -133,7 +146,8 @@ export function mirrorDocument(store: FlowStore): () => void {
 
   function followView(view: ViewState, before: ViewState): void {
     const { stage } = useStage.getState();
-    const showsOtherFlow = view.flowId !== before.flowId || view.earlier !== before.earlier;
+    const showsOtherRevision = view.earlier !== before.earlier;
+    const showsOtherFlow = view.flowId !== before.flowId || showsOtherRevision;
     const hasOtherSelection =
       view.selectedNodes !== before.selectedNodes || view.selectedWires !== before.selectedWires;
     if (!showsOtherFlow && !hasOtherSelection) return;
