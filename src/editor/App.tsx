@@ -17,29 +17,30 @@ const TooltipLayer = extraOnDemand(() => import('./ui/TooltipLayer.tsx'));
 
 function saveOnShortcut(event: KeyboardEvent): void {
   const hasOnlyModKey = (event.metaKey || event.ctrlKey) && !event.shiftKey && !event.altKey;
-  if (!hasOnlyModKey || event.key?.toLowerCase() !== 's') return;
+  if (!hasOnlyModKey || event.key.toLowerCase() !== 's') return;
   event.preventDefault();
   finishTyping();
   void saveNow();
 }
 
+function listenForSaveShortcut(): () => void {
+  addEventListener('keydown', saveOnShortcut);
+  return () => removeEventListener('keydown', saveOnShortcut);
+}
+
+/** Shows the screen that the page's URL names, now and after Back or Forward, until the returned function is called. */
+function followAddress(): () => void {
+  addEventListener('popstate', navigateToCurrentAddress);
+  void navigateToCurrentAddress();
+  return () => removeEventListener('popstate', navigateToCurrentAddress);
+}
+
 export function App(): ReactNode {
   const { screen } = useScreen();
-
   useEffect(loadEarlyParts, []);
-  useEffect(() => {
-    const stopAutosave = startAutosave();
-    addEventListener('popstate', navigateToCurrentAddress);
-    addEventListener('keydown', saveOnShortcut);
-    void navigateToCurrentAddress();
-    return () => {
-      stopAutosave();
-      removeEventListener('popstate', navigateToCurrentAddress);
-      removeEventListener('keydown', saveOnShortcut);
-    };
-  }, []);
-
-  // The editor has its own error boundary, so that saving continues if it crashes.
+  useEffect(startAutosave, []);
+  useEffect(listenForSaveShortcut, []);
+  useEffect(followAddress, []);
   return (
     <>
       {screen.name === 'home' && <Home />}
@@ -53,6 +54,7 @@ export function App(): ReactNode {
         <div className={styles.editor}>
           <FileNotices />
           <div>
+            {/* The editor has its own error boundary, so that saving continues if it crashes. */}
             <CrashBoundary>
               <Editor />
             </CrashBoundary>

@@ -16,33 +16,39 @@ import { Tooltip } from './ui/Tooltip.tsx';
 const ToolPalette = panelOnDemand(() => import('./ToolPalette.tsx'));
 
 export function Palette(): ReactNode {
-  // It is undefined until the tools are first opened.
-  const [showsTools, setShowsTools] = useState<boolean>();
+  const [showsTools, setShowsTools] = useState(false);
+  const [hasClosedTools, setHasClosedTools] = useState(false);
+
+  function closeTools(): void {
+    setShowsTools(false);
+    setHasClosedTools(true);
+  }
+
   if (showsTools) {
     return (
       <div className={styles.wide} data-wide>
-        <ToolPalette onClose={() => setShowsTools(false)} />
+        <ToolPalette onClose={closeTools} />
       </div>
     );
   }
-  return <StepPalette isReturning={showsTools === false} onShowTools={() => setShowsTools(true)} />;
+  return <StepPalette focusesToolsButton={hasClosedTools} onShowTools={() => setShowsTools(true)} />;
 }
 
 interface StepPaletteProps {
-  /** The tools have just been closed, so the button that opened them takes the focus back. */
-  isReturning: boolean;
+  /** When the tools are closed, the button that opened them takes the focus back. */
+  focusesToolsButton: boolean;
   onShowTools(): void;
 }
 
-function StepPalette({ isReturning, onShowTools }: StepPaletteProps): ReactNode {
+function StepPalette({ focusesToolsButton, onShowTools }: StepPaletteProps): ReactNode {
   const inSubFlow = useView(({ flowId }) => flowId !== undefined);
   const addable = useFlow(useShallow((flow) => addableKinds(flow, inSubFlow)));
-  const ordered = (Object.keys(PALETTE_ENTRIES) as KindName[]).filter(
-    (name) => addable.includes(name) && !PALETTE_ENTRIES[name].isRare,
-  );
+  const kindsInPaletteOrder = Object.keys(PALETTE_ENTRIES) as KindName[];
+  const shown = kindsInPaletteOrder.filter((name) => addable.includes(name) && !PALETTE_ENTRIES[name].isRare);
+  const sections = groupBy(shown, (name) => PALETTE_ENTRIES[name].section);
   return (
     <nav className={styles.palette} aria-label="Steps to add">
-      {[...groupBy(ordered, (name) => PALETTE_ENTRIES[name].section)].map(([heading, kinds]) => (
+      {[...sections].map(([heading, kinds]) => (
         <section key={heading}>
           <h2>{heading}</h2>
           {kinds.map((name) => (
@@ -53,7 +59,7 @@ function StepPalette({ isReturning, onShowTools }: StepPaletteProps): ReactNode 
                   size="small"
                   icon={ChevronRight}
                   label="Show tools"
-                  autoFocus={isReturning}
+                  autoFocus={focusesToolsButton}
                   onClick={onShowTools}
                 />
               )}

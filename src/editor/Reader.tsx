@@ -28,34 +28,45 @@ import { Button } from './ui/Button.tsx';
 import { Badge, EmptyState } from './ui/Feedback.tsx';
 import { useOneAtATime } from './ui/use-one-at-a-time.ts';
 
-async function saveCopyOf(read: LinkContent): Promise<FileVersion> {
-  return backend.workflows.create({ workflow: asNew(await saveCalled(read)) });
+async function saveCopyOf(content: LinkContent): Promise<FileVersion> {
+  const workflow = await saveCalled(content);
+  return backend.workflows.create({ workflow: asNew(workflow) });
+}
+
+/** Makes the link's workflow the open document, with no file behind it. */
+function openReadOnly({ workflow, called }: LinkContent): void {
+  const replacesWholeState = true;
+  useCalled.setState(called, replacesWholeState);
+  openDocument(workflow, '', { isReadOnly: true });
+  showPanel(isPhone() ? undefined : 'export');
 }
 
 /** Shows the workflow that a link holds. Nothing is stored until the user saves a copy. */
 export default function Reader({ link }: { link: string }): ReactNode {
-  const [{ read, failure }, setOutcome] = useState<{ read?: LinkContent; failure?: string }>({});
+  const [{ content, failure }, setOutcome] = useState<{ content?: LinkContent; failure?: string }>({});
   useEffect(() => {
     // On a phone, a wide flow is wrapped into rows for as long as this page is shown.
     if (isPhone()) return limitSceneWidth(widestLegibleFlow(innerWidth));
   }, []);
   useEffect(() => {
-    let isShown = true;
+    let isMounted = true;
     readLink(link).then(
-      (read) => {
-        if (!isShown) return;
-        useCalled.setState(read.called, true);
-        openDocument(read.workflow, '', true);
-        showPanel(isPhone() ? undefined : 'export');
-        setOutcome({ read });
+      (content) => {
+        if (!isMounted) return;
+        openReadOnly(content);
+        setOutcome({ content });
       },
       (error: unknown) => setOutcome({ failure: messageOf(error) }),
     );
     return () => {
-      isShown = false;
+      isMounted = false;
     };
   }, [link]);
-  if (!failure) return read && <SharedWorkflow read={read} />;
+  if (failure) return <BrokenLink failure={failure} />;
+  return content && <SharedWorkflow content={content} />;
+}
+
+function BrokenLink({ failure }: { failure: string }): ReactNode {
   return (
     <main className={app.centred}>
       <h1 className="visually-hidden">Runsheet</h1>
@@ -70,24 +81,30 @@ export default function Reader({ link }: { link: string }): ReactNode {
   );
 }
 
-function SharedWorkflow({ read }: { read: LinkContent }): ReactNode {
+/** There is room beside the canvas for either the export or the selected step's details. This chooses between them. */
+function useSideContent(): { showsExport: boolean; shownStepId?: string } {
+  const isExportOpen = useView(({ panel }) => panel === 'export');
+  const [selectedId] = useView(({ selectedNodes }) => selectedNodes);
+  const wasSelectedAfterOpening = useView(({ front }) => front === 'inspector');
+  const hasErrors = useFirstValidatorError() !== undefined;
+  if (selectedId === undefined) return { showsExport: isExportOpen };
+  // An open export normally stays, and shows where the selected step is in it. But a workflow with errors has no
+  // export text, so selecting a step replaces the export.
+  const stepReplacesExport = hasErrors && wasSelectedAfterOpening;
+  if (isExportOpen && !stepReplacesExport) return { showsExport: true };
+  return { showsExport: false, shownStepId: selectedId };
+}
+
+function SharedWorkflow({ content }: { content: LinkContent }): ReactNode {
   useEffect(keepValidating, []);
   useEffect(listenForKeys, []);
   useSelectionInView();
-  const { workflow, repairs, shellHooks } = read;
-  const isExportOpen = useView(({ panel }) => panel === 'export');
-  const [selectedId] = useView(({ selectedNodes }) => selectedNodes);
-  // There is room for either the export or a step's details. An open export normally stays, and shows where the
-  // selected step is in it. A workflow with errors has no export text, so a step that was selected afterwards takes its
-  // place.
-  const hasErrors = useFirstValidatorError() !== undefined;
-  const isSelectionLatest = useView(({ front }) => front === 'inspector');
-  const stepCoversExport = hasErrors && isSelectionLatest;
-  const showsStep = selectedId !== undefined && (!isExportOpen || stepCoversExport);
-  const showsExport = isExportOpen && !showsStep;
-  const saveCopy = useOneAtATime(() => openCreated(saveCopyOf(read)));
+  const { workflow, repairs, shellHooks } = content;
+  const { showsExport, shownStepId } = useSideContent();
+  const hasReport = repairs.length > 0 || shellHooks.length > 0;
+  const saveCopy = useOneAtATime(() => openCreated(saveCopyOf(content)));
   const showReport = (): void =>
-    showFileDialog({ name: 'report', reports: [{ report: reportOf(read), source: 'The link' }] });
+    showFileDialog({ name: 'report', reports: [{ report: reportOf(content), source: 'The link' }] });
   return (
     <div className={styles.reader}>
       <title>{`${workflow.name} – Runsheet`}</title>
@@ -96,7 +113,7 @@ function SharedWorkflow({ read }: { read: LinkContent }): ReactNode {
         <h1>{workflow.name}</h1>
         <Badge>Read only</Badge>
         <p title={workflow.description}>{workflow.description}</p>
-        {repairs.length + shellHooks.length > 0 && (
+        {hasReport && (
           <Button variant="ghost" onClick={showReport}>
             Import report
           </Button>
@@ -119,9 +136,9 @@ function SharedWorkflow({ read }: { read: LinkContent }): ReactNode {
           <ExportPanel />
         </div>
       )}
-      {showsStep && (
+      {shownStepId !== undefined && (
         <div className={styles.side}>
-          <StepDetails key={selectedId} nodeId={selectedId} />
+          <StepDetails key={shownStepId} nodeId={shownStepId} />
         </div>
       )}
     </div>

@@ -15,14 +15,15 @@ const Inspector = panelOnDemand(() => import('./inspector/Inspector.tsx'), { ear
 /** The inspector and a panel: side by side, or in a narrow window one in front of the other. */
 export function Sidebar(): ReactNode {
   const panel = useView((view) => view.panel);
-  const front = useView((view) => view.front);
+  const sideInFront = useView((view) => view.front);
   const hasSelection = useView(({ selectedNodes, selectedWires }) => selectedNodes.size + selectedWires.size > 0);
-  // Opening in mid-drag would narrow the canvas under the pointer.
+  // Opening the inspector in the middle of a drag would narrow the canvas under the pointer.
   const isSelectedByDrag = useGesture(({ selectedByDrag }) => selectedByDrag);
   const showsInspector = hasSelection && !isSelectedByDrag;
+  const showsBoth = showsInspector && panel !== undefined;
   return (
-    <div className={styles.sidebar} data-front={showsInspector && panel ? front : undefined}>
-      {showsInspector && panel && <Switcher panel={panel} />}
+    <div className={styles.sidebar} data-front={showsBoth ? sideInFront : undefined}>
+      {showsBoth && <Switcher panel={panel} />}
       {showsInspector && <InspectorPane />}
       {panel && (
         <div className={styles.panel} tabIndex={-1} data-side-panel={panel}>
@@ -34,7 +35,7 @@ export function Sidebar(): ReactNode {
 }
 
 function Switcher({ panel }: { panel: PanelName }): ReactNode {
-  const inFront = useView((view) => view.front);
+  const sideInFront = useView((view) => view.front);
   const sides = [
     { front: 'inspector', title: 'Inspector', icon: SlidersHorizontal },
     { front: 'panel', title: COMMANDS[panel].title, icon: COMMANDS[panel].icon },
@@ -46,7 +47,7 @@ function Switcher({ panel }: { panel: PanelName }): ReactNode {
           key={front}
           variant="ghost"
           icon={icon}
-          aria-pressed={front === inFront}
+          aria-pressed={front === sideInFront}
           onClick={() => useView.setState({ front })}
         >
           {title}
@@ -57,16 +58,17 @@ function Switcher({ panel }: { panel: PanelName }): ReactNode {
 }
 
 function InspectorPane(): ReactNode {
-  const hadFirstClick = useRef(false);
+  const wasClickedSinceOpening = useRef(false);
   const { width } = useInspectorWidth();
   useSelectionInView();
 
   // The first click of a double click on a card can open the inspector over that card. The second click then lands
   // here. It must not press a control, so it is stopped, and edits the step as the double click would have.
-  function keepDoubleClickOnCard(event: MouseEvent): void {
+  function redirectDoubleClickFromCard(event: MouseEvent): void {
     const clickCount = event.detail;
-    if (clickCount === 1) hadFirstClick.current = true;
-    if (clickCount !== 2 || hadFirstClick.current) return;
+    if (clickCount === 1) wasClickedSinceOpening.current = true;
+    const isDoubleClickFromCard = clickCount === 2 && !wasClickedSinceOpening.current;
+    if (!isDoubleClickFromCard) return;
     event.preventDefault();
     event.stopPropagation();
     if (event.type === 'click') COMMANDS.edit.run();
@@ -76,8 +78,8 @@ function InspectorPane(): ReactNode {
     <div
       className={styles.inspector}
       style={{ '--width': `${width}px` } as CSSProperties}
-      onMouseDownCapture={keepDoubleClickOnCard}
-      onClickCapture={keepDoubleClickOnCard}
+      onMouseDownCapture={redirectDoubleClickFromCard}
+      onClickCapture={redirectDoubleClickFromCard}
     >
       <CrashBoundary>
         <Inspector />

@@ -24,10 +24,10 @@ export default function ToolPalette({ onClose }: { onClose(): void }): ReactNode
   const { servers, toolLists } = useServers();
   const [query, setQuery] = useState('');
   const isSearching = query.trim() !== '';
-  const groups = [...toolLists]
+  const matchesByServer = [...toolLists]
     .map(([server, { tools }]) => ({ server, tools: searchTools(tools, query, server) }))
-    .filter(({ tools }) => tools.length > 0 || !isSearching)
     .sort((a, b) => a.server.localeCompare(b.server));
+  const groups = isSearching ? matchesByServer.filter(({ tools }) => tools.length > 0) : matchesByServer;
   // A server's list starts open if it is the only server. While others are still starting, that is not known yet, and
   // the list would open only to close again.
   const isAnyStarting = [...(servers?.values() ?? [])].some((server) => awaitsTools(server, toolLists));
@@ -49,11 +49,12 @@ export default function ToolPalette({ onClose }: { onClose(): void }): ReactNode
         />
       </header>
       <div className={styles.list}>
+        {/* The key changes when a search starts or ends, which resets the lists that the user opened or closed. */}
         {groups.map((group) => (
           <ServerTools key={`${isSearching} ${group.server}`} {...group} startsOpen={isSearching || hasOneServer} />
         ))}
         {isSearching && groups.length === 0 && <p role="status">No tool matches “{query}”.</p>}
-        <OtherServers />
+        <UnlistedServers />
       </div>
     </nav>
   );
@@ -62,12 +63,12 @@ export default function ToolPalette({ onClose }: { onClose(): void }): ReactNode
 function ServerTools(props: { server: string; tools: ToolSnapshot[]; startsOpen: boolean }): ReactNode {
   const { server, tools } = props;
   // It is undefined until the user opens or closes this server's list.
-  const [chosenOpen, setOpen] = useState<boolean>();
+  const [chosenOpen, setChosenOpen] = useState<boolean>();
   const [limit, setLimit] = useState(TOOLS_PER_PAGE);
   const isOpen = chosenOpen ?? props.startsOpen;
   return (
     <section aria-label={`Tools of ${server}`}>
-      <button type="button" className={styles.server} aria-expanded={isOpen} onClick={() => setOpen(!isOpen)}>
+      <button type="button" className={styles.server} aria-expanded={isOpen} onClick={() => setChosenOpen(!isOpen)}>
         {isOpen ? <ChevronDown /> : <ChevronRight />}
         <span>{revealHidden(server)}</span> <small>{tools.length}</small>
       </button>
@@ -100,25 +101,30 @@ function ToolButton({ server, tool }: ServerTool): ReactNode {
 }
 
 /** Says why some servers, or all, have no tools in the list. */
-function OtherServers(): ReactNode {
+function UnlistedServers(): ReactNode {
   const { servers, toolLists, failure } = useServers();
-  if (backend.browser) return toolLists.size === 0 && <p>Add an MCP step, and paste a server’s tool list there.</p>;
+  if (backend.browser) {
+    if (toolLists.size > 0) return null;
+    return <p>Add an MCP step, and paste a server’s tool list there.</p>;
+  }
   if (failure) return <p role="alert">{failure}</p>;
   const unlisted = [...(servers?.values() ?? [])].filter(({ name }) => !toolLists.has(name));
-  const starting = unlisted.filter((server) => awaitsTools(server, toolLists));
-  const blocked = unlisted.length - starting.length;
-  const hasNone = servers?.size === 0;
+  const startingCount = unlisted.filter((server) => awaitsTools(server, toolLists)).length;
+  const blockedCount = unlisted.length - startingCount;
+  const hasNoServers = servers?.size === 0;
   return (
     <>
-      {starting.length > 0 && (
+      {startingCount > 0 && (
         <p>
-          <Spinner label="Connecting" /> Starting {counted(starting.length, 'server')}…
+          <Spinner label="Connecting" /> Starting {counted(startingCount, 'server')}…
         </p>
       )}
-      {(blocked > 0 || hasNone) && (
+      {(blockedCount > 0 || hasNoServers) && (
         <footer>
           <p>
-            {hasNone ? 'You have no MCP servers yet.' : `Not listed: ${counted(blocked, 'server')} to trust or fix.`}
+            {hasNoServers
+              ? 'You have no MCP servers yet.'
+              : `Not listed: ${counted(blockedCount, 'server')} to trust or fix.`}
           </p>
           <Button size="small" onClick={() => showPanel('servers')}>
             Open Servers

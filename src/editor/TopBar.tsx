@@ -95,13 +95,18 @@ function ExportButton(): ReactNode {
   );
 }
 
-/** Counts the answers that the agent waits for, because the panel may be closed. */
-function RunButton(): ReactNode {
+/** The number of answers that the launched agent is waiting for. */
+function useAwaitedAnswerCount(): number {
   const launch = useLaunch((state) => state.launch);
-  const hasStopped = useRuns(({ runs }) => runs?.some((run) => run.id === launch?.runId && !isLive(run)));
-  // An idle agent whose run is not over waits for one reply.
-  const needsReply = launch?.phase === 'idle' && !hasStopped;
-  const count = needsReply ? 1 : (launch?.prompts.length ?? 0);
+  const isRunOver = useRuns(({ runs }) => runs?.some((run) => run.id === launch?.runId && !isLive(run)));
+  if (!launch) return 0;
+  const awaitsReply = launch.phase === 'idle' && !isRunOver;
+  return awaitsReply ? 1 : launch.prompts.length;
+}
+
+/** Its badge shows that the agent is waiting for the user, even while the panel is closed. */
+function RunButton(): ReactNode {
+  const count = useAwaitedAnswerCount();
   return <PanelButton name="runs">{count > 0 && <Badge tone="warning">{count}</Badge>}</PanelButton>;
 }
 
@@ -109,6 +114,7 @@ const SEVERITY_ICONS = { error: CircleAlert, warning: TriangleAlert };
 
 function ProblemsButton(): ReactNode {
   const count = useProblems(({ all }) => all.length);
+  // Errors come before warnings in the list.
   const worst = useProblems(({ all }) => all[0]?.severity);
   return (
     <PanelButton name="problems" icon={worst ? SEVERITY_ICONS[worst] : CircleCheck}>

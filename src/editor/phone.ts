@@ -1,7 +1,7 @@
 import { useEffect } from 'react';
 import { useView } from './store/view.ts';
 
-/** The styles change at the same width. */
+/** `Editor.module.css` and `Reader.module.css` change the layout at the same width. */
 export const isPhone = (): boolean => matchMedia('(max-width: 719px)').matches;
 
 /** On a phone, a step opens over the lower part of the canvas, so its card has to move into the part that is left. */

@@ -9,7 +9,7 @@ import { Chrome } from './ui/Chrome.tsx';
 export function start(backend: Backend): void {
   setBackend(backend);
   const root = document.getElementById('root');
-  if (!root) return;
+  if (!root) throw new Error('index.html has no element with the id "root".');
   createRoot(root).render(
     <Chrome>
       <App />

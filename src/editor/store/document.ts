@@ -52,7 +52,7 @@ function dismissUndoNotices(isStale: (before: Workflow) => boolean): void {
   }
 }
 
-export function openDocument(workflow: Workflow, path: string, isReadOnly = false): void {
+export function openDocument(workflow: Workflow, path: string, { isReadOnly = false } = {}): void {
   dismissUndoNotices(() => true);
   lastMerge = undefined;
   useDocument.setState({ workflow, path, isReadOnly, cause: 'open', past: [], future: [] });
