@@ -1,5 +1,5 @@
 import { type CSSProperties, Fragment, type ReactNode } from 'react';
-import { findVariables } from '../../../workflow/variables.ts';
+import { findVariables, type Variable } from '../../../workflow/variables.ts';
 import { variableCaption } from '../../scene/card-title.ts';
 import styles from './Card.module.css';
 
@@ -26,15 +26,22 @@ export function CardTitle({ text }: { text: string }): ReactNode {
   );
 }
 
+/** Where the variable starts, at or after `from`. The same text may come earlier, as another tool's `${{…}}`. */
+function startOf({ raw, afterDollar }: Variable, text: string, from: number): number {
+  let start = text.indexOf(raw, from);
+  while (!afterDollar && text[start - 1] === '$') start = text.indexOf(raw, start + 1);
+  return start;
+}
+
 /** Text in which each variable is a chip. */
 export function TextWithChips({ text }: { text: string }): ReactNode {
   const parts: ReactNode[] = [];
   let position = 0;
   for (const variable of findVariables(text)) {
-    const start = text.indexOf(variable.raw, position);
-    // Text such as `${{ github.sha }}` belongs to another tool, so it stays plain text.
+    // Text such as `${{github.sha}}` belongs to another tool, so it stays plain text.
     const isForeign = variable.afterDollar && variable.scope === 'free';
     if (isForeign) continue;
+    const start = startOf(variable, text, position);
     parts.push(
       text.slice(position, start),
       <span key={start} className={styles.chip} title={variable.raw}>
