@@ -16,15 +16,14 @@ function subscribe(listener: () => void): () => void {
   };
 }
 
-export function CommandButton({
-  id,
-  size,
-  labelled,
-}: {
+interface CommandButtonProps {
   id: CommandId;
   size?: 'small';
+  /** Shows the command's title beside its icon. */
   labelled?: boolean;
-}): ReactNode {
+}
+
+export function CommandButton({ id, size, labelled }: CommandButtonProps): ReactNode {
   const command = COMMANDS[id];
   const enabled = useSyncExternalStore(subscribe, () => isEnabled(command));
   const common = {
@@ -34,12 +33,12 @@ export function CommandButton({
     'data-repeats': command.repeats,
     onClick: () => command.run(),
   };
-  return labelled ? (
+  if (!labelled) return <IconButton {...common} label={command.title} shortcut={shortcutOf(command)} />;
+  // The command may disable or remove its own button. `IconButton` already keeps the focus nearby in that case.
+  return (
     <Button {...common} onClickCapture={({ currentTarget }) => keepFocusNear(currentTarget)}>
       {command.title}
     </Button>
-  ) : (
-    <IconButton {...common} label={command.title} shortcut={shortcutOf(command)} />
   );
 }
 

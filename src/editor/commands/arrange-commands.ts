@@ -29,13 +29,15 @@ import { announce } from '../ui/notices.ts';
 import type { EditorCommand } from './command.ts';
 import { arrangeByHand, tidyFlow, toggleAutoLayout } from './layout.ts';
 
+const selectionSize = (): number => useView.getState().selectedNodes.size;
+
 function alignCommand(title: string, icon: LucideIcon, alignment: Alignment): EditorCommand {
   // Two cards have only one gap, so spacing them evenly would mean nothing.
   const minSelected = alignment.to === 'spread' ? 3 : 2;
   return {
     title,
     icon,
-    enabled: () => useView.getState().selectedNodes.size >= minSelected,
+    enabled: () => selectionSize() >= minSelected,
     run() {
       const { selectedNodes, flowId } = useView.getState();
       arrangeByHand((workflow) => alignNodes(workflow, selectedNodes, alignment, flowId));
@@ -52,8 +54,6 @@ export const ALIGN_COMMANDS = {
   spreadAcross: alignCommand('Space evenly across', AlignHorizontalSpaceBetween, { axis: 'x', to: 'spread' }),
   spreadDown: alignCommand('Space evenly down', AlignVerticalSpaceBetween, { axis: 'y', to: 'spread' }),
 };
-
-const selectionSize = (): number => useView.getState().selectedNodes.size;
 
 const ONE_GRID_STEP = {
   left: { x: -GRID, y: 0 },

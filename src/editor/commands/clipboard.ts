@@ -51,12 +51,13 @@ export function copyOrCutSelection(action: 'copy' | 'cut'): string {
 function pasteClipping({ source, warnings, origin, ...content }: Clipping, at: Point): void {
   const before = currentFlow();
   const isSameWorkflow = source === sourceOfOpenWorkflow();
-  const fragment = { ...content, origin: origin && { ...origin, isSameWorkflow } };
+  const fragment: Fragment = origin ? { ...content, origin: { ...origin, isSameWorkflow } } : content;
   const paste = (workflow: Workflow): Workflow => pasteFragment(workflow, fragment, at, useView.getState().flowId);
   if (!applyEdit(paste)) return;
   const added = addedNodeIds(before, currentFlow());
+  const [firstAdded] = added;
   // Nothing is added if the clipping held only a start, and this flow already has one.
-  if (added[0] === undefined) {
+  if (firstAdded === undefined) {
     toast('A flow has one start, so it was not copied.');
     return;
   }
@@ -64,38 +65,43 @@ function pasteClipping({ source, warnings, origin, ...content }: Clipping, at: P
   const warning = listOf(warnings).join('\n');
   if (warning) offerUndo(warning, 'warning');
   select(added);
-  useView.setState({ reveal: { nodeId: added[0] } });
+  useView.setState({ reveal: { nodeId: firstAdded } });
   announce(`Added ${counted(added.length, 'step')}`);
 }
 
 export const holdsSteps = (text: string): boolean => text.startsWith(`{"clipboard":"${CLIPBOARD_TYPE}"`);
 
-/** Returns the clipping, or a message that says why it cannot be pasted. */
-async function parseClipping(text: string): Promise<Clipping | string> {
-  if (text === lastCopied?.text) return lastCopied.clipping;
-  const shape = await loadPart(() => import('../../workflow/shape.ts')).catch(() => undefined);
-  if (!shape) return 'Steps from another tab can be pasted only while Runsheet is running. Start it, and paste again.';
+async function parseClipping(text: string): Promise<{ clipping: Clipping } | { refusal: string }> {
+  if (text === lastCopied?.text) return { clipping: lastCopied.clipping };
+  // The validator is fetched on demand, which fails if the server has stopped.
+  const validator = await loadPart(() => import('../../workflow/shape.ts')).catch(() => undefined);
+  if (!validator) {
+    return {
+      refusal: 'Steps from another tab can be pasted only while Runsheet is running. Start it, and paste again.',
+    };
+  }
   // TypeScript calls an assertion function only through a name with a declared type.
-  const assertWorkflow: (value: unknown) => asserts value is Workflow = shape.assertWorkflow;
+  const assertWorkflow: (value: unknown) => asserts value is Workflow = validator.assertWorkflow;
   try {
     // With these fields added, the steps can be checked as a workflow.
-    const fragment = { schemaVersion: SCHEMA_VERSION, id: '', name: '', version: '', ...recordOf(JSON.parse(text)) };
+    const clipping = { schemaVersion: SCHEMA_VERSION, id: '', name: '', version: '', ...recordOf(JSON.parse(text)) };
     // `origin` holds a second list of steps, which must be valid too.
-    if ('origin' in fragment) assertWorkflow({ ...fragment, nodes: recordOf(fragment.origin).steps });
-    assertWorkflow(fragment);
-    return fragment;
+    if ('origin' in clipping) assertWorkflow({ ...clipping, nodes: recordOf(clipping.origin).steps });
+    assertWorkflow(clipping);
+    return { clipping };
   } catch {
-    return 'The clipboard holds no steps. Copy some from a Runsheet canvas first.';
+    return { refusal: 'The clipboard holds no steps. Copy some from a Runsheet canvas first.' };
   }
 }
 
 export async function pasteSteps(text: string, at: Point = middleOfView()): Promise<void> {
-  const fragment = await parseClipping(text);
-  if (typeof fragment === 'string') toast(fragment, { tone: 'warning' });
-  else pasteClipping(fragment, at);
+  const parsed = await parseClipping(text);
+  if ('refusal' in parsed) toast(parsed.refusal, { tone: 'warning' });
+  else pasteClipping(parsed.clipping, at);
 }
 
 export function duplicateSelection(): void {
-  const fragment = selectedClipping();
-  pasteClipping(fragment, boundsOf(fragment.nodes.map((node) => rectOf(fragment, node))));
+  const clipping = selectedClipping();
+  const originalBounds = boundsOf(clipping.nodes.map((node) => rectOf(clipping, node)));
+  pasteClipping(clipping, originalBounds);
 }

@@ -10,11 +10,13 @@ export interface EditorCommand {
   /** Such as `mod+shift+z`; `mod` is ⌘ or Ctrl. The first is the one shown. */
   keys?: string[];
   /**
-   * Where the key works. By default, outside text fields. `anywhere`: in text fields too. `untyped`: also in a field
-   * that has not been typed in since it got the focus. `canvas`: only when no control has the focus. `browser`: the key
-   * arrives as a clipboard event.
+   * Where the key works. By default, it works outside text fields and the step's form.
+   * - `anywhere`: in text fields too.
+   * - `outsideEditedField`: anywhere except in a field that has been typed in since it got the focus.
+   * - `canvas`: only when the focus is in the canvas, or on nothing.
+   * - `clipboardEvent`: the browser handles the key, and sends a copy, cut or paste event.
    */
-  keyScope?: 'anywhere' | 'untyped' | 'canvas' | 'browser';
+  keyScope?: 'anywhere' | 'outsideEditedField' | 'canvas' | 'clipboardEvent';
   /** It is only a shortcut, and is not listed in the command palette. */
   keyOnly?: boolean;
   /** Every click on its button counts. On other buttons, a double click counts as one. */
@@ -60,10 +62,11 @@ export function shortcutOf({ keys = [] }: Pick<EditorCommand, 'keys'>): string |
 
 /** An event in the notation of `keys`. Shift is left out where it only served to type a symbol. */
 export function keyOf(event: KeyboardEvent): string {
-  // On a layout without Latin letters, use the physical key.
+  // On a layout without Latin letters, use the physical key. Its code, such as `KeyZ`, names the Latin letter.
   const isNonLatin = /^\P{ASCII}$/u.test(event.key);
   const key = (isNonLatin ? event.code.replace('Key', '') : event.key).toLowerCase();
-  const isSymbol = key.length <= 1 && !/[a-z]/.test(key);
+  const isNamedKey = key.length > 1;
+  const isSymbol = !isNamedKey && !/[a-z]/.test(key);
   const modifiers: string[] = [];
   if (event.metaKey || event.ctrlKey) modifiers.push('mod');
   if (event.altKey) modifiers.push('alt');

@@ -40,6 +40,7 @@ import { editOnCanvas, editStep, onlySelectedNode, selectedNodes } from './steps
 
 const hasNodes = (): boolean => useView.getState().selectedNodes.size > 0;
 const hasWires = (): boolean => useView.getState().selectedWires.size > 0;
+const hasNodesInMainFlow = (): boolean => hasNodes() && useView.getState().flowId === undefined;
 export const canBeDisabled = (node: WorkflowNode): boolean => isGroup(node) || isStep(node);
 
 /** Deletes the selected wires, and then the selected steps with `remove`, which decides if the gap is closed. */
@@ -118,7 +119,7 @@ export const EDIT_COMMANDS = {
     icon: Undo2,
     keys: ['mod+z'],
     repeats: true,
-    keyScope: 'untyped',
+    keyScope: 'outsideEditedField',
     enabled: () => useDocument.getState().past.length > 0,
     run: undoAndReveal,
   },
@@ -127,7 +128,7 @@ export const EDIT_COMMANDS = {
     icon: Redo2,
     keys: ['mod+shift+z', 'mod+y'],
     repeats: true,
-    keyScope: 'untyped',
+    keyScope: 'outsideEditedField',
     enabled: () => useDocument.getState().future.length > 0,
     run: redoAndReveal,
   },
@@ -137,8 +138,9 @@ export const EDIT_COMMANDS = {
     keys: ['a'],
     run(at) {
       const hasSelection = hasNodes() || hasWires();
-      // With a selection, the step goes after it or on it, wherever the menu was opened.
-      openDialog({ name: 'addStep', placement: at && !hasSelection ? { at } : undefined });
+      // The point where the menu was opened counts only if nothing is selected. Otherwise the selection decides.
+      const placement = at && !hasSelection ? { at } : undefined;
+      openDialog({ name: 'addStep', placement });
     },
   },
   edit: {
@@ -155,7 +157,10 @@ export const EDIT_COMMANDS = {
     title: 'Connect to…',
     icon: Link,
     keys: ['c'],
-    enabled: () => Boolean(onlySelectedNode()) && selectedNodes().some((node) => portsOf(node).length > 0),
+    enabled() {
+      const node = onlySelectedNode();
+      return node !== undefined && portsOf(node).length > 0;
+    },
     run: withOnlyNode((from) => openDialog({ name: 'connect', from })),
   },
   changeKind: {
@@ -180,7 +185,7 @@ export const EDIT_COMMANDS = {
     title: 'Cut',
     icon: Scissors,
     keys: ['mod+x'],
-    keyScope: 'browser',
+    keyScope: 'clipboardEvent',
     enabled: hasNodes,
     run: () => copyText(copyOrCutSelection('cut')),
   },
@@ -188,7 +193,7 @@ export const EDIT_COMMANDS = {
     title: 'Copy',
     icon: Copy,
     keys: ['mod+c'],
-    keyScope: 'browser',
+    keyScope: 'clipboardEvent',
     enabled: hasNodes,
     run: () => copyText(copyOrCutSelection('copy')),
   },
@@ -196,7 +201,7 @@ export const EDIT_COMMANDS = {
     title: 'Paste',
     icon: ClipboardPaste,
     keys: ['mod+v'],
-    keyScope: 'browser',
+    keyScope: 'clipboardEvent',
     run: (at) =>
       navigator.clipboard.readText().then(
         (text) => pasteSteps(text, at),
@@ -229,13 +234,13 @@ export const EDIT_COMMANDS = {
   extract: {
     title: 'Move into a sub-flow',
     icon: WorkflowIcon,
-    enabled: () => hasNodes() && useView.getState().flowId === undefined,
+    enabled: hasNodesInMainFlow,
     run: () => extractSelection().catch(toastError),
   },
   extractWorkflow: {
     title: 'Move into a workflow',
     icon: FileSymlink,
-    enabled: () => hasNodes() && useView.getState().flowId === undefined,
+    enabled: hasNodesInMainFlow,
     run: () => moveSelectionIntoWorkflow().catch(toastError),
   },
   delete: {

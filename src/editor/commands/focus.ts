@@ -5,12 +5,15 @@ export function focusCanvas(): void {
 }
 
 /** Calls `then` once the inspector, which loads on demand, is on the page. Gives up if the selection changes first. */
-function whenInspectorIsDrawn(then: () => void, selection = useView.getState().selectedNodes): void {
-  requestAnimationFrame(() => {
+function whenInspectorIsDrawn(then: () => void): void {
+  const selection = useView.getState().selectedNodes;
+  function check(): void {
+    // A step's inspector is shown only while exactly one step is selected.
     const isStillExpected = selection.size === 1 && useView.getState().selectedNodes === selection;
     if (document.querySelector('[data-step-title]')) then();
-    else if (isStillExpected) whenInspectorIsDrawn(then, selection);
-  });
+    else if (isStillExpected) requestAnimationFrame(check);
+  }
+  requestAnimationFrame(check);
 }
 
 /**

@@ -16,7 +16,11 @@ function isInView(nodeId: string): boolean {
 /** The steps, in any flow, that have changed since `before`. */
 function stepsChangedSince(before: Workflow): { nodeId: string; flowId: FlowId }[] {
   return allFlows(currentWorkflow()).flatMap(({ flow, flowId }) => {
-    const { touched } = changedSteps(findFlow(before, flowId) ?? flow, flow);
+    const earlierFlow = findFlow(before, flowId);
+    // A new sub-flow has no earlier version to compare with.
+    if (!earlierFlow) return [];
+    const { touched } = changedSteps(earlierFlow, flow);
+    // The ends of a changed wire count as touched, and a broken wire may lead to a step that does not exist.
     const existing = touched.filter((id) => nodesById(flow).has(id));
     return existing.map((nodeId) => ({ nodeId, flowId }));
   });

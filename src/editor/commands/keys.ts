@@ -22,7 +22,7 @@ const isOnCanvas = (event: Event): boolean =>
 
 /** Whether the latest click or focus outside a popup was on the canvas. */
 let wasOnCanvas = true;
-/** The field of a popup that the user has not yet left, by a key or a click. */
+/** The popup field that the user is typing in. If its popup closes unexpectedly, the user may still be typing. */
 let popupField: Element | undefined;
 
 /** Whether the focused control was removed from the page. The keys that follow were not meant for the canvas. */
@@ -32,46 +32,54 @@ function hasLostFocus(): boolean {
   return isPopupFieldGone || isPanelControlGone;
 }
 
-/**
- * Records where the user is working, in `wasOnCanvas` and `popupField`. `hasLostFocus` uses them to tell whether the
- * focus is on the page's body only because the focused control was removed.
- */
-function trackFocus(event: Event): void {
-  const isInPopup = isTargetInside(event, POPUPS);
-  if (event instanceof KeyboardEvent) {
-    const closesPopup = isInPopup && (event.key === 'Enter' || event.key === 'Escape');
-    if (closesPopup) popupField = undefined;
+/** Keeps `wasOnCanvas` up to date. */
+function trackCanvasUse(event: Event): void {
+  // A click outside an open popup is aimed at closing it, so it does not say where the user is working.
+  const closesPopup = event.type === 'pointerdown' && isPopupOpen();
+  if (closesPopup || isTargetInside(event, POPUPS)) return;
+  wasOnCanvas = isTargetInside(event, CANVAS);
+}
+
+/** Sets `popupField` when the user enters a field of a popup, and clears it when they leave the field. */
+function trackPopupField(event: Event): void {
+  if (isTargetInside(event, POPUPS) && isTargetInside(event, FIELDS)) {
+    popupField = event.target as Element;
     return;
   }
-
-  const isClick = event.type === 'pointerdown';
-  const isInCanvas = isTargetInside(event, CANVAS);
-  // A click outside an open popup is aimed at closing it, so it does not say where the user is working.
-  const belongsToPopup = isInPopup || (isClick && isPopupOpen());
-  if (!belongsToPopup) wasOnCanvas = isInCanvas;
-
   // A closing popup moves the focus to the canvas by itself, so that does not count as leaving the field.
-  const leavesField = isClick || !isInCanvas;
-  if (isInPopup && isTargetInside(event, FIELDS)) popupField = event.target as Element;
-  else if (leavesField) popupField = undefined;
+  const isFocusReturning = event.type !== 'pointerdown' && isTargetInside(event, CANVAS);
+  if (!isFocusReturning) popupField = undefined;
+}
+
+/** With Enter or Escape, the user closes a popup on purpose, so the next keys are no longer meant for its field. */
+function trackClosingKeys(event: KeyboardEvent): void {
+  const isClosingKey = event.key === 'Enter' || event.key === 'Escape';
+  if (isClosingKey && isTargetInside(event, POPUPS)) popupField = undefined;
 }
 
 /** The focused field, once it has typing of its own to undo. */
 let editedField: EventTarget | null = null;
 
-/** Whether the command's key applies where the focus is now. `EditorCommand` explains the scopes. */
-function isInScope({ keyScope }: EditorCommand, event: KeyboardEvent): boolean {
-  if (keyScope === 'canvas') return isOnCanvas(event);
-  if (keyScope === 'untyped') return event.target !== editedField;
-  if (keyScope === 'anywhere') return true;
-  // Copy, cut and paste arrive as clipboard events.
-  if (keyScope === 'browser') return false;
-  return !isTyping(event);
-}
-
 /** Typing sets `editedField`, and a move of the focus clears it. */
 function trackTyping(event: Event): void {
   editedField = event instanceof InputEvent ? event.target : null;
+}
+
+/** Whether the command's key applies where the focus is now. `EditorCommand` explains the scopes. */
+function isInScope({ keyScope }: EditorCommand, event: KeyboardEvent): boolean {
+  switch (keyScope) {
+    case 'anywhere':
+      return true;
+    case 'canvas':
+      return isOnCanvas(event);
+    case 'outsideEditedField':
+      return event.target !== editedField;
+    case 'clipboardEvent':
+      // `onClipboard` handles these keys.
+      return false;
+    case undefined:
+      return !isTyping(event);
+  }
 }
 
 function onKeyDown(event: KeyboardEvent): void {
@@ -81,6 +89,7 @@ function onKeyDown(event: KeyboardEvent): void {
   const key = keyOf(event);
   // Outside the canvas, Escape returns the focus to it. On the canvas, Escape is the command that clears the selection.
   if (key === 'escape' && !isOnCanvas(event)) {
+    // A field that has been removed would otherwise still block the canvas's keys.
     popupField = undefined;
     focusCanvas();
     return;
@@ -89,6 +98,12 @@ function onKeyDown(event: KeyboardEvent): void {
   if (!command || !isInScope(command, event)) return;
   event.preventDefault();
   if (isEnabled(command)) command.run();
+}
+
+/** Whether the user has selected text, such as in a panel, and has not gone back to the canvas since. */
+function isTextSelected(): boolean {
+  if (document.activeElement?.matches(CANVAS)) return false;
+  return Boolean(getSelection()?.toString());
 }
 
 /**
@@ -102,9 +117,8 @@ function onClipboard(event: ClipboardEvent): void {
     if (!holdsSteps(text)) return;
     void pasteSteps(text);
   } else {
-    // If the user has selected text, such as in a panel, the browser copies that text in the usual way.
-    const hasSelectedText = Boolean(getSelection()?.toString()) && !document.activeElement?.matches(CANVAS);
-    if (useView.getState().selectedNodes.size === 0 || hasSelectedText) return;
+    // Selected text is left for the browser to copy.
+    if (useView.getState().selectedNodes.size === 0 || isTextSelected()) return;
     event.clipboardData.setData('text/plain', copyOrCutSelection(event.type === 'cut' ? 'cut' : 'copy'));
   }
   event.preventDefault();
@@ -117,9 +131,11 @@ export function listenForKeys(): () => void {
   const { signal } = listening;
   wasOnCanvas = true;
   popupField = undefined;
-  for (const type of ['pointerdown', 'focusin', 'input', 'keydown']) {
-    window.addEventListener(type, trackFocus, { signal, capture: true });
+  for (const type of ['pointerdown', 'focusin', 'input']) {
+    window.addEventListener(type, trackCanvasUse, { signal, capture: true });
+    window.addEventListener(type, trackPopupField, { signal, capture: true });
   }
+  window.addEventListener('keydown', trackClosingKeys, { signal, capture: true });
   window.addEventListener('keydown', onKeyDown, { signal });
   for (const type of ['input', 'focusin']) window.addEventListener(type, trackTyping, { signal });
   for (const type of ['copy', 'cut', 'paste'] as const) {

@@ -1,4 +1,5 @@
 import { stemOf } from '../../storage/names.ts';
+import type { Workflow } from '../../workflow/document.ts';
 import { extractWorkflow } from '../../workflow/edits/extract-workflow.ts';
 import { backend } from '../backend/backend.ts';
 import { addedNodeIds } from '../store/changed-steps.ts';
@@ -9,10 +10,10 @@ import { select } from '../store/view.ts';
 export async function moveIntoWorkflow(nodeIds: ReadonlySet<string>): Promise<void> {
   const { extracted } = extractWorkflow(currentWorkflow(), nodeIds);
   const { file, workflow: created } = await backend.workflows.create({ workflow: extracted });
-  // The workflow may have changed during the request, and the new file's name is known only now. So the edit below
-  // extracts the steps a second time, and keeps the calling workflow.
   const before = currentWorkflow();
-  const message = `Moved into the new workflow “${created.name}”`;
-  if (!applyAndNotify(message, (workflow) => extractWorkflow(workflow, nodeIds, stemOf(file)).caller)) return;
+  // The steps are extracted a second time, because the workflow may have changed during the request, and the new step
+  // needs the new file's name.
+  const replaceWithCall = (workflow: Workflow): Workflow => extractWorkflow(workflow, nodeIds, stemOf(file)).caller;
+  if (!applyAndNotify(`Moved into the new workflow “${created.name}”`, replaceWithCall)) return;
   select(addedNodeIds(before, currentWorkflow()));
 }

@@ -10,7 +10,6 @@ import type { ServerTool } from '../../workflow/mcp/action.ts';
 import {
   holdsAction,
   isDecision,
-  isEnd,
   isStart,
   isWorkflowCall,
   loopOf,
@@ -51,56 +50,61 @@ export function middleOfView(): Point {
   return { x: toGrid(x - CARD.width / 2), y: toGrid(y - CARD.head) };
 }
 
-/** On the selected wire, after the selected step, on the one wire of a new flow, or else in the middle of the view. */
+/** On the selected wire, on the one wire of a new flow, after the selected step, or else in the middle of the view. */
 function defaultPlacement(node: WorkflowNode): Placement {
   const flow = currentFlow();
-  const previous = onlySelectedNode();
   const [selectedWire] = useView.getState().selectedWires;
   // A new flow has two nodes, its start and its end, with one wire between them.
   const wireOfNewFlow = flow.nodes.length === 2 ? flow.connections[0]?.id : undefined;
   const wireId = selectedWire ?? wireOfNewFlow;
   if (wireId && fitsOnWire(node)) return { wireId };
-  const afterPrevious = previous && placementAfter(flow, previous, node);
-  return afterPrevious ?? { at: middleOfView() };
+  const selectedStep = onlySelectedNode();
+  const afterSelected = selectedStep && placementAfter(flow, selectedStep, node);
+  return afterSelected ?? { at: middleOfView() };
 }
 
 /** If the new step begins a for-each's body, wires it back to the for-each. Later steps are added on that wire. */
-function closeForEachLoop(workflow: Workflow, node: WorkflowNode, place: Placement): Workflow {
-  if (!('from' in place)) return workflow;
-  const beginsBody = place.fromPort === EACH_PORT && loopOf(nodeOf(currentFlow(), place.from));
+function closeForEachLoop(workflow: Workflow, node: WorkflowNode, placement: Placement): Workflow {
+  if (!('from' in placement)) return workflow;
+  const beginsBody = placement.fromPort === EACH_PORT && loopOf(nodeOf(currentFlow(), placement.from));
   // A decision has several ports, and only the user knows which of them should lead back.
   if (!beginsBody || isDecision(node)) return workflow;
   const fromPort = continuationPort(node);
   if (!fromPort) return workflow;
-  return connect(workflow, { from: node.id, fromPort, to: place.from }, useView.getState().flowId);
+  return connect(workflow, { from: node.id, fromPort, to: placement.from }, useView.getState().flowId);
+}
+
+const isUnconnected = (placement: Placement): boolean => !('from' in placement || 'wireId' in placement);
+
+/** Adds the node to the open flow, with the loop wire or the sub-flow that it needs. Returns whether that worked. */
+function addNode(node: WorkflowNode, chosenPlacement?: Placement): boolean {
+  const { flowId } = useView.getState();
+  const placement = chosenPlacement ?? defaultPlacement(node);
+  // A step that the user put at a point, with no wire to it, must stay there. That switches automatic layout off.
+  const apply = chosenPlacement && isUnconnected(chosenPlacement) ? arrangeByHand : applyEdit;
+  return apply((workflow) => {
+    const withStep = addStep(workflow, node, placement, flowId);
+    const withLoop = closeForEachLoop(withStep, node, placement);
+    return ensureSubFlow(withLoop, node.id, flowId);
+  });
 }
 
 /** Adds a step of this kind, and starts editing it. `preset` is the tool that an MCP step's wizard starts with. */
 export function addKind(kind: KindName, placement?: Placement, preset?: ServerTool): void {
-  const { flowId } = useView.getState();
   const { role, title } = KINDS[kind];
   const isStartOrEnd = role === 'start' || role === 'end';
   const node = createNode(kind, { x: 0, y: 0 }, isStartOrEnd ? { label: title } : {});
-  const place = placement ?? defaultPlacement(node);
-
-  function add(workflow: Workflow): Workflow {
-    const withStep = addStep(workflow, node, place, flowId);
-    const withLoop = closeForEachLoop(withStep, node, place);
-    return ensureSubFlow(withLoop, node.id, flowId);
-  }
 
   const before = currentWorkflow();
-  // A step that the user put at a point, with no wire to it, must stay there. That switches automatic layout off.
-  const isPlacedByHand = placement !== undefined && 'at' in placement && !('from' in placement);
-  const apply = isPlacedByHand ? arrangeByHand : applyEdit;
-  if (!apply(add)) return;
+  if (!addNode(node, placement)) return;
   const after = currentWorkflow();
-  revealNode(node.id, flowId);
+  revealNode(node.id, useView.getState().flowId);
   announce(`Added ${nodeOf(currentFlow(), node.id).name}`);
+
   if (holdsAction(node)) {
     // Cancelling the wizard removes the new step again.
     openDialog({ name: 'mcpStep', nodeId: node.id, preset, onCancel: () => undoEdit(before, after) });
-  } else if (isStart(node) || isEnd(node)) {
+  } else if (isStartOrEnd) {
     requestAnimationFrame(focusCanvas);
   } else {
     // What is typed next is meant for the step. On the canvas, each letter would run a command.
@@ -128,9 +132,11 @@ export function editStep(nodeId: string): void {
   const subFlowId = subFlowIdOf(node);
   const hasSubFlow = subFlowId !== undefined && findFlow(currentWorkflow(), subFlowId) !== undefined;
   const calledName = isWorkflowCall(node) ? node.data.workflow : undefined;
+  // A read-only workflow came from a link, so the workflows that it calls are not files that can be opened.
+  const canOpenCalled = !useDocument.getState().isReadOnly;
   select([nodeId]);
   if (holdsAction(node)) openDialog({ name: 'mcpStep', nodeId });
-  else if (calledName && !useDocument.getState().isReadOnly) openCalled(calledName);
+  else if (calledName && canOpenCalled) openCalled(calledName);
   else if (hasSubFlow) openFlow(subFlowId);
   else focusInspector();
 }
