@@ -13,7 +13,7 @@ export function onViewChange(store: FlowStore, follow: (transform: Transform) =>
   });
 }
 
-/** Calls `follow` now and whenever the view changes. It updates the DOM directly, so that panning needs no React render. */
+/** Calls `follow` now and whenever the view changes. It causes no React render, which keeps panning fast. */
 export function useTransformEffect(follow: (transform: Transform) => void): void {
   const store = useStoreApi();
   useEffect(() => {
@@ -55,28 +55,32 @@ const IDLE_MS = 250;
 /** The smallest size at which a title appears on the screen, in pixels, down to the zoom `legible`. */
 const TITLE_ON_SCREEN = 11;
 
-/**
- * Sets attributes for the styles. `data-far` simplifies the cards. `data-moving` makes the flow a GPU layer, which
- * moves without repainting. It is removed when the view stops, because a scaled layer has blurred text.
- */
+/** Tells the styles how far the view is zoomed out. `data-far` simplifies the cards. */
+function setZoomStyles(canvas: HTMLElement, zoom: number): void {
+  canvas.toggleAttribute('data-far', zoom < ZOOM.far);
+  // Dividing by the zoom keeps a title readable on screen. Below the zoom `legible`, it shrinks with its card.
+  const titleSize = Math.ceil(TITLE_ON_SCREEN / Math.max(zoom, ZOOM.legible));
+  canvas.style.setProperty('--title-size', `${titleSize}px`);
+}
+
+/** Keeps the attributes that the styles read in step with the view. */
 export function ViewAttributes(): ReactNode {
   const store = useStoreApi();
-  const timer = useRef<ReturnType<typeof setTimeout>>(undefined);
-  useTransformEffect(
-    useCallback(
-      ([, , zoom]) => {
-        const flow = store.getState().domNode;
-        flow?.toggleAttribute('data-far', zoom < ZOOM.far);
-        // Dividing by the zoom keeps a title readable on screen. Below the zoom `legible`, it shrinks with its card.
-        const titleSize = Math.ceil(TITLE_ON_SCREEN / Math.max(zoom, ZOOM.legible));
-        flow?.style.setProperty('--title-size', `${titleSize}px`);
-        flow?.toggleAttribute('data-moving', true);
-        clearTimeout(timer.current);
-        timer.current = setTimeout(() => flow?.toggleAttribute('data-moving', false), IDLE_MS);
-      },
-      [store],
-    ),
+  const idleTimer = useRef<ReturnType<typeof setTimeout>>(undefined);
+  const update = useCallback(
+    ([, , zoom]: Transform) => {
+      const canvas = store.getState().domNode;
+      if (!canvas) return;
+      setZoomStyles(canvas, zoom);
+      // `data-moving` makes the flow a GPU layer, which moves without repainting. It is removed when the view stops,
+      // because a scaled layer has blurred text.
+      canvas.toggleAttribute('data-moving', true);
+      clearTimeout(idleTimer.current);
+      idleTimer.current = setTimeout(() => canvas.removeAttribute('data-moving'), IDLE_MS);
+    },
+    [store],
   );
+  useTransformEffect(update);
   return null;
 }
 

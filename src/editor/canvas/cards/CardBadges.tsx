@@ -27,8 +27,8 @@ const PROGRESS: Record<StepProgress, { label: string; tone: Tone }> = {
   missed: { label: 'Not covered', tone: 'warning' },
 };
 
-/** In order of priority: a card shows the first outcome here that any of its hooks has. */
-const OUTCOMES: { outcome: HookProgress; label: string; tone: Tone; icon?: ReactNode }[] = [
+/** A card shows the first outcome here that any of its hooks has. */
+const OUTCOMES_BY_PRIORITY: { outcome: HookProgress; label: string; tone: Tone; icon?: ReactNode }[] = [
   { outcome: 'failed', label: 'failed', tone: 'danger', icon: <X /> },
   { outcome: 'pending', label: 'pending', tone: 'accent' },
   {
@@ -50,18 +50,18 @@ const hooksOn = (node: WorkflowNode, hooks: McpHook[] = []): McpHook[] => hooks.
 /** The marks along a card's top edge. */
 export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: StepProgress }): ReactNode {
   const flowId = useView((view) => view.flowId);
-  const earlier = useView((view) => view.earlier);
+  const earlierRevision = useView((view) => view.earlier);
   // Problems are those of the present document, so they are hidden while an earlier revision is shown.
-  const problems = useProblems((state) => (earlier ? undefined : problemsOfNode(state, node.id, flowId)));
+  const problems = useProblems((state) => (earlierRevision ? undefined : problemsOfNode(state, node.id, flowId)));
   // Hooks and scenarios know only the steps of the main flow.
   const inMainFlow = flowId === undefined;
   const hooks = useDocument(
-    useShallow(({ workflow }) => (inMainFlow ? hooksOn(node, (earlier ?? workflow).mcpHooks) : [])),
+    useShallow(({ workflow }) => (inMainFlow ? hooksOn(node, (earlierRevision ?? workflow).mcpHooks) : [])),
   );
-  const proposed = useOverlay(({ proposedHooks }) => (inMainFlow ? hooksOn(node, proposedHooks).length : 0));
-  const failing = useOverlay(({ failingScenarios }) => (inMainFlow ? failingScenarios?.get(node.id) : undefined));
-  const hasBadges = [node.phase, node.disabled, failing, progress, hooks.length, proposed, problems].some(Boolean);
-  if (!hasBadges) return null;
+  const proposedCount = useOverlay(({ proposedHooks }) => (inMainFlow ? hooksOn(node, proposedHooks).length : 0));
+  const failingScenarios = useOverlay((overlay) => (inMainFlow ? overlay.failingScenarios?.get(node.id) : undefined));
+  const contents = [node.phase, node.disabled, failingScenarios, progress, hooks.length, proposedCount, problems];
+  if (!contents.some(Boolean)) return null;
   return (
     <div className={styles.badges}>
       {node.phase && (
@@ -70,17 +70,17 @@ export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: 
         </Badge>
       )}
       {node.disabled && <Badge>Disabled</Badge>}
-      {failing && (
-        <Badge tone="danger" title={`Failing from this step on: ${failing.join(', ')}`} data-differs>
+      {failingScenarios && (
+        <Badge tone="danger" title={`Failing from this step on: ${failingScenarios.join(', ')}`} data-differs>
           <X />
           Differs
         </Badge>
       )}
       {progress && <ProgressBadge nodeId={node.id} progress={progress} />}
       {hooks.length > 0 && <HookBadge hooks={hooks} />}
-      {proposed > 0 && (
+      {proposedCount > 0 && (
         <Badge tone="accent" data-proposed>
-          <Zap />+{proposed} proposed
+          <Zap />+{proposedCount} proposed
         </Badge>
       )}
       {problems && <ProblemsBadge problems={problems} />}
@@ -123,25 +123,25 @@ export function CardFigures({ nodeId }: { nodeId: string }): ReactNode {
 
 function describeHook({ name, enabled }: McpHook, progress: HookProgress | undefined): string {
   const subject = enabled ? name : `${name} (disabled)`;
-  const label = OUTCOMES.find(({ outcome }) => outcome === progress)?.label;
+  const label = OUTCOMES_BY_PRIORITY.find(({ outcome }) => outcome === progress)?.label;
   return label ? `${subject}: ${label}` : subject;
 }
 
 function HookBadge({ hooks }: { hooks: McpHook[] }): ReactNode {
   const outcomes = useOverlay(useShallow(({ run }) => hooks.map(({ id }) => run?.hooks.get(id))));
   const lines = hooks.map((hook, index) => describeHook(hook, outcomes[index]));
-  const shown = OUTCOMES.find(({ outcome }) => outcomes.includes(outcome));
+  const mostImportant = OUTCOMES_BY_PRIORITY.find(({ outcome }) => outcomes.includes(outcome));
   return (
     <Badge
-      tone={shown?.tone ?? 'accent'}
+      tone={mostImportant?.tone ?? 'accent'}
       role="img"
       aria-label={`Hooks: ${lines.join(', ')}`}
       title={lines.join('\n')}
-      data-hooks={shown?.outcome ?? 'idle'}
+      data-hooks={mostImportant?.outcome ?? 'idle'}
     >
       <Zap />
       {hooks.length}
-      {shown?.icon}
+      {mostImportant?.icon}
     </Badge>
   );
 }

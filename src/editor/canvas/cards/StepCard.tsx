@@ -9,6 +9,7 @@ import {
   commandOf,
   failureOf,
   holdsAction,
+  isStep,
   kindOf,
   loopOf,
   portsOf,
@@ -31,6 +32,9 @@ import { McpDetails } from './McpDetails.tsx';
 const GIST_LENGTH = 120;
 /** The markdown syntax of headings, tick boxes, fences and bold text, which would only waste room on a card. */
 const MARKDOWN_MARKS = /^#+ |^- \[[ x]\] |^```.*|\*\*(\w[^*\n]*)\*\*/gm;
+
+/** The pattern's one group holds the words of bold text, which are kept. */
+const withoutMarkdownMarks = (text: string): string => text.replace(MARKDOWN_MARKS, '$1');
 
 /** Reads its own step from the store, so that it does not render again when it moves or another step changes. */
 export const StepCard = memo(
@@ -75,7 +79,7 @@ function Gist({ node }: { node: WorkflowNode }): ReactNode {
   const kind = kindOf(node);
   const isCode = commandOf(node) !== undefined;
   const text = kind.gist?.(node.data) ?? '';
-  const gist = excerpt(isCode ? text : text.replace(MARKDOWN_MARKS, '$1'), GIST_LENGTH);
+  const gist = excerpt(isCode ? text : withoutMarkdownMarks(text), GIST_LENGTH);
   if (!gist) {
     return (
       <p className={classes(styles.gist, styles.empty)}>
@@ -108,11 +112,9 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
   const progress = useOverlay(({ run }) => (inMainFlow ? run?.steps.get(node.id) : undefined));
   useRemeasuredPorts(node);
-  const kind = kindOf(node);
-  const isStep = kind.role === 'step';
   return (
     <div
-      className={classes(styles.card, !isStep && styles.terminal, disabled && styles.disabled)}
+      className={classes(styles.card, !isStep(node) && styles.terminal, disabled && styles.disabled)}
       style={{ height: sizeOf(node).height, '--hue': `var(${appearanceOf(node.type).hue})` } as CSSProperties}
       data-kind={node.type}
       data-progress={progress}
@@ -124,7 +126,7 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
         <RequiredMark node={node} />
         {loopOf(node)?.parallel && <Rows3 className={styles.trait} role="img" aria-label="All items at once" />}
       </div>
-      {isStep && <Gist node={node} />}
+      {isStep(node) && <Gist node={node} />}
       {holdsAction(node) && <McpDetails node={node} />}
       <OnlyIfRow node={node} />
       {takesInput(node) && <Handle id={INPUT_PORT} type="target" position={Position.Left} className={styles.handle} />}
@@ -132,7 +134,7 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
         <OutgoingPort key={port.id} port={port} />
       ))}
       <CardBadges node={node} progress={progress} />
-      {progress && isStep && <CardFigures nodeId={node.id} />}
+      {progress && isStep(node) && <CardFigures nodeId={node.id} />}
     </div>
   );
 }

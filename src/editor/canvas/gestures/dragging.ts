@@ -15,7 +15,8 @@ import { useStage } from '../culling.ts';
 import { endGesture, useGesture } from '../gesture-state.ts';
 import { wireUnder } from '../hit-test.ts';
 
-interface Drag {
+/** What is worked out once, when a drag starts. How far the drag has come is in `useGesture`. */
+interface DragStart {
   /** The card under the pointer. */
   dragged: Box;
   /** All that moves with it. */
@@ -26,12 +27,12 @@ interface Drag {
   insertable: boolean;
 }
 
-let current: Drag | undefined;
+let dragStart: DragStart | undefined;
 
 /** Dragging a card that is not selected selects it. With Shift, it joins the selection. */
 function selectDragged(id: string, { shiftKey }: MouseEvent): void {
   const { selectedNodes } = useView.getState();
-  // If this drag makes the first selection, the inspector stays closed until the drop.
+  // The sidebar reads this. If nothing was selected before the drag, it does not open the inspector until the drop.
   useGesture.setState({ selectedByDrag: selectedNodes.size === 0 });
   if (!selectedNodes.has(id)) select(shiftKey ? [...selectedNodes, id] : [id]);
 }
@@ -56,12 +57,13 @@ export const dragging: ReactFlowProps = {
     const ids = withMembers(flow, useView.getState().selectedNodes);
     const hasNoWires = !flow.connections.some(({ from, to }) => from === id || to === id);
     const neighbours = stage.boxes.filter((box) => !ids.has(box.id)).map(({ rect }) => rect);
-    current = { dragged, ids, neighbours, insertable: ids.size === 1 && hasNoWires && fitsOnWire(dragged.node) };
+    const insertable = ids.size === 1 && hasNoWires && fitsOnWire(dragged.node);
+    dragStart = { dragged, ids, neighbours, insertable };
   },
 
   onNodeDrag(event, { position }) {
-    if (!current) return;
-    const { dragged, ids, neighbours, insertable } = current;
+    if (!dragStart) return;
+    const { dragged, ids, neighbours, insertable } = dragStart;
     const unsnapped = { ...dragged.rect, x: Math.round(position.x), y: Math.round(position.y) };
     // Holding Alt switches snapping off.
     const { x, y, guideX, guideY }: Snapped = event.altKey ? unsnapped : snap(unsnapped, neighbours);
@@ -76,8 +78,8 @@ export const dragging: ReactFlowProps = {
   onNodeDragStop() {
     const { drag, dropWireId } = useGesture.getState();
     const { flowId } = useView.getState();
-    const draggedId = current?.dragged.id;
-    current = undefined;
+    const draggedId = dragStart?.dragged.id;
+    dragStart = undefined;
     endGesture();
     if (!drag || draggedId === undefined) return;
     const hasMoved = drag.by.x !== 0 || drag.by.y !== 0;

@@ -28,15 +28,16 @@ export function endPaletteDrag(): void {
   endGesture();
 }
 
+/** A wire is thin, so one that passes through an area of this size around the pointer counts as under it. */
+const POINTER_AREA = { width: 2 * CARD.head, height: CARD.head };
+
 /** Where the dragged card would land, and the wire into which it would be inserted. */
 function dropTarget(event: DragEvent, node: KnownNode): { at: Rect; wireId?: string } {
   const { x, y } = toFlowPoint(event);
   const size = sizeOf(node);
   // The pointer holds the card by the middle of its header.
-  const top = y - CARD.head / 2;
-  const at = { ...size, x: toGrid(x - size.width / 2), y: toGrid(top) };
-  // A wire is thin, so one that passes near the pointer counts.
-  const nearPointer = { x: x - CARD.head, y: top, width: 2 * CARD.head, height: CARD.head };
+  const at = { ...size, x: toGrid(x - size.width / 2), y: toGrid(y - CARD.head / 2) };
+  const nearPointer = { ...POINTER_AREA, x: x - POINTER_AREA.width / 2, y: y - POINTER_AREA.height / 2 };
   return { at, wireId: fitsOnWire(node) ? wireUnder(nearPointer) : undefined };
 }
 

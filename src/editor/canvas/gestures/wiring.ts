@@ -16,11 +16,11 @@ type Pointer = Pick<MouseEvent, 'clientX' | 'clientY'>;
 /** The port at which the drag began, and where the pointer was then. */
 type DragStart = OnConnectStartParams & Pointer;
 
-let start: DragStart | undefined;
+let dragStart: DragStart | undefined;
 /** Set if the drag moves one end of an existing wire. */
 let reconnectedWireId: string | undefined;
 /** Set if React Flow has snapped the wire to a port. */
-let snapped: WireEnds | undefined;
+let snappedEnds: WireEnds | undefined;
 
 /** The pointer's position in a mouse event or a touch event. */
 function pointerOf(event: Pointer | { changedTouches: { item(index: number): Pointer | null } }): Pointer {
@@ -29,7 +29,7 @@ function pointerOf(event: Pointer | { changedTouches: { item(index: number): Poi
 }
 
 function rememberSnappedEnds({ source, sourceHandle, target }: Connection): void {
-  if (source && target) snapped = { from: source, fromPort: sourceHandle ?? OUTPUT_PORT, to: target };
+  if (source && target) snappedEnds = { from: source, fromPort: sourceHandle ?? OUTPUT_PORT, to: target };
 }
 
 /** The ends of a wire that is dropped anywhere on a card, not only on its port. A wire can be drawn from either end. */
@@ -54,9 +54,9 @@ function cardPositionFor(pointer: Pointer): Point {
 }
 
 /** Moves an existing wire, draws a new one, or offers to add a step, depending on where the drag ended. */
-function finishDrag(from: DragStart, pointer: Pointer): void {
-  const wasClick = Math.hypot(pointer.clientX - from.clientX, pointer.clientY - from.clientY) < CLICK_TOLERANCE_PX;
-  const ends = wasClick ? undefined : (snapped ?? endsAt(from, pointer));
+function finishDrag(start: DragStart, pointer: Pointer): void {
+  const wasClick = Math.hypot(pointer.clientX - start.clientX, pointer.clientY - start.clientY) < CLICK_TOLERANCE_PX;
+  const ends = wasClick ? undefined : (snappedEnds ?? endsAt(start, pointer));
   const wireId = reconnectedWireId;
   if (wireId) {
     // An existing wire that is dropped on nothing stays where it was.
@@ -64,8 +64,8 @@ function finishDrag(from: DragStart, pointer: Pointer): void {
     return;
   }
   if (ends) connectSteps(ends);
-  else if (wasClick) offerNextStep(from);
-  else offerNextStep(from, cardPositionFor(pointer));
+  else if (wasClick) offerNextStep(start);
+  else offerNextStep(start, cardPositionFor(pointer));
 }
 
 export const wiring: ReactFlowProps = {
@@ -75,14 +75,14 @@ export const wiring: ReactFlowProps = {
     reconnectedWireId = id;
   },
   onConnectStart(event, parameters) {
-    start = { ...parameters, ...pointerOf(event) };
+    dragStart = { ...parameters, ...pointerOf(event) };
   },
 
   onConnectEnd(event) {
-    if (!start) return;
-    finishDrag(start, pointerOf(event));
-    start = undefined;
+    if (!dragStart) return;
+    finishDrag(dragStart, pointerOf(event));
+    dragStart = undefined;
     reconnectedWireId = undefined;
-    snapped = undefined;
+    snappedEnds = undefined;
   },
 };
