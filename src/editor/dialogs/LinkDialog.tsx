@@ -31,6 +31,24 @@ async function packChecked(workflow: Workflow): Promise<string> {
   return packWorkflow(workflow, knownSecrets, Object.fromEntries(readable));
 }
 
+/** Both fields are missing until the first packing has ended. */
+interface Packed {
+  /** The part of the link that holds the workflow. */
+  fragment?: string;
+  failure?: string;
+}
+
+function usePacked(workflow: Workflow): Packed {
+  const [packed, setPacked] = useState<Packed>({});
+  useEffect(() => {
+    packChecked(workflow).then(
+      (fragment) => setPacked({ fragment }),
+      (error: unknown) => setPacked({ failure: messageOf(error) }),
+    );
+  }, [workflow]);
+  return packed;
+}
+
 function lengthInWords(link: string): string {
   const length = `${link.length.toLocaleString('en')} characters`;
   return link.length > SAFE_CHARACTERS ? `${length}, which some chat programs truncate` : length;
@@ -41,16 +59,10 @@ export default function LinkDialog(): ReactNode {
   const hasErrors = useProblems(({ all }) => all.some(({ severity }) => severity === 'error'));
   // The static build can open links itself, so its own address is the default. The local app has no default.
   const ownAddress = backend.browser ? location.origin + location.pathname : '';
-  const [typed, setTyped] = useState(preference(HOST_KEY) ?? ownAddress);
-  const [{ fragment, failure }, setPacked] = useState<{ fragment?: string; failure?: string }>({});
-  useEffect(() => {
-    packChecked(workflow).then(
-      (fragment) => setPacked({ fragment }),
-      (error: unknown) => setPacked({ failure: messageOf(error) }),
-    );
-  }, [workflow]);
-  const host = linkHost(typed);
-  const link = host && fragment && host + fragment;
+  const [typedAddress, setTypedAddress] = useState(preference(HOST_KEY) ?? ownAddress);
+  const { fragment, failure } = usePacked(workflow);
+  const host = linkHost(typedAddress);
+  const link = host && fragment ? host + fragment : undefined;
 
   async function copy(): Promise<void> {
     if (!link) return;
@@ -69,13 +81,13 @@ export default function LinkDialog(): ReactNode {
       <Field
         label="Opens at"
         hint="The address where you or your team host Runsheet’s dist/web folder."
-        error={typed.trim() && !host ? 'Give a web address, such as https://example.com/runsheet/.' : undefined}
+        error={typedAddress.trim() && !host ? 'Give a web address, such as https://example.com/runsheet/.' : undefined}
       >
         <TextInput
           mono
           placeholder="https://example.com/runsheet/"
-          value={typed}
-          onChange={({ target }) => setTyped(target.value)}
+          value={typedAddress}
+          onChange={({ target }) => setTypedAddress(target.value)}
           onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && copy()}
         />
       </Field>

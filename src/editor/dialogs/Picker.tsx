@@ -22,8 +22,8 @@ export interface PickerItem {
 const MAX_PER_SECTION = 40;
 
 /**
- * The first items that contain every word of the query, or that match every search. Titles that start with the query
- * come first, then titles that contain it, and then the rest.
+ * The items to list for a query: those that contain all its words, and those that are always listed. Titles that start
+ * with the query come first, then titles that contain it, and then the rest.
  */
 function matching(choices: PickerItem[], query: string): PickerItem[] {
   const wanted = query.trim().toLowerCase();
@@ -33,8 +33,9 @@ function matching(choices: PickerItem[], query: string): PickerItem[] {
     return title.toLowerCase().includes(wanted) ? 1 : 2;
   }
   const found = choices.filter(({ title, detail = '', keywords = '', extendsList, matchesAll }) => {
+    const isAlwaysListed = extendsList || matchesAll;
     const text = `${title} ${detail} ${keywords}`.toLowerCase();
-    return extendsList || matchesAll || words.every((word) => text.includes(word));
+    return isAlwaysListed || words.every((word) => text.includes(word));
   });
   return found.sort((a, b) => rank(a) - rank(b)).slice(0, MAX_PER_SECTION);
 }

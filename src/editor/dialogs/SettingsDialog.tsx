@@ -20,7 +20,7 @@ import { AttachedFiles } from './AttachedFiles.tsx';
 import { ListSection } from './ListSection.tsx';
 import { Results } from './Results.tsx';
 
-function change(patch: Partial<Workflow>, mergeKey?: string): void {
+function patchWorkflow(patch: Partial<Workflow>, mergeKey?: string): void {
   applyEdit((workflow) => patched(workflow, patch), mergeKey);
 }
 
@@ -42,7 +42,7 @@ export default function SettingsDialog(): ReactNode {
         <TextArea
           rows={1}
           value={workflow.description ?? ''}
-          onChange={({ target }) => change({ description: target.value }, 'description')}
+          onChange={({ target }) => patchWorkflow({ description: target.value }, 'description')}
         />
         <SecretNote text={workflow.description} />
       </Field>
@@ -52,7 +52,7 @@ export default function SettingsDialog(): ReactNode {
           placeholder="Never push to main."
           value={workflow.instructions ?? ''}
           variables={() => startOptions(workflow)}
-          onChange={(text) => change({ instructions: text || undefined }, 'instructions')}
+          onChange={(text) => patchWorkflow({ instructions: text || undefined }, 'instructions')}
         />
       </Field>
       <Inputs inputs={workflow.inputs ?? []} />
@@ -64,14 +64,16 @@ export default function SettingsDialog(): ReactNode {
           label="Use Runsheet’s layout"
           hint="The export gets Runsheet’s headings and step numbers, in place of the layout of the skill that you opened."
           checked={Boolean(opened.ownLayout)}
-          onChange={({ target }) => change({ opened: patched(opened, { ownLayout: target.checked || undefined }) })}
+          onChange={({ target }) =>
+            patchWorkflow({ opened: patched(opened, { ownLayout: target.checked || undefined }) })
+          }
         />
       )}
       <Checkbox
         label="Track runs"
         hint="The agent reports each step to Runsheet, and runs show on the canvas. Hooks and required commands turn this on."
         checked={Boolean(workflow.tracking)}
-        onChange={({ target }) => change({ tracking: target.checked || undefined })}
+        onChange={({ target }) => patchWorkflow({ tracking: target.checked || undefined })}
       />
     </Dialog>
   );
@@ -81,7 +83,7 @@ export default function SettingsDialog(): ReactNode {
 function CommandOptions({ options }: { options: NonNullable<Workflow['slashCommandOptions']> }): ReactNode {
   function setOption(patch: typeof options): void {
     const mergeKey = Object.keys(patch).join();
-    change({ slashCommandOptions: patched(options, patch) }, mergeKey);
+    patchWorkflow({ slashCommandOptions: patched(options, patch) }, mergeKey);
   }
   return (
     <>
@@ -124,6 +126,57 @@ function CommandOptions({ options }: { options: NonNullable<Workflow['slashComma
   );
 }
 
+/** A default can be any JSON value. One that is not text is shown as JSON. */
+function defaultAsText({ default: value }: WorkflowInput): string {
+  if (value === undefined) return '';
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+interface InputRowProps {
+  input: WorkflowInput;
+  index: number;
+  inputs: WorkflowInput[];
+}
+
+function InputRow({ input, index, inputs }: InputRowProps): ReactNode {
+  function update(patch: Partial<WorkflowInput>): void {
+    const mergeKey = `input ${index} ${Object.keys(patch)}`;
+    patchWorkflow({ inputs: inputs.with(index, patched(input, patch)) }, mergeKey);
+  }
+  const defaultText = defaultAsText(input);
+  return (
+    <li>
+      <NameField
+        label="Input name"
+        value={input.name}
+        refusal={(name) => nameRefusal(name, inputs)}
+        onCommit={(name) => applyEdit((workflow) => renameInput(workflow, input.name, name))}
+      />
+      <Field label="What it is">
+        <TextInput
+          value={input.description ?? ''}
+          onChange={({ target }) => update({ description: target.value || undefined })}
+        />
+      </Field>
+      <Field label="Default">
+        <TextInput value={defaultText} onChange={({ target }) => update({ default: target.value || undefined })} />
+      </Field>
+      <Checkbox
+        label="Required"
+        checked={Boolean(input.required)}
+        onChange={({ target }) => update({ required: target.checked || undefined })}
+      />
+      <IconButton
+        icon={Trash2}
+        label={`Remove input ${input.name}`}
+        onClick={() => patchWorkflow({ inputs: inputs.toSpliced(index, 1) })}
+      />
+      <SecretNote text={input.description} />
+      <SecretNote text={defaultText} field={input.name} />
+    </li>
+  );
+}
+
 function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
   const list = useRef<HTMLUListElement>(null);
   const add = (): void =>
@@ -131,44 +184,6 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
       () => applyEdit((workflow) => addInput(workflow, 'input')),
       () => list.current?.lastElementChild,
     );
-  const row = (input: WorkflowInput, index: number): ReactNode => {
-    function set(patch: Partial<WorkflowInput>): void {
-      const mergeKey = `input ${index} ${Object.keys(patch)}`;
-      change({ inputs: inputs.with(index, patched(input, patch)) }, mergeKey);
-    }
-    const defaultText = typeof input.default === 'string' ? input.default : (JSON.stringify(input.default) ?? '');
-    return (
-      <li key={index}>
-        <NameField
-          label="Input name"
-          value={input.name}
-          refusal={(name) => nameRefusal(name, inputs)}
-          onCommit={(name) => applyEdit((workflow) => renameInput(workflow, input.name, name))}
-        />
-        <Field label="What it is">
-          <TextInput
-            value={input.description ?? ''}
-            onChange={({ target }) => set({ description: target.value || undefined })}
-          />
-        </Field>
-        <Field label="Default">
-          <TextInput value={defaultText} onChange={({ target }) => set({ default: target.value || undefined })} />
-        </Field>
-        <Checkbox
-          label="Required"
-          checked={Boolean(input.required)}
-          onChange={({ target }) => set({ required: target.checked || undefined })}
-        />
-        <IconButton
-          icon={Trash2}
-          label={`Remove input ${input.name}`}
-          onClick={() => change({ inputs: inputs.toSpliced(index, 1) })}
-        />
-        <SecretNote text={input.description} />
-        <SecretNote text={defaultText} field={input.name} />
-      </li>
-    );
-  };
   return (
     <ListSection
       title="Inputs"
@@ -179,7 +194,7 @@ function Inputs({ inputs }: { inputs: WorkflowInput[] }): ReactNode {
       }
       addLabel="Add input"
       onAdd={add}
-      rows={inputs.map(row)}
+      rows={inputs.map((input, index) => <InputRow key={index} input={input} index={index} inputs={inputs} />)}
       listRef={list}
     />
   );
