@@ -55,6 +55,13 @@ export function findVariables(text: string): Variable[] {
   return Array.from(text.matchAll(VARIABLE), (match) => toVariable(match, text[match.index - 1] === '$'));
 }
 
+/** Where a variable of `text` starts, at or after `from`. The same text may come earlier, as another tool's `${{…}}`. */
+export function indexOfVariable(text: string, { raw, afterDollar }: Variable, from = 0): number {
+  let index = text.indexOf(raw, from);
+  while (!afterDollar && text[index - 1] === '$') index = text.indexOf(raw, index + 1);
+  return index;
+}
+
 /** For edits: the result is still the author's text. To give variables their values, use `fillVariables`. */
 export function replaceVariables(text: string, replace: (variable: Variable) => string): string {
   if (!text.includes('{{')) return text;

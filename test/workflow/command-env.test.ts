@@ -34,3 +34,11 @@ test('a new name reaches the command, and leaves longer names alone', () => {
     env: { C: '1', AB: '2' },
   });
 });
+
+test('another tool’s expression stays when a variable with the same text follows it', () => {
+  const braces = '{{ inputs.a }}';
+  expect(moved(`echo '$${braces}' ${braces}`)).toEqual({
+    command: `echo '$${braces}' "$INPUT_A"`,
+    env: { INPUT_A: braces },
+  });
+});

@@ -2,7 +2,7 @@
 // consistent.
 import type { Command } from '../kinds/kind.ts';
 import { withKeysRenamed } from '../values.ts';
-import { findVariables, type Variable } from '../variables.ts';
+import { findVariables, indexOfVariable, type Variable } from '../variables.ts';
 
 type Script = Pick<Command, 'command' | 'env'>;
 
@@ -43,7 +43,7 @@ export function withVariablesInEnv(script: Script, isOurs: (variable: Variable) 
     const { raw } = variable;
     const existingName = Object.keys(env ?? {}).find((key) => env?.[key] === raw);
     const name = existingName ?? freeEnvName(envNameFor(variable), env);
-    const at = command.indexOf(raw);
+    const at = indexOfVariable(command, variable);
     // In `${{inputs.name}}`, the `$` is replaced together with the variable.
     const before = command.slice(0, variable.afterDollar ? at - 1 : at);
     command = before + referenceAfter(before, name) + command.slice(at + raw.length);

@@ -1,5 +1,5 @@
 import { type CSSProperties, Fragment, type ReactNode } from 'react';
-import { findVariables, type Variable } from '../../../workflow/variables.ts';
+import { findVariables, indexOfVariable } from '../../../workflow/variables.ts';
 import { variableCaption } from '../../scene/card-title.ts';
 import styles from './Card.module.css';
 
@@ -26,13 +26,6 @@ export function CardTitle({ text }: { text: string }): ReactNode {
   );
 }
 
-/** Where the variable starts, at or after `from`. The same text may come earlier, as another tool's `${{…}}`. */
-function startOf({ raw, afterDollar }: Variable, text: string, from: number): number {
-  let start = text.indexOf(raw, from);
-  while (!afterDollar && text[start - 1] === '$') start = text.indexOf(raw, start + 1);
-  return start;
-}
-
 /** Text in which each variable is a chip. */
 export function TextWithChips({ text }: { text: string }): ReactNode {
   const parts: ReactNode[] = [];
@@ -41,7 +34,7 @@ export function TextWithChips({ text }: { text: string }): ReactNode {
     // Text such as `${{github.sha}}` belongs to another tool, so it stays plain text.
     const isForeign = variable.afterDollar && variable.scope === 'free';
     if (isForeign) continue;
-    const start = startOf(variable, text, position);
+    const start = indexOfVariable(text, variable, position);
     parts.push(
       text.slice(position, start),
       <span key={start} className={styles.chip} title={variable.raw}>
