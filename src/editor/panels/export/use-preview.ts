@@ -35,7 +35,7 @@ function useServerQuery<Answer>(
   fetchAnswer: (query: string) => Promise<Answer> | undefined,
 ): Answer | undefined {
   const [last, setLast] = useState<{ query: string; answer: Answer }>();
-  // This count rises when the user trusts a command, which makes the effect fetch again.
+  // This count rises whenever trust is granted, which makes the effect fetch again.
   const grants = useCommandTrust((state) => state.grants);
   useEffect(() => {
     // A failed request is ignored, because the preview, Copy and Download work without the server.

@@ -1,28 +1,25 @@
 import { useEffect, useState } from 'react';
-import { create } from 'zustand';
 import type { McpHook } from '../../../workflow/hooks.ts';
 import { carryTrust } from '../../../workflow/trust.ts';
 import { backend, localApp } from '../../backend/backend.ts';
 import { createTaskQueue, nowAndOnFocus } from '../../backend/timing.ts';
+import { countGrant, useCommandTrust } from '../../store/command-trust.ts';
 import { useDocument } from '../../store/document.ts';
 import { toastError } from '../../ui/notices.ts';
-
-/** Counts how often trust was granted, so that `useUntrusted` checks again each time. */
-const useGrants = create(() => ({ count: 0 }));
 
 /** A check must see the trust that an earlier request has granted, so requests run one after another. */
 const enqueue = createTaskQueue();
 
 async function grant(request: { mcpHooks: McpHook[] }): Promise<void> {
   await backend.local?.trust.grant(request);
-  useGrants.setState(({ count }) => ({ count: count + 1 }));
+  countGrant();
 }
 
 export const trustHook = (hook: McpHook): Promise<void> => enqueue(() => grant({ mcpHooks: [hook] })).catch(toastError);
 
 /** The ids of the MCP hooks that the user has not allowed. */
 export function useUntrusted(mcpHooks: McpHook[] | undefined): string[] {
-  const grants = useGrants(({ count }) => count);
+  const grants = useCommandTrust((state) => state.grants);
   const [untrusted, setUntrusted] = useState<string[]>([]);
   useEffect(() => {
     if (!mcpHooks?.length || !backend.local) return;
