@@ -6,7 +6,7 @@ import { bangCommandsOf } from '../../../workflow/opened-text.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { BackendError, backend, localApp } from '../../backend/backend.ts';
 import { TrustRequest } from '../../files/TrustRequest.tsx';
-import { useDocument } from '../../store/document.ts';
+import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { useExpanded, useIsTracked } from '../../store/expanded.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import { revealNode, showPanel } from '../../store/view.ts';
@@ -22,18 +22,20 @@ import { AgentSetup } from './AgentSetup.tsx';
 import styles from './ExportPanel.module.css';
 import { FileTabs } from './FileTabs.tsx';
 import { HandEdits } from './HandEdits.tsx';
-import type { Preview, PreviewFile } from './preview.ts';
+import type { PreviewFile } from './preview.ts';
 import { TargetFields, useDestination } from './TargetFields.tsx';
-import { usePreview } from './use-preview.ts';
+import { isReady, type PreviewState, usePreview } from './use-preview.ts';
 import { WriteButton } from './WriteButton.tsx';
 
 /** Updates the MCP section of CONTEXT.md. With `force`, it replaces hand edits in that section. */
-async function writeContext(force = false): Promise<void> {
+async function writeContext({ force = false } = {}): Promise<void> {
   const { workflow, path: file } = useDocument.getState();
   const { path, action, backup, skipped } = await localApp().exports.writeContext({ workflow, file, force });
   const kept = backup ? ` Its earlier text is kept in ${backup}.` : '';
   toast(action === 'unchanged' ? `${path} is up to date.` : `${path} was ${action}.${kept}`, { tone: 'success' });
-  if (skipped.length > 0) toast(`Left out of ${path}: ${skipped[0]}`, { tone: 'warning' });
+  // `skipped` has an error message for each workflow file that could not be read.
+  const [firstError] = skipped;
+  if (firstError) toast(`Left out of ${path}: ${firstError}`, { tone: 'warning' });
 }
 
 async function offerToReplaceHandEdits(error: unknown): Promise<void> {
@@ -44,8 +46,11 @@ async function offerToReplaceHandEdits(error: unknown): Promise<void> {
     confirmLabel: 'Replace the section',
     danger: true,
   });
-  if (confirmed) await writeContext(true);
+  if (confirmed) await writeContext({ force: true });
 }
+
+/** An attachment, and an opened skill that is not UTF-8, must be written from their bytes. */
+const contentOf = ({ copy, bytes, text }: PreviewFile): Uint8Array | string => copy?.bytes ?? bytes ?? text;
 
 /** Downloads a single file as it is, and several files as an archive to unpack in a project's folder. */
 async function downloadExport(files: PreviewFile[]): Promise<void> {
@@ -54,19 +59,26 @@ async function downloadExport(files: PreviewFile[]): Promise<void> {
     const content = only.bytes ? new Uint8Array(only.bytes) : only.text;
     return download(fileName(only.path), new Blob([content], { type: 'text/markdown' }));
   }
-  const archived = files.map(({ path, text, bytes, copy }) => ({
-    path,
-    content: copy?.bytes ?? bytes ?? text,
-    executable: copy?.executable,
+  const archived = files.map((file) => ({
+    path: file.path,
+    content: contentOf(file),
+    executable: file.copy?.executable,
   }));
-  await downloadArchive(commandName(useDocument.getState().workflow.name), archived);
+  await downloadArchive(commandName(currentWorkflow().name), archived);
 }
 
 /** Says why there are no files to show. */
-function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): ReactNode {
+function NoPreview({ preview }: { preview: PreviewState }): ReactNode {
   const workflow = useExpanded(useSettledWorkflow());
-  const needsOnlyTrust =
-    typeof preview === 'object' && preview.errors.every(({ code }) => code === 'EXPORT_HOOKS_UNTRUSTED');
+  if (!isReady(preview)) {
+    return (
+      <div className={styles.blocked}>
+        {preview === 'loading' && <Spinner label="Preparing the preview" />}
+        {preview === 'failed' && <Callout tone="danger">The preview could not be made. Reload the page.</Callout>}
+      </div>
+    );
+  }
+  const needsOnlyTrust = preview.errors.every(({ code }) => code === 'EXPORT_HOOKS_UNTRUSTED');
   if (needsOnlyTrust) {
     return (
       <div className={styles.trust}>
@@ -76,16 +88,10 @@ function NoPreview({ preview }: { preview: Preview | 'loading' | 'failed' }): Re
   }
   return (
     <div className={styles.blocked}>
-      {preview === 'loading' && <Spinner label="Preparing the preview" />}
-      {preview === 'failed' && <Callout tone="danger">The preview could not be made. Reload the page.</Callout>}
-      {typeof preview === 'object' && (
-        <>
-          <EmptyState icon={FileWarning} title={`Fix ${counted(preview.errors.length, 'error')} to export`}>
-            The preview appears as soon as the workflow has none.
-          </EmptyState>
-          <ProblemLinks problems={preview.errors} />
-        </>
-      )}
+      <EmptyState icon={FileWarning} title={`Fix ${counted(preview.errors.length, 'error')} to export`}>
+        The preview appears as soon as the workflow has none.
+      </EmptyState>
+      <ProblemLinks problems={preview.errors} />
     </div>
   );
 }
@@ -116,26 +122,32 @@ function UpdateContextButton(): ReactNode {
 
 export default function ExportPanel(): ReactNode {
   const destination = useDestination();
-  const { target, plugin, error } = destination;
+  const { target, plugin, nameError } = destination;
   const [shownPath, setShownPath] = useState<string>();
-  // Counting the writes makes `HandEdits` check again after each.
-  const [writes, setWrites] = useState(0);
+  // This count is the key of `HandEdits`, which therefore checks the files again after each request to write.
+  const [writeRequests, setWriteRequests] = useState(0);
   const isTrackedWorkflow = useIsTracked();
   const preview = usePreview(target, plugin?.name);
-  const { files, warnings } = typeof preview === 'string' ? { files: [], warnings: [] } : preview;
+  const { files, warnings } = isReady(preview) ? preview : { files: [], warnings: [] };
   const shown = files.find(({ path }) => path === shownPath) ?? files[0];
-  const canExport = shown !== undefined && !error;
+  const canExport = shown !== undefined && !nameError;
+  const canCopy = shown !== undefined && !shown.copy?.binary;
 
   const footer = (
     <div className={styles.actions}>
-      <Button icon={Copy} disabled={!shown || shown.copy?.binary} onClick={() => shown && copyText(shown.text)}>
+      <Button icon={Copy} disabled={!canCopy} onClick={() => canCopy && copyText(shown.text)}>
         Copy
       </Button>
       <Button icon={Download} disabled={!canExport} onClick={() => downloadExport(files).catch(toastError)}>
         Download
       </Button>
       {backend.local && (
-        <WriteButton onReviewed={() => setWrites(writes + 1)} target={target} plugin={plugin} disabled={!canExport} />
+        <WriteButton
+          onReply={() => setWriteRequests(writeRequests + 1)}
+          target={target}
+          plugin={plugin}
+          disabled={!canExport}
+        />
       )}
     </div>
   );
@@ -149,9 +161,9 @@ export default function ExportPanel(): ReactNode {
     >
       <div className={styles.target}>
         <TargetFields destination={destination} />
-        {typeof preview === 'object' && preview.cost && <CostLine cost={preview.cost} />}
+        {isReady(preview) && preview.cost && <CostLine cost={preview.cost} />}
         {backend.local && target === 'agent-skill' && isTrackedWorkflow && <AgentSetup />}
-        {backend.local && <HandEdits key={writes} target={target} plugin={plugin} />}
+        {backend.local && <HandEdits key={writeRequests} target={target} plugin={plugin} />}
       </div>
       {shown && warnings.length > 0 && (
         <details className={styles.warnings} open>

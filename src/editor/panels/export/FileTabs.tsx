@@ -1,6 +1,7 @@
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { useView } from '../../store/view.ts';
+import { LINE_KINDS } from './chunks.ts';
 import styles from './ExportPanel.module.css';
 import type { PreviewFile } from './preview.ts';
 import { type LineRange, Source } from './Source.tsx';
@@ -17,11 +18,18 @@ interface FileTabsProps {
 function linesOfStep(file: PreviewFile, nodeId: string | undefined, flowId: string | undefined): LineRange | undefined {
   const from = file.steps.find((step) => step.nodeId === nodeId && step.flowId === flowId)?.line;
   if (from === undefined) return undefined;
-  // This has one character for each line of the file, and a heading is an `h`.
-  const kinds = file.chunks.map((chunk) => chunk.kinds).join('');
-  const nextHeading = kinds.indexOf('h', from + 1);
-  // `to` is exclusive. Subtracting one leaves out the blank line before the next heading.
-  return { from, to: nextHeading < 0 ? kinds.length : nextHeading - 1 };
+  const kindByLine = file.chunks.map((chunk) => chunk.kinds).join('');
+  const nextHeading = kindByLine.indexOf(LINE_KINDS.heading, from + 1);
+  if (nextHeading < 0) return { from, to: kindByLine.length };
+  const blankLineBeforeHeading = nextHeading - 1;
+  return { from, to: blankLineBeforeHeading };
+}
+
+function scrollToTabAndStep(root: HTMLElement): void {
+  const selectedTab = root.querySelector('[aria-selected="true"]');
+  selectedTab?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
+  const stepHeading = root.querySelector<HTMLElement>('[aria-current="step"]');
+  stepHeading?.closest('[role="tabpanel"]')?.scrollTo({ top: stepHeading.offsetTop - SPACE_ABOVE_STEP });
 }
 
 function noteOnFile({ copy, tokens }: PreviewFile): string {
@@ -36,18 +44,16 @@ export function FileTabs({ files, shown, onShow }: FileTabsProps): ReactNode {
   const holdsStep = (file: PreviewFile): boolean =>
     file.steps.some((step) => step.nodeId === nodeId && step.flowId === flowId);
   // A long workflow's export lists a step in its outline, and gives the full text in a later file. Show that one.
-  const pathOfStep = nodeId === undefined ? undefined : files.findLast(holdsStep)?.path;
+  const pathOfStep = files.findLast(holdsStep)?.path;
 
   // `nodeId` is a dependency so that each new selection shows its file, even after the user has switched tabs.
   useEffect(() => {
     if (pathOfStep) onShow(pathOfStep);
   }, [nodeId, pathOfStep, onShow]);
 
-  // Scroll to the file's tab and to the step. The file's text is not a dependency, so typing does not scroll.
+  // Scroll when the selection or the tab changes. The file's text is not a dependency, so typing does not scroll.
   useEffect(() => {
-    root.current?.querySelector('[aria-selected="true"]')?.scrollIntoView({ block: 'nearest', inline: 'nearest' });
-    const line = root.current?.querySelector<HTMLElement>('[aria-current="step"]');
-    line?.closest('[role="tabpanel"]')?.scrollTo({ top: line.offsetTop - SPACE_ABOVE_STEP });
+    if (root.current) scrollToTabAndStep(root.current);
   }, [nodeId, shown.path, pathOfStep]);
 
   return (

@@ -3,7 +3,7 @@ import { fileName } from '../../../export/file-names.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
 import { localApp } from '../../backend/backend.ts';
 import { nowAndOnFocus } from '../../backend/timing.ts';
-import { useDocument } from '../../store/document.ts';
+import { currentWorkflow, useDocument } from '../../store/document.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
@@ -12,11 +12,17 @@ import styles from './ExportPanel.module.css';
 
 const PullDialog = dialogOnDemand(() => import('./PullDialog.tsx'));
 
-/** Typing changes the workflow many times a second. */
-const PAUSE_MS = 300;
+/** The check waits for a pause, because typing changes the workflow many times a second. */
+const TYPING_PAUSE_MS = 300;
 
 type PullRequest = Input<'POST exports/edits'>;
 type Edits = NonNullable<Reply<'POST exports/edits'>['edits']>;
+
+function describeEdited(paths: string[]): string {
+  const [only] = paths;
+  if (only && paths.length === 1) return `${fileName(only)} was edited by hand.`;
+  return `${paths.length} files were edited by hand.`;
+}
 
 /**
  * Warns that the export has hand edits that are not in the workflow. Checks again when the window gets the focus, since
@@ -27,7 +33,7 @@ export function HandEdits({ target, plugin }: Pick<PullRequest, 'target' | 'plug
   const workflow = useDocument((state) => state.workflow);
   const [paths, setPaths] = useState<string[]>([]);
   const [review, setReview] = useState<{ request: PullRequest; edits: Edits }>();
-  const requestNow = (): PullRequest => ({ workflow: useDocument.getState().workflow, file, target, plugin });
+  const requestNow = (): PullRequest => ({ workflow: currentWorkflow(), file, target, plugin });
 
   useEffect(() => {
     const controller = new AbortController();
@@ -40,14 +46,14 @@ export function HandEdits({ target, plugin }: Pick<PullRequest, 'target' | 'plug
         if (!controller.signal.aborted) setPaths([]);
       }
     }
-    let stop: (() => void) | undefined;
-    const pause = setTimeout(() => {
-      stop = nowAndOnFocus(check);
-    }, PAUSE_MS);
+    let stopChecking: (() => void) | undefined;
+    const timer = setTimeout(() => {
+      stopChecking = nowAndOnFocus(check);
+    }, TYPING_PAUSE_MS);
     return () => {
-      clearTimeout(pause);
+      clearTimeout(timer);
       controller.abort();
-      stop?.();
+      stopChecking?.();
     };
     // `review` is a dependency so that closing the review dialog checks again.
   }, [file, target, plugin?.folder, review, workflow]);
@@ -64,9 +70,7 @@ export function HandEdits({ target, plugin }: Pick<PullRequest, 'target' | 'plug
       {paths.length > 0 && (
         <Callout tone="warning">
           <div className={styles.edited}>
-            <span title={paths.join('\n')}>
-              {paths.length === 1 ? `${fileName(paths.join())} was` : `${paths.length} files were`} edited by hand.
-            </span>
+            <span title={paths.join('\n')}>{describeEdited(paths)}</span>
             <Button size="small" onClick={() => openReview().catch(toastError)}>
               Review edits
             </Button>

@@ -1,6 +1,6 @@
 import { type ReactNode, useMemo, useState } from 'react';
-import { compareWorkflows } from '../../../changes/compare.ts';
-import { leadingSide } from '../../../changes/merge/conflict.ts';
+import { type Change, compareWorkflows } from '../../../changes/compare.ts';
+import { leadingSide, type Resolution } from '../../../changes/merge/conflict.ts';
 import {
   applyPull,
   fieldToMoveTo,
@@ -22,20 +22,22 @@ import { Select } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
 import { toast, toastError } from '../../ui/notices.ts';
 import { useOneAtATime } from '../../ui/use-one-at-a-time.ts';
-import styles from '../changes/Changes.module.css';
+import changeStyles from '../changes/Changes.module.css';
 import { ChangeRow, keyOf } from '../changes/ChangesPanel.tsx';
-import own from './PullDialog.module.css';
+import styles from './PullDialog.module.css';
+
+type HandEdits = NonNullable<Reply<'POST exports/edits'>['edits']>;
 
 interface PullDialogProps {
   request: Input<'POST exports/edits'>;
-  edits: NonNullable<Reply<'POST exports/edits'>['edits']>;
+  edits: HandEdits;
   onClose(): void;
 }
 
 const MAX_ROWS = 200;
 const TITLES = { ours: 'The workflow', theirs: 'The export' };
 
-const asSentence = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 interface LeftoverRowProps {
   workflow: Workflow;
@@ -49,8 +51,8 @@ function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): Re
   const { path, section, removed, added, isMovable } = leftover;
   const place = section ? `${section} in ${fileName(path)}` : fileName(path);
   return (
-    <li className={own.leftover}>
-      <div className={own.head}>
+    <li className={styles.leftover}>
+      <div className={styles.head}>
         <Badge tone={move ? 'accent' : 'warning'}>{move ? 'moved' : 'not pulled'}</Badge>
         <strong>{place}</strong>
         {isMovable && (
@@ -71,6 +73,24 @@ function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): Re
   );
 }
 
+function ChangeRows({ changes }: { changes: Change[] }): ReactNode {
+  return (
+    <>
+      {changes.slice(0, MAX_ROWS).map((change) => (
+        <ChangeRow key={keyOf(change)} change={change} />
+      ))}
+      {changes.length > MAX_ROWS && <li>And {counted(changes.length - MAX_ROWS, 'more change')}.</li>}
+    </>
+  );
+}
+
+function descriptionOf({ paths, edits }: HandEdits): string {
+  const place = `In ${paths.join(', ')}.`;
+  const isExportedTextKnown = edits.every(({ base }) => base !== undefined);
+  if (isExportedTextKnown) return place;
+  return `${place} What was last exported is not known, so any difference may come from either side.`;
+}
+
 /** Saves the workflow with the pulled edits, then tells the server which edits were dealt with. */
 async function pullEdits(pulled: Workflow, review: Input<'POST exports/settle'>): Promise<void> {
   const before = review.workflow;
@@ -85,13 +105,22 @@ async function pullEdits(pulled: Workflow, review: Input<'POST exports/settle'>)
   toast(`${outcome}. Write the export to bring it up to date.`, { tone: 'success' });
 }
 
-export default function PullDialog({ request, edits: found, onClose }: PullDialogProps): ReactNode {
-  const { edits, leftovers, paths, unmerged, fingerprint } = found;
+export default function PullDialog({ request, edits: handEdits, onClose }: PullDialogProps): ReactNode {
+  const { leftovers, unmerged, fingerprint } = handEdits;
   const before = request.workflow;
   const [choices, setChoices] = useState<PullChoices>({ sides: {}, moves: {} });
-  const { workflow, conflicts } = useMemo(() => applyPull(before, found, choices), [before, found, choices]);
-  const { changes } = useMemo(() => compareWorkflows(before, workflow), [before, workflow]);
+  const { workflow: pulled, conflicts } = useMemo(
+    () => applyPull(before, handEdits, choices),
+    [before, handEdits, choices],
+  );
+  const { changes } = useMemo(() => compareWorkflows(before, pulled), [before, pulled]);
   const undecidedCount = conflicts.filter(({ key }) => !choices.sides[key]).length;
+  const hasNothingToPull = pulled === before && conflicts.length === 0;
+  const hasUnmovedLeftovers = leftovers.some((_, index) => !choices.moves[index]);
+
+  function resolveConflict(key: string, resolution: Resolution): void {
+    setChoices({ ...choices, sides: { ...choices.sides, [key]: leadingSide(resolution) } });
+  }
 
   function setMoveTarget(index: number, to: MoveTarget | undefined): void {
     const { [index]: _, ...others } = choices.moves;
@@ -99,25 +128,22 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
   }
 
   const pull = useOneAtATime(async () => {
-    await pullEdits(workflow, { ...request, reviewed: fingerprint, choices }).catch(toastError);
+    await pullEdits(pulled, { ...request, reviewed: fingerprint, choices }).catch(toastError);
     onClose();
   });
 
   function actionLabel(): string {
     if (undecidedCount > 0) return `${counted(undecidedCount, 'choice')} left`;
     // The workflow differs, so count at least one change even if the comparison lists none.
-    if (workflow !== before) return `Pull ${counted(Math.max(1, changes.length), 'change')}`;
+    if (pulled !== before) return `Pull ${counted(Math.max(1, changes.length), 'change')}`;
     return conflicts.length > 0 ? 'Keep the workflow as it is' : 'Nothing to pull';
   }
-  const hasNothingToPull = workflow === before && conflicts.length === 0;
-  const caveat = edits.some(({ base }) => base === undefined)
-    ? ' What was last exported is not known, so any difference may come from either side.'
-    : '';
+
   return (
     <Dialog
       title="Hand edits"
       size="large"
-      description={`In ${paths.join(', ')}.${caveat}`}
+      description={descriptionOf(handEdits)}
       action={{ label: actionLabel(), disabled: undecidedCount > 0 || hasNothingToPull, onClick: () => pull() }}
       onClose={onClose}
     >
@@ -127,18 +153,15 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
       {conflicts.map((conflict) => (
         <ConflictChoices
           key={conflict.key}
-          conflict={{ ...conflict, place: asSentence(conflict.place) }}
+          conflict={{ ...conflict, place: capitalized(conflict.place) }}
           titles={TITLES}
           chosen={choices.sides[conflict.key]}
-          choose={(side) => setChoices({ ...choices, sides: { ...choices.sides, [conflict.key]: leadingSide(side) } })}
+          choose={(resolution) => resolveConflict(conflict.key, resolution)}
         />
       ))}
-      <ul className={styles.list}>
-        {changes.slice(0, MAX_ROWS).map((change) => (
-          <ChangeRow key={keyOf(change)} change={change} />
-        ))}
-        {changes.length > MAX_ROWS && <li>And {counted(changes.length - MAX_ROWS, 'more change')}.</li>}
-        {[...leftovers.entries()].slice(0, MAX_ROWS).map(([index, leftover]) => (
+      <ul className={changeStyles.list}>
+        <ChangeRows changes={changes} />
+        {leftovers.slice(0, MAX_ROWS).map((leftover, index) => (
           <LeftoverRow
             key={index}
             workflow={before}
@@ -149,7 +172,7 @@ export default function PullDialog({ request, edits: found, onClose }: PullDialo
         ))}
         {leftovers.length > MAX_ROWS && <li>And {counted(leftovers.length - MAX_ROWS, 'more edit')} not pulled.</li>}
       </ul>
-      {leftovers.some((_, index) => !choices.moves[index]) && (
+      {hasUnmovedLeftovers && (
         <p className="note">
           What is not pulled stays a hand edit. Make that change in the workflow, or discard it when you write the
           export.

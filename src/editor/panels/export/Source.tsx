@@ -1,23 +1,31 @@
 import { memo, type ReactNode, useEffect, useRef, useState } from 'react';
 import { classes } from '../../ui/classes.ts';
-import type { LineChunk } from './chunks.ts';
+import { LINE_KINDS, type LineChunk } from './chunks.ts';
 import styles from './Source.module.css';
 
 /** By the kind of a line: a `LineKind` in a preview, or the line's first character in a diff. */
 const LINE_STYLES: Record<string, string | undefined> = {
-  h: styles.heading,
-  m: styles.muted,
-  f: styles.fenced,
-  q: styles.quoted,
-  w: styles.way,
+  [LINE_KINDS.heading]: styles.heading,
+  [LINE_KINDS.muted]: styles.muted,
+  [LINE_KINDS.fenced]: styles.fenced,
+  [LINE_KINDS.quoted]: styles.quoted,
+  [LINE_KINDS.wire]: styles.wire,
   '+': styles.added,
   '-': styles.removed,
   '@': styles.muted,
 };
 
+/** The lines from the index `from` up to, but not including, the index `to`. */
 export interface LineRange {
   from: number;
   to: number;
+}
+
+const NO_LINES: LineRange = { from: 0, to: 0 };
+
+function overlaps(range: LineRange, chunk: LineChunk): boolean {
+  const lineCount = chunk.kinds.length;
+  return range.from < chunk.start + lineCount && range.to > chunk.start;
 }
 
 /** Renders one text node while off screen, so that long files stay fast, and styled lines when visible. */
@@ -41,7 +49,7 @@ const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: Line
   const isMarked = (number: number): boolean => number >= from && number < to;
   const lines = text
     .split('\n')
-    .map((line, index) => ({ line, number: start + index, style: LINE_STYLES[kinds[index] ?? ''] }));
+    .map((line, index) => ({ line, number: start + index, style: LINE_STYLES[kinds.charAt(index)] }));
   return (
     <div ref={element}>
       {lines.map(({ line, number, style }) => (
@@ -57,13 +65,12 @@ const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: Line
   );
 });
 
-export function Source({ chunks, marked }: { chunks: LineChunk[]; marked?: LineRange }): ReactNode {
+export function Source({ chunks, marked = NO_LINES }: { chunks: LineChunk[]; marked?: LineRange }): ReactNode {
   return (
     <div className={styles.source}>
       {chunks.map((chunk) => {
-        const overlaps = marked && marked.from < chunk.start + chunk.kinds.length && marked.to > chunk.start;
-        // The other chunks get an empty range, so that they are not drawn again when the mark moves.
-        const { from, to } = overlaps ? marked : { from: 0, to: 0 };
+        // A chunk outside the mark always gets the same range, so that it is not drawn again when the mark moves.
+        const { from, to } = overlaps(marked, chunk) ? marked : NO_LINES;
         return <ChunkView key={chunk.start} {...chunk} from={from} to={to} />;
       })}
     </div>

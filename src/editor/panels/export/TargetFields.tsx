@@ -9,32 +9,33 @@ import { preference, setPreference } from '../../ui/preferences.ts';
 type Setting = 'exportTarget' | 'pluginName' | 'pluginFolder';
 
 /** Where an export goes. The browser remembers it, so that the next workflow can join the same plugin. */
-export interface DestinationForm {
+interface DestinationForm {
   target: ExportTarget;
   plugin?: { name: string; folder: string };
-  /** Why nothing can be written there. */
-  error?: string;
-  typed: Record<Setting, string>;
+  /** Why the plugin's name is refused. Nothing can be written while it is. */
+  nameError?: string;
+  /** What the user has typed or chosen. An empty value stands for the default. */
+  entered: Record<Setting, string>;
   set(setting: Setting, value: string): void;
 }
 
 function pluginDestination(
-  typed: DestinationForm['typed'],
-  workflowName: string,
-): Pick<DestinationForm, 'plugin' | 'error'> {
-  const typedName = typed.pluginName.trim();
-  const error = pluginNameError(typedName || workflowName);
-  // The preview needs a valid name, also while the typed one or the workflow's own is refused.
-  const name = [typedName, workflowName].find((one) => !pluginNameError(one)) ?? 'my-plugin';
-  const folder = typed.pluginFolder.trim() || `plugins/${name}`;
-  return { error, plugin: { name, folder } };
+  entered: DestinationForm['entered'],
+  defaultName: string,
+): Pick<DestinationForm, 'plugin' | 'nameError'> {
+  const enteredName = entered.pluginName.trim();
+  const nameError = pluginNameError(enteredName || defaultName);
+  // The preview needs a valid name, also while the entered one or the default is refused.
+  const name = [enteredName, defaultName].find((one) => !pluginNameError(one)) ?? 'my-plugin';
+  const folder = entered.pluginFolder.trim() || `plugins/${name}`;
+  return { nameError, plugin: { name, folder } };
 }
 
 export function useDestination(): DestinationForm {
-  const ownName = useDocument(({ workflow }) => commandName(workflow.name));
-  const ownTarget = useDocument(({ workflow }) => defaultTargetOf(workflow));
+  const defaultPluginName = useDocument(({ workflow }) => commandName(workflow.name));
+  const defaultTarget = useDocument(({ workflow }) => defaultTargetOf(workflow));
   const isOpenedFromMarkdown = useDocument(({ workflow }) => workflow.opened !== undefined);
-  const [typed, setTyped] = useState(() => {
+  const [entered, setEntered] = useState(() => {
     const read = (setting: Setting): string => preference(`runsheet.${setting}`) ?? '';
     // An opened skill or command defaults to its original form, not to the last target.
     return {
@@ -45,15 +46,15 @@ export function useDestination(): DestinationForm {
   });
   function set(setting: Setting, value: string): void {
     setPreference(`runsheet.${setting}`, value);
-    setTyped({ ...typed, [setting]: value });
+    setEntered({ ...entered, [setting]: value });
   }
-  const target = ALL_TARGETS.find((known) => known === typed.exportTarget) ?? ownTarget;
-  if (target !== 'claude-plugin') return { target, typed, set };
-  return { target, typed, set, ...pluginDestination(typed, ownName) };
+  const target = ALL_TARGETS.find((known) => known === entered.exportTarget) ?? defaultTarget;
+  if (target !== 'claude-plugin') return { target, entered, set };
+  return { target, entered, set, ...pluginDestination(entered, defaultPluginName) };
 }
 
 export function TargetFields({ destination }: { destination: DestinationForm }): ReactNode {
-  const { target, plugin, error, typed, set } = destination;
+  const { target, plugin, nameError, entered, set } = destination;
   return (
     <div className="stack">
       <Field label="Target" hint={TARGETS[target].summary}>
@@ -67,10 +68,10 @@ export function TargetFields({ destination }: { destination: DestinationForm }):
       </Field>
       {plugin && (
         <FieldRow>
-          <Field label="Plugin name" error={error}>
+          <Field label="Plugin name" error={nameError}>
             <TextInput
               mono
-              value={typed.pluginName}
+              value={entered.pluginName}
               placeholder={plugin.name}
               onChange={(event) => set('pluginName', event.target.value)}
             />
@@ -79,7 +80,7 @@ export function TargetFields({ destination }: { destination: DestinationForm }):
             <Field label="Folder">
               <TextInput
                 mono
-                value={typed.pluginFolder}
+                value={entered.pluginFolder}
                 placeholder={plugin.folder}
                 onChange={(event) => set('pluginFolder', event.target.value)}
               />

@@ -12,8 +12,8 @@ import { WriteDialog } from './WriteDialog.tsx';
 
 interface WriteButtonProps extends Pick<Input<'POST exports'>, 'target' | 'plugin'> {
   disabled: boolean;
-  /** The server has looked at the files, and may have written them. */
-  onReviewed(): void;
+  /** Called after each reply from the server, whether or not it wrote the files. */
+  onReply(): void;
 }
 
 /**
@@ -32,7 +32,7 @@ function reportOutcome(
   }
 }
 
-export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButtonProps): ReactNode {
+export function WriteButton({ target, plugin, disabled, onReply }: WriteButtonProps): ReactNode {
   const label = target === 'claude-user' ? 'Write to my skills' : 'Write to project';
   const [review, setReview] = useState<Reply<'POST exports'>>();
   const [busy, setBusy] = useState(false);
@@ -41,7 +41,7 @@ export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButto
    * Asks the server to write the export. `reviewed` is the fingerprint of the file changes that the user has seen. If
    * the server would now make other changes, it writes nothing and returns those for review.
    */
-  async function send(reviewed?: string): Promise<void> {
+  async function requestWrite(reviewed?: string): Promise<void> {
     if (busy) return;
     setBusy(true);
     try {
@@ -51,8 +51,9 @@ export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButto
       const reply = await localApp().exports.write({ workflow, file, target, plugin, reviewed });
       // The export includes the servers' live status. Store that status in the workflow too, or `export --check` would
       // find the export out of date.
-      if (reply.written && workflow !== current) applyEdit((latest) => withLiveStatus(servers, latest));
-      onReviewed();
+      const hasStatusChanged = workflow !== current;
+      if (reply.written && hasStatusChanged) applyEdit((latest) => withLiveStatus(servers, latest));
+      onReply();
       setReview(reply.written ? undefined : reply);
       reportOutcome(reply, { target, wasReviewed: reviewed !== undefined });
     } catch (error) {
@@ -63,7 +64,7 @@ export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButto
 
   return (
     <>
-      <Button variant="primary" icon={FolderInput} disabled={disabled} onClick={() => send()}>
+      <Button variant="primary" icon={FolderInput} disabled={disabled} onClick={() => requestWrite()}>
         {label}
       </Button>
       {review && (
@@ -72,7 +73,7 @@ export function WriteButton({ target, plugin, disabled, onReviewed }: WriteButto
           title={label}
           review={review}
           busy={busy}
-          onWrite={() => send(review.fingerprint)}
+          onWrite={() => requestWrite(review.fingerprint)}
           onClose={() => setReview(undefined)}
         />
       )}

@@ -12,6 +12,7 @@ import styles from './WriteDialog.module.css';
 
 type FileChange = Reply<'POST exports'>['changes'][number];
 
+/** How many files show their diff when the dialog opens. */
 const OPEN_AT_FIRST = 3;
 const ACTIONS: Record<FileChange['action'], { label: string; tone: Tone }> = {
   create: { label: 'New', tone: 'success' },
@@ -22,6 +23,7 @@ const ACTIONS: Record<FileChange['action'], { label: string; tone: Tone }> = {
 
 function Diff({ diff }: { diff: string }): ReactNode {
   const lines = diff.trimEnd().split('\n');
+  // The first character of a diff's line, such as `+` or `-`, serves as its kind. An empty line counts as unchanged.
   const kinds = lines.map((line) => line[0] ?? ' ');
   return <Source chunks={chunksOf(lines, kinds)} />;
 }

@@ -7,13 +7,10 @@ import { expandCalls } from '../../../workflow/calls/expand.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { countFrontmatterLines } from '../../../workflow/frontmatter.ts';
 import type { Problem } from '../../../workflow/problem.ts';
-import { chunksOf, type LineChunk } from './chunks.ts';
-
-/** The style of a line: plain, heading, muted, fenced, quoted, or a wire to another step. */
-type LineKind = 'p' | 'h' | 'm' | 'f' | 'q' | 'w';
+import { chunksOf, LINE_KINDS, type LineChunk, type LineKind } from './chunks.ts';
 
 export interface PreviewFile extends ExportFile {
-  /** Its name, without the start that all of a workflow's agents share. */
+  /** The text of its tab: the file's name, without the prefix that all of a workflow's sub-agents share. */
   label: string;
   tokens: number;
   chunks: LineChunk[];
@@ -31,11 +28,14 @@ export interface Preview {
   warnings: Problem[];
 }
 
+/** How the export's sentences about wires begin. They are in `export/wording.ts`. */
+const WIRE_SENTENCE = /^(?:Next: |Start: |First wait for )/;
+
 function kindOutsideFence(line: string): LineKind {
-  if (line.startsWith('#')) return 'h';
-  if (line.startsWith('<!--')) return 'm';
-  if (line.startsWith('>')) return 'q';
-  return /^(?:Next|Start): |^First wait for /.test(line) ? 'w' : 'p';
+  if (line.startsWith('#')) return LINE_KINDS.heading;
+  if (line.startsWith('<!--')) return LINE_KINDS.muted;
+  if (line.startsWith('>')) return LINE_KINDS.quoted;
+  return WIRE_SENTENCE.test(line) ? LINE_KINDS.wire : LINE_KINDS.plain;
 }
 
 /** A line that opens a code block: three or more backticks, with no other backtick after them. */
@@ -47,14 +47,14 @@ function kindsOf(lines: string[]): LineKind[] {
   // The backticks of the code block that the line is in, if it is in one.
   let openFence: string | undefined;
   return lines.map((line, index) => {
-    if (index < frontmatterLines) return 'm';
+    if (index < frontmatterLines) return LINE_KINDS.muted;
     if (openFence === undefined) {
       openFence = OPENING_FENCE.exec(line)?.[0];
-      return openFence ? 'm' : kindOutsideFence(line);
+      return openFence ? LINE_KINDS.muted : kindOutsideFence(line);
     }
-    if (line !== openFence) return 'f';
+    if (line !== openFence) return LINE_KINDS.fenced;
     openFence = undefined;
-    return 'm';
+    return LINE_KINDS.muted;
   });
 }
 
@@ -62,27 +62,32 @@ function kindsOf(lines: string[]): LineKind[] {
 function chunksOfFile({ copy, text }: ExportFile): LineChunk[] {
   const lines = copy?.binary ? ['A binary file. It is copied as it is.'] : text.trimEnd().split('\n');
   // A copy of an attached file is shown as plain text.
-  const kinds = copy ? lines.map(() => 'p') : kindsOf(lines);
+  const kinds = copy ? lines.map(() => LINE_KINDS.plain) : kindsOf(lines);
   return chunksOf(lines, kinds);
+}
+
+function toPreviewFiles(files: ExportFile[], workflowName: string): PreviewFile[] {
+  const prefix = agentPrefix(workflowName);
+  return files.map((file, index) => {
+    const name = fileName(file.path);
+    const isEntryFile = index === 0;
+    const isAttachment = file.copy !== undefined;
+    const isSubAgent = !isEntryFile && !isAttachment && name.startsWith(prefix);
+    const label = isSubAgent ? name.slice(prefix.length) : name;
+    return { ...file, label, tokens: estimateTokens(file.text), chunks: chunksOfFile(file) };
+  });
 }
 
 /** Exports a workflow in memory, and prepares its files, cost and problems for the Export panel. */
 export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
-  const { files, problems, validation } = exportWorkflow(workflow, options);
-  const prefix = agentPrefix(workflow.name);
+  const { files, problems: targetWarnings, validation } = exportWorkflow(workflow, options);
   const target = TARGETS[options.target ?? defaultTargetOf(workflow)];
+  const isBlocked = files.length === 0;
+  const mcpArgumentProblems = validation.filter(({ code }) => code.startsWith('MCP_PARAM_'));
   return {
-    cost: files.length > 0 ? runCostOf(expandCalls(workflow, options.called ?? {}), target, files) : undefined,
-    files: files.map((file) => {
-      const chunks = chunksOfFile(file);
-      const name = fileName(file.path);
-      // The first file is the skill or command itself. The sub-agents' files share a prefix, which their tabs leave
-      // out.
-      const hasAgentPrefix = file !== files[0] && !file.copy && name.startsWith(prefix);
-      const label = hasAgentPrefix ? name.slice(prefix.length) : name;
-      return { ...file, label, tokens: estimateTokens(file.text), chunks };
-    }),
+    cost: isBlocked ? undefined : runCostOf(expandCalls(workflow, options.called ?? {}), target, files),
+    files: toPreviewFiles(files, workflow.name),
     errors: validation.filter(({ severity }) => severity === 'error'),
-    warnings: [...validation.filter(({ code }) => code.startsWith('MCP_PARAM_')), ...problems],
+    warnings: [...mcpArgumentProblems, ...targetWarnings],
   };
 }

@@ -3,7 +3,7 @@ import type { AttachedFiles } from '../../../export/attachments.ts';
 import { needsOf } from '../../../export/servers.ts';
 import { type ExportTarget, TARGETS } from '../../../export/targets.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
-import { unreadNames } from '../../../workflow/calls/called.ts';
+import { type CalledWorkflows, unreadNames } from '../../../workflow/calls/called.ts';
 import type { Attachment, Workflow } from '../../../workflow/document.ts';
 import { isLibraryProblem } from '../../../workflow/library.ts';
 import { secretsReportedBy } from '../../../workflow/secrets.ts';
@@ -20,6 +20,10 @@ import { useTrustedOnPage } from '../../store/page-trust.ts';
 import { useProblems } from '../../store/problems.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
 import type { Preview, PreviewRequest } from './preview.ts';
+
+export type PreviewState = Preview | 'loading' | 'failed';
+
+export const isReady = (state: PreviewState): state is Preview => typeof state === 'object';
 
 type Readiness = Reply<'POST exports/readiness'>;
 
@@ -79,6 +83,7 @@ async function fetchFromProject(attachments: Attachment[]): Promise<AttachedFile
   return Object.fromEntries(decoded.map((file) => [file.name, file]));
 }
 
+/** Reads the attached files. Returns undefined, without a request, if there are none. */
 function fetchAttachments(query: string): Promise<AttachedFiles> | undefined {
   const attachments: Attachment[] = JSON.parse(query);
   if (attachments.length === 0) return undefined;
@@ -120,32 +125,43 @@ interface Compiler {
   stop(): void;
 }
 
-/** Exports the open workflow in a worker after each edit, and adds the warnings that only the editor knows. */
-export function usePreview(target: ExportTarget, pluginName?: string): Preview | 'loading' | 'failed' {
-  const settled = useSettledWorkflow();
-  const servers = useServers();
-  const workflow = useMemo(() => withLiveStatus(servers, settled), [servers, settled]);
-  const drifted = useMemo(() => driftProblems(servers, settled), [servers, settled]);
-  const called = useCalled();
-  const expanded = useExpanded(workflow);
-  const { trustShellHooks, problems } = useReadiness(expanded, target);
-  const attached = useServerQuery(JSON.stringify(expanded.attachments ?? []), fetchAttachments);
-  const reported = useProblems(({ all }) => all);
-  const libraryProblems = TARGETS[target].readsClaudeConfig ? reported.filter(isLibraryProblem) : [];
-  const knownSecrets = useMemo(() => secretsReportedBy(reported), [reported]);
-  const [preview, setPreview] = useState<Preview | 'loading' | 'failed'>('loading');
-  const source = useDocument(({ path }) => backend.local && path);
+/** Makes a preview in a worker whenever the request changes. It waits until the called workflows have been read. */
+function useWorkerPreview(request: PreviewRequest & { called: CalledWorkflows }): PreviewState {
+  const [preview, setPreview] = useState<PreviewState>('loading');
   const compiler = useRef<Compiler>(undefined);
   useEffect(() => {
     compiler.current = startWorker(setPreview, () => setPreview('failed'));
     return compiler.current.stop;
   }, []);
   useEffect(() => {
-    const awaitsCalledWorkflows = unreadNames(workflow, called).length > 0;
-    if (awaitsCalledWorkflows) return;
-    const options = { target, pluginName, trustShellHooks, attached, called, source, knownSecrets };
-    compiler.current?.compile({ workflow, ...options });
-  }, [workflow, target, pluginName, trustShellHooks, attached, called, source, knownSecrets]);
-  if (preview === 'loading' || preview === 'failed') return preview;
-  return { ...preview, warnings: [...drifted, ...problems, ...libraryProblems, ...preview.warnings] };
+    const hasReadAllCalled = unreadNames(request.workflow, request.called).length === 0;
+    if (hasReadAllCalled) compiler.current?.compile(request);
+  }, [request]);
+  return preview;
+}
+
+/** Exports the open workflow after each edit, and adds the warnings that only the editor knows. */
+export function usePreview(target: ExportTarget, pluginName?: string): PreviewState {
+  const settled = useSettledWorkflow();
+  const servers = useServers();
+  const workflow = useMemo(() => withLiveStatus(servers, settled), [servers, settled]);
+  const expanded = useExpanded(workflow);
+  const editorProblems = useProblems(({ all }) => all);
+
+  const { trustShellHooks, problems: readinessProblems } = useReadiness(expanded, target);
+  const attached = useServerQuery(JSON.stringify(expanded.attachments ?? []), fetchAttachments);
+  const called = useCalled();
+  // The export names the workflow's file. The static build has no project, and so no such file.
+  const source = useDocument(({ path }) => (backend.local ? path : undefined));
+  const knownSecrets = useMemo(() => secretsReportedBy(editorProblems), [editorProblems]);
+  const request = useMemo(
+    () => ({ workflow, target, pluginName, trustShellHooks, attached, called, source, knownSecrets }),
+    [workflow, target, pluginName, trustShellHooks, attached, called, source, knownSecrets],
+  );
+  const preview = useWorkerPreview(request);
+
+  const serverDrift = useMemo(() => driftProblems(servers, settled), [servers, settled]);
+  const libraryProblems = TARGETS[target].readsClaudeConfig ? editorProblems.filter(isLibraryProblem) : [];
+  if (!isReady(preview)) return preview;
+  return { ...preview, warnings: [...serverDrift, ...readinessProblems, ...libraryProblems, ...preview.warnings] };
 }
