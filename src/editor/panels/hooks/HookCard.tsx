@@ -44,18 +44,6 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
     applyAndNotify(`Deleted the hook “${name}”`, (workflow) => removeHook(workflow, id));
   }
 
-  // The first hook cannot move up, nor the last down. Those buttons use `aria-disabled`, because a button with
-  // `disabled` would lose the keyboard focus.
-  const moveButton = (direction: typeof EARLIER | typeof LATER): ReactNode => (
-    <IconButton
-      icon={direction === EARLIER ? ArrowUp : ArrowDown}
-      label={direction === EARLIER ? 'Run earlier' : 'Run later'}
-      size="small"
-      aria-disabled={!siblings[siblings.indexOf(hook) + direction]}
-      onClick={() => applyEdit((workflow) => moveHook(workflow, id, direction))}
-    />
-  );
-
   return (
     <li className={styles.card} aria-label={`Hook ${name}`} data-off={!enabled || undefined}>
       <div className={styles.line}>
@@ -74,17 +62,7 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
       </div>
       <HookFacts hook={hook} />
       <HookProblems hookId={id} />
-      {needsTrust && (
-        <Callout tone="warning">
-          <div className={styles.stack}>
-            <p>Runsheet would make this call with no permission prompt. It fails until you trust it.</p>
-            <ActionSummary action={action} />
-            <Button size="small" onClick={() => trustHook(hook)}>
-              Trust this hook
-            </Button>
-          </div>
-        </Callout>
-      )}
+      {needsTrust && <TrustWarning hook={hook} />}
       <div className={styles.actions}>
         <Button size="small" icon={Pencil} onClick={onEdit}>
           Edit
@@ -94,13 +72,51 @@ export function HookCard({ hook, siblings, isUntrusted, onEdit }: HookCardProps)
             Fire once
           </Button>
         )}
+        {/* This empty span grows, and pushes the remaining buttons to the right. */}
         <span />
-        {siblings.length > 1 && moveButton(EARLIER)}
-        {siblings.length > 1 && moveButton(LATER)}
+        {siblings.length > 1 && <MoveButtons hook={hook} siblings={siblings} />}
         <IconButton icon={Trash2} label="Delete hook" size="small" onClick={remove} />
       </div>
       {isTryItOpen && <TryItDialog action={action} hook={context} onClose={() => setTryItOpen(false)} />}
     </li>
+  );
+}
+
+function TrustWarning({ hook }: { hook: McpHook }): ReactNode {
+  return (
+    <Callout tone="warning">
+      <div className={styles.stack}>
+        <p>Runsheet would make this call with no permission prompt. It fails until you trust it.</p>
+        <ActionSummary action={hook.action} />
+        <Button size="small" onClick={() => trustHook(hook)}>
+          Trust this hook
+        </Button>
+      </div>
+    </Callout>
+  );
+}
+
+function MoveButtons({ hook, siblings }: Pick<HookCardProps, 'hook' | 'siblings'>): ReactNode {
+  const isFirst = hook === siblings[0];
+  const isLast = hook === siblings.at(-1);
+  // The buttons use `aria-disabled`, because a button with `disabled` would lose the keyboard focus.
+  return (
+    <>
+      <IconButton
+        icon={ArrowUp}
+        label="Run earlier"
+        size="small"
+        aria-disabled={isFirst}
+        onClick={() => applyEdit((workflow) => moveHook(workflow, hook.id, EARLIER))}
+      />
+      <IconButton
+        icon={ArrowDown}
+        label="Run later"
+        size="small"
+        aria-disabled={isLast}
+        onClick={() => applyEdit((workflow) => moveHook(workflow, hook.id, LATER))}
+      />
+    </>
   );
 }
 

@@ -47,15 +47,15 @@ function baseWorkflowFor(request: HookRequest): Workflow {
 }
 
 /** An empty field is valid, and means the default. */
-function timeoutObstacle(seconds: string): string | undefined {
-  const isValid = seconds === '' || (Number(seconds) > 0 && Number(seconds) <= MAX_TIMEOUT_SECONDS);
+function timeoutObstacle(timeoutText: string): string | undefined {
+  const isValid = timeoutText === '' || (Number(timeoutText) > 0 && Number(timeoutText) <= MAX_TIMEOUT_SECONDS);
   return isValid ? undefined : `Give a timeout above 0 and up to ${MAX_TIMEOUT_SECONDS} seconds.`;
 }
 
 /** Whether closing the dialog would lose something. In a new hook, only typed text counts. */
-function hasChanges(request: HookRequest, draft: McpHook, seconds: string): boolean {
+function hasChanges(request: HookRequest, draft: McpHook, timeoutText: string): boolean {
   if (!('id' in request)) return Boolean(draft.name || draft.failureCriteria);
-  return !isSame(draft, request) || seconds !== String(request.timeoutSeconds ?? '');
+  return !isSame(draft, request) || timeoutText !== String(request.timeoutSeconds ?? '');
 }
 
 /** Gives a hook its action, and a name if it has none. */
@@ -72,23 +72,27 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   // Saving merges the edit with whatever has changed in the workflow since this copy.
   const [base] = useState(() => baseWorkflowFor(request));
   const [draft, setDraft] = useState(() => firstDraft(request));
-  const [seconds, setSeconds] = useState(String(draft.timeoutSeconds ?? ''));
+  const [timeoutText, setTimeoutText] = useState(String(draft.timeoutSeconds ?? ''));
   const [inWizard, setInWizard] = useState(false);
   const change = (patch: Partial<McpHook>): void => setDraft(patched(draft, patch));
   const when = normalizeTrigger(draft.when);
-  const timeoutSeconds = Number(seconds) || undefined;
+  const timeoutSeconds = Number(timeoutText) || undefined;
   const context = useHookContext({ ...draft, when, timeoutSeconds }, inWizard);
-  const obstacle = triggerObstacle(when, currentWorkflow().nodes) ?? timeoutObstacle(seconds);
-  const dismiss = useConfirmedClose(hasChanges(request, draft, seconds), isNew ? 'Finish' : 'Save', onClose);
+  const obstacle = triggerObstacle(when, currentWorkflow().nodes) ?? timeoutObstacle(timeoutText);
+  const hasRuleFields = !isNew && (isCalledByRunsheet(draft) || draft.expect !== undefined);
+  const dismiss = useConfirmedClose(hasChanges(request, draft, timeoutText), isNew ? 'Finish' : 'Save', onClose);
 
+  /** `newAction` is given when the user finishes the wizard. */
   function save(newAction?: McpAction): void {
     const action = newAction ?? draft.action;
     const hook = patched(withAction(draft, action), { when, timeoutSeconds });
-    const edited = isSame(hook, request) ? base : putHook(base, hook);
+    const isUnchanged = isSame(hook, request);
+    const edited = isUnchanged ? base : putHook(base, hook);
     mergeEdit({ base, edited }, (merged) => {
       // The user has just set up this action, so it needs no further consent.
       if (newAction) void trustHook(hook);
-      if (!applyEdit(() => merged)) return;
+      const isApplied = applyEdit(() => merged);
+      if (!isApplied) return;
       announce(`${isNew ? 'Added' : 'Saved'} the hook ${hook.name}`);
       onClose();
     }).catch(toastError);
@@ -129,17 +133,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
           />
           <SecretNote text={draft.name} />
         </Field>
-        {!isNew && isCalledByRunsheet(draft) && (
-          <Field label="Timeout in seconds">
-            <TextInput
-              type="number"
-              min={1}
-              placeholder={String(DEFAULT_HOOK_TIMEOUT_SECONDS)}
-              value={seconds}
-              onChange={({ target }) => setSeconds(target.value)}
-            />
-          </Field>
-        )}
+        {!isNew && isCalledByRunsheet(draft) && <TimeoutField text={timeoutText} onChange={setTimeoutText} />}
       </FieldRow>
       <Checkbox
         label="Required"
@@ -147,17 +141,31 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
         checked={draft.required}
         onChange={({ target }) => change({ required: target.checked })}
       />
-      {!isNew && (isCalledByRunsheet(draft) || draft.expect) && (
-        <HookExpectation hook={draft} onChange={(expect) => change({ expect })} />
-      )}
+      {hasRuleFields && <HookExpectation hook={draft} onChange={(expect) => change({ expect })} />}
       {!isCalledByRunsheet(draft) && <AgentFields hook={draft} onChange={change} />}
       {!isNew && <ActionCard action={draft.action} disabled={Boolean(obstacle)} onEdit={() => setInWizard(true)} />}
     </Dialog>
   );
 }
 
+function TimeoutField({ text, onChange }: { text: string; onChange(text: string): void }): ReactNode {
+  return (
+    <Field label="Timeout in seconds">
+      <TextInput
+        type="number"
+        min={1}
+        placeholder={String(DEFAULT_HOOK_TIMEOUT_SECONDS)}
+        value={text}
+        onChange={({ target }) => onChange(target.value)}
+      />
+    </Field>
+  );
+}
+
 /** The fields of a hook that the agent carries out. */
 function AgentFields({ hook, onChange }: { hook: McpHook; onChange(patch: Partial<McpHook>): void }): ReactNode {
+  // A file may also give the inputs as an object. Only a list can be edited here.
+  const inputLines = Array.isArray(hook.inputs) ? hook.inputs : undefined;
   return (
     <>
       <Field label="It fails if" hint="The agent judges the result by this.">
@@ -168,7 +176,7 @@ function AgentFields({ hook, onChange }: { hook: McpHook; onChange(patch: Partia
         />
         <SecretNote text={hook.failureCriteria} />
       </Field>
-      {Array.isArray(hook.inputs) && <HookParameters lines={hook.inputs} onChange={(inputs) => onChange({ inputs })} />}
+      {inputLines && <HookParameters lines={inputLines} onChange={(inputs) => onChange({ inputs })} />}
     </>
   );
 }

@@ -21,7 +21,7 @@ import { OutdatedExport } from './OutdatedExport.tsx';
 import { inRunningOrder } from './running-order.ts';
 import { takesStepHooks } from './TriggerFields.tsx';
 import { triggerTitle } from './triggers.ts';
-import { useUntrusted } from './trust.ts';
+import { useUntrustedHookIds } from './trust.ts';
 
 const HookDialog = dialogOnDemand(() => import('./HookDialog.tsx'));
 
@@ -29,7 +29,9 @@ const HookDialog = dialogOnDemand(() => import('./HookDialog.tsx'));
 function firstTrigger(): McpHook['when'] {
   const { flowId, selectedNodes } = useView.getState();
   const steps = currentWorkflow().nodes.filter(takesStepHooks);
-  const selected = steps.find(({ id }) => flowId === undefined && selectedNodes.has(id));
+  // A sub-flow has no hooks, so a selection there does not count.
+  const isInMainFlow = flowId === undefined;
+  const selected = isInMainFlow && steps.find(({ id }) => selectedNodes.has(id));
   if (selected) return { event: 'afterStep', nodeId: selected.id };
   // The first step is preselected, in case the user changes to a trigger that needs one.
   return { event: 'workflowStart', nodeId: steps[0]?.id };
@@ -42,7 +44,7 @@ const groupTitle = (workflow: Workflow, { when }: McpHook): string =>
 export default function HooksPanel(): ReactNode {
   const hooks = useDocument(({ workflow }) => workflow.mcpHooks);
   const workflow = useSettledWorkflow();
-  const untrusted = useUntrusted(hooks);
+  const untrustedIds = useUntrustedHookIds(hooks);
   const [request, setRequest] = useState<HookRequest>();
   const add = (): void => setRequest({ when: firstTrigger() });
   const ordered = useMemo(() => inRunningOrder(workflow, hooks ?? []), [workflow, hooks]);
@@ -88,7 +90,7 @@ export default function HooksPanel(): ReactNode {
                 key={hook.id}
                 hook={hook}
                 siblings={siblings}
-                isUntrusted={untrusted.includes(hook.id)}
+                isUntrusted={untrustedIds.includes(hook.id)}
                 onEdit={() => setRequest(hook)}
               />
             ))}

@@ -24,6 +24,7 @@ export function OutdatedExport(): ReactNode {
         if (reply) setOutdated(reply.isOutdated);
       },
     );
+    // `called` is a dependency because the export includes the steps of the called workflows.
   }, [workflow, file, called]);
   if (!isOutdated) return null;
   return (

@@ -1,25 +1,33 @@
 import type { Workflow } from '../../../workflow/document.ts';
+import { triggerKey } from '../../../workflow/edits/hooks.ts';
 import { buildGraph } from '../../../workflow/graph/graph.ts';
 import { runningOrder } from '../../../workflow/graph/order.ts';
-import { isStepEvent, type McpHook } from '../../../workflow/hooks.ts';
+import type { McpHook } from '../../../workflow/hooks.ts';
+
+/** Lists the triggers in the order in which a run reaches them. A group is listed around each of its steps. */
+function triggersInOrder(workflow: Workflow): string[] {
+  const { steps } = runningOrder(buildGraph(workflow));
+  const stepTriggers = steps.flatMap(({ id, parentId: groupId }) => {
+    const aroundStep = [`beforeStep ${id}`, `afterStep ${id}`];
+    return groupId ? [`beforeStep ${groupId}`, ...aroundStep, `afterStep ${groupId}`] : aroundStep;
+  });
+  // `beforeStep` and `afterStep` without an id stand for the steps that never run.
+  return ['workflowStart', ...stepTriggers, 'beforeStep', 'afterStep', 'beforeTool', 'afterTool', 'workflowEnd'];
+}
+
+/** The position of a hook's trigger in `triggers`. */
+function rankOf(hook: McpHook, triggers: string[]): number {
+  const { event } = hook.when;
+  const key = triggerKey(hook);
+  // A group's hooks run before its first step, or after its last.
+  const position = event === 'afterStep' ? triggers.lastIndexOf(key) : triggers.indexOf(key);
+  const isOnStepThatNeverRuns = position < 0;
+  return isOnStepThatNeverRuns ? triggers.indexOf(event) : position;
+}
 
 /** Sorts hooks by trigger: the start, each step, tool calls, the end. A group's hooks surround those of its steps. */
 export function inRunningOrder(workflow: Workflow, hooks: McpHook[]): McpHook[] {
-  const { steps } = runningOrder(buildGraph(workflow));
-  const triggers = ['workflowStart'];
-  for (const { id, parentId } of steps) {
-    triggers.push(`beforeStep ${parentId}`, `beforeStep ${id}`, `afterStep ${id}`, `afterStep ${parentId}`);
-  }
-  // A hook on a step that never runs comes after those that do.
-  triggers.push('beforeStep', 'afterStep', 'beforeTool', 'afterTool', 'workflowEnd');
-  function rankOf({ when: { event, nodeId } }: McpHook): number {
-    const rankOfEvent = triggers.indexOf(event);
-    if (!isStepEvent(event) || !nodeId) return rankOfEvent;
-    // A group is listed once for each of its steps. Its hooks come before the first, or after the last.
-    const trigger = `${event} ${nodeId}`;
-    const position = event === 'afterStep' ? triggers.lastIndexOf(trigger) : triggers.indexOf(trigger);
-    return position >= 0 ? position : rankOfEvent;
-  }
-  const ranked = hooks.map((hook) => ({ hook, rank: rankOf(hook) }));
+  const triggers = triggersInOrder(workflow);
+  const ranked = hooks.map((hook) => ({ hook, rank: rankOf(hook, triggers) }));
   return ranked.sort((a, b) => a.rank - b.rank).map(({ hook }) => hook);
 }

@@ -1,4 +1,4 @@
-import type { Workflow } from '../../../workflow/document.ts';
+import type { Flow, Workflow } from '../../../workflow/document.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import { contextVariables, isStepEvent, type McpHook, triggerInWords } from '../../../workflow/hooks.ts';
 import type { McpAction } from '../../../workflow/mcp/action.ts';
@@ -46,14 +46,15 @@ export function variablesOn(workflow: Workflow, { event, nodeId, tool = '' }: Tr
     eventVariables.push({ path, detail: DESCRIPTIONS[path] ?? '' });
     if (path === 'tool.input') eventVariables.push(...toolInputOptions(tool));
   }
+  const mainFlow: Flow = workflow;
   // No step has run at the start of a run, so a hook there cannot use a step's result.
-  const workflowVariables = event === 'workflowStart' ? startOptions(workflow) : variableOptions(workflow, workflow);
-  return [...eventVariables, ...itemOptions(workflow, workflow, nodeId), ...workflowVariables];
+  const workflowVariables = event === 'workflowStart' ? startOptions(workflow) : variableOptions(workflow, mainFlow);
+  return [...eventVariables, ...itemOptions(workflow, mainFlow, nodeId), ...workflowVariables];
 }
 
 export function triggerTitle(workflow: Workflow, { event, nodeId = '', tool }: Trigger): string {
-  const node = nodesById(workflow).get(nodeId);
   if (!isStepEvent(event)) return triggerInWords(event, tool);
+  const node = nodesById(workflow).get(nodeId);
   return triggerInWords(event, node ? `“${titleOf(node)}”` : 'a deleted step');
 }
 

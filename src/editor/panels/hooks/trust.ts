@@ -10,20 +10,25 @@ import { toastError } from '../../ui/notices.ts';
 /** A check must see the trust that an earlier request has granted, so requests run one after another. */
 const enqueue = createTaskQueue();
 
-async function grant(request: { mcpHooks: McpHook[] }): Promise<void> {
+/** Grants trust, and makes the components that show trust check it again. */
+async function grantHooks(request: { mcpHooks: McpHook[] }): Promise<void> {
   await backend.local?.trust.grant(request);
   countGrant();
 }
 
-export const trustHook = (hook: McpHook): Promise<void> => enqueue(() => grant({ mcpHooks: [hook] })).catch(toastError);
+export const trustHook = (hook: McpHook): Promise<void> =>
+  enqueue(() => grantHooks({ mcpHooks: [hook] })).catch(toastError);
 
-/** The ids of the MCP hooks that the user has not allowed. */
-export function useUntrusted(mcpHooks: McpHook[] | undefined): string[] {
+/** The ids of the MCP hooks that the user has not trusted. */
+export function useUntrustedHookIds(mcpHooks: McpHook[] | undefined): string[] {
   const grants = useCommandTrust((state) => state.grants);
   const [untrusted, setUntrusted] = useState<string[]>([]);
   useEffect(() => {
     if (!mcpHooks?.length || !backend.local) return;
-    const check = async (): Promise<void> => setUntrusted((await localApp().trust.check({ mcpHooks })).mcpHookIds);
+    const check = async (): Promise<void> => {
+      const { mcpHookIds } = await localApp().trust.check({ mcpHooks });
+      setUntrusted(mcpHookIds);
+    };
     // The editor already reports a server that is down.
     return nowAndOnFocus(() => enqueue(check).catch(() => undefined));
   }, [mcpHooks, grants]);
@@ -37,6 +42,7 @@ export function keepHookTrustAcrossEdits(): () => void {
     const { mcpHooks: earlier = [] } = before.workflow;
     const { local } = backend;
     if (!local || cause !== 'edit' || mcpHooks === earlier) return;
-    enqueue(() => carryTrust(earlier, mcpHooks, { ...local.trust, grant })).catch(toastError);
+    const store = { check: local.trust.check, grant: grantHooks };
+    enqueue(() => carryTrust(earlier, mcpHooks, store)).catch(toastError);
   });
 }

@@ -1,6 +1,11 @@
 import { useEffect, useMemo, useState } from 'react';
 import { nodesById } from '../../../workflow/flows.ts';
-import { DEFAULT_HOOK_TIMEOUT_SECONDS, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
+import {
+  DEFAULT_HOOK_TIMEOUT_SECONDS,
+  isCalledByRunsheet,
+  isToolEvent,
+  type McpHook,
+} from '../../../workflow/hooks.ts';
 import { backend } from '../../backend/backend.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
@@ -10,8 +15,10 @@ const SINGLE_TOOL = /^(?:[A-Z]\w*|mcp__[\w-]+__[\w-]+)$/;
 
 /** The values that a hook would get if it fired now. Git is queried only while `isEnabled`. */
 export function useHookContext(hook: McpHook, isEnabled: boolean): HookContext {
-  const { when, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, expect, action } = hook;
+  const { when, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, expect } = hook;
   const { event, nodeId = '', tool = '' } = when;
+  // The hook's rule is tested only when Runsheet makes the call itself.
+  const isRuleTested = isCalledByRunsheet(hook);
   const [git, setGit] = useState<{ user?: string; branch?: string }>();
   useEffect(() => {
     // If git cannot be asked, the Try it dialog asks the user for these values.
@@ -28,7 +35,6 @@ export function useHookContext(hook: McpHook, isEnabled: boolean): HookContext {
       timestamp: new Date().toISOString(),
     };
     const known = new Map(Object.entries(values).filter(([, value]) => value));
-    // A rule is tested only when Runsheet makes the call itself, which it does in detailed mode.
-    return { timeoutSeconds, known, expect: action.mode === 'detailed' ? expect : undefined };
-  }, [event, nodeId, tool, timeoutSeconds, expect, action.mode, git]);
+    return { timeoutSeconds, known, expect: isRuleTested ? expect : undefined };
+  }, [event, nodeId, tool, timeoutSeconds, expect, isRuleTested, git]);
 }
