@@ -20,8 +20,10 @@ import { StepText } from '../fields/StepText.tsx';
 import styles from '../forms.module.css';
 import type { FormProps } from './form.ts';
 
-/** The names of the project's other workflows, by the names of their files. */
-function useCallable(): Record<string, string> | undefined {
+const NO_OTHERS_HINT = 'There is no other workflow yet. Select steps, and choose “Move into a workflow”.';
+
+/** The names of the project's other workflows, by the stems of their files. It is undefined until they have loaded. */
+function useCallableWorkflows(): Record<string, string> | undefined {
   const ownFile = useDocument(({ path }) => path);
   const [callable, setCallable] = useState<Record<string, string>>();
   useEffect(() => {
@@ -45,34 +47,25 @@ function placeholderOf(input: WorkflowInput): string {
 
 export function WorkflowCallForm({ node, set }: FormProps<'workflow'>): ReactNode {
   const { workflow: name } = node.data;
-  const callable = useCallable();
+  const callable = useCallableWorkflows();
   const callee = useCalled((called) => calledWorkflow(called, name));
   const results = Object.keys(callee?.results ?? {});
 
-  function choose(chosen = ''): void {
+  function chooseWorkflow(chosen = ''): void {
     set({ workflow: chosen });
-    // A step that still has its default name is named after the workflow. `set` used the same merge key, so both
-    // edits make one undo step.
-    applyEdit(
-      (workflow) => nameIfUnnamed(workflow, node, toName(chosen, ''), useView.getState().flowId),
-      `${node.id} workflow`,
-    );
+    // If no name can be made from the choice, this is empty, and the step keeps its name.
+    const stepName = toName(chosen, '');
+    const { flowId } = useView.getState();
+    // `set` used the same merge key, so both edits make one undo step.
+    const mergeKey = `${node.id} workflow`;
+    applyEdit((workflow) => nameIfUnnamed(workflow, node, stepName, flowId), mergeKey);
   }
 
   const hasNoOthers = callable && Object.keys(callable).length === 0;
+  const hint = hasNoOthers ? NO_OTHERS_HINT : callee?.description;
   return (
     <>
-      <ChoiceField
-        label="Workflow"
-        hint={
-          hasNoOthers
-            ? 'There is no other workflow yet. Select steps, and choose “Move into a workflow”.'
-            : callee?.description
-        }
-        choices={callable ?? {}}
-        value={name}
-        onChange={choose}
-      />
+      <ChoiceField label="Workflow" hint={hint} choices={callable ?? {}} value={name} onChange={chooseWorkflow} />
       {callee && (
         <Button icon={LogIn} className={styles.alone} onClick={() => openCalled(name)}>
           Open workflow
@@ -118,6 +111,7 @@ function CallInputs({ node, set, declared }: FormProps<'workflow'> & { declared:
           onChange={(text) => setInput(input.name, text || undefined)}
         />
       ))}
+      {/* An emptied field keeps its input here, since removing the input would remove the field too. */}
       {undeclared.map((input) => (
         <div key={input} className={styles.named}>
           <StepText label={input} rows={1} value={given.get(input)} onChange={(text) => setInput(input, text)} />

@@ -79,36 +79,41 @@ export default function ChangesPanel(): ReactNode {
   );
 }
 
+/** `earlier` is undefined if the workflow did not exist at the chosen revision. */
 function ChangeList({ earlier, earlierCalled }: { earlier?: Workflow; earlierCalled?: CalledWorkflows }): ReactNode {
   const workflow = useSettledWorkflow();
   const called = useCalled();
-  const { changes, moved } = useMemo(() => {
+  const { changes, moved: movedCount } = useMemo(() => {
     const before = { workflow: earlier ?? emptyVersionOf(workflow), called: earlierCalled ?? {} };
     return compareWithCalls(before, { workflow, called });
   }, [earlier, earlierCalled, workflow, called]);
-  const [shown, setShown] = useState(PAGE_SIZE);
+  const [shownCount, setShownCount] = useState(PAGE_SIZE);
+  // The canvas marks the changes for as long as this list is shown.
   useEffect(() => {
     useOverlay.setState({ comparison: earlier && { earlier, changes } });
     return () => useOverlay.setState({ comparison: undefined });
   }, [earlier, changes]);
 
-  const movedNote = moved > 0 && `${counted(moved, 'step')} moved.`;
-  if (changes.length === 0)
+  const movedNote = movedCount > 0 && `${counted(movedCount, 'step')} moved.`;
+  if (changes.length === 0) {
     return (
       <EmptyState icon={GitCompareArrows} title="No changes">
         {movedNote || 'The workflow is as it was then.'}
       </EmptyState>
     );
+  }
   return (
     <>
       {!earlier && <Callout>The workflow did not exist then, so all of it is new.</Callout>}
       <ul className={styles.list}>
-        {changes.slice(0, shown).map((change) => (
+        {changes.slice(0, shownCount).map((change) => (
           <ChangeRow key={keyOf(change)} change={change} earlier={earlier} />
         ))}
       </ul>
-      {changes.length > shown && (
-        <Button onClick={() => setShown(shown + PAGE_SIZE)}>Show more ({changes.length - shown} left)</Button>
+      {changes.length > shownCount && (
+        <Button onClick={() => setShownCount(shownCount + PAGE_SIZE)}>
+          Show more ({changes.length - shownCount} left)
+        </Button>
       )}
       {movedNote && <p className="note">{movedNote}</p>}
     </>
@@ -121,26 +126,27 @@ export const keyOf = ({ subject, flowId, nodeId, name, change, sensitive, called
 function subjectInWords({ subject, name }: Change): string {
   if (subject === 'step') return name;
   if (subject === 'settings') return 'Settings';
+  // This subject is a whole phrase, so quotes show where the check's name begins.
   if (subject === 'way around the required check') return `${subject} “${name}”`;
   return `${subject} ${name}`;
 }
 
 /** With `earlier`, the row offers to revert its step to that version. */
-export function ChangeRow(props: { change: Change; earlier?: Workflow }): ReactNode {
-  const { earlier } = props;
-  const { change, name, sensitive, details, nodeId, flowId, calledWorkflow } = props.change;
-  let title = subjectInWords(props.change);
-  if (calledWorkflow !== undefined) title += `, in the called workflow ${calledWorkflow}`;
+export function ChangeRow({ change, earlier }: { change: Change; earlier?: Workflow }): ReactNode {
+  const { change: kind, name, sensitive, details, nodeId, flowId, calledWorkflow } = change;
+  const subject = subjectInWords(change);
+  const title = calledWorkflow === undefined ? subject : `${subject}, in the called workflow ${calledWorkflow}`;
+  const isOnCanvas = nodeId !== undefined && kind !== 'removed';
   return (
     <li data-sensitive={sensitive || undefined}>
       <div className={styles.head}>
-        <Badge tone={TONES[change]}>{change}</Badge>
-        {nodeId === undefined || change === 'removed' ? (
-          <strong>{title}</strong>
-        ) : (
+        <Badge tone={TONES[kind]}>{kind}</Badge>
+        {isOnCanvas ? (
           <button type="button" onClick={() => revealNode(nodeId, flowId)}>
             {title}
           </button>
+        ) : (
+          <strong>{title}</strong>
         )}
         {sensitive && <Badge title="This changes what may run">Sensitive</Badge>}
         {earlier && nodeId !== undefined && (

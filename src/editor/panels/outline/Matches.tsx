@@ -1,5 +1,5 @@
 import type { ReactNode } from 'react';
-import type { Workflow } from '../../../workflow/document.ts';
+import type { FlowId, Workflow } from '../../../workflow/document.ts';
 import {
   envNamesAt,
   matchesIn,
@@ -13,7 +13,7 @@ import {
 } from '../../../workflow/edits/text.ts';
 import { allFlows } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
-import { titleOf } from '../../../workflow/node.ts';
+import { titleOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { applyAndNotify, useDocument } from '../../store/document.ts';
 import { openDialog, revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -22,7 +22,7 @@ import { labelOf, subFlowName } from './fields.ts';
 import styles from './Outline.module.css';
 
 const MAX_TEXTS = 100;
-const MAX_IN_TEXT = 5;
+const MAX_MATCHES_PER_TEXT = 5;
 const CONTEXT_LENGTH = 40;
 
 interface MatchingText {
@@ -31,7 +31,7 @@ interface MatchingText {
   text: string;
   ranges: [number, number][];
   show(): void;
-  replace(workflow: Workflow, by: string): Workflow;
+  replace(workflow: Workflow, replacement: string): Workflow;
 }
 
 function showOuterText({ nodeId, flowId, hookId }: OuterText): void {
@@ -48,22 +48,28 @@ function searchOuterTexts(workflow: Workflow, search: Search): MatchingText[] {
     text: field.text,
     show: () => showOuterText(field),
     ranges: matchesIn(field.text, search),
-    replace: (now: Workflow, by: string) => replaceInOuterText(now, field, search, by),
+    replace: (latest, replacement) => replaceInOuterText(latest, field, search, replacement),
   }));
+}
+
+function searchStep(workflow: Workflow, node: WorkflowNode, flowId: FlowId, search: Search): MatchingText[] {
+  return textFieldsOf(node).map((field) => {
+    const titleParts = [subFlowName(workflow, flowId), titleOf(node), labelOf(node, field)];
+    const place = { nodeId: node.id, flowId, field };
+    return {
+      key: [flowId, node.id, field.path].join(),
+      title: titleParts.filter(Boolean).join(' · '),
+      text: field.text,
+      show: () => revealNode(node.id, flowId),
+      ranges: matchesIn(field.text, search, envNamesAt(node, field.path)),
+      replace: (latest, replacement) => replaceInText(latest, place, search, replacement),
+    };
+  });
 }
 
 function searchStepTexts(workflow: Workflow, search: Search): MatchingText[] {
   return allFlows(workflow).flatMap(({ flow, flowId }) =>
-    nodesInOrder(flow).flatMap((node) =>
-      textFieldsOf(node).map((field) => ({
-        key: [flowId, node.id, field.path].join(),
-        title: [subFlowName(workflow, flowId), titleOf(node), labelOf(node, field)].filter(Boolean).join(' · '),
-        text: field.text,
-        show: () => revealNode(node.id, flowId),
-        ranges: matchesIn(field.text, search, envNamesAt(node, field.path)),
-        replace: (now: Workflow, by: string) => replaceInText(now, { nodeId: node.id, flowId, field }, search, by),
-      })),
-    ),
+    nodesInOrder(flow).flatMap((node) => searchStep(workflow, node, flowId, search)),
   );
 }
 
@@ -75,7 +81,7 @@ function findAll(workflow: Workflow, search: Search): MatchingText[] {
 const matchCount = (count: number): string => `${count.toLocaleString('en')} ${count === 1 ? 'match' : 'matches'}`;
 
 export interface SearchAndReplace extends Search {
-  by: string;
+  replacement: string;
 }
 
 export function Matches({
@@ -85,13 +91,13 @@ export function Matches({
   search: SearchAndReplace;
   onChange(search: SearchAndReplace): void;
 }): ReactNode {
-  const { by } = search;
+  const { replacement } = search;
   const workflow = useDocument((state) => state.workflow);
-  const found = findAll(workflow, search);
-  const count = found.reduce((sum, { ranges }) => sum + ranges.length, 0);
+  const texts = findAll(workflow, search);
+  const count = texts.reduce((sum, { ranges }) => sum + ranges.length, 0);
 
   function replaceAll(): void {
-    applyAndNotify(`Replaced ${matchCount(count)}`, (now) => replaceEverywhere(now, search, by));
+    applyAndNotify(`Replaced ${matchCount(count)}`, (latest) => replaceEverywhere(latest, search, replacement));
   }
 
   return (
@@ -100,8 +106,8 @@ export function Matches({
         <TextInput
           aria-label="Replace with"
           placeholder="Replace with"
-          value={by}
-          onChange={({ target }) => onChange({ ...search, by: target.value })}
+          value={replacement}
+          onChange={({ target }) => onChange({ ...search, replacement: target.value })}
         />
         <Button disabled={count === 0} onClick={replaceAll}>
           Replace all
@@ -116,10 +122,10 @@ export function Matches({
         </p>
       </div>
       <div className={styles.document}>
-        {found.slice(0, MAX_TEXTS).map((matching) => (
-          <MatchesInText key={matching.key} matching={matching} replacement={by} />
+        {texts.slice(0, MAX_TEXTS).map((matching) => (
+          <MatchesInText key={matching.key} matching={matching} replacement={replacement} />
         ))}
-        {found.length > MAX_TEXTS && (
+        {texts.length > MAX_TEXTS && (
           <p className="note">Only the first {MAX_TEXTS} texts are shown. Replace all covers the rest too.</p>
         )}
         <p className="note">
@@ -145,10 +151,10 @@ function MatchesInText({ matching, replacement }: { matching: MatchingText; repl
       <Button size="small" aria-label={`Replace in ${title}`} onClick={replace}>
         Replace
       </Button>
-      {ranges.slice(0, MAX_IN_TEXT).map(([from, to]) => (
+      {ranges.slice(0, MAX_MATCHES_PER_TEXT).map(([from, to]) => (
         <MatchInContext key={from} text={text} from={from} to={to} />
       ))}
-      {ranges.length > MAX_IN_TEXT && <p>And {ranges.length - MAX_IN_TEXT} more.</p>}
+      {ranges.length > MAX_MATCHES_PER_TEXT && <p>And {ranges.length - MAX_MATCHES_PER_TEXT} more.</p>}
     </div>
   );
 }

@@ -7,7 +7,7 @@ import styles from './Outline.module.css';
 import { Sections } from './Sections.tsx';
 
 export default function OutlinePanel(): ReactNode {
-  const [search, setSearch] = useState<SearchAndReplace>({ find: '', by: '', matchCase: false });
+  const [search, setSearch] = useState<SearchAndReplace>({ find: '', replacement: '', matchCase: false });
   return (
     <Panel title="Outline" flush onClose={() => showPanel(undefined)}>
       <div className={styles.find}>

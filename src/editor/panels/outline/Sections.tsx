@@ -40,8 +40,26 @@ interface Entry {
   number: number;
   /** The name of the sub-flow that begins here. */
   heading?: string;
-  /** Where it leads, unless that is simply the next step. */
-  next: string;
+  /** The lines under the step: when it runs, which sub-flow it runs, and where it leads. */
+  notes: string;
+}
+
+/** Describes each wire that leaves a step, as in "Yes → step 4". `numbers` has each step's number by its id. */
+function describeExits(flow: Flow, node: WorkflowNode, wires: Connection[], numbers: Map<string, number>): string[] {
+  function describeExit(port: Port, wire: Connection): string {
+    const rule = casesOf(node).find((choice) => choice.id === port.id)?.rule;
+    const leadsToEnd = isEnd(nodesById(flow).get(wire.to));
+    // A node that is not a step has no number.
+    const target = leadsToEnd ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
+    const note = wireLabel(wire);
+    const parts = [port.label, rule && `(${ruleInWords(rule)})`, '→', target, note && `(${note})`];
+    return parts.filter(Boolean).join(' ');
+  }
+
+  return portsOf(node).flatMap((port) => {
+    const wiresOfPort = wires.filter(({ fromPort }) => fromPort === port.id);
+    return wiresOfPort.map((wire) => describeExit(port, wire));
+  });
 }
 
 /** Lists the steps of one flow in running order. */
@@ -49,36 +67,21 @@ function entriesOfFlow(workflow: Workflow, flow: Flow, flowId: FlowId): Entry[] 
   const steps = nodesInOrder(flow).filter(isStep);
   const numbers = new Map(steps.map(({ id }, index) => [id, index + 1]));
   const wiresByStep = groupBy(flow.connections, ({ from }) => from);
-
-  function describeExit(node: WorkflowNode, port: Port, wire: Connection): string {
-    const rule = casesOf(node).find((choice) => choice.id === port.id)?.rule;
-    const leadsToEnd = isEnd(nodesById(flow).get(wire.to));
-    const target = leadsToEnd ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
-    const note = wireLabel(wire);
-    const parts = [port.label, rule && `(${ruleInWords(rule)})`, '→', target, note && `(${note})`];
-    return parts.filter(Boolean).join(' ');
-  }
-
-  function describeExits(node: WorkflowNode): string[] {
-    const wires = wiresByStep.get(node.id) ?? [];
-    return portsOf(node).flatMap((port) => {
-      const wiresOfPort = wires.filter(({ fromPort }) => fromPort === port.id);
-      return wiresOfPort.map((wire) => describeExit(node, port, wire));
-    });
-  }
-
   return steps.map((node, index) => {
     const number = index + 1;
-    const lines: string[] = [];
+    const notes: string[] = [];
     const onlyIf = onlyIfOf(node);
-    if (onlyIf) lines.push(`Only if ${onlyIfInWords(onlyIf)}`);
+    if (onlyIf) notes.push(`Only if ${onlyIfInWords(onlyIf)}`);
     const subFlow = subFlowName(workflow, subFlowIdOf(node));
-    if (subFlow) lines.push(`Runs the sub-flow ${subFlow}`);
-    const exits = describeExits(node);
-    const leadsToNextStep = exits.length === 1 && exits[0] === `→ step ${number + 1}`;
-    if (!leadsToNextStep) lines.push(...exits);
+    if (subFlow) notes.push(`Runs the sub-flow ${subFlow}`);
+
+    const exits = describeExits(flow, node, wiresByStep.get(node.id) ?? [], numbers);
+    // A single exit to the next step, with no label or rule, needs no note.
+    const isObviousExit = exits.length === 1 && exits[0] === `→ step ${number + 1}`;
+    if (!isObviousExit) notes.push(...exits);
+
     const heading = index === 0 ? subFlowName(workflow, flowId) : undefined;
-    return { nodeId: node.id, flowId, number, heading, next: lines.join('\n') };
+    return { nodeId: node.id, flowId, number, heading, notes: notes.join('\n') };
   });
 }
 
@@ -132,12 +135,46 @@ function showOnCanvas(nodeId: string, flowId: FlowId): void {
   useView.setState({ highlighted: new Set([nodeId]), reveal: { nodeId } });
 }
 
+interface StepTextsProps {
+  node: WorkflowNode;
+  fields: TextField[];
+  variables(): VariableOption[];
+  onChange(field: TextField): void;
+}
+
+function StepTexts({ node, fields, variables, onChange }: StepTextsProps): ReactNode {
+  // A step's only text has its label as a placeholder, and not above it.
+  const isOnlyText = fields.length === 1;
+  return fields.map((field) => {
+    const key = field.path.join();
+    const label = labelOf(node, field);
+    const isCommand = key === 'command';
+    const input = (
+      <VariableInput
+        key={key}
+        aria-label={label}
+        placeholder={isOnlyText ? label : undefined}
+        mono={isCommand}
+        value={field.text}
+        variables={isCommand ? undefined : variables}
+        onChange={(text) => onChange({ ...field, text })}
+      />
+    );
+    if (isOnlyText) return input;
+    return (
+      <Field key={key} label={label}>
+        {input}
+      </Field>
+    );
+  });
+}
+
 const Section = memo(function Section({
   nodeId,
   flowId,
   number,
   heading,
-  next,
+  notes,
   isSelected,
 }: Entry & { isSelected: boolean }): ReactNode {
   const node = useDocument(({ workflow }) => nodesById(findFlow(workflow, flowId) ?? workflow).get(nodeId));
@@ -147,16 +184,16 @@ const Section = memo(function Section({
     if (isSelected) section.current?.scrollIntoView({ block: 'nearest' });
   }, [isSelected]);
   if (!node) return null;
-  function set(field: TextField): void {
+  function editText(field: TextField): void {
     // Remember the field, so that `proseOf` keeps showing it if the user empties it.
     setEditedPath(field.path.join());
     // The user is making this change, so a trusted command or call stays trusted.
     markTypedByUser(nodeId);
-    applyEdit((workflow) => setText(workflow, nodeId, field, flowId), `${nodeId} ${field.path}`);
+    const mergeKey = `${nodeId} ${field.path}`;
+    applyEdit((workflow) => setText(workflow, nodeId, field, flowId), mergeKey);
   }
   const variables = (): VariableOption[] =>
     variableOptions(currentWorkflow(), flowOf(currentWorkflow(), flowId), nodeId);
-  const fields = proseOf(node, editedPath);
   return (
     <>
       {heading !== undefined && <h3>Sub-flow {heading}</h3>}
@@ -177,33 +214,12 @@ const Section = memo(function Section({
             aria-label="Title"
             placeholder={node.name}
             value={typeof node.data.label === 'string' ? node.data.label : ''}
-            onChange={({ target }) => set({ path: ['label'], text: target.value })}
+            onChange={({ target }) => editText({ path: ['label'], text: target.value })}
           />
           {node.disabled && <Badge>Disabled</Badge>}
         </div>
-        {fields.map((field) => {
-          const label = labelOf(node, field);
-          const isCommand = field.path.join() === 'command';
-          const input = (
-            <VariableInput
-              key={field.path.join()}
-              aria-label={label}
-              placeholder={fields.length === 1 ? label : undefined}
-              mono={isCommand}
-              value={field.text}
-              variables={isCommand ? undefined : variables}
-              onChange={(text) => set({ ...field, text })}
-            />
-          );
-          // A step's only text needs no label above it.
-          if (fields.length === 1) return input;
-          return (
-            <Field key={field.path.join()} label={label}>
-              {input}
-            </Field>
-          );
-        })}
-        {next && <p className={classes('note', styles.exits)}>{next}</p>}
+        <StepTexts node={node} fields={proseOf(node, editedPath)} variables={variables} onChange={editText} />
+        {notes && <p className={classes('note', styles.exits)}>{notes}</p>}
       </div>
     </>
   );

@@ -1,23 +1,32 @@
 import type { FlowId, Workflow } from '../../../workflow/document.ts';
 import { type TextField, textFieldsOf } from '../../../workflow/edits/text.ts';
+import type { Choice } from '../../../workflow/kinds/kind.ts';
 import { casesOf, choicesOf, type WorkflowNode } from '../../../workflow/node.ts';
 
 const isBranchLabel = (path: string[]): boolean => path[0] === 'branches' && path[2] === 'label';
 
+/** The branch or option that a text belongs to. Such a path has the index second, as in `branches.0.condition`. */
+const choiceAt = (node: WorkflowNode, path: string[]): Choice | undefined => choicesOf(node)[Number(path[1])];
+
+/** Whether the path leads to the condition of the "otherwise" branch, which is the one branch that is not a case. */
+function isOtherwiseCondition(node: WorkflowNode, path: string[]): boolean {
+  if (path.at(-1) !== 'condition') return false;
+  const branch = choiceAt(node, path);
+  const isCase = branch !== undefined && casesOf(node).includes(branch);
+  return !isCase;
+}
+
 /**
- * The text fields that the outline shows. It leaves out rules and branch labels, which it lists with the step's exits.
+ * The text fields that the outline shows. It leaves out the title, rules and branch labels, which it shows elsewhere.
  * It also leaves out the empty condition of an "otherwise" branch, unless the user is editing that field (`editedPath`).
  */
 export function proseOf(node: WorkflowNode, editedPath?: string): TextField[] {
-  const cases = casesOf(node);
   return textFieldsOf(node).filter(({ path, text }) => {
     const isShownElsewhere = path.join() === 'label' || path.includes('rule') || isBranchLabel(path);
     if (isShownElsewhere) return false;
-    const isEmptyCondition = text === '' && path.at(-1) === 'condition';
-    if (!isEmptyCondition || path.join() === editedPath) return true;
-    // `cases` holds every branch except the "otherwise" branch.
-    const branch = choicesOf(node)[Number(path[1])];
-    return cases.some((one) => one === branch);
+    if (path.join() === editedPath) return true;
+    const isEmptyOtherwise = text === '' && isOtherwiseCondition(node, path);
+    return !isEmptyOtherwise;
   });
 }
 
@@ -47,8 +56,10 @@ export function wordsOfKey(key: string): string {
 
 /** The label that the inspector gives a text field. A field that is not in `LABELS` is named after its key. */
 export function labelOf(node: WorkflowNode, { path }: TextField): string {
-  const listed = LABELS.get(`${node.type} ${path.join('.')}`) ?? LABELS.get(path.join('.'));
+  const dottedPath = path.join('.');
+  const listed = LABELS.get(`${node.type} ${dottedPath}`) ?? LABELS.get(dottedPath);
   if (listed) return listed;
+  // In this mode the agent writes a Codex step's prompt, and the step's text only guides it.
   const isGuidance = 'promptMode' in node.data && node.data.promptMode === 'ai-generated';
   if (isGuidance) return 'Guidance for the prompt';
   // A parameter, an environment variable or an input is labelled with the name that it has in the workflow.
@@ -56,7 +67,6 @@ export function labelOf(node: WorkflowNode, { path }: TextField): string {
   if (isNamedByAuthor) return path.slice(1).join('.');
   const lastKey = path.at(-1) ?? '';
   const label = path.includes('rule') ? 'Rule' : wordsOfKey(lastKey);
-  // The path of a text in a branch or an option has its index second, as in `branches.0.condition`.
-  const choice = choicesOf(node)[Number(path[1])];
+  const choice = choiceAt(node, path);
   return choice ? `${choice.label}: ${label}` : label;
 }

@@ -11,7 +11,8 @@ import { PluginHookCard } from './PluginHookCard.tsx';
 import styles from './Policy.module.css';
 import { showStep } from './use-review.ts';
 
-// The menu's value is `NEW_STEP`, or `AFTER` followed by a step's id.
+// The menu's value is `NO_CHOICE`, `NEW_STEP`, or `AFTER` followed by a step's id.
+const NO_CHOICE = '';
 const NEW_STEP = 'new';
 const AFTER = 'after ';
 
@@ -47,12 +48,21 @@ function StepLinks({ hooks }: { hooks: ReviewedPluginHook[] }): ReactNode {
   ));
 }
 
+/** Says why the place that the user chose in the menu could not be used. */
+function refusalOf(choice: string): string {
+  if (choice === NEW_STEP) return 'There is no place for a new step. First connect the start to an end.';
+  return 'The step that you chose no longer fits. Choose again.';
+}
+
 /** Asks where to put the hooks of a phase that no step has. */
 function Question({ phase, steps, answered }: PhaseQuestion): ReactNode {
   const { steps: stepsByPhase, addPhases } = useChoices();
-  const stepId = choiceFor(stepsByPhase, phase);
-  let value = addPhases.includes(phase) ? NEW_STEP : '';
-  if (stepId !== undefined) value = AFTER + stepId;
+
+  function currentChoice(): string {
+    const stepId = choiceFor(stepsByPhase, phase);
+    if (stepId !== undefined) return AFTER + stepId;
+    return addPhases.includes(phase) ? NEW_STEP : NO_CHOICE;
+  }
 
   function answer(choice: string): void {
     const chosenStepId = choice.startsWith(AFTER) ? choice.slice(AFTER.length) : undefined;
@@ -62,17 +72,15 @@ function Question({ phase, steps, answered }: PhaseQuestion): ReactNode {
     });
   }
 
+  const value = currentChoice();
   // The user has chosen a place, but the review still has the question as open, so it could not use that place.
-  const isRefused = value !== '' && !answered;
-  const error =
-    value === NEW_STEP
-      ? 'There is no place for a new step. First connect the start to an end.'
-      : 'The step that you chose no longer fits. Choose again.';
+  const isRefused = value !== NO_CHOICE && !answered;
+  const error = isRefused ? refusalOf(value) : undefined;
   return (
     <div className={answered ? undefined : styles.question}>
-      <Field label={`No step has the ${phase} phase. Where do these hooks go?`} error={isRefused ? error : undefined}>
+      <Field label={`No step has the ${phase} phase. Where do these hooks go?`} error={error}>
         <Select value={value} onChange={({ target }) => answer(target.value)}>
-          <option value="">Choose a place</option>
+          <option value={NO_CHOICE}>Choose a place</option>
           <option value={NEW_STEP}>Add the phase as a new step</option>
           {steps.map(({ id, title }) => (
             <option key={id} value={AFTER + id}>
