@@ -37,13 +37,14 @@ useRequestedFile.subscribe(({ file }) => navigate(file));
 
 /** Opens the link, the workflow or the home page that the address bar names. */
 export function navigateToCurrentAddress(): Promise<void> {
-  const { hash: link } = location;
-  if (backend.browser && link.startsWith(LINK_MARK)) return switchScreen(async () => ({ name: 'link', link }));
-  const file = new URLSearchParams(location.search).get('file') || undefined;
+  const { href, hash, search } = location;
+  const isLink = backend.browser !== undefined && hash.startsWith(LINK_MARK);
+  const file = new URLSearchParams(search).get('file') || undefined;
   const entry: { lastMove?: string } | null = history.state;
-  return switchScreen(() => {
+  return switchScreen(async () => {
     // Saving the workflow that was left may have put its file in the address bar.
-    history.replaceState(entry, '', addressOf(file));
+    history.replaceState(entry, '', isLink ? href : addressOf(file));
+    if (isLink) return { name: 'link', link: hash };
     return openScreen(file, entry?.lastMove);
   });
 }
