@@ -12,7 +12,7 @@ import { findSecretsInJson } from '../secrets/json.ts';
 import { type CalledWorkflows, calledWorkflow } from '../workflow/calls/called.ts';
 import { secretsPassedToCalls } from '../workflow/calls/secrets.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { finding, type Problem } from '../workflow/problem.ts';
+import { finding, type Problem, paramsOf } from '../workflow/problem.ts';
 import { projectSecretProblems, secretHider, secretsIn, secretsReportedBy } from '../workflow/secrets.ts';
 
 /** The secrets of the user's configs, sign-ins and environment, and those that are kept out of the project's workflows. */
@@ -49,9 +49,7 @@ export function notesOnWithheld(root: string, workflow: Workflow): string[] {
 /** The secrets that the validator cannot see: known values, and those in attached files, also in called workflows. */
 export function findProjectSecrets(root: string, workflow: Workflow): Problem[] {
   const called = readCalled(root, workflow);
-  // Secrets that are passed to a called workflow are left out, because the validator already reports them.
-  const passed = passedSecrets(workflow, called);
-  const known = knownSecrets(root).filter((value) => !passed.includes(value));
+  const known = knownSecrets(root);
   const problemsIn = (one: Workflow): Problem[] =>
     projectSecretProblems(one, readAttachments(root, one.attachments), known);
   const inCalled = Object.keys(called).flatMap((name) => {
@@ -61,7 +59,10 @@ export function findProjectSecrets(root: string, workflow: Workflow): Problem[] 
     const values = secretsReportedBy(problemsIn(restoreWithheld(callee)));
     return values.map((value) => finding('CALL_HAS_SECRET', { name, value }));
   });
-  return [...problemsIn(workflow), ...inCalled];
+  // Secrets that are passed to a called workflow are left out, because the validator already reports them.
+  const passed = new Set<string | undefined>(passedSecrets(workflow, called));
+  const own = problemsIn(workflow).filter((problem) => !passed.has(paramsOf(problem, 'SECRET_FOUND')?.value));
+  return [...own, ...inCalled];
 }
 
 /** Of files from outside that are to be copied into the project, leaves out those that hold a secret, and says so. */

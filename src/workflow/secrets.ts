@@ -92,7 +92,9 @@ export function withoutSecrets(problems: Problem[], found = problems): Problem[]
 
 /** Puts the secrets that the workflow alone shows, and those that are `passed` to its calls, before its `other` problems. */
 export function withSecretProblems(workflow: Workflow, passed: PlacedSecret[], other: Problem[]): Problem[] {
-  const found = problemsOf(workflow, [...secretsIn(workflow), ...passed]);
+  const own = secretsIn(workflow);
+  const ownValues = new Set(own.map(({ value }) => value));
+  const found = problemsOf(workflow, [...own, ...passed.filter(({ value }) => !ownValues.has(value))]);
   return withoutSecrets([...found, ...withheldProblems(workflow), ...other]);
 }
 

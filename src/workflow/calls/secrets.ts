@@ -17,14 +17,12 @@ function fixedInputsOf({ nodes }: Workflow): { text: string; path: JsonPath }[] 
   return inputs.filter(({ text }) => isDistinctive(text) && !wholeVariable(text));
 }
 
-/** The secrets in the inputs of a workflow's calls that the workflow alone does not show. */
+/** The secrets in the inputs of a workflow's calls, judged where the called workflows use them. */
 export function secretsPassedToCalls(workflow: Workflow, called: CalledWorkflows): PlacedSecret[] {
   const inputs = fixedInputsOf(workflow);
   if (inputs.length === 0) return [];
   const expanded = expandCalls(workflow, called);
   const secretsByValue = new Map(secretsIn(expanded).map((secret) => [secret.value, secret]));
-  // Those that the workflow alone shows are reported already.
-  for (const { value } of secretsIn(workflow)) secretsByValue.delete(value);
   const secrets = [...secretsByValue.values()].filter(({ value }) => isDistinctive(value));
   return inputs.flatMap(({ text, path }) =>
     secrets.filter(({ value }) => text.includes(value)).map((secret) => ({ ...secret, path })),
