@@ -196,6 +196,8 @@ export const RunPlanSchema = Type.Object({
   hooks: Type.Array(McpHook),
   /** The MCP tools that steps call, as Claude Code names them. One that ends in `*` stands for a whole server. */
   tools: Type.Optional(Texts),
+  /** The workflow's own results whose names suggest a secret. History masks the values of these variables. */
+  secretResults: Type.Optional(Type.Record(Type.String(), Type.String())),
   /** The attached files by name, as paths from the project's root. */
   files: Type.Optional(Type.Record(Type.String(), Type.String())),
 });

@@ -61,6 +61,10 @@ function maskJson(full: unknown, mask: (text: string) => string): unknown {
   });
 }
 
+/** Whether a value is, or lists, a text that is more than one ASCII word. */
+const holdsProse = (value: unknown): boolean =>
+  [value].flat().some((item) => typeof item === 'string' && /[^!-~]/.test(item));
+
 /**
  * Returns the run's latest values, each in an object of its own, until they exceed `MAX_SEARCHED` characters. Every
  * report searches them for secrets again, and searching all values would slow down a long run.
@@ -72,12 +76,14 @@ function latestOf(values: Values): Values[] {
     if (size > MAX_SEARCHED) break;
     const value = loaded(stored);
     size += JSON.stringify(value ?? null).length;
-    latest.push({ [path]: value });
+    // A step is named after what it does, so a sentence from `reset_password` must not be judged by that name.
+    const isSummary = !path.startsWith('inputs.') && holdsProse(value);
+    latest.push({ [isSummary ? 'summary' : path]: value });
   }
   return latest;
 }
 
-/** The values of password fields that contain spaces. `findSecretsInJson` misses these, as they look like sentences. */
+/** The values of password fields that contain spaces. `findSecretsInJson` misses those in a text that holds JSON. */
 function passphrasesIn(value: unknown): string[] {
   const found: string[] = [];
   mapTexts(parseIfJson(value), (text, { field = '' }) => {

@@ -24,7 +24,7 @@ export interface SecretSource {
 type Place = Omit<SecretSource, 'secretName'>;
 
 /** All that a plan passes on by name: to a command, a tool, a called workflow or its caller. */
-function namedTextsOf({ steps, hooks }: RunPlan): unknown[] {
+function namedTextsOf({ steps, hooks, secretResults }: RunPlan): unknown[] {
   const ofSteps = steps.flatMap((step) => [
     step.command?.env,
     step.direct?.call.arguments,
@@ -32,7 +32,7 @@ function namedTextsOf({ steps, hooks }: RunPlan): unknown[] {
     step.call?.secretInputs,
     step.returns?.results,
   ]);
-  return [...ofSteps, ...hooks.map(({ call }) => call.arguments)];
+  return [...ofSteps, ...hooks.map(({ call }) => call.arguments), secretResults];
 }
 
 /**
@@ -71,6 +71,14 @@ function secretFieldsOf(step: RunStep): SecretSource[] {
   });
 }
 
+/** The results that a called workflow returns at this step under a secret's name. A fixed text may be one too. */
+function secretResultsAt({ returns }: RunStep, plan: RunPlan): SecretSource[] {
+  const call = returns && plan.steps.find(({ id }) => id === returns.call);
+  if (!call) return [];
+  const names = Object.keys(returns.results).filter(isSecretName);
+  return names.map((name) => ({ secretName: name, valueName: `steps.${call.name}`, fields: [name], step: call }));
+}
+
 interface SecretVariable {
   variable: Variable;
   secretName: string;
@@ -92,7 +100,7 @@ function secretVariablesIn(text: string, field: string | undefined): SecretVaria
 }
 
 export function secretSourcesOf(plan: RunPlan): SecretSource[] {
-  const sources = plan.steps.flatMap(secretFieldsOf);
+  const sources = plan.steps.flatMap((step) => [...secretFieldsOf(step), ...secretResultsAt(step, plan)]);
   mapTexts(namedTextsOf(plan), (text, { field }) => {
     for (const { variable, secretName } of secretVariablesIn(text, field)) {
       sources.push(...placesOf(plan, variable).map((place) => ({ ...place, secretName })));

@@ -33,6 +33,10 @@ const VAGUE_NAME =
 const SHORT_NAME = /^-*(?:key|pass|auth|sig)$/i;
 /** What documentation writes in place of a password, as in `user:mypassword@host` or `user:DB_PASS@host`. */
 const SAMPLE_PASSWORD = /^(?:my|db)?_?(?:pass|passwd|password|pwd|token)$|^[A-Z_]+$/;
+/** What an author writes about a password, as in "the password from step 2". */
+const DESCRIPTION = /^(?:the|your) .*\b(?:password|passphrase|secret)\b/i;
+/** A longer text is a document, and may not fit in the regular expression that searches for its copies. */
+const MAX_PASSPHRASE_LENGTH = 10_000;
 /** A quick test that spares most texts the slower search for names. */
 const MAY_NAME_SECRET = /token|secret|p(?:ass|w|at\b)|credential|key|auth|cookie|sig|dsn|jwt|bearer/i;
 
@@ -94,11 +98,11 @@ function passwordsIn(text: string): FoundSecret[] {
     .map(({ password }) => ({ value: password, kind: 'a password', variable: 'PASSWORD' }));
 }
 
-/** Whether a field's whole value is a secret. In a field that is named like a password, even a plain word counts. */
+/** Whether a field's whole value is a secret. In a field that is named like a password, even plain words count. */
 function isSecretField(name: string, value: string): boolean {
   if (isNamedSecret(name, value.replace(/^(?:Bearer|Basic|token) /, ''))) return true;
-  if (!PASSWORD_NAME.test(name) || !/^[!-~]{6,}$/.test(value)) return false;
-  return !isPlaceholder(value) && !isPath(value) && !CODE.test(value);
+  if (!PASSWORD_NAME.test(name) || value.trim().length < 6 || value.length > MAX_PASSPHRASE_LENGTH) return false;
+  return !isPlaceholder(value) && !isPath(value) && !CODE.test(value) && !DESCRIPTION.test(value);
 }
 
 export interface SearchOptions {

@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { phased, projectWith, UI_TASK } from '../policy/support.ts';
 import { TOKENS } from '../secrets/support.ts';
+import { step, workflowOf } from '../support/workflows.ts';
 
 const TOKEN = TOKENS.github(1);
 const FILE = '.runsheet/workflows/sample.json';
@@ -35,4 +36,12 @@ it('pull keeps a token out of the workflow, and a second pull finds no conflict 
   expect(project.read(FILE)).toContain('Log in with runsheet-withheld-');
   expect(await project.run(['pull', FILE])).toMatchObject({ code: 0 });
   expect(project.read(exported)).toBe(skillWith(TOKEN));
+});
+
+it('a passphrase is kept out of a saved workflow, and the user is told', async () => {
+  const login = step('a', 'shell', { command: 'true', env: { DB_PASSWORD: 'blue moon rising' } });
+  const project = projectWith({ 'typed.json': workflowOf('start>a a>end', [login]) });
+  const { stderr } = await project.run(['migrate', 'typed.json', '-o', FILE]);
+  expect(project.readJson(FILE).nodes[1].data.env.DB_PASSWORD).toMatch(/^runsheet-withheld-\w+$/);
+  expect(stderr).toContain('"blue…" looks like the value of DB_PASSWORD, so it was kept out');
 });

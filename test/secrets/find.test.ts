@@ -129,3 +129,42 @@ test('two branches that each mark a value as not secret merge without a conflict
   expect(merge.conflicts).toEqual([]);
   expect(secretProblems(merge.workflow)).toEqual([]);
 });
+
+const withArguments = (parameterValues) =>
+  withStep('mcp', { serverId: 'db', toolName: 'open', mode: 'detailed', parameterValues });
+
+test.each([
+  ['an argument', (value) => withArguments({ login: { password: value } })],
+  ['an environment', (value) => withStep('shell', { command: 'ls', env: { KEY_PASSPHRASE: value } })],
+  [
+    'a default',
+    (value) => withStep('prompt', { prompt: 'Go.' }, { inputs: [{ name: 'db_password', default: value }] }),
+  ],
+  ['a result', (value) => withStep('prompt', { prompt: 'Go.' }, { results: { client_secret: value } })],
+])('a passphrase in %s stops the export, whatever its characters', (_place, workflowWith) => {
+  for (const value of ['blue moon rising', 'the blue moon', 'grüneWiese', 'trailing ']) {
+    expect(secretProblems(workflowWith(value))).toMatchObject([{ code: 'SECRET_FOUND', params: { value } }]);
+    expect(exportWorkflow(workflowWith(value)).files).toEqual([]);
+  }
+});
+
+test.each([
+  ['token', 'the token from step 2'],
+  ['password', 'The database password from step 2'],
+  ['password', 'word {{inputs.word}}'],
+  ['password', '        '],
+  ['password_policy', 'at least twelve letters'],
+])('an argument %s with the text "%s" is no secret', (name, text) => {
+  expect(secretProblems(withArguments({ [name]: text }))).toEqual([]);
+});
+
+test('a passphrase may have 10,000 characters, and a much longer text does not break validation', () => {
+  expect(secretProblems(withArguments({ secret: 'blue moon '.repeat(1000) }))).toHaveLength(1);
+  expect(secretProblems(withArguments({ secret: 'blue moon '.repeat(5000) }))).toEqual([]);
+});
+
+test("a secret that both a call's input and the called workflow show is reported once", () => {
+  const inner = withStep('prompt', { prompt: 'Use {{inputs.word}}.' }, { inputs: [{ name: 'word' }] });
+  const caller = withStep('workflow', { workflow: 'inner', inputs: { word: TOKEN } });
+  expect(validateWorkflow(caller, { inner }).filter(({ code }) => code === 'SECRET_FOUND')).toHaveLength(1);
+});

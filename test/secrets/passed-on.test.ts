@@ -179,3 +179,28 @@ it('a secret that a tool takes as a number is masked, and an error still names a
   expect(run.steps[1].call.parameters).toEqual({ a: '••••', b: 12345 });
   expect(run.steps[2].reason).toContain('{{inputs.db_password:number}} must be a number, but is "••••"');
 });
+
+it("a value that a workflow returns under a secret's name is masked, also when nothing calls it", async () => {
+  project.write('own.txt', `${SECRET}\n`);
+  const results = { api_token: '{{steps.get}}', host: '{{steps.host}}' };
+  const run = await runWithoutLeak(inRow([readFile('get'), shell('host', 'echo localhost')], { results }));
+  expect(run.steps.flatMap(({ output }) => output ?? [])).toEqual(['••••', 'localhost']);
+});
+
+it("a fixed word that a called workflow returns under a secret's name is masked where a step repeats it", async () => {
+  writeCalled('inner', [shell('idle', 'true')], { results: { api_token: 'swordfish', host: 'localhost' } });
+  const run = await runWithoutLeak(
+    inRow([call('get', 'inner'), echo('use', '{{steps.get.api_token}} {{steps.get.host}}')]),
+  );
+  expect(run.steps.at(-1).output).toBe('Got •••• localhost.');
+});
+
+it("a step's name masks a result of one word, and leaves a sentence readable", async () => {
+  const nodes = [
+    shell('db_password', 'echo swordfish'),
+    shell('reset_password', 'echo Sent the mail.'),
+    shell('check_password_policy', 'echo All rules hold.'),
+  ];
+  const run = await runWithoutLeak(inRow(nodes));
+  expect(run.steps.flatMap(({ output }) => output ?? [])).toEqual(['••••', 'Sent the mail.', 'All rules hold.']);
+});

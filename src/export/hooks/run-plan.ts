@@ -7,6 +7,7 @@ import {
   type RunPlan,
   type RunStep,
 } from '../../engine/plan.ts';
+import { secretTextsOf } from '../../workflow/calls/inputs.ts';
 import { defaultOf, type Workflow, type WorkflowInput } from '../../workflow/document.ts';
 import {
   callOf,
@@ -50,6 +51,7 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     alwaysSkipped: alwaysSkippedIn(workflow, plan),
     groups: Object.fromEntries(workflow.nodes.filter(isGroup).map((group) => [group.id, titleOf(group)])),
     byTitle: plan.byTitle || undefined,
+    secretResults: secretTextsOf(workflow.results),
     files,
   };
   return workflow.tracking ? runPlan : withoutNeedlessReports(runPlan);

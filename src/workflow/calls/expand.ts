@@ -8,7 +8,7 @@ import { isStart, isSuccessEnd, type NodeOf, portsOf, type WorkflowNode } from '
 import { withForeignAsText } from '../references.ts';
 import { groupBy } from '../values.ts';
 import { type CalledWorkflows, calledWorkflow, enabledCalls } from './called.ts';
-import { secretInputsOf } from './inputs.ts';
+import { secretTextsOf } from './inputs.ts';
 import { prefixedFor } from './prefix.ts';
 import { withCallResults } from './results.ts';
 import { obstacleToExpansion } from './size.ts';
@@ -91,7 +91,7 @@ function expansionOf(call: Call, callee: Workflow): Expansion {
     body: body.map(({ id }) => id),
     hookIds: hooks.map(({ id }) => id),
     instructions: callee.instructions,
-    secretInputs: secretInputsOf(call.data),
+    secretInputs: secretTextsOf(call.data.inputs),
   };
   // The call is kept without its `inputs`, because their texts have been filled into the called steps.
   const begin: Call = { ...call, data: { label: call.data.label, workflow: call.data.workflow, resolved } };

@@ -32,9 +32,9 @@ export function inputTextsOf({ inputs = {} }: WorkflowCall, callee: Workflow): I
   return texts;
 }
 
-/** The call's texts that pass a variable to an input with a secret's name. Undefined if it has none. */
-export function secretInputsOf({ inputs = {} }: WorkflowCall): Record<string, string> | undefined {
-  const secret = Object.entries(inputs).filter(([name, text]) => isSecretName(name) && findVariables(text).length > 0);
+/** Of a call's inputs or a workflow's results, those that pass a variable under a secret's name. Undefined if none do. */
+export function secretTextsOf(texts: Record<string, string> = {}): Record<string, string> | undefined {
+  const secret = Object.entries(texts).filter(([name, text]) => isSecretName(name) && findVariables(text).length > 0);
   return secret.length > 0 ? Object.fromEntries(secret) : undefined;
 }
 
