@@ -11,7 +11,7 @@ import { toggleAutoLayout } from '../commands/layout.ts';
 import { COMMANDS } from '../commands/registry.ts';
 import { resetZoom } from '../scene/camera.ts';
 import { applyAndNotify, useDocument, useIsReadOnly } from '../store/document.ts';
-import { openFlow, showEarlier, useFlow, useView } from '../store/view.ts';
+import { MAIN_FLOW_ID, openFlow, showEarlier, useFlow, useView } from '../store/view.ts';
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
 import styles from './Canvas.module.css';
@@ -66,7 +66,7 @@ function SubFlowBreadcrumb({ flowId }: { flowId: string }): ReactNode {
 
   return (
     <nav className={styles.breadcrumb} aria-label="Breadcrumb">
-      <Button variant="ghost" size="small" onClick={() => openFlow(undefined)}>
+      <Button variant="ghost" size="small" onClick={() => openFlow(MAIN_FLOW_ID)}>
         Main flow
       </Button>
       <ChevronRight />

@@ -26,7 +26,7 @@ import { fitAll, zoomBy } from '../scene/camera.ts';
 import { currentWorkflow } from '../store/document.ts';
 import { loadPart } from '../store/on-demand.tsx';
 import { shareUnlessSecret } from '../store/secrets.ts';
-import { currentFlow, openDialog, openFlow, type PanelName, showPanel, useView } from '../store/view.ts';
+import { currentFlow, MAIN_FLOW_ID, openDialog, openFlow, type PanelName, showPanel, useView } from '../store/view.ts';
 import { toastError } from '../ui/notices.ts';
 import { toggleTheme } from '../ui/theme.ts';
 import type { EditorCommand } from './command.ts';
@@ -101,7 +101,7 @@ export const VIEW_COMMANDS = {
     worksReadOnly: true,
     keys: ['u'],
     enabled: () => useView.getState().flowId !== undefined,
-    run: () => openFlow(undefined),
+    run: () => openFlow(MAIN_FLOW_ID),
   },
   zoomIn: {
     title: 'Zoom in',

@@ -156,7 +156,7 @@ function Failure({ server: { name, reason, stderr } }: Props): ReactNode {
 export const canRestart = (server: ServerInfo | undefined): boolean =>
   server?.transport === 'stdio' && server.status === 'available';
 
-export function restartServer(...names: string[]): void {
+export function restartServers(names: string[]): void {
   changeServers((servers) => Promise.all(names.map((name) => servers.restart({ name })))).then(
     reportRestarts,
     toastError,
@@ -177,7 +177,7 @@ export function RefreshButton({ name }: { name?: string }): ReactNode {
   function refresh(): void {
     const all = [...(useServers.getState().servers?.values() ?? [])];
     const running = all.filter((server) => canRestart(server) && (!name || server.name === name));
-    const action = { label: 'Restart', run: () => restartServer(...running.map((server) => server.name)) };
+    const action = { label: 'Restart', run: () => restartServers(running.map((server) => server.name)) };
     function report(): void {
       if (running.length > 0) toast('Refreshed. A local server whose code has changed needs a restart.', { action });
       else toast('Refreshed');

@@ -35,10 +35,12 @@ export interface ViewState {
   earlier?: Workflow;
 }
 
+export const MAIN_FLOW_ID: FlowId = undefined;
+
 const NONE: ReadonlySet<string> = new Set();
 const HIGHLIGHT_MS = 6000;
 const INITIAL_VIEW = {
-  flowId: undefined,
+  flowId: MAIN_FLOW_ID,
   selectedNodes: NONE,
   selectedWires: NONE,
   highlighted: NONE,
@@ -88,7 +90,7 @@ export function revealNode(stepId: string, flowId: FlowId): void {
   // The id of a step in a called workflow begins with the id of its call.
   const call = nodes.find((node) => isWorkflowCall(node) && stepId.startsWith(inCall(node.id, '')));
   const nodeId = call?.id ?? stepId;
-  openFlow(call ? undefined : flowId);
+  openFlow(call ? MAIN_FLOW_ID : flowId);
   useView.setState({ selectedNodes: new Set([nodeId]), selectedWires: NONE, reveal: { nodeId }, front: 'inspector' });
 }
 

@@ -11,7 +11,7 @@ import { nowAndOnFocus } from '../../backend/timing.ts';
 import { applyEdit, currentWorkflow } from '../../store/document.ts';
 import { useOverlay } from '../../store/overlay.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
-import { openFlow, useView } from '../../store/view.ts';
+import { MAIN_FLOW_ID, openFlow, useView } from '../../store/view.ts';
 import { counted } from '../../ui/format.ts';
 import { toast } from '../../ui/notices.ts';
 import { type Choices, clearAppliedInputs, useChoices } from './choices.ts';
@@ -40,7 +40,7 @@ function proposedHooksOf({ added, workflow }: Injection, current: Workflow): Mcp
 
 /** Scrolls to a step without selecting it, because the inspector would crowd the review. */
 export function showStep(nodeId: string): void {
-  openFlow(undefined);
+  openFlow(MAIN_FLOW_ID);
   useView.setState({ reveal: { nodeId } });
 }
 

@@ -17,7 +17,7 @@ import { focusPanel } from '../../commands/focus.ts';
 import { useCalled } from '../../store/called.ts';
 import { currentWorkflow } from '../../store/document.ts';
 import { drawRun, type StepProgress } from '../../store/overlay.ts';
-import { revealNode } from '../../store/view.ts';
+import { MAIN_FLOW_ID, revealNode } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
 import { counted } from '../../ui/format.ts';
@@ -147,7 +147,7 @@ function ItemList({ title, items }: { title: string; items: CoverageItem[] }): R
       <ul className={styles.uncovered} aria-label={title}>
         {items.slice(0, MAX_LISTED).map((item) => (
           <li key={`${item.key} ${item.branch}`}>
-            <button type="button" onClick={() => revealNode(item.nodeId, undefined)}>
+            <button type="button" onClick={() => revealNode(item.nodeId, MAIN_FLOW_ID)}>
               {describeItem(item)}
             </button>
           </li>

@@ -13,7 +13,7 @@ import { triggerInWords } from '../../../workflow/hooks.ts';
 import { focusInspector } from '../../commands/focus.ts';
 import { CommandText } from '../../kinds/CommandText.tsx';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
-import { revealNode } from '../../store/view.ts';
+import { MAIN_FLOW_ID, revealNode } from '../../store/view.ts';
 import { IconButton } from '../../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
 import { Disclosure, Field, TextInput } from '../../ui/Field.tsx';
@@ -174,7 +174,7 @@ function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingSte
   const isRecheck = simulation.state.progress.rechecking?.step === id;
   const showsVisitNumber = earlierVisits > 0 && !forEachRound && !isRecheck;
   function edit(): void {
-    revealNode(id, undefined);
+    revealNode(id, MAIN_FLOW_ID);
     focusInspector();
   }
   return (

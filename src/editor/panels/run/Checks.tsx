@@ -16,7 +16,7 @@ import { trustCommand, useCommandTrust } from '../../store/command-trust.ts';
 import { useDocument } from '../../store/document.ts';
 import { useExpanded } from '../../store/expanded.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
-import { revealNode, showPanel } from '../../store/view.ts';
+import { MAIN_FLOW_ID, revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout, Spinner } from '../../ui/Feedback.tsx';
 import styles from './Run.module.css';
@@ -106,7 +106,7 @@ function remedyOf(problem: LaunchProblem, workflow: Workflow): { label: string; 
   if (code.startsWith('EXPORT_SERVER_')) return { label: 'Open Servers', open: () => showPanel('servers') };
   // A called workflow's steps and hooks are not in this document, so the step that calls it stands for them.
   const callId = callIdOf(nodeId ?? hookId, workflow);
-  if (callId !== undefined) return { label: 'Show the step', open: () => revealNode(callId, undefined) };
+  if (callId !== undefined) return { label: 'Show the step', open: () => revealNode(callId, MAIN_FLOW_ID) };
   if (hookId !== undefined) return { label: 'Open Hooks', open: () => showPanel('hooks') };
   if (nodeId !== undefined) return { label: 'Show the step', open: () => revealNode(nodeId, flowId) };
   return undefined;

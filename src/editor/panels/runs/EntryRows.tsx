@@ -7,7 +7,7 @@ import { durationInWords, stepFacts } from '../../../workflow/run-status.ts';
 import { countInBrief, tokenCount, tokensInFull } from '../../../workflow/tokens.ts';
 import { backend } from '../../backend/backend.ts';
 import { currentWorkflow } from '../../store/document.ts';
-import { revealNode, useView } from '../../store/view.ts';
+import { MAIN_FLOW_ID, revealNode, useView } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../../ui/Feedback.tsx';
 import { PageContext } from './page-facts.ts';
@@ -37,7 +37,7 @@ export function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>
   const isOnCanvas = nodesById(earlier ?? currentWorkflow()).has(nodeId);
   if (!isOnCanvas) return <span className={styles.title}>{title}</span>;
   // Selecting a step would switch the canvas back to the current workflow, so on an earlier revision only scroll.
-  const reveal = (): void => (earlier ? useView.setState({ reveal: { nodeId } }) : revealNode(nodeId, undefined));
+  const reveal = (): void => (earlier ? useView.setState({ reveal: { nodeId } }) : revealNode(nodeId, MAIN_FLOW_ID));
   return (
     <button type="button" className={styles.title} onClick={reveal}>
       {title}

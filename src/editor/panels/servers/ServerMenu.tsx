@@ -5,7 +5,7 @@ import type { ActionUse } from '../../../workflow/mcp/uses.ts';
 import { localApp } from '../../backend/backend.ts';
 import { AddServerDialog } from '../../servers/AddServerDialog.tsx';
 import { usesText } from '../../servers/display.ts';
-import { canRestart, restartServer } from '../../servers/ServerRemedy.tsx';
+import { canRestart, restartServers } from '../../servers/ServerRemedy.tsx';
 import { changeServers } from '../../servers/store.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Menu, MenuItem } from '../../ui/Menu.tsx';
@@ -26,7 +26,7 @@ export function ServerMenu({ server, uses }: Props): ReactNode {
     <>
       <Menu trigger={<Button variant="ghost" size="small" icon={Ellipsis} aria-label={`Actions for ${name}`} />}>
         {canRestart(server) && (
-          <MenuItem icon={RotateCcw} onSelect={() => restartServer(name)}>
+          <MenuItem icon={RotateCcw} onSelect={() => restartServers([name])}>
             Restart
           </MenuItem>
         )}
