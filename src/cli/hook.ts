@@ -66,7 +66,7 @@ async function handle([eventName = '', ...flags]: string[]): Promise<void> {
   // An export with `--json`, a plugin and the hooks from `runsheet setup` also call us after each report, so a hook can
   // submit the report. An export of format 1.3.0 lacks the flag, and does not.
   const runsAfterReports = words.includes('--json') || !name;
-  const answer = await answerHook({ eventName, agentId, workflow: name, relays: runsAfterReports }, input);
+  const answer = await answerHook({ eventName, agentId, workflow: name, runsAfterReports }, input);
   if (answer) print(JSON.stringify(answer));
 }
 

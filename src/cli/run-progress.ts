@@ -1,5 +1,7 @@
 // What `runsheet run` prints while nobody talks to an agent.
+
 import type { HookExecution, RunRecord, StepReport } from '../engine/record.ts';
+import { lastEntryNumber } from '../engine/run.ts';
 import type { LaunchEntry } from '../runs/launch/types.ts';
 import { costInWords, durationInWords, endingOf, lengthOf, stepFacts } from '../workflow/run-status.ts';
 import { groupBy } from '../workflow/values.ts';
@@ -14,7 +16,9 @@ const isWork = ({ number }: StepReport): boolean => number !== 1;
  * indent alone is not enough, because GitHub ignores it.
  */
 const QUOTE_PREFIX = '  | ';
-const quoted = (text: string): string => text.replace(/^/gm, QUOTE_PREFIX);
+const LINE_BREAK = /[\n\r\u2028\u2029]/g;
+const withLaterLinesQuoted = (text: string): string => text.replace(LINE_BREAK, `$&${QUOTE_PREFIX}`);
+const quoted = (text: string): string => QUOTE_PREFIX + withLaterLinesQuoted(text);
 
 function stepLines(step: StepReport): string[] {
   const { title, failed, branch, reason, output } = step;
@@ -33,7 +37,7 @@ function hookLine({ status, name, error }: HookExecution): string {
   const heading = `${status}: the hook ${name}`;
   if (!error) return heading;
   // The error's first line follows the heading, so it needs no prefix.
-  return `${heading}. ${quoted(error).slice(QUOTE_PREFIX.length)}`;
+  return `${heading}. ${withLaterLinesQuoted(error)}`;
 }
 
 /**
@@ -47,7 +51,7 @@ export function progressReader(): (record: RunRecord) => string[] {
     const isFirstCall = lastStep === undefined;
     const steps = record.steps.filter((step) => isWork(step) && (step.number ?? 0) > (lastStep ?? 0));
     const hooks = record.hooks.filter((hook) => isFinished(hook) && !shownHooks.has(hook.number));
-    lastStep = record.steps.at(-1)?.number ?? 0;
+    lastStep = lastEntryNumber(record);
     for (const { number } of hooks) shownHooks.add(number);
     return isFirstCall ? [] : [...steps.flatMap(stepLines), ...hooks.map(hookLine)];
   };

@@ -6,7 +6,15 @@ import { currentItem, isFirstItem, isWithinItem } from './for-each.ts';
 import { allTargetsOf, exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
 import { type CommandKey, contextOf, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
-import { catchingCall, enclosingRound, enclosingRounds, type RunDraft, stepNumberOf, stepOf } from './run.ts';
+import {
+  catchingCall,
+  enclosingRound,
+  enclosingRounds,
+  type RunDraft,
+  stepNumberOf,
+  stepOf,
+  takesAnyItem,
+} from './run.ts';
 import { hooksOn } from './steps.ts';
 
 /**
@@ -38,7 +46,7 @@ function needsFreshChecks(run: RunDraft, step: RunStep): boolean {
   if (isAction(step) || firesEndHooks(run, step)) return true;
   // The agent is given all items of a parallel for-each together, so the run can wait only before the first item.
   const round = enclosingRound(run, step.id);
-  const isUnderWay = round?.isOpen === true && !isFirstItem(round);
+  const isUnderWay = round !== undefined && takesAnyItem(round) && !isFirstItem(round);
   return !isUnderWay && leadsToAction(run, step);
 }
 

@@ -16,7 +16,7 @@ import { NO_TASKS } from './tasks.ts';
 import { lookupIn, valueOfText } from './variables.ts';
 
 /** Begins a call. The loop counts and results that its steps have from an earlier visit are cleared first. */
-export function beginCall(run: RunDraft, step: RunStep, { body }: RunCall): Task[] {
+export function beginCall(run: RunDraft, step: RunStep, { body }: RunCall): readonly Task[] {
   // An action that will be skipped keeps its earlier result, because later steps need it.
   const doneActions = stepsOf(run.plan, body).filter((one) => willSkipAction(run, one));
   const kept = doneActions.flatMap(resultNamesOf).map((name) => [name, run.values[name]]);
@@ -45,7 +45,7 @@ function resultsOf(run: RunDraft, { results }: RunReturn): Record<string, unknow
 }
 
 /** The called steps have all ended. The call is done, unless one of its required commands has not passed. */
-export function endCall(run: RunDraft, end: RunStep, returns: RunReturn): Task[] {
+export function endCall(run: RunDraft, end: RunStep, returns: RunReturn): readonly Task[] {
   const call = stepOf(run.plan, returns.call);
   if (!call?.call) return NO_TASKS;
   const failure = failIfCommandUnpassed(run, call, call.call);
@@ -61,7 +61,7 @@ export function endCall(run: RunDraft, end: RunStep, returns: RunReturn): Task[]
 }
 
 /** Fails the call, or the run, if a required command in the call has failed and not passed since. Otherwise undefined. */
-function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall): Task[] | undefined {
+function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall): readonly Task[] | undefined {
   const item = currentItem(run, call);
   const unpassed = run.progress.unpassed?.find(
     (one) => body.includes(one.step) && (!item || isWithinItem(one.item, item)),
@@ -107,7 +107,7 @@ export function failCall(
   call: RunStep,
   { reason, output }: { reason: string; output?: string },
   later: Task[],
-): Task[] {
+): readonly Task[] {
   const body = new Set(call.call?.body);
   const isEndOfCall = (id: string): boolean => stepOf(run.plan, id)?.returns?.call === call.id;
   const isOutside = (id: string): boolean => !body.has(id) && !isEndOfCall(id);

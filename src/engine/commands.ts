@@ -53,7 +53,7 @@ export function dueCommands(run: PlannedRun): CommandOrder[] {
 }
 
 /** Fills in the command's environment and marks it as due. A variable with no value fails the run. */
-export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunCommand): Task[] {
+export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunCommand): readonly Task[] {
   const lookup = lookupIn(run);
   try {
     const filled = Object.entries(env).map(([name, text]) => [name, fillText(text, lookup)]);
@@ -66,7 +66,7 @@ export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunComm
 }
 
 /** Orders a check again, with the values that it passed with. If it may not run again, the run fails. */
-export function orderRecheck(run: RunDraft, pass: Pass): Task[] | undefined {
+export function orderRecheck(run: RunDraft, pass: Pass): readonly Task[] | undefined {
   const step = stepOf(run.plan, pass.step);
   if (!step) return undefined;
   const refusal = recheckRefusal(run, pass);
@@ -114,7 +114,7 @@ function storeErrorOutput(run: RunDraft, { name }: RunStep, { stderr, exitCode }
 /**
  * Ends a command, whose outcome alone chooses the next step. The outcome of a command that is no longer due is ignored.
  */
-export function endCommand(run: RunDraft, number: number, outcome: CommandOutcome): Task[] {
+export function endCommand(run: RunDraft, number: number, outcome: CommandOutcome): readonly Task[] {
   const { progress } = run;
   const step = dueCommands(run).find((order) => order.number === number)?.step;
   if (!step) return NO_TASKS;
@@ -163,7 +163,7 @@ function recheckResultOf(run: RunDraft, step: RunStep, pass: Pass | undefined, o
 }
 
 /** A recheck that passes leaves the run where it is. One that fails takes the check's failure path, if it can. */
-function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: CommandOutcome): Task[] {
+function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: CommandOutcome): readonly Task[] {
   const { progress } = run;
   // The check may have first run in a for-each, for an item that has since finished.
   const round = contextOf(run, key).bookmark?.rounds.at(-1);

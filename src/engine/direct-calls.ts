@@ -27,7 +27,7 @@ export function directStepOf(run: RunDraft, task: Task | undefined): RunStep | u
   return step;
 }
 
-function replaceFirstTask(queue: Queue, tasks: Task[]): void {
+function replaceFirstTask(queue: Queue, tasks: readonly Task[]): void {
   queue.tasks = [...tasks, ...queue.tasks.slice(1)];
 }
 
@@ -55,7 +55,7 @@ export function beginDirectCall(run: RunDraft, queue: Queue, step: RunStep, dire
 }
 
 /** Fails the step. The reason also becomes its result, so that the steps on its failure path can read it. */
-const failDirectStep = (run: RunDraft, step: RunStep, result: StepResult, reason: string): Task[] =>
+const failDirectStep = (run: RunDraft, step: RunStep, result: StepResult, reason: string): readonly Task[] =>
   failStep(run, step, { ...result, reason, value: reason });
 
 function resultOf({ outputs }: RunStep, outcome: DirectCallOutcome): Pick<StepResult, 'value' | 'output'> {
@@ -68,7 +68,7 @@ function resultOf({ outputs }: RunStep, outcome: DirectCallOutcome): Pick<StepRe
 }
 
 /** Finishes the step, or fails it if the call has failed or its result lacks the step's fields. */
-function tasksAfterCall(run: RunDraft, step: RunStep, ending: StepResult, outcome: DirectCallOutcome): Task[] {
+function tasksAfterCall(run: RunDraft, step: RunStep, ending: StepResult, outcome: DirectCallOutcome): readonly Task[] {
   if (outcome.status !== 'passed') return failDirectStep(run, step, ending, outcome.error ?? '');
   let result: StepResult;
   try {

@@ -44,7 +44,7 @@ export function reasonAtEnd(run: RunDraft, end: RunStep, message: string): strin
 }
 
 /** Fails the run at an end. Returns the tasks with which a resumed run makes the last decision again. */
-export function failAtEnd(run: RunDraft, end: RunStep, reason: string): Task[] {
+export function failAtEnd(run: RunDraft, end: RunStep, reason: string): readonly Task[] {
   const { progress } = run;
   const decision = progress.decidedBy?.[end.id];
   if (decision === undefined) {

@@ -122,4 +122,4 @@ export type InternalEvent =
   | { type: 'endTurn' };
 
 /** A handler returns the events that follow from its own. It returns this if none do. */
-export const NO_EVENTS: InternalEvent[] = [];
+export const NO_EVENTS: readonly InternalEvent[] = [];

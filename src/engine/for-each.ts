@@ -11,7 +11,7 @@ import { allTargetsOf, loopKey, type RunForEach, type RunStep } from './plan.ts'
 import type { ForEachRound } from './progress.ts';
 import { parseItems } from './results.ts';
 import { evaluateRule } from './rules.ts';
-import { enclosingRounds, itemPosition, type PlannedRun, type RunDraft, stepOf, stepsOf } from './run.ts';
+import { enclosingRounds, itemPosition, type PlannedRun, type RunDraft, stepOf, stepsOf, takesAnyItem } from './run.ts';
 import { addToHistory, completeStep, failStep, hooksOn, type StepResult, storeResult, waitForReport } from './steps.ts';
 import type { Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
@@ -65,7 +65,7 @@ export function redoItems(run: RunDraft, step: string, items: number[]): Task {
  * Begins a for-each. It starts at once if `redoItems` has chosen items to repeat, or if the list is in a variable.
  * Otherwise it waits for the agent to report the list.
  */
-export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach): Task[] {
+export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach): readonly Task[] {
   const redo = listOf(run.values[redoListName(step.id)]).map(Number);
   if (redo.length > 0) {
     run.values = patched(run.values, { [redoListName(step.id)]: undefined });
@@ -82,7 +82,7 @@ export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach)
 }
 
 /** Stores the list of a for-each and starts its first item. A list that is longer than the limit fails the step. */
-export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: StepResult['by']): Task[] {
+export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: StepResult['by']): readonly Task[] {
   const { forEach } = step;
   if (forEach && items.length > forEach.maxItems) {
     const reason = `It has ${items.length} items, but its limit is ${forEach.maxItems}. No item was started. Shorten the list, or raise the step's limit.`;
@@ -132,7 +132,7 @@ function skipIfRuledOut(run: RunDraft, step: RunStep, item: number): boolean {
 /**
  * Starts the first item. `left` has the indexes of the items to do, and `skipped` says how many a rule has left out.
  */
-function firstRound(run: RunDraft, step: RunStep, left: number[], skipped?: number): Task[] {
+function firstRound(run: RunDraft, step: RunStep, left: number[], skipped?: number): readonly Task[] {
   const { id, forEach } = step;
   // Inside an outer loop, the for-each may already be marked as done.
   run.record.done = run.record.done.filter((other) => other !== id);
@@ -146,7 +146,7 @@ function setRound({ progress }: RunDraft, round: ForEachRound): void {
 }
 
 /** Starts the body for the next item. When no item is left, the run continues after the for-each. */
-function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): Task[] {
+function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): readonly Task[] {
   const { record } = run;
   const [item, ...left] = round.left;
   const itemsReached = round.count - left.length;
@@ -213,7 +213,7 @@ function storeItemLists(run: RunDraft, { id, name }: RunStep): void {
  * Finishes the current item of a for-each whose body has no active step. The next item starts only if a path has led
  * back to the for-each. Returns undefined if every body is still busy.
  */
-export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefined {
+export function endIdleRound(run: RunDraft, active: string[]): readonly Task[] | undefined {
   for (const round of run.progress.rounds ?? []) {
     const step = stepOf(run.plan, round.step);
     const body = step?.forEach?.body ?? [];
@@ -223,7 +223,7 @@ export function endIdleRound(run: RunDraft, active: string[]): Task[] | undefine
 }
 
 /** Stores the current item's result. Then starts the next item, or closes the for-each if no path has led back to it. */
-function endRound(run: RunDraft, step: RunStep, round: ForEachRound): Task[] {
+function endRound(run: RunDraft, step: RunStep, round: ForEachRound): readonly Task[] {
   const { progress } = run;
   const body = step.forEach?.body ?? [];
   // With an empty body, the wire leads from the for-each straight back to it.
@@ -246,9 +246,9 @@ export function isFirstItem({ left, count, skipped = 0 }: ForEachRound): boolean
 }
 
 /** The hooks before a step. The items of a parallel for-each begin together, so all of theirs fire before the first. */
-export function hooksBefore(run: RunDraft, { id }: RunStep, round: ForEachRound | undefined): Task[] {
+export function hooksBefore(run: RunDraft, { id }: RunStep, round: ForEachRound | undefined): readonly Task[] {
   const hooks = hooksOn(run, 'beforeStep', id);
-  if (!round?.isOpen || hooks.length === 0) return hooks;
+  if (!round || !takesAnyItem(round) || hooks.length === 0) return hooks;
   if (!isFirstItem(round)) return NO_TASKS;
   const selectItem = (item: number): Task => ({ do: 'item', nodeId: round.step, item });
   const hooksOfAllItems = [round.item, ...round.left].flatMap((item) => [selectItem(item), ...hooks]);
@@ -263,7 +263,7 @@ export function hooksBefore(run: RunDraft, { id }: RunStep, round: ForEachRound 
 export function switchToItem(run: RunDraft, round: ForEachRound | undefined, item: number): boolean {
   if (round?.item === item) return true;
   const step = round && stepOf(run.plan, round.step);
-  if (!step || !round.isOpen || !round.left.includes(item)) return false;
+  if (!step || !takesAnyItem(round) || !round.left.includes(item)) return false;
   // The item that was current has not been reported, so it goes back among those that are left.
   const left = [round.item, ...round.left].filter((other) => other !== item).sort((a, b) => a - b);
   setRound(run, { ...round, left });

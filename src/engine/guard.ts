@@ -21,7 +21,7 @@ export function handlePrompt({ record, progress }: RunDraft, { isFromUser }: { i
 }
 
 /** Decides whether the agent is pausing or stopping early. An early stop skips the optional hooks that are waiting. */
-export function classifyStop(run: RunDraft, stop: StopRequest): InternalEvent[] {
+export function classifyStop(run: RunDraft, stop: StopRequest): readonly InternalEvent[] {
   const { endsInQuestion, hasQuestion, isRepeated, awaitsTask, isFinal } = stop;
   // Agents often end with a question out of habit. So it counts only if the step asks the user, or after a refusal.
   const asksStepQuestion = hasQuestion && reportableSteps(run).some(({ asksUser }) => asksUser);

@@ -62,6 +62,9 @@ function onlyExitOf({ plan }: PlannedRun, step: RunStep): RunExit | undefined {
   return exits.length === 1 ? exits[0] : undefined;
 }
 
+/** The key of the loop whose limit has failed the run, if that is why it failed. */
+export const loopAtLimit = ({ progress }: Pick<PlannedRun, 'progress'>): string | undefined => progress.spent;
+
 export const limitReason = ({ from, target }: ReachedLimit): string =>
   `The loop from "${from.title}" has reached its limit of ${target.maxIterations}.`;
 

@@ -19,13 +19,13 @@ import type { Task } from './tasks.ts';
 import { lookupIn } from './variables.ts';
 
 /** The tasks that begin a step whatever its `onlyIf` says: the hooks before it, and then the step. */
-export const tasksToBegin = (run: RunDraft, step: RunStep): Task[] => [
+export const tasksToBegin = (run: RunDraft, step: RunStep): readonly Task[] => [
   ...hooksBefore(run, step, enclosingRound(run, step.id)),
   { do: 'begin', nodeId: step.id },
 ];
 
 /** The run continues as after a success, but the step's own hooks do not fire and it has no result. */
-export function skipStep(run: RunDraft, step: RunStep, result: StepResult): Task[] {
+export function skipStep(run: RunDraft, step: RunStep, result: StepResult): readonly Task[] {
   forgetUnjudged(run, step);
   addToHistory(run, step, { ...result, skipped: true });
   storeResult(run, step, undefined);
@@ -36,7 +36,7 @@ export function skipStep(run: RunDraft, step: RunStep, result: StepResult): Task
 }
 
 /** Skips or begins a step that the run has reached, or waits for the agent to judge its condition. */
-export function checkOnlyIf(run: RunDraft, step: RunStep): Task[] {
+export function checkOnlyIf(run: RunDraft, step: RunStep): readonly Task[] {
   const { rule, judgedFirst } = step.onlyIf ?? {};
   if (judgedFirst) {
     run.progress.unjudged = including(run.progress.unjudged ?? [], step.id);
@@ -62,7 +62,7 @@ function forgetUnjudged({ progress }: RunDraft, { id }: RunStep): void {
 }
 
 /** The agent has said that the step's condition holds. */
-export function beginJudgedStep(run: RunDraft, step: RunStep): Task[] {
+export function beginJudgedStep(run: RunDraft, step: RunStep): readonly Task[] {
   forgetUnjudged(run, step);
   unmarkStepCurrent(run, step);
   return tasksToBegin(run, step);

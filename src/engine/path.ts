@@ -22,7 +22,7 @@ import { leaveStep } from './wires.ts';
  * Does one task that moves the run along the workflow, and returns the queue's remaining tasks. `later` are the tasks
  * behind this one. If the run fails, the result includes the task with which a resumed run tries again.
  */
-export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later: Task[]): Task[] {
+export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later: Task[]): readonly Task[] {
   if (!('nodeId' in task)) {
     if (task.do === 'finish') return finishRun(run);
     // The run advances only when no other task is left.
@@ -46,7 +46,7 @@ export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later:
   }
 }
 
-function finishRun(run: RunDraft): Task[] {
+function finishRun(run: RunDraft): readonly Task[] {
   // A hook on the workflow's end may have changed files, and so may the user before a resume.
   const recheckTasks = recheckIfStale(run);
   if (recheckTasks) return recheckTasks;
@@ -55,14 +55,14 @@ function finishRun(run: RunDraft): Task[] {
 }
 
 /** Begins the step, unless it must first wait for stale checks to run again. */
-function runBeginTask(run: RunDraft, step: RunStep, later: Task[]): Task[] {
+function runBeginTask(run: RunDraft, step: RunStep, later: Task[]): readonly Task[] {
   if (!mustWaitForChecks(run, step)) return [...beginStep(run, step), ...later];
   run.progress.waitingActions = including(run.progress.waitingActions ?? [], step.id);
   return [...later, { do: 'advance' }];
 }
 
 /** Follows the wires from a port. A failing end or a loop's limit fails the call around the step instead, or the run. */
-function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, later: Task[]): Task[] {
+function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, later: Task[]): readonly Task[] {
   if (step.fails) {
     const reason = reasonAtEnd(run, step, step.fails.message);
     const call = catchingCall(run.plan, step.id);
@@ -77,7 +77,7 @@ function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, la
   return [{ do: 'leave', nodeId: step.id, port }, ...later];
 }
 
-function beginStep(run: RunDraft, step: RunStep): Task[] {
+function beginStep(run: RunDraft, step: RunStep): readonly Task[] {
   // An end has no work, so it needs no report.
   if (isEnd(step)) return completeStep(run, step);
   if (willSkipAction(run, step)) return skipAction(run, step);
@@ -91,7 +91,7 @@ function beginStep(run: RunDraft, step: RunStep): Task[] {
 }
 
 /** Takes the first branch whose rule holds, or else the one that has none. */
-function decideByRules(run: RunDraft, step: RunStep): Task[] {
+function decideByRules(run: RunDraft, step: RunStep): readonly Task[] {
   const evaluate = ruleEvaluator(lookupIn(run), run.environment.redact);
   const facts = new Set<string>();
   function holds({ rule }: RunExit): boolean {
@@ -112,7 +112,7 @@ function decideByRules(run: RunDraft, step: RunStep): Task[] {
 }
 
 /** Closes the groups and rounds that have been left, then begins the steps that are ready. With none left, the run finishes. */
-function advance(run: RunDraft): Task[] {
+function advance(run: RunDraft): readonly Task[] {
   const { record, progress } = run;
   if (progress.waitingActions) return recheckBeforeActions(run, progress.waitingActions);
   const openForEaches = progress.rounds?.map(({ step }) => step) ?? [];
@@ -135,7 +135,7 @@ function firstFinishedGroup(run: RunDraft, active: string[]): string | undefined
 }
 
 /** Orders the next stale check. With none left, the actions begin. */
-function recheckBeforeActions(run: RunDraft, actions: string[]): Task[] {
+function recheckBeforeActions(run: RunDraft, actions: string[]): readonly Task[] {
   // A command that is due may change files. The run advances again when it ends.
   if (dueCommands(run).length > 0) return NO_TASKS;
   const stale = actions.map((id) => checkBeforeAction(run, id)).find(Boolean);
@@ -148,13 +148,13 @@ function recheckBeforeActions(run: RunDraft, actions: string[]): Task[] {
 }
 
 /** Orders the first stale check, if there is one. The run then waits for its outcome, or fails if it may not run it. */
-function recheckIfStale(run: RunDraft): Task[] | undefined {
+function recheckIfStale(run: RunDraft): readonly Task[] | undefined {
   const [stale] = staleChecks(run);
   return stale ? orderRecheck(run, stale) : undefined;
 }
 
 /** Fires the hooks on the workflow's end, once, and then finishes the run. */
-function closingTasks(run: RunDraft): Task[] {
+function closingTasks(run: RunDraft): readonly Task[] {
   const hooks = run.progress.endHooksFired ? [] : hooksOn(run, 'workflowEnd');
   if (hooks.length > 0) {
     run.progress.endHooksFired = true;
@@ -178,7 +178,7 @@ function readySteps(run: RunDraft, active: string[], openForEaches: string[]): R
 }
 
 /** Removes the arrivals at the steps that are ready, and enters those of them that are not current already. */
-function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[]): Task[] {
+function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[]): readonly Task[] {
   const { record, progress } = run;
   const ready = readySteps(run, active, openForEaches);
   progress.arrivals = progress.arrivals.filter(({ to }) => !ready.some(({ id }) => id === to));
@@ -186,12 +186,12 @@ function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[
 }
 
 /** Opens the step's group if it is not open yet, and returns the tasks that begin the step. */
-function enterStep(run: RunDraft, step: RunStep): Task[] {
+function enterStep(run: RunDraft, step: RunStep): readonly Task[] {
   const { progress } = run;
   const { id, group } = step;
   // This marks the join as begun, so that a path that arrives later does not begin it again.
   if (step.runsOnce) progress.loops = { ...progress.loops, [id]: 1 };
-  const tasks: Task[] = step.onlyIf ? [{ do: 'checkOnlyIf', nodeId: id }] : tasksToBegin(run, step);
+  const tasks: readonly Task[] = step.onlyIf ? [{ do: 'checkOnlyIf', nodeId: id }] : tasksToBegin(run, step);
   if (group === undefined || progress.openGroups.includes(group)) return tasks;
   progress.openGroups = [...progress.openGroups, group];
   return [...hooksOn(run, 'beforeStep', group), ...tasks];

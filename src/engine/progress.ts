@@ -16,7 +16,10 @@ const ForEachRound = Type.Object({
   began: Type.Optional(Time),
   /** How many items of a parallel one a rule skipped before the others began. */
   skipped: OptionalNumber,
-  /** In a parallel one, the next report may be of any item that is left. */
+  /**
+   * The next report may be of any item that is left. Only a parallel one has this, and not while an item that has just
+   * been reported is ending. Stored runs have this name, so it is read through `takesAnyItem`.
+   */
   isOpen: OptionalFlag,
 });
 
@@ -60,7 +63,7 @@ export const ProgressSchema = Type.Object({
   openGroups: Texts,
   /** How often each loop was taken, and each join that runs once was begun, in this round of what is around it. */
   loops: Type.Record(Type.String(), Type.Number()),
-  /** Held tool calls that may now go ahead, once each. */
+  /** The keys of the held tool calls whose hooks have finished. The agent's next try of each is allowed, once. */
   released: Texts,
   executions: Type.Number(),
   refusals: Type.Number(),
@@ -109,7 +112,7 @@ export const ProgressSchema = Type.Object({
   sessions: Type.Optional(
     Type.Array(Type.Object({ id: Type.String(), leftAt: Type.Optional(Time), hasOwnPlan: OptionalFlag })),
   ),
-  /** The key of the loop whose limit failed the run. */
+  /** If a loop has failed the run by reaching its limit: its key in `loops`. It is read through `loopAtLimit`. */
   spent: OptionalText,
 });
 

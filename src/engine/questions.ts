@@ -39,7 +39,7 @@ function answeredSteps(run: PlannedRun, answers: Record<string, unknown>): { ste
 }
 
 /** Takes an answered call as the report of the one step whose question it asked. */
-export function reportSeenAnswer(run: PlannedRun, call: ToolCall): InternalEvent[] {
+export function reportSeenAnswer(run: PlannedRun, call: ToolCall): readonly InternalEvent[] {
   if (!call.answers || waitingHooks(run).length > 0) return NO_EVENTS;
   const [match, ...others] = answeredSteps(run, call.answers);
   if (!match || others.length > 0) return NO_EVENTS;

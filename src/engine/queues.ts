@@ -16,15 +16,15 @@ const MAX_RELEASED = 20;
  * Adds tasks to the queue of the steps. That queue may already exist, since a command can end while it waits for a
  * hook.
  */
-export function queueTasks({ progress }: RunDraft, tasks: Task[]): InternalEvent[] {
+export function queueTasks({ progress }: RunDraft, tasks: readonly Task[]): readonly InternalEvent[] {
   const queue = progress.queues.find(({ id }) => id === STEP_QUEUE);
   if (queue) queue.tasks = [...queue.tasks, ...tasks];
-  else progress.queues.push({ id: STEP_QUEUE, tasks, calls: [] });
+  else progress.queues.push({ id: STEP_QUEUE, tasks: [...tasks], calls: [] });
   return [{ type: 'drain' }];
 }
 
 /** Processes every queue until it is empty or waits for the agent. It pauses for a tool call, and then starts again. */
-export function drain(run: RunDraft): InternalEvent[] {
+export function drain(run: RunDraft): readonly InternalEvent[] {
   // Hooks on tool calls go first, because the run cannot complete until they have finished.
   const toolQueues = run.progress.queues.filter(({ id }) => id !== STEP_QUEUE);
   for (const queue of toolQueues) {
@@ -91,7 +91,7 @@ function runTask(run: RunDraft, queue: Queue, task: Task): 'ran' | 'waiting' {
   }
   // The run finishes only once the other queues are done.
   if (task.do === 'finish' && run.progress.queues.length > 1) return 'waiting';
-  queue.tasks = runPathTask(run, task, queue.tasks.slice(1));
+  queue.tasks = [...runPathTask(run, task, queue.tasks.slice(1))];
   return 'ran';
 }
 
@@ -106,7 +106,7 @@ function removeQueue(run: RunDraft, queue: Queue): void {
 /**
  * Skips the optional hooks that the agent has passed over. With `heldCall`, it skips only those that hold that call.
  */
-export function skipOptional(run: RunDraft, heldCall?: string): InternalEvent[] {
+export function skipOptional(run: RunDraft, heldCall?: string): readonly InternalEvent[] {
   const waiting = waitingHooks(run).find(
     ({ hook, queue }) => !hook.required && (heldCall === undefined || queue.heldCall === heldCall),
   );

@@ -169,7 +169,7 @@ export function applyRecheckChoices(run: RunDraft): void {
 }
 
 /** Drops a recheck that was due when the run stopped. The run orders it again if it still is a stale check. */
-export function dropRecheck(run: RunDraft, step: RunStep): Task[] {
+export function dropRecheck(run: RunDraft, step: RunStep): readonly Task[] {
   run.progress.rechecking = undefined;
   unmarkStepCurrent(run, step);
   return [{ do: 'advance' }];
@@ -202,7 +202,7 @@ function followsUnpassed({ plan, progress }: RunDraft, { id }: RunStep): boolean
 }
 
 /** Finishes an action with its earlier result, without running it again. */
-export function skipAction(run: RunDraft, step: RunStep): Task[] {
+export function skipAction(run: RunDraft, step: RunStep): readonly Task[] {
   const key = { step: step.id, item: currentItem(run, step) };
   const pass = { ...key, ...passOf(run, key) };
   // Normally the action is skipped only once. But if an earlier required command has failed and not passed since, the

@@ -8,7 +8,7 @@ import { forgetDirectCalls } from './direct-calls.ts';
 import type { AgentReport, CommandOutcome, InternalEvent } from './events.ts';
 import { NO_EVENTS } from './events.ts';
 import { lastResultName } from './for-each-names.ts';
-import { resetCounts } from './loops.ts';
+import { loopAtLimit, resetCounts } from './loops.ts';
 import { isAutomatic, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { applyRecheckChoices, dropRecheck } from './rechecks.ts';
@@ -37,7 +37,7 @@ export const canResume = ({ record, progress }: Pick<RunState, 'record' | 'progr
 
 /** The agent may try again by itself what has failed, but only the user may continue past a loop's limit. */
 export const canRetry = (run: Pick<RunState, 'record' | 'progress'>): boolean =>
-  run.record.status === 'failed' && canResume(run) && run.progress.spent === undefined;
+  run.record.status === 'failed' && canResume(run) && loopAtLimit(run) === undefined;
 
 /**
  * Corrects a result that the agent reported, since a rule or hook may have failed on it. Runsheet's own results cannot
@@ -124,7 +124,7 @@ function planRerun(run: RunDraft, step: RunStep): string | undefined {
  * Applies a command's outcome. A command that ran again for a retry only replaces its result, and does not move the
  * run.
  */
-export function acceptCommandOutcome(run: RunDraft, number: number, outcome: CommandOutcome): InternalEvent[] {
+export function acceptCommandOutcome(run: RunDraft, number: number, outcome: CommandOutcome): readonly InternalEvent[] {
   const { rerun } = run.progress;
   const step = dueCommands(run).find((order) => order.number === number)?.step;
   const isRerun = step !== undefined && step.id === rerun?.step;
@@ -189,13 +189,14 @@ function reopenRun(run: RunDraft): void {
   record.resumed = resumed.slice(-MAX_LISTED_RESUMES);
   Object.assign(record, { status: 'running', reason: undefined, failedAt: undefined });
   // If a loop's limit failed the run, that loop may use its whole limit again.
-  if (progress.spent) resetCounts(run, [progress.spent]);
+  const loop = loopAtLimit(run);
+  if (loop) resetCounts(run, [loop]);
   Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
   progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;
 }
 
 /** Continues from where the run stopped. The hook, step or command that stopped it is done again, and never skipped. */
-export function resume(run: RunDraft, corrections?: AgentReport): InternalEvent[] {
+export function resume(run: RunDraft, corrections?: AgentReport): readonly InternalEvent[] {
   const { record, progress } = run;
   if (!canResume(run)) return refuse(run, `The run is ${record.status} and cannot continue. Start the workflow again.`);
   const refusal = corrections && applyCorrections(run, corrections);

@@ -16,7 +16,7 @@ import { beginJudgedStep, conditionRefusal, isUnjudged, skipStep } from './only-
 import { isAutomatic, isEnd, needsBranch, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { resultOfReport } from './report-results.ts';
-import { enclosingRound, hasStarted, type RunDraft, refuse, waitingHooks } from './run.ts';
+import { enclosingRound, hasStarted, type RunDraft, refuse, takesAnyItem, waitingHooks } from './run.ts';
 import type { RunState } from './state.ts';
 import { addToHistory, failRunAt, failStep, finishStep, including, type StepResult, storeResult } from './steps.ts';
 import { stepsCoveredBy } from './straight-runs.ts';
@@ -41,14 +41,14 @@ export const visitOf = ({ progress }: RunState, { id }: RunStep): number => (pro
  * A report is handled in stages: `routeReport`, `checkStep`, `acceptStep`, then `acceptDecision` for each batched
  * decision.
  */
-export function handleReport(run: RunDraft, report: AgentReport): InternalEvent[] {
+export function handleReport(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   run.record.status = 'running';
   storeInputs(run, report.inputs);
   return [{ type: 'drain' }, { type: 'routeReport', report }, { type: 'acceptDecision', report }];
 }
 
 /** Decides which comes first: a report's verdicts on hooks, or the step that it names. */
-export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[] {
+export function routeReport(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   const { verdicts = [], exit, output, failed, skip, begin, wait } = report;
   if (wait) {
     run.progress.mayWait = true;
@@ -65,7 +65,7 @@ export function routeReport(run: RunDraft, report: AgentReport): InternalEvent[]
 }
 
 /** Ignores or refuses a report that cannot move the run, and passes any other to `acceptStep`. */
-export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
+export function checkStep(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   const { record } = run;
   const { step } = report;
   // An end is passed without a report, so one for it changes nothing.
@@ -87,7 +87,7 @@ export function checkStep(run: RunDraft, report: AgentReport): InternalEvent[] {
   return [{ type: 'skipOptional' }, { type: 'acceptStep', report }];
 }
 
-function checkAutomaticStep(run: RunDraft, { id, title }: RunStep): InternalEvent[] {
+function checkAutomaticStep(run: RunDraft, { id, title }: RunStep): readonly InternalEvent[] {
   // Reporting a command that is due only asks Runsheet to run it.
   if (run.record.current.includes(id)) return NO_EVENTS;
   return refuse(run, `Runsheet does "${title}" itself, so it needs no report.`);
@@ -155,7 +155,7 @@ function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void 
 }
 
 /** Finishes or fails the reported step, unless the report is out of turn or incomplete. */
-export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] {
+export function acceptStep(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   const { record } = run;
   const { step } = report;
   const { id, title } = step;
@@ -192,7 +192,7 @@ export function acceptStep(run: RunDraft, report: AgentReport): InternalEvent[] 
 /** Whether the step is in a parallel for-each that has more than one item left to report. */
 function awaitsOtherItems(run: RunDraft, { id }: RunStep): boolean {
   const round = enclosingRound(run, id);
-  return round?.isOpen === true && round.left.length > 0;
+  return round !== undefined && takesAnyItem(round) && round.left.length > 0;
 }
 
 /** Makes the item that a report names the current one. Returns why it cannot, if it cannot. */
@@ -232,7 +232,12 @@ function noteProgress({ progress }: RunDraft): void {
   progress.mayWait = undefined;
 }
 
-function tasksAfterReport(run: RunDraft, report: AgentReport, result: StepResult, called: SkillOutcome): Task[] {
+function tasksAfterReport(
+  run: RunDraft,
+  report: AgentReport,
+  result: StepResult,
+  called: SkillOutcome,
+): readonly Task[] {
   const { step } = report;
   if (report.skip) return skipStep(run, step, result);
   if (step.skill) recordSkillAction(run, step, called, result.value);
@@ -244,7 +249,7 @@ function tasksAfterReport(run: RunDraft, report: AgentReport, result: StepResult
 }
 
 /** Applies the next batched decision. It is ignored if the run has not reached it, as when a hook comes first. */
-export function acceptDecision(run: RunDraft, earlier: AgentReport): InternalEvent[] {
+export function acceptDecision(run: RunDraft, earlier: AgentReport): readonly InternalEvent[] {
   const [first, ...decisions] = earlier.decisions ?? [];
   if (!first || !run.record.current.includes(first.step.id) || waitingHooks(run).length > 0) return NO_EVENTS;
   // The reason in a failed report is that of the failure, and not of the decision.

@@ -151,6 +151,11 @@ export const enclosingRounds = ({ plan, progress }: PlannedRun, id: string): For
 export const enclosingRound = (run: PlannedRun, id: string): ForEachRound | undefined =>
   enclosingRounds(run, id).at(-1);
 
+/** Whether the items are under way at the same time, so that the agent may report them in any order. */
+export const takesAnyItem = ({ isOpen }: ForEachRound): boolean => isOpen === true;
+
+export const lastEntryNumber = ({ steps }: RunRecord): number => steps.at(-1)?.number ?? 0;
+
 /** The number of the for-each item that a step is working on, from 1. */
 export function currentItemNumber(run: PlannedRun, id: string): number | undefined {
   const round = enclosingRound(run, id);
@@ -186,7 +191,7 @@ export function waitingHooks(run: PlannedRun): WaitingHook[] {
 }
 
 /** Refuses the current event. No event follows from that, so a handler can end with `return refuse(...)`. */
-export function refuse({ effects }: RunDraft, reason: string): InternalEvent[] {
+export function refuse({ effects }: RunDraft, reason: string): readonly InternalEvent[] {
   effects.push({ type: 'refuse', reason });
   return NO_EVENTS;
 }

@@ -6,7 +6,15 @@ import { outcomeName, storeOutcome } from './outcomes.ts';
 import type { RunExit, RunStep } from './plan.ts';
 import { hasFailurePath } from './plan.ts';
 import type { StepReport } from './record.ts';
-import { canContinueAfterFailure, catchingCall, enclosingRound, endRunAt, itemPosition, type RunDraft } from './run.ts';
+import {
+  canContinueAfterFailure,
+  catchingCall,
+  enclosingRound,
+  endRunAt,
+  itemPosition,
+  type RunDraft,
+  takesAnyItem,
+} from './run.ts';
 import type { Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
 
@@ -24,7 +32,7 @@ export interface StepResult
   covers?: number;
 }
 
-export function hooksOn({ plan }: RunDraft, event: HookEvent, nodeId?: string): Task[] {
+export function hooksOn({ plan }: RunDraft, event: HookEvent, nodeId?: string): readonly Task[] {
   return plan.hooks
     .filter(({ when }) => when.event === event && (nodeId === undefined || when.nodeId === nodeId))
     .map(({ id }) => ({ do: 'hook', hookId: id, nodeId }));
@@ -40,7 +48,7 @@ export function markStepCurrent(run: RunDraft, step: RunStep, command?: number):
 }
 
 /** Makes a step current. The run then waits for the agent's report of it. */
-export function waitForReport(run: RunDraft, step: RunStep): Task[] {
+export function waitForReport(run: RunDraft, step: RunStep): readonly Task[] {
   markStepCurrent(run, step);
   return NO_TASKS;
 }
@@ -67,7 +75,7 @@ function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepR
   const { id, title } = step;
   const round = enclosingRound(run, id);
   // The items of a parallel for-each all began together.
-  const parallelBegan = round?.isOpen ? round.began : undefined;
+  const parallelBegan = round && takesAnyItem(round) ? round.began : undefined;
   const began = parallelBegan ?? progress.begun?.find((one) => one.step === id)?.at;
   const partToKeep = step.command ? 'end' : undefined;
   const attempt = attemptOf(run, step);
@@ -112,7 +120,9 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult): 
   unmarkStepCurrent(run, step);
   const round = enclosingRound(run, step.id);
   // A parallel for-each now stays at this item until it has ended. `nextRound` then opens it to the other items again.
-  if (round?.isOpen) progress.rounds = progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));
+  if (round && takesAnyItem(round)) {
+    progress.rounds = progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));
+  }
 }
 
 /** Stores a step's result. A visit with no result clears that of an earlier visit. */
@@ -125,7 +135,7 @@ export function storeResult(run: RunDraft, { id, name }: RunStep, value: unknown
 }
 
 /** Marks a step as done, and returns the tasks that follow: its hooks, and then leaving it. */
-export function completeStep(run: RunDraft, { id }: RunStep, port?: string): Task[] {
+export function completeStep(run: RunDraft, { id }: RunStep, port?: string): readonly Task[] {
   const { record, plan } = run;
   record.done = including(record.done, id);
   const isStart = id === plan.steps[0]?.id;
@@ -134,7 +144,12 @@ export function completeStep(run: RunDraft, { id }: RunStep, port?: string): Tas
   return [...startHooks, ...hooksOn(run, 'afterStep', id), { do: 'leave', nodeId: id, port }];
 }
 
-export function finishStep(run: RunDraft, step: RunStep, exit: RunExit | undefined, result: StepResult): Task[] {
+export function finishStep(
+  run: RunDraft,
+  step: RunStep,
+  exit: RunExit | undefined,
+  result: StepResult,
+): readonly Task[] {
   addToHistory(run, step, result);
   // A decision has no result, and must not clear the result of the current for-each item.
   if (result.value !== undefined || step.exits.length === 1) storeResult(run, step, result.value);
@@ -149,7 +164,7 @@ export const failCallTask = (call: RunStep, reason: string, output?: string): Ta
 });
 
 /** Takes the step's failure path, or else that of a call around it. With neither, the run fails. */
-export function failStep(run: RunDraft, step: RunStep, result: StepResult): Task[] {
+export function failStep(run: RunDraft, step: RunStep, result: StepResult): readonly Task[] {
   if (!canContinueAfterFailure(run.plan, step)) return failRunAt(run, step, result);
   addToHistory(run, step, { ...result, failed: true });
   if (hasFailurePath(step)) {
@@ -162,7 +177,7 @@ export function failStep(run: RunDraft, step: RunStep, result: StepResult): Task
 }
 
 /** Fails the run at this step. Returns the task with which a resumed run starts the step again. */
-export function failRunAt(run: RunDraft, step: RunStep, result: StepResult): Task[] {
+export function failRunAt(run: RunDraft, step: RunStep, result: StepResult): readonly Task[] {
   addToHistory(run, step, { ...result, failed: true });
   endRunAt(run, step.id, lastFailureOf(run, step));
   return [{ do: 'begin', nodeId: step.id }];

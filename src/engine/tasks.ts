@@ -46,4 +46,4 @@ export type Task = Static<typeof Task>;
 export type HookTask = Static<typeof HookTask>;
 
 /** A function that moves the run returns the tasks that follow. It returns this if the run now waits, or has ended. */
-export const NO_TASKS: Task[] = [];
+export const NO_TASKS: readonly Task[] = [];

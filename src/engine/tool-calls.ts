@@ -52,7 +52,7 @@ function queueHooks(
   hooks: RunMcpHook[],
   call: ToolCall,
   holds: Pick<Queue, 'heldCall' | 'holdsSteps'>,
-): InternalEvent[] {
+): readonly InternalEvent[] {
   if (hooks.length === 0) return NO_EVENTS;
   const { queues, executions } = run.progress;
   const id = `tool-${executions}-${queues.length}`;
@@ -70,7 +70,7 @@ function queueHooks(
  * Fires the hooks that come before a tool call, and then allows or holds the call. A second try at a held call fires no
  * hooks again.
  */
-export function beforeToolCall(run: RunDraft, call: ToolCall, key: string): InternalEvent[] {
+export function beforeToolCall(run: RunDraft, call: ToolCall, key: string): readonly InternalEvent[] {
   run.record.status = 'running';
   const admit = { type: 'admitCall', key } as const;
   const isHeld = waitingHooks(run).some(({ queue }) => queue.heldCall === key);
@@ -101,7 +101,7 @@ const hooksWaitingFor = (run: RunDraft, tool: string): WaitingHook[] =>
   waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool));
 
 /** Fires the hooks that come after a successful call. The call may also count as a step's report. */
-export function afterToolCall(run: RunDraft, call: ToolCall, id: string): InternalEvent[] {
+export function afterToolCall(run: RunDraft, call: ToolCall, id: string): readonly InternalEvent[] {
   run.record.status = 'running';
   // The user has answered a question through this tool, which counts as a prompt from the user.
   if (call.answers) handlePrompt(run, { isFromUser: true });
@@ -123,7 +123,7 @@ export function afterToolCall(run: RunDraft, call: ToolCall, id: string): Intern
  * Handles a tool call that has failed. If it is a step's own call, that step fails. Any other call to one of the
  * workflow's tools is only added to history. A failed call never triggers a hook, and never lets one pass.
  */
-export function toolCallFailed(run: RunDraft, failed: ToolCall, error: string): InternalEvent[] {
+export function toolCallFailed(run: RunDraft, failed: ToolCall, error: string): readonly InternalEvent[] {
   const { record, environment, plan } = run;
   const { tool, input } = failed;
   const reportOrRefusal = reportSeenCall(run, failed, error);

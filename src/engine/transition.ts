@@ -56,7 +56,7 @@ export function transition(
 }
 
 /** Handles one event. Returns the events that follow from it, which go before any that are already pending. */
-function handle(run: RunDraft, event: RunEvent | InternalEvent): InternalEvent[] {
+function handle(run: RunDraft, event: RunEvent | InternalEvent): readonly InternalEvent[] {
   switch (event.type) {
     case 'report':
       return handleReport(run, event.report);

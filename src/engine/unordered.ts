@@ -34,7 +34,7 @@ function leaveCurrentStep({ record, progress }: RunDraft): void {
  * Moves the run towards a reported step of the author's that is not the current one, and then checks the report again.
  * Returns undefined if the run may not move, as when a gate or another added step comes first.
  */
-export function moveToReported(run: RunDraft, report: AgentReport): InternalEvent[] | undefined {
+export function moveToReported(run: RunDraft, report: AgentReport): readonly InternalEvent[] | undefined {
   const { plan, record, progress } = run;
   const { step } = report;
   const [current, ...others] = currentSteps(run);

@@ -17,7 +17,7 @@ export function markUnpassed(run: RunDraft, key: CommandKey): void {
 }
 
 /** Fails a run that would complete although a required command has not passed. Returns the tasks for a retry. */
-export function failIfRequiredCommandFailed(run: RunDraft): Task[] | undefined {
+export function failIfRequiredCommandFailed(run: RunDraft): readonly Task[] | undefined {
   const { unpassed = [] } = run.progress;
   const [first] = unpassed;
   if (!first) return undefined;

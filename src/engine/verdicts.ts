@@ -17,7 +17,7 @@ function failureMessage(reason: string | undefined): string {
 }
 
 /** Finishes a waiting hook with the agent's verdict. A pass is refused unless a call to one of its tools was seen. */
-export function acceptVerdict(run: RunDraft, verdict: Verdict): InternalEvent[] {
+export function acceptVerdict(run: RunDraft, verdict: Verdict): readonly InternalEvent[] {
   const { hook, passes, reason } = verdict;
   const waiting = hookAwaiting(run, verdict);
   if (!waiting) {

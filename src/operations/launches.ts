@@ -173,7 +173,7 @@ export class Launches {
 
 /** Asks the run's own agent to retry it, since that agent still knows its work. Returns false if it cannot. */
 function retryInConversation(launch: Launch, runId: string | undefined): boolean {
-  if (!(launch instanceof AgentLaunch) || !launch.isOpen) return false;
+  if (!(launch instanceof AgentLaunch) || !launch.isActive) return false;
   const run = launch.run();
   if (!run || run.record.id !== runId || !canRetry(run)) return false;
   launch.reply(RETRY);

@@ -1,8 +1,10 @@
 // Records that a session of an agent with project hooks uses a tracked skill.
+
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Agent } from './agents/agent.ts';
-import { agentSkillFolders, isTrackedSkill } from './agents/skill-folders.ts';
+import { isTrackedSkill } from './agents/plan-paths.ts';
+import { agentSkillFolders } from './agents/skill-folders.ts';
 import { readNote, writeNote } from './notes.ts';
 import { homeOf, runFile } from './places.ts';
 import type { RunKey } from './run-paths.ts';

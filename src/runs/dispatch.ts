@@ -1,11 +1,18 @@
 import type { RunEvent } from '../engine/events.ts';
-import { type CallEffect, type DirectCallEffect, type Environment, hasStarted, isCallEffect } from '../engine/run.ts';
+import {
+  type CallEffect,
+  type DirectCallEffect,
+  type Environment,
+  hasStarted,
+  isCallEffect,
+  lastEntryNumber,
+} from '../engine/run.ts';
 import { type TransitionResult, transition } from '../engine/transition.ts';
 import { gitFact } from '../project/git.ts';
 import { mayBacktrack, type NameMatcher } from '../workflow/tool-patterns.ts';
 import { maskEarlierRecords } from './mask-earlier.ts';
 import { digestOfFiles, mayHaveCaller, trackedSkill } from './observed.ts';
-import { lastEntryNumber, type OpenRun, saveRun } from './store.ts';
+import { type OpenRun, saveRun } from './store.ts';
 import type { ToolCaller } from './tool-caller.ts';
 import { transcriptOf } from './transcripts.ts';
 import { trustRefusal } from './trust-checks.ts';

@@ -3,7 +3,7 @@ import { randomUUID } from 'node:crypto';
 import type { RunEvent, StopRequest } from '../engine/events.ts';
 import { isGuarded } from '../engine/guard.ts';
 import type { RunPlan } from '../engine/plan.ts';
-import { hasStarted, stepOf } from '../engine/run.ts';
+import { hasStarted, lastEntryNumber, stepOf } from '../engine/run.ts';
 import { toolNamesIn } from '../engine/tool-patterns.ts';
 import { digestOf } from '../project/digest.ts';
 import { isLive } from '../workflow/run-status.ts';
@@ -21,7 +21,7 @@ import { submitRelayed } from './relayed-reports.ts';
 import { automaticLines, handOverText, nextLines, outcomeLine, outcomeLines, waitLine } from './replies.ts';
 import type { RunKey } from './run-paths.ts';
 import { type RunSession, withSession } from './session.ts';
-import { lastEntryNumber, type OpenRun } from './store.ts';
+import type { OpenRun } from './store.ts';
 
 /** Returns undefined if there are no lines, so that the agent is told nothing. */
 const joinLines = (lines: string[]): string | undefined => lines.join('\n') || undefined;

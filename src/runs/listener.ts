@@ -16,12 +16,12 @@ export interface HookCaller {
   /** The export whose own hook this is. Any other hook serves all of the session's runs. */
   workflow?: string;
   /** The hook is also called after each report, so it can pass on a relayed one. */
-  relays: boolean;
+  runsAfterReports: boolean;
 }
 
 /** Returns the JSON for the agent, for all of the session's runs at once. Undefined if there is nothing to say. */
 export async function answerHook(caller: HookCaller, input: HookInput): Promise<object | undefined> {
-  const { eventName, agentId = DEFAULT_AGENT.id, workflow, relays: runsAfterReports } = caller;
+  const { eventName, agentId = DEFAULT_AGENT.id, workflow, runsAfterReports } = caller;
   const agent = agentWithId(agentId);
   if (!agent) throw new Error(`There is no agent "${agentId}". Update Runsheet.`);
   // Copilot CLI also runs the hooks that an export brings for Claude Code. Those stay silent there, because Copilot
@@ -74,7 +74,7 @@ function falseOnError(test: () => boolean | undefined): boolean {
  */
 function noteSeenReport(agent: Agent, event: AgentEvent, { key, note }: NotedRun, runsAfterReports: boolean): void {
   if (note && event.type === 'beforeTool' && containsReport(event, key.name)) {
-    writeNote(key, { ...note, seenReport: { processId: processIdOf(agent), relays: runsAfterReports } });
+    writeNote(key, { ...note, seenReport: { processId: processIdOf(agent), runsAfterReports } });
   }
   const endsTurn = event.type === 'stop' || event.type === 'sessionEnd';
   if (note?.seenReport && endsTurn) writeNote(key, { ...note, seenReport: undefined });

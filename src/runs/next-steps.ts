@@ -6,7 +6,14 @@ import { isUnjudged } from '../engine/only-if.ts';
 import { hasCondition, needsBranch, type RunCommand, type RunStep } from '../engine/plan.ts';
 import type { ForEachRound } from '../engine/progress.ts';
 import { visitOf } from '../engine/reports.ts';
-import { canContinueAfterFailure, enclosingRound, hasStarted, itemPosition, stepOf } from '../engine/run.ts';
+import {
+  canContinueAfterFailure,
+  enclosingRound,
+  hasStarted,
+  itemPosition,
+  stepOf,
+  takesAnyItem,
+} from '../engine/run.ts';
 import { nextReported, straightRunFrom } from '../engine/straight-runs.ts';
 import { isLastBeforeEnd } from '../engine/unordered.ts';
 import { outputFlag } from '../export/hooks/report-words.ts';
@@ -223,10 +230,7 @@ export function stepLines(run: OpenRun, step: RunStep): string[] {
   if (step.command) return [`${nextWork(run, step)}. ${commandStartLine(run, step.word, step.command)}`];
 
   const round = enclosingRound(run, step.id);
-  if (round) {
-    const takesAnyItem = round.isOpen;
-    return takesAnyItem ? allItemsLines(run, step, round) : oneItemLines(run, step, round);
-  }
+  if (round) return takesAnyItem(round) ? allItemsLines(run, step, round) : oneItemLines(run, step, round);
   if (step.unordered) return unorderedLines(run, step);
 
   const reported = nextReported(run.plan, step);

@@ -25,7 +25,7 @@ export interface SessionNote extends RunHome {
   seenReport?: {
     processId: string;
     /** A hook also runs after the report, and can submit it if it is relayed. */
-    relays: boolean;
+    runsAfterReports: boolean;
   };
   /** How many stops the agent has been refused in this turn, by any hook. Kept only if it has a limit on them. */
   refusedStops?: number;
@@ -36,17 +36,19 @@ export const NOT_LOADED = 'none';
 
 /** A note's file has other names for two of the fields. */
 interface StoredNote extends Omit<SessionNote, 'pluginProcess' | 'seenReport'> {
+  /** `pluginProcess`. */
   keptIn?: string;
+  /** `seenReport`, with its `processId` and `runsAfterReports`. */
   heard?: { in: string; relays: boolean };
 }
 
 function fromStored({ keptIn, heard, ...rest }: StoredNote): SessionNote {
-  const seenReport = heard && { processId: heard.in, relays: heard.relays };
+  const seenReport = heard && { processId: heard.in, runsAfterReports: heard.relays };
   return { ...rest, pluginProcess: keptIn, seenReport };
 }
 
 function toStored({ pluginProcess, seenReport, ...rest }: SessionNote): StoredNote {
-  const heard = seenReport && { in: seenReport.processId, relays: seenReport.relays };
+  const heard = seenReport && { in: seenReport.processId, relays: seenReport.runsAfterReports };
   return { ...rest, keptIn: pluginProcess, heard };
 }
 

@@ -4,8 +4,8 @@ import { join } from 'node:path';
 import { realFolder, resolveInside } from '../project/paths.ts';
 import { findProject } from '../project/root.ts';
 import { sharedRoot } from '../project/worktrees.ts';
-import { hasPlan, planFile, projectSkill } from './agents/plan-paths.ts';
-import { allSkillFolders, isTrackedSkill } from './agents/skill-folders.ts';
+import { hasPlan, isTrackedSkill, planFile, projectSkill } from './agents/plan-paths.ts';
+import { allSkillFolders } from './agents/skill-folders.ts';
 import { NOT_LOADED, readNote, type SessionNote, writeNote } from './notes.ts';
 import { foldersUpFrom, isWritable, RUNS_FOLDER, type RunHome, type RunKey, runName } from './run-paths.ts';
 

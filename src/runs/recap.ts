@@ -4,7 +4,7 @@ import { itemsOf } from '../engine/for-each.ts';
 import { itemResultName } from '../engine/for-each-names.ts';
 import { hasOutsideOutcome, isAutomatic, type RunStep } from '../engine/plan.ts';
 import type { ForEachRound } from '../engine/progress.ts';
-import { currentSteps, enclosingRound, itemPosition, stepOf, stepsOf } from '../engine/run.ts';
+import { currentSteps, enclosingRound, itemPosition, stepOf, stepsOf, takesAnyItem } from '../engine/run.ts';
 import { describeStep, describeStraightRun } from './next-steps.ts';
 import { exactResultLines } from './replies.ts';
 import type { OpenRun } from './store.ts';
@@ -63,8 +63,8 @@ function itemLines(run: OpenRun, round: ForEachRound): string[] {
   const remaining = new Set(round.left);
 
   function stateOf(item: number): string {
-    // `isOpen` means that the items run at the same time, so none of them is the current one.
-    if (item === round.item && !round.isOpen) return 'the current item';
+    // If the items run at the same time, none of them is the current one.
+    if (item === round.item && !takesAnyItem(round)) return 'the current item';
     if (item === round.item || remaining.has(item)) return 'still to do';
     const result = loaded(run.values[itemResultName(round.step, item)]) ?? null;
     if (result === null) return 'done';

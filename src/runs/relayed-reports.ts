@@ -38,7 +38,7 @@ function hasSlowCall({ hooks, steps }: RunPlan): boolean {
 export function mustRelay(key: RunKey, plan: RunPlan): boolean {
   const agent = agentOf(key);
   const seenReport = readNote(key)?.seenReport;
-  const hookWillFollow = seenReport?.processId === processIdOf(agent) && seenReport.relays;
+  const hookWillFollow = seenReport?.processId === processIdOf(agent) && seenReport.runsAfterReports;
   if (!hookWillFollow) return false;
   return hasSlowCall(plan) || agent?.isSandboxed() === true;
 }

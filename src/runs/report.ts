@@ -1,12 +1,14 @@
 // Applies a report, or the outcome of a command, to the session's run.
+
 import type { AgentReport, CommandOutcome, RunEvent } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import { canResume, canRetry } from '../engine/recovery.ts';
-import { hasStarted } from '../engine/run.ts';
+import { hasStarted, lastEntryNumber } from '../engine/run.ts';
 import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { agentOf } from './agents/index.ts';
-import { agentSkillFolders, isTrackedSkill } from './agents/skill-folders.ts';
+import { isTrackedSkill } from './agents/plan-paths.ts';
+import { agentSkillFolders } from './agents/skill-folders.ts';
 import { failedCommandLines } from './command-log.ts';
 import { dispatch } from './dispatch.ts';
 import { findObstacle } from './missing-hooks.ts';
@@ -18,7 +20,7 @@ import { hasOwnSessionId, type RunKey, runKeyOf } from './run-paths.ts';
 import { type RunLocation, type RunSession, withSession } from './session.ts';
 import { resumeMovedRun, startRun } from './start.ts';
 import { replyOf, type StepReply, warnOfMissingHooks } from './step-reply.ts';
-import { lastEntryNumber, type OpenRun } from './store.ts';
+import type { OpenRun } from './store.ts';
 import { takeOverMovedRun } from './take-over.ts';
 
 /**

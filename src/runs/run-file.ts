@@ -3,13 +3,19 @@ import { type Static, Type } from '@sinclair/typebox';
 import { ProgressSchema } from '../engine/progress.ts';
 import { RunRecordSchema } from '../engine/record.ts';
 
-// In the file, the queues are called `lanes`, and the runner is called `claude`.
 const { queues: Queues, ...progressFields } = ProgressSchema.properties;
 const Runner = Type.Optional(Type.Object({ pid: Type.Number(), host: Type.String() }));
 
 export const RunFileSchema = Type.Object({
   record: RunRecordSchema,
-  progress: Type.Object({ graph: Type.String(), claude: Runner, lanes: Queues, ...progressFields }),
+  progress: Type.Object({
+    graph: Type.String(),
+    /** The process that works on the run, whichever agent that is. `store.ts` reads it as `runner`. */
+    claude: Runner,
+    /** `store.ts` reads these as `queues`. */
+    lanes: Queues,
+    ...progressFields,
+  }),
   valueFiles: Type.Optional(Type.Record(Type.String(), Type.String({ pattern: String.raw`^\w+\.json$` }))),
   valueNames: Type.Optional(Type.Array(Type.String())),
   isMoved: Type.Optional(Type.Boolean()),

@@ -1,7 +1,7 @@
 // Handles a session's first report, which starts a run or continues one that was moved to the session.
 import type { AgentReport } from '../engine/events.ts';
 import type { RunPlan } from '../engine/plan.ts';
-import { hasStarted } from '../engine/run.ts';
+import { hasStarted, lastEntryNumber } from '../engine/run.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';
 import { hasEnded } from './history.ts';
@@ -10,7 +10,7 @@ import { recapLines } from './recap.ts';
 import { assertInputs } from './report-arguments.ts';
 import type { RunLocation, RunSession } from './session.ts';
 import { replyOf, type StepReply, warnOfMissingHooks } from './step-reply.ts';
-import { lastEntryNumber, type OpenRun } from './store.ts';
+import type { OpenRun } from './store.ts';
 import { checkTrust, type TrustCheck } from './trust-checks.ts';
 
 const WITHOUT_ENFORCEMENT = 'If they want it done without enforcement, follow the skill as if runsheet were not found.';

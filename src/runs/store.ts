@@ -51,8 +51,6 @@ export interface OpenRun extends StoredRun, PlannedRun, RunHome {
   isOutdated: boolean;
 }
 
-export const lastEntryNumber = ({ steps }: RunRecord): number => steps.at(-1)?.number ?? 0;
-
 /** Whether the start has been reported. The run's values play no part in that, so they need not be read. */
 export const hasStoredRunStarted = (run: StoredRun): boolean => hasStarted({ ...run, values: {} });
 

@@ -85,7 +85,7 @@ export function playedSession(project, id, { hasHooks = true } = {}) {
   async function send(name, changes = {}, caller = ownHook) {
     if (!hasHooks) return meaningOf();
     const input = { ...events[name], session_id: session, cwd: project.root, ...changes };
-    const hook = { ...caller, eventName: input.hook_event_name, relays: true };
+    const hook = { ...caller, eventName: input.hook_event_name, runsAfterReports: true };
     return meaningOf(await inProcess(project, inHook(project.root), () => answerHook(hook, input)));
   }
 

@@ -8,7 +8,7 @@ it('a note with the field names of version 0.1.0 is read, and is written back th
   const path = dataPath('sessions', 'one', 'gate.json');
   const common = { root: '/project', file: '/project/run.json', allowed: [], loadedIn: '7' };
   const stored = { ...common, keptIn: '8', heard: { in: '9', relays: true } };
-  const note = { ...common, pluginProcess: '8', seenReport: { processId: '9', relays: true } };
+  const note = { ...common, pluginProcess: '8', seenReport: { processId: '9', runsAfterReports: true } };
 
   writeSessionFile(path, stored);
   expect(readNote(key)).toEqual(note);

@@ -48,15 +48,20 @@ function firesBetween({ when: { event, nodeId } }: RunMcpHook, step: RunStep, ne
   return nodeId === next.group || (nodeId === step.group && event === 'afterStep');
 }
 
+/** The ids of the steps that a parallel for-each starts once for each item. */
+export function parallelSteps(steps: RunStep[]): Set<string> {
+  const parallelLoops = steps.filter(({ forEach }) => forEach?.parallel);
+  // The first exit of a for-each leads to its body, which for a parallel one is a single step.
+  return new Set(parallelLoops.flatMap(({ exits }) => exits[0]?.to[0]?.step ?? []));
+}
+
 /** Marks as `unreported` each step after which Runsheet has nothing to do or decide. */
 export function withoutNeedlessReports(plan: RunPlan): RunPlan {
   // The steps that a parallel for-each starts are always reported, because each report says which item it is for.
-  const parallelSteps = new Set(
-    plan.steps.flatMap(({ forEach, exits }) => (forEach?.parallel ? exits[0]?.to.map(({ step }) => step) : [])),
-  );
+  const parallel = parallelSteps(plan.steps);
 
   function isNeedless(step: RunStep): boolean {
-    if (step === plan.steps[0] || isReportedItself(step) || parallelSteps.has(step.id)) return false;
+    if (step === plan.steps[0] || isReportedItself(step) || parallel.has(step.id)) return false;
     const next = onlyStepAfter(plan, step);
     if (!next || needsReportBefore(next) || mayHoldBackSkill(plan, next)) return false;
     // The agent may skip the sections of an opened skill, but not a step that the user added. So a report is needed

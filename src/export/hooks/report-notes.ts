@@ -6,6 +6,7 @@ import { type Block, code, paragraph } from '../markdown/tree.ts';
 import type { StepNotes } from '../sections.ts';
 import type { Target } from '../targets.ts';
 import { REPORTS, say } from '../wording.ts';
+import { parallelSteps } from './needed-reports.ts';
 import { outputFlag } from './report-words.ts';
 
 /** The ids of the steps that are always reported together with the step before them. */
@@ -22,13 +23,6 @@ function alwaysBatchedSteps(steps: RunStep[]): Set<string> {
     }
   }
   return new Set([...batched].filter((id) => !reportedAlone.has(id)));
-}
-
-/** The ids of the steps that a parallel for-each starts once for each item. */
-function parallelSteps(steps: RunStep[]): Set<string> {
-  const parallelLoops = steps.filter(({ forEach }) => forEach?.parallel);
-  // The first exit of a for-each leads to its body.
-  return new Set(parallelLoops.flatMap(({ exits }) => exits[0]?.to[0]?.step ?? []));
 }
 
 /** A report that names a branch is printed after the step's branches. */

@@ -7,6 +7,8 @@ import type { RunHome } from '../run-paths.ts';
 
 export const planInSkill = (skill: string): string => join(skill, 'runsheet-plan.json');
 
+export const isTrackedSkill = (skill: string): boolean => existsSync(planInSkill(skill));
+
 const PROJECT_SKILLS = '.claude/skills';
 const RECORDS_FOLDER = '.runsheet/exports';
 
@@ -18,9 +20,9 @@ const namesIn = (folder: string): string[] =>
  * differ, because a skill that was opened in the editor keeps its folder: `Ship_It` runs as `ship-it`.
  */
 function skillFolderName(skillsFolder: string, name: string): string {
-  const holdsPlan = (folder: string): boolean => existsSync(planInSkill(join(skillsFolder, folder)));
-  if (holdsPlan(name)) return name;
-  return namesIn(skillsFolder).find((folder) => slugOf(folder) === name && holdsPlan(folder)) ?? name;
+  if (isTrackedSkill(join(skillsFolder, name))) return name;
+  const candidates = namesIn(skillsFolder).filter((folder) => slugOf(folder) === name);
+  return candidates.find((folder) => isTrackedSkill(join(skillsFolder, folder))) ?? name;
 }
 
 export const findSkillFolder = (skillsFolder: string, name: string): string =>

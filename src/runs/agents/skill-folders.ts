@@ -1,13 +1,10 @@
 // The folders in which the agents look for a skill.
-import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { TARGETS } from '../../export/targets.ts';
 import { userFolder } from '../../project/claude-code/settings.ts';
 import { foldersUpFrom } from '../run-paths.ts';
-import { findSkillFolder, planInSkill, projectSkill } from './plan-paths.ts';
-
-export const isTrackedSkill = (skill: string): boolean => existsSync(planInSkill(skill));
+import { findSkillFolder, projectSkill } from './plan-paths.ts';
 
 /** Where an Agent Skill of that name may be, the nearest place first. */
 export function agentSkillFolders(folder: string, name: string): string[] {

@@ -83,7 +83,7 @@ export class AgentLaunch implements Launch {
   }
 
   /** Whether the agent still runs, and has not been asked to end. */
-  get isOpen(): boolean {
+  get isActive(): boolean {
     return this.#phase !== 'ended' && !this.#requestedEnding && !this.#isFinishing;
   }
 
@@ -103,12 +103,12 @@ export class AgentLaunch implements Launch {
   #shownPhase(): LaunchView['phase'] {
     if (this.#phase === 'ended') return 'ended';
     if (this.#prompts.size > 0) return 'asking';
-    return this.isIdle && this.isOpen ? 'idle' : 'working';
+    return this.isIdle && this.isActive ? 'idle' : 'working';
   }
 
   reply(text: string): void {
     const { launcher, onChange } = this.#options;
-    if (!this.isOpen || !launcher.messages) {
+    if (!this.isActive || !launcher.messages) {
       throw new UserError('conflict', `${launcher.title} has ended. Resume the run, or start another.`);
     }
     this.#process.send(launcher.messages.user(text));
@@ -135,7 +135,7 @@ export class AgentLaunch implements Launch {
 
   /** Ends the agent and all that it has started. */
   async stop(ending: Ending): Promise<void> {
-    if (this.isOpen) {
+    if (this.isActive) {
       this.#requestedEnding = ending;
       // The record is closed at once, so that a command which dies with the agent does not count as a failed step.
       await Promise.all([this.#closeRun(ending), this.#interrupt()]);
@@ -145,7 +145,7 @@ export class AgentLaunch implements Launch {
 
   /** Ends an agent whose run is over. A server that the workflow has started on purpose keeps running. */
   async finish(): Promise<void> {
-    if (!this.isOpen) return;
+    if (!this.isActive) return;
     this.#isFinishing = true;
     this.#process.closeInput();
     await this.#waitBriefly();

@@ -1,12 +1,13 @@
 // Stands in for the user in a headless run. It gives the answers that it was given, and allows nothing.
+
 import { hasCondition, isAnsweredByBranch, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { isSameQuestion } from '../../engine/questions.ts';
 import type { RunRecord } from '../../engine/record.ts';
+import { lastEntryNumber } from '../../engine/run.ts';
 import { shellWord } from '../../export/markdown/escape.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { isLive } from '../../workflow/run-status.ts';
 import { exitOf, findByName } from '../report-arguments.ts';
-import { lastEntryNumber } from '../store.ts';
 import type { AgentLaunch } from './agent-launch.ts';
 import type { AgentPrompt, StreamEvent } from './launcher.ts';
 import type { Question } from './types.ts';
@@ -60,8 +61,8 @@ export class Unattended {
   }
 
   handle(event: StreamEvent): void {
-    const { conversation, isOpen } = this.#launch;
-    if (!isOpen) return;
+    const { conversation, isActive } = this.#launch;
+    if (!isActive) return;
     switch (event.type) {
       case 'prompt':
         this.#handlePrompt(event.prompt);
