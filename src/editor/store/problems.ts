@@ -23,7 +23,9 @@ export function reportProblems(source: string, problems: Problem[]): void {
   if (isSameJson(bySource.get(source) ?? [], problems)) return;
   bySource.set(source, problems);
   const reported = [...bySource.values()].flat();
-  const all = ['error', 'warning'].flatMap((wanted) => reported.filter(({ severity }) => severity === wanted));
+  const errors = reported.filter(({ severity }) => severity === 'error');
+  const warnings = reported.filter(({ severity }) => severity === 'warning');
+  const all = [...errors, ...warnings];
   useProblems.setState({ all, byNode: groupBy(all, ({ flowId, nodeId }) => keyOf(flowId, nodeId)) });
 }
 
@@ -34,14 +36,15 @@ interface Reporter {
   clear(): void;
 }
 
-/** For a source whose checks take time, and so may end in any order. */
+/** Makes a reporter for a source whose checks may finish in any order. Only the check that began last is reported. */
 export function createReporter(source: string): Reporter {
   let latest: Promise<unknown> | undefined;
   return {
     async report(check) {
       latest = check;
       const problems = await check;
-      if (problems && latest === check) reportProblems(source, problems);
+      const couldCheck = problems !== undefined;
+      if (couldCheck && latest === check) reportProblems(source, problems);
     },
     clear() {
       latest = undefined;

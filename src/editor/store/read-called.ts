@@ -14,18 +14,23 @@ export async function readCalledWorkflow(name: string): Promise<CalledWorkflows[
   }
 }
 
-/** Returns the workflows that this one calls. Of those `known`, it reads again the one in `changedFile`, or all for `*`. */
+/**
+ * Returns the workflows that this one calls. Those in `known` are reused, unless their file is `changedFile`. A
+ * `changedFile` of `*` means that any file may have changed.
+ */
 export async function readCalled(
   workflow: Workflow,
   known: CalledWorkflows,
   changedFile?: string,
 ): Promise<CalledWorkflows> {
-  const isFresh = (name: string): boolean => changedFile !== '*' && changedFile !== fileOfCalled(name);
-  let called = Object.fromEntries(Object.entries(known).filter(([name]) => isFresh(name)));
-  // A called workflow may call others in turn.
-  for (let names = unreadNames(workflow, called); names.length > 0; names = unreadNames(workflow, called)) {
-    const read = await Promise.all(names.map(async (name) => [name, await readCalledWorkflow(name)]));
+  const isUnchanged = (name: string): boolean => changedFile !== '*' && changedFile !== fileOfCalled(name);
+  let called = Object.fromEntries(Object.entries(known).filter(([name]) => isUnchanged(name)));
+  let unread = unreadNames(workflow, called);
+  while (unread.length > 0) {
+    const read = await Promise.all(unread.map(async (name) => [name, await readCalledWorkflow(name)]));
     called = { ...called, ...Object.fromEntries(read) };
+    // A called workflow may call others in turn.
+    unread = unreadNames(workflow, called);
   }
   const inUse = calledNames(workflow, called);
   return Object.fromEntries(Object.entries(called).filter(([name]) => inUse.includes(name)));

@@ -4,7 +4,7 @@ import { currentWorkflow, useDocument } from './document.ts';
 
 const SETTLE_MS = 300;
 
-/** The workflow, updated when typing pauses. Work that reads all of it (checks, export, minimap) subscribes here. */
+/** The workflow, updated when typing pauses. Work that reads all of it, such as validation, subscribes here. */
 export const useSettled = create<{ workflow: Workflow }>(() => ({ workflow: currentWorkflow() }));
 
 export const useSettledWorkflow = (): Workflow => useSettled(({ workflow }) => workflow);

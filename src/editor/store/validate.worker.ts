@@ -18,7 +18,10 @@ let loadingCallSecrets: Promise<typeof import('../../workflow/calls/secrets.ts')
 export interface ValidationRequest {
   workflow: Workflow;
   called: CalledWorkflows;
-  /** The search for secrets is not part of the first load. Nothing can be typed or shared before the first input. */
+  /**
+   * Whether the user has pointed or typed yet. The search for secrets waits for that, to stay out of the first load.
+   * Nothing can be typed or shared before then.
+   */
   hasInput: boolean;
 }
 
@@ -31,16 +34,19 @@ function needsAjv({ workflow, called }: ValidationRequest): boolean {
   return all.flatMap(actionUses).some(({ action }) => hasJointRules(action.inputSchema));
 }
 
+const ignoreFailure = (): undefined => undefined;
+
 function startLoadingParts(request: ValidationRequest): void {
-  if (request.hasInput) {
-    loadingSecrets ??= import('../../workflow/secrets.ts').catch(() => undefined);
+  const searchesForSecrets = request.hasInput;
+  if (searchesForSecrets) {
+    loadingSecrets ??= import('../../workflow/secrets.ts').catch(ignoreFailure);
   }
   if (!loadingAjv && needsAjv(request)) {
-    loadingAjv = import('../../workflow/mcp/arguments/check.ts').catch(() => undefined);
+    loadingAjv = import('../../workflow/mcp/arguments/check.ts').catch(ignoreFailure);
   }
   if (request.workflow.nodes.some(isWorkflowCall)) {
-    loadingCalls ??= import('../../workflow/checks/calls.ts').catch(() => undefined);
-    if (request.hasInput) loadingCallSecrets ??= import('../../workflow/calls/secrets.ts').catch(() => undefined);
+    loadingCalls ??= import('../../workflow/checks/calls.ts').catch(ignoreFailure);
+    if (searchesForSecrets) loadingCallSecrets ??= import('../../workflow/calls/secrets.ts').catch(ignoreFailure);
   }
 }
 
@@ -54,12 +60,15 @@ self.onmessage = async ({ data }: MessageEvent<ValidationRequest>): Promise<void
     loadingCallSecrets,
   ]);
   // Send no answer while called workflows are still being read. Another request follows when they have been.
-  if (calls?.unreadNames(workflow, called).length) return;
+  if (calls && calls.unreadNames(workflow, called).length > 0) return;
 
+  /** Runs the checks of the parts that are loaded. A part is undefined if it is not needed, or failed to load. */
   function checkOne(one: Workflow): Problem[] {
-    const problems = runChecks(one, ajv?.checkArguments ?? checkFields);
+    const checkArguments = ajv?.checkArguments ?? checkFields;
+    const problems = runChecks(one, checkArguments);
+    if (!secrets) return problems;
     const passedSecrets = callSecrets?.secretsPassedToCalls(one, called) ?? [];
-    return secrets?.withSecretProblems(one, passedSecrets, problems) ?? problems;
+    return secrets.withSecretProblems(one, passedSecrets, problems);
   }
-  self.postMessage(calls?.checkWithCalls(workflow, called, checkOne) ?? checkOne(workflow));
+  self.postMessage(calls ? calls.checkWithCalls(workflow, called, checkOne) : checkOne(workflow));
 };

@@ -1,7 +1,6 @@
 import { sourceOf } from '../../workflow/attachments.ts';
 import { withCallResults } from '../../workflow/calls/results.ts';
 import type { Flow, Workflow } from '../../workflow/document.ts';
-import { allFlows } from '../../workflow/flows.ts';
 import { bodiesOf } from '../../workflow/graph/for-each.ts';
 import { buildGraph } from '../../workflow/graph/graph.ts';
 import { implicitFieldsOf } from '../../workflow/implicit-fields.ts';
@@ -59,6 +58,7 @@ function fieldOptions(node: WorkflowNode, flow: Flow, { inBody = false } = {}): 
 
 /** The for-each steps that have any of these steps in their body. */
 function loopsAround(flow: Flow, nodeIds: string[]): WorkflowNode[] {
+  // The two early returns only save time, since building the graph reads the whole flow.
   if (nodeIds.length === 0) return [];
   const loops = flow.nodes.filter(loopOf);
   if (loops.length === 0) return [];
@@ -66,12 +66,17 @@ function loopsAround(flow: Flow, nodeIds: string[]): WorkflowNode[] {
   return loops.filter((loop) => nodeIds.some((id) => bodies.get(loop.id)?.has(id)));
 }
 
-/** The item and index of each for-each that repeats this step, or the sub-flow that it is in. */
+/** The ids of the main flow's steps that run `flow`. There are none if `flow` is the main flow itself. */
+function callerIdsOf(workflow: Workflow, flow: Flow): string[] {
+  const subFlow = workflow.subAgentFlows?.find((one) => one === flow);
+  if (!subFlow) return [];
+  return workflow.nodes.filter((node) => subFlowIdOf(node) === subFlow.id).map(({ id }) => id);
+}
+
+/** The item and index of each for-each that repeats this step, or that repeats the sub-flow that the step is in. */
 export function itemOptions(workflow: Workflow, flow: Flow, nodeId?: string): TypedOption[] {
-  const flowId = allFlows(workflow).find((one) => one.flow === flow)?.flowId;
-  const callerIds = flowId ? workflow.nodes.filter((node) => subFlowIdOf(node) === flowId).map(({ id }) => id) : [];
-  const loopsAroundStep = loopsAround(flow, nodeId ? [nodeId] : []);
-  const loopsAroundCallers = loopsAround(workflow, callerIds);
+  const loopsAroundStep = nodeId ? loopsAround(flow, [nodeId]) : [];
+  const loopsAroundCallers = loopsAround(workflow, callerIdsOf(workflow, flow));
   return [
     ...loopsAroundStep.flatMap((loop) => fieldOptions(loop, flow, { inBody: true })),
     ...loopsAroundCallers.flatMap((loop) => fieldOptions(loop, workflow, { inBody: true })),

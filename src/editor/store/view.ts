@@ -4,7 +4,7 @@ import type { Placement } from '../../workflow/edits/add-step.ts';
 import { findFlow, nodesById } from '../../workflow/flows.ts';
 import type { McpMode, ServerTool } from '../../workflow/mcp/action.ts';
 import { inCall } from '../../workflow/names.ts';
-import { isWorkflowCall } from '../../workflow/node.ts';
+import { isWorkflowCall, type WorkflowNode } from '../../workflow/node.ts';
 import { changedSteps } from './changed-steps.ts';
 import { currentWorkflow, useDocument } from './document.ts';
 
@@ -54,16 +54,20 @@ export const useView = create<ViewState>(() => ({ ...INITIAL_VIEW, front: 'inspe
  * The flow on the canvas: an earlier revision if one is shown, or else the open flow. If an edit has just removed the
  * open sub-flow, it is the main flow.
  */
+function flowOnCanvas(workflow: Workflow, flowId: FlowId, earlierRevision: Workflow | undefined): Flow {
+  return earlierRevision ?? findFlow(workflow, flowId) ?? workflow;
+}
+
 export function currentFlow(): Flow {
-  const { flowId, earlier } = useView.getState();
-  return earlier ?? findFlow(currentWorkflow(), flowId) ?? currentWorkflow();
+  const { flowId, earlier: earlierRevision } = useView.getState();
+  return flowOnCanvas(currentWorkflow(), flowId, earlierRevision);
 }
 
 /** Selects from the flow on the canvas. Select as little as you can: this runs on every edit. */
 export function useFlow<Part>(select: (flow: Flow) => Part): Part {
   const flowId = useView((view) => view.flowId);
-  const earlier = useView((view) => view.earlier);
-  return useDocument(({ workflow }) => select(earlier ?? findFlow(workflow, flowId) ?? workflow));
+  const earlierRevision = useView((view) => view.earlier);
+  return useDocument(({ workflow }) => select(flowOnCanvas(workflow, flowId, earlierRevision)));
 }
 
 /** Shows an earlier revision of the workflow on the canvas. Pass undefined to show the current workflow again. */
@@ -81,30 +85,46 @@ export function openFlow(flowId: FlowId): void {
   if (flowId !== useView.getState().flowId) useView.setState({ ...INITIAL_VIEW, flowId });
 }
 
+/** The call that a step of a called workflow is in. Returns undefined for a step of the open workflow itself. */
+function callContaining(stepId: string): WorkflowNode | undefined {
+  return currentWorkflow().nodes.find((node) => {
+    if (!isWorkflowCall(node)) return false;
+    const prefixOfInnerIds = inCall(node.id, '');
+    return stepId.startsWith(prefixOfInnerIds);
+  });
+}
+
 /**
  * Selects a node and brings it into view, in whichever flow it is. A step of a called workflow is not on the canvas,
  * so the call that it is in is shown.
  */
 export function revealNode(stepId: string, flowId: FlowId): void {
-  const { nodes } = useDocument.getState().workflow;
-  // The id of a step in a called workflow begins with the id of its call.
-  const call = nodes.find((node) => isWorkflowCall(node) && stepId.startsWith(inCall(node.id, '')));
+  const call = callContaining(stepId);
   const nodeId = call?.id ?? stepId;
   openFlow(call ? MAIN_FLOW_ID : flowId);
   useView.setState({ selectedNodes: new Set([nodeId]), selectedWires: NONE, reveal: { nodeId }, front: 'inspector' });
 }
 
 export const showPanel = (panel: PanelName | undefined): void => useView.setState({ panel, front: 'panel' });
-/** Does nothing in a read-only workflow, since every dialog edits. */
+
+/** Does nothing in a read-only workflow. */
 export function openDialog(dialog: DialogRequest): void {
   if (!useDocument.getState().isReadOnly) useView.setState({ dialog });
 }
+
 export const closeDialog = (): void => useView.setState({ dialog: undefined });
+
+/** Those of `wireIds` that are still in the flow. */
+function remainingWireIds(flow: Flow, wireIds: ReadonlySet<string>): string[] {
+  // This runs on every edit, so the flow's wires are searched only if there is something to find.
+  if (wireIds.size === 0) return [];
+  return flow.connections.map(({ id }) => id).filter((id) => wireIds.has(id));
+}
 
 function deselectRemoved(flow: Flow): void {
   const { selectedNodes, selectedWires } = useView.getState();
   const nodeIds = [...selectedNodes].filter((id) => nodesById(flow).has(id));
-  const wireIds = selectedWires.size ? flow.connections.map(({ id }) => id).filter((id) => selectedWires.has(id)) : [];
+  const wireIds = remainingWireIds(flow, selectedWires);
   if (nodeIds.length < selectedNodes.size || wireIds.length < selectedWires.size) select(nodeIds, wireIds);
 }
 
