@@ -7,26 +7,30 @@ import styles from './VariableInput.module.css';
 
 const LargeEditor = dialogOnDemand(() => import('./LargeEditor.tsx'));
 
-/** A button beside a text area that opens its text in the large editor, with the same label and selection. */
-export function ExpandButton({
-  isOffered = true,
-  ...text
-}: Omit<LargeEditorProps, 'field' | 'onClose'> & { isOffered?: boolean }): ReactNode {
-  const [field, setField] = useState<HTMLTextAreaElement | null>();
+interface ExpandButtonProps extends Omit<LargeEditorProps, 'field' | 'onClose'> {
+  /** Hides only the button. A large editor that is already open stays open. */
+  isHidden?: boolean;
+}
 
-  function open({ currentTarget }: MouseEvent): void {
-    const small = currentTarget.parentElement?.querySelector('textarea');
+/** A button beside a text area that opens its text in the large editor, with the same label and selection. */
+export function ExpandButton({ isHidden, ...editorProps }: ExpandButtonProps): ReactNode {
+  const [expandedField, setExpandedField] = useState<HTMLTextAreaElement | null>();
+
+  function expand({ currentTarget }: MouseEvent): void {
+    const textArea = currentTarget.parentElement?.querySelector('textarea');
     // Keep the focus in the text area, so that nothing typed while the large editor loads is lost.
-    small?.focus({ preventScroll: true });
-    setField(small);
+    textArea?.focus({ preventScroll: true });
+    setExpandedField(textArea);
   }
 
   return (
     <>
-      {isOffered && (
-        <IconButton icon={Maximize2} size="small" label="Enlarge" className={styles.expand} onClick={open} />
+      {!isHidden && (
+        <IconButton icon={Maximize2} size="small" label="Enlarge" className={styles.expand} onClick={expand} />
       )}
-      {field && <LargeEditor {...text} field={field} onClose={() => setField(undefined)} />}
+      {expandedField && (
+        <LargeEditor {...editorProps} field={expandedField} onClose={() => setExpandedField(undefined)} />
+      )}
     </>
   );
 }

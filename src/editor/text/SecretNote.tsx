@@ -12,13 +12,15 @@ interface SecretNoteProps {
   field?: string;
 }
 
-export function useHoldsSecret(text: string, field?: string): boolean {
+/** Whether the text holds a secret. A `fieldName` such as `password` can make an ordinary text count as one. */
+export function useHoldsSecret(text: string, fieldName?: string): boolean {
   const notSecrets = useDocument(({ workflow }) => workflow.notSecrets);
   const problems = useProblems(({ all }) => all);
   return useMemo(() => {
     const known = secretsReportedBy(problems);
-    return findSecrets(text, { known, field }).some(({ value }) => !isMarkedNotSecret({ notSecrets }, value));
-  }, [text, field, problems, notSecrets]);
+    const secrets = findSecrets(text, { known, field: fieldName });
+    return secrets.some(({ value }) => !isMarkedNotSecret({ notSecrets }, value));
+  }, [text, fieldName, problems, notSecrets]);
 }
 
 /** Says under a field that its text holds a secret, also while the text is only a dialog's draft. */

@@ -1,9 +1,11 @@
 import type { VariableOption } from '../store/variables.ts';
 
-/** The range of text that a chosen variable replaces, including the braces. */
-export interface OpenVariable {
+/** A variable that is being typed. */
+export interface PartialVariable {
+  /** With `to`, the range of text that a chosen variable replaces, including the braces. */
   from: number;
   to: number;
+  /** The variables that match what has been typed. */
   options: VariableOption[];
   /** There is no variable at all, whatever is typed. */
   hasNoVariables: boolean;
@@ -12,11 +14,11 @@ export interface OpenVariable {
 const MAX_SCAN_LENGTH = 200;
 
 /** The variable that is being typed at `caret`, if any. */
-export function openVariableAt(
+export function partialVariableAt(
   text: string,
   caret: number,
   variables: () => VariableOption[],
-): OpenVariable | undefined {
+): PartialVariable | undefined {
   const before = text.slice(Math.max(0, caret - MAX_SCAN_LENGTH), caret);
   // `opening` is `{{` and the path up to the caret. `typed` is that path alone.
   const [opening, typed = ''] = /\{\{ ?([^\s{}]*)$/.exec(before) ?? [];

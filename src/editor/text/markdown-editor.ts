@@ -13,9 +13,9 @@ import { Decoration, EditorView, keymap, MatchDecorator, ViewPlugin } from '@cod
 import { tags } from '@lezer/highlight';
 import { findVariables } from '../../workflow/variables.ts';
 import type { VariableOption } from '../store/variables.ts';
-import { openVariableAt } from './completion.ts';
+import { partialVariableAt } from './completion.ts';
 
-const MARKDOWN = HighlightStyle.define([
+const MARKDOWN_STYLE = HighlightStyle.define([
   { tag: tags.heading, color: 'var(--accent)', fontWeight: '650' },
   { tag: tags.strong, fontWeight: '650' },
   { tag: tags.emphasis, fontStyle: 'italic' },
@@ -67,7 +67,8 @@ const PHRASES = EditorState.phrases.of({
   close: 'Close find',
 });
 
-const CHIPS = new MatchDecorator({
+/** Finds the variables in the text, and marks each so that it is drawn as a coloured chip. */
+const CHIP_MATCHER = new MatchDecorator({
   regexp: /\$?\{\{[^{}\n]{1,250}\}\}/g,
   decorate(add, _from, to, [text]) {
     // The match may begin with a `$` that is not part of the variable, so count back from its end.
@@ -77,9 +78,9 @@ const CHIPS = new MatchDecorator({
 
 const chips = ViewPlugin.define(
   (view) => ({
-    decorations: CHIPS.createDeco(view),
+    decorations: CHIP_MATCHER.createDeco(view),
     update(update) {
-      this.decorations = CHIPS.updateDeco(update, this.decorations);
+      this.decorations = CHIP_MATCHER.updateDeco(update, this.decorations);
     },
   }),
   { decorations: ({ decorations }) => decorations },
@@ -88,10 +89,11 @@ const chips = ViewPlugin.define(
 function variableExtensions(variables: () => VariableOption[]): Extension {
   function complete({ state, pos }: CompletionContext): CompletionResult | null {
     const line = state.doc.lineAt(pos);
-    const open = openVariableAt(line.text, pos - line.from, variables);
-    if (!open) return null;
-    const options = open.options.map(({ path, detail }) => ({ label: path, detail, apply: `{{${path}}}` }));
-    return { from: line.from + open.from, to: line.from + open.to, options, filter: false };
+    const partial = partialVariableAt(line.text, pos - line.from, variables);
+    if (!partial) return null;
+    const options = partial.options.map(({ path, detail }) => ({ label: path, detail, apply: `{{${path}}}` }));
+    // The options already match what has been typed, so the library must not filter them again.
+    return { from: line.from + partial.from, to: line.from + partial.to, options, filter: false };
   }
   return [
     // The lowest precedence wraps a chip around a search match. Otherwise the match would split the chip.
@@ -101,7 +103,13 @@ function variableExtensions(variables: () => VariableOption[]): Extension {
   ];
 }
 
-export function editorExtensions(label: string, isMarkdown: boolean, variables?: () => VariableOption[]): Extension {
+export interface EditorOptions {
+  label: string;
+  isMarkdown: boolean;
+  variables?(): VariableOption[];
+}
+
+export function editorExtensions({ label, isMarkdown, variables }: EditorOptions): Extension {
   return [
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ 'aria-label': label, spellcheck: String(isMarkdown), tabindex: '0' }),
@@ -110,7 +118,7 @@ export function editorExtensions(label: string, isMarkdown: boolean, variables?:
     history(),
     search({ top: true }),
     keymap.of([...defaultKeymap, ...historyKeymap, ...searchKeymap]),
-    isMarkdown ? [markdownLanguage, syntaxHighlighting(MARKDOWN)] : [],
+    isMarkdown ? [markdownLanguage, syntaxHighlighting(MARKDOWN_STYLE)] : [],
     variables ? variableExtensions(variables) : [],
   ];
 }
