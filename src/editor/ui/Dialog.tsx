@@ -6,22 +6,24 @@ import { classes } from './classes.ts';
 import styles from './Dialog.module.css';
 import { finishTyping } from './typing.ts';
 
+type DialogAction = ButtonProps & { label: string };
+
 interface DialogProps {
   title: string;
   description?: ReactNode;
-  /** `bare` has no heading or padding, for a picker. */
+  /** `bare` is for a picker. It has no visible heading, padding or Close button, and a click outside closes it. */
   size?: 'small' | 'medium' | 'large' | 'bare';
   role?: 'dialog' | 'alertdialog';
   footer?: ReactNode;
   /** The main button. It comes last in the footer, after Cancel. */
-  action?: ButtonProps & { label: string };
+  action?: DialogAction;
   /** Returns true if Escape closed something inside the dialog. The dialog then stays open. */
   onEscape?(): boolean;
   onClose(): void;
   children?: ReactNode;
 }
 
-/** Open for as long as it is rendered. Focus starts on its first control, or on one with `autoFocus`. */
+/** A dialog that is open while it is rendered. Focus starts on its first control, or on one with `autoFocus`. */
 export function Dialog({
   title,
   description,
@@ -35,8 +37,7 @@ export function Dialog({
 }: DialogProps): ReactNode {
   // The element that had the focus at the first render gets it back when the dialog closes.
   const [opener] = useState(document.activeElement);
-  const bare = size === 'bare';
-  const { label, ...button } = action ?? {};
+  const isBare = size === 'bare';
 
   /** Gives the focus back to the opener, unless the dialog's action has already moved it somewhere else. */
   function returnFocus(event: Event): void {
@@ -45,59 +46,61 @@ export function Dialog({
     if (hasNothingFocused && opener instanceof HTMLElement) opener.focus({ preventScroll: true });
   }
 
-  function closeOnEscape(event: KeyboardEvent): void {
-    // Escape first ends a composition or closes an open completion list. Preventing the default keeps the dialog open.
-    const completing = event.target instanceof Element && event.target.hasAttribute('data-completing');
-    if (event.isComposing || completing || onEscape?.()) event.preventDefault();
-    // The library is about to close the dialog, so commit any text that is still being typed.
+  /** Keeps the dialog open if Escape has a use inside it. Otherwise it will close, so any typed text is committed. */
+  function onEscapeKeyDown(event: KeyboardEvent): void {
+    const hasCompletionList = event.target instanceof Element && event.target.hasAttribute('data-completing');
+    const isUsedInside = event.isComposing || hasCompletionList || onEscape?.();
+    if (isUsedInside) event.preventDefault();
     else finishTyping();
   }
 
   return (
     <Radix.Root open onOpenChange={onClose}>
       <Radix.Portal>
-        <Radix.Overlay className={classes(styles.backdrop, bare && styles.high)}>
+        <Radix.Overlay className={classes(styles.backdrop, isBare && styles.nearTop)}>
           <Radix.Content
             role={role}
             className={classes(styles.dialog, styles[size])}
             onCloseAutoFocus={returnFocus}
-            onEscapeKeyDown={closeOnEscape}
+            onEscapeKeyDown={onEscapeKeyDown}
             // A stray click must not throw away a half-filled form.
             onInteractOutside={(event) => {
-              if (!bare) event.preventDefault();
+              if (!isBare) event.preventDefault();
             }}
             // Without this, the library points to a description that does not exist.
             {...(!description && { 'aria-describedby': undefined })}
           >
-            <div className={bare ? 'visually-hidden' : styles.heading}>
+            <div className={isBare ? 'visually-hidden' : styles.heading}>
               <Radix.Title className={styles.title}>{title}</Radix.Title>
               {description && <Radix.Description className={styles.description}>{description}</Radix.Description>}
             </div>
-            {bare ? children : <div className={styles.body}>{children}</div>}
+            {isBare ? children : <div className={styles.body}>{children}</div>}
             {(footer || action) && (
               <div className={styles.footer}>
                 {footer}
-                {action && <Button onClick={onClose}>Cancel</Button>}
-                {action && (
-                  <Button variant="primary" {...button}>
-                    {label}
-                  </Button>
-                )}
+                {action && <ActionButtons action={action} onCancel={onClose} />}
               </div>
             )}
-            {!bare && (
-              <Button
-                variant="ghost"
-                size="small"
-                icon={X}
-                aria-label="Close"
-                className={styles.close}
-                onClick={onClose}
-              />
-            )}
+            {!isBare && <CloseButton onClick={onClose} />}
           </Radix.Content>
         </Radix.Overlay>
       </Radix.Portal>
     </Radix.Root>
   );
+}
+
+function ActionButtons({ action, onCancel }: { action: DialogAction; onCancel(): void }): ReactNode {
+  const { label, ...buttonProps } = action;
+  return (
+    <>
+      <Button onClick={onCancel}>Cancel</Button>
+      <Button variant="primary" {...buttonProps}>
+        {label}
+      </Button>
+    </>
+  );
+}
+
+function CloseButton({ onClick }: { onClick(): void }): ReactNode {
+  return <Button variant="ghost" size="small" icon={X} aria-label="Close" className={styles.close} onClick={onClick} />;
 }

@@ -45,7 +45,7 @@ export function TextInput({ className, mono, ...rest }: Control<'input'>): React
   const undoHandlers = useTextUndo<HTMLInputElement>(String(rest.value), rest);
   // The browser's own undo is kept in two cases. It works well in a field whose text React does not control, and our
   // undo cannot replace part of the text in a number field.
-  const keepsHistory = rest.value !== undefined && rest.type !== 'number';
+  const usesOurUndo = rest.value !== undefined && rest.type !== 'number';
   return (
     <input
       autoComplete="off"
@@ -53,19 +53,22 @@ export function TextInput({ className, mono, ...rest }: Control<'input'>): React
       className={classes(styles.control, mono && styles.mono, className)}
       {...use(FieldContext)}
       {...rest}
-      {...(keepsHistory && undoHandlers)}
+      {...(usesOurUndo && undoHandlers)}
     />
   );
 }
 
-/** Grows with its text. With `rows={1}` it looks like one line, so its first line break takes Shift+Enter. */
+/**
+ * A text area that grows with its text. With `rows={1}` it acts as a one-line field, in which Enter adds no line
+ * break, until Shift+Enter has added the first.
+ */
 export function TextArea({ className, mono, ...rest }: Control<'textarea'>): ReactNode {
   const isOneLine = rest.rows === 1 && !String(rest.value).includes('\n');
 
   function onKeyDown(event: KeyboardEvent<HTMLTextAreaElement>): void {
     rest.onKeyDown?.(event);
-    const startsLine = event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
-    if (isOneLine && startsLine) event.preventDefault();
+    const isPlainEnter = event.key === 'Enter' && !event.shiftKey && !event.nativeEvent.isComposing;
+    if (isOneLine && isPlainEnter) event.preventDefault();
   }
 
   const undoHandlers = useTextUndo<HTMLTextAreaElement>(String(rest.value), { ...rest, onKeyDown });
@@ -105,7 +108,7 @@ export function FieldRow({ children }: { children: ReactNode }): ReactNode {
   return <div className={styles.row}>{children}</div>;
 }
 
-/** Fields that most people leave alone. */
+/** A section that shows only its title until it is opened. */
 export function Disclosure({
   title,
   open,

@@ -6,6 +6,7 @@ import styles from './Menu.module.css';
 import type { MenuProps } from './menu-parts.tsx';
 import { toast } from './notices.ts';
 
+/** The exports of `menu-parts.tsx`. It is empty until `loadMenus` has finished. */
 const useParts = create<Partial<typeof import('./menu-parts.tsx')>>(() => ({}));
 
 export async function loadMenus(): Promise<void> {
@@ -48,6 +49,7 @@ interface MenuItemProps {
 
 export function MenuItem({ icon: Icon, shortcut, danger, children, ...rest }: MenuItemProps): ReactNode {
   const { Item } = useParts();
+  // An item is drawn only inside an opened menu, which has loaded the parts. This check is for the type checker.
   if (!Item) return null;
   return (
     <Item className={classes(styles.item, danger && styles.danger)} {...rest}>

@@ -27,7 +27,8 @@ function watchControls(show: (control: HTMLElement | null) => void): () => void 
   }
 
   function onPointerMove(event: PointerEvent): void {
-    if (event.pointerType !== 'touch' && event.buttons === 0) pointAt(controlOf(event));
+    const isHovering = event.pointerType !== 'touch' && event.buttons === 0;
+    if (isHovering) pointAt(controlOf(event));
   }
 
   function onFocus(event: FocusEvent): void {
@@ -53,12 +54,12 @@ function watchControls(show: (control: HTMLElement | null) => void): () => void 
 /** Draws the tooltip of whichever control `Tooltip` has marked. */
 export default function TooltipLayer(): ReactNode {
   const [control, setControl] = useState<HTMLElement | null>(null);
-  const id = useId();
+  const descriptionId = useId();
   useEffect(() => watchControls(setControl), []);
   useEffect(() => {
-    control?.setAttribute('aria-describedby', id);
+    control?.setAttribute('aria-describedby', descriptionId);
     return () => control?.removeAttribute('aria-describedby');
-  }, [control, id]);
+  }, [control, descriptionId]);
   if (!control?.isConnected) return null;
 
   const { tooltip, tooltipSide = 'bottom' } = control.dataset;
@@ -66,6 +67,7 @@ export default function TooltipLayer(): ReactNode {
   return createPortal(
     <Radix.Provider disableHoverableContent>
       <Radix.Root open>
+        {/* The library places a tooltip beside its trigger, so an empty trigger is laid over the control. */}
         <Radix.Trigger asChild>
           <span className={styles.tooltipAnchor} style={{ left, top, width, height }} />
         </Radix.Trigger>
@@ -79,7 +81,8 @@ export default function TooltipLayer(): ReactNode {
           {tooltip}
         </Radix.Content>
       </Radix.Root>
-      <span id={id} hidden>
+      {/* Screen readers read this copy of the text as the control's description. */}
+      <span id={descriptionId} hidden>
         {tooltip}
       </span>
     </Radix.Provider>,

@@ -6,6 +6,7 @@ export interface ArchivedFile {
   executable?: boolean;
 }
 
+/** The zip format's number for an entry that was made on Unix. */
 const UNIX = 3;
 
 function entryOf({ content, executable }: ArchivedFile): Zippable[string] {

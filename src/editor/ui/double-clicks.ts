@@ -6,21 +6,24 @@ const ACTS_ON_CLICK = 'button, a[href], [role=menuitem], [role=option]';
  * are exempt.
  */
 export function ignoreSecondClicks(): () => void {
-  let firstClicked: Element | null = null;
+  /** The control that got the first click. It is null if that click was elsewhere, such as on text. */
+  let firstControl: Element | null = null;
 
-  function filter(event: MouseEvent): void {
+  function stopSecondClick(event: MouseEvent): void {
     const control = event.target instanceof Element ? event.target.closest(ACTS_ON_CLICK) : null;
-    // The browser counts the clicks in `detail`. A key or a script gives 0.
-    if (event.detail === 1) firstClicked = control;
-    if (event.detail < 2 || !firstClicked) return;
-    if (control === firstClicked && control.hasAttribute('data-repeats')) return;
+    // A key or a script gives a count of 0.
+    const clickCount = event.detail;
+    if (clickCount === 1) firstControl = control;
+    if (clickCount < 2 || !firstControl) return;
+    const mayRepeat = control === firstControl && control.hasAttribute('data-repeats');
+    if (mayRepeat) return;
     event.preventDefault();
     event.stopImmediatePropagation();
   }
 
   const listening = new AbortController();
   for (const type of ['mousedown', 'click', 'dblclick'] as const) {
-    addEventListener(type, filter, { capture: true, signal: listening.signal });
+    addEventListener(type, stopSecondClick, { capture: true, signal: listening.signal });
   }
   return () => listening.abort();
 }

@@ -1,5 +1,7 @@
 export const counted = (count: number, noun: string): string =>
   `${count.toLocaleString('en')} ${noun}${count === 1 ? '' : 's'}`;
+
+/** Each unit of time with its length in milliseconds, the longest first. */
 const UNITS = [
   ['year', 365 * 86_400_000],
   ['month', 30 * 86_400_000],

@@ -1,6 +1,7 @@
 const PANE = 'aside, [role=dialog], main';
 
 const isUsable = (button: HTMLButtonElement): boolean => button.isConnected && !button.disabled;
+const isShown = (button: HTMLButtonElement): boolean => button.offsetParent !== null;
 
 /** The other buttons of the area: those after `pressed`, and then those before it, each with the nearest first. */
 function buttonsAround(pressed: HTMLButtonElement, area: Element | null): HTMLButtonElement[] {
@@ -10,7 +11,7 @@ function buttonsAround(pressed: HTMLButtonElement, area: Element | null): HTMLBu
 }
 
 function focusNearest(buttons: HTMLButtonElement[], pane: Element | null): void {
-  const nearest = buttons.find((button) => isUsable(button) && button.offsetParent !== null);
+  const nearest = buttons.find((button) => isUsable(button) && isShown(button));
   if (nearest) {
     nearest.focus();
     return;
@@ -33,11 +34,13 @@ export function keepFocusNear(pressed: HTMLButtonElement): void {
   const observer = new MutationObserver(() => {
     // When the focused button is removed, the focus falls to its dialog or to the body. If the focus is anywhere else,
     // something moved it there on purpose, and it stays.
-    const isUnclaimed = [pressed, pane, document.body].some((element) => element === document.activeElement);
-    if (isUnclaimed && isUsable(pressed)) return;
-    observer.disconnect();
-    if (!isUnclaimed) return;
-    focusNearest(others, pane);
+    const hasFocusMovedOn = ![pressed, pane, document.body].includes(document.activeElement);
+    if (hasFocusMovedOn) {
+      observer.disconnect();
+    } else if (!isUsable(pressed)) {
+      observer.disconnect();
+      focusNearest(others, pane);
+    }
   });
   observer.observe(document.body, { childList: true, subtree: true, attributeFilter: ['disabled'] });
   // The user's next click decides where the focus goes, so stop watching then.

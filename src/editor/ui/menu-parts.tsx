@@ -20,7 +20,8 @@ export function OpenedMenu(props: MenuProps & { byKeyboard: boolean }): ReactNod
   const { trigger, align = 'end', onDismiss, children } = props;
   const needsItemFocus = useRef(props.byKeyboard);
 
-  // The library does this for later openings. The first time, the key was pressed before the library was listening.
+  // When a key opens a menu, the library focuses the first item. At the first opening, the key was pressed before the
+  // library was listening, so it is done here.
   function focusFirstItem({ currentTarget }: FocusEvent<HTMLElement>): void {
     if (!needsItemFocus.current) return;
     needsItemFocus.current = false;
@@ -28,9 +29,9 @@ export function OpenedMenu(props: MenuProps & { byKeyboard: boolean }): ReactNod
   }
 
   // A context menu stays open until its owner removes it.
-  const controlled = onDismiss ? { open: true, onOpenChange: onDismiss } : {};
+  const contextMenuProps = onDismiss ? { open: true, onOpenChange: onDismiss } : {};
   return (
-    <DropdownMenu.Root modal={false} defaultOpen {...controlled}>
+    <DropdownMenu.Root modal={false} defaultOpen {...contextMenuProps}>
       <DropdownMenu.Trigger asChild>{trigger}</DropdownMenu.Trigger>
       <DropdownMenu.Portal container={floatingLayer}>
         <DropdownMenu.Content

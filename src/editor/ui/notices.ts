@@ -11,7 +11,7 @@ export interface Toast {
   action?: { label: string; run(): void };
 }
 
-export interface Confirmation {
+interface Confirmation {
   title: string;
   message: ReactNode;
   confirmLabel: string;
@@ -45,8 +45,8 @@ export function toast(message: string, options: Pick<Toast, 'tone' | 'action'> =
   const id = nextId++;
   const kept = isProblem(options) ? [] : useNotices.getState().toasts.filter(isProblem);
   useNotices.setState({ toasts: [...kept, { id, message, ...options }] });
-  const needsTime = options.action !== undefined || options.tone === 'danger';
-  setTimeout(() => dismissToast(id), needsTime ? LONG_TOAST_MS : SHORT_TOAST_MS);
+  const staysLonger = options.action !== undefined || options.tone === 'danger';
+  setTimeout(() => dismissToast(id), staysLonger ? LONG_TOAST_MS : SHORT_TOAST_MS);
   return id;
 }
 

@@ -2,9 +2,12 @@
 const inMemory = new Map<string, string | undefined>();
 
 export function preference(key: string): string | undefined {
+  // A value that could not be stored is newer than the one in storage.
+  if (inMemory.has(key)) return inMemory.get(key);
   try {
-    return inMemory.has(key) ? inMemory.get(key) : (localStorage.getItem(key) ?? undefined);
+    return localStorage.getItem(key) ?? undefined;
   } catch {
+    // The browser's storage is blocked.
     return undefined;
   }
 }

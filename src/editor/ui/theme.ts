@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import { preference, setPreference } from './preferences.ts';
 
-export type Theme = 'light' | 'dark';
+type Theme = 'light' | 'dark';
 
 const KEY = 'runsheet.theme';
 const systemIsDark = matchMedia('(prefers-color-scheme: dark)');
@@ -13,7 +13,7 @@ function applyTheme(): void {
   const chosen = preference(KEY);
   const theme = chosen === 'light' || chosen === 'dark' ? chosen : systemTheme();
   document.documentElement.dataset.theme = theme;
-  useTheme.setState(theme, true);
+  useTheme.setState(theme);
 }
 
 /**
