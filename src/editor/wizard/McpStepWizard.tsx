@@ -25,7 +25,7 @@ interface McpStepWizardProps {
 
 export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpStepWizardProps): ReactNode {
   const [picks, setPicks] = useState<Picks>({});
-  // Finish merges the edit with whatever has changed in the workflow since this copy.
+  // Finish edits the workflow as it was when the wizard opened, and merges that edit with any later changes.
   const [base] = useState(currentWorkflow);
   const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
   const isMcp = holdsAction(node);
@@ -52,16 +52,17 @@ export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpSte
     onCancel?.();
   }
 
+  // `picks.outputs` is present but undefined when the user has removed the last field.
+  const outputs = 'outputs' in picks ? picks.outputs : node.outputs;
+  const addPicks = (change: Picks): void => setPicks((earlier) => ({ ...earlier, ...change }));
+
   return (
     <McpWizard
       title={node.data.serverId ? `Edit ${titleOf(node)}` : 'Set up an MCP step'}
       value={node.data}
       mode={mode}
       preset={preset}
-      picks={{
-        outputs: 'outputs' in picks ? picks.outputs : node.outputs,
-        onChange: (change) => setPicks((earlier) => ({ ...earlier, ...change })),
-      }}
+      picks={{ outputs, onChange: addPicks }}
       variables={() => variableOptions(currentWorkflow(), currentFlow(), nodeId)}
       onFinish={finish}
       onCancel={cancel}

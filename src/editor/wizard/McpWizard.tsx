@@ -19,7 +19,7 @@ import { firstPage, type Navigation, navigationFrom, obstaclesOf, type Page, pag
 import { Stepper } from './Stepper.tsx';
 import type { StepPicks } from './try/PickFields.tsx';
 import TryItDialog, { type HookContext } from './try/TryItDialog.tsx';
-import { useDraft } from './use-draft.ts';
+import { type ActionDraft, useDraft } from './use-draft.ts';
 import styles from './wizard.module.css';
 
 interface McpWizardProps {
@@ -126,6 +126,54 @@ function Footer({ navigation, children, onOpen, onAdvance, onCancel }: FooterPro
   );
 }
 
+interface PageSectionProps {
+  page: Page;
+  isHidden?: boolean;
+  onAdvance(): void;
+  children: ReactNode;
+}
+
+/** The frame of a page. It takes the focus when it is shown, and handles the keys that advance. */
+function PageSection({ page, isHidden, onAdvance, children }: PageSectionProps): ReactNode {
+  function onKeyDown(event: KeyboardEvent): void {
+    if (!isAdvanceKey(event)) return;
+    event.nativeEvent.preventDefault();
+    onAdvance();
+  }
+
+  return (
+    <section
+      className={styles.page}
+      aria-label={page}
+      tabIndex={-1}
+      hidden={isHidden}
+      ref={isHidden ? undefined : focusPage}
+      onKeyDown={onKeyDown}
+    >
+      {children}
+    </section>
+  );
+}
+
+interface Edits {
+  saved: McpAction;
+  /** The draft's action as it was when the wizard opened. */
+  initial: McpAction;
+  draft: ActionDraft;
+  form: Form;
+  page: Page;
+  hasPicked: boolean;
+}
+
+/** Whether closing the wizard would lose enough work to ask first. */
+function hasWorkToLose({ saved, initial, draft, form, page, hasPicked }: Edits): boolean {
+  const isNew = !saved.serverId;
+  const hasOnlyMadeChoices = page !== 'Configure' && !draft.hasTyped;
+  if (isNew && hasOnlyMadeChoices) return false;
+  // A blocked form may hold typed text that is not in the draft yet, so it counts as an edit.
+  return hasPicked || form.isBlocked || !isSameJson(draft.action, initial);
+}
+
 /** Sets up the MCP action of a step or a hook. Nothing is applied before Finish. */
 export function McpWizard(props: McpWizardProps): ReactNode {
   const { title, value, mode, preset, picks, hook, onFinish, onCancel } = props;
@@ -138,7 +186,7 @@ export function McpWizard(props: McpWizardProps): ReactNode {
   const [page, setPage] = useState(() => (preset ? 'Mode' : firstPage(initial, servers)));
   const { trackedPicks, hasPicked } = useTrackedPicks(picks);
   const [isTrying, setTrying] = useState(false);
-  // The Server page shows the status of every server, so it connects to all of them.
+  // The Server page shows the status of every server. Naming no server connects to all of them.
   useConnection(page === 'Server' ? undefined : draft.action.serverId);
 
   const liveTools = servers.toolLists.get(draft.action.serverId)?.tools;
@@ -147,13 +195,7 @@ export function McpWizard(props: McpWizardProps): ReactNode {
   const obstacles = obstaclesOf(action, saved, servers, form.obstacle);
   const navigation = navigationFrom(page, pagesOf(action), obstacles, Boolean(preset));
   const isConfiguring = page === 'Configure';
-
-  // A blocked form may hold typed text that is not in the draft yet, so it counts as an edit.
-  const isEdited = hasPicked || form.isBlocked || !isSameJson(draft.action, initial);
-  // After an edit, closing asks first, unless the action is new and the user has only chosen a mode, server or tool.
-  const isNew = !saved.serverId;
-  const hasOnlyChosen = isNew && !isConfiguring && !draft.hasTyped;
-  const hasChanges = isEdited && !hasOnlyChosen;
+  const hasChanges = hasWorkToLose({ saved, initial, draft, form, page, hasPicked });
   const dismiss = useConfirmedClose(hasChanges, 'Finish', onCancel);
 
   function advance(): void {
@@ -162,13 +204,6 @@ export function McpWizard(props: McpWizardProps): ReactNode {
     else onFinish(action);
   }
 
-  function onKeyDown(event: KeyboardEvent): void {
-    if (!isAdvanceKey(event)) return;
-    event.nativeEvent.preventDefault();
-    advance();
-  }
-
-  const pageProps = { className: styles.page, tabIndex: -1, onKeyDown };
   const droppedNotice = draft.dropped.length > 0 && (
     <Callout tone="warning">
       <DroppedValues heading={`Not carried over to ${action.toolName}`} dropped={draft.dropped} />
@@ -192,19 +227,13 @@ export function McpWizard(props: McpWizardProps): ReactNode {
     >
       <Stepper action={action} page={page} furthest={navigation.furthest} onOpen={setPage} />
       {!isConfiguring && (
-        <section key={page} {...pageProps} aria-label={page} ref={focusPage}>
+        <PageSection key={page} page={page} onAdvance={advance}>
           <ChoicePage page={page} action={action} saved={saved} draft={draft} notice={droppedNotice} onOpen={setPage} />
-        </section>
+        </PageSection>
       )}
       {/* Invalid text exists only in its field, so this page stays mounted while another is shown. */}
       {(isConfiguring || form.isBlocked) && (
-        <section
-          key={action.mode}
-          {...pageProps}
-          aria-label="Configure"
-          hidden={!isConfiguring}
-          ref={isConfiguring ? focusPage : undefined}
-        >
+        <PageSection key={action.mode} page="Configure" isHidden={!isConfiguring} onAdvance={advance}>
           <ConfigurePage
             action={action}
             form={form}
@@ -214,7 +243,7 @@ export function McpWizard(props: McpWizardProps): ReactNode {
             onChange={draft.change}
             onChooseTool={() => setPage('Tool')}
           />
-        </section>
+        </PageSection>
       )}
       {isTrying && <TryItDialog action={action} hook={hook} picks={trackedPicks} onClose={() => setTrying(false)} />}
     </Dialog>

@@ -37,8 +37,7 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
   const { id: nodeId, data: action, outputs } = node;
   const [dialog, setDialog] = useState<'try' | 'rebind'>();
   const server = useServer(action.serverId);
-  const areServersListed = useServers(({ servers }) => servers !== undefined);
-  const edit = (): void => openDialog({ name: 'mcpStep', nodeId });
+  const openWizard = (): void => openDialog({ name: 'mcpStep', nodeId });
   const close = (): void => setDialog(undefined);
 
   function save(next: McpAction): void {
@@ -59,32 +58,14 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
     else save(next);
   }
 
-  if (!action.serverId) {
-    return (
-      <div className={shared.stack}>
-        <p className="note">Choose a server and a tool, and how much to leave to the agent.</p>
-        <Button variant="primary" icon={WandSparkles} onClick={edit}>
-          Set up the step
-        </Button>
-      </div>
-    );
-  }
-  const unreviewedCount = unreviewedTexts(action).length;
+  if (!action.serverId) return <SetUpPrompt onSetUp={openWizard} />;
   return (
     <div className={styles.summary}>
-      <Field label="Mode">
-        <Select value={action.mode} onChange={({ target }) => changeMode(target.value as McpMode)}>
-          {MCP_MODES.map((mode) => (
-            <option key={mode} value={mode}>
-              {MODE_TITLES[mode]}
-            </option>
-          ))}
-        </Select>
-      </Field>
+      <ModeField mode={action.mode} onChange={changeMode} />
       <ActionFacts action={action} />
       {children}
       <div className={shared.row}>
-        <Button variant="primary" icon={Pencil} onClick={edit}>
+        <Button variant="primary" icon={Pencil} onClick={openWizard}>
           Edit
         </Button>
         {!backend.browser && (
@@ -96,18 +77,47 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
       {action.sample !== undefined && (
         <Sample sample={action.sample} onRemove={() => savePicks({ sample: undefined })} />
       )}
-      <DriftNotice action={action} onUpdate={save} onChooseTool={edit} />
-      {unreviewedCount > 0 && (
-        <Callout tone="warning">
-          The export leaves out {counted(unreviewedCount, 'flagged description')} from the server. Edit the step to
-          review.
-        </Callout>
-      )}
-      {server && server.status !== 'idle' && <ServerRemedy server={server} />}
-      {areServersListed && !server && <MissingServer name={action.serverId} onRebind={() => setDialog('rebind')} />}
+      <DriftNotice action={action} onUpdate={save} onChooseTool={openWizard} />
+      <FlaggedTextsNotice action={action} />
+      <ServerNotice name={action.serverId} onRebind={() => setDialog('rebind')} />
       {dialog === 'rebind' && <RebindDialog from={action.serverId} onClose={close} />}
       {dialog === 'try' && <TryItDialog action={action} picks={{ outputs, onChange: savePicks }} onClose={close} />}
     </div>
+  );
+}
+
+function SetUpPrompt({ onSetUp }: { onSetUp(): void }): ReactNode {
+  return (
+    <div className={shared.stack}>
+      <p className="note">Choose a server and a tool, and how much to leave to the agent.</p>
+      <Button variant="primary" icon={WandSparkles} onClick={onSetUp}>
+        Set up the step
+      </Button>
+    </div>
+  );
+}
+
+function ModeField({ mode, onChange }: { mode: McpMode; onChange(mode: McpMode): void }): ReactNode {
+  return (
+    <Field label="Mode">
+      <Select value={mode} onChange={({ target }) => onChange(target.value as McpMode)}>
+        {MCP_MODES.map((one) => (
+          <option key={one} value={one}>
+            {MODE_TITLES[one]}
+          </option>
+        ))}
+      </Select>
+    </Field>
+  );
+}
+
+function FlaggedTextsNotice({ action }: { action: McpAction }): ReactNode {
+  const count = unreviewedTexts(action).length;
+  if (count === 0) return null;
+  return (
+    <Callout tone="warning">
+      The export leaves out {counted(count, 'flagged description')} from the server. Edit the step to review.
+    </Callout>
   );
 }
 
@@ -122,6 +132,14 @@ function Sample({ sample, onRemove }: { sample: unknown; onRemove(): void }): Re
       </div>
     </Disclosure>
   );
+}
+
+/** Says what to do if the step's server cannot be used, or does not exist. */
+function ServerNotice({ name, onRebind }: { name: string; onRebind(): void }): ReactNode {
+  const server = useServer(name);
+  const areServersListed = useServers(({ servers }) => servers !== undefined);
+  if (!server) return areServersListed && <MissingServer name={name} onRebind={onRebind} />;
+  return server.status !== 'idle' && <ServerRemedy server={server} />;
 }
 
 function MissingServer({ name, onRebind }: { name: string; onRebind(): void }): ReactNode {

@@ -1,6 +1,6 @@
 import { Check, Minus } from 'lucide-react';
 import type { ReactNode } from 'react';
-import { type McpAction, MODE_TITLES } from '../../workflow/mcp/action.ts';
+import { type McpAction, type McpMode, MODE_TITLES } from '../../workflow/mcp/action.ts';
 import { PAGES, type Page, pagesOf } from './progress.ts';
 import styles from './Stepper.module.css';
 
@@ -12,26 +12,36 @@ interface StepperProps {
   onOpen(page: Page): void;
 }
 
-function pageMark(index: number, isSkipped: boolean, isDone: boolean): ReactNode {
+/** What the user fills in on the Configure page, in each mode. */
+const CONFIGURE_CAPTIONS: Record<McpMode, string> = {
+  detailed: 'Arguments',
+  naturalLanguageParam: 'Description',
+  fullNaturalLanguage: 'Task',
+};
+
+function pageMark(index: number, { isSkipped, isDone }: { isSkipped: boolean; isDone: boolean }): ReactNode {
   if (isSkipped) return <Minus />;
   return isDone ? <Check /> : index + 1;
 }
 
+/** The row of the wizard's pages. Each is a button, with a caption that says what was chosen there. */
 export function Stepper({ action, page, furthest, onOpen }: StepperProps): ReactNode {
-  const choices: Record<Page, string | undefined> = {
+  const captions: Record<Page, string | undefined> = {
     Mode: MODE_TITLES[action.mode],
     Server: action.serverId,
     Tool: action.toolName,
-    Configure: { detailed: 'Arguments', naturalLanguageParam: 'Description', fullNaturalLanguage: 'Task' }[action.mode],
+    Configure: CONFIGURE_CAPTIONS[action.mode],
   };
+  const pagesInUse = pagesOf(action);
   const furthestIndex = PAGES.indexOf(furthest);
   return (
     <ol className={styles.stepper} aria-label="Pages">
       {PAGES.map((one, index) => {
-        const isSkipped = !pagesOf(action).includes(one);
+        const isSkipped = !pagesInUse.includes(one);
         const isCurrent = one === page;
         const isDone = !isSkipped && !isCurrent && index < furthestIndex;
         const isOutOfReach = !isCurrent && index > furthestIndex;
+        const caption = isSkipped ? 'The agent chooses' : captions[one] || 'Not chosen';
         return (
           <li key={one}>
             <button
@@ -41,10 +51,9 @@ export function Stepper({ action, page, furthest, onOpen }: StepperProps): React
               onClick={() => onOpen(one)}
             >
               <span className={styles.mark} data-done={isDone} aria-hidden>
-                {pageMark(index, isSkipped, isDone)}
+                {pageMark(index, { isSkipped, isDone })}
               </span>
-              <b>{one}</b>{' '}
-              <span className={styles.choice}>{isSkipped ? 'The agent chooses' : choices[one] || 'Not chosen'}</span>
+              <b>{one}</b> <span className={styles.choice}>{caption}</span>
             </button>
           </li>
         );

@@ -19,31 +19,31 @@ export function AccessBadge({ tool }: { tool: ToolSnapshot }): ReactNode {
   );
 }
 
-/** A tool's name, its marks and the start of its description. */
-export function ToolSummary({
-  tool,
-  id,
-  nameOnly,
-}: {
+interface ToolSummaryProps {
   tool: ToolSnapshot;
   id?: string;
+  /** Leaves out the description. */
   nameOnly?: boolean;
-}): ReactNode {
-  const suspicion = reviewReasonOf(tool.description ?? '');
-  const summary = useMemo(() => summaryOf(tool.description ?? ''), [tool.description]);
+}
+
+/** A tool's name, its badges and the start of its description. */
+export function ToolSummary({ tool, id, nameOnly }: ToolSummaryProps): ReactNode {
+  const description = tool.description ?? '';
+  const flagReason = reviewReasonOf(description);
+  const summary = useMemo(() => summaryOf(description), [description]);
   return (
     <span id={id} className={styles.tool}>
       <span className={styles.name}>
         <code>{revealHidden(tool.name)}</code>
-        {suspicion && (
-          <Badge tone="danger" title={suspicion}>
+        {flagReason && (
+          <Badge tone="danger" title={flagReason}>
             <Flag /> Flagged
           </Badge>
         )}
         <AccessBadge tool={tool} />
       </span>
       {summary && !nameOnly && (
-        <span className={styles.description} title={revealHidden(tool.description ?? '')}>
+        <span className={styles.description} title={revealHidden(description)}>
           {summary}
         </span>
       )}

@@ -2,7 +2,10 @@ import type { FlowId, Workflow } from '../../workflow/document.ts';
 import { updateNode, updateNodeData } from '../../workflow/edits/nodes.ts';
 import type { Picks } from './try/picks.ts';
 
-/** Stores the fields and the sample in a step. A key that `picks` lacks is left as it is. */
+/**
+ * Stores in a step the result fields and the sample that were picked in "Try it". A key that `picks` lacks is left as
+ * it is, and one whose value is undefined is removed.
+ */
 export function withPicks(workflow: Workflow, nodeId: string, picks: Picks, flowId: FlowId): Workflow {
   let result = workflow;
   if ('outputs' in picks) result = updateNode(result, nodeId, { outputs: picks.outputs }, flowId);

@@ -6,7 +6,7 @@ import type { VariableOption } from '../store/variables.ts';
 /** A for-each's item may have any field, so `steps.each.item.title` is checked as `steps.each.item`. */
 const withoutItemField = (path: string): string => path.replace(/(?<=^steps\.[^.]+\.item)\..+/, '');
 
-/** Warns about an undefined variable. It does not block, since the input or step may be added later. */
+/** A warning about the first undefined variable. It is not an error, since the input or step may be added later. */
 export function unknownVariable(text: string, variables: () => VariableOption[]): string | undefined {
   // Free variables, such as `{{name}}`, are not checked. Nor is `${{ … }}`, which may be an expression of a CI file.
   const used = findVariables(text).filter(({ scope, afterDollar }) => scope !== 'free' && !afterDollar);
