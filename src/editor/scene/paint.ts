@@ -7,10 +7,14 @@ import { cardTitle } from './card-title.ts';
 import type { Box, Scene } from './scene.ts';
 
 const MIN_SCALE_FOR_TITLES = 0.2;
-const LETTER_WIDTH = 20;
+/** A title is large, because the scene is painted only when it is zoomed far out. */
+const TITLE = { fontSize: 34, letterWidth: 20, margin: 8, baseline: 32 };
 
 /** `blocks` is for the minimap. `full` adds wires and titles. */
 type Detail = 'blocks' | 'full';
+
+/** These are in CSS pixels, so a ring is equally thick on screen at any zoom. */
+const RING_WIDTHS: Record<Detail, number> = { blocks: 1.5, full: 3 };
 
 /** The value of a CSS variable in the current theme. */
 export const tokenValue = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(name);
@@ -23,11 +27,13 @@ function opacityOf(node: WorkflowNode, detail: Detail): number {
 
 type StepStatuses = ReadonlyMap<string, StepProgress>;
 
+/** A step that the run has not reached has no status, and looks like a skipped one. */
+const statusColourOf = (id: string, statuses: StepStatuses): string => STATUS_COLOURS[statuses.get(id) ?? 'skipped'];
+
 /** While a run is shown, a step has the colour of its status in place of that of its kind. */
-function colourOf(node: WorkflowNode, steps: StepStatuses | undefined): string {
-  if (!steps || isDecor(node)) return appearanceOf(node.type).hue;
-  // A step that the run has not reached has no status, and looks like a skipped one.
-  return STATUS_COLOURS[steps.get(node.id) ?? 'skipped'];
+function colourOf(node: WorkflowNode, statuses: StepStatuses | undefined): string {
+  if (!statuses || isDecor(node)) return appearanceOf(node.type).hue;
+  return statusColourOf(node.id, statuses);
 }
 
 /** Paints an area of the scene as flat shapes, at `scale` CSS pixels to the unit. */
@@ -37,7 +43,7 @@ export function paintScene(
   area: Rect,
   scale: number,
   detail: Detail,
-  steps?: StepStatuses,
+  statuses?: StepStatuses,
 ): void {
   const pixelsPerUnit = scale * devicePixelRatio;
   canvas.width = Math.ceil(area.width * pixelsPerUnit);
@@ -47,11 +53,12 @@ export function paintScene(
   context.setTransform(pixelsPerUnit, 0, 0, pixelsPerUnit, -area.x * pixelsPerUnit, -area.y * pixelsPerUnit);
 
   const boxes = [...scene.boxes.values()].filter(({ rect }) => overlaps(rect, area));
-  if (detail === 'full') paintWires(context, scene, 1 / pixelsPerUnit);
-  paintBoxes(context, boxes, detail, steps);
-  // Twice the scale gives the minimap rings that are half as thick.
-  if (steps) ringSteps(context, boxes, steps, detail === 'full' ? scale : scale * 2);
-  if (detail === 'full' && scale >= MIN_SCALE_FOR_TITLES) paintTitles(context, boxes);
+  const isFull = detail === 'full';
+  const devicePixel = 1 / pixelsPerUnit;
+  if (isFull) paintWires(context, scene, devicePixel);
+  paintBoxes(context, boxes, detail, statuses);
+  if (statuses) paintRings(context, boxes, statuses, RING_WIDTHS[detail] / scale);
+  if (isFull && scale >= MIN_SCALE_FOR_TITLES) paintTitles(context, boxes);
 }
 
 /** The wires are straight lines, since routing them all would take too long. */
@@ -66,10 +73,10 @@ function paintWires(context: CanvasRenderingContext2D, { links }: Scene, lineWid
   context.stroke();
 }
 
-function paintBoxes(context: CanvasRenderingContext2D, boxes: Box[], detail: Detail, steps?: StepStatuses): void {
-  for (const [colour, ofColour] of groupBy(boxes, ({ node }) => colourOf(node, steps))) {
+function paintBoxes(context: CanvasRenderingContext2D, boxes: Box[], detail: Detail, statuses?: StepStatuses): void {
+  for (const [colour, boxesOfColour] of groupBy(boxes, ({ node }) => colourOf(node, statuses))) {
     context.fillStyle = tokenValue(colour);
-    for (const { node, rect } of ofColour) {
+    for (const { node, rect } of boxesOfColour) {
       context.globalAlpha = opacityOf(node, detail);
       context.fillRect(rect.x, rect.y, rect.width, rect.height);
     }
@@ -78,14 +85,14 @@ function paintBoxes(context: CanvasRenderingContext2D, boxes: Box[], detail: Det
 
 function paintTitles(context: CanvasRenderingContext2D, boxes: Box[]): void {
   context.globalAlpha = 1;
-  context.font = `600 34px ${tokenValue('--font')}`;
+  context.font = `600 ${TITLE.fontSize}px ${tokenValue('--font')}`;
   const colourOnCard = tokenValue('--surface');
   const colourOnCanvas = tokenValue('--text');
   for (const { node, rect } of boxes) {
-    const lettersThatFit = Math.floor(rect.width / LETTER_WIDTH);
+    const lettersThatFit = Math.floor(rect.width / TITLE.letterWidth);
     const title = excerpt(cardTitle(node), lettersThatFit);
     context.fillStyle = isDecor(node) ? colourOnCanvas : colourOnCard;
-    context.fillText(title, rect.x + 8, rect.y + 32, rect.width - 16);
+    context.fillText(title, rect.x + TITLE.margin, rect.y + TITLE.baseline, rect.width - 2 * TITLE.margin);
   }
 }
 
@@ -103,13 +110,15 @@ const STATUS_COLOURS: Record<StepProgress, string> = {
   skipped: '--wire',
 };
 
-/** Draws a ring around each step that is neither successful nor skipped. It is equally thick on screen at any zoom. */
-function ringSteps(context: CanvasRenderingContext2D, boxes: Box[], steps: StepStatuses, scale: number): void {
+/** Steps that went well or were skipped need no attention, so they get no ring. */
+const COLOURS_WITHOUT_RING = new Set([STATUS_COLOURS.done, STATUS_COLOURS.skipped]);
+
+function paintRings(context: CanvasRenderingContext2D, boxes: Box[], statuses: StepStatuses, lineWidth: number): void {
   context.globalAlpha = 1;
-  context.lineWidth = 3 / scale;
+  context.lineWidth = lineWidth;
   for (const { id, rect } of boxes) {
-    const colour = STATUS_COLOURS[steps.get(id) ?? 'skipped'];
-    if (colour === STATUS_COLOURS.done || colour === STATUS_COLOURS.skipped) continue;
+    const colour = statusColourOf(id, statuses);
+    if (COLOURS_WITHOUT_RING.has(colour)) continue;
     context.strokeStyle = tokenValue(colour);
     const { x, y, width, height } = grow(rect, context.lineWidth);
     context.strokeRect(x, y, width, height);

@@ -32,15 +32,21 @@ export interface Surroundings {
 const PORT_RADIUS = 5;
 /** The straight piece at either end, which holds the port and the arrowhead. */
 const STUB = 10;
+/** How far a wire keeps from a card, where there is room. */
 const CLEARANCE = 18;
+/** How far a wire keeps from another wire. */
 const WIRE_GAP = 8;
+/** The length of the strip in front of a card's incoming port, which wires to other cards avoid. */
+const APPROACH_LENGTH = 2 * CLEARANCE;
+/** A wire that comes this close to a card counts as crossing it. */
+const CARD_MARGIN = { sides: STUB, topAndBottom: 2 };
 const CORNER_RADIUS = 10;
 const LABEL_WIDTH = 72;
 /** How far around its ends to search for a route. The larger margin is tried only if the smaller one fails. */
 const SEARCH_MARGINS = [120, 600];
 
-/** Beyond these distances, downwards or backwards, a wire is routed with no search if it can be. */
-const FAR = { down: 1500, back: 3000 };
+/** Beyond these distances, up or down and to the left, a wire is routed with no search if it can be. */
+const FAR = { vertical: 1500, back: 3000 };
 const MAX_LINE_MOVES = 12;
 /** SVG path data, relative to the tip. */
 const ARROWHEAD = 'm-5 -4l5 4l-5 4';
@@ -65,15 +71,14 @@ export const segmentsOf = ({ corners }: Pick<Route, 'corners'>): Rect[] =>
 
 /** The areas in which a card makes a route cost more: the card itself, the space around it, and the way to its port. */
 function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
-  // This is the strip in front of the card's incoming port.
   const approach = {
-    x: card.x - 2 * CLEARANCE,
+    x: card.x - APPROACH_LENGTH,
     y: card.y + CARD.head / 2 - WIRE_GAP,
-    width: 2 * CLEARANCE,
+    width: APPROACH_LENGTH,
     height: 2 * WIRE_GAP,
   };
   const zones = [
-    { ...grow(card, STUB, 2), horizontal: COST.card, vertical: COST.card },
+    { ...grow(card, CARD_MARGIN.sides, CARD_MARGIN.topAndBottom), horizontal: COST.card, vertical: COST.card },
     { ...grow(card, CLEARANCE), horizontal: COST.nearCard, vertical: COST.nearCard },
   ];
   // A wire that heads for another card's port seems to end there.
@@ -82,12 +87,10 @@ function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
 }
 
 /** Wires should not run across the title at the top of a group. */
-const zoneOfTitle = (group: Rect): Zone => ({
-  ...grow(group, WIRE_GAP),
-  height: GROUP_PADDING.top + WIRE_GAP,
-  horizontal: COST.onTitle,
-  vertical: COST.onTitle,
-});
+function zoneOfTitle(group: Rect): Zone {
+  const titleArea = { ...grow(group, WIRE_GAP), height: WIRE_GAP + GROUP_PADDING.top };
+  return { ...titleArea, horizontal: COST.onTitle, vertical: COST.onTitle };
+}
 
 /** Running along another wire costs far more than crossing it. */
 function zoneOfSegment(segment: Rect): Zone {
@@ -105,13 +108,19 @@ function zonesIn(area: Rect, target: Rect, { cardsIn, groupsIn, segmentsIn }: Su
 
 /** Whether a search between these cards could take long, because very many others may lie between them. */
 export const areFarApart = (source: Rect, target: Rect): boolean =>
-  Math.abs(target.y - source.y) > FAR.down || source.x - target.x > FAR.back;
+  Math.abs(target.y - source.y) > FAR.vertical || source.x - target.x > FAR.back;
 
 /**
- * Moves a straight line sideways until it is clear of cards and lies on no wire, and returns its new coordinate on
- * `axis`. A `direction` of 1 moves it right or down, and -1 left or up.
+ * Moves a straight line sideways until it is clear of cards and lies on no wire. Returns its new x if it moves left or
+ * right, and its new y if it moves up or down.
  */
-function freeLine(line: Rect, axis: 'x' | 'y', direction: 1 | -1, { cardsIn, segmentsIn }: Surroundings): number {
+function moveUntilClear(
+  line: Rect,
+  direction: 'left' | 'right' | 'up' | 'down',
+  { cardsIn, segmentsIn }: Surroundings,
+): number {
+  const axis = direction === 'left' || direction === 'right' ? 'x' : 'y';
+  const isIncreasing = direction === 'right' || direction === 'down';
   const size = axis === 'x' ? 'width' : 'height';
   let place = line[axis];
   for (let move = 0; move < MAX_LINE_MOVES; move++) {
@@ -120,32 +129,38 @@ function freeLine(line: Rect, axis: 'x' | 'y', direction: 1 | -1, { cardsIn, seg
     // A segment with no extent along `axis` is parallel to the line. Segments that cross the line do not matter.
     const parallel = segmentsIn(area).filter((segment) => segment[size] === 0);
     if (cards.length + parallel.length === 0) break;
-    const taken = boundsOf([...cards.map((card) => grow(card, CLEARANCE - WIRE_GAP)), ...parallel]);
-    place = direction > 0 ? taken[axis] + taken[size] + WIRE_GAP : taken[axis] - WIRE_GAP;
+    // The line lands one `WIRE_GAP` past the obstacles, so the cards are grown by the rest of their clearance.
+    const obstacles = boundsOf([...cards.map((card) => grow(card, CLEARANCE - WIRE_GAP)), ...parallel]);
+    place = isIncreasing ? obstacles[axis] + obstacles[size] + WIRE_GAP : obstacles[axis] - WIRE_GAP;
   }
   return place;
 }
 
 /** Routes for a long wire that need no search: along the gap under its source, and then directly or around the left. */
 function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings): Iterable<Point[]> {
-  const across = (from: number, to: number, y: number): Rect => between({ x: from, y }, { x: to, y });
-  const down = (x: number, from: number, to: number): Rect => between({ x, y: from }, { x, y: to });
+  const horizontal = (from: number, to: number, y: number): Rect => between({ x: from, y }, { x: to, y });
+  const vertical = (x: number, from: number, to: number): Rect => between({ x, y: from }, { x, y: to });
   const leftEdge = surroundings.left - 2 * CLEARANCE;
   const entryFrom = (y: number): Point[] => [{ x: end.x - WIRE_GAP, y }, { x: end.x - WIRE_GAP, y: end.y }, end];
 
   // Both routes first go down from the port, to a free line under the source.
-  const underY = freeLine(across(start.x, leftEdge, start.y + 2 * WIRE_GAP), 'y', 1, surroundings);
-  const exitX = freeLine(down(start.x + WIRE_GAP, start.y, underY), 'x', 1, surroundings);
+  const underY = moveUntilClear(horizontal(start.x, leftEdge, start.y + 2 * WIRE_GAP), 'down', surroundings);
+  const exitX = moveUntilClear(vertical(start.x + WIRE_GAP, start.y, underY), 'right', surroundings);
   const exit = [start, { x: exitX, y: start.y }, { x: exitX, y: underY }];
-  if (Math.abs(end.y - underY) < FAR.down) yield [...exit, ...entryFrom(underY)];
+
+  // The first follows that line to the target, so it is tried only if the target is not far above or below it.
+  if (Math.abs(end.y - underY) < FAR.vertical) yield [...exit, ...entryFrom(underY)];
 
   // The second runs along the left of the flow, and comes back on a free line over the target.
-  const overY = freeLine(across(leftEdge, end.x, end.y - 2 * WIRE_GAP), 'y', -1, surroundings);
-  const leftX = freeLine(down(leftEdge, underY, overY), 'x', -1, surroundings);
+  const overY = moveUntilClear(horizontal(leftEdge, end.x, end.y - 2 * WIRE_GAP), 'up', surroundings);
+  const leftX = moveUntilClear(vertical(leftEdge, underY, overY), 'left', surroundings);
   yield [...exit, { x: leftX, y: underY }, { x: leftX, y: overY }, ...entryFrom(overY)];
 }
 
-/** The x at which a wire of a fan turns. The lanes are in the order that keeps the wires from crossing. */
+/**
+ * The x at which a wire turns, if it is one of very many from or to one step. Its `fanShare`, from 0 to 1, gives it a
+ * lane between the two cards. The lanes are in the order that keeps the wires from crossing.
+ */
 function laneOf(start: Point, end: Point, fanShare: number): number {
   const room = Math.max(0, end.x - start.x - 2 * CLEARANCE);
   // Of the wires that go down, the one from the lowest port must turn first. For wires that go up, it is the highest.
@@ -159,11 +174,18 @@ function isUnobstructed(corners: Point[], target: Rect, surroundings: Surroundin
   for (const segment of segmentsOf({ corners })) {
     // A horizontal segment can also meet the strip in front of a port, which reaches further from its card.
     const isHorizontal = segment.width > 0;
-    const nearby = grow(segment, isHorizontal ? 2 * CLEARANCE : CLEARANCE, CLEARANCE);
+    const nearby = grow(segment, isHorizontal ? APPROACH_LENGTH : CLEARANCE, CLEARANCE);
     cost += costOf([segment], zonesIn(nearby, target, surroundings));
   }
+  // The route begins and ends one stub from a card, so it crosses the rest of the clearance at both ends.
   const costAtOwnCards = 2 * (CLEARANCE - STUB) * COST.nearCard;
   return cost <= costAtOwnCards;
+}
+
+function crossesNoCard(corners: Point[], { cardsIn }: Surroundings): boolean {
+  // A route may run one pixel inside a card's margin.
+  const withMargin = (segment: Rect): Rect => grow(segment, CARD_MARGIN.sides - 1, CARD_MARGIN.topAndBottom - 1);
+  return segmentsOf({ corners }).every((segment) => cardsIn(withMargin(segment)).length === 0);
 }
 
 /** Tries the routes that need no search. Returns undefined if none is good enough. */
@@ -174,22 +196,20 @@ function simpleRoute(
   target: Rect,
   surroundings: Surroundings,
 ): Point[] | undefined {
-  const { cardsIn, fanShare } = surroundings;
+  const { fanShare } = surroundings;
   const turningAt = (x: number): Point[] => [start, { x, y: start.y }, { x, y: end.y }, end];
-  const crossesNoCard = (corners: Point[]): boolean =>
-    segmentsOf({ corners }).every((segment) => cardsIn(grow(segment, STUB - 1, 1)).length === 0);
 
   // A wire that goes to the right may need only one vertical segment: in its lane of a fan, or else halfway.
   if (start.x <= end.x) {
     const inLane = fanShare === undefined ? undefined : turningAt(laneOf(start, end, fanShare));
-    if (inLane && crossesNoCard(inLane)) return inLane;
+    if (inLane && crossesNoCard(inLane, surroundings)) return inLane;
     const direct = turningAt(Math.round((start.x + end.x) / 2));
     if (isUnobstructed(direct, target, surroundings)) return direct;
   }
   // Between cards that are close together, a search is quick and gives a better route than the ones below.
   if (!areFarApart(source, target)) return undefined;
   for (const corners of routesAlongGaps(start, end, surroundings)) {
-    if (crossesNoCard(corners)) return corners;
+    if (crossesNoCard(corners, surroundings)) return corners;
   }
   return undefined;
 }
@@ -238,7 +258,10 @@ export function routeWire(source: Rect, portOffset: number, target: Rect, given?
 
 /** Drops the points that repeat, and those in the middle of a straight line. */
 function cornersAmong(points: Point[]): Point[] {
-  const distinct = points.filter((point, index) => index === 0 || distance(point, points[index - 1] ?? point) > 0);
+  const distinct = points.filter((point, index) => {
+    const previous = points[index - 1];
+    return !previous || distance(point, previous) > 0;
+  });
   return distinct.filter(({ x, y }, index) => {
     const [previous, next] = [distinct[index - 1], distinct[index + 1]];
     if (!previous || !next) return true;

@@ -88,6 +88,7 @@ function linksFrom(from: Box, wires: Connection[], boxes: Scene['boxes'], loops:
   const [firstPort] = offsets.keys();
   return wires.flatMap((wire) => {
     const to = boxes.get(wire.to);
+    // A wire that names a port which does not exist is still drawn, from the first port.
     const port = offsets.has(wire.fromPort) ? wire.fromPort : firstPort;
     if (!to || port === undefined || !takesInput(to.node)) return [];
     const portOffset = offsets.get(port) ?? 0;
@@ -100,8 +101,18 @@ function linksFrom(from: Box, wires: Connection[], boxes: Scene['boxes'], loops:
 function linksOf(flow: Flow, boxes: Scene['boxes'], graph: Graph): Link[] {
   const loops = new Set([...runningOrder(graph).loops].map(({ connection }) => connection));
   const wiresBySource = groupBy(flow.connections, ({ from }) => boxes.get(from));
-  const links = [...wiresBySource].flatMap(([source, wires]) => (source ? linksFrom(source, wires, boxes, loops) : []));
+  const links = [...wiresBySource].flatMap(([source, wires]) => {
+    // A wire from a step that does not exist cannot be drawn.
+    if (!source) return [];
+    return linksFrom(source, wires, boxes, loops);
+  });
   return links.sort(inRoutingOrder);
+}
+
+/** Disabled steps are drawn with their wires, so the scene's graph has to include them. */
+function graphWithDisabledSteps({ nodes, connections }: Flow): Graph {
+  const allEnabled = mapKeeping(nodes, (node) => (node.disabled ? { ...node, disabled: false } : node));
+  return buildGraph({ nodes: allEnabled, connections });
 }
 
 function buildScene(flow: Flow): Scene {
@@ -109,14 +120,12 @@ function buildScene(flow: Flow): Scene {
   for (const [index, node] of flow.nodes.entries()) {
     boxes.set(node.id, { id: node.id, index, node, rect: rectOf(flow, node) });
   }
-  // Disabled steps are drawn with their wires, so the graph has to include them.
-  const enabled = mapKeeping(flow.nodes, (node) => (node.disabled ? { ...node, disabled: false } : node));
-  const graph = buildGraph({ nodes: enabled, connections: flow.connections });
+  const graph = graphWithDisabledSteps(flow);
   const links = linksOf(flow, boxes, graph);
-  const all = [...boxes.values()];
-  const cards = all.filter(({ node }) => !isDecor(node));
+  const allBoxes = [...boxes.values()];
+  const cards = allBoxes.filter(({ node }) => !isDecor(node));
   narrowCrowdedCards(rectsOf(cards));
-  const bounds = boundsOf(rectsOf(all));
+  const bounds = boundsOf(rectsOf(allBoxes));
   return {
     boxes,
     links,
@@ -124,8 +133,9 @@ function buildScene(flow: Flow): Scene {
     bounds,
     graph,
     hasForEach: flow.nodes.some(loopOf),
-    boxIndex: new RectIndex(all),
+    boxIndex: new RectIndex(allBoxes),
     linkIndex: new RectIndex(links.map((link) => ({ link, rect: areaOfLink(link, bounds) }))),
+    // `routeOf` fills this as wires are drawn.
     routed: new RectIndex(),
   };
 }
@@ -153,7 +163,7 @@ function hasSameGeometry(flow: Flow, other: Flow): boolean {
   return flow.nodes.every((node, index) => sameShape(node, other.nodes[index]));
 }
 
-let latest: { flow: Flow; scene: Scene } | undefined;
+let cached: { flow: Flow; scene: Scene } | undefined;
 let maxWidth = Infinity;
 
 /**
@@ -162,10 +172,10 @@ let maxWidth = Infinity;
  */
 export function limitSceneWidth(width: number): () => void {
   maxWidth = width;
-  latest = undefined;
+  cached = undefined;
   return () => {
     maxWidth = Infinity;
-    latest = undefined;
+    cached = undefined;
   };
 }
 
@@ -176,20 +186,21 @@ function buildSceneWithinLimit(flow: Flow): Scene {
 
 /** The scene of the previous call is reused if nothing has moved or changed its size. */
 export function sceneOf(flow: Flow): Scene {
-  if (latest?.flow === flow) return latest.scene;
-  const reusable = latest && hasSameGeometry(flow, latest.flow) ? latest.scene : undefined;
-  latest = { flow, scene: reusable ?? buildSceneWithinLimit(flow) };
-  return latest.scene;
+  if (cached?.flow === flow) return cached.scene;
+  const reusable = cached && hasSameGeometry(flow, cached.flow) ? cached.scene : undefined;
+  cached = { flow, scene: reusable ?? buildSceneWithinLimit(flow) };
+  return cached.scene;
 }
 
 /** Drops the flow's scene if a name or a title has changed since it was built, so that the next one has the new text. */
 export function dropSceneIfRenamed(flow: Flow): void {
   const { boxes } = sceneOf(flow);
   function isRenamed(node: WorkflowNode): boolean {
-    const drawn = boxes.get(node.id)?.node ?? node;
-    return drawn !== node && (drawn.name !== node.name || cardTitle(drawn) !== cardTitle(node));
+    const drawn = boxes.get(node.id)?.node;
+    if (!drawn || drawn === node) return false;
+    return drawn.name !== node.name || cardTitle(drawn) !== cardTitle(node);
   }
-  if (flow.nodes.some(isRenamed)) latest = undefined;
+  if (flow.nodes.some(isRenamed)) cached = undefined;
 }
 
 /** The cards, groups and already routed wires that this link's route must avoid. */

@@ -15,6 +15,8 @@ import { wrapText } from './wrap-text.ts';
 // Our web font is not available where the picture is opened.
 const FONT = 'system-ui, sans-serif';
 const LINE_HEIGHT = 16;
+/** The space between a card's text and its left and right edges. */
+const PADDING = 10;
 
 /** The whole flow as plain SVG, with no HTML inside, so that any viewer can show it. */
 export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNode {
@@ -72,21 +74,53 @@ interface CardProps {
 /** A note shows as much of its text as fits. A step shows two lines, with its variables marked. */
 function Gist({ node, rect: { width, height } }: CardProps): ReactNode {
   const text = kindOf(node).gist?.(node.data) ?? '';
-  const place = { x: 10, y: CARD.head + 12, width: width - 20 };
-  if (isNote(node)) return <Lines text={text} {...place} lines={Math.floor((height - CARD.head) / LINE_HEIGHT)} />;
+  const place = { x: PADDING, y: CARD.head + 12, width: width - 2 * PADDING };
+  const linesThatFit = Math.floor((height - CARD.head) / LINE_HEIGHT);
+  if (isNote(node)) return <Lines text={text} {...place} lines={linesThatFit} />;
   const marked = replaceVariables(text, (variable) => `‹${variableCaption(variable)}›`);
   return <Lines text={marked} {...place} lines={2} />;
 }
 
+function Header({ node, rect: { width } }: CardProps): ReactNode {
+  const { icon: Icon, hue } = appearanceOf(node.type);
+  const titleLeft = 36;
+  return (
+    <>
+      <Icon x={12} y={12} size={16} color={tokenValue(hue)} />
+      <Lines text={cardTitle(node)} x={titleLeft} y={25} width={width - titleLeft - PADDING} size={13} weight={600} />
+    </>
+  );
+}
+
+function ToolRow({ node, rect: { width } }: CardProps): ReactNode {
+  if (!holdsAction(node)) return null;
+  const tool = callableName(node.data.serverId, node.data.toolName ?? '');
+  const top = CARD.head + CARD.gist;
+  return <Lines text={tool} x={PADDING} y={top + 14} width={width - 2 * PADDING} lines={2} />;
+}
+
+function OnlyIfRow({ node, rect: { width } }: CardProps): ReactNode {
+  const caption = onlyIfCaption(node);
+  if (!caption) return null;
+  // The row goes below the kind's usual content, which by default is the header and the gist.
+  const top = kindOf(node).size?.height ?? CARD.head + CARD.gist;
+  return <Lines text={`Only if ${caption}`} x={PADDING} y={top + 18} width={width - 2 * PADDING} lines={2} />;
+}
+
+function Ports({ node, rect: { width } }: CardProps): ReactNode {
+  const labelMargin = 12;
+  return portsOf(node).map(({ id, label = '' }) => (
+    <g key={id} textAnchor="end" transform={`translate(${width} ${portOffset(node, id)})`}>
+      <circle r={3.5} fill={tokenValue('--wire')} />
+      <Lines text={label} x={-labelMargin} y={4} width={width - 2 * labelMargin} />
+    </g>
+  ));
+}
+
 function Card({ node, rect, faded }: CardProps & { faded: boolean }): ReactNode {
   const { x, y, width, height } = rect;
-  const { icon: Icon, hue } = appearanceOf(node.type);
   // A card that is only a header, such as a start or an end, has fully rounded sides.
   const cornerRadius = height === CARD.head ? 20 : 10;
-  const onlyIf = onlyIfCaption(node);
-  // The "Only if" row goes below the kind's usual content, which by default is the header and the gist.
-  const onlyIfTop = kindOf(node).size?.height ?? CARD.head + CARD.gist;
-  const tool = holdsAction(node) ? callableName(node.data.serverId, node.data.toolName ?? '') : '';
   return (
     <g transform={`translate(${x} ${y})`} opacity={faded ? 0.5 : undefined} fill={tokenValue('--text')}>
       <rect
@@ -96,19 +130,13 @@ function Card({ node, rect, faded }: CardProps & { faded: boolean }): ReactNode 
         fill={fillOf(node)}
         stroke={tokenValue('--border-strong')}
       />
-      <Icon x={12} y={12} size={16} color={tokenValue(hue)} />
-      <Lines text={cardTitle(node)} x={36} y={25} width={width - 46} size={13} weight={600} />
+      <Header node={node} rect={rect} />
       <g fill={tokenValue('--text-muted')}>
         <Gist node={node} rect={rect} />
       </g>
-      <Lines text={tool} x={10} y={CARD.head + CARD.gist + 14} width={width - 20} lines={2} />
-      {onlyIf && <Lines text={`Only if ${onlyIf}`} x={10} y={onlyIfTop + 18} width={width - 20} lines={2} />}
-      {portsOf(node).map(({ id, label = '' }) => (
-        <g key={id} textAnchor="end" transform={`translate(${width} ${portOffset(node, id)})`}>
-          <circle r={3.5} fill={tokenValue('--wire')} />
-          <Lines text={label} x={-12} y={4} width={width - 24} />
-        </g>
-      ))}
+      <ToolRow node={node} rect={rect} />
+      <OnlyIfRow node={node} rect={rect} />
+      <Ports node={node} rect={rect} />
     </g>
   );
 }
@@ -116,8 +144,10 @@ function Card({ node, rect, faded }: CardProps & { faded: boolean }): ReactNode 
 interface LinesProps {
   text: string;
   x: number;
+  /** The baseline of the first line. */
   y: number;
   width: number;
+  /** The most lines to show. */
   lines?: number;
   size?: number;
   weight?: number;

@@ -1,8 +1,7 @@
 import { flushSync } from 'react-dom';
 import { createRoot } from 'react-dom/client';
 import type { Flow } from '../../../workflow/document.ts';
-import type { Rect } from '../../../workflow/geometry.ts';
-import { grow } from '../../../workflow/geometry.ts';
+import { grow, type Rect } from '../../../workflow/geometry.ts';
 import { toName } from '../../../workflow/names.ts';
 import { download } from '../../ui/transfer.ts';
 import { sceneOf } from '../scene.ts';
@@ -10,6 +9,7 @@ import { FlowPicture } from './FlowPicture.tsx';
 
 // Browsers refuse a canvas much larger than this.
 const MAX_PNG_SIDE = 8192;
+const MARGIN = 64;
 
 function toSvg(flow: Flow, area: Rect): Blob {
   const holder = document.createElement('div');
@@ -31,7 +31,8 @@ async function toPng(svg: Blob, { width, height }: Rect): Promise<Blob> {
 }
 
 export async function savePicture(flow: Flow, name: string, format: 'png' | 'svg'): Promise<void> {
-  const area = grow(sceneOf(flow).bounds, 64);
+  const area = grow(sceneOf(flow).bounds, MARGIN);
   const svg = toSvg(flow, area);
-  download(`${toName(name, 'workflow')}.${format}`, format === 'svg' ? svg : await toPng(svg, area));
+  const picture = format === 'svg' ? svg : await toPng(svg, area);
+  download(`${toName(name, 'workflow')}.${format}`, picture);
 }

@@ -1,8 +1,12 @@
 const SPACES_AND_CONTROLS = /[\s\p{Cc}\p{Cs}\uFFFE\uFFFF]+/gu;
 
+/** This is null only where a canvas cannot draw. */
 const measuringContext = document.createElement('canvas').getContext('2d');
 
-/** Breaks text into at most `maxLines` lines, at spaces if possible. Removes control characters, which XML forbids. */
+/**
+ * Breaks text into at most `maxLines` lines, at spaces if possible. Control characters become spaces, because XML
+ * forbids them.
+ */
 export function wrapText(text: string, font: string, width: number, maxLines: number): string[] {
   if (!measuringContext) return [];
   measuringContext.font = font;
