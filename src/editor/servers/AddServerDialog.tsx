@@ -3,7 +3,7 @@
 import { Plug, Plus } from 'lucide-react';
 import { type ClipboardEvent, type FormEvent, type ReactNode, useId, useState } from 'react';
 import { moveSecretsToVariables } from '../../secrets/server-entry.ts';
-import type { Reply } from '../../server/contract.ts';
+import type { Reply, ServerEntry } from '../../server/contract.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
@@ -33,7 +33,7 @@ const labelsOf = ({ type }: EntryForm): typeof LOCAL => (type === 'stdio' ? LOCA
 
 interface AddServerProps {
   initialName?: string;
-  /** The entry of `initialName`, to change it instead. */
+  /** If this is set, the dialog changes this entry of the server `initialName`, and adds none. */
   editing?: Reply<'GET servers/entry'>;
   onAdded?(name: string): void;
   onClose(): void;
@@ -47,6 +47,9 @@ const EDIT_DESCRIPTION =
 function nameErrorOf(name: string): string | undefined {
   return /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
 }
+
+const hasSameText = (a: EntryForm, b: EntryForm): boolean =>
+  a.target === b.target && a.pairs === b.pairs && a.cwd === b.cwd;
 
 export function AddServerDialog({ initialName = '', editing, onAdded, onClose }: AddServerProps): ReactNode {
   const formId = useId();
@@ -62,27 +65,27 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const { entry, errors } = toEntry(form);
   const withoutSecrets = entry && moveSecretsToVariables(name, entry);
   const secretVariables = Object.keys(withoutSecrets?.values ?? {});
+  const entryToWrite = asTyped ? entry : withoutSecrets?.entry;
   const submitLabel = editing ? 'Save' : labelsOf(form).add;
   const shownErrors: EntryErrors & { name?: string } = wasSubmitted ? { ...errors, name: nameError } : {};
-  const isChanged =
-    form.target !== initialForm.target || form.pairs !== initialForm.pairs || form.cwd !== initialForm.cwd;
-  const dismiss = useConfirmedClose(isChanged, submitLabel, onClose);
+  const dismiss = useConfirmedClose(!hasSameText(form, initialForm), submitLabel, onClose);
+
+  async function save(entry: ServerEntry): Promise<void> {
+    const { variables } = await changeServers((servers) => {
+      if (editing) return servers.update({ name: initialName, entry, asTyped, revision: editing.revision });
+      return servers.add({ name, entry, asTyped, trust: true });
+    });
+    if (variables.length > 0) {
+      toast(`Set ${variables.join(' and ')} in your environment, so that your agent can use ${name} too`);
+    }
+    onAdded?.(name);
+    onClose();
+  }
 
   function submit(event: FormEvent): void {
     event.preventDefault();
     setSubmitted(true);
-    if (!entry || nameError) return;
-    send(async () => {
-      const { variables } = await changeServers((servers) =>
-        editing
-          ? servers.update({ name: initialName, entry, asTyped, revision: editing.revision })
-          : servers.add({ name, entry, asTyped, trust: true }),
-      );
-      if (variables.length > 0)
-        toast(`Set ${variables.join(' and ')} in your environment, so that your agent can use ${name} too`);
-      onAdded?.(name);
-      onClose();
-    });
+    if (entry && !nameError) send(() => save(entry));
   }
 
   /** If the pasted text is a server's JSON, fills in the whole form from it. A name that is already typed stays. */
@@ -119,9 +122,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
           <SecretNotice variables={secretVariables} asTyped={asTyped} onChange={setAsTyped} />
         )}
         {form.type === 'stdio' && <FolderField form={form} onChange={setForm} />}
-        {withoutSecrets && !nameError && (
-          <CodeBlock>{`"${name}": ${JSON.stringify(asTyped ? entry : withoutSecrets.entry, null, 2)}`}</CodeBlock>
-        )}
+        {entryToWrite && !nameError && <CodeBlock>{`"${name}": ${JSON.stringify(entryToWrite, null, 2)}`}</CodeBlock>}
         {failure && <Callout tone="danger">{failure}</Callout>}
       </form>
     </Dialog>

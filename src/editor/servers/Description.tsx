@@ -12,7 +12,7 @@ const MAX_PARSED_CHARACTERS = 8000;
 const MAX_SUMMARY_CHARACTERS = 300;
 const MAX_DEPTH = 12;
 
-function renderAll(nodes: MarkdownNode[], source: string, depth: number): ReactNode {
+function renderAll(nodes: MarkdownNode[], source: string, depth = 0): ReactNode {
   return nodes.map((node, index) => <Fragment key={index}>{render(node, source, depth)}</Fragment>);
 }
 
@@ -73,7 +73,7 @@ export function Description({ text }: { text: string }): ReactNode {
   const content = useMemo(() => {
     const source = revealHidden(text);
     if (source.length > MAX_PARSED_CHARACTERS) return source;
-    return renderAll(fromMarkdown(source).children, source, 0);
+    return renderAll(fromMarkdown(source).children, source);
   }, [text]);
   return <div className={styles.description}>{content}</div>;
 }

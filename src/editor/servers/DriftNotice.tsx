@@ -35,11 +35,16 @@ export default function DriftNotice({
 }: DriftNoticeProps): ReactNode {
   const drift = useServers((state) => liveDrift(state, action));
   const tools = useToolList(action.serverId)?.tools;
-  const update = useMemo(
-    () => (tools && drift?.changes.length ? acceptDrift(action, tools) : undefined),
-    [action, tools, drift],
-  );
+  const update = useMemo(() => {
+    if (!tools || !drift || drift.changes.length === 0) return undefined;
+    return acceptDrift(action, tools);
+  }, [action, tools, drift]);
   if (!drift || !update) return null;
+
+  const applyUpdate = (): void => {
+    onUpdate(update.action);
+    reportUpdate([update.action]);
+  };
 
   return (
     <Callout tone={toneOf(drift.changes)}>
@@ -53,13 +58,7 @@ export default function DriftNotice({
               Choose another tool
             </Button>
           ) : (
-            <Button
-              size="small"
-              onClick={() => {
-                onUpdate(update.action);
-                reportUpdate([update.action]);
-              }}
-            >
+            <Button size="small" onClick={applyUpdate}>
               Update to match
             </Button>
           )}

@@ -1,6 +1,7 @@
 import { type ReactNode, useState } from 'react';
+import type { ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { toolsOf } from '../../workflow/mcp/tools.ts';
-import { actionUses, rebindServer } from '../../workflow/mcp/uses.ts';
+import { type ActionUse, actionUses, rebindServer } from '../../workflow/mcp/uses.ts';
 import { applyAndNotify, currentWorkflow } from '../store/document.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
@@ -8,31 +9,49 @@ import { Field, Select } from '../ui/Field.tsx';
 import { usesText } from './display.ts';
 import { useConnection, useServers } from './store.ts';
 
+/** The names of the tools that are in use, but are not among those `offered`. */
+function missingToolNames(uses: ActionUse[], offered: ToolSnapshot[]): string[] {
+  const usedTools = uses.flatMap(({ action }) => toolsOf(action));
+  const usedNames = new Set(usedTools.map(({ name }) => name));
+  return [...usedNames].filter((name) => !offered.some((tool) => tool.name === name));
+}
+
+/** Says whether the steps and hooks would work with the tools of `server`. */
+function Compatibility({ uses, server }: { uses: ActionUse[]; server: string }): ReactNode {
+  const { toolLists, driftOf } = useServers();
+  const tools = toolLists.get(server)?.tools;
+  if (!tools) return <Callout>{server} is not connected, so its tools cannot be compared yet.</Callout>;
+
+  const missing = missingToolNames(uses, tools);
+  const incompatibilities = uses.flatMap(({ action, title }) => {
+    const change = driftOf?.(action, tools).changes.find(({ weight }) => weight === 'breaking');
+    return change ? [`${title}: ${change.message}`] : [];
+  });
+  return (
+    <Callout tone={incompatibilities.length > 0 ? 'warning' : 'success'}>
+      {missing.length > 0 ? `${server} does not have ${missing.join(', ')}.` : `${server} has every tool in use.`}
+      {incompatibilities.map((text, index) => (
+        <p key={index}>{text}</p>
+      ))}
+    </Callout>
+  );
+}
+
 /** Moves every step and hook from one server to another. */
 export default function RebindDialog({ from, onClose }: { from: string; onClose(): void }): ReactNode {
   useConnection();
-  const { servers, toolLists, driftOf } = useServers();
+  const { servers, toolLists } = useServers();
   const [uses] = useState(() => actionUses(currentWorkflow()).filter(({ action }) => action.serverId === from));
   const [chosen, setChosen] = useState<string>();
-  const usedTools = uses.flatMap(({ action }) => toolsOf(action));
-  const usedToolNames = [...new Set(usedTools.map(({ name }) => name))];
 
-  function toolsMissingFrom(server: string): string[] {
-    const offered = toolLists.get(server)?.tools ?? [];
-    return usedToolNames.filter((name) => !offered.some((tool) => tool.name === name));
+  function hasEveryTool(server: string): boolean {
+    const tools = toolLists.get(server)?.tools;
+    return tools !== undefined && missingToolNames(uses, tools).length === 0;
   }
 
   const others = [...(servers?.keys() ?? [])].filter((name) => name !== from);
   // Until the user chooses, suggest the first connected server that has every tool in use.
-  const suggested = others.find((name) => toolLists.has(name) && toolsMissingFrom(name).length === 0);
-  const to = chosen ?? suggested ?? '';
-  const missingTools = toolsMissingFrom(to);
-  const tools = toolLists.get(to)?.tools;
-  const incompatibilities = uses.flatMap(({ action, title }) => {
-    const drift = tools && driftOf?.(action, tools);
-    const change = drift?.changes.find(({ weight }) => weight === 'breaking');
-    return change ? [`${title}: ${change.message}`] : [];
-  });
+  const to = chosen ?? others.find(hasEveryTool) ?? '';
 
   function rebind(): void {
     onClose();
@@ -55,15 +74,7 @@ export default function RebindDialog({ from, onClose }: { from: string; onClose(
           ))}
         </Select>
       </Field>
-      {to && !toolLists.has(to) && <Callout>{to} is not connected, so its tools cannot be compared yet.</Callout>}
-      {toolLists.has(to) && (
-        <Callout tone={incompatibilities.length > 0 ? 'warning' : 'success'}>
-          {missingTools.length > 0 ? `${to} does not have ${missingTools.join(', ')}.` : `${to} has every tool in use.`}
-          {incompatibilities.map((text, index) => (
-            <p key={index}>{text}</p>
-          ))}
-        </Callout>
-      )}
+      {to && <Compatibility uses={uses} server={to} />}
     </Dialog>
   );
 }

@@ -9,7 +9,10 @@ import { changeServers, useServers, useToolList } from './store.ts';
 
 /** Where a server is defined, which definitions it overrides, and how it is reached. */
 export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
-  const skipped = useToolList(server.name)?.skipped ?? [];
+  const skippedToolNotes = useToolList(server.name)?.skipped ?? [];
+  const { holds: credentials, inClaudeCode: claudeCodeNotes } = server;
+  // For an untrusted server, `ServerRemedy` shows the command with its request for trust.
+  const showsCommand = server.status !== 'untrusted' && Boolean(server.command);
   return (
     <>
       <dl className={styles.facts}>
@@ -19,7 +22,7 @@ export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
         {server.shadowed.map(sourceText).map((text) => (
           <dd key={text}>{text}</dd>
         ))}
-        {server.status !== 'untrusted' && server.command && (
+        {showsCommand && (
           <>
             <dt>{server.transport === 'stdio' ? 'Command' : server.transport.toUpperCase()}</dt>
             <dd>
@@ -27,23 +30,24 @@ export function ServerFacts({ server }: { server: ServerInfo }): ReactNode {
             </dd>
           </>
         )}
-        {server.holds && <StoredCredentials name={server.name} {...CREDENTIAL_LABELS[server.holds]} />}
+        {credentials && <StoredCredentials name={server.name} kind={credentials} />}
       </dl>
-      {server.inClaudeCode.length > 0 && <Callout tone="warning">{server.inClaudeCode.join(' ')}</Callout>}
-      {skipped.length > 0 && <Callout tone="warning">{skipped.join(' ')}</Callout>}
+      {claudeCodeNotes.length > 0 && <Callout tone="warning">{claudeCodeNotes.join(' ')}</Callout>}
+      {skippedToolNotes.length > 0 && <Callout tone="warning">{skippedToolNotes.join(' ')}</Callout>}
     </>
   );
 }
 
 const CREDENTIAL_LABELS = {
-  signIn: { term: 'Account', state: 'Signed in', verb: 'Sign out' },
-  inputs: { term: 'Inputs', state: 'Given', verb: 'Forget them' },
+  signIn: { heading: 'Account', state: 'Signed in', forgetLabel: 'Sign out' },
+  inputs: { heading: 'Inputs', state: 'Given', forgetLabel: 'Forget them' },
 };
 
-function StoredCredentials({ name, term, state, verb }: Record<'name' | 'term' | 'state' | 'verb', string>): ReactNode {
+function StoredCredentials({ name, kind }: { name: string; kind: keyof typeof CREDENTIAL_LABELS }): ReactNode {
+  const { heading, state, forgetLabel } = CREDENTIAL_LABELS[kind];
   return (
     <>
-      <dt>{term}</dt>
+      <dt>{heading}</dt>
       <dd>
         {state} ·{' '}
         <button
@@ -51,7 +55,7 @@ function StoredCredentials({ name, term, state, verb }: Record<'name' | 'term' |
           className={styles.link}
           onClick={() => changeServers((servers) => servers.forget({ name })).catch(toastError)}
         >
-          {verb}
+          {forgetLabel}
         </button>
       </dd>
     </>

@@ -1,5 +1,5 @@
 import { LogIn, RefreshCw, ShieldCheck } from 'lucide-react';
-import { type ReactNode, useState } from 'react';
+import { type FormEvent, type ReactNode, useState } from 'react';
 import type { ServerInfo } from '../../server/contract.ts';
 import { Button } from '../ui/Button.tsx';
 import { Callout, CodeBlock, Spinner } from '../ui/Feedback.tsx';
@@ -64,7 +64,6 @@ function SignIn({ server: { name, reason } }: Props): ReactNode {
 
   async function signIn(): Promise<void> {
     const { url } = await changeServers((servers) => servers.signIn({ name }));
-    if (!url) return;
     if (!isWebAddress(url)) throw new Error(`The sign-in page of ${name} is not a web address, so it was not opened.`);
     setPage(url);
     window.open(url, '_blank', 'noopener,noreferrer');
@@ -88,29 +87,32 @@ function SignIn({ server: { name, reason } }: Props): ReactNode {
   );
 }
 
+/** The prefix keeps an input whose id is `remember` apart from the checkbox of that name. */
+const fieldNameOf = (inputId: string): string => `input:${inputId}`;
+
 function Inputs({ server: { name, inputs } }: Props): ReactNode {
   const { send, failure } = useRequest();
+
+  function submit(event: FormEvent<HTMLFormElement>): void {
+    event.preventDefault();
+    const form = new FormData(event.currentTarget);
+    const values = Object.fromEntries(inputs.map(({ id }) => [id, String(form.get(fieldNameOf(id)))]));
+    send(() => changeServers((servers) => servers.inputs({ name, values, remember: form.has('remember') })));
+  }
+
   return (
-    <form
-      className={styles.stack}
-      onSubmit={(event) => {
-        event.preventDefault();
-        const form = new FormData(event.currentTarget);
-        const values = Object.fromEntries(inputs.map(({ id }) => [id, String(form.get(`input:${id}`))]));
-        send(() => changeServers((servers) => servers.inputs({ name, values, remember: form.has('remember') })));
-      }}
-    >
+    <form className={styles.stack} onSubmit={submit}>
       <p>Its config asks you for {inputs.length === 1 ? 'a value' : 'these values'}.</p>
       {inputs.map(({ id, description, password, options, default: preset }) => (
         <Field key={id} label={description || id}>
           {options ? (
-            <Select name={`input:${id}`} defaultValue={preset}>
+            <Select name={fieldNameOf(id)} defaultValue={preset}>
               {options.map((option) => (
                 <option key={option}>{option}</option>
               ))}
             </Select>
           ) : (
-            <TextInput name={`input:${id}`} type={password ? 'password' : 'text'} defaultValue={preset} />
+            <TextInput name={fieldNameOf(id)} type={password ? 'password' : 'text'} defaultValue={preset} />
           )}
         </Field>
       ))}
@@ -172,17 +174,23 @@ function reportRestarts(servers: ServerInfo[]): void {
   if (failures.length > 0) toast(failures.join('\n'), { tone: 'danger' });
 }
 
+function reportRefresh(restartableNames: string[]): void {
+  if (restartableNames.length === 0) {
+    toast('Refreshed');
+    return;
+  }
+  const action = { label: 'Restart', run: () => restartServers(restartableNames) };
+  toast('Refreshed. A local server whose code has changed needs a restart.', { action });
+}
+
 /** Reloads the config, and the tools of the named server or of all servers. */
 export function RefreshButton({ name }: { name?: string }): ReactNode {
   function refresh(): void {
     const all = [...(useServers.getState().servers?.values() ?? [])];
-    const running = all.filter((server) => canRestart(server) && (!name || server.name === name));
-    const action = { label: 'Restart', run: () => restartServers(running.map((server) => server.name)) };
-    function report(): void {
-      if (running.length > 0) toast('Refreshed. A local server whose code has changed needs a restart.', { action });
-      else toast('Refreshed');
-    }
-    changeServers((servers) => servers.refresh({ names: name ? [name] : undefined })).then(report, toastError);
+    const refreshed = name ? all.filter((server) => server.name === name) : all;
+    const restartableNames = refreshed.filter(canRestart).map((server) => server.name);
+    const names = name ? [name] : undefined;
+    changeServers((servers) => servers.refresh({ names })).then(() => reportRefresh(restartableNames), toastError);
   }
   return (
     <Button variant="ghost" size="small" icon={RefreshCw} onClick={refresh}>

@@ -6,7 +6,7 @@ import { recordDrift } from '../../workflow/mcp/uses.ts';
 import type { Tone } from '../ui/notices.ts';
 import type { ServersState } from './store.ts';
 
-export interface Health {
+interface Health {
   label: string;
   tone: Tone;
 }

@@ -1,6 +1,6 @@
 import { type ParseError, parse } from 'jsonc-parser';
 import type { ServerEntry } from '../../server/contract.ts';
-import { isRecord } from '../../workflow/values.ts';
+import { isRecord, recordOf } from '../../workflow/values.ts';
 
 export interface EntryForm {
   type: 'stdio' | 'http' | 'sse';
@@ -15,6 +15,8 @@ export interface EntryForm {
 }
 
 export type EntryErrors = Partial<Record<'target' | 'pairs', string>>;
+
+type Pair = [name: string, value: string];
 
 const QUOTED = /"([^"]*)"|'([^']*)'/g;
 /** Any run of quoted parts and of characters that are not spaces. */
@@ -31,15 +33,23 @@ function splitCommand(line: string): string[] {
   return words.map((word) => word.replace(QUOTED, '$1$2'));
 }
 
-/** As in a shell, `NAME=value` before the program sets a variable. */
-function parseCommand(line: string): { variables: string[][]; words: string[] } {
+/** Returns undefined if the text does not match. The pattern's two groups are the name and the value. */
+function matchPair(text: string, pattern: RegExp): Pair | undefined {
+  const [, name, value] = pattern.exec(text) ?? [];
+  return name === undefined || value === undefined ? undefined : [name, value];
+}
+
+/** As in a shell, `NAME=value` before the program sets a variable. `command` is empty if there is no program. */
+function parseCommand(line: string): { variables: Pair[]; command: string; args: string[] } {
   const words = splitCommand(line);
-  const programIndex = words.findIndex((word) => !ASSIGNMENT.test(word));
-  const assignmentCount = programIndex < 0 ? words.length : programIndex;
-  const assignments = words.slice(0, assignmentCount);
-  // Each variable is a pair of its name and its value.
-  const variables = assignments.map((word) => ASSIGNMENT.exec(word)?.slice(1) ?? []);
-  return { variables, words: words.slice(assignmentCount) };
+  const variables: Pair[] = [];
+  for (const word of words) {
+    const variable = matchPair(word, ASSIGNMENT);
+    if (!variable) break;
+    variables.push(variable);
+  }
+  const [command = '', ...args] = words.slice(variables.length);
+  return { variables, command, args };
 }
 
 function targetError({ type, target }: EntryForm): string | undefined {
@@ -53,37 +63,49 @@ function targetError({ type, target }: EntryForm): string | undefined {
   if (/["']/.test(outsideQuotes)) return 'A quotation mark is not closed.';
   const operator = SHELL_OPERATOR.exec(outsideQuotes)?.[1];
   if (operator) return `No shell runs this command, so ${operator} does not work. Give one program, or use sh -c "…".`;
-  return parseCommand(target).words[0] ? undefined : 'Enter the command that starts the server.';
+  return parseCommand(target).command ? undefined : 'Enter the command that starts the server.';
 }
 
 const unquoted = (text: string): string => text.replace(WHOLLY_QUOTED, '$2');
 
 /** Reads lines as a shell or a `.env` file has them. Returns undefined if one is not a name with a value. */
-function parsePairs({ type, pairs }: EntryForm): string[][] | undefined {
+function parsePairs({ type, pairs }: EntryForm): Pair[] | undefined {
   const pattern = type === 'stdio' ? ENV_LINE : HEADER_LINE;
   const lines = pairs.split('\n').map((line) => line.trim());
-  const matches = lines.filter((line) => line && !line.startsWith('#')).map((line) => pattern.exec(line));
-  if (matches.includes(null)) return undefined;
-  return matches.map((match) => (match ?? []).slice(1).map(unquoted));
+  const parsed: Pair[] = [];
+  for (const line of lines) {
+    if (line === '' || line.startsWith('#')) continue;
+    const pair = matchPair(line, pattern);
+    if (!pair) return undefined;
+    const [name, value] = pair;
+    parsed.push([unquoted(name), unquoted(value)]);
+  }
+  return parsed;
 }
 
-const toRecord = (pairs: string[][]): Record<string, string> | undefined =>
+const toRecord = (pairs: Pair[]): Record<string, string> | undefined =>
   pairs.length > 0 ? Object.fromEntries(pairs) : undefined;
 
-/** The `.mcp.json` entry that a filled form stands for. */
+function remoteEntry(type: 'http' | 'sse', { target, others }: EntryForm, headers: Pair[]): ServerEntry {
+  return { type, url: target.trim(), headers: toRecord(headers), ...others };
+}
+
+function localEntry({ target, cwd = '', others }: EntryForm, environment: Pair[]): ServerEntry {
+  const { variables, command, args } = parseCommand(target);
+  const env = toRecord([...environment, ...variables]);
+  const folder = unquoted(cwd.trim());
+  return { command, args, env, cwd: folder || undefined, ...others };
+}
+
+/** The `.mcp.json` entry that a filled form stands for. There is no entry if there are errors. */
 export function toEntry(form: EntryForm): { entry?: ServerEntry; errors: EntryErrors } {
-  const { type, target, others } = form;
+  const { type } = form;
   const pairs = parsePairs(form);
-  const errors = {
-    target: targetError(form),
-    pairs: pairs ? undefined : `Write each line as ${type === 'stdio' ? 'NAME=value' : 'Name: value'}.`,
-  };
+  const pairFormat = type === 'stdio' ? 'NAME=value' : 'Name: value';
+  const errors = { target: targetError(form), pairs: pairs ? undefined : `Write each line as ${pairFormat}.` };
   if (errors.target || !pairs) return { errors };
-  if (type !== 'stdio') return { errors, entry: { type, url: target.trim(), headers: toRecord(pairs), ...others } };
-  const { variables, words } = parseCommand(target);
-  const [command = '', ...args] = words;
-  const cwd = unquoted(form.cwd?.trim() ?? '') || undefined;
-  return { errors, entry: { command, args, env: toRecord([...pairs, ...variables]), cwd, ...others } };
+  const entry = type === 'stdio' ? localEntry(form, pairs) : remoteEntry(type, form, pairs);
+  return { errors, entry };
 }
 
 function quotedWord(word: unknown): string {
@@ -96,7 +118,7 @@ function quotedWord(word: unknown): string {
 }
 
 function pairLines(pairs: unknown, separator: string): string {
-  const lines = Object.entries(isRecord(pairs) ? pairs : {}).map(([name, value]) => {
+  const lines = Object.entries(recordOf(pairs)).map(([name, value]) => {
     const text = String(value ?? '');
     // `parsePairs` takes one pair of quotes off, so a value that is itself in quotes gets a second pair.
     return name + separator + (WHOLLY_QUOTED.test(text) ? `'${text}'` : text);
@@ -130,6 +152,7 @@ export function toForm(entry: Record<string, unknown>): EntryForm {
   if (url && !command) {
     return { type: type === 'sse' ? 'sse' : 'http', target: String(url), pairs: pairLines(headers, ': '), others };
   }
+  // The entry for a new server is empty, so it has no command.
   const words = [command ?? [], args].flat();
   const target = words.map(quotedWord).join(' ');
   return { type: 'stdio', target, pairs: pairLines(env, '='), cwd: typeof cwd === 'string' ? cwd : undefined, others };

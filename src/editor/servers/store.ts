@@ -16,7 +16,7 @@ export interface ServersState {
   problems: ConfigProblem[];
   /** Only of the servers that are available. In the static build, the lists that the user has pasted. */
   toolLists: ReadonlyMap<string, ListedTools>;
-  /** It needs Ajv, so it is loaded with the first tool list. */
+  /** Absent until the first tool list arrives. */
   driftOf?: typeof driftOf;
   /** Why the list could not be read. */
   failure?: string;
@@ -59,10 +59,12 @@ async function read(): Promise<void> {
   await Promise.all(unread.map(readTools));
 }
 
+/** `driftOf` needs Ajv, which is large, so it is imported only once there is a tool list to compare with. */
+const loadDriftOf = async (): Promise<typeof driftOf> => (await import('../../workflow/mcp/drift.ts')).driftOf;
+
 async function applyPastedLists(toolLists: PastedToolLists): Promise<void> {
   if (isSameJson([...toolLists], [...useServers.getState().toolLists])) return;
-  const { driftOf } = await import('../../workflow/mcp/drift.ts');
-  useServers.setState({ driftOf, toolLists });
+  useServers.setState({ driftOf: await loadDriftOf(), toolLists });
 }
 
 /** Stores a pasted list, or deletes it if `list` is undefined. */
@@ -72,11 +74,9 @@ export async function setPastedTools(name: string, list: ListedTools | undefined
 }
 
 async function readTools(name: string): Promise<void> {
-  const [{ server, ...list }, { driftOf }] = await Promise.all([
-    localApp().servers.tools({ name }),
-    import('../../workflow/mcp/drift.ts'),
-  ]);
+  const [{ server, ...list }, driftOf] = await Promise.all([localApp().servers.tools({ name }), loadDriftOf()]);
   const { toolLists } = useServers.getState();
+  // The server may have stopped since it was listed. Only available servers have a tool list in the store.
   if (server.status !== 'available' || isSameJson(toolLists.get(name), list)) return;
   useServers.setState({ driftOf, toolLists: new Map(toolLists).set(name, list) });
 }
@@ -85,6 +85,7 @@ async function readTools(name: string): Promise<void> {
 export function useToolOutputs(action: McpAction | undefined): Output[] {
   const { serverId = '', toolName = '' } = action ?? {};
   const outputs = useToolList(serverId)?.outputs ?? {};
+  // A plain lookup would find an inherited property for a tool with a name such as `constructor`.
   if (!Object.hasOwn(outputs, toolName)) return [];
   return outputs[toolName] ?? [];
 }

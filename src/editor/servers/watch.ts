@@ -12,13 +12,11 @@ import { connectIdle, followServers, type ServersState, useServers } from './sto
 /** Whether `findingOf` reports this kind of problem. An MCP step's inspector shows those with their remedies. */
 export const isServerFinding = ({ code }: Finding): boolean => code in SERVER_PROBLEMS;
 
-/** What is wrong with an action's server, or else how its tool has changed. Returns undefined if all is well. */
-function findingOf(state: ServersState, action: McpAction): Finding | undefined {
-  const server = action.serverId;
-  switch (state.servers?.get(server)?.status) {
+function serverFindingOf({ servers }: ServersState, { serverId: server }: McpAction): Finding | undefined {
+  // The static build knows no servers, so it cannot say that one is unknown.
+  if (backend.browser) return undefined;
+  switch (servers?.get(server)?.status) {
     case undefined:
-      // The static build knows no servers, but may have a pasted tool list to compare with.
-      if (backend.browser) break;
       return finding('MCP_SERVER_UNKNOWN', { server });
     case 'untrusted':
       return finding('MCP_SERVER_UNTRUSTED', { server });
@@ -26,13 +24,24 @@ function findingOf(state: ServersState, action: McpAction): Finding | undefined 
       return finding('MCP_SERVER_SIGN_IN', { server });
     case 'unavailable':
       return finding('MCP_SERVER_UNAVAILABLE', { server });
+    default:
+      return undefined;
   }
-  const drift = liveDrift(state, action);
-  const [first, ...others] = drift?.changes.filter(({ weight }) => weight !== 'minor') ?? [];
-  if (!first) return undefined;
-  if (drift?.status === 'missing') return finding('MCP_TOOL_GONE', { change: first.message });
-  return finding('MCP_TOOL_CHANGED', { server, change: first.message, more: others.length });
 }
+
+/** Names the first change of the action's tool that is not minor, and counts the rest. */
+function toolFindingOf(state: ServersState, action: McpAction): Finding | undefined {
+  const drift = liveDrift(state, action);
+  if (!drift) return undefined;
+  const [first, ...rest] = drift.changes.filter(({ weight }) => weight !== 'minor');
+  if (!first) return undefined;
+  if (drift.status === 'missing') return finding('MCP_TOOL_GONE', { change: first.message });
+  return finding('MCP_TOOL_CHANGED', { server: action.serverId, change: first.message, more: rest.length });
+}
+
+/** What is wrong with an action's server, or else how its tool has changed. Returns undefined if all is well. */
+const findingOf = (state: ServersState, action: McpAction): Finding | undefined =>
+  serverFindingOf(state, action) ?? toolFindingOf(state, action);
 
 /** What is known to be wrong with the workflow's tools, with the step or hook named. */
 export function driftProblems(state: ServersState, workflow: Workflow): Problem[] {
