@@ -8,8 +8,9 @@ import { useSettled } from './settled.ts';
 
 type Attachments = NonNullable<Workflow['attachments']>;
 
-/** The attachments of the open workflow and of the workflows that it calls. One that was not read has no `nodes`. */
+/** The attachments of the open workflow and of the workflows that it calls. */
 function allAttachments(): Attachments {
+  // A called workflow that is missing or invalid has no `nodes`.
   const called = Object.values(useCalled.getState()).filter((one) => 'nodes' in one);
   return [useSettled.getState().workflow, ...called].flatMap(({ attachments = [] }) => attachments);
 }
@@ -17,7 +18,9 @@ function allAttachments(): Attachments {
 async function findUnreadable(attachments: Attachments): Promise<Problem[]> {
   // Without the server, nothing is known of the project's files.
   if (!backend.local || attachments.length === 0) return [];
+  // A failed request is ignored, because the editor already reports a server that is down.
   const files = await backend.local.exports.attachments({ attachments }).catch(() => []);
+  // A file that could not be read has a `cause` in place of its content.
   return files.flatMap((file) => ('cause' in file ? finding('ATTACHMENT_UNREADABLE', file) : []));
 }
 

@@ -11,9 +11,12 @@ export const useCalled = create<CalledWorkflows>(() => ({}));
 
 const enqueue = createTaskQueue();
 
+/** As a `changedFile`, this makes `readCalled` read every called workflow again. */
+const ALL_FILES = '*';
+
 /**
  * Updates `useCalled` for the current workflow. Workflows that were read before are reused, except the one in
- * `changedFile`. If that is `*`, all are read again.
+ * `changedFile`.
  */
 async function refresh(changedFile?: string): Promise<void> {
   const { workflow } = useSettled.getState();
@@ -23,6 +26,7 @@ async function refresh(changedFile?: string): Promise<void> {
     const { readCalled } = await import('./read-called.ts');
     called = await readCalled(workflow, known, changedFile);
   }
+  // `true` replaces the whole state, which drops the workflows that are no longer called.
   if (!isSameJson(called, known)) useCalled.setState(called, true);
 }
 
@@ -30,8 +34,8 @@ async function refresh(changedFile?: string): Promise<void> {
 export function watchCalled(): () => void {
   // A failed request is ignored, because the editor already reports a server that is down.
   const load = (changedFile?: string): unknown => enqueue(() => refresh(changedFile)).catch(() => undefined);
-  load('*');
-  const stops = [useSettled.subscribe(() => load()), backend.onChange('workflows', (file) => load(file ?? '*'))];
+  load(ALL_FILES);
+  const stops = [useSettled.subscribe(() => load()), backend.onChange('workflows', (file) => load(file ?? ALL_FILES))];
   return () => {
     for (const stop of stops) stop();
   };

@@ -12,12 +12,19 @@ const VERBS: [Change['change'], string][] = [
   ['rewired', 'Rewired'],
 ];
 
-/** A step is called by the title on its card. */
-function describeSubject({ subject, name, nodeId = '', flowId }: Change, version: Workflow): string {
+/** A step's title in `version`, or else the name that the comparison gave it. */
+function stepTitleOf({ name, nodeId, flowId }: Change, version: Workflow): string {
+  const flow = findFlow(version, flowId);
+  if (!flow || nodeId === undefined) return name;
+  const node = nodesById(flow).get(nodeId);
+  return node ? titleOf(node) : name;
+}
+
+function describeSubject(change: Change, version: Workflow): string {
+  const { subject, name } = change;
   if (subject === 'settings') return 'the settings';
-  if (subject !== 'step') return `the ${subject} ${quoted(name)}`;
-  const node = nodesById(findFlow(version, flowId) ?? version).get(nodeId);
-  return quoted(node ? titleOf(node) : name);
+  if (subject === 'step') return quoted(stepTitleOf(change, version));
+  return `the ${subject} ${quoted(name)}`;
 }
 
 /** What changed between two versions, in at most one short sentence for each kind of change. */

@@ -18,11 +18,13 @@ export const useCommandTrust = create<{ grants: number; beforeTyping?: Workflow 
 
 const enqueue = createTaskQueue();
 
+/** The steps whose command or call the user has typed in during the current edit. */
 let typedStepIds = new Set<string>();
 
 /** Records that the user is typing this step's command or call themselves. */
 export const markTypedByUser = (nodeId: string): void => void typedStepIds.add(nodeId);
 
+/** Makes the components that show trust check it again. */
 export const countGrant = (): void => useCommandTrust.setState(({ grants }) => ({ grants: grants + 1 }));
 
 export async function grantCommands(request: { commands: Command[] }): Promise<void> {
@@ -38,7 +40,8 @@ export const trustCommand = (command: Command): Promise<void> =>
  * before, because the new text gets its trust only when they leave the field.
  */
 export function useNeedsTrust(nodeId: string): boolean {
-  const grants = useCommandTrust((state) => state.grants);
+  // The effect depends on this count, so that it checks again after each grant.
+  const grantCount = useCommandTrust((state) => state.grants);
   const beforeTyping = useCommandTrust((state) => state.beforeTyping);
   const node = useDocument(({ workflow }) => nodesById(beforeTyping ?? workflow).get(nodeId));
   const command = node && commandOf(node);
@@ -52,26 +55,30 @@ export function useNeedsTrust(nodeId: string): boolean {
     };
     // A failed request is ignored, because the editor already reports a server that is down.
     return nowAndOnFocus(() => enqueue(ask).catch(() => undefined));
-  }, [command, grants]);
+  }, [command, grantCount]);
   return needsTrust;
-}
-
-async function keepDirectTrust(earlier: Workflow, later: Workflow, ids: Set<string>): Promise<void> {
-  const { carryDirectTrust } = await import('./direct-trust.ts');
-  await carryDirectTrust(earlier, later, ids, localApp().trust);
-  countGrant();
 }
 
 /**
  * Keeps the commands and direct steps that were trusted in `earlier` trusted in `later`, where the user's own edit has
- * changed them. `ids` are the steps that the user typed in.
+ * changed them. `typedIds` are the steps that the user typed in.
  */
-function carryTrustOver(earlier: Workflow, later: Workflow, ids: Set<string>): void {
-  if (!backend.local) return;
-  const store = { check: backend.local.commands.check, grant: grantCommands };
-  enqueue(() => carryCommandTrust(earlier, later, ids, store)).catch(toastError);
-  if (later.nodes.some(isDirect)) enqueue(() => keepDirectTrust(earlier, later, ids)).catch(toastError);
+function carryTrustOver(earlier: Workflow, later: Workflow, typedIds: Set<string>): void {
+  const { local } = backend;
+  if (!local) return;
+  const commandStore = { check: local.commands.check, grant: grantCommands };
+  enqueue(() => carryCommandTrust(earlier, later, typedIds, commandStore)).catch(toastError);
+
+  if (!later.nodes.some(isDirect)) return;
+  enqueue(async () => {
+    const { carryDirectTrust } = await import('./direct-trust.ts');
+    await carryDirectTrust(earlier, later, typedIds, local.trust);
+    countGrant();
+  }).catch(toastError);
 }
+
+const isInTextField = (): boolean =>
+  document.activeElement?.matches('textarea, input:not([type=checkbox]), [contenteditable]') ?? false;
 
 /**
  * Carries trust across the user's own edits, until the returned function is called. It waits until they leave the
@@ -84,10 +91,10 @@ export function keepTrustAcrossEdits(): () => void {
   /** Carries trust from the version before the edit began to `later`, and forgets the edit. */
   function finishEdit(later: Workflow): void {
     const { beforeTyping } = useCommandTrust.getState();
-    const ids = typedStepIds;
+    const typedIds = typedStepIds;
     typedStepIds = new Set();
     if (!beforeTyping) return;
-    carryTrustOver(beforeTyping, later, ids);
+    carryTrustOver(beforeTyping, later, typedIds);
     typedVersions = new WeakSet();
     useCommandTrust.setState({ beforeTyping: undefined });
   }
@@ -99,10 +106,9 @@ export function keepTrustAcrossEdits(): () => void {
     if (cause !== 'edit') return finishEdit(earlier);
     if (!useCommandTrust.getState().beforeTyping) useCommandTrust.setState({ beforeTyping: earlier });
     typedVersions.add(workflow);
-    const isTyping = document.activeElement?.matches('textarea, input:not([type=checkbox]), [contenteditable]');
     const addsOrRemovesStep = workflow.nodes.length !== earlier.nodes.length;
     // Typing ends when the field loses the focus. Any other edit, such as a click on a button, ends at once.
-    if (!isTyping || addsOrRemovesStep) finishEdit(workflow);
+    if (!isInTextField() || addsOrRemovesStep) finishEdit(workflow);
   });
   const onLeave = (): void => finishEdit(useDocument.getState().workflow);
   window.addEventListener('focusout', onLeave);

@@ -2,7 +2,7 @@ import { directStepsAsHooks } from '../../workflow/direct.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { callOf, type McpHook } from '../../workflow/hooks.ts';
 import { carryTrust } from '../../workflow/trust.ts';
-import type { Backend } from '../backend/backend.ts';
+import type { LocalApp } from '../backend/backend.ts';
 
 /** A step's call as text, with each variable emptied, so that calls that differ only in their variables are equal. */
 const withoutVariables = ({ action }: McpHook): string =>
@@ -16,7 +16,7 @@ export function carryDirectTrust(
   earlier: Workflow,
   later: Workflow,
   typedStepIds: ReadonlySet<string>,
-  store: NonNullable<Backend['local']>['trust'],
+  store: LocalApp['trust'],
 ): Promise<void> {
   const before = directStepsAsHooks(earlier);
   const beforeById = new Map(before.map((step) => [step.id, step]));

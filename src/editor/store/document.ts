@@ -90,7 +90,10 @@ export function undoEdit(before: Workflow, after: Workflow): void {
   else applyEdit((now) => revertEdit(now, before, after));
 }
 
-/** Shows a notice about the latest edit. Its Undo button reverts only that edit, even after later ones. */
+/**
+ * Shows a notice about the latest edit. Its Undo button reverts only that edit, even after later ones. Returns the
+ * notice's id. If there is no edit to undo, it shows nothing and returns undefined.
+ */
 export function offerUndo(message: string, tone?: Tone): number | undefined {
   const { workflow: after, past } = useDocument.getState();
   const before = past.at(-1);
@@ -107,9 +110,9 @@ type Edit = (workflow: Workflow) => Workflow;
 function reportSideEffects(sideEffects: SideEffect[], heading?: string): void {
   const harmful = sideEffects.filter(({ isHarmless }) => !isHarmless);
   const harmless = sideEffects.filter(({ isHarmless }) => isHarmless);
-  const lines = [...harmful, ...harmless].map(({ message }) => message);
-  // `splice` removes the lines that are not shown.
-  const hiddenCount = lines.splice(MAX_SIDE_EFFECTS_SHOWN).length;
+  const shown = [...harmful, ...harmless].slice(0, MAX_SIDE_EFFECTS_SHOWN);
+  const lines = shown.map(({ message }) => message);
+  const hiddenCount = sideEffects.length - shown.length;
   if (hiddenCount > 0) lines.push(`And ${hiddenCount} more.`);
   if (heading) lines.unshift(`${heading}.`);
   offerUndo(lines.join('\n'), harmful.length > 0 ? 'warning' : undefined);
@@ -160,6 +163,7 @@ export function replaceDocument(workflow: Workflow): void {
   commit(shareUnchanged(currentWorkflow(), workflow), 'outside');
 }
 
+/** The versions that `applyOutsideChange` has brought in. The editor asks before it undoes one of them. */
 const outsideVersions = new WeakSet<Workflow>();
 export const isFromOutside = (version: Workflow): boolean => outsideVersions.has(version);
 

@@ -5,7 +5,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import { currentWorkflow, useDocument } from './document.ts';
 import { shareUnchanged } from './share-unchanged.ts';
 
-export interface EarlierEdit {
+interface EarlierEdit {
   /** The workflow that the edit was made to, if that is known. */
   base?: Workflow;
   edited: Workflow;
@@ -44,19 +44,21 @@ export async function mergeEdit(
   { base, edited, titles = DIALOG_TITLES }: EarlierEdit,
   apply: (merged: Workflow) => unknown,
 ): Promise<void> {
-  const theirs = currentWorkflow();
+  const present = currentWorkflow();
   // Nothing has changed since the edit began, so there is nothing to merge.
-  if (theirs === base) {
+  if (present === base) {
     await apply(edited);
     return;
   }
   const { mergeWorkflows } = await import('../../changes/merge.ts');
-  const sides = { base, ours: edited, theirs };
+  const sides = { base, ours: edited, theirs: present };
   const { workflow, conflicts } = mergeWorkflows(sides);
   // Without the base, the merge cannot tell a removed step from an added one, so the user must confirm it.
   const isClean = base !== undefined && conflicts.length === 0;
-  const merged = isClean ? shareUnchanged(theirs, workflow) : await askUser(sides, titles);
+  const merged = isClean ? shareUnchanged(present, workflow) : await askUser(sides, titles);
+  // There is no result if the user cancelled.
+  if (!merged) return;
   // The workflow may have changed again while we waited, so merge once more. If it has not changed, this call only
   // applies `merged`.
-  if (merged) await mergeEdit({ base: theirs, edited: merged, titles }, apply);
+  await mergeEdit({ base: present, edited: merged, titles }, apply);
 }

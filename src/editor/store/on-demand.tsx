@@ -32,9 +32,13 @@ interface Options {
   early?: boolean;
 }
 
+/** Whether the user has pointed or typed since the page loaded. */
 export const useHasInput = create(() => false);
 
-/** Lets the early parts load when the user first points or types, until the returned function is called. */
+/**
+ * Waits for the user to point or type for the first time, and then loads the menus and the parts that have the `early`
+ * option. The returned function stops the waiting.
+ */
 export function loadEarlyParts(): () => void {
   const listening = new AbortController();
   function onFirstInput(): void {
@@ -48,7 +52,12 @@ export function loadEarlyParts(): () => void {
   return () => listening.abort();
 }
 
-const TITLE = 'This part could not be loaded';
+function afterFirstInput(run: () => void): void {
+  if (useHasInput.getState()) run();
+  else useHasInput.subscribe(run);
+}
+
+const FAILURE_TITLE = 'This part could not be loaded';
 
 /**
  * Makes a component that loads its code when it is first shown. It replaces React's `lazy`, which crashes the editor
@@ -63,8 +72,7 @@ function onDemand<Props extends object>(
   const fetchPart = async (): Promise<void> => useLoaded.setState({ Part: (await loadPart(load)).default });
   // A part that fails here is tried again, and says why, when it is shown.
   const prefetch = (): void => void fetchPart().catch(() => undefined);
-  if (early && useHasInput.getState()) prefetch();
-  else if (early) useHasInput.subscribe(prefetch);
+  if (early) afterFirstInput(prefetch);
   return function OnDemand(props) {
     const { Part } = useLoaded();
     const [failure, setFailure] = useState<string>();
@@ -73,13 +81,16 @@ function onDemand<Props extends object>(
       fetchPart().catch((error: unknown) => setFailure(messageOf(error)));
     }, [Part, failure]);
     if (Part) return <Part {...props} />;
-    return failure && showFailure(failure, () => setFailure(undefined), props);
+    if (!failure) return null;
+    // Clearing the failure runs the effect again.
+    const retry = (): void => setFailure(undefined);
+    return showFailure(failure, retry, props);
   };
 }
 
 export function panelOnDemand<Props extends object>(load: Load<Props>, options: Options = {}): ComponentType<Props> {
   return onDemand(load, options, (message, retry) => (
-    <EmptyState icon={Unplug} title={TITLE} action={<Button onClick={retry}>Try again</Button>}>
+    <EmptyState icon={Unplug} title={FAILURE_TITLE} action={<Button onClick={retry}>Try again</Button>}>
       {message}
     </EmptyState>
   ));
@@ -99,7 +110,7 @@ export function dialogOnDemand<Props extends object & { onClose?(): void }>(
   options: Options = {},
 ): ComponentType<Props> {
   return onDemand(load, options, (message, retry, { onClose = closeDialog }) => (
-    <Dialog title={TITLE} size="small" onClose={onClose} action={{ label: 'Try again', onClick: retry }}>
+    <Dialog title={FAILURE_TITLE} size="small" onClose={onClose} action={{ label: 'Try again', onClick: retry }}>
       <p>{message}</p>
     </Dialog>
   ));
