@@ -105,11 +105,13 @@ function showFromCard(card: Rect, bounds: Rect, zoom: number): void {
   const viewWidth = canvasSize().width / zoom;
   const viewHeight = canvasSize().height / zoom;
   const fitsHorizontally = bounds.width < viewWidth - MARGIN;
-  const x = fitsHorizontally ? centreOf(bounds).x : card.x - MARGIN + viewWidth / 2;
+  const centreWithCardAtLeft = card.x - MARGIN + viewWidth / 2;
+  const x = fitsHorizontally ? centreOf(bounds).x : centreWithCardAtLeft;
 
   const fitsVertically = bounds.height < viewHeight - 2 * MARGIN;
-  const middleWhenTopIsShown = bounds.y - MARGIN + viewHeight / 2;
-  const y = fitsVertically ? centreOf(bounds).y : Math.max(middleWhenTopIsShown, card.y);
+  const centreWithFlowAtTop = bounds.y - MARGIN + viewHeight / 2;
+  // Centre on the card, unless that would leave empty space above the flow.
+  const y = fitsVertically ? centreOf(bounds).y : Math.max(centreWithFlowAtTop, card.y);
   centreViewOn({ x, y }, zoom);
 }
 
@@ -143,11 +145,18 @@ function panTo(rect: Rect): void {
   if (dx || dy) centreViewOn({ x: centreOf(area).x + dx, y: centreOf(area).y + dy });
 }
 
-/** The rectangle of the selected node, if exactly one is selected. */
-function selectedRect(): Rect | undefined {
+/** The selected node, if exactly one is selected. */
+function onlySelectedNode(): { id: string; rect: Rect } | undefined {
   const [id, ...others] = useView.getState().selectedNodes;
   if (id === undefined || others.length > 0) return undefined;
-  return sceneOf(currentFlow()).boxes.get(id)?.rect;
+  const rect = sceneOf(currentFlow()).boxes.get(id)?.rect;
+  return rect && { id, rect };
+}
+
+/** The part of the flow that has just gone out of view, because the canvas lost this many pixels on its right. */
+function areaLostOnRight(lostWidth: number): Rect {
+  const area = visibleArea();
+  return { ...area, x: area.x + area.width, width: lostWidth / currentZoom() };
 }
 
 /** Whether the flow was all in view at the canvas's earlier width, is cut off now, and would be legible if fitted. */
@@ -184,16 +193,12 @@ export function keepInView(store: ViewportStore): () => void {
   // in two steps, and what counts is whether the flow was all in view before both.
   let widestSinceMove = store.getState().width;
 
-  /** Pans to the selected step if it is in the strip, this many pixels wide, that the canvas has lost on its right. */
-  function revealSelectionUnder(coveredWidth: number): void {
-    const area = visibleArea();
-    const covered = { ...area, x: area.x + area.width, width: coveredWidth / currentZoom() };
-    const rect = selectedRect();
-    if (!rect || !contains(covered, centreOf(rect))) return;
-    const [id = ''] = useView.getState().selectedNodes;
+  function panToSelectionIfIn(hiddenArea: Rect): void {
+    const selected = onlySelectedNode();
+    if (!selected || !contains(hiddenArea, centreOf(selected.rect))) return;
     // Wait, because the card must stay under the pointer for the rest of a double click.
     timer = setTimeout(() => {
-      if (useView.getState().selectedNodes.has(id)) panTo(rect);
+      if (useView.getState().selectedNodes.has(selected.id)) panTo(selected.rect);
     }, DOUBLE_CLICK_MS);
   }
 
@@ -205,6 +210,6 @@ export function keepInView(store: ViewportStore): () => void {
     if (width === before.width) return;
     widestSinceMove = Math.max(widestSinceMove, width);
     if (shouldFitAgain(widestSinceMove)) fitAll();
-    else if (width < before.width) revealSelectionUnder(before.width - width);
+    else if (width < before.width) panToSelectionIfIn(areaLostOnRight(before.width - width));
   });
 }

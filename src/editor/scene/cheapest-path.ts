@@ -8,9 +8,7 @@ export interface Zone extends Rect {
 }
 
 const TURN_COST = 30;
-/**
- * Only the lines nearest to the two ends are searched, so that routing a long wire takes no longer than a short one.
- */
+/** Limits the size of the grid, so that the search for a long wire stays quick. */
 const MAX_LINES = 80;
 
 /** How much of the range from `from` to `to` lies in the range that begins at `start`. */
@@ -38,7 +36,7 @@ export function costOf(segments: Rect[], zones: Zone[]): number {
 
 /**
  * The coordinates of the grid lines on one axis, in ascending order: those of the two ends, and the edges of zones. A
- * cheapest path runs along these lines, so no others need to be tried.
+ * cheapest path runs along such lines. If there are too many, those nearest to the two ends are kept.
  */
 function linesOn(axis: 'x' | 'y', ends: [number, number], area: Rect, zones: Zone[]): number[] {
   const size = axis === 'x' ? 'width' : 'height';
@@ -55,9 +53,11 @@ interface Grid {
   ys: number[];
 }
 
+type Direction = 'horizontal' | 'vertical';
+
 /** An array over the grid has two entries for each crossing: the horizontal one, then the vertical one. */
-const indexIn = ({ xs }: Grid, column: number, row: number, isVertical: boolean): number =>
-  2 * (row * xs.length + column) + Number(isVertical);
+const indexIn = ({ xs }: Grid, column: number, row: number, direction: Direction): number =>
+  2 * (row * xs.length + column) + (direction === 'vertical' ? 1 : 0);
 
 /** The index of each line for which the gap up to the next line overlaps this range. */
 function linesTouching(lines: number[], start: number, size: number): number[] {
@@ -69,15 +69,15 @@ function linesTouching(lines: number[], start: number, size: number): number[] {
 }
 
 /** The extra cost from each crossing to the next one on its right, and to the next one below it. */
-function stepCosts(grid: Grid, zones: Zone[]): Float64Array {
+function moveCosts(grid: Grid, zones: Zone[]): Float64Array {
   const { xs, ys } = grid;
   const costs = new Float64Array(2 * xs.length * ys.length);
 
   function addCosts(zone: Zone, column: number, row: number): void {
     const x = xs[column] ?? 0;
     const y = ys[row] ?? 0;
-    const right = indexIn(grid, column, row, false);
-    const down = indexIn(grid, column, row, true);
+    const right = indexIn(grid, column, row, 'horizontal');
+    const down = indexIn(grid, column, row, 'vertical');
     costs[right] = (costs[right] ?? 0) + horizontalCost(zone, x, xs[column + 1] ?? x, y);
     costs[down] = (costs[down] ?? 0) + verticalCost(zone, y, ys[row + 1] ?? y, x);
   }
@@ -95,7 +95,8 @@ function stepCosts(grid: Grid, zones: Zone[]): Float64Array {
 interface SearchState extends Point {
   column: number;
   row: number;
-  isVertical: boolean;
+  /** The direction of its last move. */
+  direction: Direction;
   cost: number;
   /** The cost so far, plus a lower limit on the remaining cost. */
   estimate: number;
@@ -109,6 +110,10 @@ const MOVES = [
   { right: -1, down: 0 },
 ];
 
+function startingState({ x, y }: Point, { xs, ys }: Grid): SearchState {
+  return { x, y, column: xs.indexOf(x), row: ys.indexOf(y), direction: 'horizontal', cost: 0, estimate: 0 };
+}
+
 function pathTo(last: SearchState): Point[] {
   const path: Point[] = [];
   for (let state: SearchState | undefined = last; state; state = state.previous) path.push({ x: state.x, y: state.y });
@@ -120,43 +125,38 @@ export function cheapestPath(start: Point, end: Point, area: Rect, zones: Zone[]
   const xs = linesOn('x', [start.x, end.x], area, zones);
   const ys = linesOn('y', [start.y, end.y], area, zones);
   const grid = { xs, ys };
-  const costs = stepCosts(grid, zones);
+  const costs = moveCosts(grid, zones);
   const lowestCosts = new Float64Array(costs.length).fill(Infinity);
-  const first = {
-    x: start.x,
-    y: start.y,
-    column: xs.indexOf(start.x),
-    row: ys.indexOf(start.y),
-    isVertical: false,
-    cost: 0,
-    estimate: 0,
-  };
+  const first = startingState(start, grid);
   // The lowest estimate comes first. Of two equal ones, the path with the higher cost so far is nearer to the end.
   const queue = new Queue<SearchState>([first], (a, b) => a.estimate - b.estimate || b.cost - a.cost);
 
-  /** Queues the step to a neighbouring crossing, unless a path that is as cheap has arrived there in that direction. */
-  function tryStep(from: SearchState, column: number, row: number): void {
+  /** Queues the move to a neighbouring crossing, unless a path that is as cheap has arrived there in that direction. */
+  function tryMove(from: SearchState, column: number, row: number): void {
     const x = xs[column];
     const y = ys[row];
     if (x === undefined || y === undefined) return;
-    const isVertical = row !== from.row;
-    // A step's cost is stored at its upper or left end.
-    const zoneCost = costs[indexIn(grid, Math.min(column, from.column), Math.min(row, from.row), isVertical)] ?? 0;
+    const direction = row === from.row ? 'horizontal' : 'vertical';
+    // A move's cost is stored at its upper or left end.
+    const zoneCost = costs[indexIn(grid, Math.min(column, from.column), Math.min(row, from.row), direction)] ?? 0;
     const length = Math.abs(x - from.x) + Math.abs(y - from.y);
     const remaining = Math.abs(end.x - x) + Math.abs(end.y - y);
+    const turnsHere = direction !== from.direction;
     // A path that arrives vertically needs one more turn to enter the port.
-    const turns = Number(isVertical !== from.isVertical) + Number(isVertical && remaining === 0);
+    const turnsAtEnd = direction === 'vertical' && remaining === 0;
+    const turns = Number(turnsHere) + Number(turnsAtEnd);
     const cost = from.cost + length + zoneCost + turns * TURN_COST;
 
-    const index = indexIn(grid, column, row, isVertical);
-    if (cost >= (lowestCosts[index] ?? 0)) return;
+    const index = indexIn(grid, column, row, direction);
+    if (cost >= (lowestCosts[index] ?? Infinity)) return;
     lowestCosts[index] = cost;
-    queue.push({ x, y, column, row, isVertical, cost, estimate: cost + remaining, previous: from });
+    queue.push({ x, y, column, row, direction, cost, estimate: cost + remaining, previous: from });
   }
 
   for (let current = queue.pop(); current; current = queue.pop()) {
     if (current.x === end.x && current.y === end.y) return pathTo(current);
-    for (const { right, down } of MOVES) tryStep(current, current.column + right, current.row + down);
+    for (const { right, down } of MOVES) tryMove(current, current.column + right, current.row + down);
   }
+  // This is not reached, since zones block nothing and the end is always on the grid.
   return [];
 }

@@ -3,7 +3,7 @@ import { CARD, overlaps, type Rect } from '../../workflow/geometry.ts';
 const MIN_GAP = 32;
 const MIN_CARD_WIDTH = 140;
 // Comparing every pair of cards is slow in a large flow. Such a flow can be skipped, because the crowded files come
-// from an editor that allowed at most 100 nodes.
+// from an editor that allowed at most 100 nodes by default.
 const MAX_CARDS = 200;
 
 /**
