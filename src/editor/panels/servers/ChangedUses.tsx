@@ -79,23 +79,25 @@ export function ChangedUses({ uses }: { uses: ActionUse[] }): ReactNode {
   return (
     <Disclosure open title={`The server has changed for ${usesText(changed)}`}>
       {[...causes].map(([cause, affected]) => (
-        <Cause key={cause} uses={affected} />
+        <ToolChanges key={cause} uses={affected} />
       ))}
       {hasSeveralUpdates && <Button onClick={() => updateAll(updatable)}>Update all: {usesText(updatable)}</Button>}
     </Disclosure>
   );
 }
 
-/** All of `uses` have the same tool, and the same changes. */
-function Cause({ uses }: { uses: ActionUse[] }): ReactNode {
+/** Lists how a tool has changed, and where it is used. All of `uses` have the same tool, and the same changes. */
+function ToolChanges({ uses }: { uses: ActionUse[] }): ReactNode {
   const [first] = uses;
   const drift = useServers((state) => first && liveDrift(state, first.action));
   if (!first || !drift) return null;
   const isMissing = drift.status === 'missing';
+  // An action names no tool if the agent chooses among the server's tools.
+  const heading = first.action.toolName || 'The server’s tools';
   return (
     <Callout tone={toneOf(drift.changes)}>
       <div className={shared.stack}>
-        <strong>{revealHidden(first.action.toolName || 'The server’s tools')}</strong>
+        <strong>{revealHidden(heading)}</strong>
         <ChangeList changes={drift.changes} />
         <p className={styles.affected}>
           {isMissing ? 'Choose another tool in' : 'Used in'}

@@ -22,15 +22,17 @@ import styles from './ServersPanel.module.css';
 import { ToolList } from './ToolList.tsx';
 
 /** The order of the list. The servers before `fine` start open. */
-const RANKS = { broken: 0, needsAction: 1, changed: 2, fine: 3 };
+const RANKS = { broken: 0, needsAction: 1, hasWarning: 2, fine: 3 };
 
 function rankOf(state: ServersState, name: string, uses: ActionUse[] = []): number {
   const server = state.servers?.get(name);
   const { tone } = serverHealth(server);
   if (!server || tone === 'danger') return RANKS.broken;
   if (tone === 'warning') return RANKS.needsAction;
-  const hasWarning = server.inClaudeCode.length > 0 || state.toolLists.get(name)?.skipped.length;
-  return hasWarning || changedUses(state, uses).length > 0 ? RANKS.changed : RANKS.fine;
+  const differsInClaudeCode = server.inClaudeCode.length > 0;
+  const hasSkippedTools = Boolean(state.toolLists.get(name)?.skipped.length);
+  if (differsInClaudeCode || hasSkippedTools || changedUses(state, uses).length > 0) return RANKS.hasWarning;
+  return RANKS.fine;
 }
 
 export default function ServersPanel(): ReactNode {
