@@ -21,8 +21,8 @@ import { useResumeCheck } from './use-resume-check.ts';
 /** One press of Run: its status, what has been said and done, and what the agent needs from the user. */
 export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
   const { runId, hasAgent, phase, prompts, entries } = launch;
-  const run = useRuns(({ runs }) => runs?.find(({ id }) => id === runId));
-  const record = useRuns(({ shown }) => (shown?.id === runId ? shown : undefined));
+  const runSummary = useRuns(({ runs }) => runs?.find(({ id }) => id === runId));
+  const fullRecord = useRuns(({ shown }) => (shown?.id === runId ? shown : undefined));
   useEffect(() => {
     if (runId) chooseRun(runId);
   }, [runId]);
@@ -31,13 +31,13 @@ export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
   const [prompt] = prompts;
   return (
     <>
-      <StatusBar launch={launch} run={run} />
+      <StatusBar launch={launch} run={runSummary} />
       <div className={styles.scroller}>
         <div className={styles.content}>
-          {!hasAgent && record && <Timeline run={record} />}
+          {!hasAgent && fullRecord && <Timeline run={fullRecord} />}
           <Conversation entries={entries} />
           {phase === 'working' && <Spinner label="Working" />}
-          {run && <StopReason run={run} entries={entries} />}
+          {runSummary && <StopReason run={runSummary} entries={entries} />}
         </div>
       </div>
       {prompt && <PromptCard key={prompt.id} prompt={prompt} waitingCount={prompts.length - 1} />}
@@ -48,7 +48,7 @@ export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
 
 /**
  * Shown when the server cannot be reached during a run. It has the conversation so far, but no status, since that is no
- * longer known.
+ * longer known. `failure` then tells the user to start Runsheet again.
  */
 function LostLaunch({ entries, failure }: { entries: LaunchEntry[]; failure: string }): ReactNode {
   return (
@@ -76,10 +76,11 @@ function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): R
   const isStarting = useLaunch((state) => state.isStarting);
   const { label, tone } = statusOf(launch, run);
   const canStart = !isBusy(launch);
-  const canResume = useRuns((state) => state.canResume && state.shown?.id === run?.id);
-  const resumableId = canStart && canResume ? run?.id : undefined;
-  const { mayTry } = useResumeCheck(resumableId);
-  const resumeText = mayTry ? resumeLabel(run) : undefined;
+  // `canResume` is about the shown run, which may be another one.
+  const hasResumableRecord = useRuns(({ canResume, shown }) => canResume && shown?.id === run?.id);
+  const runIdToCheck = canStart && hasResumableRecord ? run?.id : undefined;
+  const { offersResume } = useResumeCheck(runIdToCheck);
+  const resumeText = offersResume ? resumeLabel(run) : undefined;
   return (
     <div className={styles.status}>
       <span className={styles.summary}>

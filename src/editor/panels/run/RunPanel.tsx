@@ -10,7 +10,10 @@ import { LaunchPage } from './LaunchPage.tsx';
 import { StartForm } from './StartForm.tsx';
 import { isBusy, type RunTab, showRunTab, useLaunch } from './store.ts';
 
-/** Opens the tab of the run that the canvas shows. A run from elsewhere, such as a terminal, is only in History. */
+/**
+ * Opens History if the canvas shows a run from elsewhere, such as a terminal, which is listed only there. While a
+ * launch is busy, its tab opens instead.
+ */
 function openTabOfShownRun(): void {
   const { launch } = useLaunch.getState();
   const { chosenId } = useRuns.getState();
@@ -22,9 +25,10 @@ export default function RunPanel(): ReactNode {
   useLayoutEffect(openTabOfShownRun, []);
   const tab = useLaunch((state) => state.tab);
   const isLoaded = useLaunch((state) => state.isLoaded);
-  const launch = useLaunch((state) => (state.form ? undefined : state.launch));
-  const showsLaunch = tab === 'run' && launch !== undefined;
-  const showsForm = tab === 'run' && launch === undefined;
+  const launch = useLaunch((state) => state.launch);
+  const isFormRequested = useLaunch((state) => state.form !== undefined);
+  const showsLaunch = tab === 'run' && launch !== undefined && !isFormRequested;
+  const showsForm = tab === 'run' && !showsLaunch;
   return (
     <Panel
       title="Run"

@@ -24,19 +24,22 @@ export function StartForm(): ReactNode {
   const { form, check, launch, inputs: typed, isStarting } = useLaunch();
   // The user may edit the workflow while this form offers to resume a run. If the run can then no longer be resumed,
   // the form offers a new run.
-  const { refusal } = useResumeCheck(form?.resume);
-  const resume = refusal ? undefined : form?.resume;
-  const resumedRun = useRuns(({ runs }) => runs?.find(({ id }) => id === resume));
+  const { refusal } = useResumeCheck(form?.resumeId);
+  const resumeId = refusal ? undefined : form?.resumeId;
+  const resumedRun = useRuns(({ runs }) => runs?.find(({ id }) => id === resumeId));
   const declaredInputs = useDocument(({ workflow }) => workflow.inputs);
   const [wasSubmitted, setSubmitted] = useState(false);
   // A resumed run keeps the inputs that it began with.
-  const inputs = resume ? [] : (declaredInputs ?? []);
+  const inputs = resumeId ? [] : (declaredInputs ?? []);
+  const isBlocked = Boolean(check?.blockers.length);
+  // Cancel goes back to the last launch, or from resuming to the form for a new run.
+  const canCancel = Boolean(launch || resumeId);
 
   function submit(event: FormEvent): void {
     event.preventDefault();
     setSubmitted(true);
     const hasAllInputs = !inputs.some((input) => isMissing(input, typed.get(input.name)));
-    if (resume) void resumeRun(resume);
+    if (resumeId) void resumeRun(resumeId);
     else if (hasAllInputs) void startRun();
   }
 
@@ -49,10 +52,10 @@ export function StartForm(): ReactNode {
           <InputField key={index} input={input} showsError={wasSubmitted} />
         ))}
         <div className={styles.buttons}>
-          <Button type="submit" variant="primary" icon={Play} disabled={isStarting || Boolean(check?.blockers.length)}>
+          <Button type="submit" variant="primary" icon={Play} disabled={isStarting || isBlocked}>
             {resumeLabel(resumedRun) ?? 'Run'}
           </Button>
-          {(launch || resume) && (
+          {canCancel && (
             <Button variant="ghost" onClick={() => useLaunch.setState({ form: undefined })}>
               Cancel
             </Button>

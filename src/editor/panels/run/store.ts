@@ -20,8 +20,9 @@ interface LaunchState {
   isLoaded: boolean;
   /** Why the latest read has failed. `launch` may then be out of date. */
   failure?: string;
-  /** The user has asked for the form, to start a new run or to resume the run with this id. */
-  form?: { resume?: string };
+  /** Set while the start form is shown in place of the launch. With `resumeId`, it offers to resume that run. */
+  form?: { resumeId?: string };
+  /** The server's latest answer on whether a run can start. */
   check?: LaunchCheck;
   isStarting: boolean;
   /** What the user has typed. It outlasts the panel, so that the next run needs no typing. */
@@ -46,17 +47,23 @@ export const isBusy = (launch: LaunchView | undefined): boolean =>
  */
 function withKnownEntries(latest: LaunchView | undefined, known: LaunchView | undefined): LaunchView | undefined {
   if (!latest || latest.id !== known?.id) return latest;
+  // Keeping the same array saves drawing the conversation again.
   if (latest.entries.length === 0) return { ...latest, entries: known.entries };
   return { ...latest, entries: [...known.entries, ...latest.entries].slice(-MAX_ENTRIES) };
+}
+
+/** Tells the server which entries the editor has already. Empty values ask for all of them. */
+function queryAfter(known: LaunchView | undefined): { id: string; after: string } {
+  const lastEntry = known?.entries.at(-1);
+  return { id: known?.id ?? '', after: String(lastEntry?.number ?? '') };
 }
 
 async function readLaunch(): Promise<void> {
   const file = useDocument.getState().path;
   const known = useLaunch.getState().launch;
-  const lastKnownEntry = known?.entries.at(-1);
-  const query = { file, id: known?.id ?? '', after: String(lastKnownEntry?.number ?? '') };
-  const reply = await backend.local?.launches.read(query);
-  if (!reply || file !== useDocument.getState().path) return;
+  const reply = await backend.local?.launches.read({ file, ...queryAfter(known) });
+  const isOtherFileOpen = file !== useDocument.getState().path;
+  if (!reply || isOtherFileOpen) return;
 
   const launch = withKnownEntries(reply.launch, known);
   const isBusyAtFirstRead = !useLaunch.getState().isLoaded && isBusy(launch);

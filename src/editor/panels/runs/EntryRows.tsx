@@ -20,24 +20,28 @@ interface EntryFailure {
   isUnresolved: boolean;
   /** Its failure ended the run. */
   isFatal: boolean;
-  /** The entry's error. It is undefined if the page's heading already shows it. */
+  /** The error to show in the row. */
   error?: string;
 }
 
 function useFailure(entryKey: string, error?: string): EntryFailure {
-  const { unresolved, fatal, reason } = use(PageContext);
-  const isFatal = entryKey === fatal;
-  const isInHeading = isFatal && error !== undefined && reason?.endsWith(error);
-  return { isUnresolved: unresolved.has(entryKey), isFatal, error: isInHeading ? undefined : error };
+  const { unresolvedKeys, fatalKey, stopReason } = use(PageContext);
+  const isFatal = entryKey === fatalKey;
+  // The page's heading shows why the run stopped, so the row does not repeat that error.
+  const isInHeading = isFatal && error !== undefined && stopReason?.endsWith(error);
+  return { isUnresolved: unresolvedKeys.has(entryKey), isFatal, error: isInHeading ? undefined : error };
 }
 
 /** A step's title, which scrolls the canvas to the step. The canvas may show an earlier revision of the workflow. */
 export function StepLink({ nodeId, title }: Pick<StepReport, 'nodeId' | 'title'>): ReactNode {
-  const earlier = useView((view) => view.earlier);
-  const isOnCanvas = nodesById(earlier ?? currentWorkflow()).has(nodeId);
+  const earlierRevision = useView((view) => view.earlier);
+  const isOnCanvas = nodesById(earlierRevision ?? currentWorkflow()).has(nodeId);
   if (!isOnCanvas) return <span className={styles.title}>{title}</span>;
-  // Selecting a step would switch the canvas back to the current workflow, so on an earlier revision only scroll.
-  const reveal = (): void => (earlier ? useView.setState({ reveal: { nodeId } }) : revealNode(nodeId, MAIN_FLOW_ID));
+  function reveal(): void {
+    // Selecting a step would switch the canvas back to the current workflow, so on an earlier revision only scroll.
+    if (earlierRevision) useView.setState({ reveal: { nodeId } });
+    else revealNode(nodeId, MAIN_FLOW_ID);
+  }
   return (
     <button type="button" className={styles.title} onClick={reveal}>
       {title}
@@ -54,9 +58,10 @@ function timeLabel({ at, by, durationMs, reportedWith }: StepReport): string | u
   return isReportedByAgent ? new Date(at).toLocaleTimeString() : undefined;
 }
 
-function StepTokens({ number = 0 }: Pick<StepReport, 'number'>): ReactNode {
+function StepTokens({ number }: Pick<StepReport, 'number'>): ReactNode {
   const { usage } = use(PageContext);
-  const tokens = usage?.steps[number];
+  if (!usage || number === undefined) return null;
+  const tokens = usage.steps[number];
   // `pooled` lists the entries of for-each items that ran at the same time. Their tokens cannot be told apart.
   if (!tokens || usage.pooled.includes(number)) return null;
   return (
@@ -107,7 +112,7 @@ function StepOutput({ step, isOpen }: { step: StepReport; isOpen: boolean }): Re
     );
   }
   if (!output) return null;
-  // The output of a step that Runsheet did itself, usually a command, may be long, so it is shown collapsed.
+  // What Runsheet captured, usually from a command, may be long. The list of a for-each has `branch`, and stays open.
   const isCollapsible = by === 'runsheet' && branch === undefined;
   if (!isCollapsible) return <p className={styles.output}>{output}</p>;
   return (

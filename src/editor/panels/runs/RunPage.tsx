@@ -30,13 +30,13 @@ const SaveRunDialog = dialogOnDemand(() => import('../rehearsal/SaveRunDialog.ts
 const FOLLOW_MARGIN = 40;
 
 export function RunPage({ run }: { run: RunRecord }): ReactNode {
-  const asItWas = useRuns((state) => state.asItWas);
+  const workflowAtRun = useRuns((state) => state.workflowAtRun);
   const canResume = useRuns((state) => state.canResume);
-  const hasChanged = useRevisionOnCanvas(asItWas);
+  const hasChanged = useRevisionOnCanvas(workflowAtRun);
   const usage = useUsage(run);
   const scrolling = useAutoScroll(run);
   const { label, tone } = STATUSES[run.status];
-  const failurePlace = failurePlacesOf(run, asItWas ?? currentWorkflow())[0];
+  const failurePlace = failurePlacesOf(run, workflowAtRun ?? currentWorkflow())[0];
   useEffect(() => {
     if (failurePlace !== undefined) useView.setState({ reveal: { nodeId: failurePlace } });
   }, [failurePlace]);
@@ -104,10 +104,12 @@ function useAutoScroll(run: RunRecord) {
 }
 
 function RunFacts({ run, usage }: { run: RunRecord; usage?: RunUsage }): ReactNode {
-  const facts = [`Run ${run.id}`, !isLive(run) && lengthOf(run), run.revision && `Revision ${run.revision}`, run.model];
   return (
     <p className={styles.facts}>
-      {facts.map((fact) => fact && <span key={fact}>{fact}</span>)}
+      <span>{`Run ${run.id}`}</span>
+      {!isLive(run) && <span>{lengthOf(run)}</span>}
+      {run.revision && <span>{`Revision ${run.revision}`}</span>}
+      {run.model && <span>{run.model}</span>}
       {usage && <span title={tokensInFull(usage.total)}>{countInBrief(tokenCount(usage.total))} tokens</span>}
     </p>
   );
@@ -117,7 +119,7 @@ function RunFacts({ run, usage }: { run: RunRecord; usage?: RunUsage }): ReactNo
 function Resume({ run }: { run: RunRecord }): ReactNode {
   const command = useDocument(({ path }) => `runsheet run ${shellWord(path)}`);
   const option = `--resume ${shellWord(run.id)}`;
-  const { mayTry, refusal } = useResumeCheck(run.id);
+  const { offersResume, refusal } = useResumeCheck(run.id);
   const isAnotherRunning = useLaunch(({ launch }) => isBusy(launch));
   if (refusal) {
     return (
@@ -129,7 +131,7 @@ function Resume({ run }: { run: RunRecord }): ReactNode {
       </div>
     );
   }
-  if (!mayTry) return null;
+  if (!offersResume) return null;
   return (
     <div className={styles.bar}>
       <Button
@@ -150,17 +152,18 @@ function Resume({ run }: { run: RunRecord }): ReactNode {
 }
 
 function RevisionNote({ hasChanged }: { hasChanged: boolean }): ReactNode {
-  const asItWas = useRuns((state) => state.asItWas);
+  const workflowAtRun = useRuns((state) => state.workflowAtRun);
   const showsEarlier = useView(({ earlier }) => earlier !== undefined);
   const hasBegun = useRuns(({ shown }) => Boolean(shown?.done.length));
-  if (!asItWas && hasBegun) {
+  // The revision is recorded when a run starts, so a run that has not begun may still get one.
+  if (!workflowAtRun && hasBegun) {
     return <p className={styles.note}>Its revision is not known, so it is drawn on the workflow as it is now.</p>;
   }
   if (!hasChanged) return null;
   return (
     <div className={styles.bar}>
       <p className={styles.note}>The workflow has changed since this run.</p>
-      <Button size="small" onClick={() => showEarlier(showsEarlier ? undefined : asItWas)}>
+      <Button size="small" onClick={() => showEarlier(showsEarlier ? undefined : workflowAtRun)}>
         {showsEarlier ? 'Show it as it is now' : 'Show it as it was'}
       </Button>
     </div>

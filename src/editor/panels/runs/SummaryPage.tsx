@@ -41,19 +41,23 @@ export function SummaryPage({ onBack }: { onBack(): void }): ReactNode {
 
 const nameOf = ({ revision }: RevisionSummary): string => revision ?? 'Unknown';
 
+/** Draws a revision's figures on the canvas, on the workflow as it was then if Runsheet has a copy. */
+function useSummaryOnCanvas(summary: RevisionSummary | undefined): void {
+  const loadWorkflow = useCallback(() => workflowAtRevision(summary?.revision), [summary]);
+  const { reply: workflow } = useReply(loadWorkflow);
+  useRevisionOnCanvas(workflow);
+  useEffect(() => {
+    drawRun('summary', summary && overlayOfSummary(summary, workflow ?? currentWorkflow()));
+    return () => drawRun('summary', undefined);
+  }, [summary, workflow]);
+}
+
 function Revisions({ revisions }: { revisions: RevisionSummary[] }): ReactNode {
   const [chosenIndex, setChosenIndex] = useState(0);
   const [comparedIndex, setComparedIndex] = useState(1);
   const chosen = revisions[chosenIndex];
   const compared = comparedIndex === chosenIndex ? undefined : revisions[comparedIndex];
-
-  const loadChosenWorkflow = useCallback(() => workflowAtRevision(chosen?.revision), [chosen]);
-  const { reply: asItWas } = useReply(loadChosenWorkflow);
-  useRevisionOnCanvas(asItWas);
-  useEffect(() => {
-    drawRun('summary', chosen && overlayOfSummary(chosen, asItWas ?? currentWorkflow()));
-    return () => drawRun('summary', undefined);
-  }, [chosen, asItWas]);
+  useSummaryOnCanvas(chosen);
 
   if (!chosen) return null;
   const options = revisions.map((one, index) => (
@@ -162,17 +166,20 @@ function StepsTable({ chosen, compared }: { chosen: RevisionSummary; compared?: 
   );
 }
 
+/** `step` is undefined if the step never ran in that revision. */
 function StepFigures({ step }: { step?: StepSummary }): ReactNode {
+  const time = step && timeOf(step);
+  const tokens = step && tokensPerRun(step);
   return (
     <>
       <td>{step?.ran ?? 0}</td>
       <td className={step?.failed ? styles.danger : undefined}>{step?.failed ?? NO_FIGURE}</td>
       <td>{step?.repeated ?? NO_FIGURE}</td>
       <td>
-        {(step && timeOf(step)) ?? NO_FIGURE}
+        {time ?? NO_FIGURE}
         {step?.coversOthers && '*'}
       </td>
-      <td>{(step && tokensPerRun(step)) ?? NO_FIGURE}</td>
+      <td>{tokens ?? NO_FIGURE}</td>
     </>
   );
 }

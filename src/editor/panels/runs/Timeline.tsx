@@ -21,17 +21,17 @@ interface TimelineProps {
 
 /** Step reports and hook executions, in the order in which they happened. */
 export function Timeline({ run, usage }: TimelineProps): ReactNode {
-  const asItWas = useRuns((state) => state.asItWas);
+  const workflowAtRun = useRuns((state) => state.workflowAtRun);
   // The workflow gives the titles of the steps that have no entry yet.
-  const workflow = useExpanded(asItWas ?? currentWorkflow());
+  const workflow = useExpanded(workflowAtRun ?? currentWorkflow());
   const entries = useMemo(() => entriesOf(run), [run]);
   const facts = useMemo(() => pageFactsOf(run, entries, usage), [run, entries, usage]);
-  const latest = isLive(run) ? entries.at(-1) : undefined;
+  const latestIfLive = isLive(run) ? entries.at(-1) : undefined;
   const pendingStepIds = [...run.current, ...(run.ahead ?? [])];
   return (
     <PageContext value={facts}>
       <ol aria-label="What happened">
-        <Rows rows={rowsOf(entries)} all={entries} latest={latest} />
+        <Rows rows={rowsOf(entries)} allEntries={entries} latestIfLive={latestIfLive} />
         {pendingStepIds.map((id) => {
           const node = nodesById(workflow).get(id);
           return (
@@ -57,10 +57,9 @@ function pendingLabel(run: RunRecord, id: string): string {
 }
 
 interface RowContext {
-  /** Every entry of the run. */
-  all: Entry[];
+  allEntries: Entry[];
   /** The last entry of a live run. The folds around it are open. */
-  latest?: Entry;
+  latestIfLive?: Entry;
 }
 
 function Rows({ rows, ...context }: RowContext & { rows: Row[] }): ReactNode {
@@ -78,7 +77,7 @@ function AnyRow({ row, ...context }: RowContext & { row: Row }): ReactNode {
     case 'call':
       return <CallRow call={row.call} />;
     case 'resumed':
-      return <ResumedRow after={isShownElsewhere(row.after, context.all) ? undefined : row.after} />;
+      return <ResumedRow stopReason={isShownElsewhere(row.after, context.allEntries) ? undefined : row.after} />;
   }
 }
 
@@ -87,22 +86,22 @@ function isShownElsewhere(reason: string | undefined, entries: Entry[]): boolean
   return entries.map(errorOf).some((error) => error && reason?.endsWith(error));
 }
 
-function ResumedRow({ after }: { after?: string }): ReactNode {
+function ResumedRow({ stopReason }: { stopReason?: string }): ReactNode {
   return (
     <li className={styles.row}>
       <RotateCw className={styles.accent} />
       <span className={styles.title}>Resumed</span>
-      {after && <p className={styles.output}>It had stopped: {after}</p>}
+      {stopReason && <p className={styles.output}>It had stopped: {stopReason}</p>}
     </li>
   );
 }
 
 /** A row that opens to show the entries of one item of a for-each, or of one attempt. */
 function FoldRow({ fold, ...context }: RowContext & { fold: Fold }): ReactNode {
-  const { unresolved } = use(PageContext);
+  const { unresolvedKeys } = use(PageContext);
   const { title, entries, rows } = fold;
-  const isUnresolved = entries.some(({ key }) => unresolved.has(key));
-  const isLatest = entries.some((entry) => entry === context.latest);
+  const isUnresolved = entries.some(({ key }) => unresolvedKeys.has(key));
+  const isLatest = entries.some((entry) => entry === context.latestIfLive);
   // An item's row shows only a failure that no later attempt has fixed. An attempt's row shows any failure in it.
   const isFailed = isUnresolved || (fold.by === 'attempt' && entries.some(hasFailed));
   return (

@@ -22,9 +22,10 @@ export async function workflowAtRevision(revision: string | undefined): Promise<
 }
 
 /** Loads the workflow as it was in a run, and works out the marks that show the run on the canvas. */
-export async function drawingOf(run: RunRecord): Promise<{ asItWas?: Workflow; overlay: Overlay['run'] }> {
-  const asItWas = await workflowAtRevision(run.revision);
-  return { asItWas, overlay: asItWas ? overlayOf(run, asItWas) : overlayOfVisited(run, currentWorkflow()) };
+export async function drawingOf(run: RunRecord): Promise<{ workflowAtRun?: Workflow; overlay: Overlay['run'] }> {
+  const workflowAtRun = await workflowAtRevision(run.revision);
+  if (!workflowAtRun) return { overlay: overlayOfVisited(run, currentWorkflow()) };
+  return { workflowAtRun, overlay: overlayOf(run, workflowAtRun) };
 }
 
 const differs = (one: Workflow, other: Workflow): boolean => revisionText(one) !== revisionText(other);
@@ -34,11 +35,11 @@ const differs = (one: Workflow, other: Workflow): boolean => revisionText(one) !
  * workflow. Returns whether they differ. An edit switches the canvas to the current workflow, and this hook does not
  * switch it back.
  */
-export function useRevisionOnCanvas(asItWas: Workflow | undefined): boolean {
+export function useRevisionOnCanvas(workflowAtRun: Workflow | undefined): boolean {
   useEffect(() => {
-    if (asItWas && differs(asItWas, currentWorkflow())) showEarlier(asItWas);
+    if (workflowAtRun && differs(workflowAtRun, currentWorkflow())) showEarlier(workflowAtRun);
     return () => showEarlier(undefined);
-  }, [asItWas]);
+  }, [workflowAtRun]);
   const workflow = useDocument((state) => state.workflow);
-  return useMemo(() => asItWas !== undefined && differs(asItWas, workflow), [asItWas, workflow]);
+  return useMemo(() => workflowAtRun !== undefined && differs(workflowAtRun, workflow), [workflowAtRun, workflow]);
 }

@@ -68,18 +68,19 @@ function attemptsOf(entries: Entry[]): (number | undefined)[] {
   });
 }
 
-function foldOf(by: Fold['by'], title: string, entries: Entry[], rows: Row[]): Fold {
+function foldOf({ by, title, entries, rows }: Omit<Fold, 'type' | 'key'>): Fold {
   return { type: 'fold', key: `${title} ${entries[0]?.key}`, by, title, entries, rows };
 }
 
 function foldedByAttempt(entries: Entry[]): Row[] {
   return stretchesOf(entries, attemptsOf(entries)).flatMap((stretch): Row[] => {
-    if (stretch.label === undefined) return stretch.entries;
-    return [foldOf('attempt', `Attempt ${stretch.label}`, stretch.entries, stretch.entries)];
+    const rows = stretch.entries;
+    if (stretch.label === undefined) return rows;
+    return [foldOf({ by: 'attempt', title: `Attempt ${stretch.label}`, entries: stretch.entries, rows })];
   });
 }
 
-/** A failed call has no item of its own, and belongs with what came before it. */
+/** The for-each item that each entry belongs to. A failed call records none, so it gets that of the entry before it. */
 function itemsOf(entries: Entry[]): (string | undefined)[] {
   let currentItem: string | undefined;
   return entries.map((entry) => {
@@ -93,6 +94,6 @@ export function rowsOf(entries: Entry[]): Row[] {
   return stretchesOf(entries, itemsOf(entries)).flatMap((stretch): Row[] => {
     const rows = foldedByAttempt(stretch.entries);
     if (stretch.label === undefined) return rows;
-    return [foldOf('item', `Item ${stretch.label}`, stretch.entries, rows)];
+    return [foldOf({ by: 'item', title: `Item ${stretch.label}`, entries: stretch.entries, rows })];
   });
 }

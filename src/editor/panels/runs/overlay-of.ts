@@ -14,10 +14,10 @@ type RunOverlay = NonNullable<Overlay['run']>;
 
 /**
  * The marks that show a run on the canvas. `workflow` is the one that ran. If the run ended without visiting one of its
- * steps, that step shows as skipped.
+ * steps, that step shows as skipped. A rehearsal gives its own `currentStepMark`.
  */
-export function overlayOf(run: RunRecord, workflow: Workflow, currentProgress: StepProgress = 'current'): RunOverlay {
-  const overlay = overlayOfVisited(run, workflow, currentProgress);
+export function overlayOf(run: RunRecord, workflow: Workflow, currentStepMark: StepProgress = 'current'): RunOverlay {
+  const overlay = overlayOfVisited(run, workflow, currentStepMark);
   if (isLive(run)) return overlay;
   const stepIds = [...buildGraph(workflow).steps.keys()];
   const allSkipped = stepIds.map((id): [string, StepProgress] => [id, 'skipped']);
@@ -29,13 +29,13 @@ export function overlayOf(run: RunRecord, workflow: Workflow, currentProgress: S
 export function overlayOfVisited(
   run: RunRecord,
   workflow: Workflow,
-  currentProgress: StepProgress = 'current',
+  currentStepMark: StepProgress = 'current',
 ): RunOverlay {
-  const steps = progressOf(run, currentProgress);
+  const steps = progressOf(run, currentStepMark);
   // While a called workflow runs, the current step is one of its steps, which has no card. Mark the calling step.
-  for (const id of run.current) steps.set(cardOf(id, workflow), isLive(run) ? currentProgress : 'interrupted');
+  for (const id of run.current) steps.set(cardOf(id, workflow), isLive(run) ? currentStepMark : 'interrupted');
   for (const id of failurePlacesOf(run, workflow)) steps.set(id, 'failed');
-  return { steps, counts: countsOf(run), wires: new Set(run.wires), hooks: hooksOf(run) };
+  return { steps, counts: notesOf(run), wires: new Set(run.wires), hooks: hooksOf(run) };
 }
 
 /** The required hook whose failure ended the run, if one did. */
@@ -61,10 +61,11 @@ export function failurePlacesOf(run: RunRecord, workflow: Workflow): string[] {
 function failedStepsOf(run: RunRecord, workflow: Workflow): string[] {
   if (run.failedAt !== undefined) return [run.failedAt];
   const hook = workflow.mcpHooks?.find(({ id }) => id === fatalHookOf(run)?.hookId);
+  // Hooks on tool calls are left out. They are shown on the start, which says nothing about where the run failed.
   if (hook && !isToolEvent(hook.when.event)) {
     const stepsWithHook = workflow.nodes.filter((node) => isHookOn(hook, node)).map(({ id }) => id);
     if (stepsWithHook.length <= 1) return stepsWithHook;
-    // A hook at the end is shown on every successful end, but the run reached only one.
+    // Only a hook at the workflow's end is on several steps. It is on every successful end, but the run reached one.
     return stepsWithHook.filter((id) => run.done.includes(id));
   }
   if (run.current.length > 0) return run.current;
@@ -75,7 +76,7 @@ function failedStepsOf(run: RunRecord, workflow: Workflow): string[] {
 const lastVisitsOf = (run: RunRecord): Map<string, StepReport> => new Map(run.steps.map((step) => [step.nodeId, step]));
 
 /** The mark of each step that the run came to. A later mark replaces an earlier one. */
-function progressOf(run: RunRecord, currentProgress: StepProgress): Map<string, StepProgress> {
+function progressOf(run: RunRecord, currentStepMark: StepProgress): Map<string, StepProgress> {
   const steps = new Map<string, StepProgress>();
   function mark(ids: Iterable<string>, progress: StepProgress): void {
     for (const id of ids) steps.set(id, progress);
@@ -90,9 +91,9 @@ function progressOf(run: RunRecord, currentProgress: StepProgress): Map<string, 
   mark(run.done, 'done');
   mark(idsOf(skippedVisits), 'skipped');
   mark(idsOf(standingFailures(run)), 'failed');
-  mark(run.current, live ? currentProgress : 'interrupted');
-  // The agent may have reached the steps `ahead` without a report. In a run that has stopped, they are therefore marked
-  // as interrupted, and not as skipped.
+  mark(run.current, live ? currentStepMark : 'interrupted');
+  // The agent may have reached the steps `ahead` without a report, so they do not count as skipped when the run stops.
+  // While it is live, they borrow the mark of a rehearsal's current step.
   mark(run.ahead ?? [], live ? 'asked' : 'interrupted');
   return steps;
 }
@@ -111,19 +112,21 @@ function noteOfFailures(failures: StepReport[]): string | undefined {
 }
 
 /** The short note beside each step, such as "2 of 5" or "attempt 3". */
-function countsOf(run: RunRecord): Map<string, string> {
-  const counts = new Map<string, string>();
-  for (const [id, { number, count }] of Object.entries(run.items ?? {})) counts.set(id, `${number} of ${count}`);
+function notesOf(run: RunRecord): Map<string, string> {
+  const notes = new Map<string, string>();
   function noteUnlessCurrent(id: string, note: string | undefined): void {
-    // A note describes an earlier visit, so it would mislead on a step that is running again.
-    if (note && !run.current.includes(id)) counts.set(id, note);
+    // Such a note describes an earlier visit, so it would mislead on a step that is running again.
+    if (note && !run.current.includes(id)) notes.set(id, note);
   }
   const failuresByStep = groupBy(standingFailures(run), ({ nodeId }) => nodeId);
+
+  // A later note replaces an earlier one.
+  for (const [id, { number, count }] of Object.entries(run.items ?? {})) notes.set(id, `${number} of ${count}`);
   for (const [id, visit] of lastVisitsOf(run)) noteUnlessCurrent(id, noteOfVisit(visit));
   for (const [id, failures] of failuresByStep) noteUnlessCurrent(id, noteOfFailures(failures));
-  // The same holds for the steps `ahead`, which the agent may be working on already.
-  for (const id of run.ahead ?? []) counts.delete(id);
-  return counts;
+  // The agent may be working on the steps `ahead` already, so their notes may be out of date.
+  for (const id of run.ahead ?? []) notes.delete(id);
+  return notes;
 }
 
 /** The mark of each hook. One that failed and later passed is `recovered`, so that the failure stays visible. */

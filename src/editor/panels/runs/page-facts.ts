@@ -5,18 +5,18 @@ import type { RunRecord, RunUsage } from '../../../server/contract.ts';
 import type { Entry } from './folds.ts';
 import { fatalHookOf } from './overlay-of.ts';
 
-export interface PageFacts {
+interface PageFacts {
   runId: string;
   usage?: RunUsage;
   /** The keys of the failures that no later attempt has fixed. They start open. */
-  unresolved: ReadonlySet<string>;
+  unresolvedKeys: ReadonlySet<string>;
   /** The key of the entry that ended the run. The page opens there, and its error is in the page's heading. */
-  fatal?: string;
-  /** The heading's error. */
-  reason?: string;
+  fatalKey?: string;
+  /** Why the run has stopped, as the page's heading shows it. */
+  stopReason?: string;
 }
 
-export const PageContext = createContext<PageFacts>({ runId: '', unresolved: new Set() });
+export const PageContext = createContext<PageFacts>({ runId: '', unresolvedKeys: new Set() });
 
 export function errorOf(entry: Entry): string | undefined {
   if (entry.type === 'step') return entry.step.failed ? entry.step.reason : undefined;
@@ -50,6 +50,7 @@ export function pageFactsOf(run: RunRecord, entries: Entry[], usage: RunUsage | 
     return entry.type === 'hook' && hasFailed(entry) && latestHooks.has(entry.hook);
   }
   const fatal = fatalEntryOf(run, entries);
-  const unresolved = new Set(entries.filter((entry) => entry === fatal || isUnresolved(entry)).map(({ key }) => key));
-  return { runId: run.id, usage, unresolved, fatal: fatal?.key, reason: run.reason };
+  const unresolved = entries.filter((entry) => entry === fatal || isUnresolved(entry));
+  const unresolvedKeys = new Set(unresolved.map(({ key }) => key));
+  return { runId: run.id, usage, unresolvedKeys, fatalKey: fatal?.key, stopReason: run.reason };
 }

@@ -9,12 +9,12 @@ export function timeOf({ medianMs }: { medianMs?: number }): string | undefined 
   return medianMs === undefined ? undefined : durationInWords(medianMs);
 }
 
+/** The text on a step's card: a line of counts, and a line with its time and tokens if either is known. */
 function figuresOf(step: StepSummary): string {
+  const counts = step.repeated > 0 ? `Ran ${step.ran} · repeated ${step.repeated}` : `Ran ${step.ran}`;
   const tokens = tokensPerRun(step);
-  const counts = [`Ran ${step.ran}`, step.repeated > 0 && `repeated ${step.repeated}`];
-  const costs = [timeOf(step), tokens && `${tokens} tokens`];
-  const lines = [counts, costs].map((parts) => parts.filter(Boolean).join(' · '));
-  return lines.join('\n').trim();
+  const costs = [timeOf(step), tokens && `${tokens} tokens`].filter(Boolean).join(' · ');
+  return costs === '' ? counts : `${counts}\n${costs}`;
 }
 
 /** Marks each step that has run with its failures, and puts its figures on its card. */

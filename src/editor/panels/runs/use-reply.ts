@@ -1,12 +1,21 @@
 import { useEffect, useState } from 'react';
 import { messageOf } from '../../../workflow/errors.ts';
 
-/** Asks the server, and again whenever `ask` changes. The last reply stays until the next one arrives. */
-export function useReply<Reply>(ask: () => Promise<Reply> | undefined): { reply?: Reply; failure?: string } {
-  const [outcome, setOutcome] = useState<{ reply?: Reply; failure?: string }>({});
+interface Outcome<Reply> {
+  reply?: Reply;
+  /** The error's message, if the request failed. */
+  failure?: string;
+}
+
+/**
+ * Calls `ask`, and again whenever it changes. The last outcome stays until the next one arrives. If there is nothing to
+ * request, `ask` returns undefined.
+ */
+export function useReply<Reply>(ask: () => Promise<Reply> | undefined): Outcome<Reply> {
+  const [outcome, setOutcome] = useState<Outcome<Reply>>({});
   useEffect(() => {
     let isLatest = true;
-    function keep(next: { reply?: Reply; failure?: string }): void {
+    function keep(next: Outcome<Reply>): void {
       if (isLatest) setOutcome(next);
     }
     ask()?.then(

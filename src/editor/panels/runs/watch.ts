@@ -1,5 +1,5 @@
 import { create } from 'zustand';
-import type { RunRecord, RunSummary } from '../../../server/contract.ts';
+import type { Reply, RunRecord, RunSummary } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { isLive } from '../../../workflow/run-status.ts';
@@ -7,12 +7,14 @@ import { isSameJson } from '../../../workflow/values.ts';
 import { backend, type LocalApp } from '../../backend/backend.ts';
 import { useDocument, wasOpened } from '../../store/document.ts';
 import { drawRun, type Overlay } from '../../store/overlay.ts';
-import { showPanel, useView } from '../../store/view.ts';
+import { showPanel, useView, type ViewState } from '../../store/view.ts';
 import { announce, dismissToast, toast } from '../../ui/notices.ts';
 import { STATUSES } from './statuses.ts';
 
 /** A killed session changes no file, so live runs are also polled. */
 const POLL_INTERVAL_MS = 3000;
+/** The request for runs must always name one. With this id, the reply has only the list. */
+const NO_RUN_ID = '';
 
 interface RunsState {
   /** The runs of the open workflow, newest first. Undefined until they are loaded. */
@@ -21,8 +23,10 @@ interface RunsState {
   /** The chosen run, once it has arrived. */
   shown?: RunRecord;
   /** The workflow as it was in that run, if that is known. */
-  asItWas?: Workflow;
+  workflowAtRun?: Workflow;
+  /** Whether the chosen run has stopped in a state from which it can continue. */
   canResume?: boolean;
+  /** Why the latest load has failed. */
   failure?: string;
 }
 
@@ -31,25 +35,34 @@ export const useRuns = create<RunsState>(() => ({}));
 let latestRequest = 0;
 
 interface Drawing {
-  asItWas?: Workflow;
+  workflowAtRun?: Workflow;
   overlay?: Overlay['run'];
 }
 
-/** Puts a run on the canvas. Without arguments, it takes the shown run off. */
-function draw(shown?: RunRecord, { asItWas, overlay }: Drawing = {}): void {
-  const nodeId = shown?.current[0];
+/** Scrolls to a run's current step when that changes, but only while the Run panel and the main flow are open. */
+function followCurrentStep(run: RunRecord, before: RunRecord | undefined): void {
+  const [nodeId] = run.current;
+  const hasMoved = nodeId !== undefined && nodeId !== before?.current[0];
   const { panel, flowId } = useView.getState();
-  // The canvas follows a run only for somebody who is watching it.
-  const hasMoved = nodeId !== undefined && nodeId !== useRuns.getState().shown?.current[0];
-  if (hasMoved && panel === 'runs' && flowId === undefined) useView.setState({ reveal: { nodeId } });
-  useRuns.setState({ shown, asItWas });
+  const isInMainFlow = flowId === undefined;
+  if (hasMoved && panel === 'runs' && isInMainFlow) useView.setState({ reveal: { nodeId } });
+}
+
+function showOnCanvas(run: RunRecord, { workflowAtRun, overlay }: Drawing): void {
+  followCurrentStep(run, useRuns.getState().shown);
+  useRuns.setState({ shown: run, workflowAtRun });
   drawRun('real', overlay);
 }
 
-/** Shows a run on the canvas, or none. */
+function clearShownRun(): void {
+  useRuns.setState({ shown: undefined, workflowAtRun: undefined });
+  drawRun('real', undefined);
+}
+
+/** Shows a run on the canvas once it has loaded. With undefined, it removes the shown run at once. */
 export function chooseRun(chosenId: string | undefined): void {
   useRuns.setState({ chosenId });
-  if (chosenId === undefined) draw();
+  if (chosenId === undefined) clearShownRun();
   void refresh();
 }
 
@@ -59,11 +72,12 @@ function dismissNotice(): void {
   if (noticeId !== undefined) dismissToast(noticeId);
 }
 
-function notify(message: string, { status }: RunSummary): void {
+function notifyOfStatus({ status }: RunSummary): void {
   dismissNotice();
+  const { message, tone } = STATUSES[status];
   const action = { label: 'Show the run', run: () => showPanel('runs') };
   if (useView.getState().panel === 'runs') announce(message);
-  else noticeId = toast(message, { tone: STATUSES[status].tone, action });
+  else noticeId = toast(message, { tone, action });
 }
 
 /** Whether a run has started or resumed since the list `known` was read. On the first read, every live run counts. */
@@ -76,45 +90,52 @@ function hasJustBegun(run: RunSummary, known: RunSummary[] | undefined): boolean
   return !isLive(before) && (isLive(run) || run.updatedAt !== before.updatedAt);
 }
 
+function hasJustEnded(run: RunRecord, before: RunRecord | undefined): boolean {
+  return before?.id === run.id && isLive(before) && !isLive(run);
+}
+
+/** `run` is the chosen run, if there is one, and `drawing` belongs to it. */
+type LoadedRuns = Reply<'GET runs'> & { drawing: Drawing };
+
 /**
  * Loads the list of runs, and the chosen run with its marks for the canvas. The code for those marks is imported on
  * demand, because most workflows are opened with no run to show.
  */
-async function loadRuns(local: LocalApp) {
+async function loadRuns(local: LocalApp): Promise<LoadedRuns> {
   const { path: file, workflow } = useDocument.getState();
-  const reply = await local.runs({
-    file,
-    id: workflow.id,
-    name: workflow.name,
-    run: useRuns.getState().chosenId ?? '',
-  });
-  if (!reply.run) return { ...reply, drawing: undefined };
+  const { chosenId = NO_RUN_ID } = useRuns.getState();
+  const reply = await local.runs({ file, id: workflow.id, name: workflow.name, run: chosenId });
+  if (!reply.run) return { ...reply, drawing: {} };
   const { drawingOf } = await import('./drawing.ts');
   return { ...reply, drawing: await drawingOf(reply.run) };
 }
 
-/** Reloads the runs, draws the chosen one again if it has changed, and tells the user when a run ends or begins. */
+/** Stores the runs, draws the chosen one again if it has changed, and tells the user when a run ends or begins. */
+function applyRuns({ runs, run: chosen, canResume, drawing }: LoadedRuns): void {
+  const before = useRuns.getState();
+  useRuns.setState({ runs, canResume, failure: undefined });
+  if (!isSameJson(chosen, before.shown)) {
+    if (chosen) showOnCanvas(chosen, drawing);
+    else clearShownRun();
+  }
+  if (chosen && hasJustEnded(chosen, before.shown)) notifyOfStatus(chosen);
+
+  // Show a new or resumed run on the canvas, unless a live run is shown already.
+  if (chosen && isLive(chosen)) return;
+  const newRun = runs.find((run) => hasJustBegun(run, before.runs));
+  if (!newRun) return;
+  notifyOfStatus(newRun);
+  chooseRun(newRun.id);
+}
+
+/** Loads the runs again. If several requests overlap, only the latest one counts. */
 async function refresh(): Promise<void> {
   if (!backend.local) return;
   const request = ++latestRequest;
-  const reply = await loadRuns(backend.local).catch(messageOf);
-  const isOutdated = request !== latestRequest;
-  if (isOutdated) return;
-  if (typeof reply === 'string') return useRuns.setState({ failure: reply });
-
-  const { runs, run, canResume, drawing } = reply;
-  const { runs: known, shown } = useRuns.getState();
-  useRuns.setState({ runs, canResume, failure: undefined });
-  if (!isSameJson(run, shown)) draw(run, drawing);
-  const wasLive = shown !== undefined && shown.id === run?.id && isLive(shown);
-  const isLiveNow = run !== undefined && isLive(run);
-  if (run && wasLive && !isLiveNow) notify(STATUSES[run.status].message, run);
-
-  // Show a new or resumed run on the canvas, unless another live run is shown.
-  const newRun = runs.find((one) => hasJustBegun(one, known));
-  if (!newRun || isLiveNow) return;
-  notify(STATUSES[newRun.status].message, newRun);
-  chooseRun(newRun.id);
+  const result = await loadRuns(backend.local).catch((error: unknown) => ({ failure: messageOf(error) }));
+  if (request !== latestRequest) return;
+  if ('failure' in result) useRuns.setState({ failure: result.failure });
+  else applyRuns(result);
 }
 
 /** Hides a run that has ended, unless the Run panel is open. */
@@ -126,27 +147,30 @@ function hideEndedRun(): void {
 function reset(): void {
   // This makes `refresh` ignore a reply that is still on its way.
   latestRequest++;
-  useRuns.setState({}, true);
-  draw();
+  useRuns.setState(useRuns.getInitialState(), true);
+  clearShownRun();
+}
+
+function pollWhileLive(): void {
+  if (!document.hidden && useRuns.getState().runs?.some(isLive)) void refresh();
+}
+
+function onViewChange({ panel }: ViewState, before: ViewState): void {
+  if (panel === before.panel) return;
+  if (before.panel === 'runs') hideEndedRun();
+  if (panel === 'runs') dismissNotice();
 }
 
 /** Shows live runs of the open workflow, until the returned function is called. */
 export function watchRuns(): () => void {
-  const timer = setInterval(() => {
-    if (!document.hidden && useRuns.getState().runs?.some(isLive)) void refresh();
-  }, POLL_INTERVAL_MS);
+  const timer = setInterval(pollWhileLive, POLL_INTERVAL_MS);
   const stops = [
     backend.onChange('runs', refresh),
-    useView.subscribe(({ panel }, before) => {
-      if (panel === before.panel) return;
-      if (before.panel === 'runs') hideEndedRun();
-      if (panel === 'runs') dismissNotice();
-    }),
+    useView.subscribe(onViewChange),
     useDocument.subscribe((state, before) => {
-      if (wasOpened(state, before)) {
-        reset();
-        void refresh();
-      } else if (state.path !== before.path) void refresh();
+      const isOpened = wasOpened(state, before);
+      if (isOpened) reset();
+      if (isOpened || state.path !== before.path) void refresh();
       else if (state.workflow !== before.workflow) hideEndedRun();
     }),
   ];
