@@ -11,11 +11,12 @@ interface FieldToolsProps {
   shape: Shape;
   required: boolean;
   isNullable: boolean;
-  /** Absent where variables are typed into the field itself. */
-  isVariable?: boolean;
+  isVariable: boolean;
+  acceptsVariablesInline: boolean;
   onSet(value: unknown): void;
   onPickShape(index: number): void;
   onToggleVariable?(): void;
+  /** Given for a list's item. */
   onRemove?(): void;
 }
 
@@ -25,6 +26,13 @@ interface ToolButtonProps {
   isPressed?: boolean;
   onClick(): void;
   children: ReactNode;
+}
+
+/** What "Set to empty" sets. Returns undefined for a shape that has no empty value. */
+function emptyValueOf({ kind }: Shape): unknown {
+  if (kind === 'text') return '';
+  if (kind === 'array') return [];
+  return kind === 'json' ? {} : undefined;
 }
 
 function ToolButton({ purpose, fieldLabel, isPressed, onClick, children }: ToolButtonProps): ReactNode {
@@ -47,15 +55,17 @@ function ToolButton({ purpose, fieldLabel, isPressed, onClick, children }: ToolB
 
 /** The controls at a field's top right. */
 export function FieldTools(props: FieldToolsProps): ReactNode {
-  const { label, value, shapes, shape, required, isNullable, isVariable } = props;
+  const { label, value, shapes, shape, required, isNullable, isVariable, acceptsVariablesInline } = props;
   const { onSet, onPickShape, onToggleVariable, onRemove } = props;
-  const emptyValuesByKind: Record<string, unknown> = { text: '', array: [], json: {} };
-  const empty = emptyValuesByKind[shape.kind];
+  const isUnset = value === undefined;
   const isNull = value === null;
-  const canEmpty = value === undefined && empty !== undefined && !isVariable;
   const isListItem = onRemove !== undefined;
-  // A required field gets the button only if it holds empty text, since there is then nothing to clear by hand.
-  const canUnset = value !== undefined && !isListItem && (!required || value === '');
+  const emptyValue = emptyValueOf(shape);
+  const canEmpty = isUnset && !isVariable && emptyValue !== undefined;
+  // Empty text cannot be cleared by hand, so it gets "Unset" even in a required field.
+  const canUnset = !isUnset && !isListItem && (!required || value === '');
+  // Where variables are typed inline, the button only starts one, so it has no pressed state.
+  const isVariablePressed = acceptsVariablesInline ? undefined : isVariable;
 
   return (
     <div className={styles.tools}>
@@ -74,7 +84,7 @@ export function FieldTools(props: FieldToolsProps): ReactNode {
         </select>
       )}
       {canEmpty && (
-        <ToolButton purpose="Set to empty" fieldLabel={label} onClick={() => onSet(empty)}>
+        <ToolButton purpose="Set to empty" fieldLabel={label} onClick={() => onSet(emptyValue)}>
           Set to empty
         </ToolButton>
       )}
@@ -94,7 +104,12 @@ export function FieldTools(props: FieldToolsProps): ReactNode {
         </ToolButton>
       )}
       {onToggleVariable && (
-        <ToolButton purpose="Use a variable" fieldLabel={label} isPressed={isVariable} onClick={onToggleVariable}>
+        <ToolButton
+          purpose="Use a variable"
+          fieldLabel={label}
+          isPressed={isVariablePressed}
+          onClick={onToggleVariable}
+        >
           <Braces />
         </ToolButton>
       )}

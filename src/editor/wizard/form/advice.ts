@@ -29,7 +29,10 @@ export function textAdvice({ kind, schema: { format } }: Shape, text: string): s
   if (kind !== 'text') return undefined;
   const isOneLineWithBreak = /^[^\n]+\n$/.test(text);
   if (isOneLineWithBreak) return 'It ends in a line break, which is sent too.';
-  if (typeof format !== 'string' || text.includes('{{') || hasFormat(format, text)) return undefined;
+  // The format cannot be checked before the variables are filled in.
+  const hasVariable = text.includes('{{');
+  if (hasVariable) return undefined;
+  if (typeof format !== 'string' || hasFormat(format, text)) return undefined;
   const example = FORMAT_EXAMPLES[format];
   return `The tool asks for the format ${format}${example ? `, like ${example}` : ''}. This is sent as it is.`;
 }

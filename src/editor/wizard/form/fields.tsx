@@ -1,6 +1,7 @@
 import { Plus } from 'lucide-react';
 import { type ReactNode, useRef, useState } from 'react';
 import { flushSync } from 'react-dom';
+import type { Issue } from '../../../workflow/mcp/arguments/fields.ts';
 import {
   memberSchema,
   propertiesOf,
@@ -9,7 +10,7 @@ import {
   type Shape,
   shapesOf,
 } from '../../../workflow/mcp/arguments/shapes.ts';
-import { affinity, ownValue, prefilled, startingValue } from '../../../workflow/mcp/arguments/values.ts';
+import { ownValue, prefilled, startingValue } from '../../../workflow/mcp/arguments/values.ts';
 import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { excerpt, isRecord, isSameJson, patched } from '../../../workflow/values.ts';
 import { Button } from '../../ui/Button.tsx';
@@ -20,7 +21,7 @@ import { FieldTools } from './FieldTools.tsx';
 import styles from './form.module.css';
 import { ShapeValue, TextValue } from './inputs.tsx';
 import { useField } from './use-field.ts';
-import { type Form, fieldLabel, useEnclosingForm } from './use-form.ts';
+import { fieldLabel, useEnclosingForm } from './use-form.ts';
 import type { ShapeChoice } from './use-shape.ts';
 
 interface ValueFieldProps {
@@ -38,6 +39,7 @@ interface ValueFieldProps {
 }
 
 const MAX_HINT_LENGTH = 400;
+const MAX_DEFAULT_LENGTH = 60;
 
 function placeholderOf({ kind, schema }: Shape, value: unknown, required: boolean): string {
   if (value === null) return 'null';
@@ -45,7 +47,8 @@ function placeholderOf({ kind, schema }: Shape, value: unknown, required: boolea
   const isJsonObject = kind === 'json' && schema.type === 'object';
   const example = isJsonObject ? '{"name": "value"}' : FORMAT_EXAMPLES[String(schema.format)];
   if (required) return example ? `Like ${example}` : '';
-  return 'default' in schema ? `Not set (default: ${excerpt(JSON.stringify(schema.default), 60)})` : 'Not set';
+  if (!('default' in schema)) return 'Not set';
+  return `Not set (default: ${excerpt(JSON.stringify(schema.default), MAX_DEFAULT_LENGTH)})`;
 }
 
 /** Schema generators write the largest safe integer where they mean no limit. */
@@ -60,94 +63,133 @@ function rangeOf({ schema: { minimum, maximum } }: Shape): string {
   return hasMaximum ? `, up to ${maximum}` : '';
 }
 
-/** The message of the first issue at a field's path, preceded by the name of the member that it is about, if any. */
-function issueTextAt(path: string[], issues: Form['shown'], isGroup: boolean): string | undefined {
-  // A JSON field has no nested fields, so it also shows the errors of its members.
-  const issue = issues.find((one) => {
-    const comparedPath = isGroup ? one.path : one.path.slice(0, path.length);
-    return isSameJson(comparedPath, path);
-  });
-  if (!issue) return undefined;
-  const member = issue.path.slice(path.length).join('.');
-  return [member, issue.message].filter(Boolean).join(': ');
+/** The first error of the field at `path`. If it is about a member of the value, the member's name comes first. */
+function errorTextAt(path: string[], errors: Issue[], isGroup: boolean): string | undefined {
+  const isAtField = (error: Issue): boolean => isSameJson(error.path, path);
+  const isAtOrInField = (error: Issue): boolean => isSameJson(error.path.slice(0, path.length), path);
+  // A group's members have fields that show their own errors. A JSON field has none, so it shows those errors.
+  const error = errors.find(isGroup ? isAtField : isAtOrInField);
+  if (!error) return undefined;
+  const memberName = error.path.slice(path.length).join('.');
+  return memberName ? `${memberName}: ${error.message}` : error.message;
 }
 
-/** The hint and the error under a field. Both wait until typing has paused. */
+/** The hint and the error under a field. The hint is advice on the typed text, or else the schema's description. */
 function useNotes(
   { path, value }: ValueFieldProps,
   { shape, shapeError }: ShapeChoice,
   isGroup: boolean,
-): { hint: ReactNode; error?: string } {
-  const { shown, variables } = useEnclosingForm();
-  const isSettled = useSettledValue(value) === value;
-  const issueText = issueTextAt(path, shown, isGroup);
-  const error = isSettled && shapeError ? shapeError : issueText;
+): { hint?: ReactNode; error?: string } {
+  const { shownErrors, variables } = useEnclosingForm();
+  const hasTypingPaused = useSettledValue(value) === value;
+  const error = hasTypingPaused && shapeError ? shapeError : errorTextAt(path, shownErrors, isGroup);
+
   let advice: string | undefined;
   if (typeof value === 'string') {
     if (variables) advice = unknownVariable(value, variables);
-    if (!advice && isSettled && shape) advice = textAdvice(shape, value);
+    if (!advice && hasTypingPaused && shape) advice = textAdvice(shape, value);
   }
+  if (advice) return { error, hint: <span className={styles.advice}>{advice}</span> };
+
   const description = shape?.schema.description;
-  const about = typeof description === 'string' && excerpt(revealHidden(description), MAX_HINT_LENGTH);
-  return { hint: advice ? <span className={styles.advice}>{advice}</span> : about, error };
+  if (typeof description !== 'string') return { error };
+  return { error, hint: excerpt(revealHidden(description), MAX_HINT_LENGTH) };
+}
+
+interface FieldHeadingProps {
+  label: string;
+  shapes: Shape[];
+  showsRequired: boolean;
+}
+
+function FieldHeading({ label, shapes, showsRequired }: FieldHeadingProps): ReactNode {
+  const { isAuthoring } = useEnclosingForm();
+  // If there are several shapes, the list in `FieldTools` shows the chosen one.
+  const onlyShape = shapes.length === 1 ? shapes[0] : undefined;
+  return (
+    <>
+      <span className={isAuthoring ? styles.name : undefined}>{label}</span>
+      <span className={styles.type} aria-hidden>
+        {onlyShape && onlyShape.label + rangeOf(onlyShape)}
+        {showsRequired && <b>required</b>}
+      </span>
+    </>
+  );
+}
+
+interface GroupMembersProps {
+  label: string;
+  path: string[];
+  shape: Shape;
+  value: unknown;
+  placeholder: string;
+  isInUnion: boolean;
+  onChange(value: unknown): void;
+  onFillIn(value: Schema): void;
+}
+
+/** The fields of a list's items or of an object's members. An object that is unset or null has a button instead. */
+function GroupMembers(props: GroupMembersProps): ReactNode {
+  const { label, path, shape, value, placeholder, isInUnion, onChange, onFillIn } = props;
+  const { root } = useEnclosingForm();
+  const sharedProps = { path, schema: shape.schema, isInUnion, onChange };
+  if (shape.kind === 'array') {
+    const items = Array.isArray(value) ? value : undefined;
+    return <ListItems {...sharedProps} name={label} placeholder={placeholder} items={items} />;
+  }
+  if (isRecord(value)) {
+    return (
+      <div className={styles.members}>
+        <ObjectFields {...sharedProps} values={value} />
+      </div>
+    );
+  }
+  return (
+    <div className={styles.add}>
+      <Button size="small" aria-label={`Fill in ${label}`} onClick={() => onFillIn(prefilled(shape.schema, root))}>
+        Fill in
+      </Button>
+      {placeholder}
+    </div>
+  );
 }
 
 /** One value of any schema. It is unset, null, a variable, or of one of the schema's shapes. */
 function ValueField(props: ValueFieldProps): ReactNode {
   const { name, path, schema, value, required, isInUnion = false, onChange, onRemove } = props;
-  const { root, variables } = useEnclosingForm();
+  const { root, isAuthoring } = useEnclosingForm();
   const field = useField(schema, value, isInUnion, onChange);
-  const { shapes, shape, isVariable, change, set } = field;
+  const { shapes, shape, isVariable } = field;
   const isGroup = !isVariable && (shape?.kind === 'object' || shape?.kind === 'array');
   const notes = useNotes(props, field, isGroup);
+  // A schema such as `{"type": []}` has no shape, so there is no control to show.
   if (!shape) return null;
 
-  const hasWrongType = value !== undefined && value !== null && affinity(shape, value, root) === 0;
-  const label = revealHidden(fieldLabel(name, shape, variables !== undefined));
+  const label = revealHidden(fieldLabel(name, shape, isAuthoring));
+  const isTopLevel = path.length === 1;
+  const isListItem = onRemove !== undefined;
   // Top-level fields are already listed under Required or Optional.
-  const isRequiredMember = required && path.length > 1 && !onRemove;
-  const heading = (
-    <>
-      <span className={variables && styles.name}>{label}</span>
-      <span className={styles.type} aria-hidden>
-        {shapes.length === 1 && shape.label + rangeOf(shape)}
-        {isRequiredMember && <b>required</b>}
-      </span>
-    </>
-  );
+  const showsRequired = required && !isTopLevel && !isListItem;
+  const heading = <FieldHeading label={label} shapes={shapes} showsRequired={showsRequired} />;
   const placeholder = placeholderOf(shape, value, required);
-  const nestedProps = { path, schema: shape.schema, isInUnion: isInUnion || shapes.length > 1, onChange: change };
-  const inputProps = { value: field.shown, onChange: change, placeholder, 'aria-required': required };
-
-  function groupContent({ kind, schema: groupSchema }: Shape): ReactNode {
-    if (kind === 'array') {
-      const items = Array.isArray(value) ? value : undefined;
-      return <ListItems {...nestedProps} name={label} placeholder={placeholder} items={items} />;
-    }
-    if (isRecord(value)) {
-      return (
-        <div className={styles.members}>
-          <ObjectFields {...nestedProps} values={value} />
-        </div>
-      );
-    }
-    return (
-      <div className={styles.add}>
-        <Button size="small" aria-label={`Fill in ${label}`} onClick={() => set(prefilled(groupSchema, root))}>
-          Fill in
-        </Button>
-        {placeholder}
-      </div>
-    );
-  }
+  const inputProps = { value: field.shownValue, onChange: field.change, placeholder, 'aria-required': required };
 
   return (
     <div ref={field.element} className={styles.field}>
-      {isGroup && !hasWrongType ? (
+      {isGroup && !field.hasWrongType ? (
         <fieldset className={styles.group}>
           <legend>{heading}</legend>
           <FieldNote {...notes} />
-          {groupContent(shape)}
+          <GroupMembers
+            label={label}
+            path={path}
+            shape={shape}
+            value={value}
+            placeholder={placeholder}
+            isInUnion={isInUnion || shapes.length > 1}
+            onChange={field.change}
+            onFillIn={field.changeAndFocus}
+          />
         </fieldset>
       ) : (
         <Field label={heading} {...notes}>
@@ -165,11 +207,12 @@ function ValueField(props: ValueFieldProps): ReactNode {
         shape={shape}
         required={required}
         isVariable={isVariable}
+        acceptsVariablesInline={field.acceptsVariablesInline}
         onRemove={onRemove}
         isNullable={shapesOf(schema, root).some(({ kind }) => kind === 'null')}
-        onSet={set}
-        onPickShape={field.pick}
-        onToggleVariable={variables && field.toggleVariable}
+        onSet={field.changeAndFocus}
+        onPickShape={field.pickShape}
+        onToggleVariable={isAuthoring ? field.toggleVariable : undefined}
       />
     </div>
   );
@@ -181,7 +224,7 @@ interface ObjectFieldsProps {
   values: Schema;
   onChange(values: Schema): void;
   isInUnion?: boolean;
-  /** Default: all of them. */
+  /** The fields to show. By default, all are shown. */
   names?: string[];
 }
 
@@ -215,6 +258,7 @@ interface ListItemsProps {
   name: string;
   schema: Schema;
   path: string[];
+  /** Undefined if the list is unset or null. */
   items?: unknown[];
   placeholder: string;
   isInUnion: boolean;
@@ -227,23 +271,26 @@ function ListItems({ name, schema, path, items, placeholder, isInUnion, onChange
   // Items are keyed by position, so their fields must be remounted after a removal.
   const [removals, setRemovals] = useState(0);
   const list = items ?? [];
-  // The schema `false` allows no value at all.
+  const textWithoutItems = items === undefined ? placeholder : '[] (empty list)';
   const nextItemSchema = memberSchema(schema, list.length);
+  // The schema `false` allows no value at all.
   const isFull = nextItemSchema === false || list.length >= Number(schema.maxItems ?? Infinity);
 
   /** Adds an item, and focuses its first control. */
   function add(): void {
     flushSync(() => onChange([...list, startingValue(nextItemSchema, root)]));
-    element.current?.children[list.length]?.querySelector<HTMLElement>('textarea, select, button')?.focus();
+    const newField = element.current?.children[list.length];
+    newField?.querySelector<HTMLElement>('textarea, select, button')?.focus();
   }
 
-  /** Removes an item, and focuses "Add item". Removing the only item unsets the list. */
+  /** Removes an item, and focuses "Add item". Removing the only item unsets the list, as clearing text does. */
   function remove(index: number): void {
     flushSync(() => {
       setRemovals(removals + 1);
       onChange(list.length > 1 ? list.toSpliced(index, 1) : undefined);
     });
-    element.current?.lastElementChild?.querySelector('button')?.focus();
+    const addRow = element.current?.lastElementChild;
+    addRow?.querySelector('button')?.focus();
   }
 
   return (
@@ -265,7 +312,7 @@ function ListItems({ name, schema, path, items, placeholder, isInUnion, onChange
         <Button size="small" icon={Plus} aria-label={`Add item to ${name}`} disabled={isFull} onClick={add}>
           Add item
         </Button>
-        {list.length === 0 && (items ? '[] (empty list)' : placeholder)}
+        {list.length === 0 && textWithoutItems}
       </div>
     </div>
   );

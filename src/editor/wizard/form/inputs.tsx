@@ -1,4 +1,5 @@
-import { type ComponentProps, type ReactNode, useEffect, useId, useState } from 'react';
+import { type ComponentProps, type ReactNode, useId, useState } from 'react';
+import { asText } from '../../../workflow/mcp/arguments/fill.ts';
 import type { Shape } from '../../../workflow/mcp/arguments/shapes.ts';
 import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
 import { exactNumber, keepingDigits, roundingIn, tooLong } from '../../../workflow/numbers.ts';
@@ -8,7 +9,7 @@ import { Button } from '../../ui/Button.tsx';
 import { FieldNote, Select } from '../../ui/Field.tsx';
 import { useSettledValue } from '../typing.ts';
 import styles from './form.module.css';
-import { useEnclosingForm } from './use-form.ts';
+import { useBlocker, useEnclosingForm } from './use-form.ts';
 
 interface InputProps extends Pick<ComponentProps<'textarea'>, 'placeholder' | 'aria-required' | 'aria-label'> {
   value: unknown;
@@ -17,10 +18,11 @@ interface InputProps extends Pick<ComponentProps<'textarea'>, 'placeholder' | 'a
 
 const NO_VARIABLES = (): [] => [];
 const UNPARSED = Symbol('unparsed');
+const NOT_CHOSEN = -1;
 
-function asText(value: unknown): string {
+function textOf(value: unknown): string {
   if (value === undefined || value === null) return '';
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return asText(value);
 }
 
 /** A text input. Clearing it unsets the value. To send empty text, the user presses "Set to empty". */
@@ -30,7 +32,7 @@ export function TextValue({ value, onChange, ...rest }: InputProps): ReactNode {
     <VariableInput
       {...rest}
       rows={1}
-      value={asText(value)}
+      value={textOf(value)}
       variables={variables}
       onChange={(text) => onChange(text || undefined)}
     />
@@ -62,17 +64,24 @@ function NumberValue({ value, onChange, ...rest }: InputProps): ReactNode {
 
 function ChoiceValue({ shape, value, onChange, placeholder, ...rest }: InputProps & { shape: Shape }): ReactNode {
   const index = shape.options.findIndex((option) => isSameJson(option.value, value));
-  const isChosen = index >= 0;
-  const isUnknownValue = !isChosen && asText(value) !== '';
-  const firstLabel = isUnknownValue ? `${asText(value)} (not a choice)` : placeholder || 'Choose…';
+  const isChosen = index !== NOT_CHOSEN;
+  const text = textOf(value);
+  const isUnknownValue = !isChosen && text !== '';
+  const notChosenLabel = isUnknownValue ? `${text} (not a choice)` : placeholder || 'Choose…';
+
+  function choose(position: number): void {
+    if (position === NOT_CHOSEN) onChange(undefined);
+    else onChange(shape.options[position]?.value);
+  }
+
   return (
     <Select
       {...rest}
       className={isChosen ? undefined : styles.unset}
       value={index}
-      onChange={({ target }) => onChange(shape.options[Number(target.value)]?.value)}
+      onChange={({ target }) => choose(Number(target.value))}
     >
-      <option value={-1}>{firstLabel}</option>
+      <option value={NOT_CHOSEN}>{notChosenLabel}</option>
       {shape.options.map(({ label }, position) => (
         <option key={position} value={position}>
           {label}
@@ -93,7 +102,7 @@ interface TypedJson {
 /** Parses `text`. If it is not valid JSON, the value stays `current`. */
 function parseTypedJson(text: string, current: unknown, needsObject: boolean): TypedJson {
   if (!text.trim()) return { text, value: needsObject ? {} : undefined };
-  // A number that would be rounded is parsed as text. Otherwise the value would keep the number's first digits.
+  // A number that would be rounded is parsed as text, so that the value has all of its digits.
   const value = parseJson(keepingDigits(text), UNPARSED);
   if (value === UNPARSED || (needsObject && !isRecord(value))) {
     const expected = needsObject ? 'a JSON object' : 'JSON';
@@ -108,6 +117,10 @@ function parseTypedJson(text: string, current: unknown, needsObject: boolean): T
   return { text, value, error };
 }
 
+function jsonTextOf(value: unknown): string {
+  return value === undefined ? '' : JSON.stringify(value, null, 2);
+}
+
 /** Shows the value as editable JSON. Invalid text blocks the form until it is corrected or discarded. */
 export function JsonValue({
   value,
@@ -115,19 +128,20 @@ export function JsonValue({
   needsObject = false,
   ...rest
 }: InputProps & { needsObject?: boolean }): ReactNode {
-  const { variables = NO_VARIABLES, block } = useEnclosingForm();
+  const { variables = NO_VARIABLES } = useEnclosingForm();
   const errorId = useId();
   const [typed, setTyped] = useState<TypedJson>();
-  const isBroken = typed?.error !== undefined;
-  // The value was changed in another field, so the typed text is discarded.
-  if (typed && !isBroken && !isSameJson(typed.value, value)) setTyped(undefined);
-  // The error appears only when typing pauses, but goes as soon as the text is valid.
-  const showsError = useSettledValue(isBroken) && isBroken;
-  useEffect(() => {
-    if (isBroken) return block('Correct the JSON.');
-  }, [isBroken, block]);
+  const isInvalid = typed?.error !== undefined;
+  useBlocker(isInvalid ? 'Correct the JSON.' : undefined);
 
-  function read(text: string): void {
+  const wasChangedElsewhere = typed && !isInvalid && !isSameJson(typed.value, value);
+  if (wasChangedElsewhere) setTyped(undefined);
+
+  // The error appears only when typing pauses, but goes as soon as the text is valid.
+  const wasInvalidAtLastPause = useSettledValue(isInvalid);
+  const showsError = isInvalid && wasInvalidAtLastPause;
+
+  function changeText(text: string): void {
     const next = parseTypedJson(text, value, needsObject);
     setTyped(next);
     if (next.value !== value) onChange(next.value);
@@ -139,9 +153,9 @@ export function JsonValue({
         {...rest}
         {...(showsError && { 'aria-invalid': true, 'aria-describedby': errorId })}
         mono
-        value={typed?.text ?? JSON.stringify(value, null, 2) ?? ''}
+        value={typed?.text ?? jsonTextOf(value)}
         variables={variables}
-        onChange={read}
+        onChange={changeText}
       />
       {showsError && (
         <>

@@ -6,10 +6,12 @@ import { type ShapeChoice, useShape } from './use-shape.ts';
 
 interface FieldState extends ShapeChoice {
   element: RefObject<HTMLDivElement | null>;
-  /** Whether a variable input replaces the usual control. Undefined for text and numbers, which accept variables. */
-  isVariable?: boolean;
-  /** Like `change`, and then focuses the field, because the pressed button may disappear. */
-  set(value: unknown): void;
+  /** Variables are typed into the usual control, as they are for text and numbers. */
+  acceptsVariablesInline: boolean;
+  /** A variable input replaces the usual control. */
+  isVariable: boolean;
+  /** For buttons. It moves the focus into the field, because the pressed button may disappear. */
+  changeAndFocus(value: unknown): void;
   toggleVariable(): void;
 }
 
@@ -33,12 +35,12 @@ export function useField(
   const acceptsVariablesInline = kind === 'text' || kind === 'number';
 
   const canHoldVariable = value === undefined || typeof value === 'string';
-  const showsVariable = holdsVariable(choice.shape, value) || (wantsVariable && canHoldVariable);
-  const isVariable = acceptsVariablesInline ? undefined : showsVariable;
+  const needsVariableInput = holdsVariable(choice.shape, value) || (wantsVariable && canHoldVariable);
+  const isVariable = needsVariableInput && !acceptsVariablesInline;
 
-  /** Runs `act` and renders its changes at once. Then focuses the field's input, or a button if it has no input. */
-  function thenFocus(act: () => void): void {
-    flushSync(act);
+  /** Runs `update` and renders its changes at once. Then focuses the field's input, or a button if it has no input. */
+  function updateAndFocus(update: () => void): void {
+    flushSync(update);
     const field = element.current;
     const input = field?.querySelector<HTMLElement>('textarea, select:not([data-shape])');
     (input ?? field?.querySelector('button'))?.focus();
@@ -47,30 +49,31 @@ export function useField(
   return {
     ...choice,
     element,
+    acceptsVariablesInline,
     isVariable,
     change(next) {
       // Keep the variable input while the user types in it, even if they delete the braces.
       if (isVariable) setWantsVariable(true);
       choice.change(next);
     },
-    set: (next) =>
-      thenFocus(() => {
+    changeAndFocus(next) {
+      updateAndFocus(() => {
         setWantsVariable(false);
         choice.change(next);
-      }),
+      });
+    },
     toggleVariable() {
-      thenFocus(() => {
-        // `isVariable` is undefined for text and numbers, so they never switch to the variable input.
-        setWantsVariable(isVariable === false);
+      updateAndFocus(() => {
+        setWantsVariable(!isVariable && !acceptsVariablesInline);
         // Text can have a variable inside it. Any other value is replaced by the variable, so it is cleared.
         if (kind !== 'text') choice.change(undefined);
       });
       // Typing the braces opens the completion list.
       if (!isVariable) document.execCommand?.('insertText', false, '{{');
     },
-    pick(index) {
+    pickShape(index) {
       setWantsVariable(false);
-      choice.pick(index);
+      choice.pickShape(index);
     },
   };
 }

@@ -1,5 +1,5 @@
-import { useEffect, useState } from 'react';
-import { type Shape, shapesOf } from '../../../workflow/mcp/arguments/shapes.ts';
+import { useState } from 'react';
+import { type Schema, type Shape, shapesOf } from '../../../workflow/mcp/arguments/shapes.ts';
 import {
   affinity,
   inShape,
@@ -10,18 +10,27 @@ import {
 } from '../../../workflow/mcp/arguments/values.ts';
 import { tooLong, wouldRound } from '../../../workflow/numbers.ts';
 import { type VariableType, wholeVariable, withType } from '../../../workflow/variables.ts';
-import { useEnclosingForm } from './use-form.ts';
+import { useBlocker, useEnclosingForm } from './use-form.ts';
 
 export interface ShapeChoice {
-  /** The shapes that the user can choose from. Null has its own button. */
+  /** The shapes that the user can choose from. */
   shapes: Shape[];
+  /** Undefined if the schema has no shapes, as with `{"type": []}`. */
   shape: Shape | undefined;
   /** The value without the type that the choice adds to a variable. */
-  shown: unknown;
+  shownValue: unknown;
+  /** The field holds a value, other than null or a variable, that cannot have `shape`. */
+  hasWrongType: boolean;
   /** Set while the typed value would be read as a different shape than the chosen one. */
   shapeError?: string;
   change(value: unknown): void;
-  pick(index: number): void;
+  pickShape(index: number): void;
+}
+
+/** The shape and the value as the user last set them in a field. */
+interface LastEdit {
+  shapeIndex: number;
+  value: unknown;
 }
 
 /**
@@ -32,16 +41,39 @@ function variableTypeFor(shape: Shape | undefined, shapes: Shape[], isInUnion: b
   const types = shape ? typesOfShape(shape) : [];
   if (types.length !== 1) return undefined;
   const [type] = types;
-  const shapesDifferInType = new Set(shapes.map((each) => typesOfShape(each).join())).size > 1;
-  const needsType = shapesDifferInType || (isInUnion && type !== 'string');
-  return needsType ? type : undefined;
+  const typesOfEachShape = shapes.map((each) => typesOfShape(each).join());
+  const shapesDifferInType = new Set(typesOfEachShape).size > 1;
+  // The shape of an enclosing union is found from its members, and there a variable without a type counts as text.
+  const isNeededByUnion = isInUnion && type !== 'string';
+  return shapesDifferInType || isNeededByUnion ? type : undefined;
 }
 
-/** Says what is wrong with a value that does not have the shape's type. */
+/** Says what is wrong with a value that does not have the shape's type. Returns undefined if the shape has no type. */
 function wrongTypeMessage(shape: Shape, value: unknown): string | undefined {
-  if (typeof value === 'string' && wouldRound(value)) return tooLong(value);
-  const [wanted] = typesOfShape(shape);
-  return wanted && `Must be ${TYPE_NOUNS[wanted]}, or one {{variable}}.`;
+  // The inputs keep a number as text if it has too many digits.
+  const isTooLongNumber = typeof value === 'string' && wouldRound(value);
+  if (isTooLongNumber) return tooLong(value);
+  const [wantedType] = typesOfShape(shape);
+  return wantedType && `Must be ${TYPE_NOUNS[wantedType]}, or one {{variable}}.`;
+}
+
+/** The shape whose control a field shows. */
+function shapeToShow(shapes: Shape[], value: unknown, lastEdit: LastEdit | undefined, root: Schema): Shape | undefined {
+  const lastShape = lastEdit && shapes[lastEdit.shapeIndex];
+  if (lastShape) {
+    // The field must not jump to another shape while it is being typed in.
+    if (value === undefined || value === lastEdit.value) return lastShape;
+    // The value was changed elsewhere, such as in the JSON view.
+    const stillFits = affinity(lastShape, value, root) > OTHER_OBJECT_MATCH;
+    if (stillFits) return lastShape;
+  }
+  return matchShape(shapes, value, root) ?? lastShape ?? shapes[0];
+}
+
+/** Leaves out null, which has its own button, unless it is the only shape. */
+function selectableShapes(schema: unknown, root: Schema): Shape[] {
+  const shapes = shapesOf(schema, root);
+  return shapes.length > 1 ? shapes.filter(({ kind }) => kind !== 'null') : shapes;
 }
 
 /**
@@ -54,37 +86,36 @@ export function useShape(
   isInUnion: boolean,
   onChange: (value: unknown) => void,
 ): ShapeChoice {
-  const { root, block } = useEnclosingForm();
-  // The shape and the value as the user last set them in this field.
-  const [picked, setPicked] = useState<{ index: number; value: unknown }>();
+  const { root } = useEnclosingForm();
+  const [lastEdit, setLastEdit] = useState<LastEdit>();
   // Returning to a shape restores the value that it had.
   const [valuesByShape] = useState(() => new Map<Shape | undefined, unknown>());
-  const allShapes = shapesOf(schema, root);
-  const shapes = allShapes.length > 1 ? allShapes.filter(({ kind }) => kind !== 'null') : allShapes;
+  const shapes = selectableShapes(schema, root);
+  const shape = shapeToShow(shapes, value, lastEdit, root);
   const typeFor = (one: Shape | undefined): VariableType | undefined => variableTypeFor(one, shapes, isInUnion);
 
-  // The field must not jump to another shape while it is being typed in.
-  const pickedShape = picked && shapes[picked.index];
-  const matchedShape = matchShape(shapes, value, root);
-  const isUnsetOrSetHere = value === undefined || value === picked?.value;
-  const fitsValue = (one: Shape): boolean => affinity(one, value, root) > OTHER_OBJECT_MATCH;
-  const keepsPickedShape = pickedShape && (isUnsetOrSetHere || fitsValue(pickedShape));
-  const fallbackShape = matchedShape ?? pickedShape ?? shapes[0];
-  const shape = keepsPickedShape ? pickedShape : fallbackShape;
-
-  // If the user chose "number" and types "abc", the form's own check accepts that wherever text is allowed too. So
-  // this field must report a value that does not fit the chosen shape.
   const variable = wholeVariable(value);
-  const isLiteral = !variable && value !== undefined && value !== null;
-  const hasWrongType = isLiteral && shape && !affinity(shape, value, root);
-  const mayFitAnotherShape = matchedShape !== undefined || (isInUnion && isUnsetOrSetHere);
-  const shapeError = hasWrongType && mayFitAnotherShape ? wrongTypeMessage(shape, value) : undefined;
-  useEffect(() => {
-    if (shapeError) return block(`${shapeError} Or choose another kind for the field.`);
-  }, [shapeError, block]);
+  // The type that the chosen shape adds to a variable is stored, but not shown.
+  const isTypeImplied = variable?.type && variable.type === typeFor(shape);
+  const shownValue = isTypeImplied ? withType(variable, undefined) : value;
 
-  function set(index: number, next: unknown): void {
-    setPicked({ index, value: next });
+  const isLiteral = !variable && value !== undefined && value !== null;
+  const hasWrongType = isLiteral && shape !== undefined && affinity(shape, value, root) === 0;
+
+  /**
+   * If the user chose "number" and types "abc", the form's own check accepts that wherever text is allowed too. In
+   * such a case, this field must report the error itself.
+   */
+  function formMayAcceptValue(): boolean {
+    const fitsOtherShape = matchShape(shapes, value, root) !== undefined;
+    const wasTypedInUnion = isInUnion && value === lastEdit?.value;
+    return fitsOtherShape || wasTypedInUnion;
+  }
+  const shapeError = hasWrongType && formMayAcceptValue() ? wrongTypeMessage(shape, value) : undefined;
+  useBlocker(shapeError && `${shapeError} Or choose another kind for the field.`);
+
+  function edit(shapeIndex: number, next: unknown): void {
+    setLastEdit({ shapeIndex, value: next });
     onChange(next);
   }
 
@@ -92,20 +123,18 @@ export function useShape(
   function change(next: unknown): void {
     const index = shape ? shapes.indexOf(shape) : 0;
     const nextVariable = wholeVariable(next);
-    if (nextVariable && !nextVariable.type) set(index, withType(nextVariable, typeFor(shape)));
-    else set(index, next);
+    if (nextVariable && !nextVariable.type) edit(index, withType(nextVariable, typeFor(shape)));
+    else edit(index, next);
   }
 
   /** Switches to another shape. A variable stays and changes its type. Of any other value, only what fits stays. */
-  function pick(index: number): void {
-    const next = shapes[index];
+  function pickShape(index: number): void {
+    const nextShape = shapes[index];
     valuesByShape.set(shape, value);
-    if (!next) return;
-    if (variable) set(index, withType(variable, typeFor(next)));
-    else set(index, inShape(next, value, valuesByShape.get(next), root));
+    if (!nextShape) return;
+    if (variable) edit(index, withType(variable, typeFor(nextShape)));
+    else edit(index, inShape(nextShape, value, valuesByShape.get(nextShape), root));
   }
 
-  const isTypeImplied = variable?.type && variable.type === typeFor(shape);
-  const shown = isTypeImplied ? withType(variable, undefined) : value;
-  return { shapes, shape, shapeError, shown, change, pick };
+  return { shapes, shape, shownValue, hasWrongType, shapeError, change, pickShape };
 }
