@@ -1,4 +1,4 @@
-import { useState } from 'react';
+import { useRef, useState } from 'react';
 import type { McpAction, McpMode, ServerTool, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import type { Dropped } from '../../workflow/mcp/arguments/refit.ts';
 import { startingArguments } from '../../workflow/mcp/arguments/values.ts';
@@ -38,9 +38,9 @@ function withChoiceOf(action: McpAction, source: McpAction): McpAction {
 interface State {
   action: McpAction;
   /** Each mode switch starts from this, so that briefly selecting a mode leaves nothing in the file. */
-  beforeModeSwitch: McpAction;
+  baseForModeSwitch: McpAction;
   /** Each tool switch takes its values from this, so that briefly selecting a tool loses none. */
-  beforeToolSwitch: McpAction;
+  baseForToolSwitch: McpAction;
   dropped: Dropped[];
 }
 
@@ -52,38 +52,37 @@ function withPreset(action: McpAction, { server, tool }: ServerTool): McpAction 
 }
 
 /** The state just after a switch to `mode`. The preset applies only to an action that has no server yet. */
-function stateInMode(beforeModeSwitch: McpAction, mode: McpMode, preset: ServerTool | undefined): State {
-  const switched = switchMode(beforeModeSwitch, mode, new Date().toISOString());
-  const action = preset && !beforeModeSwitch.serverId ? withPreset(switched, preset) : switched;
-  return { action, beforeModeSwitch, beforeToolSwitch: action, dropped: [] };
+function stateInMode(baseForModeSwitch: McpAction, mode: McpMode, preset: ServerTool | undefined): State {
+  const switched = switchMode(baseForModeSwitch, mode, new Date().toISOString());
+  const action = preset && !baseForModeSwitch.serverId ? withPreset(switched, preset) : switched;
+  return { action, baseForModeSwitch, baseForToolSwitch: action, dropped: [] };
 }
 
 /** The action being edited. Switching to another mode, server or tool and back restores all values. */
 export function useDraft(initial: McpAction, mode = initial.mode, preset?: ServerTool): ActionDraft {
   const [state, setState] = useState(() => stateInMode(initial, mode, preset));
   const [hasTyped, setTyped] = useState(false);
-  const [earlierStates] = useState<State[]>([]);
-  const { action, beforeModeSwitch, beforeToolSwitch, dropped } = state;
+  const earlierStates = useRef<State[]>([]);
+  const { action, baseForModeSwitch, baseForToolSwitch, dropped } = state;
 
   /**
    * Switches to a server or tool. If it was chosen before in this mode, it gets back the values that it had then.
    * Otherwise it gets those of `firstVisit`. Without `toolName`, an earlier choice of any tool of that server counts.
    */
   function switchTo(
-    serverId: string,
-    toolName: string | undefined,
+    { serverId, toolName }: { serverId: string; toolName?: string },
     firstVisit: Pick<State, 'action' | 'dropped'>,
   ): void {
-    earlierStates.push(state);
+    earlierStates.current.push(state);
     const isSameChoice = (other: McpAction): boolean =>
       other.mode === action.mode && other.serverId === serverId && (!toolName || other.toolName === toolName);
-    const lastVisit = earlierStates.findLast((earlier) => isSameChoice(earlier.action));
+    const lastVisit = earlierStates.current.findLast((earlier) => isSameChoice(earlier.action));
     const visit = lastVisit ?? firstVisit;
     const chosen = withChoiceOf(action, visit.action);
     setState({
       action: chosen,
-      beforeModeSwitch: chosen,
-      beforeToolSwitch: lastVisit?.beforeToolSwitch ?? beforeToolSwitch,
+      baseForModeSwitch: chosen,
+      baseForToolSwitch: lastVisit?.baseForToolSwitch ?? baseForToolSwitch,
       dropped: visit.dropped,
     });
   }
@@ -94,22 +93,23 @@ export function useDraft(initial: McpAction, mode = initial.mode, preset?: Serve
     hasTyped,
     change(next) {
       setTyped(true);
-      setState({ action: next, beforeModeSwitch: next, beforeToolSwitch: next, dropped });
+      setState({ action: next, baseForModeSwitch: next, baseForToolSwitch: next, dropped });
     },
-    chooseMode: (next) => setState(stateInMode(beforeModeSwitch, next, preset)),
+    chooseMode: (next) => setState(stateInMode(baseForModeSwitch, next, preset)),
     chooseServer(serverId) {
       // It may be the same server under another name, so keep a tool that has been set up.
-      const hasTool = action.mode !== 'fullNaturalLanguage' && beforeToolSwitch.toolName;
-      const kept = hasTool ? action : { mode: action.mode, toolName: '' };
-      switchTo(serverId, undefined, { action: { ...kept, serverId, preApprovedTools: undefined }, dropped });
+      const keepsTool = action.mode !== 'fullNaturalLanguage' && Boolean(baseForToolSwitch.toolName);
+      const carriedOver = keepsTool ? action : { mode: action.mode, toolName: '' };
+      const firstVisit = { action: { ...carriedOver, serverId, preApprovedTools: undefined }, dropped };
+      switchTo({ serverId }, firstVisit);
     },
     chooseTool(tool) {
       // The values that fit the new tool are carried over. A pre-approval is not.
-      const source = { ...beforeToolSwitch, serverId: action.serverId, preApprovedTools: undefined };
+      const source = { ...baseForToolSwitch, serverId: action.serverId, preApprovedTools: undefined };
       const moved = moveToTool(source, tool);
       const parameterValues = { ...startingArguments(tool.inputSchema ?? {}), ...moved.action.parameterValues };
       const firstVisit = { action: { ...moved.action, parameterValues }, dropped: moved.dropped };
-      switchTo(action.serverId, tool.name, firstVisit);
+      switchTo({ serverId: action.serverId, toolName: tool.name }, firstVisit);
     },
   };
 }

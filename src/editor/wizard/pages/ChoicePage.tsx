@@ -19,17 +19,19 @@ interface ChoicePageProps {
   onOpen(page: Page): void;
 }
 
-const hasTextOrArguments = (action: McpAction): boolean =>
-  Boolean(intentOf(action)) || Object.keys(action.parameterValues ?? {}).length > 0;
+/** Leaving a mode is confirmed only for an action that was saved before, and only if the mode has settings. */
+function needsModeConfirmation(action: McpAction, saved: McpAction): boolean {
+  const isNew = !saved.serverId;
+  if (isNew) return false;
+  const wasSavedInThisMode = action.mode === saved.mode;
+  const hasArguments = Object.keys(action.parameterValues ?? {}).length > 0;
+  return wasSavedInThisMode || hasArguments || Boolean(intentOf(action));
+}
 
 /** The content of any page before Configure. */
 export function ChoicePage({ page, action, saved, draft, notice, onOpen }: ChoicePageProps): ReactNode {
   async function chooseMode(chosen: McpMode): Promise<void> {
-    // No warning is needed for a mode that the user selected but entered nothing in.
-    const hasSettings = action.mode === saved.mode || hasTextOrArguments(action);
-    const wasAlreadySetUp = Boolean(saved.serverId);
-    const needsConfirmation = wasAlreadySetUp && hasSettings;
-    if (needsConfirmation && !(await confirmModeChange(action.mode, chosen))) return;
+    if (needsModeConfirmation(action, saved) && !(await confirmModeChange(action.mode, chosen))) return;
     draft.chooseMode(chosen);
   }
 

@@ -37,6 +37,7 @@ export function ConfigurePage({
 }: ConfigurePageProps): ReactNode {
   return (
     <div className={styles.split}>
+      {/* The wizard looks inside `data-fields` for the control that gets the focus. */}
       <div className={styles.main} data-fields>
         {notice}
         <DriftNotice action={action} onUpdate={onChange} onChooseTool={onChooseTool} />

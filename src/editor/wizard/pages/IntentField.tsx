@@ -30,21 +30,22 @@ function withIntent(action: McpAction, text: string): McpAction {
 /** The author's own words, in either natural-language mode. */
 export function IntentField({ action, variables, onChange }: IntentFieldProps): ReactNode {
   const text = intentOf(action) ?? '';
-  const settled = useSettledValue(text);
+  const textAtLastPause = useSettledValue(text);
   // A field that starts empty shows no error until the user has typed something and paused.
   const [isTouched, setTouched] = useState(text !== '');
-  if (settled && !isTouched) setTouched(true);
+  if (!isTouched && textAtLastPause !== '') setTouched(true);
   const minimum = minimumLength(action);
   const length = trimmedLength(text);
   const isTask = action.mode === 'fullNaturalLanguage';
-  const advice = unknownVariable(settled, variables);
+  const advice = unknownVariable(textAtLastPause, variables);
   // An error appears only when typing pauses, but goes as soon as the text is valid.
-  const isInvalid = isTouched && intentError(text, minimum) !== undefined;
+  const isInvalid = intentError(text, minimum) !== undefined;
+  const error = isTouched && isInvalid ? intentError(textAtLastPause, minimum) : undefined;
   return (
     <div className="stack">
       <Field
         label={isTask ? 'Describe the task' : 'Describe the arguments'}
-        error={isInvalid ? intentError(settled, minimum) : undefined}
+        error={error}
         hint={
           <span className={styles.count}>
             <span>

@@ -97,7 +97,7 @@ function PasteDialog({ onPasted, onClose }: { onPasted(name: string): void; onCl
   const { send, failure } = useRequest();
   const name = typedName.trim();
 
-  async function keep(): Promise<void> {
+  async function storeTools(): Promise<void> {
     const { tools, skipped, outputs } = readPastedTools(text);
     await setPastedTools(name, { tools, skipped, outputs: Object.fromEntries(outputs) });
     onPasted(name);
@@ -109,7 +109,7 @@ function PasteDialog({ onPasted, onClose }: { onPasted(name: string): void; onCl
       title="Paste a tool list"
       description="The list stays in this browser. Each step stores the tool that it uses."
       onClose={onClose}
-      action={{ label: 'Use these tools', disabled: !name || !text.trim(), onClick: () => send(keep) }}
+      action={{ label: 'Use these tools', disabled: !name || !text.trim(), onClick: () => send(storeTools) }}
     >
       <Field label="Server name" hint="Exactly as in your agent’s MCP config, since the export calls it by this name.">
         <TextInput mono placeholder="memory" value={typedName} onChange={({ target }) => setName(target.value)} />

@@ -15,8 +15,9 @@ import styles from './pages.module.css';
 import { ServerOption } from './ServerOption.tsx';
 
 interface ServerPageProps {
+  /** The chosen server. */
   name: string;
-  /** Listed even if no config has it. */
+  /** The action's server when the wizard opened. */
   savedName: string;
   onChoose(name: string): void;
 }
@@ -28,10 +29,11 @@ function noteOnServer(server: ServerInfo | undefined): string {
 }
 
 export function ServerPage({ name, savedName, onChoose }: ServerPageProps): ReactNode {
-  const id = useId();
   const servers = useServers((state) => state.servers);
   const [isAdding, setAdding] = useState(false);
-  const names = [...new Set([...(servers?.keys() ?? []), savedName, name])].filter(Boolean);
+  const configuredNames = servers?.keys() ?? [];
+  // The saved server and the chosen one are listed even if no config has them. Both are empty for a new action.
+  const names = [...new Set([...configuredNames, savedName, name])].filter(Boolean);
   return (
     <>
       <div className={styles.lead}>
@@ -43,36 +45,53 @@ export function ServerPage({ name, savedName, onChoose }: ServerPageProps): Reac
           </Button>
         )}
       </div>
-      {!servers || names.length === 0 ? (
-        <>
-          <ConfigProblems />
-          {servers ? <NoServers onAdd={() => setAdding(true)} /> : <Spinner label="Reading the config" />}
-        </>
-      ) : (
-        <div className={classes(styles.split, styles.wideAside)}>
-          <div className={styles.main}>
-            <div className={styles.options} role="radiogroup" aria-label="Server">
-              {names.map((one) => (
-                <ServerOption
-                  key={one}
-                  group={id}
-                  name={one}
-                  note={noteOnServer(servers.get(one))}
-                  badge={<ServerBadge server={servers.get(one)} />}
-                  isChosen={one === name}
-                  onChoose={onChoose}
-                />
-              ))}
-            </div>
-            <ConfigProblems />
-          </div>
-          <Aside label="About the server">
-            <ServerPreview key={name} name={name} />
-          </Aside>
-        </div>
-      )}
+      <ServerList names={names} chosenName={name} onChoose={onChoose} onAdd={() => setAdding(true)} />
       {isAdding && <AddServerDialog onAdded={onChoose} onClose={() => setAdding(false)} />}
     </>
+  );
+}
+
+interface ServerListProps {
+  names: string[];
+  chosenName: string;
+  onChoose(name: string): void;
+  onAdd(): void;
+}
+
+function ServerList({ names, chosenName, onChoose, onAdd }: ServerListProps): ReactNode {
+  const id = useId();
+  const servers = useServers((state) => state.servers);
+  const isLoading = servers === undefined;
+  if (isLoading || names.length === 0) {
+    return (
+      <>
+        <ConfigProblems />
+        {isLoading ? <Spinner label="Reading the config" /> : <NoServers onAdd={onAdd} />}
+      </>
+    );
+  }
+  return (
+    <div className={classes(styles.split, styles.wideAside)}>
+      <div className={styles.main}>
+        <div className={styles.options} role="radiogroup" aria-label="Server">
+          {names.map((name) => (
+            <ServerOption
+              key={name}
+              group={id}
+              name={name}
+              note={noteOnServer(servers.get(name))}
+              badge={<ServerBadge server={servers.get(name)} />}
+              isChosen={name === chosenName}
+              onChoose={onChoose}
+            />
+          ))}
+        </div>
+        <ConfigProblems />
+      </div>
+      <Aside label="About the server">
+        <ServerPreview key={chosenName} name={chosenName} />
+      </Aside>
+    </div>
   );
 }
 

@@ -32,7 +32,7 @@ export function ServerTextReview({ action, onChange }: ReviewProps): ReactNode {
         <p className="note">The server wrote this, and an agent may obey it. You decide what is exported.</p>
       </div>
       {flagged.map((one) => (
-        <Flagged
+        <TextReview
           key={one.text}
           flagged={one}
           exported={reviews.find(({ original }) => original === one.text)?.text}
@@ -43,19 +43,33 @@ export function ServerTextReview({ action, onChange }: ReviewProps): ReactNode {
   );
 }
 
-interface FlaggedProps {
+const VERDICTS = ['Leave out', 'Accept', 'Rewrite'] as const;
+type Verdict = (typeof VERDICTS)[number];
+
+interface TextReviewProps {
   flagged: FlaggedText;
+  /** The text that is exported in its place. Undefined if it is left out. */
   exported: string | undefined;
   onReview(text: string | undefined): void;
 }
 
-function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: FlaggedProps): ReactNode {
+function TextReview({ flagged: { toolName, text, reason }, exported, onReview }: TextReviewProps): ReactNode {
   const id = useId();
-  const [isRewriting, setRewriting] = useState(exported !== undefined && exported !== text);
-  // A rewrite starts from the server's text, without its hidden characters.
-  const exportedByVerdict = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
-  let chosenVerdict = exported === undefined ? 'Leave out' : 'Accept';
-  if (isRewriting) chosenVerdict = 'Rewrite';
+  const wasRewritten = exported !== undefined && exported !== text;
+  const [isRewriting, setRewriting] = useState(wasRewritten);
+  const isChosen: Record<Verdict, boolean> = {
+    'Leave out': !isRewriting && exported === undefined,
+    Accept: !isRewriting && exported !== undefined,
+    Rewrite: isRewriting,
+  };
+
+  function choose(verdict: Verdict): void {
+    // A rewrite starts from the server's text, without its hidden characters.
+    const textToExport = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
+    setRewriting(verdict === 'Rewrite');
+    onReview(textToExport[verdict]);
+  }
+
   return (
     <div className={`stack ${styles.flagged}`}>
       <p id={id}>
@@ -63,17 +77,9 @@ function Flagged({ flagged: { toolName, text, reason }, exported, onReview }: Fl
       </p>
       <CodeBlock>{revealHidden(text)}</CodeBlock>
       <div className={styles.verdicts} role="radiogroup" aria-labelledby={id}>
-        {Object.entries(exportedByVerdict).map(([verdict, result]) => (
+        {VERDICTS.map((verdict) => (
           <label key={verdict}>
-            <input
-              type="radio"
-              name={id}
-              checked={verdict === chosenVerdict}
-              onChange={() => {
-                setRewriting(verdict === 'Rewrite');
-                onReview(result);
-              }}
-            />
+            <input type="radio" name={id} checked={isChosen[verdict]} onChange={() => choose(verdict)} />
             {verdict}
           </label>
         ))}

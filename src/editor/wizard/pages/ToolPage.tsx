@@ -23,8 +23,17 @@ interface ToolPageProps {
   onDone(): void;
 }
 
-function revealChecked(list: HTMLElement | null): void {
+function scrollToChecked(list: HTMLElement | null): void {
   list?.querySelector(':checked')?.parentElement?.scrollIntoView?.({ block: 'nearest' });
+}
+
+/**
+ * The tools to offer without the server's list. The static build offers those that the workflow's steps have stored.
+ * Failing that, only the action's own tool is offered.
+ */
+function fallbackTools(action: McpAction): ToolSnapshot[] {
+  if (!backend.browser) return toolsOf(action);
+  return storedTools(currentWorkflow()).get(action.serverId) ?? toolsOf(action);
 }
 
 export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): ReactNode {
@@ -32,25 +41,29 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
   const column = useRef<HTMLDivElement>(null);
   const [query, setQuery] = useState('');
   const server = useServer(action.serverId);
-  const live = useToolList(action.serverId);
-  const stored = backend.browser && storedTools(currentWorkflow()).get(action.serverId);
-  // Without the server's list, the static build offers the tools that the workflow's steps have stored. Failing
-  // that, only the action's own tool is offered.
-  const tools = readOnlyFirst(live?.tools ?? stored ?? toolsOf(action));
-  const found = searchTools(tools, query);
-  const isToolMissing = live !== undefined && !tools.some(({ name }) => name === action.toolName);
+  const toolList = useToolList(action.serverId);
+  const tools = readOnlyFirst(toolList?.tools ?? fallbackTools(action));
+  const matches = searchTools(tools, query);
+  const isChosen = (tool: ToolSnapshot): boolean => tool.name === action.toolName;
+  const isToolMissing = toolList !== undefined && !tools.some(isChosen);
+
+  function focusOption(tool: ToolSnapshot): void {
+    const radios = column.current?.querySelectorAll<HTMLElement>('[type=radio]');
+    radios?.[matches.indexOf(tool)]?.focus();
+  }
 
   /** Enter and the down arrow take the first match. Before anything is typed, they keep the chosen tool. */
   function onSearchKey(event: KeyboardEvent): void {
     if (event.nativeEvent.isComposing || !['Enter', 'ArrowDown'].includes(event.key)) return;
-    const chosen = query ? undefined : found.find(({ name }) => name === action.toolName);
-    const tool = chosen ?? found[0];
+    const keptTool = query ? undefined : matches.find(isChosen);
+    const tool = keptTool ?? matches[0];
     if (!tool) return;
     event.preventDefault();
+    // The wizard has its own handler for Ctrl+Enter, which must not advance as well.
     event.stopPropagation();
     onChoose(tool);
     if (event.key === 'Enter') onDone();
-    else column.current?.querySelectorAll<HTMLElement>('[type=radio]')[found.indexOf(tool)]?.focus();
+    else focusOption(tool);
   }
 
   return (
@@ -68,7 +81,7 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
       </div>
       <div className={styles.split}>
         <div ref={column} className={styles.main}>
-          {!live && (
+          {!toolList && (
             <Callout>
               {backend.browser
                 ? `For other tools, go back and paste the list of ${action.serverId}.`
@@ -76,13 +89,13 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
             </Callout>
           )}
           {server && <ServerRemedy server={server} />}
-          <div ref={revealChecked} className={styles.options} role="radiogroup" aria-label="Tool">
-            {found.map((tool, index) => (
+          <div ref={scrollToChecked} className={styles.options} role="radiogroup" aria-label="Tool">
+            {matches.map((tool, index) => (
               <label key={tool.name} className={styles.option} onDoubleClick={onDone}>
                 <input
                   type="radio"
                   name={id}
-                  checked={tool.name === action.toolName}
+                  checked={isChosen(tool)}
                   aria-label={tool.name}
                   aria-describedby={`${id}-${index}`}
                   onChange={() => onChoose(tool)}
@@ -91,12 +104,12 @@ export function ToolPage({ action, notice, onChoose, onDone }: ToolPageProps): R
               </label>
             ))}
           </div>
-          {live && found.length === 0 && (
+          {toolList && matches.length === 0 && (
             <p className="note" role="status">
               {query ? `No tool matches “${query}”.` : 'This server offers no tools.'}
             </p>
           )}
-          {live && live.skipped.length > 0 && <Callout tone="warning">{live.skipped.join(' ')}</Callout>}
+          {toolList && toolList.skipped.length > 0 && <Callout tone="warning">{toolList.skipped.join(' ')}</Callout>}
         </div>
         <Aside label="About the tool">
           <ToolPreview action={action} isMissing={isToolMissing} notice={notice} />
