@@ -9,7 +9,7 @@ import { PickFields, type StepPicks } from './PickFields.tsx';
 import { Question } from './Question.tsx';
 import { ResultView } from './ResultView.tsx';
 import styles from './try.module.css';
-import type { Call } from './use-call.ts';
+import type { Call, CallOutcome } from './use-call.ts';
 
 function Elapsed({ since }: { since: number }): ReactNode {
   const [seconds, setSeconds] = useState(0);
@@ -20,7 +20,7 @@ function Elapsed({ since }: { since: number }): ReactNode {
   return <span aria-hidden>{seconds} s</span>;
 }
 
-function OutcomeBadge({ outcome }: { outcome: NonNullable<Call['outcome']> }): ReactNode {
+function OutcomeBadge({ outcome }: { outcome: CallOutcome }): ReactNode {
   if (outcome.type === 'cancelled') return <Badge>Cancelled</Badge>;
   if (outcome.type === 'error') return <Badge tone="danger">Failed</Badge>;
   if (outcome.result.isError) return <Badge tone="danger">The tool reported an error</Badge>;
@@ -103,7 +103,7 @@ export function CallView({ call, picks, onAnswer }: CallViewProps): ReactNode {
       {outcome?.type === 'cancelled' && <p>The server was asked to stop. What it had already done is not undone.</p>}
       {outcome?.type === 'error' && <Failure message={outcome.message} />}
       {picks && hasWholeResult && (
-        <PickFields data={outcome.result.structuredContent} result={outcome.text} picks={picks} />
+        <PickFields structuredContent={outcome.result.structuredContent} text={outcome.text} picks={picks} />
       )}
       {outcome?.type === 'result' && <ResultView result={outcome.result} />}
       {outcome && (

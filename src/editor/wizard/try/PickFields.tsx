@@ -29,12 +29,19 @@ function mismatchOf(outputs: Output[], reply: ToolReply): string | undefined {
   }
 }
 
+interface PickFieldsProps {
+  structuredContent: ToolReply['data'];
+  text: ToolReply['result'];
+  picks: StepPicks;
+}
+
 /** Lets the user take a step's fields, and its sample, from a real result. */
-export function PickFields({ data, result, picks }: ToolReply & { picks: StepPicks }): ReactNode {
+export function PickFields({ structuredContent, text, picks }: PickFieldsProps): ReactNode {
   const { outputs = [], onChange } = picks;
-  const value = useMemo(() => toolValueOf({ data, result }), [data, result]);
+  const reply = useMemo(() => ({ data: structuredContent, result: text }), [structuredContent, text]);
+  const value = useMemo(() => toolValueOf(reply), [reply]);
   const isObjectOrList = typeof value === 'object' && value !== null;
-  const mismatch = mismatchOf(outputs, { data, result });
+  const mismatch = mismatchOf(outputs, reply);
   return (
     <section className="stack" aria-label="Fields">
       {mismatch && <Callout tone="warning">This result does not fit the step’s fields: {mismatch}</Callout>}

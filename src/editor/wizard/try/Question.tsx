@@ -11,7 +11,7 @@ import styles from './try.module.css';
 
 const NO_SCHEMA = {};
 
-function defaultsOf(schema: Schema): Schema {
+function defaultValuesOf(schema: Schema): Record<string, unknown> {
   const defaults = new Map<string, unknown>();
   for (const [name, field] of Object.entries(propertiesOf(schema))) {
     if (isRecord(field) && 'default' in field) defaults.set(name, field.default);
@@ -28,7 +28,7 @@ export function Question({
   onAnswer(answer: ElicitationAnswer): void;
 }): ReactNode {
   const root = question.mode === 'form' ? question.requestedSchema : NO_SCHEMA;
-  const [values, setValues] = useState(() => defaultsOf(root));
+  const [values, setValues] = useState(() => defaultValuesOf(root));
   const form = useForm({ root, values, onChange: setValues });
 
   function open(url: string): void {

@@ -23,7 +23,7 @@ import type { StepPicks } from './PickFields.tsx';
 import { SampleFields } from './SampleFields.tsx';
 import { type Samples, useSamples } from './samples.ts';
 import styles from './try.module.css';
-import { type Call, useCall } from './use-call.ts';
+import { type CallOutcome, useCall } from './use-call.ts';
 
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const MAX_TIMEOUT_SECONDS = 86_400;
@@ -34,7 +34,7 @@ const NO_HOOK: HookContext = { known: new Map() };
 export interface HookContext {
   timeoutSeconds?: number;
   expect?: Rule;
-  /** The values that Runsheet gives it, by variable. */
+  /** The values that need no sample, by the variable's path. */
   known: ReadonlyMap<string, unknown>;
 }
 
@@ -44,7 +44,7 @@ interface TryItProps {
   /** Given for a step, which can take its fields from the result. */
   picks?: StepPicks;
   /** Keeps the outcome as a rehearsal's sample. */
-  onOutcome?(outcome: Call['outcome']): void;
+  onOutcome?(outcome: CallOutcome): void;
   onClose(): void;
 }
 
@@ -82,12 +82,12 @@ function useCallDraft(action: McpAction, hook: HookContext): CallDraft {
   const tools = useToolList(action.serverId)?.tools;
   const [toolName, setToolName] = useState(action.toolName ?? '');
   const [typedValues, setTypedValues] = useState<Schema>();
-  // Use the live tool, so that an outdated snapshot cannot skip the confirmation.
+  // The tool comes from the server's list. The action's copy may be outdated, and wrongly say that it is read-only.
   const tool = tools?.find(({ name }) => name === toolName);
   const schema = tool?.inputSchema ?? EMPTY;
   const samples = useSamples(schema, action.parameterValues ?? EMPTY, hook.known, hook.expect);
-  const enteredValues = useMemo(() => typedValues ?? startingArguments(schema), [typedValues, schema]);
-  const values = action.mode === 'detailed' ? samples.filled : enteredValues;
+  const startingValues = useMemo(() => startingArguments(schema), [schema]);
+  const values = action.mode === 'detailed' ? samples.filled : (typedValues ?? startingValues);
   const form = useForm({ root: schema, values, onChange: setTypedValues });
   const requestText = JSON.stringify({ name: toolName, arguments: values }, null, 2);
 

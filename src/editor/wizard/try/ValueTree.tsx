@@ -12,6 +12,7 @@ import styles from './ValueTree.module.css';
 
 const KEYS_PER_PAGE = 50;
 const OPEN_LEVELS = 3;
+const MAX_PREVIEW_LENGTH = 120;
 /** How many items of a list are read to find the keys that its items have. */
 const ITEMS_READ = 20;
 
@@ -66,6 +67,7 @@ function KeyRows({ value, path, ...rest }: Omit<RowProps, 'label'>): ReactNode {
 /** An object folds open to show its keys. Any other value can be picked, and a list also shows what its items hold. */
 function Row(props: RowProps): ReactNode {
   const { label, path, listPath, picking } = props;
+  // JSON inside a text is shown as a tree too, because a field's path can lead into it.
   const value = parseIfJson(props.value);
   if (isRecord(value)) {
     // A list's first item starts closed, because "Each item" above it already shows the same keys.
@@ -76,15 +78,18 @@ function Row(props: RowProps): ReactNode {
       </Branch>
     );
   }
+  // An item's field cannot have item fields of its own, so a list inside "Each item" does not show its items.
+  const isInEachItem = listPath !== undefined;
+  const showsItems = Array.isArray(value) && value.length > 0 && !isInEachItem;
   return (
     <li>
       <ValueButton {...props} value={value} />
-      {Array.isArray(value) && value.length > 0 && !listPath && <ItemRows list={value} path={path} picking={picking} />}
+      {showsItems && <ItemRows list={value} path={path} picking={picking} />}
     </li>
   );
 }
 
-/** Returns one object with the first value that the items have for each key. */
+/** Merges the list's first items into one object. Each key gets its first value that is not null. */
 function typicalItem(list: unknown[]): Record<string, unknown> {
   const values = new Map<string, unknown>();
   const entries = list.slice(0, ITEMS_READ).flatMap((item) => Object.entries(recordOf(item)));
@@ -127,22 +132,28 @@ function pickedName({ path, listPath, picking: { outputs } }: RowProps): string 
   return isPicked ? `item.${path.join('.')}` : undefined;
 }
 
+/** Says why the value cannot be picked. Returns undefined if it can. */
+function obstacleOf({ value, path, listPath }: RowProps): string | undefined {
+  if (!fieldTypeOf(value)) return 'It has no value in this result, so its type is unknown.';
+  // An item's field is named by its keys, as in `item.author.name`. Any other field gets a name of its own.
+  if (listPath && !path.every(isValidName)) return 'A variable cannot name this key.';
+  return undefined;
+}
+
+function previewOf(value: unknown): string {
+  return Array.isArray(value) ? counted(value.length, 'item') : excerpt(JSON.stringify(value), MAX_PREVIEW_LENGTH);
+}
+
 /** A row that picks its value as a field, or undoes that. With `listPath`, it is a field of each item of that list. */
 function ValueButton(props: RowProps): ReactNode {
   const { label, value, path, listPath, picking } = props;
-  const type = fieldTypeOf(value);
-  const name = pickedName(props);
-  const preview = Array.isArray(value) ? counted(value.length, 'item') : excerpt(JSON.stringify(value), 120);
-
-  function findObstacle(): string | undefined {
-    if (!type) return 'It has no value in this result, so its type is unknown.';
-    if (listPath && !path.every(isValidName)) return 'A variable cannot name this key.';
-    return undefined;
-  }
-  const obstacle = findObstacle();
+  const fieldName = pickedName(props);
+  const isPicked = fieldName !== undefined;
+  const obstacle = obstacleOf(props);
 
   function toggle(): void {
     const { outputs, resultKeys, onChange } = picking;
+    const type = fieldTypeOf(value);
     if (!type) return;
     if (listPath) onChange(toggleItemField(outputs, listPath, { name: path.join('.'), type }, resultKeys));
     else onChange(toggleField(outputs, path, type, resultKeys));
@@ -152,13 +163,13 @@ function ValueButton(props: RowProps): ReactNode {
     <button
       type="button"
       className={styles.row}
-      aria-pressed={name !== undefined}
+      aria-pressed={isPicked}
       disabled={obstacle !== undefined}
       title={obstacle}
       onClick={toggle}
     >
-      {name === undefined ? <Plus /> : <Check />}
-      <b>{revealHidden(label)}</b> <span>{revealHidden(preview)}</span> {name !== undefined && <code>{name}</code>}
+      {isPicked ? <Check /> : <Plus />}
+      <b>{revealHidden(label)}</b> <span>{revealHidden(previewOf(value))}</span> {isPicked && <code>{fieldName}</code>}
     </button>
   );
 }

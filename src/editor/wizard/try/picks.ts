@@ -25,12 +25,14 @@ function nameFor(outputs: Output[], path: string[], resultKeys: string[]): strin
   const isListIndex = (key: string): boolean => /^\d+$/.test(key);
   const keys = path.filter((key) => !isListIndex(key));
   // The result's other top-level keys count as taken, because a field of the same name would hide them.
-  const otherKeys = resultKeys.filter((key) => !isSameJson([key], path));
-  const taken = [...outputs.map(({ name }) => name), ...otherKeys];
+  const ownTopKey = path.length === 1 ? path[0] : undefined;
+  const otherTopKeys = resultKeys.filter((key) => key !== ownTopKey);
+  const taken = [...outputs.map(({ name }) => name), ...otherTopKeys];
   // An empty path means that the whole result is a list.
   const fallback = path.length === 0 ? 'items' : 'item';
-  const shortName = toName(keys.at(-1) ?? '', fallback);
-  const name = taken.includes(shortName) ? toName(keys.slice(-2).join('-'), fallback) : shortName;
+  const nameFromLastKeys = (count: number): string => toName(keys.slice(-count).join('-'), fallback);
+  const shortName = nameFromLastKeys(1);
+  const name = taken.includes(shortName) ? nameFromLastKeys(2) : shortName;
   const makeUnique = nameClaimer(taken);
   return makeUnique(name);
 }

@@ -12,12 +12,17 @@ import { type Rule, textsOfRule } from '../../../workflow/rules.ts';
 import { findVariables, type Variable } from '../../../workflow/variables.ts';
 import { currentWorkflow } from '../../store/document.ts';
 
-/** Samples last as long as the page, and are never saved. */
-let lastSamples: ReadonlyMap<string, string> = new Map();
+/** What the user has typed, by the variable's path. */
+type TypedSamples = ReadonlyMap<string, string>;
 
+/** The next dialog starts with these. They last as long as the page, and are never saved. */
+let rememberedSamples: TypedSamples = new Map();
+
+/** The default of the input that the variable names. It is empty text if there is none. */
 function defaultValueOf({ inputs }: Workflow, { scope, name }: Variable): unknown {
   const input = scope === 'inputs' ? inputs?.find((one) => one.name === name) : undefined;
-  return input && defaultOf(input);
+  if (!input) return '';
+  return defaultOf(input) ?? '';
 }
 
 /** Whether the variable's value in a run is not plain text, so that its sample must be parsed as JSON. */
@@ -33,7 +38,33 @@ function holdsJson(workflow: Workflow, { scope, name, field, path }: Variable): 
   return outputs.some((output) => output.name === field && output.type !== 'string');
 }
 
-const isResultOfCall = ({ path }: Variable): boolean => /^result(?:\.|$)/.test(path);
+/** Text that is not valid JSON stays text, and so does a number that would be rounded. */
+function parseSample(text: string): unknown {
+  return parseJson(keepingDigits(text), text);
+}
+
+/** The variables of a rule, without `{{result}}` and its fields, which come from the call itself. */
+function variablesOfRule(rule: Rule | undefined): Variable[] {
+  const isResultOfCall = ({ path }: Variable): boolean => /^result(?:\.|$)/.test(path);
+  const variables = textsOfRule(rule).flatMap(findVariables);
+  return variables.filter((variable) => !isResultOfCall(variable));
+}
+
+/** One field for each path, with the typed sample or else the default. */
+function sampleFields(workflow: Workflow, variables: Variable[], typed: TypedSamples): Samples['fields'] {
+  const textOf = (variable: Variable): string => typed.get(variable.path) ?? asText(defaultValueOf(workflow, variable));
+  const textsByPath = new Map(variables.map((variable) => [variable.path, textOf(variable)]));
+  return Array.from(textsByPath, ([path, text]) => ({ path, text }));
+}
+
+/** Asks for the first sample that is required and not given. Returns undefined if there is none. */
+function missingSampleMessage(workflow: Workflow, variables: Variable[], typed: TypedSamples): string | undefined {
+  // A field that the user has emptied on purpose counts as given.
+  const isGiven = (variable: Variable): boolean =>
+    typed.has(variable.path) || defaultValueOf(workflow, variable) !== '';
+  const missing = variables.find((variable) => !variable.optional && !isGiven(variable));
+  return missing && `Give a sample for {{${missing.path}}}.`;
+}
 
 export interface Samples {
   /** One for each variable whose value is not known. */
@@ -43,43 +74,39 @@ export interface Samples {
   filled: Schema;
   /** The values that the rule uses besides the result, by path. */
   ruleValues: Schema;
+  /** Why the arguments cannot be sent yet. */
   obstacle?: string;
 }
 
-/** Fills the variables in the `written` arguments: from `known` if it has them, and otherwise from what the user types. */
-export function useSamples(root: Schema, written: Schema, known: ReadonlyMap<string, unknown>, rule?: Rule): Samples {
-  const [samples, setSamples] = useState(lastSamples);
+/** Fills in the variables of `args`: from `known` if it has them, and otherwise from what the user types. */
+export function useSamples(schema: Schema, args: Schema, known: ReadonlyMap<string, unknown>, rule?: Rule): Samples {
+  const [typed, setTyped] = useState(rememberedSamples);
   return useMemo(() => {
     const workflow = currentWorkflow();
-    const used = stringsIn(written).flatMap(findVariables);
-    const usedByRule = textsOfRule(rule)
-      .flatMap(findVariables)
-      .filter((one) => !isResultOfCall(one));
-    const withoutKnownValue = [...used, ...usedByRule].filter(({ path }) => !known.has(path));
 
-    /** The variable's known value, or else its typed sample, or else its input's default, or else empty text. */
+    /** The variable's known value, or else its typed sample, or else its default. */
     function lookup(variable: Variable): unknown {
-      const value = known.get(variable.path) ?? samples.get(variable.path);
-      if (value === undefined) return defaultValueOf(workflow, variable) ?? '';
+      const value = known.get(variable.path) ?? typed.get(variable.path);
+      if (value === undefined) return defaultValueOf(workflow, variable);
       const isJsonText = typeof value === 'string' && holdsJson(workflow, variable);
-      return isJsonText ? parseJson(keepingDigits(value), value) : value;
+      return isJsonText ? parseSample(value) : value;
     }
 
     function set(path: string, text: string): void {
-      lastSamples = new Map(samples).set(path, text);
-      setSamples(lastSamples);
+      rememberedSamples = new Map(typed).set(path, text);
+      setTyped(rememberedSamples);
     }
 
-    const texts = new Map(withoutKnownValue.map((one) => [one.path, samples.get(one.path) ?? asText(lookup(one))]));
-    const fields = Array.from(texts, ([path, text]) => ({ path, text }));
-    // A field that the user has emptied on purpose counts as given.
-    const missing = withoutKnownValue.find(({ path, optional }) => !optional && !samples.has(path) && !texts.get(path));
-    const obstacle = missing && `Give a sample for {{${missing.path}}}.`;
-    const ruleValues = Object.fromEntries(usedByRule.map((one) => [one.path, lookup(one)]));
+    const usedByArguments = stringsIn(args).flatMap(findVariables);
+    const usedByRule = variablesOfRule(rule);
+    const withoutKnownValue = [...usedByArguments, ...usedByRule].filter(({ path }) => !known.has(path));
+    const fields = sampleFields(workflow, withoutKnownValue, typed);
+    const obstacle = missingSampleMessage(workflow, withoutKnownValue, typed);
+    const ruleValues = Object.fromEntries(usedByRule.map((variable) => [variable.path, lookup(variable)]));
     try {
-      return { fields, set, ruleValues, obstacle, filled: fillArguments(written, lookup, root) };
+      return { fields, set, ruleValues, obstacle, filled: fillArguments(args, lookup, schema) };
     } catch (error) {
-      return { fields, set, ruleValues, obstacle: obstacle ?? messageOf(error), filled: written };
+      return { fields, set, ruleValues, obstacle: obstacle ?? messageOf(error), filled: args };
     }
-  }, [root, written, known, rule, samples]);
+  }, [schema, args, known, rule, typed]);
 }

@@ -8,18 +8,21 @@ type CallRequest = Input<'POST servers/call'>;
 type CallEvent = Line<'POST servers/call'>;
 type EventOf<Type extends CallEvent['type']> = Extract<CallEvent, { type: Type }>;
 
+export type CallOutcome = EventOf<'result' | 'error'> | { type: 'cancelled'; durationMs: number };
+
 export interface Call {
   request: CallRequest;
   startedAt: number;
   progress?: EventOf<'progress'>;
   /** The server's requests for input that still wait for an answer. */
   questions: EventOf<'elicitation'>[];
-  outcome?: EventOf<'result' | 'error'> | { type: 'cancelled'; durationMs: number };
+  /** Undefined while the call runs. */
+  outcome?: CallOutcome;
 }
 
 interface Caller {
   call?: Call;
-  start(request: CallRequest): Promise<Call['outcome']>;
+  start(request: CallRequest): Promise<CallOutcome>;
   cancel(): void;
   answer(id: string, answer: ElicitationAnswer): void;
 }
@@ -27,17 +30,19 @@ interface Caller {
 /** Makes one tool call at a time, and cancels it when the component unmounts. */
 export function useCall(): Caller {
   const [call, setCall] = useState<Call>();
-  const running = useRef<AbortController>(undefined);
-  const cancel = (): void => running.current?.abort();
-  useEffect(() => () => running.current?.abort(), []);
+  const controller = useRef<AbortController>(undefined);
+  const cancel = (): void => controller.current?.abort();
+  useEffect(() => {
+    return () => controller.current?.abort();
+  }, []);
 
   function update(change: (call: Call) => Partial<Call>): void {
     setCall((current) => current && { ...current, ...change(current) });
   }
 
   /** Makes the call, and shows the server's progress and questions until the outcome arrives. */
-  async function outcomeOf(body: CallRequest, signal: AbortSignal): Promise<Call['outcome']> {
-    for await (const event of localApp().servers.call(body, { signal })) {
+  async function callTool(request: CallRequest, signal: AbortSignal): Promise<CallOutcome> {
+    for await (const event of localApp().servers.call(request, { signal })) {
       if (event.type === 'progress') update(() => ({ progress: event }));
       else if (event.type === 'elicitation') update(({ questions }) => ({ questions: [...questions, event] }));
       else return event;
@@ -45,16 +50,15 @@ export function useCall(): Caller {
     throw new Error('Runsheet stopped before the tool answered. Start it again in the terminal.');
   }
 
-  async function start(body: CallRequest): Promise<Call['outcome']> {
-    running.current = new AbortController();
-    const { signal } = running.current;
+  async function start(request: CallRequest): Promise<CallOutcome> {
+    controller.current = new AbortController();
+    const { signal } = controller.current;
     const startedAt = performance.now();
-    setCall({ request: body, startedAt, questions: [] });
-    const outcome = await outcomeOf(body, signal).catch((error): Call['outcome'] => {
+    setCall({ request, startedAt, questions: [] });
+    const outcome = await callTool(request, signal).catch((error): CallOutcome => {
       const durationMs = performance.now() - startedAt;
-      return signal.aborted
-        ? { type: 'cancelled', durationMs }
-        : { type: 'error', message: messageOf(error), durationMs };
+      if (signal.aborted) return { type: 'cancelled', durationMs };
+      return { type: 'error', message: messageOf(error), durationMs };
     });
     update(() => ({ outcome, questions: [] }));
     return outcome;
