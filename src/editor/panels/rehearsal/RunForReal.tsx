@@ -14,7 +14,7 @@ import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { toastError } from '../../ui/notices.ts';
 import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
-import type { Call } from '../../wizard/try/use-call.ts';
+import type { CallOutcome } from '../../wizard/try/use-call.ts';
 import { type AnswerDraft, draftOfReply, resultFieldsOf } from './answer-draft.ts';
 
 const TryItDialog = dialogOnDemand(() => import('../../wizard/try/TryItDialog.tsx'));
@@ -42,8 +42,8 @@ function tryContextOf(simulation: Simulation, pending: Pending, node: WorkflowNo
 }
 
 /** Turns a real call's outcome into an answer. Returns undefined if the call was cancelled. */
-function draftOfCall(pending: Pending, outcome: Call['outcome']): AnswerDraft | undefined {
-  if (!outcome || outcome.type === 'cancelled') return undefined;
+function draftOfCall(pending: Pending, outcome: CallOutcome): AnswerDraft | undefined {
+  if (outcome.type === 'cancelled') return undefined;
   if (outcome.type === 'error') return { failed: true, reason: outcome.message };
   const { text, result } = outcome;
   if (result.isError) return { failed: true, reason: text };
