@@ -16,7 +16,7 @@ import {
 import { onlyIfInWords } from '../workflow/only-if.ts';
 import { canonicalJson, groupBy, isSameJson } from '../workflow/values.ts';
 
-export interface Bypass {
+interface Bypass {
   /** The name of the required command or hook. */
   check: string;
   /** The step, and the branch of it, at which a run can now avoid the check. */
@@ -39,26 +39,29 @@ interface Exit {
   targets: string[];
 }
 
-/** One version of the workflow. */
-interface Version {
+/** The required checks of one version of the workflow, and the routes that a run can take through it. */
+interface Routes {
   graph: Graph;
   exitsByStep: Map<string, Exit[]>;
+  /** By step id: the exits that lead to that step. */
   exitsInto: Map<string, { exit: Exit }[]>;
   checks: Map<string, RequiredCheck>;
 }
 
 function requiredChecksOf(workflow: Workflow, graph: Graph): Map<string, RequiredCheck> {
   const checks = new Map<string, RequiredCheck>();
-  const optionalSteps = [...graph.steps.values()].filter(onlyIfOf);
-  const optionalStepsAround = (id: string): WorkflowNode[] =>
-    optionalSteps.filter((node) => node.id === id || resolvedCallOf(node)?.body?.includes(id));
+  const stepsWithOnlyIf = [...graph.steps.values()].filter(onlyIfOf);
+  /** The steps whose `onlyIf` can skip this one: the step itself, and the workflow calls that contain it. */
+  const stepsThatCanSkip = (id: string): WorkflowNode[] =>
+    stepsWithOnlyIf.filter((node) => node.id === id || resolvedCallOf(node)?.body?.includes(id));
+
   for (const node of graph.steps.values()) {
-    if (commandOf(node)?.required)
-      checks.set(`step ${node.id}`, { name: node.name, stepIds: [node.id], skippedWith: optionalStepsAround(node.id) });
+    if (!commandOf(node)?.required) continue;
+    checks.set(`step ${node.id}`, { name: node.name, stepIds: [node.id], skippedWith: stepsThatCanSkip(node.id) });
   }
   for (const { id, name, required, when } of enabledHooks(workflow)) {
     if (!required || !isStepEvent(when.event) || when.nodeId === undefined) continue;
-    const skippedWith = optionalStepsAround(when.nodeId);
+    const skippedWith = stepsThatCanSkip(when.nodeId);
     checks.set(`hook ${id}`, { name, stepIds: coveredNodeIds(workflow, when.nodeId), skippedWith });
   }
   return checks;
@@ -74,11 +77,14 @@ function exitsOf(graph: Graph): Exit[] {
       if (isFailure(port) && transitions.length === 0) continue;
       const key = `${node.id} ${port.id}`;
       const description = port.label ? `${node.name} (${port.label})` : node.name;
-      const usual = transitions.filter((one) => !one.whenExhausted);
-      exits.push({ key, stepId: node.id, description, targets: usual.map(({ to }) => to) });
-      const hasExitAtLimit = usual.length < transitions.length;
+      const beforeLimit = transitions.filter(({ whenExhausted }) => !whenExhausted);
+      exits.push({ key, stepId: node.id, description, targets: beforeLimit.map(({ to }) => to) });
+      const hasExitAtLimit = transitions.some(({ whenExhausted }) => whenExhausted);
       if (!hasExitAtLimit) continue;
-      const atLimit = transitions.filter((one) => one.whenExhausted || one.maxIterations === undefined);
+      // At the limit, a wire that has a limit is no longer taken. The port's other wires still are.
+      const atLimit = transitions.filter(
+        ({ whenExhausted, maxIterations }) => whenExhausted || maxIterations === undefined,
+      );
       exits.push({
         key: `${key} limit`,
         stepId: node.id,
@@ -90,17 +96,19 @@ function exitsOf(graph: Graph): Exit[] {
   return exits;
 }
 
-function versionOf(workflow: Workflow): Version {
+function routesOf(workflow: Workflow): Routes {
   const graph = buildGraph(workflow);
   const checks = requiredChecksOf(workflow, graph);
+  // Without a required check there is nothing to bypass, so the exits are not needed.
   const exits = checks.size > 0 ? exitsOf(graph) : [];
-  const links = exits.flatMap((exit) => exit.targets.map((target) => ({ exit, target })));
   const exitsByStep = groupBy(exits, ({ stepId }) => stepId);
-  return { graph, checks, exitsByStep, exitsInto: groupBy(links, ({ target }) => target) };
+  const exitTargetPairs = exits.flatMap((exit) => exit.targets.map((target) => ({ exit, target })));
+  const exitsInto = groupBy(exitTargetPairs, ({ target }) => target);
+  return { graph, checks, exitsByStep, exitsInto };
 }
 
 /** Maps the key of each exit that a run can reach before the check to whether the run can then complete without it. */
-function canAvoidByExit({ graph, exitsByStep }: Version, check: RequiredCheck): Map<string, boolean> {
+function canAvoidByExit({ graph, exitsByStep }: Routes, check: RequiredCheck): Map<string, boolean> {
   const checked = new Set(check.stepIds);
   const canFinish = stepsThatCanFinish(graph, checked);
   const canAvoid = new Map<string, boolean>();
@@ -117,7 +125,7 @@ function canAvoidByExit({ graph, exitsByStep }: Version, check: RequiredCheck): 
   return canAvoid;
 }
 
-function stepsLeadingTo({ exitsInto }: Version, check: RequiredCheck): Set<string> {
+function stepsLeadingTo({ exitsInto }: Routes, check: RequiredCheck): Set<string> {
   const leading = new Set(check.stepIds);
   for (const id of leading) {
     for (const { exit } of exitsInto.get(id) ?? []) leading.add(exit.stepId);
@@ -126,7 +134,7 @@ function stepsLeadingTo({ exitsInto }: Version, check: RequiredCheck): Set<strin
 }
 
 /** Returns the exits that a run takes if it avoids the check from its start to its end. */
-function exitsOfAvoidingRuns({ graph, exitsByStep }: Version, canAvoid: Map<string, boolean>): Exit[] {
+function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, canAvoid: Map<string, boolean>): Exit[] {
   const taken: Exit[] = [];
   const reached = new Set(graph.start ? [graph.start.id] : []);
   for (const id of reached) {
@@ -140,14 +148,15 @@ function exitsOfAvoidingRuns({ graph, exitsByStep }: Version, canAvoid: Map<stri
 }
 
 /** Finds an exit at which a run can avoid the check now, and could not before. */
-function newBypass(before: Version, after: Version, oldCheck: RequiredCheck, check: RequiredCheck): Exit | undefined {
+function findNewBypass(before: Routes, after: Routes, oldCheck: RequiredCheck, check: RequiredCheck): Exit | undefined {
   const couldAvoid = canAvoidByExit(before, oldCheck);
   const canAvoid = canAvoidByExit(after, check);
   const leading = stepsLeadingTo(after, check);
 
   function isNewBypass(exit: Exit): boolean {
-    if (couldAvoid.has(exit.key)) return !couldAvoid.get(exit.key);
-    // An added exit counts if it is where the run turns away from the check.
+    const avoidedBefore = couldAvoid.get(exit.key);
+    if (avoidedBefore !== undefined) return !avoidedBefore;
+    // No run came to this exit ahead of the check before. It counts if it is where the run turns away from the check.
     return leading.has(exit.stepId) && !exit.targets.some((target) => leading.has(target));
   }
   // Each exit on the way to a new bypass also counts as new. The last one is reported, since it is nearest to the edit.
@@ -155,7 +164,7 @@ function newBypass(before: Version, after: Version, oldCheck: RequiredCheck, che
 }
 
 /** Everything that a bypass depends on. Most edits change none of it, and the search can then be skipped. */
-function routingOf({ graph, exitsByStep, checks }: Version): string {
+function routesAsJson({ graph, exitsByStep, checks }: Routes): string {
   const failingEnds = [...graph.steps.values()].filter(failureOf).map(({ id }) => id);
   const exits = [...exitsByStep.values()].flat().map(({ key, targets }) => [key, targets]);
   return canonicalJson([exits, failingEnds, [...checks.values()].map(({ stepIds }) => stepIds)]);
@@ -165,7 +174,7 @@ function routingOf({ graph, exitsByStep, checks }: Version): string {
  * Describes an `onlyIf` that can skip the check, and that is new or has changed. Every change is reported, because
  * Runsheet cannot tell whether the new one skips less often.
  */
-function newSkip(oldCheck: RequiredCheck, check: RequiredCheck): string | undefined {
+function describeNewSkip(oldCheck: RequiredCheck, check: RequiredCheck): string | undefined {
   const isAsBefore = ({ id, onlyIf }: WorkflowNode): boolean =>
     oldCheck.skippedWith.some((old) => old.id === id && isSameJson(old.onlyIf, onlyIf));
   const step = check.skippedWith.find((node) => !isAsBefore(node));
@@ -177,15 +186,15 @@ function newSkip(oldCheck: RequiredCheck, check: RequiredCheck): string | undefi
  * not listed here, since that is a change to the check itself.
  */
 export function newBypasses(oldWorkflow: Workflow, newWorkflow: Workflow): Bypass[] {
-  const before = versionOf(oldWorkflow);
-  const after = versionOf(newWorkflow);
-  const isRerouted = routingOf(before) !== routingOf(after);
+  const before = routesOf(oldWorkflow);
+  const after = routesOf(newWorkflow);
+  const isRerouted = routesAsJson(before) !== routesAsJson(after);
   const bypasses: Bypass[] = [];
   for (const [key, check] of after.checks) {
     const oldCheck = before.checks.get(key);
     if (!oldCheck) continue;
-    const exit = isRerouted ? newBypass(before, after, oldCheck, check) : undefined;
-    const from = exit?.description ?? newSkip(oldCheck, check);
+    const exit = isRerouted ? findNewBypass(before, after, oldCheck, check) : undefined;
+    const from = exit?.description ?? describeNewSkip(oldCheck, check);
     if (from !== undefined) bypasses.push({ check: check.name, from });
   }
   return bypasses;

@@ -2,17 +2,25 @@
 import { type CalledWorkflows, calledNames, calledWorkflow } from '../workflow/calls/called.ts';
 import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { type Change, changesInBypasses, compareWorkflows, emptyVersionOf, type WorkflowDiff } from './compare.ts';
+import {
+  type Change,
+  changesInBypasses,
+  compareWorkflows,
+  emptyVersionOf,
+  sensitiveFirst,
+  type WorkflowDiff,
+} from './compare.ts';
 
 /** A workflow at some time, with the workflows that it called then. */
-export interface VersionWithCalls {
+interface VersionWithCalls {
   workflow: Workflow;
   called: CalledWorkflows;
 }
 
-/** A workflow that is still called, but whose file has gone or can no longer be read. */
-function lossOf(name: string, found: CalledWorkflows[string] = {}): Change {
-  const cause = 'cause' in found ? found.cause : undefined;
+/** The change for a workflow that is still called, but whose file has gone or can no longer be read. */
+function changeForLostFile(name: string, called: CalledWorkflows): Change {
+  const entry = called[name];
+  const cause = entry && 'cause' in entry ? entry.cause : undefined;
   const common = { subject: 'called workflow', name, sensitive: true } as const;
   if (cause === undefined) return { ...common, change: 'removed', details: [] };
   return { ...common, change: 'changed', details: [{ field: 'cannot be read', words: [{ text: cause }] }] };
@@ -25,7 +33,7 @@ function changesInCalled(name: string, before: CalledWorkflows, after: CalledWor
   if (!callee) {
     // `after` has an entry for each workflow that is still called, even if its file is missing or unreadable.
     const isLost = earlier && Object.hasOwn(after, name);
-    return isLost ? [lossOf(name, after[name])] : [];
+    return isLost ? [changeForLostFile(name, after)] : [];
   }
   const { changes } = compareWorkflows(earlier ?? emptyVersionOf(callee), callee);
   // These ids belong to another workflow, so nothing may look them up in this one.
@@ -55,5 +63,5 @@ export function compareWithCalls(before: VersionWithCalls, after: VersionWithCal
     ...own.changes,
     ...names.flatMap((name) => changesInCalled(name, before.called, after.called)),
   ];
-  return { ...own, changes: changes.sort((a, b) => Number(b.sensitive) - Number(a.sensitive)) };
+  return { ...own, changes: sensitiveFirst(changes) };
 }

@@ -21,7 +21,10 @@ import { withoutIncidental, withoutOtherModes } from './fields.ts';
 
 const SUMMARY_LENGTH = 100;
 
-/** The fields that are shown for an added step. Its text is shortened, but a command or a call is shown in full. */
+/**
+ * The fields that are shown for an added step. Its text is shortened, but a command or a call is shown in full.
+ * A field that is set to undefined is not shown.
+ */
 function summaryOf(node: WorkflowNode): Record<string, unknown> {
   const command = commandOf(node);
   if (command) return { ...command, label: undefined };
@@ -34,7 +37,9 @@ function summaryOf(node: WorkflowNode): Record<string, unknown> {
   if (isWorkflowCall(node)) return { [title]: node.data.workflow, inputs: node.data.inputs };
   const { tools, sandbox } = recordOf(node.data);
   const text = excerpt(gist?.(node.data) ?? '', SUMMARY_LENGTH);
-  return { [title]: text || undefined, tools: tools === '' ? 'none' : tools, sandbox };
+  // An empty list gives a sub-agent no tools, while a missing one gives it all.
+  const shownTools = tools === '' ? 'none' : tools;
+  return { [title]: text || undefined, tools: shownTools, sandbox };
 }
 
 /**
@@ -46,18 +51,23 @@ function onlyIfField({ onlyIf }: WorkflowNode): Record<string, string> {
   return { [onlyIf.rule ? 'only if' : 'only if the agent judges']: onlyIfInWords(onlyIf) };
 }
 
-function fieldsOf(flow: Flow, node: WorkflowNode): Record<string, unknown> {
+/** A step's fields and its data as one flat object. Ids are left out, and its group is given by name. */
+function comparedFieldsOf(flow: Flow, node: WorkflowNode): Record<string, unknown> {
   const { id, name, data, parentId, onlyIf, ...rest } = withoutIncidental(node) as WorkflowNode;
   const dataFields = actionOf(node) ? withoutOtherModes(data) : data;
   return { ...dataFields, ...rest, ...onlyIfField(node), 'step name': name, group: groupOf(flow, node)?.name };
 }
 
-/** The command or the direct call that a step runs, and what it allows the agent to run. */
+/**
+ * The command or the direct call that a step runs, and what it allows the agent to run. The result is `{}` for any step
+ * that runs nothing, also a missing or disabled one.
+ */
 function whatMayRun(flow: Flow, node: WorkflowNode | undefined): unknown {
   if (!node || isDisabled(flow, node)) return {};
   const action = actionOf(node);
   if (action && isDirect(node)) return callOf(action);
   const permitted = kindOf(node).permits?.(node.data);
+  // The label and the description do not change what runs.
   return withoutIncidental({ ...commandOf(node), ...permitted, label: undefined, description: undefined });
 }
 
@@ -121,13 +131,15 @@ export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Chang
     }
 
     // Edits reuse the objects that they do not change, so the fields of the same object need no comparison.
+    // The same object can still have a sensitive change, if its group was disabled or enabled.
     const isUntouched = oldNode === node && !sensitive;
-    const fields = isUntouched ? [] : changedFields(fieldsOf(before, oldNode), fieldsOf(after, node));
+    const fields = isUntouched ? [] : changedFields(comparedFieldsOf(before, oldNode), comparedFieldsOf(after, node));
     if (fields.length > 0 || sensitive) return { ...common, change: 'changed', details: [...fields, ...exits] };
     return exits.length > 0 ? { ...common, change: 'rewired', details: exits } : undefined;
   }
 
-  return [...new Set([...newNodes.keys(), ...oldNodes.keys()])].flatMap((id) => changeOf(id) ?? []);
+  const ids = new Set([...newNodes.keys(), ...oldNodes.keys()]);
+  return [...ids].flatMap((id) => changeOf(id) ?? []);
 }
 
 export function countMovedSteps(before: Flow, after: Flow): number {

@@ -1,7 +1,14 @@
 import { permissionsOf } from '../export/permissions.ts';
 import type { FlowId, Workflow } from '../workflow/document.ts';
 import { allFlows, enabledNodes, findFlow, nodesById } from '../workflow/flows.ts';
-import { callOf, enabledHooks, isCalledByRunsheet, type McpHook, triggerInWords } from '../workflow/hooks.ts';
+import {
+  callOf,
+  enabledHooks,
+  isCalledByRunsheet,
+  type McpHook,
+  type RequiredCheck,
+  triggerInWords,
+} from '../workflow/hooks.ts';
 import { placed } from '../workflow/layout.ts';
 import { actionOf } from '../workflow/node.ts';
 import { isSame } from '../workflow/three-way.ts';
@@ -20,9 +27,44 @@ export interface WorkflowDiff {
   moved: number;
 }
 
+export const sensitiveFirst = (changes: Change[]): Change[] =>
+  changes.toSorted((a, b) => Number(b.sensitive) - Number(a.sensitive));
+
+type StepNameOf = (nodeId: string) => string | undefined;
+
+/** A hook's fields as one flat object, with its trigger in words. */
+function hookFieldsOf({ id, when, action, ...rest }: McpHook, stepNameOf: StepNameOf): Record<string, unknown> {
+  const stepName = when.nodeId === undefined ? undefined : stepNameOf(when.nodeId);
+  return { when: triggerInWords(when.event, when.tool ?? stepName), ...callOf(action), ...rest };
+}
+
+function detailsOfAddedHook(hook: McpHook, stepNameOf: StepNameOf): Detail[] {
+  // The change itself has the name, and `enabled` is worth showing only if it is false.
+  const shown = { ...hookFieldsOf(hook, stepNameOf), name: undefined, enabled: hook.enabled ? undefined : false };
+  return changedFields({}, shown);
+}
+
+function detailsOfEditedHook(oldHook: McpHook, hook: McpHook, stepNameOf: StepNameOf): Detail[] {
+  const details = changedFields(hookFieldsOf(oldHook, stepNameOf), hookFieldsOf(hook, stepNameOf));
+  if (!isSame(callOf(oldHook.action), callOf(hook.action))) return details;
+  // The call is the same, but what the agent reads about its tool may not be.
+  const actionFields = ({ action }: McpHook): unknown => withoutOtherModes(recordOf(withoutIncidental(action)));
+  return [...details, ...changedFields(actionFields(oldHook), actionFields(hook))];
+}
+
+/** Compares the order of the hooks that both versions have. It uses their new names, so a rename is not a move. */
+function detailsOfHookOrder(oldHooks: Map<string, McpHook>, newHooks: Map<string, McpHook>): Detail[] {
+  function orderIn(hooks: Map<string, McpHook>): string {
+    const sharedIds = [...hooks.keys()].filter((id) => oldHooks.has(id) && newHooks.has(id));
+    return sharedIds.map((id) => newHooks.get(id)?.name).join(', ');
+  }
+  return changedFields(orderIn(oldHooks), orderIn(newHooks), 'order');
+}
+
 function changesInHooks(before: Workflow, after: Workflow): Change[] {
   const oldHooks = new Map(before.mcpHooks?.map((hook) => [hook.id, hook]));
   const newHooks = new Map(after.mcpHooks?.map((hook) => [hook.id, hook]));
+  const stepNameOf: StepNameOf = (id) => (nodesById(after).get(id) ?? nodesById(before).get(id))?.name;
   const changes: Change[] = [];
 
   function report(change: Change['change'], name: string, details: Detail[]): void {
@@ -30,40 +72,15 @@ function changesInHooks(before: Workflow, after: Workflow): Change[] {
     changes.push({ subject: 'hook', name, sensitive: true, change, details });
   }
 
-  function fieldsOf({ id, when, action, ...rest }: McpHook): Record<string, unknown> {
-    const { nodeId = '' } = when;
-    const step = nodesById(after).get(nodeId) ?? nodesById(before).get(nodeId);
-    return { when: triggerInWords(when.event, when.tool ?? step?.name), ...callOf(action), ...rest };
-  }
-
-  function detailsOfEdit(oldHook: McpHook, hook: McpHook): Detail[] {
-    const details = changedFields(fieldsOf(oldHook), fieldsOf(hook));
-    if (!isSame(callOf(oldHook.action), callOf(hook.action))) return details;
-    // The call is the same, but what the agent reads about its tool may not be.
-    const actionFields = ({ action }: McpHook): unknown => withoutOtherModes(recordOf(withoutIncidental(action)));
-    return [...details, ...changedFields(actionFields(oldHook), actionFields(hook))];
-  }
-
-  for (const [id, hook] of new Map([...oldHooks, ...newHooks])) {
+  const latestHooks = new Map([...oldHooks, ...newHooks]);
+  for (const [id, hook] of latestHooks) {
     const oldHook = oldHooks.get(id);
-    if (!newHooks.has(id)) {
-      report('removed', hook.name, []);
-    } else if (oldHook) {
-      report('changed', hook.name, detailsOfEdit(oldHook, hook));
-    } else {
-      const shown = { ...fieldsOf(hook), name: undefined, enabled: hook.enabled ? undefined : false };
-      report('added', hook.name, changedFields({}, shown));
-    }
+    if (!newHooks.has(id)) report('removed', hook.name, []);
+    else if (oldHook) report('changed', hook.name, detailsOfEditedHook(oldHook, hook, stepNameOf));
+    else report('added', hook.name, detailsOfAddedHook(hook, stepNameOf));
   }
-
-  /**
-   * Lists the hooks that both versions have, in the order of `hooks`. It uses the new names, so a rename is no move.
-   */
-  function orderIn(hooks: Map<string, McpHook>): string {
-    const sharedIds = [...hooks.keys()].filter((id) => oldHooks.has(id) && newHooks.has(id));
-    return sharedIds.map((id) => newHooks.get(id)?.name).join(', ');
-  }
-  report('changed', 'all', changedFields(orderIn(oldHooks), orderIn(newHooks), 'order'));
+  // A new order belongs to no single hook, so it is listed under the name "all".
+  report('changed', 'all', detailsOfHookOrder(oldHooks, newHooks));
   return changes;
 }
 
@@ -89,6 +106,11 @@ function changesInPreApprovals(before: Workflow, after: Workflow): Change[] {
     }));
 }
 
+/** For example, "security/scan in validate after quality/lint". */
+function requiredCheckInWords({ plugin, hook, phase, after = [] }: RequiredCheck): string {
+  return [`${plugin}/${hook} in ${phase}`, ...after].join(' after ');
+}
+
 /** Splits the workflow's own fields into those that decide what may run, and the others. */
 function settingsOf(workflow: Workflow): { sensitive: object; other: object } {
   // The first five fields are named only to keep them out of `rest`.
@@ -104,10 +126,9 @@ function settingsOf(workflow: Workflow): { sensitive: object; other: object } {
     slashCommandOptions = {},
     ...rest
   } = withoutIncidental(workflow) as Workflow;
+  // `allowedTools` is left out, because `changesInPreApprovals` lists the changes to it.
   const { hooks, frontmatter, allowedTools, ...options } = slashCommandOptions;
-  const checks = requiredChecks
-    ?.map(({ plugin, hook, phase, after = [] }) => [`${plugin}/${hook} in ${phase}`, ...after].join(' after '))
-    .join(', ');
+  const checks = requiredChecks?.map(requiredCheckInWords).join(', ');
   return {
     sensitive: { 'shell hooks': hooks, frontmatter, 'required checks': checks, attachments, tracking },
     other: { ...rest, ...options },
@@ -159,6 +180,8 @@ export function compareWorkflows(before: Workflow, after: Workflow): WorkflowDif
     changesInHooks(before, after),
     changesInSettings(before, after),
   ];
+  // If both versions have automatic layout, the author has placed nothing, so no step counts as moved.
+  const hasManualLayout = !before.autoLayout || !after.autoLayout;
   let moved = 0;
   const flowIds = new Set([after, before].flatMap(allFlows).map(({ flowId }) => flowId));
   for (const flowId of flowIds) {
@@ -167,9 +190,9 @@ export function compareWorkflows(before: Workflow, after: Workflow): WorkflowDif
     if (!flow) continue;
     const oldFlow = findFlow(before, flowId) ?? EMPTY_FLOW;
     lists.push(changesInSteps(oldFlow, flow, flowId));
-    if (!(before.autoLayout && after.autoLayout)) moved += countMovedSteps(placed(oldFlow), placed(flow));
+    if (hasManualLayout) moved += countMovedSteps(placed(oldFlow), placed(flow));
   }
-  return { changes: lists.flat().sort((a, b) => Number(b.sensitive) - Number(a.sensitive)), moved };
+  return { changes: sensitiveFirst(lists.flat()), moved };
 }
 
 /** What to compare a new workflow with. */

@@ -41,11 +41,16 @@ const MIN_CUT_LENGTH = 10;
 const MAX_CHANGED_WORDS = 400;
 
 /** Cuts unchanged text to the whole words beside a change. */
-function shortened(text: string, followsChange: boolean, precedesChange: boolean): string {
+function shortened(
+  text: string,
+  { followsChange, precedesChange }: { followsChange: boolean; precedesChange: boolean },
+): string {
   const head = followsChange ? text.slice(0, CONTEXT_LENGTH) : '';
   const tail = precedesChange ? text.slice(-CONTEXT_LENGTH) : '';
   if (text.length - head.length - tail.length <= MIN_CUT_LENGTH) return text;
-  return `${head.replace(/\s\S*$/, ' ')}…${tail.replace(/^\S*\s/, ' ')}`;
+  const headWithoutLastWord = head.replace(/\s\S*$/, ' ');
+  const tailWithoutFirstWord = tail.replace(/^\S*\s/, ' ');
+  return `${headWithoutLastWord}…${tailWithoutFirstWord}`;
 }
 
 export function changedWords(before: string, after: string): Words[] {
@@ -62,7 +67,7 @@ export function changedWords(before: string, after: string): Words[] {
   return parts.map(({ value, added, removed }, index): Words => {
     if (added) return { text: value, change: 'added' };
     if (removed) return { text: value, change: 'removed' };
-    return { text: shortened(value, index > 0, index < parts.length - 1) };
+    return { text: shortened(value, { followsChange: index > 0, precedesChange: index < parts.length - 1 }) };
   });
 }
 
@@ -81,34 +86,39 @@ function byName(value: unknown): unknown {
   return hasUniqueNames ? named : value;
 }
 
-/** Lists the keys that both objects have, in the order of the first. */
-function sharedKeys(first: object, second: object): string {
+/** Joins the keys that both objects have with commas, in the order of the first. */
+function sharedKeysInOrder(first: object, second: object): string {
   return Object.keys(first)
     .filter((key) => key in second)
     .join(', ');
 }
 
-const ARGUMENTS = /^(?:arguments|parameterValues)\./;
+/** Matches the path of a tool's argument, or of a value inside one. */
+const ARGUMENT_PATH = /^(?:arguments|parameterValues)\./;
 
-/** The fields in which two values differ, each with its changed words. */
+function printedDifference(before: unknown, after: unknown): Words[] {
+  // "7" and 7 are the same as text. Only the quotes of JSON show the difference.
+  const print = asText(before) === asText(after) ? asJson : asText;
+  return changedWords(print(before), print(after));
+}
+
+/** The fields in which two values differ, each with its changed words. `field` is the dotted path to the two values. */
 export function changedFields(before: unknown, after: unknown, field = ''): Detail[] {
   if (isSame(before, after)) return [];
-  // A tool's arguments are compared exactly. Elsewhere, the ids of items are ignored and a missing value counts as
-  // `{}`.
-  const isExact = ARGUMENTS.test(field);
-  const oldFields = isExact ? before : byName(before ?? {});
-  const newFields = isExact ? after : byName(after ?? {});
-  if (!isRecord(oldFields) || !isRecord(newFields)) {
-    // Quotes show the difference between "7" and 7.
-    const print = asText(before) === asText(after) ? asJson : asText;
-    return [{ field, words: changedWords(print(before), print(after)) }];
-  }
+  // A tool's arguments are compared exactly.
+  // Elsewhere, the items of a list are matched by name, and a missing value counts as `{}`.
+  const isArgument = ARGUMENT_PATH.test(field);
+  const oldFields = isArgument ? before : byName(before ?? {});
+  const newFields = isArgument ? after : byName(after ?? {});
+  if (!isRecord(oldFields) || !isRecord(newFields)) return [{ field, words: printedDifference(before, after) }];
 
-  const details = Object.keys({ ...oldFields, ...newFields }).flatMap((key) =>
-    changedFields(oldFields[key], newFields[key], [field, key].filter(Boolean).join('.')),
-  );
-  // A comparison by name does not notice that a list was reordered, so the order is compared separately.
+  const details = Object.keys({ ...oldFields, ...newFields }).flatMap((key) => {
+    const path = [field, key].filter((part) => part !== '').join('.');
+    return changedFields(oldFields[key], newFields[key], path);
+  });
   if (!Array.isArray(before) || !Array.isArray(after)) return details;
-  const order = changedFields(sharedKeys(oldFields, newFields), sharedKeys(newFields, oldFields), `order of ${field}`);
-  return [...details, ...order];
+  // A comparison by name does not notice that a list was reordered, so the order is compared separately.
+  const oldOrder = sharedKeysInOrder(oldFields, newFields);
+  const newOrder = sharedKeysInOrder(newFields, oldFields);
+  return [...details, ...changedFields(oldOrder, newOrder, `order of ${field}`)];
 }

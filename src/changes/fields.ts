@@ -16,15 +16,16 @@ export const INCIDENTAL = new Set<unknown>([
   'schemaVersion',
 ]);
 
-/** A tool's arguments may have any name, and a list among them means whatever the tool says. */
+/** Whether the path leads into a tool's arguments or a default value. The keys and lists there can mean anything. */
 export const isInArguments = (path: PathPart[]): boolean =>
   path.includes('parameterValues') || path.includes('default');
 
 /** Whether the path leads to one of the `INCIDENTAL` fields, and not to a key of the author's with the same name. */
 export function isIncidental(path: PathPart[]): boolean {
   const parent = path.at(-2);
-  // Deeper down, as in `env` or the frontmatter, the author chooses the names.
-  const isFormatField = typeof parent !== 'string' || parent === 'data' || parent === 'action';
+  const isOfWorkflowOrListItem = parent === undefined || typeof parent === 'object';
+  // Under any other field, such as `env` or the frontmatter, the author may have chosen the names.
+  const isFormatField = isOfWorkflowOrListItem || parent === 'data' || parent === 'action';
   return isFormatField && INCIDENTAL.has(path.at(-1)) && !isInArguments(path);
 }
 

@@ -9,31 +9,31 @@ const MAX_CHANGED_LINES = 4000;
 export function markConflicts(ours: string, theirs: string, markerSize = DEFAULT_MARKER_SIZE): string {
   const newline = ours.includes('\r\n') ? '\r\n' : '\n';
   const withNewline = (lines: string): string => (lines === '' || lines.endsWith('\n') ? lines : lines + newline);
-  const [opening, middle, closing] = [...'<=>'].map((character) => character.repeat(markerSize));
-  const marked = (our: string, their: string): string =>
+  const marked = (ourLines: string, theirLines: string): string =>
     [
-      `${opening} ours${newline}`,
-      withNewline(our),
-      `${middle}${newline}`,
-      withNewline(their),
-      `${closing} theirs${newline}`,
+      `${'<'.repeat(markerSize)} ours${newline}`,
+      withNewline(ourLines),
+      `${'='.repeat(markerSize)}${newline}`,
+      withNewline(theirLines),
+      `${'>'.repeat(markerSize)} theirs${newline}`,
     ].join('');
 
   const parts = diffLines(ours, theirs, { maxEditLength: MAX_CHANGED_LINES });
+  // The diff is undefined if too many lines changed.
   if (!parts) return marked(ours, theirs);
   let text = '';
-  let removed = '';
-  let added = '';
+  let onlyOurs = '';
+  let onlyTheirs = '';
   function closeConflict(): void {
-    if (removed || added) text += marked(removed, added);
-    removed = '';
-    added = '';
+    if (onlyOurs || onlyTheirs) text += marked(onlyOurs, onlyTheirs);
+    onlyOurs = '';
+    onlyTheirs = '';
   }
   for (const part of parts) {
     if (part.removed) {
-      removed += part.value;
+      onlyOurs += part.value;
     } else if (part.added) {
-      added += part.value;
+      onlyTheirs += part.value;
     } else {
       closeConflict();
       text += part.value;

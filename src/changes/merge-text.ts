@@ -1,8 +1,8 @@
 import { diffArrays } from 'diff';
-import type { Sides } from '../workflow/three-way.ts';
+import { isSame, type Sides } from '../workflow/three-way.ts';
 
 /** Lines that the two sides changed in different ways. `line` is where they start in the base, counted from 1. */
-export interface LineConflict extends Sides<string[]> {
+interface LineConflict extends Sides<string[]> {
   line: number;
 }
 
@@ -21,6 +21,7 @@ const MAX_CHANGED_LINES = 2000;
 
 function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] {
   const parts = diffArrays(base, changed, { maxEditLength: MAX_CHANGED_LINES });
+  // The diff is undefined if too many lines changed.
   if (!parts) return [{ side, start: 0, end: base.length, lines: changed }];
   const hunks: Hunk[] = [];
   let position = 0;
@@ -90,13 +91,13 @@ function linesOn(side: Hunk['side'], region: Region, base: string[]): string[] {
  * Merges a region that has the same number of lines in all three versions, line by line. `resolve` gets only the part
  * from the first to the last line that the two sides changed differently.
  */
-function resolveAligned(lines: LineConflict, resolve: Resolve): string[] {
+function mergeLineByLine(lines: LineConflict, resolve: Resolve): string[] {
   const { base, ours, theirs } = lines;
-  const isConflict = (line: string, at: number): boolean =>
-    ours[at] !== line && theirs[at] !== line && ours[at] !== theirs[at];
-  const merged = ours.map((line, at) => {
-    const isChangedByUs = line !== base[at];
-    return isChangedByUs ? line : (theirs[at] ?? line);
+  const isConflict = (baseLine: string, at: number): boolean =>
+    ours[at] !== baseLine && theirs[at] !== baseLine && ours[at] !== theirs[at];
+  const merged = ours.map((ourLine, at) => {
+    const theirLine = theirs[at] as string;
+    return ourLine === base[at] ? theirLine : ourLine;
   });
   const start = base.findIndex(isConflict);
   if (start < 0) return merged;
@@ -119,13 +120,13 @@ export function mergeText(texts: Sides<string>, resolve: Resolve): string {
   ];
 
   function mergeRegion(region: Region): string[] {
-    const [first, second] = region.hunks;
-    if (first && !second) return first.lines;
+    const isChangedOnce = region.hunks.length === 1;
+    if (isChangedOnce) return region.hunks.flatMap((hunk) => hunk.lines);
     const ours = linesOn('ours', region, base);
     const theirs = linesOn('theirs', region, base);
-    if (ours.length === theirs.length && ours.every((line, index) => line === theirs[index])) return ours;
+    if (isSame(ours, theirs)) return ours;
     const lines = { base: base.slice(region.start, region.end), ours, theirs, line: region.start + 1 };
-    return region.hunks.every(keepsLineCount) ? resolveAligned(lines, resolve) : resolve(lines);
+    return region.hunks.every(keepsLineCount) ? mergeLineByLine(lines, resolve) : resolve(lines);
   }
 
   const pieces: string[][] = [];

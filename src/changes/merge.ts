@@ -1,11 +1,12 @@
 import type { Workflow } from '../workflow/document.ts';
 import { isSame, type MergeRules, mergeValues, type PathPart, type Sides } from '../workflow/three-way.ts';
-import { canonicalJson, isRecord, listOf, recordOf } from '../workflow/values.ts';
+import { canonicalJson, listOf, recordOf } from '../workflow/values.ts';
 import { isInArguments, isIncidental, withoutIncidental } from './fields.ts';
 import { cleanedUp } from './merge/cleanup.ts';
 import {
   type Ask,
   type Conflict,
+  type ConflictAtPath,
   keepsBoth,
   leadingSide,
   otherSide,
@@ -43,7 +44,7 @@ const UNORDERED = new Set<PathPart | undefined>([
 const keyOfPart = (part: PathPart | undefined): string | undefined => (typeof part === 'object' ? part.key : part);
 
 /**
- * Picks one of two values where the choice does not matter. It goes by content, so swapping the sides gives the same
+ * Picks one of two values where the choice does not matter. It compares their content, so swapping the sides gives the same
  * result.
  */
 const pickEither = <Value>({ ours, theirs }: Sides<Value>): Value =>
@@ -58,44 +59,51 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
   const conflicts: Conflict[] = [];
   const named = withNamesAgreed(given, notes);
 
-  const ask: Ask = ({ path, values, part, canKeepBoth }) => {
-    const key = JSON.stringify([...path.map(keyOfPart), part]);
-    const { place, describeValue } = describePlace(path, [named.ours, named.theirs]);
-    conflicts.push({
-      key,
-      place: part ? `${place}, ${part}` : place,
-      base: describeValue(values.base),
-      ours: describeValue(values.ours),
-      theirs: describeValue(values.theirs),
-      canKeepBoth,
-    });
-    const resolution = choose(key);
-    return canKeepBoth ? resolution : leadingSide(resolution);
+  const ask: Ask = (found) => {
+    const conflict = describeConflict(found, named);
+    conflicts.push(conflict);
+    const resolution = choose(conflict.key);
+    return conflict.canKeepBoth ? resolution : leadingSide(resolution);
   };
 
-  let versions = named;
-  if (named.base) {
-    const afterRemovals = withRemovalsResolved({ ...named, base: named.base }, ask, notes);
-    const sides = withInsertionsResolved(afterRemovals, ask);
-    // The side that removed a step may have given its name to another, and now both are kept.
-    versions = withNamesAgreed(sides, notes);
-  }
-  versions = withTakenOverWiresApart(versions);
-  const merged = mergeValues({ ...versions, base: versions.base }, rulesFor(versions, ask)) as Workflow;
+  const versions = withTakenOverWiresApart(withRemovalsAndInsertionsResolved(named, ask, notes));
+  const { base, ours, theirs } = versions;
+  const merged = mergeValues({ base, ours, theirs }, rulesFor(versions, ask)) as Workflow;
   let workflow = cleanedUp(merged, versions, ask, notes);
   // Resolving a conflict can discard the only wire into a new step.
   if (conflicts.length > 0) workflow = withoutStrandedSteps(workflow, named, notes);
   return { workflow, conflicts, notes };
 }
 
+function describeConflict({ path, values, part, canKeepBoth }: ConflictAtPath, { ours, theirs }: Versions): Conflict {
+  const { place, describeValue } = describePlace(path, [ours, theirs]);
+  return {
+    key: JSON.stringify([...path.map(keyOfPart), part]),
+    place: part ? `${place}, ${part}` : place,
+    base: describeValue(values.base),
+    ours: describeValue(values.ours),
+    theirs: describeValue(values.theirs),
+    canKeepBoth,
+  };
+}
+
+function withRemovalsAndInsertionsResolved(versions: Versions, ask: Ask, notes: string[]): Versions {
+  const { base, ours, theirs } = versions;
+  if (!base) return versions;
+  const afterRemovals = withRemovalsResolved({ base, ours, theirs }, ask, notes);
+  const afterInsertions = withInsertionsResolved(afterRemovals, ask);
+  // The side that removed a step may have given its name to another, and now both are kept.
+  return withNamesAgreed(afterInsertions, notes);
+}
+
 /** Whether the value must come from one side as a whole, because a mix of the two would make no sense. */
-function isWhole(path: PathPart[], values: Sides): boolean {
+function mustTakeWhole(path: PathPart[], values: Sides): boolean {
   const isListArgument = isInArguments(path) && Array.isArray(values.ours ?? values.theirs);
   return (
     isIncidental(path) ||
     isListArgument ||
-    cannotMix(values) ||
-    differInForm(path, values) ||
+    differInKindOrTool(values) ||
+    differInRuleForm(path, values) ||
     areDifferentWires(path, values)
   );
 }
@@ -103,17 +111,18 @@ function isWhole(path: PathPart[], values: Sides): boolean {
 /** Whether the path leads to one of the `used` steps, groups, sub-flows or ports. `newlyUsed` gives that set. */
 function isAmongUsed(path: PathPart[], used: Set<string>): boolean {
   const item = path.at(-1);
-  if (typeof item !== 'object') return false;
-  // The path to a port ends with its step, `data`, the list, and the port.
-  const stepId = keyOfPart(path.at(-4));
-  return used.has(item.key) || used.has(`${stepId} ${item.key}`);
+  const isListItem = typeof item === 'object';
+  if (!isListItem) return false;
+  // The set holds a port as "STEP PORT". The path to a port ends with its step, `data`, the list, and the port.
+  const keyAsPort = `${keyOfPart(path.at(-4))} ${item.key}`;
+  return used.has(item.key) || used.has(keyAsPort);
 }
 
 /** What the general merge of JSON values needs to know about workflows. */
 function rulesFor({ base, ours, theirs }: Versions, ask: Ask): MergeRules {
   const usedBy = { ours: newlyUsed(ours, base), theirs: newlyUsed(theirs, base) };
   return {
-    isWhole,
+    isWhole: mustTakeWhole,
     isNeeded: (path, side) => isAmongUsed(path, usedBy[side]),
     reordered(path, orders) {
       if (UNORDERED.has(path.at(-1))) return pickEither(orders);
@@ -122,8 +131,9 @@ function rulesFor({ base, ours, theirs }: Versions, ask: Ask): MergeRules {
     },
     conflict(path, values) {
       if (isIncidental(path)) return pickEither(values);
+      // `notSecrets` is a set of fingerprints, so the changes of both sides can always be applied.
       if (path.length === 1 && path[0] === 'notSecrets') return mergeSets(values);
-      if (areLongTexts(values)) return mergeLines(path, values, ask);
+      if (areMultilineTexts(values)) return mergeLines(path, values, ask);
       const resolution = ask({ path, values });
       return values[leadingSide(resolution)];
     },
@@ -139,7 +149,7 @@ function mergeSets(values: Sides): unknown[] {
   return [...new Set([...ours, ...theirs])].filter(isKept).sort();
 }
 
-function areLongTexts(values: Sides): values is Sides<string> {
+function areMultilineTexts(values: Sides): values is Sides<string> {
   const texts = [values.base, values.ours, values.theirs];
   return texts.every((text) => typeof text === 'string') && texts.some((text) => text.includes('\n'));
 }
@@ -168,21 +178,23 @@ function areDifferentWires(path: PathPart[], { base, ours, theirs }: Sides): boo
   return new Set(starts).size === starts.length;
 }
 
-/** Whether both sides changed a step or a call, and they differ in its kind or tool. Fields of one would not fit the other. */
-function cannotMix({ base, ours, theirs }: Sides): boolean {
-  const kindAndTool = (value: unknown): unknown[] => {
-    const { type, data, serverId, mode, toolName } = recordOf(value);
-    // Only a step has `data`, and only a call has a `serverId`.
-    const stepKind = data && type;
-    return [stepKind, serverId, serverId && mode, serverId && toolName];
-  };
+/** The kind if the value is a step, or the server, mode and tool if it is an MCP call. */
+function kindAndToolOf(value: unknown): unknown {
+  const { type, data, serverId, mode, toolName } = recordOf(value);
+  // Other objects have a `type` or a `mode` too. A step is known by its `data`, and a call by its `serverId`.
+  return { kind: data && type, serverId, modeAndTool: serverId && [mode, toolName] };
+}
+
+/**
+ * Whether both sides changed a step or a call, and they differ in its kind or tool. The fields of one would not fit the
+ * other.
+ */
+function differInKindOrTool({ base, ours, theirs }: Sides): boolean {
+  if (isSame(kindAndToolOf(ours), kindAndToolOf(theirs))) return false;
+  // A call's label fits any tool, so a new one does not count as a change.
   const contentOf = (value: unknown): unknown => ({ ...recordOf(withoutIncidental(value)), label: undefined });
-  return (
-    isRecord(ours) &&
-    !isSame(kindAndTool(ours), kindAndTool(theirs)) &&
-    !isSame(contentOf(base), contentOf(ours)) &&
-    !isSame(contentOf(base), contentOf(theirs))
-  );
+  const isChanged = (side: unknown): boolean => !isSame(contentOf(base), contentOf(side));
+  return isChanged(ours) && isChanged(theirs);
 }
 
 const RULE_FIELDS = new Set<unknown>(['rule', 'expect', 'onlyIf']);
@@ -191,7 +203,7 @@ const RULE_FIELDS = new Set<unknown>(['rule', 'expect', 'onlyIf']);
  * Whether the sides hold a rule in different forms, such as a single comparison and an `all` list, or a rule and a
  * condition. Mixing their fields would give a value that is neither.
  */
-function differInForm(path: PathPart[], { ours, theirs }: Sides): boolean {
+function differInRuleForm(path: PathPart[], { ours, theirs }: Sides): boolean {
   if (!RULE_FIELDS.has(path.at(-1)) || isInArguments(path)) return false;
   const formOf = (value: unknown): string | undefined => ['all', 'any', 'rule'].find((key) => key in recordOf(value));
   return formOf(ours) !== formOf(theirs);
