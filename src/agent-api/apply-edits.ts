@@ -17,7 +17,7 @@ import {
 } from '../workflow/edits/rename.ts';
 import { sideEffectsOf } from '../workflow/edits/side-effects/index.ts';
 import { splitPrompt } from '../workflow/edits/split.ts';
-import { connect, removeAndHeal, removeWires, updateWire } from '../workflow/edits/wires.ts';
+import { connect, removeAndHeal, removeWires } from '../workflow/edits/wires.ts';
 import { UserError } from '../workflow/errors.ts';
 import { flowOf } from '../workflow/flows.ts';
 import { boundsOf, rectOf } from '../workflow/geometry.ts';
@@ -36,10 +36,10 @@ import {
 } from '../workflow/node.ts';
 import { roundedIn } from '../workflow/numbers.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
-import { patched } from '../workflow/values.ts';
+import { isBlank, patched, unlessEmpty, withoutUndefined } from '../workflow/values.ts';
 import type { Edit, EditOf } from './edit-schema.ts';
 import { withExpectation, withNewHook } from './hook-edits.ts';
-import { findByName, flowIdNamed, portNamed, stepNamed } from './lookup.ts';
+import { findByName, flowIdNamed, portNamed, stepNamed, subFlowNamed } from './lookup.ts';
 import { type McpContext, mcpPatch, type ToolSource } from './mcp-step.ts';
 import { dataPatch } from './step-fields.ts';
 
@@ -83,30 +83,29 @@ async function applyEdit(workflow: Workflow, edit: Edit, context: McpContext): P
   if (edit.op === 'settings') return withSettings(withLayoutMode(workflow, edit.autoLayout), edit);
   if (edit.op === 'add_hook') return withNewHook(workflow, edit, context);
   if (edit.op === 'expect') return withExpectation(workflow, edit);
+  if (edit.op === 'remove_flow') return removeSubFlow(workflow, subFlowNamed(workflow, edit.flow).id);
   const flowId = flowIdNamed(workflow, edit.flow);
   switch (edit.op) {
     case 'add':
-      return add(workflow, edit, flowId, context);
+      return applyAdd(workflow, edit, flowId, context);
     case 'change':
-      return change(workflow, edit, flowId, context);
+      return applyChange(workflow, edit, flowId, context);
     case 'connect':
-      return wire(workflow, edit, flowId);
+      return applyConnect(workflow, edit, flowId);
     case 'disconnect':
-      return unwire(workflow, edit, flowId);
+      return applyDisconnect(workflow, edit, flowId);
     case 'remove':
       return removeAndHeal(workflow, [stepNamed(flowOf(workflow, flowId), edit.step).id], flowId);
     case 'join':
       return joinWithNext(workflow, stepNamed(flowOf(workflow, flowId), edit.step).id, flowId);
     case 'split':
-      return split(workflow, edit, flowId);
+      return applySplit(workflow, edit, flowId);
     case 'tidy':
       return tidy(workflow, flowId);
-    case 'remove_flow':
-      return removeSubFlow(workflow, flowId ?? '');
     case 'rename':
-      return rename(workflow, edit, flowId);
+      return applyRename(workflow, edit, flowId);
     case 'group':
-      return group(workflow, edit, flowId);
+      return applyGroup(workflow, edit, flowId);
   }
 }
 
@@ -120,7 +119,10 @@ async function patchFor(
   return holdsAction(node) ? mcpPatch(node.data, given, context) : dataPatch(node, given);
 }
 
-/** A patch for the fields that every kind of step has beside its data. An empty value removes its field. */
+/**
+ * A patch for the fields that every kind of step has beside its data. An edit removes one of them by giving null, '',
+ * [] or false, and a patch does so with undefined.
+ */
 function envelopePatch(
   node: WorkflowNode,
   { phase, outputs, onFailure, onlyIf }: EditOf<'add' | 'change'>,
@@ -131,12 +133,17 @@ function envelopePatch(
   const patch: Partial<Envelope> = {};
   if (onlyIf !== undefined) patch.onlyIf = onlyIf ?? undefined;
   if (phase !== undefined) patch.phase = phase || undefined;
-  if (outputs) patch.outputs = outputs.length > 0 ? outputs : undefined;
+  if (outputs) patch.outputs = unlessEmpty(outputs);
   if (onFailure !== undefined) patch.onFailure = onFailure || undefined;
   return patch;
 }
 
-async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, context: McpContext): Promise<Workflow> {
+async function applyAdd(
+  workflow: Workflow,
+  edit: EditOf<'add'>,
+  flowId: FlowId,
+  context: McpContext,
+): Promise<Workflow> {
   const { kind, name, after, before } = edit;
   const refusal = nameRefusal(name, flowOf(workflow, flowId).nodes);
   if (refusal) refuse(refusal);
@@ -144,13 +151,16 @@ async function add(workflow: Workflow, edit: EditOf<'add'>, flowId: FlowId, cont
   const blank = createNode(kind, { x: 0, y: 0 }) as WorkflowNode;
   if (flowId !== undefined && kindOf(blank).mainFlowOnly) refuse(`A ${kind} step is allowed only in the main flow.`);
 
-  const data = patched<Record<string, unknown>>(blank.data, await patchFor(blank, edit.data ?? {}, context));
+  const givenData = await patchFor(blank, edit.data ?? {}, context);
+  const data = patched<Record<string, unknown>>(blank.data, givenData);
   const node = patched(blank, { name, data, ...envelopePatch(blank, edit) } as Partial<WorkflowNode>);
-  return ensureSubFlow(place(workflow, node, edit, flowId), node.id, flowId, name);
+  const withStep = placeNewStep(workflow, node, edit, flowId);
+  // A new sub-flow step gets a blank sub-flow. For any other kind, this does nothing.
+  return ensureSubFlow(withStep, node.id, flowId, name);
 }
 
 /** Puts a new step before or after the one that the edit names, or else below the flow, with no wires. */
-function place(workflow: Workflow, node: WorkflowNode, edit: EditOf<'add'>, flowId: FlowId): Workflow {
+function placeNewStep(workflow: Workflow, node: WorkflowNode, edit: EditOf<'add'>, flowId: FlowId): Workflow {
   const { after, before } = edit;
   const flow = flowOf(workflow, flowId);
   if (before !== undefined) return addBefore(workflow, node, stepNamed(flow, before), flowId);
@@ -163,7 +173,7 @@ function place(workflow: Workflow, node: WorkflowNode, edit: EditOf<'add'>, flow
   return addStep(workflow, node, { at: belowFlow }, flowId);
 }
 
-async function change(
+async function applyChange(
   workflow: Workflow,
   edit: EditOf<'change'>,
   flowId: FlowId,
@@ -180,31 +190,27 @@ async function change(
   return name === undefined ? result : renameNode(result, node.id, name, flowId);
 }
 
-function split(workflow: Workflow, { step, at }: EditOf<'split'>, flowId: FlowId): Workflow {
+function applySplit(workflow: Workflow, { step, at: words }: EditOf<'split'>, flowId: FlowId): Workflow {
   const node = stepNamed(flowOf(workflow, flowId), step);
   if (!isPrompt(node)) refuse(`Only a prompt can be split, and "${node.name}" is a ${node.type} step.`);
-  const [before = '', ...after] = node.data.prompt.replace(/\r\n?/g, '\n').split(at);
-  const occurrences = after.length;
+  // `splitPrompt` counts a CRLF as one character.
+  const text = node.data.prompt.replace(/\r\n?/g, '\n');
+  const occurrences = text.split(words).length - 1;
   if (occurrences !== 1) refuse(`The prompt has those words ${occurrences} times. Give words that it has once.`);
-  if (!before.trim()) refuse('Those words begin the prompt. Give the words that should begin the second step.');
-  return splitPrompt(workflow, node, before.length, flowId);
+  const firstHalf = text.slice(0, text.indexOf(words));
+  if (isBlank(firstHalf)) refuse('Those words begin the prompt. Give the words that should begin the second step.');
+  return splitPrompt(workflow, node, firstHalf.length, flowId);
 }
 
-function wire(workflow: Workflow, edit: EditOf<'connect'>, flowId: FlowId): Workflow {
+function applyConnect(workflow: Workflow, edit: EditOf<'connect'>, flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const from = stepNamed(flow, edit.from);
   const ends = { from: from.id, fromPort: portNamed(from, edit.port), to: stepNamed(flow, edit.to).id };
-  const connected = connect(workflow, ends, flowId);
-  // `connect` returns only the workflow, so find the new wire in order to give it the loop settings.
-  const added = flowOf(connected, flowId).connections.find(
-    (other) => other.from === from.id && !flow.connections.includes(other),
-  );
-  if (!added) return connected;
   const loopSettings = { maxIterations: edit.maxIterations, whenExhausted: edit.whenExhausted || undefined };
-  return updateWire(connected, added.id, loopSettings, flowId);
+  return connect(workflow, ends, flowId, withoutUndefined(loopSettings));
 }
 
-function unwire(workflow: Workflow, edit: EditOf<'disconnect'>, flowId: FlowId): Workflow {
+function applyDisconnect(workflow: Workflow, edit: EditOf<'disconnect'>, flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const from = stepNamed(flow, edit.from);
   const to = stepNamed(flow, edit.to);
@@ -217,14 +223,14 @@ function unwire(workflow: Workflow, edit: EditOf<'disconnect'>, flowId: FlowId):
   return removeWires(workflow, wireIds, flowId);
 }
 
-function group(workflow: Workflow, { name, steps, phase }: EditOf<'group'>, flowId: FlowId): Workflow {
+function applyGroup(workflow: Workflow, { name, steps, phase }: EditOf<'group'>, flowId: FlowId): Workflow {
   const members = new Set(steps.map((step) => stepNamed(flowOf(workflow, flowId), step).id));
   const id = newId('group');
   return renameNode(groupNodes(workflow, members, id, flowId, phase), id, name, flowId);
 }
 
 /** Renames an input, a result, an attached file or a field of a step, according to how `variable` begins. */
-function rename(workflow: Workflow, { variable, name }: EditOf<'rename'>, flowId: FlowId): Workflow {
+function applyRename(workflow: Workflow, { variable, name }: EditOf<'rename'>, flowId: FlowId): Workflow {
   const [scope, owner = '', field = ''] = variable.split('.');
   if (scope === 'inputs') {
     const input = findByName('input', owner, workflow.inputs ?? []);

@@ -33,24 +33,36 @@ export function findByName<Item extends { id?: string; name: string }>(
 
 export const stepNamed = (flow: Flow, name: string): WorkflowNode => findByName('step', name, flow.nodes);
 
-export function flowIdNamed(workflow: Workflow, name: string | undefined): FlowId {
-  return name === undefined ? undefined : findByName('sub-flow', name, workflow.subAgentFlows ?? []).id;
+export function subFlowNamed(workflow: Workflow, name: string): { id: string } {
+  return findByName('sub-flow', name, workflow.subAgentFlows ?? []);
 }
 
-/** The id of the port with this label or id. With neither, the step must have exactly one port to continue from. */
+/** With no name, it is the main flow. */
+export function flowIdNamed(workflow: Workflow, name: string | undefined): FlowId {
+  return name === undefined ? undefined : subFlowNamed(workflow, name).id;
+}
+
+function namedPortsOf(node: WorkflowNode): { id: string; name: string }[] {
+  return portsOf(node).map(({ id, label }) => ({ id, name: label ?? id }));
+}
+
+/** The id of the step's only port, apart from its failure port. Throws if it has none or several. */
+function defaultPortOf(node: WorkflowNode): string {
+  const [port, ...otherPorts] = portsOf(node).filter((candidate) => !isFailure(candidate));
+  if (!port) throw new UserError('invalid', `Nothing can follow "${node.name}". Choose a step before it.`);
+  if (otherPorts.length === 0) return port.id;
+  const names = namedPortsOf(node).map(({ name }) => name);
+  throw new UserError('invalid', `"${node.name}" branches. Give a port: ${names.join(', ')}.`);
+}
+
+/** The id of the port with this label or id, or of the step's default port if none is given. */
 export function portNamed(node: WorkflowNode, wanted: string | undefined): string {
-  const ports = portsOf(node).map(({ id, label }) => ({ id, name: label ?? id }));
-  if (wanted !== undefined) {
-    const sameLabel = ports.filter(({ name }) => name.toLowerCase() === wanted.toLowerCase());
-    if (sameLabel.length > 1) {
-      throw new UserError('invalid', `Several ports are labelled "${wanted}". Give the port's id instead.`);
-    }
-    const port = sameLabel[0] ?? findByName(`port of "${node.name}" called`, wanted, ports);
-    return port.id;
+  if (wanted === undefined) return defaultPortOf(node);
+  const ports = namedPortsOf(node);
+  const sameLabel = ports.filter(({ name }) => name.toLowerCase() === wanted.toLowerCase());
+  if (sameLabel.length > 1) {
+    throw new UserError('invalid', `Several ports are labelled "${wanted}". Give the port's id instead.`);
   }
-  // A failure port is never the default.
-  const [first, second] = portsOf(node).filter((port) => !isFailure(port));
-  if (!first) throw new UserError('invalid', `Nothing can follow "${node.name}". Choose a step before it.`);
-  if (!second) return first.id;
-  throw new UserError('invalid', `"${node.name}" branches. Give a port: ${ports.map(({ name }) => name).join(', ')}.`);
+  const port = sameLabel[0] ?? findByName(`port of "${node.name}" called`, wanted, ports);
+  return port.id;
 }

@@ -81,22 +81,19 @@ async function withServerAndTool(
   const { server: serverId = action.serverId, tool: toolName = action.toolName } = fields;
   const isNewServer = serverId !== action.serverId;
   const agentPicksTool = action.mode === 'fullNaturalLanguage';
-  const needsToolList = agentPicksTool && serverId !== '' && !action.fullNaturalLanguageConfig?.availableTools.length;
+  const hasToolList = Boolean(action.fullNaturalLanguageConfig?.availableTools.length);
+  const needsToolList = agentPicksTool && serverId !== '' && !hasToolList;
   const hasSameTool = !isNewServer && toolName === action.toolName;
   if (hasSameTool && !needsToolList) return { action };
   if (!serverId) throw new UserError('invalid', 'Give the server too. list_servers names them.');
 
   const tools = await toolsIfConfigured(serverId, context);
+  // The author's pre-approvals were for the old server's tools.
   const onServer = isNewServer ? patched(action, { serverId, preApprovedTools: undefined }) : action;
   if (!tools) return { action: withoutSnapshot(onServer, toolName), newStatus: 'missing' };
   if (agentPicksTool) return { action: withAvailableTools(onServer, tools), newStatus: 'valid' };
 
-  const tool = tools.find(({ name }) => name === toolName);
-  if (!tool) {
-    const names = tools.map(({ name }) => name);
-    throw notFoundError(`tool on "${serverId}" called`, toolName ?? '', names);
-  }
-  const { action: moved, dropped } = moveToTool(onServer, tool);
+  const { action: moved, dropped } = moveToTool(onServer, toolNamed(tools, toolName, serverId));
   // If the edit gives new arguments, they replace all the old ones, so the dropped ones need no mention.
   if (!fields.arguments) {
     for (const argument of dropped) context.reportSideEffect(`Removed the argument ${droppedInWords(argument)}`);
@@ -105,18 +102,27 @@ async function withServerAndTool(
   return { action: moved, newStatus: 'valid' };
 }
 
+function toolNamed(tools: ToolSnapshot[], wanted: string | undefined, serverId: string): ToolSnapshot {
+  const tool = tools.find(({ name }) => name === wanted);
+  if (tool) return tool;
+  const names = tools.map(({ name }) => name);
+  throw notFoundError(`tool on "${serverId}" called`, wanted ?? '', names);
+}
+
+function parseMcpFields(given: Record<string, unknown>): McpFields {
+  const parsed = McpFields.safeParse(given);
+  if (parsed.success) return parsed.data;
+  const known = Object.keys(McpFields.shape).join(', ');
+  throw new UserError('invalid', `${z.prettifyError(parsed.error)}. An MCP step's fields are: ${known}.`);
+}
+
 /** A patch for an MCP step's data. */
 export async function mcpPatch(
   data: ActionNode['data'],
   given: Record<string, unknown>,
   context: McpContext,
 ): Promise<Record<string, unknown>> {
-  const parsed = McpFields.safeParse(given);
-  if (!parsed.success) {
-    const known = Object.keys(McpFields.shape).join(', ');
-    throw new UserError('invalid', `${z.prettifyError(parsed.error)}. An MCP step's fields are: ${known}.`);
-  }
-  const fields = parsed.data;
+  const fields = parseMcpFields(given);
   const timestamp = new Date().toISOString();
   const switched = switchMode(data, modeAskedFor(fields, data.mode), timestamp);
   const { action, newStatus } = await withServerAndTool(switched, fields, context);
@@ -132,7 +138,7 @@ export async function mcpPatch(
   if (task !== undefined) {
     patch.fullNaturalLanguageConfig = { ...action.fullNaturalLanguageConfig, taskDescription: task, timestamp };
   }
-  // New arguments are not what the author approved.
+  // The author's pre-approval was for the old arguments, intent or task.
   const hasNewArguments = [values, intent, task].some((field) => field !== undefined);
   if (hasNewArguments) patch.preApprovedTools = undefined;
   // The sample result came from the earlier server or tool.

@@ -2,9 +2,21 @@ import type { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { z } from 'zod';
 import { injectPolicy } from '../operations/inject.ts';
 import { addedStepsInWords } from '../policy/add-phase.ts';
-import { isDropped } from '../policy/review.ts';
+import { isDropped, type Review } from '../policy/review.ts';
+import type { Workflow } from '../workflow/document.ts';
+import { unlessEmpty } from '../workflow/values.ts';
 import { FileArgument, openForChange, openListed, RevisionArgument, saveChange } from './stored.ts';
 import { problemsView, reply, writeHints } from './views.ts';
+
+/** The review of the policies as an agent sees it, without the ids of steps. */
+function reviewView(workflow: Workflow, review: Review): object {
+  const hooks = review.hooks.filter((hook) => !isDropped(hook)).map(({ nodeIds, ...hook }) => hook);
+  const missingPhases = review.questions
+    .filter(({ answered }) => !answered)
+    .map(({ phase, steps }) => ({ phase, possibleSteps: steps.map(({ name }) => name) }));
+  const reviewProblems = problemsView(workflow, review.problems).problems;
+  return { analysis: review.analysis, hooks, missingPhases, reviewProblems };
+}
 
 export function registerPolicyTool(server: McpServer, root: string): void {
   server.registerTool(
@@ -27,25 +39,13 @@ export function registerPolicyTool(server: McpServer, root: string): void {
       const { review, workflow } = injectPolicy(root, stored.workflow, task, {
         skipOptional,
         steps: place,
-        addPhases: addPhases || undefined,
+        addPhases: addPhases ? true : undefined,
       });
-      const hooks = review.hooks.filter((hook) => !isDropped(hook)).map(({ nodeIds, ...hook }) => hook);
-      const missingPhases = review.questions
-        .filter(({ answered }) => !answered)
-        .map(({ phase, steps }) => ({ phase, possibleSteps: steps.map(({ name }) => name) }));
       const applied = revision !== undefined && workflow !== stored.workflow;
       const sideEffects = applied ? addedStepsInWords(stored.workflow, workflow) : [];
       // When given the stored workflow, this writes nothing, and only returns its revision and problems.
       const saved = await saveChange(root, stored, applied ? workflow : stored.workflow);
-      return reply({
-        ...saved,
-        applied,
-        sideEffects: sideEffects.length > 0 ? sideEffects : undefined,
-        analysis: review.analysis,
-        hooks,
-        missingPhases,
-        reviewProblems: problemsView(workflow, review.problems).problems,
-      });
+      return reply({ ...saved, applied, sideEffects: unlessEmpty(sideEffects), ...reviewView(workflow, review) });
     },
   );
 }

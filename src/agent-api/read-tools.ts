@@ -15,6 +15,14 @@ const SAMPLE_SCENARIO =
   'scenarios: [{name: x, inputs: {}, steps: {STEP: [{failed: true}, {output: ok, branch: Yes}]}, expect: {status: completed, path: [STEP]}}]';
 
 export function registerReadTools(server: McpServer, root: string): void {
+  registerListWorkflows(server, root);
+  registerReadWorkflow(server, root);
+  registerDescribeStepKinds(server);
+  registerValidateWorkflow(server, root);
+  registerRunScenarios(server, root);
+}
+
+function registerListWorkflows(server: McpServer, root: string): void {
   server.registerTool('list_workflows', { description: "Lists the project's workflows.", annotations: READ_ONLY }, () =>
     reply(
       listWorkflows(root).map(({ file, name, outline, failure }) => ({
@@ -27,7 +35,9 @@ export function registerReadTools(server: McpServer, root: string): void {
       })),
     ),
   );
+}
 
+function registerReadWorkflow(server: McpServer, root: string): void {
   server.registerTool(
     'read_workflow',
     {
@@ -42,17 +52,22 @@ export function registerReadTools(server: McpServer, root: string): void {
     ({ file: wanted, flow, offset = 0 }) => {
       const { file, revision, workflow } = openListed(root, wanted);
       const steps = stepsView(workflow, flowIdNamed(workflow, flow), offset);
-      const settings = offset === 0 ? settingsView(workflow) : {};
+      const isFirstPage = offset === 0;
+      const settings = isFirstPage ? settingsView(workflow) : {};
       return reply({ file, revision, ...settings, ...steps });
     },
   );
+}
 
+function registerDescribeStepKinds(server: McpServer): void {
   server.registerTool(
     'describe_step_kinds',
     { description: 'Lists the kinds of step and the data fields of each.', annotations: READ_ONLY },
     () => reply(describeKinds()),
   );
+}
 
+function registerValidateWorkflow(server: McpServer, root: string): void {
   server.registerTool(
     'validate_workflow',
     {
@@ -66,7 +81,9 @@ export function registerReadTools(server: McpServer, root: string): void {
       return reply({ file, revision, ...problemsView(workflow, problems) });
     },
   );
+}
 
+function registerRunScenarios(server: McpServer, root: string): void {
   server.registerTool(
     'run_scenarios',
     {
@@ -83,6 +100,7 @@ export function registerReadTools(server: McpServer, root: string): void {
     },
     async ({ file: wanted, yaml }) => {
       const { file, revision, workflow } = openListed(root, wanted);
+      // Messages name the scenarios' file. For scenarios that the agent gives, they name the argument.
       const { path, text } = yaml === undefined ? readScenarioFile(root, file) : { path: 'yaml', text: yaml };
       const { testWorkflow } = await import('../operations/test.ts');
       const called = readCalled(root, workflow);

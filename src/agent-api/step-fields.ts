@@ -34,11 +34,13 @@ function signature(fields: [string, unknown][]): string {
 
 /** Describes one field by its JSON schema. A text field gets only its name. */
 function fieldSignature(name: string, schema: Record<string, unknown>): string {
+  // A rule is shown as one comparison. The schema of `edit_workflow` tells the agent about `all` and `any`.
   if (name === 'rule') return `rule: {${signature(Object.entries(SingleRuleSchema.properties))}}`;
   if (Array.isArray(schema.enum)) return `${name}: ${schema.enum.join('|')}`;
   const itemFields = recordOf(schema.items).properties;
   if (isRecord(itemFields)) return `${name}: [{${signature(Object.entries(itemFields))}}]`;
   if (isRecord(schema.properties)) return `${name}: {${signature(Object.entries(schema.properties))}}`;
+  // A union, such as a rule's `to`, is shown as text.
   if (schema.type === 'string' || schema.anyOf) return name;
   return `${name}: ${schema.type}`;
 }
@@ -73,13 +75,22 @@ export function describeKinds(): string {
   ].join('\n');
 }
 
+/** Refuses a new condition for a branch that keeps its rule, since the condition would have no effect. */
+function assertConditionCounts(old: Record<string, unknown>, given: Record<string, unknown>): void {
+  const keepsRule = old.rule && given.rule === undefined;
+  const hasNewCondition = given.condition && given.condition !== old.condition;
+  if (keepsRule && hasNewCondition) {
+    throw new UserError('invalid', `A rule decides "${old.label}", so no condition counts. Give rule: null with it.`);
+  }
+}
+
 /**
  * Gives ids to the branches or options that an agent has sent. One without an id updates the old item with the same
  * label, and so keeps its wire. If there is no such item, it is new.
  */
-function withIds(items: unknown[], before: unknown, field: string): unknown[] {
+function withIds(items: unknown[], oldItems: unknown, field: 'branches' | 'options'): unknown[] {
   const givenIds = new Set(items.map((item) => recordOf(item).id));
-  const unclaimed = listOf(before)
+  const unclaimed = listOf(oldItems)
     .filter(isRecord)
     .filter(({ id }) => !givenIds.has(id));
   /** Each old item is given out only once. */
@@ -90,12 +101,9 @@ function withIds(items: unknown[], before: unknown, field: string): unknown[] {
   return items.map((item) => {
     if (!isRecord(item)) return item;
     const old = item.id === undefined ? claimByLabel(item.label) : undefined;
-    const keepsRule = old?.rule && item.rule === undefined;
-    const hasNewCondition = item.condition && item.condition !== old?.condition;
-    if (keepsRule && hasNewCondition) {
-      throw new UserError('invalid', `A rule decides "${old.label}", so no condition counts. Give rule: null with it.`);
-    }
+    if (old) assertConditionCounts(old, item);
     const blank = field === 'branches' ? { id: newId('branch'), label: '', condition: '' } : { id: newId('option') };
+    // An agent removes a rule with null, and a patch does so with undefined.
     const patch = item.rule === null ? { ...item, rule: undefined } : item;
     return patched<Record<string, unknown>>(old ?? blank, patch);
   });

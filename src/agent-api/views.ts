@@ -14,6 +14,8 @@ import { mcpFieldsOf } from './mcp-step.ts';
 
 const PAGE_CHARACTERS = 50_000;
 const MAX_PROBLEMS = 40;
+const DESCRIPTION_LENGTH_IN_LIST = 120;
+const DESCRIPTION_LENGTH_IN_FULL = 1000;
 
 /** A step's data as an agent sees it: without the fields that Runsheet maintains, and with its sub-flow by name. */
 function dataView(workflow: Workflow, node: WorkflowNode): object {
@@ -67,13 +69,17 @@ export function stepsView(
   return { steps };
 }
 
+function stepNameIn(flow: Flow, nodeId: string | undefined): string | undefined {
+  return nodeId === undefined ? undefined : nodesById(flow).get(nodeId)?.name;
+}
+
 export function settingsView(workflow: Workflow): object {
   const { name, description, inputs, tracking, slashCommandOptions: options, subAgentFlows, mcpHooks } = workflow;
   const hooks = mcpHooks?.map(({ name, enabled, required, when: { event, nodeId, tool }, action, expect }) => ({
     name,
     enabled,
     required,
-    when: { event, tool, step: nodesById(workflow).get(nodeId ?? '')?.name },
+    when: { event, tool, step: stepNameIn(workflow, nodeId) },
     action: mcpFieldsOf(action),
     expect,
   }));
@@ -93,12 +99,13 @@ export function settingsView(workflow: Workflow): object {
   };
 }
 
+/** The first problems, with names in place of ids. `moreProblems` counts those that are left out. */
 export function problemsView(workflow: Workflow, all: Problem[]): { problems: object[]; moreProblems?: number } {
   const problems = all.slice(0, MAX_PROBLEMS).map(({ severity, code, message, nodeId, flowId, hookId }) => ({
     severity,
     code,
     message,
-    step: nodesById(findFlow(workflow, flowId) ?? workflow).get(nodeId ?? '')?.name,
+    step: stepNameIn(findFlow(workflow, flowId) ?? workflow, nodeId),
     flow: workflow.subAgentFlows?.find(({ id }) => id === flowId)?.name,
     hook: workflow.mcpHooks?.find(({ id }) => id === hookId)?.name,
   }));
@@ -111,8 +118,10 @@ const unlessSuspicious = (text: string): string =>
 
 export function toolView(tool: ToolSnapshot, { inFull }: { inFull: boolean }): object {
   const { name, description = '', inputSchema = {} } = mapStrings(tool, unlessSuspicious);
-  const summary = { name, readOnly: isReadOnly(tool), description: excerpt(description, inFull ? 1000 : 120) };
+  const length = inFull ? DESCRIPTION_LENGTH_IN_FULL : DESCRIPTION_LENGTH_IN_LIST;
+  const summary = { name, readOnly: isReadOnly(tool), description: excerpt(description, length) };
   if (inFull) return { ...summary, inputSchema };
+  // The parameters' names are keys, which `mapStrings` has not checked.
   return { ...summary, parameters: unlessSuspicious(parameterSignature(inputSchema)) };
 }
 

@@ -10,6 +10,7 @@ import { createNamedWorkflow } from '../operations/workflows.ts';
 import { withCalledSteps } from '../project/workflows/called.ts';
 import { listTemplates } from '../storage/templates.ts';
 import { UserError } from '../workflow/errors.ts';
+import { unlessEmpty } from '../workflow/values.ts';
 import { applyEdits } from './apply-edits.ts';
 import { EditSchema } from './edit-schema.ts';
 import { trustedTools } from './server-tools.ts';
@@ -19,6 +20,12 @@ import { problemsView, reply, writeHints } from './views.ts';
 const MAX_EDITS = 200;
 
 export function registerWriteTools(server: McpServer, root: string, hub: McpHub): void {
+  registerCreateWorkflow(server, root);
+  registerEditWorkflow(server, root, hub);
+  registerExportWorkflow(server, root);
+}
+
+function registerCreateWorkflow(server: McpServer, root: string): void {
   const templates = listTemplates();
   server.registerTool(
     'create_workflow',
@@ -43,7 +50,7 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
           name,
           description,
         });
-        const sideEffects = notes.length > 0 ? notes : undefined;
+        const sideEffects = unlessEmpty(notes);
         return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)), sideEffects });
       }
       const original = copyOf === undefined ? undefined : openListed(root, copyOf);
@@ -51,7 +58,9 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
       return reply({ file, revision, ...problemsView(workflow, validateInProject(root, workflow)) });
     },
   );
+}
 
+function registerEditWorkflow(server: McpServer, root: string, hub: McpHub): void {
   server.registerTool(
     'edit_workflow',
     {
@@ -68,10 +77,12 @@ export function registerWriteTools(server: McpServer, root: string, hub: McpHub)
       sideEffects.push(...lostTrust(root, stored.file, before, after));
       sideEffects.push(...untrustedAdditions(root, stored.file, before, after));
       const saved = await saveChange(root, stored, workflow);
-      return reply({ ...saved, sideEffects: sideEffects.length > 0 ? sideEffects : undefined });
+      return reply({ ...saved, sideEffects: unlessEmpty(sideEffects) });
     },
   );
+}
 
+function registerExportWorkflow(server: McpServer, root: string): void {
   server.registerTool(
     'export_workflow',
     {

@@ -45,7 +45,7 @@ export function connect(
   workflow: Workflow,
   ends: WireEnds,
   flowId?: FlowId,
-  marks?: Pick<Connection, 'whenExhausted'>,
+  marks?: Pick<Connection, 'maxIterations' | 'whenExhausted'>,
 ): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     assertAllowed(flow, ends);
