@@ -16,7 +16,7 @@ import {
 import { onlyIfInWords } from '../workflow/only-if.ts';
 import { canonicalJson, groupBy, isSameJson } from '../workflow/values.ts';
 
-interface Bypass {
+export interface Bypass {
   /** The name of the required command or hook. */
   check: string;
   /** The step, and the branch of it, at which a run can now avoid the check. */

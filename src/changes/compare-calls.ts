@@ -1,10 +1,12 @@
 // A workflow also changes when a workflow that it calls does.
-import { type CalledWorkflows, calledNames, calledWorkflow } from '../workflow/calls/called.ts';
+import { type CalledWorkflows, calledNames, calledWorkflow, enabledCalls } from '../workflow/calls/called.ts';
 import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
+import { inCall } from '../workflow/names.ts';
+import { newBypasses } from './bypasses.ts';
 import {
   type Change,
-  changesInBypasses,
+  changeForBypass,
   compareWorkflows,
   emptyVersionOf,
   sensitiveFirst,
@@ -42,16 +44,12 @@ function changesInCalled(name: string, before: CalledWorkflows, after: CalledWor
 
 /** The new ways by which the caller's own steps lead around a check in a called workflow. */
 function bypassesOfCalledChecks(before: VersionWithCalls, after: VersionWithCalls): Change[] {
-  // The name of a called workflow's step starts with the name of the call and a slash.
-  const isInCall = (name = ''): boolean => name.split(' ', 1)[0]?.includes('/') === true;
-  const bypasses = changesInBypasses(
-    expandCalls(before.workflow, before.called),
-    expandCalls(after.workflow, after.called),
-  );
-  return bypasses.filter(({ name: check, details }) => {
-    const from = details[0]?.words[0]?.text;
-    return isInCall(check) && !isInCall(from);
-  });
+  // The name of a called step or hook starts with the name of the call and a slash. A slash alone proves nothing, since
+  // the caller's own hooks may have one.
+  const prefixes = enabledCalls(after.workflow).map((call) => inCall(call.name, ''));
+  const isInCall = (name: string): boolean => prefixes.some((prefix) => name.startsWith(prefix));
+  const bypasses = newBypasses(expandCalls(before.workflow, before.called), expandCalls(after.workflow, after.called));
+  return bypasses.filter(({ check, from }) => isInCall(check) && !isInCall(from)).map(changeForBypass);
 }
 
 export function compareWithCalls(before: VersionWithCalls, after: VersionWithCalls): WorkflowDiff {

@@ -13,7 +13,7 @@ import { placed } from '../workflow/layout.ts';
 import { actionOf } from '../workflow/node.ts';
 import { isSame } from '../workflow/three-way.ts';
 import { recordOf } from '../workflow/values.ts';
-import { newBypasses } from './bypasses.ts';
+import { type Bypass, newBypasses } from './bypasses.ts';
 import { changesInSteps, countMovedSteps } from './compare-steps.ts';
 import { type Change, changedFields, type Detail } from './details.ts';
 import { EMPTY_FLOW, withoutIncidental, withoutOtherModes } from './fields.ts';
@@ -146,14 +146,14 @@ function changesInSettings(before: Workflow, after: Workflow): Change[] {
   return changes.filter(({ details }) => details.length > 0);
 }
 
-export function changesInBypasses(before: Workflow, after: Workflow): Change[] {
-  return newBypasses(before, after).map(({ check, from }) => ({
+export function changeForBypass({ check, from }: Bypass): Change {
+  return {
     subject: 'way around the required check',
     name: check,
     change: 'added',
     sensitive: true,
     details: [{ field: 'from', words: [{ text: from }] }],
-  }));
+  };
 }
 
 function headerOfSubFlow(workflow: Workflow, flowId: FlowId): { name: string; description?: string } | undefined {
@@ -175,7 +175,7 @@ function changesInSubFlow(before: Workflow, after: Workflow, flowId: FlowId): Ch
 /** What changed between two versions of a workflow, in the terms of its author. */
 export function compareWorkflows(before: Workflow, after: Workflow): WorkflowDiff {
   const lists = [
-    changesInBypasses(before, after),
+    newBypasses(before, after).map(changeForBypass),
     changesInPreApprovals(before, after),
     changesInHooks(before, after),
     changesInSettings(before, after),

@@ -1,7 +1,9 @@
 import { expect, it } from 'vitest';
 import { newBypasses } from '../../src/changes/bypasses.ts';
 import { compareWorkflows } from '../../src/changes/compare.ts';
+import { compareWithCalls } from '../../src/changes/compare-calls.ts';
 import { boundedWorkflow, command } from '../engine/support.ts';
+import { callTo, reviewBlock } from '../support/calls.ts';
 import { decision, hookOn, step } from '../support/workflows.ts';
 
 const branches = ['x', 'y', 'z'].map((id) => ({ id, label: id, condition: id }));
@@ -78,4 +80,17 @@ it.each([
 ])('%s is a sensitive change', (_, before, after) => {
   const { changes } = compareWorkflows(boundedWorkflow('start>last', [before]), boundedWorkflow('start>last', [after]));
   expect(changes).toMatchObject([{ name: 'last', sensitive: true }]);
+});
+
+it("lists each way around once, for a called workflow's check and for an own hook with a slash in its name", () => {
+  const version = (wires) => ({
+    workflow: boundedWorkflow(wires, [callTo('check', 'review', { base: 'main' })], {
+      mcpHooks: [hookOn('b', 'ci/audit')],
+    }),
+    called: { review: reviewBlock() },
+  });
+  const before = version('start>a a>check check>b b>end');
+  const after = version('start>a a>end check>b b>end');
+  const bypasses = compareWithCalls(before, after).changes.filter(({ subject }) => subject.startsWith('way around'));
+  expect(bypasses.map(({ name }) => name)).toEqual(['check/tests', 'ci/audit']);
 });
