@@ -127,6 +127,7 @@ function canAvoidByExit({ graph, exitsByStep }: Routes, check: RequiredCheck): M
 
 function stepsLeadingTo({ exitsInto }: Routes, check: RequiredCheck): Set<string> {
   const leading = new Set(check.stepIds);
+  // The loop also visits the steps that it adds.
   for (const id of leading) {
     for (const { exit } of exitsInto.get(id) ?? []) leading.add(exit.stepId);
   }
@@ -156,7 +157,7 @@ function findNewBypass(before: Routes, after: Routes, oldCheck: RequiredCheck, c
   function isNewBypass(exit: Exit): boolean {
     const avoidedBefore = couldAvoid.get(exit.key);
     if (avoidedBefore !== undefined) return !avoidedBefore;
-    // No run came to this exit ahead of the check before. It counts if it is where the run turns away from the check.
+    // The old version had no such exit ahead of the check. It counts if it is where a run turns away from the check.
     return leading.has(exit.stepId) && !exit.targets.some((target) => leading.has(target));
   }
   // Each exit on the way to a new bypass also counts as new. The last one is reported, since it is nearest to the edit.

@@ -33,7 +33,7 @@ function changesInCalled(name: string, before: CalledWorkflows, after: CalledWor
   const callee = calledWorkflow(after, name);
   const earlier = calledWorkflow(before, name);
   if (!callee) {
-    // `after` has an entry for each workflow that is still called, even if its file is missing or unreadable.
+    // A missing or unreadable file still has an entry in `after`. A name without one has not been read yet.
     const isLost = earlier && Object.hasOwn(after, name);
     return isLost ? [changeForLostFile(name, after)] : [];
   }

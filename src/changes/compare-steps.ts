@@ -51,7 +51,7 @@ function onlyIfField({ onlyIf }: WorkflowNode): Record<string, string> {
   return { [onlyIf.rule ? 'only if' : 'only if the agent judges']: onlyIfInWords(onlyIf) };
 }
 
-/** A step's fields and its data as one flat object. Ids are left out, and its group is given by name. */
+/** A step's fields and its data as one flat object. Its id is left out, and its group is given by name. */
 function comparedFieldsOf(flow: Flow, node: WorkflowNode): Record<string, unknown> {
   const { id, name, data, parentId, onlyIf, ...rest } = withoutIncidental(node) as WorkflowNode;
   const dataFields = actionOf(node) ? withoutOtherModes(data) : data;

@@ -35,7 +35,7 @@ export interface Change {
 
 /** How many unchanged characters are shown on each side of a change. */
 const CONTEXT_LENGTH = 30;
-/** Leaving out fewer characters than this is not worth an ellipsis. */
+/** Leaving out this many characters, or fewer, is not worth an ellipsis. */
 const MIN_CUT_LENGTH = 10;
 /** Past this many changed words a text counts as rewritten, since the search for them takes the square of their number. */
 const MAX_CHANGED_WORDS = 400;

@@ -191,7 +191,7 @@ function kindAndToolOf(value: unknown): unknown {
  */
 function differInKindOrTool({ base, ours, theirs }: Sides): boolean {
   if (isSame(kindAndToolOf(ours), kindAndToolOf(theirs))) return false;
-  // A call's label fits any tool, so a new one does not count as a change.
+  // A side that changed only a call's label, or an incidental field, counts as unchanged.
   const contentOf = (value: unknown): unknown => ({ ...recordOf(withoutIncidental(value)), label: undefined });
   const isChanged = (side: unknown): boolean => !isSame(contentOf(base), contentOf(side));
   return isChanged(ours) && isChanged(theirs);

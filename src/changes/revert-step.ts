@@ -52,9 +52,9 @@ function nodesRestored(flow: Flow, oldFlow: Flow, oldNode: WorkflowNode, { wasRe
   // A step that still exists stays where it is on the canvas. A removed one returns to its old place.
   const rect = wasRemoved ? rectOf(oldFlow, oldNode) : rectOf(flow, node);
   // If another step has taken the name of a removed one, `addNodes` has added a number to it.
-  const withFreeName = { ...oldNode, name: node.name };
+  const withUniqueName = { ...oldNode, name: node.name };
   const oldGroupIfPresent = groupOf(flow, oldNode);
-  return flow.nodes.with(flow.nodes.indexOf(node), placedIn(withFreeName, rect, oldGroupIfPresent));
+  return flow.nodes.with(flow.nodes.indexOf(node), placedIn(withUniqueName, rect, oldGroupIfPresent));
 }
 
 function withHooksRestored(workflow: Workflow, oldWorkflow: Workflow, nodeId: string): Workflow {
