@@ -9,6 +9,7 @@ import type { RunCommand, RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
 import {
   type CommandKey,
+  commandEnvName,
   contextOf,
   describeCheck,
   forgetPass,
@@ -46,7 +47,7 @@ export function dueCommands(run: PlannedRun): CommandOrder[] {
     const planned = stepOf(plan, id);
     const step = planned && withCalledCheck(run, planned);
     if (!step?.command || number === undefined) continue;
-    const env = (values[`env-${id}`] ?? {}) as Record<string, string>;
+    const env = (values[commandEnvName(id)] ?? {}) as Record<string, string>;
     orders.push({ ...step.command, number, step, env });
   }
   return orders;
@@ -57,7 +58,7 @@ export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunComm
   const lookup = lookupIn(run);
   try {
     const filled = Object.entries(env).map(([name, text]) => [name, fillText(text, lookup)]);
-    if (filled.length > 0) run.values = { ...run.values, [`env-${step.id}`]: Object.fromEntries(filled) };
+    if (filled.length > 0) run.values = { ...run.values, [commandEnvName(step.id)]: Object.fromEntries(filled) };
   } catch (error) {
     return failRunAt(run, step, { by: 'runsheet', reason: messageOf(error) });
   }
@@ -76,7 +77,7 @@ export function orderRecheck(run: RunDraft, pass: Pass): readonly Task[] | undef
     return [{ do: 'advance' }];
   }
   const { env } = contextOf(run, pass);
-  if (env) run.values = { ...run.values, [`env-${step.id}`]: env };
+  if (env) run.values = { ...run.values, [commandEnvName(step.id)]: env };
   run.progress.rechecking = { step: pass.step, item: pass.item, check: pass.check };
   markCommandDue(run, withCalledCheck(run, step));
   return NO_TASKS;

@@ -29,6 +29,10 @@ interface CommandContext {
   result?: unknown;
 }
 
+/** The name of the value that holds a command's environment, with its variables filled in. */
+export const commandEnvName = (stepId: string): string => `env-${stepId}`;
+
+/** The name of the value that holds a passed command's `CommandContext`. */
 export function contextName({ step, item, check }: CommandKey): string {
   const parts = check === undefined ? [step, item] : [step, item, check];
   return `pass-${JSON.stringify(parts)}`;
@@ -67,7 +71,7 @@ export function recordPass(run: RunDraft, step: RunStep, item: string, before: s
     run.progress.hasActed = true;
     storePass(run, { ...key, isAction: true, files: isUndecided(step) ? files() : undefined });
   }
-  storeContext(run, step, key, run.values[`env-${step.id}`]);
+  storeContext(run, step, key, run.values[commandEnvName(step.id)]);
 }
 
 /** Keeps a passed command's environment and its place in a for-each, so that it can run again in the same way. */

@@ -209,8 +209,13 @@ export function closedRecord(record: RunRecord, status: RunStatus, reason?: stri
 
 const isResumableStatus = (status: RunStatus): boolean => status === 'failed' || status === 'interrupted';
 
-/** Ends the run. A failed or interrupted run keeps its queues and values, so that it can be resumed. */
-export function endRun(run: RunDraft, status: RunStatus, reason?: string, resumable = isResumableStatus(status)): void {
+/** Ends the run. A `resumable` run keeps its queues and values. By default, that is a failed or interrupted one. */
+export function endRun(
+  run: RunDraft,
+  status: RunStatus,
+  reason?: string,
+  { resumable = isResumableStatus(status) } = {},
+): void {
   for (const queue of run.progress.queues) {
     // An optional hook whose call was under way is removed from its queue. The tool may have acted already, so a
     // resumed run must not call it again.
@@ -232,5 +237,5 @@ export function endRun(run: RunDraft, status: RunStatus, reason?: string, resuma
 /** Fails the run, and records the step that was the cause. */
 export function endRunAt(run: RunDraft, stepId: string | undefined, reason: string, { resumable = true } = {}): void {
   run.record.failedAt = stepId;
-  endRun(run, 'failed', reason, resumable);
+  endRun(run, 'failed', reason, { resumable });
 }

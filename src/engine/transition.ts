@@ -93,7 +93,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): readonly Intern
     case 'refuse':
       return refuse(run, event.reason);
     case 'fail':
-      endRun(run, 'failed', event.reason, event.resumable === true);
+      endRun(run, 'failed', event.reason, { resumable: event.resumable === true });
       return NO_EVENTS;
     case 'cancel':
       endRun(run, 'cancelled', run.environment.redact.text(event.reason || 'The agent gave no reason.'));
