@@ -1,9 +1,12 @@
+/** The characters that can begin or end markdown syntax anywhere in a line. An underscore inside a word cannot. */
 const INLINE_SYNTAX =
   /[`*[~]|<(?!=? )|\\(?=[!-/:-@[-`{-~]|$)|&(?=#?\w+;)|(?<![A-Za-z0-9_])_+|(?<!_)_+(?![A-Za-z0-9_])/g;
+/** A mark that has a meaning at the start of a line. For a numbered list, it captures the digits and their `.` or `)`. */
 const LINE_SYNTAX = /^(?:[#>+=|:-]|(\d+)([.)]))/;
 // Controls, and the characters that are invisible or reorder a line.
 const UNPRINTABLE =
   /[\u007f-\u009f\u00ad\u200b-\u200f\u2028-\u202e\u2060-\u206f\ufeff\ufffe\uffff]|\udb40[\udc00-\udfff]/g;
+const LINE_BREAK = /[\n\r\u0085\u2028\u2029]/g;
 
 export const oneLine = (text: string): string => text.replace(/[\s\u0085]+/g, ' ').trim();
 
@@ -28,10 +31,14 @@ export function delimiterFor(text: string, shortest: number): string {
 }
 
 export function codeSpan(text: string): string {
-  const content = text.replace(/[\n\r\u0085\u2028\u2029]/g, ' ') || ' ';
+  // Markdown has no empty code span, so one space stands for an empty text.
+  const content = text === '' ? ' ' : text.replace(LINE_BREAK, ' ');
   const ticks = delimiterFor(content, 1);
-  // Markdown removes one space from each end of a span. The padding protects a space or a backtick at an end.
-  const padding = /^[` ]|[` ]$/.test(content) && content.trim() ? ' ' : '';
+  // Markdown removes one space from each end of a span, unless the span is blank. The padding protects a space or a
+  // backtick at an end.
+  const isBlank = content.trim() === '';
+  const hasSpaceOrBacktickAtEnd = /^[` ]|[` ]$/.test(content);
+  const padding = hasSpaceOrBacktickAtEnd && !isBlank ? ' ' : '';
   return ticks + padding + content + padding + ticks;
 }
 

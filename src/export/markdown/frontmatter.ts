@@ -3,6 +3,7 @@ import { unicodeEscape, visibleJson } from './escape.ts';
 /** A field that is `undefined` is left out. */
 export type Frontmatter = Record<string, unknown>;
 
+/** Text that YAML reads as a string without quotes, unless it is a `KEYWORD`. */
 const PLAIN = /^[A-Za-z](?:[\w.,/()-]| (?=[\w(]))*$/;
 const KEYWORD = /^(?:true|false|null|yes|no|on|off|y|n)$/i;
 
@@ -29,13 +30,21 @@ function hasEntries(value: unknown): value is object {
   return typeof value === 'object' && value !== null && Object.keys(value).length > 0;
 }
 
+/** The YAML lines of an object or an array. Undefined values are left out. */
 function linesOf(collection: object): string[] {
-  return Object.entries(collection).flatMap(([key, value]) => {
-    if (value === undefined) return [];
-    const lines = hasEntries(value) ? linesOf(value) : [scalar(value)];
-    if (Array.isArray(collection)) return lines.map((line, index) => (index === 0 ? `- ${line}` : `  ${line}`));
-    return hasEntries(value)
-      ? [`${scalar(key)}:`, ...lines.map((line) => `  ${line}`)]
-      : [`${scalar(key)}: ${lines[0]}`];
-  });
+  const entries = Object.entries(collection).filter(([, value]) => value !== undefined);
+  if (Array.isArray(collection)) return entries.flatMap(([, item]) => listItemLines(item));
+  return entries.flatMap(([key, value]) => fieldLines(key, value));
+}
+
+const indented = (line: string): string => `  ${line}`;
+
+function listItemLines(item: unknown): string[] {
+  if (!hasEntries(item)) return [`- ${scalar(item)}`];
+  return linesOf(item).map((line, index) => (index === 0 ? `- ${line}` : indented(line)));
+}
+
+function fieldLines(key: string, value: unknown): string[] {
+  if (!hasEntries(value)) return [`${scalar(key)}: ${scalar(value)}`];
+  return [`${scalar(key)}:`, ...linesOf(value).map(indented)];
 }

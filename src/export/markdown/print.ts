@@ -51,6 +51,9 @@ export interface ExportFile extends Printed {
   copy?: { name: string; source: string; bytes?: Uint8Array; executable: boolean; binary: boolean };
 }
 
+const LIST_PREFIX = '- ';
+const headingPrefix = (depth: number): string => `${'#'.repeat(depth)} `;
+
 export const jsonFile = (path: string, value: unknown): ExportFile => ({
   path,
   text: `${visibleJson(value, 2)}\n`,
@@ -65,7 +68,7 @@ export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatte
   const steps: Printed['steps'] = [];
   const texts: TextSpan[] = [];
   const parts = frontmatter ? [frontmatter] : [];
-  let line = frontmatter ? countLines(frontmatter) + 1 : 0;
+  let line = frontmatter ? linesTakenBy(frontmatter) : 0;
   let step = firstStep;
   for (const block of blocks) {
     if (block.type === 'heading') {
@@ -73,7 +76,7 @@ export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatte
       if (step) steps.push({ ...step, line });
     }
     const markdown = printBlock(block, preprocessed);
-    // A command is our own text, so Claude Code must fill in its variables.
+    // A command block is our own text, and is not escaped because Claude Code must fill in its variables.
     const needsEscaping = preprocessed && block.type !== 'command';
     const printed = needsEscaping ? defuse(markdown, livenessOf(block)) : markdown;
     for (const span of fieldSpansOf(block, printed, preprocessed, step)) {
@@ -81,11 +84,15 @@ export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatte
       texts.push(span);
     }
     parts.push(printed);
-    line += countLines(markdown) + 1;
+    line += linesTakenBy(printed);
   }
   return { text: `${parts.join('\n\n')}\n`, steps, texts };
 }
 
+/** Counts the blank line that follows each part of a file too. */
+const linesTakenBy = (part: string): number => countLines(part) + 1;
+
+/** What Claude Code may still act on in a block. Undefined means that everything is escaped. */
 const livenessOf = (block: Block): Liveness | undefined => (block.type === 'fence' ? block.live : undefined);
 
 /** Says which lines of a printed block came from which field. `step` is the step that the block belongs to. */
@@ -104,40 +111,48 @@ function fieldSpansOf(block: Block, printed: string, preprocessed: boolean, step
   return spans;
 }
 
-/** Its line is counted from the start of its block. */
+/** A span whose line is counted from the start of its block. */
 type SpanInBlock = Pick<TextSpan, 'line' | 'lines' | 'form' | 'margins'> & { from: Origin };
 
+/** The spans of a block's texts that came from fields. `printed` is the block as it stands in the file. */
 function spansOf(block: Block, printed: string, preprocessed: boolean): SpanInBlock[] {
   switch (block.type) {
     case 'fence':
     case 'quote':
       return block.from ? [{ from: block.from, form: block.type, line: 0, lines: countLines(printed) }] : [];
     case 'heading':
-      return inlineSpan(block.content, block.depth + 1, 0, preprocessed);
+      return inlineSpans(block.content, { line: 0, prefix: headingPrefix(block.depth) }, preprocessed);
     case 'paragraph':
-      return inlineSpan(block.content, 0, 0, preprocessed);
+      return inlineSpans(block.content, { line: 0, prefix: '' }, preprocessed);
     case 'list':
-      return block.items.flatMap((item, line) => inlineSpan(item, '- '.length, line, preprocessed));
+      return block.items.flatMap((item, line) => inlineSpans(item, { line, prefix: LIST_PREFIX }, preprocessed));
     default:
       return [];
   }
 }
 
-/** Locates the first text in a line that came from a field. `indent` is the length of the mark that begins the line. */
-function inlineSpan(content: Inline[], indent: number, line: number, preprocessed: boolean): SpanInBlock[] {
-  const origins = content.map((inline) => (typeof inline === 'object' && 'text' in inline ? inline.from : undefined));
-  const index = origins.findIndex(Boolean);
-  const from = origins[index];
+const originOf = (inline: Inline): Origin | undefined =>
+  typeof inline === 'object' && 'text' in inline ? inline.from : undefined;
+
+/**
+ * Returns one span, for the first text in a line that came from a field, or none if no text did. `prefix` is printed
+ * before `content`, as `- ` is in a list.
+ */
+function inlineSpans(
+  content: Inline[],
+  { line, prefix }: { line: number; prefix: string },
+  preprocessed: boolean,
+): SpanInBlock[] {
+  const origins = content.map(originOf);
+  const from = origins.find((origin) => origin !== undefined);
   if (!from) return [];
+
+  const index = origins.indexOf(from);
   const parts = printInlines(content, preprocessed);
-  function printedLength(some: string[]): number {
-    const joined = some.join('');
-    return preprocessed ? defuse(joined).length : joined.length;
-  }
-  // The margins are the characters of the line before and after the author's text.
-  const before = indent + printedLength(parts.slice(0, index));
-  const after = printedLength(parts.slice(index + 1));
-  const margins: [number, number] = [before, after];
+  const printedLength = (markdown: string): number => (preprocessed ? defuse(markdown) : markdown).length;
+  const textBefore = parts.slice(0, index).join('');
+  const textAfter = parts.slice(index + 1).join('');
+  const margins: [number, number] = [prefix.length + printedLength(textBefore), printedLength(textAfter)];
   return [{ from, form: 'inline', line, lines: 1, margins }];
 }
 
@@ -160,24 +175,17 @@ export function countLines(text: string): number {
 function printBlock(block: Block, preprocessed: boolean): string {
   switch (block.type) {
     case 'heading':
-      return `${'#'.repeat(block.depth)} ${printLine(block.content, preprocessed).replace(/ (#+)$/, ' \\$1')}`;
+      return printHeading(block.depth, printLine(block.content, preprocessed));
     case 'paragraph':
       return printLine(block.content, preprocessed);
     case 'list':
-      return block.items.map((item) => `- ${printLine(item, preprocessed)}`).join('\n');
-    case 'table': {
-      const cell = (content: Inline[]): string => printLine(content, preprocessed).replaceAll('|', '\\|');
-      const rows = [block.header, block.header.map(() => '---'), ...block.rows.map((row) => row.map(cell))];
-      return rows.map((row) => `| ${row.join(' | ')} |`).join('\n');
-    }
+      return block.items.map((item) => LIST_PREFIX + printLine(item, preprocessed)).join('\n');
+    case 'table':
+      return printTable(block, preprocessed);
     case 'quote':
-      return block.text
-        .trim()
-        .split(/\r\n?|\n/)
-        .map((line) => `> ${escapeLine(line)}`.trimEnd())
-        .join('\n');
+      return printQuote(block.text);
     case 'fence':
-      return printFence(block.language, block.text.replace(/\r\n?/g, '\n').replace(/^\n+/, '').trimEnd());
+      return printFence(block.language, tidyLines(block.text));
     case 'command':
       return printFence('sh', block.text);
     case 'json':
@@ -186,6 +194,26 @@ function printBlock(block: Block, preprocessed: boolean): string {
       return block.lines.map((line) => printComment(line, preprocessed)).join('\n');
   }
 }
+
+function printHeading(depth: number, title: string): string {
+  // Markdown drops `#` marks that end a heading, unless they are escaped.
+  return headingPrefix(depth) + title.replace(/ (#+)$/, ' \\$1');
+}
+
+function printTable({ header, rows }: Extract<Block, { type: 'table' }>, preprocessed: boolean): string {
+  const printCell = (content: Inline[]): string => printLine(content, preprocessed).replaceAll('|', '\\|');
+  const divider = header.map(() => '---');
+  const body = rows.map((row) => row.map(printCell));
+  return [header, divider, ...body].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
+}
+
+function printQuote(text: string): string {
+  const lines = text.trim().split(/\r\n?|\n/);
+  return lines.map((line) => `> ${escapeLine(line)}`.trimEnd()).join('\n');
+}
+
+/** Changes line breaks to `\n`, and removes empty lines at the start and white space at the end. */
+const tidyLines = (text: string): string => text.replace(/\r\n?/g, '\n').replace(/^\n+/, '').trimEnd();
 
 function printFence(language: string, content: string): string {
   const fence = delimiterFor(content, 3);
@@ -202,7 +230,8 @@ const printLine = (content: Inline[], preprocessed: boolean): string => printInl
 function printInlines(content: Inline[], preprocessed: boolean): string[] {
   return content.map((inline, index) => {
     if (typeof inline === 'string') return inline;
-    if ('text' in inline) return index === 0 ? escapeLine(inline.text) : escapeInline(inline.text);
+    const beginsLine = index === 0;
+    if ('text' in inline) return beginsLine ? escapeLine(inline.text) : escapeInline(inline.text);
     return codeSpan('code' in inline ? inline.code : printJson(inline.json, preprocessed));
   });
 }
