@@ -11,35 +11,50 @@ const TIMEOUT_SECONDS = 604_800;
 /** In `sh` and in PowerShell alike, this keeps quiet on a machine with no Runsheet. */
 const IGNORE_FAILURE = '; exit 0';
 
-const entry = (command: string, matcher?: string): unknown[] => [
+/** The value of one event in Claude Code's `hooks`. Without a `matcher`, the command runs for every such event. */
+const eventEntries = (command: string, matcher?: string): unknown[] => [
   { matcher, hooks: [{ type: 'command', command, timeout: TIMEOUT_SECONDS }] },
 ];
 
-/** The frontmatter hooks by which Claude Code calls `runsheet hook`. Matchers keep it from calls that cannot matter. */
-export function claudeHooksOf(plan: RunPlan, allowed: string[]): Record<string, unknown[]> {
-  const { name, hooks, tools = [] } = plan;
-  /** Registers for a Claude Code event. It matches `toolNames`, and the tools of the MCP hooks with this `trigger`. */
-  function on(event: string, toolNames: string[] = [], trigger?: HookEvent): [string, unknown[]] {
-    const namePatterns = toolNames.map((tool) => `^${tool.replaceAll('*', '.*')}$`);
-    const hookPatterns = hooks.flatMap(({ when }) => (when.event === trigger ? matcherOf(when.tool ?? '') : []));
-    const matcher = [...new Set([...namePatterns, ...hookPatterns])].join('|') || undefined;
-    const ending = isGuarded(plan) ? '' : IGNORE_FAILURE;
-    const command = `runsheet hook ${event} --protocol ${PROTOCOL} --workflow ${name} --json${ending}`;
-    return [event, entry(command, matcher)];
-  }
+/** A matcher for the named tools, and for the tools of the plan's MCP hooks that have this `trigger`. */
+function toolMatcher({ hooks }: RunPlan, toolNames: string[], trigger?: HookEvent): string {
+  const namePatterns = toolNames.map((tool) => `^${tool.replaceAll('*', '.*')}$`);
+  const triggered = hooks.filter(({ when }) => when.event === trigger);
+  const hookPatterns = triggered.map(({ when }) => matcherOf(when.tool ?? ''));
+  return [...new Set([...namePatterns, ...hookPatterns])].join('|');
+}
 
-  const agentHookTools = hooks.flatMap(({ agent }) => agent?.tools ?? []);
-  const agentStepTools = plan.steps.flatMap(({ agentCall }) => agentCall?.tool ?? []);
-  const allowedTools = allowed.flatMap((rule) => readRule(rule)?.tool ?? []);
-  // The shells are always matched, to approve reports and to receive relayed ones. The allowed tools are matched too,
-  // because Claude Code forgets `allowed-tools` after the first turn.
-  return Object.fromEntries([
-    on('PreToolUse', [...SHELLS, ...allowedTools], 'beforeTool'),
-    on('PostToolUse', [...SHELLS, 'Skill', 'AskUserQuestion', ...agentHookTools, ...agentStepTools], 'afterTool'),
-    on('PostToolUseFailure', [...SHELLS, ...tools, ...agentHookTools]),
-    on('UserPromptSubmit'),
-    on('Stop'),
-  ]);
+function skillCommand(plan: RunPlan, event: string): string {
+  const command = `runsheet hook ${event} --protocol ${PROTOCOL} --workflow ${plan.name} --json`;
+  // If the run has something to enforce, a missing Runsheet is not hidden.
+  return isGuarded(plan) ? command : command + IGNORE_FAILURE;
+}
+
+/**
+ * The frontmatter hooks by which Claude Code calls `runsheet hook`. Matchers keep it from calls that cannot matter.
+ * `allowedRules` are the permission rules in the skill's `allowed-tools`.
+ */
+export function claudeHooksOf(plan: RunPlan, allowedRules: string[]): Record<string, unknown[]> {
+  const mcpStepTools = plan.tools ?? [];
+  const agentHookTools = plan.hooks.flatMap(({ agent }) => agent?.tools ?? []);
+  const agentCallTools = plan.steps.flatMap(({ agentCall }) => agentCall?.tool ?? []);
+  // Claude Code forgets `allowed-tools` after the first turn, so Runsheet has to approve those tools.
+  const allowedTools = allowedRules.flatMap((rule) => readRule(rule)?.tool ?? []);
+
+  // The shells are always matched. Runsheet approves a report before it runs, and finishes a sandboxed or slow one
+  // afterwards.
+  const beforeCall = [...SHELLS, ...allowedTools];
+  const afterCall = [...SHELLS, 'Skill', 'AskUserQuestion', ...agentHookTools, ...agentCallTools];
+  const afterFailure = [...SHELLS, ...mcpStepTools, ...agentHookTools];
+
+  const entriesFor = (event: string, matcher?: string): unknown[] => eventEntries(skillCommand(plan, event), matcher);
+  return {
+    PreToolUse: entriesFor('PreToolUse', toolMatcher(plan, beforeCall, 'beforeTool')),
+    PostToolUse: entriesFor('PostToolUse', toolMatcher(plan, afterCall, 'afterTool')),
+    PostToolUseFailure: entriesFor('PostToolUseFailure', toolMatcher(plan, afterFailure)),
+    UserPromptSubmit: entriesFor('UserPromptSubmit'),
+    Stop: entriesFor('Stop'),
+  };
 }
 
 /**
@@ -61,7 +76,7 @@ function pluginCommand(event: string): string {
  * exports share that one, so each writes the same files. Otherwise the export is a plugin, and holds the hooks itself.
  */
 export function pluginFiles({ hooksPlugin }: Target): ExportFile[] {
-  const hooks = PLUGIN_EVENTS.map((event) => [event, entry(pluginCommand(event))]);
+  const hooks = PLUGIN_EVENTS.map((event) => [event, eventEntries(pluginCommand(event))]);
   const json = { hooks: Object.fromEntries(hooks) };
   if (!hooksPlugin) return [jsonFile(PLUGIN_FILES.hooks, json)];
   const description = 'Lets Runsheet follow a tracked run into sub-agents and resumed sessions.';

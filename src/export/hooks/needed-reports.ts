@@ -1,6 +1,7 @@
 // Decides which steps the agent must report, unless the author has asked for all of them.
 import { hasCondition, isAutomatic, isEnd, type RunMcpHook, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { stepOf } from '../../engine/run.ts';
+import { onlyTargetOf, parallelItemSteps } from './run-routes.ts';
 
 /** Whether Runsheet needs a report of this step itself, whatever comes after it. */
 function isReportedItself(step: RunStep): boolean {
@@ -9,11 +10,12 @@ function isReportedItself(step: RunStep): boolean {
 }
 
 /** The step that follows, if there is only one and Runsheet has no loop to count on the way to it. */
-function onlyStepAfter(plan: RunPlan, { exits }: RunStep): RunStep | undefined {
-  const [target, ...others] = exits.flatMap(({ to }) => to);
-  if (!target || exits.length > 1 || others.length > 0) return undefined;
-  const isCounted = target.loops || target.maxIterations !== undefined || target.whenExhausted || target.wayOutAt;
-  return isCounted ? undefined : stepOf(plan, target.step);
+function onlyStepAfter(plan: RunPlan, step: RunStep): RunStep | undefined {
+  const target = onlyTargetOf(step);
+  if (!target) return undefined;
+  const { loops: goesBack, maxIterations, whenExhausted, wayOutAt: limitedStepAhead } = target;
+  const dependsOnLoopCount = goesBack || maxIterations !== undefined || whenExhausted || limitedStepAhead;
+  return dependsOnLoopCount ? undefined : stepOf(plan, target.step);
 }
 
 /** Whether Runsheet must act, or know where the run is, before the agent begins this step. */
@@ -36,38 +38,31 @@ function mayHoldBackSkill({ steps }: RunPlan, step: RunStep): boolean {
   return hasOtherChecks || step.failure !== undefined;
 }
 
-/**
- * Whether a hook fires on the way from `step` to `next`. It may be on either step, or on a group that is left or
- * entered.
- */
-function firesBetween({ when: { event, nodeId } }: RunMcpHook, step: RunStep, next: RunStep): boolean {
+/** Whether a hook fires on the way from `step` to `next`, or is on a group that the run enters there. */
+function isHookOnTheWay({ when: { event, nodeId } }: RunMcpHook, step: RunStep, next: RunStep): boolean {
   if (nodeId === undefined) return false;
   if (nodeId === step.id) return event === 'afterStep';
   if (nodeId === next.id) return event === 'beforeStep';
   if (step.group === next.group) return false;
-  return nodeId === next.group || (nodeId === step.group && event === 'afterStep');
-}
-
-/** The ids of the steps that a parallel for-each starts once for each item. */
-export function parallelSteps(steps: RunStep[]): Set<string> {
-  const parallelLoops = steps.filter(({ forEach }) => forEach?.parallel);
-  // The first exit of a for-each leads to its body, which for a parallel one is a single step.
-  return new Set(parallelLoops.flatMap(({ exits }) => exits[0]?.to[0]?.step ?? []));
+  const isOnEnteredGroup = nodeId === next.group;
+  const firesOnLeavingGroup = nodeId === step.group && event === 'afterStep';
+  return isOnEnteredGroup || firesOnLeavingGroup;
 }
 
 /** Marks as `unreported` each step after which Runsheet has nothing to do or decide. */
 export function withoutNeedlessReports(plan: RunPlan): RunPlan {
   // The steps that a parallel for-each starts are always reported, because each report says which item it is for.
-  const parallel = parallelSteps(plan.steps);
+  const parallelSteps = parallelItemSteps(plan);
 
   function isNeedless(step: RunStep): boolean {
-    if (step === plan.steps[0] || isReportedItself(step) || parallel.has(step.id)) return false;
+    const isStart = step === plan.steps[0];
+    if (isStart || isReportedItself(step) || parallelSteps.has(step.id)) return false;
     const next = onlyStepAfter(plan, step);
     if (!next || needsReportBefore(next) || mayHoldBackSkill(plan, next)) return false;
     // The agent may skip the sections of an opened skill, but not a step that the user added. So a report is needed
     // wherever one kind follows the other.
     if (step.unordered !== next.unordered) return false;
-    return !plan.hooks.some((hook) => firesBetween(hook, step, next));
+    return !plan.hooks.some((hook) => isHookOnTheWay(hook, step, next));
   }
 
   // An unreported step has no report that could include the next decision, so `carries` is cleared.

@@ -19,8 +19,8 @@ export interface TrackingParts {
   notes?: StepNotes;
   /** The actions that the agent carries out, and so needs permission for. */
   actions?: McpAction[];
-  /** Claude Code's hooks by event, which keep the `allowed` tools approved. */
-  claudeHooks?(allowed: string[]): Record<string, unknown[]>;
+  /** Claude Code's hooks by event. They also keep the tools in `allowedRules` approved after the first turn. */
+  claudeHooks?(allowedRules: string[]): Record<string, unknown[]>;
   files?: ExportFile[];
   problems: Problem[];
 }
@@ -36,27 +36,29 @@ export function narrowedAction({ action, tools = [] }: McpHook): McpAction {
   return withAvailableTools(action, allowed);
 }
 
-/** The tool, step or group that a hook fires on, as the export names it. */
+/** The tool, step or group that a hook fires on, as the export names it. A workflow's start or end has none. */
 function subjectOf({ when }: McpHook, workflow: Workflow, { steps, byTitle }: Plan): string | undefined {
-  const node = isStepEvent(when.event) ? nodesById(workflow).get(when.nodeId ?? '') : undefined;
-  if (!node) return when.tool;
+  const { event, nodeId, tool } = when;
+  const node = isStepEvent(event) && nodeId !== undefined ? nodesById(workflow).get(nodeId) : undefined;
+  if (!node) return tool;
+
   const coveredSteps = steps.filter((step) => step.node === node || step.node.parentId === node.id);
-  const names = coveredSteps.map(({ word }) => word);
-  if (names.length === 0) return 'a step that never runs';
-  if (byTitle && !isStart(node)) return JSON.stringify(titleOf(node));
-  if (isGroup(node)) return words(HOOK.group, titleOf(node), names.join(', '));
-  return isStart(node) ? 'the start' : words(ROUTING.step, names.join());
+  if (coveredSteps.length === 0) return 'a step that never runs';
+  if (isStart(node)) return 'the start';
+  if (byTitle) return JSON.stringify(titleOf(node));
+  const stepNames = coveredSteps.map(({ word }) => word).join(', ');
+  return isGroup(node) ? words(HOOK.group, titleOf(node), stepNames) : words(ROUTING.step, stepNames);
 }
 
-/** For a called workflow's hook on a tool, returns the call during which it fires. */
-export function callOfToolHook({ steps }: Plan, { id, when }: McpHook): PlannedStep | undefined {
+/** A called workflow's hook on a tool fires only while that workflow runs. This returns the step that calls it. */
+export function callingStepOfToolHook({ steps }: Plan, { id, when }: McpHook): PlannedStep | undefined {
   if (!isToolEvent(when.event)) return undefined;
   return steps.findLast(({ node }) => resolvedCallOf(node)?.hookIds?.includes(id));
 }
 
-/** When a hook fires, with steps by their names. */
+/** Says in words when a hook fires. */
 export function describeTrigger(hook: McpHook, workflow: Workflow, plan: Plan): string {
   const trigger = triggerInWords(hook.when.event, subjectOf(hook, workflow, plan));
-  const call = callOfToolHook(plan, hook);
-  return call ? words(CALL.during, trigger, call.word) : trigger;
+  const callingStep = callingStepOfToolHook(plan, hook);
+  return callingStep ? words(CALL.during, trigger, callingStep.word) : trigger;
 }

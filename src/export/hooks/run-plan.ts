@@ -25,28 +25,27 @@ import { actionUses } from '../../workflow/mcp/uses.ts';
 import { isGroup, textsOf, titleOf } from '../../workflow/node.ts';
 import { OUTCOME } from '../../workflow/results.ts';
 import { toolExpression } from '../../workflow/tool-patterns.ts';
+import { unlessEmpty } from '../../workflow/values.ts';
 import { findVariables, stepPath, type Variable } from '../../workflow/variables.ts';
 import { type Plan, wordFor } from '../plan.ts';
 import { withoutNeedlessReports } from './needed-reports.ts';
-import { callOfToolHook, narrowedAction } from './parts.ts';
+import { callingStepOfToolHook, narrowedAction } from './parts.ts';
+import { onlyTargetOf } from './run-routes.ts';
 import { runStepsOf } from './run-steps.ts';
 import { variablesOfRunsheet } from './used-results.ts';
 
 /** The plan by which Runsheet runs a workflow, tracked or not. `files` are the paths of its attached files, by name. */
 export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: RunPlan['files']): RunPlan {
-  const used = variablesOfRunsheet(workflow, plan);
-  const hooks = enabledHooks(workflow).map((hook, index) => hookOf(hook, index, plan));
-  const steps = withBatchedDecisions(runStepsOf(workflow, plan, used), hooks);
-  const tools = actionUses(workflow).flatMap(({ action, place, enabled }) =>
-    enabled && place.nodeId !== undefined ? toolNames(action, toolsOf(action)) : [],
-  );
+  const usedByRunsheet = variablesOfRunsheet(workflow, plan);
+  const hooks = enabledHooks(workflow).map((hook, index) => runHookOf(hook, index, plan));
+  const steps = withBatchedDecisions(runStepsOf(workflow, plan, usedByRunsheet), hooks);
   const runPlan: RunPlan = {
     protocol: PLAN_VERSION,
     name,
     workflow: { id: workflow.id, name: workflow.name },
-    inputs: (workflow.inputs ?? []).map((input) => runInputOf(input, used)),
+    inputs: (workflow.inputs ?? []).map((input) => runInputOf(input, usedByRunsheet)),
     hooks,
-    tools: tools.length > 0 ? [...new Set(tools)] : undefined,
+    tools: unlessEmpty(toolsCalledBySteps(workflow)),
     steps,
     alwaysSkipped: alwaysSkippedIn(workflow, plan),
     groups: Object.fromEntries(workflow.nodes.filter(isGroup).map((group) => [group.id, titleOf(group)])),
@@ -54,7 +53,15 @@ export function runPlanOf(workflow: Workflow, plan: Plan, name: string, files?: 
     secretResults: secretTextsOf(workflow.results),
     files,
   };
-  return workflow.tracking ? runPlan : withoutNeedlessReports(runPlan);
+  const reportsEveryStep = workflow.tracking;
+  return reportsEveryStep ? runPlan : withoutNeedlessReports(runPlan);
+}
+
+/** Claude Code's names for the MCP tools that the enabled steps may call. */
+function toolsCalledBySteps(workflow: Workflow): string[] {
+  const usesInSteps = actionUses(workflow).filter(({ place, enabled }) => enabled && place.nodeId !== undefined);
+  const names = usesInSteps.flatMap(({ action }) => toolNames(action, toolsOf(action)));
+  return [...new Set(names)];
 }
 
 /** An input is `needed` if Runsheet has to fill it in and nothing else can give it a value. */
@@ -73,7 +80,7 @@ function alwaysSkippedIn(workflow: Workflow, { steps }: Plan): string[] | undefi
   const texts = [...steps.flatMap(({ node }) => textsOf(node)), ...enabledHooks(workflow).flatMap(textsOfHook)];
   const usedPaths = new Set(texts.flatMap(findVariables).map(({ path }) => path));
   const names = leftOut.map(({ name }) => name).filter((name) => usedPaths.has(stepPath(name, OUTCOME)));
-  return names.length > 0 ? names : undefined;
+  return unlessEmpty(names);
 }
 
 /**
@@ -82,15 +89,17 @@ function alwaysSkippedIn(workflow: Workflow, { steps }: Plan): string[] | undefi
  */
 function withBatchedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] {
   const byId = new Map(steps.map((step) => [step.id, step]));
-  return steps.map((step) => {
-    const [exit, ...otherExits] = step.exits;
-    const [target, ...otherTargets] = exit?.to ?? [];
-    const hasOneTarget = otherExits.length === 0 && otherTargets.length === 0;
-    if (!hasOneTarget || isAutomatic(step) || step.agentCall || step.onlyIf) return step;
-    const next = byId.get(target?.step ?? '');
-    if (!next || !canBatchDecision(next) || next.waitsFor) return step;
-    return hasHookBetween(hooks, step, next) ? step : { ...step, carries: true };
-  });
+
+  function canIncludeNextDecision(step: RunStep): boolean {
+    if (isAutomatic(step) || step.agentCall || step.onlyIf) return false;
+    const target = onlyTargetOf(step);
+    const next = target && byId.get(target.step);
+    if (!next || !canBatchDecision(next)) return false;
+    const isJoin = next.waitsFor !== undefined;
+    return !isJoin && !hasHookBetween(hooks, step, next);
+  }
+
+  return steps.map((step) => (canIncludeNextDecision(step) ? { ...step, carries: true } : step));
 }
 
 /** Claude Code's names for some of an action's tools. If the action lists none, a wildcard for all of its server's. */
@@ -99,29 +108,32 @@ function toolNames(action: McpAction, tools: ToolSnapshot[]): string[] {
   return tools.map(({ name }) => callableName(action.serverId, name));
 }
 
-function hookOf(hook: McpHook, index: number, plan: Plan): RunMcpHook {
+/** A hook as the run plan stores it. `index` is its position among the enabled hooks. */
+function runHookOf(hook: McpHook, index: number, plan: Plan): RunMcpHook {
   const { id, name, required, when, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS } = hook;
+  const callingStep = callingStepOfToolHook(plan, hook);
   return {
     id,
     word: wordFor(id, index + 1),
     name,
     required,
     when: { event: when.event, nodeId: when.nodeId, tool: when.tool },
-    during: callOfToolHook(plan, hook)?.node.id,
+    during: callingStep?.node.id,
     matches: isToolEvent(when.event) ? toolExpression(when.tool ?? '') : undefined,
     timeoutSeconds,
     call: callOf(hook.action),
     expect: isCalledByRunsheet(hook) ? hook.expect : undefined,
-    agent: isCalledByRunsheet(hook) ? undefined : agentPartOf(hook),
+    agent: isCalledByRunsheet(hook) ? undefined : agentInstructionsOf(hook),
   };
 }
 
 /** What the agent is told about a hook that it carries out itself. */
-function agentPartOf(hook: McpHook): RunMcpHook['agent'] {
+function agentInstructionsOf(hook: McpHook): RunMcpHook['agent'] {
   const { reason, inputs, outputs, failureCriteria } = hook;
   const action = narrowedAction(hook);
-  const listed = toolsOf(action);
-  const writers = listed.filter((tool) => !isReadOnly(tool) && !action.preApprovedTools?.includes(tool.name));
-  const toConfirm = action.mode === 'fullNaturalLanguage' ? toolNames(action, writers) : [];
-  return { tools: toolNames(action, listed), toConfirm, reason, inputs, outputs, failureCriteria };
+  const tools = toolsOf(action);
+  const unapprovedTools = tools.filter((tool) => !isReadOnly(tool) && !action.preApprovedTools?.includes(tool.name));
+  const agentChoosesTool = action.mode === 'fullNaturalLanguage';
+  const toConfirm = agentChoosesTool ? toolNames(action, unapprovedTools) : [];
+  return { tools: toolNames(action, tools), toConfirm, reason, inputs, outputs, failureCriteria };
 }

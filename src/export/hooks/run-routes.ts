@@ -1,12 +1,11 @@
 // Where each step of a tracked run leads, and which loops it is in.
-import { loopKey, type RunExit, type RunStep, type RunTarget } from '../../engine/plan.ts';
+import { loopKey, type RunExit, type RunPlan, type RunStep, type RunTarget } from '../../engine/plan.ts';
 import type { Transition } from '../../workflow/graph/graph.ts';
 import type { Loop, Loops } from '../../workflow/graph/loops.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
 import { isDecision, isFailure, portsOf } from '../../workflow/node.ts';
 import { unlessEmpty } from '../../workflow/values.ts';
 import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
-
 import { rulesOf } from './used-results.ts';
 
 const MAX_BRANCH_WORDS = 8;
@@ -32,18 +31,32 @@ export function routeFactsOf(plan: Plan): RouteFacts {
 
 export const idAt = ({ steps }: Plan, number: number): string => steps[number]?.node.id ?? '';
 
-const keyOf = ({ connection, to }: Transition): string => loopKey({ wire: connection.id, step: to });
+const loopKeyOf = ({ connection, to }: Transition): string => loopKey({ wire: connection.id, step: to });
+
+/** Where a step leads, if it has one exit with one wire. Its failure path does not count. */
+export function onlyTargetOf({ exits }: RunStep): RunTarget | undefined {
+  const targets = exits.flatMap(({ to }) => to);
+  return exits.length === 1 && targets.length === 1 ? targets[0] : undefined;
+}
+
+/** The ids of the steps that a parallel for-each starts once for each item. */
+export function parallelItemSteps({ steps }: RunPlan): Set<string> {
+  const parallelLoops = steps.filter(({ forEach }) => forEach?.parallel);
+  // The first exit of a for-each leads to its body.
+  const targets = parallelLoops.flatMap(({ exits }) => exits[0]?.to ?? []);
+  return new Set(targets.map(({ step }) => step));
+}
 
 /** Names each branch by the plain words of its label. If that name would be ambiguous, it uses the branch's number. */
 function branchWords(ports: Port[]): string[] {
-  const words = ports.map(({ id, label = id }) => firstWordsOf(label));
-  function isAmbiguous(word: string, index: number): boolean {
+  const branches = ports.map(({ id, label = id }) => ({ id, word: firstWordsOf(label) }));
+  return branches.map((branch, index) => {
+    const { word } = branch;
     const isEmptyOrNumber = /^\d*$/.test(word);
-    const namesPort = ({ id }: Port, other: number): boolean =>
-      id === word || words[other]?.toLowerCase() === word.toLowerCase();
-    return isEmptyOrNumber || ports.some((port, other) => other !== index && namesPort(port, other));
-  }
-  return words.map((word, index) => (isAmbiguous(word, index) ? String(index + 1) : word));
+    const others = branches.filter((other) => other !== branch);
+    const namesAnother = others.some((other) => other.id === word || other.word.toLowerCase() === word.toLowerCase());
+    return isEmptyOrNumber || namesAnother ? String(index + 1) : word;
+  });
 }
 
 function firstWordsOf(label: string): string {
@@ -56,7 +69,7 @@ function firstWordsOf(label: string): string {
  * `exits`.
  */
 export function exitFieldsOf(
-  { node, exits: jumps }: PlannedStep,
+  { node, exits: jumpsByPort }: PlannedStep,
   facts: RouteFacts,
 ): Pick<RunStep, 'exits' | 'failure'> {
   const ports = portsOf(node);
@@ -67,27 +80,35 @@ export function exitFieldsOf(
     word: words[index] ?? id,
     label,
     rule: rules.get(id),
-    to: (jumps.get(id) ?? []).map((jump) => targetOf(jump, facts)),
+    to: (jumpsByPort.get(id) ?? []).map((jump) => targetOf(jump, facts)),
   }));
-  const failure = exits[ports.findIndex(isFailure)];
+  const failureIndex = ports.findIndex(isFailure);
+  const failure = failureIndex >= 0 ? exits[failureIndex] : undefined;
   return { exits: exits.filter((exit) => exit !== failure), failure };
 }
 
+/** A jump as the run plan stores it. */
 function targetOf(jump: Jump, { plan, loops }: RouteFacts): RunTarget {
   const { to, transition, maxIterations, whenExhausted, loops: goesBack } = jump;
-  const { transitions = [], joins = [] } = loops.rounds.get(transition) ?? {};
   // A wire back to a for-each, from its body or from itself, starts the next item and is no loop.
   const forEachBody = plan.steps[to]?.body;
   const isNextItem = forEachBody && (forEachBody.has(transition.from) || transition.from === transition.to);
+  const limitedStepAhead = limitExitOf(plan, jump)?.step;
   return {
     step: idAt(plan, to),
     wire: transition.connection.id,
     maxIterations,
     whenExhausted: whenExhausted || undefined,
-    wayOutAt: limitExitOf(plan, jump)?.step.node.id,
+    wayOutAt: limitedStepAhead?.node.id,
     loops: (goesBack && !isNextItem) || undefined,
-    resets: unlessEmpty([...transitions.map(keyOf), ...joins]),
+    resets: unlessEmpty(countsResetBy(transition, loops)),
   };
+}
+
+/** A wire that starts a new round resets the counts of the inner loops, and of the joins that must run again. */
+function countsResetBy(transition: Transition, { rounds }: Loops): string[] {
+  const reset = rounds.get(transition);
+  return reset ? [...reset.transitions.map(loopKeyOf), ...reset.joins] : [];
 }
 
 /** The wires of the loops that a step is in. If it is in only one, this also says how often it can run. */
@@ -95,30 +116,36 @@ export function loopAround(id: string, facts: RouteFacts): RunStep['loop'] {
   const around = facts.loops.around(id);
   const [first] = around;
   if (!first) return undefined;
-  const wires = around.map((loop) => keyOf(loop.back));
+  const wires = around.map((loop) => loopKeyOf(loop.back));
   if (around.length > 1) return { wires };
   return { wires, attempts: mostAttempts(id, first, facts) };
 }
 
 /**
- * Returns how often a step in a loop can run, or undefined if the loop has no limit. With a limit of N, a step up to
- * the loop's last exit runs at most N + 1 times. A step after that exit, such as the fix after a test, runs at most N
- * times.
+ * Returns how often a step in a loop can run, or undefined if the loop has no limit. With a limit of N, the test in a
+ * test-and-fix loop runs at most N + 1 times. The fix misses that last round, and runs at most N times.
  */
-function mostAttempts(id: string, { members, tail, back }: Loop, facts: RouteFacts): number | undefined {
-  const tailSteps = tail.flatMap((one) => facts.stepsById.get(one) ?? []);
-  const jumps = tailSteps.flatMap(({ exits }) => [...exits.values()].flat());
-  const staysInLoop = (transition: Transition): boolean =>
-    transition === back || (members.has(transition.to) && tail.indexOf(transition.to) > 0);
-  const limited = jumps.find(({ transition, maxIterations }) => maxIterations !== undefined && staysInLoop(transition));
+function mostAttempts(id: string, loop: Loop, facts: RouteFacts): number | undefined {
+  // A loop's tail is the last step that can leave the loop, followed by the steps from there to the wire back.
+  const tailSteps = loop.tail.flatMap((stepId) => facts.stepsById.get(stepId) ?? []);
+  const tailJumps = tailSteps.flatMap(({ exits }) => [...exits.values()].flat());
+  const limited = tailJumps.find(
+    ({ transition, maxIterations }) => maxIterations !== undefined && leadsToNextRound(transition, loop),
+  );
   if (!limited?.maxIterations) return undefined;
 
-  // The tail starts with the last step that can leave the loop, and ends at the wire back. Earlier steps get -1.
-  const position = tail.indexOf(id);
-  const { from } = limited.transition;
-  // If the limited wire has an alternative for when the limit is reached, the steps up to it run in the last round too.
-  const continuesAtLimit = jumps.some(({ whenExhausted, transition }) => whenExhausted && transition.from === from);
-  const isAfterLastExit = position > 0 && (!continuesAtLimit || position > tail.indexOf(from));
-  const missesLastRound = facts.skippedAtLimit.has(id) || isAfterLastExit;
+  // In the last round the run leaves the loop at the tail's first step. But if the limited wire has an alternative for
+  // when the limit is reached, the run continues as far as the step that has those two wires.
+  const limitedStep = limited.transition.from;
+  const hasAlternative = tailJumps.some((jump) => jump.whenExhausted && jump.transition.from === limitedStep);
+  const lastIndexThatRuns = hasAlternative ? loop.tail.indexOf(limitedStep) : 0;
+  const missedSteps = loop.tail.slice(lastIndexThatRuns + 1);
+  const missesLastRound = missedSteps.includes(id) || facts.skippedAtLimit.has(id);
   return missesLastRound ? limited.maxIterations : limited.maxIterations + 1;
+}
+
+/** Whether a transition out of a step in the loop's tail is the wire back, or leads along the tail towards it. */
+function leadsToNextRound(transition: Transition, { members, tail, back }: Loop): boolean {
+  const stepsAfterLastExit = tail.slice(1);
+  return transition === back || (members.has(transition.to) && stepsAfterLastExit.includes(transition.to));
 }

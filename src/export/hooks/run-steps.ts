@@ -23,14 +23,13 @@ import {
   skillRunBy,
   type WorkflowNode,
 } from '../../workflow/node.ts';
-import type { Output } from '../../workflow/results.ts';
-import { CHOSEN } from '../../workflow/results.ts';
+import { CHOSEN, type Output } from '../../workflow/results.ts';
 import { unlessEmpty } from '../../workflow/values.ts';
 import { stepPath, type Variable } from '../../workflow/variables.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import { CHOICES_FORM, resultFormOf } from './result-forms.ts';
 import { exitFieldsOf, idAt, loopAround, type RouteFacts, routeFactsOf } from './run-routes.ts';
-import { isEdgeOfCall, isReported, listVariableOf, type UsedResults, usedResultsOf } from './used-results.ts';
+import { isDoneByAgent, isEdgeOfCall, listVariableOf, type UsedResults, usedResultsOf } from './used-results.ts';
 
 const questionOf = (node: WorkflowNode): string | undefined =>
   isKnown(node) && node.type === 'askUserQuestion' ? node.data.questionText : undefined;
@@ -86,7 +85,7 @@ function runOnlyIfOf(workflow: Workflow, node: WorkflowNode, { steps }: Plan): R
   );
   // The items of a parallel for-each begin together, so their hooks fire before the agent can judge any of them.
   const isParallelItem = steps.some((step) => loopOf(step.node)?.parallel && step.body?.has(node.id));
-  const judgedFirst = !isReported(node) || (hasHookBefore && !isParallelItem);
+  const judgedFirst = !isDoneByAgent(node) || (hasHookBefore && !isParallelItem);
   return { condition: onlyIf.condition, judgedFirst: judgedFirst || undefined };
 }
 
@@ -103,9 +102,14 @@ export function runStepsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Varia
 function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, used: UsedResults): RunStep {
   const { plan, loops } = routes;
   const { node } = step;
-  const { body, returns } = resolvedCallOf(node) ?? {};
+  const { body, secretInputs, returns } = resolvedCallOf(node) ?? {};
   const waitsFor = step.waitsFor.map((path) => path.map((number) => idAt(plan, number)));
+  // The agent may pass over a section of an opened skill, or come back to it, unless the user gave it a condition.
   const isSectionOfOpenedSkill = plan.byTitle && node.verbatim && isPrompt(node);
+  const isUnordered = isSectionOfOpenedSkill && !node.onlyIf;
+  // The end of a call runs each time that the call does, even if parallel paths meet there.
+  const isEndOfCall = returns !== undefined;
+  const isJoinThatRunsOnce = loops.runOnce.has(node.id) && !isEndOfCall;
   return {
     id: node.id,
     name: node.name,
@@ -114,7 +118,7 @@ function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, us
     group: groupOf(workflow, node)?.id,
     asksUser: asksUser(node) || undefined,
     question: questionOf(node),
-    unordered: (isSectionOfOpenedSkill && !node.onlyIf) || undefined,
+    unordered: isUnordered || undefined,
     ...outputFieldsOf(node, used),
     implicitFields: unlessEmpty(usedImplicitFields(node, used)),
     options: multipleChoiceOf(node),
@@ -125,32 +129,38 @@ function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, us
     skill: skillRunBy(node),
     fails: failureOf(node),
     forEach: runForEachOf(step),
-    call: body && { body, secretInputs: resolvedCallOf(node)?.secretInputs },
+    call: body && { body, secretInputs },
     returns: returns && { call: returns.callId, results: returns.results },
     loop: loopAround(node.id, routes),
     waitsFor: unlessEmpty(waitsFor),
-    runsOnce: (loops.runOnce.has(node.id) && !returns) || undefined,
+    runsOnce: isJoinThatRunsOnce || undefined,
     ...exitFieldsOf(step, routes),
   };
 }
 
-/** Says whether the agent's report of a step must or may give a result, and in what form. */
+/**
+ * The fields that describe a step's result. `needsOutput` means that the agent must report it, because Runsheet uses
+ * it. Otherwise `wantsOutput` means that the agent's later steps use it.
+ */
 function outputFieldsOf(
   node: WorkflowNode,
   { resultsForRunsheet, resultsForAgent, uses }: UsedResults,
 ): Pick<RunStep, 'needsOutput' | 'outputForm' | 'wantsOutput' | 'outputs'> {
   const outputs = unlessEmpty(runOutputsOf(node));
   const isForEach = loopOf(node) !== undefined;
-  const needsOutput = isReported(node) && (isForEach || resultsForRunsheet.has(node.id));
-  if (needsOutput) {
-    const isChosenUsed = uses.variables.some(({ path }) => path === stepPath(node.name, CHOSEN));
-    if (isChosenUsed && multipleChoiceOf(node)) return { needsOutput, outputForm: CHOICES_FORM };
-    const isFreeText = !isForEach && !outputs;
-    return { needsOutput, outputForm: isFreeText ? resultFormOf(node.name, uses) : undefined, outputs };
+  // If the agent does a for-each, its result is the list of items, which Runsheet always needs.
+  const needsOutput = isDoneByAgent(node) && (isForEach || resultsForRunsheet.has(node.id));
+  if (!needsOutput) {
+    const canGiveOutput = !listVariableOf(node) && !isDecision(node);
+    const wantsOutput = canGiveOutput && resultsForAgent.has(node.id);
+    return { wantsOutput: wantsOutput || undefined, outputs };
   }
-  const canGiveOutput = !listVariableOf(node) && !isDecision(node);
-  const wantsOutput = canGiveOutput && resultsForAgent.has(node.id);
-  return { wantsOutput: wantsOutput || undefined, outputs };
+
+  // `{{steps.NAME.chosen}}` is taken from the labels that the agent reports.
+  const isChosenUsed = uses.variables.some(({ path }) => path === stepPath(node.name, CHOSEN));
+  if (isChosenUsed && multipleChoiceOf(node)) return { needsOutput, outputForm: CHOICES_FORM };
+  const hasFixedForm = isForEach || outputs !== undefined;
+  return { needsOutput, outputForm: hasFixedForm ? undefined : resultFormOf(node.name, uses), outputs };
 }
 
 function runForEachOf({ node, body = new Set() }: PlannedStep): RunStep['forEach'] {

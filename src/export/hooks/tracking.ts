@@ -36,8 +36,8 @@ const WRITTEN_HOOKS_FILE = 'runsheet-hooks.md';
 export function trackingOf(workflow: Workflow, plan: Plan, name: string, target: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const runPlan = runPlanOf(workflow, plan, name);
-  const hookFiles = target.takesSettings ? pluginFiles(target) : writtenHooksFile(workflow, plan, target, name);
-  return {
+  const agentHooks = enabledHooks(workflow).filter((hook) => !isCalledByRunsheet(hook));
+  const common = {
     blocks: [
       heading(2, HEADINGS.reports),
       ...startBlocks(runPlan, workflow, target),
@@ -45,25 +45,35 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
       ...mcpHookList(workflow, plan),
     ],
     notes: reportNotes(runPlan, target),
-    actions: enabledHooks(workflow).flatMap((hook) => (isCalledByRunsheet(hook) ? [] : [narrowedAction(hook)])),
-    claudeHooks: target.takesSettings ? (allowed) => claudeHooksOf(runPlan, allowed) : undefined,
-    files: [...planFiles(workflow, runPlan, target), ...hookFiles],
-    problems: target.takesSettings ? [...settingWarnings(workflow, plan)] : [],
+    actions: agentHooks.map(narrowedAction),
+  };
+  const planFile = planFileOf(workflow, runPlan, target);
+  if (!registersClaudeHooks(target)) {
+    return { ...common, files: [planFile, ...writtenHooksFile(workflow, plan, target, name)], problems: [] };
+  }
+  return {
+    ...common,
+    claudeHooks: (allowedRules) => claudeHooksOf(runPlan, allowedRules),
+    files: [planFile, ...pluginFiles(target)],
+    problems: [...settingWarnings(workflow, plan)],
   };
 }
+
+/** Claude Code's hooks are among the settings in the frontmatter. */
+const registersClaudeHooks = ({ takesSettings }: Target): boolean => takesSettings === true;
 
 /**
  * Returns the file of the run plan. For a skill it goes beside SKILL.md. A command has no folder of its own, so its
  * plan goes into `TRACKED_FOLDER`.
  */
-function planFiles({ attachments }: Workflow, runPlan: RunPlan, target: Target): ExportFile[] {
+function planFileOf({ attachments }: Workflow, runPlan: RunPlan, target: Target): ExportFile {
   const { name } = runPlan;
-  function planFile(path: string, pathOf: (file: Attachment) => string): ExportFile {
-    const files = attachments?.map((file) => [file.name, pathOf(file)]);
-    return jsonFile(path, { ...runPlan, files: files && Object.fromEntries(files) });
-  }
-  if (target.sideFiles) return [planFile(pathBeside(entryPath(target, name), SKILL_PLAN_FILE), destinationOf)];
-  return [planFile(`${TRACKED_FOLDER}/${name}.json`, (file) => attachmentPath(file, target, name))];
+  const isSkill = target.sideFiles;
+  const path = isSkill ? pathBeside(entryPath(target, name), SKILL_PLAN_FILE) : `${TRACKED_FOLDER}/${name}.json`;
+  // The path of an attached file starts at the skill's folder, or for a command at the project's root.
+  const pathOf = (file: Attachment): string => (isSkill ? destinationOf(file) : attachmentPath(file, target, name));
+  const files = attachments && Object.fromEntries(attachments.map((file) => [file.name, pathOf(file)]));
+  return jsonFile(path, { ...runPlan, files });
 }
 
 /** Many agents that read an Agent Skill have no hooks for Runsheet, so the MCP hooks are also written out for them. */
@@ -76,7 +86,7 @@ function writtenHooksFile(workflow: Workflow, plan: Plan, target: Target, name: 
  * Whether a step runs a skill, a sub-flow or another workflow. Any of these can fail, and the agent must then report
  * it.
  */
-const delegates = (node: WorkflowNode): boolean =>
+const runsSkillOrFlow = (node: WorkflowNode): boolean =>
   skillRunBy(node) !== undefined || subFlowIdOf(node) !== undefined || isWorkflowCall(node);
 
 /** Warns of the settings that a tracked run ignores, or loses at the first step that may end the agent's turn. */
@@ -92,36 +102,37 @@ function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { ste
 }
 
 /** Says what to do on a machine that has no Runsheet. */
-function withoutRunsheet(plan: RunPlan, { takesSettings }: Target): string {
+function missingRunsheetRule(plan: RunPlan, target: Target): string {
   const lead = isGuarded(plan)
     ? 'If `runsheet` is not found, ask whether to continue without enforcement. If so,'
     : 'If `runsheet` is not found, tell the user that the run is not tracked. Then';
-  const ownWork = plan.steps.some(isAutomatic) ? " and do Runsheet's steps yourself" : '';
-  const aboutHooks = takesSettings
-    ? ' Tell the user that no hook will fire.'
-    : ` Do the hooks as \`${WRITTEN_HOOKS_FILE}\` says.`;
-  const hooks = plan.hooks.length > 0 ? aboutHooks : '';
-  return `${lead} skip reports${ownWork}.${hooks}`;
+  const instruction = plan.steps.some(isAutomatic) ? "skip reports and do Runsheet's steps yourself." : 'skip reports.';
+  const rule = `${lead} ${instruction}`;
+  if (plan.hooks.length === 0) return rule;
+  if (registersClaudeHooks(target)) return `${rule} Tell the user that no hook will fire.`;
+  return `${rule} Do the hooks as \`${WRITTEN_HOOKS_FILE}\` says.`;
 }
 
 /** Says how to report a step that is not done. Returns no rule if Runsheet has no use for such a report. */
 function unfinishedStepRules(runPlan: RunPlan, nodes: WorkflowNode[]): string[] {
   const { steps, hooks } = runPlan;
   if (isGuarded(runPlan) || hooks.length > 0) {
-    // The agent must name the step that it is on, because a later one would count the steps before it as done.
-    const example = steps.slice(1).find((step) => !isAutomatic(step) && !isEnd(step));
-    return [words(REPORT_RULES.unfinished, example?.word ?? 'start')];
+    // The rule's example names the agent's first step, or the start if the agent has no step to do.
+    const stepsAfterStart = steps.slice(1);
+    const firstAgentStep = stepsAfterStart.find((step) => !isAutomatic(step) && !isEnd(step));
+    return [words(REPORT_RULES.unfinished, firstAgentStep?.word ?? 'start')];
   }
   const hasFailurePath = steps.some((step) => step.failure && !isAutomatic(step));
-  return hasFailurePath || nodes.some(delegates) ? [REPORT_RULES.failed] : [];
+  return hasFailurePath || nodes.some(runsSkillOrFlow) ? [REPORT_RULES.failed] : [];
 }
 
 /** The rules that tell the agent how to report. A rule that cannot apply to this workflow is left out. */
 function reportRules(runPlan: RunPlan, plan: Plan, target: Target): string[] {
   const { inputs, steps } = runPlan;
   const nodes = plan.steps.map(({ node }) => node);
+  const isOpenedSkill = plan.byTitle;
   // An opened skill's own text may ask for sub-agents.
-  const mayUseSubAgents = plan.byTitle || nodes.some((node) => startsAgent(node) || delegates(node));
+  const mayUseSubAgents = isOpenedSkill || nodes.some((node) => startsAgent(node) || runsSkillOrFlow(node));
   const hasEnvironment = steps.some(({ command }) => Object.keys(command?.env ?? {}).length > 0);
   const stepsWithOutput = steps.filter((step) => outputFlag(step) !== '');
   const hasQuotedValues = inputs.length > 0 || hasEnvironment || stepsWithOutput.length > 0;
@@ -129,11 +140,11 @@ function reportRules(runPlan: RunPlan, plan: Plan, target: Target): string[] {
   const mayHaveLongOutput = stepsWithOutput.some(({ question }) => question === undefined);
 
   const rules: string[] = [];
-  if (plan.byTitle) rules.push(REPORT_RULES.asWritten);
+  if (isOpenedSkill) rules.push(REPORT_RULES.asWritten);
   rules.push(mayUseSubAgents ? REPORT_RULES.aloneInMainAgent : REPORT_RULES.alone);
   if (hasQuotedValues) rules.push(REPORT_RULES.quotes);
   if (mayHaveLongOutput) rules.push(REPORT_RULES.longOutput);
-  rules.push(...unfinishedStepRules(runPlan, nodes), withoutRunsheet(runPlan, target));
+  rules.push(...unfinishedStepRules(runPlan, nodes), missingRunsheetRule(runPlan, target));
   if (hasEnvironment) rules.push(REPORT_RULES.environment);
   return rules;
 }
@@ -143,15 +154,18 @@ function startBlocks(plan: RunPlan, workflow: Workflow, target: Target): Block[]
   const { name, inputs, steps } = plan;
   const inputFlags = inputs.map((input) => ` --input ${input.name}='VALUE'`).join('');
   const mayLackValue = workflow.inputs?.some(({ required }) => !required);
-  // Claude Code's hooks also give the plugin's folder, but they may be switched off.
+  // `--skill` tells Runsheet where a plugin's plan is. Claude Code's hooks do so too, but they may be switched off.
   const skillFlag = target.plugin ? ` --skill "\${CLAUDE_SKILL_DIR}"` : '';
   // Where the skill's text cannot hold the session's id, Runsheet finds that by itself.
-  const run = target.preprocesses ? `${name}.\${CLAUDE_SESSION_ID}` : name;
+  const runName = target.preprocesses ? `${name}.\${CLAUDE_SESSION_ID}` : name;
   const blocks: Block[] = [
     paragraph(mayLackValue ? REPORTS.startWithGivenInputs : REPORTS.start),
-    { type: 'command', text: `runsheet step ${run} start${skillFlag}${inputFlags}` },
+    { type: 'command', text: `runsheet step ${runName} start${skillFlag}${inputFlags}` },
   ];
-  if (steps[0]?.carries && !plan.byTitle) blocks.push(paragraph(REPORTS.startWithBranch));
+  const canIncludeFirstDecision = steps[0]?.carries;
+  // The order of an opened skill's steps is only a guess, so its agent is not asked to decide the first one at once.
+  const isOpenedSkill = plan.byTitle;
+  if (canIncludeFirstDecision && !isOpenedSkill) blocks.push(paragraph(REPORTS.startWithBranch));
   return blocks;
 }
 

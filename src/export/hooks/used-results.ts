@@ -66,14 +66,14 @@ const appliedRules = (node: WorkflowNode): (Rule | undefined)[] => [onlyIfOf(nod
 
 export const listVariableOf = (node: WorkflowNode): Variable | undefined => wholeVariable(loopOf(node)?.items.trim());
 
-/** Whether this is the first or the last step of a called workflow. */
+/** Whether this step begins or ends a call to another workflow. */
 export function isEdgeOfCall(node: WorkflowNode): boolean {
   const { body, returns } = resolvedCallOf(node) ?? {};
   return body !== undefined || returns !== undefined;
 }
 
-/** Whether the agent does this step, and so reports it. Runsheet does all others. */
-export const isReported = (node: WorkflowNode): boolean =>
+/** Runsheet does all other steps itself. */
+export const isDoneByAgent = (node: WorkflowNode): boolean =>
   !isEdgeOfCall(node) && !commandOf(node) && !isDirect(node) && !listVariableOf(node) && rulesOf(node).size === 0;
 
 /** The variables that Runsheet itself must fill in: those of hooks, commands, direct calls, rules, lists and ends. */
@@ -92,21 +92,34 @@ function sourceNamesOf(variables: Variable[]): string[] {
   return results.map(({ name }) => name);
 }
 
-/** Walks a for-each's body backwards, through decisions, to the steps whose result can be an item's last. */
-function lastStepsOfItem(
-  { number, body = new Set() }: PlannedStep,
-  stepsById: Map<string, PlannedStep>,
-): PlannedStep[] {
+/**
+ * The steps in a for-each's body whose result can be an item's last. They lead back to the for-each, either directly or
+ * through decisions. Returns none if the given step is not a for-each.
+ */
+function lastStepsOfItem(forEach: PlannedStep, stepsById: Map<string, PlannedStep>): PlannedStep[] {
+  if (!forEach.body) return [];
+  const bodySteps = [...forEach.body].flatMap((id) => stepsById.get(id) ?? []);
+  const lastToFirst = bodySteps.sort((a, b) => b.number - a.number);
   const lastSteps: PlannedStep[] = [];
-  const leadingBack = new Set([number]);
-  const bodySteps = [...body].flatMap((id) => stepsById.get(id) ?? []);
-  for (const step of bodySteps.sort((a, b) => b.number - a.number)) {
+  // This holds the numbers of the for-each, and of the decisions found so far that lead back to it.
+  const endsOfItem = new Set([forEach.number]);
+  for (const step of lastToFirst) {
     const jumps = [...step.exits.values()].flat();
-    if (!jumps.some(({ to }) => leadingBack.has(to))) continue;
-    if (isDecision(step.node)) leadingBack.add(step.number);
+    if (!jumps.some(({ to }) => endsOfItem.has(to))) continue;
+    if (isDecision(step.node)) endsOfItem.add(step.number);
     else lastSteps.push(step);
   }
   return lastSteps;
+}
+
+/** The step at which each call to a workflow ends. It is stored under its own id, and under that of the calling step. */
+function endsOfCalls(steps: PlannedStep[]): Map<string, PlannedStep> {
+  const ends = new Map<string, PlannedStep>();
+  for (const step of steps) {
+    const returns = resolvedCallOf(step.node)?.returns;
+    if (returns) ends.set(step.node.id, step).set(returns.callId, step);
+  }
+  return ends;
 }
 
 /**
@@ -119,26 +132,25 @@ function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
     steps.filter(({ node }) => isStep(node)),
     ({ node }) => node.name,
   );
-  const endsByCall = new Map(steps.map((step) => [resolvedCallOf(step.node)?.returns?.callId, step]));
+  const callEnds = endsOfCalls(steps);
   const stepsUsedBy = (uses: Variable[]): PlannedStep[] =>
     sourceNamesOf(uses).flatMap((name) => stepsByName.get(name) ?? []);
-
-  function sourcesOfCall(step: PlannedStep): PlannedStep[] {
-    const end = resolvedCallOf(step.node)?.returns ? step : endsByCall.get(step.node.id);
-    return end ? stepsUsedBy(textsOf(end.node).flatMap(findVariables)) : [];
-  }
 
   // The loop also visits the steps that it adds.
   const sources = new Set(stepsUsedBy(variables));
   for (const source of sources) {
-    for (const step of [...sourcesOfCall(source), ...lastStepsOfItem(source, stepsById)]) sources.add(step);
+    // The texts of a call's end are the called workflow's results.
+    const callEnd = callEnds.get(source.node.id);
+    const variablesInResults = callEnd ? textsOf(callEnd.node).flatMap(findVariables) : [];
+    for (const step of stepsUsedBy(variablesInResults)) sources.add(step);
+    for (const step of lastStepsOfItem(source, stepsById)) sources.add(step);
   }
   return new Set([...sources].map(({ node }) => node.id));
 }
 
 /** The variables in the texts that the agent reads, in every flow. */
 function variablesOfAgent(workflow: Workflow, { steps }: Plan): Variable[] {
-  const automatic = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isReported(node)));
+  const automatic = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isDoneByAgent(node)));
   const agentNodes = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => !automatic.has(node)));
   const conditions = steps.flatMap(({ node }) => onlyIfOf(node)?.condition ?? []);
   return [...agentNodes.flatMap(textsOfWork), ...conditions].flatMap(findVariables);

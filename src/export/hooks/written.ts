@@ -3,7 +3,6 @@ import { groupOf } from '../../workflow/flows.ts';
 import {
   enabledHooks,
   type HookEvent,
-  isStepEvent,
   isTracked,
   type McpHook,
   mapHookText,
@@ -15,6 +14,7 @@ import { groupBy } from '../../workflow/values.ts';
 import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
 import { type Block, heading, json, paragraph, text } from '../markdown/tree.ts';
 import { hasFailurePath, type Plan, type PlannedStep } from '../plan.ts';
+import type { StepNotes } from '../sections.ts';
 import { ruleInlines } from '../steps/decisions.ts';
 import { mcpBlocks } from '../steps/mcp.ts';
 import type { Target } from '../targets.ts';
@@ -22,36 +22,18 @@ import { literalNote } from '../values.ts';
 import { HEADINGS, HOOK, REMINDERS, say, words } from '../wording.ts';
 import { describeTrigger, narrowedAction, type TrackingParts } from './parts.ts';
 
+/** The label, such as `H1`, is the name by which the steps refer to the hook. */
+interface LabelledHook {
+  hook: McpHook;
+  label: string;
+}
+
 /** MCP hooks as instructions, for a target in which nothing can run them. */
 export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const hooks = enabledHooks(workflow).map((hook, index) => ({ hook, label: `H${index + 1}` }));
   if (hooks.length === 0) {
     return { blocks: [], problems: [finding('EXPORT_UNSUPPORTED.tracking')] };
-  }
-  const byTrigger = groupBy(
-    hooks,
-    ({ hook: { when } }) => `${when.event} ${isStepEvent(when.event) ? when.nodeId : ''}`,
-  );
-
-  /** A line that names the hooks with this trigger, if there are any. The id is '' for a workflow event. */
-  function reminder(event: HookEvent, nodeId: string | undefined, phrase: string): Block[] {
-    if (nodeId === undefined) return [];
-    const labels = byTrigger.get(`${event} ${nodeId}`)?.map(({ label }) => label);
-    return labels ? [paragraph(words(phrase, labels.join(', then ')))] : [];
-  }
-  const groupId = ({ node }: PlannedStep): string | undefined => groupOf(workflow, node)?.id;
-
-  function remindersAfter(step: PlannedStep): Block[] {
-    const { body, returns } = resolvedCallOf(step.node) ?? {};
-    // This step only begins a call to a workflow. Its hooks are named at the call's last step, and here only for a
-    // failure.
-    if (body) return hasFailurePath(step) ? reminder('afterStep', step.node.id, REMINDERS.afterFailure) : [];
-    return [
-      ...reminder('afterStep', step.node.id, REMINDERS.after),
-      ...reminder('afterStep', returns?.callId, REMINDERS.after),
-      ...reminder('afterStep', groupId(step), REMINDERS.leaveGroup),
-    ];
   }
 
   const usesVariables = hooks.some(({ hook }) => findVariables(textsOfHook(hook).join()).length > 0);
@@ -66,26 +48,60 @@ export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target):
       paragraph(rules.join(' ')),
       ...hooks.flatMap(({ hook, label }) => mcpHookBlocks(hook, label, describeTrigger(hook, workflow, plan), target)),
     ],
-    notes: {
-      before: (step) => [
-        ...reminder('beforeStep', groupId(step), REMINDERS.enterGroup),
-        ...reminder('beforeStep', step.node.id, REMINDERS.before),
-        ...(isSuccessEnd(step.node) ? reminder('workflowEnd', '', REMINDERS.finish) : []),
-      ],
-      after: remindersAfter,
-    },
+    notes: hookReminders(workflow, hooks),
     problems: [finding('EXPORT_HOOKS_NOT_ENFORCED')],
   };
 }
 
-function mcpHookBlocks(written: McpHook, label: string, moment: string, target: Target): Block[] {
-  const literals = literalNote(textsOfHook(written));
-  const hook = literals.keepsMarks ? written : mapHookText(written, withPlainBraces);
+/** A line that names these hooks, or no line if there are none. */
+function reminder(phrase: string, hooks: LabelledHook[]): Block[] {
+  const labels = hooks.map(({ label }) => label);
+  return labels.length > 0 ? [paragraph(words(phrase, labels.join(', then ')))] : [];
+}
+
+/** The lines in each step that tell the agent which hooks to run before and after it. */
+function hookReminders(workflow: Workflow, hooks: LabelledHook[]): StepNotes {
+  const hooksByNode = groupBy(hooks, ({ hook }) => hook.when.nodeId);
+  const endHooks = hooks.filter(({ hook }) => hook.when.event === 'workflowEnd');
+  const groupIdOf = ({ node }: PlannedStep): string | undefined => groupOf(workflow, node)?.id;
+
+  function hooksAt(event: HookEvent, nodeId: string | undefined): LabelledHook[] {
+    if (nodeId === undefined) return [];
+    return hooksByNode.get(nodeId)?.filter(({ hook }) => hook.when.event === event) ?? [];
+  }
+
+  return {
+    before: (step) => [
+      ...reminder(REMINDERS.enterGroup, hooksAt('beforeStep', groupIdOf(step))),
+      ...reminder(REMINDERS.before, hooksAt('beforeStep', step.node.id)),
+      ...(isSuccessEnd(step.node) ? reminder(REMINDERS.finish, endHooks) : []),
+    ],
+    after(step) {
+      const ownHooks = hooksAt('afterStep', step.node.id);
+      const call = resolvedCallOf(step.node);
+      // The hooks after a call to a workflow are named where the call ends. Where it begins, they are named only for
+      // its failure path.
+      const beginsCall = call?.body !== undefined;
+      if (beginsCall) return hasFailurePath(step) ? reminder(REMINDERS.afterFailure, ownHooks) : [];
+      return [
+        ...reminder(REMINDERS.after, ownHooks),
+        ...reminder(REMINDERS.after, hooksAt('afterStep', call?.returns?.callId)),
+        ...reminder(REMINDERS.leaveGroup, hooksAt('afterStep', groupIdOf(step))),
+      ];
+    },
+  };
+}
+
+/** One hook as a section of instructions. `trigger` says in words when it fires. */
+function mcpHookBlocks(original: McpHook, label: string, trigger: string, target: Target): Block[] {
+  // `{{literal:NAME}}` is shown as `{{NAME}}`, unless that could be mistaken for a placeholder in the same hook.
+  const literals = literalNote(textsOfHook(original));
+  const hook = literals.keepsMarks ? original : mapHookText(original, withPlainBraces);
   const { name, required, reason, inputs, outputs, failureCriteria, expect } = hook;
   const reasonNote = reason?.trim() ? [' ', text(reason)] : [];
   const blocks = [
     heading(3, ...say(HEADINGS.hook, label, text(name))),
-    paragraph(text(moment), required ? HOOK.required : HOOK.optional, ...reasonNote),
+    paragraph(text(trigger), required ? HOOK.required : HOOK.optional, ...reasonNote),
     ...literals.blocks,
     ...mcpBlocks(narrowedAction(hook), { target, canAskUser: true }),
   ];
