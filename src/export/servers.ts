@@ -11,9 +11,9 @@ import { commandsIn, type StepCommand } from '../workflow/trust.ts';
 export interface Needs extends Pick<Workflow, 'mcpHooks' | 'slashCommandOptions'> {
   serverIds: string[];
   tracked: boolean;
-  /** Those that Runsheet runs, if the export is tracked. */
+  /** The commands that Runsheet runs, if the export is tracked. */
   commands?: StepCommand[];
-  /** The direct steps, each as the hook that trust takes it for. */
+  /** Each direct step in the form of a hook, because both are trusted in the same way. */
   directSteps?: McpHook[];
   /** The `!` commands of an opened skill. */
   bangCommands?: Command[];
@@ -29,7 +29,7 @@ export const needsOf = (workflow: Workflow): Needs => ({
   slashCommandOptions: { hooks: workflow.slashCommandOptions?.hooks },
 });
 
-/** The skills and agents that its steps run, and that no export includes. */
+/** The skills and agents that the workflow's steps run, and that no export includes. */
 export const externalSkillsAndAgents = (workflow: Workflow): string[] =>
   enabledNodes(workflow).flatMap((node) => libraryReferenceOf(node)?.name ?? []);
 

@@ -18,12 +18,12 @@ export const hasShellHooks = ({ slashCommandOptions }: Workflow): boolean =>
  * Moves the text of each prompt hook from `command`, where older files keep it, to `prompt`, where Claude Code reads
  * it.
  */
-function currentShellHooks(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(currentShellHooks);
+function withPromptKeys(value: unknown): unknown {
+  if (Array.isArray(value)) return value.map(withPromptKeys);
   if (!isRecord(value)) return value;
   const { command, ...rest } = value;
   if (value.type === 'prompt') return { prompt: command, ...rest };
-  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, currentShellHooks(item)]));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, withPromptKeys(item)]));
 }
 
 /** For each event, the author's shell hooks come first, and then those of Runsheet. */
@@ -84,29 +84,38 @@ function cutToLength(text: string, max: number): string {
   return `${start}…`;
 }
 
-/** The entry file's frontmatter. */
-export function frontmatterOf(workflow: Workflow, entry: FrontmatterOptions): Frontmatter | undefined {
-  const { name, target, permissions, claudeHooks } = entry;
-  const options = workflow.slashCommandOptions ?? {};
-  const description = workflow.description?.trim() ? workflow.description : words(LAYOUT.description, workflow.name);
+/** Claude Code's list of tools. An empty one is undefined, which keeps its key out of the frontmatter. */
+const toolList = (tools: unknown[]): string | undefined => tools.join(', ') || undefined;
+
+/** The entry file's frontmatter. Returns undefined if the target has none. */
+export function frontmatterOf(
+  workflow: Workflow,
+  { name, target, permissions, claudeHooks }: FrontmatterOptions,
+): Frontmatter | undefined {
   if (!target.frontmatter) return undefined;
   const { named, maxDescription = Infinity } = target.frontmatter;
-  const standard = {
+  const description = workflow.description?.trim() ? workflow.description : words(LAYOUT.description, workflow.name);
+  const standardKeys = {
     name: named ? name : undefined,
     description: cutToLength(description, maxDescription),
   };
-  const { 'disallowed-tools': disallowed = [], ...further } = extraFrontmatter(workflow, target).kept;
-  if (!target.takesSettings) return { ...standard, ...further };
+  const { 'disallowed-tools': disallowedByAuthor = [], ...extraKeys } = extraFrontmatter(workflow, target).kept;
+  if (!target.takesSettings) return { ...standardKeys, ...extraKeys };
+
+  const options = workflow.slashCommandOptions ?? {};
+  const isTracked = claudeHooks !== undefined;
+  const reportPermissions = isTracked ? REPORT_PERMISSIONS : [];
+  const shellHooks = hasShellHooks(workflow) ? withPromptKeys(options.hooks) : undefined;
   return {
-    ...standard,
+    ...standardKeys,
     'argument-hint': argumentHint(workflow),
-    'allowed-tools': [...permissions.allowed, ...(claudeHooks ? REPORT_PERMISSIONS : [])].join(', ') || undefined,
-    'disallowed-tools': [disallowed, permissions.disallowed].flat().join(', ') || undefined,
+    'allowed-tools': toolList([...permissions.allowed, ...reportPermissions]),
+    'disallowed-tools': toolList([disallowedByAuthor, permissions.disallowed].flat()),
     model: unlessDefault(options.model),
     // A tracked export is never forked, because a fork runs in a sub-agent, where the skill's hooks do not fire.
-    context: claudeHooks ? undefined : unlessDefault(options.context),
+    context: isTracked ? undefined : unlessDefault(options.context),
     'disable-model-invocation': options.disableModelInvocation || undefined,
-    ...further,
-    hooks: mergeClaudeHooks(hasShellHooks(workflow) ? currentShellHooks(options.hooks) : undefined, claudeHooks),
+    ...extraKeys,
+    hooks: mergeClaudeHooks(shellHooks, claudeHooks),
   };
 }

@@ -4,7 +4,13 @@
 const MAX_LENGTH = 58;
 /** The room for a hyphen and the result of `shortHash`. */
 const HASH_SUFFIX_LENGTH = 8;
+/** Claude Code reserves the skill folder `synced`, and Windows reserves the other names. */
 const RESERVED = /^(?:synced|con|prn|aux|nul|com\d|lpt\d)$/;
+const COMBINING_ACCENTS = /[\u0300-\u036f]/g;
+/** Anything but ASCII, white space, and punctuation such as dashes and quotes, which may become hyphens. */
+const CHARACTER_THAT_IS_LOST = /[^ -~\s\u2010-\u2027]/;
+
+const withoutAccents = (text: string): string => text.normalize('NFKD').replace(COMBINING_ACCENTS, '');
 
 /** FNV-1a. It only has to keep names apart, the same way on every machine. */
 function shortHash(text: string): string {
@@ -15,15 +21,12 @@ function shortHash(text: string): string {
 
 /** A name for a skill, a command or an agent: `a-z0-9` and single hyphens. If characters are lost, a hash keeps it distinct. */
 export function slugOf(name: string, fallback = 'workflow', maxLength = MAX_LENGTH): string {
-  const plain = name
-    .normalize('NFKD')
-    .replace(/[\u0300-\u036f]/g, '')
-    .toLowerCase();
+  const plain = withoutAccents(name).toLowerCase();
   const slug = plain.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
   if (RESERVED.test(slug)) return `${slug}-${fallback}`;
-  // Spaces, dashes and other punctuation may become hyphens. Any other character outside ASCII would be lost.
-  const losesCharacters = /[^ -~\s\u2010-\u2027]/.test(plain);
+  const losesCharacters = CHARACTER_THAT_IS_LOST.test(plain);
   if (slug && slug.length <= maxLength && !losesCharacters) return slug;
   const stem = (slug || fallback).slice(0, maxLength - HASH_SUFFIX_LENGTH).replace(/-$/, '');
+  // An accented letter can be encoded in two ways, and both must give the same hash.
   return `${stem}-${shortHash(name.normalize())}`;
 }

@@ -1,7 +1,7 @@
 import type { Workflow } from '../workflow/document.ts';
 import { commandName, exportNameOf, openedPathOf } from './file-names.ts';
 
-/** These write into the project. */
+/** The targets that write into the project. */
 export const EXPORT_TARGETS = ['claude-skill', 'claude-command', 'agent-skill', 'prompt'] as const;
 export const ALL_TARGETS = [...EXPORT_TARGETS, 'claude-user', 'claude-plugin'] as const;
 export type ExportTarget = (typeof ALL_TARGETS)[number];
@@ -14,7 +14,7 @@ export const TRACKED_FOLDER = '.runsheet/tracked';
 /** The plan's name inside a skill's own folder, where it lets the skill work in any project. */
 export const SKILL_PLAN_FILE = 'runsheet-plan.json';
 
-/** From a plugin's root. */
+/** These paths start at a plugin's root. */
 export const PLUGIN_FILES = {
   manifest: '.claude-plugin/plugin.json',
   marketplace: '.claude-plugin/marketplace.json',
@@ -79,7 +79,7 @@ export interface Target extends Host {
   frontmatter?: { named: boolean; maxDescription?: number };
   /** An entry file with more tokens than this is laid out as an outline. */
   keptTokens: number;
-  /** It runs in other projects than the workflow's. */
+  /** The export runs in other projects than the workflow's. */
   travels?: boolean;
   /** The name of the plugin, which goes before those of its skills and agents. */
   plugin?: string;
@@ -103,7 +103,7 @@ const CLAUDE_CODE: Host = {
   howToRun: (name) => `Run /${name} in Claude Code.`,
 };
 
-/** Its paths start at the user's own `.claude`, or at a plugin's root. */
+/** A skill for use in any project. Its paths start at the user's own `.claude`, or at a plugin's root. */
 const PORTABLE_SKILL = {
   ...CLAUDE_CODE,
   folder: 'skills',
@@ -181,15 +181,17 @@ export const defaultTargetOf = ({ opened }: Named): (typeof EXPORT_TARGETS)[numb
 export function targetFor(workflow: Named, targetName: ExportTarget): Target {
   const wasCommand = workflow.opened?.target === 'claude-command';
   const target = { ...TARGETS[targetName], keepsLinkedFiles: wasCommand && targetName === 'claude-command' };
-  const path = openedPathOf(workflow);
-  if (!path) return target;
-  const keepsForm = wasCommand ? !target.sideFiles : target.sideFiles;
-  if (keepsForm) return { ...target, entry: path };
+  const openedPath = openedPathOf(workflow);
+  if (!openedPath) return target;
+
+  const writesSkillFolder = target.sideFiles;
+  const hasSameLayout = wasCommand ? !writesSkillFolder : writesSkillFolder;
+  if (hasSameLayout) return { ...target, entry: openedPath };
   // A command that becomes a skill, or the reverse, keeps its name. A name with a colon is changed, since Windows
   // allows no colon in a file name.
   const name = exportNameOf(workflow);
   const stem = name.includes(':') ? commandName(name) : name;
-  return { ...target, entry: target.sideFiles ? `${stem}/SKILL.md` : `${stem}.md` };
+  return { ...target, entry: writesSkillFolder ? `${stem}/SKILL.md` : `${stem}.md` };
 }
 
 export const entryPathOf = (workflow: Named, targetName: ExportTarget): string =>

@@ -47,8 +47,9 @@ const isApprovedAsItIs = (action: McpAction, text: string): boolean =>
  * is flagged as suspicious and the user has not accepted it.
  */
 export function exportedParameters(action: McpAction, tool: ToolSnapshot): ToolParameter[] {
-  const listed = action.mode === 'fullNaturalLanguage' ? undefined : action.parameters;
-  const parameters = listed?.length ? listed : parametersOf(tool.inputSchema ?? {});
+  // `action.parameters` describes one fixed tool, so it does not apply where the agent chooses the tool.
+  const stored = action.mode === 'fullNaturalLanguage' ? undefined : action.parameters;
+  const parameters = stored?.length ? stored : parametersOf(tool.inputSchema ?? {});
   return parameters.filter(({ name, type }) => isApprovedAsItIs(action, name) && isApprovedAsItIs(action, type));
 }
 

@@ -36,6 +36,9 @@ import type { Target } from './targets.ts';
 import { HEADINGS, IMPLICIT_FIELDS, say, VALUES, words } from './wording.ts';
 
 const ARGUMENTS = '$ARGUMENTS';
+/** `{{literal:NAME}}`. After a `$` the braces are GitHub Actions' syntax, which needs no note. */
+const MARKED_LITERAL = /(?<!\$)\{\{literal:[^{}]*\}\}/g;
+
 const placeholderOf = (variable: Variable): string => withPath({ optional: variable.optional }, variable.path);
 
 export const textsOfPlan = ({ steps }: Plan): string[] => steps.flatMap(({ node }) => textsOf(node));
@@ -65,14 +68,16 @@ interface Declaration {
   description: unknown;
 }
 
-/** By the variable's name. */
-function declarationsOf({ steps }: Plan): Map<string, Declaration[]> {
-  const all = steps.flatMap(({ node, number }) =>
-    Object.entries(declaredVariablesOf(node)).map(([name, declared]): Declaration => {
-      return { name, stepNumber: number, value: storedValueOf(declared), description: recordOf(declared).description };
-    }),
-  );
-  return groupBy(all, ({ name }) => name);
+/** What the plan's prompt steps declare about their free variables, by the variable's name. */
+function declarationsByName({ steps }: Plan): Map<string, Declaration[]> {
+  const declarations: Declaration[] = [];
+  for (const { node, number } of steps) {
+    for (const [name, declared] of Object.entries(declaredVariablesOf(node))) {
+      const { description } = recordOf(declared);
+      declarations.push({ name, stepNumber: number, value: storedValueOf(declared), description });
+    }
+  }
+  return groupBy(declarations, ({ name }) => name);
 }
 
 /** Says what a free variable means, and gives its stored value, which may differ from step to step. */
@@ -95,8 +100,9 @@ function describeFreeVariable(plan: Plan, declarations: Declaration[] = []): Inl
  * `literal:` marks must stay.
  */
 export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Block[] } {
-  const marked = texts.flatMap((one) => one.match(/(?<!\$)\{\{literal:[^{}]*\}\}/g) ?? []);
-  const literals = [...new Set(marked.map(withPlainBraces).flatMap(findVariables).map(placeholderOf))];
+  const marked = texts.flatMap((one) => one.match(MARKED_LITERAL) ?? []);
+  const lookLikeVariables = marked.map(withPlainBraces).flatMap(findVariables);
+  const literals = [...new Set(lookLikeVariables.map(placeholderOf))];
   if (literals.length === 0) return { keepsMarks: false, blocks: [] };
   const keepsMarks = placeholdersIn(texts).some((one) => literals.includes(one));
   const note = keepsMarks ? paragraph(VALUES.marks) : paragraph(...say(VALUES.literals, codeList(literals)));
@@ -107,18 +113,24 @@ export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Blo
 function describeResult(plan: Plan, { node, number }: PlannedStep, field: string | undefined): Inline[] {
   const step = stepName(plan, number);
   const implicit = implicitFieldOf(node, field);
-  if (implicit) return [words(IMPLICIT_FIELDS[implicit.name] ?? '', step)];
-  if (loopOf(node)) {
-    if (field === undefined) return [`a list with the last result for each item of ${step}`];
-    if (field === 'index') return [`the current item's position in the list of ${step}, from 1`];
-    const inner = field.slice('item.'.length);
-    return [...(inner ? [code(inner), ' of '] : []), `the current item of ${step}`];
-  }
+  const implicitPhrase = implicit && IMPLICIT_FIELDS[implicit.name];
+  if (implicitPhrase) return [words(implicitPhrase, step)];
+  if (loopOf(node)) return describeForEachResult(step, field);
+
   const fieldPrefix = field ? [code(field), ' in '] : [];
   if (!commandOf(node)) return [...fieldPrefix, `the result of ${step}`];
   if (field === 'stderr') return [`the error output of ${step}`];
   if (field === 'exitCode') return [`the exit code of ${step}`];
   return [...fieldPrefix, `the standard output of ${step}`];
+}
+
+/** `field` is undefined for the whole result. Otherwise it is `index`, `item`, or `item.PATH` for a part of the item. */
+function describeForEachResult(step: string, field: string | undefined): Inline[] {
+  if (field === undefined) return [`a list with the last result for each item of ${step}`];
+  if (field === 'index') return [`the current item's position in the list of ${step}, from 1`];
+  const pathInItem = field.slice('item.'.length);
+  const pathPrefix = pathInItem ? [code(pathInItem), ' of '] : [];
+  return [...pathPrefix, `the current item of ${step}`];
 }
 
 /** Whether the general rule for `{{steps.NAME}}` explains this variable, so that it needs no line of its own. */
@@ -135,39 +147,52 @@ function isPlainOutcome(plan: Plan, step: PlannedStep, { field }: Variable): boo
 }
 
 /** Whether a step passes a placeholder to something other than the agent that reads it. */
-function handsOverValues({ node }: PlannedStep): boolean {
+function passesPlaceholder({ node }: PlannedStep): boolean {
   if (isPrompt(node) || isDecision(node) || loopOf(node) || isWorkflowCall(node)) return false;
   return findVariables(textsOfWork(node).join()).length > 0;
 }
 
+const stepsByName = ({ steps }: Plan): Map<string, PlannedStep> => new Map(steps.map((step) => [step.node.name, step]));
+
 /** The general rules that a flow's placeholders need. */
-function valueRules(plan: Plan, target: Target, texts: string[]): string[] {
-  const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
-  const variablesThat = (test: typeof isPlainResult): Variable[] =>
-    texts.flatMap(findVariables).filter((variable) => {
-      const step = variable.scope === 'steps' ? steps.get(variable.name) : undefined;
-      return step && test(plan, step, variable);
-    });
-  const results = variablesThat(isPlainResult);
-  const isTrackedFlow = target.tracksRuns && plan.flowId === undefined;
-  // Runsheet fills in the arguments of the calls that it makes itself.
-  const handingOver = plan.steps.filter((step) => handsOverValues(step) && !(isTrackedFlow && isDirect(step.node)));
+const valueRules = (plan: Plan, target: Target, texts: string[]): string[] => [
+  ...resultRules(plan, texts),
+  ...passingRules(plan, target),
+];
+
+/** The rules that say what the `{{steps.…}}` placeholders in `texts` mean. */
+function resultRules(plan: Plan, texts: string[]): string[] {
+  const steps = stepsByName(plan);
+  const uses = texts.flatMap(findVariables).flatMap((variable) => {
+    const step = variable.scope === 'steps' ? steps.get(variable.name) : undefined;
+    return step ? [{ step, variable }] : [];
+  });
+  const plainResults = uses.filter(({ step, variable }) => isPlainResult(plan, step, variable));
   const rules: string[] = [];
-  if (results.some(({ field }) => field === undefined)) rules.push(VALUES.stepResult);
-  if (results.some(({ field }) => field !== undefined)) rules.push(VALUES.stepField);
-  if (variablesThat(isPlainOutcome).length > 0) rules.push(VALUES.outcome);
-  if (handingOver.length > 0) rules.push(VALUES.handOver);
-  if (handingOver.some(({ node }) => holdsAction(node))) rules.push(VALUES.typed);
+  if (plainResults.some(({ variable }) => variable.field === undefined)) rules.push(VALUES.stepResult);
+  if (plainResults.some(({ variable }) => variable.field !== undefined)) rules.push(VALUES.stepField);
+  if (uses.some(({ step, variable }) => isPlainOutcome(plan, step, variable))) rules.push(VALUES.outcome);
   return rules;
+}
+
+/** The rules for placeholders that the agent passes to a tool, a command or another agent. */
+function passingRules(plan: Plan, target: Target): string[] {
+  // In the main flow of a tracked run, Runsheet makes the direct calls and fills in their arguments itself.
+  const makesDirectCalls = target.tracksRuns && plan.flowId === undefined;
+  const agentSteps = makesDirectCalls ? plan.steps.filter(({ node }) => !isDirect(node)) : plan.steps;
+  const passingSteps = agentSteps.filter(passesPlaceholder);
+  if (passingSteps.length === 0) return [];
+  const passesToTool = passingSteps.some(({ node }) => holdsAction(node));
+  return passesToTool ? [VALUES.handOver, VALUES.typed] : [VALUES.handOver];
 }
 
 /** One list item for each placeholder in `texts` that nothing else in the export explains. */
 function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: string[]): Inline[][] {
   const variables = new Map(texts.flatMap(findVariables).map((variable) => [placeholderOf(variable), variable]));
-  const steps = new Map(plan.steps.map((step) => [step.node.name, step]));
+  const steps = stepsByName(plan);
   const files = new Map(workflow.attachments?.map((attachment) => [`files.${attachment.name}`, attachment]));
-  const declarations = declarationsOf(plan);
-  const isSubFlow = plan.flowId !== undefined;
+  const declarations = declarationsByName(plan);
+  const isInAgentFile = plan.flowId !== undefined && target.agentsFolder;
 
   /**
    * Returns undefined if the variable is explained elsewhere: in the list of inputs, by a general rule or by the main
@@ -177,26 +202,10 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
     const { scope, name, path, optional } = variable;
     if (scope === 'inputs') return optional ? [': that input, or nothing if it is not given'] : undefined;
     const file = files.get(path);
-    if (file) {
-      const isInAgentFile = isSubFlow && target.agentsFolder;
-      return isInAgentFile ? undefined : [': ', ...whereToFind(file, target)];
-    }
+    if (file) return isInAgentFile ? undefined : [': ', ...whereToFind(file, target)];
     if (scope !== 'steps') return describeFreeVariable(plan, declarations.get(path));
     const step = steps.get(name);
-    return step ? meaningOfResult(step, variable) : meaningOfOutsideStep(variable);
-  }
-
-  function meaningOfResult(step: PlannedStep, variable: Variable): Inline[] | undefined {
-    if (isPlainResult(plan, step, variable) || isPlainOutcome(plan, step, variable)) return undefined;
-    const fallback = variable.optional ? ', or nothing if it has none' : '';
-    return [': ', ...describeResult(plan, step, variable.field), fallback];
-  }
-
-  /** The variable names a step that is not in this plan. */
-  function meaningOfOutsideStep({ name }: Variable): Inline[] | undefined {
-    // A sub-flow may use a value from a step of the main flow. The main flow explains that value and passes it on.
-    if (isSubFlow && workflow.nodes.some((node) => node.name === name)) return undefined;
-    return [': no value, because that step never runs'];
+    return step ? meaningOfResult(plan, step, variable) : meaningOfOutsideStep(workflow, plan, name);
   }
 
   return [...variables].flatMap(([placeholder, variable]) => {
@@ -205,29 +214,50 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
   });
 }
 
-/** The section that explains a flow's placeholders. `passes` are those whose values are passed on to an agent. */
-export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, passes: string[] = []): Block[] {
-  if (plan.flowId === undefined) return mainFlowValueBlocks(workflow, plan, target, passes);
+/** Returns undefined if a general rule explains the variable. */
+function meaningOfResult(plan: Plan, step: PlannedStep, variable: Variable): Inline[] | undefined {
+  if (isPlainResult(plan, step, variable) || isPlainOutcome(plan, step, variable)) return undefined;
+  const fallback = variable.optional ? ', or nothing if it has none' : '';
+  return [': ', ...describeResult(plan, step, variable.field), fallback];
+}
+
+/** Explains a variable that names a step outside this plan. Returns undefined if the main flow explains it. */
+function meaningOfOutsideStep(workflow: Workflow, plan: Plan, name: string): Inline[] | undefined {
+  // A sub-flow may use a value from a step of the main flow, which passes it on.
+  const isSubFlow = plan.flowId !== undefined;
+  if (isSubFlow && workflow.nodes.some((node) => node.name === name)) return undefined;
+  return [': no value, because that step never runs'];
+}
+
+/**
+ * The section that explains a flow's placeholders. Only the main flow takes `passedToAgents`: the placeholders whose
+ * values its steps must give to sub-agents.
+ */
+export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, passedToAgents: string[] = []): Block[] {
+  if (plan.flowId === undefined) return mainFlowValueBlocks(workflow, plan, target, passedToAgents);
   const texts = textsOfPlan(plan);
   return valuesSection(valueRules(plan, target, texts), variableItems(workflow, plan, target, texts));
 }
 
 /** The main flow also explains the workflow's inputs and the user's request. */
-function mainFlowValueBlocks(workflow: Workflow, plan: Plan, target: Target, passes: string[]): Block[] {
-  // A sub-flow says itself what its free variables mean.
-  const passedOn = passes.filter((one) => findVariables(one).some(({ scope }) => scope !== 'free'));
-  const texts = [...textsOfPlan(plan), workflow.instructions ?? '', ...passedOn];
+function mainFlowValueBlocks(workflow: Workflow, plan: Plan, target: Target, passedToAgents: string[]): Block[] {
+  // Free variables are left out, because a sub-flow explains its own.
+  const passedVariables = passedToAgents.filter((placeholder) =>
+    findVariables(placeholder).some(({ scope }) => scope !== 'free'),
+  );
+  const texts = [...textsOfPlan(plan), workflow.instructions ?? '', ...passedVariables];
   const inputs = workflow.inputs ?? [];
   const rules = valueRules(plan, target, texts);
   const items = [...inputs.map(inputItem), ...variableItems(workflow, plan, target, texts)];
 
   // Where Claude Code preprocesses the file, it replaces `$ARGUMENTS` with the request. Elsewhere that needs explaining.
-  const passesRequest = passes.some(usesArguments);
+  const passesRequest = passedToAgents.some(usesArguments);
   const hasUnfilledRequest = !target.preprocesses && texts.some(usesArguments);
   if (passesRequest || hasUnfilledRequest) items.push([code(ARGUMENTS), ": the user's request"]);
 
   const hasInputs = inputs.length > 0;
-  if (target.preprocesses && (hasInputs || passesRequest)) {
+  const showsRequest = target.preprocesses && (hasInputs || passesRequest);
+  if (showsRequest) {
     rules.push(hasInputs ? VALUES.inputsFromRequest : VALUES.request);
     return valuesSection(rules, items, authorPrompt(ARGUMENTS));
   }

@@ -13,17 +13,21 @@ import type { Target } from './targets.ts';
 
 /** What the target cannot express, and what was left out. */
 export function exportWarnings(workflow: Workflow, flows: RenderedFlow[], target: Target): Problem[] {
+  // A tracked export ignores the fork setting.
   const isForked =
     Boolean(target.takesSettings) && workflow.slashCommandOptions?.context === 'fork' && !isTracked(workflow);
   // A sub-flow that is set up in two ways is rendered twice, and counts once.
   const byFlow = new Map(flows.map(({ plan, sections }) => [plan.flowId, sections]));
-  const ofSteps: Problem[] = [];
+  const stepProblems: Problem[] = [];
   for (const [flowId, sections] of byFlow) {
     const inSubFlow = flowId !== undefined;
+    // Only a target that has agent files is sure to run a sub-flow in a sub-agent.
+    const inSubAgent = inSubFlow && target.agentsFolder !== undefined;
     for (const { node, warnings = [] } of sections) {
-      for (const found of [...warnings, ...stepWarnings(node, target, isForked, inSubFlow)]) {
+      const findings = [...warnings, ...askingWarnings(node, { isForked, inSubAgent }), ...stepWarnings(node, target)];
+      for (const found of findings) {
         const problem = onNode(node, found);
-        ofSteps.push(inSubFlow ? { ...problem, flowId } : problem);
+        stepProblems.push(inSubFlow ? { ...problem, flowId } : problem);
       }
     }
   }
@@ -31,7 +35,7 @@ export function exportWarnings(workflow: Workflow, flows: RenderedFlow[], target
     ...settingWarnings(workflow, target),
     ...descriptionWarnings(workflow, target),
     ...pluginWarnings(workflow, target),
-    ...ofSteps,
+    ...stepProblems,
   ];
 }
 
@@ -66,26 +70,35 @@ function* pluginWarnings({ opened, instructions = '', nodes }: Workflow, target:
   if (texts.some((text) => text.includes('CLAUDE_PLUGIN_ROOT'))) yield finding('EXPORT_UNSUPPORTED.pluginRoot');
 }
 
-/**
- * Warns of what a step needs and cannot have here, such as asking the user from a fork, or a skill that is not
- * included.
- */
-function* stepWarnings(node: KnownNode, target: Target, isForked: boolean, inSubFlow: boolean): Iterable<Finding> {
+/** Warns of a step that has to ask the user, in a place where it cannot. */
+function* askingWarnings(
+  node: KnownNode,
+  { isForked, inSubAgent }: { isForked: boolean; inSubAgent: boolean },
+): Iterable<Finding> {
   const action = actionOf(node);
   const needsConfirmation = action?.mode === 'fullNaturalLanguage' && !toolsOf(action).every(isReadOnly);
   if (isForked && (needsConfirmation || asksUser(node))) {
     yield finding('EXPORT_UNSUPPORTED.askInFork');
-  } else if (needsConfirmation && inSubFlow && target.agentsFolder) {
+  } else if (inSubAgent && needsConfirmation) {
     yield finding('EXPORT_UNSUPPORTED.confirmInSubFlow');
   }
-  const external = target.travels && libraryReferenceOf(node);
+}
+
+/** Warns of what a step needs and the export lacks, such as a skill that is not included. */
+function* stepWarnings(node: KnownNode, target: Target): Iterable<Finding> {
+  const action = actionOf(node);
+  const runsInOtherProjects = target.travels;
+  const external = runsInOtherProjects ? libraryReferenceOf(node) : undefined;
   if (external) yield finding('EXPORT_UNSUPPORTED.borrowed', { kind: external.kind, name: external.name });
   if (!target.takesSettings && action?.preApprovedTools?.length) {
     yield finding('EXPORT_UNSUPPORTED.preApproval');
   }
-  if (!target.preprocesses && !action && textsOf(node).some((text) => usesArguments(text) || attachesFile(text))) {
+  const needsPreprocessing = (text: string): boolean => usesArguments(text) || attachesFile(text);
+  // In an MCP step, `$ARGUMENTS` and `@path` are plain text in every target.
+  if (!target.preprocesses && !action && textsOf(node).some(needsPreprocessing)) {
     yield finding('EXPORT_UNSUPPORTED.arguments');
   }
-  const tools = [...new Set(action && unreviewedTexts(action).map(({ toolName }) => toolName))];
+  const unreviewed = action ? unreviewedTexts(action) : [];
+  const tools = [...new Set(unreviewed.map(({ toolName }) => toolName))];
   if (tools.length > 0) yield finding('EXPORT_DESCRIPTION_LEFT_OUT', { tools });
 }

@@ -8,11 +8,15 @@ const SLOT = /(\{(?:code)?\})/;
  * Fills a phrase's slots in order. The result is a list of inlines, so that each slot is escaped when it is printed.
  */
 export function say(phrase: string, ...slots: (Inline | Inline[])[]): Inline[] {
-  // `SLOT` captures, so the split gives text at even positions and slots at odd ones. Empty text is dropped.
-  return phrase.split(SLOT).flatMap((part, index) => (index % 2 ? (slots[(index - 1) / 2] ?? []) : part || []));
+  // `SLOT` captures, so the split gives text at even positions and slots at odd ones.
+  return phrase.split(SLOT).flatMap((part, index) => {
+    const isSlot = index % 2 === 1;
+    if (isSlot) return slots[(index - 1) / 2] ?? [];
+    return part === '' ? [] : part;
+  });
 }
 
-/** `say` for slots that hold only our own words. */
+/** Like `say`, but returns one string. It escapes nothing, so a caller that fills in a user's text must do that. */
 export const words = (phrase: string, ...slots: (string | number)[]): string =>
   say(phrase, ...slots.map(String)).join('');
 
@@ -109,7 +113,7 @@ export const VALUES = {
   marks: 'Here `{{literal:NAME}}` stands for the plain text `{{NAME}}`.',
 };
 
-/** By the name of the field. The slot is the step. */
+/** What each implicit field means, by the field's name. The slot is the step. */
 export const IMPLICIT_FIELDS: Record<string, string> = {
   outcome: '"succeeded" or "failed" for how {} ended, or "skipped" if it has not run',
   chosen: 'a list of the options that the user chose in {}',
@@ -272,7 +276,7 @@ export const HOOK = {
   criteria: 'It fails if: {}',
 };
 
-/** What a step says of the hooks around it, where nothing runs them. */
+/** What a step says about the hooks around it, in a target where Runsheet does not run them. */
 export const REMINDERS = {
   enterGroup: 'If you come from outside this group, first run hook {}.',
   before: 'First run hook {}.',
