@@ -62,6 +62,8 @@ it.each([
   ['a later prompt', step('use', 'prompt', { prompt: '{{steps.a}}' }), 'use', ''],
   ['a command', command('use', { env: { A: '{{steps.a}}' } }), 'use', " --output 'RESULT'"],
   ['a field', command('use', { env: { A: '{{steps.a.risk}}' } }), 'use', ` --output '{"risk": ...}'`],
+  ['a field named index', command('use', { env: { A: '{{steps.a.index}}' } }), 'use', ` --output '{"index": ...}'`],
+  ['a field named item', command('use', { env: { A: '{{steps.a.item.id}}' } }), 'use', ` --output '{"item": ...}'`],
   ['a comparison', ruled('use', '{{steps.a}}', 'above', 0), 'use.yes', " --output 'NUMBER'"],
   ['a rule', ruled('use', '{{steps.a}}', 'equals', 'high'), 'use.yes', " --output 'high|OTHER'"],
   ['a for-each', forEach('use', '{{steps.a}}'), 'use.done', ` --output '["ITEM", ...]'`],

@@ -85,12 +85,9 @@ export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variab
   return [...enabledHooks(workflow).flatMap(textsOfHook), ...ofSteps].flatMap(findVariables);
 }
 
-/** The names of the steps whose results the variables use. */
-function sourceNamesOf(variables: Variable[]): string[] {
-  // A for-each's item and index are not results.
-  const results = variables.filter(({ scope, field = '' }) => scope === 'steps' && !/^(?:item|index)\b/.test(field));
-  return results.map(({ name }) => name);
-}
+/** A for-each's item and index are not its result. On any other step, fields with those names are part of the result. */
+const isItemOrIndexOf = (node: WorkflowNode, { field = '' }: Variable): boolean =>
+  loopOf(node) !== undefined && /^(?:item|index)\b/.test(field);
 
 /**
  * The steps in a for-each's body whose result can be an item's last. They lead back to the for-each, either directly or
@@ -133,16 +130,20 @@ function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
     ({ node }) => node.name,
   );
   const callEnds = endsOfCalls(steps);
-  const stepsUsedBy = (uses: Variable[]): PlannedStep[] =>
-    sourceNamesOf(uses).flatMap((name) => stepsByName.get(name) ?? []);
+
+  function stepsUsedBy(variable: Variable): PlannedStep[] {
+    if (variable.scope !== 'steps') return [];
+    const named = stepsByName.get(variable.name) ?? [];
+    return named.filter(({ node }) => !isItemOrIndexOf(node, variable));
+  }
 
   // The loop also visits the steps that it adds.
-  const sources = new Set(stepsUsedBy(variables));
+  const sources = new Set(variables.flatMap(stepsUsedBy));
   for (const source of sources) {
     // The texts of a call's end are the called workflow's results.
     const callEnd = callEnds.get(source.node.id);
     const variablesInResults = callEnd ? textsOf(callEnd.node).flatMap(findVariables) : [];
-    for (const step of stepsUsedBy(variablesInResults)) sources.add(step);
+    for (const step of variablesInResults.flatMap(stepsUsedBy)) sources.add(step);
     for (const step of lastStepsOfItem(source, stepsById)) sources.add(step);
   }
   return new Set([...sources].map(({ node }) => node.id));
