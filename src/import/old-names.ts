@@ -30,8 +30,10 @@ export function updateOldNames(node: TypedNode, log: Log): void {
 
 const RENAMES: Partial<Record<KindName, (data: Fields, log: Log) => Fields>> = {
   mcp(written, log) {
+    // This is checked first, because the upgrade can change `written` in place.
+    const hadOlderNames = hasOlderNames(written);
     const data = renameAction(written, log);
-    if (hasOlderNames(written)) tidyAction(data, log);
+    if (hadOlderNames) tidyAction(data, log);
     return data;
   },
 };

@@ -117,3 +117,12 @@ test('a current file whose configs conflict is refused', () => {
   const data = { mode: 'naturalLanguageParam', naturalLanguageParamConfig: described, fullNaturalLanguageConfig: task };
   expect(() => open(fileWith(data, CURRENT))).toThrow(/belongs to another mode/);
 });
+
+test('an older mode name alone is enough to move misplaced values in a current file', () => {
+  const schema = { type: 'object', properties: { message: { type: 'string' } } };
+  const detailed = actionOf({ mode: 'manualParameterConfig', ...tool, parameters: schema }, CURRENT);
+  expect(detailed.inputSchema).toEqual(schema);
+
+  const data = { mode: 'aiParameterConfig', ...tool, parameterValues, naturalLanguageParamConfig: described };
+  expect(actionOf(data, CURRENT).preservedDetailedConfig).toEqual({ serverId: 's', ...tool, parameterValues });
+});
