@@ -32,8 +32,8 @@ const RENAMES: Partial<Record<KindName, (data: Fields, log: Log) => Fields>> = {
   mcp(written, log) {
     // This is checked first, because the upgrade can change `written` in place.
     const hadOlderNames = hasOlderNames(written);
-    const data = renameAction(written, log);
-    if (hadOlderNames) tidyAction(data, log);
+    const data = upgradeAction(written, log);
+    if (hadOlderNames) moveMisplacedValues(data, log);
     return data;
   },
 };
@@ -50,8 +50,8 @@ export function changeKind(node: TypedNode, kind: string, log: Log): void {
   node.type = kind;
 }
 
-/** Renames the fields of an MCP step from any earlier version of CC Workflow Studio to the current names. */
-export function renameAction(written: Fields, log: Log): Fields {
+/** Gives an MCP step from any earlier version of CC Workflow Studio the current names, a mode and a tool list. */
+export function upgradeAction(written: Fields, log: Log): Fields {
   const data = hasOlderNames(written) ? withCurrentNames(written, log) : written;
   if (data.mode == null) {
     data.mode = 'detailed';
@@ -62,7 +62,7 @@ export function renameAction(written: Fields, log: Log): Fields {
 }
 
 /** Moves values that an older MCP step kept in the wrong field. */
-export function tidyAction(data: Fields, log: Log, coerce?: Coerce): void {
+export function moveMisplacedValues(data: Fields, log: Log, coerce?: Coerce): void {
   if (isRecord(data.parameters) && isRecord(data.parameters.properties) && !data.inputSchema) {
     data.inputSchema = data.parameters;
     data.parameters = parametersOf(data.parameters);

@@ -2,7 +2,7 @@ import { isKindName, KIND_NAMES, type KindName } from '../../workflow/kinds/inde
 import { MCP_MODES } from '../../workflow/mcp/action.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { keyword } from '../conform.ts';
-import { changeKind, kindNamed, OLDER_MODES, renameAction, tidyAction } from '../old-names.ts';
+import { changeKind, kindNamed, moveMisplacedValues, OLDER_MODES, upgradeAction } from '../old-names.ts';
 import { type Fields, type Log, quoted, setAside } from '../report.ts';
 import type { TypedNode } from '../shape.ts';
 import { coerce } from './values.ts';
@@ -28,9 +28,9 @@ const UPGRADES: Partial<Record<KindName, (data: Fields, log: Log, node: TypedNod
     log.note('VALUE_CONVERTED', 'Options written as plain text are now labels.');
   },
   mcp(written, log, node) {
-    node.data = renameAction(written, log);
+    node.data = upgradeAction(written, log);
     guessMode(node.data, log);
-    tidyAction(node.data, log, coerce);
+    moveMisplacedValues(node.data, log, coerce);
   },
 };
 
