@@ -47,20 +47,22 @@ function wiresOfKeptBranches({ merged, ours, theirs }: Flows): Connection[] {
 function withoutStrayWires({ merged, ours, theirs }: Flows, notes: string[]): Connection[] {
   const isGone = (id: string): boolean =>
     !nodesById(merged).has(id) && (nodesById(ours).has(id) || nodesById(theirs).has(id));
-  const [ourIds, theirIds] = [wireIdsOf(ours), wireIdsOf(theirs)];
-  const drawn = new Set<string>();
+  const ourIds = wireIdsOf(ours);
+  const theirIds = wireIdsOf(theirs);
+  const seen = new Set<string>();
   return merged.connections.filter((wire) => {
     const content = canonicalJson({ ...wire, id: undefined });
-    const isDuplicate = drawn.has(content);
-    drawn.add(content);
-    const hasLooseEnd = isGone(wire.from) || isGone(wire.to);
-    const isOnBothSides = ourIds.has(wire.id) && theirIds.has(wire.id);
-    // Both sides agree on this wire, so it stays unless one of its steps is gone. Only a new wire gets a note.
-    if (isOnBothSides) return !hasLooseEnd;
-    const lostPort = !hasPort(merged, wire) && (hasPort(ours, wire) || hasPort(theirs, wire));
-    if (!hasLooseEnd && !lostPort) return !isDuplicate;
-    notes.push('A new wire is left out, because its step or branch is removed.');
-    return false;
+    const isDuplicate = seen.has(content);
+    seen.add(content);
+    const hasLostStep = isGone(wire.from) || isGone(wire.to);
+    // A wire that both sides have stays as long as its steps do, and is dropped without a note.
+    if (ourIds.has(wire.id) && theirIds.has(wire.id)) return !hasLostStep;
+    const hasLostPort = !hasPort(merged, wire) && (hasPort(ours, wire) || hasPort(theirs, wire));
+    if (hasLostStep || hasLostPort) {
+      notes.push('A new wire is left out, because its step or branch is removed.');
+      return false;
+    }
+    return !isDuplicate;
   });
 }
 
@@ -95,6 +97,14 @@ function withoutForks(flows: Flows, flowId: FlowId, ask: Ask): Connection[] {
   return flows.merged.connections.filter((wire) => !dropped.has(wire));
 }
 
+/** Restores the wires of kept branches, then drops stray wires and resolves forks. */
+function repairedWires(flows: Flows, flowId: FlowId, ask: Ask, notes: string[]): Connection[] {
+  const { nodes, connections } = flows.merged;
+  const restored = amongWires(connections, wiresOfKeptBranches(flows));
+  const attached = withoutStrayWires({ ...flows, merged: { nodes, connections: restored } }, notes);
+  return withoutForks({ ...flows, merged: { nodes, connections: attached } }, flowId, ask);
+}
+
 function coversCard(flow: Flow, node: WorkflowNode): boolean {
   const rect = rectOf(flow, node);
   return flow.nodes.some((other) => other.id !== node.id && !isGroup(other) && overlaps(rect, rectOf(flow, other)));
@@ -107,6 +117,18 @@ function coveringIdsOf(flow: Flow): Set<string> {
   return new Set(cards.filter(({ rect }) => index.within(rect).length > 1).map(({ id }) => id));
 }
 
+/** Moves a card to a free spot, starting from its right. It stays where it is if the move would change its group. */
+function withCardMovedAside(workflow: Workflow, flowId: FlowId, node: WorkflowNode): Workflow {
+  const flow = flowOf(workflow, flowId);
+  const others = { ...flow, nodes: flow.nodes.filter(({ id }) => id !== node.id) };
+  const rect = rectOf(flow, node);
+  const spot = freeSpot(others, { ...rect, x: rect.x + rect.width + STEP_GAP.x });
+  const moved = moveNodesTo(workflow, new Map([[node.id, spot]]), flowId);
+  const newParentId = nodesById(flowOf(moved, flowId)).get(node.id)?.parentId;
+  // Joining or leaving a group changes which hooks run, which is worse than a covered card.
+  return newParentId === node.parentId ? moved : workflow;
+}
+
 /** Moves a card aside if the merge put it on another. A new card moves first, and otherwise the later step. */
 function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, theirs }: Flows): Workflow {
   const covering = coveringIdsOf(merged);
@@ -116,20 +138,15 @@ function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, thei
     for (const id of coveringIdsOf(placed(side))) covering.delete(id);
   }
   const isNew = ({ id }: WorkflowNode): boolean => !nodesById(ours).has(id) || !nodesById(theirs).has(id);
-  const newlyCovering = nodesInOrder(merged)
+  const lastToFirst = nodesInOrder(merged)
     .filter(({ id }) => covering.has(id))
-    .reverse()
-    .sort((a, b) => Number(isNew(b)) - Number(isNew(a)));
+    .reverse();
+  const newCards = lastToFirst.filter(isNew);
+  const oldCards = lastToFirst.filter((node) => !isNew(node));
   let result = workflow;
-  for (const node of newlyCovering) {
-    const flow = flowOf(result, flowId);
-    if (!coversCard(flow, node)) continue;
-    const others = { ...flow, nodes: flow.nodes.filter(({ id }) => id !== node.id) };
-    const rect = rectOf(flow, node);
-    const spot = freeSpot(others, { ...rect, x: rect.x + rect.width + STEP_GAP.x });
-    const moved = moveNodesTo(result, new Map([[node.id, spot]]), flowId);
-    // Joining or leaving a group changes which hooks run, which is worse than a covered card.
-    if (nodesById(flowOf(moved, flowId)).get(node.id)?.parentId === node.parentId) result = moved;
+  for (const node of [...newCards, ...oldCards]) {
+    const isStillCovering = coversCard(flowOf(result, flowId), node);
+    if (isStillCovering) result = withCardMovedAside(result, flowId, node);
   }
   return result;
 }
@@ -149,14 +166,7 @@ export function cleanedUp(workflow: Workflow, versions: Versions, ask: Ask, note
   for (const { flowId, flow } of allFlows(workflow)) {
     const ours = findFlow(versions.ours, flowId) ?? EMPTY_FLOW;
     const theirs = findFlow(versions.theirs, flowId) ?? EMPTY_FLOW;
-    const wiredAs = (connections: Connection[]): Flows => ({
-      merged: { nodes: flow.nodes, connections },
-      ours,
-      theirs,
-    });
-    const restored = amongWires(flow.connections, wiresOfKeptBranches(wiredAs(flow.connections)));
-    const attached = withoutStrayWires(wiredAs(restored), notes);
-    const connections = withoutForks(wiredAs(attached), flowId, ask);
+    const connections = repairedWires({ merged: flow, ours, theirs }, flowId, ask, notes);
     result = editFlow(result, flowId, () => ({ connections }));
     if (workflow.autoLayout) continue;
     result = editFlow(result, flowId, withMissingPositions);

@@ -1,7 +1,7 @@
 // Puts the place and the values of a conflict into words.
 import type { Workflow } from '../../workflow/document.ts';
 import { allFlows } from '../../workflow/flows.ts';
-import { portsOf, titleOf } from '../../workflow/node.ts';
+import { portsOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import type { PathPart } from '../../workflow/three-way.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { INCIDENTAL, isInArguments } from '../fields.ts';
@@ -37,12 +37,28 @@ const FIELD_WORDS = new Map([
 
 const ID_FIELDS = new Set<unknown>(['from', 'to', 'fromPort', 'parentId', 'nodeId']);
 
+/** The steps and hooks of all versions, in which ids are looked up. */
+interface Elements {
+  nodes: WorkflowNode[];
+  hooks: { id: string; name: string }[];
+}
+
+/** The title of the step, hook or port with this id. An unknown id is returned as it is. */
+function titleById(id: string, { nodes, hooks }: Elements): string {
+  const node = nodes.find((candidate) => candidate.id === id);
+  if (node) return titleOf(node);
+  const hook = hooks.find((candidate) => candidate.id === id);
+  if (hook) return hook.name;
+  const port = nodes.flatMap(portsOf).find((candidate) => candidate.id === id);
+  return port?.label ?? id;
+}
+
 /** A value with no members, as text. An id is shown as the title of what it refers to. */
-function textOfLeaf(value: unknown, path: PathPart[], titleById: (id: string) => string): string {
+function textOfLeaf(value: unknown, path: PathPart[], elements: Elements): string {
   if (typeof value !== 'string' || value === '') return JSON.stringify(value);
   const isInRule = path.includes('rule') || path.includes('expect');
   const isId = ID_FIELDS.has(path.at(-1)) && !isInArguments(path) && !isInRule;
-  return isId ? titleById(value) : value;
+  return isId ? titleById(value, elements) : value;
 }
 
 function wordForKey(key: string): string {
@@ -50,22 +66,61 @@ function wordForKey(key: string): string {
   return FIELD_WORDS.get(key) ?? key;
 }
 
-/** A value as lines of `field: text`. A tool's arguments are shown exactly, under their own names. */
-function linesOf(value: unknown, path: PathPart[], titleById: (id: string) => string, label = ''): string[] {
-  const isExact = isInArguments(path);
-  const entries = typeof value === 'object' && value !== null ? Object.entries(value) : [];
-  if (entries.length === 0) {
-    const text = textOfLeaf(value, path, titleById);
+/** What to call a member of `parent`. List items are counted from 1, and a tool's arguments keep their names. */
+function wordForMember(parent: unknown, key: string, path: PathPart[]): string {
+  if (Array.isArray(parent)) return String(Number(key) + 1);
+  return isInArguments(path) ? key : wordForKey(key);
+}
+
+/** A value as lines of `field: text`. Internal fields are left out, except in a tool's arguments. */
+function linesOf(value: unknown, path: PathPart[], elements: Elements, label = ''): string[] {
+  const members = typeof value === 'object' && value !== null ? Object.entries(value) : [];
+  if (members.length === 0) {
+    const text = textOfLeaf(value, path, elements);
     return [label ? `${label}: ${text}` : text];
   }
-  return entries.flatMap(([key, inner]) => {
+  return members.flatMap(([key, member]) => {
+    if (member === undefined) return [];
     const isInternal = key === 'id' || key === 'toPort' || INCIDENTAL.has(key);
-    if (inner === undefined || (isInternal && !isExact)) return [];
-    let word = key;
-    if (Array.isArray(value)) word = String(Number(key) + 1);
-    else if (!isExact) word = wordForKey(key);
-    return linesOf(inner, [...path, key], titleById, `${label} ${word}`.trim());
+    if (isInternal && !isInArguments(path)) return [];
+    const memberLabel = `${label} ${wordForMember(value, key, path)}`.trim();
+    return linesOf(member, [...path, key], elements, memberLabel);
   });
+}
+
+/** Returns undefined for a side that has no value there. */
+function describeValueAt(path: PathPart[], value: unknown, elements: Elements): string | undefined {
+  if (value === undefined) return undefined;
+  const endsAtList = Object.hasOwn(ITEM_WORDS, String(path.at(-1)));
+  // In a conflict about the order of a list, the value is the ids of its items.
+  const isOrder = endsAtList && Array.isArray(value) && !value.some(isRecord);
+  const lines = isOrder ? value.map((id) => titleById(id, elements)) : linesOf(value, path, elements);
+  return lines.join('\n');
+}
+
+function describeWire({ from, fromPort }: Record<string, unknown>, elements: Elements): string {
+  const source = elements.nodes.find(({ id }) => id === from);
+  const branch = source && portsOf(source).find(({ id }) => id === fromPort)?.label;
+  const wire = `wire from "${titleById(String(from), elements)}"`;
+  return branch ? `${wire} (${branch})` : wire;
+}
+
+/** Names an item of a list, such as `step "Build"`. */
+function describeItem(list: string, { key, item }: Exclude<PathPart, string>, elements: Elements): string {
+  if (list === 'connections') return describeWire(item, elements);
+  const title = list === 'nodes' ? titleById(key, elements) : (item.name ?? item.label ?? item.hook ?? key);
+  return `${ITEM_WORDS[list] ?? list} "${title}"`;
+}
+
+function describePath(path: PathPart[], elements: Elements): string {
+  const words = path.flatMap((part, index) => {
+    if (typeof part !== 'string') return describeItem(String(path[index - 1]), part, elements);
+    if (isInArguments(path.slice(0, index))) return part;
+    // A list is named along with its item, which is the next part.
+    const isList = typeof path[index + 1] === 'object';
+    return isList || HIDDEN_FIELDS.has(part) ? [] : wordForKey(part);
+  });
+  return words.join(', ');
 }
 
 /** Names a place in the document, and shows a value there as text. Steps, ports and hooks appear by title. */
@@ -73,47 +128,9 @@ export function describePlace(
   path: PathPart[],
   versions: Workflow[],
 ): { place: string; describeValue(value: unknown): string | undefined } {
-  const nodes = versions.flatMap(allFlows).flatMap(({ flow }) => flow.nodes);
-
-  function titleById(id: string): string {
-    const node = nodes.find((candidate) => candidate.id === id);
-    if (node) return titleOf(node);
-    const hook = versions.flatMap(({ mcpHooks = [] }) => mcpHooks).find((candidate) => candidate.id === id);
-    return hook?.name ?? nodes.flatMap(portsOf).find((port) => port.id === id)?.label ?? id;
-  }
-
-  function describeWire({ from, fromPort }: Record<string, unknown>): string {
-    const source = nodes.find(({ id }) => id === from);
-    const branch = source && portsOf(source).find(({ id }) => id === fromPort)?.label;
-    const wire = `wire from "${titleById(String(from))}"`;
-    return branch ? `${wire} (${branch})` : wire;
-  }
-
-  function describePart(part: PathPart, index: number): string[] {
-    return typeof part === 'string' ? describeField(part, index) : describeItem(part, String(path[index - 1]));
-  }
-
-  function describeField(field: string, index: number): string[] {
-    if (isInArguments(path.slice(0, index))) return [field];
-    // A list is named along with its item, which is the next part.
-    const isList = typeof path[index + 1] === 'object';
-    if (isList || HIDDEN_FIELDS.has(field)) return [];
-    return [wordForKey(field)];
-  }
-
-  function describeItem(part: Exclude<PathPart, string>, list: string): string[] {
-    if (list === 'connections') return [describeWire(part.item)];
-    const { name, label, hook } = part.item;
-    const title = list === 'nodes' ? titleById(part.key) : (name ?? label ?? hook ?? part.key);
-    return [`${ITEM_WORDS[list] ?? list} "${title}"`];
-  }
-
-  function describeValue(value: unknown): string | undefined {
-    if (value === undefined) return undefined;
-    // In a conflict about the order of a list, the value is the ids of its items.
-    const isOrder = Array.isArray(value) && Object.hasOwn(ITEM_WORDS, String(path.at(-1))) && !value.some(isRecord);
-    return (isOrder ? value.map(titleById) : linesOf(value, path, titleById)).join('\n');
-  }
-
-  return { place: path.flatMap(describePart).join(', '), describeValue };
+  const elements = {
+    nodes: versions.flatMap(allFlows).flatMap(({ flow }) => flow.nodes),
+    hooks: versions.flatMap(({ mcpHooks = [] }) => mcpHooks),
+  };
+  return { place: describePath(path, elements), describeValue: (value) => describeValueAt(path, value, elements) };
 }

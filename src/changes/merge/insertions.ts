@@ -58,7 +58,7 @@ function findInsertion(wire: Connection, side: SideIndex): Insertion | undefined
   return exits.length > 0 ? { entry, stepIds, exits } : undefined;
 }
 
-function describe({ stepIds }: Insertion, flow: Flow): string {
+function describeInsertion({ stepIds }: Insertion, flow: Flow): string {
   const lines = [...stepIds].map((id) => {
     const node = nodeOf(flow, id);
     const gist = excerpt(kindOf(node).gist?.(node.data) ?? '', GIST_LENGTH);
@@ -71,7 +71,12 @@ function describe({ stepIds }: Insertion, flow: Flow): string {
  * Leads a side past its inserted steps, by putting `restored` in place of the wire into them. The wires that leave
  * those steps get new ids, because one of them may have the id of the restored wire.
  */
-function bypassed(side: Workflow, { entry, stepIds }: Insertion, restored: Connection, flowId: FlowId): Workflow {
+function withInsertionBypassed(
+  side: Workflow,
+  { entry, stepIds }: Insertion,
+  restored: Connection,
+  flowId: FlowId,
+): Workflow {
   return editFlow(side, flowId, ({ connections }) => ({
     connections: connections.map((wire) => {
       if (wire.id === entry.id) return restored;
@@ -91,7 +96,7 @@ function withExitsPatched(side: Workflow, { exits }: Insertion, patch: Partial<C
  * Leads the exits of the first insertion to the start of the second. If the second's exits have a loop limit, the
  * first's limit is removed, because a limit belongs only on the last wire of a loop.
  */
-function leadingInto(side: Workflow, first: Insertion, second: Insertion, flowId: FlowId): Workflow {
+function withInsertionsChained(side: Workflow, first: Insertion, second: Insertion, flowId: FlowId): Workflow {
   const patch: Partial<Connection> = { to: second.entry.to };
   if (second.exits.some(({ maxIterations }) => maxIterations)) patch.maxIterations = undefined;
   return withExitsPatched(side, first, patch, flowId);
@@ -103,6 +108,16 @@ function redirectionOf(wire: Connection, side: Flow): Connection | undefined {
     ({ from, fromPort }) => from === wire.from && fromPort === wire.fromPort,
   );
   return only && !another && only.to !== wire.to ? only : undefined;
+}
+
+/** Puts the base's `wire` back in place of `redirection`. If another wire has taken its id, that one gets a new id. */
+function withRedirectionUndone(side: Workflow, redirection: Connection, wire: Connection, flowId: FlowId): Workflow {
+  return editFlow(side, flowId, ({ connections }) => ({
+    connections: connections.map((each) => {
+      if (each.id === redirection.id) return wire;
+      return each.id === wire.id ? { ...each, id: idFromEnds(each) } : each;
+    }),
+  }));
 }
 
 /** One side put steps on `wire`. If the other led it elsewhere, asks which target those steps lead to. */
@@ -123,17 +138,15 @@ function withTargetChosen(
     part: 'after the new steps',
     values: { ours: wire.to, theirs: wire.to, [redirector]: redirection.to },
   });
-  const { to, maxIterations } = redirection;
-  const newEnd = maxIterations === wire.maxIterations ? { to } : { to, maxIterations };
   const sides = { ...given };
-  if (resolution === redirector) sides[inserter] = withExitsPatched(given[inserter], insertion, newEnd, flowId);
-  // The redirecting side gets the base's wire back, so that only the inserting side still changes it.
-  sides[redirector] = editFlow(given[redirector], flowId, ({ connections }) => ({
-    connections: connections.map((each) => {
-      if (each.id === redirection.id) return wire;
-      return each.id === wire.id ? { ...each, id: idFromEnds(each) } : each;
-    }),
-  }));
+  if (resolution === redirector) {
+    const { to, maxIterations } = redirection;
+    const isLimitChanged = maxIterations !== wire.maxIterations;
+    const patch = isLimitChanged ? { to, maxIterations } : { to };
+    sides[inserter] = withExitsPatched(given[inserter], insertion, patch, flowId);
+  }
+  // From here on, only the inserting side changes this wire.
+  sides[redirector] = withRedirectionUndone(given[redirector], redirection, wire, flowId);
   return sides;
 }
 
@@ -149,13 +162,15 @@ function withStepsChosen(
   const second = otherSide(first);
   if (keepsBoth(resolution)) {
     const { entry } = insertions[second];
-    // The second side gets a direct wire to the old target again, so that only the first side still changes that wire.
-    const restored = entry.id === wire.id ? { ...entry, to: wire.to } : wire;
-    sides[first] = leadingInto(given[first], insertions[first], insertions[second], flowId);
-    sides[second] = bypassed(given[second], insertions[second], restored, flowId);
+    // The second side gets a direct wire to the old target again, so that only the first side still changes the target.
+    // If its entry is the base's wire, its other changes to that wire are kept.
+    const isBaseWire = entry.id === wire.id;
+    const restored = isBaseWire ? { ...entry, to: wire.to } : wire;
+    sides[first] = withInsertionsChained(given[first], insertions[first], insertions[second], flowId);
+    sides[second] = withInsertionBypassed(given[second], insertions[second], restored, flowId);
   } else {
-    const rewired = bypassed(given[second], insertions[second], wire, flowId);
-    // The steps that are not chosen may lie on other wires too, which must still lead on.
+    const rewired = withInsertionBypassed(given[second], insertions[second], wire, flowId);
+    // The steps that are not chosen may lie on other wires too, so their neighbours there are joined.
     sides[second] = removeAndHeal(rewired, insertions[second].stepIds, flowId);
   }
   return sides;
@@ -174,7 +189,7 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, flows: Sides<Flow
     const resolution = ask({
       path: ['connections', { key: wire.id, item: wire }],
       part: 'new steps',
-      values: { ours: describe(ours, flows.ours), theirs: describe(theirs, flows.theirs) },
+      values: { ours: describeInsertion(ours, flows.ours), theirs: describeInsertion(theirs, flows.theirs) },
       canKeepBoth: true,
     });
     sides = withStepsChosen(sides, { insertions: { ours, theirs }, wire }, flowId, resolution);

@@ -3,6 +3,7 @@ import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { removeAndHeal, removeWires, wiresPast } from '../../workflow/edits/wires.ts';
 import { allFlows, findFlow, flowOf, nodeOf, nodesById } from '../../workflow/flows.ts';
+import type { McpHook } from '../../workflow/hooks.ts';
 import { FAILURE_PORT } from '../../workflow/kinds/kind.ts';
 import { subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { isSame, type Sides } from '../../workflow/three-way.ts';
@@ -21,18 +22,24 @@ function removedBy(side: Side, sides: Sides<Workflow>, flowId: FlowId): Workflow
 
 const idsOf = (items: { id: string }[] = []): string[] => items.map(({ id }) => id);
 
+/** The values of a conflict in which the other side has nothing. */
+function onlyOn(side: Side, value: unknown): Record<Side, unknown> {
+  return { ours: undefined, theirs: undefined, [side]: value };
+}
+
 /** The steps among `removed` whose neighbours cannot be joined, such as a decision with several targets. */
 function stepsThatLeaveGap(flow: Flow, removed: WorkflowNode[]): Set<string> {
-  const leaving = groupBy(flow.connections, ({ from }) => from);
+  const wiresBySource = groupBy(flow.connections, ({ from }) => from);
   const removedIds = new Set(idsOf(removed));
-  const onward = removed.flatMap((node) => wiresPast(node, leaving.get(node.id) ?? [], removedIds));
-  const entering = groupBy(onward, ({ to }) => to);
-  // This walks back from the remaining steps, so it also passes through chains of removed ones.
-  const joined = new Set([...entering.keys()].filter((id) => !removedIds.has(id)));
-  for (const id of joined) {
-    for (const { from } of entering.get(id) ?? []) joined.add(from);
+  const alwaysTaken = removed.flatMap((node) => wiresPast(node, wiresBySource.get(node.id) ?? [], removedIds));
+  const alwaysTakenByTarget = groupBy(alwaysTaken, ({ to }) => to);
+  // The walk starts at the remaining steps and follows those wires backwards. The loop also visits the steps that it
+  // adds, so it passes through a chain of removed steps.
+  const reached = new Set([...alwaysTakenByTarget.keys()].filter((id) => !removedIds.has(id)));
+  for (const id of reached) {
+    for (const { from } of alwaysTakenByTarget.get(id) ?? []) reached.add(from);
   }
-  return new Set(idsOf(removed).filter((id) => !joined.has(id)));
+  return new Set(idsOf(removed).filter((id) => !reached.has(id)));
 }
 
 /**
@@ -41,15 +48,19 @@ function stepsThatLeaveGap(flow: Flow, removed: WorkflowNode[]): Set<string> {
  */
 function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: string[], flowId: FlowId): Workflow {
   const flow = flowOf(sides[version], flowId);
-  const present = nodeIds.filter((id) => nodesById(flow).has(id));
-  if (present.length === 0) return sides[version];
+  const presentIds = nodeIds.filter((id) => nodesById(flow).has(id));
+  if (presentIds.length === 0) return sides[version];
+
   const base = flowOf(sides.base, flowId);
-  const removed = nodeIds.map((id) => nodeOf(base, id));
-  const leavesGap = stepsThatLeaveGap(base, removed);
-  const outOfGaps = idsOf(flow.connections.filter(({ from }) => leavesGap.has(from)));
-  const withGaps = removeWires(sides[version], outOfGaps, flowId);
-  const healed = flowOf(removeAndHeal(withGaps, present, flowId), flowId);
-  const oldIds = new Set(flow.connections.map(({ id }) => id));
+  const removedFromBase = nodeIds.map((id) => nodeOf(base, id));
+  const gapStepIds = stepsThatLeaveGap(base, removedFromBase);
+  // With no wire out of such a step, `removeAndHeal` cannot join its neighbours.
+  const wiresToCut = flow.connections.filter(({ from }) => gapStepIds.has(from));
+  const withGaps = removeWires(sides[version], idsOf(wiresToCut), flowId);
+  const healed = flowOf(removeAndHeal(withGaps, presentIds, flowId), flowId);
+
+  // `removeAndHeal` gives a new wire a random id, but it must have the same id in every version.
+  const oldIds = new Set(idsOf(flow.connections));
   const connections = healed.connections.map((wire) =>
     oldIds.has(wire.id) ? wire : { ...wire, id: idFromEnds(wire) },
   );
@@ -57,15 +68,16 @@ function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: str
 }
 
 /**
- * Returns the ids of the steps that the side `keeper` has begun to use, as by a new wire or a variable. `base` is the
- * base after the keeper's own removals, so a wire that only bridges one of those is not a new use.
+ * Returns the ids of the steps that the side `keeper` has begun to use, as by a new wire or a variable. `reducedBase`
+ * is the base after the keeper's own removals, so a wire that only bridges one of those is not a new use.
  */
-function stepsNewlyUsed(keeper: Side, sides: Sides<Workflow>, base: Workflow, flowId: FlowId): Set<string> {
-  const used = newlyUsed(sides[keeper], base);
+function stepsNewlyUsed(keeper: Side, sides: Sides<Workflow>, reducedBase: Workflow, flowId: FlowId): Set<string> {
+  const used = newlyUsed(sides[keeper], reducedBase);
   // Such a bridge does count if it touches a step that the other side removed, and whose neighbours cannot be joined.
-  const leavesGap = stepsThatLeaveGap(flowOf(sides.base, flowId), removedBy(otherSide(keeper), sides, flowId));
-  for (const id of newlyUsed(sides[keeper], sides.base)) {
-    if (leavesGap.has(id)) used.add(id);
+  const usedWithBridges = newlyUsed(sides[keeper], sides.base);
+  const removedByOther = removedBy(otherSide(keeper), sides, flowId);
+  for (const id of stepsThatLeaveGap(flowOf(sides.base, flowId), removedByOther)) {
+    if (usedWithBridges.has(id)) used.add(id);
   }
   return used;
 }
@@ -81,27 +93,29 @@ interface Removals {
   undisputed: WorkflowNode[];
 }
 
+/** Shown in place of a step that one side needs, but has not changed. */
+const UNCHANGED_BUT_NEEDED = 'Keeps the step, and has changed its wires or something that uses it.';
+
 /** Asks about each step that the other side removed and that `keeper` changed or began to use. */
 function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): Removals {
   const removals: Removals = { kept: [], undisputed: [] };
   const removed = removedBy(otherSide(keeper), sides, flowId);
   if (removed.length === 0) return removals;
-  const side = sides[keeper];
-  const base = withoutSteps('base', sides, idsOf(removedBy(keeper, sides, flowId)), flowId);
-  const used = stepsNewlyUsed(keeper, sides, base, flowId);
+  const removedByKeeper = removedBy(keeper, sides, flowId);
+  const reducedBase = withoutSteps('base', sides, idsOf(removedByKeeper), flowId);
+  const used = stepsNewlyUsed(keeper, sides, reducedBase, flowId);
   for (const { id } of removed) {
-    const old = nodesById(flowOf(base, flowId)).get(id);
-    const node = nodesById(flowOf(side, flowId)).get(id);
+    const old = nodesById(flowOf(reducedBase, flowId)).get(id);
+    const node = nodesById(flowOf(sides[keeper], flowId)).get(id);
     // The keeper removed this step too, so there is nothing to ask.
     if (!old || !node) continue;
     const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
-    const isNeeded = used.has(id) || hasChangedSubFlow(node, base, side);
+    const isNeeded = used.has(id) || hasChangedSubFlow(node, reducedBase, sides[keeper]);
     if (!isChanged && !isNeeded) {
       removals.undisputed.push(node);
       continue;
     }
-    const shown = isChanged ? node : 'Keeps the step, and has changed its wires or something that uses it.';
-    const values = { base: isChanged ? old : undefined, ours: undefined, theirs: undefined, [keeper]: shown };
+    const values = isChanged ? { base: old, ...onlyOn(keeper, node) } : onlyOn(keeper, UNCHANGED_BUT_NEEDED);
     const resolution = ask({ path: ['nodes', { key: id, item: node }], values });
     if (resolution === keeper) removals.kept.push(node);
   }
@@ -157,18 +171,24 @@ function withNeededNeighbours(
 function baseWithoutDependents(sides: Sides<Workflow>, remover: Side, kept: WorkflowNode[], flowId: FlowId): Workflow {
   const { mcpHooks, subAgentFlows } = sides[remover];
   const { connections } = flowOf(sides[remover], flowId);
-  const remaining = new Set([...idsOf(mcpHooks), ...idsOf(subAgentFlows), ...idsOf(connections)]);
+  const idsInRemover = new Set([...idsOf(mcpHooks), ...idsOf(subAgentFlows), ...idsOf(connections)]);
+  const isDeleted = ({ id }: { id: string }): boolean => !idsInRemover.has(id);
+
   const keptIds = new Set<string | undefined>(idsOf(kept));
-  const calledIds = new Set(kept.map(subFlowIdOf));
   const keeperWires = flowOf(sides[otherSide(remover)], flowId).connections;
-  const wireIds = new Set(idsOf(keeperWires.filter(({ from, to }) => keptIds.has(from) || keptIds.has(to))));
+  const wiresOfKept = keeperWires.filter(({ from, to }) => keptIds.has(from) || keptIds.has(to));
+  const deletedWireIds = new Set(idsOf(wiresOfKept.filter(isDeleted)));
+  const subFlowIdsOfKept = new Set(kept.map(subFlowIdOf));
+  const isHookDeletedAlong = (hook: McpHook): boolean => keptIds.has(hook.when.nodeId) && isDeleted(hook);
+  const isSubFlowDeletedAlong = (flow: { id: string }): boolean => subFlowIdsOfKept.has(flow.id) && isDeleted(flow);
+
   const base = editFlow(sides.base, flowId, (flow) => ({
-    connections: flow.connections.filter(({ id }) => remaining.has(id) || !wireIds.has(id)),
+    connections: flow.connections.filter(({ id }) => !deletedWireIds.has(id)),
   }));
   return {
     ...base,
-    mcpHooks: base.mcpHooks?.filter(({ id, when }) => remaining.has(id) || !keptIds.has(when.nodeId)),
-    subAgentFlows: base.subAgentFlows?.filter(({ id }) => remaining.has(id) || !calledIds.has(id)),
+    mcpHooks: base.mcpHooks?.filter((hook) => !isHookDeletedAlong(hook)),
+    subAgentFlows: base.subAgentFlows?.filter((flow) => !isSubFlowDeletedAlong(flow)),
   };
 }
 
@@ -189,8 +209,7 @@ function withReplacementsResolved(given: Sides<Workflow>, flowId: FlowId, ask: A
       const wireToNewStep = wiresAt(side, wire).find(({ to }) => !hasStep('base', to));
       if (!wireToNewStep || wiresAt(otherSide(side), wire).length > 0) continue;
       const path = ['connections', { key: wire.id, item: wire }, 'to'];
-      const values = { ours: undefined, theirs: undefined, [side]: wireToNewStep.to };
-      const resolution = ask({ path, part: 'new step', values });
+      const resolution = ask({ path, part: 'new step', values: onlyOn(side, wireToNewStep.to) });
       if (resolution !== side) sides[side] = removeWires(sides[side], [wireToNewStep.id], flowId);
     }
   }
@@ -199,24 +218,25 @@ function withReplacementsResolved(given: Sides<Workflow>, flowId: FlowId, ask: A
 
 /** Decides which of a flow's removed steps are kept, and takes the others out of all three versions. */
 function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: string[]): Sides<Workflow> {
-  const removed = SIDES.flatMap((side) => idsOf(removedBy(side, given, flowId)));
-  if (removed.length === 0) return given;
+  const removedIds = SIDES.flatMap((side) => idsOf(removedBy(side, given, flowId)));
+  if (removedIds.length === 0) return given;
   function stepsKeptBy(keeper: Side): WorkflowNode[] {
     const removals = askAboutRemovals(keeper, given, flowId, ask);
-    return withNeededNeighbours(keeper, given, removals, flowId, { removedIds: removed, notes });
+    return withNeededNeighbours(keeper, given, removals, flowId, { removedIds, notes });
   }
   const kept = { ours: stepsKeptBy('ours'), theirs: stepsKeptBy('theirs') };
   const keptIds = new Set(idsOf([...kept.ours, ...kept.theirs]));
-  const gone = removed.filter((id) => !keptIds.has(id));
+  const goneIds = removedIds.filter((id) => !keptIds.has(id));
   const sides = {
     // The base loses the kept steps too. The merge then sees each as added by its keeper, and keeps it.
-    base: withoutSteps('base', given, removed, flowId),
-    ours: withoutSteps('ours', given, gone, flowId),
-    theirs: withoutSteps('theirs', given, gone, flowId),
+    base: withoutSteps('base', given, removedIds, flowId),
+    ours: withoutSteps('ours', given, goneIds, flowId),
+    theirs: withoutSteps('theirs', given, goneIds, flowId),
   };
   for (const keeper of SIDES) {
     if (kept[keeper].length === 0) continue;
     const remover = otherSide(keeper);
+    // The remover and the base may both have a wire past a kept step. With one id, the merge sees them as one wire.
     sides[remover] = withBaseWireIds(sides[remover], sides.base, flowId);
     sides.base = baseWithoutDependents(sides, remover, kept[keeper], flowId);
   }

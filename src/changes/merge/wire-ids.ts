@@ -8,22 +8,25 @@ import type { Versions } from './conflict.ts';
  */
 export const idFromEnds = ({ from, fromPort, to }: Connection): string => `wire-${from}-${fromPort}-${to}`;
 
-/** Where a side drew a wire that the base also has under another id, that wire gets the base's id. */
+/**
+ * Where a side drew a wire that the base also has under another id, that wire gets the base's id, unless the side
+ * already uses that id.
+ */
 export function withBaseWireIds(side: Workflow, base: Workflow, flowId: FlowId): Workflow {
   const baseWires = flowOf(base, flowId).connections;
   const baseIds = new Set(baseWires.map(({ id }) => id));
-  const idsByEnds = new Map(baseWires.map((wire) => [idFromEnds(wire), wire.id]));
-  return editFlow(side, flowId, ({ connections }) => {
-    const taken = new Set(connections.map(({ id }) => id));
-    return {
-      connections: connections.map((wire) => {
-        const id = idsByEnds.get(idFromEnds(wire));
-        if (id === undefined || taken.has(id) || baseIds.has(wire.id)) return wire;
-        taken.add(id);
-        return { ...wire, id };
-      }),
-    };
+  const baseIdsByEnds = new Map(baseWires.map((wire) => [idFromEnds(wire), wire.id]));
+  const sideWires = flowOf(side, flowId).connections;
+  const takenIds = new Set(sideWires.map(({ id }) => id));
+  const connections = sideWires.map((wire) => {
+    const isDrawnBySide = !baseIds.has(wire.id);
+    if (!isDrawnBySide) return wire;
+    const baseId = baseIdsByEnds.get(idFromEnds(wire));
+    if (baseId === undefined || takenIds.has(baseId)) return wire;
+    takenIds.add(baseId);
+    return { ...wire, id: baseId };
   });
+  return editFlow(side, flowId, () => ({ connections }));
 }
 
 const wiresById = (flow: Flow | undefined): Map<string, Connection> =>
