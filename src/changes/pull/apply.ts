@@ -44,8 +44,8 @@ export interface Pulled {
  * An export may print `{{literal:x}}` as `{{x}}`. This turns `{{x}}` in `printed` back into the mark that the field's
  * `current` text has. If the exported `base` still shows marks, the export removed none, and nothing is restored.
  */
-function withLiteralsOf(current: string, printed: string, base: string): string {
-  if (base.includes('{{literal:')) return printed;
+function withLiteralsOf(current: string, printed: string, base: string | undefined): string {
+  if (base?.includes('{{literal:')) return printed;
   const marks = new Set(current.match(/\{\{literal:[^{}]*\}\}/g));
   let text = printed;
   for (const mark of marks) text = text.replaceAll(withPlainBraces(mark), () => mark);
@@ -67,8 +67,10 @@ function droppedEdges(current: string, base: string): { leading: string; trailin
 
 /** Merges an edit by line into the field's present text. `choose` gets the two sides of each conflict. */
 export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string, theirs: string) => Side): string {
-  const theirs = withLiteralsOf(current, edit.edited, edit.base ?? '');
-  if (current === '' || current === theirs) return theirs;
+  const theirs = withLiteralsOf(current, edit.edited, edit.base);
+  if (current === theirs) return theirs;
+  // An empty field has no lines to merge, even if the export showed a default text for it.
+  if (current === '') return theirs;
   // Without the exported text, nothing shows which side changed which line, so the whole text is one conflict.
   if (edit.base === undefined) return choose(current, theirs) === 'ours' ? current : theirs;
 
@@ -77,10 +79,10 @@ export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string
   // An export drops the blank lines around a text, and in some places joins its spaces or lines.
   const { leading, trailing } = droppedEdges(current, base);
   const ours = current.slice(leading.length, current.length - trailing.length).replaceAll('\r\n', '\n');
-  const isUnchanged = oneLine(ours) === oneLine(base);
+  const differsOnlyInSpace = oneLine(ours) === oneLine(base);
   const merged = mergeText({ base, ours, theirs }, (conflict) => {
-    // The field differs from the export only in white space, so the hand edit is the only real change.
-    if (isUnchanged) return conflict.theirs;
+    // The workflow has no real change of its own, so the hand edit wins.
+    if (differsOnlyInSpace) return conflict.theirs;
     const side = choose(conflict.ours.join('\n'), conflict.theirs.join('\n'));
     return conflict[side];
   });
@@ -110,6 +112,26 @@ export function fieldToMoveTo(
   return leftover.step && promptFieldOf(workflow, leftover.step);
 }
 
+interface FieldChange {
+  ref: FieldRef;
+  rewrite(current: string): string;
+}
+
+/** A field may be changed several times, as when it appears in several files. Each change builds on those before it. */
+function withFieldsChanged(workflow: Workflow, changes: FieldChange[]): Workflow {
+  const changed = new Map<string, FieldText>();
+  for (const { ref, rewrite } of changes) {
+    const key = keyOfField(ref);
+    const current = changed.get(key)?.text ?? readField(workflow, ref) ?? '';
+    const text = rewrite(current);
+    if (text !== current) changed.set(key, { ref, text });
+  }
+  return writeFields(workflow, [...changed.values()]);
+}
+
+const withParagraph = (text: string, paragraph: string): string =>
+  [text.trimEnd(), paragraph].filter(Boolean).join('\n\n');
+
 /**
  * Writes the edits into their fields, and appends each leftover that the user chose to move. A conflict that has no
  * choice yet keeps the workflow's lines.
@@ -120,30 +142,21 @@ export function applyPull(
   { sides, moves }: PullChoices,
 ): Pulled {
   const conflicts: TextConflict[] = [];
-  // One field may appear in several files, so each edit builds on those before it.
-  const changed = new Map<string, FieldText>();
-  function change(source: Workflow, ref: FieldRef, rewrite: (current: string) => string): void {
-    const current = changed.get(keyOfField(ref))?.text ?? readField(source, ref) ?? '';
-    const text = rewrite(current);
-    if (text !== current) changed.set(keyOfField(ref), { ref, text });
-  }
-
-  for (const [index, edit] of edits.entries()) {
-    let count = 0;
+  const merges = edits.map((edit, editIndex): FieldChange => {
+    let conflictIndex = 0;
     function choose(ours: string, theirs: string): Side {
-      const key = `${index}.${count++}`;
+      const key = `${editIndex}.${conflictIndex++}`;
       conflicts.push({ key, place: describeField(workflow, edit.ref), ours, theirs });
       return sides[key] ?? 'ours';
     }
-    change(workflow, edit.ref, (current) => mergeEdit(current, edit, choose));
-  }
+    return { ref: edit.ref, rewrite: (current) => mergeEdit(current, edit, choose) };
+  });
+  const additions = leftovers.flatMap((leftover, index): FieldChange[] => {
+    const ref = fieldToMoveTo(workflow, leftover, moves[index]);
+    return ref ? [{ ref, rewrite: (current) => withParagraph(current, leftover.added) }] : [];
+  });
   // In an opened skill, an edit replaces the whole instructions. So the edits are written first, or they would
   // overwrite a leftover that is moved there.
-  const edited = writeFields(workflow, [...changed.values()]);
-  changed.clear();
-  for (const [index, leftover] of leftovers.entries()) {
-    const ref = fieldToMoveTo(workflow, leftover, moves[index]);
-    if (ref) change(edited, ref, (current) => [current.trimEnd(), leftover.added].filter(Boolean).join('\n\n'));
-  }
-  return { workflow: writeFields(edited, [...changed.values()]), conflicts };
+  const edited = withFieldsChanged(workflow, merges);
+  return { workflow: withFieldsChanged(edited, additions), conflicts };
 }

@@ -5,9 +5,9 @@ import { oneLine } from '../../export/markdown/escape.ts';
 import { undefuse } from '../../export/markdown/preprocessing.ts';
 import type { TextSpan } from '../../export/markdown/print.ts';
 
-const withoutEscapes = (markdown: string): string => markdown.replace(/\\([!-/:-@[-`{-~])/g, '$1');
+const withoutMarkdownEscapes = (markdown: string): string => markdown.replace(/\\([!-/:-@[-`{-~])/g, '$1');
 
-/** Claude Code also accepts a value that is not valid YAML, such as `Use when: asked`. */
+/** Reads a YAML value. An invalid one, such as `Use when: asked`, is taken as text, as Claude Code accepts it. */
 function yamlText(value: string): string {
   try {
     const parsed: unknown = parseYaml(`key: ${value}`, { logLevel: 'error' }).key;
@@ -17,28 +17,35 @@ function yamlText(value: string): string {
   }
 }
 
+/** Removes the escapes that keep Claude Code from acting on a text. A span without `live` got no such escapes. */
+function withoutClaudeEscapes(text: string, { live }: TextSpan): string {
+  if (!live) return text;
+  return live === 'nothing' ? undefuse(text) : undefuse(text, live);
+}
+
 /** Turns the printed `lines` of a span back into the text of its field. */
-export function decodeLines(lines: string[], { form, live, margins: [before, after] = [0, 0] }: TextSpan): string {
+export function decodeLines(lines: string[], span: TextSpan): string {
   const printed = lines.join('\n');
-  /** Removes the escapes that keep Claude Code from acting on the text. */
-  function restored(text: string): string {
-    if (!live) return text;
-    return undefuse(text, live === 'nothing' ? undefined : live);
-  }
-  switch (form) {
+  const [prefixLength, suffixLength] = span.margins ?? [0, 0];
+  switch (span.form) {
     case 'piece':
     case 'verbatim':
       return printed;
-    case 'fence':
-      return restored(lines.slice(1, -1).join('\n'));
-    case 'quote':
-      return withoutEscapes(restored(printed.replace(/^ *> ?/gm, '')));
+    case 'fence': {
+      const betweenMarks = lines.slice(1, -1).join('\n');
+      return withoutClaudeEscapes(betweenMarks, span);
+    }
+    case 'quote': {
+      const unquoted = printed.replace(/^ *> ?/gm, '');
+      return withoutMarkdownEscapes(withoutClaudeEscapes(unquoted, span));
+    }
     case 'yaml':
-      // The margin is the key with its colon and a space. The cut is made right after the colon.
-      return yamlText(printed.slice(before - 1));
+      // The prefix is the key with its colon and a space. The cut is made right after the colon.
+      return yamlText(printed.slice(prefixLength - 1));
     case 'inline': {
       const line = oneLine(printed);
-      return withoutEscapes(restored(line.slice(before, line.length - after)));
+      const text = line.slice(prefixLength, line.length - suffixLength);
+      return withoutMarkdownEscapes(withoutClaudeEscapes(text, span));
     }
   }
 }

@@ -12,7 +12,11 @@ export interface Hunk {
   after: Range;
 }
 
-type Pair = [before: number, after: number];
+/** The positions of one item in the two lists. */
+interface Pair {
+  before: number;
+  after: number;
+}
 
 /** Between two anchors, this many changes count as a rewrite, since the time grows with the square of their number. */
 const MAX_CHANGES = 400;
@@ -29,26 +33,36 @@ function positionsOfUnique(items: string[]): Map<string, number> {
   return positions;
 }
 
-/** The longest run of pairs that is in order on both sides. They are given in the order of `before`. */
-function longestInOrder(pairs: Pair[]): Pair[] {
-  interface Run {
-    pair: Pair;
-    previous?: Run;
+/** Pairs that are in order in both lists, linked from the last to the first. */
+interface Chain {
+  last: Pair;
+  previous?: Chain;
+}
+
+/** How many of the `chains` end before `position` in the second list. They are sorted by their ends. */
+function countEndingBefore(chains: Chain[], position: number): number {
+  let low = 0;
+  let high = chains.length;
+  while (low < high) {
+    const middle = Math.floor((low + high) / 2);
+    const chain = chains[middle];
+    if (chain && chain.last.after < position) low = middle + 1;
+    else high = middle;
   }
-  // For each length, this holds the run of that length that ends earliest. A binary search finds the one to extend.
-  const best: Run[] = [];
+  return low;
+}
+
+/** The longest selection of `pairs` that is in order in both lists. They must be sorted by `before`. */
+function longestInOrder(pairs: Pair[]): Pair[] {
+  // For each length from 1 up, this holds the chain of that length that ends earliest.
+  const chains: Chain[] = [];
   for (const pair of pairs) {
-    let low = 0;
-    let high = best.length;
-    while (low < high) {
-      const middle = (low + high) >> 1;
-      if ((best[middle]?.pair[1] ?? 0) < pair[1]) low = middle + 1;
-      else high = middle;
-    }
-    best[low] = { pair, previous: best[low - 1] };
+    const count = countEndingBefore(chains, pair.after);
+    const longestToExtend = chains[count - 1];
+    chains[count] = { last: pair, previous: longestToExtend };
   }
   const longest: Pair[] = [];
-  for (let run = best.at(-1); run; run = run.previous) longest.push(run.pair);
+  for (let chain = chains.at(-1); chain; chain = chain.previous) longest.push(chain.last);
   return longest.reverse();
 }
 
@@ -60,40 +74,45 @@ function anchorsOf(before: string[], after: string[]): Pair[] {
   const pairs: Pair[] = [];
   for (const [item, index] of positionsOfUnique(before)) {
     const other = inAfter.get(item);
-    if (other !== undefined) pairs.push([index, other]);
+    if (other !== undefined) pairs.push({ before: index, after: other });
   }
   return longestInOrder(pairs);
 }
 
+/** The parts of `whole` that lie before, between and after the `pairs`. */
+function gapsAround(pairs: Pair[], whole: Hunk): Hunk[] {
+  const gaps: Hunk[] = [];
+  const endOfWhole = { before: whole.before.end, after: whole.after.end };
+  let start = { before: whole.before.start, after: whole.after.start };
+  for (const end of [...pairs, endOfWhole]) {
+    const hasItems = start.before < end.before || start.after < end.after;
+    if (hasItems) {
+      gaps.push({ before: { start: start.before, end: end.before }, after: { start: start.after, end: end.after } });
+    }
+    start = { before: end.before + 1, after: end.after + 1 };
+  }
+  return gaps;
+}
+
 /** The differences within the `gap` between two anchors. If there are too many, the whole gap counts as replaced. */
 function hunksIn(gap: Hunk, before: string[], after: string[]): Hunk[] {
-  const parts = diffArrays(
-    before.slice(gap.before.start, gap.before.end),
-    after.slice(gap.after.start, gap.after.end),
-    {
-      maxEditLength: MAX_CHANGES,
-    },
-  );
+  const oldItems = before.slice(gap.before.start, gap.before.end);
+  const newItems = after.slice(gap.after.start, gap.after.end);
+  const parts = diffArrays(oldItems, newItems, { maxEditLength: MAX_CHANGES });
   if (!parts) return [gap];
-  const hunks: Hunk[] = [];
+  const unchanged: Pair[] = [];
   let inBefore = gap.before.start;
   let inAfter = gap.after.start;
-  let hunk: Hunk | undefined;
   for (const { added, removed, count } of parts) {
     if (!added && !removed) {
-      hunk = undefined;
-    } else if (!hunk) {
-      hunk = { before: { start: inBefore, end: inBefore }, after: { start: inAfter, end: inAfter } };
-      hunks.push(hunk);
+      for (let offset = 0; offset < count; offset++) {
+        unchanged.push({ before: inBefore + offset, after: inAfter + offset });
+      }
     }
     if (!added) inBefore += count;
     if (!removed) inAfter += count;
-    if (hunk) {
-      hunk.before.end = inBefore;
-      hunk.after.end = inAfter;
-    }
   }
-  return hunks;
+  return gapsAround(unchanged, gap);
 }
 
 /**
@@ -101,11 +120,7 @@ function hunksIn(gap: Hunk, before: string[], after: string[]): Hunk[] {
  * time stays proportional to the size even when every step was edited.
  */
 export function hunksOf(before: string[], after: string[]): Hunk[] {
-  const ends: Pair[] = [...anchorsOf(before, after), [before.length, after.length]];
-  return ends.flatMap(([endBefore, endAfter], index) => {
-    const [lastBefore, lastAfter] = ends[index - 1] ?? [-1, -1];
-    const gap = { before: { start: lastBefore + 1, end: endBefore }, after: { start: lastAfter + 1, end: endAfter } };
-    const isEmpty = gap.before.start === endBefore && gap.after.start === endAfter;
-    return isEmpty ? [] : hunksIn(gap, before, after);
-  });
+  const whole = { before: { start: 0, end: before.length }, after: { start: 0, end: after.length } };
+  const gaps = gapsAround(anchorsOf(before, after), whole);
+  return gaps.flatMap((gap) => hunksIn(gap, before, after));
 }

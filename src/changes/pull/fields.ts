@@ -1,6 +1,6 @@
 // Reads and writes the text fields that an export's spans name.
 import type { FieldRef } from '../../export/markdown/print.ts';
-import type { Flow, FlowId, Workflow } from '../../workflow/document.ts';
+import type { Flow, Workflow } from '../../workflow/document.ts';
 import { findFlow, nodesById } from '../../workflow/flows.ts';
 import type { WorkflowNode } from '../../workflow/node.ts';
 import { groupBy, isRecord, mapKeeping, recordOf } from '../../workflow/values.ts';
@@ -31,7 +31,9 @@ export function readField(workflow: Workflow, ref: FieldRef): string | undefined
   const key = ref.field.at(-1) ?? '';
   const value = childOf(parent, key);
   if (typeof value === 'string') return value;
-  return value === undefined && isRecord(parent) && OPTIONAL_FIELDS.includes(key) ? '' : undefined;
+  const isUnset = value === undefined && isRecord(parent);
+  const countsAsEmpty = isUnset && OPTIONAL_FIELDS.includes(key);
+  return countsAsEmpty ? '' : undefined;
 }
 
 /** Returns a copy of `parent` with `text` at the given path. An item of a list is found by its id or name. */
@@ -50,21 +52,27 @@ function withTexts<Owner>(owner: Owner, texts: FieldText[] = []): Owner {
   return texts.reduce((result, { ref, text }) => withText(result, ref.field, text) as Owner, owner);
 }
 
+/** Sets fields of a flow's steps, and reuses the steps that do not change. */
+function withStepTexts<Some extends Flow>(flow: Some, texts: FieldText[]): Some {
+  const byStep = groupBy(texts, ({ ref }) => ref.nodeId);
+  const nodes = mapKeeping(flow.nodes, (node) => withTexts(node, byStep.get(node.id)));
+  return nodes === flow.nodes ? flow : { ...flow, nodes };
+}
+
 /** Sets all the fields in one pass over the steps, and reuses whatever does not change. */
-export function writeFields(before: Workflow, all: FieldText[]): Workflow {
-  const pieces = all.filter(({ ref }) => pieceKindOf(ref));
-  const workflow = writePieces(before, pieces);
-  const texts = all.filter(({ ref }) => !pieceKindOf(ref));
-  if (texts.length === 0) return workflow;
-  const ownerKey = (flowId: FlowId, nodeId?: string): string => JSON.stringify([flowId, nodeId]);
-  const byOwner = groupBy(texts, ({ ref }) => ownerKey(ref.flowId, ref.nodeId));
-  function inFlow<Some extends Flow>(flow: Some, flowId: FlowId): Some {
-    const nodes = mapKeeping(flow.nodes, (node) => withTexts(node, byOwner.get(ownerKey(flowId, node.id))));
-    return nodes === flow.nodes ? flow : { ...flow, nodes };
-  }
-  const main = inFlow(withTexts(workflow, byOwner.get(ownerKey(undefined))), undefined);
+export function writeFields(workflow: Workflow, texts: FieldText[]): Workflow {
+  const pieces = texts.filter(({ ref }) => pieceKindOf(ref));
+  const withPieces = writePieces(workflow, pieces);
+  const fields = texts.filter(({ ref }) => !pieceKindOf(ref));
+  if (fields.length === 0) return withPieces;
+
+  const byFlow = groupBy(fields, ({ ref }) => ref.flowId);
+  const inMainFlow = byFlow.get(undefined) ?? [];
+  const ofWorkflow = inMainFlow.filter(({ ref }) => ref.nodeId === undefined);
+  const main = withStepTexts(withTexts(withPieces, ofWorkflow), inMainFlow);
   if (!main.subAgentFlows) return main;
-  return { ...main, subAgentFlows: mapKeeping(main.subAgentFlows, (flow) => inFlow(flow, flow.id)) };
+  const subAgentFlows = mapKeeping(main.subAgentFlows, (flow) => withStepTexts(flow, byFlow.get(flow.id) ?? []));
+  return { ...main, subAgentFlows };
 }
 
 const PROMPT_FIELDS = ['prompt', 'executionPrompt', 'workDescription'];

@@ -6,11 +6,11 @@ import type { Workflow } from '../../workflow/document.ts';
 import type { TextEdit } from './apply.ts';
 import { decodeLines } from './decode.ts';
 import { readField } from './fields.ts';
-import { type Leftover, leftoversIn, leftoversInCopy } from './leftovers.ts';
+import { type Leftover, leftoversIn, leftoversInCopy, NO_SECTION } from './leftovers.ts';
 import { type Located, linesAt, locateTexts, type MappedText } from './locate.ts';
 import { hasNumberedHeadings, withNumberedHeadings } from './numbered-headings.ts';
 
-export interface EditedFile {
+interface EditedFile {
   path: string;
   text: string;
   /** What was exported. It has no `texts` in a record of format 1.4.0, and no `text` if only a digest was kept. */
@@ -85,10 +85,16 @@ function changedTexts(spans: TextSpan[], before: Located, after: Located): Chang
   });
 }
 
+/** Whether the two texts differ in what Claude Code would act on, such as `$1`, or in how that is escaped. */
+function differForClaude(one: string, other: string): boolean {
+  return preprocessedIn(one).join() !== preprocessedIn(other).join();
+}
+
 /** Turns each changed text into an edit of its field, or into a leftover if only an escape changed. */
 function editsOfTexts(changed: ChangedText[], { path, exported }: EditedFile): FileEdits {
   const edits: TextEdit[] = [];
   const leftovers: Leftover[] = [];
+  // If the exported text is lost, the old lines come from a fresh export, and cannot serve as the base of a merge.
   const isBaseKnown = exported?.text !== undefined;
   for (const { span, oldLines, newLines } of changed) {
     const base = decodeLines(oldLines, span);
@@ -101,8 +107,9 @@ function editsOfTexts(changed: ChangedText[], { path, exported }: EditedFile): F
     const removed = oldLines.join('\n');
     const added = newLines.join('\n');
     // The field would stay the same, but Claude Code acts on the text once its escape is gone.
-    const isEscapeChanged = preprocessedIn(removed).join() !== preprocessedIn(added).join();
-    if (isEscapeChanged) leftovers.push({ path, section: '', removed, added, isMovable: false });
+    if (differForClaude(removed, added)) {
+      leftovers.push({ path, section: NO_SECTION, removed, added, isMovable: false });
+    }
   }
   return { edits, leftovers };
 }
@@ -122,17 +129,19 @@ export function findEdits(workflow: Workflow, file: EditedFile): FileEdits {
   const fresh = freshExportFor(workflow, file);
   const exportedText = exported?.text ?? fresh.text;
   const map = chooseMap(exported, fresh);
-  const holdsNoField = map.texts.length === 0 && !exported?.texts;
-  if (holdsNoField) return { edits: [], leftovers: leftoversInCopy(path, exportedText.split('\n'), text.split('\n')) };
+  const hasSpans = map.texts.length > 0 || exported?.texts !== undefined;
+  // A file without spans, such as the copy of an attachment, may not be markdown. It is compared line by line.
+  if (!hasSpans) return { edits: [], leftovers: leftoversInCopy(path, exportedText.split('\n'), text.split('\n')) };
 
-  // An edit of a text that the workflow no longer has is left over, like any other that has no field.
-  const pullable = { ...map, texts: map.texts.filter((span) => readField(workflow, span) !== undefined) };
-  const before = locateTexts(pullable, exportedText);
-  const after = locateTexts(pullable, text);
-  const inTexts = editsOfTexts(changedTexts(pullable.texts, before, after), file);
+  // The fields that the workflow no longer has are not searched for, so an edit of one becomes a leftover.
+  const existing = { ...map, texts: map.texts.filter((span) => readField(workflow, span) !== undefined) };
+  const before = locateTexts(existing, exportedText);
+  const after = locateTexts(existing, text);
+  const inFields = editsOfTexts(changedTexts(existing.texts, before, after), file);
 
+  // A map that was made from a fresh export has the line numbers of that export, which may differ.
   const exportedSpans = exportedText === map.text ? map.texts : [];
-  const outsideTexts = leftoversIn(path, before.rest, after.rest, exportedSpans);
-  const leftovers = [...inTexts.leftovers, ...withoutExported(outsideTexts, before.rest, fresh.text)];
-  return { edits: inTexts.edits, leftovers };
+  const outsideFields = leftoversIn(path, before.withTextsRestored, after.withTextsRestored, exportedSpans);
+  const leftovers = [...inFields.leftovers, ...withoutExported(outsideFields, before.withTextsRestored, fresh.text)];
+  return { edits: inFields.edits, leftovers };
 }

@@ -1,12 +1,12 @@
 import type { FieldRef, TextSpan } from '../../export/markdown/print.ts';
 import { contentOf } from '../formatting.ts';
 import { blocksOf, type TextBlock } from './blocks.ts';
-import { hunksOf, type Range } from './diff.ts';
+import { type Hunk, hunksOf, type Range } from './diff.ts';
 
 /** A hand edit outside the texts that `pull` takes. */
 export interface Leftover {
   path: string;
-  /** The heading above it. */
+  /** The heading above it, `frontmatter`, or `NO_SECTION`. */
   section: string;
   added: string;
   removed: string;
@@ -15,6 +15,8 @@ export interface Leftover {
   /** The step that contains it. */
   step?: Omit<FieldRef, 'field'>;
 }
+
+export const NO_SECTION = '';
 
 /**
  * Returns a key for each block, which is equal for blocks that differ only in formatting. A block that `others` has too
@@ -29,8 +31,12 @@ function keysOf(blocks: TextBlock[], others: TextBlock[]): string[] {
   });
 }
 
-function textOf(lines: string[], blocks: TextBlock[], { start, end }: Range): string {
-  return start === end ? '' : lines.slice(blocks[start]?.start, blocks[end - 1]?.end).join('\n');
+const isEmpty = ({ start, end }: Range): boolean => start === end;
+
+/** The text of a range of `blocks`, with the blank lines between them. */
+function textOf(lines: string[], blocks: TextBlock[], range: Range): string {
+  if (isEmpty(range)) return '';
+  return lines.slice(blocks[range.start]?.start, blocks[range.end - 1]?.end).join('\n');
 }
 
 /** For each block, the nearest heading at or above it. */
@@ -42,11 +48,13 @@ function headingsOf(blocks: TextBlock[]): (TextBlock | undefined)[] {
   });
 }
 
+const sectionNameOf = (heading: TextBlock | undefined): string => heading?.text.replace(/^#+ /, '') ?? NO_SECTION;
+
 /** The differences in a file whose text holds no field, such as the copy of an attachment. */
 export function leftoversInCopy(path: string, exported: string[], edited: string[]): Leftover[] {
   return hunksOf(exported, edited).map(({ before, after }) => ({
     path,
-    section: '',
+    section: NO_SECTION,
     removed: exported.slice(before.start, before.end).join('\n'),
     added: edited.slice(after.start, after.end).join('\n'),
     isMovable: false,
@@ -60,23 +68,29 @@ export function leftoversIn(path: string, exported: string[], edited: string[], 
   const headings = headingsOf(oldBlocks);
   const spanAt = new Map(spans.map((span) => [span.line, span]));
 
-  return hunksOf(keysOf(oldBlocks, newBlocks), keysOf(newBlocks, oldBlocks)).map(({ before, after }) => {
-    const isAddition = before.start === before.end;
-    const first = isAddition ? newBlocks[after.start] : oldBlocks[before.start];
-    const isSetting = first?.type === 'setting';
-    const startsSection = isAddition && first?.type === 'heading';
+  /** The export's heading under which a change was made. Added text that starts with its own heading has none. */
+  function headingOver({ before, after }: Hunk): TextBlock | undefined {
+    if (!isEmpty(before)) return headings[before.start];
+    if (newBlocks[after.start]?.type === 'heading') return undefined;
     // Added text belongs to the section of the block above it.
-    const anchor = isAddition ? before.start - 1 : before.start;
-    const heading = startsSection ? undefined : headings[anchor];
+    return headings[before.start - 1];
+  }
+
+  const hunks = hunksOf(keysOf(oldBlocks, newBlocks), keysOf(newBlocks, oldBlocks));
+  return hunks.map(({ before, after }) => {
+    const isAddition = isEmpty(before);
+    const firstBlock = isAddition ? newBlocks[after.start] : oldBlocks[before.start];
+    const isSetting = firstBlock?.type === 'setting';
+    const heading = headingOver({ before, after });
     // The span of a step's heading says which step the leftover is in.
-    const title = heading && spanAt.get(heading.start);
+    const headingSpan = heading && spanAt.get(heading.start);
     return {
       path,
-      section: isSetting ? 'frontmatter' : (heading?.text.replace(/^#+ /, '') ?? ''),
+      section: isSetting ? 'frontmatter' : sectionNameOf(heading),
       removed: textOf(exported, oldBlocks, before),
       added: textOf(edited, newBlocks, after),
       isMovable: isAddition && !isSetting,
-      step: title && { nodeId: title.nodeId, flowId: title.flowId },
+      step: headingSpan && { nodeId: headingSpan.nodeId, flowId: headingSpan.flowId },
     };
   });
 }

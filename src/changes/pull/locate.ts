@@ -1,13 +1,14 @@
 // Finds each recorded text of an export in an edited copy of the file.
 import { oneLine } from '../../export/markdown/escape.ts';
-import { countLines, type TextSpan } from '../../export/markdown/print.ts';
+import type { TextSpan } from '../../export/markdown/print.ts';
 import { parseFrontmatter } from '../../import/markdown/frontmatter.ts';
 import { UserError } from '../../workflow/errors.ts';
+import { countFrontmatterLines } from '../../workflow/frontmatter.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { blocksOf, closesFence, fenceMarkOf, type TextBlock } from './blocks.ts';
 import { type Hunk, hunksOf, type Range } from './diff.ts';
 import { pieceKindOf } from './pieces.ts';
-import { type ExportSection, pairSections } from './sections.ts';
+import { pairSections, type SectionPair } from './sections.ts';
 
 /** A file as it was exported, with LF line ends. */
 export interface MappedText {
@@ -19,7 +20,7 @@ export interface Located {
   /** For each text that was found, its lines in the edited file. */
   found: Map<TextSpan, string[]>;
   /** The edited file with those texts as they were exported, so that only the other edits remain. */
-  rest: string[];
+  withTextsRestored: string[];
 }
 
 export const linesAt = (lines: string[], { line, lines: count }: TextSpan): string[] => lines.slice(line, line + count);
@@ -44,8 +45,7 @@ const languageOf = ({ text }: TextBlock): string | undefined => fenceMarkOf(text
 
 interface CounterpartSearch {
   margins: [string, string];
-  /** A section of the export, and the same section of the edited file. */
-  sections: [ExportSection, ExportSection];
+  sections: SectionPair;
   /** Under one heading of an opened skill, there may be the texts of several steps. */
   holdsSeveralSteps: boolean;
 }
@@ -56,7 +56,6 @@ interface CounterpartSearch {
  */
 function counterpartOf(block: TextBlock, search: CounterpartSearch): TextBlock | undefined {
   const [prefix, suffix] = search.margins;
-  const [exportedSection, editedSection] = search.sections;
   function isAlike(other: TextBlock): boolean {
     if (other.type !== block.type) return false;
     if (block.type === 'fence') return languageOf(other) === languageOf(block);
@@ -64,8 +63,8 @@ function counterpartOf(block: TextBlock, search: CounterpartSearch): TextBlock |
     const text = oneLine(other.text);
     return text.length >= prefix.length + suffix.length && text.startsWith(prefix) && text.endsWith(suffix);
   }
-  const before = exportedSection.blocks.filter(isAlike);
-  const after = editedSection.blocks.filter(isAlike);
+  const before = search.sections.exported.blocks.filter(isAlike);
+  const after = search.sections.edited.blocks.filter(isAlike);
   if (before.length !== after.length) return undefined;
   // The items of a list may have changed places.
   if (block.type === 'line' && before.length > 1) return undefined;
@@ -82,7 +81,7 @@ function locateInSections(exported: string[], spans: TextSpan[], edited: string[
   if (spans.length === 0) return ranges;
   const spanAt = new Map(spans.map((span) => [span.line, span]));
   for (const sections of pairSections(blocksOf(exported), blocksOf(edited))) {
-    const [{ blocks }] = sections;
+    const { blocks } = sections.exported;
     const stepIds = new Set(blocks.flatMap(({ start }) => spanAt.get(start)?.nodeId ?? []));
     for (const block of blocks) {
       const span = spanAt.get(block.start);
@@ -95,61 +94,87 @@ function locateInSections(exported: string[], spans: TextSpan[], edited: string[
   return ranges;
 }
 
-/** For each line of the edited file, the text that it belongs to. A line that Runsheet wrote belongs to none. */
-function ownersOfLines(exported: string[], spans: TextSpan[], edited: string[]): (TextSpan | undefined)[] {
-  const before = new Array<TextSpan | undefined>(exported.length).fill(undefined);
-  for (const span of spans) before.fill(span, span.line, span.line + span.lines);
+/** For each line of a file, the text that it belongs to. A line that Runsheet wrote belongs to none. */
+type Owners = (TextSpan | undefined)[];
 
-  function ownerOfAdded(hunk: Hunk, offset: number): TextSpan | undefined {
-    const { start, end } = hunk.before;
-    // A line that replaces another belongs to the same text.
-    if (start < end) return before[Math.min(start + offset, end - 1)];
-    // New lines continue the text above them, even after a blank line.
-    const above = before[start - 1] ?? (exported[start - 1] === '' ? before[start - 2] : undefined);
-    return above ?? before[start];
+/** Works out the owners of the edited file's lines, from a line diff with the export. */
+function ownersOfLines(exported: string[], spans: TextSpan[], edited: string[]): Owners {
+  const oldOwners: Owners = new Array(exported.length).fill(undefined);
+  for (const span of spans) oldOwners.fill(span, span.line, span.line + span.lines);
+
+  /** The owner of the new line at `offset` in a hunk. */
+  function ownerOfAdded({ before: { start, end } }: Hunk, offset: number): TextSpan | undefined {
+    // A line that replaces another belongs to the same text. Further lines belong to that of the last replaced line.
+    if (start < end) return oldOwners[Math.min(start + offset, end - 1)];
+    // Inserted lines continue the text above them, even after a blank line. If there is none, they start the one below.
+    const aboveBlankLine = exported[start - 1] === '' ? oldOwners[start - 2] : undefined;
+    return oldOwners[start - 1] ?? aboveBlankLine ?? oldOwners[start];
   }
 
-  const after: (TextSpan | undefined)[] = [];
+  const parts: Owners[] = [];
   let position = 0;
   for (const hunk of hunksOf(exported, edited)) {
-    for (; position < hunk.before.start; position++) after.push(before[position]);
-    for (let offset = 0; offset < hunk.after.end - hunk.after.start; offset++) after.push(ownerOfAdded(hunk, offset));
+    const addedLines = edited.slice(hunk.after.start, hunk.after.end);
+    parts.push(oldOwners.slice(position, hunk.before.start));
+    parts.push(addedLines.map((_line, offset) => ownerOfAdded(hunk, offset)));
     position = hunk.before.end;
   }
-  return after.concat(before.slice(position));
+  return [...parts, oldOwners.slice(position)].flat();
 }
 
-/** How many lines the frontmatter takes, with the blank lines after it. Undefined if it cannot be read. */
-function lengthOfFrontmatter(lines: string[]): number | undefined {
-  const text = lines.join('\n');
+/** For each text, the range from the first to the last line that it owns. */
+function rangesOf(owners: Owners): Map<TextSpan, Range> {
+  const ranges = new Map<TextSpan, Range>();
+  for (const [line, span] of owners.entries()) {
+    if (span) ranges.set(span, { start: ranges.get(span)?.start ?? line, end: line + 1 });
+  }
+  return ranges;
+}
+
+function canParseFrontmatter(lines: string[]): boolean {
   try {
-    const { bodyStart } = parseFrontmatter(text);
-    const end = bodyStart === 0 ? 0 : countLines(text.slice(0, bodyStart));
-    const body = lines.findIndex((line, index) => index >= end && !isBlank(line));
-    return body < 0 ? lines.length : body;
+    parseFrontmatter(lines.join('\n'));
+    return true;
   } catch (error) {
-    if (error instanceof UserError) return undefined;
+    if (error instanceof UserError) return false;
     throw error;
   }
 }
 
+/** The first line after the frontmatter that is not blank, or else the end of the file. */
+function startOfBody(lines: string[]): number {
+  const frontmatterEnd = countFrontmatterLines(lines.join('\n'));
+  const start = lines.findIndex((line, index) => index >= frontmatterEnd && !isBlank(line));
+  return start < 0 ? lines.length : start;
+}
+
 /**
- * Corrects `owners`, which says for each edited line which piece of an opened skill it belongs to. The lines before
- * `frontmatterEnd`, and no others, belong to the frontmatter. A blank line belongs to the piece above it.
+ * Corrects the `owners` of an opened skill's edited lines. The lines before the body, and no others, belong to the
+ * frontmatter. A blank line belongs to the piece above it.
  */
-function correctOwners(
-  owners: (TextSpan | undefined)[],
-  spans: TextSpan[],
-  edited: string[],
-  frontmatterEnd: number,
-): void {
+function correctPieceBorders(owners: Owners, spans: TextSpan[], edited: string[]): void {
   const [frontmatter, instructions] = spans;
+  const bodyStart = startOfBody(edited);
   for (const [line, owner] of owners.entries()) {
     const above = owners[line - 1];
-    if (line < frontmatterEnd) owners[line] = frontmatter;
+    if (line < bodyStart) owners[line] = frontmatter;
     else if (owner === frontmatter) owners[line] = instructions;
     else if (owner && above && isBlank(edited[line])) owners[line] = above;
   }
+}
+
+/**
+ * The line of a step's heading, which starts with `prefix`. It is in the step's `own` range, unless the diff gave it to
+ * the range `above`. If neither has it, the step starts where it did.
+ */
+function lineOfHeading(edited: string[], prefix: string, own: Range, above: Range): number {
+  const isHeading = (line: string): boolean => line.startsWith(prefix);
+  const offsetInOwn = edited.slice(own.start, own.end).findIndex(isHeading);
+  if (offsetInOwn >= 0) return own.start + offsetInOwn;
+  // The range above keeps its first line, which may be its own heading.
+  const searchStart = above.start + 1;
+  const offsetInAbove = edited.slice(searchStart, above.end).findLastIndex(isHeading);
+  return offsetInAbove >= 0 ? searchStart + offsetInAbove : own.start;
 }
 
 /**
@@ -160,30 +185,28 @@ function startAtHeadings(ranges: Map<TextSpan, Range>, exported: string[], edite
   let above: Range | undefined;
   for (const [span, range] of ranges) {
     const [headingPrefix] = /^#{1,6} /.exec(exported[span.line] ?? '') ?? [];
-    if (headingPrefix && above?.end === range.start && pieceKindOf(span) === 'step') {
-      const isHeading = (line: string): boolean => line.startsWith(headingPrefix);
-      const offsetInOwn = edited.slice(range.start, range.end).findIndex(isHeading);
-      const offsetInAbove = edited.slice(above.start, above.end).findLastIndex(isHeading);
-      // The heading is either further down in this range, or the diff gave it to the range above.
-      if (offsetInOwn >= 0) range.start += offsetInOwn;
-      else if (offsetInAbove > 0) range.start = above.start + offsetInAbove;
+    const isStepWithHeading = pieceKindOf(span) === 'step' && headingPrefix !== undefined;
+    if (isStepWithHeading && above?.end === range.start) {
+      range.start = lineOfHeading(edited, headingPrefix, range, above);
       above.end = range.start;
     }
+    // No line may move into or out of the frontmatter.
     above = pieceKindOf(span) === 'frontmatter' ? undefined : range;
   }
 }
 
 /** Gives an empty range to each text whose lines were all removed, at the place where it was. */
 function addEmptyRanges(ranges: Map<TextSpan, Range>, spans: TextSpan[], lineCount: number): void {
-  let previousEnd = 0;
-  let previous: TextSpan | undefined;
+  // Where the previous text ends, in the export and in the edited file.
+  let exportedEnd = 0;
+  let editedEnd = 0;
   for (const span of spans) {
-    const linesBetween = span.line - (previous ? previous.line + previous.lines : 0);
-    const place = Math.min(previousEnd + linesBetween, lineCount);
+    const linesSincePrevious = span.line - exportedEnd;
+    const place = Math.min(editedEnd + linesSincePrevious, lineCount);
     const range = ranges.get(span) ?? { start: place, end: place };
     ranges.set(span, range);
-    previousEnd = range.end;
-    previous = span;
+    exportedEnd = span.line + span.lines;
+    editedEnd = range.end;
   }
 }
 
@@ -192,54 +215,66 @@ function addEmptyRanges(ranges: Map<TextSpan, Range>, spans: TextSpan[], lineCou
  * it is found by a line diff with the export.
  */
 function locateByLines(exported: string[], spans: TextSpan[], edited: string[]): Map<TextSpan, Range> {
-  const ranges = new Map<TextSpan, Range>();
-  if (spans.length === 0) return ranges;
-  const owners = ownersOfLines(exported, spans, edited);
   const [first] = spans;
+  if (!first) return new Map();
   // Only an opened skill consists of pieces, and its first piece is always the frontmatter.
-  const hasPieces = first !== undefined && pieceKindOf(first) === 'frontmatter';
-  const frontmatterEnd = hasPieces ? lengthOfFrontmatter(edited) : undefined;
-  if (frontmatterEnd !== undefined) correctOwners(owners, spans, edited, frontmatterEnd);
-  for (const [line, span] of owners.entries()) {
-    if (span) ranges.set(span, { start: ranges.get(span)?.start ?? line, end: line + 1 });
-  }
-  if (hasPieces) startAtHeadings(ranges, exported, edited);
+  if (pieceKindOf(first) === 'frontmatter') return locatePieces(exported, spans, edited, first);
+  const ranges = rangesOf(ownersOfLines(exported, spans, edited));
+  addEmptyRanges(ranges, spans, edited.length);
+  return ranges;
+}
+
+/** Finds the pieces of an opened skill by a line diff, and corrects their borders. */
+function locatePieces(
+  exported: string[],
+  spans: TextSpan[],
+  edited: string[],
+  frontmatter: TextSpan,
+): Map<TextSpan, Range> {
+  const owners = ownersOfLines(exported, spans, edited);
+  const isFrontmatterReadable = canParseFrontmatter(edited);
+  if (isFrontmatterReadable) correctPieceBorders(owners, spans, edited);
+  const ranges = rangesOf(owners);
+  startAtHeadings(ranges, exported, edited);
   addEmptyRanges(ranges, spans, edited.length);
   // If an edit made the frontmatter unreadable, no settings can be taken from it. Its range is dropped, so that the
   // edit is reported as a leftover. If the export had no readable frontmatter either, those lines are ordinary text.
-  const hadFrontmatter = hasPieces && !linesAt(exported, first).every(isBlank);
-  if (hadFrontmatter && frontmatterEnd === undefined) ranges.delete(first);
+  const hadFrontmatter = !linesAt(exported, frontmatter).every(isBlank);
+  if (hadFrontmatter && !isFrontmatterReadable) ranges.delete(frontmatter);
   return ranges;
+}
+
+/** Takes the lines of each range out of the edited file, and puts the exported lines in their place. */
+function extractTexts(exported: string[], edited: string[], ranges: Map<TextSpan, Range>): Located {
+  const found = new Map<TextSpan, string[]>();
+  const parts: string[][] = [];
+  let position = 0;
+  const inOrder = [...ranges].sort(
+    ([spanA, rangeA], [spanB, rangeB]) => rangeA.start - rangeB.start || spanA.line - spanB.line,
+  );
+  for (const [span, { start, end }] of inOrder) {
+    const lines = edited.slice(start, end);
+    // A piece includes the line break after its last line. Once the lines are joined, an empty line gives that break.
+    const endsWithLineBreak = span.form === 'piece' && start < end && end < edited.length;
+    found.set(span, endsWithLineBreak ? [...lines, ''] : lines);
+    parts.push(edited.slice(position, start), linesAt(exported, span));
+    position = Math.max(position, end);
+  }
+  return { found, withTextsRestored: [...parts, edited.slice(position)].flat() };
 }
 
 const isWordForWord = ({ form }: TextSpan): boolean => form === 'verbatim' || form === 'piece';
 
+/** Finds each text of an export in an edited copy of the file. */
 export function locateTexts({ text, texts }: MappedText, editedText: string): Located {
   const exported = text.split('\n');
-  const found = new Map<TextSpan, string[]>();
-
-  /** Stores the lines of each range in `found`, and puts the exported lines in their place. */
-  function restore(edited: string[], ranges: Map<TextSpan, Range>): string[] {
-    const parts: string[][] = [];
-    let position = 0;
-    const inOrder = [...ranges].sort(
-      ([spanA, rangeA], [spanB, rangeB]) => rangeA.start - rangeB.start || spanA.line - spanB.line,
-    );
-    for (const [span, { start, end }] of inOrder) {
-      // A piece includes the line break after its last line.
-      const lineBreak = span.form === 'piece' && start < end && end < edited.length ? [''] : [];
-      found.set(span, [...edited.slice(start, end), ...lineBreak]);
-      parts.push(edited.slice(position, start), linesAt(exported, span));
-      position = Math.max(position, end);
-    }
-    return [...parts, edited.slice(position)].flat();
-  }
-
-  // Verbatim texts go first, because their own headings and fences would confuse the search for sections.
-  const verbatim = texts.filter(isWordForWord);
-  const marked = texts.filter((span) => !isWordForWord(span));
   const edited = editedText.split('\n');
-  const withoutVerbatim = restore(edited, locateByLines(exported, verbatim, edited));
-  const rest = restore(withoutVerbatim, locateInSections(exported, marked, withoutVerbatim));
-  return { found, rest };
+  const wordForWord = texts.filter(isWordForWord);
+  const others = texts.filter((span) => !isWordForWord(span));
+
+  // Word-for-word texts go first, because their own headings and fences would confuse the search for sections.
+  const byLines = extractTexts(exported, edited, locateByLines(exported, wordForWord, edited));
+  const partlyRestored = byLines.withTextsRestored;
+  const bySections = extractTexts(exported, partlyRestored, locateInSections(exported, others, partlyRestored));
+  return { found: new Map([...byLines.found, ...bySections.found]), withTextsRestored: bySections.withTextsRestored };
 }

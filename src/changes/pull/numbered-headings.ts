@@ -10,7 +10,7 @@ import type { MappedText } from './locate.ts';
 export const hasNumberedHeadings = (text: string): boolean =>
   blocksOf(text.split('\n')).some((block) => block.type === 'heading' && /^### \d+\\?\. /.test(block.text));
 
-/** Gives the current export such headings, so that its steps can be found in an older file. */
+/** Gives the current export headings such as `### 2. Build`, so that its steps can be found in an older file. */
 export function withNumberedHeadings(workflow: Workflow, fresh: MappedText): MappedText {
   const plans = allFlows(workflow).map(({ flow, flowId }) => planFlow(flow, flowId));
   const steps = new Map(plans.flatMap(({ flowId, steps }) => steps.map((step) => [`${flowId} ${step.node.id}`, step])));

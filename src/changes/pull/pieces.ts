@@ -14,14 +14,18 @@ import { isBlank, mapKeeping } from '../../workflow/values.ts';
 export const pieceKindOf = ({ field: [first, kind] }: FieldRef): string | undefined =>
   first === 'piece' ? kind : undefined;
 
+/** An export may add frontmatter keys for its target, gates or hooks. The workflow's own text has none of them. */
+const NO_ADDED_KEYS = { needed: {}, defaults: {} };
+
 /** Returns undefined if the workflow no longer has the piece. */
 export function readPiece(workflow: Workflow, ref: FieldRef): string | undefined {
   const { opened } = workflow;
   if (!opened) return undefined;
   const kind = pieceKindOf(ref);
-  if (kind === 'frontmatter') return verbatimFrontmatter(workflow, opened, { needed: {}, defaults: {} });
+  if (kind === 'frontmatter') return verbatimFrontmatter(workflow, opened, NO_ADDED_KEYS);
   if (kind === 'instructions') return textOfInstructions(workflow);
-  const node = nodesById(workflow).get(ref.nodeId ?? '');
+  if (ref.nodeId === undefined) return undefined;
+  const node = nodesById(workflow).get(ref.nodeId);
   return node && isPrompt(node) ? textOfStep(node) : undefined;
 }
 

@@ -5,35 +5,48 @@ import type { TextBlock } from './blocks.ts';
 /** A heading and the blocks under it. The first section of a file has no heading. */
 export interface ExportSection {
   blocks: TextBlock[];
-  /** The heading of its chapter, then its own heading. For a step, it has only the step's name or number. */
-  place: string;
+  /** The export's last `##` heading at or above it. */
+  chapter: string;
+  /** Its heading. For a step, this is only the part with the step's name or number. */
+  name: string;
   /** Set for a step. */
   title?: string;
 }
 
-/** A name with a title, or a name alone. An older export has a number in place of the name. */
-const STEP_HEADING = /^(### (?:\d+\.|Step \d+:|[^\s:]+:)) (.*)|^### (?:Step \d+|[^\s:]+)$/;
+/** A section of the export, and the same section of the edited file. */
+export interface SectionPair {
+  exported: ExportSection;
+  edited: ExportSection;
+}
+
+/** A step's name and then its title. An older export has a number in place of the name. */
+const STEP_WITH_TITLE = /^(### (?:\d+\.|Step \d+:|[^\s:]+:)) (.*)/;
+const STEP_WITHOUT_TITLE = /^### (?:Step \d+|[^\s:]+)$/;
 
 /** Removes the escapes and the spacing that a formatter may change. */
 const normalizeHeading = (heading: string): string => heading.replaceAll('\\', '').replace(/\s+/g, ' ').trim();
+
+/** Only a step's heading gives a title. If it has just a name, the whole heading serves as the title. */
+function parseHeading(heading: string): Pick<ExportSection, 'name' | 'title'> {
+  const [, name, title] = STEP_WITH_TITLE.exec(heading) ?? [];
+  if (name !== undefined) return { name, title };
+  if (STEP_WITHOUT_TITLE.test(heading)) return { name: heading, title: heading };
+  return { name: heading };
+}
 
 /**
  * Splits the blocks into sections, one for each heading. `chapters` holds the export's own `##` headings, so a heading
  * that somebody added starts a section but no chapter.
  */
 function sectionsOf(blocks: TextBlock[], chapters: Set<string>): ExportSection[] {
-  let section: ExportSection = { blocks: [], place: '' };
+  let section: ExportSection = { blocks: [], chapter: '', name: '' };
   const sections = [section];
   let chapter = '';
   for (const block of blocks) {
     if (block.type === 'heading') {
       const heading = normalizeHeading(block.text);
       if (chapters.has(heading)) chapter = heading;
-      const match = STEP_HEADING.exec(heading);
-      const name = match?.[1] ?? heading;
-      // A step that has only a name uses its whole heading as the title.
-      const title = match?.[2] ?? match?.[0];
-      section = { blocks: [], place: `${chapter}\n${name}`, title };
+      section = { blocks: [], chapter, ...parseHeading(heading) };
       sections.push(section);
     }
     section.blocks.push(block);
@@ -42,6 +55,10 @@ function sectionsOf(blocks: TextBlock[], chapters: Set<string>): ExportSection[]
 }
 
 const isStep = ({ title }: ExportSection): boolean => title !== undefined;
+
+const chapterAndName = ({ chapter, name }: ExportSection): string => `${chapter}\n${name}`;
+const chapterAndTitle = ({ chapter, title }: ExportSection): string => `${chapter}\n${title}`;
+const chapterNameAndTitle = (section: ExportSection): string => `${chapterAndName(section)} ${section.title}`;
 
 /** The texts that identify a step: its title, and its fenced and quoted texts. */
 const identifyingTexts = ({ title = '', blocks }: ExportSection): string[] => [
@@ -55,7 +72,7 @@ function areRearranged(exported: ExportSection[], edited: ExportSection[]): bool
   const known = new Set(exported.flatMap(identifyingTexts));
   return exported.some((step, index) => {
     const other = edited[index];
-    if (other?.place !== step.place) return true;
+    if (!other || chapterAndName(other) !== chapterAndName(step)) return true;
     if (other.title === step.title) return false;
     // The title has changed. That is a move if this step now has a text that belonged to another.
     const own = new Set(identifyingTexts(step));
@@ -64,23 +81,24 @@ function areRearranged(exported: ExportSection[], edited: ExportSection[]): bool
 }
 
 /** Pairs each section of the export with its section in the edited file, where there is exactly one. */
-export function pairSections(exported: TextBlock[], edited: TextBlock[]): [ExportSection, ExportSection][] {
+export function pairSections(exported: TextBlock[], edited: TextBlock[]): SectionPair[] {
   const headings = exported.filter(({ type, text }) => type === 'heading' && text.startsWith('## '));
   const chapters = new Set(headings.map(({ text }) => normalizeHeading(text)));
   const before = sectionsOf(exported, chapters);
   const after = sectionsOf(edited, chapters);
 
   const areStepsInPlace = !areRearranged(before.filter(isStep), after.filter(isStep));
-  // Once steps were added, removed or moved, a section must have the same title as well as the same place.
-  const keyOf = ({ place, title }: ExportSection): string => (areStepsInPlace ? place : `${place} ${title}`);
-  const chapterAndTitle = ({ place, title }: ExportSection): string => `${place.split('\n')[0]}\n${title}`;
-  const byTitle = groupBy(before, chapterAndTitle);
-  const candidates = groupBy(after, keyOf);
+  // Once steps were added, removed or moved, a section must have the same title as well as the same name.
+  const keyOf = areStepsInPlace ? chapterAndName : chapterNameAndTitle;
+  const editedByKey = groupBy(after, keyOf);
+  const exportedByTitle = groupBy(before, chapterAndTitle);
 
-  return before.flatMap((section): [ExportSection, ExportSection][] => {
-    const [found, second] = candidates.get(keyOf(section)) ?? [];
-    // A step with the same title may have moved to this number.
-    const isAmbiguous = !areStepsInPlace && isStep(section) && byTitle.get(chapterAndTitle(section))?.length !== 1;
-    return found && !second && !isAmbiguous ? [[section, found]] : [];
+  return before.flatMap((section): SectionPair[] => {
+    const [found, another] = editedByKey.get(keyOf(section)) ?? [];
+    if (!found || another) return [];
+    // If two steps have one title, the other one may now have this step's number.
+    const sharesTitle = isStep(section) && exportedByTitle.get(chapterAndTitle(section))?.length !== 1;
+    if (sharesTitle && !areStepsInPlace) return [];
+    return [{ exported: section, edited: found }];
   });
 }
