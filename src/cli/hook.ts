@@ -45,28 +45,41 @@ function print(line: string): void {
   else console.log(line);
 }
 
-async function handle([eventName = '', ...flags]: string[]): Promise<void> {
+interface HookOptions {
+  workflow?: string;
+  agentId?: string;
+  /** The agent also calls this hook after each report, so the hook can submit the report. */
+  runsAfterReports: boolean;
+}
+
+function parseOptions(flags: string[]): HookOptions {
   // An option may be written as `--name value` or as `--name=value`.
   const words = flags.flatMap((flag) => flag.split('='));
   const option = (name: string): string | undefined =>
     words.includes(name) ? words[words.indexOf(name) + 1] : undefined;
   const protocol = option('--protocol');
-  const name = option('--workflow');
+  const workflow = option('--workflow');
   const agentId = option('--agent');
-  const saysWhichRuns = name || agentId || words.includes('--plugin');
-  if (!protocol || !saysWhichRuns) throw new Error(`An option is missing. ${USAGE}`);
+  // A single export gives `--workflow`, a hook from `runsheet setup` gives `--agent`, and a plugin gives `--plugin`.
+  const namesCaller = workflow || agentId || words.includes('--plugin');
+  if (!protocol || !namesCaller) throw new Error(`An option is missing. ${USAGE}`);
   if (protocol !== '1') throw new Error(`This export needs protocol ${protocol}. Update Runsheet, or export it again.`);
+
+  // The hooks of a plugin and those from `runsheet setup` name no workflow, and always run after reports. Those of a
+  // single export say so with `--json`, which an export of format 1.3.0 lacks.
+  const runsAfterReports = !workflow || words.includes('--json');
+  return { workflow, agentId, runsAfterReports };
+}
+
+async function handle([eventName = '', ...flags]: string[]): Promise<void> {
+  const { workflow, agentId, runsAfterReports } = parseOptions(flags);
   const input = readInput();
   if (typeof input?.session_id !== 'string') throw new Error(`Its input is not an agent's event. ${USAGE}`);
   // Without a workflow's name, any valid name serves to check the session's id.
-  if (!runKeyOf(`${name ?? 'any'}.${input.session_id}`)) {
+  if (!runKeyOf(`${workflow ?? 'any'}.${input.session_id}`)) {
     throw new Error(`The workflow's name or the session's id is not valid. ${USAGE}`);
   }
-
-  // An export with `--json`, a plugin and the hooks from `runsheet setup` also call us after each report, so a hook can
-  // submit the report. An export of format 1.3.0 lacks the flag, and does not.
-  const runsAfterReports = words.includes('--json') || !name;
-  const answer = await answerHook({ eventName, agentId, workflow: name, runsAfterReports }, input);
+  const answer = await answerHook({ eventName, agentId, workflow, runsAfterReports }, input);
   if (answer) print(JSON.stringify(answer));
 }
 

@@ -3,8 +3,8 @@ import { InvalidArgumentError, Option } from 'commander';
 export function timeoutOption(description: string): Option {
   return new Option('--timeout <seconds>', description).argParser((text) => {
     const seconds = Number(text);
-    if (!(seconds > 0 && seconds <= 86_400))
-      throw new InvalidArgumentError('Use a number of seconds, above 0 and up to 86400.');
+    const isInRange = seconds > 0 && seconds <= 86_400;
+    if (!isInRange) throw new InvalidArgumentError('Use a number of seconds, above 0 and up to 86400.');
     return seconds;
   });
 }

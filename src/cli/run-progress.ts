@@ -8,8 +8,10 @@ import { groupBy } from '../workflow/values.ts';
 
 const isFinished = ({ status }: HookExecution): boolean => status !== 'running' && status !== 'waiting';
 
-/** The first entry of a run is its start, which is no work. */
-const isWork = ({ number }: StepReport): boolean => number !== 1;
+/** The first entry of a run is its start, which is not printed. */
+const isAfterStart = ({ number }: StepReport): boolean => number !== 1;
+
+const isNumberedAbove = ({ number }: StepReport, limit: number): boolean => number !== undefined && number > limit;
 
 /**
  * Goes before each line of a step's output, so that a CI system does not take the line for one of its own commands. An
@@ -46,12 +48,14 @@ function hookLine({ status, name, error }: HookExecution): string {
  */
 export function progressReader(): (record: RunRecord) => string[] {
   const shownHooks = new Set<number>();
-  let lastStep: number | undefined;
+  let lastStepNumber = 0;
+  let hasBeenCalled = false;
   return (record) => {
-    const isFirstCall = lastStep === undefined;
-    const steps = record.steps.filter((step) => isWork(step) && (step.number ?? 0) > (lastStep ?? 0));
+    const isFirstCall = !hasBeenCalled;
+    hasBeenCalled = true;
+    const steps = record.steps.filter((step) => isAfterStart(step) && isNumberedAbove(step, lastStepNumber));
     const hooks = record.hooks.filter((hook) => isFinished(hook) && !shownHooks.has(hook.number));
-    lastStep = lastEntryNumber(record);
+    lastStepNumber = lastEntryNumber(record);
     for (const { number } of hooks) shownHooks.add(number);
     return isFirstCall ? [] : [...steps.flatMap(stepLines), ...hooks.map(hookLine)];
   };
@@ -72,15 +76,16 @@ function summaryRow(visits: StepReport[]): string {
   const total = times.length > 0 ? durationInWords(times.reduce((sum, time) => sum + time)) : '';
   const failures = visits.filter(({ failed }) => failed).length;
   const counts = visits.length > 1 ? ` (${visits.length} times, ${failures} failed)` : '';
-  const last = visits.at(-1);
-  return `  ${endingOf(last ?? {}).padEnd(7)} ${total.padStart(11)}  ${last?.title}${counts}`;
+  // `groupBy` makes no empty group, so there is a last visit.
+  const last = visits.at(-1) as StepReport;
+  return `  ${endingOf(last).padEnd(7)} ${total.padStart(11)}  ${last.title}${counts}`;
 }
 
 /** One row for each step, and then the totals. */
 export function summaryLines(record: RunRecord, costUsd: number | undefined): string[] {
-  const byStep = [...groupBy(record.steps.filter(isWork), ({ nodeId }) => nodeId).values()];
+  const byStep = [...groupBy(record.steps.filter(isAfterStart), ({ nodeId }) => nodeId).values()];
   const totals = [`Steps: ${byStep.length}.`, `Time: ${lengthOf(record)}.`];
   if (costUsd !== undefined) totals.push(`Cost: ${costInWords(costUsd)}.`);
-  const gaps = record.unwatched ? [`note: ${record.unwatched}`] : [];
-  return ['', 'Summary', ...byStep.map(summaryRow), ...gaps, totals.join(' ')];
+  const notes = record.unwatched ? [`note: ${record.unwatched}`] : [];
+  return ['', 'Summary', ...byStep.map(summaryRow), ...notes, totals.join(' ')];
 }

@@ -139,7 +139,7 @@ async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
     process.exitCode = await exportPlugin(files, { ...flags, target: job.target }, job);
     return;
   }
-  const donePlugins = new Set<string | undefined>();
+  const donePlugins = new Set<string>();
   process.exitCode = await runEach(withProgress(files), (file) => exportWorkflow(file, job, donePlugins));
 }
 
@@ -147,20 +147,21 @@ async function exportFiles(files: string[], flags: ExportFlags): Promise<void> {
  * Exports one workflow to each of its destinations, and returns the exit code. Several workflows may share a plugin, so
  * `donePlugins` holds the folders of those that are already exported.
  */
-async function exportWorkflow(file: string, job: Job, donePlugins: Set<string | undefined>): Promise<number> {
+async function exportWorkflow(file: string, job: Job, donePlugins: Set<string>): Promise<number> {
   const source = load(job.root, file);
-  const reported = new Set<string>();
+  const printedProblems = new Set<string>();
   return runEach(destinationsFor(source, job), async (destination) => {
     if (job.stdout) {
-      printEntryFile(await compile(source, destination, job, reported));
+      printEntryFile(await compile(source, destination, job, printedProblems));
       return EXIT.done;
     }
     if (destination.target !== 'claude-plugin') {
-      return writeOrCheck([await compile(source, destination, job, reported)], job);
+      return writeOrCheck([await compile(source, destination, job, printedProblems)], job);
     }
-    if (donePlugins.has(destination.out)) return EXIT.done;
-    donePlugins.add(destination.out);
-    return exportPlugin(await pluginMembers(source, destination, job.root), destination, job);
+    const pluginFolder = destination.out ?? job.root;
+    if (donePlugins.has(pluginFolder)) return EXIT.done;
+    donePlugins.add(pluginFolder);
+    return exportPlugin(await pluginMembers(source, pluginFolder, job.root), destination, job);
   });
 }
 
@@ -179,9 +180,9 @@ function destinationsFor(source: Source, { target, out, pluginName, stdout, fold
 }
 
 /** The files of all the workflows in the plugin that holds this one. */
-async function pluginMembers({ file, typedAs }: Source, { out }: ExportDestination, root: string): Promise<string[]> {
+async function pluginMembers({ file, typedAs }: Source, pluginFolder: string, root: string): Promise<string[]> {
   const { otherMembers } = await import('../../operations/plugin.ts');
-  const others = otherMembers(root, out ?? root, file);
+  const others = otherMembers(root, pluginFolder, file);
   return [typedAs, ...others.map((member) => relative('.', resolve(root, member.file)))];
 }
 
@@ -194,24 +195,26 @@ async function exportPlugin(files: string[], destination: ExportDestination, job
     return EXIT.done;
   });
   const [first, ...others] = members;
-  if (first && worst === EXIT.done) return writeOrCheck([first, ...others], job);
-  if (first) console.error('The plugin was left as it is.');
+  // Every file has failed, and each failure is already printed.
+  if (!first) return worst;
+  if (worst === EXIT.done) return writeOrCheck([first, ...others], job);
+  console.error('The plugin was left as it is.');
   return worst;
 }
 
-/** Compiles an export and prints its problems, except those in `reported`, which were printed for another target. */
+/** Compiles an export and prints its problems, except those that were already printed for another target. */
 async function compile(
   { workflow, file, typedAs }: Source,
   { target, out, pluginName }: ExportDestination,
   { root, folders, secrets, check }: Job,
-  reported = new Set<string>(),
+  printedProblems = new Set<string>(),
 ): Promise<CompiledExport> {
   const compiled = await compileExport(root, { workflow, file, target, out, pluginName, folders, secrets });
   const { validation, problems, readiness } = compiled;
   const lines = [...validation, ...problems, ...readiness.problems]
     .map((problem) => problemLine(typedAs, problem))
-    .filter((line) => !reported.has(line));
-  for (const line of lines) reported.add(line);
+    .filter((line) => !printedProblems.has(line));
+  for (const line of lines) printedProblems.add(line);
   if (lines.length > 0) console.error(lines.join('\n'));
   if (hasErrors(validation)) throw new UserError('failed', `${typedAs} was not exported. Fix its errors first.`);
   if (!check) assertTrusted(compiled);
@@ -244,6 +247,7 @@ async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
   for (const { path, conflict } of conflicts) console.error(printable(`${path}: ${conflict}.`));
   const { createInterface } = await import('node:readline/promises');
   const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  // The question is rejected when the user cancels it, such as with Ctrl+D. That counts as no.
   const answer = await terminal.question('Make these changes anyway? [y/N] ').catch(() => '');
   terminal.close();
   return /^y(?:es)?$/i.test(answer.trim());
@@ -260,28 +264,37 @@ async function decideOnConflicts(changes: FileChange[], { root, force }: Job): P
   return (await confirmsOverwriting(conflicts)) ? 'force' : 'write';
 }
 
-/** Shows the diff on stderr, then writes, or with `check` only compares. Gives the exit code. */
-async function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
-  const { root, check } = job;
-  const [{ file, target, pluginName, out = root }] = unit;
-  const plan = check
-    ? await checkExport(root, ...unit)
-    : await writeExport(root, await joinUnit(root, unit), ({ changes }) => decideOnConflicts(changes, job));
-  if (check) showDiffs(root, plan.changes);
+/** An exported file's path as it is printed: in full in the user's folder, or else from `--out` or the project. */
+function displayPath(path: string, { target, out }: ExportDestination, job: Job): string {
+  const fullPath = resolve(out ?? job.root, path);
+  return target === 'claude-user' ? fullPath : projectPath(job.out ?? job.root, fullPath);
+}
 
-  function displayPath(path: string): string {
-    if (target === 'claude-user') return resolve(out, path);
-    // Paths start at the folder that the user named, or else at the project.
-    return projectPath(job.out ?? root, resolve(out, path));
-  }
-  const labels = check ? CHECK_LABELS : WRITE_LABELS;
-  for (const { path, action } of plan.changes) console.log(`${labels[action]} ${displayPath(path)}`);
-  if (!check || isCurrent(plan)) return EXIT.done;
+/** Shows the diff on stderr, writes the files and lists them. Returns the exit code. */
+async function writeUnit(unit: ExportUnit, job: Job): Promise<number> {
+  const [first] = unit;
+  const joined = await joinUnit(job.root, unit);
+  const plan = await writeExport(job.root, joined, ({ changes }) => decideOnConflicts(changes, job));
+  for (const { path, action } of plan.changes) console.log(`${WRITE_LABELS[action]} ${displayPath(path, first, job)}`);
+  return EXIT.done;
+}
+
+/** Shows the diff on stderr, and lists the files with their state. Returns the exit code. */
+async function checkUnit(unit: ExportUnit, job: Job): Promise<number> {
+  const [first] = unit;
+  const plan = await checkExport(job.root, ...unit);
+  showDiffs(job.root, plan.changes);
+  for (const { path, action } of plan.changes) console.log(`${CHECK_LABELS[action]} ${displayPath(path, first, job)}`);
+  if (isCurrent(plan)) return EXIT.done;
 
   const handEdits = plan.changes.filter(({ conflict }) => conflict === EDITED_BY_HAND);
-  const remedy = outOfDateRemedy(handEdits.map(({ path }) => displayPath(path)));
-  console.error(printable(`The export of ${pluginName ?? file} is out of date. ${remedy}`));
+  const remedy = outOfDateRemedy(handEdits.map(({ path }) => displayPath(path, first, job)));
+  console.error(printable(`The export of ${first.pluginName ?? first.file} is out of date. ${remedy}`));
   return EXIT.failed;
+}
+
+function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
+  return job.check ? checkUnit(unit, job) : writeUnit(unit, job);
 }
 
 function outOfDateRemedy(editedPaths: string[]): string {
