@@ -27,8 +27,8 @@ function knownValues(run: RunDraft): KnownValue {
   };
 }
 
-/** Unlike `parseIfJson`, this also parses a number, a boolean and null. */
-function parsedIfJson(value: unknown): unknown {
+/** Parses text that holds any JSON, even a number, a boolean or null. Any other value is returned unchanged. */
+function parseAnyJson(value: unknown): unknown {
   try {
     return typeof value === 'string' ? JSON.parse(value) : value;
   } catch {
@@ -44,7 +44,7 @@ function fitsText(written: string, given: unknown, known: KnownValue): boolean {
     // Runsheet does not know this value, so any value fits. It may be left out only if the variable is optional.
     if (value === undefined) return given !== undefined || whole.optional === true;
     // A variable takes the type of its field, so the input "5" may arrive as the number 5.
-    return isSameJson(parsedIfJson(value), parsedIfJson(given));
+    return isSameJson(parseAnyJson(value), parseAnyJson(given));
   }
   const pattern = fillVariables(written, (variable) => asText(known(variable) ?? GAP));
   return typeof given === 'string' && fitsWithGaps(pattern, given);
@@ -52,14 +52,14 @@ function fitsText(written: string, given: unknown, known: KnownValue): boolean {
 
 /** Each written key must fit a different given key, and no given key may be left over. A key may hold variables too. */
 function fitsObject(written: Record<string, unknown>, given: Record<string, unknown>, known: KnownValue): boolean {
-  const otherKeys = new Set(Object.keys(given));
+  const unmatchedKeys = new Set(Object.keys(given));
   for (const [writtenKey, value] of Object.entries(written)) {
-    const hasKey = otherKeys.has(writtenKey);
-    const key = hasKey ? writtenKey : [...otherKeys].find((one) => fitsText(writtenKey, one, known));
+    const hasKey = unmatchedKeys.has(writtenKey);
+    const key = hasKey ? writtenKey : [...unmatchedKeys].find((one) => fitsText(writtenKey, one, known));
     if (!fits(value, key === undefined ? undefined : given[key], known)) return false;
-    if (key !== undefined) otherKeys.delete(key);
+    if (key !== undefined) unmatchedKeys.delete(key);
   }
-  return otherKeys.size === 0;
+  return unmatchedKeys.size === 0;
 }
 
 /** Whether `given` is what the author wrote, with its variables filled in. */
@@ -76,26 +76,28 @@ function notCounted({ title }: RunStep, cause: string): InternalEvent {
   return { type: 'refuse', reason: `This call does not count as "${title}". ${cause}` };
 }
 
-/** Adds the call's result to the report. The call does not count if the run needs a result that cannot be read. */
+/** Adds the call's result to the report. `result` is undefined if the agent's program has cut it short. */
 function withResult(report: AgentReport, result: string | undefined): InternalEvent {
-  const { step } = report;
-  let output = result;
-  let problem = result === undefined ? 'The result was too long for Runsheet to see.' : undefined;
+  if (result === undefined) return withoutResult(report, 'The result was too long for Runsheet to see.');
+  const { outputs } = report.step;
   try {
-    if (step.outputs && result !== undefined) output = JSON.stringify(parseToolResult(step.outputs, { result }));
+    const output = outputs ? JSON.stringify(parseToolResult(outputs, { result })) : result;
+    return { type: 'checkStep', report: { ...report, output } };
   } catch (error) {
-    output = undefined;
-    problem = `The result does not have the step's fields: ${messageOf(error)}`;
+    return withoutResult(report, `The result does not have the step's fields: ${messageOf(error)}`);
   }
-  if (problem && step.needsOutput) {
-    return notCounted(step, `${problem} Do not call the tool again. Run the report below, with what the result says.`);
-  }
-  return { type: 'checkStep', report: { ...report, output } };
+}
+
+/** A call whose result cannot be read still counts as the report, unless the run needs that result. */
+function withoutResult(report: AgentReport, problem: string): InternalEvent {
+  const { step } = report;
+  if (!step.needsOutput) return { type: 'checkStep', report };
+  return notCounted(step, `${problem} Do not call the tool again. Run the report below, with what the result says.`);
 }
 
 /**
- * Returns the report that a call stands for, or the reason why it does not count. Returns undefined if no step that the
- * agent may be at calls this tool. `error` is given if the call has failed.
+ * Returns the report that a call stands for, or the reason why it does not count. Returns undefined while a hook waits,
+ * or if no step that the agent may be at calls this tool. `error` is given if the call has failed.
  */
 export function reportSeenCall(run: RunDraft, call: ToolCall, error?: string): InternalEvent | undefined {
   if (!call.asReport || !hasStarted(run) || waitingHooks(run).length > 0) return undefined;

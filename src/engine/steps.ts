@@ -6,15 +6,7 @@ import { outcomeName, storeOutcome } from './outcomes.ts';
 import type { RunExit, RunStep } from './plan.ts';
 import { hasFailurePath } from './plan.ts';
 import type { StepReport } from './record.ts';
-import {
-  canContinueAfterFailure,
-  catchingCall,
-  enclosingRound,
-  endRunAt,
-  itemPosition,
-  type RunDraft,
-  takesAnyItem,
-} from './run.ts';
+import { catchingCall, enclosingRound, endRunAt, itemPosition, type RunDraft, takesAnyItem } from './run.ts';
 import type { Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
 
@@ -32,6 +24,7 @@ export interface StepResult
   covers?: number;
 }
 
+/** The tasks that fire the hooks on an event. With `nodeId`, only the hooks on that step or group are chosen. */
 export function hooksOn({ plan }: RunDraft, event: HookEvent, nodeId?: string): readonly Task[] {
   return plan.hooks
     .filter(({ when }) => when.event === event && (nodeId === undefined || when.nodeId === nodeId))
@@ -144,6 +137,7 @@ export function completeStep(run: RunDraft, { id }: RunStep, port?: string): rea
   return [...startHooks, ...hooksOn(run, 'afterStep', id), { do: 'leave', nodeId: id, port }];
 }
 
+/** Adds a step to history, stores its result, and returns the tasks that follow it. */
 export function finishStep(
   run: RunDraft,
   step: RunStep,
@@ -152,7 +146,8 @@ export function finishStep(
 ): readonly Task[] {
   addToHistory(run, step, result);
   // A decision has no result, and must not clear the result of the current for-each item.
-  if (result.value !== undefined || step.exits.length === 1) storeResult(run, step, result.value);
+  const isDecisionOrEnd = step.exits.length !== 1;
+  if (result.value !== undefined || !isDecisionOrEnd) storeResult(run, step, result.value);
   return completeStep(run, step, exit?.port);
 }
 
@@ -165,15 +160,16 @@ export const failCallTask = (call: RunStep, reason: string, output?: string): Ta
 
 /** Takes the step's failure path, or else that of a call around it. With neither, the run fails. */
 export function failStep(run: RunDraft, step: RunStep, result: StepResult): readonly Task[] {
-  if (!canContinueAfterFailure(run.plan, step)) return failRunAt(run, step, result);
-  addToHistory(run, step, { ...result, failed: true });
   if (hasFailurePath(step)) {
+    addToHistory(run, step, { ...result, failed: true });
     storeResult(run, step, result.value);
     return completeStep(run, step, step.failure?.port);
   }
   const call = catchingCall(run.plan, step.id);
-  if (!call) return NO_TASKS;
-  return [failCallTask(call, lastFailureOf(run, step), run.record.steps.at(-1)?.output)];
+  if (!call) return failRunAt(run, step, result);
+  addToHistory(run, step, { ...result, failed: true });
+  const maskedOutput = run.record.steps.at(-1)?.output;
+  return [failCallTask(call, lastFailureOf(run, step), maskedOutput)];
 }
 
 /** Fails the run at this step. Returns the task with which a resumed run starts the step again. */

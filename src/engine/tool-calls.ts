@@ -16,9 +16,6 @@ type ToolTrigger = 'beforeTool' | 'afterTool';
 const MAX_SEEN_CALLS = 20;
 const MAX_LISTED_CALLS = 50;
 
-/**
- * Whether one of the hooks mentions this variable. A tool's input or output can be large, so it is stored only then.
- */
 const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
   hooks.some(({ call, expect }) => JSON.stringify([call, expect]).includes(path));
 
@@ -29,7 +26,8 @@ function isInForce({ plan, record, progress }: RunDraft, { during }: RunMcpHook)
   return record.current.some((step) => callsAround(plan, step).some(({ id }) => id === during));
 }
 
-function hooksOnTool(run: RunDraft, trigger: ToolTrigger, { tool, otherName, input }: ToolCall): RunMcpHook[] {
+/** The hooks in force whose tool pattern matches the call. */
+function hooksMatching(run: RunDraft, trigger: ToolTrigger, { tool, otherName, input }: ToolCall): RunMcpHook[] {
   const hooks = run.plan.hooks.filter((hook) => hook.when.event === trigger && isInForce(run, hook));
   const names = otherName ? [tool, otherName] : [tool];
   const { linearMatcher } = run.environment;
@@ -40,13 +38,23 @@ function hooksOnTool(run: RunDraft, trigger: ToolTrigger, { tool, otherName, inp
  * Returns the hooks that a tool call triggers. If the agent makes the call in order to do a waiting hook, the hooks
  * that the agent would have to do are left out. Otherwise hooks could trigger each other for ever.
  */
-function hooksFor(run: RunDraft, trigger: ToolTrigger, call: ToolCall): RunMcpHook[] {
+function hooksToFire(run: RunDraft, trigger: ToolTrigger, call: ToolCall): RunMcpHook[] {
   const { tool, loadsTools } = call;
-  const servesHook = waitingHooks(run).some(({ hook }) => loadsTools || isToolOf(hook, tool));
-  return hooksOnTool(run, trigger, call).filter(({ agent }) => !(agent && servesHook));
+  const hooks = hooksMatching(run, trigger, call);
+  // The agent may have to look up a hook's tool before it can call it.
+  const isForWaitingHook = waitingHooks(run).some(({ hook }) => loadsTools || isToolOf(hook, tool));
+  return isForWaitingHook ? hooks.filter(({ agent }) => !agent) : hooks;
 }
 
-/** Gives the hooks on a tool call a queue of their own. */
+/** A tool's input or output can be large, so it is stored only if a hook uses it. An unused one is stored as `false`. */
+function storeCallIfUsed(run: RunDraft, queueId: string, hooks: RunMcpHook[], call: ToolCall): void {
+  const usesInput = usesVariable(hooks, 'tool.input');
+  const usesOutput = usesVariable(hooks, 'tool.output');
+  if (!usesInput && !usesOutput) return;
+  run.values = { ...run.values, [queueId]: { input: usesInput && call.input, output: usesOutput && call.output } };
+}
+
+/** Gives the hooks on a tool call a queue of their own. `holds` says what must wait until they have finished. */
 function queueHooks(
   run: RunDraft,
   hooks: RunMcpHook[],
@@ -56,29 +64,30 @@ function queueHooks(
   if (hooks.length === 0) return NO_EVENTS;
   const { queues, executions } = run.progress;
   const id = `tool-${executions}-${queues.length}`;
-  const usesInput = usesVariable(hooks, 'tool.input');
-  const usesOutput = usesVariable(hooks, 'tool.output');
-  if (usesInput || usesOutput) {
-    run.values = { ...run.values, [id]: { input: usesInput && call.input, output: usesOutput && call.output } };
-  }
+  storeCallIfUsed(run, id, hooks, call);
   const tasks = hooks.map((hook) => ({ do: 'hook' as const, hookId: hook.id }));
   queues.push({ id, tasks, tool: call.tool, ...holds, calls: [] });
   return [{ type: 'drain' }];
 }
 
+/** A run has the status `waiting` once the agent has ended its turn. A tool call shows that it is at work again. */
+function markAgentWorking({ record }: RunDraft): void {
+  record.status = 'running';
+}
+
 /**
- * Fires the hooks that come before a tool call, and then allows or holds the call. A second try at a held call fires no
- * hooks again.
+ * Fires the hooks that come before a tool call, and then allows or holds the call. A second try at a held call has the
+ * same `key`, and fires no hooks again.
  */
 export function beforeToolCall(run: RunDraft, call: ToolCall, key: string): readonly InternalEvent[] {
-  run.record.status = 'running';
+  markAgentWorking(run);
   const admit = { type: 'admitCall', key } as const;
   const isHeld = waitingHooks(run).some(({ queue }) => queue.heldCall === key);
   // The agent tries again without a verdict. The optional hooks are skipped, and a required one still holds the call.
   if (isHeld) return [{ type: 'skipOptional', heldCall: key }, admit];
   // The hooks that held this call have finished.
   if (run.progress.released.includes(key)) return [admit];
-  return [...queueHooks(run, hooksFor(run, 'beforeTool', call), call, { heldCall: key }), admit];
+  return [...queueHooks(run, hooksToFire(run, 'beforeTool', call), call, { heldCall: key }), admit];
 }
 
 /** Allows the call, unless the agent must first do the hooks that hold it. */
@@ -88,12 +97,12 @@ export function admitCall(run: RunDraft, key: string): void {
 }
 
 /** Stores a successful call for the hooks that the agent may be doing with it, since a pass needs such a call. */
-function recordCallForHooks(run: RunDraft, { tool, input, output }: ToolCall, id: string): void {
+function recordCallForHooks(run: RunDraft, { tool, input, output }: ToolCall, callId: string): void {
   const { redact } = run.environment;
   for (const { queue, execution } of hooksWaitingFor(run, tool)) {
     const seen = { tool, parameters: redact.value(input), result: redact.text(asText(output ?? null)) };
-    if (queue.calls.length < MAX_SEEN_CALLS) queue.calls = [...queue.calls, { id, ...seen }];
-    addCallToHistory(run, execution.number, seen);
+    if (queue.calls.length < MAX_SEEN_CALLS) queue.calls = [...queue.calls, { id: callId, ...seen }];
+    addCallToExecution(run, execution.number, seen);
   }
 }
 
@@ -101,14 +110,15 @@ const hooksWaitingFor = (run: RunDraft, tool: string): WaitingHook[] =>
   waitingHooks(run).filter(({ hook }) => isToolOf(hook, tool));
 
 /** Fires the hooks that come after a successful call. The call may also count as a step's report. */
-export function afterToolCall(run: RunDraft, call: ToolCall, id: string): readonly InternalEvent[] {
-  run.record.status = 'running';
+export function afterToolCall(run: RunDraft, call: ToolCall, callId: string): readonly InternalEvent[] {
+  markAgentWorking(run);
   // The user has answered a question through this tool, which counts as a prompt from the user.
   if (call.answers) handlePrompt(run, { isFromUser: true });
-  recordCallForHooks(run, call, id);
+  recordCallForHooks(run, call, callId);
   const reportOrRefusal = reportSeenCall(run, call);
   const isReport = reportOrRefusal?.type === 'checkStep';
-  const fireHooks = queueHooks(run, hooksFor(run, 'afterTool', call), call, { holdsSteps: isReport || undefined });
+  const hooks = hooksToFire(run, 'afterTool', call);
+  const fireHooks = queueHooks(run, hooks, call, isReport ? { holdsSteps: true } : {});
   const handOverNewHooks: InternalEvent = { type: 'handOver', after: run.progress.executions };
   // `fireHooks` is not needed here. Accepting the report processes all queues, including the one for these hooks.
   if (isReport) return [reportOrRefusal, handOverNewHooks];
@@ -123,18 +133,18 @@ export function afterToolCall(run: RunDraft, call: ToolCall, id: string): readon
  * Handles a tool call that has failed. If it is a step's own call, that step fails. Any other call to one of the
  * workflow's tools is only added to history. A failed call never triggers a hook, and never lets one pass.
  */
-export function toolCallFailed(run: RunDraft, failed: ToolCall, error: string): readonly InternalEvent[] {
+export function toolCallFailed(run: RunDraft, call: ToolCall, error: string): readonly InternalEvent[] {
   const { record, environment, plan } = run;
-  const { tool, input } = failed;
-  const reportOrRefusal = reportSeenCall(run, failed, error);
+  const { tool, input } = call;
+  const reportOrRefusal = reportSeenCall(run, call, error);
   if (reportOrRefusal?.type === 'checkStep') return [reportOrRefusal];
 
   const isToolOfWorkflow = includesTool(plan.tools, tool) || plan.hooks.some((hook) => isToolOf(hook, tool));
   if (!isToolOfWorkflow) return NO_EVENTS;
-  const call = { tool, parameters: environment.redact.value(input), error: environment.redact.text(error) };
+  const entry = { tool, parameters: environment.redact.value(input), error: environment.redact.text(error) };
   const waiting = hooksWaitingFor(run, tool);
-  for (const { execution } of waiting) addCallToHistory(run, execution.number, call);
-  if (waiting.length === 0) record.failedCalls = withCall(run, record.failedCalls, call);
+  for (const { execution } of waiting) addCallToExecution(run, execution.number, entry);
+  if (waiting.length === 0) record.failedCalls = withCall(run, record.failedCalls, entry);
   return reportOrRefusal ? [reportOrRefusal] : NO_EVENTS;
 }
 
@@ -144,9 +154,9 @@ function withCall({ environment }: RunDraft, calls: AgentCall[] | undefined, cal
   return allCalls.slice(-MAX_LISTED_CALLS);
 }
 
-function addCallToHistory(run: RunDraft, number: number, call: Omit<AgentCall, 'at'>): void {
+function addCallToExecution(run: RunDraft, executionNumber: number, call: Omit<AgentCall, 'at'>): void {
   run.record.hooks = run.record.hooks.map((execution) =>
-    execution.number === number ? { ...execution, calls: withCall(run, execution.calls, call) } : execution,
+    execution.number === executionNumber ? { ...execution, calls: withCall(run, execution.calls, call) } : execution,
   );
 }
 
@@ -160,6 +170,6 @@ export function handOver(run: RunDraft, isSelected: (waiting: WaitingHook) => bo
  * covers parallel calls and second tries.
  */
 export function refuseIfHalted(run: RunDraft, call: ToolCall): void {
-  const isGated = hooksOnTool(run, 'beforeTool', call).some(({ required }) => required);
+  const isGated = hooksMatching(run, 'beforeTool', call).some(({ required }) => required);
   if (run.progress.halted && isGated) refuse(run, run.record.reason ?? '');
 }

@@ -1,6 +1,6 @@
 import { isLive } from '../workflow/run-status.ts';
 import { endDirectCall } from './direct-calls.ts';
-import type { InternalEvent, RunEvent } from './events.ts';
+import type { AgentReport, InternalEvent, RunEvent } from './events.ts';
 import { NO_EVENTS } from './events.ts';
 import { allowOrRefuseStop, classifyStop, handlePrompt } from './guard.ts';
 import { endHookCall } from './mcp-hooks.ts';
@@ -37,7 +37,7 @@ export function transition(
   // When a call that Runsheet made ends, the events that were waiting for it continue. Any other event drops them.
   const endsCall = event.type === 'callEnded' || event.type === 'directCallEnded';
   const pending = endsCall ? [...(state.agenda ?? [])] : [];
-  let agenda: InternalEvent[] | undefined;
+  let eventsAfterCall: InternalEvent[] | undefined;
   let next: RunEvent | InternalEvent | undefined = event;
   while (next) {
     if (isLive(record) || next.type === 'resume') pending.unshift(...handle(run, next));
@@ -46,13 +46,13 @@ export function transition(
     const lastEffect = run.effects.at(-1);
     if (lastEffect?.type === 'refuse') break;
     if (isCallEffect(lastEffect)) {
-      agenda = pending;
+      eventsAfterCall = pending;
       break;
     }
     next = pending.shift();
   }
   record.ahead = stepsAheadOfReport(run);
-  return { state: { record, progress, values: run.values, agenda }, effects: run.effects };
+  return { state: { record, progress, values: run.values, agenda: eventsAfterCall }, effects: run.effects };
 }
 
 /** Handles one event. Returns the events that follow from it, which go before any that are already pending. */
@@ -65,7 +65,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): readonly Intern
     case 'verdict':
       return acceptVerdict(run, event.verdict);
     case 'stepAfterVerdicts':
-      return stepsCoveredBy(run, event.report.step) ? checkStep(run, event.report) : NO_EVENTS;
+      return checkStepIfReportable(run, event.report);
     case 'checkStep':
       return checkStep(run, event.report);
     case 'acceptStep':
@@ -105,7 +105,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): readonly Intern
       admitCall(run, event.key);
       return NO_EVENTS;
     case 'handOver':
-      handOver(run, ({ execution }) => execution.number > event.after);
+      handOverHooksAfter(run, event.after);
       return NO_EVENTS;
     case 'prompt':
       handlePrompt(run, event);
@@ -123,6 +123,17 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): readonly Intern
       // This event matters only if the run has ended during the stop. `handleAfterEnd` handles that case.
       return NO_EVENTS;
   }
+}
+
+/** Handles the step that a report names along with its verdicts. It is ignored if the run cannot take it now. */
+function checkStepIfReportable(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
+  const isReportable = stepsCoveredBy(run, report.step) !== undefined;
+  return isReportable ? checkStep(run, report) : NO_EVENTS;
+}
+
+/** Tells the agent to do the waiting hooks that have fired since the execution with this number. */
+function handOverHooksAfter(run: RunDraft, executionNumber: number): void {
+  handOver(run, ({ execution }) => execution.number > executionNumber);
 }
 
 /** A run that a required hook has failed still refuses the guarded tool calls, until the agent's turn ends. */

@@ -35,26 +35,37 @@ function leaveCurrentStep({ record, progress }: RunDraft): void {
  * Returns undefined if the run may not move, as when a gate or another added step comes first.
  */
 export function moveToReported(run: RunDraft, report: AgentReport): readonly InternalEvent[] | undefined {
-  const { plan, record, progress } = run;
   const { step } = report;
   const [current, ...others] = currentSteps(run);
-  const isBusy = others.length > 0 || progress.arrivals.length > 0 || waitingHooks(run).length > 0;
-  if (!hasStarted(run) || isBusy) return undefined;
+  const hasOtherWork = others.length > 0 || run.progress.arrivals.length > 0 || waitingHooks(run).length > 0;
+  if (!hasStarted(run) || hasOtherWork) return undefined;
   if (!step.unordered || !current?.unordered || current === step) return undefined;
-  const again: InternalEvent = { type: 'checkStep', report };
-  if (leadsTo(plan, current, step)) {
-    // The current step is not listed in history, because nobody has said that it was carried out.
-    leaveCurrentStep(run);
-    return [...queueTasks(run, completeStep(run, current, current.exits[0]?.port)), again];
-  }
 
-  const isEarlier = record.done.includes(step.id) && stepNumberOf(plan, step.id) < stepNumberOf(plan, current.id);
-  if (!isEarlier || progress.rounds?.length) return undefined;
+  const checkAgain: InternalEvent = { type: 'checkStep', report };
+  if (leadsTo(run.plan, current, step)) return [...passOver(run, current), checkAgain];
+  if (canGoBack(run, current, step)) return [...goBack(run, current, step), checkAgain];
+  return undefined;
+}
+
+/** Moves on by one step. The current step is not listed in history, because nobody has said that it was carried out. */
+function passOver(run: RunDraft, current: RunStep): readonly InternalEvent[] {
+  leaveCurrentStep(run);
+  return queueTasks(run, completeStep(run, current, current.exits[0]?.port));
+}
+
+function canGoBack({ plan, record, progress }: RunDraft, from: RunStep, to: RunStep): boolean {
+  const isEarlier = stepNumberOf(plan, to.id) < stepNumberOf(plan, from.id);
+  const isInForEach = Boolean(progress.rounds?.length);
+  return isEarlier && record.done.includes(to.id) && !isInForEach;
+}
+
+function goBack(run: RunDraft, from: RunStep, to: RunStep): readonly InternalEvent[] {
+  const { record, progress } = run;
   // Going back resets the loop counts. After a failed command it does not, or the agent could get around a loop's
   // limit.
   const lastAutomaticStep = record.steps.findLast(({ by }) => by === 'runsheet');
   if (!lastAutomaticStep?.failed) progress.loops = {};
   leaveCurrentStep(run);
-  progress.arrivals = [{ from: current.id, to: step.id }];
-  return [...queueTasks(run, [{ do: 'advance' }]), again];
+  progress.arrivals = [{ from: from.id, to: to.id }];
+  return queueTasks(run, [{ do: 'advance' }]);
 }

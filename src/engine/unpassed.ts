@@ -16,7 +16,10 @@ export function markUnpassed(run: RunDraft, key: CommandKey): void {
   run.progress.unpassed = [...(run.progress.unpassed ?? []), key];
 }
 
-/** Fails a run that would complete although a required command has not passed. Returns the tasks for a retry. */
+/**
+ * Fails a run that would complete although a required command has not passed. Returns the tasks for a retry, or
+ * undefined if there is no such command.
+ */
 export function failIfRequiredCommandFailed(run: RunDraft): readonly Task[] | undefined {
   const { unpassed = [] } = run.progress;
   const [first] = unpassed;
@@ -37,12 +40,16 @@ function outermostStepId({ plan }: PlannedRun, id: string): string {
   return plan.steps.find(({ forEach }) => forEach?.body.includes(id))?.id ?? id;
 }
 
-/** Returns the task that repeats a failed command, or the failed items of the for-each around it. */
-function retryTask(run: RunDraft, id: string, failures: CommandKey[]): Task | undefined {
-  if (failures[0]?.step === id) return { do: 'begin', nodeId: id };
-  const names = itemNames(run, id);
+/**
+ * Returns the task that repeats a failed command, or the failed items of the for-each around it. `outermostId` is the
+ * id of that command or for-each.
+ */
+function retryTask(run: RunDraft, outermostId: string, failures: CommandKey[]): Task | undefined {
+  const isCommandItself = failures[0]?.step === outermostId;
+  if (isCommandItself) return { do: 'begin', nodeId: outermostId };
+  const names = itemNames(run, outermostId);
   const indexes = failures.map(({ item }) => names.findIndex((name) => isWithinItem(item, name)));
   // The for-each may have run on another list since, and then the item cannot be repeated.
   if (indexes.includes(-1)) return undefined;
-  return redoItems(run, id, [...new Set(indexes)]);
+  return redoItems(run, outermostId, [...new Set(indexes)]);
 }

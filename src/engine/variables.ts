@@ -44,16 +44,16 @@ type RunInEnvironment = PlannedRun & { environment: Environment };
 /**
  * Returns a function that looks up the run's variables. It throws for a missing value, unless the variable is optional.
  */
-export function lookupIn(run: RunInEnvironment, firing: HookContext = {}): Lookup {
+export function lookupIn(run: RunInEnvironment, hookContext: HookContext = {}): Lookup {
   return (variable) => {
-    const value = findValue(run, firing, variable);
+    const value = findValue(run, hookContext, variable);
     if (value !== undefined) return value;
     if (variable.optional) return '';
-    throw new UserError('failed', `${variable.raw} has no value. ${remedyFor(run, firing, variable)}`);
+    throw new UserError('failed', `${variable.raw} has no value. ${remedyFor(run, hookContext, variable)}`);
   };
 }
 
-function findValue(run: RunInEnvironment, firing: HookContext, variable: Variable): unknown {
+function findValue(run: RunInEnvironment, hookContext: HookContext, variable: Variable): unknown {
   const { plan, values, environment } = run;
   const { scope, name, path } = variable;
   if (scope === 'inputs') return values[path] ?? plan.inputs.find((input) => input.name === name)?.default;
@@ -62,7 +62,7 @@ function findValue(run: RunInEnvironment, firing: HookContext, variable: Variabl
     const file = member(plan.files, name);
     return file && environment.root ? `${environment.root}/${file}` : file;
   }
-  return findBuiltIn(run, firing, path);
+  return findBuiltIn(run, hookContext, path);
 }
 
 /** Looks up a step's result or one of its fields. For a skipped step, the result and its own fields are empty text. */
@@ -70,14 +70,19 @@ function findStepResult(run: RunInEnvironment, variable: Variable): unknown {
   const { name, field } = variable;
   if (field === OUTCOME && run.plan.alwaysSkipped?.includes(name)) return 'skipped';
   const outcome = run.values[outcomeName(name)];
-  // Runsheet works out an implicit field itself. It is not a part of the step's stored result.
-  const mayBeImplicit = field === OUTCOME || field === CHOSEN;
-  const step = mayBeImplicit ? run.plan.steps.find((one) => one.name === name) : undefined;
-  if (step?.implicitFields?.includes(field ?? '')) {
-    // A step that the run has not come to counts as skipped too.
-    return field === OUTCOME ? (outcome ?? 'skipped') : findChosenOptions(run, step);
+  // A step that the run has not come to counts as skipped too.
+  if (field === OUTCOME && stepWithImplicitField(run, name, OUTCOME)) return outcome ?? 'skipped';
+  if (field === CHOSEN) {
+    const question = stepWithImplicitField(run, name, CHOSEN);
+    if (question) return findChosenOptions(run, question);
   }
   return outcome === 'skipped' ? '' : findStoredResult(run, variable);
+}
+
+/** The step of this name, if Runsheet works out this field for it. Otherwise the field is read from its result. */
+function stepWithImplicitField({ plan }: PlannedRun, name: string, field: string): RunStep | undefined {
+  const step = plan.steps.find((one) => one.name === name);
+  return step?.implicitFields?.includes(field) ? step : undefined;
 }
 
 function findChosenOptions(run: RunInEnvironment, { name, options = [] }: RunStep): string[] | undefined {
@@ -100,8 +105,8 @@ function findStoredResult({ values }: PlannedRun, { name, field, path }: Variabl
 }
 
 /** Looks up a variable that Runsheet itself provides. */
-function findBuiltIn({ plan, values, environment }: RunInEnvironment, firing: HookContext, path: string): unknown {
-  const { queue, nodeId = '', outcome } = firing;
+function findBuiltIn({ plan, values, environment }: RunInEnvironment, hookContext: HookContext, path: string): unknown {
+  const { queue, nodeId = '', outcome } = hookContext;
   if (path === 'workflow.name') return plan.workflow.name;
   if (path === 'step.name') return stepOf(plan, nodeId)?.name ?? plan.groups[nodeId];
   if (path === 'timestamp') return environment.now;
@@ -116,15 +121,15 @@ function findBuiltIn({ plan, values, environment }: RunInEnvironment, firing: Ho
 }
 
 /** Says why a variable has no value, or what to do about it. */
-function remedyFor(run: PlannedRun, firing: HookContext, variable: Variable): string {
+function remedyFor(run: PlannedRun, hookContext: HookContext, variable: Variable): string {
   const { scope, name } = variable;
   if (scope === 'inputs') return 'Give that input when you start the workflow, or give it a default.';
   if (scope === 'files') return 'Attach that file, and export again.';
-  if (scope === 'steps') return remedyForStepResult(run, firing, variable);
+  if (scope === 'steps') return remedyForStepResult(run, hookContext, variable);
   if (name === 'git.branch') return 'Run the workflow in a git repository, with git on the PATH.';
   if (name === 'git.user') return 'Set one with git config user.name.';
   if (/^result\b/.test(name)) return "The tool's result has no such field.";
-  const tool = firing.queue?.tool;
+  const tool = hookContext.queue?.tool;
   if (!tool) return 'Runsheet knows no such variable here.';
   return `This call to ${tool} has no such field. Narrow the hook's tool pattern.`;
 }

@@ -53,6 +53,7 @@ function followWire(run: RunDraft, from: RunStep, target: RunTarget): boolean {
   const skipped = stepSkippedAtLimit(run, target);
   if (skipped) return leaveStep(run, skipped, skipped.exits[0]?.port);
 
+  // Besides the rounds of loops, `progress.loops` counts whether a join that runs only once has begun.
   const isJoinThatHasRun = stepOf(run.plan, target.step)?.runsOnce && progress.loops[target.step] === 1;
   if (!isJoinThatHasRun) progress.arrivals = [...progress.arrivals, { from: from.id, to: target.step }];
   return true;
