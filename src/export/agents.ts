@@ -13,6 +13,9 @@ import { slugOf } from './slug.ts';
 import { placeholdersIn, textsOfPlan } from './values.ts';
 import { AGENT, words } from './wording.ts';
 
+/** With the longest `agentPrefix`, this keeps an agent's whole name within the usual length of a slug. */
+const MAX_NAME_AFTER_PREFIX = 27;
+
 type AgentOptions = Pick<DataOf<'subAgent'>, 'model' | 'tools' | 'color' | 'memory'>;
 
 export interface CalledFlow {
@@ -35,7 +38,8 @@ export interface Agents {
 export function createAgents(workflow: Workflow): Agents {
   const prefix = agentPrefix(workflow.name);
   const claim = nameClaimer();
-  const claimName = (name: string, fallback: string): string => claim(prefix + slugOf(name, fallback, 27));
+  const claimName = (name: string, fallback: string): string =>
+    claim(prefix + slugOf(name, fallback, MAX_NAME_AFTER_PREFIX));
   const subFlows = new Map(workflow.subAgentFlows?.map((flow) => [flow.id, flow]));
   const flows = new Map<string, CalledFlow>();
 
@@ -58,7 +62,8 @@ export function createAgents(workflow: Workflow): Agents {
   }
 
   function flowFor(node: NodeOf<'subAgentFlow'>): CalledFlow {
-    // Steps share an agent unless they set it up differently.
+    // Steps share an agent unless they set it up differently. Unset and empty mean the same, except for `tools`, where
+    // unset gives every tool and empty gives none.
     const { subAgentFlowId, model, tools, color, memory } = node.data;
     const key = JSON.stringify([subAgentFlowId, tools, model ?? '', color ?? '', memory ?? '']);
     const called = flows.get(key) ?? planCalledFlow(node);

@@ -34,11 +34,11 @@ function shipsCopy({ inPluginRoot }: Attachment, target: Target): boolean {
   return Boolean(target.sideFiles || target.keepsLinkedFiles);
 }
 
-/** The path from the project's root to the copy beside a skill, or to the original if the target has no side files. */
-export function attachmentPath(attachment: Attachment, target: Target, name: string): string {
+/** The path of the file's copy, in the plugin's root or beside the entry file. With no copy, it is the original's. */
+export function attachmentPath(attachment: Attachment, target: Target, exportName: string): string {
   if (!shipsCopy(attachment, target)) return sourceOf(attachment);
   if (attachment.inPluginRoot) return destinationOf(attachment);
-  return pathBeside(entryPath(target, name), destinationOf(attachment));
+  return pathBeside(entryPath(target, exportName), destinationOf(attachment));
 }
 
 export function whereToFind(attachment: Attachment, target: Target): Inline[] {
@@ -64,12 +64,12 @@ function inlineBlocks(source: string, { text, executable }: AttachedFile): Block
   return [paragraph(...say(LAYOUT.file, code(source))), { type: 'fence', language: '', text }];
 }
 
-/** Copies each attached file beside the entry file, or includes its text there if the target has no side files. */
+/** Copies each attached file into the export. Where the target takes no copy, the entry file includes the text. */
 export function shipAttachments(
   { attachments = [] }: Workflow,
   attached: AttachedFiles,
   target: Target,
-  skill: string,
+  exportName: string,
 ): ShippedAttachments {
   const files: ExportFile[] = [];
   const inline: Block[] = [];
@@ -83,7 +83,7 @@ export function shipAttachments(
       continue;
     }
     if (shipsCopy(attachment, target)) {
-      files.push(copyOf(attachment, file, attachmentPath(attachment, target, skill)));
+      files.push(copyOf(attachment, file, attachmentPath(attachment, target, exportName)));
       continue;
     }
     const source = sourceOf(attachment);

@@ -65,10 +65,13 @@ function shortestPath({ steps }: RunPlan, target: Target): Set<RunStep> {
   return path;
 }
 
+/** The id of the decision whose branch is given in this step's report, if there is one. It is the only next step. */
+const batchedDecisionAfter = ({ carries, exits }: RunStep): string | undefined =>
+  carries ? exits[0]?.to[0]?.step : undefined;
+
 function countReports(path: RunStep[], target: Target): number {
   // A decision that is batched with the step before it has no report of its own.
-  const beforeBatchedDecisions = path.filter(({ carries }) => carries);
-  const batchedIds = new Set(beforeBatchedDecisions.map(({ exits }) => exits[0]?.to[0]?.step));
+  const batchedIds = new Set(path.map(batchedDecisionAfter));
   const reported = path.filter((step) => !batchedIds.has(step.id));
   return reported.reduce((sum, step) => sum + reportsFor(step, target), 0);
 }

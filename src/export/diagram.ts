@@ -14,14 +14,19 @@ import { LAYOUT, words } from './wording.ts';
 const MAX_STEPS = 120;
 const MAX_EDGES = 300;
 
-/**
- * Quotes a title for Mermaid. Each character that could be syntax becomes an entity. So does the space after
- * "direction", because Mermaid acts on `direction TB` even inside quotes.
- */
+const MAX_LABEL_LENGTH = 40;
+
+const NOT_PLAIN_TEXT = /[^\w .,?()/'\u00c0-\uffff-]/;
+/** Mermaid uses these characters as its own marks for entities, so it would decode them. */
+const ENTITY_MARKS = /[\u00b0\u00df\ufb02]/;
+/** Mermaid acts on `direction TB` even inside quotes. */
+const SPACE_AFTER_DIRECTION = /(?<=direction) /;
+const NEEDS_ENTITY = new RegExp(`${NOT_PLAIN_TEXT.source}|${ENTITY_MARKS.source}|${SPACE_AFTER_DIRECTION.source}`, 'g');
+
+/** Quotes a title for Mermaid. Each character that could be syntax becomes an entity. */
 function label(title: string): string {
-  const syntax = /[^\w .,?()/'\u00c0-\uffff-]|[\u00b0\u00df\ufb02]|(?<=direction) /g;
-  const shortTitle = excerpt(withPlainBraces(title), 40);
-  const escaped = shortTitle.replace(syntax, (character) => `#${character.charCodeAt(0)};`);
+  const shortTitle = excerpt(withPlainBraces(title), MAX_LABEL_LENGTH);
+  const escaped = shortTitle.replace(NEEDS_ENTITY, (character) => `#${character.charCodeAt(0)};`);
   return `"${escaped}"`;
 }
 
@@ -58,15 +63,16 @@ function diagramName({ opened, attachments = [] }: Workflow): string | undefined
 export function diagramFiles(workflow: Workflow, { steps }: Plan, entryPath: string): ExportFile[] {
   const name = diagramName(workflow);
   if (!name || steps.length > MAX_STEPS) return [];
-  const lines = steps.flatMap(edges);
-  const isStraightLine =
-    steps.every(({ exits }) => [...exits.values()].flat().length <= 1) && lines.length < steps.length;
-  if (isStraightLine || lines.length > MAX_EDGES) return [];
+  const edgeLines = steps.flatMap(edges);
+  const hasBranches = steps.some(({ exits }) => [...exits.values()].flat().length > 1);
+  // A line has one edge fewer than it has steps, unless its last step loops back.
+  const isStraightLine = !hasBranches && edgeLines.length < steps.length;
+  if (isStraightLine || edgeLines.length > MAX_EDGES) return [];
   const entry = fileName(entryPath);
   const blocks: Block[] = [
     heading(1, text(workflow.name)),
     paragraph(words(LAYOUT.diagram, entry, entry)),
-    { type: 'fence', language: 'mermaid', text: ['flowchart TD', ...steps.map(shape), ...lines].join('\n') },
+    { type: 'fence', language: 'mermaid', text: ['flowchart TD', ...steps.map(shape), ...edgeLines].join('\n') },
   ];
   return [sideFile(entryPath, name, blocks)];
 }

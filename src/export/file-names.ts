@@ -15,12 +15,14 @@ export function openedPathOf({ name, opened }: Pick<Workflow, 'name' | 'opened'>
   return shape.test(opened.path) ? opened.path : undefined;
 }
 
-/** The export runs as `/name`. */
+/** The name by which the export is run, as `/name`. An opened skill or command keeps the one that its path gave it. */
 export function exportNameOf(workflow: Pick<Workflow, 'name' | 'opened'>): string {
   const path = openedPathOf(workflow);
   if (!path) return commandName(workflow.name);
-  const isCommand = workflow.opened?.target === 'claude-command';
-  return isCommand ? path.replace(/\.md$/, '').replaceAll('/', ':') : path.slice(0, path.indexOf('/'));
+  // The command `git/commit.md` is named `git:commit`.
+  if (workflow.opened?.target === 'claude-command') return path.replace(/\.md$/, '').replaceAll('/', ':');
+  // A skill is named after its folder.
+  return path.slice(0, path.indexOf('/'));
 }
 
 /** All of a project's agents share one folder, so each is named after its workflow too. */

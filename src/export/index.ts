@@ -9,28 +9,25 @@ import { hasErrors, type Problem } from '../workflow/problem.ts';
 import { withForeignAsText } from '../workflow/references.ts';
 import { projectSecretProblems, withoutSecrets } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
-import { type Agents, agentFrontmatter, createAgents } from './agents.ts';
+import { createAgents } from './agents.ts';
 import { type AttachedFiles, pathConflicts, shipAttachments, unreadableFileProblems } from './attachments.ts';
 import { diagramFiles } from './diagram.ts';
 import { commandName, exportNameOf } from './file-names.ts';
+import type { TrackingParts } from './hooks/parts.ts';
 import { trackingOf } from './hooks/tracking.ts';
 import { writtenMcpHooks } from './hooks/written.ts';
-import { instructionBlocks } from './instructions.ts';
-import { type ExportFile, printMarkdown } from './markdown/print.ts';
-import { type Block, code, heading, paragraph } from './markdown/tree.ts';
-import { sideFile } from './outline.ts';
+import type { ExportFile } from './markdown/print.ts';
 import { type EntryParts, entryInOwnLayout } from './own-layout.ts';
-import { permissionsOf } from './permissions.ts';
+import { type Permissions, permissionsOf } from './permissions.ts';
 import { planFlow } from './plan.ts';
 import { pluginOf } from './plugin.ts';
-import { guideBlocks, type RenderedFlow, renderFlow, type StepSection, wholeSection } from './sections.ts';
+import { type RenderedFlow, renderFlow, type StepSection } from './sections.ts';
 import { frontmatterOf } from './settings.ts';
+import { renderSubFlows, type SubFlows } from './sub-flows.ts';
 import { ALL_TARGETS, defaultTargetOf, type ExportTarget, entryPath, type Target, targetFor } from './targets.ts';
 import { accidentalCommands, missingTrust, needsTrust } from './trust.ts';
-import { valueBlocks } from './values.ts';
 import { verbatimEntry } from './verbatim/index.ts';
 import { exportWarnings } from './warnings.ts';
-import { HEADINGS, LAYOUT, say } from './wording.ts';
 
 export type { AttachedFiles, ExportFile };
 
@@ -105,7 +102,7 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   return { name, files, problems: warnings, validation };
 }
 
-/** Renders the files of a valid workflow. They may not be written if there are `errors`. */
+/** Renders the files of a valid workflow. They must not be written if there are `errors`. */
 function renderFiles(
   workflow: Workflow,
   target: Target,
@@ -113,26 +110,10 @@ function renderFiles(
   { attached = {}, source }: ExportOptions,
 ): { files: ExportFile[]; errors: Problem[]; warnings: Problem[] } {
   const path = entryPath(target, name);
-  const plan = planFlow(workflow, undefined);
-  const agents = createAgents(workflow);
-  const tracking = target.tracksRuns
-    ? trackingOf(workflow, plan, slug, target)
-    : writtenMcpHooks(workflow, plan, target);
-  const isTracked = Boolean(target.tracksRuns && tracking);
-  const main = renderFlow({ workflow, target, plan, agents, isTracked }, tracking?.notes);
-  const subFlows = renderSubFlows(workflow, target, agents, path);
-  const flows = [main, ...subFlows.flows];
-  const steps = flows.flatMap(({ sections }) => sections);
-  const passes = [...new Set(steps.flatMap((section) => section.passes ?? []))];
+  const rendered = renderAllFlows(workflow, target, { slug, path });
+  const { main, subFlows, sections, tracking } = rendered;
   const shipped = shipAttachments(workflow, attached, target, name);
-
-  // Only the calls that the agent makes need its permission.
-  const calledByRunsheet = new Set(isTracked ? directSteps(workflow).map(({ id }) => id) : []);
-  const isDirectCall = (section: StepSection): boolean =>
-    calledByRunsheet.has(section.node.id) && main.sections.includes(section);
-  const agentSteps = steps.filter((section) => !isDirectCall(section));
-  const actions = agentSteps.flatMap(({ node }) => actionOf(node) ?? []);
-  const permissions = permissionsOf(workflow, [...actions, ...(tracking?.actions ?? [])]);
+  const { permissions, needsPermissions } = permissionsFor(workflow, rendered);
   const claudeHooks = tracking?.claudeHooks?.(permissions.allowed);
 
   const parts: EntryParts = {
@@ -142,18 +123,16 @@ function renderFiles(
     source,
     frontmatter: frontmatterOf(workflow, { name, target, permissions, claudeHooks }),
     main,
-    passes,
+    passes: [...new Set(sections.flatMap((section) => section.passes ?? []))],
     trackingBlocks: tracking?.blocks ?? [],
     appendix: [...subFlows.inline, ...shipped.inline],
   };
   const { opened } = workflow;
-  // An opened skill's pre-approvals stay as they are until the user adds something that needs more.
-  const needsPermissions = !isVerbatim(workflow) || isTracked || actions.length > 0;
   const entry =
     opened && isVerbatim(workflow) ? verbatimEntry(parts, opened, needsPermissions) : entryInOwnLayout(parts);
 
-  const agentFiles = steps.flatMap((step) => step.files ?? []);
-  const diagram = target.sideFiles && !isVerbatim(workflow) ? diagramFiles(workflow, plan, path) : [];
+  const agentFiles = sections.flatMap((section) => section.files ?? []);
+  const diagram = target.sideFiles && !isVerbatim(workflow) ? diagramFiles(workflow, main.plan, path) : [];
   const files = [
     ...entry.files,
     ...subFlows.files,
@@ -168,47 +147,55 @@ function renderFiles(
     ...accidentalCommands(workflow, target, files[0]?.text ?? ''),
   ];
   const warnings = [
-    ...exportWarnings(workflow, flows, target),
+    ...exportWarnings(workflow, [main, ...subFlows.flows], target),
     ...(target.takesSettings && needsPermissions ? permissions.problems : []),
     ...(tracking?.problems ?? []),
     ...shipped.warnings,
-    ...entry.problems,
+    ...entry.problems.filter(({ severity }) => severity !== 'error'),
   ];
   return { files, errors, warnings };
 }
 
-interface SubFlows {
-  flows: RenderedFlow[];
-  files: ExportFile[];
-  inline: Block[];
+interface RenderedFlows {
+  main: RenderedFlow;
+  subFlows: SubFlows;
+  /** Those of the main flow, and then those of the sub-flows. */
+  sections: StepSection[];
+  /** What reports and hooks add. A target that cannot track runs still gets the hooks, written out for the agent. */
+  tracking: TrackingParts | undefined;
+  isTracked: boolean;
 }
 
-/** A sub-flow is an agent, a side file or a part of the entry file, whichever the target has. */
-function renderSubFlows(workflow: Workflow, target: Target, agents: Agents, entry: string): SubFlows {
-  const { agentsFolder, sideFiles } = target;
-  const subFlows: SubFlows = { flows: [], files: [], inline: [] };
-  // Rendering a sub-flow may add another to the map, and the loop then reaches it too.
-  for (const { name, description, options, plan, placeholders } of agents.flows.values()) {
-    const flow = renderFlow({ workflow, target, plan, agents, isTracked: false });
-    const hasOwnFile = agentsFolder || sideFiles;
-    const introduction: Block[] = [];
-    if (!agentsFolder) introduction.push(paragraph(LAYOUT.subFlow));
-    else if (placeholders.length > 0) introduction.push(paragraph(LAYOUT.subFlowValues));
-    const blocks = [
-      heading(hasOwnFile ? 1 : 2, ...say(HEADINGS.subFlow, code(name))),
-      ...introduction,
-      ...guideBlocks(plan),
-      ...flow.sections.flatMap(wholeSection),
-      ...(agentsFolder ? instructionBlocks(workflow) : []),
-      ...valueBlocks(workflow, plan, target),
-    ];
-    subFlows.flows.push(flow);
-    if (agentsFolder) {
-      const needed = flow.sections.flatMap(({ tools = [] }) => tools);
-      const frontmatter = agentFrontmatter(name, description, options, needed);
-      subFlows.files.push({ path: `${agentsFolder}/${name}.md`, ...printMarkdown(blocks, false, frontmatter) });
-    } else if (sideFiles) subFlows.files.push(sideFile(entry, `${name}.md`, blocks));
-    else subFlows.inline = subFlows.inline.concat(blocks);
-  }
-  return subFlows;
+/** `path` is that of the entry file. */
+function renderAllFlows(
+  workflow: Workflow,
+  target: Target,
+  { slug, path }: { slug: string; path: string },
+): RenderedFlows {
+  const plan = planFlow(workflow, undefined);
+  const agents = createAgents(workflow);
+  const tracking = target.tracksRuns
+    ? trackingOf(workflow, plan, slug, target)
+    : writtenMcpHooks(workflow, plan, target);
+  const isTracked = Boolean(target.tracksRuns && tracking);
+  const main = renderFlow({ workflow, target, plan, agents, isTracked }, tracking?.notes);
+  const subFlows = renderSubFlows(workflow, target, agents, path);
+  const sections = [main, ...subFlows.flows].flatMap((flow) => flow.sections);
+  return { main, subFlows, sections, tracking, isTracked };
+}
+
+/** Only the calls that the agent makes need its permission, so those that Runsheet makes are left out. */
+function permissionsFor(
+  workflow: Workflow,
+  { main, sections, tracking, isTracked }: RenderedFlows,
+): { permissions: Permissions; needsPermissions: boolean } {
+  const calledByRunsheet = new Set(isTracked ? directSteps(workflow).map(({ id }) => id) : []);
+  const isDirectCall = (section: StepSection): boolean =>
+    calledByRunsheet.has(section.node.id) && main.sections.includes(section);
+  const stepActions = sections.filter((section) => !isDirectCall(section)).flatMap(({ node }) => actionOf(node) ?? []);
+  return {
+    permissions: permissionsOf(workflow, [...stepActions, ...(tracking?.actions ?? [])]),
+    // An opened skill's pre-approvals stay as they are until the user adds something that needs more.
+    needsPermissions: !isVerbatim(workflow) || isTracked || stepActions.length > 0,
+  };
 }

@@ -7,12 +7,10 @@ import { AGENT, HEADINGS } from './wording.ts';
 
 export function instructionBlocks({ instructions = '' }: Workflow): Block[] {
   if (isBlank(instructions)) return [];
-  const { keepsMarks, blocks } = literalNote([instructions]);
-  return [
-    heading(2, HEADINGS.instructions),
-    ...authorPrompt(keepsMarks ? instructions : withPlainBraces(instructions), ofWorkflow('instructions')),
-    ...blocks,
-  ];
+  const note = literalNote([instructions]);
+  // `withPlainBraces` removes the `literal:` marks, which the note may need to refer to.
+  const shown = note.keepsMarks ? instructions : withPlainBraces(instructions);
+  return [heading(2, HEADINGS.instructions), ...authorPrompt(shown, ofWorkflow('instructions')), ...note.blocks];
 }
 
 /** Tells the agent to pass the instructions on to a sub-agent that has no exported file of its own. */

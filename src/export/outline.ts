@@ -11,6 +11,7 @@ import { HEADINGS, LAYOUT, words } from './wording.ts';
 const SIDE_FILE_TOKENS = 4000;
 /** A body this short costs no more than a pointer to it. */
 const POINTER_TOKENS = 10;
+const MAX_LISTED_FILES = 3;
 
 interface LayoutParts {
   path: string;
@@ -63,6 +64,12 @@ function needsPreprocessing(block: Block): boolean {
   return usesArguments(block.text) || attachesFile(block.text);
 }
 
+/** Links to each side file, or to the first and the last if there are many. */
+function linksTo(sideFiles: Outline['sideFiles']): string {
+  const links = sideFiles.map(({ name }) => `[${name}](${name})`);
+  return links.length > MAX_LISTED_FILES ? `${links[0]} to ${links.at(-1)}` : links.join(', ');
+}
+
 function outlineOf(sections: StepSection[], target: Target): Outline {
   const details: Block[] = [];
   const sideFiles: Outline['sideFiles'] = [];
@@ -90,9 +97,7 @@ function outlineOf(sections: StepSection[], target: Target): Outline {
   }
 
   const steps = sections.flatMap((section) => wholeSection({ ...section, body: moveBody(section) }));
-  const links = sideFiles.map(({ name }) => `[${name}](${name})`);
-  const files = links.length > 3 ? `${links[0]} to ${links.at(-1)}` : links.join(', ');
-  const note = words(LAYOUT.sideFiles, files);
+  const note = words(LAYOUT.sideFiles, linksTo(sideFiles));
   return {
     steps: sideFiles.length > 0 ? [paragraph(note), ...steps] : steps,
     details: details.length > 0 ? [heading(2, HEADINGS.details), ...details] : [],

@@ -39,40 +39,46 @@ export interface EntryFiles {
 
 export function entryInOwnLayout(parts: EntryParts): EntryFiles {
   const { workflow, target, path, frontmatter, main } = parts;
-  /**
-   * Leaves unescaped what the author wants Claude Code to act on. That is the `!` commands and substitutions of an
-   * opened skill, or only substitutions such as `$1` if `keepSubstitutions` is set.
-   */
-  function withAuthorSubstitutions(blocks: Block[], keepsCommands: boolean): Block[] {
-    if (workflow.opened && keepsCommands) return withLiveness(blocks, 'commands');
-    return workflow.slashCommandOptions?.keepSubstitutions ? withLiveness(blocks, 'all') : blocks;
-  }
-  // The note is for people, and the model is not given the frontmatter.
+  // The note is for people, so it goes in the frontmatter, which the model is not given.
   const notes = parts.source ? [sourceNote(parts.source)] : [];
-  // A target with no frontmatter gets the note and the description below the title.
-  const preface: Block[] = [];
-  if (!frontmatter) {
-    for (const note of notes) preface.push({ type: 'comments', lines: [[text(note)]] });
-    if (workflow.description?.trim()) preface.push(quote(workflow.description, ofWorkflow('description')));
-  }
   return layOut(target, {
     path,
     frontmatter: frontmatter && printFrontmatter(frontmatter, notes),
     head: [
       heading(1, text(workflow.name)),
-      ...preface,
+      ...(frontmatter ? [] : inPlaceOfFrontmatter(workflow, notes)),
       ...valueBlocks(workflow, main.plan, target, parts.passes),
-      ...withAuthorSubstitutions(instructionBlocks(workflow), true),
+      ...withAuthorSubstitutions(workflow, instructionBlocks(workflow), { allowsCommands: true }),
       ...parts.trackingBlocks,
       heading(2, HEADINGS.steps),
       ...guideBlocks(main.plan),
     ],
     sections: withoutPlainEnd(workflow, main).map((section) => ({
       ...section,
-      body: withAuthorSubstitutions(section.body, mayRunCommands(section.node)),
+      body: withAuthorSubstitutions(workflow, section.body, { allowsCommands: mayRunCommands(section.node) }),
     })),
     tail: parts.appendix,
   });
+}
+
+/** A target with no frontmatter gets the notes and the description below the title. */
+function inPlaceOfFrontmatter({ description }: Workflow, notes: string[]): Block[] {
+  const blocks = notes.map((note): Block => ({ type: 'comments', lines: [[text(note)]] }));
+  if (description?.trim()) blocks.push(quote(description, ofWorkflow('description')));
+  return blocks;
+}
+
+/** Leaves unescaped what the author wants Claude Code to act on. */
+function withAuthorSubstitutions(
+  { opened, slashCommandOptions }: Workflow,
+  blocks: Block[],
+  { allowsCommands }: { allowsCommands: boolean },
+): Block[] {
+  // An opened skill keeps its `!` commands, and its substitutions too.
+  if (opened && allowsCommands) return withLiveness(blocks, 'commands');
+  // This keeps all substitutions, such as `$1`, but no `!` commands.
+  if (slashCommandOptions?.keepSubstitutions) return withLiveness(blocks, 'all');
+  return blocks;
 }
 
 /** A path outside the project differs from machine to machine, so only the file's name is given. */

@@ -35,27 +35,34 @@ function coversGuardedCommand(rule: string, shell: string): boolean {
   return prefix !== undefined && GUARDED_COMMANDS.some((command) => command.startsWith(prefix));
 }
 
+/** What one action says about one of its tools. */
+interface ToolUse {
+  name: string;
+  onlyReads: boolean;
+  isTicked: boolean;
+}
+
+function toolUsesOf(action: McpAction): ToolUse[] {
+  const currentTools = toolsOf(action).filter(({ name }) => !action.staleTools?.includes(name));
+  return currentTools.map((tool) => ({
+    name: callableName(action.serverId, tool.name),
+    onlyReads: isReadOnly(tool),
+    isTicked: action.preApprovedTools?.includes(tool.name) ?? false,
+  }));
+}
+
 /**
  * Sorts the actions' tools into those that run without a prompt and those that do not. A tool is approved if the author
  * ticked it in any action, or if every action that uses it says that it only reads.
  */
 function sortTools(actions: McpAction[]): { approved: string[]; withheld: string[] } {
-  const candidates = new Set<string>();
-  const writing = new Set<string>();
-  const ticked = new Set<string>();
-  for (const action of actions) {
-    const currentTools = toolsOf(action).filter(({ name }) => !action.staleTools?.includes(name));
-    for (const tool of currentTools) {
-      const name = callableName(action.serverId, tool.name);
-      if (action.preApprovedTools?.includes(tool.name)) ticked.add(name);
-      if (isReadOnly(tool) || ticked.has(name)) candidates.add(name);
-      else writing.add(name);
-    }
-  }
-  return {
-    approved: [...candidates].filter((name) => ticked.has(name) || !writing.has(name)),
-    withheld: [...writing].filter((name) => !ticked.has(name)),
-  };
+  const uses = actions.flatMap(toolUsesOf);
+  const namesWhere = (test: (use: ToolUse) => boolean): Set<string> =>
+    new Set(uses.filter(test).map(({ name }) => name));
+  const ticked = namesWhere(({ isTicked }) => isTicked);
+  const withheld = namesWhere(({ name, onlyReads }) => !onlyReads && !ticked.has(name));
+  const approved = namesWhere(({ name, onlyReads, isTicked }) => (onlyReads || isTicked) && !withheld.has(name));
+  return { approved: [...approved], withheld: [...withheld] };
 }
 
 /** What runs without a prompt: the author's rules, read-only tools, and the writing tools that the author ticked. */

@@ -3,14 +3,15 @@ import { bodiesOf } from '../workflow/graph/for-each.ts';
 import {
   buildGraph,
   exitsFrom,
+  type Graph,
   isWhenExhausted,
   type Transition,
   transitionsByPort,
   transitionsFrom,
 } from '../workflow/graph/graph.ts';
-import { findJoins } from '../workflow/graph/joins.ts';
+import { findJoins, type Join } from '../workflow/graph/joins.ts';
 import { findLoops, type Loops } from '../workflow/graph/loops.ts';
-import { runningOrder } from '../workflow/graph/order.ts';
+import { type RunningOrder, runningOrder } from '../workflow/graph/order.ts';
 import {
   commandOf,
   isFailure,
@@ -27,6 +28,10 @@ import { excerpt } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { codeSpan, escapeInline } from './markdown/escape.ts';
 import { ROUTING, words } from './wording.ts';
+
+const MAX_TITLE_LENGTH = 100;
+/** Of the text that replaces a generated title. */
+const MAX_SUBJECT_LENGTH = 50;
 
 export interface Jump {
   /** A step's number. */
@@ -69,7 +74,7 @@ export interface Plan {
   loops(): Loops;
 }
 
-export interface LimitExit {
+interface LimitExit {
   limit: Transition;
   /** The step that the limited wire leaves. */
   step: PlannedStep;
@@ -98,11 +103,25 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
   const graph = buildGraph(flow);
   const order = runningOrder(graph);
   const joins = findJoins(graph, order);
+  const steps = planSteps(graph, order, joins);
+  linkToCatchingCalls(steps);
+  const startsParallelPaths = (id: string): boolean => exitsFrom(graph, id).some((wires) => wires.length > 1);
+  let cachedLoops: Loops | undefined;
+  return {
+    flowId,
+    steps,
+    hasParallelPaths: order.steps.some(({ id }) => startsParallelPaths(id)),
+    hasExitAtLimit: flow.connections.some(({ whenExhausted }) => whenExhausted),
+    byTitle: isVerbatim(flow),
+    loops: () => (cachedLoops ??= findLoops(graph, order, joins)),
+  };
+}
+
+function planSteps(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string, Join>): PlannedStep[] {
   const bodies = bodiesOf(graph);
   const numbers = new Map(order.steps.map(({ id }, index) => [id, index]));
   const numberOf = (id: string): number => numbers.get(id) ?? 0;
-  const hasParallelPaths = order.steps.some(({ id }) => exitsFrom(graph, id).some((way) => way.length > 1));
-  let loops: Loops | undefined;
+  const hasLimitedWire = (id: string): boolean => transitionsFrom(graph, id).some((wire) => wire.maxIterations);
 
   const jumpOf = (transition: Transition): Jump => ({
     to: numberOf(transition.to),
@@ -117,6 +136,7 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
     return new Map(byPort.map(([port, transitions]) => [port, transitions.map(jumpOf)]));
   }
 
+  /** Each path is given as the numbers of its last steps. The paths are sorted by their lowest number. */
   function awaitedPaths(id: string): PlannedStep['waitsFor'] {
     const paths = joins.get(id)?.paths ?? [];
     const lastSteps = paths.map((path) => {
@@ -126,31 +146,20 @@ export function planFlow(flow: Flow & Pick<Workflow, 'opened'>, flowId: FlowId):
     return lastSteps.sort(([a = 0], [b = 0]) => a - b);
   }
 
-  const steps = order.steps.filter(isKnown).map((node): PlannedStep => {
+  return order.steps.filter(isKnown).map((node): PlannedStep => {
+    const number = numberOf(node.id);
     const body = bodies.get(node.id);
-    const hasLoopLimitInBody =
-      body && [...body].some((id) => transitionsFrom(graph, id).some((one) => one.maxIterations));
     return {
       node,
-      number: numberOf(node.id),
-      word: wordOfStep(node, numberOf(node.id)),
-      title: excerpt(readableTitle(node), 100),
+      number,
+      word: wordOfStep(node, number),
+      title: excerpt(readableTitle(node), MAX_TITLE_LENGTH),
       exits: exitsOf(node.id),
       waitsFor: awaitedPaths(node.id),
       body,
-      hasLoopLimitInBody,
+      hasLoopLimitInBody: body && [...body].some(hasLimitedWire),
     };
   });
-  linkToCatchingCalls(steps);
-  const hasExitAtLimit = flow.connections.some(({ whenExhausted }) => whenExhausted);
-  return {
-    flowId,
-    steps,
-    hasParallelPaths,
-    hasExitAtLimit,
-    byTitle: isVerbatim(flow),
-    loops: () => (loops ??= findLoops(graph, order, joins)),
-  };
 }
 
 export const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
@@ -194,11 +203,17 @@ export function stepName({ steps, byTitle }: Plan, number: number): string {
   return `"${escapeInline(withPlainBraces(step.title))}"`;
 }
 
-/** Replaces a generated title, such as `agent-1763412` or `command`, with the start of the step's own text. */
+/** Whether a program made the title up, as with `command-2`, `mcp_1` or `agent-1763412345678`. */
+function isGeneratedTitle(node: KnownNode, title: string): boolean {
+  const isNameOfNewCommand = commandOf(node) && title === node.name && /^command(?:-\d+)?$/.test(title);
+  const isNumberedId = title === node.id && /[-_]\d+$/.test(title);
+  const endsInTimestamp = /-\d{10,}$/.test(title);
+  return isNameOfNewCommand || isNumberedId || endsInTimestamp;
+}
+
+/** The step's title. A generated one is replaced with the start of the step's own text, if it has any. */
 export function readableTitle(node: KnownNode): string {
   const title = titleOf(node);
-  const isNewCommand = commandOf(node) && title === node.name && /^command(?:-\d+)?$/.test(title);
-  const generatedSuffix = title === node.id ? /[-_]\d+$/ : /-\d{10,}$/;
-  if (!isNewCommand && !generatedSuffix.test(title)) return title;
-  return excerpt(subjectOf(node) ?? '', 50) || title;
+  if (!isGeneratedTitle(node, title)) return title;
+  return excerpt(subjectOf(node) ?? '', MAX_SUBJECT_LENGTH) || title;
 }

@@ -53,39 +53,44 @@ export interface StepNotes {
 
 export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedFlow {
   const { plan } = context;
-  const sections = plan.steps.slice(1).map((step): StepSection => {
-    const { node } = step;
-    const literals = literalNote(textsOf(node));
-    const shown = literals.keepsMarks ? node : mapNodeText(node, withPlainBraces);
-    const rendered = renderStep(shown, { ...context, step });
-    const exits = exitBlocks(plan, step, rendered.choices, notes);
-    return {
-      ...rendered,
-      exits,
-      literals: literals.blocks,
-      body: [...rendered.body, ...resultBlocks(node)],
-      node,
-      heading: { type: 'heading', depth: 3, content: headingOf(step), step: { nodeId: node.id, flowId: plan.flowId } },
-      before: [
-        ...waitBlocks(plan, step),
-        ...literals.blocks,
-        ...onlyIfBlocks(shown, context),
-        ...(notes?.before(step) ?? []),
-      ],
-      after: [...(notes?.after(step) ?? []), ...exits, ...(notes?.last?.(step) ?? [])],
-    };
-  });
-  return { plan, sections };
+  const stepsAfterStart = plan.steps.slice(1);
+  return { plan, sections: stepsAfterStart.map((step) => renderSection(step, context, notes)) };
+}
+
+function renderSection(step: PlannedStep, context: RenderContext, notes?: StepNotes): StepSection {
+  const { plan } = context;
+  const { node } = step;
+  const literals = literalNote(textsOf(node));
+  // `withPlainBraces` removes the `literal:` marks, which the note may need to refer to.
+  const shown = literals.keepsMarks ? node : mapNodeText(node, withPlainBraces);
+  const rendered = renderStep(shown, { ...context, step });
+  const exits = exitBlocks(plan, step, rendered.choices, notes);
+  return {
+    ...rendered,
+    exits,
+    literals: literals.blocks,
+    body: [...rendered.body, ...resultBlocks(node)],
+    node,
+    heading: { type: 'heading', depth: 3, content: headingOf(step), step: { nodeId: node.id, flowId: plan.flowId } },
+    before: [
+      ...waitBlocks(plan, step),
+      ...literals.blocks,
+      ...onlyIfBlocks(shown, context),
+      ...(notes?.before(step) ?? []),
+    ],
+    after: [...(notes?.after(step) ?? []), ...exits, ...(notes?.last?.(step) ?? [])],
+  };
 }
 
 function onlyIfBlocks(node: KnownNode, { plan, isTracked }: RenderContext): Block[] {
   const onlyIf = onlyIfOf(node);
   if (!onlyIf) return [];
+  // If the step calls a workflow, skipping it also skips the called steps, up to the one at which they end.
   const callEnd = plan.steps.find((step) => resolvedCallOf(step.node)?.returns?.callId === node.id);
-  const skipped = callEnd ? words(ONLY_IF.wholeCall, stepName(plan, callEnd.number)) : ONLY_IF.step;
+  const whatToSkip = callEnd ? words(ONLY_IF.wholeCall, stepName(plan, callEnd.number)) : ONLY_IF.step;
   const { rule, condition = '' } = onlyIf;
-  if (!rule) return [paragraph(...say(ONLY_IF.condition, skipped, text(condition)))];
-  return [paragraph(...say(isTracked ? ONLY_IF.byRunsheet : ONLY_IF.rule, skipped, ruleInlines(rule)))];
+  if (!rule) return [paragraph(...say(ONLY_IF.condition, whatToSkip, text(condition)))];
+  return [paragraph(...say(isTracked ? ONLY_IF.byRunsheet : ONLY_IF.rule, whatToSkip, ruleInlines(rule)))];
 }
 
 /** Everything refers to a step by its name. The title follows as a caption, unless it only repeats the name. */
@@ -101,15 +106,19 @@ function headingOf(step: PlannedStep): Inline[] {
 /** Leaves out an end that closes the text and that nothing refers to, since the agent stops there anyway. */
 export function withoutPlainEnd(workflow: Workflow, { plan, sections }: RenderedFlow): StepSection[] {
   const end = plan.steps.at(-1);
-  const earlier = sections.slice(0, -1);
-  if (!end || !isSuccessEnd(end.node) || slugOf(end.title) !== end.word || earlier.length === 0) return sections;
+  if (!end || !isSuccessEnd(end.node)) return sections;
+  const titleAddsToName = slugOf(end.title) !== end.word;
+  const isOnlySection = sections.length <= 1;
+  // A hook may name the end as its trigger.
+  const mayTriggerHook = enabledHooks(workflow).length > 0;
+  if (titleAddsToName || isOnlySection || mayTriggerHook) return sections;
+
   const leadsToEnd = ({ exits }: PlannedStep): boolean =>
     [...exits.values()].flat().some(({ to }) => to === end.number);
-  // The start has no section, so the sections are one behind the steps' numbers.
-  const saysWhereToGo = ({ number }: PlannedStep): boolean => sections[number - 1]?.exits.length !== 0;
+  // The start has no section, so the sections are one behind the steps' numbers. The guide says where the start leads.
+  const saysWhereToGo = ({ number }: PlannedStep): boolean => number === 0 || sections[number - 1]?.exits.length !== 0;
   const isRoutedTo = plan.steps.some((step) => leadsToEnd(step) && saysWhereToGo(step));
-  // A hook may name the end as its trigger.
-  return isRoutedTo || enabledHooks(workflow).length > 0 ? sections : earlier;
+  return isRoutedTo ? sections : sections.slice(0, -1);
 }
 
 export const wholeSection = (section: StepSection): Block[] => [
@@ -209,19 +218,25 @@ function describeLimitAhead(plan: Plan, from: PlannedStep, jump: Jump): string {
   return ` (do ${limitedStep} ${howOften(plan, atLimit.limit)}; after that, ${instead} instead)`;
 }
 
+/** Describes jumps that are taken together. `afterLimit` says what to do once one of them has reached its limit. */
+function describeJumps(plan: Plan, from: PlannedStep, jumps: Jump[], afterLimit: string): string {
+  const describeJump = (jump: Jump): string =>
+    describeTarget(plan, from, jump) + describeOwnLimit(plan, jump, afterLimit) + describeLimitAhead(plan, from, jump);
+  return joinParallel(jumps.map(describeJump));
+}
+
 /** Says where a port leads, such as "back to `fix` (up to 4 attempts; after that, `give-up`)". */
 export function describeExit(plan: Plan, step: PlannedStep, port: string): string {
-  const describeJump = (jump: Jump, afterLimit: string): string =>
-    describeTarget(plan, step, jump) + describeOwnLimit(plan, jump, afterLimit) + describeLimitAhead(plan, step, jump);
-
   const jumps = step.exits.get(port) ?? [];
-  const stop = step.caughtBy ? describeFailedCall(plan, step.caughtBy) : stopInstruction(plan.flowId);
-  const atLimit = jumps.filter(({ whenExhausted }) => whenExhausted).map((jump) => describeJump(jump, stop));
-  const afterwards = atLimit.length > 0 ? joinParallel(atLimit) : stop;
-  const usual = jumps.filter(({ whenExhausted }) => !whenExhausted).map((jump) => describeJump(jump, afterwards));
-  if (usual.length > 0) return joinParallel(usual);
-  const fails = portsOf(step.node).some((one) => one.id === port && isFailure(one));
-  return fails ? stop : 'stop, this path ends here';
+  const usualJumps = jumps.filter(({ whenExhausted }) => !whenExhausted);
+  const jumpsAtLimit = jumps.filter(({ whenExhausted }) => whenExhausted);
+  const giveUp = step.caughtBy ? describeFailedCall(plan, step.caughtBy) : stopInstruction(plan.flowId);
+  if (usualJumps.length === 0) {
+    const isFailurePort = portsOf(step.node).some((one) => one.id === port && isFailure(one));
+    return isFailurePort ? giveUp : 'stop, this path ends here';
+  }
+  const afterLimit = jumpsAtLimit.length > 0 ? describeJumps(plan, step, jumpsAtLimit, giveUp) : giveUp;
+  return describeJumps(plan, step, usualJumps, afterLimit);
 }
 
 /** Says where to go from a step: one "Next" line, or a list of its branches with their targets. */
