@@ -2,14 +2,13 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { enabledHooks, isTracked } from '../workflow/hooks.ts';
-import { groupBy } from '../workflow/values.ts';
 import { commandName, exportNameOf } from './file-names.ts';
 import { type ExportFile, jsonFile, printMarkdown } from './markdown/print.ts';
 import { type Block, code, codeList, heading, type Inline, list, paragraph, text } from './markdown/tree.ts';
 import { externalSkillsAndAgents, needsOf } from './servers.ts';
 import { PLUGIN_FILES, pluginNameError } from './targets.ts';
 
-export interface PluginMember {
+interface PluginMember {
   workflow: Workflow;
   files: ExportFile[];
 }
@@ -51,17 +50,29 @@ function readme(name: string, workflows: Workflow[]): ExportFile {
   return { path: PLUGIN_FILES.readme, ...printMarkdown(blocks, false) };
 }
 
+/** Whether one file can serve in place of another that has the same path. */
+function canShare(file: ExportFile, other: ExportFile): boolean {
+  // Every tracked workflow writes the same hooks file.
+  if (file.path === PLUGIN_FILES.hooks) return true;
+  // Commands that were opened from one plugin share its scripts.
+  return file.copy !== undefined && file.copy.source === other.copy?.source;
+}
+
 /** The members' files, each path once. Throws if two members would write different things to one path. */
 function distinctFiles(members: PluginMember[]): ExportFile[] {
-  const written = members.flatMap(({ workflow, files }) => files.map((file) => ({ workflow, file })));
-  return [...groupBy(written, ({ file }) => file.path)].flatMap(([path, [first, second]]) => {
-    if (!first) return [];
-    // Commands that were opened from one plugin share its scripts.
-    const isSameCopy = first.file.copy !== undefined && first.file.copy.source === second?.file.copy?.source;
-    if (!second || isSameCopy || path === PLUGIN_FILES.hooks) return first.file;
-    const both = `"${first.workflow.name}" and "${second.workflow.name}"`;
-    throw new UserError('conflict', `The workflows ${both} would both write ${path}. Rename one of them.`);
-  });
+  const firstByPath = new Map<string, { workflow: Workflow; file: ExportFile }>();
+  for (const { workflow, files } of members) {
+    for (const file of files) {
+      const first = firstByPath.get(file.path);
+      if (!first) {
+        firstByPath.set(file.path, { workflow, file });
+      } else if (!canShare(first.file, file)) {
+        const both = `"${first.workflow.name}" and "${workflow.name}"`;
+        throw new UserError('conflict', `The workflows ${both} would both write ${file.path}. Rename one of them.`);
+      }
+    }
+  }
+  return [...firstByPath.values()].map(({ file }) => file);
 }
 
 /** All the files of a plugin, whatever the order of its members. */
