@@ -19,18 +19,22 @@ import { positionOf } from '../port-names.ts';
 import { type PortReading, repairPorts } from '../ports.ts';
 import { type Log, quoted, setAside } from '../report.ts';
 
+/** Studio allowed any port name, so a name that is neither a position nor an id is guessed. */
+const PORTS: PortReading = { byPosition: arePortsPositions, guessNames: true };
+
 /**
- * In Studio, `branch-0` means a step's first choice. Ports are read as ids instead only if all of the step's wires
- * name ids, and not all of them name valid positions. Studio allowed any other port name, so those are guessed.
+ * In Studio, the port `branch-0` means a step's first choice. A port may also be the id of a choice, so this decides
+ * for all of a step's wires together. Positions win if both readings fit, or if neither does.
  */
-const PORTS: PortReading = {
-  byPosition(ids, ports) {
-    const areAllPositions = ports.every((port) => (positionOf(port) ?? Infinity) < ids.size);
-    const areAllIds = ports.every((port) => ids.has(port));
-    return areAllPositions || !areAllIds;
-  },
-  guessNames: true,
-};
+function arePortsPositions(choiceIds: Set<string>, ports: string[]): boolean {
+  function isValidPosition(port: string): boolean {
+    const position = positionOf(port);
+    return position !== undefined && position < choiceIds.size;
+  }
+  if (ports.every(isValidPosition)) return true;
+  const areAllIds = ports.every((port) => choiceIds.has(port));
+  return !areAllIds;
+}
 
 export function repairLinks(flow: Flow, log: Log): void {
   repairIdentity(flow, log, { wantedName });

@@ -25,7 +25,8 @@ export function fromStudio(written: Fields, fileName: string | undefined, log: L
     log.note('VALUE_SET_ASIDE', `${quoted(schemaVersion)} is no format version, so the file was read as an older one.`);
   }
   document.schemaVersion = FIRST_VERSION;
-  migrate(document, settingAsideWithNote(log));
+  const onConflictingField = settingAsideWithNote(log);
+  migrate(document, onConflictingField);
   // An empty value counts as missing, so that it is filled in.
   for (const key of ['name', 'id', 'version']) {
     if (document[key] === '') document[key] = undefined;
@@ -33,15 +34,16 @@ export function fromStudio(written: Fields, fileName: string | undefined, log: L
   const unplaced = shapeDocument(document, fileName, log, { upgradeNode, coerce });
   moveTopLevelHooks(document, log);
   assertWorkflow(document);
-  for (const { flow } of allFlows(document)) {
-    if (!shareOnePosition(flow.nodes)) continue;
-    for (const node of flow.nodes) unplaced.add(node);
-  }
+  for (const node of stackedNodes(document)) unplaced.add(node);
   repairWorkflow(document, unplaced, log, repairLinks);
   return document;
 }
 
-/** A generator that knows nothing of layout gives every node the same position. */
+/** The nodes of each flow in which all have the same position, as a generator that knows nothing of layout writes them. */
+function stackedNodes(workflow: Workflow): WorkflowNode[] {
+  return allFlows(workflow).flatMap(({ flow }) => (shareOnePosition(flow.nodes) ? flow.nodes : []));
+}
+
 function shareOnePosition(nodes: WorkflowNode[]): boolean {
   const first = nodes[0]?.position;
   return nodes.length > 1 && nodes.every(({ position }) => position?.x === first?.x && position?.y === first?.y);

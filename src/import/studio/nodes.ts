@@ -35,11 +35,20 @@ const UPGRADES: Partial<Record<KindName, (data: Fields, log: Log, node: TypedNod
 };
 
 export function upgradeNode(node: TypedNode, log: Log): void {
-  const name = isKindName(node.type) ? node.type : (KIND_SPELLINGS.get(keyword(node.type)) ?? node.type);
-  changeKind(node, kindNamed(name, node.data), log);
-  if (isKindName(name)) UPGRADES[name]?.(node.data, log, node);
-  if (isKindName(node.type)) return;
-  log.note('KIND_UNKNOWN', `The kind ${quoted(name)} is unknown. It is kept as a placeholder.`);
+  const writtenKind = withKnownSpelling(node.type);
+  const currentKind = kindNamed(writtenKind, node.data);
+  changeKind(node, currentKind, log);
+  if (!isKindName(currentKind)) {
+    log.note('KIND_UNKNOWN', `The kind ${quoted(writtenKind)} is unknown. It is kept as a placeholder.`);
+  }
+  // A node of the old kind `branch` has only its kind changed. It does not get the upgrades of its new kind.
+  if (isKindName(writtenKind)) UPGRADES[writtenKind]?.(node.data, log, node);
+}
+
+/** Corrects the spelling of a kind's name. A name that is like no kind's is returned as it is. */
+function withKnownSpelling(kind: string): string {
+  if (isKindName(kind)) return kind;
+  return KIND_SPELLINGS.get(keyword(kind)) ?? kind;
 }
 
 function guessMode(data: Fields, log: Log): void {

@@ -55,6 +55,7 @@ function toText(value: unknown): string | undefined {
   return value.join(areToolNames ? ', ' : '\n');
 }
 
+/** Returns undefined unless the value is empty, or looks like one item of the list. */
 function toList(value: unknown, itemShape: FieldSchema | undefined): unknown[] | undefined {
   if (isEmpty(value)) return [];
   // PowerShell writes a list of one as the item alone.
