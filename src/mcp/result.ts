@@ -31,21 +31,28 @@ function masked(value: unknown, mask: Mask, depth = 0): unknown {
 
 function toContent(item: unknown, mask: Mask): ResultContent {
   const { type, text, data, mimeType, uri, name, description, resource } = recordOf(item);
-  const safe = (value: unknown): string | undefined => (typeof value === 'string' ? mask(value) : undefined);
+  const maskedText = (value: unknown): string | undefined => (typeof value === 'string' ? mask(value) : undefined);
   if (type === 'text' && typeof text === 'string') return { type, text: mask(text) };
   const isMedia = type === 'image' || type === 'audio';
   if (isMedia && typeof data === 'string' && typeof mimeType === 'string') return { type, mimeType, data };
   if (type === 'resource_link' && typeof uri === 'string') {
-    return { type, uri: mask(uri), name: safe(name), description: safe(description), mimeType: optionalText(mimeType) };
+    return {
+      type,
+      uri: mask(uri),
+      name: maskedText(name),
+      description: maskedText(description),
+      mimeType: optionalText(mimeType),
+    };
   }
   if (type === 'resource' && isRecord(resource) && typeof resource.uri === 'string') {
     const fields = {
       mimeType: optionalText(resource.mimeType),
-      text: safe(resource.text),
+      text: maskedText(resource.text),
       blob: optionalText(resource.blob),
     };
     return { type, resource: { uri: mask(resource.uri), ...fields } };
   }
+  // An item that is malformed, or of an unknown type, is shown as its JSON.
   return { type: 'text', text: JSON.stringify(masked(item, mask), null, 2) };
 }
 

@@ -4,6 +4,7 @@ import { UserError } from '../../workflow/errors.ts';
 import { toToolResult } from '../result.ts';
 import type { CallProgress, Elicitation, ElicitationAnswer, ToolResult } from '../types.ts';
 import type { ServerConnection } from './connection.ts';
+import type { McpSession } from './session.ts';
 import { runAsTask } from './task.ts';
 
 /** The longest delay of a timer. The SDK's timeout cannot be paused, so it is set to this and ours is used. */
@@ -14,9 +15,12 @@ export interface CallOptions {
   /** When the timeout began to run, as `Date.now()` gives it. */
   startedAt: number;
   signal?: AbortSignal;
-  /** Leaves the result unmasked. The caller must then mask whatever it shows or logs. */
+  /**
+   * Leaves the result unmasked, so the caller must mask whatever it shows or logs. The secrets from `headersHelper` are
+   * still masked, because the caller cannot know them.
+   */
   exact?: boolean;
-  /** Receives the unmasked result, and the function with which to mask whatever it shows. */
+  /** Receives the result as `exact` would return it, and the function with which to mask whatever it shows. */
   onExact?(result: ToolResult, mask: (text: string) => string): void;
   onProgress?(progress: CallProgress): void;
   /** Without it, a request for input fails the call. */
@@ -33,7 +37,7 @@ export async function callTool(
   args: Record<string, unknown>,
   options: CallOptions,
 ): Promise<ToolResult> {
-  const { session, list } = connection;
+  const { session } = connection;
   const { timeoutSeconds, startedAt, signal, onProgress, onElicitation } = options;
   const mask = session.masker();
   const stop = new AbortController();
@@ -72,24 +76,35 @@ export async function callTool(
         onProgress?.({ progress, total, message: message && mask(message) }),
     };
     const raw = await sendCall(connection, { name, arguments: args }, settings);
-    // The secrets are read again, because a token may have been renewed during the call.
-    const maskAll = session.masker();
-    const maskHelperSecrets = session.helperMasker();
-    options.onExact?.(toToolResult(raw, maskHelperSecrets), maskAll);
-    return toToolResult(raw, options.exact ? maskHelperSecrets : maskAll);
+    return deliverResult(raw, session, options);
   } catch (error) {
     if (stop.signal.aborted) throw new UserError('failed', String(stop.signal.reason));
-    const hasServerStopped = !session.client.transport;
-    const stderr = hasServerStopped ? session.stderr() : undefined;
-    // A task may have started before one of its later requests was rejected.
-    const isSafeToRepeat = session.isExpired(error) && !list.taskOnly.has(name);
-    const message = withStderr(`The call to "${name}" failed. ${session.explain(error).reason}`, stderr);
-    throw isSafeToRepeat ? new SessionExpired('failed', message) : new UserError('failed', message);
+    throw callFailure(connection, name, error);
   } finally {
     clock.end();
     signal?.removeEventListener('abort', cancel);
     session.inputHandlers.delete(askForInput);
   }
+}
+
+/** Passes the server's answer to `onExact`, and returns it masked as the options ask. */
+function deliverResult(raw: Record<string, unknown>, session: McpSession, { exact, onExact }: CallOptions): ToolResult {
+  // The secrets are read after the call, because a token may have been renewed during it.
+  const maskAll = session.masker();
+  // Only this session knows the secrets from `headersHelper`, so they are masked even in an exact result.
+  const maskHelperSecrets = session.helperMasker();
+  onExact?.(toToolResult(raw, maskHelperSecrets), maskAll);
+  return toToolResult(raw, exact ? maskHelperSecrets : maskAll);
+}
+
+/** Explains why a call failed. Returns a `SessionExpired` if it is safe to call again. */
+function callFailure({ session, list }: ServerConnection, toolName: string, error: unknown): UserError {
+  const hasServerStopped = !session.client.transport;
+  const stderr = hasServerStopped ? session.stderr() : undefined;
+  // A task may have started before one of its later requests was rejected.
+  const isSafeToRepeat = session.isExpired(error) && !list.taskOnly.has(toolName);
+  const message = withStderr(`The call to "${toolName}" failed. ${session.explain(error).reason}`, stderr);
+  return isSafeToRepeat ? new SessionExpired('failed', message) : new UserError('failed', message);
 }
 
 export const withStderr = (message: string, stderr: string | undefined): string =>
@@ -102,12 +117,13 @@ async function sendCall(
 ): Promise<Record<string, unknown>> {
   const { name } = params;
   if (client.getProtocolEra() === 'modern') {
-    // Only `callTool` sends header parameters. It gets no output schema, or it would reject a result after the tool has acted.
+    // Only `client.callTool` sends header parameters. It gets no output schema, or it could reject a result after the
+    // tool has acted.
     const inputSchema = list.tools.find((tool) => tool.name === name)?.inputSchema;
     return client.callTool(params, { ...settings, toolDefinition: { name, inputSchema } as Tool });
   }
   if (list.taskOnly.has(name)) return runAsTask(client, params, settings);
-  // `callTool` would reject the whole result for one item of an unknown type.
+  // `client.callTool` would reject the whole result for one item of an unknown type.
   return client.request({ method: 'tools/call', params }, specTypeSchemas.Result, settings);
 }
 

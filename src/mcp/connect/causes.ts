@@ -68,19 +68,22 @@ function errorBodyOf(error: unknown): { text: string; data?: unknown } {
   const body = /Error POSTing to endpoint[^:]*: (.*)/s.exec(messageOf(error))?.[1]?.trim() ?? '';
   try {
     const json = recordOf(JSON.parse(body));
+    const rpcError = recordOf(json.error);
     const inOtherField = json.error_description ?? json.message ?? json.detail ?? json.error;
-    const { message = inOtherField, data } = recordOf(json.error);
-    return { text: typeof message === 'string' ? message : '', data };
+    const message = rpcError.message === undefined ? inOtherField : rpcError.message;
+    return { text: typeof message === 'string' ? message : '', data: rpcError.data };
   } catch {
     return { text: body.startsWith('<') ? '' : body };
   }
 }
 
-/** The revisions that a server offers, if it refused ours. */
+/** The MCP revisions that a server offers, joined by commas. Returns undefined if the error is not about revisions. */
 export function revisionsOffered(error: unknown): string | undefined {
+  // A server that refuses our revision may list its own in the error's data.
   const { data } = error instanceof ProtocolError ? error : errorBodyOf(error);
   const offered = listOf(recordOf(data).supported).filter((one) => /^\d{4}-\d\d-\d\d$/.test(String(one)));
   if (offered.length > 0) return offered.join(', ');
+  // If a server answers `initialize` with a revision that the SDK rejects, only the error's message names that revision.
   return /protocol version is not supported: (.+)/.exec(messageOf(error))?.[1];
 }
 

@@ -8,7 +8,7 @@ import type { Elicitation, ElicitationAnswer } from '../types.ts';
 /** The first revision of MCP with no `initialize` handshake, sessions or ping. The client calls it "modern". */
 export const NEW_REVISION = '2026-07-28';
 
-export interface ClientHandlers {
+interface ClientHandlers {
   onToolsChanged(): void;
   onAskedForRoot(): void;
   onAskedForInput(request: Elicitation): Promise<ElicitationAnswer>;
@@ -26,6 +26,7 @@ export function newClient(launch: Launch, handlers: ClientHandlers): Client {
 
   client.setNotificationHandler('notifications/tools/list_changed', handlers.onToolsChanged);
   client.setRequestHandler('elicitation/create', async ({ params }) => {
+    // The user is asked to open this URL, so only a web address is passed on.
     if (params.mode === 'url' && !/^https?:\/\//i.test(params.url)) return { action: 'decline' };
     const { message } = params;
     const request: Elicitation =

@@ -8,7 +8,7 @@ import { listTools } from './tool-list.ts';
 const SILENCE_SECONDS = 4;
 const RELIST_DELAY_MS = 200;
 
-export type ConnectionState = Pick<ServerInfo, 'status' | 'reason' | 'stderr' | 'toolCount'>;
+type ConnectionState = Pick<ServerInfo, 'status' | 'reason' | 'stderr' | 'toolCount'>;
 
 /** A server's status and tools, from one attempt to connect until it is lost or closed. */
 export class ServerConnection {
@@ -22,7 +22,7 @@ export class ServerConnection {
   readonly #waiters = new Set<() => void>();
   #silence?: NodeJS.Timeout;
   #relist?: NodeJS.Timeout;
-  #listings = 0;
+  #latestListingId = 0;
   /** The tools changed while they were being listed, so they must be listed again afterwards. */
   #needsAnotherListing = false;
   #hasWorked = false;
@@ -51,14 +51,17 @@ export class ServerConnection {
     void this.#load();
   }
 
-  /** Waits until the server is available, has failed or counts as silent. `seconds` sets how long silence may last. */
+  /**
+   * Waits until the server is available, has failed or counts as silent. A server counts as silent after `seconds`, or
+   * by default `SILENCE_SECONDS` after the attempt began.
+   */
   async settled(seconds?: number, signal?: AbortSignal): Promise<void> {
     const isSettled = (): boolean => {
       if (!this.isPending || signal?.aborted) return true;
-      // An attempt that is still pending leaves "connecting" only when it is marked as silent. A caller that gave
-      // `seconds` waits on past that mark, until its own timer ends.
+      // With `seconds`, only the timer below ends the wait for a silent server.
+      if (seconds !== undefined) return false;
       const isMarkedSilent = this.state.status !== 'connecting';
-      return isMarkedSilent && seconds === undefined;
+      return isMarkedSilent;
     };
     if (isSettled()) return;
     await new Promise<void>((resolve) => {
@@ -114,17 +117,17 @@ export class ServerConnection {
 
   /** Lists the tools. If several listings overlap, only the latest one sets the state. */
   async #load(): Promise<void> {
-    const listing = ++this.#listings;
+    const listingId = ++this.#latestListingId;
     this.#needsAnotherListing = false;
     try {
       const list = await listTools(this.session);
       await this.session.waitForRoot();
-      if (this.#isClosed || listing !== this.#listings) return;
+      if (this.#isClosed || listingId !== this.#latestListingId) return;
       this.#hasWorked = true;
       this.#conclude({ status: 'available', toolCount: list.tools.length }, list);
       if (this.#needsAnotherListing) void this.#load();
     } catch (error) {
-      if (listing === this.#listings) this.#fail(this.session.explain(error));
+      if (listingId === this.#latestListingId) this.#fail(this.session.explain(error));
     }
   }
 
