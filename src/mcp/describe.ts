@@ -5,7 +5,7 @@ import { MASK, masker, type Secret, secretsInArguments, secretsInText, secretsIn
 import { revealHidden } from '../workflow/mcp/server-text.ts';
 import type { Dialect } from './config/locations.ts';
 import type { ServerSpec } from './config/spec.ts';
-import { type ConfigVariable, replaceVariables } from './config/variables.ts';
+import { type ConfigVariable, replaceVariables, variablesInText } from './config/variables.ts';
 import { discoverServers, type ServerDefinition } from './discover.ts';
 import type { ServerEntry } from './types.ts';
 
@@ -42,6 +42,10 @@ function maskAroundVariables(value: string, dialect: Dialect): string {
   return parts.map((part, index) => part + (variables[index] ?? '')).join('');
 }
 
+/**
+ * The command or URL. For a project's server only known secrets are masked, because the user must see what they trust.
+ * A server from the user's own files shows only what looks harmless.
+ */
 function commandLineOf(spec: ServerSpec, mask: (text: string) => string, source: ServerDefinition['source']): string {
   const isShownWhole = source.scope === 'project';
   if (spec.transport !== 'stdio') {
@@ -53,10 +57,7 @@ function commandLineOf(spec: ServerSpec, mask: (text: string) => string, source:
   return shown.map(quoted).join(' ');
 }
 
-/**
- * Describes a server without its secrets. A server of the project shows everything else, because the user must see
- * what they trust. A server from the user's own files shows only what looks harmless.
- */
+/** Describes a server without its secrets. */
 export function describeServer({ spec, dialect, source }: ServerDefinition): { command: string; details: string[] } {
   if (!spec) return { command: '', details: [] };
   const mask = masker(writtenSecrets(spec));
@@ -97,23 +98,30 @@ function placeholder(...words: string[]): string {
 }
 
 /** Writes a variable of any client in a way that Claude Code understands. */
-function portable({ kind, name, written }: ConfigVariable): string {
+function portable({ kind, name }: ConfigVariable): string {
   if (kind === 'env') return `\${${name}}`;
   if (name === 'userHome') return placeholder('home');
-  if (kind === 'input' || written.includes('Basename')) return placeholder(name);
-  // Claude Code starts a server in the project's folder, so `.` is that folder.
-  if (/^(workspace|cwd)/.test(name)) return '.';
+  if (kind === 'input') return placeholder(name);
   if (name === '/' || name === 'pathSeparator') return '/';
-  return placeholder(name);
+  // Claude Code starts a server in the project's folder, so `.` is that folder. `workspaceFolderBasename` is only its name.
+  const isProjectFolder = /^(workspace|cwd)/.test(name) && !name.includes('Basename');
+  return isProjectFolder ? '.' : placeholder(name);
 }
 
-/** Keeps a value of `env` or `headers` that is only a variable, and replaces any other with `fallback`. */
-function variableOr(value: string, fallback: string, dialect: Dialect): string {
+/** Matches `${NAME}` alone, or after an authentication scheme such as `Bearer`. */
+const ONLY_A_VARIABLE = /^((Bearer|Basic|token) )?\$\{\w+\}$/i;
+
+/**
+ * Keeps a value of `env` or `headers` that is only a variable. Any other value may be a secret, so `replacement` takes
+ * its place. A leading `Bearer` or `Basic` stays in both cases.
+ */
+function variableOr(value: string, replacement: string, dialect: Dialect): string {
   const converted = replaceVariables(value, dialect, portable);
-  const hasVariable = replaceVariables(value, dialect, () => '') !== value;
-  if (hasVariable && /^((Bearer|Basic|token) )?\$\{\w+\}$/i.test(converted)) return converted;
+  // Some clients read `${NAME}` as plain text, so the pattern alone does not prove that it is a variable.
+  const hasVariable = variablesInText(value, dialect).length > 0;
+  if (hasVariable && ONLY_A_VARIABLE.test(converted)) return converted;
   const authScheme = /^(Bearer|Basic) /i.exec(value)?.[0] ?? '';
-  return authScheme + fallback;
+  return authScheme + replacement;
 }
 
 function shareableEnv(spec: ServerSpec, dialect: Dialect): [string, string][] {

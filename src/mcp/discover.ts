@@ -20,7 +20,7 @@ import { CLAUDE_CODE, type ConfigFile, configFiles, type Dialect, thisMachine } 
 import { parseConfig, readText } from './config/read.ts';
 import { type ServersSection, sectionOf } from './config/sections.ts';
 import { type ServerSpec, specOf } from './config/spec.ts';
-import { type ConfigVariable, replaceVariables } from './config/variables.ts';
+import { type ConfigVariable, variablesInText } from './config/variables.ts';
 import { readEnvFile } from './launch.ts';
 import type { ConfigProblem, InputRequest, ServerSource } from './types.ts';
 
@@ -32,12 +32,15 @@ export interface ServerDefinition {
   dialect: Dialect;
   /** Absent if the entry is malformed. */
   spec?: ServerSpec;
-  /** Why it cannot be started: it is malformed or switched off. */
+  /** Why it cannot be started: it is malformed or switched off, or its env file cannot be read. */
   problem?: string;
   isOff: boolean;
   /** The prompted inputs that it uses. */
   inputs: InputRequest[];
-  /** Covers the project's path and everything that decides what is run or contacted. */
+  /**
+   * Covers the project's path and everything that decides what is run or contacted. It is '' if the entry or its env
+   * file cannot be read.
+   */
   digest: string;
   /** The digest that it has in the repository's main worktree. */
   sharedDigest?: string;
@@ -60,6 +63,11 @@ export interface DiscoveredServer extends ServerDefinition {
 export interface Discovery {
   servers: DiscoveredServer[];
   problems: ConfigProblem[];
+}
+
+/** Whether both the entry and its env file could be read. */
+export function isReadable(definition: ServerDefinition): definition is ServerDefinition & { spec: ServerSpec } {
+  return definition.spec !== undefined && definition.digest !== '';
 }
 
 /** Reads every client's config. Starts nothing, and never throws for a bad file or entry. */
@@ -114,7 +122,7 @@ function* definitionsIn(
   for (const [key, written] of section.entries) {
     const name = plugin ? `plugin:${plugin.name}:${key}` : key;
     const entry = plugin ? withPluginOptions(written, plugin, settings) : written;
-    const definition = define(root, name, entry, config, section);
+    const definition = readDefinition(root, name, entry, config, section);
     if (!isClaudeCodeFile) {
       yield definition;
       continue;
@@ -174,16 +182,23 @@ function unsetVariableNotes(definition: ServerDefinition, clientEnv: Record<stri
 
 function variablesIn({ spec, dialect }: ServerDefinition): ConfigVariable[] {
   const variables: ConfigVariable[] = [];
-  function collect(variable: ConfigVariable): string {
-    variables.push(variable);
-    return variable.written;
-  }
-  mapStrings(spec, (text) => replaceVariables(text, dialect, collect));
+  // `mapStrings` only visits each string here. Nothing is changed.
+  mapStrings(spec, (text) => {
+    for (const variable of variablesInText(text, dialect)) variables.push(variable);
+    return text;
+  });
   return variables;
 }
 
+/** An input that the file does not declare is treated as a password. */
+function inputsUsedBy(definition: ServerDefinition, declared: InputRequest[]): InputRequest[] {
+  const inputVariables = variablesIn(definition).filter(({ kind }) => kind === 'input');
+  const ids = new Set(inputVariables.map(({ name }) => name));
+  return [...ids].map((id) => declared.find((input) => input.id === id) ?? { id, password: true });
+}
+
 /** Reads one entry. A malformed one gives a definition with a `problem`. */
-function define(
+function readDefinition(
   root: string,
   name: string,
   entry: unknown,
@@ -205,16 +220,12 @@ function define(
   };
   try {
     definition.spec = specOf(entry, dialect);
-    const inputVariables = variablesIn(definition).filter(({ kind }) => kind === 'input');
-    const inputIds = new Set(inputVariables.map((variable) => variable.name));
-    // An input that the file does not declare is treated as a password.
-    definition.inputs = [...inputIds].map(
-      (id) => section.inputs.find((input) => input.id === id) ?? { id, password: true },
-    );
+    definition.inputs = inputsUsedBy(definition, section.inputs);
     // An env file can change what runs (NODE_OPTIONS), so it is part of the definition.
-    const covered = [name, dialect, entry, definition.inputs, readEnvFile(definition)];
-    definition.digest = digestOf('server', realFolder(root), ...covered);
-    definition.sharedDigest = digestOf('server', sharedRoot(root), ...covered);
+    const digestParts = [name, dialect, entry, definition.inputs, readEnvFile(definition)];
+    definition.digest = digestOf('server', realFolder(root), ...digestParts);
+    // All worktrees of a repository have the same `sharedDigest`, so they share trust.
+    definition.sharedDigest = digestOf('server', sharedRoot(root), ...digestParts);
     if (isOff) definition.problem = `It is switched off in ${source.path}. Switch it on there.`;
   } catch (error) {
     definition.problem = `${source.path}: ${messageOf(error)}`;

@@ -6,7 +6,8 @@ import { closestName } from '../workflow/names.ts';
 import { type CallOptions, callTool, SessionExpired, withStderr } from './connect/call.ts';
 import { ServerConnection } from './connect/connection.ts';
 import { type SignIn, startSignIn } from './connect/oauth.ts';
-import { type DiscoveredServer, type Discovery, discoverServers } from './discover.ts';
+import type { McpSession } from './connect/session.ts';
+import { type DiscoveredServer, type Discovery, discoverServers, isReadable } from './discover.ts';
 import { type InputValues, launchOf } from './launch.ts';
 import { inspectServer, serverNamed } from './server-info.ts';
 import type { ServerInfo, ServerList, ServerTools, ToolResult } from './types.ts';
@@ -17,8 +18,10 @@ export interface HubCallOptions extends Partial<Omit<CallOptions, 'startedAt'>> 
   beforeCall?(tool: ToolSnapshot): void;
 }
 
-/** A renewed session that expires sooner than this is not renewed again, or the reconnecting might never stop. */
 const MIN_SESSION_MS = 5000;
+const MAX_SIGN_IN_CAUSE_LENGTH = 400;
+/** How long a restart or a sign-in waits for the server. A call waits as long by default. */
+const CONNECT_TIMEOUT_SECONDS = DEFAULT_HOOK_TIMEOUT_SECONDS;
 
 /** A project's connections. Each method reads the config again, so a changed definition never keeps its connection. */
 export class McpHub {
@@ -44,12 +47,12 @@ export class McpHub {
 
   /** Starts those of the servers (default: all) that may be started and have not been. */
   connect(names?: string[]): void {
-    for (const server of this.#among(names)) this.#connectionTo(server);
+    for (const server of this.#serversNamed(names)) this.#connectionTo(server);
   }
 
   /** Lists the tools of each available server again, and tries to connect anew to the others. */
   refresh(names?: string[]): void {
-    for (const server of this.#among(names)) {
+    for (const server of this.#serversNamed(names)) {
       const connection = this.#connections.get(server.digest);
       if (connection?.state.status === 'available') connection.refresh();
       else this.#reconnect(server);
@@ -64,10 +67,13 @@ export class McpHub {
   /** The server's state once it has started again, has failed, or has been silent for too long. */
   async restartAndWait(name: string): Promise<ServerInfo> {
     this.restart(name);
-    return (await this.tools(name, DEFAULT_HOOK_TIMEOUT_SECONDS)).server;
+    return (await this.tools(name, CONNECT_TIMEOUT_SECONDS)).server;
   }
 
-  /** Connects if necessary. Gives up on a silent server within 5 s, or after `waitSeconds`. */
+  /**
+   * Connects if necessary. Gives up on a silent server within 5 s, or after `waitSeconds`. A server that may not be
+   * started gets no connection, and so has no tools.
+   */
   async tools(name: string, waitSeconds?: number): Promise<ServerTools> {
     const server = serverNamed(this.#discover(), name);
     const connection = this.#connectionTo(server);
@@ -76,14 +82,17 @@ export class McpHub {
     if (wasReplacedMeanwhile && !this.#isClosed) return this.tools(name, waitSeconds);
     const list = connection?.state.status === 'available' ? connection.list : undefined;
     return {
-      server: { ...this.#inspect(server).info, ...connection?.state },
+      server: this.#infoWithStateOf(connection, server),
       tools: list?.tools ?? [],
       skipped: list?.skipped ?? [],
       outputs: Object.fromEntries(list?.outputs ?? []),
     };
   }
 
-  /** Reconnects if the connection was lost. The wait for it counts towards the timeout. */
+  /**
+   * Reconnects if the connection was lost. The wait for it counts towards the timeout. If the session has expired and
+   * the tool did not run, the call is made once more over a new connection.
+   */
   async call(
     name: string,
     toolName: string,
@@ -98,8 +107,7 @@ export class McpHub {
     const callOver = async (connection: ServerConnection | undefined): Promise<ToolResult> => {
       await connection?.settled(timeoutSeconds, signal);
       if (signal?.aborted) throw new UserError('failed', 'The call was cancelled.');
-      if (connection?.state.status !== 'available')
-        throw notAvailable({ ...this.#inspect(server).info, ...connection?.state });
+      if (connection?.state.status !== 'available') throw notAvailable(this.#infoWithStateOf(connection, server));
       const tool = toolNamed(name, connection.list.tools, toolName);
       beforeCall?.(tool);
       return callTool(connection, toolName, args, { ...options, timeoutSeconds, startedAt });
@@ -121,7 +129,7 @@ export class McpHub {
   /** Drops the answers to its inputs and its sign-in, so that the user is asked again. */
   forget(name: string): void {
     const server = serverNamed(this.#discover(), name);
-    if (server.spec && server.digest) forgetSignIn(launchOf(server, server.spec, this.#answersFor(server)));
+    if (isReadable(server)) forgetSignIn(launchOf(server, server.spec, this.#answersFor(server)));
     forgetInputs(server);
     this.#answers.delete(server.digest);
     this.#drop(server.digest);
@@ -132,32 +140,26 @@ export class McpHub {
   async signIn(name: string): Promise<Omit<SignIn, 'cancel'>> {
     const server = serverNamed(this.#discover(), name);
     const connection = this.#connectionTo(server);
-    await connection?.settled(DEFAULT_HOOK_TIMEOUT_SECONDS);
+    await connection?.settled(CONNECT_TIMEOUT_SECONDS);
     const info = this.#infoOf(server);
     if (info.status === 'available') throw new UserError('conflict', `"${name}" is available, and needs no sign-in.`);
     if (!connection || info.status !== 'needsSignIn') throw notAvailable(info);
     const { session } = connection;
-    const explain = (error: unknown, remedy: string): UserError => {
-      const mask = session.masker();
-      const cause = mask(messageOf(error)).slice(0, 400);
-      return new UserError('failed', `Signing in to "${name}" failed. ${cause} ${remedy}`);
-    };
-    this.#signIns.get(server.digest)?.cancel();
-    this.#signIns.delete(server.digest);
+    this.#cancelSignIn(server.digest);
     const signIn = await startSignIn(session.launch, session.challenge).catch((error) => {
-      throw explain(error, 'If the server takes a key instead, put that in its "headers".');
+      throw signInFailure(name, session, error, 'If the server takes a key instead, put that in its "headers".');
     });
     this.#signIns.set(server.digest, signIn);
     const done = signIn.done.then(
       () => this.refresh([name]),
       (error) => {
-        const failure = explain(error, 'Try again.');
+        const failure = signInFailure(name, session, error, 'Try again.');
         // A sign-in that a newer one has replaced must not show its failure as the server's status.
         if (this.#signIns.get(server.digest) === signIn) connection.note(failure.message);
         throw failure;
       },
     );
-    // The editor learns the outcome from the status, and does not wait here.
+    // The editor reads the outcome from the status and never awaits `done`, so its rejection must be handled here.
     done.catch(() => undefined);
     return { url: signIn.url, done };
   }
@@ -179,7 +181,7 @@ export class McpHub {
   }
 
   /** The servers with these names, or all servers. */
-  #among(names: string[] | undefined): DiscoveredServer[] {
+  #serversNamed(names: string[] | undefined): DiscoveredServer[] {
     return this.#discover().servers.filter(({ name }) => !names || names.includes(name));
   }
 
@@ -192,16 +194,23 @@ export class McpHub {
   }
 
   #infoOf(server: DiscoveredServer): ServerInfo {
-    return { ...this.#inspect(server).info, ...this.#connections.get(server.digest)?.state };
+    return this.#infoWithStateOf(this.#connections.get(server.digest), server);
   }
 
+  /** What the definition says about the server. If there is a connection, the status is that connection's. */
+  #infoWithStateOf(connection: ServerConnection | undefined, server: DiscoveredServer): ServerInfo {
+    return { ...this.#inspect(server).info, ...connection?.state };
+  }
+
+  /** Connects if there is no connection yet. Returns undefined if the server may not be started. */
   #connectionTo(server: DiscoveredServer): ServerConnection | undefined {
     return this.#connections.get(server.digest) ?? this.#reconnect(server);
   }
 
   /**
-   * Replaces the server's connection. Returns undefined if the server may not be started. An expired session is
-   * renewed, but not before the time `renewableAt`.
+   * Replaces the server's connection. Returns undefined if the server may not be started.
+   * A session that expires is renewed, unless it expires before the time `renewableAt`. Without that limit, a server
+   * whose sessions expire at once would be reconnected without end.
    */
   #reconnect(server: DiscoveredServer, renewableAt = 0): ServerConnection | undefined {
     this.#drop(server.digest);
@@ -217,15 +226,26 @@ export class McpHub {
     return connection;
   }
 
-  #drop(digest: string): void {
+  #cancelSignIn(digest: string): void {
     this.#signIns.get(digest)?.cancel();
     this.#signIns.delete(digest);
+  }
+
+  /** Closes a definition's connection, and cancels a sign-in that is under way. */
+  #drop(digest: string): void {
+    this.#cancelSignIn(digest);
     const closing = this.#connections.get(digest)?.close();
     this.#connections.delete(digest);
     if (!closing) return;
     this.#closing.add(closing);
     void closing.finally(() => this.#closing.delete(closing));
   }
+}
+
+function signInFailure(server: string, session: McpSession, error: unknown, remedy: string): UserError {
+  const mask = session.masker();
+  const cause = mask(messageOf(error)).slice(0, MAX_SIGN_IN_CAUSE_LENGTH);
+  return new UserError('failed', `Signing in to "${server}" failed. ${cause} ${remedy}`);
 }
 
 function toolNamed(server: string, tools: ToolSnapshot[], name: string): ToolSnapshot {

@@ -36,6 +36,7 @@ function editorValue(name: string, root: string): string | undefined {
   if (name === 'userHome') return homedir();
   if (name === 'pathSeparator' || name === '/') return sep;
   if (/^(config|command):/.test(name)) return undefined;
+  // What remains is `cwd` and the forms of `workspaceFolder` and `workspaceRoot`. All of them mean the project's folder.
   return name.endsWith('Basename') ? basename(root) : root;
 }
 
@@ -45,21 +46,20 @@ function lookUp(
   inputs: InputValues,
 ): string | undefined {
   if (kind === 'editor') return editorValue(name, root);
-  const envValue = clientEnv[name] ?? process.env[name] ?? inputs[variableInputId(name)];
+  const rememberedSecret = inputs[variableInputId(name)];
+  const envValue = clientEnv[name] ?? process.env[name] ?? rememberedSecret;
   const value = kind === 'input' ? inputs[name] : envValue;
   // A name such as `constructor` finds a function on the prototype, so only a string counts as a value.
   return typeof value === 'string' ? value : undefined;
 }
 
-/** Returns undefined if the definition names an env file that does not exist. */
+/** The variables in the definition's env file, if it names one. Returns undefined if that file does not exist. */
 export function readEnvFile(definition: ServerDefinition): Record<string, string> | undefined {
   const { spec, dialect, root } = definition;
   if (!spec?.envFile) return {};
-  const path = replaceVariables(
-    spec.envFile,
-    dialect,
-    (variable) => lookUp(variable, definition, {}) ?? variable.written,
-  );
+  const noInputs: InputValues = {};
+  const fillIn = (variable: ConfigVariable): string => lookUp(variable, definition, noInputs) ?? variable.written;
+  const path = replaceVariables(spec.envFile, dialect, fillIn);
   try {
     const text = readText(resolve(root, path));
     return text === undefined ? undefined : (parseEnv(text) as Record<string, string>);
@@ -78,12 +78,40 @@ function secretsInVariable({ kind, name }: ConfigVariable, value: string, { inpu
 
 /** Fills in the variables of a definition, and collects its secrets and the reasons why it cannot start. */
 export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs: InputValues): Launch {
-  const { root, dialect, source } = definition;
-  const problems = new Set<string>();
+  const { root, source, clientEnv } = definition;
+  const { expand, secrets, problems } = newExpander(definition, spec, inputs);
+
+  // `headersHelper` is a shell line, so its variables are left for the shell.
+  const { env: ownEnv, headersHelper, ...rest } = spec;
+  const expanded = mapStrings(rest, (text) => expand(text, { isEnvValue: false }));
+
+  const fileEnv = readEnvFile(definition);
+  if (!fileEnv) problems.add(`Its env file ${spec.envFile} does not exist. Create it, or remove "envFile".`);
+  const expandedEnv = mapStrings(ownEnv, (text) => expand(text, { isEnvValue: true }));
+  const env = { ...clientEnv, ...fileEnv, ...expandedEnv };
+
+  const { bearerVariable } = spec;
+  if (bearerVariable && !process.env[bearerVariable]) problems.add(unsetProblem(bearerVariable, source.path));
+  const headers = { ...expanded.headers, ...headersFromEnvironment(spec) };
+
+  const filled = { ...expanded, env, headers, headersHelper };
+  secrets.push(...secretsInSpec(filled));
+  if (source.scope !== 'project') secrets.push(...possibleSecretsInCommandLine(filled));
+  const cwd = resolve(root, expanded.cwd ?? '.');
+  return { ...filled, root, cwd, secrets, problems: [...problems] };
+}
+
+interface Expander {
+  /** Fills in the variables of a text, and adds to `secrets` and `problems`. */
+  expand(text: string, options: { isEnvValue: boolean }): string;
+  secrets: Secret[];
+  problems: Set<string>;
+}
+
+function newExpander(definition: ServerDefinition, spec: ServerSpec, inputs: InputValues): Expander {
+  const { dialect, source } = definition;
   const secrets: Secret[] = [];
-  function reportUnset(name: string): void {
-    problems.add(`${source.path} uses the variable ${name}, which is not set. Set it, then start Runsheet again.`);
-  }
+  const problems = new Set<string>();
 
   /** Returns the text to use for a variable that has no value, and records a problem if that stops the server. */
   function withoutValue({ kind, name, written }: ConfigVariable, isEnvValue: boolean): string {
@@ -91,10 +119,12 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     if (dialect === 'gemini') return isEnvValue ? '' : written;
     // A variable that the entry itself sets is meant for the server's own shell.
     const isForServerShell = !isEnvValue && name in spec.env;
-    if (kind === 'env' && !isForServerShell) reportUnset(name);
+    if (kind === 'env' && !isForServerShell) problems.add(unsetProblem(name, source.path));
     if (kind === 'editor') problems.add(`Only the editor knows ${written}. Write its value into ${source.path}.`);
+    // An unanswered input is not a problem here. `inspectServer` reports it.
     return written;
   }
+
   function expand(text: string, { isEnvValue }: { isEnvValue: boolean }): string {
     return replaceVariables(text, dialect, (variable) => {
       const value = valueOrFallback(variable, definition, inputs);
@@ -104,28 +134,22 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
     });
   }
 
-  // `headersHelper` is a shell line, so its variables are left for the shell.
-  const { env: ownEnv, headersHelper, ...rest } = spec;
-  const expanded = mapStrings(rest, (text) => expand(text, { isEnvValue: false }));
-  const fromFile = readEnvFile(definition);
-  if (!fromFile) problems.add(`Its env file ${spec.envFile} does not exist. Create it, or remove "envFile".`);
-  const expandedEnv = mapStrings(ownEnv, (text) => expand(text, { isEnvValue: true }));
-  const env = { ...definition.clientEnv, ...fromFile, ...expandedEnv };
-  const headers = { ...expanded.headers };
-  for (const [header, name] of Object.entries(spec.optionalHeaders)) {
-    const value = process.env[name];
+  return { expand, secrets, problems };
+}
+
+const unsetProblem = (variable: string, configPath: string): string =>
+  `${configPath} uses the variable ${variable}, which is not set. Set it, then start Runsheet again.`;
+
+/** The headers for which the entry names an environment variable. One whose variable is unset or empty is left out. */
+function headersFromEnvironment({ optionalHeaders, bearerVariable }: ServerSpec): Record<string, string> {
+  const headers: Record<string, string> = {};
+  for (const [header, variable] of Object.entries(optionalHeaders)) {
+    const value = process.env[variable];
     if (value) headers[header] = value;
   }
-  if (spec.bearerVariable) {
-    const token = process.env[spec.bearerVariable];
-    if (token) headers.Authorization = `Bearer ${token}`;
-    else reportUnset(spec.bearerVariable);
-  }
-  const filled = { ...expanded, env, headers, headersHelper };
-  secrets.push(...secretsInSpec(filled));
-  if (source.scope !== 'project') secrets.push(...valuesHiddenInList(filled));
-  const cwd = resolve(root, expanded.cwd ?? '.');
-  return { ...filled, root, cwd, secrets, problems: [...problems] };
+  const token = bearerVariable && process.env[bearerVariable];
+  if (token) headers.Authorization = `Bearer ${token}`;
+  return headers;
 }
 
 function valueOrFallback(
@@ -135,32 +159,38 @@ function valueOrFallback(
 ): string | undefined {
   const { fallback } = variable;
   const found = lookUp(variable, definition, inputs);
-  // Unlike a shell, Claude Code keeps an empty value.
-  const keepsEmpty = fallback === undefined || definition.inClaudeCode;
-  if (keepsEmpty) return found ?? fallback;
+  if (fallback === undefined) return found;
+  // In a shell, `${NAME:-fallback}` also replaces an empty value. Claude Code replaces only an unset one.
+  const isInClaudeCodeFile = definition.inClaudeCode !== undefined;
+  if (isInClaudeCodeFile) return found ?? fallback;
   return found || fallback;
 }
 
 function secretsInSpec({ command, args, env, url, headers, headersHelper, oauth }: ServerSpec): Secret[] {
-  const possibleConnections = [...args, ...Object.values(env), url];
+  const possibleConnectionStrings = [...args, ...Object.values(env), url];
   return [
     ...secretsInValues(env),
     ...secretsInValues(headers),
+    // The key `secret` makes the value count as a secret by its name.
     ...secretsInValues({ secret: oauth.clientSecret }),
     ...secretsInArguments([command, ...args]),
-    ...possibleConnections.flatMap((value) => secretsInConnection(value ?? '')),
+    ...possibleConnectionStrings.flatMap((value) => secretsInConnection(value ?? '')),
     ...secretsInText(`${url} ${headersHelper ?? ''}`),
   ];
 }
 
-/** A value that the list of servers hides must also be masked when the server repeats it. */
-function valuesHiddenInList({ command, args, url }: ServerSpec): Secret[] {
+/**
+ * For a server from the user's own files, `describeServer` hides each part of the command or URL that may be a secret.
+ * Those that do not look like settings must also be masked when the server repeats them.
+ */
+function possibleSecretsInCommandLine({ command, args, url }: ServerSpec): Secret[] {
   const secrets: Secret[] = [];
   function collect(value: string): string {
     // Masking a very short value would also hide ordinary words and numbers in the server's output.
     if (value.length >= 6) secrets.push({ value, certain: false });
     return value;
   }
+  // These are called only to learn which values they would hide.
   hideInCommand([command, ...args], collect, looksLikeSetting);
   hideInUrl(url, collect, looksLikeSetting);
   return secrets;
@@ -172,5 +202,6 @@ export function hasFolderArgument({ args, cwd }: Launch): boolean {
     // With a separator at its end, a path exists only if it is a folder.
     return existsSync(path + sep);
   }
+  // An empty argument names no folder, although it resolves to `cwd`.
   return args.some((arg) => arg !== '' && isFolder(arg));
 }

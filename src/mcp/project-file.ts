@@ -22,7 +22,7 @@ const FORM_FIELDS = ['type', 'command', 'args', 'env', 'cwd', 'url', 'headers'];
 const PLACEHOLDER = /••(\d+)••/g;
 
 /** An entry to edit. Each secret in it is a numbered placeholder, which gets its value back when the entry is saved. */
-export interface EditableEntry {
+interface EditableEntry {
   entry: Json;
   /** A digest of the entry in the file. */
   revision: string;
@@ -51,25 +51,31 @@ export function editableEntry(root: string, name: string): EditableEntry {
   return { entry: withPlaceholders(entry).shown, revision: digestOf(entry) };
 }
 
-/** Changes only the fields that differ. */
+/** Saves an edit of what `editableEntry` returned, given its `revision`. Changes only the fields that differ. */
 export function updateProjectServer(root: string, name: string, edited: ServerEntry, revision: string): void {
   const { entry, path, write } = openEntry(root, name);
   if (digestOf(entry) !== revision)
     throw new UserError('conflict', `"${name}" has changed in .mcp.json since you opened it. Open it again.`);
-  const { hidden } = withPlaceholders(entry);
-  const next: Json = mapStrings({ ...edited }, (text) =>
-    text.replace(PLACEHOLDER, (mark, number) => hidden[number - 1] ?? mark),
-  );
-  checkEntry(next);
-  // The form cannot show a variable that is set to null, so those are kept.
-  const unset = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
-  if (next.command && unset.length > 0) next.env = { ...Object.fromEntries(unset), ...recordOf(next.env) };
-  // For a local server, the form leaves out `type` and always sends `args`. Neither is an edit by the user, so the
-  // entry keeps its `type`, and gets no empty `args`.
-  if (next.command && entry.command) next.type ??= entry.type;
-  if (entry.args === undefined && listOf(next.args).length === 0) next.args = undefined;
+  const fromForm = withoutPlaceholders(edited, withPlaceholders(entry).hidden);
+  checkEntry(fromForm);
+  const next = undoFormSideEffects(fromForm, entry);
   const changed = FORM_FIELDS.filter((field) => !isDeepStrictEqual(entry[field], next[field]));
   write(changed.map((field) => [[...path, field], next[field]]));
+}
+
+/** The form changes some things that the user did not edit. This puts them back as they are in the saved entry. */
+function undoFormSideEffects(fromForm: Json, saved: Json): Json {
+  const next = { ...fromForm };
+  const isLocalServer = Boolean(next.command);
+  // The form cannot show a variable that is set to null.
+  const nullVariables = Object.entries(recordOf(saved.env)).filter(([, value]) => value === null);
+  if (isLocalServer && nullVariables.length > 0) {
+    next.env = { ...Object.fromEntries(nullVariables), ...recordOf(next.env) };
+  }
+  // For a local server, the form leaves out `type`, and sends `args` even if there are none.
+  if (isLocalServer && saved.command) next.type ??= saved.type;
+  if (saved.args === undefined && listOf(next.args).length === 0) next.args = undefined;
+  return next;
 }
 
 export function removeProjectServer(root: string, name: string): void {
@@ -79,7 +85,9 @@ export function removeProjectServer(root: string, name: string): void {
 
 export function checkEntry(entry: unknown): void {
   const { transport, url } = specOf(entry, 'claude');
-  if (transport !== 'stdio' && !/^(https?:\/\/\S|\$\{)/i.test(url)) {
+  const isWebAddress = /^https?:\/\/\S/i.test(url);
+  const startsWithVariable = url.startsWith('${');
+  if (transport !== 'stdio' && !isWebAddress && !startsWithVariable) {
     throw new UserError('invalid', 'The URL must start with https:// or http://.');
   }
 }
@@ -116,6 +124,13 @@ function withPlaceholders(entry: Json): { shown: Json; hidden: string[] } {
   return { shown, hidden };
 }
 
+/** Puts back the values that `withPlaceholders` hid. Placeholders are numbered from 1. */
+function withoutPlaceholders(edited: ServerEntry, hidden: string[]): Json {
+  return mapStrings(edited, (text) =>
+    text.replace(PLACEHOLDER, (placeholder, number) => hidden[number - 1] ?? placeholder),
+  );
+}
+
 interface OpenFile<Entry> {
   /** The JSON path of the server's entry, whether or not it exists. */
   path: string[];
@@ -131,37 +146,49 @@ function openEntry(root: string, name: string): OpenFile<Json> {
 }
 
 function openFile(root: string, name: string): OpenFile<unknown> {
-  const file = realFolder(join(root, PROJECT_FILE));
-  const fromRoot = relative(realFolder(root), file);
-  const isOutside = fromRoot.split(sep)[0] === '..' || isAbsolute(fromRoot);
-  if (isOutside && existsSync(file)) {
-    throw new UserError(
-      'invalid',
-      '.mcp.json is a link out of the project, where Runsheet never writes. Change it by hand.',
-    );
-  }
+  const file = resolveProjectFile(root);
   const { text, document } = readProjectFile(file);
   const listsServer = (listKey: string): boolean => Object.hasOwn(recordOf(document[listKey]), name);
   const key = ['mcpServers', 'servers'].find(listsServer) ?? 'mcpServers';
-  const holder = isBareMap(document) ? document : recordOf(document[key]);
+  const isBare = isBareMap(document);
+  const servers = isBare ? document : recordOf(document[key]);
   return {
-    path: holder === document ? [name] : [key, name],
-    entry: Object.hasOwn(holder, name) ? holder[name] : undefined,
+    path: isBare ? [name] : [key, name],
+    entry: Object.hasOwn(servers, name) ? servers[name] : undefined,
     write(changes) {
       let changed = text;
       for (const [path, value] of changes) changed = editJson(changed, path, value);
-      try {
-        if (changed !== text) replaceFile(file, changed);
-      } catch (error) {
-        throw new UserError(
-          'failed',
-          `.mcp.json could not be written (${messageOf(error)}). Check the folder's permissions and free space.`,
-        );
-      }
+      if (changed !== text) writeProjectFile(file, changed);
     },
   };
 }
 
+/** The path of `.mcp.json`, with links resolved. Throws if it is a link out of the project. */
+function resolveProjectFile(root: string): string {
+  const file = realFolder(join(root, PROJECT_FILE));
+  // The path of a missing file is not resolved, so it cannot be compared with the resolved root.
+  if (!existsSync(file)) return file;
+  const fromRoot = relative(realFolder(root), file);
+  const isOutside = fromRoot.split(sep)[0] === '..' || isAbsolute(fromRoot);
+  if (!isOutside) return file;
+  throw new UserError(
+    'invalid',
+    '.mcp.json is a link out of the project, where Runsheet never writes. Change it by hand.',
+  );
+}
+
+function writeProjectFile(file: string, text: string): void {
+  try {
+    replaceFile(file, text);
+  } catch (error) {
+    throw new UserError(
+      'failed',
+      `.mcp.json could not be written (${messageOf(error)}). Check the folder's permissions and free space.`,
+    );
+  }
+}
+
+/** A missing or blank file is read as an empty object. */
 function readProjectFile(file: string): { text: string; document: Record<string, unknown> } {
   try {
     const found = readText(file);

@@ -5,7 +5,7 @@ import { closestName } from '../workflow/names.ts';
 import { describeServer } from './describe.ts';
 import type { DiscoveredServer, Discovery } from './discover.ts';
 import { type InputValues, type Launch, launchOf } from './launch.ts';
-import type { ServerInfo } from './types.ts';
+import type { InputRequest, ServerInfo, ServerStatus } from './types.ts';
 import { storedSignIn } from './vault.ts';
 
 export const HOW_TO_ADD =
@@ -42,35 +42,55 @@ function idleInfoOf(server: DiscoveredServer): ServerInfo {
   };
 }
 
-/** Describes a server without starting it. The result has a `launch` only if the server may be started. */
-export function inspectServer(server: DiscoveredServer, answers: InputValues): { info: ServerInfo; launch?: Launch } {
+interface Inspection {
+  info: ServerInfo;
+  /** Present only if the server may be started. */
+  launch?: Launch;
+}
+
+/** Describes a server without starting it. */
+export function inspectServer(server: DiscoveredServer, answers: InputValues): Inspection {
   const { name, source, spec, problem } = server;
-  const info = idleInfoOf(server);
-  const blocked = (status: ServerInfo['status'], ...reasons: string[]): { info: ServerInfo } => ({
-    info: { ...info, status, reason: reasons.join(' ') },
-  });
-  if (problem || !spec) return blocked('unavailable', problem ?? '');
+  const idleInfo = idleInfoOf(server);
+  if (problem || !spec) return blocked(idleInfo, 'unavailable', problem ?? '');
 
   const launch = launchOf(server, spec, answers);
   if (!isServerTrusted(server)) {
     const shellArgument = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
     return blocked(
+      idleInfo,
       'untrusted',
       ...launch.problems,
       `${source.path} defines it, and you have not allowed this definition. To allow it: runsheet trust ${shellArgument}`,
     );
   }
+
   const unanswered = server.inputs.filter(({ id }) => !Object.hasOwn(answers, id));
-  info.inputs = unanswered.map((input) => (input.password ? { ...input, default: undefined } : input));
-  if (Object.keys(answers).length > 0) info.holds = 'inputs';
-  if (launch.url && storedSignIn(launch).tokens) info.holds = 'signIn';
-  if (launch.problems.length > 0) return blocked('unavailable', ...launch.problems);
+  const info: ServerInfo = { ...idleInfo, inputs: unanswered.map(withoutDefaultPassword) };
+  const credentials = storedCredentials(launch, answers);
+  if (credentials) info.holds = credentials;
+  if (launch.problems.length > 0) return blocked(info, 'unavailable', ...launch.problems);
   if (info.inputs.length > 0) {
     const ids = info.inputs.map(({ id }) => `"${id}"`).join(', ');
     return blocked(
+      info,
       'unavailable',
       `It needs a value for ${ids}. Enter it in the editor, and have it remembered for hooks and the command line.`,
     );
   }
   return { info, launch };
+}
+
+function blocked(info: ServerInfo, status: ServerStatus, ...reasons: string[]): Inspection {
+  return { info: { ...info, status, reason: reasons.join(' ') } };
+}
+
+/** The default of a password is a secret too, so it is never shown. */
+function withoutDefaultPassword(input: InputRequest): InputRequest {
+  return input.password ? { ...input, default: undefined } : input;
+}
+
+function storedCredentials(launch: Launch, answers: InputValues): ServerInfo['holds'] {
+  if (launch.url && storedSignIn(launch).tokens) return 'signIn';
+  return Object.keys(answers).length > 0 ? 'inputs' : undefined;
 }

@@ -7,7 +7,7 @@ export interface ServerSource {
   client: string;
   /** Only `project` needs trust. `local` is the user's own entry for this one project. */
   scope: 'managed' | 'local' | 'project' | 'user';
-  /** For display: relative to the project, or starting with `~`. */
+  /** For display: relative to the project for a project's file, and otherwise absolute or starting with `~`. */
   path: string;
 }
 

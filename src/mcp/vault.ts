@@ -6,16 +6,16 @@ import { dataPath } from '../project/data-path.ts';
 import { digestOf } from '../project/digest.ts';
 import { masker, type Secret, secretsInValues } from '../secrets/mask.ts';
 import { recordOf } from '../workflow/values.ts';
-import { allDefinitions, type ServerDefinition } from './discover.ts';
+import { allDefinitions, isReadable, type ServerDefinition } from './discover.ts';
 import { type InputValues, type Launch, launchOf } from './launch.ts';
 
-export interface StoredSignIn {
+interface StoredSignIn {
   client?: OAuthClientInformationMixed;
   tokens?: OAuthTokens;
 }
 
 /** A record that is missing or damaged is empty: the user is simply asked again. */
-function read(path: string): Record<string, unknown> {
+function readRecord(path: string): Record<string, unknown> {
   try {
     return recordOf(JSON.parse(decodeText(readFileSync(path))));
   } catch {
@@ -30,7 +30,7 @@ const inputsPaths = ({ digest, sharedDigest = digest }: ServerDefinition): strin
 const signInPath = ({ url, oauth }: Launch): string => dataPath('sign-ins', `${digestOf(url, oauth.clientId)}.json`);
 
 export function rememberedInputs(definition: ServerDefinition): InputValues {
-  const answers = inputsPaths(definition).flatMap((path) => Object.entries(read(path)));
+  const answers = inputsPaths(definition).flatMap((path) => Object.entries(readRecord(path)));
   return Object.fromEntries(answers.map(([id, value]) => [id, String(value)]));
 }
 
@@ -40,7 +40,7 @@ export function forgetInputs(definition: ServerDefinition): void {
   for (const path of inputsPaths(definition)) rmSync(path, { force: true });
 }
 
-export const storedSignIn = (launch: Launch): StoredSignIn => read(signInPath(launch));
+export const storedSignIn = (launch: Launch): StoredSignIn => readRecord(signInPath(launch));
 export const storeSignIn = (launch: Launch, signIn: StoredSignIn): void =>
   writeData(signInPath(launch), JSON.stringify(signIn));
 export const forgetSignIn = (launch: Launch): void => rmSync(signInPath(launch), { force: true });
@@ -58,8 +58,7 @@ export const inheritedSecrets = (): Secret[] => secretsInValues(process.env).fil
 /** The secrets of each server's definition, remembered inputs, sign-in tokens and the environment. */
 export function configuredSecrets(root: string): Secret[] {
   const ofServers = allDefinitions(root).flatMap((definition) => {
-    // A definition lacks these if its entry or its env file could not be read.
-    if (!definition.spec || !definition.digest) return [];
+    if (!isReadable(definition)) return [];
     const launch = launchOf(definition, definition.spec, rememberedInputs(definition));
     return [...launch.secrets, ...signInSecrets(launch)];
   });

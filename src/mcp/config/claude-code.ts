@@ -49,18 +49,19 @@ export function ignoredFields(entry: Json): string[] {
   return notes;
 }
 
-/** Why a server is off, if one of Claude Code's lists says so. */
+/** Why a server is off, if a list in Claude Code's settings says so. */
 export function whySwitchedOff(
   name: string,
   { source, dialect }: ConfigFile,
-  lists: SettingsFile[],
+  settings: SettingsFile[],
 ): string | undefined {
-  for (const { path, values } of lists) {
+  const isInMcpJson = dialect === 'shared';
+  for (const { path, values } of settings) {
     if (listOf(values.disabledMcpServers).includes(name))
       return 'It is switched off for this project in Claude Code. Switch it on there, with /mcp.';
     const reasonFor = (key: string): string =>
       `"${key}" in ${path} switches off the one in ${source.path}. Take its name out of that list.`;
-    if (dialect === 'shared' && listOf(values.disabledMcpjsonServers).includes(name)) {
+    if (isInMcpJson && listOf(values.disabledMcpjsonServers).includes(name)) {
       return reasonFor('disabledMcpjsonServers');
     }
     if (listOf(values.deniedMcpServers).some((one) => recordOf(one).serverName === name)) {

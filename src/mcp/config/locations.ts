@@ -1,16 +1,19 @@
 import { homedir } from 'node:os';
-import { posix, win32 } from 'node:path';
+import { type PlatformPath, posix, win32 } from 'node:path';
 import { type ClaudePlugin, namesIn } from '../../project/claude-code/plugins.ts';
 import { foldersAbove, foldersUpToRepository, managedFolder } from '../../project/claude-code/settings.ts';
 import type { ServerSource } from '../types.ts';
 
-export interface Machine {
+interface Machine {
   platform: NodeJS.Platform;
   home: string;
   env: NodeJS.ProcessEnv;
 }
 
-/** A client's config format. It decides where the entries are, and which fields and variables they may have. */
+/**
+ * A client's config format. It decides where the entries are, and which fields and variables they may have. `shared` is
+ * the format of `.mcp.json`, which several clients read. `claude` is that of the files that only Claude Code reads.
+ */
 export type Dialect =
   'shared' | 'claude' | 'vscode' | 'vscodeSettings' | 'copilot' | 'desktop' | 'cursor' | 'codex' | 'gemini';
 
@@ -33,53 +36,65 @@ function appSettingsFolder({ platform, home, env }: Machine): string {
   return env.XDG_CONFIG_HOME || posix.join(home, '.config');
 }
 
-/** Every file that may define servers, in order of precedence. Claude Code's come first, as exports are written for it. */
-export function configFiles(root: string, { platform, home, env }: Machine): ConfigFile[] {
-  const path = platform === 'win32' ? win32 : posix;
-  const { join } = path;
-  const relativePath = (from: string, to: string): string => path.relative(from, to).replaceAll(path.sep, '/');
-  const at = (scope: ServerSource['scope'], client: string, dialect: Dialect, ...parts: string[]): ConfigFile => {
-    const file = join(...parts);
-    const fromHome = file.startsWith(home + path.sep) ? `~/${relativePath(home, file)}` : file;
-    const shownPath = scope === 'project' ? relativePath(root, file) : fromHome;
-    return { file, dialect, source: { client, scope, path: shownPath } };
-  };
+const pathModuleOf = (platform: NodeJS.Platform): PlatformPath => (platform === 'win32' ? win32 : posix);
 
-  const apps = appSettingsFolder({ platform, home, env });
-  const claudeJson = join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
-  const withProfiles = (folder: string): string[] => {
+/** Each folder that may hold a user's VS Code settings: one for each edition, and one for each of its profiles. */
+function vscodeUserFolders(machine: Machine): string[] {
+  const { join } = pathModuleOf(machine.platform);
+  const appSettings = appSettingsFolder(machine);
+  const editions = [
+    join(appSettings, 'Code', 'User'),
+    join(appSettings, 'Code - Insiders', 'User'),
+    join(machine.home, '.vscode-server', 'data', 'User'),
+  ];
+  return editions.flatMap((folder) => {
     const profiles = namesIn(join(folder, 'profiles')).map((id) => join(folder, 'profiles', id));
     return [folder, ...profiles];
-  };
-  const editorFolders = [
-    join(apps, 'Code', 'User'),
-    join(apps, 'Code - Insiders', 'User'),
-    join(home, '.vscode-server', 'data', 'User'),
-  ].flatMap(withProfiles);
+  });
+}
 
+/** The path to show. A project's file is relative to the project, and the home folder is written as `~`. */
+function displayPath(file: string, scope: ServerSource['scope'], root: string, { platform, home }: Machine): string {
+  const { relative, sep } = pathModuleOf(platform);
+  const relativeTo = (folder: string): string => relative(folder, file).replaceAll(sep, '/');
+  if (scope === 'project') return relativeTo(root);
+  return file.startsWith(home + sep) ? `~/${relativeTo(home)}` : file;
+}
+
+/** Every file that may define servers, in order of precedence. Claude Code's come first, as exports are written for it. */
+export function configFiles(root: string, machine: Machine): ConfigFile[] {
+  const { platform, home, env } = machine;
+  const path = pathModuleOf(platform);
+  const { join } = path;
+  function configAt(scope: ServerSource['scope'], client: string, dialect: Dialect, ...parts: string[]): ConfigFile {
+    const file = join(...parts);
+    return { file, dialect, source: { client, scope, path: displayPath(file, scope, root, machine) } };
+  }
+
+  const claudeJson = join(env.CLAUDE_CONFIG_DIR || home, '.claude.json');
   const files = [
-    at('managed', CLAUDE_CODE, 'claude', managedFolder(platform, env), 'managed-mcp.json'),
-    at('local', CLAUDE_CODE, 'claude', claudeJson),
-    ...foldersAbove(root, path).map((folder) => at('project', CLAUDE_CODE, 'shared', folder, '.mcp.json')),
-    at('user', CLAUDE_CODE, 'claude', claudeJson),
-    at('project', 'VS Code', 'vscode', root, '.vscode', 'mcp.json'),
-    at('project', 'VS Code', 'vscodeSettings', root, '.vscode', 'settings.json'),
+    configAt('managed', CLAUDE_CODE, 'claude', managedFolder(platform, env), 'managed-mcp.json'),
+    configAt('local', CLAUDE_CODE, 'claude', claudeJson),
+    ...foldersAbove(root, path).map((folder) => configAt('project', CLAUDE_CODE, 'shared', folder, '.mcp.json')),
+    configAt('user', CLAUDE_CODE, 'claude', claudeJson),
+    configAt('project', 'VS Code', 'vscode', root, '.vscode', 'mcp.json'),
+    configAt('project', 'VS Code', 'vscodeSettings', root, '.vscode', 'settings.json'),
     ...foldersUpToRepository(root, path).map((folder) =>
-      at('project', 'Copilot CLI', 'shared', folder, '.github', 'mcp.json'),
+      configAt('project', 'Copilot CLI', 'shared', folder, '.github', 'mcp.json'),
     ),
-    at('project', 'Cursor', 'cursor', root, '.cursor', 'mcp.json'),
-    at('project', 'Codex', 'codex', root, '.codex', 'config.toml'),
-    at('project', 'Gemini CLI', 'gemini', root, '.gemini', 'settings.json'),
-    ...editorFolders.flatMap((folder) => [
-      at('user', 'VS Code', 'vscode', folder, 'mcp.json'),
-      at('user', 'VS Code', 'vscodeSettings', folder, 'settings.json'),
+    configAt('project', 'Cursor', 'cursor', root, '.cursor', 'mcp.json'),
+    configAt('project', 'Codex', 'codex', root, '.codex', 'config.toml'),
+    configAt('project', 'Gemini CLI', 'gemini', root, '.gemini', 'settings.json'),
+    ...vscodeUserFolders(machine).flatMap((folder) => [
+      configAt('user', 'VS Code', 'vscode', folder, 'mcp.json'),
+      configAt('user', 'VS Code', 'vscodeSettings', folder, 'settings.json'),
     ]),
-    at('user', 'Copilot CLI', 'copilot', env.COPILOT_HOME || join(home, '.copilot'), 'mcp-config.json'),
-    at('user', 'Claude Desktop', 'desktop', apps, 'Claude', 'claude_desktop_config.json'),
-    at('user', 'Cursor', 'cursor', home, '.cursor', 'mcp.json'),
-    at('user', 'Codex', 'codex', env.CODEX_HOME || join(home, '.codex'), 'config.toml'),
-    ...(platform === 'win32' ? [] : [at('user', 'Codex', 'codex', '/etc/codex/config.toml')]),
-    at('user', 'Gemini CLI', 'gemini', env.GEMINI_CLI_HOME || home, '.gemini', 'settings.json'),
+    configAt('user', 'Copilot CLI', 'copilot', env.COPILOT_HOME || join(home, '.copilot'), 'mcp-config.json'),
+    configAt('user', 'Claude Desktop', 'desktop', appSettingsFolder(machine), 'Claude', 'claude_desktop_config.json'),
+    configAt('user', 'Cursor', 'cursor', home, '.cursor', 'mcp.json'),
+    configAt('user', 'Codex', 'codex', env.CODEX_HOME || join(home, '.codex'), 'config.toml'),
+    ...(platform === 'win32' ? [] : [configAt('user', 'Codex', 'codex', '/etc/codex/config.toml')]),
+    configAt('user', 'Gemini CLI', 'gemini', env.GEMINI_CLI_HOME || home, '.gemini', 'settings.json'),
   ];
   // With the home folder as the project, `.cursor/mcp.json` is the user's own file and counts once.
   const userFiles = new Set(files.filter(({ source }) => source.scope === 'user').map(({ file }) => file));

@@ -117,6 +117,7 @@ function textAt(holder: Json, key: string): string | undefined {
   return value || undefined;
 }
 
+/** An object of names and values, with each value as text. A name whose value is null is left out. */
 function textMapAt(holder: Json, key: string): Record<string, string> {
   const map = holder[key] ?? {};
   if (!isRecord(map)) return refuse(`"${key}" must be an object of names and values.`);

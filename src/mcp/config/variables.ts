@@ -34,6 +34,16 @@ export function replaceVariables(
   });
 }
 
+/** The variables in a text that the client's own syntax knows. */
+export function variablesInText(text: string, dialect: Dialect): ConfigVariable[] {
+  const variables: ConfigVariable[] = [];
+  replaceVariables(text, dialect, (variable) => {
+    variables.push(variable);
+    return variable.written;
+  });
+  return variables;
+}
+
 /** Reads the text between a variable's braces. Returns undefined if this client does not treat it as a variable. */
 function parseVariable(body: string, dialect: Dialect): Omit<ConfigVariable, 'written'> | undefined {
   const isEditor = dialect === 'vscode' || dialect === 'vscodeSettings' || dialect === 'cursor';
