@@ -18,51 +18,48 @@ export function evaluateRule(rule: Rule, lookup: Lookup, redact: Redactor): Rule
   return ruleEvaluator(lookup, redact)(rule);
 }
 
+/** A value that a rule tests, with the sentence that tells history what it was. */
+interface TestedValue {
+  value: unknown;
+  sentence: string;
+}
+
 /**
- * Returns a function that evaluates the rules of one decision. A switch's cases mostly test one value, so each is read
- * once.
+ * Returns a function that evaluates the rules of one decision. A switch's cases mostly test the same value, so it
+ * remembers the values that it has read.
  */
 export function ruleEvaluator(lookup: Lookup, redact: Redactor): (rule: Rule) => RuleResult {
-  const readings = new Map<string, { value: unknown; found: string }>();
-  function evaluatePart(rule: SingleRule): { holds: boolean; found: string } {
-    let reading = readings.get(rule.value);
-    if (!reading) {
-      const value = valueOfText(rule.value, lookup);
-      reading = { value, found: `${rule.value} is ${shown(value, redact)}.` };
-      readings.set(rule.value, reading);
-    }
-    const { is, to = '' } = rule;
-    const hasVariables = typeof to === 'string' && takesOperand(is) && to.includes('{{');
-    const operand = hasVariables ? valueOfText(to, lookup) : to;
-    return { holds: compare(rule, reading.value, operand, redact), found: reading.found };
+  const cache = new Map<string, TestedValue>();
+  function read(source: string): TestedValue {
+    const cached = cache.get(source);
+    if (cached) return cached;
+    const value = valueOfText(source, lookup);
+    const tested = { value, sentence: `${source} is ${shown(value, redact)}.` };
+    cache.set(source, tested);
+    return tested;
   }
   return (rule) => {
-    const found = new Set<string>();
+    const sentences = new Set<string>();
     function partHolds(part: SingleRule): boolean {
-      const result = evaluatePart(part);
-      found.add(result.found);
-      return result.holds;
+      const { value, sentence } = read(part.value);
+      sentences.add(sentence);
+      return compare(part, value, operandOf(part, lookup), redact);
     }
     // A list stops at the first comparison that decides it, so an earlier one can guard a later one.
     const holds = 'any' in rule ? rule.any.some(partHolds) : partsOf(rule).every(partHolds);
-    return { holds, found: [...found] };
+    return { holds, found: [...sentences] };
   };
+}
+
+/** What the rule compares its value with, with any variables filled in. */
+function operandOf({ is, to = '' }: SingleRule, lookup: Lookup): unknown {
+  const hasVariables = typeof to === 'string' && takesOperand(is) && to.includes('{{');
+  return hasVariables ? valueOfText(to, lookup) : to;
 }
 
 const shown = (value: unknown, redact: Redactor): string => excerpt(JSON.stringify(redact.value(value)), 200);
 
 function compare(rule: SingleRule, value: unknown, operand: unknown, redact: Redactor): boolean {
-  /** `side` is the value or the operand, and `source` is how the rule writes it. Throws if it is not a number. */
-  function numberOf(side: unknown, source: unknown): number {
-    const number = asNumber(side);
-    // A number with too many digits is rounded. That is an error only if the two sides are then equal, because
-    // otherwise the comparison is still right.
-    const text = asText(side).trim();
-    if (asNumber(value) === asNumber(operand) && wouldRound(text)) throw new UserError('failed', tooLong(text));
-    if (number !== undefined) return number;
-    const comparison = COMPARISON_WORDS[rule.is];
-    throw new UserError('failed', `"${comparison}" compares numbers, but ${source} is ${shown(side, redact)}.`);
-  }
   switch (rule.is) {
     case 'equals':
       return isSame(value, operand);
@@ -71,14 +68,38 @@ function compare(rule: SingleRule, value: unknown, operand: unknown, redact: Red
     case 'contains':
       return contains(value, operand);
     case 'above':
-      return numberOf(value, rule.value) > numberOf(operand, rule.to ?? '');
-    case 'below':
-      return numberOf(value, rule.value) < numberOf(operand, rule.to ?? '');
+    case 'below': {
+      const { left, right } = numbersToCompare(rule, value, operand, redact);
+      return rule.is === 'above' ? left > right : left < right;
+    }
     case 'empty':
       return isEmpty(value);
     case 'filled':
       return !isEmpty(value);
   }
+}
+
+/** Reads both sides of a rule as numbers. Throws if one is not a number, or if rounding could change the answer. */
+function numbersToCompare(
+  rule: SingleRule,
+  value: unknown,
+  operand: unknown,
+  redact: Redactor,
+): { left: number; right: number } {
+  function notANumber(source: unknown, side: unknown): UserError {
+    const comparison = COMPARISON_WORDS[rule.is];
+    return new UserError('failed', `"${comparison}" compares numbers, but ${source} is ${shown(side, redact)}.`);
+  }
+  const left = asNumber(value);
+  if (left === undefined) throw notANumber(rule.value, value);
+  const right = asNumber(operand);
+  if (right === undefined) throw notANumber(rule.to ?? '', operand);
+  // A number with too many digits is rounded. If the two sides still differ, the comparison is right all the same.
+  if (left === right) {
+    const rounded = [value, operand].map((side) => asText(side).trim()).find(wouldRound);
+    if (rounded) throw new UserError('failed', tooLong(rounded));
+  }
+  return { left, right };
 }
 
 const DECIMAL_NUMBER = /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?\s*$/i;
