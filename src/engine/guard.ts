@@ -22,11 +22,11 @@ export function handlePrompt({ record, progress }: RunDraft, { isFromUser }: { i
 
 /** Decides whether the agent is pausing or stopping early. An early stop skips the optional hooks that are waiting. */
 export function classifyStop(run: RunDraft, stop: StopRequest): readonly InternalEvent[] {
-  const { endsInQuestion, hasQuestion, isRepeated, awaitsTask, isFinal } = stop;
+  const { endsInQuestion, hasQuestion, isRepeated: followsRefusal, awaitsTask: awaitsBackgroundTask, isFinal } = stop;
   // Agents often end with a question out of habit. So it counts only if the step asks the user, or after a refusal.
   const asksStepQuestion = hasQuestion && reportableSteps(run).some(({ asksUser }) => asksUser);
-  const insistsOnQuestion = isRepeated && endsInQuestion;
-  const isPausing = Boolean(run.progress.mayWait || awaitsTask || asksStepQuestion || insistsOnQuestion);
+  const insistsOnQuestion = followsRefusal && endsInQuestion;
+  const isPausing = Boolean(run.progress.mayWait || awaitsBackgroundTask || asksStepQuestion || insistsOnQuestion);
   // Without the guard, a stop that ends in a question skips no hook, since the agent may need the answer for that hook.
   const skipsHooks = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
   const decide = { type: 'allowOrRefuseStop', isPausing, isFinal } as const;
@@ -44,12 +44,16 @@ function describeWait(run: RunDraft, step: RunStep): string {
 
 function describeUnfinishedWork(run: RunDraft): string {
   const hooks = waitingHooks(run).map(({ hook }) => `the required hook "${hook.name}" has not passed`);
-  // A current step may need no report. The run then waits for the last step of its straight run.
+  // A current step may need no report of its own. The run then waits for the next step that does need one.
   const steps = currentSteps(run).map((step) => describeWait(run, nextReported(run.plan, step)));
   return [...hooks, ...steps].join('; ');
 }
 
-/** Lets the agent end its turn, or refuses that. If another refusal would be of no use, the run fails instead. */
+/**
+ * Lets the agent end its turn, or refuses that. If another refusal would be of no use, the run fails instead.
+ * `isPausing` means that the agent waits for the user or a background task. `isFinal` means that it obeys no more
+ * refusals in this turn.
+ */
 export function allowOrRefuseStop(run: RunDraft, stop: { isPausing: boolean; isFinal?: boolean }): void {
   const { record, progress, plan } = run;
   if (stop.isPausing || !isGuarded(plan)) {
@@ -63,7 +67,7 @@ export function allowOrRefuseStop(run: RunDraft, stop: { isPausing: boolean; isF
     endRun(run, 'failed', `The agent stopped early, after ${MAX_REFUSALS} refusals in a row: ${missing}.`);
   } else {
     progress.refusals++;
-    const checks = plan.hooks.some(({ required }) => required) ? 'hooks' : 'commands';
-    refuse(run, `The workflow "${plan.workflow.name}" has required ${checks} and is not finished: ${missing}.`);
+    const kindOfGate = plan.hooks.some(({ required }) => required) ? 'hooks' : 'commands';
+    refuse(run, `The workflow "${plan.workflow.name}" has required ${kindOfGate} and is not finished: ${missing}.`);
   }
 }

@@ -2,7 +2,7 @@ import { exitsOf, loopKey, type RunExit, type RunStep, type RunTarget } from './
 import { canContinueAfterFailure, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 
 /** A wire that has reached its limit, and has no other wire to take its place. */
-export interface ReachedLimit {
+interface ReachedLimit {
   from: RunStep;
   target: RunTarget;
 }
@@ -24,9 +24,11 @@ export function targetsOf(run: PlannedRun, { to }: RunExit): RunTarget[] {
  * so that the agent does not do work that could not be reported.
  */
 export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): ReachedLimit | undefined {
-  if (Object.keys(run.progress.loops).length === 0) return undefined;
-  // A call's normal exit only enters the called workflow. Nothing has been decided yet, so the run does not fail here.
-  if (step.call && exit !== step.failure) return undefined;
+  const hasLoopCounts = Object.keys(run.progress.loops).length > 0;
+  if (!hasLoopCounts) return undefined;
+  // Entering a called workflow is not a decision, although the call may have a failure exit too.
+  const entersCalledWorkflow = step.call && exit !== step.failure;
+  if (entersCalledWorkflow) return undefined;
   const isDecision = step.exits.length > 1 || step.failure !== undefined;
   const exitsToFollow = new Map([[step, exit]]);
   // The loop also visits the entries that it adds.
@@ -69,9 +71,9 @@ export const limitReason = ({ from, target }: ReachedLimit): string =>
   `The loop from "${from.title}" has reached its limit of ${target.maxIterations}.`;
 
 /**
- * A wire with `wayOutAt` leads only to another attempt, such as from a failed check to its fix. If that loop has
- * reached its limit, this returns the step that has the limit. The run then skips the fix, which could not be checked,
- * and takes that step's `whenExhausted` wire.
+ * A wire with `wayOutAt` leads only to steps that prepare another attempt, such as the fix after a failed check. Once
+ * the loop has reached its limit, nothing would check that fix, so the run skips those steps. In that case this returns
+ * the last of them, whose `whenExhausted` wire the run takes.
  */
 export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {
   if (wayOutAt === undefined) return undefined;
@@ -96,8 +98,10 @@ export function canRecur({ plan }: PlannedRun, step: RunStep, firstExits = exits
   return false;
 }
 
+/** Forgets how often these loops were taken, or that these joins have begun. */
 export function resetCounts({ progress }: RunDraft, keys: readonly string[]): void {
-  if (!keys.some((key) => Object.hasOwn(progress.loops, key))) return;
+  const hasCountToReset = keys.some((key) => Object.hasOwn(progress.loops, key));
+  if (!hasCountToReset) return;
   const forgotten = new Set(keys);
   progress.loops = Object.fromEntries(Object.entries(progress.loops).filter(([key]) => !forgotten.has(key)));
 }

@@ -27,6 +27,7 @@ import { type Lookup, lookupIn, resultAt } from './variables.ts';
 export function fireHook(run: RunDraft, queue: Queue, task: HookTask, hook: RunMcpHook): void {
   const { plan, record, environment } = run;
   const { id: hookId, name, required, when, call, agent } = hook;
+  // A hook on a tool call or on the whole workflow has no step or group. The empty id matches none.
   const { nodeId = '' } = task;
   const round = enclosingRound(run, nodeId);
   const execution: HookExecution = {
@@ -80,14 +81,12 @@ export function prepareCall(
 }
 
 /** Finishes the hook whose tool call has ended. The outcome is ignored if that hook is no longer running. */
-export function endHookCall(
-  run: RunDraft,
-  { execution: number, outcome, sent }: RunEvent & { type: 'callEnded' },
-): void {
-  const queue = run.progress.queues.find(({ execution }) => execution === number);
+export function endHookCall(run: RunDraft, event: RunEvent & { type: 'callEnded' }): void {
+  const { execution: executionNumber, outcome, sent: sentArguments } = event;
+  const queue = run.progress.queues.find(({ execution }) => execution === executionNumber);
   const execution = queue && executionOf(run, queue);
   if (!queue || execution?.status !== 'running') return;
-  const parameters = sent === undefined ? execution.parameters : run.environment.redact.value(sent);
+  const parameters = sentArguments === undefined ? execution.parameters : run.environment.redact.value(sentArguments);
   const error = outcome.status === 'passed' ? unmetExpectation(run, queue, execution, outcome) : undefined;
   // A call that succeeded still fails the hook if its result is not the expected one.
   const checked = error ? { ...outcome, status: 'failed' as const, error } : outcome;
@@ -132,6 +131,8 @@ function whyUnmet(rule: Rule, lookup: Lookup, redact: Redactor): string | undefi
   }
 }
 
+const exactInstructionName = ({ id }: Queue): string => `task-${id}`;
+
 /**
  * Stores a hook's instruction in history, with secrets masked. If that changes the text, the exact text is kept among
  * the run's values, because the agent must be told that one.
@@ -139,22 +140,26 @@ function whyUnmet(rule: Rule, lookup: Lookup, redact: Redactor): string | undefi
 function storeInstruction(run: RunDraft, queue: Queue, execution: HookExecution, instruction: string): void {
   execution.instruction = run.environment.redact.text(instruction);
   const exact = execution.instruction === instruction ? undefined : instruction;
-  run.values = patched(run.values, { [`task-${queue.id}`]: exact });
+  run.values = patched(run.values, { [exactInstructionName(queue)]: exact });
 }
 
 export const instructionFor = ({ values }: RunState, { queue, execution }: WaitingHook): string =>
-  asText(values[`task-${queue.id}`] ?? execution.instruction);
+  asText(values[exactInstructionName(queue)] ?? execution.instruction);
+
+/** Matches the path of a variable that holds a step's result, or the input or output of a tool call. */
+const DATA_VARIABLE = /^(?:steps\.|tool\.input|tool\.output)/;
 
 /** The text that tells the agent how to do a natural-language hook. */
 function instructionOf({ call, agent }: RunMcpHook, lookup: Lookup): string {
   const { tools = [], toConfirm = [], reason, inputs, outputs, failureCriteria } = agent ?? {};
   // What a tool or a step produced is data, and quotes keep it from reading as a part of the task.
   const task = fillVariables(call.intent ?? '', (variable) => {
-    const isData = /^(?:steps\.|tool\.(?:in|out)put)/.test(variable.path);
+    const isData = DATA_VARIABLE.test(variable.path);
     return isData ? JSON.stringify(lookup(variable)) : asText(lookup(variable));
   });
-  const toolList = tools.length > 1 ? `what you need of ${tools.join(', ')}` : tools.join('');
-  const lines = [`Call ${toolList} yourself, not in a sub-agent, for this task: ${task}`];
+  const toolList = tools.join(', ');
+  const whatToCall = tools.length > 1 ? `what you need of ${toolList}` : toolList;
+  const lines = [`Call ${whatToCall} yourself, not in a sub-agent, for this task: ${task}`];
   if (toConfirm.length > 0) {
     lines.push(`Ask the user to confirm before you call a tool that may write: ${toConfirm.join(', ')}`);
   }

@@ -42,6 +42,7 @@ export function checkOnlyIf(run: RunDraft, step: RunStep): readonly Task[] {
     run.progress.unjudged = including(run.progress.unjudged ?? [], step.id);
     return waitForReport(run, step);
   }
+  // Any other step with a condition begins at once. The agent may then send `--skip` in place of its report.
   if (!rule) return tasksToBegin(run, step);
   try {
     const { holds, found } = evaluateRule(rule, lookupIn(run), run.environment.redact);
@@ -78,5 +79,7 @@ export function conditionRefusal(run: PlannedRun, { step, skip, begin }: AgentRe
   if (isJudgement && !hasCondition(step)) {
     return `"${title}" has no condition for you to judge, so leave out --${skip ? 'skip' : 'begin'}.`;
   }
-  return skip && isAutomatic(step) ? `"${title}" is not waiting for you to judge its condition.` : undefined;
+  // The agent may still send `--skip` in place of its own step's report. An automatic step has no such report.
+  if (skip && isAutomatic(step)) return `"${title}" is not waiting for you to judge its condition.`;
+  return undefined;
 }

@@ -111,7 +111,10 @@ function decideByRules(run: RunDraft, step: RunStep): readonly Task[] {
   return exit ? finishStep(run, step, exit, result) : failRunAt(run, step, result);
 }
 
-/** Closes the groups and rounds that have been left, then begins the steps that are ready. With none left, the run finishes. */
+/**
+ * Ends the groups and for-each items that the run has left, then begins the steps that are ready. If no step is active,
+ * the run moves to its end.
+ */
 function advance(run: RunDraft): readonly Task[] {
   const { record, progress } = run;
   if (progress.waitingActions) return recheckBeforeActions(run, progress.waitingActions);
@@ -122,9 +125,19 @@ function advance(run: RunDraft): readonly Task[] {
     progress.openGroups = progress.openGroups.filter((group) => group !== finishedGroup);
     return [...hooksOn(run, 'afterStep', finishedGroup), { do: 'advance' }];
   }
-  // In these two lines, a function returns undefined if it has nothing to do, and the next one is tried.
-  if (active.length === 0) return failIfRequiredCommandFailed(run) ?? recheckIfStale(run) ?? closingTasks(run);
-  return endIdleRound(run, active) ?? beginReadySteps(run, active, openForEaches);
+  if (active.length === 0) return afterLastStep(run);
+  const itemEndTasks = endIdleRound(run, active);
+  if (itemEndTasks) return itemEndTasks;
+  return beginReadySteps(run, active, openForEaches);
+}
+
+/** Closes a run that has no step left, unless a required command has failed or a check is stale. */
+function afterLastStep(run: RunDraft): readonly Task[] {
+  const retryTasks = failIfRequiredCommandFailed(run);
+  if (retryTasks) return retryTasks;
+  const recheckTasks = recheckIfStale(run);
+  if (recheckTasks) return recheckTasks;
+  return closingTasks(run);
 }
 
 /** An open group has finished if none of the active steps is in it, nor in a call that is in it. */
@@ -139,12 +152,15 @@ function recheckBeforeActions(run: RunDraft, actions: string[]): readonly Task[]
   // A command that is due may change files. The run advances again when it ends.
   if (dueCommands(run).length > 0) return NO_TASKS;
   const stale = actions.map((id) => checkBeforeAction(run, id)).find(Boolean);
+  if (!stale) {
+    run.progress.waitingActions = undefined;
+    return [...actions.map((nodeId): Task => ({ do: 'begin', nodeId })), { do: 'advance' }];
+  }
   // If the stale check's step is current, it is a Skill step that the agent is running again. Its report will bring
   // newer passes, so the run waits for that.
-  if (stale && run.record.current.includes(stale.step)) return NO_TASKS;
-  if (stale) return orderRecheck(run, stale) ?? NO_TASKS;
-  run.progress.waitingActions = undefined;
-  return [...actions.map((nodeId): Task => ({ do: 'begin', nodeId })), { do: 'advance' }];
+  if (run.record.current.includes(stale.step)) return NO_TASKS;
+  // `orderRecheck` returns undefined only if the plan does not have the check's step.
+  return orderRecheck(run, stale) ?? NO_TASKS;
 }
 
 /** Orders the first stale check, if there is one. The run then waits for its outcome, or fails if it may not run it. */
@@ -158,6 +174,7 @@ function closingTasks(run: RunDraft): readonly Task[] {
   const hooks = run.progress.endHooksFired ? [] : hooksOn(run, 'workflowEnd');
   if (hooks.length > 0) {
     run.progress.endHooksFired = true;
+    // The hooks may change files, so the count of rechecks starts again.
     resetRepeats(run);
   }
   return [...hooks, { do: 'finish' }];

@@ -38,7 +38,7 @@ const Exit = Type.Object({
   to: Type.Array(Target),
 });
 
-/** As the author wrote it. */
+/** A command as the author wrote it. */
 export const RunCommandSchema = Type.Object({
   command: Type.String(),
   env: Type.Optional(Type.Record(Type.String(), Type.String())),
@@ -266,9 +266,10 @@ export const isAnsweredByBranch = (step: RunStep): boolean => step.question !== 
 /** Whether a decision can be sent with the previous step's report. One that asks the user or has a result cannot. */
 export const canBatchDecision = (step: RunStep): boolean => needsBranch(step) && !step.asksUser && !step.needsOutput;
 
-/** Whether Runsheet can do every step and hook itself. A workflow with no step at all is left to the agent. */
+/** Whether Runsheet can do every step and hook itself. A workflow with only a start and ends is left to the agent. */
 export function needsNoAgent({ steps, hooks }: RunPlan): boolean {
-  const work = steps.slice(1).filter((step) => !isEnd(step));
+  const [start] = steps;
+  const work = steps.filter((step) => step !== start && !isEnd(step));
   const isAllAutomatic = work.every((step) => isAutomatic(step) && !hasCondition(step));
   return work.length > 0 && isAllAutomatic && !hooks.some(({ agent }) => agent);
 }

@@ -14,7 +14,8 @@ const singleSpaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
 export function isSameQuestion(written: string, asked: string): boolean {
   const pattern = singleSpaced(fillVariables(written, () => GAP));
   // A question of nothing but variables would match every other question too.
-  if (pattern.includes(GAP) && !/[\p{L}\p{N}]/u.test(pattern)) return false;
+  const hasLetterOrDigit = /[\p{L}\p{N}]/u.test(pattern);
+  if (pattern.includes(GAP) && !hasLetterOrDigit) return false;
   return fitsWithGaps(pattern, singleSpaced(asked));
 }
 

@@ -37,8 +37,8 @@ export function drain(run: RunDraft): readonly InternalEvent[] {
   return NO_EVENTS;
 }
 
-/** Runs the queue's tasks until one needs a call, one must wait, or none is left. */
-function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done' {
+/** Runs the queue's tasks until one needs a call, one must wait, none is left, or the run has ended. */
+function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done' | 'runEnded' {
   if (waitsForRerun(run, queue)) return 'waiting';
   while (isLive(run.record)) {
     const task = queue.tasks[0];
@@ -47,9 +47,10 @@ function drainQueue(run: RunDraft, queue: Queue): 'calling' | 'waiting' | 'done'
       return 'done';
     }
     if (runTask(run, queue, task) === 'waiting') return 'waiting';
-    if (isCallEffect(run.effects.at(-1))) return 'calling';
+    const hasRequestedCall = isCallEffect(run.effects.at(-1));
+    if (hasRequestedCall) return 'calling';
   }
-  return 'waiting';
+  return 'runEnded';
 }
 
 /**
@@ -104,7 +105,8 @@ function removeQueue(run: RunDraft, queue: Queue): void {
 }
 
 /**
- * Skips the optional hooks that the agent has passed over. With `heldCall`, it skips only those that hold that call.
+ * Skips the optional hooks that are waiting for the agent's verdict. `heldCall` is the key of a tool call that was
+ * refused until its hooks finish. If it is given, only the hooks of that call are skipped.
  */
 export function skipOptional(run: RunDraft, heldCall?: string): readonly InternalEvent[] {
   const waiting = waitingHooks(run).find(
@@ -112,5 +114,6 @@ export function skipOptional(run: RunDraft, heldCall?: string): readonly Interna
   );
   if (!waiting) return NO_EVENTS;
   finishHook(run, waiting.queue, waiting.execution, { status: 'skipped', error: 'The agent gave no verdict.' });
+  // Draining may hand the agent the queue's next hook, so this event repeats until no such hook is waiting.
   return [{ type: 'drain' }, { type: 'skipOptional', heldCall }];
 }

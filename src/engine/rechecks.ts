@@ -59,17 +59,22 @@ export function storePass({ progress }: RunDraft, pass: Pass): void {
   progress.passes = isKnown ? passes.map((other) => (isFor(other, pass) ? pass : other)) : [...passes, pass];
 }
 
-/** Records that a check or an action has passed. `before` is the digest of the files when the command became due. */
+/**
+ * Records that a check or an action has passed, on this for-each item. `before` is the digest of the files when the
+ * command became due.
+ */
 export function recordPass(run: RunDraft, step: RunStep, item: string, before: string | undefined): void {
-  const { files } = run.environment;
-  if (!files) return;
+  const { files: digestNow } = run.environment;
+  // Without digests no pass goes stale, so none needs to be kept.
+  if (!digestNow) return;
   const key = { step: step.id, item };
   if (step.command?.recheck) {
     // If files changed while it ran, nothing says which of them it saw.
-    storePass(run, { ...key, files: before === files() ? before : undefined });
+    storePass(run, { ...key, files: before === digestNow() ? before : undefined });
   } else {
     run.progress.hasActed = true;
-    storePass(run, { ...key, isAction: true, files: isUndecided(step) ? files() : undefined });
+    // A command that its author has not marked as an action may be a check, so its pass must be able to go stale.
+    storePass(run, { ...key, isAction: true, files: isUndecided(step) ? digestNow() : undefined });
   }
   storeContext(run, step, key, run.values[commandEnvName(step.id)]);
 }
@@ -114,8 +119,8 @@ export function forgetPass(run: RunDraft, key: CommandKey): void {
 }
 
 /**
- * The checks that passed on other files than the present ones, the earliest first. Undecided commands come last, since
- * a stale one can only fail the run.
+ * The checks that passed on other files than the present ones, the earliest first. After them come the commands whose
+ * author has not said if they are checks or actions. Those are never run again, so a stale one can only fail the run.
  */
 export function staleChecks({ progress, environment }: RunDraft): Pass[] {
   const { passes = [] } = progress;
@@ -125,8 +130,8 @@ export function staleChecks({ progress, environment }: RunDraft): Pass[] {
 }
 
 /**
- * Sets or clears the mark that a recheck has taken a Skill step's failure path. That path need not run the skill again,
- * so its checks stay due. If one fails while it is marked, the run fails.
+ * Marks or unmarks all passes of a Skill step. The mark says that a failed recheck has sent the run down that step's
+ * failure path. If a marked check fails another recheck, the run fails instead of taking that path again.
  */
 export function setFailurePathTaken(
   { progress }: RunDraft,
@@ -201,19 +206,18 @@ export function willSkipAction(run: RunDraft, step: RunStep): boolean {
 }
 
 /** Whether a required command before this step has failed, and has not passed since. */
-function followsUnpassed({ plan, progress }: RunDraft, { id }: RunStep): boolean {
+function followsFailedRequiredCommand({ plan, progress }: RunDraft, { id }: RunStep): boolean {
   return progress.unpassed?.some(({ step }) => stepNumberOf(plan, step) < stepNumberOf(plan, id)) ?? false;
 }
 
 /** Finishes an action with its earlier result, without running it again. */
 export function skipAction(run: RunDraft, step: RunStep): readonly Task[] {
   const key = { step: step.id, item: currentItem(run, step) };
-  const pass = { ...key, ...passOf(run, key) };
   // Normally the action is skipped only once. But if an earlier required command has failed and not passed since, the
   // run has yet to go back to that command. It may then come here again, so the action stays marked to be skipped.
-  const skipsAgain = followsUnpassed(run, step);
-  storePass(run, { ...pass, skipsNext: skipsAgain || undefined });
-  const { bookmark, result } = contextOf(run, key);
+  const skipsAgain = followsFailedRequiredCommand(run, step);
+  storePass(run, { ...key, ...passOf(run, key), skipsNext: skipsAgain || undefined });
+  const { bookmark, result: savedSkillResult } = contextOf(run, key);
   // A for-each clears its steps' results for each item, so the action's are restored from its bookmark.
   if (bookmark) {
     const results = resultNamesOf(step).map((name) => [name, bookmark.values[name]]);
@@ -221,7 +225,8 @@ export function skipAction(run: RunDraft, step: RunStep): readonly Task[] {
   }
   // The run is back at the Skill step, so its checks may send it down the failure path once more.
   if (step.skill) setFailurePathTaken(run, key, { isTaken: false });
-  const value = step.skill ? result : run.values[`steps.${step.name}`];
+  // A failed recheck overwrites a Skill step's result, so the saved copy is used.
+  const value = step.skill ? savedSkillResult : run.values[`steps.${step.name}`];
   const reason = 'It is an action that has already run, on the files as they were before the latest fix.';
   return finishStep(run, step, step.exits[0], { by: 'runsheet', notRepeated: true, reason, value });
 }

@@ -9,7 +9,7 @@ import type { AgentReport, CommandOutcome, InternalEvent } from './events.ts';
 import { NO_EVENTS } from './events.ts';
 import { lastResultName } from './for-each-names.ts';
 import { loopAtLimit, resetCounts } from './loops.ts';
-import { isAutomatic, type RunStep } from './plan.ts';
+import { isAutomatic, type RunMcpHook, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { applyRecheckChoices, dropRecheck } from './rechecks.ts';
 import type { StepReport } from './record.ts';
@@ -47,7 +47,8 @@ function replaceResult(run: RunDraft, step: RunStep, output: string): void {
   const { record, values, environment } = run;
   const path = `steps.${step.name}`;
   const historyEntry = lastEntryOf(run, step);
-  if (isAutomatic(step) || step.forEach || values[path] === undefined) {
+  const isReplaceable = !isAutomatic(step) && !step.forEach && values[path] !== undefined;
+  if (!isReplaceable) {
     throw new UserError(
       'invalid',
       'Only a result that the agent gave for an earlier step can be replaced. Leave out --output.',
@@ -91,13 +92,21 @@ export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
   if (!isEarlierCommand(run, step)) return false;
   const latest = run.record.steps.at(-1);
   if (latest?.nodeId !== step.id) return true;
-  const lastRequired = run.record.hooks.findLast(({ required }) => required);
-  const failedHook = lastRequired?.status === 'failed' ? mcpHookOf(run.plan, lastRequired.hookId) : undefined;
-  // If no hook has failed, naming the command runs it again. But if the command itself failed, the retry runs it
-  // anyway.
-  if (!failedHook) return !latest.failed;
-  const used = findVariables(JSON.stringify([failedHook.call, failedHook.expect]));
-  return used.some(({ scope, name }) => scope === 'steps' && name === step.name);
+  const failedHook = failedRequiredHook(run);
+  if (failedHook) return usesResultOf(failedHook, step);
+  // If the command itself has failed, the retry already repeats it or continues on its failure path.
+  return !latest.failed;
+}
+
+/** The required hook that fired last, if it failed. */
+function failedRequiredHook({ plan, record }: PlannedRun): RunMcpHook | undefined {
+  const lastRequired = record.hooks.findLast(({ required }) => required);
+  return lastRequired?.status === 'failed' ? mcpHookOf(plan, lastRequired.hookId) : undefined;
+}
+
+function usesResultOf({ call, expect }: RunMcpHook, step: RunStep): boolean {
+  const variables = findVariables(JSON.stringify([call, expect]));
+  return variables.some(({ scope, name }) => scope === 'steps' && name === step.name);
 }
 
 function finishedForEachAround({ plan, progress }: PlannedRun, { id }: RunStep): RunStep | undefined {
@@ -111,37 +120,30 @@ export const canRerun = (run: PlannedRun, step: RunStep): boolean =>
 /** Marks a command to be run again first. Returns why it cannot be, if it cannot. */
 function planRerun(run: RunDraft, step: RunStep): string | undefined {
   const { plan, progress } = run;
-  if (progress.rerun?.step === step.id) return undefined;
+  const isAlreadyMarked = progress.rerun?.step === step.id;
+  if (isAlreadyMarked) return undefined;
   const pending = stepOf(plan, progress.rerun?.step);
   if (pending) return `"${pending.title}" failed when it was run again, and must pass first. Name that step.`;
   const forEach = finishedForEachAround(run, step);
   if (forEach) return `It belongs to the for-each "${forEach.title}", which has finished. Start the workflow again.`;
+  // The work that is queued now may need the command's new result, so it waits for that.
   const waiting = progress.queues.map(({ id }) => id);
-  progress.rerun = { step: step.id, mayFail: lastEntryOf(run, step)?.failed, waiting };
+  // If the run has already continued after a failure of this command, a second failure does not end it.
+  const mayFail = lastEntryOf(run, step)?.failed;
+  progress.rerun = { step: step.id, mayFail, waiting };
+  return undefined;
 }
 
-/**
- * Applies a command's outcome. A command that ran again for a retry only replaces its result, and does not move the
- * run.
- */
+/** Applies a command's outcome. If the command ran again for a retry, the queues that waited for it then continue. */
 export function acceptCommandOutcome(run: RunDraft, number: number, outcome: CommandOutcome): readonly InternalEvent[] {
   const { rerun } = run.progress;
   const step = dueCommands(run).find((order) => order.number === number)?.step;
   const isRerun = step !== undefined && step.id === rerun?.step;
   if (!isRerun) return queueTasks(run, endCommand(run, number, outcome));
 
-  const round = enclosingRound(run, step.id);
-  const itemResultKey = lastResultName(round?.step);
-  const itemResult = run.values[itemResultKey];
-  const gaveItemResult = isSameJson(itemResult, run.values[`steps.${step.name}`]);
-  // The tasks that this returns would move the run, so they are dropped.
-  endCommand(run, number, outcome);
-  // `endCommand` has also stored the command's result as the result of the current for-each item. That is undone if a
-  // later step had given the item its result.
-  if (round && !gaveItemResult) run.values = { ...run.values, [itemResultKey]: itemResult };
-
-  const entry = lastEntryOf(run, step);
+  endRerun(run, step, number, outcome);
   if (!isLive(run.record)) return NO_EVENTS;
+  const entry = lastEntryOf(run, step);
   if (entry?.failed && !rerun.mayFail) {
     endRunAt(run, step.id, `"${step.title}" failed when it was run again. ${entry.reason}`);
     return NO_EVENTS;
@@ -150,16 +152,33 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
   return [{ type: 'drain' }];
 }
 
-/**
- * Restarts a command that was due when the run stopped. A recheck is dropped, because the run orders it again if it is
- * still needed. A rerun for a retry must not move the run, so its step never begins again to wait for checks.
- */
+/** Ends a command that ran again for a retry. That replaces its result, and does not move the run. */
+function endRerun(run: RunDraft, step: RunStep, number: number, outcome: CommandOutcome): void {
+  const round = enclosingRound(run, step.id);
+  const valuesBefore = run.values;
+  // The tasks that this returns would move the run, so they are dropped.
+  endCommand(run, number, outcome);
+  if (!round) return;
+
+  // `endCommand` has also stored the command's result as the result of the current for-each item. That is undone if a
+  // later step had given the item its result.
+  const itemResultKey = lastResultName(round.step);
+  const earlierItemResult = valuesBefore[itemResultKey];
+  const cameFromCommand = isSameJson(earlierItemResult, valuesBefore[`steps.${step.name}`]);
+  if (!cameFromCommand) run.values = { ...run.values, [itemResultKey]: earlierItemResult };
+}
+
+/** Restarts a command that was due when the run stopped. */
 function restartCommand(run: RunDraft, step: RunStep): void {
-  const isRerunForRetry = step.id === run.progress.rerun?.step;
   const isRecheck = step.id === run.progress.rechecking?.step;
   if (isRecheck) {
+    // The run orders the recheck again if it is still needed.
     queueTasks(run, dropRecheck(run, step));
-  } else if (!isRerunForRetry && mustWaitForChecks(run, step)) {
+    return;
+  }
+  // A command that runs again for a retry only replaces its result, so its step must not begin again.
+  const isRerunForRetry = step.id === run.progress.rerun?.step;
+  if (!isRerunForRetry && mustWaitForChecks(run, step)) {
     // Beginning the step again runs the stale checks before its command.
     unmarkStepCurrent(run, step);
     queueTasks(run, [{ do: 'begin', nodeId: step.id }]);
@@ -168,7 +187,10 @@ function restartCommand(run: RunDraft, step: RunStep): void {
   }
 }
 
-/** Replaces the named step's result, or marks that step to be run again. Returns why it cannot, if it cannot. */
+/**
+ * Applies the report of a retry. Its output replaces the named step's result. If it names an earlier command, that is
+ * marked to be run again. Returns why it cannot, if it cannot.
+ */
 function applyCorrections(run: RunDraft, { step, output }: AgentReport): string | undefined {
   try {
     if (output !== undefined) replaceResult(run, step, output);
@@ -191,8 +213,11 @@ function reopenRun(run: RunDraft): void {
   // If a loop's limit failed the run, that loop may use its whole limit again.
   const loop = loopAtLimit(run);
   if (loop) resetCounts(run, [loop]);
-  Object.assign(progress, { resumable: undefined, halted: undefined, spent: undefined, refusals: 0, unattended: 0 });
-  progress.mayWait = currentSteps(run).some(({ asksUser }) => asksUser) || undefined;
+  progress.spent = undefined;
+
+  Object.assign(progress, { resumable: undefined, halted: undefined, refusals: 0, unattended: 0 });
+  const isAtQuestion = currentSteps(run).some(({ asksUser }) => asksUser);
+  progress.mayWait = isAtQuestion ? true : undefined;
 }
 
 /** Continues from where the run stopped. The hook, step or command that stopped it is done again, and never skipped. */
@@ -208,7 +233,7 @@ export function resume(run: RunDraft, corrections?: AgentReport): readonly Inter
   applyRecheckChoices(run);
   // The user may have changed anything since, so each due command gets a new number and its old outcome is ignored.
   for (const { step } of dueCommands(run)) restartCommand(run, step);
-  const rerun = stepOf(run.plan, progress.rerun?.step);
-  if (rerun?.command) orderCommand(run, rerun, rerun.command);
+  const stepToRerun = stepOf(run.plan, progress.rerun?.step);
+  if (stepToRerun?.command) orderCommand(run, stepToRerun, stepToRerun.command);
   return [{ type: 'drain' }];
 }

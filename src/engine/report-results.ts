@@ -1,17 +1,20 @@
-// Reads a step's result from the agent's report. An error's message completes the sentence 'The report of "STEP" …'.
+// Reads a step's result from the agent's report.
 
 import { messageOf, UserError } from '../workflow/errors.ts';
 import type { AgentReport } from './events.ts';
-import { isAnsweredByBranch, needsBranch } from './plan.ts';
+import { isAnsweredByBranch, needsBranch, type RunStep } from './plan.ts';
 import { parseItems, parseResult } from './results.ts';
 import type { StepResult } from './steps.ts';
 
-/** Throws if the report lacks something that the step needs. */
+const invalidReport = ({ title }: RunStep, problem: string): UserError =>
+  new UserError('invalid', `The report of "${title}" ${problem}`);
+
+/** Returns the step's result. Throws if the report lacks something that the step needs, or has an invalid output. */
 export function resultOfReport(report: AgentReport): StepResult {
   const { step, exit, output, failed, skip, reason, decisions = [] } = report;
   if (skip) return { reason };
   if (failed) return { output, reason, value: output ?? reason ?? '' };
-  if (needsBranch(step) && !exit) throw new UserError('invalid', 'needs --branch.');
+  if (needsBranch(step) && !exit) throw invalidReport(step, 'needs --branch.');
   return {
     output,
     value: valueOfReport(report),
@@ -28,13 +31,13 @@ function valueOfReport({ step, exit, output }: AgentReport): unknown {
   const label = isAnsweredByBranch(step) && isUsed ? exit?.label : undefined;
   const text = output ?? label;
   if (step.needsOutput && text === undefined) {
-    throw new UserError('invalid', `needs --output, ${step.forEach ? 'with the list' : 'which the run uses'}.`);
+    throw invalidReport(step, `needs --output, ${step.forEach ? 'with the list' : 'which the run uses'}.`);
   }
   try {
     if (step.forEach) return parseItems(output);
     if (step.outputs && output !== undefined) return parseResult(step.outputs, output);
     return text;
   } catch (error) {
-    throw new UserError('invalid', `has an --output that is not valid. ${messageOf(error)}`);
+    throw invalidReport(step, `has an --output that is not valid. ${messageOf(error)}`);
   }
 }

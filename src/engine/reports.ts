@@ -55,13 +55,14 @@ export function routeReport(run: RunDraft, report: AgentReport): readonly Intern
     return NO_EVENTS;
   }
   const verdictEvents = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
-  const answersHook = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
+  // A hook gets its execution number when it fires, so a verdict that has one is for a hook that has fired.
+  const answersFiredHook = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
   // If no verdict is for a hook that has fired already, the step goes first, since finishing it may fire those hooks.
-  if (!answersHook) return [{ type: 'checkStep', report }, ...verdictEvents];
+  if (!answersFiredHook) return [{ type: 'checkStep', report }, ...verdictEvents];
   // Every report names a step, even one that only gives a verdict. So the step is handled only if the report says
   // something about it.
-  const endsStep = exit !== undefined || output !== undefined || failed || skip || begin;
-  return endsStep ? [...verdictEvents, { type: 'stepAfterVerdicts', report }] : verdictEvents;
+  const isAboutStep = exit !== undefined || output !== undefined || failed || skip || begin;
+  return isAboutStep ? [...verdictEvents, { type: 'stepAfterVerdicts', report }] : verdictEvents;
 }
 
 /** Ignores or refuses a report that cannot move the run, and passes any other to `acceptStep`. */
@@ -74,21 +75,24 @@ export function checkStep(run: RunDraft, report: AgentReport): readonly Internal
   if (conditionProblem) return refuse(run, conditionProblem);
   // The step has begun already, or did not need `--begin`.
   if (report.begin && !isUnjudged(run, step)) return NO_EVENTS;
-  if (isAutomatic(withCalledCheck(run, step)) && !isUnjudged(run, step)) return checkAutomaticStep(run, step);
+  const needsNoReport = isAutomatic(withCalledCheck(run, step)) && !isUnjudged(run, step);
+  if (needsNoReport) return ignoreOrRefuseAutomaticStep(run, step);
   if (confirmsSeenCall(run, report)) return NO_EVENTS;
   const visitProblem = visitRefusal(run, report);
   if (visitProblem) return refuse(run, visitProblem);
 
-  const moves = moveToReported(run, report);
-  if (moves) return moves;
-  // A repeated report does not mean that the agent has moved on, so it skips no optional hook.
-  const isRepeat = !stepsCoveredBy(run, step) && step.id === record.steps.at(-1)?.nodeId;
+  // In an opened skill, the run may first move to the reported step. The report is then checked again.
+  const eventsAfterMove = moveToReported(run, report);
+  if (eventsAfterMove) return eventsAfterMove;
+  // A repeated report does not mean that the agent has moved on, so `acceptStep` refuses it with no hook skipped.
+  const isOutOfTurn = stepsCoveredBy(run, step) === undefined;
+  const isRepeat = isOutOfTurn && step.id === record.steps.at(-1)?.nodeId;
   if (isRepeat) return acceptStep(run, report);
   return [{ type: 'skipOptional' }, { type: 'acceptStep', report }];
 }
 
-function checkAutomaticStep(run: RunDraft, { id, title }: RunStep): readonly InternalEvent[] {
-  // Reporting a command that is due only asks Runsheet to run it.
+function ignoreOrRefuseAutomaticStep(run: RunDraft, { id, title }: RunStep): readonly InternalEvent[] {
+  // The agent may report a command that is due to have it run. The engine's caller runs it, so nothing changes here.
   if (run.record.current.includes(id)) return NO_EVENTS;
   return refuse(run, `Runsheet does "${title}" itself, so it needs no report.`);
 }
@@ -112,9 +116,9 @@ function visitRefusal(run: RunDraft, { step, visit }: AgentReport): string | und
  * Whether the agent's report only repeats what Runsheet has already recorded from a tool call that it saw. Such a
  * report is not a new visit. The call is removed from `progress.seen`, so that it matches only one report.
  */
-function confirmsSeenCall(run: RunDraft, { step, exit, visit, failed, seen }: AgentReport): boolean {
+function confirmsSeenCall(run: RunDraft, { step, exit, visit, failed, seen: isFromToolCall }: AgentReport): boolean {
   const { progress } = run;
-  if (seen) return false;
+  if (isFromToolCall) return false;
   const lastCountedVisit = visitOf(run, step) - 1;
   if (visit !== undefined && visit !== lastCountedVisit) return false;
   const port = portOf({ step, exit, failed });
@@ -137,8 +141,9 @@ function countVisit(run: RunDraft, step: RunStep): void {
 /** Counts the steps before a reported one as done. The plan ensures that no hook, join or loop lies between them. */
 function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void {
   const { record, progress } = run;
-  // Only the time for all of them is known, so it goes to the reported step.
-  progress.begun = progress.begun?.map((one) => (one.step === covered[0]?.id ? { ...one, step: reported.id } : one));
+  // Only the first of these steps has a start time. The reported step takes it over, so its duration includes them all.
+  const [first] = covered;
+  progress.begun = progress.begun?.map((one) => (one.step === first?.id ? { ...one, step: reported.id } : one));
   for (const step of covered) {
     addToHistory(run, step, { reportedWith: reported.title });
     storeResult(run, step, undefined);
@@ -154,7 +159,7 @@ function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void 
   }
 }
 
-/** Finishes or fails the reported step, unless the report is out of turn or incomplete. */
+/** Begins or ends the reported step, unless the report is out of turn. */
 export function acceptStep(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   const { record } = run;
   const { step } = report;
@@ -163,7 +168,8 @@ export function acceptStep(run: RunDraft, report: AgentReport): readonly Interna
     return refuse(run, `The report of "${title}" was not accepted: a hook comes first.`);
   }
   const covered = stepsCoveredBy(run, step);
-  if (!covered) {
+  const isOutOfTurn = covered === undefined;
+  if (isOutOfTurn) {
     const state = record.done.includes(id) ? 'is already reported' : 'is not the next step';
     return refuse(run, `"${title}" ${state}.`);
   }
@@ -171,11 +177,17 @@ export function acceptStep(run: RunDraft, report: AgentReport): readonly Interna
     noteProgress(run);
     return queueTasks(run, beginJudgedStep(run, step));
   }
+  return endReportedStep(run, report, covered);
+}
+
+/** Ends the reported step, unless the report is incomplete. `covered` are earlier steps that count as done with it. */
+function endReportedStep(run: RunDraft, report: AgentReport, covered: RunStep[]): readonly InternalEvent[] {
+  const { step } = report;
   let result: StepResult;
   try {
     result = { ...resultOfReport(report), seen: report.seen, covers: covered.length || undefined };
   } catch (error) {
-    return refuse(run, `The report of "${title}" ${messageOf(error)}`);
+    return refuse(run, messageOf(error));
   }
   const itemRefusal = selectReportedItem(run, report);
   if (itemRefusal) return refuse(run, itemRefusal);
@@ -232,18 +244,20 @@ function noteProgress({ progress }: RunDraft): void {
   progress.mayWait = undefined;
 }
 
+/** Skips, fails or finishes the step. For a Skill step, the way that the called run ended overrules the report. */
 function tasksAfterReport(
   run: RunDraft,
   report: AgentReport,
   result: StepResult,
-  called: SkillOutcome,
+  skillOutcome: SkillOutcome,
 ): readonly Task[] {
   const { step } = report;
+  const { runFailure, failure: stepFailure } = skillOutcome;
   if (report.skip) return skipStep(run, step, result);
-  if (step.skill) recordSkillAction(run, step, called, result.value);
-  if (called.runFailure) return failRunAt(run, step, { by: 'runsheet', reason: called.runFailure });
+  if (step.skill) recordSkillAction(run, step, skillOutcome, result.value);
+  if (runFailure) return failRunAt(run, step, { by: 'runsheet', reason: runFailure });
   if (report.failed) return failStep(run, step, result);
-  if (called.failure) return failStep(run, step, { by: 'runsheet', reason: called.failure, value: called.failure });
+  if (stepFailure) return failStep(run, step, { by: 'runsheet', reason: stepFailure, value: stepFailure });
   if (step.forEach) return startItems(run, step, listOf(result.value));
   return finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], result);
 }

@@ -96,10 +96,10 @@ export function parseToolResult(outputs: Output[], reply: ToolReply): Record<str
 }
 
 /**
- * Whether the text is JSON other than a number. A lone number is read as a list with one line, because that is what a
- * command prints when it lists numbers and finds only one.
+ * A lone number is valid JSON, but is read as a list with one line. That is what a command prints when it lists numbers
+ * and finds only one.
  */
-function isJsonValue(text: string): boolean {
+function isJsonOtherThanNumber(text: string): boolean {
   try {
     return typeof JSON.parse(text) !== 'number';
   } catch {
@@ -115,7 +115,7 @@ export function parseItems(value: unknown): unknown[] {
   assertNotTruncated(value);
   const list = parseIfJson(value);
   if (Array.isArray(list)) return list;
-  if (typeof list !== 'string' || isJsonValue(list)) {
+  if (typeof list !== 'string' || isJsonOtherThanNumber(list)) {
     throw new UserError('invalid', `It must be a JSON list, but is ${shown(list)}. Put a single item in [brackets].`);
   }
   if (BROKEN_JSON.test(list)) {

@@ -34,7 +34,7 @@ export interface Environment {
   git(fact: 'branch' | 'user'): string | undefined;
   /** Matches a tool pattern that could take JavaScript's own matcher very long. */
   linearMatcher?: NameMatcher;
-  /** A digest of the working tree. Without this, as in a rehearsal, no pass goes stale. */
+  /** A digest of the working tree. Without this, no pass goes stale. */
   files?(): string;
   /** Undefined unless the skill is a tracked workflow. */
   trackedSkill?(name: string): CalledSkill | undefined;
@@ -90,7 +90,8 @@ export interface RunDraft extends PlannedRun {
 }
 
 export function newRun({ workflow, steps }: RunPlan, id: string, now: string): RunState {
-  const lists = { current: steps.slice(0, 1).map((start) => start.id), done: [], wires: [], steps: [], hooks: [] };
+  const [start] = steps;
+  const lists = { current: start ? [start.id] : [], done: [], wires: [], steps: [], hooks: [] };
   return {
     record: { id, workflow, status: 'running', startedAt: now, updatedAt: now, ...lists, dropped: 0 },
     progress: { queues: [], arrivals: [], openGroups: [], loops: {}, released: [], executions: 0, refusals: 0 },
