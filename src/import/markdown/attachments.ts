@@ -5,12 +5,13 @@ import { withoutDots } from '../companions.ts';
 import { type Log, type NotedCode, quoted } from '../report.ts';
 import type { Skill } from './skill.ts';
 
-/** The target of a link, or a path that starts at the skill's folder. */
-const LINKED_PATH = /\]\(<([^<>\n]+)>|(?:\]\(|\$\{CLAUDE_SKILL_DIR\}\/|\{baseDir\}\/)([\p{L}\p{N}_.%/~:-]+)/gu;
+/** The target of a link, with or without angle brackets, or a path that starts at the skill's folder. */
+const LINKED_PATH =
+  /\]\(<(?<bracketed>[^<>\n]+)>|(?:\]\(|\$\{CLAUDE_SKILL_DIR\}\/|\{baseDir\}\/)(?<bare>[\p{L}\p{N}_.%/~:-]+)/gu;
 /** Such a path may name a file beside the skill, but more often one of the project. So it is not reported if missing. */
-const RELATIVE_PATH = /(?<![\w./])(\.\/[\p{L}\p{N}_.%/-]+)/gu;
+const RELATIVE_PATH = /(?<![\w./])(?<bare>\.\/[\p{L}\p{N}_.%/-]+)/gu;
 const IN_PLUGIN_ROOT = /\$\{?CLAUDE_PLUGIN_ROOT\}?["']?\/([\p{L}\p{N}_./-]+)/gu;
-/** Claude Code loads everything in these folders of a plugin, so only the files that the text names are attached. */
+/** Claude Code loads everything in these folders of a plugin. */
 const LOADED_FOLDERS = ['commands', 'skills', 'agents', 'hooks', '.claude-plugin'];
 const MAX_PATH = 250;
 const MAX_NOTES = 20;
@@ -30,8 +31,7 @@ export function attachmentsOf(skill: Skill, log: Log): Attachment[] {
   const found = [...besideEntry, ...pluginFiles(skill, missing, log)];
 
   const ignored = skill.ignoredAmong(found.map(({ path }) => path));
-  // A path that ends in a slash is a folder that git ignores, so there is no file to attach.
-  const attached = found.filter(({ path }) => !ignored.has(path) && !path.endsWith('/'));
+  const attached = found.filter(({ path }) => !ignored.has(path) && !isIgnoredFolder(path));
   noteEach([...ignored], log, 'FILE_NOT_ATTACHED', 'is not attached, because git ignores it.');
   noteEach(
     [...missing],
@@ -39,7 +39,7 @@ export function attachmentsOf(skill: Skill, log: Log): Attachment[] {
     'FILE_MISSING',
     'is missing, too large or outside the folder. If it is needed, attach it in Settings.',
   );
-  const attachedPaths = attached.map(({ as }) => as);
+  const attachedPaths = attached.map((file) => file.as);
   noteEach(attachedPaths, log, 'FILE_ATTACHED', 'became an attachment.');
 
   const claim = nameClaimer();
@@ -49,6 +49,9 @@ export function attachmentsOf(skill: Skill, log: Log): Attachment[] {
     ...destination,
   }));
 }
+
+/** A list of files gives a folder that git ignores as one path, which ends in a slash. */
+const isIgnoredFolder = (path: string): boolean => path.endsWith('/');
 
 const withoutFolderAndExtension = (path: string): string => path.replace(/^.*\//s, '').replace(/(?<=.)\.\w+$/, '');
 
@@ -60,8 +63,8 @@ function noteEach(paths: string[], log: Log, code: NotedCode, what: string): voi
 /** The relative paths of files that a pattern finds in a text. */
 function pathsIn(text: string, pattern: RegExp): string[] {
   const paths: string[] = [];
-  for (const [, firstGroup, secondGroup] of text.matchAll(pattern)) {
-    const written = firstGroup ?? secondGroup ?? '';
+  for (const { groups } of text.matchAll(pattern)) {
+    const written = groups?.bracketed ?? groups?.bare ?? '';
     if (written.length > MAX_PATH) continue;
     // The full stop or colon after a path belongs to its sentence.
     const path = written.replace(/[.:]+$/, '').replaceAll('%20', ' ');
@@ -75,16 +78,21 @@ function pathsIn(text: string, pattern: RegExp): string[] {
 /** The files in the entry file's folder that are to be attached. Adds to `missing` those that should be there. */
 function filesBeside(skill: Skill, missing: Set<string>): string[] {
   const body = skill.text.slice(skill.bodyStart);
-  const expected = new Set([...(skill.hasOwnFolder ? skill.sideFiles : []), ...pathsIn(body, LINKED_PATH)]);
-  const candidates = new Set([...expected, ...pathsIn(body, RELATIVE_PATH)]);
+  const sideFiles = skill.hasOwnFolder ? skill.sideFiles : [];
+  const expected = new Set([...sideFiles, ...pathsIn(body, LINKED_PATH)]);
+  const mayBeProjectFiles = pathsIn(body, RELATIVE_PATH);
+  const candidates = new Set([...expected, ...mayBeProjectFiles]);
   const entryFile = skill.place.path?.replace(/^.*\//, '') ?? 'SKILL.md';
   candidates.delete(entryFile);
-  return [...candidates].filter((path) => {
-    // A path that ends in a slash is a folder that git ignores. It stays, so that it is reported as not attached.
-    const exists = path.endsWith('/') || (staysInside(path) && skill.readFile(path) !== undefined);
-    if (!exists && expected.has(path)) missing.add(path);
-    return exists;
-  });
+
+  const isReadable = (path: string): boolean => staysInside(path) && skill.readFile(path) !== undefined;
+  const found: string[] = [];
+  for (const path of candidates) {
+    // An ignored folder is returned too, so that the caller reports it as not attached.
+    if (isIgnoredFolder(path) || isReadable(path)) found.push(path);
+    else if (expected.has(path)) missing.add(path);
+  }
+  return found;
 }
 
 /** The plugin's root, as a path from the entry file's folder. */
@@ -96,9 +104,20 @@ function pluginRootOf(skill: Skill): string {
 
 /** The paths from the plugin's root that the text names, other than those in the skill's own folder. */
 function pathsNamedInPlugin({ text, name }: Skill): Set<string> {
-  const named = Array.from(text.matchAll(IN_PLUGIN_ROOT), ([, path = '']) => withoutDots(path).replace(/\.+$/, ''));
+  const written = Array.from(text.matchAll(IN_PLUGIN_ROOT), ([, path = '']) => withoutDots(path));
+  // The full stop after a path belongs to its sentence.
+  const named = written.map((path) => path.replace(/\.+$/, ''));
   const ownFolder = `skills/${name}/`;
   return new Set(named.filter((path) => staysInside(path) && !`${path}/`.startsWith(ownFolder)));
+}
+
+/** The readable files to attach for a file or folder that the text names. All paths start at the plugin's `root`. */
+function filesNeededFor(path: string, root: string, skill: Skill): string[] {
+  const [topFolder = ''] = path.split('/');
+  // A script may import its neighbours, so its whole top folder is attached, unless Claude Code would load all of that.
+  const attachedPath = LOADED_FOLDERS.includes(topFolder) ? path : topFolder;
+  const filesInside = skill.listFiles(root + attachedPath).map((inner) => `${attachedPath}/${inner}`);
+  return [path, ...filesInside].filter((file) => skill.readFile(root + file) !== undefined);
 }
 
 /** The files of the plugin that the text uses. Adds to `missing` those that are not there. */
@@ -111,13 +130,11 @@ function pluginFiles(skill: Skill, missing: Set<string>, log: Log): FoundFile[] 
   const root = pluginRootOf(skill);
   const paths = new Set<string>();
   for (const path of pathsNamedInPlugin(skill)) {
-    const [top = ''] = path.split('/');
-    // A script may import its neighbours, so its whole top folder is attached.
-    const folder = LOADED_FOLDERS.includes(top) ? path : top;
-    const files = [path, ...skill.listFiles(root + folder).map((inner) => `${folder}/${inner}`)];
-    const readable = files.filter((file) => skill.readFile(root + file) !== undefined);
-    if (!readable.some((file) => file.startsWith(path))) missing.add(root + path);
-    for (const file of readable) paths.add(file);
+    const files = filesNeededFor(path, root, skill);
+    // The path may name a folder, so any file under it shows that it exists.
+    const exists = files.some((file) => file.startsWith(path));
+    if (!exists) missing.add(root + path);
+    for (const file of files) paths.add(file);
   }
   return [...paths].map((path) => ({ path: root + path, as: path, inPluginRoot: true }));
 }

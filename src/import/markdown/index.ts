@@ -6,7 +6,7 @@ import { staysInside, withoutUndefined } from '../../workflow/values.ts';
 import { decodeText, type ReadFile, textOf } from '../decode.ts';
 import { fromOwnFormat, namingFile, type ReadResult, readWorkflow } from '../index.ts';
 import { isMarkdown } from '../is-markdown.ts';
-import { createReport, type Log, urgentFirst } from '../report.ts';
+import { createReport, type Fields, type Log, urgentFirst } from '../report.ts';
 import { shellHooksOf } from '../shell-hooks.ts';
 import { fromHandWritten } from './hand-written/index.ts';
 import { parseEntryFile } from './parse.ts';
@@ -41,10 +41,7 @@ export function readSkill(source: Uint8Array | string, options: ReadOptions & Di
   return namingFile(fileName, () => {
     const { log, repairs } = createReport();
     const skill = skillOf(source, options, log);
-    const fields = withoutUndefined(fromStudioExport(skill, log) ?? fromHandWritten(skill, log));
-    const name = String(fields.name || skill.name || 'workflow');
-    const defaults = { schemaVersion: SCHEMA_VERSION, id: toName(name, 'workflow'), name, version: '1.0.0' };
-    const document = { ...defaults, autoLayout: true, ...fields, name };
+    const document = documentOf(skill, log);
     // Markdown has no ids, so adding them is not reported as a repair.
     const workflow = fromOwnFormat(document, fileName, withoutCounts(log));
     assertWorkflow(workflow);
@@ -52,22 +49,40 @@ export function readSkill(source: Uint8Array | string, options: ReadOptions & Di
   });
 }
 
+function documentOf(skill: Skill, log: Log): Fields {
+  const fields = withoutUndefined(fromStudioExport(skill, log) ?? fromHandWritten(skill, log));
+  const { name: writtenName, ...otherFields } = fields;
+  const name = String(writtenName || skill.name || 'workflow');
+  const id = toName(name, 'workflow');
+  return { schemaVersion: SCHEMA_VERSION, id, name, version: '1.0.0', autoLayout: true, ...otherFields };
+}
+
 function skillOf(source: Uint8Array | string, options: ReadOptions & DiskOptions, log: Log): Skill {
   const { fileName = '', sideFiles = [], knownSecrets = [] } = options;
   const markdown = parseEntryFile(textOf(source), log);
-  const ownFolder = staysInside(fileName) ? fileName.split(/[\\/]/).slice(0, -1).join('/') : '';
   return {
     ...markdown,
     ...entryAt(fileName),
-    originalText: typeof source === 'string' ? source.replace(/^\uFEFF/, '') : decodeText(source),
+    originalText: originalTextOf(source),
     encoding: encodingOf(source),
     sideFiles,
     knownSecrets,
-    folder: options.folder ?? ownFolder,
+    folder: options.folder ?? folderInProject(fileName),
     readFile: options.readFile ?? (() => undefined),
     listFiles: options.listFiles ?? (() => []),
     ignoredAmong: options.ignoredAmong ?? (() => new Set()),
   };
+}
+
+/** The file's folder. For a path that is absolute or leaves the project, it is the project's root, `''`. */
+function folderInProject(fileName: string): string {
+  if (!staysInside(fileName)) return '';
+  return fileName.split(/[\\/]/).slice(0, -1).join('/');
+}
+
+/** Unlike `textOf`, this removes only the first byte-order mark, so that an export can give the file back exactly. */
+function originalTextOf(source: Uint8Array | string): string {
+  return typeof source === 'string' ? source.replace(/^\uFEFF/, '') : decodeText(source);
 }
 
 function encodingOf(source: Uint8Array | string): Skill['encoding'] {

@@ -128,7 +128,8 @@ export function noteUnclosedFence(markdown: Markdown, log: Log): void {
 function isUnclosedFence(source: string): boolean {
   const fence = /^(?:`{3,}(?!.*`)|~{3,})/.exec(source)?.[0];
   if (fence === undefined) return false;
-  const lastLine = source.trimEnd().split('\n').slice(1).at(-1);
+  const linesAfterOpening = source.trimEnd().split('\n').slice(1);
+  const lastLine = linesAfterOpening.at(-1);
   return !lastLine?.trimStart().startsWith(fence);
 }
 

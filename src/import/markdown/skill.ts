@@ -1,9 +1,7 @@
-import { INPUT_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
 import type { Opened } from '../../workflow/opened.ts';
-import type { ReadFile } from '../decode.ts';
-import { textOf } from '../decode.ts';
+import { type ReadFile, textOf } from '../decode.ts';
 import { namingFile } from '../index.ts';
-import type { Fields, Log } from '../report.ts';
+import type { Log } from '../report.ts';
 import { type Markdown, parseMarkdown } from './parse.ts';
 import type { DiskAccess, Entry } from './place.ts';
 
@@ -22,9 +20,9 @@ export interface Skill extends Markdown, Entry, DiskAccess {
 
 function readSideFile(skill: Skill, path: string, log: Log): Markdown | undefined {
   const source = skill.readFile(path);
-  const inFile: Log = { ...log, note: (code, message) => log.note(code, `${path}: ${message}`) };
   if (source === undefined) return undefined;
-  return namingFile(path, () => parseMarkdown(textOf(source), inFile));
+  const logWithPath: Log = { ...log, note: (code, message) => log.note(code, `${path}: ${message}`) };
+  return namingFile(path, () => parseMarkdown(textOf(source), logWithPath));
 }
 
 /** `agents/` is beside `commands/` and `skills/`, and a command may be in a folder of its own. */
@@ -36,10 +34,3 @@ export function readAgentFile(skill: Skill, name: string, log: Log): Markdown | 
   const path = AGENT_FOLDERS.map((folder) => `${folder}/${name}.md`).find((one) => skill.readFile(one) !== undefined);
   return path === undefined ? undefined : readSideFile(skill, path, log);
 }
-
-export const wire = (from: string, to: string, fromPort = OUTPUT_PORT): Fields => ({
-  from,
-  to,
-  fromPort,
-  toPort: INPUT_PORT,
-});

@@ -10,7 +10,7 @@ import {
   toMcpHook,
   usualServerOf,
 } from '../../workflow/plugin-hook.ts';
-import { patched, unlessEmpty } from '../../workflow/values.ts';
+import { unlessEmpty, withoutUndefined } from '../../workflow/values.ts';
 import type { Fields } from '../report.ts';
 import { keptAsNexus, type NamedPhase } from './phases.ts';
 
@@ -20,16 +20,17 @@ export function hooksOf(phases: NamedPhase[]): Fields {
   const mcpHooks: Fields[] = [];
   // A hook that one phase lists twice gives one check.
   const checks = new Map<string, Fields>();
-  for (const { id, name, fields } of phases) {
+  for (const { id, name: stepId, fields } of phases) {
     const phase = phaseName(id);
     for (const entry of fields.mappings('mcp_hooks')) {
-      const { source, unused } = readMcpHook(entry);
-      mcpHooks.push({ ...toMcpHook(source, claimId(pluginHookId(source, phase)), name), ...keptAsNexus(unused) });
-      const { plugin, hook, required, reason = 'The Nexus workflow requires it' } = source;
+      const { pluginHook, unused } = readMcpHook(entry);
+      const hookId = claimId(pluginHookId(pluginHook, phase));
+      mcpHooks.push({ ...toMcpHook(pluginHook, hookId, stepId), ...keptAsNexus(unused) });
+      const { plugin, hook, required, reason = 'The Nexus workflow requires it' } = pluginHook;
       if (required) checks.set(`${pluginHookKey({ plugin, hook })} ${phase}`, { plugin, hook, phase, reason });
     }
   }
-  return patched<Fields>({}, { mcpHooks: unlessEmpty(mcpHooks), requiredChecks: unlessEmpty([...checks.values()]) });
+  return withoutUndefined({ mcpHooks: unlessEmpty(mcpHooks), requiredChecks: unlessEmpty([...checks.values()]) });
 }
 
 const HOOK_KEYS = [
@@ -46,11 +47,12 @@ const HOOK_KEYS = [
 ];
 
 /** Reads one entry of a phase's `mcp_hooks`. Also returns the fields that Runsheet does not use. */
-function readMcpHook(entry: FieldReader): { source: PluginHook; unused: [string, unknown][] } {
+function readMcpHook(entry: FieldReader): { pluginHook: PluginHook; unused: [string, unknown][] } {
   const plugin = entry.requiredText('plugin');
   const tools = entry.names('mcp_tools').map(splitToolName);
   const failureMode = readFailureMode(entry);
-  const source = {
+  const failsWorkflow = failureMode === 'fail_workflow';
+  const pluginHook = {
     plugin,
     hook: entry.requiredText('hook'),
     description: entry.text('description'),
@@ -58,10 +60,10 @@ function readMcpHook(entry: FieldReader): { source: PluginHook; unused: [string,
     tools: tools.map(({ name }) => ({ name })),
     inputs: entry.lines('inputs'),
     outputs: entry.lines('outputs'),
-    required: entry.flag('required') ?? failureMode === 'fail_workflow',
+    required: entry.flag('required') ?? failsWorkflow,
     reason: entry.text('reason'),
     failureMode,
     failureCriteria: entry.text('failure_criteria'),
   };
-  return { source, unused: Object.entries(entry.raw).filter(([key]) => !HOOK_KEYS.includes(key)) };
+  return { pluginHook, unused: Object.entries(entry.raw).filter(([key]) => !HOOK_KEYS.includes(key)) };
 }

@@ -1,8 +1,8 @@
 import { SCHEMA_VERSION } from '../../workflow/document.ts';
 import { FieldReader } from '../../workflow/fields.ts';
-import { INPUT_PORT, OUTPUT_PORT } from '../../workflow/kinds/kind.ts';
 import { nameClaimer, toName } from '../../workflow/names.ts';
 import { isRecord } from '../../workflow/values.ts';
+import { newNode, wiresAlong, withStartAndEnd } from '../chain.ts';
 import { assertNodeCount, refusal } from '../refusal.ts';
 import type { Fields, Log } from '../report.ts';
 import { hooksOf } from './hooks.ts';
@@ -36,44 +36,35 @@ export function fromNexus(document: Fields, log: Log): Fields {
   log.note('NEXUS_CONVERTED', 'This is a Nexus phase workflow. Each phase is now a prompt step that has its phase.');
 
   const claim = nameClaimer(['start', 'end']);
-  const steps = inDependencyOrder(listed, log).map((phase) => ({ ...phase, name: claim(toName(phase.id, 'phase')) }));
-  const chain = [
-    newNode('start', 'start', { label: 'Start' }),
-    ...steps.map((step, index) => promptStepOf(step, index === 0 ? TASK_LINE : '')),
-    newNode('end', 'end', { label: 'End' }),
-  ];
+  const phases = inDependencyOrder(listed, log).map((phase) => ({ ...phase, name: claim(toName(phase.id, 'phase')) }));
+  const steps = phases.map((phase, index) => promptStepOf(phase, { statesTask: index === 0 }));
+  const chain = withStartAndEnd(steps);
   const remarks = sectionsOf(Object.entries(document).filter(([key]) => REMARKS.includes(key)));
   const notes = remarks ? [noteOf(claim('notes'), remarks)] : [];
+  const name = root.text('name');
+  // If there is no name, a later pass takes the name and the id from the file's name.
+  const id = root.has('name') ? toName((name ?? '').toLowerCase(), 'workflow') : undefined;
   const usedKeys = ['name', 'description', 'version', listKey, ...REMARKS];
   return {
     schemaVersion: SCHEMA_VERSION,
-    id: root.has('name') ? toName(root.text('name')?.toLowerCase() ?? '', 'workflow') : undefined,
-    name: root.text('name'),
+    id,
+    name,
     description: root.text('description') ?? '',
     version: root.text('version') ?? '1.0.0',
     inputs: [{ ...TASK }],
     nodes: [...chain, ...notes],
-    connections: wiresAlong(chain),
-    ...hooksOf(steps),
+    connections: wiresAlong(chain).map((wire) => ({ id: `to-${wire.to}`, ...wire })),
+    ...hooksOf(phases),
     ...keptAsNexus(Object.entries(document).filter(([key]) => !usedKeys.includes(key))),
   };
 }
 
-const newNode = (type: string, name: string, data: Fields): Fields => ({ id: name, type, name, data });
-
-function promptStepOf({ id, name, fields }: NamedPhase, opening: string): Fields {
+function promptStepOf({ id, name, fields }: NamedPhase, { statesTask }: { statesTask: boolean }): Fields {
   const { prompt, unused } = promptOf(id, fields);
-  const data = { label: fields.text('name') ?? id, prompt: opening + prompt };
+  const data = { label: fields.text('name') ?? id, prompt: statesTask ? TASK_LINE + prompt : prompt };
   return { ...newNode('prompt', name, data), phase: id, ...keptAsNexus(unused) };
 }
 
 function noteOf(name: string, text: string): Fields {
   return { ...newNode('note', name, { label: 'From Nexus', text }), style: { width: 420, height: 240 } };
-}
-
-function wiresAlong(chain: Fields[]): Fields[] {
-  return chain.slice(1).map(({ id: to }, index) => {
-    const from = chain[index]?.id;
-    return { id: `to-${to}`, from, to, fromPort: OUTPUT_PORT, toPort: INPUT_PORT };
-  });
 }

@@ -24,19 +24,24 @@ export function keptAsNexus(entries: [string, unknown][]): Fields {
   return entries.length > 0 ? { nexus: Object.fromEntries(entries) } : {};
 }
 
-/** Throws if two phases have the same id. */
-function dependenciesOf(phases: Phase[], log: Log): Precedence[] {
+function assertUniqueIds(phases: Phase[]): void {
   const ids = new Set<string>();
   for (const { id, fields } of phases) {
     if (ids.has(id)) throw fields.refusal('id', `repeats ${quoted(id)}. Give each phase an id of its own.`);
     ids.add(id);
   }
+}
+
+function dependenciesOf(phases: Phase[], log: Log): Precedence[] {
+  const ids = new Set(phases.map(({ id }) => id));
   const dependencies: Precedence[] = [];
   for (const { id, fields } of phases) {
     for (const earlier of [...fields.names('depends_on'), ...fields.names('dependencies')]) {
-      if (ids.has(earlier)) dependencies.push({ earlier, later: id });
-      else
+      if (ids.has(earlier)) {
+        dependencies.push({ earlier, later: id });
+      } else {
         log.note('DEPENDENCY_MISSING', `The phase ${quoted(id)} depends on ${quoted(earlier)}, which does not exist.`);
+      }
     }
   }
   return dependencies;
@@ -44,6 +49,7 @@ function dependenciesOf(phases: Phase[], log: Log): Precedence[] {
 
 /** Keeps the listed order, except that a phase moves after the phases that it depends on. */
 export function inDependencyOrder(phases: Phase[], log: Log): Phase[] {
+  assertUniqueIds(phases);
   const dependencies = dependenciesOf(phases, log);
   const { depths, cycle } = depthsOf(dependencies);
   if (cycle) {
@@ -52,14 +58,15 @@ export function inDependencyOrder(phases: Phase[], log: Log): Phase[] {
   const places = new Map(phases.map(({ id }, index) => [id, index]));
   const placeOf = (id: string): number => places.get(id) ?? 0;
   const dependenciesByPhase = groupBy(dependencies, ({ later }) => later);
-  // A phase that moves takes the place of its last dependency. Its greater depth then sorts it after that one.
+  // `depths` lists each phase after its dependencies, so their places are final when the loop reaches it.
   for (const id of depths.keys()) {
     const neededPlaces = (dependenciesByPhase.get(id) ?? []).map(({ earlier }) => placeOf(earlier));
-    const lastNeeded = neededPlaces.reduce((last, place) => Math.max(last, place), -1);
-    if (lastNeeded <= placeOf(id)) continue;
-    places.set(id, lastNeeded);
+    const newPlace = neededPlaces.reduce((last, place) => Math.max(last, place), placeOf(id));
+    if (newPlace === placeOf(id)) continue;
+    places.set(id, newPlace);
     log.note('PHASE_MOVED', `The phase ${quoted(id)} now comes after the phases that it depends on.`);
   }
+  // A moved phase shares the place of its last dependency. Its greater depth sorts it after that one.
   const depthOf = (id: string): number => depths.get(id) ?? 0;
   return phases.toSorted((a, b) => placeOf(a.id) - placeOf(b.id) || depthOf(a.id) - depthOf(b.id));
 }

@@ -40,7 +40,7 @@ export function promptOf(id: string, phase: FieldReader): { prompt: string; unus
   return { prompt: paragraphs.filter(Boolean).join('\n\n'), unused };
 }
 
-/** The first dialect names one plugin and hook on the phase itself; the second lists them, each with its settings. */
+/** A phase can name one plugin and hook in its own fields, and can list others under `hooks`, each with its settings. */
 function callsOf(phase: FieldReader): string {
   const ownCall = subjectOf(phase);
   const sentences = [ownCall && `Use ${ownCall}.`, ...phase.mappings('hooks').map(listedCallOf)];

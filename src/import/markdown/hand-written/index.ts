@@ -1,16 +1,18 @@
 import type { Workflow } from '../../../workflow/document.ts';
+import { countFrontmatterLines } from '../../../workflow/frontmatter.ts';
 import { nameClaimer, toName } from '../../../workflow/names.ts';
 import type { NodeOf } from '../../../workflow/node.ts';
 import type { Opened } from '../../../workflow/opened.ts';
 import { bangCommandsIn, withLiteralBraces, withStepText } from '../../../workflow/opened-text.ts';
 import { holdsSecret } from '../../../workflow/secrets.ts';
 import { unlessEmpty, withoutUndefined } from '../../../workflow/values.ts';
+import { newNode, wiresAlong, withStartAndEnd } from '../../chain.ts';
 import { assertNodeCount } from '../../refusal.ts';
 import { type Fields, type Log, quoted } from '../../report.ts';
 import { attachmentsOf } from '../attachments.ts';
 import { noteUnclosedFence } from '../parse.ts';
 import { settingsOf } from '../settings.ts';
-import { type Skill, wire } from '../skill.ts';
+import type { Skill } from '../skill.ts';
 import { findSteps } from './outline.ts';
 import type { Part } from './part.ts';
 import { withoutNumber } from './titles.ts';
@@ -21,18 +23,14 @@ import { withoutNumber } from './titles.ts';
  */
 export function fromHandWritten(skill: Skill, log: Log): Fields {
   const { lines, lineEnd } = splitLines(skill.originalText);
-  const frontmatterLines = skill.bodyStart === 0 ? 0 : skill.text.slice(0, skill.bodyStart).split('\n').length;
-  const firstTextLine = lines.findIndex((line, index) => index >= frontmatterLines && line.trim() !== '');
-  const hasBody = firstTextLine >= 0;
-  const bodyLine = hasBody ? firstTextLine : lines.length;
+  const bodyLine = firstLineOfBody(skill, lines);
+  const hasBody = bodyLine < lines.length;
   const parts = hasBody ? findSteps(skill, bodyLine) : [];
   assertNodeCount(parts.length);
 
   log.note('MARKDOWN_CONVERTED', summaryOf(parts.length));
   noteUnclosedFence(skill, log);
-  for (const command of bangCommandsIn(skill.text.slice(skill.bodyStart))) {
-    log.note('COMMAND_FOUND', `Claude Code runs ${quoted(command)} as it loads this. An export needs your trust.`);
-  }
+  noteCommands(skill, log);
 
   const openingLines = lines.slice(bodyLine, parts[0]?.line);
   const openingText = openingLines.join('');
@@ -40,7 +38,7 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
   if (instructions) log.note('SECTION_PLACED', `${describeLines(bodyLine, openingLines)} became the instructions.`);
 
   const { groups, steps } = nodesOf(parts, lines, skill.knownSecrets, log);
-  const chain = [newNode('start', 'start', { label: 'Start' }), ...steps, newNode('end', 'end', { label: 'End' })];
+  const chain = withStartAndEnd(steps);
   const settings = settingsOf(skill.frontmatter);
   const name = settings.name || skill.name || 'workflow';
   const opened: Opened = {
@@ -60,8 +58,22 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
     slashCommandOptions: { ...settings.options, keepSubstitutions: true } satisfies Workflow['slashCommandOptions'],
     opened: withoutUndefined(opened),
     nodes: [...groups, ...chain],
-    connections: chain.slice(1).map(({ id }, index) => wire(String(chain[index]?.id), String(id))),
+    connections: wiresAlong(chain),
   };
+}
+
+/** The index of the first line of text after the frontmatter, or the number of lines if there is none. */
+function firstLineOfBody({ text, bodyStart }: Skill, lines: string[]): number {
+  // If the frontmatter could not be read, `bodyStart` is 0 and the frontmatter counts as text.
+  const frontmatterLines = bodyStart === 0 ? 0 : countFrontmatterLines(text);
+  const firstTextLine = lines.findIndex((line, index) => index >= frontmatterLines && line.trim() !== '');
+  return firstTextLine < 0 ? lines.length : firstTextLine;
+}
+
+function noteCommands({ text, bodyStart }: Skill, log: Log): void {
+  for (const command of bangCommandsIn(text.slice(bodyStart))) {
+    log.note('COMMAND_FOUND', `Claude Code runs ${quoted(command)} as it loads this. An export needs your trust.`);
+  }
 }
 
 function summaryOf(stepCount: number): string {
@@ -97,16 +109,14 @@ function nodesOf(
     }
     const ownLines = lines.slice(part.line, parts[index + 1]?.line);
     const name = claimName(nameFromTitle(part.title, secrets));
-    const step = promptOf(part, ownLines.join(''), name, groups.get(group));
+    const step = promptStepOf(part, ownLines.join(''), name, groups.get(group));
     log.on(step).note('SECTION_PLACED', `${describeLines(part.line, ownLines)} became this step.`);
     return step;
   });
   return { groups: [...groups.values()], steps };
 }
 
-const newNode = (type: string, name: string, data: Fields): Fields => ({ id: name, type, name, data });
-
-function promptOf({ title, isTitleLine = false }: Part, text: string, name: string, group?: Fields): Fields {
+function promptStepOf({ title, isTitleLine = false }: Part, text: string, name: string, group?: Fields): Fields {
   const empty = { ...newNode('prompt', name, { label: title || undefined, prompt: '' }), parentId: group?.id };
   return withoutUndefined(withStepText(empty as NodeOf<'prompt'>, text, { takesHeading: isTitleLine }));
 }

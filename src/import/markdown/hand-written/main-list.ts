@@ -6,6 +6,10 @@ import { ACTION_TITLE, isStepOrPhase, PROCEDURE_TITLE, titleFromText } from './t
 
 /** A list that no title or sentence announces must have this share of the lines to count as the steps. */
 const MAIN_LIST_SHARE = 0.3;
+/** No share is greater than 1, so with this bonus an announced list ranks above every other. */
+const ANNOUNCED_BONUS = 1;
+/** The depth of a `##` heading. A `#` heading is the document's title. */
+const MAIN_HEADING_DEPTH = 2;
 const LIST_MARK = /^(?:\d+[.)]|[-*+])\s*/;
 
 const lineAfter = (block: ParsedBlock): number => block.position?.end.line ?? 0;
@@ -15,21 +19,21 @@ const allSections = (section: Section): Section[] => [section, ...section.sectio
 const titleOfItem = (markdown: Markdown, item: ParsedBlock): string =>
   titleFromText(sourceOf(markdown, item).replace(LIST_MARK, ''));
 
-/** The items of each numbered list. A list that continues its numbers after a fence or a remark is the same list. */
+/**
+ * The items of each numbered list that has two or more. A list that continues its numbers after a fence or a remark is
+ * the same list.
+ */
 function numberedLists(markdown: Markdown, { blocks }: Section): ParsedBlock[][] {
   const lists: ParsedBlock[][] = [];
-  let items: ParsedBlock[] = [];
   let nextNumber: number | undefined;
   for (const block of blocks) {
     if (block.type !== 'list') continue;
     const isNumbered = block.ordered || block.children.every((item) => isStepOrPhase(titleOfItem(markdown, item)));
     if (!isNumbered) continue;
     const firstNumber = block.start ?? 1;
-    if (firstNumber !== nextNumber) {
-      items = [];
-      lists.push(items);
-    }
-    for (const item of block.children) items.push(item);
+    const continuesLastList = firstNumber === nextNumber;
+    if (!continuesLastList) lists.push([]);
+    for (const item of block.children) lists.at(-1)?.push(item);
     nextNumber = firstNumber + block.children.length;
   }
   return lists.filter(({ length }) => length > 1);
@@ -39,31 +43,35 @@ interface CandidateList {
   section: Section;
   items: ParsedBlock[];
   firstLine: number;
-  /** Its share of the text's lines, plus 1 if a title or a sentence announces it. */
+  /** Its share of the text's lines, plus `ANNOUNCED_BONUS` if a title or a sentence announces it. */
   weight: number;
 }
 
-function candidateLists(markdown: Markdown, section: Section, lineCount: number): CandidateList[] {
+function candidateLists(markdown: Markdown, section: Section, bodyLineCount: number): CandidateList[] {
   return numberedLists(markdown, section).map((items, index) => {
     const firstLine = lineOf(items[0] as ParsedBlock);
-    const share = (lineAfter(items.at(-1) as ParsedBlock) - firstLine) / lineCount;
+    const share = (lineAfter(items.at(-1) as ParsedBlock) - firstLine) / bodyLineCount;
     // A sentence such as "Follow these steps:" counts only above the first list of a section.
     const blockAbove = index === 0 ? section.blocks.findLast((block) => lineOf(block) < firstLine) : undefined;
     const followsMentionOfSteps = blockAbove !== undefined && /\bsteps\b/i.test(sourceOf(markdown, blockAbove));
     const isAnnounced = PROCEDURE_TITLE.test(section.title) || followsMentionOfSteps;
-    return { section, items, firstLine, weight: isAnnounced ? share + 1 : share };
+    return { section, items, firstLine, weight: isAnnounced ? share + ANNOUNCED_BONUS : share };
   });
+}
+
+function findMainList(markdown: Markdown, top: Section): CandidateList | undefined {
+  const bodyLineCount = markdown.text.trimEnd().split('\n').length - top.line;
+  const [heaviest] = allSections(top)
+    .filter((section) => !isReference(section))
+    .flatMap((section) => candidateLists(markdown, section, bodyLineCount))
+    .filter(({ weight }) => weight >= MAIN_LIST_SHARE)
+    .sort((a, b) => b.weight - a.weight);
+  return heaviest;
 }
 
 /** Makes a step of each item of the main list. Returns undefined if the text has no such list. */
 export function partsByList(markdown: Markdown, top: Section): Part[] | undefined {
-  const sections = allSections(top);
-  const lineCount = markdown.text.trimEnd().split('\n').length - top.line;
-  const [main] = sections
-    .filter((section) => !isReference(section))
-    .flatMap((section) => candidateLists(markdown, section, lineCount))
-    .filter(({ weight }) => weight >= MAIN_LIST_SHARE)
-    .sort((a, b) => b.weight - a.weight);
+  const main = findMainList(markdown, top);
   if (!main) return undefined;
   const steps = main.items.map((item) => ({ line: lineOf(item), title: titleOfItem(markdown, item), isStep: true }));
   const textAfterList = {
@@ -71,23 +79,27 @@ export function partsByList(markdown: Markdown, top: Section): Part[] | undefine
     title: '',
     isStep: false,
   };
-  // The main headings before and after the list also begin parts.
-  const headingParts = sections
-    .filter(({ depth }) => depth <= Math.max(2, main.section.depth))
-    .filter(({ line }) => line <= main.firstLine || line >= textAfterList.line)
+  // Headings outside the list also begin parts, if they are main headings or rank no lower than the list's own.
+  const maxDepth = Math.max(MAIN_HEADING_DEPTH, main.section.depth);
+  const isOutsideList = (line: number): boolean => line <= main.firstLine || line >= textAfterList.line;
+  const headingParts = allSections(top)
+    .filter(({ depth, line }) => depth <= maxDepth && isOutsideList(line))
     .map((section) => {
       if (section === main.section) return partOf(section, { isStep: false, isLeadIn: true });
-      return partOf(section, { isStep: section.depth > 1 && ACTION_TITLE.test(section.title) });
+      const isDocumentTitle = section.depth < MAIN_HEADING_DEPTH;
+      return partOf(section, { isStep: !isDocumentTitle && ACTION_TITLE.test(section.title) });
     });
   return [textAfterList, ...headingParts, ...steps].sort((a, b) => a.line - b.line);
 }
+
+/** The colon may be inside bold marks. Only the last characters are searched, because a block can be long. */
+const endsWithColon = (text: string): boolean => /[:：]\**\s*$/.test(text.slice(-10));
 
 /** The last item includes the code fences that follow it, indented or not, and any block that it introduces with a colon. */
 function lineAfterLastItem(markdown: Markdown, { blocks }: Section, item: ParsedBlock): number {
   let last = item;
   for (const block of blocks.filter((one) => lineOf(one) >= lineAfter(item))) {
-    const endsWithColon = /[:：]\**\s*$/.test(sourceOf(markdown, last).slice(-10));
-    if (block.type !== 'code' && !endsWithColon) break;
+    if (block.type !== 'code' && !endsWithColon(sourceOf(markdown, last))) break;
     last = block;
   }
   return lineAfter(last);

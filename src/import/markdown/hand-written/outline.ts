@@ -6,7 +6,7 @@ import { isReference, type Section, sectionsOf } from './sections.ts';
 import { ACTION_TITLE, isStepOrPhase, NUMBERED_TITLE, PHASE_TITLE, STEP_TITLE, titleFromText } from './titles.ts';
 
 const isStepTag = ({ tag = '' }: Section): boolean => /^step[-_]?\d*$/i.test(tag);
-const isNumbered = (section: Section): boolean =>
+const isStepOrNumbered = (section: Section): boolean =>
   isStepTag(section) || isStepOrPhase(section.title) || NUMBERED_TITLE.test(section.title);
 
 /** A line that only closes or separates, such as `</steps>` or `---`. */
@@ -18,7 +18,7 @@ const FILLER = /^(?:<\/[\w-]+>|[-*_]{3,})?$/;
  */
 export function findSteps(markdown: Markdown, firstLine: number): Part[] {
   const lines = markdown.text.split('\n');
-  const parts = withoutEmptyStarts(partsOf(markdown, firstLine), lines);
+  const parts = trimmedToText(partsOf(markdown, firstLine), lines);
   const firstStep = parts.findIndex(({ isStep }) => isStep);
   if (firstStep < 0) return [{ line: firstLine, title: '', isStep: true }];
 
@@ -26,24 +26,28 @@ export function findSteps(markdown: Markdown, firstLine: number): Part[] {
   // Where the text that introduces the next step began.
   let leadInLine: number | undefined;
   for (const part of parts.slice(firstStep)) {
+    const followsAuthorsStep = steps.at(-1)?.isStep;
     if (part.isStep) {
-      steps.push(leadInLine === undefined ? part : { ...part, line: leadInLine, isTitleLine: false });
+      steps.push(leadInLine === undefined ? part : startingEarlier(part, leadInLine));
       leadInLine = undefined;
     } else if (part.isLeadIn || leadInLine !== undefined) {
       // This text introduces the next step, so that step will begin here.
       leadInLine ??= part.line;
-    } else if (steps.at(-1)?.isStep) {
-      // All the other text between two of the author's steps becomes one step.
+    } else if (followsAuthorsStep) {
+      // Other text becomes a step. Any more such text is skipped here, which leaves its lines in that same step.
       steps.push({ ...part, title: part.title || titleFromLine(lines[part.line]) });
     }
   }
   return steps;
 }
 
+/** Extends a part back to `line`, so its heading is no longer its first line. */
+const startingEarlier = (part: Part, line: number): Part => ({ ...part, line, isTitleLine: false });
+
 const titleFromLine = (line = ''): string => titleFromText(line.trim().replace(/^[#>*-]+ /, ''));
 
 /** Makes each part begin at its first line of text, and leaves out the parts that have none. */
-function withoutEmptyStarts(parts: Part[], lines: string[]): Part[] {
+function trimmedToText(parts: Part[], lines: string[]): Part[] {
   return parts.flatMap((part, index) => {
     const ownLines = lines.slice(part.line, parts[index + 1]?.line).map((line) => line.trim());
     // A line such as `---` or `</steps>` counts as text only in a step. Any other part needs more than that.
@@ -67,14 +71,14 @@ function partsOf(markdown: Markdown, firstLine: number): Part[] {
 function countSteps({ sections }: Section): number {
   let count = 0;
   for (const section of sections) {
-    if (isNumbered(section)) count += 1;
+    if (isStepOrNumbered(section)) count += 1;
     else if (!isReference(section)) count += countSteps(section);
   }
   return count;
 }
 
 const holdsSteps = (section: Section): boolean =>
-  isNumbered(section) || (!isReference(section) && countSteps(section) > 0);
+  isStepOrNumbered(section) || (!isReference(section) && countSteps(section) > 0);
 
 /** Divides a section into its own opening text, the parts of each section inside it, and its closing tag. */
 function partsByHeadings(parent: Section): Part[] {
@@ -90,7 +94,7 @@ function partsByHeadings(parent: Section): Part[] {
     }
     // Several unnumbered sections that hold steps count as phases, unless they have phases inside them.
     const countsAsPhase = severalHoldSteps && !section.sections.some(isPhase);
-    if (isNumbered(section) || countsAsPhase) return stepsOfSection(section);
+    if (isStepOrNumbered(section) || countsAsPhase) return stepsOfSection(section);
     // This heading only wraps the steps, as "Instructions" does.
     return partsByHeadings(section);
   }
@@ -107,7 +111,7 @@ const isPhase = ({ title }: Section): boolean => PHASE_TITLE.test(title);
  * Groups do not nest, so the steps of an inner phase join the outer one.
  */
 function stepsOfSection(section: Section): Part[] {
-  const inner = section.sections.filter(isNumbered);
+  const inner = section.sections.filter(isStepOrNumbered);
   const holdsNamedSteps = inner.some(({ title }) => isStepOrPhase(title));
   // Numbers inside a step are its details. "2. Build" is a phase only if it holds something like "Step 1".
   const isOneStep =
@@ -115,8 +119,6 @@ function stepsOfSection(section: Section): Part[] {
   if (inner.length === 0 || isOneStep) return [partOf(section, { isStep: true })];
 
   const group = { title: section.title };
-  return inner.flatMap(stepsOfSection).map((part, index) => {
-    if (index > 0) return { ...part, group };
-    return { ...part, group, line: section.line, isTitleLine: false };
-  });
+  const steps = inner.flatMap(stepsOfSection).map((part) => ({ ...part, group }));
+  return steps.map((step, index) => (index === 0 ? startingEarlier(step, section.line) : step));
 }

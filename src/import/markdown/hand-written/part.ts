@@ -5,6 +5,7 @@ export interface Part {
   /** Its first line, counted from 0. It ends where the next part begins. */
   line: number;
   title: string;
+  /** The author wrote it as a step. `findSteps` also makes steps of some other parts. */
   isStep: boolean;
   /** Its first line is a heading with exactly the text of its title. */
   isTitleLine?: boolean;

@@ -125,16 +125,19 @@ function headingOfTag({ source, name }: Tag): Heading {
 const NUMBERED_LABEL = /^\S+ \d+ ?[:.–—-]/;
 
 /** Whether a tag or a real heading opens the section. The document's own title does not count. */
-const namesTopic = ({ tag, depth }: Section): boolean => Boolean(tag) || (depth > 1 && depth < LOWEST_DEPTH);
+const isTagOrSubheading = ({ tag, depth }: Section): boolean => Boolean(tag) || (depth > 1 && depth < LOWEST_DEPTH);
 
-/** A paragraph that begins with "**Step 2: …**" counts as a heading. So does "**2. …**", in a section about a procedure. */
+/**
+ * A paragraph that begins with "**Step 2: …**" counts as a heading. So does "**2. …**", unless the heading or tag above
+ * it is about something other than a procedure.
+ */
 function headingOfParagraph(source: string, enclosing: Section[]): Heading | undefined {
   const startsWithLabel = source.startsWith('**') || NUMBERED_LABEL.test(source);
   if (!startsWithLabel) return undefined;
   const title = titleFromText(source);
-  const topic = enclosing.findLast(namesTopic);
-  const isInProcedure = topic === undefined || PROCEDURE_TITLE.test(topic.title);
-  const isHeading = isStepOrPhase(title) || (isInProcedure && NUMBERED_TITLE.test(title));
+  const parent = enclosing.findLast(isTagOrSubheading);
+  const isUnderOtherTopic = parent !== undefined && !PROCEDURE_TITLE.test(parent.title);
+  const isHeading = isStepOrPhase(title) || (NUMBERED_TITLE.test(title) && !isUnderOtherTopic);
   return isHeading ? { depth: LOWEST_DEPTH, title } : undefined;
 }
 
@@ -142,10 +145,10 @@ function headingOfParagraph(source: string, enclosing: Section[]): Heading | und
 function headingOf(markdown: Markdown, block: ParsedBlock, open: Section[]): Heading | undefined {
   if (block.type === 'paragraph') return headingOfParagraph(sourceOf(markdown, block), open);
   if (block.type !== 'heading') return undefined;
-  const source = sourceOf(markdown, block);
   const title = excerpt(withoutMarks(plainTextOf(block)), MAX_TITLE);
-  // A title is plain text: a card shows no markup, and Runsheet's own layout fills in no value there.
+  const isWrittenAsTitle = sourceOf(markdown, block).replace(/^#+ +/, '') === title;
+  // A step's title is plain text, so a heading with markup or a variable has to stay in the step's prompt.
   const hasMarkupOrVariable = /[$@{*~<[\\]/.test(title);
-  const isPlainHeading = source.replace(/^#+ +/, '') === title && !hasMarkupOrVariable;
+  const isPlainHeading = isWrittenAsTitle && !hasMarkupOrVariable;
   return { depth: block.depth, title, isPlainHeading };
 }

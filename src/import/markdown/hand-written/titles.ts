@@ -20,8 +20,11 @@ export const ACTION_TITLE =
 export const PROCEDURE_TITLE = /step|workflow|process|procedure|instruction|task|outline|how to|手順|步骤/i;
 
 const MAX_TITLE_LENGTH = 45;
+/** A title is looked for in only this many characters at the start of a text. */
+const MAX_SEARCHED_LENGTH = 400;
 /** Bold words, or a shorter label such as `*Commit*:`. */
-const EMPHASISED = /^\*\*(.{10,}?)\*\*|^([*_]{1,2})(.+?)(?:(?<=[.:：])\2|\2(?=$|[.:：]| [(–—-]))/;
+const EMPHASISED =
+  /^\*\*(?<bold>.{10,}?)\*\*|^(?<mark>[*_]{1,2})(?<label>.+?)(?:(?<=[.:：])\k<mark>|\k<mark>(?=$|[.:：]| [(–—-]))/;
 /** The end of a sentence, of a label, or of a clause of at least 20 characters. */
 const TITLE_END = /(?<!\be\.g|\bi\.e|\bvs)[.!?](?: |$)|[。：]|(?<!\d):(?: |$)|(?<=\D) [–—-] |(?<=.{20})(?:[,;] | \()/;
 
@@ -44,14 +47,19 @@ const TRAILING_SMALL_WORDS = /(?: (?:a|an|the|and|or|of|to|in|for|from|with|that
 
 /** Returns the emphasised words that a text begins with, or else its first clause. */
 export function titleFromText(text: string): string {
-  const [firstLine = ''] = text.slice(0, 400).split('\n');
+  const [firstLine = ''] = text.slice(0, MAX_SEARCHED_LENGTH).split('\n');
   const line = firstLine.replace(CHECKBOX, '').replace(LINK, '$1');
-  const [, bold, , label] = EMPHASISED.exec(line) ?? [];
-  const emphasised = bold ?? label;
-  const source = emphasised && !ONLY_A_NUMBER.test(emphasised) ? emphasised : line;
+  const source = emphasisedTitle(line) ?? line;
+  // The number is set apart, so that the colon in "Step 2: Fix it" does not end the title.
   const [, number = '', rest = ''] = LEADING_NUMBER.exec(withoutMarks(source)) ?? [];
   const [firstClause] = rest.split(TITLE_END, 1);
   return shorten(number + (firstClause || rest));
+}
+
+function emphasisedTitle(line: string): string | undefined {
+  const { bold, label } = EMPHASISED.exec(line)?.groups ?? {};
+  const words = bold ?? label;
+  return words && !ONLY_A_NUMBER.test(words) ? words : undefined;
 }
 
 /** Cuts between words, and never inside a character. */

@@ -1,10 +1,10 @@
-import { withoutUndefined } from '../../../workflow/values.ts';
 // Converts the nodes of a Studio chart that refer to an agent's file: sub-agents and sub-flows.
+import { withoutUndefined } from '../../../workflow/values.ts';
 import { type Fields, type Log, quoted, setAside } from '../../report.ts';
 import { type Markdown, withoutBlankEdges } from '../parse.ts';
 import { asText } from '../settings.ts';
 import type { Details } from './guide.ts';
-import type { NodeSource, Step } from './source.ts';
+import { type NodeSource, type Step, splitPluginName } from './source.ts';
 
 /** Reads a step's settings from its agent's frontmatter. */
 function agentSettings({ frontmatter }: Markdown, log: Log): Fields {
@@ -19,13 +19,6 @@ function agentSettings({ frontmatter }: Markdown, log: Log): Fields {
   return settings;
 }
 
-/** Returns a reference to the file by its path, so that validation keeps reporting whether the file exists. */
-function noteMissingFile(name: string, log: Log): Fields {
-  const commandFilePath = `.claude/agents/${name}.md`;
-  log.note('AGENT_FILE_MISSING', `Its agent file, ${commandFilePath}, was not found. Restore it, or define the agent.`);
-  return { commandFilePath };
-}
-
 /** What a node's section says about its agent. */
 interface AgentSection {
   prompt: string;
@@ -35,7 +28,7 @@ interface AgentSection {
 }
 
 function takeAgentSection(details: Details): AgentSection {
-  const prompt = details.takeFenced(/^\*\*Prompt\*\*:/) ?? '';
+  const prompt = details.takeFenceAfter(/^\*\*Prompt\*\*:/) ?? '';
   const agentType = details.takeField('subagent_type');
   const settings = withoutUndefined({
     description: details.takeField('Description'),
@@ -68,17 +61,19 @@ function fileNameOf(agentName: string): string {
 /** The fields that say which agent a step uses: one of a plugin, a built-in one, or one with a file of its own. */
 function agentFields({ agentFile, log }: NodeSource, name: string, section: AgentSection): Fields {
   const { prompt, agentType, settings } = section;
-  // The type is `agent` or `plugin:agent`, so reversing its parts puts the agent first in both cases.
-  const [agentName = name, pluginName] = agentType?.split(':').reverse() ?? [];
+  const { name: agentName, pluginName } = agentType === undefined ? { name } : splitPluginName(agentType);
   if (pluginName) return { ...settings, pluginName, commandFilePath: `${agentName}.md` };
   if (agentType && BUILT_IN_AGENT.test(agentType)) return { ...settings, builtInType: agentType.toLowerCase() };
 
   const fileName = fileNameOf(agentName);
   const file = agentFile(fileName);
   if (!file) {
-    const fileReference = noteMissingFile(fileName, log);
-    // A step that has a task and names no agent type can run without the file, so it does not refer to it.
-    return prompt && !agentType ? settings : { ...settings, ...fileReference };
+    const path = `.claude/agents/${fileName}.md`;
+    log.note('AGENT_FILE_MISSING', `Its agent file, ${path}, was not found. Restore it, or define the agent.`);
+    const canRunWithoutFile = prompt !== '' && !agentType;
+    if (canRunWithoutFile) return settings;
+    // The step refers to the file by its path, so that validation keeps reporting whether the file exists.
+    return { ...settings, commandFilePath: path };
   }
   const agentDefinition = withoutBlankEdges(file.text.slice(file.bodyStart));
   // If the section only repeats the text of the agent's file, the step has no task of its own.
@@ -87,11 +82,11 @@ function agentFields({ agentFile, log }: NodeSource, name: string, section: Agen
 }
 
 /** If the agent's file is missing or has no chart, the step is an ordinary sub-agent. */
-export function subFlowStep(source: NodeSource, name: string): Step {
+export function subFlowStep(source: NodeSource, fileName: string): Step {
   const { label, details, log } = source;
-  const file = source.agentFile(name);
-  const subAgentFlowId = file && source.subFlowIn(file, name);
-  if (!file || !subAgentFlowId) return { ...agentStep(source, name), name: label };
-  const data = { label: details.title || label, subAgentFlowId, ...agentSettings(file, log) };
+  const file = source.agentFile(fileName);
+  const isSubFlow = file !== undefined && source.addSubFlow(file, fileName);
+  if (!isSubFlow) return { ...agentStep(source, fileName), name: label };
+  const data = { label: details.title || label, subAgentFlowId: fileName, ...agentSettings(file, log) };
   return { type: 'subAgentFlow', name: label, data };
 }

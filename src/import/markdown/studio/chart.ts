@@ -2,7 +2,7 @@
 
 export interface ChartNode {
   id: string;
-  /** The opening bracket of its shape. */
+  /** The opening bracket of its shape. It is empty if only its id was written. */
   shape: string;
   label: string;
   group?: string;
@@ -78,33 +78,54 @@ function addNode({ nodes }: Chart, node: ChartNode, group: string | undefined): 
 
 const MAX_NODES_IN_A_LIST = 50;
 
-/** Reads `a & b` as two nodes, unless the text has a shape, whose label may contain `&`. */
-function parseNodeList(text: string): (ChartNode | undefined)[] {
+/**
+ * Reads `a & b` as two nodes, unless the text has a shape, whose label may contain `&`. Returns undefined if the list
+ * cannot be read.
+ */
+function parseNodeList(text: string): ChartNode[] | undefined {
   const hasShape = /[[({]/.test(text);
   const names = hasShape ? [text] : text.split(' & ', MAX_NODES_IN_A_LIST);
-  return names.map(parseNode);
+  const nodes = names.map(parseNode);
+  return nodes.every((node) => node !== undefined) ? nodes : undefined;
 }
 
-/** Adds a statement such as `a --> b --> c`. Returns false if one of its nodes cannot be read. */
-function addChain(chart: Chart, statement: string, group: string | undefined): boolean {
-  // The split puts the arrow's two label groups between each pair of nodes, so every third piece is a node.
-  const pieces = statement.split(ARROW);
-  const nodeLists = pieces.filter((_, index) => index % 3 === 0).map(parseNodeList);
-  if (!nodeLists.every((nodes): nodes is ChartNode[] => !nodes.includes(undefined))) return false;
-  for (const [index, nodes] of nodeLists.entries()) {
-    for (const node of nodes) addNode(chart, node, group);
-    // The two pieces before a node are the label groups of the arrow that leads to it.
-    const label = decodeLabel(pieces[index * 3 - 2] ?? pieces[index * 3 - 1] ?? '');
-    const sources = nodeLists[index - 1] ?? [];
-    for (const from of sources) {
-      for (const to of nodes) chart.edges.push({ from: from.id, to: to.id, label });
-    }
+/** One place in a chain: its nodes, and the label of the arrow that leads to them. */
+interface ChainLink {
+  nodes: ChartNode[];
+  arrowLabel: string;
+}
+
+/** Parses a statement such as `a --> b -->|yes| c & d`. Returns undefined if one of its nodes cannot be read. */
+function parseChain(statement: string): ChainLink[] | undefined {
+  // Splitting also gives the two groups of each arrow. The first node has no arrow, so it gets two empty groups.
+  const pieces = [undefined, undefined, ...statement.split(ARROW)];
+  const chain: ChainLink[] = [];
+  for (let at = 0; at < pieces.length; at += 3) {
+    const [labelAfterArrow, labelInsideArrow, nodeList = ''] = pieces.slice(at, at + 3);
+    const nodes = parseNodeList(nodeList);
+    if (!nodes) return undefined;
+    chain.push({ nodes, arrowLabel: decodeLabel(labelAfterArrow ?? labelInsideArrow ?? '') });
   }
-  return true;
+  return chain;
+}
+
+function addChain(chart: Chart, chain: ChainLink[], group: string | undefined): void {
+  let previousNodes: ChartNode[] = [];
+  for (const { nodes, arrowLabel } of chain) {
+    for (const node of nodes) addNode(chart, node, group);
+    for (const from of previousNodes) {
+      for (const to of nodes) chart.edges.push({ from: from.id, to: to.id, label: arrowLabel });
+    }
+    previousNodes = nodes;
+  }
 }
 
 function addStatement(chart: Chart, statement: string, group: string | undefined): void {
-  if (addChain(chart, statement, group)) return;
+  const chain = parseChain(statement);
+  if (chain) {
+    addChain(chart, chain, group);
+    return;
+  }
   // The arrow may be part of one node's label.
   const node = parseNode(statement);
   if (node) addNode(chart, node, group);

@@ -1,9 +1,9 @@
 // Builds one flow from a Studio chart and the guide below it.
 import { nameClaimer, toName } from '../../../workflow/names.ts';
 import { groupBy, withoutUndefined } from '../../../workflow/values.ts';
+import { wire } from '../../chain.ts';
 import { assertNodeCount } from '../../refusal.ts';
 import { type Fields, type Log, quoted } from '../../report.ts';
-import { wire } from '../skill.ts';
 import type { Chart } from './chart.ts';
 import { Details, type Guide } from './guide.ts';
 import type { NodeSource, Step } from './source.ts';
@@ -15,7 +15,7 @@ export interface StudioExport extends Guide {
   preface: string;
 }
 
-export type Agents = Pick<NodeSource, 'agentFile' | 'subFlowIn'>;
+export type Agents = Pick<NodeSource, 'agentFile' | 'addSubFlow'>;
 
 /** Returns the flow's nodes and wires. Text that belongs to no step is added to `instructions`. */
 export function readFlow(parsed: StudioExport, agents: Agents, instructions: string[], log: Log): Fields {
@@ -110,7 +110,10 @@ class FlowBuilder {
     }
   }
 
-  /** Labelled wires are meant as alternatives, but wires from one port would run in parallel. */
+  /**
+   * Adds a switch that takes over the labelled wires of the step `previous`. They are meant as alternatives, but from
+   * that step's one port they would all run in parallel.
+   */
   private addSwitchAfter(previous: NodeSource): void {
     const id = this.claimId(`${previous.id}-route`);
     const leaving = previous.leaving.map((edge) => ({ ...edge, label: edge.label || 'default' }));

@@ -43,16 +43,28 @@ export class Details {
     return withoutBlankEdges(taken.join('\n').replace(start, '').trimStart());
   }
 
-  /** Removes and returns the text of the fence that opens the section, or that follows a label. */
-  takeFenced(label?: RegExp): string | undefined {
+  /** Removes and returns the text of the fence that opens the section. */
+  takeOpeningFence(): string | undefined {
+    return this.takeFenceAt(0);
+  }
+
+  /** Removes the line that matches `label` and the fence below it, and returns the fence's text. */
+  takeFenceAfter(label: RegExp): string | undefined {
+    const labelIndex = this.lines.findIndex((line) => label.test(line));
+    if (labelIndex < 0) return undefined;
+    const text = this.takeFenceAt(labelIndex + 1);
+    if (text !== undefined) this.lines.splice(labelIndex, 1);
+    return text;
+  }
+
+  /** Removes the fence that opens at the line `start`, or after blank lines there, and returns its text. */
+  private takeFenceAt(start: number): string | undefined {
     const { lines } = this;
-    const from = label ? lines.findIndex((line) => label.test(line)) : 0;
-    if (from < 0) return undefined;
-    const afterLabel = label ? from + 1 : from;
-    const open = lines.findIndex((line, index) => index >= afterLabel && line.trim());
-    if (!/^```\w*$/.test(lines[open] ?? '')) return undefined;
+    const open = lines.findIndex((line, index) => index >= start && line.trim());
+    const opensFence = /^```\w*$/.test(lines[open] ?? '');
+    if (!opensFence) return undefined;
     const close = closingFence(lines, open);
-    this.lines = [...lines.slice(0, from), ...lines.slice(close + 1)];
+    this.lines = [...lines.slice(0, start), ...lines.slice(close + 1)];
     return withoutBlankEdges(lines.slice(open + 1, close).join('\n'));
   }
 
@@ -70,23 +82,24 @@ export class Details {
 }
 
 /**
- * Finds the first bare fence that closes none of the prompt's own fences and comes before a field or a heading. If
- * there is none, returns the last bare fence.
+ * The index of the line that closes a fence. That is the first line of only three backticks that closes none of the
+ * prompt's own fences and comes before a field or a heading. If no line fits, it is the last line of only three
+ * backticks, or else the end of the section.
  */
 function closingFence(lines: string[], open: number): number {
   let isInInnerFence = false;
-  let last = lines.length;
+  let close = lines.length;
   for (let at = open + 1; at < lines.length; at++) {
     if (!lines[at]?.startsWith('```')) continue;
     if (lines[at]?.trimEnd() === '```') {
-      last = at;
+      close = at;
       // This looks for a blank line, and then a heading or a field such as `**Model**:`.
       const isBeforeField = !lines[at + 1]?.trim() && /^(?:#{1,4} |\*\*)/.test(lines[at + 2] ?? '');
       if (!isInInnerFence && isBeforeField) break;
     }
     isInInnerFence = !isInInnerFence;
   }
-  return last;
+  return close;
 }
 
 const NODE_HEADING = /^#### ([^\s(]+)\((.*)\)(?: - .*)?\s*$/;
@@ -99,13 +112,14 @@ const LEGEND =
 /**
  * Studio's standard text on following the chart and highlighting its canvas. Our export has its own instructions.
  */
-const SCAFFOLDING = [
+const STANDARD_LINES = [
   /^## (?:Workflow (?:Diagram|Execution Guide)|Execution Instructions|ワークフロー実行ガイド|워크플로우? 실행 가이드|工作流程?[执執]行指南)$/,
   /^### (?:Execution Methods by Node Type|Group Node Execution Tracking|ノードタイプ別実行方法|노드 유형별 실행 방법|按?[节節][点點][类類]型.{0,2}[执執]行方[法式])$/,
   /^Follow the Mermaid .* described below\.$|^\P{ASCII}.{0,20}Mermaid.{0,80}[。.]$/u,
   LEGEND,
   /`highlight_group_node/,
 ];
+const TABLE_OF_GROUPS = /^\| Group ID \| Label \|(?:\n\|.*)*/m;
 
 export interface Guide {
   details: Map<string, Details>;
@@ -113,9 +127,10 @@ export interface Guide {
   added: string;
 }
 
-export function withoutScaffolding(text: string): string {
-  const lines = text.replace(/^\| Group ID \| Label \|(?:\n\|.*)*/m, '').split('\n');
-  const kept = lines.filter((line) => !SCAFFOLDING.some((pattern) => pattern.test(line.trimEnd())));
+/** Removes the text that Studio writes in every export, which leaves what someone added. */
+export function withoutStandardText(text: string): string {
+  const lines = text.replace(TABLE_OF_GROUPS, '').split('\n');
+  const kept = lines.filter((line) => !STANDARD_LINES.some((pattern) => pattern.test(line.trimEnd())));
   return withoutBlankEdges(kept.join('\n').replace(/\n{3,}/g, '\n\n'));
 }
 
@@ -137,7 +152,7 @@ export function parseGuide(text: string, isNode: (id: string) => boolean): Guide
   }
   return {
     details: new Map(Array.from(sections, ([id, { title, lines }]) => [id, new Details(title, lines)])),
-    added: withoutScaffolding(opening.join('\n')),
+    added: withoutStandardText(opening.join('\n')),
   };
 }
 

@@ -6,25 +6,31 @@ import { asText, settingsOf } from '../settings.ts';
 import { readAgentFile, type Skill } from '../skill.ts';
 import { parseChart } from './chart.ts';
 import { type Agents, readFlow, type StudioExport } from './flow.ts';
-import { parseGuide, withoutScaffolding } from './guide.ts';
+import { parseGuide, withoutStandardText } from './guide.ts';
 
-/** The closing fence. Without one, the chart ends at the next heading or at the end of the text. */
-const CHART_END = /^ *(?:```+|~~~+) *$|^(?=## )|$(?![\s\S])/m;
+/** The closing fence, or else the place before the next heading. */
+const CHART_END = /^ *(?:```+|~~~+) *$|^(?=## )/m;
 const LEGEND_WORDS = /Branch\/Switch: ?\.\.\.|AskUserQuestion: ?\.\.\./;
+
+/** Divides a text that begins inside the chart's fence. A chart with no end takes all of it. */
+function splitAtChartEnd(text: string): { chartText: string; below: string } {
+  const end = CHART_END.exec(text);
+  if (!end) return { chartText: text, below: '' };
+  return { chartText: text.slice(0, end.index), below: text.slice(end.index + end[0].length) };
+}
 
 /** Hand-written skills have charts too, so a Studio export must also have a legend or a section for a node. */
 function parseExport(markdown: Markdown): StudioExport | undefined {
   const { text, blocks, bodyStart } = markdown;
   const fence = blocks.find((block) => block.type === 'code' && block.lang === 'mermaid');
-  if (!fence || !/^.*\n\s*(?:flowchart|graph) /.test(sourceOf(markdown, fence))) return undefined;
-  const chartStart = text.indexOf('\n', startOf(fence)) + 1;
-  const closing = CHART_END.exec(text.slice(chartStart));
-  const chartEnd = chartStart + (closing?.index ?? 0);
-  const chart = parseChart(text.slice(chartStart, chartEnd));
-  const below = text.slice(chartEnd + (closing?.[0].length ?? 0));
+  const isFlowchart = fence !== undefined && /^.*\n\s*(?:flowchart|graph) /.test(sourceOf(markdown, fence));
+  if (!isFlowchart) return undefined;
+  const lineAfterFence = text.indexOf('\n', startOf(fence)) + 1;
+  const { chartText, below } = splitAtChartEnd(text.slice(lineAfterFence));
+  const chart = parseChart(chartText);
   const guide = parseGuide(below, (id) => chart.nodes.has(id));
   if (guide.details.size === 0 && !LEGEND_WORDS.test(below)) return undefined;
-  return { ...guide, chart, preface: withoutScaffolding(text.slice(bodyStart, startOf(fence))) };
+  return { ...guide, chart, preface: withoutStandardText(text.slice(bodyStart, startOf(fence))) };
 }
 
 /** Reads the export of CC Workflow Studio: the chart gives the graph, and the sections give the steps. */
@@ -40,7 +46,8 @@ export function fromStudioExport(skill: Skill, log: Log): Fields | undefined {
   // A heading that only repeats the workflow's name is not worth keeping as instructions.
   const isOnlyTitle = main.preface === `# ${name ?? skill.name}`;
   const { flow, subFlows, instructions } = readFlows(skill, isOnlyTitle ? { ...main, preface: '' } : main, log);
-  const attachments = skill.sideFiles.length > 0 ? attachmentsOf(skill, log) : [];
+  const hasSideFiles = skill.sideFiles.length > 0;
+  const attachments = hasSideFiles ? attachmentsOf(skill, log) : [];
   // Claude Code fills in `$1` and `${CLAUDE_…}`, so an export must not escape them.
   const usesSubstitutions = /\$\d|\$\{CLAUDE_/.test(skill.text);
   if (usesSubstitutions) options.keepSubstitutions = true;
@@ -68,11 +75,11 @@ function readFlows(
       if (!files.has(agent)) files.set(agent, readAgentFile(skill, agent, log));
       return files.get(agent);
     },
-    subFlowIn(file, id) {
-      const parsed = subFlowsById.get(id)?.parsed ?? parseExport(file);
-      if (!parsed) return undefined;
-      subFlowsById.set(id, { file, parsed });
-      return id;
+    addSubFlow(file, id) {
+      if (subFlowsById.has(id)) return true;
+      const parsed = parseExport(file);
+      if (parsed) subFlowsById.set(id, { file, parsed });
+      return parsed !== undefined;
     },
   };
   const instructions: string[] = [];

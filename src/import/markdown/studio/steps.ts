@@ -7,7 +7,7 @@ import { agentStep, subFlowStep } from './agents.ts';
 import type { Edge } from './chart.ts';
 import type { Details } from './guide.ts';
 import { MCP_METADATA, mcpData } from './mcp.ts';
-import type { Choice, NodeSource, Step } from './source.ts';
+import { type Choice, type NodeSource, type Step, splitPluginName } from './source.ts';
 
 /** The brackets with which Mermaid opens a shape. */
 const SHAPES = { rounded: '([', diamond: '{', box: '[' };
@@ -44,17 +44,23 @@ function isAgentInOldChart({ id, shape, label, details, agentFile }: NodeSource)
   return /^agent|^sub.?agent/i.test(id) || agentFile(label) !== undefined;
 }
 
+/** Studio labels a prompt with its first words and three dots. In such a label, the dots become an ellipsis. */
+function promptLabel(label: string, prompt: string | undefined): string {
+  if (prompt === undefined || !label.endsWith('...')) return label;
+  const firstWords = label.slice(0, -'...'.length);
+  const isExcerpt = withSingleSpaces(prompt).startsWith(withSingleSpaces(firstWords));
+  return isExcerpt ? `${firstWords}…` : label;
+}
+
+const withSingleSpaces = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
 function promptStep({ label, details }: NodeSource): Step {
-  const text = details.takeFenced();
-  // Studio labels a prompt with its first words, which are not a title.
-  const normalized = (words: string): string => words.replace(/\s+/g, ' ').trim();
-  const labelWithoutEllipsis = label.replace(/\.{3}$/, '');
-  const isExcerpt = text !== undefined && normalized(text).startsWith(normalized(labelWithoutEllipsis));
-  // If the node has no section, its label is the prompt.
-  const fallbackPrompt = details.title ? '' : label;
+  const prompt = details.takeOpeningFence();
+  const hasSection = details.title !== '';
+  const fallbackPrompt = hasSection ? '' : label;
   const data = {
-    label: isExcerpt ? label.replace(/\.{3}$/, '…') : label,
-    prompt: text ?? fallbackPrompt,
+    label: promptLabel(label, prompt),
+    prompt: prompt ?? fallbackPrompt,
     variables: takeVariables(details),
   };
   return { type: 'prompt', data: withoutUndefined(data), textField: 'prompt' };
@@ -84,7 +90,8 @@ function questionStep({ details, leaving }: NodeSource, questionText: string): S
   // The "Options" line has no value. It is removed so that it does not count as added text.
   details.takeField('Options');
   const hasPortPerChoice = !multiSelect && !useAiSuggestions;
-  const choices = takeChoices(details, hasPortPerChoice ? leaving : [], 'option');
+  const wiresOfChoices = hasPortPerChoice ? leaving : [];
+  const choices = takeChoices(details, wiresOfChoices, 'option');
   const options = choices.map(({ id, label, text }) => ({
     id,
     label,
@@ -96,30 +103,38 @@ function questionStep({ details, leaving }: NodeSource, questionText: string): S
   return { type: 'askUserQuestion', data, choices: hasPortPerChoice ? options : undefined };
 }
 
-/** `kind` is the one that the label names, if it names one. */
+/** `kind` is the word that begins a label such as "Switch: Conditional Branch". A label added by hand may have none. */
 export function decisionStep({ details, label, leaving }: NodeSource, kind?: string): Step {
   const target = details.takeField('(?:Evaluation Target|評価対象|평가 대상|评估目标|評估目標)');
-  // These are Studio's standard lines, in each of its languages.
+  // Studio's standard lines, in each of its languages, are removed so that they do not count as added text.
   details.takeAll(/^\*\*(?:Branch conditions|\P{ASCII}+)[:：]\*\*$/u);
   details.take(/^\*\*Execution method\*\*: .* conditions above\.$|^\*\*(?:実行方法|실행 방법|[执執]行方[法式])\*\*/);
   const choices = takeChoices(details, leaving, 'branch');
   const isIfElse = choices.length === 2 && kind !== 'Switch';
-  const branches = choices.map(({ id, label, text }, index) => {
-    const isDefault = !isIfElse && index === choices.length - 1 && label === 'default';
-    return withoutUndefined({ id, label, condition: text, isDefault: isDefault || undefined });
+  const branches = choices.map((choice, index) => {
+    const isDefault = !isIfElse && index === choices.length - 1 && choice.label === 'default';
+    const branch = { id: choice.id, label: choice.label, condition: choice.text };
+    return isDefault ? { ...branch, isDefault } : branch;
   });
-  const data = { label: kind ? undefined : label.replaceAll('\n', ' '), evaluationTarget: target, branches };
-  return { type: isIfElse ? 'ifElse' : 'switch', data: withoutUndefined(data), choices, textField: 'evaluationTarget' };
+  // A label that begins with a kind is Studio's standard one, so it is not kept as the step's title.
+  const title = kind ? undefined : label.replaceAll('\n', ' ');
+  const data = withoutUndefined({ label: title, evaluationTarget: target, branches });
+  return { type: isIfElse ? 'ifElse' : 'switch', data, choices, textField: 'evaluationTarget' };
 }
 
 /** Such as `skill "plugin:name" load-… "the prompt"`. Any text after it was added by hand. */
 const SKILL_CALL = /^skill "([^"]*)"( load-\S+)?(?: "(.*)"$)?(.*)/ms;
 
-function skillStep(details: Details, label: string): Step {
+/** Reads the "Prompt" item of a skill's section, which runs up to the next heading. */
+function takeSkillCall(details: Details): { skill?: string; onlyLoads: boolean; prompt: string } {
   const call = details.takeRange(/^- \*\*Prompt\*\*: (?=skill ")/, /^#{1,4} /) ?? '';
-  const [, called = label, load, quotedPrompt = '', added = ''] = SKILL_CALL.exec(call) ?? [];
-  // The call names `skill` or `plugin:skill`, so reversing its parts puts the skill first in both cases.
-  const [name, pluginName] = called.split(':').reverse();
+  const [, skill, loadFlag, quotedPrompt = '', addedText = ''] = SKILL_CALL.exec(call) ?? [];
+  return { skill, onlyLoads: loadFlag !== undefined, prompt: withoutBlankEdges(quotedPrompt + addedText) };
+}
+
+function skillStep(details: Details, label: string): Step {
+  const call = takeSkillCall(details);
+  const { name, pluginName } = splitPluginName(call.skill ?? label);
   const data = {
     name,
     pluginName,
@@ -128,8 +143,8 @@ function skillStep(details: Details, label: string): Step {
     scope: details.takeField('Scope')?.replace('personal', 'user'),
     allowedTools: details.takeField('Allowed Tools'),
     skillPath: details.takeField('Skill Path')?.replaceAll('`', ''),
-    executionMode: load ? 'load' : 'execute',
-    executionPrompt: withoutBlankEdges(quotedPrompt + added) || undefined,
+    executionMode: call.onlyLoads ? 'load' : 'execute',
+    executionPrompt: call.prompt || undefined,
   };
   // These lines are removed, so that they do not count as added text.
   details.takeField('Validation Status');
@@ -137,13 +152,13 @@ function skillStep(details: Details, label: string): Step {
   return { type: 'skill', name, data: withoutUndefined(data), textField: 'executionPrompt' };
 }
 
-/** A section that is not in the expected form is kept whole, as a prompt step. */
 function codexStep(details: Details, label: string): Step {
-  const prompt = details.takeFenced(/^\*\*Prompt\*\*/);
+  const prompt = details.takeFenceAfter(/^\*\*Prompt\*\*/);
   if (prompt === undefined) {
+    // The section is not in the expected form. Its lines are left as added text, which goes into this step's prompt.
     return { type: 'prompt', data: { label: `Codex: ${label}`, prompt: '' }, textField: 'prompt' };
   }
-  const command = details.takeFenced(/^\*\*Execution Command\*\*/);
+  const command = details.takeFenceAfter(/^\*\*Execution Command\*\*/);
   const data = {
     label,
     prompt,
