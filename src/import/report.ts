@@ -74,7 +74,7 @@ export type NotedCode =
   | 'VALUE_SET_ASIDE'
   | 'WIRE_LEFT_LOOSE';
 
-export type RepairCode = NotedCode | RoutineCode;
+type RepairCode = NotedCode | RoutineCode;
 
 /** Something is missing, was guessed, or would run, so the user has to look at it. */
 const URGENT_CODES = new Set<RepairCode>([

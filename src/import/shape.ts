@@ -27,8 +27,9 @@ export function shapeDocument(
   document: Fields,
   fileName: string | undefined,
   log: Log,
-  { upgradeNode, coerce }: Upgrades,
+  upgrades: Upgrades,
 ): Set<object> {
+  const { coerce } = upgrades;
   // The nodes are counted before any work is spent on them, so the list of sub-flows is repaired first.
   conform(document, SUB_FLOW_LIST, log, coerce);
   const subFlows = recordsIn(document, 'subAgentFlows', log, coerce);
@@ -42,19 +43,27 @@ export function shapeDocument(
     conform(flow, shape, flowLog, coerce);
     for (const node of recordsIn(flow, 'nodes', flowLog, coerce)) {
       const nodeLog = flowLog.on(node);
-      if (document.autoLayout === true) delete node.position;
-      else if (!readPosition(node, nodeLog)) unplaced.add(node);
-      // `repairNames` gives it a name and reports that, so `conform` must not report it as missing too.
-      node.name ??= '';
-      conform(node, NodeSchema, nodeLog, coerce);
-      if (!isTyped(node)) continue;
-      upgradeNode(node, nodeLog);
-      if (isKindName(node.type)) conform(node.data, KINDS[node.type].schema, nodeLog, coerce);
+      if (document.autoLayout === true) {
+        delete node.position;
+      } else {
+        const hasOwnPosition = repairPosition(node, nodeLog);
+        if (!hasOwnPosition) unplaced.add(node);
+      }
+      shapeNode(node, nodeLog, upgrades);
     }
   };
   shapeFlow(document, MAIN_FLOW, log);
   for (const flow of subFlows) shapeFlow(flow, SUB_FLOWS.items, log.inFlow(flow));
   return unplaced;
+}
+
+function shapeNode(node: Fields, log: Log, { upgradeNode, coerce }: Upgrades): void {
+  // `repairNames` gives it a name and reports that, so `conform` must not report it as missing too.
+  node.name ??= '';
+  conform(node, NodeSchema, log, coerce);
+  if (!isTyped(node)) return;
+  upgradeNode(node, log);
+  if (isKindName(node.type)) conform(node.data, KINDS[node.type].schema, log, coerce);
 }
 
 const isTyped = (node: Fields): node is TypedNode => typeof node.type === 'string' && isRecord(node.data);
@@ -94,8 +103,8 @@ function toWire(edge: Fields): Fields {
   return wire;
 }
 
-/** Returns whether the node has a usable position. If not, it gets a placeholder. */
-function readPosition(node: Fields, log: Log): boolean {
+/** Turns the node's position into `x` and `y`. If it has no usable one, gives it a placeholder and returns false. */
+function repairPosition(node: Fields, log: Log): boolean {
   const { position } = node;
   const point = Array.isArray(position) && position.length === 2 ? { x: position[0], y: position[1] } : position;
   if (isRecord(point) && toNumber(point.x) !== undefined && toNumber(point.y) !== undefined) {

@@ -1,4 +1,4 @@
-import { Composer, type CST, type Document, isScalar, Lexer, Parser, visit, type YAMLError } from 'yaml';
+import { Composer, type CST, type Document, isScalar, Lexer, Parser, visit, type YAMLError, type YAMLMap } from 'yaml';
 import { messageOf, type UserError } from '../workflow/errors.ts';
 import { MAX_NESTING } from '../workflow/limits.ts';
 import { nestsDeeper } from '../workflow/values.ts';
@@ -23,10 +23,11 @@ export function readYaml(source: Uint8Array | string): unknown {
 
 /** Parses a YAML text with one document into plain JSON data. Returns `null` if it has no document. */
 export function parseYaml(source: string, megabytes = MAX_MEGABYTES): unknown {
-  if (source.length > megabytes * 2 ** 20)
+  if (source.length > megabytes * 2 ** 20) {
     throw refusal(`The file is over the limit of ${megabytes} MB for YAML. Split it.`);
+  }
   refuseMergeMarkers(source);
-  const text = withoutWrapping(source.replace(/\r\n?/g, '\n'));
+  const text = withNonYamlBlanked(source.replace(/\r\n?/g, '\n'));
   // The library's own check for repeated keys takes quadratic time.
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
   const values = Array.from(composer.compose(tokensOf(text)), (document) => valueIn(document, text));
@@ -48,20 +49,27 @@ function* tokensOf(text: string): Generator<CST.Token> {
   yield* parser.end();
 }
 
+function brokenAt(text: string, offset: number, fault: string, advice = 'Correct it there.'): UserError {
+  return refusal(`The YAML is broken at ${placeOf(text, offset)}: ${fault}. ${advice}`);
+}
+
+function assertUniqueKeys({ items }: YAMLMap, text: string): void {
+  const seen = new Set<unknown>();
+  for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+    const offset = key.range?.[0] ?? 0;
+    if (seen.has(key.value)) throw brokenAt(text, offset, `${quoted(key.value)} is set twice`, 'Remove one.');
+    seen.add(key.value);
+  }
+}
+
 /** Returns a document's value. Throws on a syntax error, a repeated key or too many aliases. */
 function valueIn(document: Document, text: string): unknown {
-  const broken = (offset: number, fault: string, advice = 'Correct it there.'): UserError =>
-    refusal(`The YAML is broken at ${placeOf(text, offset)}: ${fault}. ${advice}`);
-  const [first] = document.errors;
-  if (first) throw broken(first.pos[0], first.message, ADVICE[first.code]);
+  const [syntaxError] = document.errors;
+  if (syntaxError) throw brokenAt(text, syntaxError.pos[0], syntaxError.message, ADVICE[syntaxError.code]);
   let aliases = 0;
   visit(document, {
-    Map(_, { items }) {
-      const seen = new Set<unknown>();
-      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
-        if (seen.has(key.value)) throw broken(key.range?.[0] ?? 0, `${quoted(key.value)} is set twice`, 'Remove one.');
-        seen.add(key.value);
-      }
+    Map(_, map) {
+      assertUniqueKeys(map, text);
     },
     // A number that would print differently stays as text: policy 12.10 is not policy 12.1, nor version 1.0 version 1.
     Scalar(_, node) {
@@ -85,10 +93,10 @@ const NO_BREAK_AFTER_KEY_OR_DASH = /^( *(?:-|(?:- )?[\w-]+:))\u00A0/gm;
 const BLANK_LINE = /^[ \t]+$/gm;
 
 /**
- * Blanks what is not YAML, so that errors keep their place: a markdown fence, the comment that Nexus puts first,
- * and the no-break spaces of text that was copied from a web page.
+ * Replaces what is not YAML with spaces, so that errors keep their place: a markdown fence, the comment that Nexus puts
+ * first, and the no-break spaces of text that was copied from a web page. Lines of only spaces or tabs are then emptied.
  */
-function withoutWrapping(text: string): string {
+function withNonYamlBlanked(text: string): string {
   return text
     .replace(WHOLLY_FENCED, (_, fence: string, body: string) => blanked(fence) + body)
     .replace(LEADING_BLOCK_COMMENT, blanked)
