@@ -177,3 +177,13 @@ test('an MCP step whose heading and label are translated keeps its server', () =
   expect(nodes.find(({ id }) => id === 'find')).toMatchObject({ type: 'mcp', data: dataOf('find') });
   expect(dataOf('find').serverId).toBe('wiki');
 });
+
+test('a list of nodes that is over the limit is kept as text, not cut short', () => {
+  const lineTo = (count) => `start_1 --> ${Array.from({ length: count }, (_, index) => `n${index}`).join(' & ')}`;
+  const readWith = (line) => readAmong(`${chart('start_1([Start])', line)}\n\n#### start_1(Start)`).workflow;
+  expect(ofType(readWith(lineTo(50)), 'prompt')).toHaveLength(50);
+
+  const overLimit = readWith(lineTo(51));
+  expect(overLimit.instructions).toBe(lineTo(51));
+  expect(ofType(overLimit, 'prompt')).toEqual([]);
+});

@@ -76,15 +76,17 @@ function addNode({ nodes }: Chart, node: ChartNode, group: string | undefined): 
   nodes.set(node.id, { ...definition, group: known?.group ?? group });
 }
 
+/** An arrow between two lists makes an edge for each pair of their nodes. */
 const MAX_NODES_IN_A_LIST = 50;
 
 /**
  * Reads `a & b` as two nodes, unless the text has a shape, whose label may contain `&`. Returns undefined if the list
- * cannot be read.
+ * cannot be read or is too long.
  */
 function parseNodeList(text: string): ChartNode[] | undefined {
   const hasShape = /[[({]/.test(text);
-  const names = hasShape ? [text] : text.split(' & ', MAX_NODES_IN_A_LIST);
+  const names = hasShape ? [text] : text.split(' & ');
+  if (names.length > MAX_NODES_IN_A_LIST) return undefined;
   const nodes = names.map(parseNode);
   return nodes.every((node) => node !== undefined) ? nodes : undefined;
 }
