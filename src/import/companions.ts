@@ -1,5 +1,5 @@
 /** The files that came with an imported file. Paths are relative to that file's folder. */
-export interface Companions {
+interface Companions {
   sideFiles: string[];
   readFile(path: string): Uint8Array | undefined;
 }

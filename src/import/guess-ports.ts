@@ -12,12 +12,12 @@ interface ChoiceHints {
   /** Other names for the choices, in order. */
   words?: string[];
   /** How many choices often have no wire. */
-  usuallyUnwired?: number;
+  usuallyUnwiredCount?: number;
 }
 
 const CHOICE_HINTS: Partial<Record<KindName, ChoiceHints>> = {
   ifElse: { words: ['true', 'false'] },
-  switch: { usuallyUnwired: 1 },
+  switch: { usuallyUnwiredCount: 1 },
 };
 
 function hintsFor(node: WorkflowNode): ChoiceHints {
@@ -48,42 +48,54 @@ export function guessPorts(
   loose: Connection[],
   log: Log,
 ): Connection[] {
-  const attached: Connection[] = [];
-  const attach = (wire: Connection, { id, label }: Choice): void => {
-    if (!isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
-    wire.fromPort = id;
-    attached.push(wire);
-    log.note(
-      'PORT_GUESSED',
-      `The wire to ${quoted(wire.to)} had no valid port and now follows ${quoted(label)}. Check it.`,
-    );
-  };
   const byWord = choicesByWord(node);
   const choiceNamed = (word?: string): Choice | undefined => (word ? byWord.get(word.toLowerCase()) : undefined);
+  const attachedByWord: Connection[] = [];
   const unnamed: Connection[] = [];
   for (const wire of loose) {
     const choice = choiceNamed(wire.fromPort) ?? choiceNamed(wire.condition);
-    if (choice) attach(wire, choice);
-    else if (isPlain(wire.fromPort)) unnamed.push(wire);
+    if (choice) {
+      attach(wire, choice, log);
+      attachedByWord.push(wire);
+    } else if (isPlain(wire.fromPort)) {
+      unnamed.push(wire);
+    }
   }
 
   const wiredPorts = new Set(leaving.map(({ fromPort }) => fromPort));
   const unwiredChoices = choicesOf(node).filter(({ id }) => !wiredPorts.has(id));
-  const onlyWire = unnamed.length === 1 ? unnamed[0] : undefined;
-  if (onlyWire) {
-    // One wire serves several answers, so each unwired answer gets a copy of it.
-    while (unnamed.length < unwiredChoices.length) {
-      const copy = newWire(onlyWire.from, '', onlyWire.to);
-      unnamed.push(copy);
-      flow.connections.push(copy);
-    }
-  }
+  const wires = withCopiesOfSingleWire(flow, unnamed, unwiredChoices.length);
 
   // The remaining wires go to the unwired choices in order, but only if there are equally many of both.
   // A switch may have one choice more, because its default branch often has no wire.
-  const spareChoices = unwiredChoices.length - unnamed.length;
-  if (spareChoices === 0 || spareChoices === hintsFor(node).usuallyUnwired) {
-    for (const [index, wire] of unnamed.entries()) attach(wire, unwiredChoices[index] as Choice);
+  const spareChoices = unwiredChoices.length - wires.length;
+  const countsMatch = spareChoices === 0 || spareChoices === hintsFor(node).usuallyUnwiredCount;
+  if (!countsMatch) return attachedByWord;
+  for (const [index, wire] of wires.entries()) attach(wire, unwiredChoices[index] as Choice, log);
+  return [...attachedByWord, ...wires];
+}
+
+/**
+ * A single wire is taken to serve all the unwired choices, so this adds copies of it to the flow until there is one for
+ * each. Any other number of wires is returned as it is.
+ */
+function withCopiesOfSingleWire(flow: Flow, wires: Connection[], choiceCount: number): Connection[] {
+  const [wire] = wires;
+  if (!wire || wires.length > 1) return wires;
+  const result = [wire];
+  while (result.length < choiceCount) {
+    const copy = newWire(wire.from, '', wire.to);
+    result.push(copy);
+    flow.connections.push(copy);
   }
-  return attached;
+  return result;
+}
+
+function attach(wire: Connection, { id, label }: Choice, log: Log): void {
+  if (!isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
+  wire.fromPort = id;
+  log.note(
+    'PORT_GUESSED',
+    `The wire to ${quoted(wire.to)} had no valid port and now follows ${quoted(label)}. Check it.`,
+  );
 }

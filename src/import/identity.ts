@@ -4,6 +4,7 @@ import { asksUser, choicesOf, isKnown, type WorkflowNode } from '../workflow/nod
 import { type Log, quoted, setAside } from './report.ts';
 
 interface Naming {
+  /** The name that the file gives a node, if that may be in another field than `name`. */
   wantedName?(node: WorkflowNode): string;
   /**
    * A duplicate name that a variable uses is left for the user, because a rename would decide which step it means.
@@ -89,12 +90,12 @@ function repairNames({ nodes }: Flow, log: Log, { wantedName = ({ name }) => nam
     const wanted = wantedName(node);
     if (!isValidName(wanted)) {
       toChange.push(node);
-    } else if (!taken.has(wanted)) {
+    } else if (taken.has(wanted)) {
+      // If a variable uses a duplicate name, the duplicate stays for the user to resolve.
+      if (!isReferredTo?.(wanted)) toChange.push(node);
+    } else {
       taken.add(wanted);
-      if (wanted !== node.name) rename(node, wanted, wanted, log);
-    } else if (!isReferredTo?.(wanted)) {
-      // An earlier step has this name. If a variable uses the name, the duplicate stays for the user to resolve.
-      toChange.push(node);
+      if (wanted !== node.name) applyWantedName(node, wanted, log);
     }
   }
   if (toChange.length === 0) return;
@@ -102,26 +103,36 @@ function repairNames({ nodes }: Flow, log: Log, { wantedName = ({ name }) => nam
   for (const node of toChange) {
     const wanted = wantedName(node);
     const validName = toName(wanted, toName(node.id, 'step'));
-    rename(node, wanted, claim(validName), log);
+    applySubstituteName(node, wanted, claim(validName), log);
   }
 }
 
-/** Gives a node `name`, and reports why, if that is not the name that the file `wanted`. */
-function rename(node: WorkflowNode, wanted: string, name: string, log: Log): void {
-  const before = node.name;
-  node.name = name;
+/** Gives a node the name that the file has for it in another field. */
+function applyWantedName(node: WorkflowNode, wanted: string, log: Log): void {
+  const message = `Its name is now the one in its data, rather than ${quoted(node.name)}.`;
+  replaceName(node, wanted);
+  log.on(node).note('NODE_RENAMED', message);
+}
+
+/** Gives a node a `substitute` for the `wanted` name, which is missing, invalid or taken. */
+function applySubstituteName(node: WorkflowNode, wanted: string, substitute: string, log: Log): void {
   if (wanted === '') {
+    node.name = substitute;
     log.count('NAMES_ADDED');
     return;
   }
   // The label keeps the author's text on the card.
-  if (wanted !== name && isKnown(node) && !node.data.label) node.data.label = wanted;
+  if (isKnown(node) && !node.data.label) node.data.label = wanted;
+  replaceName(node, substitute);
+  const cause = isValidName(wanted) ? 'is taken' : 'has characters other than letters, digits, _ and -';
+  const message = `The name ${quoted(wanted)} ${cause}, so the step is now named ${quoted(substitute)}.`;
+  log.on(node).note('NODE_RENAMED', message);
+}
+
+/** The old name is set aside, unless the node still has it as its id or label. */
+function replaceName(node: WorkflowNode, name: string): void {
+  const before = node.name;
+  node.name = name;
   const isKeptElsewhere = before === node.id || before === node.data.label;
   if (before && !isKeptElsewhere) setAside(node, 'name', before);
-  const cause = isValidName(wanted) ? 'is taken' : 'has characters other than letters, digits, _ and -';
-  const message =
-    wanted === name
-      ? `Its name is now the one in its data, rather than ${quoted(before)}.`
-      : `The name ${quoted(wanted)} ${cause}, so the step is now named ${quoted(name)}.`;
-  log.on(node).note('NODE_RENAMED', message);
 }

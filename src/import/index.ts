@@ -67,7 +67,7 @@ export function fromOwnFormat(document: Fields, fileName: string | undefined, lo
   document.schemaVersion = versionOf(document);
   migrate(document, settingAsideWithNote(log));
   const unplaced = shapeDocument(document, fileName, log, { upgradeNode: updateOldNames });
-  // The second pass relies on the types, and its result is checked like any other document.
+  // The repairs below rely on every field having the right type.
   assertWorkflow(document);
   repairWorkflow(document, unplaced, log);
   followRecordedReferences(document, log);

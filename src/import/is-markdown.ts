@@ -10,7 +10,7 @@ const MARKDOWN_FILE_NAME = /\.(?:md|markdown)$/i;
 /** These places hold nothing else, whatever the text looks like. */
 const SKILL_OR_COMMAND_PATH = /(?:^|[\\/])(?:skill|\.claude[\\/]commands[\\/].+)\.md$/i;
 
-/** Whether a text is a skill or a command. It needs no parser, so that none loads for a workflow file. */
+/** Whether a text is a skill or a command. It needs no markdown parser, so none loads for a workflow file. */
 export function isMarkdown(text: string, fileName = ''): boolean {
   if (DATA_FILE_NAME.test(fileName) || !text.trim() || isLfsPointer(text)) return false;
   if (SKILL_OR_COMMAND_PATH.test(fileName)) return true;
@@ -21,17 +21,21 @@ export function isMarkdown(text: string, fileName = ''): boolean {
   const { yaml } = splitAtFrontmatter(text);
   const hasFrontmatter = /^[\w-]+:/m.test(yaml);
   if (hasFrontmatter) return !isNexusYaml(yaml);
-  // Users paste an agent's whole answer, with the workflow in a code fence. Such a text is read as that workflow,
-  // unless it is a `.md` file and the fenced JSON has none of a workflow's other keys.
+  return hasMarkdownName ? !isWorkflowInMarkdownFile(text) : looksLikeMarkdown(text);
+}
+
+/** Whether a `.md` file only wraps a workflow, as it does when a user saves an agent's whole answer. */
+function isWorkflowInMarkdownFile(text: string): boolean {
   const fenced = fencedWorkflow(text);
-  if (fenced !== undefined) return hasMarkdownName && !/"(?:type|connections|edges)"/.test(fenced);
-  // A markdown file may speak of phases too. It is a Nexus workflow only if it starts with a fence.
-  if (isNexusYaml(text)) return hasMarkdownName && !/^\s*```/.test(text);
-  return hasMarkdownName || looksLikeMarkdown(text);
+  // A skill may show other JSON that has a "nodes" key, so one more of a workflow's keys is required.
+  if (fenced !== undefined) return /"(?:type|connections|edges)"/.test(fenced);
+  // A skill may list phases too, so a Nexus workflow must start with a fence.
+  return isNexusYaml(text) && /^\s*```/.test(text);
 }
 
 function looksLikeMarkdown(text: string): boolean {
-  if (!MARKDOWN_STRUCTURE.test(text)) return false;
+  const holdsWorkflow = fencedWorkflow(text) !== undefined || isNexusYaml(text);
+  if (holdsWorkflow || !MARKDOWN_STRUCTURE.test(text)) return false;
   const format = foreignText(text);
   return format === undefined || format === MARKDOWN;
 }

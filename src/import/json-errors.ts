@@ -33,8 +33,9 @@ export function describeError(text: string, code: ParseErrorCode, offset: number
 
 function describeToken(token: string, syntaxError: string | undefined): string {
   if (/^['‘’“”]/.test(token)) return 'JSON needs straight double quotes';
+  // The parser skips plain white space, so a token can start only with an unusual kind.
   if (/^\s/.test(token)) return 'a no-break space is used instead of a plain space';
-  const shown = excerpt(token, 30) || token.slice(0, 1);
+  const shown = excerpt(token, 30);
   return syntaxError ?? `${JSON.stringify(shown)} does not belong there`;
 }
 

@@ -24,8 +24,11 @@ export function parseJson(source: string, log: Log): unknown {
   return parseLeniently(text.replace(/^[ \t\u00A0\u3000]+/gm, blanked), log);
 }
 
+/** Git's markers have seven characters, but its `conflict-marker-size` attribute can make them longer or shorter. */
+const MERGE_MARKER = /^(?:<{7,}|>{7,})(?: |$)|^<{2,6} |^={7}$/m;
+
 export function refuseMergeMarkers(text: string): void {
-  const marker = /^(?:<{7,}|>{7,})(?: |$)|^<{2,6} |^={7}$/m.exec(text);
+  const marker = MERGE_MARKER.exec(text);
   if (!marker) return;
   throw refusal(
     `The file has git merge conflict markers, the first at ${placeOf(text, marker.index)}. Choose between the sides in the editor, or resolve the conflict by hand.`,
@@ -36,8 +39,10 @@ export function refuseMergeMarkers(text: string): void {
  * Finds the workflow in a code fence. The text before it becomes spaces, so that errors keep their line numbers.
  */
 export function fencedWorkflow(source: string): string | undefined {
+  // This matches a fence with `json` or no language, up to the `{` or the comment that its content starts with.
   const opening = /^[ \t]*(?:`{3,}|~{3,})(?:[ \t]*json\w*)?\s{0,200}(?=[{/])/gim;
-  // A JSON string cannot hold a line break, so a fence at the start of a line is never inside one.
+  // A fence closes at the start of a line, or after a `}` at the end of one. Neither place can be inside a JSON
+  // string, which cannot hold a line break.
   const closing = /^[ \t]*(?:```|~~~)|(?<=\}) ?```[ \t]*$/gm;
   while (opening.test(source)) {
     const start = opening.lastIndex;
@@ -45,6 +50,7 @@ export function fencedWorkflow(source: string): string | undefined {
     const end = closing.exec(source)?.index ?? source.length;
     const block = source.slice(start, end);
     if (block.includes('"nodes"')) return blanked(source.slice(0, start)) + block;
+    // The search continues inside the closing fence, so that it is not taken for an opening one.
     opening.lastIndex = end + 1;
   }
   return undefined;
@@ -74,8 +80,16 @@ interface Edit {
   replacement?: string;
 }
 
-/** The library finds the faults; `JSON.parse` still builds the value, as only it keeps a `__proto__` key as data. */
+/** `JSON.parse` builds the value, because jsonc-parser would not keep a `__proto__` key as data. */
 function parseLeniently(text: string, log: Log): unknown {
+  return JSON.parse(withEdits(text, editsToStrictJson(text, log)));
+}
+
+/**
+ * Returns the edits that remove comments and trailing commas, and that quote the numbers that would be rounded. It also
+ * reports repeated keys, and throws at a syntax error.
+ */
+function editsToStrictJson(text: string, log: Log): Edit[] {
   const edits: Edit[] = [];
   const keysOfOpenObjects: Set<string>[] = [];
   // The offset of the last comma, until a value follows it. If a bracket closes first, it is a trailing comma.
@@ -85,13 +99,12 @@ function parseLeniently(text: string, log: Log): unknown {
   const note = (code: NotedCode, offset: number, message: string): void => {
     if (noteCount++ < MAX_PARSER_NOTES) log.note(code, `At ${placeOf(text, offset)}: ${message}`);
   };
-  // A value after a comma shows that it was not a trailing comma.
   const onValue = (): void => {
     pendingComma = undefined;
   };
   const onEnd = (): void => {
     if (pendingComma !== undefined) edits.push({ offset: pendingComma, length: 1 });
-    onValue();
+    pendingComma = undefined;
   };
   visit(
     text,
@@ -113,7 +126,8 @@ function parseLeniently(text: string, log: Log): unknown {
       },
       onLiteralValue(value, offset, length) {
         onValue();
-        const written = typeof value === 'number' ? text.slice(offset, offset + length) : '';
+        if (typeof value !== 'number') return;
+        const written = text.slice(offset, offset + length);
         if (!wouldRound(written)) return;
         edits.push({ offset, length, replacement: `"${written}"` });
         note('NUMBER_ROUNDED', offset, `${excerpt(written, 60)} would be rounded as a number, so it is kept as text.`);
@@ -133,7 +147,7 @@ function parseLeniently(text: string, log: Log): unknown {
     { allowTrailingComma: true },
   );
   if (hasComments) log.note('COMMENTS_IGNORED', 'The file has comments, which a save does not keep. Use note steps.');
-  return JSON.parse(withEdits(text, edits));
+  return edits;
 }
 
 function withEdits(text: string, edits: Edit[]): string {

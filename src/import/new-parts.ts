@@ -16,8 +16,10 @@ export type NodeFields = Pick<WorkflowNode, 'id' | 'name' | 'position'>;
 
 /** Returns a function that makes the id, name and placeholder position of a new node. Its id is its name. */
 export function nodeFieldsMaker(flow: Flow): (wanted: string) => NodeFields {
-  const ends = flow.connections.flatMap(({ from, to }) => [from, to]);
-  const claim = nameClaimer([...flow.nodes.flatMap(({ id, name }) => [id, name]), ...ends]);
+  const idsAndNames = flow.nodes.flatMap(({ id, name }) => [id, name]);
+  // A wire may name a node that is missing. A new node with that id would get the wire.
+  const wireEnds = flow.connections.flatMap(({ from, to }) => [from, to]);
+  const claim = nameClaimer([...idsAndNames, ...wireEnds]);
   return (wanted) => {
     const name = claim(wanted);
     return { id: name, name, position: { x: 0, y: 0 } };

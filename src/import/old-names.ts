@@ -1,7 +1,7 @@
 import { isKindName, KINDS, type KindName } from '../workflow/kinds/index.ts';
 import { type McpAction, MODE_TITLES } from '../workflow/mcp/action.ts';
 import { parametersOf } from '../workflow/mcp/tools.ts';
-import { isRecord, patched } from '../workflow/values.ts';
+import { isRecord, withoutUndefined } from '../workflow/values.ts';
 import { type Coerce, conform, withKeyRenamed } from './conform.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
 import type { TypedNode } from './shape.ts';
@@ -71,6 +71,7 @@ export function moveMisplacedValues(data: Fields, log: Log, coerce?: Coerce): vo
   const mayHoldOtherMode =
     data.mode !== 'detailed' || data.naturalLanguageParamConfig || data.fullNaturalLanguageConfig;
   if (mayHoldOtherMode) {
+    // `conform` corrects the types of the fields, so that `data` can be read as an action.
     conform(data, KINDS.mcp.schema, log, coerce);
     preserveStaleConfig(data as McpAction, log);
   }
@@ -106,38 +107,55 @@ function upgradeToolList(config: unknown, log: Log): void {
  * The older editor left a mode's fields behind when the mode changed. This moves them to the `preserved…` fields.
  */
 function preserveStaleConfig(action: McpAction, log: Log): void {
-  const { mode, serverId, toolName, toolDescription, parameters, inputSchema, parameterValues } = action;
-  const { naturalLanguageParamConfig: described, fullNaturalLanguageConfig: task } = action;
-  // An empty patch drops the fields that are not set.
-  const tool = patched({ serverId, toolName, toolDescription, parameters, inputSchema }, {});
-  const preserve = (key: keyof McpAction, config: object, title: string): void => {
-    if (action[key]) setAside(action, key, action[key]);
-    Object.assign(action, { [key]: config });
-    log.note('MCP_CONFIG_PRESERVED', `It still held settings of the mode "${title}". Switching to it restores them.`);
-  };
-
-  if (described && mode !== 'naturalLanguageParam') {
-    preserve('preservedNaturalLanguageParamConfig', { ...tool, ...described }, MODE_TITLES.naturalLanguageParam);
+  const { mode, serverId, naturalLanguageParamConfig, fullNaturalLanguageConfig } = action;
+  if (naturalLanguageParamConfig && mode !== 'naturalLanguageParam') {
+    const config = { ...toolFieldsOf(action), ...naturalLanguageParamConfig };
+    preserve(action, 'naturalLanguageParam', config, log);
     delete action.naturalLanguageParamConfig;
   }
-  if (task && mode !== 'fullNaturalLanguage') {
-    preserve('preservedFullNaturalLanguageConfig', { serverId, ...task }, MODE_TITLES.fullNaturalLanguage);
+  if (fullNaturalLanguageConfig && mode !== 'fullNaturalLanguage') {
+    preserve(action, 'fullNaturalLanguage', { serverId, ...fullNaturalLanguageConfig }, log);
     delete action.fullNaturalLanguageConfig;
   }
-  if (mode === 'detailed') return;
+  if (mode !== 'detailed') {
+    // A stale `naturalLanguageParamConfig` was preserved above, and the tool with it.
+    preserveDetailedFields(action, log, { isToolPreserved: Boolean(naturalLanguageParamConfig) });
+  }
+}
 
-  // The settings of the detailed mode are fields of the action itself.
+/** The detailed mode has no config object. Its settings are the action's own tool and `parameterValues`. */
+function preserveDetailedFields(action: McpAction, log: Log, { isToolPreserved }: { isToolPreserved: boolean }): void {
+  const { mode, toolName, toolDescription, parameters } = action;
+  const parameterValues = action.parameterValues ?? {};
   const agentChoosesTool = mode === 'fullNaturalLanguage';
-  const hasValues = Object.keys(parameterValues ?? {}).length > 0;
-  // If the step had `described` settings, its tool was already preserved with those above.
-  const hasUnusedTool = agentChoosesTool && !described && (toolName || toolDescription || parameters?.length);
-  if (hasValues || hasUnusedTool) {
-    preserve('preservedDetailedConfig', { ...tool, parameterValues: parameterValues ?? {} }, MODE_TITLES.detailed);
+  const hasTool = Boolean(toolName || toolDescription || parameters?.length);
+  const wouldLoseTool = agentChoosesTool && hasTool && !isToolPreserved;
+  if (wouldLoseTool || Object.keys(parameterValues).length > 0) {
+    preserve(action, 'detailed', { ...toolFieldsOf(action), parameterValues }, log);
   }
   delete action.parameterValues;
-  // Only the mode in which the agent chooses the tool has no use for the tool's fields.
-  if (!agentChoosesTool) return;
-  action.toolName = '';
-  delete action.toolDescription;
-  delete action.parameters;
+  if (agentChoosesTool) {
+    action.toolName = '';
+    delete action.toolDescription;
+    delete action.parameters;
+  }
+}
+
+function toolFieldsOf({ serverId, toolName, toolDescription, parameters, inputSchema }: McpAction): Fields {
+  return withoutUndefined({ serverId, toolName, toolDescription, parameters, inputSchema });
+}
+
+const PRESERVED_KEYS = {
+  detailed: 'preservedDetailedConfig',
+  naturalLanguageParam: 'preservedNaturalLanguageParamConfig',
+  fullNaturalLanguage: 'preservedFullNaturalLanguageConfig',
+} as const;
+
+/** Stores the settings of an unused mode. Any that were stored for it before are set aside. */
+function preserve(action: McpAction, mode: keyof typeof PRESERVED_KEYS, config: Fields, log: Log): void {
+  const key = PRESERVED_KEYS[mode];
+  if (action[key]) setAside(action, key, action[key]);
+  Object.assign(action, { [key]: config });
+  const title = MODE_TITLES[mode];
+  log.note('MCP_CONFIG_PRESERVED', `It still held settings of the mode "${title}". Switching to it restores them.`);
 }

@@ -1,5 +1,5 @@
 import type { Connection, Flow } from '../workflow/document.ts';
-import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
+import { type Choice, INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { choicesOf, isDecision, isKnown, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
 import { guessPorts } from './guess-ports.ts';
@@ -48,7 +48,8 @@ function meansOutput(port: string, node: WorkflowNode | undefined, reading: Port
   if (isPlain(port)) return true;
   const hasOnePort = node !== undefined && isKnown(node) && portsOf(node).length === 1;
   if (!hasOnePort) return false;
-  return Boolean(reading.guessNames) || positionOf(port) !== undefined;
+  // The step has one port, so a name such as `branch-0` can mean no other. Any other name needs a guess.
+  return positionOf(port) !== undefined || Boolean(reading.guessNames);
 }
 
 /** Sets one end of a wire to `port`. A mere change of spelling goes into `respelled`, and any other gets a note. */
@@ -77,36 +78,45 @@ function attachToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], lo
   const ids = new Set(choices.map(({ id }) => id));
   const ports = wires.map(({ fromPort }) => fromPort);
   const byPosition = reading.byPosition(ids, ports);
-  const positionNamedBy = (wire: Connection): number | undefined =>
-    byPosition ? positionOf(wire.fromPort) : undefined;
+  const isNumbered = ({ fromPort }: Connection): boolean => byPosition && positionOf(fromPort) !== undefined;
 
-  /** Returns whether the wire now names a choice. */
-  function attachAsWritten(wire: Connection): boolean {
-    const position = positionNamedBy(wire);
-    if (position === undefined) return ids.has(wire.fromPort);
-    const choice = choices[position];
-    if (!choice) return false;
-    if (choice.id !== wire.fromPort) log.count('PORTS_BOUND');
-    wire.fromPort = choice.id;
-    return true;
+  const unattached: Connection[] = [];
+  for (const wire of wires) {
+    const isAttached = isNumbered(wire) ? attachByPosition(wire, choices, log) : ids.has(wire.fromPort);
+    if (!isAttached) unattached.push(wire);
   }
-  const unattached = wires.filter((wire) => !attachAsWritten(wire));
   if (unattached.length === 0) return;
 
   const nodeLog = log.on(node);
   const guessable = unattached.filter(({ fromPort }) => mayBeGuessed(fromPort, reading));
   const guessed = new Set(guessPorts(flow, node, wires, guessable, nodeLog));
-  for (const wire of unattached) {
-    if (guessed.has(wire)) continue;
-    const isNumbered = positionNamedBy(wire) !== undefined;
-    if (!isNumbered && !reading.guessNames) continue;
-    nodeLog.note(
-      'WIRE_LEFT_LOOSE',
-      `The wire to ${quoted(wire.to)} leaves by ${quoted(wire.fromPort)}, which is none of its choices. It is kept as a problem.`,
-    );
-    // The port is renamed, or a wire left on `branch-2` would attach itself to a third branch that is added later.
-    if (isNumbered) wire.fromPort = `missing-${wire.fromPort}`;
+  for (const wire of unattached.filter((one) => !guessed.has(one))) {
+    if (isNumbered(wire)) {
+      noteLooseWire(wire, nodeLog);
+      // The port is renamed, or a wire left on `branch-2` would attach itself to a third branch that is added later.
+      wire.fromPort = `missing-${wire.fromPort}`;
+    } else if (reading.guessNames) {
+      // The guess for this name failed. Without `guessNames`, only the validator reports an unknown name.
+      noteLooseWire(wire, nodeLog);
+    }
   }
+}
+
+/** Moves a wire from a port such as `branch-0` to that choice's id. Returns false if there is no such choice. */
+function attachByPosition(wire: Connection, choices: Choice[], log: Log): boolean {
+  const position = positionOf(wire.fromPort);
+  const choice = position === undefined ? undefined : choices[position];
+  if (!choice) return false;
+  if (choice.id !== wire.fromPort) log.count('PORTS_BOUND');
+  wire.fromPort = choice.id;
+  return true;
+}
+
+function noteLooseWire({ to, fromPort }: Connection, log: Log): void {
+  log.note(
+    'WIRE_LEFT_LOOSE',
+    `The wire to ${quoted(to)} leaves by ${quoted(fromPort)}, which is none of its choices. It is kept as a problem.`,
+  );
 }
 
 /** A port such as `branch-5` names one exact position, so no other choice is guessed for it. */

@@ -31,7 +31,9 @@ export function placeNodes(flow: Flow, unplaced: WorkflowNode[]): void {
       if (waiting.has(node)) placeBesideNeighbour(flow, node, waiting);
     }
   }
-  layOutBelowPlaced(byGroup.get(undefined) ?? [], waiting, wiresBySource, { x: 0, y: 0 });
+  // Nodes still wait if there were too many to place singly, or if none of their neighbours had a place.
+  const ungrouped = byGroup.get(undefined) ?? [];
+  layOutBelowPlaced(ungrouped, waiting, wiresBySource, { x: 0, y: 0 });
 }
 
 /** A node's rectangle within its group, or on the canvas if it is in none. */

@@ -7,70 +7,77 @@ import { type MapText, mapStrings, recordOf } from '../workflow/values.ts';
 import { replaceVariables, stepPath, type Variable, withPath } from '../workflow/variables.ts';
 import { type Log, quoted } from './report.ts';
 
-/**
- * Removes the `refersTo` record of a step, a hook or the workflow, and returns a function that corrects its texts.
- * Returns undefined if it has no record.
- */
-type TakeRecord = (holder: object) => MapText | undefined;
-
-function recordTaker(steps: WorkflowNode[], log: Log): TakeRecord {
-  const namesById = new Map<unknown, string>(steps.map(({ id, name }) => [id, name]));
-  const names = new Set(namesById.values());
-
-  /** Returns the name that a text should now use, where `name` meant the step with this `id` when it was saved. */
-  function correctName(name: string, id: unknown): string {
-    const presentName = namesById.get(id);
-    if (presentName !== undefined) return presentName;
-    if (!names.has(name)) return name;
-    // The step was removed, and another step has taken its name. The text gets a name that no step has, so that
-    // validation fails and the user decides what it should use.
-    const claimUnusedName = nameClaimer(names);
-    return claimUnusedName(`${name}-removed`);
-  }
-
-  /** Returns the text to write for a variable. `ids` gives the id of the step that each name meant. */
-  function correctVariable(variable: Variable, ids: Map<string, unknown>): string {
-    if (variable.scope !== 'steps' || !ids.has(variable.name)) return variable.raw;
-    const id = ids.get(variable.name);
-    const name = correctName(variable.name, id);
-    if (name === variable.name) return variable.raw;
-    const cause = namesById.has(id) ? 'has been renamed' : 'has been removed, and another step has its name';
-    log.note(
-      'REFERENCE_CHANGED',
-      `A text used the step ${quoted(variable.name)}, which ${cause}. The text now names ${quoted(name)}.`,
-    );
-    return withPath(variable, stepPath(name, variable.field));
-  }
-
-  return (holder) => {
-    if (!('refersTo' in holder)) return undefined;
-    const ids = new Map(Object.entries(recordOf(holder.refersTo)));
-    delete holder.refersTo;
-    return (text) => replaceVariables(text, (variable) => correctVariable(variable, ids));
-  };
+/** The steps that a text can refer to. */
+interface VisibleSteps {
+  namesById: Map<unknown, string>;
+  names: Set<string>;
 }
 
-function correctSteps(flow: Flow, takeRecord: TakeRecord): void {
+function visibleSteps(nodes: WorkflowNode[]): VisibleSteps {
+  const namesById = new Map<unknown, string>(nodes.map(({ id, name }) => [id, name]));
+  return { namesById, names: new Set(namesById.values()) };
+}
+
+/** Returns the name that a text should now use, where `name` meant the step with this `id` when it was saved. */
+function nameToUse(name: string, id: unknown, { namesById, names }: VisibleSteps): string {
+  const presentName = namesById.get(id);
+  if (presentName !== undefined) return presentName;
+  if (!names.has(name)) return name;
+  // The step was removed, and another step has taken its name. The text gets a name that no step has, so that
+  // validation fails and the user decides what it should use.
+  const claimUnusedName = nameClaimer(names);
+  return claimUnusedName(`${name}-removed`);
+}
+
+/** Returns the text to write for a variable. `savedIds` gives the id of the step that each name meant when saved. */
+function correctVariable(variable: Variable, savedIds: Map<string, unknown>, steps: VisibleSteps, log: Log): string {
+  if (variable.scope !== 'steps' || !savedIds.has(variable.name)) return variable.raw;
+  const id = savedIds.get(variable.name);
+  const name = nameToUse(variable.name, id, steps);
+  if (name === variable.name) return variable.raw;
+  const cause = steps.namesById.has(id) ? 'has been renamed' : 'has been removed, and another step has its name';
+  log.note(
+    'REFERENCE_CHANGED',
+    `A text used the step ${quoted(variable.name)}, which ${cause}. The text now names ${quoted(name)}.`,
+  );
+  return withPath(variable, stepPath(name, variable.field));
+}
+
+/**
+ * Removes `refersTo` from a step, a hook or the workflow, and returns a function that corrects the step names in its
+ * texts. Returns undefined if it has no `refersTo`.
+ */
+function takeRefersTo(owner: object, steps: VisibleSteps, log: Log): MapText | undefined {
+  if (!('refersTo' in owner)) return undefined;
+  const savedIds = new Map(Object.entries(recordOf(owner.refersTo)));
+  delete owner.refersTo;
+  return (text) => replaceVariables(text, (variable) => correctVariable(variable, savedIds, steps, log));
+}
+
+function correctNamesInFlow(flow: Flow, steps: VisibleSteps, log: Log): void {
   flow.nodes = flow.nodes.map((node) => {
-    const correct = takeRecord(node);
-    return correct ? mapNodeText(node, correct, { includeUnused: true }) : node;
+    const correctNames = takeRefersTo(node, steps, log);
+    return correctNames ? mapNodeText(node, correctNames, { includeUnused: true }) : node;
   });
 }
 
-/** Makes each recorded reference name the step that it was written for, and removes the records. */
+/** Makes each `{{steps.NAME}}` name the step that it was written for, and removes every `refersTo`. */
 export function followRecordedReferences(workflow: Workflow, log: Log): void {
-  const takeRecord = recordTaker(workflow.nodes, log);
-  correctSteps(workflow, takeRecord);
+  const mainSteps = visibleSteps(workflow.nodes);
+  correctNamesInFlow(workflow, mainSteps, log);
   // A sub-flow can also use the item of a for-each in the main flow.
   const loops = workflow.nodes.filter(loopOf);
-  for (const flow of workflow.subAgentFlows ?? []) correctSteps(flow, recordTaker([...loops, ...flow.nodes], log));
+  for (const flow of workflow.subAgentFlows ?? []) {
+    correctNamesInFlow(flow, visibleSteps([...loops, ...flow.nodes]), log);
+  }
   if (workflow.mcpHooks) {
     workflow.mcpHooks = workflow.mcpHooks.map((hook) => {
-      const correct = takeRecord(hook);
-      return correct ? mapHookText(hook, correct, { includeUnused: true }) : hook;
+      const correctNames = takeRefersTo(hook, mainSteps, log);
+      return correctNames ? mapHookText(hook, correctNames, { includeUnused: true }) : hook;
     });
   }
-  const correct = takeRecord(workflow);
-  if (correct && workflow.instructions) workflow.instructions = correct(workflow.instructions);
-  if (correct && workflow.results) workflow.results = mapStrings(workflow.results, correct);
+  const correctNames = takeRefersTo(workflow, mainSteps, log);
+  if (!correctNames) return;
+  if (workflow.instructions) workflow.instructions = correctNames(workflow.instructions);
+  if (workflow.results) workflow.results = mapStrings(workflow.results, correctNames);
 }

@@ -62,7 +62,8 @@ export function refuseForeignText(text: string): void {
   if (isLfsPointer(text)) {
     throw refusal('This is a Git LFS pointer, not the workflow itself. Run git lfs pull.');
   }
-  if (/^\s*[{[]/.test(text)) return;
+  const mayBeBrokenJson = /^\s*[{[]/.test(text);
+  if (mayBeBrokenJson) return;
   const format = foreignText(text);
   if (format === MARKDOWN) {
     throw refusal(
