@@ -15,7 +15,7 @@ export const pieceKindOf = ({ field: [first, kind] }: FieldRef): string | undefi
   first === 'piece' ? kind : undefined;
 
 /** An export may add frontmatter keys for its target, gates or hooks. The workflow's own text has none of them. */
-const NO_ADDED_KEYS = { needed: {}, defaults: {} };
+const NO_ADDED_KEYS = { overrides: {}, defaults: {} };
 
 /** Returns undefined if the workflow no longer has the piece. */
 export function readPiece(workflow: Workflow, ref: FieldRef): string | undefined {

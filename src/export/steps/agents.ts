@@ -36,29 +36,31 @@ function valuesToPass(placeholders: string[]): Block[] {
   return placeholders.length > 0 ? [paragraph(...say(AGENT.values, codeList(placeholders)))] : [];
 }
 
-function briefing(lead: Inline[], role: string | undefined, task: string): Block[] {
+/** Completes the `lead` sentence, and follows it with the agent's role and task where it has them. */
+function briefing(lead: Inline[], { role, task }: { role?: string; task: string }): Block[] {
   const roleBlocks = authorPrompt(role, ofStep('agentDefinition'));
   const taskBlocks = authorPrompt(task, ofStep('prompt'));
   if (roleBlocks.length === 0) {
     return [paragraph(...lead, taskBlocks.length > 0 ? AGENT.task : '.'), ...taskBlocks];
   }
-  const parts = taskBlocks.length > 0 ? AGENT.roleAndTask : AGENT.role;
-  return [paragraph(...lead, parts), ...roleBlocks, ...taskBlocks];
+  const ending = taskBlocks.length > 0 ? AGENT.roleAndTask : AGENT.role;
+  return [paragraph(...lead, ending), ...roleBlocks, ...taskBlocks];
 }
 
-/**
- * Prints a sub-agent's file. Claude Code does not preprocess such a file, so the author's definition needs no escapes.
- */
+/** Prints a sub-agent's file: its frontmatter, the author's definition, and then the workflow's instructions. */
 function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, flowId: FlowId): Printed {
   const { description, agentDefinition } = node.data;
   const body = agentDefinition?.replace(/\r\n?/g, '\n').trim() || AGENT.noRole;
   const frontmatter = agentFrontmatter(name, description.trim() ? description : titleOf(node), node.data);
-  const printed = printMarkdown(instructionBlocks(workflow), false, `${frontmatter}\n\n${body}`);
+  // Claude Code does not preprocess an agent's file, so the author's definition needs no escapes.
+  const isPreprocessed = false;
+  const printed = printMarkdown(instructionBlocks(workflow), isPreprocessed, `${frontmatter}\n\n${body}`);
   const step = { nodeId: node.id, flowId };
   const definition: TextSpan = {
     ...step,
     field: ['data', 'agentDefinition'],
     form: 'verbatim',
+    // Lines count from 0, and a blank line follows the frontmatter.
     line: countLines(frontmatter) + 1,
     lines: countLines(body),
   };
@@ -68,6 +70,7 @@ function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, 
 
 /** Whether the step gives its agent no role and no settings, so that an agent file would say nothing. */
 function hasOnlyTask({ data: { agentDefinition, tools, model, color, memory } }: NodeOf<'subAgent'>): boolean {
+  // An empty `tools` is a setting too: it gives the agent no tools.
   if (tools !== undefined) return false;
   const ownModel = model === 'inherit' ? undefined : model;
   const settings = [ownModel, color, memory].map(unlessDefault);
@@ -89,7 +92,7 @@ const inlineAgent: Renderer<'subAgent'> = (node, { workflow }) => {
   const lead = [...name, ...purposeOf(node), AGENT.orYourself];
   const note = existingName ? [paragraph(AGENT.notIncluded)] : [];
   return {
-    body: [...briefing(lead, agentDefinition, prompt), ...note, ...forwardInstructionsBlocks(workflow)],
+    body: [...briefing(lead, { role: agentDefinition, task: prompt }), ...note, ...forwardInstructionsBlocks(workflow)],
     warnings: [existingName ? finding('EXPORT_UNSUPPORTED.existingAgent', { name: existingName }) : noAgents],
   };
 };
@@ -102,18 +105,18 @@ const agentWithoutFile: Renderer<'subAgent'> = (node, { workflow }) => {
   if (existing && model && model !== 'inherit') lead.push(...say(AGENT.model, code(model)));
   // A built-in agent gets the step's role with its task. An agent from a file already has its own instructions.
   const role = builtInType ? agentDefinition : undefined;
-  return { body: [...briefing(lead, role, prompt), ...forwardInstructionsBlocks(workflow)] };
+  return { body: [...briefing(lead, { role, task: prompt }), ...forwardInstructionsBlocks(workflow)] };
 };
 
 const agentWithOwnFile: Renderer<'subAgent'> = (node, { workflow, target, agents, plan, step }) => {
   const name = agents.claimName(node.name, 'agent');
-  // The planned node still has its `literal:` marks, which tell plain braces from placeholders.
+  // Unlike `node`, `step.node` still has its `literal:` marks, which tell plain braces from placeholders.
   const definition = String(recordOf(step.node.data).agentDefinition ?? '');
-  const passes = placeholdersIn([definition, workflow.instructions ?? '']);
+  const placeholders = placeholdersIn([definition, workflow.instructions ?? '']);
   const lead = say(AGENT.named, ownAgent(name, target));
-  const body = [...briefing(lead, undefined, node.data.prompt), ...valuesToPass(passes)];
+  const body = [...briefing(lead, { task: node.data.prompt }), ...valuesToPass(placeholders)];
   const file = { path: `${target.agentsFolder}/${name}.md`, ...printAgent(name, node, workflow, plan.flowId) };
-  return { body, passes, files: [file] };
+  return { body, passes: placeholders, files: [file] };
 };
 
 export const subAgent: Renderer<'subAgent'> = (node, context) => {
@@ -123,24 +126,22 @@ export const subAgent: Renderer<'subAgent'> = (node, context) => {
 };
 
 export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target, agents, plan }) => {
-  const { name, placeholders: passes } = agents.flowFor(node);
+  const { name, placeholders } = agents.flowFor(node);
   const isInForEach = plan.steps.some(({ body }) => body?.has(node.id));
-  const passesItem = passes.some((placeholder) => /\.item\b/.test(placeholder));
-  const item = isInForEach && !passesItem ? [paragraph(AGENT.item)] : [];
+  const passesItem = placeholders.some((placeholder) => /\.item\b/.test(placeholder));
+  const itemReminder = isInForEach && !passesItem ? [paragraph(AGENT.item)] : [];
   const purpose = node.data.description?.trim()
     ? say(AGENT.flowPurpose, text(node.data.description, ofStep('description')))
     : [];
-  const failure = paragraph(AGENT.flowFails);
+  const failureRule = paragraph(AGENT.flowFails);
   if (target.agentsFolder) {
     const lead = paragraph(...say(AGENT.named, ownAgent(name, target)), '.', ...purpose);
-    return { body: [lead, ...valuesToPass(passes), ...item, failure], passes };
+    return { body: [lead, ...valuesToPass(placeholders), ...itemReminder, failureRule], passes: placeholders };
   }
-  const place = target.sideFiles ? say(AGENT.inFile, name, name) : say(AGENT.below, code(name));
-  const body = [
-    paragraph(...say(AGENT.follow, place), ...purpose),
-    ...item,
-    ...forwardInstructionsBlocks(workflow),
-    failure,
-  ];
-  return { body, passes, warnings: [noAgents] };
+  // The target has no agent files, so the sub-flow's steps are in a side file or further down in this one.
+  const linkToFile = say(AGENT.inFile, name, name);
+  const place = target.sideFiles ? linkToFile : say(AGENT.below, code(name));
+  const lead = paragraph(...say(AGENT.follow, place), ...purpose);
+  const body = [lead, ...itemReminder, ...forwardInstructionsBlocks(workflow), failureRule];
+  return { body, passes: placeholders, warnings: [noAgents] };
 };

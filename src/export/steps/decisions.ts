@@ -18,13 +18,14 @@ import {
 import { CHOICE, listSeparator, ROUTING, say, words } from '../wording.ts';
 import type { BranchLine, RenderedStep, Renderer, StepContext } from './renderer.ts';
 
-/** A condition that begins like one of these keeps its empty label, or the agent would take it for our own words. */
-const RESERVED = [CHOICE.otherwise, CHOICE.none, CHOICE.otherAnswer, ROUTING.failure];
+/** The words that start the branch lines that Runsheet adds itself. */
+const RESERVED_STARTS = [CHOICE.otherwise, CHOICE.none, CHOICE.otherAnswer, ROUTING.failure];
 
 /** A branch or an option as `"label": detail`, without the part that is blank. */
 function labelled(label: string, detail = '', from?: Origin): Inline[] {
-  const looksLikeOurWords = RESERVED.some((start) => oneLine(detail).startsWith(start));
-  if (isBlank(label) && !looksLikeOurWords) return [text(detail, from)];
+  // A detail such as "Otherwise, …" keeps its blank label, or the agent would take it for a line that Runsheet adds.
+  const needsLabel = RESERVED_STARTS.some((start) => oneLine(detail).startsWith(start));
+  if (isBlank(label) && !needsLabel) return [text(detail, from)];
   return isBlank(detail) ? say(CHOICE.label, text(label)) : say(CHOICE.detailed, text(label), text(detail, from));
 }
 
@@ -62,6 +63,7 @@ const labelledRule = (label: string, rule: Rule): Inline[] => [
 /** The "Otherwise" line of a decision. A label such as "default" or "else" adds nothing, so it is left out. */
 function fallbackLine({ id, label, condition, rule }: Branch): BranchLine {
   const shownLabel = /^(?:otherwise|default|else)$/i.test(label) ? '' : label;
+  // A branch with a rule still stores its condition, but does not use it.
   const shownCondition = rule ? '' : (condition ?? '');
   if (isBlank(shownLabel + shownCondition)) return { when: [CHOICE.otherwise], port: id };
   const detail = labelled(shownLabel, shownCondition, ofStep('branches', id, 'condition'));
@@ -105,13 +107,12 @@ export const switchStep: Renderer<'switch'> = ({ data: { evaluationTarget, branc
   );
 
 export const askUserQuestion: Renderer<'askUserQuestion'> = ({ data }, { target }) => {
-  const fits = data.useAiSuggestions || data.options.length <= MAX_OPTIONS_IN_CLAUDE_CODE;
-  const how = [
-    target.questionTool && fits ? words(CHOICE.askWith, target.questionTool) : CHOICE.ask,
-    ...(data.useAiSuggestions ? [CHOICE.suggesting] : []),
-    ...(data.multiSelect ? [CHOICE.several] : []),
-  ];
-  const body: Block[] = [paragraph(`${how.join(', ')}:`), quote(data.questionText, ofStep('questionText'))];
+  // With suggested answers, the stored options are not shown, so their number does not matter.
+  const fitsQuestionTool = data.useAiSuggestions || data.options.length <= MAX_OPTIONS_IN_CLAUDE_CODE;
+  const clauses = [target.questionTool && fitsQuestionTool ? words(CHOICE.askWith, target.questionTool) : CHOICE.ask];
+  if (data.useAiSuggestions) clauses.push(CHOICE.suggesting);
+  if (data.multiSelect) clauses.push(CHOICE.several);
+  const body: Block[] = [paragraph(`${clauses.join(', ')}:`), quote(data.questionText, ofStep('questionText'))];
   if (data.useAiSuggestions) return { body };
   const options = data.options.map(({ id, label, description }) => ({
     when: labelled(label, description, ofStep('options', id, 'description')),

@@ -31,7 +31,7 @@ import type { Renderer } from './renderer.ts';
 
 interface Caller {
   target: Target;
-  /** False inside a sub-agent. */
+  /** False in a sub-agent's file, because a sub-agent cannot ask the user. */
   canAskUser: boolean;
 }
 
@@ -39,7 +39,9 @@ type Action = McpAction & { validationStatus?: string };
 
 export const mcp: Renderer<'mcp'> = (node, { target, plan, isTracked }) => {
   const { data } = node;
-  const caller = { target, canAskUser: !target.agentsFolder || plan.flowId === undefined };
+  const isInSubFlow = plan.flowId !== undefined;
+  const isInAgentFile = isInSubFlow && Boolean(target.agentsFolder);
+  const caller = { target, canAskUser: !isInAgentFile };
   if (isDirect(node) && isTracked) return { body: directCall(data, caller) };
   return {
     body: mcpBlocks(data, caller),

@@ -8,8 +8,9 @@ import type { Renderer } from './renderer.ts';
 
 /** A command must reach the shell to the letter, so one that our escapes would change is given as JSON. */
 function commandBlocks(command: string, isPreprocessed: boolean): Block[] {
-  if (!isPreprocessed || survivesPreprocessing(command))
+  if (!isPreprocessed || survivesPreprocessing(command)) {
     return [{ type: 'fence', language: 'sh', text: command, from: ofStep('command') }];
+  }
   return [paragraph(COMMAND.asJson), { type: 'json', value: command }];
 }
 
@@ -26,8 +27,9 @@ function environmentBlocks(env: Record<string, string>, isTracked: boolean): Blo
 function strictShellBlocks(command: Command, isTracked: boolean): Block[] {
   const howToRun = isTracked ? '' : COMMAND.runStrictly;
   if (checksPipes(command, 'bash')) {
-    const exception = command.required ? '' : COMMAND.closedPipe;
-    return [paragraph(...say(COMMAND.strictPipes, code('bash -eo pipefail -c')), howToRun, exception)];
+    // A required command that a closed pipe has cut off has given no verdict, so it still counts as failed.
+    const closedPipeNote = command.required ? '' : COMMAND.closedPipe;
+    return [paragraph(...say(COMMAND.strictPipes, code('bash -eo pipefail -c')), howToRun, closedPipeNote)];
   }
   return hasSeveralLines(command.command) ? [paragraph(...say(COMMAND.strict, code('bash -e -c')), howToRun)] : [];
 }
@@ -39,12 +41,14 @@ function requirementBlocks(command: Command): Block[] {
 
 export const shell: Renderer<'shell'> = ({ data }, { target, plan, isTracked }) => {
   const { env = {}, cwd = '', timeoutSeconds } = data;
-  const command = commandBlocks(data.command, Boolean(target.preprocesses) && plan.flowId === undefined);
+  // Claude Code preprocesses only the entry file, and a sub-flow has a file of its own.
+  const isPreprocessed = Boolean(target.preprocesses) && plan.flowId === undefined;
+  const command = commandBlocks(data.command, isPreprocessed);
   const choices = [
     { when: [COMMAND.passed], port: OUTPUT_PORT },
     { when: [COMMAND.failed], port: FAILURE_PORT },
   ];
-  const how: Inline[] = [
+  const folderAndTimeout: Inline[] = [
     ...(cwd.trim() ? say(COMMAND.folder, code(cwd)) : []),
     ...(timeoutSeconds ? say(COMMAND.timeout, String(timeoutSeconds)) : []),
   ];
@@ -54,9 +58,9 @@ export const shell: Renderer<'shell'> = ({ data }, { target, plan, isTracked }) 
   if (isTracked) {
     // Only a check is known to be safe to repeat. Any other command may be a deploy.
     const isCheck = data.required && recheckOf(data);
-    const instruction = say(isCheck ? COMMAND.checkByRunsheet : COMMAND.byRunsheet, how);
+    const instruction = say(isCheck ? COMMAND.checkByRunsheet : COMMAND.byRunsheet, folderAndTimeout);
     return { body: [...lead, paragraph(...instruction), ...details], choices };
   }
-  const body = [...lead, paragraph(...say(COMMAND.run, how)), ...details, ...requirementBlocks(data)];
+  const body = [...lead, paragraph(...say(COMMAND.run, folderAndTimeout)), ...details, ...requirementBlocks(data)];
   return { body, choices, tools: ['Bash'] };
 };

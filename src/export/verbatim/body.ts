@@ -6,7 +6,7 @@ import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
 import { type Piece, printMarkdown } from '../markdown/print.ts';
 import { type Block, paragraph, text, withLiveness } from '../markdown/tree.ts';
 import type { EntryParts } from '../own-layout.ts';
-import type { PlannedStep } from '../plan.ts';
+import type { Plan, PlannedStep } from '../plan.ts';
 import { describeExit, type StepSection } from '../sections.ts';
 import { resultBlocks } from '../steps/results.ts';
 import { literalNote, textsOfPlan, valueBlocks } from '../values.ts';
@@ -36,75 +36,98 @@ const titleBlock = ({ title }: PlannedStep): Block => paragraph('**', text(withP
 export function bodyOf(parts: EntryParts): Chunk[] {
   const { workflow, target } = parts;
   const { plan, sections } = parts.main;
+  const isPreprocessed = Boolean(target.preprocesses);
   const sectionsByNode = new Map(sections.map((section) => [section.node, section]));
-  // An ordinary end is not written at all.
+  // A successful end is left out, unless something must happen before it, such as a wait or a hook.
   const isUnwrittenEnd = ({ node }: PlannedStep): boolean =>
     isSuccessEnd(node) && sectionsByNode.get(node)?.before.length === 0;
-  const [start, ...steps] = writingOrder(workflow, plan).filter((step) => !isUnwrittenEnd(step));
 
-  const isPreprocessed = Boolean(target.preprocesses);
-
-  /**
-   * Prints lines that Runsheet adds to the author's text. With `nodeId`, the chunk also says which lines came from that
-   * step's fields, so that `pull` can take their edits.
-   */
-  function added(blocks: Block[], nodeId?: string): Chunk[] {
-    if (blocks.length === 0) return [];
-    if (nodeId === undefined) return [{ of: 'added', text: printMarkdown(blocks, isPreprocessed).text }];
-    const { text: printed, texts } = printMarkdown(blocks, isPreprocessed, '', { nodeId });
-    return [{ of: 'added', text: printed, texts }];
-  }
-
-  /** Whether the step leads only to the step that is written next. The text then need not say where to go. */
+  /** Whether a step leads only to the one that is written `next`, or ends the workflow if it is written last. */
   function continuesWith(step: PlannedStep, next: PlannedStep | undefined): boolean {
-    const [jump, ...others] = [...step.exits.values()].flat();
-    const following = jump && plan.steps[jump.to];
-    if (!following || others.length > 0 || jump.loops || !step.exits.has(OUTPUT_PORT)) return false;
+    const following = onlyStepAfter(plan, step);
+    if (!following) return false;
     return next ? following === next : isUnwrittenEnd(following);
   }
 
-  /** The text of one step. Its "Next" line is left out if it only leads to the step that is written next. */
-  function chunksOf(step: PlannedStep, section: StepSection, next: PlannedStep | undefined): Chunk[] {
-    const omitted = continuesWith(step, next) && !section.choices ? section.exits : [];
-    const shortened = { ...section, after: section.after.filter((block) => !omitted.includes(block)) };
-    return isPrompt(step.node) ? promptChunks(step.node, step, shortened) : otherChunks(step, shortened);
-  }
-
-  function promptChunks(node: NodeOf<'prompt'>, step: PlannedStep, section: StepSection): Chunk[] {
-    const { prompt } = node.data;
-    const before = section.before.filter((block) => !section.literals.includes(block));
-    // The author's braces need a note only where the user has put a variable among them.
-    const needsNote = findVariables(prompt).length > 0 && !literalNote([prompt]).keepsMarks;
-    const title = node.verbatim ? [] : [titleBlock(step)];
-    const note = needsNote ? section.literals : [];
-    return [
-      ...added([...title, ...before]),
-      { of: 'step', nodeId: node.id, startsStep: node.id, text: textOfStep(node) },
-      ...added([...note, ...resultBlocks(node), ...section.after]),
-    ];
-  }
-
-  /** Any other kind of step is in Runsheet's words, under the author's heading if it has one. */
-  function otherChunks(step: PlannedStep, { before, body, after }: StepSection): Chunk[] {
-    const { node } = step;
-    const title = headingOfStep(node) || printMarkdown([titleBlock(step)], isPreprocessed).text;
-    const liveBody = withLiveness(body, mayRunCommands(node) ? 'commands' : 'all');
-    return [{ of: 'added', startsStep: node.id, text: title }, ...added([...before, ...liveBody, ...after], node.id)];
-  }
-
+  const [start, ...steps] = writingOrder(workflow, plan).filter((step) => !isUnwrittenEnd(step));
   const startsElsewhere = start && !continuesWith(start, steps[0]);
-  // The author's first lines would seem to belong under a heading of Runsheet's, so those headings are left out.
-  const head = [...addedValues(parts), ...parts.trackingBlocks].filter(
-    (block) => block.type !== 'heading' || block.depth > 2,
-  );
+  const startLine = startsElsewhere ? [paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))] : [];
+  const stepChunks = steps.flatMap((step, index) => {
+    const section = sectionsByNode.get(step.node);
+    if (!section) return [];
+    const needsExits = section.choices !== undefined || !continuesWith(step, steps[index + 1]);
+    const shown = needsExits ? section : withoutExits(section);
+    if (isPrompt(step.node)) return promptChunks(step.node, step, shown, isPreprocessed);
+    return nonPromptChunks(step, shown, isPreprocessed);
+  });
   return [
-    ...added(head),
+    ...addedChunks(openingBlocks(parts), isPreprocessed),
     { of: 'instructions', text: textOfInstructions(workflow) },
-    ...added(startsElsewhere ? [paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))] : []),
-    ...steps.flatMap((step, index) => {
-      const section = sectionsByNode.get(step.node);
-      return section ? chunksOf(step, section, steps[index + 1]) : [];
-    }),
-    ...added(parts.appendix),
+    ...addedChunks(startLine, isPreprocessed),
+    ...stepChunks,
+    ...addedChunks(parts.appendix, isPreprocessed),
+  ];
+}
+
+/** What Runsheet adds above the author's text. */
+function openingBlocks(parts: EntryParts): Block[] {
+  // The author's first lines would seem to belong under a heading of Runsheet's, so those headings are left out.
+  const isSectionHeading = (block: Block): boolean => block.type === 'heading' && block.depth <= 2;
+  return [...addedValues(parts), ...parts.trackingBlocks].filter((block) => !isSectionHeading(block));
+}
+
+/** The step that a step leads to, if its only jump goes forward from its ordinary output. */
+function onlyStepAfter(plan: Plan, { exits }: PlannedStep): PlannedStep | undefined {
+  const [jump, ...others] = [...exits.values()].flat();
+  if (!jump || others.length > 0 || jump.loops || !exits.has(OUTPUT_PORT)) return undefined;
+  return plan.steps[jump.to];
+}
+
+/** A section without the lines that say where to go next. */
+function withoutExits(section: StepSection): StepSection {
+  return { ...section, after: section.after.filter((block) => !section.exits.includes(block)) };
+}
+
+/**
+ * Prints lines that Runsheet adds to the author's text. With `nodeId`, the chunk also says which lines came from that
+ * step's fields, so that `pull` can take their edits.
+ */
+function addedChunks(blocks: Block[], isPreprocessed: boolean, nodeId?: string): Chunk[] {
+  if (blocks.length === 0) return [];
+  if (nodeId === undefined) return [{ of: 'added', text: printMarkdown(blocks, isPreprocessed).text }];
+  const noFrontmatter = '';
+  const { text: printed, texts } = printMarkdown(blocks, isPreprocessed, noFrontmatter, { nodeId });
+  return [{ of: 'added', text: printed, texts }];
+}
+
+/** A prompt is written word for word, between any lines that Runsheet adds. */
+function promptChunks(
+  node: NodeOf<'prompt'>,
+  step: PlannedStep,
+  section: StepSection,
+  isPreprocessed: boolean,
+): Chunk[] {
+  const { prompt } = node.data;
+  const title = node.verbatim ? [] : [titleBlock(step)];
+  const before = section.before.filter((block) => !section.literals.includes(block));
+  // The author's braces need a note only where the user has put a variable among them. The note on `literal:` marks is
+  // never needed, because this layout writes no marks.
+  const needsBracesNote = findVariables(prompt).length > 0 && !literalNote([prompt]).keepsMarks;
+  const bracesNote = needsBracesNote ? section.literals : [];
+  return [
+    ...addedChunks([...title, ...before], isPreprocessed),
+    { of: 'step', nodeId: node.id, startsStep: node.id, text: textOfStep(node) },
+    ...addedChunks([...bracesNote, ...resultBlocks(node), ...section.after], isPreprocessed),
+  ];
+}
+
+/** Any other kind of step is in Runsheet's words, under the author's heading if it has one. */
+function nonPromptChunks(step: PlannedStep, { before, body, after }: StepSection, isPreprocessed: boolean): Chunk[] {
+  const { node } = step;
+  const title = headingOfStep(node) || printMarkdown([titleBlock(step)], isPreprocessed).text;
+  const liveBody = withLiveness(body, mayRunCommands(node) ? 'commands' : 'all');
+  return [
+    { of: 'added', startsStep: node.id, text: title },
+    ...addedChunks([...before, ...liveBody, ...after], isPreprocessed, node.id),
   ];
 }

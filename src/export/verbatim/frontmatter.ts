@@ -15,7 +15,7 @@ type Settings = Pick<Workflow, 'description' | 'slashCommandOptions' | 'inputs'>
 const TOP_LEVEL_KEY = /^["']?([^\s#"'-][^:"']*?)["']?[ \t]*:(?:\s|$)/;
 const DELIMITER_LINE = /^\s*---[ \t]*[\r\n]*$/;
 
-/** The settings as keys, with nothing added or left out for safety. */
+/** The settings as frontmatter keys. Unlike `frontmatterOf`, this adds no permissions and no hooks of Runsheet's. */
 function settingsAsKeys(settings: Settings): Frontmatter {
   const options = settings.slashCommandOptions ?? {};
   return {
@@ -31,33 +31,41 @@ function settingsAsKeys(settings: Settings): Frontmatter {
 }
 
 export interface Additions {
-  /** The keys that the user's gates, hooks and MCP steps need. They replace the author's. */
-  needed: Frontmatter;
+  /** The keys that replace the author's, such as those that the user's gates, hooks and MCP steps need. */
+  overrides: Frontmatter;
   /** The keys that the target requires. They are used where the author has none. */
   defaults: Frontmatter;
 }
 
-export function verbatimFrontmatter(workflow: Workflow, opened: Opened, { needed, defaults }: Additions): string {
+export function verbatimFrontmatter(workflow: Workflow, opened: Opened, additions: Additions): string {
   const text = opened.frontmatter;
   const fields = readFrontmatter(text);
-  const { name, description, options } = settingsOf(fields);
-  const before: Frontmatter = { name, ...settingsAsKeys({ description, slashCommandOptions: options }) };
-  const isRenamed = name !== undefined && workflow.name !== opened.name;
-  const after: Frontmatter = {
-    name: isRenamed ? commandName(workflow.name) : name,
-    ...settingsAsKeys(workflow),
-    ...needed,
-  };
-  for (const [key, value] of Object.entries(defaults)) after[key] ??= value;
-
-  const keys = Object.keys({ ...before, ...after });
-  const changedKeys = keys.filter((key) => canonicalJson(before[key]) !== canonicalJson(after[key]));
-  if (changedKeys.length === 0) return text;
-  const changes = Object.fromEntries(changedKeys.map((key) => [key, after[key]]));
+  const changes = changedFields(fields, workflow, opened, additions);
+  if (Object.keys(changes).length === 0) return text;
   const wanted = patched(fields, changes);
   const edited = withKeysChanged(text, changes);
   // Editing lines fails with YAML anchors or unusual indentation. The whole frontmatter is then printed again.
   return parsesAs(edited, wanted) ? edited : `${printFrontmatter(wanted)}\n\n`;
+}
+
+/** The keys that must differ from the author's `fields`, with their new values. `undefined` removes a key. */
+function changedFields(fields: Frontmatter, workflow: Workflow, opened: Opened, additions: Additions): Frontmatter {
+  // Both sides go through `settingsAsKeys`, so that another spelling of the same setting is no change.
+  const { name, description, options } = settingsOf(fields);
+  const before: Frontmatter = { name, ...settingsAsKeys({ description, slashCommandOptions: options }) };
+
+  // A rename changes the author's `name` key, but does not add one.
+  const changesName = name !== undefined && workflow.name !== opened.name;
+  const after: Frontmatter = {
+    name: changesName ? commandName(workflow.name) : name,
+    ...settingsAsKeys(workflow),
+    ...additions.overrides,
+  };
+  for (const [key, value] of Object.entries(additions.defaults)) after[key] ??= value;
+
+  const keys = Object.keys({ ...before, ...after });
+  const changedKeys = keys.filter((key) => canonicalJson(before[key]) !== canonicalJson(after[key]));
+  return Object.fromEntries(changedKeys.map((key) => [key, after[key]]));
 }
 
 function parsesAs(text: string, wanted: Frontmatter): boolean {
@@ -69,12 +77,16 @@ function parsesAs(text: string, wanted: Frontmatter): boolean {
   }
 }
 
+const linesWithEnds = (text: string): string[] => text.split(/(?<=\n)/);
+
+/** Replaces the lines of each changed key. A new key goes at the end, and a value of `undefined` removes its key. */
 function withKeysChanged(text: string, changes: Frontmatter): string {
-  const lines = text.split(/(?<=\n)/);
+  const lines = linesWithEnds(text);
   for (const [key, value] of Object.entries(changes)) {
-    const closing = lines.findLastIndex((line) => DELIMITER_LINE.test(line));
-    const [start, end] = linesOfKey(lines.slice(0, closing), key) ?? [closing, closing];
-    const printed = printFrontmatter({ [key]: value }).split(/(?<=\n)/);
+    const closingLine = lines.findLastIndex((line) => DELIMITER_LINE.test(line));
+    const oldRange = linesOfKey(lines.slice(0, closingLine), key);
+    const [start, end] = oldRange ?? [closingLine, closingLine];
+    const printed = linesWithEnds(printFrontmatter({ [key]: value }));
     const withoutDelimiters = printed.slice(1, -1);
     lines.splice(start, end - start, ...withoutDelimiters);
   }

@@ -26,10 +26,14 @@ const joinChunks = (chunks: Chunk[]): string => chunks.map(({ text }) => text).j
  * Claude Code may be able to read it, but only at the top of the file, so its settings would silently stop working.
  */
 function displacedFrontmatter(opened: Opened, header: Chunk, body: Chunk[]): Finding[] {
-  if (opened.frontmatter.trim()) return [];
+  const hasReadableFrontmatter = opened.frontmatter.trim() !== '';
+  if (hasReadableFrontmatter) return [];
+  // Frontmatter that could not be read was kept as part of the author's text.
   const firstChunk = [header, ...body].find(({ text }) => text.trim());
-  if (firstChunk?.of === 'instructions' || firstChunk?.of === 'step') return [];
-  const cause = frontmatterError(joinChunks(body.filter(({ of }) => of !== 'added')));
+  const isAuthorsTextFirst = firstChunk?.of === 'instructions' || firstChunk?.of === 'step';
+  if (isAuthorsTextFirst) return [];
+  const authorsText = joinChunks(body.filter(({ of }) => of !== 'added'));
+  const cause = frontmatterError(authorsText);
   return cause === undefined ? [] : [finding('EXPORT_FRONTMATTER_UNREADABLE', { cause })];
 }
 
@@ -39,32 +43,33 @@ function displacedFrontmatter(opened: Opened, header: Chunk, body: Chunk[]): Fin
 function additionsOf(parts: EntryParts, opened: Opened, needsPermissions: boolean): Additions {
   const { frontmatter = {}, target, workflow } = parts;
   const pick = (...keys: string[]): Frontmatter => Object.fromEntries(keys.map((key) => [key, frontmatter[key]]));
-  // Claude Code needs neither a name nor a description, but other agents skip a skill that has none.
-  const isForOtherAgents = !target.takesSettings && opened.target === 'claude-command';
+
   const writesPermissions = target.takesSettings && needsPermissions;
-  const needed = writesPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {};
-  // Other agents also skip a skill whose description is too long, so it is shortened. A skill that was opened as an
-  // Agent Skill keeps its description.
+  const overrides = writesPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {};
+
+  // Other agents skip a skill whose description is too long, so it gets the shortened one. A file that was opened as an
+  // Agent Skill is written back as it was.
   const isTooLong = (workflow.description ?? '').length > (target.frontmatter?.maxDescription ?? Infinity);
-  if (isTooLong && opened.target !== 'agent-skill') needed.description = frontmatter.description;
-  return {
-    needed,
-    defaults: isForOtherAgents ? pick('name', 'description') : {},
-  };
+  if (isTooLong && opened.target !== 'agent-skill') overrides.description = frontmatter.description;
+
+  // A command needs neither a name nor a description, but other agents skip a skill that has none.
+  const isCommandForOtherAgents = opened.target === 'claude-command' && !target.takesSettings;
+  const defaults = isCommandForOtherAgents ? pick('name', 'description') : {};
+  return { overrides, defaults };
 }
 
 /**
- * Returns the frontmatter to write. If there is none and the body begins like frontmatter, it returns an empty one.
+ * Returns the frontmatter to write. If there is none and the body begins like frontmatter, it returns one with no keys.
  * Otherwise Claude Code would read settings from the body, and those could hold hooks that nobody has trusted.
  */
 function guardedFrontmatter(frontmatter: string, body: Chunk[]): string {
   if (frontmatter.trim()) return frontmatter;
-  const text = joinChunks(withSeparators(body));
-  if (!findFrontmatter(text) || hasSafeUnreadableFrontmatter(text)) return frontmatter;
-  return '---\n---\n\n';
+  const bodyText = joinChunks(withSeparators(body));
+  const needsGuard = findFrontmatter(bodyText) && !hasSafeUnreadableFrontmatter(bodyText);
+  return needsGuard ? '---\n---\n\n' : frontmatter;
 }
 
-/** Puts a blank line on each side of our lines, and a line break after any piece that has none. */
+/** Puts a blank line on each side of the lines that Runsheet adds, and after any chunk with no final line break. */
 function withSeparators(chunks: Chunk[]): Chunk[] {
   const result: Chunk[] = [];
   let previous: Chunk | undefined;
@@ -77,15 +82,21 @@ function withSeparators(chunks: Chunk[]): Chunk[] {
   return result;
 }
 
+/** The line breaks to add. Between two of the author's chunks, the author's own spacing is kept. */
 function separatorBetween(previous: Chunk, next: Chunk): string {
-  const space = previous.text.slice(previous.text.trimEnd().length);
-  const lineBreaks = space.match(/\r\n?|\n/g)?.length ?? 0;
-  const needsBlankLine = previous.of === 'added' || next.of === 'added' || lineBreaks === 0;
-  return needsBlankLine ? '\n'.repeat(Math.max(0, 2 - lineBreaks)) : '';
+  const trailingSpace = previous.text.slice(previous.text.trimEnd().length);
+  const lineBreaks = trailingSpace.match(/\r\n?|\n/g)?.length ?? 0;
+  const areBothAuthors = previous.of !== 'added' && next.of !== 'added';
+  if (areBothAuthors && lineBreaks > 0) return '';
+  const missingForBlankLine = Math.max(0, 2 - lineBreaks);
+  return '\n'.repeat(missingForBlankLine);
 }
 
+/** Joins the chunks, with the line ends and the encoding that the opened file had. */
 function fileOf(path: string, chunks: Chunk[], { lineEnd, encoding }: Opened): ExportFile {
-  const file: ExportFile & { pieces: Piece[] } = { path, text: encoding ? '\uFEFF' : '', steps: [], pieces: [] };
+  // `encoding` is set only for a file that had a byte-order mark.
+  const byteOrderMark = encoding ? '\uFEFF' : '';
+  const file: ExportFile & { pieces: Piece[] } = { path, text: byteOrderMark, steps: [], pieces: [] };
   let line = 0;
   for (const { of, nodeId, startsStep, text, texts } of chunks) {
     const start = file.text.length;

@@ -7,8 +7,12 @@ import type { Plan, PlannedStep } from '../plan.ts';
  */
 export function writingOrder({ nodes }: Workflow, { steps }: Plan): PlannedStep[] {
   const positions = new Map(nodes.map((node, index) => [node.id, index]));
-  const targetsOf = ({ exits }: PlannedStep): PlannedStep[] =>
-    [...exits.values()].flat().flatMap(({ to, loops }) => (loops ? [] : (steps[to] ?? [])));
+  /** The steps that a step leads to, other than by looping back. */
+  function stepsAfter({ exits }: PlannedStep): PlannedStep[] {
+    const forwardJumps = [...exits.values()].flat().filter(({ loops }) => !loops);
+    return forwardJumps.flatMap(({ to }) => steps[to] ?? []);
+  }
+
   /** Among the steps that are ready, the one with the lowest rank is written first. */
   function rankOf(step: PlannedStep): number {
     if (step.node.verbatim) return positions.get(step.node.id) ?? 0;
@@ -18,16 +22,19 @@ export function writingOrder({ nodes }: Workflow, { steps }: Plan): PlannedStep[
     return step.exits.size === 0 ? rankAfterAuthorsSteps : rankBeforeAuthorsSteps;
   }
 
-  const unwrittenSources = new Map<PlannedStep, number>();
-  for (const target of steps.flatMap(targetsOf)) unwrittenSources.set(target, (unwrittenSources.get(target) ?? 0) + 1);
+  // A step is ready once no jump to it comes from a step that is still unwritten.
+  const pendingJumpCounts = new Map<PlannedStep, number>();
+  for (const next of steps.flatMap(stepsAfter)) pendingJumpCounts.set(next, (pendingJumpCounts.get(next) ?? 0) + 1);
   const order: PlannedStep[] = [];
   const ready = steps.slice(0, 1);
   for (let step = ready.pop(); step; step = ready.pop()) {
     order.push(step);
-    for (const target of targetsOf(step)) {
-      unwrittenSources.set(target, (unwrittenSources.get(target) ?? 0) - 1);
-      if (unwrittenSources.get(target) === 0) ready.push(target);
+    for (const next of stepsAfter(step)) {
+      const stillPending = (pendingJumpCounts.get(next) ?? 0) - 1;
+      pendingJumpCounts.set(next, stillPending);
+      if (stillPending === 0) ready.push(next);
     }
+    // The lowest rank goes last, where `pop` takes it.
     ready.sort((a, b) => rankOf(b) - rankOf(a));
   }
   return order;
