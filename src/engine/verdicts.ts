@@ -38,6 +38,7 @@ export function acceptVerdict(run: RunDraft, verdict: Verdict): readonly Interna
   const result = call?.result;
   if (passes) finishHook(run, queue, seen, { status: 'passed', result });
   else finishHook(run, queue, seen, { status: 'failed', result, error: failureMessage(reason) });
+  // A verdict is progress, so the guard's count of refused stops begins again.
   run.progress.refusals = 0;
   return [{ type: 'drain' }];
 }

@@ -74,6 +74,7 @@ export function shipAttachments(
   const files: ExportFile[] = [];
   const inline: Block[] = [];
   const warnings: Finding[] = [];
+  // A file that belongs in a plugin's root is left out of every other target.
   const wanted = attachments.filter((attachment) => !attachment.inPluginRoot || shipsCopy(attachment, target));
   for (const attachment of wanted) {
     const { name } = attachment;

@@ -85,7 +85,9 @@ export function runCostOf(written: Workflow, target: Target, [entry, ...others]:
   const runPlan = runPlanOf(workflow, planFlow(workflow, undefined), workflow.name);
   const path = [...shortestPath(runPlan, target)];
   const ids = new Set(path.map(({ id }) => id));
-  const sideFiles = others.filter(({ steps }) => steps.some(({ nodeId, flowId }) => !flowId && ids.has(nodeId)));
+  const holdsStepOfPath = ({ steps }: ExportFile): boolean =>
+    steps.some(({ nodeId, flowId }) => flowId === undefined && ids.has(nodeId));
+  const sideFiles = others.filter(holdsStepOfPath);
   const texts = [splitAtFrontmatter(entry?.text ?? '').body, ...sideFiles.map(({ text }) => text)];
   return {
     tokens: estimateTokens(texts.join('')),

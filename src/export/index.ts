@@ -110,7 +110,7 @@ function renderFiles(
   { attached = {}, source }: ExportOptions,
 ): { files: ExportFile[]; errors: Problem[]; warnings: Problem[] } {
   const path = entryPath(target, name);
-  const rendered = renderAllFlows(workflow, target, { slug, path });
+  const rendered = renderAllFlows(workflow, target, { slug, entryFilePath: path });
   const { main, subFlows, sections, tracking } = rendered;
   const shipped = shipAttachments(workflow, attached, target, name);
   const { permissions, needsPermissions } = permissionsFor(workflow, rendered);
@@ -166,11 +166,10 @@ interface RenderedFlows {
   isTracked: boolean;
 }
 
-/** `path` is that of the entry file. */
 function renderAllFlows(
   workflow: Workflow,
   target: Target,
-  { slug, path }: { slug: string; path: string },
+  { slug, entryFilePath }: { slug: string; entryFilePath: string },
 ): RenderedFlows {
   const plan = planFlow(workflow, undefined);
   const agents = createAgents(workflow);
@@ -179,7 +178,7 @@ function renderAllFlows(
     : writtenMcpHooks(workflow, plan, target);
   const isTracked = Boolean(target.tracksRuns && tracking);
   const main = renderFlow({ workflow, target, plan, agents, isTracked }, tracking?.notes);
-  const subFlows = renderSubFlows(workflow, target, agents, path);
+  const subFlows = renderSubFlows(workflow, target, agents, entryFilePath);
   const sections = [main, ...subFlows.flows].flatMap((flow) => flow.sections);
   return { main, subFlows, sections, tracking, isTracked };
 }
@@ -190,6 +189,7 @@ function permissionsFor(
   { main, sections, tracking, isTracked }: RenderedFlows,
 ): { permissions: Permissions; needsPermissions: boolean } {
   const calledByRunsheet = new Set(isTracked ? directSteps(workflow).map(({ id }) => id) : []);
+  // Runsheet makes only the calls of the main flow.
   const isDirectCall = (section: StepSection): boolean =>
     calledByRunsheet.has(section.node.id) && main.sections.includes(section);
   const stepActions = sections.filter((section) => !isDirectCall(section)).flatMap(({ node }) => actionOf(node) ?? []);

@@ -242,6 +242,7 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
 /** Says where to go from a step: one "Next" line, or a list of its branches with their targets. */
 function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes?: StepNotes): Block[] {
   if (isEnd(step.node)) {
+    // Inside a called workflow, the only ends left are failures. Such an end takes the failure path of the call.
     return step.caughtBy ? [paragraph(words(ROUTING.next, describeExit(plan, step.caughtBy, FAILURE_PORT)))] : [];
   }
   if (!choices) return nextBlocks(plan, step);
