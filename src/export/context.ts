@@ -127,7 +127,7 @@ function configurationSection(uses: Use[], entries: ReadonlyMap<string, object |
 export function contextSection(workflows: Workflow[], entries: ReadonlyMap<string, object | undefined>): string {
   const uses = usesIn(workflows);
   const title = heading(2, CONTEXT_HEADING);
-  if (uses.length === 0) return printMarkdown([title, paragraph('No workflow uses an MCP server.')], false).text;
+  if (uses.length === 0) return printMarkdown([title, paragraph('No workflow uses an MCP server.')]).text;
   const tools = distinctTools(uses);
   const readers = tools.filter(({ tool }) => isReadOnly(tool));
   const writers = tools.filter(({ tool }) => !isReadOnly(tool));
@@ -139,5 +139,5 @@ export function contextSection(workflows: Workflow[], entries: ReadonlyMap<strin
     ...uses.flatMap(usageExample),
     ...toolSection('Write tools', 'These may change data. Call them only when the user asks.', writers),
   ];
-  return printMarkdown(blocks, false).text;
+  return printMarkdown(blocks).text;
 }

@@ -43,7 +43,7 @@ export function layOut(target: Target, parts: LayoutParts): { files: ExportFile[
 }
 
 export function sideFile(entryPath: string, name: string, blocks: Block[]): ExportFile {
-  return { path: pathBeside(entryPath, name), ...printMarkdown(blocks, false) };
+  return { path: pathBeside(entryPath, name), ...printMarkdown(blocks) };
 }
 
 interface Outline {
@@ -79,7 +79,7 @@ function outlineOf(sections: StepSection[], target: Target): Outline {
    * Moves a step's body to a side file or to the Details, and returns the pointer that replaces it. A short body stays.
    */
   function moveBody(section: StepSection): Block[] {
-    const tokens = estimateTokens(printMarkdown(section.body, false).text);
+    const tokens = estimateTokens(printMarkdown(section.body).text);
     if (tokens <= POINTER_TOKENS) return section.body;
     if (!target.sideFiles || (target.preprocesses && section.body.some(needsPreprocessing))) {
       details.push(section.heading, ...section.body);

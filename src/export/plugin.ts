@@ -47,7 +47,7 @@ function readme(name: string, workflows: Workflow[]): ExportFile {
     { type: 'command', text: `claude plugin marketplace add SOURCE\nclaude plugin install ${name}@${name}` },
     ...needsList(workflows),
   ];
-  return { path: PLUGIN_FILES.readme, ...printMarkdown(blocks, false) };
+  return { path: PLUGIN_FILES.readme, ...printMarkdown(blocks) };
 }
 
 /** Whether one file can serve in place of another that has the same path. */

@@ -64,7 +64,7 @@ export const jsonFile = (path: string, value: unknown): ExportFile => ({
  * `preprocessed` says that Claude Code will load the text as a skill or a command. `firstStep` is the step that the
  * blocks before any heading belong to.
  */
-export function printMarkdown(blocks: Block[], preprocessed: boolean, frontmatter = '', firstStep?: StepRef): Printed {
+export function printMarkdown(blocks: Block[], preprocessed = false, frontmatter = '', firstStep?: StepRef): Printed {
   const steps: Printed['steps'] = [];
   const texts: TextSpan[] = [];
   const parts = frontmatter ? [frontmatter] : [];
