@@ -46,23 +46,29 @@ function needsFreshChecks(run: RunDraft, step: RunStep): boolean {
   if (isAction(step) || firesEndHooks(run, step)) return true;
   // The agent is given all items of a parallel for-each together, so the run can wait only before the first item.
   const round = enclosingRound(run, step.id);
-  const isUnderWay = round !== undefined && takesAnyItem(round) && !isFirstItem(round);
-  return !isUnderWay && leadsToAction(run, step);
+  const isLaterParallelItem = round !== undefined && takesAnyItem(round) && !isFirstItem(round);
+  return !isLaterParallelItem && leadsToAction(run, step);
 }
 
 export function mustWaitForChecks(run: RunDraft, step: RunStep): boolean {
+  // Only a check that has passed can be stale.
   if (!run.progress.passes?.length) return false;
   if (!needsFreshChecks(run, step) || willSkipAction(run, step)) return false;
   return checkBeforeAction(run, step.id) !== undefined;
 }
 
-/** The ids of the steps that these exits lead to, directly or not. The search does not enter a step that `isBlocked`. */
-function stepsAfter({ plan }: RunDraft, exits: RunExit[], isBlocked: (step: RunStep) => boolean): Set<string> {
+/** The ids of the steps that these exits lead to, directly or not. `stopBefore` picks the steps that are not entered. */
+function stepsAfter(
+  { plan }: RunDraft,
+  exits: RunExit[],
+  { stopBefore }: { stopBefore: (step: RunStep) => boolean },
+): Set<string> {
   const reached = new Set<string>();
   const targets = exits.flatMap(({ to }) => to);
+  // The loop also visits the targets that it adds.
   for (const target of targets) {
     const step = stepOf(plan, target.step);
-    if (!step || reached.has(step.id) || isBlocked(step)) continue;
+    if (!step || reached.has(step.id) || stopBefore(step)) continue;
     reached.add(step.id);
     targets.push(...allTargetsOf(step));
   }
@@ -75,22 +81,28 @@ function hasPathUnderWay({ record, progress }: RunDraft, check: RunStep, ahead: 
   return isAtStep || progress.arrivals.some(({ from }) => from === check.id || ahead.has(from));
 }
 
+/** Whether every running for-each contains the check, and the check passed inside as many for-each steps as that. */
+function keepsPlaceInForEach(run: RunDraft, check: RunStep, key: CommandKey): boolean {
+  const { rounds = [] } = run.progress;
+  if (rounds.length === 0) return true;
+  const roundsOfPass = contextOf(run, key).bookmark?.rounds ?? [];
+  const isInEveryRunningForEach = enclosingRounds(run, check.id).length === rounds.length;
+  return isInEveryRunningForEach && roundsOfPass.length === rounds.length;
+}
+
 /**
  * Whether the run may take the failure path of a check whose recheck has failed, and so leave the actions that waited
  * for it. Three things must hold. The run keeps its place in every running for-each. The check's success path leads to
  * all those actions again. No other path from the check is under way, because that path would continue in spite of the
  * failure, and then run a second time.
  */
-export function canLeaveActions(run: RunDraft, check: RunStep, pass: CommandKey): boolean {
-  const { waitingActions = [], rounds = [] } = run.progress;
-  const roundsOfPass = contextOf(run, pass).bookmark?.rounds ?? [];
-  const isInEveryOpenForEach = enclosingRounds(run, check.id).length === rounds.length;
-  const passedAtSameDepth = roundsOfPass.length === rounds.length;
-  const keepsPlaceInForEach = rounds.length === 0 || (isInEveryOpenForEach && passedAtSameDepth);
-  if (!keepsPlaceInForEach) return false;
+export function canLeaveActions(run: RunDraft, check: RunStep, key: CommandKey): boolean {
+  if (!keepsPlaceInForEach(run, check, key)) return false;
+  const { waitingActions = [] } = run.progress;
   // A join that runs only once would not let the run through a second time, so the search stops there.
-  const ahead = stepsAfter(run, check.exits, (step) => step.runsOnce === true);
-  return waitingActions.every((id) => ahead.has(id)) && !hasPathUnderWay(run, check, ahead);
+  const onSuccessPath = stepsAfter(run, check.exits, { stopBefore: (step) => step.runsOnce === true });
+  const reachesActionsAgain = waitingActions.every((id) => onSuccessPath.has(id));
+  return reachesActionsAgain && !hasPathUnderWay(run, check, onSuccessPath);
 }
 
 /**
@@ -99,9 +111,9 @@ export function canLeaveActions(run: RunDraft, check: RunStep, pass: CommandKey)
  */
 export function leaveActions(run: RunDraft, check: RunStep): void {
   const { waitingActions = [] } = run.progress;
-  const callFailure = catchingCall(run.plan, check.id)?.failure;
-  const exits = callFailure ? [...exitsOf(check), callFailure] : exitsOf(check);
-  const onTheWayBack = stepsAfter(run, exits, ({ id }) => waitingActions.includes(id));
-  protectActions(run, onTheWayBack);
+  const failureExitOfCall = catchingCall(run.plan, check.id)?.failure;
+  const exits = failureExitOfCall ? [...exitsOf(check), failureExitOfCall] : exitsOf(check);
+  const stepsInBetween = stepsAfter(run, exits, { stopBefore: ({ id }) => waitingActions.includes(id) });
+  protectActions(run, stepsInBetween);
   run.progress.waitingActions = undefined;
 }

@@ -2,6 +2,7 @@
 // decision that led to a failing end. A bookmark holds what the for-each forgets in the meantime.
 
 import { patched } from '../workflow/values.ts';
+import { stepPath } from '../workflow/variables.ts';
 import { countNamesOf, itemsOf } from './for-each.ts';
 import { itemListName, itemResultName, lastResultName } from './for-each-names.ts';
 import { resetCounts } from './loops.ts';
@@ -17,27 +18,31 @@ export interface Bookmark {
   values: Record<string, unknown>;
 }
 
+/** The names of the values that a for-each has for its current item. */
+const itemValueNames = ({ id, name }: RunStep): string[] => [
+  stepPath(name, 'item'),
+  stepPath(name, 'index'),
+  lastResultName(id),
+];
+
+/** The names of the values that hold a for-each's list and the result of each item. */
+function listValueNames(run: RunDraft, { id }: RunStep): string[] {
+  const resultNames = itemsOf(run, { step: id }).map((_, item) => itemResultName(id, item));
+  return [itemListName(id), ...resultNames];
+}
+
 /** The names of the loop counts and values that belong to the current item of a for-each. */
 function namesOfCurrentItem(run: RunDraft, outermost: ForEachRound | undefined): { loops: string[]; values: string[] } {
-  const forEach = stepOf(run.plan, outermost?.step);
-  if (!forEach?.forEach) return { loops: [], values: [] };
-  const body = stepsOf(run.plan, forEach.forEach.body);
+  const outerStep = stepOf(run.plan, outermost?.step);
+  if (!outerStep?.forEach) return { loops: [], values: [] };
+  const body = stepsOf(run.plan, outerStep.forEach.body);
   const innerForEaches = body.filter((step) => step.forEach);
-  const itemValueNames = ({ id, name }: RunStep): string[] => [
-    `steps.${name}.item`,
-    `steps.${name}.index`,
-    lastResultName(id),
-  ];
-  const listValueNames = ({ id }: RunStep): string[] => [
-    itemListName(id),
-    ...itemsOf(run, { step: id }).map((_, item) => itemResultName(id, item)),
-  ];
   return {
     loops: body.flatMap(countNamesOf),
     values: [
       ...body.flatMap(resultNamesOf),
-      ...[forEach, ...innerForEaches].flatMap(itemValueNames),
-      ...innerForEaches.flatMap(listValueNames),
+      ...[outerStep, ...innerForEaches].flatMap(itemValueNames),
+      ...innerForEaches.flatMap((inner) => listValueNames(run, inner)),
     ],
   };
 }

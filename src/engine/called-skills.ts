@@ -46,8 +46,9 @@ export function leadsToAction(run: RunDraft, step: RunStep): boolean {
 function unclaimedRun(caller: RunDraft, { latestRun }: CalledSkill): CalledSkill['latestRun'] {
   if (!latestRun) return undefined;
   const { id, startedAt } = latestRun.record;
-  const isEarlier = startedAt < caller.record.startedAt || caller.progress.skillRuns?.includes(id);
-  return isEarlier ? undefined : latestRun;
+  const startedBeforeCaller = startedAt < caller.record.startedAt;
+  const hasAlreadyCounted = caller.progress.skillRuns?.includes(id);
+  return startedBeforeCaller || hasAlreadyCounted ? undefined : latestRun;
 }
 
 /** Checks the agent's report that a Skill step is done. A completed run counts for one report only. */
@@ -99,11 +100,13 @@ export function checkFailedSkillRun(caller: RunDraft, step: RunStep): SkillOutco
  */
 export function recordSkillAction(run: RunDraft, step: RunStep, { hasActed }: SkillOutcome, result: unknown): void {
   const key = { step: step.id, item: currentItem(run, step) };
+  // An earlier visit to the step may have left a pass, which no longer applies.
   forgetPass(run, key);
   if (!hasActed) return;
   run.progress.hasActed = true;
   storePass(run, { ...key, isAction: true });
-  // A failed recheck of the skill's own checks overwrites the step's result, so `skipAction` needs this copy.
+  // A failed recheck of the skill's own checks overwrites the step's result. So a copy is stored with the pass, where
+  // `skipAction` reads it.
   if (result !== undefined) run.values = patched(run.values, { [contextName(key)]: { result } });
 }
 
@@ -129,8 +132,8 @@ function calledCheckOf(plan: RunPlan, id: string): Pass['called'] {
 }
 
 /**
- * Completes a run. If another run may have called this one, the checks and
- * their environments are kept, so that the caller can repeat them.
+ * Completes a run. If another run may have called this one, the checks and their environments are kept, so that the
+ * caller can repeat them.
  */
 export function completeRun(run: RunDraft): void {
   // Ending a run clears its passes and its values, so they are read first.
@@ -138,6 +141,7 @@ export function completeRun(run: RunDraft): void {
   const { values } = run;
   endRun(run, 'completed');
 
+  // A command that may be either a check or an action can go stale too, so the caller needs its pass.
   const checks = passes.filter((pass) => !pass.isAction || isUndecidedPass(pass));
   if (checks.length === 0 || !run.environment.mayHaveCaller?.()) return;
   run.progress.passes = checks;

@@ -46,44 +46,56 @@ function resultsOf(run: RunDraft, { results }: RunReturn): Record<string, unknow
 
 /** The called steps have all ended. The call is done, unless one of its required commands has not passed. */
 export function endCall(run: RunDraft, end: RunStep, returns: RunReturn): readonly Task[] {
-  const call = stepOf(run.plan, returns.call);
-  if (!call?.call) return NO_TASKS;
-  const failure = failIfCommandUnpassed(run, call, call.call);
-  if (failure) return failure;
+  const callStep = stepOf(run.plan, returns.call);
+  if (!callStep?.call) return NO_TASKS;
+  const failureTasks = failIfCommandUnpassed(run, callStep, callStep.call);
+  if (failureTasks) return failureTasks;
 
-  const value = resultsOf(run, returns);
-  const output = Object.keys(value).length > 0 ? JSON.stringify(value) : undefined;
-  addToHistory(run, call, { by: 'runsheet', output });
-  storeResult(run, call, value);
-  run.record.done = including(run.record.done, call.id);
-  const hooks = [...hooksOn(run, 'afterStep', end.id), ...hooksOn(run, 'afterStep', call.id)];
+  const results = resultsOf(run, returns);
+  const output = Object.keys(results).length > 0 ? JSON.stringify(results) : undefined;
+  addToHistory(run, callStep, { by: 'runsheet', output });
+  storeResult(run, callStep, results);
+  run.record.done = including(run.record.done, callStep.id);
+  const hooks = [...hooksOn(run, 'afterStep', end.id), ...hooksOn(run, 'afterStep', callStep.id)];
   return [...hooks, { do: 'leave', nodeId: end.id, port: OUTPUT_PORT }];
 }
 
-/** Fails the call, or the run, if a required command in the call has failed and not passed since. Otherwise undefined. */
-function failIfCommandUnpassed(run: RunDraft, call: RunStep, { body }: RunCall): readonly Task[] | undefined {
-  const item = currentItem(run, call);
+/** The first required command in the call that has failed and not passed since. In a for-each, only the current item counts. */
+function unpassedCommandIn(run: RunDraft, callStep: RunStep, body: string[]): RunStep | undefined {
+  const itemOfCall = currentItem(run, callStep);
+  const isOutsideForEach = itemOfCall === '';
   const unpassed = run.progress.unpassed?.find(
-    (one) => body.includes(one.step) && (!item || isWithinItem(one.item, item)),
+    ({ step, item }) => body.includes(step) && (isOutsideForEach || isWithinItem(item, itemOfCall)),
   );
-  const command = stepOf(run.plan, unpassed?.step);
+  return stepOf(run.plan, unpassed?.step);
+}
+
+/** Fails the call, or the run, if a required command in the call has not passed. Otherwise returns undefined. */
+function failIfCommandUnpassed(run: RunDraft, callStep: RunStep, { body }: RunCall): readonly Task[] | undefined {
+  const command = unpassedCommandIn(run, callStep, body);
   if (!command) return undefined;
   const reason = `The required command "${command.title}" failed, and has not passed since.`;
-  const callWithFailurePath = hasFailurePath(call) ? call : catchingCall(run.plan, call.id);
+  const callWithFailurePath = hasFailurePath(callStep) ? callStep : catchingCall(run.plan, callStep.id);
   if (callWithFailurePath) return [failCallTask(callWithFailurePath, reason)];
   endRunAt(run, command.id, reason);
   // A resumed run repeats only the command, or the for-each around it, because other steps may be actions.
-  const forEach = run.plan.steps.find((one) => body.includes(one.id) && one.forEach?.body.includes(command.id));
-  return [{ do: 'begin', nodeId: (forEach ?? command).id }];
+  const forEachAround = run.plan.steps.find(
+    ({ id, forEach }) => body.includes(id) && forEach?.body.includes(command.id),
+  );
+  return [{ do: 'begin', nodeId: (forEachAround ?? command).id }];
 }
 
-/** If leaving by this port runs into a loop's limit, returns the task that fails the call around that loop. */
+/**
+ * For a step inside a call that has a failure path: if leaving by this port runs into a loop's limit, returns the task
+ * that fails the call around that loop.
+ */
 export function failCallAtLimit(run: RunDraft, step: RunStep, port: string | undefined): Task | undefined {
   if (!catchingCall(run.plan, step.id)) return undefined;
   const exit = exitAt(step, port);
   if (!exit) return undefined;
   const limit = limitAhead(run, step, exit);
   if (!limit) return undefined;
+  // The limit may be at a later step, which need not be in the same call.
   const call = catchingCall(run.plan, limit.from.id);
   return call && failCallTask(call, limitReason(limit));
 }
@@ -97,6 +109,7 @@ function keepOnlyWorkAt({ record, progress }: RunDraft, isKept: (id: string) => 
   progress.openGroups = progress.openGroups.filter(isKept);
   progress.unjudged = progress.unjudged?.filter(isKept);
   const waitingActions = progress.waitingActions?.filter(isKept);
+  // An empty list would be taken to mean that actions are still waiting.
   progress.waitingActions = waitingActions?.length ? waitingActions : undefined;
   if (progress.rechecking && !isKept(progress.rechecking.step)) progress.rechecking = undefined;
 }

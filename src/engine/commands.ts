@@ -43,11 +43,14 @@ export function dueCommands(run: PlannedRun): CommandOrder[] {
   const { plan, record, progress, values } = run;
   if (!isLive(record)) return [];
   const orders: CommandOrder[] = [];
-  for (const { step: id, command: number } of progress.begun ?? []) {
-    const planned = stepOf(plan, id);
-    const step = planned && withCalledCheck(run, planned);
-    if (!step?.command || number === undefined) continue;
-    const env = (values[commandEnvName(id)] ?? {}) as Record<string, string>;
+  for (const begun of progress.begun ?? []) {
+    // Only a step that is due as a command has a number.
+    const number = begun.command;
+    const plannedStep = stepOf(plan, begun.step);
+    if (number === undefined || !plannedStep) continue;
+    const step = withCalledCheck(run, plannedStep);
+    if (!step.command) continue;
+    const env = (values[commandEnvName(step.id)] ?? {}) as Record<string, string>;
     orders.push({ ...step.command, number, step, env });
   }
   return orders;
@@ -66,7 +69,10 @@ export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunComm
   return NO_TASKS;
 }
 
-/** Orders a check again, with the values that it passed with. If it may not run again, the run fails. */
+/**
+ * Marks a check as due again, with the environment that it passed with. If it may not run again, the run fails. Returns
+ * undefined if the plan no longer has the step.
+ */
 export function orderRecheck(run: RunDraft, pass: Pass): readonly Task[] | undefined {
   const step = stepOf(run.plan, pass.step);
   if (!step) return undefined;
@@ -83,29 +89,43 @@ export function orderRecheck(run: RunDraft, pass: Pass): readonly Task[] | undef
   return NO_TASKS;
 }
 
-/** Makes a command current, under the next order number. The run then waits for its outcome. */
+/** Makes a command current, and gives it a new number. The run then waits for the outcome that has that number. */
 export function markCommandDue(run: RunDraft, step: RunStep): void {
   const { progress, environment } = run;
   // A check's pass holds only for the project's files as they are now, before it runs.
   const files = step.command?.recheck ? environment.files?.() : undefined;
   if (files !== undefined) progress.filesAtOrder = { ...progress.filesAtOrder, [step.id]: files };
-  progress.commands = (progress.commands ?? 0) + 1;
-  markStepCurrent(run, step, progress.commands);
+  const number = (progress.commands ?? 0) + 1;
+  progress.commands = number;
+  markStepCurrent(run, step, number);
+}
+
+/** Says why the command's process failed. Returns undefined if it exited with code 0. */
+function processFailureOf({ exitCode, error }: CommandOutcome): string | undefined {
+  if (error !== undefined) return error;
+  return exitCode === 0 ? undefined : `It exited with code ${exitCode}.`;
 }
 
 /** The result has a `reason` only if the command has failed. */
-function commandResultOf(step: RunStep, { exitCode, error, ...streams }: CommandOutcome): StepResult {
-  const stdout = streams.stdout.trimEnd();
-  const stderr = streams.stderr.trimEnd();
+function commandResultOf({ outputs }: RunStep, outcome: CommandOutcome): StepResult {
+  const stdout = outcome.stdout.trimEnd();
+  const stderr = outcome.stderr.trimEnd();
   const output = [stdout, stderr].filter(Boolean).join('\n');
-  const ending: StepResult = { by: 'runsheet', exitCode, output, value: stdout };
-  ending.reason = error ?? (exitCode === 0 ? undefined : `It exited with code ${exitCode}.`);
+  const processFailure = processFailureOf(outcome);
+  const result: StepResult = {
+    by: 'runsheet',
+    exitCode: outcome.exitCode,
+    output,
+    value: stdout,
+    reason: processFailure,
+  };
+  if (!outputs) return result;
   try {
-    if (step.outputs) ending.value = parseResult(step.outputs, stdout);
-  } catch (mismatch) {
-    ending.reason ??= `Its output does not match its result fields. ${messageOf(mismatch)}`;
+    return { ...result, value: parseResult(outputs, stdout) };
+  } catch (error) {
+    const mismatch = `Its output does not match its result fields. ${messageOf(error)}`;
+    return { ...result, reason: processFailure ?? mismatch };
   }
-  return ending;
 }
 
 function storeErrorOutput(run: RunDraft, { name }: RunStep, { stderr, exitCode }: CommandOutcome): void {
@@ -115,22 +135,24 @@ function storeErrorOutput(run: RunDraft, { name }: RunStep, { stderr, exitCode }
 /**
  * Ends a command, whose outcome alone chooses the next step. The outcome of a command that is no longer due is ignored.
  */
-export function endCommand(run: RunDraft, number: number, outcome: CommandOutcome): readonly Task[] {
+export function endCommand(run: RunDraft, commandNumber: number, outcome: CommandOutcome): readonly Task[] {
   const { progress } = run;
-  const step = dueCommands(run).find((order) => order.number === number)?.step;
+  const step = dueCommands(run).find(({ number }) => number === commandNumber)?.step;
   if (!step) return NO_TASKS;
   if (progress.rechecking?.step === step.id) return endRecheck(run, step, progress.rechecking, outcome);
   if (outcome.refusal) return failRunAt(run, step, { by: 'runsheet', reason: outcome.refusal });
   resetRepeats(run);
-  const ending = commandResultOf(step, outcome);
+  const result = commandResultOf(step, outcome);
   storeErrorOutput(run, step, outcome);
   // The run has made progress, so the count of refused stops begins again.
   progress.refusals = 0;
-  if (ending.reason !== undefined) {
+  const hasFailed = result.reason !== undefined;
+  if (hasFailed) {
     recordFailure(run, step);
-    return failStep(run, step, ending);
+    return failStep(run, step, result);
   }
-  const tasks = finishStep(run, step, step.exits[0], ending);
+  const tasks = finishStep(run, step, step.exits[0], result);
+  // The pass is recorded last, so that its bookmark in a for-each includes the step's result.
   recordSuccess(run, step);
   return tasks;
 }
@@ -168,39 +190,47 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
   const { progress } = run;
   // The check may have first run in a for-each, for an item that has since finished.
   const round = contextOf(run, key).bookmark?.rounds.at(-1);
-  const result = recheckResultOf(run, step, passOf(run, key), outcome);
-  const ending: StepResult = { ...result, recheck: true, item: round && itemPosition(round) };
+  const result: StepResult = {
+    ...recheckResultOf(run, step, passOf(run, key), outcome),
+    recheck: true,
+    item: round && itemPosition(round),
+  };
   progress.rechecking = undefined;
   // The run has made progress, so the count of refused stops begins again.
   progress.refusals = 0;
 
-  const hasPassed = ending.reason === undefined;
+  const hasPassed = result.reason === undefined;
   if (hasPassed) {
-    addToHistory(run, step, ending);
+    addToHistory(run, step, result);
     recordRepeatedPass(run, key, progress.filesAtOrder?.[step.id]);
     return [{ do: 'advance' }];
   }
   const endsRun = outcome.refusal || !canTakeFailurePath(run, step, key);
   if (endsRun) {
     markPassStale(run, key);
-    failRunAt(run, step, ending);
+    failRunAt(run, step, result);
+    // A resumed run must look for stale checks again, and not begin the step as on a normal visit.
     return [{ do: 'advance' }];
   }
   returnToCheck(run, step, key, outcome);
-  return failStep(run, step, ending);
+  return failStep(run, step, result);
+}
+
+/** Whether the outermost for-each has had a new list since the check passed, with another item in that place. */
+function isItemGone(run: RunDraft, key: CommandKey): boolean {
+  const { bookmark } = contextOf(run, key);
+  if (!bookmark) return false;
+  const outermostRound = bookmark.rounds.slice(0, 1);
+  const itemNowAtThatIndex = itemName(run, outermostRound);
+  return !isWithinItem(key.item, itemNowAtThatIndex);
 }
 
 /** Whether the run can continue after this recheck has failed. */
 function canTakeFailurePath(run: RunDraft, check: RunStep, key: CommandKey): boolean {
-  // A Skill step's check may take the failure path only once. If it fails again after that, the run fails.
-  if (!canContinueAfterFailure(run.plan, check) || passOf(run, key)?.tookFailurePath) return false;
-  const { bookmark } = contextOf(run, key);
-  // The for-each may have gone through another list since, and then there is no item to return to.
-  if (bookmark) {
-    const outermostItemNow = itemName(run, bookmark.rounds.slice(0, 1));
-    if (!isWithinItem(key.item, outermostItemNow)) return false;
-  }
-  return canLeaveActions(run, check, key);
+  if (!canContinueAfterFailure(run.plan, check)) return false;
+  // Only a Skill step's check gets this mark. It may take the failure path once, and after that it fails the run.
+  if (passOf(run, key)?.tookFailurePath) return false;
+  return !isItemGone(run, key) && canLeaveActions(run, check, key);
 }
 
 /** Moves the run back to a check whose recheck has failed, as if it had failed there the first time. */

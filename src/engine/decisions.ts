@@ -11,6 +11,7 @@ import {
   type RunStep,
 } from './plan.ts';
 import { mcpHookOf, type PlannedRun, stepOf, type WaitingHook, waitingHooks } from './run.ts';
+import type { Task } from './tasks.ts';
 
 const doneExit = ({ exits }: RunStep): RunExit | undefined => exits.find(({ port }) => port === DONE_PORT);
 
@@ -29,20 +30,32 @@ function stepsAhead(plan: RunPlan, from: RunStep, exit: RunExit | undefined): Ru
   return endsItem ? [next, ...stepsAhead(plan, next, doneExit(next))] : [next];
 }
 
-/** The exits that Runsheet may take without the agent: by a rule, or because a list is empty. */
-function automaticExits(step: RunStep): (RunExit | undefined)[] {
-  if (isDecidedByRules(step)) return step.exits;
-  if (step.forEach?.list !== undefined) return [doneExit(step)];
-  return [];
+/** The last of `stepsAhead`: where the run comes to after any for-each that the exit finishes. */
+const furthestStepAhead = (plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep | undefined =>
+  stepsAhead(plan, from, exit).at(-1);
+
+/** The others of `stepsAhead`: the for-each steps that must finish before the run comes to the furthest step. */
+const forEachesAhead = (plan: RunPlan, from: RunStep, exit: RunExit): RunStep[] =>
+  stepsAhead(plan, from, exit).slice(0, -1);
+
+/** Whether Runsheet may pass the step without the agent: by a rule, or because a list in a variable is empty. */
+const mayPassWithoutAgent = (step: RunStep): boolean => isDecidedByRules(step) || step.forEach?.list !== undefined;
+
+/** The exits that Runsheet may take without the agent. */
+function automaticExits(step: RunStep): RunExit[] {
+  if (!mayPassWithoutAgent(step)) return [];
+  return isDecidedByRules(step) ? step.exits : step.exits.filter(({ port }) => port === DONE_PORT);
 }
 
 /** The steps that the run may reach from an exit before it needs the agent again. */
 function stepsReachedWithoutAgent(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
-  const reached = new Set(stepsAhead(plan, from, exit).slice(-1));
+  const first = furthestStepAhead(plan, from, exit);
+  if (!first) return [];
+  const reached = new Set([first]);
   // The loop also visits the steps that it adds.
   for (const step of reached) {
     for (const automaticExit of automaticExits(step)) {
-      const next = stepsAhead(plan, step, automaticExit).at(-1);
+      const next = furthestStepAhead(plan, step, automaticExit);
       if (next) reached.add(next);
     }
   }
@@ -69,6 +82,19 @@ export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: Run
   });
 }
 
+/** A decision after a for-each or a join comes only after the report of the last item or the last parallel path. */
+function waitsForOtherReports(
+  { record, progress }: PlannedRun,
+  decision: RunStep,
+  forEachesToFinish: RunStep[],
+): boolean {
+  const roundsWithItemsLeft = progress.rounds?.filter(({ left }) => left.length > 0) ?? [];
+  const hasItemsLeft = forEachesToFinish.some(({ id }) => roundsWithItemsLeft.some(({ step }) => step === id));
+  const waitsForAllPaths = decision.waitsFor !== undefined || forEachesToFinish.length > 0;
+  const hasOtherCurrentSteps = record.current.length > 1;
+  return hasItemsLeft || (waitsForAllPaths && hasOtherCurrentSteps);
+}
+
 /**
  * Returns the decision that may come right after the next report, if that report takes this exit. `dependsOn` lists the
  * rules and for-each steps that may still send the run elsewhere.
@@ -78,22 +104,17 @@ export function decisionAhead(
   from: RunStep,
   exit: RunExit | undefined,
 ): { decision: RunStep; dependsOn: RunStep[] } | undefined {
-  const { plan, record, progress } = run;
+  const { plan } = run;
   const decision = decisionAfter(plan, from, exit);
   if (!exit || !decision || limitAhead(run, from, exit)) return undefined;
+  const forEachesToFinish = forEachesAhead(plan, from, exit);
+  if (waitsForOtherReports(run, decision, forEachesToFinish)) return undefined;
 
-  // A decision after a for-each or a join comes only after the report of the last item or the last parallel path.
-  const forEachesToFinish = stepsAhead(plan, from, exit).slice(0, -1);
-  const hasItemsLeft = progress.rounds?.some(
-    ({ step, left }) => left.length > 0 && forEachesToFinish.some(({ id }) => id === step),
-  );
-  const waitsForOtherPaths = decision.waitsFor !== undefined || forEachesToFinish.length > 0;
-  if (hasItemsLeft || (waitsForOtherPaths && record.current.length > 1)) return undefined;
-
-  const automatic = stepsReachedWithoutAgent(plan, from, exit).filter((step) => automaticExits(step).length > 0);
-  const passedSteps = [from, ...forEachesToFinish, ...automatic];
+  const automaticSteps = stepsReachedWithoutAgent(plan, from, exit).filter(mayPassWithoutAgent);
+  const passedSteps = [from, ...forEachesToFinish, ...automaticSteps];
   if (passedSteps.some((step) => hasHookBetween(plan.hooks, step, decision))) return undefined;
-  return { decision, dependsOn: from.forEach ? [from, ...automatic] : automatic };
+  // If the report is of a for-each, its own list also decides which way the run goes.
+  return { decision, dependsOn: from.forEach ? [from, ...automaticSteps] : automaticSteps };
 }
 
 /** Like `decisionAhead`, but only if the decision is certain to come next. */
@@ -102,20 +123,25 @@ export function decisionDue(run: PlannedRun, from: RunStep, exit: RunExit | unde
   return ahead?.dependsOn.length === 0 ? ahead.decision : undefined;
 }
 
+/** Whether the task fires a hook that the agent has to do, or one that comes before a step. */
+function isHookInTheWay(plan: RunPlan, task: Task): boolean {
+  const hook = task.do === 'hook' ? mcpHookOf(plan, task.hookId) : undefined;
+  if (!hook) return false;
+  return Boolean(hook.agent) || hook.when.event === 'beforeStep';
+}
+
 /** Returns the decision that comes right after the verdict on this hook, so that both can go in one report. */
 export function decisionDueAfter(run: PlannedRun, { queue }: WaitingHook): RunStep | undefined {
   const { plan, record } = run;
-  const { nodeId, failed } = record.steps.at(-1) ?? {};
-  const lastStep = stepOf(plan, nodeId);
-  if (!lastStep || failed || lastStep.exits.length !== 1) return undefined;
+  const lastEntry = record.steps.at(-1);
+  const lastStep = stepOf(plan, lastEntry?.nodeId);
+  if (!lastStep || lastEntry?.failed || lastStep.exits.length !== 1) return undefined;
 
-  const waitsOnlyForThisHook = record.current.length === 0 && waitingHooks(run).length === 1 && !queue.tool;
-  const laterTasks = queue.tasks.slice(1);
-  const anotherHookFollows = laterTasks.some((task) => {
-    const hook = task.do === 'hook' ? mcpHookOf(plan, task.hookId) : undefined;
-    return hook?.agent || hook?.when.event === 'beforeStep';
-  });
-  if (!waitsOnlyForThisHook || anotherHookFollows) return undefined;
+  const isOnToolCall = Boolean(queue.tool);
+  const waitsOnlyForThisHook = record.current.length === 0 && waitingHooks(run).length === 1;
+  if (isOnToolCall || !waitsOnlyForThisHook) return undefined;
+  const [_thisHook, ...laterTasks] = queue.tasks;
+  if (laterTasks.some((task) => isHookInTheWay(plan, task))) return undefined;
 
   const [exit] = lastStep.exits;
   const decision = stepsAhead(plan, lastStep, exit).find(canBatchDecision);

@@ -18,13 +18,14 @@ import { lookupIn } from './variables.ts';
 export const STOPPED_DURING_CALL =
   'Runsheet was stopped during the call, which is not made again. The tool may have acted.';
 
-/** Returns the direct step whose call a task makes. There is none if the step must wait for checks, or is passed over. */
+/** Returns the direct step whose call a task makes. There is none if the step must wait for checks, or will be skipped. */
 export function directStepOf(run: RunDraft, task: Task | undefined): RunStep | undefined {
   const step = task?.do === 'begin' ? stepOf(run.plan, task.nodeId) : undefined;
   if (!step?.direct) return undefined;
+  // Once the call has begun, it is too late to wait or to skip it.
   const hasBegun = run.record.current.includes(step.id);
-  if (!hasBegun && (willSkipAction(run, step) || mustWaitForChecks(run, step))) return undefined;
-  return step;
+  if (hasBegun) return step;
+  return willSkipAction(run, step) || mustWaitForChecks(run, step) ? undefined : step;
 }
 
 function replaceFirstTask(queue: Queue, tasks: readonly Task[]): void {
@@ -46,7 +47,7 @@ export function beginDirectCall(run: RunDraft, queue: Queue, step: RunStep, dire
   }
   try {
     const toTrust = { when: triggerOfDirectStep(step.id), call: direct.call };
-    const variables = prepareCall(run, toTrust, lookupIn(run), 'step').variables;
+    const { variables } = prepareCall(run, toTrust, lookupIn(run), 'step');
     markStepCurrent(run, step);
     run.effects.push({ type: 'directCall', step, direct, variables });
   } catch (error) {
@@ -58,9 +59,11 @@ export function beginDirectCall(run: RunDraft, queue: Queue, step: RunStep, dire
 const failDirectStep = (run: RunDraft, step: RunStep, result: StepResult, reason: string): readonly Task[] =>
   failStep(run, step, { ...result, reason, value: reason });
 
+/** Throws if the tool's result lacks the step's fields. */
 function resultOf({ outputs }: RunStep, outcome: DirectCallOutcome): Pick<StepResult, 'value' | 'output'> {
   const { result = '' } = outcome;
   if (!outputs) return { value: result, output: result };
+  // A rehearsal gives the fields by name. A real tool's result has them wherever that tool puts them.
   const value = outcome.isByFieldName ? parseResult(outputs, result) : parseToolResult(outputs, outcome);
   // History shows only the fields, so that a scenario can be made from the run.
   const fields = Object.fromEntries(outputs.map(({ name }) => [name, value[name]]));
@@ -68,16 +71,21 @@ function resultOf({ outputs }: RunStep, outcome: DirectCallOutcome): Pick<StepRe
 }
 
 /** Finishes the step, or fails it if the call has failed or its result lacks the step's fields. */
-function tasksAfterCall(run: RunDraft, step: RunStep, ending: StepResult, outcome: DirectCallOutcome): readonly Task[] {
-  if (outcome.status !== 'passed') return failDirectStep(run, step, ending, outcome.error ?? '');
+function tasksAfterCall(
+  run: RunDraft,
+  step: RunStep,
+  callDetails: StepResult,
+  outcome: DirectCallOutcome,
+): readonly Task[] {
+  if (outcome.status !== 'passed') return failDirectStep(run, step, callDetails, outcome.error ?? '');
   let result: StepResult;
   try {
     result = resultOf(step, outcome);
   } catch (error) {
     const reason = `The tool's result does not match the step's result fields. ${messageOf(error)}`;
-    return failDirectStep(run, step, { ...ending, output: outcome.result }, reason);
+    return failDirectStep(run, step, { ...callDetails, output: outcome.result }, reason);
   }
-  return finishStep(run, step, step.exits[0], { ...ending, ...result });
+  return finishStep(run, step, step.exits[0], { ...callDetails, ...result });
 }
 
 /**
@@ -86,14 +94,17 @@ function tasksAfterCall(run: RunDraft, step: RunStep, ending: StepResult, outcom
  */
 function recordCall(run: RunDraft, step: RunStep): void {
   if (step.direct?.readOnly) return;
+  // The call has just been added to history.
   const hasFailed = run.record.steps.at(-1)?.failed;
   if (!hasFailed) run.progress.hasActed = true;
   // Only required commands and Skill steps lead to rechecks. Without those, nothing would read the pass.
   const mayRecheck = run.plan.steps.some(({ command, skill }) => command?.required || skill !== undefined);
   if (!mayRecheck) return;
   const item = currentItem(run, step);
+  // Only a check needs the digest of the files from before it ran.
+  const filesBefore = undefined;
   if (hasFailed) forgetPass(run, { step: step.id, item });
-  else recordPass(run, step, item, undefined);
+  else recordPass(run, step, item, filesBefore);
 }
 
 /** Ends the direct step whose call was under way, and puts the tasks that follow in place of its `begin` task. */
@@ -105,8 +116,8 @@ export function endDirectCall(run: RunDraft, { outcome, sent }: RunEvent & { typ
     const parameters = sent === undefined ? undefined : run.environment.redact.value(sent);
     // The tool may have changed files, as any other work may.
     resetRepeats(run);
-    const ending: StepResult = { by: 'runsheet', call: { server, tool, parameters } };
-    replaceFirstTask(queue, tasksAfterCall(run, step, ending, outcome));
+    const callDetails: StepResult = { by: 'runsheet', call: { server, tool, parameters } };
+    replaceFirstTask(queue, tasksAfterCall(run, step, callDetails, outcome));
     recordCall(run, step);
   }
 }
@@ -114,6 +125,7 @@ export function endDirectCall(run: RunDraft, { outcome, sent }: RunEvent & { typ
 /** Lets a resumed run make the call that was under way when it stopped. */
 export function forgetDirectCalls(run: RunDraft): void {
   for (const step of currentSteps(run)) {
+    // A step is also current while the agent judges its condition, but it has made no call then.
     if (step.direct && !isUnjudged(run, step)) unmarkStepCurrent(run, step);
   }
 }

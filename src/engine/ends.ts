@@ -20,6 +20,7 @@ export function recordDecision(run: RunDraft, step: RunStep, exit: RunExit): voi
   const { plan, progress } = run;
   const hasFailingEnd = plan.steps.some(({ fails }) => fails);
   if (!hasFailingEnd) return;
+  // A step that decides nothing passes on the decision that led to it.
   const decision = isDecision(step) ? step.id : progress.decidedBy?.[step.id];
   if (decision === undefined) return;
   const decidedBy = { ...progress.decidedBy };
@@ -30,7 +31,8 @@ export function recordDecision(run: RunDraft, step: RunStep, exit: RunExit): voi
   }
   progress.decidedBy = decidedBy;
   // The for-each may move on before the run fails, so the decision's item is saved for the resumed run to return to.
-  if (decision === step.id && enclosingRound(run, step.id)) {
+  const isDecidedHere = decision === step.id;
+  if (isDecidedHere && enclosingRound(run, step.id)) {
     run.values = { ...run.values, [bookmarkName(step.id)]: bookmarkAt(run, step) };
   }
 }

@@ -21,20 +21,24 @@ export const itemsOf = ({ values }: PlannedRun, { step }: Pick<ForEachRound, 'st
   listOf(values[itemListName(step)]);
 
 /** The results up to the last finished item. An item that gave none has `null`. */
-export function itemResults(run: PlannedRun, step: string): unknown[] {
-  const results = itemsOf(run, { step }).map((_, item) => loaded(run.values[itemResultName(step, item)]));
-  const finished = results.findLastIndex((result) => result !== undefined) + 1;
-  return results.slice(0, finished).map((result) => result ?? null);
+export function itemResults(run: PlannedRun, forEachId: string): unknown[] {
+  const results = itemsOf(run, { step: forEachId }).map((_, item) =>
+    loaded(run.values[itemResultName(forEachId, item)]),
+  );
+  const lastFinished = results.findLastIndex((result) => result !== undefined);
+  return results.slice(0, lastFinished + 1).map((result) => result ?? null);
 }
+
+const MAX_ITEM_NAME_LENGTH = 200;
 
 /**
  * Returns a distinct name for each item, with secrets masked. Unlike an index, a name still identifies the item when
  * the list changes.
  */
-export function itemNames(run: RunDraft, step: string): string[] {
+export function itemNames(run: RunDraft, forEachId: string): string[] {
   const seen = new Map<string, number>();
-  return itemsOf(run, { step }).map((item) => {
-    const name = excerpt(JSON.stringify(run.environment.redact.value(item)), 200);
+  return itemsOf(run, { step: forEachId }).map((item) => {
+    const name = excerpt(JSON.stringify(run.environment.redact.value(item)), MAX_ITEM_NAME_LENGTH);
     const count = (seen.get(name) ?? 0) + 1;
     seen.set(name, count);
     return count > 1 ? `${name} (${count})` : name;
@@ -56,9 +60,9 @@ export const isWithinItem = (item: string, outerItem: string): boolean =>
   (item + ITEM_SEPARATOR).startsWith(outerItem + ITEM_SEPARATOR);
 
 /** Returns the task that repeats these items of a finished for-each. The other items keep their results. */
-export function redoItems(run: RunDraft, step: string, items: number[]): Task {
-  run.values = { ...run.values, [redoListName(step)]: items };
-  return { do: 'begin', nodeId: step };
+export function redoItems(run: RunDraft, forEachId: string, items: number[]): Task {
+  run.values = { ...run.values, [redoListName(forEachId)]: items };
+  return { do: 'begin', nodeId: forEachId };
 }
 
 /**
@@ -69,7 +73,7 @@ export function beginForEach(run: RunDraft, step: RunStep, { list }: RunForEach)
   const redo = listOf(run.values[redoListName(step.id)]).map(Number);
   if (redo.length > 0) {
     run.values = patched(run.values, { [redoListName(step.id)]: undefined });
-    return firstRound(run, step, redo);
+    return firstRound(run, step, { left: redo });
   }
   if (list === undefined) return waitForReport(run, step);
   let items: unknown[];
@@ -88,15 +92,17 @@ export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: 
     const reason = `It has ${items.length} items, but its limit is ${forEach.maxItems}. No item was started. Shorten the list, or raise the step's limit.`;
     return failStep(run, step, { by, reason });
   }
-  addToHistory(run, step, {
-    by,
-    branch: items.length === 1 ? '1 item' : `${items.length} items`,
-    output: JSON.stringify(items),
-  });
+  // History shows the number of items where a decision has its branch.
+  const branch = items.length === 1 ? '1 item' : `${items.length} items`;
+  addToHistory(run, step, { by, branch, output: JSON.stringify(items) });
   replaceItems(run, step, items);
-  const left = [...items.keys()].filter((item) => !skipIfRuledOut(run, step, item));
-  const skipped = items.length - left.length;
-  return firstRound(run, step, left, skipped > 0 ? skipped : undefined);
+  const left: number[] = [];
+  for (const item of items.keys()) {
+    const wasSkipped = skipIfRuledOut(run, step, item);
+    if (!wasSkipped) left.push(item);
+  }
+  if (left.length === items.length) return firstRound(run, step, { left });
+  return firstRound(run, step, { left, skipped: items.length - left.length });
 }
 
 /** Stores a new list, and removes the results and failures of an earlier one. */
@@ -106,25 +112,33 @@ function replaceItems(run: RunDraft, { id }: RunStep, items: unknown[]): void {
   run.values = patched(run.values, changes);
 }
 
+/** The one step in the body of a parallel for-each. Undefined for any other for-each. */
+function parallelBodyStep({ plan }: RunDraft, { forEach, exits }: RunStep): RunStep | undefined {
+  if (!forEach?.parallel) return undefined;
+  const [exitToBody] = exits;
+  return stepOf(plan, exitToBody?.to[0]?.step);
+}
+
 /**
  * Skips an item of a parallel for-each if the `onlyIf` rule of its one step does not hold for that item, and returns
  * whether it did. This is done before any item begins, because the agent is given all the items together.
  */
 function skipIfRuledOut(run: RunDraft, step: RunStep, item: number): boolean {
-  const worker = step.forEach?.parallel ? stepOf(run.plan, step.exits[0]?.to[0]?.step) : undefined;
-  if (!worker?.onlyIf?.rule) return false;
+  const bodyStep = parallelBodyStep(run, step);
+  if (!bodyStep?.onlyIf?.rule) return false;
   setCurrentItem(run, step, item);
   let reason: string;
   try {
-    const { holds, found } = evaluateRule(worker.onlyIf.rule, lookupIn(run), run.environment.redact);
+    const { holds, found: sentences } = evaluateRule(bodyStep.onlyIf.rule, lookupIn(run), run.environment.redact);
     if (holds) return false;
-    reason = found.join(' ');
+    reason = sentences.join(' ');
   } catch {
     // The rule is applied again when the item's turn comes, and then fails the run in a way that can be resumed.
     return false;
   }
   const position = itemPosition({ item, count: itemsOf(run, { step: step.id }).length });
-  addToHistory(run, worker, { by: 'runsheet', skipped: true, reason, item: position });
+  addToHistory(run, bodyStep, { by: 'runsheet', skipped: true, reason, item: position });
+  // `null` marks an item that has finished without a result.
   run.values = { ...run.values, [itemResultName(step.id, item)]: null };
   return true;
 }
@@ -132,12 +146,18 @@ function skipIfRuledOut(run: RunDraft, step: RunStep, item: number): boolean {
 /**
  * Starts the first item. `left` has the indexes of the items to do, and `skipped` says how many a rule has left out.
  */
-function firstRound(run: RunDraft, step: RunStep, left: number[], skipped?: number): readonly Task[] {
+function firstRound(
+  run: RunDraft,
+  step: RunStep,
+  { left, skipped }: Pick<ForEachRound, 'left' | 'skipped'>,
+): readonly Task[] {
   const { id, forEach } = step;
   // Inside an outer loop, the for-each may already be marked as done.
   run.record.done = run.record.done.filter((other) => other !== id);
+  // The items of a parallel for-each all begin now, so their durations are measured from this time.
   const began = forEach?.parallel ? run.environment.now : undefined;
-  return nextRound(run, step, { step: id, item: 0, count: itemsOf(run, { step: id }).length, left, skipped, began });
+  const count = itemsOf(run, { step: id }).length;
+  return nextRound(run, step, { step: id, count, left, skipped, began });
 }
 
 function setRound({ progress }: RunDraft, round: ForEachRound): void {
@@ -146,7 +166,7 @@ function setRound({ progress }: RunDraft, round: ForEachRound): void {
 }
 
 /** Starts the body for the next item. When no item is left, the run continues after the for-each. */
-function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): readonly Task[] {
+function nextRound(run: RunDraft, step: RunStep, round: Omit<ForEachRound, 'item'>): readonly Task[] {
   const { record } = run;
   const [item, ...left] = round.left;
   const itemsReached = round.count - left.length;
@@ -156,8 +176,7 @@ function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): readonly 
     return completeStep(run, step, DONE_PORT);
   }
   // The new item must not see the results or loop counts of the previous one.
-  resetSteps(run, step.forEach?.body ?? []);
-  if (lastResultName(step.id) in run.values) run.values[lastResultName(step.id)] = undefined;
+  resetSteps(run, step.forEach?.body ?? [], { alsoClear: [lastResultName(step.id)] });
   // Only a parallel for-each has a `began` time. It is open to a report of any item that is left.
   const isParallel = round.began !== undefined;
   setRound(run, { ...round, item, left, isOpen: isParallel });
@@ -168,19 +187,20 @@ function nextRound(run: RunDraft, step: RunStep, round: ForEachRound): readonly 
 /** The names under which a step's visits, and the loops that leave it, are counted. */
 export const countNamesOf = (step: RunStep): string[] => [step.id, ...allTargetsOf(step).map(loopKey)];
 
-/** Clears the loop counts and the results of these steps, in a new copy of the run's values. */
-export function resetSteps(run: RunDraft, ids: string[]): void {
-  const body = stepsOf(run.plan, ids);
-  resetCounts(run, body.flatMap(countNamesOf));
-  const paths = body.flatMap(resultNamesOf);
+/** Clears the loop counts and the results of these steps. `alsoClear` names other values to clear with them. */
+export function resetSteps(run: RunDraft, ids: string[], { alsoClear = [] }: { alsoClear?: string[] } = {}): void {
+  const steps = stepsOf(run.plan, ids);
+  resetCounts(run, steps.flatMap(countNamesOf));
+  const names = [...steps.flatMap(resultNamesOf), ...alsoClear];
+  const storedNames = names.filter((name) => name in run.values);
   run.values = { ...run.values };
-  for (const path of paths) if (path in run.values) run.values[path] = undefined;
+  for (const name of storedNames) run.values[name] = undefined;
 }
 
 /** Gives `{{steps.NAME.item}}` and `.index` their values. */
 export function setCurrentItem(run: RunDraft, { id, name }: RunStep, item: number): void {
   const value = listOf(run.values[itemListName(id)])[item];
-  run.values = { ...run.values, [`steps.${name}.item`]: value, [`steps.${name}.index`]: item + 1 };
+  run.values = { ...run.values, [stepPath(name, 'item')]: value, [stepPath(name, 'index')]: item + 1 };
   run.progress.rounds = run.progress.rounds?.map((round) => (round.step === id ? { ...round, item } : round));
 }
 
@@ -189,8 +209,9 @@ function closeForEach(run: RunDraft, step: RunStep): void {
   const { id, name } = step;
   run.progress.rounds = run.progress.rounds?.filter((round) => round.step !== id);
   storeResult(run, step, itemResults(run, id));
+  // The lists are implicit fields, and the plan has only those implicit fields that the workflow uses.
   if (step.implicitFields) storeItemLists(run, step);
-  run.values = { ...run.values, [`steps.${name}.item`]: undefined, [`steps.${name}.index`]: undefined };
+  run.values = { ...run.values, [stepPath(name, 'item')]: undefined, [stepPath(name, 'index')]: undefined };
 }
 
 /**
@@ -241,8 +262,9 @@ function endRound(run: RunDraft, step: RunStep, round: ForEachRound): readonly T
 /** Whether no item of a parallel for-each has been reported yet. */
 export function isFirstItem({ left, count, skipped = 0 }: ForEachRound): boolean {
   // `left` does not include the current item.
-  const unreported = left.length + 1;
-  return unreported >= count - skipped;
+  const unreportedItems = left.length + 1;
+  const itemsToReport = count - skipped;
+  return unreportedItems >= itemsToReport;
 }
 
 /** The hooks before a step. The items of a parallel for-each begin together, so all of theirs fire before the first. */
