@@ -9,6 +9,7 @@ import { example, printable, printJson } from '../output.ts';
 import { currentProject } from '../project.ts';
 
 const LISTED_RUNS = 10;
+const MAX_LISTED_TEXT_LENGTH = 160;
 
 export function register(program: Command): void {
   program
@@ -32,13 +33,14 @@ async function history(
   }
   if (summary) return printSummary(runs, json);
   if (json) return printJson(runs);
-  if (runs.length === 0)
+  if (runs.length === 0) {
     return console.error('No runs yet. A workflow with hooks or tracking records each of its runs.');
+  }
   const inFull = id !== undefined;
   const texts = runs.slice(0, LISTED_RUNS).map((run) => runLines(run, { inFull }).join('\n'));
   console.log(printable(texts.join('\n\n')));
-  if (runs.length > LISTED_RUNS)
-    console.error(`\n${runs.length - LISTED_RUNS} older runs are not shown. --json has all.`);
+  const olderRuns = runs.length - LISTED_RUNS;
+  if (olderRuns > 0) console.error(`\n${olderRuns} older runs are not shown. --json has all.`);
 }
 
 async function printSummary(runs: RunRecord[], asJson?: boolean): Promise<void> {
@@ -51,7 +53,7 @@ async function printSummary(runs: RunRecord[], asJson?: boolean): Promise<void> 
 
 /** Fits a text into the report. It is cut short in a list of runs, and only indented when one run is shown. */
 type Shorten = (text: string) => string;
-const cutShort: Shorten = (text) => excerpt(text, 160);
+const cutShort: Shorten = (text) => excerpt(text, MAX_LISTED_TEXT_LENGTH);
 const indentLines: Shorten = (text) => text.replaceAll('\n', '\n      ');
 
 function stepInBrief({ title, branch, failed, recheck, skipped, notRepeated }: StepReport): string {
@@ -76,14 +78,15 @@ function pathInBrief(steps: StepReport[]): string {
 function runLines(run: RunRecord, { inFull }: { inFull: boolean }): string[] {
   const shorten = inFull ? indentLines : cutShort;
   const { id, workflow, status, reason, startedAt, steps, hooks, dropped, failedCalls = [], resumed = [] } = run;
+  const { revision, model, unwatched: noteOnUnwatched } = run;
   const heading = [id, workflow.name, status, localTime(startedAt)];
   if (!isLive(run)) heading.push(lengthOf(run));
 
   const lines = [heading.join('  ').trimEnd()];
-  const origin = [run.revision && `revision ${run.revision}`, run.model].filter(Boolean);
+  const origin = [revision && `revision ${revision}`, model].filter(Boolean);
   if (inFull && origin.length > 0) lines.push(`  Made with ${origin.join(' and ')}`);
   if (reason) lines.push(`  ${shorten(reason)}`);
-  if (run.unwatched) lines.push(`  ${shorten(run.unwatched)}`);
+  if (noteOnUnwatched) lines.push(`  ${shorten(noteOnUnwatched)}`);
   if (dropped > 0) lines.push(`  The earliest ${dropped} entries were dropped.`);
   if (steps.length > 0) lines.push(`  Reported: ${shorten(pathInBrief(steps))}`);
   if (inFull) lines.push(...steps.flatMap((step) => stepLines(step, shorten)));

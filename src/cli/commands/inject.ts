@@ -72,27 +72,38 @@ const printNote = (message: string): void => console.error(printable(message));
 
 async function injectFile(path: string, flags: InjectFlags): Promise<void> {
   const root = currentProject();
-  const { task, skipOptional, add, place: steps, addPhases } = flags;
-  const editable = flags.write ? openToChange(root, path) : undefined;
-  if (editable && editable.path !== path) printNote(`${path} already has a copy, so this works on ${editable.path}.`);
-  const { workflow } = editable ?? loadWorkflowFile(path);
-  const injection = injectPolicy(root, workflow, task, { skipOptional, add, steps, addPhases });
+  const { task, skipOptional, add, place, addPhases } = flags;
+  const fileToWrite = flags.write ? openToChange(root, path) : undefined;
+  if (fileToWrite && fileToWrite.path !== path) {
+    printNote(`${path} already has a copy, so this works on ${fileToWrite.path}.`);
+  }
+  const { workflow } = fileToWrite ?? loadWorkflowFile(path);
+  const injection = injectPolicy(root, workflow, task, { skipOptional, add, steps: place, addPhases });
   const { review } = injection;
-  const hooks = review.hooks.filter((hook) => !isDropped(hook));
-  if (flags.json) printJson({ ...review, hooks, problems: review.problems.map(printedProblem) });
-  else console.log(printable(reviewText(review)));
+  printReview(path, review, flags);
 
-  for (const problem of review.problems) console.error(problemLine(path, problem));
   const unanswered = review.questions.find(({ answered }) => !answered);
+  const wouldChange = injection.workflow !== workflow;
   if (unanswered) {
-    const prefix = editable ? 'Nothing was written. ' : '';
+    const prefix = fileToWrite ? 'Nothing was written. ' : '';
     printNote(`${prefix}Answer with --place ${unanswered.phase}=STEP or --add-phases.`);
-  } else if (editable) {
-    await saveInjection(root, editable, injection, path);
-  } else if (injection.workflow !== workflow && !flags.json) {
+  } else if (fileToWrite) {
+    await saveInjection(root, fileToWrite, injection, path);
+  } else if (wouldChange && !flags.json) {
     printNote('Nothing was written. Add --write to apply this.');
   }
-  if (editable && hasErrors(review.problems)) process.exitCode = EXIT.failed;
+  // A dry run exits with 0 whatever it finds.
+  if (flags.write && hasErrors(review.problems)) process.exitCode = EXIT.failed;
+}
+
+function printReview(path: string, review: Review, { json }: InjectFlags): void {
+  if (json) {
+    const hooks = review.hooks.filter((hook) => !isDropped(hook));
+    printJson({ ...review, hooks, problems: review.problems.map(printedProblem) });
+  } else {
+    console.log(printable(reviewText(review)));
+  }
+  for (const problem of review.problems) console.error(problemLine(path, problem));
 }
 
 /** `typedPath` is the file that the user named. The workflow may be saved to a copy of it instead. */

@@ -29,8 +29,12 @@ function markerSizeOf(text: string): number {
   return Number(text);
 }
 
-const shown = (text: string | undefined): string => (text === undefined ? '(removed)' : excerpt(text, 100));
+const MAX_SIDE_LENGTH = 100;
 
+const sideText = (text: string | undefined): string =>
+  text === undefined ? '(removed)' : excerpt(text, MAX_SIDE_LENGTH);
+
+/** If this clone's git settings have an outdated command for the merge driver, replaces it and says so. */
 export function keepDriverCurrent(folder: string): void {
   if (updateMergeDriver(folder)) console.error("Updated Runsheet's merge driver in this clone's git settings.");
 }
@@ -41,26 +45,32 @@ async function merge(
   theirs: string | undefined,
   { install, ...options }: DriverOptions & { install?: boolean },
 ): Promise<void> {
-  if (install && base === undefined) {
-    const isNew = await installMergeDriver(currentProject());
-    console.error(`git now merges workflows with Runsheet in this clone.${isNew ? ' Commit .gitattributes.' : ''}`);
-    return;
-  }
+  if (install && base === undefined) return installDriver();
   const hasThreeFiles = base !== undefined && ours !== undefined && theirs !== undefined;
   if (install || !hasThreeFiles) {
     throw new UserError('invalid', 'Give three files (BASE OURS THEIRS), or --install alone.');
   }
   keepDriverCurrent(process.cwd());
-  const { workflow, conflicts, notes, errors } = mergeFiles({ base, ours, theirs }, options);
+  const merged = mergeFiles({ base, ours, theirs }, options);
+  for (const line of reportLines(merged)) console.error(printable(`${merged.workflow.name}: ${line}`));
+  if (merged.conflicts.length > 0 || merged.errors.length > 0) process.exitCode = EXIT.failed;
+}
+
+async function installDriver(): Promise<void> {
+  const hasChangedAttributes = await installMergeDriver(currentProject());
+  const reminder = hasChangedAttributes ? ' Commit .gitattributes.' : '';
+  console.error(`git now merges workflows with Runsheet in this clone.${reminder}`);
+}
+
+function reportLines({ conflicts, notes, errors }: ReturnType<typeof mergeFiles>): string[] {
   const lines = [...notes];
-  for (const conflict of conflicts) {
-    lines.push(`Conflict in ${conflict.place}\n  ours:   ${shown(conflict.ours)}\n  theirs: ${shown(conflict.theirs)}`);
+  for (const { place, ours, theirs } of conflicts) {
+    lines.push(`Conflict in ${place}\n  ours:   ${sideText(ours)}\n  theirs: ${sideText(theirs)}`);
   }
   if (conflicts.length > 0) lines.push('Open it in the editor to choose, or edit the conflict markers in the file.');
   for (const { code, message } of errors) {
     lines.push(`The merge has an error that neither side had. ${code}: ${message}`);
   }
   if (errors.length > 0) lines.push('Both sides are in the file. Fix it in the editor, and then git add it.');
-  for (const line of lines) console.error(printable(`${workflow.name}: ${line}`));
-  if (conflicts.length + errors.length > 0) process.exitCode = EXIT.failed;
+  return lines;
 }

@@ -28,11 +28,12 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
     const note = `${file} is an export of ${exportOf}, so that is read instead. To take its hand edits, use runsheet pull.`;
     console.error(printable(note));
   }
-  if (out === undefined) process.stdout.write(serializeWorkflow(workflow));
-  const notes = notesOn(converted, { isWritten: out !== undefined });
+  const isWritten = out !== undefined;
+  if (!isWritten) process.stdout.write(serializeWorkflow(workflow));
+  const notes = notesOn(converted, { isWritten });
   const hideSecrets = hiderOfSecretsIn(root, notes);
   for (const note of notes) console.error(printable(`${file}: ${hideSecrets(note)}`));
-  if (out === undefined) return;
+  if (!isWritten) return;
   const backupNote = backup ? ` What it held before is kept in ${backup}.` : '';
   console.error(printable(`Wrote ${out}.${backupNote}`));
 }

@@ -37,8 +37,8 @@ interface PullFlags {
   dryRun?: boolean;
 }
 
-/** Prints a text for the user, with its secrets hidden. */
-type Tell = (text: string) => void;
+/** Prints a text on stderr, with its secrets hidden. */
+type PrintNote = (text: string) => void;
 
 export function register(program: Command): void {
   program
@@ -63,23 +63,25 @@ export function register(program: Command): void {
 function workflowFileOf(folders: ExportFolders, file: string, out?: string): string {
   const { root } = folders;
   if (!/\.md$/i.test(file)) return typedPath(root, file);
-  for (const folder of out === undefined ? folders.all() : [out]) {
+  const foldersToSearch = out === undefined ? folders.all() : [out];
+  for (const folder of foldersToSearch) {
     const records = folders.recordsIn(folder);
-    for (const [path, record] of records.writersOf(projectPath(folder, resolve(file)))) {
-      if (record.members) {
-        const members = record.members.join(' or ');
-        throw new UserError('invalid', `${file} is part of a plugin. Name its workflow instead: ${members}.`);
-      }
-      const source = records.sourceOf(path);
-      if (source) {
-        const fromCurrentFolder = projectPath(process.cwd(), resolve(root, source));
-        return typedPath(root, fromCurrentFolder);
-      }
+    const [firstWriter] = records.writersOf(projectPath(folder, resolve(file)));
+    if (!firstWriter) continue;
+    const [recordPath, record] = firstWriter;
+    if (record.members) {
+      const members = record.members.join(' or ');
+      throw new UserError('invalid', `${file} is part of a plugin. Name its workflow instead: ${members}.`);
+    }
+    const source = records.sourceOf(recordPath);
+    if (!source) {
       throw new UserError(
         'notFound',
         `${file} is the export of ${record.source}, which is gone. If that was moved or renamed, name its new file instead.`,
       );
     }
+    const asUserWouldType = projectPath(process.cwd(), resolve(root, source));
+    return typedPath(root, asUserWouldType);
   }
   throw new UserError(
     'notFound',
@@ -110,20 +112,22 @@ async function pullFrom(
   flags: PullFlags,
 ): Promise<boolean> {
   const { workflow, path, save } = openToChange(root, file);
+  // With `isAskedFor`, every change in an opened skill counts as an edit, even one that may be a formatter's.
   const request = { ...destination, workflow, file: path, isAskedFor: true };
-  const found = await findHandEdits(root, request);
-  if (!found) return false;
-  if (found.unmerged.length > 0) {
-    throw new UserError('conflict', `${found.unmerged[0]} has conflict markers. Resolve them, then pull again.`);
+  const handEdits = await findHandEdits(root, request);
+  if (!handEdits) return false;
+  if (handEdits.unmerged.length > 0) {
+    throw new UserError('conflict', `${handEdits.unmerged[0]} has conflict markers. Resolve them, then pull again.`);
   }
-  const hideSecrets = hiderOfSecretsIn(root, [workflow, found]);
-  const tell = (text: string): void => console.error(printable(hideSecrets(text)));
-  const sides = await chooseSides(workflow, found, flags, tell);
-  const choices = { sides, moves: await chooseMoves(workflow, found.leftovers, flags, tell) };
-  const pulled = applyPull(workflow, found, choices).workflow;
-  const notPulled = found.leftovers.filter((_, index) => !choices.moves[index]);
+  const hideSecrets = hiderOfSecretsIn(root, [workflow, handEdits]);
+  const printNote = (text: string): void => console.error(printable(hideSecrets(text)));
+  const sides = await chooseSides(workflow, handEdits, flags, printNote);
+  const moves = await chooseMoves(workflow, handEdits.leftovers, flags, printNote);
+  const choices = { sides, moves };
+  const pulled = applyPull(workflow, handEdits, choices).workflow;
+  const notPulled = handEdits.leftovers.filter((_, index) => !moves[index]);
   const report = [
-    `From ${found.paths.join(', ')}:`,
+    `From ${handEdits.paths.join(', ')}:`,
     ...changeLines(workflow, pulled, hideSecrets),
     ...notPulled.map(linesOfLeftover),
   ];
@@ -132,10 +136,10 @@ async function pullFrom(
 
   // The lock library listens for Ctrl+C. Give the event loop a turn, so that a pending one stops us before the write.
   await setImmediate();
-  const saved = pulled === workflow ? undefined : await save(pulled);
-  await settleHandEdits(root, request, found.fingerprint, choices);
-  for (const line of newProblemLines(root, path, workflow, pulled)) tell(line);
-  const outcome = saved ? `Saved ${saved}.` : 'The workflow is unchanged.';
+  const savedPath = pulled === workflow ? undefined : await save(pulled);
+  await settleHandEdits(root, request, handEdits.fingerprint, choices);
+  for (const line of newProblemLines(root, path, workflow, pulled)) printNote(line);
+  const outcome = savedPath ? `Saved ${savedPath}.` : 'The workflow is unchanged.';
   console.error(printable(`${outcome} ${whatNext(notPulled)}`));
   return true;
 }
@@ -177,33 +181,38 @@ const linesOfConflict = ({ place, ours, theirs }: TextConflict): string =>
 
 const canAsk = ({ dryRun }: PullFlags): boolean => !dryRun && process.stdin.isTTY && process.stderr.isTTY;
 
-/** Decides whose text stays where both have changed: by `--keep`, or by asking. Throws if neither is possible. */
+/**
+ * Decides whose text stays where both have changed: by `--keep`, or by asking. If neither is possible, it prints the
+ * conflicts and throws, except in a dry run.
+ */
 async function chooseSides(
   workflow: Workflow,
-  found: HandEdits,
+  handEdits: HandEdits,
   flags: PullFlags,
-  tell: Tell,
+  printNote: PrintNote,
 ): Promise<PullChoices['sides']> {
   // A trial pull with no choices shows which texts conflict.
-  const { conflicts } = applyPull(workflow, found, { sides: {}, moves: {} });
+  const { conflicts } = applyPull(workflow, handEdits, { sides: {}, moves: {} });
   const { keep } = flags;
   if (keep) return Object.fromEntries(conflicts.map(({ key }) => [key, SIDES[keep]]));
-  if (found.edits.some(({ base }) => base === undefined)) {
+  if (handEdits.edits.some(({ base }) => base === undefined)) {
     console.error('What was last exported is not known, so any difference may come from either side.');
+  }
+  if (!canAsk(flags)) {
+    for (const conflict of conflicts) printNote(linesOfConflict(conflict));
+    if (conflicts.length === 0 || flags.dryRun) return {};
+    throw new UserError(
+      'conflict',
+      'Nothing was pulled. Choose in a terminal or in the Export panel, or add --keep workflow or --keep export.',
+    );
   }
   const sides: PullChoices['sides'] = {};
   for (const conflict of conflicts) {
-    tell(linesOfConflict(conflict));
-    if (!canAsk(flags)) continue;
+    printNote(linesOfConflict(conflict));
     const answer = await ask('Keep the [w]orkflow or the [e]xport?', ['workflow', 'export']);
     sides[conflict.key] = SIDES[answer];
   }
-  const isDecided = conflicts.length === 0 || canAsk(flags);
-  if (isDecided || flags.dryRun) return sides;
-  throw new UserError(
-    'conflict',
-    'Nothing was pulled. Choose in a terminal or in the Export panel, or add --keep workflow or --keep export.',
-  );
+  return sides;
 }
 
 /** Decides where each text goes that was added between the workflow's texts: by `--move-to`, or by asking. */
@@ -211,7 +220,7 @@ async function chooseMoves(
   workflow: Workflow,
   leftovers: Leftover[],
   flags: PullFlags,
-  tell: Tell,
+  printNote: PrintNote,
 ): Promise<PullChoices['moves']> {
   const moves: PullChoices['moves'] = {};
   for (const [index, leftover] of leftovers.entries()) {
@@ -219,7 +228,7 @@ async function chooseMoves(
     if (flags.moveTo) {
       if (possible.includes(flags.moveTo)) moves[index] = flags.moveTo;
     } else if (possible.length > 0 && canAsk(flags)) {
-      tell(linesOfLeftover(leftover));
+      printNote(linesOfLeftover(leftover));
       // The brackets mark the letter to type, as in "the [s]tep".
       const places = possible.map((to) => `the [${to[0]}]${to.slice(1)}`).join(' or ');
       const answer = await ask(`Move this into ${places}, or [l]eave it?`, [...possible, 'leave']);

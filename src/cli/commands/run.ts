@@ -65,15 +65,15 @@ interface Options {
  * Takes a leading `--resume`, with its run id if it has one, off the words after the file. The option parser passes
  * those words on unread, because they are the request.
  */
-function splitResume(typed: string[]): { resume?: string | true; args: string[] } {
-  const [first = '', second = ''] = typed;
+function splitResume(wordsAfterFile: string[]): { resume?: string | true; args: string[] } {
+  const [first = '', second = ''] = wordsAfterFile;
   const flag = /^--resume(?:=(.*))?$/.exec(first);
-  if (!flag) return { args: typed };
+  if (!flag) return { args: wordsAfterFile };
   const idAfterEquals = flag[1];
-  if (idAfterEquals) return { resume: idAfterEquals, args: typed.slice(1) };
+  if (idAfterEquals) return { resume: idAfterEquals, args: wordsAfterFile.slice(1) };
   const isFollowedByRunId = /^[\da-f]{8}$/.test(second);
-  if (isFollowedByRunId) return { resume: second, args: typed.slice(2) };
-  return { resume: true, args: typed.slice(1) };
+  if (isFollowedByRunId) return { resume: second, args: wordsAfterFile.slice(2) };
+  return { resume: true, args: wordsAfterFile.slice(1) };
 }
 
 function assertUsage(options: Options, args: string[]): void {
@@ -84,14 +84,14 @@ function assertUsage(options: Options, args: string[]): void {
   if (needsHeadless && !options.headless) throw new UserError('invalid', `--${needsHeadless} needs --headless.`);
 }
 
-async function run(file: string, typed: string[], options: Options): Promise<void> {
-  const { resume = options.resume, args } = splitResume(typed);
+async function run(file: string, wordsAfterFile: string[], options: Options): Promise<void> {
+  const { resume = options.resume, args } = splitResume(wordsAfterFile);
   assertUsage(options, args);
   const root = currentProject();
-  const read = loadWorkflowFile(file);
-  reportRepairs(file, read);
+  const loaded = loadWorkflowFile(file);
+  reportRepairs(file, loaded);
   const request: RunRequest = {
-    workflow: read.workflow,
+    workflow: loaded.workflow,
     file: typedPath(root, file),
     args,
     inputs: options.input ?? [],
@@ -100,6 +100,7 @@ async function run(file: string, typed: string[], options: Options): Promise<voi
     agentArgs: options.agentArg,
     force: options.force,
     resume,
+    // A tracked run calls this same `runsheet` command.
     script: process.argv[1],
     onProblem({ code, message }, blocksRun) {
       console.error(printable(`${file}: ${blocksRun ? 'error' : 'warning'} ${code}: ${message}`));
@@ -108,7 +109,7 @@ async function run(file: string, typed: string[], options: Options): Promise<voi
       console.error(printable(prompt ? `Starting ${agent} with ${prompt}` : `Starting ${agent}.`));
     },
   };
-  if (runsWithoutAgent(root, read.workflow)) {
+  if (runsWithoutAgent(root, loaded.workflow)) {
     process.exitCode = await runUnattended(options, (watcher) => runOwnSteps(root, request, watcher));
   } else if (options.headless) {
     process.exitCode = await runUnattended(options, (watcher) => runHeadless(root, request, watcher));

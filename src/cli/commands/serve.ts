@@ -8,7 +8,7 @@ import { example } from '../output.ts';
 import { keepDriverCurrent } from './merge.ts';
 
 /** Matches a file in a project's workflows folder, and captures the project. */
-const IN_WORKFLOWS_FOLDER = /^(.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/;
+const IN_WORKFLOWS_FOLDER = /^(?<project>.+)[\\/]\.(?:runsheet|vscode)[\\/]workflows[\\/][^\\/]+$/;
 
 interface Options {
   port?: number;
@@ -32,8 +32,11 @@ function parsePort(text: string): number {
   return Number(text);
 }
 
-/** A workflow file belongs to the project whose workflows folder holds it, else to the enclosing one. */
-function locate(path: string, program: Command): { root: string; file?: string } {
+/**
+ * Returns the project to serve, and the file to open if `path` is one. A folder is itself the project. A file in a
+ * project's workflows folder belongs to that project, and any other file to the project around the current folder.
+ */
+function projectAndFileOf(path: string, program: Command): { root: string; file?: string } {
   const absolute = resolve(path);
   const stats = statsOf(absolute);
   if (!stats) {
@@ -44,12 +47,13 @@ function locate(path: string, program: Command): { root: string; file?: string }
   }
   if (program.args.length > 1) throw new UserError('invalid', 'The editor takes one folder or file. Name only one.');
   if (stats.isDirectory()) return { root: absolute };
-  const root = IN_WORKFLOWS_FOLDER.exec(absolute)?.[1] ?? findProject('.');
+  const projectOfFile = IN_WORKFLOWS_FOLDER.exec(absolute)?.groups?.project;
+  const root = projectOfFile ?? findProject('.');
   return { root, file: projectPath(root, absolute) };
 }
 
 async function serve(path: string | undefined, options: Options, program: Command): Promise<void> {
-  const { root, file } = locate(path ?? findProject('.'), program);
+  const { root, file } = projectAndFileOf(path ?? findProject('.'), program);
   const { startEditor } = await import('../../server/listen.ts');
   const editor = await startEditor({ root, file, port: options.port });
   for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'] as const) {

@@ -5,6 +5,8 @@ import { timeoutOption } from '../options.ts';
 import { example, printable, printJson } from '../output.ts';
 import { currentProject } from '../project.ts';
 
+const SHOWN_STDERR_LINES = 10;
+
 interface Options {
   json?: boolean;
   timeout?: number;
@@ -43,11 +45,11 @@ async function listServers(hub: McpHub, { json, timeout, signIn, forget }: Optio
   // Asking for the tools connects to each server, so the second list has their real statuses.
   await Promise.all(found.map(({ name }) => hub.tools(name, timeout)));
   const { servers } = hub.list();
-  if (json) printJson(servers.map(toJson));
-  else for (const server of servers) console.log(printable(toText(server)));
+  if (json) printJson(servers.map(serverJson));
+  else for (const server of servers) console.log(printable(serverText(server)));
 }
 
-function toJson({ name, source, shadowed, status, toolCount, reason, stderr, inClaudeCode }: ServerInfo): object {
+function serverJson({ name, source, shadowed, status, toolCount, reason, stderr, inClaudeCode }: ServerInfo): object {
   const error = reason && [reason, stderr].filter(Boolean).join('\n');
   return {
     name,
@@ -62,10 +64,10 @@ function toJson({ name, source, shadowed, status, toolCount, reason, stderr, inC
   };
 }
 
-function toText(server: ServerInfo): string {
-  const { name, source, shadowed, status, toolCount, command, reason, stderr, inClaudeCode } = server;
+function serverText(server: ServerInfo): string {
+  const { name, source, shadowed, status, toolCount, command, reason, stderr, inClaudeCode: claudeCodeNotes } = server;
   const statusText = status === 'needsSignIn' ? 'needs sign-in' : status;
-  const lastErrorLines = stderr?.split('\n').slice(-10) ?? [];
+  const lastErrorLines = stderr?.split('\n').slice(-SHOWN_STDERR_LINES) ?? [];
   const place = ({ path, client, scope }: ServerSource): string => `${path} (${client}, ${scope})`;
   const noun = toolCount === 1 ? 'tool' : 'tools';
   const count = toolCount === undefined ? '' : `, ${toolCount} ${noun}`;
@@ -74,7 +76,7 @@ function toText(server: ServerInfo): string {
     ...shadowed.map((other) => `wins over ${place(other)}`),
     command,
     reason,
-    ...inClaudeCode,
+    ...claudeCodeNotes,
     ...lastErrorLines.map((line) => `| ${line}`),
   ];
   return [`${name}: ${statusText}${count}`, ...lines.filter(Boolean)].join('\n  ');

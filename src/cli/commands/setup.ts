@@ -14,9 +14,9 @@ export function register(program: Command): void {
 }
 
 async function setUp(id: string): Promise<void> {
-  const { path, title, hasChanged, toApprove } = await setUpAgent(currentProject(), id);
+  const { path, title, hasChanged, toApprove: howToApprove } = await setUpAgent(currentProject(), id);
   console.log(hasChanged ? `Added Runsheet's hooks to ${path}.` : `${path} already has Runsheet's hooks.`);
-  console.log(toApprove);
+  console.log(howToApprove);
   console.log(`To give ${title} a workflow: runsheet export FILE --target agent-skill`);
   if (!isOnPath('runsheet')) console.error('The hooks call runsheet, which is not on the PATH. Install it globally.');
 }

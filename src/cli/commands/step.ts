@@ -6,8 +6,8 @@ import { EXIT, example, printable } from '../output.ts';
 const repeatable = (flags: string, description: string): Option =>
   new Option(flags, description).argParser((value, earlier: string[]) => [...earlier, value]).default([], 'none');
 
-/** With these options, the step that is named is not reported. */
-const NO_REPORT = ['wait', 'cancel', 'retry'];
+/** These options act on the whole run, and do not report the step that is named. */
+const RUN_CONTROLS = ['wait', 'cancel', 'retry'];
 
 export function register(program: Command): void {
   program
@@ -19,8 +19,12 @@ export function register(program: Command): void {
     .option('--output <text>', 'the step’s result, for {{steps.NAME}}; JSON if it has fields')
     .addOption(new Option('--output-file <path>', 'a file that holds a long result').conflicts('output'))
     .addOption(new Option('--failed', 'the step has failed').conflicts(['wait', 'cancel']))
-    .addOption(new Option('--skip', 'the step’s condition does not hold').conflicts(['failed', 'begin', ...NO_REPORT]))
-    .addOption(new Option('--begin', 'the step’s condition holds, so it may begin').conflicts(['failed', ...NO_REPORT]))
+    .addOption(
+      new Option('--skip', 'the step’s condition does not hold').conflicts(['failed', 'begin', ...RUN_CONTROLS]),
+    )
+    .addOption(
+      new Option('--begin', 'the step’s condition holds, so it may begin').conflicts(['failed', ...RUN_CONTROLS]),
+    )
     .option('--item <number>', 'in a parallel for-each, the item that is reported, from 1')
     .option('--visit <number>', 'which visit to a repeated step is reported, so that it counts only once')
     .option('--execution <number>', 'which execution of a hook the verdict is for, so that it counts only once')
@@ -42,11 +46,13 @@ export function register(program: Command): void {
       'after',
       example('runsheet step review.demo start --input base=main', 'runsheet step review.demo has-issues --branch yes'),
     )
-    .action(async (run: string, node: string, options: Omit<StepArguments, 'node'>) => {
-      const { reportStep } = await import('../../runs/step.ts');
-      const { lines, refusal, hasFailed } = await reportStep(process.cwd(), run, { node, ...options });
-      if (refusal) console.error(printable(refusal));
-      console.log(printable(lines.join('\n')));
-      if (refusal || hasFailed) process.exitCode = EXIT.failed;
-    });
+    .action(step);
+}
+
+async function step(run: string, node: string, options: Omit<StepArguments, 'node'>): Promise<void> {
+  const { reportStep } = await import('../../runs/step.ts');
+  const { lines, refusal, hasFailed } = await reportStep(process.cwd(), run, { node, ...options });
+  if (refusal) console.error(printable(refusal));
+  console.log(printable(lines.join('\n')));
+  if (refusal || hasFailed) process.exitCode = EXIT.failed;
 }

@@ -26,14 +26,15 @@ export function register(program: Command): void {
     .action(test);
 }
 
-async function test(typed: string[], flags: Flags): Promise<void> {
+async function test(typedPaths: string[], flags: Flags): Promise<void> {
   const { testFile, testReport } = await import('../../operations/test.ts');
-  const root = typed.length > 0 ? findProject(process.cwd()) : currentProject();
+  // `currentProject` also prints which project it has found. That is left out if the user has named the files.
+  const root = typedPaths.length > 0 ? findProject(process.cwd()) : currentProject();
   // An empty name stays empty, so that it is reported and does not mean the current folder.
-  const named = typed.map((file) => (file === '' ? '' : resolve(file)));
+  const named = typedPaths.map((file) => (file === '' ? '' : resolve(file)));
   const files = named.length > 0 ? named : scenarioPaths(root);
   const testedByFile = new Map<string, TestedWorkflow>();
-  const jsonEntries: object[][] = [];
+  const jsonEntriesByFile: object[][] = [];
   let hasUnusableFile = false;
 
   for (const file of withProgress(files)) {
@@ -43,19 +44,19 @@ async function test(typed: string[], flags: Flags): Promise<void> {
       if (testedByFile.has(tested.file)) continue;
       testedByFile.set(tested.file, tested);
       printProblems(tested);
-      if (flags.json) jsonEntries.push(testReport(tested, flags.coverage));
-      else console.log(printable(linesOf(tested, flags).join('\n')));
+      if (flags.json) jsonEntriesByFile.push(testReport(tested, flags.coverage));
+      else console.log(printable(workflowLines(tested, flags).join('\n')));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       console.error(printable(error.message));
-      jsonEntries.push([unreadableEntry(root, file, error.message)]);
+      jsonEntriesByFile.push([unreadableEntry(root, file, error.message)]);
       hasUnusableFile = true;
     }
   }
 
   const scenarios = [...testedByFile.values()].flatMap((tested) => tested.scenarios);
   if (files.length === 0) console.error(`There are no scenarios in ${TESTS_FOLDER}/. Save a rehearsal in the editor.`);
-  if (flags.json) printJson(jsonEntries.flat());
+  if (flags.json) printJson(jsonEntriesByFile.flat());
   else if (scenarios.length > 0) console.log(summaryOf(scenarios, hasUnusableFile));
   process.exitCode = exitCodeOf(scenarios, hasUnusableFile);
 }
@@ -87,14 +88,15 @@ function summaryOf(scenarios: TestedScenario[], hasUnusableFile: boolean): strin
   return hasUnusableFile ? `${counts}, and some files could not be run` : counts;
 }
 
-/** Joins the steps with arrows. Of a long path, it shows only the steps around `index`, and counts the others. */
-function describePath(path: string[], index = 0): string {
-  const center = Math.min(index, path.length);
-  const from = path.length > MAX_SHOWN_STEPS ? Math.max(0, center - MAX_SHOWN_STEPS / 2) : 0;
-  const parts = path.slice(from, from + MAX_SHOWN_STEPS);
-  const later = path.length - from - parts.length;
-  if (from > 0) parts.unshift(`(${from} more)`);
-  if (later > 0) parts.push(`(${later} more)`);
+/** Joins the steps with arrows. Of a long path, it shows only the steps around `focusIndex`, and counts the others. */
+function describePath(path: string[], focusIndex = 0): string {
+  const isLong = path.length > MAX_SHOWN_STEPS;
+  const center = Math.min(focusIndex, path.length);
+  const hiddenBefore = isLong ? Math.max(0, center - MAX_SHOWN_STEPS / 2) : 0;
+  const parts = path.slice(hiddenBefore, hiddenBefore + MAX_SHOWN_STEPS);
+  const hiddenAfter = path.length - hiddenBefore - parts.length;
+  if (hiddenBefore > 0) parts.unshift(`(${hiddenBefore} more)`);
+  if (hiddenAfter > 0) parts.push(`(${hiddenAfter} more)`);
   return parts.join(' → ') || 'no step';
 }
 
@@ -111,17 +113,17 @@ function scenarioLines(scenario: TestedScenario): string[] {
   return [`  FAIL  ${name}`, ...details.map((detail) => `        ${detail}`)];
 }
 
-function linesOf({ file, scenarios, coverage }: TestedWorkflow, flags: Flags): string[] {
+function workflowLines({ file, scenarios, coverage }: TestedWorkflow, flags: Flags): string[] {
   const lines = [file, ...scenarios.flatMap(scenarioLines)];
   if (!flags.coverage) return lines;
   const { counts, missed } = coverage;
   const countsByLabel = { steps: counts.step, branches: counts.branch, 'failure paths': counts.failure };
-  const shares = Object.entries(countsByLabel)
+  const takenCounts = Object.entries(countsByLabel)
     .filter(([, { all }]) => all > 0)
     .map(([kind, { taken, all }]) => `${taken} of ${all} ${kind}`);
   return [
     ...lines,
-    `  Coverage: ${shares.join(', ') || 'nothing to cover'}`,
+    `  Coverage: ${takenCounts.join(', ') || 'nothing to cover'}`,
     ...missed.map(({ text }) => `    Not taken: ${text}`),
   ];
 }

@@ -4,6 +4,8 @@ import { timeoutOption } from '../options.ts';
 import { example, printable, printJson } from '../output.ts';
 import { currentProject } from '../project.ts';
 
+const MAX_DESCRIPTION_LENGTH = 110;
+
 export function register(program: Command): void {
   program
     .command('tools')
@@ -25,6 +27,6 @@ async function printTools(name: string, { json, timeout }: { json?: boolean; tim
   if (tools.length === 0) console.error(printable(`"${name}" has no tools.`));
   for (const tool of tools) {
     console.log(printable(`${tool.name}(${parameterSignature(tool.inputSchema)})`));
-    if (tool.description) console.log(printable(`  ${excerpt(tool.description, 110)}`));
+    if (tool.description) console.log(printable(`  ${excerpt(tool.description, MAX_DESCRIPTION_LENGTH)}`));
   }
 }

@@ -23,33 +23,34 @@ async function validate(files: string[], options: { json?: boolean }): Promise<v
   const root = findProject(process.cwd());
   const checkLibrary = libraryChecker(root);
   const secrets = knownSecrets(root);
-  let exitCode: number = EXIT.done;
+  let hasUnreadableFile = false;
   for (const file of withProgress(files)) {
     try {
-      const read = loadWorkflowFile(file);
-      reportRepairs(file, read);
-      const problems = [...validateInProject(root, read.workflow, secrets), ...(await checkLibrary(read.workflow))];
+      const loaded = loadWorkflowFile(file);
+      reportRepairs(file, loaded);
+      const problems = [...validateInProject(root, loaded.workflow, secrets), ...(await checkLibrary(loaded.workflow))];
       results.push({ file, problems });
-      if (hasErrors(problems)) exitCode = Math.max(exitCode, EXIT.failed);
       if (options.json) continue;
       const lines = problems.map((problem) => problemLine(file, problem));
-      console.log([...lines, summary(file, problems)].join('\n'));
+      console.log([...lines, summaryLine(file, problems)].join('\n'));
     } catch (failure) {
       if (!(failure instanceof UserError)) throw failure;
       console.error(printable(failure.message));
       results.push({ file, problems: [finding('FILE_UNREADABLE', { cause: failure.message })] });
-      exitCode = EXIT.unusable;
+      hasUnreadableFile = true;
     }
   }
   if (options.json) printJson(results.map(({ file, problems }) => ({ file, problems: problems.map(printedProblem) })));
-  process.exitCode = exitCode;
+  if (hasUnreadableFile) process.exitCode = EXIT.unusable;
+  else process.exitCode = results.some(({ problems }) => hasErrors(problems)) ? EXIT.failed : EXIT.done;
 }
 
-function summary(file: string, problems: Problem[]): string {
-  const counts = ['error', 'warning'].flatMap((kind) => {
-    const count = problems.filter(({ severity }) => severity === kind).length;
-    if (count === 0) return [];
-    return count === 1 ? `1 ${kind}` : `${count} ${kind}s`;
-  });
+function summaryLine(file: string, problems: Problem[]): string {
+  const counts: string[] = [];
+  for (const severity of ['error', 'warning']) {
+    const count = problems.filter((problem) => problem.severity === severity).length;
+    if (count === 1) counts.push(`1 ${severity}`);
+    else if (count > 1) counts.push(`${count} ${severity}s`);
+  }
   return printable(`${file}: ${counts.join(', ') || 'no problems'}`);
 }
