@@ -81,13 +81,15 @@ function hasPathUnderWay({ record, progress }: RunDraft, check: RunStep, ahead: 
   return isAtStep || progress.arrivals.some(({ from }) => from === check.id || ahead.has(from));
 }
 
-/** Whether every running for-each contains the check, and the check passed inside as many for-each steps as that. */
+/** Whether the run can go back to the check and still keep its place in every running for-each. */
 function keepsPlaceInForEach(run: RunDraft, check: RunStep, key: CommandKey): boolean {
   const { rounds = [] } = run.progress;
+  // With none running, there is no place to lose.
   if (rounds.length === 0) return true;
   const roundsOfPass = contextOf(run, key).bookmark?.rounds ?? [];
   const isInEveryRunningForEach = enclosingRounds(run, check.id).length === rounds.length;
-  return isInEveryRunningForEach && roundsOfPass.length === rounds.length;
+  const passedAtSameDepth = roundsOfPass.length === rounds.length;
+  return isInEveryRunningForEach && passedAtSameDepth;
 }
 
 /**

@@ -60,7 +60,10 @@ export function endCall(run: RunDraft, end: RunStep, returns: RunReturn): readon
   return [...hooks, { do: 'leave', nodeId: end.id, port: OUTPUT_PORT }];
 }
 
-/** The first required command in the call that has failed and not passed since. In a for-each, only the current item counts. */
+/**
+ * The first required command in the call that has failed and not passed since. In a for-each, only the current item
+ * counts.
+ */
 function unpassedCommandIn(run: RunDraft, callStep: RunStep, body: string[]): RunStep | undefined {
   const itemOfCall = currentItem(run, callStep);
   const isOutsideForEach = itemOfCall === '';
@@ -117,23 +120,23 @@ function keepOnlyWorkAt({ record, progress }: RunDraft, isKept: (id: string) => 
 /** Stops whatever is still under way in the call, and takes its failure path. Returns the queue's remaining tasks. */
 export function failCall(
   run: RunDraft,
-  call: RunStep,
+  callStep: RunStep,
   { reason, output }: { reason: string; output?: string },
   later: Task[],
 ): readonly Task[] {
-  const body = new Set(call.call?.body);
-  const isEndOfCall = (id: string): boolean => stepOf(run.plan, id)?.returns?.call === call.id;
+  const body = new Set(callStep.call?.body);
+  const isEndOfCall = (id: string): boolean => stepOf(run.plan, id)?.returns?.call === callStep.id;
   const isOutside = (id: string): boolean => !body.has(id) && !isEndOfCall(id);
   keepOnlyWorkAt(run, isOutside);
 
   const remaining = later.filter((task) => {
     // Two parallel steps may have failed together, and the call fails only once.
-    if (task.do === 'failCall' && task.nodeId === call.id) return false;
+    if (task.do === 'failCall' && task.nodeId === callStep.id) return false;
     const nodeId = 'nodeId' in task ? task.nodeId : undefined;
     return nodeId === undefined || isOutside(nodeId);
   });
   const value = output ? `${reason}\n${output}` : reason;
-  return [...failStep(run, call, { by: 'runsheet', reason, value }), ...remaining];
+  return [...failStep(run, callStep, { by: 'runsheet', reason, value }), ...remaining];
 }
 
 /** The calls that contain any of these steps. */

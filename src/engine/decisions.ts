@@ -30,11 +30,11 @@ function stepsAhead(plan: RunPlan, from: RunStep, exit: RunExit | undefined): Ru
   return endsItem ? [next, ...stepsAhead(plan, next, doneExit(next))] : [next];
 }
 
-/** The last of `stepsAhead`: where the run comes to after any for-each that the exit finishes. */
+/** The step that an exit leads to, looking past each for-each whose item ends there. */
 const furthestStepAhead = (plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep | undefined =>
   stepsAhead(plan, from, exit).at(-1);
 
-/** The others of `stepsAhead`: the for-each steps that must finish before the run comes to the furthest step. */
+/** The for-each steps that must finish before the run comes to `furthestStepAhead`. */
 const forEachesAhead = (plan: RunPlan, from: RunStep, exit: RunExit): RunStep[] =>
   stepsAhead(plan, from, exit).slice(0, -1);
 
@@ -82,7 +82,10 @@ export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: Run
   });
 }
 
-/** A decision after a for-each or a join comes only after the report of the last item or the last parallel path. */
+/**
+ * Whether more than the next report must come before the decision. After a for-each or a join, it waits for the report
+ * of the last item or the last parallel path.
+ */
 function waitsForOtherReports(
   { record, progress }: PlannedRun,
   decision: RunStep,

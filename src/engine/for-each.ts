@@ -92,7 +92,7 @@ export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: 
     const reason = `It has ${items.length} items, but its limit is ${forEach.maxItems}. No item was started. Shorten the list, or raise the step's limit.`;
     return failStep(run, step, { by, reason });
   }
-  // History shows the number of items where a decision has its branch.
+  // History uses the `branch` field to show the number of items.
   const branch = items.length === 1 ? '1 item' : `${items.length} items`;
   addToHistory(run, step, { by, branch, output: JSON.stringify(items) });
   replaceItems(run, step, items);
@@ -209,7 +209,7 @@ function closeForEach(run: RunDraft, step: RunStep): void {
   const { id, name } = step;
   run.progress.rounds = run.progress.rounds?.filter((round) => round.step !== id);
   storeResult(run, step, itemResults(run, id));
-  // The lists are implicit fields, and the plan has only those implicit fields that the workflow uses.
+  // The lists of failed and succeeded items are implicit fields. A step has none if the workflow reads none.
   if (step.implicitFields) storeItemLists(run, step);
   run.values = { ...run.values, [stepPath(name, 'item')]: undefined, [stepPath(name, 'index')]: undefined };
 }
