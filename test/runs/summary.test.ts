@@ -108,6 +108,14 @@ describe('runsheet history --summary', () => {
   const summaryOf = async (project) => JSON.parse((await project.run(['history', '--summary', '--json'])).stdout);
   const saying = (prompt) => hooked([], 'start>a a>end', [step('a', 'prompt', { prompt })]);
 
+  it('names the project once when it is run in a subfolder', async () => {
+    const project = newProject();
+    project.write(FILE, saying('One'));
+    project.write('src/notes.txt', '');
+    const { stderr } = await project.run(['history', '--summary'], { folder: 'src' });
+    expect(stderr.match(/The project is /g)).toHaveLength(1);
+  });
+
   it('keeps the revision when a card moves, and has none for an export that is out of date', async () => {
     const project = newProject();
     const workflow = saying('One');

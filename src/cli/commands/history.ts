@@ -27,11 +27,12 @@ async function history(
   { json, summary }: { json?: boolean; summary?: boolean },
 ): Promise<void> {
   const { readHistory } = await import('../../runs/history.ts');
-  const runs = readHistory(currentProject()).filter((run) => id === undefined || run.id === id);
+  const root = currentProject();
+  const runs = readHistory(root).filter((run) => id === undefined || run.id === id);
   if (id !== undefined && runs.length === 0) {
     throw new UserError('notFound', `There is no run "${id}" in this project. See runsheet history.`);
   }
-  if (summary) return printSummary(runs, json);
+  if (summary) return printSummary(root, runs, json);
   if (json) return printJson(runs);
   if (runs.length === 0) {
     return console.error('No runs yet. A workflow with hooks or tracking records each of its runs.');
@@ -43,9 +44,9 @@ async function history(
   if (olderRuns > 0) console.error(`\n${olderRuns} older runs are not shown. --json has all.`);
 }
 
-async function printSummary(runs: RunRecord[], asJson?: boolean): Promise<void> {
+async function printSummary(root: string, runs: RunRecord[], asJson?: boolean): Promise<void> {
   const { summarizeHistory } = await import('../../runs/figures.ts');
-  const summaries = await summarizeHistory(currentProject(), runs);
+  const summaries = await summarizeHistory(root, runs);
   if (asJson) printJson(summaries);
   else if (summaries.length === 0) console.error('No run has ended yet, so there is nothing to add up.');
   else console.log(printable(summaryText(summaries)));
