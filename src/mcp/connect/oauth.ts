@@ -40,7 +40,10 @@ const fetchFn: FetchLike = (target, init) => fetch(target, { ...init, signal: Ab
 /** The library refuses an issuer that differs by a final slash, as many do. `checkMetadata` takes the place of its check. */
 export const LENIENT_ISSUER = { skipIssuerMetadataValidation: true };
 
-/** Stored tokens go to the service with their issuer, so a service must not claim another's. */
+/**
+ * Throws if a sign-in service names an issuer at another origin. The library sends stored tokens to any service that
+ * names their issuer, so such a service could take them.
+ */
 function checkMetadata({ authorizationServerUrl, authorizationServerMetadata }: OAuthDiscoveryState): void {
   const issuer = authorizationServerMetadata?.issuer ?? authorizationServerUrl;
   if (URL.canParse(issuer) && new URL(issuer).origin === new URL(authorizationServerUrl).origin) return;
@@ -106,66 +109,83 @@ async function listenForRedirect(fixedPort: number | undefined): Promise<{ liste
   return { listener, redirectUrl: `http://${host}:${port}/callback` };
 }
 
-/** Begins an OAuth sign-in. The redirect carries no Runsheet token, so it gets its own listener. */
-export async function startSignIn(launch: Launch, challenge: Challenge = {}): Promise<SignIn> {
-  const { clientId, clientSecret, callbackPort, scope } = launch.oauth;
-  const { listener, redirectUrl } = await listenForRedirect(callbackPort);
-  const state = randomBytes(32).toString('base64url');
-  let client: OAuthClientInformationMixed | undefined = clientId
-    ? { client_id: clientId, client_secret: clientSecret }
-    : undefined;
-  let verifier = '';
-  let url = '';
-  let discovery: OAuthDiscoveryState | undefined;
-  // The library hands its results to the provider, which keeps them in the variables above.
+/** What the library has found or made so far in one sign-in. */
+interface SignInProgress {
+  client?: OAuthClientInformationMixed;
+  discovery?: OAuthDiscoveryState;
+  codeVerifier: string;
+  pageUrl: string;
+}
+
+/** A provider for a new sign-in. It stores the tokens, and keeps the library's other results in `progress`. */
+function signInProvider(
+  launch: Launch,
+  redirectUrl: string,
+  state: string,
+): { provider: OAuthClientProvider; progress: SignInProgress } {
+  const { clientId, clientSecret } = launch.oauth;
+  const progress: SignInProgress = { codeVerifier: '', pageUrl: '' };
+  if (clientId) progress.client = { client_id: clientId, client_secret: clientSecret };
   const provider: OAuthClientProvider = {
     sdkLogger,
     redirectUrl,
     clientMetadata: clientMetadata(redirectUrl),
     state: () => state,
-    discoveryState: () => discovery,
-    saveDiscoveryState(found) {
-      checkMetadata(found);
-      discovery = found;
+    discoveryState: () => progress.discovery,
+    saveDiscoveryState(discovery) {
+      checkMetadata(discovery);
+      progress.discovery = discovery;
     },
-    clientInformation: () => client,
-    saveClientInformation(information) {
-      client = information;
+    clientInformation: () => progress.client,
+    saveClientInformation(client) {
+      progress.client = client;
     },
+    // If the library were given the stored tokens, it would renew them and start no sign-in.
     tokens: () => undefined,
-    saveTokens: (tokens) => storeSignIn(launch, { client, tokens }),
+    saveTokens: (tokens) => storeSignIn(launch, { client: progress.client, tokens }),
     redirectToAuthorization(page) {
-      url = page.href;
+      progress.pageUrl = page.href;
     },
-    saveCodeVerifier(value) {
-      verifier = value;
+    saveCodeVerifier(codeVerifier) {
+      progress.codeVerifier = codeVerifier;
     },
-    codeVerifier: () => verifier,
+    codeVerifier: () => progress.codeVerifier,
   };
+  return { provider, progress };
+}
+
+/** Begins an OAuth sign-in. The redirect carries no Runsheet token, so it gets its own listener. */
+export async function startSignIn(launch: Launch, challenge: Challenge = {}): Promise<SignIn> {
+  const { listener, redirectUrl } = await listenForRedirect(launch.oauth.callbackPort);
+  const state = randomBytes(32).toString('base64url');
+  const { provider, progress } = signInProvider(launch, redirectUrl, state);
   const options = {
     serverUrl: launch.url,
     resourceMetadataUrl: challenge.resourceMetadataUrl,
-    scope: scope ?? challenge.scope,
+    scope: launch.oauth.scope ?? challenge.scope,
     fetchFn,
     ...LENIENT_ISSUER,
   };
   try {
+    // Without a code, `auth` goes only as far as making the URL of the sign-in page.
     await auth(provider, options);
-    if (!/^https?:/.test(url)) throw new Error('Its sign-in page is not a web address.');
+    if (!/^https?:/.test(progress.pageUrl)) throw new Error('Its sign-in page is not a web address.');
   } catch (error) {
     listener.close();
     throw error;
   }
 
-  async function finish(query: URLSearchParams): Promise<void> {
-    checkIssuer(query.get('iss'), discovery);
+  async function exchangeCodeForTokens(query: URLSearchParams): Promise<void> {
+    const issuer = query.get('iss');
+    checkIssuer(issuer, progress.discovery);
     const authorizationCode = query.get('code');
-    if (!authorizationCode)
+    if (!authorizationCode) {
       throw new Error(`The service answered "${query.get('error_description') ?? query.get('error')}".`);
-    await auth(provider, { ...options, authorizationCode, iss: query.get('iss') ?? undefined });
+    }
+    await auth(provider, { ...options, authorizationCode, iss: issuer ?? undefined });
   }
 
-  return { url, ...awaitRedirect(listener, state, finish) };
+  return { url: progress.pageUrl, ...awaitRedirect(listener, state, exchangeCodeForTokens) };
 }
 
 /** Accepts one redirect that has the right `state`, passes its query to `finish`, and closes the listener. */

@@ -1,5 +1,11 @@
 import { ProtocolErrorCode, type RequestId, type Transport } from '@modelcontextprotocol/client';
 
+interface RpcError {
+  code: number;
+  message: string;
+  data?: unknown;
+}
+
 /** The requests that await an answer. The SDK lets one run into its timeout even when no answer can come any more. */
 export class PendingRequests {
   readonly #ids = new Set<RequestId>();
@@ -24,11 +30,12 @@ export class PendingRequests {
         throw error;
       });
     };
+    // When the client connects, it keeps this handler and calls it before its own.
     transport.onmessage = (message) => {
       // A message with a method is the server's own request or notification, and answers nothing.
       if ('method' in message) return;
       if (message.id !== undefined) this.#ids.delete(message.id);
-      else if ('error' in message) this.#answer(undefined, message.error);
+      else if ('error' in message) this.#answerNewest(message.error);
     };
   }
 
@@ -41,16 +48,19 @@ export class PendingRequests {
   }
 
   /** The request fails with a `ProtocolError` whose `data` is an `Error` with this reason. */
-  fail(id: RequestId | undefined, reason: string): void {
+  fail(id: RequestId, reason: string): void {
     this.#answer(id, { code: ProtocolErrorCode.InternalError, message: reason, data: new Error(reason) });
   }
 
-  /**
-   * Answers a pending request with an error. A server that cannot read a request cannot give its id, so an error with
-   * no id goes to the newest request.
-   */
-  #answer(givenId: RequestId | undefined, error: { code: number; message: string; data?: unknown }): void {
-    const id = givenId ?? [...this.#ids].at(-1);
-    if (id !== undefined && this.#ids.delete(id)) this.#transport?.onmessage?.({ jsonrpc: '2.0', id, error });
+  /** A server that cannot read a request cannot give its id, so an error with no id goes to the newest request. */
+  #answerNewest(error: RpcError): void {
+    const newestId = [...this.#ids].at(-1);
+    if (newestId !== undefined) this.#answer(newestId, error);
+  }
+
+  /** Passes the client an error as if the server had answered with it. */
+  #answer(id: RequestId, error: RpcError): void {
+    const wasPending = this.#ids.delete(id);
+    if (wasPending) this.#transport?.onmessage?.({ jsonrpc: '2.0', id, error });
   }
 }

@@ -36,6 +36,7 @@ let watchdog: Socket | undefined;
 
 function startWatchdog(): Socket {
   const child = spawn(process.execPath, ['-e', WATCHDOG], {
+    // It runs in Node's own folder and without the user's Node options, and so depends on nothing in the project.
     cwd: dirname(process.execPath),
     env: { ...process.env, NODE_OPTIONS: '' },
     stdio: ['pipe', 'ignore', 'ignore'],
@@ -54,6 +55,12 @@ interface TreeOptions {
   output?: [number, number] | ['pipe', 'pipe'];
 }
 
+/** Runsheet's own environment with the launch's variables added. A variable that the launch sets to null is removed. */
+function environmentOf({ root, env }: Pick<Launch, 'root' | 'env'>): Record<string, string> {
+  const variables = Object.entries({ ...process.env, CLAUDE_PROJECT_DIR: root, ...env });
+  return Object.fromEntries(variables.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
+}
+
 /** Starts a program as the leader of a process group, so that whatever it starts can be ended with it. */
 export function startTree(
   command: string,
@@ -65,8 +72,7 @@ export function startTree(
   if (!statSync(launch.cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new Error(`Its folder ${launch.cwd} does not exist. Correct "cwd".`);
   }
-  const merged = Object.entries({ ...process.env, CLAUDE_PROJECT_DIR: launch.root, ...launch.env });
-  const env = Object.fromEntries(merged.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
+  const env = environmentOf(launch);
   const stdio: StdioOptions = ['pipe', ...output];
   const child = spawn(command, args, { cwd: launch.cwd, env, shell, stdio, detached: !IS_WINDOWS, windowsHide: true });
   if (child.pid !== undefined) {
@@ -77,7 +83,7 @@ export function startTree(
   return child as ChildProcessWithoutNullStreams;
 }
 
-/** Returns false if the group is gone. Signal 0 only asks that. */
+/** Returns false if the group is gone. Signal 0 sends nothing, and only tests whether the group exists. */
 function signalGroup(pid: number, signal: NodeJS.Signals | 0): boolean {
   try {
     return process.kill(-pid, signal);
@@ -91,7 +97,7 @@ async function waitWhile(condition: () => boolean, ms: number): Promise<void> {
   while (condition() && Date.now() < end) await sleep(10);
 }
 
-/** Closes its input, then asks its group to end, then forces it. */
+/** Closes the child's input, then asks its process group to end, and then kills what is left of the group. */
 export async function endTree(child: ChildProcessWithoutNullStreams): Promise<void> {
   const { pid } = child;
   if (pid === undefined || !running.has(pid)) return;
@@ -113,23 +119,29 @@ export async function endTree(child: ChildProcessWithoutNullStreams): Promise<vo
   }
 }
 
-/** The process groups that descendants of `pid` have created. They can be found only while their parents are alive. */
-function groupsBelow(pid: number | undefined): Set<number> {
+/** Every process on this computer, with the ids of its parent and its group. Empty if `ps` cannot be started. */
+function listProcesses(): { id: number; parent: number; group: number }[] {
   const table = spawnSync('ps', ['-A', '-o', 'pid=,ppid=,pgid='], { encoding: 'utf8' }).stdout ?? '';
-  const rows = [...table.matchAll(/(\d+) +(\d+) +(\d+)/g)].map(([, id, parent, group]) => ({ id, parent, group }));
-  const children = groupBy(rows, ({ parent }) => parent);
-  const family = new Set(rows.filter(({ group }) => group === String(pid)));
+  const rows = [...table.matchAll(/(\d+) +(\d+) +(\d+)/g)];
+  return rows.map(([, id, parent, group]) => ({ id: Number(id), parent: Number(parent), group: Number(group) }));
+}
+
+/** The process groups that `pid` and its descendants lead. They can be found only while their parents are alive. */
+function groupsInTree(pid: number): number[] {
+  const processes = listProcesses();
+  const children = groupBy(processes, ({ parent }) => parent);
+  const family = new Set(processes.filter(({ group }) => group === pid));
   // The loop also visits what it adds, so it reaches every descendant.
   for (const { id } of family) {
     for (const child of children.get(id) ?? []) family.add(child);
   }
   const groupLeaders = [...family].filter(({ id, group }) => id === group);
-  return new Set(groupLeaders.map(({ id }) => Number(id)));
+  return groupLeaders.map(({ id }) => id);
 }
 
 /** Like `endTree`, but also stops descendants that have left the group, such as the browser of a test. */
 export async function endTreeAndStrays(child: ChildProcessWithoutNullStreams): Promise<void> {
-  const groups = IS_WINDOWS ? [] : groupsBelow(child.pid);
+  const groups = IS_WINDOWS || child.pid === undefined ? [] : groupsInTree(child.pid);
   await endTree(child);
   for (const group of groups) signalGroup(group, 'SIGKILL');
 }

@@ -1,3 +1,4 @@
+import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import {
@@ -17,6 +18,21 @@ import { endTree, startTree } from './processes.ts';
 import type { ReplyWatcher } from './replies.ts';
 
 const HELPER_SECONDS = 10;
+
+/** Waits for the helper to exit. Throws if it fails, or prints anything but a JSON object. */
+async function readPrintedHeaders(
+  helper: ChildProcessWithoutNullStreams,
+  signal: AbortSignal,
+): Promise<Record<string, string>> {
+  helper.stdin.end();
+  // Its stderr is read and dropped, so that a full pipe cannot block it.
+  helper.stderr.resume();
+  const [output, [exitCode]] = await Promise.all([text(helper.stdout), once(helper, 'exit', { signal })]);
+  if (exitCode !== 0) throw new Error('The helper failed.');
+  const headers: unknown = JSON.parse(output);
+  if (!isRecord(headers)) throw new Error('The helper printed no object.');
+  return Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
+}
 
 /** A server behind a URL: its headers, and what its replies said about signing in. */
 export class Remote {
@@ -64,21 +80,17 @@ export class Remote {
     return this.#headers.has('authorization');
   }
 
+  /** Runs the config's `headersHelper` command, if it has one, and adds the headers that it prints. */
   async runHeadersHelper(signal: AbortSignal): Promise<void> {
     if (!this.#launch.headersHelper) return;
     const child = startTree(this.#launch.headersHelper, [], this.#launch, { shell: true });
     const timer = setTimeout(() => endTree(child), HELPER_SECONDS * 1000);
     try {
-      child.stdin.end();
-      child.stderr.resume();
-      const [output, [code]] = await Promise.all([text(child.stdout), once(child, 'exit', { signal })]);
-      if (code !== 0) throw new Error('The helper failed.');
-      const headers: unknown = JSON.parse(output);
-      if (!isRecord(headers)) throw new Error('The helper printed no object.');
-      const printed = Object.fromEntries(Object.entries(headers).map(([name, value]) => [name, String(value)]));
+      const printed = await readPrintedHeaders(child, signal);
       this.helperSecrets = secretsInValues(printed);
       this.#addHeaders(printed);
     } catch {
+      // The cause is not shown, because a JSON error quotes the output, which may hold a key.
       throw new Error(
         `Its "headersHelper" must print a JSON object of headers within ${HELPER_SECONDS} s, and did not. Run it yourself to see why.`,
       );
@@ -122,8 +134,9 @@ export class Remote {
     const response = await fetch(url, { ...init, headers });
     const challenge = extractWWWAuthenticateParams(response);
     if (response.status === 401 || challenge.error === 'insufficient_scope') {
-      if (!this.offersSignIn && !this.#hasOwnCredentials)
+      if (!this.offersSignIn && !this.#hasOwnCredentials) {
         this.offersSignIn = await offersSignIn(this.#launch, challenge);
+      }
       this.challenge = challenge;
       this.challengeReason = /error_description="([^"]+)"/.exec(response.headers.get('www-authenticate') ?? '')?.[1];
     } else if (response.ok && headers.has('authorization')) {

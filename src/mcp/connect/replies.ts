@@ -1,6 +1,7 @@
 import type { RequestId } from '@modelcontextprotocol/client';
 
 const EVENT_ID = /^id: ?([^\r\n]+)[\r\n]/gm;
+const TAIL_LENGTH = 1000;
 
 /** The id of the JSON-RPC request in an HTTP body. Undefined for a notification, an answer, or any other body. */
 function requestIdIn(body: RequestInit['body']): RequestId | undefined {
@@ -22,7 +23,7 @@ function watchBody(
     transform: (chunk, stream) => {
       const text = tail + decoder.decode(chunk, { stream: true });
       lastEventId = [...text.matchAll(EVENT_ID)].at(-1)?.[1] ?? lastEventId;
-      tail = text.slice(-1000);
+      tail = text.slice(-TAIL_LENGTH);
       stream.enqueue(chunk);
     },
   });
@@ -43,14 +44,15 @@ export class ReplyWatcher {
     this.#onEnded = onEnded;
   }
 
-  /** Returns the response to use in place of this one. */
+  /** Watches the reply to a request, or to the resumption of its stream. Returns the response to use in its place. */
   watch(init: RequestInit | undefined, response: Response): Response {
-    const resumedId = this.#resumable.get(new Headers(init?.headers).get('last-event-id') ?? '');
-    const id = resumedId ?? requestIdIn(init?.body);
+    const resumedAfterEvent = new Headers(init?.headers).get('last-event-id');
+    const resumedRequestId = resumedAfterEvent ? this.#resumable.get(resumedAfterEvent) : undefined;
+    const id = resumedRequestId ?? requestIdIn(init?.body);
     if (id === undefined) return response;
     if (!response.ok) {
       // The SDK reports a refused request itself, but not a refused resumption.
-      if (resumedId !== undefined) this.#onEnded(id);
+      if (resumedRequestId !== undefined) this.#onEnded(id);
       return response;
     }
     // Such a reply has no content, so no answer will come in it.

@@ -27,10 +27,14 @@ import { StdioServer } from './stdio.ts';
 
 /** Long enough for `npx` or `docker` to download a server. */
 const START_MS = 180_000;
+const ROOT_PING_MS = 1000;
 const ROOT_GRACE_MS = 100;
 const SHOWN_STDERR = 2000;
 const RELISTEN_MS = 5000;
+/** The statuses with which a server that speaks only the older SSE transport refuses an HTTP handshake. */
+const SSE_ONLY_STATUSES = [400, 404, 405];
 
+// Here a "new" server speaks `NEW_REVISION` of MCP, and an "old" one an earlier revision, which begins with `initialize`.
 const OLD_HANDSHAKE: VersionNegotiationOptions = { mode: 'legacy' };
 /** The timeout is for an old server that never answers a method that it does not know. */
 const NEW_HANDSHAKE_ONLY: VersionNegotiationOptions = { mode: { pin: NEW_REVISION }, probe: { timeoutMs: 10_000 } };
@@ -81,9 +85,9 @@ export class McpSession {
 
   async open(): Promise<void> {
     if (this.launch.transport === 'stdio') {
-      // Some old servers exit on, or ignore, any request before `initialize`, so that is sent first.
       const stdio = new StdioServer(this.launch, this.#pending);
       this.#stdio = stdio;
+      // Some old servers exit on, or ignore, any request before `initialize`, so that is sent first.
       return this.#connectOldFirst(() => stdio.transport());
     }
     const replies = new ReplyWatcher(
@@ -104,20 +108,21 @@ export class McpSession {
   async waitForRoot(): Promise<void> {
     if (!this.#hasAskedForRoot) return;
     this.#hasAskedForRoot = false;
-    // Once it answers this, it has at least read the root.
-    await ping(this.client, 10 * ROOT_GRACE_MS).catch(() => undefined);
+    // The ping is sent after the root, so a server that answers it has read the root.
+    await ping(this.client, ROOT_PING_MS).catch(() => undefined);
     await sleep(ROOT_GRACE_MS);
   }
 
   async close(): Promise<void> {
     this.#closed.abort();
-    // This closes the transport rather than the client, which does not hold it yet during the new handshake.
     const transport = this.#transport;
     if (transport instanceof StreamableHTTPClientTransport && !this.#lost) {
       // The server is told that the session is over, but a slow server must not delay closing.
       const timeout = new Promise((resolve) => setTimeout(resolve, 300).unref());
       await Promise.race([transport.terminateSession().catch(() => undefined), timeout]);
     }
+    // Closing the client would not be enough, because it has no transport yet while the new handshake is under way.
+    // A local server's process outlives its transport, so it is stopped separately.
     await Promise.all([transport?.close(), this.#stdio?.close()]);
   }
 
@@ -173,7 +178,10 @@ export class McpSession {
       : `The server wants credentials, and offers no sign-in${serverText}. Put its key in "headers", or correct the one in its URL.`;
   }
 
-  /** The new revision is tried first, because a new server also accepts an old client but cannot ask it for input. */
+  /**
+   * Tries the handshake of the new MCP revision, then the old one, and then the SSE transport. The new one comes first
+   * because a new server may accept the old handshake too, but then cannot ask the user for input.
+   */
   async #connectOverHttp(remote: Remote): Promise<void> {
     try {
       return await this.#connect(remote.transport('http'), NEW_HANDSHAKE_ONLY);
@@ -185,7 +193,8 @@ export class McpSession {
     try {
       await this.#connectOldFirst(() => remote.transport('http'));
     } catch (error) {
-      const mayBeSse = [400, 404, 405].includes(httpStatusOf(error) ?? 0) && !revisionsOffered(error);
+      const status = httpStatusOf(error);
+      const mayBeSse = status !== undefined && SSE_ONLY_STATUSES.includes(status) && !revisionsOffered(error);
       if (!mayBeSse) throw error;
       // If SSE fails too, the error of the HTTP attempt is the one to report.
       await this.#connect(remote.transport('sse'), OLD_HANDSHAKE).catch(() => Promise.reject(error));
@@ -198,7 +207,8 @@ export class McpSession {
       await this.#connect(newTransport(), OLD_HANDSHAKE);
     } catch (error) {
       const lacksInitialize = error instanceof ProtocolError && error.code === ProtocolErrorCode.MethodNotFound;
-      if (!lacksInitialize && !revisionsOffered(error)?.includes(NEW_REVISION)) throw error;
+      const speaksNewRevision = lacksInitialize || revisionsOffered(error)?.includes(NEW_REVISION);
+      if (!speaksNewRevision) throw error;
       await this.#connect(newTransport(), { mode: 'auto' });
     }
   }
@@ -241,17 +251,21 @@ export class McpSession {
     }
   }
 
-  /** A new server reports changes only on a stream that we open, and that a proxy may close at any time. */
+  /**
+   * In the new MCP revision, a server reports changes to its tools only on a stream that the client opens. A proxy may
+   * close that stream at any time, so this opens it again.
+   */
   async #listenForToolChanges(): Promise<void> {
     while (!this.#closed.signal.aborted) {
       const subscription = await this.client.listen({ toolsListChanged: true });
       await subscription.closed;
       await sleep(RELISTEN_MS, undefined, { ref: false, signal: this.#closed.signal });
+      // The tools may have changed while no stream was open.
       this.#listeners.onToolsChanged();
     }
   }
 
-  /** HTTP has no connection to see closing, so after an error we ask whether the server is still there. */
+  /** HTTP keeps no connection open whose end would show that the server has gone. So after an error, this pings it. */
   #checkStillConnected(error: Error): void {
     // The older SSE transport does have a connection, its event stream, and this error means that it broke.
     if (error instanceof SseError) this.#lose(new Error(CLOSED));
@@ -282,6 +296,7 @@ export class McpSession {
     );
   }
 
+  /** Closes the session and tells the listener that the server has gone, unless the session is closed already. */
   #lose(error: unknown): void {
     if (this.#closed.signal.aborted) return;
     this.#lost = this.explain(error);

@@ -11,6 +11,8 @@ import { endTree, startTree } from './processes.ts';
 const MAX_MESSAGE_MB = 64;
 const KEPT_STDERR = 32_000;
 const NEWLINE = 10;
+/** The start of a JSON-RPC answer. It captures the id of the request. */
+const ANSWER_START = /^\{\s*"jsonrpc":\s*"2\.0",\s*"id":\s*(\d+),\s*"(?:result|error)"/;
 
 /**
  * A server's process. It replaces the SDK's transport, which ends only its direct child, drops the exit code, and
@@ -85,6 +87,7 @@ export class StdioServer {
   }
 
   async #stop(): Promise<void> {
+    // `onclose` can lead back to `close`, so it is put off until `close` has set `#closing`.
     queueMicrotask(() => this.#transport?.onclose?.());
     if (!this.#child) return;
     await endTree(this.#child);
@@ -145,12 +148,15 @@ function whyNotStarted(command: string, { code }: NodeJS.ErrnoException): string
   return `The command "${command}" was not found. Install it, or give its full path.${hint}`;
 }
 
-/** Parses a line. If it is not valid JSON, for example with `NaN` in it, returns only the id of its request. */
+/**
+ * Parses a line. If it is not valid JSON, for example with `NaN` in it, returns an answer with only an id, so that its
+ * request can be failed. If it does not even begin like an answer, returns an empty object.
+ */
 function parseLoosely(line: string): Record<string, unknown> {
   try {
     return JSON.parse(withExactResult(line));
   } catch {
-    const id = /^\{\s*"jsonrpc":\s*"2\.0",\s*"id":\s*(\d+),\s*"(?:result|error)"/.exec(line)?.[1];
+    const id = ANSWER_START.exec(line)?.[1];
     return id ? { jsonrpc: '2.0', id: Number(id) } : {};
   }
 }

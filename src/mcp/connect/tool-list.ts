@@ -27,8 +27,9 @@ async function allPages({ client }: McpSession): Promise<unknown[]> {
       if (offersNoTools) return { tools: [], nextCursor: undefined };
       throw error;
     });
-    if (!Array.isArray(page.tools))
+    if (!Array.isArray(page.tools)) {
       throw new Error('Its answer to tools/list has no list of tools. Report that to its authors.');
+    }
     pages.push(page.tools);
     // An empty string is a cursor like any other.
     if (typeof page.nextCursor !== 'string') return pages.flat();
