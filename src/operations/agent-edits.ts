@@ -17,7 +17,7 @@ interface Note extends AgentEdit {
 /** The note while the file is being written. The editor may see the new file before its revision is known here. */
 const SAVING = 'saving';
 const FAILED = 'failed';
-/** A file that was written this much later than its note came from elsewhere, such as a checkout of the same text. */
+/** A file that was written this much later than its note came from elsewhere. */
 const MAX_DELAY_MS = 5000;
 
 const notePath = (root: string, file: string): string =>
@@ -53,8 +53,11 @@ export function agentEditOf(root: string, version: FileVersion): AgentEdit | und
     const fileWrittenAfterNoteMs = statSync(join(root, version.file)).mtimeMs - statSync(path).mtimeMs;
     // While the agent is still saving, the note has no revision yet, so the file is taken to be its work.
     const isOfThisVersion = revision === version.revision || revision === SAVING;
-    return isOfThisVersion && fileWrittenAfterNoteMs < MAX_DELAY_MS ? edit : undefined;
+    // The same text may come back long after the agent saved it, as with a git checkout.
+    const isWrittenWithNote = fileWrittenAfterNoteMs < MAX_DELAY_MS;
+    return isOfThisVersion && isWrittenWithNote ? edit : undefined;
   } catch {
+    // There is no readable note, or the file is gone.
     return undefined;
   }
 }

@@ -17,7 +17,7 @@ interface CompiledContext {
   skipped: string[];
 }
 
-export type ContextReply = ContextOutcome & Pick<CompiledContext, 'skipped'>;
+type ContextReply = ContextOutcome & Pick<CompiledContext, 'skipped'>;
 
 /** The workflow as the editor has it, which may be ahead of its file. */
 interface OpenDocument {
@@ -36,9 +36,9 @@ export function compileContext(root: string, files: string[], unsaved?: OpenDocu
   const section = contextSection(workflows, shareableEntries(root));
   const known = knownSecrets(root);
   // The section quotes only parts of a workflow, so a secret elsewhere in it is no obstacle.
-  const isQuoted = (workflow: Workflow): boolean =>
+  const hasSecretInSection = (workflow: Workflow): boolean =>
     secretsIn(workflow, known).some(({ value }) => spellingsIn(section, [value]).length > 0);
-  const leaking = workflows.find(isQuoted);
+  const leaking = workflows.find(hasSecretInSection);
   if (leaking) assertNoSecrets(leaking, known, `CONTEXT.md would get a secret from "${leaking.name}".`);
   return { section, skipped };
 }

@@ -43,7 +43,7 @@ export interface CompiledExport extends ExportRequest, ExportResult, Pick<Export
   expanded: Workflow;
 }
 
-export interface ExportReview extends ExportPlan {
+interface ExportReview extends ExportPlan {
   /** Send it back as `reviewed` to write exactly these changes, conflicts included. */
   fingerprint: string;
   /** The folder that the paths are relative to, if that is not the project. */
@@ -55,28 +55,30 @@ export interface ExportReview extends ExportPlan {
 /** Where one export of a workflow is. */
 export type ExportDestination = Pick<ExportRequest, 'target' | 'out' | 'pluginName'>;
 
-/** Every export that the workflow has, or with `only` those under that folder. */
+/** Where the workflow has been exported to. It searches every known export folder, or only `chosenFolder`. */
 export function destinationsOf(
   folders: ExportFolders,
   { workflow, file }: Pick<ExportRequest, 'workflow' | 'file'>,
-  only?: string,
+  chosenFolder?: string,
 ): ExportDestination[] {
   function destinationsIn(folder: string): ExportDestination[] {
     const records = folders.recordsIn(folder);
     const own = [...records.ownOf({ workflow, file }).values(), ...records.pluginsOf(file).values()];
     // The user's folder also holds exports of other projects. Only a `claude-user` record has the full path of its
-    // workflow, so any other record there may belong to another project's file of the same name.
-    const isSharedFolder = only === undefined && folder === userFolder();
+    // workflow, so any other record there may belong to another project's file of the same name. Unless it is a
+    // plugin's, such a record counts only if the user chose that folder.
+    const mayBeOfOtherProject = chosenFolder === undefined && folder === userFolder();
+    // The project is the default for `out`, but a plugin always names its folder.
     const out = folder === folders.root ? undefined : folder;
     return ALL_TARGETS.flatMap((target): ExportDestination[] => {
       const record = own.find((one) => one.target === target);
       if (!record) return [];
       if (target === 'claude-plugin') return [{ target, out: folder, pluginName: record.workflow.name }];
-      if (isSharedFolder && target !== 'claude-user') return [];
+      if (mayBeOfOtherProject && target !== 'claude-user') return [];
       return [{ target, out }];
     });
   }
-  const searched = only === undefined ? folders.all() : [only];
+  const searched = chosenFolder === undefined ? folders.all() : [chosenFolder];
   return searched.flatMap(destinationsIn);
 }
 
@@ -93,7 +95,8 @@ async function checkReadiness(root: string, { workflow, target, file, out }: Exp
     readiness = readinessOf(root, needs, target, file);
   }
   if (TARGETS[target].readsClaudeConfig) readiness.problems.push(...(await libraryChecker(root)(workflow)));
-  if (out === undefined) readiness.problems.push(...hiddenExportProblems(root, exportNameOf(workflow), target));
+  const goesIntoProject = out === undefined;
+  if (goesIntoProject) readiness.problems.push(...hiddenExportProblems(root, exportNameOf(workflow), target));
   return readiness;
 }
 
@@ -113,8 +116,11 @@ export async function compileExport(root: string, request: ExportRequest): Promi
   // The files are made even without trust. `assertTrusted` checks it before they are written or printed.
   const options = { target, trustShellHooks: true, attached, called, pluginName, source, knownSecrets: secrets };
   const result = exportOwnFiles(workflow, options);
+  // A message may quote the workflow, so the secrets that validation found are masked in these messages too.
   readiness.problems = withoutSecrets(readiness.problems, result.validation);
-  return { ...request, ...result, source, out, readiness, attached, expanded, ownerOf: () => workflow };
+  // Every file is made from this one workflow, unlike those of a plugin with several.
+  const ownerOf = (): Workflow => workflow;
+  return { ...request, ...result, source, out, readiness, attached, expanded, ownerOf };
 }
 
 /** Call this before an export is written or printed. Comparing one needs no trust, so that it works in CI. */
@@ -148,12 +154,12 @@ export async function writeExport(
 /** The exports that are written together: that of one workflow, or those of all the workflows in a plugin. */
 export type ExportUnit = [CompiledExport, ...CompiledExport[]];
 
-/** The one export to write for a unit. */
+/** Joins the exports of a plugin's workflows into one. For any other target, there is only one export to return. */
 export async function joinUnit(root: string, unit: ExportUnit): Promise<ExportToWrite> {
-  const [{ target, name, pluginName = name, out = root }] = unit;
-  if (target !== 'claude-plugin') return unit[0];
+  const [first] = unit;
+  if (first.target !== 'claude-plugin') return first;
   const { joinPlugin } = await import('./plugin.ts');
-  return joinPlugin(root, pluginName, out, unit);
+  return joinPlugin(root, first.pluginName ?? first.name, first.out ?? root, unit);
 }
 
 /** The changes that writing would make. */
@@ -179,31 +185,33 @@ export async function isExportOutdated(
 interface ReviewRequest extends Pick<ExportRequest, 'workflow' | 'file' | 'target'> {
   /** For `claude-plugin`. The folder is in the project, and the workflows that it holds stay in it. */
   plugin?: { name: string; folder: string };
+  /** The fingerprint of the changes that the user has seen. */
   reviewed?: string;
 }
 
 /** Compiles the workflow, and for a plugin also the other workflows that the plugin holds. */
-async function unitOf(root: string, { workflow, file, target, plugin }: ReviewRequest): Promise<ExportUnit> {
+async function compileUnit(root: string, { workflow, file, target, plugin }: ReviewRequest): Promise<ExportUnit> {
   if (target !== 'claude-plugin') return [await compileExport(root, { workflow, file, target })];
   if (!plugin?.folder.trim()) throw new UserError('invalid', 'A plugin needs a folder. Name one in the project.');
-  const where = { target, pluginName: plugin.name, out: resolveInside(root, plugin.folder.trim()) };
-  const others = (await import('./plugin.ts')).otherMembers(root, where.out, file);
-  const compile = (member: { workflow: Workflow; file: string }): Promise<CompiledExport> =>
-    compileExport(root, { ...member, ...where });
-  const unit: ExportUnit = [await compile({ workflow, file }), ...(await Promise.all(others.map(compile)))];
-  const broken = unit.slice(1).find(({ validation }) => hasErrors(validation));
+  const destination = { target, pluginName: plugin.name, out: resolveInside(root, plugin.folder.trim()) };
+  const { otherMembers } = await import('./plugin.ts');
+  const others = otherMembers(root, destination.out, file);
+  const compiled = await compileExport(root, { workflow, file, ...destination });
+  const compiledOthers = await Promise.all(others.map((member) => compileExport(root, { ...member, ...destination })));
+  const broken = compiledOthers.find(({ validation }) => hasErrors(validation));
   if (broken) throw new UserError('failed', `The plugin also holds ${broken.file}, which has errors. Fix those first.`);
-  return unit;
+  return [compiled, ...compiledOthers];
 }
 
 /**
  * Returns the changes that the export would make, with their fingerprint. It writes them only if `request.reviewed` is
- * that fingerprint, which shows that the user has seen exactly these changes.
+ * that fingerprint, which shows that the user has seen exactly these changes. An export that changes no file needs no
+ * review, and counts as written.
  */
 export async function reviewExport(root: string, request: ReviewRequest): Promise<ExportReview> {
   const { shortDigest } = await import('../project/digest.ts');
   const review = { fingerprint: '', written: false };
-  const unit = await unitOf(root, request);
+  const unit = await compileUnit(root, request);
   for (const member of unit) assertTrusted(member);
   const joined = await joinUnit(root, unit);
   const plan = await writeExport(root, joined, (planned) => {

@@ -13,32 +13,36 @@ import { recordOriginal } from './record-original.ts';
 import { knownSecrets, separateSecretFiles, withholdSecrets } from './secrets.ts';
 import { openDocument } from './workflows.ts';
 
-export type ImportedWorkflow = ReadResult & CreatedWorkflow;
+type ImportedWorkflow = ReadResult & CreatedWorkflow;
 
 /** Adds the file to the project as a workflow. If it is an export of one of the project's workflows, opens that instead. */
 async function importSource(root: string, source: Source): Promise<ImportedWorkflow> {
-  const exportOf = workflowOfExport(root, source);
-  if (exportOf !== undefined) {
-    const { workflow, revision } = openDocument(root, exportOf);
-    const note = {
-      code: 'EXPORT_OF_WORKFLOW' as const,
-      message: `This is an export of ${exportOf}, so that workflow was opened. Its Export panel shows any hand edits.`,
-    };
-    return { workflow, revision, file: exportOf, repairs: [note], migrated: false, shellHooks: [] };
-  }
-  const { copies: found, ...read } = await readToConvert(root, source, knownSecrets(root));
-  const { copies, leftOut } = separateSecretFiles(root, found);
+  const workflowFile = workflowOfExport(root, source);
+  if (workflowFile !== undefined) return openInsteadOfExport(root, workflowFile);
+
+  const { copies: allCopies, ...converted } = await readToConvert(root, source, knownSecrets(root));
+  const { copies, leftOut } = separateSecretFiles(root, allCopies);
   await copyAttachments(root, copies);
-  const notes = copies.map(({ path }) => ({
+  const notesOnCopies = copies.map(({ path }) => ({
     code: 'FILE_ATTACHED' as const,
     message: `An attachment must lie in the project, so a copy is in ${path}.`,
   }));
-  const created = await createWorkflow(root, withholdSecrets(root, read.workflow));
+  const created = await createWorkflow(root, withholdSecrets(root, converted.workflow));
   await recordOriginal(root, created.workflow, created.file);
-  return { ...read, repairs: [...read.repairs, ...notes, ...leftOut], ...created };
+  return { ...converted, ...created, repairs: [...converted.repairs, ...notesOnCopies, ...leftOut] };
 }
 
-/** `others` came with the file, under paths that start from the same place as `fileName`. */
+/** Opens the project's workflow in `file`, with a note that says why nothing was imported. */
+function openInsteadOfExport(root: string, file: string): ImportedWorkflow {
+  const { workflow, revision } = openDocument(root, file);
+  const note = {
+    code: 'EXPORT_OF_WORKFLOW' as const,
+    message: `This is an export of ${file}, so that workflow was opened. Its Export panel shows any hand edits.`,
+  };
+  return { workflow, revision, file, repairs: [note], migrated: false, shellHooks: [] };
+}
+
+/** Imports an uploaded file. `others` were uploaded with it, and their paths start from the same folder as `fileName`. */
 export function importWorkflow(
   root: string,
   bytes: Uint8Array,

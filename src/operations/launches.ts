@@ -29,6 +29,7 @@ interface Started {
   exportDigest: string;
 }
 
+/** Copies only the fields that the editor shows. */
 function shownCheck({ needsAgent, blockers, warnings }: CheckedRun): LaunchCheck {
   const shown = ({ code, message, nodeId, flowId, hookId }: LaunchProblem): LaunchProblem => {
     return { code, message, nodeId, flowId, hookId };
@@ -36,16 +37,15 @@ function shownCheck({ needsAgent, blockers, warnings }: CheckedRun): LaunchCheck
   return { needsAgent, blockers: blockers.map(shown), warnings: warnings.map(shown) };
 }
 
-const exportDigestOf = ({ files }: CheckedRun): string => digestOf(files);
-
 export class Launches {
   readonly #root: string;
   readonly #script?: string;
   readonly #onChange: () => void;
   readonly #started = new Set<Started>();
-  /** The files whose launch is being prepared. */
+  /** The launches that are being prepared, by file. */
   readonly #starting = new Map<string, Promise<LaunchCheck>>();
 
+  /** `script` is the path of this `runsheet` command, which the agent of a tracked run calls. */
   constructor(root: string, script: string | undefined, onChange: () => void) {
     this.#root = root;
     this.#script = script;
@@ -134,11 +134,11 @@ export class Launches {
     const inputs = resume ? new Map<string, string>() : this.#checkedInputs(request);
 
     const earlier = this.#find(file);
-    const exportDigest = exportDigestOf(checked);
+    const exportDigest = digestOf(checked.files);
     // The earlier agent has read the earlier export, so it can retry the run only if the export is unchanged.
-    if (earlier?.exportDigest === exportDigest) {
-      const isRetrying = retryInConversation(earlier.launch, resume);
-      if (isRetrying) return shownCheck(checked);
+    if (earlier?.exportDigest === exportDigest && canRetryInConversation(earlier.launch, resume)) {
+      earlier.launch.reply(RETRY);
+      return shownCheck(checked);
     }
 
     await earlier?.launch.stop({ status: 'interrupted', reason: 'The workflow was started again in the editor.' });
@@ -160,22 +160,22 @@ export class Launches {
 
   async #launch(request: StartRequest, { needsAgent, files }: CheckedRun): Promise<Launch> {
     const root = this.#root;
-    if (needsAgent)
+    if (needsAgent) {
       return launchAgent(root, request, {
         launcher: await launcherOf(),
         exported: () => writeTemporaryExport(root, files),
         onChange: this.#onChange,
       });
+    }
     const plan = planOf(root, request.workflow);
     return launchWithoutAgent(root, plan, await startWithoutAgent(root, plan, request), this.#onChange);
   }
 }
 
-/** Asks the run's own agent to retry it, since that agent still knows its work. Returns false if it cannot. */
-function retryInConversation(launch: Launch, runId: string | undefined): boolean {
+/** Whether the run's own agent is still there to retry it. That is better than a new agent, because it knows its work. */
+function canRetryInConversation(launch: Launch, runId: string | undefined): launch is AgentLaunch {
   if (!(launch instanceof AgentLaunch) || !launch.isActive) return false;
   const run = launch.run();
-  if (!run || run.record.id !== runId || !canRetry(run)) return false;
-  launch.reply(RETRY);
-  return true;
+  if (!run || run.record.id !== runId) return false;
+  return canRetry(run);
 }

@@ -23,14 +23,14 @@ export function libraryChecker(root: string): (workflow: Workflow) => Promise<Pr
  * skill to a command, and the user's to the project's.
  */
 export function hiddenExportProblems(root: string, name: string, target: ExportTarget): Problem[] {
-  if (!TARGETS[target].readsClaudeConfig || TARGETS[target].travels) return [];
+  const { readsClaudeConfig, travels: runsInOtherProjects } = TARGETS[target];
+  if (!readsClaudeConfig || runsInOtherProjects) return [];
   const folders = [userFolder(), ...foldersUpToRepository(root).map((folder) => join(folder, '.claude'))];
   const strongestFirst = [
     ...folders.map((folder) => join(folder, 'skills', name, 'SKILL.md')),
     ...folders.map((folder) => join(folder, 'commands', `${name}.md`)),
   ];
   const ownRank = strongestFirst.indexOf(join(root, entryPath(TARGETS[target], name)));
-  if (ownRank < 0) return [];
   const winner = strongestFirst.slice(0, ownRank).find(existsSync);
   if (!winner) return [];
   const isInProject = !winner.startsWith(userFolder());

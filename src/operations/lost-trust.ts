@@ -5,8 +5,8 @@ import { enabledHooks, type McpHook } from '../workflow/hooks.ts';
 import { commandsIn } from '../workflow/trust.ts';
 
 /**
- * A sentence for each hook, direct call and command that was trusted before an edit, and is not after it. Trust covers the exact
- * text, so even renaming a step that a hook mentions takes it away.
+ * A sentence for each hook, direct call and command that was trusted before an edit, and is not after it. Trust covers
+ * the exact text, so even renaming a step that a hook mentions takes it away.
  */
 export function lostTrust(root: string, file: string, before: Workflow, after: Workflow): string[] {
   const isHookTrusted = (hook: McpHook): boolean => untrustedHooks(root, { mcpHooks: [hook] }).mcpHookIds.length === 0;
@@ -57,6 +57,7 @@ export function untrustedAdditions(root: string, file: string, before: Workflow,
   ];
 }
 
+/** The start of a sentence that continues with "until the user trusts it". */
 function effectOfUntrusted({ required }: McpHook): string {
   return required ? 'No run starts' : 'It is not called';
 }

@@ -67,6 +67,7 @@ export function mergeFiles(paths: Sides<string>, { markerSize, path }: DriverOpt
   const filter = path === undefined ? undefined : filterOf(process.cwd(), path);
   function read(file: string): Buffer {
     const bytes = readBytes(file);
+    // An empty base means that both sides added the file, so it must stay empty.
     return filter && bytes.length > 0 ? filter.smudge(bytes) : bytes;
   }
   const write = (text: string): void => replaceFile(paths.ours, filter ? filter.clean(text) : text);

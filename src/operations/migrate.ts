@@ -19,9 +19,10 @@ export interface ConvertedFile extends ReadResult, MigrationOutcome {
 export async function migrateFile(root: string, file: string, out?: string): Promise<ConvertedFile> {
   const given = sourceOnDisk(file);
   const exportOf = workflowOfExport(root, given);
+  // If the file is an export of one of the project's workflows, that workflow is read instead.
   const source = exportOf === undefined ? given : sourceOnDisk(resolve(root, exportOf));
-  const { copies: found, ...read } = await readToConvert(root, source, knownSecrets(root));
-  const { copies, leftOut } = separateSecretFiles(root, found);
+  const { copies: allCopies, ...read } = await readToConvert(root, source, knownSecrets(root));
+  const { copies, leftOut } = separateSecretFiles(root, allCopies);
   const converted = {
     ...read,
     // A printed workflow is usually redirected to a file, so it must hold no secret either.
@@ -33,8 +34,9 @@ export async function migrateFile(root: string, file: string, out?: string): Pro
   };
   if (out === undefined) return converted;
 
-  const original = isOriginal(file, read.repairs) ? file : undefined;
-  const outcome = await writeMigrated(out, converted.workflow, original);
+  // Runsheet never writes another program's file, so the result is marked as the project's copy of it.
+  const copiedFrom = isOriginal(file, read.repairs) ? file : undefined;
+  const outcome = await writeMigrated(out, converted.workflow, copiedFrom);
   await copyAttachments(root, copies);
   await recordOriginal(root, converted.workflow, resolve(out));
   return { ...converted, ...outcome };

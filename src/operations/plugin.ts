@@ -28,25 +28,27 @@ function keepExistingManifest(out: string, name: string, file: ExportFile): Expo
   }
 }
 
-/** Joins the members into one export. A folder holds only one plugin, so the record names the folder as its source. */
+/** Joins the members into one export. */
 export function joinPlugin(root: string, name: string, out: string, members: CompiledExport[]): ExportToWrite {
-  const asRun = members.map(({ expanded, files }) => ({ workflow: expanded, files }));
+  const expandedMembers = members.map(({ expanded, files }) => ({ workflow: expanded, files }));
   const validation = members.flatMap((member) => member.validation);
+  const pluginFiles = hasErrors(validation) ? [] : pluginOf(name, expandedMembers);
   return {
     name,
     target: 'claude-plugin',
     out,
     workflow: { name },
     ownerOf: (path) => members.find(({ files }) => files.some((file) => file.path === path))?.workflow,
+    // A plugin has no workflow file of its own. A folder holds only one plugin, so a fixed value identifies it.
     file: '.',
     members: members.map(({ file }) => projectPath(root, file)).sort(),
-    files: hasErrors(validation) ? [] : pluginOf(name, asRun).map((file) => keepExistingManifest(out, name, file)),
+    files: pluginFiles.map((file) => keepExistingManifest(out, name, file)),
     problems: members.flatMap(({ problems }) => problems),
     validation,
   };
 }
 
-/** The present files of the workflows that the plugin in `out` holds. Those that were moved to the trash are left out. */
+/** The files of the workflows that the plugin in `out` holds, after any renames. Those in the trash are left out. */
 function memberFiles(root: string, out: string): Set<string> {
   const files = new Set<string>();
   for (const [path, { members = [] }] of readRecords(out)) {

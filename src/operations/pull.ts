@@ -1,5 +1,6 @@
 import { applyPull, type PullChoices } from '../changes/pull/apply.ts';
 import type { FileEdits } from '../changes/pull/index.ts';
+import type { ExportFile } from '../export/index.ts';
 import { commonFiles, TARGETS } from '../export/targets.ts';
 import { readAttachment } from '../project/attachments.ts';
 import { userFolder } from '../project/claude-code/settings.ts';
@@ -39,42 +40,48 @@ interface Recorded {
 const folderOf = (root: string, { target, out = root }: PullRequest): string =>
   target === 'claude-user' ? userFolder() : out;
 
+/** Whether the file is an opened skill that is written in its author's layout. */
+const isOpenedSkill = (file: ExportFile | undefined): boolean => file?.pieces !== undefined;
+
 function findRecord(root: string, request: PullRequest): Recorded | undefined {
   const { workflow, file, target } = request;
   const records = new RecordIndex(root, folderOf(root, request));
-  const owner = { workflow, file };
-  const own = target === 'claude-plugin' ? records.pluginsOf(file) : records.ownOf(owner);
+  const own = target === 'claude-plugin' ? records.pluginsOf(file) : records.ownOf({ workflow, file });
   for (const [recordPath, record] of own) {
     if (record.target === target) return { records, recordPath, record };
   }
   return undefined;
 }
 
-/** The files of an export that differ from what its record says was written. */
+/**
+ * The files of an export that differ from what its record says was written. It leaves out deleted files, and those that
+ * all workflows share, since neither has text to take into this workflow.
+ */
 function changedFiles({ records: { out }, record }: Recorded): FileOnDisk[] {
-  const common = commonFiles(TARGETS[record.target]);
+  const sharedPaths = commonFiles(TARGETS[record.target]);
   return Object.entries(record.files).flatMap(([path, written]) => {
-    if (common.includes(path) || !statsOf(resolveInside(out, path))?.isFile()) return [];
+    if (sharedPaths.includes(path) || !statsOf(resolveInside(out, path))?.isFile()) return [];
     const text = copyAsText(readAttachment(out, path).bytes);
     return isAsWritten(text, written) ? [] : [{ path, text }];
   });
 }
 
-/** Of the changed files, those that a person changed, and not a formatter or a merge. */
+/** The files of an export that a person has edited. A change by a formatter or a merge normally does not count. */
 async function editedFiles(root: string, request: PullRequest, recorded: Recorded): Promise<FileOnDisk[]> {
   const { records, record } = recorded;
   const changed = changedFiles(recorded);
   if (changed.length === 0) return [];
-  const pluginName = record.members ? record.workflow.name : undefined;
-  const { files } = await compileExport(root, { ...request, pluginName });
+  const isPlugin = Boolean(record.members);
+  const pluginName = isPlugin ? record.workflow.name : undefined;
+  const { files: freshFiles } = await compileExport(root, { ...request, pluginName });
   const edited: FileOnDisk[] = [];
   for (const { path, text } of changed) {
-    const fresh = files.find((file) => file.path === path);
+    const fresh = freshFiles.find((file) => file.path === path);
     // The record of a plugin also lists the files of its other workflows.
-    if (record.members && !fresh) continue;
+    if (isPlugin && !fresh) continue;
+    // When the user asks to pull an opened skill, even a change that may be a formatter's counts.
+    const takesEveryChange = request.isAskedFor && isOpenedSkill(fresh);
     const onDisk = { path, text, fresh: fresh && textOfFile(fresh) };
-    const isOpenedSkill = fresh?.pieces !== undefined;
-    const takesEveryChange = request.isAskedFor && isOpenedSkill;
     if (takesEveryChange || (await isEditedByHand(records.out, [...records.writersOf(path)], onDisk))) {
       edited.push({ path, text, fresh });
     }
@@ -83,15 +90,15 @@ async function editedFiles(root: string, request: PullRequest, recorded: Recorde
 }
 
 /**
- * Returns the file that an opened skill came from, for a pull that the user asked for. This is for a workflow with no
- * export record, as when another program saved it. The caller finds out whether the file has edits.
+ * Reads the file that an opened skill came from, for a pull that the user asked for. This is for a workflow with no
+ * export record, as when another program saved it.
  */
-async function editedOriginal(root: string, request: PullRequest): Promise<FileOnDisk[]> {
-  if (!request.isAskedFor || request.workflow.opened?.target !== request.target) return [];
+async function readOriginal(root: string, request: PullRequest): Promise<FileOnDisk | undefined> {
+  if (!request.isAskedFor || request.workflow.opened?.target !== request.target) return undefined;
   const [fresh] = (await compileExport(root, request)).files;
-  if (!fresh?.pieces) return [];
+  if (!fresh || !isOpenedSkill(fresh)) return undefined;
   const text = readExported(folderOf(root, request), fresh.path);
-  return text === undefined ? [] : [{ path: fresh.path, text: comparable(text), fresh }];
+  return text === undefined ? undefined : { path: fresh.path, text: comparable(text), fresh };
 }
 
 /** Collects the edits in these files that the workflow does not have. Returns undefined if there are none. */
@@ -122,33 +129,44 @@ async function editsIn(
   return { edits, leftovers, paths, unmerged, fingerprint: shortDigest(JSON.stringify([edits, leftovers])) };
 }
 
+async function editsInRecordedExport(
+  root: string,
+  request: PullRequest,
+  recorded: Recorded,
+): Promise<HandEdits | undefined> {
+  const files = await editedFiles(root, request, recorded);
+  return editsIn(recorded.records, request, files);
+}
+
 /** Writes nothing. Returns undefined if an export would destroy no hand edit. */
 export async function findHandEdits(root: string, request: PullRequest): Promise<HandEdits | undefined> {
   const recorded = findRecord(root, request);
-  if (recorded) return editsIn(recorded.records, request, await editedFiles(root, request, recorded));
+  if (recorded) return editsInRecordedExport(root, request, recorded);
   const records = new RecordIndex(root, folderOf(root, request));
-  const originals = await editedOriginal(root, request);
-  const unrecorded = originals.filter(({ path }) => records.writersOf(path).size === 0);
-  return editsIn(records, request, unrecorded);
+  const original = await readOriginal(root, request);
+  if (!original) return undefined;
+  const belongsToOtherExport = records.writersOf(original.path).size > 0;
+  return belongsToOtherExport ? undefined : editsIn(records, request, [original]);
 }
 
 /**
  * Notes in the record what a pull took, once the workflow is saved with it. The next export then needs no consent to
- * replace those edits. `request` is the one that gave the edits, so it holds the workflow from before the pull.
+ * replace those edits. `request` is the one that gave the edits, so it holds the workflow from before the pull. If the
+ * export has no record, or no edits any more, there is nothing to note.
  */
 export async function settleHandEdits(
   root: string,
   request: PullRequest,
-  reviewed: string,
+  reviewedFingerprint: string,
   choices: PullChoices,
 ): Promise<void> {
   const out = folderOf(root, request);
   await withFolderLock(out, request.file, async () => {
     const recorded = findRecord(root, request);
     if (!recorded) return;
-    const found = await editsIn(recorded.records, request, await editedFiles(root, request, recorded));
+    const found = await editsInRecordedExport(root, request, recorded);
     if (!found) return;
-    if (found.fingerprint !== reviewed) {
+    if (found.fingerprint !== reviewedFingerprint) {
       throw new UserError('conflict', 'The export was edited again meanwhile. Pull once more.');
     }
     const { notesOfPull } = await import('../project/exports/pending.ts');

@@ -10,17 +10,21 @@ import { type Finding, finding, type Problem } from '../workflow/problem.ts';
 
 /** What an export depends on outside its workflow. */
 export interface Readiness {
+  /** The user trusts the workflow's shell hooks, and the commands that Claude Code runs when it loads the export. */
   trustShellHooks: boolean;
   /** What would keep the export from working on this machine. */
   problems: Problem[];
 }
+
+/** A step or hook may have no server yet. The validator reports that, so the checks here skip it. */
+const isServerChosen = (serverId: string): boolean => serverId !== '';
 
 /** What would keep Runsheet from making the calls and running the commands of a tracked run. */
 function trackedRunProblems(root: string, needs: Needs, untrustedHookIds: string[], file: string): Problem[] {
   const problems: Problem[] = [];
   if (!isOnPath('runsheet')) problems.push(finding('EXPORT_RUNSHEET_NOT_FOUND'));
   const calledHooks = enabledHooks(needs).filter(isCalledByRunsheet);
-  problems.push(...serverProblems(root, calledHooks));
+  problems.push(...hookServerProblems(root, calledHooks));
   for (const { id, name } of calledHooks) {
     if (!untrustedHookIds.includes(id)) continue;
     problems.push({ ...finding('EXPORT_HOOKS_UNTRUSTED.mcp', { hook: name, file }), hookId: id });
@@ -34,7 +38,7 @@ function trackedRunProblems(root: string, needs: Needs, untrustedHookIds: string
 }
 
 /** Checks what an export needs against this machine's servers and the user's trust. Messages name `file`. */
-export function readinessOf(root: string, needs: Needs, target: ExportTarget, file = 'FILE'): Readiness {
+export function readinessOf(root: string, needs: Needs, target: ExportTarget, file: string): Readiness {
   const { tracksRuns } = TARGETS[target];
   const { directSteps = [], bangCommands = [] } = needs;
   const { shell: hasUntrustedShellHooks, mcpHookIds: untrustedHookIds } = untrustedHooks(root, needs);
@@ -50,7 +54,7 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
 /** Checks the servers that the agent calls itself. */
 function agentServerProblems(root: string, names: string[], target: ExportTarget): Problem[] {
   const definitions = names.length > 0 ? allDefinitions(root) : [];
-  return names.filter(Boolean).flatMap((server) => {
+  return names.filter(isServerChosen).flatMap((server) => {
     if (TARGETS[target].readsClaudeConfig) return claudeCodeFindings(server, definitions);
     const isKnown = definitions.some(({ name, isOff }) => name === server && !isOff);
     return isKnown ? [] : [finding('EXPORT_SERVER_UNKNOWN', { server })];
@@ -61,11 +65,12 @@ function agentServerProblems(root: string, names: string[], target: ExportTarget
  * Checks that each hook's server is known and trusted. Runsheet makes these calls itself, so the server may be defined
  * in any agent's config.
  */
-function serverProblems(root: string, hooks: McpHook[]): Problem[] {
+function hookServerProblems(root: string, hooks: McpHook[]): Problem[] {
   const servers = hooks.length > 0 ? discoverServers(root).servers : [];
   return hooks.flatMap(({ id: hookId, name, action: { serverId } }) => {
+    if (!isServerChosen(serverId)) return [];
     const server = servers.find((one) => one.name === serverId);
-    if (serverId === '' || (server && isServerTrusted(server))) return [];
+    if (server && isServerTrusted(server)) return [];
     const params = { hook: name, server: serverId };
     const found = server
       ? finding('EXPORT_SERVER_UNTRUSTED', { ...params, shellWord: shellWord(serverId) })
@@ -83,7 +88,7 @@ function directStepProblems(root: string, steps: McpHook[], file: string): Probl
     const findings: Finding[] = [];
     const server = servers.find((one) => one.name === serverId);
     const params = { step, server: serverId };
-    if (!server && serverId !== '') findings.push(finding('EXPORT_SERVER_UNKNOWN.direct', params));
+    if (!server && isServerChosen(serverId)) findings.push(finding('EXPORT_SERVER_UNKNOWN.direct', params));
     if (server && !isServerTrusted(server)) {
       findings.push(finding('EXPORT_SERVER_UNTRUSTED.direct', { ...params, shellWord: shellWord(serverId) }));
     }

@@ -1,4 +1,3 @@
-import { validateWithCalled } from '../project/workflows/problems.ts';
 // Everything that is checked before a run does any work.
 
 import { needsNoAgent, type RunPlan } from '../engine/plan.ts';
@@ -12,6 +11,7 @@ import { discoverServers } from '../mcp/discover.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isServerTrusted } from '../project/trust.ts';
 import { readCalled, withCalledSteps } from '../project/workflows/called.ts';
+import { validateWithCalled } from '../project/workflows/problems.ts';
 import { prepareWorkflow } from '../rehearsal/prepare.ts';
 import { AGENTS, agentWithId, DEFAULT_AGENT } from '../runs/agents/index.ts';
 import type { Launcher } from '../runs/launch/launcher.ts';
@@ -33,12 +33,14 @@ const BLOCKS_STEP = [
   'EXPORT_SERVER_UNKNOWN',
 ];
 
+type RunMode = 'editor' | 'headless';
+
 export interface WorkflowInFile {
   workflow: Workflow;
   file: string;
 }
 
-export interface SortedProblems {
+interface SortedProblems {
   blockers: Problem[];
   warnings: Problem[];
 }
@@ -68,14 +70,17 @@ export function sortReadiness({ mcpHooks = [] }: Workflow, problems: Problem[]):
   return { blockers: relevant.filter(blocks), warnings: relevant.filter((problem) => !blocks(problem)) };
 }
 
+/** Checks a run that Runsheet performs by itself. */
 export function checkWithoutAgent(root: string, { workflow, file }: WorkflowInFile): SortedProblems {
   const expanded = withCalledSteps(root, workflow);
   // A run with no agent is always tracked, whatever the workflow says.
   const needs = { ...needsOf(expanded), tracked: true };
   // A secret blocks the run, because a run prints the workflow's titles and keeps a copy of it in the project.
   const secrets = findProjectSecrets(root, workflow);
+  // Nothing is exported, but the run needs the same servers and trust as that of a tracked skill.
   const { problems } = readinessOf(root, needs, 'claude-skill', file);
-  const { blockers, warnings } = sortReadiness(expanded, withoutSecrets(problems, secrets));
+  const maskedProblems = withoutSecrets(problems, secrets);
+  const { blockers, warnings } = sortReadiness(expanded, maskedProblems);
   return { blockers: [...secrets, ...blockers], warnings };
 }
 
@@ -83,7 +88,7 @@ export function checkWithoutAgent(root: string, { workflow, file }: WorkflowInFi
  * A problem for each server of the workflow that Claude Code defines and the user has not trusted in Runsheet. An agent
  * that we start without a terminal cannot ask the user to approve a server.
  */
-function untrustedServers(root: string, workflow: Workflow): Problem[] {
+function untrustedServerProblems(root: string, workflow: Workflow): Problem[] {
   const { serverIds } = needsOf(workflow);
   const used = discoverServers(root).servers.filter(({ name }) => serverIds.includes(name));
   return used
@@ -105,16 +110,24 @@ export function missingProgram({ title, command }: Launcher): LaunchProblem | un
   return { code: 'AGENT_NOT_FOUND', message };
 }
 
+/** What keeps the agent itself from starting, whatever the workflow. */
+async function agentProblems(root: string, launcher: Launcher, mode: RunMode): Promise<LaunchProblem[]> {
+  const notFound = missingProgram(launcher);
+  if (notFound) return [notFound];
+  return (await launcher.findBlockers?.(root, mode)) ?? [];
+}
+
 /** Checks a run in Claude Code, from the editor or headless. It writes nothing. */
 export async function checkRun(
   root: string,
   request: WorkflowInFile,
   launcher: Launcher,
-  mode: 'editor' | 'headless',
+  mode: RunMode,
 ): Promise<CheckedRun> {
   const { file } = request;
-  if (runsWithoutAgent(root, request.workflow))
+  if (runsWithoutAgent(root, request.workflow)) {
     return { needsAgent: false, ...checkWithoutAgent(root, request), files: [] };
+  }
 
   // Runsheet can follow only a tracked run, so the temporary export is always tracked.
   const isAlreadyTracked = isTracked(withCalledSteps(root, request.workflow));
@@ -122,13 +135,12 @@ export async function checkRun(
   const target = 'claude-plugin';
   const compiled = await compileExport(root, { workflow, file, target, pluginName: TEMPORARY_PLUGIN });
   const { readiness, validation, files, expanded } = compiled;
-  const { blockers, warnings } = sortReadiness(expanded, readiness.problems);
+  const { blockers: readinessBlockers, warnings } = sortReadiness(expanded, readiness.problems);
   const lacksTrust = !readiness.trustShellHooks && needsTrust(expanded, TARGETS[target]);
-  const notFound = missingProgram(launcher);
-  const agentBlockers = notFound ? [notFound] : await launcher.findBlockers?.(root, mode);
 
-  const allBlockers: LaunchProblem[] = validation.filter(({ severity }) => severity === 'error');
-  if (lacksTrust) allBlockers.push(missingTrust(file));
-  allBlockers.push(...blockers, ...untrustedServers(root, expanded), ...(agentBlockers ?? []));
-  return { needsAgent: true, blockers: allBlockers, warnings, files };
+  const blockers: LaunchProblem[] = validation.filter(({ severity }) => severity === 'error');
+  if (lacksTrust) blockers.push(missingTrust(file));
+  blockers.push(...readinessBlockers, ...untrustedServerProblems(root, expanded));
+  blockers.push(...(await agentProblems(root, launcher, mode)));
+  return { needsAgent: true, blockers, warnings, files };
 }

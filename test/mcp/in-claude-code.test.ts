@@ -13,7 +13,7 @@ const one = (fields) => ({ mcpServers: { one: { ...entry, ...fields } } });
 const plain = JSON.stringify(one());
 const launch = (name = 'one') => launchOf(project.server(name), project.server(name).spec, {});
 const warnings = (target = 'claude-skill', name = 'one') =>
-  readinessOf(project.root, { serverIds: [name, ''], tracked: false }, target).problems.map(
+  readinessOf(project.root, { serverIds: [name, ''], tracked: false }, target, 'FILE').problems.map(
     ({ code, message }) => `${code} ${message}`,
   );
 
