@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import { type ExportTarget, entryPath, TARGETS } from '../export/targets.ts';
 import { shownPath } from '../project/claude-code/plugins.ts';
 import { foldersUpToRepository, userFolder } from '../project/claude-code/settings.ts';
@@ -33,7 +33,7 @@ export function hiddenExportProblems(root: string, name: string, target: ExportT
   const ownRank = strongestFirst.indexOf(join(root, entryPath(TARGETS[target], name)));
   const winner = strongestFirst.slice(0, ownRank).find(existsSync);
   if (!winner) return [];
-  const isInProject = !winner.startsWith(userFolder());
+  const isInProject = !winner.startsWith(join(userFolder(), sep));
   const path = shownPath(root, winner, isInProject);
   const isOwnSkillExport =
     path === entryPath(TARGETS['claude-skill'], name) && existsSync(join(root, recordPath(name, 'claude-skill')));

@@ -1,4 +1,4 @@
-import { expect, it } from 'vitest';
+import { expect, it, vi } from 'vitest';
 import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { chain } from '../export/support.ts';
 import { useProject } from '../mcp/support/project.ts';
@@ -49,4 +49,11 @@ it('warns of what would run in place of an export', async () => {
   project.writeHome('.claude/skills/sample/SKILL.md', 'Mine');
   expect(await hiders('claude-skill')).toContain('~/.claude/skills/sample/SKILL.md');
   expect(await hiders('agent-skill')).toBe('');
+});
+
+it('a project whose path begins like the user’s folder is still the project', async () => {
+  vi.stubEnv('CLAUDE_CONFIG_DIR', project.root.slice(0, -1));
+  await writeExport(project.root, await compile([step('a')]));
+  const [problem] = await problems([step('a')], 'claude-command');
+  expect(problem.message).toContain('an earlier export as a skill');
 });
