@@ -143,9 +143,10 @@ export async function writeExport(
   return compareAndWrite(root, compiled, (plan) => {
     const taken = plan.changes.find(({ exportOf }) => exportOf);
     if (!taken) return decide(plan);
+    const subject = compiled.members ? 'The plugin' : compiled.file;
     throw new UserError(
       'conflict',
-      `${compiled.file} was not exported. ${taken.path} is in the way: ${taken.conflict}. One file cannot hold both, ` +
+      `${subject} was not exported. ${taken.path} is in the way: ${taken.conflict}. One file cannot hold both, ` +
         'even with --force. Rename one of the workflows and export it, or delete that file.',
     );
   });
