@@ -24,28 +24,32 @@ const NO_TARGET = '';
 /** Making room for a step moves the whole drawing, so any steps beyond this number go in a row below it. */
 const MAX_STEPS_FITTED_IN = 20;
 
+/** Whether the node is a for-each whose body begins with one of the steps `stepIds`. */
+function isForEachInto(graph: Graph, node: WorkflowNode, stepIds: Set<string>): boolean {
+  if (!loopOf(node)) return false;
+  return transitionsFrom(graph, node.id).some(({ port, to }) => port === EACH_PORT && stepIds.has(to));
+}
+
 /**
  * Finds where to add a step so that it runs before all of the `later` steps, and as late as possible. It walks from the
- * start towards them, and collects in `earlier` the steps that can stay before the new one. It returns the transitions
- * on which that walk stops.
+ * start towards them, and returns the transitions on which that walk stops.
  */
 function transitionsInto(phased: PhasedFlow, later: ReadonlySet<string>): Transition[] {
-  const ancestors = reachOf(phased, [...later], 'before');
-  const earlier = new Set<string>();
-  return phased.order.steps.flatMap((node) => {
-    if (!ancestors.has(node.id)) return [];
-    const arrivals = phased.order.incoming.get(node.id) ?? [];
-    const fromEarlier = arrivals.filter(({ from }) => earlier.has(from));
-    // A step added inside a for-each would run for every item, so the search stops there.
-    const entersForEach =
-      loopOf(node) &&
-      transitionsFrom(phased.graph, node.id).some(({ port, to }) => port === EACH_PORT && ancestors.has(to));
+  const { graph, order } = phased;
+  const leadingToLater = reachOf(phased, [...later], 'before');
+  const beforeNewStep = new Set<string>();
+  const stops: Transition[] = [];
+  for (const node of order.steps.filter(({ id }) => leadingToLater.has(id))) {
+    const arrivals = order.incoming.get(node.id) ?? [];
+    const walked = arrivals.filter(({ from }) => beforeNewStep.has(from));
+    // A step added inside a for-each would run for every item, so the walk stops there.
+    const entersForEach = isForEachInto(graph, node, leadingToLater);
     // Another path to this step will already pass the new step, so the walk stops here on this path too.
-    const hasOtherArrivals = fromEarlier.length < arrivals.length;
-    if (later.has(node.id) || entersForEach || hasOtherArrivals) return fromEarlier;
-    earlier.add(node.id);
-    return [];
-  });
+    const hasOtherArrivals = walked.length < arrivals.length;
+    if (later.has(node.id) || entersForEach || hasOtherArrivals) stops.push(...walked);
+    else beforeNewStep.add(node.id);
+  }
+  return stops;
 }
 
 /** The transitions by which a run completes: those into an End step, and a made-up one for each port with no wire. */
@@ -88,7 +92,8 @@ function isFork(leaving: Transition[]): boolean {
  * transitions. If a branch could avoid one, it goes earlier, on the transitions at which the paths fork.
  */
 function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[]): Transition[] {
-  // This walks back from the transitions, until all paths to them leave one step.
+  // This walks back from the transitions until all paths to them leave one step. The frontier holds the transitions
+  // that the walk has reached, by the step that they leave.
   const frontier = groupBy(transitions, ({ from }) => from);
   function addToFrontier(transition: Transition): void {
     const known = frontier.get(transition.from);
@@ -96,13 +101,14 @@ function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[
     else frontier.set(transition.from, [transition]);
   }
 
-  let takesAll = true;
+  let everyRunTakesAll = true;
   for (const { id } of order.steps.toReversed()) {
     const leaving = frontier.get(id);
     if (!leaving) continue;
-    if (frontier.size === 1 && isFork(leaving)) return takesAll ? transitions : leaving;
+    const isCommonFork = frontier.size === 1 && isFork(leaving);
+    if (isCommonFork) return everyRunTakesAll ? transitions : leaving;
     // Unless this step has exactly one way out, a run may miss one of the transitions.
-    if (exitsFrom(graph, id).length !== 1) takesAll = false;
+    if (exitsFrom(graph, id).length !== 1) everyRunTakesAll = false;
     frontier.delete(id);
     for (const arrival of order.incoming.get(id) ?? []) addToFrontier(arrival);
   }
@@ -111,13 +117,15 @@ function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[
 
 /** Returns the wires that each new step takes over. No run passes through two of the new steps. */
 function placesFor(phased: PhasedFlow, later: ReadonlySet<string>): Connection[][] {
-  const transitions = later.size > 0 ? transitionsInto(phased, later) : finishingTransitions(phased);
+  const goesAtEnd = later.size === 0;
+  const transitions = goesAtEnd ? finishingTransitions(phased) : transitionsInto(phased, later);
   const wiresOf = (some: Transition[]): Connection[] => [...new Set(some.map(({ connection }) => connection))];
   // Wires to the same step share one new step. Each wire with no target gets a new step of its own.
-  const byTarget = groupBy(wiresOf(transitions), ({ id, to }) => to || id);
-  if (byTarget.size < 2 || !runInParallel(phased, transitions)) return [...byTarget.values()];
+  const byTarget = groupBy(wiresOf(transitions), ({ id, to }) => (to === NO_TARGET ? id : to));
+  const areParallel = byTarget.size > 1 && runInParallel(phased, transitions);
+  if (!areParallel) return [...byTarget.values()];
   // Parallel paths share one new step, so that it runs only once.
-  const shared = later.size > 0 ? placeForParallel(phased, transitions) : transitions;
+  const shared = goesAtEnd ? transitions : placeForParallel(phased, transitions);
   return [wiresOf(shared)];
 }
 
@@ -126,21 +134,28 @@ interface NewStep {
   wires: Connection[];
 }
 
-/** Adds and positions the new nodes. The caller replaces the wires, for all steps at once. */
-function withNodesPlaced(workflow: Workflow, steps: NewStep[]): Workflow {
-  let fitted = workflow;
-  for (const { node, wires } of steps.slice(0, MAX_STEPS_FITTED_IN)) {
-    // The step is drawn on a real wire if it has one, or else after the port that had no wire.
-    const wire = wires.find(({ to }) => to !== NO_TARGET) ?? wires[0];
-    if (!wire) continue;
-    fitted = wire.to === NO_TARGET ? addStep(fitted, node, wire) : placeOnWire(fitted, node, wire);
-  }
-  const { x, y, height } = boundsOf(fitted.nodes.map((node) => rectOf(fitted, node)));
-  const below = steps.slice(MAX_STEPS_FITTED_IN).map(({ node }, index) => ({
+/** Draws the step on a real wire if it has one, or else after the port that had no wire. */
+function withNodeFittedIn(workflow: Workflow, { node, wires }: NewStep): Workflow {
+  const realWire = wires.find(({ to }) => to !== NO_TARGET);
+  if (realWire) return placeOnWire(workflow, node, realWire);
+  const [unwiredPort] = wires;
+  return unwiredPort ? addStep(workflow, node, unwiredPort) : workflow;
+}
+
+function withNodesInRowBelow(workflow: Workflow, steps: NewStep[]): Workflow {
+  const { x, y, height } = boundsOf(workflow.nodes.map((node) => rectOf(workflow, node)));
+  const nodes = steps.map(({ node }, index) => ({
     ...node,
     position: { x: x + index * (CARD.width + STEP_GAP.x), y: y + height + STEP_GAP.y },
   }));
-  return addNodes(fitted, below);
+  return addNodes(workflow, nodes);
+}
+
+/** Adds and positions the new nodes. The caller replaces the wires, for all steps at once. */
+function withNodesPlaced(workflow: Workflow, steps: NewStep[]): Workflow {
+  let fitted = workflow;
+  for (const step of steps.slice(0, MAX_STEPS_FITTED_IN)) fitted = withNodeFittedIn(fitted, step);
+  return withNodesInRowBelow(fitted, steps.slice(MAX_STEPS_FITTED_IN));
 }
 
 /** The wires into and out of a new step, in place of those that it takes over. */

@@ -24,36 +24,49 @@ const LAYERS = {
   database: 'database, db, schema, sql',
 };
 
+interface Topic {
+  name: string;
+  area: string;
+  /** They are separated by commas, as in `INTENTS` and `LAYERS`. */
+  triggers: string;
+}
+
 /** Technologies and topics. A mention of one whose area is a layer also counts as a mention of that layer. */
-const TOPICS: [name: string, area: string, triggers: string][] = [
-  ['migration', 'database', 'migration'],
-  ['supabase', 'database', 'supabase'],
-  ['postgres', 'database', 'postgres, postgresql'],
-  ['react', 'ui', 'react'],
-  ['vue', 'ui', 'vue'],
-  ['graphql', 'api', 'graphql'],
-  [
-    'authentication',
-    'authentication',
-    'authentication, auth, login, log in, sign in, sign up, signup, oauth, password',
-  ],
-  ['payments', 'payments', 'payment, billing, stripe'],
-  ['infrastructure', 'infrastructure', 'infrastructure, deploy, deployment, docker, kubernetes, terraform, ci'],
+const TOPICS: Topic[] = [
+  { name: 'migration', area: 'database', triggers: 'migration' },
+  { name: 'supabase', area: 'database', triggers: 'supabase' },
+  { name: 'postgres', area: 'database', triggers: 'postgres, postgresql' },
+  { name: 'react', area: 'ui', triggers: 'react' },
+  { name: 'vue', area: 'ui', triggers: 'vue' },
+  { name: 'graphql', area: 'api', triggers: 'graphql' },
+  {
+    name: 'authentication',
+    area: 'authentication',
+    triggers: 'authentication, auth, login, log in, sign in, sign up, signup, oauth, password',
+  },
+  { name: 'payments', area: 'payments', triggers: 'payment, billing, stripe' },
+  {
+    name: 'infrastructure',
+    area: 'infrastructure',
+    triggers: 'infrastructure, deploy, deployment, docker, kubernetes, terraform, ci',
+  },
 ];
 
+const NOT_MENTIONED = -1;
+
 /** Each layer with its own triggers and those of the given topics that belong to it. */
-function triggersOfLayers(topics: typeof TOPICS): [layer: string, triggers: string][] {
+function triggersOfLayers(topics: Topic[]): [layer: string, triggers: string][] {
   return Object.entries(LAYERS).map(([layer, own]) => {
-    const implied = topics.filter(([, area]) => area === layer).map(([, , triggers]) => triggers);
-    return [layer, [own, ...implied].join()];
+    const implied = topics.filter(({ area }) => area === layer).map(({ triggers }) => triggers);
+    return [layer, [own, ...implied].join(', ')];
   });
 }
 
 export function analyseTask(task: string): Analysis {
   const words = wordsOf(task);
-  const topics = TOPICS.filter(([, , triggers]) => firstMention(words, triggers) < Infinity);
+  const topics = TOPICS.filter(({ triggers }) => firstMention(words, triggers) !== NOT_MENTIONED);
   const layers = byFirstMention(words, triggersOfLayers(topics));
-  const areas = new Set([...layers, ...topics.map(([, area]) => area)]);
+  const areas = new Set([...layers, ...topics.map(({ area }) => area)]);
   const [stated = 'general'] = byFirstMention(words, Object.entries(INTENTS)) as Analysis['intent'][];
   // A task such as "add a migration" is a database change. "Fix a migration" keeps its own intent, a bug fix.
   const isOnlyDatabase = areas.size === 1 && areas.has('database');
@@ -63,7 +76,7 @@ export function analyseTask(task: string): Analysis {
     keywords: keywordsOf(words),
     intent,
     complexity: complexityOf(areas.size, intent),
-    technologies: [...layers, ...topics.map(([name]) => name)],
+    technologies: [...layers, ...topics.map(({ name }) => name)],
   };
 }
 
@@ -73,17 +86,18 @@ function complexityOf(areaCount: number, intent: Analysis['intent']): Analysis['
   return 'small';
 }
 
-/** The index of the first word that matches one of the comma-separated triggers, or Infinity. */
+/** The index of the first word that matches one of the comma-separated triggers, or `NOT_MENTIONED`. */
 function firstMention(words: string[], triggers: string): number {
   const places = triggers.split(',').map((trigger) => findTrigger(words, trigger));
-  return Math.min(...places.filter((place) => place >= 0));
+  const found = places.filter((place) => place >= 0);
+  return found.length > 0 ? Math.min(...found) : NOT_MENTIONED;
 }
 
 /** The names whose triggers the task mentions, in the order in which it does. */
 function byFirstMention(words: string[], table: [name: string, triggers: string][]): string[] {
   return table
     .map(([name, triggers]) => ({ name, place: firstMention(words, triggers) }))
-    .filter(({ place }) => place < Infinity)
+    .filter(({ place }) => place !== NOT_MENTIONED)
     .sort((a, b) => a.place - b.place)
     .map(({ name }) => name);
 }

@@ -6,6 +6,7 @@ import { nameClaimer } from '../workflow/names.ts';
 import { pluginHookId, pluginHookKey, toMcpHook } from '../workflow/plugin-hook.ts';
 import { canonicalJson } from '../workflow/values.ts';
 import { isOutOfOrder, stepsMissingFollower } from './order.ts';
+import type { PhasedFlow } from './phases.ts';
 import type { Placed } from './placement.ts';
 import type { FollowRule } from './policies.ts';
 import type { ReviewedPluginHook } from './review.ts';
@@ -17,24 +18,25 @@ export interface HookDraft {
   added: McpHook[];
 }
 
-export type DraftOutcome = Pick<ReviewedPluginHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
+type DraftOutcome = Pick<ReviewedPluginHook, 'status' | 'nodeIds' | 'server' | 'inputs'>;
 type Status = DraftOutcome['status'];
 
 /**
  * Finds the workflow's copies of `wanted`. A copy counts if its step is in the wanted phase, or if its id shows that it
  * was added for that phase and moved since. If the workflow lacks the phase, every copy counts.
  */
-export function existingHooks(workflow: Workflow, wanted: SelectedPluginHook, hasPhase: boolean): McpHook[] {
-  const id = pluginHookId(wanted, wanted.phase);
-  return (workflow.mcpHooks ?? []).filter((hook) => {
-    if (!hook.origin || pluginHookKey(hook.origin) !== wanted.key) return false;
-    const step = nodesById(workflow).get(hook.when.nodeId ?? '');
-    if (!hasPhase || hook.id === id) return true;
+export function existingHooks(workflow: Workflow, { phases }: PhasedFlow, wanted: SelectedPluginHook): McpHook[] {
+  const copies = (workflow.mcpHooks ?? []).filter(({ origin }) => origin && pluginHookKey(origin) === wanted.key);
+  if (!phases.has(wanted.phase)) return copies;
+  const idForPhase = pluginHookId(wanted, wanted.phase);
+  const isInPhase = ({ when }: McpHook): boolean => {
+    const step = when.nodeId === undefined ? undefined : nodesById(workflow).get(when.nodeId);
     return step !== undefined && phaseOf(workflow, step) === wanted.phase;
-  });
+  };
+  return copies.filter((copy) => copy.id === idForPhase || isInPhase(copy));
 }
 
-/** Patches those of `hooks` that are in the draft. Returns whether there were any. */
+/** Applies the patch to the draft's version of each of `hooks`. Returns false if `hooks` is empty. */
 function patchHooks(draft: HookDraft, hooks: McpHook[], patch: Partial<McpHook>): boolean {
   if (hooks.length === 0) return false;
   const ids = new Set(hooks.map(({ id }) => id));
@@ -42,8 +44,9 @@ function patchHooks(draft: HookDraft, hooks: McpHook[], patch: Partial<McpHook>)
   return true;
 }
 
-/** Gives the copies the inputs that the user typed. Returns whether any changed. */
-function applyInputs(draft: HookDraft, copies: McpHook[], inputs: string[]): boolean {
+/** Gives the copies the inputs that the user typed, if there are any. Returns whether a copy changed. */
+function applyInputs(draft: HookDraft, copies: McpHook[], inputs: string[] | undefined): boolean {
+  if (!inputs) return false;
   const outdated = copies.filter((copy) => canonicalJson(copy.inputs) !== canonicalJson(inputs));
   return patchHooks(draft, outdated, { inputs });
 }
@@ -88,22 +91,27 @@ function moveIntoPhase(
   return { isMoved: true, nodeIds: [firstEnd, ...stepIdsOf(existing.slice(1))] };
 }
 
-/** Restores, moves and adds copies until the hook runs wherever it must. Has no `status` if nothing had to change. */
+/** Whether a copy is anywhere but at one of the `phaseEnds`, where an injection puts its copies. */
+function hasCopyElsewhere(copies: McpHook[], phaseEnds: string[]): boolean {
+  const endIds = new Set(phaseEnds);
+  return copies.some(({ when }) => when.nodeId === undefined || !endIds.has(when.nodeId));
+}
+
+/** Restores, moves and adds copies until the hook runs wherever it must. The status is `present` if nothing changed. */
 function placeCopies(
   draft: HookDraft,
   wanted: WantedHook,
   placed: Placed,
   rules: FollowRule[],
-): { status?: Status; nodeIds: string[] } {
+): { status: Status; nodeIds: string[] } {
   const { hook, existing } = wanted;
   const isRestored = restoreRequired(draft, existing, hook);
   const { isMoved, nodeIds } = moveIntoPhase(draft, wanted, placed);
 
   // A phase that ends on several branches needs the hook on each, unless the user moved it to another valid step.
   const phaseEnds = placed.anchorsOf(hook.phase);
-  const endIds = new Set(phaseEnds);
   const coveredIds = new Set(nodeIds);
-  const isMovedByUser = !isMoved && existing.some(({ when }) => !endIds.has(when.nodeId ?? ''));
+  const isMovedByUser = !isMoved && hasCopyElsewhere(existing, phaseEnds);
   const uncoveredEnds = isMovedByUser ? [] : phaseEnds.filter((id) => !coveredIds.has(id));
   addCopies(draft, hook, uncoveredEnds);
   // A policy may also demand that this hook follows another one.
@@ -113,7 +121,7 @@ function placeCopies(
   const addedAt = [...uncoveredEnds, ...unfollowedSteps];
   if (addedAt.length > 0) return { status: 'add', nodeIds: [...nodeIds, ...addedAt] };
   if (isMoved || isOutOfOrder(placed.phased, draft.hooks, hook.key, rules)) return { status: 'move', nodeIds };
-  return isRestored ? { status: 'restore', nodeIds } : { nodeIds };
+  return { status: isRestored ? 'restore' : 'present', nodeIds };
 }
 
 /** The server and the inputs for new copies. A copy that the workflow already has overrides the manifest. */
@@ -126,18 +134,18 @@ function settingsOf({ hook, existing: [copy], typedInputs }: WantedHook): { serv
 export function ensureHook(draft: HookDraft, wanted: WantedHook, placed: Placed, rules: FollowRule[]): DraftOutcome {
   const { hook, existing, typedInputs } = wanted;
   const settings = settingsOf(wanted);
-  const hasNewInputs = typedInputs !== undefined && applyInputs(draft, existing, typedInputs);
-  const existingStatus = hasNewInputs ? 'change' : 'present';
-  const inPlace = (status: Status): DraftOutcome => ({ status, nodeIds: stepIdsOf(existing), ...settings });
+  const hasNewInputs = applyInputs(draft, existing, typedInputs);
+  const statusIfPresent = hasNewInputs ? 'change' : 'present';
+  const withoutPlacing = (status: Status): DraftOutcome => ({ status, nodeIds: stepIdsOf(existing), ...settings });
 
   const hasCopy = existing.length > 0;
   // An optional hook that is already there stays as the user left it, even if it is disabled or moved.
-  if (hasCopy && !hook.required) return inPlace(existingStatus);
-  if (hook.skipped) return inPlace('skipped');
-  if (hook.leftOut) return inPlace('leftOut');
-  if (!hasCopy && placed.anchorsOf(hook.phase).length === 0) return inPlace('unplaced');
+  if (hasCopy && !hook.required) return withoutPlacing(statusIfPresent);
+  if (hook.skipped) return withoutPlacing('skipped');
+  if (hook.leftOut) return withoutPlacing('leftOut');
+  if (!hasCopy && placed.anchorsOf(hook.phase).length === 0) return withoutPlacing('unplaced');
 
   const configured = { ...wanted, hook: { ...hook, ...settings } };
-  const { status = existingStatus, nodeIds } = placeCopies(draft, configured, placed, rules);
-  return { status, nodeIds, ...settings };
+  const { status, nodeIds } = placeCopies(draft, configured, placed, rules);
+  return { status: status === 'present' ? statusIfPresent : status, nodeIds, ...settings };
 }

@@ -32,38 +32,46 @@ export interface Injection {
 export function inject(workflow: Workflow, task: string, rules: Rules, options: InjectOptions = {}): Injection {
   const phased = phasedFlowOf(workflow);
   const selection = selectHooks(wordsOf(task), workflow, [...phased.phases.keys()], rules, options);
-  const wanted = selection.selected.map(
-    (hook): WantedHook => ({
-      hook: withUserChoices(hook, options),
-      existing: existingHooks(workflow, hook, phased.phases.has(hook.phase)),
-      typedInputs: choiceFor(options.inputs, hook.key),
-    }),
-  );
+  const wanted = selection.selected.map((hook) => toWantedHook(hook, workflow, phased, options));
   const included = wanted.filter(({ hook }) => isIncluded(hook));
-  const missing = included.filter(({ existing }) => existing.length === 0).map(({ hook }) => hook);
-  const placed = placePhases(workflow, phased, missing, rules.followRules, options);
+  const notYetInWorkflow = included.filter(({ existing }) => existing.length === 0).map(({ hook }) => hook);
+  const placed = placePhases(workflow, phased, notYetInWorkflow, rules.followRules, options);
+  const { draft, reviewRows } = draftHooks(workflow, wanted, placed, rules);
 
-  const { draft, hooks } = draftHooks(workflow, wanted, placed, rules);
-  const includedHooks = included.map(({ hook }) => hook);
-  const checks = checksFor(workflow, includedHooks, rules);
+  const checks = checksFor(workflow, included, rules);
   const checksChanged = canonicalJson(checks) !== canonicalJson(workflow.requiredChecks ?? []);
+  const hasChanges = checksChanged || reviewRows.some(changesWorkflow);
   const allAnswered = placed.questions.every(({ answered }) => answered);
   let result = workflow;
-  if (allAnswered && (checksChanged || hooks.some(changesWorkflow))) {
+  if (allAnswered && hasChanges) {
     result = { ...placed.workflow, mcpHooks: inRuleOrder(draft.hooks, rules.followRules) };
     if (checksChanged) result.requiredChecks = checks;
   }
+
+  const placementProblems = allAnswered ? avoidedChecks(result, placed.phased) : placed.problems;
   const review = {
     analysis: analyseTask(task),
-    hooks: inRunningOrder(hooks, placed.phased, rules),
+    hooks: inRunningOrder(reviewRows, placed.phased, rules),
     questions: placed.questions,
-    problems: [
-      ...(allAnswered ? avoidedChecks(result, placed.phased) : placed.problems),
-      ...selection.problems,
-      ...hookProblems(hooks, rules, options),
-    ],
+    problems: [...placementProblems, ...selection.problems, ...hookProblems(reviewRows, rules, options)],
   };
   return { review, workflow: result, added: draft.added };
+}
+
+/** Applies the user's choices to the hook, and finds the copies that the workflow already has. */
+function toWantedHook(
+  hook: SelectedPluginHook,
+  workflow: Workflow,
+  phased: PhasedFlow,
+  options: InjectOptions,
+): WantedHook {
+  const typedInputs = choiceFor(options.inputs, hook.key);
+  const chosenServer = choiceFor(options.servers, hook.plugin);
+  return {
+    hook: { ...hook, inputs: typedInputs ?? hook.inputs, server: chosenServer ?? hook.server },
+    existing: existingHooks(workflow, phased, hook),
+    typedInputs,
+  };
 }
 
 /** Works out the workflow's new hooks, and the review's row for each wanted one. */
@@ -72,34 +80,28 @@ function draftHooks(
   wanted: WantedHook[],
   placed: Placed,
   { followRules }: Rules,
-): { draft: HookDraft; hooks: ReviewedPluginHook[] } {
+): { draft: HookDraft; reviewRows: ReviewedPluginHook[] } {
   const draft: HookDraft = { hooks: workflow.mcpHooks ?? [], added: [] };
-  const hooks: ReviewedPluginHook[] = [];
+  const reviewRows: ReviewedPluginHook[] = [];
   for (const entry of wanted) {
     const outcome = ensureHook(draft, entry, placed, followRules);
     const { phase, plugin, hook, required, reason, tools, outputs, fromWorkflow } = entry.hook;
     // An earlier task's hook is not listed unless something about it changes.
     if (fromWorkflow && outcome.status === 'present') continue;
-    hooks.push({ phase, plugin, hook, required, reason, ...outcome, tools: tools.map(({ name }) => name), outputs });
+    const toolNames = tools.map(({ name }) => name);
+    reviewRows.push({ phase, plugin, hook, required, reason, ...outcome, tools: toolNames, outputs });
   }
-  return { draft, hooks };
-}
-
-function withUserChoices(hook: SelectedPluginHook, { inputs, servers }: InjectOptions): SelectedPluginHook {
-  return {
-    ...hook,
-    inputs: choiceFor(inputs, hook.key) ?? hook.inputs,
-    server: choiceFor(servers, hook.plugin) ?? hook.server,
-  };
+  return { draft, reviewRows };
 }
 
 /**
  * Returns the stored and the new required checks. Each lists what it must follow, so validation needs no policy
  * file.
  */
-function checksFor({ requiredChecks = [] }: Workflow, included: SelectedPluginHook[], rules: Rules): RequiredCheck[] {
+function checksFor({ requiredChecks = [] }: Workflow, included: WantedHook[], rules: Rules): RequiredCheck[] {
   const recorded = new Set(requiredChecks.map((check) => `${pluginHookKey(check)} ${check.phase}`));
   const newChecks = included
+    .map(({ hook }) => hook)
     .filter(({ required, key, phase }) => required && !recorded.has(`${key} ${phase}`))
     .map(({ plugin, hook, phase, reason }) => ({ plugin, hook, phase, reason }));
   return [...requiredChecks, ...newChecks].map((check) => {
@@ -108,25 +110,30 @@ function checksFor({ requiredChecks = [] }: Workflow, included: SelectedPluginHo
   });
 }
 
-/**
- * Sorts hooks by phase. A phase with no step yet comes first if another hook must follow one of its hooks, else
- * last.
- */
-function inRunningOrder(
-  hooks: ReviewedPluginHook[],
+/** The index of the step after which a phase's hooks run, for sorting. */
+function indexOfPhase(
+  phase: string,
+  hooksOfPhase: ReviewedPluginHook[],
   { steps, phases }: PhasedFlow,
   { followRules }: Rules,
-): ReviewedPluginHook[] {
+): number {
+  const lastStepOfPhase = phases.get(phase)?.at(-1);
+  // If the workflow lacks the phase, its hooks may follow a step that the user chose.
+  const [followedStepId] = hooksOfPhase.flatMap(({ nodeIds }) => nodeIds);
+  const stepId = lastStepOfPhase?.id ?? followedStepId;
+  const index = steps.findIndex(({ id }) => id === stepId);
+  if (index >= 0) return index;
+  // A phase with no step yet sorts first if another hook must follow one of its hooks, and last otherwise.
+  const keys = new Set(hooksOfPhase.map(pluginHookKey));
+  const mustPrecedeAnotherHook = followRules.some(({ earlier }) => keys.has(earlier));
+  return mustPrecedeAnotherHook ? -1 : steps.length;
+}
+
+/** Sorts hooks by phase, in the order in which the phases run. */
+function inRunningOrder(hooks: ReviewedPluginHook[], phased: PhasedFlow, rules: Rules): ReviewedPluginHook[] {
   const byPhase = groupBy(hooks, ({ phase }) => phase);
-  const leaders = new Set(followRules.map(({ earlier }) => earlier));
-  const placeOf = (phase: string): number => {
-    const own = byPhase.get(phase) ?? [];
-    const lastStepOfPhase = phases.get(phase)?.at(-1);
-    const stepId = lastStepOfPhase?.id ?? own.flatMap(({ nodeIds }) => nodeIds)[0];
-    const place = steps.findIndex(({ id }) => id === stepId);
-    if (place >= 0) return place;
-    const mustComeFirst = own.some((hook) => leaders.has(pluginHookKey(hook)));
-    return mustComeFirst ? -1 : steps.length;
-  };
-  return [...byPhase].sort(([a], [b]) => placeOf(a) - placeOf(b)).flatMap(([, own]) => own);
+  return [...byPhase]
+    .map(([phase, hooksOfPhase]) => ({ hooksOfPhase, index: indexOfPhase(phase, hooksOfPhase, phased, rules) }))
+    .sort((a, b) => a.index - b.index)
+    .flatMap(({ hooksOfPhase }) => hooksOfPhase);
 }

@@ -39,27 +39,15 @@ const HOOK_KEYS = [
   'validation',
 ];
 
-/** Reads a manifest in the Nexus shape. One with no `hooks` changes only the given keys of the `builtIn` of its name. */
+/** Reads a plugin manifest. One that has no `hooks` is merged with the manifest of the same name in `builtIn`. */
 export function readManifest(value: unknown, builtIn: unknown[] = []): PluginManifest {
   const fields = mergedWithBuiltIn(new FieldReader(value ?? {}).refuseMisspelledKeys(KEYS), builtIn);
   const name = readName(fields);
-  const type = fields.text('type') ?? 'mcp';
-  if (type.toLowerCase() !== 'mcp') {
-    throw fields.refusal(
-      'type',
-      `is "${type}", but only "mcp" plugins have hooks to inject. Correct it, or remove the file.`,
-    );
-  }
+  assertMcpPlugin(fields);
   const config = fields.mapping('mcp_config').refuseMisspelledKeys(CONFIG_KEYS);
   const prefixServer = splitToolName(config.text('prefix') ?? '').server;
   const server = config.text('server_name') ?? prefixServer ?? usualServerOf(name);
-  const readOnly = config.names('read_only_tools');
-  const hooks = new Map<string, ManifestHook>();
-  for (const entry of fields.mappings('hooks')) {
-    const hook = readHook(entry.refuseMisspelledKeys(HOOK_KEYS), name, server, readOnly);
-    if (hooks.has(hook.hook)) throw entry.refusal('name', `repeats "${hook.hook}". Rename one of the two hooks.`);
-    hooks.set(hook.hook, hook);
-  }
+  const hooks = readHooks(fields, { plugin: name, server, readOnlyTools: config.names('read_only_tools') });
   const triggers = fields.mapping('auto_triggers').refuseMisspelledKeys(['keywords']).mappings('keywords');
   return {
     name,
@@ -74,6 +62,16 @@ export function readManifest(value: unknown, builtIn: unknown[] = []): PluginMan
   };
 }
 
+function assertMcpPlugin(fields: FieldReader): void {
+  const type = fields.text('type') ?? 'mcp';
+  if (type.toLowerCase() === 'mcp') return;
+  throw fields.refusal(
+    'type',
+    `is "${type}", but only "mcp" plugins have hooks to inject. Correct it, or remove the file.`,
+  );
+}
+
+/** A manifest with no `hooks` changes the built-in plugin of the same name: its keys replace those of that plugin. */
 function mergedWithBuiltIn(fields: FieldReader, builtIn: unknown[]): FieldReader {
   const name = fields.requiredText('name');
   if (fields.has('hooks')) return fields;
@@ -87,6 +85,7 @@ function mergedWithBuiltIn(fields: FieldReader, builtIn: unknown[]): FieldReader
     ...base.mapping('mcp_config').raw,
     ...fields.mapping('mcp_config').refuseMisspelledKeys(CONFIG_KEYS).raw,
   };
+  // `hooks` is set again because an empty `hooks:` in the file is null, and would replace the built-in hooks.
   return new FieldReader({ ...base.raw, ...fields.raw, hooks: base.raw.hooks, mcp_config: config });
 }
 
@@ -96,7 +95,26 @@ function readName(fields: FieldReader): string {
   return name;
 }
 
-function readHook(fields: FieldReader, plugin: string, server: string, readOnly: string[]): ManifestHook {
+/** What all hooks of a plugin share. */
+interface PluginSettings {
+  plugin: string;
+  server: string;
+  readOnlyTools: string[];
+}
+
+/** Returns the plugin's hooks by name. */
+function readHooks(fields: FieldReader, settings: PluginSettings): Map<string, ManifestHook> {
+  const hooks = new Map<string, ManifestHook>();
+  for (const entry of fields.mappings('hooks')) {
+    const hook = readHook(entry.refuseMisspelledKeys(HOOK_KEYS), settings);
+    const name = hook.hook;
+    if (hooks.has(name)) throw entry.refusal('name', `repeats "${name}". Rename one of the two hooks.`);
+    hooks.set(name, hook);
+  }
+  return hooks;
+}
+
+function readHook(fields: FieldReader, { plugin, server, readOnlyTools }: PluginSettings): ManifestHook {
   const hook = readName(fields);
   const validation = fields
     .mapping('validation')
@@ -111,7 +129,7 @@ function readHook(fields: FieldReader, plugin: string, server: string, readOnly:
     tools: fields
       .names('mcp_tools')
       .map((written) => splitToolName(written).name)
-      .map((name) => (readOnly.includes(name) ? { name, annotations: { readOnlyHint: true } } : { name })),
+      .map((name) => (readOnlyTools.includes(name) ? { name, annotations: { readOnlyHint: true } } : { name })),
     inputs: fields.lines('inputs'),
     outputs: fields.lines('outputs'),
     required: validation.flag('mandatory') ?? false,

@@ -6,6 +6,7 @@ import { groupBy, mapKeeping } from '../workflow/values.ts';
 import type { PhasedFlow } from './phases.ts';
 import type { FollowRule } from './policies.ts';
 
+/** A hook that came from no plugin gets an empty key, which no rule names. */
 const keyOf = ({ origin }: McpHook): string => (origin ? pluginHookKey(origin) : '');
 
 /** The hooks that `key` must follow. */
@@ -17,12 +18,13 @@ export const prerequisitesOf = (key: string, rules: FollowRule[]): string[] => [
  * The enabled hooks that the hook `key` must follow, but after which it does not run. The list is empty if the workflow
  * has no enabled copy of `key`.
  */
-function unfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): McpHook[] {
-  const keys = prerequisitesOf(key, rules);
+function unfollowedPrerequisites(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): McpHook[] {
+  const prerequisiteKeys = prerequisitesOf(key, rules);
   const enabled = hooks.filter((hook) => hook.enabled);
-  const own = enabled.filter((hook) => keyOf(hook) === key);
-  const leaders = enabled.filter((hook) => keys.includes(keyOf(hook)));
-  return leaders.length > 0 && own.length > 0 ? hooksMissingFollower(phased, enabled, leaders, own) : [];
+  const copies = enabled.filter((hook) => keyOf(hook) === key);
+  const prerequisites = enabled.filter((hook) => prerequisiteKeys.includes(keyOf(hook)));
+  if (prerequisites.length === 0 || copies.length === 0) return [];
+  return hooksMissingFollower(phased, enabled, prerequisites, copies);
 }
 
 /**
@@ -30,16 +32,19 @@ function unfollowed(phased: PhasedFlow, hooks: McpHook[], key: string, rules: Fo
  * That happens, for example, if the phase `validate` comes before `execute`.
  */
 export function stepsMissingFollower(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
-  const left = unfollowed(phased, inRuleOrder(hooks, rules), key, rules);
-  return [...new Set(left.flatMap(({ when }) => when.nodeId ?? []))];
+  const unfollowed = unfollowedPrerequisites(phased, inRuleOrder(hooks, rules), key, rules);
+  return [...new Set(unfollowed.flatMap(({ when }) => when.nodeId ?? []))];
 }
 
 /**
  * Whether `key` is listed before a hook that it must follow on the same trigger. It is if sorting the list leaves fewer
  * hooks that it fails to follow.
  */
-export const isOutOfOrder = (phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): boolean =>
-  unfollowed(phased, hooks, key, rules).length > unfollowed(phased, inRuleOrder(hooks, rules), key, rules).length;
+export function isOutOfOrder(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): boolean {
+  const asListed = unfollowedPrerequisites(phased, hooks, key, rules);
+  const whenSorted = unfollowedPrerequisites(phased, inRuleOrder(hooks, rules), key, rules);
+  return whenSorted.length < asListed.length;
+}
 
 /**
  * Hooks on one trigger run in list order, so this reorders the hooks that a rule names. The others keep their
@@ -49,14 +54,12 @@ export function inRuleOrder(hooks: McpHook[], rules: FollowRule[]): McpHook[] {
   const { depths } = depthsOf(rules);
   const depthOf = (hook: McpHook): number => depths.get(keyOf(hook)) ?? 0;
   const triggerOf = ({ when }: McpHook): string => `${when.event} ${when.nodeId} ${when.tool}`;
-  const ruled = hooks.filter((hook) => depths.has(keyOf(hook)));
-  // The places that a trigger's ruled hooks have in the list are filled again, with those hooks in sorted order.
-  const queues = groupBy(
-    ruled.toSorted((a, b) => depthOf(a) - depthOf(b)),
-    triggerOf,
-  );
+  const isNamedByRule = (hook: McpHook): boolean => depths.has(keyOf(hook));
+  const sorted = hooks.filter(isNamedByRule).sort((a, b) => depthOf(a) - depthOf(b));
+  const sortedByTrigger = groupBy(sorted, triggerOf);
   return mapKeeping(hooks, (hook) => {
-    if (!depths.has(keyOf(hook))) return hook;
-    return queues.get(triggerOf(hook))?.shift() ?? hook;
+    if (!isNamedByRule(hook)) return hook;
+    // This place in the list goes to the next sorted hook that has the same trigger.
+    return sortedByTrigger.get(triggerOf(hook))?.shift() ?? hook;
   });
 }

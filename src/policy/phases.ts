@@ -16,12 +16,14 @@ export interface PhasedFlow {
   phases: Map<string, WorkflowNode[]>;
 }
 
+const NO_PHASE = '';
+
 export function phasedFlowOf(flow: Flow): PhasedFlow {
   const graph = buildGraph(flow);
   const order = runningOrder(graph);
   const steps = order.steps.filter(isStep);
-  const phases = groupBy(steps, (node) => phaseOf(flow, node) ?? '');
-  phases.delete('');
+  const phases = groupBy(steps, (node) => phaseOf(flow, node) ?? NO_PHASE);
+  phases.delete(NO_PHASE);
   return { flow, graph, order, steps, phases };
 }
 
@@ -41,24 +43,26 @@ function stepsThatCanBeLast({ graph, order }: PhasedFlow, inPhase: Set<string>):
   return canBeLast;
 }
 
+/** Returns the ids of the steps, each replaced by the id of its group if that whole group is in the phase. */
+function groupOrStepIds(flow: Flow, steps: WorkflowNode[], phase: string): string[] {
+  const inOtherPhase = flow.nodes.filter((node) => node.phase && phaseOf(flow, node) !== phase);
+  const mixedGroupIds = new Set(inOtherPhase.map(({ parentId }) => parentId));
+  return steps.map((step) => {
+    const group = groupOf(flow, step);
+    const isGroupInPhase = group && phaseOf(flow, group) === phase && !mixedGroupIds.has(group.id);
+    return isGroupInPhase ? group.id : step.id;
+  });
+}
+
 /** Where the hooks of a phase go: after each step that can be its last in a run, or after the group that is the phase. */
 export function endsOfPhase(phased: PhasedFlow, phase: string): string[] {
-  const { flow, phases } = phased;
-  const members = phases.get(phase) ?? [];
+  const members = phased.phases.get(phase) ?? [];
   const inPhase = new Set(members.map(({ id }) => id));
   const canBeLast = stepsThatCanBeLast(phased, inPhase);
   const ends = members.filter(({ id }) => canBeLast.has(id));
-  // A group that also holds a step of another phase cannot stand for this phase.
-  const mixedGroups = new Set(
-    flow.nodes.filter((node) => node.phase && phaseOf(flow, node) !== phase).map(({ parentId }) => parentId),
-  );
-  const anchorOf = (node: WorkflowNode): string => {
-    const group = groupOf(flow, node);
-    return group && phaseOf(flow, group) === phase && !mixedGroups.has(group.id) ? group.id : node.id;
-  };
   // If no run can complete after the phase, its hooks still need a place, so they go after its final step.
   const lastSteps = ends.length > 0 ? ends : members.slice(-1);
-  return [...new Set(lastSteps.map(anchorOf))];
+  return [...new Set(groupOrStepIds(phased.flow, lastSteps, phase))];
 }
 
 /**

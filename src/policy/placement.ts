@@ -12,6 +12,7 @@ import { choiceFor, type InjectOptions, type PhaseQuestion } from './review.ts';
 import type { SelectedPluginHook } from './selection.ts';
 
 const MAX_STEPS_NAMED = 20;
+const NO_STEPS: ReadonlySet<string> = new Set();
 
 export interface Placed {
   /** The workflow, including the phases that were added. */
@@ -56,61 +57,76 @@ function shouldAddPhase({ addPhases = [] }: InjectOptions, phase: string): boole
   return addPhases === true || addPhases.includes(phase);
 }
 
+interface PlacementRequest {
+  /** The workflow before any phase was added. */
+  original: Workflow;
+  /** The hooks that are to be added. */
+  hooks: SelectedPluginHook[];
+  rules: FollowRule[];
+  options: InjectOptions;
+}
+
+/** The result so far, which changes as each missing phase is placed. */
+interface PlacementDraft extends Omit<Placed, 'anchorsOf'> {
+  /** By missing phase: the id of the step that the user chose for its hooks. */
+  chosenSteps: Map<string, string>;
+}
+
+function anchorsOf({ phased, chosenSteps }: PlacementDraft, phase: string): string[] {
+  const chosenStep = chosenSteps.get(phase);
+  return chosenStep === undefined ? endsOfPhase(phased, phase) : [chosenStep];
+}
+
+/** Finds where the hooks `keys` are, whether they are new or already in the workflow. */
+function locateHooks(draft: PlacementDraft, { original, hooks }: PlacementRequest, keys: Set<string>): Neighbours {
+  const phases = hooks.filter(({ key }) => keys.has(key)).map(({ phase }) => phase);
+  const newAnchors = phases.flatMap((phase) => anchorsOf(draft, phase));
+  const present = (original.mcpHooks ?? []).filter(({ origin }) => origin && keys.has(pluginHookKey(origin)));
+  const presentAnchors = present.flatMap(({ when }) => when.nodeId ?? []);
+  return { phases, anchors: [...newAnchors, ...presentAnchors] };
+}
+
+/** Gives the hooks `keys` the step that the user chose, or adds their phase, and records the question for the review. */
+function placeMissingPhase(draft: PlacementDraft, request: PlacementRequest, phase: string, keys: string[]): void {
+  const { original, rules, options } = request;
+  const earlier = locateHooks(draft, request, keysOnSide('earlier', keys, rules));
+  const later = locateHooks(draft, request, keysOnSide('later', keys, rules));
+  // The user may choose only among the workflow's own steps, and not one that was just added for another phase.
+  const allowedSteps = stepsBetween(draft.phased, earlier, later).filter(({ id }) => nodesById(original).has(id));
+
+  const answer = choiceFor(options.steps, phase);
+  const chosenStep = findStep(allowedSteps, answer ?? earlierAnswer(original, phase));
+  if (chosenStep) draft.chosenSteps.set(phase, chosenStep.id);
+  if (answer === undefined) {
+    // The answer of an earlier injection still fits, so the user is not asked again.
+    if (chosenStep) return;
+    if (shouldAddPhase(options, phase)) {
+      draft.workflow = addPhase(draft.workflow, draft.phased, phase, stepIdsOf(draft.phased, later));
+      draft.phased = phasedFlowOf(draft.workflow);
+    }
+  }
+
+  const choices = allowedSteps.map((node) => ({ id: node.id, name: node.name, title: titleOf(node) }));
+  const question = { phase, hooks: keys, steps: choices, answered: anchorsOf(draft, phase).length > 0 };
+  draft.questions.push(question);
+  if (!question.answered) draft.problems.push(missingPhaseProblem(question, answer, draft.phased));
+}
+
 /** Finds where each hook's phase is. If the workflow does not have the phase, the user's answer decides. */
 export function placePhases(
-  original: Workflow,
-  originalPhased: PhasedFlow,
+  workflow: Workflow,
+  phased: PhasedFlow,
   hooks: SelectedPluginHook[],
   rules: FollowRule[],
   options: InjectOptions,
 ): Placed {
-  let workflow = original;
-  let phased = originalPhased;
-  const chosen = new Map<string, string>();
-  const questions: PhaseQuestion[] = [];
-  const problems: Problem[] = [];
-
-  function anchorsOf(phase: string): string[] {
-    const step = chosen.get(phase);
-    return step === undefined ? endsOfPhase(phased, phase) : [step];
-  }
-
-  /**
-   * Finds where the hooks are that must run before or after `keys`, whether they are new or already in the workflow.
-   */
-  function neighbours(side: 'earlier' | 'later', keys: string[]): Neighbours {
-    const others = keysOnSide(side, keys, rules);
-    const phases = hooks.filter(({ key }) => others.has(key)).map(({ phase }) => phase);
-    const present = original.mcpHooks?.filter(({ origin }) => origin && others.has(pluginHookKey(origin))) ?? [];
-    const presentAnchors = present.flatMap(({ when }) => when.nodeId ?? []);
-    return { phases, anchors: [...phases.flatMap(anchorsOf), ...presentAnchors] };
-  }
-
-  function placeMissingPhase(phase: string, keys: string[]): void {
-    const earlier = neighbours('earlier', keys);
-    const later = neighbours('later', keys);
-    // The user may choose only among the workflow's own steps, and not one that was just added for another phase.
-    const steps = stepsBetween(phased, earlier, later).filter(({ id }) => nodesById(original).has(id));
-    const answer = choiceFor(options.steps, phase);
-    const step = findStep(steps, answer ?? earlierAnswer(original, phase));
-    if (step) chosen.set(phase, step.id);
-    // The answer of an earlier injection still fits, so the user is not asked again.
-    if (step && answer === undefined) return;
-    if (answer === undefined && shouldAddPhase(options, phase)) {
-      workflow = addPhase(workflow, phased, phase, stepIdsOf(phased, later));
-      phased = phasedFlowOf(workflow);
-    }
-    const choices = steps.map((node) => ({ id: node.id, name: node.name, title: titleOf(node) }));
-    const question = { phase, hooks: keys, steps: choices, answered: anchorsOf(phase).length > 0 };
-    questions.push(question);
-    if (!question.answered) problems.push(unanswered(question, answer, phased));
-  }
-
+  const request = { original: workflow, hooks, rules, options };
+  const draft: PlacementDraft = { workflow, phased, questions: [], problems: [], chosenSteps: new Map() };
   for (const [phase, phaseHooks] of groupBy(hooks, (hook) => hook.phase)) {
     const keys = phaseHooks.map(({ key }) => key);
-    if (!phased.phases.has(phase)) placeMissingPhase(phase, keys);
+    if (!draft.phased.phases.has(phase)) placeMissingPhase(draft, request, phase, keys);
   }
-  return { workflow, phased, questions, problems, anchorsOf };
+  return { ...draft, anchorsOf: (phase) => anchorsOf(draft, phase) };
 }
 
 /** The step that an earlier injection chose for the phase. */
@@ -124,9 +140,15 @@ function findStep(steps: WorkflowNode[], answer: string | undefined): WorkflowNo
 }
 
 /** The problem for a missing phase: either the user has named no step for it, or the named step cannot be used. */
-function unanswered({ phase, hooks, steps }: PhaseQuestion, answer: string | undefined, phased: PhasedFlow): Problem {
+function missingPhaseProblem(
+  { phase, hooks, steps }: PhaseQuestion,
+  answer: string | undefined,
+  phased: PhasedFlow,
+): Problem {
   const names = steps.slice(0, MAX_STEPS_NAMED).map(({ name }) => name);
-  const choice = { phase, steps: names, canFinish: canFinishWithout(phased.graph, new Set()) };
-  if (answer === undefined) return finding('PHASE_MISSING', { ...choice, hooks });
-  return finding('PHASE_STEP_INVALID', { ...choice, step: answer, runs: findStep(phased.steps, answer) !== undefined });
+  const canFinish = canFinishWithout(phased.graph, NO_STEPS);
+  const details = { phase, steps: names, canFinish };
+  if (answer === undefined) return finding('PHASE_MISSING', { ...details, hooks });
+  const isStepThatRuns = findStep(phased.steps, answer) !== undefined;
+  return finding('PHASE_STEP_INVALID', { ...details, step: answer, runs: isStepThatRuns });
 }

@@ -31,8 +31,8 @@ export interface PolicySet {
 const POLICY_KEYS = ['id', 'description', 'triggers', 'plugin', 'hooks', 'phase', 'failure_mode'];
 
 export function readPolicies(value: unknown): PolicySet {
-  // A file that was emptied by accident must not switch every policy off.
   const fields = refuseUnknownKeys(new FieldReader(value ?? {}), ['policies', 'required_after']);
+  // A file that was emptied by accident must not switch every policy off.
   if (!fields.has('policies'))
     throw fields.refusal('policies', 'is missing. List them, or write "policies: []" for none.');
   return {
@@ -46,7 +46,8 @@ export function readPolicies(value: unknown): PolicySet {
 
 /** Throws for any unknown key. If it were ignored, its author would rely on a rule that nothing enforces. */
 function refuseUnknownKeys(fields: FieldReader, known: string[]): FieldReader {
-  const unknown = Object.keys(fields.refuseMisspelledKeys(known).raw).find((key) => !known.includes(key));
+  fields.refuseMisspelledKeys(known);
+  const unknown = Object.keys(fields.raw).find((key) => !known.includes(key));
   if (unknown !== undefined) throw fields.refusal(unknown, `is not a known key. The keys are ${known.join(', ')}.`);
   return fields;
 }

@@ -39,6 +39,7 @@ export function whyUnavailable(key: string, plugins: PluginManifest[]): string {
   const [name, hook = ''] = key.split('/');
   const plugin = plugins.find((other) => other.name === name);
   if (!plugin) return `there is no plugin "${name}" (the plugins are ${plugins.map((one) => one.name).join(', ')})`;
+  // Every built-in plugin is enabled, so a disabled one has a file in the project.
   if (!plugin.enabled) return `${plugin.file} disables that plugin`;
   const names = plugin.hooks.map((other) => other.hook);
   const suggestion = closestName(hook, names);
@@ -47,21 +48,23 @@ export function whyUnavailable(key: string, plugins: PluginManifest[]): string {
 }
 
 /**
- * Reads the ordering rules in the manifests. A name means a hook of the same plugin, or else of any other plugin.
- * A name that matches no hook is a Nexus event, and is ignored.
+ * Reads the ordering rules in the manifests. A name is `PLUGIN/HOOK`, a hook of the same plugin, or else a hook of any
+ * other plugin. One that matches no hook is ignored, because a manifest from Nexus may also name that tool's events.
  */
 function manifestRules(plugins: PluginManifest[]): FollowRule[] {
   const hooks = availableHooks(plugins);
   const byName = groupBy(hooks.values(), ({ hook }) => hook);
-  const resolve = (plugin: string, name: string): string[] => {
-    const exact = [pluginHookKey({ plugin, hook: name }), name].find((key) => hooks.has(key));
-    return exact ? [exact] : (byName.get(name) ?? []).map(pluginHookKey);
+  const keysNamed = (plugin: string, name: string): string[] => {
+    const inSamePlugin = pluginHookKey({ plugin, hook: name });
+    if (hooks.has(inSamePlugin)) return [inSamePlugin];
+    if (hooks.has(name)) return [name];
+    return (byName.get(name) ?? []).map(pluginHookKey);
   };
   const rules: FollowRule[] = [];
   for (const [later, { plugin, requiredAfter, offeredAfter }] of hooks) {
     for (const name of [...requiredAfter, ...offeredAfter]) {
       const required = requiredAfter.includes(name);
-      for (const earlier of resolve(plugin, name)) rules.push({ earlier, later, required });
+      for (const earlier of keysNamed(plugin, name)) rules.push({ earlier, later, required });
     }
   }
   return rules;
