@@ -163,7 +163,7 @@ export class Launches {
     if (needsAgent) {
       return launchAgent(root, request, {
         launcher: await launcherOf(),
-        exported: () => writeTemporaryExport(root, files),
+        getExport: () => writeTemporaryExport(root, files),
         onChange: this.#onChange,
       });
     }

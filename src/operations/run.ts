@@ -5,6 +5,7 @@ import type { RunPlan } from '../engine/plan.ts';
 import type { RunRecord } from '../engine/record.ts';
 import type { ExportTarget } from '../export/targets.ts';
 import { withCalledSteps } from '../project/workflows/called.ts';
+import type { AgentLaunch } from '../runs/launch/agent-launch.ts';
 import type { AgentStart, Launcher, StreamEvent } from '../runs/launch/launcher.ts';
 import { pathWithRunsheet, runInTerminal } from '../runs/launch/process.ts';
 import { runOfLaunch } from '../runs/launch/records.ts';
@@ -78,6 +79,7 @@ interface TerminalStart {
   resumedId?: string;
 }
 
+/** Writes the project's export, and makes the prompt that starts or resumes a run on it. */
 async function startFromExport(root: string, request: RunRequest, launcher: Launcher): Promise<TerminalStart> {
   const runExport = await exportForRun(root, request, launcher);
   const plan = planOf(root, request.workflow);
@@ -90,12 +92,12 @@ async function startFromExport(root: string, request: RunRequest, launcher: Laun
 
 /**
  * Resumes a run of a workflow that is not tracked. Such a run began in the editor or headless. The workflow's own
- * export makes no reports, so it cannot continue the run.
+ * export makes no reports, so the run continues on a temporary, tracked export.
  */
 async function resumeUntracked(root: string, request: RunRequest, launcher: Launcher): Promise<TerminalStart> {
-  const exported = await prepareTrackedRun(root, request, launcher);
+  const getExport = await prepareTrackedRun(root, request, launcher);
   const withInputs = { ...request, inputs: inputsOf(planOf(root, request.workflow), request.inputs) };
-  const { run, runExport, start } = await openRunForAgent(root, withInputs, { launcher, exported });
+  const { run, runExport, start } = await openRunForAgent(root, withInputs, { launcher, getExport });
   return { runExport, start, resumedId: run.record.id };
 }
 
@@ -104,15 +106,15 @@ export async function runInAgent(root: string, request: RunRequest): Promise<num
   const { workflow, resume } = request;
   const launcher = await launcherOf(request.agent);
   const tracked = isTracked(withCalledSteps(root, workflow));
-  const prepare = resume && !tracked ? resumeUntracked : startFromExport;
-  const { runExport, start, resumedId } = await prepare(root, request, launcher);
+  const prepareStart = resume && !tracked ? resumeUntracked : startFromExport;
+  const { runExport, start, resumedId } = await prepareStart(root, request, launcher);
   request.onStart(launcher.title, start.prompt);
 
   // The agent passes this id on to `runsheet step`, so that its run can be found after it exits.
   const launchId = start.session ?? randomUUID();
-  // Only a run that makes reports needs `runsheet` on its PATH.
-  const script = tracked || resume ? request.script : undefined;
-  const env = { PATH: pathWithRunsheet(script), RUNSHEET_LAUNCH: launchId };
+  // Only a run that makes reports needs `runsheet` on its PATH. A resumed run always has a tracked export.
+  const makesReports = tracked || Boolean(resume);
+  const env = { PATH: pathWithRunsheet(makesReports ? request.script : undefined), RUNSHEET_LAUNCH: launchId };
   const program = { command: launcher.command, args: launcher.terminalArguments(start), root, env };
   const exitCode = await runInTerminal(program)
     .catch((error: unknown) => {
@@ -142,15 +144,16 @@ async function exportForRun(root: string, request: RunRequest, launcher: Launche
   const { workflow, file, force } = request;
   const compiled = await compileExport(root, { workflow, file, target: targetFor(launcher, workflow) });
   assertTrusted(compiled);
-  const { name, problems } = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
+  const written = await writeExport(root, compiled, () => (force ? 'force' : 'write'));
   const { blockers, warnings } = sortReadiness(compiled.expanded, compiled.readiness.problems);
-  const notFound = missingProgram(launcher);
+  const agentNotFound = missingProgram(launcher);
   const setupWarnings = isTracked(compiled.expanded) ? missingSetup(root, launcher) : [];
   assertReady(request, {
-    blockers: notFound ? [...blockers, notFound] : blockers,
-    warnings: [...problems, ...warnings, ...setupWarnings],
+    blockers: agentNotFound ? [...blockers, agentNotFound] : blockers,
+    warnings: [...written.problems, ...warnings, ...setupWarnings],
   });
-  return { name, entryFile: compiled.files[0]?.path ?? '' };
+  const [entryFile] = compiled.files;
+  return { name: written.name, entryFile: entryFile?.path ?? '' };
 }
 
 /**
@@ -207,26 +210,46 @@ export async function runOwnSteps(root: string, request: RunRequest, watcher: Ru
   return { record: await runWithoutAgent(root, plan, { ...start, signal }, onProgress) };
 }
 
+/** Throws if the run needs an input that the agent has no way to get, since nobody is there to ask. */
+function assertHasInputs({ workflow, args = [], resume }: RunRequest, inputs: Map<string, string>): void {
+  // A resumed run may already have the input, and the agent may find it in the arguments.
+  if (resume || args.length > 0) return;
+  const [missing] = missingInputs(workflow, inputs);
+  if (missing) throw missingInputError(missing);
+}
+
+/** Waits until the agent has ended, and stops it when `signal` fires. */
+async function waitForEnd(launch: AgentLaunch, signal: AbortSignal): Promise<void> {
+  const interrupt = (): Promise<void> => launch.stop({ status: 'interrupted', reason: String(signal.reason) });
+  signal.addEventListener('abort', interrupt);
+  if (signal.aborted) await interrupt();
+  else await launch.ended;
+}
+
 /** Runs a workflow in the agent, with nobody present. */
 export async function runHeadless(root: string, request: RunRequest, watcher: RunWatcher): Promise<UnattendedResult> {
-  const { workflow, args = [], resume } = request;
   const { signal, onProgress, onEntry } = watcher;
   const launcher = await launcherOf(request.agent);
-  const exported = await prepareTrackedRun(root, request, launcher);
-  const plan = planOf(root, workflow);
+  const getExport = await prepareTrackedRun(root, request, launcher);
+  const plan = planOf(root, request.workflow);
   const answers = parseAnswers(plan, request.answers);
   const inputs = inputsOf(plan, request.inputs);
-  // An input may be missing if the resumed run already has it, or if the agent can find it in the request.
-  const needsAllInputs = !resume && args.length === 0;
-  const [missing] = missingInputs(workflow, inputs);
-  if (needsAllInputs && missing) throw missingInputError(missing);
+  assertHasInputs(request, inputs);
 
   request.onStart(launcher.title);
   let lastShownEntry = 0;
   // An agent that takes no messages while it runs must get the answers in its prompt.
   const instructions = launcher.messages ? undefined : answersInWords(plan, answers);
-  const launch = await launchAgent(root, { ...request, inputs, instructions }, { launcher, exported, onChange });
+  const launch = await launchAgent(root, { ...request, inputs, instructions }, { launcher, getExport, onChange });
   const unattended = new Unattended(launch, plan, answers);
+  showProgress();
+  await waitForEnd(launch, signal);
+
+  const record = launch.run()?.record;
+  if (!record) throw new UserError('failed', 'The record of the run is gone, so its outcome is not known.');
+  onProgress(record);
+  return { record, costUsd: launch.view().costUsd };
+
   function onChange(event?: StreamEvent): void {
     showProgress();
     for (const entry of launch.conversation.entriesAfter(lastShownEntry)) {
@@ -235,18 +258,9 @@ export async function runHeadless(root: string, request: RunRequest, watcher: Ru
     }
     if (event) unattended.handle(event);
   }
+
   function showProgress(): void {
     const run = launch.run();
     if (run) onProgress(run.record);
   }
-  showProgress();
-
-  const interrupt = (): Promise<void> => launch.stop({ status: 'interrupted', reason: String(signal.reason) });
-  signal.addEventListener('abort', interrupt);
-  if (signal.aborted) await interrupt();
-  else await launch.ended;
-  const record = launch.run()?.record;
-  if (!record) throw new UserError('failed', 'The record of the run is gone, so its outcome is not known.');
-  onProgress(record);
-  return { record, costUsd: launch.view().costUsd };
 }

@@ -7,7 +7,7 @@ import { UserError } from '../workflow/errors.ts';
 import { assertScenariosCanBeSaved, isMarkedNotSecret } from '../workflow/secrets.ts';
 import { knownSecrets } from './secrets.ts';
 
-/** Replaces the scenario file of the workflow `file`, with text that can be read again. */
+/** Replaces the scenario file of the workflow `file`. It refuses text that is invalid or holds a secret. */
 export async function saveScenarios(
   root: string,
   { file, text, baseRevision }: { file: string; text: string; baseRevision: string },

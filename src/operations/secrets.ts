@@ -46,26 +46,35 @@ export function notesOnWithheld(root: string, workflow: Workflow): string[] {
   return [...new Set(notes)];
 }
 
+/** Looks for the `known` values in one workflow, and for any secret in its attached files. */
+const secretProblemsIn = (root: string, workflow: Workflow, known: string[]): Problem[] =>
+  projectSecretProblems(workflow, readAttachments(root, workflow.attachments), known);
+
+function secretProblemsInCalled(root: string, called: CalledWorkflows, known: string[]): Problem[] {
+  return Object.keys(called).flatMap((name) => {
+    const callee = calledWorkflow(called, name);
+    if (!callee) return [];
+    // Secrets that were kept out of the called workflow's file are put back first, as they are in the editor.
+    const problems = secretProblemsIn(root, restoreWithheld(callee), known);
+    return secretsReportedBy(problems).map((value) => finding('CALL_HAS_SECRET', { name, value }));
+  });
+}
+
 /** The secrets that the validator cannot see: known values, and those in attached files, also in called workflows. */
 export function findProjectSecrets(root: string, workflow: Workflow): Problem[] {
   const called = readCalled(root, workflow);
   const known = knownSecrets(root);
-  const problemsIn = (one: Workflow): Problem[] =>
-    projectSecretProblems(one, readAttachments(root, one.attachments), known);
-  const inCalled = Object.keys(called).flatMap((name) => {
-    const callee = calledWorkflow(called, name);
-    if (!callee) return [];
-    // Secrets that were kept out of the called workflow's file are put back first, as they are in the editor.
-    const values = secretsReportedBy(problemsIn(restoreWithheld(callee)));
-    return values.map((value) => finding('CALL_HAS_SECRET', { name, value }));
-  });
   // Secrets that are passed to a called workflow are left out, because the validator already reports them.
-  const passed = new Set<string | undefined>(passedSecrets(workflow, called));
-  const own = problemsIn(workflow).filter((problem) => !passed.has(paramsOf(problem, 'SECRET_FOUND')?.value));
-  return [...own, ...inCalled];
+  const passed = new Set(passedSecrets(workflow, called));
+  const isAboutPassedSecret = (problem: Problem): boolean => {
+    const secret = paramsOf(problem, 'SECRET_FOUND');
+    return secret !== undefined && passed.has(secret.value);
+  };
+  const own = secretProblemsIn(root, workflow, known).filter((problem) => !isAboutPassedSecret(problem));
+  return [...own, ...secretProblemsInCalled(root, called, known)];
 }
 
-/** Of files from outside that are to be copied into the project, leaves out those that hold a secret, and says so. */
+/** Splits the files that are to be copied into the project: those to copy, and a note for each that holds a secret. */
 export function separateSecretFiles<Copy extends { path: string; bytes: Uint8Array }>(
   root: string,
   files: Copy[],
@@ -84,7 +93,7 @@ export function separateSecretFiles<Copy extends { path: string; bytes: Uint8Arr
   return { copies, leftOut };
 }
 
-/** Returns a function that hides, in what a command prints, each secret that `shown` holds. It may be any JSON value. */
+/** Returns a function that hides, in what a command prints, each secret in the JSON value `shown`. */
 export function hiderOfSecretsIn(root: string, shown: unknown): (text: string) => string {
   return secretHider(findSecretsInJson(shown, knownSecrets(root)));
 }

@@ -22,10 +22,10 @@ import { knownSecrets } from './secrets.ts';
 export const AGENT_SERVER = 'runsheet';
 const PROJECT_CLI = 'node_modules/runsheet/dist/node/cli.js';
 
-const inProjectFile = (root: string, name: string): ServerDefinition | undefined =>
+const findInProjectFile = (root: string, name: string): ServerDefinition | undefined =>
   allDefinitions(root).find((one) => one.name === name && one.source.path === PROJECT_FILE);
 
-export interface EntryRequest {
+interface EntryRequest {
   name: string;
   entry: ServerEntry;
   /** The user says that the entry holds no secret. */
@@ -52,17 +52,26 @@ function rememberVariables(server: ServerDefinition, values: InputValues, earlie
   if (Object.keys(all).length > 0) rememberInputs(server, all);
 }
 
+/** The values that `rememberVariables` has kept, without the answers to the server's prompted inputs. */
+function rememberedVariables(server: ServerDefinition): InputValues {
+  const variablePrefix = variableInputId('');
+  const remembered = Object.entries(rememberedInputs(server));
+  return Object.fromEntries(remembered.filter(([id]) => id.startsWith(variablePrefix)));
+}
+
 /**
- * Adds a server to `.mcp.json`, and returns the variables that replace its secrets there. With `trust`, that
- * definition is allowed, and no other of its name.
+ * Adds a server to `.mcp.json`, and returns the variables that replace its secrets there. With `trust`, the
+ * new definition is trusted. A server of the same name in another file is not.
  */
 export async function addServer(root: string, request: EntryRequest & { trust?: boolean }): Promise<string[]> {
   const { name, trust } = request;
   const { entry, values } = withoutSecrets(root, request);
   await withFolderLock(root, PROJECT_FILE, async () => addProjectServer(root, name, entry));
-  const added = inProjectFile(root, name);
-  if (added) rememberVariables(added, values, rememberedInputs(added));
-  if (added && trust) trustServer(root, added);
+  const added = findInProjectFile(root, name);
+  if (added) {
+    rememberVariables(added, values, rememberedInputs(added));
+    if (trust) trustServer(root, added);
+  }
   return Object.keys(values);
 }
 
@@ -74,15 +83,16 @@ export function updateServer(root: string, request: EntryRequest & { revision: s
   const { name, revision } = request;
   return withFolderLock(root, PROJECT_FILE, async () => {
     const { entry, values } = withoutSecrets(root, request);
-    const before = inProjectFile(root, name);
+    const before = findInProjectFile(root, name);
     updateProjectServer(root, name, entry, revision);
-    const after = inProjectFile(root, name);
-    // Only the remembered values of variables are kept. Prompted inputs are asked for again, as after any change.
-    const remembered = Object.entries(before ? rememberedInputs(before) : {});
-    const variables = Object.fromEntries(remembered.filter(([id]) => id.startsWith(variableInputId(''))));
-    if (after) rememberVariables(after, values, variables);
-    const wasTrusted = before?.digest && isServerTrusted(before);
-    if (after && wasTrusted) trustServer(root, after);
+    const after = findInProjectFile(root, name);
+    if (after) {
+      // Only the values of variables are kept. Prompted inputs are asked for again, as after any change.
+      rememberVariables(after, values, before ? rememberedVariables(before) : {});
+      // A definition that could not be read has an empty digest, so it cannot have been trusted.
+      const wasTrusted = before !== undefined && before.digest !== '' && isServerTrusted(before);
+      if (wasTrusted) trustServer(root, after);
+    }
     return Object.keys(values);
   });
 }
@@ -91,7 +101,7 @@ export const removeServer = (root: string, name: string): Promise<void> =>
   withFolderLock(root, PROJECT_FILE, async () => removeProjectServer(root, name));
 
 /** How an agent reaches `runsheet mcp`. */
-export interface AgentServerSetup {
+interface AgentServerSetup {
   /** For `.mcp.json`. */
   entry: { command: string; args: string[] };
   /** The entry names a path on this machine, so it is of no use to a teammate. */

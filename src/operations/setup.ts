@@ -26,7 +26,6 @@ type AgentWithSettings = Agent & { settings: HookSettings };
 interface SettingsFile {
   text: string;
   document: Record<string, unknown>;
-  /** Codex cannot read a file that begins with a byte-order mark, so setup saves it again without the mark. */
   hasByteOrderMark: boolean;
 }
 
@@ -88,25 +87,18 @@ export function agentSetups(root: string): AgentSetup[] {
   return agents.map((agent) => {
     try {
       const { document, hasByteOrderMark } = readSettings(root, agent);
-      return setupOf(agent, !hasByteOrderMark && missingEvents(agent, document).length === 0);
+      // Codex cannot read a file that begins with a byte-order mark, so the hooks in such a file do not count.
+      const hasHooks = !hasByteOrderMark && missingEvents(agent, document).length === 0;
+      return setupOf(agent, hasHooks);
     } catch {
       return setupOf(agent, false);
     }
   });
 }
 
-/** Adds the hooks that are missing, and keeps all else in the file. */
-export async function setUpAgent(root: string, id: string): Promise<AgentSetup & { hasChanged: boolean }> {
-  const agent = agents.find((one) => one.id === id);
-  if (!agent) {
-    const choices = AGENTS_TO_SET_UP.join(', ');
-    throw new UserError('invalid', `"${id}" cannot be set up. Use one of: ${choices}. Claude Code needs no setup.`);
-  }
-  const { path, requiredFields = {}, entry } = agent.settings;
-  // This refuses a link that leads out of the project, before the file is read.
-  resolveInside(root, path);
-  const file = readSettings(root, agent);
-
+/** Returns the text of the settings, with the required fields and the hooks that it lacks added. */
+function withMissingHooks(agent: AgentWithSettings, file: SettingsFile): string {
+  const { requiredFields = {}, entry } = agent.settings;
   let { text } = file;
   for (const [name, value] of Object.entries(requiredFields)) {
     if (!(name in file.document)) text = appendJson(text, [name], value);
@@ -116,6 +108,22 @@ export async function setUpAgent(root: string, id: string): Promise<AgentSetup &
     const place = listOf(recordOf(file.document.hooks)[event]).length;
     text = appendJson(text, ['hooks', event, place], entry(hookCommand(agent, event), event));
   }
+  return text;
+}
+
+/** Adds the hooks that are missing, and keeps all else in the file. */
+export async function setUpAgent(root: string, id: string): Promise<AgentSetup & { hasChanged: boolean }> {
+  const agent = agents.find((one) => one.id === id);
+  if (!agent) {
+    const choices = AGENTS_TO_SET_UP.join(', ');
+    throw new UserError('invalid', `"${id}" cannot be set up. Use one of: ${choices}. Claude Code needs no setup.`);
+  }
+  const { path } = agent.settings;
+  // This refuses a link that leads out of the project, before the file is read.
+  resolveInside(root, path);
+  const file = readSettings(root, agent);
+
+  const text = withMissingHooks(agent, file);
   // Hooks can still be missing if the file has a key twice: we have added to the first, but the agent reads the last.
   if (missingEvents(agent, parseConfig(text, 'json')).length > 0) {
     throw new UserError(
@@ -123,6 +131,7 @@ export async function setUpAgent(root: string, id: string): Promise<AgentSetup &
       `${path} was left as it is. It has "hooks", or one of its events, twice. Join them.`,
     );
   }
+  // Codex cannot read a file that has a byte-order mark. `text` has none, so writing it removes the mark.
   const hasChanged = text !== file.text || file.hasByteOrderMark;
   if (hasChanged) await writeInside(root, path, text);
   return { ...setupOf(agent, true), hasChanged };

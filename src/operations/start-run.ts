@@ -50,7 +50,8 @@ export async function resumeIfAsked(
   { resume }: StartRequest,
 ): Promise<Resumed | undefined> {
   if (!resume) return undefined;
-  return moveToNewSession(root, plan, resume === true ? undefined : resume);
+  const wantsLatest = resume === true;
+  return moveToNewSession(root, plan, wantsLatest ? undefined : resume);
 }
 
 /** Among several arguments, one that holds a space is quoted so that it stays one value. */
@@ -92,24 +93,25 @@ interface OpenedRun {
 interface AgentToStart {
   launcher: Launcher;
   /** Gives the export, and writes it if it is a temporary one. */
-  exported(): Promise<RunExport>;
+  getExport(): Promise<RunExport>;
 }
 
 /** Opens the record of a new or resumed run, gets its export, and makes the prompt that starts the agent on it. */
 export async function openRunForAgent(
   root: string,
   request: StartRequest,
-  { launcher, exported }: AgentToStart,
+  { launcher, getExport }: AgentToStart,
 ): Promise<OpenedRun> {
-  // This plan gives the name and serves to resume. The run follows the plan that is read from the export below.
+  // This plan is only for the name and for resuming. The run follows the plan that is read from the export below.
   const draftPlan = planOf(root, request.workflow);
   const { name } = draftPlan;
   const resumed = await resumeIfAsked(root, draftPlan, request);
   const session = resumed?.session ?? randomUUID();
 
-  const runExport = await exported();
-  const skill = join(root, dirname(runExport.entryFile));
-  const place = { root, skill, folder: root, key: { name, session }, plan: readPlan({ root, skill }, name) };
+  const runExport = await getExport();
+  const skillFolder = join(root, dirname(runExport.entryFile));
+  const plan = readPlan({ root, skill: skillFolder }, name);
+  const place = { root, skill: skillFolder, folder: root, key: { name, session }, plan };
   const run = await openRun(place, projectPath(root, request.file), request);
 
   // If the run has had no report yet, no agent has passed on its inputs, so the prompt must give the stored ones.
@@ -123,10 +125,10 @@ export async function openRunForAgent(
 export async function launchAgent(
   root: string,
   request: StartRequest,
-  { launcher, exported, onChange }: AgentToStart & { onChange(event?: StreamEvent): void },
+  { launcher, getExport, onChange }: AgentToStart & { onChange(event?: StreamEvent): void },
 ): Promise<AgentLaunch> {
   const env = { PATH: pathWithRunsheet(request.script) };
-  const { run, place, runExport, start } = await openRunForAgent(root, request, { launcher, exported });
+  const { run, place, runExport, start } = await openRunForAgent(root, request, { launcher, getExport });
   const program = { command: launcher.command, args: launcher.pipedArguments(start), root, env };
   const redact = redactorFor(root, run.values, run.plan);
   const { prompt } = start;

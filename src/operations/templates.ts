@@ -43,12 +43,26 @@ function summarize(root: string, template: Template): TemplateSummary {
 export const templateSummaries = (root: string): TemplateSummary[] =>
   listTemplates().map((template) => summarize(root, template));
 
-export interface TemplateOptions {
+interface TemplateOptions {
   /** These two replace the template's own. */
   name?: string;
   description?: string;
   onServerAdded?(name: string, command: string): void;
   onCalledAdded?(file: string): void;
+}
+
+/** Adds the workflows that the template calls, with their scenarios. Returns its workflow, with calls to those files. */
+function addCalledWorkflows(root: string, template: Template, { onCalledAdded }: TemplateOptions): Promise<Workflow> {
+  return bringAlong(template.workflow, template.called, {
+    read: async (calledName) => readCalledWorkflow(root, calledName),
+    async add(callee, calledName) {
+      const { file } = await createDocument(root, callee);
+      const scenarios = scenariosOfCalled(calledName);
+      if (scenarios) await addScenarios(root, file, scenarios);
+      onCalledAdded?.(file);
+      return file;
+    },
+  });
 }
 
 /** Creates the template's workflow with its scenarios, and adds the servers and workflows that it needs. It trusts nothing. */
@@ -63,16 +77,7 @@ export async function createFromTemplate(
     await addServer(root, { name: server, entry });
     onServerAdded?.(server, commandLineOf(entry));
   }
-  const workflow = await bringAlong(template.workflow, template.called, {
-    read: async (calledName) => readCalledWorkflow(root, calledName),
-    async add(callee, calledName) {
-      const { file } = await createDocument(root, callee);
-      const scenarios = scenariosOfCalled(calledName);
-      if (scenarios) await addScenarios(root, file, scenarios);
-      options.onCalledAdded?.(file);
-      return file;
-    },
-  });
+  const workflow = await addCalledWorkflows(root, template, options);
   const created = await createDocument(root, asNew({ ...workflow, name, description }));
   await addScenarios(root, created.file, template.scenarios);
   return created;
@@ -88,7 +93,9 @@ export async function createFromTemplateWithNotes(
   const onServerAdded = (name: string, command: string): void => {
     notes.push(`Added the server "${name}" to .mcp.json: ${command}`);
   };
-  const onCalledAdded = (file: string): void => void notes.push(`Added ${file}, which it calls.`);
+  const onCalledAdded = (file: string): void => {
+    notes.push(`Added ${file}, which it calls.`);
+  };
   const created = await createFromTemplate(root, id, { ...options, onServerAdded, onCalledAdded });
 
   const { servers = {} } = findTemplate(id);
@@ -105,6 +112,7 @@ export async function createFromTemplateWithNotes(
 }
 
 function hasUntrustedSteps(root: string, workflow: Workflow): boolean {
-  if (untrustedHooks(root, { mcpHooks: directStepsAsHooks(workflow) }).mcpHookIds.length > 0) return true;
+  const untrustedDirectSteps = untrustedHooks(root, { mcpHooks: directStepsAsHooks(workflow) }).mcpHookIds;
+  if (untrustedDirectSteps.length > 0) return true;
   return isTracked(workflow) && commandsIn(workflow).some((command) => !isCommandTrusted(root, command));
 }

@@ -45,14 +45,15 @@ interface CoverageReport {
 }
 
 export interface TestedWorkflow {
-  /** The scenario file and the workflow's. */
+  /** The path of the scenario file. */
   file: string;
+  /** The path of the workflow's file. */
   workflow: string;
   scenarios: TestedScenario[];
   coverage: CoverageReport;
 }
 
-/** Calls `work`, and puts the file's name before the message of any error. */
+/** Calls `work`, and puts the file's name before the message of a `UserError` that it throws. */
 function inFile<Result>(file: string, work: () => Result): Result {
   try {
     return work();
@@ -99,21 +100,21 @@ function coverageReport(coverage: Coverage): CoverageReport {
 export function testWorkflow(
   workflow: Workflow,
   text: string,
-  names: Pick<TestedWorkflow, 'file' | 'workflow'>,
+  paths: Pick<TestedWorkflow, 'file' | 'workflow'>,
   called: CalledWorkflows = {},
 ): TestedWorkflow {
-  const written = inFile(names.file, () => readScenarios(text));
-  const prepared = inFile(names.workflow, () => {
+  const scenarios = inFile(paths.file, () => readScenarios(text));
+  const prepared = inFile(paths.workflow, () => {
     assertValid(workflow, called);
     return prepareWorkflow(workflow, called);
   });
   const lineOf = lineFinder(text);
-  const runs = written.map((scenario) => ({ scenario, result: runScenario(prepared, scenario) }));
-  const scenarios = runs.map(({ scenario, result }, index) =>
+  const runs = scenarios.map((scenario) => ({ scenario, result: runScenario(prepared, scenario) }));
+  const tested = runs.map(({ scenario, result }, index) =>
     testedScenario(scenario, result, (keyPath) => lineOf(['scenarios', index, ...keyPath])),
   );
   const simulations = passedSimulations(runs.map(({ result }) => result));
-  return { ...names, scenarios, coverage: coverageReport(coverageOf(prepared, simulations)) };
+  return { ...paths, scenarios: tested, coverage: coverageReport(coverageOf(prepared, simulations)) };
 }
 
 /** Returns the project that a file is in, if the file is in one of its usual folders. */
@@ -122,43 +123,58 @@ function projectOfFile(file: string): string | undefined {
   return ['.runsheet', '.vscode'].includes(basename(settingsFolder)) ? dirname(settingsFolder) : undefined;
 }
 
-/** Takes a workflow's file or its scenario file, and finds the other one by its name. */
+const YAML_EXTENSION = /\.ya?ml$/i;
+
+/** A workflow and its scenarios, each with the path of its file. */
+interface FilePair {
+  workflow: Workflow;
+  workflowFile: string;
+  scenarioText: string;
+  scenarioFile: string;
+}
+
+function pairFromWorkflowFile(project: string, workflowFile: string): FilePair {
+  const { workflow } = loadWorkflowFile(workflowFile);
+  const { text, path } = readScenarioFile(project, workflowFile);
+  return { workflow, workflowFile, scenarioText: text, scenarioFile: path };
+}
+
+/** `shownPath` names the scenario file in errors. */
+function pairFromScenarioFile(project: string, scenarioFile: string, shownPath: string): FilePair {
+  // This is read first, so that a mistyped path is not reported as a missing workflow.
+  const bytes = readBytes(scenarioFile);
+  const workflowFileName = basename(scenarioFile).replace(YAML_EXTENSION, '.json');
+  const candidates = [WORKFLOWS_FOLDER, OLDER_FOLDER].map((folder) => join(project, folder, workflowFileName));
+  const workflowFile = candidates.find(statsOf);
+  if (!workflowFile) {
+    const remedy = "Give the file its workflow's name, or delete it.";
+    throw new UserError('notFound', `${shownPath}: There is no ${WORKFLOWS_FOLDER}/${workflowFileName}. ${remedy}`);
+  }
+  const scenarioText = inFile(shownPath, () => decodeText(bytes));
+  const { workflow } = loadWorkflowFile(workflowFile);
+  return { workflow, workflowFile, scenarioText, scenarioFile };
+}
+
+/** Runs a workflow's scenarios. `path` is the workflow's file or the scenario file, and the other is found by name. */
 export function testFile(root: string, path: string): TestedWorkflow {
   // An empty path is not resolved, so that it is reported as empty and does not mean the project's folder.
   const file = path === '' ? '' : resolve(root, path);
   const project = projectOfFile(file) ?? root;
-  const shown = (target: string): string => projectPath(root, resolve(project, target));
+  const shownPath = (target: string): string => projectPath(root, resolve(project, target));
+  const { workflow, workflowFile, scenarioText, scenarioFile } = YAML_EXTENSION.test(file)
+    ? pairFromScenarioFile(project, file, shownPath(file))
+    : pairFromWorkflowFile(project, file);
 
-  function test(workflow: Workflow, workflowFile: string, text: string, scenarioFile: string): TestedWorkflow {
-    const names = { file: shown(scenarioFile), workflow: shown(workflowFile) };
-    const tested = testWorkflow(workflow, text, names, readCalled(project, workflow));
-    // A file that lost its scenarios, as in a bad merge, must not look like a pass.
-    if (tested.scenarios.length === 0 && statsOf(resolve(project, scenarioFile))) {
-      throw new UserError('invalid', `${tested.file}: The file has no scenarios. Restore them, or delete the file.`);
-    }
-    return tested;
+  const paths = { file: shownPath(scenarioFile), workflow: shownPath(workflowFile) };
+  const tested = testWorkflow(workflow, scenarioText, paths, readCalled(project, workflow));
+  // A file that lost its scenarios, as in a bad merge, must not look like a pass.
+  if (tested.scenarios.length === 0 && statsOf(resolve(project, scenarioFile))) {
+    throw new UserError('invalid', `${tested.file}: The file has no scenarios. Restore them, or delete the file.`);
   }
-
-  const [, stem] = /^(.*)\.ya?ml$/i.exec(basename(file)) ?? [];
-  const isScenarioFile = stem !== undefined;
-  if (!isScenarioFile) {
-    const { workflow } = loadWorkflowFile(file);
-    const scenarios = readScenarioFile(project, file);
-    return test(workflow, file, scenarios.text, scenarios.path);
-  }
-  const bytes = readBytes(file);
-  const workflowFile = [WORKFLOWS_FOLDER, OLDER_FOLDER]
-    .map((folder) => join(project, folder, `${stem}.json`))
-    .find(statsOf);
-  if (!workflowFile) {
-    const remedy = "Give the file its workflow's name, or delete it.";
-    throw new UserError('notFound', `${shown(file)}: There is no ${WORKFLOWS_FOLDER}/${stem}.json. ${remedy}`);
-  }
-  const text = inFile(shown(file), () => decodeText(bytes));
-  return test(loadWorkflowFile(workflowFile).workflow, workflowFile, text, file);
+  return tested;
 }
 
-/** One entry for each scenario. The first of a file carries its coverage. */
+/** The entries of `test --json`, one for each scenario. Coverage is for the whole file, so only the first has it. */
 export function testReport({ file, workflow, scenarios, coverage }: TestedWorkflow, withCoverage = false): object[] {
   return scenarios.map((scenario, index) => {
     const entry = { file, workflow, ...scenario };

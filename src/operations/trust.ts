@@ -17,6 +17,7 @@ import { withCalledSteps } from '../project/workflows/called.ts';
 import { planInSkill } from '../runs/agents/plan-paths.ts';
 import { planAt } from '../runs/plans.ts';
 import { directStepsAsHooks, triggerOfDirectStep } from '../workflow/direct.ts';
+import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { callOf, type HookCall, type McpHook } from '../workflow/hooks.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
@@ -65,18 +66,18 @@ export function trustTargets(root: string, targets: string[], onGranted: (lines:
 function grantFor(root: string, discovery: Discovery, target: string): Grant {
   const isServer = discovery.servers.some(({ name }) => name === target);
   const stats = statsOf(target);
-  if (isServer && stats?.isFile() && target.endsWith('.json')) {
+  const isWorkflowFile = stats?.isFile() && target.endsWith('.json');
+  if (isServer && isWorkflowFile) {
     throw new UserError(
       'invalid',
       `"${target}" names both a server and a file. Write the file's path another way, or trust the server in the editor.`,
     );
   }
-  if (!isServer) {
-    if (stats?.isDirectory()) return skillGrant(root, target);
-    const looksLikePath = /[\\/]|\.json$/.test(target);
-    if (stats?.isFile() || looksLikePath) return workflowGrant(root, target);
-  }
-  // For an unknown name, `serverNamed` throws an error that lists the servers.
+  if (isServer) return serverGrant(root, serverNamed(discovery, target));
+  if (stats?.isDirectory()) return skillGrant(root, target);
+  const looksLikePath = /[\\/]|\.json$/.test(target);
+  if (stats?.isFile() || looksLikePath) return workflowGrant(root, target);
+  // The name is unknown, so `serverNamed` throws an error that lists the servers.
   return serverGrant(root, serverNamed(discovery, target));
 }
 
@@ -117,12 +118,13 @@ function skillGrant(root: string, folder: string): Grant {
       `${folder} is not a tracked skill that this Runsheet can read. Name a workflow file, or the folder that the refused run gave you.`,
     );
   }
+  // A hook whose call the agent makes needs no trust, because Runsheet does not make that call.
   const hooks = plan.hooks.filter(({ agent }) => !agent);
   const commands = plan.steps.flatMap(({ command }) => command ?? []);
-  const calls = plan.steps.flatMap(({ id, title, direct }) => (direct ? { id, title, call: direct.call } : []));
+  const directCalls = plan.steps.flatMap(({ id, title, direct }) => (direct ? { id, title, call: direct.call } : []));
   const lines = [
     ...hooks.map(({ name, when, call }) => hookLine(name, when, call)),
-    ...calls.map(({ title, call }) => directLine(title, call)),
+    ...directCalls.map(({ title, call }) => directLine(title, call)),
     ...commands.map(commandLine),
   ];
   const heading = lines.length > 0 ? `Trusted /${plan.name} in ${root}:` : `/${plan.name} has nothing to trust.`;
@@ -130,34 +132,40 @@ function skillGrant(root: string, folder: string): Grant {
     lines: [heading, ...lines],
     apply() {
       for (const { name, when, call } of hooks) trustCall(root, name, when, call);
-      for (const { id, title, call } of calls) trustCall(root, title, triggerOfDirectStep(id), call);
+      for (const { id, title, call } of directCalls) trustCall(root, title, triggerOfDirectStep(id), call);
       for (const command of commands) trustCommand(root, command);
     },
   };
 }
 
+function shellHookLines(workflow: Workflow): string[] {
+  return shellHooksOf(workflow).map(({ event, matcher, type, command }) => {
+    const trigger = matcher ? `${event} ${matcher}` : event;
+    return `${type}, on ${trigger}: ${command}`;
+  });
+}
+
 function workflowGrant(root: string, file: string): Grant {
   const workflow = withCalledSteps(root, loadWorkflowFile(file).workflow);
-  const hooks = [
-    ...shellHooksOf(workflow).map(({ event, matcher, type, command }) => {
-      const trigger = matcher ? `${event} ${matcher}` : event;
-      return `${type}, on ${trigger}: ${command}`;
-    }),
-    ...(workflow.mcpHooks ?? []).map(({ name, when, action }) => hookLine(name, when, callOf(action))),
-  ];
-  const commands = [...bangCommandsOf(workflow), ...commandsIn(workflow)];
+  const mcpHookLines = (workflow.mcpHooks ?? []).map(({ name, when, action }) => hookLine(name, when, callOf(action)));
+  const hookLines = [...shellHookLines(workflow), ...mcpHookLines];
   const directSteps = directStepsAsHooks(workflow);
-  const calls = directSteps.map(({ name, action }) => directLine(name, callOf(action)));
+  const directLines = directSteps.map(({ name, action }) => directLine(name, callOf(action)));
+  const commands = [...bangCommandsOf(workflow), ...commandsIn(workflow)];
+
   const kinds: string[] = [];
-  if (hooks.length > 0) kinds.push('hooks');
-  if (calls.length > 0) kinds.push('direct calls');
+  if (hookLines.length > 0) kinds.push('hooks');
+  if (directLines.length > 0) kinds.push('direct calls');
   if (commands.length > 0) kinds.push('commands');
-  const what = kinds.join(' and ');
-  const heading = what ? `Trusted the ${what} of ${file}:` : `${file} has no hooks, so there is nothing to trust.`;
+  const heading =
+    kinds.length > 0
+      ? `Trusted the ${kinds.join(' and ')} of ${file}:`
+      : `${file} has no hooks, so there is nothing to trust.`;
   return {
-    lines: [heading, ...hooks, ...calls, ...commands.map(commandLine)],
+    lines: [heading, ...hookLines, ...directLines, ...commands.map(commandLine)],
     apply() {
       trustHooks(root, workflow);
+      // The call of a direct step is trusted in the same way as the call of a hook.
       trustHooks(root, { mcpHooks: directSteps });
       for (const command of commands) trustCommand(root, command);
     },

@@ -8,11 +8,16 @@ import { projectSecretProblems, withoutSecrets } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { knownSecrets } from './secrets.ts';
 
-/** The validator's problems, and those that take the project's files to see. To check many, share `known`. */
+/**
+ * The validator's problems, plus unreadable attachments and secrets that it cannot see. A caller that checks many
+ * workflows passes `known`, so that the known secrets are read only once.
+ */
 export function validateInProject(root: string, workflow: Workflow, known = knownSecrets(root)): Problem[] {
   const called = readCalled(root, workflow);
   const expanded = expandCalls(workflow, called);
   const attached = readAttachments(root, expanded.attachments);
   const secrets = projectSecretProblems(expanded, attached, known);
-  return withoutSecrets([...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow, called)]);
+  const problems = [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow, called)];
+  // A message may quote text that holds a secret.
+  return withoutSecrets(problems);
 }

@@ -33,15 +33,17 @@ export function workflowAt(file: string, revision: string): Workflow | undefined
   return readWorkflow(bytes, { fileName: `${file} at ${revision}` }).workflow;
 }
 
+/** In `CalledWorkflows`, an entry with no `cause` means that the file does not exist. */
+const MISSING_FILE = {};
+
 /** Reads the workflows that `workflow` called at a git revision. */
 export function calledAt(root: string, workflow: Workflow | undefined, revision: string): CalledWorkflows {
   if (!workflow) return {};
   return collectCalled(workflow, (name) => {
     const file = `${WORKFLOWS_FOLDER}/${name}.json`;
-    // An empty result says that there was no such workflow.
-    if (!isInFolder(file, WORKFLOWS_FOLDER)) return {};
+    if (!isInFolder(file, WORKFLOWS_FOLDER)) return MISSING_FILE;
     try {
-      return workflowAt(join(root, file), revision) ?? {};
+      return workflowAt(join(root, file), revision) ?? MISSING_FILE;
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
       return { cause: error.message };
@@ -60,7 +62,7 @@ function earlierNamesOf(path: string): string[] {
   return [...moved, ...inGit].filter((name) => !existsSync(join(folder, name)));
 }
 
-/** Undefined if there is no source, or it cannot be read. */
+/** Returns undefined if there is no source, or if it cannot be read as a workflow. */
 export function workflowIn(source: Uint8Array | string | undefined): Workflow | undefined {
   try {
     return source === undefined ? undefined : readWorkflow(source).workflow;
@@ -86,61 +88,78 @@ function versionsBetweenMarkers(bytes: Buffer | undefined): Versions | undefined
   return { base: workflowIn(texts?.base), ours, theirs };
 }
 
-/** Adds to both sides what the user has changed in the marked file, such as a conflict that is already resolved. */
+/** The file as git's merge wrote it, markers included, before the user changed anything. */
+const bytesWrittenByMerge = (path: string): Buffer | undefined => fileAt(path, 'AUTO_MERGE');
+
+/** Adds to both sides what the user has changed in a file with conflict markers, such as one resolved conflict. */
 function withHandEdits(staged: Versions, path: string, bytes: Buffer): Versions & { mayLackHandEdits?: boolean } {
-  // AUTO_MERGE is what git itself wrote, markers included.
-  const written = fileAt(path, 'AUTO_MERGE');
-  if (written?.equals(bytes)) return staged;
-  const before = versionsBetweenMarkers(written);
-  const after = versionsBetweenMarkers(bytes);
-  if (!before || !after) return { ...staged, mayLackHandEdits: true };
-  // The user's edits are the changes from `before` to `after`. A three-way merge adds them to the staged side.
-  const edited = (side: Side): Workflow =>
-    mergeWorkflows({ base: before[side], ours: after[side], theirs: staged[side] }).workflow;
-  return { base: staged.base, ours: edited('ours'), theirs: edited('theirs') };
+  const writtenByGit = bytesWrittenByMerge(path);
+  if (writtenByGit?.equals(bytes)) return staged;
+  const beforeEdits = versionsBetweenMarkers(writtenByGit);
+  const afterEdits = versionsBetweenMarkers(bytes);
+  if (!beforeEdits || !afterEdits) return { ...staged, mayLackHandEdits: true };
+  // A three-way merge applies the changes between those two versions to the staged side.
+  const withEdits = (side: Side): Workflow =>
+    mergeWorkflows({ base: beforeEdits[side], ours: afterEdits[side], theirs: staged[side] }).workflow;
+  return { base: staged.base, ours: withEdits('ours'), theirs: withEdits('theirs') };
 }
 
 /**
- * For a file in which git left only our side: returns the sides, with the `edited` file as ours. Returns undefined if
- * git left something else, or if the file already has all of their changes.
+ * Git leaves only our side in a file, with no markers, if it merges the file as binary or cannot start the merge driver.
+ * For such a file, this returns the sides with `edited` as ours. It returns undefined for any other file, and once the
+ * user has added all of their changes.
  */
 function versionsIfOnlyOurs(staged: Versions, edited: Workflow, path: string, ourBytes: Buffer): Versions | undefined {
-  if (!fileAt(path, 'AUTO_MERGE')?.equals(ourBytes)) return undefined;
+  const gitLeftOnlyOurs = bytesWrittenByMerge(path)?.equals(ourBytes);
+  if (!gitLeftOnlyOurs) return undefined;
   const versions = { ...staged, ours: edited };
   const { workflow, conflicts } = mergeWorkflows(versions);
   const hasTheirChanges = conflicts.length === 0 && isSame(workflow, edited);
   return hasTheirChanges ? undefined : versions;
 }
 
-/** The sides that are still to be merged. Undefined if the user has resolved the file. */
-function unmergedVersions(staged: Versions, path: string, bytes: Buffer, ourBytes: Buffer): Versions | undefined {
-  // The file is exactly our side, so nothing has been merged into it yet.
-  if (ourBytes.equals(bytes)) return staged;
-  // A file that cannot be read as a workflow is taken to have conflict markers still.
-  const edited = workflowIn(bytes);
-  return edited ? versionsIfOnlyOurs(staged, edited, path, ourBytes) : withHandEdits(staged, path, bytes);
+/** What git's index holds for a file while its merge is unfinished. */
+interface StagedMerge {
+  staged: Versions;
+  /** `staged.ours` as it is stored. */
+  ourBytes: Buffer;
 }
 
-/** The two sides of a file that has conflict markers, or that git left as only our side. Both must be readable. */
+/** Returns undefined unless the index holds both sides, and both can be read. */
+function readStagedMerge(path: string): StagedMerge | undefined {
+  if (!isOnPath('git')) return undefined;
+  // During a merge, git's index holds the base as `:1`, our side as `:2` and their side as `:3`.
+  const ourBytes = fileAt(path, ':2');
+  const ours = workflowIn(ourBytes);
+  if (!ourBytes || !ours) return undefined;
+  const theirs = workflowIn(fileAt(path, ':3'));
+  if (!theirs) return undefined;
+  const base = workflowIn(fileAt(path, ':1'));
+  return { staged: { base, ours, theirs }, ourBytes };
+}
+
+/** The sides that are still to be merged into the file's `currentBytes`. Undefined if the user has resolved the file. */
+function unmergedVersions({ staged, ourBytes }: StagedMerge, path: string, currentBytes: Buffer): Versions | undefined {
+  // The file is exactly our side, so nothing has been merged into it yet.
+  if (ourBytes.equals(currentBytes)) return staged;
+  const edited = workflowIn(currentBytes);
+  // A file that cannot be read as a workflow is taken to have conflict markers still.
+  if (!edited) return withHandEdits(staged, path, currentBytes);
+  return versionsIfOnlyOurs(staged, edited, path, ourBytes);
+}
+
+/** The two sides of a file's unfinished merge. Returns undefined if there is none, or if a side cannot be read. */
 export function conflictIn(path: string): UnfinishedMerge | undefined {
   const bytes = readBytes(path);
   const revision = shortDigest(bytes);
-  // During a merge, git's index holds the base as `:1`, our side as `:2` and their side as `:3`.
-  const ourBytes = isOnPath('git') ? fileAt(path, ':2') : undefined;
-  const ours = workflowIn(ourBytes);
-  const theirs = ours && workflowIn(fileAt(path, ':3'));
-  if (!ourBytes || !ours || !theirs) {
+  const stagedMerge = readStagedMerge(path);
+  if (!stagedMerge) {
     // The index no longer has the sides once the markers have been added or committed.
     const marked = versionsBetweenMarkers(bytes);
     return marked && { ...marked, revision, titles: { ours: 'Ours', theirs: 'Theirs' } };
   }
-  const staged = { base: workflowIn(fileAt(path, ':1')), ours, theirs };
-  const versions = unmergedVersions(staged, path, bytes, ourBytes);
+  const versions = unmergedVersions(stagedMerge, path, bytes);
   if (!versions) return undefined;
-  const names = namesOfSides(dirname(path));
-  return {
-    ...versions,
-    revision,
-    titles: { ours: names.ours ?? 'Ours', theirs: names.theirs ?? 'Theirs' },
-  };
+  const { ours = 'Ours', theirs = 'Theirs' } = namesOfSides(dirname(path));
+  return { ...versions, revision, titles: { ours, theirs } };
 }

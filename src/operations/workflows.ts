@@ -37,13 +37,16 @@ export function saveDocument(
   return saveWorkflow(root, file, withholdSecrets(root, workflow), baseRevision, { rename, renamedVariables });
 }
 
-/** Returns undefined for a file that cannot be read. */
+/** Returns undefined for a file that cannot be read, or that is too large to be a workflow. */
 export async function revisionOf(root: string, file: string, launchFile?: string): Promise<string | undefined> {
   const path = locateWorkflow(root, file, launchFile);
-  const bytes = await stat(path)
-    .then(({ size }) => (size > MAX_FILE_BYTES ? undefined : readFile(path)))
-    .catch(() => undefined);
-  return bytes && shortDigest(bytes);
+  try {
+    const { size } = await stat(path);
+    if (size > MAX_FILE_BYTES) return undefined;
+    return shortDigest(await readFile(path));
+  } catch {
+    return undefined;
+  }
 }
 
 export const findMovedFile = (root: string, file: string, since: string): FileLocation =>
@@ -91,10 +94,13 @@ export function clearInterruptedSaves(root: string): void {
   clearLeftovers(join(root, WORKFLOWS_FOLDER));
 }
 
-/** For a file that cannot be saved, `copy` names the project's copy of it, so that editing continues there. */
+/**
+ * Opens a workflow for the editor. If the file cannot be saved, `copy` names the project's copy of it, so that editing
+ * can continue there.
+ */
 export function openDocument(root: string, file: string, launchFile?: string): StoredWorkflow {
   const inFile = openWorkflow(root, file, launchFile);
-  // Only the editor shows a secret that was kept out of the file, so that its author can deal with it.
+  // The editor shows a secret that was kept out of the file, so that its author can deal with it.
   const stored = { ...inFile, workflow: restoreWithheld(inFile.workflow) };
   return stored.savable ? stored : { ...stored, copy: copyAmong(listWorkflows(root), file) };
 }
@@ -129,7 +135,7 @@ export function openToChange(root: string, path: string): EditableFile {
   const editable = openForEditing(root, path);
   return {
     ...editable,
-    // A pull compares these texts with an export, in which a secret has no mark.
+    // `pull` compares these texts with an edited export, which holds the secret itself and not the file's mark for it.
     workflow: restoreWithheld(editable.workflow),
     save: (workflow) => editable.save(withholdSecrets(root, workflow)),
   };
