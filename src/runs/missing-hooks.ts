@@ -4,7 +4,7 @@ import type { RunPlan } from '../engine/plan.ts';
 import type { Agent } from './agents/agent.ts';
 import { agentOf, processIdOf } from './agents/index.ts';
 import { readNote } from './notes.ts';
-import { hasOwnSessionId, type RunKey } from './run-paths.ts';
+import { hasMadeUpSessionId, type RunKey } from './run-paths.ts';
 
 export interface MissingHooks {
   /** What is not enforced, and the remedy. */
@@ -43,7 +43,7 @@ export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | und
   if (!agent) {
     // A session id that Runsheet has made up means an agent that it does not know. With any other id, the report is
     // taken to come from outside an agent.
-    if (!hasOwnSessionId(key)) return undefined;
+    if (!hasMadeUpSessionId(key)) return undefined;
     return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
   }
 

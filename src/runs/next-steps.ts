@@ -20,7 +20,7 @@ import { outputFlag } from '../export/hooks/report-words.ts';
 import { shellWord } from '../export/markdown/escape.ts';
 import { DEFAULT_COMMAND_TIMEOUT_SECONDS } from '../workflow/kinds/shell.ts';
 import { agentOf, DEFAULT_AGENT } from './agents/index.ts';
-import { hasOwnSessionId, type RunKey, runName } from './run-paths.ts';
+import { hasMadeUpSessionId, type RunKey, runName } from './run-paths.ts';
 import { sessionOfAgent } from './session-id.ts';
 import type { OpenRun } from './store.ts';
 
@@ -159,7 +159,7 @@ export function describeStraightRun(run: OpenRun, first: RunStep): string {
 
 /** Whether the agent's hooks show Runsheet how the user has answered a question. */
 const seesAnswers = (key: RunKey): boolean =>
-  !hasOwnSessionId(key) && (agentOf(key) ?? DEFAULT_AGENT).showsAnswers === true;
+  !hasMadeUpSessionId(key) && (agentOf(key) ?? DEFAULT_AGENT).showsAnswers === true;
 
 /**
  * The words before the command of the next report. Runsheet may see the step's MCP call or the user's answer through

@@ -6,9 +6,9 @@ import { workingTreeDigest } from '../project/file-state.ts';
 import { planFile } from './agents/plan-paths.ts';
 import { homeOf, runFile } from './places.ts';
 import { planAt } from './plans.ts';
-import { hasOwnSessionId, type RunKey, runKeyOf, runKeyOfFile, runName } from './run-paths.ts';
+import { hasMadeUpSessionId, type RunKey, runKeyOf, runKeyOfFile, runName } from './run-paths.ts';
 import { storedRuns } from './runs-folder.ts';
-import { runsWithOwnSessionId } from './session-id.ts';
+import { runsWithMadeUpSessionId } from './session-id.ts';
 import { type OpenRun, readRun } from './store.ts';
 import { readValues } from './values.ts';
 
@@ -23,7 +23,7 @@ export function digestOfFiles({ root, key }: { root: string; key: RunKey }, fold
  * then has its own, so the session of the skill's latest run is taken.
  */
 function sessionOfCalled({ root, key }: OpenRun, name: string): string {
-  const [latest] = hasOwnSessionId(key) ? runsWithOwnSessionId(root, name) : [];
+  const [latest] = hasMadeUpSessionId(key) ? runsWithMadeUpSessionId(root, name) : [];
   return (latest?.key ?? key).session;
 }
 
@@ -49,7 +49,8 @@ export function mayHaveCaller({ root, key, path: ownPath }: OpenRun): boolean {
     const otherKey = runKeyOfFile(path);
     if (!otherKey || path === ownPath) return false;
     // Where Runsheet makes up session ids, any two runs may be in the same session.
-    const mayShareSession = otherKey.session === key.session || (hasOwnSessionId(key) && hasOwnSessionId(otherKey));
+    const mayShareSession =
+      otherKey.session === key.session || (hasMadeUpSessionId(key) && hasMadeUpSessionId(otherKey));
     if (!mayShareSession) return false;
     const other = readRun(path);
     return other !== undefined && canResume(other);

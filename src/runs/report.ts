@@ -16,7 +16,7 @@ import { readNote } from './notes.ts';
 import { homeOf, noteHome } from './places.ts';
 import { notExportedHere } from './plans.ts';
 import { isPlainReport, parseReport, type StepArguments } from './report-arguments.ts';
-import { hasOwnSessionId, type RunKey, runKeyOf } from './run-paths.ts';
+import { hasMadeUpSessionId, type RunKey, runKeyOf } from './run-paths.ts';
 import { type RunLocation, type RunSession, withSession } from './session.ts';
 import { resumeMovedRun, startRun } from './start.ts';
 import { replyOf, type StepReply, warnOfMissingHooks } from './step-reply.ts';
@@ -28,7 +28,7 @@ import { takeOverMovedRun } from './take-over.ts';
  * has its own kind of skill. An agent that gives no session id is assumed to read Agent Skills.
  */
 function loadedAgentSkill(folder: string, key: RunKey): string | undefined {
-  const readsAgentSkills = hasOwnSessionId(key) || agentOf(key)?.target === 'agent-skill';
+  const readsAgentSkills = hasMadeUpSessionId(key) || agentOf(key)?.target === 'agent-skill';
   return readsAgentSkills ? agentSkillFolders(folder, key.name).find(isTrackedSkill) : undefined;
 }
 

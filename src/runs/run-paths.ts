@@ -23,8 +23,8 @@ export const runKeyOfFile = (path: string): RunKey | undefined => runKeyOf(basen
 export const idForPath = (runId: string): string => runId.replace(/\W/g, '');
 
 /** Begins the session id that Runsheet makes up where an agent gives none. */
-export const OWN_SESSION_PREFIX = 'local-';
-export const hasOwnSessionId = ({ session }: RunKey): boolean => session.startsWith(OWN_SESSION_PREFIX);
+export const MADE_UP_SESSION_PREFIX = 'local-';
+export const hasMadeUpSessionId = ({ session }: RunKey): boolean => session.startsWith(MADE_UP_SESSION_PREFIX);
 
 /** The folder and all its parents, the nearest first. */
 export function foldersUpFrom(folder: string): string[] {

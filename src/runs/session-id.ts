@@ -6,7 +6,7 @@ import { isLive } from '../workflow/run-status.ts';
 import { AGENTS } from './agents/index.ts';
 import { recordForDisplay } from './history.ts';
 import { readNote } from './notes.ts';
-import { hasOwnSessionId, OWN_SESSION_PREFIX, type RunKey, runKeyOf, runKeyOfFile } from './run-paths.ts';
+import { hasMadeUpSessionId, MADE_UP_SESSION_PREFIX, type RunKey, runKeyOf, runKeyOfFile } from './run-paths.ts';
 import { storedRuns } from './runs-folder.ts';
 import { readRun } from './store.ts';
 
@@ -22,16 +22,16 @@ export function sessionOfAgent(name: string): string | undefined {
 }
 
 /** The runs of that name for which Runsheet has made up a session id, the most recently changed first. */
-export function runsWithOwnSessionId(root: string, name: string): { key: RunKey; path: string }[] {
+export function runsWithMadeUpSessionId(root: string, name: string): { key: RunKey; path: string }[] {
   return storedRuns(root).flatMap(({ path }) => {
     const key = runKeyOfFile(path);
-    return key?.name === name && hasOwnSessionId(key) ? [{ key, path }] : [];
+    return key?.name === name && hasMadeUpSessionId(key) ? [{ key, path }] : [];
   });
 }
 
 /** Finds the run for a report that has no session id. Throws unless exactly one such run of that name is live. */
 function soleLiveRun(folder: string, name: string): RunKey {
-  const [run, ...others] = runsWithOwnSessionId(findProject(folder), name).filter(({ path }) => {
+  const [run, ...others] = runsWithMadeUpSessionId(findProject(folder), name).filter(({ path }) => {
     const stored = readRun(path);
     return stored && isLive(recordForDisplay(stored));
   });
@@ -47,7 +47,7 @@ export function runKeyFor(folder: string, typed: string, { isStart }: { isStart:
   // An agent that does not fill in the export's variable for the session id leaves the dot before it.
   const name = typed.replace(/\.$/, '');
   const session = sessionOfAgent(name);
-  const sessionId = session ?? OWN_SESSION_PREFIX + randomBytes(4).toString('hex');
+  const sessionId = session ?? MADE_UP_SESSION_PREFIX + randomBytes(4).toString('hex');
   const key = runKeyOf(`${name}.${sessionId}`);
   if (!key) throw new UserError('invalid', `"${typed}" is not a run. Copy it from the workflow's first report.`);
   if (session || isStart) return key;
