@@ -9,7 +9,7 @@ import { branchName, hookName } from './names.ts';
 import type { KeyPath, Scenario, Visit } from './scenario.ts';
 
 /** Maps each old name to its new name. */
-export type NameChanges = Map<string, string>;
+type NameChanges = Map<string, string>;
 
 interface RenamesInStep {
   id: string;
@@ -65,10 +65,10 @@ export function renamesBetween(
   after: Workflow,
   renamedVariables = variableRenames(before, after),
 ): Renames | undefined {
-  const variablesByNode = groupBy(
-    renamedVariables.filter(({ isResult }) => !isResult),
-    ({ nodeId }) => nodeId,
-  );
+  // A scenario does not name the workflow's own results.
+  const inputsAndFields = renamedVariables.filter(({ isResult }) => !isResult);
+  const inputRenames = inputsAndFields.filter(({ nodeId }) => nodeId === undefined);
+  const renamesByNode = groupBy(inputsAndFields, ({ nodeId }) => nodeId);
   const newNodes = new Map(after.nodes.map((node) => [node.id, node]));
   const inSteps: RenamesInStep[] = [];
   for (const oldNode of before.nodes) {
@@ -76,10 +76,10 @@ export function renamesBetween(
     const newNode = newNodes.get(id);
     if (!newNode || newNode === oldNode) continue;
     const branches = changesById(branchNamesById(oldNode), branchNamesById(newNode));
-    const fields = changesOf(variablesByNode.get(id));
+    const fields = changesOf(renamesByNode.get(id));
     if (branches.size + fields.size > 0) inSteps.push({ id, name, isQuestion: asksUser(oldNode), branches, fields });
   }
-  const inputs = changesOf(variablesByNode.get(undefined));
+  const inputs = changesOf(inputRenames);
   const steps = changesById(stepNamesById(before), stepNamesById(after));
   const hooks = changesById(hookNamesById(before), hookNamesById(after));
   const count = inputs.size + steps.size + hooks.size + inSteps.length;
@@ -87,7 +87,7 @@ export function renamesBetween(
 }
 
 /** One name to replace in a scenario. */
-export interface NameEdit {
+interface NameEdit {
   keyPath: KeyPath;
   /** True if the name is the last key of the path, and false if it is the value there. */
   isKey: boolean;
@@ -130,12 +130,12 @@ function visitEdits(keyPath: KeyPath, { branch, output }: Visit, renames: Rename
   return edits;
 }
 
-/** The steps and hooks of a called workflow are named after its call, so they change with it. */
-function changesInCalls(names: string[], steps: NameChanges): NameChanges {
+/** A step or hook of a called workflow is named `CALL/NAME`. This returns the changes to those whose call was renamed. */
+function changesFromRenamedCalls(names: string[], stepChanges: NameChanges): NameChanges {
   const changes: NameChanges = new Map();
   for (const name of names) {
     const [call = '', ...inner] = name.split('/');
-    const newCall = steps.get(call);
+    const newCall = stepChanges.get(call);
     if (inner.length > 0 && newCall !== undefined) changes.set(name, inCall(newCall, inner.join('/')));
   }
   return changes;
@@ -144,19 +144,19 @@ function changesInCalls(names: string[], steps: NameChanges): NameChanges {
 /** Lists every place at which a scenario uses a name that has changed. */
 export function nameEditsFor({ inputs, steps = {}, hooks = {}, expect }: Scenario, renames: Renames): NameEdit[] {
   const visitsByName = new Map(Object.entries(steps));
-  const inVisits = renames.inSteps.flatMap((inStep) => {
+  const editsInVisits = renames.inSteps.flatMap((inStep) => {
     const visits = visitsByName.get(inStep.name) ?? [];
     return visits.flatMap((visit, index) => visitEdits(['steps', inStep.name, index], visit, inStep));
   });
   const path = expect?.path ?? [];
   const stepNames = [...Object.keys(steps), ...path];
-  const stepChanges = new Map([...renames.steps, ...changesInCalls(stepNames, renames.steps)]);
-  const hookChanges = new Map([...renames.hooks, ...changesInCalls(Object.keys(hooks), renames.steps)]);
+  const stepChanges = new Map([...renames.steps, ...changesFromRenamedCalls(stepNames, renames.steps)]);
+  const hookChanges = new Map([...renames.hooks, ...changesFromRenamedCalls(Object.keys(hooks), renames.steps)]);
   return [
     ...keyEdits(['inputs'], inputs, renames.inputs),
     ...keyEdits(['steps'], steps, stepChanges),
     ...keyEdits(['hooks'], hooks, hookChanges),
-    ...inVisits,
+    ...editsInVisits,
     ...path.flatMap((name, index) => valueEdits(['expect', 'path', index], stepChanges.get(name))),
   ];
 }

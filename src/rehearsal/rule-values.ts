@@ -1,7 +1,6 @@
 // Finds the values that rules and for-each steps read, and a few candidates for each.
 
-import type { RunPlan, RunStep } from '../engine/plan.ts';
-import { hasFailurePath } from '../engine/plan.ts';
+import { hasFailurePath, type RunForEach, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { variablesOfRunsheet } from '../export/hooks/used-results.ts';
 import { CHOSEN, type Output } from '../workflow/results.ts';
 import { partsOf, type SingleRule, takesOperand } from '../workflow/rules.ts';
@@ -48,16 +47,19 @@ function numbersAmong(values: unknown[]): number[] {
   return numeric.map(Number).filter(Number.isFinite);
 }
 
+/** Prefers `low + 1`, which keeps whole numbers whole, and takes the middle if the gap is too small for that. */
+function numberBetween(low: number, high: number): number {
+  return low + 1 < high ? low + 1 : (low + high) / 2;
+}
+
 /** Returns one number from each gap between the given numbers, and `margin` more numbers beyond each end. */
 function numbersAround(numbers: number[], margin: number): number[] {
-  const sorted = [...new Set(numbers)].sort((a, b) => a - b);
-  const lowest = sorted[0] ?? 0;
-  const highest = sorted.at(-1) ?? 0;
+  const [lowest = 0, ...higher] = [...new Set(numbers)].sort((a, b) => a - b);
   const around: number[] = [];
-  for (const [index, number] of sorted.slice(0, -1).entries()) {
-    const next = sorted[index + 1] ?? number;
-    const hasRoomForOneMore = number + 1 < next;
-    around.push(hasRoomForOneMore ? number + 1 : (number + next) / 2);
+  let highest = lowest;
+  for (const number of higher) {
+    around.push(numberBetween(highest, number));
+    highest = number;
   }
   for (let distance = 1; distance <= margin; distance++) around.push(highest + distance, lowest - distance);
   return around;
@@ -69,7 +71,7 @@ function candidatesFor(rules: SingleRule[]): unknown[] {
   const numbers = numbersAmong(operands);
   const candidates = [...operands];
 
-  // For `contains`, this adds a longer text around each part, and a list that has all the parts.
+  // For `contains`, this adds a longer text that begins with each part, and a list that has all the parts.
   const parts = fixedOperands(rules.filter(({ is }) => is === 'contains'));
   for (const part of parts) candidates.push(`${part} ${SAMPLE_TEXT}`);
   if (parts.length > 1) candidates.push(parts);
@@ -91,13 +93,13 @@ function candidatesFor(rules: SingleRule[]): unknown[] {
   return candidates;
 }
 
-/** Converts candidates to the type of a result field. */
-function fitToField({ type, choices = [] }: Output, candidates: unknown[]): unknown[] {
-  if (type === 'boolean') return [true, false];
-  if (type === 'number') return numbersAmong(candidates);
-  if (type === 'string') return choices.length > 0 ? choices : candidates.map(String);
-
-  const lists = candidates.filter((value) => value !== '').map((value) => [value].flat());
+/**
+ * Converts candidates to lists, and adds the empty list. If there are `choices`, the lists hold only those, and each
+ * choice is also tried alone.
+ */
+function fitToList(candidates: unknown[], choices: string[] = []): unknown[][] {
+  const notEmpty = candidates.filter((value) => value !== '');
+  const lists = notEmpty.map((value) => (Array.isArray(value) ? value : [value]));
   if (choices.length === 0) return [...lists, []];
   const asChoice = (item: unknown): string | undefined =>
     choices.find((choice) => choice === String(item)) ?? choices[0];
@@ -106,21 +108,30 @@ function fitToField({ type, choices = [] }: Output, candidates: unknown[]): unkn
   return [...listsOfChoices, ...singleChoices, []];
 }
 
+/** Converts candidates to the type of a result field. */
+function fitToField({ type, choices = [] }: Output, candidates: unknown[]): unknown[] {
+  if (type === 'boolean') return [true, false];
+  if (type === 'number') return numbersAmong(candidates);
+  if (type === 'string') return choices.length > 0 ? choices : candidates.map(String);
+  return fitToList(candidates, choices);
+}
+
 /** Converts candidates to values that the slot can hold: exit codes of a failure, text, or a result field's type. */
 function fitToSlot({ source, path }: Slot, candidates: unknown[]): unknown[] {
+  const isInput = source === undefined;
+  if (isInput) return candidates;
   const [key, fieldName] = path;
-  if (source && key === 'exitCode') {
+  if (key === 'exitCode') {
     const codes = numbersAmong(candidates).flatMap((code) => [Math.floor(code), Math.ceil(code)]);
     // A failed command exits with 1 to 255. The usual code 1 is always tried.
     return [...codes.filter((code) => code >= 1 && code <= 255), 1];
   }
-  if (source?.implicitFields?.includes(CHOSEN)) {
-    return fitToField({ name: CHOSEN, type: 'list', choices: source.options }, candidates);
-  }
-  if (source && key === 'stderr') return candidates.map(String);
+  const isMultipleChoice = source.implicitFields?.includes(CHOSEN);
+  if (isMultipleChoice) return fitToList(candidates, source.options);
+  if (key === 'stderr') return candidates.map(String);
   // The path of a result field is `['output', FIELD]`. A value deeper than that has no declared type.
   const isInsideField = path.length > 2;
-  if (!source?.outputs || isInsideField) return candidates;
+  if (!source.outputs || isInsideField) return candidates;
   const field = source.outputs.find(({ name }) => name === fieldName);
   // A result with fields can be set only field by field.
   return field ? fitToField(field, candidates) : [];
@@ -134,12 +145,14 @@ class SlotFinder {
     this.stepsByName = new Map(plan.steps.map((step) => [step.name, step]));
   }
 
-  /** `visited` has the for-each steps through which the search has come. */
+  /** The slot of a for-each's list. `visited` has the for-each steps through which the search has come. */
   ofList(step: RunStep, visited: RunStep[] = []): Slot | undefined {
     // In a workflow with errors, two for-each steps may take their lists from each other.
     if (visited.includes(step)) return undefined;
     const variable = wholeVariable(step.forEach?.list);
-    return variable ? this.ofVariable(variable, [...visited, step]) : { source: step, path: ['output'] };
+    if (variable) return this.ofVariable(variable, [...visited, step]);
+    // Without a variable, the agent reports the list as the step's own output.
+    return { source: step, path: ['output'] };
   }
 
   ofVariable({ scope, name, field }: Variable, visited: RunStep[] = []): Slot | undefined {
@@ -159,7 +172,8 @@ class SlotFinder {
 function slotInAnswer(source: RunStep, field: string | undefined): Slot | undefined {
   if (field === undefined) return { source, path: ['output'] };
   if (source.implicitFields?.includes(field)) {
-    // An outcome follows from whether a step fails, which the search tries anyway.
+    // The options chosen at a multiple-choice question are its output. The other implicit field, `outcome`, cannot be
+    // set: it follows from whether the step fails or is skipped.
     return field === CHOSEN ? { source, path: ['output'] } : undefined;
   }
   if (source.command && (field === 'exitCode' || field === 'stderr')) return { source, path: [field] };
@@ -185,20 +199,22 @@ function rulesByVariable(plan: RunPlan): Map<string, { variable: Variable; rules
   return groups;
 }
 
-/**
- * The list lengths to try for a for-each: one item, none, enough for the rules on its index, and one too many if that
- * has a failure path.
- */
-function listLengths(step: RunStep, indexRules: SingleRule[]): number[] {
-  const { forEach } = step;
-  const maxItems = forEach?.maxItems ?? 0;
+/** The list lengths to try for a for-each. One item and none are always tried. */
+function listLengths(step: RunStep, { list, maxItems }: RunForEach, indexRules: SingleRule[]): number[] {
   const lengths = [1, 0];
   if (indexRules.length > 0) {
-    const highest = Math.max(1, ...numbersAmong(fixedOperands(indexRules)));
-    lengths.push(Math.min(Math.floor(highest) + 1, maxItems));
+    const highestCompared = Math.max(1, ...numbersAmong(fixedOperands(indexRules)));
+    const firstIndexAbove = Math.floor(highestCompared) + 1;
+    lengths.push(Math.min(firstIndexAbove, maxItems));
   }
-  if (forEach?.list && hasFailurePath(step)) lengths.push(maxItems + 1);
+  // A for-each over a variable gets no answer that could fail it, but a list over its limit does.
+  if (list && hasFailurePath(step)) lengths.push(maxItems + 1);
   return lengths;
+}
+
+/** Whether the slot is inside the items of a list, and is not a whole item. */
+function isFieldOfItem({ path }: Slot): boolean {
+  return path.includes(EVERY_ITEM) && path.at(-1) !== EVERY_ITEM;
 }
 
 /**
@@ -206,7 +222,7 @@ function listLengths(step: RunStep, indexRules: SingleRule[]): number[] {
  * comes before the slots inside its items, which is the order in which to fill them.
  */
 export function valueSlotsOf({ workflow, exportPlan, plan }: PreparedWorkflow): ValueSlot[] {
-  const find = new SlotFinder(plan);
+  const finder = new SlotFinder(plan);
   const slots = new Map<string, ValueSlot>();
   const keyOf = ({ source, path }: Slot): string => JSON.stringify([source?.id, path]);
 
@@ -219,17 +235,17 @@ export function valueSlotsOf({ workflow, exportPlan, plan }: PreparedWorkflow): 
   }
 
   const groups = rulesByVariable(plan);
-  for (const step of plan.steps.filter(({ forEach }) => forEach)) {
+  for (const step of plan.steps) {
+    if (!step.forEach) continue;
     const indexRules = groups.get(`steps.${step.name}.index`)?.rules ?? [];
-    add(find.ofList(step), listLengths(step, indexRules).map(sampleList));
+    add(finder.ofList(step), listLengths(step, step.forEach, indexRules).map(sampleList));
   }
-  for (const { variable, rules } of groups.values()) add(find.ofVariable(variable), candidatesFor(rules));
+  for (const { variable, rules } of groups.values()) add(finder.ofVariable(variable), candidatesFor(rules));
 
   // A hook or a command fails if it reads a field that an item lacks, so such a field needs some value too.
   for (const variable of variablesOfRunsheet(workflow, exportPlan)) {
-    const slot = find.ofVariable(variable);
-    const isItemField = slot?.path.includes(EVERY_ITEM) && slot.path.at(-1) !== EVERY_ITEM;
-    if (slot && isItemField && !slots.has(keyOf(slot))) add(slot, [SAMPLE_TEXT]);
+    const slot = finder.ofVariable(variable);
+    if (slot && isFieldOfItem(slot) && !slots.has(keyOf(slot))) add(slot, [SAMPLE_TEXT]);
   }
   return [...slots.values()].sort((a, b) => a.path.length - b.path.length);
 }

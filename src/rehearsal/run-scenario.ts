@@ -11,7 +11,7 @@ import type { Scenario, Visit } from './scenario.ts';
 import { Simulation } from './simulation.ts';
 
 /** Where a failing scenario leaves its expected path. */
-export interface Mismatch {
+interface Mismatch {
   /** The first index at which the two paths differ. */
   index: number;
   /** How many of the played moves come before the step that caused it. */
@@ -37,18 +37,19 @@ function preparedFor(prepared: PreparedWorkflow, { steps = {}, hooks = {}, expec
   return preparedForNames(prepared, [...Object.keys(steps), ...Object.keys(hooks), ...(expect?.path ?? [])]);
 }
 
+/** Checks that a scenario fits the workflow, and plays it if it does. */
 export function runScenario(workflow: PreparedWorkflow, scenario: Scenario): ScenarioResult {
   const prepared = preparedFor(workflow, scenario);
   const error = checkScenario(prepared, scenario);
-  if (!error) return playScenario(workflow, scenario);
+  if (!error) return playScenario(prepared, scenario);
   const { name, inputs = {} } = scenario;
   const rehearsal = { inputs, simulation: new Simulation(prepared), played: [] };
   return { name, passed: false, status: 'running', path: [], rehearsal, error, message: error.message };
 }
 
 /** Runs a scenario without checking it first, so that one with an error can still be opened and fixed. */
-export function playScenario(prepared: PreparedWorkflow, scenario: Scenario): ScenarioResult {
-  const simulation = new Simulation(preparedFor(prepared, scenario));
+export function playScenario(workflow: PreparedWorkflow, scenario: Scenario): ScenarioResult {
+  const simulation = new Simulation(preparedFor(workflow, scenario));
   const rehearsal = play(simulation, scenario.inputs ?? {}, scenarioPlayer(simulation, scenario));
   const { path } = simulation;
   const { status, reason } = simulation.state.record;
@@ -98,10 +99,12 @@ function mismatchOf({ simulation, played, error }: Rehearsal, expectedPath: stri
   // The cause is the step whose answer was refused, or else the last step on which both paths agree.
   const isStuck = error !== undefined && index === path.length;
   const causeIndex = isStuck ? index : Math.max(0, index - 1);
-  const firstMove = played.findIndex(({ pathLength }) => pathLength >= causeIndex);
+  const firstMoveAtCause = played.findIndex(({ pathLength }) => pathLength >= causeIndex);
+  const movesBefore = firstMoveAtCause < 0 ? played.length : firstMoveAtCause;
   // `simulation.steps` begins with the start, which the path leaves out.
-  const nodeId = simulation.steps[causeIndex + 1]?.nodeId ?? simulation.state.record.current[0];
-  return { index, movesBefore: firstMove < 0 ? played.length : firstMove, nodeId };
+  const finishedCause = simulation.steps[causeIndex + 1];
+  const [currentStepId] = simulation.state.record.current;
+  return { index, movesBefore, nodeId: finishedCause?.nodeId ?? currentStepId };
 }
 
 /** The moves that one entry of a scenario stands for: its tool calls, its attempts to stop, and then its answer. */
@@ -115,32 +118,45 @@ function movesOfVisit(pending: Pending, { calls = [], stops = 0, ...answer }: Vi
   return [...callMoves, ...stopMoves, lastMove];
 }
 
+/** Hands out a scenario's entries, in order for each step and hook. The last entry serves for all further visits. */
+class VisitReader {
+  /** How often any step or hook has moved on to its next entry. */
+  entriesUsed = 0;
+  private readonly visitsByStepName: Map<string, Visit[]>;
+  private readonly visitsByHookId: Map<string | undefined, Visit[]>;
+  private readonly nextIndexes = new Map<Visit[], number>();
+
+  constructor({ steps = {}, hooks = {} }: Scenario, { workflow }: PreparedWorkflow) {
+    this.visitsByStepName = new Map(Object.entries(steps));
+    this.visitsByHookId = new Map(
+      Object.entries(hooks).map(([name, visits]) => [findHook(workflow, name)?.id, visits]),
+    );
+  }
+
+  /** Returns an empty entry, which means success, if the scenario has none for this step or hook. */
+  next(pending: Pending): Visit {
+    const visits =
+      pending.kind === 'hook' ? this.visitsByHookId.get(pending.id) : this.visitsByStepName.get(pending.step.name);
+    if (!visits) return {};
+    const index = this.nextIndexes.get(visits) ?? 0;
+    const visit = visits[index] ?? {};
+    // A step whose condition holds is pending a second time, and its entry is kept for then. That does not apply to a
+    // `call`, which continues with the steps of the called workflow.
+    const isKeptForStep = pending.kind === 'condition' && !visit.skipped && !pending.step.call;
+    if (isKeptForStep) return {};
+    if (index < visits.length - 1) {
+      this.nextIndexes.set(visits, index + 1);
+      this.entriesUsed++;
+    }
+    return visit;
+  }
+}
+
 /** Returns a player that takes its moves from a scenario. */
 function scenarioPlayer(simulation: Simulation, scenario: Scenario): Player {
-  const { workflow } = simulation.prepared;
-  const visitsByStepName = new Map(Object.entries(scenario.steps ?? {}));
-  const visitsByHookId = new Map(
-    Object.entries(scenario.hooks ?? {}).map(([name, visits]) => [findHook(workflow, name)?.id, visits]),
-  );
-  const nextIndexes = new Map<Visit[], number>();
+  const visits = new VisitReader(scenario, simulation.prepared);
   const unplayedMoves = new Map<string, Move[]>();
   const checkForEndlessLoop = endlessLoopCheck(simulation);
-  let entriesUsed = 0;
-
-  /** Takes the scenario's next entry for this step or hook. The last entry serves for all further visits. */
-  function nextVisit(pending: Pending): Visit {
-    const visits = pending.kind === 'hook' ? visitsByHookId.get(pending.id) : visitsByStepName.get(pending.step.name);
-    if (!visits) return {};
-    const index = nextIndexes.get(visits) ?? 0;
-    // Unless the entry says `skipped`, the condition holds, and the entry is kept as the answer for the step itself. A
-    // call whose steps are rehearsed gets no such answer, so its entry is used up here.
-    if (pending.kind === 'condition' && !pending.step.call && !visits[index]?.skipped) return {};
-    if (index < visits.length - 1) {
-      nextIndexes.set(visits, index + 1);
-      entriesUsed++;
-    }
-    return visits[index] ?? {};
-  }
 
   return (allPending) => {
     // Parallel steps may finish in any order, so the expected one goes first.
@@ -148,12 +164,12 @@ function scenarioPlayer(simulation: Simulation, scenario: Scenario): Player {
     const expectedName = scenario.expect?.path?.[finishedAfterStart];
     const pending = allPending.find((one) => one.kind !== 'hook' && one.step.name === expectedName) ?? allPending[0];
     if (!pending) return undefined;
-    checkForEndlessLoop(entriesUsed);
+    checkForEndlessLoop(visits.entriesUsed);
 
     const key = `${pending.kind} ${pending.id}`;
     let moves = unplayedMoves.get(key);
     if (!moves?.length) {
-      moves = movesOfVisit(pending, nextVisit(pending));
+      moves = movesOfVisit(pending, visits.next(pending));
       unplayedMoves.set(key, moves);
     }
     const move = moves.shift();

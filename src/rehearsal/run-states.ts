@@ -1,9 +1,10 @@
 // Explores the states that a run can reach, by trying each candidate answer at each step.
 
 import type { RunStatus } from '../engine/record.ts';
+import type { RunState } from '../engine/state.ts';
 import { UserError } from '../workflow/errors.ts';
 import { groupBy } from '../workflow/values.ts';
-import type { Answer, Pending } from './answers.ts';
+import type { Answer, Pending, PendingStep } from './answers.ts';
 import { candidateAnswers, candidateInputs } from './candidate-answers.ts';
 import { coveredKeys } from './coverage.ts';
 import { type Fact, factsByStep } from './facts.ts';
@@ -32,9 +33,16 @@ export interface RunChoice {
   next: RunPoint;
 }
 
+/** Where a run is. The states at one position differ in their facts, such as values and loop counts. */
+interface Position {
+  /** The key of a point is made of all its facts. */
+  points: Map<string, RunPoint>;
+  seenFacts: Set<string>;
+}
+
 /** Remembers the points found so far, so that runs in the same state share one. */
 class PointIndex {
-  private readonly positions = new Map<string, { points: Map<string, RunPoint>; seenFacts: Set<string> }>();
+  private readonly positions = new Map<string, Position>();
   private readonly facts: Map<string, Fact[]>;
   /** The points whose choices are still to be tried. */
   readonly unexplored: { point: RunPoint; simulation: Simulation }[] = [];
@@ -48,25 +56,29 @@ class PointIndex {
     const { record, progress } = simulation.state;
     if (simulation.pending().length === 0) return { status: record.status, choices: [] };
 
-    // A position says where a run is. The states at one position differ in their facts, such as values and loop counts.
-    const rounds = progress.rounds?.map(({ step, item, count }) => [step, item, count]);
-    const positionKey = JSON.stringify([record.current, progress.arrivals, rounds ?? [], progress.unjudged ?? []]);
-    const position = this.positions.get(positionKey) ?? { points: new Map(), seenFacts: new Set<string>() };
-    this.positions.set(positionKey, position);
-
+    const position = this.positionOf(simulation.state);
     const activeSteps = [...record.current, ...progress.arrivals.map(({ to }) => to)];
     const facts = activeSteps.flatMap((id) => this.facts.get(id) ?? []).map((fact) => fact(simulation));
     const stateKey = facts.join('\n');
     const known = position.points.get(stateKey);
     if (known) return known;
     const isFull = position.points.size >= MAX_STATES_PER_POSITION;
-    if (isFull && facts.every((fact) => position.seenFacts.has(fact))) return undefined;
+    const hasNewFact = facts.some((fact) => !position.seenFacts.has(fact));
+    if (isFull && !hasNewFact) return undefined;
 
     const point: RunPoint = { status: record.status, choices: [] };
     position.points.set(stateKey, point);
     for (const fact of facts) position.seenFacts.add(fact);
     this.unexplored.push({ point, simulation });
     return point;
+  }
+
+  private positionOf({ record, progress }: RunState): Position {
+    const rounds = progress.rounds?.map(({ step, item, count }) => [step, item, count]);
+    const key = JSON.stringify([record.current, progress.arrivals, rounds ?? [], progress.unjudged ?? []]);
+    const position = this.positions.get(key) ?? { points: new Map(), seenFacts: new Set() };
+    this.positions.set(key, position);
+    return position;
   }
 }
 
@@ -81,8 +93,9 @@ function passHooks(simulation: Simulation): Move[] {
 }
 
 /** Runsheet runs a command at once, so in a real run it ends before the agent reports a parallel step. */
-function firstToFinish(allPending: Pending[]): Pending | undefined {
-  return allPending.find(({ kind }) => kind === 'command') ?? allPending[0];
+function firstStepToFinish(simulation: Simulation): PendingStep | undefined {
+  const steps = simulation.pending().filter((pending) => pending.kind !== 'hook');
+  return steps.find(({ kind }) => kind === 'command') ?? steps[0];
 }
 
 /** Returns the simulation after the answer, or undefined if a run would refuse that answer. */
@@ -99,8 +112,8 @@ function tryAnswer(simulation: Simulation, pending: Pending, answer: Answer): Si
 
 /** Returns the point before the start, whose choices lead to all other points. */
 export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
-  const slots = groupBy(valueSlotsOf(prepared), ({ source }) => source);
-  const index = new PointIndex(prepared);
+  const slotsByStep = groupBy(valueSlotsOf(prepared), ({ source }) => source);
+  const points = new PointIndex(prepared);
 
   /** Links `point` to the point that `simulation` has come to by these inputs or moves, once its hooks have passed. */
   function addChoice(
@@ -109,13 +122,13 @@ export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
     { inputs, moves }: Pick<RunChoice, 'inputs' | 'moves'>,
   ): void {
     const hookMoves = passHooks(simulation);
-    const next = index.pointOf(simulation);
+    const next = points.pointOf(simulation);
     if (next) point.choices.push({ inputs, moves: [...moves, ...hookMoves], covers: coveredKeys(simulation), next });
   }
 
   const start: RunPoint = { status: 'running', choices: [] };
   // The slot of an input has no source step.
-  const inputSlots = slots.get(undefined) ?? [];
+  const inputSlots = slotsByStep.get(undefined) ?? [];
   for (const inputs of candidateInputs(prepared.plan, inputSlots)) {
     const simulation = new Simulation(prepared);
     simulation.start(inputs);
@@ -125,14 +138,14 @@ export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
   // Going depth first means that some runs have reached an end even if the search is cut short.
   let answerCount = 0;
   while (answerCount < MAX_ANSWERS) {
-    const next = index.unexplored.pop();
-    if (!next) break;
-    const pending = firstToFinish(next.simulation.pending());
-    if (!pending || pending.kind === 'hook') continue;
-    for (const answer of candidateAnswers(pending, slots.get(pending.step) ?? [])) {
+    const current = points.unexplored.pop();
+    if (!current) break;
+    const pending = firstStepToFinish(current.simulation);
+    if (!pending) continue;
+    for (const answer of candidateAnswers(pending, slotsByStep.get(pending.step) ?? [])) {
       answerCount++;
-      const simulation = tryAnswer(next.simulation, pending, answer);
-      if (simulation) addChoice(next.point, simulation, { moves: [answerMove(pending, answer)] });
+      const answered = tryAnswer(current.simulation, pending, answer);
+      if (answered) addChoice(current.point, answered, { moves: [answerMove(pending, answer)] });
     }
   }
   return start;

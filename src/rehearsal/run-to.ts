@@ -21,8 +21,10 @@ const MAX_NEW_MOVES = 1000;
 export function takeNextVisit(moves: Move[], pending: Pending): { answer?: Answer; remaining: Move[] } {
   const answerIndex = moves.findIndex((move) => 'answer' in move && isMoveFor(pending, move));
   const move = moves[answerIndex];
-  const remaining = moves.filter((other, index) => index > answerIndex || !isMoveFor(pending, other));
-  return { answer: move && 'answer' in move ? move.answer : undefined, remaining };
+  if (!move || !('answer' in move)) return { remaining: moves };
+  // The visit is its answer, and the tool calls and stops at the same step before that answer.
+  const isInVisit = (other: Move, index: number): boolean => index <= answerIndex && isMoveFor(pending, other);
+  return { answer: move.answer, remaining: moves.filter((other, index) => !isInVisit(other, index)) };
 }
 
 /** The step to run to, with the distance to it from each step that leads there. */
@@ -42,26 +44,30 @@ function exitsTakenBy(step: RunStep, answer: Answer): (RunExit | undefined)[] {
   return needsBranch(step) ? [chosenBranch(step, answer)] : step.exits;
 }
 
-/** Keeps the earlier answer if it can still lead to the target. Otherwise picks the simplest one with the shortest way. */
+/** One answer for each of the step's branches. The branch with the shortest way to the target comes first. */
+function branchAnswers(step: RunStep, target: Target): Answer[] {
+  const distanceOf = (exit: RunExit): number => distanceThrough([exit], target);
+  const nearestFirst = step.exits.toSorted((a, b) => distanceOf(a) - distanceOf(b));
+  return nearestFirst.map(({ port }) => ({ branch: port }));
+}
+
+/**
+ * Returns the first of these that can lead to the target: the earlier answer, a success, or a failure. If none can, it
+ * returns a plain success. A hook keeps its earlier answer, unless that would end the run.
+ */
 function answerTowards(target: Target, pending: Pending, earlier: Answer | undefined): Answer {
   if (pending.kind === 'hook') {
     const wouldEndRun = earlier?.failed && pending.hook.required;
     return earlier && !wouldEndRun ? earlier : {};
   }
   const { step } = pending;
-  const distanceOf = (answer: Answer): number => distanceThrough(exitsTakenBy(step, answer), target);
-  // A for-each needs an item to reach a step in its body.
-  const success: Answer = step.forEach?.body.includes(target.id) ? { output: ['item'] } : {};
+  const leadsToTarget = (answer: Answer): boolean => distanceThrough(exitsTakenBy(step, answer), target) < Infinity;
+  if (earlier && leadsToTarget(earlier)) return earlier;
 
-  const candidates: Answer[] = earlier ? [earlier] : [];
-  if (needsBranch(step)) {
-    const nearestFirst = step.exits.toSorted((a, b) => distanceThrough([a], target) - distanceThrough([b], target));
-    candidates.push(...nearestFirst.map(({ port }) => ({ branch: port })));
-  } else {
-    candidates.push(success);
-  }
-  candidates.push({ failed: true });
-  return candidates.find((answer) => distanceOf(answer) < Infinity) ?? success;
+  // A for-each needs an item to reach a step in its body.
+  const plainSuccess: Answer = step.forEach?.body.includes(target.id) ? { output: ['item'] } : {};
+  const successes = needsBranch(step) ? branchAnswers(step, target) : [plainSuccess];
+  return [...successes, { failed: true }].find(leadsToTarget) ?? plainSuccess;
 }
 
 /** `stepsBefore` is how many steps had finished when the search began. */

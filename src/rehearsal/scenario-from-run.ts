@@ -18,7 +18,9 @@ function leadingJson(text: string, isWanted: (value: unknown) => boolean): unkno
 }
 
 function outputOf(step: RunStep, { output, failed }: StepReport): unknown {
-  if (!output || isSingleChoice(step)) return undefined;
+  if (!output) return undefined;
+  // The branch is the whole answer to such a question.
+  if (isSingleChoice(step)) return undefined;
   if (failed) return output;
   if (step.forEach) return leadingJson(output, Array.isArray);
   if (step.outputs) return leadingJson(output, isRecord);

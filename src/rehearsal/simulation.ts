@@ -120,10 +120,11 @@ export class Simulation {
     const hook = this.pendingHook();
     if (hook) return [hook];
     const { run } = this;
+    // A direct step's call must end before any other step can be answered.
     const steps = this.openCall?.type === 'directCall' ? [this.openCall.step] : currentSteps(run);
     return steps.map((step) => {
       if (isUnjudged(run, step)) return { kind: 'condition', id: step.id, step };
-      const command = step.command && dueCommands(run).find((order) => order.step === step);
+      const command = step.command && dueCommands(run).find((due) => due.step === step);
       return { kind: pendingKindOf(step), id: step.id, step, command };
     });
   }
@@ -145,7 +146,9 @@ export class Simulation {
     return refusalIn(this.send({ type: 'stop', stop: {} }));
   }
 
+  /** Returns the hook whose call Runsheet is making, or else the first that waits for the agent. */
   private pendingHook(): PendingHook | undefined {
+    // A direct step's call must end before any hook can be answered.
     if (this.openCall?.type === 'directCall') return undefined;
     if (this.openCall) {
       const { hook, execution, variables } = this.openCall;
@@ -183,12 +186,17 @@ export class Simulation {
 
   /** Returns the call that the agent makes for an MCP step, if the workflow has a hook that could notice it. */
   private toolCallOf({ kind, id, step }: PendingStep, { output = '', skipped }: Answer): ToolCall | undefined {
-    if (kind === 'condition' || skipped) return undefined;
+    const isDoneByAgent = kind !== 'condition' && !skipped && !step.direct;
+    if (!isDoneByAgent) return undefined;
     const { plan, exportPlan } = this.prepared;
-    if (step.direct || !plan.hooks.some(({ when }) => isToolEvent(when.event))) return undefined;
+    const hasToolHook = plan.hooks.some(({ when }) => isToolEvent(when.event));
+    if (!hasToolHook) return undefined;
     const node = exportPlan.steps[stepNumberOf(plan, id)]?.node;
     const action = node && actionOf(node);
-    if (!action?.toolName || action.mode === 'fullNaturalLanguage') return undefined;
+    // In this mode the agent chooses the tool, so there is no known call to simulate.
+    if (action?.mode === 'fullNaturalLanguage') return undefined;
+    if (!action?.toolName) return undefined;
+    // With `optional`, a variable that has no value becomes empty text, and does not throw.
     const fill = (text: string): string => fillText(text, (variable) => this.lookup({ ...variable, optional: true }));
     const input = mapJsonText(action.parameterValues ?? {}, fill);
     return { tool: callableName(action.serverId, action.toolName), input, output };
@@ -210,7 +218,7 @@ export class Simulation {
   /** Takes the next event that may be sent now, if there is one. Those of hooks go first. */
   private nextQueued(): RunEvent | undefined {
     const [hookEvent] = this.hookQueue;
-    // While a call is open, the engine accepts only its end.
+    // While a call is open, any event but its end would make the engine drop the work that waits for it.
     if (this.openCall && hookEvent?.type !== 'callEnded') return undefined;
     if (hookEvent) return this.hookQueue.shift();
     const isHookPending = isLive(this.state.record) && this.pendingHook() !== undefined;
@@ -218,7 +226,7 @@ export class Simulation {
   }
 
   private send(event: RunEvent): TransitionResult {
-    // A hook that is given no result passes, since its `expect` has nothing to check.
+    // If an answer gives a hook no result, its `expect` has nothing to check and must not fail it.
     const hasNoResult = event.type === 'callEnded' && event.outcome.result === undefined;
     const plan = hasNoResult ? withoutExpectations(this.prepared.plan) : this.prepared.plan;
     const result = transition(plan, this.state, event, this.environmentWith(this.fileVersion));
