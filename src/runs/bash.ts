@@ -30,6 +30,7 @@ export function bashArguments(command: Command): string[] {
   if (!checksPipes(command, 'bash')) return ['-ec', script];
   // A check that was cut off has given no verdict, so a required command fails on SIGPIPE too.
   if (command.required) return ['-eo', 'pipefail', '-c', script];
+  // `-E` and `-T` make the ERR and DEBUG traps apply inside functions and subshells too.
   // The added `exit` gives the DEBUG trap a command to follow a pipe on the last line.
   return ['-eETo', 'pipefail', '-c', `${ALLOW_SIGPIPE} ${script}\n\nexit`];
 }

@@ -7,6 +7,19 @@ import { truncationNote } from '../engine/results.ts';
 export const MAX_OUTPUT = 200_000;
 /** How many characters a log keeps from its start, and from its end. */
 const MAX_LOG_HALF = 5_000_000;
+/**
+ * A word that a cut has split may be half of a secret, which would not be masked. So the word at a cut is dropped too,
+ * up to this many characters.
+ */
+const MAX_SPLIT_WORD = 2000;
+
+function withoutFirstWord(text: string): string {
+  return text.slice(0, MAX_SPLIT_WORD).replace(/^\S+/, '') + text.slice(MAX_SPLIT_WORD);
+}
+
+function withoutLastWord(text: string): string {
+  return text.slice(0, -MAX_SPLIT_WORD) + text.slice(-MAX_SPLIT_WORD).replace(/\S+$/, '');
+}
 
 /** Appends a chunk to a text of which only the end is kept. Cutting only at twice the limit keeps the time linear. */
 function appendToEnd(end: string, chunk: string, limit: number): string {
@@ -31,11 +44,10 @@ export function createLog(): Log {
       else end = appendToEnd(end, chunk, MAX_LOG_HALF);
     },
     text() {
-      if (length - start.length <= MAX_LOG_HALF) return stripVTControlCharacters(start + end);
-      // The words on both sides of the cut are dropped too, up to 2000 characters of each. A word that the cut has
-      // split may be half of a secret, which would not be masked.
-      const keptStart = start.slice(0, -2000) + start.slice(-2000).replace(/\S+$/, '');
-      const keptEnd = end.slice(-MAX_LOG_HALF).replace(/^\S{0,2000}/, '');
+      const lengthAfterStart = length - start.length;
+      if (lengthAfterStart <= MAX_LOG_HALF) return stripVTControlCharacters(start + end);
+      const keptStart = withoutLastWord(start);
+      const keptEnd = withoutFirstWord(end.slice(-MAX_LOG_HALF));
       const cut = (length - keptStart.length - keptEnd.length).toLocaleString('en');
       return stripVTControlCharacters(`${keptStart}\n(${cut} characters are cut.)\n${keptEnd}`);
     },
@@ -52,8 +64,7 @@ export function captureEnd(stream: Readable): () => string {
   });
   return () => {
     if (length <= MAX_OUTPUT) return stripVTControlCharacters(text);
-    // The first word is dropped too, because half of a secret would not be masked.
-    const kept = text.slice(-MAX_OUTPUT).replace(/^\S{0,2000}\s?/, '');
+    const kept = withoutFirstWord(text.slice(-MAX_OUTPUT)).replace(/^\s/, '');
     return truncationNote(length - kept.length) + stripVTControlCharacters(kept);
   };
 }

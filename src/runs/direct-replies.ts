@@ -45,7 +45,7 @@ function finishedForEachAround({ plan, record }: OpenRun, stepId: string): RunSt
 export function directCallLines(run: OpenRun, entries: StepReport[]): Map<StepReport, string[]> {
   const calls = entries.filter(({ call }) => call);
   const linesByEntry = new Map<StepReport, string[]>();
-  const linesOfForEach = new Map<RunStep, string[]>();
+  const lastCallByForEach = new Map<RunStep, StepReport>();
   for (const [id, callsOfStep] of groupBy(calls, ({ nodeId }) => nodeId)) {
     const step = stepOf(run.plan, id);
     const lastCall = callsOfStep.at(-1);
@@ -55,9 +55,9 @@ export function directCallLines(run: OpenRun, entries: StepReport[]): Map<StepRe
     if (!step.wantsOutput) continue;
     // A finished for-each has the results of all its items. They are shown once, after its last direct step.
     const forEach = finishedForEachAround(run, id);
-    if (forEach) linesOfForEach.set(forEach, lines);
+    if (forEach) lastCallByForEach.set(forEach, lastCall);
     else lines.push(...resultLine(run, step));
   }
-  for (const [forEach, lines] of linesOfForEach) lines.push(...resultLine(run, forEach));
+  for (const [forEach, lastCall] of lastCallByForEach) linesByEntry.get(lastCall)?.push(...resultLine(run, forEach));
   return linesByEntry;
 }

@@ -20,7 +20,7 @@ import { keepWholeOutput } from './whole-output.ts';
 
 /**
  * Gives the engine an event, and makes the calls that it asks for. Those calls share a connection to each server.
- * `beforeCall` lets the caller show progress between them.
+ * `beforeCall` is called before each, so that progress can be shown.
  */
 export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () => void): Promise<void> {
   if (startsOrResumes(run, event)) {
@@ -41,7 +41,7 @@ export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () =>
       saveRun(run);
       beforeCall?.();
       const ended = await makeCall(caller, call);
-      // A call that was aborted has not failed. The caller interrupts the run.
+      // A call that was aborted has not failed. `runWithoutAgent` then marks the run as interrupted.
       if (run.signal?.aborted) return;
       call = await applyEvent(run, ended);
     }
@@ -104,6 +104,7 @@ function environmentOf(run: OpenRun): Environment {
   return {
     now: new Date().toISOString(),
     redact: run.redact,
+    // Attached files are in the skill's folder, if the run's plan comes from one.
     root: run.skill ?? run.root,
     git: (fact) => gitFact(run.folder, fact),
     trackedSkill: (name) => trackedSkill(run, name),

@@ -12,7 +12,7 @@ import type { RunLocation } from './session.ts';
 import { readRun } from './store.ts';
 import { readValues } from './values.ts';
 
-export interface DueCommand extends CommandOrder {
+interface DueCommand extends CommandOrder {
   runId: string;
 }
 
@@ -31,7 +31,7 @@ interface Delivery<Result> {
   /** Passes the command's outcome on to the run. `outcome` is absent if another process has already run the command. */
   deliver(outcome?: CommandOutcome): Promise<Result> | Result;
   /** Whether an outcome has been delivered, but has not reached the run's file yet. */
-  isPending?(): boolean;
+  hasUnreadOutcome?(): boolean;
 }
 
 /** Runs a command once. A second process with the same command waits for the first, and then finds it done. */
@@ -39,13 +39,14 @@ export function runOnce<Result>(
   place: RunLocation,
   plan: RunPlan,
   command: DueCommand,
-  { deliver, isPending }: Delivery<Result>,
+  { deliver, hasUnreadOutcome }: Delivery<Result>,
 ): Promise<Result> {
   const { root, key, folder } = place;
   const isSame = ({ runId, number }: DueCommand): boolean => runId === command.runId && number === command.number;
   return withLock(join(tmpdir(), `runsheet-${runName(key)}-${command.number}`), async () => {
     const isStillDue = readDueCommands(place, plan).some(isSame);
-    if (!isStillDue || isPending?.()) return deliver();
+    const hasAlreadyRun = !isStillDue || hasUnreadOutcome?.();
+    if (hasAlreadyRun) return deliver();
     const { runCommand } = await import('./shell.ts');
     return deliver(await runCommand(command, { root, folder: workingCopy(root, folder, key) }));
   });

@@ -41,35 +41,37 @@ export async function answerEvent(
   if (replyToRelayed && event.type === 'stop' && !event.stop.isFinal) return { refusal: replyToRelayed };
   // The tool call is itself a report, which has been handled above. It must not also count as the agent's work.
   if (isReport(event, key)) return { context: replyToRelayed };
-  const answer = await withSession(place, (session) => answerIn(session, key, agent, event));
+  const answer = await withSession(place, (session) => answerInSession(session, key, agent, event));
   const contexts = [replyToRelayed, answer.context].filter((text) => text !== undefined);
   return { ...answer, context: joinLines(contexts) };
 }
 
 /** Finds or begins the session's run, gives it the event, and returns the answer for the agent. */
-async function answerIn(session: RunSession, key: RunKey, agent: Agent, event: AgentEvent): Promise<HookAnswer> {
-  const liveRun = session.run && isLive(session.run.record) ? session.run : undefined;
+async function answerInSession(session: RunSession, key: RunKey, agent: Agent, event: AgentEvent): Promise<HookAnswer> {
   if (event.type === 'sessionEnd') {
-    if (liveRun) liveRun.isSessionOver = true;
+    if (session.run && isLive(session.run.record)) session.run.isSessionOver = true;
     return {};
   }
-  // In a resumed session, invoking the workflow only loads its skill again.
-  const isReload = liveRun !== undefined && wasLoadedByOtherProcess(agent, key);
-  const isInvoked = invokesWorkflow(event, key) && !isReload;
+  const isInvoked = invokesWorkflow(event, key) && !isReload(session, agent, key);
   const run = isInvoked ? await runForInvocation(session) : await runForOtherEvent(session, event);
   // A run that `run --resume` has moved to this session ignores events until the agent's first report continues it.
   if (!run || run.isMoved) return {};
 
   const runEvent = runEventOf(event, agent, run.plan);
-  const wasLive = isLive(run.record);
+  const hadEnded = !isLive(run.record);
   const lastEntryBefore = lastEntryNumber(run.record);
   await dispatch(run, runEvent);
-  if (!wasLive) return answerAfterEnd(session, run, runEvent);
+  if (hadEnded) return answerAfterEnd(session, run, runEvent);
   if (runEvent.type === 'stop') return answerStop(run, runEvent.stop);
   return answerToolCall(run, runEvent, lastEntryBefore);
 }
 
-function wasLoadedByOtherProcess(agent: Agent, key: RunKey): boolean {
+/**
+ * Whether the session has been resumed in a new process while its run is live. Invoking the workflow then only loads
+ * its skill again.
+ */
+function isReload({ run }: RunSession, agent: Agent, key: RunKey): boolean {
+  if (!run || !isLive(run.record)) return false;
   const loadedIn = readNote(key)?.loadedIn;
   return loadedIn !== undefined && loadedIn !== processIdOf(agent);
 }
@@ -125,6 +127,7 @@ function answerAfterEnd({ isDamaged }: RunSession, run: OpenRun, event: RunEvent
   const { reason } = run.record;
   const notice = isDamaged ? `The run has failed. ${reason}` : undefined;
   if (run.refusal !== undefined) return { notice, refusal: joinLines(nextLines(run)), halt: reason };
+  // A stop ends the agent's turn, so then only the user is told.
   if (isDamaged && event.type !== 'stop') return { notice, context: joinLines(nextLines(run)) };
   return { notice };
 }
@@ -143,21 +146,21 @@ function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
 }
 
 /**
- * Tells the agent which step its call has reported, or why the call did not count. That step's history entry comes
- * after the one numbered `lastEntryBefore`, and is marked as `seen`: Runsheet saw the call itself.
+ * Tells the agent which step its call has reported, if any. That step's history entry comes after the one numbered
+ * `lastEntryBefore`, and is marked as `seen`: Runsheet saw the call itself.
  */
-function seenCallLine(run: OpenRun, lastEntryBefore: number): string | undefined {
+function recordedStepLine(run: OpenRun, lastEntryBefore: number): string | undefined {
   const entry = run.record.steps.find(({ number = 0, seen }) => number > lastEntryBefore && seen);
   const step = entry && stepOf(run.plan, entry.nodeId);
-  if (!entry || !step) return run.refusal;
+  if (!entry || !step) return undefined;
   // An answered question needs no confirmation: the agent has read the answer, and the next step shows the branch.
-  if (step.question !== undefined && !entry.failed) return run.refusal;
+  if (step.question !== undefined && !entry.failed) return undefined;
   return `Runsheet has recorded ${describeStep(run, step)} as ${entry.failed ? 'failed' : 'done'}.`;
 }
 
 /** A step's own tool call can take the place of its report. This gives the reply that the report would have got. */
 function answerSeenCall(run: OpenRun, lastEntryBefore: number): HookAnswer {
-  const firstLine = seenCallLine(run, lastEntryBefore);
+  const firstLine = recordedStepLine(run, lastEntryBefore) ?? run.refusal;
   const lines = [...outcomeLines(run), ...automaticLines(run, lastEntryBefore), ...nextLines(run)];
   if (firstLine) lines.unshift(firstLine);
   return {

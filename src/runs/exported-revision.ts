@@ -13,10 +13,11 @@ import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { OpenRun } from './store.ts';
 
-/** Whether exporting the workflow now would give the files that are on disk. */
+/** Whether exporting the workflow now would give the files that are on disk. Copies of attached files are ignored. */
 function isExportOf(workflow: Workflow, { file, out, target, pluginName }: TrackedExport, run: OpenRun): boolean {
   const called = readCalled(run.root, workflow);
   const attached = readAttachments(run.root, expandCalls(workflow, called).attachments);
+  // The files are only compared, and never written, so shell hooks need no trust here.
   const options = { target, pluginName, attached, called, source: file, trustShellHooks: true };
   const { files } = exportOwnFiles(workflow, options);
   const [entry] = files;
@@ -25,7 +26,8 @@ function isExportOf(workflow: Workflow, { file, out, target, pluginName }: Track
     readExported(folder, path) === text.replaceAll('\r\n', '\n');
   // An agent runs its own copy of an installed plugin. That copy may be older than the export, so it is compared too.
   if (run.skill && !hasText(run.skill, basename(entry.path), entry.text)) return false;
-  return files.every(({ path, text, copy }) => copy || hasText(out, path, text));
+  const generatedFiles = files.filter(({ copy }) => !copy);
+  return generatedFiles.every(({ path, text }) => hasText(out, path, text));
 }
 
 /** The workflow of a run, if the export that the run follows is up to date. */

@@ -8,12 +8,12 @@ import { type MeasuredRun, type RevisionSummary, summarize } from './summary.ts'
 import { usageReader } from './transcripts.ts';
 
 export interface WorkflowSummary {
-  /** `file` is absent for a workflow of another project. */
+  /** `file` is absent if the runs name none, as for a workflow of another project. */
   workflow: { name: string; file?: string };
   revisions: RevisionSummary[];
 }
 
-/** Adds to each run that has ended its tokens, if they can be read. */
+/** Pairs each run with its token usage. A run has none while it is live, or if its usage cannot be read. */
 export async function measureRuns(root: string, records: RunRecord[]): Promise<MeasuredRun[]> {
   const all = readStoredRuns(root);
   const storedById = new Map(all.map((run) => [run.record.id, run]));

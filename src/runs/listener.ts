@@ -10,7 +10,7 @@ import { hasMessages, relayPaths } from './relay.ts';
 import { type RunKey, runKeyOf } from './run-paths.ts';
 
 /** The options on a hook's command line. */
-export interface HookCaller {
+interface HookCaller {
   eventName: string;
   agentId?: string;
   /** The export whose own hook this is. Any other hook serves all of the session's runs. */
@@ -24,17 +24,11 @@ export async function answerHook(caller: HookCaller, input: HookInput): Promise<
   const { eventName, agentId = DEFAULT_AGENT.id, workflow, runsAfterReports } = caller;
   const agent = agentWithId(agentId);
   if (!agent) throw new Error(`There is no agent "${agentId}". Update Runsheet.`);
-  // Copilot CLI also runs the hooks that an export brings for Claude Code. Those stay silent there, because Copilot
-  // CLI's own hooks get the same event, and it would count twice.
-  const isHookOfExport = !agent.settings;
-  const isRunByOtherAgent = isHookOfExport && AGENTS.some((other) => other.hasStartedThisHook?.());
-  if (isRunByOtherAgent) return undefined;
+  if (isRunByOtherAgent(agent)) return undefined;
   const event = agent.readEvent(eventName, input);
   if (!event) return undefined;
-  // The session's id becomes part of file paths, so it must be valid in a run's name. The event's id is checked, and
-  // not `input.session_id`, because a sub-agent's event may name its parent's session.
-  const isValidSession = runKeyOf(`any.${event.session}`) !== undefined;
-  if (!isValidSession) throw new Error("The session's id is not valid.");
+  // The event's id is checked, and not `input.session_id`, because a sub-agent's event may name its parent's session.
+  if (!isValidSessionId(event.session)) throw new Error("The session's id is not valid.");
 
   const answers: HookAnswer[] = [];
   const runs = await (agent.runsFor?.(event, workflow) ?? runsOfSession(agent, event));
@@ -42,19 +36,34 @@ export async function answerHook(caller: HookCaller, input: HookInput): Promise<
     try {
       answers.push(await answerFor(agent, event, run, runsAfterReports));
     } catch (error) {
-      if (workflow) throw error;
-      // This hook serves all of the session's runs, and an error in one must not switch off the guard of another.
+      const servesOneRun = Boolean(workflow);
+      if (servesOneRun) throw error;
+      // An error in one run must not switch off the guard of another.
       answers.push({ notice: (error as Error).message });
     }
   }
-  return agent.writeAnswer(eventName, merged(answers), input);
+  return agent.writeAnswer(eventName, mergeAnswers(answers), input);
 }
 
-function merged(answers: HookAnswer[]): HookAnswer {
+/**
+ * Copilot CLI also runs the hooks that an export brings for Claude Code. Those stay silent there, because Copilot CLI's
+ * own hooks get the same event, and it would count twice.
+ */
+function isRunByOtherAgent(agent: Agent): boolean {
+  const hooksComeWithExport = agent.settings === undefined;
+  return hooksComeWithExport && AGENTS.some((other) => other.hasStartedThisHook?.());
+}
+
+/** A session's id becomes part of file paths, so it must be valid in a run's name, which is `WORKFLOW.SESSION`. */
+function isValidSessionId(session: string): boolean {
+  return runKeyOf(`any-workflow.${session}`) !== undefined;
+}
+
+function mergeAnswers(answers: HookAnswer[]): HookAnswer {
   const answer: HookAnswer = { approves: answers.some(({ approves }) => approves) };
   for (const part of ['notice', 'context', 'refusal', 'halt'] as const) {
-    const text = answers.flatMap((one) => one[part] || []).join('\n');
-    if (text) answer[part] = printable(text);
+    const texts = answers.map((one) => one[part]).filter(Boolean);
+    if (texts.length > 0) answer[part] = printable(texts.join('\n'));
   }
   return answer;
 }
@@ -116,17 +125,19 @@ async function answerFor(
   const { key, note } = run;
   noteSeenReport(agent, event, run, runsAfterReports);
 
-  const paths = relayPathsFor(agent, event, run);
-  const hasRelayed = hasMessages(paths);
+  // `runsheet step` may have left a report in a file for a hook to submit, as it does in a sandbox.
+  const relayFiles = relayPathsFor(agent, event, run);
+  const hasRelayedReport = hasMessages(relayFiles);
   // `runsheet step` handles a report itself, so the hook only approves the command.
-  if (isReport(event, key) && !hasRelayed) {
-    return { approves: event.type === 'beforeTool' && !shellCallIn(event)?.leavesSandbox };
+  if (isReport(event, key) && !hasRelayedReport) {
+    const needsUserApproval = shellCallIn(event)?.leavesSandbox;
+    return { approves: event.type === 'beforeTool' && !needsUserApproval };
   }
   const approves = isAllowedInLiveRun(event, note);
-  if (!hasRelayed && falseOnError(() => note && isIdle(agent, event, key, note))) return { approves };
+  if (!hasRelayedReport && falseOnError(() => note && isIdle(agent, event, key, note))) return { approves };
 
   // This is loaded late, so that the common events above are answered quickly.
   const { answerEvent } = await import('./event-answers.ts');
-  const answer = await answerEvent(agent, withRefusalsCounted(agent, event, key), key, paths);
+  const answer = await answerEvent(agent, withRefusalsCounted(agent, event, key), key, relayFiles);
   return { ...answer, approves };
 }

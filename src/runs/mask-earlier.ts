@@ -31,8 +31,8 @@ function withQuotesMasked<Value>(value: Value, mask: Mask): Value {
   });
 }
 
-/** Masks the files in a folder whose names begin with `prefix`. */
-function maskFiles(root: string, folder: string, prefix: string, mask: Mask): void {
+/** Masks the files in a folder: all of them, or those whose names begin with `prefix`. */
+function maskFiles(root: string, folder: string, mask: Mask, { prefix = '' }: { prefix?: string } = {}): void {
   try {
     const path = resolveInside(root, folder);
     for (const name of readdirSync(path).filter((one) => one.startsWith(prefix))) {
@@ -50,6 +50,6 @@ export function maskEarlierRecords(run: OpenRun, mask: Mask): void {
   run.record = withQuotesMasked(run.record, mask);
   run.progress = { ...run.progress, queues: withQuotesMasked(run.progress.queues, mask) };
   const id = idForPath(run.record.id);
-  maskFiles(dirname(run.path), `${OUTPUT_FOLDER}/${id}`, '', mask);
-  maskFiles(run.folder, LOGS_FOLDER, `${id}-`, mask);
+  maskFiles(dirname(run.path), `${OUTPUT_FOLDER}/${id}`, mask);
+  maskFiles(run.folder, LOGS_FOLDER, mask, { prefix: `${id}-` });
 }

@@ -6,7 +6,7 @@ import { agentOf, processIdOf } from './agents/index.ts';
 import { readNote } from './notes.ts';
 import { hasMadeUpSessionId, type RunKey } from './run-paths.ts';
 
-export interface MissingHooks {
+interface MissingHooks {
   /** What is not enforced, and the remedy. */
   text: string;
   /** No hook runs although one could, so every reply says it. */
@@ -17,17 +17,29 @@ export interface MissingHooks {
 
 const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
 
+const hooksComeWithExport = (agent: Agent): boolean => agent.settings === undefined;
+
 /** Returns why the plan cannot run without the agent's hooks, if it cannot. */
 function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
   const required = hooks.filter((hook) => hook.required);
   // When the agent makes an MCP hook's call, the run waits until Runsheet sees that call. The user can end the wait by
   // turning on the agent's hooks during the run, but only if they come with the export and not from its settings.
-  const canTurnOnMidRun = agent !== undefined && agent.settings === undefined;
-  const blocked = required.find((hook) => hook.when.tool || (hook.agent && !canTurnOnMidRun));
+  const canTurnOnMidRun = agent !== undefined && hooksComeWithExport(agent);
+  const blocked = required.find((hook) => {
+    const isTriggeredByTool = Boolean(hook.when.tool);
+    const waitsForever = hook.agent !== undefined && !canTurnOnMidRun;
+    return isTriggeredByTool || waitsForever;
+  });
   if (blocked) return `The required hook "${blocked.name}" cannot be checked unless Runsheet sees the tool calls.`;
   const callsServer = required.length > 0 || steps.some(({ direct }) => direct);
   if (callsServer && agent?.blocksSockets?.()) return 'Runsheet cannot call an MCP server from inside the sandbox.';
   return undefined;
+}
+
+/** Whether a hook of the agent's present process has seen a report in this turn, which shows that its hooks run. */
+function hasHookSeenReport(key: RunKey, agent: Agent): boolean {
+  const seenReport = readNote(key)?.seenReport;
+  return seenReport?.processId === processIdOf(agent);
 }
 
 /**
@@ -47,19 +59,19 @@ export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | und
     return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
   }
 
-  const hasSeenReport = readNote(key)?.seenReport?.processId === processIdOf(agent);
+  const areHooksRunning = hasHookSeenReport(key, agent);
   // A relayed report is submitted by a hook from the agent's settings. Such a hook lacks the environment variables that
   // `hasStartedThisProcess` looks for, but it does run inside the agent.
-  const mayBeRelayed = hasSeenReport && agent.settings !== undefined;
+  const mayBeRelayed = areHooksRunning && !hooksComeWithExport(agent);
   const isInsideAgent = agent.hasStartedThisProcess() || mayBeRelayed;
   if (!isInsideAgent) return undefined;
 
-  if (!hasSeenReport) {
+  if (!areHooksRunning) {
     const text = `${agent.title}'s hooks are not reaching Runsheet, ${NOT_ENFORCED} ${agent.hooksRemedy(key.name)}`;
     return { text, isRepeated: true, obstacle };
   }
-  const text = agent.gapInHooks?.(key.session, needsToolCalls);
-  return text ? { text } : undefined;
+  const gapWarning = agent.gapInHooks?.(key.session, needsToolCalls);
+  return gapWarning ? { text: gapWarning } : undefined;
 }
 
 /** Returns why the run would skip a required check because the agent's hooks are not running, and the remedy. */

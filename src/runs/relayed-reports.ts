@@ -78,7 +78,7 @@ async function leaveReport(
   return runOnce(place, plan, command, {
     deliver: (outcome) => leave(outcome ? { runId, number, outcome } : { report }),
     // An agent that has stopped waiting for a slow command may ask for it again before a hook has taken its outcome.
-    isPending: () => readMessages(paths).some((text) => text.startsWith(startOfMessage)),
+    hasUnreadOutcome: () => readMessages(paths).some((text) => text.startsWith(startOfMessage)),
   });
 }
 
