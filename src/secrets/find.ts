@@ -26,15 +26,15 @@ const VARIABLE = /^[$%<[{]|\$[{(]|\{\{/;
 const CODE = /^[\w.]+[([<]|^[A-Za-z_]\w*(?:\??\.[A-Za-z_]\w*)+$|^[A-Z][A-Z\d]*(?:_[A-Z\d]+)+$/;
 const TECHNICAL_TERM = /^(?:base64|sha-?\d{1,3}|oauth2|aes-?\d{3}|rsa-?\d{4}|argon2|pbkdf2|ed25519)[a-z_-]*$/i;
 const IN_A_SENTENCE = /\b(password|passphrase|token|secret|api key) is:? ["'`]?([^\s"'`-]+)(?=$|[\s"'`])/gi;
-/** Names that often belong to a harmless value. */
-const VAGUE_NAME =
-  /^-*(?:key|pass|auth|sig)$|signature|(?:page|next|cursor|continuation|sync|public|idempotency).?(?:token|key)$/i;
-/** The vague names that do count if the value is long. */
-const SHORT_NAME = /^-*(?:key|pass|auth|sig)$/i;
+/** Names that sound secret, but often belong to a harmless value, such as `pageToken`. */
+const VAGUE_NAME = /signature|(?:page|next|cursor|continuation|sync|public|idempotency).?(?:token|key)$/i;
+/** Names that are too general to mark a secret, unless the value is long. */
+const GENERAL_NAME = /^-*(?:key|pass|auth|sig)$/i;
 /** What documentation writes in place of a password, as in `user:mypassword@host` or `user:DB_PASS@host`. */
 const SAMPLE_PASSWORD = /^(?:my|db)?_?(?:pass|passwd|password|pwd|token)$|^[A-Z_]+$/;
 /** What an author writes about a password, as in "the password from step 2". */
 const DESCRIPTION = /^(?:the|your) .*\b(?:password|passphrase|secret)\b/i;
+const MIN_SECRET_LENGTH = 6;
 /** A longer text is a document, and may not fit in the regular expression that searches for its copies. */
 const MAX_PASSPHRASE_LENGTH = 10_000;
 /** A quick test that spares most texts the slower search for names. */
@@ -48,24 +48,21 @@ const hasLetterAndDigit = (value: string): boolean => /\d/.test(value) && /[a-z]
 
 /** Whether a value is unlikely to occur in a text by chance. */
 export const isDistinctive = (value: string): boolean =>
-  value.length >= 8 || (value.length >= 6 && hasLetterAndDigit(value));
+  value.length >= 8 || (value.length >= MIN_SECRET_LENGTH && hasLetterAndDigit(value));
 
 function looksLikeCredential(value: string): boolean {
   const isLongAsciiWord = /^[!-~]{8,}$/.test(value);
   if (!isLongAsciiWord || isPlaceholder(value) || isPath(value) || value.includes('://')) return false;
-  const hasBracket = /[([]/.test(value);
-  if (looksRandom(value) && !hasBracket) return true;
+  const mayBeCallOrIndex = /[([]/.test(value);
+  if (looksRandom(value) && !mayBeCallOrIndex) return true;
   return hasLetterAndDigit(value) && !CODE.test(value) && !TECHNICAL_TERM.test(value) && !looksLikeSetting(value);
 }
 
-/**
- * Whether both the name and the value suggest a secret. A vague name such as `pageToken` never counts. A bare `key`,
- * `pass`, `auth` or `sig` counts only if the value has 24 letters or digits in a row.
- */
+/** Whether both the name and the value suggest a secret. */
 function isNamedSecret(name: string, value: string): boolean {
   if (!isSecretName(name) || !looksLikeCredential(value)) return false;
-  if (!VAGUE_NAME.test(name)) return true;
-  return SHORT_NAME.test(name) && /[A-Za-z\d]{24}/.test(value);
+  if (GENERAL_NAME.test(name)) return /[A-Za-z\d]{24}/.test(value);
+  return !VAGUE_NAME.test(name);
 }
 
 const namedSecret = (name: string, value: string): FoundSecret => ({
@@ -81,14 +78,16 @@ const isRandomCredential = (value: string): boolean => looksRandom(value) && !is
 /** The punctuation of a sentence is not part of a value. */
 const withoutPunctuation = (value: string): string => value.replace(/[.,:)\]}]{1,5}$/, '');
 
+/** The credentials that follow `Bearer`, `Basic`, or a name that suggests a secret. */
 function namedSecretsIn(text: string): FoundSecret[] {
   if (!MAY_NAME_SECRET.test(text) && !text.includes('Basic ')) return [];
-  const bearers = bearerTokensIn(text).map(withoutPunctuation).filter(looksLikeCredential);
+  const afterScheme = bearerTokensIn(text).map(withoutPunctuation).filter(looksLikeCredential).map(accessToken);
   const inSentences = Array.from(text.matchAll(IN_A_SENTENCE), ([, name = '', value = '']) => ({ name, value }));
-  const assigned = [...secretAssignmentsIn(text), ...inSentences].map(({ name, value }) =>
-    namedSecret(name, withoutPunctuation(value)),
-  );
-  return [...bearers.map(accessToken), ...assigned.filter(({ variable, value }) => isNamedSecret(variable, value))];
+  // Each name is judged in the form of a variable, so that `api key` and `--api-key` are both `API_KEY`.
+  const afterName = [...secretAssignmentsIn(text), ...inSentences]
+    .map(({ name, value }) => namedSecret(name, withoutPunctuation(value)))
+    .filter(({ variable, value }) => isNamedSecret(variable, value));
+  return [...afterScheme, ...afterName];
 }
 
 function passwordsIn(text: string): FoundSecret[] {
@@ -100,12 +99,14 @@ function passwordsIn(text: string): FoundSecret[] {
 
 /** Whether a field's whole value is a secret. In a field that is named like a password, even plain words count. */
 function isSecretField(name: string, value: string): boolean {
-  if (isNamedSecret(name, value.replace(/^(?:Bearer|Basic|token) /, ''))) return true;
-  if (!PASSWORD_NAME.test(name) || value.trim().length < 6 || value.length > MAX_PASSPHRASE_LENGTH) return false;
+  const withoutScheme = value.replace(/^(?:Bearer|Basic|token) /, '');
+  if (isNamedSecret(name, withoutScheme)) return true;
+  if (!PASSWORD_NAME.test(name)) return false;
+  if (value.trim().length < MIN_SECRET_LENGTH || value.length > MAX_PASSPHRASE_LENGTH) return false;
   return !isPlaceholder(value) && !isPath(value) && !CODE.test(value) && !DESCRIPTION.test(value);
 }
 
-export interface SearchOptions {
+interface SearchOptions {
   /** Values that are known to be secret, such as those of the user's configs. */
   known?: readonly string[];
   /** The name of the field whose value the text is. */
@@ -133,7 +134,7 @@ export function findSecretsInBytes(bytes: Uint8Array, known: readonly string[]):
 
 /** The secrets in a text. One that lies only inside a longer one is not listed. */
 export function findSecrets(text: string, { known = [], field }: SearchOptions = {}): FoundSecret[] {
-  if (text.length < 6) return [];
+  if (text.length < MIN_SECRET_LENGTH) return [];
   const found = [
     ...finishedTokensIn(text),
     ...unfinishedTokensIn(text).filter(({ value }) => !SAMPLE.test(value)),
@@ -142,11 +143,25 @@ export function findSecrets(text: string, { known = [], field }: SearchOptions =
     ...urlTokensIn(text).filter(isRandomCredential).map(accessToken),
     ...namedSecretsIn(text),
   ];
+  // The whole text is taken for a secret only if no part of it has been recognised as one.
   if (found.length === 0 && field && isSecretField(field, text)) found.push(namedSecret(field, text));
   found.push(...knownSecretsIn(text, known));
+  return outermostSecrets(text, found);
+}
+
+/** Maps each value to the first secret in the list that has it. */
+export function firstByValue(secrets: FoundSecret[]): Map<string, FoundSecret> {
+  const byValue = new Map<string, FoundSecret>();
+  for (const secret of secrets) {
+    if (!byValue.has(secret.value)) byValue.set(secret.value, secret);
+  }
+  return byValue;
+}
+
+/** Lists each of the secrets once, in the order of the text. */
+function outermostSecrets(text: string, found: FoundSecret[]): FoundSecret[] {
   if (found.length < 2) return found;
-  // The list is reversed so that the map keeps the first finding of each value.
-  const byValue = new Map(found.toReversed().map((secret) => [secret.value, secret]));
+  const byValue = firstByValue(found);
   // The pattern prefers the longest value, so a value that occurs only inside a longer one is not matched.
   const outermost = new Set(text.match(patternOf(byValue.keys())));
   return [...outermost].flatMap((value) => byValue.get(value) ?? []);

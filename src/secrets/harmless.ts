@@ -2,7 +2,10 @@
 
 /** Returns the replacement for a text that may be a secret. */
 type Hide = (text: string) => string;
-/** Whether a value may stay, beyond those that are harmless anywhere. `name` is its flag or key, if it has one. */
+/**
+ * The caller's test for further values that may stay, beyond those that are harmless anywhere. `name` is the value's
+ * flag or key, `path` for a part of a URL's path, or else empty.
+ */
 type Allows = (value: string, name: string) => boolean;
 
 const WORD = /^(?:[A-Z]?[a-z]{1,20}(?:[A-Z][a-z]{2,20}){0,3}|[A-Z]{1,20}|\d{1,5}|[a-z\d]{0,4})$/;
@@ -17,18 +20,19 @@ const SETTING_NAME =
 /** Variables, and what has been hidden already. */
 const PLACEHOLDER = /\$\{[\w:.-]+?(?<!:-.*)\}|••••/g;
 
+const withoutPlaceholders = (text: string): string => text.replace(PLACEHOLDER, '');
+
 export const looksRandom = (word: string): boolean =>
   /[A-Za-z0-9]{20}|^[0-9a-f-]{32,}$/.test(word) && /\d/.test(word) && /[a-z]/i.test(word);
 
 export const isPath = (value: string): boolean => PATH.test(value) && !value.split(/[\\/]/).some(looksRandom);
 
 /** Whether a value has only words and small numbers, as in `production`, `us-east-1` or `https://example.com/api`. */
-export const looksLikeSetting = (value: string): boolean =>
-  isPath(value) ||
-  value
-    .replace(/^\w+:\/\/|:\d+(?=\/|$)/g, '')
-    .split(/[-_./@, ]/)
-    .every((word) => WORD.test(word));
+export function looksLikeSetting(value: string): boolean {
+  if (isPath(value)) return true;
+  const withoutSchemeAndPort = value.replace(/^\w+:\/\/|:\d+(?=\/|$)/g, '');
+  return withoutSchemeAndPort.split(/[-_./@, ]/).every((word) => WORD.test(word));
+}
 
 /**
  * Whether both the name and the value look like a setting, as in `--region us-east-1`. A word alone may be a password.
@@ -44,15 +48,15 @@ const HOST_AND_PORT = /^(?:[\w.-]*|\[[\da-f:]+\])(?::\d*)?$/i;
 const QUERY_ITEM = /([?#&](?:[A-Za-z_-]{1,30}=)?)([^&#]*)/g;
 
 function hideInHost(host: string, hide: Hide): string {
-  if (!HOST_AND_PORT.test(host.replace(PLACEHOLDER, ''))) return hide(host);
+  if (!HOST_AND_PORT.test(withoutPlaceholders(host))) return hide(host);
   return host.replace(/[\w-]+/g, (label) => (looksRandom(label) ? hide(label) : label));
 }
 
 /** Keeps the scheme, the host, variables and plain words such as `/mcp`, and hides the rest. */
 export function hideInUrl(url: string, hide: Hide, allows?: Allows): string {
   function hideUnlessPlain(text: string, name = ''): string {
-    const literal = text.replace(PLACEHOLDER, '');
-    const mayStay = KEYWORD.test(literal) || allows?.(literal, name);
+    const fixedText = withoutPlaceholders(text);
+    const mayStay = KEYWORD.test(fixedText) || allows?.(fixedText, name);
     return mayStay ? text : hide(text);
   }
 
@@ -61,7 +65,7 @@ export function hideInUrl(url: string, hide: Hide, allows?: Allows): string {
     if (colon === -1) return hideUnlessPlain(login);
     const user = hideUnlessPlain(login.slice(0, colon));
     const password = login.slice(colon + 1);
-    const isOnlyVariables = password.replace(PLACEHOLDER, '') === '';
+    const isOnlyVariables = withoutPlaceholders(password) === '';
     return `${user}:${isOnlyVariables ? password : hide(password)}`;
   }
 
@@ -89,39 +93,47 @@ function isHarmlessFlagValue(flag: string, arg: string): boolean {
   return /^--[\w-]*(?:port|timeout)$/.test(flag) && /^\d{1,6}$/.test(arg);
 }
 
+/** Whether an argument is a flag, a subcommand such as `run`, or a flag's harmless value. */
+const isPlainArgument = (arg: string, previous: string): boolean =>
+  FLAG.test(arg) || RUNNER_SUBCOMMAND.test(arg) || isHarmlessFlagValue(previous, arg);
+
+/** Finds the package that a program such as npx runs, which is its first operand. */
+function indexOfPackage(args: string[]): number | undefined {
+  for (const [index, arg] of args.entries()) {
+    const previous = args[index - 1] ?? '';
+    if (isPlainArgument(arg, previous) || ASSIGNMENT.test(arg)) continue;
+    const isOperand = !previous.startsWith('-') || FLAG_BEFORE_PACKAGE.test(previous);
+    if (isOperand) return isPackage(arg) ? index : undefined;
+    // After an unknown flag, this may be the flag's value or the package. So no later argument is taken for the package.
+    if (isPackage(arg)) return undefined;
+  }
+  return undefined;
+}
+
+/** Whether a value is a keyword, a path, a server's package, or a header whose value is only a placeholder. */
+function isHarmlessValue(text: string): boolean {
+  const fixedText = withoutPlaceholders(text);
+  const hasPlaceholder = fixedText !== text;
+  if (hasPlaceholder && HEADER_START.test(fixedText)) return true;
+  const isServerPackage = isPackage(fixedText) && /^@|mcp/.test(fixedText);
+  return isServerPackage || KEYWORD.test(fixedText) || isPath(fixedText) || FILE.test(fixedText);
+}
+
 /** Keeps the program, flags, paths, packages, variables and the plain parts of a URL, and hides the rest. */
 export function hideInCommand([program = '', ...args]: string[], hide: Hide, allows?: Allows): string[] {
   function hideValue(text: string, name = ''): string {
     if (URL_START.test(text)) return hideInUrl(text, hide, allows);
-    const literal = text.replace(PLACEHOLDER, '');
-    const isHeader = literal !== text && HEADER_START.test(literal);
-    const isServerPackage = isPackage(literal) && /^@|mcp/.test(literal);
-    const isHarmless = isHeader || isServerPackage || KEYWORD.test(literal) || isPath(literal) || FILE.test(literal);
-    const mayStay = isHarmless || allows?.(literal, name);
+    const mayStay = isHarmlessValue(text) || allows?.(withoutPlaceholders(text), name);
     return mayStay ? text : hide(text);
   }
 
-  // The first operand of a program such as npx is the package that it runs.
-  let awaitsPackage = RUNNER.test(program);
-
-  /**
-   * Returns whether `arg` is the package that the program runs. Once an operand or a name like a package's has been
-   * seen, no later argument counts.
-   */
-  function takePackage(arg: string, previous: string): boolean {
-    const isOperand = !previous.startsWith('-') || FLAG_BEFORE_PACKAGE.test(previous);
-    const isPackageToRun = awaitsPackage && isOperand && isPackage(arg);
-    if (isOperand || isPackage(arg)) awaitsPackage = false;
-    return isPackageToRun;
-  }
-
+  const packageIndex = RUNNER.test(program) ? indexOfPackage(args) : undefined;
   const shownArgs = args.map((arg, index) => {
     const previous = args[index - 1] ?? '';
-    if (FLAG.test(arg) || RUNNER_SUBCOMMAND.test(arg) || isHarmlessFlagValue(previous, arg)) return arg;
+    if (index === packageIndex || isPlainArgument(arg, previous)) return arg;
     const [, name, assigned = ''] = ASSIGNMENT.exec(arg) ?? [];
     if (name) return name + hideValue(assigned, name);
-    if (takePackage(arg, previous)) return arg;
-    return hideValue(arg, FLAG.test(previous) ? previous : '');
+    return FLAG.test(previous) ? hideValue(arg, previous) : hideValue(arg);
   });
   const isPlainName = /^[\w.-]+$/.test(program);
   return [isPlainName ? program : hideValue(program), ...shownArgs];

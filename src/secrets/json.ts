@@ -1,4 +1,4 @@
-import { type FoundSecret, findSecrets, isDistinctive } from './find.ts';
+import { type FoundSecret, findSecrets, firstByValue, isDistinctive } from './find.ts';
 import { looksRandom } from './harmless.ts';
 import { patternOf } from './spellings.ts';
 
@@ -58,32 +58,45 @@ function isStructure(text: string, { field }: Place): boolean {
   return isKeyOrStructuralField && /^[A-Za-z]+$/.test(text);
 }
 
+function forEachText(whole: unknown, visit: (text: string, place: Place) => void): void {
+  mapTexts(whole, (text, place) => {
+    visit(text, place);
+    return text;
+  });
+}
+
+function searchEachText(whole: unknown, known: readonly string[]): PlacedSecret[] {
+  const found: PlacedSecret[] = [];
+  forEachText(whole, (text, place) => {
+    if (isStructure(text, place)) return;
+    const { path, field } = place;
+    for (const secret of findSecrets(text, { known, field })) found.push({ ...secret, path: [...path] });
+  });
+  return found;
+}
+
+/** The texts that the JSON Schemas in a value offer as `enum` or `const`. */
+function schemaChoicesIn(whole: unknown): Set<string> {
+  const choices = new Set<string>();
+  forEachText(whole, (text, { field }) => {
+    if (field === 'enum' || field === 'const') choices.add(text);
+  });
+  return choices;
+}
+
 /** The secrets in a JSON value. A secret that is recognised by its name is also found wherever else it occurs. */
 export function findSecretsInJson(whole: unknown, known: readonly string[] = []): PlacedSecret[] {
-  const choices = new Set<string>();
-  function search(values: readonly string[]): PlacedSecret[] {
-    const found: PlacedSecret[] = [];
-    // This only visits the texts, so each is returned as it is.
-    mapTexts(whole, (text, place) => {
-      const { path, field } = place;
-      if (field === 'enum' || field === 'const') choices.add(text);
-      if (isStructure(text, place)) return text;
-      for (const secret of findSecrets(text, { known: values, field })) found.push({ ...secret, path: [...path] });
-      return text;
-    });
-    return found;
-  }
-  const firstPass = search(known);
-  if (firstPass.length === 0) return [];
-  // The second pass knows only the values, so each keeps the description of its first finding.
-  const described = new Map(firstPass.toReversed().map(({ path, ...secret }) => [secret.value, secret]));
-  // A value from the user's config may also be one of the `enum` choices in a tool's schema. Such a value is not a
-  // secret, unless it looks random.
-  const isChoice = (value: string): boolean => choices.has(value) && !looksRandom(value);
-  const distinctive = [...described.keys()].filter(isDistinctive);
-  return search([...distinctive, ...known])
-    .filter(({ value }) => !isChoice(value))
-    .map((secret) => ({ ...secret, ...described.get(secret.value) }));
+  const firstFindings = firstByValue(searchEachText(whole, known));
+  if (firstFindings.size === 0) return [];
+  const distinctive = [...firstFindings.keys()].filter(isDistinctive);
+  const occurrences = searchEachText(whole, [...distinctive, ...known]);
+
+  // A value from the user's config may also be one of the choices in a tool's schema. Such a value is not a secret,
+  // unless it looks random.
+  const choices = schemaChoicesIn(whole);
+  const secrets = occurrences.filter(({ value }) => !choices.has(value) || looksRandom(value));
+  // The second search was given only the values, so `kind` and `variable` are taken from the first.
+  return secrets.map((secret) => ({ ...secret, ...firstFindings.get(secret.value), path: secret.path }));
 }
 
 /** Replaces each of the secrets in the texts where it was found. */

@@ -12,6 +12,8 @@ export interface Secret {
 
 export const MASK = '••••';
 
+/** A shorter value is masked only if something marks it as a secret, such as its name. */
+const MIN_UNMARKED_LENGTH = 6;
 const HARMLESS_NAMES =
   /^(NODE_ENV|LANG|LC_\w+|TZ|TERM|USER|\w*LOG_?LEVEL|\w*ENCODING|accept|content-type|user-agent)$/i;
 /** The start of a token that was cut short, and so no longer has its full shape. */
@@ -66,21 +68,23 @@ function percentDecoded(text: string): string {
 const CONNECTION_PAIR = /(?<![\w-])([\w-]+) *= *(?=\{((?:[^}]|\}\})*)\}|"([^"]*)"|'([^']*)'|([^;]*))/g;
 
 /**
- * Finds the secrets in a connection string, since a driver's error may quote the password alone. Dialects end a value
- * at `;`, `,` or a space, so all three readings are returned. Do not use this on free text, or on a command that the
- * user is asked to trust, because it would hide too much.
+ * Finds the secrets in a connection string, since a driver's error may quote the password alone. Do not use this on
+ * free text, or on a command that the user is asked to trust, because it would hide too much.
  */
 export function secretsInConnection(text: string): Secret[] {
-  const pairs = text.matchAll(CONNECTION_PAIR);
-  const named = [...pairs].flatMap(([, name = '', braced, doubleQuoted, singleQuoted, bare = '']): Secret[] => {
-    const value = braced?.replaceAll('}}', '}') ?? doubleQuoted ?? singleQuoted ?? bare.trim();
+  const named = [...text.matchAll(CONNECTION_PAIR)].flatMap((pair): Secret[] => {
+    const [, name = '', braced, doubleQuoted, singleQuoted, bare = ''] = pair;
+    // Between braces, a closing brace is escaped by doubling it.
+    const unescaped = braced?.replaceAll('}}', '}');
+    const value = unescaped ?? doubleQuoted ?? singleQuoted ?? bare.trim();
     if (isSecretPair(name, value)) {
+      // Dialects end a bare value at `;`, `,` or a space, so all three readings are returned.
       const [upToComma] = bare.split(',', 1);
       const [upToSpace] = bare.split(' ', 1);
       return asCertainSecrets([value, upToComma, upToSpace]);
     }
     // In a list such as `a=1;b=2`, a value that does not look like a setting may be a secret under an unknown name.
-    const mayBeSecret = text.includes(';') && value.length >= 6 && !looksLikeSetting(value);
+    const mayBeSecret = text.includes(';') && value.length >= MIN_UNMARKED_LENGTH && !looksLikeSetting(value);
     return mayBeSecret ? [{ value, certain: false }] : [];
   });
   return [...named, ...passwordInLogin(text)];
@@ -117,9 +121,10 @@ export function secretsInValues(values: Record<string, string | null | undefined
       const withoutScheme = value.replace(/^(Bearer|Basic|token) /i, '');
       return [...asCertainSecrets([value, withoutScheme]), ...inner];
     }
-    const isHarmless = value.length < 6 || looksLikeSetting(value) || HARMLESS_NAMES.test(name);
+    const isHarmless = value.length < MIN_UNMARKED_LENGTH || looksLikeSetting(value) || HARMLESS_NAMES.test(name);
     if (isHarmless) return inner;
-    const certain = looksRandom(value) && !value.includes('/');
+    const mayBeUrlOrPath = value.includes('/');
+    const certain = looksRandom(value) && !mayBeUrlOrPath;
     return [{ value, certain }, ...inner];
   });
 }

@@ -50,9 +50,10 @@ export function moveSecretsToVariables<Typed extends Entry>(
   { known = [], isTaken }: Options = {},
 ): { entry: Typed; values: Record<string, string> } {
   const secrets = secretsOf(entry, known);
-  const values = new Map<string, string>();
   if (secrets.length === 0) return { entry, values: {} };
-  const written = JSON.stringify(entry);
+  const values = new Map<string, string>();
+  const entryJson = JSON.stringify(entry);
+  const isUsedInEntry = (variable: string): boolean => entryJson.includes(`\${${variable}}`);
 
   /**
    * Returns the variable that already holds `value`. Otherwise it assigns `wanted`, with a number if that name is
@@ -62,8 +63,7 @@ export function moveSecretsToVariables<Typed extends Entry>(
     for (const [variable, assigned] of values) {
       if (assigned === value) return variable;
     }
-    const isFree = (name: string): boolean =>
-      !values.has(name) && !written.includes(`\${${name}}`) && !isTaken?.(name, value);
+    const isFree = (name: string): boolean => !values.has(name) && !isUsedInEntry(name) && !isTaken?.(name, value);
     let variable = wanted;
     for (let number = 2; !isFree(variable); number++) variable = `${wanted}_${number}`;
     values.set(variable, value);
@@ -75,8 +75,8 @@ export function moveSecretsToVariables<Typed extends Entry>(
     // A text with no field is a key, and keys stay as they are.
     if (field === undefined) return text;
     return text.replace(pattern, (value) => {
-      const isWholeVariable = path[0] === 'env' && value === text;
-      const wanted = toVariableName(isWholeVariable ? field : `${server} secret`);
+      const isWholeEnvValue = path[0] === 'env' && value === text;
+      const wanted = toVariableName(isWholeEnvValue ? field : `${server} secret`);
       return `\${${variableFor(value, wanted)}}`;
     });
   });

@@ -99,7 +99,7 @@ export function encodedTokensIn(text: string, search: (decoded: string) => Token
   });
 }
 
-export interface Login {
+interface Login {
   user: string;
   password: string;
   /** The two as they are written, with what separates them. */

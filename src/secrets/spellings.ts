@@ -1,6 +1,7 @@
 // Recognises a known value also where it is escaped or encoded.
 import { looksLikeSetting } from './harmless.ts';
 
+/** A shorter text is not searched for in base64, as a start or in a name, where it could match by chance. */
 const MIN_ENCODED_LENGTH = 8;
 const MIN_LINE_LENGTH = 16;
 /** A regular expression cannot hold the escapes of a text of any length. */
@@ -22,8 +23,10 @@ function hexPattern(code: number, digits: number): string {
 
 /** Programs differ in which characters they escape, so each character may be written in any of these ways. */
 function characterPattern(character: string): string {
+  // If a text is percent-encoded twice, each `%` becomes `%25`.
   const percentEncoded = bytesOf(character).map((byte) => `%(?:25)?${hexPattern(byte, 2)}`);
-  const unicodeEscaped = character.split('').map((unit) => `\\\\u${hexPattern(unit.charCodeAt(0), 4)}`);
+  const utf16Units = character.split('');
+  const unicodeEscaped = utf16Units.map((unit) => `\\\\u${hexPattern(unit.charCodeAt(0), 4)}`);
   // This is the character itself, or the letter of its JSON escape, such as `n` for a line break.
   const afterBackslash = JSON.stringify(character).at(-2) ?? '';
   const forms = [
@@ -60,8 +63,10 @@ function base64Patterns(value: string): string[] {
  * such a part while the key is being typed.
  */
 function startPatterns(value: string): string[] {
+  if (!/^[\w-]{12,}$/.test(value)) return [];
   const start = value.slice(0, Math.max(MIN_ENCODED_LENGTH, value.length / 2));
-  const isKey = /^[\w-]{12,}$/.test(value) && !looksLikeSetting(start) && /\d|[a-z][A-Z]/.test(start);
+  const hasDigitOrMixedCase = /\d|[a-z][A-Z]/.test(start);
+  const isKey = hasDigitOrMixedCase && !looksLikeSetting(start);
   return isKey ? [`${start}[\\w-]*`] : [];
 }
 
@@ -69,14 +74,21 @@ function startPatterns(value: string): string[] {
 const longLinesOf = (value: string): string[] =>
   value.split(/\r?\n/).filter((line) => line.length >= MIN_LINE_LENGTH && !line.startsWith('-----'));
 
+/** The patterns for the ways in which all of a text may be written. */
+function wholeTextPatterns(text: string): string[] {
+  if (text.length > MAX_ESCAPED_LENGTH) {
+    const jsonWithoutQuotes = JSON.stringify(text).slice(1, -1);
+    return [literal(text), literal(jsonWithoutQuotes)];
+  }
+  if (text.length < MIN_ENCODED_LENGTH) return [escapedPattern(text)];
+  return [escapedPattern(text), ...base64Patterns(text)];
+}
+
 /** Matches any of the values: as it is, escaped for JSON, a URL or a shell, in base64, or cut short. */
 export function patternOfSpellings(values: readonly string[]): RegExp {
   const texts = longestFirst([...values, ...values.flatMap(longLinesOf)]);
-  const whole = texts.flatMap((text) => {
-    if (text.length > MAX_ESCAPED_LENGTH) return [literal(text), literal(JSON.stringify(text).slice(1, -1))];
-    return text.length < MIN_ENCODED_LENGTH ? [escapedPattern(text)] : [escapedPattern(text), ...base64Patterns(text)];
-  });
-  return new RegExp([...whole, ...texts.flatMap(startPatterns)].join('|'), 'g');
+  const alternatives = [...texts.flatMap(wholeTextPatterns), ...texts.flatMap(startPatterns)];
+  return new RegExp(alternatives.join('|'), 'g');
 }
 
 /**
