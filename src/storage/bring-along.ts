@@ -6,7 +6,7 @@ import { canonicalJson, mapKeeping } from '../workflow/values.ts';
 import { asNew, stemOf } from './names.ts';
 
 export interface Destination {
-  /** The project's workflow with this file name, if it has one. */
+  /** The project's workflow with this file name. For a missing or unreadable file, the result has no `nodes`. */
   read(name: string): Promise<CalledWorkflows[string]>;
   /** Adds the workflow that was called `name`, and returns its file. */
   add(workflow: Workflow, name: string): Promise<string>;
@@ -28,8 +28,9 @@ export async function bringAlong(workflow: Workflow, called: CalledWorkflows, pr
     // The name is recorded first, so that workflows that call each other do not recurse without end.
     newNames.set(name, name);
     const wanted = await withCalledAdded(callee);
-    const present = await project.read(name);
-    const isAlreadyInProject = 'nodes' in present && contentOf(present) === contentOf(wanted);
+    const existing = await project.read(name);
+    const isReadable = 'nodes' in existing;
+    const isAlreadyInProject = isReadable && contentOf(existing) === contentOf(wanted);
     if (isAlreadyInProject) return;
     const file = await project.add(asNew(wanted), name);
     newNames.set(name, stemOf(file));

@@ -21,7 +21,7 @@ function mainTextOf(input: JsonObject): string {
   return main ?? JSON.stringify(input);
 }
 
-/** Nothing is masked or cut from a prompt's input, because the user must see all that they allow. */
+/** Only `summary` is shortened. `input` is neither cut nor masked, because the user must see all that they allow. */
 export function shownPrompt({ id, tool, input, questions }: AgentPrompt): LaunchPrompt {
   if (questions) return { id, type: 'questions', questions };
   const summary = revealHidden(excerpt(mainTextOf(input), MAX_SUMMARY));
@@ -94,19 +94,15 @@ export class Conversation {
   /** Adds the event, if it is one that the user is shown. */
   addEvent(event: StreamEvent): void {
     switch (event.type) {
-      case 'text':
-        this.#add({ ...event, text: this.#redact.text(event.text, 'all').slice(0, MAX_TEXT) });
-        break;
-      case 'call': {
-        // The call's input is searched for secrets here. Searching the run's values would miss one in the last report,
-        // because those values are deleted when the run completes.
-        this.#redact.learn({ call: event.input });
-        const input = JSON.stringify(this.#redact.value(event.input), null, 2);
-        const summary = this.#summaryOf(event.input);
-        const isReport = summary.startsWith('runsheet step ') || undefined;
-        this.#add({ ...event, summary, input, isReport });
+      case 'text': {
+        // The redactor keeps `all` of the text, because its own limit is much lower than `MAX_TEXT`.
+        const masked = this.#redact.text(event.text, 'all');
+        this.#add({ ...event, text: masked.slice(0, MAX_TEXT) });
         break;
       }
+      case 'call':
+        this.#addCall(event);
+        break;
       case 'result':
         this.#add({ ...event, text: this.#redact.text(event.text) });
         break;
@@ -117,6 +113,17 @@ export class Conversation {
         this.addNotice(event.text);
         break;
     }
+  }
+
+  #addCall(call: Extract<StreamEvent, { type: 'call' }>): void {
+    // The call's input is searched for secrets here. Searching the run's values would miss one in the last report,
+    // because those values are deleted when the run completes.
+    this.#redact.learn({ call: call.input });
+    const input = JSON.stringify(this.#redact.value(call.input), null, 2);
+    const summary = this.#summaryOf(call.input);
+    const entry = { ...call, summary, input };
+    const isReport = summary.startsWith('runsheet step ');
+    this.#add(isReport ? { ...entry, isReport } : entry);
   }
 
   #summaryOf(input: JsonObject): string {

@@ -83,7 +83,7 @@ function processesWithVariable(variable: string): number[] {
 
 /** A program that reads and prints one JSON object on each line. It does not outlive Runsheet. */
 export class PipedProcess {
-  /** Resolves after its last line. If it has failed, the value says how, as the rest of a sentence. */
+  /** Resolves after its last line, with how it has failed. The value is undefined if it has succeeded. */
   readonly exited: Promise<string | undefined>;
   readonly #child: ChildProcessWithoutNullStreams;
   readonly #launchId: string;
@@ -104,6 +104,7 @@ export class PipedProcess {
     this.exited = this.#waitForExit();
   }
 
+  /** Returns undefined on success, or else a text to follow the program's name, such as `exited with code 1.` */
   async #waitForExit(): Promise<string | undefined> {
     const child = this.#child;
     const closed = new Promise((resolve) => child.on('close', resolve));

@@ -42,10 +42,12 @@ export async function openRun(
   noteHome(place.key, place);
   return withSession(place, async (session) => {
     const run = session.run ?? (await session.beginRun());
+    // A new run's origin is worked out from its export, which may look external. The launch knows the real file.
     run.record.workflow = { ...run.record.workflow, file: workflowFile, isExternal: undefined };
     run.launch = place.key.session;
     recordLaunch(run, workflow);
     run.runner = { pid: process.pid, host: hostname() };
+    // A run that is resumed after its first report keeps the inputs that it has.
     if (!hasStarted(run)) {
       for (const [name, value] of inputs) run.values = { ...run.values, [`inputs.${name}`]: value };
     }
@@ -54,11 +56,14 @@ export async function openRun(
   });
 }
 
+/** Whether the run has been given to this session to resume. It becomes live with the agent's first report. */
+export const isWaitingToResume = (run: StoredRun): boolean => run.isMoved === true;
+
 /** Ends the run if it is live. Returns true if the run was unfinished: live, or waiting to be resumed. */
 export function closeRun(place: RunLocation, { status, reason }: Ending): Promise<boolean> {
   return withSession(currentPlace(place), async ({ run }) => {
     if (!run) return false;
-    if (!isLive(run.record)) return run.isMoved === true;
+    if (!isLive(run.record)) return isWaitingToResume(run);
     if (status === 'failed') await dispatch(run, { type: 'fail', reason, resumable: true });
     else await dispatch(run, { type: 'interrupt', reason });
     return true;
@@ -70,7 +75,8 @@ export function closeRun(place: RunLocation, { status, reason }: Ending): Promis
  * looked up by session, because an agent in a terminal may change its session.
  */
 export function runOfLaunch(root: string, name: string, launch: string, resumedId?: string): RunRecord | undefined {
-  for (const path of runFilesNamed(root, name)) {
+  const latestFirst = runFilesNamed(root, name);
+  for (const path of latestFirst) {
     const run = readRun(path);
     if (run && (run.launch === launch || run.record.id === resumedId)) return run.record;
   }

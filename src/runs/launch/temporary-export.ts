@@ -43,7 +43,9 @@ export async function writeTemporaryExport(root: string, files: ExportFile[]): P
 
   const plugin = resolveInside(root, folder);
   removeOldExports(dirname(plugin));
+  // An export's first file is its main one, `skills/NAME/SKILL.md`.
   const entryFile = `${folder}/${files[0]?.path}`;
-  const name = `${TEMPORARY_PLUGIN}:${basename(dirname(entryFile))}`;
+  const skillName = basename(dirname(entryFile));
+  const name = `${TEMPORARY_PLUGIN}:${skillName}`;
   return { name, entryFile, plugin, remove: () => removeFolder(plugin) };
 }

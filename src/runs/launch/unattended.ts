@@ -10,6 +10,7 @@ import { isLive } from '../../workflow/run-status.ts';
 import { exitOf, findByName } from '../report-arguments.ts';
 import type { AgentLaunch } from './agent-launch.ts';
 import type { AgentPrompt, StreamEvent } from './launcher.ts';
+import { isWaitingToResume } from './records.ts';
 import type { Question } from './types.ts';
 
 /** The answers for each step that asks, by its id. */
@@ -21,10 +22,11 @@ const questionSteps = ({ steps }: RunPlan): RunStep[] => steps.filter(({ questio
 export function parseAnswers(plan: RunPlan, pairs: string[]): Answers {
   const answers: Answers = new Map();
   for (const pair of pairs) {
-    const [name = '', typed] = pair.split(/=(.*)/s);
-    if (!typed) throw new UserError('invalid', `Write an answer as --answer ${name}=LABEL.`);
+    // Only the first `=` separates the two, since the answer may contain more.
+    const [name = '', answer] = pair.split(/=(.*)/s);
+    if (!answer) throw new UserError('invalid', `Write an answer as --answer ${name}=LABEL.`);
     const step = findByName(questionSteps(plan), name, 'question', ['name', 'id']);
-    const label = isAnsweredByBranch(step) ? (exitOf(step, typed).label ?? typed) : typed;
+    const label = isAnsweredByBranch(step) ? (exitOf(step, answer).label ?? answer) : answer;
     answers.set(step.id, [...(answers.get(step.id) ?? []), label]);
   }
   return answers;
@@ -72,18 +74,20 @@ export class Unattended {
         break;
       case 'refused': {
         const call = conversation.describeCall(event.callId);
-        if (this.#liveRun()) this.#fail(`The agent's settings refused ${call}. ${this.#launch.howToAllow}`);
+        if (this.#unfinishedRun()) this.#fail(`The agent's settings refused ${call}. ${this.#launch.howToAllow}`);
         break;
       }
       default:
+        // An agent that takes no replies sends no prompts, so the run's record is checked after its other events.
         if (!this.#launch.takesReplies) this.#failAtOpenQuestion();
     }
   }
 
-  #liveRun(): RunRecord | undefined {
+  /** The run's record, unless the run is over. */
+  #unfinishedRun(): RunRecord | undefined {
     const run = this.#launch.run();
-    // A run that is being resumed becomes live with the agent's first report.
-    return run && (isLive(run.record) || run.isMoved) ? run.record : undefined;
+    if (!run) return undefined;
+    return isLive(run.record) || isWaitingToResume(run) ? run.record : undefined;
   }
 
   #fail(reason: string): void {
@@ -122,7 +126,7 @@ export class Unattended {
    * and that might otherwise make up an answer.
    */
   #failAtOpenQuestion(): void {
-    const { current = [] } = this.#liveRun() ?? {};
+    const { current = [] } = this.#unfinishedRun() ?? {};
     // The agent may yet skip a step that has a condition.
     const alwaysAsked = questionSteps(this.#plan).filter((one) => !hasCondition(one));
     const step = alwaysAsked.find(({ id }) => current.includes(id) && !this.#answers.has(id));
@@ -130,7 +134,7 @@ export class Unattended {
   }
 
   #handlePrompt(prompt: AgentPrompt): void {
-    const record = this.#liveRun();
+    const record = this.#unfinishedRun();
     if (!record) {
       this.#launch.answer(prompt.id, { type: 'deny', message: 'The run is over, and nobody is there to ask.' });
       return;
@@ -155,11 +159,12 @@ export class Unattended {
   }
 
   #handleTurnEnd(hasFailed: boolean): void {
-    const record = this.#liveRun();
+    const record = this.#unfinishedRun();
     if (!record) {
       void this.#launch.finish();
       return;
     }
+    // The agent exits when its input is closed, and the launch then ends the run with the turn's error.
     if (hasFailed) this.#launch.closeInput();
     else if (this.#launch.isIdle) this.#answerInText(record);
   }
