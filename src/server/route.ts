@@ -6,7 +6,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { assertWorkflow } from '../workflow/shape.ts';
 
-// The schemas are our own, so Ajv need not check them first. It compiles each one on its first use.
+// The schemas are our own, so Ajv need not check them first.
 const ajv = new Ajv({ meta: false, validateSchema: false, strictTypes: false });
 
 /** What kind of thing has changed. An event's subject, if it has one, is a workflow's file or a server's name. */
@@ -44,7 +44,7 @@ export function withQuery<Name extends string, Reply>(
   return { read, answer };
 }
 
-/** The schema of a body's `workflow` field. `withBody` checks that field with `assertWorkflow`, whose messages name the step at fault. */
+/** The schema of a body's `workflow` field. `withBody` checks that field separately. */
 export const workflow = Type.Unsafe<Workflow>(Type.Unknown());
 
 export function withBody<Fields extends TProperties, Reply>(
@@ -56,11 +56,14 @@ export function withBody<Fields extends TProperties, Reply>(
     const body = await c.req.json().catch(() => {
       throw new UserError('invalid', 'The request is not JSON. Send a JSON body.');
     });
+    // Ajv compiles a schema on its first use, and then takes it from its cache.
     const validate = ajv.compile(schema);
     validate(body);
     const [error] = validate.errors ?? [];
-    if (error)
+    if (error) {
       throw new UserError('invalid', `The request is wrong at "${error.instancePath || '/'}": ${error.message}.`);
+    }
+    // The `workflow` schema accepts anything, because `assertWorkflow` can name the step at fault.
     if ('workflow' in fields) assertWorkflow(body.workflow);
     return body;
   }

@@ -35,6 +35,8 @@ type CallEvent =
   | { type: 'result'; result: ToolResult; text: string; unmet?: string; durationMs: number }
   | { type: 'error'; message: string; durationMs: number };
 
+type SendEvent = (event: CallEvent) => Promise<unknown>;
+
 /** Requests for input that wait for the browser, by id. */
 type OpenQuestions = Map<string, (answer: ElicitationAnswer) => void>;
 
@@ -53,51 +55,69 @@ export function callRoutes(hub: () => Promise<McpHub>) {
   };
 }
 
+/** Returns a function that sends a progress event, unless it has sent one within the last interval. */
+function throttledProgress(send: SendEvent): (progress: CallProgress) => void {
+  let lastSentAt = -Infinity;
+  return (progress) => {
+    if (performance.now() - lastSentAt < PROGRESS_INTERVAL_MS) return;
+    lastSentAt = performance.now();
+    void send({ type: 'progress', ...progress });
+  };
+}
+
+interface QuestionRelay {
+  ask(elicitation: Elicitation): Promise<ElicitationAnswer>;
+  cancelUnanswered(): void;
+}
+
+/** Passes one call's questions to the browser, which replies through `POST servers/answer`. */
+function questionRelay(questions: OpenQuestions, send: SendEvent): QuestionRelay {
+  const askedIds: string[] = [];
+  return {
+    ask: (elicitation) =>
+      new Promise((answer) => {
+        const id = randomUUID();
+        askedIds.push(id);
+        questions.set(id, answer);
+        void send({ type: 'elicitation', id, ...elicitation });
+      }),
+    cancelUnanswered() {
+      for (const id of askedIds) {
+        questions.get(id)?.({ action: 'cancel' });
+        questions.delete(id);
+      }
+    },
+  };
+}
+
 function streamCall(
   hub: McpHub,
   request: Static<TObject<typeof CALL>>,
   questions: OpenQuestions,
 ): JsonLines<CallEvent> {
   return new JsonLines<CallEvent>(async (send, signal) => {
-    const asked: string[] = [];
+    const relay = questionRelay(questions, send);
     const started = performance.now();
     const duration = (): number => Math.round(performance.now() - started);
-    // This starts one interval in the past, so that the first progress event is always sent.
-    let lastProgress = -PROGRESS_INTERVAL_MS;
-    let unmet: string | undefined;
+    let whyUnmet: string | undefined;
     try {
       const result = await hub.call(request.name, request.tool, request.arguments, {
         timeoutSeconds: request.timeoutSeconds,
         signal,
-        // The hook's rule is tested on the exact result, before its secrets are masked.
+        // `expect` is a hook's rule. It is tested on the exact result, before its secrets are masked.
         onExact(exact, mask) {
           const outcome = { result: resultText(exact), data: exact.structuredContent };
-          unmet = request.expect && whyUnmetOnSamples(request.expect, outcome, mask);
+          whyUnmet = request.expect && whyUnmetOnSamples(request.expect, outcome, mask);
         },
-        onProgress(progress) {
-          if (duration() - lastProgress < PROGRESS_INTERVAL_MS) return;
-          lastProgress = duration();
-          void send({ type: 'progress', ...progress });
-        },
-        // The server's question goes to the browser, which replies through `POST servers/answer`.
-        onElicitation: (elicitation) =>
-          new Promise((answer) => {
-            const id = randomUUID();
-            asked.push(id);
-            questions.set(id, answer);
-            void send({ type: 'elicitation', id, ...elicitation });
-          }),
+        onProgress: throttledProgress(send),
+        onElicitation: relay.ask,
       });
       const shown = cutResult(result);
-      await send({ type: 'result', durationMs: duration(), result: shown, text: resultText(shown), unmet });
+      await send({ type: 'result', durationMs: duration(), result: shown, text: resultText(shown), unmet: whyUnmet });
     } catch (error) {
       await send({ type: 'error', durationMs: duration(), message: messageOf(error) });
     } finally {
-      // The call has ended, so cancel any of its questions that the user has not answered.
-      for (const id of asked) {
-        questions.get(id)?.({ action: 'cancel' });
-        questions.delete(id);
-      }
+      relay.cancelUnanswered();
     }
   });
 }

@@ -40,6 +40,21 @@ const only = Type.Optional(
 
 const EXPORT = { workflow, file, target, plugin };
 
+/** What an export needs in order to run. */
+const READINESS = {
+  ...HOOKS,
+  target,
+  file,
+  serverIds: Type.Array(Type.String()),
+  tracked: Type.Boolean(),
+  commands: Type.Optional(Type.Array(Type.Object({ ...COMMAND, id: Type.String(), title: Type.String() }))),
+  /** The calls of direct steps, each in the form of an MCP hook. */
+  directSteps: HOOKS.mcpHooks,
+  bangCommands: Type.Optional(Type.Array(Type.Object(COMMAND))),
+  /** The workflow's name. With it, the reply also warns if another skill or command would run in place of the export. */
+  name: Type.Optional(Type.String()),
+};
+
 const choices = Type.Object({
   sides: Type.Record(Type.String(), Type.Union([Type.Literal('ours'), Type.Literal('theirs')])),
   moves: Type.Record(Type.String(), Type.Union([Type.Literal('step'), Type.Literal('instructions')])),
@@ -68,27 +83,14 @@ export const exportRoutes = ({ root }: ServerContext) => ({
     isOutdated: await isExportOutdated(root, request),
   })),
   /** What the preview cannot work out in the browser. */
-  'POST exports/readiness': withBody(
-    {
-      ...HOOKS,
-      target,
-      file,
-      serverIds: Type.Array(Type.String()),
-      tracked: Type.Boolean(),
-      commands: Type.Optional(Type.Array(Type.Object({ ...COMMAND, id: Type.String(), title: Type.String() }))),
-      directSteps: HOOKS.mcpHooks,
-      bangCommands: Type.Optional(Type.Array(Type.Object(COMMAND))),
-      name: Type.Optional(Type.String()),
-    },
-    ({ target, file, name, ...needs }) => {
-      const readiness = readinessOf(root, needs, target, file);
-      if (name !== undefined) readiness.problems.push(...hiddenExportProblems(root, commandName(name), target));
-      return readiness;
-    },
-  ),
+  'POST exports/readiness': withBody(READINESS, ({ target, file, name, ...needs }) => {
+    const readiness = readinessOf(root, needs, target, file);
+    if (name !== undefined) readiness.problems.push(...hiddenExportProblems(root, commandName(name), target));
+    return readiness;
+  }),
   /** The files that can be attached. */
   'GET files': () => listProjectFiles(root),
-  /** The attached files, for the preview and its downloads. Their bytes come as base64. */
+  /** The attached files, for the preview and its downloads. Each has its bytes as base64, or the `cause` of a failed read. */
   'POST exports/attachments': withBody(
     { attachments: Type.Array(Type.Object({ name: Type.String(), path: Type.String() })) },
     ({ attachments }) =>
@@ -99,7 +101,10 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   ),
   /** The reply repeats only values that are in the workflow or its attached files. */
   'POST secrets/find': withBody({ workflow }, ({ workflow }) => findProjectSecrets(root, workflow)),
-  /** A conflict if the section was edited by hand, unless `force` is set. */
+  /**
+   * Writes the MCP section of CONTEXT.md. No files are named, so it covers all of the project's workflows. The reply is
+   * a conflict if the section was edited by hand, unless `force` is set.
+   */
   'POST exports/context': withBody({ workflow, file, force: Type.Optional(Type.Boolean()) }, ({ force, ...unsaved }) =>
     saveContext(root, compileContext(root, [], unsaved), force),
   ),

@@ -22,6 +22,7 @@ export function launchRoutes(launches: Launches) {
       { workflow, file, inputs: Type.Record(Type.String(), Type.String()), resume: Type.Optional(Type.String()) },
       (request) => launches.start(request),
     ),
+    /** `id` and `after` are the launch and the last entry number that the editor already has. Both may be empty. */
     'GET launches': withQuery(['file', 'id', 'after'], ({ file, id, after }) => ({
       launch: launches.read(file, id, Number(after) || 0),
     })),

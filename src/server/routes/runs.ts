@@ -27,13 +27,16 @@ export function runRoutes({ root, publish, onClose }: ServerContext) {
     'GET git': withQuery([], () => ({ user: gitFact(root, 'user'), branch: gitFact(root, 'branch') })),
     /** Masks the secrets in a real result, before a scenario may keep it. */
     'POST samples/mask': withBody({ sample: Type.Unknown() }, ({ sample }) => ({ sample: maskedSample(root, sample) })),
-    /** Gives the workflow's runs, the newest first, and the one that was asked for in full. */
-    'GET runs': withQuery(['file', 'id', 'name', 'run'], (asked) => {
+    /**
+     * `file`, `id` and `name` identify the workflow. Gives a summary of each of its runs, the newest first, and the whole
+     * record of the one whose id is `run`.
+     */
+    'GET runs': withQuery(['file', 'id', 'name', 'run'], ({ run: runId, ...workflow }) => {
       const stored = readStoredRuns(root);
-      const runs = runsOfWorkflow(root, asked, stored);
-      const run = runs.find(({ id }) => id === asked.run);
+      const runs = runsOfWorkflow(root, workflow, stored);
+      const run = runs.find(({ id }) => id === runId);
       const hasStopped = run !== undefined && !isLive(run);
-      const isResumable = hasStopped && stored.some((one) => one.record.id === run.id && canResume(one));
+      const isResumable = hasStopped && stored.some((one) => one.record.id === runId && canResume(one));
       return { runs: runs.map(summaryOf), run, canResume: isResumable };
     }),
     'GET runs/revision': withQuery(['revision'], ({ revision }) => ({ workflow: readRevision(root, revision) })),
@@ -47,8 +50,8 @@ export function runRoutes({ root, publish, onClose }: ServerContext) {
       if (output === undefined) throw new UserError('notFound', 'The whole output is kept only for the latest runs.');
       return { output };
     }),
-    'GET runs/summary': withQuery(['file', 'id', 'name'], async (asked) => ({
-      revisions: summarize(await measureRuns(root, runsOfWorkflow(root, asked))),
+    'GET runs/summary': withQuery(['file', 'id', 'name'], async (workflow) => ({
+      revisions: summarize(await measureRuns(root, runsOfWorkflow(root, workflow))),
     })),
   };
 }

@@ -30,16 +30,41 @@ import { type ServerContext, withBody, withQuery, workflow } from '../route.ts';
 /** Relative to the project, with forward slashes. */
 const file = Type.String();
 
+const renamedVariable = Type.Object({
+  nodeId: Type.Optional(Type.String()),
+  isResult: Type.Optional(Type.Boolean()),
+  from: Type.String(),
+  to: Type.String(),
+});
+
+const SAVE = {
+  file,
+  workflow,
+  /** The reply is a conflict if the file has changed since this revision. */
+  baseRevision: Type.String(),
+  /** Whether the file is to get the workflow's name too. */
+  rename: Type.Optional(Type.Boolean()),
+  renamedVariables: Type.Optional(Type.Array(renamedVariable)),
+};
+
+const IMPORT = {
+  /** The file comes as bytes, so that the reader sees their encoding. */
+  base64: Type.String(),
+  fileName: Type.Optional(Type.String()),
+  /** A skill's side files and agent files. */
+  others: Type.Optional(Type.Array(Type.Object({ path: Type.String(), base64: Type.String() }))),
+};
+
 const bytesOf = (base64: string): Buffer => Buffer.from(base64, 'base64');
 
 export function workflowRoutes({ root, launchFile, publish, onClose }: ServerContext, launches: Launches) {
   clearInterruptedSaves(root);
-  async function announce(file: string, renamedTo?: string): Promise<void> {
-    // If the rename cannot be recorded, the editor says that the file is gone, which is still true.
+  async function onFileChanged(file: string, renamedTo?: string): Promise<void> {
+    // A failure to record the rename is ignored. The editor then says only that the old file is gone.
     if (renamedTo) await noteRename(root, file, renamedTo).catch(() => undefined);
     publish('workflows', file);
   }
-  onClose(watchWorkflows(root, announce, launchFile));
+  onClose(watchWorkflows(root, onFileChanged, launchFile));
   onClose(watchScenarios(root, () => publish('scenarios')));
   return {
     'GET workflows': () => listWorkflows(root),
@@ -54,41 +79,14 @@ export function workflowRoutes({ root, launchFile, publish, onClose }: ServerCon
       revision: await revisionOf(root, file, launchFile),
       ...findMovedFile(root, file, since),
     })),
-    /** A conflict if the file has changed. `rename` gives the file the workflow's name too. */
-    'POST workflows/save': withBody(
-      {
-        file,
-        workflow,
-        baseRevision: Type.String(),
-        rename: Type.Optional(Type.Boolean()),
-        renamedVariables: Type.Optional(
-          Type.Array(
-            Type.Object({
-              nodeId: Type.Optional(Type.String()),
-              isResult: Type.Optional(Type.Boolean()),
-              from: Type.String(),
-              to: Type.String(),
-            }),
-          ),
-        ),
-      },
-      (request) => saveDocument(root, request),
-    ),
+    'POST workflows/save': withBody(SAVE, (request) => saveDocument(root, request)),
     'POST workflows/create': withBody({ workflow, copyOf: Type.Optional(file) }, ({ workflow, copyOf }) =>
       createDocument(root, workflow, copyOf),
     ),
-    /** It takes bytes, so that the reader sees their encoding. `others` may be a skill's side files and agent files. */
-    'POST workflows/import': withBody(
-      {
-        base64: Type.String(),
-        fileName: Type.Optional(Type.String()),
-        others: Type.Optional(Type.Array(Type.Object({ path: Type.String(), base64: Type.String() }))),
-      },
-      ({ base64, fileName, others = [] }) => {
-        const otherFiles = new Map(others.map((other) => [other.path, bytesOf(other.base64)]));
-        return importWorkflow(root, bytesOf(base64), fileName, otherFiles);
-      },
-    ),
+    'POST workflows/import': withBody(IMPORT, ({ base64, fileName, others = [] }) => {
+      const otherFiles = new Map(others.map((other) => [other.path, bytesOf(other.base64)]));
+      return importWorkflow(root, bytesOf(base64), fileName, otherFiles);
+    }),
     'GET skills': () => listSkills(root),
     'POST skills/import': withBody({ path: Type.String() }, ({ path }) => importSkill(root, path)),
     'POST workflows/rename': withBody({ file, name: Type.String() }, ({ file, name }) =>
