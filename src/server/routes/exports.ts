@@ -110,7 +110,7 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   ),
   'GET setup': () => agentSetups(root),
   'POST setup': withBody({ id: Type.String() }, ({ id }) => setUpAgent(root, id)),
-  /** Both return the hooks that are not trusted. */
+  /** `check` and `grant` both return the hooks that are not trusted. */
   'POST trust/hooks/check': withBody(HOOKS, (hooks) => untrustedHooks(root, hooks)),
   'POST trust/hooks/grant': withBody({ ...HOOKS, only }, ({ only, ...hooks }) => trustShownHooks(root, hooks, only)),
 });

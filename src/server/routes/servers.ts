@@ -46,7 +46,10 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
     'POST servers/refresh': withBody({ names }, ({ names }) => listAfter((hub) => hub.refresh(names))),
     /** Answers once the server has started or failed. */
     'POST servers/restart': withBody({ name }, async ({ name }) => (await hub()).restartAndWait(name)),
-    /** Set `trust` when the user typed or saw this very entry. `variables` replace its secrets in the file. */
+    /**
+     * Set `trust` when the user typed or saw this very entry. Its secrets become the reply's `variables` in the file,
+     * unless `asTyped` says that it holds none.
+     */
     'POST servers/add': withBody({ name, entry, asTyped: flag, trust: flag }, async (request) => {
       const variables = await addServer(root, request);
       publish('servers', request.name);
@@ -54,7 +57,7 @@ export function serverRoutes({ root, publish, onClose }: ServerContext) {
       const list = await listAfter((hub) => hub.connect(toConnect));
       return { ...list, variables };
     }),
-    /** These three are for a server in the project's `.mcp.json`. */
+    /** This route, `update` and `remove` are for a server in the project's `.mcp.json`. */
     'GET servers/entry': withQuery(['name'], ({ name }) => editableEntry(root, name)),
     'POST servers/update': withBody({ name, entry, asTyped: flag, revision: Type.String() }, async (request) => {
       const variables = await updateServer(root, request);
