@@ -8,24 +8,42 @@ import { looksLikeSetting } from '../secrets/harmless.ts';
 import { findSecretsInJson, mapTexts } from '../secrets/json.ts';
 import { MASK, masker, type Secret, secretsInText, secretsInValues } from '../secrets/mask.ts';
 import { isSecretName, PASSWORD_NAME } from '../secrets/names.ts';
-import { type SecretSource, secretSourcesOf, textsOfSource, withItems } from './secret-sources.ts';
+import { type SecretSource, secretSourcesOf, textsOfSource, textsWithFields, withListItems } from './secret-sources.ts';
 
+/** How many characters of a text are kept. */
 export const MAX_TEXT = 2000;
+/** More of a text is masked than is kept, so that a secret which lies across the cut is still recognised. */
+const MASKED_LENGTH = 2 * MAX_TEXT;
+const MAX_JSON_LENGTH = 2 * MAX_TEXT;
+const MAX_SECRET_LENGTH = 10 * MAX_TEXT;
 const MAX_SEARCHED = 200_000;
 
 /** A run's exact values, by the names under which it stores them. */
 type Values = Record<string, unknown>;
+type Mask = (text: string) => string;
 
 export interface RunRedactor extends Required<Redactor> {
-  /** Returns a function that masks the secrets that were learned since the last call, or undefined if there are none. */
-  takeNewMask(): ((text: string) => string) | undefined;
+  /**
+   * Returns a function that masks the secrets that were learned since the last call, or undefined if there are none.
+   * The caller applies it to what was recorded before they were known.
+   */
+  takeNewMask(): Mask | undefined;
 }
 
-/** Keeps the start of a long text, and says how long it was. Half of a surrogate pair at the cut is dropped. */
-function cut(text: string, fullLength: number): string {
+/**
+ * Keeps the start of a long text. `originalLength` is the length that it had before it was masked or shortened. Half of
+ * a surrogate pair at the cut is dropped.
+ */
+function keepStart(text: string, originalLength: number): string {
   if (text.length <= MAX_TEXT) return text;
   const kept = text.slice(0, MAX_TEXT).replace(/[\ud800-\udbff]$/, '');
-  return `${kept}… (cut from ${fullLength.toLocaleString('en')} characters)`;
+  return `${kept}… (cut from ${originalLength.toLocaleString('en')} characters)`;
+}
+
+/** Keeps the end of a long text. Half of a surrogate pair at the cut is dropped. */
+function keepEnd(text: string): string {
+  const kept = text.slice(-MAX_TEXT).replace(/^[\udc00-\udfff]/, '');
+  return `…${kept}`;
 }
 
 /**
@@ -33,10 +51,10 @@ function cut(text: string, fullLength: number): string {
  * taken for one.
  */
 function namedSecrets(name: string | undefined, value: string): Secret[] {
-  if (!name || value.length > 10 * MAX_TEXT || !isSecretName(name)) return [];
+  if (!name || value.length > MAX_SECRET_LENGTH || !isSecretName(name)) return [];
   // An argument named just `key` usually holds no secret, but a value such as Enter or PROJ-12.
   if (name === 'key' && looksLikeSetting(value)) return [];
-  const secrets = withItems(value).flatMap((text) => secretsInValues({ [name]: text }));
+  const secrets = withListItems(value).flatMap((text) => secretsInValues({ [name]: text }));
   return secrets.filter(({ certain }) => certain);
 }
 
@@ -49,8 +67,16 @@ function maskByShape(text: string): string {
   return masker([...secretsInText(text), ...refused])(text);
 }
 
+/** Masks a text, then keeps its start, its end or all of it. Cutting first could leave half of a secret. */
+function maskAndCut(full: string, maskKnown: Mask, keep: 'start' | 'end' | 'all'): string {
+  const masked = maskKnown(full);
+  if (keep === 'all') return maskByShape(masked);
+  if (keep === 'end' && full.length > MAX_TEXT) return keepEnd(maskByShape(masked.slice(-MASKED_LENGTH)));
+  return keepStart(maskByShape(masked.slice(0, MASKED_LENGTH)), full.length);
+}
+
 /** Masks a value's texts, numbers and keys with `mask`. A field whose name marks it as a secret is masked first. */
-function maskJson(full: unknown, mask: (text: string) => string): unknown {
+function maskJson(full: unknown, mask: Mask): unknown {
   // A tool may take a secret such as a PIN as a number.
   const maskNumber = (_key: string, value: unknown): unknown =>
     typeof value === 'number' && mask(String(value)) === MASK ? MASK : value;
@@ -61,6 +87,13 @@ function maskJson(full: unknown, mask: (text: string) => string): unknown {
   });
 }
 
+/** Masks a JSON value. If it is still large, the start of its JSON text is returned in its place. */
+function maskAndCutJson(full: unknown, mask: Mask): unknown {
+  const masked = maskJson(full, mask);
+  const json = JSON.stringify(masked);
+  return json.length > MAX_JSON_LENGTH ? keepStart(json, json.length) : masked;
+}
+
 /** Whether a value is, or lists, a text that is more than one ASCII word. */
 const holdsProse = (value: unknown): boolean =>
   [value].flat().some((item) => typeof item === 'string' && /[^!-~]/.test(item));
@@ -69,7 +102,7 @@ const holdsProse = (value: unknown): boolean =>
  * Returns the run's latest values, each in an object of its own, until they exceed `MAX_SEARCHED` characters. Every
  * report searches them for secrets again, and searching all values would slow down a long run.
  */
-function latestOf(values: Values): Values[] {
+function latestValues(values: Values): Values[] {
   const latest: Values[] = [];
   let size = 0;
   for (const [path, stored] of Object.entries(values).reverse()) {
@@ -85,26 +118,24 @@ function latestOf(values: Values): Values[] {
 
 /** The values of password fields that contain spaces. `findSecretsInJson` misses those in a text that holds JSON. */
 function passphrasesIn(value: unknown): string[] {
-  const found: string[] = [];
-  mapTexts(parseIfJson(value), (text, { field = '' }) => {
-    if (PASSWORD_NAME.test(field) && text.includes(' ')) found.push(text);
-    return text;
-  });
-  return found;
+  return textsWithFields(parseIfJson(value))
+    .filter(({ text, field = '' }) => PASSWORD_NAME.test(field) && text.includes(' '))
+    .map(({ text }) => text);
 }
 
-/** The secrets among a run's values: inputs whose names say so, and what earlier results have given away. */
+/** The secrets among a run's values: inputs whose names say so, and those found in the latest values. */
 function secretsOfRun(values: Values): Secret[] {
   const ofInputs = Object.entries(values).flatMap(([path, value]) => {
     const isScalar = typeof value === 'string' || typeof value === 'number';
     return path.startsWith('inputs.') && isScalar ? namedSecrets(path.slice('inputs.'.length), String(value)) : [];
   });
-  const latest = latestOf(values);
-  const revealed = [
+  const latest = latestValues(values);
+  const found = [
     ...findSecretsInJson(latest).map(({ value }) => value),
     ...latest.flatMap(Object.values).flatMap(passphrasesIn),
   ];
-  return [...ofInputs, ...revealed.filter(isDistinctive).map((value) => ({ value, certain: true }))];
+  const ofLatest = found.filter(isDistinctive).map((value) => ({ value, certain: true }));
+  return [...ofInputs, ...ofLatest];
 }
 
 /** Masks the same secrets as history does, but cuts nothing, since a rehearsal continues with this value. */
@@ -118,11 +149,11 @@ export function maskedSample(root: string, sample: unknown): unknown {
  * config and in `stored`, the run's values so far. The plan shows which values the run passes on as secrets.
  */
 export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): RunRedactor {
-  const searched = new Map(Object.entries(stored));
+  const searchedValues = new Map(Object.entries(stored));
   let sources: SecretSource[] | undefined;
   let known: Secret[] | undefined;
-  let learned: Secret[] = [];
-  let maskKnown: ((text: string) => string) | undefined;
+  let newlyLearned: Secret[] = [];
+  let maskKnown: Mask | undefined;
 
   /** The secrets in `part`, which is a subset of the run's `values`. */
   function secretsIn(part: Values, values: Values): Secret[] {
@@ -142,44 +173,28 @@ export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): 
   /** Searches the values that have changed for more secrets to mask. */
   function learn(values: Values): void {
     // The engine replaces a value and never changes it, so identity tells what is new.
-    const changed = Object.entries(values).filter(([name, value]) => value !== searched.get(name));
+    const changed = Object.entries(values).filter(([name, value]) => value !== searchedValues.get(name));
     if (changed.length === 0) return;
-    for (const [name, value] of changed) searched.set(name, value);
+    for (const [name, value] of changed) searchedValues.set(name, value);
     const isNew = ({ value }: Secret): boolean => !knownSoFar().some((secret) => secret.value === value);
     const secrets = secretsIn(Object.fromEntries(changed), values).filter(isNew);
     if (secrets.length === 0) return;
     known = [...knownSoFar(), ...secrets];
-    learned = [...learned, ...secrets];
+    newlyLearned = [...newlyLearned, ...secrets];
     maskKnown = undefined;
   }
 
-  function takeNewMask(): ((text: string) => string) | undefined {
-    if (learned.length === 0) return undefined;
-    const mask = masker(learned);
-    learned = [];
+  function takeNewMask(): Mask | undefined {
+    if (newlyLearned.length === 0) return undefined;
+    const mask = masker(newlyLearned);
+    newlyLearned = [];
     return mask;
   }
 
-  /** Masks a text, then keeps its start, its end or all of it. Cutting first could leave half of a secret. */
-  function text(full: string, keep?: 'end' | 'all'): string {
+  function maskText(full: string, keep?: 'end' | 'all'): string {
     maskKnown ??= masker(knownSoFar());
-    const masked = maskKnown(full);
-    if (keep === 'all') return maskByShape(masked);
-    if (keep === 'end' && full.length > MAX_TEXT) {
-      // Twice the kept length is searched, so that a secret which lies across the cut is still recognised.
-      const end = maskByShape(masked.slice(-2 * MAX_TEXT)).slice(-MAX_TEXT);
-      // The cut may have split a surrogate pair, whose second half is dropped.
-      return `…${end.replace(/^[\udc00-\udfff]/, '')}`;
-    }
-    return cut(maskByShape(masked.slice(0, 2 * MAX_TEXT)), full.length);
+    return maskAndCut(full, maskKnown, keep ?? 'start');
   }
 
-  /** Masks a JSON value. If it is still large, the start of its JSON text is returned in its place. */
-  function value(full: unknown): unknown {
-    const masked = maskJson(full, text);
-    const json = JSON.stringify(masked);
-    return json.length > 2 * MAX_TEXT ? cut(json, json.length) : masked;
-  }
-
-  return { text, value, learn, takeNewMask };
+  return { text: maskText, value: (full) => maskAndCutJson(full, maskText), learn, takeNewMask };
 }

@@ -21,7 +21,7 @@ export interface SecretSource {
   step?: RunStep;
 }
 
-type Place = Omit<SecretSource, 'secretName'>;
+type ValueLocation = Omit<SecretSource, 'secretName'>;
 
 /** All that a plan passes on by name: to a command, a tool, a called workflow or its caller. */
 function namedTextsOf({ steps, hooks, secretResults }: RunPlan): unknown[] {
@@ -35,28 +35,38 @@ function namedTextsOf({ steps, hooks, secretResults }: RunPlan): unknown[] {
   return [...ofSteps, ...hooks.map(({ call }) => call.arguments), secretResults];
 }
 
+/** The text, with its variables, that the workflow which `step` calls returns as the result `resultName`. */
+function returnedText(plan: RunPlan, step: RunStep, resultName: string): string | undefined {
+  const endOfCalled = plan.steps.find(({ returns }) => returns?.call === step.id);
+  const results = endOfCalled?.returns?.results ?? {};
+  return Object.hasOwn(results, resultName) ? results[resultName] : undefined;
+}
+
 /**
  * Where the run stores a variable's value, and each earlier value that it is copied from. `innerFields` lead to the
  * secret inside the value. `visited` are the variables already followed, which stops a cycle.
  */
-function placesOf(plan: RunPlan, variable: Variable, innerFields: string[] = [], visited: string[] = []): Place[] {
+function locationsOf(
+  plan: RunPlan,
+  variable: Variable,
+  innerFields: string[] = [],
+  visited: string[] = [],
+): ValueLocation[] {
   if (variable.scope === 'inputs') return [{ valueName: variable.path, fields: innerFields }];
   const step = plan.steps.find(({ name }) => name === variable.name);
   if (variable.scope !== 'steps' || !step || visited.includes(variable.path)) return [];
   const fields = [...(variable.field?.split('.') ?? []), ...innerFields];
-  const [first = '', ...rest] = fields;
-  const placesIn = (text = ''): Place[] =>
-    findVariables(text).flatMap((origin) => placesOf(plan, origin, rest, [...visited, variable.path]));
+  const [firstField = '', ...otherFields] = fields;
+  const locationsIn = (text = ''): ValueLocation[] =>
+    findVariables(text).flatMap((origin) => locationsOf(plan, origin, otherFields, [...visited, variable.path]));
 
   // A for-each's item is stored in its list of items, which is copied from the variables in its `list` field.
-  if (step.forEach && first === 'item') {
-    return [{ valueName: itemListName(step.id), fields: rest }, ...placesIn(step.forEach.list)];
+  if (step.forEach && firstField === 'item') {
+    return [{ valueName: itemListName(step.id), fields: otherFields }, ...locationsIn(step.forEach.list)];
   }
-  if (step.command && first === 'stderr') return [{ valueName: `steps.${step.name}.stderr`, fields: rest }];
+  if (step.command && firstField === 'stderr') return [{ valueName: `steps.${step.name}.stderr`, fields: otherFields }];
   // If the step calls a workflow, its result is copied from values inside that workflow.
-  const endOfCalled = plan.steps.find(({ returns }) => returns?.call === step.id);
-  const results = endOfCalled?.returns?.results ?? {};
-  const inCalled = Object.hasOwn(results, first) ? placesIn(results[first]) : [];
+  const inCalled = locationsIn(returnedText(plan, step, firstField));
   return [{ valueName: `steps.${step.name}`, fields, step }, ...inCalled];
 }
 
@@ -71,7 +81,10 @@ function secretFieldsOf(step: RunStep): SecretSource[] {
   });
 }
 
-/** The results that a called workflow returns at this step under a secret's name. A fixed text may be one too. */
+/**
+ * The results that a called workflow returns at this step under a secret's name. Following variables would miss a
+ * result that is a fixed text.
+ */
 function secretResultsAt({ returns }: RunStep, plan: RunPlan): SecretSource[] {
   const call = returns && plan.steps.find(({ id }) => id === returns.call);
   if (!call) return [];
@@ -99,15 +112,24 @@ function secretVariablesIn(text: string, field: string | undefined): SecretVaria
   });
 }
 
-export function secretSourcesOf(plan: RunPlan): SecretSource[] {
-  const sources = plan.steps.flatMap((step) => [...secretFieldsOf(step), ...secretResultsAt(step, plan)]);
-  mapTexts(namedTextsOf(plan), (text, { field }) => {
-    for (const { variable, secretName } of secretVariablesIn(text, field)) {
-      sources.push(...placesOf(plan, variable).map((place) => ({ ...place, secretName })));
-    }
+/** Each text in a JSON value, with the name of the field that holds it. Keys are included, and have no field. */
+export function textsWithFields(value: unknown): { text: string; field?: string }[] {
+  const texts: { text: string; field?: string }[] = [];
+  // This only visits the texts, so each is returned as it is.
+  mapTexts(value, (text, { field }) => {
+    texts.push({ text, field });
     return text;
   });
-  return sources;
+  return texts;
+}
+
+export function secretSourcesOf(plan: RunPlan): SecretSource[] {
+  const ofResults = plan.steps.flatMap((step) => [...secretFieldsOf(step), ...secretResultsAt(step, plan)]);
+  const variables = textsWithFields(namedTextsOf(plan)).flatMap(({ text, field }) => secretVariablesIn(text, field));
+  const ofVariables = variables.flatMap(({ variable, secretName }) =>
+    locationsOf(plan, variable).map((location) => ({ ...location, secretName })),
+  );
+  return [...ofResults, ...ofVariables];
 }
 
 /**
@@ -129,7 +151,7 @@ function textsAt(value: unknown, fields: string[]): string[] {
 }
 
 /** A secret, and the items that a for-each would split it into. */
-export function withItems(secret: string): string[] {
+export function withListItems(secret: string): string[] {
   const list = parseIfJson(secret);
   const items = Array.isArray(list) ? textsAt(list, []) : secret.split('\n').map((line) => line.trim());
   return [...new Set([secret, ...items])];
