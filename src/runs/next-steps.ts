@@ -95,11 +95,11 @@ function failureLines(run: OpenRun, step: RunStep): string[] {
   return [`  If it fails, report it with --failed --reason 'WHY' instead.${branch}`];
 }
 
-/** The command that reports a step. `batched` is the decision that the same report covers. */
-function commandFor(run: OpenRun, step: RunStep, batched: RunStep | undefined, itemFlag: string): string {
+/** The command that reports a step. `batchedDecision` is the decision that the same report covers. */
+function commandFor(run: OpenRun, step: RunStep, batchedDecision: RunStep | undefined, itemFlag: string): string {
   const { inputs, steps } = run.plan;
   const inputFlags = step === steps[0] ? inputs.map(({ name }) => ` --input ${name}='VALUE'`).join('') : '';
-  const branchFlag = batched || needsBranch(step) ? ' --branch BRANCH' : '';
+  const branchFlag = batchedDecision || needsBranch(step) ? ' --branch BRANCH' : '';
   // Without the number, a report that is sent twice would also count for the step's next visit.
   const visitFlag = canRecur(run, step) ? ` --visit ${visitOf(run, step)}` : '';
   return reportCommand(run, `${step.word}${inputFlags}${itemFlag}${branchFlag}${outputFlag(step)}${visitFlag}`);
@@ -112,16 +112,17 @@ interface ReportText {
 }
 
 function reportText(run: OpenRun, step: RunStep, itemFlag = ''): ReportText {
-  const batched = needsBranch(step) ? undefined : decisionDue(run, step, batchingExit(step));
+  const hasOwnBranches = needsBranch(step);
+  const batchedDecision = hasOwnBranches ? undefined : decisionDue(run, step, batchingExit(step));
   const details: string[] = [];
-  if (needsBranch(step)) details.push(...branchLines(run, step));
-  else if (batched) details.push(...batchedDecisionLines(run, batched));
+  if (hasOwnBranches) details.push(...branchLines(run, step));
+  else if (batchedDecision) details.push(...batchedDecisionLines(run, batchedDecision));
   else details.push(...possibleDecisionLines(run, step));
 
   const mayBeSkipped = hasCondition(step) && !step.onlyIf?.judgedFirst;
   if (mayBeSkipped) details.push('  If its condition does not hold, skip it, and report it with --skip instead.');
   details.push(...failureLines(run, step));
-  return { command: commandFor(run, step, batched, itemFlag), details };
+  return { command: commandFor(run, step, batchedDecision, itemFlag), details };
 }
 
 function itemLine(run: OpenRun, round: ForEachRound, item: number): string {
@@ -183,8 +184,8 @@ function conditionLines(run: OpenRun, step: RunStep): string[] {
   return lines;
 }
 
-/** The start of the line that names the next work. */
-function nextWork(run: OpenRun, step: RunStep): string {
+/** The start of the "Next:" line: the steps that the next report covers, and a loop's attempt. */
+function nextLineStart(run: OpenRun, step: RunStep): string {
   return `Next: ${describeStraightRun(run, step)}${describeAttempt(run, nextReported(run.plan, step))}`;
 }
 
@@ -193,21 +194,21 @@ function oneItemLines(run: OpenRun, step: RunStep, round: ForEachRound): string[
   const reported = nextReported(run.plan, step);
   const { command, details } = reportText(run, reported);
   const forEachTitle = JSON.stringify(stepOf(run.plan, round.step)?.title);
-  const line = `${nextWork(run, step)}, for ${forEachTitle}. ${whenToReport(run, reported)}: ${command}`;
+  const line = `${nextLineStart(run, step)}, for ${forEachTitle}. ${whenToReport(run, reported)}: ${command}`;
   return [line, itemLine(run, round, round.item), ...details];
 }
 
 /** For a step in a for-each whose items run at the same time. Only the first reply lists their values. */
 function allItemsLines(run: OpenRun, step: RunStep, round: ForEachRound): string[] {
   const { command, details } = reportText(run, nextReported(run.plan, step), ' --item NUMBER');
-  const unreported = [round.item, ...round.left];
+  const unreportedIndexes = [round.item, ...round.left];
   const howToReport = `As each is done: ${command}`;
   if (isFirstItem(round)) {
-    const items = unreported.map((item) => itemLine(run, round, item));
-    return [`${nextWork(run, step)}, for all of these items at once. ${howToReport}`, ...items, ...details];
+    const items = unreportedIndexes.map((item) => itemLine(run, round, item));
+    return [`${nextLineStart(run, step)}, for all of these items at once. ${howToReport}`, ...items, ...details];
   }
-  const numbers = unreported.map((item) => item + 1).join(', ');
-  return [`${nextWork(run, step)}. These items are not yet reported: ${numbers}. ${howToReport}`, ...details];
+  const numbers = unreportedIndexes.map((index) => index + 1).join(', ');
+  return [`${nextLineStart(run, step)}. These items are not yet reported: ${numbers}. ${howToReport}`, ...details];
 }
 
 /**
@@ -227,7 +228,7 @@ export function stepLines(run: OpenRun, step: RunStep): string[] {
     const recheck = `Runsheet repeats a check of ${describeStep(run, step)}, so do not run the skill`;
     return [`Next: ${recheck}. To start the check: ${reportCommand(run, step.word)}`];
   }
-  if (step.command) return [`${nextWork(run, step)}. ${commandStartLine(run, step.word, step.command)}`];
+  if (step.command) return [`${nextLineStart(run, step)}. ${commandStartLine(run, step.word, step.command)}`];
 
   const round = enclosingRound(run, step.id);
   if (round) return takesAnyItem(round) ? allItemsLines(run, step, round) : oneItemLines(run, step, round);
@@ -236,5 +237,5 @@ export function stepLines(run: OpenRun, step: RunStep): string[] {
   const reported = nextReported(run.plan, step);
   const { command, details } = reportText(run, reported);
   if (!hasStarted(run)) return [`Next: report the start: ${command}`, ...details];
-  return [`${nextWork(run, step)}. ${whenToReport(run, reported)}: ${command}`, ...details];
+  return [`${nextLineStart(run, step)}. ${whenToReport(run, reported)}: ${command}`, ...details];
 }

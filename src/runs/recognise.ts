@@ -31,11 +31,13 @@ export function withSessionId(line: string, session: string): string {
   return `${upToRunName}.${session}${line.slice(upToRunName.length)}`;
 }
 
-/** Whether a shell command contains a report for this session. With `name`, only a report for that export counts. */
+/** Whether a shell command contains a report for this session to the export `name`. An empty name means any export. */
 export function containsReport(event: AgentEvent, name = ''): boolean {
   const line = shellCallIn(event)?.line ?? '';
   if (!line.includes('runsheet')) return false;
-  if (line.includes(`${name}.${event.session}`) || line.includes(`runsheet step ${name} `)) return true;
+  const namesRunWithSession = line.includes(`${name}.${event.session}`);
+  const namesRunWithoutSession = line.includes(`runsheet step ${name} `);
+  if (namesRunWithSession || namesRunWithoutSession) return true;
   const reported = reportedName(event);
   return reported !== undefined && (name === '' || reported === name);
 }

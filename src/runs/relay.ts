@@ -16,14 +16,15 @@ export function relayPaths(key: RunKey, runFile: string, folder: string): string
 
 /** Appends the message to the first path that can be written. Returns false if there is none. */
 export function leaveMessage(paths: string[], message: unknown): boolean {
-  return paths.some((path) => {
+  for (const path of paths) {
     try {
       appendFileSync(path, `${JSON.stringify(message)}\n`, { mode: 0o600 });
       return true;
     } catch {
-      return false;
+      // A sandbox may forbid this path and allow the next.
     }
-  });
+  }
+  return false;
 }
 
 /** A parent folder such as /tmp may be writable by other users, so their files are ignored. */

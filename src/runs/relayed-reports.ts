@@ -25,6 +25,7 @@ type Message = { report: StepArguments } | { runId: string; number: number; outc
 
 /** Whether a report may make Runsheet call a tool for longer than the agent waits. */
 function hasSlowCall({ hooks, steps }: RunPlan): boolean {
+  // The agent makes some hooks' calls itself, and a hook that waits for a tool call is not triggered by a report.
   const hooksOnReports = hooks.filter(({ agent, when }) => !agent && !when.tool);
   const directCalls = steps.flatMap(({ direct }) => direct ?? []);
   return [...hooksOnReports, ...directCalls].some(({ timeoutSeconds }) => timeoutSeconds > SLOW_CALL_SECONDS);
@@ -38,6 +39,7 @@ function hasSlowCall({ hooks, steps }: RunPlan): boolean {
 export function mustRelay(key: RunKey, plan: RunPlan): boolean {
   const agent = agentOf(key);
   const seenReport = readNote(key)?.seenReport;
+  // The note may be from an earlier process of the agent, which shows nothing about the hooks of this one.
   const hookWillFollow = seenReport?.processId === processIdOf(agent) && seenReport.runsAfterReports;
   if (!hookWillFollow) return false;
   return hasSlowCall(plan) || agent?.isSandboxed() === true;
@@ -70,15 +72,17 @@ async function leaveReport(
 ): Promise<boolean> {
   const leave = (message: Message): boolean => leaveMessage(paths, message);
   const { step } = parseReport(plan, report);
-  const command = isPlainReport(report) && readDueCommands(place, plan).find((due) => due.step.id === step.id);
+  const dueCommands = isPlainReport(report) ? readDueCommands(place, plan) : [];
+  const command = dueCommands.find((due) => due.step.id === step.id);
   if (!command) return leave({ report });
 
   const { runId, number } = command;
-  const startOfMessage = `{"runId":"${runId}","number":${number},`;
+  // This is how the JSON text of the outcome's message below begins.
+  const outcomePrefix = `{"runId":"${runId}","number":${number},`;
   return runOnce(place, plan, command, {
     deliver: (outcome) => leave(outcome ? { runId, number, outcome } : { report }),
     // An agent that has stopped waiting for a slow command may ask for it again before a hook has taken its outcome.
-    hasUnreadOutcome: () => readMessages(paths).some((text) => text.startsWith(startOfMessage)),
+    hasUnreadOutcome: () => readMessages(paths).some((text) => text.startsWith(outcomePrefix)),
   });
 }
 

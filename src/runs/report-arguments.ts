@@ -4,6 +4,8 @@ import { isAutomatic, needsBranch, type RunExit, type RunMcpHook, type RunPlan, 
 import { UserError } from '../workflow/errors.ts';
 import { closestName } from '../workflow/names.ts';
 
+const MAX_LISTED_NAMES = 30;
+
 /** A report as the agent types it. */
 export interface StepArguments {
   /** The step's name, id or number. */
@@ -39,32 +41,38 @@ export function isPlainReport({ wait, cancel, retry, pass, fail }: StepArguments
   return !wait && !cancel && !retry && !hasVerdict;
 }
 
-/** Finds the item that the agent named. The keys are tried in order, so that one item's name wins over another's id. */
+/**
+ * Finds the item whose `word` was typed, or throws. `otherKeys` are then tried in order, so that one item's name wins
+ * over another's id. `kind` is what the error calls such an item.
+ */
 export function findByName<Item extends { word: string }>(
   items: Item[],
   typed: string,
   kind: string,
-  keys: (keyof Item)[],
+  otherKeys: (keyof Item)[] = [],
 ): Item {
-  for (const key of ['word' as const, ...keys]) {
+  for (const key of ['word' as const, ...otherKeys]) {
     const item = items.find((one) => one[key] === typed);
     if (item) return item;
   }
   const words = items.map(({ word }) => word);
   const closest = closestName(typed, words);
-  const hint = closest ? `Did you mean ${closest}?` : `Use one of: ${words.slice(0, 30).join(', ') || '(none)'}.`;
+  const choices = words.slice(0, MAX_LISTED_NAMES).join(', ') || '(none)';
+  const hint = closest ? `Did you mean ${closest}?` : `Use one of: ${choices}.`;
   throw new UserError('invalid', `There is no ${kind} "${typed}". ${hint}`);
 }
 
+/** Parses `NAME=VALUE` pairs. Throws for a name that is not one of the plan's inputs. */
 export function inputsOf({ inputs }: RunPlan, pairs: string[]): Map<string, string> {
-  const known = inputs.map(({ name }) => ({ word: name }));
-  return new Map(
-    pairs.map((pair) => {
-      const [name = '', value] = pair.split(/=(.*)/s);
-      if (value === undefined) throw new UserError('invalid', `Write an input as --input ${name}='VALUE'.`);
-      return [findByName(known, name, 'input', []).word, value];
-    }),
-  );
+  const knownInputs = inputs.map(({ name }) => ({ word: name }));
+  const valueByName = new Map<string, string>();
+  for (const pair of pairs) {
+    const equalsAt = pair.indexOf('=');
+    if (equalsAt === -1) throw new UserError('invalid', `Write an input as --input ${pair}='VALUE'.`);
+    const input = findByName(knownInputs, pair.slice(0, equalsAt), 'input');
+    valueByName.set(input.word, pair.slice(equalsAt + 1));
+  }
+  return valueByName;
 }
 
 /** The exit that a typed branch names. Case is ignored only if nothing matches exactly. */

@@ -56,7 +56,7 @@ export async function submitReport(folder: string, runName: string, typed: StepA
 
 async function submitToSession(place: RunLocation, session: RunSession, typed: StepArguments): Promise<StepReply> {
   const { plan, run: latest } = session;
-  // The report may name a step that a later export has removed, so this comes first.
+  // This is checked before the report is parsed, because the report may name a step that a later export has removed.
   if (latest && (typed.retry || latest.isMoved)) assertSameSteps(latest);
   const report = parseReport(plan, typed);
   if (latest?.isMoved) return resumeMovedRun(place, latest);
@@ -105,7 +105,7 @@ async function retryRun(run: OpenRun | undefined, report: AgentReport): Promise<
     const status = run?.record.status ?? 'not begun';
     throw new UserError('invalid', `There is nothing to try again: the run is ${status}.${remedy}`);
   }
-  // This loads the workflow reader, which no other report needs.
+  // This loads the workflow reader, which most reports do not need.
   const { unexportedEdits } = await import('./unexported.ts');
   const warning = unexportedEdits(run);
   const lastEntryBefore = lastEntryNumber(run.record);
@@ -121,7 +121,10 @@ function assertSameSteps(run: OpenRun): void {
   throw new UserError('failed', `The run cannot continue: ${cause}. Tell the user to start the workflow again.`);
 }
 
-/** Applies a command's outcome. `outcome` is undefined if another process has already run the command. */
+/**
+ * Applies the outcome of the due command that has this `number`. `outcome` is undefined if another process has already
+ * run the command.
+ */
 export function submitCommandOutcome(
   place: RunLocation,
   runId: string,
@@ -133,8 +136,9 @@ export function submitCommandOutcome(
     const lastEntryBefore = lastEntryNumber(run.record);
     if (!outcome) return replyOf(run, lastEntryBefore);
     await dispatch(run, { type: 'commandEnded', number, outcome });
-    const entry = run.record.steps.find((one) => (one.number ?? 0) > lastEntryBefore);
-    const log = entry?.failed ? failedCommandLines(run, number, outcome) : [];
+    // The command's own entry is the first of the new ones.
+    const commandEntry = run.record.steps.find((entry) => (entry.number ?? 0) > lastEntryBefore);
+    const log = commandEntry?.failed ? failedCommandLines(run, number, outcome) : [];
     return replyOf(run, lastEntryBefore, { log });
   });
 }
