@@ -32,6 +32,7 @@ export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | u
   // The name may be written as `/name` or `plugin:name`.
   const name = fullName.trim().replace(/^\/?(?:.*:)?/, '');
   const key = runKeyOf(runName({ name, session: sessionOfCalled(caller, name) }));
+  // A skill with the caller's own name would lead to the caller's own run.
   if (!key || name === caller.key.name) return undefined;
   const home = homeOf(caller.folder, key);
   if (!home) return undefined;
@@ -43,7 +44,7 @@ export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | u
   return { plan: planAt(planFile(home, name)), latestRun: run && { ...run, values: readValues(run) } };
 }
 
-/** Whether the session has another run that can still continue. */
+/** Whether the session has another run that can still continue. A Skill step of that run may have started this one. */
 export function mayHaveCaller({ root, key, path: ownPath }: OpenRun): boolean {
   return storedRuns(root).some(({ path }) => {
     const otherKey = runKeyOfFile(path);

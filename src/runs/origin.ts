@@ -4,7 +4,10 @@ import type { Workflow } from '../workflow/document.ts';
 import { keepRevision } from './revisions.ts';
 import type { OpenRun } from './store.ts';
 
-/** Adds the present session to those that the run has been in, unless it is already the latest. */
+/**
+ * Adds the current session to those that the run has been in, unless it is already the latest. `hasOwnPlan` means that
+ * the plan was made for this session alone, and does not come from the user's export.
+ */
 function enterSession({ progress, record, key }: OpenRun, { hasOwnPlan }: { hasOwnPlan?: true } = {}): void {
   const sessions = progress.sessions ?? [];
   if (sessions.at(-1)?.id === key.session) return;

@@ -13,10 +13,12 @@ function soleFileOf(exports: TrackedExport[]): string | undefined {
   return others.length === 0 ? file : undefined;
 }
 
-/** The name of the plugin that holds the skill, if one does. */
-function pluginNameOf(skill: string): unknown {
+/** The name of the plugin that holds the skill. Returns undefined if there is no manifest, or it cannot be read. */
+function pluginNameOf(skillFolder: string): unknown {
+  // A plugin's skill is in PLUGIN/skills/NAME.
+  const pluginFolder = resolve(skillFolder, '../..');
   try {
-    const manifest = readIfPresent(resolve(skill, '../..'), PLUGIN_FILES.manifest);
+    const manifest = readIfPresent(pluginFolder, PLUGIN_FILES.manifest);
     return manifest === undefined ? undefined : recordOf(JSON.parse(manifest)).name;
   } catch {
     return undefined;
@@ -24,12 +26,12 @@ function pluginNameOf(skill: string): unknown {
 }
 
 /** The workflow from which a plugin's skill or a user's skill was exported, if this project has it. */
-export function workflowFileOfSkill(root: string, skill: string, name: string): string | undefined {
+export function workflowFileOfSkill(root: string, skillFolder: string, name: string): string | undefined {
   const exports = trackedExportsNamed(root, name);
-  const inPlace = exports.find(({ plan }) => plan === resolve(planInSkill(skill)));
+  const inPlace = exports.find(({ plan }) => plan === resolve(planInSkill(skillFolder)));
   if (inPlace) return inPlace.file;
   // An agent runs its own copy of an installed plugin, so the paths differ. The export is found by the plugin's name.
-  const pluginName = pluginNameOf(skill);
+  const pluginName = pluginNameOf(skillFolder);
   return pluginName ? soleFileOf(exports.filter((one) => one.pluginName === pluginName)) : undefined;
 }
 

@@ -52,6 +52,10 @@ function openPipe(path: string): { reader: Readable; writer: number } {
   return { reader: new Socket({ fd, writable: false }), writer };
 }
 
+/**
+ * Makes named pipes for a command's output. It also writes `PRELOAD` to a file, and extends the command's `nodeOptions`
+ * so that each Node program loads that file.
+ */
 export function openPipes(nodeOptions = process.env.NODE_OPTIONS ?? ''): Pipes {
   const folder = mkdtempSync(join(tmpdir(), 'runsheet-pipes-'));
   const preload = join(folder, 'keep-output.cjs');

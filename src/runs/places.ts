@@ -51,9 +51,11 @@ export function runFile(root: string, key: RunKey): string {
 
 /** Returns the worktree of the project that the agent is in, or else the project itself. */
 export function workingCopy(root: string, folder: string, { name }: RunKey): string {
-  const shared = sharedRoot(root);
-  const isWorktreeRoot = (parent: string): boolean => existsSync(join(parent, '.git')) || hasPlan(parent, name);
-  return foldersUpFrom(folder).find((parent) => isWorktreeRoot(parent) && sharedRoot(parent) === shared) ?? root;
+  const rootInMainWorktree = sharedRoot(root);
+  // A project may be in a subfolder of its repository. Its root then has no `.git`, and is recognised by the plan.
+  const mayBeProjectRoot = (parent: string): boolean => existsSync(join(parent, '.git')) || hasPlan(parent, name);
+  const isSameProject = (parent: string): boolean => sharedRoot(parent) === rootInMainWorktree;
+  return foldersUpFrom(folder).find((parent) => mayBeProjectRoot(parent) && isSameProject(parent)) ?? root;
 }
 
 /**

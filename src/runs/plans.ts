@@ -38,14 +38,20 @@ function withFilesFromRoot(plan: RunPlan, root: string): RunPlan {
   return { ...plan, files: Object.fromEntries(files) };
 }
 
-export function readPlan(home: RunHome, name: string): RunPlan {
+function unreadablePlanError(home: RunHome, name: string): UserError {
   const path = planFile(home, name);
-  const plan = planAt(path);
-  if (plan) return home.skill ? plan : withFilesFromRoot(plan, home.root);
   const cause = existsSync(path) ? 'is damaged, or is from a newer Runsheet' : 'is missing';
-  if (home.skill) throw new UserError('notFound', `${path} ${cause}. Update Runsheet, or get the skill again.`);
-  const shownPath = planPath(home.root, name);
-  throw new UserError('notFound', `${shownPath} ${cause}. Export the workflow into this project again.`);
+  const isFromElsewhere = Boolean(home.skill);
+  if (isFromElsewhere) return new UserError('notFound', `${path} ${cause}. Update Runsheet, or get the skill again.`);
+  const pathFromRoot = planPath(home.root, name);
+  return new UserError('notFound', `${pathFromRoot} ${cause}. Export the workflow into this project again.`);
+}
+
+export function readPlan(home: RunHome, name: string): RunPlan {
+  const plan = planAt(planFile(home, name));
+  if (!plan) throw unreadablePlanError(home, name);
+  const isOwnExport = !home.skill;
+  return isOwnExport ? withFilesFromRoot(plan, home.root) : plan;
 }
 
 export const notExportedHere = (name: string): UserError =>

@@ -5,14 +5,17 @@ import type { Agent, AgentEvent, NotedRun } from './agents/agent.ts';
 import { notedRuns, readNote } from './notes.ts';
 import { reportedName } from './recognise.ts';
 
-/** Returns the session's runs, with the one that this event starts or reports to. */
+/**
+ * Returns the session's runs, which are found by their notes. If the event loads a skill or reports to one, the note
+ * for that run is written first, unless this agent's hooks have already written it.
+ */
 export async function runsOfSession(agent: Agent, event: AgentEvent): Promise<NotedRun[]> {
-  const skill = 'skill' in event ? event.skill : undefined;
-  const name = skill === undefined ? reportedName(event) : slugOf(skill);
+  const loadedSkill = 'skill' in event ? event.skill : undefined;
+  const name = loadedSkill === undefined ? reportedName(event) : slugOf(loadedSkill);
   const key = name ? { name, session: event.session } : undefined;
   if (key && readNote(key)?.agent !== agent.id) {
     const { noteSkill } = await import('./agent-skills.ts');
-    noteSkill(agent, event.folder ?? agent.startFolder(), key, { isLoading: skill !== undefined });
+    noteSkill(agent, event.folder ?? agent.startFolder(), key, { isLoading: loadedSkill !== undefined });
   }
   const runs = notedRuns(event.session).map((noted) => ({ key: noted, note: readNote(noted) }));
   return runs.filter(({ note }) => note !== undefined);

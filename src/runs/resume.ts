@@ -14,15 +14,17 @@ import { fileText, readRun, type StoredRun } from './store.ts';
 import { readValues } from './values.ts';
 
 /** Returns why the run cannot be resumed, as the rest of a sentence about it. */
-function refusalOf(run: StoredRun, graph: string): string | undefined {
+function refusalOf(run: StoredRun, plan: RunPlan): string | undefined {
   const { status } = recordForDisplay(run);
   const startAgain = 'Start the workflow again';
-  if (isLive({ status }) && !run.isMoved) return 'is still open in the agent. Continue it there, or end that session';
+  // No agent works on a moved run until its new session has reported, so it can be moved again.
+  const isOpenInAgent = isLive({ status }) && !run.isMoved;
+  if (isOpenInAgent) return 'is still open in the agent. Continue it there, or end that session';
   if (!canResume(run)) {
     const state = status === 'failed' ? 'has failed and cannot be resumed' : `is ${status}`;
     return `${state}. ${startAgain}`;
   }
-  if (run.graph !== graph) return `began when the workflow had other steps. ${startAgain}`;
+  if (run.graph !== graphDigest(plan)) return `began when the workflow had other steps. ${startAgain}`;
   if (!readValues(run)) return `has lost its inputs and results. ${startAgain}`;
 }
 
@@ -35,7 +37,7 @@ function runsNamed(root: string, name: string): { path: string; run: StoredRun |
 export function resumeRefusal(root: string, plan: RunPlan, id: string): string | undefined {
   const run = runsNamed(root, plan.name).find((stored) => stored.run?.record.id === id)?.run;
   if (!run) return `The run ${id} was not started as /${plan.name}. Start the workflow again.`;
-  const refusal = refusalOf(run, graphDigest(plan));
+  const refusal = refusalOf(run, plan);
   return refusal && `The run ${id} ${refusal}.`;
 }
 
@@ -65,7 +67,7 @@ export async function moveToNewSession(
   return withLock(path, async () => {
     const run = readRun(path);
     if (!run) throw missing;
-    const refusal = refusalOf(run, graphDigest(plan));
+    const refusal = refusalOf(run, plan);
     if (refusal) throw new UserError('failed', `The run ${run.record.id} ${refusal}.`);
     const session = randomUUID();
     replaceFile(path, fileText({ ...run, isMoved: true }), 0o600);

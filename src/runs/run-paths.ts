@@ -33,10 +33,10 @@ export function foldersUpFrom(folder: string): string[] {
   return parent === absolute ? [absolute] : [absolute, ...foldersUpFrom(parent)];
 }
 
-/** Whether the folder can be written to, or could be made. */
-export function isWritable(folder: string): boolean {
+/** Whether the file or folder can be written to, or could be made. */
+export function isWritable(path: string): boolean {
   try {
-    accessSync(foldersUpFrom(folder).find(existsSync) ?? folder, constants.W_OK);
+    accessSync(foldersUpFrom(path).find(existsSync) ?? path, constants.W_OK);
     return true;
   } catch {
     return false;

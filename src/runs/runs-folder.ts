@@ -32,7 +32,7 @@ function runFilesIn(folder: string): RunFileInfo[] {
   });
 }
 
-/** The run files of all the repository's worktrees, the most recently changed first. */
+/** The run files of the main worktree and of this one, the most recently changed first. */
 export const storedRuns = (root: string): RunFileInfo[] =>
   runsFolders(root)
     .flatMap(runFilesIn)
@@ -81,11 +81,13 @@ function pathsInDataFolder(folder: string): string[] {
 /** Makes room for one more run, and removes what old runs and sessions have left behind. */
 export function pruneRuns(root: string): void {
   const files = storedRuns(root);
-  const surplus = files.filter(({ size }) => size > 0).slice(MAX_RUNS - 1);
-  const emptyFiles = files.filter(({ size }) => size === 0).map(({ path }) => path);
+  // An empty file is what `dropRun` has left of a run.
+  const droppedPaths = files.filter(({ size }) => size === 0).map(({ path }) => path);
+  const keptRuns = files.filter(({ size }) => size > 0);
+  const surplus = keptRuns.slice(MAX_RUNS - 1);
   try {
     for (const { path } of surplus) dropRun(path);
-    const leftovers = [...emptyFiles, ...pathsInDataFolder('runs'), ...pathsInDataFolder('sessions')];
+    const leftovers = [...droppedPaths, ...pathsInDataFolder('runs'), ...pathsInDataFolder('sessions')];
     for (const path of leftovers.filter(isOlderThanMonth)) rmSync(path, { recursive: true, force: true });
   } catch {
     // A sandbox may forbid it, and the next run outside one tidies up.

@@ -12,7 +12,8 @@ import { readRun } from './store.ts';
 
 /**
  * The session id of the agent that runs this command. If one agent has started another, the command has the environment
- * variables of both. The session whose hooks have fired for this workflow is then the right one.
+ * variables of both. The session whose hooks have fired for this workflow is then the right one. Failing that, the last
+ * of them in `AGENTS` is taken, as in `agentOf`. Returns undefined if that agent gives no session id.
  */
 export function sessionOfAgent(name: string): string | undefined {
   const agents = AGENTS.filter((agent) => agent.hasStartedThisProcess() || agent.sessionId());

@@ -133,9 +133,11 @@ async function openSession(source: RunSource, { hasLostValues = false } = {}): P
   const stored = readRun(path);
   const values = stored && !hasLostValues ? readValues(stored) : undefined;
   const run = stored && openStoredRun(source, stored, values);
+  const areValuesLost = run !== undefined && values === undefined;
   const session: RunSession = {
     plan,
     run,
+    // A run that was dropped or moved has left an empty file.
     isForgotten: !stored && existsSync(path),
     async beginRun() {
       if (session.run) await archive(session.run);
@@ -151,7 +153,7 @@ async function openSession(source: RunSource, { hasLostValues = false } = {}): P
     session.run = await openNewRun(source);
     session.isDamaged = true;
     await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
-  } else if (run && !values && canResume(run)) {
+  } else if (areValuesLost && canResume(run)) {
     session.isDamaged = true;
     await failForDamage(run, 'A file of its inputs and results, in the Runsheet data folder,');
   } else if (run?.isOutdated && isLive(run.record)) {
@@ -162,11 +164,15 @@ async function openSession(source: RunSource, { hasLostValues = false } = {}): P
 
 /** A launch opens the run before its agent starts. If that agent has chosen another session id, the run moves there. */
 function takeOverFromLaunch({ root, key }: RunLocation, path: string): void {
-  const launchKey = runKeyOf(`${key.name}.${process.env.RUNSHEET_LAUNCH ?? ''}`);
+  const launchId = process.env.RUNSHEET_LAUNCH;
+  if (!launchId) return;
+  // A launch uses its own id as the run's session id.
+  const launchKey = runKeyOf(`${key.name}.${launchId}`);
   if (!launchKey || existsSync(path)) return;
   const launchPath = runFile(root, launchKey);
   const run = readRun(launchPath);
-  if (run && (run.isMoved || !hasStoredRunStarted(run))) moveRunFile(launchPath, path);
+  const waitsForFirstReport = run && (run.isMoved || !hasStoredRunStarted(run));
+  if (waitsForFirstReport) moveRunFile(launchPath, path);
 }
 
 /** Locks the session's run, calls `work`, then saves. Nothing is saved if `work` throws. */

@@ -1,5 +1,6 @@
-// Runs command steps. A command has the rights of this process, so only `runsheet step`, which the agent starts inside
-// its own sandbox, and the editor's Try it may call this file. An agent's hooks and MCP servers run outside the sandbox.
+// Runs command steps. A command has the rights of this process. So it may be run only by `runsheet step`, which the agent
+// starts inside its own sandbox, or for the user: by the editor's Try it, and in a run with no agent. An agent's hooks
+// and MCP servers run outside the sandbox, and must not run one.
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
@@ -42,12 +43,13 @@ interface Step {
  */
 export function commandRefusal({ root, skill }: RunHome, { title, command }: Step, file = 'FILE'): string | undefined {
   if (!command || isCommandTrusted(root, command)) return undefined;
+  // `skill` is set for a skill from elsewhere, which may have no workflow in this project to open in the editor.
   const inEditor = skill ? '' : 'on that step in the editor, or ';
   return `The user has not trusted the command of "${title}". Only they can trust it: ${inEditor}with runsheet trust ${file}`;
 }
 
 /**
- * Runs a step's command if the user trusts it. Only the environment variables that the trusted command names are
+ * Runs a step's command if the user trusts it. Of the values in `env`, only those that the trusted command names are
  * passed.
  */
 export async function runCommand(
@@ -55,12 +57,21 @@ export async function runCommand(
   place: Place,
   cancel?: AbortSignal,
 ): Promise<CommandOutcome> {
+  const { command } = step;
   const refusal = commandRefusal(place, step);
-  if (refusal || !step.command) return { stdout: '', stderr: '', refusal };
-  const values = Object.keys(step.command.env ?? {}).map((name) => [name, env[name] ?? '']);
+  if (refusal || !command) return { stdout: '', stderr: '', refusal };
+  const trustedNames = Object.keys(command.env ?? {});
+  const trustedEnv = Object.fromEntries(trustedNames.map((name) => [name, env[name] ?? '']));
   const log = createLog();
-  const outcome = await execute({ ...step.command, env: Object.fromEntries(values) }, place, cancel, log.add);
+  const outcome = await execute({ ...command, env: trustedEnv }, place, cancel, log.add);
   return outcome.exitCode === 0 ? outcome : { ...outcome, log: log.text() };
+}
+
+const checksPipesWithoutBash = (command: Command): boolean => checksPipes(command, 'other');
+
+function shArguments(command: Command): string[] {
+  const script = command.command.replaceAll('\r\n', '\n');
+  return ['-ec', checksPipesWithoutBash(command) ? `${SH_PIPEFAIL} ${script}` : script];
 }
 
 /** The shell that the agent would use. Never cmd.exe, which reads a variable's value as syntax. */
@@ -69,11 +80,11 @@ function shellFor(command: Command): ShellLaunch {
   // Git Bash sets MSYSTEM. Without it, an agent on Windows uses PowerShell.
   if (isWindows && !process.env.MSYSTEM) {
     const program = isOnPath('pwsh') ? 'pwsh' : 'powershell';
-    return powerShellCall(program, command.command, Object.keys(command.env ?? {}), checksPipes(command, 'other'));
+    const variableNames = Object.keys(command.env ?? {});
+    return powerShellCall(program, command.command, variableNames, checksPipesWithoutBash(command));
   }
   if (isWindows || isOnPath('bash')) return { program: 'bash', args: bashArguments(command) };
-  const script = command.command.replaceAll('\r\n', '\n');
-  return { program: '/bin/sh', args: ['-ec', checksPipes(command, 'other') ? `${SH_PIPEFAIL} ${script}` : script] };
+  return { program: '/bin/sh', args: shArguments(command) };
 }
 
 function startFailure(error: unknown): string {
@@ -94,7 +105,8 @@ async function waitForExit(
     });
     return exitCode === null ? { error: `It was ended by the signal ${signal}.` } : { exitCode };
   } catch (error) {
-    if (child.pid === undefined) return { error: startFailure(error) };
+    const hasFailedToStart = child.pid === undefined;
+    if (hasFailedToStart) return { error: startFailure(error) };
     await endTreeAndStrays(child);
     return { error: timeout.aborted ? `It timed out after ${seconds} s, and was ended.` : 'It was cancelled.' };
   }
