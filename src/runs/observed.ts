@@ -50,9 +50,8 @@ export function mayHaveCaller({ root, key, path: ownPath }: OpenRun): boolean {
     const otherKey = runKeyOfFile(path);
     if (!otherKey || path === ownPath) return false;
     // Where Runsheet makes up session ids, any two runs may be in the same session.
-    const mayShareSession =
-      otherKey.session === key.session || (hasMadeUpSessionId(key) && hasMadeUpSessionId(otherKey));
-    if (!mayShareSession) return false;
+    const areBothMadeUp = hasMadeUpSessionId(key) && hasMadeUpSessionId(otherKey);
+    if (otherKey.session !== key.session && !areBothMadeUp) return false;
     const other = readRun(path);
     return other !== undefined && canResume(other);
   });

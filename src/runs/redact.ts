@@ -16,6 +16,7 @@ export const MAX_TEXT = 2000;
 const MASKED_LENGTH = 2 * MAX_TEXT;
 const MAX_JSON_LENGTH = 2 * MAX_TEXT;
 const MAX_SECRET_LENGTH = 10 * MAX_TEXT;
+/** How many characters of a run's latest values are searched for secrets. */
 const MAX_SEARCHED = 200_000;
 
 /** A run's exact values, by the names under which it stores them. */
@@ -31,8 +32,8 @@ export interface RunRedactor extends Required<Redactor> {
 }
 
 /**
- * Keeps the start of a long text. `originalLength` is the length that it had before it was masked or shortened. Half of
- * a surrogate pair at the cut is dropped.
+ * Keeps the start of a long text, and says how long it was. That length is passed in, since `text` may already be
+ * shortened. Half of a surrogate pair at the cut is dropped.
  */
 function keepStart(text: string, originalLength: number): string {
   if (text.length <= MAX_TEXT) return text;
@@ -181,6 +182,7 @@ export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): 
     if (secrets.length === 0) return;
     known = [...knownSoFar(), ...secrets];
     newlyLearned = [...newlyLearned, ...secrets];
+    // `maskText` builds it again, with the new secrets.
     maskKnown = undefined;
   }
 

@@ -137,8 +137,8 @@ function routingLine(step: RunStep, { failed, reason, branch }: StepReport, subj
 }
 
 /**
- * Tells the agent which earlier commands a retry can run again, in case their output caused the failure. "There" is the
- * retry command, which `retryLines` puts before this line.
+ * Tells the agent which earlier commands a retry can run again, in case their output caused the failure. The line refers
+ * to the retry command, so it must come after that command.
  */
 function rerunLines(run: OpenRun): string[] {
   const words = run.plan.steps.filter((step) => canRerun(run, step)).map(({ word }) => word);
@@ -153,7 +153,7 @@ function retryWord(run: OpenRun): string {
   return last && !rerunsWhenNamed(run, last) ? last.word : 'start';
 }
 
-/** Tells the agent how a stopped run can continue. "They" is the user, whom the line before these names. */
+/** Tells the agent how a stopped run can continue. The lines must follow one that mentions the user. */
 function retryLines(run: OpenRun): string[] {
   if (run.isOutdated || !canResume(run)) return [];
   if (!canRetry(run)) return ['They can continue it with runsheet run FILE --resume.'];

@@ -83,8 +83,8 @@ export function pruneRuns(root: string): void {
   const files = storedRuns(root);
   // An empty file is what `dropRun` has left of a run.
   const droppedPaths = files.filter(({ size }) => size === 0).map(({ path }) => path);
-  const keptRuns = files.filter(({ size }) => size > 0);
-  const surplus = keptRuns.slice(MAX_RUNS - 1);
+  const runFiles = files.filter(({ size }) => size > 0);
+  const surplus = runFiles.slice(MAX_RUNS - 1);
   try {
     for (const { path } of surplus) dropRun(path);
     const leftovers = [...droppedPaths, ...pathsInDataFolder('runs'), ...pathsInDataFolder('sessions')];

@@ -130,7 +130,8 @@ function startCommand(command: Command, { root, folder }: Place): StartedCommand
   const { env: ownEnv = {}, cwd = '' } = command;
   assertNoNul(ownEnv);
   const shell = shellFor(command);
-  const workingFolder = resolve(folder, cwd.trim().replaceAll('\\', '/'));
+  const cwdWithForwardSlashes = cwd.trim().replaceAll('\\', '/');
+  const workingFolder = resolve(folder, cwdWithForwardSlashes);
   const needsPipes = process.platform !== 'win32' && AGENTS.some((agent) => agent.blocksSockets?.());
   const pipes = needsPipes ? openPipes(ownEnv.NODE_OPTIONS) : undefined;
   const env = { ...ownEnv, ...shell.env };
