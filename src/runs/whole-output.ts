@@ -17,6 +17,12 @@ function outputPath(runsFolder: string, runId: string, entryNumber: number): str
   return join(runsFolder, OUTPUT_FOLDER, idForPath(runId), `${entryNumber}.txt`);
 }
 
+/** Whether `recorded`, the output in the record, is only a part of what the command printed. */
+function isCutInRecord(recorded: string, printed: string): boolean {
+  // The mark of a cut usually takes the text past the limit. Masking or a split character can leave it shorter.
+  return recorded.length > MAX_TEXT || (printed.length > MAX_TEXT && recorded.startsWith('…'));
+}
+
 /**
  * Saves the masked output of the command that has just ended, if the record has cut it. The command's history entry is
  * the first after the one numbered `lastEntryBefore`. It gets `isCut` only once the file is saved.
@@ -25,12 +31,12 @@ export function keepWholeOutput(run: OpenRun, lastEntryBefore: number, { log, st
   const { record } = run;
   const entry = record.steps.find(({ number = 0 }) => number > lastEntryBefore);
   if (entry?.number === undefined) return;
-  const isCutInRecord = (entry.output ?? '').length > MAX_TEXT;
-  if (!isCutInRecord) return;
+  const printed = (log ?? `${stdout}\n${stderr}`).trim();
+  if (!isCutInRecord(entry.output ?? '', printed)) return;
   const path = outputPath(dirname(run.path), record.id, entry.number);
   try {
     mkdirSync(dirname(path), { recursive: true });
-    replaceFile(path, run.redact.text((log ?? `${stdout}\n${stderr}`).trim(), 'all'), 0o600);
+    replaceFile(path, run.redact.text(printed, 'all'), 0o600);
     keepNewest(join(dirname(run.path), OUTPUT_FOLDER), MAX_KEPT);
   } catch {
     // The command's outcome must still count.

@@ -186,4 +186,16 @@ describe('runsheet history --summary', () => {
     expect(output).toMatch(/^first .*\n0{9000}$/);
     expect(output).not.toContain('Zq81kdPw73mXv');
   });
+
+  it('keeps the whole of a long output that the record cuts in the middle of a character', async () => {
+    const project = newProject();
+    const printed = `${'😀'.repeat(1500)}x`;
+    const gate = command('gate', { command: `printf '${printed}'` });
+    project.write(FILE, workflowOf('start>gate gate>end', [gate]));
+    await project.run(['trust', FILE]);
+    await project.run(['run', FILE]);
+    const { id, steps } = await latestRun(project);
+    expect(steps[1].isCut).toBe(true);
+    expect(project.read(`.runsheet/runs/output/${id}/${steps[1].number}.txt`)).toBe(printed);
+  });
 });
