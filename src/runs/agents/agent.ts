@@ -40,7 +40,7 @@ export interface PromptEvent extends EventSource {
   skill?: string;
 }
 
-export interface StopEvent extends EventSource {
+interface StopEvent extends EventSource {
   type: 'stop';
   stop: StopRequest;
 }

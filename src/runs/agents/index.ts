@@ -19,7 +19,9 @@ export function agentOf(key: RunKey): Agent | undefined {
   if (noted) return noted;
   // One agent may have started another, and a command then has the variables of both.
   const running = AGENTS.filter((agent) => agent.hasStartedThisProcess());
-  return running.find((agent) => agent.sessionId() === key.session) ?? running.at(-1);
+  const agentOfSession = running.find((agent) => agent.sessionId() === key.session);
+  // Gemini CLI gives its commands no session id, so there may be no match. The last of several agents is then a guess.
+  return agentOfSession ?? running.at(-1);
 }
 
 /** Empty if the agent does not tell it. */

@@ -11,6 +11,8 @@ export const FROM_RUNSHEET = 'Runsheet: ';
 /** A field of an event's JSON, which may have any shape. */
 export const fieldOf = (value: unknown, name: string): unknown => (value as Record<string, unknown> | null)?.[name];
 
+/** How many characters at the end of a message are searched for a closing question mark. */
+const ENDING_LENGTH = 200;
 const CLOSING_QUESTION = /[?？][\s*_"')]*$/;
 /** A question mark that ends a sentence, unlike one in a URL or in most code. */
 const ANY_QUESTION = /\S\?[*_"')]*(?:\s|$)|？/;
@@ -18,7 +20,7 @@ const ANY_QUESTION = /\S\?[*_"')]*(?:\s|$)|？/;
 /** Whether the agent's last message asks something. */
 export function questionsIn(message: string | null | undefined): Pick<StopRequest, 'endsInQuestion' | 'hasQuestion'> {
   const text = message ?? '';
-  const endsInQuestion = CLOSING_QUESTION.test(text.slice(-200));
+  const endsInQuestion = CLOSING_QUESTION.test(text.slice(-ENDING_LENGTH));
   return { endsInQuestion, hasQuestion: endsInQuestion || ANY_QUESTION.test(text) };
 }
 
@@ -39,11 +41,14 @@ export function shellCallOf({ tool, input }: ToolCall): ShellCall | undefined {
   return { line: commandIn(input), language: process.platform === 'win32' ? 'powershell' : 'sh' };
 }
 
+/** The `NAME` of a prompt that begins with `/NAME`. */
+export const slashCommandIn = (prompt: string): string | undefined => /^\s*\/(\S+)/.exec(prompt)?.[1];
+
 /**
  * Returns undefined for a prompt that holds Runsheet's own words. Some agents send the reason for a refused stop back
  * as a prompt. If that counted as the user's answer, the guard would never give up.
  */
 export function promptEventOf(source: EventSource, prompt = ''): PromptEvent | undefined {
   if (prompt.split('\n').some((line) => line.startsWith(FROM_RUNSHEET))) return undefined;
-  return { ...source, type: 'prompt', isFromUser: true, skill: /^\s*\/(\S+)/.exec(prompt)?.[1] };
+  return { ...source, type: 'prompt', isFromUser: true, skill: slashCommandIn(prompt) };
 }

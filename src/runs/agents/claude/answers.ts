@@ -1,4 +1,5 @@
 import type { HookAnswer } from '../agent.ts';
+import { FROM_RUNSHEET } from '../reading.ts';
 
 function permissionFor({ refusal, approves }: HookAnswer): object | undefined {
   if (refusal) return { permissionDecision: 'deny', permissionDecisionReason: refusal };
@@ -7,13 +8,13 @@ function permissionFor({ refusal, approves }: HookAnswer): object | undefined {
 
 export function writeAnswer(hookEventName: string, answer: HookAnswer): object | undefined {
   const { notice, context: additionalContext, refusal, halt } = answer;
-  const isCall = hookEventName === 'PreToolUse';
-  const permission = isCall ? permissionFor(answer) : undefined;
+  const isBeforeCall = hookEventName === 'PreToolUse';
+  const permission = isBeforeCall ? permissionFor(answer) : undefined;
 
   const output: Record<string, unknown> = {};
-  if (notice) output.systemMessage = `Runsheet: ${notice}`;
+  if (notice) output.systemMessage = FROM_RUNSHEET + notice;
   if (additionalContext || permission) output.hookSpecificOutput = { hookEventName, additionalContext, ...permission };
-  if (refusal && !isCall) Object.assign(output, { decision: 'block', reason: refusal });
-  if (halt) Object.assign(output, { continue: false, stopReason: `Runsheet: ${halt}` });
+  if (refusal && !isBeforeCall) Object.assign(output, { decision: 'block', reason: refusal });
+  if (halt) Object.assign(output, { continue: false, stopReason: FROM_RUNSHEET + halt });
   return Object.keys(output).length > 0 ? output : undefined;
 }

@@ -28,6 +28,7 @@ function needsUser(event: ToolEvent): boolean {
 function ruleCovers(written: string, { call, shell }: ToolEvent): boolean {
   const rule = readRule(written);
   if (!rule) return false;
+  // A rule for MCP tools may have the same wildcards as one for commands, as in `mcp__github__*`.
   const coversTool = rule.tool.startsWith('mcp__') ? commandFits(rule.tool, call.tool) : rule.tool === call.tool;
   if (!coversTool) return false;
   if (rule.command === undefined || rule.command === '*') return true;

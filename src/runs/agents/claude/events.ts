@@ -1,7 +1,7 @@
 import type { ToolCall } from '../../../engine/events.ts';
 import { commandIn, SHELLS } from '../../../workflow/tool-patterns.ts';
 import type { AgentEvent, EventSource, HookInput, ShellCall, ToolEvent } from '../agent.ts';
-import { fieldOf, outputOfParts, questionsIn, textOfParts } from '../reading.ts';
+import { fieldOf, outputOfParts, questionsIn, slashCommandIn, textOfParts } from '../reading.ts';
 import { isPreApproved } from './approvals.ts';
 
 interface ClaudeInput extends HookInput {
@@ -23,7 +23,10 @@ interface ClaudeInput extends HookInput {
 /** Claude Code puts this in place of a result that is too long, also in the event. */
 const CUT_RESULT = /^Error: result \([^)]*\) exceeds maximum allowed tokens/;
 
-/** Claude Code gives structured content as JSON text, and any other result as a list of parts. */
+/**
+ * Claude Code gives structured content as JSON text, and any other result as a list of parts. Returns undefined if it
+ * has cut the result.
+ */
 function resultTextOf(response: unknown): string | undefined {
   if (typeof response === 'string') return CUT_RESULT.test(response) ? undefined : response;
   return Array.isArray(response) ? textOfParts(response) : JSON.stringify(response);
@@ -39,7 +42,10 @@ function callOf(type: ToolEvent['type'], input: ClaudeInput): ToolCall {
     call.asReport = { result: resultTextOf(response ?? '') };
   }
   if (tool === 'ToolSearch') call.loadsTools = true;
-  if (tool === 'AskUserQuestion' && type === 'afterTool') call.answers = { ...Object(fieldOf(response, 'answers')) };
+  if (tool === 'AskUserQuestion' && type === 'afterTool') {
+    const answers = fieldOf(response, 'answers') as ToolCall['answers'];
+    call.answers = answers ?? {};
+  }
   return call;
 }
 
@@ -75,8 +81,8 @@ export function readEvent(eventName: string, input: ClaudeInput): AgentEvent | u
       return toolEventOf('toolFailed', source, input);
     case 'UserPromptSubmit': {
       const { prompt = '' } = input;
-      const skill = /^\s*\/(\S+)/.exec(prompt)?.[1];
-      return { ...source, type: 'prompt', isFromUser: !prompt.startsWith('<task-notification>'), skill };
+      const isFromUser = !prompt.startsWith('<task-notification>');
+      return { ...source, type: 'prompt', isFromUser, skill: slashCommandIn(prompt) };
     }
     case 'Stop': {
       const stop = {

@@ -22,19 +22,23 @@ export async function runsFor(event: AgentEvent, workflow?: string): Promise<Not
   const key = { name: workflow, session: event.session };
   let note = readNote(key);
   const isLoadingNoted = note?.loadedIn === claudeProcess();
+  // An invocation loads the export again, and its allowed tools may have changed since the note was written.
   if (!isLoadingNoted || invokesWorkflow(event, key)) {
     const { noteLoading } = await import('./loading.ts');
     note = noteLoading(startFolder(), key);
   }
+  // Both sets of hooks get the event, and only one may handle it.
   return hasPluginTakenOver(note) ? [] : [{ key, note }];
 }
 
 /** At a prompt, the plugin takes over the session's runs. Before that, it serves them only inside a sub-agent. */
 function runsForPlugin(event: AgentEvent): NotedRun[] {
   const keys = notedRuns(event.session);
-  // A session with no run is ignored, until its first report. The claim is made then, for `gapInHooks` to find.
+  // A session with no run is ignored, unless the event is a report. That report must find the claim file, or
+  // `gapInHooks` would warn that the plugin is not loaded.
   if (keys.length === 0 && !containsReport(event)) return [];
-  if (!claimForPlugin(event.session)) return [];
+  const isServingCopy = claimForPlugin(event.session);
+  if (!isServingCopy) return [];
 
   const runs: NotedRun[] = [];
   for (const key of keys) {

@@ -159,8 +159,9 @@ function folderBlocker(root: string): LaunchProblem | undefined {
 }
 
 async function findBlockers(root: string, mode: 'editor' | 'headless'): Promise<LaunchProblem[]> {
-  const untrusted = mode === 'editor' && folderBlocker(root);
-  if (untrusted) return [untrusted];
+  // A headless run does not need Claude Code's trust in the folder: see docs/running.md.
+  const folderProblem = mode === 'editor' ? folderBlocker(root) : undefined;
+  if (folderProblem) return [folderProblem];
   // Only a clear "no" counts, because an older Claude Code does not have this command.
   const status = await outputOf('claude', ['auth', 'status'], root);
   if (!/"loggedIn":\s*false/.test(status)) return [];

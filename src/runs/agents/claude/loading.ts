@@ -13,10 +13,10 @@ import { findSkillFolder, projectSkill } from '../plan-paths.ts';
 import { claudeProcess } from './environment.ts';
 
 /** In a skill's hook, Claude Code names the skill's own folder, or the root of the plugin that holds it. */
-function loadedSkill(name: string): string | undefined {
-  const named = process.env.CLAUDE_PLUGIN_ROOT;
-  if (!named) return undefined;
-  const candidates = [findSkillFolder(join(named, 'skills'), name), named];
+function loadedSkillFolder(name: string): string | undefined {
+  const pluginRoot = process.env.CLAUDE_PLUGIN_ROOT;
+  if (!pluginRoot) return undefined;
+  const candidates = [findSkillFolder(join(pluginRoot, 'skills'), name), pluginRoot];
   return candidates.find((folder) => existsSync(join(folder, 'SKILL.md')));
 }
 
@@ -41,8 +41,8 @@ function projectEntryFile(root: string, name: string): string | undefined {
  * Reads the allowed tools from the file that Claude Code loaded. The plan is not used, because the agent can edit it
  * without a prompt.
  */
-function allowedTools(root: string, name: string, skill?: string): string[] {
-  const entry = skill ? join(skill, 'SKILL.md') : projectEntryFile(root, name);
+function allowedTools(root: string, name: string, skillFolder?: string): string[] {
+  const entry = skillFolder ? join(skillFolder, 'SKILL.md') : projectEntryFile(root, name);
   if (!entry) return [];
   try {
     const { yaml } = splitAsClaudeCode(decodeText(readFileSync(entry)));
@@ -50,20 +50,22 @@ function allowedTools(root: string, name: string, skill?: string): string[] {
     const rules = [parse(yaml)['allowed-tools']].flat();
     return splitRules(rules.join());
   } catch {
+    // If the file or its frontmatter cannot be read, no call is approved in advance.
     return [];
   }
 }
 
 /** Records that the session has loaded the export. It is called when one of the export's own hooks fires. */
 export function noteLoading(folder: string, key: RunKey): SessionNote | undefined {
-  const loaded = loadedSkill(key.name);
-  const home = homeOf(folder, key, loaded);
+  const loadedFolder = loadedSkillFolder(key.name);
+  const home = homeOf(folder, key, loadedFolder);
   if (!home) return undefined;
   const { root, skill } = home;
   const earlier = readNote(key);
   const file = runFile(root, key);
+  // `hasRun` says that the noted file has been written, so it does not carry over to another file.
   const hasRun = earlier?.file === file ? earlier.hasRun : undefined;
-  const allowed = allowedTools(root, key.name, loaded);
+  const allowed = allowedTools(root, key.name, loadedFolder);
   const note = { ...earlier, agent: 'claude', root, skill, file, hasRun, allowed, loadedIn: claudeProcess() };
   writeNote(key, note);
   return note;

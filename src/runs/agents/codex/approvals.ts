@@ -22,6 +22,7 @@ function isStopUnapproved(file: string): boolean {
   if (keys.length === 0) return false;
   const entries: unknown[] = JSON.parse(readFileSync(file, 'utf8')).hooks.Stop ?? [];
   const indexOfOurHook = entries.findIndex((entry) => JSON.stringify(entry).includes('--agent codex'));
+  if (indexOfOurHook === -1) return true;
   return !keys.some((key) => key.startsWith(`${file}:stop:${indexOfOurHook}:`));
 }
 

@@ -28,7 +28,8 @@ export const isMcpTool = (name: string): boolean => name.includes('-');
 function callOf({ tool_name: tool = '', tool_input: input, tool_result, parent_agent_id }: CopilotInput): ToolCall {
   const output = tool_result?.text_result_for_llm ?? '';
   if (isMcpTool(tool)) {
-    const result = CUT_RESULT.test(output) ? undefined : output;
+    const isCut = CUT_RESULT.test(output);
+    const result = isCut ? undefined : output;
     return { tool, input, output, asReport: parent_agent_id ? undefined : { result } };
   }
   if (['Read', 'Write', 'Edit'].includes(tool)) return { tool, input: { file_path: input?.path, ...input }, output };

@@ -13,7 +13,7 @@ const MAX_TOOL_NAME = 64;
 const ownToolName = (name: string): string => name.replace(/^mcp__(.+?)__/, '$1-').slice(0, MAX_TOOL_NAME);
 
 /** Every way to split `SERVER-TOOL` at a hyphen, as `mcp__SERVER__TOOL`. The shortest server comes first. */
-function readingsOf(tool: string): string[] {
+function possibleNamesOf(tool: string): string[] {
   return [...tool.matchAll(/-/g)].map(({ index }) => `mcp__${tool.slice(0, index)}__${tool.slice(index + 1)}`);
 }
 
@@ -38,10 +38,10 @@ function nameInPlan(tool: string, namesInPlan: string[]): string {
   const server = serverInPlan(tool, namesInPlan);
   if (server) return `mcp__${server}__${tool.slice(server.length + 1)}`;
 
-  // A pattern need not name a server. The reading that matches most patterns wins, so that no check is missed.
-  const patterns = namesInPlan.filter((pattern) => !mayBacktrack(pattern));
-  const matchCount = (reading: string): number => patterns.filter((pattern) => matchesCall(pattern, reading)).length;
-  const [best = tool] = readingsOf(tool).sort((a, b) => matchCount(b) - matchCount(a));
+  // A pattern need not name a server. The name that matches most patterns wins, so that no check is missed.
+  const fastPatterns = namesInPlan.filter((pattern) => !mayBacktrack(pattern));
+  const matchCount = (name: string): number => fastPatterns.filter((pattern) => matchesCall(pattern, name)).length;
+  const [best = tool] = possibleNamesOf(tool).sort((a, b) => matchCount(b) - matchCount(a));
   return best;
 }
 

@@ -29,6 +29,7 @@ function readEvents(line: JsonObject): StreamEvent[] {
     case 'session.error':
       return [{ type: 'turnEnded', error: String(data.message) }];
     case 'result':
+      // After a failure, another `turnEnded` would clear the error that `session.error` has given.
       return line.exitCode === 0 ? [{ type: 'turnEnded' }] : [];
     default:
       return [];

@@ -31,7 +31,7 @@ const NAMES_IN_PLAN = new Map([
 /** Gemini CLI adds these lines to the output of a command that has failed. */
 const FAILED_COMMAND = /\nExit Code: [1-9]\d*(?:\nProcess Group PGID: \d+)?$/;
 
-const unwrapped = (text: string): string =>
+const withoutContextTags = (text: string): string =>
   /^<untrusted_context>\n(.*)\n<\/untrusted_context>$/s.exec(text)?.[1] ?? text;
 
 /** A result is one text, or a list of parts. */
@@ -39,13 +39,14 @@ function resultTextOf(content: unknown): string {
   const texts = [content].flat().map((part) => fieldOf(part, 'text') ?? part);
   return texts
     .filter((text) => typeof text === 'string')
-    .map(unwrapped)
+    .map(withoutContextTags)
     .join('\n');
 }
 
 function callOf({ tool_name: name = '', tool_input: input, tool_response, mcp_context: mcp }: GeminiInput): ToolCall {
   const result = resultTextOf(tool_response?.llmContent);
   if (!mcp) return { tool: NAMES_IN_PLAN.get(name) ?? name, input, output: result };
+  // Only an MCP call can count as its step's report.
   return { tool: callableName(mcp.server_name, mcp.tool_name), input, output: result, asReport: { result } };
 }
 

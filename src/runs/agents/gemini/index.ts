@@ -14,7 +14,7 @@ const IF_INSTALLED = `eval 'command -v runsheet >/dev/null || exit 0'; `;
  * If the tool call is a report with no session id, returns its input with the id added. Gemini CLI gives the id to
  * hooks but not to commands, so `runsheet step` could not find it by itself.
  */
-function completedReport(eventName: string, input: GeminiInput): object | undefined {
+function inputWithSessionId(eventName: string, input: GeminiInput): object | undefined {
   if (eventName !== 'BeforeTool' || input.tool_name !== SHELL_TOOL) return undefined;
   const typed = commandIn(input.tool_input);
   const command = withSessionId(typed, input.session_id);
@@ -24,7 +24,8 @@ function completedReport(eventName: string, input: GeminiInput): object | undefi
 /** The answer is never empty, because Gemini CLI then shows whatever is on stderr. */
 function writeAnswer(hookEventName: string, answer: HookAnswer, input: GeminiInput): object {
   const { notice, context: additionalContext, refusal, halt } = answer;
-  const tool_input = completedReport(hookEventName, input);
+  // Gemini CLI makes the call with this input, if there is one.
+  const tool_input = inputWithSessionId(hookEventName, input);
 
   const output: Record<string, unknown> = {};
   if (notice) output.systemMessage = FROM_RUNSHEET + notice;
