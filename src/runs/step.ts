@@ -33,17 +33,19 @@ async function runDueCommands(place: RunLocation, plan: RunPlan, firstReply: Ste
   return { ...reply, lines: [...earlierOutcomes, ...reply.lines] };
 }
 
-export async function reportStep(folder: string, typedRun: string, typed: StepArguments): Promise<StepReply> {
-  const isStart = typed.node === 'start' && isPlainReport(typed);
-  const name = runName(runKeyFor(folder, typedRun, { isStart }));
-  const place = locateRun(folder, name, typed.skill);
-  const report = withOutputRead(place, typed);
+/** `typedName` is the run's name as the agent typed it, which may lack the session id. */
+export async function reportStep(folder: string, typedName: string, args: StepArguments): Promise<StepReply> {
+  const isStart = args.node === 'start' && isPlainReport(args);
+  const fullName = runName(runKeyFor(folder, typedName, { isStart }));
+  const place = locateRun(folder, fullName, args.skill);
+  const report = withOutputRead(place, args);
   const plan = readPlan(place, place.key.name);
 
   if (mustRelay(place.key, plan)) {
     const relayed = await relayReport(place, plan, report);
     if (relayed) return relayed;
   }
-  const reply = await submitReport(folder, name, report);
-  return report.wait ? reply : runDueCommands(place, plan, reply);
+  const reply = await submitReport(folder, fullName, report);
+  const willAskUser = report.wait;
+  return willAskUser ? reply : runDueCommands(place, plan, reply);
 }

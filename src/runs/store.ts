@@ -74,6 +74,7 @@ export function readRun(path: string): StoredRun | undefined {
   };
 }
 
+/** The reverse of `readRun`. In the file, `queues` is called `lanes`, and `runner` is called `claude`. */
 export function fileText(run: StoredRun): string {
   const { record, graph, runner, valueFiles, valueNames, isMoved, launch, isSessionOver } = run;
   const { queues, ...progress } = run.progress;
@@ -98,13 +99,20 @@ function trimmedRecord({ record, progress }: StoredRun): RunRecord {
   return { ...record, steps, hooks, dropped: record.dropped + droppedSteps + droppedHooks };
 }
 
+/** Records in the session's note that the run's file exists, so that it counts as damaged if it later goes missing. */
+function noteRunFile({ key, path }: OpenRun): void {
+  const note = readNote(key);
+  const isNoted = note?.hasRun && note.file === path;
+  if (note && !isNoted) writeNote(key, { ...note, file: path, hasRun: true });
+}
+
 /** Stores the run whole or not at all: nothing counts until the run's file is replaced. */
 export function saveRun(run: OpenRun): void {
   run.record = trimmedRecord(run);
   if (isLive(run.record)) {
     run.record.updatedAt = new Date().toISOString();
-    const pid = Number(processIdOf(agentOf(run.key)));
-    if (pid) run.runner = { pid, host: hostname() };
+    const agentPid = Number(processIdOf(agentOf(run.key)));
+    if (agentPid) run.runner = { pid: agentPid, host: hostname() };
   }
 
   // `valueNames` is how format 1.4.0 listed a run's values. It is dropped once `valueFiles` lists them.
@@ -112,9 +120,5 @@ export function saveRun(run: OpenRun): void {
   replaceFile(run.path, fileText({ ...run, ...valueIndex }), 0o600);
   Object.assign(run, valueIndex, { savedValues: run.values });
   removeUnusedValues(run);
-
-  // The session's note records that the file exists, so that a file which later goes missing counts as damaged.
-  const note = readNote(run.key);
-  const isNoted = note?.hasRun && note.file === run.path;
-  if (note && !isNoted) writeNote(run.key, { ...note, file: run.path, hasRun: true });
+  noteRunFile(run);
 }

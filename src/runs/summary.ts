@@ -124,7 +124,8 @@ function otherTokensOf({ entries, usage }: RunPart): Tokens[] {
 }
 
 function summarizeStep(nodeId: string, visits: Visit[]): StepSummary {
-  const measured = visits.filter(tokensOf);
+  const visitsWithTokens = visits.filter((visit) => tokensOf(visit) !== undefined);
+  const coversOthers = visits.some(({ entry }) => entry.covers);
   return {
     nodeId,
     title: visits[0]?.entry.title ?? nodeId,
@@ -132,9 +133,9 @@ function summarizeStep(nodeId: string, visits: Visit[]): StepSummary {
     failed: visits.filter(({ hasFailed }) => hasFailed).length,
     repeated: visits.filter(({ isRepeat }) => isRepeat).length,
     medianMs: medianOf(visits.flatMap((visit) => durationOf(visit) ?? [])),
-    tokens: sumIfAny(measured.flatMap((visit) => tokensOf(visit) ?? [])),
-    runsWithTokens: new Set(measured.map(({ part }) => part.record)).size,
-    coversOthers: visits.some(({ entry }) => entry.covers) || undefined,
+    tokens: sumIfAny(visits.flatMap((visit) => tokensOf(visit) ?? [])),
+    runsWithTokens: new Set(visitsWithTokens.map(({ part }) => part.record)).size,
+    coversOthers: coversOthers ? true : undefined,
   };
 }
 

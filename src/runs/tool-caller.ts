@@ -10,7 +10,7 @@ import type { OpenRun } from './store.ts';
 
 const MAX_ERROR_LENGTH = 1500;
 
-export interface CallEnding {
+interface CallEnding {
   outcome: HookOutcome;
   /** The arguments, after they were converted to the tool's schema. */
   sent?: Record<string, unknown>;
@@ -32,6 +32,7 @@ export class ToolCaller {
     owner: 'hook' | 'step',
   ): Promise<CallEnding> {
     const { server, tool = '', arguments: written = {} } = call;
+    // The arguments depend on the tool's schema, which `callChecked` has only once it has connected.
     let sent: CallEnding['sent'];
     function argumentsFor(schema?: Record<string, unknown>): Record<string, unknown> {
       sent = fillArguments(written, ({ path }) => variables[path], schema);
@@ -43,6 +44,7 @@ export class ToolCaller {
         tool,
         arguments: argumentsFor,
         timeoutSeconds,
+        // The result is not masked here, because later steps use it.
         exact: true,
         signal: this.#run.signal,
       });

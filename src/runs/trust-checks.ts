@@ -25,7 +25,8 @@ export function trustRefusal(
   if (isCallTrusted(home.root, when, call)) return undefined;
   const subject = owner === 'hook' ? 'this hook' : 'its call';
   const place = owner === 'hook' ? "in the editor's Hooks panel" : 'on that step in the editor';
-  const inEditor = home.skill ? '' : `${place}, or `;
+  const isProjectsOwnPlan = !home.skill;
+  const inEditor = isProjectsOwnPlan ? `${place}, or ` : '';
   return `The user has not trusted ${subject}. Only they can trust it: ${inEditor}with runsheet trust ${trustArgumentOf(home, name)}`;
 }
 

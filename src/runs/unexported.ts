@@ -13,24 +13,25 @@ import { graphDigest } from './session.ts';
 import type { OpenRun } from './store.ts';
 import { workflowFileOf } from './workflow-file.ts';
 
-/** The parts of a plan that Runsheet carries out itself, as a text to compare. */
-function workOf({ hooks, steps }: RunPlan): string {
-  const ofHooks = hooks.map(({ id, required, when, call, expect, timeoutSeconds, agent }) => {
+/** The settings in a plan that Runsheet acts on itself, as a text to compare. */
+function settingsText({ hooks, steps }: RunPlan): string {
+  const hookSettings = hooks.map(({ id, required, when, call, expect, timeoutSeconds, agent }) => {
     return [id, required, when, call, expect, timeoutSeconds, agent?.failureCriteria];
   });
-  const ofSteps = steps.map(({ command, outputs, forEach, exits, onlyIf, returns }) => {
+  const stepSettings = steps.map(({ command, outputs, forEach, exits, onlyIf, returns }) => {
     const { command: line, env, cwd, timeoutSeconds, required } = command ?? {};
     const rules = exits.map(({ rule }) => rule);
-    const ofCommand = [line, env, cwd, timeoutSeconds, required];
-    return [ofCommand, outputs, forEach?.list, forEach?.maxItems, rules, onlyIf, returns?.results];
+    const commandSettings = [line, env, cwd, timeoutSeconds, required];
+    return [commandSettings, outputs, forEach?.list, forEach?.maxItems, rules, onlyIf, returns?.results];
   });
-  return JSON.stringify([ofHooks, ofSteps]);
+  return JSON.stringify([hookSettings, stepSettings]);
 }
 
 function currentPlanOf(root: string, file: string, name: string): RunPlan | undefined {
   try {
     const workflow = withCalledSteps(root, loadWorkflowFile(resolve(root, file)).workflow);
-    return runPlanOf(workflow, planFlow(workflow, undefined), name);
+    const mainFlowPlan = planFlow(workflow, undefined);
+    return runPlanOf(workflow, mainFlowPlan, name);
   } catch (error) {
     // The run does not need the workflow's file, so one that cannot be read must not stop it.
     if (error instanceof UserError) return undefined;
@@ -40,7 +41,8 @@ function currentPlanOf(root: string, file: string, name: string): RunPlan | unde
 
 /** The workflow file that the run's export was made from. Undefined for a skill that came from elsewhere. */
 function exportedFileOf({ root, skill, key, record }: OpenRun): string | undefined {
-  if (skill === undefined) return workflowFileOf(root, key.name);
+  const isProjectsOwnPlan = skill === undefined;
+  if (isProjectsOwnPlan) return workflowFileOf(root, key.name);
   const isOwnAgentSkill = dirname(skill) === resolve(root, TARGETS['agent-skill'].folder);
   return isOwnAgentSkill ? record.workflow.file : undefined;
 }
@@ -53,6 +55,9 @@ export function unexportedEdits(run: OpenRun): string | undefined {
   if (!current) return undefined;
   const lead = 'Tell the user: the workflow was edited after its export, and this retry uses the exported version.';
   const command = `runsheet export ${shellWord(file)}`;
-  if (graphDigest(current) !== run.graph) return `${lead} To use the edits, run ${command} and start again.`;
-  if (workOf(current) !== workOf(run.plan)) return `${lead} To use the edits, run ${command} before a retry.`;
+  // A run cannot continue with other steps or wires than it began with.
+  const hasOtherGraph = graphDigest(current) !== run.graph;
+  if (hasOtherGraph) return `${lead} To use the edits, run ${command} and start again.`;
+  const hasOtherSettings = settingsText(current) !== settingsText(run.plan);
+  if (hasOtherSettings) return `${lead} To use the edits, run ${command} before a retry.`;
 }

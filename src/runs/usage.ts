@@ -54,7 +54,8 @@ function spansOf({ steps, dropped }: RunRecord): Span[] {
     const to = Date.parse(entry.at);
     const began = to - (entry.durationMs ?? 0);
     // The hooks and resumes between two steps count for the later one.
-    spans.push({ entry, from: Math.min(began, previousEnd ?? began), to });
+    const from = previousEnd === undefined ? began : Math.min(began, previousEnd);
+    spans.push({ entry, from, to });
     previousEnd = to;
   }
   return spans;
@@ -78,9 +79,9 @@ function answersOf({ startedAt }: RunRecord, { transcript, leftAt, isCalled }: R
  * command that Runsheet runs at the same time uses no tokens.
  */
 function entriesAt(spans: Span[], at: number): StepReport[] {
-  const open = spans.filter(({ from, to }) => from < at && at <= to).map(({ entry }) => entry);
-  const doneByAgent = open.filter(({ by }) => by === undefined);
-  return doneByAgent.length > 0 ? doneByAgent : open;
+  const underWay = spans.filter(({ from, to }) => from < at && at <= to).map(({ entry }) => entry);
+  const doneByAgent = underWay.filter(({ by }) => by !== 'runsheet');
+  return doneByAgent.length > 0 ? doneByAgent : underWay;
 }
 
 interface AnswerInRun {
@@ -91,19 +92,19 @@ interface AnswerInRun {
 
 interface Overlaps {
   /** The ids of the steps that ran at the same time as another step. They get no tokens of their own. */
-  steps: Set<string>;
+  parallelStepIds: Set<string>;
   /** The numbers of the entries that ran at the same time as other items of the same step. */
-  items: Set<number>;
+  pooledEntryNumbers: Set<number>;
 }
 
 function findOverlaps(answers: AnswerInRun[]): Overlaps {
-  const overlaps: Overlaps = { steps: new Set(), items: new Set() };
+  const overlaps: Overlaps = { parallelStepIds: new Set(), pooledEntryNumbers: new Set() };
   for (const { entries } of answers) {
     if (entries.length < 2) continue;
-    const isOneStep = new Set(entries.map(({ nodeId }) => nodeId)).size === 1;
+    const areItemsOfOneStep = new Set(entries.map(({ nodeId }) => nodeId)).size === 1;
     for (const { nodeId, number = 0 } of entries) {
-      if (isOneStep) overlaps.items.add(number);
-      else overlaps.steps.add(nodeId);
+      if (areItemsOfOneStep) overlaps.pooledEntryNumbers.add(number);
+      else overlaps.parallelStepIds.add(nodeId);
     }
   }
   return overlaps;
@@ -125,8 +126,11 @@ export function usageOf(record: RunRecord, sessions: RunInSession[]): RunUsage |
   const unassigned: AnswerInRun[] = [];
   // An answer counts for the first entry that was under way.
   for (const [entry, answersOfEntry] of groupBy(answers, ({ entries }) => entries[0])) {
-    if (entry?.number === undefined || overlaps.steps.has(entry.nodeId)) unassigned.push(...answersOfEntry);
-    else steps[entry.number] = tokensOf(answersOfEntry);
+    if (entry?.number === undefined || overlaps.parallelStepIds.has(entry.nodeId)) {
+      unassigned.push(...answersOfEntry);
+    } else {
+      steps[entry.number] = tokensOf(answersOfEntry);
+    }
   }
-  return { total: tokensOf(answers), steps, pooled: [...overlaps.items], other: tokensOf(unassigned) };
+  return { total: tokensOf(answers), steps, pooled: [...overlaps.pooledEntryNumbers], other: tokensOf(unassigned) };
 }

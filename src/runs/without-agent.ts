@@ -11,7 +11,7 @@ import { dispatch } from './dispatch.ts';
 import { recordLaunch } from './origin.ts';
 import { interrupt, withSession } from './session.ts';
 import { runCommand } from './shell.ts';
-import { saveRun } from './store.ts';
+import { type OpenRun, saveRun } from './store.ts';
 
 export interface RunStart {
   workflow: Workflow;
@@ -24,22 +24,29 @@ export interface RunStart {
   signal?: AbortSignal;
 }
 
+/** Makes this process the one that works on the run. */
+function claimRun(run: OpenRun, { workflow, file, signal }: RunStart): void {
+  run.record.workflow = { ...run.record.workflow, file };
+  recordLaunch(run, workflow);
+  // A moved run waits for an agent's first report, and there will be none.
+  run.isMoved = undefined;
+  // History shows the run as interrupted if this process is killed.
+  run.runner = { pid: process.pid, host: hostname() };
+  run.signal = signal;
+}
+
 /** `onProgress` is first called before any work, and then after each part of it. */
 export function runWithoutAgent(
   root: string,
   plan: RunPlan,
-  { workflow, file, inputs, session = randomUUID(), signal }: RunStart,
+  start: RunStart,
   onProgress: (record: RunRecord) => void,
 ): Promise<RunRecord> {
+  const { inputs, session = randomUUID(), signal } = start;
   const place = { root, folder: root, key: { name: plan.name, session }, plan };
   return withSession(place, async ({ run: resumed, beginRun }) => {
     const run = resumed ?? (await beginRun());
-    run.record.workflow = { ...run.record.workflow, file };
-    recordLaunch(run, workflow);
-    run.isMoved = undefined;
-    // History shows the run as interrupted if this process is killed.
-    run.runner = { pid: process.pid, host: hostname() };
-    run.signal = signal;
+    claimRun(run, start);
     saveRun(run);
     onProgress(run.record);
 
@@ -50,9 +57,9 @@ export function runWithoutAgent(
       onProgress(run.record);
     }
 
-    const [start] = plan.steps;
+    const [startStep] = plan.steps;
     if (resumed) await send({ type: 'resume' });
-    else if (start) await send({ type: 'report', report: { step: start, inputs } });
+    else if (startStep) await send({ type: 'report', report: { step: startStep, inputs } });
     while (!signal?.aborted) {
       const [command] = dueCommands(run);
       if (!command) break;

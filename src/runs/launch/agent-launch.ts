@@ -87,7 +87,7 @@ export class AgentLaunch implements Launch {
     return this.#phase !== 'ended' && !this.#requestedEnding && !this.#isFinishing;
   }
 
-  view(after = 0): LaunchView {
+  view(afterEntryNumber = 0): LaunchView {
     const prompts = [...this.#prompts.values()].map(shownPrompt);
     return {
       id: this.#id,
@@ -95,7 +95,7 @@ export class AgentLaunch implements Launch {
       phase: this.#shownPhase(),
       runId: this.#runId,
       prompts,
-      entries: this.conversation.entriesAfter(after),
+      entries: this.conversation.entriesAfter(afterEntryNumber),
       costUsd: this.#costUsd,
     };
   }
