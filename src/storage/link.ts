@@ -27,31 +27,48 @@ export function withoutChat(workflow: Workflow): Workflow {
   return patched(strip(workflow), { subAgentFlows: workflow.subAgentFlows?.map(strip) });
 }
 
-/** The fragment of a link to `workflow` and the workflows that it calls. Throws if one holds a secret, or one of the `knownSecrets`. */
+/**
+ * The fragment of a link to `workflow` and the workflows that it calls. Throws if one holds a secret, or one of the
+ * `knownSecrets`.
+ */
 export async function packWorkflow(
   workflow: Workflow,
   knownSecrets: readonly string[] = [],
   called: Record<string, Workflow> = {},
 ): Promise<string> {
-  // Reading a link is part of the editor's first load, and the search for secrets is not.
+  const shared = withoutChat(workflow);
+  await assertNoSecretsInLink(shared, called, knownSecrets);
+  const sharedCalled = Object.fromEntries(Object.entries(called).map(([name, callee]) => [name, withoutChat(callee)]));
+  const json = JSON.stringify({ ...shared, [CALLED_IN_LINK]: unlessEmpty(sharedCalled) });
+  return LINK_MARK + (await compress(json));
+}
+
+/** `shared` has no chat any more. The chat of a called workflow is not shared either, so it may hold a secret. */
+async function assertNoSecretsInLink(
+  shared: Workflow,
+  called: Record<string, Workflow>,
+  knownSecrets: readonly string[],
+): Promise<void> {
+  // These are imported late, because this file is part of the editor's first load and the search for secrets is not.
   const { assertNoSecrets } = await import('../workflow/secrets.ts');
   const { secretsPassedToCalls } = await import('../workflow/calls/secrets.ts');
-  const shared = withoutChat(workflow);
-  const passed = [shared, ...Object.values(called)].flatMap((caller) => secretsPassedToCalls(caller, called));
-  const known = [...knownSecrets, ...passed.map(({ value }) => value)];
-  assertNoSecrets(shared, known, 'There is no link while the workflow holds a secret.');
-  const others = Object.entries(called).map(([name, callee]) => [name, withoutChat(callee)] as const);
-  for (const [name, callee] of others) {
-    assertNoSecrets(callee, known, `There is no link while "${name}" holds a secret.`);
+  const passedToCalls = [shared, ...Object.values(called)].flatMap((caller) => secretsPassedToCalls(caller, called));
+  const secrets = [...knownSecrets, ...passedToCalls.map(({ value }) => value)];
+  assertNoSecrets(shared, secrets, 'There is no link while the workflow holds a secret.');
+  for (const [name, callee] of Object.entries(called)) {
+    assertNoSecrets(withoutChat(callee), secrets, `There is no link while "${name}" holds a secret.`);
   }
-  const content = { ...shared, [CALLED_IN_LINK]: unlessEmpty(Object.fromEntries(others)) };
-  const json = new Blob([JSON.stringify(content)]);
-  const refusal = new UserError('invalid', `This workflow is too large. ${TOO_LARGE} Send its file instead.`);
-  if (json.size > MAX_UNPACKED_BYTES) throw refusal;
-  const packed = await new Response(json.stream().pipeThrough(new CompressionStream('gzip'))).arrayBuffer();
+}
+
+/** Returns the JSON as gzip in base64url. Throws if it is too large for a link. */
+async function compress(json: string): Promise<string> {
+  const tooLarge = new UserError('invalid', `This workflow is too large. ${TOO_LARGE} Send its file instead.`);
+  const unpacked = new Blob([json]);
+  if (unpacked.size > MAX_UNPACKED_BYTES) throw tooLarge;
+  const packed = await new Response(unpacked.stream().pipeThrough(new CompressionStream('gzip'))).arrayBuffer();
   const text = toBase64Url(new Uint8Array(packed));
-  if (text.length > MAX_PACKED_CHARACTERS) throw refusal;
-  return LINK_MARK + text;
+  if (text.length > MAX_PACKED_CHARACTERS) throw tooLarge;
+  return text;
 }
 
 function toBase64Url(bytes: Uint8Array): string {
@@ -59,16 +76,22 @@ function toBase64Url(bytes: Uint8Array): string {
   return btoa(binary).replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '');
 }
 
-/** The file that a link holds, for the reader that any other file goes through. */
+/** The base64url text that follows the mark in a link. */
+function packedTextOf(link: string): string {
+  const afterMark = link.slice(link.indexOf(LINK_MARK) + LINK_MARK.length);
+  // Mail programs wrap a long link, so white space is removed, also where it is percent-encoded.
+  const unwrapped = afterMark.replace(/\s|%20|%0[AD]/gi, '');
+  // The data ends at the first character that is not base64url, such as the full stop of a sentence.
+  return /^[\w-]*/.exec(unwrapped)?.[0] ?? '';
+}
+
+/** Returns the file that a link holds. It is not checked yet, so read it like any other imported file. */
 export async function unpackLink(link: string): Promise<Blob> {
   const tooLarge = new UserError(
     'invalid',
     `This link is too large. ${TOO_LARGE} Ask for the workflow’s file instead.`,
   );
-  // Mail programs wrap a long link, so white space is removed, also where it is percent-encoded.
-  const unwrapped = link.slice(link.indexOf(LINK_MARK) + LINK_MARK.length).replace(/\s|%20|%0[AD]/gi, '');
-  // The data ends at the first character that is not base64url, such as the full stop of a sentence.
-  const text = /^[\w-]*/.exec(unwrapped)?.[0] ?? '';
+  const text = packedTextOf(link);
   if (text.length > MAX_PACKED_CHARACTERS) throw tooLarge;
   const parts: Uint8Array<ArrayBuffer>[] = [];
   let size = 0;

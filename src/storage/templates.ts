@@ -47,15 +47,24 @@ const calledFile = (name: string): string | undefined => CALLED_FILES[`../../pub
 /** The text of the scenario file of a workflow that a template calls. */
 export const scenariosOfCalled = (name: string): string => calledFile(`${name}.yml`) ?? '';
 
+/** For a missing file it returns `{}`, which is how `CalledWorkflows` records one. */
+function readCalled(name: string): CalledWorkflows[string] {
+  const json = calledFile(`${name}.json`);
+  return json === undefined ? {} : JSON.parse(json);
+}
+
+function parseTemplate(path: string, json: string): Template {
+  const { template: header, ...workflow }: Workflow & { template: TemplateHeader } = JSON.parse(json);
+  const called = collectCalled(workflow, readCalled);
+  const scenarioPath = path.replace(/json$/, 'yml');
+  return { ...header, id: workflow.id, workflow, called, scenarios: FILES[scenarioPath] ?? '' };
+}
+
 export function listTemplates(): Template[] {
-  const templates = Object.entries(FILES)
-    .filter(([path]) => path.endsWith('.json'))
-    .map(([path, text]): Template => {
-      const { template, ...workflow }: Workflow & { template: TemplateHeader } = JSON.parse(text);
-      const called = collectCalled(workflow, (name) => JSON.parse(calledFile(`${name}.json`) ?? '{}'));
-      return { ...template, id: workflow.id, workflow, called, scenarios: FILES[path.replace(/json$/, 'yml')] ?? '' };
-    });
-  return templates.sort((a, b) => (a.order ?? templates.length) - (b.order ?? templates.length));
+  const jsonFiles = Object.entries(FILES).filter(([path]) => path.endsWith('.json'));
+  const templates = jsonFiles.map(([path, json]) => parseTemplate(path, json));
+  const lastPlace = templates.length;
+  return templates.sort((a, b) => (a.order ?? lastPlace) - (b.order ?? lastPlace));
 }
 
 export function findTemplate(id: string): Template {
@@ -78,6 +87,7 @@ export interface TemplateSummary {
   missingServers: { name: string; command: string }[];
 }
 
+/** `missingServers` is left empty, because only a caller that can read the project's servers can fill it in. */
 export function summaryOf({ id, title, summary, servers, workflow }: Template, problems: Problem[]): TemplateSummary {
   return {
     id,

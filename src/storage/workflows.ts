@@ -5,6 +5,7 @@ import type { Workflow } from '../workflow/document.ts';
 import { type InterfaceRenames, interfaceRenames, isCallTo, withCallsUpdated } from '../workflow/edits/callers.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { VariableRename } from '../workflow/identity.ts';
+import { unlessEmpty } from '../workflow/values.ts';
 import { duplicateOf, freeStem, numbered, stemOf } from './names.ts';
 
 export interface FileVersion {
@@ -118,9 +119,12 @@ function readIfValid(storage: WorkflowStorage, file: string): Promise<CreatedWor
   );
 }
 
-/** The workflows, other than `ownFile`, that have a call to the workflow in `file`. */
-async function callersOf(storage: WorkflowStorage, file: string, ownFile = file): Promise<CreatedWorkflow[]> {
-  const others = storage.files().filter((other) => other !== ownFile);
+/**
+ * The other workflows that call the one in `file`. If it has just been moved, their calls still name `file`, and
+ * `currentFile` is where it is now.
+ */
+async function callersOf(storage: WorkflowStorage, file: string, currentFile = file): Promise<CreatedWorkflow[]> {
+  const others = storage.files().filter((other) => other !== currentFile);
   const workflows = await Promise.all(others.map((other) => readIfValid(storage, other)));
   const readable = workflows.filter((one) => one !== undefined);
   return readable.filter(({ workflow }) => workflow.nodes.some((node) => isCallTo(node, stemOf(file))));
@@ -164,7 +168,7 @@ export async function duplicateIn(
 export async function deleteIn(storage: WorkflowStorage, file: string): Promise<DeletedWorkflow> {
   if (!storage.files().includes(file)) throw new UserError('notFound', `${file} is already gone. Reload the list.`);
   const callers = (await callersOf(storage, file)).map(({ workflow }) => workflow.name);
-  return { file, trashId: await storage.moveToTrash(file), callers: callers.length > 0 ? callers : undefined };
+  return { file, trashId: await storage.moveToTrash(file), callers: unlessEmpty(callers) };
 }
 
 /** Puts a workflow back as it was, or with a number if another has taken its name. Returns its file. */
