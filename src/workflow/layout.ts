@@ -160,13 +160,15 @@ function endOfRow(columns: Column[], first: number, rowWidth: number, maxWidth: 
   let width = 0;
   for (let end = first + 1; end <= columns.length; end++) {
     const addedWidth = columns[end - 1]?.width ?? 0;
-    const exceedsMaxWidth = width + addedWidth - STEP_GAP.x > maxWidth;
+    const widthWithoutLastGap = width + addedWidth - STEP_GAP.x;
+    const exceedsMaxWidth = widthWithoutLastGap > maxWidth;
     const isOnlyColumn = end === first + 1;
     if (exceedsMaxWidth && !isOnlyColumn) break;
 
     // An End is narrower than a card, and does not get a row to itself.
     const isNarrowLastColumn = end === columns.length && addedWidth < COLUMN_WIDTH;
-    if (isNarrowLastColumn && best.end === end - 1) return end;
+    const wouldBeAloneInNextRow = best.end === end - 1;
+    if (isNarrowLastColumn && wouldBeAloneInNextRow) return end;
 
     width += addedWidth;
     const overflowCost = Math.max(0, width - rowWidth) * ROW_END_COST.pixelTooWide;
@@ -204,63 +206,76 @@ function wrapIntoRows(columns: Column[], maxWidth: number): { x: number; row: nu
   return places;
 }
 
-/** The best place for an item: at the height (`level`) of a source, in the order (`rank`) of that source's wires. */
+/** Where an item would best go in its column. */
 interface Preference {
   item: Item;
-  level: number;
+  /** The wanted top of its card or, for a group, of its first step. */
+  stepTop: number;
+  /** The place of the wire to it among those that leave its source. It orders items that want the same top. */
   rank: number;
 }
 
-const topToBottom = (a: Preference, b: Preference): number => a.level - b.level || a.rank - b.rank;
+const topToBottom = (a: Preference, b: Preference): number => a.stepTop - b.stepTop || a.rank - b.rank;
 
 /** Groups items by a number, from the lowest to the highest. */
-function inOrderOf(items: Item[], numberOf: (item: Item) => number): Item[][] {
+function sortedGroups(items: Item[], numberOf: (item: Item) => number): Item[][] {
   return [...groupBy(items, numberOf)].sort(([a], [b]) => a - b).map(([, group]) => group);
+}
+
+/** An item wants to be level with its highest source that is in `tops`. Without one, it wants `defaultStepTop`. */
+function preferenceOf(item: Item, tops: Map<Item, number>, defaultStepTop: number): Preference {
+  const preferences = item.sources.flatMap(({ item: source, rank }) => {
+    const sourceTop = tops.get(source);
+    return sourceTop === undefined ? [] : [{ item, stepTop: sourceTop + source.inset, rank }];
+  });
+  return preferences.sort(topToBottom)[0] ?? { item, stepTop: defaultStepTop, rank: 0 };
 }
 
 /** Puts each item level with its highest source, or else below what its column already holds. Returns their tops. */
 function stackRow(row: Item[]): Map<Item, number> {
   const tops = new Map<Item, number>();
-  const firstLevel = row.reduce((most, { inset }) => Math.max(most, inset), 0);
-  function preferenceOf(item: Item): Preference {
-    const preferences = item.sources.flatMap(({ item: source, rank }) => {
-      const top = tops.get(source);
-      return top === undefined ? [] : { item, level: top + source.inset, rank };
-    });
-    return preferences.sort(topToBottom)[0] ?? { item, level: firstLevel, rank: 0 };
-  }
-  for (const column of inOrderOf(row, ({ column }) => column)) {
-    let freeFrom = 0;
-    for (const { item, level } of column.map(preferenceOf).sort(topToBottom)) {
-      const top = Math.max(level - item.inset, freeFrom);
+  // The row's first steps start low enough to leave room above them for the frame of any group in the row.
+  const defaultStepTop = row.reduce((most, { inset }) => Math.max(most, inset), 0);
+  for (const stacked of sortedGroups(row, ({ column }) => column)) {
+    const preferences = stacked.map((item) => preferenceOf(item, tops, defaultStepTop));
+    let firstFreeTop = 0;
+    for (const { item, stepTop } of preferences.sort(topToBottom)) {
+      const top = Math.max(stepTop - item.inset, firstFreeTop);
       tops.set(item, top);
-      freeFrom = top + item.height + BRANCH_GAP;
+      firstFreeTop = top + item.height + BRANCH_GAP;
     }
   }
   return tops;
 }
 
-/** Lays out the items of one level: the members of a group, or all that is outside groups. */
-function layOut(items: Item[], edges: Edge[], maxWidth: number): Map<string, Rect> {
+/** Sets each item's `targets` and `labelled`. Only wires between two different items affect the layout. */
+function connectItems(items: Item[], edges: Edge[]): void {
   const byId = new Map(items.map((item) => [item.node.id, item]));
   for (const { from, to, maxIterations, whenExhausted } of edges) {
-    const [source, target] = [byId.get(from), byId.get(to)];
+    const source = byId.get(from);
+    const target = byId.get(to);
     if (!source || !target || source === target) continue;
     source.targets.push(target);
     if (maxIterations || whenExhausted) source.labelled.push(target);
   }
+}
+
+/** Lays out the items of one level: the members of a group, or all that is outside groups. */
+function layOut(items: Item[], edges: Edge[], maxWidth: number): Map<string, Rect> {
+  connectItems(items, edges);
   const ordered = assignColumns(items);
-  const places = wrapIntoRows(columnsOf(ordered), maxWidth);
-  const rows = inOrderOf(ordered, ({ column }) => places[column]?.row ?? 0);
+  const columnPlaces = wrapIntoRows(columnsOf(ordered), maxWidth);
+  const rows = sortedGroups(ordered, ({ column }) => columnPlaces[column]?.row ?? 0);
   const rects = new Map<string, Rect>();
   let rowTop = 0;
   for (const row of rows) {
-    let bottom = rowTop;
-    for (const [{ node, column, width, height }, top] of stackRow(row)) {
-      rects.set(node.id, { x: places[column]?.x ?? 0, y: rowTop + top, width, height });
-      bottom = Math.max(bottom, rowTop + top + height);
+    let rowBottom = rowTop;
+    for (const [{ node, column, width, height }, topInRow] of stackRow(row)) {
+      const y = rowTop + topInRow;
+      rects.set(node.id, { x: columnPlaces[column]?.x ?? 0, y, width, height });
+      rowBottom = Math.max(rowBottom, y + height);
     }
-    rowTop = bottom + ROW_GAP;
+    rowTop = rowBottom + ROW_GAP;
   }
   return rects;
 }
@@ -269,12 +284,29 @@ function itemOf(node: WorkflowNode, { width, height } = sizeOf(node), inset = 0)
   return { node, width, height, inset, targets: [], labelled: [], sources: [], column: 0 };
 }
 
-/** A step's wires in the order of its ports. The one for when a limit is reached comes last. */
+/** A step's wires in the order of its ports. Among those of one port, the wire for a reached limit comes last. */
 function inPortOrder(node: WorkflowNode, wires: Connection[]): Edge[] {
-  const ranks = new Map(portsOf(node).map(({ id }, index) => [id, index]));
-  const rankOf = ({ fromPort, whenExhausted }: Connection): number =>
-    (ranks.get(fromPort) ?? 0) + (whenExhausted ? 0.5 : 0);
-  return wires.toSorted((a, b) => rankOf(a) - rankOf(b));
+  const portIndexes = new Map(portsOf(node).map(({ id }, index) => [id, index]));
+  const portIndexOf = ({ fromPort }: Connection): number => portIndexes.get(fromPort) ?? 0;
+  const rankInPort = ({ whenExhausted }: Connection): number => (whenExhausted ? 1 : 0);
+  return wires.toSorted((a, b) => portIndexOf(a) - portIndexOf(b) || rankInPort(a) - rankInPort(b));
+}
+
+/** Lays out a group's members. Returns the group as one item, and the members' places relative to its frame. */
+function layOutGroup(
+  group: WorkflowNode,
+  members: WorkflowNode[],
+  edges: Edge[],
+  maxWidth: number,
+): { item: Item; memberRects: Map<string, Rect> } {
+  const memberItems = members.map((member) => itemOf(member));
+  const rects = layOut(memberItems, edges, maxWidth - 2 * GROUP_PADDING.side);
+  const frame = frameAround(boundsOf(rects.values()));
+  const memberRects = new Map<string, Rect>();
+  for (const [id, rect] of rects) memberRects.set(id, { ...rect, x: rect.x - frame.x, y: rect.y - frame.y });
+  // The first step is at y = 0 and the frame begins above it, so `frame.y` is negative.
+  const inset = -frame.y;
+  return { item: itemOf(group, frame, inset), memberRects };
 }
 
 /**
@@ -285,36 +317,37 @@ export function layOutFlow(flow: Flow, maxWidth = Infinity): Map<string, Rect> {
   const wiresFrom = groupBy(flow.connections, ({ from }) => from);
   const edgesFrom = (node: WorkflowNode): Edge[] => inPortOrder(node, wiresFrom.get(node.id) ?? []);
   const byGroup = groupBy(flow.nodes, (node) => groupOf(flow, node));
-  const rects = new Map<string, Rect>();
-  const groupIds = new Map<string, string>();
+  const outerNodes = byGroup.get(undefined) ?? [];
+
   // Each group is laid out first. It then counts as one item, which takes over the wires of its members.
-  const outer = (byGroup.get(undefined) ?? []).map((node) => {
+  const outerItems: Item[] = [];
+  const innerRects = new Map<string, Rect>();
+  const groupIdsByMember = new Map<string, string>();
+  for (const node of outerNodes) {
     const members = byGroup.get(node);
-    if (!members) return itemOf(node);
-    const inner = layOut(
-      members.map((member) => itemOf(member)),
-      members.flatMap(edgesFrom),
-      maxWidth - 2 * GROUP_PADDING.side,
-    );
-    const frame = frameAround(boundsOf(inner.values()));
-    for (const [id, rect] of inner) {
-      rects.set(id, { ...rect, x: rect.x - frame.x, y: rect.y - frame.y });
-      groupIds.set(id, node.id);
+    if (!members) {
+      outerItems.push(itemOf(node));
+      continue;
     }
-    // The members begin at 0, so the frame begins above that.
-    const inset = -frame.y;
-    return itemOf(node, frame, inset);
-  });
-  const outerEdges = flow.nodes
-    .flatMap(edgesFrom)
-    .map((edge) => ({ ...edge, from: groupIds.get(edge.from) ?? edge.from, to: groupIds.get(edge.to) ?? edge.to }));
-  return new Map([...rects, ...layOut(outer, outerEdges, maxWidth)]);
+    const { item, memberRects } = layOutGroup(node, members, members.flatMap(edgesFrom), maxWidth);
+    outerItems.push(item);
+    for (const [id, rect] of memberRects) {
+      innerRects.set(id, rect);
+      groupIdsByMember.set(id, node.id);
+    }
+  }
+
+  const outerIdOf = (nodeId: string): string => groupIdsByMember.get(nodeId) ?? nodeId;
+  const edges = flow.nodes.flatMap(edgesFrom);
+  const outerEdges = edges.map((edge) => ({ ...edge, from: outerIdOf(edge.from), to: outerIdOf(edge.to) }));
+  return new Map([...innerRects, ...layOut(outerItems, outerEdges, maxWidth)]);
 }
 
 /** The flow with new positions for all of its nodes, and new sizes for its groups. */
 export function laidOut<Given extends Flow>(flow: Given, maxWidth?: number): Given {
   const rects = layOutFlow(flow, maxWidth);
   const nodes = flow.nodes.map((node) => {
+    // Every node has a rectangle. The defaults only satisfy the type checker.
     const { x = 0, y = 0, width, height } = rects.get(node.id) ?? {};
     const moved = { ...node, position: { x, y } };
     return isGroup(node) ? { ...moved, style: { ...node.style, width, height } } : moved;
