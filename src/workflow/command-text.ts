@@ -11,12 +11,17 @@ const EARLY_READERS = [
   /^awk\b.*\bexit\b/,
 ];
 
+const MAX_TESTED_CHARACTERS = 200;
+
 /** The name of a program such as `head` that the command pipes into, if there is one. */
 export function earlyReaderIn(command: string): string | undefined {
-  const [, ...stages] = command.split(PIPE);
-  const readers = stages.map((stage) => stage.replace(/^&?\s*/, '').slice(0, 200));
-  const reader = readers.find((stage) => EARLY_READERS.some((pattern) => pattern.test(stage)));
-  return reader?.match(/^\w+/)?.[0];
+  const stagesAfterPipe = command.split(PIPE).slice(1);
+  for (const stage of stagesAfterPipe) {
+    // A leading `&` is the rest of the operator `|&`.
+    const start = stage.replace(/^&?\s*/, '').slice(0, MAX_TESTED_CHARACTERS);
+    if (EARLY_READERS.some((pattern) => pattern.test(start))) return start.match(/^\w+/)?.[0];
+  }
+  return undefined;
 }
 
 const hasPipe = (command: string): boolean => PIPE.test(command);
@@ -31,15 +36,16 @@ function conditionsIn(command: string): string[] {
   });
 }
 
-/**
- * Whether a failure in any stage of a pipe fails the command. A program that `head` cuts off looks as if it failed.
- * Bash lets Runsheet see the difference, except in a condition, and other shells never do. Where it cannot be seen,
- * pipes are checked only in a required command, which must never pass by mistake.
- */
+/** Whether a failure in any stage of a pipe fails the command. Otherwise only the last stage counts. */
 export function checksPipes({ command, required }: Command, shell: 'bash' | 'other'): boolean {
   if (!hasPipe(command)) return false;
-  const partsThatHideCutOff = shell === 'bash' ? conditionsIn(command) : [command];
-  return required === true || !partsThatHideCutOff.some(earlyReaderIn);
+  // A required command must never pass by mistake.
+  if (required) return true;
+  // When a reader such as `head` closes a pipe early, the program that feeds it looks as if it failed. In bash,
+  // Runsheet can ignore that false failure, except inside a condition. In other shells it never can.
+  const partsAtRisk = shell === 'bash' ? conditionsIn(command) : [command];
+  const mayFailFalsely = partsAtRisk.some((part) => earlyReaderIn(part) !== undefined);
+  return !mayFailFalsely;
 }
 
 /** A semicolon counts as the end of a line. */

@@ -24,7 +24,7 @@ export function countNodes(workflow: Workflow): number {
 
 const indexes = new WeakMap<WorkflowNode[], Map<string, WorkflowNode>>();
 
-/** Cached, which is safe because a document is never changed in place. */
+/** Cached for each list of nodes, which is safe because an edit never changes that list in place. */
 export function nodesById({ nodes }: Pick<Flow, 'nodes'>): ReadonlyMap<string, WorkflowNode> {
   let index = indexes.get(nodes);
   if (!index) {
@@ -74,13 +74,15 @@ export function callersBySubFlow(workflow: Workflow): Map<string | undefined, Wo
 
 /** The main flow, and the sub-flows that an enabled step runs, directly or through another. */
 export function flowsInUse(workflow: Workflow): Set<Flow> {
-  const byId = new Map(workflow.subAgentFlows?.map((flow): [string | undefined, Flow] => [flow.id, flow]));
   const used = new Set<Flow>([workflow]);
-  if (byId.size === 0) return used;
+  if (!workflow.subAgentFlows?.length) return used;
+  const subFlowsById = new Map(workflow.subAgentFlows.map((flow) => [flow.id, flow]));
   // The loop also visits the flows that it adds.
   for (const flow of used) {
     for (const node of flow.nodes) {
-      const called = byId.get(subFlowIdOf(node));
+      const subFlowId = subFlowIdOf(node);
+      if (subFlowId === undefined) continue;
+      const called = subFlowsById.get(subFlowId);
       if (called && !isDisabled(flow, node)) used.add(called);
     }
   }

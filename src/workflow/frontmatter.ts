@@ -1,6 +1,6 @@
 // The one place that says where a markdown file's frontmatter begins and ends. It parses no YAML.
 
-export interface FrontmatterBlock {
+interface FrontmatterBlock {
   /** The text between the two lines of `---`. */
   yaml: string;
   yamlStart: number;
@@ -19,9 +19,10 @@ export function findFrontmatter(text: string): FrontmatterBlock | undefined {
   if (yamlStart === undefined) return undefined;
   const rest = text.slice(yamlStart);
   const closing = CLOSING_LINE.exec(rest);
-  const yaml = rest.slice(0, closing?.index);
-  const startsWithKey = KEY.test(FIRST_CONTENT_LINE.exec(yaml)?.[0] ?? '');
-  if (!startsWithKey && yaml.trim() !== '') return undefined;
+  const yaml = closing ? rest.slice(0, closing.index) : rest;
+  const firstLine = FIRST_CONTENT_LINE.exec(yaml)?.[0] ?? '';
+  const looksLikeYaml = yaml.trim() === '' || KEY.test(firstLine);
+  if (!looksLikeYaml) return undefined;
   if (!closing) return { yaml, yamlStart };
   return { yaml, yamlStart, end: yamlStart + closing.index + closing[0].length };
 }
@@ -44,8 +45,12 @@ export function countFrontmatterLines(text: string): number {
  * `---`, even in the middle of a line. Use this to decide what Claude Code will allow or run.
  */
 export function splitAsClaudeCode(text: string): { yaml: string; body: string } {
-  const yamlStart = text.startsWith('---') ? OPENING_LINE.exec(text)?.[0].length : undefined;
-  const yamlEnd = yamlStart === undefined ? -1 : text.indexOf('---', yamlStart);
-  if (yamlEnd < 0) return { yaml: '', body: text };
+  const allBody = { yaml: '', body: text };
+  // `OPENING_LINE` alone would also allow white space before the dashes.
+  if (!text.startsWith('---')) return allBody;
+  const yamlStart = OPENING_LINE.exec(text)?.[0].length;
+  if (yamlStart === undefined) return allBody;
+  const yamlEnd = text.indexOf('---', yamlStart);
+  if (yamlEnd < 0) return allBody;
   return { yaml: text.slice(yamlStart, yamlEnd), body: text.slice(yamlEnd + '---'.length) };
 }

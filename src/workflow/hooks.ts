@@ -66,9 +66,10 @@ export function contextVariables(event: HookEvent): string[] {
   return [...names, 'git.branch', 'git.user', 'timestamp'];
 }
 
-/** Whether a free variable has a value in a hook. `result` has one only in `expect`. */
+/** Whether the hook gives a value to the free variable `path`. Only a hook with an `expect` rule has `result`. */
 export function isOffered({ when, expect }: McpHook, path: string): boolean {
   if (isResult(path)) return expect !== undefined;
+  // A field such as `tool.input.command` has a value wherever `tool.input` has one.
   const withoutInputField = path.replace(/^tool\.input\..+/, 'tool.input');
   return contextVariables(when.event).includes(withoutInputField);
 }

@@ -14,13 +14,15 @@ interface Named {
 /** An item that was read from a file is known by the name that it had there. */
 const identityOf = (item: Named): string => item[IDENTITY] ?? item.name;
 
+const newIdentity = (): string => newId('new item');
+
 export function withName<Item extends Named>(item: Item, name: string): Item {
   return { ...item, name, [IDENTITY]: identityOf(item) };
 }
 
 /** Marks an item as new, so that it is not taken for an earlier one that had its name. */
 export function asNewItem<Item extends Named>(item: Item): Item {
-  return { ...item, [IDENTITY]: newId('new item') };
+  return { ...item, [IDENTITY]: newIdentity() };
 }
 
 /** A workflow's results are one object, so it holds the identities of them all, by their present names. */
@@ -39,7 +41,8 @@ export function withResultRenamed(results: Results, from: string, to: string): R
 /** Sets a result's text, or without `text` removes the result. */
 export function withResult(results: Results, name: string, text: string | undefined): Results {
   const identities = new Map(results[IDENTITY]);
-  if (!Object.hasOwn(results, name)) identities.set(name, newId('new item'));
+  // A new result must not be taken for an earlier one that had its name.
+  if (!Object.hasOwn(results, name)) identities.set(name, newIdentity());
   return { ...patched<Results>(results, { [name]: text }), [IDENTITY]: identities };
 }
 
@@ -93,6 +96,17 @@ function withInheritedIdentities<Item extends Named>(
   });
 }
 
+/** Does the same as `withInheritedIdentities`, for a workflow's results. */
+function withInheritedResultIdentities(
+  before: Results | undefined,
+  after: Results,
+  renames: VariableRename[],
+): Results {
+  const items = withInheritedIdentities(resultItems(before), resultItems(after), renames);
+  const identities = new Map(items.map((item) => [item.name, identityOf(item)]));
+  return { ...after, [IDENTITY]: identities };
+}
+
 /**
  * Gives a version that was read from a file the identities of the version before it, so that undoing `renames` counts
  * as a rename too.
@@ -107,17 +121,14 @@ export function withIdentitiesOf(before: Workflow, after: Workflow, renames: Var
   });
   const workflow = { ...after, nodes };
 
-  const ownRenames = renamesByNode.get(undefined) ?? [];
+  const workflowRenames = renames.filter(({ nodeId }) => nodeId === undefined);
   if (after.inputs) {
-    const inputRenames = ownRenames.filter(({ isResult }) => !isResult);
+    const inputRenames = workflowRenames.filter(({ isResult }) => !isResult);
     workflow.inputs = withInheritedIdentities(before.inputs, after.inputs, inputRenames);
   }
   if (after.results) {
-    const resultRenames = ownRenames.filter(({ isResult }) => isResult);
-    const items = withInheritedIdentities(resultItems(before.results), resultItems(after.results), resultRenames);
-    const identities = new Map(items.map((item) => [item.name, identityOf(item)]));
-    const results: Results = { ...after.results, [IDENTITY]: identities };
-    workflow.results = results;
+    const resultRenames = workflowRenames.filter(({ isResult }) => isResult);
+    workflow.results = withInheritedResultIdentities(before.results, after.results, resultRenames);
   }
   return workflow;
 }

@@ -66,27 +66,36 @@ export const isLibraryProblem = ({ code }: Finding): boolean =>
 /** The steps whose skill or agent Claude Code would not run on this computer. */
 export function libraryProblems(workflow: Workflow, library: Library): Problem[] {
   return stepsUsingLibrary(workflow).flatMap(({ flowId, node, reference }) => {
-    const found = findingOf(reference, library);
+    const found = checkReference(reference, library);
     if (!found) return [];
     const problem = onNode(node, found);
-    return flowId === undefined ? problem : { ...problem, flowId };
+    return [flowId === undefined ? problem : { ...problem, flowId }];
   });
 }
 
 /** Says why Claude Code would not run the skill or agent. Returns undefined if it would. */
-function findingOf({ kind, name, path }: LibraryReference, library: Library): Finding | undefined {
-  const offered = library[`${kind}s`];
+function checkReference(reference: LibraryReference, library: Library): Finding | undefined {
+  const { kind, name } = reference;
+  const runnable = library[`${kind}s`];
   const refused = library.refused[`${kind}s`];
-  const all = [...offered, ...refused];
-  const named = (item: LibraryItem): boolean => item.name === name || item.alias === name;
-  // The best match has the same path. Failing that, a real name wins over an alias.
-  const atSamePath = all.find((one) => one.path === path && named(one));
-  const item = atSamePath ?? all.find((one) => one.name === name) ?? all.find(named);
-  if (item) return item.refusal ? finding('LIBRARY_REFUSED', { kind, name, cause: item.refusal }) : undefined;
-  if (kind === 'skill' && BUNDLED_SKILLS.includes(name)) return undefined;
+  const item = findItem(reference, [...runnable, ...refused]);
+  if (item?.refusal) return finding('LIBRARY_REFUSED', { kind, name, cause: item.refusal });
+  const isBundled = kind === 'skill' && BUNDLED_SKILLS.includes(name);
+  if (item || isBundled) return undefined;
+  return finding('LIBRARY_UNKNOWN', { kind, name, closest: suggestName(reference, runnable) });
+}
+
+/** The best match has the same path. Failing that, a real name wins over an alias. */
+function findItem({ name, path }: LibraryReference, items: LibraryItem[]): LibraryItem | undefined {
+  const matches = items.filter((item) => item.name === name || item.alias === name);
+  return matches.find((item) => item.path === path) ?? matches.find((item) => item.name === name) ?? matches[0];
+}
+
+/** The name that the author probably wants, for a reference that matches no item. */
+function suggestName({ name, path }: LibraryReference, items: LibraryItem[]): string | undefined {
   // The item may have been renamed, or have moved into a plugin.
-  const moved = offered.find((one) => one.path === path || one.name.endsWith(`:${name}`));
-  const offeredNames = offered.map((one) => one.name);
-  const closest = moved?.name ?? closestName(name, offeredNames);
-  return finding('LIBRARY_UNKNOWN', { kind, name, closest });
+  const moved = items.find((item) => item.path === path || item.name.endsWith(`:${name}`));
+  if (moved) return moved.name;
+  const names = items.map((item) => item.name);
+  return closestName(name, names);
 }

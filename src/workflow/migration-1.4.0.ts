@@ -14,6 +14,7 @@ const ACTION_TEXTS = [
   'preservedFullNaturalLanguageConfig.taskDescription',
 ];
 
+const DECISION_KINDS = new Set<unknown>(['ifElse', 'switch', 'branch']);
 const DECISION_TEXTS = ['evaluationTarget', 'branches.condition'];
 
 /** Where 1.3.0 read variables, by kind. */
@@ -33,8 +34,8 @@ const TEXTS = new Map<unknown, string[]>([
 /** Reading `${{github.sha}}` as a variable was a bug, so these are not kept as variables. */
 const CI_CONTEXT = /^(?:github|env|vars|secrets|matrix|needs|jobs?|runner|strategy)\./;
 
-/** The place after the opening braces of `${{inputs.name?}}`. */
-const OPTIONAL_AFTER_DOLLAR = /(?<=\$\{\{)(?=(?:inputs|steps)\.[^{}]*\? *\}\})/g;
+/** The opening braces of `${{inputs.name?}}`. */
+const OPTIONAL_AFTER_DOLLAR = /(?<=\$)\{\{(?=(?:inputs|steps)\.[^{}]*\? *\}\})/g;
 
 /** Nearly every text has none of these, and need not be parsed. */
 const MAY_CHANGE = /\$\{\{|\{\{(?: *files\.|[^{}]*:)/;
@@ -55,7 +56,7 @@ function escapeNewSyntax(text: string): string {
   // `{{inputs.a:number}}` would become a variable with a type.
   const withTypesKept = withEscapesKept.replace(/\{\{[^{}]*\}\}/g, escapeIfTyped);
   // `${{inputs.a?}}` would become an optional variable.
-  return withTypesKept.replace(OPTIONAL_AFTER_DOLLAR, 'literal:');
+  return withTypesKept.replace(OPTIONAL_AFTER_DOLLAR, asLiteral);
 }
 
 /** Whether the variable was free in 1.3.0, and would now read as an attached file or as plain text. */
@@ -68,25 +69,31 @@ function migrateNode(node: Fields, migrateText: MapText, setAside: SetAside): vo
   const { type, data } = node;
   reserveNames(node, ['outputs', 'onFailure'], setAside);
   if (type === 'mcp') reserveNames(data, ['staleTools'], setAside);
-  if (TEXTS.get(type) === DECISION_TEXTS) reserveNames(recordOf(data).branches, ['rule'], setAside);
+  if (DECISION_KINDS.has(type)) reserveNames(recordOf(data).branches, ['rule'], setAside);
   for (const path of TEXTS.get(type) ?? []) rewrite(data, path.split('.'), migrateText);
   if (type === 'shell' || type === 'forEach') keepAsUnknownKind(node, setAside);
 }
 
+function migrateHooks(hooks: unknown, setAside: SetAside): void {
+  reserveNames(hooks, ['expect'], setAside);
+  for (const { action } of recordsOf(hooks)) reserveNames(action, ['staleTools'], setAside);
+  for (const path of ACTION_TEXTS) rewrite(hooks, ['action', ...path.split('.')], escapeNewSyntax);
+}
+
 export function to140(document: Fields, setAside: SetAside): void {
+  reserveNames(document, ['instructions', 'attachments', 'freeVariables'], setAside);
+  reserveNames(document.slashCommandOptions, ['frontmatter', 'keepSubstitutions'], setAside);
+  migrateHooks(document.mcpHooks, setAside);
+
+  // The variables that must stay free are collected from the steps' texts, and then listed in the document.
   const freeVariables = new Set<string>();
   function migrateStepText(text: string): string {
     if (!MAY_CHANGE.test(text)) return text;
     for (const { path } of findVariables(text).filter(mustStayFree)) freeVariables.add(path);
     return escapeNewSyntax(text);
   }
-
-  reserveNames(document, ['instructions', 'attachments', 'freeVariables'], setAside);
-  reserveNames(document.slashCommandOptions, ['frontmatter', 'keepSubstitutions'], setAside);
-  reserveNames(document.mcpHooks, ['expect'], setAside);
-  for (const { action } of recordsOf(document.mcpHooks)) reserveNames(action, ['staleTools'], setAside);
-  for (const path of ACTION_TEXTS) rewrite(document.mcpHooks, ['action', ...path.split('.')], escapeNewSyntax);
   for (const flow of [document, ...recordsOf(document.subAgentFlows)]) {
+    // The import also accepts `edges` as the name for a flow's wires.
     reserveNames(flow.connections ?? flow.edges, ['whenExhausted'], setAside);
     for (const node of listOf(flow.nodes).filter(isRecord)) migrateNode(node, migrateStepText, setAside);
   }

@@ -2,19 +2,16 @@ import { SCHEMA_VERSION } from './document.ts';
 import { UserError } from './errors.ts';
 import { to140 } from './migration-1.4.0.ts';
 import { to150 } from './migration-1.5.0.ts';
-import type { SetAside } from './migration-parts.ts';
+import type { Fields, SetAside } from './migration-parts.ts';
 
 /** Runsheet's first format. Anything lower was written by CC Workflow Studio. */
 export const FIRST_VERSION = '1.3.0';
 
-/** A document as it was parsed: nothing in it has been checked. */
-type Document = Record<string, unknown>;
-
-export interface Migration {
+interface Migration {
   from: string;
   to: string;
   /** Rewrites the document in place, with its meaning kept. A format that only adds optional fields needs none. */
-  up?(document: Document, setAside: SetAside): void;
+  up?(document: Fields, setAside: SetAside): void;
 }
 
 /**
@@ -37,7 +34,7 @@ export function compareVersions(a: string, b: string): number {
 export function defineMigrations(
   current: string,
   migrations: Migration[],
-): (document: Document, setAside: SetAside) => void {
+): (document: Fields, setAside: SetAside) => void {
   const versions = [FIRST_VERSION, ...migrations.map(({ to }) => to)];
   for (const [index, { from, to }] of migrations.entries()) {
     if (from !== versions[index]) throw new Error(`No migration leads on from format ${versions[index]}.`);

@@ -34,18 +34,21 @@ export function newId(prefix: string): string {
   return `${prefix}-${digits.join('')}`;
 }
 
+const MAX_EDITS_IN_MISSPELLING = 2;
+
 /** The candidate that `typed` is most likely a misspelling of. */
 export function closestName(typed: string, candidates: Iterable<string>): string | undefined {
   let best: string | undefined;
-  // A misspelling is at most two edits away, and fewer for a short name.
-  let bestDistance = Math.min(3, Math.ceil(typed.length / 2));
+  // Fewer than half of the typed characters may be wrong, so a short name allows fewer edits.
+  let maxDistance = Math.min(MAX_EDITS_IN_MISSPELLING, Math.ceil(typed.length / 2) - 1);
   for (const candidate of candidates) {
     // The distance is at least the difference in length, which is quicker to find.
-    if (Math.abs(candidate.length - typed.length) >= bestDistance) continue;
+    if (Math.abs(candidate.length - typed.length) > maxDistance) continue;
     const distance = editDistance(typed.toLowerCase(), candidate.toLowerCase());
-    if (distance < bestDistance) {
+    if (distance <= maxDistance) {
       best = candidate;
-      bestDistance = distance;
+      // A later candidate wins only if it is closer.
+      maxDistance = distance - 1;
     }
   }
   return best;

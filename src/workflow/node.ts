@@ -50,7 +50,7 @@ export type KnownNode = NodeOf<KindName>;
  * A kind from another tool or a later format. `type` can be any text, but this placeholder lets `node.type`
  * narrow.
  */
-export type UnknownNode = Envelope & { type: '(any other text)'; data: Record<string, unknown> };
+type UnknownNode = Envelope & { type: '(any other text)'; data: Record<string, unknown> };
 export type WorkflowNode = KnownNode | UnknownNode;
 
 export const NodeSchema = Type.Object(

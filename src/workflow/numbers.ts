@@ -3,6 +3,7 @@
 import { excerpt } from './values.ts';
 
 const NUMERAL = /^[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?$/i;
+/** A quick test. Only a numeral of 16 characters or more, or with a three-digit exponent, can be rounded. */
 const MAY_ROUND = /\d[\d.]{15}|\de[-+]?\d{3}/i;
 const SAFE_DIGITS = 14;
 const MAX_FRACTION_DIGITS = 17;
@@ -54,6 +55,7 @@ function replaceRounding(json: string, replace: (numeral: string) => string): st
 /** The first number in JSON text that parsing would round. */
 export function roundingIn(json: string): string | undefined {
   let first: string | undefined;
+  // This only searches, so the text that `replaceRounding` returns is not used.
   replaceRounding(json, (numeral) => {
     first ??= numeral;
     return '';

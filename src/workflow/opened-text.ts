@@ -8,7 +8,7 @@ import { asLiteral, findVariables, replaceVariables, withPlainBraces } from './v
 
 type PromptNode = NodeOf<'prompt'>;
 
-/** A heading on the first line, and the blank lines after it. */
+/** A heading on the first line. The groups are its `#` marks, its title, and the blank space after it. */
 const HEADING = /^( {0,3}#{1,6}[ \t]+)(\S(?:[^\r\n]{0,200}\S)?)([^\S\r\n]*[\r\n](?:\s*[\r\n])?)/;
 
 const VARIABLE_START = /(?<!\$)\{\{(?= {0,4}(?:inputs|steps)\.)/g;
@@ -29,7 +29,8 @@ export function withLiteralBraces(text: string, earlier = ''): string {
 export function headingOfStep({ verbatim, data }: WorkflowNode): string {
   const title = typeof data.label === 'string' ? data.label.replace(/[\r\n]+/g, ' ').trim() : '';
   if (!verbatim?.heading || !title) return '';
-  return verbatim.heading + title + (verbatim.afterHeading ?? '\n\n');
+  const headingMarks = verbatim.heading;
+  return headingMarks + title + (verbatim.afterHeading ?? '\n\n');
 }
 
 /** A step's piece of the file, up to where the next one begins. */
@@ -48,13 +49,14 @@ interface StepTextOptions {
 export function withStepText(node: PromptNode, text: string, options: StepTextOptions = {}): PromptNode {
   const { takesHeading = node.verbatim?.heading !== undefined, earlier = node.data.prompt } = options;
   const headingMatch = takesHeading ? HEADING.exec(text.trimEnd()) : undefined;
-  const [headingLine = '', heading, title, afterHeading] = headingMatch ?? [];
-  const prompt = text.slice(headingLine.length).trimEnd();
-  const after = text.slice(headingLine.length + prompt.length);
+  const [wholeHeading = '', headingMarks, title, afterHeading] = headingMatch ?? [];
+  const body = text.slice(wholeHeading.length);
+  const prompt = body.trimEnd();
+  const trailingSpace = body.slice(prompt.length);
   return {
     ...node,
     data: patched(node.data, { label: title ?? node.data.label, prompt: withLiteralBraces(prompt, earlier) }),
-    verbatim: heading ? { heading, afterHeading, after } : { after },
+    verbatim: headingMarks ? { heading: headingMarks, afterHeading, after: trailingSpace } : { after: trailingSpace },
   };
 }
 
@@ -72,7 +74,10 @@ export function withInstructionsText(workflow: Workflow, text: string): Workflow
   });
 }
 
-/** Claude Code may replace these by nothing, which joins their neighbours. */
+/**
+ * A run of substitutions, such as `$1` or `$ARGUMENTS[0]`. Claude Code may replace them with nothing, which joins the
+ * text on both sides into a command.
+ */
 const GAP = String.raw`(?:\$(?:\w+(?:\[\d+\])?|\{[\w.]*\})){0,20}`;
 const FENCED_COMMAND = String.raw`(?:\x60${GAP}){3}![\s\S]*?\x60{3}`;
 const INLINE_COMMAND = String.raw`!(?<=(?:^|\s)${GAP}!)${GAP}\x60[^\x60]+\x60`;
@@ -88,15 +93,21 @@ export function bangCommandsIn(text: string): string[] {
 /** Whether the `!` commands in a step of an opened skill are live. They stay so if the author's step changes its kind. */
 export const mayRunCommands = (node: WorkflowNode): boolean => isPrompt(node) || node.verbatim !== undefined;
 
+/** The text of a step in which to look for `!` commands. White space at its end keeps it apart from the next step. */
+function searchableTextOf(node: WorkflowNode): string {
+  if (!isPrompt(node)) {
+    const allTexts = textsOf(node).join('\n\n');
+    return `${withPlainBraces(allTexts)}\n\n`;
+  }
+  // The step that came last in the author's file may end without a line break.
+  const lacksLineBreak = node.verbatim?.after === '';
+  return lacksLineBreak ? `${textOfStep(node)}\n\n` : textOfStep(node);
+}
+
 /** The `!` commands that are live in an export. In a workflow that was not opened from a skill, they are only text. */
 export function bangCommandsOf(workflow: Workflow): Command[] {
   if (!workflow.opened) return [];
   const steps = workflow.nodes.filter((node) => mayRunCommands(node) && !isDisabled(workflow, node));
-  const texts = steps.map((node) => {
-    if (!isPrompt(node)) return `${withPlainBraces(textsOf(node).join('\n\n'))}\n\n`;
-    // The last step of a file may lack a line break. One is added, so that its text does not run into that of a later
-    // step.
-    return textOfStep(node) + (node.verbatim?.after === '' ? '\n\n' : '');
-  });
-  return bangCommandsIn(textOfInstructions(workflow) + texts.join('')).map((command) => ({ command }));
+  const text = textOfInstructions(workflow) + steps.map(searchableTextOf).join('');
+  return bangCommandsIn(text).map((command) => ({ command }));
 }

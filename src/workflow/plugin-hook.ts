@@ -3,7 +3,7 @@ import type { McpHook } from './hooks.ts';
 import type { McpAction, ToolSnapshot } from './mcp/action.ts';
 import { MIN_TASK_LENGTH, trimmedLength } from './mcp/check.ts';
 import { toName } from './names.ts';
-import { patched } from './values.ts';
+import { patched, withoutUndefined } from './values.ts';
 
 const FAILURE_MODES = ['fail_workflow', 'warn', 'skip'];
 
@@ -42,13 +42,19 @@ export function readFailureMode(fields: FieldReader): string | undefined {
   throw fields.refusal('failure_mode', `must be one of ${FAILURE_MODES.join(', ')}.`);
 }
 
+/** The hook's description. One that is too short to be a valid task gets a sentence in front of it. */
+function intentFor({ plugin, hook, description = '' }: PluginHook): string {
+  if (trimmedLength(description) >= MIN_TASK_LENGTH) return description;
+  return `Carry out "${hook}" of the plugin ${plugin}. ${description}`.trim();
+}
+
 /**
  * Manifests have no schemas, so the agent chooses the arguments. If there are several tools, it also chooses the
  * tool.
  */
-function actionOf({ plugin, hook, description = '', server: serverId, tools }: PluginHook): McpAction {
-  const isLongEnough = trimmedLength(description) >= MIN_TASK_LENGTH;
-  const intent = isLongEnough ? description : `Carry out "${hook}" of the plugin ${plugin}. ${description}`.trim();
+function actionOf(source: PluginHook): McpAction {
+  const { server: serverId, tools } = source;
+  const intent = intentFor(source);
   const onlyTool = tools.length === 1 ? tools[0] : undefined;
   if (!onlyTool) {
     const fullNaturalLanguageConfig = { taskDescription: intent, availableTools: tools };
@@ -67,7 +73,7 @@ export function toMcpHook(source: PluginHook, id: string, nodeId: string): McpHo
     { id, name: hook, enabled: true, when: { event: 'afterStep', nodeId }, action: actionOf(source), required },
     {
       reason,
-      origin: { plugin, hook, ...(policy !== undefined && { policy }) },
+      origin: withoutUndefined({ plugin, hook, policy }),
       tools: source.tools.map(({ name }) => name),
       inputs,
       outputs,

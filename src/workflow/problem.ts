@@ -25,7 +25,9 @@ export const PROBLEMS = {
 type Key = keyof typeof PROBLEMS;
 type CodeOf<K> = K extends `${infer Code}.${string}` ? Code : K;
 type ParamsOf<K extends Key> = Parameters<(typeof PROBLEMS)[K]['message']>[0];
-export type ProblemCode = CodeOf<Key>;
+type ProblemCode = CodeOf<Key>;
+/** The keys of all the wordings of one code. */
+type KeysOf<Code extends ProblemCode> = Key & (Code | `${Code}.${string}`);
 
 export interface Finding {
   /** Stable: programs match on it. */
@@ -54,11 +56,10 @@ export function finding<K extends Key>(key: K, ...[params]: ParamsOf<K> extends 
 }
 
 /** The parameters of a finding, if it has this code. */
-export function paramsOf<Code extends ProblemCode>(
-  found: Finding,
-  code: Code,
-): ParamsOf<Key & (Code | `${Code}.${string}`)> | undefined {
-  return found.code === code ? (found.params as never) : undefined;
+export function paramsOf<Code extends ProblemCode>(found: Finding, code: Code): ParamsOf<KeysOf<Code>> | undefined {
+  if (found.code !== code) return undefined;
+  // `Finding` does not tie `params` to `code`, but `finding` accepts only the parameters that belong to its key.
+  return found.params as ParamsOf<KeysOf<Code>>;
 }
 
 /** Gives a problem a place, and puts `words`, which name that place, in front of its message. */
