@@ -43,7 +43,7 @@ export async function packWorkflow(
   return LINK_MARK + (await compress(json));
 }
 
-/** `shared` has no chat any more. The chat of a called workflow is not shared either, so it may hold a secret. */
+/** A called workflow's chat is not checked, because it does not go into the link. */
 async function assertNoSecretsInLink(
   shared: Workflow,
   called: Record<string, Workflow>,
