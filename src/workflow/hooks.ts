@@ -1,6 +1,7 @@
 import type { Static } from '@sinclair/typebox';
 import * as Type from '@sinclair/typebox';
 import { directSteps } from './direct.ts';
+import { isDisabled } from './flows.ts';
 import { intentOf, type McpAction, McpActionSchema, mapActionText } from './mcp/action.ts';
 import { commandOf, isStart, isSuccessEnd, type WorkflowNode } from './node.ts';
 import { mapRuleText, RuleSchema } from './rules.ts';
@@ -103,11 +104,8 @@ export const isTracked = (workflow: { tracking?: boolean; mcpHooks?: McpHook[]; 
   directSteps(workflow).length > 0;
 
 /** The enabled steps of a flow whose command must pass. */
-function requiredCommands({ nodes }: { nodes: WorkflowNode[] }): WorkflowNode[] {
-  const isInDisabledGroup = ({ parentId }: WorkflowNode): boolean =>
-    nodes.some(({ id, disabled }) => disabled && id === parentId);
-  const required = nodes.filter((node) => commandOf(node)?.required);
-  return required.filter((node) => !node.disabled && !isInDisabledGroup(node));
+function requiredCommands(flow: { nodes: WorkflowNode[] }): WorkflowNode[] {
+  return flow.nodes.filter((node) => commandOf(node)?.required && !isDisabled(flow, node));
 }
 
 /**
