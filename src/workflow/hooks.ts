@@ -68,7 +68,7 @@ export function contextVariables(event: HookEvent): string[] {
 }
 
 /** Whether the hook gives a value to the free variable `path`. Only a hook with an `expect` rule has `result`. */
-export function isOffered({ when, expect }: McpHook, path: string): boolean {
+export function hookProvides({ when, expect }: McpHook, path: string): boolean {
   if (isResult(path)) return expect !== undefined;
   // A field such as `tool.input.command` has a value wherever `tool.input` has one.
   const withoutInputField = path.replace(/^tool\.input\..+/, 'tool.input');

@@ -1,6 +1,6 @@
 // What the variables in a workflow's texts refer to.
 import type { Flow, Workflow } from './document.ts';
-import { isOffered, type McpHook, mapHookText } from './hooks.ts';
+import { hookProvides, type McpHook, mapHookText } from './hooks.ts';
 import { implicitFieldOf } from './implicit-fields.ts';
 import { declaredVariablesOf, isStep, loopOf, mapNodeText, resultFieldsOf, type WorkflowNode } from './node.ts';
 import type { ResultField } from './results.ts';
@@ -140,7 +140,7 @@ export function mapVariables(
  */
 export function withForeignAsText(workflow: Workflow): Workflow {
   const markForeign: MapVariable = (variable, references, hook) => {
-    const isHookContext = hook !== undefined && isOffered(hook, variable.path);
+    const isHookContext = hook !== undefined && hookProvides(hook, variable.path);
     return isForeign(variable, references) && !isHookContext ? asLiteral(variable.raw) : variable.raw;
   };
   return mapVariables(workflow, markForeign, (text) => text.includes('${{'));

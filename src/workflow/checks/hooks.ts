@@ -2,8 +2,8 @@ import { coveredNodeIds, nodesById } from '../flows.ts';
 import {
   contextVariables,
   enabledHooks,
+  hookProvides,
   isCalledByRunsheet,
-  isOffered,
   isResult,
   isStepEvent,
   isToolEvent,
@@ -81,7 +81,7 @@ function* checkHookVariables(hook: McpHook, checkName: (variable: Variable) => F
     if (scope === 'steps') return when.event !== 'workflowStart';
     if (scope !== 'free') return true;
     // The call's result exists only in `expect`, after the call.
-    return isOffered(hook, path) && !(isResult(path) && usedInCall.has(path));
+    return hookProvides(hook, path) && !(isResult(path) && usedInCall.has(path));
   }
   for (const variable of usesIn(texts)) {
     const nameFault = checkName(variable);
