@@ -15,6 +15,7 @@ import { type Finding, finding, type Problem } from '../problem.ts';
 import { findVariables } from '../variables.ts';
 import { onNode } from './context.ts';
 
+// The editor's worker loads this module on demand, and gets this function with it.
 export { unreadNames } from '../calls/called.ts';
 
 /** Checks one workflow, without those that it calls. */
@@ -67,10 +68,10 @@ function whyUnavailable(called: CalledWorkflows, name: string): Finding {
 }
 
 /** The inputs that a command, a tool call or another call cannot do without. An empty text there could do harm. */
-function inputsUsedExactly(callee: Workflow): Set<string> {
+function inputsThatNeedValues(callee: Workflow): Set<string> {
   const nodes = allFlows(callee).flatMap(({ flow }) => flow.nodes);
-  const exactSteps = nodes.filter((node) => commandOf(node) || actionOf(node) || isWorkflowCall(node));
-  const texts = [...exactSteps.flatMap(textsOf), ...enabledHooks(callee).flatMap(textsOfHook)];
+  const stepsWithArguments = nodes.filter((node) => commandOf(node) || actionOf(node) || isWorkflowCall(node));
+  const texts = [...stepsWithArguments.flatMap(textsOf), ...enabledHooks(callee).flatMap(textsOfHook)];
   const uses = texts.flatMap(findVariables).filter(({ scope, optional }) => scope === 'inputs' && !optional);
   return new Set(uses.map(({ name }) => name));
 }
@@ -84,9 +85,9 @@ function* checkInputs(call: WorkflowCall, callee: Workflow): Iterable<Finding> {
   }
   const texts = inputTextsOf(call, callee);
   const unset = inputs.filter(({ name }) => !texts.has(name));
-  const usedExactly = unset.length > 0 ? inputsUsedExactly(callee) : new Set();
+  const needValues = unset.length > 0 ? inputsThatNeedValues(callee) : new Set();
   for (const { name: input, required } of unset) {
-    if (required || usedExactly.has(input)) yield finding('CALL_INPUT_MISSING', { name: call.workflow, input });
+    if (required || needValues.has(input)) yield finding('CALL_INPUT_MISSING', { name: call.workflow, input });
   }
 }
 

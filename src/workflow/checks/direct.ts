@@ -8,7 +8,8 @@ import { type FlowContext, onNode } from './context.ts';
 
 export function* checkDirectSteps({ workflow, flow, flowId }: FlowContext): Iterable<Problem> {
   const steps = directSteps(flow);
-  if (flowId !== undefined) {
+  const isSubFlow = flowId !== undefined;
+  if (isSubFlow) {
     for (const node of steps) yield onNode(node, finding('MCP_DIRECT_IN_SUB_FLOW'));
     return;
   }
@@ -17,8 +18,10 @@ export function* checkDirectSteps({ workflow, flow, flowId }: FlowContext): Iter
   const agentUseOfServer = serversCalledByAgent(workflow);
   for (const node of steps) {
     const server = node.data.serverId;
-    const other = agentUseOfServer.get(server);
-    if (other !== undefined) yield onNode(node, finding('MCP_DIRECT_SHARED_SERVER', { server, other }));
+    const titleOfAgentUse = agentUseOfServer.get(server);
+    if (titleOfAgentUse !== undefined) {
+      yield onNode(node, finding('MCP_DIRECT_SHARED_SERVER', { server, other: titleOfAgentUse }));
+    }
     // One warning for each server is enough, so later direct steps on this server find no entry.
     agentUseOfServer.delete(server);
 

@@ -1,12 +1,12 @@
-import type { SubFlow } from '../document.ts';
+import type { Flow } from '../document.ts';
 import { nodesById } from '../flows.ts';
 import { bodiesOf } from '../graph/for-each.ts';
 import { type Graph, transitionsByPort, transitionsFrom } from '../graph/graph.ts';
-import { enabledHooks, type McpHook, textsOfHook } from '../hooks.ts';
+import { enabledHooks, textsOfHook } from '../hooks.ts';
 import { EACH_PORT } from '../kinds/kind.ts';
 import { isStep, loopOf, startsAgent, subFlowIdOf, textsOf, type WorkflowNode } from '../node.ts';
 import { type Finding, finding, type Problem, placed } from '../problem.ts';
-import { referencesIn } from '../references.ts';
+import { type References, referencesIn } from '../references.ts';
 import { wholeVariable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
 import { usesIn } from './variables.ts';
@@ -26,7 +26,12 @@ export function* checkForEach(context: FlowContext): Iterable<Problem> {
     const fault = reached.has(node.id) ? bodyFault(context, node, body) : undefined;
     if (fault) yield onNode(node, fault);
   }
-  yield* checkItemUses(context, bodies);
+  yield* checkItemUsesInSteps(context, bodies);
+  const isMainFlow = context.flowId === undefined;
+  if (isMainFlow) {
+    yield* checkItemUsesInHooks(context, bodies);
+    yield* checkItemUsesInSubFlows(context, bodies);
+  }
 }
 
 const leadsTo = (graph: Graph, from: string, to: string): boolean =>
@@ -47,46 +52,53 @@ function bodyFault({ graph }: FlowContext, node: WorkflowNode, body: ReadonlySet
   return isOneAgent ? undefined : finding('BODY_NOT_PARALLEL');
 }
 
-/**
- * Reports uses of a for-each's item outside its body. Hooks on the body's steps, and a sub-flow that only the body
- * runs, count as inside.
- */
-function* checkItemUses(context: FlowContext, bodies: Bodies): Iterable<Problem> {
-  const { workflow, flow, flowId, reached, references, order } = context;
+/** Texts that are used when the step `stepId` runs, and what their variables refer to. */
+interface TextsAtStep {
+  texts: string[];
+  stepId: string;
+  references: References;
+}
 
-  /** Checks texts that are used when the step `stepId` runs. */
-  function usesOutsideBody(texts: string[], stepId: string, { stepOf, fieldOf } = references): Finding[] {
-    const misplaced = usesIn(texts).filter((variable) => {
-      const loop = stepOf(variable);
-      const needsItem = fieldOf(variable)?.inBody && !variable.optional;
-      if (!loop || !needsItem) return false;
-      const isLoopInThisFlow = nodesById(flow).get(loop.id) === loop;
-      return isLoopInThisFlow && !bodies.get(loop.id)?.has(stepId);
-    });
-    return misplaced.map(({ raw }) => finding('ITEM_OUTSIDE_BODY', { raw }));
-  }
+/** Reports each use of the item of one of the flow's for-each steps, if the step is outside that for-each's body. */
+function usesOutsideBody(flow: Flow, bodies: Bodies, { texts, stepId, references }: TextsAtStep): Finding[] {
+  const misplaced = usesIn(texts).filter((variable) => {
+    const loop = references.stepOf(variable);
+    const needsItem = references.fieldOf(variable)?.inBody && !variable.optional;
+    if (!loop || !needsItem) return false;
+    // A for-each of another flow is checked with that flow.
+    const isLoopInThisFlow = nodesById(flow).get(loop.id) === loop;
+    return isLoopInThisFlow && !bodies.get(loop.id)?.has(stepId);
+  });
+  return misplaced.map(({ raw }) => finding('ITEM_OUTSIDE_BODY', { raw }));
+}
 
-  function problemsOfHook(hook: McpHook): Problem[] {
-    const { nodeId = '' } = hook.when;
-    if (!reached.has(nodeId)) return [];
-    const findings = usesOutsideBody(textsOfHook(hook), nodeId);
-    return findings.map((found) => placed(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId }));
-  }
-
-  /** A sub-flow's uses are reported on each step that runs it. */
-  function problemsOfSubFlow(subFlow: SubFlow): Problem[] {
-    const texts = subFlow.nodes.flatMap(textsOf);
-    const inSubFlow = referencesIn(workflow, subFlow);
-    const callers = order.steps.filter((node) => subFlowIdOf(node) === subFlow.id);
-    return callers.flatMap((caller) =>
-      usesOutsideBody(texts, caller.id, inSubFlow).map((found) => onNode(caller, found)),
-    );
-  }
-
+function* checkItemUsesInSteps({ flow, order, references }: FlowContext, bodies: Bodies): Iterable<Problem> {
   for (const node of order.steps) {
-    for (const found of usesOutsideBody(textsOf(node), node.id)) yield onNode(node, found);
+    const findings = usesOutsideBody(flow, bodies, { texts: textsOf(node), stepId: node.id, references });
+    for (const found of findings) yield onNode(node, found);
   }
-  if (flowId !== undefined) return;
-  yield* enabledHooks(workflow).flatMap(problemsOfHook);
-  yield* (workflow.subAgentFlows ?? []).flatMap(problemsOfSubFlow);
+}
+
+/** A hook may use the item if its step is in the body. */
+function* checkItemUsesInHooks(context: FlowContext, bodies: Bodies): Iterable<Problem> {
+  const { workflow, flow, reached, references } = context;
+  for (const hook of enabledHooks(workflow)) {
+    const { nodeId = '' } = hook.when;
+    if (!reached.has(nodeId)) continue;
+    const findings = usesOutsideBody(flow, bodies, { texts: textsOfHook(hook), stepId: nodeId, references });
+    for (const found of findings) yield placed(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId });
+  }
+}
+
+/** A sub-flow may use the item if only the body runs it. Its uses are reported on each other step that runs it. */
+function* checkItemUsesInSubFlows({ workflow, flow, order }: FlowContext, bodies: Bodies): Iterable<Problem> {
+  for (const subFlow of workflow.subAgentFlows ?? []) {
+    const texts = subFlow.nodes.flatMap(textsOf);
+    const references = referencesIn(workflow, subFlow);
+    const callers = order.steps.filter((node) => subFlowIdOf(node) === subFlow.id);
+    for (const caller of callers) {
+      const findings = usesOutsideBody(flow, bodies, { texts, stepId: caller.id, references });
+      for (const found of findings) yield onNode(caller, found);
+    }
+  }
 }

@@ -5,7 +5,7 @@ import type { RunningOrder } from '../graph/order.ts';
 import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
 import { isGroup, onlyIfOf } from '../node.ts';
 
-export interface OrderedFlow {
+interface OrderedFlow {
   flow: Flow;
   order: RunningOrder;
 }
@@ -31,7 +31,8 @@ function stepsBefore({ incoming }: RunningOrder, ids: Iterable<string>): Set<str
   return before;
 }
 
-export type PhasePosition = 'within' | 'after' | 'elsewhere';
+/** `elsewhere` is before the phase, or on an event that has no step, such as a tool call. */
+type PhasePosition = 'within' | 'after' | 'elsewhere';
 
 /**
  * Returns a function that says where a hook fires relative to a phase. If no step has the phase, every step counts
@@ -41,11 +42,11 @@ export function positionInPhase({ flow, order }: OrderedFlow, phase: string): (h
   const members = new Set(order.steps.filter((node) => phaseOf(flow, node) === phase).map(({ id }) => id));
   const earlier = stepsBefore(order, members);
   return (hook) => {
-    const steps = stepsOfHook(flow, hook);
-    const node = nodesById(flow).get(hook.when.nodeId ?? '');
     if (hook.when.event === 'workflowEnd') return 'after';
     if (!isStepEvent(hook.when.event)) return 'elsewhere';
-    const nodeHasPhase = node && phaseOf(flow, node) === phase;
+    const stepOrGroup = nodesById(flow).get(hook.when.nodeId ?? '');
+    const nodeHasPhase = stepOrGroup && phaseOf(flow, stepOrGroup) === phase;
+    const steps = stepsOfHook(flow, hook);
     const coversMember = steps.some((id) => members.has(id));
     if (members.size === 0 || nodeHasPhase || coversMember) return 'within';
     const firesEarlier = steps.some((id) => earlier.has(id));
@@ -60,6 +61,32 @@ export function isMisplaced(ordered: OrderedFlow, phase: string, hooks: McpHook[
   return !hooks.some((hook) => positionOf(hook) === 'within' || hook.when.event === 'workflowEnd');
 }
 
+/** Of two hooks that fire at the same step, or both at the workflow's end, the later one has the higher rank. */
+type RankOf = (hook: McpHook) => number;
+
+/**
+ * Hooks fire at four moments of a step, in this order: the group's `beforeStep`, the step's `beforeStep`, the step's
+ * `afterStep` and the group's `afterStep`. Hooks of the same moment fire in the order of `hooks`.
+ */
+function firingRanker(flow: Flow, hooks: McpHook[]): RankOf {
+  const indexes = new Map(hooks.map((hook, index) => [hook, index]));
+  function momentOf({ when }: McpHook): number {
+    const isOnGroup = isGroup(nodesById(flow).get(when.nodeId ?? ''));
+    if (when.event === 'beforeStep') return isOnGroup ? 0 : 1;
+    return isOnGroup ? 3 : 2;
+  }
+  return (hook) => momentOf(hook) * hooks.length + (indexes.get(hook) ?? 0);
+}
+
+/** For each step at which one of the hooks fires: the rank of the last one to fire there. */
+function lastRanksByStep(flow: Flow, hooks: McpHook[], rankOf: RankOf): Map<string, number> {
+  const ranks = new Map<string, number>();
+  for (const hook of hooks) {
+    for (const id of stepsOfHook(flow, hook)) ranks.set(id, Math.max(rankOf(hook), ranks.get(id) ?? 0));
+  }
+  return ranks;
+}
+
 /**
  * A policy may require that a hook (a follower) fires after another (a leader). Returns the `leaders` after which none
  * of the `followers` fires. Both are subsets of `hooks`, whose order matters.
@@ -70,27 +97,18 @@ export function hooksMissingFollower(
   leaders: McpHook[],
   followers: McpHook[],
 ): McpHook[] {
-  const indexes = new Map(hooks.map((hook, index) => [hook, index]));
-  /** Ranks the hooks of one step, or of the end, in firing order. A group's hooks fire outside the step's own. */
-  function rankOf(hook: McpHook): number {
-    const isOnGroup = isGroup(nodesById(flow).get(hook.when.nodeId ?? ''));
-    const distance = isOnGroup ? 2 : 1;
-    // The step itself is moment 0. A group's hooks are at -2 and 2, and the step's own are at -1 and 1.
-    const moment = hook.when.event === 'beforeStep' ? -distance : distance;
-    // Hooks of the same moment fire in the order of the list.
-    return moment * hooks.length + (indexes.get(hook) ?? 0);
-  }
-
-  const lastFollowerRanks = new Map<string, number>();
-  const lastFollowerRankAt = (stepId: string): number => lastFollowerRanks.get(stepId) ?? -Infinity;
-  for (const follower of followers) {
-    for (const id of stepsOfHook(flow, follower)) {
-      lastFollowerRanks.set(id, Math.max(rankOf(follower), lastFollowerRankAt(id)));
-    }
-  }
+  const rankOf = firingRanker(flow, hooks);
+  const lastFollowerRanks = lastRanksByStep(flow, followers, rankOf);
   const stepsBeforeFollower = stepsBefore(order, lastFollowerRanks.keys());
   const followerAtEnd = followers.findLast(({ when }) => when.event === 'workflowEnd');
   const reached = new Set(order.steps.map(({ id }) => id));
+
+  /** A leader at this step is in order if it never fires, or if a follower fires at a later step or later at this one. */
+  function isFollowedAt(leader: McpHook, stepId: string): boolean {
+    if (!reached.has(stepId) || stepsBeforeFollower.has(stepId)) return true;
+    const followerRank = lastFollowerRanks.get(stepId);
+    return followerRank !== undefined && followerRank > rankOf(leader);
+  }
 
   function isFollowed(leader: McpHook): boolean {
     const { event } = leader.when;
@@ -98,13 +116,11 @@ export function hooksMissingFollower(
     // A follower at the end of the workflow fires after every earlier leader. A leader on a tool call has no fixed
     // place in the flow, so its order cannot be checked and is accepted.
     if (followerAtEnd || isToolEvent(event)) return true;
-    // A leader at this step is in order if it never fires, or if a follower fires at a later step or later at this one.
-    const isFollowedAt = (id: string): boolean =>
-      !reached.has(id) || stepsBeforeFollower.has(id) || lastFollowerRankAt(id) > rankOf(leader);
     // On a group, a leader fires before the first member, so a follower after any member is late enough. Or it fires
     // after the last member, and then a follower must come after all of them.
     const steps = stepsOfHook(flow, leader);
-    return event === 'beforeStep' ? steps.some(isFollowedAt) : steps.every(isFollowedAt);
+    if (event === 'beforeStep') return steps.some((id) => isFollowedAt(leader, id));
+    return steps.every((id) => isFollowedAt(leader, id));
   }
   return leaders.filter((leader) => !isFollowed(leader));
 }

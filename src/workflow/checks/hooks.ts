@@ -36,6 +36,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
       ...checkPattern(hook),
       ...checkAction(hook.action),
       ...checkValues(hook.action, context.checkArguments),
+      ...checkHookSyntax(hook),
       ...checkHookVariables(hook, checkName),
       ...checkExpectation(hook, context),
       ...(resultUses.get(hook) ?? []).flatMap((use) => checker.inHook(use, hook) ?? []),
@@ -66,24 +67,30 @@ function* checkTrigger({ when }: McpHook, { flow, reached }: FlowContext): Itera
 /** What begins like one of a hook's own variables, such as `{{git.branch}`. */
 const CONTEXT_VARIABLE_START = /\{\{ {0,4}(?:workflow|step|tool|git)\.[^\s{}]{0,60}\}{0,2}/;
 
-function* checkHookVariables(hook: McpHook, checkName: (variable: Variable) => Finding | undefined): Iterable<Finding> {
-  const { when } = hook;
+function* checkHookSyntax(hook: McpHook): Iterable<Finding> {
   const texts = textsOfHook(hook);
   yield* checkSyntax(texts);
+  // Once the well-formed variables are removed, whatever still begins like one is malformed.
   const withoutVariables = replaceVariables(texts.join('\n'), () => '');
-  const broken = CONTEXT_VARIABLE_START.exec(withoutVariables)?.[0];
-  if (broken) yield finding('VARIABLE_SYNTAX.hook', { raw: broken });
+  const malformed = CONTEXT_VARIABLE_START.exec(withoutVariables)?.[0];
+  if (malformed) yield finding('VARIABLE_SYNTAX.hook', { raw: malformed });
+}
 
+/** Reports the variables that name nothing, or that have no value when the hook fires. */
+function* checkHookVariables(hook: McpHook, checkName: (variable: Variable) => Finding | undefined): Iterable<Finding> {
+  const { when } = hook;
   const contextNames = contextVariables(when.event);
-  const usedInCall = new Set(usesIn(textsOfHook({ ...hook, expect: undefined })).map(({ path }) => path));
+  const textsOutsideExpect = textsOfHook({ ...hook, expect: undefined });
+  const pathsOutsideExpect = new Set(usesIn(textsOutsideExpect).map(({ path }) => path));
   function isAvailable({ scope, path }: Variable): boolean {
     // When the workflow starts, no step has a result yet.
     if (scope === 'steps') return when.event !== 'workflowStart';
     if (scope !== 'free') return true;
-    // The call's result exists only in `expect`, after the call.
-    return hookProvides(hook, path) && !(isResult(path) && usedInCall.has(path));
+    // `{{result}}` has a value only in `expect`, which is tested after the call.
+    const usesResultTooEarly = isResult(path) && pathsOutsideExpect.has(path);
+    return hookProvides(hook, path) && !usesResultTooEarly;
   }
-  for (const variable of usesIn(texts)) {
+  for (const variable of usesIn(textsOfHook(hook))) {
     const nameFault = checkName(variable);
     if (nameFault) {
       yield nameFault;

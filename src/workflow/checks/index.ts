@@ -1,5 +1,5 @@
-import type { Flow, FlowId, Workflow } from '../document.ts';
-import { allFlows, callersBySubFlow, flowsInUse } from '../flows.ts';
+import type { SubFlow, Workflow } from '../document.ts';
+import { callersBySubFlow, flowsInUse } from '../flows.ts';
 import { buildGraph } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import type { CheckArguments } from '../mcp/arguments/fields.ts';
@@ -29,34 +29,46 @@ const FLOW_CHECKS = [
 ];
 const MAIN_FLOW_CHECKS = [...FLOW_CHECKS, checkInstructions, checkResults, checkHooks, checkRequiredChecks];
 
-/** `validateWorkflow` without its heavy imports, the search for secrets and Ajv. The caller brings the check of a tool's arguments. */
-export function runChecks(written: Workflow, checkArguments: CheckArguments): Problem[] {
-  const workflow = withForeignAsText(written);
-  const problems = [...checkSettings(workflow)];
-  const used = flowsInUse(workflow);
-  const callers = callersBySubFlow(workflow);
-  for (const { flowId, flow } of allFlows(workflow)) {
-    const isSubFlow = flowId !== undefined && 'name' in flow;
-    const withPlace = (problem: Problem): Problem =>
-      isSubFlow ? placed(problem, `In sub-flow "${flow.name}"`, { flowId }) : problem;
-    // A sub-flow that is not exported blocks nothing, so its steps are not checked.
-    if (used.has(flow)) {
-      for (const problem of checkFlow(workflow, flow, flowId, checkArguments)) problems.push(withPlace(problem));
-    } else if (!callers.has(flowId)) {
-      problems.push(withPlace(finding('SUB_FLOW_UNUSED')));
-    }
-  }
+/**
+ * Like `validateWorkflow` for one workflow, but without the two parts that are heavy to import. It does not search for
+ * secrets, and the caller supplies `checkArguments`, which needs Ajv.
+ */
+export function runChecks(original: Workflow, checkArguments: CheckArguments): Problem[] {
+  const workflow = withForeignAsText(original);
+  const problems = [
+    ...checkSettings(workflow),
+    ...checkFlow(workflow, checkArguments),
+    ...checkSubFlows(workflow, checkArguments),
+  ];
   return problems.sort(errorsFirst);
 }
 
 const errorsFirst = (a: Problem, b: Problem): number => Number(b.severity === 'error') - Number(a.severity === 'error');
 
-function* checkFlow(workflow: Workflow, flow: Flow, flowId: FlowId, checkArguments: CheckArguments): Iterable<Problem> {
+function* checkSubFlows(workflow: Workflow, checkArguments: CheckArguments): Iterable<Problem> {
+  const inUse = flowsInUse(workflow);
+  const callers = callersBySubFlow(workflow);
+  for (const subFlow of workflow.subAgentFlows ?? []) {
+    const withPlace = (problem: Problem): Problem =>
+      placed(problem, `In sub-flow "${subFlow.name}"`, { flowId: subFlow.id });
+    // A sub-flow that is not in use is not exported, so its steps are not checked. It is reported only if no step names
+    // it at all, not even a disabled one.
+    if (inUse.has(subFlow)) {
+      for (const problem of checkFlow(workflow, checkArguments, subFlow)) yield withPlace(problem);
+    } else if (!callers.has(subFlow.id)) {
+      yield withPlace(finding('SUB_FLOW_UNUSED'));
+    }
+  }
+}
+
+/** Checks `subFlow`, or the main flow if none is given. */
+function* checkFlow(workflow: Workflow, checkArguments: CheckArguments, subFlow?: SubFlow): Iterable<Problem> {
+  const flow = subFlow ?? workflow;
   const graph = buildGraph(flow);
   const order = runningOrder(graph);
   const reached = new Set(order.steps.map(({ id }) => id));
   const references = referencesIn(workflow, flow);
-  const context = { workflow, flowId, flow, graph, order, reached, checkArguments, references };
-  const checks = flowId === undefined ? MAIN_FLOW_CHECKS : FLOW_CHECKS;
+  const context = { workflow, flowId: subFlow?.id, flow, graph, order, reached, checkArguments, references };
+  const checks = subFlow ? FLOW_CHECKS : MAIN_FLOW_CHECKS;
   for (const check of checks) yield* check(context);
 }

@@ -11,20 +11,24 @@ import { type FlowContext, onNode } from './context.ts';
 export function* checkLoops(context: FlowContext): Iterable<Problem> {
   const { graph, order } = context;
   if (order.loops.size === 0) return;
-  const { traps, trapped } = findTraps(context);
-  const unlimited = findUnlimitedLoops(context).filter(({ from }) => !trapped.has(from));
-  for (const back of [...traps, ...unlimited]) {
+  const { closedLoops, stuckIds } = findClosedLoops(context);
+  const unlimitedLoops = findUnlimitedLoops(context).filter(({ from }) => !stuckIds.has(from));
+  for (const back of [...closedLoops, ...unlimitedLoops]) {
     const from = graph.steps.get(back.from);
     const head = graph.steps.get(back.to);
-    const code = trapped.has(back.from) ? 'LOOP_NO_WAY_OUT' : 'LOOP_UNBOUNDED';
+    const code = stuckIds.has(back.from) ? 'LOOP_NO_WAY_OUT' : 'LOOP_UNBOUNDED';
     if (from && head) yield onNode(from, finding(code, { head: excerpt(titleOf(head), 60) }));
   }
 }
 
-/**
- * Finds the back transitions of loops that no run can leave (traps), and the steps from which no run can finish.
- */
-function findTraps({ graph, order }: FlowContext): { traps: Transition[]; trapped: Set<string> } {
+interface ClosedLoops {
+  /** The back transitions of the loops that no run can leave. */
+  closedLoops: Transition[];
+  /** The steps from which no run can finish. */
+  stuckIds: Set<string>;
+}
+
+function findClosedLoops({ graph, order }: FlowContext): ClosedLoops {
   const exitsByTarget = pendingExitsByTarget(graph, order.steps);
   const unfinishable = new Set(order.steps.map(({ id }) => id));
 
@@ -43,19 +47,20 @@ function findTraps({ graph, order }: FlowContext): { traps: Transition[]; trappe
   for (const node of order.steps) {
     if (canStopAt(graph, node)) markFinishable(node.id);
   }
-  const trapped = new Set(unfinishable);
+  // This is a copy, because the search below marks more steps.
+  const stuckIds = new Set(unfinishable);
   const loopsByHead = groupBy(order.loops, ({ to }) => to);
-  const traps: Transition[] = [];
-  // A loop that only leads into a trap is not a trap itself. So the last loop is checked first, and each trap is then
-  // treated as if it had a way out, which clears the loops before it.
+  const closedLoops: Transition[] = [];
+  // A loop that only leads into a closed loop is not closed itself. So the last loop is checked first, and each closed
+  // loop is then treated as if it had a way out, which clears the loops before it.
   for (const { id } of order.steps.toReversed()) {
     if (!unfinishable.has(id)) continue;
     const back = loopsByHead.get(id)?.find(({ from }) => unfinishable.has(from));
     if (!back) continue;
-    traps.push(back);
+    closedLoops.push(back);
     markFinishable(id);
   }
-  return { traps, trapped };
+  return { closedLoops, stuckIds };
 }
 
 /** Finds the back transitions of the cycles that have no limited wire and do not fetch a for-each's next item. */
@@ -69,7 +74,7 @@ function findUnlimitedLoops({ graph, order }: FlowContext): Transition[] {
     transition.maxIterations === undefined && !fetchesNextItem(transition);
   const outgoing = new Map(order.steps.map(({ id }) => [id, transitionsFrom(graph, id).filter(isUnlimited)]));
   // Any loop that is left in a graph of only these transitions is unlimited. It may come after a limited wire, which is
-  // gone now, so the start gets a transition to every step.
+  // gone now. To reach it anyway, the start gets every step's incoming transitions, of which the walk reads only `to`.
   const toEveryStep = order.steps.flatMap(({ id }) => order.incoming.get(id) ?? []);
   if (graph.start) outgoing.set(graph.start.id, toEveryStep);
   return [...runningOrder({ ...graph, outgoing }).loops];

@@ -34,11 +34,14 @@ export interface ResultUse {
   source: WorkflowNode;
 }
 
-/** Why a result may be missing. */
+type UsedIn = 'step' | 'hook' | 'toolHook';
+
+/** Why a result may be missing. The `whyMissing…` functions return undefined if it is always there. */
 type Cause = 'neverRun' | 'maybeNotRun' | 'failed' | 'stillLooping' | 'noResult';
 
 /** What is known about the runs of a flow. It is computed once for all uses. */
 interface RunFacts extends Pick<FlowContext, 'flow' | 'graph' | 'order' | 'reached'> {
+  /** What holds in every run, such as that one step runs before another. */
   certain: ReturnType<typeof certainSteps>;
   mayHaveFailed(earlier: string, step: string): boolean;
   mayHaveRun(earlier: string, step: string): boolean;
@@ -114,35 +117,32 @@ export function resultChecker({ flow, graph, order, reached }: FlowContext, uses
     mayHaveRun: mayRunBefore(graph, reached),
     bodies: usesForEach ? bodiesOf(graph) : undefined,
   };
+  function check(use: ResultUse, usedIn: UsedIn, whyMissing: () => Cause | undefined): Finding | undefined {
+    const cause = isDecidedByRules(use.source) ? 'noResult' : whyMissing();
+    return cause && shouldReport(flow, use, cause) ? findingFor(use, cause, usedIn) : undefined;
+  }
   return {
-    inStep(use, stepId) {
-      const cause = isDecidedByRules(use.source) ? 'noResult' : causeBeforeStep(facts, use, stepId);
-      return isFault(flow, use, cause) ? findingFor(use, cause, 'step') : undefined;
-    },
+    inStep: (use, stepId) => check(use, 'step', () => whyMissingBeforeStep(facts, use, stepId)),
     inHook(use, hook) {
-      const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtHook(facts, use, hook);
-      if (!isFault(flow, use, cause)) return undefined;
-      return findingFor(use, cause, isToolEvent(hook.when.event) ? 'toolHook' : 'hook');
+      const usedIn = isToolEvent(hook.when.event) ? 'toolHook' : 'hook';
+      return check(use, usedIn, () => whyMissingAtHook(facts, use, hook));
     },
-    atEnd(use) {
-      const cause = isDecidedByRules(use.source) ? 'noResult' : causeAtWorkflowEnd(facts, use);
-      return isFault(flow, use, cause) ? findingFor(use, cause, 'step') : undefined;
-    },
+    atEnd: (use) => check(use, 'step', () => whyMissingAtWorkflowEnd(facts, use)),
   };
 }
 
 /**
- * Whether to report `cause`. The field `outcome` is special, because a step that has not run has the outcome "skipped".
- * Using it is a mistake only where it can be nothing else, and the author has not disabled the step.
+ * Every cause is reported, except for the field `outcome`, which is "skipped" if its step has not run. A use of it is a
+ * mistake only if the step can never have run by then, and the author has not disabled the step.
  */
-function isFault(flow: RunFacts['flow'], { variable, source }: ResultUse, cause: Cause | undefined): cause is Cause {
+function shouldReport(flow: RunFacts['flow'], { variable, source }: ResultUse, cause: Cause): boolean {
   const isOutcome = implicitFieldOf(source, variable.field)?.name === OUTCOME;
-  if (isOutcome) return cause === 'neverRun' && !isDisabled(flow, source);
-  return cause !== undefined;
+  if (!isOutcome) return true;
+  return cause === 'neverRun' && !isDisabled(flow, source);
 }
 
 /** Says why the result may be missing when the step starts. Returns undefined if it is always there. */
-function causeBeforeStep(facts: RunFacts, use: ResultUse, stepId: string): Cause | undefined {
+function whyMissingBeforeStep(facts: RunFacts, use: ResultUse, stepId: string): Cause | undefined {
   const sourceId = use.source.id;
   if (!facts.certain.runsBefore(sourceId, stepId)) {
     return facts.mayHaveRun(sourceId, stepId) ? 'maybeNotRun' : 'neverRun';
@@ -153,27 +153,29 @@ function causeBeforeStep(facts: RunFacts, use: ResultUse, stepId: string): Cause
 }
 
 /** Says why the result may be missing when the hook fires. Returns undefined if it is always there. */
-function causeAtHook(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
+function whyMissingAtHook(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
   const { flow, graph, reached } = facts;
   const { event, nodeId = '' } = hook.when;
-  if (event === 'workflowEnd') return causeAtWorkflowEnd(facts, use);
-  if (isToolEvent(event)) return causeAtToolCall(facts, use, hook);
+  if (event === 'workflowEnd') return whyMissingAtWorkflowEnd(facts, use);
+  if (isToolEvent(event)) return whyMissingAtToolCall(facts, use, hook);
   if (!isStepEvent(event)) return undefined;
   if (isGroup(nodesById(flow).get(nodeId))) {
     const members = new Set(coveredNodeIds(flow, nodeId).filter((id) => reached.has(id)));
-    return event === 'beforeStep' ? causeBeforeGroup(facts, use, members) : causeAfterGroup(facts, use, members);
+    return event === 'beforeStep'
+      ? whyMissingBeforeGroup(facts, use, members)
+      : whyMissingAfterGroup(facts, use, members);
   }
   if (!reached.has(nodeId)) return undefined;
-  if (event === 'afterStep' && nodeId === use.source.id) return causeAfterSource(graph, use);
-  return causeBeforeStep(facts, use, nodeId);
+  if (event === 'afterStep' && nodeId === use.source.id) return whyMissingAfterSource(graph, use);
+  return whyMissingBeforeStep(facts, use, nodeId);
 }
 
 /**
  * Says why the result may be missing when a hook on a tool call fires. The call comes during a step, and the hook then
  * has only the results that were there when that step started.
  */
-function causeAtToolCall(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
-  const causes = stepsThatMayCall(facts, hook.when.tool ?? '').map(({ id }) => causeBeforeStep(facts, use, id));
+function whyMissingAtToolCall(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
+  const causes = stepsThatMayCall(facts, hook.when.tool ?? '').map(({ id }) => whyMissingBeforeStep(facts, use, id));
   const cause = causes.find(Boolean);
   // The result is never there in one of these steps, but may be in another, so it is missing only sometimes.
   if (cause === 'neverRun' && causes.some((other) => other !== 'neverRun')) return 'maybeNotRun';
@@ -202,7 +204,7 @@ function isDoneByAgent(node: WorkflowNode): boolean {
  * For a hook that fires right after the step whose result it uses. It also fires when that step takes its failure path,
  * unless the path leads to one of the `ignoredTargets`.
  */
-function causeAfterSource(
+function whyMissingAfterSource(
   graph: Graph,
   use: ResultUse,
   ignoredTargets: ReadonlySet<string> = new Set(),
@@ -212,19 +214,19 @@ function causeAfterSource(
   return leaving.some((transition) => isFailurePath(graph, transition)) ? 'failed' : undefined;
 }
 
-/** Checks each step by which a run can enter the group. */
-function causeBeforeGroup(facts: RunFacts, use: ResultUse, members: Set<string>): Cause | undefined {
+/** Returns the first cause that applies at a step by which a run can enter the group. */
+function whyMissingBeforeGroup(facts: RunFacts, use: ResultUse, members: Set<string>): Cause | undefined {
   function isEntry(id: string): boolean {
     const incoming = facts.order.incoming.get(id);
     // Only the start has no incoming transition.
     return !incoming || incoming.some(({ from }) => !members.has(from));
   }
-  const causes = [...members].filter(isEntry).map((id) => causeBeforeStep(facts, use, id));
+  const causes = [...members].filter(isEntry).map((id) => whyMissingBeforeStep(facts, use, id));
   return causes.find(Boolean);
 }
 
-/** Checks each step by which a run can leave the group. */
-function causeAfterGroup(facts: RunFacts, use: ResultUse, members: Set<string>): Cause | undefined {
+/** Returns the first cause that applies at a step by which a run can leave the group. */
+function whyMissingAfterGroup(facts: RunFacts, use: ResultUse, members: Set<string>): Cause | undefined {
   const { graph, certain } = facts;
   const sourceId = use.source.id;
   const isSourceInGroup = members.has(sourceId);
@@ -232,19 +234,19 @@ function causeAfterGroup(facts: RunFacts, use: ResultUse, members: Set<string>):
   function isExit(id: string): boolean {
     return canStop(graph, id) || transitionsFrom(graph, id).some(({ to }) => !members.has(to));
   }
-  function causeAtExit(id: string): Cause | undefined {
-    if (id === sourceId) return causeAfterSource(graph, use, members);
+  function whyMissingAtExit(id: string): Cause | undefined {
+    if (id === sourceId) return whyMissingAfterSource(graph, use, members);
     // The hook waits for all parallel paths in the group, so a source on another of those paths has finished by then.
     if (isSourceInGroup && certain.runsInParallel(sourceId, id)) return undefined;
-    const cause = causeBeforeStep(facts, use, id);
+    const cause = whyMissingBeforeStep(facts, use, id);
     // A run that leaves by another exit may have the result.
     if (isSourceInGroup && cause === 'neverRun') return 'maybeNotRun';
     return cause;
   }
-  return [...members].filter(isExit).map(causeAtExit).find(Boolean);
+  return [...members].filter(isExit).map(whyMissingAtExit).find(Boolean);
 }
 
-function causeAtWorkflowEnd({ graph, reached, mayHaveFailed }: RunFacts, use: ResultUse): Cause | undefined {
+function whyMissingAtWorkflowEnd({ graph, reached, mayHaveFailed }: RunFacts, use: ResultUse): Cause | undefined {
   const sourceId = use.source.id;
   if (canFinishWithout(graph, new Set([sourceId]))) return reached.has(sourceId) ? 'maybeNotRun' : 'neverRun';
   if (!needsSuccess(use)) return undefined;
@@ -258,7 +260,7 @@ function canStop(graph: Graph, stepId: string): boolean {
   return node !== undefined && !failureOf(node) && canStopAt(graph, node);
 }
 
-function findingFor({ variable, source }: ResultUse, cause: Cause, usedIn: 'step' | 'hook' | 'toolHook'): Finding {
+function findingFor({ variable, source }: ResultUse, cause: Cause, usedIn: UsedIn): Finding {
   const { raw, path } = variable;
   const sometimes = cause === 'maybeNotRun' || cause === 'failed';
   const details = { raw, path, sometimes };
