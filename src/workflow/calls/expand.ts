@@ -16,7 +16,7 @@ import { obstacleToExpansion } from './size.ts';
 type Call = NodeOf<'workflow'>;
 
 /** Whether to expand the call with this name, which is `OUTER/INNER` for a call in a called workflow. */
-export type CallFilter = (name: string) => boolean;
+type CallFilter = (name: string) => boolean;
 
 /**
  * A call keeps its id, its name, its hooks and its failure path, and leads to the called steps, named `CALL/STEP`.
@@ -29,15 +29,16 @@ export function expandCalls(workflow: Workflow, called: CalledWorkflows, isWante
   return expandRecursively(workflow, called, isWanted);
 }
 
-function expandRecursively(written: Workflow, called: CalledWorkflows, isWanted: CallFilter): Workflow {
-  const workflow = withForeignAsText(withCallResults(written, called));
+function expandRecursively(original: Workflow, called: CalledWorkflows, isWanted: CallFilter): Workflow {
+  const workflow = withForeignAsText(withCallResults(original, called));
   const attachments = [...(workflow.attachments ?? [])];
   const expansions = new Map<string, Expansion>();
   for (const call of enabledCalls(workflow)) {
     const callee = calledWorkflow(called, call.data.workflow);
     if (!callee || !isWanted(call.name)) continue;
-    const inner = expandRecursively(callee, called, (name) => isWanted(inCall(call.name, name)));
-    const prefixed = prefixedFor(call, inner, attachments);
+    const isWantedInCallee: CallFilter = (name) => isWanted(inCall(call.name, name));
+    const expandedCallee = expandRecursively(callee, called, isWantedInCallee);
+    const prefixed = prefixedFor(call, expandedCallee, attachments);
     attachments.push(...(prefixed.attachments ?? []));
     expansions.set(call.id, expansionOf(call, prefixed));
   }
@@ -76,16 +77,33 @@ interface Expansion extends Flow {
 
 /** The call stands in for the callee's Start, and one new step for its Ends. `callee` has the call's prefix already. */
 function expansionOf(call: Call, callee: Workflow): Expansion {
-  const hookedIds = new Set(enabledHooks(callee).map(({ when }) => when.nodeId));
   const startIds = new Set(callee.nodes.filter(isStart).map(({ id }) => id));
-  const endsWithoutHook = callee.nodes.filter((node) => isSuccessEnd(node) && !hookedIds.has(node.id));
-  const endIds = new Set(endsWithoutHook.map(({ id }) => id));
+  const droppedEndIds = idsOfEndsWithoutHook(callee);
   const body = callee.nodes
-    .filter(({ id }) => !startIds.has(id) && !endIds.has(id))
+    .filter(({ id }) => !startIds.has(id) && !droppedEndIds.has(id))
     .map((node) => (isSuccessEnd(node) ? stepForHookedEnd(node) : node));
 
   const end = endOf(call, callee, body);
   const hooks = enabledHooks(callee).map((hook) => ({ ...hook, when: triggerInCall(hook, startIds, call, end) }));
+  const begin = beginningOf(call, callee, body, hooks);
+
+  const wires = callee.connections.map((wire) => ({
+    ...wire,
+    from: startIds.has(wire.from) ? call.id : wire.from,
+    to: droppedEndIds.has(wire.to) ? end.id : wire.to,
+  }));
+  const addedWires = wiresFromOpenPorts({ nodes: [begin, ...body], connections: wires }, end.id);
+  return { callee, nodes: [begin, ...body, end], connections: [...wires, ...addedWires], hooks, endId: end.id };
+}
+
+function idsOfEndsWithoutHook(callee: Workflow): Set<string> {
+  const hookedIds = new Set(enabledHooks(callee).map(({ when }) => when.nodeId));
+  const ends = callee.nodes.filter((node) => isSuccessEnd(node) && !hookedIds.has(node.id));
+  return new Set(ends.map(({ id }) => id));
+}
+
+/** Turns the call into the step that leads to the called steps in `body`. */
+function beginningOf(call: Call, callee: Workflow, body: WorkflowNode[], hooks: McpHook[]): Call {
   const resolved = {
     fields: call.data.resolved?.fields ?? [],
     body: body.map(({ id }) => id),
@@ -94,15 +112,7 @@ function expansionOf(call: Call, callee: Workflow): Expansion {
     secretInputs: secretTextsOf(call.data.inputs),
   };
   // The call is kept without its `inputs`, because their texts have been filled into the called steps.
-  const begin: Call = { ...call, data: { label: call.data.label, workflow: call.data.workflow, resolved } };
-
-  const wires = callee.connections.map((wire) => ({
-    ...wire,
-    from: startIds.has(wire.from) ? call.id : wire.from,
-    to: endIds.has(wire.to) ? end.id : wire.to,
-  }));
-  const connections = [...wires, ...wiresFromOpenPorts({ nodes: [begin, ...body], connections: wires }, end.id)];
-  return { callee, nodes: [begin, ...body, end], connections, hooks, endId: end.id };
+  return { ...call, data: { label: call.data.label, workflow: call.data.workflow, resolved } };
 }
 
 /**

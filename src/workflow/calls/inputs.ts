@@ -51,21 +51,23 @@ export function textForInput(use: Variable, texts: InputTexts): string {
 }
 
 /**
- * Fills in the tool arguments that use only inputs with fixed texts. A run would convert `5` to the number that the
- * tool takes, and once the variable is gone, nothing else would.
+ * Fills in the tool arguments that use only inputs whose texts have no variables. A run converts `5` to the number
+ * that the tool takes only when it fills in a variable. That variable will be gone, so the conversion is done here.
  */
 export function withFixedArguments<Action extends McpAction>(action: Action, texts: InputTexts): Action {
   if (!action.parameterValues) return action;
-  const isFixed = ({ scope, name }: Variable): boolean =>
-    scope === 'inputs' && findVariables(texts.get(name) ?? '').length === 0;
-  const lookup = ({ name }: Variable): string => withPlainBraces(texts.get(name) ?? '');
+  const textOf = ({ name }: Variable): string => texts.get(name) ?? '';
+  const isFixedInput = (variable: Variable): boolean =>
+    variable.scope === 'inputs' && findVariables(textOf(variable)).length === 0;
+  const valueOfInput = (variable: Variable): string => withPlainBraces(textOf(variable));
 
   /** Returns the argument's new entry, or none if filling it in leaves the argument out. */
-  function filled([key, value]: [string, unknown]): [string, unknown][] {
+  function fillEntry([key, value]: [string, unknown]): [string, unknown][] {
     const variables = textsVisitedBy((visit) => mapJsonText(value, visit)).flatMap(findVariables);
-    if (variables.length === 0 || !variables.every(isFixed)) return [[key, value]];
+    if (variables.length === 0 || !variables.every(isFixedInput)) return [[key, value]];
     try {
-      const converted = fillArguments({ [key]: value }, lookup, inputSchemaOf(action));
+      const converted = fillArguments({ [key]: value }, valueOfInput, inputSchemaOf(action));
+      // The value goes back into a workflow, where its braces must not be read as variables.
       return Object.entries(mapStrings(converted, asPlainText));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;
@@ -73,5 +75,6 @@ export function withFixedArguments<Action extends McpAction>(action: Action, tex
       return [[key, value]];
     }
   }
-  return { ...action, parameterValues: Object.fromEntries(Object.entries(action.parameterValues).flatMap(filled)) };
+  const entries = Object.entries(action.parameterValues).flatMap(fillEntry);
+  return { ...action, parameterValues: Object.fromEntries(entries) };
 }

@@ -5,7 +5,7 @@ import { MAX_CALL_DEPTH, MAX_NODES } from '../limits.ts';
 import { type Finding, finding } from '../problem.ts';
 import { type CalledWorkflows, calledWorkflow, enabledCalls } from './called.ts';
 
-export interface Obstacle {
+interface Obstacle {
   /** The id of the call that leads into the circle, or with which the workflow passes the limit. */
   nodeId: string;
   found: Finding;
