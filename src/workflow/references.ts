@@ -40,6 +40,13 @@ export function itemFieldsOf(loop: WorkflowNode, flow: Flow): ResultField[] {
   return itemFields.map((field) => ({ ...field, name: `item.${field.name}`, inBody: true }));
 }
 
+/** The free variables that the workflow or one of the flow's steps declares. */
+function declaredFreeNames(workflow: Workflow, flow: Flow): Set<string> {
+  const ofSteps = flow.nodes.flatMap((node) => Object.keys(declaredVariablesOf(node)));
+  return new Set([...(workflow.freeVariables ?? []), ...ofSteps]);
+}
+
+/** Says what the variables in `flow` refer to. `flow` is one of the sub-flows, or the workflow itself for its main flow. */
 export function referencesIn(workflow: Workflow, flow: Flow): References {
   const steps = new Map(flow.nodes.filter(isStep).map((node) => [node.name, node]));
   const outerLoops = flow === workflow ? undefined : loopsByName(workflow.nodes);
@@ -47,10 +54,7 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
     steps,
     inputs: new Set(workflow.inputs?.map(({ name }) => name)),
     files: new Set(workflow.attachments?.map(({ name }) => name)),
-    free: new Set([
-      ...(workflow.freeVariables ?? []),
-      ...flow.nodes.flatMap((node) => Object.keys(declaredVariablesOf(node))),
-    ]),
+    free: declaredFreeNames(workflow, flow),
   };
   function stepOf(variable: Variable): WorkflowNode | undefined {
     if (variable.scope !== 'steps') return undefined;
@@ -69,18 +73,14 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
   function fieldOf(variable: Variable): ResultField | undefined {
     return itemFieldsFor(variable).find(({ name }) => name === variable.field) ?? fieldIn(stepOf(variable), variable);
   }
-  return {
-    namesIn: (scope) => names[scope].keys(),
-    stepOf,
-    fieldOf,
-    itemFieldsFor,
-    isOurs(variable) {
-      const { scope, name, path, field } = variable;
-      if (scope !== 'steps') return names[scope].has(name) || names.free.has(path);
-      const target = field === undefined ? stepOf(variable) : fieldOf(variable);
-      return target !== undefined;
-    },
-  };
+  function isOurs(variable: Variable): boolean {
+    const { scope, name, path, field } = variable;
+    // A free variable of an older file may look like one with a scope, such as `files.count`, so the path is tried too.
+    if (scope !== 'steps') return names[scope].has(name) || names.free.has(path);
+    const target = field === undefined ? stepOf(variable) : fieldOf(variable);
+    return target !== undefined;
+  }
+  return { namesIn: (scope) => names[scope].keys(), stepOf, fieldOf, itemFieldsFor, isOurs };
 }
 
 const loopIndexes = new WeakMap<WorkflowNode[], Map<string, WorkflowNode>>();
@@ -97,7 +97,7 @@ export const isForeign = (variable: Variable, { isOurs }: References): boolean =
   variable.afterDollar && !isOurs(variable);
 
 /** Returns the new text for a variable. `references` says what variables refer to in its flow. */
-export type MapVariable = (variable: Variable, references: References, hook?: McpHook) => string;
+type MapVariable = (variable: Variable, references: References, hook?: McpHook) => string;
 
 /**
  * Rewrites variables in every step and hook, the instructions and the results. What does not change keeps its identity.

@@ -17,8 +17,7 @@ export const costInWords = (usd: number): string => `$${usd.toFixed(usd < 1 ? 4 
 export const lengthOf = ({ startedAt, updatedAt }: { startedAt: string; updatedAt: string }): string =>
   durationInWords(Date.parse(updatedAt) - Date.parse(startedAt));
 
-/** Short labels that distinguish one visit of a step from another, and say whether Runsheet did the step itself. */
-export function stepFacts(step: {
+interface StepVisit {
   item?: string;
   attempt?: number;
   by?: string;
@@ -26,8 +25,12 @@ export function stepFacts(step: {
   notRepeated?: boolean;
   seen?: boolean;
   reportedWith?: string;
+  /** How many earlier steps were reported together with this one. */
   covers?: number;
-}): string[] {
+}
+
+/** Short labels that distinguish one visit of a step from another, and say whether Runsheet did the step itself. */
+export function stepFacts(step: StepVisit): string[] {
   const facts: string[] = [];
   if (step.item) facts.push(`item ${step.item}`);
   if (step.attempt) facts.push(`attempt ${step.attempt}`);
@@ -36,7 +39,10 @@ export function stepFacts(step: {
   if (step.by) facts.push('by Runsheet');
   if (step.seen) facts.push('seen by Runsheet');
   if (step.reportedWith) facts.push(`reported with "${step.reportedWith}"`);
-  if (step.covers) facts.push(`${step.covers + 1} steps together`);
+  if (step.covers) {
+    const countWithThisStep = step.covers + 1;
+    facts.push(`${countWithThisStep} steps together`);
+  }
   return facts;
 }
 

@@ -33,21 +33,27 @@ export function secretOf(problem: Finding): string | undefined {
 export const secretsReportedBy = (problems: readonly Finding[]): string[] =>
   problems.flatMap((problem) => secretOf(problem) ?? []);
 
-/** Makes a problem on the step, hook or input that `path` leads into. `found` words it, given the name of the field. */
-function problemAt(workflow: Workflow, path: JsonPath, found: (field: string) => Finding): Problem {
+/** These keys only hold the fields of a step or a hook, so a message leaves them out of a field's name. */
+const WRAPPER_KEYS: JsonPath = ['data', 'action'];
+
+/** Makes a problem on the step, hook or input that `path` leads into. */
+function problemAt(workflow: Workflow, path: JsonPath, findingFor: (fieldName: string) => Finding): Problem {
   const subFlow = path[0] === 'subAgentFlows' ? workflow.subAgentFlows?.[Number(path[1])] : undefined;
   const flow: Flow = subFlow ?? workflow;
+  const subFlowPlace = subFlow ? { flowId: subFlow.id } : {};
   // A path into a sub-flow starts with `subAgentFlows` and an index.
-  const [list, index, ...inItem] = subFlow ? path.slice(2) : path;
-  const inFlow = subFlow && { flowId: subFlow.id };
-  const field = inItem.filter((key) => key !== 'data' && key !== 'action').join('.');
+  const [list, index, ...pathInItem] = subFlow ? path.slice(2) : path;
+  const field = pathInItem.filter((key) => !WRAPPER_KEYS.includes(key)).join('.');
+
   const node = list === 'nodes' ? flow.nodes[Number(index)] : undefined;
-  if (node) return placed(found(field), titleOf(node), { nodeId: node.id, ...inFlow });
+  if (node) return placed(findingFor(field), titleOf(node), { nodeId: node.id, ...subFlowPlace });
+
   const hook = list === 'mcpHooks' ? workflow.mcpHooks?.[Number(index)] : undefined;
-  if (hook) return placed(found(field), `Hook "${hook.name}"`, { hookId: hook.id });
+  if (hook) return placed(findingFor(field), `Hook "${hook.name}"`, { hookId: hook.id });
+
   const input = list === 'inputs' ? workflow.inputs?.[Number(index)] : undefined;
-  const place = input ? `the ${field} of the input "${input.name}"` : path.join('.');
-  return { ...found(place), ...inFlow };
+  const fieldName = input ? `the ${field} of the input "${input.name}"` : path.join('.');
+  return { ...findingFor(fieldName), ...subFlowPlace };
 }
 
 function problemsOf(workflow: Workflow, secrets: PlacedSecret[]): Problem[] {
@@ -59,9 +65,11 @@ function problemsOf(workflow: Workflow, secrets: PlacedSecret[]): Problem[] {
 /** Reports each mark that stands in for a secret which was kept out of the file. */
 function withheldProblems(workflow: Workflow): Problem[] {
   const problems: Problem[] = [];
+  // This only visits the texts, and returns each unchanged.
   mapTexts(workflow, (text, { path }) => {
-    const marks = text.includes(WITHHELD_PREFIX) ? new Set(text.match(WITHHELD_MARK)) : [];
-    for (const mark of marks) {
+    if (!text.includes(WITHHELD_PREFIX)) return text;
+    const distinctMarks = new Set(text.match(WITHHELD_MARK));
+    for (const mark of distinctMarks) {
       problems.push(problemAt(workflow, path, (field) => finding('SECRET_WITHHELD', { field, mark })));
     }
     return text;
@@ -72,9 +80,12 @@ function withheldProblems(workflow: Workflow): Problem[] {
 /** The start by which a secret is still recognised after a message has cut it short. */
 const START_LENGTH = 8;
 
-/** Messages quote titles and other text, and end up in logs. This cuts each secret that `found` reports down to a hint. */
-export function withoutSecrets(problems: Problem[], found = problems): Problem[] {
-  const values = secretsReportedBy(found);
+/**
+ * Cuts secrets down to a hint in the messages of `problems`, which quote the user's text and end up in logs. The
+ * secrets are those that `secretProblems` are about.
+ */
+export function withoutSecrets(problems: Problem[], secretProblems = problems): Problem[] {
+  const values = secretsReportedBy(secretProblems);
   if (values.length === 0) return problems;
   // A message may change the white space in what it quotes, or cut it short. So a secret is also searched for by the
   // start of each of its long words.
@@ -90,35 +101,50 @@ export function withoutSecrets(problems: Problem[], found = problems): Problem[]
   }));
 }
 
-/** Puts the secrets that the workflow alone shows, and those that are `passed` to its calls, before its `other` problems. */
-export function withSecretProblems(workflow: Workflow, passed: PlacedSecret[], other: Problem[]): Problem[] {
+/** Puts a problem for each of the workflow's secrets before `otherProblems`, and hides the secrets in all messages. */
+export function withSecretProblems(
+  workflow: Workflow,
+  passedToCalls: PlacedSecret[],
+  otherProblems: Problem[],
+): Problem[] {
   const own = secretsIn(workflow);
   const ownValues = new Set(own.map(({ value }) => value));
-  const found = problemsOf(workflow, [...own, ...passed.filter(({ value }) => !ownValues.has(value))]);
-  return withoutSecrets([...found, ...withheldProblems(workflow), ...other]);
+  const onlyPassed = passedToCalls.filter(({ value }) => !ownValues.has(value));
+  const secretProblems = problemsOf(workflow, [...own, ...onlyPassed]);
+  return withoutSecrets([...secretProblems, ...withheldProblems(workflow), ...otherProblems]);
 }
 
-/** By the attachment's name. A file that is binary or unreadable has no text. */
-type AttachedTexts = Record<string, { text?: string; bytes?: Uint8Array } | { cause: string }>;
+/** A binary file has no text. A file that could not be read has only the cause of that. */
+type AttachedFile = { text?: string; bytes?: Uint8Array } | { cause: string };
 
-/** What the validator cannot see: values that are `known` to be secret, and the secrets in attached files. */
+/** One file may hold thousands of secrets, and the remedy is the same for all. */
+const MAX_REPORTED_PER_FILE = 10;
+
+function attachmentProblems(workflow: Workflow, name: string, file: AttachedFile, known: readonly string[]): Problem[] {
+  const isUnreadable = 'cause' in file;
+  if (isUnreadable) return [];
+  const { text = '', bytes } = file;
+  const isBinary = bytes !== undefined && text === '';
+  const found = isBinary ? findSecretsInBytes(bytes, known) : findSecrets(text, { known });
+  const secrets = found.filter(({ value }) => !isMarkedNotSecret(workflow, value));
+  return secrets.slice(0, MAX_REPORTED_PER_FILE).map(({ value, kind }) => {
+    const textBefore = text.slice(0, text.indexOf(value));
+    const line = textBefore.split('\n').length;
+    return finding('SECRET_IN_ATTACHMENT', { value, kind, name, line });
+  });
+}
+
+/** Reports what the validator cannot see: values that are `known` to be secret, and the secrets in attached files. */
 export function projectSecretProblems(
   workflow: Workflow,
-  attached: AttachedTexts,
+  filesByName: Record<string, AttachedFile>,
   known: readonly string[],
 ): Problem[] {
-  const inFiles = Object.entries(attached).flatMap(([name, file]) => {
-    if ('cause' in file) return [];
-    const { text = '', bytes } = file;
-    const found = bytes && !text ? findSecretsInBytes(bytes, known) : findSecrets(text, { known });
-    const secrets = found.filter(({ value }) => !isMarkedNotSecret(workflow, value));
-    // Only the first ten are reported, because one file may hold thousands, and the remedy is the same for all.
-    return secrets.slice(0, 10).map(({ value, kind }) => {
-      const line = text.slice(0, text.indexOf(value)).split('\n').length;
-      return finding('SECRET_IN_ATTACHMENT', { value, kind, name, line });
-    });
-  });
-  return withoutSecrets([...problemsOf(workflow, onlyKnown(workflow, known)), ...inFiles]);
+  const inFiles = Object.entries(filesByName).flatMap(([name, file]) =>
+    attachmentProblems(workflow, name, file, known),
+  );
+  const inWorkflow = problemsOf(workflow, secretsMissedByValidator(workflow, known));
+  return withoutSecrets([...inWorkflow, ...inFiles]);
 }
 
 function allTextOf(workflow: Workflow): string {
@@ -126,8 +152,10 @@ function allTextOf(workflow: Workflow): string {
 }
 
 /** The secrets that are found only with the `known` values. The validator reports the others. */
-function onlyKnown(workflow: Workflow, known: readonly string[]): PlacedSecret[] {
-  if (known.length === 0 || spellingsIn(allTextOf(workflow), known).length === 0) return [];
+function secretsMissedByValidator(workflow: Workflow, known: readonly string[]): PlacedSecret[] {
+  // This quick test saves the two full searches below.
+  const mayHoldKnownValue = known.length > 0 && spellingsIn(allTextOf(workflow), known).length > 0;
+  if (!mayHoldKnownValue) return [];
   const keyOf = ({ value, path }: PlacedSecret): string => JSON.stringify([value, path]);
   const reported = new Set(secretsIn(workflow).map(keyOf));
   return secretsIn(workflow, known).filter((secret) => !reported.has(keyOf(secret)));
@@ -156,9 +184,10 @@ interface ScenarioCheck {
 export function assertScenariosCanBeSaved(scenarios: unknown, { known, isHarmless, remedy }: ScenarioCheck): void {
   const secret = findSecretsInJson(scenarios, known).find(({ value }) => !isHarmless(value));
   if (!secret) return;
+  const [_scenarioIndex, ...pathInScenario] = secret.path;
   throw new UserError(
     'failed',
-    `The scenario was not saved: "${hintOf(secret.value)}" in ${secret.path.slice(1).join('.')} looks like ${secret.kind}, and scenarios go into git. Use a made-up value with "example" in it. ${remedy}`,
+    `The scenario was not saved: "${hintOf(secret.value)}" in ${pathInScenario.join('.')} looks like ${secret.kind}, and scenarios go into git. Use a made-up value with "example" in it. ${remedy}`,
   );
 }
 

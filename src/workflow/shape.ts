@@ -10,16 +10,18 @@ export function assertWorkflow(value: unknown): asserts value is Workflow {
   // For a value that has two forms at once, such as a rule with both `all` and `any`, Ajv may first report the form
   // that it lacks. The error with `passingSchemas` names the real fault, so it is preferred.
   const first = errors.find(({ params }) => params.passingSchemas) ?? errors[0];
-  const cause = first && causeOf(first);
+  const cause = first && faultInWords(first);
   throw new UserError(
     'invalid',
     `The workflow does not fit the format: ${first?.instancePath || 'the top level'} ${cause}. Correct that field.`,
   );
 }
 
-function causeOf({ keyword, message, params, schemaPath }: ErrorObject): string {
-  if (schemaPath.includes('/dependencies/'))
+function faultInWords({ keyword, message, params, schemaPath }: ErrorObject): string {
+  // The schema uses `dependencies` only to tie each config of an MCP step to its mode. See `MODE_EXCLUSION`.
+  if (schemaPath.includes('/dependencies/')) {
     return 'does not match the config beside it, which belongs to another mode';
+  }
   // Only a rule and an `onlyIf` have several forms.
   if (keyword === 'oneOf') {
     return 'must have exactly one form: {rule} or {condition} for an onlyIf, and {value, is}, {all} or {any} for a rule';

@@ -47,26 +47,37 @@ function keyOf({ id, name, plugin, hook, phase }: Record<string, unknown>): unkn
   return id ?? name ?? keyOfCheck;
 }
 
-/** Indexes a list by its items' keys. Returns undefined unless every item has a unique key. */
-function keyed(list: unknown = []): Map<string, unknown> | undefined {
+/** Returns undefined unless the value is a list in which every item has a unique key. An absent list counts as empty. */
+function itemsByKey(list: unknown = []): Map<string, unknown> | undefined {
   if (!Array.isArray(list) || !list.every(isRecord)) return undefined;
   const items = new Map(list.map((item) => [keyOf(item), item]));
   const hasUniqueKeys = items.size === list.length && [...items.keys()].every((key) => typeof key === 'string');
   return hasUniqueKeys ? (items as Map<string, unknown>) : undefined;
 }
 
-/** The order of the side that changed it. If both did, and they differ, `reordered` decides. */
-function sharedOrder(keys: Sides<string[]>, reordered: (keys: Sides<string[]>) => string[]): string[] {
+/** Each side's items by key. Returns undefined if the sides cannot be merged item by item. */
+function keyedListsOf(sides: Sides): Sides<Map<string, unknown>> | undefined {
+  // One side may have removed the list.
+  if (!Array.isArray(sides.ours ?? sides.theirs)) return undefined;
+  const { base, ours, theirs } = mapSides(sides, itemsByKey);
+  return base && ours && theirs ? { base, ours, theirs } : undefined;
+}
+
+/** Chooses the order of keys that the two sides have reordered in different ways. */
+type ResolveOrder = (keys: Sides<string[]>) => string[];
+
+/** The order of the keys that all three versions have. The side that changed it wins. */
+function sharedOrder(keys: Sides<string[]>, resolveConflict: ResolveOrder): string[] {
   if (isSame(keys.base, keys.ours)) return keys.theirs;
   if (isSame(keys.base, keys.theirs) || isSame(keys.ours, keys.theirs)) return keys.ours;
-  return reordered(keys);
+  return resolveConflict(keys);
 }
 
 /**
  * Merges two orders. A key that only one side has goes after the key that it follows there. Swapping the sides
  * gives the same result.
  */
-function mergedOrder(keys: Sides<string[]>, reordered: (shared: Sides<string[]>) => string[]): string[] {
+function mergedOrder(keys: Sides<string[]>, resolveConflict: ResolveOrder): string[] {
   const sets = mapSides(keys, (side) => new Set(side));
   const isShared = (key: string): boolean => sets.ours.has(key) && sets.theirs.has(key) && sets.base.has(key);
   const sharedKeys = mapSides(keys, (side) => side.filter(isShared));
@@ -81,13 +92,14 @@ function mergedOrder(keys: Sides<string[]>, reordered: (shared: Sides<string[]>)
   }
   const ourRuns = runsOf(keys.ours);
   const theirRuns = runsOf(keys.theirs);
-  const runStarts = [undefined, ...sharedOrder(sharedKeys, reordered)];
+  const runStarts = [undefined, ...sharedOrder(sharedKeys, resolveConflict)];
   const merged = runStarts.flatMap((start) => {
     const ours = ourRuns.get(start) ?? [];
     const theirs = theirRuns.get(start) ?? [];
     // The alphabet decides which run comes first, so that neither side is favoured.
     return theirs.join() < ours.join() ? [...theirs, ...ours] : [...ours, ...theirs];
   });
+  // A key that both sides have is in a run of each, and is kept only once.
   return [...new Set(merged)];
 }
 
@@ -120,18 +132,16 @@ function mergeObjects(objects: Sides<Record<string, unknown>>, rules: MergeRules
 /** Merges two changed copies of a JSON value: objects field by field, and lists whose items have ids or names item by item. */
 export function mergeValues(sides: Sides, rules: MergeRules, path: PathPart[] = []): unknown {
   const { base, ours, theirs } = sides;
-  // An untouched side needs no walk, unless the other side may have deleted something that is still needed.
-  if (!rules.isNeeded) {
+  // If one side is untouched, the other is the result. With `isNeeded`, its deletions must be checked one by one.
+  const checksDeletions = rules.isNeeded !== undefined;
+  if (!checksDeletions) {
     if (base === ours) return theirs;
     if (base === theirs) return ours;
   }
   if (isSame(ours, theirs)) return ours;
 
-  const lists = mapSides(sides, keyed);
-  const areKeyedLists = Array.isArray(ours ?? theirs) && lists.base && lists.ours && lists.theirs;
-  if (areKeyedLists && !rules.isWhole?.(path, sides)) {
-    return mergeLists(sides, lists as Sides<Map<string, unknown>>, rules, path);
-  }
+  const lists = keyedListsOf(sides);
+  if (lists && !rules.isWhole?.(path, sides)) return mergeLists(sides, lists, rules, path);
   const areObjects = isRecord(ours) && isRecord(theirs) && (base === undefined || isRecord(base));
   if (areObjects && !rules.isWhole?.(path, sides)) return mergeObjects({ base: base ?? {}, ours, theirs }, rules, path);
   return mergeWhole(sides, rules, path);

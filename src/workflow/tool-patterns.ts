@@ -4,14 +4,20 @@ import { fitsWildcards } from './wildcards.ts';
 /** Claude Code's tools that run a command line. */
 export const SHELLS = ['Bash', 'PowerShell'];
 
-/** Calls arrive with the first name of each pair, but a pattern may use the second. */
-const OTHER_NAMES = new Map([
+/** Maps the name with which a call arrives to another name that a pattern may use for it. */
+const ALIASES = new Map([
   ['Agent', 'Task'],
   ['PowerShell', 'Bash'],
 ]);
 
 /** A part of a pattern such as `Bash(git push *)`. It captures the shell, and the rule for its command. */
 const COMMAND_RULE = /(?<=^|[|,]) *(Bash|PowerShell)\(([^)]*)\) *(?=$|[|,])/g;
+
+/**
+ * A permission rule that is not on a shell, such as `Edit(*.ts)`. With `?` or `*` after them, the parentheses are an
+ * optional group instead, and the pattern does match the bare name.
+ */
+const OTHER_PERMISSION_RULE = /\b(?:Read|Edit|Write|WebFetch|Skill|Agent)\([^)]*\)(?![?*])/;
 
 /** Such as `mcp__github`, which names no tool. */
 const WHOLE_SERVER = /^mcp__(?:(?!__)[\w-])+$/;
@@ -64,14 +70,14 @@ export const isTooSlowToMatch = (pattern: string): boolean =>
  * case.
  */
 export function unmatchablePart(pattern: string): string | undefined {
-  const names = pattern.replace(COMMAND_RULE, '$1');
-  const permissionRule = /\b(?:Read|Edit|Write|WebFetch|Skill|Agent)\([^)]*\)(?![?*])/.exec(names)?.[0];
+  const withoutCommands = pattern.replace(COMMAND_RULE, '$1');
+  const permissionRule = OTHER_PERMISSION_RULE.exec(withoutCommands)?.[0];
   if (permissionRule) return permissionRule;
   // A pattern with groups or classes cannot be split into names.
-  if (/[([]/.test(names)) return undefined;
+  if (/[([]/.test(withoutCommands)) return undefined;
   const looksLikeCommand = (choice: string): boolean => /[ :/]/.test(choice);
   const isLowerCaseName = (choice: string): boolean => /^(?!mcp)[a-z][\w-]*$/.test(choice);
-  return alternativesOf(names).find((choice) => looksLikeCommand(choice) || isLowerCaseName(choice));
+  return alternativesOf(withoutCommands).find((choice) => looksLikeCommand(choice) || isLowerCaseName(choice));
 }
 
 /** As in Claude Code's permission rules: `*` is any text, and a closing `:*` or ` *` is any further arguments. */
@@ -102,9 +108,10 @@ function formsOf(command: string, depth = 0): string[] {
 }
 
 /** Splits a line into commands. Quotes are ignored, because it is safer for a check to fire too often. */
-const commandsIn = (line: string): string[] =>
+const splitCommands = (line: string): string[] =>
   line.split(/[;&|\n(){}`]/).flatMap((part) => formsOf(part.replace(/\s+/g, ' ').trim()));
 
+/** The command line in a shell tool's input. It is empty if the input has none. */
 export function commandIn(input: unknown): string {
   const command = (input as { command?: unknown } | null | undefined)?.command;
   return typeof command === 'string' ? command : '';
@@ -119,14 +126,16 @@ export function matchesCall(pattern: string, tool: string, input?: unknown, line
   if (isTooSlowToMatch(pattern)) {
     throw new Error(`The tool pattern ${pattern} could take too long to match. Simplify it, and export again.`);
   }
-  const names = [tool, OTHER_NAMES.get(tool) ?? tool];
-  const expression = toolExpression(pattern.replace(COMMAND_RULE, ''));
+  const names = [tool, ALIASES.get(tool) ?? tool];
+  const withoutCommandRules = pattern.replace(COMMAND_RULE, '');
+  const expression = toolExpression(withoutCommandRules);
   const matches = linearMatcher && mayBacktrack(pattern) ? linearMatcher : matchesNatively;
   if (expression && names.some((name) => matches(expression, name))) return true;
-  // What is left of the pattern are its rules on commands, such as `Bash(git push *)`.
+  // A rule such as `Bash(git push *)` matches if any command in the call's line fits it.
   for (const [, shell = '', rule = ''] of pattern.matchAll(COMMAND_RULE)) {
     if (!names.includes(shell)) continue;
-    if (commandsIn(commandIn(input)).some((command) => commandFits(rule, command))) return true;
+    const commands = splitCommands(commandIn(input));
+    if (commands.some((command) => commandFits(rule, command))) return true;
   }
   return false;
 }
@@ -136,8 +145,9 @@ export function matcherOf(pattern: string): string {
   const expression = toolExpression(pattern);
   if (!expression || mayBacktrack(pattern)) return '.*';
   // A pattern that matches `Task` must also match `Agent`, the name with which the call arrives.
-  const others = [...OTHER_NAMES].filter(([, written]) => new RegExp(expression).test(written));
-  return [expression, ...others.map(([name]) => `^${name}$`)].join('|');
+  const matchedByAlias = [...ALIASES].filter(([, alias]) => matchesNatively(expression, alias));
+  const exactNames = matchedByAlias.map(([name]) => `^${name}$`);
+  return [expression, ...exactNames].join('|');
 }
 
 /**
@@ -149,5 +159,6 @@ export function readRule(rule: string): { tool: string; command?: string } | und
   if (!tool) return undefined;
   if (command !== undefined && !SHELLS.includes(tool)) return undefined;
   if (WHOLE_SERVER.test(tool)) return { tool: `${tool}__*`, command };
+  // A rule may say `Task`, but the call arrives with the name `Agent`.
   return { tool: tool === 'Task' ? 'Agent' : tool, command };
 }

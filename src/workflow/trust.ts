@@ -51,7 +51,7 @@ interface CommandStore {
 const isEmptyCommand = ({ command, env = {}, cwd }: Command): boolean =>
   isBlank(command) && isBlank(cwd) && Object.keys(env).length === 0;
 
-/** The trusted part of a command, with all of its variables made alike. */
+/** The trusted part of a command, with each variable in its `env` replaced by `{{}}`. */
 const withoutVariables = (command: Command): string =>
   trustedPartOf({ ...command, env: mapStrings(command.env, (text) => text.replace(/\{\{[^{}]*\}\}/g, '{{}}')) });
 

@@ -96,11 +96,12 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
-/** One line of at most `length` characters, with an ellipsis where it was cut. */
+/** The text as one line. If that has more than `length` characters, an ellipsis replaces the rest. */
 export function excerpt(text: string, length: number): string {
   const line = text.trim().replace(/\s+/g, ' ');
-  // A character takes at most two UTF-16 units, so the rest of a long text need not be split.
-  const characters = [...line.slice(0, 2 * length + 2)];
+  // One character more than `length` shows whether to cut, and a character takes at most two UTF-16 units.
+  const unitsNeeded = 2 * (length + 1);
+  const characters = [...line.slice(0, unitsNeeded)];
   return characters.length > length ? `${characters.slice(0, length).join('')}…` : characters.join('');
 }
 

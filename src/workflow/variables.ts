@@ -41,7 +41,9 @@ function partsOfPath(path: string): Pick<Variable, 'scope' | 'name' | 'field'> {
   return { scope, name, field: fieldParts.length > 0 ? fieldParts.join('.') : undefined };
 }
 
-/** Takes a match of `VARIABLE`. */
+const followsDollar = (text: string, index: number): boolean => text[index - 1] === '$';
+
+/** `match` is the text that `VARIABLE` matched, followed by its three groups. */
 function toVariable(match: (string | undefined)[], afterDollar: boolean): Variable {
   const [raw = '', paddedPath = '', typeName, optionalMark] = match;
   const path = paddedPath.trim();
@@ -52,23 +54,28 @@ function toVariable(match: (string | undefined)[], afterDollar: boolean): Variab
 
 export function findVariables(text: string): Variable[] {
   if (!text.includes('{{')) return [];
-  return Array.from(text.matchAll(VARIABLE), (match) => toVariable(match, text[match.index - 1] === '$'));
+  return Array.from(text.matchAll(VARIABLE), (match) => toVariable(match, followsDollar(text, match.index)));
 }
 
-/** Where a variable of `text` starts, at or after `from`. The same text may come earlier, as another tool's `${{…}}`. */
+/** Where a variable of `text` starts, at or after `from`. */
 export function indexOfVariable(text: string, { raw, afterDollar }: Variable, from = 0): number {
   let index = text.indexOf(raw, from);
-  while (!afterDollar && text[index - 1] === '$') index = text.indexOf(raw, index + 1);
+  if (afterDollar) return index;
+  // This variable has no `$` before it, so the same text in an earlier `${{…}}` is skipped.
+  while (followsDollar(text, index)) index = text.indexOf(raw, index + 1);
   return index;
 }
 
-/** For edits: the result is still the author's text. To give variables their values, use `fillVariables`. */
+/**
+ * Replaces each variable and leaves `{{literal:` escaped, so the result can go back into the workflow. To give
+ * variables their values, use `fillVariables`.
+ */
 export function replaceVariables(text: string, replace: (variable: Variable) => string): string {
   if (!text.includes('{{')) return text;
   return text.replace(
     VARIABLE,
-    (raw, inner: string, type: string | undefined, optionalMark: string | undefined, index: number) =>
-      replace(toVariable([raw, inner, type, optionalMark], text[index - 1] === '$')),
+    (raw, path: string, type: string | undefined, optionalMark: string | undefined, index: number) =>
+      replace(toVariable([raw, path, type, optionalMark], followsDollar(text, index))),
   );
 }
 
