@@ -195,6 +195,7 @@ export function assertScenariosCanBeSaved(scenarios: unknown, { known, isHarmles
 export function withBlankMarks(workflow: Workflow, known: readonly string[]): Workflow {
   const marks = new Map<string, string>();
   return replaceSecrets(workflow, secretsIn(workflow, known), (value) => {
+    // `WITHHELD_MARK` recognises a mark only if it has 12 digits.
     const mark = marks.get(value) ?? WITHHELD_PREFIX + String(marks.size).padStart(12, '0');
     marks.set(value, mark);
     return mark;

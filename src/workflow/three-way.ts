@@ -29,10 +29,9 @@ export function isSame(a: unknown, b: unknown): boolean {
   if (a === b) return true;
   if (Array.isArray(a)) return Array.isArray(b) && a.length === b.length && a.every((item, at) => isSame(item, b[at]));
   if (!isRecord(a) || !isRecord(b)) return false;
-  return (
-    Object.keys(a).every((key) => isSame(a[key], Object.hasOwn(b, key) ? b[key] : undefined)) &&
-    Object.keys(b).every((key) => Object.hasOwn(a, key) || b[key] === undefined)
-  );
+  // As in JSON, a key whose value is undefined counts as absent.
+  const bHasAllOfA = Object.keys(a).every((key) => isSame(a[key], Object.hasOwn(b, key) ? b[key] : undefined));
+  return bHasAllOfA && Object.keys(b).every((key) => Object.hasOwn(a, key) || b[key] === undefined);
 }
 
 const mapSides = <From, To>({ base, ours, theirs }: Sides<From>, change: (side: From) => To): Sides<To> => ({

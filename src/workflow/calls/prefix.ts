@@ -13,8 +13,8 @@ import { type InputTexts, inputTextsOf, textForInput, withFixedArguments } from 
 type Call = NodeOf<'workflow'>;
 
 /** Returns the called workflow as this call runs it. `attached` are the caller's files. */
-export function prefixedFor(call: Call, written: Workflow, attached: Attachment[]): Workflow {
-  const callee = withForeignAsText(written);
+export function prefixedFor(call: Call, original: Workflow, attached: Attachment[]): Workflow {
+  const callee = withForeignAsText(original);
   const inputs = inputTextsOf(call.data, callee);
   const { attachments, fileNames } = prefixedAttachments(call, callee, attached);
   const filled = mapVariables(withArgumentsFilled(callee, inputs), (variable, _references, hook) => {

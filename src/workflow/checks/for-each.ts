@@ -90,7 +90,7 @@ function* checkItemUsesInHooks(context: FlowContext, bodies: Bodies): Iterable<P
   }
 }
 
-/** A sub-flow may use the item if only the body runs it. Its uses are reported on each other step that runs it. */
+/** A sub-flow may use the item if only the body runs it. A use is reported on each caller outside the body. */
 function* checkItemUsesInSubFlows({ workflow, flow, order }: FlowContext, bodies: Bodies): Iterable<Problem> {
   for (const subFlow of workflow.subAgentFlows ?? []) {
     const texts = subFlow.nodes.flatMap(textsOf);

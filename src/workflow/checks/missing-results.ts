@@ -232,7 +232,7 @@ function whyMissingAfterGroup(facts: RunFacts, use: ResultUse, members: Set<stri
   const isSourceInGroup = members.has(sourceId);
 
   function isExit(id: string): boolean {
-    return canStop(graph, id) || transitionsFrom(graph, id).some(({ to }) => !members.has(to));
+    return canEndWithoutFailing(graph, id) || transitionsFrom(graph, id).some(({ to }) => !members.has(to));
   }
   function whyMissingAtExit(id: string): Cause | undefined {
     if (id === sourceId) return whyMissingAfterSource(graph, use, members);
@@ -250,12 +250,13 @@ function whyMissingAtWorkflowEnd({ graph, reached, mayHaveFailed }: RunFacts, us
   const sourceId = use.source.id;
   if (canFinishWithout(graph, new Set([sourceId]))) return reached.has(sourceId) ? 'maybeNotRun' : 'neverRun';
   if (!needsSuccess(use)) return undefined;
-  const mayEndAfterFailure = [...reached].some((last) => mayHaveFailed(sourceId, last) && canStop(graph, last));
+  const mayEndAfterFailure = [...reached].some(
+    (last) => mayHaveFailed(sourceId, last) && canEndWithoutFailing(graph, last),
+  );
   return mayEndAfterFailure ? 'failed' : undefined;
 }
 
-/** Whether a run can end at this step without failing. */
-function canStop(graph: Graph, stepId: string): boolean {
+function canEndWithoutFailing(graph: Graph, stepId: string): boolean {
   const node = graph.steps.get(stepId);
   return node !== undefined && !failureOf(node) && canStopAt(graph, node);
 }
