@@ -22,7 +22,7 @@ import { hooksOn } from './steps.ts';
  * out, because it may depend on the action, as a smoke test in a loop depends on a deploy. In a for-each, only the
  * current item's checks count, because repeating those of all earlier items for each item would take quadratic time.
  */
-export function checkBeforeAction(run: RunDraft, actionId: string): Pass | undefined {
+export function staleCheckBeforeAction(run: RunDraft, actionId: string): Pass | undefined {
   const actionNumber = stepNumberOf(run.plan, actionId);
   // An action on a failure path, such as a rollback, must not wait for the check that failed.
   const checks = staleChecks(run).filter(({ tookFailurePath }) => !tookFailurePath);
@@ -54,7 +54,7 @@ export function mustWaitForChecks(run: RunDraft, step: RunStep): boolean {
   // Only a check that has passed can be stale.
   if (!run.progress.passes?.length) return false;
   if (!needsFreshChecks(run, step) || willSkipAction(run, step)) return false;
-  return checkBeforeAction(run, step.id) !== undefined;
+  return staleCheckBeforeAction(run, step.id) !== undefined;
 }
 
 /** The ids of the steps that these exits lead to, directly or not. `stopBefore` picks the steps that are not entered. */

@@ -12,4 +12,4 @@ export class DeferredValue {
   }
 }
 
-export const loaded = (value: unknown): unknown => (value instanceof DeferredValue ? value.read() : value);
+export const readIfDeferred = (value: unknown): unknown => (value instanceof DeferredValue ? value.read() : value);

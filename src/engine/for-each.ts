@@ -3,7 +3,7 @@ import { DONE_PORT, EACH_PORT } from '../workflow/kinds/kind.ts';
 import { FAILED_ITEMS, SUCCEEDED_ITEMS } from '../workflow/results.ts';
 import { excerpt, listOf, patched } from '../workflow/values.ts';
 import { stepPath } from '../workflow/variables.ts';
-import { loaded } from './deferred.ts';
+import { readIfDeferred } from './deferred.ts';
 import { itemListName, itemResultName, lastResultName, redoListName } from './for-each-names.ts';
 import { resetCounts } from './loops.ts';
 import { failedIndexes, failedItemsName, resultNamesOf, storeItemOutcome } from './outcomes.ts';
@@ -23,7 +23,7 @@ export const itemsOf = ({ values }: PlannedRun, { step }: Pick<ForEachRound, 'st
 /** The results up to the last finished item. An item that gave none has `null`. */
 export function itemResults(run: PlannedRun, forEachId: string): unknown[] {
   const results = itemsOf(run, { step: forEachId }).map((_, item) =>
-    loaded(run.values[itemResultName(forEachId, item)]),
+    readIfDeferred(run.values[itemResultName(forEachId, item)]),
   );
   const lastFinished = results.findLastIndex((result) => result !== undefined);
   return results.slice(0, lastFinished + 1).map((result) => result ?? null);

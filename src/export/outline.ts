@@ -29,7 +29,10 @@ export function layOut(target: Target, parts: LayoutParts): { files: ExportFile[
   const { path, frontmatter, head, sections, tail } = parts;
   const { preprocesses = false, keptTokens } = target;
   const print = (blocks: Block[]): ExportFile =>
-    withDescriptionOf({ path, ...printMarkdown(blocks, preprocesses, frontmatter) }, { field: ['description'] });
+    withDescriptionOf(
+      { path, ...printMarkdown(blocks, { preprocessed: preprocesses, frontmatter }) },
+      { field: ['description'] },
+    );
   const fits = ({ text }: ExportFile): boolean => estimateTokens(text) <= keptTokens;
   const whole = print([...head, ...sections.flatMap(wholeSection), ...tail]);
   if (fits(whole)) return { files: [whole], problems: [] };

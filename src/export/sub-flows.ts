@@ -55,7 +55,7 @@ function agentFile(workflow: Workflow, target: Target, called: CalledFlow, flow:
   ];
   const neededTools = flow.sections.flatMap(({ tools = [] }) => tools);
   const frontmatter = agentFrontmatter(name, description, options, neededTools);
-  return { path: `${target.agentsFolder}/${name}.md`, ...printMarkdown(blocks, false, frontmatter) };
+  return { path: `${target.agentsFolder}/${name}.md`, ...printMarkdown(blocks, { frontmatter }) };
 }
 
 /** A sub-flow's text below its title, for a target that has no agent files. */

@@ -80,7 +80,7 @@ export interface Target extends Host {
   /** An entry file with more tokens than this is laid out as an outline. */
   keptTokens: number;
   /** The export runs in other projects than the workflow's. */
-  travels?: boolean;
+  runsInOtherProjects?: boolean;
   /** The name of the plugin, which goes before those of its skills and agents. */
   plugin?: string;
   /** The entry file of an opened skill, from `folder`. It need not be a name that Runsheet would choose. */
@@ -111,7 +111,7 @@ const PORTABLE_SKILL = {
   sideFiles: true,
   frontmatter: { named: true },
   keptTokens: KEPT_TOKENS,
-  travels: true,
+  runsInOtherProjects: true,
 };
 
 const ANY_AGENT: Host = { howToRun: (_, path) => `See ${path}.` };
@@ -198,9 +198,9 @@ export const entryPathOf = (workflow: Named, targetName: ExportTarget): string =
   entryPath(targetFor(workflow, targetName), commandName(workflow.name));
 
 /** The files that a target's workflows share: those of its hooks plugin, or of the plugin that it is itself. */
-export function commonFiles({ travels, hooksPlugin }: Target): string[] {
+export function commonFiles({ runsInOtherProjects, hooksPlugin }: Target): string[] {
   if (hooksPlugin) return [PLUGIN_FILES.manifest, PLUGIN_FILES.hooks].map((path) => `${hooksPlugin}/${path}`);
-  return travels ? Object.values(PLUGIN_FILES) : [];
+  return runsInOtherProjects ? Object.values(PLUGIN_FILES) : [];
 }
 
 /** The conflict of an exported file that the user has edited since Runsheet wrote it. */

@@ -87,7 +87,7 @@ function* askingWarnings(
 /** Warns of what a step needs and the export lacks, such as a skill that is not included. */
 function* stepWarnings(node: KnownNode, target: Target): Iterable<Finding> {
   const action = actionOf(node);
-  const runsInOtherProjects = target.travels;
+  const { runsInOtherProjects } = target;
   const external = runsInOtherProjects ? libraryReferenceOf(node) : undefined;
   if (external) yield finding('EXPORT_UNSUPPORTED.borrowed', { kind: external.kind, name: external.name });
   if (!target.takesSettings && action?.preApprovedTools?.length) {

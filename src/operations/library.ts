@@ -23,7 +23,7 @@ export function libraryChecker(root: string): (workflow: Workflow) => Promise<Pr
  * skill to a command, and the user's to the project's.
  */
 export function hiddenExportProblems(root: string, name: string, target: ExportTarget): Problem[] {
-  const { readsClaudeConfig, travels: runsInOtherProjects } = TARGETS[target];
+  const { readsClaudeConfig, runsInOtherProjects } = TARGETS[target];
   if (!readsClaudeConfig || runsInOtherProjects) return [];
   const folders = [userFolder(), ...foldersUpToRepository(root).map((folder) => join(folder, '.claude'))];
   const strongestFirst = [

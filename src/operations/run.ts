@@ -42,7 +42,7 @@ export interface RunRequest extends Omit<StartRequest, 'inputs'> {
   agent?: string;
   /** Overwrite exported files that were edited by hand. */
   force?: boolean;
-  onProblem(problem: LaunchProblem, blocksRun: boolean): void;
+  onProblem(problem: LaunchProblem, effect: { blocksRun: boolean }): void;
   onStart(agent: string, prompt?: string): void;
 }
 
@@ -65,8 +65,8 @@ function assertReady(
   { onProblem }: RunRequest,
   problems: { blockers: LaunchProblem[]; warnings: LaunchProblem[] },
 ): void {
-  for (const warning of problems.warnings) onProblem(warning, false);
-  for (const blocker of problems.blockers) onProblem(blocker, true);
+  for (const warning of problems.warnings) onProblem(warning, { blocksRun: false });
+  for (const blocker of problems.blockers) onProblem(blocker, { blocksRun: true });
   if (problems.blockers.length > 0) throw new UserError('failed', 'The run was not started.');
 }
 

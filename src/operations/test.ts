@@ -175,7 +175,10 @@ export function testFile(root: string, path: string): TestedWorkflow {
 }
 
 /** The entries of `test --json`, one for each scenario. Coverage is for the whole file, so only the first has it. */
-export function testReport({ file, workflow, scenarios, coverage }: TestedWorkflow, withCoverage = false): object[] {
+export function testReport(
+  { file, workflow, scenarios, coverage }: TestedWorkflow,
+  { withCoverage = false } = {},
+): object[] {
   return scenarios.map((scenario, index) => {
     const entry = { file, workflow, ...scenario };
     return withCoverage && index === 0 ? { ...entry, coverage } : entry;

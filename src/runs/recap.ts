@@ -1,5 +1,5 @@
 // What a new session must know to continue a run.
-import { loaded } from '../engine/deferred.ts';
+import { readIfDeferred } from '../engine/deferred.ts';
 import { itemsOf } from '../engine/for-each.ts';
 import { itemResultName } from '../engine/for-each-names.ts';
 import { hasOutsideOutcome, isAutomatic, type RunStep } from '../engine/plan.ts';
@@ -32,7 +32,7 @@ function isResultLost(run: OpenRun, step: RunStep): boolean {
 function areItemResultsLost(run: OpenRun, { name, forEach }: RunStep): boolean {
   const results = run.values[`steps.${name}`];
   if (!forEach || !Array.isArray(results)) return false;
-  const hasAnyResult = results.some((result) => loaded(result) !== null);
+  const hasAnyResult = results.some((result) => readIfDeferred(result) !== null);
   if (hasAnyResult) return false;
   const body = stepsOf(run.plan, forEach.body);
   return results.length > 0 && body.some((member) => isResultLost(run, member));
@@ -66,7 +66,7 @@ function itemLines(run: OpenRun, round: ForEachRound): string[] {
     // If the items run at the same time, none of them is the current one.
     if (item === round.item && !takesAnyItem(round)) return 'the current item';
     if (item === round.item || remaining.has(item)) return 'still to do';
-    const result = loaded(run.values[itemResultName(round.step, item)]) ?? null;
+    const result = readIfDeferred(run.values[itemResultName(round.step, item)]) ?? null;
     if (result === null) return 'done';
     return `done, with the result ${JSON.stringify(mustMask ? run.redact.value(result) : result)}`;
   }

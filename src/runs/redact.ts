@@ -1,4 +1,4 @@
-import { loaded } from '../engine/deferred.ts';
+import { readIfDeferred } from '../engine/deferred.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import type { Redactor } from '../engine/run.ts';
 import { parseIfJson } from '../engine/variables.ts';
@@ -108,7 +108,7 @@ function latestValues(values: Values): Values[] {
   let size = 0;
   for (const [path, stored] of Object.entries(values).reverse()) {
     if (size > MAX_SEARCHED) break;
-    const value = loaded(stored);
+    const value = readIfDeferred(stored);
     size += JSON.stringify(value ?? null).length;
     // A step is named after what it does, so a sentence from `reset_password` must not be judged by that name.
     const isSummary = !path.startsWith('inputs.') && holdsProse(value);

@@ -102,7 +102,7 @@ async function run(file: string, wordsAfterFile: string[], options: Options): Pr
     resume,
     // A tracked run calls this same `runsheet` command.
     script: process.argv[1],
-    onProblem({ code, message }, blocksRun) {
+    onProblem({ code, message }, { blocksRun }) {
       console.error(printable(`${file}: ${blocksRun ? 'error' : 'warning'} ${code}: ${message}`));
     },
     onStart(agent, prompt) {

@@ -44,7 +44,7 @@ async function test(typedPaths: string[], flags: Flags): Promise<void> {
       if (testedByFile.has(tested.file)) continue;
       testedByFile.set(tested.file, tested);
       printProblems(tested);
-      if (flags.json) jsonEntriesByFile.push(testReport(tested, flags.coverage));
+      if (flags.json) jsonEntriesByFile.push(testReport(tested, { withCoverage: flags.coverage }));
       else console.log(printable(workflowLines(tested, flags).join('\n')));
     } catch (error) {
       if (!(error instanceof UserError)) throw error;

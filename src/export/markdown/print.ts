@@ -60,11 +60,18 @@ export const jsonFile = (path: string, value: unknown): ExportFile => ({
   steps: [],
 });
 
-/**
- * `preprocessed` says that Claude Code will load the text as a skill or a command. `firstStep` is the step that the
- * blocks before any heading belong to.
- */
-export function printMarkdown(blocks: Block[], preprocessed = false, frontmatter = '', firstStep?: StepRef): Printed {
+interface PrintOptions {
+  /** Whether Claude Code will load the text as a skill or a command. */
+  preprocessed?: boolean;
+  frontmatter?: string;
+  /** The step that the blocks before any heading belong to. */
+  firstStep?: StepRef;
+}
+
+export function printMarkdown(
+  blocks: Block[],
+  { preprocessed = false, frontmatter, firstStep }: PrintOptions = {},
+): Printed {
   const steps: Printed['steps'] = [];
   const texts: TextSpan[] = [];
   const parts = frontmatter ? [frontmatter] : [];

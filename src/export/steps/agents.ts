@@ -54,7 +54,10 @@ function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, 
   const frontmatter = agentFrontmatter(name, description.trim() ? description : titleOf(node), node.data);
   // Claude Code does not preprocess an agent's file, so the author's definition needs no escapes.
   const isPreprocessed = false;
-  const printed = printMarkdown(instructionBlocks(workflow), isPreprocessed, `${frontmatter}\n\n${body}`);
+  const printed = printMarkdown(instructionBlocks(workflow), {
+    preprocessed: isPreprocessed,
+    frontmatter: `${frontmatter}\n\n${body}`,
+  });
   const step = { nodeId: node.id, flowId };
   const definition: TextSpan = {
     ...step,

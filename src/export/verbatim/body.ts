@@ -94,9 +94,9 @@ function withoutExits(section: StepSection): StepSection {
  */
 function addedChunks(blocks: Block[], isPreprocessed: boolean, nodeId?: string): Chunk[] {
   if (blocks.length === 0) return [];
-  if (nodeId === undefined) return [{ of: 'added', text: printMarkdown(blocks, isPreprocessed).text }];
-  const noFrontmatter = '';
-  const { text: printed, texts } = printMarkdown(blocks, isPreprocessed, noFrontmatter, { nodeId });
+  if (nodeId === undefined)
+    return [{ of: 'added', text: printMarkdown(blocks, { preprocessed: isPreprocessed }).text }];
+  const { text: printed, texts } = printMarkdown(blocks, { preprocessed: isPreprocessed, firstStep: { nodeId } });
   return [{ of: 'added', text: printed, texts }];
 }
 
@@ -124,7 +124,7 @@ function promptChunks(
 /** Any other kind of step is in Runsheet's words, under the author's heading if it has one. */
 function nonPromptChunks(step: PlannedStep, { before, body, after }: StepSection, isPreprocessed: boolean): Chunk[] {
   const { node } = step;
-  const title = headingOfStep(node) || printMarkdown([titleBlock(step)], isPreprocessed).text;
+  const title = headingOfStep(node) || printMarkdown([titleBlock(step)], { preprocessed: isPreprocessed }).text;
   const liveBody = withLiveness(body, mayRunCommands(node) ? 'commands' : 'all');
   return [
     { of: 'added', startsStep: node.id, text: title },
