@@ -16,27 +16,32 @@ export function* checkRequiredChecks(context: Context): Iterable<Problem> {
   const { mcpHooks = [], requiredChecks = [] } = context.workflow;
   const hooksByKey = groupBy(mcpHooks, ({ origin }) => origin && pluginHookKey(origin));
   for (const [key, checks] of groupBy(requiredChecks, pluginHookKey)) {
-    const phases = checks.map(({ phase }) => phase);
+    const requiredPhases = checks.map(({ phase }) => phase);
     for (const check of checks) {
-      const problem = problemOf(check, hooksByKey.get(key) ?? [], phases, context);
+      const problem = problemOf(check, hooksByKey.get(key) ?? [], requiredPhases, context);
       if (problem) yield problem;
     }
   }
 }
 
-/** `hooks` are all that were made from the check's plugin hook, and `phases` are all in which that is required. */
-function problemOf(check: RequiredCheck, hooks: McpHook[], phases: string[], context: Context): Problem | undefined {
+/** Returns the check's one problem, if it has any. `hooks` are the hooks that were made for it, in any phase. */
+function problemOf(
+  check: RequiredCheck,
+  hooks: McpHook[],
+  requiredPhases: string[],
+  context: Context,
+): Problem | undefined {
   // If a check is required in two phases, the hook in one does not count for the other.
   function servesOtherPhase({ when }: McpHook): boolean {
     const step = nodesById(context.flow).get(when.nodeId ?? '');
     const phase = step && phaseOf(context.flow, step);
-    return phase !== undefined && phase !== check.phase && phases.includes(phase);
+    return phase !== undefined && phase !== check.phase && requiredPhases.includes(phase);
   }
-  const ownHooks = hooks.filter((hook) => !servesOtherPhase(hook));
-  let fault = faultOf(check, ownHooks, context);
-  // Only one problem is reported for a check. An error from above is kept, but a wrong order replaces a warning.
+  const hooksForPhase = hooks.filter((hook) => !servesOtherPhase(hook));
+  let fault = faultOf(check, hooksForPhase, context);
+  // A wrong order is an error, so it is reported in place of a warning.
   if (fault?.severity !== 'error') fault = orderFaultOf(check, hooks.filter(isEnforced), context) ?? fault;
-  const [firstHook] = ownHooks;
+  const [firstHook] = hooksForPhase;
   return fault && firstHook ? { ...fault, hookId: firstHook.id } : fault;
 }
 
@@ -49,24 +54,25 @@ function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], conte
   const byPosition = groupBy(enforced, positionInPhase(context, phase));
   const within = byPosition.get('within') ?? [];
   const after = byPosition.get('after') ?? [];
-  const isAtEnd = after.some(({ when }) => when.event === 'workflowEnd');
-  if (within.length === 0) return finding(isAtEnd ? 'REQUIRED_CHECK_LATE' : 'REQUIRED_CHECK_MISPLACED', check);
+  const firesAtEnd = after.some(({ when }) => when.event === 'workflowEnd');
+  // Outside its phase, a hook at the workflow's end still enforces the check, so that is only a warning.
+  if (within.length === 0) return finding(firesAtEnd ? 'REQUIRED_CHECK_LATE' : 'REQUIRED_CHECK_MISPLACED', check);
   const neverSkipped = [...within, ...after].filter((one) => !mayBeSkipped(context.flow, one));
   const checkedSteps = new Set(neverSkipped.flatMap((one) => stepsOfHook(context.flow, one)));
   // A hook at the workflow's end fires in every run that completes, so no path can avoid it.
-  const isAvoidable = !isAtEnd && canFinishWithout(context.graph, checkedSteps);
+  const isAvoidable = !firesAtEnd && canFinishWithout(context.graph, checkedSteps);
   return isAvoidable ? finding('REQUIRED_CHECK_AVOIDABLE', check) : undefined;
 }
 
-/** Reports a hook that the check must follow, if none of the check's `own` hooks fires after it. */
+/** A check may have to run after other hooks, its leaders. Reports a leader that none of the check's hooks follows. */
 function orderFaultOf(
   { hook, phase, reason, after = [] }: RequiredCheck,
-  own: McpHook[],
+  hooksOfCheck: McpHook[],
   context: Context,
 ): Finding | undefined {
   const hooks = enabledHooks(context.workflow);
   const leaders = hooks.filter(({ origin }) => origin && after.includes(pluginHookKey(origin)));
   if (leaders.length === 0) return undefined;
-  const [leader] = hooksMissingFollower(context, hooks, leaders, own);
+  const [leader] = hooksMissingFollower(context, hooks, leaders, hooksOfCheck);
   return leader && finding('REQUIRED_CHECK_UNORDERED', { hook, phase, reason, leader: leader.name });
 }

@@ -19,10 +19,10 @@ import { type FlowContext, onNode } from './context.ts';
 export function* checkStepRules({ graph, references }: FlowContext): Iterable<Problem> {
   for (const node of graph.steps.values()) {
     const fault = checkOnlyIf(onlyIfOf(node), references);
-    if (fault) yield onNode(node, placed(fault, 'Only if', {}));
+    if (fault) yield onNode(node, placed(fault, 'Only if'));
     for (const { label, rule } of choicesOf(node)) {
       const found = rule && checkStepRule(rule, references);
-      if (found) yield onNode(node, placed(found, `Branch "${label}"`, {}));
+      if (found) yield onNode(node, placed(found, `Branch "${label}"`));
     }
   }
 }
@@ -72,8 +72,9 @@ function checkComparison(rule: SingleRule, { fieldOf }: References): Finding | u
   if (takesOperand(is) && (to === undefined || to === '')) return finding('RULE_INCOMPLETE.to');
   const whole = wholeVariable(value);
   const field = whole && fieldOf(whole);
-  const isWrongType = field?.type && !COMPARABLE[is].includes(field.type);
-  if (isWrongType) return finding('RULE_TYPE', { value, type: field.type ?? '', comparison: COMPARISON_WORDS[is] });
+  if (field?.type && !COMPARABLE[is].includes(field.type)) {
+    return finding('RULE_TYPE', { value, type: field.type, comparison: COMPARISON_WORDS[is] });
+  }
   const hasFixedOperand = takesOperand(is) && findVariables(String(to)).length === 0;
   if (!hasFixedOperand) return undefined;
   const expected = expectedOperand(rule, field);

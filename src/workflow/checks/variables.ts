@@ -24,7 +24,7 @@ export function* checkVariables(context: FlowContext): Iterable<Problem> {
     const texts = textsOf(node);
     for (const found of [...checkSyntax(texts), ...checkCommandText(node, references)]) yield onNode(node, found);
     for (const variable of usesIn(texts)) {
-      const found = checkName(variable) ?? checkDeclared(variable, references, declaredVariablesOf(node));
+      const found = checkName(variable) ?? checkFreeVariable(variable, references, declaredVariablesOf(node));
       const use = resultUseOf(context, variable);
       if (found) yield onNode(node, found);
       else if (use && reached.has(node.id)) resultUses.push({ node, ...use });
@@ -47,9 +47,9 @@ function* checkResultsExist(context: FlowContext, uses: UseInStep[]): Iterable<P
 export function* checkInstructions({ workflow: { instructions = '' }, references }: FlowContext): Iterable<Problem> {
   const checkName = nameChecker(references);
   const faultOf = (variable: Variable): Finding | undefined =>
-    checkName(variable) ?? checkDeclared(variable, references);
+    checkName(variable) ?? checkFreeVariable(variable, references);
   const variableFaults = usesIn([instructions]).flatMap((variable) => faultOf(variable) ?? []);
-  for (const found of [...checkSyntax([instructions]), ...variableFaults]) yield placed(found, 'Instructions', {});
+  for (const found of [...checkSyntax([instructions]), ...variableFaults]) yield placed(found, 'Instructions');
 }
 
 // A suggestion compares with every name, so a file full of faults gets one only for the first few.
@@ -58,44 +58,44 @@ const MAX_SUGGESTIONS = 20;
 /** Returns a check that reports an input, a file, a step or a field that does not exist. */
 export function nameChecker(references: References): (variable: Variable) => Finding | undefined {
   const { isOurs, stepOf, namesIn } = references;
-  let suggestions = 0;
+  let unknownNames = 0;
   return (variable) => {
-    const { scope, name, raw, field = '' } = variable;
+    const { scope, name, raw } = variable;
     if (scope === 'free') return undefined;
     if (isOurs(variable)) return checkItemField(variable, references);
+    // If the step exists, it is the field that is unknown.
     const step = stepOf(variable);
     if (step) {
       const fields = resultFieldsOf(step).map((one) => one.name);
-      return finding('VARIABLE_UNKNOWN.field', {
-        raw,
-        scope: 'steps',
-        name,
-        fields,
-        meant: closestName(field, fields),
-      });
+      return unknownFieldFinding(variable, fields);
     }
-    const meant = suggestions++ < MAX_SUGGESTIONS ? closestName(name, namesIn(scope)) : undefined;
+    unknownNames++;
+    const meant = unknownNames <= MAX_SUGGESTIONS ? closestName(name, namesIn(scope)) : undefined;
     return finding('VARIABLE_UNKNOWN', { raw, scope, name, meant });
   };
 }
 
+function unknownFieldFinding({ raw, name, field = '' }: Variable, fields: string[]): Finding {
+  return finding('VARIABLE_UNKNOWN.field', { raw, scope: 'steps', name, fields, meant: closestName(field, fields) });
+}
+
 /** Reports a field of a for-each's item that its list does not name. An optional one may be missing. */
 function checkItemField(variable: Variable, { itemFieldsFor }: References): Finding | undefined {
-  const { raw, name, field = '', optional } = variable;
+  const { field = '', optional } = variable;
   if (optional || !field.startsWith('item.')) return undefined;
   const fields = itemFieldsFor(variable).map((one) => one.name);
   // A variable may also name the object around a field, or a part of a field.
   const isPartOf = (inner: string, outer: string): boolean => inner.startsWith(`${outer}.`);
   const isKnown = fields.some((known) => known === field || isPartOf(known, field) || isPartOf(field, known));
   if (isKnown || fields.length === 0) return undefined;
-  return finding('VARIABLE_UNKNOWN.field', { raw, scope: 'steps', name, fields, meant: closestName(field, fields) });
+  return unknownFieldFinding(variable, fields);
 }
 
 /**
- * Reports free variables. A known `files.*` variable that is not an attachment is a free variable from an older
- * file.
+ * Reports a free variable, such as `{{topic}}`. An older file may also declare one whose name begins with `files.`.
+ * This runs after `nameChecker`, so a `files.*` variable that names no attachment is such a declared one.
  */
-function checkDeclared(
+function checkFreeVariable(
   { scope, name, raw, path }: Variable,
   { namesIn }: References,
   declared: Record<string, unknown> = {},

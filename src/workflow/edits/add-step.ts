@@ -43,13 +43,15 @@ function placeAfterPort(
 ): Workflow {
   const flow = flowOf(workflow, flowId);
   const previous = nodeOf(flow, from);
+  const canBeFollowed = fitsOnWire(node);
   if (workflow.autoLayout) {
-    const group = fitsOnWire(node) ? groupOf(flow, previous) : undefined;
+    // A step joins the group of the step before it, but an end stays outside.
+    const group = canBeFollowed ? groupOf(flow, previous) : undefined;
     return addNodes(workflow, [patched(node, { parentId: group?.id })], flowId, previous);
   }
   if (at) return addAt(workflow, node, at, flowId);
   const spot = spotAfter(flow, previous, fromPort);
-  const withRoom = fitsOnWire(node) ? keepEndAhead(workflow, { ...spot, ...sizeOf(node) }, flowId) : workflow;
+  const withRoom = canBeFollowed ? keepEndAhead(workflow, { ...spot, ...sizeOf(node) }, flowId) : workflow;
   return addAt(withRoom, node, spot, flowId);
 }
 
@@ -97,39 +99,42 @@ export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connec
   const flow = flowOf(workflow, flowId);
   const from = nodeOf(flow, wire.from);
   const to = nodeOf(flow, wire.to);
-  const group = groupOf(flow, from) === groupOf(flow, to) ? groupOf(flow, from) : undefined;
-  if (workflow.autoLayout) return addNodes(workflow, [patched(node, { parentId: group?.id })], flowId, from);
+  const sharedGroup = groupOf(flow, from) === groupOf(flow, to) ? groupOf(flow, from) : undefined;
+  if (workflow.autoLayout) return addNodes(workflow, [patched(node, { parentId: sharedGroup?.id })], flowId, from);
 
-  // A wire that leaves or enters a group gets its new step outside the frame.
-  const withFrame = (end: WorkflowNode): WorkflowNode => (group ? end : (groupOf(flow, end) ?? end));
-  const previous = rectOf(flow, withFrame(from));
-  const next = rectOf(flow, withFrame(to));
+  // If the wire leaves or enters a group, the whole group is the neighbour, so the new step lands outside its frame.
+  const neighbourAt = (end: WorkflowNode): WorkflowNode => (sharedGroup ? end : (groupOf(flow, end) ?? end));
+  const previous = rectOf(flow, neighbourAt(from));
+  const next = rectOf(flow, neighbourAt(to));
   const spot = { x: previous.x + previous.width + STEP_GAP.x, y: spotAfter(flow, from, wire.fromPort).y };
   const missingWidth = spot.x + sizeOf(node).width + STEP_GAP.x - next.x;
   const pointsForward = next.x > centreOf(previous).x;
   // The next step moves only if it lies ahead, and less than half of the usual gap would be left before it.
   const isInTheWay = pointsForward && missingWidth > STEP_GAP.x / 2;
-  if (!isInTheWay) return addAt(workflow, node, spot, flowId, { inGroup: group, previous: from });
+  if (!isInTheWay) return addAt(workflow, node, spot, flowId, { inGroup: sharedGroup, previous: from });
 
   // Where branches meet, the new step stays level with its own branch.
   const isJoin = flow.connections.some((other) => other.to === to.id && other.from !== from.id);
   const y = isJoin ? spot.y : rectOf(flow, to).y;
-  const withRoom = pushRight(workflow, withFrame(to), missingWidth, flowId);
-  const inGroup = group && nodeOf(flowOf(withRoom, flowId), group.id);
-  return addAt(withRoom, node, { x: spot.x, y }, flowId, { inGroup, previous: from });
+  const withRoom = pushRight(workflow, neighbourAt(to), missingWidth, flowId);
+  const widenedGroup = sharedGroup && nodeOf(flowOf(withRoom, flowId), sharedGroup.id);
+  return addAt(withRoom, node, { x: spot.x, y }, flowId, { inGroup: widenedGroup, previous: from });
 }
 
 export const fitsOnWire = (node: WorkflowNode): boolean => takesInput(node) && portsOf(node).length > 0;
 
-/** Chooses where "add after this step" puts a node: on the first free port, or else on the first port's wire. */
+/**
+ * Chooses where "add after this step" puts a node: on the first free port, or else on the first port's wire. Returns
+ * undefined if the node fits in neither place.
+ */
 export function placementAfter(flow: Flow, previous: WorkflowNode, node: WorkflowNode): Placement | undefined {
+  if (!takesInput(node)) return undefined;
   const ports = portsOf(previous).filter((port) => !isFailure(port));
   const wires = flow.connections.filter(({ from }) => from === previous.id);
-  const free = ports.find(({ id }) => !wires.some(({ fromPort }) => fromPort === id));
-  if (!takesInput(node)) return undefined;
-  if (free) return { from: previous.id, fromPort: free.id };
-  const first = wires.find(({ fromPort, whenExhausted }) => fromPort === ports[0]?.id && !whenExhausted);
-  return first && fitsOnWire(node) ? { wireId: first.id } : undefined;
+  const freePort = ports.find(({ id }) => !wires.some(({ fromPort }) => fromPort === id));
+  if (freePort) return { from: previous.id, fromPort: freePort.id };
+  const firstWire = wires.find(({ fromPort, whenExhausted }) => fromPort === ports[0]?.id && !whenExhausted);
+  return firstWire && fitsOnWire(node) ? { wireId: firstWire.id } : undefined;
 }
 
 /**
@@ -150,15 +155,18 @@ function spliceInto(
       `A step of the kind "${kindOf(node).title}" cannot go between two others. Disconnect them first.`,
     );
   }
-  const leaving = { from: node.id, fromPort };
-  const arriving = { to: node.id };
-  const endOfMovedWires = end === 'from' ? leaving : arriving;
-  const endOfNewWire = end === 'from' ? arriving : leaving;
+  const [firstWire] = wires;
+  const fromNode = { from: node.id, fromPort };
+  const toNode = { to: node.id };
+  const moveEnd = (wire: Connection): Connection => ({ ...wire, ...(end === 'from' ? fromNode : toNode) });
   const movedWires = new Set(wires);
-  const rewired = editFlow(placeOnWire(workflow, node, wires[0], flowId), flowId, ({ connections }) => ({
-    connections: connections.map((wire) => (movedWires.has(wire) ? { ...wire, ...endOfMovedWires } : wire)),
+  const withNode = placeOnWire(workflow, node, firstWire, flowId);
+  const rewired = editFlow(withNode, flowId, ({ connections }) => ({
+    connections: connections.map((wire) => (movedWires.has(wire) ? moveEnd(wire) : wire)),
   }));
-  return connect(rewired, { ...wires[0], ...endOfNewWire }, flowId);
+  if (end === 'from')
+    return connect(rewired, { from: firstWire.from, fromPort: firstWire.fromPort, ...toNode }, flowId);
+  return connect(rewired, { ...fromNode, to: firstWire.to }, flowId);
 }
 
 /** Adds a step after a port. Whatever followed the port now follows the new step. */

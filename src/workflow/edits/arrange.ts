@@ -22,7 +22,7 @@ import { addNodes, createNode, removeNodes, withInherited } from './nodes.ts';
 const translate = ({ x, y }: Point, by: Point): Point => ({ x: x + by.x, y: y + by.y });
 
 /** Returns the node moved to a point on the canvas, as a member of `group` or of no group. */
-export function placedIn(node: WorkflowNode, at: Point, group: WorkflowNode | undefined): WorkflowNode {
+export function placedIn(node: WorkflowNode, at: Point, group?: WorkflowNode): WorkflowNode {
   const origin = positionOf(group);
   const position = { x: at.x - origin.x, y: at.y - origin.y };
   const unmoved = position.x === node.position?.x && position.y === node.position.y && group?.id === node.parentId;
@@ -42,7 +42,7 @@ export function moveNodesTo(workflow: Workflow, places: ReadonlyMap<string, Poin
       const group = groupOf(flow, node);
       const movesWithGroup = group !== undefined && places.has(group.id);
       if (!place || movesWithGroup) return node;
-      if (isGroup(node)) return placedIn(node, place, undefined);
+      if (isGroup(node)) return placedIn(node, place);
       const rect = rectOf(flow, node);
       const groupBefore = groupAt(unmovedGroups, centreOf(rect));
       const groupAfter = groupAt(unmovedGroups, centreOf({ ...rect, ...place }));
@@ -90,25 +90,7 @@ export function groupNodes(
   const flow = flowOf(workflow, flowId);
   const members = new Set(flow.nodes.filter((node) => nodeIds.has(node.id) && !isGroup(node)));
   if (members.size === 0) throw new UserError('invalid', 'Groups do not nest. Select the steps to group.');
-  const memberBounds = boundsOf([...members].map((node) => rectOf(flow, node)));
-  const { x, y, ...style } = frameAround(memberBounds);
-  const formerGroups = new Set([...members].map((node) => groupOf(flow, node)));
-  const [sharedGroup] = formerGroups.size === 1 ? formerGroups : [];
-  const group = patched<WorkflowNode>(createNode('group', { x, y }), {
-    id: groupId,
-    style,
-    phase: phase || sharedGroup?.phase,
-    disabled: sharedGroup?.disabled,
-  });
-  /** The new group has the settings of a shared group. Otherwise each step takes its own group's settings along. */
-  function withFormerSettings(node: WorkflowNode): WorkflowNode {
-    if (sharedGroup) return node;
-    const inheriting = withInherited(flow, node);
-    // If the new group is given a phase, the former group's phase is not copied to the step, where it would override
-    // it.
-    return phase ? patched(inheriting, { phase: node.phase }) : inheriting;
-  }
-  const asMember = (node: WorkflowNode): WorkflowNode => placedIn(withFormerSettings(node), rectOf(flow, node), group);
+  const { group, asMember } = newGroupFor(flow, [...members], groupId, phase);
   const [firstMember] = members;
   const withEmptyGroup = addNodes(workflow, [group], flowId, firstMember);
   const grouped = editFlow(withEmptyGroup, flowId, ({ nodes }) => ({
@@ -117,6 +99,35 @@ export function groupNodes(
   const emptied = emptiedGroups(flow, nodeIds);
   const withHooks = withHooksMoved(grouped, ({ nodeId = '' }) => emptied.has(nodeId), groupId, flowId);
   return moveOthersOutOfGroup(removeNodes(withHooks, emptied, flowId), groupId, flowId);
+}
+
+/**
+ * Creates a group around `members`, and a function that moves one of them into it. If they all come from one group, the
+ * new group takes over its phase and disabled state. Otherwise each member keeps what it inherited from its own group.
+ */
+function newGroupFor(
+  flow: Flow,
+  members: WorkflowNode[],
+  groupId: string,
+  phase: string | undefined,
+): { group: WorkflowNode; asMember: (node: WorkflowNode) => WorkflowNode } {
+  const memberBounds = boundsOf(members.map((node) => rectOf(flow, node)));
+  const { x, y, width, height } = frameAround(memberBounds);
+  const formerGroups = [...new Set(members.map((node) => groupOf(flow, node)))];
+  const sharedGroup = formerGroups.length === 1 ? formerGroups[0] : undefined;
+  const group = patched<WorkflowNode>(createNode('group', { x, y }), {
+    id: groupId,
+    style: { width, height },
+    phase: phase || sharedGroup?.phase,
+    disabled: sharedGroup?.disabled,
+  });
+  function withFormerSettings(node: WorkflowNode): WorkflowNode {
+    if (sharedGroup) return node;
+    const inheriting = withInherited(flow, node);
+    // A phase that is copied from the former group would override the phase that the new group is given.
+    return phase ? patched(inheriting, { phase: node.phase }) : inheriting;
+  }
+  return { group, asMember: (node) => placedIn(withFormerSettings(node), rectOf(flow, node), group) };
 }
 
 /** The groups whose members are all in `nodeIds`. */
@@ -129,8 +140,8 @@ function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
 }
 
 /**
- * Moves other nodes out of a group's frame, where they would look like members. One in the upper half goes above
- * it.
+ * Moves other nodes out of a group's frame, where they would look like members. A node in the frame's upper half goes
+ * to the first free spot from just above the frame, and any other goes below the frame.
  */
 export function moveOthersOutOfGroup(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
   if (workflow.autoLayout) return workflow;
@@ -144,7 +155,7 @@ export function moveOthersOutOfGroup(workflow: Workflow, groupId: string, flowId
       const isInUpperHalf = centreOf(rect).y < centreOf(frame).y;
       const y = isInUpperHalf ? frame.y - rect.height - STEP_GAP.y : rect.y;
       const spot = freeSpot(others, { ...rect, y }, { avoidGroups: true });
-      nodes = nodes.with(index, placedIn(node, spot, undefined));
+      nodes = nodes.with(index, placedIn(node, spot));
     }
     return { nodes };
   });
@@ -156,9 +167,10 @@ export function openGap(workflow: Workflow, x: number, width: number, flowId?: F
   return editFlow(workflow, flowId, (flow) => ({
     nodes: mapKeeping(flow.nodes, (node) => {
       const rect = rectOf(flow, node);
-      const carriedByGroup = (groupOf(flow, node)?.position?.x ?? -Infinity) >= x;
       if (rect.x >= x) {
-        if (carriedByGroup) return node;
+        const group = groupOf(flow, node);
+        const movesWithGroup = group?.position !== undefined && group.position.x >= x;
+        if (movesWithGroup) return node;
         return { ...node, position: translate(positionOf(node), { x: width, y: 0 }) };
       }
       const spansGap = isGroup(node) && rect.x + rect.width > x;

@@ -17,7 +17,8 @@ export interface InterfaceRenames {
 export function interfaceRenames(all: VariableRename[] = []): InterfaceRenames {
   const renames: InterfaceRenames = { inputs: new Map(), results: new Map() };
   for (const { nodeId, isResult, from, to } of all) {
-    if (nodeId !== undefined) continue;
+    const isFieldOfStep = nodeId !== undefined;
+    if (isFieldOfStep) continue;
     const names = isResult ? renames.results : renames.inputs;
     names.set(from, to);
   }
@@ -27,20 +28,30 @@ export function interfaceRenames(all: VariableRename[] = []): InterfaceRenames {
 export const isCallTo = (node: WorkflowNode | undefined, name: string): boolean =>
   node !== undefined && isWorkflowCall(node) && node.data.workflow === name;
 
-/** Points the calls to the workflow `from` at `to`, and renames their inputs and the uses of their results. */
-export function withCallsUpdated(caller: Workflow, from: string, to: string, renames: InterfaceRenames): Workflow {
-  const { inputs, results } = renames;
-  const withResults = mapVariables(caller, (variable, { stepOf }) => {
-    const [result = '', ...deeper] = variable.field?.split('.') ?? [];
-    if (!results.has(result) || !isCallTo(stepOf(variable), from)) return variable.raw;
-    const renamedField = [results.get(result), ...deeper].join('.');
-    return withPath(variable, stepPath(variable.name, renamedField));
-  });
+/** Points the calls to the workflow `oldName` at `newName`, and renames their inputs and the uses of their results. */
+export function withCallsUpdated(
+  caller: Workflow,
+  oldName: string,
+  newName: string,
+  renames: InterfaceRenames,
+): Workflow {
+  const withResults = withResultUsesRenamed(caller, oldName, renames.results);
   const nodes = mapKeeping(withResults.nodes, (node) => {
-    if (!isWorkflowCall(node) || !isCallTo(node, from)) return node;
-    const given = node.data.inputs;
-    const data = patched(node.data, { workflow: to, inputs: given && withKeysRenamed(given, inputs) });
+    if (!isWorkflowCall(node) || !isCallTo(node, oldName)) return node;
+    const inputs = node.data.inputs && withKeysRenamed(node.data.inputs, renames.inputs);
+    const data = patched(node.data, { workflow: newName, inputs });
     return isSameJson(data, node.data) ? node : { ...node, data };
   });
   return nodes === withResults.nodes ? withResults : { ...withResults, nodes };
+}
+
+/** Renames RESULT in each `{{steps.CALL.RESULT}}` whose step calls the workflow `calleeName`. */
+function withResultUsesRenamed(caller: Workflow, calleeName: string, renames: InterfaceRenames['results']): Workflow {
+  return mapVariables(caller, (variable, { stepOf }) => {
+    const [result, ...nestedFields] = variable.field?.split('.') ?? [];
+    if (result === undefined) return variable.raw;
+    const newResult = renames.get(result);
+    if (newResult === undefined || !isCallTo(stepOf(variable), calleeName)) return variable.raw;
+    return withPath(variable, stepPath(variable.name, [newResult, ...nestedFields].join('.')));
+  });
 }

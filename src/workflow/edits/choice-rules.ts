@@ -19,11 +19,11 @@ export function expectedAnswer(rule: SingleRule, step: WorkflowNode): string | u
 export const labelsOf = (step: WorkflowNode): string[] => choicesOf(step).map(({ label }) => label.trim());
 
 /** Maps old labels to new ones. A blank or duplicate label identifies no choice, and is left out. */
-function renamedLabels(before: WorkflowNode, after: WorkflowNode): Map<string | undefined, string> {
+function renamedLabels(before: WorkflowNode, after: WorkflowNode): Map<string, string> {
   const identifies = (label: string, step: WorkflowNode): boolean =>
     !isBlank(label) && labelsOf(step).filter((other) => other === label).length === 1;
   const oldLabels = new Map(choicesOf(before).map(({ id, label }) => [id, label.trim()]));
-  const renamed = new Map<string | undefined, string>();
+  const renamed = new Map<string, string>();
   for (const choice of choicesOf(after)) {
     const label = choice.label.trim();
     const oldLabel = oldLabels.get(choice.id) ?? label;
@@ -46,15 +46,12 @@ function mapStepRules(flow: Flow, change: (rule: Rule) => Rule): WorkflowNode[] 
   });
 }
 
-/** Returns a change for rules that name a renamed choice, or undefined if no choice was renamed. */
-function ruleChange(before: WorkflowNode, after: WorkflowNode): ((rule: Rule) => Rule) | undefined {
-  const renamed = renamedLabels(before, after);
-  if (renamed.size === 0) return undefined;
-  function followLabel(part: SingleRule): SingleRule {
-    const to = renamed.get(expectedAnswer(part, after));
-    return to === undefined ? part : { ...part, to };
-  }
-  return (rule) => mapParts(rule, followLabel);
+/** If the comparison expects an old label as the answer of `step`, it gets the new label. */
+function withLabelRenamed(comparison: SingleRule, step: WorkflowNode, newLabels: Map<string, string>): SingleRule {
+  const oldLabel = expectedAnswer(comparison, step);
+  if (oldLabel === undefined) return comparison;
+  const newLabel = newLabels.get(oldLabel);
+  return newLabel === undefined ? comparison : { ...comparison, to: newLabel };
 }
 
 function mapHookRules(workflow: Workflow, change: (rule: Rule) => Rule): Workflow {
@@ -68,8 +65,9 @@ function mapHookRules(workflow: Workflow, change: (rule: Rule) => Rule): Workflo
 
 /** Updates the rules that name a choice whose label differs between `before` and `after`. */
 export function followLabels(workflow: Workflow, before: WorkflowNode, after: WorkflowNode, flowId: FlowId): Workflow {
-  const change = ruleChange(before, after);
-  if (!change) return workflow;
+  const newLabels = renamedLabels(before, after);
+  if (newLabels.size === 0) return workflow;
+  const change = (rule: Rule): Rule => mapParts(rule, (part) => withLabelRenamed(part, after, newLabels));
   const result = editFlow(workflow, flowId, (flow) => ({ nodes: mapStepRules(flow, change) }));
   return flowId === undefined ? mapHookRules(result, change) : result;
 }

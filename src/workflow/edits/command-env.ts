@@ -25,11 +25,24 @@ function envNameFor({ scope, name, field = '' }: Variable): string {
   return words.join('_');
 }
 
+const ESCAPED_CHARACTER = /\\./;
+const SINGLE_QUOTED = /'[^']*'/;
+const DOUBLE_QUOTED = /"(?:\\.|[^"\\])*"/;
+const UNCLOSED_QUOTE = /(?<openQuote>["']).*/;
+const COMMENT = /(?<!\S)#[^\n]*/;
+/** The parts of a command that can contain a quote mark. An unclosed quote matches only where a closed one does not. */
+const QUOTING_PARTS = [ESCAPED_CHARACTER, SINGLE_QUOTED, DOUBLE_QUOTED, UNCLOSED_QUOTE, COMMENT];
+const QUOTING = new RegExp(QUOTING_PARTS.map(({ source }) => source).join('|'), 'gs');
+
+/** The quote mark that is still open at the end of a shell text, if there is one. */
+function openQuoteAfter(text: string): string | undefined {
+  const lastPart = [...text.matchAll(QUOTING)].at(-1);
+  return lastPart?.groups?.openQuote;
+}
+
 /** Writes `$name` for use after the text `before`, quoted so that the shell keeps the value as one word. */
 export function referenceAfter(before: string, name: string): string {
-  // This removes escapes, closed quotes and comments, and leaves only the mark of a quote that is still open.
-  const unclosed = before.replace(/\\.|'[^']*'|"(?:\\.|[^"\\])*"|(["']).*|(?<!\S)#[^\n]*/gs, '$1');
-  const openQuote = /["']/.exec(unclosed)?.[0];
+  const openQuote = openQuoteAfter(before);
   if (openQuote === '"') return `\${${name}}`;
   // Single quotes expand nothing, so they are closed before the reference and opened again after it.
   if (openQuote === "'") return `'"$${name}"'`;

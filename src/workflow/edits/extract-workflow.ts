@@ -1,4 +1,4 @@
-// Moves steps into a new workflow. Values that cross its border become its inputs and results.
+// Moves steps into a new workflow. The values that they share with the other steps become its inputs and results.
 
 import type { Flow, Workflow, WorkflowInput } from '../document.ts';
 import type { WorkflowCall } from '../kinds/workflow-call.ts';
@@ -13,8 +13,8 @@ import { blankWorkflow } from './flow.ts';
 import { copyFragment } from './fragments.ts';
 import { createNode, removeNodes } from './nodes.ts';
 
-/** The results of steps that one side of the border uses from the other. */
-class CrossingValues {
+/** Collects the step results that one workflow must pass to the other, and gives each a unique name. */
+class PassedValues {
   private readonly byPath = new Map<string, { name: string; optional: boolean }>();
   private readonly claim: (wanted: string) => string;
 
@@ -22,18 +22,18 @@ class CrossingValues {
     this.claim = nameClaimer(takenNames);
   }
 
-  /** Notes a use, and returns the name under which its value crosses. */
-  nameFor({ path, name, field, optional }: Variable): string {
+  /** Records a use of a value, and returns the name of the input or result that will pass it. */
+  add({ path, name, field, optional }: Variable): string {
     const known = this.byPath.get(path);
     const value = known ?? { name: this.claim(toName(field ?? name, 'value')), optional };
-    // One use that needs the value makes it necessary.
+    // The value is optional only if every use of it is.
     value.optional &&= optional;
     this.byPath.set(path, value);
     return value.name;
   }
 
-  /** Maps the name under which each value crosses to the variable that has the value, such as `{{steps.plan}}`. */
-  texts(): Record<string, string> {
+  /** For each recorded name, the variable that supplies its value, such as `{{steps.plan}}`. */
+  variablesByName(): Record<string, string> {
     return Object.fromEntries(
       [...this.byPath].map(([path, { name, optional }]) => [name, withPath({ optional }, path)]),
     );
@@ -50,30 +50,48 @@ function withUsesRewritten(workflow: Workflow, names: Set<string>, pathOf: (vari
 
 const stepNamesOf = ({ nodes }: Flow): Set<string> => new Set(nodes.filter(isStep).map(({ name }) => name));
 
-/** What the moved steps read from the rest becomes their inputs. Also returns the texts that the call gives for those. */
+/**
+ * Gives the new workflow an input for each result that it reads from `rest`, the steps that stay behind. `callInputs`
+ * has the value that the call passes for each input.
+ */
 function withInputsFromRest(
   moved: Workflow,
   rest: Workflow,
   ownInputs: WorkflowInput[],
-): { callee: Workflow; given: Record<string, string> } {
-  const incoming = new CrossingValues(ownInputs.map(({ name }) => name));
-  const rewritten = withUsesRewritten(moved, stepNamesOf(rest), (variable) => `inputs.${incoming.nameFor(variable)}`);
-  const newInputs = Object.keys(incoming.texts()).map((name): WorkflowInput => ({ name, required: true }));
+): { callee: Workflow; callInputs: Record<string, string> } {
+  const incoming = new PassedValues(ownInputs.map(({ name }) => name));
+  const rewritten = withUsesRewritten(moved, stepNamesOf(rest), (variable) => `inputs.${incoming.add(variable)}`);
+  const newInputs = Object.keys(incoming.variablesByName()).map((name): WorkflowInput => ({ name, required: true }));
   const passedOn = Object.fromEntries(ownInputs.map(({ name }) => [name, `{{inputs.${name}}}`]));
   return {
     callee: { ...rewritten, inputs: unlessEmpty([...ownInputs, ...newInputs]) },
-    given: { ...passedOn, ...incoming.texts() },
+    callInputs: { ...passedOn, ...incoming.variablesByName() },
   };
 }
 
-export interface Extraction {
+/** Gives the new workflow a result for each value that `rest` reads from the moved steps, and makes `rest` read that. */
+function withResultsForRest(
+  callee: Workflow,
+  rest: Workflow,
+  movedNames: Set<string>,
+  callName: string,
+): { extracted: Workflow; restUsingCall: Workflow } {
+  const outgoing = new PassedValues();
+  const restUsingCall = withUsesRewritten(rest, movedNames, (variable) => stepPath(callName, outgoing.add(variable)));
+  return { extracted: patched(callee, { results: unlessEmpty(outgoing.variablesByName()) }), restUsingCall };
+}
+
+interface Extraction {
   /** The new workflow, which is still to be stored. */
   extracted: Workflow;
   /** The workflow with one call in place of the steps. */
   caller: Workflow;
 }
 
-/** `storedAs` is the name of the new workflow's file, once that is known. */
+/**
+ * Moves steps of the main flow into a new workflow, and leaves one step that calls it. That step names the file
+ * `storedAs`, which is empty as long as the new workflow has not been stored.
+ */
 export function extractWorkflow(workflow: Workflow, nodeIds: ReadonlySet<string>, storedAs = ''): Extraction {
   const fragment = copyFragment(workflow, nodeIds);
   const terminal = fragment.nodes.find((node) => isStart(node) || isSuccessEnd(node));
@@ -82,15 +100,10 @@ export function extractWorkflow(workflow: Workflow, nodeIds: ReadonlySet<string>
   const rest = removeNodes(workflow, part.ids);
   const claimName = nameClaimer(workflow.nodes.map(({ name }) => name));
   const callName = claimName(`${part.firstStep.name}-steps`);
-  const { callee, given } = withInputsFromRest(workflowOf(part, callName), rest, fragment.inputs ?? []);
+  const { callee, callInputs } = withInputsFromRest(workflowOf(part, callName), rest, fragment.inputs ?? []);
+  const { extracted, restUsingCall } = withResultsForRest(callee, rest, stepNamesOf(fragment), callName);
 
-  // What the rest reads from the moved steps becomes the results of the call.
-  const outgoing = new CrossingValues();
-  const pathOfResult = (variable: Variable): string => stepPath(callName, outgoing.nameFor(variable));
-  const restUsingCall = withUsesRewritten(rest, stepNamesOf(fragment), pathOfResult);
-  const extracted = patched(callee, { results: unlessEmpty(outgoing.texts()) });
-
-  const data = patched<WorkflowCall>({ workflow: storedAs }, { inputs: unlessEmpty(given) });
+  const data = patched<WorkflowCall>({ workflow: storedAs }, { inputs: unlessEmpty(callInputs) });
   const call = { ...createNode('workflow', { x: 0, y: 0 }, data), name: callName };
   return { extracted, caller: withReplacement(restUsingCall, part, call) };
 }

@@ -1,5 +1,5 @@
 // What moving steps into a sub-flow and moving them into another workflow have in common.
-import type { Connection, Flow, Workflow } from '../document.ts';
+import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { groupOf, isDisabled, nodeOf, phaseOf } from '../flows.ts';
 import { boundsOf, CARD, rectOf } from '../geometry.ts';
@@ -129,21 +129,24 @@ export function withStartAndEnd({ fragment, firstStep, wiresOut }: MovedPart): F
     name: claim('end'),
   };
   const fromStart = createWire({ from: start.id, fromPort: OUTPUT_PORT, to: firstStep.id });
+  // A limit on the way out stays behind, on the wire that leaves the replacement step.
   const toEnd = wiresOut.map((wire) => patched(wire, { id: newId('wire'), to: end.id, maxIterations: undefined }));
   return { nodes: [start, ...fragment.nodes, end], connections: [fromStart, ...fragment.connections, ...toEnd] };
 }
 
 /** Adds `replacement` where the moved part was, with that part's wires. `rest` is the workflow without the part. */
 export function withReplacement(rest: Workflow, part: MovedPart, replacement: WorkflowNode): Workflow {
+  const mainFlowId: FlowId = undefined;
   const [wireIn] = part.wiresIn;
   const previous = wireIn && nodeOf(rest, wireIn.from);
-  const added = addNodes(rest, [inPlaceOf(part, replacement, rest)], undefined, previous);
+  const added = addNodes(rest, [inPlaceOf(part, replacement, rest)], mainFlowId, previous);
 
   const wires = part.wiresIn.map((wire) => ({ ...wire, to: replacement.id }));
-  // All the wires out lead to one step, so one of them is enough.
+  // All the wires out lead to one step, so one of them is enough. As the only wire out, it has no limited wire to
+  // take over from, so it loses `whenExhausted`.
   const [wireOut] = part.wiresOut;
   if (wireOut) wires.push(patched(wireOut, { from: replacement.id, fromPort: OUTPUT_PORT, whenExhausted: undefined }));
-  return editFlow(added, undefined, ({ connections }) => ({ connections: amongWires(connections, wires) }));
+  return editFlow(added, mainFlowId, ({ connections }) => ({ connections: amongWires(connections, wires) }));
 }
 
 /** The replacement takes over the place, group and phase of the moved steps, and is disabled if they all were. */

@@ -24,12 +24,15 @@ export function editFlow(workflow: Workflow, flowId: FlowId, change: (flow: Flow
   return { ...workflow, subAgentFlows };
 }
 
+/** Leaves room for a first step between the start and the end. */
+const BLANK_END_X = 456;
+
 function blankFlow(): Flow {
   const [from, to] = [newId('start'), newId('end')];
   return {
     nodes: [
       { id: from, type: 'start', name: 'start', position: { x: 0, y: 0 }, data: { label: 'Start' } },
-      { id: to, type: 'end', name: 'end', position: { x: 456, y: 0 }, data: { label: 'End' } },
+      { id: to, type: 'end', name: 'end', position: { x: BLANK_END_X, y: 0 }, data: { label: 'End' } },
     ],
     connections: [{ id: newId('wire'), from, to, fromPort: OUTPUT_PORT, toPort: INPUT_PORT }],
   };

@@ -49,10 +49,16 @@ function subFlowsRunBy(workflow: Workflow, nodes: WorkflowNode[]): SubFlow[] {
   return [...found];
 }
 
+/** The paths that variables in these nodes and hooks refer to, without their fields, such as `steps.plan`. */
+function pathsUsedBy(nodes: WorkflowNode[], hooks: McpHook[]): Set<string> {
+  const texts = [...nodes.flatMap((node) => textsOf(node)), ...hooks.flatMap(textsOfHook)];
+  return new Set(texts.flatMap(findVariables).map(({ scope, name }) => `${scope}.${name}`));
+}
+
 export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, flowId?: FlowId): Fragment {
   const flow = flowOf(workflow, flowId);
   const ids = withMembers(flow, nodeIds);
-  const isCopied = (id = ''): boolean => ids.has(id);
+  const isCopied = (id: string | undefined): boolean => id !== undefined && ids.has(id);
   const nodes = flow.nodes
     .filter(({ id }) => isCopied(id))
     .map((node) => (isCopied(node.parentId) ? node : outOfGroup(flow, node)));
@@ -60,11 +66,8 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
   const hooksOfFlow = flowId === undefined ? workflow.mcpHooks : undefined;
   const mcpHooks = hooksOfFlow?.filter(({ when }) => isCopied(when.nodeId)) ?? [];
   const subFlowNodes = subAgentFlows.flatMap((sub) => sub.nodes);
-  const texts = [...nodes, ...subFlowNodes].flatMap((node) => textsOf(node));
-  const variables = [...texts, ...mcpHooks.flatMap(textsOfHook)].flatMap(findVariables);
-  const used = new Set(variables.map(({ scope, name }) => `${scope}.${name}`));
-  // These steps are not copied, but the copied texts use their results.
-  const steps = flow.nodes.filter(({ id, name }) => !ids.has(id) && used.has(`steps.${name}`));
+  const used = pathsUsedBy([...nodes, ...subFlowNodes], mcpHooks);
+  const usedButNotCopied = flow.nodes.filter(({ id, name }) => !isCopied(id) && used.has(`steps.${name}`));
   return {
     nodes,
     connections: flow.connections.filter(({ from, to }) => ids.has(from) && ids.has(to)),
@@ -72,12 +75,19 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
     mcpHooks,
     inputs: workflow.inputs?.filter(({ name }) => used.has(`inputs.${name}`)),
     attachments: workflow.attachments?.filter(({ name }) => used.has(`files.${name}`)),
-    origin: { isSameWorkflow: true, flowId, steps },
+    origin: { isSameWorkflow: true, flowId, steps: usedButNotCopied },
   };
 }
 
 /** New names by old path, such as `steps.plan`. */
 type Renames = Map<string, string>;
+
+/** A node to paste, with the id and the name that its copy gets. */
+interface Copy {
+  source: WorkflowNode;
+  id: string;
+  name: string;
+}
 
 /** The id of each copy, by the id of its original. */
 type NewIds = Map<string | undefined, string>;
@@ -88,8 +98,9 @@ type NewIds = Map<string | undefined, string>;
  */
 function variableRenamer(workflow: Workflow, fragment: Fragment, renames: Renames, subFlow?: Flow): MapText {
   const { inputs, attachments, nodes, origin } = fragment;
-  const source = { ...workflow, inputs, attachments, nodes: [...nodes, ...(origin?.steps ?? [])] };
-  const references = referencesIn(source, subFlow ?? source);
+  // Whether a `${{…}}` is ours depends on the names that existed where it was copied, and not on those in `workflow`.
+  const asCopied = { ...workflow, inputs, attachments, nodes: [...nodes, ...(origin?.steps ?? [])] };
+  const references = referencesIn(asCopied, subFlow ?? asCopied);
   const ownStepsOfSubFlow = new Set(subFlow?.nodes.map(({ name }) => stepPath(name)));
   return (text) =>
     replaceVariables(text, (variable) => {
@@ -128,12 +139,12 @@ function withImported<Item extends { name: string }>(
   return [...present, ...imported];
 }
 
-/** Adds the inputs and files that the fragment uses, and notes in `renames` the names that they get. */
+/** Adds the inputs and files that the fragment uses. Also returns the names that they get. */
 function importInputsAndFiles(
   workflow: Workflow,
   { inputs, attachments, origin }: Fragment,
-  renames: Renames,
-): Workflow {
+): { result: Workflow; renames: Renames } {
+  const renames: Renames = new Map();
   // Within one workflow, the same name means the same input or file, even if it was edited after the copy.
   const matches = (a: object, b: object): boolean => origin?.isSameWorkflow || canonicalJson(a) === canonicalJson(b);
   const renameIn = (scope: string) => (from: string, to: string) => renames.set(`${scope}.${from}`, to);
@@ -142,30 +153,28 @@ function importInputsAndFiles(
   if (attachments?.length) {
     result.attachments = withImported(workflow.attachments ?? [], attachments, matches, renameIn('files'));
   }
-  return result;
+  return { result, renames };
 }
 
 /**
- * Adds to `renames` the steps that the fragment refers to but that were not copied. If such a step is in the target
- * flow, the reference follows it. Otherwise it must not point to another step that has one of the `names` in use.
+ * Chooses names for the steps that the fragment refers to but that were not copied. A step that is in the target flow
+ * gets the name that it has there. If its name belongs to another step there, it gets one that no step has, so that the
+ * reference is reported as unknown and does not read the wrong result.
  */
-function renameLeftBehind(
-  workflow: Workflow,
-  { origin }: Fragment,
-  flowId: FlowId,
-  names: string[],
-  renames: Renames,
-): void {
+function renamesOfUncopiedSteps(flow: Flow, flowId: FlowId, { origin }: Fragment, copies: Copy[]): Renames {
   const isSameFlow = origin?.isSameWorkflow && origin.flowId === flowId;
-  const nodes = nodesById(flowOf(workflow, flowId));
-  const taken = new Set(names);
-  const claim = nameClaimer(names);
+  const nodes = nodesById(flow);
+  const namesInUse = [...flow.nodes, ...copies].map(({ name }) => name);
+  const taken = new Set(namesInUse);
+  const claim = nameClaimer(namesInUse);
+  const renames: Renames = new Map();
   for (const { id, name, data } of origin?.steps ?? []) {
     const inTarget = nodes.get(id);
     const isSameStep = inTarget && (isSameFlow || canonicalJson(inTarget.data) === canonicalJson(data));
     if (isSameStep) renames.set(`steps.${name}`, inTarget.name);
     else if (taken.has(name)) renames.set(`steps.${name}`, claim(`${name}-not-copied`));
   }
+  return renames;
 }
 
 /**
@@ -229,6 +238,19 @@ export function hookRefusal({ nodes, mcpHooks = [] }: Fragment): string | undefi
   return node && `"${titleOf(node)}" has a hook, and hooks do not fire inside a sub-flow. Move the hook first.`;
 }
 
+function planCopies(flow: Flow, sources: WorkflowNode[]): Copy[] {
+  const claimName = nameClaimer(flow.nodes.map(({ name }) => name));
+  const claimId = idClaimer(flow.nodes);
+  return sources.map((source) => ({ source, id: claimId(source.id, source.type), name: claimName(source.name) }));
+}
+
+/** How far the `sources` must move together to reach the nearest free spot at or below `at`. */
+function offsetToFreeSpot(flow: Flow, fragment: Fragment, sources: WorkflowNode[], at: Point): Point {
+  const bounds = boundsOf(sources.map((node) => rectOf(fragment, node)));
+  const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, { avoidGroups: true });
+  return { x: spot.x - bounds.x, y: spot.y - bounds.y };
+}
+
 /** Pastes copies with unique names, at or below `at`. Every reference keeps its meaning. */
 export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
@@ -239,29 +261,25 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
   if (refusal) throw new UserError('invalid', refusal);
 
   // Every new id and name is chosen first, because the copies refer to each other.
-  const claimName = nameClaimer(flow.nodes.map(({ name }) => name));
-  const claimId = idClaimer(flow.nodes);
-  const copies = sources.map((source) => ({
-    source,
-    id: claimId(source.id, source.type),
-    name: claimName(source.name),
-  }));
+  const copies = planCopies(flow, sources);
   const nodeIds: NewIds = new Map(copies.map(({ source, id }) => [source.id, id]));
-  const renames: Renames = new Map(copies.map(({ source, name }) => [`steps.${source.name}`, name]));
-  const namesInUse = [...flow.nodes, ...copies].map(({ name }) => name);
-  renameLeftBehind(workflow, fragment, flowId, namesInUse, renames);
-  const withInputs = importInputsAndFiles(workflow, fragment, renames);
+  const { result: withInputs, renames: renamesOfInputs } = importInputsAndFiles(workflow, fragment);
+  const renames: Renames = new Map([
+    ...copies.map(({ source, name }) => [`steps.${source.name}`, name] as const),
+    ...renamesOfUncopiedSteps(flow, flowId, fragment, copies),
+    ...renamesOfInputs,
+  ]);
   const { result: withSubFlows, flowIds } = importSubFlows(withInputs, fragment, renames);
   const renameVariables = variableRenamer(workflow, fragment, renames);
 
-  const bounds = boundsOf(sources.map((node) => rectOf(fragment, node)));
-  const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, { avoidGroups: true });
+  const offset = offsetToFreeSpot(flow, fragment, sources, at);
   const nodes = copies.map(({ source, id, name }) => {
     const copy = { ...withNewReferences(source, renameVariables, flowIds), id, name };
     const group = groupOf(fragment, source);
+    // A member's position is relative to its group, so it needs no offset.
     if (group) return { ...copy, parentId: nodeIds.get(group.id) };
     const { x, y } = positionOf(copy);
-    return placedIn(copy, { x: x + spot.x - bounds.x, y: y + spot.y - bounds.y }, undefined);
+    return placedIn(copy, { x: x + offset.x, y: y + offset.y });
   });
   const withHooks = importHooks(withSubFlows, fragment, nodeIds, renameVariables);
   return importWires(addNodes(withHooks, nodes, flowId), fragment, nodeIds, flowId);

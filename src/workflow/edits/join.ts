@@ -48,10 +48,14 @@ function haveDifferentFailurePaths(flow: Flow, first: PromptNode, second: Prompt
   return bothHaveOne && !isSameJson(firstTargets, secondTargets);
 }
 
-/** In an opened skill, the second step's heading and the blank space before it become part of the text. */
+/** Adds the second prompt's text, result fields, variables and failure port to the first prompt. */
 function joinedStep(first: PromptNode, second: PromptNode): PromptNode {
+  // In an opened skill, the second step's heading and the blank space before it become part of the text.
   const texts = [first.data.prompt, withLiteralBraces(headingOfStep(second)) + second.data.prompt];
-  const prompt = texts.filter((text) => !isBlank(text)).join(first.verbatim?.after || '\n\n');
+  const spaceBetween = first.verbatim?.after || '\n\n';
+  const prompt = texts.filter((text) => !isBlank(text)).join(spaceBetween);
+  // The joined step ends where the second one did, so it keeps the blank space after that one.
+  const verbatim = second.verbatim ? { ...first.verbatim, after: second.verbatim.after } : first.verbatim;
   const outputs = [...(first.outputs ?? []), ...(second.outputs ?? [])];
   const variables = second.data.variables
     ? { ...second.data.variables, ...first.data.variables }
@@ -60,7 +64,7 @@ function joinedStep(first: PromptNode, second: PromptNode): PromptNode {
     data: patched(first.data, { prompt, variables }),
     outputs: unlessEmpty(outputs),
     onFailure: first.onFailure || second.onFailure,
-    verbatim: second.verbatim ? { ...first.verbatim, after: second.verbatim.after } : first.verbatim,
+    verbatim,
   });
 }
 

@@ -6,16 +6,20 @@ import { STEP_GAP } from '../placement.ts';
 import { groupBy } from '../values.ts';
 import { editFlow } from './flow.ts';
 
-/** The nodes that have to move if `first` reaches further right: those in its way or wired close after it, and so on. */
+/**
+ * The nodes that have to move if `first` reaches `distance` further right: those in its way or wired close after it,
+ * then those that they push, and so on. Only nodes in the same group as `first`, or like it in none, are pushed.
+ */
 function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNode[] {
   const group = groupOf(flow, first);
-  // Among the nodes outside groups, a group stands for its members.
-  function siblingIdOf(id: string): string {
+  /** Outside groups, a group moves as a whole, so a wire that ends at a member counts as the group's wire. */
+  function movableIdOf(id: string): string {
+    if (group) return id;
     const node = nodesById(flow).get(id);
-    if (group || !node) return id;
-    return groupOf(flow, node)?.id ?? id;
+    const groupOfNode = node && groupOf(flow, node);
+    return groupOfNode?.id ?? id;
   }
-  const wiresTo = groupBy(flow.connections, ({ to }) => siblingIdOf(to));
+  const wiresTo = groupBy(flow.connections, ({ to }) => movableIdOf(to));
   // A node's reach is the area that it covers as it moves, with some room after it.
   const reachOf = (rect: Rect): Rect => ({ ...rect, width: rect.width + distance + STEP_GAP.x / 2 });
   const start = rectOf(flow, first);
@@ -27,7 +31,7 @@ function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNo
 
   const moving = [{ node: first, reach: reachOf(start) }];
   for (const { node, rect } of ahead) {
-    const sources = new Set(wiresTo.get(node.id)?.map(({ from }) => siblingIdOf(from)));
+    const sources = new Set(wiresTo.get(node.id)?.map(({ from }) => movableIdOf(from)));
     const pushingNode = moving.findLast(({ node: other, reach }) => {
       // A wired step stays to the right of its source, even if it is higher or lower.
       if (sources.has(other.id)) return reach.x + reach.width > rect.x;
@@ -35,7 +39,7 @@ function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNo
     });
     if (pushingNode) moving.push({ node, reach: reachOf(rect) });
   }
-  return moving.slice(1).map(({ node }) => node);
+  return moving.map(({ node }) => node).filter((node) => node !== first);
 }
 
 /** Moves a node to the right, with as few others as possible. Its group widens if it must. */

@@ -117,7 +117,10 @@ function copiesOnPorts(wire: Connection, ports: Port[]): Connection[] {
 
 /** Creates a blank sub-flow for a sub-flow step that has none yet. Any other step is left as it is. */
 export function ensureSubFlow(workflow: Workflow, nodeId: string, flowId: FlowId, name = 'sub-flow'): Workflow {
-  if (subFlowIdOf(nodeOf(flowOf(workflow, flowId), nodeId)) !== '') return workflow;
+  const node = nodeOf(flowOf(workflow, flowId), nodeId);
+  // A new sub-flow step has an empty sub-flow id. For every other kind, the id is undefined.
+  const lacksSubFlow = subFlowIdOf(node) === '';
+  if (!lacksSubFlow) return workflow;
   const subAgentFlowId = newId('flow');
   return updateNodeData(addSubFlow(workflow, subAgentFlowId, name), nodeId, { subAgentFlowId }, flowId);
 }

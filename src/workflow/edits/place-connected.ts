@@ -17,12 +17,12 @@ import { editFlow } from './flow.ts';
 export function placeConnected(before: Workflow, after: Workflow): Workflow {
   if (before.autoLayout || after.autoLayout) return after;
   let result = after;
-  for (const { flowId } of allFlows(after)) result = placeIn(result, findFlow(before, flowId), flowId);
+  for (const { flowId } of allFlows(after)) result = placeConnectedInFlow(result, findFlow(before, flowId), flowId);
   return result;
 }
 
-/** `earlier` is the same flow before the edit, unless it is new. */
-function placeIn(workflow: Workflow, earlier: Flow | undefined, flowId: FlowId): Workflow {
+/** `earlier` is the same flow before the edit. It is undefined if the edit created the flow. */
+function placeConnectedInFlow(workflow: Workflow, earlier: Flow | undefined, flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   if (flow.connections === earlier?.connections) return workflow;
   const graph = buildGraph(flow);
@@ -78,10 +78,12 @@ function placeBetween(
   const spots = arrivals.map(({ from, port }) => spotAfter(flow, nodeOf(flow, from), port));
   const rightmost = spots.reduce((a, b) => (b.x > a.x ? b : a));
   const wanted = { ...rectOf(flow, nodeOf(flow, id)), ...rightmost };
+  // With no next steps this is Infinity. Then, or if they are far enough away, the width is not positive and no gap opens.
   const nextX = Math.min(...nextIds.map((next) => rectOf(flow, nodeOf(flow, next)).x));
-  // If the next steps are far enough away, or there are none, the width is not positive and no gap opens.
-  const gapX = Math.max(nextX, wanted.x - STEP_GAP.x);
   const gapWidth = wanted.x + wanted.width + STEP_GAP.x - nextX;
+  // The gap never opens before the right edge of the previous steps, so that they stay where they are.
+  const previousRightEdge = wanted.x - STEP_GAP.x;
+  const gapX = Math.max(nextX, previousRightEdge);
   const withRoom = openGap(workflow, gapX, gapWidth, flowId);
   const spot = freeSpot(flowOf(withRoom, flowId), wanted);
   const moved = moveNodesTo(withRoom, new Map([[id, spot]]), flowId);

@@ -4,9 +4,8 @@ import { findFlow, flowOf, nodeOf } from '../flows.ts';
 import { withName, withResultRenamed } from '../identity.ts';
 import type { McpAction } from '../mcp/action.ts';
 import { isValidName, nameClaimer, toName } from '../names.ts';
-import { type Envelope, holdsAction, kindOf, resultFieldsOf, type WorkflowNode } from '../node.ts';
+import { holdsAction, kindOf, resultFieldsOf, type WorkflowNode } from '../node.ts';
 import { isForeign, mapVariables, type References } from '../references.ts';
-import { mapKeeping } from '../values.ts';
 import { stepPath, type Variable, withPath } from '../variables.ts';
 import { editFlow } from './flow.ts';
 
@@ -21,22 +20,16 @@ function assertName(name: string, others: readonly { name: string }[]): void {
   if (refusal) throw new UserError('invalid', refusal);
 }
 
-/** Gives a new path to each variable that `shouldRename` selects. Another tool's `${{…}}` is kept. */
+/** Gives each variable the path that `newPathOf` returns, if it returns one. Another tool's `${{…}}` is kept. */
 function withVariablesRenamed(
   workflow: Workflow,
-  shouldRename: (variable: Variable, references: References) => boolean,
-  pathOf: (variable: Variable, references: References) => string,
+  newPathOf: (variable: Variable, references: References) => string | undefined,
 ): Workflow {
   return mapVariables(workflow, (variable, references) => {
-    if (!shouldRename(variable, references) || isForeign(variable, references)) return variable.raw;
-    return withPath(variable, pathOf(variable, references));
+    const newPath = newPathOf(variable, references);
+    if (newPath === undefined || isForeign(variable, references)) return variable.raw;
+    return withPath(variable, newPath);
   });
-}
-
-function withNode(workflow: Workflow, nodeId: string, patch: Partial<Envelope>, flowId: FlowId): Workflow {
-  return editFlow(workflow, flowId, ({ nodes }) => ({
-    nodes: mapKeeping(nodes, (node) => (node.id === nodeId ? { ...node, ...patch } : node)),
-  }));
 }
 
 /** Renames a step, and every `{{steps.NAME}}` that refers to it. */
@@ -48,33 +41,31 @@ export function renameNode(workflow: Workflow, nodeId: string, name: string, flo
   return renameNodes(workflow, new Map([[nodeId, name]]), flowId);
 }
 
-/**
- * Renames several steps at once, so that two can swap names. `names` is by id. A step whose new name stays taken
- * is not renamed.
- */
-export function renameNodes(workflow: Workflow, names: Map<string, string>, flowId?: FlowId): Workflow {
+/** Renames several steps at once, so that two can swap names. A step whose new name stays taken is not renamed. */
+export function renameNodes(workflow: Workflow, namesById: Map<string, string>, flowId?: FlowId): Workflow {
   const nodes = findFlow(workflow, flowId)?.nodes ?? [];
-  const renames = possibleRenames(nodes, names);
+  const renames = possibleRenames(nodes, namesById);
   if (renames.size === 0) return workflow;
   // A reference to a name that two steps share stays with the step that keeps the name.
   const keptNames = new Set(nodes.filter((node) => !renames.has(node)).map(({ name }) => name));
-  const updated = withVariablesRenamed(
-    workflow,
-    (variable, { stepOf }) => renames.has(stepOf(variable)) && !keptNames.has(variable.name),
-    (variable, { stepOf }) => stepPath(renames.get(stepOf(variable)) ?? '', variable.field),
-  );
+  const updated = withVariablesRenamed(workflow, (variable, { stepOf }) => {
+    const step = stepOf(variable);
+    const newName = step && renames.get(step);
+    return newName && !keptNames.has(variable.name) ? stepPath(newName, variable.field) : undefined;
+  });
+  // A node whose variables were renamed is a new object, so its new name is found by its index.
+  const newNames = nodes.map((node) => renames.get(node));
   return editFlow(updated, flowId, (flow) => ({
     nodes: flow.nodes.map((node, index) => {
-      // A node whose variables were renamed is a new object, so its original is found by its index.
-      const name = renames.get(nodes[index]);
-      return name ? { ...node, name } : node;
+      const newName = newNames[index];
+      return newName ? { ...node, name: newName } : node;
     }),
   }));
 }
 
 /** The new name of each node whose wanted name is valid, and is free once the other nodes are renamed. */
-function possibleRenames(nodes: WorkflowNode[], namesById: Map<string, string>): Map<WorkflowNode | undefined, string> {
-  const renames = new Map<WorkflowNode | undefined, string>();
+function possibleRenames(nodes: WorkflowNode[], namesById: Map<string, string>): Map<WorkflowNode, string> {
+  const renames = new Map<WorkflowNode, string>();
   for (const node of nodes) {
     const name = namesById.get(node.id) ?? node.name;
     if (name !== node.name && isValidName(name)) renames.set(node, name);
@@ -103,12 +94,14 @@ export function renameOutput(
   if (from === name) return workflow;
   const node = nodeOf(flowOf(workflow, flowId), nodeId);
   assertName(name, resultFieldsOf(node));
-  const updated = withVariablesRenamed(
-    workflow,
-    (variable, { stepOf }) => stepOf(variable) === node && variable.field === from,
-    () => stepPath(node.name, name),
-  );
-  return withNode(updated, nodeId, { outputs: renamed(node.outputs, from, name) }, flowId);
+  const updated = withVariablesRenamed(workflow, (variable, { stepOf }) => {
+    const namesField = stepOf(variable) === node && variable.field === from;
+    return namesField ? stepPath(node.name, name) : undefined;
+  });
+  const outputs = withItemRenamed(node.outputs, from, name);
+  return editFlow(updated, flowId, ({ nodes }) => ({
+    nodes: nodes.map((other) => (other.id === nodeId ? { ...other, outputs } : other)),
+  }));
 }
 
 /** The default name of an MCP step. It is empty until a server or tool is chosen. */
@@ -128,23 +121,19 @@ export function nameIfUnnamed(workflow: Workflow, node: WorkflowNode, wanted: st
   return renameNode(workflow, node.id, claim(wanted), flowId);
 }
 
-function renamed<Item extends { name: string }>(items: Item[] = [], from: string, name: string): Item[] {
+function withItemRenamed<Item extends { name: string }>(items: Item[] = [], from: string, name: string): Item[] {
   return items.map((item) => (item.name === from ? withName(item, name) : item));
 }
 
 function withPathRenamed(workflow: Workflow, scope: 'inputs' | 'files', from: string, name: string): Workflow {
-  return withVariablesRenamed(
-    workflow,
-    ({ path }) => path === `${scope}.${from}`,
-    () => `${scope}.${name}`,
-  );
+  return withVariablesRenamed(workflow, ({ path }) => (path === `${scope}.${from}` ? `${scope}.${name}` : undefined));
 }
 
 /** Renames an input, and every `{{inputs.NAME}}` that refers to it. */
 export function renameInput(workflow: Workflow, from: string, name: string): Workflow {
   if (from === name) return workflow;
   assertName(name, workflow.inputs ?? []);
-  return { ...withPathRenamed(workflow, 'inputs', from, name), inputs: renamed(workflow.inputs, from, name) };
+  return { ...withPathRenamed(workflow, 'inputs', from, name), inputs: withItemRenamed(workflow.inputs, from, name) };
 }
 
 /** Renames one of the workflow's results. Its callers follow when it is saved. */
@@ -160,5 +149,8 @@ export function renameResult(workflow: Workflow, from: string, name: string): Wo
 export function renameAttachment(workflow: Workflow, from: string, name: string): Workflow {
   if (from === name) return workflow;
   assertName(name, workflow.attachments ?? []);
-  return { ...withPathRenamed(workflow, 'files', from, name), attachments: renamed(workflow.attachments, from, name) };
+  return {
+    ...withPathRenamed(workflow, 'files', from, name),
+    attachments: withItemRenamed(workflow.attachments, from, name),
+  };
 }

@@ -18,12 +18,15 @@ export type SecretReplacement = 'environment' | 'input' | 'nothing';
 const NEVER_FILLED_IN = /^(?:inputs|inputSchema|parameters|availableTools|conversationHistory|originalValues|default)$/;
 const LABELS = /^(?:id|name|label|toolDescription)$/;
 
-/** Says what can replace a secret at this path. It is `nothing` in a field whose text is used as it is. */
+/** Says what can replace a secret at this path. `nothing` means that the secret can only be deleted. */
 export function replacementAt(path: JsonPath): SecretReplacement {
+  // A step that calls a workflow keeps the values that it passes at `data.inputs.NAME`.
   const isInputOfCall = path.at(-3) === 'data' && path.at(-2) === 'inputs';
-  if (isInputOfCall || path.includes('parameterValues') || path.includes('env')) return 'input';
+  const isPassedOn = isInputOfCall || path.includes('parameterValues') || path.includes('env');
+  if (isPassedOn) return 'input';
   const isNeverFilledIn = path.some((key) => NEVER_FILLED_IN.test(String(key)));
-  return isNeverFilledIn || LABELS.test(String(path.at(-1))) ? 'nothing' : 'environment';
+  const isLabel = LABELS.test(String(path.at(-1)));
+  return isNeverFilledIn || isLabel ? 'nothing' : 'environment';
 }
 
 /** Replaces the secret that a problem is about, in the text that has the problem. */
