@@ -70,6 +70,20 @@ describe('extracting a sub-flow', () => {
     expect(nodeOf(extractSubFlow(workflow, new Set(['a'])), 'b').data.prompt).toBe('{{steps.a-flow}}');
   });
 
+  it("hands the references in the workflow's results and instructions to that step too", () => {
+    const texts = (variable) => ({ results: { summary: variable }, instructions: `Keep to ${variable}` });
+    const workflow = workflowOf('start>a a>end', [], texts('{{steps.a}}'));
+    expect(extractSubFlow(workflow, new Set(['a']))).toMatchObject(texts('{{steps.a-flow}}'));
+  });
+
+  it.each([
+    [{ results: { summary: '{{steps.a}}' } }, 'The result "summary" uses {{steps.a}}'],
+    [{ instructions: 'Keep to {{steps.a}}' }, 'The instructions use {{steps.a}}'],
+  ])('refuses to hide a result that %j uses', (settings, reason) => {
+    const workflow = workflowOf('start>a a>b b>end', [], settings);
+    expect(() => extractSubFlow(workflow, new Set(['a', 'b']))).toThrow(reason);
+  });
+
   it('refuses a loop whose limit Runsheet would no longer enforce', () => {
     const drawn = workflowOf('start>a a>if if.no>a if.yes>b b>end', [decision('if')], { tracking: true });
     const workflow = updateWire(drawn, 'c2', { maxIterations: 3 });

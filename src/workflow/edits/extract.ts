@@ -14,7 +14,7 @@ import {
   type WorkflowNode,
 } from '../node.ts';
 import { isForeign, type References, referencesIn } from '../references.ts';
-import { type MapText, mapKeeping, patched } from '../values.ts';
+import { type MapText, mapFields, mapKeeping, patched } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, type Variable, withPath } from '../variables.ts';
 import { type MovedPart, movedPartOf, refuse, withReplacement, withStartAndEnd } from './extraction.ts';
 import { addSubFlow } from './flow.ts';
@@ -69,7 +69,7 @@ function assertLimitsKept(workflow: Workflow, fragment: Fragment): void {
   );
 }
 
-/** A sub-flow returns only the result of its last step, so steps outside it cannot use any other. */
+/** A sub-flow returns only the result of its last step, so nothing outside it can use any other. */
 function assertResultsKept({ workflow, steps }: MovedPart, lastStep: WorkflowNode | undefined): void {
   const movedNames = new Set(steps.map(({ name }) => name));
   const references = referencesIn(workflow, workflow);
@@ -77,17 +77,19 @@ function assertResultsKept({ workflow, steps }: MovedPart, lastStep: WorkflowNod
     const isWholeLastResult = name === lastStep?.name && !field;
     return movedNames.has(name) && !isWholeLastResult;
   }
-  function assertKeptFor(user: string, texts: string[]): void {
+  function assertKeptFor(whoUses: string, texts: string[]): void {
     const lost = stepVariablesIn(texts, references).find(isLost);
     if (!lost) return;
     refuse(
-      `"${user}" uses ${lost.raw}, but a sub-flow returns only the whole result of its last step. Select fewer steps, or that one too.`,
+      `${whoUses} ${lost.raw}, but a sub-flow returns only the whole result of its last step. Select fewer steps, or that one too.`,
     );
   }
   for (const node of workflow.nodes) {
-    if (!movedNames.has(node.name)) assertKeptFor(titleOf(node), textsOf(node));
+    if (!movedNames.has(node.name)) assertKeptFor(`"${titleOf(node)}" uses`, textsOf(node));
   }
-  for (const hook of workflow.mcpHooks ?? []) assertKeptFor(hook.name, textsOfHook(hook));
+  for (const hook of workflow.mcpHooks ?? []) assertKeptFor(`"${hook.name}" uses`, textsOfHook(hook));
+  for (const [name, text] of Object.entries(workflow.results ?? {})) assertKeptFor(`The result "${name}" uses`, [text]);
+  if (workflow.instructions) assertKeptFor('The instructions use', [workflow.instructions]);
 }
 
 /** The step at which the moved steps end. Returns undefined if they can end at several. */
@@ -98,7 +100,7 @@ function onlyLastStepOf({ fragment, steps, wiresOut }: MovedPart): WorkflowNode 
   return lastSteps.length === 1 ? lastSteps[0] : undefined;
 }
 
-/** Makes the main flow's uses of one step's whole result read that of another step. */
+/** Makes each use of one step's whole result read that of another step. Texts in sub-flows are not changed. */
 function withResultRedirected(workflow: Workflow, fromName: string, toName: string): Workflow {
   const redirect: MapText = (text) =>
     replaceVariables(text, (variable) =>
@@ -107,7 +109,7 @@ function withResultRedirected(workflow: Workflow, fromName: string, toName: stri
   const nodes = mapKeeping(workflow.nodes, (node) => mapNodeText(node, redirect, { includeUnused: true }));
   const mcpHooks =
     workflow.mcpHooks && mapKeeping(workflow.mcpHooks, (hook) => mapHookText(hook, redirect, { includeUnused: true }));
-  return patched(workflow, { nodes, mcpHooks });
+  return mapFields(patched(workflow, { nodes, mcpHooks }), ['instructions', 'results'], redirect);
 }
 
 /** Moves steps of the main flow into a new sub-flow, and leaves one step that runs it. */
