@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { updateNodeData } from '../../src/workflow/edits/nodes.ts';
+import { updateNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { sideEffectsOf } from '../../src/workflow/edits/side-effects/index.ts';
 import { replaceEverywhere } from '../../src/workflow/edits/text.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
@@ -30,6 +30,12 @@ it('a renamed option takes its rules along, in branches and hooks, and no others
   const before = asking();
   const after = relabelled(before, 'Live', 'Staging');
   expect([operands(after), told(before, after)]).toEqual([['Live', 'Staging', 'Production', 'Live'], []]);
+});
+
+it('the branches of a decision follow even if it also stores an "Only if" on that option', () => {
+  const after = relabelled(updateNode(asking(), 'check', { onlyIf: { rule: RULES[0] } }), 'Live', 'Staging');
+  expect(operands(after)).toEqual(['Live', 'Staging', 'Production', 'Live']);
+  expect(nodeOf(after, 'check').onlyIf.rule.to).toBe('Live');
 });
 
 it('two options can swap their labels', () => {

@@ -34,16 +34,22 @@ function renamedLabels(before: WorkflowNode, after: WorkflowNode): Map<string, s
 
 /** Applies `change` to the rules of a flow's steps: those of an `onlyIf`, and those of a decision's branches. */
 function mapStepRules(flow: Flow, change: (rule: Rule) => Rule): WorkflowNode[] {
-  return mapKeeping(flow.nodes, (node) => {
-    const ownRule = node.onlyIf?.rule && change(node.onlyIf.rule);
-    if (ownRule !== node.onlyIf?.rule) return { ...node, onlyIf: { ...node.onlyIf, rule: ownRule } };
-    const choices = choicesOf(node);
-    const branches = mapKeeping(choices, (choice) => {
-      const rule = choice.rule && change(choice.rule);
-      return rule === choice.rule ? choice : { ...choice, rule };
-    });
-    return branches === choices ? node : ({ ...node, data: { ...node.data, branches } } as WorkflowNode);
+  return mapKeeping(flow.nodes, (node) => mapBranchRules(mapOnlyIfRule(node, change), change));
+}
+
+function mapOnlyIfRule(node: WorkflowNode, change: (rule: Rule) => Rule): WorkflowNode {
+  if (!node.onlyIf?.rule) return node;
+  const rule = change(node.onlyIf.rule);
+  return rule === node.onlyIf.rule ? node : { ...node, onlyIf: { ...node.onlyIf, rule } };
+}
+
+function mapBranchRules(node: WorkflowNode, change: (rule: Rule) => Rule): WorkflowNode {
+  const choices = choicesOf(node);
+  const branches = mapKeeping(choices, (choice) => {
+    const rule = choice.rule && change(choice.rule);
+    return rule === choice.rule ? choice : { ...choice, rule };
   });
+  return branches === choices ? node : ({ ...node, data: { ...node.data, branches } } as WorkflowNode);
 }
 
 /** If the comparison expects an old label as the answer of `step`, it gets the new label. */
