@@ -164,9 +164,9 @@ function spliceInto(
   const rewired = editFlow(withNode, flowId, ({ connections }) => ({
     connections: connections.map((wire) => (movedWires.has(wire) ? moveEnd(wire) : wire)),
   }));
-  if (end === 'from')
-    return connect(rewired, { from: firstWire.from, fromPort: firstWire.fromPort, ...toNode }, flowId);
-  return connect(rewired, { ...fromNode, to: firstWire.to }, flowId);
+  const wireIntoNode = { from: firstWire.from, fromPort: firstWire.fromPort, ...toNode };
+  const wireOutOfNode = { ...fromNode, to: firstWire.to };
+  return connect(rewired, end === 'from' ? wireIntoNode : wireOutOfNode, flowId);
 }
 
 /** Adds a step after a port. Whatever followed the port now follows the new step. */

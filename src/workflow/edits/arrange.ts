@@ -141,7 +141,7 @@ function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
 
 /**
  * Moves other nodes out of a group's frame, where they would look like members. A node in the frame's upper half goes
- * to the first free spot from just above the frame, and any other goes below the frame.
+ * above the frame if there is room. Any other goes below it.
  */
 export function moveOthersOutOfGroup(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
   if (workflow.autoLayout) return workflow;

@@ -69,7 +69,7 @@ function withInputsFromRest(
   };
 }
 
-/** Gives the new workflow a result for each value that `rest` reads from the moved steps, and makes `rest` read that. */
+/** Gives the new workflow a result for each value that `rest` reads from the moved steps. `rest` then reads those. */
 function withResultsForRest(
   callee: Workflow,
   rest: Workflow,

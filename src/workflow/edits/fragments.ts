@@ -158,8 +158,8 @@ function importInputsAndFiles(
 
 /**
  * Chooses names for the steps that the fragment refers to but that were not copied. A step that is in the target flow
- * gets the name that it has there. If its name belongs to another step there, it gets one that no step has, so that the
- * reference is reported as unknown and does not read the wrong result.
+ * gets the name that it has there. A step that is missing there, and whose name another step has, gets an unused name,
+ * so that the reference does not read that other step's result.
  */
 function renamesOfUncopiedSteps(flow: Flow, flowId: FlowId, { origin }: Fragment, copies: Copy[]): Renames {
   const isSameFlow = origin?.isSameWorkflow && origin.flowId === flowId;

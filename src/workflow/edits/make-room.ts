@@ -8,7 +8,8 @@ import { editFlow } from './flow.ts';
 
 /**
  * The nodes that have to move if `first` reaches `distance` further right: those in its way or wired close after it,
- * then those that they push, and so on. Only nodes in the same group as `first`, or like it in none, are pushed.
+ * then those that they push, and so on. A member pushes only members of its group. Any other node pushes only
+ * nodes that are in no group.
  */
 function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNode[] {
   const group = groupOf(flow, first);

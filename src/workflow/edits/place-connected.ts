@@ -78,8 +78,9 @@ function placeBetween(
   const spots = arrivals.map(({ from, port }) => spotAfter(flow, nodeOf(flow, from), port));
   const rightmost = spots.reduce((a, b) => (b.x > a.x ? b : a));
   const wanted = { ...rectOf(flow, nodeOf(flow, id)), ...rightmost };
-  // With no next steps this is Infinity. Then, or if they are far enough away, the width is not positive and no gap opens.
   const nextX = Math.min(...nextIds.map((next) => rectOf(flow, nodeOf(flow, next)).x));
+  // If the next steps are far enough away, or there are none and `nextX` is Infinity, this is not positive and no gap
+  // opens.
   const gapWidth = wanted.x + wanted.width + STEP_GAP.x - nextX;
   // The gap never opens before the right edge of the previous steps, so that they stay where they are.
   const previousRightEdge = wanted.x - STEP_GAP.x;
