@@ -106,10 +106,14 @@ export function intentOf(action: McpAction): string | undefined {
 }
 
 /**
- * Applies `change` to the author's text in the active mode, and with `preserved` in the other modes too. The
+ * Applies `change` to the author's text in the active mode, and with `includeUnused` in the other modes too. The
  * server's text is never changed.
  */
-export function mapActionText<Action extends McpAction>(action: Action, change: MapText, preserved = false): Action {
+export function mapActionText<Action extends McpAction>(
+  action: Action,
+  change: MapText,
+  includeUnused = false,
+): Action {
   let result = mapFields(action, ['parameterValues'], change);
   const mapConfigField = (key: keyof McpAction, field: string): void => {
     const config: unknown = action[key];
@@ -118,7 +122,7 @@ export function mapActionText<Action extends McpAction>(action: Action, change: 
   };
   mapConfigField('naturalLanguageParamConfig', 'description');
   mapConfigField('fullNaturalLanguageConfig', 'taskDescription');
-  if (preserved) {
+  if (includeUnused) {
     mapConfigField('preservedDetailedConfig', 'parameterValues');
     mapConfigField('preservedNaturalLanguageParamConfig', 'description');
     mapConfigField('preservedFullNaturalLanguageConfig', 'taskDescription');

@@ -4,7 +4,7 @@ import { checkArguments } from './arguments/check.ts';
 import { summarize } from './arguments/fields.ts';
 import { checkValues } from './arguments/problems.ts';
 import { type Dropped, refit } from './arguments/refit.ts';
-import { argumentsSchema, propertiesOf } from './arguments/shapes.ts';
+import { argumentsSchema, propertiesOf, type Schema } from './arguments/shapes.ts';
 import { checkAction } from './check.ts';
 import { stringsIn } from './server-text.ts';
 import {
@@ -17,8 +17,6 @@ import {
   withAvailableTools,
   withTool,
 } from './tools.ts';
-
-type Schema = Record<string, unknown>;
 
 export interface DriftChange {
   /** `breaking`: the call may fail. `notable`: the author should look. `minor`: the server only offers more. */
@@ -43,31 +41,38 @@ const isStale = (saved: ToolSnapshot, live: ToolSnapshot | undefined): boolean =
 
 /** Compares the tools that an action has saved with those that its server has now. */
 export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
-  const isFull = action.mode === 'fullNaturalLanguage';
   const live = new Map(liveTools.map((tool) => [tool.name, tool]));
   const saved = toolsOf(action);
-  const changes = saved.flatMap((before): DriftChange[] => {
-    const after = live.get(before.name);
-    if (!after) return [{ weight: 'breaking', message: `The server no longer has the tool "${before.name}".` }];
-    const found = [...toolChanges(before, after, action)];
-    return isFull ? found.map((change) => ({ ...change, message: `${before.name}: ${change.message}` })) : found;
-  });
+  const changes = saved.flatMap((before) => changesOfSavedTool(before, live.get(before.name), action));
   const staleTools = saved.filter((before) => isStale(before, live.get(before.name))).map(({ name }) => name);
+  const hasBreakingChange = changes.some(({ weight }) => weight === 'breaking');
 
-  const tool = isFull ? undefined : live.get(action.toolName ?? '');
-  if (!isFull && action.toolName && !tool) return { status: 'missing', changes, staleTools };
-  if (isFull) changes.push(...newTools(saved, liveTools));
-
-  // A change that looks harmless may still rule out the values that the user entered.
-  const isBroken = changes.some(({ weight }) => weight === 'breaking');
-  const updated = tool ? withTool(action, tool) : action;
-  const fits = fitsSnapshot(updated);
-  const hasStoppedFitting = !fits && !isBroken && fitsSnapshot(action);
-  if (hasStoppedFitting) {
-    const fault = remainingFault(updated);
-    if (fault) changes.unshift({ weight: 'breaking', message: `Your values no longer fit. ${fault}` });
+  if (action.mode === 'fullNaturalLanguage') {
+    const status = !hasBreakingChange && fitsSnapshot(action) ? 'valid' : 'invalid';
+    return { status, changes: [...changes, ...newTools(saved, liveTools)], staleTools };
   }
-  return { status: isBroken || !fits ? 'invalid' : 'valid', changes, staleTools };
+
+  const liveTool = live.get(action.toolName ?? '');
+  if (action.toolName && !liveTool) return { status: 'missing', changes, staleTools };
+  if (hasBreakingChange) return { status: 'invalid', changes, staleTools };
+  const updated = liveTool ? withTool(action, liveTool) : action;
+  if (fitsSnapshot(updated)) return { status: 'valid', changes, staleTools };
+  return { status: 'invalid', changes: [...newValueFaults(action, updated), ...changes], staleTools };
+}
+
+/** In full natural-language mode an action has several tools, so each message then starts with the tool's name. */
+function changesOfSavedTool(before: ToolSnapshot, after: ToolSnapshot | undefined, action: McpAction): DriftChange[] {
+  if (!after) return [{ weight: 'breaking', message: `The server no longer has the tool "${before.name}".` }];
+  const changes = [...toolChanges(before, after, action)];
+  if (action.mode !== 'fullNaturalLanguage') return changes;
+  return changes.map((change) => ({ ...change, message: `${before.name}: ${change.message}` }));
+}
+
+/** Reports values that fit the saved tool but not the live one. Even a change that looks harmless can cause that. */
+function newValueFaults(saved: McpAction, updated: McpAction): DriftChange[] {
+  if (!fitsSnapshot(saved)) return [];
+  const fault = remainingFault(updated);
+  return fault ? [{ weight: 'breaking', message: `Your values no longer fit. ${fault}` }] : [];
 }
 
 function newTools(saved: ToolSnapshot[], liveTools: ToolSnapshot[]): DriftChange[] {
@@ -94,7 +99,8 @@ export function remainingFault(action: McpAction): string | undefined {
 function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpAction): Iterable<DriftChange> {
   const live = parametersOf(after.inputSchema ?? {});
   const saved = savedParameters(before, action, live);
-  yield* parameterChanges(saved, live, Boolean(before.inputSchema));
+  const hasSavedSchema = Boolean(before.inputSchema);
+  yield* parameterChanges(saved, live, hasSavedSchema);
   if (before.inputSchema) yield* innerChanges(before.inputSchema, after.inputSchema ?? {});
   if (isReadOnly(before) && !isReadOnly(after)) yield { weight: 'notable', message: 'It is no longer read-only.' };
   yield* descriptionChange('The description', before.description, after.description);
@@ -106,23 +112,27 @@ function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpActi
  */
 function savedParameters(before: ToolSnapshot, action: McpAction, live: ToolParameter[]): ToolParameter[] {
   if (before.inputSchema) return parametersOf(before.inputSchema);
-  if (action.mode === 'fullNaturalLanguage') return live;
-  if (action.parameters) return action.parameters;
+  // The action's flat list describes a single tool, so it is of no use in full natural-language mode.
+  if (action.parameters && action.mode !== 'fullNaturalLanguage') return action.parameters;
   if (action.mode !== 'detailed') return live;
-  // A detailed step still shows which parameters it sets. Only those count as formerly required, so a required
-  // parameter with no value is reported as a change.
+  // The values show which parameters the step knew. Only those count as formerly required, so that a required
+  // parameter with no value is reported as "now required".
   const values = action.parameterValues ?? {};
   return live.map((parameter) => ({ ...parameter, required: Object.hasOwn(values, parameter.name) }));
 }
 
-/** `isExact` says that `saved` comes from a full schema, so that small differences can be trusted. */
-function* parameterChanges(saved: ToolParameter[], live: ToolParameter[], isExact: boolean): Iterable<DriftChange> {
+/** Minor changes are reported only with `hasSavedSchema`, because an older file's flat list is not exact. */
+function* parameterChanges(
+  saved: ToolParameter[],
+  live: ToolParameter[],
+  hasSavedSchema: boolean,
+): Iterable<DriftChange> {
   for (const parameter of live) {
     const { name, required } = parameter;
     const before = saved.find((candidate) => candidate.name === name);
-    if (before) yield* changesInParameter(before, parameter, isExact);
+    if (before) yield* changesInParameter(before, parameter, hasSavedSchema);
     else if (required) yield { weight: 'breaking', message: `"${name}" is a new required parameter.` };
-    else if (isExact) yield { weight: 'minor', message: `"${name}" is a new optional parameter.` };
+    else if (hasSavedSchema) yield { weight: 'minor', message: `"${name}" is a new optional parameter.` };
   }
   for (const { name } of saved) {
     const isGone = !live.some((current) => current.name === name);
@@ -130,14 +140,18 @@ function* parameterChanges(saved: ToolParameter[], live: ToolParameter[], isExac
   }
 }
 
-function* changesInParameter(before: ToolParameter, after: ToolParameter, isExact: boolean): Iterable<DriftChange> {
+function* changesInParameter(
+  before: ToolParameter,
+  after: ToolParameter,
+  hasSavedSchema: boolean,
+): Iterable<DriftChange> {
   const { name, type, required, description } = after;
   if (required && !before.required) yield { weight: 'breaking', message: `"${name}" is now required.` };
-  if (before.required && !required && isExact) yield { weight: 'minor', message: `"${name}" is now optional.` };
+  if (before.required && !required && hasSavedSchema) yield { weight: 'minor', message: `"${name}" is now optional.` };
   const stillFits = before.type.split(' | ').every((one) => allowsType(type, one));
-  // Without `isExact`, a wider type is not reported, since an older file names one type even where the schema allows
-  // several.
-  if (!stillFits || (isExact && before.type !== type)) {
+  // Without a saved schema, a wider type is not reported, since an older file names one type even where the schema
+  // allows several.
+  if (!stillFits || (hasSavedSchema && before.type !== type)) {
     const message = `"${name}" changed from ${before.type} to ${type}.`;
     yield { weight: stillFits ? 'minor' : 'breaking', message };
   }
@@ -148,7 +162,7 @@ function* changesInParameter(before: ToolParameter, after: ToolParameter, isExac
 function* innerChanges(before: Schema, after: Schema): Iterable<DriftChange> {
   const liveTypes = new Map(parametersOf(after).map(({ name, type }) => [name, type]));
   for (const { name, type } of parametersOf(before)) {
-    if (liveTypes.get(name) === type && rulesOf(before, name) !== rulesOf(after, name)) {
+    if (liveTypes.get(name) === type && parameterRules(before, name) !== parameterRules(after, name)) {
       yield { weight: 'notable', message: `The limits, choices or inner fields of "${name}" changed.` };
     }
   }
@@ -162,12 +176,12 @@ function overallRules({ properties, required, $defs, definitions, $schema, ...ru
   return canonicalJson(rules);
 }
 
-/** A parameter's schema and all that it refers to, without its own description. */
-function rulesOf(root: Schema, name: string): string {
+/** A parameter's schema and all that it refers to, without its own description, as text that can be compared. */
+function parameterRules(root: Schema, name: string): string {
   const own = isRecord(root.properties) ? root.properties[name] : undefined;
   const withoutDescription = isRecord(own) ? { ...own, description: undefined } : own;
   const parts = new Set<unknown>([withoutDescription]);
-  // The loop also visits the parts that it adds.
+  // The loop also visits the parts that it adds. References are sorted, so that the order of keys makes no difference.
   for (const part of parts) {
     const references = stringsIn(part).filter((text) => text.startsWith('#/'));
     for (const reference of references.sort()) parts.add(localReference(reference, root));
@@ -181,21 +195,25 @@ function* descriptionChange(subject: string, before?: string | null, after?: str
   }
 }
 
+/** Whether an older file stored a tool without its schema, and the server has not changed since. */
+function canAddSchemas(action: McpAction, liveTools: ToolSnapshot[]): boolean {
+  const lacksSchema = toolsOf(action).some(({ inputSchema }) => !inputSchema);
+  return lacksSchema && driftOf(action, liveTools).changes.length === 0;
+}
+
 /**
- * Copies from the live server what is safe to take without asking: the tool list of full mode if it is still empty,
- * and the full schemas of unchanged tools for which an older file stored only the parameter list.
+ * Copies from the live server what is safe to take without asking: schemas that an older file lacks, and the tool list
+ * of full natural-language mode if it is still empty.
  */
 export function withLiveSnapshot(action: McpAction, liveTools: ToolSnapshot[] | undefined): McpAction {
   if (!liveTools) return action;
-  const saved = toolsOf(action);
-  const lacksSchema = saved.some(({ inputSchema }) => !inputSchema);
-  const canComplete = lacksSchema && driftOf(action, liveTools).changes.length === 0;
   if (action.mode !== 'fullNaturalLanguage') {
     const tool = liveTools.find(({ name }) => name === action.toolName);
-    return tool && canComplete ? withTool(action, tool) : action;
+    return tool && canAddSchemas(action, liveTools) ? withTool(action, tool) : action;
   }
-  const updated = canComplete || saved.length === 0 ? withAvailableTools(action, liveTools) : action;
-  // In full mode the agent chooses the tool, so the action must not name one.
+  const takesLiveTools = toolsOf(action).length === 0 || canAddSchemas(action, liveTools);
+  const updated = takesLiveTools ? withAvailableTools(action, liveTools) : action;
+  // The agent chooses the tool in this mode, so the action must not name one.
   return { ...updated, toolName: '' };
 }
 
@@ -212,11 +230,13 @@ export function moveToTool(action: McpAction, tool: ToolSnapshot): Update {
   const updated = withTool(action, tool);
   if (action.mode !== 'detailed') return { action: updated, dropped: [] };
   const written = action.parameterValues ?? {};
-  // A key that the schema does not declare is kept only if the tool stays the same.
-  const candidates = tool.name === action.toolName ? parameterNames(action) : Object.keys(written);
+  // The same tool loses only the parameters that it has removed, so a key that it never declared stays.
+  // Another tool loses every key that it does not declare.
+  const isSameTool = tool.name === action.toolName;
+  const droppableKeys = isSameTool ? parameterNames(action) : Object.keys(written);
   const declared = new Set(parameterNames(updated));
-  const gone = candidates.filter((name) => !declared.has(name));
-  const { values, dropped } = refit(tool.inputSchema ?? {}, written, gone);
+  const keysToDrop = droppableKeys.filter((name) => !declared.has(name));
+  const { values, dropped } = refit(tool.inputSchema ?? {}, written, keysToDrop);
   return { action: { ...updated, parameterValues: values }, dropped };
 }
 

@@ -7,6 +7,15 @@ function toolOf({ toolName, toolDescription, parameters, inputSchema, annotation
   return { toolName: toolName ?? '', toolDescription, parameters, inputSchema, annotations };
 }
 
+/** A patch that clears an action's tool. */
+const NO_TOOL: ToolChoice = {
+  toolName: '',
+  toolDescription: undefined,
+  parameters: undefined,
+  inputSchema: undefined,
+  annotations: undefined,
+};
+
 /** Changes the mode. The old mode's settings are preserved, and the new mode's earlier settings are restored. */
 export function switchMode<Action extends McpAction>(action: Action, mode: McpMode, now: string): Action {
   if (mode === action.mode) return action;
@@ -18,37 +27,40 @@ export function switchMode<Action extends McpAction>(action: Action, mode: McpMo
   };
   return patched<McpAction>(action, {
     ...emptied,
-    ...preserve(action, now),
-    ...restore(action, mode, now),
+    ...preserveCurrentMode(action, now),
+    ...restoreMode(action, mode, now),
     mode,
   }) as Action;
 }
 
-/** An empty patch removes the keys whose value is undefined. */
-
-/** The field that keeps the present mode's settings. It is left out if nothing has been set in that mode. */
-function preserve(action: McpAction, now: string): Partial<McpAction> {
+/** A patch that stores the current mode's settings. It is empty if nothing has been set in that mode. */
+function preserveCurrentMode(action: McpAction, now: string): Partial<McpAction> {
   const { serverId, parameterValues = {}, naturalLanguageParamConfig, fullNaturalLanguageConfig } = action;
   // A pre-approval for exact arguments must not cover arguments that an agent chooses, so each mode has its own.
-  const own = withoutUndefined({ serverId, preApprovedTools: action.preApprovedTools });
+  const serverAndApprovals = withoutUndefined({ serverId, preApprovedTools: action.preApprovedTools });
   const tool = withoutUndefined(toolOf(action));
   switch (action.mode) {
     case 'detailed':
       if (!action.toolName && Object.keys(parameterValues).length === 0) return {};
-      return { preservedDetailedConfig: { ...own, ...tool, parameterValues, timestamp: now } };
+      return { preservedDetailedConfig: { ...serverAndApprovals, ...tool, parameterValues, timestamp: now } };
     case 'naturalLanguageParam':
       if (!action.toolName && !naturalLanguageParamConfig?.description) return {};
       return {
-        preservedNaturalLanguageParamConfig: { ...own, ...tool, description: '', ...naturalLanguageParamConfig },
+        preservedNaturalLanguageParamConfig: {
+          ...serverAndApprovals,
+          ...tool,
+          description: '',
+          ...naturalLanguageParamConfig,
+        },
       };
     case 'fullNaturalLanguage':
       if (!fullNaturalLanguageConfig?.taskDescription && !fullNaturalLanguageConfig?.availableTools.length) return {};
-      return { preservedFullNaturalLanguageConfig: { ...own, ...fullNaturalLanguageConfig } };
+      return { preservedFullNaturalLanguageConfig: { ...serverAndApprovals, ...fullNaturalLanguageConfig } };
   }
 }
 
 /** The fields that the action has in `mode`, taken from what was preserved for that mode. */
-function restore(action: McpAction, mode: McpMode, now: string): Partial<McpAction> {
+function restoreMode(action: McpAction, mode: McpMode, now: string): Partial<McpAction> {
   switch (mode) {
     case 'detailed':
       return restoreDetailed(action);
@@ -60,10 +72,10 @@ function restore(action: McpAction, mode: McpMode, now: string): Partial<McpActi
 }
 
 function restoreDetailed(action: McpAction): Partial<McpAction> {
-  const { preservedDetailedConfig: preserved, preservedNaturalLanguageParamConfig: other } = action;
+  const { preservedDetailedConfig: preserved, preservedNaturalLanguageParamConfig: otherMode } = action;
   const { parameterValues = {}, preApprovedTools } = preserved ?? {};
   return {
-    ...restoreTool(action, preserved, other),
+    ...restoreTool(action, preserved, otherMode),
     parameterValues,
     preApprovedTools,
     preservedDetailedConfig: undefined,
@@ -71,13 +83,13 @@ function restoreDetailed(action: McpAction): Partial<McpAction> {
 }
 
 function restoreDescribed(action: McpAction, now: string): Partial<McpAction> {
-  const { preservedNaturalLanguageParamConfig: preserved, preservedDetailedConfig: other } = action;
+  const { preservedNaturalLanguageParamConfig: preserved, preservedDetailedConfig: otherMode } = action;
   const settings = preserved ?? { description: '', timestamp: now };
   // The fields of the server and the tool are named only to leave them out of `config`.
   const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools, ...config } =
     settings;
   return {
-    ...restoreTool(action, preserved, other),
+    ...restoreTool(action, preserved, otherMode),
     preApprovedTools,
     naturalLanguageParamConfig: config,
     preservedNaturalLanguageParamConfig: undefined,
@@ -94,7 +106,7 @@ function restoreTask(action: McpAction, now: string): Partial<McpAction> {
   return {
     serverId,
     preApprovedTools,
-    ...toolOf({}),
+    ...NO_TOOL,
     fullNaturalLanguageConfig: config,
     preservedFullNaturalLanguageConfig: undefined,
   };
@@ -103,11 +115,13 @@ function restoreTask(action: McpAction, now: string): Partial<McpAction> {
 type PreservedTool = ToolChoice & { serverId?: string };
 
 /** The server and tool that a mode had. A mode that has none starts from the tool that was last chosen in another. */
-function restoreTool(action: McpAction, ofThisMode?: PreservedTool, ofOtherMode?: PreservedTool): PreservedTool {
-  const firstWithTool = [ofThisMode, action, ofOtherMode].find((candidate) => candidate?.toolName);
-  const source = firstWithTool ?? ofThisMode ?? action;
-  // In an older file, a preserved config has only the tool's name, so the rest comes from the action.
-  const isSameTool = source.serverId === undefined && source.toolName === action.toolName;
-  const tool = toolOf(isSameTool ? { ...action, ...source } : source);
+function restoreTool(action: McpAction, restoredMode?: PreservedTool, otherMode?: PreservedTool): PreservedTool {
+  const firstWithTool = [restoredMode, action, otherMode].find((candidate) => candidate?.toolName);
+  const source = firstWithTool ?? restoredMode ?? action;
+  // In an older file, a preserved config has no server, and of its tool only the name. If the action has that same
+  // tool, the rest comes from the action.
+  const isFromOlderFile = source.serverId === undefined;
+  const canCompleteFromAction = isFromOlderFile && source.toolName === action.toolName;
+  const tool = toolOf(canCompleteFromAction ? { ...action, ...source } : source);
   return { serverId: source.serverId ?? action.serverId, ...tool };
 }

@@ -3,13 +3,19 @@ import type { FieldType, Output } from '../results.ts';
 import { recordOf } from '../values.ts';
 import { propertiesOf, requiredOf, type Shape, shapesOf } from './arguments/shapes.ts';
 
-const TYPES: Partial<Record<Shape['kind'], FieldType>> = { text: 'string', number: 'number', array: 'list' };
+const FIELD_TYPE_BY_KIND: Partial<Record<Shape['kind'], FieldType>> = {
+  text: 'string',
+  number: 'number',
+  array: 'list',
+};
+const SCALAR_TYPES = ['string', 'number', 'boolean'] as const;
 
 /** The type of result field that holds values of this shape. A choice has one only if its options share it. */
-function typeOf({ kind, options }: Shape): FieldType | undefined {
-  const [optionType, secondType] = new Set(options.map(({ value }) => typeof value));
-  const isScalar = optionType === 'string' || optionType === 'number' || optionType === 'boolean';
-  return isScalar && !secondType ? optionType : TYPES[kind];
+function fieldTypeOf({ kind, options }: Shape): FieldType | undefined {
+  if (kind !== 'choice') return FIELD_TYPE_BY_KIND[kind];
+  const optionTypes = new Set(options.map(({ value }) => typeof value));
+  if (optionTypes.size !== 1) return undefined;
+  return SCALAR_TYPES.find((type) => optionTypes.has(type));
 }
 
 /**
@@ -23,7 +29,7 @@ export function outputsIn(outputSchema: unknown): Output[] {
     const [shape, secondShape] = shapesOf(property, root);
     // An output has exactly one type.
     if (!shape || secondShape) return [];
-    const type = typeOf(shape);
+    const type = fieldTypeOf(shape);
     if (!type || !isValidName(name) || !requiredOf(schema).includes(name)) return [];
     const output: Output = { name, type, path: [name] };
     const choices = type === 'string' ? shape.options.map(({ value }) => String(value)) : [];

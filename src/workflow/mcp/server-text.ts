@@ -4,7 +4,7 @@ import { toolsOf } from './tools.ts';
 
 const NOT_PLAIN_ASCII = /[^ -~\n\r\t]/;
 // Built on first use: compiling Unicode properties takes milliseconds of a command's start.
-const HIDDEN = String.raw`[^\P{Cc}\n\r\t]|[\p{Cf}\p{Co}]|(?![\uFE0E-\uFE0F])\p{Default_Ignorable_Code_Point}`;
+const HIDDEN_CHARACTER = String.raw`[^\P{Cc}\n\r\t]|[\p{Cf}\p{Co}]|(?![\uFE0E-\uFE0F])\p{Default_Ignorable_Code_Point}`;
 
 const INSTRUCTION_PATTERNS = [
   /\byou (?:must|should|shall|are required to)\b/i,
@@ -19,7 +19,7 @@ const INSTRUCTION_PATTERNS = [
 ];
 
 function replaceHidden(text: string, replace: MapText): string {
-  return NOT_PLAIN_ASCII.test(text) ? text.replace(new RegExp(HIDDEN, 'gu'), replace) : text;
+  return NOT_PLAIN_ASCII.test(text) ? text.replace(new RegExp(HIDDEN_CHARACTER, 'gu'), replace) : text;
 }
 
 export const withoutHidden = (text: string): string => replaceHidden(text, () => '');
@@ -61,10 +61,10 @@ export interface FlaggedText {
 /** Every flagged text in an action's snapshot, including those inside schemas and those already reviewed. */
 export function flaggedTexts(action: McpAction): FlaggedText[] {
   const flagged = new Map<string, FlaggedText>();
-  // Full mode exports only each tool's own description.
-  const inner = action.mode === 'fullNaturalLanguage' ? [] : stringsIn([action.inputSchema, action.parameters]);
+  // Full natural-language mode exports only each tool's own description.
+  const schemaTexts = action.mode === 'fullNaturalLanguage' ? [] : stringsIn([action.inputSchema, action.parameters]);
   for (const tool of toolsOf(action)) {
-    for (const text of new Set([tool.description ?? '', ...inner])) {
+    for (const text of new Set([tool.description ?? '', ...schemaTexts])) {
       const reason = reviewReasonOf(text);
       if (reason) flagged.set(text, { toolName: tool.name, text, reason });
     }

@@ -36,7 +36,7 @@ export function toolListOf(
     const tool = recordOf(item);
     const name = typeof tool.name === 'string' ? tool.name : '';
     if (isLeftOut?.(name)) continue;
-    const fault = names.has(name) ? 'another tool has the same name' : faultOf(name, tool.inputSchema);
+    const fault = names.has(name) ? 'another tool has the same name' : whyUnusable(name, tool.inputSchema);
     if (fault) {
       const subject = name ? `"${excerpt(mask(name), 80)}"` : `Tool ${index + 1}`;
       list.skipped.push(`${subject} was left out: ${fault}.`);
@@ -58,20 +58,25 @@ function addTool(list: ParsedToolList, name: string, tool: Record<string, unknow
 }
 
 /** Says why a listed tool cannot be used. Returns undefined if it can. */
-function faultOf(name: string, inputSchema: unknown): string | undefined {
+function whyUnusable(name: string, inputSchema: unknown): string | undefined {
   if (!name) return 'it has no name';
   const schema = inputSchema ?? {};
-  const describesObject = isRecord(schema) && [schema.type ?? 'object'].flat().includes('object');
-  if (!describesObject) return 'its input schema does not describe an object';
+  if (!describesObject(schema)) return 'its input schema does not describe an object';
   return nestsDeeper(schema, MAX_SCHEMA_DEPTH) ? 'its input schema is nested too deeply' : undefined;
+}
+
+function describesObject(schema: unknown): boolean {
+  if (!isRecord(schema)) return false;
+  const type = schema.type ?? 'object';
+  return Array.isArray(type) ? type.includes('object') : type === 'object';
 }
 
 const maskTokens = (text: string): string =>
   findSecrets(text).reduce((masked, { value }) => masked.replaceAll(value, MASK), text);
 
-const SCHEMA_MAPS = ['properties', 'patternProperties', 'dependentSchemas', 'definitions', '$defs'];
-const SAMPLES = ['default', 'example', 'examples'];
-const PROSE = ['title', 'description', 'markdownDescription', '$comment'];
+const NAMED_SCHEMA_KEYWORDS = ['properties', 'patternProperties', 'dependentSchemas', 'definitions', '$defs'];
+const SAMPLE_KEYWORDS = ['default', 'example', 'examples'];
+const PROSE_KEYWORDS = ['title', 'description', 'markdownDescription', '$comment'];
 
 /**
  * Masks secrets in a schema's descriptions, and drops a default or an example that contains one: the server applies
@@ -83,7 +88,7 @@ function maskSchema(schema: unknown, mask: MapText): unknown {
   const choices = listOf(schema.enum);
   function isSecretSample(keyword: string, value: unknown): boolean {
     // A sample that is one of the `enum` values is kept, because the `enum` shows that value anyway.
-    if (!SAMPLES.includes(keyword) || choices.includes(value)) return false;
+    if (!SAMPLE_KEYWORDS.includes(keyword) || choices.includes(value)) return false;
     // `mapStrings` returns the same value unless the mask has changed a text in it.
     return mapStrings(value, mask) !== value;
   }
@@ -92,11 +97,13 @@ function maskSchema(schema: unknown, mask: MapText): unknown {
 }
 
 function maskKeyword(keyword: string, value: unknown, mask: MapText): unknown {
-  if (keyword === 'enum' || keyword === 'const' || SAMPLES.includes(keyword)) return value;
-  if (PROSE.includes(keyword)) return mapStrings(value, mask);
-  if (!SCHEMA_MAPS.includes(keyword) || !isRecord(value)) return maskSchema(value, mask);
-  // The keys here are names, not keywords.
-  return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, maskSchema(member, mask)]));
+  if (keyword === 'enum' || keyword === 'const' || SAMPLE_KEYWORDS.includes(keyword)) return value;
+  if (PROSE_KEYWORDS.includes(keyword)) return mapStrings(value, mask);
+  if (NAMED_SCHEMA_KEYWORDS.includes(keyword) && isRecord(value)) {
+    // The keys here are names, not keywords.
+    return Object.fromEntries(Object.entries(value).map(([name, member]) => [name, maskSchema(member, mask)]));
+  }
+  return maskSchema(value, mask);
 }
 
 function isKnownAnnotation([key, value]: [string, unknown]): boolean {

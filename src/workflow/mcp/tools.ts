@@ -57,12 +57,17 @@ function typesOf(schema: unknown, root: Record<string, unknown>, seen: Set<unkno
   return alternatives.flatMap((alternative) => typesOf(alternative, root, seen));
 }
 
+/** In a JSON Pointer, `~1` stands for `/` and `~0` for `~`. */
+export const unescapePointerKey = (key: string): string => key.replaceAll('~1', '/').replaceAll('~0', '~');
+
 /** Resolves a `$ref` within `root`. A reference to another document is never fetched. */
 export function localReference(reference: string, root: unknown): unknown {
   if (reference !== '#' && !reference.startsWith('#/')) return undefined;
   let target = root;
-  for (const escaped of reference.split('/').slice(1)) {
-    const key = escaped.replaceAll('~1', '/').replaceAll('~0', '~').replaceAll('%24', '$').replaceAll('%20', ' ');
+  const [_hash, ...escapedKeys] = reference.split('/');
+  for (const escaped of escapedKeys) {
+    // A reference is a URI, so `$` and a space may also be percent-encoded.
+    const key = unescapePointerKey(escaped).replaceAll('%24', '$').replaceAll('%20', ' ');
     if (Array.isArray(target)) target = target[Number(key)];
     else if (isRecord(target)) target = target[key];
     else return undefined;

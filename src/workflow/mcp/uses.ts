@@ -6,9 +6,8 @@ import { allFlows, flowOf, isDisabled, nodeOf } from '../flows.ts';
 import type { McpHook } from '../hooks.ts';
 import { holdsAction, titleOf, type WorkflowNode } from '../node.ts';
 import type { Place } from '../problem.ts';
-import { groupBy, isSameJson, mapKeeping, patched } from '../values.ts';
-import type { ToolSnapshot } from './action.ts';
-import { actionFields, type McpAction } from './action.ts';
+import { groupBy, isSameJson, mapKeeping, patched, unlessEmpty, withoutUndefined } from '../values.ts';
+import { actionFields, type McpAction, type ToolSnapshot } from './action.ts';
 import type { Drift } from './drift.ts';
 import { inputSchemaOf, toolsOf } from './tools.ts';
 
@@ -38,23 +37,24 @@ export function actionUses(workflow: Workflow): ActionUse[] {
   return [...steps, ...hooks].filter(({ action }) => action.serverId);
 }
 
-const PRESERVED = [
+const PRESERVED_CONFIG_KEYS = [
   'preservedDetailedConfig',
   'preservedNaturalLanguageParamConfig',
   'preservedFullNaturalLanguageConfig',
 ] as const;
 
-type ChangeAction = <Action extends McpAction>(action: Action, isStep: boolean) => Action;
+type ActionOwner = 'step' | 'hook';
+type ChangeAction = <Action extends McpAction>(action: Action, owner: ActionOwner) => Action;
 
 /** Applies `change` to the action of every step and hook. Objects that do not change keep their identity. */
 function mapActions(workflow: Workflow, change: ChangeAction): Workflow {
   function changeStep(node: WorkflowNode): WorkflowNode {
     if (!holdsAction(node)) return node;
-    const data = change(node.data, true);
+    const data = change(node.data, 'step');
     return data === node.data ? node : { ...node, data };
   }
   function changeHook(hook: McpHook): McpHook {
-    const action = change(hook.action, false);
+    const action = change(hook.action, 'hook');
     return action === hook.action ? hook : { ...hook, action };
   }
   let result = workflow;
@@ -71,8 +71,8 @@ export function rebindServer(workflow: Workflow, from: string, to: string): Work
   return mapActions(workflow, (action) => {
     let result = action;
     // `staleTools` is cleared, because it came from a comparison with the old server.
-    if (action.serverId === from) result = patched(action, { ...action, serverId: to, staleTools: undefined });
-    for (const key of PRESERVED) {
+    if (action.serverId === from) result = withoutUndefined({ ...action, serverId: to, staleTools: undefined });
+    for (const key of PRESERVED_CONFIG_KEYS) {
       if (action[key]?.serverId === from) result = { ...result, [key]: { ...action[key], serverId: to } };
     }
     return result;
@@ -80,9 +80,9 @@ export function rebindServer(workflow: Workflow, from: string, to: string): Work
 }
 
 /** The fields that store a comparison with the live server. Only a step has a `validationStatus`. */
-const driftFields = ({ status, staleTools }: Drift, isStep: boolean): object => ({
-  ...(isStep && { validationStatus: status }),
-  staleTools: staleTools.length > 0 ? staleTools : undefined,
+const driftFields = ({ status, staleTools }: Drift, owner: ActionOwner): object => ({
+  ...(owner === 'step' && { validationStatus: status }),
+  staleTools: unlessEmpty(staleTools),
 });
 
 /**
@@ -90,9 +90,9 @@ const driftFields = ({ status, staleTools }: Drift, isStep: boolean): object => 
  * kept.
  */
 export function recordDrift(workflow: Workflow, driftFor: (action: McpAction) => Drift | undefined): Workflow {
-  return mapActions(workflow, (action, isStep) => {
+  return mapActions(workflow, (action, owner) => {
     const drift = driftFor(action);
-    const recorded = drift ? patched(action, driftFields(drift, isStep)) : action;
+    const recorded = drift ? patched(action, driftFields(drift, owner)) : action;
     return isSameJson(recorded, action) ? action : recorded;
   });
 }
@@ -117,7 +117,8 @@ export function setStepAction(
   const patch = {
     ...fields,
     ...directFields,
-    ...(drift && driftFields(drift, true)),
+    ...(drift && driftFields(drift, 'step')),
+    // The stored sample is a result of the old tool.
     ...(isOtherTool && { sample: undefined }),
   };
   const isSame = isSameJson({ ...node.data, ...patch }, node.data);

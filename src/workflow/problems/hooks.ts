@@ -3,7 +3,7 @@ import { error, warning } from './definition.ts';
 
 type Check = { hook: string; phase: string; reason: string };
 
-const ofCheck = ({ hook, reason }: Check, fault: string): string =>
+const requiredCheckMessage = ({ hook, reason }: Check, fault: string): string =>
   `The required check "${hook}" ${fault} Why it is required: ${reason}`;
 
 export const HOOK_PROBLEMS = {
@@ -29,22 +29,31 @@ export const HOOK_PROBLEMS = {
       `No tool call matches "${choice}". Name a tool as Claude Code does, such as Edit. Only Bash(…) and PowerShell(…) take an argument.`,
   ),
   REQUIRED_CHECK_MISSING: error<Check>((check) =>
-    ofCheck(check, 'has no hook. Undo its deletion, or inject the policy again.'),
+    requiredCheckMessage(check, 'has no hook. Undo its deletion, or inject the policy again.'),
   ),
   REQUIRED_CHECK_DISABLED: error<Check>((check) =>
-    ofCheck(check, 'is disabled or optional. Enable its hook and make it required.'),
+    requiredCheckMessage(check, 'is disabled or optional. Enable its hook and make it required.'),
   ),
   REQUIRED_CHECK_MISPLACED: error<Check>((check) =>
-    ofCheck(check, `is outside the "${check.phase}" phase. Move its hook back, or inject the policy again.`),
+    requiredCheckMessage(
+      check,
+      `is outside the "${check.phase}" phase. Move its hook back, or inject the policy again.`,
+    ),
   ),
   REQUIRED_CHECK_LATE: warning<Check>((check) =>
-    ofCheck(check, `runs only when the workflow ends. Move its hook to the "${check.phase}" phase.`),
+    requiredCheckMessage(check, `runs only when the workflow ends. Move its hook to the "${check.phase}" phase.`),
   ),
   REQUIRED_CHECK_UNORDERED: error<Check & { leader: string }>((check) =>
-    ofCheck(check, `must run after "${check.leader}". Move one of the two hooks, or inject the policy again.`),
+    requiredCheckMessage(
+      check,
+      `must run after "${check.leader}". Move one of the two hooks, or inject the policy again.`,
+    ),
   ),
   REQUIRED_CHECK_AVOIDABLE: error<Check>((check) =>
-    ofCheck(check, `is avoided by a path on which a run finishes. Lead every path through the "${check.phase}" phase.`),
+    requiredCheckMessage(
+      check,
+      `is avoided by a path on which a run finishes. Lead every path through the "${check.phase}" phase.`,
+    ),
   ),
 };
 

@@ -3,13 +3,13 @@ import { error, warning } from './definition.ts';
 /** `raw` is a variable as it was written. */
 type Written = { raw: string };
 
-/** `sometimes`: on other paths the step has run. */
+/** `sometimes` is true if the step has run on some paths but not on others. */
 type MissingResult = Written & { path: string; sometimes: boolean };
 
 const SCOPES = {
-  inputs: ['input', "Add it in the workflow's settings."],
-  files: ['attached file', "Attach it in the workflow's settings."],
-  steps: ['step', 'Use the name of a step in this flow.'],
+  inputs: { noun: 'input', remedy: "Add it in the workflow's settings." },
+  files: { noun: 'attached file', remedy: "Attach it in the workflow's settings." },
+  steps: { noun: 'step', remedy: 'Use the name of a step in this flow.' },
 };
 
 export const VARIABLE_PROBLEMS = {
@@ -21,8 +21,8 @@ export const VARIABLE_PROBLEMS = {
   ),
   VARIABLE_UNKNOWN: error<Written & { scope: keyof typeof SCOPES; name: string; meant?: string }>(
     ({ raw, scope, meant }) => {
-      const [what, remedy] = SCOPES[scope];
-      return `${raw} names no ${what}. ${meant ? `Did you mean {{${scope}.${meant}}}?` : remedy}`;
+      const { noun, remedy } = SCOPES[scope];
+      return `${raw} names no ${noun}. ${meant ? `Did you mean {{${scope}.${meant}}}?` : remedy}`;
     },
   ),
   'VARIABLE_UNKNOWN.field': error<Written & { scope: 'steps'; name: string; fields: string[]; meant?: string }>(
@@ -62,7 +62,7 @@ export const VARIABLE_PROBLEMS = {
   ),
   VARIABLE_FREE: warning<Written>(
     ({ raw }) =>
-      `${raw} is not declared, so the agent must find or ask for it. Make it an input and write {{inputs.name}}, or keep it as text: {{literal:${raw.slice(2)}.`,
+      `${raw} is not declared, so the agent must find or ask for it. Make it an input and write {{inputs.name}}, or keep it as text: {{literal:${raw.slice('{{'.length)}.`,
   ),
   'RULE_INCOMPLETE.value': error('The rule tests no variable, so its result would never change. Choose one.'),
   'RULE_INCOMPLETE.to': error('The rule has nothing to compare with. Give a value, or test whether it is empty.'),

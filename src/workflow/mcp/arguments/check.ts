@@ -1,22 +1,20 @@
 import type { ErrorObject } from 'ajv';
-import { checkFields, hasJointRules, type Issue } from './fields.ts';
+import { unescapePointerKey } from '../tools.ts';
+import { hasJointRules, type Issue, inspectFields } from './fields.ts';
 import type { Schema } from './shapes.ts';
 import { schemaErrors } from './validators.ts';
 
 const COMBINATORS = new Set(['anyOf', 'oneOf', 'if', 'not', 'contains', 'const', 'enum', 'unevaluatedProperties']);
 
+/** Turns an Ajv message, such as "must NOT have additional properties", into a sentence. */
 function errorSentence({ params, message = 'is not valid' }: ErrorObject): string {
-  const extra = params.additionalProperty ?? params.unevaluatedProperty;
+  const forbiddenKey = params.additionalProperty ?? params.unevaluatedProperty;
   const words = message.charAt(0).toUpperCase() + message.slice(1).replace('NOT', 'not');
-  return extra ? `${words} (${extra}).` : `${words}.`;
+  return forbiddenKey ? `${words} (${forbiddenKey}).` : `${words}.`;
 }
 
-/** Splits the JSON Pointer of an error into keys. In a pointer, `~1` stands for `/` and `~0` for `~`. */
-const pathOf = ({ instancePath }: ErrorObject): string[] =>
-  instancePath
-    .split('/')
-    .slice(1)
-    .map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'));
+/** Splits the JSON Pointer of an error, such as `/edits/0`, into keys. */
+const pathOf = ({ instancePath }: ErrorObject): string[] => instancePath.split('/').slice(1).map(unescapePointerKey);
 
 const isWithin = (path: string[], outer: string[]): boolean => outer.every((key, depth) => path[depth] === key);
 
@@ -37,11 +35,11 @@ function certainErrors(errors: ErrorObject[], unknownPaths: string[][]): ErrorOb
  * several fields, Ajv then checks the whole, and its result wins where it is certain.
  */
 export function checkArguments(root: Schema, values: Schema, allowsVariables = true): Issue[] {
-  const unknownPaths: string[][] = [];
-  const issues = checkFields(root, values, allowsVariables, unknownPaths);
+  const { issues, unknownPaths } = inspectFields(root, values, { allowsVariables });
   if (!hasJointRules(root)) return issues;
   const errors = schemaErrors(root, values);
-  if (!errors) return issues;
+  const isSchemaUnusable = errors === undefined;
+  if (isSchemaUnusable) return issues;
   const isCertainlyValid = errors.length === 0 && unknownPaths.length === 0;
   if (isCertainlyValid) return [];
   if (issues.length > 0) return issues;

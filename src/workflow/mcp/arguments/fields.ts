@@ -17,7 +17,7 @@ export interface Issue {
 
 const MAX_CHOICES_NAMED = 12;
 
-function nounOf({ kind, label, options }: Shape): string {
+function nounOf({ kind, schema, options }: Shape): string {
   switch (kind) {
     case 'choice':
       if (options.length > MAX_CHOICES_NAMED) return 'one of the choices';
@@ -26,7 +26,7 @@ function nounOf({ kind, label, options }: Shape): string {
     case 'null':
       return kind;
     case 'number':
-      return `a ${label.replace('integer', 'whole number')}`;
+      return schema.type === 'integer' ? 'a whole number' : 'a number';
     case 'array':
       return 'a list';
     default:
@@ -35,7 +35,7 @@ function nounOf({ kind, label, options }: Shape): string {
 }
 
 /** Names the values that the shapes allow, such as "text or a list". */
-const expectation = (shapes: Shape[]): string => [...new Set(shapes.map(nounOf))].join(' or ');
+const describeShapes = (shapes: Shape[]): string => [...new Set(shapes.map(nounOf))].join(' or ');
 
 /**
  * Whether an unfinished object matches several shapes equally well, so that we cannot know which one the form
@@ -60,134 +60,167 @@ type Fault = Omit<Issue, 'path'>;
 
 /** The JSON Schema that allows every value. */
 const ANY_VALUE = true;
+/** The JSON Schema that allows no value. */
+const FORBIDDEN = false;
 
 interface Advice {
   /** A message about a wrong type adds that one variable would do too. */
   suggestsVariable: boolean;
 }
 
+/** A number with too many digits for JavaScript is stored as text, and cannot be sent as a number. */
+const isNumberKeptAsText = (value: unknown): value is string => typeof value === 'string' && wouldRound(value);
+
 /** Says why a value has none of the shapes that its field allows. */
 function wrongTypeFault(shapes: Shape[], value: unknown, { suggestsVariable }: Advice): Fault {
   const takesNumber = shapes.some(({ kind }) => kind === 'number');
-  if (takesNumber && typeof value === 'string' && wouldRound(value)) return { cause: 'type', message: tooLong(value) };
+  if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooLong(value) };
   const alternative = suggestsVariable ? ', or one {{variable}}' : '';
-  return { cause: 'type', message: `Must be ${expectation(shapes)}${alternative}.` };
+  return { cause: 'type', message: `Must be ${describeShapes(shapes)}${alternative}.` };
 }
 
 /** Checks a value against the limits of the shape that it has. It does not check the value's members. */
 function faultInShape({ kind, schema }: Shape, value: unknown): Fault | undefined {
-  // A number with too many digits for JavaScript is stored as text, and cannot be sent as a number.
-  const isNumeric = ['integer', 'number'].includes(String(schema.type));
-  if (isNumeric && typeof value === 'string' && wouldRound(value)) return { cause: 'type', message: tooLong(value) };
-  if (schema.type === 'integer' && !Number.isInteger(value))
+  const takesNumber = ['integer', 'number'].includes(String(schema.type));
+  if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooLong(value) };
+  if (schema.type === 'integer' && !Number.isInteger(value)) {
     return { cause: 'type', message: 'Must be a whole number.' };
+  }
+  // The value is one of the options that the schema itself lists.
   if (kind === 'choice') return undefined;
   const message = limitFault(schema, value);
   if (!message) return undefined;
-  const hasMembers = Array.isArray(value) || isRecord(value);
-  return { cause: hasMembers ? 'rule' : 'value', message };
+  const concernsSeveralValues = Array.isArray(value) || isRecord(value);
+  return { cause: concernsSeveralValues ? 'rule' : 'value', message };
 }
 
-/**
- * Checks each field against the shape that it matches. Adds the paths whose values are not known yet to
- * `unknownPaths`.
- */
-export function checkFields(
+/** One walk through a tool's arguments, and what it has found so far. */
+interface Inspection {
+  root: Schema;
+  allowsVariables: boolean;
+  issues: Issue[];
+  /** The paths of the values that are not known yet, because they contain a variable or are unfilled list items. */
+  unknownPaths: string[][];
+}
+
+/** Checks each field against the shape that it matches. */
+export const checkFields: CheckArguments = (root, values) =>
+  inspectFields(root, values, { allowsVariables: true }).issues;
+
+/** Like `checkFields`, but also says which values are not known yet. */
+export function inspectFields(
   root: Schema,
   values: Schema,
-  allowsVariables = true,
-  unknownPaths: string[][] = [],
-): Issue[] {
-  const issues: Issue[] = [];
+  { allowsVariables }: { allowsVariables: boolean },
+): Pick<Inspection, 'issues' | 'unknownPaths'> {
+  const inspection: Inspection = { root, allowsVariables, issues: [], unknownPaths: [] };
+  visitProperties(inspection, argumentsSchema(root), values, []);
+  return inspection;
+}
 
-  function visit(schema: unknown, value: unknown, path: string[], isInTuple = false): void {
-    const fault = checkValue(schema, value, path);
-    if (fault) issues.push({ path, ...fault, ...(isInTuple && { isInTuple }) });
+function visitProperties(inspection: Inspection, schema: Schema, object: Schema, objectPath: string[]): void {
+  for (const name of new Set([...requiredOf(schema), ...Object.keys(object)])) {
+    visitProperty(inspection, memberSchema(schema, name), name, ownValue(object, name), objectPath);
   }
+}
 
-  function visitItems(schema: Schema, items: unknown[], path: string[]): void {
-    // An index past the end of any tuple gives the schema of the items whose position does not matter.
-    const schemaOfOtherItems = memberSchema(schema, Infinity);
-    for (const [index, item] of items.entries()) {
-      const itemSchema = memberSchema(schema, index);
-      const isInTuple = itemSchema !== schemaOfOtherItems;
-      visit(itemSchema, item, [...path, String(index)], isInTuple);
-    }
+function visitProperty(
+  inspection: Inspection,
+  schema: unknown,
+  key: string,
+  value: unknown,
+  objectPath: string[],
+): void {
+  const path = [...objectPath, key];
+  const keyHasVariable = inspection.allowsVariables && key.includes('{{');
+  // Ajv cannot check an object until all its keys are known.
+  if (keyHasVariable) inspection.unknownPaths.push(objectPath);
+
+  let fault: Fault | undefined;
+  if (keyHasVariable && brokenVariable(key)) {
+    // Checking the key in place of the value reports its broken variable.
+    fault = checkValue(inspection, ANY_VALUE, key, path);
+  } else if (value === undefined) {
+    fault = { cause: 'unfilled' };
+  } else if (keyHasVariable && schema === FORBIDDEN) {
+    // The key may be an allowed one once its variable has a value.
+    fault = checkValue(inspection, ANY_VALUE, value, path);
+  } else {
+    fault = checkValue(inspection, schema, value, path);
   }
+  if (fault) inspection.issues.push({ path, ...fault });
+}
 
-  function visitProperties(schema: Schema, object: Schema, path: string[]): void {
-    for (const name of new Set([...requiredOf(schema), ...Object.keys(object)])) {
-      visitProperty(memberSchema(schema, name), name, ownValue(object, name), path);
-    }
+function visitItems(inspection: Inspection, schema: Schema, items: unknown[], listPath: string[]): void {
+  // An index past the end of any tuple gives the schema of the items whose position does not matter.
+  const schemaOfOtherItems = memberSchema(schema, Infinity);
+  for (const [index, item] of items.entries()) {
+    const path = [...listPath, String(index)];
+    const itemSchema = memberSchema(schema, index);
+    const isInTuple = itemSchema !== schemaOfOtherItems;
+    const fault = checkValue(inspection, itemSchema, item, path);
+    if (fault) inspection.issues.push({ path, ...fault, ...(isInTuple && { isInTuple }) });
   }
+}
 
-  function visitProperty(schema: unknown, name: string, value: unknown, objectPath: string[]): void {
-    const path = [...objectPath, name];
-    // A key that contains a variable is not known yet, so Ajv cannot check this object, and the key may be allowed.
-    const keyHasVariable = allowsVariables && name.includes('{{');
-    if (keyHasVariable) unknownPaths.push(objectPath);
+/** Visits the members of a value, and returns the fault of the value itself. */
+function checkValue(inspection: Inspection, schema: unknown, written: unknown, path: string[]): Fault | undefined {
+  const isTemplate = inspection.allowsVariables && typeof written === 'string' && written.includes('{{');
+  if (isTemplate || written === undefined) inspection.unknownPaths.push(path);
+  if (written === undefined) return { cause: 'unfilled' };
+  if (schema === FORBIDDEN) return { cause: 'value', message: 'The tool does not take this.' };
+  if (isTemplate) return checkTemplate(inspection, schema, written, path);
+  return checkKnownValue(inspection, schema, written, path, { suggestsVariable: false });
+}
 
-    // A malformed key is checked as if it were the value, which reports it. The schema `false` forbids a key.
-    if (keyHasVariable && brokenVariable(name)) visit(ANY_VALUE, name, path);
-    else if (value === undefined) issues.push({ path, cause: 'unfilled' });
-    else if (keyHasVariable && schema === false) visit(ANY_VALUE, value, path);
-    else visit(schema, value, path);
+/** Checks a text that contains `{{`. */
+function checkTemplate(inspection: Inspection, schema: unknown, template: string, path: string[]): Fault | undefined {
+  const broken = brokenVariable(template);
+  if (broken) {
+    const message = `“${broken}” is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`;
+    return { cause: 'variable', message };
   }
-
-  /** Visits the members of a value, and returns the fault of the value itself. */
-  function checkValue(schema: unknown, written: unknown, path: string[]): Fault | undefined {
-    const isTemplate = allowsVariables && typeof written === 'string' && written.includes('{{');
-    if (isTemplate || written === undefined) unknownPaths.push(path);
-    if (written === undefined) return { cause: 'unfilled' };
-    if (schema === false) return { cause: 'value', message: 'The tool does not take this.' };
-    if (isTemplate) return checkTemplate(schema, written, path);
-    return checkKnownValue(schema, written, path, { suggestsVariable: false });
+  if (findVariables(template).length === 0) {
+    // It has only escaped braces, so it is checked as the text that the tool will get.
+    const text = fillVariables(template, () => '');
+    return checkKnownValue(inspection, schema, text, path, { suggestsVariable: true });
   }
+  // The value is not known yet, so only its type can be checked.
+  const variable = wholeVariable(template);
+  const canHaveAnyType = variable !== undefined && !variable.type;
+  if (canHaveAnyType) return undefined;
+  const shapes = shapesOf(schema, inspection.root);
+  if (matchShape(shapes, template, inspection.root)) return undefined;
+  return wrongTypeFault(shapes, template, { suggestsVariable: !variable });
+}
 
-  function checkTemplate(schema: unknown, template: string, path: string[]): Fault | undefined {
-    const broken = brokenVariable(template);
-    if (broken) {
-      const message = `“${broken}” is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`;
-      return { cause: 'variable', message };
-    }
-    if (findVariables(template).length === 0) {
-      // It has only escaped braces, so it is checked as the text that the tool will get.
-      const text = fillVariables(template, () => '');
-      return checkKnownValue(schema, text, path, { suggestsVariable: true });
-    }
-    // The value is not known yet, so only its type can be checked.
-    const variable = wholeVariable(template);
-    const canHaveAnyType = variable !== undefined && !variable.type;
-    if (canHaveAnyType) return undefined;
-    const shapes = shapesOf(schema, root);
-    if (matchShape(shapes, template, root)) return undefined;
-    return wrongTypeFault(shapes, template, { suggestsVariable: !variable });
-  }
-
-  /** For a value that is not a template. Adds its members' faults to `issues`, and returns its own. */
-  function checkKnownValue(schema: unknown, value: unknown, path: string[], advice: Advice): Fault | undefined {
-    const shapes = shapesOf(schema, root);
-    const shape = matchShape(shapes, value, root);
-    if (!shape) return wrongTypeFault(shapes, value, advice);
-    if (isShapeAmbiguous(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
-    else if (Array.isArray(value)) visitItems(shape.schema, value, path);
-    else if (isRecord(value)) visitProperties(shape.schema, value, path);
-    return faultInShape(shape, value);
-  }
-
-  visitProperties(argumentsSchema(root), values, []);
-  return issues;
+/** Checks a value that is not a template. Adds its members' faults to the inspection, and returns its own. */
+function checkKnownValue(
+  inspection: Inspection,
+  schema: unknown,
+  value: unknown,
+  path: string[],
+  advice: Advice,
+): Fault | undefined {
+  const { root, issues } = inspection;
+  const shapes = shapesOf(schema, root);
+  const shape = matchShape(shapes, value, root);
+  if (!shape) return wrongTypeFault(shapes, value, advice);
+  if (isShapeAmbiguous(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
+  else if (Array.isArray(value)) visitItems(inspection, shape.schema, value, path);
+  else if (isRecord(value)) visitProperties(inspection, shape.schema, value, path);
+  return faultInShape(shape, value);
 }
 
 const MAX_FIELDS_NAMED = 3;
 
-/** Summarises the issues in one sentence. Unfilled fields come first. Returns undefined if there are no issues. */
+/** Names the unfilled fields, or else describes the first issue. Returns undefined if there are no issues. */
 export function summarize(issues: Issue[], labelOf = (name: string): string => name): string | undefined {
   const [firstIssue] = issues;
   if (!firstIssue) return undefined;
   const placeOf = ({ path: [field, ...rest] }: Issue): string =>
     field === undefined ? 'The arguments' : placeName([labelOf(field), ...rest]);
-  const unfilled = issues.filter(({ message }) => !message).map(placeOf);
+  const unfilled = issues.filter(({ cause }) => cause === 'unfilled').map(placeOf);
   if (unfilled.length === 0) return `${placeOf(firstIssue)}: ${firstIssue.message}`;
   const more = unfilled.length > MAX_FIELDS_NAMED ? ` and ${unfilled.length - MAX_FIELDS_NAMED} more` : '';
   return `Fill in ${unfilled.slice(0, MAX_FIELDS_NAMED).join(', ')}${more}.`;

@@ -2,9 +2,9 @@ import { canonicalJson, isRecord } from '../../values.ts';
 import type { Schema } from './shapes.ts';
 
 /** Anchors and classes of other languages, which JavaScript would read as plain letters. */
-const FOREIGN = /(?<!\\)\\[AZzh]|\[:[a-z]+:\]/;
-const ANYTHING = /(?:)/;
-/** In binary, 19.99 / 0.01 is not quite whole. */
+const NON_JAVASCRIPT_SYNTAX = /(?<!\\)\\[AZzh]|\[:[a-z]+:\]/;
+const MATCHES_ANY_TEXT = /(?:)/;
+/** The decimal places to which `multipleOf` is checked. In binary, 19.99 / 0.01 is not quite whole. */
 export const MULTIPLE_PRECISION = 6;
 
 /**
@@ -12,13 +12,13 @@ export const MULTIPLE_PRECISION = 6;
  * check.
  */
 export function expressionOf(pattern: string): RegExp {
-  if (FOREIGN.test(pattern)) return ANYTHING;
+  if (NON_JAVASCRIPT_SYNTAX.test(pattern)) return MATCHES_ANY_TEXT;
   // Escapes such as \p{L} work only with the Unicode flag.
   const needsUnicode = /\\[pPu]\{/.test(pattern);
   try {
     return new RegExp(pattern, needsUnicode ? 'u' : '');
   } catch {
-    return ANYTHING;
+    return MATCHES_ANY_TEXT;
   }
 }
 

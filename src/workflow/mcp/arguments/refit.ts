@@ -14,17 +14,17 @@ export const droppedInWords = ({ place, value, reason }: Dropped): string =>
   `${place} = ${excerpt(JSON.stringify(value), 80)}. ${reason}`;
 
 /**
- * Fits values to another schema. It drops the keys in `gone`, and each item or field that the schema rejects by itself.
+ * Fits values to another schema. It drops `keysToDrop`, and each item or field that the schema rejects by itself.
  * Values that break a rule together are kept, since only the author can choose among them. An item of a tuple is kept
  * too, because the later items would move up.
  */
-export function refit(root: Schema, values: Schema, gone: string[]): { values: Schema; dropped: Dropped[] } {
+export function refit(root: Schema, values: Schema, keysToDrop: string[]): { values: Schema; dropped: Dropped[] } {
   const reasons = new Map<string, string | undefined>();
   for (const { path, cause, message, isInTuple } of checkArguments(root, values)) {
     const isRejectedByItself = cause === 'type' || cause === 'value';
     if (isRejectedByItself && !isInTuple) reasons.set(JSON.stringify(path), message);
   }
-  for (const name of gone) reasons.set(JSON.stringify([name]), 'The tool has no such parameter.');
+  for (const name of keysToDrop) reasons.set(JSON.stringify([name]), 'The tool has no such parameter.');
   const dropped: Dropped[] = [];
 
   /** The entries of an object or a list that stay. The others are added to `dropped`. */

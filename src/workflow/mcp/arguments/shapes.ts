@@ -18,17 +18,23 @@ const ANYTHING: Schema = {};
 export const propertiesOf = (schema: Schema): Schema => recordOf(schema.properties);
 export const requiredOf = (schema: Schema): string[] => listOf(schema.required).map(String);
 
-/** A schema with the rules of both. Where they set the same keyword, `outer` wins. */
+/**
+ * A schema with the rules of both. `required` and `properties` are combined. Where both set any other keyword, `outer`
+ * wins.
+ */
 function merge(inner: Schema, outer: Schema): Schema {
   const merged = { ...inner, ...outer };
   if (inner.required && outer.required) merged.required = [...new Set([...requiredOf(inner), ...requiredOf(outer)])];
-  if (inner.properties && outer.properties) {
-    const [first, second] = [propertiesOf(inner), propertiesOf(outer)];
-    const shared = Object.keys(first).filter((name) => Object.hasOwn(second, name));
-    const both = Object.fromEntries(shared.map((name) => [name, { allOf: [first[name], second[name]] }]));
-    merged.properties = { ...second, ...first, ...both };
-  }
+  if (inner.properties && outer.properties)
+    merged.properties = mergeProperties(propertiesOf(inner), propertiesOf(outer));
   return merged;
+}
+
+/** Lists the outer properties first. A property that both have must fit both of its schemas. */
+function mergeProperties(inner: Schema, outer: Schema): Schema {
+  const sharedNames = Object.keys(inner).filter((name) => Object.hasOwn(outer, name));
+  const shared = Object.fromEntries(sharedNames.map((name) => [name, { allOf: [inner[name], outer[name]] }]));
+  return { ...outer, ...inner, ...shared };
 }
 
 /** Rewrites a schema as a list of plain ones, of which a value must fit one. They have no `$ref`, `allOf` or union. */
@@ -57,35 +63,39 @@ function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schem
   return alternatives;
 }
 
-/** The shape of a field that must have one of `values`. A value with no entry in `labels` is shown as it is written. */
-function choice(schema: Schema, values: unknown[], labels: unknown[] = [], label = 'choice'): Shape {
+/** The shape of a field that must have one of `values`. A value with no entry in `optionLabels` labels itself. */
+function choiceShape(schema: Schema, values: unknown[], optionLabels: unknown[] = []): Shape {
   const options = values.map((value, index) => {
-    const written = typeof value === 'string' && value !== '' ? value : JSON.stringify(value);
-    return { value, label: String(labels[index] ?? written) };
+    const needsNoQuotes = typeof value === 'string' && value !== '';
+    const valueAsText = needsNoQuotes ? value : JSON.stringify(value);
+    return { value, label: String(optionLabels[index] ?? valueAsText) };
   });
-  return { kind: 'choice', label, schema, options };
+  return { kind: 'choice', label: 'choice', schema, options };
 }
+
+/** Stands for the type of a schema that allows all types. It is not a type of JSON Schema. */
+const ANY_TYPE = 'any';
 
 /** The type of a schema that names none. */
 function impliedType(schema: Schema): string {
   if (schema.properties) return 'object';
-  return schema.items || schema.prefixItems ? 'array' : 'any';
+  return schema.items || schema.prefixItems ? 'array' : ANY_TYPE;
 }
 
 /** The shapes of one of the `alternativesOf` a schema. It has several if it names several types. */
-function shapesOfOne(schema: Schema): Shape[] {
+function shapesOfAlternative(schema: Schema): Shape[] {
   if ('const' in schema) {
     const labels = typeof schema.title === 'string' ? [schema.title] : [];
-    return [choice(schema, [schema.const], labels)];
+    return [choiceShape(schema, [schema.const], labels)];
   }
-  if (Array.isArray(schema.enum)) return [choice(schema, schema.enum, listOf(schema.enumNames))];
+  if (Array.isArray(schema.enum)) return [choiceShape(schema, schema.enum, listOf(schema.enumNames))];
   const types: unknown[] = [schema.type ?? impliedType(schema)].flat();
   if (schema.nullable) types.push('null');
   return types.map((type) => shapeOfType(schema, type));
 }
 
 function shapeOfType(schema: Schema, type: unknown): Shape {
-  const typed = type === 'any' ? schema : { ...schema, type };
+  const typed = type === ANY_TYPE ? schema : { ...schema, type };
   const shape = (kind: Shape['kind'], label: string): Shape => ({ kind, label, schema: typed, options: [] });
   switch (type) {
     case 'string':
@@ -94,7 +104,7 @@ function shapeOfType(schema: Schema, type: unknown): Shape {
     case 'integer':
       return shape('number', type);
     case 'boolean':
-      return choice(typed, [true, false], [], 'boolean');
+      return { ...choiceShape(typed, [true, false]), label: 'boolean' };
     case 'array':
       return shape('array', 'list');
     case 'null':
@@ -106,35 +116,46 @@ function shapeOfType(schema: Schema, type: unknown): Shape {
   }
 }
 
+/** The one value that a schema allows, by `const` or by an `enum` of one. The list is empty for any other schema. */
+function constantsOf(schema: unknown): unknown[] {
+  if (!isRecord(schema)) return [];
+  if ('const' in schema) return [schema.const];
+  const values = listOf(schema.enum);
+  return values.length === 1 ? values : [];
+}
+
+const MAX_LABEL_WORDS = 3;
+
 /** Labels one object of a union by its fixed values, or else by its first fields. */
 function objectLabel({ schema }: Shape): string {
   const properties = propertiesOf(schema);
-  const fixedValues = Object.values(properties).flatMap((member) => {
-    if (!isRecord(member)) return [];
-    if ('const' in member) return [member.const];
-    return listOf(member.enum).length === 1 ? member.enum : [];
-  });
+  const fixedValues = Object.values(properties).flatMap(constantsOf);
   const names = requiredOf(schema).length > 0 ? requiredOf(schema) : Object.keys(properties);
   const words = fixedValues.length > 0 ? fixedValues : names;
-  return `object: ${words.slice(0, 3).join(', ')}`;
+  return `object: ${words.slice(0, MAX_LABEL_WORDS).join(', ')}`;
 }
 
-/** Merges all choices into one shape, gives objects distinct labels, and removes duplicates. */
-function tidy(shapes: Shape[]): Shape[] {
-  const choices = shapes.filter(({ kind }) => kind === 'choice');
+/** If there are several objects, gives each a label that describes it. */
+function withObjectLabels(shapes: Shape[]): Shape[] {
   const objects = shapes.filter(({ kind }) => kind === 'object');
-  const tidied = shapes.flatMap((shape): Shape[] => {
-    if (shape.kind === 'object' && objects.length > 1) return [{ ...shape, label: objectLabel(shape) }];
-    if (shape.kind !== 'choice' || choices.length === 1) return [shape];
-    // The first choice takes the options of them all.
-    if (shape !== choices[0]) return [];
-    return [{ ...shape, label: 'choice', options: choices.flatMap(({ options }) => options) }];
+  if (objects.length < 2) return shapes;
+  return shapes.map((shape) => (shape.kind === 'object' ? { ...shape, label: objectLabel(shape) } : shape));
+}
+
+/** Replaces several choices with one that has all their options, at the position of the first. */
+function withChoicesMerged(shapes: Shape[]): Shape[] {
+  const choices = shapes.filter(({ kind }) => kind === 'choice');
+  if (choices.length < 2) return shapes;
+  const options = choices.flatMap((choice) => choice.options);
+  return shapes.flatMap((shape) => {
+    if (shape.kind !== 'choice') return [shape];
+    return shape === choices[0] ? [{ ...shape, label: 'choice', options }] : [];
   });
-  return tidied.length === 1 ? tidied : withoutDuplicates(tidied);
 }
 
 /** Two shapes are duplicates if they differ only in their title and description. */
 function withoutDuplicates(shapes: Shape[]): Shape[] {
+  if (shapes.length < 2) return shapes;
   const byRules = new Map<string, Shape>();
   for (const shape of shapes) {
     const { description, title, ...rules } = shape.schema;
@@ -152,7 +173,8 @@ export function shapesOf(schema: unknown, root: Schema): Shape[] {
   const cached = cache.shapes.get(schema);
   if (cached) return cached;
   const alternatives = alternativesOf(schema, root, cache.alternatives);
-  const shapes = tidy(alternatives.flatMap(shapesOfOne));
+  const allShapes = alternatives.flatMap(shapesOfAlternative);
+  const shapes = withoutDuplicates(withChoicesMerged(withObjectLabels(allShapes)));
   cache.shapes.set(schema, shapes);
   return shapes;
 }

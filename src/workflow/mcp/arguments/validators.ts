@@ -24,7 +24,10 @@ function dialectOf(uri: string): keyof typeof DIALECTS {
   return uri.includes('2019-09') ? 2019 : 2020;
 }
 
-/** Returns undefined for a schema that Ajv refuses. */
+/**
+ * Returns undefined for a schema that Ajv refuses. `$async` is left out, because it would make the validator return a
+ * promise.
+ */
 function compile({ $schema, $async, ...schema }: Schema): ValidateFunction | undefined {
   // Each schema gets its own Ajv instance, since two schemas may share an `$id`.
   const Dialect = DIALECTS[dialectOf(String($schema))]();

@@ -10,6 +10,7 @@ import {
   shapesOf,
 } from './shapes.ts';
 
+/** How many levels of nested objects get initial values. A recursive schema would otherwise never end. */
 const MAX_PREFILL_DEPTH = 4;
 
 export const ownValue = (values: Schema, name: string): unknown =>
@@ -113,17 +114,20 @@ const OBJECT_SCORES = { notEmpty: 0.5, fixedValue: 100, knownKey: 2, knownKeyTha
 /** A fixed value that identifies the shape outweighs all else. Known keys add a little, and missing keys break ties. */
 function objectAffinity(schema: Schema, value: Schema, root: Schema): number {
   const keys = Object.keys(value);
+  // A non-empty object starts below `LOOSE_MATCH`, so free JSON wins if this shape knows none of its keys.
   let score = keys.length === 0 ? TYPE_MATCH : OBJECT_SCORES.notEmpty;
   for (const name of keys.filter((key) => Object.hasOwn(propertiesOf(schema), key))) {
     score += memberAffinity(shapesOf(memberSchema(schema, name), root), value[name], root);
   }
   const missing = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
-  return Math.max(OTHER_OBJECT_MATCH, score + missing.length * OBJECT_SCORES.missingKey);
+  score += missing.length * OBJECT_SCORES.missingKey;
+  // The value is an object, so its score stays above `NO_MATCH` even if a fixed value is wrong.
+  return Math.max(OTHER_OBJECT_MATCH, score);
 }
 
 /** What one field, which may have these shapes, adds to its object's score. */
 function memberAffinity(shapes: Shape[], member: unknown, root: Schema): number {
-  const fixed = fixedValue(shapes);
+  const fixed = onlyAllowedValue(shapes);
   if (fixed !== undefined && !wholeVariable(member)) {
     return isSameJson(fixed, member) ? OBJECT_SCORES.fixedValue : -OBJECT_SCORES.fixedValue;
   }
@@ -136,11 +140,11 @@ function memberAffinity(shapes: Shape[], member: unknown, root: Schema): number 
 export function matchShape(shapes: Shape[], value: unknown, root: Schema): Shape | undefined {
   const scores = shapes.map((shape) => affinity(shape, value, root));
   const best = Math.max(...scores);
-  return best > 0 ? shapes[scores.indexOf(best)] : undefined;
+  return best > NO_MATCH ? shapes[scores.indexOf(best)] : undefined;
 }
 
 /** The one value that a field allows, if it allows only one. */
-function fixedValue([shape, ...others]: Shape[]): unknown {
+function onlyAllowedValue([shape, ...others]: Shape[]): unknown {
   return others.length === 0 && shape?.options.length === 1 ? shape.options[0]?.value : undefined;
 }
 
@@ -150,30 +154,36 @@ export function prefilled(schema: Schema, root: Schema, depth = 0): Schema {
   return withoutUndefined(Object.fromEntries(entries));
 }
 
-/** The initial value of a required field or a new item. */
+/** The initial value of a required field or a new item. Returns undefined if it starts unfilled. */
 export function startingValue(schema: unknown, root: Schema, depth = 0): unknown {
   const shapes = shapesOf(schema, root);
   const [first] = shapes;
   const hasValidDefault = first && 'default' in first.schema && matchShape(shapes, first.schema.default, root);
   if (hasValidDefault) return first.schema.default;
   if (first?.kind === 'object' && depth <= MAX_PREFILL_DEPTH) return prefilled(first.schema, root, depth);
-  return fixedValue(shapes);
+  return onlyAllowedValue(shapes);
 }
 
 /**
- * A field's value after the user picks another shape: its `earlier` value in that shape, plus whatever still fits.
+ * A field's value after the user picks another shape. What fits that shape is kept. The rest comes from `earlier`, the
+ * value that the field had when it last had that shape.
  */
 export function inShape(shape: Shape, value: unknown, earlier: unknown, root: Schema): unknown {
-  if (shape.kind === 'array') return affinity(shape, value, root) === CLOSE_MATCH ? value : earlier;
-  if (shape.kind !== 'object') return affinity(shape, value, root) === NO_MATCH ? earlier : value;
+  if (shape.kind === 'object') return objectInShape(shape.schema, value, earlier, root);
+  const score = affinity(shape, value, root);
+  // Every list has the type of a list shape, so its first item must fit too.
+  const fits = shape.kind === 'array' ? score === CLOSE_MATCH : score !== NO_MATCH;
+  return fits ? value : earlier;
+}
 
+function objectInShape(schema: Schema, value: unknown, earlier: unknown, root: Schema): Schema {
   function stillFits([name, member]: [string, unknown]): boolean {
-    if (!Object.hasOwn(propertiesOf(shape.schema), name)) return false;
+    if (!Object.hasOwn(propertiesOf(schema), name)) return false;
     if (wholeVariable(member)) return true;
-    return matchShape(shapesOf(memberSchema(shape.schema, name), root), member, root) !== undefined;
+    return matchShape(shapesOf(memberSchema(schema, name), root), member, root) !== undefined;
   }
   const kept = Object.entries(recordOf(value)).filter(stillFits);
-  return { ...prefilled(shape.schema, root), ...recordOf(earlier), ...Object.fromEntries(kept) };
+  return { ...prefilled(schema, root), ...recordOf(earlier), ...Object.fromEntries(kept) };
 }
 
 export const startingArguments = (root: Schema): Schema => prefilled(argumentsSchema(root), root);
