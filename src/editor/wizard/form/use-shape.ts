@@ -1,12 +1,12 @@
 import { useState } from 'react';
 import { type Schema, type Shape, shapesOf } from '../../../workflow/mcp/arguments/shapes.ts';
 import {
-  affinity,
-  inShape,
+  matchScore,
   matchShape,
   OTHER_OBJECT_MATCH,
   TYPE_NOUNS,
   typesOfShape,
+  valueForShape,
 } from '../../../workflow/mcp/arguments/values.ts';
 import { tooLong, wouldRound } from '../../../workflow/numbers.ts';
 import { type VariableType, wholeVariable, withType } from '../../../workflow/variables.ts';
@@ -64,7 +64,7 @@ function shapeToShow(shapes: Shape[], value: unknown, lastEdit: LastEdit | undef
     // The field must not jump to another shape while it is being typed in.
     if (value === undefined || value === lastEdit.value) return lastShape;
     // The value was changed elsewhere, such as in the JSON view.
-    const stillFits = affinity(lastShape, value, root) > OTHER_OBJECT_MATCH;
+    const stillFits = matchScore(lastShape, value, root) > OTHER_OBJECT_MATCH;
     if (stillFits) return lastShape;
   }
   return matchShape(shapes, value, root) ?? lastShape ?? shapes[0];
@@ -100,7 +100,7 @@ export function useShape(
   const shownValue = isTypeImplied ? withType(variable, undefined) : value;
 
   const isLiteral = !variable && value !== undefined && value !== null;
-  const hasWrongType = isLiteral && shape !== undefined && affinity(shape, value, root) === 0;
+  const hasWrongType = isLiteral && shape !== undefined && matchScore(shape, value, root) === 0;
 
   /**
    * If the user chose "number" and types "abc", the form's own check accepts that wherever text is allowed too. In
@@ -133,7 +133,7 @@ export function useShape(
     valuesByShape.set(shape, value);
     if (!nextShape) return;
     if (variable) edit(index, withType(variable, typeFor(nextShape)));
-    else edit(index, inShape(nextShape, value, valuesByShape.get(nextShape), root));
+    else edit(index, valueForShape(nextShape, value, valuesByShape.get(nextShape), root));
   }
 
   return { shapes, shape, shownValue, hasWrongType, shapeError, change, pickShape };

@@ -3,7 +3,7 @@ import { isRecord } from '../../values.ts';
 import { brokenVariable, fillVariables, findVariables, wholeVariable } from '../../variables.ts';
 import { limitFault } from './limits.ts';
 import { argumentsSchema, memberSchema, requiredOf, type Schema, type Shape, shapesOf } from './shapes.ts';
-import { affinity, matchShape, ownValue, placeName } from './values.ts';
+import { matchScore, matchShape, ownValue, placeName } from './values.ts';
 
 export interface Issue {
   path: string[];
@@ -44,7 +44,7 @@ const describeShapes = (shapes: Shape[]): string => [...new Set(shapes.map(nounO
 function isShapeAmbiguous(shapes: Shape[], best: Shape, value: unknown, root: Schema): boolean {
   if (!isRecord(value) || requiredOf(best.schema).every((name) => Object.hasOwn(value, name))) return false;
   // Rounding up drops the small penalty for missing keys, which only breaks ties.
-  const score = (shape: Shape): number => Math.ceil(affinity(shape, value, root));
+  const score = (shape: Shape): number => Math.ceil(matchScore(shape, value, root));
   return shapes.some((shape) => shape !== best && shape.kind === 'object' && score(shape) === score(best));
 }
 

@@ -58,9 +58,9 @@ const TYPE_MATCH = 2;
 const CLOSE_MATCH = 3;
 
 /** Scores how well a value matches a shape: 0 if it cannot have that shape, and higher for a closer match. */
-export function affinity(shape: Shape, value: unknown, root: Schema): number {
+export function matchScore(shape: Shape, value: unknown, root: Schema): number {
   const variableType = wholeVariable(value)?.type;
-  if (variableType) return variableAffinity(shape, variableType);
+  if (variableType) return variableMatchScore(shape, variableType);
   if (!canHaveShape(value, shape)) return NO_MATCH;
   switch (shape.kind) {
     case 'choice':
@@ -68,9 +68,9 @@ export function affinity(shape: Shape, value: unknown, root: Schema): number {
     case 'json':
       return LOOSE_MATCH;
     case 'array':
-      return arrayAffinity(shape.schema, listOf(value), root);
+      return arrayMatchScore(shape.schema, listOf(value), root);
     case 'object':
-      return objectAffinity(shape.schema, recordOf(value), root);
+      return objectMatchScore(shape.schema, recordOf(value), root);
     default:
       return TYPE_MATCH;
   }
@@ -96,14 +96,14 @@ function canHaveShape(value: unknown, { kind, schema, options }: Shape): boolean
 }
 
 /** A variable has no value yet, so it is matched by its declared type. */
-function variableAffinity(shape: Shape, type: NonNullable<Variable['type']>): number {
+function variableMatchScore(shape: Shape, type: NonNullable<Variable['type']>): number {
   if (typesOfShape(shape).includes(type)) return TYPE_MATCH;
   const takesAnyJson = shape.kind === 'json' && shape.schema.type !== 'object';
   return takesAnyJson ? LOOSE_MATCH : NO_MATCH;
 }
 
 /** Only the first item is looked at. */
-function arrayAffinity(schema: Schema, items: unknown[], root: Schema): number {
+function arrayMatchScore(schema: Schema, items: unknown[], root: Schema): number {
   const firstItemShapes = shapesOf(memberSchema(schema, 0), root);
   return matchShape(firstItemShapes, items[0], root) ? CLOSE_MATCH : TYPE_MATCH;
 }
@@ -112,12 +112,12 @@ function arrayAffinity(schema: Schema, items: unknown[], root: Schema): number {
 const OBJECT_SCORES = { notEmpty: 0.5, fixedValue: 100, knownKey: 2, knownKeyThatFits: 2.5, missingKey: -0.01 };
 
 /** A fixed value that identifies the shape outweighs all else. Known keys add a little, and missing keys break ties. */
-function objectAffinity(schema: Schema, value: Schema, root: Schema): number {
+function objectMatchScore(schema: Schema, value: Schema, root: Schema): number {
   const keys = Object.keys(value);
   // A non-empty object starts below `LOOSE_MATCH`, so free JSON wins if this shape knows none of its keys.
   let score = keys.length === 0 ? TYPE_MATCH : OBJECT_SCORES.notEmpty;
   for (const name of keys.filter((key) => Object.hasOwn(propertiesOf(schema), key))) {
-    score += memberAffinity(shapesOf(memberSchema(schema, name), root), value[name], root);
+    score += memberMatchScore(shapesOf(memberSchema(schema, name), root), value[name], root);
   }
   const missing = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
   score += missing.length * OBJECT_SCORES.missingKey;
@@ -126,7 +126,7 @@ function objectAffinity(schema: Schema, value: Schema, root: Schema): number {
 }
 
 /** What one field, which may have these shapes, adds to its object's score. */
-function memberAffinity(shapes: Shape[], member: unknown, root: Schema): number {
+function memberMatchScore(shapes: Shape[], member: unknown, root: Schema): number {
   const fixed = onlyAllowedValue(shapes);
   if (fixed !== undefined && !wholeVariable(member)) {
     return isSameJson(fixed, member) ? OBJECT_SCORES.fixedValue : -OBJECT_SCORES.fixedValue;
@@ -138,7 +138,7 @@ function memberAffinity(shapes: Shape[], member: unknown, root: Schema): number 
 
 /** The shape that a value matches best. Returns undefined if it can have none of them. */
 export function matchShape(shapes: Shape[], value: unknown, root: Schema): Shape | undefined {
-  const scores = shapes.map((shape) => affinity(shape, value, root));
+  const scores = shapes.map((shape) => matchScore(shape, value, root));
   const best = Math.max(...scores);
   return best > NO_MATCH ? shapes[scores.indexOf(best)] : undefined;
 }
@@ -168,15 +168,15 @@ export function startingValue(schema: unknown, root: Schema, depth = 0): unknown
  * A field's value after the user picks another shape. What fits that shape is kept. The rest comes from `earlier`, the
  * value that the field had when it last had that shape.
  */
-export function inShape(shape: Shape, value: unknown, earlier: unknown, root: Schema): unknown {
-  if (shape.kind === 'object') return objectInShape(shape.schema, value, earlier, root);
-  const score = affinity(shape, value, root);
+export function valueForShape(shape: Shape, value: unknown, earlier: unknown, root: Schema): unknown {
+  if (shape.kind === 'object') return objectForShape(shape.schema, value, earlier, root);
+  const score = matchScore(shape, value, root);
   // Every list has the type of a list shape, so its first item must fit too.
   const fits = shape.kind === 'array' ? score === CLOSE_MATCH : score !== NO_MATCH;
   return fits ? value : earlier;
 }
 
-function objectInShape(schema: Schema, value: unknown, earlier: unknown, root: Schema): Schema {
+function objectForShape(schema: Schema, value: unknown, earlier: unknown, root: Schema): Schema {
   function stillFits([name, member]: [string, unknown]): boolean {
     if (!Object.hasOwn(propertiesOf(schema), name)) return false;
     if (wholeVariable(member)) return true;
