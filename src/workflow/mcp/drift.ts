@@ -230,8 +230,8 @@ export function moveToTool(action: McpAction, tool: ToolSnapshot): Update {
   const updated = withTool(action, tool);
   if (action.mode !== 'detailed') return { action: updated, dropped: [] };
   const written = action.parameterValues ?? {};
-  // The same tool loses only the parameters that it has removed, so a key that it never declared stays.
-  // Another tool loses every key that it does not declare.
+  // For the same tool, only the values of removed parameters are dropped, and a key that it never declared stays.
+  // For another tool, every key that it does not declare is dropped.
   const isSameTool = tool.name === action.toolName;
   const droppableKeys = isSameTool ? parameterNames(action) : Object.keys(written);
   const declared = new Set(parameterNames(updated));

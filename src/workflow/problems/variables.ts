@@ -3,7 +3,7 @@ import { error, warning } from './definition.ts';
 /** `raw` is a variable as it was written. */
 type Written = { raw: string };
 
-/** `sometimes` is true if the step has run on some paths but not on others. */
+/** `sometimes` is true if the result is missing only on some paths. */
 type MissingResult = Written & { path: string; sometimes: boolean };
 
 const SCOPES = {

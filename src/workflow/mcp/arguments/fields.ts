@@ -86,7 +86,7 @@ function faultInShape({ kind, schema }: Shape, value: unknown): Fault | undefine
   if (schema.type === 'integer' && !Number.isInteger(value)) {
     return { cause: 'type', message: 'Must be a whole number.' };
   }
-  // The value is one of the options that the schema itself lists.
+  // The value is one of the schema's own options, so its limits need no check.
   if (kind === 'choice') return undefined;
   const message = limitFault(schema, value);
   if (!message) return undefined;

@@ -25,8 +25,9 @@ export const requiredOf = (schema: Schema): string[] => listOf(schema.required).
 function merge(inner: Schema, outer: Schema): Schema {
   const merged = { ...inner, ...outer };
   if (inner.required && outer.required) merged.required = [...new Set([...requiredOf(inner), ...requiredOf(outer)])];
-  if (inner.properties && outer.properties)
+  if (inner.properties && outer.properties) {
     merged.properties = mergeProperties(propertiesOf(inner), propertiesOf(outer));
+  }
   return merged;
 }
 
@@ -66,8 +67,9 @@ function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schem
 /** The shape of a field that must have one of `values`. A value with no entry in `optionLabels` labels itself. */
 function choiceShape(schema: Schema, values: unknown[], optionLabels: unknown[] = []): Shape {
   const options = values.map((value, index) => {
-    const needsNoQuotes = typeof value === 'string' && value !== '';
-    const valueAsText = needsNoQuotes ? value : JSON.stringify(value);
+    // Empty text keeps its quotes, so that its label is not blank.
+    const isNonEmptyText = typeof value === 'string' && value !== '';
+    const valueAsText = isNonEmptyText ? value : JSON.stringify(value);
     return { value, label: String(optionLabels[index] ?? valueAsText) };
   });
   return { kind: 'choice', label: 'choice', schema, options };
