@@ -12,6 +12,10 @@ import { editFlow } from './flow.ts';
 import { withHooksMoved } from './hooks.ts';
 import { updateNode, updateNodeData } from './nodes.ts';
 
+/** How far before the cut to look for the opening braces of a variable. */
+const VARIABLE_SEARCH_LENGTH = 300;
+const MAX_LABEL_LENGTH = 80;
+
 /** Cuts a text at `offset`, without the blank space at the cut. Throws if a half is empty or a variable is cut. */
 function halvesOf(text: string, offset: number): [string, string] {
   const head = text.slice(0, offset).trimEnd();
@@ -19,7 +23,8 @@ function halvesOf(text: string, offset: number): [string, string] {
   // indentation.
   const tail = text.slice(head.length).replace(/^\s*\n|^[ \t]+/, '');
   if (!head || !tail.trim()) throw new UserError('invalid', 'Put the cursor where the second step should begin.');
-  const headOpensBraces = /\{\{[^{}\n]*$|\{$/.test(head.slice(-300));
+  const endOfHead = head.slice(-VARIABLE_SEARCH_LENGTH);
+  const headOpensBraces = /\{\{[^{}\n]*$/.test(endOfHead) || endOfHead.endsWith('{');
   const tailClosesBraces = /^[^}\n]*\}/.test(tail);
   if (headOpensBraces && tailClosesBraces) {
     throw new UserError('invalid', 'The cursor is inside a variable. Put it before or after.');
@@ -37,15 +42,20 @@ function layoutOfHalves(
   tail: string,
 ): Record<'first' | 'second', VerbatimLayout> {
   if (!verbatim) return { first: undefined, second: undefined };
-  const space = text.slice(head.length, text.length - tail.length);
-  const afterFirst = space.endsWith('\n') ? space : '\n';
-  return { first: { ...verbatim, after: afterFirst }, second: { after: verbatim.after } };
+  const spaceAtCut = text.slice(head.length, text.length - tail.length);
+  const isCutBetweenLines = spaceAtCut.endsWith('\n');
+  // The heading stays with the first half, and the blank space that followed the whole step now follows the second.
+  return {
+    first: { ...verbatim, after: isCutBetweenLines ? spaceAtCut : '\n' },
+    second: { after: verbatim.after },
+  };
 }
 
 function labelOfSecondHalf(text: string, firstLabel: string | undefined): string | undefined {
-  const heading = /^#{1,6} +(.+)/.exec(text)?.[1];
-  if (heading) return excerpt(heading, 80);
-  return firstLabel && `${firstLabel.replace(/ \(continued\)$/, '')} (continued)`;
+  const leadingHeading = /^#{1,6} +(.+)/.exec(text)?.[1];
+  if (leadingHeading) return excerpt(leadingHeading, MAX_LABEL_LENGTH);
+  if (!firstLabel || firstLabel.endsWith(' (continued)')) return firstLabel;
+  return `${firstLabel} (continued)`;
 }
 
 /** Gives the step `toId` a copy of each failure wire of the step `fromId`. */

@@ -20,26 +20,33 @@ export interface TextField {
 /** The author writes these fields too, but they cannot contain variables. */
 const PLAIN_TEXTS = ['label', 'description', 'command', 'text'];
 
-/** Changes a text in an arbitrary way. Comparing the changed copy with the original then shows where the texts are. */
-const markChanged = (text: string): string => `${text}.`;
+/**
+ * A step or a hook exposes the texts that may contain variables only through a function that maps them. To find them,
+ * they are all mapped with this, and the marked copy is compared with the original.
+ */
+const markText = (text: string): string => `${text}.`;
 
-/** Lists each text in `value` that differs from the one at the same path in `other`, and each of the `PLAIN_TEXTS`. */
-function differences(value: unknown, other: unknown, path: string[]): TextField[] {
-  if (typeof value === 'string') {
-    const isPlain = path.length === 1 && PLAIN_TEXTS.includes(path[0] ?? '');
-    return value !== other || isPlain ? [{ path, text: value }] : [];
-  }
-  if (typeof value !== 'object' || value === null) return [];
-  // The top level is searched even if it is unchanged, because the plain texts are there.
-  if (value === other && path.length > 0) return [];
-  return Object.entries(value).flatMap(([key, item]) =>
-    differences(item, Reflect.get(Object(other), key), [...path, key]),
+/** Lists each text in `original` that was changed in its copy `marked`. `path` leads to `original`. */
+function findMarkedTexts(original: unknown, marked: unknown, path: string[]): TextField[] {
+  if (original === marked) return [];
+  if (typeof original === 'string') return [{ path, text: original }];
+  if (typeof original !== 'object' || original === null) return [];
+  return Object.entries(original).flatMap(([key, value]) =>
+    findMarkedTexts(value, Reflect.get(Object(marked), key), [...path, key]),
   );
 }
 
+/** Like `findMarkedTexts`, but also lists the `PLAIN_TEXTS` at the top level of `original`. */
+function findPlainAndMarkedTexts(original: object, marked: object): TextField[] {
+  return Object.entries(original).flatMap(([key, value]) => {
+    if (typeof value === 'string' && PLAIN_TEXTS.includes(key)) return [{ path: [key], text: value }];
+    return findMarkedTexts(value, Reflect.get(marked, key), [key]);
+  });
+}
+
+/** Lists the texts that the author wrote in a step's data. */
 export function textFieldsOf(node: WorkflowNode): TextField[] {
-  // A kind exposes its texts only through `mapNodeText`, so this changes them all and looks for the differences.
-  const fields = differences(node.data, mapNodeText(node, markChanged).data, []);
+  const fields = findPlainAndMarkedTexts(node.data, mapNodeText(node, markText).data);
   // A question's options may hold variables in their labels, and are found above. A branch's label is plain text.
   const branches = 'branches' in node.data ? choicesOf(node) : [];
   return [
@@ -61,7 +68,8 @@ export interface OuterText extends TextField {
 /** A step's texts outside its data: when it runs, and what its result fields hold. `nodePath` leads to the step. */
 function outerTextsOfNode(node: WorkflowNode, nodePath: string[]): OuterText[] {
   const { onlyIf, outputs = [] } = node;
-  const conditions = differences(onlyIf, onlyIf && mapOnlyIfText(onlyIf, markChanged), [...nodePath, 'onlyIf']);
+  const markedOnlyIf = onlyIf && mapOnlyIfText(onlyIf, markText);
+  const conditions = findMarkedTexts(onlyIf, markedOnlyIf, [...nodePath, 'onlyIf']);
   const descriptions = outputs.map(({ name, description = '' }, index) => ({
     title: `${titleOf(node)} · Field ${name}: What it holds`,
     path: [...nodePath, 'outputs', String(index), 'description'],
@@ -78,10 +86,10 @@ function hookTextLabel([part, field, ...keys]: string[]): string {
 
 /** The texts that a hook's author writes. `hookPath` leads to the hook. */
 function textsInHook(hook: McpHook, hookPath: string[]): OuterText[] {
-  const textsWithVariables = differences(hook, mapHookText(hook, markChanged), []);
+  const foundTexts = findPlainAndMarkedTexts(hook, mapHookText(hook, markText));
   const fields = [
     { label: 'Name', path: ['name'], text: hook.name },
-    ...textsWithVariables.map((field) => ({ ...field, label: hookTextLabel(field.path) })),
+    ...foundTexts.map((field) => ({ ...field, label: hookTextLabel(field.path) })),
     { label: 'It fails if', path: ['failureCriteria'], text: hook.failureCriteria ?? '' },
   ];
   return fields.map(({ label, path, text }) => ({
@@ -92,10 +100,8 @@ function textsInHook(hook: McpHook, hookPath: string[]): OuterText[] {
   }));
 }
 
-/** The texts of the workflow itself and of its hooks, and those of its steps that `textFieldsOf` leaves out. */
-export function outerTextsOf(workflow: Workflow): OuterText[] {
-  const { description = '', instructions = '', inputs = [], results = {}, mcpHooks = [] } = workflow;
-  const ownTexts = [
+function ownTextsOf({ description = '', instructions = '', inputs = [], results = {} }: Workflow): OuterText[] {
+  return [
     { title: 'Description', path: ['description'], text: description },
     { title: 'Instructions', path: ['instructions'], text: instructions },
     ...inputs.map((input, index) => ({
@@ -105,7 +111,10 @@ export function outerTextsOf(workflow: Workflow): OuterText[] {
     })),
     ...Object.entries(results).map(([name, text]) => ({ title: `Result ${name}`, path: ['results', name], text })),
   ];
-  const stepTexts = allFlows(workflow).flatMap(({ flow, flowId }, flowIndex) => {
+}
+
+function outerTextsOfSteps(workflow: Workflow): OuterText[] {
+  return allFlows(workflow).flatMap(({ flow, flowId }, flowIndex) => {
     // The main flow comes first, and is the workflow itself.
     const flowPath = flowId === undefined ? [] : ['subAgentFlows', String(flowIndex - 1)];
     return flow.nodes.flatMap((node, nodeIndex) => {
@@ -113,8 +122,13 @@ export function outerTextsOf(workflow: Workflow): OuterText[] {
       return texts.map((text) => ({ ...text, nodeId: node.id, flowId }));
     });
   });
+}
+
+/** The texts of the workflow itself and of its hooks, and those of its steps that `textFieldsOf` leaves out. */
+export function outerTextsOf(workflow: Workflow): OuterText[] {
+  const { mcpHooks = [] } = workflow;
   const hookTexts = mcpHooks.flatMap((hook, index) => textsInHook(hook, ['mcpHooks', String(index)]));
-  return [...ownTexts, ...stepTexts, ...hookTexts];
+  return [...ownTextsOf(workflow), ...outerTextsOfSteps(workflow), ...hookTexts];
 }
 
 /** A copy of `value` with `text` at a path. */
@@ -137,9 +151,11 @@ export interface Search {
 
 const escapeRegExp = (words: string): string => words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
+const isCommandPath = (path: string[]): boolean => path.join() === 'command';
+
 /** The environment variables that the step sets, if `path` leads to its command. */
 export function envNamesAt(node: WorkflowNode, path: string[]): string[] {
-  return path.join() === 'command' ? Object.keys(commandOf(node)?.env ?? {}) : [];
+  return isCommandPath(path) ? Object.keys(commandOf(node)?.env ?? {}) : [];
 }
 
 const withoutDollar = (text: string): string => text.replace(/^\$/, '');
@@ -170,49 +186,50 @@ export function matchesIn(
   return ranges;
 }
 
+/** Replaces each match that `matchesIn` finds. `envNames` are the environment variables whose uses must not break. */
 export function replaced(text: string, search: Search, by: string, envNames?: string[]): string {
   let result = '';
-  let from = 0;
+  let copiedUpTo = 0;
   for (const [start, end] of matchesIn(text, search, envNames)) {
-    result += text.slice(from, start) + by;
-    from = end;
+    result += text.slice(copiedUpTo, start) + by;
+    copiedUpTo = end;
   }
-  return result + text.slice(from);
+  return result + text.slice(copiedUpTo);
 }
 
-/** Replacing the name of an environment variable that the step sets renames that variable. */
-function withEnvNameReplaced(
-  node: WorkflowNode,
-  replacedNode: WorkflowNode,
-  { find }: Search,
-  by: string,
-): WorkflowNode {
-  const script = commandOf(replacedNode);
-  const from = withoutDollar(find);
-  const to = withoutDollar(by);
-  if (!script?.env || from === to) return replacedNode;
-  const isSetAndUsed = Object.hasOwn(script.env, from) && envNamesIn(commandOf(node)?.command ?? '').includes(from);
+/**
+ * `before` and `after` are one step, before and after a replacement in its command. If the replaced words were the name
+ * of an environment variable that the step sets, this renames that variable too.
+ */
+function withEnvNameReplaced(before: WorkflowNode, after: WorkflowNode, { find }: Search, by: string): WorkflowNode {
+  const settings = commandOf(after);
+  const oldName = withoutDollar(find);
+  const newName = withoutDollar(by);
+  if (!settings?.env || oldName === newName) return after;
+  const usedNames = envNamesIn(commandOf(before)?.command ?? '');
+  const isSetAndUsed = Object.hasOwn(settings.env, oldName) && usedNames.includes(oldName);
   // With `$NAME` replaced by plain text, the command just no longer uses the variable.
   const dropsDollar = find.startsWith('$') && !by.startsWith('$');
-  if (!isSetAndUsed || dropsDollar) return replacedNode;
+  if (!isSetAndUsed || dropsDollar) return after;
 
+  // Replacing `OLD` with `$NEW` would turn `$OLD` into `$$NEW`.
   const addsDollar = !find.startsWith('$') && by.startsWith('$');
-  const isFreeName = isEnvName(to) && !Object.hasOwn(script.env, to);
+  const isFreeName = isEnvName(newName) && !Object.hasOwn(settings.env, newName);
   if (addsDollar || !isFreeName) {
     throw new UserError(
       'invalid',
-      `"${titleOf(node)}" sets the environment variable ${from}, which cannot be renamed to "${by}". Give a free name of letters, digits and _.`,
+      `"${titleOf(before)}" sets the environment variable ${oldName}, which cannot be renamed to "${by}". Give a free name of letters, digits and _.`,
     );
   }
-  return { ...replacedNode, data: { ...replacedNode.data, ...withEnvRenamed(script, from, to) } } as WorkflowNode;
+  return { ...after, data: { ...after.data, ...withEnvRenamed(settings, oldName, newName) } } as WorkflowNode;
 }
 
-function replacedInField(node: WorkflowNode, { path, text }: TextField, search: Search, by: string): WorkflowNode {
+function replaceInField(node: WorkflowNode, { path, text }: TextField, search: Search, by: string): WorkflowNode {
   const envNames = envNamesAt(node, path);
-  const next = replaced(text, search, by, envNames);
-  if (next === text) return node;
-  const result = withText(node, ['data', ...path], next);
-  return envNames.length > 0 ? withEnvNameReplaced(node, result, search, by) : result;
+  const newText = replaced(text, search, by, envNames);
+  if (newText === text) return node;
+  const newNode = withText(node, ['data', ...path], newText);
+  return envNames.length > 0 ? withEnvNameReplaced(node, newNode, search, by) : newNode;
 }
 
 /** Replaces in one text of one step. */
@@ -223,7 +240,7 @@ export function replaceInText(
   by: string,
 ): Workflow {
   const { nodeId, flowId, field } = place;
-  const { data } = replacedInField(nodeOf(flowOf(workflow, flowId), nodeId), field, search, by);
+  const { data } = replaceInField(nodeOf(flowOf(workflow, flowId), nodeId), field, search, by);
   return updateNodeData(workflow, nodeId, { ...data }, flowId);
 }
 
@@ -233,22 +250,26 @@ export function replaceInOuterText(
   search: Search,
   by: string,
 ): Workflow {
-  const next = replaced(text, search, by);
-  return next === text ? workflow : withText(workflow, path, next);
+  const newText = replaced(text, search, by);
+  return newText === text ? workflow : withText(workflow, path, newText);
 }
 
-/** Replaces in the outer texts and in every step of every flow. */
+function replaceInNodeData(node: WorkflowNode, search: Search, by: string): WorkflowNode {
+  const fields = textFieldsOf(node);
+  // The command comes last, because it may rename an environment variable, whose old name is in another field's path.
+  const commandLast = [
+    ...fields.filter(({ path }) => !isCommandPath(path)),
+    ...fields.filter(({ path }) => isCommandPath(path)),
+  ];
+  return commandLast.reduce((result, field) => replaceInField(result, field, search, by), node);
+}
+
+/** Replaces in the workflow's own texts, in its hooks, and in every step of every flow. */
 export function replaceEverywhere(workflow: Workflow, search: Search, by: string): Workflow {
-  function inNode(node: WorkflowNode): WorkflowNode {
-    // The command comes last, because it may rename the environment variables, whose names are in other paths.
-    const rankOf = ({ path }: TextField): number => (path.join() === 'command' ? 1 : 0);
-    const fields = textFieldsOf(node).sort((a, b) => rankOf(a) - rankOf(b));
-    return fields.reduce((result, field) => replacedInField(result, field, search, by), node);
-  }
   let result = workflow;
   for (const field of outerTextsOf(workflow)) result = replaceInOuterText(result, field, search, by);
   for (const { flow, flowId } of allFlows(result)) {
-    const nodes = mapKeeping(flow.nodes, inNode);
+    const nodes = mapKeeping(flow.nodes, (node) => replaceInNodeData(node, search, by));
     result = editFlow(result, flowId, () => ({ nodes }));
   }
   return result;

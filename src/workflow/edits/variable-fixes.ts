@@ -4,7 +4,7 @@ import { mapHookText } from '../hooks.ts';
 import { mapNodeText } from '../node.ts';
 import { type Problem, paramsOf } from '../problem.ts';
 import { type MapText, mapFields, mapKeeping } from '../values.ts';
-import { asLiteral, findVariables, replaceVariables, withPath } from '../variables.ts';
+import { asLiteral, findVariables, replaceVariables, type Variable, withPath } from '../variables.ts';
 import { editFlow } from './flow.ts';
 
 /** Changes the texts of the hook or step that a problem is on, or else the instructions. */
@@ -53,10 +53,9 @@ export const canMarkOptional = (problem: Problem): boolean => paramsOf(problem, 
 
 /** Marks a variable as optional, so that it is empty on the paths where its step did not run. */
 export function markOptional(workflow: Workflow, problem: Problem): Workflow {
-  const path = paramsOf(problem, 'VARIABLE_NOT_RUN')?.path;
-  return mapTextAt(workflow, problem, (text) =>
-    replaceVariables(text, (variable) =>
-      variable.path === path ? withPath({ ...variable, optional: true }, path) : variable.raw,
-    ),
-  );
+  const pathToMark = paramsOf(problem, 'VARIABLE_NOT_RUN')?.path;
+  function rewrite({ path, type, raw }: Variable): string {
+    return path === pathToMark ? withPath({ type, optional: true }, path) : raw;
+  }
+  return mapTextAt(workflow, problem, (text) => replaceVariables(text, rewrite));
 }

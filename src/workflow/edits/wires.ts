@@ -45,11 +45,11 @@ export function connect(
   workflow: Workflow,
   ends: WireEnds,
   flowId?: FlowId,
-  marks?: Pick<Connection, 'maxIterations' | 'whenExhausted'>,
+  limitSettings?: Pick<Connection, 'maxIterations' | 'whenExhausted'>,
 ): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     assertAllowed(flow, ends);
-    return { connections: amongWires(flow.connections, [{ ...createWire(ends), ...marks }]) };
+    return { connections: amongWires(flow.connections, [{ ...createWire(ends), ...limitSettings }]) };
   });
 }
 
@@ -99,11 +99,12 @@ export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string,
   // Nothing can follow a node with no port, such as an End, so the wire just ends there.
   if (!port) return updateWire(workflow, wireId, { to: nodeId }, flowId);
 
-  const samePort = flow.connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
-  const keepsLimit = samePort.some((wire) => wire.whenExhausted);
-  const change = keepsLimit ? { to: nodeId } : { to: nodeId, maxIterations: undefined };
-  const diverted = updateWire(workflow, wireId, change, flowId);
-  const onward = patched(createWire({ from: nodeId, fromPort: port, to }), keepsLimit ? {} : { maxIterations });
+  const wiresOfPort = flow.connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
+  const movesLimit = !wiresOfPort.some((wire) => wire.whenExhausted);
+  const patch = movesLimit ? { to: nodeId, maxIterations: undefined } : { to: nodeId };
+  const diverted = updateWire(workflow, wireId, patch, flowId);
+  const onward = createWire({ from: nodeId, fromPort: port, to });
+  if (movesLimit && maxIterations !== undefined) onward.maxIterations = maxIterations;
   return editFlow(diverted, flowId, ({ connections }) => ({ connections: amongWires(connections, [onward]) }));
 }
 
@@ -111,7 +112,7 @@ export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string,
 const MAX_BRIDGES = 100;
 
 /** Combines two consecutive wires. The result has the lower limit, and the id of the wire that had it. */
-function joined(first: Connection, second: Connection): Connection {
+function joinWires(first: Connection, second: Connection): Connection {
   const secondIsLower = (second.maxIterations ?? Infinity) < (first.maxIterations ?? Infinity);
   const { id, maxIterations } = secondIsLower ? second : first;
   return patched(first, {
@@ -122,19 +123,20 @@ function joined(first: Connection, second: Connection): Connection {
   });
 }
 
-/**
- * Joins `entry`, a wire into a removed step, with each wire out of it, except one back to where `entry` starts. If that
- * removes a loop, the loop's `whenExhausted` wire becomes an ordinary one.
- */
+/** Joins `entry`, a wire into a removed step, with each of the `exits` from that step. */
 function bridgesFrom(entry: Connection, exits: Connection[]): Connection[] {
-  const others = exits.filter(({ to }) => to !== entry.from);
-  const dropsWireBack = others.length < exits.length;
-  const losesItsLoop = dropsWireBack && !others.some(({ maxIterations }) => maxIterations);
-  return others.map((exit) => joined(entry, losesItsLoop ? { ...exit, whenExhausted: undefined } : exit));
+  // A step cannot lead to itself, so an exit back to the entry's step gets no bridge.
+  const keptExits = exits.filter(({ to }) => to !== entry.from);
+  const dropsWireBack = keptExits.length < exits.length;
+  const keepsLimitedExit = keptExits.some(({ maxIterations }) => maxIterations);
+  // A `whenExhausted` wire takes over from a limited wire. With none left, it becomes an ordinary wire.
+  const clearsWhenExhausted = dropsWireBack && !keepsLimitedExit;
+  return keptExits.map((exit) => joinWires(entry, clearsWhenExhausted ? { ...exit, whenExhausted: undefined } : exit));
 }
 
 /**
- * The wires that a run always takes after a removed step. There are none if the step chose among several targets.
+ * Of the `wires` that leave a removed step, returns those that a run always takes. There are none if the step chose
+ * among several targets.
  */
 export function wiresPast(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
   const roles = new Map(portsOf(node).map(({ id, role }) => [id, role]));
@@ -149,13 +151,13 @@ export function wiresPast(node: WorkflowNode, wires: Connection[], removed: Read
 }
 
 /**
- * Removes nodes, and connects the steps before them to the steps after. A decision with several targets leaves a
- * gap.
+ * Removes nodes, and connects the steps before them to the steps after. No wire is drawn past a removed
+ * decision that had several targets.
  */
 export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flowId?: FlowId): Workflow {
   const removed = new Set(nodeIds);
   const flow = flowOf(workflow, flowId);
-  const bridges = withoutRepeats(bridgesOver(flow, removed), flow.connections);
+  const bridges = uniqueBridges(bridgesOver(flow, removed), flow.connections);
   const remaining = removeNodes(workflow, removed, flowId);
   if (bridges.length === 0) return remaining;
   return editFlow(remaining, flowId, ({ connections }) => ({ connections: amongWires(connections, bridges) }));
@@ -173,7 +175,7 @@ function bridgesOver(flow: Flow, removed: ReadonlySet<string>): Connection[] {
     for (const [id, exit] of exits) {
       if (!removed.has(id)) continue;
       for (const next of onwardFrom(id)) {
-        if (!exits.has(next.to)) exits.set(next.to, joined(exit, next));
+        if (!exits.has(next.to)) exits.set(next.to, joinWires(exit, next));
       }
     }
     return [...exits.values()].filter(({ to }) => !removed.has(to));
@@ -183,15 +185,16 @@ function bridgesOver(flow: Flow, removed: ReadonlySet<string>): Connection[] {
   return [...groupBy(allEntries, ({ to }) => to)].flatMap(([nodeId, entries]) => {
     const exits = exitsOf(nodeId);
     const isManyToMany = entries.length > 1 && exits.length > 1;
-    if (isManyToMany && entries.length * exits.length > MAX_BRIDGES) return [];
+    const needsTooManyBridges = isManyToMany && entries.length * exits.length > MAX_BRIDGES;
+    if (needsTooManyBridges) return [];
     return entries.flatMap((entry) => bridgesFrom(entry, exits));
   });
 }
 
-/** Leaves out each bridge whose ends are connected already, and gives the others an id of their own. */
-function withoutRepeats(bridges: Connection[], present: Connection[]): Connection[] {
+/** Leaves out each bridge whose ends are connected already, and makes the ids of the others unique. */
+function uniqueBridges(bridges: Connection[], existingWires: Connection[]): Connection[] {
   const keyOf = ({ from, fromPort, to }: WireEnds): string => JSON.stringify([from, fromPort, to]);
-  const connected = new Set(present.map(keyOf));
+  const connected = new Set(existingWires.map(keyOf));
   const kept = new Map<string, Connection>();
   for (const bridge of bridges) {
     if (connected.has(keyOf(bridge))) continue;

@@ -2,7 +2,8 @@ import type { Workflow } from '../../document.ts';
 import { comparisonOf, keepsReferenceTargets, type SideEffect } from './comparison.ts';
 import { addedInputsAndFiles, changedReferences, unsetVariables } from './references.ts';
 import { rulesOnRemovedOptions } from './rules.ts';
-import { changedHooks, changedInheritance, changedKinds, changedSubFlows, changedWires } from './structure.ts';
+import { changedHooks, changedInheritance, changedKinds, changedSubFlows } from './structure.ts';
+import { changedWires } from './wires.ts';
 
 export type { SideEffect };
 

@@ -21,7 +21,7 @@ import {
   sideEffect,
 } from './comparison.ts';
 
-/** A step, a hook or the instructions, with its texts after the edit and, unless it is new, before it. */
+/** A step, a hook, the instructions or the results, with its texts after the edit and, unless it is new, before it. */
 interface TextOwner {
   id: string;
   name: string;
@@ -29,7 +29,7 @@ interface TextOwner {
   oldTexts: string[] | undefined;
 }
 
-/** Returns what a variable refers to, as a key that does not change on a rename. */
+/** Returns the id of the step that a variable names, the path of an input or file, or undefined if it names nothing. */
 type ResolveTarget = (variable: Variable) => string | undefined;
 
 function targetResolver(workflow: Workflow, flow: Flow): ResolveTarget {
@@ -44,8 +44,9 @@ function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair)
   const steps = now.nodes.map((node): TextOwner => {
     const earlier = findNode(was, node.id);
     const texts = textsOf(node);
-    const oldTexts = earlier === node ? texts : earlier && textsOf(earlier);
-    return { id: node.id, name: node.name, texts, oldTexts };
+    const { id, name } = node;
+    if (earlier === node) return { id, name, texts, oldTexts: texts };
+    return { id, name, texts, oldTexts: earlier && textsOf(earlier) };
   });
   const isMainFlow = now === after;
   if (!isMainFlow) return steps;
@@ -94,21 +95,29 @@ function changesIn({ texts, oldTexts }: TextOwner, targets: Targets): Outcome[] 
   const oldVariables = variablesIn(oldTexts);
   // Old and new variables are paired by position. If one was added or removed, that is not possible, and each is paired
   // with itself, which still shows whether its meaning changed.
-  const earlier = oldVariables.length === variables.length ? oldVariables : variables;
-  return variables.flatMap((variable, index) => changeOf(earlier[index] ?? variable, variable, targets) ?? []);
+  const canPairByPosition = oldVariables.length === variables.length;
+  return variables.flatMap((variable, index) => {
+    const oldVariable = canPairByPosition ? oldVariables[index] : undefined;
+    return changeOf(oldVariable ?? variable, variable, targets) ?? [];
+  });
 }
 
-/** `earlier` is what stood in the variable's place before the edit. Returns undefined if it has kept its meaning. */
-function changeOf(earlier: Variable, variable: Variable, targets: Targets): Outcome | undefined {
-  if (targets.after(earlier) === targets.before(earlier)) return undefined;
+/** `oldVariable` was at the position of `variable` before the edit. Returns undefined if there is nothing to report. */
+function changeOf(oldVariable: Variable, variable: Variable, targets: Targets): Outcome | undefined {
+  const oldTextKeepsMeaning = targets.before(oldVariable) === targets.after(oldVariable);
+  if (oldTextKeepsMeaning) return undefined;
+
   const target = targets.after(variable);
   const hasTarget = target !== undefined;
-  if (earlier.path !== variable.path) return { words: `${earlier.raw} is now ${variable.raw}`, isHarmless: hasTarget };
+  const wasRewritten = oldVariable.path !== variable.path;
+  if (wasRewritten) return { words: `${oldVariable.raw} is now ${variable.raw}`, isHarmless: hasTarget };
   if (!hasTarget) return harmful(`${variable.raw} refers to nothing now`);
-  // A variable also gains a meaning when its step gains the field, which needs no notice.
-  const withoutField = { ...variable, field: undefined };
-  const isOtherStep = variable.scope === 'steps' && targets.before(withoutField) !== target;
-  return isOtherStep ? harmful(`${variable.raw} now means the step that took this name`) : undefined;
+  if (variable.scope !== 'steps') return undefined;
+
+  const stepThatHadName = targets.before({ ...variable, field: undefined });
+  // If the name still means the same step, that step has only gained the field, which needs no notice.
+  if (stepThatHadName === target) return undefined;
+  return harmful(`${variable.raw} now means the step that took this name`);
 }
 
 /** Reports the variables that were rewritten, that refer to nothing now, or that now mean another step. */

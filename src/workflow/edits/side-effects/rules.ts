@@ -12,14 +12,15 @@ interface OwnedRule {
   rule: SingleRule;
 }
 
-const ownedBy = ({ id, name }: WorkflowNode | McpHook, rule: Rule | undefined): OwnedRule[] =>
+const comparisonsOwnedBy = ({ id, name }: WorkflowNode | McpHook, rule: Rule | undefined): OwnedRule[] =>
   partsOf(rule).map((part) => ({ id, name, rule: part }));
 
 function rulesIn(flow: Flow, hooks: McpHook[]): OwnedRule[] {
-  const ofSteps = flow.nodes.flatMap((node) =>
-    [node.onlyIf, ...choicesOf(node)].flatMap((holder) => ownedBy(node, holder?.rule)),
-  );
-  const ofHooks = hooks.flatMap((hook) => ownedBy(hook, hook.expect));
+  const ofSteps = flow.nodes.flatMap((node) => {
+    const rules = [node.onlyIf?.rule, ...choicesOf(node).map(({ rule }) => rule)];
+    return rules.flatMap((rule) => comparisonsOwnedBy(node, rule));
+  });
+  const ofHooks = hooks.flatMap((hook) => comparisonsOwnedBy(hook, hook.expect));
   return [...ofSteps, ...ofHooks];
 }
 

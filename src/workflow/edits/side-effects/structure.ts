@@ -1,8 +1,7 @@
-import type { Connection, Flow, Workflow } from '../../document.ts';
+import type { Flow, Workflow } from '../../document.ts';
 import { callersBySubFlow, groupOf, isDisabled, phaseOf } from '../../flows.ts';
 import type { McpHook } from '../../hooks.ts';
-import type { Port } from '../../kinds/kind.ts';
-import { actionOf, commandOf, isFailure, isStep, portsOf, titleOf, type WorkflowNode } from '../../node.ts';
+import { actionOf, commandOf, isStep, titleOf } from '../../node.ts';
 import { groupBy } from '../../values.ts';
 import {
   type ChangedNode,
@@ -38,37 +37,39 @@ export function* changedHooks(comparison: EditComparison): Iterable<SideEffect> 
   yield* hooksAddedWithSteps(comparison);
 }
 
-function* changesToOldHooks({ before, after }: EditComparison): Iterable<SideEffect> {
-  const newHooks = new Map(after.mcpHooks?.map((hook) => [hook.id, hook]));
+/** Returns a function that says how the members of a group have changed, as that affects a hook on the group. */
+function memberChangeFinder({ before, after }: EditComparison): (groupId: string) => Outcome[] {
   const regrouped = regroupedSteps({ was: before, now: after }).map(({ node }) => node);
-  const joined = groupBy(regrouped, ({ parentId }) => parentId);
-  const left = groupBy(regrouped, ({ id }) => findNode(before, id)?.parentId);
+  const byNewGroup = groupBy(regrouped, ({ parentId }) => parentId);
+  const byOldGroup = groupBy(regrouped, ({ id }) => findNode(before, id)?.parentId);
   const hadMembers = groupsInUse(before);
   const hasMembers = groupsInUse(after);
-
-  /** Says how the members of a group have changed, as that affects a hook on it. */
-  function changesToGroup(id: string): Outcome[] {
-    const addedMembers = joined.get(id);
-    const removedMembers = left.get(id);
+  return (groupId) => {
+    const addedMembers = byNewGroup.get(groupId);
+    const removedMembers = byOldGroup.get(groupId);
+    const becameEmpty = hadMembers.has(groupId) && !hasMembers.has(groupId);
     const changes: Outcome[] = [];
     if (addedMembers) changes.push(harmless(`now covers ${namesOf(addedMembers)}`));
     if (removedMembers) changes.push(harmful(`no longer covers ${namesOf(removedMembers)}`));
-    else if (hadMembers.has(id) && !hasMembers.has(id)) changes.push(harmful('is left on an empty group'));
+    else if (becameEmpty) changes.push(harmful('is left on an empty group'));
     return changes;
-  }
+  };
+}
 
+/** Reports the hooks whose step or group was removed, and those whose group has other members now. */
+function* changesToOldHooks(comparison: EditComparison): Iterable<SideEffect> {
+  const { before, after } = comparison;
+  const nodeIdsByHook = new Map(after.mcpHooks?.map(({ id, when }) => [id, when.nodeId]));
+  const memberChangesOf = memberChangeFinder(comparison);
   for (const hook of before.mcpHooks ?? []) {
-    const step = findNode(before, hook.when.nodeId);
-    if (!step) continue;
-    const later = newHooks.get(hook.id);
-    const laterStep = findNode(after, later?.when.nodeId);
+    const oldNode = findNode(before, hook.when.nodeId);
+    if (!oldNode) continue;
+    const newNode = findNode(after, nodeIdsByHook.get(hook.id));
+    const isOldNodeRemoved = !findNode(after, oldNode.id);
     const report = (outcome: Outcome): SideEffect => sideEffect(theHook(hook), outcome, [hook.id]);
-    if (!findNode(after, step.id)) {
-      if (laterStep) yield report(harmless(`is now on ${quoted(laterStep.name)}`));
-      else yield report(harmful(`was removed with ${quoted(step.name)}`));
-    } else if (laterStep?.id === step.id) {
-      yield* changesToGroup(step.id).map(report);
-    }
+    if (isOldNodeRemoved && newNode) yield report(harmless(`is now on ${quoted(newNode.name)}`));
+    else if (isOldNodeRemoved) yield report(harmful(`was removed with ${quoted(oldNode.name)}`));
+    else if (newNode?.id === oldNode.id) yield* memberChangesOf(oldNode.id).map(report);
   }
 }
 
@@ -82,87 +83,16 @@ function* hooksAddedWithSteps({ before, after }: EditComparison): Iterable<SideE
   }
 }
 
-/** Pasted steps are placed outside their group. This names each hook that then no longer covers them. */
-export function groupHooksLeftBy(workflow: Workflow, nodeIds: ReadonlySet<string>): string[] {
-  const leaving = workflow.nodes.filter((node) => nodeIds.has(node.id) && isStep(node));
-  const byGroup = groupBy(leaving, ({ parentId }) => parentId);
+/** Pasted steps are placed outside their group. This returns a warning for each hook that then misses them. */
+export function groupHooksLeftBy(workflow: Workflow, copiedIds: ReadonlySet<string>): string[] {
+  const copiedSteps = workflow.nodes.filter((node) => copiedIds.has(node.id) && isStep(node));
+  const groupsOfCopiedSteps = new Set(copiedSteps.map(({ parentId }) => parentId));
   return (workflow.mcpHooks ?? []).flatMap((hook) => {
     const group = findNode(workflow, hook.when.nodeId);
-    if (!group || nodeIds.has(group.id) || !byGroup.has(group.id)) return [];
+    const isLeftBehind = group && groupsOfCopiedSteps.has(group.id) && !copiedIds.has(group.id);
+    if (!isLeftBehind) return [];
     return `${theHook(hook)} stays on the group ${quoted(titleOf(group))}, and does not cover the steps that were added outside it.`;
   });
-}
-
-const describeEnds = (flow: Flow, { from, to }: Connection): string =>
-  `from ${quoted(findNode(flow, from)?.name)} to ${quoted(findNode(flow, to)?.name)}`;
-
-function portOf(flow: Flow, { from, fromPort }: Connection): Port | undefined {
-  const node = findNode(flow, from);
-  return node && portsOf(node).find(({ id }) => id === fromPort);
-}
-
-export function* changedWires({ before, after, flows }: EditComparison): Iterable<SideEffect> {
-  // These are the sub-flows that the edit made from steps of the edited flow.
-  const extracted = flows.filter(({ was, now }) => was === before && now !== after).map(({ now }) => now);
-  for (const { was, now } of flows) {
-    if (was.connections === now.connections || extracted.includes(now)) continue;
-    yield* changedWiresOfFlow(was, now, now === after ? extracted : []);
-  }
-}
-
-/** Reports the wires, failure paths and limits that a flow lost. Whatever moved into `extracted` is not lost. */
-function* changedWiresOfFlow(was: Flow, now: Flow, extracted: Flow[]): Iterable<SideEffect> {
-  const currentFlows = [now, ...extracted];
-  const stepExists = (id: string): boolean => currentFlows.some((flow) => findNode(flow, id));
-  const currentWires = new Map(currentFlows.flatMap(({ connections }) => connections).map((wire) => [wire.id, wire]));
-  const oldIds = new Set(idsOf(was.connections));
-  const addedWires = now.connections.filter(({ id }) => !oldIds.has(id));
-  const addedLimits = new Set(addedWires.map(({ maxIterations }) => maxIterations));
-  const ordinaryWires = now.connections.filter(({ whenExhausted }) => !whenExhausted);
-  const linkedPairs = new Set(ordinaryWires.map(({ from, to }) => `${from} ${to}`));
-  const targetsAtLimit = new Set(now.connections.filter(({ whenExhausted }) => whenExhausted).map(({ to }) => to));
-
-  const keepsEnds = (wire: Connection): boolean => Boolean(findNode(now, wire.from) && findNode(now, wire.to));
-  const hasLostPort = (wire: Connection): boolean =>
-    Boolean(keepsEnds(wire) && portOf(was, wire) && !portOf(now, wire));
-  const report = (wire: Connection, subject: string, outcome: string): SideEffect => ({
-    message: `${subject} ${describeEnds(was, wire)} ${outcome}.`,
-    ids: [wire.id],
-  });
-
-  function removedWithPort(wire: Connection): SideEffect | undefined {
-    const isStillLinked = currentWires.has(wire.id) || linkedPairs.has(`${wire.from} ${wire.to}`);
-    if (isStillLinked || !hasLostPort(wire)) return undefined;
-    const label = portOf(was, wire)?.label;
-    const outcome = label ? `was removed with its port ${quoted(label)}` : 'was removed with its port';
-    // Whoever removes a branch expects its wire to go. A limit on the wire is reported separately.
-    return { ...report(wire, 'The wire', outcome), isHarmless: true };
-  }
-
-  function removedWithSource(wire: Connection): SideEffect | undefined {
-    if (stepExists(wire.from) || !stepExists(wire.to)) return undefined;
-    const port = portOf(was, wire);
-    if (port && isFailure(port)) return report(wire, 'The failure path', 'was removed');
-    if (!wire.whenExhausted || targetsAtLimit.has(wire.to)) return undefined;
-    return report(wire, 'The exit for when the limit is reached', 'was removed');
-  }
-
-  function changedLimit(wire: Connection): SideEffect | undefined {
-    const { maxIterations } = wire;
-    // If the wire's steps and port remain, the user changed its limit on purpose.
-    if (maxIterations === undefined || (keepsEnds(wire) && !hasLostPort(wire))) return undefined;
-    const limit = `The limit of ${maxIterations} on the wire`;
-    if (currentWires.get(wire.id)?.maxIterations !== maxIterations) return report(wire, limit, 'was removed');
-    const wasCopiedToNewWire = addedLimits.has(maxIterations);
-    if (!wasCopiedToNewWire) return undefined;
-    return report(wire, limit, 'is now on several wires, each counted separately');
-  }
-
-  for (const wire of was.connections) {
-    if (currentWires.get(wire.id) === wire) continue;
-    const effects = [removedWithPort(wire), removedWithSource(wire), changedLimit(wire)];
-    yield* effects.filter((effect) => effect !== undefined);
-  }
 }
 
 /** Reports the sub-flows that have lost their last caller, or that more steps now share. */
@@ -201,9 +131,10 @@ export function* changedKinds({ flows }: EditComparison): Iterable<SideEffect> {
 export function* changedInheritance({ after, flows }: EditComparison): Iterable<SideEffect> {
   const checkedPhases = new Set(after.requiredChecks?.map(({ phase }) => phase));
   for (const pair of flows) {
-    const changes = regroupedSteps(pair).flatMap(({ earlier, node }) =>
-      inheritedChanges(pair, earlier, node, checkedPhases).map((outcome) => ({ node, ...outcome })),
-    );
+    const changes = regroupedSteps(pair).flatMap((step) => {
+      const outcomes = [phaseChangeOf(pair, step, checkedPhases), disabledChangeOf(pair, step)];
+      return outcomes.filter((outcome) => outcome !== undefined).map((outcome) => ({ node: step.node, ...outcome }));
+    });
     for (const [words, group] of groupBy(changes, (change) => change.words)) {
       const nodes = group.map(({ node }) => node);
       yield {
@@ -216,19 +147,23 @@ export function* changedInheritance({ after, flows }: EditComparison): Iterable<
 }
 
 /** Leaving a phase is harmful only if that phase has a required check. */
-function inheritedChanges(
+function phaseChangeOf(
   { was, now }: FlowPair,
-  earlier: WorkflowNode,
-  node: WorkflowNode,
+  { earlier, node }: ChangedNode,
   checkedPhases: ReadonlySet<string>,
-): Outcome[] {
-  const [oldPhase, phase] = [phaseOf(was, earlier), phaseOf(now, node)];
+): Outcome | undefined {
+  const oldPhase = phaseOf(was, earlier);
+  const newPhase = phaseOf(now, node);
+  if (newPhase === oldPhase) return undefined;
   const isHarmless = !oldPhase || !checkedPhases.has(oldPhase);
-  const changes: Outcome[] = [];
-  if (phase && phase !== oldPhase) changes.push({ words: `now in the phase ${quoted(phase)}`, isHarmless });
-  if (!phase && oldPhase) changes.push({ words: `no longer in the phase ${quoted(oldPhase)}`, isHarmless });
-  if (isDisabled(was, earlier) === isDisabled(now, node)) return changes;
-  if (isDisabled(now, node)) changes.push(harmful(`now disabled, with ${quoted(groupOf(now, node)?.name)}`));
-  else changes.push(harmless('no longer disabled'));
-  return changes;
+  if (newPhase) return { words: `now in the phase ${quoted(newPhase)}`, isHarmless };
+  if (oldPhase) return { words: `no longer in the phase ${quoted(oldPhase)}`, isHarmless };
+  return undefined;
+}
+
+function disabledChangeOf({ was, now }: FlowPair, { earlier, node }: ChangedNode): Outcome | undefined {
+  const isDisabledNow = isDisabled(now, node);
+  if (isDisabledNow === isDisabled(was, earlier)) return undefined;
+  if (isDisabledNow) return harmful(`now disabled, with ${quoted(groupOf(now, node)?.name)}`);
+  return harmless('no longer disabled');
 }

@@ -1,0 +1,112 @@
+import type { Connection, Flow } from '../../document.ts';
+import type { Port } from '../../kinds/kind.ts';
+import { isFailure, portsOf } from '../../node.ts';
+import { type EditComparison, type FlowPair, findNode, idsOf, quoted, type SideEffect } from './comparison.ts';
+
+/** Reports the wires, failure paths and limits that an edit removed. */
+export function* changedWires({ before, after, flows }: EditComparison): Iterable<SideEffect> {
+  const isMainFlow = ({ now }: FlowPair): boolean => now === after;
+  // A new sub-flow has no earlier version, so it is paired with the old main flow.
+  const isNewSubFlow = (pair: FlowPair): boolean => !isMainFlow(pair) && pair.was === before;
+  const newSubFlows = flows.filter(isNewSubFlow).map(({ now }) => now);
+  for (const pair of flows) {
+    if (pair.was.connections === pair.now.connections || isNewSubFlow(pair)) continue;
+    // Only steps of the main flow can have been extracted into a new sub-flow.
+    const wiring = compareWiring(pair, isMainFlow(pair) ? newSubFlows : []);
+    for (const wire of pair.was.connections) {
+      const isUnchanged = wiring.currentWires.get(wire.id) === wire;
+      if (isUnchanged) continue;
+      const effects = [removedWithPort(wire, wiring), removedWithSource(wire, wiring), changedLimit(wire, wiring)];
+      yield* effects.filter((effect) => effect !== undefined);
+    }
+  }
+}
+
+/** A flow before and after an edit, with indexes of the wires that it has now. */
+interface WiringComparison extends FlowPair {
+  /** The flow and the sub-flows that were extracted from it. What moved into those is not lost. */
+  currentFlows: Flow[];
+  /** The wires of `currentFlows`, by id. */
+  currentWires: Map<string, Connection>;
+  limitsOfAddedWires: Set<number | undefined>;
+  /** The `endsKeyOf` each wire that is not `whenExhausted`. */
+  ordinaryEnds: Set<string>;
+  whenExhaustedTargets: Set<string>;
+}
+
+const endsKeyOf = ({ from, to }: Connection): string => `${from} ${to}`;
+
+function compareWiring({ was, now }: FlowPair, extractedFlows: Flow[]): WiringComparison {
+  const currentFlows = [now, ...extractedFlows];
+  const allWires = currentFlows.flatMap(({ connections }) => connections);
+  const oldIds = new Set(idsOf(was.connections));
+  const addedWires = now.connections.filter(({ id }) => !oldIds.has(id));
+  const ordinaryWires = now.connections.filter(({ whenExhausted }) => !whenExhausted);
+  const whenExhaustedWires = now.connections.filter(({ whenExhausted }) => whenExhausted);
+  return {
+    was,
+    now,
+    currentFlows,
+    currentWires: new Map(allWires.map((wire) => [wire.id, wire])),
+    limitsOfAddedWires: new Set(addedWires.map(({ maxIterations }) => maxIterations)),
+    ordinaryEnds: new Set(ordinaryWires.map(endsKeyOf)),
+    whenExhaustedTargets: new Set(whenExhaustedWires.map(({ to }) => to)),
+  };
+}
+
+function portOf(flow: Flow, { from, fromPort }: Connection): Port | undefined {
+  const node = findNode(flow, from);
+  return node && portsOf(node).find(({ id }) => id === fromPort);
+}
+
+const hasBothSteps = (flow: Flow, { from, to }: Connection): boolean =>
+  Boolean(findNode(flow, from) && findNode(flow, to));
+
+/** Whether the wire's steps remain, but the port that it left from is gone. */
+const hasLostPort = (wire: Connection, { was, now }: FlowPair): boolean =>
+  hasBothSteps(now, wire) && portOf(was, wire) !== undefined && portOf(now, wire) === undefined;
+
+/** Such as 'The failure path from "a" to "b" was removed.' The steps have the names that they have in `flow`. */
+function reportWire(flow: Flow, wire: Connection, subject: string, outcome: string): SideEffect {
+  const from = quoted(findNode(flow, wire.from)?.name);
+  const to = quoted(findNode(flow, wire.to)?.name);
+  return { message: `${subject} from ${from} to ${to} ${outcome}.`, ids: [wire.id] };
+}
+
+function removedWithPort(wire: Connection, wiring: WiringComparison): SideEffect | undefined {
+  const { was, currentWires, ordinaryEnds } = wiring;
+  const isStillLinked = currentWires.has(wire.id) || ordinaryEnds.has(endsKeyOf(wire));
+  if (isStillLinked || !hasLostPort(wire, wiring)) return undefined;
+  const label = portOf(was, wire)?.label;
+  const outcome = label ? `was removed with its port ${quoted(label)}` : 'was removed with its port';
+  // Whoever removes a branch expects its wire to go. A limit on the wire is reported separately.
+  return { ...reportWire(was, wire, 'The wire', outcome), isHarmless: true };
+}
+
+/** Reports a failure path or a `whenExhausted` wire that was removed with the step that it left from. */
+function removedWithSource(wire: Connection, wiring: WiringComparison): SideEffect | undefined {
+  const { was, currentFlows, whenExhaustedTargets } = wiring;
+  const stepExists = (id: string): boolean => currentFlows.some((flow) => findNode(flow, id));
+  const hasLostOnlySource = !stepExists(wire.from) && stepExists(wire.to);
+  if (!hasLostOnlySource) return undefined;
+  const port = portOf(was, wire);
+  if (port && isFailure(port)) return reportWire(was, wire, 'The failure path', 'was removed');
+  const isLostExitAtLimit = wire.whenExhausted && !whenExhaustedTargets.has(wire.to);
+  if (isLostExitAtLimit) return reportWire(was, wire, 'The exit for when the limit is reached', 'was removed');
+  return undefined;
+}
+
+function changedLimit(wire: Connection, wiring: WiringComparison): SideEffect | undefined {
+  const { was, now, currentWires, limitsOfAddedWires } = wiring;
+  const { maxIterations } = wire;
+  if (maxIterations === undefined) return undefined;
+  // If the wire's steps and port remain, any change to its limit was made on purpose.
+  if (hasBothSteps(now, wire) && !hasLostPort(wire, wiring)) return undefined;
+
+  const subject = `The limit of ${maxIterations} on the wire`;
+  const keepsLimit = currentWires.get(wire.id)?.maxIterations === maxIterations;
+  if (!keepsLimit) return reportWire(was, wire, subject, 'was removed');
+  const wasCopiedToNewWire = limitsOfAddedWires.has(maxIterations);
+  if (wasCopiedToNewWire) return reportWire(was, wire, subject, 'is now on several wires, each counted separately');
+  return undefined;
+}
