@@ -10,7 +10,7 @@ const ALL = -1n;
 
 const unionOf = (sets: bigint[]): bigint => sets.reduce((union, set) => union | set, 0n);
 
-export interface CertainSteps {
+interface CertainSteps {
   /** Whether `watchedStep` has run on every path to `step`. */
   runsBefore(watchedStep: string, step: string): boolean;
   /**
@@ -27,7 +27,7 @@ export function certainSteps(graph: Graph, order: RunningOrder, watched: Readonl
     const index = bits.get(id);
     return index === undefined ? 0n : 1n << index;
   };
-  const follows = certainToFollow(graph, order, bitOf);
+  const certainAfter = certainToFollow(graph, order, bitOf);
   // For each step: the watched steps that every run through it includes, and those from which a path leads to it.
   const certain = new Map<string, bigint>();
   const ancestors = new Map<string, bigint>();
@@ -38,7 +38,7 @@ export function certainSteps(graph: Graph, order: RunningOrder, watched: Readonl
     let ancestorsHere = 0n;
     for (const arrival of arrivals) {
       const { from } = arrival;
-      const certainByThisArrival = (certain.get(from) ?? 0n) | bitOf(from) | (follows.get(arrival) ?? 0n);
+      const certainByThisArrival = (certain.get(from) ?? 0n) | bitOf(from) | (certainAfter.get(arrival) ?? 0n);
       // A step is certain only if it is so by every arrival, but one arrival is enough to make it an ancestor.
       certainHere &= certainByThisArrival;
       ancestorsHere |= (ancestors.get(from) ?? 0n) | bitOf(from);
@@ -56,9 +56,9 @@ export function certainSteps(graph: Graph, order: RunningOrder, watched: Readonl
 
 /** For each transition, the watched steps that are certain to run once it is taken, along it or in parallel. */
 function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) => bigint): Map<Transition, bigint> {
-  const follows = new Map<Transition, bigint>();
+  const certainAfter = new Map<Transition, bigint>();
   // For each step: the watched steps that are certain to run from there on, including itself.
-  const fromStep = new Map<string, bigint>();
+  const certainFromStep = new Map<string, bigint>();
   for (const node of order.steps.toReversed()) {
     // If a run can end at this step, no later step is certain.
     let onEveryExit = canStopAt(graph, node) ? 0n : ALL;
@@ -67,13 +67,17 @@ function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) 
       // An exit that only loops back returns to this step later, so it rules nothing out.
       if (onward.length === 0) continue;
       // The transitions of one exit run in parallel, so the steps after any of them are certain.
-      const onThisExit = unionOf(onward.map(({ to }) => fromStep.get(to) ?? 0n));
-      for (const transition of onward) follows.set(transition, (follows.get(transition) ?? ALL) & onThisExit);
+      const onThisExit = unionOf(onward.map(({ to }) => certainFromStep.get(to) ?? 0n));
+      for (const transition of onward) {
+        // A transition may be in both the usual exit and the exit at a limit. Only what both guarantee is certain.
+        const onOtherExit = certainAfter.get(transition) ?? ALL;
+        certainAfter.set(transition, onOtherExit & onThisExit);
+      }
       onEveryExit &= onThisExit;
     }
-    fromStep.set(node.id, onEveryExit | bitOf(node.id));
+    certainFromStep.set(node.id, onEveryExit | bitOf(node.id));
   }
-  return follows;
+  return certainAfter;
 }
 
 /** Whether some run completes without any of the `avoided` steps. */
@@ -105,7 +109,7 @@ interface PendingExit {
   pendingTargets: number;
 }
 
-/** Lists each exit of `nodes` under each of its targets. */
+/** Lists each exit of `nodes` under each of its targets. They share one object, so that each can count it down. */
 export function pendingExitsByTarget(graph: Graph, nodes: WorkflowNode[]): Map<string, PendingExit[]> {
   const byTarget = new Map<string, PendingExit[]>();
   for (const { id } of nodes) {

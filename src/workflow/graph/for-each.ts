@@ -21,7 +21,10 @@ export function bodiesOf(graph: Graph): ReadonlyMap<string, ReadonlySet<string>>
   return bodies;
 }
 
-/** Maps each step to the for-each steps whose port `each` is on every path to it from `first`. */
+/**
+ * Maps each step to the for-each steps whose port `each` is on every path to it from `first`. The search does not enter
+ * the steps in `avoided`.
+ */
 function enclosingForEaches(graph: Graph, first: string, avoided: ReadonlySet<string>): Map<string, Set<string>> {
   const enclosing = new Map([[first, new Set<string>()]]);
   const toVisit = new Set([first]);
@@ -35,6 +38,7 @@ function enclosingForEaches(graph: Graph, first: string, avoided: ReadonlySet<st
     toVisit.add(id);
   }
 
+  // The set is a queue. A step is removed when it is visited, so that it can be added again.
   for (const id of toVisit) {
     toVisit.delete(id);
     const aroundStep = enclosing.get(id) ?? new Set();

@@ -27,7 +27,7 @@ export interface Graph {
 type Hop = Pick<Connection, 'to' | 'maxIterations' | 'whenExhausted'>;
 
 /** Combines two consecutive hops. If both have an iteration limit, the second wins. */
-const joined = (first: Hop, second: Hop): Hop => ({
+const joinHops = (first: Hop, second: Hop): Hop => ({
   to: second.to,
   maxIterations: second.maxIterations ?? first.maxIterations,
   whenExhausted: first.whenExhausted || second.whenExhausted,
@@ -39,24 +39,32 @@ const joined = (first: Hop, second: Hop): Hop => ({
  */
 const MAX_PAIRS_BRIDGED = 100;
 
+/** With fewer paths in, a junction would hardly save a transition. */
+const MIN_PATHS_INTO_JUNCTION = 3;
+
+/** The junctions, each under the id of the disabled step that it replaces. */
+type Junctions = Map<string, WorkflowNode>;
+type FindJunction = (disabledStepId: string) => WorkflowNode | undefined;
+
 /** A step that does nothing. It has its own id, so that the disabled step's hooks and phase do not apply to it. */
 function junctionFor({ id, name, position }: WorkflowNode): WorkflowNode {
   const data = { label: `${name} (disabled)`, prompt: 'Do nothing in this step.' };
   return { id: `${id}~junction`, type: 'prompt', name: `${name}-disabled`, position, data };
 }
 
+/** Builds the graph of a flow. A disabled step is skipped, or replaced by a junction if many paths cross there. */
 export function buildGraph(flow: Flow): Graph {
-  const junctions = new Map<string, WorkflowNode>();
-  const graph = graphWith(flow, junctions);
-  // Paths that were built before a junction was found skip it, so the graph is built again.
-  return junctions.size > 0 ? graphWith(flow, junctions) : graph;
+  const junctions: Junctions = new Map();
+  const graph = buildWithJunctions(flow, junctions);
+  // That call has filled `junctions`. Paths that it built before it found a junction skip it, so it is called again.
+  return junctions.size > 0 ? buildWithJunctions(flow, junctions) : graph;
 }
 
 interface Wiring {
   /** The wires that leave a step, as one list for each of its ports. */
   wiresByPort(node: WorkflowNode): Connection[][];
   /** The wires by which a run passes a disabled step. */
-  wiresPast(id: string): Connection[];
+  bypassWires(id: string): Connection[];
 }
 
 /** Indexes the wires of a flow, except those that lead to nothing that takes an input. */
@@ -74,21 +82,20 @@ function wiringOf(flow: Flow): Wiring {
   }
 
   // A disabled step does not decide, fail or repeat, so the run continues by its first ordinary port that has a wire.
-  function wiresPast(id: string): Connection[] {
+  function bypassWires(id: string): Connection[] {
     const node = nodeOf(flow, id);
-    const roles = portsOf(node).map(({ role }) => role);
-    const exits = wiresByPort(node).filter((_, index) => roles[index] === 'next' || roles[index] === 'choice');
-    return exits.find((wires) => wires.length > 0) ?? [];
+    const isOrdinaryPort = portsOf(node).map(({ role }) => role === 'next' || role === 'choice');
+    return wiresByPort(node).find((wires, index) => isOrdinaryPort[index] && wires.length > 0) ?? [];
   }
 
-  return { wiresByPort, wiresPast };
+  return { wiresByPort, bypassWires };
 }
 
 /**
  * Returns a function that extends a hop past the disabled steps that have one outgoing wire. It remembers where each
  * such chain ends, as many wires may enter one long chain.
  */
-function disabledChainSkipper(steps: Graph['steps'], { wiresPast }: Wiring): (entry: Hop) => Hop {
+function disabledChainSkipper(steps: Graph['steps'], { bypassWires }: Wiring): (entry: Hop) => Hop {
   const chainEnds = new Map<string, Hop>();
   return (entry) => {
     if (steps.has(entry.to)) return entry;
@@ -96,7 +103,7 @@ function disabledChainSkipper(steps: Graph['steps'], { wiresPast }: Wiring): (en
     const skipped = new Map<string, Connection>();
     let at = entry.to;
     while (!steps.has(at) && !chainEnds.has(at) && !skipped.has(at)) {
-      const [wire, ...others] = wiresPast(at);
+      const [wire, ...others] = bypassWires(at);
       if (!wire || others.length > 0) break;
       skipped.set(at, wire);
       at = wire.to;
@@ -104,34 +111,40 @@ function disabledChainSkipper(steps: Graph['steps'], { wiresPast }: Wiring): (en
     // Going backwards gives each skipped step its own hop to the end of the chain.
     let end = chainEnds.get(at) ?? { to: at };
     for (const [id, wire] of [...skipped].reverse()) {
-      end = joined(wire, end);
+      end = joinHops(wire, end);
       chainEnds.set(id, end);
     }
-    return joined(entry, end);
+    return joinHops(entry, end);
   };
 }
 
-/** Builds the graph. It adds any junctions that it needs to `junctions`, under the id of their disabled step. */
-function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
-  const steps = new Map<string, WorkflowNode>();
-  for (const node of nodesById(flow).values()) {
-    const isSkipped = isDecor(node) || (isStep(node) && isDisabled(flow, node));
-    if (!isSkipped) steps.set(node.id, node);
-  }
-  const wiring = wiringOf(flow);
-  const skipDisabledChain = disabledChainSkipper(steps, wiring);
-  const arrivals = new Map<string, number>();
+/**
+ * Returns a function that counts one more path into a disabled step, and returns the step's junction once it needs one.
+ * A new junction is added to `junctions`.
+ */
+function junctionFinder(flow: Flow, { bypassWires }: Wiring, junctions: Junctions): FindJunction {
+  const inCounts = new Map<string, number>();
+  return (id) => {
+    if (junctions.has(id)) return junctions.get(id);
+    const inCount = (inCounts.get(id) ?? 0) + 1;
+    inCounts.set(id, inCount);
+    if (inCount < MIN_PATHS_INTO_JUNCTION) return undefined;
+    const outCount = bypassWires(id).length;
+    const needsJunction = outCount > 1 && inCount * outCount > MAX_PAIRS_BRIDGED;
+    if (!needsJunction) return undefined;
+    const junction = junctionFor(nodeOf(flow, id));
+    junctions.set(id, junction);
+    return junction;
+  };
+}
 
-  /** Counts one more path into a disabled step. Returns the step's junction, once it needs one. */
-  function junctionAt(id: string): WorkflowNode | undefined {
-    const inCount = (arrivals.get(id) ?? 0) + 1;
-    arrivals.set(id, inCount);
-    // With one or two paths in, a junction would hardly save a transition.
-    if (junctions.has(id) || inCount < 3) return junctions.get(id);
-    const outCount = wiring.wiresPast(id).length;
-    if (outCount > 1 && inCount * outCount > MAX_PAIRS_BRIDGED) junctions.set(id, junctionFor(nodeOf(flow, id)));
-    return junctions.get(id);
-  }
+/** Returns a function that turns the wires of one port into transitions to `steps` and to junctions. */
+function transitionBuilder(
+  steps: Graph['steps'],
+  wiring: Wiring,
+  junctionAt: FindJunction,
+): (portWires: Connection[]) => Transition[] {
+  const skipDisabledChain = disabledChainSkipper(steps, wiring);
 
   /** Follows a wire, through any disabled steps, to each step that it reaches and that is not in `seen` yet. */
   function follow(connection: Connection, seen: Set<string>): Transition[] {
@@ -150,17 +163,28 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
       }
       // `to` is a disabled step, so the hop is extended by each wire that leaves it.
       // A port has only one path for when its limit is reached, so two such wires are never joined.
-      const onward = wiring.wiresPast(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
-      for (const wire of onward) pending.push(skipDisabledChain(joined(hop, wire)));
+      const onward = wiring.bypassWires(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
+      for (const wire of onward) pending.push(skipDisabledChain(joinHops(hop, wire)));
     }
     return transitions;
   }
 
-  /** A port gets one transition to each step, however many of its wires lead there. */
-  function transitionsOf(portWires: Connection[]): Transition[] {
+  return (portWires) => {
+    // A port gets one transition to each step, however many of its wires lead there.
     const seen = new Set<string>();
     return portWires.flatMap((connection) => follow(connection, seen));
+  };
+}
+
+/** Builds the graph, and adds to `junctions` any further ones that it needs. */
+function buildWithJunctions(flow: Flow, junctions: Junctions): Graph {
+  const steps = new Map<string, WorkflowNode>();
+  for (const node of nodesById(flow).values()) {
+    const isSkipped = isDecor(node) || (isStep(node) && isDisabled(flow, node));
+    if (!isSkipped) steps.set(node.id, node);
   }
+  const wiring = wiringOf(flow);
+  const transitionsOf = transitionBuilder(steps, wiring, junctionFinder(flow, wiring, junctions));
 
   const outgoing = new Map<string, Transition[]>();
   for (const node of steps.values()) {
@@ -174,7 +198,7 @@ function graphWith(flow: Flow, junctions: Map<string, WorkflowNode>): Graph {
       from: junction.id,
       port: OUTPUT_PORT,
     });
-    outgoing.set(junction.id, transitionsOf(wiring.wiresPast(id)).map(fromJunction));
+    outgoing.set(junction.id, transitionsOf(wiring.bypassWires(id)).map(fromJunction));
   }
   return { start: flow.nodes.find(isStart), steps, outgoing };
 }

@@ -13,11 +13,11 @@ interface Lineage {
   /** The arms that lead here. */
   arms: bigint;
   /** All arms of every fan-out that leads here. */
-  siblings: bigint;
+  fanOutArms: bigint;
 }
 
-const NO_FAN_OUT: Lineage = { arms: 0n, siblings: 0n };
-const merge = (a: Lineage, b: Lineage): Lineage => ({ arms: a.arms | b.arms, siblings: a.siblings | b.siblings });
+const NO_FAN_OUT: Lineage = { arms: 0n, fanOutArms: 0n };
+const merge = (a: Lineage, b: Lineage): Lineage => ({ arms: a.arms | b.arms, fanOutArms: a.fanOutArms | b.fanOutArms });
 
 /**
  * Combines the lineages of the transitions that arrive at one step. `differingArms` are the arms that lead to one
@@ -27,8 +27,9 @@ function mergeArrivals(arrivals: Lineage[]): { merged: Lineage; differingArms: b
   let merged = NO_FAN_OUT;
   let differingArms = 0n;
   for (const arrival of arrivals) {
-    const inSharedFanOuts = merged.siblings & arrival.siblings;
-    differingArms |= (merged.arms ^ arrival.arms) & inSharedFanOuts;
+    const armsOfSharedFanOuts = merged.fanOutArms & arrival.fanOutArms;
+    const armsOfOnlyOne = merged.arms ^ arrival.arms;
+    differingArms |= armsOfOnlyOne & armsOfSharedFanOuts;
     merged = merge(merged, arrival);
   }
   return { merged, differingArms };
@@ -48,36 +49,46 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
   function passOn(lineage: Lineage, transitions: Transition[]): void {
     const arms = armsOf(transitions.filter((transition) => !order.loops.has(transition)));
     const isFanOut = arms.length > 1;
+    if (!isFanOut) {
+      for (const transition of arms[0] ?? []) lineages.set(transition, lineage);
+      return;
+    }
     // The arms take the next free bits, one each.
     const oneBitForEachArm = (1n << BigInt(arms.length)) - 1n;
-    const siblings = isFanOut ? oneBitForEachArm << nextBit : 0n;
+    const fanOutArms = oneBitForEachArm << nextBit;
     for (const arm of arms) {
-      const ofArm = isFanOut ? merge(lineage, { arms: 1n << nextBit++, siblings }) : lineage;
-      for (const transition of arm) lineages.set(transition, ofArm);
+      const lineageOfArm = merge(lineage, { arms: 1n << nextBit, fanOutArms });
+      nextBit++;
+      for (const transition of arm) lineages.set(transition, lineageOfArm);
     }
+  }
+
+  function parallelPaths(arrivals: Transition[], differingArms: bigint): Transition[][] {
+    const parallel = arrivals.filter((arrival) => (lineageOf(arrival).fanOutArms & differingArms) !== 0n);
+    // Arrivals that come by the same arms are alternatives within one path. Their bits, as text, are the key.
+    const byArms = groupBy(parallel, (arrival) => (lineageOf(arrival).arms & differingArms).toString(32));
+    return [...byArms.values()];
   }
 
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
     const { merged, differingArms } = mergeArrivals(arrivals.map(lineageOf));
-    if (differingArms !== 0n) {
-      const parallel = arrivals.filter((arrival) => (lineageOf(arrival).siblings & differingArms) !== 0n);
-      // Arrivals that come by the same arms are alternatives within one path. Their bits, as text, are the key.
-      const byArms = groupBy(parallel, (arrival) => (lineageOf(arrival).arms & differingArms).toString(32));
-      joins.set(id, { paths: [...byArms.values()] });
-    }
+    if (differingArms !== 0n) joins.set(id, { paths: parallelPaths(arrivals, differingArms) });
+    // A transition arrives at only one step, so its bit sets can be freed now.
     for (const arrival of arrivals) lineages.delete(arrival);
     for (const transitions of transitionsByPort(graph, id).values()) passOn(merged, transitions);
   }
   return joins;
 }
 
-/** A limited transition and its `whenExhausted` replacement are never both taken, so they count as one arm. */
+/** Splits the transitions of a port into arms. Most arms have one transition. */
 function armsOf(transitions: Transition[]): Transition[][] {
+  const limited = transitions.find(
+    (transition) => transition.maxIterations !== undefined && !isWhenExhausted(transition),
+  );
   const replacement = transitions.find(isWhenExhausted);
-  const isLimited = (transition: Transition): boolean =>
-    transition.maxIterations !== undefined && !isWhenExhausted(transition);
-  const limited = replacement && transitions.find(isLimited);
-  const armOf = (transition: Transition): Transition => (limited && transition === replacement ? limited : transition);
-  return [...groupBy(transitions, armOf).values()];
+  if (!limited || !replacement) return transitions.map((transition) => [transition]);
+  // A limited transition and its `whenExhausted` replacement are never both taken, so they share an arm.
+  const arms = groupBy(transitions, (transition) => (transition === replacement ? limited : transition));
+  return [...arms.values()];
 }

@@ -9,19 +9,22 @@ export interface Loop {
   back: Transition;
   /** The steps on the paths from the head to that transition. */
   members: ReadonlySet<string>;
-  /** The last step that could still leave the loop, then the steps from there to the back transition. */
+  /**
+   * The steps that lead straight to the back transition. They start at the last step that branches or where paths
+   * meet, or else at the head.
+   */
   tail: string[];
 }
 
 /** What is reset each time that a loop starts another round. */
-export interface RoundReset {
+interface RoundReset {
   /** The inner loops' back transitions and limited transitions, whose counts start again. */
   transitions: Transition[];
   joins: string[];
 }
 
 /** Once `limit` is reached, the steps that lead to it are skipped, since nothing would check their work. */
-export interface LimitAhead {
+interface LimitAhead {
   limit: Transition;
   steps: string[];
 }
@@ -33,7 +36,7 @@ export interface Loops {
   inner: ReadonlySet<Transition>;
   /** The joins that do not run again just because a loop reaches them again. */
   runOnce: ReadonlySet<string>;
-  /** By a wire that leaves a check and only leads to another attempt: the wire ahead that limits those attempts. */
+  /** For each exit of a branching step that leads straight to a wire with a limit: that wire and the steps up to it. */
   limitsAhead: ReadonlyMap<Transition, LimitAhead>;
   /** The innermost loops that contain a step, not counting for-each loops. */
   around(id: string): Loop[];
@@ -41,13 +44,17 @@ export interface Loops {
 
 type LoopsContaining = (stepId: string) => Loop[];
 
+function indexByMember(loops: Loop[]): LoopsContaining {
+  const memberships = loops.flatMap((loop) => [...loop.members].map((id) => ({ id, loop })));
+  const byMember = groupBy(memberships, ({ id }) => id);
+  return (id) => byMember.get(id)?.map(({ loop }) => loop) ?? [];
+}
+
 /** Works out what a run must know about a flow's loops: what each new round resets, and which limits lie ahead. */
 export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string, Join>): Loops {
   const positions = new Map(order.steps.map(({ id }, index) => [id, index]));
   const loops = [...order.loops].map((back) => loopClosedBy(back, graph, order, positions));
-  const memberships = loops.flatMap((loop) => [...loop.members].map((id) => ({ id, loop })));
-  const byMember = groupBy(memberships, ({ id }) => id);
-  const loopsContaining: LoopsContaining = (id) => byMember.get(id)?.map(({ loop }) => loop) ?? [];
+  const loopsContaining = indexByMember(loops);
   const isForEach = ({ back }: Loop): boolean => {
     const head = graph.steps.get(back.to);
     return head !== undefined && loopOf(head) !== undefined;
@@ -62,6 +69,7 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
 
   const runOnce = new Set<string>();
   for (const { joinId, repeating } of loopsRepeatingJoins(loops, graph, order, joins)) {
+    // A join needs marking only if some loop must not run it again.
     const isRepeatedByEveryLoop = repeating.length === loops.length;
     if (isRepeatedByEveryLoop) continue;
     runOnce.add(joinId);
@@ -90,14 +98,17 @@ function* countsResetByOuterLoops(
   }
 }
 
-/** A limit on a forward transition applies to the innermost loop that takes it. This lists the loops around that one. */
+/**
+ * A limit on a forward transition counts the rounds of the innermost loop that contains the transition. This lists the
+ * loops around that loop, as each of their rounds resets the count.
+ */
 function loopsResettingLimit({ from, to }: Transition, loopsContaining: LoopsContaining): Loop[] {
   const hasTransition = ({ members }: Loop): boolean => members.has(from) && members.has(to);
   const [limitedLoop] = innermost(loopsContaining(from).filter(hasTransition));
   if (!limitedLoop) return [];
   const head = limitedLoop.back.to;
   return loopsContaining(head).filter((outer) => {
-    // If an outer loop has the same head and takes this transition, the limit applies to that loop too.
+    // If an outer loop has the same head and contains this transition, the limit applies to that loop too.
     const sharesLimit = outer.back.to === head && hasTransition(outer);
     return encloses(outer, limitedLoop) && !sharesLimit;
   });
@@ -118,15 +129,29 @@ function* loopsRepeatingJoins(
     return reached;
   }
 
+  function repeatsEveryPath({ back }: Loop, paths: Join['paths']): boolean {
+    const repeatedSteps = stepsAfterHead(back.to);
+    return paths.every((path) => path.some(({ from }) => repeatedSteps.has(from)));
+  }
+
   for (const [joinId, { paths }] of joins) {
     const afterJoin = reachedFrom(joinId, (from) => transitionsFrom(graph, from));
-    const repeating = loops.filter(({ back }) => {
-      if (afterJoin.has(back.from)) return true;
-      const repeated = stepsAfterHead(back.to);
-      return paths.every((path) => path.some(({ from }) => repeated.has(from)));
-    });
+    const repeating = loops.filter((loop) => afterJoin.has(loop.back.from) || repeatsEveryPath(loop, paths));
     yield { joinId, repeating };
   }
+}
+
+/** Follows steps that have one exit, from `entry` up to a wire with a limit. Returns undefined if there is none. */
+function limitAheadOf(entry: Transition, graph: Graph, joins: ReadonlyMap<string, Join>): LimitAhead | undefined {
+  const steps = new Set([entry.to]);
+  // The loop also visits the steps that it adds, and ends if they form a cycle.
+  for (const id of steps) {
+    const next = onlyTransitionFrom(graph, id);
+    if (!next || joins.has(id)) return undefined;
+    if (next.maxIterations !== undefined) return { limit: next, steps: [...steps] };
+    steps.add(next.to);
+  }
+  return undefined;
 }
 
 /** Finds the exits of a branching step that lead straight to a wire with a limit. */
@@ -135,41 +160,37 @@ function findLimitsAhead(
   order: RunningOrder,
   joins: ReadonlyMap<string, Join>,
 ): Map<Transition, LimitAhead> {
-  /** Follows steps that have one exit, up to a wire with a limit. */
-  function follow(entry: Transition): LimitAhead | undefined {
-    const steps = new Set([entry.to]);
-    // The loop also visits the steps that it adds, and ends if they form a cycle.
-    for (const id of steps) {
-      const next = onlyTransitionFrom(graph, id);
-      if (!next || joins.has(id)) return undefined;
-      if (next.maxIterations !== undefined) return { limit: next, steps: [...steps] };
-      steps.add(next.to);
-    }
-  }
-
   const limitsAhead = new Map<Transition, LimitAhead>();
   if (order.loops.size === 0) return limitsAhead;
   for (const { id } of order.steps) {
-    if (transitionsByPort(graph, id).size < 2) continue;
-    const exits = transitionsFrom(graph, id).map((entry) => ({ entry, ahead: follow(entry) }));
+    const isBranching = transitionsByPort(graph, id).size > 1;
+    if (!isBranching) continue;
+    const exits = transitionsFrom(graph, id).map((entry) => ({ entry, ahead: limitAheadOf(entry, graph, joins) }));
+    // If every exit leads to the same limit, the step does not decide whether to try again. The steps before the limit
+    // are then useful in the last round too, so they must not be skipped.
+    const allLeadToSameLimit = exits.every(({ ahead }) => ahead?.limit === exits[0]?.ahead?.limit);
+    if (allLeadToSameLimit) continue;
     for (const { entry, ahead } of exits) {
-      // If every exit leads to the same limit, the step does not check whether to try again. The steps before the limit
-      // are then useful in the last round too, so they are not listed as steps to skip.
-      const hasOtherExit = exits.some((other) => other.ahead?.limit !== ahead?.limit);
-      if (ahead && hasOtherExit) limitsAhead.set(entry, ahead);
+      if (ahead) limitsAhead.set(entry, ahead);
     }
   }
   return limitsAhead;
 }
 
-/** The transition that a run takes until a limit is reached. Returns undefined if the step branches or fans out. */
+/**
+ * The one transition by which a run leaves a step until a limit is reached. Returns undefined if the step branches,
+ * fans out or has a failure path.
+ */
 function onlyTransitionFrom(graph: Graph, id: string): Transition | undefined {
   const node = graph.steps.get(id);
-  const [port, ...otherPorts] = node ? portsOf(node).filter((one) => !isFailure(one)) : [];
+  if (!node) return undefined;
+  const [port, ...otherPorts] = portsOf(node).filter((candidate) => !isFailure(candidate));
+  if (!port || otherPorts.length > 0) return undefined;
   const leaving = transitionsFrom(graph, id);
-  const hasOnePort = otherPorts.length === 0 && leaving.every((one) => one.port === port?.id);
-  const usual = leaving.filter(({ whenExhausted }) => !whenExhausted);
-  return hasOnePort && usual.length === 1 ? usual[0] : undefined;
+  const hasFailurePath = leaving.some((transition) => transition.port !== port.id);
+  if (hasFailurePath) return undefined;
+  const beforeLimit = leaving.filter(({ whenExhausted }) => !whenExhausted);
+  return beforeLimit.length === 1 ? beforeLimit[0] : undefined;
 }
 
 const forwardTransitions = (graph: Graph, order: RunningOrder, id: string): Transition[] =>
@@ -212,15 +233,16 @@ function tailOf(back: Transition, graph: Graph, order: RunningOrder): string[] {
   return tail.reverse();
 }
 
+/** The step that decides whether a loop repeats is the first of its tail. */
+const decisionOf = ({ tail, back }: Loop): string => tail[0] ?? back.from;
+
 /**
  * A loop encloses another if it goes back further, or if both have the same head and its decision to repeat comes
  * later.
  */
 function encloses(outer: Loop, inner: Loop): boolean {
   if (outer.back.to !== inner.back.to) return outer.members.has(inner.back.to);
-  const innerDecision = inner.tail[0] ?? '';
-  const outerDecision = outer.tail[0] ?? '';
-  return outer.members.has(innerDecision) && !inner.members.has(outerDecision);
+  return outer.members.has(decisionOf(inner)) && !inner.members.has(decisionOf(outer));
 }
 
 const innermost = (loops: Loop[]): Loop[] => loops.filter((loop) => !loops.some((other) => encloses(loop, other)));

@@ -15,15 +15,14 @@ export interface RunningOrder {
 export function runningOrder(graph: Graph): RunningOrder {
   const { loops, incoming, leadsOut } = classifyTransitions(graph);
 
-  /** A step's forward transitions, in the reverse of the order in which their steps are listed. */
-  function toStack(step: WorkflowNode): Transition[] {
+  /** A step's forward transitions, in the order in which their targets should be listed. */
+  function onwardFrom(step: WorkflowNode): Transition[] {
     const onward = transitionsFrom(graph, step.id).filter((transition) => !loops.has(transition));
-    onward.reverse();
-    // The body of a for-each always comes first, and so do the steps of a called workflow.
+    // The order of the ports puts the body of a for-each first, and also the steps of a called workflow.
     if (loopOf(step) || resolvedCallOf(step)?.body) return onward;
-    // Otherwise a branch that only loops back is listed first, and the rest follow in the order of the ports. The stack
-    // is read from its end, so the branches that lead out are sorted to the front.
-    return onward.sort((a, b) => Number(leadsOut.has(b.to)) - Number(leadsOut.has(a.to)));
+    const onlyLoopingBack = onward.filter(({ to }) => !leadsOut.has(to));
+    const leadingOut = onward.filter(({ to }) => leadsOut.has(to));
+    return [...onlyLoopingBack, ...leadingOut];
   }
 
   const missingArrivals = new Map([...incoming].map(([id, transitions]) => [id, transitions.length]));
@@ -32,7 +31,8 @@ export function runningOrder(graph: Graph): RunningOrder {
   const ready = graph.start ? [graph.start] : [];
   for (let step = ready.pop(); step; step = ready.pop()) {
     steps.push(step);
-    for (const { to } of toStack(step)) {
+    // The target that is pushed last is listed first.
+    for (const { to } of onwardFrom(step).reverse()) {
       const missing = (missingArrivals.get(to) ?? 0) - 1;
       missingArrivals.set(to, missing);
       const target = graph.steps.get(to);

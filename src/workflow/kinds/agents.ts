@@ -44,10 +44,11 @@ export const subAgent = defineKind(SubAgent, {
   defaults: () => ({ description: '', agentDefinition: '', prompt: '' }),
   libraryReference({ builtInType, commandFilePath: path, agentName, pluginName }, stepName) {
     if (builtInType) return undefined;
-    // Claude Code knows an agent by the name in its frontmatter, which older files did not store.
-    const ownName = path ? agentName || fileStemOf(path) : undefined;
-    const name = pluginName ? `${pluginName}:${ownName || stepName}` : ownName;
-    return name ? { kind: 'agent', name, path } : undefined;
+    // Claude Code knows an agent by the name in its frontmatter, which older workflows did not store.
+    const nameFromFile = path && (agentName || fileStemOf(path));
+    if (pluginName) return { kind: 'agent', name: `${pluginName}:${nameFromFile || stepName}`, path };
+    // With no file and no plugin, the workflow defines the agent itself.
+    return nameFromFile ? { kind: 'agent', name: nameFromFile, path } : undefined;
   },
   subject: (data) => data.description,
   gist: (data) => data.description || data.prompt || data.agentDefinition,

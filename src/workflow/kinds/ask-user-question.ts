@@ -41,7 +41,8 @@ export const askUserQuestion = defineKind(schema, {
   mapText(data, change, includeUnused) {
     if (data.useAiSuggestions && !includeUnused) return mapFields(data, ['questionText'], change);
     const options = mapKeeping(data.options, (option) => mapFields(option, ['label', 'description'], change));
-    return mapFields(options === data.options ? data : { ...data, options }, ['questionText'], change);
+    const withOptions = options === data.options ? data : { ...data, options };
+    return mapFields(withOptions, ['questionText'], change);
   },
   *check({ questionText, options, useAiSuggestions }) {
     if (isBlank(questionText)) yield finding('QUESTION_EMPTY');

@@ -45,18 +45,25 @@ const decisionBehaviour = {
   subject: (data: Decision): string | undefined => data.evaluationTarget,
   mapText(data: Decision, change: MapText, includeUnused: boolean): Decision {
     const branches = mapKeeping(data.branches, (branch) => mapBranchText(branch, change, includeUnused));
-    return mapFields(branches === data.branches ? data : { ...data, branches }, ['evaluationTarget'], change);
+    const withBranches = branches === data.branches ? data : { ...data, branches };
+    return mapFields(withBranches, ['evaluationTarget'], change);
   },
 } as const;
 
-/** The card's summary of the rules. A value that consecutive rules test is named only once. */
-function gistOf({ evaluationTarget, branches }: Decision, cases: Branch[]): string | undefined {
+/** The rules of `cases` as one line. A value that consecutive rules test is named only once. */
+function rulesInWords(cases: Branch[]): string {
   const rules = cases.flatMap(({ rule }) => rule ?? []);
-  const words = rules.map((rule, index) => {
+  const descriptions = rules.map((rule, index) => {
     const previousComparison = partsOf(rules[index - 1]).at(-1);
     return ruleInWords(rule, previousComparison);
   });
-  return words.filter(Boolean).join('; ') || evaluationTarget || branches[0]?.condition;
+  // A rule whose value has not been chosen yet has an empty description.
+  return descriptions.filter(Boolean).join('; ');
+}
+
+/** What the card says under its title: the rules, or else what the agent is asked to judge. */
+function gistOf({ evaluationTarget, branches }: Decision, cases: Branch[]): string | undefined {
+  return rulesInWords(cases) || evaluationTarget || branches[0]?.condition;
 }
 
 const firstBranch = ({ branches }: Decision): Branch[] => branches.slice(0, 1);

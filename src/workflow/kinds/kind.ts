@@ -70,7 +70,7 @@ export const CARD = {
 } as const;
 
 /** What a kind of node is and can do. */
-export interface KindBehaviour<Data> {
+interface KindBehaviour<Data> {
   title: string;
   /** One line for the palette and for agents. */
   summary: string;
@@ -128,7 +128,10 @@ export interface KindBehaviour<Data> {
 }
 
 export interface Kind<Data> extends KindBehaviour<Data> {
-  /** A sub-flow runs in a sub-agent, which can neither ask the user nor start another agent. */
+  /**
+   * A sub-flow runs in a sub-agent, which can neither ask the user nor start another agent. Calls of other workflows
+   * are not allowed there either.
+   */
   mainFlowOnly?: boolean;
 }
 
@@ -136,5 +139,6 @@ export function defineKind<Schema extends TObject>(
   schema: Schema,
   behaviour: KindBehaviour<NoInfer<Static<Schema>>>,
 ): Kind<Static<Schema>> & { schema: Schema } {
-  return { schema, ...behaviour, mainFlowOnly: behaviour.asksUser || behaviour.startsAgent || behaviour.runsWorkflow };
+  const mainFlowOnly = behaviour.asksUser || behaviour.startsAgent || behaviour.runsWorkflow;
+  return { schema, ...behaviour, mainFlowOnly };
 }

@@ -31,7 +31,11 @@ export const skill = defineKind(schema, {
   libraryReference: (data) => ({ kind: 'skill', name: fullName(data), path: data.skillPath }),
   runsSkill: (data) => (data.executionMode === 'load' ? undefined : fullName(data)),
   subject: (data) => data.name,
-  gist: (data) => data.name && [`/${data.name}`, data.executionPrompt || data.description].filter(Boolean).join(' · '),
+  gist({ name, executionPrompt, description }) {
+    if (!name) return '';
+    const details = executionPrompt || description;
+    return details ? `/${name} · ${details}` : `/${name}`;
+  },
   mapText: (data, change) => mapFields(data, ['executionPrompt'], change),
   *check(data) {
     if (isBlank(data.name)) yield finding('SKILL_MISSING');
