@@ -185,7 +185,7 @@ function describeTarget(plan: Plan, from: PlannedStep, { to, loops }: Jump): str
 
 /** Whether the wire leads back to a step that no other loop repeats, so that its limit tells how often that step runs. */
 function isOnlyWayBack(plan: Plan, wire: Transition): boolean {
-  const loops = plan.loops().around(wire.to);
+  const loops = plan.loops().innermostAround(wire.to);
   return loops.length === 1 && loops[0]?.back === wire;
 }
 
@@ -196,7 +196,7 @@ function isOnlyWayBack(plan: Plan, wire: Transition): boolean {
 function howOften(plan: Plan, wire: Transition, { inAttempts = false } = {}): string {
   const count = wire.maxIterations ?? 0;
   const limit = inAttempts ? words(ROUTING.attempts, count + 1) : words(ROUTING.atMost, timesInWords(count));
-  return plan.loops().inner.has(wire) ? `${limit} in each round of the outer loop` : limit;
+  return plan.loops().resetByOuterLoop.has(wire) ? `${limit} in each round of the outer loop` : limit;
 }
 
 /** The limit on the jump itself, if it has one. `afterLimit` says what to do once it is reached. */

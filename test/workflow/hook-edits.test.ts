@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import { moveHook } from '../../src/workflow/edits/hooks.ts';
-import { groupHooksLeftBy } from '../../src/workflow/edits/side-effects/structure.ts';
+import { groupHookWarnings } from '../../src/workflow/edits/side-effects/structure.ts';
 import { recordDrift } from '../../src/workflow/mcp/uses.ts';
 import { hookOn, step, workflowOf } from '../support/workflows.ts';
 
@@ -17,7 +17,7 @@ test('a hook moves among those on its own trigger', () => {
 test("a step that is copied without its group leaves the group's hook behind", () => {
   const nodes = [step('work', 'group', { label: 'Work' }), step('a', 'prompt', {}, { parentId: 'work' })];
   const workflow = workflowOf('start>a a>b b>end', nodes, { mcpHooks: [hookOn('work', 'audit')] });
-  const leftBy = (...ids) => groupHooksLeftBy(workflow, new Set(ids));
+  const leftBy = (...ids) => groupHookWarnings(workflow, new Set(ids));
   expect(leftBy('a')).toEqual([expect.stringContaining('The required hook "audit" stays on the group "Work"')]);
   expect(leftBy('a', 'work')).toEqual([]);
   expect(leftBy('b')).toEqual([]);

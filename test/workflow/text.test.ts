@@ -1,6 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { addSubFlow } from '../../src/workflow/edits/flow.ts';
-import { replaced, replaceEverywhere, setText, textFieldsOf } from '../../src/workflow/edits/text.ts';
+import { replaceEverywhere, replaceMatches, setText, textFieldsOf } from '../../src/workflow/edits/text.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { hookOn, step, workflowOf } from '../support/workflows.ts';
 
@@ -60,7 +60,7 @@ it.each([
   ['.', '!', false, 'Build build {{steps.build}} a!b'],
   ['{{steps.build}}', 'it', false, 'Build build it a.b'],
 ])('%j and %j are plain text, and a variable is kept whole', (find, by, matchCase, expected) => {
-  expect(replaced('Build build {{steps.build}} a.b', { find, matchCase }, by)).toBe(expected);
+  expect(replaceMatches('Build build {{steps.build}} a.b', { find, matchCase }, by)).toBe(expected);
 });
 
 describe('replacing in a command that has an environment', () => {

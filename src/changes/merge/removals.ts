@@ -1,7 +1,7 @@
 // Removing a step also changes wires and hooks. So removals are resolved first, and as a whole.
 import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
-import { removeAndHeal, removeWires, wiresPast } from '../../workflow/edits/wires.ts';
+import { removeAndHeal, removeWires, wiresAlwaysTaken } from '../../workflow/edits/wires.ts';
 import { allFlows, findFlow, flowOf, nodeOf, nodesById } from '../../workflow/flows.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
 import { FAILURE_PORT } from '../../workflow/kinds/kind.ts';
@@ -31,7 +31,7 @@ function onlyOn(side: Side, value: unknown): Record<Side, unknown> {
 function stepsThatLeaveGap(flow: Flow, removed: WorkflowNode[]): Set<string> {
   const wiresBySource = groupBy(flow.connections, ({ from }) => from);
   const removedIds = new Set(idsOf(removed));
-  const alwaysTaken = removed.flatMap((node) => wiresPast(node, wiresBySource.get(node.id) ?? [], removedIds));
+  const alwaysTaken = removed.flatMap((node) => wiresAlwaysTaken(node, wiresBySource.get(node.id) ?? [], removedIds));
   const alwaysTakenByTarget = groupBy(alwaysTaken, ({ to }) => to);
   // The walk starts at the remaining steps and follows those wires backwards. The loop also visits the steps that it
   // adds, so it passes through a chain of removed steps.

@@ -2,7 +2,7 @@ import { SCHEMA_VERSION, type Workflow } from '../../workflow/document.ts';
 import { withManualLayout } from '../../workflow/edits/auto-layout.ts';
 import { copyFragment, type Fragment, pasteFragment } from '../../workflow/edits/fragments.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
-import { groupHooksLeftBy } from '../../workflow/edits/side-effects/structure.ts';
+import { groupHookWarnings } from '../../workflow/edits/side-effects/structure.ts';
 import { boundsOf, type Point, rectOf } from '../../workflow/geometry.ts';
 import { listOf, recordOf } from '../../workflow/values.ts';
 import { addedNodeIds } from '../store/changed-steps.ts';
@@ -30,7 +30,7 @@ function selectedClipping(): Clipping {
   // The copies need positions, as they may be pasted into a flow that is arranged by hand.
   const workflow = withManualLayout(currentWorkflow());
   // Warn about hooks on a group that the copied steps leave behind. Only the main flow has hooks.
-  const warnings = flowId === undefined ? groupHooksLeftBy(workflow, selectedNodes) : [];
+  const warnings = flowId === undefined ? groupHookWarnings(workflow, selectedNodes) : [];
   return { ...copyFragment(workflow, selectedNodes, flowId), source: sourceOfOpenWorkflow(), warnings };
 }
 

@@ -113,7 +113,7 @@ function countsResetBy(transition: Transition, { rounds }: Loops): string[] {
 
 /** The wires of the loops that a step is in. If it is in only one, this also says how often it can run. */
 export function loopAround(id: string, facts: RouteFacts): RunStep['loop'] {
-  const around = facts.loops.around(id);
+  const around = facts.loops.innermostAround(id);
   const [first] = around;
   if (!first) return undefined;
   const wires = around.map((loop) => loopKeyOf(loop.back));

@@ -109,7 +109,7 @@ function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, us
   const isUnordered = isSectionOfOpenedSkill && !node.onlyIf;
   // The end of a call runs each time that the call does, even if parallel paths meet there.
   const isEndOfCall = returns !== undefined;
-  const isJoinThatRunsOnce = loops.runOnce.has(node.id) && !isEndOfCall;
+  const isJoinThatRunsOnce = loops.joinsThatRunOnce.has(node.id) && !isEndOfCall;
   return {
     id: node.id,
     name: node.name,

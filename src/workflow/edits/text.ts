@@ -187,7 +187,7 @@ export function matchesIn(
 }
 
 /** Replaces each match that `matchesIn` finds. `envNames` are the environment variables whose uses must not break. */
-export function replaced(text: string, search: Search, by: string, envNames?: string[]): string {
+export function replaceMatches(text: string, search: Search, by: string, envNames?: string[]): string {
   let result = '';
   let copiedUpTo = 0;
   for (const [start, end] of matchesIn(text, search, envNames)) {
@@ -226,7 +226,7 @@ function withEnvNameReplaced(before: WorkflowNode, after: WorkflowNode, { find }
 
 function replaceInField(node: WorkflowNode, { path, text }: TextField, search: Search, by: string): WorkflowNode {
   const envNames = envNamesAt(node, path);
-  const newText = replaced(text, search, by, envNames);
+  const newText = replaceMatches(text, search, by, envNames);
   if (newText === text) return node;
   const newNode = withText(node, ['data', ...path], newText);
   return envNames.length > 0 ? withEnvNameReplaced(node, newNode, search, by) : newNode;
@@ -250,7 +250,7 @@ export function replaceInOuterText(
   search: Search,
   by: string,
 ): Workflow {
-  const newText = replaced(text, search, by);
+  const newText = replaceMatches(text, search, by);
   return newText === text ? workflow : withText(workflow, path, newText);
 }
 

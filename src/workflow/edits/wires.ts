@@ -138,7 +138,7 @@ function bridgesFrom(entry: Connection, exits: Connection[]): Connection[] {
  * Of the `wires` that leave a removed step, returns those that a run always takes. There are none if the step chose
  * among several targets.
  */
-export function wiresPast(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
+export function wiresAlwaysTaken(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
   const roles = new Map(portsOf(node).map(({ id, role }) => [id, role]));
   const leadsToBody = ({ fromPort }: Connection): boolean => roles.get(fromPort) === 'each';
   const bodyRemains = wires.some((wire) => leadsToBody(wire) && !removed.has(wire.to));
@@ -166,7 +166,8 @@ export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flo
 /** One wire for each path that leads from a remaining step, through removed ones, to a remaining one. */
 function bridgesOver(flow: Flow, removed: ReadonlySet<string>): Connection[] {
   const wiresBySource = groupBy(flow.connections, ({ from }) => from);
-  const onwardFrom = (id: string): Connection[] => wiresPast(nodeOf(flow, id), wiresBySource.get(id) ?? [], removed);
+  const onwardFrom = (id: string): Connection[] =>
+    wiresAlwaysTaken(nodeOf(flow, id), wiresBySource.get(id) ?? [], removed);
 
   /** Each path from a removed step to a remaining one, as a single wire. */
   function exitsOf(nodeId: string): Connection[] {

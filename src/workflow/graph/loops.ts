@@ -33,13 +33,13 @@ export interface Loops {
   /** By a loop's back transition. */
   rounds: ReadonlyMap<Transition, RoundReset>;
   /** The transitions whose count is reset in each round of an outer loop that is not a for-each. */
-  inner: ReadonlySet<Transition>;
+  resetByOuterLoop: ReadonlySet<Transition>;
   /** The joins that do not run again just because a loop reaches them again. */
-  runOnce: ReadonlySet<string>;
+  joinsThatRunOnce: ReadonlySet<string>;
   /** For each exit of a branching step that leads straight to a wire with a limit: that wire and the steps up to it. */
   limitsAhead: ReadonlyMap<Transition, LimitAhead>;
   /** The innermost loops that contain a step, not counting for-each loops. */
-  around(id: string): Loop[];
+  innermostAround(id: string): Loop[];
 }
 
 type LoopsContaining = (stepId: string) => Loop[];
@@ -61,23 +61,29 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
   };
 
   const rounds = new Map(loops.map(({ back }): [Transition, RoundReset] => [back, { transitions: [], joins: [] }]));
-  const inner = new Set<Transition>();
+  const resetByOuterLoop = new Set<Transition>();
   for (const { outer, transition } of countsResetByOuterLoops(loops, order, loopsContaining)) {
     rounds.get(outer.back)?.transitions.push(transition);
-    if (!isForEach(outer)) inner.add(transition);
+    if (!isForEach(outer)) resetByOuterLoop.add(transition);
   }
 
-  const runOnce = new Set<string>();
+  const joinsThatRunOnce = new Set<string>();
   for (const { joinId, repeating } of loopsRepeatingJoins(loops, graph, order, joins)) {
     // A join needs marking only if some loop must not run it again.
     const isRepeatedByEveryLoop = repeating.length === loops.length;
     if (isRepeatedByEveryLoop) continue;
-    runOnce.add(joinId);
+    joinsThatRunOnce.add(joinId);
     for (const { back } of repeating) rounds.get(back)?.joins.push(joinId);
   }
 
-  const around = (id: string): Loop[] => innermost(loopsContaining(id)).filter((loop) => !isForEach(loop));
-  return { rounds, inner, runOnce, limitsAhead: findLimitsAhead(graph, order, joins), around };
+  const innermostAround = (id: string): Loop[] => innermost(loopsContaining(id)).filter((loop) => !isForEach(loop));
+  return {
+    rounds,
+    resetByOuterLoop,
+    joinsThatRunOnce,
+    limitsAhead: findLimitsAhead(graph, order, joins),
+    innermostAround,
+  };
 }
 
 /** Lists each transition whose count starts again in a new round of the loop `outer`. */

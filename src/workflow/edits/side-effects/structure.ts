@@ -84,7 +84,7 @@ function* hooksAddedWithSteps({ before, after }: EditComparison): Iterable<SideE
 }
 
 /** Pasted steps are placed outside their group. This returns a warning for each hook that then misses them. */
-export function groupHooksLeftBy(workflow: Workflow, copiedIds: ReadonlySet<string>): string[] {
+export function groupHookWarnings(workflow: Workflow, copiedIds: ReadonlySet<string>): string[] {
   const copiedSteps = workflow.nodes.filter((node) => copiedIds.has(node.id) && isStep(node));
   const groupsOfCopiedSteps = new Set(copiedSteps.map(({ parentId }) => parentId));
   return (workflow.mcpHooks ?? []).flatMap((hook) => {
