@@ -49,6 +49,7 @@ function enabledPluginHookKeys({ mcpHooks = [] }: Workflow): Set<string> {
   return new Set(origins.map(pluginHookKey));
 }
 
+/** Makes one pass over the hooks, in which the workflow counts as having exactly these `phases`. */
 function selectForPhases(
   words: string[],
   workflow: Workflow,
@@ -57,7 +58,7 @@ function selectForPhases(
   options: InjectOptions,
 ): Selection {
   const available = availableHooks(rules.plugins);
-  const justifications = groupBy(directJustifications(words, workflow, rules, options), ({ key }) => key);
+  const directByHook = groupBy(directJustifications(words, workflow, rules, options), ({ key }) => key);
   const { depths } = depthsOf(rules.followRules);
   const depthOf = (key: string): number => depths.get(key) ?? 0;
   const rulesByLaterHook = groupBy(rules.followRules, ({ later }) => later);
@@ -80,23 +81,25 @@ function selectForPhases(
 
   /** Selects the hook `key` if there is any reason to, and records its problems. */
   function decide(key: string): void {
-    const followed = (rulesByLaterHook.get(key) ?? []).flatMap(justificationFrom);
-    const all = [...(justifications.get(key) ?? []), ...followed];
-    if (all.length === 0) return;
+    const fromFollowRules = (rulesByLaterHook.get(key) ?? []).flatMap(justificationFrom);
+    const justifications = [...(directByHook.get(key) ?? []), ...fromFollowRules];
+    if (justifications.length === 0) return;
     const hook = available.get(key);
     if (!hook) {
-      problems.push(...unenforcedPolicyProblems(key, all, rules));
+      problems.push(...unavailableHookProblems(key, justifications, rules));
       return;
     }
-    const inPhases = selectInPhases(hook, all, phases, options).map((each) => ({ ...each, key, depth: depthOf(key) }));
-    selected.push(...inPhases);
-    const [first] = inPhases;
-    if (!first) return;
-    if (isIncluded(first)) included.set(key, first);
-    if (first.required && options.skip?.includes(key)) problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
+    const depth = depthOf(key);
+    const entries = selectInPhases(hook, justifications, phases, options).map((entry) => ({ ...entry, key, depth }));
+    selected.push(...entries);
+    // The entries differ only in their phase, so the first one stands for all.
+    const [entry] = entries;
+    if (!entry) return;
+    if (isIncluded(entry)) included.set(key, entry);
+    if (entry.required && options.skip?.includes(key)) problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
   }
 
-  const keys = new Set([...justifications.keys(), ...rulesByLaterHook.keys()]);
+  const keys = new Set([...directByHook.keys(), ...rulesByLaterHook.keys()]);
   // In order of depth, so that a hook is decided before those that follow it.
   for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) decide(key);
   return { selected, problems };
@@ -111,13 +114,14 @@ function wantedPhasesOf(hook: ManifestHook, justifications: Justification[], pha
   return [...new Set([...fromManifest, ...demanded])];
 }
 
-/**
- * The reason to show: the manifest's own, and then that of the strongest justification. The manifest's is left out if
- * that justification is a policy or a stored check. Only those two name a phase.
- */
+const withFullStop = (text: string): string => (text.endsWith('.') ? text : `${text}.`);
+
+/** The reason to show: the manifest's own, and then that of the strongest justification. */
 function reasonFor(hook: ManifestHook, strongest: Justification | undefined): string {
+  // Only a policy and a stored check name a phase. Their reason is shown without the manifest's.
+  const isPolicyOrStoredCheck = strongest?.phase !== undefined;
   const sentences: string[] = [];
-  if (hook.reason && strongest?.phase === undefined) sentences.push(hook.reason.replace(/\.?$/, '.'));
+  if (hook.reason && !isPolicyOrStoredCheck) sentences.push(withFullStop(hook.reason));
   if (strongest?.reason) sentences.push(strongest.reason);
   return sentences.join(' ');
 }
@@ -142,7 +146,8 @@ function selectInPhases(
   const selectedPhases = hasPhase ? wantedPhases : hook.phases.slice(0, 1);
 
   // A policy that only offers the hook must not set the failure mode of a hook that its manifest requires.
-  const policyFailureMode = strongest?.required === required ? strongest.failureMode : undefined;
+  const isRequiredOnlyByManifest = hook.required && !strongest?.required;
+  const policyFailureMode = isRequiredOnlyByManifest ? undefined : strongest?.failureMode;
   return selectedPhases.map((phase) => ({
     ...hook,
     phase,
@@ -156,11 +161,10 @@ function selectInPhases(
   }));
 }
 
-/** Reports a default policy whose plugin the project has disabled or replaced. */
-function unenforcedPolicyProblems(key: string, justifications: Justification[], { plugins }: Rules): Problem[] {
-  const justification = justifications.find(({ required }) => required);
-  if (!justification) return [];
-  return [
-    finding('POLICY_NOT_ENFORCED', { policy: justification.policy, hook: key, cause: whyUnavailable(key, plugins) }),
-  ];
+/** Warns if a policy or a required-after rule requires the hook `key`, which no enabled plugin has. */
+function unavailableHookProblems(key: string, justifications: Justification[], { plugins }: Rules): Problem[] {
+  const requirement = justifications.find(({ required }) => required);
+  if (!requirement) return [];
+  const cause = whyUnavailable(key, plugins);
+  return [finding('POLICY_NOT_ENFORCED', { policy: requirement.policy, hook: key, cause })];
 }
