@@ -30,14 +30,20 @@ export interface Changes {
   replacedRecords: string[];
 }
 
+/** Matches the start of each line, but not the end of a text that ends with a line break. */
+const LINE_START = /^(?=[\s\S])/gm;
+
+/** A diff that removes every line of `before` and adds every line of `after`. */
+const wholeReplacement = (before: string, after: string): string =>
+  before.replace(LINE_START, '-') + after.replace(LINE_START, '+');
+
 function diffOf(before: string, after: string): string {
-  const prefixEachLine = (sign: string, text: string): string => text.replace(/^(?=[\s\S])/gm, sign);
-  const wholeReplacement = (): string => prefixEachLine('-', before) + prefixEachLine('+', after);
-  if (before === '' || after === '') return wholeReplacement();
+  if (before === '' || after === '') return wholeReplacement(before, after);
   const patch = createPatch('', before, after, '', '', { maxEditLength: MAX_COMPARED_EDITS });
-  if (!patch) return wholeReplacement();
-  const firstHunk = patch.indexOf('\n@@') + 1;
-  return patch.slice(firstHunk);
+  const hasTooManyEdits = patch === undefined;
+  if (hasTooManyEdits) return wholeReplacement(before, after);
+  const headerLength = patch.indexOf('\n@@') + '\n'.length;
+  return patch.slice(headerLength);
 }
 
 type Copy = NonNullable<ExportFile['copy']>;
@@ -54,7 +60,9 @@ export interface NewExport extends RecordOwner {
 function isOpenedFile(workflow: Workflow | undefined, target: ExportTarget, path: string): boolean {
   const opened = workflow?.opened;
   if (!opened?.path) return false;
-  if (target !== opened.target && target !== 'claude-user') return false;
+  // The `claude-user` target writes to the user's own folder, which the workflow may have been opened from.
+  const canWriteOpenedFile = target === opened.target || target === 'claude-user';
+  if (!canWriteOpenedFile) return false;
   return path === entryPathOf({ name: opened.name, opened }, target);
 }
 
@@ -76,15 +84,19 @@ const recordsWithText = (records: RecordIndex, path: string, text: string): [str
 async function isPulled({ records, next }: ExportComparison, path: string, text: string): Promise<boolean> {
   const workflow = next.ownerOf(path);
   const written = next.record.files[path];
+  // A markdown file that is recorded only by its digest is the copy of an attached file.
   const hasOnlyDigest = written && 'digest' in written;
-  const canHoldPulledEdits = path.endsWith('.md') && !hasOnlyDigest && !hasConflictMarkers(text);
-  if (!workflow || !canHoldPulledEdits) return false;
+  const isOurMarkdown = path.endsWith('.md') && !hasOnlyDigest;
+  if (!workflow || !isOurMarkdown || hasConflictMarkers(text)) return false;
   const { countOf, pendingEdits } = await import('./pending.ts');
   const fresh = next.files.find((file) => file.path === path);
   return countOf(await pendingEdits(records, workflow, { path, text, fresh })) === 0;
 }
 
-/** Says why the file, which now holds `text`, may not be replaced without consent. Empty if it may. */
+/**
+ * Says why the file, which now holds `text`, may not be replaced without consent. Empty if it may. `fresh` is what
+ * the export would write there.
+ */
 async function conflictOf(comparison: ExportComparison, path: string, text: string, fresh?: string): Promise<Conflict> {
   const { records, damagedRecord } = comparison;
   const listingRecords = [...records.writersOf(path)];
@@ -113,10 +125,11 @@ function conflictWithOtherWorkflow(comparison: ExportComparison, path: string, w
   const isSharedByAllExports = commonFiles(TARGETS[target]).includes(path);
   const isOwnFile = writers.some((writer) => ownRecords.has(writer));
   if (isSharedByAllExports || isOwnFile) return {};
-  const exportOf = writers.map((writer) => records.sourceOf(writer)).find(Boolean);
-  if (!exportOf) return {};
-  const shown = target === 'claude-user' ? resolve(records.root, exportOf) : exportOf;
-  return { conflict: `it is the export of ${shown}`, exportOf };
+  const otherWorkflowFile = writers.map((writer) => records.sourceOf(writer)).find(Boolean);
+  if (!otherWorkflowFile) return {};
+  // All projects export to the user's own folder, so a path that is relative to this one would not be clear there.
+  const shownPath = target === 'claude-user' ? resolve(records.root, otherWorkflowFile) : otherWorkflowFile;
+  return { conflict: `it is the export of ${shownPath}`, exportOf: otherWorkflowFile };
 }
 
 /** Compares the text `before`, which is on disk, with the `text` that the export would write. */
@@ -127,10 +140,12 @@ async function compareText(
   text: string,
 ): Promise<FileChange> {
   const { records } = comparison;
-  // A formatted file stays as it is, or the formatter and the export would undo each other for ever.
-  const wasExportedWithSameText = recordsWithText(records, path, text).length > 0;
-  const mayBeFormatted = wasExportedWithSameText || records.writersOf(path).size === 0;
-  const isSame = before === text || (mayBeFormatted && (await isSameContent(path, before, text)));
+  const isExportUnchanged = recordsWithText(records, path, text).length > 0;
+  const wasNeverExported = records.writersOf(path).size === 0;
+  // A formatted file stays as it is, or the formatter and the export would undo each other for ever. But if the export
+  // itself has changed, the change is written even if it is only one of formatting.
+  const ignoresFormatting = isExportUnchanged || wasNeverExported;
+  const isSame = before === text || (ignoresFormatting && (await isSameContent(path, before, text)));
   if (isSame) return { path, action: 'keep', diff: '' };
   const conflict = await conflictOf(comparison, path, before, text);
   return { path, action: 'update', diff: diffOf(before, text), ...conflict };
@@ -155,8 +170,9 @@ async function compareCopy(
   const change = await compareText(comparison, path, before, text);
   // A copy that equals a committed version of its original holds no work of its own.
   if (change.conflict === EDITED_BY_HAND && wasCommittedAs(root, source, before)) return update(change.diff);
-  // If the texts count as the same, the bytes or the mode may still differ. The lines below check those.
   if (change.action === 'update') return change;
+
+  // The texts count as the same, but the bytes or the mode may still differ.
   const differsOnlyInBytes = before === text && Buffer.compare(found.bytes, bytes) !== 0;
   if (differsOnlyInBytes) return update('@@ Its line ends or encoding change @@\n');
   if (found.executable === executable) return change;
@@ -186,26 +202,34 @@ async function staleFiles(comparison: ExportComparison, replaced: Map<string, Ex
     if (!found) continue;
     const before = copyAsText(found.bytes);
     const conflict = await conflictOf(comparison, path, before);
+    const removal: FileChange = { path, action: 'remove', diff: diffOf(before, ''), ...conflict };
     // The user wrote this file before Runsheet opened it, so removing it needs consent even if it has no edits.
     const wasOpened = isOpenedFile(next.ownerOf(path), next.record.target, path);
-    if (wasOpened) conflict.conflict ??= 'it is the file that you opened';
-    removals.push({ path, action: 'remove', diff: diffOf(before, ''), ...conflict });
+    if (wasOpened) removal.conflict ??= 'it is the file that you opened';
+    removals.push(removal);
   }
   return removals;
+}
+
+/** Whether a file is at the record's `path`, but cannot be read as a record. */
+function isRecordDamaged(records: RecordIndex, path: string): boolean {
+  return !records.at(path) && statsOf(resolveInside(records.out, path)) !== undefined;
 }
 
 /** Compares an export with the files that are there. */
 export async function compareExport(records: RecordIndex, next: NewExport): Promise<Changes> {
   const { workflow, target } = next.record;
-  const ownPath = recordPath(workflow.name, target);
-  const isDamaged = !records.at(ownPath) && statsOf(resolveInside(records.out, ownPath)) !== undefined;
+  const ownRecordPath = recordPath(workflow.name, target);
+  const damagedRecord = isRecordDamaged(records, ownRecordPath) ? ownRecordPath : undefined;
   const ownRecords = records.ownOf(next);
-  const comparison = { records, next, ownRecords, damagedRecord: isDamaged ? ownPath : undefined };
+  const comparison = { records, next, ownRecords, damagedRecord };
+  // The export takes the place of the workflow's earlier exports to the same target.
   const replaced = new Map([...ownRecords].filter(([, record]) => record.target === target));
 
   const changes = await Promise.all(next.files.map((file) => compareFile(comparison, file)));
   changes.push(...(await staleFiles(comparison, replaced)));
   for (const [path, record] of replaced) {
+    // Only a record that was read from a file with conflict markers has `theirs`.
     const hasMarkers = record.theirs !== undefined;
     if (hasMarkers) changes.push({ path, action: 'update', diff: '@@ Its conflict markers are removed @@\n' });
   }

@@ -20,11 +20,17 @@ export interface ContextOutcome {
   backup?: string;
 }
 
+/** The place of our section in a file, as offsets. */
 interface Section {
   start: number;
-  /** Where the end mark starts. Without one, this is `end`. */
-  markStart: number;
+  /** The end of the section, with its end mark if it has one. */
   end: number;
+  mark?: EndMark;
+}
+
+interface EndMark {
+  start: number;
+  /** The digest of the section as Runsheet wrote it. */
   digest?: string;
 }
 
@@ -40,22 +46,31 @@ function offsetsOf({ position }: Block): { from: number; to: number } {
   return { from: position?.start.offset ?? 0, to: position?.end.offset ?? 0 };
 }
 
-/** Finds our section. It ends at our end mark, or else before the next heading. A heading in a code fence does not count. */
+function endMarkIn(block: Block): EndMark | undefined {
+  if (block.type !== 'html') return undefined;
+  const match = END_MARK.exec(block.value.trim());
+  return match ? { start: offsetsOf(block).from, digest: match[1] } : undefined;
+}
+
+/**
+ * Finds our section. It ends with our end mark, or else before the next heading of level 1 or 2. A heading in a code
+ * fence does not count.
+ */
 function findSection(markdown: string): Section | undefined {
-  let found: Section | undefined;
+  let section: Section | undefined;
   let isUnderOurHeading = false;
-  for (const node of fromMarkdown(markdown).children) {
-    const { from, to } = offsetsOf(node);
-    const mark = node.type === 'html' ? END_MARK.exec(node.value.trim()) : null;
-    if (found && mark) return { ...found, markStart: from, end: to, digest: mark[1] };
-    if (node.type === 'heading' && node.depth <= 2) {
+  for (const block of fromMarkdown(markdown).children) {
+    const { from, to } = offsetsOf(block);
+    const mark = endMarkIn(block);
+    if (section && mark) return { start: section.start, end: to, mark };
+    if (block.type === 'heading' && block.depth <= 2) {
       isUnderOurHeading = markdown.slice(from, to).trim() === `## ${CONTEXT_HEADING}`;
-      if (isUnderOurHeading) found = { start: from, markStart: to, end: to };
+      if (isUnderOurHeading) section = { start: from, end: to };
     }
-    // Until an end mark turns up, the section reaches to the last block under our heading.
-    if (found && isUnderOurHeading) found = { ...found, markStart: to, end: to };
+    // Until an end mark is found, the section reaches to the last block under our heading.
+    if (section && isUnderOurHeading) section.end = to;
   }
-  return found;
+  return section;
 }
 
 function withBlankLineAtEnd(text: string, newline: string): string {
@@ -89,35 +104,47 @@ function byteOrderMarkOf(root: string): string {
   throw new UserError('failed', `${CONTEXT_FILE} is not UTF-8 text, and was left as it is. Save it as UTF-8.`);
 }
 
-async function replaceSection(root: string, section: string, force: boolean): Promise<ContextOutcome> {
-  const before = readIfPresent(root, CONTEXT_FILE);
-  const byteOrderMark = before === undefined ? '' : byteOrderMarkOf(root);
-  const existing = before ?? '';
-  const newline = existing.includes('\r\n') ? '\r\n' : '\n';
-  const ours = `${section}\n${endMark(section)}`.replaceAll('\n', newline);
-  const found = findSection(existing);
-  const after = found
-    ? existing.slice(0, found.start) + ours + existing.slice(found.end)
-    : withBlankLineAtEnd(existing, newline) + ours + newline;
+/** Puts `section` and its end mark in the place of the `old` section, or at the end of a file that has none. */
+function withSection(markdown: string, section: string, old: Section | undefined): string {
+  const newline = markdown.includes('\r\n') ? '\r\n' : '\n';
+  const marked = `${section}\n${endMark(section)}`.replaceAll('\n', newline);
+  if (old) return markdown.slice(0, old.start) + marked + markdown.slice(old.end);
+  return withBlankLineAtEnd(markdown, newline) + marked + newline;
+}
 
-  // The mark holds the digest of what Runsheet wrote, so another digest means that someone has edited the section.
-  const digest = found && digestOfSection(existing.slice(found.start, found.markStart));
-  const isMarked = found !== undefined && found.markStart < found.end;
-  if (isMarked && digest === digestOfSection(section)) return { path: CONTEXT_FILE, action: 'unchanged' };
-  const mayHoldEdits = found !== undefined && found.digest !== digest;
-  // A section whose mark has no digest cannot show edits, so it is replaced, and a copy is kept.
-  if (mayHoldEdits && found.digest && !force) {
+/** Compares the `old` section in a file with the new `section`, and with what its end mark says Runsheet wrote. */
+function stateOf(markdown: string, old: Section, section: string): 'upToDate' | 'outdated' | 'edited' | 'maybeEdited' {
+  if (!old.mark) return 'maybeEdited';
+  const digestNow = digestOfSection(markdown.slice(old.start, old.mark.start));
+  if (digestNow === digestOfSection(section)) return 'upToDate';
+  if (!old.mark.digest) return 'maybeEdited';
+  return digestNow === old.mark.digest ? 'outdated' : 'edited';
+}
+
+async function replaceSection(root: string, section: string, force: boolean): Promise<ContextOutcome> {
+  const onDisk = readIfPresent(root, CONTEXT_FILE);
+  const isNewFile = onDisk === undefined;
+  const byteOrderMark = isNewFile ? '' : byteOrderMarkOf(root);
+  const before = onDisk ?? '';
+  const old = findSection(before);
+
+  const state = old ? stateOf(before, old, section) : 'missing';
+  if (state === 'upToDate') return { path: CONTEXT_FILE, action: 'unchanged' };
+  if (state === 'edited' && !force) {
     throw new UserError(
       'conflict',
       `The section "${CONTEXT_HEADING}" of ${CONTEXT_FILE} was edited by hand, and was left as it is. Move your words out of it, or run runsheet context --force, which keeps a copy.`,
     );
   }
+
+  const after = withSection(before, section, old);
   // If the file ends in an open code fence or comment, the appended section would become a part of that.
-  const canBeFoundAgain = Boolean(findSection(after)?.digest);
+  const canBeFoundAgain = findSection(after)?.mark?.digest !== undefined;
   if (!canBeFoundAgain) {
     throw new UserError('failed', `${CONTEXT_FILE} ends inside a code fence or a comment. Close it, and try again.`);
   }
-  const backup = mayHoldEdits ? await keepBackup(root, existing) : undefined;
+  const needsBackup = state === 'edited' || state === 'maybeEdited';
+  const backup = needsBackup ? await keepBackup(root, before) : undefined;
   await writeInside(root, CONTEXT_FILE, byteOrderMark + after);
-  return { path: CONTEXT_FILE, action: before === undefined ? 'created' : 'updated', backup };
+  return { path: CONTEXT_FILE, action: isNewFile ? 'created' : 'updated', backup };
 }

@@ -8,10 +8,15 @@ import { isOnPath, resolveInside, statsOf } from '../paths.ts';
 import { type ExportRecord, parseRecord } from './records.ts';
 import { isAsWritten, type RecordedFile } from './written.ts';
 
-export function hasConflictMarkers(text: string): boolean {
+/** Our side and their side of a text with conflict markers. Undefined if it has no conflict. */
+function conflictSidesOf(text: string): [string, string] | undefined {
   const split = splitConflict(text);
-  return split !== undefined && split.ours !== text;
+  // If the split has changed nothing, the lines that looked like markers do not form a conflict.
+  if (!split || split.ours === text) return undefined;
+  return [split.ours, split.theirs];
 }
+
+export const hasConflictMarkers = (text: string): boolean => conflictSidesOf(text) !== undefined;
 
 export async function isSameContent(path: string, one: string, other: string): Promise<boolean> {
   return one === other || (await import('./formatting.ts')).isSameButForFormatting(path, one, other);
@@ -35,18 +40,25 @@ function reprinted(json: string): string | undefined {
   }
 }
 
+/** The texts that the file on disk may have been exported as: its own, and for JSON also the reprinted one. */
+function textsOnDisk(out: string, path: string): string[] {
+  if (!statsOf(resolveInside(out, path))?.isFile()) return [];
+  const text = lfText(readAttachment(out, path).bytes);
+  if (text === undefined) return [];
+  const json = reprinted(text);
+  return json === undefined ? [text] : [text, json];
+}
+
 /** Returns the text that a record describes. For a digest, it looks for a match on disk and then in git. */
 function recordedText(out: string, path: string, written: RecordedFile | undefined): string | undefined {
-  if (!written || 'text' in written) return written?.text;
-  const hasDigest = (text: string | undefined): boolean => text !== undefined && isAsWritten(text, written);
-  const isFile = statsOf(resolveInside(out, path))?.isFile();
-  const current = isFile ? lfText(readAttachment(out, path).bytes) : undefined;
-  const onDisk = [current, reprinted(current ?? '')].find(hasDigest);
+  if (!written) return undefined;
+  if ('text' in written) return written.text;
+  const onDisk = textsOnDisk(out, path).find((text) => isAsWritten(text, written));
   if (onDisk !== undefined) return onDisk;
   if (!isOnPath('git')) return undefined;
   for (const { id } of commitsOf(resolveInside(out, path))) {
     const text = textAt(out, path, id);
-    if (hasDigest(text)) return text;
+    if (text !== undefined && isAsWritten(text, written)) return text;
   }
   return undefined;
 }
@@ -57,8 +69,11 @@ export const lastExported = (out: string, record: ExportRecord, path: string): s
 
 /** What an export had written to `path` at a commit. If it was committed in a formatted form, that is returned too. */
 async function exportedAt(out: string, recordPath: string, path: string, commit: string): Promise<string[]> {
-  const written = parseRecord(textAt(out, recordPath, commit) ?? '')?.files[path];
+  const recordText = textAt(out, recordPath, commit);
+  if (recordText === undefined) return [];
+  const written = parseRecord(recordText)?.files[path];
   const committed = textAt(out, path, commit);
+  // The record may hold only a digest. If the committed text matches it, there is no need to search for the text.
   const isCommittedAsWritten = committed !== undefined && isAsWritten(committed, written);
   const exported = isCommittedAsWritten ? committed : recordedText(out, path, written);
   if (exported === undefined) return [];
@@ -113,10 +128,11 @@ async function exportsAtCommits(
   const versions: string[] = [];
   const unedited = new Set<string>();
   for (const commit of commits) {
+    const committed = textAt(out, path, commit);
     for (const recordPath of recordPaths) {
       const exported = await exportedAt(out, recordPath, path, commit);
       versions.push(...exported);
-      if (exported.includes(textAt(out, path, commit) ?? '')) unedited.add(commit);
+      if (committed !== undefined && exported.includes(committed)) unedited.add(commit);
     }
   }
   return { versions, uneditedCount: unedited.size };
@@ -135,9 +151,9 @@ export async function isEditedByHand(
   const recorded = records.flatMap(([, { files, theirs }]) => [files[path], theirs?.[path]]);
   if (recorded.some((written) => isAsWritten(text, written))) return false;
 
-  const split = splitConflict(text);
-  const hasMarkers = split !== undefined && split.ours !== text;
-  const sides = hasMarkers ? [split.ours, split.theirs] : [text];
+  const conflictSides = conflictSidesOf(text);
+  const hasMarkers = conflictSides !== undefined;
+  const sides = conflictSides ?? [text];
   const versions = recorded.flatMap((written) => recordedText(out, path, written) ?? []);
   if (fresh !== undefined) versions.push(fresh);
   if (await areAllVersions(path, sides, versions)) return false;
@@ -153,7 +169,10 @@ interface MergedFile {
   sides: string[];
 }
 
-/** Whether git made the file by merging exports. `knownVersions` are those that were found without git. */
+/** A guess needs a version for each side of the merge, besides the one that an export would write now. */
+const MIN_VERSIONS_TO_GUESS = 3;
+
+/** Whether git made the file by merging exports. `knownVersions` come from the present records and workflow. */
 async function isMergeOfExports(
   out: string,
   records: [string, ExportRecord][],
@@ -171,13 +190,13 @@ async function isMergeOfExports(
 
   // AUTO_MERGE is what git itself wrote, markers included. If the file still equals that, and neither side had a hand
   // edit, then the file has none.
-  const isMergeOfUnedited = commitsInProgress.length > 0 && inGit.uneditedCount === commitsInProgress.length;
+  const isMergeInProgress = commitsInProgress.length > 0;
+  const isMergeOfUnedited = isMergeInProgress && inGit.uneditedCount === commitsInProgress.length;
   if (isMergeOfUnedited && textAt(out, path, 'AUTO_MERGE') === text) return true;
 
-  const isMergeUnresolved = hasMarkers || commitsInProgress.length > 0 || records.some(([, { theirs }]) => theirs);
-  // The last check is only a guess from the lines, so it is made only while a merge is unresolved. It needs a version
-  // for each side of the merge, besides the one that an export would write now.
-  const hasVersionsToMerge = versions.length > 2;
-  if (!isMergeUnresolved || !hasVersionsToMerge) return false;
+  // The last check is only a guess from the lines, so it is made only while a merge is unresolved.
+  const hasRecordWithMarkers = records.some(([, { theirs }]) => theirs !== undefined);
+  const isMergeUnresolved = hasMarkers || hasRecordWithMarkers || isMergeInProgress;
+  if (!isMergeUnresolved || versions.length < MIN_VERSIONS_TO_GUESS) return false;
   return sides.every((side) => couldBeMergeOf(side, versions));
 }

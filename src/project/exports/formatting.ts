@@ -16,7 +16,7 @@ async function formatCode(code: string, parser: string): Promise<string> {
     import('prettier/plugins/estree'),
     import('prettier/plugins/postcss'),
   ]);
-  // Prettier leaves code that does not parse as it is.
+  // Prettier throws for code that does not parse. Such code is compared as it is.
   return format(code, { parser, plugins, objectWrap: 'collapse' }).catch(() => code);
 }
 
