@@ -1,8 +1,9 @@
 // An idle `runsheet hook` loads this. `env-paths` gives the same folder, but its imports cost more than the hook's work.
-const { join } = process.getBuiltinModule('node:path');
+import { join } from 'node:path';
 
 function defaultFolder(): string {
   const { env, platform } = process;
+  // Unlike an import, this loads `node:os` only when the default folder is needed.
   const home = process.getBuiltinModule('node:os').homedir();
   if (platform === 'darwin') return join(home, 'Library/Application Support/runsheet');
   if (platform === 'win32') return join(env.LOCALAPPDATA || join(home, 'AppData/Local'), 'runsheet/Data');

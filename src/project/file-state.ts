@@ -1,7 +1,7 @@
 // Reduces a working tree to one digest, so that a run can tell whether files have changed since a check passed.
 // It lets timers run while it works, because the caller holds a lock that a timer keeps alive.
 import { execFile } from 'node:child_process';
-import { createHash } from 'node:crypto';
+import { createHash, type Hash } from 'node:crypto';
 import { closeSync, lstatSync, openSync, readdirSync, readFileSync, readlinkSync, readSync, type Stats } from 'node:fs';
 import { setImmediate } from 'node:timers/promises';
 import { promisify } from 'node:util';
@@ -24,8 +24,11 @@ const SAVE_AFTER_MS = 200;
 
 const MAX_BLOCKING_MS = 100;
 
-const chunk = Buffer.allocUnsafe(1 << 16);
+const readBuffer = Buffer.allocUnsafe(64 * 1024);
 let pausedAt = 0;
+
+/** Ends a hash, and keeps its first 22 characters of base64, which hold 132 bits. */
+const shortBase64Of = (hash: Hash): string => hash.digest('base64').slice(0, 22);
 
 /**
  * Yields to the event loop if it has been blocked for `MAX_BLOCKING_MS`. Synchronous reads with such pauses are
@@ -53,13 +56,17 @@ async function git(folder: string, ...args: string[]): Promise<Buffer | undefine
 async function repositoryOf(folder: string): Promise<string | undefined> {
   const answer = await git(folder, 'rev-parse', '--show-toplevel', '--show-prefix');
   const [top, pathBelowTop] = answer?.toString().split('\n') ?? [];
-  const isIgnored = pathBelowTop && (await git(folder, 'check-ignore', '--quiet', '.'));
+  if (!pathBelowTop) return top;
+  // This command succeeds only if git ignores the folder.
+  const isIgnored = (await git(folder, 'check-ignore', '--quiet', '.')) !== undefined;
   return isIgnored ? undefined : top;
 }
 
+/** The tracked files, and the untracked ones that are not ignored. Undefined if git fails. */
 async function filesKnownToGit(top: string): Promise<BytePath[] | undefined> {
   const listing = await git(top, 'ls-files', '-z', '--cached', '--others', '--exclude-standard');
   const names = listing?.toString('latin1').split('\0').filter(Boolean);
+  // Git puts a slash after a nested repository only while it is untracked.
   return names?.map((name) => name.replace(/\/$/, ''));
 }
 
@@ -81,7 +88,7 @@ async function filesOnDisk(top: BytePath): Promise<BytePath[]> {
   return files;
 }
 
-function statsOf(path: BytePath): Stats | undefined {
+function lstatOf(path: BytePath): Stats | undefined {
   try {
     return lstatSync(bytesOf(path), { throwIfNoEntry: false });
   } catch {
@@ -95,11 +102,11 @@ async function contentHash(path: BytePath): Promise<string | undefined> {
   try {
     descriptor = openSync(bytesOf(path), 'r');
     const hash = createHash('sha256');
-    for (let size = readSync(descriptor, chunk); size > 0; size = readSync(descriptor, chunk)) {
-      hash.update(chunk.subarray(0, size));
+    for (let size = readSync(descriptor, readBuffer); size > 0; size = readSync(descriptor, readBuffer)) {
+      hash.update(readBuffer.subarray(0, size));
       await letTimersRun();
     }
-    return hash.digest('base64').slice(0, 22);
+    return shortBase64Of(hash);
   } catch {
     return undefined;
   } finally {
@@ -150,41 +157,49 @@ class ContentHashes {
   }
 }
 
-async function digestOfTree(folder: string, hashes: ContentHashes, isRepository: boolean): Promise<string> {
+async function digestOfTree(
+  folder: string,
+  hashes: ContentHashes,
+  { isRepository }: { isRepository: boolean },
+): Promise<string> {
   const top = toBytePath(folder);
   const dataFolder = `${toBytePath(dataPath())}/`;
   const knownToGit = isRepository ? await filesKnownToGit(folder) : undefined;
   const names = knownToGit ?? (await filesOnDisk(top));
-  const digest = createHash('sha256');
+  const treeHash = createHash('sha256');
   // The order must not depend on whether git tracks a file, because committing is no change.
-  for (const name of new Set(names.sort())) {
+  names.sort();
+  // Git lists a file that has a merge conflict more than once.
+  for (const name of new Set(names)) {
     const path = `${top}/${name}`;
     if (RUN_FILES.test(name) || path.startsWith(dataFolder)) continue;
     await letTimersRun();
-    const content = await describe(path, hashes);
-    if (content !== undefined) digest.update(`${name}\0${content}\0`, 'latin1');
+    const fingerprint = await fingerprintOf(path, hashes);
+    if (fingerprint !== undefined) treeHash.update(`${name}\0${fingerprint}\0`, 'latin1');
   }
-  return digest.digest('base64').slice(0, 22);
+  return shortBase64Of(treeHash);
 }
 
-/** A line that changes whenever the file does. Undefined for a file that is gone, and for a device, socket or pipe. */
-async function describe(path: BytePath, hashes: ContentHashes): Promise<string | undefined> {
-  const stats = statsOf(path);
+/** A text that changes whenever a file, link or nested repository does. Undefined if `path` is none of these. */
+async function fingerprintOf(path: BytePath, hashes: ContentHashes): Promise<string | undefined> {
+  const stats = lstatOf(path);
   if (stats?.isFile()) {
     const isExecutable = (stats.mode & 0o100) !== 0;
     return `${isExecutable ? 'program' : 'file'} ${await hashes.of(path, stats)}`;
   }
   if (stats?.isSymbolicLink()) return `link ${readlinkSync(bytesOf(path), 'latin1')}`;
   // Git lists a submodule or a nested repository as one entry.
-  const isRepository = stats?.isDirectory() && statsOf(`${path}/.git`);
-  return isRepository ? `repository ${await digestOfTree(bytesOf(path).toString(), hashes, true)}` : undefined;
+  const isRepository = stats?.isDirectory() && lstatOf(`${path}/.git`);
+  if (!isRepository) return undefined;
+  const folder = bytesOf(path).toString();
+  return `repository ${await digestOfTree(folder, hashes, { isRepository: true })}`;
 }
 
 /** A digest of the names and contents in the working tree around `folder`, without what git ignores. */
 export async function workingTreeDigest(folder: string, cacheFile: string): Promise<string> {
   const hashes = new ContentHashes(cacheFile);
   const repository = await repositoryOf(folder);
-  const digest = await digestOfTree(repository ?? folder, hashes, repository !== undefined);
+  const digest = await digestOfTree(repository ?? folder, hashes, { isRepository: repository !== undefined });
   hashes.save();
   return digest;
 }

@@ -51,7 +51,7 @@ export function ignoredIn(folder: string, paths: string[]): Set<string> {
   );
 }
 
-/** The same for files that are not on this disk. `ruleFiles` holds their .gitignore files, by path. */
+/** Like `ignoredIn`, for files that are not on this disk. `ruleFiles` holds their .gitignore files, by path. */
 export function ignoredByRules(ruleFiles: ReadonlyMap<string, Uint8Array>, paths: string[]): Set<string> {
   if (ruleFiles.size === 0) return new Set();
   return withScratchFolder((scratch) => {

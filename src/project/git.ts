@@ -7,6 +7,7 @@ import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 /** Returns what git prints, or undefined if it fails. */
 export const git = (folder: string, ...args: string[]): Buffer | undefined => runGit(folder, args);
 
+/** Returns what git prints, or undefined if it fails. Throws if git is not installed. */
 function runGit(folder: string, args: string[], input?: Uint8Array | string): Buffer | undefined {
   try {
     return execFileSync('git', ['--literal-pathspecs', ...args], {
@@ -17,7 +18,8 @@ function runGit(folder: string, args: string[], input?: Uint8Array | string): Bu
       timeout: 30_000,
     });
   } catch (error) {
-    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') return undefined;
+    const isGitMissing = (error as NodeJS.ErrnoException).code === 'ENOENT';
+    if (!isGitMissing) return undefined;
     throw new UserError('invalid', 'git is not on the PATH. Install it to compare or merge versions.');
   }
 }
@@ -26,6 +28,12 @@ function runGit(folder: string, args: string[], input?: Uint8Array | string): Bu
 function gitText(folder: string, ...args: string[]): string | undefined {
   const output = git(folder, ...args);
   return output?.toString().trim() || undefined;
+}
+
+/** The fields that git prints when `args` include `-z`. Empty if it fails. */
+function gitFields(folder: string, ...args: string[]): string[] {
+  const output = git(folder, ...args);
+  return output ? output.toString().split('\0').filter(Boolean) : [];
 }
 
 /** The value of `{{git.user}}` or `{{git.branch}}`. Absent if git cannot say. */
@@ -67,7 +75,7 @@ export const fileAt = (path: string, commit: string): Buffer | undefined =>
 
 /** The names of the files in a folder as it is in a commit. */
 export const namesAt = (folder: string, commit: string): string[] =>
-  git(folder, 'ls-tree', '-z', '--name-only', commit)?.toString().split('\0').filter(Boolean) ?? [];
+  gitFields(folder, 'ls-tree', '-z', '--name-only', commit);
 
 /** The user's settings could add signatures to the output, or change its encoding. */
 const LOG_FORMAT = ['--format=%h %s', '--no-show-signature', '--encoding=UTF-8'];
@@ -83,24 +91,27 @@ export function commitsOf(path: string): Commit[] {
   return [...log.matchAll(/^(\w+) (.*)$/gm)].map(([, id = '', subject = '']) => ({ id, subject }));
 }
 
+/** The old name of a file whose rename to `name` is staged. Undefined if there is no such rename. */
+function nameBeforeStagedRename(folder: string, name: string): string | undefined {
+  const fields = gitFields(folder, 'diff', '--cached', '--relative', '-z', '-M', '--diff-filter=R', '--name-status');
+  // Each rename is three fields: a status, the old name and the new name.
+  for (let start = 0; start < fields.length; start += 3) {
+    const [, oldName, newName] = fields.slice(start, start + 3);
+    if (newName === name) return oldName;
+  }
+  return undefined;
+}
+
 /** The names that git has known a file of this folder by, through staged and committed renames. */
 export function namesInHistory(folder: string, name: string): string[] {
-  function fieldsOf(...args: string[]): string[] {
-    const output = git(folder, ...args);
-    return output ? output.toString().split('\0') : [];
-  }
-  // Each rename is three fields: a status, the old name and the new name.
-  const staged = fieldsOf('diff', '--cached', '--relative', '-z', '-M', '--diff-filter=R', '--name-status');
-  const newNameAt = staged.findIndex((field, index) => index % 3 === 2 && field === name);
-  // If no rename is staged, the index is negative, so this is undefined.
-  const nameBeforeStagedRename = staged[newNameAt - 1];
-  const committedName = nameBeforeStagedRename ?? name;
-  const log = fieldsOf('log', '--follow', '-z', '--name-only', '--format=', '--no-show-signature', '--', committedName);
-  return [...new Set(log.filter(Boolean).map((path) => basename(path)))];
+  const committedName = nameBeforeStagedRename(folder, name) ?? name;
+  const onlyPaths = ['-z', '--name-only', '--format=', '--no-show-signature'];
+  const paths = gitFields(folder, 'log', '--follow', ...onlyPaths, '--', committedName);
+  return [...new Set(paths.map((path) => basename(path)))];
 }
 
 /** Converts between a file as git stores it and as it is checked out. */
-export interface Filter {
+interface Filter {
   smudge(stored: Uint8Array): Buffer;
   clean(text: string): Buffer;
 }
@@ -112,15 +123,16 @@ export function filterOf(folder: string, path: string): Filter | undefined {
   if (name === undefined || name === 'unspecified' || name === 'unset') return undefined;
 
   // Git runs a filter only when it stores or reads an object, so the content is stored and then read back.
-  function convert(content: Uint8Array | string, storeOption: string, readOptions: string[]): Buffer {
+  function storeAndRead(content: Uint8Array | string, storeOption: string, readOptions: string[]): Buffer {
     const id = runGit(folder, ['hash-object', '-w', '--stdin', storeOption], content)?.toString().trim();
     const converted = id && git(folder, 'cat-file', ...readOptions, id);
     if (converted) return converted;
     throw new UserError('failed', `git's filter "${name}" failed on ${path}. Check that its program is installed.`);
   }
   return {
-    smudge: (stored) => convert(stored, '--no-filters', ['--filters', `--path=${path}`]),
-    clean: (text) => convert(text, `--path=${path}`, ['blob']),
+    // Git smudges as it reads an object, and cleans as it stores one. The other step leaves the content as it is.
+    smudge: (stored) => storeAndRead(stored, '--no-filters', ['--filters', `--path=${path}`]),
+    clean: (text) => storeAndRead(text, `--path=${path}`, ['blob']),
   };
 }
 
@@ -155,12 +167,15 @@ function nameOfCommit(folder: string, commit: string): string | undefined {
 export function namesOfSides(folder: string): { ours?: string; theirs?: string } {
   const rebase = rebaseFolder(folder);
   if (rebase && existsSync(resolve(rebase, 'onto'))) {
-    const state = (name: string): string => readFileSync(resolve(rebase, name), 'utf8').trim();
-    return { ours: nameOfCommit(folder, state('onto')), theirs: state('head-name').replace('refs/heads/', '') };
+    const readState = (file: string): string => readFileSync(resolve(rebase, file), 'utf8').trim();
+    const newBase = nameOfCommit(folder, readState('onto'));
+    const rebasedBranch = readState('head-name').replace('refs/heads/', '');
+    return { ours: newBase, theirs: rebasedBranch };
   }
-  const [, theirs] = commitsBeingMerged(folder);
-  const name = theirs && nameOfCommit(folder, theirs);
-  return { ours: gitFact(folder, 'branch'), theirs: theirs === 'REVERT_HEAD' ? `Revert of ${name}` : name };
+  const [, theirCommit] = commitsBeingMerged(folder);
+  const theirName = theirCommit && nameOfCommit(folder, theirCommit);
+  const theirs = theirCommit === 'REVERT_HEAD' ? `Revert of ${theirName}` : theirName;
+  return { ours: gitFact(folder, 'branch'), theirs };
 }
 
 /** The latest merge commit, followed by its parents. */

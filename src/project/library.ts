@@ -35,6 +35,8 @@ interface Found {
   place: Place;
 }
 
+const placeOfPlugin = (plugin: ClaudePlugin): Place => ({ folder: plugin.folder, isProject: plugin.isProject, plugin });
+
 function claudeFolders(root: string): { user: Place; project: Place[] } {
   const user: Place = { folder: userFolder(), isProject: false };
   const project = foldersUpToRepository(root)
@@ -57,7 +59,7 @@ export function ownSkills(root: string): (LibraryItem & { file: string })[] {
 export function readLibrary(root: string): Library {
   const settings = readSettings(root);
   const { user, project } = claudeFolders(root);
-  const plugins = readPlugins(root, settings).map((plugin) => ({ ...plugin, plugin }));
+  const plugins = readPlugins(root, settings).map(placeOfPlugin);
   const read = (found: Found[]): LibraryItem[] => found.flatMap((one) => itemOf(root, one, settings) ?? []);
   // In order of precedence: a personal skill hides the project's, while the project's agent hides a personal one.
   const skillPlaces = [user, ...project, ...plugins];
@@ -65,8 +67,8 @@ export function readLibrary(root: string): Library {
   const skillFiles = skillPlaces.flatMap(skillsIn);
   const commandFiles = skillPlaces.flatMap((place) => filesIn(place, 'command'));
   const agentFiles = agentPlaces.flatMap((place) => filesIn(place, 'agent'));
-  const skills = withHidden(read([...skillFiles, ...commandFiles]));
-  const agents = withHidden(read(agentFiles));
+  const skills = refuseHidden(read([...skillFiles, ...commandFiles]));
+  const agents = refuseHidden(read(agentFiles));
 
   const refused = (items: LibraryItem[]): LibraryItem[] => items.filter(({ refusal }) => refusal);
   return {
@@ -83,13 +85,13 @@ function offered(items: LibraryItem[]): LibraryItem[] {
 }
 
 /** Gives a refusal to each item that an earlier one of the same name hides. */
-function withHidden(items: LibraryItem[]): LibraryItem[] {
-  const winners = new Map<string, LibraryItem>();
+function refuseHidden(items: LibraryItem[]): LibraryItem[] {
+  const firstByName = new Map<string, LibraryItem>();
   return items.map((item) => {
-    const winner = winners.get(item.name);
-    if (winner) return { ...item, refusal: `${winner.path} has the same name, and hides it. Rename one of them.` };
+    const earlier = firstByName.get(item.name);
+    if (earlier) return { ...item, refusal: `${earlier.path} has the same name, and hides it. Rename one of them.` };
     // A file that Claude Code does not load hides no other.
-    if (!item.isSkipped) winners.set(item.name, item);
+    if (!item.isSkipped) firstByName.set(item.name, item);
     return item;
   });
 }
@@ -149,18 +151,19 @@ function namesOf({ kind, parts, place: { plugin } }: Found, fields: Fields): Pic
   return kind === 'skill' && alias !== name ? { name, alias } : { name };
 }
 
-/** Reads a skill, a command or an agent. Returns undefined if its file is missing, too large or locked. */
+/** Reads a skill, a command or an agent. Returns undefined if its file is missing, too large or unreadable. */
 function itemOf(root: string, found: Found, settings: SettingsFile[]): LibraryItem | undefined {
   const { kind, file, place } = found;
-  const fields = readFrontmatter(file);
-  if (!fields) return undefined;
+  const frontmatter = readFrontmatter(file);
+  if (!frontmatter) return undefined;
+  const { fields, decodingError } = frontmatter;
   const path = shownPath(root, file, place.isProject);
   const description = fields.description ?? '';
   const item: LibraryItem = { ...namesOf(found, fields), description, scope: scopeOf(place), path };
 
-  let fault = fields.unreadable;
-  if (kind === 'agent' && !place.plugin) fault ??= agentFault(fields);
-  if (fault) return { ...item, refusal: `${path} is not loaded. ${fault}`, isSkipped: true };
+  let whyNotLoaded = decodingError;
+  if (kind === 'agent' && !place.plugin) whyNotLoaded ??= agentFault(fields);
+  if (whyNotLoaded) return { ...item, refusal: `${path} is not loaded. ${whyNotLoaded}`, isSkipped: true };
   const refusal =
     kind === 'agent' ? deniedBy(settings, ['Agent', 'Task'], item.name) : skillRefusal(item, fields, settings);
   return refusal ? { ...item, refusal } : item;
@@ -201,19 +204,26 @@ function deniedBy(settings: SettingsFile[], tools: string[], name: string): stri
 
 type Fields = Record<string, string | undefined>;
 
-/** Returns the frontmatter's simple values as text. If the file cannot be decoded, `unreadable` says why. */
-function readFrontmatter(file: string): Fields | undefined {
+interface Frontmatter {
+  /** The simple values, as text. Lists and maps are left out. */
+  fields: Fields;
+  /** Why the file's bytes cannot be read as text. It then has no fields. */
+  decodingError?: string;
+}
+
+/** Returns undefined if the file is missing, too large or unreadable. */
+function readFrontmatter(file: string): Frontmatter | undefined {
   const stats = statsOf(file);
   if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
   let text: string;
   try {
     text = decodeText(readFileSync(file));
   } catch (error) {
-    return error instanceof UserError ? { unreadable: error.message } : undefined;
+    return error instanceof UserError ? { fields: {}, decodingError: error.message } : undefined;
   }
   const { yaml } = splitAsClaudeCode(text.replace(/\r\n?/g, '\n'));
-  const plain = Object.entries(parseLeniently(yaml)).filter(([, value]) => typeof value !== 'object');
-  return { ...Object.fromEntries(plain.map(([key, value]) => [key, String(value).trim()])), unreadable: undefined };
+  const simpleEntries = Object.entries(parseLeniently(yaml)).filter(([, value]) => typeof value !== 'object');
+  return { fields: Object.fromEntries(simpleEntries.map(([key, value]) => [key, String(value).trim()])) };
 }
 
 /** Frontmatter is often not YAML (`description: Use when: ...`), and agents load it all the same. */

@@ -34,7 +34,7 @@ export function projectPath(root: string, path: string): string {
 function realLocation(path: string): string {
   const missing: string[] = [];
   let existing = path;
-  while (!exists(existing) && existing !== dirname(existing)) {
+  while (!hasEntry(existing) && existing !== dirname(existing)) {
     missing.unshift(basename(existing));
     existing = dirname(existing);
   }
@@ -45,7 +45,8 @@ function realLocation(path: string): string {
   }
 }
 
-function exists(path: string): boolean {
+/** Unlike `existsSync`, this is also true for a link that leads nowhere. */
+function hasEntry(path: string): boolean {
   try {
     lstatSync(path);
     return true;
@@ -75,7 +76,7 @@ export function entriesOf(folder: string): Dirent[] {
 /** An entry's name, with a slash at the end if it is a folder. */
 export const nameWithSlash = (entry: Dirent): string => (entry.isDirectory() ? `${entry.name}/` : entry.name);
 
-/** The canonical path of a folder, with links resolved. */
+/** The canonical path of a folder, with links resolved. A path that cannot be resolved is only made absolute. */
 export function realFolder(path: string): string {
   try {
     return realpathSync.native(path);

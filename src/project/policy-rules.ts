@@ -20,10 +20,12 @@ export function loadRules(root: string): Rules {
     plugins.set(plugin.name, plugin);
   }
   for (const file of manifestFiles(root)) {
-    const plugin = { ...readFile(root, file, (value) => readManifest(value, builtIn)), file };
-    const duplicate = plugins.get(plugin.name)?.file;
-    if (duplicate)
-      throw new UserError('invalid', `${duplicate} and ${file} both define ${plugin.name}. Keep one of them.`);
+    const plugin = { ...readYamlFile(root, file, (value) => readManifest(value, builtIn)), file };
+    // A built-in plugin has no file, so the project may replace it.
+    const earlierFile = plugins.get(plugin.name)?.file;
+    if (earlierFile) {
+      throw new UserError('invalid', `${earlierFile} and ${file} both define ${plugin.name}. Keep one of them.`);
+    }
     plugins.set(plugin.name, plugin);
   }
   return combineRules([...plugins.values()], loadPolicies(root));
@@ -32,26 +34,31 @@ export function loadRules(root: string): Rules {
 function loadPolicies(root: string): PolicySet {
   const [file, duplicate] = yamlFilesAt(root, '.runsheet/policies');
   if (duplicate) throw new UserError('invalid', `${file} and ${duplicate} both hold policies. Keep one of them.`);
-  return file ? { ...readFile(root, file, readPolicies), file } : defaultPolicies();
+  return file ? { ...readYamlFile(root, file, readPolicies), file } : defaultPolicies();
 }
 
 const yamlFilesAt = (root: string, stem: string): string[] =>
   [`${stem}.yml`, `${stem}.yaml`].filter((file) => existsSync(join(root, file)));
 
-/** Nexus publishes each manifest as `NAME/plugin.yml`, so such a folder can be copied as it is. */
+/** The manifests that one entry of the plugins folder stands for. */
+function manifestsAt(root: string, path: string): string[] {
+  if (/\.ya?ml$/i.test(path)) return [path];
+  // Nexus publishes each manifest as `NAME/plugin.yml`, so such a folder can be copied as it is.
+  return yamlFilesAt(root, `${path}/plugin`);
+}
+
 function manifestFiles(root: string): string[] {
   const folder = resolveInside(root, PLUGINS_FOLDER);
   if (!existsSync(folder)) return [];
   try {
     const names = readdirSync(folder).filter((name) => !name.startsWith('.'));
-    const paths = names.map((name) => `${PLUGINS_FOLDER}/${name}`);
-    return paths.sort().flatMap((path) => (/\.ya?ml$/i.test(path) ? path : yamlFilesAt(root, `${path}/plugin`)));
+    return names.sort().flatMap((name) => manifestsAt(root, `${PLUGINS_FOLDER}/${name}`));
   } catch (error) {
     throw new UserError('invalid', `${PLUGINS_FOLDER} must be a folder that you can read (${messageOf(error)}).`);
   }
 }
 
-function readFile<Result>(root: string, file: string, read: (value: unknown) => Result): Result {
+function readYamlFile<Result>(root: string, file: string, read: (value: unknown) => Result): Result {
   const bytes = readBytes(resolveInside(root, file));
   try {
     return read(readYaml(bytes));

@@ -74,12 +74,15 @@ export function scenariosAt(root: string, workflowFile: string): string | undefi
   return statsOf(path) ? path : undefined;
 }
 
-/** Returns the path for a workflow's scenarios. A file that an earlier workflow left there is renamed to `.old`. */
-function freeScenarioPath(root: string, workflowFile: string, moving?: string): string {
+/**
+ * Makes room for a workflow's scenarios, and returns their real path. A file that an earlier workflow left there is
+ * renamed to `.old`. `incomingFile` is the file that the caller is about to move there, if any.
+ */
+function clearScenarioPath(root: string, workflowFile: string, incomingFile?: string): string {
   const existing = scenariosAt(root, workflowFile);
   // On a file system that ignores case, the file that is found may be the one that is about to move here.
-  const isMovingFile = existing && moving && statsOf(existing)?.ino === statsOf(moving)?.ino;
-  if (existing && !isMovingFile) renameSync(existing, `${existing}.${Date.now()}.old`);
+  const isIncomingFile = existing && incomingFile && statsOf(existing)?.ino === statsOf(incomingFile)?.ino;
+  if (existing && !isIncomingFile) renameSync(existing, `${existing}.${Date.now()}.old`);
   const path = resolveInside(root, `${TESTS_FOLDER}/${stemOf(workflowFile)}.yml`);
   mkdirSync(dirname(path), { recursive: true });
   return path;
@@ -87,12 +90,12 @@ function freeScenarioPath(root: string, workflowFile: string, moving?: string): 
 
 /** Moves the scenario file at the real path `from`, if there is one, so that it belongs to this workflow. */
 export function moveScenarios(root: string, from: string | undefined, workflowFile: string): void {
-  if (from && statsOf(from)) renameSync(from, freeScenarioPath(root, workflowFile, from));
+  if (from && statsOf(from)) renameSync(from, clearScenarioPath(root, workflowFile, from));
 }
 
 /** Gives a new workflow its scenarios. */
 export async function addScenarios(root: string, workflowFile: string, content: string | Uint8Array): Promise<void> {
-  await writeInside(root, freeScenarioPath(root, workflowFile), content);
+  await writeInside(root, clearScenarioPath(root, workflowFile), content);
 }
 
 export async function copyScenarios(root: string, from: string, to: string): Promise<void> {

@@ -37,7 +37,8 @@ export interface Copy extends FileContent {
   path: string;
 }
 
-function readIfThere(folder: string, path: string): FileContent | undefined {
+/** Returns undefined for a file that is missing, unreadable, too large, or outside `folder`. */
+function tryRead(folder: string, path: string): FileContent | undefined {
   try {
     return statsOf(join(folder, path))?.isFile() ? readAttachment(folder, path) : undefined;
   } catch (error) {
@@ -46,10 +47,10 @@ function readIfThere(folder: string, path: string): FileContent | undefined {
   }
 }
 
-/** People link shared agents into place, so a link is followed here. One among a skill's side files is not. */
+/** Like `tryRead`, but a link may lead anywhere. It is for agents, because people link shared ones into place. */
 function readThroughLinks(path: string): FileContent | undefined {
   const real = realFolder(path);
-  return readIfThere(dirname(real), basename(real));
+  return tryRead(dirname(real), basename(real));
 }
 
 /** Lists a folder's files, level by level. A subfolder that git ignores is not searched, and is listed as `name/`. */
@@ -76,6 +77,14 @@ function filesUnder(folder: string): string[] {
   return files.sort();
 }
 
+/** Reads a file by its path from `folder`. The path may begin with steps upward, as `../../agents/a.md` does. */
+function readNear(folder: string, path: string): FileContent | undefined {
+  const [, stepsUpward = '', rest = ''] = /^((?:\.\.\/)*)(.*)$/s.exec(path) ?? [];
+  const isAgent = stepsUpward !== '' && /^agents\/[^/]+\.md$/.test(rest);
+  if (isAgent) return readThroughLinks(join(folder, path));
+  return tryRead(join(folder, stepsUpward), rest);
+}
+
 export function sourceOnDisk(path: string): Source {
   const location = dirname(resolve(path));
   const name = basename(path);
@@ -85,13 +94,8 @@ export function sourceOnDisk(path: string): Source {
     // A skill is named after its folder, which a bare `SKILL.md` does not show.
     fileName: isSkill && path === name ? resolve(path) : path,
     location,
-    sideFiles: () => (isSkill ? filesUnder(location).filter((one) => one !== name) : []),
-    fileAt(one) {
-      // A path such as `../../agents/a.md` is split into the steps upward and the rest.
-      const [, above = '', rest = ''] = /^((?:\.\.\/)*)(.*)$/s.exec(one) ?? [];
-      const isAgent = above !== '' && /^agents\/[^/]+\.md$/.test(rest);
-      return isAgent ? readThroughLinks(join(location, one)) : readIfThere(join(location, above), rest);
-    },
+    sideFiles: () => (isSkill ? filesUnder(location).filter((file) => file !== name) : []),
+    fileAt: (relativePath) => readNear(location, relativePath),
   };
 }
 
@@ -131,6 +135,12 @@ export async function readToConvert(
   return withAttachmentsInProject(root, source, read);
 }
 
+/** The path of an attachment's copy inside the folder for a workflow's copies. */
+function pathOfCopy(attachment: Attachment): string {
+  const destination = destinationOf(attachment);
+  return attachment.inPluginRoot ? `plugin-root/${destination}` : destination;
+}
+
 /** Gives each attachment a path in the project: its own if it lies there, or else that of a copy. */
 function withAttachmentsInProject(root: string, source: Source, read: ReadResult): ReadResult & { copies: Copy[] } {
   const { location } = source;
@@ -142,20 +152,18 @@ function withAttachmentsInProject(root: string, source: Source, read: ReadResult
     const inProject = projectPath(realFolder(root), join(realFolder(location), path));
     return inProject && staysInside(inProject) ? inProject : undefined;
   }
-  const placeOfCopy = (attachment: Attachment): string =>
-    (attachment.inPluginRoot ? 'plugin-root/' : '') + destinationOf(attachment);
   const outside = attachments.filter((attachment) => !pathInProject(attachment));
-  const files = outside.flatMap((attachment) => {
-    const file = source.fileAt(attachment.path);
-    return file ? [{ ...file, path: placeOfCopy(attachment) }] : [];
+  const filesToCopy = outside.flatMap((attachment) => {
+    const content = source.fileAt(attachment.path);
+    return content ? [{ ...content, path: pathOfCopy(attachment) }] : [];
   });
-  const folder = freeFolder(root, commandName(read.workflow.name), files);
-  const placed = attachments.map((one) => ({ ...one, path: pathInProject(one) ?? `${folder}/${placeOfCopy(one)}` }));
-  return {
-    ...read,
-    workflow: { ...read.workflow, attachments: placed },
-    copies: files.map((file) => ({ ...file, path: `${folder}/${file.path}` })),
-  };
+  const copiesFolder = folderForCopies(root, commandName(read.workflow.name), filesToCopy);
+  const copies = filesToCopy.map((file) => ({ ...file, path: `${copiesFolder}/${file.path}` }));
+  const withNewPaths = attachments.map((attachment) => {
+    const path = pathInProject(attachment) ?? `${copiesFolder}/${pathOfCopy(attachment)}`;
+    return { ...attachment, path };
+  });
+  return { ...read, workflow: { ...read.workflow, attachments: withNewPaths }, copies };
 }
 
 /** Files from a browser have no place on this disk, so they are checked against the project's rules and their own .gitignore files. */
@@ -170,12 +178,12 @@ function ignoredInUpload(root: string, source: Source, paths: string[]): Set<str
   return new Set(inside.filter((path) => byProject.has(inFolder(path)) || byOwnRules.has(path)));
 }
 
-/** Returns a folder for the copies that is new, or that already holds exactly these files. */
-function freeFolder(root: string, name: string, files: Copy[]): string {
+/** Returns a folder for the copies that is new, or that already holds each of these files with the same bytes. */
+function folderForCopies(root: string, name: string, files: Copy[]): string {
   for (let number = 1; ; number++) {
     const folder = `${COPIES_FOLDER}/${name}${number > 1 ? `-${number}` : ''}`;
     const isThere = ({ path, bytes }: Copy): boolean => {
-      const found = readIfThere(root, `${folder}/${path}`);
+      const found = tryRead(root, `${folder}/${path}`);
       return found !== undefined && Buffer.compare(found.bytes, bytes) === 0;
     };
     if (!statsOf(join(root, folder)) || files.every(isThere)) return folder;

@@ -30,12 +30,13 @@ export function watchWorkflows(
   onChange: (file: string, renamedTo?: string) => void,
   launchFile?: string,
 ): () => void {
+  // A state that could not be read counts as having no files.
   function reportChanges(now: Stamps = new Map(), before: Stamps = new Map()): void {
     for (const file of new Set([...before.keys(), ...now.keys()])) {
       if (!isDeepStrictEqual(before.get(file), now.get(file))) onChange(file, newPathOf(file, before, now));
     }
   }
-  return watchChanges(() => stamps(root, workflowFiles(root, launchFile)), reportChanges);
+  return watchChanges(() => readStamps(root, workflowFiles(root, launchFile)), reportChanges);
 }
 
 /** If a workflow's file is gone and a new file has its identity, it was renamed. Returns that new file. */
@@ -51,7 +52,7 @@ function newPathOf(file: string, before: Stamps, now: Stamps): string | undefine
 }
 
 export const watchScenarios = (root: string, onChange: () => void): (() => void) =>
-  watchChanges(() => stamps(root, scenarioPaths(root)), onChange);
+  watchChanges(() => readStamps(root, scenarioPaths(root)), onChange);
 
 function workflowFiles(root: string, launchFile: string | undefined): string[] {
   const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => ifReadable(() => filesIn(root, folder)) ?? []);
@@ -61,19 +62,21 @@ function workflowFiles(root: string, launchFile: string | undefined): string[] {
 interface Stamp {
   /** A rename keeps these values, and a new file, even one with the same content, does not have them. */
   identity: string;
+  /** A rename may change this time, so it is not a part of `identity`. */
   changedAt: number;
 }
 
 /** By file. A file that cannot be reached has no stamp. */
 type Stamps = Map<string, Stamp | undefined>;
 
-function stamps(root: string, files: string[]): Stamps {
-  return new Map(
-    files.map((file) => {
-      const stats = statsOf(resolve(root, file));
-      return [file, stats && { identity: `${stats.ino} ${stats.size} ${stats.mtimeMs}`, changedAt: stats.ctimeMs }];
-    }),
-  );
+function stampOf(path: string): Stamp | undefined {
+  const stats = statsOf(path);
+  if (!stats) return undefined;
+  return { identity: `${stats.ino} ${stats.size} ${stats.mtimeMs}`, changedAt: stats.ctimeMs };
+}
+
+function readStamps(root: string, files: string[]): Stamps {
+  return new Map(files.map((file) => [file, stampOf(resolve(root, file))]));
 }
 
 function ifReadable<State>(read: () => State): State | undefined {

@@ -14,10 +14,13 @@ import { filesIn, WORKFLOWS_FOLDER } from './workflows/folder.ts';
 
 const FOLDER = 'withheld';
 
+const isMark = (text: string): boolean => text.match(WITHHELD_MARK)?.[0] === text;
+
 /** The values, by their marks. */
 function withheldValues(): Map<string, string> {
   const names = statsOf(dataPath(FOLDER))?.isDirectory() ? readdirSync(dataPath(FOLDER)) : [];
-  const marks = names.filter((name) => name.match(WITHHELD_MARK)?.[0] === name);
+  // The folder may also hold the temporary file of a write.
+  const marks = names.filter(isMark);
   return new Map(marks.map((mark) => [mark, readFileSync(dataPath(FOLDER, mark), 'utf8')]));
 }
 

@@ -1,7 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
-import { listOf, recordOf } from '../../workflow/values.ts';
+import { recordOf } from '../../workflow/values.ts';
 import { realFolder } from '../paths.ts';
 import { foldersUpToRepository, mergedSetting, readOwnJson, type SettingsFile, userFolder } from './settings.ts';
 
@@ -59,11 +59,18 @@ function pluginAt(folder: string, id: string, isProject: boolean, declared: Json
 
 /** A plugin may be installed for several projects and for the user. This project's install is preferred. */
 function installFor(projectFolders: string[], records: unknown): Json | undefined {
-  const installs = listOf([records].flat()).map(recordOf);
+  const installs = (Array.isArray(records) ? records : [records]).map(recordOf);
   const forProject = installs.find(
     ({ projectPath }) => typeof projectPath === 'string' && projectFolders.includes(realFolder(projectPath)),
   );
   return forProject ?? installs.find(({ projectPath }) => projectPath === undefined);
+}
+
+/** The folder that a plugin has in a marketplace on this disk. Undefined for any other kind of marketplace. */
+function folderInLocalMarketplace(marketplace: Json, { relativeSource }: Json): string | undefined {
+  const marketplaceKind = recordOf(marketplace.source).source;
+  if (marketplaceKind !== 'directory' || typeof relativeSource !== 'string') return undefined;
+  return resolve(String(marketplace.installLocation), relativeSource);
 }
 
 function installedPlugins(root: string, enabled: Json): ClaudePlugin[] {
@@ -76,12 +83,9 @@ function installedPlugins(root: string, enabled: Json): ClaudePlugin[] {
     if (!enabled[id] || typeof install?.installPath !== 'string') return [];
     const declared = recordOf(install.entryDeclarations);
     const marketplaceName = id.slice(id.lastIndexOf('@') + 1);
-    const { source, installLocation } = recordOf(marketplaces[marketplaceName]);
+    const marketplace = recordOf(marketplaces[marketplaceName]);
     // A plugin from a local marketplace runs from its source folder, and not from the installed copy.
-    let folder = install.installPath;
-    if (recordOf(source).source === 'directory' && typeof declared.relativeSource === 'string') {
-      folder = resolve(String(installLocation), declared.relativeSource);
-    }
+    const folder = folderInLocalMarketplace(marketplace, declared) ?? install.installPath;
     // If the project is the home folder, the user's plugin store is inside it, but its plugins are still the user's.
     const isProject = folder.startsWith(root + sep) && !folder.startsWith(store + sep);
     return [pluginAt(folder, id, isProject, declared)];

@@ -21,15 +21,16 @@ export function managedFolder(platform = process.platform, env = process.env): s
   return platform === 'darwin' ? '/Library/Application Support/ClaudeCode' : '/etc/claude-code';
 }
 
-/** A folder and all its parents, nearest first. */
-export function foldersAbove(folder: string, path = nativePath): string[] {
-  return path.dirname(folder) === folder ? [folder] : [folder, ...foldersAbove(path.dirname(folder), path)];
+/** A folder and all its parents, nearest first. `pathModule` is `node:path` for the platform that `folder` is on. */
+export function foldersAbove(folder: string, pathModule = nativePath): string[] {
+  const parent = pathModule.dirname(folder);
+  return parent === folder ? [folder] : [folder, ...foldersAbove(parent, pathModule)];
 }
 
-/** The project's folder and its parents as far as the git root; just the folder, outside a repository. */
-export function foldersUpToRepository(root: string, path = nativePath): string[] {
-  const folders = foldersAbove(root, path);
-  const gitRootIndex = folders.findIndex((folder) => existsSync(path.join(folder, '.git')));
+/** The project's folder and its parents as far as the git root. Outside a repository, it is only the folder. */
+export function foldersUpToRepository(root: string, pathModule = nativePath): string[] {
+  const folders = foldersAbove(root, pathModule);
+  const gitRootIndex = folders.findIndex((folder) => existsSync(pathModule.join(folder, '.git')));
   return gitRootIndex < 0 ? [root] : folders.slice(0, gitRootIndex + 1);
 }
 
