@@ -48,6 +48,8 @@ export interface Place {
 export interface Problem extends Finding, Place {
   /** The message without the words that name its place, if it has any. */
   detail?: string;
+  /** The entry of the workflow's `results` that it is in. */
+  resultName?: string;
 }
 
 export function finding<K extends Key>(key: K, ...[params]: ParamsOf<K> extends object ? [ParamsOf<K>] : []): Finding {
@@ -68,7 +70,7 @@ export function placed(problem: Problem, words: string, place: Place = {}): Prob
 }
 
 /** A problem as `--json` prints it. */
-export const printedProblem = ({ params, detail, ...printed }: Problem): Problem => printed;
+export const printedProblem = ({ params, detail, resultName, ...printed }: Problem): Problem => printed;
 
 export const hasErrors = (problems: readonly Finding[]): boolean =>
   problems.some(({ severity }) => severity === 'error');

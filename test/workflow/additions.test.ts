@@ -195,6 +195,13 @@ describe('a result that some paths lack', () => {
     ]);
   });
 
+  test('can be marked as optional in a result', () => {
+    const flow = workflowOf('start>d d.yes>fix d.no>sum fix>sum sum>end', [decision('d')]);
+    const workflow = { ...flow, results: { change: '{{steps.fix}}' } };
+    const marked = markOptional(workflow, validateWorkflow(workflow)[0]);
+    expect([marked.results, codesOf(marked)]).toEqual([{ change: '{{steps.fix?}}' }, []]);
+  });
+
   test('must be moved where it comes from a later step', () => {
     const [problem] = validateWorkflow(chain([says('a', '{{steps.b}}'), step('b')]));
     expect([canMarkOptional(problem), problem.message]).toEqual([
@@ -213,6 +220,15 @@ describe('braces that are not ours', () => {
     const workflow = chain([says('a', before)], { inputs });
     const kept = keepAsText(workflow, validateWorkflow(workflow)[0]);
     expect([promptOf(kept, 'a'), codesOf(kept)]).toEqual([after, []]);
+  });
+
+  test('can be kept as text in a result, which leaves the instructions alone', () => {
+    const workflow = chain([step('a')], { instructions: 'Use {{name}}', results: { greeting: 'Hello {{name}}' } });
+    const problem = validateWorkflow(workflow).find(({ message }) => message.startsWith('Result "greeting"'));
+    expect(keepAsText(workflow, problem)).toMatchObject({
+      instructions: 'Use {{name}}',
+      results: { greeting: 'Hello {{literal:name}}' },
+    });
   });
 
   test('can be kept as text in a hook and in the instructions', () => {

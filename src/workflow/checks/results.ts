@@ -17,7 +17,7 @@ export function* checkResults(context: FlowContext): Iterable<Problem> {
     if (!isValidName(name)) findings.push(finding('OUTPUT_NAME_INVALID', { name }));
     findings.push(...variables.flatMap((variable) => checkVariable(variable) ?? []));
     findings.push(...checkAvailableAtEnd(context, variables));
-    for (const found of findings) yield placed(found, `Result "${name}"`);
+    for (const found of findings) yield placed({ ...found, resultName: name }, `Result "${name}"`);
   }
 }
 

@@ -7,11 +7,14 @@ import { type MapText, mapFields, mapKeeping } from '../values.ts';
 import { asLiteral, findVariables, replaceVariables, type Variable, withPath } from '../variables.ts';
 import { editFlow } from './flow.ts';
 
-/** Changes the texts of the hook or step that a problem is on, or else the instructions. */
-function mapTextAt(workflow: Workflow, { hookId, nodeId, flowId }: Problem, change: MapText): Workflow {
+/** Changes the texts of the hook, result or step that a problem is on, or else the instructions. */
+function mapTextAt(workflow: Workflow, { hookId, resultName, nodeId, flowId }: Problem, change: MapText): Workflow {
   if (hookId !== undefined) {
     const mcpHooks = workflow.mcpHooks?.map((hook) => (hook.id === hookId ? mapHookText(hook, change) : hook));
     return { ...workflow, mcpHooks };
+  }
+  if (resultName !== undefined) {
+    return { ...workflow, results: mapFields(workflow.results ?? {}, [resultName], change) };
   }
   if (nodeId === undefined) return mapFields(workflow, ['instructions'], change);
   return editFlow(workflow, flowId, ({ nodes }) => ({
