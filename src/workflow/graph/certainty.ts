@@ -109,7 +109,7 @@ interface PendingExit {
   pendingTargets: number;
 }
 
-/** Lists each exit of `nodes` under each of its targets. They share one object, so that each can count it down. */
+/** Lists each exit of `nodes` under each of its targets. The targets share one object, and so one count. */
 export function pendingExitsByTarget(graph: Graph, nodes: WorkflowNode[]): Map<string, PendingExit[]> {
   const byTarget = new Map<string, PendingExit[]>();
   for (const { id } of nodes) {

@@ -50,7 +50,7 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
     const arms = armsOf(transitions.filter((transition) => !order.loops.has(transition)));
     const isFanOut = arms.length > 1;
     if (!isFanOut) {
-      for (const transition of arms[0] ?? []) lineages.set(transition, lineage);
+      for (const transition of arms.flat()) lineages.set(transition, lineage);
       return;
     }
     // The arms take the next free bits, one each.

@@ -174,7 +174,8 @@ function findLimitsAhead(
     const exits = transitionsFrom(graph, id).map((entry) => ({ entry, ahead: limitAheadOf(entry, graph, joins) }));
     // If every exit leads to the same limit, the step does not decide whether to try again. The steps before the limit
     // are then useful in the last round too, so they must not be skipped.
-    const allLeadToSameLimit = exits.every(({ ahead }) => ahead?.limit === exits[0]?.ahead?.limit);
+    const limits = new Set(exits.map(({ ahead }) => ahead?.limit));
+    const allLeadToSameLimit = limits.size === 1;
     if (allLeadToSameLimit) continue;
     for (const { entry, ahead } of exits) {
       if (ahead) limitsAhead.set(entry, ahead);
