@@ -57,6 +57,17 @@ describe('its name', () => {
     expect(entryOf(workflow, 'agent-skill').text).toMatch(/^---\nname: ship_it\ndescription: .+\n---\n\nShip it\.\n$/);
   });
 
+  test.each([
+    ['---\ndescription: Ships\n---\n\nShip it.\n', /^---\ndescription: Ships\nname: ship\n---\n\nShip it\.\n$/],
+    ['---\nname: ship\n---\n\nShip it.\n', /^---\nname: ship\ndescription: .+\n---\n\nShip it\.\n$/],
+    ['Ship it.\n', /^---\nname: ship\ndescription: .+\n---\n\nShip it\.\n$/],
+  ])('the skill %j gets what other agents need, except in the form that it was opened from', (text, completed) => {
+    const workflow = open(text, '.claude/skills/ship/SKILL.md');
+    expect(entryOf(workflow, 'agent-skill').text).toMatch(completed);
+    expect(entryOf(workflow, 'claude-skill').text).toBe(text);
+    expect(entryOf(open(text, '.agents/skills/ship/SKILL.md'), 'agent-skill').text).toBe(text);
+  });
+
   test('a rename moves the file, and changes the line of its name', () => {
     const renamed = { ...open(), name: 'Ship it' };
     expect(entryOf(renamed).path).toBe('.claude/skills/ship-it/SKILL.md');

@@ -47,14 +47,15 @@ function additionsOf(parts: EntryParts, opened: Opened, needsPermissions: boolea
   const writesPermissions = target.takesSettings && needsPermissions;
   const overrides = writesPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {};
 
-  // Other agents skip a skill whose description is too long, so it gets the shortened one. A file that was opened as an
-  // Agent Skill is written back as it was.
-  const isTooLong = (workflow.description ?? '').length > (target.frontmatter?.maxDescription ?? Infinity);
-  if (isTooLong && opened.target !== 'agent-skill') overrides.description = frontmatter.description;
+  // A file that was opened as an Agent Skill is written back as it was, even if other agents would skip it.
+  if (opened.target === 'agent-skill') return { overrides, defaults: {} };
 
-  // A command needs neither a name nor a description, but other agents skip a skill that has none.
-  const isCommandForOtherAgents = opened.target === 'claude-command' && !target.takesSettings;
-  const defaults = isCommandForOtherAgents ? pick('name', 'description') : {};
+  // Other agents skip a skill whose description is too long, so it gets the shortened one.
+  const isTooLong = (workflow.description ?? '').length > (target.frontmatter?.maxDescription ?? Infinity);
+  if (isTooLong) overrides.description = frontmatter.description;
+
+  // Claude Code needs neither a name nor a description, but other agents skip a skill that lacks one.
+  const defaults = target.takesSettings ? {} : pick('name', 'description');
   return { overrides, defaults };
 }
 
