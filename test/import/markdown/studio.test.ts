@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { validateWorkflow } from '../../../src/index.ts';
+import { readWorkflow, validateWorkflow } from '../../../src/index.ts';
 import { exportedText, notes, ofType, readAmong } from './support.ts';
 
 const FENCE = '```';
@@ -186,4 +186,16 @@ test('a list of nodes that is over the limit is kept as text, not cut short', ()
   const overLimit = readWith(lineTo(51));
   expect(overLimit.instructions).toBe(lineTo(51));
   expect(ofType(overLimit, 'prompt')).toEqual([]);
+});
+
+test('an export with no side files gets the files that it links to, and a note for a missing one', () => {
+  const prompt = fenced('Follow [the rules](rules.txt) and [the style](style.md).');
+  const text = `${chart('start_1([Start])', 'a[Go]', 'start_1 --> a')}\n\n#### a(Go)\n\n${prompt}`;
+  const read = readWorkflow(text, {
+    fileName: '.claude/commands/weekly.md',
+    readFile: (path) => (path === 'rules.txt' ? 'Be brief.' : undefined),
+  });
+  expect(notes(read, 'MARKDOWN_CONVERTED')).toEqual([expect.stringContaining('CC Workflow Studio')]);
+  expect(read.workflow.attachments).toMatchObject([{ path: '.claude/commands/rules.txt' }]);
+  expect(notes(read, 'FILE_MISSING')).toEqual([expect.stringContaining('style.md')]);
 });

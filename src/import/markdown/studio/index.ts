@@ -46,8 +46,7 @@ export function fromStudioExport(skill: Skill, log: Log): Fields | undefined {
   // A heading that only repeats the workflow's name is not worth keeping as instructions.
   const isOnlyTitle = main.preface === `# ${name ?? skill.name}`;
   const { flow, subFlows, instructions } = readFlows(skill, isOnlyTitle ? { ...main, preface: '' } : main, log);
-  const hasSideFiles = skill.sideFiles.length > 0;
-  const attachments = hasSideFiles ? attachmentsOf(skill, log) : [];
+  const attachments = attachmentsOf(skill, log);
   // Claude Code fills in `$1` and `${CLAUDE_…}`, so an export must not escape them.
   const usesSubstitutions = /\$\d|\$\{CLAUDE_/.test(skill.text);
   if (usesSubstitutions) options.keepSubstitutions = true;
