@@ -3,7 +3,7 @@ import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { findFlow, flowOf, groupOf, nodesById } from '../workflow/flows.ts';
 import { nodesInOrder } from '../workflow/graph/order.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
-import { reviewReasonOf } from '../workflow/mcp/server-text.ts';
+import { reviewReasonOf, stringsIn } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, parameterSignature } from '../workflow/mcp/tools.ts';
 import { holdsAction, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import type { Problem } from '../workflow/problem.ts';
@@ -112,17 +112,19 @@ export function problemsView(workflow: Workflow, all: Problem[]): { problems: ob
   return { problems, moreProblems: all.length > MAX_PROBLEMS ? all.length - MAX_PROBLEMS : undefined };
 }
 
+const LEFT_OUT = '(left out: it gives orders or hides text)';
+
 /** Replaces a server's text with a note if it seems to give the agent orders or to hide something. */
-const unlessSuspicious = (text: string): string =>
-  reviewReasonOf(text) ? '(left out: it gives orders or hides text)' : text;
+const unlessSuspicious = (text: string): string => (reviewReasonOf(text) ? LEFT_OUT : text);
 
 export function toolView(tool: ToolSnapshot, { inFull }: { inFull: boolean }): object {
   const { name, description = '', inputSchema = {} } = mapStrings(tool, unlessSuspicious);
   const length = inFull ? DESCRIPTION_LENGTH_IN_FULL : DESCRIPTION_LENGTH_IN_LIST;
   const summary = { name, readOnly: isReadOnly(tool), description: excerpt(description, length) };
-  if (inFull) return { ...summary, inputSchema };
   // The parameters' names are keys, which `mapStrings` has not checked.
-  return { ...summary, parameters: unlessSuspicious(parameterSignature(inputSchema)) };
+  if (!inFull) return { ...summary, parameters: unlessSuspicious(parameterSignature(inputSchema)) };
+  const hasSuspiciousKey = stringsIn(inputSchema).some(reviewReasonOf);
+  return { ...summary, inputSchema: hasSuspiciousKey ? LEFT_OUT : inputSchema };
 }
 
 export const READ_ONLY: ToolAnnotations = { readOnlyHint: true, openWorldHint: false };
