@@ -64,7 +64,8 @@ export function buildStage(scene: Scene, visible: Rect, zoom: number, selected: 
   const searchedArea = areaToSearch(area);
   const near = scene.boxIndex.within(searchedArea).filter((box) => overlaps(liveRect(box), area));
   if (near.length > MAX_CARDS) {
-    // Only the selected nodes get cards. The rest is painted as a picture, with twice the usual margin.
+    // Only the selected nodes get cards, and the rest is painted as a picture. Its margin is doubled because more area
+    // adds no elements, and panning past the edge has the whole picture painted again.
     const boxes = near.filter(({ id }) => selected.has(id)).slice(0, MAX_CARDS);
     return { scene, area: grow(area, margin), zoom, overview: true, boxes, links: [] };
   }

@@ -104,11 +104,14 @@ export function showBeginning(): void {
 function showFromCard(card: Rect, bounds: Rect, zoom: number): void {
   const viewWidth = canvasSize().width / zoom;
   const viewHeight = canvasSize().height / zoom;
-  const fitsHorizontally = bounds.width < viewWidth - MARGIN;
+  // Half a margin on each side is enough, since showing all of the flow matters more than the space around it.
+  const withMargin = grow(bounds, MARGIN / 2);
+
+  const fitsHorizontally = withMargin.width < viewWidth;
   const centreWithCardAtLeft = card.x - MARGIN + viewWidth / 2;
   const x = fitsHorizontally ? centreOf(bounds).x : centreWithCardAtLeft;
 
-  const fitsVertically = bounds.height < viewHeight - 2 * MARGIN;
+  const fitsVertically = withMargin.height < viewHeight;
   const centreWithFlowAtTop = bounds.y - MARGIN + viewHeight / 2;
   // Centre on the card, unless that would leave empty space above the flow.
   const y = fitsVertically ? centreOf(bounds).y : Math.max(centreWithFlowAtTop, card.y);
