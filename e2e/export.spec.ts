@@ -91,6 +91,15 @@ test('a button writes the MCP section of CONTEXT.md, without secrets', async ({ 
   expect(project.read('CONTEXT.md')).not.toContain('hunter2');
 });
 
+test('Update CONTEXT.md names every workflow file that it could not read', async ({ page, project }) => {
+  project.write('.runsheet/workflows/first.json', '{');
+  project.write('.runsheet/workflows/second.json', '{');
+  await project.open(workflowOf('start>a a>end'));
+  await openPanel(page);
+  await button(panel(page), 'Update CONTEXT.md').click();
+  await expect(page.getByText('Left out of CONTEXT.md').first()).toContainText(/first\.json.*second\.json/s);
+});
+
 test('Update CONTEXT.md asks before it replaces a hand edit, and keeps a copy', async ({ page, project }) => {
   await project.open(workflowOf('start>a a>end'));
   await project.run(['context']);

@@ -34,8 +34,7 @@ async function writeContext({ force = false } = {}): Promise<void> {
   const kept = backup ? ` Its earlier text is kept in ${backup}.` : '';
   toast(action === 'unchanged' ? `${path} is up to date.` : `${path} was ${action}.${kept}`, { tone: 'success' });
   // `skipped` has an error message for each workflow file that could not be read.
-  const [firstError] = skipped;
-  if (firstError) toast(`Left out of ${path}: ${firstError}`, { tone: 'warning' });
+  if (skipped.length > 0) toast([`Left out of ${path}:`, ...skipped].join('\n'), { tone: 'warning' });
 }
 
 async function offerToReplaceHandEdits(error: unknown): Promise<void> {

@@ -83,6 +83,8 @@ export function previewOf({ workflow, ...options }: PreviewRequest): Preview {
   const { files, problems: targetWarnings, validation } = exportWorkflow(workflow, options);
   const target = TARGETS[options.target ?? defaultTargetOf(workflow)];
   const isBlocked = files.length === 0;
+  // The Problems panel has all of the validator's warnings. These are repeated beside the export because it writes such
+  // arguments as they are, although the tool is likely to refuse them.
   const mcpArgumentProblems = validation.filter(({ code }) => code.startsWith('MCP_PARAM_'));
   return {
     cost: isBlocked ? undefined : runCostOf(expandCalls(workflow, options.called ?? {}), target, files),
