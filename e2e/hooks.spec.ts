@@ -58,6 +58,9 @@ test('a tool hook needs a sound pattern, and offers only the variables of its tr
   await expect(page.getByText('The tool pattern is not valid.')).toBeVisible();
   await expect(button(page, 'Choose the action')).toBeDisabled();
   await page.getByLabel('Tool pattern').fill('Edit|Write');
+  await button(page, 'Cancel').click();
+  await expect(page.getByRole('alertdialog')).toContainText('Discard your changes?');
+  await button(page.getByRole('alertdialog'), 'Cancel').click();
   const message = await chooseEcho(page);
   await message.pressSequentially('{{tool');
   await expect(page.getByRole('option').locator('code')).toHaveText([

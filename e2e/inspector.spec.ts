@@ -109,3 +109,17 @@ for (const colorScheme of ['light', 'dark']) {
     await expectAccessible(page);
   });
 }
+
+test('a phase can be typed with a space in it, and is saved without the spaces around it', async ({
+  page,
+  project,
+}) => {
+  const { saved } = await project.open(workflowOf('start>a a>end'));
+  await card(page, 'a').click();
+  const phase = inspector(page).getByLabel('Phase');
+  await phase.pressSequentially(' code review ');
+  await expect(phase).toHaveValue(' code review ');
+  await expect.poll(() => saved().nodes[1].phase).toBe('code review');
+  await phase.blur();
+  await expect(phase).toHaveValue('code review');
+});

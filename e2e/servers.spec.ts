@@ -61,6 +61,28 @@ test('with no servers, one can be added', async ({ page, project }) => {
   await expect(page.getByRole('alert')).toContainText('already has a server named "memory"');
 });
 
+test('closing the server dialog asks first, whichever field was changed', async ({ page, project }) => {
+  await openServers(page, project);
+  const changes = [
+    () => textbox(page, 'Name').fill('memory'),
+    () => page.getByLabel('Connection').selectOption('http'),
+    () => textbox(page, 'Folder (optional)').fill('tools'),
+  ];
+  for (const change of changes) {
+    await button(page, 'Add a server').click();
+    await change();
+    await button(page, 'Cancel').click();
+    await expect(page.getByRole('alertdialog')).toContainText('Discard your changes?');
+    await button(page, 'Discard').click();
+  }
+
+  await button(page, 'Add a server').click();
+  await textbox(page, 'Folder (optional)').fill('tools');
+  await textbox(page, 'Folder (optional)').clear();
+  await button(page, 'Cancel').click();
+  await expect(button(page, 'Add a server')).toBeFocused();
+});
+
 test('a project’s server starts only once trusted, and a change asks again', async ({ page, project }) => {
   project.write('.mcp.json', { mcpServers: { tools: faultyServer() } });
   await openServers(page, project);

@@ -53,6 +53,9 @@ test('draws a workflow with a pasted tool, reloads, and exports it', async ({ pa
   await button(page, 'Paste a tool list').click();
   await textbox(page, 'Server name').fill('everything');
   await textbox(page, 'Its reply to tools/list').fill('{"tools": [');
+  await page.keyboard.press('Escape');
+  await expect(page.getByRole('alertdialog')).toContainText('Discard your changes?');
+  await button(page.getByRole('alertdialog'), 'Cancel').click();
   await button(page, 'Use these tools').click();
   await expect(page.getByRole('alert')).toContainText('not complete JSON');
   await expectAccessibleInBothThemes(page);

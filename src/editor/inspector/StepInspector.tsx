@@ -1,4 +1,4 @@
-import { type ReactNode, useId, useRef } from 'react';
+import { type ReactNode, useId, useRef, useState } from 'react';
 import { nameIfUnnamed, nameRefusal, renameNode } from '../../workflow/edits/rename.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { toName } from '../../workflow/names.ts';
@@ -93,10 +93,38 @@ export function StepInspector({ nodeId }: { nodeId: string }): ReactNode {
   );
 }
 
+function PhaseField({ node }: { node: WorkflowNode }): ReactNode {
+  const phasesId = useId();
+  const phase = node.phase ?? '';
+  // The typed text stays while it means the same phase. Otherwise the space before a second word would disappear.
+  const [typedText, setTypedText] = useState<string>();
+  const shownText = typedText?.trim() === phase ? typedText : phase;
+
+  function change(text: string): void {
+    setTypedText(text);
+    editNode(node.id, { phase: text.trim() || undefined }, 'phase');
+  }
+
+  return (
+    <Field label="Phase">
+      <TextInput
+        list={phasesId}
+        placeholder="None"
+        value={shownText}
+        onChange={({ target }) => change(target.value)}
+        onBlur={() => setTypedText(undefined)}
+      />
+      <datalist id={phasesId}>
+        {COMMON_PHASES.map((common) => (
+          <option key={common} value={common} />
+        ))}
+      </datalist>
+    </Field>
+  );
+}
+
 /** The name, the phase and the Disabled checkbox. */
 function CommonFields({ node }: { node: WorkflowNode }): ReactNode {
-  const phasesId = useId();
-
   function rename(name: string): void {
     applyEdit((workflow) => renameNode(workflow, node.id, name, useView.getState().flowId));
   }
@@ -110,20 +138,8 @@ function CommonFields({ node }: { node: WorkflowNode }): ReactNode {
           refusal={(name) => nameRefusal(name, currentFlow().nodes)}
           onCommit={rename}
         />
-        <Field label="Phase">
-          <TextInput
-            list={phasesId}
-            placeholder="None"
-            value={node.phase ?? ''}
-            onChange={({ target }) => editNode(node.id, { phase: target.value.trim() || undefined }, 'phase')}
-          />
-        </Field>
+        <PhaseField node={node} />
       </FieldRow>
-      <datalist id={phasesId}>
-        {COMMON_PHASES.map((phase) => (
-          <option key={phase} value={phase} />
-        ))}
-      </datalist>
       {kindOf(node).role === 'step' && (
         <p className={styles.muted}>
           Later steps use its result as <code>{`{{steps.${node.name}}}`}</code>.

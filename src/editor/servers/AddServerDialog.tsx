@@ -4,6 +4,7 @@ import { Plug, Plus } from 'lucide-react';
 import { type ClipboardEvent, type FormEvent, type ReactNode, useId, useState } from 'react';
 import { moveSecretsToVariables } from '../../secrets/server-entry.ts';
 import type { Reply, ServerEntry } from '../../server/contract.ts';
+import { isSame } from '../../workflow/three-way.ts';
 import { Button } from '../ui/Button.tsx';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout, CodeBlock, EmptyState } from '../ui/Feedback.tsx';
@@ -48,9 +49,6 @@ function nameErrorOf(name: string): string | undefined {
   return /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
 }
 
-const hasSameText = (a: EntryForm, b: EntryForm): boolean =>
-  a.target === b.target && a.pairs === b.pairs && a.cwd === b.cwd;
-
 export function AddServerDialog({ initialName = '', editing, onAdded, onClose }: AddServerProps): ReactNode {
   const formId = useId();
   const [typedName, setName] = useState(initialName);
@@ -68,7 +66,8 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const entryToWrite = asTyped ? entry : withoutSecrets?.entry;
   const submitLabel = editing ? 'Save' : labelsOf(form).add;
   const shownErrors: EntryErrors & { name?: string } = wasSubmitted ? { ...errors, name: nameError } : {};
-  const dismiss = useConfirmedClose(!hasSameText(form, initialForm), submitLabel, onClose);
+  const hasChanges = typedName !== initialName || !isSame(form, initialForm);
+  const dismiss = useConfirmedClose(hasChanges, submitLabel, onClose);
 
   async function save(entry: ServerEntry): Promise<void> {
     const { variables } = await changeServers((servers) => {
@@ -185,7 +184,7 @@ function FolderField({ form, onChange }: EntryFieldProps): ReactNode {
         mono
         value={form.cwd ?? ''}
         placeholder="The project’s folder"
-        onChange={({ target }) => onChange({ ...form, cwd: target.value })}
+        onChange={({ target }) => onChange({ ...form, cwd: target.value || undefined })}
       />
     </Field>
   );

@@ -54,7 +54,10 @@ function timeoutObstacle(timeoutText: string): string | undefined {
 
 /** Whether closing the dialog would lose something. In a new hook, only typed text counts. */
 function hasChanges(request: HookRequest, draft: McpHook, timeoutText: string): boolean {
-  if (!('id' in request)) return Boolean(draft.name || draft.failureCriteria);
+  if (!('id' in request)) {
+    const hasTypedPattern = (draft.when.tool ?? '') !== (request.when.tool ?? '');
+    return hasTypedPattern || Boolean(draft.name || draft.failureCriteria);
+  }
   return !isSame(draft, request) || timeoutText !== String(request.timeoutSeconds ?? '');
 }
 

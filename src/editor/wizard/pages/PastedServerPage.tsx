@@ -12,6 +12,7 @@ import { Callout, EmptyState } from '../../ui/Feedback.tsx';
 import { Field, TextArea, TextInput } from '../../ui/Field.tsx';
 import { counted } from '../../ui/format.ts';
 import { toastError } from '../../ui/notices.ts';
+import { useConfirmedClose } from '../../ui/use-confirmed-close.ts';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { Aside } from './Aside.tsx';
 import styles from './pages.module.css';
@@ -96,6 +97,8 @@ function PasteDialog({ onPasted, onClose }: { onPasted(name: string): void; onCl
   const [text, setText] = useState('');
   const { send, failure } = useRequest();
   const name = typedName.trim();
+  const submitLabel = 'Use these tools';
+  const dismiss = useConfirmedClose(Boolean(name || text.trim()), submitLabel, onClose);
 
   async function storeTools(): Promise<void> {
     const { tools, skipped, outputs } = readPastedTools(text);
@@ -108,8 +111,8 @@ function PasteDialog({ onPasted, onClose }: { onPasted(name: string): void; onCl
     <Dialog
       title="Paste a tool list"
       description="The list stays in this browser. Each step stores the tool that it uses."
-      onClose={onClose}
-      action={{ label: 'Use these tools', disabled: !name || !text.trim(), onClick: () => send(storeTools) }}
+      onClose={dismiss}
+      action={{ label: submitLabel, disabled: !name || !text.trim(), onClick: () => send(storeTools) }}
     >
       <Field label="Server name" hint="Exactly as in your agent’s MCP config, since the export calls it by this name.">
         <TextInput mono placeholder="memory" value={typedName} onChange={({ target }) => setName(target.value)} />
