@@ -34,7 +34,7 @@ import {
   takesOutputs,
   type WorkflowNode,
 } from '../workflow/node.ts';
-import { roundedIn } from '../workflow/numbers.ts';
+import { findRoundedNumber } from '../workflow/numbers.ts';
 import { STEP_GAP } from '../workflow/placement.ts';
 import { isBlank, patched, unlessEmpty, withoutUndefined } from '../workflow/values.ts';
 import type { Edit, EditOf } from './edit-schema.ts';
@@ -49,7 +49,7 @@ function refuse(message: string): never {
 
 /** Refuses an edit with a number that has too many digits. JSON parsing has already rounded it, so it may be wrong. */
 function refuseRounded(edit: Edit): void {
-  const rounded = roundedIn(edit);
+  const rounded = findRoundedNumber(edit);
   if (rounded === undefined) return;
   refuse(`A number arrived as ${rounded}: it has more digits than JavaScript can hold. Give it in quotes.`);
 }

@@ -1,19 +1,19 @@
 import { Transform } from 'node:stream';
 import { StdioServerTransport } from '@modelcontextprotocol/sdk/server/stdio.js';
 import { parseJson } from '../workflow/mcp/arguments/values.ts';
-import { roundingIn, tooLong } from '../workflow/numbers.ts';
+import { findInexactNumeral, tooManyDigitsMessage } from '../workflow/numbers.ts';
 import { recordOf } from '../workflow/values.ts';
 
 /** A stdio transport that refuses a tool call with a number that JSON parsing would round unnoticed. */
 export function exactTransport(): StdioServerTransport {
   /** Answers such a call with an error, and returns true if it did. */
   function refuseIfRounded(line: string): boolean {
-    const numeral = roundingIn(line);
+    const numeral = findInexactNumeral(line);
     if (!numeral) return false;
     const { id, method } = recordOf(parseJson(line, undefined));
     const hasId = typeof id === 'number' || typeof id === 'string';
     if (method !== 'tools/call' || !hasId) return false;
-    const text = `${tooLong(numeral)} Give it in quotes. Nothing was changed.`;
+    const text = `${tooManyDigitsMessage(numeral)} Give it in quotes. Nothing was changed.`;
     void transport.send({ jsonrpc: '2.0', id, result: { isError: true, content: [{ type: 'text', text }] } });
     return true;
   }

@@ -1,7 +1,7 @@
 import type { Connection, Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { placedIn } from '../workflow/edits/arrange.ts';
 import { withAutoLayout, withManualLayout } from '../workflow/edits/auto-layout.ts';
-import { amongWires } from '../workflow/edits/file-order.ts';
+import { insertWires } from '../workflow/edits/file-order.ts';
 import { editFlow } from '../workflow/edits/flow.ts';
 import { addNodes } from '../workflow/edits/nodes.ts';
 import { renameNode, renameNodes } from '../workflow/edits/rename.ts';
@@ -101,7 +101,7 @@ function wiresRestored(flow: Flow, oldFlow: Flow, nodeId: string, { wasRemoved }
     return belongsToStep(wire) || isBridge ? [] : [wire];
   });
   const stillMissing = missing(restored, kept);
-  return amongWires(kept, stillMissing);
+  return insertWires(kept, stillMissing);
 }
 
 /**

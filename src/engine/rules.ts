@@ -1,6 +1,6 @@
 import { UserError } from '../workflow/errors.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
-import { tooLong, wouldRound } from '../workflow/numbers.ts';
+import { tooManyDigitsMessage, wouldRound } from '../workflow/numbers.ts';
 import { COMPARISON_WORDS, partsOf, type Rule, type SingleRule, takesOperand } from '../workflow/rules.ts';
 import { excerpt, isRecord } from '../workflow/values.ts';
 import { assertNotTruncated } from './results.ts';
@@ -97,7 +97,7 @@ function numbersToCompare(
   // A number with too many digits is rounded. If the two sides still differ, the comparison is right all the same.
   if (left === right) {
     const rounded = [value, operand].map((side) => asText(side).trim()).find(wouldRound);
-    if (rounded) throw new UserError('failed', tooLong(rounded));
+    if (rounded) throw new UserError('failed', tooManyDigitsMessage(rounded));
   }
   return { left, right };
 }

@@ -7,7 +7,7 @@ import { actionOf } from '../workflow/node.ts';
 import { isVerbatim } from '../workflow/opened.ts';
 import { hasErrors, type Problem } from '../workflow/problem.ts';
 import { withForeignAsText } from '../workflow/references.ts';
-import { projectSecretProblems, withoutSecrets } from '../workflow/secrets.ts';
+import { maskSecretsInMessages, projectSecretProblems } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { createAgents } from './agents.ts';
 import { type AttachedFiles, pathConflicts, shipAttachments, unreadableFileProblems } from './attachments.ts';
@@ -89,7 +89,7 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? slug) : undefined;
   const target = { ...targetFor(workflow, targetName), plugin };
   const secrets = projectSecretProblems(expanded, attached, options.knownSecrets ?? []);
-  const validation = withoutSecrets([
+  const validation = maskSecretsInMessages([
     ...unreadableFileProblems(attached),
     ...secrets,
     ...validateWorkflow(written, called),

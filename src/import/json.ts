@@ -1,5 +1,5 @@
 import { visit } from 'jsonc-parser';
-import { roundingIn, wouldRound } from '../workflow/numbers.ts';
+import { findInexactNumeral, wouldRound } from '../workflow/numbers.ts';
 import { excerpt } from '../workflow/values.ts';
 import { describeError } from './json-errors.ts';
 import { countKeysInText, countKeysInValue } from './json-keys.ts';
@@ -16,7 +16,7 @@ export function parseJson(source: string, log: Log): unknown {
   try {
     const value: unknown = JSON.parse(text);
     // JSON.parse silently drops repeated keys and rounds long numbers. The slower parser below reports both.
-    if (countKeysInValue(value) === writtenKeys && roundingIn(text) === undefined) return value;
+    if (countKeysInValue(value) === writtenKeys && findInexactNumeral(text) === undefined) return value;
   } catch {
     refuseMergeMarkers(text);
   }

@@ -12,7 +12,7 @@ import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { hasErrors } from '../workflow/problem.ts';
-import { withoutSecrets } from '../workflow/secrets.ts';
+import { maskSecretsInMessages } from '../workflow/secrets.ts';
 import { hiddenExportProblems, libraryChecker } from './library.ts';
 import type { Readiness } from './readiness.ts';
 import { knownSecrets } from './secrets.ts';
@@ -117,7 +117,7 @@ export async function compileExport(root: string, request: ExportRequest): Promi
   const options = { target, trustShellHooks: true, attached, called, pluginName, source, knownSecrets: secrets };
   const result = exportOwnFiles(workflow, options);
   // A message may quote the workflow, so the secrets that validation found are masked in these messages too.
-  readiness.problems = withoutSecrets(readiness.problems, result.validation);
+  readiness.problems = maskSecretsInMessages(readiness.problems, result.validation);
   // Every file is made from this one workflow, unlike those of a plugin with several.
   const ownerOf = (): Workflow => workflow;
   return { ...request, ...result, source, out, readiness, attached, expanded, ownerOf };

@@ -20,7 +20,7 @@ import type { LaunchCheck, LaunchProblem } from '../runs/launch/types.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { isTracked } from '../workflow/hooks.ts';
 import { finding, hasErrors, type Problem } from '../workflow/problem.ts';
-import { withoutSecrets } from '../workflow/secrets.ts';
+import { maskSecretsInMessages } from '../workflow/secrets.ts';
 import { compileExport } from './export.ts';
 import { readinessOf } from './readiness.ts';
 import { findProjectSecrets } from './secrets.ts';
@@ -79,7 +79,7 @@ export function checkWithoutAgent(root: string, { workflow, file }: WorkflowInFi
   const secrets = findProjectSecrets(root, workflow);
   // Nothing is exported, but the run needs the same servers and trust as that of a tracked skill.
   const { problems } = readinessOf(root, needs, 'claude-skill', file);
-  const maskedProblems = withoutSecrets(problems, secrets);
+  const maskedProblems = maskSecretsInMessages(problems, secrets);
   const { blockers, warnings } = sortReadiness(expanded, maskedProblems);
   return { blockers: [...secrets, ...blockers], warnings };
 }

@@ -4,7 +4,7 @@ import { readCalled } from '../project/workflows/called.ts';
 import { expandCalls } from '../workflow/calls/expand.ts';
 import type { Workflow } from '../workflow/document.ts';
 import type { Problem } from '../workflow/problem.ts';
-import { projectSecretProblems, withoutSecrets } from '../workflow/secrets.ts';
+import { maskSecretsInMessages, projectSecretProblems } from '../workflow/secrets.ts';
 import { validateWorkflow } from '../workflow/validate.ts';
 import { knownSecrets } from './secrets.ts';
 
@@ -19,5 +19,5 @@ export function validateInProject(root: string, workflow: Workflow, known = know
   const secrets = projectSecretProblems(expanded, attached, known);
   const problems = [...unreadableFileProblems(attached), ...secrets, ...validateWorkflow(workflow, called)];
   // A message may quote text that holds a secret.
-  return withoutSecrets(problems);
+  return maskSecretsInMessages(problems);
 }

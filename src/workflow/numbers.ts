@@ -28,12 +28,12 @@ export function exactNumber(text: string): number | undefined {
 
 export const wouldRound = (text: string): boolean => NUMERAL.test(text) && exactNumber(text) === undefined;
 
-export const tooLong = (numeral: string): string =>
+export const tooManyDigitsMessage = (numeral: string): string =>
   `${excerpt(numeral, 60)} has more digits than a JavaScript number can hold, and would be rounded.`;
 
 /** Finds the first number in an already parsed value that looks as if it was rounded. */
-export function roundedIn(value: unknown): number | undefined {
-  if (typeof value === 'object' && value !== null) return Object.values(value).map(roundedIn).find(Boolean);
+export function findRoundedNumber(value: unknown): number | undefined {
+  if (typeof value === 'object' && value !== null) return Object.values(value).map(findRoundedNumber).find(Boolean);
   const isUnsafe = typeof value === 'number' && Math.abs(value) > Number.MAX_SAFE_INTEGER;
   if (!isUnsafe) return undefined;
   // A large number with few significant digits, such as 1e21, was most likely written that way, and not rounded.
@@ -53,7 +53,7 @@ function replaceRounding(json: string, replace: (numeral: string) => string): st
 }
 
 /** The first number in JSON text that parsing would round. */
-export function roundingIn(json: string): string | undefined {
+export function findInexactNumeral(json: string): string | undefined {
   let first: string | undefined;
   // This only searches, so the text that `replaceRounding` returns is not used.
   replaceRounding(json, (numeral) => {

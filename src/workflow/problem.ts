@@ -65,7 +65,7 @@ export function paramsOf<Code extends ProblemCode>(found: Finding, code: Code): 
 }
 
 /** Gives a problem a place, and puts `words`, which name that place, in front of its message. */
-export function placed(problem: Problem, words: string, place: Place = {}): Problem {
+export function withPlace(problem: Problem, words: string, place: Place = {}): Problem {
   return { ...problem, message: `${words}: ${problem.message}`, detail: problem.detail ?? problem.message, ...place };
 }
 

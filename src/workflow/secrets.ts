@@ -7,7 +7,7 @@ import { patternOf, spellingsIn } from '../secrets/spellings.ts';
 import type { Flow, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
 import { titleOf } from './node.ts';
-import { type Finding, finding, type Problem, paramsOf, placed } from './problem.ts';
+import { type Finding, finding, type Problem, paramsOf, withPlace } from './problem.ts';
 import { excerpt, textsVisitedBy } from './values.ts';
 
 export const isMarkedNotSecret = ({ notSecrets }: Pick<Workflow, 'notSecrets'>, value: string): boolean =>
@@ -46,10 +46,10 @@ function problemAt(workflow: Workflow, path: JsonPath, findingFor: (fieldName: s
   const field = pathInItem.filter((key) => !WRAPPER_KEYS.includes(key)).join('.');
 
   const node = list === 'nodes' ? flow.nodes[Number(index)] : undefined;
-  if (node) return placed(findingFor(field), titleOf(node), { nodeId: node.id, ...subFlowPlace });
+  if (node) return withPlace(findingFor(field), titleOf(node), { nodeId: node.id, ...subFlowPlace });
 
   const hook = list === 'mcpHooks' ? workflow.mcpHooks?.[Number(index)] : undefined;
-  if (hook) return placed(findingFor(field), `Hook "${hook.name}"`, { hookId: hook.id });
+  if (hook) return withPlace(findingFor(field), `Hook "${hook.name}"`, { hookId: hook.id });
 
   const input = list === 'inputs' ? workflow.inputs?.[Number(index)] : undefined;
   const fieldName = input ? `the ${field} of the input "${input.name}"` : path.join('.');
@@ -84,7 +84,7 @@ const START_LENGTH = 8;
  * Cuts secrets down to a hint in the messages of `problems`, which quote the user's text and end up in logs. The
  * secrets are those that `secretProblems` are about.
  */
-export function withoutSecrets(problems: Problem[], secretProblems = problems): Problem[] {
+export function maskSecretsInMessages(problems: Problem[], secretProblems = problems): Problem[] {
   const values = secretsReportedBy(secretProblems);
   if (values.length === 0) return problems;
   // A message may change the white space in what it quotes, or cut it short. So a secret is also searched for by the
@@ -111,7 +111,7 @@ export function withSecretProblems(
   const ownValues = new Set(own.map(({ value }) => value));
   const onlyPassed = passedToCalls.filter(({ value }) => !ownValues.has(value));
   const secretProblems = problemsOf(workflow, [...own, ...onlyPassed]);
-  return withoutSecrets([...secretProblems, ...withheldProblems(workflow), ...otherProblems]);
+  return maskSecretsInMessages([...secretProblems, ...withheldProblems(workflow), ...otherProblems]);
 }
 
 /** A binary file has no text. A file that could not be read has only the cause of that. */
@@ -144,7 +144,7 @@ export function projectSecretProblems(
     attachmentProblems(workflow, name, file, known),
   );
   const inWorkflow = problemsOf(workflow, secretsMissedByValidator(workflow, known));
-  return withoutSecrets([...inWorkflow, ...inFiles]);
+  return maskSecretsInMessages([...inWorkflow, ...inFiles]);
 }
 
 function allTextOf(workflow: Workflow): string {
@@ -163,7 +163,7 @@ function secretsMissedByValidator(workflow: Workflow, known: readonly string[]):
 
 /** Throws if the workflow holds a secret. `refusal` is a sentence that says what was not done. */
 export function assertNoSecrets(workflow: Workflow, known: readonly string[], refusal: string): void {
-  const [first] = withoutSecrets(problemsOf(workflow, secretsIn(workflow, known)));
+  const [first] = maskSecretsInMessages(problemsOf(workflow, secretsIn(workflow, known)));
   if (first) throw new UserError('failed', `${refusal} ${first.message}`);
 }
 

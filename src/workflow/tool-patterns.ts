@@ -154,7 +154,7 @@ export function matcherOf(pattern: string): string {
  * Parses a permission rule for a whole tool or a shell's commands. Returns undefined for a rule on paths or
  * domains.
  */
-export function readRule(rule: string): { tool: string; command?: string } | undefined {
+export function parsePermissionRule(rule: string): { tool: string; command?: string } | undefined {
   const [, tool, command] = /^([\w*-]+)(?:\((.*)\))?$/s.exec(rule) ?? [];
   if (!tool) return undefined;
   if (command !== undefined && !SHELLS.includes(tool)) return undefined;

@@ -3,7 +3,7 @@ import { parseResult } from '../../src/engine/results.ts';
 import { evaluateRule } from '../../src/engine/rules.ts';
 import { withExactResult, withExactResults } from '../../src/mcp/connect/digits.ts';
 import { checkArguments } from '../../src/workflow/mcp/arguments/check.ts';
-import { exactNumber, parseKeepingDigits, roundedIn, roundingIn } from '../../src/workflow/numbers.ts';
+import { exactNumber, findInexactNumeral, findRoundedNumber, parseKeepingDigits } from '../../src/workflow/numbers.ts';
 
 test.each(['0', '-0.0', '1.50', '1e3', '.5', '9007199254740992', '1234567890123456800', '1e21', '0.10000000000000001'])(
   '%s is held',
@@ -21,7 +21,7 @@ test.each([
   '1e-400',
 ])('%s is not held, and keeps its digits', (text) => {
   expect(exactNumber(text)).toBeUndefined();
-  expect(roundingIn(`{"a": [1, ${text}]}`)).toBe(text);
+  expect(findInexactNumeral(`{"a": [1, ${text}]}`)).toBe(text);
   expect(parseKeepingDigits(`{"a": [1, ${text}]}`)).toEqual({ a: [1, text] });
 });
 
@@ -31,8 +31,8 @@ test('digits inside text are left alone', () => {
 });
 
 test('a number that was parsed elsewhere is suspect by its look', () => {
-  expect(roundedIn({ a: [2 ** 53 - 1, 1e30, 0.1] })).toBeUndefined();
-  expect(roundedIn({ a: [JSON.parse('1234567890123456789')] })).toBe(1234567890123456800);
+  expect(findRoundedNumber({ a: [2 ** 53 - 1, 1e30, 0.1] })).toBeUndefined();
+  expect(findRoundedNumber({ a: [JSON.parse('1234567890123456789')] })).toBe(1234567890123456800);
 });
 
 test('a report keeps the digits as text, and cannot give them as a number', () => {

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { finding, PROBLEMS, paramsOf, placed, printedProblem } from '../../src/workflow/problem.ts';
+import { finding, PROBLEMS, paramsOf, printedProblem, withPlace } from '../../src/workflow/problem.ts';
 
 test("the manual lists the catalogue's codes with their severities, and no others", () => {
   const text = readFileSync(new URL('../../docs/file-format.md', import.meta.url), 'utf8');
@@ -20,7 +20,7 @@ test('the wordings of one code share that code', () => {
 
 test('a placed problem keeps its parameters and its own words, and prints without them', () => {
   const found = finding('CONDITION_EMPTY', { label: 'Yes' });
-  const problem = placed(placed(found, 'Ready: or not', { nodeId: 'n' }), 'In sub-flow "s"', { flowId: 'f' });
+  const problem = withPlace(withPlace(found, 'Ready: or not', { nodeId: 'n' }), 'In sub-flow "s"', { flowId: 'f' });
   expect(problem.detail).toBe(found.message);
   expect(paramsOf(problem, 'CONDITION_EMPTY')).toEqual({ label: 'Yes' });
   expect(paramsOf(problem, 'BRANCH_UNWIRED')).toBeUndefined();

@@ -4,7 +4,7 @@ import { placeNodes } from '../../import/positions.ts';
 import type { Connection, Flow, FlowId, Workflow } from '../../workflow/document.ts';
 import { moveNodesTo } from '../../workflow/edits/arrange.ts';
 import { withAutoLayout } from '../../workflow/edits/auto-layout.ts';
-import { amongWires } from '../../workflow/edits/file-order.ts';
+import { insertWires } from '../../workflow/edits/file-order.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
 import { overlaps, rectOf } from '../../workflow/geometry.ts';
@@ -100,7 +100,7 @@ function withoutForks(flows: Flows, flowId: FlowId, ask: Ask): Connection[] {
 /** Restores the wires of kept branches, then drops stray wires and resolves forks. */
 function repairedWires(flows: Flows, flowId: FlowId, ask: Ask, notes: string[]): Connection[] {
   const { nodes, connections } = flows.merged;
-  const restored = amongWires(connections, wiresOfKeptBranches(flows));
+  const restored = insertWires(connections, wiresOfKeptBranches(flows));
   const attached = withoutStrayWires({ ...flows, merged: { nodes, connections: restored } }, notes);
   return withoutForks({ ...flows, merged: { nodes, connections: attached } }, flowId, ask);
 }

@@ -1,6 +1,6 @@
 import { type Command, InvalidArgumentError } from 'commander';
 import { messageOf } from '../../workflow/errors.ts';
-import { roundingIn, tooLong } from '../../workflow/numbers.ts';
+import { findInexactNumeral, tooManyDigitsMessage } from '../../workflow/numbers.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { timeoutOption } from '../options.ts';
 import { EXIT, example, printable, printJson } from '../output.ts';
@@ -26,9 +26,9 @@ export function register(program: Command): void {
 }
 
 function parseArguments(text: string): Record<string, unknown> {
-  const inexactNumber = roundingIn(text);
+  const inexactNumber = findInexactNumeral(text);
   if (inexactNumber) {
-    throw new InvalidArgumentError(`${tooLong(inexactNumber)} Put it in quotes, if the tool takes text.`);
+    throw new InvalidArgumentError(`${tooManyDigitsMessage(inexactNumber)} Put it in quotes, if the tool takes text.`);
   }
   try {
     const value: unknown = JSON.parse(text);

@@ -1,7 +1,7 @@
 import type { Workflow } from '../../workflow/document.ts';
 import type { McpAction } from '../../workflow/mcp/action.ts';
 import { type ActionUse, actionUses } from '../../workflow/mcp/uses.ts';
-import { type Finding, finding, type Problem, placed } from '../../workflow/problem.ts';
+import { type Finding, finding, type Problem, withPlace } from '../../workflow/problem.ts';
 import { SERVER_PROBLEMS } from '../../workflow/problems/mcp.ts';
 import { backend } from '../backend/backend.ts';
 import { reportProblems } from '../store/problems.ts';
@@ -49,7 +49,7 @@ export function driftProblems(state: ServersState, workflow: Workflow): Problem[
     // An action is skipped unless its server's tools are known, so a server that is merely down is not reported.
     if (!enabled || !liveDrift(state, action)) return [];
     const found = findingOf(state, action);
-    return found ? [placed(found, title, place)] : [];
+    return found ? [withPlace(found, title, place)] : [];
   });
 }
 

@@ -1,7 +1,7 @@
 import { isGuarded } from '../../engine/guard.ts';
 import { PROTOCOL, type RunPlan } from '../../engine/plan.ts';
 import type { HookEvent } from '../../workflow/hooks.ts';
-import { matcherOf, readRule, SHELLS } from '../../workflow/tool-patterns.ts';
+import { matcherOf, parsePermissionRule, SHELLS } from '../../workflow/tool-patterns.ts';
 import { type ExportFile, jsonFile } from '../markdown/print.ts';
 import { PLUGIN_FILES, type Target } from '../targets.ts';
 
@@ -39,7 +39,7 @@ export function claudeHooksOf(plan: RunPlan, allowedRules: string[]): Record<str
   const agentHookTools = plan.hooks.flatMap(({ agent }) => agent?.tools ?? []);
   const agentCallTools = plan.steps.flatMap(({ agentCall }) => agentCall?.tool ?? []);
   // Claude Code forgets `allowed-tools` after the first turn, so Runsheet has to approve those tools.
-  const allowedTools = allowedRules.flatMap((rule) => readRule(rule)?.tool ?? []);
+  const allowedTools = allowedRules.flatMap((rule) => parsePermissionRule(rule)?.tool ?? []);
 
   // The shells are always matched. Runsheet approves a report before it runs, and finishes a sandboxed or slow one
   // afterwards.

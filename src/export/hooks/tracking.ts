@@ -12,7 +12,7 @@ import {
   type WorkflowNode,
 } from '../../workflow/node.ts';
 import { type Finding, finding } from '../../workflow/problem.ts';
-import { readRule } from '../../workflow/tool-patterns.ts';
+import { parsePermissionRule } from '../../workflow/tool-patterns.ts';
 import { attachmentPath } from '../attachments.ts';
 import { pathBeside } from '../file-names.ts';
 import { type ExportFile, jsonFile } from '../markdown/print.ts';
@@ -95,7 +95,7 @@ function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { ste
   // Claude Code drops a skill's settings when a turn ends, and our hooks can restore only some of them.
   const pause = steps.find(({ node }) => asksUser(node) || startsAgent(node));
   const hasOwnModel = unlessDefault(options.model) && options.model !== 'inherit';
-  const unrestoredRules = splitRules(options.allowedTools).filter((rule) => !readRule(rule));
+  const unrestoredRules = splitRules(options.allowedTools).filter((rule) => !parsePermissionRule(rule));
   const settings = unrestoredRules.map((rule) => `the allowed tool ${rule}`);
   if (hasOwnModel) settings.unshift(`the model ${options.model}`);
   if (pause && settings.length > 0) yield finding('EXPORT_SETTING_LAPSES', { settings, step: pause.title });

@@ -3,7 +3,7 @@ import type { Graph } from '../graph/graph.ts';
 import type { RunningOrder } from '../graph/order.ts';
 import type { CheckArguments } from '../mcp/arguments/fields.ts';
 import { titleOf, type WorkflowNode } from '../node.ts';
-import { type Finding, type Problem, placed } from '../problem.ts';
+import { type Finding, type Problem, withPlace } from '../problem.ts';
 import type { References } from '../references.ts';
 import { excerpt } from '../values.ts';
 
@@ -20,5 +20,5 @@ export interface FlowContext {
 }
 
 export function onNode(node: WorkflowNode, found: Finding): Problem {
-  return placed(found, excerpt(titleOf(node), 60), { nodeId: node.id });
+  return withPlace(found, excerpt(titleOf(node), 60), { nodeId: node.id });
 }

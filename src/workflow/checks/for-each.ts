@@ -5,7 +5,7 @@ import { type Graph, transitionsByPort, transitionsFrom } from '../graph/graph.t
 import { enabledHooks, textsOfHook } from '../hooks.ts';
 import { EACH_PORT } from '../kinds/kind.ts';
 import { isStep, loopOf, startsAgent, subFlowIdOf, textsOf, type WorkflowNode } from '../node.ts';
-import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import { type Finding, finding, type Problem, withPlace } from '../problem.ts';
 import { type References, referencesIn } from '../references.ts';
 import { wholeVariable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
@@ -86,7 +86,7 @@ function* checkItemUsesInHooks(context: FlowContext, bodies: Bodies): Iterable<P
     const { nodeId = '' } = hook.when;
     if (!reached.has(nodeId)) continue;
     const findings = usesOutsideBody(flow, bodies, { texts: textsOfHook(hook), stepId: nodeId, references });
-    for (const found of findings) yield placed(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId });
+    for (const found of findings) yield withPlace(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId });
   }
 }
 

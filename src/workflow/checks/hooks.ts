@@ -12,7 +12,7 @@ import {
 } from '../hooks.ts';
 import { checkValues } from '../mcp/arguments/problems.ts';
 import { checkAction } from '../mcp/check.ts';
-import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import { type Finding, finding, type Problem, withPlace } from '../problem.ts';
 import { isTooSlowToMatch, toolExpression, unmatchablePart } from '../tool-patterns.ts';
 import { replaceVariables, type Variable } from '../variables.ts';
 import type { FlowContext } from './context.ts';
@@ -43,7 +43,7 @@ export function* checkHooks(context: FlowContext): Iterable<Problem> {
     ];
     const { nodeId } = hook.when;
     const place = nodeId ? { hookId: hook.id, nodeId } : { hookId: hook.id };
-    for (const found of findings) yield placed(found, `Hook "${hook.name}"`, place);
+    for (const found of findings) yield withPlace(found, `Hook "${hook.name}"`, place);
   }
 }
 

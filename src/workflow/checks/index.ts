@@ -3,7 +3,7 @@ import { callersBySubFlow, flowsInUse } from '../flows.ts';
 import { buildGraph } from '../graph/graph.ts';
 import { runningOrder } from '../graph/order.ts';
 import type { CheckArguments } from '../mcp/arguments/fields.ts';
-import { finding, type Problem, placed } from '../problem.ts';
+import { finding, type Problem, withPlace } from '../problem.ts';
 import { referencesIn, withForeignAsText } from '../references.ts';
 import { checkDirectSteps } from './direct.ts';
 import { checkForEach } from './for-each.ts';
@@ -49,14 +49,14 @@ function* checkSubFlows(workflow: Workflow, checkArguments: CheckArguments): Ite
   const inUse = flowsInUse(workflow);
   const callers = callersBySubFlow(workflow);
   for (const subFlow of workflow.subAgentFlows ?? []) {
-    const withPlace = (problem: Problem): Problem =>
-      placed(problem, `In sub-flow "${subFlow.name}"`, { flowId: subFlow.id });
+    const inSubFlow = (problem: Problem): Problem =>
+      withPlace(problem, `In sub-flow "${subFlow.name}"`, { flowId: subFlow.id });
     // A sub-flow that is not in use is not exported, so its steps are not checked. It is reported only if no step names
     // it at all, not even a disabled one.
     if (inUse.has(subFlow)) {
-      for (const problem of checkFlow(workflow, checkArguments, subFlow)) yield withPlace(problem);
+      for (const problem of checkFlow(workflow, checkArguments, subFlow)) yield inSubFlow(problem);
     } else if (!callers.has(subFlow.id)) {
-      yield withPlace(finding('SUB_FLOW_UNUSED'));
+      yield inSubFlow(finding('SUB_FLOW_UNUSED'));
     }
   }
 }

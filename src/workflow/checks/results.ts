@@ -1,6 +1,6 @@
 // Checks what a workflow gives to the workflows that call it.
 import { isValidName } from '../names.ts';
-import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import { type Finding, finding, type Problem, withPlace } from '../problem.ts';
 import type { Variable } from '../variables.ts';
 import type { FlowContext } from './context.ts';
 import { resultChecker, resultUseOf } from './missing-results.ts';
@@ -17,7 +17,7 @@ export function* checkResults(context: FlowContext): Iterable<Problem> {
     if (!isValidName(name)) findings.push(finding('OUTPUT_NAME_INVALID', { name }));
     findings.push(...variables.flatMap((variable) => checkVariable(variable) ?? []));
     findings.push(...checkAvailableAtEnd(context, variables));
-    for (const found of findings) yield placed({ ...found, resultName: name }, `Result "${name}"`);
+    for (const found of findings) yield withPlace({ ...found, resultName: name }, `Result "${name}"`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { choicesOf, onlyIfOf } from '../node.ts';
 import type { OnlyIf } from '../only-if.ts';
-import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import { type Finding, finding, type Problem, withPlace } from '../problem.ts';
 import type { References } from '../references.ts';
 import { OUTCOME, type ResultField } from '../results.ts';
 import {
@@ -19,10 +19,10 @@ import { type FlowContext, onNode } from './context.ts';
 export function* checkStepRules({ graph, references }: FlowContext): Iterable<Problem> {
   for (const node of graph.steps.values()) {
     const fault = checkOnlyIf(onlyIfOf(node), references);
-    if (fault) yield onNode(node, placed(fault, 'Only if'));
+    if (fault) yield onNode(node, withPlace(fault, 'Only if'));
     for (const { label, rule } of choicesOf(node)) {
       const found = rule && checkStepRule(rule, references);
-      if (found) yield onNode(node, placed(found, `Branch "${label}"`));
+      if (found) yield onNode(node, withPlace(found, `Branch "${label}"`));
     }
   }
 }

@@ -1,7 +1,7 @@
 import { storedValueOf } from '../kinds/prompt.ts';
 import { closestName } from '../names.ts';
 import { commandOf, declaredVariablesOf, resultFieldsOf, textsOf, type WorkflowNode } from '../node.ts';
-import { type Finding, finding, type Problem, placed } from '../problem.ts';
+import { type Finding, finding, type Problem, withPlace } from '../problem.ts';
 import { isForeign, type References } from '../references.ts';
 import { brokenVariable, findVariables, type Variable } from '../variables.ts';
 import { type FlowContext, onNode } from './context.ts';
@@ -49,7 +49,7 @@ export function* checkInstructions({ workflow: { instructions = '' }, references
   const faultOf = (variable: Variable): Finding | undefined =>
     checkName(variable) ?? checkFreeVariable(variable, references);
   const variableFaults = usesIn([instructions]).flatMap((variable) => faultOf(variable) ?? []);
-  for (const found of [...checkSyntax([instructions]), ...variableFaults]) yield placed(found, 'Instructions');
+  for (const found of [...checkSyntax([instructions]), ...variableFaults]) yield withPlace(found, 'Instructions');
 }
 
 // A suggestion compares with every name, so a file full of faults gets one only for the first few.

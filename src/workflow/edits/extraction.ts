@@ -9,7 +9,7 @@ import { isStep, portsOf, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP } from '../placement.ts';
 import { patched } from '../values.ts';
 import { placedIn } from './arrange.ts';
-import { amongWires } from './file-order.ts';
+import { insertWires } from './file-order.ts';
 import { editFlow } from './flow.ts';
 import type { Fragment } from './fragments.ts';
 import { addNodes, createNode } from './nodes.ts';
@@ -146,7 +146,7 @@ export function withReplacement(rest: Workflow, part: MovedPart, replacement: Wo
   // take over from, so it loses `whenExhausted`.
   const [wireOut] = part.wiresOut;
   if (wireOut) wires.push(patched(wireOut, { from: replacement.id, fromPort: OUTPUT_PORT, whenExhausted: undefined }));
-  return editFlow(added, mainFlowId, ({ connections }) => ({ connections: amongWires(connections, wires) }));
+  return editFlow(added, mainFlowId, ({ connections }) => ({ connections: insertWires(connections, wires) }));
 }
 
 /** The replacement takes over the place, group and phase of the moved steps, and is disabled if they all were. */

@@ -28,7 +28,7 @@ export function amongNodes(nodes: WorkflowNode[], added: WorkflowNode[]): Workfl
  * Inserts each new wire after the last wire that leaves the same step, so that parallel paths keep their order. If
  * there is none, it goes after a wire that leads to that step, or else after one that leaves its target, or else last.
  */
-export function amongWires(wires: Connection[], added: Connection[]): Connection[] {
+export function insertWires(wires: Connection[], added: Connection[]): Connection[] {
   const leaving = new Map(wires.map((wire) => [wire.from, wire]));
   const entering = new Map(wires.map((wire) => [wire.to, wire]));
   const neighbourOf = ({ from, to }: Connection): Connection | undefined =>

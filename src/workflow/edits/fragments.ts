@@ -10,7 +10,7 @@ import { isForeign, referencesIn } from '../references.ts';
 import { canonicalJson, type MapText, mapKeeping } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, withPath } from '../variables.ts';
 import { placedIn } from './arrange.ts';
-import { amongWires } from './file-order.ts';
+import { insertWires } from './file-order.ts';
 import { addSubFlow, editFlow } from './flow.ts';
 import { movedTo } from './hooks.ts';
 import { addNodes, outOfGroup } from './nodes.ts';
@@ -215,7 +215,7 @@ function importWires(workflow: Workflow, fragment: Fragment, nodeIds: NewIds, fl
     const to = nodeIds.get(wire.to);
     return from && to ? [{ ...wire, id: newId('wire'), from, to }] : [];
   });
-  return editFlow(workflow, flowId, ({ connections }) => ({ connections: amongWires(connections, wires) }));
+  return editFlow(workflow, flowId, ({ connections }) => ({ connections: insertWires(connections, wires) }));
 }
 
 function importHooks(workflow: Workflow, fragment: Fragment, nodeIds: NewIds, renameVariables: MapText): Workflow {

@@ -5,7 +5,7 @@ import { INPUT_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
 import { newId } from '../names.ts';
 import { isPrompt, isStart, kindOf, type NodeOf, portsOf, takesInput, titleOf, type WorkflowNode } from '../node.ts';
 import { groupBy, patched } from '../values.ts';
-import { amongWires } from './file-order.ts';
+import { insertWires } from './file-order.ts';
 import { editFlow } from './flow.ts';
 import { removeNodes } from './nodes.ts';
 
@@ -49,7 +49,7 @@ export function connect(
 ): Workflow {
   return editFlow(workflow, flowId, (flow) => {
     assertAllowed(flow, ends);
-    return { connections: amongWires(flow.connections, [{ ...createWire(ends), ...limitSettings }]) };
+    return { connections: insertWires(flow.connections, [{ ...createWire(ends), ...limitSettings }]) };
   });
 }
 
@@ -105,7 +105,7 @@ export function insertOnWire(workflow: Workflow, wireId: string, nodeId: string,
   const diverted = updateWire(workflow, wireId, patch, flowId);
   const onward = createWire({ from: nodeId, fromPort: port, to });
   if (movesLimit && maxIterations !== undefined) onward.maxIterations = maxIterations;
-  return editFlow(diverted, flowId, ({ connections }) => ({ connections: amongWires(connections, [onward]) }));
+  return editFlow(diverted, flowId, ({ connections }) => ({ connections: insertWires(connections, [onward]) }));
 }
 
 /** A bridge is a wire that replaces a path through removed steps. Too many would fill the canvas. */
@@ -160,7 +160,7 @@ export function removeAndHeal(workflow: Workflow, nodeIds: Iterable<string>, flo
   const bridges = uniqueBridges(bridgesOver(flow, removed), flow.connections);
   const remaining = removeNodes(workflow, removed, flowId);
   if (bridges.length === 0) return remaining;
-  return editFlow(remaining, flowId, ({ connections }) => ({ connections: amongWires(connections, bridges) }));
+  return editFlow(remaining, flowId, ({ connections }) => ({ connections: insertWires(connections, bridges) }));
 }
 
 /** One wire for each path that leads from a remaining step, through removed ones, to a remaining one. */

@@ -2,7 +2,7 @@ import { type ComponentProps, type ReactNode, useId, useState } from 'react';
 import { asText } from '../../../workflow/mcp/arguments/fill.ts';
 import type { Shape } from '../../../workflow/mcp/arguments/shapes.ts';
 import { parseJson } from '../../../workflow/mcp/arguments/values.ts';
-import { exactNumber, keepingDigits, roundingIn, tooLong } from '../../../workflow/numbers.ts';
+import { exactNumber, findInexactNumeral, keepingDigits, tooManyDigitsMessage } from '../../../workflow/numbers.ts';
 import { isRecord, isSameJson } from '../../../workflow/values.ts';
 import { VariableInput } from '../../text/VariableInput.tsx';
 import { Button } from '../../ui/Button.tsx';
@@ -112,8 +112,8 @@ function parseTypedJson(text: string, current: unknown, needsObject: boolean): T
       error: `This is not ${expected} yet. Names, text and variables go in double quotes.`,
     };
   }
-  const longNumber = roundingIn(text);
-  const error = longNumber && `${tooLong(longNumber)} Put it in quotes, if the tool takes text.`;
+  const longNumber = findInexactNumeral(text);
+  const error = longNumber && `${tooManyDigitsMessage(longNumber)} Put it in quotes, if the tool takes text.`;
   return { text, value, error };
 }
 

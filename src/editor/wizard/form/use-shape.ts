@@ -8,7 +8,7 @@ import {
   typesOfShape,
   valueForShape,
 } from '../../../workflow/mcp/arguments/values.ts';
-import { tooLong, wouldRound } from '../../../workflow/numbers.ts';
+import { tooManyDigitsMessage, wouldRound } from '../../../workflow/numbers.ts';
 import { type VariableType, wholeVariable, withType } from '../../../workflow/variables.ts';
 import { useBlocker, useEnclosingForm } from './use-form.ts';
 
@@ -52,7 +52,7 @@ function variableTypeFor(shape: Shape | undefined, shapes: Shape[], isInUnion: b
 function wrongTypeMessage(shape: Shape, value: unknown): string | undefined {
   // The inputs keep a number as text if it has too many digits.
   const isTooLongNumber = typeof value === 'string' && wouldRound(value);
-  if (isTooLongNumber) return tooLong(value);
+  if (isTooLongNumber) return tooManyDigitsMessage(value);
   const [wantedType] = typesOfShape(shape);
   return wantedType && `Must be ${TYPE_NOUNS[wantedType]}, or one {{variable}}.`;
 }

@@ -1,6 +1,6 @@
 // Claude Code forgets a skill's `allowed-tools` after the first turn, so our hook approves those calls.
 import { relative } from 'node:path';
-import { commandFits, commandIn, readRule } from '../../../workflow/tool-patterns.ts';
+import { commandFits, commandIn, parsePermissionRule } from '../../../workflow/tool-patterns.ts';
 import { isSimpleCommand } from '../../recognise.ts';
 import type { ToolEvent } from '../agent.ts';
 import { fieldOf } from '../reading.ts';
@@ -26,7 +26,7 @@ function needsUser(event: ToolEvent): boolean {
 
 /** `written` is one entry of `allowed-tools`, such as `Read` or `Bash(git diff:*)`. */
 function ruleCovers(written: string, { call, shell }: ToolEvent): boolean {
-  const rule = readRule(written);
+  const rule = parsePermissionRule(written);
   if (!rule) return false;
   // A rule for MCP tools may have the same wildcards as one for commands, as in `mcp__github__*`.
   const coversTool = rule.tool.startsWith('mcp__') ? commandFits(rule.tool, call.tool) : rule.tool === call.tool;

@@ -1,4 +1,4 @@
-import { tooLong, wouldRound } from '../../numbers.ts';
+import { tooManyDigitsMessage, wouldRound } from '../../numbers.ts';
 import { isRecord } from '../../values.ts';
 import { brokenVariable, fillVariables, findVariables, wholeVariable } from '../../variables.ts';
 import { limitFault } from './limits.ts';
@@ -74,7 +74,7 @@ const isNumberKeptAsText = (value: unknown): value is string => typeof value ===
 /** Says why a value has none of the shapes that its field allows. */
 function wrongTypeFault(shapes: Shape[], value: unknown, { suggestsVariable }: Advice): Fault {
   const takesNumber = shapes.some(({ kind }) => kind === 'number');
-  if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooLong(value) };
+  if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooManyDigitsMessage(value) };
   const alternative = suggestsVariable ? ', or one {{variable}}' : '';
   return { cause: 'type', message: `Must be ${describeShapes(shapes)}${alternative}.` };
 }
@@ -82,7 +82,7 @@ function wrongTypeFault(shapes: Shape[], value: unknown, { suggestsVariable }: A
 /** Checks a value against the limits of the shape that it has. It does not check the value's members. */
 function faultInShape({ kind, schema }: Shape, value: unknown): Fault | undefined {
   const takesNumber = ['integer', 'number'].includes(String(schema.type));
-  if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooLong(value) };
+  if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooManyDigitsMessage(value) };
   if (schema.type === 'integer' && !Number.isInteger(value)) {
     return { cause: 'type', message: 'Must be a whole number.' };
   }

@@ -1,5 +1,5 @@
 import { UserError } from '../../errors.ts';
-import { roundingIn, tooLong } from '../../numbers.ts';
+import { findInexactNumeral, tooManyDigitsMessage } from '../../numbers.ts';
 import { excerpt, isRecord } from '../../values.ts';
 import { fillVariables, type Variable, wholeVariable } from '../../variables.ts';
 import { argumentsSchema, memberSchema, type Schema, shapesOf } from './shapes.ts';
@@ -15,9 +15,12 @@ function convertIfNeeded({ raw }: Variable, value: unknown, isAllowed: (candidat
   if (isAllowed(value)) return value;
   const convertedValue = typeof value === 'string' ? parseJson(value, undefined) : asText(value);
   if (convertedValue === undefined || !isAllowed(convertedValue)) return undefined;
-  const roundedNumber = typeof value === 'string' ? roundingIn(value) : undefined;
+  const roundedNumber = typeof value === 'string' ? findInexactNumeral(value) : undefined;
   if (roundedNumber) {
-    throw new UserError('failed', `${raw}: ${tooLong(roundedNumber)} Pass it as text, if the tool takes that.`);
+    throw new UserError(
+      'failed',
+      `${raw}: ${tooManyDigitsMessage(roundedNumber)} Pass it as text, if the tool takes that.`,
+    );
   }
   return convertedValue;
 }
