@@ -33,9 +33,10 @@ export async function runProgram(args: string[]): Promise<void> {
   }
 }
 
-/** A reader such as `head` may close its pipe early, and the work continues. Any other write error is a failure. */
+/** A reader such as `head` may close its pipe early, and the work continues. Any other error on stdout is a failure. */
 function watchOutput(): void {
   let writeError: Error | undefined;
+  // A failure of stderr cannot be reported anywhere. Without a listener, it would crash the process.
   process.stderr.on('error', () => undefined);
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') writeError = error;

@@ -190,8 +190,9 @@ function isOnlyWayBack(plan: Plan, wire: Transition): boolean {
 }
 
 /**
- * Puts a wire's limit into words, such as "at most 3 times". Where it can, it counts attempts, as Runsheet's replies and
- * history do: 3 times back are "up to 4 attempts". It adds a note if an outer loop resets the count.
+ * Puts the limit of a wire that has one into words, such as "at most 3 times". With `inAttempts`, the first attempt
+ * counts too, as in Runsheet's replies and history: 3 times back are "up to 4 attempts". It adds a note if an outer loop
+ * resets the count.
  */
 function howOften(plan: Plan, wire: Transition, { inAttempts = false } = {}): string {
   const count = wire.maxIterations ?? 0;
@@ -239,7 +240,7 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
   return describeJumps(plan, step, usualJumps, afterLimit);
 }
 
-/** Says where to go from a step: one "Next" line, or a list of its branches with their targets. */
+/** Says where to go from a step: a list of its `choices` with their targets, or else at most one "Next" line. */
 function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes?: StepNotes): Block[] {
   if (isEnd(step.node)) {
     // Inside a called workflow, the only ends left are failures. Such an end takes the failure path of the call.
@@ -251,6 +252,7 @@ function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes
   const listsFailure = choices.some((branch) => 'port' in branch && branch.port === FAILURE_PORT);
   if (hasFailurePath(step) && !listsFailure) branches.push({ when: [ROUTING.failure], port: FAILURE_PORT });
   const items = branches.map((branch): Inline[] => {
+    // A line with no port says what to do if no branch fits, such as "ask the user which to take".
     if ('instead' in branch) return [...branch.when, words(ROUTING.choice, branch.instead)];
     const note = notes?.choice?.(step, branch.port) ?? [];
     return [...branch.when, ...note, words(ROUTING.choice, describeExit(plan, step, branch.port))];
@@ -268,12 +270,17 @@ function nextBlocks(plan: Plan, step: PlannedStep): Block[] {
   return [paragraph(words(ROUTING.next, onSuccess), words(ROUTING.orFailure, onFailure))];
 }
 
+/**
+ * Tells the agent to wait for the parallel paths that meet at this step. `waitsFor` has an item for each path, which
+ * lists the numbers of the steps by which that path may arrive.
+ */
 function waitBlocks(plan: Plan, { waitsFor }: PlannedStep): Block[] {
   if (waitsFor.length === 0) return [];
   const paths = waitsFor.map((path) => {
     const lastSteps = path.map((number) => stepName(plan, number)).join(' or ');
     return path.length > 1 ? `either ${lastSteps}` : lastSteps;
   });
+  // "a, b and c" would be ambiguous with an "either … or" in it, so that case reads "a and for either b or c".
   const isPlainList = paths.length > 2 && waitsFor.every((path) => path.length === 1);
   const awaited = isPlainList ? listInWords(paths) : paths.join(' and for ');
   return [paragraph(words(ROUTING.wait, awaited))];

@@ -19,10 +19,14 @@ function shortHash(text: string): string {
   return (hash >>> 0).toString(36);
 }
 
-/** A name for a skill, a command or an agent: `a-z0-9` and single hyphens. If characters are lost, a hash keeps it distinct. */
+/**
+ * A name for a skill, a command or an agent: `a-z0-9` and single hyphens. If the slug is empty, must be cut, or has lost
+ * characters such as Chinese ones, a hash of the name keeps it distinct.
+ */
 export function slugOf(name: string, fallback = 'workflow', maxLength = MAX_LENGTH): string {
   const plain = withoutAccents(name).toLowerCase();
   const slug = plain.replace(/[^a-z0-9]+/g, '-').replace(/^-|-$/g, '');
+  // Windows and Claude Code reserve some file names, so `con` becomes `con-workflow`.
   if (RESERVED.test(slug)) return `${slug}-${fallback}`;
   const losesCharacters = CHARACTER_THAT_IS_LOST.test(plain);
   if (slug && slug.length <= maxLength && !losesCharacters) return slug;

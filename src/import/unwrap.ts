@@ -37,6 +37,7 @@ const hasNodes = (value: unknown): value is Fields & { nodes: unknown[] } =>
 
 /** Whether a graph is a workflow of Runsheet or CC Workflow Studio, rather than of another program. */
 function isOurs(value: Fields & { nodes: unknown[] }): boolean {
+  // A list of connections settles it, even if an extra key such as `mcpServers` makes the file look like another format.
   if (Array.isArray(value.connections)) return true;
   if (foreignDocument(value)) return false;
   const isKnownKind = (node: unknown): boolean =>

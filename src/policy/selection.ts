@@ -49,7 +49,10 @@ function enabledPluginHookKeys({ mcpHooks = [] }: Workflow): Set<string> {
   return new Set(origins.map(pluginHookKey));
 }
 
-/** Makes one pass over the hooks, in which the workflow counts as having exactly these `phases`. */
+/**
+ * Makes one pass over the hooks, in which the workflow counts as having exactly these `phases`. A hook is selected if it
+ * has a justification of its own, or one from a rule by which it follows another hook.
+ */
 function selectForPhases(
   words: string[],
   workflow: Workflow,
@@ -67,42 +70,46 @@ function selectForPhases(
   const selected: SelectedPluginHook[] = [];
   const problems: Problem[] = [];
 
-  /** A rule justifies its later hook only if the earlier one is present. */
-  function justificationFrom({ earlier, later, required }: FollowRule): Justification[] {
-    const isPresent = included.has(earlier) || inWorkflow.has(earlier);
-    if (!isPresent) return [];
-    // If the earlier hook was not selected here, it is present only because the workflow already has it.
-    const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
-    // An optional hook is offered only by the task that adds the earlier hook.
-    if (fromWorkflow && !required) return [];
-    const reason = required ? `It always follows ${earlier}.` : `It is offered after ${earlier}.`;
-    return [{ key: later, reason, required, fromWorkflow }];
-  }
-
-  /** Selects the hook `key` if there is any reason to, and records its problems. */
-  function decide(key: string): void {
-    const fromFollowRules = (rulesByLaterHook.get(key) ?? []).flatMap(justificationFrom);
+  const keys = new Set([...directByHook.keys(), ...rulesByLaterHook.keys()]);
+  // In order of depth, so that a hook is decided before those that follow it.
+  for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) {
+    const followRules = rulesByLaterHook.get(key) ?? [];
+    const fromFollowRules = followRules.flatMap((rule) => justificationFrom(rule, included, inWorkflow));
     const justifications = [...(directByHook.get(key) ?? []), ...fromFollowRules];
-    if (justifications.length === 0) return;
+    if (justifications.length === 0) continue;
     const hook = available.get(key);
     if (!hook) {
       problems.push(...unavailableHookProblems(key, justifications, rules));
-      return;
+      continue;
     }
     const depth = depthOf(key);
     const entries = selectInPhases(hook, justifications, phases, options).map((entry) => ({ ...entry, key, depth }));
     selected.push(...entries);
     // The entries differ only in their phase, so the first one stands for all.
     const [entry] = entries;
-    if (!entry) return;
-    if (isIncluded(entry)) included.set(key, entry);
-    if (entry.required && options.skip?.includes(key)) problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
+    if (entry && isIncluded(entry)) included.set(key, entry);
+    if (entry?.required && options.skip?.includes(key)) problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
   }
-
-  const keys = new Set([...directByHook.keys(), ...rulesByLaterHook.keys()]);
-  // In order of depth, so that a hook is decided before those that follow it.
-  for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) decide(key);
   return { selected, problems };
+}
+
+/**
+ * A rule justifies its later hook only if the earlier one is present: among the hooks that this pass has `included` so
+ * far, or already `inWorkflow`.
+ */
+function justificationFrom(
+  { earlier, later, required }: FollowRule,
+  included: ReadonlyMap<string, SelectedPluginHook>,
+  inWorkflow: ReadonlySet<string>,
+): Justification[] {
+  const isPresent = included.has(earlier) || inWorkflow.has(earlier);
+  if (!isPresent) return [];
+  // If the earlier hook was not selected here, it is present only because the workflow already has it.
+  const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
+  // An optional hook is offered only by the task that adds the earlier hook.
+  if (fromWorkflow && !required) return [];
+  const reason = required ? `It always follows ${earlier}.` : `It is offered after ${earlier}.`;
+  return [{ key: later, reason, required, fromWorkflow }];
 }
 
 /** The phases that policies demand for a hook, and those of its manifest that the workflow has. */

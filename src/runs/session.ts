@@ -127,7 +127,10 @@ function isLostByDamage({ place, path }: RunSource): boolean {
   return hasContent || Boolean(readNote(place.key)?.hasRun);
 }
 
-/** Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. */
+/**
+ * Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. `hasLostValues` says
+ * that the caller has already found a file of the run's values to be damaged.
+ */
 async function openSession(source: RunSource, { hasLostValues = false } = {}): Promise<RunSession> {
   const { place, plan, path } = source;
   const stored = readRun(path);
@@ -154,6 +157,7 @@ async function openSession(source: RunSource, { hasLostValues = false } = {}): P
     session.isDamaged = true;
     await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
   } else if (areValuesLost && canResume(run)) {
+    // Only a run that could still continue needs its values. Any other keeps its status.
     session.isDamaged = true;
     await failForDamage(run, 'A file of its inputs and results, in the Runsheet data folder,');
   } else if (run?.isOutdated && isLive(run.record)) {
@@ -162,7 +166,10 @@ async function openSession(source: RunSource, { hasLostValues = false } = {}): P
   return session;
 }
 
-/** A launch opens the run before its agent starts. If that agent has chosen another session id, the run moves there. */
+/**
+ * A launch opens the run before its agent starts. If that agent has chosen another session id, the run moves to that
+ * session's `path`, unless the session already has a run file or the agent has already reported to the launch's run.
+ */
 function takeOverFromLaunch({ root, key }: RunLocation, path: string): void {
   const launchId = process.env.RUNSHEET_LAUNCH;
   if (!launchId) return;
@@ -171,6 +178,7 @@ function takeOverFromLaunch({ root, key }: RunLocation, path: string): void {
   if (!launchKey || existsSync(path)) return;
   const launchPath = runFile(root, launchKey);
   const run = readRun(launchPath);
+  // A run that is being resumed started in an earlier session. `isMoved` is set until the new agent reports.
   const waitsForFirstReport = run && (run.isMoved || !hasStoredRunStarted(run));
   if (waitsForFirstReport) moveRunFile(launchPath, path);
 }

@@ -67,6 +67,7 @@ function partsOf(run: MeasuredRun): RunPart[] {
   let remaining = steps;
   for (const earlier of earlierRevisions) {
     const entries = remaining.filter(({ at }) => at <= earlier.until);
+    // The record has only the run's latest status, so an earlier part is judged by its last step.
     const statusOfPart = entries.at(-1)?.failed ? 'failed' : undefined;
     parts.push({ ...run, revision: earlier.revision, entries, status: statusOfPart, isWhole: false });
     remaining = remaining.slice(entries.length);
@@ -120,6 +121,7 @@ const tokensOf = ({ entry, part }: Visit): Tokens | undefined => part.usage?.ste
 function otherTokensOf({ entries, usage }: RunPart): Tokens[] {
   if (!usage) return [];
   const skipped = entries.filter((entry) => !didWork(entry));
+  // Entries are numbered from 1, so one that has no number finds no tokens.
   return [usage.other, ...skipped.flatMap(({ number = 0 }) => usage.steps[number] ?? [])];
 }
 
@@ -139,10 +141,13 @@ function summarizeStep(nodeId: string, visits: Visit[]): StepSummary {
   };
 }
 
+/** Totals what runs did on one revision. `parts` come newest first. */
 function summarizeRevision(revision: string | undefined, parts: RunPart[]): RevisionSummary {
   const records = [...new Set(parts.map(({ record }) => record))];
+  // A run's token total is not split by revision, so it counts only if the whole run was on this one.
   const wholeRuns = parts.filter(({ isWhole }) => isWhole);
   const usages = wholeRuns.flatMap(({ usage }) => usage ?? []);
+  // The duration of a resumed run would include the pause.
   const completedInOneGo = records.filter(({ status, resumed }) => status === 'completed' && !resumed);
   const visitsByStep = groupBy(parts.flatMap(visitsOf), ({ entry }) => entry.nodeId);
   return {
@@ -158,7 +163,7 @@ function summarizeRevision(revision: string | undefined, parts: RunPart[]): Revi
     tokens: sumIfAny(usages.map(({ total }) => total)),
     otherTokens: sumIfAny(wholeRuns.flatMap(otherTokensOf)),
     runsWithTokens: usages.length,
-    cutRuns: records.filter(({ dropped }) => dropped > 0).length,
+    cutRuns: records.filter(({ dropped: droppedEntries }) => droppedEntries > 0).length,
     steps: [...visitsByStep].map(([nodeId, visits]) => summarizeStep(nodeId, visits)),
   };
 }

@@ -52,7 +52,10 @@ function hideInHost(host: string, hide: Hide): string {
   return host.replace(/[\w-]+/g, (label) => (looksRandom(label) ? hide(label) : label));
 }
 
-/** Keeps the scheme, the host, variables and plain words such as `/mcp`, and hides the rest. */
+/**
+ * Keeps the scheme, the host, variables, keywords such as `/mcp` and whatever `allows` accepts, and hides the rest.
+ * `allows` is given each value with its query key, or with `path` for a part of the path.
+ */
 export function hideInUrl(url: string, hide: Hide, allows?: Allows): string {
   function hideUnlessPlain(text: string, name = ''): string {
     const fixedText = withoutPlaceholders(text);
@@ -65,6 +68,7 @@ export function hideInUrl(url: string, hide: Hide, allows?: Allows): string {
     if (colon === -1) return hideUnlessPlain(login);
     const user = hideUnlessPlain(login.slice(0, colon));
     const password = login.slice(colon + 1);
+    // A password is a secret even if it looks like a plain word.
     const isOnlyVariables = withoutPlaceholders(password) === '';
     return `${user}:${isOnlyVariables ? password : hide(password)}`;
   }

@@ -44,6 +44,7 @@ const drifts = new WeakMap<McpAction, { tools: ToolSnapshot[]; drift: Drift }>()
  */
 export function liveDrift({ toolLists, driftOf }: ServersState, action: McpAction): Drift | undefined {
   const tools = toolLists.get(action.serverId)?.tools;
+  // `driftOf` needs a large library, so the store loads it only with the first tool list.
   if (!tools || !driftOf) return undefined;
   const cached = drifts.get(action);
   if (cached?.tools === tools) return cached.drift;

@@ -27,7 +27,10 @@ function describeSubject(change: Change, version: Workflow): string {
   return `the ${subject} ${quoted(name)}`;
 }
 
-/** What changed between two versions, in at most one short sentence for each kind of change. */
+/**
+ * What changed between two versions, in at most one short sentence for each kind of change. Moving a card changes only
+ * the layout, so moves are mentioned only if nothing else has changed.
+ */
 export function summarizeChanges(before: Workflow, after: Workflow): string[] {
   const { changes, moved } = compareWorkflows(before, after);
   if (changes.length === 0 && moved > 0) return [`Moved ${counted(moved, 'step')}.`];

@@ -9,7 +9,7 @@ import type { ModelAnswer, Transcript } from '../../usage.ts';
 type Row = Record<string, unknown>;
 
 /** The model of an answer that Claude Code wrote itself, such as an error. */
-const NO_MODEL = '<synthetic>';
+const SYNTHETIC_MODEL = '<synthetic>';
 
 /** Claude Code keeps a folder for each project, under a name that it derives from the path. */
 function transcriptPath(session: string): string | undefined {
@@ -52,7 +52,8 @@ function answersIn(rows: Row[]): Map<string, ModelAnswer> {
   const answers = new Map<string, ModelAnswer>();
   for (const row of rows.filter(({ type }) => type === 'assistant')) {
     const { id, model, usage } = recordOf(row.message);
-    if (model === NO_MODEL) continue;
+    // Claude Code writes some answers itself, such as errors. No model worked on those.
+    if (model === SYNTHETIC_MODEL) continue;
     if (typeof id !== 'string' || typeof model !== 'string') throw new Error('A row names no answer.');
     const beganAt = answers.get(id)?.at ?? timeOf(row);
     answers.set(id, { at: beganAt, model, tokens: tokensOf(recordOf(usage)) });
@@ -88,9 +89,11 @@ function addSubAgentAnswers(answers: Map<string, ModelAnswer>, path: string): vo
   }
 }
 
+/** Reads a session's transcript and those of its sub-agents. Returns undefined if no model has answered in the session. */
 function transcriptAt(path: string): Transcript | undefined {
   const rows = rowsIn(path);
   const answers = answersIn(rows);
+  // The session's model is that of its own last answer. Sub-agents may use others, so they are added afterwards.
   const model = [...answers.values()].at(-1)?.model;
   if (!model) return undefined;
   for (const subAgent of subAgentPaths(path)) addSubAgentAnswers(answers, subAgent);
