@@ -51,11 +51,15 @@ function unclaimedRun(caller: RunDraft, { latestRun }: CalledSkill): CalledSkill
   return startedBeforeCaller || hasAlreadyCounted ? undefined : latestRun;
 }
 
-/** Checks the agent's report that a Skill step is done. A completed run counts for one report only. */
+/**
+ * Checks the agent's report that a Skill step is done, against the run of the workflow that it called. A completed run
+ * counts for one report only, and the caller takes over its checks.
+ */
 export function checkSkillRun(caller: RunDraft, step: RunStep): SkillOutcome {
   const { progress } = caller;
   const { skill, title } = step;
   const called = calledSkillOf(caller, step);
+  // A skill that is not tracked has no run to look at, so the agent's report stands.
   if (!called) return {};
 
   const calledRun = unclaimedRun(caller, called);
@@ -66,6 +70,7 @@ export function checkSkillRun(caller: RunDraft, step: RunStep): SkillOutcome {
   const { record, values } = calledRun;
   if (isLive(record)) return { refusal: `"${title}" is not done: /${skill} is still running. Finish it, ${remedy}.` };
   if (record.status !== 'completed') {
+    // The step fails in any case. The whole run fails too if the step's failure path would repeat an action.
     return { ...checkFailedSkillRun(caller, step), failure: `The run of /${skill} did not complete. ${record.reason}` };
   }
 
@@ -116,6 +121,7 @@ function adoptChecks(caller: RunDraft, step: RunStep, calledRun: PlannedRun): vo
   for (const pass of calledRun.progress.passes ?? []) {
     // A pass already has `called` if the called run took it over from a Skill step of its own.
     const called = pass.called ?? calledCheckOf(calledRun.plan, pass.step);
+    // Only a command can be repeated, so the pass of any other step is left out.
     if (!called) continue;
     const key = { step: step.id, item, check: contextName(pass) };
     const { files, writesFiles, isAction } = pass;

@@ -70,6 +70,7 @@ function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepR
   // The items of a parallel for-each all began together.
   const parallelBegan = round && takesAnyItem(round) ? round.began : undefined;
   const began = parallelBegan ?? progress.begun?.find((one) => one.step === id)?.at;
+  // A long output is cut. That of a command keeps its end, where a test run prints its summary.
   const partToKeep = step.command ? 'end' : undefined;
   const attempt = attemptOf(run, step);
   return {
@@ -93,11 +94,12 @@ function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepR
     notRepeated: result.notRepeated,
     skipped: result.skipped,
     attempt: attempt > 1 ? attempt : undefined,
+    // With no round under way, the result may name the item, as when a check runs again after its for-each has ended.
     item: round ? itemPosition(round) : result.item,
   };
 }
 
-/** Removes a step from the current ones, and adds it to history. */
+/** Ends a visit to a step: adds it to history, stores its outcome, and removes it from the current steps. */
 export function addToHistory(run: RunDraft, step: RunStep, result: StepResult): void {
   const { record, progress, environment } = run;
   const { failed } = result;
@@ -112,7 +114,7 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult): 
   if (!staysSkipped) storeOutcome(run, step, outcomeOf(entry));
   unmarkStepCurrent(run, step);
   const round = enclosingRound(run, step.id);
-  // A parallel for-each now stays at this item until it has ended. `nextRound` then opens it to the other items again.
+  // An open, parallel for-each takes a report of any item. It is closed while this item ends, until `nextRound` opens it.
   if (round && takesAnyItem(round)) {
     progress.rounds = progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));
   }
@@ -168,6 +170,7 @@ export function failStep(run: RunDraft, step: RunStep, result: StepResult): read
   const call = catchingCall(run.plan, step.id);
   if (!call) return failRunAt(run, step, result);
   addToHistory(run, step, { ...result, failed: true });
+  // The call fails in the step's place, so the reason and the output become the call's result and not the step's.
   const maskedOutput = run.record.steps.at(-1)?.output;
   return [failCallTask(call, lastFailureOf(run, step), maskedOutput)];
 }

@@ -58,6 +58,7 @@ export function guessPorts(
       attach(wire, choice, log);
       attachedByWord.push(wire);
     } else if (isPlain(wire.fromPort)) {
+      // Only a wire from the ordinary output, such as `out`, is matched by order. One with an unknown port stays loose.
       unnamed.push(wire);
     }
   }

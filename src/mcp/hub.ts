@@ -78,6 +78,7 @@ export class McpHub {
     const server = serverNamed(this.#discover(), name);
     const connection = this.#connectionTo(server);
     await connection?.settled(waitSeconds);
+    // A restart or a change of the config may drop the connection during the wait. Its state is then out of date.
     const wasReplacedMeanwhile = connection && this.#connections.get(server.digest) !== connection;
     if (wasReplacedMeanwhile && !this.#isClosed) return this.tools(name, waitSeconds);
     const list = connection?.state.status === 'available' ? connection.list : undefined;

@@ -36,12 +36,14 @@ const hasSameStart = (one: Connection, other: Connection | undefined): boolean =
   one.from === other?.from && one.fromPort === other.fromPort;
 
 /**
- * Whether a wire's id stands for different wires on the two sides. That is so if this side changed its start while the
- * other changed its target. If the base does not have the id, it is enough that the starts differ.
+ * Whether this side uses a wire's id for another wire than the other side does. `inOther` and `inBase` are the wires
+ * with that id in the other side and in the base.
  */
 function isTakenOver(wire: Connection, inOther: Connection | undefined, inBase: Connection | undefined): boolean {
   if (!inOther || hasSameStart(wire, inOther)) return false;
+  // Both sides drew a new wire with this id, and the two start at different places.
   if (!inBase) return true;
+  // This side changed the start. If the other changed only the target, merging the two would give a wire that nobody drew.
   return hasSameStart(inOther, inBase) && inOther.to !== inBase.to;
 }
 

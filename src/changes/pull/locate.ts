@@ -55,6 +55,7 @@ interface CounterpartSearch {
  * section's blocks of the same kind. Returns undefined if that could be the wrong block.
  */
 function counterpartOf(block: TextBlock, search: CounterpartSearch): TextBlock | undefined {
+  // A text may be only a part of its line. The characters that the export has around it then identify the line.
   const [prefix, suffix] = search.margins;
   function isAlike(other: TextBlock): boolean {
     if (other.type !== block.type) return false;
@@ -186,6 +187,7 @@ function startAtHeadings(ranges: Map<TextSpan, Range>, exported: string[], edite
   for (const [span, range] of ranges) {
     const [headingPrefix] = /^#{1,6} /.exec(exported[span.line] ?? '') ?? [];
     const isStepWithHeading = pieceKindOf(span) === 'step' && headingPrefix !== undefined;
+    // Only two ranges that touch share a border, and moving it changes both.
     if (isStepWithHeading && above?.end === range.start) {
       range.start = lineOfHeading(edited, headingPrefix, range, above);
       above.end = range.start;
@@ -238,7 +240,8 @@ function locatePieces(
   startAtHeadings(ranges, exported, edited);
   addEmptyRanges(ranges, spans, edited.length);
   // If an edit made the frontmatter unreadable, no settings can be taken from it. Its range is dropped, so that the
-  // edit is reported as a leftover. If the export had no readable frontmatter either, those lines are ordinary text.
+  // edit is reported as a leftover. The piece is blank if the export had no readable frontmatter either. It then keeps
+  // its range, and the unreadable lines count as ordinary text.
   const hadFrontmatter = !linesAt(exported, frontmatter).every(isBlank);
   if (hadFrontmatter && !isFrontmatterReadable) ranges.delete(frontmatter);
   return ranges;
@@ -248,7 +251,8 @@ function locatePieces(
 function extractTexts(exported: string[], edited: string[], ranges: Map<TextSpan, Range>): Located {
   const found = new Map<TextSpan, string[]>();
   const parts: string[][] = [];
-  let position = 0;
+  let handledUpTo = 0;
+  // A removed text has an empty range, which may start where another range does. The export's order then decides.
   const inOrder = [...ranges].sort(
     ([spanA, rangeA], [spanB, rangeB]) => rangeA.start - rangeB.start || spanA.line - spanB.line,
   );
@@ -257,10 +261,11 @@ function extractTexts(exported: string[], edited: string[], ranges: Map<TextSpan
     // A piece includes the line break after its last line. Once the lines are joined, an empty line gives that break.
     const endsWithLineBreak = span.form === 'piece' && start < end && end < edited.length;
     found.set(span, endsWithLineBreak ? [...lines, ''] : lines);
-    parts.push(edited.slice(position, start), linesAt(exported, span));
-    position = Math.max(position, end);
+    parts.push(edited.slice(handledUpTo, start), linesAt(exported, span));
+    // The place of an empty range is an estimate, and may lie inside the previous range. So this never moves back.
+    handledUpTo = Math.max(handledUpTo, end);
   }
-  return { found, withTextsRestored: [...parts, edited.slice(position)].flat() };
+  return { found, withTextsRestored: [...parts, edited.slice(handledUpTo)].flat() };
 }
 
 const isWordForWord = ({ form }: TextSpan): boolean => form === 'verbatim' || form === 'piece';

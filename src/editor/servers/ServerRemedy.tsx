@@ -188,6 +188,7 @@ export function RefreshButton({ name }: { name?: string }): ReactNode {
   function refresh(): void {
     const all = [...(useServers.getState().servers?.values() ?? [])];
     const refreshed = name ? all.filter((server) => server.name === name) : all;
+    // A refresh does not restart a running local server, so the toast afterwards offers that.
     const restartableNames = refreshed.filter(canRestart).map((server) => server.name);
     const names = name ? [name] : undefined;
     changeServers((servers) => servers.refresh({ names })).then(() => reportRefresh(restartableNames), toastError);

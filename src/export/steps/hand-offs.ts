@@ -17,6 +17,7 @@ export const skill: Renderer<'skill'> = (node, { target }) => {
       ? paragraph(...say(HAND_OFF.load, name), end)
       : paragraph(...say(HAND_OFF.run, name), withTool, end);
   const body = [instruction, ...task];
+  // A skill that is only loaded does not run, so it cannot fail.
   if (skillRunBy(node) !== undefined) body.push(paragraph(HAND_OFF.skillFails));
   if (skillTool) return { body, tools: [skillTool] };
   return { body, warnings: [finding('EXPORT_UNSUPPORTED.skill', { skill: data.name })] };
@@ -29,6 +30,7 @@ export const codex: Renderer<'codex'> = ({ data }) => {
     data.reasoningEffort && `-c ${shellWord(`model_reasoning_effort=${data.reasoningEffort}`)}`,
     data.sandbox && `--sandbox=${shellWord(data.sandbox)}`,
   ];
+  // The final `-` makes Codex read the prompt from standard input.
   const command = code(['codex exec', ...options.filter(Boolean), '-'].join(' '));
   const prompt = authorPrompt(data.prompt, ofStep('prompt'));
   const guidance = prompt.length > 0 ? ', following this guidance:' : '.';

@@ -17,6 +17,7 @@ export const SwitchForm = (props: FormProps<'switch'>): ReactNode => <DecisionFo
 
 const DECIDERS = { '': 'The agent’s judgement', rules: 'A rule on a value' };
 
+/** The form of an if/else or a switch. It shows rules if any branch has one, and otherwise conditions for the agent. */
 function DecisionForm({
   node: { id, data },
   set,
@@ -56,6 +57,7 @@ function DecisionForm({
       <div data-preset>
         <ChoiceField label="Decided by" choices={DECIDERS} value={hasRules ? 'rules' : ''} onChange={decideBy} />
       </div>
+      {/* Rules do not use this text, so with rules it is shown only if the step already has one. */}
       {(!hasRules || data.evaluationTarget) && (
         <StepText
           label="What to look at"

@@ -105,6 +105,10 @@ async function pullEdits(pulled: Workflow, review: Input<'POST exports/settle'>)
   toast(`${outcome}. Write the export to bring it up to date.`, { tone: 'success' });
 }
 
+/**
+ * Shows what the hand edits of an export would change in the workflow, and pulls them. The user must first choose a side
+ * of each conflict. An edit that matches no field is a leftover, which stays in the file unless the user moves it.
+ */
 export default function PullDialog({ request, edits: handEdits, onClose }: PullDialogProps): ReactNode {
   const { leftovers, unmerged, fingerprint } = handEdits;
   const before = request.workflow;
@@ -127,6 +131,7 @@ export default function PullDialog({ request, edits: handEdits, onClose }: PullD
     setChoices({ ...choices, moves: to ? { ...others, [index]: to } : others });
   }
 
+  // The dialog also closes after a failure, such as a workflow that has changed, which calls for a new review.
   const pull = useOneAtATime(async () => {
     await pullEdits(pulled, { ...request, reviewed: fingerprint, choices }).catch(toastError);
     onClose();
