@@ -23,12 +23,18 @@ export const isInArguments = (path: PathPart[]): boolean =>
 /** Whether the path leads to one of the `INCIDENTAL` fields, and not to a key of the author's with the same name. */
 export function isIncidental(path: PathPart[]): boolean {
   const parent = path.at(-2);
-  const isOfWorkflowOrListItem = parent === undefined || typeof parent === 'object';
+  const isOfWorkflow = parent === undefined;
+  // In a path, a field is a string and an item of a list, such as a step, is an object.
+  const isOfListItem = typeof parent === 'object';
   // Under any other field, such as `env` or the frontmatter, the author may have chosen the names.
-  const isFormatField = isOfWorkflowOrListItem || parent === 'data' || parent === 'action';
+  const isFormatField = isOfWorkflow || isOfListItem || parent === 'data' || parent === 'action';
   return isFormatField && INCIDENTAL.has(path.at(-1)) && !isInArguments(path);
 }
 
+/**
+ * Leaves out the `INCIDENTAL` fields of a value and of its `data`, where a step keeps its settings. Other nested
+ * objects stay whole, since their keys may be the author's.
+ */
 export function withoutIncidental(value: unknown): unknown {
   if (!isRecord(value)) return value;
   const fields = Object.entries(value).filter(([key]) => !INCIDENTAL.has(key));

@@ -15,6 +15,7 @@ function headingOf({ change, subject, name, sensitive, flowId, calledWorkflow }:
   const words: string[] = [sensitive ? '!' : ' ', change, subject];
   if (subject !== 'settings') words.push(name);
   const subFlow = workflow.subAgentFlows?.find(({ id }) => id === flowId);
+  // A change of the sub-flow itself has a `flowId` too, but its heading already has the name.
   if (subject === 'step' && subFlow) words.push(`in ${subFlow.name}`);
   if (calledWorkflow !== undefined) words.push(`in the called workflow ${calledWorkflow}`);
   return words.join(' ');

@@ -101,8 +101,9 @@ export function startItems(run: RunDraft, step: RunStep, items: unknown[], by?: 
     const wasSkipped = skipIfRuledOut(run, step, item);
     if (!wasSkipped) left.push(item);
   }
-  if (left.length === items.length) return firstRound(run, step, { left });
-  return firstRound(run, step, { left, skipped: items.length - left.length });
+  const skipped = items.length - left.length;
+  // A count of 0 is left out of the stored round.
+  return firstRound(run, step, { left, skipped: skipped || undefined });
 }
 
 /** Stores a new list, and removes the results and failures of an earlier one. */
@@ -192,6 +193,7 @@ export function resetSteps(run: RunDraft, ids: string[], { alsoClear = [] }: { a
   const steps = stepsOf(run.plan, ids);
   resetCounts(run, steps.flatMap(countNamesOf));
   const names = [...steps.flatMap(resultNamesOf), ...alsoClear];
+  // A value is cleared by setting it to undefined, which must not add keys for results that were never stored.
   const storedNames = names.filter((name) => name in run.values);
   run.values = { ...run.values };
   for (const name of storedNames) run.values[name] = undefined;

@@ -134,6 +134,7 @@ function targetFor({ target }: Launcher, { opened }: Workflow): ExportTarget {
 
 function missingSetup(root: string, { id, title }: Launcher): LaunchProblem[] {
   const setup = agentSetups(root).find((one) => one.id === id);
+  // Claude Code is not in the list, because it needs no setup.
   if (!setup || setup.hasHooks) return [];
   const message = `${title} does not have Runsheet's hooks, so nothing keeps it from stopping early. Run runsheet setup ${id}.`;
   return [{ code: 'AGENT_NOT_SET_UP', message }];
@@ -187,6 +188,7 @@ function inputsWithArguments(plan: RunPlan, { args = [], inputs: named }: RunReq
   const inputs = inputsOf(plan, named);
   const unfilled = plan.inputs.filter(({ name }) => !inputs.has(name));
   if (args.length > unfilled.length) {
+    // An option that is typed after the file arrives here as an argument, and an unquoted value as several.
     const remedy = unfilled.length === 0 ? 'Give options before the file.' : 'Put a value that has spaces in quotes.';
     throw new UserError('invalid', `The workflow has no input for the argument "${args[unfilled.length]}". ${remedy}`);
   }
@@ -250,6 +252,7 @@ export async function runHeadless(root: string, request: RunRequest, watcher: Ru
   onProgress(record);
   return { record, costUsd: launch.view().costUsd };
 
+  // The agent's events arrive only later, when `launch` and `unattended` are both set.
   function onChange(event?: StreamEvent): void {
     showProgress();
     for (const entry of launch.conversation.entriesAfter(lastShownEntry)) {

@@ -28,7 +28,10 @@ export interface Injection {
   added: McpHook[];
 }
 
-/** Adds the hooks that a task calls for. The same task, rules and choices always give the same hooks. */
+/**
+ * Adds the hooks that a task calls for. The same task, rules and choices always give the same hooks. While a question
+ * about where a missing phase goes is unanswered, the workflow stays as it is, and the review has a problem for it.
+ */
 export function inject(workflow: Workflow, task: string, rules: Rules, options: InjectOptions = {}): Injection {
   const phased = phasedFlowOf(workflow);
   const selection = selectHooks(wordsOf(task), workflow, [...phased.phases.keys()], rules, options);

@@ -29,7 +29,10 @@ export function homeOf(folder: string, key: RunKey, loadedSkill?: string): RunHo
   return { root: root ?? findProject(folder), skill };
 }
 
-/** Prefers the project in which the session loaded the export, since the agent may have changed folder since. */
+/**
+ * Prefers the project in which the session loaded the export, because the agent may have changed folder since. Failing
+ * that, a run that has begun stays in the project that has its file, even if a nearer folder has a plan of that name.
+ */
 function findRoot(folder: string, key: RunKey, note: SessionNote | undefined): string | undefined {
   if (note && existsSync(note.root) && existsSync(planFile(note, key.name))) return note.root;
   const ancestors = foldersUpFrom(folder);

@@ -33,8 +33,12 @@ export function keepRevision(run: Pick<OpenRun, 'root' | 'path'>, workflow: Work
   return revision;
 }
 
-/** Returns undefined if the copy is missing or damaged. */
+/**
+ * Reads the copy that `keepRevision` stored, in the main worktree or this one. Returns undefined if it is missing or
+ * damaged.
+ */
 export function readRevision(root: string, revision: string): Workflow | undefined {
+  // The revision comes from a request and becomes a file name, so it must not be able to name another file.
   if (!REVISION.test(revision)) return undefined;
   const copies = runsFolders(root).map((folder) => copyPath(folder, revision));
   const path = copies.find(existsSync);

@@ -13,6 +13,7 @@ interface NewStep {
   entries: Connection[];
 }
 
+/** The steps that either side has added to a flow, each with the wires that lead to it on that side. */
 function newStepsOf(versions: Versions, flowId: FlowId): NewStep[] {
   const flowIn = (workflow?: Workflow): Flow => (workflow && findFlow(workflow, flowId)) ?? EMPTY_FLOW;
   const old = nodesById(flowIn(versions.base));
@@ -25,7 +26,7 @@ function newStepsOf(versions: Versions, flowId: FlowId): NewStep[] {
 /**
  * Whether the new step `id` is the only way into some step of the base. It follows the wires from `id` through new
  * steps to the first old ones, and looks for one that has no other wire into it. A wire with a loop limit does not
- * count.
+ * count, because it leads back from a later step.
  */
 function headsOldBranch({ connections }: Flow, id: string, newIds: Set<string>): boolean {
   const following = new Set([id]);

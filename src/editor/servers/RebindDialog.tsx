@@ -23,6 +23,7 @@ function Compatibility({ uses, server }: { uses: ActionUse[]; server: string }):
   if (!tools) return <Callout>{server} is not connected, so its tools cannot be compared yet.</Callout>;
 
   const missing = missingToolNames(uses, tools);
+  // Each step or hook gets one line, for its first breaking change. A missing tool is such a change too.
   const incompatibilities = uses.flatMap(({ action, title }) => {
     const change = driftOf?.(action, tools).changes.find(({ weight }) => weight === 'breaking');
     return change ? [`${title}: ${change.message}`] : [];

@@ -61,6 +61,10 @@ function runDirectCallOf(node: WorkflowNode): RunStep['direct'] {
   return { call: callOf(action), timeoutSeconds, readOnly: isReadOnly(action) || undefined };
 }
 
+/**
+ * The exact call that the agent makes for an MCP step. Only `detailed` mode fixes both the tool and its arguments, and
+ * Runsheet makes a direct step's call itself.
+ */
 function agentCallOf(node: WorkflowNode): RunStep['agentCall'] {
   const action = actionOf(node);
   if (action?.mode !== 'detailed' || isDirect(node)) return undefined;
@@ -104,8 +108,9 @@ function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, us
   const { node } = step;
   const { body, secretInputs, returns } = resolvedCallOf(node) ?? {};
   const waitsFor = step.waitsFor.map((path) => path.map((number) => idAt(plan, number)));
+  const keepsAuthorsLayout = plan.byTitle;
   // The agent may pass over a section of an opened skill, or come back to it, unless the user gave it a condition.
-  const isSectionOfOpenedSkill = plan.byTitle && node.verbatim && isPrompt(node);
+  const isSectionOfOpenedSkill = keepsAuthorsLayout && node.verbatim && isPrompt(node);
   const isUnordered = isSectionOfOpenedSkill && !node.onlyIf;
   // The end of a call runs each time that the call does, even if parallel paths meet there.
   const isEndOfCall = returns !== undefined;
@@ -151,8 +156,9 @@ function outputFieldsOf(
   // If the agent does a for-each, its result is the list of items, which Runsheet always needs.
   const needsOutput = isDoneByAgent(node) && (isForEach || resultsForRunsheet.has(node.id));
   if (!needsOutput) {
-    const canGiveOutput = !listVariableOf(node) && !isDecision(node);
-    const wantsOutput = canGiveOutput && resultsForAgent.has(node.id);
+    const isForEachOverVariable = listVariableOf(node) !== undefined;
+    const onlyDirectsTheRun = isForEachOverVariable || isDecision(node);
+    const wantsOutput = !onlyDirectsTheRun && resultsForAgent.has(node.id);
     return { wantsOutput: wantsOutput || undefined, outputs };
   }
 

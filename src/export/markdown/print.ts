@@ -112,6 +112,7 @@ function fieldSpansOf(block: Block, printed: string, preprocessed: boolean, step
     const owner = isOfStep ? step : {};
     const span: TextSpan = { field: from.field, form, line, lines, ...owner };
     if (margins) span.margins = margins;
+    // `live` is unset if the text was not escaped for Claude Code, and 'nothing' if all of it was.
     if (preprocessed) span.live = livenessOf(block) ?? 'nothing';
     spans.push(span);
   }
@@ -142,8 +143,9 @@ const originOf = (inline: Inline): Origin | undefined =>
   typeof inline === 'object' && 'text' in inline ? inline.from : undefined;
 
 /**
- * Returns one span, for the first text in a line that came from a field, or none if no text did. `prefix` is printed
- * before `content`, as `- ` is in a list.
+ * Returns a span for the first text in a line that came from a field, or none if no text did. Spans must not share a
+ * line, so there is at most one. Its margins are the numbers of characters before and after the text. `prefix` is
+ * printed before `content`, as `- ` is in a list.
  */
 function inlineSpans(
   content: Inline[],
@@ -234,6 +236,7 @@ function printJson(value: unknown, preprocessed: boolean, indent?: number): stri
 
 const printLine = (content: Inline[], preprocessed: boolean): string => printInlines(content, preprocessed).join('');
 
+/** The markdown of each inline. A bare string is our own markdown, so only that is not escaped. */
 function printInlines(content: Inline[], preprocessed: boolean): string[] {
   return content.map((inline, index) => {
     if (typeof inline === 'string') return inline;

@@ -15,13 +15,15 @@ import { workflowCall } from './workflow-call.ts';
 const nothing = (): RenderedStep => ({ body: [] });
 
 const end: Renderer<'end'> = ({ data }, { plan, step }) => {
+  const isMainFlow = plan.flowId === undefined;
   if (data.outcome === 'failure') {
     const reason = authorPrompt(data.message, ofStep('message'));
-    let stop = plan.flowId === undefined ? ROUTING.fails : ROUTING.subFlowFails;
+    let stop = isMainFlow ? ROUTING.fails : ROUTING.subFlowFails;
+    // In a called workflow, the run goes on along the failure path of the call, if there is one.
     if (step.caughtBy) stop = words(CALL.failsAtEnd, stepName(plan, step.caughtBy.number));
     return { body: [paragraph(stop, reason.length > 0 ? ROUTING.failureReason : '.'), ...reason] };
   }
-  const finish = plan.flowId === undefined ? ROUTING.finished : ROUTING.returns;
+  const finish = isMainFlow ? ROUTING.finished : ROUTING.returns;
   return { body: [paragraph(finish, plan.hasParallelPaths ? ROUTING.whenAllEnded : '', '.')] };
 };
 

@@ -24,6 +24,7 @@ export function fromStudio(written: Fields, fileName: string | undefined, log: L
     setAside(document, 'schemaVersion', schemaVersion);
     log.note('VALUE_SET_ASIDE', `${quoted(schemaVersion)} is no format version, so the file was read as an older one.`);
   }
+  // The migrations begin at Runsheet's first format, so an older file is treated as being in that one.
   document.schemaVersion = FIRST_VERSION;
   const onConflictingField = settingAsideWithNote(log);
   migrate(document, onConflictingField);
@@ -49,7 +50,10 @@ function shareOnePosition(nodes: WorkflowNode[]): boolean {
   return nodes.length > 1 && nodes.every(({ position }) => position?.x === first?.x && position?.y === first?.y);
 }
 
-/** Moves shell hooks to `slashCommandOptions`, where they are shown to the user and need trust. */
+/**
+ * Moves shell hooks to `slashCommandOptions`, where they are shown to the user and need trust. If that has hooks
+ * already, nothing moves, so that they are not overwritten.
+ */
 function moveTopLevelHooks(document: Fields, log: Log): void {
   const { hooks, slashCommandOptions } = document;
   const options = isRecord(slashCommandOptions) ? slashCommandOptions : {};

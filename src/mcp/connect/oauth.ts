@@ -50,9 +50,13 @@ function checkMetadata({ authorizationServerUrl, authorizationServerMetadata }: 
   throw new Error(`The sign-in service at ${authorizationServerUrl} claims to be ${issuer}, so it was not used.`);
 }
 
-/** A server that only takes a key also answers 401, but publishes no OAuth metadata. */
+/**
+ * Whether a server that has answered 401 lets the user sign in. One that only takes a key also answers 401, but
+ * publishes no OAuth metadata.
+ */
 export async function offersSignIn(launch: Launch, { resourceMetadataUrl }: Challenge): Promise<boolean> {
-  if (resourceMetadataUrl || launch.oauth.clientId || storedSignIn(launch).tokens) return true;
+  const isKnownToUseOAuth = resourceMetadataUrl || launch.oauth.clientId || storedSignIn(launch).tokens;
+  if (isKnownToUseOAuth) return true;
   const found = await discoverOAuthServerInfo(launch.url, { fetchFn, ...LENIENT_ISSUER }).catch(() => undefined);
   return Boolean(found?.resourceMetadata ?? found?.authorizationServerMetadata);
 }
@@ -60,7 +64,9 @@ export async function offersSignIn(launch: Launch, { resourceMetadataUrl }: Chal
 /** RFC 9207: if the answer comes from a different service, neither its code nor its error may be used. */
 function checkIssuer(named: string | null, discovery: OAuthDiscoveryState | undefined): void {
   const metadata = recordOf(discovery?.authorizationServerMetadata);
+  // If the metadata names no issuer, the service's own address stands for it, without a final slash.
   const expected = metadata.issuer ?? discovery?.authorizationServerUrl.replace(/\/$/, '');
+  // An answer may leave the issuer out, unless the service has declared that it always sends it.
   const mustBeNamed = metadata.authorization_response_iss_parameter_supported === true;
   const isWrong = named === null ? mustBeNamed : named !== expected;
   if (isWrong) {
