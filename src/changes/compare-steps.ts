@@ -27,6 +27,7 @@ const SUMMARY_LENGTH = 100;
  */
 function summaryOf(node: WorkflowNode): Record<string, unknown> {
   const command = commandOf(node);
+  // The label does not change what runs, so it is left out.
   if (command) return { ...command, label: undefined };
   const { title, gist } = kindOf(node);
   const action = actionOf(node);
@@ -37,7 +38,7 @@ function summaryOf(node: WorkflowNode): Record<string, unknown> {
   if (isWorkflowCall(node)) return { [title]: node.data.workflow, inputs: node.data.inputs };
   const { tools, sandbox } = recordOf(node.data);
   const text = excerpt(gist?.(node.data) ?? '', SUMMARY_LENGTH);
-  // An empty list gives a sub-agent no tools, while a missing one gives it all.
+  // `tools` is a list written as text. An empty text gives a sub-agent no tools, while a missing one gives it all.
   const shownTools = tools === '' ? 'none' : tools;
   return { [title]: text || undefined, tools: shownTools, sandbox };
 }
@@ -86,6 +87,7 @@ function exitsOf(flow: Flow, nameOf: (id: string) => string): Map<string, string
     const node = nodesById(flow).get(id);
     const labels = new Map(node && portsOf(node).map((port) => [port.id, port.label]));
     const descriptions = wires.map((wire) => describeWire(wire, labels.get(wire.fromPort), nameOf(wire.to)));
+    // They are sorted so that the same wires in another order do not count as a change.
     exits.set(id, descriptions.sort().join(', '));
   }
   return exits;
@@ -94,6 +96,7 @@ function exitsOf(flow: Flow, nameOf: (id: string) => string): Map<string, string
 /** Splits a description of exits into words. It does not split at hyphens, so a step's name stays one word. */
 const WORD_BREAK = /(,? |\))/;
 
+/** Compares two descriptions of where a step leads, word by word. The result is empty if they are the same. */
 function changedExits(before = '', after = ''): Detail[] {
   if (before === after) return [];
   const words = diffArrays(before.split(WORD_BREAK), after.split(WORD_BREAK)).map(
@@ -103,7 +106,8 @@ function changedExits(before = '', after = ''): Detail[] {
       return removed ? { text, change: 'removed' } : { text };
     },
   );
-  return [{ field: 'leads to', words: words.filter(({ text }) => text) }];
+  // `split` leaves empty strings, such as for a step with no exits, and those can end up as a piece of their own.
+  return [{ field: 'leads to', words: words.filter(({ text }) => text !== '') }];
 }
 
 export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Change[] {

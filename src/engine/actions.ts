@@ -25,10 +25,12 @@ import { hooksOn } from './steps.ts';
 export function staleCheckBeforeAction(run: RunDraft, actionId: string): Pass | undefined {
   const actionNumber = stepNumberOf(run.plan, actionId);
   // An action on a failure path, such as a rollback, must not wait for the check that failed.
-  const checks = staleChecks(run).filter(({ tookFailurePath }) => !tookFailurePath);
-  for (const [id, passes] of groupBy(checks, ({ step }) => step)) {
-    if (stepNumberOf(run.plan, id) >= actionNumber) continue;
-    const item = currentItem(run, { id });
+  const stalePasses = staleChecks(run).filter(({ tookFailurePath }) => !tookFailurePath);
+  for (const [checkId, passes] of groupBy(stalePasses, ({ step }) => step)) {
+    const comesBeforeAction = stepNumberOf(run.plan, checkId) < actionNumber;
+    if (!comesBeforeAction) continue;
+    const item = currentItem(run, { id: checkId });
+    // With no current item, the check is in no running for-each, so all its passes count and the first is next.
     const pass = item ? passes.find((one) => isWithinItem(one.item, item)) : passes[0];
     if (pass) return pass;
   }
@@ -44,7 +46,8 @@ const firesEndHooks = (run: RunDraft, { id, returns }: RunStep): boolean =>
  */
 function needsFreshChecks(run: RunDraft, step: RunStep): boolean {
   if (isAction(step) || firesEndHooks(run, step)) return true;
-  // The agent is given all items of a parallel for-each together, so the run can wait only before the first item.
+  // Only the Skill step remains. The agent is given all items of a parallel for-each together, so the run can hold
+  // that step back only before the first item.
   const round = enclosingRound(run, step.id);
   const isLaterParallelItem = round !== undefined && takesAnyItem(round) && !isFirstItem(round);
   return !isLaterParallelItem && leadsToAction(run, step);
@@ -81,14 +84,17 @@ function hasPathUnderWay({ record, progress }: RunDraft, check: RunStep, ahead: 
   return isAtStep || progress.arrivals.some(({ from }) => from === check.id || ahead.has(from));
 }
 
-/** Whether the run can go back to the check and still keep its place in every running for-each. */
+/**
+ * Whether the run can go back to the check and still keep its place in every running for-each. The check must be inside
+ * all of them, and inside no other: an inner for-each that has finished since the check passed would not be reopened.
+ */
 function keepsPlaceInForEach(run: RunDraft, check: RunStep, key: CommandKey): boolean {
-  const { rounds = [] } = run.progress;
+  const { rounds: runningForEaches = [] } = run.progress;
   // With none running, there is no place to lose.
-  if (rounds.length === 0) return true;
-  const roundsOfPass = contextOf(run, key).bookmark?.rounds ?? [];
-  const isInEveryRunningForEach = enclosingRounds(run, check.id).length === rounds.length;
-  const passedAtSameDepth = roundsOfPass.length === rounds.length;
+  if (runningForEaches.length === 0) return true;
+  const forEachesWhenPassed = contextOf(run, key).bookmark?.rounds ?? [];
+  const isInEveryRunningForEach = enclosingRounds(run, check.id).length === runningForEaches.length;
+  const passedAtSameDepth = forEachesWhenPassed.length === runningForEaches.length;
   return isInEveryRunningForEach && passedAtSameDepth;
 }
 

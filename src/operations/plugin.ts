@@ -52,6 +52,7 @@ export function joinPlugin(root: string, name: string, out: string, members: Com
 function memberFiles(root: string, out: string): Set<string> {
   const files = new Set<string>();
   for (const [path, { members = [] }] of readRecords(out)) {
+    // The record names each workflow's file as it was at the export, so renames are followed from that time.
     const writtenAt = statSync(resolve(out, path)).mtimeMs;
     for (const member of members) {
       const file = currentFileOf(root, member, writtenAt);

@@ -63,7 +63,10 @@ export function handOverText(run: OpenRun, waiting: WaitingHook): string {
 
 const exactResultOf = ({ values }: OpenRun, { name }: RunStep): string => asText(values[`steps.${name}`] ?? '');
 
-/** Gives the agent a command's exact result, if one of its steps needs it and `textInHistory` is cut or masked. */
+/**
+ * Gives the agent a command's exact result, if one of its steps needs it. `textInHistory` is the copy in the run's
+ * history, which may be cut or masked. If that copy holds the whole result, there is nothing to add.
+ */
 export function exactResultLines(run: OpenRun, step: RunStep, textInHistory = ''): string[] {
   const { name, command, wantsOutput } = step;
   const result = exactResultOf(run, step);
@@ -111,16 +114,19 @@ function entryLines(run: OpenRun, entry: StepReport, log: string[]): string[] {
   const subject = `${describeStep(run, step)}${item ? `, for item ${item}` : ''}`;
   if (skipped) return [`Runsheet skipped ${subject}. ${reason}`];
   if (notRepeated) return [`Runsheet did not repeat ${subject}. ${reason} Tell the user.`];
+  // A skill step has no command of its own, but its recheck runs one.
   const ranCommand = step.command || recheck;
   return ranCommand ? commandLines(run, step, entry, subject, log) : [routingLine(step, entry, subject)];
 }
 
+/** Says whether a command that Runsheet ran has passed. A failure comes with its `log`. */
 function commandLines(run: OpenRun, step: RunStep, entry: StepReport, subject: string, log: string[]): string[] {
   const { failed, reason, recheck, output } = entry;
   // A skill step has no command. What ran is one of the checks of that skill's own workflow.
   const command = step.skill ? `a check of ${subject}` : subject;
   const lead = recheck ? `Runsheet ran ${command} again, because files have changed` : `Runsheet ran ${command}`;
   if (failed) return [`${lead}: it failed. ${reason}`, ...log];
+  // A recheck that passes does not change the step's result, so there is no new output for the agent to use.
   const outputLines = recheck ? [] : usedOutputLines(run, step, output);
   return [`${lead}: it passed.`, ...outputLines];
 }
@@ -155,12 +161,16 @@ function retryWord(run: OpenRun): string {
 
 /** Tells the agent how a stopped run can continue. The lines must follow one that mentions the user. */
 function retryLines(run: OpenRun): string[] {
+  // A run cannot continue once its workflow has been exported with other steps or wires.
   if (run.isOutdated || !canResume(run)) return [];
+  // The agent may retry only a failure. After any other stop, or at a loop's limit, it is for the user to resume.
   if (!canRetry(run)) return ['They can continue it with runsheet run FILE --resume.'];
   const retryCommand = reportCommand(run, `${retryWord(run)} --retry`);
   const lines = [`Only if they fix the cause and ask you to continue: ${retryCommand}`];
-  const hasGivenResult = run.plan.steps.some(({ needsOutput, id }) => needsOutput && run.record.done.includes(id));
-  if (hasGivenResult) lines.push("If a result of yours was the cause, name its step there and add --output 'RESULT'.");
+  const hasUsedAgentResult = run.plan.steps.some(({ needsOutput, id }) => needsOutput && run.record.done.includes(id));
+  if (hasUsedAgentResult) {
+    lines.push("If a result of yours was the cause, name its step there and add --output 'RESULT'.");
+  }
   return [...lines, ...rerunLines(run)];
 }
 

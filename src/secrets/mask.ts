@@ -102,12 +102,18 @@ function passwordInLogin(text: string): Secret[] {
   return asCertainSecrets([password, percentDecoded(password)]);
 }
 
+/**
+ * The secrets in a command's arguments. A whole argument is one if it follows a flag such as `--token`, or is a single
+ * word that looks random. Any argument may also have secrets inside it, as a URL does.
+ */
 export function secretsInArguments(args: string[]): Secret[] {
   return args.flatMap((arg, index) => {
-    const flag = args[index - 1] ?? '';
-    const followsSecretFlag = /^--?[\w-]+$/.test(flag) && isSecretName(flag) && !arg.startsWith('-');
+    const previous = args[index - 1] ?? '';
+    const followsFlag = /^--?[\w-]+$/.test(previous);
+    const isItselfFlag = arg.startsWith('-');
+    const isValueOfSecretFlag = followsFlag && isSecretName(previous) && !isItselfFlag;
     const isBareToken = /^\w[\w+=-]*$/.test(arg) && looksRandom(arg);
-    const asWhole = followsSecretFlag || isBareToken ? asCertainSecrets([arg]) : [];
+    const asWhole = isValueOfSecretFlag || isBareToken ? asCertainSecrets([arg]) : [];
     return [...asWhole, ...secretsInText(arg)];
   });
 }
@@ -123,6 +129,7 @@ export function secretsInValues(values: Record<string, string | null | undefined
     }
     const isHarmless = value.length < MIN_UNMARKED_LENGTH || looksLikeSetting(value) || HARMLESS_NAMES.test(name);
     if (isHarmless) return inner;
+    // Nothing marks this value as a secret. It is still masked, but is certain only if it looks like a random token.
     const mayBeUrlOrPath = value.includes('/');
     const certain = looksRandom(value) && !mayBeUrlOrPath;
     return [{ value, certain }, ...inner];

@@ -7,6 +7,9 @@ import { switchMode } from '../../workflow/mcp/modes.ts';
 import { toolsOf, withAvailableTools, withTool } from '../../workflow/mcp/tools.ts';
 import { patched } from '../../workflow/values.ts';
 
+const agentChoosesTool = ({ mode }: McpAction): boolean => mode === 'fullNaturalLanguage';
+const authorSetsArguments = ({ mode }: McpAction): boolean => mode === 'detailed';
+
 export interface ActionDraft {
   action: McpAction;
   /** The values that do not fit the chosen tool. */
@@ -30,9 +33,9 @@ function withChoiceOf(action: McpAction, source: McpAction): McpAction {
     annotations: source.annotations,
     preApprovedTools: source.preApprovedTools,
     staleTools: source.staleTools,
-    parameterValues: action.mode === 'detailed' ? (source.parameterValues ?? {}) : undefined,
+    parameterValues: authorSetsArguments(action) ? (source.parameterValues ?? {}) : undefined,
   });
-  return action.mode === 'fullNaturalLanguage' ? withAvailableTools(chosen, toolsOf(source)) : chosen;
+  return agentChoosesTool(action) ? withAvailableTools(chosen, toolsOf(source)) : chosen;
 }
 
 interface State {
@@ -44,10 +47,11 @@ interface State {
   dropped: Dropped[];
 }
 
+/** `action` on the preset's server, with as much of the preset's tool and its starting arguments as the mode uses. */
 function withPreset(action: McpAction, { server, tool }: ServerTool): McpAction {
   const onServer = { ...action, serverId: server };
-  if (action.mode === 'fullNaturalLanguage') return onServer;
-  const parameterValues = action.mode === 'detailed' ? startingArguments(tool.inputSchema ?? {}) : undefined;
+  if (agentChoosesTool(action)) return onServer;
+  const parameterValues = authorSetsArguments(action) ? startingArguments(tool.inputSchema ?? {}) : undefined;
   return patched(withTool(onServer, tool), { parameterValues });
 }
 
@@ -58,7 +62,10 @@ function stateInMode(baseForModeSwitch: McpAction, mode: McpMode, preset: Server
   return { action, baseForModeSwitch, baseForToolSwitch: action, dropped: [] };
 }
 
-/** The action being edited. Switching to another mode, server or tool and back restores all values. */
+/**
+ * The action being edited. Switching to another mode, server or tool and back restores all values. For that, a switch
+ * of mode or tool starts from a stored base, and not from the result of the previous switch, which may have lost some.
+ */
 export function useDraft(initial: McpAction, mode = initial.mode, preset?: ServerTool): ActionDraft {
   const [state, setState] = useState(() => stateInMode(initial, mode, preset));
   const [hasTyped, setTyped] = useState(false);
@@ -97,8 +104,8 @@ export function useDraft(initial: McpAction, mode = initial.mode, preset?: Serve
     },
     chooseMode: (next) => setState(stateInMode(baseForModeSwitch, next, preset)),
     chooseServer(serverId) {
-      // It may be the same server under another name, so keep a tool that has been set up.
-      const keepsTool = action.mode !== 'fullNaturalLanguage' && Boolean(baseForToolSwitch.toolName);
+      // It may be the same server under another name, so a tool that has been set up is kept. Its pre-approval is not.
+      const keepsTool = !agentChoosesTool(action) && Boolean(baseForToolSwitch.toolName);
       const carriedOver = keepsTool ? action : { mode: action.mode, toolName: '' };
       const firstVisit = { action: { ...carriedOver, serverId, preApprovedTools: undefined }, dropped };
       switchTo({ serverId }, firstVisit);

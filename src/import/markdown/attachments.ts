@@ -8,7 +8,7 @@ import type { Skill } from './skill.ts';
 /** The target of a link, with or without angle brackets, or a path that starts at the skill's folder. */
 const LINKED_PATH =
   /\]\(<(?<bracketed>[^<>\n]+)>|(?:\]\(|\$\{CLAUDE_SKILL_DIR\}\/|\{baseDir\}\/)(?<bare>[\p{L}\p{N}_.%/~:-]+)/gu;
-/** Such a path may name a file beside the skill, but more often one of the project. So it is not reported if missing. */
+/** A path that starts with `./`. */
 const RELATIVE_PATH = /(?<![\w./])(?<bare>\.\/[\p{L}\p{N}_.%/-]+)/gu;
 const IN_PLUGIN_ROOT = /\$\{?CLAUDE_PLUGIN_ROOT\}?["']?\/([\p{L}\p{N}_./-]+)/gu;
 /** Claude Code loads everything in these folders of a plugin. */
@@ -80,6 +80,7 @@ function filesBeside(skill: Skill, missing: Set<string>): string[] {
   const body = skill.text.slice(skill.bodyStart);
   const sideFiles = skill.hasOwnFolder ? skill.sideFiles : [];
   const expected = new Set([...sideFiles, ...pathsIn(body, LINKED_PATH)]);
+  // A path such as `./build.sh` more often names a file of the project, so it does not count as missing.
   const mayBeProjectFiles = pathsIn(body, RELATIVE_PATH);
   const candidates = new Set([...expected, ...mayBeProjectFiles]);
   const entryFile = skill.place.path?.replace(/^.*\//, '') ?? 'SKILL.md';
@@ -95,14 +96,20 @@ function filesBeside(skill: Skill, missing: Set<string>): string[] {
   return found;
 }
 
-/** The plugin's root, as a path from the entry file's folder. */
+/**
+ * The plugin's root, as a path from the entry file's folder. It is the nearest of the three folders above that has a
+ * manifest. If none has, the entry file is taken to be at `skills/NAME/SKILL.md` or `commands/NAME.md`.
+ */
 function pluginRootOf(skill: Skill): string {
   const isRoot = (folder: string): boolean => skill.readFile(`${folder}.claude-plugin/plugin.json`) !== undefined;
   const usualRoot = skill.hasOwnFolder ? '../../' : '../';
   return ['../', '../../', '../../../'].find(isRoot) ?? usualRoot;
 }
 
-/** The paths from the plugin's root that the text names, other than those in the skill's own folder. */
+/**
+ * The paths from the plugin's root that the text names. Those in the skill's own folder are left out, because
+ * `filesBeside` finds a skill's own files.
+ */
 function pathsNamedInPlugin({ text, name }: Skill): Set<string> {
   const written = Array.from(text.matchAll(IN_PLUGIN_ROOT), ([, path = '']) => withoutDots(path));
   // The full stop after a path belongs to its sentence.

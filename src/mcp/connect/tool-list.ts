@@ -4,7 +4,10 @@ import type { McpSession } from './session.ts';
 
 const MAX_PAGES = 1000;
 
-/** The SDK's `listTools` stops at 64 pages, and rejects the whole list if one tool is malformed. */
+/**
+ * Lists the server's tools, without those that its config leaves out. The SDK's `listTools` is not used, because it
+ * stops at 64 pages, and rejects the whole list if one tool is malformed.
+ */
 export async function listTools(session: McpSession): Promise<ParsedToolList> {
   const { includeTools, excludeTools } = session.launch;
   function isLeftOut(name: string): boolean {
@@ -13,7 +16,9 @@ export async function listTools(session: McpSession): Promise<ParsedToolList> {
     if (!name || !includeTools) return false;
     return !includeTools.includes(name);
   }
-  return toolListOf(await allPages(session), session.masker({ certainOnly: true }), isLeftOut);
+  const listed = await allPages(session);
+  // A workflow stores these tools, so a value that may be harmless is not masked.
+  return toolListOf(listed, session.masker({ certainOnly: true }), isLeftOut);
 }
 
 async function allPages({ client }: McpSession): Promise<unknown[]> {

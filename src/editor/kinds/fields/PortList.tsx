@@ -18,7 +18,10 @@ interface PortListProps<Item> {
   children(item: Item, set: (patch: Partial<Item>) => void, index: number): ReactNode;
 }
 
-/** Options or branches. Each keeps its id, and so its wire, however the list changes. */
+/**
+ * Edits a list of options or branches. Each keeps its id, and so its wire, however the list changes. A pinned item, such
+ * as a switch's "otherwise" branch, stays at the end, so the first `movableCount` items are those that can move.
+ */
 export function PortList<Item extends { id: string; label: string }>({
   noun,
   items,

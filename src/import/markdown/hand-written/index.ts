@@ -35,17 +35,19 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
   const openingLines = lines.slice(bodyLine, parts[0]?.line);
   const openingText = openingLines.join('');
   const instructions = openingText.trimEnd();
+  const spaceAfterInstructions = openingText.slice(instructions.length);
   if (instructions) log.note('SECTION_PLACED', `${describeLines(bodyLine, openingLines)} became the instructions.`);
 
   const { groups, steps } = nodesOf(parts, lines, skill.knownSecrets, log);
   const chain = withStartAndEnd(steps);
   const settings = settingsOf(skill.frontmatter);
   const name = settings.name || skill.name || 'workflow';
+  // The export needs these details of the original file to write it back unchanged.
   const opened: Opened = {
     ...skill.place,
     name,
     frontmatter: lines.slice(0, bodyLine).join(''),
-    afterInstructions: instructions ? openingText.slice(instructions.length) : undefined,
+    afterInstructions: instructions ? spaceAfterInstructions : undefined,
     lineEnd,
     encoding: skill.encoding,
   };
@@ -55,6 +57,7 @@ export function fromHandWritten(skill: Skill, log: Log): Fields {
     description: settings.description,
     instructions: withLiteralBraces(instructions) || undefined,
     attachments: unlessEmpty(attachments),
+    // The author wrote any `$1` or `CLAUDE_` variable for Claude Code to fill in, so the export must keep it.
     slashCommandOptions: { ...settings.options, keepSubstitutions: true } satisfies Workflow['slashCommandOptions'],
     opened: withoutUndefined(opened),
     nodes: [...groups, ...chain],
@@ -121,8 +124,9 @@ function promptStepOf({ title, isTitleLine = false }: Part, text: string, name: 
   return withoutUndefined(withStepText(empty as NodeOf<'prompt'>, text, { takesHeading: isTitleLine }));
 }
 
+/** Makes a name from a title's first words: "Step 2: Build - fast" gives `build-fast`. The fallback is `prompt`. */
 function nameFromTitle(title: string, secrets: readonly string[]): string {
-  // The name is also the step's id, which the user cannot change.
+  // The name is also the step's id, so the user could never remove a secret from it.
   if (holdsSecret(title, secrets)) return 'prompt';
   const firstWords = withoutNumber(title).toLowerCase().split(/\s+/).slice(0, 4);
   return toName(firstWords.join(' ').replaceAll(' - ', ' '), 'prompt');

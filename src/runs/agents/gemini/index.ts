@@ -21,7 +21,10 @@ function inputWithSessionId(eventName: string, input: GeminiInput): object | und
   return command === typed ? undefined : { ...input.tool_input, command };
 }
 
-/** The answer is never empty, because Gemini CLI then shows whatever is on stderr. */
+/**
+ * Puts a hook's answer in the form that Gemini CLI reads. With nothing to say, it still returns `{}`, because Gemini CLI
+ * shows whatever is on stderr if a hook prints nothing.
+ */
 function writeAnswer(hookEventName: string, answer: HookAnswer, input: GeminiInput): object {
   const { notice, context: additionalContext, refusal, halt } = answer;
   // Gemini CLI makes the call with this input, if there is one.
