@@ -87,6 +87,7 @@ function changesInHooks(before: Workflow, after: Workflow): Change[] {
 /** The permission rules by which an export of the workflow lets the agent use tools without a prompt. */
 function preApprovalsOf(workflow: Workflow): Set<string> {
   const stepActions = enabledNodes(workflow).flatMap((node) => actionOf(node) ?? []);
+  // A call that Runsheet makes for a hook does not go through the agent, so it needs no permission rule.
   const agentHooks = enabledHooks(workflow).filter((hook) => !isCalledByRunsheet(hook));
   const hookActions = agentHooks.map(({ action }) => action);
   return new Set(permissionsOf(workflow, [...stepActions, ...hookActions]).allowed);
@@ -187,6 +188,7 @@ export function compareWorkflows(before: Workflow, after: Workflow): WorkflowDif
   for (const flowId of flowIds) {
     lists.push(changesInSubFlow(before, after, flowId));
     const flow = findFlow(after, flowId);
+    // A removed sub-flow is one change, so its steps are not listed.
     if (!flow) continue;
     const oldFlow = findFlow(before, flowId) ?? EMPTY_FLOW;
     lists.push(changesInSteps(oldFlow, flow, flowId));

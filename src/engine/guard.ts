@@ -26,6 +26,7 @@ export function classifyStop(run: RunDraft, stop: StopRequest): readonly Interna
   // Agents often end with a question out of habit. So it counts only if the step asks the user, or after a refusal.
   const asksStepQuestion = hasQuestion && reportableSteps(run).some(({ asksUser }) => asksUser);
   const insistsOnQuestion = followsRefusal && endsInQuestion;
+  // `mayWait` is set when the run reaches a step that asks the user, or when the agent reports that it waits.
   const isPausing = Boolean(run.progress.mayWait || awaitsBackgroundTask || asksStepQuestion || insistsOnQuestion);
   // Without the guard, a stop that ends in a question skips no hook, since the agent may need the answer for that hook.
   const skipsHooks = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
@@ -50,9 +51,9 @@ function describeUnfinishedWork(run: RunDraft): string {
 }
 
 /**
- * Lets the agent end its turn, or refuses that. If another refusal would be of no use, the run fails instead.
- * `isPausing` means that the agent waits for the user or a background task. `isFinal` means that it obeys no more
- * refusals in this turn.
+ * Lets the agent end its turn if it is pausing, or if the plan has no required hook or command to guard. Otherwise the
+ * stop is refused, or the run fails if another refusal would be of no use. `isPausing` means that the agent waits for
+ * the user or a background task. `isFinal` means that it obeys no more refusals in this turn.
  */
 export function allowOrRefuseStop(run: RunDraft, stop: { isPausing: boolean; isFinal?: boolean }): void {
   const { record, progress, plan } = run;

@@ -202,6 +202,7 @@ function variableItems(workflow: Workflow, plan: Plan, target: Target, texts: st
     const { scope, name, path, optional } = variable;
     if (scope === 'inputs') return optional ? [': that input, or nothing if it is not given'] : undefined;
     const file = files.get(path);
+    // The main flow says where the file is, and passes that on to a sub-flow that has an agent file.
     if (file) return isInAgentFile ? undefined : [': ', ...whereToFind(file, target)];
     if (scope !== 'steps') return describeFreeVariable(plan, declarations.get(path));
     const step = steps.get(name);

@@ -10,8 +10,9 @@ function optionalKeysOf({ properties, required = [] }: { properties: object; req
 }
 
 /**
- * When two branches add the same optional field, git can keep both copies without a conflict. Reading only the later
- * one would drop the other branch's work.
+ * Throws if an object sets an optional field of a workflow or a step twice, with different values. When two branches
+ * add the same field, git can keep both copies without a conflict. Reading only the later one would drop the other
+ * branch's work. Two branches cannot both add a required field, since it was already there.
  */
 export function refuseFieldsAddedTwice(text: string): void {
   const optionalKeys = new Set([WorkflowSchema, NodeSchema].flatMap(optionalKeysOf));

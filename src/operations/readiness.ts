@@ -51,7 +51,10 @@ export function readinessOf(root: string, needs: Needs, target: ExportTarget, fi
   return { trustShellHooks: !hasUntrustedShellHooks && areCommandsTrusted, problems };
 }
 
-/** Checks the servers that the agent calls itself. */
+/**
+ * Checks the servers that the agent calls itself. A target for Claude Code needs a server that Claude Code would load.
+ * For any other target, a server that is switched on in any agent's config will do.
+ */
 function agentServerProblems(root: string, names: string[], target: ExportTarget): Problem[] {
   const definitions = names.length > 0 ? allDefinitions(root) : [];
   return names.filter(isServerChosen).flatMap((server) => {

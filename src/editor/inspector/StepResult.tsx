@@ -63,6 +63,7 @@ function Outputs({ node }: { node: WorkflowNode }): ReactNode {
   // A field that was picked from the tool's result may have another name, so its path is compared too.
   const hasField = (name: string): boolean => outputs.some((own) => own.name === name || own.path?.join('.') === name);
   const missingToolFields = toolFields.filter(({ name }) => !hasField(name));
+  // If the agent chooses the tool, a run may get a different result from the one that was tried.
   const canPickFields = backend.local && holdsAction(node) && node.data.mode !== 'fullNaturalLanguage';
 
   function append(added: Output[]): void {
@@ -104,6 +105,8 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
   const { outputs = [] } = node;
   const { name, type, description = '', choices } = output;
   const holdsText = type === 'string' || (type === 'list' && !output.itemFields);
+  // Choices that a field of another type already has are shown, so that they can be removed.
+  const showsChoices = holdsText || choices !== undefined;
 
   function remove(): void {
     const others = outputs.toSpliced(index, 1);
@@ -111,8 +114,9 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
   }
 
   function set(patch: Partial<Output>): void {
-    const typedField = `output ${index} ${Object.keys(patch)}`;
-    editNode(node.id, { outputs: outputs.with(index, patched(output, patch)) }, typedField);
+    // Quick edits to the same property of this field have the same key, and so make one undo step.
+    const undoKey = `output ${index} ${Object.keys(patch)}`;
+    editNode(node.id, { outputs: outputs.with(index, patched(output, patch)) }, undoKey);
   }
 
   return (
@@ -146,7 +150,7 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
         onChange={({ target }) => set({ description: target.value || undefined })}
       />
       <SecretNote text={description} />
-      {(holdsText || choices) && <ChoicesInput choices={choices} onChange={(listed) => set({ choices: listed })} />}
+      {showsChoices && <ChoicesInput choices={choices} onChange={(listed) => set({ choices: listed })} />}
     </fieldset>
   );
 }

@@ -44,7 +44,10 @@ export function claudeHooksOf(plan: RunPlan, allowedRules: string[]): Record<str
   // The shells are always matched. Runsheet approves a report before it runs, and finishes a sandboxed or slow one
   // afterwards.
   const beforeCall = [...SHELLS, ...allowedTools];
+  // A `Skill` call may invoke the workflow, and `AskUserQuestion` brings the user's answer to a question step. Calls
+  // for a hook are recorded, and a step's exact call counts as its report.
   const afterCall = [...SHELLS, 'Skill', 'AskUserQuestion', ...agentHookTools, ...agentCallTools];
+  // A failed call to any of the workflow's tools is added to history, or fails its step.
   const afterFailure = [...SHELLS, ...mcpStepTools, ...agentHookTools];
 
   const entriesFor = (event: string, matcher?: string): unknown[] => eventEntries(skillCommand(plan, event), matcher);

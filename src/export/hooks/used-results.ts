@@ -39,6 +39,7 @@ export interface UsedResults {
 export function usedResultsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Variable[]): UsedResults {
   const { steps } = plan;
   const usedByAgent = variablesOfAgent(workflow, plan);
+  // This adds the variables that are in neither list, such as those in the results at the end of a call.
   const inStepTexts = steps.flatMap(({ node }) => textsOf(node)).flatMap(findVariables);
   const resultVariablesOfRunsheet = withoutOutcomes(usedByRunsheet, plan);
   const resultVariablesOfAgent = withoutOutcomes(usedByAgent, plan);
@@ -125,6 +126,7 @@ function endsOfCalls(steps: PlannedStep[]): Map<string, PlannedStep> {
  */
 function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
   const stepsById = new Map(steps.map((step) => [step.node.id, step]));
+  // A workflow with errors can be planned too, so two steps may have the same name.
   const stepsByName = groupBy(
     steps.filter(({ node }) => isStep(node)),
     ({ node }) => node.name,
@@ -134,6 +136,7 @@ function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
   function stepsUsedBy(variable: Variable): PlannedStep[] {
     if (variable.scope !== 'steps') return [];
     const named = stepsByName.get(variable.name) ?? [];
+    // `{{steps.NAME.item}}` and `{{steps.NAME.index}}` name a for-each without using its result.
     return named.filter(({ node }) => !isItemOrIndexOf(node, variable));
   }
 
@@ -151,8 +154,10 @@ function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
 
 /** The variables in the texts that the agent reads, in every flow. */
 function variablesOfAgent(workflow: Workflow, { steps }: Plan): Variable[] {
-  const automatic = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isDoneByAgent(node)));
-  const agentNodes = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => !automatic.has(node)));
+  // Runsheet does only steps of the main flow, which are the plan's. All steps of a sub-flow are the agent's.
+  const doneByRunsheet = new Set<WorkflowNode>(steps.map(({ node }) => node).filter((node) => !isDoneByAgent(node)));
+  const agentNodes = allFlows(workflow).flatMap(({ flow }) => flow.nodes.filter((node) => !doneByRunsheet.has(node)));
+  // The agent judges the condition of an `onlyIf` even if Runsheet does the step.
   const conditions = steps.flatMap(({ node }) => onlyIfOf(node)?.condition ?? []);
   return [...agentNodes.flatMap(textsOfWork), ...conditions].flatMap(findVariables);
 }

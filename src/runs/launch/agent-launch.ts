@@ -103,6 +103,7 @@ export class AgentLaunch implements Launch {
   #shownPhase(): LaunchView['phase'] {
     if (this.#phase === 'ended') return 'ended';
     if (this.#prompts.size > 0) return 'asking';
+    // The editor shows 'idle' as a request for a reply, which an agent that has been asked to end no longer takes.
     return this.isIdle && this.isActive ? 'idle' : 'working';
   }
 
@@ -232,6 +233,7 @@ export class AgentLaunch implements Launch {
     if (this.#turnError) return { status: 'interrupted', reason: redact.text(this.#turnError) };
     if (failure) return { status: 'interrupted', reason: redact.text(`${launcher.title} ${failure}`) };
     const lastWords = this.conversation.lastWords();
+    // With 'end', a text that is too long keeps its end instead of its start.
     const quote = lastWords ? ` Its last words were: ${redact.text(lastWords, 'end')}` : '';
     return { status: 'failed', reason: `${launcher.title} stopped before the workflow was finished.${quote}` };
   }

@@ -131,6 +131,8 @@ export default function ExportPanel(): ReactNode {
   const shown = files.find(({ path }) => path === shownPath) ?? files[0];
   const canExport = shown !== undefined && !nameError;
   const canCopy = shown !== undefined && !shown.copy?.binary;
+  // Other agents enforce a tracked Agent Skill only after Runsheet's hooks have been added to their settings.
+  const needsAgentHooks = target === 'agent-skill' && isTrackedWorkflow;
 
   const footer = (
     <div className={styles.actions}>
@@ -161,7 +163,7 @@ export default function ExportPanel(): ReactNode {
       <div className={styles.target}>
         <TargetFields destination={destination} />
         {isReady(preview) && preview.cost && <CostLine cost={preview.cost} />}
-        {backend.local && target === 'agent-skill' && isTrackedWorkflow && <AgentSetup />}
+        {backend.local && needsAgentHooks && <AgentSetup />}
         {backend.local && <HandEdits key={writeRequests} target={target} plugin={plugin} />}
       </div>
       {shown && warnings.length > 0 && (
@@ -177,6 +179,7 @@ export default function ExportPanel(): ReactNode {
 
 const MAX_SHOWN = 30;
 
+/** Lists problems, with a link for each that is on a step. The same message on the same step is listed once. */
 function ProblemLinks({ problems }: { problems: Problem[] }): ReactNode {
   const distinct = new Map(
     problems.map((problem) => [`${problem.flowId} ${problem.nodeId} ${problem.message}`, problem]),

@@ -27,6 +27,7 @@ export function ScenarioOutcome({ result }: { result: ListedResult }): ReactNode
   const { name, passed, message, scenario, path, mismatch } = result;
   if (passed) return <p className="note">The saved scenario “{name}” passes.</p>;
   const expectedPath = scenario.expect?.path;
+  // There is also a `mismatch` if the scenario keeps to its path and fails for another reason, such as its status.
   const pathsDiffer = expectedPath && mismatch && expectedPath[mismatch.index] !== path[mismatch.index];
   return (
     <Callout tone="danger">

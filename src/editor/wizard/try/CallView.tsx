@@ -45,7 +45,10 @@ function CallStatus({ call: { outcome, questions, startedAt } }: { call: Call })
   );
 }
 
-/** Whether the hook that is being tried would pass on this result. */
+/**
+ * Says whether this result meets the rule of the hook that is being tried. A tool's error gets no verdict, because it
+ * fails the hook whatever the rule says.
+ */
 function RuleVerdict({ call: { request, outcome } }: { call: Call }): ReactNode {
   if (!request.expect || outcome?.type !== 'result' || outcome.result.isError) return null;
   if (outcome.unmet) return <Callout tone="danger">The hook would fail. {outcome.unmet}</Callout>;
