@@ -86,6 +86,7 @@ export function endHookCall(run: RunDraft, event: RunEvent & { type: 'callEnded'
   const queue = run.progress.queues.find(({ execution }) => execution === executionNumber);
   const execution = queue && executionOf(run, queue);
   if (!queue || execution?.status !== 'running') return;
+  // The arguments were converted to the tool's schema for the call. History shows them as sent, if it got that far.
   const parameters = sentArguments === undefined ? execution.parameters : run.environment.redact.value(sentArguments);
   const error = outcome.status === 'passed' ? unmetExpectation(run, queue, execution, outcome) : undefined;
   // A call that succeeded still fails the hook if its result is not the expected one.

@@ -50,6 +50,7 @@ export function handleReport(run: RunDraft, report: AgentReport): readonly Inter
 /** Decides which comes first: a report's verdicts on hooks, or the step that it names. */
 export function routeReport(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   const { verdicts = [], exit, output, failed, skip, begin, wait } = report;
+  // With `--wait`, the agent only says that it will end its turn to ask the user. No step or verdict is handled.
   if (wait) {
     run.progress.mayWait = true;
     return NO_EVENTS;
@@ -73,9 +74,11 @@ export function checkStep(run: RunDraft, report: AgentReport): readonly Internal
   if (isEnd(step) && record.done.includes(step.id)) return NO_EVENTS;
   const conditionProblem = conditionRefusal(run, report);
   if (conditionProblem) return refuse(run, conditionProblem);
-  // The step has begun already, or did not need `--begin`.
-  if (report.begin && !isUnjudged(run, step)) return NO_EVENTS;
-  const needsNoReport = isAutomatic(withCalledCheck(run, step)) && !isUnjudged(run, step);
+  const mustJudgeCondition = isUnjudged(run, step);
+  // `--begin` says that the step's condition holds. That is no news if the step has begun, or has no such condition.
+  if (report.begin && !mustJudgeCondition) return NO_EVENTS;
+  // Even for a step that Runsheet does itself, the agent must report whether the condition holds.
+  const needsNoReport = isAutomatic(withCalledCheck(run, step)) && !mustJudgeCondition;
   if (needsNoReport) return ignoreOrRefuseAutomaticStep(run, step);
   if (confirmsSeenCall(run, report)) return NO_EVENTS;
   const visitProblem = visitRefusal(run, report);
@@ -97,7 +100,7 @@ function ignoreOrRefuseAutomaticStep(run: RunDraft, { id, title }: RunStep): rea
   return refuse(run, `Runsheet does "${title}" itself, so it needs no report.`);
 }
 
-/** Says why the report is for another visit than the one that is due, if it is. */
+/** Returns why the report is refused if it is for another visit than the one that is due, or repeats the start. */
 function visitRefusal(run: RunDraft, { step, visit }: AgentReport): string | undefined {
   const dueVisit = visitOf(run, step);
   if (visit !== undefined && visit !== dueVisit) {
@@ -119,6 +122,7 @@ function visitRefusal(run: RunDraft, { step, visit }: AgentReport): string | und
 function confirmsSeenCall(run: RunDraft, { step, exit, visit, failed, seen: isFromToolCall }: AgentReport): boolean {
   const { progress } = run;
   if (isFromToolCall) return false;
+  // The seen call has already counted its visit, so a report that names any other visit is not about that call.
   const lastCountedVisit = visitOf(run, step) - 1;
   if (visit !== undefined && visit !== lastCountedVisit) return false;
   const port = portOf({ step, exit, failed });
@@ -149,6 +153,7 @@ function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void 
     storeResult(run, step, undefined);
     countVisit(run, step);
     record.done = including(record.done, step.id);
+    // A step can go unreported only if it leads to a single next step, so there is no exit to choose.
     const [exit] = step.exits;
     if (!exit) continue;
     recordDecision(run, step, exit);
@@ -164,6 +169,7 @@ export function acceptStep(run: RunDraft, report: AgentReport): readonly Interna
   const { record } = run;
   const { step } = report;
   const { id, title } = step;
+  // Before the start, only a hook on a tool call can be waiting. It does not hold back the report of the start.
   if (hasStarted(run) && waitingHooks(run).length > 0) {
     return refuse(run, `The report of "${title}" was not accepted: a hook comes first.`);
   }
@@ -195,6 +201,7 @@ function endReportedStep(run: RunDraft, report: AgentReport, covered: RunStep[])
   if (skillOutcome.refusal) return refuse(run, skillOutcome.refusal);
 
   coverSteps(run, covered, step);
+  // All items of a parallel for-each share one visit, so only the report of the last item counts it.
   if (!awaitsOtherItems(run, step)) countVisit(run, step);
   updateSeenCalls(run, report);
   noteProgress(run);
@@ -244,7 +251,10 @@ function noteProgress({ progress }: RunDraft): void {
   progress.mayWait = undefined;
 }
 
-/** Skips, fails or finishes the step. For a Skill step, the way that the called run ended overrules the report. */
+/**
+ * Skips, fails or finishes the step, or starts the items of a for-each. For a Skill step, `skillOutcome` can make the
+ * outcome worse than the agent has reported: the step fails although it is reported as done, or the whole run fails.
+ */
 function tasksAfterReport(
   run: RunDraft,
   report: AgentReport,

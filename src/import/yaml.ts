@@ -31,6 +31,7 @@ export function parseYaml(source: string, megabytes = MAX_MEGABYTES): unknown {
   // The library's own check for repeated keys takes quadratic time.
   const composer = new Composer({ merge: true, uniqueKeys: false, logLevel: 'error' });
   const values = Array.from(composer.compose(tokensOf(text)), (document) => valueIn(document, text));
+  // An empty document, such as the one after a closing `---`, has the value null and does not count.
   const [value = null, ...others] = values.filter((each) => each !== null);
   if (others.length > 0) throw refusal(`The file holds ${others.length + 1} YAML documents. Give each its own file.`);
   if (nestsDeeper(value, MAX_NESTING)) throw refusal(`${TOO_DEEP}. Flatten it.`);

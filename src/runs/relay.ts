@@ -42,6 +42,7 @@ export const readMessages = (paths: string[]): string[] =>
 /** Removes the messages and returns them as JSON texts. If two hooks ask at once, only one gets them. */
 export function takeMessages(paths: string[]): string[] {
   return paths.filter(isOwnFile).flatMap((path) => {
+    // Only one process can rename the file. For any other, it is gone and the rename fails.
     const taken = `${path}.${process.pid}`;
     try {
       renameSync(path, taken);

@@ -64,6 +64,7 @@ export async function runCommand(
   const trustedEnv = Object.fromEntries(trustedNames.map((name) => [name, env[name] ?? '']));
   const log = createLog();
   const outcome = await execute({ ...command, env: trustedEnv }, place, cancel, log.add);
+  // Only a failed command's outcome has the log, which holds both streams in the order in which they were printed.
   return outcome.exitCode === 0 ? outcome : { ...outcome, log: log.text() };
 }
 
@@ -93,6 +94,7 @@ function startFailure(error: unknown): string {
   return `It could not start. ${cause}`;
 }
 
+/** Returns the exit code, or why there is none. On a timeout or a cancel, it ends the command's processes. */
 async function waitForExit(
   child: ChildProcessWithoutNullStreams,
   seconds: number,
@@ -126,12 +128,15 @@ interface StartedCommand {
   pipes?: Pipes;
 }
 
+/** Starts the command in its shell. Throws if that fails at once, as for a value that is too long. */
 function startCommand(command: Command, { root, folder }: Place): StartedCommand {
   const { env: ownEnv = {}, cwd = '' } = command;
   assertNoNul(ownEnv);
   const shell = shellFor(command);
+  // The folder may be written with Windows' backslashes, which other systems do not take as separators.
   const cwdWithForwardSlashes = cwd.trim().replaceAll('\\', '/');
   const workingFolder = resolve(folder, cwdWithForwardSlashes);
+  // Node gives a child sockets for its output. In a sandbox that blocks sockets, named pipes take their place.
   const needsPipes = process.platform !== 'win32' && AGENTS.some((agent) => agent.blocksSockets?.());
   const pipes = needsPipes ? openPipes(ownEnv.NODE_OPTIONS) : undefined;
   const env = { ...ownEnv, ...shell.env };
@@ -143,6 +148,7 @@ function startCommand(command: Command, { root, folder }: Place): StartedCommand
     pipes?.remove();
     throw error;
   } finally {
+    // The child has its own copies of the writers. The streams end only if ours are closed too.
     pipes?.closeWriters();
   }
 }

@@ -177,12 +177,14 @@ export async function restoreIn(storage: WorkflowStorage, deleted: DeletedWorkfl
     throw new UserError('notFound', `${deleted.file} is no longer in the trash. Reload the list.`);
   }
   const workflow = await storage.readTrashed(deleted);
+  // A file that cannot be read gives no workflow, and so has no name that could be taken.
   if (workflow && fileWithSameName(storage, workflow.name)) {
     const { file, suffix } = freeFile(storage, workflow.name);
     await storage.takeFromTrash(deleted, file, numbered(workflow, suffix));
     return file;
   }
   // The name is free, but another workflow may have taken the file. Then only the file gets a number.
+  // Case is ignored, because macOS and Windows do not tell file names apart by it.
   const isFileTaken = storage.files().some((file) => file.toLowerCase() === deleted.file.toLowerCase());
   const file = isFileTaken ? freeFile(storage, stemOf(deleted.file)).file : deleted.file;
   await storage.takeFromTrash(deleted, file);

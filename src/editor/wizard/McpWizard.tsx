@@ -171,12 +171,14 @@ function hasWorkToLose({ saved, initial, draft, form, page, hasPicked }: Edits):
   const hasOnlyMadeChoices = page !== 'Configure' && !draft.hasTyped;
   if (isNew && hasOnlyMadeChoices) return false;
   // A blocked form may hold typed text that is not in the draft yet, so it counts as an edit.
+  // Picking result fields or a sample in "Try it" counts too, although the draft does not hold them.
   return hasPicked || form.isBlocked || !isSameJson(draft.action, initial);
 }
 
 /** Sets up the MCP action of a step or a hook. Nothing is applied before Finish. */
 export function McpWizard(props: McpWizardProps): ReactNode {
   const { title, value, mode, preset, picks, hook, onFinish, onCancel } = props;
+  // `saved` is the action as it was when the wizard opened. `initial` is that action with `mode` and `preset` applied.
   const [saved] = useState(value);
   const variables = useListedOnce(props.variables);
   const draft = useDraft(saved, mode, preset);

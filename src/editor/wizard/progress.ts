@@ -20,6 +20,7 @@ function hasUsableTool(action: McpAction, state: ServersState): boolean {
 /** A new action starts on the first page. An existing one starts on Configure, or on Tool if its tool is missing. */
 export function firstPage(action: McpAction, state: ServersState): Page {
   if (!action.serverId) return 'Mode';
+  // In this mode the agent chooses the tool, so there is no Tool page.
   if (action.mode === 'fullNaturalLanguage') return 'Configure';
   return hasUsableTool(action, state) ? 'Configure' : 'Tool';
 }
@@ -45,6 +46,7 @@ function serverObstacle(action: McpAction, saved: McpAction, { servers, toolList
     saved.preservedFullNaturalLanguageConfig,
   ].some((config) => config?.serverId === action.serverId);
   if (status === 'available' || wasSaved) return undefined;
+  // The static build cannot connect to any server, so there the server's status is no obstacle.
   if (backend.browser) {
     // An agent that chooses its own tool needs them all, not only those that other steps use.
     const needsList = action.mode === 'fullNaturalLanguage' && !toolLists.has(action.serverId);

@@ -36,6 +36,7 @@ const WRITTEN_HOOKS_FILE = 'runsheet-hooks.md';
 export function trackingOf(workflow: Workflow, plan: Plan, name: string, target: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const runPlan = runPlanOf(workflow, plan, name);
+  // The agent makes the calls of these hooks itself, so the export must ask for permission for their actions.
   const agentHooks = enabledHooks(workflow).filter((hook) => !isCalledByRunsheet(hook));
   const common = {
     blocks: [
@@ -48,6 +49,7 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
     actions: agentHooks.map(narrowedAction),
   };
   const planFile = planFileOf(workflow, runPlan, target);
+  // Such a target takes no settings in its frontmatter, so the warnings about those settings do not apply.
   if (!registersClaudeHooks(target)) {
     return { ...common, files: [planFile, ...writtenHooksFile(workflow, plan, target, name)], problems: [] };
   }
@@ -95,6 +97,7 @@ function* settingWarnings({ slashCommandOptions: options = {} }: Workflow, { ste
   // Claude Code drops a skill's settings when a turn ends, and our hooks can restore only some of them.
   const pause = steps.find(({ node }) => asksUser(node) || startsAgent(node));
   const hasOwnModel = unlessDefault(options.model) && options.model !== 'inherit';
+  // Our hooks approve the rules that `parsePermissionRule` can read. Those on paths or domains are not among them.
   const unrestoredRules = splitRules(options.allowedTools).filter((rule) => !parsePermissionRule(rule));
   const settings = unrestoredRules.map((rule) => `the allowed tool ${rule}`);
   if (hasOwnModel) settings.unshift(`the model ${options.model}`);
@@ -116,12 +119,15 @@ function missingRunsheetRule(plan: RunPlan, target: Target): string {
 /** Says how to report a step that is not done. Returns no rule if Runsheet has no use for such a report. */
 function unfinishedStepRules(runPlan: RunPlan, nodes: WorkflowNode[]): string[] {
   const { steps, hooks } = runPlan;
+  // The guard refuses an early stop, and such a stop skips the optional hooks that are waiting. So the agent must be
+  // able to say that it waits, has failed or was cancelled.
   if (isGuarded(runPlan) || hooks.length > 0) {
     // The rule's example names the agent's first step, or the start if the agent has no step to do.
     const stepsAfterStart = steps.slice(1);
     const firstAgentStep = stepsAfterStart.find((step) => !isAutomatic(step) && !isEnd(step));
     return [words(REPORT_RULES.unfinished, firstAgentStep?.word ?? 'start')];
   }
+  // Otherwise only `--failed` is of use: to take a failure path, or to say that a skill or a flow has failed.
   const hasFailurePath = steps.some((step) => step.failure && !isAutomatic(step));
   return hasFailurePath || nodes.some(runsSkillOrFlow) ? [REPORT_RULES.failed] : [];
 }

@@ -75,9 +75,11 @@ function parseLine(line: string): JsonObject | undefined {
 
 /** The processes whose environment has this `NAME=VALUE`. Windows has no `ps`, and gives none. */
 function processesWithVariable(variable: string): number[] {
+  // `ax` lists all processes, `e` adds the environment to each command, and `ww` keeps long rows whole.
   const table =
     spawnSync('ps', ['axeww', '-o', 'pid=,command='], { encoding: 'utf8', maxBuffer: Infinity }).stdout ?? '';
   const rows = table.split('\n').filter((row) => row.includes(variable));
+  // A row that does not start with a process id gives NaN, which the filter drops.
   return rows.map((row) => Number.parseInt(row, 10)).filter((pid) => pid > 0);
 }
 

@@ -67,6 +67,7 @@ function useFollowPending(pending: Pending | undefined): void {
   const nodeId = pending?.kind === 'hook' ? pending.hook.when.nodeId : pending?.id;
   const announcement = pending ? `Up next: ${titleOfPending(pending)}` : 'The rehearsal is over.';
   useEffect(() => {
+    // A rehearsal walks only the main flow, so its steps are not on the canvas while a sub-flow is open.
     const showsMainFlow = useView.getState().flowId === undefined;
     if (nodeId !== undefined && showsMainFlow) useView.setState({ reveal: { nodeId } });
     announce(announcement);
