@@ -43,6 +43,7 @@ function triggerOf(workflow: Workflow, { event, step, tool }: EditOf<'add_hook'>
   return tool === undefined ? { event } : { event, tool };
 }
 
+/** Sets the rule that the named hook's result must satisfy. A rule of null removes it. */
 export function withExpectation(workflow: Workflow, { hook, rule }: EditOf<'expect'>): Workflow {
   const hooks = workflow.mcpHooks ?? [];
   const found = findByName('hook', hook, hooks);

@@ -17,6 +17,7 @@ const SYNTAX_ERRORS: Partial<Record<ReturnType<typeof printParseErrorCode>, stri
   InvalidCharacter: 'the text has a tab or a control character (write a tab as \\t)',
 };
 
+/** The message for a parser's error at the token that `offset` and `length` mark. */
 export function describeError(text: string, code: ParseErrorCode, offset: number, length: number): string {
   const name = printParseErrorCode(code);
   const end = text.trimEnd().length;
@@ -24,6 +25,7 @@ export function describeError(text: string, code: ParseErrorCode, offset: number
   const isLastToken = offset + length >= end;
   // A fault in the last token suggests that the file was cut there, unless that token is a closing bracket.
   const reachesEnd = offset >= end || (isLastToken && !isClosingBracket);
+  // Stray text after a complete JSON value reaches the end too, but nothing is missing there.
   if (reachesEnd && !isComplete(text, offset)) {
     return `The file is cut short: it ends at ${placeOf(text, end)} before its JSON does. Restore it from git or copy it again in full.`;
   }

@@ -72,8 +72,10 @@ function undoFormSideEffects(fromForm: Json, saved: Json): Json {
   if (isLocalServer && nullVariables.length > 0) {
     next.env = { ...Object.fromEntries(nullVariables), ...recordOf(next.env) };
   }
-  // For a local server, the form leaves out `type`, and sends `args` even if there are none.
-  if (isLocalServer && saved.command) next.type ??= saved.type;
+  // The form leaves out a local server's `type`. The saved type is right only if the server was local before too.
+  const wasLocalServer = Boolean(saved.command);
+  if (isLocalServer && wasLocalServer) next.type ??= saved.type;
+  // The form sends a local server's `args` even if there are none.
   if (saved.args === undefined && listOf(next.args).length === 0) next.args = undefined;
   return next;
 }
@@ -83,6 +85,7 @@ export function removeProjectServer(root: string, name: string): void {
   if (entry !== undefined) write([[path, undefined]]);
 }
 
+/** Throws if a remote server's URL is not a web address. One that starts with a variable cannot be checked yet. */
 export function checkEntry(entry: unknown): void {
   const { transport, url } = specOf(entry, 'claude');
   const isWebAddress = /^https?:\/\/\S/i.test(url);
@@ -124,7 +127,10 @@ function withPlaceholders(entry: Json): { shown: Json; hidden: string[] } {
   return { shown, hidden };
 }
 
-/** Puts back the values that `withPlaceholders` hid. Placeholders are numbered from 1. */
+/**
+ * Puts back the values that `withPlaceholders` hid. Placeholders are numbered from 1. Text that only looks like one,
+ * and has no hidden value, stays as it is.
+ */
 function withoutPlaceholders(edited: ServerEntry, hidden: string[]): Json {
   return mapStrings(edited, (text) =>
     text.replace(PLACEHOLDER, (placeholder, number) => hidden[number - 1] ?? placeholder),
@@ -145,6 +151,10 @@ function openEntry(root: string, name: string): OpenFile<Json> {
   throw new UserError('notFound', `.mcp.json has no entry "${name}" that can be edited. Add the server again.`);
 }
 
+/**
+ * Opens `.mcp.json` at one server's entry, which need not exist yet. The file may list its servers under `mcpServers`
+ * or `servers`, or be a bare map of servers. A new entry goes under `mcpServers`, unless the file is a bare map.
+ */
 function openFile(root: string, name: string): OpenFile<unknown> {
   const file = resolveProjectFile(root);
   const { text, document } = readProjectFile(file);

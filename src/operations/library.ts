@@ -24,7 +24,8 @@ export function libraryChecker(root: string): (workflow: Workflow) => Promise<Pr
  */
 export function hiddenExportProblems(root: string, name: string, target: ExportTarget): Problem[] {
   const { readsClaudeConfig, runsInOtherProjects } = TARGETS[target];
-  if (!readsClaudeConfig || runsInOtherProjects) return [];
+  const isInProjectsClaudeFolder = readsClaudeConfig && !runsInOtherProjects;
+  if (!isInProjectsClaudeFolder) return [];
   const folders = [userFolder(), ...foldersUpToRepository(root).map((folder) => join(folder, '.claude'))];
   const strongestFirst = [
     ...folders.map((folder) => join(folder, 'skills', name, 'SKILL.md')),
@@ -35,6 +36,7 @@ export function hiddenExportProblems(root: string, name: string, target: ExportT
   if (!winner) return [];
   const isInProject = !winner.startsWith(join(userFolder(), sep));
   const path = shownPath(root, winner, isInProject);
+  // An export record shows that the winner is an earlier export as a skill. Its remedy includes deleting that record.
   const isOwnSkillExport =
     path === entryPath(TARGETS['claude-skill'], name) && existsSync(join(root, recordPath(name, 'claude-skill')));
   return [finding(isOwnSkillExport ? 'EXPORT_HIDDEN.own' : 'EXPORT_HIDDEN', { name, path })];

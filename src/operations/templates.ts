@@ -111,8 +111,10 @@ export async function createFromTemplateWithNotes(
   return { ...created, notes };
 }
 
+/** Whether Runsheet itself would make a call or run a command for a step that the user has not trusted. */
 function hasUntrustedSteps(root: string, workflow: Workflow): boolean {
   const untrustedDirectSteps = untrustedHooks(root, { mcpHooks: directStepsAsHooks(workflow) }).mcpHookIds;
   if (untrustedDirectSteps.length > 0) return true;
+  // Without tracking, the agent runs the commands, so they need no trust.
   return isTracked(workflow) && commandsIn(workflow).some((command) => !isCommandTrusted(root, command));
 }

@@ -20,6 +20,7 @@ export function noteSkill(agent: Agent, folder: string, key: RunKey, { isLoading
   const mayBeTracked = skillFolder ? isTrackedSkill(skillFolder) : agent.readsOtherSkills;
   if (isLoading && !mayBeTracked) return;
   const earlier = readNote(key);
+  // `home` says where the run and its plan are. A skill folder in the earlier note comes before the one found now.
   const home = homeOf(folder, key, earlier?.skill ?? skillFolder);
   if (!home) return;
   writeNote(key, {

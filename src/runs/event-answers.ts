@@ -37,7 +37,8 @@ export async function answerEvent(
   if (!home) throw notExportedHere(key.name);
   const place = { ...home, key, folder: event.folder ?? agent.startFolder() };
   const replyToRelayed = await submitRelayed(place, takeMessages(relayPaths));
-  // The agent has not read the reply to its report yet, so it must not stop.
+  // The agent has not read the reply to its report yet, so it must not stop. A final stop cannot be refused: the
+  // agent's program obeys no more refusals in this turn.
   if (replyToRelayed && event.type === 'stop' && !event.stop.isFinal) return { refusal: replyToRelayed };
   // The tool call is itself a report, which has been handled above. It must not also count as the agent's work.
   if (isReport(event, key)) return { context: replyToRelayed };
@@ -82,6 +83,7 @@ function isReload({ run }: RunSession, agent: Agent, key: RunKey): boolean {
  */
 async function runForInvocation({ run, beginRun }: RunSession): Promise<OpenRun> {
   if (!run) return beginRun();
+  // An outdated run cannot be resumed, because the workflow has since been exported with other steps or wires.
   const isBeingResumed = run.isMoved && !run.isOutdated;
   const isUnused = isLive(run.record) && !hasStarted(run);
   return isBeingResumed || isUnused ? run : beginRun();
@@ -89,7 +91,8 @@ async function runForInvocation({ run, beginRun }: RunSession): Promise<OpenRun>
 
 /**
  * Returns the session's run for an event that does not invoke the workflow. A session that has never had a run gets one
- * at a tool call or a guarded stop. A session whose run was dropped or taken over gets none.
+ * at a guarded stop or at a tool call, but not at a failed call, which triggers no hook. A session whose run was
+ * dropped or taken over is `isForgotten`, and gets none.
  */
 async function runForOtherEvent(session: RunSession, { type }: AgentEvent): Promise<OpenRun | undefined> {
   if (session.run || session.isForgotten) return session.run;
@@ -100,6 +103,7 @@ async function runForOtherEvent(session: RunSession, { type }: AgentEvent): Prom
   return needsRun ? session.beginRun() : undefined;
 }
 
+/** Turns an agent's event into the engine's. Some agents' names for tools are changed to those in the plan. */
 function runEventOf(event: Exclude<AgentEvent, SessionEndEvent>, agent: Agent, plan: RunPlan): RunEvent {
   if (event.type === 'prompt') return { type: 'prompt', isFromUser: event.isFromUser };
   if (event.type === 'stop') return { type: 'stop', stop: event.stop };
@@ -113,6 +117,7 @@ function runEventOf(event: Exclude<AgentEvent, SessionEndEvent>, agent: Agent, p
       return { type: 'beforeTool', call, key: digestOf(tool, stableInput) };
     }
     case 'afterTool':
+      // Not every agent gives its calls an id.
       return { type: 'afterTool', call, id: event.callId ?? randomUUID() };
     case 'toolFailed':
       return { type: 'toolFailed', call, error: event.error ?? '' };
@@ -165,6 +170,7 @@ function answerSeenCall(run: OpenRun, lastEntryBefore: number): HookAnswer {
   if (firstLine) lines.unshift(firstLine);
   return {
     notice: joinLines(run.finished.map(outcomeLine)),
+    // `halted` means that a required hook has failed the run in this turn.
     halt: run.progress.halted ? run.record.reason : undefined,
     context: joinLines(lines),
   };

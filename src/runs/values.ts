@@ -48,20 +48,25 @@ function folderOf(run: ValueIndex): string {
   return isOwnFolder ? temporary : usual;
 }
 
-/** Returns undefined if a stored value is missing. The results of a for-each's items are read only when needed. */
+/**
+ * Reads a run's values, or returns undefined if one is missing. The results of a for-each's items are read only when
+ * they are needed, and one that turns out to be missing then throws a `DamagedValueError`.
+ */
 export function readValues(run: ValueIndex): Values | undefined {
+  // A run of an older format has no `valueFiles`.
   if (!run.valueFiles) return readSingleFile(run);
   const folder = folderOf(run);
   const files = new Set(existsSync(folder) ? readdirSync(folder) : []);
-  const contents = new Map<string, Values>();
+  // A file may hold many values, and is parsed only once.
+  const contentsByFile = new Map<string, Values>();
 
   function read(name: string, file: string): unknown {
-    const content = contents.get(file) ?? recordOf(readJson(join(folder, file)));
-    contents.set(file, content);
+    const content = contentsByFile.get(file) ?? recordOf(readJson(join(folder, file)));
+    contentsByFile.set(file, content);
     return Object.hasOwn(content, name) ? content[name] : undefined;
   }
 
-  function readLater(name: string, file: string): unknown {
+  function readOrThrow(name: string, file: string): unknown {
     const value = read(name, file);
     if (value === undefined) throw new DamagedValueError();
     return value;
@@ -70,13 +75,16 @@ export function readValues(run: ValueIndex): Values | undefined {
   const values: Values = {};
   for (const [name, file] of Object.entries(run.valueFiles)) {
     if (!files.has(file)) return undefined;
-    values[name] = isItemResultName(name) ? new DeferredValue(() => readLater(name, file)) : read(name, file);
+    values[name] = isItemResultName(name) ? new DeferredValue(() => readOrThrow(name, file)) : read(name, file);
     if (values[name] === undefined) return undefined;
   }
   return values;
 }
 
-/** Reads the values of a run that was stored with format 1.3.0 or 1.4.0. */
+/**
+ * Reads the values of a run that was stored with format 1.3.0 or 1.4.0. Returns undefined if the file is damaged, or if
+ * a value that the run lists is missing. A run that lists no values needs no file.
+ */
 function readSingleFile(run: ValueIndex): Values | undefined {
   const path = singleFileOf(run);
   const stored = existsSync(path) ? readJson(path) : {};

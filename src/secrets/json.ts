@@ -84,7 +84,10 @@ function schemaChoicesIn(whole: unknown): Set<string> {
   return choices;
 }
 
-/** The secrets in a JSON value. A secret that is recognised by its name is also found wherever else it occurs. */
+/**
+ * The secrets in a JSON value. `known` has values that are already known to be secret. A secret that is recognised by
+ * its name is also found wherever else it occurs, unless it is so short that it could occur there by chance.
+ */
 export function findSecretsInJson(whole: unknown, known: readonly string[] = []): PlacedSecret[] {
   const firstFindings = firstByValue(searchEachText(whole, known));
   if (firstFindings.size === 0) return [];

@@ -43,8 +43,12 @@ function wiresOfKeptBranches({ merged, ours, theirs }: Flows): Connection[] {
   return [...lostBy(ours, theirs), ...lostBy(theirs, ours)];
 }
 
-/** Drops the second copy of a wire that both sides drew, and any wire whose step or branch is removed. */
+/**
+ * Drops any wire whose step is removed. A wire that only one side has is also dropped if its branch is removed, or if
+ * it repeats an earlier wire, as when both sides drew the same one.
+ */
 function withoutStrayWires({ merged, ours, theirs }: Flows, notes: string[]): Connection[] {
+  // Only what a side still has counts as lost in the merge. A wire that led nowhere on both sides is left as it is.
   const isGone = (id: string): boolean =>
     !nodesById(merged).has(id) && (nodesById(ours).has(id) || nodesById(theirs).has(id));
   const ourIds = wireIdsOf(ours);
@@ -151,9 +155,10 @@ function withCardsApart(workflow: Workflow, flowId: FlowId, { merged, ours, thei
   return result;
 }
 
-/** If one side switched automatic layout off, the steps that the other side added have no position yet. */
+/** Places the steps that have no position: one side added them, and the other switched automatic layout off. */
 function withMissingPositions(flow: Flow): Flow {
   if (flow.nodes.every(({ position }) => position)) return flow;
+  // `placeNodes` changes the flow and the nodes that it is given.
   const copy = { nodes: flow.nodes.map((node) => ({ ...node })), connections: flow.connections };
   const unplaced = copy.nodes.filter(({ position }) => !position);
   placeNodes(copy, unplaced);
@@ -164,10 +169,12 @@ function withMissingPositions(flow: Flow): Flow {
 export function cleanedUp(workflow: Workflow, versions: Versions, ask: Ask, notes: string[]): Workflow {
   let result = workflow;
   for (const { flowId, flow } of allFlows(workflow)) {
+    // A side lacks a sub-flow that it has removed, or that the other side has added.
     const ours = findFlow(versions.ours, flowId) ?? EMPTY_FLOW;
     const theirs = findFlow(versions.theirs, flowId) ?? EMPTY_FLOW;
     const connections = repairedWires({ merged: flow, ours, theirs }, flowId, ask, notes);
     result = editFlow(result, flowId, () => ({ connections }));
+    // With automatic layout, the document keeps no positions, so there are none to repair.
     if (workflow.autoLayout) continue;
     result = editFlow(result, flowId, withMissingPositions);
     result = withCardsApart(result, flowId, { merged: flowOf(result, flowId), ours, theirs });

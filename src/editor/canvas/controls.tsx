@@ -84,7 +84,10 @@ function SubFlowBreadcrumb({ flowId }: { flowId: string }): ReactNode {
   );
 }
 
-/** Says which flow is shown, unless it is the main one, and gives a hint in an empty flow. */
+/**
+ * Says which flow is shown, unless it is the main one, and gives a hint in an empty flow. While the canvas shows an
+ * earlier revision of the workflow, it says that instead, and offers the way back.
+ */
 export function FlowHeader(): ReactNode {
   const flowId = useView((view) => view.flowId);
   const isReadOnly = useIsReadOnly();

@@ -47,6 +47,7 @@ class TextHistory {
 
   /** Starts a new undo step, unless this input continues the last one. Call it before the field's `onChange`. */
   noteInput(inputType = ''): void {
+    // This keeps `show` from taking the new text for a change from outside, which would clear the history.
     this.expectsChange = true;
     // An undo or redo fires an input event too, which must not be recorded as a new step.
     if (this.isRestoring) return;
@@ -74,6 +75,7 @@ class TextHistory {
   }
 }
 
+/** Ctrl+Z undoes, and Ctrl+Shift+Z or Ctrl+Y redoes. Cmd counts as Ctrl. With Alt, it is another shortcut. */
 function undoDirectionOf({ key, ctrlKey, metaKey, shiftKey, altKey }: KeyboardEvent): 'undo' | 'redo' | undefined {
   if (!(ctrlKey || metaKey) || altKey) return undefined;
   if (key.toLowerCase() === 'z') return shiftKey ? 'redo' : 'undo';

@@ -52,6 +52,7 @@ function kindsOf(lines: string[]): LineKind[] {
       openFence = OPENING_FENCE.exec(line)?.[0];
       return openFence ? LINE_KINDS.muted : kindOutsideFence(line);
     }
+    // Runsheet closes its blocks with the same backticks that opened them. A shorter fence is part of the content.
     if (line !== openFence) return LINE_KINDS.fenced;
     openFence = undefined;
     return LINE_KINDS.muted;

@@ -17,6 +17,7 @@ const SETTINGS_CODES = /^(WORKFLOW|INPUT|ATTACHMENT|VARIABLE)_/;
 
 /** Shows the step that a problem is about. If there is none, it opens the settings or the problem's flow. */
 function showPlaceOf({ nodeId, flowId, hookId, code }: Problem): void {
+  // A hook's problem may have such a code too, but it is fixed in the Hooks panel.
   const isInSettings = hookId === undefined && SETTINGS_CODES.test(code);
   if (nodeId !== undefined) revealNode(nodeId, flowId);
   else if (isInSettings) openDialog({ name: 'settings' });
@@ -30,7 +31,6 @@ function goTo(problem: Problem): void {
   else if (problem.hookId !== undefined) showPanel('hooks');
 }
 
-/** Problems with the same step and message share one row. */
 const rowKeyOf = ({ nodeId, message }: Problem): string => `${nodeId} ${message}`;
 
 export default function ProblemsPanel(): ReactNode {
@@ -38,7 +38,8 @@ export default function ProblemsPanel(): ReactNode {
   const [shownCount, setShownCount] = useState(PAGE_SIZE);
   const shownProblems = problems.slice(0, shownCount);
   const hiddenCount = problems.length - shownProblems.length;
-  const rows = new Map(shownProblems.map((problem) => [rowKeyOf(problem), problem]));
+  // The map leaves one row for problems that have the same step and message.
+  const problemsByRowKey = new Map(shownProblems.map((problem) => [rowKeyOf(problem), problem]));
   return (
     <Panel title="Problems" onClose={() => showPanel(undefined)}>
       {problems.length === 0 ? (
@@ -47,7 +48,7 @@ export default function ProblemsPanel(): ReactNode {
         </EmptyState>
       ) : (
         <ul className={styles.list}>
-          {[...rows].map(([key, problem]) => (
+          {[...problemsByRowKey].map(([key, problem]) => (
             <li key={key}>
               <button type="button" onClick={() => goTo(problem)}>
                 <ToneIcon tone={toneOf(problem.severity)} />

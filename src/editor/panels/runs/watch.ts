@@ -39,7 +39,10 @@ interface Drawing {
   overlay?: Overlay['run'];
 }
 
-/** Scrolls to a run's current step when that changes, but only while the Run panel and the main flow are open. */
+/**
+ * Scrolls to a run's current step when that changes, but only while the Run panel and the main flow are open. Of steps
+ * that run in parallel, it follows the first.
+ */
 function followCurrentStep(run: RunRecord, before: RunRecord | undefined): void {
   const [nodeId] = run.current;
   const hasMoved = nodeId !== undefined && nodeId !== before?.current[0];
@@ -169,9 +172,12 @@ export function watchRuns(): () => void {
     useView.subscribe(onViewChange),
     useDocument.subscribe((state, before) => {
       const isOpened = wasOpened(state, before);
+      const hasOtherFile = isOpened || state.path !== before.path;
+      const isEdited = state.workflow !== before.workflow;
       if (isOpened) reset();
-      if (isOpened || state.path !== before.path) void refresh();
-      else if (state.workflow !== before.workflow) hideEndedRun();
+      // Runs are looked up by the workflow's file, so a new path needs a new list too.
+      if (hasOtherFile) void refresh();
+      else if (isEdited) hideEndedRun();
     }),
   ];
   void refresh();

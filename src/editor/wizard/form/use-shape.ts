@@ -53,6 +53,7 @@ function wrongTypeMessage(shape: Shape, value: unknown): string | undefined {
   // The inputs keep a number as text if it has too many digits.
   const isTooLongNumber = typeof value === 'string' && wouldRound(value);
   if (isTooLongNumber) return tooManyDigitsMessage(value);
+  // Only a choice among mixed values, such as 1 and "all", has several types. The message names the first.
   const [wantedType] = typesOfShape(shape);
   return wantedType && `Must be ${TYPE_NOUNS[wantedType]}, or one {{variable}}.`;
 }
@@ -64,6 +65,7 @@ function shapeToShow(shapes: Shape[], value: unknown, lastEdit: LastEdit | undef
     // The field must not jump to another shape while it is being typed in.
     if (value === undefined || value === lastEdit.value) return lastShape;
     // The value was changed elsewhere, such as in the JSON view.
+    // An object whose fixed field belongs to another shape still scores `OTHER_OBJECT_MATCH`, but does not fit.
     const stillFits = matchScore(lastShape, value, root) > OTHER_OBJECT_MATCH;
     if (stillFits) return lastShape;
   }
@@ -78,7 +80,8 @@ function selectableShapes(schema: unknown, root: Schema): Shape[] {
 
 /**
  * Tracks which shape a field has. A shape is one kind of value that its schema allows, such as text or a list. A
- * variable fits any shape, so the choice is stored as the variable's type.
+ * variable fits any shape, so the choice is stored as the variable's type. `isInUnion` means that the field is inside
+ * another field that has several shapes.
  */
 export function useShape(
   schema: unknown,

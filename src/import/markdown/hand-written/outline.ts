@@ -88,7 +88,8 @@ function partsByHeadings(parent: Section): Part[] {
 
   function partsOfChild(section: Section, index: number): Part[] {
     if (!holdsSteps(section)) {
-      // A section between two steps is a step too.
+      // A section between two steps is a step too, unless it has rules or examples. So is one whose title names work
+      // before or after the steps, such as "Setup" or "Clean up".
       const isBetween = index > firstWithSteps && index < lastWithSteps && !isReference(section);
       return [partOf(section, { isStep: isBetween || ACTION_TITLE.test(section.title) })];
     }
@@ -100,6 +101,7 @@ function partsByHeadings(parent: Section): Part[] {
   }
 
   const openingText = partOf(parent, { isStep: false, isLeadIn: true });
+  // `lastLine` is the line of a closing tag such as `</steps>`. A section under a heading has none.
   const closingTag = parent.lastLine === undefined ? [] : [{ line: parent.lastLine, title: '', isStep: false }];
   return [openingText, ...parent.sections.flatMap(partsOfChild), ...closingTag];
 }
