@@ -117,7 +117,7 @@ function decideByRules(run: RunDraft, step: RunStep): readonly Task[] {
  */
 function advance(run: RunDraft): readonly Task[] {
   const { record, progress } = run;
-  if (progress.waitingActions) return restaleCheckBeforeActions(run, progress.waitingActions);
+  if (progress.waitingActions) return recheckBeforeActions(run, progress.waitingActions);
   const openForEaches = progress.rounds?.map(({ step }) => step) ?? [];
   const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...openForEaches];
   const finishedGroup = firstFinishedGroup(run, active);
@@ -148,7 +148,7 @@ function firstFinishedGroup(run: RunDraft, active: string[]): string | undefined
 }
 
 /** Orders the next stale check. With none left, the actions begin. */
-function restaleCheckBeforeActions(run: RunDraft, actions: string[]): readonly Task[] {
+function recheckBeforeActions(run: RunDraft, actions: string[]): readonly Task[] {
   // A command that is due may change files. The run advances again when it ends.
   if (dueCommands(run).length > 0) return NO_TASKS;
   const stale = actions.map((id) => staleCheckBeforeAction(run, id)).find(Boolean);
