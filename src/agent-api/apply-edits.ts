@@ -76,6 +76,7 @@ export async function applyEdits(
       throw new UserError(error.kind, `Edit ${index + 1} (${edit.op}) failed, so none was applied. ${error.message}`);
     }
   }
+  // A step that was added with no wire waits beside the flow. If these edits have connected it, it now moves in.
   return { workflow: placeConnected(workflow, result), sideEffects };
 }
 
@@ -123,7 +124,7 @@ async function patchFor(
  * A patch for the fields that every kind of step has beside its data. An edit removes one of them by giving null, '',
  * [] or false, and a patch does so with undefined.
  */
-function envelopePatch(
+function commonFieldsPatch(
   node: WorkflowNode,
   { phase, outputs, onFailure, onlyIf }: EditOf<'add' | 'change'>,
 ): Partial<Envelope> {
@@ -153,7 +154,7 @@ async function applyAdd(
 
   const givenData = await patchFor(blank, edit.data ?? {}, context);
   const data = patched<Record<string, unknown>>(blank.data, givenData);
-  const node = patched(blank, { name, data, ...envelopePatch(blank, edit) } as Partial<WorkflowNode>);
+  const node = patched(blank, { name, data, ...commonFieldsPatch(blank, edit) } as Partial<WorkflowNode>);
   const withStep = placeNewStep(workflow, node, edit, flowId);
   // A new sub-flow step gets a blank sub-flow. For any other kind, this does nothing.
   return ensureSubFlow(withStep, node.id, flowId, name);
@@ -173,6 +174,7 @@ function placeNewStep(workflow: Workflow, node: WorkflowNode, edit: EditOf<'add'
   return addStep(workflow, node, { at: belowFlow }, flowId);
 }
 
+/** Changes the fields that the edit gives. The kind comes first, because it decides which other fields are allowed. */
 async function applyChange(
   workflow: Workflow,
   edit: EditOf<'change'>,
@@ -184,8 +186,9 @@ async function applyChange(
   if (kind) result = changeKind(result, stepNamed(flowOf(result, flowId), step).id, kind, flowId);
   const node = stepNamed(flowOf(result, flowId), step);
   if (data) result = updateNodeData(result, node.id, await patchFor(node, data, context), flowId);
-  const patch = envelopePatch(node, edit);
+  const patch = commonFieldsPatch(node, edit);
   if (Object.keys(patch).length > 0) result = updateNode(result, node.id, patch, flowId);
+  // An enabled step has no `disabled` field.
   if (disabled !== undefined) result = updateNode(result, node.id, { disabled: disabled || undefined }, flowId);
   return name === undefined ? result : renameNode(result, node.id, name, flowId);
 }
@@ -259,11 +262,12 @@ function withLayoutMode(workflow: Workflow, isAutomatic: boolean | undefined): W
 
 /** Applies the settings that the edit gives. An empty `model` or `argumentHint` removes that option. */
 function withSettings(workflow: Workflow, edit: EditOf<'settings'>): Workflow {
-  // The rest are fields of the workflow under the same names. `withLayoutMode` applies `autoLayout`.
+  // `given` holds fields of the workflow under their own names. The caller has already applied `autoLayout`.
   const { op, model, argumentHint, ownLayout, autoLayout, ...given } = edit;
   const settings: Partial<Workflow> = given;
   if (ownLayout !== undefined) {
     if (!workflow.opened) refuse("This workflow was not opened from a skill, so it always has Runsheet's layout.");
+    // A flag that is off is not stored, and `patched` removes a field that is undefined.
     settings.opened = patched(workflow.opened, { ownLayout: ownLayout || undefined });
   }
   const options: NonNullable<Workflow['slashCommandOptions']> = {};

@@ -8,7 +8,10 @@ export const commandName = (workflowName: string): string => slugOf(workflowName
 const SKILL_PATH = /^[^/\\\p{Cc}]+\/skill\.md$/iu;
 const COMMAND_PATH = /^[^\\\p{Cc}]+\.md$/u;
 
-/** The file of an opened skill or command, from its target's folder. Undefined once the workflow is renamed. */
+/**
+ * The file of an opened skill or command, from its target's folder. Undefined once the workflow is renamed. An export
+ * writes to this path, and a workflow file can hold any text there, so one that is unsafe or malformed is ignored too.
+ */
 export function openedPathOf({ name, opened }: Pick<Workflow, 'name' | 'opened'>): string | undefined {
   if (!opened?.path || opened.name !== name || !staysInside(opened.path)) return undefined;
   const shape = opened.target === 'claude-command' ? COMMAND_PATH : SKILL_PATH;

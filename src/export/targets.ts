@@ -177,7 +177,10 @@ type Named = Pick<Workflow, 'name' | 'opened'>;
 /** The form that a workflow was opened from, or else a skill. */
 export const defaultTargetOf = ({ opened }: Named): (typeof EXPORT_TARGETS)[number] => opened?.target ?? DEFAULT_TARGET;
 
-/** Adapts a target to one workflow. An opened skill or command is written to the file that it came from. */
+/**
+ * Adapts a target to one workflow. An opened skill or command is written to the file that it came from. An opened
+ * command that is exported as a command also keeps the files that it links to, although it has no folder of its own.
+ */
 export function targetFor(workflow: Named, targetName: ExportTarget): Target {
   const wasCommand = workflow.opened?.target === 'claude-command';
   const target = { ...TARGETS[targetName], keepsLinkedFiles: wasCommand && targetName === 'claude-command' };

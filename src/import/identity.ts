@@ -129,7 +129,7 @@ function applySubstituteName(node: WorkflowNode, wanted: string, substitute: str
   log.on(node).note('NODE_RENAMED', message);
 }
 
-/** The old name is set aside, unless the node still has it as its id or label. */
+/** Renames a node. The old name is kept in `originalValues`, unless the node still has it as its id or label. */
 function replaceName(node: WorkflowNode, name: string): void {
   const before = node.name;
   node.name = name;

@@ -26,9 +26,11 @@ trap 'runsheet_on_error $? "\${PIPESTATUS[@]}"' ERR;`.replace(/\n\s*/g, ' ');
 
 /** The arguments with which bash runs a command, and stops at its first failure. */
 export function bashArguments(command: Command): string[] {
+  // Bash would take the `\r` of a Windows line ending as part of the line's last word.
   const script = command.command.replaceAll('\r\n', '\n');
   if (!checksPipes(command, 'bash')) return ['-ec', script];
-  // A check that was cut off has given no verdict, so a required command fails on SIGPIPE too.
+  // Under `pipefail`, `git log | head -5` can fail only because `head` stops reading, which ends git with SIGPIPE.
+  // `ALLOW_SIGPIPE` forgives that, but not for a required command: a check that was cut off has given no verdict.
   if (command.required) return ['-eo', 'pipefail', '-c', script];
   // `-E` and `-T` make the ERR and DEBUG traps apply inside functions and subshells too.
   // The added `exit` gives the DEBUG trap a command to follow a pipe on the last line.

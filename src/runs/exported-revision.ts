@@ -20,12 +20,14 @@ function isExportOf(workflow: Workflow, { file, out, target, pluginName }: Track
   // The files are only compared, and never written, so shell hooks need no trust here.
   const options = { target, pluginName, attached, called, source: file, trustShellHooks: true };
   const { files } = exportOwnFiles(workflow, options);
-  const [entry] = files;
-  if (!entry) return false;
+  const [mainFile] = files;
+  // A workflow that has errors exports no files.
+  if (!mainFile) return false;
+  // `readExported` gives LF line endings, whatever the file has.
   const hasText = (folder: string, path: string, text: string): boolean =>
     readExported(folder, path) === text.replaceAll('\r\n', '\n');
   // An agent runs its own copy of an installed plugin. That copy may be older than the export, so it is compared too.
-  if (run.skill && !hasText(run.skill, basename(entry.path), entry.text)) return false;
+  if (run.skill && !hasText(run.skill, basename(mainFile.path), mainFile.text)) return false;
   const generatedFiles = files.filter(({ copy }) => !copy);
   return generatedFiles.every(({ path, text }) => hasText(out, path, text));
 }

@@ -16,18 +16,21 @@ interface EditorOptions {
   port?: number;
 }
 
+/** Serves the editor and its API on this computer only. The returned URL holds the token that the API requires. */
 export async function startEditor({
   root,
   file,
   port,
 }: EditorOptions): Promise<{ url: string; close(): Promise<void> }> {
-  const { app, token, close } = createApp(root, file, process.argv[1]);
+  const runsheetScript = process.argv[1];
+  const { app, token, close: closeApp } = createApp(root, file, runsheetScript);
+  // The built editor is in `dist/editor`. Vite must leave this URL alone, because it is resolved at run time.
   app.use(serveStatic({ root: fileURLToPath(new URL(/* @vite-ignore */ '../editor', import.meta.url)) }));
   const server = createServer(getRequestListener(app.fetch));
   try {
     await listen(server, port === undefined ? DEFAULT_PORTS : [port]);
   } catch (error) {
-    await close();
+    await closeApp();
     throw error;
   }
   const query = new URLSearchParams({ token });
@@ -37,7 +40,7 @@ export async function startEditor({
     close() {
       server.close();
       server.closeAllConnections();
-      return close();
+      return closeApp();
     },
   };
 }

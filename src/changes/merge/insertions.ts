@@ -102,12 +102,12 @@ function withInsertionsChained(side: Workflow, first: Insertion, second: Inserti
   return withExitsPatched(side, first, patch, flowId);
 }
 
-/** The wire that a side has in place of `wire`, if it leaves the same port for another step. */
+/** The wire that a side has in place of `wire`: the only one from the same port, if it leads to another step. */
 function redirectionOf(wire: Connection, side: Flow): Connection | undefined {
-  const [only, another] = side.connections.filter(
-    ({ from, fromPort }) => from === wire.from && fromPort === wire.fromPort,
-  );
-  return only && !another && only.to !== wire.to ? only : undefined;
+  const samePort = side.connections.filter(({ from, fromPort }) => from === wire.from && fromPort === wire.fromPort);
+  // Among several wires, the ends do not show which one replaces `wire`.
+  if (samePort.length > 1) return undefined;
+  return samePort.find(({ to }) => to !== wire.to);
 }
 
 /** Puts the base's `wire` back in place of `redirection`. If another wire has taken its id, that one gets a new id. */
@@ -141,6 +141,7 @@ function withTargetChosen(
   const sides = { ...given };
   if (resolution === redirector) {
     const { to, maxIterations } = redirection;
+    // The new steps keep the loop limit that the inserting side gave their exits, unless the other side changed it.
     const isLimitChanged = maxIterations !== wire.maxIterations;
     const patch = isLimitChanged ? { to, maxIterations } : { to };
     sides[inserter] = withExitsPatched(given[inserter], insertion, patch, flowId);

@@ -39,7 +39,7 @@ async function migrate(file: string, { out }: { out?: string }): Promise<void> {
 }
 
 function notesOn(
-  { migrated, repairs, copiedPaths, namesake, shellHooks, withheld }: ConvertedFile,
+  { migrated, repairs, copiedPaths, namesake, shellHooks, withheld: notesOnWithheldSecrets }: ConvertedFile,
   { isWritten }: { isWritten: boolean },
 ): string[] {
   const notes: string[] = [];
@@ -49,7 +49,7 @@ function notesOn(
     if (isWritten) notes.push(`An attachment lay outside the project, and was copied to ${path}.`);
     else notes.push(`An attachment lies outside the project. Copy it to ${path}, or give -o, which does so.`);
   }
-  notes.push(...withheld);
+  notes.push(...notesOnWithheldSecrets);
   if (namesake) notes.push(`${namesake} has the same name. Rename one of the two before you export them.`);
   for (const { event, matcher, type, command } of shellHooks) {
     const trigger = matcher ? `${event} (${matcher})` : event;

@@ -19,6 +19,7 @@ function leadsBack(graph: Graph, wire: Connection): boolean {
   // The loop also visits the steps that are added to the set on the way.
   for (const id of reachable) {
     for (const { to, port } of transitionsFrom(graph, id)) {
+      // Each new item resets the loop counts of the body, so a way back through the next item never reaches a limit.
       if (port !== EACH_PORT) reachable.add(to);
     }
   }
@@ -82,7 +83,7 @@ export function WireInspector({ wireId }: { wireId: string }): ReactNode {
 
 /**
  * For a wire with a limit, chooses where the run goes at the limit. For another wire from the same port, chooses
- * whether it is the one taken then.
+ * whether it is the one taken then. A wire that has that mark (`whenExhausted`) always shows it, so it can be cleared.
  */
 function AtLimitField({ wire }: { wire: Connection }): ReactNode {
   const connections = useFlow((flow) => flow.connections);
@@ -121,6 +122,7 @@ interface StepAtLimitProps {
 function StepAtLimitSelect({ limitedWire, wireAtLimit }: StepAtLimitProps): ReactNode {
   const { from, fromPort } = limitedWire;
   const nodes = useFlow((flow) => flow.nodes);
+  // A step cannot lead to itself, and a port cannot have a second wire to the limited wire's target.
   const otherSteps = nodes.filter((node) => takesInput(node) && node.id !== from && node.id !== limitedWire.to);
 
   /** Adds, moves or removes the wire that is taken at the limit. `to` is empty for "No other step". */

@@ -30,6 +30,7 @@ export function narrowedAction({ action, tools = [] }: McpHook): McpAction {
   if (action.mode !== 'fullNaturalLanguage' || tools.length === 0) return action;
   // A manifest may give a tool its full name in Claude Code, under another name for the server.
   const names = new Set(tools.map(withoutServer));
+  // Claude Code writes the tool `files.read` as `files_read`, so names are compared in that form.
   const toolsBySafeName = new Map(toolsOf(action).map((tool) => [safeName(tool.name), tool]));
   // A tool that the action has no snapshot of is listed by its name alone.
   const allowed = [...names].map((name) => toolsBySafeName.get(safeName(name)) ?? { name });
@@ -37,15 +38,20 @@ export function narrowedAction({ action, tools = [] }: McpHook): McpAction {
 }
 
 /** The tool, step or group that a hook fires on, as the export names it. A workflow's start or end has none. */
-function subjectOf({ when }: McpHook, workflow: Workflow, { steps, byTitle }: Plan): string | undefined {
+function subjectOf(
+  { when }: McpHook,
+  workflow: Workflow,
+  { steps, byTitle: callsStepsByTitle }: Plan,
+): string | undefined {
   const { event, nodeId, tool } = when;
   const node = isStepEvent(event) && nodeId !== undefined ? nodesById(workflow).get(nodeId) : undefined;
   if (!node) return tool;
 
+  // A hook on a group covers the group's members. The plan holds only the steps that can run.
   const coveredSteps = steps.filter((step) => step.node === node || step.node.parentId === node.id);
   if (coveredSteps.length === 0) return 'a step that never runs';
   if (isStart(node)) return 'the start';
-  if (byTitle) return JSON.stringify(titleOf(node));
+  if (callsStepsByTitle) return JSON.stringify(titleOf(node));
   const stepNames = coveredSteps.map(({ word }) => word).join(', ');
   return isGroup(node) ? words(HOOK.group, titleOf(node), stepNames) : words(ROUTING.step, stepNames);
 }

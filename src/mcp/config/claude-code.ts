@@ -19,8 +19,9 @@ export function whyFileIsSkipped({ file, source }: ConfigFile): string | undefin
   }
 }
 
-/** Why Claude Code skips an entry that other clients accept, if it does. */
+/** Why Claude Code skips an entry that other clients accept, if it does. The entry must be well formed. */
 export function whyEntryIsSkipped({ type, command, args, env, headers }: Json): string | undefined {
+  // A well-formed entry that has no command has a URL.
   if (type === undefined && command === undefined) {
     return 'Claude Code skips a "url" with no "type". Add "type": "http".';
   }
@@ -82,7 +83,10 @@ export function settingsEnv(settings: SettingsFile[]): Record<string, string> {
   return Object.fromEntries(Object.entries(env).map(([name, value]) => [name, String(value)]));
 }
 
-/** A plugin's `.mcp.json`, and the files and entries that its manifest names. Of two servers with one name, the later wins. */
+/**
+ * Where a plugin defines servers: its `.mcp.json`, the JSON files that its manifest names, and entries in the manifest
+ * itself. Of two servers with one name, the later in that order wins.
+ */
 export function pluginConfigs(root: string, plugin: ClaudePlugin): ConfigFile[] {
   const configAt = (file: string, inline?: Json): ConfigFile => ({
     file,
@@ -101,9 +105,10 @@ export function pluginConfigs(root: string, plugin: ClaudePlugin): ConfigFile[] 
   ]);
   const inFiles = [...files].map((file) => configAt(file));
   const manifestFile = join(plugin.folder, '.claude-plugin/plugin.json');
+  // `mcpServers` is a path, an object of servers, or a list of either.
   const inlineEntries = [plugin.manifest.mcpServers].flat().filter(isRecord);
   const inManifest = inlineEntries.map((mcpServers) => configAt(manifestFile, { mcpServers }));
-  // Discovery prefers the first definition of a name.
+  // The list is reversed because discovery prefers the first definition of a name.
   return [...inFiles, ...inManifest].reverse();
 }
 
@@ -113,7 +118,10 @@ export function pluginEnv(root: string, { folder, id }: ClaudePlugin): Record<st
   return { CLAUDE_PLUGIN_ROOT: folder, CLAUDE_PLUGIN_DATA: data, CLAUDE_PROJECT_DIR: root };
 }
 
-/** Fills in the options that the user gave the plugin. Sensitive ones are in Claude Code's own store, and are asked for. */
+/**
+ * Replaces each `${user_config.KEY}` with the plugin's option from the user's own settings, never from a project's.
+ * Claude Code stores sensitive options elsewhere. Those stay as written, and Runsheet later asks the user for them.
+ */
 export function withPluginOptions(entry: unknown, { id }: ClaudePlugin, settings: SettingsFile[]): unknown {
   const userSettings = settings.filter(({ isProject }) => !isProject);
   const configs = mergedSetting(userSettings, 'pluginConfigs');

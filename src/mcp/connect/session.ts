@@ -157,9 +157,11 @@ export class McpSession {
 
   /** Turns an error into the status and the reason that the user sees. */
   explain(error: unknown): ConnectionFailure {
+    // Once the connection is lost, any later error is only a result of that loss.
     if (this.#lost) return this.#lost;
     const quote = (text: string): string => excerpt(this.masker()(text), 400);
     const isExpired = this.isExpired(error);
+    // `challenge` is set while the server's latest reply asks for credentials.
     if (this.challenge && this.#remote?.offersSignIn) {
       return { status: 'needsSignIn', reason: 'The server asks you to sign in.', isExpired };
     }
@@ -167,6 +169,7 @@ export class McpSession {
       const serverText = quoteResponse(error, quote, this.#remote?.challengeReason);
       return { status: 'unavailable', reason: this.#credentialsProblem(serverText), isExpired };
     }
+    // If a local server has stopped by itself, the reason for that says more than the error of a request.
     const reason = this.#stdio?.failure ? quote(this.#stdio.failure) : causeOf(error, quote);
     return { status: 'unavailable', reason, isExpired };
   }
@@ -194,6 +197,7 @@ export class McpSession {
       await this.#connectOldFirst(() => remote.transport('http'));
     } catch (error) {
       const status = httpStatusOf(error);
+      // A server that names the revisions that it offers has understood the request, so the transport is not at fault.
       const mayBeSse = status !== undefined && SSE_ONLY_STATUSES.includes(status) && !revisionsOffered(error);
       if (!mayBeSse) throw error;
       // If SSE fails too, the error of the HTTP attempt is the one to report.

@@ -14,6 +14,7 @@ const SHOWN_FIELDS = new Set<unknown>(['text', 'summary', 'input']);
 /** The first of these fields that a call has says best what the call does. */
 const MAIN_FIELDS = ['command', 'file_path', 'notebook_path', 'pattern', 'url', 'query', 'skill', 'description'];
 
+/** The part of a tool call's input that sums it up: its questions to the user, or else its main field, or else all. */
 function mainTextOf(input: JsonObject): string {
   const questions = listOf(input.questions).map((asked) => recordOf(asked).question);
   if (questions.length > 0) return questions.join(' ');

@@ -29,8 +29,8 @@ const removeFolder = (folder: string): void => rmSync(folder, { recursive: true,
 /** Removes the exports that are over a week old. A Runsheet that is killed leaves its export behind. */
 function removeOldExports(folder: string): void {
   for (const name of readdirSync(folder)) {
-    const changedAt = statsOf(join(folder, name))?.mtimeMs ?? Date.now();
-    if (Date.now() - changedAt > WEEK_MS) removeFolder(join(folder, name));
+    const stats = statsOf(join(folder, name));
+    if (stats && Date.now() - stats.mtimeMs > WEEK_MS) removeFolder(join(folder, name));
   }
 }
 

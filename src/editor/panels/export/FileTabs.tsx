@@ -18,6 +18,7 @@ interface FileTabsProps {
 function linesOfStep(file: PreviewFile, nodeId: string | undefined, flowId: string | undefined): LineRange | undefined {
   const from = file.steps.find((step) => step.nodeId === nodeId && step.flowId === flowId)?.line;
   if (from === undefined) return undefined;
+  // `kinds` has one character for each line, so an index in this string is a line of the file.
   const kindByLine = file.chunks.map((chunk) => chunk.kinds).join('');
   const nextHeading = kindByLine.indexOf(LINE_KINDS.heading, from + 1);
   if (nextHeading < 0) return { from, to: kindByLine.length };

@@ -90,6 +90,7 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
   const { notFound, addScenarios } = useScenarioSearch(prepared, uncovered);
 
   useEffect(() => {
+    // With no passing scenario, the canvas would only show every step as missed.
     if (simulations.length === 0) return;
     drawCoverage(coverage, simulations);
     return () => drawRun('rehearsed', undefined);
@@ -97,7 +98,8 @@ export function CoverageView({ results: { prepared, all } }: { results: Scenario
 
   if (items.length === 0) return null;
   const hasFailingScenario = simulations.length < all.length;
-  // After a search, the list of what it could not find replaces the list of what is uncovered.
+  // With no scenario, the list of what is uncovered would name every part. After a search, the list of what the search
+  // could not find replaces it.
   const showsUncovered = all.length > 0 && uncovered.length > 0 && notFound.length === 0;
   const hasPartsToSearchFor = uncovered.length > notFound.length;
   return (

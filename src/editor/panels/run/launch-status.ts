@@ -10,8 +10,10 @@ type RunWithStatus = Pick<RunSummary, 'status'>;
  * having done the work.
  */
 export function statusOf({ phase, runId }: LaunchView, run: RunWithStatus | undefined): { label: string; tone: Tone } {
+  // An open prompt blocks the agent, so it is shown even if the run is over.
   if (phase === 'asking') return { label: 'Needs your answer', tone: 'warning' };
   if (run && !isLive(run)) return STATUSES[run.status];
+  // An idle agent has ended its turn, and waits for the user's next message.
   if (phase === 'idle') return { label: 'Needs your reply', tone: 'warning' };
   if (phase === 'working') return { label: runId ? 'Running' : 'Starting', tone: 'accent' };
   return { label: runId ? 'Ended' : 'Did not start', tone: 'neutral' };
