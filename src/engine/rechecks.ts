@@ -164,14 +164,17 @@ export function recheckRefusal(run: RunDraft, pass: Pass): string | undefined {
 /** Applies what the author has chosen since the commands passed: which of them are checks, and which are actions. */
 export function applyRecheckChoices(run: RunDraft): void {
   for (const pass of run.progress.passes ?? []) {
+    // `called` is set if the command belongs to a skill that this run called. The choice is then in that skill's plan.
     const { called } = pass;
     const plan = called ? run.environment.trackedSkill?.(called.skill)?.plan : run.plan;
     const command = plan && stepOf(plan, called?.step ?? pass.step)?.command;
     const hasBecomeCheck = command?.recheck && pass.isAction;
     const isActionNow = command?.recheck === false;
     if (hasBecomeCheck) {
+      // Only actions are skipped. A called check runs from the pass's own copy of its command, so that copy is renewed.
       storePass(run, { ...pass, called: called && { ...called, command }, isAction: undefined, skipsNext: undefined });
     } else if (isActionNow) {
+      // An action's pass must not go stale, so it loses its digest.
       storePass(run, { ...pass, isAction: true, files: undefined });
     }
   }

@@ -19,7 +19,8 @@ function writtenSecrets(spec: ServerSpec): Secret[] {
   return [
     ...secretsInArguments([spec.command, ...spec.args]),
     ...secretsInText(`${spec.url} ${spec.headersHelper ?? ''}`),
-    // A value with white space could hide a part of a command, which the user must see in order to trust it.
+    // The user must see a command in order to trust it. Masking a value that only may be a secret, or one with white
+    // space, could hide a part of that command.
     ...inEnvAndHeaders.filter(({ certain, value }) => certain && !/\s/.test(value)),
   ];
 }
@@ -29,7 +30,10 @@ const quoted = (word: string): string => (/^[^\s"']+$/.test(word) ? word : JSON.
 /** Makes invisible characters and line breaks visible, so that a config cannot hide text or fake a line. */
 const plainLine = (line: string): string => revealHidden(line).replace(/[\n\r\u2028\u2029]/g, unicodeEscape);
 
-/** A value of `env` or `headers`, in which only the variables and a word such as `Bearer` stay visible. */
+/**
+ * A value of `env` or `headers`, in which only the variables and a word such as `Bearer` stay visible. The default in
+ * `${NAME:-default}` is masked too, since it may be a secret.
+ */
 function maskAroundVariables(value: string, dialect: Dialect): string {
   const variables: string[] = [];
   // A NUL holds the place of each variable while the text between them is masked.
@@ -72,6 +76,7 @@ function detailsOf(spec: ServerSpec, mask: (text: string) => string, dialect: Di
   const lines: string[] = [];
   for (const [name, value] of Object.entries(spec.env)) {
     const text = value ?? '';
+    // The user must see a value such as `PATH` in order to trust the server. Any other value may be a secret.
     const shown = CONTROLS_WHAT_RUNS.test(name) ? quoted(mask(text)) : maskAroundVariables(text, dialect);
     lines.push(`Environment: ${name}=${shown}`);
   }

@@ -19,8 +19,9 @@ export function serverNamed({ servers, problems }: Discovery, name: string): Dis
   let hint = HOW_TO_ADD;
   if (closest) hint = `Did you mean "${closest}"?`;
   else if (names.length > 0) hint = `There are: ${names.join(', ')}.`;
-  const unread = problems.map(({ source, message }) => `\n${source.path}: ${message}`).join('');
-  throw new UserError('notFound', `No MCP server is named "${name}". ${hint}${unread}`);
+  // The server may be defined in a config file that could not be read, so those files are listed too.
+  const unreadFiles = problems.map(({ source, message }) => `\n${source.path}: ${message}`).join('');
+  throw new UserError('notFound', `No MCP server is named "${name}". ${hint}${unreadFiles}`);
 }
 
 /** What the definition alone says about a server. */

@@ -43,9 +43,11 @@ const folderOf = (root: string, { target, out = root }: PullRequest): string =>
 /** Whether the file is an opened skill that is written in its author's layout. */
 const isOpenedSkill = (file: ExportFile | undefined): boolean => file?.pieces !== undefined;
 
+/** The record of the workflow's export to the requested target, if it has one. */
 function findRecord(root: string, request: PullRequest): Recorded | undefined {
   const { workflow, file, target } = request;
   const records = new RecordIndex(root, folderOf(root, request));
+  // A plugin has one record for all its workflows, which lists them as members.
   const own = target === 'claude-plugin' ? records.pluginsOf(file) : records.ownOf({ workflow, file });
   for (const [recordPath, record] of own) {
     if (record.target === target) return { records, recordPath, record };
@@ -95,6 +97,7 @@ async function editedFiles(root: string, request: PullRequest, recorded: Recorde
  */
 async function readOriginal(root: string, request: PullRequest): Promise<FileOnDisk | undefined> {
   if (!request.isAskedFor || request.workflow.opened?.target !== request.target) return undefined;
+  // An export's first file is its entry file, which is the skill itself.
   const [fresh] = (await compileExport(root, request)).files;
   if (!fresh || !isOpenedSkill(fresh)) return undefined;
   const text = readExported(folderOf(root, request), fresh.path);
@@ -142,9 +145,11 @@ async function editsInRecordedExport(
 export async function findHandEdits(root: string, request: PullRequest): Promise<HandEdits | undefined> {
   const recorded = findRecord(root, request);
   if (recorded) return editsInRecordedExport(root, request, recorded);
+  // With no record, only the file that an opened skill came from can hold edits.
   const records = new RecordIndex(root, folderOf(root, request));
   const original = await readOriginal(root, request);
   if (!original) return undefined;
+  // This export has no record, so any record that lists the file is another export's, and so are the file's edits.
   const belongsToOtherExport = records.writersOf(original.path).size > 0;
   return belongsToOtherExport ? undefined : editsIn(records, request, [original]);
 }

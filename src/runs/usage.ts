@@ -53,7 +53,8 @@ function spansOf({ steps, dropped }: RunRecord): Span[] {
     if (entry.reportedWith !== undefined) continue;
     const to = Date.parse(entry.at);
     const began = to - (entry.durationMs ?? 0);
-    // The hooks and resumes between two steps count for the later one.
+    // The hooks and resumes between two steps count for the later one, so its span goes back to the previous end. If
+    // the two ran at the same time, it began before that end, and the spans overlap.
     const from = previousEnd === undefined ? began : Math.min(began, previousEnd);
     spans.push({ entry, from, to });
     previousEnd = to;
@@ -97,11 +98,13 @@ interface Overlaps {
   pooledEntryNumbers: Set<number>;
 }
 
+/** Finds the entries whose own tokens are not known, because the model answered while several were under way. */
 function findOverlaps(answers: AnswerInRun[]): Overlaps {
   const overlaps: Overlaps = { parallelStepIds: new Set(), pooledEntryNumbers: new Set() };
   for (const { entries } of answers) {
     if (entries.length < 2) continue;
     const areItemsOfOneStep = new Set(entries.map(({ nodeId }) => nodeId)).size === 1;
+    // The stored format lets an entry lack a number. Numbers start at 1, so 0 matches no entry.
     for (const { nodeId, number = 0 } of entries) {
       if (areItemsOfOneStep) overlaps.pooledEntryNumbers.add(number);
       else overlaps.parallelStepIds.add(nodeId);
@@ -116,7 +119,9 @@ const tokensOf = (answers: AnswerInRun[]): Tokens => sumOfTokens(answers.map(({ 
 export function usageOf(record: RunRecord, sessions: RunInSession[]): RunUsage | undefined {
   const modelAnswers = sessions.flatMap((session) => answersOf(record, session));
   const firstReportAt = Date.parse(record.steps[0]?.at ?? record.updatedAt);
-  if (!modelAnswers.some(({ at }) => at <= firstReportAt)) return undefined;
+  // The model must answer in order to make the first report, so a whole transcript has an answer by then.
+  const coversStart = modelAnswers.some(({ at }) => at <= firstReportAt);
+  if (!coversStart) return undefined;
 
   const spans = spansOf(record);
   const answers = modelAnswers.map(({ tokens, at }) => ({ tokens, entries: entriesAt(spans, at) }));
@@ -124,7 +129,8 @@ export function usageOf(record: RunRecord, sessions: RunInSession[]): RunUsage |
 
   const steps: RunUsage['steps'] = {};
   const unassigned: AnswerInRun[] = [];
-  // An answer counts for the first entry that was under way.
+  // An answer counts once, for the first entry that was under way. It stays unassigned if there was none, or if that
+  // step ran at the same time as another step, since nothing says which of them the model worked on.
   for (const [entry, answersOfEntry] of groupBy(answers, ({ entries }) => entries[0])) {
     if (entry?.number === undefined || overlaps.parallelStepIds.has(entry.nodeId)) {
       unassigned.push(...answersOfEntry);

@@ -90,6 +90,7 @@ interface SaveFacts {
 function saveLabel({ failing, edited, savable }: SaveFacts): { icon?: LucideIcon; text: string } {
   if (failing) return { icon: TriangleAlert, text: 'Not saved' };
   if (edited) return { text: 'Saving…' };
+  // A file outside the workflows folder is never changed. Edits to it go into a copy.
   if (!savable) return { icon: Lock, text: 'Original' };
   return { icon: Check, text: backend.browser ? 'Saved in this browser' : 'Saved' };
 }

@@ -61,7 +61,9 @@ export function parseEntryFile(source: string, log: Log): Markdown {
 }
 
 function assertNoConflictMarkers(markdown: Markdown): void {
-  if (!/^>{7} /m.test(markdown.text)) return;
+  // A conflict needs both markers: `<<<<<<<` at its start and `>>>>>>>` at its end.
+  const hasEndMarker = /^>{7} /m.test(markdown.text);
+  if (!hasEndMarker) return;
   // Markers inside a code fence are an example, not a conflict.
   const conflict = markdown.blocks.find((block) => block.type !== 'code' && /^<{7} /m.test(sourceOf(markdown, block)));
   if (!conflict) return;
@@ -126,6 +128,7 @@ export function noteUnclosedFence(markdown: Markdown, log: Log): void {
 }
 
 function isUnclosedFence(source: string): boolean {
+  // Backticks that are followed by another backtick on the same line begin inline code, not a fence.
   const fence = /^(?:`{3,}(?!.*`)|~{3,})/.exec(source)?.[0];
   if (fence === undefined) return false;
   const linesAfterOpening = source.trimEnd().split('\n').slice(1);

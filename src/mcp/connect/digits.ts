@@ -14,6 +14,7 @@ export function withExactResult(message: string): string {
 
 /** Applies `withExactResult` to an HTTP body, which is one message, or a stream with a message on each line. */
 export function withExactResults(response: Response): Response {
+  // Only a successful response with a body can hold a result. `new Response` refuses any body for status 204.
   if (!response.ok || !response.body || response.status === 204) return response;
   const isStream = response.headers.get('content-type')?.includes('event-stream');
   let unfinished = '';

@@ -17,10 +17,11 @@ const CLOSING_QUESTION = /[?？][\s*_"')]*$/;
 /** A question mark that ends a sentence, unlike one in a URL or in most code. */
 const ANY_QUESTION = /\S\?[*_"')]*(?:\s|$)|？/;
 
-/** Whether the agent's last message asks something. */
+/** Whether the agent's last message ends with a question, and whether it has one anywhere. */
 export function questionsIn(message: string | null | undefined): Pick<StopRequest, 'endsInQuestion' | 'hasQuestion'> {
   const text = message ?? '';
-  const endsInQuestion = CLOSING_QUESTION.test(text.slice(-ENDING_LENGTH));
+  const ending = text.slice(-ENDING_LENGTH);
+  const endsInQuestion = CLOSING_QUESTION.test(ending);
   return { endsInQuestion, hasQuestion: endsInQuestion || ANY_QUESTION.test(text) };
 }
 

@@ -32,6 +32,11 @@ export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
   const { data } = node;
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
   const isRunByRunsheet = useIsTracked() && inMainFlow;
+  // Nothing is enforced in a sub-flow. A command there that is required already keeps the box, so it can be cleared.
+  const offersRequired = inMainFlow || data.required;
+  // A command that is not required is never rechecked, but a failed recheck can send the run over it again. A required
+  // one has this choice in `RecheckField`.
+  const offersNeverRepeat = isRunByRunsheet && !data.required;
   const needsTrust = useNeedsTrust(node.id);
   const [isTrying, setTrying] = useState(false);
   // Decided once, so that the description field does not move while the user types in it.
@@ -71,7 +76,7 @@ export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
         ))}
       </div>
       {inMainFlow && needsTrust && <TrustNotice data={data} isRunByRunsheet={isRunByRunsheet} />}
-      {(inMainFlow || data.required) && (
+      {offersRequired && (
         <Checkbox
           label="Required"
           hint="A run that takes this path cannot finish until it has passed."
@@ -92,7 +97,7 @@ export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
           Add environment variable
         </Button>
         {!startedWithDescription && descriptionField}
-        {isRunByRunsheet && !data.required && (
+        {offersNeverRepeat && (
           <Checkbox
             label="Never repeat it after a failed recheck"
             hint="For an action such as a deploy."

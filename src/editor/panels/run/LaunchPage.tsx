@@ -26,14 +26,16 @@ export function LaunchPage({ launch }: { launch: LaunchView }): ReactNode {
   useEffect(() => {
     if (runId) chooseRun(runId);
   }, [runId]);
-  const failure = useLaunch((state) => state.failure);
-  if (failure && phase !== 'ended') return <LostLaunch entries={entries} failure={failure} />;
+  const readFailure = useLaunch((state) => state.failure);
+  // After a failed read from the server, `launch` may be out of date. That does not matter once it has ended.
+  if (readFailure && phase !== 'ended') return <LostLaunch entries={entries} failure={readFailure} />;
   const [prompt] = prompts;
   return (
     <>
       <StatusBar launch={launch} run={runSummary} />
       <div className={styles.scroller}>
         <div className={styles.content}>
+          {/* With no agent there is no conversation to show the progress, so the run's timeline shows it. */}
           {!hasAgent && fullRecord && <Timeline run={fullRecord} />}
           <Conversation entries={entries} />
           {phase === 'working' && <Spinner label="Working" />}
@@ -76,7 +78,8 @@ function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): R
   const isStarting = useLaunch((state) => state.isStarting);
   const { label, tone } = statusOf(launch, run);
   const canStart = !isBusy(launch);
-  // `canResume` is about the shown run, which may be another one.
+  // Resuming needs two things: the run stopped in a state from which it can continue, and it still fits the workflow.
+  // `canResume` says the first, but of the shown run, which may be another one. `useResumeCheck` asks about the second.
   const hasResumableRecord = useRuns(({ canResume, shown }) => canResume && shown?.id === run?.id);
   const runIdToCheck = canStart && hasResumableRecord ? run?.id : undefined;
   const { offersResume } = useResumeCheck(runIdToCheck);

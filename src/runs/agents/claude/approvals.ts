@@ -32,6 +32,7 @@ function ruleCovers(written: string, { call, shell }: ToolEvent): boolean {
   const coversTool = rule.tool.startsWith('mcp__') ? commandFits(rule.tool, call.tool) : rule.tool === call.tool;
   if (!coversTool) return false;
   if (rule.command === undefined || rule.command === '*') return true;
+  // The rule names a command. A line such as `git diff && rm x` would fit `git diff:*`, so only a simple one counts.
   return shell !== undefined && isSimpleCommand(shell) && commandFits(rule.command, commandIn(call.input));
 }
 
