@@ -21,7 +21,10 @@ const usesVariable = (hooks: RunMcpHook[], path: string): boolean =>
 
 /** A called workflow's hook on a tool fires only while that call is under way. */
 function isInForce({ plan, record, progress }: RunDraft, { during }: RunMcpHook): boolean {
-  if (during === undefined || progress.begun?.some(({ step }) => step === during)) return true;
+  // `during` is the id of the calling step. The workflow's own hooks have none.
+  if (during === undefined) return true;
+  const isCallOpen = progress.begun?.some(({ step }) => step === during);
+  if (isCallOpen) return true;
   // A failed recheck can take the run back into a call that had ended.
   return record.current.some((step) => callsAround(plan, step).some(({ id }) => id === during));
 }
@@ -101,6 +104,7 @@ function recordCallForHooks(run: RunDraft, { tool, input, output }: ToolCall, ca
   const { redact } = run.environment;
   for (const { queue, execution } of hooksWaitingFor(run, tool)) {
     const seen = { tool, parameters: redact.value(input), result: redact.text(asText(output ?? null)) };
+    // A verdict uses the earliest call in the queue, so later ones can be left out. History gets the call either way.
     if (queue.calls.length < MAX_SEEN_CALLS) queue.calls = [...queue.calls, { id: callId, ...seen }];
     addCallToExecution(run, execution.number, seen);
   }
@@ -118,7 +122,9 @@ export function afterToolCall(run: RunDraft, call: ToolCall, callId: string): re
   const reportOrRefusal = reportSeenCall(run, call);
   const isReport = reportOrRefusal?.type === 'checkStep';
   const hooks = hooksToFire(run, 'afterTool', call);
+  // If the call finishes a step, the run must not move to the next one until these hooks have finished.
   const fireHooks = queueHooks(run, hooks, call, isReport ? { holdsSteps: true } : {});
+  // This tells the agent to do the hooks that begin from now on. `executions` counts those that have begun so far.
   const handOverNewHooks: InternalEvent = { type: 'handOver', after: run.progress.executions };
   // `fireHooks` is not needed here. Accepting the report processes all queues, including the one for these hooks.
   if (isReport) return [reportOrRefusal, handOverNewHooks];
@@ -137,14 +143,17 @@ export function toolCallFailed(run: RunDraft, call: ToolCall, error: string): re
   const { record, environment, plan } = run;
   const { tool, input } = call;
   const reportOrRefusal = reportSeenCall(run, call, error);
-  if (reportOrRefusal?.type === 'checkStep') return [reportOrRefusal];
+  const isReport = reportOrRefusal?.type === 'checkStep';
+  if (isReport) return [reportOrRefusal];
 
   const isToolOfWorkflow = includesTool(plan.tools, tool) || plan.hooks.some((hook) => isToolOf(hook, tool));
   if (!isToolOfWorkflow) return NO_EVENTS;
   const entry = { tool, parameters: environment.redact.value(input), error: environment.redact.text(error) };
+  // History shows the call under each hook that waits for this tool, or else in the run's own list.
   const waiting = hooksWaitingFor(run, tool);
   for (const { execution } of waiting) addCallToExecution(run, execution.number, entry);
   if (waiting.length === 0) record.failedCalls = withCall(run, record.failedCalls, entry);
+  // Here `reportOrRefusal` can only be a refusal, which tells the agent why the call did not count as a step's own.
   return reportOrRefusal ? [reportOrRefusal] : NO_EVENTS;
 }
 

@@ -146,6 +146,7 @@ function planSteps(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string,
     return lastSteps.sort(([a = 0], [b = 0]) => a - b);
   }
 
+  // A step of an unknown kind cannot be exported. Validation reports it as an error.
   return order.steps.filter(isKnown).map((node): PlannedStep => {
     const number = numberOf(node.id);
     const body = bodies.get(node.id);
@@ -197,6 +198,7 @@ export function limitExitOf(plan: Plan, { transition }: Jump): LimitExit | undef
 /** What the export's own sentences call a step, as markdown. */
 export function stepName({ steps, byTitle }: Plan, number: number): string {
   const step = steps[number];
+  // The start has the number 0. There is no step when `leadsStraightOn` asks for the one after the last.
   if (number === 0 || !step) return 'the start';
   if (!byTitle) return isNumbered(step) ? words(ROUTING.step, number) : codeSpan(step.word);
   if (isSuccessEnd(step.node)) return 'the end of this workflow';

@@ -68,6 +68,10 @@ function isQuestionWithOnePort(node: WorkflowNode): boolean {
 /** A question's wires, by the position of the answer that each names. */
 type WiresByAnswer = Map<number, Connection[]>;
 
+/**
+ * Groups a question's wires by the position of the answer that each one's port names. A port names it by number, as in
+ * `branch-0`, or, with `byOptionId`, also by the option's id.
+ */
 function groupByAnswer(question: WorkflowNode, wires: Connection[], byOptionId: boolean): WiresByAnswer {
   const options = byOptionId ? choicesOf(question) : [];
   const positionsById = new Map(options.map(({ id }, index) => [id, index]));

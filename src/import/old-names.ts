@@ -68,15 +68,17 @@ export function moveMisplacedValues(data: Fields, log: Log, coerce?: Coerce): vo
     data.parameters = parametersOf(data.parameters);
     log.note('VALUE_CONVERTED', '"parameters" was a JSON Schema, which is now in "inputSchema".');
   }
-  const mayHoldOtherMode =
+  // In the detailed mode, only another mode's config can be left over. In any other, so can the tool and its values.
+  const mayHaveStaleConfig =
     data.mode !== 'detailed' || data.naturalLanguageParamConfig || data.fullNaturalLanguageConfig;
-  if (mayHoldOtherMode) {
+  if (mayHaveStaleConfig) {
     // `conform` corrects the types of the fields, so that `data` can be read as an action.
     conform(data, KINDS.mcp.schema, log, coerce);
     preserveStaleConfig(data as McpAction, log);
   }
 }
 
+/** Renames an MCP step's older keys and its mode. If a key is there under both names, the older one's value is used. */
 function withCurrentNames(written: Fields, log: Log): Fields {
   let data = written;
   for (const [older, current] of OLDER_KEYS) {
@@ -123,7 +125,10 @@ function preserveStaleConfig(action: McpAction, log: Log): void {
   }
 }
 
-/** The detailed mode has no config object. Its settings are the action's own tool and `parameterValues`. */
+/**
+ * Moves the detailed mode's settings to `preservedDetailedConfig`, for an action in another mode. Those settings are
+ * `parameterValues` and the action's own tool. The action keeps its tool, unless the agent now chooses one.
+ */
 function preserveDetailedFields(action: McpAction, log: Log, { isToolPreserved }: { isToolPreserved: boolean }): void {
   const { mode, toolName, toolDescription, parameters } = action;
   const parameterValues = action.parameterValues ?? {};

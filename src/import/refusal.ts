@@ -46,9 +46,12 @@ const FOREIGN_TEXTS: [format: string, ...patterns: RegExp[]][] = [
   [MARKDOWN, /^#{1,3} \S/],
 ];
 
+/** A format shows near the start of a text, so the rest of a large file is not searched. */
+const MAX_SEARCHED_LENGTH = 50_000;
+
 /** Names the format of a text that is not a workflow, if it is recognised. */
 export function foreignText(text: string): string | undefined {
-  const head = text.slice(0, 50_000);
+  const head = text.slice(0, MAX_SEARCHED_LENGTH);
   for (const [format, ...patterns] of FOREIGN_TEXTS) {
     if (patterns.every((pattern) => pattern.test(head))) return format;
   }
@@ -77,6 +80,7 @@ const someRecord = (list: unknown, test: (item: Fields) => boolean): boolean =>
   Array.isArray(list) && list.some((item) => isRecord(item) && test(item));
 
 function isN8nWorkflow({ nodes, connections }: Fields): boolean {
+  // Both formats have `nodes` and `connections`. Our connections are a list, and n8n's are an object.
   if (Array.isArray(connections)) return false;
   const hasN8nType = ({ type }: Fields): boolean => typeof type === 'string' && type.includes('n8n');
   return someRecord(nodes, (node) => Boolean(node.typeVersion) || hasN8nType(node));

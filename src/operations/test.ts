@@ -167,7 +167,7 @@ export function testFile(root: string, path: string): TestedWorkflow {
 
   const paths = { file: shownPath(scenarioFile), workflow: shownPath(workflowFile) };
   const tested = testWorkflow(workflow, scenarioText, paths, readCalled(project, workflow));
-  // A file that lost its scenarios, as in a bad merge, must not look like a pass.
+  // A workflow need not have a scenario file. But one that lost its scenarios, as in a bad merge, must not pass.
   if (tested.scenarios.length === 0 && statsOf(resolve(project, scenarioFile))) {
     throw new UserError('invalid', `${tested.file}: The file has no scenarios. Restore them, or delete the file.`);
   }

@@ -20,7 +20,8 @@ import { keepWholeOutput } from './whole-output.ts';
 
 /**
  * Gives the engine an event, and makes the calls that it asks for. Those calls share a connection to each server.
- * `beforeCall` is called before each, so that progress can be shown.
+ * `beforeCall` is called before each, so that progress can be shown. This also records what the engine cannot, since it
+ * has no files: the run's session and revision, the agent's model, and the whole output of a command.
  */
 export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () => void): Promise<void> {
   if (startsOrResumes(run, event)) {
@@ -28,6 +29,7 @@ export async function dispatch(run: OpenRun, event: RunEvent, beforeCall?: () =>
     await recordOrigin(run);
   }
   if (event.type === 'report') run.record.model ??= (await transcriptOf(run.key.session))?.model;
+  // `keepWholeOutput` finds the command's history entry by this number: it is the first that the event adds.
   const lastEntryBefore = lastEntryNumber(run.record);
   let call = await applyEvent(run, event);
   if (event.type === 'commandEnded') keepWholeOutput(run, lastEntryBefore, event.outcome);

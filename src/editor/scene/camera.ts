@@ -85,7 +85,10 @@ export function fitAll(): void {
   centreViewOn(centreOf(bounds), zoomToFit(bounds));
 }
 
-/** Fits the whole flow if its titles stay readable, or else shows its start. A small flow may zoom out further. */
+/**
+ * Fits the whole flow if it stays readable, or else shows its start. In a small flow only the titles must be readable
+ * (`ZOOM.legible`), and in a large one the cards' small text too (`ZOOM.far`).
+ */
 export function showBeginning(): void {
   const flow = currentFlow();
   const { bounds, boxes } = sceneOf(flow);
@@ -181,7 +184,7 @@ export function followLayout(earlierBounds: Rect): void {
   const { bounds } = sceneOf(currentFlow());
   const area = visibleArea();
   const isCutOff = encloses(area, earlierBounds) && !encloses(area, bounds);
-  // While the user works on a step, the cards must keep their text.
+  // While the user works on a step, the cards' small text must stay readable (`far`). Otherwise titles are enough.
   const minZoom = useView.getState().selectedNodes.size > 0 ? ZOOM.far : ZOOM.legible;
   if (isCutOff && zoomToFit(bounds) >= minZoom) fitAll();
 }

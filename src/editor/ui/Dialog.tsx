@@ -63,7 +63,7 @@ export function Dialog({
             className={classes(styles.dialog, styles[size])}
             onCloseAutoFocus={returnFocus}
             onEscapeKeyDown={onEscapeKeyDown}
-            // A stray click must not throw away a half-filled form.
+            // A stray click must not throw away a half-filled form. A bare dialog is only a picker, so it may close.
             onInteractOutside={(event) => {
               if (!isBare) event.preventDefault();
             }}

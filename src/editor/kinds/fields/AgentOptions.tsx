@@ -20,6 +20,7 @@ const COLOURS = {
 const MEMORY = { '': 'None', project: 'Project', local: 'Local', user: 'User' };
 
 export function AgentOptions({ data, set }: { data: Options; set(patch: Options): void }): ReactNode {
+  // Empty text gives the agent no tools, and `undefined` gives it all. So a field left blank is stored as `undefined`.
   const hasNoTools = data.tools === '';
   return (
     <Disclosure title="Model, tools and memory">

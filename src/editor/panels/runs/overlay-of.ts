@@ -129,7 +129,10 @@ function notesOf(run: RunRecord): Map<string, string> {
   return notes;
 }
 
-/** The mark of each hook. One that failed and later passed is `recovered`, so that the failure stays visible. */
+/**
+ * The mark of each hook, from its latest execution. One that failed and later passed is `recovered`, so that the
+ * failure stays visible. A skipped execution has no outcome, so it leaves the mark as it was.
+ */
 function hooksOf(run: RunRecord): Map<string, HookProgress> {
   const hooks = new Map<string, HookProgress>();
   const failed = new Set<string>();

@@ -70,6 +70,7 @@ function agentFields({ agentFile, log }: NodeSource, name: string, section: Agen
   if (!file) {
     const path = `.claude/agents/${fileName}.md`;
     log.note('AGENT_FILE_MISSING', `Its agent file, ${path}, was not found. Restore it, or define the agent.`);
+    // A prompt is enough for a step, unless the section asks for a particular agent, which only that file defines.
     const canRunWithoutFile = prompt !== '' && !agentType;
     if (canRunWithoutFile) return settings;
     // The step refers to the file by its path, so that validation keeps reporting whether the file exists.
