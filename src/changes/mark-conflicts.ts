@@ -21,24 +21,23 @@ export function markConflicts(ours: string, theirs: string, markerSize = DEFAULT
   const parts = diffLines(ours, theirs, { maxEditLength: MAX_CHANGED_LINES });
   // The diff is undefined if too many lines changed.
   if (!parts) return marked(ours, theirs);
+  const markedIfAny = (ourLines: string, theirLines: string): string =>
+    ourLines || theirLines ? marked(ourLines, theirLines) : '';
+
   let text = '';
+  // These collect the lines of one conflict, which ends at the next lines that both texts share.
   let onlyOurs = '';
   let onlyTheirs = '';
-  function closeConflict(): void {
-    if (onlyOurs || onlyTheirs) text += marked(onlyOurs, onlyTheirs);
-    onlyOurs = '';
-    onlyTheirs = '';
-  }
   for (const part of parts) {
     if (part.removed) {
       onlyOurs += part.value;
     } else if (part.added) {
       onlyTheirs += part.value;
     } else {
-      closeConflict();
-      text += part.value;
+      text += markedIfAny(onlyOurs, onlyTheirs) + part.value;
+      onlyOurs = '';
+      onlyTheirs = '';
     }
   }
-  closeConflict();
-  return text;
+  return text + markedIfAny(onlyOurs, onlyTheirs);
 }

@@ -19,15 +19,15 @@ const doneExit = ({ exits }: RunStep): RunExit | undefined => exits.find(({ port
 export const batchingExit = (step: RunStep): RunExit | undefined => (step.forEach ? doneExit(step) : step.exits[0]);
 
 /**
- * Returns the step that an exit leads to, or nothing if it leads to several. If that step is the enclosing for-each,
- * the list continues with the step after the for-each.
+ * Lists the steps that follow an exit, in order. That is usually only the step that it leads to. If that step is the
+ * for-each around `from`, the list goes on with what follows the for-each. It is empty unless the exit has one target.
  */
 function stepsAhead(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
   if (exit?.to.length !== 1) return [];
   const next = stepOf(plan, exit.to[0]?.step);
   if (!next) return [];
-  const endsItem = next.forEach?.body.includes(from.id);
-  return endsItem ? [next, ...stepsAhead(plan, next, doneExit(next))] : [next];
+  const isEnclosingForEach = next.forEach?.body.includes(from.id);
+  return isEnclosingForEach ? [next, ...stepsAhead(plan, next, doneExit(next))] : [next];
 }
 
 /** The step that an exit leads to, looking past each for-each whose item ends there. */
@@ -100,7 +100,8 @@ function waitsForOtherReports(
 
 /**
  * Returns the decision that may come right after the next report, if that report takes this exit. `dependsOn` lists the
- * rules and for-each steps that may still send the run elsewhere.
+ * rules and for-each steps that may still send the run elsewhere. Returns undefined if there is no single such decision,
+ * or if a loop's limit, another report or a hook comes before it.
  */
 export function decisionAhead(
   run: PlannedRun,
@@ -126,7 +127,10 @@ export function decisionDue(run: PlannedRun, from: RunStep, exit: RunExit | unde
   return ahead?.dependsOn.length === 0 ? ahead.decision : undefined;
 }
 
-/** Whether the task fires a hook that the agent has to do, or one that comes before a step. */
+/**
+ * Whether a queued task fires a hook that keeps the agent from reporting the next decision early. A `beforeStep` hook
+ * must fire before its step is done, and a hook that the agent does needs a report of its own.
+ */
 function isHookInTheWay(plan: RunPlan, task: Task): boolean {
   const hook = task.do === 'hook' ? mcpHookOf(plan, task.hookId) : undefined;
   if (!hook) return false;
@@ -138,8 +142,11 @@ export function decisionDueAfter(run: PlannedRun, { queue }: WaitingHook): RunSt
   const { plan, record } = run;
   const lastEntry = record.steps.at(-1);
   const lastStep = stepOf(plan, lastEntry?.nodeId);
+  // What comes next is read from the last step's exit, so the step must have succeeded and have only one.
   if (!lastStep || lastEntry?.failed || lastStep.exits.length !== 1) return undefined;
 
+  // A hook on a tool call does not lead on to the next step. And if another step or hook is open, this verdict is not
+  // the only report that the run waits for.
   const isOnToolCall = Boolean(queue.tool);
   const waitsOnlyForThisHook = record.current.length === 0 && waitingHooks(run).length === 1;
   if (isOnToolCall || !waitsOnlyForThisHook) return undefined;

@@ -113,6 +113,7 @@ function asNumber(value: unknown): number | undefined {
 /** Agents and commands give text, so `3` equals "3". Two texts are compared as text, since "1.10" is not "1.1". */
 function isSame(a: unknown, b: unknown): boolean {
   const texts = [a, b].map((side) => asText(side).trim());
+  // A numeral with too many digits is also compared as text, since rounding could make two different numbers equal.
   const isNumeric = (typeof a === 'number' || typeof b === 'number') && !texts.some(wouldRound);
   return isNumeric ? asNumber(a) === asNumber(b) : texts[0] === texts[1];
 }

@@ -25,8 +25,10 @@ export function failIfRequiredCommandFailed(run: RunDraft): readonly Task[] | un
   const [first] = unpassed;
   if (!first) return undefined;
 
+  // A command inside a for-each is retried by repeating its item, so one task covers all failures in that for-each.
   const byOutermostStep = groupBy(unpassed, ({ step }) => outermostStepId(run, step));
   const tasks = [...byOutermostStep].map(([id, failures]) => retryTask(run, id, failures));
+  // There is no task if a failed item is no longer in its for-each's list. That command can then never pass.
   const resumable = !tasks.includes(undefined);
   const title = stepOf(run.plan, first.step)?.title;
   const onItem = first.item ? ` on item ${first.item}` : '';

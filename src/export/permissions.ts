@@ -31,6 +31,7 @@ function namesGuardedCommand(rule: string): boolean {
 /** Whether a broad rule, such as `Bash` or `Bash(run*)`, would also allow a guarded command. */
 function coversGuardedCommand(rule: string, shell: string): boolean {
   if (rule === shell) return true;
+  // This is the text before the wildcard: `run` in both `Bash(run*)` and `Bash(run:*)`.
   const prefix = new RegExp(String.raw`^${shell}\(([^*:]*):?\*`).exec(rule)?.[1];
   return prefix !== undefined && GUARDED_COMMANDS.some((command) => command.startsWith(prefix));
 }
@@ -61,7 +62,9 @@ function sortTools(actions: McpAction[]): { approved: string[]; withheld: string
     new Set(uses.filter(test).map(({ name }) => name));
   const ticked = namesWhere(({ isTicked }) => isTicked);
   const withheld = namesWhere(({ name, onlyReads }) => !onlyReads && !ticked.has(name));
-  const approved = namesWhere(({ name, onlyReads, isTicked }) => (onlyReads || isTicked) && !withheld.has(name));
+  // Every tool that is not withheld is approved. It is listed in the order of the first use that speaks for it.
+  const speaksForApproval = ({ onlyReads, isTicked }: ToolUse): boolean => onlyReads || isTicked;
+  const approved = namesWhere((use) => speaksForApproval(use) && !withheld.has(use.name));
   return { approved: [...approved], withheld: [...withheld] };
 }
 

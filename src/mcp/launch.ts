@@ -40,6 +40,10 @@ function editorValue(name: string, root: string): string | undefined {
   return name.endsWith('Basename') ? basename(root) : root;
 }
 
+/**
+ * The value of a variable in a server's entry. For an environment variable, what the server's client sets overrides
+ * Runsheet's own environment. If neither has it, a secret that was moved out of `.mcp.json` under that name is used.
+ */
 function lookUp(
   { kind, name }: ConfigVariable,
   { root, clientEnv }: ServerDefinition,
@@ -96,6 +100,8 @@ export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs:
 
   const filled = { ...expanded, env, headers, headersHelper };
   secrets.push(...secretsInSpec(filled));
+  // When a server from the user's own files is described, each part of its command or URL that may be a secret is
+  // hidden. Those parts must also be masked if the server repeats them.
   if (source.scope !== 'project') secrets.push(...possibleSecretsInCommandLine(filled));
   const cwd = resolve(root, expanded.cwd ?? '.');
   return { ...filled, root, cwd, secrets, problems: [...problems] };
@@ -108,6 +114,7 @@ interface Expander {
   problems: Set<string>;
 }
 
+/** Returns `expand`, with the secrets and problems that its calls collect. Both collections start empty. */
 function newExpander(definition: ServerDefinition, spec: ServerSpec, inputs: InputValues): Expander {
   const { dialect, source } = definition;
   const secrets: Secret[] = [];

@@ -45,6 +45,7 @@ export function readManifest(value: unknown, builtIn: unknown[] = []): PluginMan
   const name = readName(fields);
   assertMcpPlugin(fields);
   const config = fields.mapping('mcp_config').refuseMisspelledKeys(CONFIG_KEYS);
+  // A tool prefix such as `mcp__github__` also names a server.
   const prefixServer = splitToolName(config.text('prefix') ?? '').server;
   const server = config.text('server_name') ?? prefixServer ?? usualServerOf(name);
   const hooks = readHooks(fields, { plugin: name, server, readOnlyTools: config.names('read_only_tools') });
@@ -53,6 +54,7 @@ export function readManifest(value: unknown, builtIn: unknown[] = []): PluginMan
     name,
     enabled: fields.flag('enabled') ?? true,
     server,
+    // This is suggested as another name to try if `server` is not found, so it is kept only if it differs.
     prefixServer: prefixServer === server ? undefined : prefixServer,
     setup: config.text('setup'),
     hooks: [...hooks.values()],

@@ -1,4 +1,3 @@
-// `runsheet step` needs no permission, so `--output-file` must not be a way to read whatever the user can.
 import { readFileSync, realpathSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
@@ -25,7 +24,10 @@ export function readOutputFile(typed: string, folder: string, project: string): 
   const stats = statsOf(resolve(folder, typed));
   if (!stats?.isFile()) throw refusal('is not a file. Write the result there first.');
   const path = realpathSync(resolve(folder, typed));
-  if (![project, tmpdir(), '/tmp'].some((allowed) => isVisibleIn(allowed, path))) {
+  // `runsheet step` needs no permission, so it must not read just any file. `/tmp` is listed because `tmpdir()` may be
+  // another folder, as on macOS.
+  const allowedFolders = [project, tmpdir(), '/tmp'];
+  if (!allowedFolders.some((allowed) => isVisibleIn(allowed, path))) {
     throw refusal('must be in the project or the temporary folder, and not hidden. Write the result there.');
   }
   if (stats.size > MAX_MEGABYTES * 1e6) throw refusal(`is larger than ${MAX_MEGABYTES} MB. Give a shorter result.`);

@@ -62,6 +62,7 @@ function stepInBrief({ title, branch, failed, recheck, skipped, notRepeated }: S
   if (skipped) notes.push('skipped');
   else if (notRepeated) notes.push('not repeated');
   else if (recheck) notes.push('recheck');
+  // This note says how the step ended. `branch` is the branch that it took or, for a for-each, its number of items.
   if (branch) notes.push(branch);
   else if (failed) notes.push('failed');
   return notes.length > 0 ? `${title} (${notes.join(', ')})` : title;

@@ -15,7 +15,8 @@ function alwaysBatchedDecisions({ steps }: RunPlan): Set<string> {
   const batched = new Set<string>();
   const reportedAlone = new Set<string>();
   for (const step of steps) {
-    // The start's report includes the next decision only if the agent can make it at once.
+    // `carries` means that the step's report includes the next decision. For the start, that holds only if the agent can
+    // decide at once, so the decision may still be reported alone.
     const isStart = step === steps[0];
     const includesNextDecision = step.carries && !isStart;
     for (const exit of exitsOf(step)) {
@@ -34,10 +35,12 @@ const reportNamesBranch = (step: RunStep): boolean => Boolean(needsBranch(step) 
  * Whether Runsheet sees the user's answer in the agent's question tool. The export then asks for no report. If the
  * agent has to report after all, Runsheet's reply before the question says how.
  */
-const isAnswerSeen = ({ question }: RunStep, target: Target): boolean => Boolean(question && target.questionTool);
+const runsheetSeesUserAnswer = ({ question }: RunStep, target: Target): boolean =>
+  Boolean(question && target.questionTool);
 
 /** For a step whose report has no branch and no item, only the moment of the report differs. */
 function plainPhraseFor(plan: RunPlan, step: RunStep): string {
+  // An unordered step is the author's text in an opened skill, which the agent may pass over or come back to.
   if (step.unordered) return isLastBeforeEnd(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing;
   const nextSteps = step.exits.flatMap(({ to }) => to).map((target) => stepOf(plan, target.step));
   const leadsOnlyToEnd = nextSteps.every((next) => next !== undefined && isEnd(next));
@@ -53,10 +56,12 @@ export function reportNotes(plan: RunPlan, target: Target): StepNotes {
   const itemFlagOf = (step: RunStep): string => (parallel.has(step.id) ? ' --item NUMBER' : '');
 
   function phraseFor(step: RunStep): string {
+    // The agent makes an exact tool call for this step, and Runsheet counts that call as the report.
     if (step.agentCall) return REPORTS.seenCall;
-    if (isAnswerSeen(step, target)) return REPORTS.answer;
+    if (runsheetSeesUserAnswer(step, target)) return REPORTS.answer;
     if (needsBranch(step)) return REPORTS.branch;
-    if (step.carries) return REPORTS.batched;
+    const includesNextDecision = step.carries;
+    if (includesNextDecision) return REPORTS.batched;
     return parallel.has(step.id) ? REPORTS.each : plainPhraseFor(plan, step);
   }
 
@@ -73,6 +78,7 @@ export function reportNotes(plan: RunPlan, target: Target): StepNotes {
       if (!step || !hasCondition(step)) return [];
       const skip = code(`${step.word}${itemFlagOf(step)} --skip`);
       if (!step.onlyIf?.judgedFirst) return [paragraph(...say(REPORTS.skip, skip))];
+      // Runsheet acts when this step begins, so the agent must first report whether the condition holds.
       return [paragraph(...say(REPORTS.beginOrSkip, code(`${step.word} --begin`), skip))];
     },
     after({ number }) {
@@ -86,7 +92,7 @@ export function reportNotes(plan: RunPlan, target: Target): StepNotes {
     },
     choice({ number }, port) {
       const step = steps[number];
-      if (!step || !needsBranch(step) || isAnswerSeen(step, target)) return [];
+      if (!step || !needsBranch(step) || runsheetSeesUserAnswer(step, target)) return [];
       const exit = step.exits.find((one) => one.port === port);
       return exit ? say(REPORTS.choice, code(`--branch ${shellWord(exit.word)}`)) : [];
     },

@@ -32,6 +32,7 @@ interface LabelledHook {
 export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target): TrackingParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const hooks = enabledHooks(workflow).map((hook, index) => ({ hook, label: `H${index + 1}` }));
+  // A workflow can be tracked without hooks, as for a required command. Then there is only the lost tracking to report.
   if (hooks.length === 0) {
     return { blocks: [], problems: [finding('EXPORT_UNSUPPORTED.tracking')] };
   }
@@ -78,14 +79,17 @@ function hookReminders(workflow: Workflow, hooks: LabelledHook[]): StepNotes {
     ],
     after(step) {
       const ownHooks = hooksAt('afterStep', step.node.id);
+      // A call to a workflow is exported as several steps. The first has the called steps as its `body`, and the last
+      // has the id of the first in `returns`.
       const call = resolvedCallOf(step.node);
+      const endedCallId = call?.returns?.callId;
       // The hooks after a call to a workflow are named where the call ends. Where it begins, they are named only for
       // its failure path.
       const beginsCall = call?.body !== undefined;
       if (beginsCall) return hasFailurePath(step) ? reminder(REMINDERS.afterFailure, ownHooks) : [];
       return [
         ...reminder(REMINDERS.after, ownHooks),
-        ...reminder(REMINDERS.after, hooksAt('afterStep', call?.returns?.callId)),
+        ...reminder(REMINDERS.after, hooksAt('afterStep', endedCallId)),
         ...reminder(REMINDERS.leaveGroup, hooksAt('afterStep', groupIdOf(step))),
       ];
     },

@@ -40,12 +40,15 @@ type Action = McpAction & { validationStatus?: string };
 export const mcp: Renderer<'mcp'> = (node, { target, plan, isTracked }) => {
   const { data } = node;
   const isInSubFlow = plan.flowId !== undefined;
-  const isInAgentFile = isInSubFlow && Boolean(target.agentsFolder);
-  const caller = { target, canAskUser: !isInAgentFile };
+  // A target with a folder for agents exports each sub-flow as a sub-agent, which cannot ask the user.
+  const isInSubAgent = isInSubFlow && Boolean(target.agentsFolder);
+  const caller = { target, canAskUser: !isInSubAgent };
+  // Runsheet can make a direct call only in a flow that it tracks. Elsewhere the agent makes the call.
   if (isDirect(node) && isTracked) return { body: directCall(data, caller) };
   return {
     body: mcpBlocks(data, caller),
     tools: toolsOf(data).map(({ name }) => callableName(data.serverId, name)),
+    // This warning is only about the target. A direct step in a sub-flow gets `MCP_DIRECT_IN_SUB_FLOW` instead.
     warnings: isDirect(node) && !target.tracksRuns ? [finding('EXPORT_UNSUPPORTED.direct')] : undefined,
   };
 };
@@ -127,11 +130,13 @@ function describedCall(action: McpAction, caller: Caller): Block[] {
   ];
 }
 
+/** What to do for an action in which the agent chooses among a server's tools, to carry out a task given in words. */
 function toolSelection(action: McpAction, caller: Caller): Block[] {
   const { serverId } = action;
   const task = intentOf(action) ?? '';
   const tools = readOnlyFirst(toolsOf(action));
   const summary = ({ name, description }: ToolSnapshot): Inline[] => {
+    // A description gets no summary if it is flagged, as for giving orders, and the user has not reviewed it.
     const fallback = description ? MCP.descriptionLeftOut : MCP.undescribed;
     return say(MCP.listed, text(shownName(name)), text(toolSummary(action, description) ?? fallback));
   };
@@ -142,9 +147,9 @@ function toolSelection(action: McpAction, caller: Caller): Block[] {
     ...tools.map(summary),
     say(MCP.intent, json(task)),
   ];
-  const prefix = caller.target.qualifiesTools ? [' (', code(`${callableName(serverId, '')}*`), ')'] : [];
+  const toolNamePattern = caller.target.qualifiesTools ? [' (', code(`${callableName(serverId, '')}*`), ')'] : [];
   return [
-    paragraph(...say(MCP.choose, code(serverId), prefix)),
+    paragraph(...say(MCP.choose, code(serverId), toolNamePattern)),
     quote(task, ofStep('fullNaturalLanguageConfig', 'taskDescription')),
     ...list(toolRules(tools, caller)),
     ...(tools.length > 0 ? [paragraph(MCP.toolsAreData)] : []),

@@ -7,6 +7,8 @@ import type { FormProps } from './form.ts';
 export function EndForm({ node: { data }, set }: FormProps<'end'>): ReactNode {
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
   const fails = data.outcome === 'failure';
+  // A file may have a message on a successful end, where it is ignored. It is shown so that the user can remove it.
+  const showsMessage = fails || Boolean(data.message);
   const effect = inMainFlow
     ? 'The run fails here. Resuming it returns to the decision that led here.'
     : 'The step that runs this sub-flow fails.';
@@ -23,7 +25,7 @@ export function EndForm({ node: { data }, set }: FormProps<'end'>): ReactNode {
           <option value="failure">Failure</option>
         </Select>
       </Field>
-      {(fails || data.message) && (
+      {showsMessage && (
         <StepText
           label="Message"
           hint="The reason that the user sees. Type {{ to use a result."

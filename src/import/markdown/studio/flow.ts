@@ -83,7 +83,10 @@ class FlowBuilder {
     return node;
   }
 
-  /** What is left of a step's section goes to the step, if it has a field for text, or else to the instructions. */
+  /**
+   * Places what is left of a step's section. The text before any further heading goes to the step, if it has a field for
+   * text, or else to the instructions. Further headings and their text always go to the instructions.
+   */
   private placeAddedText({ details, label, log }: NodeSource, { data, textField }: Step): void {
     const { own, sections } = details.takeRest();
     if (own && textField) {
@@ -98,14 +101,17 @@ class FlowBuilder {
   /** Adds the wires that leave a step. If the step has choices, a wire's label says which one it belongs to. */
   private addWires(source: NodeSource, { choices }: Step): void {
     const { id, leaving } = source;
-    if (choices || leaving.every(({ label }) => !label)) {
+    if (choices) {
       // The choices are reversed, so that the first of two with the same label wins.
-      const ports = new Map(choices?.toReversed().map((choice) => [choice.label, choice.id]));
+      const ports = new Map(choices.toReversed().map((choice) => [choice.label, choice.id]));
       for (const { to, label } of leaving) this.connections.push(wire(id, to, ports.get(label)));
+    } else if (leaving.every(({ label }) => !label)) {
+      for (const { to } of leaving) this.connections.push(wire(id, to));
     } else if (leaving.length === 1) {
       // A single labelled wire is no choice, so its label is kept as the wire's condition.
       for (const { to, label } of leaving) this.connections.push({ ...wire(id, to), condition: label });
     } else {
+      // Several wires with labels are alternatives, and this step has no choices with which to pick one.
       this.addSwitchAfter(source);
     }
   }

@@ -28,6 +28,7 @@ const optionalText = (value: unknown): string | undefined => (typeof value === '
  * Code would start them all without asking.
  */
 function untrustedServerFlags(root: string): string[] {
+  // `shared` is the format of `.mcp.json`, which several clients read.
   const untrusted = allDefinitions(root).filter((server) => server.dialect === 'shared' && !isServerTrusted(server));
   if (untrusted.length === 0) return [];
   return ['--settings', JSON.stringify({ disabledMcpjsonServers: untrusted.map(({ name }) => name) })];
@@ -109,11 +110,12 @@ function systemEvents(line: JsonObject): StreamEvent[] {
   }
 }
 
+/** Reads the `result` line that ends a turn. A failure that has no message is described by its kind, the `subtype`. */
 function turnEnd(line: JsonObject): StreamEvent {
   const costUsd = typeof line.total_cost_usd === 'number' ? line.total_cost_usd : undefined;
   if (!line.is_error) return { type: 'turnEnded', costUsd };
-  const error = optionalText(line.result) || listOf(line.errors).join(' ') || String(line.subtype);
-  return { type: 'turnEnded', costUsd, error };
+  const message = optionalText(line.result) || listOf(line.errors).join(' ');
+  return { type: 'turnEnded', costUsd, error: message || String(line.subtype) };
 }
 
 function readEvents(line: JsonObject): StreamEvent[] {
@@ -141,6 +143,10 @@ function decisionOf({ input, questions = [] }: AgentPrompt, answer: PromptAnswer
   return { behavior: 'allow', updatedInput: { ...input, answers: Object.fromEntries(pairs) } };
 }
 
+/**
+ * Whether the user has accepted Claude Code's question about trust, which it records in `.claude.json`. An answer counts
+ * if it was given for the project, for a folder above it, or for the same project in git's main worktree.
+ */
 function isFolderTrusted(root: string): boolean {
   const state = readOwnJson(join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json'));
   const records = [...foldersAbove(root), sharedRoot(root)].flatMap((folder) => claudeProjectRecords(state, folder));
