@@ -111,6 +111,7 @@ function recordCall(run: RunDraft, step: RunStep): void {
 export function endDirectCall(run: RunDraft, { outcome, sent }: RunEvent & { type: 'directCallEnded' }): void {
   for (const queue of run.progress.queues) {
     const step = directStepOf(run, queue.tasks[0]);
+    // A direct step becomes current when its call begins, so one that is not current has made no call yet.
     if (!step?.direct || !run.record.current.includes(step.id)) continue;
     const { server, tool } = step.direct.call;
     const parameters = sent === undefined ? undefined : run.environment.redact.value(sent);

@@ -11,6 +11,7 @@ export function straightRunFrom(plan: RunPlan, first: RunStep): RunStep[] {
   const steps = new Set([first]);
   // The loop also visits the steps that it adds.
   for (const step of steps) {
+    // A step is `unreported` only if it leads to a single next step, so there is no other exit or wire to follow.
     const next = step.unreported ? stepOf(plan, step.exits[0]?.to[0]?.step) : undefined;
     if (next) steps.add(next);
   }

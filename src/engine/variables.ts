@@ -60,14 +60,19 @@ function findValue(run: RunInEnvironment, hookContext: HookContext, variable: Va
   if (scope === 'steps') return findStepResult(run, variable);
   if (scope === 'files') {
     const file = member(plan.files, name);
+    // A simulated run has no folder, so the path stays relative there.
     return file && environment.root ? `${environment.root}/${file}` : file;
   }
   return findBuiltIn(run, hookContext, path);
 }
 
-/** Looks up a step's result or one of its fields. For a skipped step, the result and its own fields are empty text. */
+/**
+ * Looks up a step's result or one of its fields. Runsheet works out `outcome` and `chosen` itself, if the plan lists
+ * them as implicit fields of the step. For a skipped step, the result and its other fields are empty text.
+ */
 function findStepResult(run: RunInEnvironment, variable: Variable): unknown {
   const { name, field } = variable;
+  // A step that can never run, such as a disabled one, is in the plan only by its name in `alwaysSkipped`.
   if (field === OUTCOME && run.plan.alwaysSkipped?.includes(name)) return 'skipped';
   const outcome = run.values[outcomeName(name)];
   // A step that the run has not come to counts as skipped too.
@@ -95,8 +100,11 @@ function findChosenOptions(run: RunInEnvironment, { name, options = [] }: RunSte
   return chosenOptions(labels, parseIfJson(answer));
 }
 
+/** Reads a step's result, or a field of it, from the run's values. The field may be nested, as in `item.title`. */
 function findStoredResult({ values }: PlannedRun, { name, field, path }: Variable): unknown {
-  if (values[path] !== undefined || field === undefined) return values[path];
+  const storedUnderPath = values[path];
+  const wantsWholeResult = field === undefined;
+  if (wantsWholeResult || storedUnderPath !== undefined) return storedUnderPath;
   const [first = '', ...deeper] = field.split('.');
   // Fields such as `item` and `stderr` are stored beside the step's result, and not in it.
   const separateField = values[`steps.${name}.${first}`];
@@ -108,6 +116,7 @@ function findStoredResult({ values }: PlannedRun, { name, field, path }: Variabl
 function findBuiltIn({ plan, values, environment }: RunInEnvironment, hookContext: HookContext, path: string): unknown {
   const { queue, nodeId = '', outcome } = hookContext;
   if (path === 'workflow.name') return plan.workflow.name;
+  // A hook may be attached to a group instead of a step. `plan.groups` has the groups' titles.
   if (path === 'step.name') return stepOf(plan, nodeId)?.name ?? plan.groups[nodeId];
   if (path === 'timestamp') return environment.now;
   if (path === 'git.user') return environment.git('user');
@@ -116,6 +125,7 @@ function findBuiltIn({ plan, values, environment }: RunInEnvironment, hookContex
   const [head, ...keys] = path.split('.');
   if (head === 'result') return resultAt(outcome, keys);
   if (head !== 'tool' || !queue) return undefined;
+  // The `input` and `output` of the tool call that triggered the hook are stored under the id of the hook's queue.
   const toolCall = values[queue.id];
   return keys.reduce(member, toolCall);
 }
@@ -135,13 +145,16 @@ function remedyFor(run: PlannedRun, hookContext: HookContext, variable: Variable
 }
 
 function remedyForStepResult({ values }: PlannedRun, { queue }: HookContext, { name, path }: Variable): string {
+  // Every command that ends stores its error output, even if that is empty.
   const hasRunCommand = values[`steps.${name}.stderr`] !== undefined;
   if (hasRunCommand && path === `steps.${name}.exitCode`) {
     return `That command timed out, was killed or could not start. To allow for that, write {{${path}?}}.`;
   }
+  // While a for-each is under way, its current item stands for its result.
   const result = values[`steps.${name}`] ?? values[`steps.${name}.item`];
   if (result !== undefined) return 'That result has no such field.';
-  const remedy = queue ? 'Move the hook after it' : 'Use it later';
+  const isInHook = queue !== undefined;
+  const remedy = isInHook ? 'Move the hook after it' : 'Use it later';
   return `That step has not run on this path, or gave no result. ${remedy}, or write {{${path}?}}.`;
 }
 

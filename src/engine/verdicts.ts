@@ -5,7 +5,10 @@ import type { InternalEvent, Verdict } from './events.ts';
 import { finishHook } from './mcp-hooks.ts';
 import { type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
 
-/** The waiting hook that a verdict is for. */
+/**
+ * The waiting hook that a verdict is for. A hook can wait several times at once. A verdict that names no
+ * execution is for the oldest.
+ */
 export function hookAwaiting(run: RunDraft, verdict: Verdict): WaitingHook | undefined {
   const ofHook = waitingHooks(run).filter(({ hook }) => hook.id === verdict.hook.id);
   if (verdict.execution === undefined) return ofHook[0];

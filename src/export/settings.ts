@@ -16,7 +16,7 @@ export const hasShellHooks = ({ slashCommandOptions }: Workflow): boolean =>
 
 /**
  * Moves the text of each prompt hook from `command`, where older files keep it, to `prompt`, where Claude Code reads
- * it.
+ * it. A hook that already has a `prompt` keeps that one. Hooks are found at any depth of `value`.
  */
 function withPromptKeys(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(withPromptKeys);
@@ -56,9 +56,11 @@ export function extraFrontmatter(
 ): { kept: Frontmatter; leftOut: string[] } {
   const entries = Object.entries(slashCommandOptions?.frontmatter ?? {});
   function takes(key: string): boolean {
-    // `<<` is YAML's merge key, which could bring in any of the refused keys.
+    // A target with settings takes any key but those that Runsheet writes itself, even with spaces around them.
+    // `<<` is YAML's merge key, which could bring in any of those.
     if (target.takesSettings) return !OWN_KEYS.test(key.trim()) && key !== '<<';
-    return Boolean(target.frontmatter) && STANDARD_KEYS.includes(key);
+    const hasFrontmatter = Boolean(target.frontmatter);
+    return hasFrontmatter && STANDARD_KEYS.includes(key);
   }
   return {
     kept: Object.fromEntries(entries.filter(([key]) => takes(key))),

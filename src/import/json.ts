@@ -18,6 +18,7 @@ export function parseJson(source: string, log: Log): unknown {
     // JSON.parse silently drops repeated keys and rounds long numbers. The slower parser below reports both.
     if (countKeysInValue(value) === writtenKeys && findInexactNumeral(text) === undefined) return value;
   } catch {
+    // A merge conflict gets a message of its own. Any other error is repaired or described by the parser below.
     refuseMergeMarkers(text);
   }
   // Text copied from a web page is often indented with no-break spaces.

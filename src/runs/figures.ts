@@ -28,7 +28,8 @@ export async function measureRuns(root: string, records: RunRecord[]): Promise<M
 
 /**
  * Sums up the runs that have ended, for each workflow. Runs are grouped by the workflow's present file, so a rename
- * does not split them. Runs that have no file are grouped by the workflow's id and name.
+ * does not split them. Runs that have no file are grouped by the workflow's id and name. `records` has the newest
+ * run first, so each workflow is shown under its latest name.
  */
 export async function summarizeHistory(root: string, records: RunRecord[]): Promise<WorkflowSummary[]> {
   const fileOf = ({ workflow, startedAt }: RunRecord): string | undefined =>

@@ -18,5 +18,6 @@ export async function runsOfSession(agent: Agent, event: AgentEvent): Promise<No
     noteSkill(agent, event.folder ?? agent.startFolder(), key, { isLoading: loadedSkill !== undefined });
   }
   const runs = notedRuns(event.session).map((noted) => ({ key: noted, note: readNote(noted) }));
+  // A note that is damaged or cannot be read counts as missing.
   return runs.filter(({ note }) => note !== undefined);
 }

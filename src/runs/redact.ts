@@ -55,7 +55,9 @@ function namedSecrets(name: string | undefined, value: string): Secret[] {
   if (!name || value.length > MAX_SECRET_LENGTH || !isSecretName(name)) return [];
   // An argument named just `key` usually holds no secret, but a value such as Enter or PROJ-12.
   if (name === 'key' && looksLikeSetting(value)) return [];
+  // A for-each may split the value, so each of its items must be masked by itself too.
   const secrets = withListItems(value).flatMap((text) => secretsInValues({ [name]: text }));
+  // `secretsInValues` also returns guesses: values that nothing marks as secret, but that do not look like settings.
   return secrets.filter(({ certain }) => certain);
 }
 
@@ -68,10 +70,14 @@ function maskByShape(text: string): string {
   return masker([...secretsInText(text), ...refused])(text);
 }
 
-/** Masks a text, then keeps its start, its end or all of it. Cutting first could leave half of a secret. */
+/**
+ * Masks a text, then keeps its start, its end or all of it. Cutting first could leave half of a secret. Known secrets
+ * are masked in the whole text. Others are found by their shape, in the part to keep and a stretch beyond the cut.
+ */
 function maskAndCut(full: string, maskKnown: Mask, keep: 'start' | 'end' | 'all'): string {
   const masked = maskKnown(full);
   if (keep === 'all') return maskByShape(masked);
+  // `keepEnd` always marks a cut, so a short text goes to `keepStart`, which leaves it whole.
   if (keep === 'end' && full.length > MAX_TEXT) return keepEnd(maskByShape(masked.slice(-MASKED_LENGTH)));
   return keepStart(maskByShape(masked.slice(0, MASKED_LENGTH)), full.length);
 }
@@ -100,7 +106,7 @@ const holdsProse = (value: unknown): boolean =>
   [value].flat().some((item) => typeof item === 'string' && /[^!-~]/.test(item));
 
 /**
- * Returns the run's latest values, each in an object of its own, until they exceed `MAX_SEARCHED` characters. Every
+ * Returns the run's latest values, each as `{ [key]: value }`, until they exceed `MAX_SEARCHED` characters. Every
  * report searches them for secrets again, and searching all values would slow down a long run.
  */
 function latestValues(values: Values): Values[] {
@@ -110,7 +116,8 @@ function latestValues(values: Values): Values[] {
     if (size > MAX_SEARCHED) break;
     const value = readIfDeferred(stored);
     size += JSON.stringify(value ?? null).length;
-    // A step is named after what it does, so a sentence from `reset_password` must not be judged by that name.
+    // The search takes a key as a hint. An input is named after what it holds, but a step after what it does. So a
+    // sentence from the step `reset_password` gets a neutral key.
     const isSummary = !path.startsWith('inputs.') && holdsProse(value);
     latest.push({ [isSummary ? 'summary' : path]: value });
   }
@@ -135,6 +142,7 @@ function secretsOfRun(values: Values): Secret[] {
     ...findSecretsInJson(latest).map(({ value }) => value),
     ...latest.flatMap(Object.values).flatMap(passphrasesIn),
   ];
+  // A secret is masked wherever it occurs, so one that could occur by chance would garble ordinary text.
   const ofLatest = found.filter(isDistinctive).map((value) => ({ value, certain: true }));
   return [...ofInputs, ...ofLatest];
 }
@@ -150,10 +158,15 @@ export function maskedSample(root: string, sample: unknown): unknown {
  * config and in `stored`, the run's values so far. The plan shows which values the run passes on as secrets.
  */
 export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): RunRedactor {
+  /** By name, each value as `learn` last saw it. */
   const searchedValues = new Map(Object.entries(stored));
+  /** The values that the plan passes on as secrets. Only `secretsIn` uses this cache. */
   let sources: SecretSource[] | undefined;
+  /** Every secret so far. `knownSoFar` fills it on first use, and `learn` adds to it. */
   let known: Secret[] | undefined;
+  /** What `learn` has added since the last call of `takeNewMask`. */
   let newlyLearned: Secret[] = [];
+  /** The cached mask for `known`. */
   let maskKnown: Mask | undefined;
 
   /** The secrets in `part`, which is a subset of the run's `values`. */

@@ -27,6 +27,7 @@ function runFilesIn(folder: string): RunFileInfo[] {
     (file) => file.isFile() && file.name.endsWith('.json'),
   );
   return files.flatMap(({ name }) => {
+    // Another process may have moved or removed the file since the folder was listed.
     const stats = statsOf(join(folder, name));
     return stats ? [{ path: join(folder, name), changedAt: stats.mtimeMs, size: stats.size }] : [];
   });
@@ -80,10 +81,10 @@ function pathsInDataFolder(folder: string): string[] {
 
 /** Makes room for one more run, and removes what old runs and sessions have left behind. */
 export function pruneRuns(root: string): void {
-  const files = storedRuns(root);
+  const newestFirst = storedRuns(root);
   // An empty file is what `dropRun` has left of a run.
-  const droppedPaths = files.filter(({ size }) => size === 0).map(({ path }) => path);
-  const runFiles = files.filter(({ size }) => size > 0);
+  const droppedPaths = newestFirst.filter(({ size }) => size === 0).map(({ path }) => path);
+  const runFiles = newestFirst.filter(({ size }) => size > 0);
   const surplus = runFiles.slice(MAX_RUNS - 1);
   try {
     for (const { path } of surplus) dropRun(path);

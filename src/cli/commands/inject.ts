@@ -96,6 +96,10 @@ async function injectFile(path: string, flags: InjectFlags): Promise<void> {
   if (flags.write && hasErrors(review.problems)) process.exitCode = EXIT.failed;
 }
 
+/**
+ * Prints the review to stdout, and its problems to stderr. The text marks the hooks that are skipped or left out. The
+ * JSON omits them.
+ */
 function printReview(path: string, review: Review, { json }: InjectFlags): void {
   if (json) {
     const hooks = review.hooks.filter((hook) => !isDropped(hook));

@@ -40,6 +40,7 @@ interface RemovedWiresProps extends WiresProps {
   stepRects: ReadonlyMap<string, Rect>;
 }
 
+/** Draws the wires that only the earlier flow has, if either end is in the `area` that the stage draws. */
 function RemovedWires({ stage: { scene, area }, earlierFlow, stepRects }: RemovedWiresProps): ReactNode {
   const present = new Set(scene.links.map(({ wire }) => wireKey(wire)));
   const removed = earlierFlow.connections.filter((wire) => !present.has(wireKey(wire)));

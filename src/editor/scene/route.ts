@@ -162,10 +162,12 @@ function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings):
  * lane between the two cards. The lanes are in the order that keeps the wires from crossing.
  */
 function laneOf(start: Point, end: Point, fanShare: number): number {
-  const room = Math.max(0, end.x - start.x - 2 * CLEARANCE);
+  const firstLaneX = start.x + WIRE_GAP;
+  // Between cards that are too close to spread the lanes, every wire turns in the first lane.
+  const widthOfAllLanes = Math.max(0, end.x - start.x - 2 * CLEARANCE);
   // Of the wires that go down, the one from the lowest port must turn first. For wires that go up, it is the highest.
   const share = end.y > start.y ? 1 - fanShare : fanShare;
-  return Math.round(start.x + WIRE_GAP + room * share);
+  return Math.round(firstLaneX + widthOfAllLanes * share);
 }
 
 /** Whether a route meets no obstacle, apart from the clearance around its own two cards, which every wire crosses. */
@@ -183,7 +185,7 @@ function isUnobstructed(corners: Point[], target: Rect, surroundings: Surroundin
 }
 
 function crossesNoCard(corners: Point[], { cardsIn }: Surroundings): boolean {
-  // A route may run one pixel inside a card's margin.
+  // A route begins and ends right on the margin of its own cards. With one pixel less, it is clear of that margin.
   const withMargin = (segment: Rect): Rect => grow(segment, CARD_MARGIN.sides - 1, CARD_MARGIN.topAndBottom - 1);
   return segmentsOf({ corners }).every((segment) => cardsIn(withMargin(segment)).length === 0);
 }
@@ -201,6 +203,7 @@ function simpleRoute(
 
   // A wire that goes to the right may need only one vertical segment: in its lane of a fan, or else halfway.
   if (start.x <= end.x) {
+    // A lane is given up only for a card. The halfway route must also keep clear of other wires and of titles.
     const inLane = fanShare === undefined ? undefined : turningAt(laneOf(start, end, fanShare));
     if (inLane && crossesNoCard(inLane, surroundings)) return inLane;
     const direct = turningAt(Math.round((start.x + end.x) / 2));
@@ -293,7 +296,10 @@ export function labelPositionOf(route: Route): Point {
   const [horizontal, vertical] = [longest('width'), longest('height')];
   if (horizontal.width >= LABEL_WIDTH) return centreOf(horizontal);
   // A vertical segment has a horizontal one on each side, so the cards are about two horizontal segments apart.
-  const hasRoomBetweenCards = 2 * horizontal.width >= LABEL_WIDTH && vertical.height > 0;
-  if (hasRoomBetweenCards) return centreOf(vertical);
-  return { x: centreOf(horizontal).x, y: horizontal.y - CARD.head / 2 - CLEARANCE };
+  const hasRoomBetweenCards = 2 * horizontal.width >= LABEL_WIDTH;
+  const isStraightWire = vertical.height === 0;
+  if (hasRoomBetweenCards && !isStraightWire) return centreOf(vertical);
+  // A wire enters a card halfway down the card's head.
+  const topOfCard = horizontal.y - CARD.head / 2;
+  return { x: centreOf(horizontal).x, y: topOfCard - CLEARANCE };
 }

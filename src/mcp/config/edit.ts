@@ -26,6 +26,7 @@ export function appendJson(text: string, path: JSONPath, value: unknown): string
     return appendJson(text, parentPath, newParent);
   }
 
+  // `editJson` will do if there is no earlier value to disturb, or if the values are not on lines of their own.
   const last = parent?.children?.at(-1);
   if (!parent || !last) return editJson(text, path, value);
   const isOnOneLine = !text.slice(parent.offset, last.offset).includes('\n');

@@ -47,12 +47,14 @@ export function variablesInText(text: string, dialect: Dialect): ConfigVariable[
 /** Reads the text between a variable's braces. Returns undefined if this client does not treat it as a variable. */
 function parseVariable(body: string, dialect: Dialect): Omit<ConfigVariable, 'written'> | undefined {
   const isEditor = dialect === 'vscode' || dialect === 'vscodeSettings' || dialect === 'cursor';
+  // The `shared` dialect is that of `.mcp.json`. Several clients read that file, so it may have the editors' forms too.
   if (isEditor || dialect === 'shared') {
     // In `env:-x`, the `:-` begins the fallback of a variable named `env`, so that form is not matched here.
     const [, kind, name = ''] = /^(env|input):(?!-)(.+)$/.exec(body) ?? [];
     if (kind === 'env' || kind === 'input') return { kind, name };
     if (EDITOR_NAMES.test(body) || /^(config|command):(?!-)/.test(body)) return { kind: 'editor', name: body };
   }
+  // `${user_config.NAME}` is an option of a Claude Code plugin. One that is still unfilled must be asked for.
   if (dialect === 'claude' && body.startsWith('user_config.')) return { kind: 'input', name: body };
   // An editor leaves `${NAME}` for the server's own shell.
   if (isEditor) return undefined;

@@ -21,7 +21,7 @@ const titleOfItem = (markdown: Markdown, item: ParsedBlock): string =>
 
 /**
  * The items of each numbered list that has two or more. A list that continues its numbers after a fence or a remark is
- * the same list.
+ * the same list. Bullets count as numbered if each has a title such as "Step 1" or "Phase 2".
  */
 function numberedLists(markdown: Markdown, { blocks }: Section): ParsedBlock[][] {
   const lists: ParsedBlock[][] = [];
@@ -47,6 +47,10 @@ interface CandidateList {
   weight: number;
 }
 
+/**
+ * Weighs each numbered list of a section by how likely it is to hold the steps. The weight is the list's share of the
+ * text's lines, plus a bonus if the section's title or the text above the list announces steps.
+ */
 function candidateLists(markdown: Markdown, section: Section, bodyLineCount: number): CandidateList[] {
   return numberedLists(markdown, section).map((items, index) => {
     const firstLine = lineOf(items[0] as ParsedBlock);
@@ -59,8 +63,10 @@ function candidateLists(markdown: Markdown, section: Section, bodyLineCount: num
   });
 }
 
+/** The numbered list that most likely holds the steps. Sections of background material are not searched. */
 function findMainList(markdown: Markdown, top: Section): CandidateList | undefined {
-  const bodyLineCount = markdown.text.trimEnd().split('\n').length - top.line;
+  const lineCount = markdown.text.trimEnd().split('\n').length;
+  const bodyLineCount = lineCount - top.line;
   const [heaviest] = allSections(top)
     .filter((section) => !isReference(section))
     .flatMap((section) => candidateLists(markdown, section, bodyLineCount))
@@ -69,7 +75,11 @@ function findMainList(markdown: Markdown, top: Section): CandidateList | undefin
   return heaviest;
 }
 
-/** Makes a step of each item of the main list. Returns undefined if the text has no such list. */
+/**
+ * Divides a text into parts, in the order of their lines: a step for each item of the main list, the text after that
+ * list, and the sections around it. Such a section is a step too if its title names an action. Returns undefined if the
+ * text has no main list.
+ */
 export function partsByList(markdown: Markdown, top: Section): Part[] | undefined {
   const main = findMainList(markdown, top);
   if (!main) return undefined;

@@ -23,15 +23,19 @@ function patchCall({ tool_input: input, tool_response: output }: CodexInput): To
   return { tool: 'Edit', otherName: 'Write', input: { ...input, ...path }, output };
 }
 
+/** Reads a call to an MCP tool. Structured content, if the tool gave any, is used in place of the content's parts. */
 function mcpCall(tool: string, { tool_input: input, tool_response: response, agent_id }: CodexInput): ToolCall {
   const content = fieldOf(response, 'content');
   const parts = Array.isArray(content) ? content : [];
   const structured = fieldOf(response, 'structuredContent');
   const result = structured ? JSON.stringify(structured) : textOfParts(parts);
   const output = structured ? result : outputOfParts(parts);
-  return { tool, input, output, asReport: agent_id ? undefined : { result } };
+  // The call may count as the report of its step, unless a sub-agent made it.
+  const isInSubAgent = Boolean(agent_id);
+  return { tool, input, output, asReport: isInSubAgent ? undefined : { result } };
 }
 
+/** Reads a tool call. Codex's tools for edits and sub-agents get Claude Code's names, which a plan's hooks use. */
 function callOf(input: CodexInput): ToolCall {
   const { tool_name: tool = '' } = input;
   if (tool === 'apply_patch') return patchCall(input);
@@ -44,15 +48,21 @@ function toolEventOf(type: ToolEvent['type'], source: EventSource, input: CodexI
   return { ...source, type, call, callId: input.tool_use_id, shell: shellCallOf(call) };
 }
 
-/** Codex sends no event after an MCP call that has failed, and no exit code after a command. */
+/**
+ * Translates an event of Codex's hooks, or returns undefined if it means nothing to a run. Of a sub-agent, only the
+ * tool calls count. Codex sends no event after an MCP call that has failed, and no exit code after a command.
+ */
 export function readEvent(eventName: string, input: CodexInput): AgentEvent | undefined {
   const source = { session: input.session_id, folder: input.cwd, isInSubAgent: Boolean(input.agent_id) };
   if (eventName === 'PreToolUse') return toolEventOf('beforeTool', source, input);
   if (eventName === 'PostToolUse') return toolEventOf('afterTool', source, input);
   if (source.isInSubAgent) return undefined;
   switch (eventName) {
-    case 'UserPromptSubmit':
-      return { ...source, type: 'prompt', isFromUser: true, skill: /^\s*\$(\S+)/.exec(input.prompt ?? '')?.[1] };
+    case 'UserPromptSubmit': {
+      // In Codex, the user starts a skill with a prompt such as `$review`.
+      const skill = /^\s*\$(\S+)/.exec(input.prompt ?? '')?.[1];
+      return { ...source, type: 'prompt', isFromUser: true, skill };
+    }
     case 'Stop': {
       const stop = { ...questionsIn(input.last_assistant_message), isRepeated: input.stop_hook_active };
       return { ...source, type: 'stop', stop };
