@@ -19,7 +19,10 @@ export function isSameQuestion(written: string, asked: string): boolean {
   return fitsWithGaps(pattern, singleSpaced(asked));
 }
 
-/** Returns undefined if the user typed an answer that names no branch. The agent must then decide what it means. */
+/**
+ * Turns the user's answer into a report, marked as `seen` because the agent did not type it. Returns undefined if the
+ * answer names no branch, or several. The agent must then decide what it means.
+ */
 function reportOfAnswer(step: RunStep, answer: string): AgentReport | undefined {
   if (!needsBranch(step)) return { step, output: answer, seen: true };
   const [exit, ...others] = step.exits.filter(({ label = '' }) => singleSpaced(label) === singleSpaced(answer));
@@ -27,7 +30,10 @@ function reportOfAnswer(step: RunStep, answer: string): AgentReport | undefined 
   return { step, exit, output: step.needsOutput ? answer : undefined, seen: true };
 }
 
-/** Pairs each answer with the steps that the agent may be at, and whose question it answers. */
+/**
+ * Finds the steps whose question was answered, among those that the agent may report now. The keys of `answers` are the
+ * questions that were asked.
+ */
 function answeredSteps(run: PlannedRun, answers: Record<string, unknown>): { step: RunStep; answer: unknown }[] {
   const matches = [];
   for (const step of reportableSteps(run)) {
@@ -39,9 +45,14 @@ function answeredSteps(run: PlannedRun, answers: Record<string, unknown>): { ste
   return matches;
 }
 
-/** Takes an answered call as the report of the one step whose question it asked. */
+/**
+ * Takes an answered call as the report of the one step whose question it asked. Where the step is in doubt, or the
+ * answer holds no text, the report is left to the agent.
+ */
 export function reportSeenAnswer(run: PlannedRun, call: ToolCall): readonly InternalEvent[] {
-  if (!call.answers || waitingHooks(run).length > 0) return NO_EVENTS;
+  if (!call.answers) return NO_EVENTS;
+  // A waiting hook must be done before the next step is reported.
+  if (waitingHooks(run).length > 0) return NO_EVENTS;
   const [match, ...others] = answeredSteps(run, call.answers);
   if (!match || others.length > 0) return NO_EVENTS;
   const { step, answer } = match;

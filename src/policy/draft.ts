@@ -51,7 +51,10 @@ function applyInputs(draft: HookDraft, copies: McpHook[], inputs: string[] | und
   return patchHooks(draft, outdated, { inputs });
 }
 
-/** Makes the copies enabled and required again. Returns whether any changed. */
+/**
+ * Makes each disabled or optional copy enabled and required again, with the `failureMode` of a new required copy.
+ * Returns whether there was such a copy.
+ */
 function restoreRequired(draft: HookDraft, copies: McpHook[], hook: SelectedPluginHook): boolean {
   const weakened = copies.filter(({ enabled, required }) => !enabled || !required);
   const failureMode = hook.failureMode ?? 'fail_workflow';
@@ -120,6 +123,7 @@ function placeCopies(
 
   const addedAt = [...uncoveredEnds, ...unfollowedSteps];
   if (addedAt.length > 0) return { status: 'add', nodeIds: [...nodeIds, ...addedAt] };
+  // The whole list is sorted when the draft is applied, which moves a hook that is out of order.
   if (isMoved || isOutOfOrder(placed.phased, draft.hooks, hook.key, rules)) return { status: 'move', nodeIds };
   return { status: isRestored ? 'restore' : 'present', nodeIds };
 }
@@ -141,8 +145,10 @@ export function ensureHook(draft: HookDraft, wanted: WantedHook, placed: Placed,
   const hasCopy = existing.length > 0;
   // An optional hook that is already there stays as the user left it, even if it is disabled or moved.
   if (hasCopy && !hook.required) return withoutPlacing(statusIfPresent);
+  // An optional hook is `skipped` if the user declined it, and `leftOut` if the workflow has none of its phases.
   if (hook.skipped) return withoutPlacing('skipped');
   if (hook.leftOut) return withoutPlacing('leftOut');
+  // Without a step to follow, the hook waits until the user has answered the question about its phase.
   if (!hasCopy && placed.anchorsOf(hook.phase).length === 0) return withoutPlacing('unplaced');
 
   const configured = { ...wanted, hook: { ...hook, ...settings } };

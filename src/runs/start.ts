@@ -72,6 +72,7 @@ export async function resumeMovedRun(place: RunLocation, run: OpenRun): Promise<
   if (hasEnded(run.runner)) run.runner = undefined;
   await dispatch(run, { type: 'resume' });
   // A run that stopped before its start was reported has nothing to recap.
+  // The agent reports the start next, and gets the warnings then.
   if (!hasStarted(run)) return replyOf(run, lastEntryBefore);
   const notes = [...recap, ...warnings, ...warnOfMissingHooks(run, { isStart: true })];
   return replyOf(run, lastEntryBefore, { notes });

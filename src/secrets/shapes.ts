@@ -150,10 +150,13 @@ export function secretAssignmentsIn(text: string): { name: string; value: string
   for (const match of text.matchAll(NAME)) {
     const [beforeValue, assignedName, flagName] = match;
     const name = assignedName ?? flagName ?? '';
-    if (match.index < endOfLastValue || !isSecretName(name)) continue;
+    // In `password=my_token=x`, the name `my_token` is part of a value that was already found.
+    const isInsideLastValue = match.index < endOfLastValue;
+    if (isInsideLastValue || !isSecretName(name)) continue;
     // `VALUE` is sticky, so it matches only at this position.
     VALUE.lastIndex = match.index + beforeValue.length;
     const value = VALUE.exec(text)?.[1];
+    // A variable such as `{{inputs.api_token:number}}` looks like an assignment, but its type is no value.
     if (value === undefined || VARIABLE_TYPE.test(value)) continue;
     endOfLastValue = VALUE.lastIndex;
     // The backslash of an escaped closing quote, or a closing tag, is not part of the value.

@@ -86,6 +86,7 @@ export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string
     const side = choose(conflict.ours.join('\n'), conflict.theirs.join('\n'));
     return conflict[side];
   });
+  // If the merge changed nothing, the field keeps its exact text, including the CRLF line ends that `ours` has lost.
   return merged === ours ? current : leading + merged + trailing;
 }
 

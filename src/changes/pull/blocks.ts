@@ -25,6 +25,7 @@ export function closesFence(line: string, mark: string): boolean {
   return found?.language === '' && found.mark.startsWith(mark);
 }
 
+/** Divides the lines into blocks. The blank lines between blocks belong to none. */
 export function blocksOf(lines: string[]): TextBlock[] {
   const frontmatterEnd = countFrontmatterLines(lines.join('\n'));
 
@@ -37,10 +38,12 @@ export function blocksOf(lines: string[]): TextBlock[] {
 
   /** Returns the type and the end of the block whose `first` line is at `start`. */
   function blockAt(start: number, first: string): [TextBlock['type'], number] {
+    // The indented lines below a frontmatter key hold the rest of its value.
     if (start < frontmatterEnd) return ['setting', endOf(start, (line) => /^[ \t]/.test(line))];
     const fence = fenceMarkOf(first);
     if (fence) {
       const closingLine = endOf(start, (line) => !closesFence(line, fence.mark));
+      // The block includes its closing line. A fence that is never closed ends with the file.
       return ['fence', Math.min(lines.length, closingLine + 1)];
     }
     if (HEADING.test(first)) return ['heading', start + 1];

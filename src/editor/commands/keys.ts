@@ -32,7 +32,7 @@ function hasLostFocus(): boolean {
   return isPopupFieldGone || isPanelControlGone;
 }
 
-/** Keeps `wasOnCanvas` up to date. */
+/** Keeps `wasOnCanvas` up to date. It ignores events in a popup, to remember where the user was before that opened. */
 function trackCanvasUse(event: Event): void {
   // A click outside an open popup is aimed at closing it, so it does not say where the user is working.
   const closesPopup = event.type === 'pointerdown' && isPopupOpen();
@@ -46,9 +46,9 @@ function trackPopupField(event: Event): void {
     popupField = event.target as Element;
     return;
   }
-  // A closing popup moves the focus to the canvas by itself, so that does not count as leaving the field.
-  const isFocusReturning = event.type !== 'pointerdown' && isTargetInside(event, CANVAS);
-  if (!isFocusReturning) popupField = undefined;
+  // A closing popup moves the focus to the canvas by itself, so there only a click counts as leaving the field.
+  const hasLeftField = event.type === 'pointerdown' || !isTargetInside(event, CANVAS);
+  if (hasLeftField) popupField = undefined;
 }
 
 /** With Enter or Escape, the user closes a popup on purpose, so the next keys are no longer meant for its field. */
@@ -129,13 +129,16 @@ function onClipboard(event: ClipboardEvent): void {
 export function listenForKeys(): () => void {
   const listening = new AbortController();
   const { signal } = listening;
+  // These belong to the module, so they may still hold what an earlier call's listeners saw.
   wasOnCanvas = true;
   popupField = undefined;
+  // With `capture`, a listener gets an event first, so no control can hide it by stopping its propagation.
   for (const type of ['pointerdown', 'focusin', 'input']) {
     window.addEventListener(type, trackCanvasUse, { signal, capture: true });
     window.addEventListener(type, trackPopupField, { signal, capture: true });
   }
   window.addEventListener('keydown', trackClosingKeys, { signal, capture: true });
+  // Commands get a key last, so that a control can take it for itself with `preventDefault`.
   window.addEventListener('keydown', onKeyDown, { signal });
   for (const type of ['input', 'focusin']) window.addEventListener(type, trackTyping, { signal });
   for (const type of ['copy', 'cut', 'paste'] as const) {

@@ -44,6 +44,7 @@ function additionsOf(parts: EntryParts, opened: Opened, needsPermissions: boolea
   const { frontmatter = {}, target, workflow } = parts;
   const pick = (...keys: string[]): Frontmatter => Object.fromEntries(keys.map((key) => [key, frontmatter[key]]));
 
+  // `hooks` and `context` go with the pre-approvals, because a tracked export adds hooks and must not be forked.
   const writesPermissions = target.takesSettings && needsPermissions;
   const overrides = writesPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {};
 
@@ -62,6 +63,7 @@ function additionsOf(parts: EntryParts, opened: Opened, needsPermissions: boolea
 /**
  * Returns the frontmatter to write. If there is none and the body begins like frontmatter, it returns one with no keys.
  * Otherwise Claude Code would read settings from the body, and those could hold hooks that nobody has trusted.
+ * The exception is frontmatter that we cannot read and that names no hooks. It stays first, so that its settings work.
  */
 function guardedFrontmatter(frontmatter: string, body: Chunk[]): string {
   if (frontmatter.trim()) return frontmatter;
@@ -73,12 +75,13 @@ function guardedFrontmatter(frontmatter: string, body: Chunk[]): string {
 /** Puts a blank line on each side of the lines that Runsheet adds, and after any chunk with no final line break. */
 function withSeparators(chunks: Chunk[]): Chunk[] {
   const result: Chunk[] = [];
-  let previous: Chunk | undefined;
+  let lastNonBlank: Chunk | undefined;
   for (const chunk of chunks) {
-    const separator = previous && chunk.text ? separatorBetween(previous, chunk) : '';
+    // An empty chunk adds nothing to the file, and blank lines at the top of the file need no separator after them.
+    const separator = lastNonBlank && chunk.text !== '' ? separatorBetween(lastNonBlank, chunk) : '';
     if (separator) result.push({ of: 'added', text: separator });
     result.push(chunk);
-    if (chunk.text.trim()) previous = chunk;
+    if (chunk.text.trim()) lastNonBlank = chunk;
   }
   return result;
 }

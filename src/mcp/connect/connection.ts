@@ -121,21 +121,25 @@ export class ServerConnection {
     this.#needsAnotherListing = false;
     try {
       const list = await listTools(this.session);
+      // A server that has just asked for the project's folder denies calls until it has applied that folder.
       await this.session.waitForRoot();
       if (this.#isClosed || listingId !== this.#latestListingId) return;
       this.#hasWorked = true;
       this.#conclude({ status: 'available', toolCount: list.tools.length }, list);
+      // `#relistSoon` sets this if the server announced a change of its tools during the waits above.
       if (this.#needsAnotherListing) void this.#load();
     } catch (error) {
       if (listingId === this.#latestListingId) this.#fail(this.session.explain(error));
     }
   }
 
+  /** Closes the connection for good, with the failure as its state. Only the first failure counts. */
   #fail({ isExpired, ...failure }: ConnectionFailure): void {
     if (this.#isClosed) return;
     this.#isClosed = true;
     this.#conclude({ ...failure, stderr: this.session.stderr() }, noTools());
     void this.session.close();
+    // `onExpired` connects again by itself, which is worth trying only if this server has worked before.
     if (isExpired && this.#hasWorked) this.#onExpired();
   }
 

@@ -23,7 +23,7 @@ export class PendingRequests {
       const isRequest = 'method' in message && 'id' in message;
       if (!isRequest) return send(message, options);
       this.#ids.add(message.id);
-      // Over HTTP, the new revision cancels a request by closing its reply.
+      // Over HTTP, MCP revision 2026-07-28 cancels a request by closing its reply, and sends no notification.
       options?.requestSignal?.addEventListener('abort', () => this.#ids.delete(message.id));
       await send(message, options).catch((error) => {
         this.#ids.delete(message.id);
@@ -35,6 +35,7 @@ export class PendingRequests {
       // A message with a method is the server's own request or notification, and answers nothing.
       if ('method' in message) return;
       if (message.id !== undefined) this.#ids.delete(message.id);
+      // A server that cannot read a request answers with an error that has no id.
       else if ('error' in message) this.#answerNewest(message.error);
     };
   }
@@ -52,7 +53,7 @@ export class PendingRequests {
     this.#answer(id, { code: ProtocolErrorCode.InternalError, message: reason, data: new Error(reason) });
   }
 
-  /** A server that cannot read a request cannot give its id, so an error with no id goes to the newest request. */
+  /** Takes an error that names no request as the answer to the newest one. */
   #answerNewest(error: RpcError): void {
     const newestId = [...this.#ids].at(-1);
     if (newestId !== undefined) this.#answer(newestId, error);

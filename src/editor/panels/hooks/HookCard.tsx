@@ -138,6 +138,7 @@ function HookFacts({ hook }: { hook: McpHook }): ReactNode {
     [caller]: calledToolsOf(hook),
     Why: reason,
     'Passes if': hook.expect && ruleInWords(hook.expect),
+    // These criteria are text for the agent to judge, so they have no effect on a call that Runsheet makes.
     'Fails if': !isCalledByRunsheet(hook) && failureCriteria,
     From: origin && originInWords(origin),
   };

@@ -17,6 +17,8 @@ const FONT = 'system-ui, sans-serif';
 const LINE_HEIGHT = 16;
 /** The space between a card's text and its left and right edges. */
 const PADDING = 10;
+/** For each row of a card, the distance from the row's top to the baseline of its first line. */
+const BASELINE_OFFSET = { gist: 12, tool: 14, onlyIf: 18 };
 
 /** The whole flow as plain SVG, with no HTML inside, so that any viewer can show it. */
 export function FlowPicture({ flow, area }: { flow: Flow; area: Rect }): ReactNode {
@@ -74,7 +76,7 @@ interface CardProps {
 /** A note shows as much of its text as fits. A step shows two lines, with its variables marked. */
 function Gist({ node, rect: { width, height } }: CardProps): ReactNode {
   const text = kindOf(node).gist?.(node.data) ?? '';
-  const place = { x: PADDING, y: CARD.head + 12, width: width - 2 * PADDING };
+  const place = { x: PADDING, y: CARD.head + BASELINE_OFFSET.gist, width: width - 2 * PADDING };
   const linesThatFit = Math.floor((height - CARD.head) / LINE_HEIGHT);
   if (isNote(node)) return <Lines text={text} {...place} lines={linesThatFit} />;
   const marked = replaceVariables(text, (variable) => `‹${variableCaption(variable)}›`);
@@ -96,7 +98,7 @@ function ToolRow({ node, rect: { width } }: CardProps): ReactNode {
   if (!holdsAction(node)) return null;
   const tool = callableName(node.data.serverId, node.data.toolName ?? '');
   const top = CARD.head + CARD.gist;
-  return <Lines text={tool} x={PADDING} y={top + 14} width={width - 2 * PADDING} lines={2} />;
+  return <Lines text={tool} x={PADDING} y={top + BASELINE_OFFSET.tool} width={width - 2 * PADDING} lines={2} />;
 }
 
 function OnlyIfRow({ node, rect: { width } }: CardProps): ReactNode {
@@ -104,7 +106,15 @@ function OnlyIfRow({ node, rect: { width } }: CardProps): ReactNode {
   if (!caption) return null;
   // The row goes below the kind's usual content, which by default is the header and the gist.
   const top = kindOf(node).size?.height ?? CARD.head + CARD.gist;
-  return <Lines text={`Only if ${caption}`} x={PADDING} y={top + 18} width={width - 2 * PADDING} lines={2} />;
+  return (
+    <Lines
+      text={`Only if ${caption}`}
+      x={PADDING}
+      y={top + BASELINE_OFFSET.onlyIf}
+      width={width - 2 * PADDING}
+      lines={2}
+    />
+  );
 }
 
 function Ports({ node, rect: { width } }: CardProps): ReactNode {

@@ -82,6 +82,7 @@ function useNotes(
 ): { hint?: ReactNode; error?: string } {
   const { shownErrors, variables } = useEnclosingForm();
   const hasTypingPaused = useSettledValue(value) === value;
+  // Half-typed text is often wrong only for the moment, so `shapeError` and `textAdvice` wait for a pause in typing.
   const error = hasTypingPaused && shapeError ? shapeError : errorTextAt(path, shownErrors, isGroup);
 
   let advice: string | undefined;
@@ -170,13 +171,15 @@ function ValueField(props: ValueFieldProps): ReactNode {
   const isListItem = onRemove !== undefined;
   // Top-level fields are already listed under Required or Optional.
   const showsRequired = required && !isTopLevel && !isListItem;
+  // A value of the wrong type, such as text where a list belongs, has no members to show. It gets a single field.
+  const showsMembers = isGroup && !field.hasWrongType;
   const heading = <FieldHeading label={label} shapes={shapes} showsRequired={showsRequired} />;
   const placeholder = placeholderOf(shape, value, required);
   const inputProps = { value: field.shownValue, onChange: field.change, placeholder, 'aria-required': required };
 
   return (
     <div ref={field.element} className={styles.field}>
-      {isGroup && !field.hasWrongType ? (
+      {showsMembers ? (
         <fieldset className={styles.group}>
           <legend>{heading}</legend>
           <FieldNote {...notes} />

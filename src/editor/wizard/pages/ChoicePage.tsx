@@ -19,7 +19,10 @@ interface ChoicePageProps {
   onOpen(page: Page): void;
 }
 
-/** Leaving a mode is confirmed only for an action that was saved before, and only if the mode has settings. */
+/**
+ * Whether to ask before the user leaves the draft's mode, whose settings are then no longer exported. A new action is
+ * never asked about. A saved one is, if it was saved in this mode, or if the draft has arguments or an intent text.
+ */
 function needsModeConfirmation(action: McpAction, saved: McpAction): boolean {
   const isNew = !saved.serverId;
   if (isNew) return false;

@@ -15,9 +15,11 @@ const SHAPES = { rounded: '([', diamond: '{', box: '[' };
 const CHOICE = /^- \*\*(.+?)\*\*: ?(.*)$/;
 const KIND = /^(AskUserQuestion|If\/Else|Switch|Branch|Skill|MCP Task|MCP|Codex|Sub-Agent):\s*(.*)$/s;
 
+/** Chooses the kind of step by the node's shape, its label's first word and its section. The default is a prompt. */
 export function stepOf(source: NodeSource): Step {
   const { shape, label, details, leaving, isEntered } = source;
   const [, kind, subject = label] = KIND.exec(label) ?? [];
+  // A rounded node with wires both in and out can be neither the start nor an end, so it is read as an ordinary step.
   const isBetweenSteps = isEntered && leaving.length > 0;
   if (shape === SHAPES.rounded && !isBetweenSteps) return startOrEnd(source);
   if (kind === 'AskUserQuestion') return questionStep(source, subject);
@@ -31,13 +33,20 @@ export function stepOf(source: NodeSource): Step {
   return promptStep(source);
 }
 
+/**
+ * The start and the ends have the same shape, so the wires tell them apart: the start has wires out and none in. A node
+ * with no wires at all is the start only if its id or label says so.
+ */
 function startOrEnd({ id, label, leaving, isEntered }: NodeSource): Step {
   const isNamedStart = /^start/i.test(id) || /^start/i.test(label);
   const isStart = !isEntered && (leaving.length > 0 || isNamedStart);
   return { type: isStart ? 'start' : 'end', data: { label } };
 }
 
-/** The oldest charts show an agent by its name alone, and give it no section. */
+/**
+ * The oldest charts show an agent by its name alone, and give it no section. A prompt's label can look the same, so the
+ * node must also have an agent's id, or there must be an agent file of that name.
+ */
 function isAgentInOldChart({ id, shape, label, details, agentFile }: NodeSource): boolean {
   const isBareName = shape === SHAPES.box && !details.title && isValidName(label);
   if (!isBareName) return false;
@@ -112,6 +121,7 @@ export function decisionStep({ details, label, leaving }: NodeSource, kind?: str
   const choices = takeChoices(details, leaving, 'branch');
   const isIfElse = choices.length === 2 && kind !== 'Switch';
   const branches = choices.map((choice, index) => {
+    // Only a switch has a default branch, and it comes last. The chart marks it by nothing but its label.
     const isDefault = !isIfElse && index === choices.length - 1 && choice.label === 'default';
     const branch = { id: choice.id, label: choice.label, condition: choice.text };
     return isDefault ? { ...branch, isDefault } : branch;
@@ -152,6 +162,9 @@ function skillStep(details: Details, label: string): Step {
   return { type: 'skill', name, data: withoutUndefined(data), textField: 'executionPrompt' };
 }
 
+/** The name with which a text begins, such as `read-only`, without any remark that follows it. */
+const leadingName = (text: string): string | undefined => /^[\w-]+/.exec(text)?.[0];
+
 function codexStep(details: Details, label: string): Step {
   const prompt = details.takeFenceAfter(/^\*\*Prompt\*\*/);
   if (prompt === undefined) {
@@ -164,7 +177,7 @@ function codexStep(details: Details, label: string): Step {
     prompt,
     model: details.takeField('Model'),
     reasoningEffort: details.takeField('Reasoning Effort'),
-    sandbox: /^[\w-]+/.exec(details.takeField('Sandbox Mode') ?? '')?.[0],
+    sandbox: leadingName(details.takeField('Sandbox Mode') ?? ''),
     skipGitRepoCheck: command?.includes('--skip-git-repo-check') || undefined,
   };
   return { type: 'codex', data: withoutUndefined(data), textField: 'prompt' };

@@ -29,6 +29,7 @@ function projectEntryFile(root: string, name: string): string | undefined {
   if (existsSync(commandFile)) return commandFile;
   if (!existsSync(commands)) return undefined;
 
+  // A command in a folder is named with colons, as in `git:ship_it`. The run's name is the slug of that name.
   const runNameOf = (file: string): string => slugOf(file.slice(0, -'.md'.length).replaceAll(sep, ':'));
   const files = readdirSync(commands, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.md'));
   const matches = files.filter((file) => runNameOf(file) === name);
