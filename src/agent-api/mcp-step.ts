@@ -146,7 +146,10 @@ export async function mcpPatch(
   return { ...patch, ...directPatch(action.mode, fields) };
 }
 
-/** A patch for `direct` and `timeoutSeconds`. Both are removed if the step is not detailed, or `direct` is turned off. */
+/**
+ * A patch for `direct` and `timeoutSeconds`. The agent removes a field by giving `null`, and keeps it by leaving it out.
+ * In the patch, `undefined` removes. Both are removed if the step is not detailed, or `direct` is turned off.
+ */
 function directPatch(mode: McpMode, { direct, timeoutSeconds }: McpFields): Record<string, unknown> {
   if (direct && mode !== 'detailed') {
     throw new UserError(

@@ -117,6 +117,10 @@ const LEFT_OUT = '(left out: it gives orders or hides text)';
 /** Replaces a server's text with a note if it seems to give the agent orders or to hide something. */
 const unlessSuspicious = (text: string): string => (reviewReasonOf(text) ? LEFT_OUT : text);
 
+/**
+ * A server's tool as an agent sees it: with its whole input schema if `inFull`, or else with a summary of its
+ * parameters. A text is suspicious, and is left out, if it seems to give the agent orders or to hide something.
+ */
 export function toolView(tool: ToolSnapshot, { inFull }: { inFull: boolean }): object {
   const { name, description = '', inputSchema = {} } = mapStrings(tool, unlessSuspicious);
   const length = inFull ? DESCRIPTION_LENGTH_IN_FULL : DESCRIPTION_LENGTH_IN_LIST;

@@ -53,6 +53,10 @@ function shortened(
   return `${headWithoutLastWord}…${tailWithoutFirstWord}`;
 }
 
+/**
+ * Splits two texts into their removed, added and unchanged parts, and shortens the unchanged ones. If one text is
+ * empty, or too many words changed, the old text is removed and the new one added as a whole.
+ */
 export function changedWords(before: string, after: string): Words[] {
   const hasBothTexts = before !== '' && after !== '';
   // The diff is undefined if too many words changed.
@@ -76,7 +80,8 @@ const asText = (value: unknown): string => (typeof value === 'string' ? value : 
 
 /**
  * Turns a list of branches, inputs or the like into an object by name, so that items are compared by name and not by
- * position. Returns the value unchanged unless each item has a name of its own.
+ * position. Their ids are left out, so a new id alone is no change. Returns the value unchanged unless each item has
+ * a name of its own.
  */
 function byName(value: unknown): unknown {
   if (!Array.isArray(value) || value.length === 0 || !value.every(isRecord)) return value;

@@ -15,7 +15,10 @@ export function withoutDots(path: string): string {
   return parts.join('/');
 }
 
-/** The paths in `others` are relative to the same folder as `fileName`. */
+/**
+ * Gives the imported file `fileName` access to the files that came with it, by paths from its own folder. Only a skill
+ * has a folder to itself, so only a skill has `sideFiles`. The keys of `others` start from the same place as `fileName`.
+ */
 export function companionsOf(others: ReadonlyMap<string, Uint8Array>, fileName = ''): Companions {
   const folder = fileName.replace(/[^/]*$/, '');
   const inFolder = [...others.keys()].filter((path) => path.startsWith(folder));

@@ -61,7 +61,10 @@ function readVersions(files: Sides<Buffer>): Versions {
   return { ...sides, base: marked ? ancestorIn(marked, sides) : read(files.base, 'common version') };
 }
 
-/** Merges into the file `ours`, as git asks of a driver. Each conflict is left there between markers. */
+/**
+ * Merges into the file `ours`, as git asks of a driver. Each conflict is left there between markers. `errors` are those
+ * that the merge itself caused. They are looked for only if there is no conflict, since the result is not final until then.
+ */
 export function mergeFiles(paths: Sides<string>, { markerSize, path }: DriverOptions): Merge & { errors: Problem[] } {
   // Git hands a driver the files as it stores them, and expects the result in that form.
   const filter = path === undefined ? undefined : filterOf(process.cwd(), path);

@@ -13,6 +13,7 @@ import type { OpenRun } from './store.ts';
  */
 export const MAX_RESULT = 20_000;
 
+/** The line that shows the agent a step's result, or the start of a long one. The list is empty if there is no result. */
 function resultLine({ values }: OpenRun, { name }: RunStep): string[] {
   const value = values[`steps.${name}`];
   if (value === undefined) return [];

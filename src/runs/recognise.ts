@@ -35,9 +35,12 @@ export function withSessionId(line: string, session: string): string {
 export function containsReport(event: AgentEvent, name = ''): boolean {
   const line = shellCallIn(event)?.line ?? '';
   if (!line.includes('runsheet')) return false;
+  // A report names its run as `NAME.SESSION` or as `NAME` alone. These two tests find it anywhere in the line.
   const namesRunWithSession = line.includes(`${name}.${event.session}`);
   const namesRunWithoutSession = line.includes(`runsheet step ${name} `);
   if (namesRunWithSession || namesRunWithoutSession) return true;
+  // They miss a report with no session id if `name` is empty, or if the report has `NAME.` with nothing after the dot.
+  // Such a report is recognised only at the start of the line.
   const reported = reportedName(event);
   return reported !== undefined && (name === '' || reported === name);
 }

@@ -64,6 +64,7 @@ function locationsOf(
   if (step.forEach && firstField === 'item') {
     return [{ valueName: itemListName(step.id), fields: otherFields }, ...locationsIn(step.forEach.list)];
   }
+  // A command's error output is stored as a value of its own, and not as a field of its result.
   if (step.command && firstField === 'stderr') return [{ valueName: `steps.${step.name}.stderr`, fields: otherFields }];
   // If the step calls a workflow, its result is copied from values inside that workflow.
   const inCalled = locationsIn(returnedText(plan, step, firstField));
@@ -97,14 +98,18 @@ interface SecretVariable {
   secretName: string;
 }
 
-/** `findSecrets` ignores variables, so each is replaced with a unique word that could be a password. */
+/** A word that is unique to the variable, and that could be a password. */
 const standInFor = ({ path }: Variable): string => `word1${fingerprintOf(path)}`;
 
-/** The variables that a text puts where a secret belongs, as in `app:{{inputs.word}}@db` or `--password {{inputs.word}}`. */
+/**
+ * The variables that a text puts where a secret belongs, as in `app:{{inputs.word}}@db` or `--password {{inputs.word}}`.
+ * If the `field` that holds the text has a secret's name, all of its variables count.
+ */
 function secretVariablesIn(text: string, field: string | undefined): SecretVariable[] {
   const variables = findVariables(text);
   if (field !== undefined && isSecretName(field)) return variables.map((variable) => ({ variable, secretName: field }));
   if (variables.length === 0) return [];
+  // `findSecrets` ignores variables, so it gets the text with a password-like word in place of each.
   const found = findSecrets(replaceVariables(text, standInFor));
   return variables.flatMap((variable) => {
     const secret = found.find(({ value }) => value.includes(standInFor(variable)));
@@ -123,6 +128,10 @@ export function textsWithFields(value: unknown): { text: string; field?: string 
   return texts;
 }
 
+/**
+ * The places among a run's values that will hold secrets: results with a secret's name, and the values of variables
+ * that the plan puts where a secret belongs.
+ */
 export function secretSourcesOf(plan: RunPlan): SecretSource[] {
   const ofResults = plan.steps.flatMap((step) => [...secretFieldsOf(step), ...secretResultsAt(step, plan)]);
   const variables = textsWithFields(namedTextsOf(plan)).flatMap(({ text, field }) => secretVariablesIn(text, field));

@@ -35,6 +35,7 @@ const SAMPLE_PASSWORD = /^(?:my|db)?_?(?:pass|passwd|password|pwd|token)$|^[A-Z_
 /** What an author writes about a password, as in "the password from step 2". */
 const DESCRIPTION = /^(?:the|your) .*\b(?:password|passphrase|secret)\b/i;
 const MIN_SECRET_LENGTH = 6;
+const MIN_LOGIN_PASSWORD_LENGTH = 4;
 /** A longer text is a document, and may not fit in the regular expression that searches for its copies. */
 const MAX_PASSPHRASE_LENGTH = 10_000;
 /** A quick test that spares most texts the slower search for names. */
@@ -50,10 +51,12 @@ const hasLetterAndDigit = (value: string): boolean => /\d/.test(value) && /[a-z]
 export const isDistinctive = (value: string): boolean =>
   value.length >= 8 || (value.length >= MIN_SECRET_LENGTH && hasLetterAndDigit(value));
 
+/** Whether a value looks like a key or a password: it is random, or it mixes letters and digits and is nothing harmless. */
 function looksLikeCredential(value: string): boolean {
   const isLongAsciiWord = /^[!-~]{8,}$/.test(value);
   if (!isLongAsciiWord || isPlaceholder(value) || isPath(value) || value.includes('://')) return false;
   const mayBeCallOrIndex = /[([]/.test(value);
+  // Code with a long name in it can look random too, so a value with a bracket must pass the stricter test below.
   if (looksRandom(value) && !mayBeCallOrIndex) return true;
   return hasLetterAndDigit(value) && !CODE.test(value) && !TECHNICAL_TERM.test(value) && !looksLikeSetting(value);
 }
@@ -61,7 +64,9 @@ function looksLikeCredential(value: string): boolean {
 /** Whether both the name and the value suggest a secret. */
 function isNamedSecret(name: string, value: string): boolean {
   if (!isSecretName(name) || !looksLikeCredential(value)) return false;
+  // A name such as `key` says little, so the value must have a long run of letters and digits.
   if (GENERAL_NAME.test(name)) return /[A-Za-z\d]{24}/.test(value);
+  // A name such as `pageToken` only sounds secret.
   return !VAGUE_NAME.test(name);
 }
 
@@ -80,6 +85,7 @@ const withoutPunctuation = (value: string): string => value.replace(/[.,:)\]}]{1
 
 /** The credentials that follow `Bearer`, `Basic`, or a name that suggests a secret. */
 function namedSecretsIn(text: string): FoundSecret[] {
+  // This quick test spares most texts the slower search. Its pattern covers `Bearer`, but not `Basic`.
   if (!MAY_NAME_SECRET.test(text) && !text.includes('Basic ')) return [];
   const afterScheme = bearerTokensIn(text).map(withoutPunctuation).filter(looksLikeCredential).map(accessToken);
   const inSentences = Array.from(text.matchAll(IN_A_SENTENCE), ([, name = '', value = '']) => ({ name, value }));
@@ -90,10 +96,14 @@ function namedSecretsIn(text: string): FoundSecret[] {
   return [...afterScheme, ...afterName];
 }
 
+/** The passwords of logins such as `user:password@host`, except those that are very short or look like samples. */
 function passwordsIn(text: string): FoundSecret[] {
   return loginsIn(text)
-    .filter(({ user, password }) => password.length >= 4 && password !== user && !isPlaceholder(password))
-    .filter(({ password }) => !SAMPLE_PASSWORD.test(password))
+    .filter(({ user, password }) => {
+      // A password that repeats the user's name, as in `app:app@db`, counts as a sample too.
+      const isSample = password === user || isPlaceholder(password) || SAMPLE_PASSWORD.test(password);
+      return password.length >= MIN_LOGIN_PASSWORD_LENGTH && !isSample;
+    })
     .map(({ password }) => ({ value: password, kind: 'a password', variable: 'PASSWORD' }));
 }
 
@@ -137,6 +147,7 @@ export function findSecrets(text: string, { known = [], field }: SearchOptions =
   if (text.length < MIN_SECRET_LENGTH) return [];
   const found = [
     ...finishedTokensIn(text),
+    // `finishedTokensIn` leaves out samples by itself, but this search does not.
     ...unfinishedTokensIn(text).filter(({ value }) => !SAMPLE.test(value)),
     ...encodedTokensIn(text, finishedTokensIn),
     ...passwordsIn(text),
@@ -158,7 +169,7 @@ export function firstByValue(secrets: FoundSecret[]): Map<string, FoundSecret> {
   return byValue;
 }
 
-/** Lists each of the secrets once, in the order of the text. */
+/** Lists each of the secrets once, in the order of the text, except those that occur only inside a longer one. */
 function outermostSecrets(text: string, found: FoundSecret[]): FoundSecret[] {
   if (found.length < 2) return found;
   const byValue = firstByValue(found);

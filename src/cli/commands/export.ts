@@ -202,7 +202,10 @@ async function exportPlugin(files: string[], destination: ExportDestination, job
   return worst;
 }
 
-/** Compiles an export and prints its problems, except those that were already printed for another target. */
+/**
+ * Compiles an export and prints its problems, except those that were already printed for another target. Throws if the
+ * workflow has errors, or lacks the trust that the export needs.
+ */
 async function compile(
   { workflow, file, typedAs }: Source,
   { target, out, pluginName }: ExportDestination,
@@ -217,6 +220,7 @@ async function compile(
   for (const line of lines) printedProblems.add(line);
   if (lines.length > 0) console.error(lines.join('\n'));
   if (hasErrors(validation)) throw new UserError('failed', `${typedAs} was not exported. Fix its errors first.`);
+  // `--check` only compares files. It needs no trust, so that it works in CI.
   if (!check) assertTrusted(compiled);
   return compiled;
 }

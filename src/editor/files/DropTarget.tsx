@@ -27,6 +27,7 @@ export function DropTarget(): ReactNode {
     // The browser allows a drop only if the default action of `dragover` is prevented.
     onFileDrag('dragover');
     onFileDrag('dragenter', () => setEnteredCount((count) => count + 1));
+    // The count stays at zero if a leave comes without a counted enter, since any other count shows the veil.
     onFileDrag('dragleave', () => setEnteredCount((count) => Math.max(0, count - 1)));
     onFileDrag('drop', (dropped) => {
       setEnteredCount(0);

@@ -26,6 +26,7 @@ async function fileNamedByPath(entry: FileSystemFileEntry): Promise<File> {
 /** The dropped files, including those inside dropped folders. */
 export async function filesIn({ items, files }: DataTransfer): Promise<File[]> {
   const entries = [...items].flatMap((item) => item.webkitGetAsEntry() ?? []);
+  // Only the entries let us look into a folder. Without a folder, `files` already has everything.
   if (!entries.some(({ isDirectory }) => isDirectory)) return [...files];
   const found: File[] = [];
   // The loop also visits the entries that it appends.

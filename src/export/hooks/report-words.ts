@@ -8,6 +8,7 @@ import { LIST_FORM } from './result-forms.ts';
  */
 export function outputFlag(step: RunStep): string {
   const { outputs, forEach, needsOutput, outputForm = 'RESULT' } = step;
+  // The result of a question with fixed answers is the label of its branch, which the report names anyway.
   if (!needsOutput || isAnsweredByBranch(step)) return '';
   if (outputs) return ` --output '${shapeOf(outputs)}'`;
   return ` --output '${forEach ? LIST_FORM : outputForm}'`;

@@ -24,11 +24,13 @@ export function isBareMap(document: Json): boolean {
 /** The object in a config file that holds its servers and their inputs. */
 function holderOfServers(document: Json, { dialect, source }: ConfigFile, root: string): Json {
   if (dialect === 'vscodeSettings') {
+    // A setting may be written with a dotted key, or nested in an `mcp` object. The nested form wins.
     return { servers: document['mcp.servers'], inputs: document['mcp.inputs'], ...recordOf(document.mcp) };
   }
   // The servers of the `local` scope are in this project's own record in `~/.claude.json`.
   if (source.scope !== 'local') return document;
   const records = claudeProjectRecords(document, root);
+  // The project may be listed under several paths, and a record may hold only other settings.
   return records.find(({ mcpServers }) => Object.keys(recordOf(mcpServers)).length > 0) ?? {};
 }
 
@@ -40,9 +42,11 @@ function serverKeysOf(dialect: Dialect): string[] {
   return ['mcpServers'];
 }
 
+/** Reads what a config file says about servers, in the dialect of the client that it belongs to. */
 export function sectionOf(document: Json, config: ConfigFile, root: string): ServersSection {
   const { dialect, plugin } = config;
   const holder = holderOfServers(document, config, root);
+  // A project's shared file, or a plugin's, may be just the map of servers, with no key such as `mcpServers` around it.
   const allowsBareMap = dialect === 'shared' || plugin !== undefined;
   const entries =
     allowsBareMap && isBareMap(document)
@@ -63,7 +67,10 @@ function entriesUnder(holder: Json, key: string): [string, unknown][] {
   return Object.entries(map);
 }
 
-/** `~/.claude.json` lists a project under its folder or its git root, with either kind of slash. */
+/**
+ * The project's records in `~/.claude.json`, one for each path that it may be listed under: its folder, that folder with
+ * links resolved, and its git root. A record is empty if its path is not listed. A path may have either kind of slash.
+ */
 export function claudeProjectRecords(document: Json, root: string): Json[] {
   const normalize = (path: string): string =>
     path

@@ -125,6 +125,10 @@ export class StdioServer {
     }
   }
 
+  /**
+   * Passes a valid message to the client. The client numbers its requests, except its version probe. A malformed
+   * answer with such a number fails that request at once. Any other line is ignored.
+   */
   #deliver(line: string): void {
     if (!line.startsWith('{')) return;
     const message = parseLoosely(line);

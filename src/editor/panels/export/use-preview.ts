@@ -161,6 +161,8 @@ export function usePreview(target: ExportTarget, pluginName?: string): PreviewSt
   const preview = useWorkerPreview(request);
 
   const serverDrift = useMemo(() => driftProblems(servers, settled), [servers, settled]);
+  // These problems name skills and agents that Claude Code would not run here, so they matter only to a target that
+  // finds them by Claude Code's rules.
   const libraryProblems = TARGETS[target].readsClaudeConfig ? editorProblems.filter(isLibraryProblem) : [];
   if (!isReady(preview)) return preview;
   return { ...preview, warnings: [...serverDrift, ...readinessProblems, ...libraryProblems, ...preview.warnings] };

@@ -148,6 +148,7 @@ function StepTexts({ node, fields, variables, onChange }: StepTextsProps): React
   return fields.map((field) => {
     const key = field.path.join();
     const label = labelOf(node, field);
+    // A command is offered no variables. They are not allowed there, since a value could become shell syntax.
     const isCommand = key === 'command';
     const input = (
       <VariableInput
