@@ -24,6 +24,7 @@ import { leaveStep } from './wires.ts';
  */
 export function runPathTask(run: RunDraft, task: Exclude<Task, HookTask>, later: Task[]): readonly Task[] {
   if (!('nodeId' in task)) {
+    // `finish` is queued last, after the hooks on the workflow's end.
     if (task.do === 'finish') return finishRun(run);
     // The run advances only when no other task is left.
     return later.length === 0 ? advance(run) : later;
@@ -67,6 +68,7 @@ function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, la
     const reason = reasonAtEnd(run, step, step.fails.message);
     const call = catchingCall(run.plan, step.id);
     if (call) return [failCallTask(call, reason), ...later];
+    // `failAtEnd` may return an `advance` task for a resumed run, and such a task works only as the last in its queue.
     return [...later, ...failAtEnd(run, step, reason)];
   }
   const callFailure = failCallAtLimit(run, step, port);
@@ -77,6 +79,7 @@ function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, la
   return [{ do: 'leave', nodeId: step.id, port }, ...later];
 }
 
+/** Starts the work that the kind of step calls for. Any step that the engine cannot do here waits for its outcome. */
 function beginStep(run: RunDraft, step: RunStep): readonly Task[] {
   // An end has no work, so it needs no report.
   if (isEnd(step)) return completeStep(run, step);
@@ -86,6 +89,7 @@ function beginStep(run: RunDraft, step: RunStep): readonly Task[] {
   if (step.returns) return endCall(run, step, step.returns);
   if (step.forEach) return beginForEach(run, step, step.forEach);
   if (isDecidedByRules(step)) return decideByRules(run, step);
+  // The guard must let the agent end its turn, so that the user can answer.
   if (step.asksUser) run.progress.mayWait = true;
   return waitForReport(run, step);
 }
@@ -113,12 +117,13 @@ function decideByRules(run: RunDraft, step: RunStep): readonly Task[] {
 
 /**
  * Ends the groups and for-each items that the run has left, then begins the steps that are ready. If no step is active,
- * the run moves to its end.
+ * the run moves to its end. Actions that wait for stale checks hold up all of this, until those checks have run again.
  */
 function advance(run: RunDraft): readonly Task[] {
   const { record, progress } = run;
   if (progress.waitingActions) return recheckBeforeActions(run, progress.waitingActions);
   const openForEaches = progress.rounds?.map(({ step }) => step) ?? [];
+  // A step is active if it is under way, if a path waits to enter it, or if it is a for-each that has not ended.
   const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...openForEaches];
   const finishedGroup = firstFinishedGroup(run, active);
   if (finishedGroup !== undefined) {
@@ -147,14 +152,17 @@ function firstFinishedGroup(run: RunDraft, active: string[]): string | undefined
   return run.progress.openGroups.find((group) => !activeGroups.has(group));
 }
 
-/** Orders the next stale check. With none left, the actions begin. */
-function recheckBeforeActions(run: RunDraft, actions: string[]): readonly Task[] {
+/**
+ * An action, such as a deploy, waits for earlier checks that are stale, because files have changed since they passed.
+ * This orders the next such check to run again. With none left, the waiting actions begin.
+ */
+function recheckBeforeActions(run: RunDraft, actionIds: string[]): readonly Task[] {
   // A command that is due may change files. The run advances again when it ends.
   if (dueCommands(run).length > 0) return NO_TASKS;
-  const stale = actions.map((id) => staleCheckBeforeAction(run, id)).find(Boolean);
+  const stale = actionIds.map((id) => staleCheckBeforeAction(run, id)).find(Boolean);
   if (!stale) {
     run.progress.waitingActions = undefined;
-    return [...actions.map((nodeId): Task => ({ do: 'begin', nodeId })), { do: 'advance' }];
+    return [...actionIds.map((nodeId): Task => ({ do: 'begin', nodeId })), { do: 'advance' }];
   }
   // If the stale check's step is current, it is a Skill step that the agent is running again. Its report will bring
   // newer passes, so the run waits for that.

@@ -44,9 +44,11 @@ export function shapeOf(outputs: Output[]): string {
   return `{${fields.join(', ')}}`;
 }
 
+/** Checks that the result has the field, with its type and within its choices. Returns at most one problem. */
 function fieldProblems({ name, type, choices = [] }: Output, result: Record<string, unknown>): string[] {
   if (!Object.hasOwn(result, name)) return [`"${name}" is missing`];
   const value = result[name];
+  // Runsheet's JSON parsing turns a number that it would have to round, such as a long id, into a string.
   if (type === 'number' && typeof value === 'string' && wouldRound(value)) {
     return [`"${name}" has more digits than a JavaScript number can hold, so its type must be string`];
   }
@@ -82,7 +84,9 @@ export const toolValueOf = ({ data, result }: ToolReply): unknown => data ?? par
 export function parseToolResult(outputs: Output[], reply: ToolReply): Record<string, unknown> {
   const whole = toolValueOf(reply);
   const fields = outputs.map(({ name, type, path = [name] }): [string, unknown] => {
+    // An empty path means the whole result. For that path, `resultAt` would give only the unparsed text.
     const value = path.length === 0 ? whole : resultAt(reply, path);
+    // A tool may return a list as JSON inside a string.
     return [name, type === 'list' ? parseIfJson(value) : value];
   });
   const result = { ...recordOf(whole), ...Object.fromEntries(fields) };
@@ -113,14 +117,16 @@ const BROKEN_JSON = /^\s*(?:\[\s*(?:["'{]|$)|\{\s*\n)/;
 /** Returns the items of a list. Text is read as a JSON list, or else as one item on each line. */
 export function parseItems(value: unknown): unknown[] {
   assertNotTruncated(value);
-  const list = parseIfJson(value);
-  if (Array.isArray(list)) return list;
-  if (typeof list !== 'string' || isJsonOtherThanNumber(list)) {
-    throw new UserError('invalid', `It must be a JSON list, but is ${shown(list)}. Put a single item in [brackets].`);
+  const parsed = parseIfJson(value);
+  if (Array.isArray(parsed)) return parsed;
+  // `parseIfJson` parses only lists and objects, so JSON such as `null` or `"a"` is still text here. It is refused too,
+  // except for a lone number, which counts as one line.
+  if (typeof parsed !== 'string' || isJsonOtherThanNumber(parsed)) {
+    throw new UserError('invalid', `It must be a JSON list, but is ${shown(parsed)}. Put a single item in [brackets].`);
   }
-  if (BROKEN_JSON.test(list)) {
+  if (BROKEN_JSON.test(parsed)) {
     throw new UserError('invalid', `It must be a JSON list, or have one item on each line, but is ${shown(value)}.`);
   }
-  const lines = list.split('\n').map((line) => line.trim());
+  const lines = parsed.split('\n').map((line) => line.trim());
   return lines.filter((line) => line !== '');
 }

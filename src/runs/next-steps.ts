@@ -111,6 +111,7 @@ interface ReportText {
   details: string[];
 }
 
+/** The command that reports a step, and lines on how to add a branch, a skip or a failure to it. */
 function reportText(run: OpenRun, step: RunStep, itemFlag = ''): ReportText {
   const hasOwnBranches = needsBranch(step);
   const batchedDecision = hasOwnBranches ? undefined : decisionDue(run, step, batchingExit(step));
@@ -119,6 +120,7 @@ function reportText(run: OpenRun, step: RunStep, itemFlag = ''): ReportText {
   else if (batchedDecision) details.push(...batchedDecisionLines(run, batchedDecision));
   else details.push(...possibleDecisionLines(run, step));
 
+  // With `judgedFirst`, the agent was already offered the skip, in a report of its own before the step began.
   const mayBeSkipped = hasCondition(step) && !step.onlyIf?.judgedFirst;
   if (mayBeSkipped) details.push('  If its condition does not hold, skip it, and report it with --skip instead.');
   details.push(...failureLines(run, step));
@@ -222,6 +224,7 @@ function commandStartLine(run: OpenRun, word: string, command: RunCommand): stri
 
 /** Tells the agent what to do for a current step. */
 export function stepLines(run: OpenRun, step: RunStep): string[] {
+  // The step has not begun, because the agent must first say whether its `onlyIf` condition holds.
   if (isUnjudged(run, step)) return conditionLines(run, step);
   if (step.skill && run.progress.rechecking?.step === step.id) {
     // The skill's own workflow has a check that must run again. Runsheet runs only that command.
@@ -236,6 +239,7 @@ export function stepLines(run: OpenRun, step: RunStep): string[] {
 
   const reported = nextReported(run.plan, step);
   const { command, details } = reportText(run, reported);
+  // While no step is done, the current step is the workflow's start, which needs only its report.
   if (!hasStarted(run)) return [`Next: report the start: ${command}`, ...details];
   return [`${nextLineStart(run, step)}. ${whenToReport(run, reported)}: ${command}`, ...details];
 }

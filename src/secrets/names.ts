@@ -23,7 +23,10 @@ export function isSecretName(name: string): boolean {
 export const isSecretPair = (name: string, value: string): boolean =>
   isSecretName(name) && !(/pwd$/i.test(name) && isPath(value));
 
-/** Any text as the name of an environment variable. */
+/**
+ * Any text as the name of an environment variable: `apiKey` and `api-key` become `API_KEY`. A name cannot start with a
+ * digit, so `2fa` becomes `_2FA`. Text with no ASCII letter or digit becomes `SECRET`.
+ */
 export function toVariableName(text: string): string {
   const words = text.replace(/([a-z])([A-Z])/g, '$1_$2').match(/[A-Za-z\d]+/g) ?? ['SECRET'];
   return words

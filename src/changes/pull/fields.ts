@@ -23,8 +23,12 @@ function childOf(parent: unknown, key: string): unknown {
 /** These count as empty when they are unset: the export may show a default, or added text may be moved there. */
 const OPTIONAL_FIELDS = ['label', 'description', 'agentDefinition', 'instructions'];
 
-/** Returns undefined if the workflow no longer has the field, as when its step was deleted. */
+/**
+ * The field's text, which is empty for an optional field that is unset. Returns undefined if the workflow no longer has
+ * the field, as when its step was deleted.
+ */
 export function readField(workflow: Workflow, ref: FieldRef): string | undefined {
+  // A piece is a part of an opened skill's file, such as its frontmatter. Its `field` is not a path in the workflow.
   if (pieceKindOf(ref)) return readPiece(workflow, ref);
   const owner = ref.nodeId === undefined ? workflow : nodeAt(workflow, ref);
   const parent = ref.field.slice(0, -1).reduce<unknown>(childOf, owner);
@@ -61,6 +65,7 @@ function withStepTexts<Some extends Flow>(flow: Some, texts: FieldText[]): Some 
 
 /** Sets all the fields in one pass over the steps, and reuses whatever does not change. */
 export function writeFields(workflow: Workflow, texts: FieldText[]): Workflow {
+  // A piece is a part of an opened skill's file, such as its frontmatter. It has no path, so it is written separately.
   const pieces = texts.filter(({ ref }) => pieceKindOf(ref));
   const withPieces = writePieces(workflow, pieces);
   const fields = texts.filter(({ ref }) => !pieceKindOf(ref));

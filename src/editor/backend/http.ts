@@ -189,7 +189,10 @@ function followVisibility(): void {
   }
 }
 
-/** Passes the server's events to their listeners, until the stream ends. */
+/**
+ * Passes the server's events to their listeners, until the stream ends. The loops go over copies of the set, because
+ * they would otherwise also call a listener that is added while they run.
+ */
 async function readEvents(signal: AbortSignal): Promise<void> {
   const response = await request('GET events', {}, { signal });
   // Anything may have changed while there was no stream.

@@ -91,6 +91,7 @@ function withBatchedDecisions(steps: RunStep[], hooks: RunMcpHook[]): RunStep[] 
   const byId = new Map(steps.map((step) => [step.id, step]));
 
   function canIncludeNextDecision(step: RunStep): boolean {
+    // Such a step may end without a report: Runsheet does it, takes its tool call as the report, or skips it.
     if (isAutomatic(step) || step.agentCall || step.onlyIf) return false;
     const target = onlyTargetOf(step);
     const next = target && byId.get(target.step);
@@ -133,6 +134,7 @@ function agentInstructionsOf(hook: McpHook): RunMcpHook['agent'] {
   const action = narrowedAction(hook);
   const tools = toolsOf(action);
   const unapprovedTools = tools.filter((tool) => !isReadOnly(tool) && !action.preApprovedTools?.includes(tool.name));
+  // In the other modes, the author has chosen the tool, so the agent is not told to ask before calling it.
   const agentChoosesTool = action.mode === 'fullNaturalLanguage';
   const toConfirm = agentChoosesTool ? toolNames(action, unapprovedTools) : [];
   return { tools: toolNames(action, tools), toConfirm, reason, inputs, outputs, failureCriteria };

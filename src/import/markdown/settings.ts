@@ -8,6 +8,7 @@ export function asText(value: unknown): string | undefined {
   if (value == null) return undefined;
   if (Array.isArray(value)) return value.map(asText).join(', ');
   if (!isRecord(value)) return String(value);
+  // YAML reads `{file}` as a mapping whose key has the value null.
   const entries = Object.entries(value).map(([key, item]) => (item === null ? key : `${key}: ${asText(item)}`));
   return entries.join(', ');
 }

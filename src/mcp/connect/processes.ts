@@ -61,7 +61,10 @@ function environmentOf({ root, env }: Pick<Launch, 'root' | 'env'>): Record<stri
   return Object.fromEntries(variables.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
 }
 
-/** Starts a program as the leader of a process group, so that whatever it starts can be ended with it. */
+/**
+ * Starts a program as the leader of a process group, so that whatever it starts can be ended with it. The group's id is
+ * sent to the watchdog process, which ends the group if Runsheet is killed.
+ */
 export function startTree(
   command: string,
   args: string[],
@@ -97,7 +100,10 @@ async function waitWhile(condition: () => boolean, ms: number): Promise<void> {
   while (condition() && Date.now() < end) await sleep(10);
 }
 
-/** Closes the child's input, then asks its process group to end, and then kills what is left of the group. */
+/**
+ * Closes the child's input, then asks its process group to end, and then kills what is left of the group. On Windows,
+ * the tree is killed at once. The watchdog is then told to forget the group, and is stopped if it has none left.
+ */
 export async function endTree(child: ChildProcessWithoutNullStreams): Promise<void> {
   const { pid } = child;
   if (pid === undefined || !running.has(pid)) return;
@@ -108,7 +114,8 @@ export async function endTree(child: ChildProcessWithoutNullStreams): Promise<vo
   } else {
     child.stdin.end();
     await waitWhile(isAlive, GRACE_MS / 4);
-    if (signalGroup(pid, 'SIGTERM')) await waitWhile(() => signalGroup(pid, 0), GRACE_MS);
+    const groupExists = (): boolean => signalGroup(pid, 0);
+    if (signalGroup(pid, 'SIGTERM')) await waitWhile(groupExists, GRACE_MS);
     signalGroup(pid, 'SIGKILL');
   }
   running.delete(pid);

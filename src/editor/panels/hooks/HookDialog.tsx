@@ -54,7 +54,8 @@ function timeoutObstacle(timeoutText: string): string | undefined {
 
 /** Whether closing the dialog would lose something. In a new hook, only typed text counts. */
 function hasChanges(request: HookRequest, draft: McpHook, timeoutText: string): boolean {
-  if (!('id' in request)) {
+  const isNew = !('id' in request);
+  if (isNew) {
     const hasTypedPattern = (draft.when.tool ?? '') !== (request.when.tool ?? '');
     return hasTypedPattern || Boolean(draft.name || draft.failureCriteria);
   }
@@ -82,6 +83,7 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   const timeoutSeconds = Number(timeoutText) || undefined;
   const context = useHookContext({ ...draft, when, timeoutSeconds }, inWizard);
   const obstacle = triggerObstacle(when, currentWorkflow().nodes) ?? timeoutObstacle(timeoutText);
+  // Only Runsheet's own calls are checked by a rule. A rule left on any other hook is shown so that it can be removed.
   const hasRuleFields = !isNew && (isCalledByRunsheet(draft) || draft.expect !== undefined);
   const dismiss = useConfirmedClose(hasChanges(request, draft, timeoutText), isNew ? 'Finish' : 'Save', onClose);
 

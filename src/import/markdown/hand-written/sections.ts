@@ -128,8 +128,8 @@ const NUMBERED_LABEL = /^\S+ \d+ ?[:.–—-]/;
 const isTagOrSubheading = ({ tag, depth }: Section): boolean => Boolean(tag) || (depth > 1 && depth < LOWEST_DEPTH);
 
 /**
- * A paragraph that begins with "**Step 2: …**" counts as a heading. So does "**2. …**", unless the heading or tag above
- * it is about something other than a procedure.
+ * A paragraph that begins with "Step 2: …", in bold or not, counts as a heading. So does "**2. …**", unless the heading
+ * or tag above it is about something other than a procedure.
  */
 function headingOfParagraph(source: string, enclosing: Section[]): Heading | undefined {
   const startsWithLabel = source.startsWith('**') || NUMBERED_LABEL.test(source);

@@ -6,9 +6,11 @@ function permissionFor({ refusal, approves }: HookAnswer): object | undefined {
   return approves ? { permissionDecision: 'allow' } : undefined;
 }
 
+/** The JSON that Claude Code reads from a hook's output. Returns undefined if there is nothing to say. */
 export function writeAnswer(hookEventName: string, answer: HookAnswer): object | undefined {
   const { notice, context: additionalContext, refusal, halt } = answer;
   const isBeforeCall = hookEventName === 'PreToolUse';
+  // Before a tool call, a refusal is written as a denied permission. At any other event, it is a `block` decision.
   const permission = isBeforeCall ? permissionFor(answer) : undefined;
 
   const output: Record<string, unknown> = {};

@@ -31,12 +31,16 @@ export async function runsFor(event: AgentEvent, workflow?: string): Promise<Not
   return hasPluginTakenOver(note) ? [] : [{ key, note }];
 }
 
-/** At a prompt, the plugin takes over the session's runs. Before that, it serves them only inside a sub-agent. */
+/**
+ * At a prompt, the plugin takes over the session's runs from the export's own hooks. Before that, it serves them only
+ * inside a sub-agent, where the export's hooks do not fire.
+ */
 function runsForPlugin(event: AgentEvent): NotedRun[] {
   const keys = notedRuns(event.session);
   // A session with no run is ignored, unless the event is a report. That report must find the claim file, or
   // `gapInHooks` would warn that the plugin is not loaded.
   if (keys.length === 0 && !containsReport(event)) return [];
+  // Several copies of the plugin may be loaded, and only the first to claim the session serves it.
   const isServingCopy = claimForPlugin(event.session);
   if (!isServingCopy) return [];
 
