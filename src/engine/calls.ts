@@ -81,7 +81,8 @@ function failIfCommandUnpassed(run: RunDraft, callStep: RunStep, { body }: RunCa
   const callWithFailurePath = hasFailurePath(callStep) ? callStep : catchingCall(run.plan, callStep.id);
   if (callWithFailurePath) return [failCallTask(callWithFailurePath, reason)];
   endRunAt(run, command.id, reason);
-  // A resumed run repeats only the command, or the for-each around it, because other steps may be actions.
+  // The run has ended, so the returned task waits in the queue until the run is resumed. It repeats only the command,
+  // or the for-each around it, because other steps may be actions.
   const forEachAround = run.plan.steps.find(
     ({ id, forEach }) => body.includes(id) && forEach?.body.includes(command.id),
   );

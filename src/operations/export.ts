@@ -168,7 +168,10 @@ export async function checkExport(root: string, ...unit: ExportUnit): Promise<Ex
   return compareAndWrite(root, await joinUnit(root, unit), () => 'skip');
 }
 
-/** Whether the project holds a skill or command from the workflow that no longer agrees with it. */
+/**
+ * Whether the project holds a skill or command from the workflow that no longer agrees with it. The answer warns that
+ * runs do not have the latest hooks, so only the targets that track runs are checked.
+ */
 export async function isExportOutdated(
   root: string,
   request: Pick<ExportRequest, 'workflow' | 'file'>,

@@ -34,7 +34,8 @@ export function phasedFlowOf(flow: Flow): PhasedFlow {
 function stepsThatCanBeLast({ graph, order }: PhasedFlow, inPhase: Set<string>): Set<string> {
   const canBeLast = new Set<string>();
   for (const node of order.steps.toReversed()) {
-    if (failureOf(node)) continue;
+    const failsTheRun = failureOf(node) !== undefined;
+    if (failsTheRun) continue;
     const ports = [...transitionsByPort(graph, node.id).values()];
     // All wires from one port run in parallel, so each of them must be able to finish outside the phase.
     const leavesPhase = ports.some((port) => port.every(({ to }) => canBeLast.has(to) && !inPhase.has(to)));

@@ -94,7 +94,8 @@ export function isIdle(agent: Agent, event: AgentEvent, key: RunKey, note: Sessi
 function isIdleToolEvent(agent: Agent, event: ToolEvent, triggers: Triggers, run: RunHeader | undefined): boolean {
   const { input, answers, otherName } = event.call;
   const tool = agent.nameInPlan?.(event.call.tool, triggers.names) ?? event.call.tool;
-  // A failure matters only if an MCP tool has failed during a run.
+  // A failed call triggers no hook. It matters only if it called an MCP tool during a run, because the run may then
+  // add it to history or fail its step.
   if (event.type === 'toolFailed') return !run || !tool.startsWith('mcp__');
   const names = otherName ? [tool, otherName] : [tool];
   // A pattern that may backtrack is left to the full hook, which has a matcher for it.

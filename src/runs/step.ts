@@ -33,7 +33,10 @@ async function runDueCommands(place: RunLocation, plan: RunPlan, firstReply: Ste
   return { ...reply, lines: [...earlierOutcomes, ...reply.lines] };
 }
 
-/** `typedName` is the run's name as the agent typed it, which may lack the session id. */
+/**
+ * Submits the agent's report and runs the commands that are then due, or leaves the report in a file for the agent's
+ * next hook to submit. `typedName` is the run's name as the agent typed it, which may lack the session id.
+ */
 export async function reportStep(folder: string, typedName: string, args: StepArguments): Promise<StepReply> {
   const isStart = args.node === 'start' && isPlainReport(args);
   const fullName = runName(runKeyFor(folder, typedName, { isStart }));
@@ -43,6 +46,7 @@ export async function reportStep(folder: string, typedName: string, args: StepAr
 
   if (mustRelay(place.key, plan)) {
     const relayed = await relayReport(place, plan, report);
+    // There is no reply if the file could not be written. The report is then submitted here after all.
     if (relayed) return relayed;
   }
   const reply = await submitReport(folder, fullName, report);

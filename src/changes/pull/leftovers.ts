@@ -22,7 +22,7 @@ export const NO_SECTION = '';
  * Returns a key for each block, which is equal for blocks that differ only in formatting. A block that `others` has too
  * is its own key, which saves parsing it.
  */
-function keysOf(blocks: TextBlock[], others: TextBlock[]): string[] {
+function unformattedKeysOf(blocks: TextBlock[], others: TextBlock[]): string[] {
   const shared = new Set(others.map(({ text }) => text));
   return blocks.map(({ type, text }) => {
     if (shared.has(text)) return text;
@@ -76,7 +76,8 @@ export function leftoversIn(path: string, exported: string[], edited: string[], 
     return headings[before.start - 1];
   }
 
-  const hunks = hunksOf(keysOf(oldBlocks, newBlocks), keysOf(newBlocks, oldBlocks));
+  // Blocks that differ only in formatting get the same key, so the diff of the keys shows only changes of content.
+  const hunks = hunksOf(unformattedKeysOf(oldBlocks, newBlocks), unformattedKeysOf(newBlocks, oldBlocks));
   return hunks.map(({ before, after }) => {
     const isAddition = isEmpty(before);
     const firstBlock = isAddition ? newBlocks[after.start] : oldBlocks[before.start];
@@ -89,6 +90,7 @@ export function leftoversIn(path: string, exported: string[], edited: string[], 
       section: isSetting ? 'frontmatter' : sectionNameOf(heading),
       removed: textOf(exported, oldBlocks, before),
       added: textOf(edited, newBlocks, after),
+      // Only text that was added below the frontmatter can be moved into the workflow.
       isMovable: isAddition && !isSetting,
       step: headingSpan && { nodeId: headingSpan.nodeId, flowId: headingSpan.flowId },
     };

@@ -45,7 +45,8 @@ async function loadOutsideChanges(session: FileSession): Promise<void> {
   updateSession({ lastMove, file });
   if (movedTo) toast(`This workflow is now ${movedTo}`);
 
-  // Edits to an original go into a copy, so a change to the original does not concern them.
+  // A file that is not savable is an original from outside the workflows folder. Edits to it go into a copy, so a
+  // change to the original does not concern them.
   const isEditedOriginal = !session.savable && hasUnsavedEdits();
   const hasChangeToLoad = revision !== session.revision && !isEditedOriginal;
   if (movedTo || hasChangeToLoad) return syncWithDisk({ ...session, file });

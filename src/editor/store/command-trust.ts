@@ -107,8 +107,9 @@ export function keepTrustAcrossEdits(): () => void {
     if (!useCommandTrust.getState().beforeTyping) useCommandTrust.setState({ beforeTyping: earlier });
     typedVersions.add(workflow);
     const addsOrRemovesStep = workflow.nodes.length !== earlier.nodes.length;
+    const isTyping = isInTextField() && !addsOrRemovesStep;
     // Typing ends when the field loses the focus. Any other edit, such as a click on a button, ends at once.
-    if (!isInTextField() || addsOrRemovesStep) finishEdit(workflow);
+    if (!isTyping) finishEdit(workflow);
   });
   const onLeave = (): void => finishEdit(useDocument.getState().workflow);
   window.addEventListener('focusout', onLeave);

@@ -39,6 +39,11 @@ export const useIsReadOnly = (): boolean => useDocument(({ isReadOnly }) => isRe
 /** The latest edit, if the next one with the same key may join its undo step. */
 let lastMerge: { key: string; at: number } | undefined;
 
+/** Makes the next edit begin an undo step of its own, even if it has the same key as the last edit. */
+function closeUndoStep(): void {
+  lastMerge = undefined;
+}
+
 /** The notices that offer Undo, each with the version from before its edit. */
 const undoNotices = new Map<number, Workflow>();
 
@@ -54,7 +59,7 @@ function dismissUndoNotices(isStale: (before: Workflow) => boolean): void {
 
 export function openDocument(workflow: Workflow, path: string, { isReadOnly = false } = {}): void {
   dismissUndoNotices(() => true);
-  lastMerge = undefined;
+  closeUndoStep();
   useDocument.setState({ workflow, path, isReadOnly, cause: 'open', past: [], future: [] });
 }
 
@@ -193,7 +198,7 @@ export function undo(): void {
   const previous = past.at(-1);
   // A notice that offers to undo this same step is no longer needed.
   dismissUndoNotices((before) => before === previous);
-  lastMerge = undefined;
+  closeUndoStep();
   if (!previous) return;
   useDocument.setState({
     workflow: previous,
@@ -206,7 +211,7 @@ export function undo(): void {
 export function redo(): void {
   const { workflow, past, future } = useDocument.getState();
   const next = future.at(-1);
-  lastMerge = undefined;
+  closeUndoStep();
   if (!next) return;
   useDocument.setState({ workflow: next, cause: 'history', past: [...past, workflow], future: future.slice(0, -1) });
 }
