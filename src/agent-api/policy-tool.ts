@@ -39,6 +39,7 @@ export function registerPolicyTool(server: McpServer, root: string): void {
       const { review, workflow } = injectPolicy(root, stored.workflow, task, {
         skipOptional,
         steps: place,
+        // The option takes `true` or a list of phases, but not `false`.
         addPhases: addPhases ? true : undefined,
       });
       const applied = revision !== undefined && workflow !== stored.workflow;

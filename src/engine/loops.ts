@@ -78,6 +78,7 @@ export const limitReason = ({ from, target }: ReachedLimit): string =>
 export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {
   if (wayOutAt === undefined) return undefined;
   const step = stepOf(run.plan, wayOutAt);
+  // The export names only a step with a single exit in `wayOutAt`.
   const targets = step?.exits[0]?.to ?? [];
   const isAtLimit = targets.some((target) => !target.whenExhausted && hasReachedLimit(run, target));
   return isAtLimit ? step : undefined;
@@ -100,6 +101,7 @@ export function canRecur({ plan }: PlannedRun, step: RunStep, firstExits = exits
 
 /** Forgets how often these loops were taken, or that these joins have begun. */
 export function resetCounts({ progress }: RunDraft, keys: readonly string[]): void {
+  // This runs for every wire that is taken, so the counts are copied only if one of them changes.
   const hasCountToReset = keys.some((key) => Object.hasOwn(progress.loops, key));
   if (!hasCountToReset) return;
   const forgotten = new Set(keys);

@@ -8,9 +8,12 @@ export function wasResumedBetween({ resumed = [] }: RunRecord, from: string, to:
 
 /** Whether the later of two visits, with the same step and the same item position, did the earlier one's work again. */
 function isRepeat(record: RunRecord, earlier: StepReport, later: StepReport): boolean {
-  if (later.item === undefined || later.recheck) return true;
-  // An inner for-each has an "item 2 of 3" for each item of the outer one, and those are different work.
-  return (later.attempt ?? 1) > (earlier.attempt ?? 1) || wasResumedBetween(record, earlier.at, later.at);
+  const isInForEach = later.item !== undefined;
+  if (!isInForEach) return true;
+  // An inner for-each has an "item 2 of 3" for each item of the outer one, and those are different work. So the visit
+  // counts as a repeat only if something shows that the run went back: a recheck, a loop or a resume.
+  const isLaterAttempt = (later.attempt ?? 1) > (earlier.attempt ?? 1);
+  return later.recheck || isLaterAttempt || wasResumedBetween(record, earlier.at, later.at);
 }
 
 /** For each visit that did a step's work again, the visit that it repeated. */

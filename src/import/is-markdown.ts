@@ -12,7 +12,9 @@ const SKILL_OR_COMMAND_PATH = /(?:^|[\\/])(?:skill|\.claude[\\/]commands[\\/].+)
 
 /** Whether a text is a skill or a command. It needs no markdown parser, so none loads for a workflow file. */
 export function isMarkdown(text: string, fileName = ''): boolean {
-  if (DATA_FILE_NAME.test(fileName) || !text.trim() || isLfsPointer(text)) return false;
+  if (DATA_FILE_NAME.test(fileName)) return false;
+  // Whatever its name, a file without real content goes to the workflow reader, which refuses it and says why.
+  if (!text.trim() || isLfsPointer(text)) return false;
   if (SKILL_OR_COMMAND_PATH.test(fileName)) return true;
   const hasMarkdownName = MARKDOWN_FILE_NAME.test(fileName);
   // Markdown can also start with `[` or a quote. A `.md` file counts as a workflow only if it has a "nodes" key.
@@ -20,6 +22,7 @@ export function isMarkdown(text: string, fileName = ''): boolean {
 
   const { yaml } = splitAtFrontmatter(text);
   const hasFrontmatter = /^[\w-]+:/m.test(yaml);
+  // A workflow in the Nexus format is YAML, so it may begin with `---` too.
   if (hasFrontmatter) return !isNexusYaml(yaml);
   return hasMarkdownName ? !isWorkflowInMarkdownFile(text) : looksLikeMarkdown(text);
 }
@@ -33,9 +36,11 @@ function isWorkflowInMarkdownFile(text: string): boolean {
   return isNexusYaml(text) && /^\s*```/.test(text);
 }
 
+/** Judges a text by its content alone, for when neither a file name nor frontmatter says what it is. */
 function looksLikeMarkdown(text: string): boolean {
   const holdsWorkflow = fencedWorkflow(text) !== undefined || isNexusYaml(text);
   if (holdsWorkflow || !MARKDOWN_STRUCTURE.test(text)) return false;
+  // Other formats can have the same structure. For example, a comment in YAML looks like a heading.
   const format = foreignText(text);
   return format === undefined || format === MARKDOWN;
 }

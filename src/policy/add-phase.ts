@@ -55,9 +55,11 @@ function transitionsInto(phased: PhasedFlow, later: ReadonlySet<string>): Transi
 /** The transitions by which a run completes: those into an End step, and a made-up one for each port with no wire. */
 function finishingTransitions({ graph, order }: PhasedFlow): Transition[] {
   return order.steps.flatMap((node) => {
-    if (failureOf(node)) return [];
+    const failsRun = failureOf(node) !== undefined;
+    if (failsRun) return [];
     if (isEnd(node)) return order.incoming.get(node.id) ?? [];
     const wired = transitionsByPort(graph, node.id);
+    // A run does not complete at a failure port with no wire, nor at the port that begins a for-each's body.
     const open = portsOf(node).filter((port) => !wired.has(port.id) && !isFailure(port) && port.role !== 'each');
     return open.map(({ id: port }) => {
       const connection = createWire({ from: node.id, fromPort: port, to: NO_TARGET });
@@ -124,7 +126,8 @@ function placesFor(phased: PhasedFlow, later: ReadonlySet<string>): Connection[]
   const byTarget = groupBy(wiresOf(transitions), ({ id, to }) => (to === NO_TARGET ? id : to));
   const areParallel = byTarget.size > 1 && runInParallel(phased, transitions);
   if (!areParallel) return [...byTarget.values()];
-  // Parallel paths share one new step, so that it runs only once.
+  // Parallel paths share one new step, so that it runs only once. `placeForParallel` may move it back to where the
+  // paths fork, which would be too early for a step that must come last.
   const shared = goesAtEnd ? transitions : placeForParallel(phased, transitions);
   return [wiresOf(shared)];
 }
@@ -138,6 +141,7 @@ interface NewStep {
 function withNodeFittedIn(workflow: Workflow, { node, wires }: NewStep): Workflow {
   const realWire = wires.find(({ to }) => to !== NO_TARGET);
   if (realWire) return placeOnWire(workflow, node, realWire);
+  // `placesFor` gives each step at least one wire, so the test below is only for the type checker.
   const [unwiredPort] = wires;
   return unwiredPort ? addStep(workflow, node, unwiredPort) : workflow;
 }
@@ -151,7 +155,10 @@ function withNodesInRowBelow(workflow: Workflow, steps: NewStep[]): Workflow {
   return addNodes(workflow, nodes);
 }
 
-/** Adds and positions the new nodes. The caller replaces the wires, for all steps at once. */
+/**
+ * Adds and positions the new nodes. Fitting one in moves the whole drawing, so only the first ones are fitted in. The
+ * caller replaces the wires, for all steps at once.
+ */
 function withNodesPlaced(workflow: Workflow, steps: NewStep[]): Workflow {
   let fitted = workflow;
   for (const step of steps.slice(0, MAX_STEPS_FITTED_IN)) fitted = withNodeFittedIn(fitted, step);

@@ -134,7 +134,10 @@ function stopSignal(seconds: number | undefined, received: NodeJS.Signals[]): Ab
   return stopper.signal;
 }
 
-/** Prints the progress of a run that nobody takes part in, and then its outcome. Returns the exit code. */
+/**
+ * Prints the progress of a run that nobody takes part in, and then its outcome. Returns the exit code. A workflow that
+ * needs no agent runs here even without `--headless`, and then prints no summary.
+ */
 async function runUnattended(
   options: Options,
   work: (watcher: RunWatcher) => Promise<UnattendedResult>,

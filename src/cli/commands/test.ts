@@ -91,8 +91,7 @@ function summaryOf(scenarios: TestedScenario[], hasUnusableFile: boolean): strin
 /** Joins the steps with arrows. Of a long path, it shows only the steps around `focusIndex`, and counts the others. */
 function describePath(path: string[], focusIndex = 0): string {
   const isLong = path.length > MAX_SHOWN_STEPS;
-  const center = Math.min(focusIndex, path.length);
-  const hiddenBefore = isLong ? Math.max(0, center - MAX_SHOWN_STEPS / 2) : 0;
+  const hiddenBefore = isLong ? Math.max(0, focusIndex - MAX_SHOWN_STEPS / 2) : 0;
   const parts = path.slice(hiddenBefore, hiddenBefore + MAX_SHOWN_STEPS);
   const hiddenAfter = path.length - hiddenBefore - parts.length;
   if (hiddenBefore > 0) parts.unshift(`(${hiddenBefore} more)`);

@@ -43,7 +43,10 @@ function reload(): Promise<void> {
   return waitingRead;
 }
 
-/** Reads the list of servers, and then the tools of each available server whose tools are unknown or stale. */
+/**
+ * Reads the list of servers, and forgets the tools of those that are no longer available. It then reads the tools that
+ * are unknown or stale. The static build reaches no server, so it has only the tool lists that the user has pasted.
+ */
 async function read(): Promise<void> {
   if (backend.browser) return applyPastedLists(await backend.browser.toolLists());
   const { servers, problems } = await localApp().servers.list();

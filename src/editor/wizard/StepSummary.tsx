@@ -139,6 +139,7 @@ function ServerNotice({ name, onRebind }: { name: string; onRebind(): void }): R
   const server = useServer(name);
   const areServersListed = useServers(({ servers }) => servers !== undefined);
   if (!server) return areServersListed && <MissingServer name={name} onRebind={onRebind} />;
+  // Nothing has tried to connect to an idle server yet, so there is no fault to remedy.
   return server.status !== 'idle' && <ServerRemedy server={server} />;
 }
 
@@ -157,6 +158,8 @@ function MissingServer({ name, onRebind }: { name: string; onRebind(): void }): 
 function ActionFacts({ action }: { action: McpAction }): ReactNode {
   const health = useServers((state) => healthOf(state, action));
   const tools = toolsOf(action);
+  // Unless the agent chooses, the list holds only the step's own tool, or nothing if none is set yet.
+  const [ownTool] = tools;
   const intent = intentOf(action);
   return (
     <>
@@ -172,7 +175,7 @@ function ActionFacts({ action }: { action: McpAction }): ReactNode {
           ) : (
             <>
               <code>{action.toolName || 'None yet'}</code>
-              {tools[0] && <AccessBadge tool={tools[0]} />}
+              {ownTool && <AccessBadge tool={ownTool} />}
             </>
           )}
         </dd>

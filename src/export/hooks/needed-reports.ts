@@ -35,7 +35,9 @@ function mayHoldBackSkill({ steps }: RunPlan, step: RunStep): boolean {
   if (!step.skill) return false;
   // A Skill step brings the checks of its workflow into the run.
   const hasOtherChecks = steps.some((other) => other.command?.required || (other.skill && other !== step));
-  return hasOtherChecks || step.failure !== undefined;
+  // If one of the skill's own checks fails later, the run takes the step's failure path, and may come back to the step.
+  const hasFailurePath = step.failure !== undefined;
+  return hasOtherChecks || hasFailurePath;
 }
 
 /** Whether a hook fires on the way from `step` to `next`, or is on a group that the run enters there. */
@@ -44,6 +46,8 @@ function isHookOnTheWay({ when: { event, nodeId } }: RunMcpHook, step: RunStep, 
   if (nodeId === step.id) return event === 'afterStep';
   if (nodeId === next.id) return event === 'beforeStep';
   if (step.group === next.group) return false;
+  // An `afterStep` hook counts here too. It fires only for a group that the run has opened, and a step that is counted
+  // as done by a later report opens no group.
   const isOnEnteredGroup = nodeId === next.group;
   const firesOnLeavingGroup = nodeId === step.group && event === 'afterStep';
   return isOnEnteredGroup || firesOnLeavingGroup;

@@ -105,6 +105,7 @@ const agentWithoutFile: Renderer<'subAgent'> = (node, { workflow }) => {
   const { agentDefinition, prompt, model, builtInType } = node.data;
   const existing = existingAgent(node);
   const lead = [...say(AGENT.named, code(existing ?? GENERAL_AGENT)), ...purposeOf(node)];
+  // Only an existing agent can have a model here, because a new agent with a model gets its own file.
   if (existing && model && model !== 'inherit') lead.push(...say(AGENT.model, code(model)));
   // A built-in agent gets the step's role with its task. An agent from a file already has its own instructions.
   const role = builtInType ? agentDefinition : undefined;
@@ -132,6 +133,7 @@ export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target,
   const { name, placeholders } = agents.flowFor(node);
   const isInForEach = plan.steps.some(({ body }) => body?.has(node.id));
   const passesItem = placeholders.some((placeholder) => /\.item\b/.test(placeholder));
+  // The sub-agent does not see the conversation, so it must be told the item, unless a passed value already holds it.
   const itemReminder = isInForEach && !passesItem ? [paragraph(AGENT.item)] : [];
   const purpose = node.data.description?.trim()
     ? say(AGENT.flowPurpose, text(node.data.description, ofStep('description')))

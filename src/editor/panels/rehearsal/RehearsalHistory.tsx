@@ -69,7 +69,9 @@ function unansweredHookRows(hooks: HookExecution[]): Row[] {
 function rowsOf({ simulation, played }: Rehearsal): Row[] {
   const { steps, hooks } = simulation.record;
   const movesByPathLength = groupByPathLength(played);
+  // A hook leaves this map when a move gives it a row. Those that remain are listed at the end.
   const hooksWithoutRow = new Map(hooks.map((hook) => [hook.number, hook]));
+  // An answer is given before its step finishes, so its move's index waits here until that step gets its row.
   const answerIndexByStep = new Map<string, number>();
   const rows: Row[] = [];
 
