@@ -3,7 +3,7 @@ import { fieldToMoveTo, mergeEdit, type PullChoices, type TextEdit } from '../..
 import { keyOfField, readField } from '../../changes/pull/fields.ts';
 import { type FileEdits, findEdits } from '../../changes/pull/index.ts';
 import type { Leftover } from '../../changes/pull/leftovers.ts';
-import type { ExportFile, FieldRef } from '../../export/markdown/print.ts';
+import type { ExportFile, FieldRef, TextSpan } from '../../export/markdown/print.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { shortDigest } from '../digest.ts';
@@ -48,31 +48,42 @@ function isNoteValid(note: PullNote, workflow: Workflow, base: string, edited: s
   return shortDigest(current) === note.result || stillHas(current, base, edited);
 }
 
+/** Finds the notes that were made about exactly this text. */
+type NoteFinder = (text: string) => PullNote[];
+
+function noteFinder(notes: PullNote[]): NoteFinder {
+  // Without notes there is no need to compute digests.
+  if (notes.length === 0) return () => [];
+  const byDigest = groupBy(notes, ({ edited }) => edited);
+  return (text) => byDigest.get(shortDigest(text)) ?? [];
+}
+
+/** Returns the edit as it is still to be pulled, or undefined if there is nothing left to pull. */
+function remainingEdit(workflow: Workflow, edit: TextEdit, notesOn: NoteFinder): TextEdit | undefined {
+  const current = readField(workflow, edit.ref) ?? '';
+  const preferEdit = (): 'theirs' => 'theirs';
+  const changesNothing = mergeEdit(current, edit, preferEdit) === current;
+  if (changesNothing) return undefined;
+
+  const isOfField = (note: PullNote): boolean => keyOfField(note) === keyOfField(edit.ref);
+  const fieldNotes = notesOn(edit.edited).filter(isOfField);
+  const wasPulled = fieldNotes.some((note) => isNoteValid(note, workflow, edit.base ?? '', edit.edited));
+  if (wasPulled) return undefined;
+
+  // If the file was edited again after a pull, the new edit starts from what was pulled.
+  const isCurrentFromPull = notesOn(current).some(isOfField);
+  return isCurrentFromPull ? { ...edit, base: current } : edit;
+}
+
 /** Leaves out the edits that the workflow already has, and those that an earlier pull has dealt with. */
 function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, notes: PullNote[]): FileEdits {
-  const byText = groupBy(notes, ({ edited }) => edited);
-  function notesOn(text: string): PullNote[] {
-    if (notes.length === 0) return [];
-    return byText.get(shortDigest(text)) ?? [];
-  }
-
-  /** Returns the edit if it is still to be pulled, or else an empty list. */
-  function pendingPartOf(edit: TextEdit): TextEdit[] {
-    const current = readField(workflow, edit.ref) ?? '';
-    const isOfField = (note: PullNote): boolean => keyOfField(note) === keyOfField(edit.ref);
-    const changesNothing = mergeEdit(current, edit, () => 'theirs') === current;
-    if (changesNothing) return [];
-    const fieldNotes = notesOn(edit.edited).filter(isOfField);
-    const wasPulled = fieldNotes.some((note) => isNoteValid(note, workflow, edit.base ?? '', edit.edited));
-    if (wasPulled) return [];
-    // The file was edited again after a pull, so the new edit starts from what was pulled.
-    const isCurrentFromPull = notesOn(current).some(isOfField);
-    return isCurrentFromPull ? [{ ...edit, base: current }] : [edit];
-  }
-  const wasMoved = ({ added, isMovable }: Leftover): boolean =>
+  const notesOn = noteFinder(notes);
+  const wasMovedToField = ({ added, isMovable }: Leftover): boolean =>
     isMovable && notesOn(added).some((note) => isNoteValid(note, workflow, '', added));
-
-  return { edits: edits.flatMap(pendingPartOf), leftovers: leftovers.filter((leftover) => !wasMoved(leftover)) };
+  return {
+    edits: edits.flatMap((edit) => remainingEdit(workflow, edit, notesOn) ?? []),
+    leftovers: leftovers.filter((leftover) => !wasMovedToField(leftover)),
+  };
 }
 
 /** Leaves out a formatter's changes. They can only be in an agent's definition, which is plain markdown in its file. */
@@ -86,6 +97,14 @@ async function withoutFormatting(edits: TextEdit[]): Promise<TextEdit[]> {
   return real;
 }
 
+/** What the export had written to `path`. The text is absent if it cannot be found. */
+function exportedVersion(out: string, record: ExportRecord, path: string): { text?: string; texts?: TextSpan[] } {
+  const recorded = record.files[path];
+  if (recorded && 'text' in recorded) return recorded;
+  // The record has only a digest, so the text is looked for on disk and in git.
+  return { text: lastExported(out, record, path) };
+}
+
 /** The edits of a file since the export that `record` describes. Without a record, what was exported is not known. */
 async function editsSince(
   record: ExportRecord | undefined,
@@ -93,17 +112,10 @@ async function editsSince(
   workflow: Workflow,
   file: FileOnDisk,
 ): Promise<FileEdits> {
-  const { path, text, fresh } = file;
-  const written = record?.files[path];
-  // If the record has only a digest, the exported text is looked for on disk and in git.
-  const hasText = written !== undefined && 'text' in written;
-  const exported = hasText ? written : { text: record && lastExported(out, record, path) };
-  const { edits, leftovers } = findEdits(workflow, {
-    path,
-    text,
-    exported,
-    fresh: fresh && { text: textOfFile(fresh), texts: spansOf(fresh) },
-  });
+  const { path, text } = file;
+  const exported = record ? exportedVersion(out, record, path) : {};
+  const freshExport = file.fresh && { text: textOfFile(file.fresh), texts: spansOf(file.fresh) };
+  const { edits, leftovers } = findEdits(workflow, { path, text, exported, fresh: freshExport });
   return { edits: await withoutFormatting(edits), leftovers };
 }
 
@@ -125,14 +137,18 @@ export async function pendingEdits(records: RecordIndex, workflow: Workflow, fil
 
 /** The notes for a pull that turned the workflow `before` into `after`. */
 export function notesOfPull(before: Workflow, after: Workflow, found: FileEdits, { moves }: PullChoices): PullNote[] {
-  function noteOf(path: string, ref: FieldRef, text: string): PullNote {
-    const result = readField(after, ref) ?? '';
-    const isDropped = result === readField(before, ref);
-    return { path, ...ref, edited: shortDigest(text), result: isDropped ? undefined : shortDigest(result) };
+  function noteOf(path: string, ref: FieldRef, editedText: string): PullNote {
+    const fieldAfter = readField(after, ref) ?? '';
+    // If the pull left the field as it was, the user chose to drop the edit. Such a note has no result.
+    const wasEditDropped = fieldAfter === readField(before, ref);
+    const result = wasEditDropped ? undefined : shortDigest(fieldAfter);
+    return { path, ...ref, edited: shortDigest(editedText), result };
   }
-  const moved = found.leftovers.flatMap((leftover, index) => {
-    const ref = fieldToMoveTo(before, leftover, moves[index]);
+  const editNotes = found.edits.map(({ path, ref, edited }) => noteOf(path, ref, edited));
+  const leftoverNotes = found.leftovers.flatMap((leftover, index) => {
+    const chosenTarget = moves[index];
+    const ref = fieldToMoveTo(before, leftover, chosenTarget);
     return ref ? [noteOf(leftover.path, ref, leftover.added)] : [];
   });
-  return [...found.edits.map(({ path, ref, edited }) => noteOf(path, ref, edited)), ...moved];
+  return [...editNotes, ...leftoverNotes];
 }

@@ -8,7 +8,7 @@ import { messageOf, UserError } from '../../workflow/errors.ts';
 import { isRecord, recordOf, staysInside } from '../../workflow/values.ts';
 import { resolveInside } from '../paths.ts';
 import { filesIn } from '../workflows/folder.ts';
-import { parseFieldRef, parseWritten, printWritten, type RecordedFile, withoutKept } from './written.ts';
+import { parseFieldRef, parseWritten, printWritten, type RecordedFile, withoutKeptEdits } from './written.ts';
 
 export const RECORDS_FOLDER = '.runsheet/exports';
 
@@ -64,17 +64,24 @@ export function readIfPresent(root: string, path: string): string | undefined {
 export const readExported = (root: string, path: string): string | undefined =>
   readIfPresent(root, path)?.replaceAll('\r\n', '\n');
 
+const PLAN_FILE_NAME = /^[a-z0-9-]+\.json$/;
+const AGENT_FILE_NAME = /^[a-z0-9-]+\.md$/;
+
+function isFileIn(folder: string, fileName: RegExp, path: string): boolean {
+  const prefix = `${folder}/`;
+  return path.startsWith(prefix) && fileName.test(path.slice(prefix.length));
+}
+
 /** A record comes with the repository, so it may name only what an export could have written. */
 function isExportPath(path: string, target: ExportTarget): boolean {
   if (commonFiles(TARGETS[target]).includes(path)) return true;
-  if (path.startsWith(TRACKED_FOLDER)) return /^\/[a-z0-9-]+\.json$/.test(path.slice(TRACKED_FOLDER.length));
+  if (path.startsWith(TRACKED_FOLDER)) return isFileIn(TRACKED_FOLDER, PLAN_FILE_NAME, path);
   if (!staysInside(path)) return false;
   // An opened skill keeps its own file names, so any name in the target's folder is allowed. In a plugin its files
   // also keep their folders, so there any path is allowed that does not begin with a dot.
-  const { folder, agentsFolder } = TARGETS[target];
   if (target === 'claude-plugin') return !path.startsWith('.');
-  if (path.startsWith(`${folder}/`)) return true;
-  return path.startsWith(`${agentsFolder}/`) && /^[a-z0-9-]+\.md$/.test(path.slice(`${agentsFolder}/`.length));
+  const { folder, agentsFolder } = TARGETS[target];
+  return path.startsWith(`${folder}/`) || isFileIn(`${agentsFolder}`, AGENT_FILE_NAME, path);
 }
 
 /** Prints a record as JSON. `files` comes last, and has a layout of its own that git can merge. */
@@ -97,7 +104,7 @@ function parseNote(value: unknown): PullNote {
 }
 
 /** Reads a record that has no conflict markers. Returns undefined if it is damaged. */
-function parseSide(text: string): ExportRecord | undefined {
+function parseWithoutMarkers(text: string): ExportRecord | undefined {
   let value: unknown;
   try {
     value = JSON.parse(text);
@@ -107,9 +114,11 @@ function parseSide(text: string): ExportRecord | undefined {
   if (!isRecord(value) || !isRecord(value.workflow) || !isRecord(value.files)) return undefined;
   const target = ALL_TARGETS.find((known) => known === value.target);
   if (!target) return undefined;
-  const stored = value.files;
-  const kept = recordOf(value.kept);
-  const paths = Object.keys(stored).filter((path) => isExportPath(path, target));
+  const storedFiles = value.files;
+  const paths = Object.keys(storedFiles).filter((path) => isExportPath(path, target));
+  // Only format 1.4.0 has this field.
+  const keptEdits = recordOf(value.kept);
+  const parseFile = (path: string): RecordedFile => withoutKeptEdits(parseWritten(storedFiles, path), keptEdits[path]);
   return {
     workflow: { name: String(value.workflow.name) },
     source: String(value.source),
@@ -117,20 +126,21 @@ function parseSide(text: string): ExportRecord | undefined {
     target,
     ...(value.isOriginal === true && { isOriginal: true }),
     ...(Array.isArray(value.pulled) && { pulled: value.pulled.map(parseNote) }),
-    files: Object.fromEntries(paths.map((path) => [path, withoutKept(parseWritten(stored, path), kept[path])])),
+    files: Object.fromEntries(paths.map((path) => [path, parseFile(path)])),
   };
 }
 
 /** Reads a record, even one with conflict markers. Returns undefined if it is damaged. */
 export function parseRecord(text: string): ExportRecord | undefined {
-  const whole = parseSide(text);
+  const whole = parseWithoutMarkers(text);
   if (whole) return whole;
   const split = splitConflict(text);
   if (!split) return undefined;
-  const ours = parseSide(split.ours);
-  const theirs = parseSide(split.theirs);
+  const ours = parseWithoutMarkers(split.ours);
+  const theirs = parseWithoutMarkers(split.theirs);
   const either = ours ?? theirs;
   if (!either) return undefined;
+  // `theirs` is set even if their side is damaged, because it also shows that the record has conflict markers.
   return { ...either, files: { ...theirs?.files, ...ours?.files }, theirs: theirs?.files ?? {} };
 }
 
@@ -138,7 +148,7 @@ export function parseRecord(text: string): ExportRecord | undefined {
 export const readRecord = (root: string, path: string): ExportRecord | undefined =>
   parseRecord(readIfPresent(root, path) ?? '');
 
-/** By path. */
+/** Returns the records by their paths, and leaves out the damaged ones. */
 export function readRecords(root: string): Map<string, ExportRecord> {
   const records = new Map<string, ExportRecord>();
   for (const path of filesIn(root, RECORDS_FOLDER)) {

@@ -14,7 +14,7 @@ import { comparable } from './written.ts';
  */
 export function workflowOfExport(root: string, { bytes, fileName = '', location }: Source): string | undefined {
   const text = textIn(bytes);
-  if (text === undefined || !isMarkdown(text, fileName || undefined)) return undefined;
+  if (text === undefined || !isMarkdown(text, fileName)) return undefined;
   // A file that was uploaded from a browser has no location, so it is recognised by its text instead.
   const path = location === undefined ? undefined : join(location, basename(fileName));
   const isThisFile = (out: string, entry: string): boolean => {
@@ -25,6 +25,7 @@ export function workflowOfExport(root: string, { bytes, fileName = '', location 
   const folders = new ExportFolders(root);
   for (const out of folders.all()) {
     for (const [recordPath, record] of readRecords(out)) {
+      // A record lists the entry file first.
       const [entry] = Object.keys(record.files);
       // A plugin's record does not say which of its workflows a file came from.
       if (entry === undefined || record.members || !isThisFile(out, entry)) continue;

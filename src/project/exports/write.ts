@@ -37,30 +37,41 @@ type ExportDecision = 'skip' | 'write' | 'force';
 
 export type Decide = (plan: ExportPlan) => ExportDecision | Promise<ExportDecision>;
 
+function refuseErrors(validation: Problem[]): void {
+  if (!hasErrors(validation)) return;
+  const errors = validation.filter(({ severity }) => severity === 'error');
+  const lines = errors.map(({ code, message }) => `${code}: ${message}`);
+  throw new UserError('failed', ['The workflow has errors, so it was not exported.', ...lines].join('\n'));
+}
+
+function newRecord(root: string, out: string, { workflow, file, members, target, files }: ExportToWrite): ExportRecord {
+  // An attached file that already lies in its place is the user's original, which no later export may remove.
+  const isOriginalInPlace = ({ path, copy }: ExportFile): boolean =>
+    copy !== undefined && resolveInside(out, path) === resolveInside(root, copy.source);
+  const written = files.filter((one) => !isOriginalInPlace(one));
+  // All projects share the user's folder, so a record there needs the absolute path of its workflow.
+  const source = target === 'claude-user' ? resolve(root, file) : projectPath(root, file);
+  return {
+    workflow: { name: workflow.name },
+    source,
+    ...(members && { members }),
+    target,
+    files: Object.fromEntries(written.map((one) => [one.path, writtenOf(one)])),
+  };
+}
+
 /** Compares an export with the files that are there, shows that to `decide`, and writes it with its record. */
 export async function compareAndWriteExport(
   root: string,
   compiled: ExportToWrite,
   decide: Decide,
 ): Promise<ExportPlan> {
-  const { workflow, file, members, target, out = root, name, files, problems, validation } = compiled;
-  if (hasErrors(validation)) {
-    const errors = validation.filter(({ severity }) => severity === 'error');
-    const lines = errors.map(({ code, message }) => `${code}: ${message}`);
-    throw new UserError('failed', ['The workflow has errors, so it was not exported.', ...lines].join('\n'));
-  }
-  const records = (compiled.folders ?? new ExportFolders(root)).recordsIn(out);
-  // An attached file that already lies in its place is the user's original, which no later export may remove.
-  const isOriginalInPlace = ({ path, copy }: ExportFile): boolean =>
-    copy !== undefined && resolveInside(out, path) === resolveInside(root, copy.source);
-  const written = files.filter((one) => !isOriginalInPlace(one));
-  const record: ExportRecord = {
-    workflow: { name: workflow.name },
-    source: target === 'claude-user' ? resolve(root, file) : projectPath(root, file),
-    ...(members && { members }),
-    target,
-    files: Object.fromEntries(written.map((one) => [one.path, writtenOf(one)])),
-  };
+  const { workflow, target, out = root, name, files, problems, validation } = compiled;
+  refuseErrors(validation);
+  const folders = compiled.folders ?? new ExportFolders(root);
+  const records = folders.recordsIn(out);
+  const record = newRecord(root, out, compiled);
+  const pathInErrors = files[0]?.path ?? out;
   function compare(): Promise<Changes> {
     records.refresh(recordPath(workflow.name, target));
     return compareExport(records, { ...compiled, record });
@@ -72,10 +83,10 @@ export async function compareAndWriteExport(
     // This may wait for the user, so it runs outside the lock. If the files change meanwhile, the loop asks again.
     const decision = await decide(plan);
     if (decision === 'skip' || isInPlace(records, record, shown)) return plan;
-    const isWritten = await withFolderLock(out, files[0]?.path ?? out, async () => {
+    const isWritten = await withFolderLock(out, pathInErrors, async () => {
       const isStillAsShown = isDeepStrictEqual(await compare(), shown);
       if (!isStillAsShown) return false;
-      if (decision === 'write') refuseConflicts(shown.changes, pullCommand(compiled));
+      if (decision === 'write') refuseConflicts(shown.changes, pullCommandOf(compiled));
       await makeChanges(records, record, files, shown);
       return true;
     });
@@ -92,11 +103,11 @@ function isRecorded(old: ExportRecord | undefined, record: ExportRecord): boolea
 
 /** Whether the files and their record are already as the export would write them. */
 function isInPlace(records: RecordIndex, record: ExportRecord, { changes, replacedRecords }: Changes): boolean {
-  const own = recordPath(record.workflow.name, record.target);
+  const ownPath = recordPath(record.workflow.name, record.target);
   return (
     changes.every(({ action }) => action === 'keep') &&
-    replacedRecords.every((path) => path === own) &&
-    isRecorded(records.at(own), record)
+    replacedRecords.every((path) => path === ownPath) &&
+    isRecorded(records.at(ownPath), record)
   );
 }
 
@@ -107,21 +118,33 @@ async function makeChanges(
   { changes, replacedRecords }: Changes,
 ): Promise<void> {
   const { out } = records;
-  const text = printRecord(record);
-  const own = recordPath(record.workflow.name, record.target);
+  const recordText = printRecord(record);
+  const ownPath = recordPath(record.workflow.name, record.target);
   // The new record is first written beside the old ones, so that a killed export leaves only files that a record lists.
-  const temporary = temporaryRecordPath(record.workflow.name, record.target, shortDigest(text));
-  await writeInside(out, temporary, text);
-  const byPath = new Map(files.map((file) => [file.path, file]));
-  // The entry file goes last, so that it never names a file that is not there yet.
+  const temporaryPath = temporaryRecordPath(record.workflow.name, record.target, shortDigest(recordText));
+  await writeInside(out, temporaryPath, recordText);
+
+  await changeFiles(out, record.target, files, changes);
+
+  if (!isRecorded(records.at(ownPath), record)) await writeInside(out, ownPath, recordText);
+  const obsoleteRecords = [...replacedRecords, temporaryPath].filter((path) => path !== ownPath);
+  for (const path of obsoleteRecords) await remove(out, path);
+  for (const path of [...replacedRecords, ownPath]) records.refresh(path);
+}
+
+async function changeFiles(
+  out: string,
+  target: ExportTarget,
+  files: ExportFile[],
+  changes: FileChange[],
+): Promise<void> {
+  const filesByPath = new Map(files.map((file) => [file.path, file]));
+  // The entry file is the first change. It is written last, so that it never names a file that is not there yet.
   for (const { path, action } of changes.toReversed()) {
-    const file = byPath.get(path);
-    if (action === 'remove') await removeStale(out, path, TARGETS[record.target].folder);
+    const file = filesByPath.get(path);
+    if (action === 'remove') await removeStale(out, path, TARGETS[target].folder);
     else if (file && action !== 'keep') await writeExportFile(out, file);
   }
-  if (!isRecorded(records.at(own), record)) await writeInside(out, own, text);
-  for (const path of [...replacedRecords, temporary]) if (path !== own) await remove(out, path);
-  for (const path of [...replacedRecords, own]) records.refresh(path);
 }
 
 export async function writeExportFile(out: string, { path, text, bytes, copy }: ExportFile): Promise<void> {
@@ -135,22 +158,21 @@ export async function writeExportFile(out: string, { path, text, bytes, copy }: 
 }
 
 /** The command that takes the hand edits of this export into its workflow. */
-function pullCommand({ file, members, target, out }: ExportToWrite): string {
-  const files = members ?? [file];
-  const [firstFile = file] = files;
+function pullCommandOf({ file, members = [], target, out }: ExportToWrite): string {
+  const workflowFile = members[0] ?? file;
   // A plugin may have several workflows, so the user must put the right one in place of WORKFLOW.
-  const args = [files.length > 1 ? 'WORKFLOW' : firstFile];
+  const args = [members.length > 1 ? 'WORKFLOW' : workflowFile];
   if (target === 'claude-user') args.push('--target', target);
   else if (out) args.push('--out', relative('.', out) || '.');
   return `runsheet pull ${args.map(shellWord).join(' ')}`;
 }
 
-function refuseConflicts(changes: FileChange[], command: string): void {
+function refuseConflicts(changes: FileChange[], pullCommand: string): void {
   const lines = changes.flatMap(({ path, conflict }) => (conflict ? [`${path} is in the way: ${conflict}.`] : []));
   if (lines.length === 0) return;
   lines.push('Nothing was written. Move the file away, rename the workflow, or run runsheet export with --force.');
   if (changes.some(({ conflict }) => conflict === EDITED_BY_HAND)) {
-    lines.push(`To take the edits into the workflow, run ${command}`);
+    lines.push(`To take the edits into the workflow, run ${pullCommand}`);
   }
   throw new UserError('conflict', lines.join('\n'));
 }

@@ -109,23 +109,27 @@ function parseMarker(marker: Record<string, unknown>, line: number): TextSpan | 
 export function parseWritten(files: Record<string, unknown>, path: string): RecordedFile {
   const stored = files[path];
   const entries = isRecord(stored) ? files[String(stored.sameAs)] : stored;
-  if (!Array.isArray(entries)) return { digest: String(stored) };
+  return Array.isArray(entries) ? parseLinesWithMarkers(entries) : { digest: String(stored) };
+}
+
+/** The reverse of `linesWithMarkers`. A span whose end a merge has lost is dropped, so its edits are not pulled. */
+function parseLinesWithMarkers(entries: unknown[]): RecordedFile {
   const lines: string[] = [];
   const texts: TextSpan[] = [];
-  // A span whose end a merge has lost is dropped, so an edit of its lines is not pulled.
-  let open: TextSpan | undefined;
+  let openSpan: TextSpan | undefined;
   for (const entry of entries) {
     if (isRecord(entry)) {
-      open = parseMarker(entry, lines.length);
+      openSpan = parseMarker(entry, lines.length);
       continue;
     }
     const isLine = typeof entry === 'string';
     if (isLine) lines.push(entry);
+    if (!openSpan) continue;
     // A span with margins covers one line, so it ends there. Any other span ends at the next `null`.
-    const endsSpan = !isLine || open?.margins;
-    if (open && endsSpan) {
-      texts.push({ ...open, lines: lines.length - open.line });
-      open = undefined;
+    const endsSpan = openSpan.margins !== undefined || !isLine;
+    if (endsSpan) {
+      texts.push({ ...openSpan, lines: lines.length - openSpan.line });
+      openSpan = undefined;
     }
   }
   return { text: lines.join('\n'), texts: texts.length > 0 ? texts : undefined };
@@ -135,15 +139,22 @@ export function parseWritten(files: Record<string, unknown>, path: string): Reco
  * Format 1.4.0 recorded the edits that a pull left in a file as if it had written them, and listed them in `kept`.
  * This takes them back out of the recorded text, so that they count as the hand edits that they are.
  */
-export function withoutKept(written: RecordedFile, kept: unknown): RecordedFile {
+export function withoutKeptEdits(written: RecordedFile, kept: unknown): RecordedFile {
   if (!isRecord(kept) || 'digest' in written) return written;
-  // With a line break in front, the first line can be found like any other. It is removed again at the end.
-  let text = `\n${written.text}`;
-  for (const added of listOf(kept.added).map(String)) {
-    const at = text.lastIndexOf(`\n${added}\n`);
-    if (at >= 0) text = text.slice(0, at) + text.slice(at + 1 + added.length);
-  }
+  let text = written.text;
+  for (const added of listOf(kept.added)) text = withoutLastOccurrence(text, String(added));
   // A removed line is stored below the title of its section. Its exact place is not known, so it goes at the end.
-  const removed = listOf(kept.removed).map((entry) => `\n${String(entry).replace(/^.*\n/, '')}\n`);
-  return { text: text.slice(1) + removed.join('') };
+  for (const titleAndLine of listOf(kept.removed)) text += `\n${withoutFirstLine(String(titleAndLine))}\n`;
+  return { text };
+}
+
+const withoutFirstLine = (text: string): string => text.replace(/^.*\n/, '');
+
+/** Removes `line` and its line break, at the last place where it is a whole line of the text. */
+function withoutLastOccurrence(text: string, line: string): string {
+  const wholeLine = `${line}\n`;
+  // With a line break in front, the first line is found like any other, and the index is where the line starts in `text`.
+  const start = `\n${text}`.lastIndexOf(`\n${wholeLine}`);
+  if (start < 0) return text;
+  return text.slice(0, start) + text.slice(start + wholeLine.length);
 }
