@@ -6,12 +6,17 @@ import { resolveInside } from '../paths.ts';
 import { loadWorkflowFile } from '../read.ts';
 import { filesIn, WORKFLOWS_FOLDER } from './folder.ts';
 
-/** Only the files of the project's workflows folder can be called. */
+/**
+ * Reads a workflow of the project's workflows folder, since only those can be called. Returns an empty object if the
+ * file is missing, and only the cause if it cannot be read.
+ */
 export function readCalledWorkflow(root: string, name: string): CalledWorkflows[string] {
   const file = `${WORKFLOWS_FOLDER}/${name}.json`;
   try {
     // The listing has each name's exact letter case, so a call works on every file system or on none.
-    return filesIn(root, WORKFLOWS_FOLDER).includes(file) ? loadWorkflowFile(resolveInside(root, file)).workflow : {};
+    const isListed = filesIn(root, WORKFLOWS_FOLDER).includes(file);
+    if (!isListed) return {};
+    return loadWorkflowFile(resolveInside(root, file)).workflow;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { cause: error.message };

@@ -13,7 +13,7 @@ import { createWorkflow, replaceWorkflow } from './save.ts';
 export interface EditableFile extends ReadResult {
   /** Where the workflow was read from. */
   path: string;
-  /** Gives the path that it wrote. A file that has changed since it was read is a conflict. */
+  /** Returns the path that it wrote. A file that has changed since it was read is a conflict. */
   save(workflow: Workflow): Promise<string>;
 }
 
@@ -22,7 +22,7 @@ export interface EditableFile extends ReadResult {
  * its copy in the project is changed instead, and is made by the first save.
  */
 export function openForEditing(root: string, path: string): EditableFile {
-  const original = openInPlace(path, path);
+  const original = openInPlace(path);
   if (!isOriginal(path, original.repairs)) return original;
   const file = projectPath(root, resolve(path));
   const [copy, ...otherCopies] = copiesAmong(listWorkflows(root), file);
@@ -32,11 +32,15 @@ export function openForEditing(root: string, path: string): EditableFile {
       `${path} has several copies: ${[copy, ...otherCopies].join(', ')}. Name one of them.`,
     );
   }
-  if (copy) return openInPlace(join(root, copy), copy);
-  return { ...original, save: async (workflow) => (await createWorkflow(root, workflow, file)).file };
+  if (copy) return openInPlace(join(root, copy), { shownAs: copy });
+  async function saveAsCopy(workflow: Workflow): Promise<string> {
+    const created = await createWorkflow(root, workflow, file);
+    return created.file;
+  }
+  return { ...original, save: saveAsCopy };
 }
 
-function openInPlace(path: string, shownAs: string): EditableFile {
+function openInPlace(path: string, { shownAs = path } = {}): EditableFile {
   const { bytes, ...read } = loadWorkflowFile(path);
   async function save(workflow: Workflow): Promise<string> {
     const real = realpathSync(path);

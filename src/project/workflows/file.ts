@@ -27,7 +27,10 @@ export async function writeIfUnchanged(
   return { file, revision: shortDigest(text) };
 }
 
-/** Serializes a workflow with the indentation, line ends and byte-order mark of the file that it replaces. Throws if it is over a limit. */
+/**
+ * Serializes a workflow with the indentation, line ends and byte-order mark of the file that it replaces. Throws if it
+ * is over a limit.
+ */
 export function fileText(workflow: Workflow, replaced?: Buffer): string {
   const old = replaced ? decodeText(replaced) : '';
   const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';

@@ -19,6 +19,7 @@ export function assertSavable(file: string): void {
   throw new UserError('invalid', `Runsheet changes only the workflows in ${WORKFLOWS_FOLDER}/. Import ${file} first.`);
 }
 
+/** Lists the folder's `.json` files that are not hidden, by their paths from `root`. A missing folder has none. */
 export function filesIn(root: string, folder: string): string[] {
   try {
     const names = readdirSync(resolveInside(root, folder)).filter(isWorkflowFileName);

@@ -10,7 +10,7 @@ import { validateWithCalled } from './problems.ts';
 export interface WorkflowSummary {
   file: string;
   name: string;
-  /** In the older product's folder, so it opens as a copy. */
+  /** It is in CC Workflow Studio's folder, so it opens as a copy. */
   older: boolean;
   /** The file of that copy, once there is one. */
   copy?: string;
@@ -29,7 +29,10 @@ export function listWorkflows(root: string): WorkflowSummary[] {
     .flatMap((folder) => filesIn(root, folder))
     .map((file) => summarize(root, file))
     .sort((a, b) => b.modified - a.modified);
-  return listed.map((summary) => (summary.older ? { ...summary, copy: copyAmong(listed, summary.file) } : summary));
+  return listed.map((summary) => {
+    const opensAsCopy = summary.older;
+    return opensAsCopy ? { ...summary, copy: copyAmong(listed, summary.file) } : summary;
+  });
 }
 
 /** The files that say they are the project's copy of `original`. There are several only if one was copied by hand. */

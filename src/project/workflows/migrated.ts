@@ -64,19 +64,28 @@ export async function writeMigrated(path: string, workflow: Workflow, original?:
   const root = resolve(target, '../../..');
   const isInProject = dirname(target) === join(root, WORKFLOWS_FOLDER);
   const isCopy = isInProject && original !== undefined;
-  const text = serializeWorkflow(isCopy ? { ...workflow, copiedFrom: projectPath(root, resolve(original)) } : workflow);
+  const content = isCopy ? { ...workflow, copiedFrom: projectPath(root, resolve(original)) } : workflow;
+  const text = serializeWorkflow(content);
   return withFolderLock(dirname(target), path, async () => {
-    const before = isInProject && existsSync(target) ? readFileSync(target) : undefined;
-    let backup: string | undefined;
-    if (before && before.toString() !== text) backup = await keepInTrash(root, basename(target), before);
+    const backup = isInProject ? await backUpIfDifferent(root, target, text) : undefined;
     // The user may name any path, so the write is not confined to a project.
     const fileSystemRoot = parse(target).root;
     await writeInside(fileSystemRoot, target, text);
     if (!isInProject) return {};
-    return { backup, namesake: fileWithSameName(new DiskStorage(root), workflow.name, projectPath(root, target)) };
+    const namesake = fileWithSameName(new DiskStorage(root), workflow.name, projectPath(root, target));
+    return { backup, namesake };
   });
 }
 
+/** Copies the file to the trash if `newText` would change it, and returns the path of that copy. */
+async function backUpIfDifferent(root: string, path: string, newText: string): Promise<string | undefined> {
+  if (!existsSync(path)) return undefined;
+  const bytes = readFileSync(path);
+  if (bytes.toString() === newText) return undefined;
+  return keepInTrash(root, basename(path), bytes);
+}
+
+/** Resolves the links in a path, even if its last parts do not exist yet. */
 function throughLinks(path: string): string {
   if (existsSync(path)) return realpathSync(path);
   return dirname(path) === path ? path : join(throughLinks(dirname(path)), basename(path));

@@ -6,14 +6,14 @@ import { readBytes } from '../read.ts';
 export function nameIn(path: string): string {
   try {
     const bytes = readBytes(path);
-    return plainName(bytes) ?? readWorkflow(bytes, { fileName: path }).workflow.name;
+    return nameFieldOfJson(bytes) ?? readWorkflow(bytes, { fileName: path }).workflow.name;
   } catch {
     return stemOf(path);
   }
 }
 
 /** Much quicker than reading the whole workflow, and enough for a file that Runsheet wrote. */
-function plainName(bytes: Buffer): string | undefined {
+function nameFieldOfJson(bytes: Buffer): string | undefined {
   try {
     const { name } = JSON.parse(bytes.toString());
     return typeof name === 'string' ? name : undefined;

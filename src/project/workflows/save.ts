@@ -32,7 +32,10 @@ export async function saveWorkflow(
   );
 }
 
-/** `saveWorkflow` for a file that the user named, in any folder under `root`. */
+/**
+ * Replaces a file that the user named, in any folder under `root`, unless it is no longer `baseRevision`. Unlike
+ * `saveWorkflow`, it does not check the workflow's name or update its scenarios.
+ */
 export async function replaceWorkflow(
   root: string,
   file: string,

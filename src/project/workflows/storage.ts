@@ -63,7 +63,7 @@ export class DiskStorage implements WorkflowStorage {
 
   async move(from: string, to: string): Promise<void> {
     const scenarios = scenariosAt(this.root, from);
-    // The record comes first, so that a tab that finds the file gone can also find where it went.
+    // The move is logged first, so that a tab that finds the file gone can also find where it went.
     await recordMove(this.root, from, to);
     renameSync(this.pathOf(from), this.pathOf(to));
     moveScenarios(this.root, scenarios, to);
@@ -99,6 +99,7 @@ export class DiskStorage implements WorkflowStorage {
     }
   }
 
+  /** Restores a workflow as `file`. With `replacement`, such as a renamed version, that content is written instead. */
   async takeFromTrash(deleted: DeletedWorkflow, file: string, replacement?: Workflow): Promise<void> {
     const trashed = this.pathInTrash(deleted);
     if (replacement) {

@@ -8,13 +8,16 @@ import { writeInside } from '../write.ts';
 import { filesIn, TRASH_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
 import { nameIn } from './names.ts';
 
-export interface TrashedWorkflow extends DeletedWorkflow {
+interface TrashedWorkflow extends DeletedWorkflow {
   name: string;
   /** When it went to the trash, in milliseconds since 1970. */
   at: number;
   /** It was not deleted: `migrate` wrote over it. */
   replaced: boolean;
 }
+
+/** The trash id of a file that was written over begins with this. */
+const REPLACED_PREFIX = 'replaced';
 
 /** Makes the trash folder, and has git ignore it. */
 export const prepareTrash = (root: string): Promise<void> => writeInside(root, `${TRASH_FOLDER}/.gitignore`, '*\n');
@@ -29,7 +32,7 @@ export async function writeToTrash(root: string, pathInTrash: string, content: s
 
 /** Keeps content that is about to be replaced, and returns its path. */
 export const keepInTrash = (root: string, name: string, content: Uint8Array): Promise<string> =>
-  writeToTrash(root, `${newId('replaced')}/${name}`, content);
+  writeToTrash(root, `${newId(REPLACED_PREFIX)}/${name}`, content);
 
 /** What can be restored, the latest first. */
 export function listTrash(root: string): TrashedWorkflow[] {
@@ -38,13 +41,13 @@ export function listTrash(root: string): TrashedWorkflow[] {
   const trashIds = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
   const trashed: TrashedWorkflow[] = [];
   for (const trashId of trashIds) {
-    for (const kept of filesIn(trash, trashId)) {
+    for (const pathInTrash of filesIn(trash, trashId)) {
       trashed.push({
-        file: `${WORKFLOWS_FOLDER}/${basename(kept)}`,
+        file: `${WORKFLOWS_FOLDER}/${basename(pathInTrash)}`,
         trashId,
-        name: nameIn(join(trash, kept)).trim() || stemOf(kept),
+        name: nameIn(join(trash, pathInTrash)).trim() || stemOf(pathInTrash),
         at: statsOf(join(trash, trashId))?.mtimeMs ?? 0,
-        replaced: trashId.startsWith('replaced'),
+        replaced: trashId.startsWith(REPLACED_PREFIX),
       });
     }
   }
