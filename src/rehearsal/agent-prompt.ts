@@ -34,15 +34,17 @@ function hookPrompt({ hook, instruction, variables = {} }: PendingHook): AgentPr
 
 /** Renders the step as an export does, but with the simulation's values in place of its variables. */
 function stepPrompt({ prepared, lookup }: Simulation, { id }: PendingStep): AgentPrompt {
-  const { workflow, exportPlan: plan } = prepared;
-  const step = plan.steps[stepNumberOf(prepared.plan, id)];
+  const { workflow, exportPlan, plan: runPlan } = prepared;
+  // Both plans list the same steps in the same order.
+  const step = exportPlan.steps[stepNumberOf(runPlan, id)];
   if (!step) return { text: '', missing: [] };
 
-  const declared = declaredVariablesOf(step.node);
+  const stepVariables = declaredVariablesOf(step.node);
   const missing = new Set<string>();
   function textOfVariable(variable: Variable): string {
+    const valueSetInStep = storedValueOf(stepVariables[variable.path]);
     try {
-      return asText(storedValueOf(declared[variable.path]) ?? lookup(variable));
+      return asText(valueSetInStep ?? lookup(variable));
     } catch {
       missing.add(variable.raw);
       return variable.raw;
@@ -50,7 +52,7 @@ function stepPrompt({ prepared, lookup }: Simulation, { id }: PendingStep): Agen
   }
 
   const node = mapNodeText(step.node, (text) => fillVariables(text, textOfVariable));
-  const context = { workflow, plan, step, target: TARGETS[DEFAULT_TARGET], agents: createAgents(workflow) };
+  const context = { workflow, plan: exportPlan, step, target: TARGETS[DEFAULT_TARGET], agents: createAgents(workflow) };
   const { body, choices = [] } = renderStep(node, { ...context, isTracked: isTracked(workflow) });
   const branchConditions = list(choices.map(({ when }) => when));
   const blocks = [...body, ...branchConditions, ...resultBlocks(node)];

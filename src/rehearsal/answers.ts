@@ -9,6 +9,8 @@ import type { Output } from '../workflow/results.ts';
 import { isRecord } from '../workflow/values.ts';
 import { branchName, findBranch } from './names.ts';
 
+const DEFAULT_ERROR = 'It was set to fail in the rehearsal.';
+
 /** The outcome of one visit to a step or a hook. An empty answer means success. */
 export interface Answer {
   /** A step's result, a free-text answer, a for-each's list, a command's standard output, or a hook's tool result. */
@@ -82,7 +84,7 @@ export function defaultOutput({ outputs, forEach, needsOutput }: RunStep): unkno
  * Turns text such as "0.50" into a number, in the result fields whose type is number. The YAML reader keeps an unquoted
  * `0.50` as text, because it could be a version.
  */
-function withNumbers(output: unknown, { outputs = [] }: RunStep): unknown {
+function withNumbersParsed(output: unknown, { outputs = [] }: RunStep): unknown {
   if (!isRecord(output)) return output;
   const converted = { ...output };
   for (const { name, type } of outputs) {
@@ -100,23 +102,26 @@ const optionalText = (value: unknown): string | undefined => (value === undefine
 function commandEvent(step: RunStep, command: CommandOrder, answer: Answer): RunEvent {
   const { failed, reason, stderr = '' } = answer;
   const exitCode = answer.exitCode ?? (failed ? 1 : 0);
-  const output = withNumbers(answer.output, step) ?? (exitCode === 0 ? defaultOutput(step) : undefined);
+  const output = withNumbersParsed(answer.output, step) ?? (exitCode === 0 ? defaultOutput(step) : undefined);
   const outcome = { exitCode, stdout: optionalText(output) ?? '', stderr, error: failed ? reason : undefined };
   return { type: 'commandEnded', number: command.number, outcome };
 }
 
 function directCallEvent(step: RunStep, { failed, reason, output }: Answer): RunEvent {
   if (failed) return { type: 'directCallEnded', outcome: { status: 'failed', error: reason ?? DEFAULT_ERROR } };
-  const result = optionalText(withNumbers(output, step) ?? defaultOutput(step));
+  const result = optionalText(withNumbersParsed(output, step) ?? defaultOutput(step));
   return { type: 'directCallEnded', outcome: { status: 'passed', result, isByFieldName: true } };
 }
 
 /** Returns what an agent would pass as `--output`. */
 function reportedOutput(step: RunStep, answer: Answer, branch: RunExit | undefined): unknown {
-  // An agent that reports a failure does not fill in the fields of the result.
-  if (answer.failed) return step.outputs && isRecord(answer.output) ? undefined : answer.output;
+  if (answer.failed) {
+    // An agent that reports a failure does not fill in the fields of the result.
+    const givesFields = step.outputs !== undefined && isRecord(answer.output);
+    return givesFields ? undefined : answer.output;
+  }
   if (branch && step.asksUser) return branch.label;
-  return withNumbers(answer.output, step) ?? defaultOutput(step);
+  return withNumbersParsed(answer.output, step) ?? defaultOutput(step);
 }
 
 /** `item` is the number of the current item, for a step inside a for-each. */
@@ -135,12 +140,11 @@ export function stepEvent({ kind, step, command }: PendingStep, answer: Answer, 
   return { type: 'report', report: { step, exit, output, failed, reason, item } };
 }
 
-const DEFAULT_ERROR = 'It was set to fail in the rehearsal.';
-
-export function toolCallEvents(call: ToolCall, key: string, failed?: boolean): RunEvent[] {
-  const before: RunEvent = { type: 'beforeTool', call, key };
+/** Returns the events before and after a tool call of the agent. `callId` must differ from those of other calls. */
+export function toolCallEvents(call: ToolCall, callId: string, failed?: boolean): RunEvent[] {
+  const before: RunEvent = { type: 'beforeTool', call, key: callId };
   if (failed) return [before, { type: 'toolFailed', call, error: DEFAULT_ERROR }];
-  return [before, { type: 'afterTool', call, id: key }];
+  return [before, { type: 'afterTool', call, id: callId }];
 }
 
 /** The agent's verdict on a hook is part of a report. A report must name a step, and `anyStep` serves for that. */

@@ -28,8 +28,9 @@ function allCombinations(base: unknown, slots: ValueSlot[]): unknown[] {
   return combinations;
 }
 
-/** Sets every slot to its candidate at `index`, and then changes one slot at a time. */
-function singleChanges(base: unknown, slots: ValueSlot[], index: number): unknown[] {
+/** Sets every slot to its first or last candidate, and then changes one slot at a time. */
+function singleChanges(base: unknown, slots: ValueSlot[], startWith: 'first' | 'last'): unknown[] {
+  const index = startWith === 'first' ? 0 : -1;
   const fixed = slots.map((slot) => ({ ...slot, candidates: [slot.candidates.at(index)] }));
   return slots.flatMap((slot, position) => allCombinations(base, fixed.with(position, slot)));
 }
@@ -37,10 +38,11 @@ function singleChanges(base: unknown, slots: ValueSlot[], index: number): unknow
 /** Returns copies of `base` with the slots filled in different ways. */
 function variationsOf<Base>(base: Base, slots: ValueSlot[]): Base[] {
   const count = slots.reduce((product, { candidates }) => product * candidates.length, 1);
+  // Changing one slot at a time saves nothing if there is only one.
   if (count <= MAX_COMBINATIONS || slots.length === 1) return allCombinations(base, slots) as Base[];
   // There are too many combinations, so one slot is changed at a time. That is done twice: with the other slots at
-  // their first candidates, which match the rules, and at their last ones, which do not.
-  return [...singleChanges(base, slots, 0), ...singleChanges(base, slots, -1)] as Base[];
+  // their first candidates, which the rules name, and at their last ones, which they usually do not.
+  return [...singleChanges(base, slots, 'first'), ...singleChanges(base, slots, 'last')] as Base[];
 }
 
 /** The sets of inputs to try. `slots` are those of the inputs. Any other input without a default gets a sample text. */
@@ -62,13 +64,18 @@ function successAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
   // A command that succeeds always has the exit code 0.
   const settable = slots.filter(({ path }) => path[0] !== 'exitCode');
   const setsFields = step.outputs && settable.some(({ path }) => path[0] === 'output');
-  return variationsOf<Answer>(setsFields ? { output: defaultOutput(step) } : {}, settable);
+  // A result needs all of its fields, so those that no slot sets keep their default values.
+  const base: Answer = setsFields ? { output: defaultOutput(step) } : {};
+  return variationsOf(base, settable);
 }
 
 /** A failed step has no result fields. A failed command has an exit code and output, and any other step a reason. */
 function failureAnswers(step: RunStep, slots: ValueSlot[]): Answer[] {
-  const withoutFields = slots.filter(({ path }) => path.length === 1);
-  const answers = variationsOf<Answer>({ failed: true }, step.forEach ? [] : withoutFields);
+  // The slots of a for-each hold its list, which is no reason for a failure.
+  if (step.forEach) return [{ failed: true }];
+  const isInsideResult = ({ path }: ValueSlot): boolean => path.length > 1;
+  const settable = slots.filter((slot) => !isInsideResult(slot));
+  const answers = variationsOf<Answer>({ failed: true }, settable);
   if (step.command) {
     // `failed` implies the exit code 1, so the answer leaves that code out.
     return answers.map((answer) => (answer.exitCode === 1 ? patched(answer, { exitCode: undefined }) : answer));

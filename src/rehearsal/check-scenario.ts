@@ -94,12 +94,13 @@ function checkVisit(step: RunStep, visit: Visit): string | undefined {
   return checkFields(step, visit) ?? checkBranch(step, visit);
 }
 
-function checkSkip(step: RunStep, { skipped, reason, ...others }: Visit): string | undefined {
+function checkSkip(step: RunStep, visit: Visit): string | undefined {
   const { name, onlyIf } = step;
   if (onlyIf?.rule) return `A rule decides whether "${name}" is skipped. Give the values that it reads instead.`;
   if (!hasCondition(step)) return `"${name}" has no condition, so it is never skipped. Remove "skipped".`;
-  const [other] = Object.keys(others);
-  return other && `"${name}" is skipped on this visit, so "${other}" has no effect. Remove one of them.`;
+  const uselessKey = Object.keys(visit).find((key) => key !== 'skipped' && key !== 'reason');
+  if (!uselessKey) return undefined;
+  return `"${name}" is skipped on this visit, so "${uselessKey}" has no effect. Remove one of them.`;
 }
 
 function checkExitCode({ name }: RunStep, { failed, exitCode }: Visit): string | undefined {

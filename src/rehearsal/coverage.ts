@@ -61,7 +61,9 @@ function itemsOfExit(step: RunStep, exit: RunExit): CoverageItem[] {
   const wiresAtLimit = exit.to.filter((target) => target.whenExhausted).map(({ wire }) => wire);
   // A followed wire normally shows that the exit was taken. That does not work if the exit has no wire, or if the step
   // can be skipped, because a skipped step follows the same wires as one that succeeds.
-  const key = wires[0] === undefined || step.onlyIf ? keyWithoutWire(step, exit) : KEYS.wire(wires[0]);
+  const [firstWire] = wires;
+  const isShownByWire = firstWire !== undefined && !step.onlyIf;
+  const key = isShownByWire ? KEYS.wire(firstWire) : keyWithoutWire(step, exit);
 
   const items: CoverageItem[] = [];
   if (exit === step.failure) {
@@ -95,11 +97,13 @@ function coverageItemsOf({ workflow, exportPlan, plan }: PreparedWorkflow): Cove
 /** Returns the for-each steps that got through their whole list, and were not left from inside their body. */
 function finishedForEachIds({ prepared: { plan }, state: { record } }: Simulation): string[] {
   const ids: string[] = [];
-  for (const [id, { number, count }] of Object.entries(record.items ?? {})) {
+  for (const [id, { number: itemNumber, count: itemCount }] of Object.entries(record.items ?? {})) {
     const body = stepsOf(plan, stepOf(plan, id)?.forEach?.body);
-    const targets = body.flatMap(allTargetsOf);
-    const hasReturned = targets.some(({ step, wire }) => step === id && record.wires.includes(wire));
-    const didAllItems = number === count && (count === 0 || hasReturned);
+    const wiresBackToForEach = body.flatMap(allTargetsOf).filter(({ step }) => step === id);
+    const hasReturnedFromBody = wiresBackToForEach.some(({ wire }) => record.wires.includes(wire));
+    const hasReachedLastItem = itemNumber === itemCount;
+    const isListEmpty = itemCount === 0;
+    const didAllItems = hasReachedLastItem && (isListEmpty || hasReturnedFromBody);
     if (record.done.includes(id) && didAllItems) ids.push(id);
   }
   return ids;

@@ -36,8 +36,14 @@ function print(document: Document, original: string): string {
   }
 }
 
-/** `depth` is the depth of the value within its scenario. The new node takes the comments of the one that it replaces. */
-function createNode(document: Document, value: unknown, depth: number, replaced?: unknown): Node {
+interface NodePlace {
+  /** The depth of the value within its scenario. */
+  depth?: number;
+  /** The node that was there before. The new node takes its comments. */
+  replaced?: unknown;
+}
+
+function createNode(document: Document, value: unknown, { depth = 0, replaced }: NodePlace = {}): Node {
   const node: Node = document.createNode(value, { aliasDuplicateObjects: false });
   visit(node, {
     Collection(_, collection, ancestors) {
@@ -52,21 +58,29 @@ function createNode(document: Document, value: unknown, depth: number, replaced?
   return node;
 }
 
+function nodeAt(document: Document, keyPath: KeyPath): unknown {
+  const keepScalarNode = true;
+  return document.getIn(keyPath, keepScalarNode);
+}
+
 /** Changes only what differs, so that comments on the rest stay. */
 function update(document: Document, keyPath: KeyPath, before: unknown, after: unknown): void {
   if (canonicalJson(before) === canonicalJson(after)) return;
-  const node = document.getIn(keyPath, true);
+  const node = nodeAt(document, keyPath);
   const depth = keyPath.length - SCENARIO_PATH_LENGTH;
+  // A value that takes one line is replaced as a whole.
+  const takesOneLine = depth >= ONE_LINE_DEPTH;
   if (after === undefined) {
     document.deleteIn(keyPath);
-  } else if (isMap(node) && isRecord(before) && isRecord(after) && depth < ONE_LINE_DEPTH) {
+  } else if (!takesOneLine && isMap(node) && isRecord(before) && isRecord(after)) {
     for (const key of Object.keys({ ...before, ...after })) {
       update(document, [...keyPath, key], before[key], after[key]);
     }
   } else if (isScalar(node) && typeof after === 'string') {
+    // Changing the node in place keeps its style of quotes.
     node.value = after;
   } else {
-    document.setIn(keyPath, createNode(document, after, depth, node));
+    document.setIn(keyPath, createNode(document, after, { depth, replaced: node }));
   }
 }
 
@@ -74,16 +88,20 @@ function update(document: Document, keyPath: KeyPath, before: unknown, after: un
 export function withScenarios(text: string, added: Scenario[]): string {
   const existing = readScenarios(text);
   const document = editableDocumentOf(text);
-  if (!isMap(document.contents)) document.contents = createNode(document, {}, 0, document.contents);
-  if (existing.length === 0) document.set('scenarios', createNode(document, [], 0, document.get('scenarios', true)));
+  if (!isMap(document.contents)) document.contents = createNode(document, {}, { replaced: document.contents });
+  if (existing.length === 0) {
+    const emptyList = createNode(document, [], { replaced: nodeAt(document, ['scenarios']) });
+    document.set('scenarios', emptyList);
+  }
 
   for (const scenario of added) {
     const index = existing.findIndex(({ name }) => name === scenario.name);
     if (index >= 0) {
       update(document, ['scenarios', index], existing[index], scenario);
     } else {
-      const node = createNode(document, scenario, 0);
-      node.spaceBefore = existing.length > 0 || scenario !== added[0];
+      const node = createNode(document, scenario);
+      const isFirstInFile = existing.length === 0 && scenario === added[0];
+      node.spaceBefore = !isFirstInFile;
       document.addIn(['scenarios'], node);
     }
   }
@@ -101,12 +119,15 @@ export function withoutScenario(text: string, name: string): string {
   return print(document, text);
 }
 
-/** Returns the YAML for a name that replaces `scalar`. `isBeforeColon` says that the scalar is a key. */
-function yamlOfName(name: string, scalar: Scalar, isBeforeColon: boolean): string {
+/**
+ * Returns the YAML for a name that replaces `scalar`. A quoted scalar stays quoted, except a key that is followed by
+ * a colon and a space, which is quoted only if the new name needs it.
+ */
+function yamlOfName(name: string, scalar: Scalar, { isBeforeColon }: { isBeforeColon: boolean }): string {
   // YAML 1.1 has the stricter rules: it also quotes words such as `yes` and `off`.
-  const needsNoQuotes = isValidName(name) && stringify(name, { version: '1.1' }) === `${name}\n`;
+  const needsQuotes = !isValidName(name) || stringify(name, { version: '1.1' }) !== `${name}\n`;
   const keepsQuotes = scalar.type !== 'PLAIN' && !isBeforeColon;
-  const yaml = needsNoQuotes && !keepsQuotes ? name : JSON.stringify(name);
+  const yaml = needsQuotes || keepsQuotes ? JSON.stringify(name) : name;
   // The range of a block scalar includes its last line break.
   return scalar.type?.startsWith('BLOCK') ? `${yaml}\n` : yaml;
 }
@@ -119,11 +140,13 @@ export function withRenames(text: string, renames: Renames | undefined): string 
   );
   if (edits.length === 0) return text;
 
-  // Through aliases, several edits may lead to the same scalar.
   const document = documentOf(text);
+  // Through aliases, several edits may lead to the same scalar. The map holds it only once.
   const newNames = new Map<Scalar, string>();
   for (const { keyPath, isKey, newName } of edits) {
-    const entry = entriesAlong(document, keyPath)[keyPath.length];
+    // The list starts with the root, and ends early if the document lacks a key.
+    const entries = entriesAlong(document, keyPath);
+    const entry = entries[keyPath.length];
     const node = isKey ? entry?.key : entry?.value;
     if (isScalar(node)) newNames.set(node, newName);
   }
@@ -141,7 +164,7 @@ function withScalarsReplaced(text: string, newNames: Map<Scalar, string>): strin
     if (!scalar.range) continue;
     const [start, end] = scalar.range;
     const isBeforeColon = source.startsWith(': ', end);
-    result += source.slice(copiedUpTo, start) + yamlOfName(name, scalar, isBeforeColon);
+    result += source.slice(copiedUpTo, start) + yamlOfName(name, scalar, { isBeforeColon });
     copiedUpTo = end;
   }
   return withLineEndsOf(text, result + source.slice(copiedUpTo));

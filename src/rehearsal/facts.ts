@@ -1,10 +1,10 @@
-// Works out what the rest of a run depends on at each step. The search takes two runs that agree on it as the same.
+// Works out what the rest of a run depends on at each step. The search merges runs that agree on those facts.
 
 import { failedIndexes, outcomeName } from '../engine/outcomes.ts';
 import { allTargetsOf, loopKey, type RunStep } from '../engine/plan.ts';
-import { stepOf } from '../engine/run.ts';
+import { stepOf, stepsOf } from '../engine/run.ts';
 import { enabledHooks, textsOfHook } from '../workflow/hooks.ts';
-import { groupBy, mapJsonText } from '../workflow/values.ts';
+import { groupBy, mapJsonText, textsVisitedBy } from '../workflow/values.ts';
 import { findVariables, type Variable } from '../workflow/variables.ts';
 import { distanceFinder, type PreparedWorkflow } from './prepare.ts';
 import { rulesOfStep, variablesOfRule } from './rule-values.ts';
@@ -17,9 +17,11 @@ const MAX_LOOP_ROUNDS = 200;
 export type Fact = (simulation: Simulation) => string;
 
 function valueFact(variable: Variable): Fact {
+  // The lookup of a required variable throws if it has no value. An optional one would look like an empty text.
+  const required = { ...variable, optional: false };
   return ({ lookup }) => {
     try {
-      return `${variable.path}=${JSON.stringify(lookup({ ...variable, optional: false }))}`;
+      return `${variable.path}=${JSON.stringify(lookup(required))}`;
     } catch {
       return `${variable.path} is missing`;
     }
@@ -31,24 +33,20 @@ function countFact(key: string): Fact {
 }
 
 /**
- * Returns the fact of which items of a for-each have failed so far, with the outcomes of the current item's steps. The
- * lists of failed and succeeded items are made from these values, but only after the last item.
+ * Which items of a for-each have failed so far, and how the steps of its body last ended. A rule can read the lists of
+ * failed and succeeded items only after the last item, so until then this fact keeps runs with different failures apart.
  */
 function itemFailureFact({ id, forEach }: RunStep): Fact {
   return ({ run }) => {
-    const outcomes = forEach?.body.map((member) => run.values[outcomeName(stepOf(run.plan, member)?.name ?? '')]);
+    const outcomes = stepsOf(run.plan, forEach?.body).map(({ name }) => run.values[outcomeName(name)]);
     return JSON.stringify([failedIndexes(run, id), outcomes]);
   };
 }
 
 /** Returns the variables that Runsheet itself reads at a step. */
 function variablesReadAt(step: RunStep): Variable[] {
-  const texts = [step.forEach?.list ?? '', ...Object.values(step.command?.env ?? {})];
-  // This only collects the texts in the arguments, and changes none.
-  mapJsonText(step.direct?.call.arguments ?? {}, (text) => {
-    texts.push(text);
-    return text;
-  });
+  const argumentTexts = textsVisitedBy((visit) => mapJsonText(step.direct?.call.arguments ?? {}, visit));
+  const texts = [step.forEach?.list ?? '', ...Object.values(step.command?.env ?? {}), ...argumentTexts];
   return [...texts.flatMap(findVariables), ...rulesOfStep(step).flatMap(variablesOfRule)];
 }
 
@@ -91,10 +89,12 @@ function variableFacts(prepared: PreparedWorkflow): FactUse[] {
 /** The counts and item failures that the engine reads at a step. */
 function progressFacts(step: RunStep): FactUse[] {
   const facts: Fact[] = [];
+  // The implicit fields of a for-each include its lists of failed and succeeded items. The plan has only the used ones.
   if (step.forEach && step.implicitFields) facts.push(itemFailureFact(step));
   if (step.runsOnce) facts.push(countFact(step.id));
   for (const target of allTargetsOf(step)) {
     const limit = target.maxIterations ?? Infinity;
+    // Each count is a new state for the search, so the count of a loop with a high limit or none is ignored.
     if (limit <= MAX_LOOP_ROUNDS) facts.push(countFact(loopKey(target)));
   }
   return facts.map((fact) => ({ fact, readers: [step.id] }));

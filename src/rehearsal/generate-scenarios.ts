@@ -9,7 +9,7 @@ import { runScenario } from './run-scenario.ts';
 import { exploreRuns, type RunChoice, type RunPoint } from './run-states.ts';
 import { type Scenario, scenarioOf } from './scenario.ts';
 
-export interface GeneratedScenarios {
+interface GeneratedScenarios {
   scenarios: Scenario[];
   /** The items for which the search found no run that ends. */
   uncovered: CoverageItem[];
@@ -89,26 +89,31 @@ function* coveringRoutes(start: RunPoint, isGoal: PointTest, wanted: Set<string>
     const route = routeThroughWanted(start, allowed, wanted);
     const last = route.at(-1);
     if (!last) return;
+    // No ending is found if the route has already reached a goal.
     const ending = shortestRoute(last.next, allowed, ({ next }) => isGoal(next)) ?? [];
     yield [...route, ...ending];
   }
 }
 
+/** Returns routes that together cover as many of the keys as possible. */
+function routesCovering(prepared: PreparedWorkflow, keys: Iterable<string>): RunChoice[][] {
+  const wanted = new Set(keys);
+  const start = exploreRuns(prepared);
+  // A run that fails is used only for what no completed run covers.
+  return [...coveringRoutes(start, isCompleted, wanted), ...coveringRoutes(start, hasEnded, wanted)];
+}
+
 export function generateScenarios(prepared: PreparedWorkflow, existing: Scenario[]): GeneratedScenarios {
   const simulations = passedSimulations(existing.map((scenario) => runScenario(prepared, scenario)));
   const uncovered = new Map(coverageOf(prepared, simulations).uncovered.map((item) => [item.key, item]));
-  const wanted = new Set(uncovered.keys());
-  const start = exploreRuns(prepared);
-  // A run that fails is used only for what no completed run covers.
-  const routes = [...coveringRoutes(start, isCompleted, wanted), ...coveringRoutes(start, hasEnded, wanted)];
-
   const claimName = nameClaimer(existing.map(({ name }) => name));
   const scenarios: Scenario[] = [];
-  for (const route of routes) {
-    // The search merges similar states, so only a replay from the start shows what a route really does.
+  for (const route of routesCovering(prepared, uncovered.keys())) {
+    // The search merges similar states, so only a replay from the start shows whether a route ends and what it covers.
     const moves = route.flatMap((choice) => choice.moves);
     const rehearsal = rehearse(prepared, route[0]?.inputs ?? {}, moves);
-    if (isLive(rehearsal.simulation.state.record)) continue;
+    const isUnfinished = isLive(rehearsal.simulation.state.record);
+    if (isUnfinished) continue;
     const newItems = coveredKeys(rehearsal.simulation).flatMap((key) => uncovered.get(key) ?? []);
     const titleItem = newItems.find(({ kind }) => kind !== 'step') ?? newItems[0];
     if (!titleItem) continue;

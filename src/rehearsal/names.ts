@@ -27,10 +27,14 @@ export function branchName(branches: Branch[], { port, label }: Branch): string 
   return port;
 }
 
-/** Finds a branch by its name, then by its id or report word, and last by its label in any letter case. */
+/**
+ * Finds a branch by its label if that is unique, then by its id or the word that reports it, and last by its label in
+ * any letter case.
+ */
 export function findBranch({ exits }: RunStep, name: string): RunExit | undefined {
+  const isNamedByLabel = (exit: RunExit): boolean => exit.label === name && branchName(exits, exit) === name;
   return (
-    exits.find((exit) => exit.label === name && branchName(exits, exit) === name) ??
+    exits.find(isNamedByLabel) ??
     exits.find(({ port }) => port === name) ??
     exits.find(({ word }) => word === name) ??
     exits.find(({ label }) => label?.toLowerCase() === name.toLowerCase())

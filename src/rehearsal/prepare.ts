@@ -1,5 +1,4 @@
-import type { RunPlan } from '../engine/plan.ts';
-import { allTargetsOf } from '../engine/plan.ts';
+import { allTargetsOf, type RunPlan } from '../engine/plan.ts';
 import { runPlanOf } from '../export/hooks/run-plan.ts';
 import { type Plan, planFlow } from '../export/plan.ts';
 import type { CalledWorkflows } from '../workflow/calls/called.ts';
@@ -35,16 +34,19 @@ export function prepareWorkflow(
   entered: EnteredCalls = [],
 ): PreparedWorkflow {
   const isEntered = (name: string): boolean => entered === 'all' || entered.includes(name);
-  const workflow = withForeignAsText(expandCalls(original, called, isEntered));
+  const expanded = expandCalls(original, called, isEntered);
+  // As in an export, a `${{…}}` that refers to nothing in the workflow is plain text.
+  const workflow = withForeignAsText(expanded);
   if (!workflow.nodes.some(isStart)) throw new UserError('invalid', 'The workflow has no start. Add one.');
   const unknown = workflow.nodes.find((node) => !isKnown(node) && !node.disabled);
   if (unknown) {
     throw new UserError('invalid', `"${titleOf(unknown)}" is of an unknown kind. Replace, disable or delete it.`);
   }
-  const exportPlan = planFlow(workflow, undefined);
-  const files = Object.fromEntries(workflow.attachments?.map(({ name, path }) => [name, path]) ?? []);
+  const mainFlowId = undefined;
+  const exportPlan = planFlow(workflow, mainFlowId);
+  const attachmentPaths = Object.fromEntries(workflow.attachments?.map(({ name, path }) => [name, path]) ?? []);
   // A rehearsal stops at every step, as a run with tracking does.
-  const plan = runPlanOf({ ...workflow, tracking: true }, exportPlan, workflow.name, files);
+  const plan = runPlanOf({ ...workflow, tracking: true }, exportPlan, workflow.name, attachmentPaths);
   const stepIds = new Map(workflow.nodes.filter(isStep).map(({ name, id }) => [name, id]));
   return { workflow, original, called, entered, exportPlan, plan, stepIds };
 }
@@ -54,6 +56,7 @@ function callsInName(name: string): string[] {
   return Array.from(name.matchAll(/\//g), ({ index }) => name.slice(0, index));
 }
 
+/** Caches the results of `preparedForNames`, by the list of entered calls. */
 const variants = new WeakMap<PreparedWorkflow, Map<string, PreparedWorkflow>>();
 
 /** Returns the same workflow, prepared to enter exactly the calls in which these steps or hooks are. */
