@@ -81,7 +81,8 @@ function isExportPath(path: string, target: ExportTarget): boolean {
   // also keep their folders, so there any path is allowed that does not begin with a dot.
   if (target === 'claude-plugin') return !path.startsWith('.');
   const { folder, agentsFolder } = TARGETS[target];
-  return path.startsWith(`${folder}/`) || isFileIn(`${agentsFolder}`, AGENT_FILE_NAME, path);
+  if (path.startsWith(`${folder}/`)) return true;
+  return agentsFolder !== undefined && isFileIn(agentsFolder, AGENT_FILE_NAME, path);
 }
 
 /** Prints a record as JSON. `files` comes last, and has a layout of its own that git can merge. */
