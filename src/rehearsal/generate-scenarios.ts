@@ -96,7 +96,7 @@ function* coveringRoutes(start: RunPoint, isGoal: PointTest, wanted: Set<string>
 }
 
 /** Returns routes that together cover as many of the keys as possible. */
-function routesCovering(prepared: PreparedWorkflow, keys: Iterable<string>): RunChoice[][] {
+function chooseRoutes(prepared: PreparedWorkflow, keys: Iterable<string>): RunChoice[][] {
   const wanted = new Set(keys);
   const start = exploreRuns(prepared);
   // A run that fails is used only for what no completed run covers.
@@ -108,7 +108,7 @@ export function generateScenarios(prepared: PreparedWorkflow, existing: Scenario
   const uncovered = new Map(coverageOf(prepared, simulations).uncovered.map((item) => [item.key, item]));
   const claimName = nameClaimer(existing.map(({ name }) => name));
   const scenarios: Scenario[] = [];
-  for (const route of routesCovering(prepared, uncovered.keys())) {
+  for (const route of chooseRoutes(prepared, uncovered.keys())) {
     // The search merges similar states, so only a replay from the start shows whether a route ends and what it covers.
     const moves = route.flatMap((choice) => choice.moves);
     const rehearsal = rehearse(prepared, route[0]?.inputs ?? {}, moves);
