@@ -166,6 +166,7 @@ function nameOfCommit(folder: string, commit: string): string | undefined {
 /** What to call the two sides of the merge that is under way. In a rebase, git's "theirs" is the user's own branch. */
 export function namesOfSides(folder: string): { ours?: string; theirs?: string } {
   const rebase = rebaseFolder(folder);
+  // `git am` keeps its state in a rebase's folder too, but writes no `onto` file.
   if (rebase && existsSync(resolve(rebase, 'onto'))) {
     const readState = (file: string): string => readFileSync(resolve(rebase, file), 'utf8').trim();
     const newBase = nameOfCommit(folder, readState('onto'));

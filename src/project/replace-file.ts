@@ -26,6 +26,7 @@ export function clearLeftovers(folder: string): void {
       if (!pid) continue;
       const path = join(folder, name);
       const age = Date.now() - (statSync(path, { throwIfNoEntry: false })?.mtimeMs ?? 0);
+      // A killed writer's id may now belong to another process, so a file older than any write is removed as well.
       if (age > LONGEST_WRITE_MS || hasEnded(Number(pid))) rmSync(path, { force: true });
     }
   } catch {

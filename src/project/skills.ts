@@ -80,6 +80,7 @@ function filesUnder(folder: string): string[] {
 /** Reads a file by its path from `folder`. The path may begin with steps upward, as `../../agents/a.md` does. */
 function readNear(folder: string, path: string): FileContent | undefined {
   const [, stepsUpward = '', rest = ''] = /^((?:\.\.\/)*)(.*)$/s.exec(path) ?? [];
+  // People link shared agents into place, so a link to an agent's file may lead anywhere. Other links may not.
   const isAgent = stepsUpward !== '' && /^agents\/[^/]+\.md$/.test(rest);
   if (isAgent) return readThroughLinks(join(folder, path));
   return tryRead(join(folder, stepsUpward), rest);
@@ -168,6 +169,8 @@ function withAttachmentsInProject(root: string, source: Source, read: ReadResult
 
 /** Files from a browser have no place on this disk, so they are checked against the project's rules and their own .gitignore files. */
 function ignoredInUpload(root: string, source: Source, paths: string[]): Set<string> {
+  // A path such as `../../agents/a.md` is left out. Git refuses a path outside its repository, and the rule files are
+  // written to a scratch folder, which they must not leave.
   const inside = paths.filter(staysInside);
   const rules = inside.filter((path) => basename(path) === '.gitignore');
   const ruleFiles = new Map(rules.map((path) => [path, source.fileAt(path)?.bytes ?? new Uint8Array()]));

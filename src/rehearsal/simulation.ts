@@ -247,6 +247,7 @@ export class Simulation {
     }
     for (const hook of record.hooks) this.hookExecutions.set(hook.number, hook);
     record.steps = [];
+    // An unfinished hook also stays in the state, where the engine looks it up by its number.
     record.hooks = record.hooks.filter(({ status }) => status === 'running' || status === 'waiting');
     // The engine numbers new entries from this count, so it must include every entry that was moved out.
     record.dropped = this.history.length + this.hookExecutions.size - record.hooks.length;

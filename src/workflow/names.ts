@@ -15,8 +15,10 @@ export function toName(text: string, fallback: string): string {
 /** Returns a function that makes names unique, by adding `-2`, `-3` and so on to a name that is taken. */
 export function nameClaimer(taken: Iterable<string> = []): (wanted: string) => string {
   const used = new Set(taken);
+  // Each stem's count resumes where it stopped, so that many equal names do not each try every number from 2.
   const nextNumber = new Map<string, number>();
   return (wanted) => {
+    // A number of up to four digits is replaced, so a second `build-2` becomes `build-3` and not `build-2-2`.
     const stem = wanted.replace(/-\d{1,4}$/, '');
     let name = wanted;
     let number = nextNumber.get(stem) ?? 2;

@@ -23,8 +23,8 @@ export function secretsPassedToCalls(workflow: Workflow, called: CalledWorkflows
   if (inputs.length === 0) return [];
   const expanded = expandCalls(workflow, called);
   const secretsByValue = new Map(secretsIn(expanded).map((secret) => [secret.value, secret]));
-  const distinctSecrets = [...secretsByValue.values()];
-  const secrets = distinctSecrets.filter(({ value }) => isDistinctive(value));
+  // The inputs are searched for each value, so one that could occur there by chance is left out.
+  const secrets = [...secretsByValue.values()].filter(({ value }) => isDistinctive(value));
   return inputs.flatMap(({ text, path }) =>
     secrets.filter(({ value }) => text.includes(value)).map((secret) => ({ ...secret, path })),
   );

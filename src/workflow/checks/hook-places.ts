@@ -36,7 +36,7 @@ type PhasePosition = 'within' | 'after' | 'elsewhere';
 
 /**
  * Returns a function that says where a hook fires relative to a phase. If no step has the phase, every step counts
- * as within it.
+ * as within it. A hook that fires before the phase, or on an event that has no step, is `elsewhere`.
  */
 export function positionInPhase({ flow, order }: OrderedFlow, phase: string): (hook: McpHook) => PhasePosition {
   const members = new Set(order.steps.filter((node) => phaseOf(flow, node) === phase).map(({ id }) => id));
@@ -44,6 +44,7 @@ export function positionInPhase({ flow, order }: OrderedFlow, phase: string): (h
   return (hook) => {
     if (hook.when.event === 'workflowEnd') return 'after';
     if (!isStepEvent(hook.when.event)) return 'elsewhere';
+    // The hook's own node counts too, because a group can have the phase while each of its steps names another.
     const stepOrGroup = nodesById(flow).get(hook.when.nodeId ?? '');
     const nodeHasPhase = stepOrGroup && phaseOf(flow, stepOrGroup) === phase;
     const steps = stepsOfHook(flow, hook);
@@ -112,6 +113,7 @@ export function hooksMissingFollower(
 
   function isFollowed(leader: McpHook): boolean {
     const { event } = leader.when;
+    // Only a follower at the end can follow a leader there. Equal ranks mean that they are one hook, which is accepted.
     if (event === 'workflowEnd') return followerAtEnd !== undefined && rankOf(followerAtEnd) >= rankOf(leader);
     // A follower at the end of the workflow fires after every earlier leader. A leader on a tool call has no fixed
     // place in the flow, so its order cannot be checked and is accepted.

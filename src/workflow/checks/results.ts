@@ -6,8 +6,10 @@ import type { FlowContext } from './context.ts';
 import { resultChecker, resultUseOf } from './missing-results.ts';
 import { checkSyntax, nameChecker, usesIn } from './variables.ts';
 
+/** Checks the name and the text of each result that the workflow declares. */
 export function* checkResults(context: FlowContext): Iterable<Problem> {
   const checkName = nameChecker(context.references);
+  // `checkName` accepts a variable with no scope, such as `{{name}}`, so that is reported here.
   const checkVariable = (variable: Variable): Finding | undefined =>
     variable.scope === 'free' ? finding('VARIABLE_FREE', { raw: variable.raw }) : checkName(variable);
 

@@ -56,6 +56,7 @@ function equivalentMember(workflow: Workflow, { event, nodeId = '' }: McpHook['w
     if (members.has(wire[otherEnd])) wiredInside.add(wire[ownEnd]);
     else wiredOutside.add(wire[ownEnd]);
   }
+  // An entry has a wire from outside the group, or none from another member. An exit is the same for wires that leave.
   const entriesOrExits = [...members].filter((id) => wiredOutside.has(id) || !wiredInside.has(id));
   return entriesOrExits.length === 1 ? entriesOrExits[0] : undefined;
 }

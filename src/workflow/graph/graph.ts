@@ -130,6 +130,7 @@ function junctionFinder(flow: Flow, { bypassWires }: Wiring, junctions: Junction
     inCounts.set(id, inCount);
     if (inCount < MIN_PATHS_INTO_JUNCTION) return undefined;
     const outCount = bypassWires(id).length;
+    // Skipping the step takes `inCount * outCount` transitions, and a junction takes only `inCount + outCount`.
     const needsJunction = outCount > 1 && inCount * outCount > MAX_PAIRS_BRIDGED;
     if (!needsJunction) return undefined;
     const junction = junctionFor(nodeOf(flow, id));
@@ -191,14 +192,15 @@ function buildWithJunctions(flow: Flow, junctions: Junctions): Graph {
     const transitions = wiring.wiresByPort(node).flatMap((wires) => transitionsOf(wires));
     outgoing.set(node.id, transitions);
   }
-  for (const [id, junction] of junctions) {
+  // `transitionsOf` may find further junctions, and this loop visits those too.
+  for (const [disabledId, junction] of junctions) {
     steps.set(junction.id, junction);
     const fromJunction = (transition: Transition): Transition => ({
       ...transition,
       from: junction.id,
       port: OUTPUT_PORT,
     });
-    outgoing.set(junction.id, transitionsOf(wiring.bypassWires(id)).map(fromJunction));
+    outgoing.set(junction.id, transitionsOf(wiring.bypassWires(disabledId)).map(fromJunction));
   }
   return { start: flow.nodes.find(isStart), steps, outgoing };
 }

@@ -24,6 +24,7 @@ function fieldTypeOf({ kind, options }: Shape): FieldType | undefined {
  */
 export function outputsIn(outputSchema: unknown): Output[] {
   const root = recordOf(outputSchema);
+  // This resolves a `$ref` at the root. If the root is a union, only its first alternative is read.
   const schema = shapesOf(root, root)[0]?.schema ?? {};
   return Object.entries(propertiesOf(schema)).flatMap(([name, property]) => {
     const [shape, secondShape] = shapesOf(property, root);
@@ -33,6 +34,7 @@ export function outputsIn(outputSchema: unknown): Output[] {
     if (!type || !isValidName(name) || !requiredOf(schema).includes(name)) return [];
     const output: Output = { name, type, path: [name] };
     const choices = type === 'string' ? shape.options.map(({ value }) => String(value)) : [];
+    // Choices are the server's text too, so they are kept only if each is a plain name and cannot hold a sentence.
     if (choices.length > 0 && choices.every(isValidName)) output.choices = choices;
     return [output];
   });

@@ -73,6 +73,7 @@ function reportWire(flow: Flow, wire: Connection, subject: string, outcome: stri
   return { message: `${subject} from ${from} to ${to} ${outcome}.`, ids: [wire.id] };
 }
 
+/** Reports a wire that was removed because its port was, unless another ordinary wire links the same two steps. */
 function removedWithPort(wire: Connection, wiring: WiringComparison): SideEffect | undefined {
   const { was, currentWires, ordinaryEnds } = wiring;
   const isStillLinked = currentWires.has(wire.id) || ordinaryEnds.has(endsKeyOf(wire));
@@ -91,11 +92,13 @@ function removedWithSource(wire: Connection, wiring: WiringComparison): SideEffe
   if (!hasLostOnlySource) return undefined;
   const port = portOf(was, wire);
   if (port && isFailure(port)) return reportWire(was, wire, 'The failure path', 'was removed');
+  // Deleting a step can join its wires, so the exit may remain as another `whenExhausted` wire to the same step.
   const isLostExitAtLimit = wire.whenExhausted && !whenExhaustedTargets.has(wire.to);
   if (isLostExitAtLimit) return reportWire(was, wire, 'The exit for when the limit is reached', 'was removed');
   return undefined;
 }
 
+/** Reports a wire's limit that was removed or multiplied, because the wire lost its port or one of its steps. */
 function changedLimit(wire: Connection, wiring: WiringComparison): SideEffect | undefined {
   const { was, now, currentWires, limitsOfAddedWires } = wiring;
   const { maxIterations } = wire;
@@ -106,6 +109,7 @@ function changedLimit(wire: Connection, wiring: WiringComparison): SideEffect | 
   const subject = `The limit of ${maxIterations} on the wire`;
   const keepsLimit = currentWires.get(wire.id)?.maxIterations === maxIterations;
   if (!keepsLimit) return reportWire(was, wire, subject, 'was removed');
+  // Deleting a step can join this wire to several others. One result keeps the wire's id, and the rest are new wires.
   const wasCopiedToNewWire = limitsOfAddedWires.has(maxIterations);
   if (wasCopiedToNewWire) return reportWire(was, wire, subject, 'is now on several wires, each counted separately');
   return undefined;
