@@ -21,8 +21,10 @@ function readStdin(): string {
       if (size === 0) return Buffer.concat(chunks).toString();
       chunks.push(chunk.subarray(0, size));
     } catch (error) {
-      if ((error as NodeJS.ErrnoException).code !== 'EAGAIN') return Buffer.concat(chunks).toString();
-      // EAGAIN means that the pipe has no data yet, so sleep for 2 ms and read again.
+      const hasNoDataYet = (error as NodeJS.ErrnoException).code === 'EAGAIN';
+      // Any other error counts as the end of the input. The caller refuses an event that is incomplete.
+      if (!hasNoDataYet) return Buffer.concat(chunks).toString();
+      // This sleeps for 2 ms before the next read.
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2);
     }
   }

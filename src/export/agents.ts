@@ -1,4 +1,4 @@
-import type { Workflow } from '../workflow/document.ts';
+import type { Flow, Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { DataOf } from '../workflow/kinds/index.ts';
 import { nameClaimer } from '../workflow/names.ts';
@@ -35,6 +35,18 @@ export interface Agents {
   flowFor(node: NodeOf<'subAgentFlow'>): CalledFlow;
 }
 
+/** The placeholders whose values the caller must give to a sub-flow's agent. */
+function placeholdersNeededBy(flow: Flow, plan: Plan, workflow: Workflow): string[] {
+  const ownStepNames = new Set(flow.nodes.map((node) => node.name));
+  const isOwnResult = (placeholder: string): boolean =>
+    findVariables(placeholder).some((one) => one.scope === 'steps' && ownStepNames.has(one.name));
+  const neededBySteps = placeholdersIn(textsOfPlan(plan)).filter((one) => !isOwnResult(one));
+  // The agent's file repeats the workflow's instructions.
+  const neededByInstructions = placeholdersIn([workflow.instructions ?? '']);
+  return [...new Set([...neededBySteps, ...neededByInstructions])];
+}
+
+/** Starts an empty list of an export's agents. A sub-flow is planned and named when `flowFor` first meets it. */
 export function createAgents(workflow: Workflow): Agents {
   const prefix = agentPrefix(workflow.name);
   const claim = nameClaimer();
@@ -47,17 +59,12 @@ export function createAgents(workflow: Workflow): Agents {
     const flow = subFlows.get(data.subAgentFlowId);
     if (!flow) throw new UserError('failed', `The step "${name}" names no existing sub-flow. Choose one.`);
     const plan = planFlow(flow, flow.id);
-    const ownStepNames = new Set(flow.nodes.map((node) => node.name));
-    const isOwnResult = (placeholder: string): boolean =>
-      findVariables(placeholder).some((one) => one.scope === 'steps' && ownStepNames.has(one.name));
-    const neededBySteps = placeholdersIn(textsOfPlan(plan)).filter((one) => !isOwnResult(one));
-    const neededByInstructions = placeholdersIn([workflow.instructions ?? '']);
     return {
       name: claimName(flow.name, 'flow'),
       description: flow.description?.trim() || data.description?.trim() || words(AGENT.flowDescription, flow.name),
       options: data,
       plan,
-      placeholders: [...new Set([...neededBySteps, ...neededByInstructions])],
+      placeholders: placeholdersNeededBy(flow, plan, workflow),
     };
   }
 

@@ -39,6 +39,7 @@ export function conform(
   }
 }
 
+/** A `null` that does not fit is removed, as if the field were not set. Any other wrong value is left to `coerce`. */
 function repairWrongType(owner: Fields, key: string, shape: FieldSchema, log: Log, coerce?: Coerce): void {
   const value = owner[key];
   if (value === undefined || fits(value, shape)) return;
@@ -59,6 +60,10 @@ export function recordsIn(owner: Fields, key: string, log: Log, coerce?: Coerce)
   return list.filter(isRecord);
 }
 
+/**
+ * Whether the value is one of the field's choices, or else has its type. An integer must also reach the minimum. The
+ * members of a list or an object are not checked.
+ */
 export function fits(value: unknown, shape: FieldSchema): boolean {
   if (shape.enum) return shape.enum.includes(value);
   // The only fields with a list of types are those that hold a text or null.
@@ -88,6 +93,7 @@ export function toNumber(value: unknown): number | undefined {
 
 /** Adds a missing field with an empty value, if its type has one. */
 function addEmptyField(owner: Fields, key: string, shape: FieldSchema, log: Log): void {
+  // An empty text would not be one of the field's choices.
   if (shape.enum) return;
   if (shape.type === 'string') owner[key] = '';
   else if (shape.type === 'array') owner[key] = [];

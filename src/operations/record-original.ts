@@ -16,6 +16,7 @@ import { compileExport } from './export.ts';
 export async function recordOriginal(root: string, workflow: Workflow, file: string): Promise<void> {
   const target = workflow.opened?.target;
   const source = projectPath(root, file);
+  // Only an opened skill has a target. `runsheet migrate --out` can put the workflow outside the project.
   if (!target || !staysInside(source)) return;
   const [entry] = (await compileExport(root, { workflow, file, target })).files;
   // A record is written only if the export would be the very file that the project already has.
@@ -28,7 +29,7 @@ export async function recordOriginal(root: string, workflow: Workflow, file: str
     const records = new RecordIndex(root, root);
     const owner = records.sourceOf(path);
     const hasNoOtherOwner = owner === undefined || owner === source;
-    // The skill was opened before, and that workflow is gone or was in this same file. Its record may be replaced.
+    // If the skill was opened before, and that workflow is gone or was in this same file, its record may be replaced.
     const isLeftFromEarlierOpening = records.at(path)?.isOriginal && hasNoOtherOwner;
     // Any other record stays, because it may list more files, which the next export has to find.
     const isTaken = records.at(path) !== undefined || records.writersOf(entry.path).size > 0;

@@ -38,7 +38,10 @@ function keysOnSide(side: 'earlier' | 'later', keys: string[], rules: FollowRule
   return new Set(applying.map((rule) => rule[side]));
 }
 
-/** The steps that come after the earlier hooks and before the later ones. */
+/**
+ * The steps that come after the earlier hooks and before the later ones. `anchors` are the steps that those hooks
+ * follow, and a side that has none sets no limit.
+ */
 function stepsBetween(phased: PhasedFlow, earlier: Neighbours, later: Neighbours): WorkflowNode[] {
   const limits: Set<string>[] = [];
   if (earlier.anchors.length > 0) limits.push(reachOf(phased, earlier.anchors, 'after'));

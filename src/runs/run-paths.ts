@@ -36,7 +36,9 @@ export function foldersUpFrom(folder: string): string[] {
 /** Whether the file or folder can be written to, or could be made. */
 export function isWritable(path: string): boolean {
   try {
-    accessSync(foldersUpFrom(path).find(existsSync) ?? path, constants.W_OK);
+    // A path that does not exist yet can be made if its nearest existing parent can be written to.
+    const nearestExisting = foldersUpFrom(path).find(existsSync);
+    accessSync(nearestExisting ?? path, constants.W_OK);
     return true;
   } catch {
     return false;

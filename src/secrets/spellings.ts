@@ -35,6 +35,7 @@ function characterPattern(character: string): string {
     `\\\\${literal(afterBackslash)}`,
     literal(character),
   ];
+  // A URL's query may write a space as `+`.
   if (character === ' ') forms.push('\\+');
   return `(?:${forms.join('|')})`;
 }
@@ -60,10 +61,11 @@ function base64Patterns(value: string): string[] {
 
 /**
  * If the value looks like a key, returns a pattern for any word that begins with its first half. An autosave can write
- * such a part while the key is being typed.
+ * such a part while the key is being typed. The start of a short key is more than half, so as not to match by chance.
  */
 function startPatterns(value: string): string[] {
-  if (!/^[\w-]{12,}$/.test(value)) return [];
+  const isOneLongWord = /^[\w-]{12,}$/.test(value);
+  if (!isOneLongWord) return [];
   const start = value.slice(0, Math.max(MIN_ENCODED_LENGTH, value.length / 2));
   const hasDigitOrMixedCase = /\d|[a-z][A-Z]/.test(start);
   const isKey = hasDigitOrMixedCase && !looksLikeSetting(start);
@@ -74,7 +76,10 @@ function startPatterns(value: string): string[] {
 const longLinesOf = (value: string): string[] =>
   value.split(/\r?\n/).filter((line) => line.length >= MIN_LINE_LENGTH && !line.startsWith('-----'));
 
-/** The patterns for the ways in which all of a text may be written. */
+/**
+ * The patterns for the ways in which all of a text may be written. A very long text gets only its two plain forms,
+ * since a regular expression could not hold the rest. A short text gets no base64, where it could match by chance.
+ */
 function wholeTextPatterns(text: string): string[] {
   if (text.length > MAX_ESCAPED_LENGTH) {
     const jsonWithoutQuotes = JSON.stringify(text).slice(1, -1);
@@ -84,8 +89,12 @@ function wholeTextPatterns(text: string): string[] {
   return [escapedPattern(text), ...base64Patterns(text)];
 }
 
-/** Matches any of the values: as it is, escaped for JSON, a URL or a shell, in base64, or cut short. */
+/**
+ * Matches any of the values, or a long line of one: as it is, escaped for JSON, a URL or a shell, in base64, or cut
+ * short.
+ */
 export function patternOfSpellings(values: readonly string[]): RegExp {
+  // The first alternative that fits wins, so a text must come before any shorter one that it begins with.
   const texts = longestFirst([...values, ...values.flatMap(longLinesOf)]);
   const alternatives = [...texts.flatMap(wholeTextPatterns), ...texts.flatMap(startPatterns)];
   return new RegExp(alternatives.join('|'), 'g');
@@ -97,7 +106,8 @@ export function patternOfSpellings(values: readonly string[]): RegExp {
  */
 function spellingsInName(value: string): string[] {
   const isUnusual = value.length >= MIN_ENCODED_LENGTH && /\d|[a-z][A-Z]|[^\w\s-]/.test(value);
-  if (!isUnusual || value.includes('\n')) return [];
+  const fitsInTitle = !value.includes('\n');
+  if (!isUnusual || !fitsInTitle) return [];
   const words = value.toLowerCase().match(/[\p{L}\p{M}\p{N}_-]+/gu) ?? [];
   const name = words.join('-');
   return name.length >= MIN_ENCODED_LENGTH ? [name] : [];
@@ -106,7 +116,7 @@ function spellingsInName(value: string): string[] {
 /** Caches the pattern for each list of values, because one search tests thousands of texts against the same list. */
 const patterns = new WeakMap<readonly string[], RegExp>();
 
-/** Each different way in which the text writes one of the values. */
+/** Each different way in which the text writes one of the values, including the form that it has in a step's name. */
 export function spellingsIn(text: string, values: readonly string[]): string[] {
   if (values.length === 0) return [];
   const pattern = patterns.get(values) ?? patternOfSpellings([...values, ...values.flatMap(spellingsInName)]);

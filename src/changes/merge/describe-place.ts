@@ -55,7 +55,9 @@ function titleById(id: string, { nodes, hooks }: Elements): string {
 
 /** A value with no members, as text. An id is shown as the title of what it refers to. */
 function textOfLeaf(value: unknown, path: PathPart[], elements: Elements): string {
+  // An empty text is shown as `""`, so that it can be seen.
   if (typeof value !== 'string' || value === '') return JSON.stringify(value);
+  // In a rule, `to` is the value to compare with, and not the id of a step.
   const isInRule = path.includes('rule') || path.includes('expect');
   const isId = ID_FIELDS.has(path.at(-1)) && !isInArguments(path) && !isInRule;
   return isId ? titleById(value, elements) : value;
@@ -108,10 +110,12 @@ function describeWire({ from, fromPort }: Record<string, unknown>, elements: Ele
 /** Names an item of a list, such as `step "Build"`. */
 function describeItem(list: string, { key, item }: Exclude<PathPart, string>, elements: Elements): string {
   if (list === 'connections') return describeWire(item, elements);
+  // Most items have a `name`. A branch or an option has a `label`, and a required check names its `hook`.
   const title = list === 'nodes' ? titleById(key, elements) : (item.name ?? item.label ?? item.hook ?? key);
   return `${ITEM_WORDS[list] ?? list} "${title}"`;
 }
 
+/** Puts a path into words, such as `step "Build", title`. The names of a tool's arguments stay as they are. */
 function describePath(path: PathPart[], elements: Elements): string {
   const words = path.flatMap((part, index) => {
     if (typeof part !== 'string') return describeItem(String(path[index - 1]), part, elements);

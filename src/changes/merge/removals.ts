@@ -33,8 +33,8 @@ function stepsThatLeaveGap(flow: Flow, removed: WorkflowNode[]): Set<string> {
   const removedIds = new Set(idsOf(removed));
   const alwaysTaken = removed.flatMap((node) => wiresAlwaysTaken(node, wiresBySource.get(node.id) ?? [], removedIds));
   const alwaysTakenByTarget = groupBy(alwaysTaken, ({ to }) => to);
-  // The walk starts at the remaining steps and follows those wires backwards. The loop also visits the steps that it
-  // adds, so it passes through a chain of removed steps.
+  // A removed step leaves no gap if the wires that a run always takes lead from it to a remaining step. So the walk
+  // starts at the remaining steps and follows those wires backwards. The loop also visits the steps that it adds.
   const reached = new Set([...alwaysTakenByTarget.keys()].filter((id) => !removedIds.has(id)));
   for (const id of reached) {
     for (const { from } of alwaysTakenByTarget.get(id) ?? []) reached.add(from);
@@ -123,8 +123,8 @@ function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, 
 }
 
 /**
- * Returns the neighbours that a step needs. If no wire enters it in `reduced`, these include the steps before it in
- * `whole`. If no wire leaves it, apart from a failure wire, they include the steps after it.
+ * `reduced` is the flow `whole` with some steps removed. If that leaves the step `id` with no way in, or no way on,
+ * this returns the ids of its former neighbours at that end. A failure wire is no way on for a step that succeeds.
  */
 function neighboursAtOpenEnds(id: string, whole: Flow, reduced: Flow): string[] {
   const before = ({ connections }: Flow): string[] => connections.filter(({ to }) => to === id).map(({ from }) => from);
@@ -247,8 +247,10 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: 
 export function withRemovalsResolved(given: Sides<Workflow>, ask: Ask, notes: string[]): Sides<Workflow> {
   let sides = given;
   for (const { flowId } of allFlows(given.base)) {
-    const isShared = Object.values(sides).every((side) => findFlow(side, flowId));
-    if (isShared) sides = resolveInFlow(withReplacementsResolved(sides, flowId, ask), flowId, ask, notes);
+    const isInAllVersions = Object.values(sides).every((side) => findFlow(side, flowId));
+    // A side has removed this whole sub-flow, so there are no single steps to decide about.
+    if (!isInAllVersions) continue;
+    sides = resolveInFlow(withReplacementsResolved(sides, flowId, ask), flowId, ask, notes);
   }
   return sides;
 }

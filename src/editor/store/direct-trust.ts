@@ -20,10 +20,11 @@ export function carryDirectTrust(
 ): Promise<void> {
   const before = directStepsAsHooks(earlier);
   const beforeById = new Map(before.map((step) => [step.id, step]));
-  const editedByUser = directStepsAsHooks(later).filter((step) => {
+  const mayKeepTrust = directStepsAsHooks(later).filter((step) => {
     const earlierStep = beforeById.get(step.id);
+    // A new step has no trust to keep, and an unchanged call keeps its trust anyway.
     if (!earlierStep || earlierStep.action === step.action) return false;
     return typedStepIds.has(step.id) || withoutVariables(earlierStep) === withoutVariables(step);
   });
-  return carryTrust(before, editedByUser, store);
+  return carryTrust(before, mayKeepTrust, store);
 }

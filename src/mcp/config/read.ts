@@ -9,6 +9,7 @@ import { isRecord } from '../../workflow/values.ts';
 export function readText(file: string): string | undefined {
   let bytes: Buffer | undefined;
   try {
+    // Only a regular file is read, because reading a named pipe would wait for a writer.
     if (statSync(file).isFile()) bytes = readFileSync(file);
   } catch (error) {
     const { code } = error as NodeJS.ErrnoException;
@@ -35,6 +36,7 @@ function fromToml(text: string): unknown {
   }
 }
 
+/** Accepts comments and trailing commas. An empty file counts as `{}`. */
 function fromJson(text: string): unknown {
   const errors: ParseError[] = [];
   const document: unknown = parseJsonc(text, errors, { allowTrailingComma: true, allowEmptyContent: true });

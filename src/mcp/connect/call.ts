@@ -7,7 +7,7 @@ import type { ServerConnection } from './connection.ts';
 import type { McpSession } from './session.ts';
 import { runAsTask } from './task.ts';
 
-/** The longest delay of a timer. The SDK's timeout cannot be paused, so it is set to this and ours is used. */
+/** The longest delay of a timer. */
 const NEVER_MS = 2 ** 31 - 1;
 
 export interface CallOptions {
@@ -30,7 +30,10 @@ export interface CallOptions {
 /** The tool did not run, so it is safe to call it again in a new session. */
 export class SessionExpired extends UserError {}
 
-/** The result is not cut, and is masked unless `exact`. Anything but a result throws a `UserError`. */
+/**
+ * Calls a tool and returns its whole result, with secrets masked unless `options.exact` is set. If no result arrives,
+ * as after a timeout, a cancellation or a protocol error, it throws a `UserError`.
+ */
 export async function callTool(
   connection: ServerConnection,
   name: string,
@@ -71,6 +74,7 @@ export async function callTool(
   try {
     const settings: RequestOptions = {
       signal: stop.signal,
+      // The SDK's timeout cannot be paused, so `clock` takes its place.
       timeout: NEVER_MS,
       onprogress: ({ progress, total, message }) =>
         onProgress?.({ progress, total, message: message && mask(message) }),
@@ -129,6 +133,7 @@ async function sendCall(
 
 /** A timer that can be paused. It runs only while each `pause` has had its `resume`. */
 function countdown(ms: number, onEnd: () => void): { pause(): void; resume(): void; end(): void } {
+  // `setTimeout` fires at once if its delay is longer than `NEVER_MS`.
   let msLeft = Math.min(ms, NEVER_MS);
   let resumedAt = 0;
   let timer: NodeJS.Timeout | undefined;

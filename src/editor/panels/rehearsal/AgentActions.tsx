@@ -17,6 +17,7 @@ interface AgentActionsProps {
   onMove(move: Move): void;
 }
 
+/** What else the agent may do during a step. Each action is offered only if a hook or the guard could react to it. */
 export function AgentActions({ plan, stepId, onMove }: AgentActionsProps): ReactNode {
   const toolHooks = plan.hooks.filter(({ when }) => isToolEvent(when.event));
   const patterns = [...new Set(toolHooks.flatMap(({ when }) => when.tool || []))];
@@ -38,7 +39,9 @@ export function AgentActions({ plan, stepId, onMove }: AgentActionsProps): React
   );
 }
 
+/** Lets the user make up a tool call by the agent. `patterns` are the tools that the workflow's hooks watch. */
 function ToolCallForm({ patterns, onCall }: { patterns: string[]; onCall(call: ToolCall): void }): ReactNode {
+  // A pattern may stand for many tools. Only one that is a plain name can serve as the field's first value.
   const plainToolName = patterns.find((pattern) => /^[\w-]+$/.test(pattern));
   const [tool, setTool] = useState(plainToolName ?? '');
   const [input, setInput] = useState('');

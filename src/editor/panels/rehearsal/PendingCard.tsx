@@ -1,7 +1,7 @@
 import { Pencil, Zap } from 'lucide-react';
 import { type ReactNode, useMemo } from 'react';
 import { hasOutsideOutcome } from '../../../engine/plan.ts';
-import { enclosingRound, itemPosition } from '../../../engine/run.ts';
+import { enclosingRound, itemPosition, takesAnyItem } from '../../../engine/run.ts';
 import { usesArguments } from '../../../export/markdown/preprocessing.ts';
 import { agentPromptOf } from '../../../rehearsal/agent-prompt.ts';
 import type { Answer, Pending, PendingHook, PendingStep } from '../../../rehearsal/answers.ts';
@@ -169,9 +169,10 @@ function HookHeading({ simulation, pending }: PartProps<PendingHook>): ReactNode
 function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingStep>): ReactNode {
   const node = nodesById(simulation.prepared.workflow).get(id);
   const forEachRound = enclosingRound(simulation.run, id);
-  const areItemsParallel = forEachRound?.isOpen;
+  const areItemsParallel = forEachRound !== undefined && takesAnyItem(forEachRound);
   const earlierVisits = simulation.steps.filter(({ nodeId }) => nodeId === id).length;
   const isRecheck = simulation.state.progress.rechecking?.step === id;
+  // For an item or a recheck, another badge already says why the step comes again.
   const showsVisitNumber = earlierVisits > 0 && !forEachRound && !isRecheck;
   function edit(): void {
     revealNode(id, MAIN_FLOW_ID);
