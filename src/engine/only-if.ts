@@ -32,12 +32,15 @@ export function skipStep(run: RunDraft, step: RunStep, result: StepResult): read
   // The wires of a call lead into the called steps. To skip those too, the run leaves from the call's end.
   const callEnd = step.call && run.plan.steps.find(({ returns }) => returns?.call === step.id);
   const last = callEnd ?? step;
-  return [{ do: 'leave', nodeId: last.id, port: last.exits[0]?.port }];
+  // Only a step that does work can be skipped, and such a step has one exit besides that for a failure.
+  const [successExit] = last.exits;
+  return [{ do: 'leave', nodeId: last.id, port: successExit?.port }];
 }
 
 /** Skips or begins a step that the run has reached, or waits for the agent to judge its condition. */
 export function checkOnlyIf(run: RunDraft, step: RunStep): readonly Task[] {
   const { rule, judgedFirst } = step.onlyIf ?? {};
+  // Runsheet acts as soon as such a step begins, so the agent must report on its condition first.
   if (judgedFirst) {
     run.progress.unjudged = including(run.progress.unjudged ?? [], step.id);
     return waitForReport(run, step);

@@ -88,10 +88,12 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   const slug = commandName(name);
   const plugin = targetName === 'claude-plugin' ? (options.pluginName ?? slug) : undefined;
   const target = { ...targetFor(workflow, targetName), plugin };
+  // The steps of called workflows are exported too, so they are searched for secrets.
   const secrets = projectSecretProblems(expanded, attached, options.knownSecrets ?? []);
   const validation = maskSecretsInMessages([
     ...unreadableFileProblems(attached),
     ...secrets,
+    // The validator follows the calls itself, so it takes the workflow as it was written.
     ...validateWorkflow(written, called),
   ]);
   if (!trustShellHooks && needsTrust(workflow, target)) validation.push(missingTrust(options.source));
@@ -132,7 +134,8 @@ function renderFiles(
     opened && isVerbatim(workflow) ? verbatimEntry(parts, opened, needsPermissions) : entryInOwnLayout(parts);
 
   const agentFiles = sections.flatMap((section) => section.files ?? []);
-  const diagram = target.sideFiles && !isVerbatim(workflow) ? diagramFiles(workflow, main.plan, path) : [];
+  const takesDiagram = target.sideFiles && !isVerbatim(workflow);
+  const diagram = takesDiagram ? diagramFiles(workflow, main.plan, path) : [];
   const files = [
     ...entry.files,
     ...subFlows.files,
@@ -141,14 +144,16 @@ function renderFiles(
     ...shipped.files,
     ...diagram,
   ];
+  const [entryFile] = files;
   const errors = [
     ...entry.problems.filter(({ severity }) => severity === 'error'),
     ...pathConflicts(files),
-    ...accidentalCommands(workflow, target, files[0]?.text ?? ''),
+    ...accidentalCommands(workflow, target, entryFile?.text ?? ''),
   ];
+  const writesPermissions = target.takesSettings && needsPermissions;
   const warnings = [
     ...exportWarnings(workflow, [main, ...subFlows.flows], target),
-    ...(target.takesSettings && needsPermissions ? permissions.problems : []),
+    ...(writesPermissions ? permissions.problems : []),
     ...(tracking?.problems ?? []),
     ...shipped.warnings,
     ...entry.problems.filter(({ severity }) => severity !== 'error'),
@@ -166,6 +171,7 @@ interface RenderedFlows {
   isTracked: boolean;
 }
 
+/** Renders the main flow and the sub-flows, with what the workflow's tracking and hooks add to them. */
 function renderAllFlows(
   workflow: Workflow,
   target: Target,
@@ -173,6 +179,8 @@ function renderAllFlows(
 ): RenderedFlows {
   const plan = planFlow(workflow, undefined);
   const agents = createAgents(workflow);
+  // A target that cannot track runs gets the hooks as instructions for the agent. Either way, this is undefined for a
+  // workflow that asks for no tracking.
   const tracking = target.tracksRuns
     ? trackingOf(workflow, plan, slug, target)
     : writtenMcpHooks(workflow, plan, target);
@@ -189,7 +197,7 @@ function permissionsFor(
   { main, sections, tracking, isTracked }: RenderedFlows,
 ): { permissions: Permissions; needsPermissions: boolean } {
   const calledByRunsheet = new Set(isTracked ? directSteps(workflow).map(({ id }) => id) : []);
-  // Runsheet makes only the calls of the main flow.
+  // Runsheet makes only the calls of the main flow, and a step of a sub-flow may have the same id as one of those.
   const isDirectCall = (section: StepSection): boolean =>
     calledByRunsheet.has(section.node.id) && main.sections.includes(section);
   const stepActions = sections.filter((section) => !isDirectCall(section)).flatMap(({ node }) => actionOf(node) ?? []);

@@ -74,9 +74,9 @@ function withAuthorSubstitutions(
   blocks: Block[],
   { allowsCommands }: { allowsCommands: boolean },
 ): Block[] {
-  // An opened skill keeps its `!` commands, and its substitutions too.
+  // The level `commands` is the widest. An opened skill keeps both its `!` commands and its substitutions.
   if (opened && allowsCommands) return withLiveness(blocks, 'commands');
-  // This keeps all substitutions, such as `$1`, but no `!` commands.
+  // The level `all` means all substitutions, such as `$1`. It does not include `!` commands.
   if (slashCommandOptions?.keepSubstitutions) return withLiveness(blocks, 'all');
   return blocks;
 }

@@ -13,9 +13,10 @@ interface PluginMember {
   files: ExportFile[];
 }
 
+/** The section of the plugin's README that lists what its user must set up. It is empty if there is nothing. */
 function needsList(workflows: Workflow[]): Block[] {
   const itemListing = (lead: string, namesOf: (workflow: Workflow) => string[]): Inline[][] => {
-    const names = [...new Set(workflows.flatMap(namesOf))].filter(Boolean).sort();
+    const names = [...new Set(workflows.flatMap(namesOf))].filter((name) => name !== '').sort();
     return names.length > 0 ? [[lead, ...codeList(names), '.']] : [];
   };
   const runsheetItem = [

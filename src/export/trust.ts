@@ -25,9 +25,10 @@ export const missingTrust = (file = 'FILE'): Finding =>
  * the next closes it. They are errors, because the user was never asked to trust them.
  */
 export function accidentalCommands(workflow: Workflow, target: Target, entryText: string): Finding[] {
+  // Only an opened skill has live commands, and only a target with frontmatter keeps them.
   if (!workflow.opened || !target.frontmatter) return [];
-  const shown = new Set(bangCommandsOf(workflow).map(({ command }) => command));
+  const shownToUser = new Set(bangCommandsOf(workflow).map(({ command }) => command));
   return bangCommandsIn(splitAsClaudeCode(entryText).body)
-    .filter((command) => !shown.has(command))
+    .filter((command) => !shownToUser.has(command))
     .map((command) => finding('EXPORT_COMMAND_UNCLOSED', { command: excerpt(command, 60) }));
 }

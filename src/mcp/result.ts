@@ -14,6 +14,7 @@ const optionalText = (value: unknown): string | undefined => (typeof value === '
 
 /** Converts whatever a server answered into content that can be shown, with secrets masked. */
 export function toToolResult(raw: Record<string, unknown>, mask: Mask): ToolResult {
+  // `content` should be a list, but a single item is accepted too.
   const items = [raw.content ?? []].flat();
   const result: ToolResult = { content: items.map((item) => toContent(item, mask)) };
   if (raw.structuredContent !== undefined) result.structuredContent = masked(raw.structuredContent, mask);
@@ -21,6 +22,7 @@ export function toToolResult(raw: Record<string, unknown>, mask: Mask): ToolResu
   return result;
 }
 
+/** A copy of a JSON value with the secrets masked in all its texts and keys. */
 function masked(value: unknown, mask: Mask, depth = 0): unknown {
   if (typeof value === 'string') return mask(value);
   if (typeof value !== 'object' || value === null) return value;
@@ -56,38 +58,49 @@ function toContent(item: unknown, mask: Mask): ResultContent {
   return { type: 'text', text: JSON.stringify(masked(item, mask), null, 2) };
 }
 
+/** How many more characters of text and of base64 a result may have, and whether anything has been cut so far. */
+interface Budget {
+  text: number;
+  binary: number;
+  isCut: boolean;
+}
+
+/** Returns as much of the text as the budget allows, and takes that from the budget. */
+function fitText(text: string, budget: Budget): string {
+  if (text.length <= budget.text) {
+    budget.text -= text.length;
+    return text;
+  }
+  // A cut must not leave half of a character such as an emoji.
+  const kept = text.slice(0, budget.text).replace(/[\uD800-\uDBFF]$/, '');
+  budget.text = 0;
+  budget.isCut = true;
+  return `${kept}…`;
+}
+
+/** Fits an item into the budget. Its texts are shortened, but binary data is kept whole or replaced by a note. */
+function fitItem(item: ResultContent, budget: Budget): ResultContent {
+  if (item.type === 'text') return { ...item, text: fitText(item.text, budget) };
+  if (item.type === 'resource_link') {
+    const uri = fitText(item.uri, budget);
+    return { ...item, uri, description: item.description && fitText(item.description, budget) };
+  }
+  const base64 = item.type === 'resource' ? item.resource.blob : item.data;
+  const size = base64?.length ?? 0;
+  if (size > budget.binary) {
+    budget.isCut = true;
+    return { type: 'text', text: `(${item.type} of ${sizeText(size * BYTES_PER_BASE64_CHARACTER)}, left out)` };
+  }
+  budget.binary -= size;
+  if (item.type !== 'resource' || !item.resource.text) return item;
+  return { ...item, resource: { ...item.resource, text: fitText(item.resource.text, budget) } };
+}
+
 /** Keeps content until the limits on items, text and binary data are used up. */
 function cutContent(items: ResultContent[]): { content: ResultContent[]; isCut: boolean } {
-  let textLeft = MAX_TEXT;
-  let binaryLeft = MAX_BINARY;
-  let isCut = items.length > MAX_ITEMS;
-  const fitText = (text: string): string => {
-    let kept = text;
-    if (text.length > textLeft) {
-      // A cut must not leave half of a character such as an emoji.
-      kept = `${text.slice(0, textLeft).replace(/[\uD800-\uDBFF]$/, '')}…`;
-      isCut = true;
-    }
-    textLeft = Math.max(0, textLeft - text.length);
-    return kept;
-  };
-  const fitItem = (item: ResultContent): ResultContent => {
-    if (item.type === 'text') return { ...item, text: fitText(item.text) };
-    if (item.type === 'resource_link')
-      return { ...item, uri: fitText(item.uri), description: item.description && fitText(item.description) };
-    const base64 = item.type === 'resource' ? item.resource.blob : item.data;
-    const size = base64?.length ?? 0;
-    if (size > binaryLeft) {
-      isCut = true;
-      return { type: 'text', text: `(${item.type} of ${sizeText(size * BYTES_PER_BASE64_CHARACTER)}, left out)` };
-    }
-    binaryLeft -= size;
-    if (item.type !== 'resource' || !item.resource.text) return item;
-    return { ...item, resource: { ...item.resource, text: fitText(item.resource.text) } };
-  };
-
-  const content = items.slice(0, MAX_ITEMS).map(fitItem);
-  return { content, isCut };
+  const budget: Budget = { text: MAX_TEXT, binary: MAX_BINARY, isCut: items.length > MAX_ITEMS };
+  const content = items.slice(0, MAX_ITEMS).map((item) => fitItem(item, budget));
+  return { content, isCut: budget.isCut };
 }
 
 /** Cuts a result to a size that a page or a terminal can show. `cut` then says so. */

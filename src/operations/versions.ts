@@ -41,6 +41,7 @@ export function calledAt(root: string, workflow: Workflow | undefined, revision:
   if (!workflow) return {};
   return collectCalled(workflow, (name) => {
     const file = `${WORKFLOWS_FOLDER}/${name}.json`;
+    // The name comes from a step, and one such as `../other` would lead out of the folder.
     if (!isInFolder(file, WORKFLOWS_FOLDER)) return MISSING_FILE;
     try {
       return workflowAt(join(root, file), revision) ?? MISSING_FILE;

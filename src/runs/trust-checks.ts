@@ -37,11 +37,13 @@ function serverRefusal(servers: DiscoveredServer[], name: string): string | unde
   return `The user has not trusted its server. Only they can trust it: in the editor's Servers panel, or with runsheet trust ${shellWord(name)}`;
 }
 
+/** One refusal for each of the plan's commands that the user has not trusted. */
 async function commandRefusals(home: RunHome, { name, steps }: RunPlan): Promise<string[]> {
+  // A plan without commands is spared loading the code that runs them.
   if (!steps.some(({ command }) => command)) return [];
   const { commandRefusal } = await import('./shell.ts');
-  const file = trustArgumentOf(home, name);
-  return steps.flatMap((step) => commandRefusal(home, step, file) ?? []);
+  const trustArgument = trustArgumentOf(home, name);
+  return steps.flatMap((step) => commandRefusal(home, step, trustArgument) ?? []);
 }
 
 export interface TrustCheck {
@@ -53,6 +55,7 @@ export interface TrustCheck {
 
 /** Checks the whole plan, so that a run is refused before any of its work is done. */
 export async function checkTrust(home: RunHome, plan: RunPlan): Promise<TrustCheck> {
+  // A hook with `agent` is called by the agent. Only the calls that Runsheet makes itself need this trust.
   const calledHooks = plan.hooks.filter(({ agent }) => !agent);
   const callsTools = calledHooks.length > 0 || plan.steps.some(({ direct }) => direct);
   const servers = callsTools ? discoverServers(home.root).servers : [];

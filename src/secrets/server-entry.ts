@@ -19,10 +19,14 @@ interface Options {
   isTaken?(variable: string, value: string): boolean;
 }
 
-/** The values in a server's entry that are certainly secrets, and so are to be moved into variables. */
+/**
+ * The values in a server's entry that are certainly secrets, and so are to be moved into variables. `known` has values
+ * that are already known to be secret. A value may be listed more than once.
+ */
 function secretsOf(entry: Entry, known: readonly string[]): string[] {
   const { command = '', args = [], url = '', env = {}, headers = {} } = entry;
   const texts = [command, ...args, url, ...Object.values(env), ...Object.values(headers)];
+  // These are recognised by where they stand in a server's entry, such as after a flag or in a header.
   const likely = [
     ...secretsInArguments([command, ...args, url]),
     ...secretsInValues(env),
@@ -36,11 +40,12 @@ function secretsOf(entry: Entry, known: readonly string[]): string[] {
     const hasScheme = /^(?:Bearer|Basic|token) /i.test(value);
     return isDistinctive(value) && !isPlaceholder(withoutUser) && !hasScheme;
   }
+  const foundByPlace = likely.filter(({ value, certain }) => certain && isWorthMoving(value));
+  const foundByGeneralSearch = findSecretsInJson(entry, known);
+  // A mask or a `${VARIABLE}` only stands for a secret, so there is nothing to move.
   const isMaskOrVariable = (value: string): boolean => value.includes('••') || value.includes('${');
-  return [
-    ...likely.filter(({ value, certain }) => certain && isWorthMoving(value)).map(({ value }) => value),
-    ...findSecretsInJson(entry, known).map(({ value }) => value),
-  ].filter((value) => !isMaskOrVariable(value));
+  const values = [...foundByPlace, ...foundByGeneralSearch].map(({ value }) => value);
+  return values.filter((value) => !isMaskOrVariable(value));
 }
 
 /** The entry with `${NAME}` in place of each secret, and the value of each such variable. */

@@ -37,6 +37,7 @@ function mapFromFresh(fresh: MappedText, exportedText: string): MappedText {
   const lines = fresh.text.split('\n');
   const { found } = locateTexts(fresh, exportedText);
   const stepOf = ({ flowId, nodeId }: TextSpan): string => JSON.stringify([flowId, nodeId]);
+  // A `label` span is the line of a step's heading, so this compares the number as well as the title.
   const retitled = fresh.texts.filter(
     (span) => span.field.at(-1) === 'label' && found.get(span)?.join() !== linesAt(lines, span).join(),
   );
@@ -44,26 +45,30 @@ function mapFromFresh(fresh: MappedText, exportedText: string): MappedText {
   return { ...fresh, texts: fresh.texts.filter((span) => found.has(span) && !uncertainSteps.has(stepOf(span))) };
 }
 
-/** Chooses the spans that say where each field's text was in the exported file. */
+/**
+ * Chooses the spans that say where each field's text was in the exported file. Those in the export's record are used if
+ * it has any, unless they may be out of date.
+ */
 function chooseMap(exported: Partial<MappedText> | undefined, fresh: MappedText): MappedText {
   const text = exported?.text ?? fresh.text;
   if (!exported?.texts) return mapFromFresh(fresh, text);
+  const isOpenedSkill = fresh.texts.some(({ form }) => form === 'piece');
   // Splitting or joining an opened skill's steps leaves the file as it is, but gives its lines to other steps.
-  if (text === fresh.text && fresh.texts.some(({ form }) => form === 'piece')) return fresh;
+  if (isOpenedSkill && text === fresh.text) return fresh;
   return { text, texts: exported.texts };
 }
 
-/**
- * Drops the leftovers that the next export (`fresh`) would write anyway, since exporting again cannot lose them. That
- * export must have all of a leftover's added lines, and must lack at least one of its removed lines, if there are any.
- */
+/** Drops the leftovers that the next export (`fresh`) would write anyway, since exporting again cannot lose them. */
 function withoutExported(leftovers: Leftover[], exported: string[], fresh: string): Leftover[] {
   const oldLines = new Set(exported);
   const newLines = new Set(fresh.split('\n'));
   return leftovers.filter(({ added, removed }) => {
     const addedLines = added.split('\n');
-    const exportAddsIt =
-      addedLines.every((line) => newLines.has(line)) && addedLines.some((line) => !oldLines.has(line));
+    const hasAllAddedLines = addedLines.every((line) => newLines.has(line));
+    // If the last export had all these lines too, the user may only have moved or copied them.
+    const isAnyLineNew = addedLines.some((line) => !oldLines.has(line));
+    const exportAddsIt = hasAllAddedLines && isAnyLineNew;
+    // One missing line is enough, because others, such as a blank line, may also occur elsewhere in the file.
     const exportRemovesIt = removed === '' || removed.split('\n').some((line) => !newLines.has(line));
     return !(exportAddsIt && exportRemovesIt);
   });
@@ -76,6 +81,7 @@ interface ChangedText {
   newLines: string[];
 }
 
+/** The texts whose lines differ. One that was not found in both files cannot be compared, and is left out. */
 function changedTexts(spans: TextSpan[], before: Located, after: Located): ChangedText[] {
   return spans.flatMap((span) => {
     const oldLines = before.found.get(span);
@@ -114,11 +120,15 @@ function editsOfTexts(changed: ChangedText[], { path, exported }: EditedFile): F
   return { edits, leftovers };
 }
 
-/** What an export would write now, with numbered headings if the file is from a release that wrote those. */
+/**
+ * What an export would write now, with numbered headings if the file is from a release that wrote those. It is empty if
+ * an export would no longer write the file.
+ */
 function freshExportFor(
   workflow: Workflow,
   { text, exported, fresh = { text: '', texts: [] } }: EditedFile,
 ): MappedText {
+  // Those releases recorded no spans (`texts`), so a file that has some is newer, whatever its headings look like.
   const isOlderFile = !exported?.texts && hasNumberedHeadings(exported?.text ?? text);
   return isOlderFile ? withNumberedHeadings(workflow, fresh) : fresh;
 }
@@ -129,6 +139,7 @@ export function findEdits(workflow: Workflow, file: EditedFile): FileEdits {
   const fresh = freshExportFor(workflow, file);
   const exportedText = exported?.text ?? fresh.text;
   const map = chooseMap(exported, fresh);
+  // A record with a list of spans is of markdown that Runsheet wrote, even if that list is empty.
   const hasSpans = map.texts.length > 0 || exported?.texts !== undefined;
   // A file without spans, such as the copy of an attachment, may not be markdown. It is compared line by line.
   if (!hasSpans) return { edits: [], leftovers: leftoversInCopy(path, exportedText.split('\n'), text.split('\n')) };

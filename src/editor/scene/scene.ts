@@ -155,6 +155,7 @@ function sameShape(a: WorkflowNode, b: WorkflowNode | undefined): boolean {
     a.position === b.position &&
     a.parentId === b.parentId &&
     a.style === b.style;
+  // The width follows from `type` and `style`. The height also depends on the ports and the condition.
   return samePlacement && portKey(a) === portKey(b) && sizeOf(a).height === sizeOf(b).height;
 }
 

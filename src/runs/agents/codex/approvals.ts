@@ -16,11 +16,13 @@ function approvedHooks(): string[] {
   return approved.flatMap((table) => /^\[hooks\.state\."(.+)"\]/.exec(table)?.[1] ?? []);
 }
 
+/** Whether Codex has approved some hooks of this hooks file, while our `Stop` hook is missing or not among them. */
 function isStopUnapproved(file: string): boolean {
   const keys = approvedHooks().filter((key) => key.startsWith(`${file}:`));
-  // Hooks run with no approval at all under `--dangerously-bypass-hook-trust`.
+  // If none is approved, Codex may be running them all under `--dangerously-bypass-hook-trust`.
   if (keys.length === 0) return false;
   const entries: unknown[] = JSON.parse(readFileSync(file, 'utf8')).hooks.Stop ?? [];
+  // `runsheet setup` writes `--agent codex` into the command of each of our hooks.
   const indexOfOurHook = entries.findIndex((entry) => JSON.stringify(entry).includes('--agent codex'));
   if (indexOfOurHook === -1) return true;
   return !keys.some((key) => key.startsWith(`${file}:stop:${indexOfOurHook}:`));
