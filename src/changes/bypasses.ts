@@ -60,6 +60,7 @@ function requiredChecksOf(workflow: Workflow, graph: Graph): Map<string, Require
     checks.set(`step ${node.id}`, { name: node.name, stepIds: [node.id], skippedWith: stepsThatCanSkip(node.id) });
   }
   for (const { id, name, required, when } of enabledHooks(workflow)) {
+    // Only a hook on a particular step or group has a place in the graph that a run could go around.
     if (!required || !isStepEvent(when.event) || when.nodeId === undefined) continue;
     const skippedWith = stepsThatCanSkip(when.nodeId);
     checks.set(`hook ${id}`, { name, stepIds: coveredNodeIds(workflow, when.nodeId), skippedWith });
@@ -113,6 +114,7 @@ function canAvoidByExit({ graph, exitsByStep }: Routes, check: RequiredCheck): M
   const canFinish = stepsThatCanFinish(graph, checked);
   const canAvoid = new Map<string, boolean>();
   const reached = new Set(graph.start ? [graph.start.id] : []);
+  // The loop also visits the steps that it adds.
   for (const id of reached) {
     if (checked.has(id)) continue;
     for (const { key, targets } of exitsByStep.get(id) ?? []) {
@@ -138,6 +140,7 @@ function stepsLeadingTo({ exitsInto }: Routes, check: RequiredCheck): Set<string
 function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, canAvoid: Map<string, boolean>): Exit[] {
   const taken: Exit[] = [];
   const reached = new Set(graph.start ? [graph.start.id] : []);
+  // The loop also visits the steps that it adds.
   for (const id of reached) {
     for (const exit of exitsByStep.get(id) ?? []) {
       if (!canAvoid.get(exit.key)) continue;

@@ -100,6 +100,7 @@ function useAwaitedAnswerCount(): number {
   const launch = useLaunch((state) => state.launch);
   const isRunOver = useRuns(({ runs }) => runs?.some((run) => run.id === launch?.runId && !isLive(run)));
   if (!launch) return 0;
+  // An idle agent has ended its turn and has no open prompt. It waits for one reply, unless its run is over.
   const awaitsReply = launch.phase === 'idle' && !isRunOver;
   return awaitsReply ? 1 : launch.prompts.length;
 }

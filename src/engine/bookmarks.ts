@@ -42,6 +42,7 @@ function namesOfCurrentItem(run: RunDraft, outermost: ForEachRound | undefined):
     values: [
       ...body.flatMap(resultNamesOf),
       ...[outerStep, ...innerForEaches].flatMap(itemValueNames),
+      // An inner for-each has a new list for each outer item. The outermost list is the same for all of its items.
       ...innerForEaches.flatMap((inner) => listValueNames(run, inner)),
     ],
   };
@@ -64,12 +65,13 @@ export function bookmarkAt(run: RunDraft, step: RunStep): Bookmark | undefined {
 export function restoreBookmark(run: RunDraft, { rounds, loops, values }: Bookmark): void {
   const { record, progress } = run;
   const names = namesOfCurrentItem(run, rounds[0]);
-  const reopened = rounds.map(({ step }) => step);
+  const reopenedForEachIds = rounds.map(({ step }) => step);
   resetCounts(run, names.loops);
   progress.loops = { ...progress.loops, ...loops };
+  // A value that the item did not have then must go, or the bookmarked item would inherit it.
   const cleared = Object.fromEntries(names.values.map((name) => [name, undefined]));
   run.values = patched(run.values, { ...cleared, ...values });
-  const otherRounds = progress.rounds?.filter(({ step }) => !reopened.includes(step)) ?? [];
+  const otherRounds = progress.rounds?.filter(({ step }) => !reopenedForEachIds.includes(step)) ?? [];
   progress.rounds = [...otherRounds, ...rounds];
-  record.done = record.done.filter((id) => !reopened.includes(id));
+  record.done = record.done.filter((id) => !reopenedForEachIds.includes(id));
 }

@@ -210,7 +210,10 @@ export function closedRecord(record: RunRecord, status: RunStatus, reason?: stri
 
 const isResumableStatus = (status: RunStatus): boolean => status === 'failed' || status === 'interrupted';
 
-/** Ends the run. A `resumable` run keeps its queues and values. By default, that is a failed or interrupted one. */
+/**
+ * Ends the run. Only a `resumable` run keeps the state that it needs to continue, such as its queues and values. By
+ * default, that is a failed or interrupted one.
+ */
 export function endRun(
   run: RunDraft,
   status: RunStatus,

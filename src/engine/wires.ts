@@ -42,14 +42,16 @@ function countUnattendedRound({ progress }: RunDraft): number {
   return progress.unattended;
 }
 
-/** Returns false if a loop has failed the run. */
+/** Records that the run took the wire and arrived at its target. Returns false if a loop has failed the run. */
 function followWire(run: RunDraft, from: RunStep, target: RunTarget): boolean {
   const { record, progress } = run;
   resetCounts(run, target.resets ?? []);
+  // A wire's count gives the number of a loop's attempt, and is compared with the wire's limit.
   if (target.loops || target.maxIterations !== undefined) incrementCount(run, loopKey(target));
   record.wires = including(record.wires, target.wire);
 
   // If this wire only leads to an attempt that the loop's limit no longer allows, the run takes the loop's way out now.
+  // That way leaves from the last skipped step, which has only one exit.
   const skipped = stepSkippedAtLimit(run, target);
   if (skipped) return leaveStep(run, skipped, skipped.exits[0]?.port);
 

@@ -32,7 +32,7 @@ type TargetsOf = (exit: RunExit) => RunStep[];
 function cheapestExits(steps: RunStep[], targetsOf: TargetsOf, target: Target): Map<RunStep, RunExit> {
   const reportsFrom = new Map<RunStep, number>();
   // The steps are counted from last to first. A target with no count yet is reached by looping back, which is never the
-  // shortest way, so it counts as infinite.
+  // shortest way, so it counts as infinite. An exit's targets run in parallel, and only the longest path counts.
   const reportsAfter = (exit: RunExit): number =>
     Math.max(0, ...targetsOf(exit).map((next) => reportsFrom.get(next) ?? Infinity));
 
@@ -40,6 +40,7 @@ function cheapestExits(steps: RunStep[], targetsOf: TargetsOf, target: Target): 
   for (const step of steps.toReversed()) {
     const counts = step.exits.map(reportsAfter);
     const isSuccessEnd = isEnd(step) && !step.fails;
+    // A failing end has no exits, so its minimum is infinite.
     const fewest = isSuccessEnd ? 0 : Math.min(...counts);
     const exit = step.exits[counts.indexOf(fewest)];
     if (exit) cheapest.set(step, exit);
@@ -51,6 +52,7 @@ function cheapestExits(steps: RunStep[], targetsOf: TargetsOf, target: Target): 
 /** The steps of the way to a successful end that has the fewest reports, with all of its parallel paths. */
 function shortestPath({ steps }: RunPlan, target: Target): Set<RunStep> {
   const byId = new Map(steps.map((step) => [step.id, step]));
+  // The shortest way goes round no loop, so it never takes a wire that opens only at a loop's limit.
   const targetsOf: TargetsOf = ({ to }) =>
     to.filter(({ whenExhausted }) => !whenExhausted).flatMap(({ step }) => byId.get(step) ?? []);
   const exits = cheapestExits(steps, targetsOf, target);
@@ -85,6 +87,7 @@ export function runCostOf(written: Workflow, target: Target, [entry, ...others]:
   const runPlan = runPlanOf(workflow, planFlow(workflow, undefined), workflow.name);
   const path = [...shortestPath(runPlan, target)];
   const ids = new Set(path.map(({ id }) => id));
+  // The path has only steps of the main flow, and those have no `flowId`.
   const holdsStepOfPath = ({ steps }: ExportFile): boolean =>
     steps.some(({ nodeId, flowId }) => flowId === undefined && ids.has(nodeId));
   const sideFiles = others.filter(holdsStepOfPath);

@@ -30,6 +30,10 @@ function label(title: string): string {
   return `"${escaped}"`;
 }
 
+/**
+ * Declares a step as a Mermaid node. The brackets give its shape: rounded for the start or an end, double-edged for a
+ * for-each, a diamond for a decision, and otherwise a box.
+ */
 function shape({ node, number, title }: PlannedStep): string {
   if (isStart(node)) return 's0([Start])';
   const caption = label(onlyIfOf(node) ? `(optional) ${title}` : title);
@@ -59,7 +63,10 @@ function diagramName({ opened, attachments = [] }: Workflow): string | undefined
   return names.find((name) => !taken.includes(name.toLowerCase()));
 }
 
-/** The diagram, as a file beside a skill's entry file. A straight line of steps needs none. */
+/**
+ * The diagram, as a file beside a skill's entry file. There is none for a straight line of steps, for a workflow too
+ * large to give an overview, or if attachments have taken the file's possible names.
+ */
 export function diagramFiles(workflow: Workflow, { steps }: Plan, entryPath: string): ExportFile[] {
   const name = diagramName(workflow);
   if (!name || steps.length > MAX_STEPS) return [];

@@ -30,6 +30,7 @@ export function shellHooksOf({ slashCommandOptions }: Pick<Workflow, 'slashComma
   );
 }
 
+/** What a hook does, for the user to review. If one text does not say it all, `command` is the whole hook as JSON. */
 function actionOf(hook: unknown): Pick<ShellHook, 'type' | 'command'> {
   if (!isRecord(hook)) return { type: 'command', command: typeof hook === 'string' ? hook : JSON.stringify(hook) };
   const type = typeof hook.type === 'string' ? hook.type : 'command';

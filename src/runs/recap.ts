@@ -17,7 +17,8 @@ const valueLine = (path: string, value: unknown): string[] =>
  * only its own steps use, so that result is lost when the run moves to a new session.
  */
 function isResultLost(run: OpenRun, step: RunStep): boolean {
-  if (!step.wantsOutput || isAutomatic(step) || step.forEach) return false;
+  const isResultMadeByRunsheet = isAutomatic(step) || step.forEach !== undefined;
+  if (!step.wantsOutput || isResultMadeByRunsheet) return false;
   const visits = run.record.steps.filter(({ nodeId }) => nodeId === step.id);
   const isInForEach = run.plan.steps.some(({ forEach }) => forEach?.body.includes(step.id));
   // Inside a for-each, the result is lost if any item passed without reporting one.

@@ -98,6 +98,7 @@ function branchesOf(
   failed = false,
 ): Pick<AgentReport, 'exit' | 'decisions'> {
   const [firstWord] = words;
+  // A step that has failed leaves by its failure exit, so it has no choice.
   const defaultExit = failed ? step.failure : batchingExit(step);
   const stepTakesFirstWord = !failed && isBranchOfStep(plan, step, firstWord);
   const exit = stepTakesFirstWord && firstWord !== undefined ? exitOf(step, firstWord) : undefined;
@@ -151,6 +152,7 @@ export function parseReport(plan: RunPlan, typed: StepArguments): AgentReport {
   };
 }
 
+/** Throws if the report lacks a `needed` input: a required one with no default, which Runsheet itself uses. */
 export function assertInputs({ inputs }: RunPlan, { inputs: given }: AgentReport): void {
   const missing = inputs.filter(({ name, needed }) => needed && !given?.has(name));
   if (missing.length === 0) return;

@@ -40,6 +40,7 @@ export function locateRun(folder: string, runName: string, namedSkill?: string):
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);
   const hasNote = readNote(key) !== undefined;
+  // A note already says where the run's export is, and `homeOf` reads it. So the skill is guessed only without one.
   const skill = hasNote ? namedSkill : (namedSkill ?? loadedAgentSkill(folder, key));
   const home = homeOf(folder, key, skill);
   if (!home) throw notExportedHere(key.name);
@@ -56,8 +57,10 @@ export async function submitReport(folder: string, runName: string, typed: StepA
 
 async function submitToSession(place: RunLocation, session: RunSession, typed: StepArguments): Promise<StepReply> {
   const { plan, run: latest } = session;
+  // A run is resumed by `--retry`, or by the first report after `run --resume` has moved it to this session.
+  const resumesRun = typed.retry || latest?.isMoved;
   // This is checked before the report is parsed, because the report may name a step that a later export has removed.
-  if (latest && (typed.retry || latest.isMoved)) assertSameSteps(latest);
+  if (latest && resumesRun) assertSameSteps(latest);
   const report = parseReport(plan, typed);
   if (latest?.isMoved) return resumeMovedRun(place, latest);
   if (startsRun(session, report, typed)) return startRun(place, session, report);

@@ -42,6 +42,7 @@ export function useEditorView(options: EditorViewOptions): RefObject<EditorView 
   const viewRef = useRef<EditorView>(undefined);
 
   const reportEdit = useEffectEvent((edited: string) => {
+    // The listener also hears the changes that `showText` makes, and those are not the user's edits.
     if (edited !== text) onChange(edited);
   });
 
@@ -49,6 +50,7 @@ export function useEditorView(options: EditorViewOptions): RefObject<EditorView 
     const listener = EditorView.updateListener.of(({ docChanged, state }) => {
       if (docChanged) reportEdit(state.sliceDoc());
     });
+    // The editor takes over the field's selection. CodeMirror would throw if that reached beyond `text`.
     const anchor = Math.min(field.selectionStart, text.length);
     const head = Math.min(field.selectionEnd, text.length);
     return new EditorView({

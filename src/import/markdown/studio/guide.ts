@@ -33,7 +33,8 @@ export class Details {
   }
 
   /**
-   * Removes and returns the text from a line that matches `start` up to the next that matches `end`, or to the end.
+   * Removes the text from a line that matches `start` up to the next that matches `end`, or to the end. Returns that
+   * text without the label that `start` matched.
    */
   takeRange(start: RegExp, end: RegExp): string | undefined {
     const from = this.lines.findIndex((line) => start.test(line));
@@ -68,11 +69,15 @@ export class Details {
     return withoutBlankEdges(lines.slice(open + 1, close).join('\n'));
   }
 
-  /** Removes and returns what is left: the step's own text, and any further sections. */
+  /**
+   * Removes and returns what is left: the step's own text, and any further sections. Those begin at the first heading
+   * that has no text directly above it.
+   */
   takeRest(): { own: string; sections: string } {
     const { lines } = this;
     this.lines = [];
-    const firstHeading = lines.findIndex((line, index) => /^#{1,4} /.test(line) && !lines[index - 1]?.trim());
+    const beginsBlock = (index: number): boolean => index === 0 || !lines[index - 1]?.trim();
+    const firstHeading = lines.findIndex((line, index) => /^#{1,4} /.test(line) && beginsBlock(index));
     const ownEnd = firstHeading < 0 ? lines.length : firstHeading;
     return {
       own: withoutBlankEdges(lines.slice(0, ownEnd).join('\n')),

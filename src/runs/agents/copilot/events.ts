@@ -50,10 +50,12 @@ function toolEventOf(type: ToolEvent['type'], source: EventSource, input: Copilo
 
 export function readEvent(eventName: string, input: CopilotInput): AgentEvent | undefined {
   const { parent_agent_id: parent } = input;
+  // A sub-agent has a session id of its own, but the run belongs to its parent's session.
   const source = { session: parent ?? input.session_id, folder: input.cwd, isInSubAgent: Boolean(parent) };
   if (eventName === 'PreToolUse') return toolEventOf('beforeTool', source, input);
   if (eventName === 'PostToolUse') return toolEventOf('afterTool', source, input);
   if (eventName === 'PostToolUseFailure') return toolEventOf('toolFailed', source, input);
+  // Of a sub-agent's events, only tool calls count. Its `Stop`, for example, does not end its parent's turn.
   if (source.isInSubAgent) return undefined;
   switch (eventName) {
     case 'UserPromptSubmit':
