@@ -48,6 +48,7 @@ export function dueCommands(run: PlannedRun): CommandOrder[] {
     const number = begun.command;
     const plannedStep = stepOf(plan, begun.step);
     if (number === undefined || !plannedStep) continue;
+    // A Skill step has no command of its own, but acts as one while a check of its workflow runs again.
     const step = withCalledCheck(run, plannedStep);
     if (!step.command) continue;
     const env = (values[commandEnvName(step.id)] ?? {}) as Record<string, string>;
@@ -140,7 +141,9 @@ export function endCommand(run: RunDraft, commandNumber: number, outcome: Comman
   const step = dueCommands(run).find(({ number }) => number === commandNumber)?.step;
   if (!step) return NO_TASKS;
   if (progress.rechecking?.step === step.id) return endRecheck(run, step, progress.rechecking, outcome);
+  // A command that was not allowed to run fails the whole run, and does not take its failure path.
   if (outcome.refusal) return failRunAt(run, step, { by: 'runsheet', reason: outcome.refusal });
+  // This command was no recheck and may have changed files, so the count of repeated checks begins again.
   resetRepeats(run);
   const result = commandResultOf(step, outcome);
   storeErrorOutput(run, step, outcome);
@@ -249,7 +252,7 @@ function returnToCheck(run: RunDraft, check: RunStep, key: CommandKey, outcome: 
     recordFailure(run, check);
   }
   leaveActions(run, check);
+  // More work follows, so the count of repeated checks begins again, and the hooks on the workflow's end fire again.
   resetRepeats(run);
-  // More work follows, so the hooks on the workflow's end must fire again after it.
   progress.endHooksFired = undefined;
 }

@@ -44,7 +44,9 @@ export function transition(
     else handleAfterEnd(run, next);
 
     const lastEffect = run.effects.at(-1);
+    // A refusal rejects the whole report, tool call or stop, so the events that were to follow from it are dropped.
     if (lastEffect?.type === 'refuse') break;
+    // The engine cannot make a call itself. It stops here, and keeps the remaining events until the call has ended.
     if (isCallEffect(lastEffect)) {
       eventsAfterCall = pending;
       break;

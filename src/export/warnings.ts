@@ -40,7 +40,7 @@ export function exportWarnings(workflow: Workflow, flows: RenderedFlow[], target
 }
 
 function* settingWarnings(workflow: Workflow, target: Target): Iterable<Finding> {
-  // An opened skill keeps all of its settings.
+  // An opened skill keeps its author's frontmatter with all of its settings, if the target writes frontmatter at all.
   if (isVerbatim(workflow) && target.frontmatter) return;
   const options = workflow.slashCommandOptions ?? {};
   const settings = Object.entries({
@@ -64,6 +64,10 @@ function* descriptionWarnings(workflow: Workflow, target: Target): Iterable<Find
   }
 }
 
+/**
+ * Warns if a workflow that was opened from a skill or command uses `CLAUDE_PLUGIN_ROOT`, and the target is no plugin.
+ * Opening attaches the files under that folder, and only a plugin can ship them.
+ */
 function* pluginWarnings({ opened, instructions = '', nodes }: Workflow, target: Target): Iterable<Finding> {
   if (!opened || target.plugin !== undefined) return;
   const texts = [instructions, ...nodes.flatMap(textsOf)];

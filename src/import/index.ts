@@ -58,6 +58,7 @@ function read(source: Uint8Array | string, fileName: string | undefined): ReadRe
   // `convert` checked the schema before its last repairs, so a repaired workflow is checked once more.
   if (repairs.length > 0) assertWorkflow(workflow);
   const isOwn = !isStudio && !isNexus;
+  // A repeated key may be a field that two git branches both added. The check knows only our own format's fields.
   if (isOwn && repairs.some(({ code }) => code === 'KEY_REPEATED')) refuseFieldsAddedTwice(text);
   return { workflow, repairs, migrated: !isOwn, shellHooks: shellHooksOf(workflow) };
 }

@@ -20,8 +20,8 @@ const AS_WRITTEN: PortReading = {
 };
 
 /**
- * Moves every wire to `output` or to the id of a choice. A wire that fits no port stays, for the validator to
- * report.
+ * Makes every wire end at `input`, and start at `output` or at the id of a choice. A wire whose start fits no port is
+ * kept, for the validator to report.
  */
 export function repairPorts(flow: Flow, log: Log, reading = AS_WRITTEN): void {
   const leaving = groupBy(flow.connections, ({ from }) => from);
@@ -45,6 +45,7 @@ export function repairPorts(flow: Flow, log: Log, reading = AS_WRITTEN): void {
 
 /** Whether `port` can only mean the ordinary output of a step that is no decision. */
 function meansOutput(port: string, node: WorkflowNode | undefined, reading: PortReading): boolean {
+  // A plain name, such as `out` or `default`, means the output however many ports the step has.
   if (isPlain(port)) return true;
   const hasOnePort = node !== undefined && isKnown(node) && portsOf(node).length === 1;
   if (!hasOnePort) return false;
@@ -107,6 +108,7 @@ function attachByPosition(wire: Connection, choices: Choice[], log: Log): boolea
   const position = positionOf(wire.fromPort);
   const choice = position === undefined ? undefined : choices[position];
   if (!choice) return false;
+  // The choice's id may itself be `branch-0`, and then there is no repair to report.
   if (choice.id !== wire.fromPort) log.count('PORTS_BOUND');
   wire.fromPort = choice.id;
   return true;

@@ -117,6 +117,8 @@ function* definitionsIn(
   const { source, plugin, inline } = config;
   const section = sectionOf(document, config, root);
   const isClaudeCodeFile = source.client === CLAUDE_CODE;
+  // Claude Code may skip a whole file that Runsheet can read. Finding out reads the file again, so it is done only for
+  // a config file that has entries. `inline` entries come from a plugin's manifest, and not from such a file.
   const hasEntriesInFile = !inline && section.entries.length > 0;
   const whyUnread = isClaudeCodeFile && hasEntriesInFile ? whyFileIsSkipped(config) : undefined;
   for (const [key, written] of section.entries) {
@@ -169,7 +171,10 @@ function whyVariableIsRefused(definition: ServerDefinition): string | undefined 
   return `Claude Code does not fill in ${refused.written}. Write it as \${NAME}, and set that variable.`;
 }
 
-/** A sentence for each environment variable that the definition uses, and that has no value and no fallback. */
+/**
+ * A sentence for each environment variable that the definition uses, and that has no value and no fallback. One in
+ * another client's syntax, such as `${env:NAME}`, is left out, because `whyVariableIsRefused` reports it.
+ */
 function unsetVariableNotes(definition: ServerDefinition, clientEnv: Record<string, string>): string[] {
   return variablesIn(definition)
     .filter((variable) => variable.kind === 'env' && !isOtherClientSyntax(variable, definition.dialect))

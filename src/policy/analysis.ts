@@ -62,16 +62,20 @@ function triggersOfLayers(topics: Topic[]): [layer: string, triggers: string][] 
   });
 }
 
+/**
+ * Judges a task from its words. A topic is something such as `postgres` or `payments`, and a layer is `ui`, `api` or
+ * `database`. The areas that the task touches are its layers and the areas of its topics.
+ */
 export function analyseTask(task: string): Analysis {
   const words = wordsOf(task);
   const topics = TOPICS.filter(({ triggers }) => firstMention(words, triggers) !== NOT_MENTIONED);
   const layers = byFirstMention(words, triggersOfLayers(topics));
   const areas = new Set([...layers, ...topics.map(({ area }) => area)]);
-  const [stated = 'general'] = byFirstMention(words, Object.entries(INTENTS)) as Analysis['intent'][];
+  const [statedIntent = 'general'] = byFirstMention(words, Object.entries(INTENTS)) as Analysis['intent'][];
   // A task such as "add a migration" is a database change. "Fix a migration" keeps its own intent, a bug fix.
   const isOnlyDatabase = areas.size === 1 && areas.has('database');
-  const isUnspecific = stated === 'general' || stated === 'feature-development';
-  const intent = isOnlyDatabase && isUnspecific ? 'database-change' : stated;
+  const isUnspecific = statedIntent === 'general' || statedIntent === 'feature-development';
+  const intent = isOnlyDatabase && isUnspecific ? 'database-change' : statedIntent;
   return {
     keywords: keywordsOf(words),
     intent,

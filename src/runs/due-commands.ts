@@ -23,6 +23,7 @@ export function readDueCommands({ root, key }: RunLocation, plan: RunPlan): DueC
   // only if there is a command whose variables must be filled in.
   if (!run || dueCommands({ ...run, values: {}, plan }).length === 0) return [];
   const values = readValues(run);
+  // The values hold each command's environment, so no command may run if a stored value has been lost.
   if (!values) return [];
   return dueCommands({ ...run, values, plan }).map((command) => ({ ...command, runId: run.record.id }));
 }

@@ -63,7 +63,10 @@ export async function relayReport(
   return isLeft ? { outcomes: [], lines, hasFailed: false } : undefined;
 }
 
-/** If the report names a command that is due, this runs it and leaves its outcome in place of the report. */
+/**
+ * Leaves the report in a file for the agent's hook, and returns false if no file can be written. The hook starts no
+ * command, so if the report names one that is due, this runs it and leaves its outcome in place of the report.
+ */
 async function leaveReport(
   place: RunLocation,
   plan: RunPlan,
@@ -72,6 +75,7 @@ async function leaveReport(
 ): Promise<boolean> {
   const leave = (message: Message): boolean => leaveMessage(paths, message);
   const { step } = parseReport(plan, report);
+  // A hook's verdict, or a request to wait, cancel or retry, does not ask for the step's command to run.
   const dueCommands = isPlainReport(report) ? readDueCommands(place, plan) : [];
   const command = dueCommands.find((due) => due.step.id === step.id);
   if (!command) return leave({ report });

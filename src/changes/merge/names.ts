@@ -50,7 +50,10 @@ function numberDuplicates({ base, ours, theirs }: Sides<Names>, notes: string[])
   }
 }
 
-/** Makes each rename in all three versions, unless the sides renamed that step differently. */
+/**
+ * Makes each rename in all three versions. A step that one side removed, or that the sides renamed differently, has no
+ * name that both agree on, and is left as it is.
+ */
 function shareRenames({ base, ours, theirs }: Sides<Names>): void {
   for (const [id, oldName] of base) {
     const ourName = ours.get(id);

@@ -47,6 +47,7 @@ async function call(server: string, tool: string, { args = {}, json, timeout }: 
     printJson(result);
   } else {
     const shown = cutResult(result);
+    // Windows line ends are converted first, or `printable` would show each carriage return as an escape.
     console.log(printable(resultText(shown).replaceAll('\r\n', '\n')));
     if (shown.cut) console.error(`${shown.cut} Add --json for all of it.`);
   }

@@ -4,7 +4,10 @@ import { replaceVariables, type Variable } from '../../workflow/variables.ts';
 
 const TIMESTAMP = /(?<=.)[-_]\d{12,}$/;
 
-/** The title on a step's card. Older files have names such as `mcp-1775007205350`, whose timestamp is not shown. */
+/**
+ * The title on a step's card. Older files have names such as `mcp-1775007205350`. Such a step shows the name of its
+ * tool if it has one, and otherwise its name without the timestamp.
+ */
 export function cardTitle(node: WorkflowNode): string {
   const title = titleOf(node);
   if (!TIMESTAMP.test(title)) return title;

@@ -70,6 +70,10 @@ function fallbackLine({ id, label, condition, rule }: Branch): BranchLine {
   return { when: [CHOICE.otherwise, ', ', ...detail], port: id };
 }
 
+/**
+ * Renders an if/else or a switch. `subject` is what the agent evaluates to choose among `cases`. It is not shown if
+ * every case has a rule, because rules need no judgement. `fallback` is the branch to take if no case applies.
+ */
 function decision(
   subject: string | undefined,
   cases: Branch[],

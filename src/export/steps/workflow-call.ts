@@ -11,6 +11,7 @@ const valuesBlocks = (lead: string, values: Record<string, string>): Block[] =>
 
 export const workflowCall: Renderer<'workflow'> = ({ name, data }, context) => {
   const { workflow, inputs = {}, resolved } = data;
+  // An expanded call has two steps of this kind, around the called steps. The closing one has `returns`.
   if (resolved?.returns) return { body: returnBlocks(resolved.returns, context) };
   const hasCalledSteps = resolved?.body !== undefined;
   if (!hasCalledSteps) {

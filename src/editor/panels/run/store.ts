@@ -7,7 +7,6 @@ import { useDocument, wasOpened } from '../../store/document.ts';
 import { showPanel, useView } from '../../store/view.ts';
 
 const MAX_ENTRIES = 2000;
-/** A server that stops sends no event, so a launch that has not ended is also polled. */
 const POLL_INTERVAL_MS = 3000;
 
 export type RunTab = 'run' | 'history';
@@ -89,6 +88,7 @@ function pollUnlessEnded(): void {
 /** Follows the open workflow's launch, until the returned function is called. */
 export function watchLaunch(): () => void {
   const reset = (): void => useLaunch.setState(INITIAL_STATE, true);
+  // A server that stops sends no event, so a launch that has not ended is also polled.
   const timer = setInterval(pollUnlessEnded, POLL_INTERVAL_MS);
   const stops = [
     backend.onChange('launches', refreshLaunch),

@@ -61,19 +61,25 @@ export function fromStudioExport(skill: Skill, log: Log): Fields | undefined {
   };
 }
 
+/** Returns a function that gives an agent's file by the agent's name, and reads each file only once. */
+function agentFileReader(skill: Skill, log: Log): Agents['agentFile'] {
+  const files = new Map<string, Markdown | undefined>();
+  return (agent) => {
+    if (!files.has(agent)) files.set(agent, readAgentFile(skill, agent, log));
+    return files.get(agent);
+  };
+}
+
 /** Reads the main flow, and the sub-flows in the agent files that it refers to. */
 function readFlows(
   skill: Skill,
   main: StudioExport,
   log: Log,
 ): { flow: Fields; subFlows: Fields[]; instructions: string[] } {
-  const files = new Map<string, Markdown | undefined>();
   const subFlowsById = new Map<string, { file: Markdown; parsed: StudioExport }>();
   const agents: Agents = {
-    agentFile(agent) {
-      if (!files.has(agent)) files.set(agent, readAgentFile(skill, agent, log));
-      return files.get(agent);
-    },
+    agentFile: agentFileReader(skill, log),
+    // `readFlow` calls this for each sub-flow step. It returns false if the agent's file has no chart to read.
     addSubFlow(file, id) {
       if (subFlowsById.has(id)) return true;
       const parsed = parseExport(file);
