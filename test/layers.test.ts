@@ -65,7 +65,7 @@ function forbiddenImports(file, text) {
  * a file or starts a user's program. Anything that is not listed is refused, so a new write must become an operation.
  */
 const READ_ONLY = `
-  commitsOf cutResult editableEntry ExportFolders filesIn findProject gitFact isCommandTrusted isOnPath listProjectFiles listTrash listWorkflows
+  commitsOf cutResult editableEntry ExportFolders findProject gitFact isCommandTrusted isOnPath jsonFilesIn listProjectFiles listTrash listWorkflows
   loadRules loadWorkflowFile locateWorkflow maskedSample notAvailable openWorkflow projectPath readAttachments
   readCalled validateWithCalled withCalledSteps readHistory readLibrary readScenarioFile resolveInside restoreWithheld resultText runKeyOf runsOfWorkflow
   scenarioPaths statsOf storedRuns untrustedHooks watchChanges watchScenarios watchWorkflows
@@ -122,7 +122,7 @@ test('the CLI, the server and the agent API write only through operations/', () 
 
 test.each([
   "import { writeInside } from '../project/write.ts';",
-  "import {\n  type A,\n  statsOf,\n  trustHooks as filesIn,\n} from '../project/trust.ts';",
+  "import {\n  type A,\n  statsOf,\n  trustHooks as jsonFilesIn,\n} from '../project/trust.ts';",
   "import * as trust from '../project/trust.ts';",
   "import { writeFile } from 'node:fs/promises';",
   "const { saveRun } = await import('../runs/store.ts');",

@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { saveAgentEdit } from '../operations/agent-edits.ts';
 import { validateInProject } from '../operations/validate.ts';
-import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
+import { jsonFilesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { stemOf } from '../storage/names.ts';
 import type { FileVersion } from '../storage/workflows.ts';
@@ -16,7 +16,7 @@ export const RevisionArgument = z.string().describe('From the read or the change
 
 /** Opens only what the project lists, so that no path can lead outside it. */
 export function openListed(root: string, wanted: string): StoredWorkflow {
-  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => filesIn(root, folder));
+  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => jsonFilesIn(root, folder));
   const file = files.find((listed) => listed === wanted) ?? files.find((listed) => stemOf(listed) === wanted);
   if (!file) throw notFoundError('workflow in this project called', wanted, files.map(stemOf));
   return openWorkflow(root, file);

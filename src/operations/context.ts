@@ -4,7 +4,7 @@ import { type ContextOutcome, writeContext } from '../project/exports/context.ts
 import { resolveInside } from '../project/paths.ts';
 import { loadWorkflowFile } from '../project/read.ts';
 import { withCalledSteps } from '../project/workflows/called.ts';
-import { filesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
+import { jsonFilesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { spellingsIn } from '../secrets/spellings.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -53,7 +53,7 @@ export async function saveContext(root: string, compiled: CompiledContext, force
 function projectWorkflows(root: string, unsaved?: OpenDocument): { workflows: Workflow[]; skipped: string[] } {
   const skipped: string[] = [];
   const read = (folder: string): Workflow[] =>
-    filesIn(root, folder).flatMap((file) => {
+    jsonFilesIn(root, folder).flatMap((file) => {
       if (file === unsaved?.file) return [unsaved.workflow];
       try {
         return [loadWorkflowFile(resolveInside(root, file)).workflow];

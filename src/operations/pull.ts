@@ -111,7 +111,7 @@ async function editsIn(
   files: FileOnDisk[],
 ): Promise<HandEdits | undefined> {
   if (files.length === 0) return undefined;
-  const { countOf, pendingEdits } = await import('../project/exports/pending.ts');
+  const { countEdits, pendingEdits } = await import('../project/exports/pending.ts');
   const found: FileEdits[] = [];
   const paths: string[] = [];
   const unmerged: string[] = [];
@@ -122,7 +122,7 @@ async function editsIn(
       continue;
     }
     const pending = await pendingEdits(records, request.workflow, file);
-    if (countOf(pending) === 0) continue;
+    if (countEdits(pending) === 0) continue;
     found.push(pending);
     paths.push(file.path);
   }

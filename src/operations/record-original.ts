@@ -1,6 +1,6 @@
 import { RecordIndex } from '../project/exports/record-index.ts';
 import { type ExportRecord, printRecord, readIfPresent, recordPath } from '../project/exports/records.ts';
-import { comparable, writtenOf } from '../project/exports/written.ts';
+import { comparable, recordedFileOf } from '../project/exports/written.ts';
 import { withFolderLock } from '../project/lock.ts';
 import { projectPath } from '../project/paths.ts';
 import { writeInside } from '../project/write.ts';
@@ -23,7 +23,7 @@ export async function recordOriginal(root: string, workflow: Workflow, file: str
   if (!entry || !hasText(root, entry.path, entry.text)) return;
 
   const path = recordPath(workflow.name, target);
-  const files = { [entry.path]: writtenOf(entry) };
+  const files = { [entry.path]: recordedFileOf(entry) };
   const record: ExportRecord = { workflow: { name: workflow.name }, source, target, isOriginal: true, files };
   await withFolderLock(root, path, async () => {
     const records = new RecordIndex(root, root);

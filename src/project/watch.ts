@@ -2,7 +2,7 @@ import { resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { statsOf } from './paths.ts';
 import { scenarioPaths } from './scenarios.ts';
-import { filesIn, isInFolder, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows/folder.ts';
+import { isInFolder, jsonFilesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './workflows/folder.ts';
 
 const INTERVAL_MS = 250;
 
@@ -55,7 +55,7 @@ export const watchScenarios = (root: string, onChange: () => void): (() => void)
   watchChanges(() => readStamps(root, scenarioPaths(root)), onChange);
 
 function workflowFiles(root: string, launchFile: string | undefined): string[] {
-  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => ifReadable(() => filesIn(root, folder)) ?? []);
+  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => ifReadable(() => jsonFilesIn(root, folder)) ?? []);
   return launchFile ? [...files, launchFile] : files;
 }
 

@@ -10,7 +10,7 @@ import { secretsIn } from '../workflow/secrets.ts';
 import { writeData } from './data-folder.ts';
 import { dataPath } from './data-path.ts';
 import { statsOf } from './paths.ts';
-import { filesIn, WORKFLOWS_FOLDER } from './workflows/folder.ts';
+import { jsonFilesIn, WORKFLOWS_FOLDER } from './workflows/folder.ts';
 
 const FOLDER = 'withheld';
 
@@ -42,7 +42,7 @@ function marksIn(path: string): string[] {
 export function withheldInProject(root: string): string[] {
   const values = withheldValues();
   if (values.size === 0) return [];
-  const marks = filesIn(root, WORKFLOWS_FOLDER).flatMap((file) => marksIn(join(root, file)));
+  const marks = jsonFilesIn(root, WORKFLOWS_FOLDER).flatMap((file) => marksIn(join(root, file)));
   return marks.flatMap((mark) => values.get(mark) ?? []);
 }
 

@@ -46,6 +46,7 @@ function stepPrompt({ prepared, lookup }: Simulation, { id }: PendingStep): Agen
     try {
       return asText(valueSetInStep ?? lookup(variable));
     } catch {
+      // The lookup throws if the variable has no value yet. It is then shown as it was written.
       missing.add(variable.raw);
       return variable.raw;
     }

@@ -110,6 +110,7 @@ function commandEvent(step: RunStep, command: CommandOrder, answer: Answer): Run
 function directCallEvent(step: RunStep, { failed, reason, output }: Answer): RunEvent {
   if (failed) return { type: 'directCallEnded', outcome: { status: 'failed', error: reason ?? DEFAULT_ERROR } };
   const result = optionalText(withNumbersParsed(output, step) ?? defaultOutput(step));
+  // An answer gives the result's fields by name, whereas a real tool may put them anywhere in its result.
   return { type: 'directCallEnded', outcome: { status: 'passed', result, isByFieldName: true } };
 }
 

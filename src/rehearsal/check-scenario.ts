@@ -131,6 +131,7 @@ function checkBranch(step: RunStep, { branch, output }: Visit): string | undefin
     const branchNames = exits.map((other) => branchName(exits, other));
     return unknownNameMessage('branch', branch, branchNames);
   }
+  // At a single-choice question, `output` also names the chosen option, so it must agree with `branch`.
   if (!isSingleChoice(step) || output === undefined) return undefined;
   const answer = asText(output);
   if (answer === exit.label || findBranch(step, answer) === exit) return undefined;

@@ -63,10 +63,12 @@ function itemsOfExit(step: RunStep, exit: RunExit): CoverageItem[] {
   // can be skipped, because a skipped step follows the same wires as one that succeeds.
   const [firstWire] = wires;
   const isShownByWire = firstWire !== undefined && !step.onlyIf;
+  // A run that takes an exit follows all of its wires, short of a loop's limit, so the first stands for all.
   const key = isShownByWire ? KEYS.wire(firstWire) : keyWithoutWire(step, exit);
 
   const items: CoverageItem[] = [];
   if (exit === step.failure) {
+    // Coverage counts only the failure paths that are wired.
     if (exit.to.length > 0) items.push({ ...common, kind: 'failure', key, wires });
   } else if (hasBranches(step)) {
     items.push({ ...common, kind: 'branch', key, wires, branch: branchName(step.exits, exit) });

@@ -90,6 +90,7 @@ export function withScenarios(text: string, added: Scenario[]): string {
   const document = editableDocumentOf(text);
   if (!isMap(document.contents)) document.contents = createNode(document, {}, { replaced: document.contents });
   if (existing.length === 0) {
+    // The list may be missing, null or a `[]` on one line. A new list gives each scenario lines of its own.
     const emptyList = createNode(document, [], { replaced: nodeAt(document, ['scenarios']) });
     document.set('scenarios', emptyList);
   }
@@ -121,7 +122,8 @@ export function withoutScenario(text: string, name: string): string {
 
 /**
  * Returns the YAML for a name that replaces `scalar`. A quoted scalar stays quoted, except a key that is followed by
- * a colon and a space, which is quoted only if the new name needs it.
+ * a colon and a space, which is quoted only if the new name needs it. Renaming a key to `yes` and back thus leaves no
+ * quotes behind. Without that space, as in `{"a":1}`, a key needs its quotes.
  */
 function yamlOfName(name: string, scalar: Scalar, { isBeforeColon }: { isBeforeColon: boolean }): string {
   // YAML 1.1 has the stricter rules: it also quotes words such as `yes` and `off`.

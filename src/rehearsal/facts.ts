@@ -50,7 +50,7 @@ function variablesReadAt(step: RunStep): Variable[] {
   return [...texts.flatMap(findVariables), ...rulesOfStep(step).flatMap(variablesOfRule)];
 }
 
-/** Lists each use of a variable with the step at which it is read. */
+/** Lists each use of an input or a result with the step at which it is read. */
 function variableReads({ workflow, plan }: PreparedWorkflow): { variable: Variable; stepId: string }[] {
   const reads = plan.steps.flatMap((step) => variablesReadAt(step).map((variable) => ({ variable, stepId: step.id })));
   for (const hook of enabledHooks(workflow)) {
@@ -61,6 +61,7 @@ function variableReads({ workflow, plan }: PreparedWorkflow): { variable: Variab
       for (const { id } of steps) reads.push({ variable, stepId: id });
     }
   }
+  // The search tries values only for inputs and results, and not for attachments or built-ins like `{{git.branch}}`.
   return reads.filter(({ variable }) => variable.scope === 'inputs' || variable.scope === 'steps');
 }
 
@@ -109,8 +110,9 @@ export function factsByStep(prepared: PreparedWorkflow): Map<string, Fact[]> {
   for (const { fact, readers, writer } of uses) {
     const stepsLeadingToReader = distancesTo(readers, writer).keys();
     for (const id of stepsLeadingToReader) {
-      // The writer is about to replace the value, so the old one does not matter there.
-      if (id !== writer || readers.includes(id)) facts.get(id)?.push(fact);
+      // The writer is about to replace the value, so the old one matters there only if the writer also reads it.
+      const isReplacedUnread = id === writer && !readers.includes(id);
+      if (!isReplacedUnread) facts.get(id)?.push(fact);
     }
   }
   return facts;

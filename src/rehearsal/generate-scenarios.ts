@@ -103,6 +103,7 @@ function chooseRoutes(prepared: PreparedWorkflow, keys: Iterable<string>): RunCh
   return [...coveringRoutes(start, isCompleted, wanted), ...coveringRoutes(start, hasEnded, wanted)];
 }
 
+/** Makes scenarios for what the passing ones among `existing` do not cover, and lists what is still uncovered. */
 export function generateScenarios(prepared: PreparedWorkflow, existing: Scenario[]): GeneratedScenarios {
   const simulations = passedSimulations(existing.map((scenario) => runScenario(prepared, scenario)));
   const uncovered = new Map(coverageOf(prepared, simulations).uncovered.map((item) => [item.key, item]));
@@ -115,7 +116,9 @@ export function generateScenarios(prepared: PreparedWorkflow, existing: Scenario
     const isUnfinished = isLive(rehearsal.simulation.state.record);
     if (isUnfinished) continue;
     const newItems = coveredKeys(rehearsal.simulation).flatMap((key) => uncovered.get(key) ?? []);
+    // A scenario is named after the first branch or failure path that it newly covers, or else after such a step.
     const titleItem = newItems.find(({ kind }) => kind !== 'step') ?? newItems[0];
+    // A route that covers nothing new needs no scenario.
     if (!titleItem) continue;
     for (const { key } of newItems) uncovered.delete(key);
     scenarios.push(scenarioOf(claimName(`Takes ${describeItem(titleItem)}`), rehearsal));

@@ -64,7 +64,8 @@ export function preparedForNames(prepared: PreparedWorkflow, names: string[]): P
   const entered = [...new Set(names.flatMap(callsInName))].sort();
   const key = JSON.stringify(entered);
   const entersSameCalls = key === JSON.stringify(prepared.entered);
-  if (entersSameCalls || Object.keys(prepared.called).length === 0) return prepared;
+  const hasNoCallsToEnter = Object.keys(prepared.called).length === 0;
+  if (entersSameCalls || hasNoCallsToEnter) return prepared;
   const known = variants.get(prepared) ?? new Map<string, PreparedWorkflow>();
   const variant = known.get(key) ?? prepareWorkflow(prepared.original, prepared.called, entered);
   known.set(key, variant);
@@ -83,7 +84,9 @@ export function distanceFinder(plan: RunPlan): (goals: string[], barrier?: strin
     const distances = new Map(goals.map((id) => [id, 0]));
     // The search goes backwards along the wires, and the loop also visits the steps that it adds.
     for (const [id, distance] of distances) {
-      if (id === barrier && distance > 0) continue;
+      // A path that ends at the barrier does not pass through it, so the search goes on if the barrier is a goal.
+      const isGoal = distance === 0;
+      if (id === barrier && !isGoal) continue;
       for (const { from } of wiresInto.get(id) ?? []) {
         if (!distances.has(from)) distances.set(from, distance + 1);
       }

@@ -4,7 +4,7 @@ import { applyPull } from '../../src/changes/pull/apply.ts';
 import { findEdits } from '../../src/changes/pull/index.ts';
 import { exportWorkflow } from '../../src/export/index.ts';
 import { readSkill } from '../../src/import/markdown/index.ts';
-import { parseWritten, printWritten, writtenOf } from '../../src/project/exports/written.ts';
+import { parseWritten, printWritten, recordedFileOf } from '../../src/project/exports/written.ts';
 import { addAfter } from '../../src/workflow/edits/add-step.ts';
 import { changeKind } from '../../src/workflow/edits/change-kind.ts';
 import { joinWithNext } from '../../src/workflow/edits/join.ts';
@@ -21,7 +21,7 @@ const entryOf = (workflow) => exportWorkflow(workflow, { trustShellHooks: true }
 /** Opens `original`, stores its export as a record does, and pulls `edited`. */
 function pulled(original, edited) {
   const { workflow } = readSkill(Buffer.from(original), { fileName: PATH });
-  const exported = parseWritten({ [PATH]: JSON.parse(printWritten(writtenOf(entryOf(workflow)))) }, PATH);
+  const exported = parseWritten({ [PATH]: JSON.parse(printWritten(recordedFileOf(entryOf(workflow)))) }, PATH);
   const found = findEdits(workflow, { path: PATH, text: edited, exported });
   return { ...found, ...applyPull(workflow, found, { sides: {}, moves: {} }) };
 }
@@ -82,11 +82,11 @@ describe('after the user has changed the steps', () => {
 
   /** Edits the export of `exportedWorkflow`, and pulls that into `workflow`. */
   function pullInto(workflow, edit, exportedWorkflow = workflow) {
-    const stored = JSON.parse(printWritten(writtenOf(entryOf(exportedWorkflow))));
+    const stored = JSON.parse(printWritten(recordedFileOf(entryOf(exportedWorkflow))));
     const exported = parseWritten({ [PATH]: stored }, PATH);
     const text = edit(exported.text);
     expect(text).not.toBe(exported.text);
-    const found = findEdits(workflow, { path: PATH, text, exported, fresh: writtenOf(entryOf(workflow)) });
+    const found = findEdits(workflow, { path: PATH, text, exported, fresh: recordedFileOf(entryOf(workflow)) });
     return { text, ...found, ...applyPull(workflow, found, { sides: {}, moves: {} }) };
   }
 

@@ -88,9 +88,9 @@ async function isPulled({ records, next }: ExportComparison, path: string, text:
   const hasOnlyDigest = written && 'digest' in written;
   const isOurMarkdown = path.endsWith('.md') && !hasOnlyDigest;
   if (!workflow || !isOurMarkdown || hasConflictMarkers(text)) return false;
-  const { countOf, pendingEdits } = await import('./pending.ts');
+  const { countEdits, pendingEdits } = await import('./pending.ts');
   const fresh = next.files.find((file) => file.path === path);
-  return countOf(await pendingEdits(records, workflow, { path, text, fresh })) === 0;
+  return countEdits(await pendingEdits(records, workflow, { path, text, fresh })) === 0;
 }
 
 /**

@@ -78,8 +78,10 @@ function remainingEdit(workflow: Workflow, edit: TextEdit, notesOn: NoteFinder):
 /** Leaves out the edits that the workflow already has, and those that an earlier pull has dealt with. */
 function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, notes: PullNote[]): FileEdits {
   const notesOn = noteFinder(notes);
+  // Moving a leftover only adds text to a field, so it is checked as an edit of an empty text.
+  const emptyBase = '';
   const wasMovedToField = ({ added, isMovable }: Leftover): boolean =>
-    isMovable && notesOn(added).some((note) => isNoteValid(note, workflow, '', added));
+    isMovable && notesOn(added).some((note) => isNoteValid(note, workflow, emptyBase, added));
   return {
     edits: edits.flatMap((edit) => remainingEdit(workflow, edit, notesOn) ?? []),
     leftovers: leftovers.filter((leftover) => !wasMovedToField(leftover)),
@@ -119,7 +121,7 @@ async function editsSince(
   return { edits: await withoutFormatting(edits), leftovers };
 }
 
-export const countOf = ({ edits, leftovers }: FileEdits): number => edits.length + leftovers.length;
+export const countEdits = ({ edits, leftovers }: FileEdits): number => edits.length + leftovers.length;
 
 /** The edits that an export would destroy. */
 export async function pendingEdits(records: RecordIndex, workflow: Workflow, file: FileOnDisk): Promise<FileEdits> {
@@ -129,7 +131,7 @@ export async function pendingEdits(records: RecordIndex, workflow: Workflow, fil
   let closest: FileEdits | undefined;
   for (const record of writers) {
     const found = await editsSince(record, records.out, workflow, file);
-    if (!closest || countOf(found) < countOf(closest)) closest = found;
+    if (!closest || countEdits(found) < countEdits(closest)) closest = found;
   }
   const edits = closest ?? (await editsSince(undefined, records.out, workflow, file));
   return withoutPulled(workflow, edits, notes);

@@ -20,23 +20,22 @@ interface Entry {
   members: string[];
 }
 
-const keyOf = (kind: 'source' | 'member' | 'file', path: string): string => `${kind} ${path}`;
+const lookupKey = (kind: 'source' | 'member' | 'file', path: string): string => `${kind} ${path}`;
 
-/** The keys by which a record can be looked up. */
-function keysOf({ record, source, members }: Entry): string[] {
+/** A record can be looked up by its workflow's file, by each workflow of its plugin, and by each file that it lists. */
+function lookupKeysOf({ record, source, members }: Entry): string[] {
   const keys = [
-    ...members.map((member) => keyOf('member', member)),
-    ...Object.keys(record.files).map((file) => keyOf('file', file)),
+    ...members.map((member) => lookupKey('member', member)),
+    ...Object.keys(record.files).map((file) => lookupKey('file', file)),
   ];
-  if (source !== undefined) keys.push(keyOf('source', source));
+  if (source !== undefined) keys.push(lookupKey('source', source));
   return keys;
 }
 
 /** The records under `out`, read once and looked up by key, so that an export costs the same among any number of others. */
 export class RecordIndex {
   readonly #entries = new Map<string, Entry>();
-  /** The paths of records, by each thing that they are looked up by. */
-  readonly #paths = new Map<string, Set<string>>();
+  readonly #pathsByLookupKey = new Map<string, Set<string>>();
 
   /** A record's source is relative to `root`. */
   constructor(
@@ -49,7 +48,7 @@ export class RecordIndex {
   /** Reads one record again, which may have been written or removed since. */
   refresh(path: string): void {
     const old = this.#entries.get(path);
-    if (old) for (const key of keysOf(old)) this.#paths.get(key)?.delete(path);
+    if (old) for (const key of lookupKeysOf(old)) this.#pathsByLookupKey.get(key)?.delete(path);
     this.#entries.delete(path);
     const record = readRecord(this.out, path);
     if (record) this.#add(path, record);
@@ -72,19 +71,20 @@ export class RecordIndex {
 
   /** By path, the records that list `file`. */
   writersOf(file: string): Map<string, ExportRecord> {
-    return new Map(this.#find(keyOf('file', file)));
+    return new Map(this.#recordsUnder(lookupKey('file', file)));
   }
 
   /** By path, the records of the plugins that hold the workflow in `file`. */
   pluginsOf(file: string): Map<string, ExportRecord> {
-    return new Map(this.#find(keyOf('member', projectPath(this.root, file))));
+    return new Map(this.#recordsUnder(lookupKey('member', projectPath(this.root, file))));
   }
 
   /** By path, a workflow's records. They go with its file, also through a rename, and never with its id. */
   ownOf({ file, workflow }: RecordOwner): Map<string, ExportRecord> {
-    const own = new Map(this.#find(keyOf('source', projectPath(this.root, file))));
+    const own = new Map(this.#recordsUnder(lookupKey('source', projectPath(this.root, file))));
     // A copy of an original file also owns the exports that were made from the original under the same name.
-    const ofOriginal = workflow.copiedFrom === undefined ? [] : this.#find(keyOf('source', workflow.copiedFrom));
+    const ofOriginal =
+      workflow.copiedFrom === undefined ? [] : this.#recordsUnder(lookupKey('source', workflow.copiedFrom));
     for (const [path, record] of ofOriginal) if (record.workflow.name === workflow.name) own.set(path, record);
     // The workflow's file may have been moved outside Runsheet. So it also owns a record that has its name and whose
     // own workflow file no longer exists.
@@ -97,24 +97,27 @@ export class RecordIndex {
     return own;
   }
 
-  #find(key: string): [string, ExportRecord][] {
-    return [...(this.#paths.get(key) ?? [])].flatMap((path): [string, ExportRecord][] => {
+  /** The records that are indexed under a `lookupKey`, each with its path. */
+  #recordsUnder(key: string): [string, ExportRecord][] {
+    return [...(this.#pathsByLookupKey.get(key) ?? [])].flatMap((path): [string, ExportRecord][] => {
       const record = this.at(path);
       return record ? [[path, record]] : [];
     });
   }
 
   #add(path: string, record: ExportRecord): void {
+    // A record names its workflows as they were when it was written, so the renames since that time are followed.
+    // A record that another process has just removed has no time, and counts as new.
     const writtenAt = statSync(resolve(this.out, path), { throwIfNoEntry: false })?.mtimeMs ?? Date.now();
     const presentFile = (file: string): string | undefined =>
       currentFileOf(this.root, projectPath(this.root, file), writtenAt);
     const members = (record.members ?? []).flatMap((member) => presentFile(member) ?? []);
     const entry = { record, source: presentFile(record.source), members };
     this.#entries.set(path, entry);
-    for (const key of keysOf(entry)) {
-      const paths = this.#paths.get(key) ?? new Set<string>();
+    for (const key of lookupKeysOf(entry)) {
+      const paths = this.#pathsByLookupKey.get(key) ?? new Set<string>();
       paths.add(path);
-      this.#paths.set(key, paths);
+      this.#pathsByLookupKey.set(key, paths);
     }
   }
 }

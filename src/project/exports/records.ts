@@ -7,7 +7,7 @@ import { decodeText } from '../../import/decode.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { isRecord, recordOf, staysInside } from '../../workflow/values.ts';
 import { resolveInside } from '../paths.ts';
-import { filesIn } from '../workflows/folder.ts';
+import { jsonFilesIn } from '../workflows/folder.ts';
 import { parseFieldRef, parseWritten, printWritten, type RecordedFile, withoutKeptEdits } from './written.ts';
 
 export const RECORDS_FOLDER = '.runsheet/exports';
@@ -152,7 +152,7 @@ export const readRecord = (root: string, path: string): ExportRecord | undefined
 /** Returns the records by their paths, and leaves out the damaged ones. */
 export function readRecords(root: string): Map<string, ExportRecord> {
   const records = new Map<string, ExportRecord>();
-  for (const path of filesIn(root, RECORDS_FOLDER)) {
+  for (const path of jsonFilesIn(root, RECORDS_FOLDER)) {
     const record = readRecord(root, path);
     if (record) records.set(path, record);
   }

@@ -30,6 +30,7 @@ export function workflowOfExport(root: string, { bytes, fileName = '', location 
       // A plugin's record does not say which of its workflows a file came from.
       if (entry === undefined || record.members || !isThisFile(out, entry)) continue;
       const source = folders.recordsIn(out).sourceOf(recordPath);
+      // A record can name a workflow outside the project, since all projects share the user's folder.
       if (source !== undefined && staysInside(source)) return source;
     }
   }

@@ -14,7 +14,7 @@ import { type Changes, compareExport, type FileChange, type NewExport } from './
 import { ExportFolders } from './folders.ts';
 import type { RecordIndex } from './record-index.ts';
 import { type ExportRecord, printRecord, recordPath, temporaryRecordPath } from './records.ts';
-import { writtenOf } from './written.ts';
+import { recordedFileOf } from './written.ts';
 
 export interface ExportToWrite extends ExportResult, Pick<NewExport, 'workflow' | 'file' | 'ownerOf'> {
   members?: string[];
@@ -56,7 +56,7 @@ function newRecord(root: string, out: string, { workflow, file, members, target,
     source,
     ...(members && { members }),
     target,
-    files: Object.fromEntries(written.map((one) => [one.path, writtenOf(one)])),
+    files: Object.fromEntries(written.map((one) => [one.path, recordedFileOf(one)])),
   };
 }
 
@@ -73,6 +73,7 @@ export async function compareAndWriteExport(
   const record = newRecord(root, out, compiled);
   const pathInErrors = files[0]?.path ?? out;
   function compare(): Promise<Changes> {
+    // Another process may have exported this workflow since the index was read.
     records.refresh(recordPath(workflow.name, target));
     return compareExport(records, { ...compiled, record });
   }
@@ -86,6 +87,7 @@ export async function compareAndWriteExport(
     const isWritten = await withFolderLock(out, pathInErrors, async () => {
       const isStillAsShown = isDeepStrictEqual(await compare(), shown);
       if (!isStillAsShown) return false;
+      // The only other decision here is `force`, by which the user agrees to overwrite the files that are in the way.
       if (decision === 'write') refuseConflicts(shown.changes, pullCommandOf(compiled));
       await makeChanges(records, record, files, shown);
       return true;

@@ -32,9 +32,9 @@ export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
   let line = 0;
   for (const { of, nodeId, start, end, texts: inner = [] } of pieces) {
     const lineBreaks = countLines(comparable(text.slice(start, end))) - 1;
-    // The last piece also has the empty line that follows the last line break.
-    const isLastPiece = start < end && end === text.length;
-    const lines = isLastPiece ? lineBreaks + 1 : lineBreaks;
+    // The piece with the last character also gets the line after the last line break. Empty pieces may follow it.
+    const hasLastCharacter = start < end && end === text.length;
+    const lines = hasLastCharacter ? lineBreaks + 1 : lineBreaks;
     // The export itself wrote an `added` piece, so only the spans inside it come from fields.
     if (of !== 'added') spans.push({ nodeId, field: ['piece', of], form: 'piece', line, lines });
     for (const span of inner) spans.push({ ...span, line: line + span.line });
@@ -44,7 +44,7 @@ export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
 }
 
 /** What a record keeps of a file. */
-export function writtenOf(file: ExportFile): RecordedFile {
+export function recordedFileOf(file: ExportFile): RecordedFile {
   const text = textOfFile(file);
   if (file.copy || !file.path.endsWith('.md')) return { digest: shortDigest(text) };
   return { text, texts: spansOf(file) };

@@ -4,7 +4,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { resolveInside } from '../paths.ts';
 import { loadWorkflowFile } from '../read.ts';
-import { filesIn, WORKFLOWS_FOLDER } from './folder.ts';
+import { jsonFilesIn, WORKFLOWS_FOLDER } from './folder.ts';
 
 /**
  * Reads a workflow of the project's workflows folder, since only those can be called. Returns an empty object if the
@@ -14,7 +14,7 @@ export function readCalledWorkflow(root: string, name: string): CalledWorkflows[
   const file = `${WORKFLOWS_FOLDER}/${name}.json`;
   try {
     // The listing has each name's exact letter case, so a call works on every file system or on none.
-    const isListed = filesIn(root, WORKFLOWS_FOLDER).includes(file);
+    const isListed = jsonFilesIn(root, WORKFLOWS_FOLDER).includes(file);
     if (!isListed) return {};
     return loadWorkflowFile(resolveInside(root, file)).workflow;
   } catch (error) {

@@ -33,6 +33,7 @@ export async function writeIfUnchanged(
  */
 export function fileText(workflow: Workflow, replaced?: Buffer): string {
   const old = replaced ? decodeText(replaced) : '';
+  // The first indented key of the old file is one level deep, so it shows what one level looks like.
   const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
   // `refersTo` is written for the references that changed since the earlier file, so a new file gets none.
   const recorded = replaced ? withReferencesRecorded(workflow, old) : workflow;

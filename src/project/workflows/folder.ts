@@ -20,7 +20,7 @@ export function assertSavable(file: string): void {
 }
 
 /** Lists the folder's `.json` files that are not hidden, by their paths from `root`. A missing folder has none. */
-export function filesIn(root: string, folder: string): string[] {
+export function jsonFilesIn(root: string, folder: string): string[] {
   try {
     const names = readdirSync(resolveInside(root, folder)).filter(isWorkflowFileName);
     return names.sort().map((name) => `${folder}/${name}`);

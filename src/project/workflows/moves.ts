@@ -55,6 +55,7 @@ export function earlierFilesOf(root: string, file: string): string[] {
     // Before this move, the file belonged to another workflow.
     if (from === current) break;
     if (to !== current) continue;
+    // A restored workflow came from the trash, which is no file. One that was renamed back came from `file` itself.
     if (!isInTrash(from) && from !== file) earlier.push(from);
     current = from;
   }

@@ -12,7 +12,7 @@ import { loadWorkflowFile } from '../read.ts';
 import { copyScenarios, moveScenarios, saveAndRenameInScenarios, scenariosAt } from '../scenarios.ts';
 import { writeInside } from '../write.ts';
 import { fileText, writeIfUnchanged } from './file.ts';
-import { filesIn, TRASH_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
+import { jsonFilesIn, TRASH_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
 import { recordMove } from './moves.ts';
 import { nameIn } from './names.ts';
 import { openWorkflow } from './open.ts';
@@ -28,7 +28,7 @@ export class DiskStorage implements WorkflowStorage {
   ) {}
 
   files(): string[] {
-    return filesIn(this.root, WORKFLOWS_FOLDER);
+    return jsonFilesIn(this.root, WORKFLOWS_FOLDER);
   }
 
   fileWithStem(stem: string): string {

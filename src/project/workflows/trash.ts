@@ -5,7 +5,7 @@ import type { DeletedWorkflow } from '../../storage/workflows.ts';
 import { newId } from '../../workflow/names.ts';
 import { resolveInside, statsOf } from '../paths.ts';
 import { writeInside } from '../write.ts';
-import { filesIn, TRASH_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
+import { jsonFilesIn, TRASH_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
 import { nameIn } from './names.ts';
 
 interface TrashedWorkflow extends DeletedWorkflow {
@@ -41,7 +41,7 @@ export function listTrash(root: string): TrashedWorkflow[] {
   const trashIds = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
   const trashed: TrashedWorkflow[] = [];
   for (const trashId of trashIds) {
-    for (const pathInTrash of filesIn(trash, trashId)) {
+    for (const pathInTrash of jsonFilesIn(trash, trashId)) {
       trashed.push({
         file: `${WORKFLOWS_FOLDER}/${basename(pathInTrash)}`,
         trashId,
