@@ -45,13 +45,15 @@ function fieldSignature(name: string, schema: Record<string, unknown>): string {
   return `${name}: ${schema.type}`;
 }
 
+/** The fields of one kind, for its line in `describeKinds`. That text mentions `label` once, for all kinds. */
 function describeFields(kind: KindName): string {
   if (KINDS[kind].action) return MCP_FIELDS;
+  // A switch has the same fields as an ifElse, so they are not listed twice.
   if (kind === 'switch') return 'as for ifElse';
   return signature(fieldsOf(kind).filter(([name]) => name !== 'label'));
 }
 
-/** Made from the kinds' schemas, so that it cannot fall behind them. */
+/** The agent's guide to the steps: a line for each kind with its fields, and then hand-written notes on using them. */
 export function describeKinds(): string {
   const lines = KIND_NAMES.map((kind) => {
     const { summary, mainFlowOnly } = KINDS[kind];

@@ -9,7 +9,6 @@ import { executionOf, isCallEffect, mcpHookOf, type RunDraft, waitingHooks } fro
 import type { Queue, Task } from './tasks.ts';
 
 const STEP_QUEUE = 'steps';
-/** The agent may never try a held call again, so only this many of the latest released calls are remembered. */
 const MAX_RELEASED = 20;
 
 /**
@@ -81,6 +80,7 @@ function runTask(run: RunDraft, queue: Queue, task: Task): 'ran' | 'waiting' {
   }
 
   if (task.do === 'hook') {
+    // If a later export has removed the hook from the plan, its task is dropped.
     if (hook) fireHook(run, queue, task, hook);
     else queue.tasks = queue.tasks.slice(1);
     return 'ran';
@@ -92,7 +92,9 @@ function runTask(run: RunDraft, queue: Queue, task: Task): 'ran' | 'waiting' {
   }
   // The run finishes only once the other queues are done.
   if (task.do === 'finish' && run.progress.queues.length > 1) return 'waiting';
-  queue.tasks = [...runPathTask(run, task, queue.tasks.slice(1))];
+  const laterTasks = queue.tasks.slice(1);
+  const remainingTasks = runPathTask(run, task, laterTasks);
+  queue.tasks = [...remainingTasks];
   return 'ran';
 }
 
@@ -101,6 +103,7 @@ function removeQueue(run: RunDraft, queue: Queue): void {
   const { progress } = run;
   progress.queues = progress.queues.filter((other) => other !== queue);
   if (queue.id in run.values) run.values = patched(run.values, { [queue.id]: undefined });
+  // The agent's next try of a released call is allowed. That try may never come, so only the latest calls are kept.
   if (queue.heldCall) progress.released = [...progress.released, queue.heldCall].slice(-MAX_RELEASED);
 }
 

@@ -19,6 +19,8 @@ function knownValues(run: RunDraft): KnownValue {
   return (variable) => {
     // Only inputs and step results are compared. An attached file's path, for example, can be spelled in several ways.
     if (variable.scope !== 'inputs' && variable.scope !== 'steps') return undefined;
+    // A missing optional variable would be looked up as '', which is a known value. So it is looked up as a required
+    // one, for which `lookup` throws if the run has no value.
     try {
       return lookup({ ...variable, optional: false });
     } catch {
@@ -46,11 +48,15 @@ function fitsText(written: string, given: unknown, known: KnownValue): boolean {
     // A variable takes the type of its field, so the input "5" may arrive as the number 5.
     return isSameJson(parseAnyJson(value), parseAnyJson(given));
   }
+  // Each unknown value leaves a gap in the pattern, and any text fits a gap.
   const pattern = fillVariables(written, (variable) => asText(known(variable) ?? GAP));
   return typeof given === 'string' && fitsWithGaps(pattern, given);
 }
 
-/** Each written key must fit a different given key, and no given key may be left over. A key may hold variables too. */
+/**
+ * Whether the agent's object has the author's entries and no others. A written key may hold variables too. An entry
+ * that the agent has left out is compared as undefined, which fits only an optional variable that has no known value.
+ */
 function fitsObject(written: Record<string, unknown>, given: Record<string, unknown>, known: KnownValue): boolean {
   const unmatchedKeys = new Set(Object.keys(given));
   for (const [writtenKey, value] of Object.entries(written)) {
@@ -96,8 +102,9 @@ function withoutResult(report: AgentReport, problem: string): InternalEvent {
 }
 
 /**
- * Returns the report that a call stands for, or the reason why it does not count. Returns undefined while a hook waits,
- * or if no step that the agent may be at calls this tool. `error` is given if the call has failed.
+ * Returns the report that a call stands for, or the reason why it does not count. `error` is given if the call has
+ * failed. Returns undefined if the call cannot be a report: the agent's adapter has not set `asReport`, the run has not
+ * started, a hook is waiting, or no step that the agent may be at calls this tool.
  */
 export function reportSeenCall(run: RunDraft, call: ToolCall, error?: string): InternalEvent | undefined {
   if (!call.asReport || !hasStarted(run) || waitingHooks(run).length > 0) return undefined;
@@ -106,6 +113,7 @@ export function reportSeenCall(run: RunDraft, call: ToolCall, error?: string): I
   if (!first) return undefined;
 
   const step = steps.find(({ agentCall }) => fits(agentCall?.arguments, call.input ?? {}, knownValues(run)));
+  // If the arguments fit none of these steps, the refusal names the first of them.
   if (!step) return notCounted(first, "Its arguments differ from the step's. Call the tool with exactly those.");
   const report: AgentReport = { step, seen: true };
   if (error !== undefined) return { type: 'checkStep', report: { ...report, failed: true, reason: error } };

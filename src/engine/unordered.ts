@@ -6,7 +6,11 @@ import { queueTasks } from './queues.ts';
 import { currentSteps, hasStarted, type RunDraft, stepNumberOf, stepOf, waitingHooks } from './run.ts';
 import { completeStep } from './steps.ts';
 
-/** The author's step that follows another, if nothing else does and Runsheet needs no result from the first. */
+/**
+ * The step that the run reaches by passing over `step`, or undefined if it may not. Both must be `unordered`, which
+ * marks the author's text in an opened skill. The run never passes over a result that it needs, a fork or a loop, and
+ * never into a step where parallel paths meet.
+ */
 function nextUnordered(plan: RunPlan, step: RunStep): RunStep | undefined {
   if (!step.unordered || step.needsOutput) return undefined;
   const [target, ...others] = step.exits.flatMap(({ to }) => to);
@@ -31,13 +35,15 @@ function leaveCurrentStep({ record, progress }: RunDraft): void {
 }
 
 /**
- * Moves the run towards a reported step of the author's that is not the current one, and then checks the report again.
- * Returns undefined if the run may not move, as when a gate or another added step comes first.
+ * Moves the run towards a reported step that is not the current one, and then checks the report again. Both steps must
+ * be `unordered`, which marks the author's text in an opened skill. Returns undefined if the run may not move: it has
+ * not started, it has other work open, or a step that the user has added, such as a gate, comes first.
  */
 export function moveToReported(run: RunDraft, report: AgentReport): readonly InternalEvent[] | undefined {
   const { step } = report;
   const [current, ...others] = currentSteps(run);
-  const hasOtherWork = others.length > 0 || run.progress.arrivals.length > 0 || waitingHooks(run).length > 0;
+  const hasOtherPaths = others.length > 0 || run.progress.arrivals.length > 0;
+  const hasOtherWork = hasOtherPaths || waitingHooks(run).length > 0;
   if (!hasStarted(run) || hasOtherWork) return undefined;
   if (!step.unordered || !current?.unordered || current === step) return undefined;
 

@@ -88,18 +88,20 @@ function toolSection(title: string, rule: string, tools: UsedTool[]): Block[] {
   ];
 }
 
+/** Shows how a step or a hook calls its server. A call that may write is allowed only when the user asks. */
 function usageExample({ id, action }: Use): Block[] {
   const tools = toolsOf(action);
-  const safe = tools.length > 0 && tools.every(isReadOnly);
+  // If no tools are stored, nothing is known about them, so the call may write.
+  const onlyReads = tools.length > 0 && tools.every(isReadOnly);
   const title = heading(4, id);
   const intent = quote(intentOf(action) ?? '');
   if (action.mode === 'fullNaturalLanguage') {
-    const rule = safe ? '' : ' (one that may write only when the user asks)';
+    const rule = onlyReads ? '' : ' (one that may write only when the user asks)';
     return [title, paragraph('Choose a tool of ', code(action.serverId), `${rule} for this task:`), intent];
   }
   if (!action.toolName) return [];
   const call = [
-    safe ? 'Call ' : 'Only when the user asks, call ',
+    onlyReads ? 'Call ' : 'Only when the user asks, call ',
     code(callableName(action.serverId, action.toolName)),
   ];
   return action.mode === 'detailed'

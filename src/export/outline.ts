@@ -54,16 +54,19 @@ interface Outline {
   steps: Block[];
   /** The bodies that stay in the entry file, to follow the outline. */
   details: Block[];
-  sideFiles: { name: string; blocks: Block[] }[];
+  sideFiles: { name: string; blocks: Block[]; bodyTokens: number }[];
 }
 
 /**
  * Whether a block uses something such as `$ARGUMENTS` or `@path`, which Claude Code fills in only in the entry file.
  */
 function needsPreprocessing(block: Block): boolean {
+  // A fence's `live` says how much of its text is left for Claude Code to fill in. Any other block is escaped.
   if (block.type !== 'fence' || !block.live) return false;
-  if (block.live === 'commands' && bangCommandsIn(block.text).length > 0) return true;
-  if (block.live !== 'arguments' && usesSubstitutions(block.text)) return true;
+  const allowsCommands = block.live === 'commands';
+  const allowsAllSubstitutions = block.live === 'all' || allowsCommands;
+  if (allowsCommands && bangCommandsIn(block.text).length > 0) return true;
+  if (allowsAllSubstitutions && usesSubstitutions(block.text)) return true;
   return usesArguments(block.text) || attachesFile(block.text);
 }
 
@@ -73,10 +76,22 @@ function linksTo(sideFiles: Outline['sideFiles']): string {
   return links.length > MAX_LISTED_FILES ? `${links[0]} to ${links.at(-1)}` : links.join(', ');
 }
 
+/** Adds a step to the last side file, or to a new one if its body does not fit there. Returns the file's name. */
+function addToSideFiles(sideFiles: Outline['sideFiles'], section: StepSection, bodyTokens: number): string {
+  let file = sideFiles.at(-1);
+  if (!file || file.bodyTokens + bodyTokens > SIDE_FILE_TOKENS) {
+    file = { name: `steps-${sideFiles.length + 1}.md`, blocks: [], bodyTokens: 0 };
+    sideFiles.push(file);
+  }
+  file.bodyTokens += bodyTokens;
+  file.blocks.push(section.heading, ...section.body);
+  return file.name;
+}
+
+/** Shortens the steps to an outline, by moving their bodies to side files or to the Details of the entry file. */
 function outlineOf(sections: StepSection[], target: Target): Outline {
   const details: Block[] = [];
   const sideFiles: Outline['sideFiles'] = [];
-  let tokensLeftInFile = 0;
 
   /**
    * Moves a step's body to a side file or to the Details, and returns the pointer that replaces it. A short body stays.
@@ -84,19 +99,14 @@ function outlineOf(sections: StepSection[], target: Target): Outline {
   function moveBody(section: StepSection): Block[] {
     const tokens = estimateTokens(printMarkdown(section.body).text);
     if (tokens <= POINTER_TOKENS) return section.body;
-    if (!target.sideFiles || (target.preprocesses && section.body.some(needsPreprocessing))) {
+    // Claude Code fills in `$ARGUMENTS` and the like only in the entry file, so a body that uses them must stay there.
+    const staysInEntryFile = !target.sideFiles || (target.preprocesses && section.body.some(needsPreprocessing));
+    if (staysInEntryFile) {
       details.push(section.heading, ...section.body);
       return [paragraph(LAYOUT.inDetails)];
     }
-    let file = sideFiles.at(-1);
-    if (!file || tokens > tokensLeftInFile) {
-      file = { name: `steps-${sideFiles.length + 1}.md`, blocks: [] };
-      sideFiles.push(file);
-      tokensLeftInFile = SIDE_FILE_TOKENS;
-    }
-    tokensLeftInFile -= tokens;
-    file.blocks.push(section.heading, ...section.body);
-    return [paragraph(words(LAYOUT.inFile, file.name))];
+    const fileName = addToSideFiles(sideFiles, section, tokens);
+    return [paragraph(words(LAYOUT.inFile, fileName))];
   }
 
   const steps = sections.flatMap((section) => wholeSection({ ...section, body: moveBody(section) }));

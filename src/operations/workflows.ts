@@ -56,6 +56,7 @@ export const findMovedFile = (root: string, file: string, since: string): FileLo
 export function noteRename(root: string, from: string, to: string): Promise<void> {
   return withWorkflowsLock(root, to, async () => {
     // Only the latest move that involves these files counts, because a file may be renamed back and forth.
+    // Another file's move into `from` is ignored, because taking the old name does not undo this rename.
     const isRelated = (move: { from: string; to: string }): boolean =>
       move.from === from || move.from === to || move.to === to;
     const latest = readMoves(root).findLast(isRelated);

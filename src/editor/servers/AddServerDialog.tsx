@@ -63,7 +63,8 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const { entry, errors } = toEntry(form);
   const withoutSecrets = entry && moveSecretsToVariables(name, entry);
   const secretVariables = Object.keys(withoutSecrets?.values ?? {});
-  const entryToWrite = asTyped ? entry : withoutSecrets?.entry;
+  // This is only shown. `save` sends the entry as typed, and Runsheet's server then moves the secrets itself.
+  const previewEntry = asTyped ? entry : withoutSecrets?.entry;
   const submitLabel = editing ? 'Save' : labelsOf(form).add;
   const shownErrors: EntryErrors & { name?: string } = wasSubmitted ? { ...errors, name: nameError } : {};
   const hasChanges = typedName !== initialName || !isSame(form, initialForm);
@@ -121,7 +122,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
           <SecretNotice variables={secretVariables} asTyped={asTyped} onChange={setAsTyped} />
         )}
         {form.type === 'stdio' && <FolderField form={form} onChange={setForm} />}
-        {entryToWrite && !nameError && <CodeBlock>{`"${name}": ${JSON.stringify(entryToWrite, null, 2)}`}</CodeBlock>}
+        {previewEntry && !nameError && <CodeBlock>{`"${name}": ${JSON.stringify(previewEntry, null, 2)}`}</CodeBlock>}
         {failure && <Callout tone="danger">{failure}</Callout>}
       </form>
     </Dialog>

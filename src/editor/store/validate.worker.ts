@@ -18,10 +18,7 @@ let loadingCallSecrets: Promise<typeof import('../../workflow/calls/secrets.ts')
 export interface ValidationRequest {
   workflow: Workflow;
   called: CalledWorkflows;
-  /**
-   * Whether the user has pointed or typed yet. The search for secrets waits for that, to stay out of the first load.
-   * Nothing can be typed or shared before then.
-   */
+  /** Whether the user has pointed or typed yet. No secret can be typed or shared before then. */
   hasInput: boolean;
 }
 
@@ -36,7 +33,9 @@ function needsAjv({ workflow, called }: ValidationRequest): boolean {
 
 const ignoreFailure = (): undefined => undefined;
 
+/** Starts to load each part of the checks that this request needs, unless an earlier request has done so. */
 function startLoadingParts(request: ValidationRequest): void {
+  // The search for secrets waits until the user has pointed or typed, to stay out of the editor's first load.
   const searchesForSecrets = request.hasInput;
   if (searchesForSecrets) {
     loadingSecrets ??= import('../../workflow/secrets.ts').catch(ignoreFailure);

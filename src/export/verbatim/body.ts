@@ -25,14 +25,19 @@ export interface Chunk extends Pick<Piece, 'of' | 'nodeId' | 'texts'> {
  */
 function addedValues({ workflow, main, target, passes }: EntryParts): Block[] {
   const texts = [workflow.instructions ?? '', ...textsOfPlan(main.plan)];
+  const passesValuesToSubAgents = passes.length > 0;
   const hasVariables =
-    workflow.inputs?.length || passes.length > 0 || texts.some((one) => findVariables(one).length > 0);
+    workflow.inputs?.length || passesValuesToSubAgents || texts.some((one) => findVariables(one).length > 0);
   return hasVariables ? valueBlocks(workflow, main.plan, target, passes) : [];
 }
 
 /** Bold rather than a heading, which would change the outline of the author's text. */
 const titleBlock = ({ title }: PlannedStep): Block => paragraph('**', text(withPlainBraces(title)), '**');
 
+/**
+ * The body of an opened skill, as chunks in the order of the file. The agent reads it from top to bottom, so Runsheet
+ * says where to start or go next only at branches, and where the wires differ from that order.
+ */
 export function bodyOf(parts: EntryParts): Chunk[] {
   const { workflow, target } = parts;
   const { plan, sections } = parts.main;
@@ -54,8 +59,10 @@ export function bodyOf(parts: EntryParts): Chunk[] {
   const startLine = startsElsewhere ? [paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))] : [];
   const stepChunks = steps.flatMap((step, index) => {
     const section = sectionsByNode.get(step.node);
+    // Only the start has no section, and it is not among `steps`.
     if (!section) return [];
-    const needsExits = section.choices !== undefined || !continuesWith(step, steps[index + 1]);
+    const hasBranches = section.choices !== undefined;
+    const needsExits = hasBranches || !continuesWith(step, steps[index + 1]);
     const shown = needsExits ? section : withoutExits(section);
     if (isPrompt(step.node)) return promptChunks(step.node, step, shown, isPreprocessed);
     return nonPromptChunks(step, shown, isPreprocessed);
@@ -108,10 +115,12 @@ function promptChunks(
   isPreprocessed: boolean,
 ): Chunk[] {
   const { prompt } = node.data;
+  // Only a step that the user has added needs a title. The author's own steps, marked `verbatim`, stay as they were.
   const title = node.verbatim ? [] : [titleBlock(step)];
+  // `section.literals` is a note that says which braces are plain text. Here it goes after the prompt, if at all.
   const before = section.before.filter((block) => !section.literals.includes(block));
-  // The author's braces need a note only where the user has put a variable among them. The note on `literal:` marks is
-  // never needed, because this layout writes no marks.
+  // The author's braces need the note only where the user has put a variable among them. With `keepsMarks`, the note
+  // would instead explain `literal:` marks, which this layout never writes.
   const needsBracesNote = findVariables(prompt).length > 0 && !literalNote([prompt]).keepsMarks;
   const bracesNote = needsBracesNote ? section.literals : [];
   return [

@@ -110,7 +110,10 @@ export class Unattended {
     return labels.slice(0, 1);
   }
 
-  /** A question belongs to a step that is due if it has that step's words, or offers exactly its options. */
+  /**
+   * Finds the due step whose question the agent asks. It compares the words, and only if no step has them, the options.
+   * Returns undefined unless exactly one step matches, so that no step's answer is given to another question.
+   */
   #stepAsking(record: RunRecord, { question, options }: Question): RunStep | undefined {
     const due = this.#dueQuestions(record);
     const offered = new Set(options.map(({ label }) => label));
@@ -166,6 +169,7 @@ export class Unattended {
     }
     // The agent exits when its input is closed, and the launch then ends the run with the turn's error.
     if (hasFailed) this.#launch.closeInput();
+    // An agent that is not idle, as when it has a background task, continues without a reply.
     else if (this.#launch.isIdle) this.#answerInText(record);
   }
 

@@ -32,6 +32,7 @@ export function useField(
   const [wantsVariable, setWantsVariable] = useState(false);
   const choice = useShape(schema, value, isInUnion, onChange);
   const kind = choice.shape?.kind;
+  // The controls for text and numbers take typed variables, so only other controls give way to a variable input.
   const acceptsVariablesInline = kind === 'text' || kind === 'number';
 
   const canHoldVariable = value === undefined || typeof value === 'string';
@@ -65,7 +66,7 @@ export function useField(
     toggleVariable() {
       updateAndFocus(() => {
         setWantsVariable(!isVariable && !acceptsVariablesInline);
-        // Text can have a variable inside it. Any other value is replaced by the variable, so it is cleared.
+        // Text can have a variable inside it. Any other value, even a number, is cleared to make way for it.
         if (kind !== 'text') choice.change(undefined);
       });
       // Typing the braces opens the completion list.

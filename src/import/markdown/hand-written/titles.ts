@@ -44,6 +44,8 @@ const LINK = /\[([^[\]]+)\]\([^()]*\)/g;
 const ONLY_A_NUMBER = /^(?:\S+ )?\d+\W?$/;
 const LEADING_NUMBER = /^((?:\S+ )?\d+ ?[:.)] )?(.*)/;
 const TRAILING_SMALL_WORDS = /(?: (?:a|an|the|and|or|of|to|in|for|from|with|that|if))+$/i;
+/** What a cut may have broken: the last word or, in text without spaces, a character that takes two code units. */
+const LAST_WORD_OR_HALF_CHARACTER = /\s+\S*$|\p{Cs}$/u;
 
 /** Returns the emphasised words that a text begins with, or else its first clause. */
 export function titleFromText(text: string): string {
@@ -56,6 +58,10 @@ export function titleFromText(text: string): string {
   return shorten(number + (firstClause || rest));
 }
 
+/**
+ * The bold words or the label, such as `*Commit*:`, that a line begins with. Returns undefined if there are none, or if
+ * they only number the step, as `**Step 2:**` does.
+ */
 function emphasisedTitle(line: string): string | undefined {
   const { bold, label } = EMPHASISED.exec(line)?.groups ?? {};
   const words = bold ?? label;
@@ -65,6 +71,6 @@ function emphasisedTitle(line: string): string | undefined {
 /** Cuts between words, and never inside a character. */
 function shorten(title: string): string {
   if (title.length <= MAX_TITLE_LENGTH) return title;
-  const wholeWords = title.slice(0, MAX_TITLE_LENGTH).replace(/\s+\S*$|\p{Cs}$/u, '');
+  const wholeWords = title.slice(0, MAX_TITLE_LENGTH).replace(LAST_WORD_OR_HALF_CHARACTER, '');
   return `${wholeWords.replace(TRAILING_SMALL_WORDS, '')}…`;
 }

@@ -53,10 +53,12 @@ function splitStatements(source: string): string[] {
   const statements: string[] = [];
   let isInsideLabel = false;
   for (const line of source.split('\n')) {
+    // Studio indents each statement by four spaces, so such a line starts one even if a label was left open.
     const isIndentedAsStatement = /^ {4}\S/.test(line);
     if (isInsideLabel && !isIndentedAsStatement) statements.push(`${statements.pop()}\n${line}`);
     else statements.push(withoutSemicolon(line));
     const opensLabel = /^ *[\w-]+[[{]/.test(line);
+    // A line with an arrow is an edge, so no label continues past it.
     const closesLabel = /[\]}]|-->/.test(line);
     isInsideLabel = (isInsideLabel || opensLabel) && !closesLabel;
   }
