@@ -51,6 +51,7 @@ export function ownSkills(root: string): (LibraryItem & { file: string })[] {
   const places = [...project, user];
   const candidates = places.flatMap((place) => [...skillsIn(place), ...filesIn(place, 'command')]);
   return candidates.flatMap((found) => {
+    // The settings only decide whether the model may start an item, which does not matter for opening its file.
     const item = itemOf(root, found, []);
     return item ? [{ ...item, file: found.file }] : [];
   });
@@ -127,7 +128,10 @@ function filesIn(place: Place, kind: 'command' | 'agent'): Found[] {
   return found;
 }
 
-/** Follows links, as people keep shared agents that way, but enters no folder twice. */
+/**
+ * Lists the markdown files at or below `path`. It follows links, as people keep shared agents that way, but enters no
+ * folder twice.
+ */
 function markdownAt(path: string, seen: Set<string>, depth = 0): string[] {
   if (path.endsWith('.md')) return [path];
   const real = realFolder(path);
@@ -162,8 +166,10 @@ function itemOf(root: string, found: Found, settings: SettingsFile[]): LibraryIt
   const item: LibraryItem = { ...namesOf(found, fields), description, scope: scopeOf(place), path };
 
   let whyNotLoaded = decodingError;
+  // A plugin's agent is loaded even without a name and a description. It is then named after its file.
   if (kind === 'agent' && !place.plugin) whyNotLoaded ??= agentFault(fields);
   if (whyNotLoaded) return { ...item, refusal: `${path} is not loaded. ${whyNotLoaded}`, isSkipped: true };
+  // Claude Code's tool for starting an agent has two names.
   const refusal =
     kind === 'agent' ? deniedBy(settings, ['Agent', 'Task'], item.name) : skillRefusal(item, fields, settings);
   return refusal ? { ...item, refusal } : item;
@@ -211,7 +217,10 @@ interface Frontmatter {
   decodingError?: string;
 }
 
-/** Returns undefined if the file is missing, too large or unreadable. */
+/**
+ * Returns undefined if the file is missing, too large or unreadable. If its bytes can be read but are not text, the
+ * result has a `decodingError`.
+ */
 function readFrontmatter(file: string): Frontmatter | undefined {
   const stats = statsOf(file);
   if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;

@@ -63,6 +63,7 @@ function shellHooksDigest(folder: string, { slashCommandOptions }: WorkflowHooks
 
 /** The MCP hooks and shell hooks that the user has not allowed in this project, switched on or not. */
 export function untrustedHooks(root: string, workflow: WorkflowHooks): HookSelection {
+  // Trust may be stored for the whole repository or for this worktree, and either is enough.
   const folders = foldersOf(root);
   // A workflow that has no shell hooks has no digest for them.
   const shellDigests = folders.map((folder) => shellHooksDigest(folder, workflow));

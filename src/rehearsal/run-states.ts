@@ -51,10 +51,15 @@ class PointIndex {
     this.facts = factsByStep(prepared);
   }
 
-  /** Returns the point for a simulation's state, or undefined if there are too many like it. */
+  /**
+   * Returns the point for a simulation's state. Runs share a point if they are at the same position and agree on the
+   * facts: the values and loop counts that they may still read. A new point is added to `unexplored`, unless its run
+   * has ended. Returns undefined if the position is full and the state shows no fact that is new there.
+   */
   pointOf(simulation: Simulation): RunPoint | undefined {
     const { record, progress } = simulation.state;
-    if (simulation.pending().length === 0) return { status: record.status, choices: [] };
+    const hasEnded = simulation.pending().length === 0;
+    if (hasEnded) return { status: record.status, choices: [] };
 
     const position = this.positionOf(simulation.state);
     const activeSteps = [...record.current, ...progress.arrivals.map(({ to }) => to)];
@@ -73,6 +78,10 @@ class PointIndex {
     return point;
   }
 
+  /**
+   * Finds or adds the position of a run: its current steps, the steps that it has reached but not begun, its place in
+   * each running for-each, and the steps whose condition the agent has yet to judge.
+   */
   private positionOf({ record, progress }: RunState): Position {
     const rounds = progress.rounds?.map(({ step, item, count }) => [step, item, count]);
     const key = JSON.stringify([record.current, progress.arrivals, rounds ?? [], progress.unjudged ?? []]);

@@ -17,10 +17,12 @@ function leadingJson(text: string, isWanted: (value: unknown) => boolean): unkno
   return beginnings.findLast(isWanted);
 }
 
+/** The `output` of a step's answer. History has it as text, from which a list or result fields are parsed again. */
 function outputOf(step: RunStep, { output, failed }: StepReport): unknown {
   if (!output) return undefined;
   // The branch is the whole answer to such a question.
   if (isSingleChoice(step)) return undefined;
+  // A failed step has no list and no result fields, so its output stays text.
   if (failed) return output;
   if (step.forEach) return leadingJson(output, Array.isArray);
   if (step.outputs) return leadingJson(output, isRecord);
@@ -38,6 +40,7 @@ function answerOf(step: RunStep, report: StepReport): Answer {
       failed: failed || undefined,
       // Success implies the exit code 0, and `failed` implies 1.
       exitCode: exitCode !== undefined && exitCode > 1 ? exitCode : undefined,
+      // A command needs no reason, because the engine words one from the exit code.
       reason: failed && !step.command ? reason : undefined,
       branch: needsBranch(step) ? branch : undefined,
       output: outputOf(step, report),
@@ -70,15 +73,21 @@ function stepsTaken({ plan }: PreparedWorkflow, record: RunRecord): { path: stri
   return { path, stepVisits };
 }
 
-/** Returns undefined if Runsheet decides the outcome from the run's values, so that a scenario gives no answer. */
+/**
+ * The answer that a scenario needs for this visit to a step. Returns undefined if Runsheet decides the outcome from the
+ * run's values, as when a rule skips the step.
+ */
 function visitOf(step: RunStep, report: StepReport): Answer | undefined {
-  if (report.skipped) return hasCondition(step) ? { skipped: true } : undefined;
-  if (hasOutsideOutcome(step) || !isAutomatic(step)) return answerOf(step, report);
-  // An empty answer says that the call's condition holds.
-  if (step.call && hasCondition(step)) return {};
+  const agentDecidesSkip = hasCondition(step);
+  if (report.skipped) return agentDecidesSkip ? { skipped: true } : undefined;
+  const isDoneByAgent = !isAutomatic(step);
+  if (isDoneByAgent || hasOutsideOutcome(step)) return answerOf(step, report);
+  // Runsheet enters a called workflow by itself, so the empty answer only says that the agent did not skip the call.
+  if (step.call && agentDecidesSkip) return {};
   return undefined;
 }
 
+/** Whether each execution of a hook passed or failed. A hook that the workflow no longer runs is left out. */
 function hookVisitsOf({ workflow, plan }: PreparedWorkflow, record: RunRecord): NamedVisit[] {
   const visits: NamedVisit[] = [];
   for (const execution of record.hooks) {
@@ -99,6 +108,7 @@ export function scenarioOfRun(prepared: PreparedWorkflow, record: RunRecord, nam
   if (record.dropped > 0) throw unusableRun('The run was too long for history to keep all of it.');
 
   const { path, stepVisits } = stepsTaken(prepared, record);
+  // The run may have been given an input that the workflow no longer has.
   const inputNames = plan.inputs.map((input) => input.name);
   const inputs = Object.entries(record.inputs ?? {}).filter(([input]) => inputNames.includes(input));
   const scenario = patched<Scenario>(
@@ -110,6 +120,7 @@ export function scenarioOfRun(prepared: PreparedWorkflow, record: RunRecord, nam
       expect: { status, path },
     },
   );
+  // A resumed run is refused only if its scenario does not play through to the same path and status.
   if (record.resumed?.length && !runScenario(prepared, scenario).passed) {
     throw unusableRun('The run was resumed after a failure, and a scenario ends at its first failure.');
   }

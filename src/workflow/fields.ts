@@ -41,6 +41,7 @@ export class FieldReader {
    * allowed.
    */
   refuseMisspelledKeys(known: string[]): this {
+    // A known key that is present as well cannot be the one that was meant.
     const absent = known.filter((key) => !Object.hasOwn(this.raw, key));
     for (const key of Object.keys(this.raw).filter((other) => !known.includes(other))) {
       const meant = closestName(key, absent);

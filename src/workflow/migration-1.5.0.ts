@@ -14,6 +14,7 @@ const RULE_LISTS = ['all', 'any'];
 const branchRulesOf = (node: Fields): unknown[] =>
   recordsOf(node.data).flatMap(({ branches }) => recordsOf(branches).map(({ rule }) => rule));
 
+/** Changes `document` in place. A field whose name is new in this format is set aside, so that it gains no meaning. */
 export function to150(document: Fields, setAside: SetAside): void {
   reserveNames(document, ['autoLayout', 'copiedFrom', 'notSecrets', 'opened', 'refersTo', 'results'], setAside);
   reserveNames(document.mcpHooks, ['refersTo'], setAside);
@@ -24,6 +25,7 @@ export function to150(document: Fields, setAside: SetAside): void {
   }
 }
 
+/** Sets aside a node's fields whose names are new in this format, and adapts the kinds whose behaviour has changed. */
 function migrateNode(node: Fields, setAside: SetAside): void {
   const { type, data } = node;
   reserveNames(node, ['onlyIf', 'verbatim', 'refersTo'], setAside);
@@ -32,6 +34,7 @@ function migrateNode(node: Fields, setAside: SetAside): void {
   if (type === 'subAgent' || type === 'subAgentFlow') recordsOf(data).forEach(keepAllTools);
   if (type === 'ifElse' || type === 'switch') reserveNames(branchRulesOf(node), RULE_LISTS, setAside);
   if (type === 'shell') recordsOf(data).forEach(askAboutRecheck);
+  // The kind `workflow` is new in this format, so in an older file it was another tool's.
   if (type === 'workflow') keepAsUnknownKind(node, setAside);
 }
 

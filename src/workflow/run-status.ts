@@ -36,6 +36,7 @@ export function stepFacts(step: StepVisit): string[] {
   if (step.attempt) facts.push(`attempt ${step.attempt}`);
   if (step.notRepeated) facts.push('not repeated');
   else if (step.recheck) facts.push('recheck');
+  // `by` is absent if the agent reported the step, and can name nobody but Runsheet.
   if (step.by) facts.push('by Runsheet');
   if (step.seen) facts.push('seen by Runsheet');
   if (step.reportedWith) facts.push(`reported with "${step.reportedWith}"`);

@@ -36,7 +36,10 @@ export const secretsReportedBy = (problems: readonly Finding[]): string[] =>
 /** These keys only hold the fields of a step or a hook, so a message leaves them out of a field's name. */
 const WRAPPER_KEYS: JsonPath = ['data', 'action'];
 
-/** Makes a problem on the step, hook or input that `path` leads into. */
+/**
+ * Makes a problem about the field at `path`. It is placed on the step or hook that has the field. Any other field is
+ * named in full instead: by its input, or else by its whole path.
+ */
 function problemAt(workflow: Workflow, path: JsonPath, findingFor: (fieldName: string) => Finding): Problem {
   const subFlow = path[0] === 'subAgentFlows' ? workflow.subAgentFlows?.[Number(path[1])] : undefined;
   const flow: Flow = subFlow ?? workflow;
@@ -128,6 +131,7 @@ function attachmentProblems(workflow: Workflow, name: string, file: AttachedFile
   const found = isBinary ? findSecretsInBytes(bytes, known) : findSecrets(text, { known });
   const secrets = found.filter(({ value }) => !isMarkedNotSecret(workflow, value));
   return secrets.slice(0, MAX_REPORTED_PER_FILE).map(({ value, kind }) => {
+    // A binary file has no text to search, so its secrets are all reported in line 1.
     const textBefore = text.slice(0, text.indexOf(value));
     const line = textBefore.split('\n').length;
     return finding('SECRET_IN_ATTACHMENT', { value, kind, name, line });

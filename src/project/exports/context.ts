@@ -53,8 +53,9 @@ function endMarkIn(block: Block): EndMark | undefined {
 }
 
 /**
- * Finds our section. It ends with our end mark, or else before the next heading of level 1 or 2. A heading in a code
- * fence does not count.
+ * Finds our section. It ends with our end mark, even if other headings come before that. With no mark, it ends before
+ * the next heading of level 1 or 2. If our heading is repeated, the last one before the mark starts the section. A
+ * heading in a code fence does not count.
  */
 function findSection(markdown: string): Section | undefined {
   let section: Section | undefined;
@@ -78,7 +79,7 @@ function withBlankLineAtEnd(text: string, newline: string): string {
   return text.endsWith(newline) ? text + newline : text + newline + newline;
 }
 
-/** Never replaces an earlier backup. */
+/** Writes `text` under the first free name, so that no earlier backup is replaced, and returns its path. */
 async function keepBackup(root: string, text: string): Promise<string> {
   for (let number = 1; ; number++) {
     const path = `.runsheet/context-before${number > 1 ? `-${number}` : ''}.md`;
@@ -117,6 +118,7 @@ function stateOf(markdown: string, old: Section, section: string): 'upToDate' | 
   if (!old.mark) return 'maybeEdited';
   const digestNow = digestOfSection(markdown.slice(old.start, old.mark.start));
   if (digestNow === digestOfSection(section)) return 'upToDate';
+  // The end mark of format 1.3.0 has no digest, so it cannot show whether the section was edited.
   if (!old.mark.digest) return 'maybeEdited';
   return digestNow === old.mark.digest ? 'outdated' : 'edited';
 }

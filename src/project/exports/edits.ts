@@ -90,6 +90,7 @@ function couldBeMergeOf(text: string, versions: string[]): boolean {
   const versionLines = versions.map((version) => version.split('\n'));
   const lineSets = versionLines.map((version) => new Set(version));
   const isInSomeVersion = (line: string): boolean => lineSets.some((set) => set.has(line));
+  // Blank lines are not compared, because a merge adds or removes them along with the paragraphs around them.
   const isShared = (line: string): boolean => line !== '' && lineSets.every((set) => set.has(line));
   const sharedPart = (some: string[]): string => some.filter(isShared).join('\n');
   if (!lines.every(isInSomeVersion)) return false;

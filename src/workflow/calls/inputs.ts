@@ -20,6 +20,7 @@ import {
 /** By the input's name: the call's text, or else the default. An input with neither is absent. */
 export type InputTexts = Map<string, string>;
 
+/** The text for each input of `callee`: the call's own, or if that is blank, the default with its braces escaped. */
 export function inputTextsOf({ inputs = {} }: WorkflowCall, callee: Workflow): InputTexts {
   const given = new Map(Object.entries(inputs));
   const texts: InputTexts = new Map();
@@ -38,7 +39,10 @@ export function secretTextsOf(texts: Record<string, string> = {}): Record<string
   return secret.length > 0 ? Object.fromEntries(secret) : undefined;
 }
 
-/** What replaces one use of an input. If that use is optional or has a type, the caller's variables get those too. */
+/**
+ * The caller's text that replaces one use of an input. If that use is optional, the variables in the text become
+ * optional too. The use's type describes the whole value, so it is passed on only if the text is a single variable.
+ */
 export function textForInput(use: Variable, texts: InputTexts): string {
   const text = texts.get(use.name) ?? '';
   const isOneVariable = wholeVariable(text) !== undefined;

@@ -135,8 +135,8 @@ function bridgesFrom(entry: Connection, exits: Connection[]): Connection[] {
 }
 
 /**
- * Of the `wires` that leave a removed step, returns those that a run always takes. There are none if the step chose
- * among several targets.
+ * Of the `wires` that leave a removed step, returns those that a run always takes once the step has succeeded. There
+ * are none if the step chose among several targets.
  */
 export function wiresAlwaysTaken(node: WorkflowNode, wires: Connection[], removed: ReadonlySet<string>): Connection[] {
   const roles = new Map(portsOf(node).map(({ id, role }) => [id, role]));
@@ -145,6 +145,7 @@ export function wiresAlwaysTaken(node: WorkflowNode, wires: Connection[], remove
   // If the body of a removed for-each stays, a wire past the for-each would skip that body without notice.
   if (bodyRemains) return [];
   const onward = wires.filter((wire) => !leadsToBody(wire) && roles.get(wire.fromPort) !== 'failure');
+  // Wires on one port are no choice, and neither are branches that all lead to the same step.
   const shareOnePort = onward.every(({ fromPort }) => fromPort === onward[0]?.fromPort);
   const shareOneTarget = onward.every(({ to }) => to === onward[0]?.to);
   return shareOnePort || shareOneTarget ? onward : [];
@@ -185,6 +186,7 @@ function bridgesOver(flow: Flow, removed: ReadonlySet<string>): Connection[] {
   const allEntries = flow.connections.filter(({ from, to }) => !removed.has(from) && removed.has(to));
   return [...groupBy(allEntries, ({ to }) => to)].flatMap(([nodeId, entries]) => {
     const exits = exitsOf(nodeId);
+    // With a single entry or a single exit, there are no more bridges than removed wires, so no limit is needed.
     const isManyToMany = entries.length > 1 && exits.length > 1;
     const needsTooManyBridges = isManyToMany && entries.length * exits.length > MAX_BRIDGES;
     if (needsTooManyBridges) return [];

@@ -114,6 +114,7 @@ export function mapActionText<Action extends McpAction>(
   change: MapText,
   includeUnused = false,
 ): Action {
+  // The mode is not tested, because a change of mode moves the old mode's text into a `preserved…` field.
   let result = mapFields(action, ['parameterValues'], change);
   const mapConfigField = (key: keyof McpAction, field: string): void => {
     const config: unknown = action[key];
