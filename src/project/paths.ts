@@ -15,8 +15,9 @@ import { UserError } from '../workflow/errors.ts';
 export function resolveInside(root: string, path: string): string {
   if (path.includes('\0')) throw new UserError('invalid', 'A file name cannot hold a NUL character. Remove it.');
   const real = realLocation(resolve(root, path));
-  const steps = relative(realLocation(resolve(root)), real);
-  if (steps.split(sep)[0] === '..' || isAbsolute(steps)) {
+  const fromRoot = relative(realLocation(resolve(root)), real);
+  // On Windows, `relative` gives an absolute path for a location on another drive.
+  if (fromRoot.split(sep)[0] === '..' || isAbsolute(fromRoot)) {
     throw new UserError(
       'invalid',
       `"${path}" leads outside ${root}, and Runsheet works only inside it. Use a path there that is not a link out.`,

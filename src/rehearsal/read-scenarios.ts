@@ -50,7 +50,10 @@ function withoutEmpty(pairs: [string, unknown][]): Record<string, unknown> {
   return Object.fromEntries(pairs.filter(([, value]) => value !== null));
 }
 
-/** Reads a map that may have only the given keys. */
+/**
+ * Reads a map that may have only the given keys. YAML gives null where nothing is written, so a null map counts as
+ * empty, and a key whose value is null is left out.
+ */
 function readFields(keyPath: KeyPath, value: unknown, keys: string[]): Record<string, unknown> {
   const record = value ?? {};
   if (!isRecord(record)) throw wrongType(keyPath, `made of the keys ${keys.join(', ')}`);
@@ -82,6 +85,7 @@ function readVisitField(keyPath: KeyPath, value: unknown): unknown {
     case 'calls':
       return readList(keyPath, value).map((call, index) => readToolCall([...keyPath, index], call));
     default:
+      // The only other key is `output`, which may hold any value.
       return value;
   }
 }

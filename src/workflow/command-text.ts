@@ -18,7 +18,9 @@ export function earlyReaderIn(command: string): string | undefined {
   const stagesAfterPipe = command.split(PIPE).slice(1);
   for (const stage of stagesAfterPipe) {
     // A leading `&` is the rest of the operator `|&`.
-    const start = stage.replace(/^&?\s*/, '').slice(0, MAX_TESTED_CHARACTERS);
+    const programAndArguments = stage.replace(/^&?\s*/, '');
+    // The program's name and options come first, so a very long stage is cut to keep the patterns quick.
+    const start = programAndArguments.slice(0, MAX_TESTED_CHARACTERS);
     if (EARLY_READERS.some((pattern) => pattern.test(start))) return start.match(/^\w+/)?.[0];
   }
   return undefined;

@@ -54,12 +54,13 @@ export interface VariableRename {
   to: string;
 }
 
+/** Finds the items that kept their identity but changed their name. `nodeId` is the step whose fields they are, if any. */
 function renamesInList(before: Named[] = [], after: Named[] = [], nodeId?: string): VariableRename[] {
   if (before === after) return [];
-  const newItems = groupBy(after, identityOf);
+  const afterByIdentity = groupBy(after, identityOf);
   const renames: VariableRename[] = [];
   for (const item of before) {
-    const [match, secondMatch] = newItems.get(identityOf(item)) ?? [];
+    const [match, secondMatch] = afterByIdentity.get(identityOf(item)) ?? [];
     // If two items have one identity, it is not known which of them the old one became.
     if (!match || secondMatch) continue;
     if (match.name !== item.name) renames.push({ nodeId, from: item.name, to: match.name });
@@ -89,6 +90,7 @@ function withInheritedIdentities<Item extends Named>(
   const identities = new Map(oldIdentities);
   // Two items may have swapped names, so all old names are removed before any new one is added.
   for (const { from } of renames) identities.delete(from);
+  // If `before` lacks the old name, that name serves as the identity, as it does for an item read from a file.
   for (const { from, to } of renames) identities.set(to, oldIdentities.get(from) ?? from);
   return after.map((item) => {
     const identity = identities.get(item.name);

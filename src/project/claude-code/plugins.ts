@@ -57,7 +57,10 @@ function pluginAt(folder: string, id: string, isProject: boolean, declared: Json
   return { name: String(manifest.name || id.split('@')[0]), id, folder, manifest, isProject };
 }
 
-/** A plugin may be installed for several projects and for the user. This project's install is preferred. */
+/**
+ * Picks a plugin's install for this project, or else the user's, which has no `projectPath`. `records` is the plugin's
+ * entry in Claude Code's `installed_plugins.json`, and may be one install or a list of them.
+ */
 function installFor(projectFolders: string[], records: unknown): Json | undefined {
   const installs = (Array.isArray(records) ? records : [records]).map(recordOf);
   const forProject = installs.find(

@@ -9,13 +9,17 @@ import { RECORDS_FOLDER } from './records.ts';
 const MAX_DEPTH = 4;
 const SKIPPED = new Set(['.git', '.runsheet', 'node_modules']);
 
-/** The folders below `root` that were given to `--out`. Another project's records name its own workflows, not ours. */
+/**
+ * The folders below `root` that were given to `--out`, known by the export records in their `.runsheet`. If such a
+ * folder has its own repository or workflows, it is another project and is not searched, as its records are not ours.
+ */
 function foldersWithRecords(root: string): string[] {
   const found: string[] = [];
   function visit(folder: string, depth: number): void {
     const entries = entriesOf(folder);
     const has = (name: string): boolean => entries.some((entry) => entry.name === name);
-    if (depth > 0 && has('.runsheet')) {
+    const isBelowRoot = depth > 0;
+    if (isBelowRoot && has('.runsheet')) {
       const isAnotherProject = has('.git') || statsOf(join(folder, WORKFLOWS_FOLDER));
       if (isAnotherProject) return;
       if (statsOf(join(folder, RECORDS_FOLDER))) found.push(folder);

@@ -2,6 +2,7 @@
 import { posix } from 'node:path';
 import { contentOf, type NormalizeCode } from '../../changes/formatting.ts';
 
+/** The Prettier parser for a file extension or a code block's language. Undefined if `formatCode` does not format it. */
 function parserOf(language: string): string | undefined {
   if (/^(?:[cm]?jsx?|javascript)$/.test(language)) return 'babel';
   if (/^(?:[cm]?tsx?|typescript)$/.test(language)) return 'babel-ts';
@@ -39,6 +40,7 @@ function separateCode(extension: string, text: string): { rest: string | undefin
   return { rest: JSON.stringify(contentOf(extension, text, takeOut)), pieces };
 }
 
+/** Whether two versions of a file differ only in what a formatter changes. `path` only tells the language. */
 export async function isSameButForFormatting(path: string, one: string, other: string): Promise<boolean> {
   const extension = posix.extname(path).slice(1);
   // Parsing long markdown is slow, and nearly every real edit already shows in the letters.
@@ -48,6 +50,7 @@ export async function isSameButForFormatting(path: string, one: string, other: s
   const second = separateCode(extension, other);
   if (first.rest !== second.rest) return false;
 
+  // The rest includes the place and language of each piece of code, so the pieces pair up by index.
   for (const [index, { code, parser }] of first.pieces.entries()) {
     const otherCode = second.pieces[index]?.code ?? '';
     if (code === otherCode) continue;

@@ -5,7 +5,7 @@ import { canFinishWithout, certainSteps } from '../graph/certainty.ts';
 import { isFailurePath, mayHaveFailedBefore } from '../graph/failures.ts';
 import { bodiesOf } from '../graph/for-each.ts';
 import { canStopAt, type Graph, transitionsFrom } from '../graph/graph.ts';
-import { isStepEvent, isToolEvent, type McpHook } from '../hooks.ts';
+import { isToolEvent, type McpHook } from '../hooks.ts';
 import { implicitFieldOf } from '../implicit-fields.ts';
 import { callableName } from '../mcp/tools.ts';
 import {
@@ -152,13 +152,16 @@ function whyMissingBeforeStep(facts: RunFacts, use: ResultUse, stepId: string): 
   return undefined;
 }
 
-/** Says why the result may be missing when the hook fires. Returns undefined if it is always there. */
+/**
+ * Says why the result may be missing when the hook fires. Returns undefined if it is always there, and in two cases
+ * that other checks report: a hook at the workflow's start, which may use no result, and a hook that never fires.
+ */
 function whyMissingAtHook(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
   const { flow, graph, reached } = facts;
   const { event, nodeId = '' } = hook.when;
   if (event === 'workflowEnd') return whyMissingAtWorkflowEnd(facts, use);
   if (isToolEvent(event)) return whyMissingAtToolCall(facts, use, hook);
-  if (!isStepEvent(event)) return undefined;
+  if (event === 'workflowStart') return undefined;
   if (isGroup(nodesById(flow).get(nodeId))) {
     const members = new Set(coveredNodeIds(flow, nodeId).filter((id) => reached.has(id)));
     return event === 'beforeStep'
@@ -246,14 +249,18 @@ function whyMissingAfterGroup(facts: RunFacts, use: ResultUse, members: Set<stri
   return [...members].filter(isExit).map(whyMissingAtExit).find(Boolean);
 }
 
+/**
+ * Says why the result may be missing when a run completes, which is when `workflowEnd` hooks and the workflow's own
+ * results use it. A run that ends in failure does not complete, so it does not count.
+ */
 function whyMissingAtWorkflowEnd({ graph, reached, mayHaveFailed }: RunFacts, use: ResultUse): Cause | undefined {
   const sourceId = use.source.id;
   if (canFinishWithout(graph, new Set([sourceId]))) return reached.has(sourceId) ? 'maybeNotRun' : 'neverRun';
   if (!needsSuccess(use)) return undefined;
-  const mayEndAfterFailure = [...reached].some(
+  const mayCompleteAfterSourceFailed = [...reached].some(
     (last) => mayHaveFailed(sourceId, last) && canEndWithoutFailing(graph, last),
   );
-  return mayEndAfterFailure ? 'failed' : undefined;
+  return mayCompleteAfterSourceFailed ? 'failed' : undefined;
 }
 
 function canEndWithoutFailing(graph: Graph, stepId: string): boolean {

@@ -27,8 +27,8 @@ function* checkAttachments(attachments: Attachment[]): Iterable<Problem> {
     names.add(name);
     const paths = [sourceOf(attachment), destinationOf(attachment)];
     // `\p{Cc}` matches a control character, such as a line break.
-    const outside = paths.find((path) => !staysInside(path) || /\p{Cc}/u.test(path));
+    const invalidPath = paths.find((path) => !staysInside(path) || /\p{Cc}/u.test(path));
     if (paths.includes('')) yield finding('ATTACHMENT_PATH_INVALID.empty', { name });
-    else if (outside) yield finding('ATTACHMENT_PATH_INVALID', { name, path: outside });
+    else if (invalidPath) yield finding('ATTACHMENT_PATH_INVALID', { name, path: invalidPath });
   }
 }

@@ -36,6 +36,7 @@ export function groupAt(flow: Flow, point: Point): WorkflowNode | undefined {
 /** Moves nodes to places on the canvas. Members follow their group; a step that crosses a group's edge joins or leaves it. */
 export function moveNodesTo(workflow: Workflow, places: ReadonlyMap<string, Point>, flowId?: FlowId): Workflow {
   return editFlow(workflow, flowId, (flow) => {
+    // Only a group that stays in place can be joined or left by this move.
     const unmovedGroups = { ...flow, nodes: flow.nodes.filter((node) => isGroup(node) && !places.has(node.id)) };
     const nodes = mapKeeping(flow.nodes, (node) => {
       const place = places.get(node.id);
@@ -141,7 +142,7 @@ function emptiedGroups(flow: Flow, nodeIds: ReadonlySet<string>): Set<string> {
 
 /**
  * Moves other nodes out of a group's frame, where they would look like members. A node in the frame's upper half goes
- * above the frame if there is room. Any other goes below it.
+ * above the frame if there is room. Any other goes below it. A member of another group moves only with its group.
  */
 export function moveOthersOutOfGroup(workflow: Workflow, groupId: string, flowId?: FlowId): Workflow {
   if (workflow.autoLayout) return workflow;
@@ -153,6 +154,7 @@ export function moveOthersOutOfGroup(workflow: Workflow, groupId: string, flowId
       if (node.id === groupId || groupOf(flow, node) || !overlaps(rect, frame)) continue;
       const others = { ...flow, nodes: nodes.filter(({ id, parentId }) => id !== node.id && parentId !== node.id) };
       const isInUpperHalf = centreOf(rect).y < centreOf(frame).y;
+      // `freeSpot` searches downwards, so a node that starts inside the frame ends up below it.
       const y = isInUpperHalf ? frame.y - rect.height - STEP_GAP.y : rect.y;
       const spot = freeSpot(others, { ...rect, y }, { avoidGroups: true });
       nodes = nodes.with(index, placedIn(node, spot));

@@ -40,9 +40,10 @@ class PassedValues {
   }
 }
 
-/** Rewrites the uses of these steps, which the workflow no longer has. */
+/** Gives a new path to each variable that uses one of the steps in `names`, which the workflow no longer has. */
 function withUsesRewritten(workflow: Workflow, names: Set<string>, pathOf: (variable: Variable) => string): Workflow {
   return mapVariables(workflow, (variable, { stepOf }) => {
+    // A sub-flow may have a step of its own with such a name. `stepOf` then still finds one, and the use stays.
     const isGone = variable.scope === 'steps' && names.has(variable.name) && !stepOf(variable);
     return isGone ? withPath(variable, pathOf(variable)) : variable.raw;
   });

@@ -150,6 +150,7 @@ export function removeNodes(workflow: Workflow, nodeIds: Iterable<string>, flowI
     .filter(({ id }) => !removed.has(id))
     .map((node) => (removed.has(node.parentId ?? '') ? outOfGroup(flow, node) : node));
   const connections = flow.connections.filter(({ from, to }) => !removed.has(from) && !removed.has(to));
+  // Only the steps of the main flow, which has no `flowId`, can have hooks.
   const unhooked = flowId === undefined ? detachHooks(workflow, removed) : workflow;
   const result = editFlow(unhooked, flowId, () => ({ nodes, connections }));
   const removedNodes = flow.nodes.filter(({ id }) => removed.has(id));

@@ -55,6 +55,8 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
   const positions = new Map(order.steps.map(({ id }, index) => [id, index]));
   const loops = [...order.loops].map((back) => loopClosedBy(back, graph, order, positions));
   const loopsContaining = indexByMember(loops);
+  // A for-each's round is a new item and not another attempt. `resetByOuterLoop` and `innermostAround` serve to tell
+  // how many attempts there are, so they leave for-each loops out.
   const isForEach = ({ back }: Loop): boolean => {
     const head = graph.steps.get(back.to);
     return head !== undefined && loopOf(head) !== undefined;
@@ -110,6 +112,7 @@ function* countsResetByOuterLoops(
  */
 function loopsResettingLimit({ from, to }: Transition, loopsContaining: LoopsContaining): Loop[] {
   const hasTransition = ({ members }: Loop): boolean => members.has(from) && members.has(to);
+  // Loops can be equally deep, as when two branches both go back to one head. The first is then taken.
   const [limitedLoop] = innermost(loopsContaining(from).filter(hasTransition));
   if (!limitedLoop) return [];
   const head = limitedLoop.back.to;
@@ -153,7 +156,9 @@ function limitAheadOf(entry: Transition, graph: Graph, joins: ReadonlyMap<string
   // The loop also visits the steps that it adds, and ends if they form a cycle.
   for (const id of steps) {
     const next = onlyTransitionFrom(graph, id);
-    if (!next || joins.has(id)) return undefined;
+    if (!next) return undefined;
+    // A join also waits for other paths, so this path alone does not lead on from it.
+    if (joins.has(id)) return undefined;
     if (next.maxIterations !== undefined) return { limit: next, steps: [...steps] };
     steps.add(next.to);
   }
@@ -214,6 +219,7 @@ function reachedFrom(first: string, next: (id: string) => Transition[]): Set<str
 
 /** Finds the steps of the loop that `back` repeats. `positions` has each step's index in the running order. */
 function loopClosedBy(back: Transition, graph: Graph, order: RunningOrder, positions: Map<string, number>): Loop {
+  // A step that comes after `back.from` in the running order cannot lead to it, so the walk need not go further.
   const lastPosition = positions.get(back.from) ?? 0;
   const afterHead = reachedFrom(back.to, (id) =>
     forwardTransitions(graph, order, id).filter(({ to }) => (positions.get(to) ?? 0) <= lastPosition),

@@ -49,6 +49,7 @@ function preserveCurrentMode(action: McpAction, now: string): Partial<McpAction>
         preservedNaturalLanguageParamConfig: {
           ...serverAndApprovals,
           ...tool,
+          // The file format requires a description, and an action that has only a tool may have no config.
           description: '',
           ...naturalLanguageParamConfig,
         },
