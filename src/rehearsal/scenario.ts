@@ -67,7 +67,10 @@ function isAssumed({ kind, step }: PendingStep, move: Move): boolean {
   return conditionHolds && !step.call;
 }
 
-/** Gathers the moves into one entry for each visit to a step. A visit stays open until its answer. */
+/**
+ * Gathers the moves into one entry for each visit to a step. A visit stays open until its answer. Moves at hooks, which
+ * a scenario lists separately, and moves that it assumes anyway are left out.
+ */
 function stepVisits(played: PlayedMove[]): NamedVisit[] {
   const visits: NamedVisit[] = [];
   const unanswered = new Map<string, Visit>();

@@ -2,7 +2,10 @@
 import { canFail, loopOf, multipleChoiceOf, resultFieldsOf, type WorkflowNode } from './node.ts';
 import { CHOSEN, FAILED_ITEMS, OUTCOME, OUTCOMES, type ResultField, SUCCEEDED_ITEMS } from './results.ts';
 
-/** A field that the author has declared hides an implicit one of the same name. */
+/**
+ * The fields that Runsheet works out for a step without their being declared, such as its outcome. A field that the
+ * author has declared hides an implicit one of the same name.
+ */
 export function implicitFieldsOf(node: WorkflowNode): ResultField[] {
   const fields: ResultField[] = [];
   const choices = multipleChoiceOf(node);

@@ -14,6 +14,7 @@ function cellKeysOf({ x, y, width, height }: Rect, maxCells: number): number[] |
   const columns = Math.floor((x + width) / CELL_SIZE) - left + 1;
   const rows = Math.floor((y + height) / CELL_SIZE) - top + 1;
   const count = columns * rows;
+  // An infinite coordinate makes the count NaN.
   if (Number.isNaN(count) || count > maxCells) return 'tooMany';
   const keys: number[] = [];
   for (let row = 0; row < rows; row++) {

@@ -35,6 +35,7 @@ const alternativesOf = (pattern: string): string[] =>
 /**
  * Converts a tool pattern into a regular expression for a whole tool name. Returns undefined if the pattern is invalid.
  * A lone `*` means any text, a comma means `|`, and `mcp__server` means every tool of that server.
+ * A command rule such as `Bash(git push *)` is reduced to `Bash`, because the expression tests only the name.
  */
 export function toolExpression(pattern: string): string | undefined {
   const withoutCommands = pattern.replace(COMMAND_RULE, '$1');
@@ -48,14 +49,16 @@ export function toolExpression(pattern: string): string | undefined {
   }
 }
 
+const MAX_SAFE_REPEATS = 3;
+
 /**
- * Whether a backtracking matcher could be very slow on the pattern, because it repeats a group or has many
- * repeats.
+ * Whether a backtracking matcher could be very slow on the pattern, because it repeats a group, as `(a+)+` does, or
+ * has many repeats in one alternative, as `.*a.*b.*c.*` does.
  */
 export function mayBacktrack(pattern: string): boolean {
   const repeatsGroup = /\)[*+{]/.test(pattern);
   const countRepeats = (choice: string): number => choice.split(/[*+{]/).length - 1;
-  return repeatsGroup || alternativesOf(pattern).some((choice) => countRepeats(choice) > 3);
+  return repeatsGroup || alternativesOf(pattern).some((choice) => countRepeats(choice) > MAX_SAFE_REPEATS);
 }
 
 /**
@@ -76,6 +79,7 @@ export function unmatchablePart(pattern: string): string | undefined {
   // A pattern with groups or classes cannot be split into names.
   if (/[([]/.test(withoutCommands)) return undefined;
   const looksLikeCommand = (choice: string): boolean => /[ :/]/.test(choice);
+  // Claude Code's own tools start with a capital. Only MCP tools, named `mcp__…`, start in lower case.
   const isLowerCaseName = (choice: string): boolean => /^(?!mcp)[a-z][\w-]*$/.test(choice);
   return alternativesOf(withoutCommands).find((choice) => looksLikeCommand(choice) || isLowerCaseName(choice));
 }
@@ -97,8 +101,8 @@ const GIT_OPTION = /^git (?:-[Cc] (?:"[^"]*"|'[^']*'|\S+)|--\S+) /;
 const MAX_PREFIXES = 20;
 
 /**
- * The command as written, then with each prefix removed in turn. Git's options before its subcommand are removed
- * too.
+ * The command as written, then with each prefix removed in turn, and then each option before Git's subcommand:
+ * `sudo git -C app push`, `git -C app push`, `git push`. It stops after `MAX_PREFIXES` removals, to limit the work.
  */
 function formsOf(command: string, depth = 0): string[] {
   const hasPrefix = COMMAND_PREFIX.test(command);
@@ -151,8 +155,8 @@ export function matcherOf(pattern: string): string {
 }
 
 /**
- * Parses a permission rule for a whole tool or a shell's commands. Returns undefined for a rule on paths or
- * domains.
+ * Parses a permission rule for a whole tool, such as `Read`, or for a shell's commands, such as `Bash(git *)`. Returns
+ * undefined for a malformed rule, and for one that limits any other tool, such as `Edit(*.ts)`.
  */
 export function parsePermissionRule(rule: string): { tool: string; command?: string } | undefined {
   const [, tool, command] = /^([\w*-]+)(?:\((.*)\))?$/s.exec(rule) ?? [];

@@ -32,6 +32,10 @@ const LITERAL = '{{literal:';
 const VARIABLE =
   /(?<!\$(?=\{\{ ))\{\{ {0,4}([\p{L}\p{N}_-][\p{L}\p{M}\p{N}_./ -]{0,200})(?:(?<=\{\{ {0,4}(?:inputs|steps|tool)\.[^{}]+):(string|number|boolean|list|object) {0,4})?((?<=\{\{ {0,4}(?:inputs|steps)\.[^{}]+)\? {0,4})?\}\}/gu;
 
+/**
+ * Splits `steps.review.risk` into scope, name and field. Only a step has fields, so after `inputs.` or `files.` all the
+ * rest is the name. Any other path, or a scope with nothing after it, is a `free` variable.
+ */
 function partsOfPath(path: string): Pick<Variable, 'scope' | 'name' | 'field'> {
   const [scope, ...rest] = path.split('.');
   const isScope = scope === 'inputs' || scope === 'steps' || scope === 'files';
@@ -116,6 +120,7 @@ export function withType({ raw }: Variable, type: VariableType | undefined): str
   // This matches the present type or, if there is none, the place for one before the closing `?}}` or `}}`.
   const placeOfType = /(?::\w+ *)?(?=(?:\? *)?\}\}$)/;
   const written = raw.replace(placeOfType, type ? `:${type}` : '');
+  // A variable that cannot have a type, such as `{{files.NAME}}`, no longer parses once it has one.
   return wholeVariable(written) ? written : raw;
 }
 

@@ -40,7 +40,7 @@ export function checkWithCalls(root: Workflow, called: CalledWorkflows, checkOne
       yield whyUnavailable(called, name);
       return;
     }
-    // In a circle, checking the called workflows would never end.
+    // The obstacle is a circle of calls, where checking the callees would never end, or calls too large or too deep.
     const error = obstacle ? undefined : firstErrorIn(callee);
     if (error) yield finding('CALL_INVALID', { name, cause: error.message });
     yield* checkInputs(call, callee);

@@ -110,12 +110,17 @@ export function nameAfterAction({ mode, serverId, toolName = '' }: McpAction): s
   return serverId ? toName(`${serverId}-task`, '') : '';
 }
 
-/** Renames a step to `wanted`, with a number if that is taken, but only if it still has its default name. */
+/**
+ * Renames a step to `wanted`, with a number if that is taken, but only if it still has a default name: one made from
+ * its kind or its MCP action, such as `prompt` or `prompt-2`.
+ */
 export function nameIfUnnamed(workflow: Workflow, node: WorkflowNode, wanted: string, flowId?: FlowId): Workflow {
   const defaultNames = [toName(kindOf(node).title.toLowerCase(), node.type)];
   if (holdsAction(node)) defaultNames.push(nameAfterAction(node.data));
   const withoutNumber = node.name.replace(/-\d+$/, '');
-  if (!wanted || wanted === withoutNumber || !defaultNames.includes(withoutNumber)) return workflow;
+  const hasDefaultName = defaultNames.includes(withoutNumber);
+  const hasWantedName = wanted === withoutNumber;
+  if (!wanted || hasWantedName || !hasDefaultName) return workflow;
   const others = flowOf(workflow, flowId).nodes.filter(({ id }) => id !== node.id);
   const claim = nameClaimer(others.map(({ name }) => name));
   return renameNode(workflow, node.id, claim(wanted), flowId);

@@ -14,9 +14,9 @@ function refuse(): never {
 
 /**
  * Counts duplicate names, nodes that lack a position which they need, and the wires, group members and hooks that
- * refer to a missing node.
+ * refer to a missing node or port.
  */
-function countBrokenLinks(workflow: Workflow): number {
+function countDefects(workflow: Workflow): number {
   const { mcpHooks = [], autoLayout } = workflow;
   const orphanedHooks = mcpHooks.filter(({ when }) => when.nodeId && !nodesById(workflow).has(when.nodeId));
   let count = orphanedHooks.length;
@@ -43,7 +43,8 @@ export function revertEdit(current: Workflow, before: Workflow, after: Workflow)
   ) as Workflow;
   const result = merged.autoLayout ? withAutoLayout(merged) : merged;
   // A merge with no conflict can still break the workflow, as when it removes a step to which a later edit led a wire.
-  const alreadyBroken = Math.max(countBrokenLinks(current), countBrokenLinks(before));
-  if (countBrokenLinks(result) > alreadyBroken) refuse();
+  // Either of the merged versions may have had defects already, and those are no reason to refuse.
+  const existingDefects = Math.max(countDefects(current), countDefects(before));
+  if (countDefects(result) > existingDefects) refuse();
   return result;
 }

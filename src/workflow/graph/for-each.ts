@@ -13,6 +13,7 @@ export function bodiesOf(graph: Graph): ReadonlyMap<string, ReadonlySet<string>>
   const roots = graph.start ? [graph.start.id, ...bodies.keys()] : [...bodies.keys()];
   for (const first of roots) {
     if (visited.has(first)) continue;
+    // Visited steps are avoided, so an unwired for-each cannot claim steps that the start reaches.
     for (const [id, loops] of enclosingForEaches(graph, first, visited)) {
       visited.add(id);
       for (const loop of loops) bodies.get(loop)?.add(id);

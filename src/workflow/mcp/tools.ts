@@ -108,6 +108,7 @@ function schemaOf(parameter: Record<string, unknown>): object {
   const { type, description, validation, items, properties } = parameter;
   const types = String(type).split(' | ');
   const schema: Record<string, unknown> = {};
+  // A type that JSON Schema lacks, such as `any`, is left out, so that the schema allows every type.
   if (types.every((name) => JSON_TYPES.has(name))) schema.type = types.length > 1 ? types : type;
   if (typeof description === 'string') schema.description = description;
   if (parameter.default !== undefined) schema.default = parameter.default;
@@ -116,6 +117,7 @@ function schemaOf(parameter: Record<string, unknown>): object {
     isRecord(member) ? [{ ...member, name }] : [],
   );
   const memberFields = members.length > 0 ? membersOf(members) : {};
+  // The entries of `validation` are taken as JSON Schema keywords.
   return { ...schema, ...recordOf(validation), ...itemFields, ...memberFields };
 }
 

@@ -40,12 +40,14 @@ function targetResolver(workflow: Workflow, flow: Flow): ResolveTarget {
   };
 }
 
+/** The owners of one flow's texts. The instructions, the results and the hooks count as part of the main flow. */
 function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair): TextOwner[] {
   const steps = now.nodes.map((node): TextOwner => {
     const earlier = findNode(was, node.id);
     const texts = textsOf(node);
     const { id, name } = node;
-    if (earlier === node) return { id, name, texts, oldTexts: texts };
+    const isUnchanged = earlier === node;
+    if (isUnchanged) return { id, name, texts, oldTexts: texts };
     return { id, name, texts, oldTexts: earlier && textsOf(earlier) };
   });
   const isMainFlow = now === after;
@@ -112,6 +114,7 @@ function changeOf(oldVariable: Variable, variable: Variable, targets: Targets): 
   const wasRewritten = oldVariable.path !== variable.path;
   if (wasRewritten) return { words: `${oldVariable.raw} is now ${variable.raw}`, isHarmless: hasTarget };
   if (!hasTarget) return harmful(`${variable.raw} refers to nothing now`);
+  // Only a step name can pass to another target. Here an input or a file was just added, which needs no notice.
   if (variable.scope !== 'steps') return undefined;
 
   const stepThatHadName = targets.before({ ...variable, field: undefined });
@@ -162,6 +165,7 @@ export function* unsetVariables({ flows }: EditComparison): Iterable<SideEffect>
 
 /** Reports the inputs and files that were added with pasted steps. */
 export function* addedInputsAndFiles({ before, after }: EditComparison): Iterable<SideEffect> {
+  // An edit that adds no node is not a paste, so a new input or file is not a side effect of it.
   if (countNodes(after) <= countNodes(before)) return;
   const report = (subject: string): SideEffect =>
     sideEffect(subject, harmless('was added with the steps that use it'), []);

@@ -45,12 +45,13 @@ function memberChangeFinder({ before, after }: EditComparison): (groupId: string
   const hadMembers = groupsInUse(before);
   const hasMembers = groupsInUse(after);
   return (groupId) => {
-    const addedMembers = byNewGroup.get(groupId);
-    const removedMembers = byOldGroup.get(groupId);
+    const movedIn = byNewGroup.get(groupId);
+    const movedOut = byOldGroup.get(groupId);
+    // A deleted step is not among the regrouped ones, so a group can become empty with no `movedOut`.
     const becameEmpty = hadMembers.has(groupId) && !hasMembers.has(groupId);
     const changes: Outcome[] = [];
-    if (addedMembers) changes.push(harmless(`now covers ${namesOf(addedMembers)}`));
-    if (removedMembers) changes.push(harmful(`no longer covers ${namesOf(removedMembers)}`));
+    if (movedIn) changes.push(harmless(`now covers ${namesOf(movedIn)}`));
+    if (movedOut) changes.push(harmful(`no longer covers ${namesOf(movedOut)}`));
     else if (becameEmpty) changes.push(harmful('is left on an empty group'));
     return changes;
   };
@@ -119,6 +120,7 @@ export function* changedKinds({ flows }: EditComparison): Iterable<SideEffect> {
   for (const { earlier, node } of flows.flatMap(changedNodesOf)) {
     if (earlier.type === node.type) continue;
     const report = (words: string): SideEffect => ({ message: `${quoted(node.name)} ${words}.`, ids: [node.id] });
+    // A change of kind never carries over a command or a server, so only the earlier step is read for those.
     const server = actionOf(earlier)?.serverId;
     if (commandOf(earlier)?.required) yield report('is no longer a required command');
     if (server) yield report(`no longer calls the server ${quoted(server)}`);

@@ -58,6 +58,7 @@ function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schem
   for (const options of requirements) {
     if (options.length === 0) continue;
     const combinations = alternatives.flatMap((outer) => options.map((inner) => merge(inner, outer)));
+    // Each union multiplies the combinations, so those beyond the limit are dropped.
     alternatives = combinations.slice(0, MAX_ALTERNATIVES);
   }
   known.set(schema, alternatives);
@@ -84,7 +85,10 @@ function impliedType(schema: Schema): string {
   return schema.items || schema.prefixItems ? 'array' : ANY_TYPE;
 }
 
-/** The shapes of one of the `alternativesOf` a schema. It has several if it names several types. */
+/**
+ * The shapes of one of the `alternativesOf` a schema. It has several if it names several types. Two keywords from
+ * outside JSON Schema are read too: `enumNames`, which labels the values of `enum`, and OpenAPI's `nullable`.
+ */
 function shapesOfAlternative(schema: Schema): Shape[] {
   if ('const' in schema) {
     const labels = typeof schema.title === 'string' ? [schema.title] : [];
