@@ -98,9 +98,11 @@ function candidatesFor(rules: SingleRule[]): unknown[] {
  * choice is also tried alone.
  */
 function fitToList(candidates: unknown[], choices: string[] = []): unknown[][] {
+  // The empty text is there for a rule that tests for emptiness. For a list, the empty list takes its place.
   const notEmpty = candidates.filter((value) => value !== '');
   const lists = notEmpty.map((value) => (Array.isArray(value) ? value : [value]));
   if (choices.length === 0) return [...lists, []];
+  // The list may hold nothing but choices, so any other item is replaced by the first choice.
   const asChoice = (item: unknown): string | undefined =>
     choices.find((choice) => choice === String(item)) ?? choices[0];
   const listsOfChoices = lists.map((list) => list.map(asChoice));
@@ -155,6 +157,7 @@ class SlotFinder {
     return { source: step, path: ['output'] };
   }
 
+  /** The slot of an input or of a step's result. `visited` is only passed on to `ofList`, which stops at a cycle. */
   ofVariable({ scope, name, field }: Variable, visited: RunStep[] = []): Slot | undefined {
     if (scope === 'inputs') return { path: [name] };
     const source = scope === 'steps' ? this.stepsByName.get(name) : undefined;
@@ -203,6 +206,7 @@ function rulesByVariable(plan: RunPlan): Map<string, { variable: Variable; rules
 function listLengths(step: RunStep, { list, maxItems }: RunForEach, indexRules: SingleRule[]): number[] {
   const lengths = [1, 0];
   if (indexRules.length > 0) {
+    // An index counts from 1, so a list needs N items to reach index N.
     const highestCompared = Math.max(1, ...numbersAmong(fixedOperands(indexRules)));
     const firstIndexAbove = Math.floor(highestCompared) + 1;
     lengths.push(Math.min(firstIndexAbove, maxItems));

@@ -70,7 +70,10 @@ function answerTowards(target: Target, pending: Pending, earlier: Answer | undef
   return [...successes, { failed: true }].find(leadsToTarget) ?? plainSuccess;
 }
 
-/** `stepsBefore` is how many steps had finished when the search began. */
+/**
+ * Whether the run waits at the target step, or has passed a target at which no run waits, such as an end.
+ * `stepsBefore` is how many steps had finished when the search began, so that an earlier visit does not count.
+ */
 function hasReached(simulation: Simulation, targetId: string, stepsBefore: number): boolean {
   if (simulation.pending().some(({ id, kind }) => id === targetId && kind !== 'hook')) return true;
   const step = stepOf(simulation.prepared.plan, targetId);
@@ -109,6 +112,7 @@ export function runTo(
     try {
       simulation.answer(pending, answer);
     } catch (error) {
+      // The engine refused the answer, so the rehearsal stays at this step, where the user can give another.
       if (error instanceof UserError) break;
       throw error;
     }

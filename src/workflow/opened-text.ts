@@ -47,7 +47,9 @@ interface StepTextOptions {
 
 /** The step with `text` as its piece of the file, so that `textOfStep` gives that text back. */
 export function withStepText(node: PromptNode, text: string, options: StepTextOptions = {}): PromptNode {
-  const { takesHeading = node.verbatim?.heading !== undefined, earlier = node.data.prompt } = options;
+  const hasHeadingNow = node.verbatim?.heading !== undefined;
+  const { takesHeading = hasHeadingNow, earlier = node.data.prompt } = options;
+  // `HEADING` needs a line break after the title, so after trimming, a heading with no text below stays the prompt.
   const headingMatch = takesHeading ? HEADING.exec(text.trimEnd()) : undefined;
   const [wholeHeading = '', headingMarks, title, afterHeading] = headingMatch ?? [];
   const body = text.slice(wholeHeading.length);
@@ -65,11 +67,13 @@ export function textOfInstructions({ instructions = '', opened }: Workflow): str
   return instructions ? withPlainBraces(instructions) + (opened?.afterInstructions ?? '\n\n') : '';
 }
 
+/** The reverse of `textOfInstructions`. The blank space at the end of `text` is stored apart from the instructions. */
 export function withInstructionsText(workflow: Workflow, text: string): Workflow {
-  const words = text.trimEnd();
-  const afterInstructions = words ? text.slice(words.length) : undefined;
+  const trimmed = text.trimEnd();
+  const trailingSpace = text.slice(trimmed.length);
+  const afterInstructions = trimmed ? trailingSpace : undefined;
   return patched(workflow, {
-    instructions: withLiteralBraces(words, workflow.instructions) || undefined,
+    instructions: withLiteralBraces(trimmed, workflow.instructions) || undefined,
     opened: workflow.opened && patched(workflow.opened, { afterInstructions }),
   });
 }

@@ -109,7 +109,9 @@ function mergeLists(sides: Sides, items: Sides<Map<string, unknown>>, rules: Mer
   const merged = order.flatMap((key) => {
     const versions = mapSides(items, (side) => side.get(key));
     const item = (versions.ours ?? versions.theirs) as Record<string, unknown>;
-    return mergeValues(versions, rules, [...path, { key, item }]) ?? [];
+    const mergedItem = mergeValues(versions, rules, [...path, { key, item }]);
+    // An item that the merge deletes has no value, and is left out.
+    return mergedItem ?? [];
   });
   const wasRemoved = sides.base !== undefined && (sides.ours === undefined || sides.theirs === undefined);
   return wasRemoved && merged.length === 0 ? undefined : merged;

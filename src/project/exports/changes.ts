@@ -126,6 +126,7 @@ function conflictWithOtherWorkflow(comparison: ExportComparison, path: string, w
   const isOwnFile = writers.some((writer) => ownRecords.has(writer));
   if (isSharedByAllExports || isOwnFile) return {};
   const otherWorkflowFile = writers.map((writer) => records.sourceOf(writer)).find(Boolean);
+  // If no writer's workflow file still exists, there is no other owner.
   if (!otherWorkflowFile) return {};
   // All projects export to the user's own folder, so a path that is relative to this one would not be clear there.
   const shownPath = target === 'claude-user' ? resolve(records.root, otherWorkflowFile) : otherWorkflowFile;
@@ -143,7 +144,8 @@ async function compareText(
   const isExportUnchanged = recordsWithText(records, path, text).length > 0;
   const wasNeverExported = records.writersOf(path).size === 0;
   // A formatted file stays as it is, or the formatter and the export would undo each other for ever. But if the export
-  // itself has changed, the change is written even if it is only one of formatting.
+  // itself has changed, the change is written even if it is only one of formatting. For a file that was never
+  // exported, there is no earlier export from which this one could have changed.
   const ignoresFormatting = isExportUnchanged || wasNeverExported;
   const isSame = before === text || (ignoresFormatting && (await isSameContent(path, before, text)));
   if (isSame) return { path, action: 'keep', diff: '' };

@@ -12,6 +12,7 @@ export function* checkLoops(context: FlowContext): Iterable<Problem> {
   const { graph, order } = context;
   if (order.loops.size === 0) return;
   const { closedLoops, stuckIds } = findClosedLoops(context);
+  // A step from which no run can finish is in or before a closed loop. That loop is reported, and not a missing limit.
   const unlimitedLoops = findUnlimitedLoops(context).filter(({ from }) => !stuckIds.has(from));
   for (const back of [...closedLoops, ...unlimitedLoops]) {
     const from = graph.steps.get(back.from);

@@ -39,7 +39,8 @@ function problemOf(
   }
   const hooksForPhase = hooks.filter((hook) => !servesOtherPhase(hook));
   let fault = faultOf(check, hooksForPhase, context);
-  // A wrong order is an error, so it is reported in place of a warning.
+  // A wrong order is an error, so it is reported in place of a warning. The order only asks that the check runs
+  // after certain other hooks, so here its hooks in every phase count.
   if (fault?.severity !== 'error') fault = orderFaultOf(check, hooks.filter(isEnforced), context) ?? fault;
   const [firstHook] = hooksForPhase;
   return fault && firstHook ? { ...fault, hookId: firstHook.id } : fault;
@@ -57,6 +58,7 @@ function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], conte
   const firesAtEnd = after.some(({ when }) => when.event === 'workflowEnd');
   // Outside its phase, a hook at the workflow's end still enforces the check, so that is only a warning.
   if (within.length === 0) return finding(firesAtEnd ? 'REQUIRED_CHECK_LATE' : 'REQUIRED_CHECK_MISPLACED', check);
+  // The check has a hook in its phase. A path that misses that hook is still checked if it meets one after the phase.
   const neverSkipped = [...within, ...after].filter((one) => !mayBeSkipped(context.flow, one));
   const checkedSteps = new Set(neverSkipped.flatMap((one) => stepsOfHook(context.flow, one)));
   // A hook at the workflow's end fires in every run that completes, so no path can avoid it.

@@ -52,7 +52,6 @@ export function* checkInstructions({ workflow: { instructions = '' }, references
   for (const found of [...checkSyntax([instructions]), ...variableFaults]) yield withPlace(found, 'Instructions');
 }
 
-// A suggestion compares with every name, so a file full of faults gets one only for the first few.
 const MAX_SUGGESTIONS = 20;
 
 /** Returns a check that reports an input, a file, a step or a field that does not exist. */
@@ -70,6 +69,7 @@ export function nameChecker(references: References): (variable: Variable) => Fin
       return unknownFieldFinding(variable, fields);
     }
     unknownNames++;
+    // A suggestion compares with every name, so a file full of faults gets one only for the first few.
     const meant = unknownNames <= MAX_SUGGESTIONS ? closestName(name, namesIn(scope)) : undefined;
     return finding('VARIABLE_UNKNOWN', { raw, scope, name, meant });
   };
@@ -84,10 +84,12 @@ function checkItemField(variable: Variable, { itemFieldsFor }: References): Find
   const { field = '', optional } = variable;
   if (optional || !field.startsWith('item.')) return undefined;
   const fields = itemFieldsFor(variable).map((one) => one.name);
+  // A list need not describe its items, and then any field may exist.
+  if (fields.length === 0) return undefined;
   // A variable may also name the object around a field, or a part of a field.
   const isPartOf = (inner: string, outer: string): boolean => inner.startsWith(`${outer}.`);
   const isKnown = fields.some((known) => known === field || isPartOf(known, field) || isPartOf(field, known));
-  if (isKnown || fields.length === 0) return undefined;
+  if (isKnown) return undefined;
   return unknownFieldFinding(variable, fields);
 }
 

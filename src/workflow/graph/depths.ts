@@ -28,7 +28,10 @@ export function depthsOf(pairs: Precedence[]): { depths: Map<string, number>; cy
   return cycle ? { depths, cycle } : { depths };
 }
 
-/** A name with no depth is in a cycle or after one, so walking backwards from it must repeat a name. */
+/**
+ * Returns one cycle, such as `[a, b, a]`, if there is any. A name with no depth is in a cycle or after one, so walking
+ * backwards from it must repeat a name.
+ */
 function findCycle(pairsByLater: Map<string, Precedence[]>, depths: Map<string, number>): string[] | undefined {
   const walked = new Set<string>();
   let name = [...pairsByLater.keys()].find((other) => !depths.has(other));
@@ -38,5 +41,7 @@ function findCycle(pairsByLater: Map<string, Precedence[]>, depths: Map<string, 
   }
   if (name === undefined) return undefined;
   const path = [...walked];
-  return [...path.slice(path.indexOf(name)), name].reverse();
+  // `name` is the one that repeated. The names walked before it only led to the cycle.
+  const cycleBackwards = [...path.slice(path.indexOf(name)), name];
+  return cycleBackwards.reverse();
 }

@@ -88,7 +88,8 @@ function armsOf(transitions: Transition[]): Transition[][] {
   );
   const replacement = transitions.find(isWhenExhausted);
   if (!limited || !replacement) return transitions.map((transition) => [transition]);
-  // A limited transition and its `whenExhausted` replacement are never both taken, so they share an arm.
+  // A limited transition and its `whenExhausted` replacement are never both taken, so they share an arm. A further one
+  // of either kind can be taken along with the first of its kind, so it keeps an arm of its own.
   const arms = groupBy(transitions, (transition) => (transition === replacement ? limited : transition));
   return [...arms.values()];
 }

@@ -20,6 +20,7 @@ export function runningOrder(graph: Graph): RunningOrder {
     const onward = transitionsFrom(graph, step.id).filter((transition) => !loops.has(transition));
     // The order of the ports puts the body of a for-each first, and also the steps of a called workflow.
     if (loopOf(step) || resolvedCallOf(step)?.body) return onward;
+    // A branch that only loops back, such as a retry, comes first, so that the way to the end is listed last.
     const onlyLoopingBack = onward.filter(({ to }) => !leadsOut.has(to));
     const leadingOut = onward.filter(({ to }) => leadsOut.has(to));
     return [...onlyLoopingBack, ...leadingOut];

@@ -145,6 +145,7 @@ export function storedTools(workflow: Workflow): Map<string, ToolSnapshot[]> {
     const byName = new Map<string, ToolSnapshot>();
     for (const { action } of uses) {
       for (const tool of toolsOf(action)) {
+        // An older file stores no schema, so one is made from the action's list of parameters.
         byName.set(tool.name, { ...tool, inputSchema: tool.inputSchema ?? inputSchemaOf(action) });
       }
     }
