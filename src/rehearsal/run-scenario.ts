@@ -58,7 +58,9 @@ export function playScenario(workflow: PreparedWorkflow, scenario: Scenario): Sc
   const failures = failureMessages(rehearsal, scenario.expect ?? {});
   if (failures.length === 0) return { ...result, passed: true };
   const message = [...failures, reason].filter(Boolean).join(' ');
-  return { ...result, passed: false, message, mismatch: mismatchOf(rehearsal, scenario.expect?.path ?? path) };
+  // With no expected path, every step counts as expected, so the mismatch is at the end of the run.
+  const expectedPath = scenario.expect?.path ?? path;
+  return { ...result, passed: false, message, mismatch: mismatchOf(rehearsal, expectedPath) };
 }
 
 /** Returns the index of the first step that was not expected, or the length of `path` if there is none. */
@@ -84,6 +86,7 @@ function failureMessages({ simulation, error }: Rehearsal, expected: NonNullable
   const messages: string[] = [];
   // A loop of rules needs no answers, so it is the engine that stops it.
   const isEndless = (progress.unattended ?? 0) > MAX_UNATTENDED_ROUNDS;
+  // A scenario may expect the run to fail in that way, so one that names a status is judged by it below.
   if (isEndless && expected.status === undefined) messages.push('It never ends.');
   const difference = expected.path && describeDifference(simulation.path, expected.path);
   if (difference) messages.push(difference);
@@ -93,16 +96,19 @@ function failureMessages({ simulation, error }: Rehearsal, expected: NonNullable
   return messages;
 }
 
+/** Finds where the run leaves the expected path, the step that caused it, and how many moves came before that step. */
 function mismatchOf({ simulation, played, error }: Rehearsal, expectedPath: string[]): Mismatch {
   const { path } = simulation;
   const index = firstDifference(path, expectedPath);
-  // The cause is the step whose answer was refused, or else the last step on which both paths agree.
+  // The cause is the step whose answer was refused, or else the last step on which both paths agree. If they agree on
+  // none, it is the first step of the run.
   const isStuck = error !== undefined && index === path.length;
   const causeIndex = isStuck ? index : Math.max(0, index - 1);
   const firstMoveAtCause = played.findIndex(({ pathLength }) => pathLength >= causeIndex);
   const movesBefore = firstMoveAtCause < 0 ? played.length : firstMoveAtCause;
   // `simulation.steps` begins with the start, which the path leaves out.
   const finishedCause = simulation.steps[causeIndex + 1];
+  // A cause that has not finished is the step at which the run is waiting.
   const [currentStepId] = simulation.state.record.current;
   return { index, movesBefore, nodeId: finishedCause?.nodeId ?? currentStepId };
 }
@@ -111,6 +117,7 @@ function mismatchOf({ simulation, played, error }: Rehearsal, expectedPath: stri
 function movesOfVisit(pending: Pending, { calls = [], stops = 0, ...answer }: Visit): Move[] {
   const { id } = pending;
   const callMoves = calls.map((call): Move => ({ id, call }));
+  // A scenario is stopped after `MAX_MOVES`, so a larger `stops` would only use up memory.
   const stopMoves = Array<Move>(Math.min(stops, MAX_MOVES)).fill({ id, stop: true });
   // A move names its branch by id, so that it still applies after the branch is renamed.
   const branch = pending.kind === 'hook' ? undefined : chosenBranch(pending.step, answer);
@@ -144,6 +151,7 @@ class VisitReader {
     // `call`, which continues with the steps of the called workflow.
     const isKeptForStep = pending.kind === 'condition' && !visit.skipped && !pending.step.call;
     if (isKeptForStep) return {};
+    // The last entry is never used up, because it serves for all further visits.
     if (index < visits.length - 1) {
       this.nextIndexes.set(visits, index + 1);
       this.entriesUsed++;
@@ -166,6 +174,7 @@ function scenarioPlayer(simulation: Simulation, scenario: Scenario): Player {
     if (!pending) return undefined;
     checkForEndlessLoop(visits.entriesUsed);
 
+    // One entry stands for several moves, which are played one at a time. The next entry is read once none is left.
     const key = `${pending.kind} ${pending.id}`;
     let moves = unplayedMoves.get(key);
     if (!moves?.length) {

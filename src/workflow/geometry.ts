@@ -27,6 +27,7 @@ const onlyIfHeightOf = (node: WorkflowNode): number => (onlyIfOf(node) ? CARD.on
 
 export function sizeOf(node: WorkflowNode): Size {
   const { role, size = STEP_SIZE } = kindOf(node);
+  // Only groups and notes can be resized. The size of any other card follows from what it shows.
   if (role === 'decor') return { width: node.style?.width ?? size.width, height: node.style?.height ?? size.height };
   const rows = portRowsOf(node).length;
   const portsHeight = rows > 0 ? rows * CARD.port + CARD.foot : 0;

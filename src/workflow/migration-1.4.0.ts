@@ -65,6 +65,7 @@ function mustStayFree({ scope, path, afterDollar }: Variable): boolean {
   return scope === 'free' && afterDollar && !CI_CONTEXT.test(path);
 }
 
+/** Sets aside the node's fields and kinds that are new in 1.4.0, and passes its texts through `migrateText`. */
 function migrateNode(node: Fields, migrateText: MapText, setAside: SetAside): void {
   const { type, data } = node;
   reserveNames(node, ['outputs', 'onFailure'], setAside);
@@ -80,12 +81,13 @@ function migrateHooks(hooks: unknown, setAside: SetAside): void {
   for (const path of ACTION_TEXTS) rewrite(hooks, ['action', ...path.split('.')], escapeNewSyntax);
 }
 
+/** Upgrades a 1.3.0 document in place, so that none of its fields or texts gains a meaning that is new in 1.4.0. */
 export function to140(document: Fields, setAside: SetAside): void {
   reserveNames(document, ['instructions', 'attachments', 'freeVariables'], setAside);
   reserveNames(document.slashCommandOptions, ['frontmatter', 'keepSubstitutions'], setAside);
   migrateHooks(document.mcpHooks, setAside);
 
-  // The variables that must stay free are collected from the steps' texts, and then listed in the document.
+  // In 1.3.0, `{{files.a}}` and `${{a}}` were free variables. In 1.4.0 they stay so only if `freeVariables` lists them.
   const freeVariables = new Set<string>();
   function migrateStepText(text: string): string {
     if (!MAY_CHANGE.test(text)) return text;

@@ -30,6 +30,7 @@ export function expandCalls(workflow: Workflow, called: CalledWorkflows, isWante
 }
 
 function expandRecursively(original: Workflow, called: CalledWorkflows, isWanted: CallFilter): Workflow {
+  // Whether a `${{…}}` is ours depends on the names in its own workflow, so that is settled before others are added.
   const workflow = withForeignAsText(withCallResults(original, called));
   const attachments = [...(workflow.attachments ?? [])];
   const expansions = new Map<string, Expansion>();
@@ -38,6 +39,7 @@ function expandRecursively(original: Workflow, called: CalledWorkflows, isWanted
     if (!callee || !isWanted(call.name)) continue;
     const isWantedInCallee: CallFilter = (name) => isWanted(inCall(call.name, name));
     const expandedCallee = expandRecursively(callee, called, isWantedInCallee);
+    // `attachments` grows with each call, so a file that several of the workflows attach is added only once.
     const prefixed = prefixedFor(call, expandedCallee, attachments);
     attachments.push(...(prefixed.attachments ?? []));
     expansions.set(call.id, expansionOf(call, prefixed));
@@ -140,6 +142,7 @@ function endOf(call: Call, callee: Workflow, body: WorkflowNode[]): Call {
 
 /** The trigger that a called workflow's hook has in the caller. Its start becomes `call`, and its end becomes `end`. */
 function triggerInCall({ when }: McpHook, startIds: Set<string>, call: Call, end: Call): McpHook['when'] {
+  // A hook on a tool is tied to no step, so it needs no new trigger.
   if (isToolEvent(when.event)) return when;
   if (when.event === 'workflowEnd') return { event: 'afterStep', nodeId: end.id };
   const isAtStart = when.event === 'workflowStart' || startIds.has(when.nodeId ?? '');

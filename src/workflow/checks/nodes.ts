@@ -14,7 +14,7 @@ export function* checkNodes(context: FlowContext): Iterable<Problem> {
     else if (names.has(node.name)) yield onNode(node, finding('NODE_NAME_DUPLICATE', { name: node.name }));
     ids.add(node.id);
     names.add(node.name);
-    // A disabled step is not exported, so its content is not checked.
+    // The graph leaves out disabled steps, groups and notes. They do not run, so their content is not checked.
     if (!context.graph.steps.has(node.id)) continue;
     for (const found of checkContent(node, context)) yield onNode(node, found);
   }
@@ -46,6 +46,7 @@ function* checkIgnoredFields(node: WorkflowNode): Iterable<Finding> {
 }
 
 function* checkOutputs(node: WorkflowNode): Iterable<Finding> {
+  // An output cannot have the name of a field that the kind already gives, such as a command's `exitCode`.
   const taken = new Set(kindOf(node).resultFields?.map(({ name }) => name));
   for (const { name, type, choices = [] } of outputsOf(node)) {
     if (!isValidName(name)) yield finding('OUTPUT_NAME_INVALID', { name });

@@ -91,6 +91,7 @@ function dataFor<Name extends KindName>(kind: Name, text: string, choices: Choic
   return patched(defaults, CONVERSIONS[kind]?.fieldsFor(text, choices) ?? {});
 }
 
+/** Turns a step into another kind, and drops the settings that the new kind cannot use. */
 export function changeKind(workflow: Workflow, nodeId: string, kind: KindName, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
   const before = nodeOf(flow, nodeId);
@@ -109,6 +110,7 @@ export function changeKind(workflow: Workflow, nodeId: string, kind: KindName, f
 
   const data = patched<object>(dataFor(kind, textOf(before), choicesOf(before)), { label: before.data.label });
   const converted = { ...before, type: kind, data } as WorkflowNode;
+  // A command has a failure port even without `onFailure`. Another kind needs that flag to keep the port's wire.
   const keepsFailurePath = canFail(converted) && (before.onFailure || wiredPorts.some(isFailure));
   const after = patched(converted, {
     outputs: doesWork(converted) ? before.outputs : undefined,

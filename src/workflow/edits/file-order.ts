@@ -5,10 +5,14 @@ import { rectOf } from '../geometry.ts';
 import type { WorkflowNode } from '../node.ts';
 import { groupBy } from '../values.ts';
 
-/** Inserts new nodes together, after the nearest node to their left on the canvas. */
+/**
+ * Inserts new nodes together. They follow the node that is nearest to the first of them on the canvas, and not to its
+ * right. If there is no such node, they go last.
+ */
 export function amongNodes(nodes: WorkflowNode[], added: WorkflowNode[]): WorkflowNode[] {
   const [firstAdded] = added;
   if (!firstAdded) return nodes;
+  // `rectOf` looks for a node's group in this flow, and the group may be one of the new nodes.
   const flow = { nodes: [...nodes, ...added] };
   const place = rectOf(flow, firstAdded);
   let insertAt = nodes.length;

@@ -55,6 +55,10 @@ function pathsUsedBy(nodes: WorkflowNode[], hooks: McpHook[]): Set<string> {
   return new Set(texts.flatMap(findVariables).map(({ scope, name }) => `${scope}.${name}`));
 }
 
+/**
+ * Copies these nodes and the members of any groups among them, with the wires between them, their hooks, and the sub-
+ * flows, inputs and files that they use.
+ */
 export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, flowId?: FlowId): Fragment {
   const flow = flowOf(workflow, flowId);
   const ids = withMembers(flow, nodeIds);
@@ -63,6 +67,7 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
     .filter(({ id }) => isCopied(id))
     .map((node) => (isCopied(node.parentId) ? node : outOfGroup(flow, node)));
   const subAgentFlows = subFlowsRunBy(workflow, nodes);
+  // Only steps of the main flow have hooks. A step in a sub-flow may have the same id as one of those.
   const hooksOfFlow = flowId === undefined ? workflow.mcpHooks : undefined;
   const mcpHooks = hooksOfFlow?.filter(({ when }) => isCopied(when.nodeId)) ?? [];
   const subFlowNodes = subAgentFlows.flatMap((sub) => sub.nodes);
@@ -107,6 +112,7 @@ function variableRenamer(workflow: Workflow, fragment: Fragment, renames: Rename
       const { scope, name, path, raw } = variable;
       const oldPath = `${scope}.${name}`;
       const newName = renames.get(oldPath) ?? name;
+      // In a sub-flow, the name of one of its own steps means that step, which keeps its name when it is pasted.
       if (newName === name || ownStepsOfSubFlow.has(oldPath) || isForeign(variable, references)) return raw;
       const fieldPart = path.slice(oldPath.length);
       return withPath(variable, `${scope}.${newName}${fieldPart}`);
@@ -170,6 +176,7 @@ function renamesOfUncopiedSteps(flow: Flow, flowId: FlowId, { origin }: Fragment
   const renames: Renames = new Map();
   for (const { id, name, data } of origin?.steps ?? []) {
     const inTarget = nodes.get(id);
+    // Ids are unique only within a flow. In another flow, the step must also have the same content.
     const isSameStep = inTarget && (isSameFlow || canonicalJson(inTarget.data) === canonicalJson(data));
     if (isSameStep) renames.set(`steps.${name}`, inTarget.name);
     else if (taken.has(name)) renames.set(`steps.${name}`, claim(`${name}-not-copied`));
@@ -209,6 +216,7 @@ function withNewReferences(node: WorkflowNode, renameVariables: MapText, flowIds
   return subAgentFlowId ? ({ ...renamed, data: { ...renamed.data, subAgentFlowId } } as WorkflowNode) : renamed;
 }
 
+/** Adds the fragment's wires between the copies. A wire from a Start that was not pasted is left out. */
 function importWires(workflow: Workflow, fragment: Fragment, nodeIds: NewIds, flowId: FlowId): Workflow {
   const wires = fragment.connections.flatMap((wire) => {
     const from = nodeIds.get(wire.from);
@@ -218,6 +226,7 @@ function importWires(workflow: Workflow, fragment: Fragment, nodeIds: NewIds, fl
   return editFlow(workflow, flowId, ({ connections }) => ({ connections: insertWires(connections, wires) }));
 }
 
+/** Adds the fragment's hooks to the copies of their steps. A hook on a Start that was not pasted is left out. */
 function importHooks(workflow: Workflow, fragment: Fragment, nodeIds: NewIds, renameVariables: MapText): Workflow {
   const { mcpHooks: present = [] } = workflow;
   const claimId = idClaimer(present);
@@ -254,6 +263,7 @@ function offsetToFreeSpot(flow: Flow, fragment: Fragment, sources: WorkflowNode[
 /** Pastes copies with unique names, at or below `at`. Every reference keeps its meaning. */
 export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
+  // A flow has only one Start, so a second one is not pasted.
   const hasStart = flow.nodes.some(isStart);
   const sources = hasStart ? fragment.nodes.filter((node) => !isStart(node)) : fragment.nodes;
   if (sources.length === 0) return workflow;

@@ -34,6 +34,7 @@ export function certainSteps(graph: Graph, order: RunningOrder, watched: Readonl
 
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
+    // An intersection starts from the full set. A step with no arrivals, such as the Start, has no certain steps.
     let certainHere = arrivals.length > 0 ? ALL : 0n;
     let ancestorsHere = 0n;
     for (const arrival of arrivals) {
@@ -90,6 +91,7 @@ export function canFinishWithout(graph: Graph, avoided: ReadonlySet<string>): bo
  * an exit counts only if a run can complete from every one of its targets.
  */
 export function stepsThatCanFinish(graph: Graph, avoided: ReadonlySet<string>): Set<string> {
+  // A run that reaches an End that fails it does not complete, so such an End is avoided too.
   const allowed = [...graph.steps.values()].filter((node) => !avoided.has(node.id) && !failureOf(node));
   const canFinish = new Set(allowed.filter((node) => canStopAt(graph, node)).map(({ id }) => id));
   const exitsByTarget = pendingExitsByTarget(graph, allowed);

@@ -28,6 +28,7 @@ const schema = Type.Object({
 
 /** True for a check, which runs again if files change after it passed. False for an action. Otherwise undefined. */
 export function recheckOf({ required, recheck, recheckUndecided }: Command): boolean | undefined {
+  // Any command can be marked as an action, but only a required one can be a check.
   if (recheck === false) return false;
   if (!required) return undefined;
   // An undecided command is not repeated, because repeating a deploy does more harm than not repeating a check.
@@ -57,6 +58,7 @@ export const shell = defineKind(schema, {
     for (const name of Object.keys(env)) if (!isEnvName(name)) yield finding('ENV_NAME_INVALID', { name });
     if (!required) return;
     if (recheckUndecided && recheck === undefined) yield finding('COMMAND_RECHECK_UNDECIDED');
+    // A pipe that `head` cuts short fails only a required command. Any other command is forgiven for it.
     const reader = earlyReaderIn(command);
     if (reader) yield finding('COMMAND_PIPE_CUT', { reader });
   },

@@ -15,6 +15,7 @@ export function* checkAction(action: McpAction): Iterable<Finding> {
     yield* checkTask(action);
     return;
   }
+  // A tool is chosen from a server, so a missing tool is reported only once there is a server.
   if (!isBlank(action.serverId) && isBlank(action.toolName)) yield finding('MCP_TOOL_MISSING');
   if (action.mode === 'naturalLanguageParam') yield* checkDescription(action);
 }
@@ -27,6 +28,7 @@ function* checkDescription({ naturalLanguageParamConfig: config }: McpAction): I
   }
 }
 
+/** Checks an action that describes a task, and leaves the choice of the tool to the agent. */
 function* checkTask({ fullNaturalLanguageConfig: config, toolName }: McpAction): Iterable<Finding> {
   if (toolName) yield finding('MCP_FULL_NL_TOOL_SET', { tool: toolName });
   if (!config) {

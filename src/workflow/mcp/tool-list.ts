@@ -65,6 +65,7 @@ function whyUnusable(name: string, inputSchema: unknown): string | undefined {
   return nestsDeeper(schema, MAX_SCHEMA_DEPTH) ? 'its input schema is nested too deeply' : undefined;
 }
 
+/** Whether the schema allows an object. One that names no type does. */
 function describesObject(schema: unknown): boolean {
   if (!isRecord(schema)) return false;
   const type = schema.type ?? 'object';
@@ -97,6 +98,7 @@ function maskSchema(schema: unknown, mask: MapText): unknown {
 }
 
 function maskKeyword(keyword: string, value: unknown, mask: MapText): unknown {
+  // Masking `enum` or `const` would change which values are valid. `maskSchema` has already dropped the secret samples.
   if (keyword === 'enum' || keyword === 'const' || SAMPLE_KEYWORDS.includes(keyword)) return value;
   if (PROSE_KEYWORDS.includes(keyword)) return mapStrings(value, mask);
   if (NAMED_SCHEMA_KEYWORDS.includes(keyword) && isRecord(value)) {
@@ -111,8 +113,10 @@ function isKnownAnnotation([key, value]: [string, unknown]): boolean {
   return HINTS.includes(key) && typeof value === 'boolean';
 }
 
+/** What a workflow stores of a tool besides its name, with secrets masked. */
 function snapshotFields(tool: Record<string, unknown>, mask: MapText): Omit<ToolSnapshot, 'name'> {
   const description = typeof tool.description === 'string' ? mask(tool.description) : '';
+  // A server may leave out the schema or its type, but arguments are always an object.
   const inputSchema = { type: 'object', ...recordOf(maskSchema(tool.inputSchema, mask)) };
   const annotations = Object.entries(recordOf(tool.annotations)).filter(isKnownAnnotation);
   if (annotations.length === 0) return { description, inputSchema };

@@ -43,7 +43,7 @@ const describeShapes = (shapes: Shape[]): string => [...new Set(shapes.map(nounO
  */
 function isShapeAmbiguous(shapes: Shape[], best: Shape, value: unknown, root: Schema): boolean {
   if (!isRecord(value) || requiredOf(best.schema).every((name) => Object.hasOwn(value, name))) return false;
-  // Rounding up drops the small penalty for missing keys, which only breaks ties.
+  // Scores are compared in whole points, so the small penalty for missing keys, which only breaks ties, is ignored.
   const score = (shape: Shape): number => Math.ceil(matchScore(shape, value, root));
   return shapes.some((shape) => shape !== best && shape.kind === 'object' && score(shape) === score(best));
 }
@@ -81,6 +81,7 @@ function wrongTypeFault(shapes: Shape[], value: unknown, { suggestsVariable }: A
 
 /** Checks a value against the limits of the shape that it has. It does not check the value's members. */
 function faultInShape({ kind, schema }: Shape, value: unknown): Fault | undefined {
+  // A number kept as text gets here only as one of the options of a choice, such as a very long id in an `enum`.
   const takesNumber = ['integer', 'number'].includes(String(schema.type));
   if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooManyDigitsMessage(value) };
   if (schema.type === 'integer' && !Number.isInteger(value)) {
@@ -166,6 +167,7 @@ function visitItems(inspection: Inspection, schema: Schema, items: unknown[], li
 /** Visits the members of a value, and returns the fault of the value itself. */
 function checkValue(inspection: Inspection, schema: unknown, written: unknown, path: string[]): Fault | undefined {
   const isTemplate = inspection.allowsVariables && typeof written === 'string' && written.includes('{{');
+  // Only a list item is undefined here: one that the user has added and not filled in yet.
   if (isTemplate || written === undefined) inspection.unknownPaths.push(path);
   if (written === undefined) return { cause: 'unfilled' };
   if (schema === FORBIDDEN) return { cause: 'value', message: 'The tool does not take this.' };
@@ -206,6 +208,7 @@ function checkKnownValue(
   const shapes = shapesOf(schema, root);
   const shape = matchShape(shapes, value, root);
   if (!shape) return wrongTypeFault(shapes, value, advice);
+  // If the shape is ambiguous, so are the fields that it lacks. The object is then reported as unfilled as a whole.
   if (isShapeAmbiguous(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
   else if (Array.isArray(value)) visitItems(inspection, shape.schema, value, path);
   else if (isRecord(value)) visitProperties(inspection, shape.schema, value, path);

@@ -66,6 +66,7 @@ export function fillArguments(values: Schema, lookup: (variable: Variable) => un
     for (const [writtenKey, writtenItem] of Object.entries(members)) {
       const key = fillText(writtenKey);
       const item = fill(writtenItem, memberSchema(schema, key));
+      // A field is left out if its whole key is an optional variable that has no value.
       const isKeyUnset = key === '' && wholeVariable(writtenKey)?.optional;
       if (item === undefined || isKeyUnset) continue;
       if (filled.has(key)) throw duplicateKeyError(key);

@@ -128,6 +128,7 @@ function objectMatchScore(schema: Schema, value: Schema, root: Schema): number {
 /** What one field, which may have these shapes, adds to its object's score. */
 function memberMatchScore(shapes: Shape[], member: unknown, root: Schema): number {
   const fixed = onlyAllowedValue(shapes);
+  // A variable has no value yet, so it cannot be compared with the fixed one.
   if (fixed !== undefined && !wholeVariable(member)) {
     return isSameJson(fixed, member) ? OBJECT_SCORES.fixedValue : -OBJECT_SCORES.fixedValue;
   }
@@ -157,6 +158,7 @@ export function prefilled(schema: Schema, root: Schema, depth = 0): Schema {
 /** The initial value of a required field or a new item. Returns undefined if it starts unfilled. */
 export function startingValue(schema: unknown, root: Schema, depth = 0): unknown {
   const shapes = shapesOf(schema, root);
+  // The form shows the first shape of a field that has no value yet, so the value must be for that shape.
   const [first] = shapes;
   const hasValidDefault = first && 'default' in first.schema && matchShape(shapes, first.schema.default, root);
   if (hasValidDefault) return first.schema.default;
@@ -176,9 +178,11 @@ export function valueForShape(shape: Shape, value: unknown, earlier: unknown, ro
   return fits ? value : earlier;
 }
 
+/** The fields of `value` that fit `schema`. Any other field comes from `earlier`, or else has its initial value. */
 function objectForShape(schema: Schema, value: unknown, earlier: unknown, root: Schema): Schema {
   function stillFits([name, member]: [string, unknown]): boolean {
     if (!Object.hasOwn(propertiesOf(schema), name)) return false;
+    // A variable is always kept, because its value is not known yet.
     if (wholeVariable(member)) return true;
     return matchShape(shapesOf(memberSchema(schema, name), root), member, root) !== undefined;
   }
