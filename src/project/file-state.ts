@@ -17,7 +17,7 @@ const bytesOf = (path: BytePath): Buffer => Buffer.from(path, 'latin1');
 const GENERATED_FOLDERS = new Set(['.git', '.hg', '.svn', '.jj', 'node_modules', '.venv', '__pycache__']);
 /** These change during a run, but are not part of the user's work. */
 const RUN_FILES = /(?:^|\/)(?:\.runsheet\/runs\/|\.claude\/worktrees\/|\.runsheet-[^/]*\.relay)/;
-/** File times are coarse, so a file that is this new could change again and keep its time. */
+/** How long after its last change a file's times can be relied on. */
 const SETTLE_MS = 2000;
 /** Hashes are saved only where making them again would take longer than this. */
 const SAVE_AFTER_MS = 200;
@@ -56,7 +56,9 @@ async function git(folder: string, ...args: string[]): Promise<Buffer | undefine
 async function repositoryOf(folder: string): Promise<string | undefined> {
   const answer = await git(folder, 'rev-parse', '--show-toplevel', '--show-prefix');
   const [top, pathBelowTop] = answer?.toString().split('\n') ?? [];
-  if (!pathBelowTop) return top;
+  if (top === undefined) return undefined;
+  const isTopFolder = !pathBelowTop;
+  if (isTopFolder) return top;
   // This command succeeds only if git ignores the folder.
   const isIgnored = (await git(folder, 'check-ignore', '--quiet', '.')) !== undefined;
   return isIgnored ? undefined : top;
@@ -121,6 +123,7 @@ class ContentHashes {
   private readonly settledBefore = Date.now() - SETTLE_MS;
   private readingMs = 0;
 
+  /** Loads the cache, in which each line has a file's stamp, a space and the hash of its content. */
   constructor(private readonly cacheFile: string) {
     try {
       for (const line of readFileSync(cacheFile, 'latin1').split('\n')) {
@@ -142,8 +145,10 @@ class ContentHashes {
       this.readingMs += performance.now() - began;
     }
     // Some file systems have no inode numbers, so there a stamp does not tell two files apart.
-    const isStampReliable = ino > 0 && ctimeMs < this.settledBefore;
-    if (hash && isStampReliable) this.linesToSave.push(`${stamp} ${hash}`);
+    const hasInode = ino > 0;
+    // File times are coarse, so a file that has only just changed could change again and keep its stamp.
+    const hasSettled = ctimeMs < this.settledBefore;
+    if (hash && hasInode && hasSettled) this.linesToSave.push(`${stamp} ${hash}`);
     return hash ?? stamp;
   }
 
@@ -157,6 +162,7 @@ class ContentHashes {
   }
 }
 
+/** One hash of the names and contents of the files below `folder`. In a repository, git says which files count. */
 async function digestOfTree(
   folder: string,
   hashes: ContentHashes,
@@ -172,6 +178,7 @@ async function digestOfTree(
   // Git lists a file that has a merge conflict more than once.
   for (const name of new Set(names)) {
     const path = `${top}/${name}`;
+    // A run itself changes these files, which must not count as a change to the user's work.
     if (RUN_FILES.test(name) || path.startsWith(dataFolder)) continue;
     await letTimersRun();
     const fingerprint = await fingerprintOf(path, hashes);

@@ -24,6 +24,7 @@ function withheldValues(): Map<string, string> {
   return new Map(marks.map((mark) => [mark, readFileSync(dataPath(FOLDER, mark), 'utf8')]));
 }
 
+/** The marks of withheld secrets in a workflow file. A folder, or a file too large to open as a workflow, has none. */
 function marksIn(path: string): string[] {
   try {
     const stats = statSync(path);

@@ -13,7 +13,10 @@ const CLOSING_LINE = /^---[ \t]*$/m;
 const FIRST_CONTENT_LINE = /^[ \t]*[^\s#].*/m;
 const KEY = /^[ \t]*["']?[\w-]+["']? ?:/;
 
-/** Finds frontmatter as its author meant it. A horizontal rule that is followed by prose is not frontmatter. */
+/**
+ * Finds frontmatter as its author meant it. A horizontal rule that is followed by prose is not frontmatter.
+ * Frontmatter with no closing line takes the rest of the text, and is returned without `end`.
+ */
 export function findFrontmatter(text: string): FrontmatterBlock | undefined {
   const yamlStart = OPENING_LINE.exec(text)?.[0].length;
   if (yamlStart === undefined) return undefined;

@@ -21,8 +21,9 @@ export function exactNumber(text: string): number | undefined {
   const digits = significantDigitsOf(text);
   if (significantDigitsOf(String(number)) === digits) return number;
   // Some programs print 0.1 as 0.10000000000000001. Both texts mean the same number, so the longer one is accepted too.
-  const isFraction = !Number.isInteger(number) && digits.length <= MAX_FRACTION_DIGITS;
-  const isLongerSpelling = isFraction && significantDigitsOf(number.toPrecision(digits.length)) === digits;
+  // That does not apply to an integer, which may be an id, or to more digits than it takes to identify any number.
+  const mayBeLongerSpelling = !Number.isInteger(number) && digits.length <= MAX_FRACTION_DIGITS;
+  const isLongerSpelling = mayBeLongerSpelling && significantDigitsOf(number.toPrecision(digits.length)) === digits;
   return isLongerSpelling ? number : undefined;
 }
 

@@ -33,7 +33,7 @@ export function spotAfter(flow: Flow, node: WorkflowNode, port: string): Point {
   return { x: x + width + STEP_GAP.x, y: y + row * ROW_HEIGHT };
 }
 
-/** A node as it is stored with `autoLayout`. A note keeps its size, and a group does not. */
+/** A node as it is stored with `autoLayout`. A note keeps its size, but a group's size follows from its members. */
 export function withoutPosition(node: WorkflowNode): WorkflowNode {
   const unplaced = node.position ? patched(node, { position: undefined }) : node;
   if (!isGroup(node) || !node.style) return unplaced;

@@ -30,7 +30,10 @@ function fieldIn(node: WorkflowNode | undefined, { field }: Variable): ResultFie
   return own ?? implicitFieldOf(node, field);
 }
 
-/** The fields of a for-each's item, such as `item.title`. They are known if its list is a field that names them. */
+/**
+ * The fields of a for-each's item, such as `item.title`. They are known only if the for-each runs over a list in a
+ * step's result, and that step declares the list's `itemFields`.
+ */
 export function itemFieldsOf(loop: WorkflowNode, flow: Flow): ResultField[] {
   const list = wholeVariable(loopOf(loop)?.items.trim());
   if (list?.scope !== 'steps') return [];
@@ -101,6 +104,7 @@ type MapVariable = (variable: Variable, references: References, hook?: McpHook) 
 
 /**
  * Rewrites variables in every step and hook, the instructions and the results. What does not change keeps its identity.
+ * Texts that are stored but not in use are rewritten too, so that they are right if a step's mode is switched back.
  * A text for which `shouldVisit` is false is not parsed.
  */
 export function mapVariables(

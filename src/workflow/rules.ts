@@ -76,6 +76,10 @@ export const textsOfRule = (rule: Rule | undefined): string[] =>
 /** The word between the comparisons of a list. */
 export const joinerOf = (rule: Rule): string => ('any' in rule ? ' or ' : ' and ');
 
+/**
+ * One comparison in words. The tested value is left out if the `previous` comparison has just named it, and an ellipsis
+ * stands for an empty operand.
+ */
 function partInWords({ value, is, to = '' }: SingleRule, previous: SingleRule | undefined): string {
   const words = value === previous?.value ? [] : [value];
   words.push(COMPARISON_WORDS[is]);

@@ -13,6 +13,7 @@ import { usesIn } from './variables.ts';
 
 type Bodies = ReadonlyMap<string, ReadonlySet<string>>;
 
+/** Checks the list and the body of each for-each in a flow, and that its item is used only inside that body. */
 export function* checkForEach(context: FlowContext): Iterable<Problem> {
   const { graph, references, reached } = context;
   if (!context.flow.nodes.some(loopOf)) return;
@@ -23,10 +24,12 @@ export function* checkForEach(context: FlowContext): Iterable<Problem> {
     const items = wholeVariable(loopOf(node)?.items.trim());
     const type = items && references.fieldOf(items)?.type;
     if (type && type !== 'list') yield onNode(node, finding('ITEMS_NOT_A_LIST', { raw: items.raw, type }));
+    // A for-each that no run reaches is already reported as unreachable.
     const fault = reached.has(node.id) ? bodyFault(context, node, body) : undefined;
     if (fault) yield onNode(node, fault);
   }
   yield* checkItemUsesInSteps(context, bodies);
+  // Hooks and sub-flows can use only the item of a for-each in the main flow.
   const isMainFlow = context.flowId === undefined;
   if (isMainFlow) {
     yield* checkItemUsesInHooks(context, bodies);
@@ -40,13 +43,14 @@ const leadsTo = (graph: Graph, from: string, to: string): boolean =>
 /** Says what is wrong with how the body of the for-each `node` is wired. Returns undefined if nothing is. */
 function bodyFault({ graph }: FlowContext, node: WorkflowNode, body: ReadonlySet<string>): Finding | undefined {
   const fromEachPort = transitionsByPort(graph, node.id).get(EACH_PORT) ?? [];
+  // A transition straight back to the for-each runs no step, as when the whole body is disabled.
   const entries = fromEachPort.filter(({ to }) => to !== node.id);
   if (entries.length === 0) return finding('BODY_UNWIRED');
   if (!entries.every(({ to }) => body.has(to))) return finding('BODY_UNWIRED.shared');
   const leadsBack = [...body].some((id) => leadsTo(graph, id, node.id));
   if (!leadsBack) return finding('BODY_UNWIRED.back');
   if (!loopOf(node)?.parallel) return undefined;
-  // Items can run at once only if the body is a single step that starts an agent.
+  // Items can run at once only if the body is a single step that starts an agent, with a single way into it.
   const [first, ...others] = [...body].flatMap((id) => graph.steps.get(id) ?? []).filter(isStep);
   const isOneAgent = first && startsAgent(first) && others.length === 0 && entries.length === 1;
   return isOneAgent ? undefined : finding('BODY_NOT_PARALLEL');
@@ -63,6 +67,7 @@ interface TextsAtStep {
 function usesOutsideBody(flow: Flow, bodies: Bodies, { texts, stepId, references }: TextsAtStep): Finding[] {
   const misplaced = usesIn(texts).filter((variable) => {
     const loop = references.stepOf(variable);
+    // An optional variable, written with `?`, is simply empty outside the body.
     const needsItem = references.fieldOf(variable)?.inBody && !variable.optional;
     if (!loop || !needsItem) return false;
     // A for-each of another flow is checked with that flow.
@@ -79,7 +84,7 @@ function* checkItemUsesInSteps({ flow, order, references }: FlowContext, bodies:
   }
 }
 
-/** A hook may use the item if its step is in the body. */
+/** A hook may use the item if its step is in the body. This checks only the hooks on a step that a run can reach. */
 function* checkItemUsesInHooks(context: FlowContext, bodies: Bodies): Iterable<Problem> {
   const { workflow, flow, reached, references } = context;
   for (const hook of enabledHooks(workflow)) {

@@ -57,7 +57,7 @@ function placeAfterPort(
 
 /**
  * Moves the flow's only end to the right of a new node in its column. A new branch usually leads to that end, so
- * its wire then points forward.
+ * its wire then points forward. An end in a group stays, because the move could take it out of the group.
  */
 function keepEndAhead(workflow: Workflow, added: Rect, flowId: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
@@ -125,7 +125,8 @@ export const fitsOnWire = (node: WorkflowNode): boolean => takesInput(node) && p
 
 /**
  * Chooses where "add after this step" puts a node: on the first free port, or else on the first port's wire. Returns
- * undefined if the node fits in neither place.
+ * undefined if the node fits in neither place. The node belongs on the usual path, so the failure port is never chosen,
+ * and nor is a wire that is taken only when a loop reaches its limit.
  */
 export function placementAfter(flow: Flow, previous: WorkflowNode, node: WorkflowNode): Placement | undefined {
   if (!takesInput(node)) return undefined;

@@ -9,6 +9,7 @@ export interface Alignment {
   to: 'start' | 'end' | 'spread';
 }
 
+/** Moves the nodes along one axis, inside their bounding box. Spreading keeps the order that they have on that axis. */
 export function alignNodes(
   workflow: Workflow,
   nodeIds: ReadonlySet<string>,
@@ -24,7 +25,8 @@ export function alignNodes(
     .sort((a, b) => a[axis] - b[axis]);
   const bounds = boundsOf(rects);
   const totalSize = rects.reduce((sum, rect) => sum + rect[size], 0);
-  const gap = (bounds[size] - totalSize) / Math.max(1, rects.length - 1);
+  const gapCount = rects.length - 1;
+  const gap = gapCount > 0 ? (bounds[size] - totalSize) / gapCount : 0;
   const places = new Map<string, Point>();
   let nextSpreadPlace = bounds[axis];
   for (const rect of rects) {

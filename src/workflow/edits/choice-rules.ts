@@ -49,6 +49,7 @@ function mapBranchRules(node: WorkflowNode, change: (rule: Rule) => Rule): Workf
     const rule = choice.rule && change(choice.rule);
     return rule === choice.rule ? choice : { ...choice, rule };
   });
+  // Only branches have rules, so choices that have changed are always the step's `branches`.
   return branches === choices ? node : ({ ...node, data: { ...node.data, branches } } as WorkflowNode);
 }
 

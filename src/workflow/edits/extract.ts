@@ -53,6 +53,7 @@ function assertMovable(workflow: Workflow, fragment: Fragment): void {
 
 /** Runsheet does not count loops inside a sub-flow, so a run that should stop at the limit could continue. */
 function assertLimitsKept(workflow: Workflow, fragment: Fragment): void {
+  // Without tracking, Runsheet counts no loops in the main flow either, so nothing is lost.
   if (!isTracked(workflow)) return;
   const hasWayOut = ({ from, fromPort }: Connection): boolean =>
     workflow.connections.some((wire) => wire.whenExhausted && wire.from === from && wire.fromPort === fromPort);

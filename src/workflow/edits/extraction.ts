@@ -75,7 +75,10 @@ function assertOneExit(workflow: Workflow, wiresOut: Connection[], destination: 
   }
 }
 
-/** A wire with a limit may leave the selection only if it is the one way out. */
+/**
+ * The replacement step gets a single wire out. So a wire with a limit may leave the selection only if no other wire
+ * leaves it, and its step has no `whenExhausted` wire, which would be parted from the limit that it waits for.
+ */
 function assertNoLoopIsCut({ connections }: Workflow, wiresOut: Connection[], destination: Destination): void {
   const limited = wiresOut.find(({ maxIterations }) => maxIterations);
   if (!limited) return;
@@ -97,7 +100,10 @@ function firstStepOf(fragment: Flow, steps: WorkflowNode[], wireIn: Connection |
   return entry ?? steps[0];
 }
 
-/** One step will replace them all, and it can have only one phase and one group. */
+/**
+ * One step will replace them all, and it can have only one phase and one group. Steps of different groups are refused
+ * only if one of the groups has a hook, because the move would change which steps that hook runs around.
+ */
 function assertOnePhaseAndGroup(workflow: Workflow, steps: WorkflowNode[]): void {
   const phases = new Set(steps.map((node) => phaseOf(workflow, node)).filter(Boolean));
   if (phases.size > 1) {
@@ -153,15 +159,16 @@ export function withReplacement(rest: Workflow, part: MovedPart, replacement: Wo
 function inPlaceOf(
   { workflow, ids, steps, firstStep }: MovedPart,
   replacement: WorkflowNode,
-  rest: Flow,
+  remainingFlow: Flow,
 ): WorkflowNode {
   const firstGroup = groupOf(workflow, firstStep);
   const staysInGroup =
     firstGroup && !ids.has(firstGroup.id) && steps.every(({ parentId }) => parentId === firstGroup.id);
   const group = staysInGroup ? firstGroup : undefined;
+  // `movedPartOf` has checked that the steps that have a phase all have the same one.
   const phase = steps.map((node) => node.phase || groupOf(workflow, node)?.phase).find(Boolean);
   const areAllDisabled = steps.every((node) => isDisabled(workflow, node));
-  const spot = freeSpot(rest, rectOf(workflow, firstStep));
+  const spot = freeSpot(remainingFlow, rectOf(workflow, firstStep));
   // What the group already says is not repeated on the step.
   return patched(placedIn(replacement, spot, group), {
     phase: phase === group?.phase ? undefined : phase,

@@ -23,6 +23,7 @@ export function replacementAt(path: JsonPath): SecretReplacement {
   // A step that calls a workflow keeps the values that it passes at `data.inputs.NAME`.
   const isInputOfCall = path.at(-3) === 'data' && path.at(-2) === 'inputs';
   const isPassedOn = isInputOfCall || path.includes('parameterValues') || path.includes('env');
+  // Runsheet passes these values on as they are. No shell or agent would expand `$NAME` in them.
   if (isPassedOn) return 'input';
   const isNeverFilledIn = path.some((key) => NEVER_FILLED_IN.test(String(key)));
   const isLabel = LABELS.test(String(path.at(-1)));
@@ -38,8 +39,9 @@ export function replaceSecret(workflow: Workflow, problem: Problem): Workflow {
     case 'nothing':
       return replaceSecrets(workflow, [secret], () => '');
     case 'environment':
-      return replaceSecrets(workflow, [secret], (_value, _path, before) =>
-        path.at(-1) === 'command' ? referenceAfter(before, variable) : `$${variable}`,
+      // A shell reads a command, so there the reference must fit the quotes that the text before it has opened.
+      return replaceSecrets(workflow, [secret], (_value, _path, textBefore) =>
+        path.at(-1) === 'command' ? referenceAfter(textBefore, variable) : `$${variable}`,
       );
     case 'input': {
       const claim = nameClaimer(workflow.inputs?.map((input) => input.name));

@@ -24,6 +24,7 @@ function halvesOf(text: string, offset: number): [string, string] {
   const tail = text.slice(head.length).replace(/^\s*\n|^[ \t]+/, '');
   if (!head || !tail.trim()) throw new UserError('invalid', 'Put the cursor where the second step should begin.');
   const endOfHead = head.slice(-VARIABLE_SEARCH_LENGTH);
+  // The cut is inside a variable if it follows an unclosed `{{`, or falls between those two braces.
   const headOpensBraces = /\{\{[^{}\n]*$/.test(endOfHead) || endOfHead.endsWith('{');
   const tailClosesBraces = /^[^}\n]*\}/.test(tail);
   if (headOpensBraces && tailClosesBraces) {
@@ -44,9 +45,11 @@ function layoutOfHalves(
   if (!verbatim) return { first: undefined, second: undefined };
   const spaceAtCut = text.slice(head.length, text.length - tail.length);
   const isCutBetweenLines = spaceAtCut.endsWith('\n');
+  // A cut inside a line needs a new line break, so that the second step starts a line of its own.
+  const spaceAfterFirst = isCutBetweenLines ? spaceAtCut : '\n';
   // The heading stays with the first half, and the blank space that followed the whole step now follows the second.
   return {
-    first: { ...verbatim, after: isCutBetweenLines ? spaceAtCut : '\n' },
+    first: { ...verbatim, after: spaceAfterFirst },
     second: { after: verbatim.after },
   };
 }

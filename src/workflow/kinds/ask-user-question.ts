@@ -39,6 +39,7 @@ export const askUserQuestion = defineKind(schema, {
   subject: (data) => data.questionText,
   gist: (data) => data.questionText,
   mapText(data, change, includeUnused) {
+    // When the agent suggests the options, the stored ones are not in use.
     if (data.useAiSuggestions && !includeUnused) return mapFields(data, ['questionText'], change);
     const options = mapKeeping(data.options, (option) => mapFields(option, ['label', 'description'], change));
     const withOptions = options === data.options ? data : { ...data, options };

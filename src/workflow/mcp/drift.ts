@@ -108,7 +108,7 @@ function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpActi
 
 /**
  * The parameters that the tool had when the step was saved. An older file may have no record of them. The `live`
- * parameters are then returned, so that no change is reported.
+ * parameters then stand in, so that no change is reported, except for what a detailed action's values reveal.
  */
 function savedParameters(before: ToolSnapshot, action: McpAction, live: ToolParameter[]): ToolParameter[] {
   if (before.inputSchema) return parametersOf(before.inputSchema);
@@ -162,7 +162,9 @@ function* changesInParameter(
 function* innerChanges(before: Schema, after: Schema): Iterable<DriftChange> {
   const liveTypes = new Map(parametersOf(after).map(({ name, type }) => [name, type]));
   for (const { name, type } of parametersOf(before)) {
-    if (liveTypes.get(name) === type && parameterRules(before, name) !== parameterRules(after, name)) {
+    // A parameter that is gone or has another type shows in the flat list, and is not reported twice.
+    const hasSameType = liveTypes.get(name) === type;
+    if (hasSameType && parameterRules(before, name) !== parameterRules(after, name)) {
       yield { weight: 'notable', message: `The limits, choices or inner fields of "${name}" changed.` };
     }
   }
@@ -189,6 +191,7 @@ function parameterRules(root: Schema, name: string): string {
   return canonicalJson([...parts]);
 }
 
+/** Reports a changed or removed description. An older file may not have stored one, so an added one is not reported. */
 function* descriptionChange(subject: string, before?: string | null, after?: string | null): Iterable<DriftChange> {
   if (before && before !== after) {
     yield { weight: 'notable', message: `${subject} changed.`, text: { before, after: after ?? '' } };

@@ -7,6 +7,7 @@ import { type ParsedToolList, toolListOf } from './tool-list.ts';
 /** Reads a pasted `tools/list` reply: the whole message, its result, its list, or an HTTP server's event. */
 export function readPastedTools(text: string): ParsedToolList {
   if (text.length > MAX_FILE_BYTES) throw new UserError('invalid', 'That is over the limit of 20 MB.');
+  // An HTTP server may send several events, each with a `data:` line. The reply is the one with tools or an error.
   const dataOfEvent = /^data: ?(.*"(?:tools|error)".*)/m.exec(text)?.[1];
   const message = parse(dataOfEvent ?? text);
   // The user may have pasted only an inner part, so each level that is missing defaults to the one around it.

@@ -6,7 +6,6 @@ import { type CheckArguments, summarize } from './fields.ts';
 import { argumentsSchema, propertiesOf, type Schema } from './shapes.ts';
 import { ownValue, placeName } from './values.ts';
 
-// Each key is compared with every parameter, so the number of keys is limited.
 const MAX_KEYS_COMPARED = 20;
 
 /** Checks a detailed action's values against its stored schema. */
@@ -38,6 +37,7 @@ function* checkMisspelledKeys(root: Schema, values: Schema): Iterable<Finding> {
   const declared = propertiesOf(argumentsSchema(root));
   const unset = Object.keys(declared).filter((name) => !Object.hasOwn(values, name));
   const unknown = Object.keys(values).filter((key) => !Object.hasOwn(declared, key));
+  // Each key is compared with every unset parameter, so the number of keys is limited.
   for (const key of unknown.slice(0, MAX_KEYS_COMPARED)) {
     const meant = closestName(key, unset);
     if (meant) yield finding('MCP_PARAM_UNKNOWN', { name: key, meant });
