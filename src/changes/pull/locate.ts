@@ -1,8 +1,7 @@
 // Finds each recorded text of an export in an edited copy of the file.
 import { oneLine } from '../../export/markdown/escape.ts';
 import type { TextSpan } from '../../export/markdown/print.ts';
-import { parseFrontmatter } from '../../import/markdown/frontmatter.ts';
-import { UserError } from '../../workflow/errors.ts';
+import { frontmatterError } from '../../import/markdown/frontmatter.ts';
 import { countFrontmatterLines } from '../../workflow/frontmatter.ts';
 import { isBlank } from '../../workflow/values.ts';
 import { blocksOf, closesFence, fenceMarkOf, type TextBlock } from './blocks.ts';
@@ -132,16 +131,6 @@ function rangesOf(owners: Owners): Map<TextSpan, Range> {
   return ranges;
 }
 
-function canParseFrontmatter(lines: string[]): boolean {
-  try {
-    parseFrontmatter(lines.join('\n'));
-    return true;
-  } catch (error) {
-    if (error instanceof UserError) return false;
-    throw error;
-  }
-}
-
 /** The first line after the frontmatter that is not blank, or else the end of the file. */
 function startOfBody(lines: string[]): number {
   const frontmatterEnd = countFrontmatterLines(lines.join('\n'));
@@ -234,7 +223,7 @@ function locatePieces(
   frontmatter: TextSpan,
 ): Map<TextSpan, Range> {
   const owners = ownersOfLines(exported, spans, edited);
-  const isFrontmatterReadable = canParseFrontmatter(edited);
+  const isFrontmatterReadable = frontmatterError(edited.join('\n')) === undefined;
   if (isFrontmatterReadable) correctPieceBorders(owners, spans, edited);
   const ranges = rangesOf(owners);
   startAtHeadings(ranges, exported, edited);

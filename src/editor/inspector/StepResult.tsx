@@ -13,7 +13,7 @@ import {
   type WorkflowNode,
 } from '../../workflow/node.ts';
 import { FIELD_TYPES, type FieldType, type Output } from '../../workflow/results.ts';
-import { patched } from '../../workflow/values.ts';
+import { patched, unlessEmpty } from '../../workflow/values.ts';
 import { backend } from '../backend/backend.ts';
 import { NameField } from '../kinds/fields/NameField.tsx';
 import styles from '../kinds/forms.module.css';
@@ -110,7 +110,7 @@ function OutputFields({ node, output, index }: { node: WorkflowNode; output: Out
 
   function remove(): void {
     const others = outputs.toSpliced(index, 1);
-    editNode(node.id, { outputs: others.length > 0 ? others : undefined });
+    editNode(node.id, { outputs: unlessEmpty(others) });
   }
 
   function set(patch: Partial<Output>): void {
@@ -171,7 +171,7 @@ function ChoicesInput({ choices, onChange }: ChoicesInputProps): ReactNode {
       .map((choice) => choice.trim())
       .filter(Boolean);
     setTypedText(text);
-    onChange(listed.length > 0 ? listed : undefined);
+    onChange(unlessEmpty(listed));
   }
 
   return (

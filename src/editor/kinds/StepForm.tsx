@@ -10,6 +10,7 @@ import { AskUserForm, IfElseForm, SwitchForm } from './forms/DecisionForms.tsx';
 import { EndForm } from './forms/EndForm.tsx';
 import { ForEachForm } from './forms/ForEachForm.tsx';
 import type { EditedBy, FormProps } from './forms/form.ts';
+import { typingMergeKey } from './forms/form.ts';
 import { McpForm } from './forms/McpForm.tsx';
 import { SkillForm } from './forms/SkillForm.tsx';
 import { SubAgentForm } from './forms/SubAgentForm.tsx';
@@ -36,9 +37,6 @@ const FORMS: { [Name in KindName]: ComponentType<FormProps<Name>> | undefined } 
   group: undefined,
   note: NoteForm,
 };
-
-/** Edits in quick succession with the same key make one undo step. */
-export const typingMergeKey = (nodeId: string, fields: string[]): string => `${nodeId} ${fields.join(',')}`;
 
 export function setStepData(nodeId: string, patch: Record<string, unknown>, by: EditedBy = 'typing'): void {
   const mergeKey = by === 'typing' ? typingMergeKey(nodeId, Object.keys(patch)) : undefined;

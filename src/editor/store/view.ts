@@ -85,12 +85,12 @@ export function openFlow(flowId: FlowId): void {
   if (flowId !== useView.getState().flowId) useView.setState({ ...INITIAL_VIEW, flowId });
 }
 
-/** The call that a step of a called workflow is in. Returns undefined for a step of the open workflow itself. */
-function callContaining(stepId: string): WorkflowNode | undefined {
+/** The call that a called workflow's step or hook is in. Returns undefined for one of the open workflow itself. */
+export function callContaining(stepOrHookId: string): WorkflowNode | undefined {
   return currentWorkflow().nodes.find((node) => {
     if (!isWorkflowCall(node)) return false;
     const prefixOfInnerIds = inCall(node.id, '');
-    return stepId.startsWith(prefixOfInnerIds);
+    return stepOrHookId.startsWith(prefixOfInnerIds);
   });
 }
 

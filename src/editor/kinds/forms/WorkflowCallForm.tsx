@@ -19,6 +19,7 @@ import { ChoiceField } from '../fields/ChoiceField.tsx';
 import { StepText } from '../fields/StepText.tsx';
 import styles from '../forms.module.css';
 import type { FormProps } from './form.ts';
+import { typingMergeKey } from './form.ts';
 
 const NO_OTHERS_HINT = 'There is no other workflow yet. Select steps, and choose “Move into a workflow”.';
 
@@ -57,7 +58,7 @@ export function WorkflowCallForm({ node, set }: FormProps<'workflow'>): ReactNod
     const stepName = toName(chosen, '');
     const { flowId } = useView.getState();
     // `set` used the same merge key, so both edits make one undo step.
-    const mergeKey = `${node.id} workflow`;
+    const mergeKey = typingMergeKey(node.id, ['workflow']);
     applyEdit((workflow) => nameIfUnnamed(workflow, node, stepName, flowId), mergeKey);
   }
 

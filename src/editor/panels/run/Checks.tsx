@@ -4,7 +4,6 @@ import type { Workflow } from '../../../workflow/document.ts';
 import { messageOf } from '../../../workflow/errors.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import type { Command } from '../../../workflow/kinds/kind.ts';
-import { inCall } from '../../../workflow/names.ts';
 import { commandOf, titleOf } from '../../../workflow/node.ts';
 import { bangCommandsOf } from '../../../workflow/opened-text.ts';
 import { localApp } from '../../backend/backend.ts';
@@ -16,7 +15,7 @@ import { trustCommand, useCommandTrust } from '../../store/command-trust.ts';
 import { useDocument } from '../../store/document.ts';
 import { useExpanded } from '../../store/expanded.ts';
 import { useSettledWorkflow } from '../../store/settled.ts';
-import { MAIN_FLOW_ID, revealNode, showPanel } from '../../store/view.ts';
+import { callContaining, MAIN_FLOW_ID, revealNode, showPanel } from '../../store/view.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout, Spinner } from '../../ui/Feedback.tsx';
 import styles from './Run.module.css';
@@ -91,22 +90,14 @@ export function Checks(): ReactNode {
   );
 }
 
-/** For a step or hook of a called workflow, returns the id of the calling step. Otherwise returns undefined. */
-function callIdOf(stepOrHookId: string | undefined, { nodes }: Workflow): string | undefined {
-  const call = nodes.find(({ id }) => {
-    const prefixOfCalledIds = inCall(id, '');
-    return stepOrHookId?.startsWith(prefixOfCalledIds);
-  });
-  return call?.id;
-}
-
 /** The place in the editor where the user can fix a problem, or read what they are asked to trust. */
-function remedyOf(problem: LaunchProblem, workflow: Workflow): { label: string; open(): void } | undefined {
+function remedyOf(problem: LaunchProblem): { label: string; open(): void } | undefined {
   const { code, nodeId, flowId, hookId } = problem;
   if (code.startsWith('EXPORT_SERVER_')) return { label: 'Open Servers', open: () => showPanel('servers') };
   // A called workflow's steps and hooks are not in this document, so the step that calls it stands for them.
-  const callId = callIdOf(nodeId ?? hookId, workflow);
-  if (callId !== undefined) return { label: 'Show the step', open: () => revealNode(callId, MAIN_FLOW_ID) };
+  const stepOrHookId = nodeId ?? hookId;
+  const call = stepOrHookId && callContaining(stepOrHookId);
+  if (call) return { label: 'Show the step', open: () => revealNode(call.id, MAIN_FLOW_ID) };
   if (hookId !== undefined) return { label: 'Open Hooks', open: () => showPanel('hooks') };
   if (nodeId !== undefined) return { label: 'Show the step', open: () => revealNode(nodeId, flowId) };
   return undefined;
@@ -138,7 +129,7 @@ function ProblemNotice({ problem, isBlocker }: { problem: LaunchProblem; isBlock
   if (problem.code === 'EXPORT_COMMAND_UNTRUSTED' && node && command) {
     return <UntrustedCommand title={titleOf(node)} command={command} />;
   }
-  const remedy = remedyOf(problem, workflow);
+  const remedy = remedyOf(problem);
   return (
     <Callout tone={isBlocker ? 'danger' : 'warning'}>
       <p className={styles.text}>{problem.message}</p>
