@@ -19,9 +19,10 @@ interface Hunk {
 /** Past this many changed lines a text counts as rewritten, since the search takes the square of their number. */
 const MAX_CHANGED_LINES = 2000;
 
+/** The replacements of lines that turn `base` into `changed`, in the order of the text. */
 function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] {
   const parts = diffArrays(base, changed, { maxEditLength: MAX_CHANGED_LINES });
-  // The diff is undefined if too many lines changed.
+  // The diff is undefined if too many lines changed. One hunk then replaces the whole text.
   if (!parts) return [{ side, start: 0, end: base.length, lines: changed }];
   const hunks: Hunk[] = [];
   let position = 0;
@@ -63,10 +64,13 @@ interface Region {
 /** Groups the hunks that collide, in the order of the text. */
 function regionsOf(hunks: Hunk[]): Region[] {
   const regions: Region[] = [];
-  for (const hunk of hunks.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+  // Of two hunks with the same start, the shorter goes first, so that lines inserted there precede a replacement.
+  const inTextOrder = hunks.toSorted((a, b) => a.start - b.start || a.end - b.end);
+  for (const hunk of inTextOrder) {
     const region = regions.at(-1);
     if (region?.hunks.some((earlier) => collide(earlier, hunk))) {
       region.hunks.push(hunk);
+      // The hunk may lie inside a longer one from the other side.
       region.end = Math.max(region.end, hunk.end);
     } else {
       regions.push({ start: hunk.start, end: hunk.end, hunks: [hunk] });
@@ -126,7 +130,9 @@ export function mergeText(texts: Sides<string>, resolve: Resolve): string {
     const theirs = linesOn('theirs', region, base);
     if (isSame(ours, theirs)) return ours;
     const lines = { base: base.slice(region.start, region.end), ours, theirs, line: region.start + 1 };
-    return region.hunks.every(keepsLineCount) ? mergeLineByLine(lines, resolve) : resolve(lines);
+    // If no hunk adds or removes lines, each line has one counterpart in the other versions.
+    const linesCorrespond = region.hunks.every(keepsLineCount);
+    return linesCorrespond ? mergeLineByLine(lines, resolve) : resolve(lines);
   }
 
   const pieces: string[][] = [];

@@ -20,6 +20,8 @@ function missing<Item extends { id: string }>(items: Item[] = [], present: Item[
  * and hooks, and one that `earlier` lacks is removed.
  */
 export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string, flowId?: FlowId): Workflow {
+  // The old step must fit today's workflow: it has a position only if the layout is manual, and its texts refer to
+  // other steps by their current names.
   const earlierInSameLayout = workflow.autoLayout ? withAutoLayout(earlier) : withManualLayout(earlier);
   const oldWorkflow = withCurrentNames(earlierInSameLayout, workflow, nodeId);
   const oldFlow = findFlow(oldWorkflow, flowId);
@@ -28,6 +30,7 @@ export function revertStep(workflow: Workflow, earlier: Workflow, nodeId: string
 
   const wasRemoved = !nodesById(flowOf(workflow, flowId)).has(nodeId);
   const previousInFile = oldFlow.nodes[oldFlow.nodes.indexOf(oldNode) - 1];
+  // A step that still exists gets its old name by a rename, so that the variables that refer to it follow.
   const withStep = wasRemoved
     ? addNodes(workflow, [oldNode], flowId, previousInFile)
     : renameNode(workflow, nodeId, oldNode.name, flowId);

@@ -61,9 +61,13 @@ export function progressReader(): (record: RunRecord) => string[] {
   };
 }
 
-/** Each line has a prefix, so that a CI system does not take the agent's text for one of its own commands. */
+/**
+ * The lines to print for an entry of the agent's conversation. The text of sub-agents and the results of calls are not
+ * printed. Each line has a prefix, so that a CI system does not take the agent's text for one of its own commands.
+ */
 export function entryLines(entry: LaunchEntry): string[] {
   if (entry.type === 'text' && !entry.inSubAgent) return [entry.text.trim().replace(/^/gm, '> ')];
+  // A report is a call to `runsheet step`. It is left out, since the step that it ends gets a progress line of its own.
   if (entry.type === 'call' && !entry.isReport) return [`call: ${entry.tool} ${entry.summary}`];
   if (entry.type === 'user') return [entry.text.replace(/^/gm, 'answer: ')];
   if (entry.type === 'notice') return [entry.text.replace(/^/gm, 'note: ')];

@@ -47,8 +47,10 @@ function replaceResult(run: RunDraft, step: RunStep, output: string): void {
   const { record, values, environment } = run;
   const path = `steps.${step.name}`;
   const historyEntry = lastEntryOf(run, step);
-  const isReplaceable = !isAutomatic(step) && !step.forEach && values[path] !== undefined;
-  if (!isReplaceable) {
+  // A for-each's result is collected by Runsheet from its items, even if the agent gave the list.
+  const isResultFromRunsheet = isAutomatic(step) || Boolean(step.forEach);
+  const hasResult = values[path] !== undefined;
+  if (isResultFromRunsheet || !hasResult) {
     throw new UserError(
       'invalid',
       'Only a result that the agent gave for an earlier step can be replaced. Leave out --output.',
@@ -70,17 +72,21 @@ const lastEntryOf = ({ record }: PlannedRun, { id }: RunStep): StepReport | unde
 
 /** Whether the step is a command that has ended, and that a retry would not run again unless it is named. */
 function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
-  const { plan, record, progress, values } = run;
   // Every command that ends stores its error output, even if that is empty.
-  const hasEnded = values[`steps.${step.name}.stderr`] !== undefined;
-  if (!step.command || !hasEnded || record.current.includes(step.id)) return false;
-  const tasks = progress.queues.flatMap((queue) => queue.tasks);
-  const due = progress.arrivals.map(({ to }) => to);
-  for (const task of tasks) {
-    if (task.do === 'begin' || task.do === 'checkOnlyIf') due.push(task.nodeId);
-  }
-  const runsAgainAnyway = due.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
+  const hasEnded = run.values[`steps.${step.name}.stderr`] !== undefined;
+  if (!step.command || !hasEnded) return false;
+  const runsAgainAnyway = run.record.current.includes(step.id) || isAboutToBegin(run, step);
   return !runsAgainAnyway;
+}
+
+/** Whether the step, or a for-each that holds it, has been reached by a path or is queued to begin. */
+function isAboutToBegin({ plan, progress }: PlannedRun, step: RunStep): boolean {
+  const upcomingIds = progress.arrivals.map(({ to }) => to);
+  for (const task of progress.queues.flatMap((queue) => queue.tasks)) {
+    // A step with an "only if" begins with the check of that condition.
+    if (task.do === 'begin' || task.do === 'checkOnlyIf') upcomingIds.push(task.nodeId);
+  }
+  return upcomingIds.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
 }
 
 /**
@@ -142,6 +148,7 @@ export function acceptCommandOutcome(run: RunDraft, number: number, outcome: Com
   if (!isRerun) return queueTasks(run, endCommand(run, number, outcome));
 
   endRerun(run, step, number, outcome);
+  // The outcome may already have ended the run, as when Runsheet refused to run the command.
   if (!isLive(run.record)) return NO_EVENTS;
   const entry = lastEntryOf(run, step);
   if (entry?.failed && !rerun.mayFail) {
@@ -213,9 +220,11 @@ function reopenRun(run: RunDraft): void {
   // If a loop's limit failed the run, that loop may use its whole limit again.
   const loop = loopAtLimit(run);
   if (loop) resetCounts(run, [loop]);
+  // `spent` is the mark that `loopAtLimit` reads, so it is cleared only now.
   progress.spent = undefined;
 
   Object.assign(progress, { resumable: undefined, halted: undefined, refusals: 0, unattended: 0 });
+  // At a step that asks the user, the agent may end its turn to wait for the answer.
   const isAtQuestion = currentSteps(run).some(({ asksUser }) => asksUser);
   progress.mayWait = isAtQuestion ? true : undefined;
 }
@@ -233,6 +242,7 @@ export function resume(run: RunDraft, corrections?: AgentReport): readonly Inter
   applyRecheckChoices(run);
   // The user may have changed anything since, so each due command gets a new number and its old outcome is ignored.
   for (const { step } of dueCommands(run)) restartCommand(run, step);
+  // An earlier command that a retry has marked to run again is ordered now, with the current values in its environment.
   const stepToRerun = stepOf(run.plan, progress.rerun?.step);
   if (stepToRerun?.command) orderCommand(run, stepToRerun, stepToRerun.command);
   return [{ type: 'drain' }];

@@ -54,6 +54,7 @@ function layOutBelowPlaced(
   const connections = nodes.flatMap(({ id }) => wiresBySource.get(id) ?? []);
   const rects = layOutFlow({ nodes, connections });
   for (const node of nodes) {
+    // Every node has a rectangle. The defaults only satisfy the type checker.
     const { x = 0, y = 0 } = rects.get(node.id) ?? {};
     node.position = { x: origin.x + x, y: origin.y + y };
     waiting.delete(node);
@@ -80,7 +81,10 @@ function placeBesideNeighbour(flow: Flow, node: WorkflowNode, waiting: Set<Workf
   waiting.delete(node);
 }
 
-/** The spot after a node of `flow` that leads to `node`, or else before one that `node` leads to. */
+/**
+ * The spot after a node of `flow` that leads to `node`, or else before one that `node` leads to. If there are several,
+ * it goes by the order of the wires: after the last node that leads to it, or before the first that it leads to.
+ */
 function spotBesideNeighbour(flow: Flow, node: WorkflowNode): Point | undefined {
   const nodes = nodesById(flow);
   const wireIn = flow.connections.findLast(({ from, to }) => to === node.id && nodes.has(from));

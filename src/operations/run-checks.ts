@@ -136,7 +136,8 @@ export async function checkRun(
   const compiled = await compileExport(root, { workflow, file, target, pluginName: TEMPORARY_PLUGIN });
   const { readiness, validation, files, expanded } = compiled;
   const { blockers: readinessBlockers, warnings } = sortReadiness(expanded, readiness.problems);
-  const lacksTrust = !readiness.trustShellHooks && needsTrust(expanded, TARGETS[target]);
+  const areShellCommandsTrusted = readiness.trustShellHooks;
+  const lacksTrust = !areShellCommandsTrusted && needsTrust(expanded, TARGETS[target]);
 
   const blockers: LaunchProblem[] = validation.filter(({ severity }) => severity === 'error');
   if (lacksTrust) blockers.push(missingTrust(file));

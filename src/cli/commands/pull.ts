@@ -66,6 +66,7 @@ function workflowFileOf(folders: ExportFolders, file: string, out?: string): str
   const foldersToSearch = out === undefined ? folders.all() : [out];
   for (const folder of foldersToSearch) {
     const records = folders.recordsIn(folder);
+    // A workflow's skill and command both list the agent files that they share. Either record leads to that workflow.
     const [firstWriter] = records.writersOf(projectPath(folder, resolve(file)));
     if (!firstWriter) continue;
     const [recordPath, record] = firstWriter;
@@ -94,8 +95,9 @@ async function pull(given: string, flags: PullFlags): Promise<void> {
   const folders = new ExportFolders(root);
   const file = workflowFileOf(folders, given, flags.out);
   const { workflow, path } = openToChange(root, file);
-  const known = destinationsOf(folders, { workflow, file: path }, flags.out);
-  const destinations = known.length > 0 ? known : [{ target: defaultTargetOf(workflow), out: flags.out }];
+  const recorded = destinationsOf(folders, { workflow, file: path }, flags.out);
+  // An opened skill may have no export record. The edits are then looked for in the file that it was opened from.
+  const destinations = recorded.length > 0 ? recorded : [{ target: defaultTargetOf(workflow), out: flags.out }];
   let isEdited = false;
   for (const destination of destinations) {
     if (flags.target && destination.target !== flags.target) continue;

@@ -13,7 +13,10 @@ import { Notice, NoticeButton } from './Notice.tsx';
 import { StorageNotice } from './StorageNotice.tsx';
 import { type FileSession, type ReadReport, type SaveProblem, useSession } from './session.ts';
 
-/** Whatever the user must know or decide about the open workflow's file. */
+/**
+ * Whatever the user must know or decide about the open workflow's file. A problem with saving takes the place of the
+ * notices about the file's origin and an unfinished git merge.
+ */
 export function FileNotices(): ReactNode {
   const { session } = useSession();
   if (!session) return null;
@@ -22,6 +25,7 @@ export function FileNotices(): ReactNode {
     <section aria-label="File notices">
       {backend.browser?.isPersistent === false && <StorageNotice />}
       {saveProblem ? <SaveProblemNotice saveProblem={saveProblem} file={file} /> : <OriginNotice session={session} />}
+      {/* The key keeps one file's merge from being shown for the next file. */}
       {!saveProblem && <UnfinishedMergeNotice key={file} file={file} />}
       {offer && <DraftNotice draft={offer} outdated={offer.baseRevision !== revision} />}
     </section>

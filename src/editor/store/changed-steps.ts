@@ -14,10 +14,12 @@ export function addedNodeIds(before: Flow, after: Flow): string[] {
 
 /**
  * The steps to highlight after a change from outside: the added or edited ones, otherwise the rewired ones, otherwise
- * the moved ones. Moves come last because a new step pushes its neighbours aside.
+ * the moved ones. Moves come last because a new step pushes its neighbours aside. They are returned as `touched`, and
+ * `added` has the new steps alone.
  */
 export function changedSteps(before: Flow, after: Flow): { added: string[]; touched: string[] } {
   const old = nodesById(before);
+  // A node or wire that has not changed is the same object in both flows, even if the change came from outside.
   const different = after.nodes.filter((node) => node !== old.get(node.id));
   const edited = different.filter((node) => {
     const earlier = old.get(node.id);

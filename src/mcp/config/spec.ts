@@ -88,6 +88,7 @@ function readEnv(entry: Json): ServerSpec['env'] {
   return { ...textMapAt(entry, 'env'), ...nulls };
 }
 
+/** Clients put the sign-in settings in different places and spell them differently, so each known form is tried. */
 function readOAuth(entry: Json): ServerSpec['oauth'] {
   const oauth = { ...recordOf(entry.auth), ...recordOf(entry.oauth) };
   // Scopes may be one string or a list.
@@ -101,10 +102,11 @@ function readOAuth(entry: Json): ServerSpec['oauth'] {
   };
 }
 
-/** Returns undefined if the entry allows every tool. */
+/** The tools that the entry allows, under whichever key its client uses. Returns undefined if it allows every tool. */
 function readIncludedTools(entry: Json, dialect: Dialect): string[] | undefined {
   let included = entry.enabled_tools ?? entry.includeTools;
-  // Copilot CLI lists the allowed tools in `tools`. That key is not read in the files that only Claude Code uses.
+  // Copilot CLI lists the allowed tools in `tools`. It never reads files of the `claude` dialect, so there the key
+  // limits nothing.
   if (dialect !== 'claude') included ??= entry.tools;
   if (!Array.isArray(included) || included.includes('*')) return undefined;
   return included.map(String);

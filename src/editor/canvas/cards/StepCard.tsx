@@ -110,6 +110,7 @@ function Card({ node }: { node: WorkflowNode }): ReactNode {
   const disabled = useFlow((flow) => isDisabled(flow, node));
   const highlighted = useView((view) => view.highlighted.has(node.id));
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
+  // A run records only the steps of the main flow.
   const progress = useOverlay(({ run }) => (inMainFlow ? run?.steps.get(node.id) : undefined));
   useRemeasuredPorts(node);
   return (

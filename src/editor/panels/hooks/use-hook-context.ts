@@ -29,11 +29,13 @@ export function useHookContext(hook: McpHook, isEnabled: boolean): HookContext {
     const values = {
       'workflow.name': workflow.name,
       'step.name': nodesById(workflow).get(nodeId)?.name,
+      // A pattern that matches several tools does not say which of them would fire the hook.
       'tool.name': isToolEvent(event) && SINGLE_TOOL.test(tool) ? tool : undefined,
       'git.user': git?.user,
       'git.branch': git?.branch,
       timestamp: new Date().toISOString(),
     };
+    // A variable with no value here is left out, so that the Try it dialog asks for a sample of it.
     const known = new Map(Object.entries(values).filter(([, value]) => value));
     return { timeoutSeconds, known, expect: isRuleTested ? expect : undefined };
   }, [event, nodeId, tool, timeoutSeconds, expect, isRuleTested, git]);

@@ -99,7 +99,10 @@ interface TypedJson {
   error?: string;
 }
 
-/** Parses `text`. If it is not valid JSON, the value stays `current`. */
+/**
+ * Parses `text`. Blank text clears the value. Text that is not JSON, or not an object if one is needed, gives an error,
+ * and the value stays `current`. A number with too many digits gives an error too, but the new value is used.
+ */
 function parseTypedJson(text: string, current: unknown, needsObject: boolean): TypedJson {
   if (!text.trim()) return { text, value: needsObject ? {} : undefined };
   // A number that would be rounded is parsed as text, so that the value has all of its digits.

@@ -29,7 +29,10 @@ function serverInPlan(tool: string, namesInPlan: string[]): string | undefined {
   return longest;
 }
 
-/** Copilot CLI calls an MCP tool `SERVER-TOOL`. Both may hold hyphens, so the plan must say where to split. */
+/**
+ * Turns Copilot CLI's name for an MCP tool, `SERVER-TOOL`, into the plan's `mcp__SERVER__TOOL`. Both parts may hold
+ * hyphens, so the plan's tool names and patterns must say where to split.
+ */
 function nameInPlan(tool: string, namesInPlan: string[]): string {
   if (!isMcpTool(tool)) return tool;
   const named = findNamedTool(tool, namesInPlan, ownToolName);
@@ -39,6 +42,7 @@ function nameInPlan(tool: string, namesInPlan: string[]): string {
   if (server) return `mcp__${server}__${tool.slice(server.length + 1)}`;
 
   // A pattern need not name a server. The name that matches most patterns wins, so that no check is missed.
+  // Patterns that may backtrack are not counted, since they are safe to match only with RE2, which is not loaded here.
   const fastPatterns = namesInPlan.filter((pattern) => !mayBacktrack(pattern));
   const matchCount = (name: string): number => fastPatterns.filter((pattern) => matchesCall(pattern, name)).length;
   const [best = tool] = possibleNamesOf(tool).sort((a, b) => matchCount(b) - matchCount(a));
