@@ -1,7 +1,7 @@
 // Answers the events that an agent's hooks send. An idle `runsheet hook` ends in this file, so keep its imports small.
 import { printable } from '../workflow/printable.ts';
 import type { Agent, AgentEvent, HookAnswer, HookInput, NotedRun } from './agents/agent.ts';
-import { AGENTS, agentWithId, DEFAULT_AGENT, processIdOf } from './agents/index.ts';
+import { AGENTS, agentWithId, DEFAULT_AGENT, hooksComeWithExport, processIdOf } from './agents/index.ts';
 import { isIdle, readRunHeader } from './idle.ts';
 import { readNote, type SessionNote, writeNote } from './notes.ts';
 import { runsOfSession } from './project-hooks.ts';
@@ -50,8 +50,7 @@ export async function answerHook(caller: HookCaller, input: HookInput): Promise<
  * own hooks get the same event, and it would count twice.
  */
 function isRunByOtherAgent(agent: Agent): boolean {
-  const hooksComeWithExport = agent.settings === undefined;
-  return hooksComeWithExport && AGENTS.some((other) => other.hasStartedThisHook?.());
+  return hooksComeWithExport(agent) && AGENTS.some((other) => other.hasStartedThisHook?.());
 }
 
 /** A session's id becomes part of file paths, so it must be valid in a run's name, which is `WORKFLOW.SESSION`. */

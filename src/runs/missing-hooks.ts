@@ -2,7 +2,7 @@
 import { isGuarded } from '../engine/guard.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import type { Agent } from './agents/agent.ts';
-import { agentOf, processIdOf } from './agents/index.ts';
+import { agentOf, hooksComeWithExport, processIdOf } from './agents/index.ts';
 import { readNote } from './notes.ts';
 import { hasMadeUpSessionId, type RunKey } from './run-paths.ts';
 
@@ -16,8 +16,6 @@ interface MissingHooks {
 }
 
 const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
-
-const hooksComeWithExport = (agent: Agent): boolean => agent.settings === undefined;
 
 /** Returns why the plan cannot run without the agent's hooks, if it cannot. */
 function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {

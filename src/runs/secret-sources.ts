@@ -4,7 +4,7 @@ import { outcomeName } from '../engine/outcomes.ts';
 import type { RunPlan, RunStep } from '../engine/plan.ts';
 import { parseIfJson } from '../engine/variables.ts';
 import { findSecrets, fingerprintOf } from '../secrets/find.ts';
-import { mapTexts } from '../secrets/json.ts';
+import { forEachText } from '../secrets/json.ts';
 import { isSecretName } from '../secrets/names.ts';
 import { isRecord } from '../workflow/values.ts';
 import { findVariables, replaceVariables, type Variable } from '../workflow/variables.ts';
@@ -120,11 +120,7 @@ function secretVariablesIn(text: string, field: string | undefined): SecretVaria
 /** Each text in a JSON value, with the name of the field that holds it. Keys are included, and have no field. */
 export function textsWithFields(value: unknown): { text: string; field?: string }[] {
   const texts: { text: string; field?: string }[] = [];
-  // This only visits the texts, so each is returned as it is.
-  mapTexts(value, (text, { field }) => {
-    texts.push({ text, field });
-    return text;
-  });
+  forEachText(value, (text, { field }) => texts.push({ text, field }));
   return texts;
 }
 

@@ -58,7 +58,7 @@ function isStructure(text: string, { field }: Place): boolean {
   return isKeyOrStructuralField && /^[A-Za-z]+$/.test(text);
 }
 
-function forEachText(whole: unknown, visit: (text: string, place: Place) => void): void {
+export function forEachText(whole: unknown, visit: (text: string, place: Place) => void): void {
   mapTexts(whole, (text, place) => {
     visit(text, place);
     return text;

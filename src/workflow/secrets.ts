@@ -1,3 +1,4 @@
+import { forEachText } from '../secrets/json.ts';
 // Finds the secrets in a workflow and its attached files, and reports them as problems.
 
 import { findSecrets, findSecretsInBytes, fingerprintOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
@@ -68,14 +69,12 @@ function problemsOf(workflow: Workflow, secrets: PlacedSecret[]): Problem[] {
 /** Reports each mark that stands in for a secret which was kept out of the file. */
 function withheldProblems(workflow: Workflow): Problem[] {
   const problems: Problem[] = [];
-  // This only visits the texts, and returns each unchanged.
-  mapTexts(workflow, (text, { path }) => {
-    if (!text.includes(WITHHELD_PREFIX)) return text;
+  forEachText(workflow, (text, { path }) => {
+    if (!text.includes(WITHHELD_PREFIX)) return;
     const distinctMarks = new Set(text.match(WITHHELD_MARK));
     for (const mark of distinctMarks) {
       problems.push(problemAt(workflow, path, (field) => finding('SECRET_WITHHELD', { field, mark })));
     }
-    return text;
   });
   return problems;
 }

@@ -53,9 +53,8 @@ function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, 
   const body = agentDefinition?.replace(/\r\n?/g, '\n').trim() || AGENT.noRole;
   const frontmatter = agentFrontmatter(name, description.trim() ? description : titleOf(node), node.data);
   // Claude Code does not preprocess an agent's file, so the author's definition needs no escapes.
-  const isPreprocessed = false;
   const printed = printMarkdown(instructionBlocks(workflow), {
-    preprocessed: isPreprocessed,
+    preprocessed: false,
     frontmatter: `${frontmatter}\n\n${body}`,
   });
   const step = { nodeId: node.id, flowId };

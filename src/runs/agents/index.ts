@@ -26,3 +26,6 @@ export function agentOf(key: RunKey): Agent | undefined {
 
 /** Empty if the agent does not tell it. */
 export const processIdOf = (agent: Agent | undefined): string => agent?.processId?.() ?? '';
+
+/** Whether the agent gets Runsheet's hooks from each export. The others get them from their settings. */
+export const hooksComeWithExport = (agent: Agent): boolean => agent.settings === undefined;
