@@ -1,7 +1,7 @@
 import { isValidName } from '../names.ts';
 import type { FieldType, Output } from '../results.ts';
 import { recordOf } from '../values.ts';
-import { propertiesOf, requiredOf, type Shape, shapesOf } from './arguments/shapes.ts';
+import { memberSchema, propertiesOf, requiredOf, type Shape, shapesOf } from './arguments/shapes.ts';
 
 const FIELD_TYPE_BY_KIND: Partial<Record<Shape['kind'], FieldType>> = {
   text: 'string',
@@ -24,18 +24,20 @@ function fieldTypeOf({ kind, options }: Shape): FieldType | undefined {
  */
 export function outputsIn(outputSchema: unknown): Output[] {
   const root = recordOf(outputSchema);
-  // This resolves a `$ref` at the root. If the root is a union, only its first alternative is read.
-  const schema = shapesOf(root, root)[0]?.schema ?? {};
-  return Object.entries(propertiesOf(schema)).flatMap(([name, property]) => {
-    const [shape, secondShape] = shapesOf(property, root);
+  // If the root is a union, a result may have any of these forms.
+  const forms = shapesOf(root, root).map(({ schema }) => schema);
+  const isInEveryForm = (name: string): boolean => forms.every((form) => requiredOf(form).includes(name));
+  const names = Object.keys(propertiesOf(forms[0] ?? {})).filter(isInEveryForm);
+  return names.flatMap((name) => {
+    const [shape, secondShape] = shapesOf({ anyOf: forms.map((form) => memberSchema(form, name)) }, root);
     // An output has exactly one type.
     if (!shape || secondShape) return [];
     const type = fieldTypeOf(shape);
-    if (!type || !isValidName(name) || !requiredOf(schema).includes(name)) return [];
+    if (!type || !isValidName(name)) return [];
     const output: Output = { name, type, path: [name] };
     const choices = type === 'string' ? shape.options.map(({ value }) => String(value)) : [];
     // Choices are the server's text too, so they are kept only if each is a plain name and cannot hold a sentence.
-    if (choices.length > 0 && choices.every(isValidName)) output.choices = choices;
+    if (choices.length > 0 && choices.every(isValidName)) output.choices = [...new Set(choices)];
     return [output];
   });
 }

@@ -23,3 +23,14 @@ test('an output schema gives the fields that every result has, without the serve
   ]);
   expect(outputsIn(undefined)).toEqual([]);
 });
+
+test('of a union, only a field that every alternative requires with one type is in every result', () => {
+  const [text, number] = [{ type: 'string' }, { type: 'number' }];
+  const form = (properties) => ({ properties, required: Object.keys(properties) });
+  const found = form({ id: text, status: { enum: ['found', 'late'] }, code: number, took: number });
+  const failed = form({ error: text, status: { enum: ['failed', 'late'] }, code: text, took: { ...number } });
+  expect(outputsIn({ type: 'object', oneOf: [found, failed] })).toEqual([
+    { name: 'status', path: ['status'], type: 'string', choices: ['found', 'late', 'failed'] },
+    { name: 'took', path: ['took'], type: 'number' },
+  ]);
+});
