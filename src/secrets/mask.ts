@@ -1,6 +1,7 @@
 // Masking is for what is shown or logged. A wrong mask costs little, so it hides all that may be a secret.
 import { looksLikeSetting, looksRandom } from './harmless.ts';
 import { COMMON_WORDS, isSecretName, isSecretPair } from './names.ts';
+import { percentDecoded } from './percent-decoded.ts';
 import { bearerTokensIn, loginsIn, secretAssignmentsIn, tokensIn, urlTokensIn } from './shapes.ts';
 import { patternOfSpellings } from './spellings.ts';
 
@@ -54,14 +55,6 @@ export function secretsInText(text: string): Secret[] {
     ...(text.match(TOKEN_STARTS) ?? []),
     ...urlParts.filter(looksRandom),
   ]);
-}
-
-function percentDecoded(text: string): string {
-  try {
-    return decodeURIComponent(text);
-  } catch {
-    return text;
-  }
 }
 
 /** Captures the name in `name=value`, and then the value: in braces, in double quotes, in single quotes, or bare. */

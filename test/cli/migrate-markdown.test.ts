@@ -147,3 +147,20 @@ test('a key in a step’s title is in no name, id or note', async () => {
   expect(JSON.parse(stdout).nodes.map(({ name }) => name)).toEqual(['start', 'prompt', 'ship-it', 'end']);
   expect((stdout + stderr).toUpperCase()).not.toContain(key);
 }, 30_000);
+
+test("a plugin's command attaches a file of the skill that has its name", async () => {
+  const project = scratchProject();
+  project.write('tools/commands/review.md', 'Read ${CLAUDE_PLUGIN_ROOT}/skills/review/rules.md.\n');
+  project.write('tools/skills/review/rules.md', 'Be kind.');
+  await project.run(['migrate', 'tools/commands/review.md', '-o', 'w.json']);
+  await project.run(['export', 'w.json', '--target', 'claude-plugin', '--plugin-name', 'team', '--out', 'team']);
+  expect(project.read('team/skills/review/rules.md')).toBe('Be kind.');
+});
+
+test('a command attaches the file of a percent-encoded link, unless that leads out of its folder', async () => {
+  const project = scratchProject();
+  project.write('commands/order.md', 'Read [a](caf%C3%A9%20menu.md), [b](%2E%2E%2Fouter.md) and [c](a%00.md).\n');
+  for (const path of ['commands/café menu.md', 'outer.md']) project.write(path, 'Tea');
+  await project.run(['migrate', 'commands/order.md', '-o', 'w.json']);
+  expect(JSON.parse(project.read('w.json')).attachments).toMatchObject([{ as: 'café menu.md' }]);
+});

@@ -1,3 +1,4 @@
+import { percentDecoded } from '../../secrets/percent-decoded.ts';
 import type { Attachment } from '../../workflow/document.ts';
 import { nameClaimer, toName } from '../../workflow/names.ts';
 import { staysInside } from '../../workflow/values.ts';
@@ -67,7 +68,7 @@ function pathsIn(text: string, pattern: RegExp): string[] {
     const written = groups?.bracketed ?? groups?.bare ?? '';
     if (written.length > MAX_PATH) continue;
     // The full stop or colon after a path belongs to its sentence.
-    const path = written.replace(/[.:]+$/, '').replaceAll('%20', ' ');
+    const path = percentDecoded(written.replace(/[.:]+$/, ''));
     const hasExtension = /\.\w+$/.test(path);
     const isAbsoluteOrUrl = /^[/~]|:/.test(path);
     if (hasExtension && !isAbsoluteOrUrl) paths.push(withoutDots(path));
@@ -110,12 +111,12 @@ function pluginRootOf(skill: Skill): string {
  * The paths from the plugin's root that the text names. Those in the skill's own folder are left out, because
  * `filesBeside` finds a skill's own files.
  */
-function pathsNamedInPlugin({ text, name }: Skill): Set<string> {
+function pathsNamedInPlugin({ text, name, hasOwnFolder }: Skill): Set<string> {
   const written = Array.from(text.matchAll(IN_PLUGIN_ROOT), ([, path = '']) => withoutDots(path));
   // The full stop after a path belongs to its sentence.
   const named = written.map((path) => path.replace(/\.+$/, ''));
-  const ownFolder = `skills/${name}/`;
-  return new Set(named.filter((path) => staysInside(path) && !`${path}/`.startsWith(ownFolder)));
+  const isInOwnFolder = (path: string): boolean => hasOwnFolder && `${path}/`.startsWith(`skills/${name}/`);
+  return new Set(named.filter((path) => staysInside(path) && !isInOwnFolder(path)));
 }
 
 /** The readable files to attach for a file or folder that the text names. All paths start at the plugin's `root`. */

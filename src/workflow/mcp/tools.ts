@@ -1,3 +1,4 @@
+import { percentDecoded } from '../../secrets/percent-decoded.ts';
 import { isRecord, listOf, patched, recordOf } from '../values.ts';
 import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
 
@@ -66,8 +67,8 @@ export function localReference(reference: string, root: unknown): unknown {
   let target = root;
   const [_hash, ...escapedKeys] = reference.split('/');
   for (const escaped of escapedKeys) {
-    // A reference is a URI, so `$` and a space may also be percent-encoded.
-    const key = unescapePointerKey(escaped).replaceAll('%24', '$').replaceAll('%20', ' ');
+    // A reference is a URI, so any character may be percent-encoded.
+    const key = unescapePointerKey(percentDecoded(escaped));
     if (Array.isArray(target)) target = target[Number(key)];
     else if (isRecord(target)) target = target[key];
     else return undefined;

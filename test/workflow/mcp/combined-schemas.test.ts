@@ -22,3 +22,13 @@ test('a field that two parts of an allOf describe keeps the limits of both', () 
   expect(schema.required.toSorted()).toEqual(['name', 'note']);
   expect(schema.properties.name.allOf).toEqual(expect.arrayContaining([TEXT, { maxLength: 5 }]));
 });
+
+test.each([
+  ['Page<Item>', 'Page%3CItem%3E'],
+  ['größe', 'gr%C3%B6%C3%9Fe'],
+  ['a/b', 'a%7E1b'],
+  ['100%', '100%'],
+])('a reference finds the definition %s by %s', (name, written) => {
+  const schema = argumentsSchema({ $ref: `#/%24defs/${written}`, $defs: { [name]: object({ id: TEXT }, ['id']) } });
+  expect(schema.required).toEqual(['id']);
+});
