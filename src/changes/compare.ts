@@ -1,16 +1,9 @@
 import { permissionsOf } from '../export/permissions.ts';
+import { agentActionsOf } from '../workflow/agent-actions.ts';
 import type { FlowId, Workflow } from '../workflow/document.ts';
-import { allFlows, enabledNodes, findFlow, nodesById } from '../workflow/flows.ts';
-import {
-  callOf,
-  enabledHooks,
-  isCalledByRunsheet,
-  type McpHook,
-  type RequiredCheck,
-  triggerInWords,
-} from '../workflow/hooks.ts';
+import { allFlows, findFlow, nodesById } from '../workflow/flows.ts';
+import { callOf, type McpHook, type RequiredCheck, triggerInWords } from '../workflow/hooks.ts';
 import { placed } from '../workflow/layout.ts';
-import { actionOf } from '../workflow/node.ts';
 import { isSame } from '../workflow/three-way.ts';
 import { recordOf } from '../workflow/values.ts';
 import { type Bypass, newBypasses } from './bypasses.ts';
@@ -86,11 +79,7 @@ function changesInHooks(before: Workflow, after: Workflow): Change[] {
 
 /** The permission rules by which an export of the workflow lets the agent use tools without a prompt. */
 function preApprovalsOf(workflow: Workflow): Set<string> {
-  const stepActions = enabledNodes(workflow).flatMap((node) => actionOf(node) ?? []);
-  // A call that Runsheet makes for a hook does not go through the agent, so it needs no permission rule.
-  const agentHooks = enabledHooks(workflow).filter((hook) => !isCalledByRunsheet(hook));
-  const hookActions = agentHooks.map(({ action }) => action);
-  return new Set(permissionsOf(workflow, [...stepActions, ...hookActions]).allowed);
+  return new Set(permissionsOf(workflow, agentActionsOf(workflow)).allowed);
 }
 
 function changesInPreApprovals(before: Workflow, after: Workflow): Change[] {

@@ -1,11 +1,13 @@
 // What a Claude Code plugin has besides its workflows' own exports.
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
+import { enabledNodes } from '../workflow/flows.ts';
 import { enabledHooks, isTracked } from '../workflow/hooks.ts';
+import { actionOf } from '../workflow/node.ts';
 import { commandName, exportNameOf } from './file-names.ts';
 import { type ExportFile, jsonFile, printMarkdown } from './markdown/print.ts';
 import { type Block, code, codeList, heading, type Inline, list, paragraph, text } from './markdown/tree.ts';
-import { externalSkillsAndAgents, needsOf } from './servers.ts';
+import { externalSkillsAndAgents } from './servers.ts';
 import { PLUGIN_FILES, pluginNameError } from './targets.ts';
 
 interface PluginMember {
@@ -23,7 +25,7 @@ function needsList(workflows: Workflow[]): Block[] {
     'The `runsheet` command on your PATH. It runs no command and calls no hook until you trust it: the first run in a project stops, and gives you the line that does so.',
   ];
   const serverIdsOf = (workflow: Workflow): string[] => [
-    ...needsOf(workflow).serverIds,
+    ...enabledNodes(workflow).flatMap((node) => actionOf(node)?.serverId ?? []),
     ...enabledHooks(workflow).map(({ action }) => action.serverId),
   ];
   const items = [

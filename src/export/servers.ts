@@ -1,9 +1,10 @@
+import { agentActionsOf } from '../workflow/agent-actions.ts';
 import { directSteps, directStepsAsHooks } from '../workflow/direct.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { enabledNodes, isDisabled } from '../workflow/flows.ts';
-import { enabledHooks, isCalledByRunsheet, isTracked, type McpHook } from '../workflow/hooks.ts';
+import { isTracked, type McpHook } from '../workflow/hooks.ts';
 import type { Command } from '../workflow/kinds/kind.ts';
-import { actionOf, libraryReferenceOf, type WorkflowNode } from '../workflow/node.ts';
+import { libraryReferenceOf } from '../workflow/node.ts';
 import { bangCommandsOf } from '../workflow/opened-text.ts';
 import { commandsIn, type StepCommand } from '../workflow/trust.ts';
 
@@ -38,10 +39,5 @@ export const externalSkillsAndAgents = (workflow: Workflow): string[] =>
  * target does not track runs.
  */
 function serversUsedBy(workflow: Workflow): string[] {
-  const direct = new Set<WorkflowNode>(directSteps(workflow));
-  const agentNodes = enabledNodes(workflow).filter((node) => !direct.has(node));
-  const stepServers = agentNodes.flatMap((node) => actionOf(node)?.serverId ?? []);
-  const agentHooks = enabledHooks(workflow).filter((hook) => !isCalledByRunsheet(hook));
-  const hookServers = agentHooks.map(({ action }) => action.serverId);
-  return [...new Set([...stepServers, ...hookServers])];
+  return [...new Set(agentActionsOf(workflow).map(({ serverId }) => serverId))];
 }

@@ -6,6 +6,7 @@ import { updateNode, updateNodeData } from '../../src/workflow/edits/nodes.ts';
 import { renameNode } from '../../src/workflow/edits/rename.ts';
 import { removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
+import { chain, detailed, READER } from '../export/support.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted } from './support.ts';
 
@@ -138,4 +139,11 @@ it('marks a new Codex step and a change of its sandbox, but not of its prompt', 
   expect(summary(CHAIN, codex())[0]).toMatch(/^! added step x/);
   expect(summary(codex(), codex({ sandbox: 'danger-full-access' }))[0]).toMatch(/^! changed step x/);
   expect(summary(codex(), codex({ prompt: 'Stop' }))[0]).toMatch(/^changed step x/);
+});
+
+it('a direct step has no pre-approval until the agent makes its call', () => {
+  const [direct, byAgent] = [true, false].map((direct) => chain([detailed('add', READER, { a: 1 }, { direct })]));
+  const preApprovals = (before, after) => summary(before, after).filter((line) => line.includes('pre-approval'));
+  expect(preApprovals(workflowOf('start>end'), direct)).toEqual([]);
+  expect(preApprovals(direct, byAgent)).toEqual(['! added pre-approval mcp__calc__get-sum']);
 });
