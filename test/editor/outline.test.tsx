@@ -4,7 +4,7 @@ import { cleanup, fireEvent, render, screen } from '@testing-library/react';
 import { afterEach, expect, test } from 'vitest';
 import { setBackend } from '../../src/editor/backend/backend.ts';
 import { StepForm } from '../../src/editor/kinds/StepForm.tsx';
-import { labelOf } from '../../src/editor/panels/outline/fields.ts';
+import { labelOf, proseOf } from '../../src/editor/panels/outline/fields.ts';
 import { Matches } from '../../src/editor/panels/outline/Matches.tsx';
 import { useDocument } from '../../src/editor/store/document.ts';
 import { useView } from '../../src/editor/store/view.ts';
@@ -42,4 +42,9 @@ test('Find lists a match in a hook, which leads to the Hooks panel', () => {
   expect(screen.getByRole('status').textContent).toBe('1 match');
   fireEvent.click(screen.getByRole('button', { name: 'Hook audit · message' }));
   expect(useView.getState().panel).toBe('hooks');
+});
+
+test('the outline shows an empty argument that is named condition', () => {
+  const call = step('call', 'mcp', { mode: 'detailed', parameterValues: { condition: '' } });
+  expect(proseOf(call).map(({ path }) => path)).toContainEqual(['parameterValues', 'condition']);
 });

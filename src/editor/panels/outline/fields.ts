@@ -12,8 +12,7 @@ const choiceAt = (node: WorkflowNode, path: string[]): Choice | undefined => cho
 function isOtherwiseCondition(node: WorkflowNode, path: string[]): boolean {
   if (path.at(-1) !== 'condition') return false;
   const branch = choiceAt(node, path);
-  const isCase = branch !== undefined && casesOf(node).includes(branch);
-  return !isCase;
+  return branch !== undefined && !casesOf(node).includes(branch);
 }
 
 /**
