@@ -56,7 +56,7 @@ function projectWorkflows(root: string, unsaved?: OpenDocument): { workflows: Wo
     jsonFilesIn(root, folder).flatMap((file) => {
       if (file === unsaved?.file) return [unsaved.workflow];
       try {
-        return [loadWorkflowFile(resolveInside(root, file)).workflow];
+        return [loadWorkflowFile(resolveInside(root, file), file).workflow];
       } catch (error) {
         if (!(error instanceof UserError)) throw error;
         skipped.push(error.message);

@@ -72,5 +72,8 @@ export function otherMembers(root: string, out: string, file: string): { workflo
       `The plugin also holds ${missing}, which was renamed or deleted elsewhere. To say which workflows it holds now, run runsheet export FILE... --target claude-plugin --out ${projectPath(root, out)}.`,
     );
   }
-  return others.map((member) => ({ workflow: loadWorkflowFile(resolveInside(root, member)).workflow, file: member }));
+  return others.map((member) => ({
+    workflow: loadWorkflowFile(resolveInside(root, member), member).workflow,
+    file: member,
+  }));
 }

@@ -5,20 +5,21 @@ import { messageOf, UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 
 /** Reads a workflow file in any format version, and never changes it. Every error names the path. */
-export function loadWorkflowFile(path: string): ReadResult & { bytes: Buffer } {
-  const bytes = readBytes(path);
-  return { ...readWorkflow(bytes, { fileName: path }), bytes };
+/** An error names the file as `shownAs`. */
+export function loadWorkflowFile(path: string, shownAs = path): ReadResult & { bytes: Buffer } {
+  const bytes = readBytes(path, shownAs);
+  return { ...readWorkflow(bytes, { fileName: shownAs }), bytes };
 }
 
-export function readBytes(path: string): Buffer {
+export function readBytes(path: string, shownAs = path): Buffer {
   if (path === '') throw new UserError('invalid', 'A file name is empty. Name a workflow file.');
   try {
     const stats = statSync(path);
-    if (stats.isDirectory()) throw new UserError('invalid', `${path} is a folder. Name a workflow file inside it.`);
-    if (stats.size > MAX_FILE_BYTES) throw new UserError('invalid', `${path}: ${TOO_LARGE}`);
+    if (stats.isDirectory()) throw new UserError('invalid', `${shownAs} is a folder. Name a workflow file inside it.`);
+    if (stats.size > MAX_FILE_BYTES) throw new UserError('invalid', `${shownAs}: ${TOO_LARGE}`);
     return readFileSync(path);
   } catch (error) {
-    throw error instanceof UserError ? error : explain(error, path);
+    throw error instanceof UserError ? error : explain(error, shownAs);
   }
 }
 

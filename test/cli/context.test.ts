@@ -92,3 +92,9 @@ test.each([['# Notes\n\n```\nopen'], [Buffer.from('caf\xe9', 'latin1')], [Buffer
     expect(project.read('CONTEXT.md')).toBe(String(content));
   },
 );
+
+test('a workflow that cannot be read is named by its path in the project', async () => {
+  project.write('.runsheet/workflows/broken.json', '{');
+  const { stderr } = await project.run(['context', '--stdout']);
+  expect(stderr).toContain('Left out: .runsheet/workflows/broken.json: ');
+});

@@ -16,7 +16,7 @@ export function readCalledWorkflow(root: string, name: string): CalledWorkflows[
     // The listing has each name's exact letter case, so a call works on every file system or on none.
     const isListed = jsonFilesIn(root, WORKFLOWS_FOLDER).includes(file);
     if (!isListed) return {};
-    return loadWorkflowFile(resolveInside(root, file)).workflow;
+    return loadWorkflowFile(resolveInside(root, file), file).workflow;
   } catch (error) {
     if (!(error instanceof UserError)) throw error;
     return { cause: error.message };

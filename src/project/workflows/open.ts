@@ -32,12 +32,6 @@ export function locateWorkflow(root: string, file: string, launchFile?: string):
 
 export function openWorkflow(root: string, file: string, launchFile?: string): StoredWorkflow {
   const path = locateWorkflow(root, file, launchFile);
-  try {
-    const { bytes, ...read } = loadWorkflowFile(path);
-    return { ...read, file, revision: shortDigest(bytes), savable: isInFolder(file, WORKFLOWS_FOLDER) };
-  } catch (error) {
-    if (!(error instanceof UserError)) throw error;
-    // The message should name the file as the user knows it, and not by its absolute path.
-    throw new UserError(error.kind, error.message.split(path).join(file));
-  }
+  const { bytes, ...read } = loadWorkflowFile(path, file);
+  return { ...read, file, revision: shortDigest(bytes), savable: isInFolder(file, WORKFLOWS_FOLDER) };
 }
