@@ -65,7 +65,6 @@ function toolEventOf(type: ToolEvent['type'], source: EventSource, input: Claude
     error: String(input.error ?? ''),
     shell: shellCallOf(input),
     skill: hasLoadedSkill ? String(input.tool_input?.skill) : undefined,
-    // Plan mode is for looking without changing anything, so Runsheet approves no call in it.
     isPreApproved: (rules) => input.permission_mode !== 'plan' && isPreApproved(event, rules),
   };
   return event;
