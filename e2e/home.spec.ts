@@ -180,3 +180,27 @@ test('a page without the token says where to get it', async ({ page, project }) 
   await page.goto(new URL((await project.serve()).url).origin);
   await expect(page.getByRole('alert')).toContainText('Open the full URL');
 });
+
+test('Import and Rename ask before they discard typed text', async ({ page, project }) => {
+  project.write(fileOf('one'), named('one'));
+  await page.goto((await project.serve()).url);
+  const dialogs = [
+    { open: () => page.getByRole('button', { name: /^Import/ }).click(), label: 'Or paste its text' },
+    { open: () => choose(page, 'Actions for one', 'Rename'), label: 'Name' },
+  ];
+  for (const { open, label } of dialogs) {
+    const field = page.getByLabel(label, { exact: true });
+    await open();
+    await button(page, 'Cancel').click();
+    await expect(field).toBeHidden();
+
+    await open();
+    await field.fill('typed');
+    await page.keyboard.press('Escape');
+    await button(page.getByRole('alertdialog'), 'Cancel').click();
+    await expect(field).toHaveValue('typed');
+    await button(page, 'Close').click();
+    await button(page, 'Discard').click();
+    await expect(field).toBeHidden();
+  }
+});

@@ -321,3 +321,12 @@ test('answers survive renames, a check runs again, and a second scenario is a ne
   await expect(panel(page)).toContainText('No scenarios yet');
   expect(project.exists(scenarios)).toBe(false);
 });
+
+test('Save as scenario asks before it discards a typed name', async ({ page, project }) => {
+  await rehearse(page, project, workflowOf('start>a a>end'));
+  for (const name of ['Succeed', 'Save as scenario']) await press(page, name);
+  await textbox(page.getByRole('dialog'), 'Name').fill('Typed');
+  await page.keyboard.press('Escape');
+  await button(page.getByRole('alertdialog'), 'Discard').click();
+  await expect(page.getByRole('dialog')).toBeHidden();
+});

@@ -3,6 +3,7 @@ import { type ReactNode, useRef, useState } from 'react';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { Field, TextArea } from '../ui/Field.tsx';
+import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
 import { importWorkflows } from './actions.ts';
 import styles from './Import.module.css';
 
@@ -10,6 +11,7 @@ export default function ImportDialog({ failure, onClose }: { failure?: string; o
   const picker = useRef<HTMLInputElement>(null);
   const [text, setText] = useState('');
   const [busy, setBusy] = useState(false);
+  const dismiss = useConfirmedClose(text.trim() !== '', 'Import text', onClose);
 
   async function run(contents: Blob[]): Promise<void> {
     if (busy) return;
@@ -22,7 +24,7 @@ export default function ImportDialog({ failure, onClose }: { failure?: string; o
     <Dialog
       title="Import a workflow"
       description="A skill or command in markdown, or a file from Runsheet, Nexus or CC Workflow Studio. Your original is not changed."
-      onClose={onClose}
+      onClose={dismiss}
       action={{ label: 'Import text', disabled: !text.trim(), onClick: () => run([new Blob([text])]) }}
     >
       {failure && (

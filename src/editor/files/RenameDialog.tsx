@@ -2,6 +2,7 @@ import { type KeyboardEvent, type ReactNode, type SyntheticEvent, useId, useStat
 import { messageOf } from '../../workflow/errors.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Field, TextInput } from '../ui/Field.tsx';
+import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
 import { useOneAtATime } from '../ui/use-one-at-a-time.ts';
 import { renameWorkflow } from './actions.ts';
 
@@ -20,6 +21,7 @@ export default function RenameDialog({ file, currentName, onClose }: RenameDialo
   const formId = useId();
   const [name, setName] = useState(currentName);
   const [error, setError] = useState<string>();
+  const dismiss = useConfirmedClose(name !== currentName, 'Rename', onClose);
   const rename = useOneAtATime(() =>
     renameWorkflow(file, name).then(onClose, (failure: unknown) => setError(messageOf(failure))),
   );
@@ -34,7 +36,7 @@ export default function RenameDialog({ file, currentName, onClose }: RenameDialo
     <Dialog
       title="Rename workflow"
       size="small"
-      onClose={onClose}
+      onClose={dismiss}
       action={{ label: 'Rename', type: 'submit', form: formId }}
     >
       <form id={formId} onSubmit={submit}>

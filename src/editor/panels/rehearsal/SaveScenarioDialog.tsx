@@ -7,6 +7,7 @@ import { showPanel } from '../../store/view.ts';
 import { Dialog } from '../../ui/Dialog.tsx';
 import { Field, TextInput } from '../../ui/Field.tsx';
 import { toast } from '../../ui/notices.ts';
+import { useConfirmedClose } from '../../ui/use-confirmed-close.ts';
 import { useOneAtATime } from '../../ui/use-one-at-a-time.ts';
 import { changeScenarioFile } from './scenario-file.ts';
 import { useRehearsal } from './session.ts';
@@ -31,6 +32,8 @@ export function SaveScenarioDialog({ replaces, createScenario, onSaved, onClose 
   const [error, setError] = useState<string>();
   const name = typedName.trim();
   const mayReplace = name === nameToReplace;
+  const saveLabel = mayReplace ? 'Replace' : 'Save';
+  const dismiss = useConfirmedClose(name !== (replaces ?? ''), saveLabel, onClose);
 
   function addScenarioTo(fileText: string): string {
     if (!mayReplace && readScenarios(fileText).some((other) => other.name === name)) {
@@ -63,8 +66,8 @@ export function SaveScenarioDialog({ replaces, createScenario, onSaved, onClose 
       title="Save as scenario"
       description="It will expect the same path and ending, here and in runsheet test."
       size="small"
-      onClose={onClose}
-      action={{ label: mayReplace ? 'Replace' : 'Save', type: 'submit', form: formId }}
+      onClose={dismiss}
+      action={{ label: saveLabel, type: 'submit', form: formId }}
     >
       <form id={formId} onSubmit={submit}>
         <Field label="Name" hint="Say what happens, such as “The tests fail once”." error={error}>
