@@ -1,3 +1,5 @@
+export { percentDecoded } from '../secrets/percent-decoded.ts';
+
 export type MapText = (text: string) => string;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

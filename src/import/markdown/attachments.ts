@@ -1,7 +1,6 @@
-import { percentDecoded } from '../../secrets/percent-decoded.ts';
 import type { Attachment } from '../../workflow/document.ts';
 import { nameClaimer, toName } from '../../workflow/names.ts';
-import { staysInside } from '../../workflow/values.ts';
+import { percentDecoded, staysInside } from '../../workflow/values.ts';
 import { withoutDots } from '../companions.ts';
 import { type Log, type NotedCode, quoted } from '../report.ts';
 import type { Skill } from './skill.ts';

@@ -1,5 +1,4 @@
-import { percentDecoded } from '../../secrets/percent-decoded.ts';
-import { isRecord, listOf, patched, recordOf } from '../values.ts';
+import { isRecord, listOf, patched, percentDecoded, recordOf } from '../values.ts';
 import type { McpAction, ToolParameter, ToolSnapshot } from './action.ts';
 
 export { callableName } from './callable-name.ts';
