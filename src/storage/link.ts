@@ -1,14 +1,10 @@
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import { patched, unlessEmpty } from '../workflow/values.ts';
+import { LINK_MARK } from './link-mark.ts';
 
-/** A link is a host's address, this mark, and the workflow's JSON as gzip in base64url. */
-export const LINK_MARK = '#workflow=';
-
-/** The field of that JSON that has the called workflows, by name. */
+/** The field of a link's JSON that has the called workflows, by name. */
 export const CALLED_IN_LINK = 'calledWorkflows';
-
-export const isLink = (text: string): boolean => /^\s*https?:\/\/[^\s#]+#workflow=/i.test(text);
 
 /** Half of the longest address that Firefox takes. */
 const MAX_PACKED_CHARACTERS = 500_000;
@@ -49,7 +45,7 @@ async function assertNoSecretsInLink(
   called: Record<string, Workflow>,
   knownSecrets: readonly string[],
 ): Promise<void> {
-  // These are imported late, because this file is part of the editor's first load and the search for secrets is not.
+  // These are imported late, because opening a link does not need the search for secrets.
   const { assertNoSecrets } = await import('../workflow/secrets.ts');
   const { secretsPassedToCalls } = await import('../workflow/calls/secrets.ts');
   const passedToCalls = [shared, ...Object.values(called)].flatMap((caller) => secretsPassedToCalls(caller, called));

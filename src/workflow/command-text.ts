@@ -1,6 +1,11 @@
 // What Runsheet reads from the text of a shell command.
 import type { Command } from './kinds/kind.ts';
 
+/** The name in `$NAME` or `${NAME}`. */
+export const ENV_USE = /(?<=\$\{?)\w+/g;
+
+export const envNamesIn = (command: string): string[] => command.match(ENV_USE) ?? [];
+
 const PIPE = /(?<!\|)\|(?!\|)/;
 
 /** Programs that may close a pipe before the program that feeds it has finished. */

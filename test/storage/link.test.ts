@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
-import { isLink, LINK_MARK, linkHost, packWorkflow, unpackLink } from '../../src/storage/link.ts';
+import { linkHost, packWorkflow, unpackLink } from '../../src/storage/link.ts';
+import { isLink, LINK_MARK } from '../../src/storage/link-mark.ts';
 import { blankWorkflow } from '../../src/workflow/edits/flow.ts';
 
 const workflow = { ...blankWorkflow('größe', '2026-01-01T00:00:00.000Z'), description: '日本語 🙂 #workflow= %20' };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { moveHook } from '../../src/workflow/edits/hooks.ts';
+import { recordDrift } from '../../src/workflow/edits/mcp-actions.ts';
 import { groupHookWarnings } from '../../src/workflow/edits/side-effects/structure.ts';
-import { recordDrift } from '../../src/workflow/mcp/uses.ts';
 import { hookOn, step, workflowOf } from '../support/workflows.ts';
 
 test('a hook moves among those on its own trigger', () => {

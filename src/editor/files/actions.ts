@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { FileVersion, Input, Reply } from '../../server/contract.ts';
-import { isLink } from '../../storage/link.ts';
+import { isLink } from '../../storage/link-mark.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
 import { backend, localApp } from '../backend/backend.ts';

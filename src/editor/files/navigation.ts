@@ -1,6 +1,6 @@
 import { create } from 'zustand';
 import type { StoredWorkflow } from '../../server/contract.ts';
-import { LINK_MARK } from '../../storage/link.ts';
+import { LINK_MARK } from '../../storage/link-mark.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { newId } from '../../workflow/names.ts';
 import { backend } from '../backend/backend.ts';

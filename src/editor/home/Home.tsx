@@ -1,7 +1,7 @@
 import { FolderOpen, Moon, Plus, Sun, Upload } from 'lucide-react';
 import { type ReactNode, useEffect } from 'react';
 import type { WorkflowSummary } from '../../server/contract.ts';
-import { isLink } from '../../storage/link.ts';
+import { isLink } from '../../storage/link-mark.ts';
 import { blankWorkflow } from '../../workflow/edits/flow.ts';
 import { backend } from '../backend/backend.ts';
 import { importWorkflows, openCreated, showFileDialog } from '../files/actions.ts';

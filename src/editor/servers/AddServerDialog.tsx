@@ -13,7 +13,8 @@ import { toast } from '../ui/notices.ts';
 import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
 import { type EntryErrors, type EntryForm, fromSnippet, toEntry, toForm } from './server-entry.ts';
 import styles from './servers.module.css';
-import { changeServers, useRequest } from './store.ts';
+import { changeServers } from './store.ts';
+import { useRequest } from './use-request.ts';
 
 const LOCAL = {
   target: 'Command',

@@ -1,7 +1,8 @@
 import { type ReactNode, useState } from 'react';
+import { rebindServer } from '../../workflow/edits/mcp-actions.ts';
 import type { ToolSnapshot } from '../../workflow/mcp/action.ts';
 import { toolsOf } from '../../workflow/mcp/tools.ts';
-import { type ActionUse, actionUses, rebindServer } from '../../workflow/mcp/uses.ts';
+import { type ActionUse, actionUses } from '../../workflow/mcp/uses.ts';
 import { applyAndNotify, currentWorkflow } from '../store/document.ts';
 import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';

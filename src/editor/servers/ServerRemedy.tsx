@@ -7,7 +7,8 @@ import { Checkbox, Field, Select, TextInput } from '../ui/Field.tsx';
 import { toast, toastError } from '../ui/notices.ts';
 import { isWebAddress } from './display.ts';
 import styles from './servers.module.css';
-import { changeServers, useRequest, useServers } from './store.ts';
+import { changeServers, useServers } from './store.ts';
+import { useRequest } from './use-request.ts';
 
 interface Props {
   server: ServerInfo;

@@ -1,8 +1,6 @@
 import type { ServerInfo, ServerStatus } from '../../server/contract.ts';
-import type { Workflow } from '../../workflow/document.ts';
 import type { McpAction, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import type { Drift } from '../../workflow/mcp/drift.ts';
-import { recordDrift } from '../../workflow/mcp/uses.ts';
 import type { Tone } from '../ui/notices.ts';
 import type { ServersState } from './store.ts';
 
@@ -52,10 +50,6 @@ export function liveDrift({ toolLists, driftOf }: ServersState, action: McpActio
   drifts.set(action, { tools, drift });
   return drift;
 }
-
-/** The workflow with the status that its cards show, as the editor exports it. */
-export const withLiveStatus = (state: ServersState, workflow: Workflow): Workflow =>
-  recordDrift(workflow, (action) => liveDrift(state, action));
 
 /** The status of a step or hook. It is always one of a few constants, so a store selector can return it. */
 export function healthOf(state: ServersState, action: McpAction): Health {

@@ -1,4 +1,4 @@
-import { useEffect, useState } from 'react';
+import { useEffect } from 'react';
 import { create } from 'zustand';
 import type { ConfigProblem, ServerInfo } from '../../server/contract.ts';
 import { messageOf } from '../../workflow/errors.ts';
@@ -142,24 +142,4 @@ export function useConnection(name?: string): void {
     if (name === undefined) connectIdle(servers?.keys() ?? []);
     else connectIdle([name]);
   }, [name, servers]);
-}
-
-interface Request {
-  isBusy: boolean;
-  failure?: string;
-  send(work: () => Promise<unknown>): void;
-}
-
-/** The state of a button that asks the Node side for something. */
-export function useRequest(): Request {
-  const [state, setState] = useState<Omit<Request, 'send'>>({ isBusy: false });
-  function send(work: () => Promise<unknown>): void {
-    if (state.isBusy) return;
-    setState({ isBusy: true });
-    work().then(
-      () => setState({ isBusy: false }),
-      (error) => setState({ isBusy: false, failure: messageOf(error) }),
-    );
-  }
-  return { ...state, send };
 }

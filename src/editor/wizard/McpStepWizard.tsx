@@ -1,7 +1,7 @@
 import { type ReactNode, useEffect, useState } from 'react';
+import { setStepAction } from '../../workflow/edits/mcp-actions.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import type { McpAction, McpMode, ServerTool } from '../../workflow/mcp/action.ts';
-import { setStepAction } from '../../workflow/mcp/uses.ts';
 import { holdsAction, titleOf } from '../../workflow/node.ts';
 import { liveDrift } from '../servers/health.ts';
 import { useServers } from '../servers/store.ts';

@@ -1,5 +1,6 @@
 import { Pencil, Play, WandSparkles } from 'lucide-react';
 import { type ReactNode, useState } from 'react';
+import { setStepAction } from '../../workflow/edits/mcp-actions.ts';
 import { intentOf, MCP_MODES, type McpAction, type McpMode, MODE_TITLES } from '../../workflow/mcp/action.ts';
 import { checkFields } from '../../workflow/mcp/arguments/fields.ts';
 import { checkValues } from '../../workflow/mcp/arguments/problems.ts';
@@ -7,7 +8,6 @@ import { checkAction } from '../../workflow/mcp/check.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
 import { unreviewedTexts } from '../../workflow/mcp/server-text.ts';
 import { toolsOf } from '../../workflow/mcp/tools.ts';
-import { setStepAction } from '../../workflow/mcp/uses.ts';
 import type { NodeOf } from '../../workflow/node.ts';
 import { hasErrors } from '../../workflow/problem.ts';
 import { backend } from '../backend/backend.ts';

@@ -1,5 +1,6 @@
 // Values reach a command only through its environment. These edits keep the command and its environment
 // consistent.
+import { ENV_USE } from '../command-text.ts';
 import type { Command } from '../kinds/kind.ts';
 import { withKeysRenamed } from '../values.ts';
 import { findVariables, indexOfVariable, type Variable } from '../variables.ts';
@@ -7,11 +8,6 @@ import { findVariables, indexOfVariable, type Variable } from '../variables.ts';
 type Script = Pick<Command, 'command' | 'env'>;
 
 const PREFIXES = { inputs: 'INPUT', steps: 'STEP', files: 'FILE', free: 'VALUE' };
-
-/** The name in `$NAME` or `${NAME}`. */
-const ENV_USE = /(?<=\$\{?)\w+/g;
-
-export const envNamesIn = (command: string): string[] => command.match(ENV_USE) ?? [];
 
 export function freeEnvName(wanted: string, env: Script['env'] = {}): string {
   let name = wanted;

@@ -1,3 +1,4 @@
+import { envNamesIn } from '../command-text.ts';
 import type { FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { allFlows, flowOf, nodeOf } from '../flows.ts';
@@ -7,7 +8,7 @@ import { choicesOf, commandOf, mapNodeText, titleOf, type WorkflowNode } from '.
 import { mapOnlyIfText } from '../only-if.ts';
 import { mapKeeping } from '../values.ts';
 import { findVariables } from '../variables.ts';
-import { envNamesIn, withEnvRenamed } from './command-env.ts';
+import { withEnvRenamed } from './command-env.ts';
 import { editFlow } from './flow.ts';
 import { updateNodeData } from './nodes.ts';
 

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
+import { rebindServer, setStepAction, updateUse } from '../../../src/workflow/edits/mcp-actions.ts';
 import { emptyAction } from '../../../src/workflow/mcp/action.ts';
 import { driftOf } from '../../../src/workflow/mcp/drift.ts';
 import { switchMode } from '../../../src/workflow/mcp/modes.ts';
 import { toolsOf, withTool } from '../../../src/workflow/mcp/tools.ts';
-import { actionUses, rebindServer, setStepAction, updateUse } from '../../../src/workflow/mcp/uses.ts';
+import { actionUses } from '../../../src/workflow/mcp/uses.ts';
 import { step, workflowOf } from '../../support/workflows.ts';
 
 const tool = { name: 'echo', inputSchema: { properties: { message: { type: 'string' } }, required: ['message'] } };

@@ -3,7 +3,7 @@ import { type ReactNode, useState } from 'react';
 import { TARGETS } from '../../../export/targets.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
 import { localApp } from '../../backend/backend.ts';
-import { withLiveStatus } from '../../servers/health.ts';
+import { withLiveStatus } from '../../servers/live-status.ts';
 import { useServers } from '../../servers/store.ts';
 import { applyEdit, useDocument } from '../../store/document.ts';
 import { Button } from '../../ui/Button.tsx';

@@ -9,7 +9,7 @@ import { isLibraryProblem } from '../../../workflow/library.ts';
 import { secretsReportedBy } from '../../../workflow/secrets.ts';
 import { backend, localApp } from '../../backend/backend.ts';
 import { loadNowAndOnFocus } from '../../backend/timing.ts';
-import { withLiveStatus } from '../../servers/health.ts';
+import { withLiveStatus } from '../../servers/live-status.ts';
 import { useServers } from '../../servers/store.ts';
 import { driftProblems } from '../../servers/watch.ts';
 import { useCalled } from '../../store/called.ts';

@@ -1,7 +1,8 @@
 import type { ReactNode } from 'react';
+import { updateUse } from '../../../workflow/edits/mcp-actions.ts';
 import { acceptDrift } from '../../../workflow/mcp/drift.ts';
 import { revealHidden } from '../../../workflow/mcp/server-text.ts';
-import { type ActionUse, updateUse } from '../../../workflow/mcp/uses.ts';
+import type { ActionUse } from '../../../workflow/mcp/uses.ts';
 import { groupBy } from '../../../workflow/values.ts';
 import { ChangeList, reportUpdate, toneOf } from '../../servers/DriftNotice.tsx';
 import { DroppedValues } from '../../servers/DroppedValues.tsx';

@@ -4,7 +4,7 @@ import { parseToolResult, type ToolReply, toolValueOf } from '../../../engine/re
 import { messageOf } from '../../../workflow/errors.ts';
 import type { Output } from '../../../workflow/results.ts';
 import { localApp } from '../../backend/backend.ts';
-import { useRequest } from '../../servers/store.ts';
+import { useRequest } from '../../servers/use-request.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
 import type { Picks } from './picks.ts';

@@ -1,3 +1,4 @@
+import { envNamesIn } from '../../command-text.ts';
 import type { Flow, Workflow } from '../../document.ts';
 import { countNodes } from '../../flows.ts';
 import { textsOfHook } from '../../hooks.ts';
@@ -5,7 +6,6 @@ import { commandOf, textsOf } from '../../node.ts';
 import { referencesIn } from '../../references.ts';
 import { groupBy } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
-import { envNamesIn } from '../command-env.ts';
 import {
   changedNodesOf,
   type EditComparison,
