@@ -1,7 +1,7 @@
 import { useRef, useState } from 'react';
 import type { McpAction, McpMode, ServerTool, ToolSnapshot } from '../../workflow/mcp/action.ts';
 import type { Dropped } from '../../workflow/mcp/arguments/refit.ts';
-import { startingArguments } from '../../workflow/mcp/arguments/values.ts';
+import { startingArguments } from '../../workflow/mcp/arguments/starting-values.ts';
 import { moveToTool } from '../../workflow/mcp/drift.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
 import { toolsOf, withAvailableTools, withTool } from '../../workflow/mcp/tools.ts';

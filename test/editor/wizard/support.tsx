@@ -6,7 +6,7 @@ import { afterEach, beforeEach, vi } from 'vitest';
 import { FORMAT_EXAMPLES } from '../../../src/editor/wizard/form/advice.ts';
 import { JsonView, SchemaForm } from '../../../src/editor/wizard/form/SchemaForm.tsx';
 import { useForm } from '../../../src/editor/wizard/form/use-form.ts';
-import { startingArguments } from '../../../src/workflow/mcp/arguments/values.ts';
+import { startingArguments } from '../../../src/workflow/mcp/arguments/starting-values.ts';
 
 export const variables = () => [{ path: 'inputs.city', detail: 'An input' }];
 

@@ -10,7 +10,8 @@ import {
   type Shape,
   shapesOf,
 } from '../../../workflow/mcp/arguments/shapes.ts';
-import { ownValue, prefilled, startingValue } from '../../../workflow/mcp/arguments/values.ts';
+import { prefilled, startingValue } from '../../../workflow/mcp/arguments/starting-values.ts';
+import { ownValue } from '../../../workflow/mcp/arguments/values.ts';
 import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { excerpt, isRecord, isSameJson, patched } from '../../../workflow/values.ts';
 import { Button } from '../../ui/Button.tsx';

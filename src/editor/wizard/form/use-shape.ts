@@ -1,12 +1,12 @@
 import { useState } from 'react';
 import { type Schema, type Shape, shapesOf } from '../../../workflow/mcp/arguments/shapes.ts';
+import { valueForShape } from '../../../workflow/mcp/arguments/starting-values.ts';
 import {
   matchScore,
   matchShape,
   OTHER_OBJECT_MATCH,
   TYPE_NOUNS,
   typesOfShape,
-  valueForShape,
 } from '../../../workflow/mcp/arguments/values.ts';
 import { tooManyDigitsMessage, wouldRound } from '../../../workflow/numbers.ts';
 import { type VariableType, wholeVariable, withType } from '../../../workflow/variables.ts';

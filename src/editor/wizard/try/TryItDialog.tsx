@@ -2,7 +2,7 @@ import { Play, Square } from 'lucide-react';
 import { type KeyboardEvent, type ReactNode, useMemo, useState } from 'react';
 import type { McpAction, ToolSnapshot } from '../../../workflow/mcp/action.ts';
 import type { Schema } from '../../../workflow/mcp/arguments/shapes.ts';
-import { startingArguments } from '../../../workflow/mcp/arguments/values.ts';
+import { startingArguments } from '../../../workflow/mcp/arguments/starting-values.ts';
 import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { isReadOnly, readOnlyFirst } from '../../../workflow/mcp/tools.ts';
 import type { Rule } from '../../../workflow/rules.ts';

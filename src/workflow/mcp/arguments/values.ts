@@ -1,17 +1,6 @@
-import { isRecord, isSameJson, listOf, recordOf, withoutUndefined } from '../../values.ts';
+import { isRecord, isSameJson, listOf, recordOf } from '../../values.ts';
 import { type Variable, type VariableType, wholeVariable } from '../../variables.ts';
-import {
-  argumentsSchema,
-  memberSchema,
-  propertiesOf,
-  requiredOf,
-  type Schema,
-  type Shape,
-  shapesOf,
-} from './shapes.ts';
-
-/** How many levels of nested objects get initial values. A recursive schema would otherwise never end. */
-const MAX_PREFILL_DEPTH = 4;
+import { memberSchema, propertiesOf, requiredOf, type Schema, type Shape, shapesOf } from './shapes.ts';
 
 export const ownValue = (values: Schema, name: string): unknown =>
   Object.hasOwn(values, name) ? values[name] : undefined;
@@ -48,14 +37,14 @@ export function typesOfShape({ kind, schema, options }: Shape): VariableType[] {
   return [types[kind]];
 }
 
-const NO_MATCH = 0;
+export const NO_MATCH = 0;
 /** The value is an object, but a fixed field shows that it has another shape. */
 export const OTHER_OBJECT_MATCH = 0.1;
 /** The shape is free JSON, which takes almost any value. */
 const LOOSE_MATCH = 1;
 const TYPE_MATCH = 2;
 /** The content fits as well as the type. */
-const CLOSE_MATCH = 3;
+export const CLOSE_MATCH = 3;
 
 /** Scores how well a value matches a shape: 0 if it cannot have that shape, and higher for a closer match. */
 export function matchScore(shape: Shape, value: unknown, root: Schema): number {
@@ -145,52 +134,9 @@ export function matchShape(shapes: Shape[], value: unknown, root: Schema): Shape
 }
 
 /** The one value that a field allows, if it allows only one. */
-function onlyAllowedValue([shape, ...others]: Shape[]): unknown {
+export function onlyAllowedValue([shape, ...others]: Shape[]): unknown {
   return others.length === 0 && shape?.options.length === 1 ? shape.options[0]?.value : undefined;
 }
-
-/** An object with the required fields that have a fixed value or a default. Optional fields stay unset. */
-export function prefilled(schema: Schema, root: Schema, depth = 0): Schema {
-  const entries = requiredOf(schema).map((name) => [name, startingValue(memberSchema(schema, name), root, depth + 1)]);
-  return withoutUndefined(Object.fromEntries(entries));
-}
-
-/** The initial value of a required field or a new item. Returns undefined if it starts unfilled. */
-export function startingValue(schema: unknown, root: Schema, depth = 0): unknown {
-  const shapes = shapesOf(schema, root);
-  // The form shows the first shape of a field that has no value yet, so the value must be for that shape.
-  const [first] = shapes;
-  const hasValidDefault = first && 'default' in first.schema && matchShape(shapes, first.schema.default, root);
-  if (hasValidDefault) return first.schema.default;
-  if (first?.kind === 'object' && depth <= MAX_PREFILL_DEPTH) return prefilled(first.schema, root, depth);
-  return onlyAllowedValue(shapes);
-}
-
-/**
- * A field's value after the user picks another shape. What fits that shape is kept. The rest comes from `earlier`, the
- * value that the field had when it last had that shape.
- */
-export function valueForShape(shape: Shape, value: unknown, earlier: unknown, root: Schema): unknown {
-  if (shape.kind === 'object') return objectForShape(shape.schema, value, earlier, root);
-  const score = matchScore(shape, value, root);
-  // Every list has the type of a list shape, so its first item must fit too.
-  const fits = shape.kind === 'array' ? score === CLOSE_MATCH : score !== NO_MATCH;
-  return fits ? value : earlier;
-}
-
-/** The fields of `value` that fit `schema`. Any other field comes from `earlier`, or else has its initial value. */
-function objectForShape(schema: Schema, value: unknown, earlier: unknown, root: Schema): Schema {
-  function stillFits([name, member]: [string, unknown]): boolean {
-    if (!Object.hasOwn(propertiesOf(schema), name)) return false;
-    // A variable is always kept, because its value is not known yet.
-    if (wholeVariable(member)) return true;
-    return matchShape(shapesOf(memberSchema(schema, name), root), member, root) !== undefined;
-  }
-  const kept = Object.entries(recordOf(value)).filter(stillFits);
-  return { ...prefilled(schema, root), ...recordOf(earlier), ...Object.fromEntries(kept) };
-}
-
-export const startingArguments = (root: Schema): Schema => prefilled(argumentsSchema(root), root);
 
 export function parseJson(text: string, fallback: unknown): unknown {
   try {
