@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { checkFields } from '../../../src/workflow/mcp/arguments/fields.ts';
 import { argumentsSchema } from '../../../src/workflow/mcp/arguments/shapes.ts';
 
 const TEXT = { type: 'string' };
@@ -31,4 +32,17 @@ test.each([
 ])('a reference finds the definition %s by %s', (name, written) => {
   const schema = argumentsSchema({ $ref: `#/%24defs/${written}`, $defs: { [name]: object({ id: TEXT }, ['id']) } });
   expect(schema.required).toEqual(['id']);
+});
+
+test('each option of a choice is valid, whatever type the other options have', () => {
+  const root = object({
+    n: {
+      anyOf: [
+        { type: 'integer', enum: [1, 2] },
+        { type: 'string', const: 'auto' },
+      ],
+    },
+  });
+  for (const n of [1, 'auto']) expect(checkFields(root, { n })).toEqual([]);
+  expect(checkFields(root, { n: 3 })).toMatchObject([{ path: ['n'], cause: 'type' }]);
 });

@@ -84,11 +84,11 @@ function faultInShape({ kind, schema }: Shape, value: unknown): Fault | undefine
   // A number kept as text gets here only as one of the options of a choice, such as a very long id in an `enum`.
   const takesNumber = ['integer', 'number'].includes(String(schema.type));
   if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooManyDigitsMessage(value) };
+  // The value is one of the options. They may come from several schemas, of which `schema` is only the first.
+  if (kind === 'choice') return undefined;
   if (schema.type === 'integer' && !Number.isInteger(value)) {
     return { cause: 'type', message: 'Must be a whole number.' };
   }
-  // The value is one of the schema's own options, so its limits need no check.
-  if (kind === 'choice') return undefined;
   const message = limitFault(schema, value);
   if (!message) return undefined;
   const concernsSeveralValues = Array.isArray(value) || isRecord(value);
