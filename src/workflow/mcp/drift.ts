@@ -103,7 +103,7 @@ function* toolChanges(before: ToolSnapshot, after: ToolSnapshot, action: McpActi
   yield* parameterChanges(saved, live, hasSavedSchema);
   if (before.inputSchema) yield* innerChanges(before.inputSchema, after.inputSchema ?? {});
   if (isReadOnly(before) && !isReadOnly(after)) yield { weight: 'notable', message: 'It is no longer read-only.' };
-  yield* descriptionChange('The description', before.description, after.description);
+  yield* descriptionChange('The description', before.description, after.description, hasSavedSchema);
 }
 
 /**
@@ -155,7 +155,7 @@ function* changesInParameter(
     const message = `"${name}" changed from ${before.type} to ${type}.`;
     yield { weight: stillFits ? 'minor' : 'breaking', message };
   }
-  yield* descriptionChange(`The description of "${name}"`, before.description, description);
+  yield* descriptionChange(`The description of "${name}"`, before.description, description, hasSavedSchema);
 }
 
 /** Finds the changes that the flat list of parameters does not show. */
@@ -191,10 +191,18 @@ function parameterRules(root: Schema, name: string): string {
   return canonicalJson([...parts]);
 }
 
-/** Reports a changed or removed description. An older file may not have stored one, so an added one is not reported. */
-function* descriptionChange(subject: string, before?: string | null, after?: string | null): Iterable<DriftChange> {
-  if (before && before !== after) {
-    yield { weight: 'notable', message: `${subject} changed.`, text: { before, after: after ?? '' } };
+/** An added description is reported only with `hasSavedSchema`, because an older file may have left it out. */
+function* descriptionChange(
+  subject: string,
+  saved: string | null | undefined,
+  live: string | null | undefined,
+  hasSavedSchema: boolean,
+): Iterable<DriftChange> {
+  const before = saved ?? '';
+  const after = live ?? '';
+  const isBeforeKnown = hasSavedSchema || before !== '';
+  if (isBeforeKnown && before !== after) {
+    yield { weight: 'notable', message: `${subject} changed.`, text: { before, after } };
   }
 }
 

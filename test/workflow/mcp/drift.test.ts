@@ -66,6 +66,16 @@ describe('comparing', () => {
     expect(driftOf(older, [withFields({ id: {} }, { required: ['id'] })]).status).toBe('invalid');
   });
 
+  test('an added description is a change, unless an older file may have left it out', () => {
+    const live = withFields({ limit: { type: 'integer', description: 'How many' } });
+    expect(said(driftOf({ ...detailed, toolDescription: '' }, [live]))).toEqual([
+      'valid',
+      'notable: The description of "limit" changed.',
+      'notable: The description changed.',
+    ]);
+    expect(said(driftOf({ ...older, toolDescription: '' }, [live]))).toEqual(['valid']);
+  });
+
   test('full mode compares each stored tool', () => {
     expect(said(driftOf(full, [{ ...search, description: 'Other' }, { name: 'erase' }]))).toEqual([
       'valid',
