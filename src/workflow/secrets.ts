@@ -129,9 +129,9 @@ function attachmentProblems(workflow: Workflow, name: string, file: AttachedFile
   const isBinary = bytes !== undefined && text === '';
   const found = isBinary ? findSecretsInBytes(bytes, known) : findSecrets(text, { known });
   const secrets = found.filter(({ value }) => !isMarkedNotSecret(workflow, value));
+  const searched = isBinary && secrets.length > 0 ? new TextDecoder().decode(bytes) : text;
   return secrets.slice(0, MAX_REPORTED_PER_FILE).map(({ value, kind }) => {
-    // A binary file has no text to search, so its secrets are all reported in line 1.
-    const textBefore = text.slice(0, text.indexOf(value));
+    const textBefore = searched.slice(0, searched.indexOf(value));
     const line = textBefore.split('\n').length;
     return finding('SECRET_IN_ATTACHMENT', { value, kind, name, line });
   });

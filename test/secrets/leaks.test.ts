@@ -478,9 +478,13 @@ it('a fixed text is a secret if a called workflow uses it as one', async () => {
 });
 
 it('a token in an attached file that is not text stops the export', async () => {
-  writeFileSync(join(project.root, 'cache.db'), Buffer.concat([Buffer.from([0, 0xff, 0, 0xc3]), Buffer.from(TOKEN)]));
+  writeFileSync(
+    join(project.root, 'cache.db'),
+    Buffer.concat([Buffer.from([10, 10, 0, 0xff, 0, 0xc3]), Buffer.from(TOKEN)]),
+  );
   const workflow = plain({ attachments: [{ name: 'cache', path: 'cache.db' }] });
   await expect(exportAs('claude-skill', workflow)).rejects.toThrow('SECRET_IN_ATTACHMENT');
+  await expect(exportAs('claude-skill', workflow)).rejects.toThrow('in line 3 of');
 });
 
 it('an opened skill with a token comes back byte for byte once the token is marked as not secret', async () => {
