@@ -7,7 +7,7 @@ import { canMarkOptional, keepAsText, markOptional } from '../../src/workflow/ed
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { chain, detailed, READER } from '../export/support.ts';
 import { audit, command, forEach, ruled, withWire } from '../support/audit.ts';
-import { decision, step, workflowOf } from '../support/workflows.ts';
+import { decision, hookOn, step, workflowOf } from '../support/workflows.ts';
 
 const codesOf = (workflow) => validateWorkflow(workflow).map(({ code }) => code);
 const says = (name, prompt, envelope) => step(name, 'prompt', { prompt }, envelope);
@@ -139,6 +139,22 @@ describe('a for-each', () => {
       node.id === 'explain' ? step('explain', 'subAgentFlow', { subAgentFlowId: 'one-file' }) : node,
     );
     expect(validateWorkflow({ ...workflow, nodes })).toMatchObject([{ code: 'ITEM_OUTSIDE_BODY', nodeId: 'explain' }]);
+  });
+
+  test('has no item for a hook at the end of the workflow', () => {
+    const withHook = (message) => {
+      const hook = { ...hookOn('a', 'last', message), when: { event: 'workflowEnd' } };
+      return workflowOf(LOOP, [forEach('each')], { mcpHooks: [hook] });
+    };
+    expect(validateWorkflow(withHook('{{steps.each.item}}'))).toMatchObject([
+      { code: 'ITEM_OUTSIDE_BODY', hookId: 'last' },
+    ]);
+    expect(codesOf(withHook('{{steps.each.item?}}'))).toEqual([]);
+  });
+
+  test('has no item for a result of the workflow', () => {
+    const workflow = workflowOf(LOOP, [forEach('each')], { results: { last: '{{steps.each.item}}' } });
+    expect(validateWorkflow(workflow)).toMatchObject([{ code: 'ITEM_OUTSIDE_BODY', resultName: 'last' }]);
   });
 
   test('keeps its item for steps that move into a sub-flow', () => {

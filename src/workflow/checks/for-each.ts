@@ -29,11 +29,12 @@ export function* checkForEach(context: FlowContext): Iterable<Problem> {
     if (fault) yield onNode(node, fault);
   }
   yield* checkItemUsesInSteps(context, bodies);
-  // Hooks and sub-flows can use only the item of a for-each in the main flow.
+  // Hooks, sub-flows and results can use only the item of a for-each in the main flow.
   const isMainFlow = context.flowId === undefined;
   if (isMainFlow) {
     yield* checkItemUsesInHooks(context, bodies);
     yield* checkItemUsesInSubFlows(context, bodies);
+    yield* checkItemUsesInResults(context, bodies);
   }
 }
 
@@ -59,7 +60,8 @@ function bodyFault({ graph }: FlowContext, node: WorkflowNode, body: ReadonlySet
 /** Texts that are used when the step `stepId` runs, and what their variables refer to. */
 interface TextsAtStep {
   texts: string[];
-  stepId: string;
+  /** Undefined at the workflow's end. */
+  stepId?: string;
   references: References;
 }
 
@@ -72,9 +74,11 @@ function usesOutsideBody(flow: Flow, bodies: Bodies, { texts, stepId, references
     if (!loop || !needsItem) return false;
     // A for-each of another flow is checked with that flow.
     const isLoopInThisFlow = nodesById(flow).get(loop.id) === loop;
-    return isLoopInThisFlow && !bodies.get(loop.id)?.has(stepId);
+    const isInBody = stepId !== undefined && bodies.get(loop.id)?.has(stepId);
+    return isLoopInThisFlow && !isInBody;
   });
-  return misplaced.map(({ raw }) => finding('ITEM_OUTSIDE_BODY', { raw }));
+  const code = stepId === undefined ? 'ITEM_OUTSIDE_BODY.atEnd' : 'ITEM_OUTSIDE_BODY';
+  return misplaced.map(({ raw }) => finding(code, { raw }));
 }
 
 function* checkItemUsesInSteps({ flow, order, references }: FlowContext, bodies: Bodies): Iterable<Problem> {
@@ -84,12 +88,15 @@ function* checkItemUsesInSteps({ flow, order, references }: FlowContext, bodies:
   }
 }
 
-/** A hook may use the item if its step is in the body. This checks only the hooks on a step that a run can reach. */
+/**
+ * A hook may use the item if its step is in the body. This checks the hooks on a step that a run can reach, and those
+ * at the workflow's end, when every for-each is over.
+ */
 function* checkItemUsesInHooks(context: FlowContext, bodies: Bodies): Iterable<Problem> {
   const { workflow, flow, reached, references } = context;
   for (const hook of enabledHooks(workflow)) {
-    const { nodeId = '' } = hook.when;
-    if (!reached.has(nodeId)) continue;
+    const { event, nodeId } = hook.when;
+    if (event !== 'workflowEnd' && !reached.has(nodeId ?? '')) continue;
     const findings = usesOutsideBody(flow, bodies, { texts: textsOfHook(hook), stepId: nodeId, references });
     for (const found of findings) yield withPlace(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId });
   }
@@ -105,5 +112,12 @@ function* checkItemUsesInSubFlows({ workflow, flow, order }: FlowContext, bodies
       const findings = usesOutsideBody(flow, bodies, { texts, stepId: caller.id, references });
       for (const found of findings) yield onNode(caller, found);
     }
+  }
+}
+
+function* checkItemUsesInResults({ workflow, flow, references }: FlowContext, bodies: Bodies): Iterable<Problem> {
+  for (const [resultName, text] of Object.entries(workflow.results ?? {})) {
+    const findings = usesOutsideBody(flow, bodies, { texts: [text], references });
+    for (const found of findings) yield withPlace({ ...found, resultName }, `Result "${resultName}"`);
   }
 }

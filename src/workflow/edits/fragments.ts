@@ -56,8 +56,8 @@ function pathsUsedBy(nodes: WorkflowNode[], hooks: McpHook[]): Set<string> {
 }
 
 /**
- * Copies these nodes and the members of any groups among them, with the wires between them, their hooks, and the sub-
- * flows, inputs and files that they use.
+ * Copies these nodes and the members of any groups among them, with the wires between them, their hooks, and the
+ * sub-flows, inputs and files that they use.
  */
 export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, flowId?: FlowId): Fragment {
   const flow = flowOf(workflow, flowId);

@@ -82,6 +82,9 @@ export const STEP_PROBLEMS = {
   ITEM_OUTSIDE_BODY: error<{ raw: string }>(
     ({ raw }) => `${raw} has a value only in the body of that for-each. Move this step into the body.`,
   ),
+  'ITEM_OUTSIDE_BODY.atEnd': error<{ raw: string }>(
+    ({ raw }) => `${raw} has no value when the workflow ends. Use the result of the for-each instead.`,
+  ),
   QUESTION_EMPTY: error('The question is empty. Write what to ask.'),
   OPTION_COUNT: error('A question needs at least two options. Add one, or let the agent suggest them.'),
   OPTION_EMPTY: error('An option has no label. Name it or remove it.'),
