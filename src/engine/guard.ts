@@ -22,16 +22,22 @@ export function handlePrompt({ record, progress }: RunDraft, { isFromUser }: { i
 
 /** Decides whether the agent is pausing or stopping early. An early stop skips the optional hooks that are waiting. */
 export function classifyStop(run: RunDraft, stop: StopRequest): readonly InternalEvent[] {
-  const { endsInQuestion, hasQuestion, isRepeated: followsRefusal, awaitsTask: awaitsBackgroundTask, isFinal } = stop;
-  // Agents often end with a question out of habit. So it counts only if the step asks the user, or after a refusal.
-  const asksStepQuestion = hasQuestion && reportableSteps(run).some(({ asksUser }) => asksUser);
-  const insistsOnQuestion = followsRefusal && endsInQuestion;
-  // `mayWait` is set when the run reaches a step that asks the user, or when the agent reports that it waits.
-  const isPausing = Boolean(run.progress.mayWait || awaitsBackgroundTask || asksStepQuestion || insistsOnQuestion);
+  const isPausing = isPause(run, stop);
+  const decide = { type: 'allowOrRefuseStop', isPausing, isFinal: stop.isFinal } as const;
+  if (isPausing) return [decide];
   // Without the guard, a stop that ends in a question skips no hook, since the agent may need the answer for that hook.
-  const skipsHooks = !isPausing && (isGuarded(run.plan) || !endsInQuestion);
-  const decide = { type: 'allowOrRefuseStop', isPausing, isFinal } as const;
-  return skipsHooks ? [{ type: 'skipOptional' }, decide] : [decide];
+  if (!isGuarded(run.plan) && stop.endsInQuestion) return [decide];
+  return [{ type: 'skipOptional' }, decide];
+}
+
+/** Whether the agent stops only to wait for the user or for a background task. */
+function isPause(run: RunDraft, stop: StopRequest): boolean {
+  // `mayWait` is set when the run reaches a step that asks the user, or when the agent reports that it waits.
+  if (run.progress.mayWait || stop.awaitsTask) return true;
+  // Agents often end with a question out of habit. So it counts only if the step asks the user, or after a refusal.
+  const asksStepQuestion = stop.hasQuestion && reportableSteps(run).some(({ asksUser }) => asksUser);
+  const asksAfterRefusal = stop.isRepeated && stop.endsInQuestion;
+  return Boolean(asksStepQuestion || asksAfterRefusal);
 }
 
 /** Says what would finish a step. Only some steps wait for a report. */

@@ -164,10 +164,8 @@ export function recheckRefusal(run: RunDraft, pass: Pass): string | undefined {
 /** Applies what the author has chosen since the commands passed: which of them are checks, and which are actions. */
 export function applyRecheckChoices(run: RunDraft): void {
   for (const pass of run.progress.passes ?? []) {
-    // `called` is set if the command belongs to a skill that this run called. The choice is then in that skill's plan.
     const { called } = pass;
-    const plan = called ? run.environment.trackedSkill?.(called.skill)?.plan : run.plan;
-    const command = plan && stepOf(plan, called?.step ?? pass.step)?.command;
+    const command = commandInPlan(run, pass);
     const hasBecomeCheck = command?.recheck && pass.isAction;
     const isActionNow = command?.recheck === false;
     if (hasBecomeCheck) {
@@ -178,6 +176,13 @@ export function applyRecheckChoices(run: RunDraft): void {
       storePass(run, { ...pass, isAction: true, files: undefined });
     }
   }
+}
+
+/** The command of a pass, as its plan has it now. For a command of a called skill, that is the skill's own plan. */
+function commandInPlan(run: RunDraft, { step, called }: Pass): RunStep['command'] {
+  if (!called) return stepOf(run.plan, step)?.command;
+  const skillPlan = run.environment.trackedSkill?.(called.skill)?.plan;
+  return skillPlan && stepOf(skillPlan, called.step)?.command;
 }
 
 /** Drops a recheck that was due when the run stopped. The run orders it again if it still is a stale check. */

@@ -49,37 +49,46 @@ export function handleReport(run: RunDraft, report: AgentReport): readonly Inter
 
 /** Decides which comes first: a report's verdicts on hooks, or the step that it names. */
 export function routeReport(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
-  const { verdicts = [], exit, output, failed, skip, begin, wait } = report;
+  const { verdicts = [], wait } = report;
   // With `--wait`, the agent only says that it will end its turn to ask the user. No step or verdict is handled.
   if (wait) {
     run.progress.mayWait = true;
     return NO_EVENTS;
   }
   const verdictEvents = verdicts.map((verdict): InternalEvent => ({ type: 'verdict', verdict }));
-  // A hook gets its execution number when it fires, so a verdict that has one is for a hook that has fired.
-  const answersFiredHook = verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
-  // If no verdict is for a hook that has fired already, the step goes first, since finishing it may fire those hooks.
-  if (!answersFiredHook) return [{ type: 'checkStep', report }, ...verdictEvents];
-  // Every report names a step, even one that only gives a verdict. So the step is handled only if the report says
-  // something about it.
-  const isAboutStep = exit !== undefined || output !== undefined || failed || skip || begin;
-  return isAboutStep ? [...verdictEvents, { type: 'stepAfterVerdicts', report }] : verdictEvents;
+  // The step goes first, since finishing it may fire the hooks that the verdicts are for.
+  if (!answersFiredHook(run, report)) return [{ type: 'checkStep', report }, ...verdictEvents];
+  return isAboutStep(report) ? [...verdictEvents, { type: 'stepAfterVerdicts', report }] : verdictEvents;
+}
+
+function answersFiredHook(run: RunDraft, { verdicts = [] }: AgentReport): boolean {
+  // A hook gets its execution number when it fires.
+  return verdicts.some((verdict) => verdict.execution !== undefined || hookAwaiting(run, verdict));
+}
+
+/** Whether a report says anything about its step. Every report names one, even if it only gives a verdict. */
+function isAboutStep({ exit, output, failed, skip, begin }: AgentReport): boolean {
+  return exit !== undefined || output !== undefined || Boolean(failed || skip || begin);
 }
 
 /** Ignores or refuses a report that cannot move the run, and passes any other to `acceptStep`. */
 export function checkStep(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
-  const { record } = run;
   const { step } = report;
   // An end is passed without a report, so one for it changes nothing.
-  if (isEnd(step) && record.done.includes(step.id)) return NO_EVENTS;
+  if (isEnd(step) && run.record.done.includes(step.id)) return NO_EVENTS;
   const conditionProblem = conditionRefusal(run, report);
   if (conditionProblem) return refuse(run, conditionProblem);
-  const mustJudgeCondition = isUnjudged(run, step);
-  // `--begin` says that the step's condition holds. That is no news if the step has begun, or has no such condition.
-  if (report.begin && !mustJudgeCondition) return NO_EVENTS;
   // Even for a step that Runsheet does itself, the agent must report whether the condition holds.
-  const needsNoReport = isAutomatic(withCalledCheck(run, step)) && !mustJudgeCondition;
-  if (needsNoReport) return ignoreOrRefuseAutomaticStep(run, step);
+  if (isUnjudged(run, step)) return checkVisit(run, report);
+
+  // `--begin` says that the step's condition holds. That is no news here, since there is none left to judge.
+  if (report.begin) return NO_EVENTS;
+  if (isAutomatic(withCalledCheck(run, step))) return ignoreOrRefuseAutomaticStep(run, step);
+  return checkVisit(run, report);
+}
+
+/** For a step that takes a report: lets the report through only if it is for a visit that is not yet recorded. */
+function checkVisit(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   if (confirmsSeenCall(run, report)) return NO_EVENTS;
   const visitProblem = visitRefusal(run, report);
   if (visitProblem) return refuse(run, visitProblem);
@@ -88,10 +97,13 @@ export function checkStep(run: RunDraft, report: AgentReport): readonly Internal
   const eventsAfterMove = moveToReported(run, report);
   if (eventsAfterMove) return eventsAfterMove;
   // A repeated report does not mean that the agent has moved on, so `acceptStep` refuses it with no hook skipped.
-  const isOutOfTurn = stepsCoveredBy(run, step) === undefined;
-  const isRepeat = isOutOfTurn && step.id === record.steps.at(-1)?.nodeId;
-  if (isRepeat) return acceptStep(run, report);
+  if (repeatsLastStep(run, report.step)) return acceptStep(run, report);
   return [{ type: 'skipOptional' }, { type: 'acceptStep', report }];
+}
+
+function repeatsLastStep(run: RunDraft, step: RunStep): boolean {
+  const isOutOfTurn = stepsCoveredBy(run, step) === undefined;
+  return isOutOfTurn && step.id === run.record.steps.at(-1)?.nodeId;
 }
 
 function ignoreOrRefuseAutomaticStep(run: RunDraft, { id, title }: RunStep): readonly InternalEvent[] {

@@ -101,23 +101,30 @@ function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepR
 
 /** Ends a visit to a step: adds it to history, stores its outcome, and removes it from the current steps. */
 export function addToHistory(run: RunDraft, step: RunStep, result: StepResult): void {
-  const { record, progress, environment } = run;
-  const { failed } = result;
-  // The result may be a secret, so the redactor learns it before the history entry is masked. A failed step's value is
-  // only the reason for the failure, except for a command, where it is the output.
-  const isResult = result.value !== undefined && (!failed || step.command !== undefined);
-  if (isResult) environment.redact.learn?.({ [`steps.${step.name}`]: result.value });
+  // The result may be a secret, so the redactor learns it before the history entry is masked.
+  if (holdsResult(step, result)) run.environment.redact.learn?.({ [`steps.${step.name}`]: result.value });
   const entry = historyEntryOf(run, step, result);
-  record.steps = [...record.steps, entry];
-  // A check that passes again gives no result, so one that was skipped at its latest visit stays skipped.
-  const staysSkipped = result.recheck && !failed && run.values[outcomeName(step.name)] === 'skipped';
-  if (!staysSkipped) storeOutcome(run, step, outcomeOf(entry));
+  run.record.steps = [...run.record.steps, entry];
+  if (!staysSkipped(run, step, result)) storeOutcome(run, step, outcomeOf(entry));
   unmarkStepCurrent(run, step);
+  closeParallelRound(run, step);
+}
+
+/** A failed step's value is only the reason for the failure, except for a command, where it is the output. */
+function holdsResult(step: RunStep, { value, failed }: StepResult): boolean {
+  return value !== undefined && (!failed || step.command !== undefined);
+}
+
+/** A check that passes again gives no result, so one that was skipped at its latest visit stays skipped. */
+function staysSkipped({ values }: RunDraft, step: RunStep, { recheck, failed }: StepResult): boolean {
+  return Boolean(recheck) && !failed && values[outcomeName(step.name)] === 'skipped';
+}
+
+/** An open, parallel for-each takes a report of any item. It is closed while one ends, until `nextRound` opens it. */
+function closeParallelRound(run: RunDraft, step: RunStep): void {
   const round = enclosingRound(run, step.id);
-  // An open, parallel for-each takes a report of any item. It is closed while this item ends, until `nextRound` opens it.
-  if (round && takesAnyItem(round)) {
-    progress.rounds = progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));
-  }
+  if (!round || !takesAnyItem(round)) return;
+  run.progress.rounds = run.progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));
 }
 
 /** Stores a step's result. A visit with no result clears that of an earlier visit. */

@@ -36,25 +36,34 @@ export function transition(
 
   // When a call that Runsheet made ends, the events that were waiting for it continue. Any other event drops them.
   const endsCall = event.type === 'callEnded' || event.type === 'directCallEnded';
-  const pending = endsCall ? [...(state.agenda ?? [])] : [];
-  let eventsAfterCall: InternalEvent[] | undefined;
-  let next: RunEvent | InternalEvent | undefined = event;
+  const waiting = endsCall ? (state.agenda ?? []) : [];
+  const agenda = handleUntilCall(run, event, waiting);
+  record.ahead = stepsAheadOfReport(run);
+  return { state: { record, progress, values: run.values, agenda }, effects: run.effects };
+}
+
+/**
+ * Handles `first`, all that follows from it, and then the `waiting` events. The engine cannot make a call itself, so it
+ * stops at one, and returns the events that are left for when the call has ended.
+ */
+function handleUntilCall(
+  run: RunDraft,
+  first: RunEvent,
+  waiting: readonly InternalEvent[],
+): InternalEvent[] | undefined {
+  const pending = [...waiting];
+  let next: RunEvent | InternalEvent | undefined = first;
   while (next) {
-    if (isLive(record) || next.type === 'resume') pending.unshift(...handle(run, next));
+    if (isLive(run.record) || next.type === 'resume') pending.unshift(...handle(run, next));
     else handleAfterEnd(run, next);
 
     const lastEffect = run.effects.at(-1);
     // A refusal rejects the whole report, tool call or stop, so the events that were to follow from it are dropped.
-    if (lastEffect?.type === 'refuse') break;
-    // The engine cannot make a call itself. It stops here, and keeps the remaining events until the call has ended.
-    if (isCallEffect(lastEffect)) {
-      eventsAfterCall = pending;
-      break;
-    }
+    if (lastEffect?.type === 'refuse') return undefined;
+    if (isCallEffect(lastEffect)) return pending;
     next = pending.shift();
   }
-  record.ahead = stepsAheadOfReport(run);
-  return { state: { record, progress, values: run.values, agenda: eventsAfterCall }, effects: run.effects };
+  return undefined;
 }
 
 /** Handles one event. Returns the events that follow from it, which go before any that are already pending. */

@@ -104,13 +104,20 @@ export function exportOwnFiles(written: Workflow, options: ExportOptions): Expor
   return { name, files, problems: warnings, validation };
 }
 
-/** Renders the files of a valid workflow. They must not be written if there are `errors`. */
+interface RenderedFiles {
+  files: ExportFile[];
+  /** If there are any, the files must not be written. */
+  errors: Problem[];
+  warnings: Problem[];
+}
+
+/** Renders the files of a valid workflow. */
 function renderFiles(
   workflow: Workflow,
   target: Target,
   { name, slug }: { name: string; slug: string },
   { attached = {}, source }: ExportOptions,
-): { files: ExportFile[]; errors: Problem[]; warnings: Problem[] } {
+): RenderedFiles {
   const path = entryPath(target, name);
   const rendered = renderAllFlows(workflow, target, { slug, entryFilePath: path });
   const { main, subFlows, sections, tracking } = rendered;
@@ -129,9 +136,7 @@ function renderFiles(
     trackingBlocks: tracking?.blocks ?? [],
     appendix: [...subFlows.inline, ...shipped.inline],
   };
-  const { opened } = workflow;
-  const entry =
-    opened && isVerbatim(workflow) ? verbatimEntry(parts, opened, needsPermissions) : entryInOwnLayout(parts);
+  const entry = renderEntry(parts, needsPermissions);
 
   const agentFiles = sections.flatMap((section) => section.files ?? []);
   const takesDiagram = target.sideFiles && !isVerbatim(workflow);
@@ -146,7 +151,7 @@ function renderFiles(
   ];
   const [entryFile] = files;
   const errors = [
-    ...entry.problems.filter(({ severity }) => severity === 'error'),
+    ...entry.errors,
     ...pathConflicts(files),
     ...accidentalCommands(workflow, target, entryFile?.text ?? ''),
   ];
@@ -156,9 +161,21 @@ function renderFiles(
     ...(writesPermissions ? permissions.problems : []),
     ...(tracking?.problems ?? []),
     ...shipped.warnings,
-    ...entry.problems.filter(({ severity }) => severity !== 'error'),
+    ...entry.warnings,
   ];
   return { files, errors, warnings };
+}
+
+/** Renders the entry file: in its author's layout for an opened skill, and otherwise in Runsheet's. */
+function renderEntry(parts: EntryParts, needsPermissions: boolean): RenderedFiles {
+  const { opened } = parts.workflow;
+  const keepsLayout = opened && isVerbatim(parts.workflow);
+  const { files, problems } = keepsLayout ? verbatimEntry(parts, opened, needsPermissions) : entryInOwnLayout(parts);
+  return {
+    files,
+    errors: problems.filter(({ severity }) => severity === 'error'),
+    warnings: problems.filter(({ severity }) => severity !== 'error'),
+  };
 }
 
 interface RenderedFlows {

@@ -112,13 +112,16 @@ export function withoutPlainEnd(workflow: Workflow, { plan, sections }: Rendered
   // A hook may name the end as its trigger.
   const mayTriggerHook = enabledHooks(workflow).length > 0;
   if (titleAddsToName || isOnlySection || mayTriggerHook) return sections;
+  return isRoutedTo(end, plan, sections) ? sections : sections.slice(0, -1);
+}
 
-  const leadsToEnd = ({ exits }: PlannedStep): boolean =>
-    [...exits.values()].flat().some(({ to }) => to === end.number);
+/** Whether the text of any step tells the agent to go to `target`. */
+function isRoutedTo(target: PlannedStep, plan: Plan, sections: StepSection[]): boolean {
+  const leadsToTarget = ({ exits }: PlannedStep): boolean =>
+    [...exits.values()].flat().some(({ to }) => to === target.number);
   // The start has no section, so the sections are one behind the steps' numbers. The guide says where the start leads.
   const saysWhereToGo = ({ number }: PlannedStep): boolean => number === 0 || sections[number - 1]?.exits.length !== 0;
-  const isRoutedTo = plan.steps.some((step) => leadsToEnd(step) && saysWhereToGo(step));
-  return isRoutedTo ? sections : sections.slice(0, -1);
+  return plan.steps.some((step) => leadsToTarget(step) && saysWhereToGo(step));
 }
 
 export const wholeSection = (section: StepSection): Block[] => [
@@ -248,16 +251,20 @@ function exitBlocks(plan: Plan, step: PlannedStep, choices?: BranchLine[], notes
   }
   if (!choices) return nextBlocks(plan, step);
 
-  const branches = [...choices];
-  const listsFailure = choices.some((branch) => 'port' in branch && branch.port === FAILURE_PORT);
-  if (hasFailurePath(step) && !listsFailure) branches.push({ when: [ROUTING.failure], port: FAILURE_PORT });
-  const items = branches.map((branch): Inline[] => {
+  const items = withFailureBranch(step, choices).map((branch): Inline[] => {
     // A line with no port says what to do if no branch fits, such as "ask the user which to take".
     if ('instead' in branch) return [...branch.when, words(ROUTING.choice, branch.instead)];
     const note = notes?.choice?.(step, branch.port) ?? [];
     return [...branch.when, ...note, words(ROUTING.choice, describeExit(plan, step, branch.port))];
   });
   return list(items);
+}
+
+/** Adds a line for the step's failure path, unless its choices have one. */
+function withFailureBranch(step: PlannedStep, choices: BranchLine[]): BranchLine[] {
+  const listsFailure = choices.some((branch) => 'port' in branch && branch.port === FAILURE_PORT);
+  if (!hasFailurePath(step) || listsFailure) return choices;
+  return [...choices, { when: [ROUTING.failure], port: FAILURE_PORT }];
 }
 
 /** The "Next" line of a step that has no branches. */

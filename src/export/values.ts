@@ -242,11 +242,7 @@ export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, pass
 
 /** The main flow also explains the workflow's inputs and the user's request. */
 function mainFlowValueBlocks(workflow: Workflow, plan: Plan, target: Target, passedToAgents: string[]): Block[] {
-  // Free variables are left out, because a sub-flow explains its own.
-  const passedVariables = passedToAgents.filter((placeholder) =>
-    findVariables(placeholder).some(({ scope }) => scope !== 'free'),
-  );
-  const texts = [...textsOfPlan(plan), workflow.instructions ?? '', ...passedVariables];
+  const texts = [...textsOfPlan(plan), workflow.instructions ?? '', ...passedToAgents.filter(isExplainedByMainFlow)];
   const inputs = workflow.inputs ?? [];
   const rules = valueRules(plan, target, texts);
   const items = [...inputs.map(inputItem), ...variableItems(workflow, plan, target, texts)];
@@ -264,6 +260,11 @@ function mainFlowValueBlocks(workflow: Workflow, plan: Plan, target: Target, pas
   }
   if (hasInputs) rules.push(VALUES.inputs);
   return valuesSection(rules, items);
+}
+
+/** A sub-flow explains its own free variables. The main flow explains the other placeholders that it passes on. */
+function isExplainedByMainFlow(placeholder: string): boolean {
+  return findVariables(placeholder).some(({ scope }) => scope !== 'free');
 }
 
 function valuesSection(rules: string[], items: Inline[][], request: Block[] = []): Block[] {

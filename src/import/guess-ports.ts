@@ -48,32 +48,52 @@ export function guessPorts(
   loose: Connection[],
   log: Log,
 ): Connection[] {
+  const { attached, unmatched } = attachByWord(node, loose, log);
+  // Only a wire from the ordinary output, such as `out`, is matched by order. One with an unknown port stays loose.
+  const unnamed = unmatched.filter(({ fromPort }) => isPlain(fromPort));
+  return [...attached, ...attachByOrder(flow, node, leaving, unnamed, log)];
+}
+
+/** Attaches each wire whose port or condition is a word for one of the step's choices. */
+function attachByWord(
+  node: WorkflowNode,
+  wires: Connection[],
+  log: Log,
+): { attached: Connection[]; unmatched: Connection[] } {
   const byWord = choicesByWord(node);
   const choiceNamed = (word?: string): Choice | undefined => (word ? byWord.get(word.toLowerCase()) : undefined);
-  const attachedByWord: Connection[] = [];
-  const unnamed: Connection[] = [];
-  for (const wire of loose) {
+  const attached: Connection[] = [];
+  const unmatched: Connection[] = [];
+  for (const wire of wires) {
     const choice = choiceNamed(wire.fromPort) ?? choiceNamed(wire.condition);
     if (choice) {
       attach(wire, choice, log);
-      attachedByWord.push(wire);
-    } else if (isPlain(wire.fromPort)) {
-      // Only a wire from the ordinary output, such as `out`, is matched by order. One with an unknown port stays loose.
-      unnamed.push(wire);
+      attached.push(wire);
+    } else {
+      unmatched.push(wire);
     }
   }
+  return { attached, unmatched };
+}
 
+/** Attaches wires to the unwired choices in order, if there are equally many of both. Returns those that it attached. */
+function attachByOrder(
+  flow: Flow,
+  node: WorkflowNode,
+  leaving: Connection[],
+  unnamed: Connection[],
+  log: Log,
+): Connection[] {
   const wiredPorts = new Set(leaving.map(({ fromPort }) => fromPort));
   const unwiredChoices = choicesOf(node).filter(({ id }) => !wiredPorts.has(id));
   const wires = withCopiesOfSingleWire(flow, unnamed, unwiredChoices.length);
 
-  // The remaining wires go to the unwired choices in order, but only if there are equally many of both.
   // A switch may have one choice more, because its default branch often has no wire.
   const spareChoices = unwiredChoices.length - wires.length;
   const countsMatch = spareChoices === 0 || spareChoices === hintsFor(node).usuallyUnwiredCount;
-  if (!countsMatch) return attachedByWord;
+  if (!countsMatch) return [];
   for (const [index, wire] of wires.entries()) attach(wire, unwiredChoices[index] as Choice, log);
-  return [...attachedByWord, ...wires];
+  return wires;
 }
 
 /**

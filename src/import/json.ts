@@ -1,4 +1,4 @@
-import { visit } from 'jsonc-parser';
+import { type JSONVisitor, visit } from 'jsonc-parser';
 import { findInexactNumeral, wouldRound } from '../workflow/numbers.ts';
 import { excerpt } from '../workflow/values.ts';
 import { describeError } from './json-errors.ts';
@@ -91,64 +91,75 @@ function parseLeniently(text: string, log: Log): unknown {
  * reports repeated keys, and throws at a syntax error.
  */
 function editsToStrictJson(text: string, log: Log): Edit[] {
-  const edits: Edit[] = [];
+  const note = limitedNotes(text, log);
+  const commas = new TrailingCommas();
+  const comments: Edit[] = [];
+  const quotedNumbers: Edit[] = [];
   const keysOfOpenObjects: Set<string>[] = [];
-  // The offset of the last comma, until a value follows it. If a bracket closes first, it is a trailing comma.
-  let pendingComma: number | undefined;
-  let hasComments = false;
-  let noteCount = 0;
-  const note = (code: NotedCode, offset: number, message: string): void => {
-    if (noteCount++ < MAX_PARSER_NOTES) log.note(code, `At ${placeOf(text, offset)}: ${message}`);
-  };
-  const onValue = (): void => {
-    pendingComma = undefined;
-  };
-  const onEnd = (): void => {
-    if (pendingComma !== undefined) edits.push({ offset: pendingComma, length: 1 });
-    pendingComma = undefined;
-  };
-  visit(
-    text,
-    {
-      onArrayBegin: onValue,
-      onArrayEnd: onEnd,
-      onObjectBegin() {
-        keysOfOpenObjects.push(new Set());
-        onValue();
-      },
-      onObjectEnd() {
-        keysOfOpenObjects.pop();
-        onEnd();
-      },
-      onObjectProperty(key, offset) {
-        const keys = keysOfOpenObjects.at(-1);
-        if (keys?.has(key)) note('KEY_REPEATED', offset, `${quoted(key)} is set twice. The later value is used.`);
-        keys?.add(key);
-      },
-      onLiteralValue(value, offset, length) {
-        onValue();
-        if (typeof value !== 'number') return;
-        const written = text.slice(offset, offset + length);
-        if (!wouldRound(written)) return;
-        edits.push({ offset, length, replacement: `"${written}"` });
-        note('NUMBER_ROUNDED', offset, `${excerpt(written, 60)} would be rounded as a number, so it is kept as text.`);
-      },
-      onSeparator(character, offset) {
-        if (character === ',') pendingComma = offset;
-      },
-      onComment(offset, length) {
-        hasComments = true;
-        edits.push({ offset, length });
-      },
-      onError(code, offset, length) {
-        refuseForeignText(text);
-        throw refusal(describeError(text, code, offset, length));
-      },
+  const visitor: JSONVisitor = {
+    onSeparator: (character, offset) => commas.seeSeparator(character, offset),
+    onArrayBegin: () => commas.seeValue(),
+    onArrayEnd: () => commas.seeClosingBracket(),
+    onObjectBegin() {
+      keysOfOpenObjects.push(new Set());
+      commas.seeValue();
     },
-    { allowTrailingComma: true },
-  );
-  if (hasComments) log.note('COMMENTS_IGNORED', 'The file has comments, which a save does not keep. Use note steps.');
-  return edits;
+    onObjectEnd() {
+      keysOfOpenObjects.pop();
+      commas.seeClosingBracket();
+    },
+    onObjectProperty(key, offset) {
+      const keys = keysOfOpenObjects.at(-1);
+      if (keys?.has(key)) note('KEY_REPEATED', offset, `${quoted(key)} is set twice. The later value is used.`);
+      keys?.add(key);
+    },
+    onLiteralValue(value, offset, length) {
+      commas.seeValue();
+      if (typeof value !== 'number') return;
+      const written = text.slice(offset, offset + length);
+      if (!wouldRound(written)) return;
+      quotedNumbers.push({ offset, length, replacement: `"${written}"` });
+      note('NUMBER_ROUNDED', offset, `${excerpt(written, 60)} would be rounded as a number, so it is kept as text.`);
+    },
+    onComment: (offset, length) => comments.push({ offset, length }),
+    onError(code, offset, length) {
+      refuseForeignText(text);
+      throw refusal(describeError(text, code, offset, length));
+    },
+  };
+  visit(text, visitor, { allowTrailingComma: true });
+  if (comments.length > 0) {
+    log.note('COMMENTS_IGNORED', 'The file has comments, which a save does not keep. Use note steps.');
+  }
+  return [...comments, ...commas.removals, ...quotedNumbers];
+}
+
+/** Returns a function that logs a note with its place in the text, up to `MAX_PARSER_NOTES` times. */
+function limitedNotes(text: string, log: Log): (code: NotedCode, offset: number, message: string) => void {
+  let count = 0;
+  return (code, offset, message) => {
+    if (count++ < MAX_PARSER_NOTES) log.note(code, `At ${placeOf(text, offset)}: ${message}`);
+  };
+}
+
+/** Finds each comma that is followed by a closing bracket instead of a value. */
+class TrailingCommas {
+  readonly removals: Edit[] = [];
+  /** The offset of the last comma, until a value or a closing bracket follows it. */
+  #pending: number | undefined;
+
+  seeSeparator(character: string, offset: number): void {
+    if (character === ',') this.#pending = offset;
+  }
+
+  seeValue(): void {
+    this.#pending = undefined;
+  }
+
+  seeClosingBracket(): void {
+    if (this.#pending !== undefined) this.removals.push({ offset: this.#pending, length: 1 });
+    this.#pending = undefined;
+  }
 }
 
 function withEdits(text: string, edits: Edit[]): string {

@@ -39,13 +39,7 @@ function serverObstacle(action: McpAction, saved: McpAction, { servers, toolList
   if (!action.serverId) return 'Choose a server.';
   const { status, inputs = [] } = servers?.get(action.serverId) ?? {};
   // An action that was already saved with this server can be edited while the server is unavailable.
-  const wasSaved = [
-    saved,
-    saved.preservedDetailedConfig,
-    saved.preservedNaturalLanguageParamConfig,
-    saved.preservedFullNaturalLanguageConfig,
-  ].some((config) => config?.serverId === action.serverId);
-  if (status === 'available' || wasSaved) return undefined;
+  if (status === 'available' || hasConfigFor(saved, action.serverId)) return undefined;
   // The static build cannot connect to any server, so there the server's status is no obstacle.
   if (backend.browser) {
     // An agent that chooses its own tool needs them all, not only those that other steps use.
@@ -56,6 +50,16 @@ function serverObstacle(action: McpAction, saved: McpAction, { servers, toolList
   if (status === 'needsSignIn') return `Sign in to ${action.serverId} to see its tools.`;
   if (inputs.length > 0) return `Give ${action.serverId} the value that it asks for.`;
   return status === 'connecting' || status === 'idle' ? 'Connecting…' : `${action.serverId} is unavailable.`;
+}
+
+/** Whether an action uses the server in its current mode, or in what it has kept of another mode. */
+function hasConfigFor(action: McpAction, serverId: string): boolean {
+  return [
+    action,
+    action.preservedDetailedConfig,
+    action.preservedNaturalLanguageParamConfig,
+    action.preservedFullNaturalLanguageConfig,
+  ].some((config) => config?.serverId === serverId);
 }
 
 type Obstacles = Record<Page, string | undefined>;

@@ -134,14 +134,19 @@ function mostAttempts(id: string, loop: Loop, facts: RouteFacts): number | undef
   );
   if (!limited?.maxIterations) return undefined;
 
-  // In the last round the run leaves the loop at the tail's first step. But if the limited wire has an alternative for
-  // when the limit is reached, the run continues as far as the step that has those two wires.
-  const limitedStep = limited.transition.from;
-  const hasAlternative = tailJumps.some((jump) => jump.whenExhausted && jump.transition.from === limitedStep);
-  const lastIndexThatRuns = hasAlternative ? loop.tail.indexOf(limitedStep) : 0;
-  const missedSteps = loop.tail.slice(lastIndexThatRuns + 1);
+  const missedSteps = tailMissedInLastRound(loop, tailJumps, limited.transition.from);
   const missesLastRound = missedSteps.includes(id) || facts.skippedAtLimit.has(id);
   return missesLastRound ? limited.maxIterations : limited.maxIterations + 1;
+}
+
+/**
+ * In the last round, the run leaves a loop at the tail's first step. But if the step with the limited wire has another
+ * wire for when the limit is reached, the run continues as far as that step.
+ */
+function tailMissedInLastRound({ tail }: Loop, tailJumps: Jump[], limitedStep: string): string[] {
+  const hasAlternative = tailJumps.some((jump) => jump.whenExhausted && jump.transition.from === limitedStep);
+  const lastIndexThatRuns = hasAlternative ? tail.indexOf(limitedStep) : 0;
+  return tail.slice(lastIndexThatRuns + 1);
 }
 
 /** Whether a transition out of a step in the loop's tail is the wire back, or leads along the tail towards it. */

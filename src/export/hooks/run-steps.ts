@@ -108,10 +108,6 @@ function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, us
   const { node } = step;
   const { body, secretInputs, returns } = resolvedCallOf(node) ?? {};
   const waitsFor = step.waitsFor.map((path) => path.map((number) => idAt(plan, number)));
-  const keepsAuthorsLayout = plan.byTitle;
-  // The agent may pass over a section of an opened skill, or come back to it, unless the user gave it a condition.
-  const isSectionOfOpenedSkill = keepsAuthorsLayout && node.verbatim && isPrompt(node);
-  const isUnordered = isSectionOfOpenedSkill && !node.onlyIf;
   // The end of a call runs each time that the call does, even if parallel paths meet there.
   const isEndOfCall = returns !== undefined;
   const isJoinThatRunsOnce = loops.joinsThatRunOnce.has(node.id) && !isEndOfCall;
@@ -123,7 +119,7 @@ function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, us
     group: groupOf(workflow, node)?.id,
     asksUser: asksUser(node) || undefined,
     question: questionOf(node),
-    unordered: isUnordered || undefined,
+    unordered: isUnordered(node, plan) || undefined,
     ...outputFieldsOf(node, used),
     implicitFields: unlessEmpty(usedImplicitFields(node, used)),
     options: multipleChoiceOf(node),
@@ -143,30 +139,40 @@ function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, us
   };
 }
 
+/** The agent may pass over a section of an opened skill, or come back to it, unless the user gave it a condition. */
+function isUnordered(node: WorkflowNode, { byTitle: keepsAuthorsLayout }: Plan): boolean {
+  const isSectionOfOpenedSkill = keepsAuthorsLayout && node.verbatim && isPrompt(node);
+  return Boolean(isSectionOfOpenedSkill) && !node.onlyIf;
+}
+
 /**
  * The fields that describe a step's result. `needsOutput` means that the agent must report it, because Runsheet uses
  * it. Otherwise `wantsOutput` means that the agent's later steps use it.
  */
 function outputFieldsOf(
   node: WorkflowNode,
-  { resultsForRunsheet, resultsForAgent, uses }: UsedResults,
+  used: UsedResults,
 ): Pick<RunStep, 'needsOutput' | 'outputForm' | 'wantsOutput' | 'outputs'> {
   const outputs = unlessEmpty(runOutputsOf(node));
   const isForEach = loopOf(node) !== undefined;
   // If the agent does a for-each, its result is the list of items, which Runsheet always needs.
-  const needsOutput = isDoneByAgent(node) && (isForEach || resultsForRunsheet.has(node.id));
-  if (!needsOutput) {
-    const isForEachOverVariable = listVariableOf(node) !== undefined;
-    const onlyDirectsTheRun = isForEachOverVariable || isDecision(node);
-    const wantsOutput = !onlyDirectsTheRun && resultsForAgent.has(node.id);
-    return { wantsOutput: wantsOutput || undefined, outputs };
-  }
-
-  // `{{steps.NAME.chosen}}` is taken from the labels that the agent reports.
-  const isChosenUsed = uses.variables.some(({ path }) => path === stepPath(node.name, CHOSEN));
-  if (isChosenUsed && multipleChoiceOf(node)) return { needsOutput, outputForm: CHOICES_FORM };
+  const needsOutput = isDoneByAgent(node) && (isForEach || used.resultsForRunsheet.has(node.id));
+  if (!needsOutput) return { wantsOutput: isResultForAgent(node, used) || undefined, outputs };
+  if (isChosenUsed(node, used)) return { needsOutput, outputForm: CHOICES_FORM };
   const hasFixedForm = isForEach || outputs !== undefined;
-  return { needsOutput, outputForm: hasFixedForm ? undefined : resultFormOf(node.name, uses), outputs };
+  return { needsOutput, outputForm: hasFixedForm ? undefined : resultFormOf(node.name, used.uses), outputs };
+}
+
+function isResultForAgent(node: WorkflowNode, { resultsForAgent }: UsedResults): boolean {
+  const isForEachOverVariable = listVariableOf(node) !== undefined;
+  const onlyDirectsTheRun = isForEachOverVariable || isDecision(node);
+  return !onlyDirectsTheRun && resultsForAgent.has(node.id);
+}
+
+/** Whether a multiple-choice question's `{{steps.NAME.chosen}}` is used. It is taken from the reported labels. */
+function isChosenUsed(node: WorkflowNode, { uses }: UsedResults): boolean {
+  if (!multipleChoiceOf(node)) return false;
+  return uses.variables.some(({ path }) => path === stepPath(node.name, CHOSEN));
 }
 
 function runForEachOf({ node, body = new Set() }: PlannedStep): RunStep['forEach'] {

@@ -34,14 +34,35 @@ function addedValues({ workflow, main, target, passes }: EntryParts): Block[] {
 /** Bold rather than a heading, which would change the outline of the author's text. */
 const titleBlock = ({ title }: PlannedStep): Block => paragraph('**', text(withPlainBraces(title)), '**');
 
-/**
- * The body of an opened skill, as chunks in the order of the file. The agent reads it from top to bottom, so Runsheet
- * says where to start or go next only at branches, and where the wires differ from that order.
- */
+/** The body of an opened skill, as chunks in the order of the file. */
 export function bodyOf(parts: EntryParts): Chunk[] {
-  const { workflow, target } = parts;
-  const { plan, sections } = parts.main;
-  const isPreprocessed = Boolean(target.preprocesses);
+  const isPreprocessed = Boolean(parts.target.preprocesses);
+  const { startLine, steps } = layOutSteps(parts);
+  const stepChunks = steps.flatMap(({ step, section }) =>
+    isPrompt(step.node)
+      ? promptChunks(step.node, step, section, isPreprocessed)
+      : nonPromptChunks(step, section, isPreprocessed),
+  );
+  return [
+    ...addedChunks(openingBlocks(parts), isPreprocessed),
+    { of: 'instructions', text: textOfInstructions(parts.workflow) },
+    ...addedChunks(startLine, isPreprocessed),
+    ...stepChunks,
+    ...addedChunks(parts.appendix, isPreprocessed),
+  ];
+}
+
+interface StepLayout {
+  /** Says where to start. It is empty if that is the first step in the file. */
+  startLine: Block[];
+  steps: { step: PlannedStep; section: StepSection }[];
+}
+
+/**
+ * Puts the steps in the order of the file. The agent reads it from top to bottom, so Runsheet says where to start or go
+ * next only at branches, and where the wires differ from that order.
+ */
+function layOutSteps({ workflow, main: { plan, sections } }: EntryParts): StepLayout {
   const sectionsByNode = new Map(sections.map((section) => [section.node, section]));
   // A successful end is left out, unless something must happen before it, such as a wait or a hook.
   const isUnwrittenEnd = ({ node }: PlannedStep): boolean =>
@@ -54,26 +75,18 @@ export function bodyOf(parts: EntryParts): Chunk[] {
     return next ? following === next : isUnwrittenEnd(following);
   }
 
-  const [start, ...steps] = writingOrder(workflow, plan).filter((step) => !isUnwrittenEnd(step));
-  const startsElsewhere = start && !continuesWith(start, steps[0]);
+  const [start, ...written] = writingOrder(workflow, plan).filter((step) => !isUnwrittenEnd(step));
+  const startsElsewhere = start && !continuesWith(start, written[0]);
   const startLine = startsElsewhere ? [paragraph(words(ROUTING.start, describeExit(plan, start, OUTPUT_PORT)))] : [];
-  const stepChunks = steps.flatMap((step, index) => {
+  const steps = written.flatMap((step, index) => {
     const section = sectionsByNode.get(step.node);
-    // Only the start has no section, and it is not among `steps`.
+    // Only the start has no section.
     if (!section) return [];
     const hasBranches = section.choices !== undefined;
-    const needsExits = hasBranches || !continuesWith(step, steps[index + 1]);
-    const shown = needsExits ? section : withoutExits(section);
-    if (isPrompt(step.node)) return promptChunks(step.node, step, shown, isPreprocessed);
-    return nonPromptChunks(step, shown, isPreprocessed);
+    const needsExits = hasBranches || !continuesWith(step, written[index + 1]);
+    return [{ step, section: needsExits ? section : withoutExits(section) }];
   });
-  return [
-    ...addedChunks(openingBlocks(parts), isPreprocessed),
-    { of: 'instructions', text: textOfInstructions(workflow) },
-    ...addedChunks(startLine, isPreprocessed),
-    ...stepChunks,
-    ...addedChunks(parts.appendix, isPreprocessed),
-  ];
+  return { startLine, steps };
 }
 
 /** What Runsheet adds above the author's text. */

@@ -7,13 +7,7 @@ import type { Plan, PlannedStep } from '../plan.ts';
  */
 export function writingOrder({ nodes }: Workflow, { steps }: Plan): PlannedStep[] {
   const positions = new Map(nodes.map((node, index) => [node.id, index]));
-  /** The steps that a step leads to, other than by looping back. */
-  function stepsAfter({ exits }: PlannedStep): PlannedStep[] {
-    const forwardJumps = [...exits.values()].flat().filter(({ loops }) => !loops);
-    return forwardJumps.flatMap(({ to }) => steps[to] ?? []);
-  }
 
-  /** Among the steps that are ready, the one with the lowest rank is written first. */
   function rankOf(step: PlannedStep): number {
     if (step.node.verbatim) return positions.get(step.node.id) ?? 0;
     const rankBeforeAuthorsSteps = step.number - steps.length;
@@ -22,14 +16,17 @@ export function writingOrder({ nodes }: Workflow, { steps }: Plan): PlannedStep[
     return step.exits.size === 0 ? rankAfterAuthorsSteps : rankBeforeAuthorsSteps;
   }
 
-  // A step is ready once no jump to it comes from a step that is still unwritten.
-  const pendingJumpCounts = new Map<PlannedStep, number>();
-  for (const next of steps.flatMap(stepsAfter)) pendingJumpCounts.set(next, (pendingJumpCounts.get(next) ?? 0) + 1);
+  return sortTopologically(steps, rankOf);
+}
+
+/** Puts each step after all that lead to it. Among the steps that are ready, the one with the lowest rank is next. */
+function sortTopologically(steps: PlannedStep[], rankOf: (step: PlannedStep) => number): PlannedStep[] {
+  const pendingJumpCounts = countJumpsInto(steps);
   const order: PlannedStep[] = [];
   const ready = steps.slice(0, 1);
   for (let step = ready.pop(); step; step = ready.pop()) {
     order.push(step);
-    for (const next of stepsAfter(step)) {
+    for (const next of stepsAfter(step, steps)) {
       const stillPending = (pendingJumpCounts.get(next) ?? 0) - 1;
       pendingJumpCounts.set(next, stillPending);
       if (stillPending === 0) ready.push(next);
@@ -38,4 +35,17 @@ export function writingOrder({ nodes }: Workflow, { steps }: Plan): PlannedStep[
     ready.sort((a, b) => rankOf(b) - rankOf(a));
   }
   return order;
+}
+
+/** How many forward jumps lead to each step. */
+function countJumpsInto(steps: PlannedStep[]): Map<PlannedStep, number> {
+  const counts = new Map<PlannedStep, number>();
+  for (const next of steps.flatMap((step) => stepsAfter(step, steps))) counts.set(next, (counts.get(next) ?? 0) + 1);
+  return counts;
+}
+
+/** The steps that a step leads to, other than by looping back. */
+function stepsAfter({ exits }: PlannedStep, steps: PlannedStep[]): PlannedStep[] {
+  const forwardJumps = [...exits.values()].flat().filter(({ loops }) => !loops);
+  return forwardJumps.flatMap(({ to }) => steps[to] ?? []);
 }
