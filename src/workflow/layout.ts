@@ -84,15 +84,19 @@ function assignColumns(items: Item[]): Item[] {
     for (const item of orderFrom(root, seen)) {
       ordered.add(item);
       columnCount = Math.max(columnCount, item.column + 1);
-      for (const [rank, target] of item.targets.entries()) {
-        const isLoop = ordered.has(target);
-        if (isLoop) continue;
-        target.sources.push({ item, rank });
-        target.column = Math.max(target.column, item.column + 1);
-      }
+      placeTargetsAfter(item, ordered);
     }
   }
   return [...ordered];
+}
+
+/** Makes `item` a source of its targets, and moves them to a later column. A wire to an `earlier` item is a loop. */
+function placeTargetsAfter(item: Item, earlier: ReadonlySet<Item>): void {
+  for (const [rank, target] of item.targets.entries()) {
+    if (earlier.has(target)) continue;
+    target.sources.push({ item, rank });
+    target.column = Math.max(target.column, item.column + 1);
+  }
 }
 
 interface Column {

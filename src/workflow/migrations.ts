@@ -36,11 +36,7 @@ export function defineMigrations(
   migrations: Migration[],
 ): (document: Fields, setAside: SetAside) => void {
   const versions = [FIRST_VERSION, ...migrations.map(({ to }) => to)];
-  for (const [index, { from, to }] of migrations.entries()) {
-    if (from !== versions[index]) throw new Error(`No migration leads on from format ${versions[index]}.`);
-    if (compareVersions(from, to) >= 0) throw new Error(`The migration from ${from} to ${to} does not lead upwards.`);
-  }
-  if (versions.at(-1) !== current) throw new Error(`The migrations end at ${versions.at(-1)}, not at ${current}.`);
+  assertUnbrokenChain(migrations, versions, current);
   return (document, setAside) => {
     const start = versions.indexOf(String(document.schemaVersion));
     if (start < 0) {
@@ -53,6 +49,14 @@ export function defineMigrations(
     for (const { up } of migrations.slice(start)) up?.(document, setAside);
     document.schemaVersion = current;
   };
+}
+
+function assertUnbrokenChain(migrations: Migration[], versions: string[], current: string): void {
+  for (const [index, { from, to }] of migrations.entries()) {
+    if (from !== versions[index]) throw new Error(`No migration leads on from format ${versions[index]}.`);
+    if (compareVersions(from, to) >= 0) throw new Error(`The migration from ${from} to ${to} does not lead upwards.`);
+  }
+  if (versions.at(-1) !== current) throw new Error(`The migrations end at ${versions.at(-1)}, not at ${current}.`);
 }
 
 /** Brings a document in any of Runsheet's formats to the current one, in place. Each new format adds one entry. */

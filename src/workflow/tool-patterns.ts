@@ -131,11 +131,19 @@ export function matchesCall(pattern: string, tool: string, input?: unknown, line
     throw new Error(`The tool pattern ${pattern} could take too long to match. Simplify it, and export again.`);
   }
   const names = [tool, ALIASES.get(tool) ?? tool];
+  return matchesToolName(pattern, names, linearMatcher) || matchesCommandRule(pattern, names, input);
+}
+
+function matchesToolName(pattern: string, names: string[], linearMatcher?: NameMatcher): boolean {
   const withoutCommandRules = pattern.replace(COMMAND_RULE, '');
   const expression = toolExpression(withoutCommandRules);
+  if (!expression) return false;
   const matches = linearMatcher && mayBacktrack(pattern) ? linearMatcher : matchesNatively;
-  if (expression && names.some((name) => matches(expression, name))) return true;
-  // A rule such as `Bash(git push *)` matches if any command in the call's line fits it.
+  return names.some((name) => matches(expression, name));
+}
+
+/** A rule such as `Bash(git push *)` matches if any command in the call's line fits it. */
+function matchesCommandRule(pattern: string, names: string[], input: unknown): boolean {
   for (const [, shell = '', rule = ''] of pattern.matchAll(COMMAND_RULE)) {
     if (!names.includes(shell)) continue;
     const commands = splitCommands(commandIn(input));

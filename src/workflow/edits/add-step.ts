@@ -107,18 +107,25 @@ export function placeOnWire(workflow: Workflow, node: WorkflowNode, wire: Connec
   const previous = rectOf(flow, neighbourAt(from));
   const next = rectOf(flow, neighbourAt(to));
   const spot = { x: previous.x + previous.width + STEP_GAP.x, y: spotAfter(flow, from, wire.fromPort).y };
-  const missingWidth = spot.x + sizeOf(node).width + STEP_GAP.x - next.x;
-  const pointsForward = next.x > centreOf(previous).x;
-  // The next step moves only if it lies ahead, and less than half of the usual gap would be left before it.
-  const isInTheWay = pointsForward && missingWidth > STEP_GAP.x / 2;
-  if (!isInTheWay) return addAt(workflow, node, spot, flowId, { inGroup: sharedGroup, previous: from });
+  const distance = distanceToPush(previous, next, spot.x + sizeOf(node).width);
+  if (distance === 0) return addAt(workflow, node, spot, flowId, { inGroup: sharedGroup, previous: from });
 
   // Where branches meet, the new step stays level with its own branch.
   const isJoin = flow.connections.some((other) => other.to === to.id && other.from !== from.id);
   const y = isJoin ? spot.y : rectOf(flow, to).y;
-  const withRoom = pushRight(workflow, neighbourAt(to), missingWidth, flowId);
+  const withRoom = pushRight(workflow, neighbourAt(to), distance, flowId);
   const widenedGroup = sharedGroup && nodeOf(flowOf(withRoom, flowId), sharedGroup.id);
   return addAt(withRoom, node, { x: spot.x, y }, flowId, { inGroup: widenedGroup, previous: from });
+}
+
+/**
+ * How far `next` must move to make room for a new step that ends at `rightEdge`. It moves only if it lies ahead of
+ * `previous`, and less than half of the usual gap would be left before it.
+ */
+function distanceToPush(previous: Rect, next: Rect, rightEdge: number): number {
+  const liesAhead = next.x > centreOf(previous).x;
+  const missingWidth = rightEdge + STEP_GAP.x - next.x;
+  return liesAhead && missingWidth > STEP_GAP.x / 2 ? missingWidth : 0;
 }
 
 export const fitsOnWire = (node: WorkflowNode): boolean => takesInput(node) && portsOf(node).length > 0;

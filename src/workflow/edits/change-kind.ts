@@ -96,11 +96,7 @@ export function changeKind(workflow: Workflow, nodeId: string, kind: KindName, f
   const flow = flowOf(workflow, flowId);
   const before = nodeOf(flow, nodeId);
   if (before.type === kind) return workflow;
-  const allowed = kindsFor(before, flowId);
-  if (!isKnown(before) || !allowed.includes(kind)) {
-    const remedy = allowed.length > 0 ? `Choose one of: ${allowed.join(', ')}.` : 'Add a new step in its place.';
-    throw new UserError('invalid', `"${before.name}" cannot become a ${kind} step. ${remedy}`);
-  }
+  if (!isKnown(before) || !kindsFor(before, flowId).includes(kind)) throw wrongKindError(before, kind, flowId);
   const wiredPorts = portsOf(before).filter(({ id }) =>
     flow.connections.some(({ from, fromPort }) => from === nodeId && fromPort === id),
   );
@@ -111,11 +107,22 @@ export function changeKind(workflow: Workflow, nodeId: string, kind: KindName, f
   const data = patched<object>(dataFor(kind, textOf(before), choicesOf(before)), { label: before.data.label });
   const converted = { ...before, type: kind, data } as WorkflowNode;
   // A command has a failure port even without `onFailure`. Another kind needs that flag to keep the port's wire.
-  const keepsFailurePath = canFail(converted) && (before.onFailure || wiredPorts.some(isFailure));
-  const after = patched(converted, {
-    outputs: doesWork(converted) ? before.outputs : undefined,
-    onlyIf: doesWork(converted) ? before.onlyIf : undefined,
-    onFailure: keepsFailurePath || undefined,
-  });
+  const hasFailurePath = Boolean(before.onFailure) || wiredPorts.some(isFailure);
+  const after = withUsableSettings(converted, hasFailurePath);
   return editFlow(workflow, flowId, () => replaceNode(flow, before, after));
+}
+
+function wrongKindError(node: WorkflowNode, kind: KindName, flowId: FlowId): UserError {
+  const allowed = kindsFor(node, flowId);
+  const remedy = allowed.length > 0 ? `Choose one of: ${allowed.join(', ')}.` : 'Add a new step in its place.';
+  return new UserError('invalid', `"${node.name}" cannot become a ${kind} step. ${remedy}`);
+}
+
+/** Keeps only the settings that the step's kind can use. */
+function withUsableSettings(node: WorkflowNode, hasFailurePath: boolean): WorkflowNode {
+  return patched(node, {
+    outputs: doesWork(node) ? node.outputs : undefined,
+    onlyIf: doesWork(node) ? node.onlyIf : undefined,
+    onFailure: canFail(node) && hasFailurePath ? true : undefined,
+  });
 }

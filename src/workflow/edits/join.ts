@@ -1,6 +1,6 @@
 // Joins two prompts that follow each other into one step. It is the reverse of a split.
 
-import type { Flow, FlowId, Workflow } from '../document.ts';
+import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, nodeOf } from '../flows.ts';
 import { FAILURE_PORT, OUTPUT_PORT } from '../kinds/kind.ts';
@@ -68,6 +68,12 @@ function joinedStep(first: PromptNode, second: PromptNode): PromptNode {
   });
 }
 
+/** If both steps have a failure path, the joined step keeps the first one's. This returns the wires of the other. */
+function repeatedFailureWires(flow: Flow, first: PromptNode, second: PromptNode): Connection[] {
+  const firstHasFailurePath = wiresFrom(flow, first, FAILURE_PORT).length > 0;
+  return firstHasFailurePath ? wiresFrom(flow, second, FAILURE_PORT) : [];
+}
+
 /** The joined step keeps the first one's name and title, and takes over the second's wires, result and hooks. */
 export function joinWithNext(workflow: Workflow, nodeId: string, flowId?: FlowId): Workflow {
   const flow = flowOf(workflow, flowId);
@@ -79,9 +85,7 @@ export function joinWithNext(workflow: Workflow, nodeId: string, flowId?: FlowId
   const refusal = joinRefusal(flow, first, second);
   if (refusal) throw new UserError('invalid', `"${first.name}" and "${second.name}" cannot be joined. ${refusal}`);
 
-  // If both steps have a failure path, the joined step keeps the first one's.
-  const firstHasFailurePath = wiresFrom(flow, first, FAILURE_PORT).length > 0;
-  const repeatedFailure = firstHasFailurePath ? wiresFrom(flow, second, FAILURE_PORT) : [];
+  const repeatedFailure = repeatedFailureWires(flow, first, second);
   const renamed = mapVariables(workflow, (variable, { stepOf }) =>
     stepOf(variable) === second ? withPath(variable, stepPath(first.name, variable.field)) : variable.raw,
   );

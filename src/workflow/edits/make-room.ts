@@ -13,34 +13,42 @@ import { editFlow } from './flow.ts';
  */
 function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNode[] {
   const group = groupOf(flow, first);
-  /** Outside groups, a group moves as a whole, so a wire that ends at a member counts as the group's wire. */
-  function movableIdOf(id: string): string {
-    if (group) return id;
-    const node = nodesById(flow).get(id);
-    const groupOfNode = node && groupOf(flow, node);
-    return groupOfNode?.id ?? id;
-  }
+  // Outside groups, a group moves as a whole, so a wire that ends at a member counts as the group's wire.
+  const movableIdOf = (id: string): string => (group ? id : outermostId(flow, id));
   const wiresTo = groupBy(flow.connections, ({ to }) => movableIdOf(to));
   // A node's reach is the area that it covers as it moves, with some room after it.
   const reachOf = (rect: Rect): Rect => ({ ...rect, width: rect.width + distance + STEP_GAP.x / 2 });
+
+  const moving = [{ node: first, reach: reachOf(rectOf(flow, first)) }];
+  for (const { node, rect } of siblingsToTheRight(flow, first)) {
+    const sources = new Set(wiresTo.get(node.id)?.map(({ from }) => movableIdOf(from)));
+    const pusher = moving.findLast((other) => pushes(other.reach, rect, sources.has(other.node.id)));
+    if (pusher) moving.push({ node, reach: reachOf(rect) });
+  }
+  return moving.map(({ node }) => node).filter((node) => node !== first);
+}
+
+/** The id of a node's group, or its own id if it is in none. */
+function outermostId(flow: Flow, id: string): string {
+  const node = nodesById(flow).get(id);
+  const group = node && groupOf(flow, node);
+  return group?.id ?? id;
+}
+
+/** The nodes that begin further right than `first` and are in the same group, or likewise in none. Nearest first. */
+function siblingsToTheRight(flow: Flow, first: WorkflowNode): { node: WorkflowNode; rect: Rect }[] {
+  const group = groupOf(flow, first);
   const start = rectOf(flow, first);
-  const ahead = flow.nodes
+  return flow.nodes
     .filter((node) => groupOf(flow, node) === group)
     .map((node) => ({ node, rect: rectOf(flow, node) }))
     .filter(({ rect }) => rect.x > start.x)
     .sort((a, b) => a.rect.x - b.rect.x);
+}
 
-  const moving = [{ node: first, reach: reachOf(start) }];
-  for (const { node, rect } of ahead) {
-    const sources = new Set(wiresTo.get(node.id)?.map(({ from }) => movableIdOf(from)));
-    const pushingNode = moving.findLast(({ node: other, reach }) => {
-      // A wired step stays to the right of its source, even if it is higher or lower.
-      if (sources.has(other.id)) return reach.x + reach.width > rect.x;
-      return overlaps(reach, rect);
-    });
-    if (pushingNode) moving.push({ node, reach: reachOf(rect) });
-  }
-  return moving.map(({ node }) => node).filter((node) => node !== first);
+/** A wired step stays to the right of its source, even if it is higher or lower. Any other moves only if it is hit. */
+function pushes(reach: Rect, rect: Rect, isWired: boolean): boolean {
+  return isWired ? reach.x + reach.width > rect.x : overlaps(reach, rect);
 }
 
 /** Moves a node to the right, with as few others as possible. Its group widens if it must. */

@@ -95,19 +95,25 @@ export function replaceNode(flow: Flow, before: WorkflowNode, after: WorkflowNod
   const removedPorts = portsOf(before).filter(({ id }) => !ports.some((port) => port.id === id));
   if (removedPorts.length === 0) return { nodes };
 
-  const leavesBy = (wire: Connection, { id }: Port): boolean => wire.from === before.id && wire.fromPort === id;
-  const isWired = (port: Port): boolean => flow.connections.some((wire) => leavesBy(wire, port));
   // One removed port passes its wires on to the new ports. A choice that a decision loses takes its wires with it.
   const staysDecision = isDecision(before) && isDecision(after);
-  const givingPort = staysDecision ? undefined : removedPorts.find((port) => !isFailure(port) && isWired(port));
+  const givingPort = staysDecision ? undefined : firstWiredPort(flow, before, removedPorts);
   const receivingPorts = ports.filter(({ role }) => role === 'next' || role === 'choice');
 
   const connections = flow.connections.flatMap((wire) => {
-    if (givingPort && leavesBy(wire, givingPort)) return copiesOnPorts(wire, receivingPorts);
-    const lostItsPort = removedPorts.some((port) => leavesBy(wire, port));
+    if (givingPort && leavesBy(wire, before, givingPort)) return copiesOnPorts(wire, receivingPorts);
+    const lostItsPort = removedPorts.some((port) => leavesBy(wire, before, port));
     return lostItsPort ? [] : [wire];
   });
   return { nodes, connections };
+}
+
+const leavesBy = (wire: Connection, node: WorkflowNode, port: Port): boolean =>
+  wire.from === node.id && wire.fromPort === port.id;
+
+/** The first of a node's `ports` that has a wire. The failure port does not count. */
+function firstWiredPort(flow: Flow, node: WorkflowNode, ports: Port[]): Port | undefined {
+  return ports.find((port) => !isFailure(port) && flow.connections.some((wire) => leavesBy(wire, node, port)));
 }
 
 /** The first copy keeps the wire's id. */

@@ -1,4 +1,4 @@
-import type { Workflow } from '../document.ts';
+import type { Connection, Flow, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { allFlows, nodesById } from '../flows.ts';
 import { portsOf } from '../node.ts';
@@ -24,14 +24,19 @@ function countDefects(workflow: Workflow): number {
     const nodes = nodesById(flow);
     const duplicateNames = flow.nodes.length - new Set(flow.nodes.map(({ name }) => name)).size;
     const orphanedMembers = flow.nodes.filter(({ parentId }) => parentId && !nodes.has(parentId));
-    const looseWires = flow.connections.filter(({ from, fromPort, to }) => {
-      const source = nodes.get(from);
-      return !source || !nodes.has(to) || !portsOf(source).some(({ id }) => id === fromPort);
-    });
+    const looseWires = flow.connections.filter((wire) => isLoose(flow, wire));
     const unplaced = autoLayout ? [] : flow.nodes.filter(({ position }) => !position);
     count += duplicateNames + unplaced.length + orphanedMembers.length + looseWires.length;
   }
   return count;
+}
+
+/** A wire is loose if its source, its port or its target is missing. */
+function isLoose(flow: Flow, { from, fromPort, to }: Connection): boolean {
+  const nodes = nodesById(flow);
+  const source = nodes.get(from);
+  if (!source || !nodes.has(to)) return true;
+  return !portsOf(source).some(({ id }) => id === fromPort);
 }
 
 /** Reverts the edit that led from `before` to `after`, and keeps all later edits. */

@@ -23,14 +23,18 @@ function halvesOf(text: string, offset: number): [string, string] {
   // indentation.
   const tail = text.slice(head.length).replace(/^\s*\n|^[ \t]+/, '');
   if (!head || !tail.trim()) throw new UserError('invalid', 'Put the cursor where the second step should begin.');
-  const endOfHead = head.slice(-VARIABLE_SEARCH_LENGTH);
-  // The cut is inside a variable if it follows an unclosed `{{`, or falls between those two braces.
-  const headOpensBraces = /\{\{[^{}\n]*$/.test(endOfHead) || endOfHead.endsWith('{');
-  const tailClosesBraces = /^[^}\n]*\}/.test(tail);
-  if (headOpensBraces && tailClosesBraces) {
+  if (cutsVariable(head, tail)) {
     throw new UserError('invalid', 'The cursor is inside a variable. Put it before or after.');
   }
   return [head, tail];
+}
+
+/** A cut is inside a variable if it follows an unclosed `{{`, or falls between those two braces. */
+function cutsVariable(head: string, tail: string): boolean {
+  const endOfHead = head.slice(-VARIABLE_SEARCH_LENGTH);
+  const headOpensBraces = /\{\{[^{}\n]*$/.test(endOfHead) || endOfHead.endsWith('{');
+  const tailClosesBraces = /^[^}\n]*\}/.test(tail);
+  return headOpensBraces && tailClosesBraces;
 }
 
 type VerbatimLayout = NodeOf<'prompt'>['verbatim'];

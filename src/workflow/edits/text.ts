@@ -207,11 +207,10 @@ function withEnvNameReplaced(before: WorkflowNode, after: WorkflowNode, { find }
   const oldName = withoutDollar(find);
   const newName = withoutDollar(by);
   if (!settings?.env || oldName === newName) return after;
-  const usedNames = envNamesIn(commandOf(before)?.command ?? '');
-  const isSetAndUsed = Object.hasOwn(settings.env, oldName) && usedNames.includes(oldName);
+  if (!Object.hasOwn(settings.env, oldName) || !usesEnvName(before, oldName)) return after;
   // With `$NAME` replaced by plain text, the command just no longer uses the variable.
   const dropsDollar = find.startsWith('$') && !by.startsWith('$');
-  if (!isSetAndUsed || dropsDollar) return after;
+  if (dropsDollar) return after;
 
   // Replacing `OLD` with `$NEW` would turn `$OLD` into `$$NEW`.
   const addsDollar = !find.startsWith('$') && by.startsWith('$');
@@ -223,6 +222,10 @@ function withEnvNameReplaced(before: WorkflowNode, after: WorkflowNode, { find }
     );
   }
   return { ...after, data: { ...after.data, ...withEnvRenamed(settings, oldName, newName) } } as WorkflowNode;
+}
+
+function usesEnvName(node: WorkflowNode, name: string): boolean {
+  return envNamesIn(commandOf(node)?.command ?? '').includes(name);
 }
 
 function replaceInField(node: WorkflowNode, { path, text }: TextField, search: Search, by: string): WorkflowNode {

@@ -170,28 +170,31 @@ function bridgesOver(flow: Flow, removed: ReadonlySet<string>): Connection[] {
   const onwardFrom = (id: string): Connection[] =>
     wiresAlwaysTaken(nodeOf(flow, id), wiresBySource.get(id) ?? [], removed);
 
-  /** Each path from a removed step to a remaining one, as a single wire. */
-  function exitsOf(nodeId: string): Connection[] {
-    const exits = new Map(onwardFrom(nodeId).map((wire) => [wire.to, wire]));
-    // The loop also visits the exits that it adds, and so passes through a chain of removed steps.
-    for (const [id, exit] of exits) {
-      if (!removed.has(id)) continue;
-      for (const next of onwardFrom(id)) {
-        if (!exits.has(next.to)) exits.set(next.to, joinWires(exit, next));
-      }
-    }
-    return [...exits.values()].filter(({ to }) => !removed.has(to));
-  }
-
   const allEntries = flow.connections.filter(({ from, to }) => !removed.has(from) && removed.has(to));
   return [...groupBy(allEntries, ({ to }) => to)].flatMap(([nodeId, entries]) => {
-    const exits = exitsOf(nodeId);
-    // With a single entry or a single exit, there are no more bridges than removed wires, so no limit is needed.
-    const isManyToMany = entries.length > 1 && exits.length > 1;
-    const needsTooManyBridges = isManyToMany && entries.length * exits.length > MAX_BRIDGES;
-    if (needsTooManyBridges) return [];
+    const exits = exitsOf(nodeId, removed, onwardFrom);
+    if (needsTooManyBridges(entries.length, exits.length)) return [];
     return entries.flatMap((entry) => bridgesFrom(entry, exits));
   });
+}
+
+/** Each path from a removed step to a remaining one, as a single wire. */
+function exitsOf(nodeId: string, removed: ReadonlySet<string>, onwardFrom: (id: string) => Connection[]): Connection[] {
+  const exits = new Map(onwardFrom(nodeId).map((wire) => [wire.to, wire]));
+  // The loop also visits the exits that it adds, and so passes through a chain of removed steps.
+  for (const [id, exit] of exits) {
+    if (!removed.has(id)) continue;
+    for (const next of onwardFrom(id)) {
+      if (!exits.has(next.to)) exits.set(next.to, joinWires(exit, next));
+    }
+  }
+  return [...exits.values()].filter(({ to }) => !removed.has(to));
+}
+
+/** With a single entry or a single exit, there are no more bridges than removed wires, so no limit is needed. */
+function needsTooManyBridges(entryCount: number, exitCount: number): boolean {
+  const isManyToMany = entryCount > 1 && exitCount > 1;
+  return isManyToMany && entryCount * exitCount > MAX_BRIDGES;
 }
 
 /** Leaves out each bridge whose ends are connected already, and makes the ids of the others unique. */

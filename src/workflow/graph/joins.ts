@@ -63,22 +63,27 @@ export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> 
     }
   }
 
-  function parallelPaths(arrivals: Transition[], differingArms: bigint): Transition[][] {
-    const parallel = arrivals.filter((arrival) => (lineageOf(arrival).fanOutArms & differingArms) !== 0n);
-    // Arrivals that come by the same arms are alternatives within one path. Their bits, as text, are the key.
-    const byArms = groupBy(parallel, (arrival) => (lineageOf(arrival).arms & differingArms).toString(32));
-    return [...byArms.values()];
-  }
-
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
     const { merged, differingArms } = mergeArrivals(arrivals.map(lineageOf));
-    if (differingArms !== 0n) joins.set(id, { paths: parallelPaths(arrivals, differingArms) });
+    if (differingArms !== 0n) joins.set(id, { paths: parallelPaths(arrivals, differingArms, lineageOf) });
     // A transition arrives at only one step, so its bit sets can be freed now.
     for (const arrival of arrivals) lineages.delete(arrival);
     for (const transitions of transitionsByPort(graph, id).values()) passOn(merged, transitions);
   }
   return joins;
+}
+
+/** Groups the arrivals at a join into paths. Arrivals that come by the same arms are alternatives within one path. */
+function parallelPaths(
+  arrivals: Transition[],
+  differingArms: bigint,
+  lineageOf: (arrival: Transition) => Lineage,
+): Transition[][] {
+  const parallel = arrivals.filter((arrival) => (lineageOf(arrival).fanOutArms & differingArms) !== 0n);
+  // The bits of the arms, as text, are the key.
+  const byArms = groupBy(parallel, (arrival) => (lineageOf(arrival).arms & differingArms).toString(32));
+  return [...byArms.values()];
 }
 
 /** Splits the transitions of a port into arms. Most arms have one transition. */

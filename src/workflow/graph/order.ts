@@ -11,21 +11,15 @@ export interface RunningOrder {
   incoming: ReadonlyMap<string, Transition[]>;
 }
 
+interface ClassifiedTransitions extends Pick<RunningOrder, 'loops' | 'incoming'> {
+  /** The steps from which a run can finish without taking a loop. */
+  leadsOut: ReadonlySet<string>;
+}
+
 /** Sorts the steps topologically: a step is listed once every forward transition into it has been passed. */
 export function runningOrder(graph: Graph): RunningOrder {
-  const { loops, incoming, leadsOut } = classifyTransitions(graph);
-
-  /** A step's forward transitions, in the order in which their targets should be listed. */
-  function onwardFrom(step: WorkflowNode): Transition[] {
-    const onward = transitionsFrom(graph, step.id).filter((transition) => !loops.has(transition));
-    // The order of the ports puts the body of a for-each first, and also the steps of a called workflow.
-    if (loopOf(step) || resolvedCallOf(step)?.body) return onward;
-    // A branch that only loops back, such as a retry, comes first, so that the way to the end is listed last.
-    const onlyLoopingBack = onward.filter(({ to }) => !leadsOut.has(to));
-    const leadingOut = onward.filter(({ to }) => leadsOut.has(to));
-    return [...onlyLoopingBack, ...leadingOut];
-  }
-
+  const classified = classifyTransitions(graph);
+  const { loops, incoming } = classified;
   const missingArrivals = new Map([...incoming].map(([id, transitions]) => [id, transitions.length]));
   const steps: WorkflowNode[] = [];
   // A stack keeps each branch's steps together.
@@ -33,7 +27,7 @@ export function runningOrder(graph: Graph): RunningOrder {
   for (let step = ready.pop(); step; step = ready.pop()) {
     steps.push(step);
     // The target that is pushed last is listed first.
-    for (const { to } of onwardFrom(step).reverse()) {
+    for (const { to } of onwardFrom(graph, step, classified).reverse()) {
       const missing = (missingArrivals.get(to) ?? 0) - 1;
       missingArrivals.set(to, missing);
       const target = graph.steps.get(to);
@@ -43,16 +37,24 @@ export function runningOrder(graph: Graph): RunningOrder {
   return { steps, loops, incoming };
 }
 
+/** A step's forward transitions, in the order in which their targets should be listed. */
+function onwardFrom(graph: Graph, step: WorkflowNode, { loops, leadsOut }: ClassifiedTransitions): Transition[] {
+  const onward = transitionsFrom(graph, step.id).filter((transition) => !loops.has(transition));
+  // The order of the ports puts the body of a for-each first, and also the steps of a called workflow.
+  if (loopOf(step) || resolvedCallOf(step)?.body) return onward;
+  // A branch that only loops back, such as a retry, comes first, so that the way to the end is listed last.
+  const onlyLoopingBack = onward.filter(({ to }) => !leadsOut.has(to));
+  const leadingOut = onward.filter(({ to }) => leadsOut.has(to));
+  return [...onlyLoopingBack, ...leadingOut];
+}
+
 /** Steps in running order, then whatever else is on the canvas. */
 export function nodesInOrder(flow: Flow): WorkflowNode[] {
   return [...new Set([...runningOrder(buildGraph(flow)).steps, ...flow.nodes])];
 }
 
-/**
- * Walks depth first from the start. A transition to a step on the current path is a loop. `leadsOut` has the steps
- * from which a run can finish without taking a loop.
- */
-function classifyTransitions(graph: Graph): Pick<RunningOrder, 'loops' | 'incoming'> & { leadsOut: Set<string> } {
+/** Walks depth first from the start. A transition to a step on the current path is a loop. */
+function classifyTransitions(graph: Graph): ClassifiedTransitions {
   const leadsOut = new Set<string>();
   const loops = new Set<Transition>();
   const incoming = new Map<string, Transition[]>();

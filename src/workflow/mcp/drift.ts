@@ -39,25 +39,32 @@ export interface Drift {
 const isStale = (saved: ToolSnapshot, live: ToolSnapshot | undefined): boolean =>
   !live || (isReadOnly(saved) && !isReadOnly(live));
 
+const isBreaking = ({ weight }: DriftChange): boolean => weight === 'breaking';
+
 /** Compares the tools that an action has saved with those that its server has now. */
 export function driftOf(action: McpAction, liveTools: ToolSnapshot[]): Drift {
   const live = new Map(liveTools.map((tool) => [tool.name, tool]));
   const saved = toolsOf(action);
   const changes = saved.flatMap((before) => changesOfSavedTool(before, live.get(before.name), action));
   const staleTools = saved.filter((before) => isStale(before, live.get(before.name))).map(({ name }) => name);
-  const hasBreakingChange = changes.some(({ weight }) => weight === 'breaking');
-
-  if (action.mode === 'fullNaturalLanguage') {
-    const status = !hasBreakingChange && fitsSnapshot(action) ? 'valid' : 'invalid';
-    return { status, changes: [...changes, ...newTools(saved, liveTools)], staleTools };
+  if (action.mode !== 'fullNaturalLanguage') {
+    return { ...driftOfOneTool(action, live.get(action.toolName ?? ''), changes), staleTools };
   }
+  const status = !changes.some(isBreaking) && fitsSnapshot(action) ? 'valid' : 'invalid';
+  return { status, changes: [...changes, ...newTools(saved, liveTools)], staleTools };
+}
 
-  const liveTool = live.get(action.toolName ?? '');
-  if (action.toolName && !liveTool) return { status: 'missing', changes, staleTools };
-  if (hasBreakingChange) return { status: 'invalid', changes, staleTools };
+/** Judges an action that calls one tool. If its values no longer fit that tool, their faults are added to `changes`. */
+function driftOfOneTool(
+  action: McpAction,
+  liveTool: ToolSnapshot | undefined,
+  changes: DriftChange[],
+): Pick<Drift, 'status' | 'changes'> {
+  if (action.toolName && !liveTool) return { status: 'missing', changes };
+  if (changes.some(isBreaking)) return { status: 'invalid', changes };
   const updated = liveTool ? withTool(action, liveTool) : action;
-  if (fitsSnapshot(updated)) return { status: 'valid', changes, staleTools };
-  return { status: 'invalid', changes: [...newValueFaults(action, updated), ...changes], staleTools };
+  if (fitsSnapshot(updated)) return { status: 'valid', changes };
+  return { status: 'invalid', changes: [...newValueFaults(action, updated), ...changes] };
 }
 
 /** In full natural-language mode an action has several tools, so each message then starts with the tool's name. */
@@ -145,17 +152,20 @@ function* changesInParameter(
   after: ToolParameter,
   hasSavedSchema: boolean,
 ): Iterable<DriftChange> {
-  const { name, type, required, description } = after;
+  const { name, required, description } = after;
   if (required && !before.required) yield { weight: 'breaking', message: `"${name}" is now required.` };
   if (before.required && !required && hasSavedSchema) yield { weight: 'minor', message: `"${name}" is now optional.` };
-  const stillFits = before.type.split(' | ').every((one) => allowsType(type, one));
-  // Without a saved schema, a wider type is not reported, since an older file names one type even where the schema
-  // allows several.
-  if (!stillFits || (hasSavedSchema && before.type !== type)) {
-    const message = `"${name}" changed from ${before.type} to ${type}.`;
-    yield { weight: stillFits ? 'minor' : 'breaking', message };
-  }
+  yield* typeChange(before, after, hasSavedSchema);
   yield* descriptionChange(`The description of "${name}"`, before.description, description, hasSavedSchema);
+}
+
+function* typeChange(before: ToolParameter, after: ToolParameter, hasSavedSchema: boolean): Iterable<DriftChange> {
+  const message = `"${after.name}" changed from ${before.type} to ${after.type}.`;
+  const stillFits = before.type.split(' | ').every((one) => allowsType(after.type, one));
+  // An older file has no saved schema, and names one type even where the tool allows several.
+  const isKnownToDiffer = hasSavedSchema && before.type !== after.type;
+  if (!stillFits) yield { weight: 'breaking', message };
+  else if (isKnownToDiffer) yield { weight: 'minor', message };
 }
 
 /** Finds the changes that the flat list of parameters does not show. */

@@ -32,12 +32,17 @@ export function outputsIn(outputSchema: unknown): Output[] {
     const [shape, secondShape] = shapesOf({ anyOf: forms.map((form) => memberSchema(form, name)) }, root);
     // An output has exactly one type.
     if (!shape || secondShape) return [];
-    const type = fieldTypeOf(shape);
-    if (!type || !isValidName(name)) return [];
-    const output: Output = { name, type, path: [name] };
-    const choices = type === 'string' ? shape.options.map(({ value }) => String(value)) : [];
-    // Choices are the server's text too, so they are kept only if each is a plain name and cannot hold a sentence.
-    if (choices.length > 0 && choices.every(isValidName)) output.choices = [...new Set(choices)];
-    return [output];
+    return outputOfShape(name, shape) ?? [];
   });
+}
+
+/** Returns undefined if a result field cannot have this name or hold this shape. */
+function outputOfShape(name: string, shape: Shape): Output | undefined {
+  const type = fieldTypeOf(shape);
+  if (!type || !isValidName(name)) return undefined;
+  const output: Output = { name, type, path: [name] };
+  const choices = type === 'string' ? shape.options.map(({ value }) => String(value)) : [];
+  // Choices are the server's text too, so they are kept only if each is a plain name and cannot hold a sentence.
+  if (choices.length > 0 && choices.every(isValidName)) output.choices = [...new Set(choices)];
+  return output;
 }

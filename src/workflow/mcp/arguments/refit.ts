@@ -19,12 +19,7 @@ export const droppedInWords = ({ place, value, reason }: Dropped): string =>
  * too, because the later items would move up.
  */
 export function refit(root: Schema, values: Schema, keysToDrop: string[]): { values: Schema; dropped: Dropped[] } {
-  const reasons = new Map<string, string | undefined>();
-  for (const { path, cause, message, isInTuple } of checkArguments(root, values)) {
-    const isRejectedByItself = cause === 'type' || cause === 'value';
-    if (isRejectedByItself && !isInTuple) reasons.set(JSON.stringify(path), message);
-  }
-  for (const name of keysToDrop) reasons.set(JSON.stringify([name]), 'The tool has no such parameter.');
+  const reasons = reasonsToDrop(root, values, keysToDrop);
   const dropped: Dropped[] = [];
 
   /** The entries of an object or a list that stay. The others are added to `dropped`. */
@@ -45,4 +40,15 @@ export function refit(root: Schema, values: Schema, keysToDrop: string[]): { val
   }
 
   return { values: Object.fromEntries(keptMembers(values, [])), dropped };
+}
+
+/** Says why each value is to be dropped. The key is the value's path as JSON. */
+function reasonsToDrop(root: Schema, values: Schema, keysToDrop: string[]): Map<string, string | undefined> {
+  const reasons = new Map<string, string | undefined>();
+  for (const { path, cause, message, isInTuple } of checkArguments(root, values)) {
+    const isRejectedByItself = cause === 'type' || cause === 'value';
+    if (isRejectedByItself && !isInTuple) reasons.set(JSON.stringify(path), message);
+  }
+  for (const name of keysToDrop) reasons.set(JSON.stringify([name]), 'The tool has no such parameter.');
+  return reasons;
 }

@@ -47,13 +47,19 @@ function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schem
   known.set(schema, [ANYTHING]);
   const { $ref, allOf, anyOf, oneOf, ...own } = schema;
   const expand = (inner: unknown): Schema[] => alternativesOf(inner, root, known);
-  // A value must meet every requirement, and may do so by any one of its options.
   const requirements = [
     typeof $ref === 'string' ? expand(localReference($ref, root)) : [],
     ...listOf(allOf).map(expand),
     listOf(anyOf).flatMap(expand),
     listOf(oneOf).flatMap(expand),
   ];
+  const alternatives = combineRequirements(own, requirements);
+  known.set(schema, alternatives);
+  return alternatives;
+}
+
+/** Lists the ways to fit `own` and meet every requirement. A requirement is met by any one of its options. */
+function combineRequirements(own: Schema, requirements: Schema[][]): Schema[] {
   let alternatives = [own];
   for (const options of requirements) {
     if (options.length === 0) continue;
@@ -61,7 +67,6 @@ function alternativesOf(schema: unknown, root: Schema, known: Map<unknown, Schem
     // Each union multiplies the combinations, so those beyond the limit are dropped.
     alternatives = combinations.slice(0, MAX_ALTERNATIVES);
   }
-  known.set(schema, alternatives);
   return alternatives;
 }
 
@@ -203,12 +208,19 @@ export function argumentsSchema(root: Schema): Schema {
 
 /** The schema of a list's item or an object's field. `false` forbids that member, and `true` allows any value. */
 export function memberSchema(schema: Schema, key: string | number): unknown {
-  if (typeof key === 'string') {
-    if (Object.hasOwn(propertiesOf(schema), key)) return propertiesOf(schema)[key];
-    // Keys are not matched against `patternProperties` here, so a schema that has any allows every other key.
-    return schema.patternProperties ? true : (schema.additionalProperties ?? true);
-  }
+  return typeof key === 'string' ? fieldSchema(schema, key) : itemSchema(schema, key);
+}
+
+function fieldSchema(schema: Schema, name: string): unknown {
+  const properties = propertiesOf(schema);
+  if (Object.hasOwn(properties, name)) return properties[name];
+  // Keys are not matched against `patternProperties` here, so a schema that has any allows every other key.
+  if (schema.patternProperties) return true;
+  return schema.additionalProperties ?? true;
+}
+
+function itemSchema(schema: Schema, index: number): unknown {
   // Before JSON Schema 2020-12, a tuple listed its schemas in `items`.
-  if (Array.isArray(schema.items)) return schema.items[key] ?? schema.additionalItems ?? true;
-  return listOf(schema.prefixItems)[key] ?? schema.items ?? true;
+  if (Array.isArray(schema.items)) return schema.items[index] ?? schema.additionalItems ?? true;
+  return listOf(schema.prefixItems)[index] ?? schema.items ?? true;
 }
