@@ -92,15 +92,16 @@ function attachToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], lo
   const guessable = unattached.filter(({ fromPort }) => mayBeGuessed(fromPort, reading));
   const guessed = new Set(guessPorts(flow, node, wires, guessable, nodeLog));
   for (const wire of unattached.filter((one) => !guessed.has(one))) {
-    if (isNumbered(wire)) {
-      noteLooseWire(wire, nodeLog);
-      // The port is renamed, or a wire left on `branch-2` would attach itself to a third branch that is added later.
-      wire.fromPort = `missing-${wire.fromPort}`;
-    } else if (reading.guessNames) {
-      // The guess for this name failed. Without `guessNames`, only the validator reports an unknown name.
-      noteLooseWire(wire, nodeLog);
-    }
+    if (isNumbered(wire)) detachNumbered(wire, nodeLog);
+    // Without `guessNames`, only the validator reports an unknown name.
+    else if (reading.guessNames) noteLooseWire(wire, nodeLog);
   }
+}
+
+/** Renames the port, or a wire left on `branch-2` would attach itself to a third branch that is added later. */
+function detachNumbered(wire: Connection, log: Log): void {
+  noteLooseWire(wire, log);
+  wire.fromPort = `missing-${wire.fromPort}`;
 }
 
 /** Moves a wire from a port such as `branch-0` to that choice's id. Returns false if there is no such choice. */

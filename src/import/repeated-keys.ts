@@ -19,23 +19,34 @@ export function refuseFieldsAddedTwice(text: string): void {
   // Losing one of two positions only moves a card, so a repeated position is allowed.
   optionalKeys.delete('position');
 
-  function check({ children = [] }: Node): void {
-    const earlierValues = new Map<string, Node>();
-    for (const child of children) {
-      check(child);
-      if (child.type !== 'property') continue;
-      const [key, value] = child.children ?? [];
-      if (!key || !value || !optionalKeys.has(key.value)) continue;
-      const earlier = earlierValues.get(key.value);
-      earlierValues.set(key.value, value);
-      if (!earlier || isSame(getNodeValue(earlier), getNodeValue(value))) continue;
-      const places = `at ${placeOf(text, earlier.offset)} and at ${placeOf(text, value.offset)}`;
-      throw refusal(
-        `${quoted(key.value)} is set twice, ${places}. A git merge can cause this. Combine the two in the file.`,
-      );
-    }
-  }
-
   const tree = parseTree(text, [], { allowTrailingComma: true });
-  if (tree) check(tree);
+  const conflict = tree && findConflict(tree, optionalKeys);
+  if (!conflict) return;
+  const { key, earlier, later } = conflict;
+  const places = `at ${placeOf(text, earlier.offset)} and at ${placeOf(text, later.offset)}`;
+  throw refusal(`${quoted(key)} is set twice, ${places}. A git merge can cause this. Combine the two in the file.`);
+}
+
+/** Two different values that one object has for a key. */
+interface KeyConflict {
+  key: string;
+  earlier: Node;
+  later: Node;
+}
+
+/** Finds the first conflict over one of the `keys`, at any depth. */
+function findConflict({ children = [] }: Node, keys: ReadonlySet<string>): KeyConflict | undefined {
+  const earlierValues = new Map<string, Node>();
+  for (const child of children) {
+    const nested = findConflict(child, keys);
+    if (nested) return nested;
+    if (child.type !== 'property') continue;
+    const [keyNode, later] = child.children ?? [];
+    const key: string = keyNode?.value;
+    if (!later || !keys.has(key)) continue;
+    const earlier = earlierValues.get(key);
+    if (earlier && !isSame(getNodeValue(earlier), getNodeValue(later))) return { key, earlier, later };
+    earlierValues.set(key, later);
+  }
+  return undefined;
 }

@@ -8,28 +8,44 @@ import { type Fields, type Log, quoted, setAside } from './report.ts';
 
 /** Finds the workflow in a parsed file, or says what the file is instead. */
 export function unwrap(parsed: unknown, log: Log): Fields {
-  let value = parsed;
-  if (typeof value === 'string' && value.trimStart().startsWith('{')) {
-    value = parseJson(value, log);
-    log.note('UNWRAPPED', 'The workflow was stored as one JSON string, and was read out of it.');
-  }
-  if (Array.isArray(value) && value.length > 0 && value.every(hasNodes)) {
-    if (value.length > 1) throw refusal(`The file is a list of ${value.length} workflows. Save each in its own file.`);
-    [value] = value;
-    log.note('UNWRAPPED', 'The workflow was the only item of a list, and was taken out of it.');
-  }
-  if (isRecord(value) && !hasNodes(value) && hasNodes(value.workflow)) {
-    const { workflow, ...wrapper } = value;
-    value = withWrapperFields(workflow, wrapper);
-    log.note('UNWRAPPED', 'The workflow was taken out of its wrapper, whose other fields it now holds.');
-  }
+  const outOfString = unwrapString(parsed, log);
+  const outOfList = unwrapList(outOfString, log);
+  const value = unwrapObject(outOfList, log);
   // This comes first, because a later format may have no "nodes" at all.
   if (isRecord(value)) assertNotTooNew(value);
   if (hasNodes(value) && isOurs(value)) return value;
+  throw wrongFile(describeOtherFile(value));
+}
+
+function unwrapString(value: unknown, log: Log): unknown {
+  const isObjectAsString = typeof value === 'string' && value.trimStart().startsWith('{');
+  if (!isObjectAsString) return value;
+  const parsed = parseJson(value, log);
+  log.note('UNWRAPPED', 'The workflow was stored as one JSON string, and was read out of it.');
+  return parsed;
+}
+
+function unwrapList(value: unknown, log: Log): unknown {
+  const isListOfWorkflows = Array.isArray(value) && value.length > 0 && value.every(hasNodes);
+  if (!isListOfWorkflows) return value;
+  if (value.length > 1) throw refusal(`The file is a list of ${value.length} workflows. Save each in its own file.`);
+  log.note('UNWRAPPED', 'The workflow was the only item of a list, and was taken out of it.');
+  return value[0];
+}
+
+function unwrapObject(value: unknown, log: Log): unknown {
+  if (!isRecord(value) || hasNodes(value)) return value;
+  const { workflow, ...wrapper } = value;
+  if (!hasNodes(workflow)) return value;
+  log.note('UNWRAPPED', 'The workflow was taken out of its wrapper, whose other fields it now holds.');
+  return withWrapperFields(workflow, wrapper);
+}
+
+function describeOtherFile(value: unknown): string {
   const foreign = foreignDocument(value);
-  if (foreign) throw wrongFile(foreign);
-  if (!hasNodes(value)) throw wrongFile(isRecord(value) ? 'JSON with no "nodes" list' : 'a JSON list or single value');
-  throw wrongFile("another program's graph, with no kind of step that Runsheet knows");
+  if (foreign) return foreign;
+  if (hasNodes(value)) return "another program's graph, with no kind of step that Runsheet knows";
+  return isRecord(value) ? 'JSON with no "nodes" list' : 'a JSON list or single value';
 }
 
 const hasNodes = (value: unknown): value is Fields & { nodes: unknown[] } =>

@@ -73,6 +73,10 @@ export function describeServer({ spec, dialect, source }: ServerDefinition): { c
 
 /** A line for each setting, besides the command line or URL, that decides what is run or sent. */
 function detailsOf(spec: ServerSpec, mask: (text: string) => string, dialect: Dialect): string[] {
+  return [...environmentLines(spec, mask, dialect), ...headerLines(spec, mask, dialect)];
+}
+
+function environmentLines(spec: ServerSpec, mask: (text: string) => string, dialect: Dialect): string[] {
   const lines: string[] = [];
   for (const [name, value] of Object.entries(spec.env)) {
     const text = value ?? '';
@@ -82,6 +86,11 @@ function detailsOf(spec: ServerSpec, mask: (text: string) => string, dialect: Di
   }
   if (spec.envFile) lines.push(`Environment file: ${spec.envFile}`);
   if (spec.cwd) lines.push(`Folder: ${spec.cwd}`);
+  return lines;
+}
+
+function headerLines(spec: ServerSpec, mask: (text: string) => string, dialect: Dialect): string[] {
+  const lines: string[] = [];
   for (const [name, value] of Object.entries(spec.headers)) {
     lines.push(`Header: ${name}: ${maskAroundVariables(value, dialect)}`);
   }
@@ -147,23 +156,29 @@ function shareableHeaders(serverName: string, spec: ServerSpec, dialect: Dialect
   return headers;
 }
 
+/** Makes a function that returns a numbered variable for a secret. The same secret always gets the same one. */
+function secretNamer(serverName: string): (secret: string) => string {
+  const seen: string[] = [];
+  return (secret) => {
+    if (!seen.includes(secret)) seen.push(secret);
+    const number = seen.indexOf(secret) + 1;
+    return placeholder(serverName, number > 1 ? `secret_${number}` : 'secret');
+  };
+}
+
+function withHomeAsVariable(text: string): string {
+  if (!text.startsWith(`${homedir()}/`)) return text;
+  return placeholder('home') + text.slice(homedir().length);
+}
+
 /** The server as an entry of `.mcp.json` that is safe to commit. Each value that may be secret becomes a variable. */
 export function shareableEntry({ name, spec, dialect }: ServerDefinition): ServerEntry | undefined {
   if (!spec) return undefined;
   const secrets = writtenSecrets(spec);
-  const hidden: string[] = [];
-  /** Returns a numbered variable for the text. The same text always gets the same one. */
-  const hide = (text: string): string => {
-    if (!hidden.includes(text)) hidden.push(text);
-    const number = hidden.indexOf(text) + 1;
-    return placeholder(name, number > 1 ? `secret_${number}` : 'secret');
-  };
-  /** Replaces known secrets and the home folder with variables. */
+  const hide = secretNamer(name);
   const clean = (text: string): string => {
     const converted = replaceVariables(text, dialect, portable);
-    const masked = masker(secrets, hide)(converted);
-    if (!masked.startsWith(`${homedir()}/`)) return masked;
-    return placeholder('home') + masked.slice(homedir().length);
+    return withHomeAsVariable(masker(secrets, hide)(converted));
   };
   if (spec.transport === 'stdio') {
     const [command = '', ...args] = hideInCommand([spec.command, ...spec.args].map(clean), hide);

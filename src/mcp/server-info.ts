@@ -51,35 +51,30 @@ interface Inspection {
 
 /** Describes a server without starting it. */
 export function inspectServer(server: DiscoveredServer, answers: InputValues): Inspection {
-  const { name, source, spec, problem } = server;
+  const { spec, problem } = server;
   const idleInfo = idleInfoOf(server);
   if (problem || !spec) return blocked(idleInfo, 'unavailable', problem ?? '');
 
   const launch = launchOf(server, spec, answers);
-  if (!isServerTrusted(server)) {
-    const shellArgument = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
-    return blocked(
-      idleInfo,
-      'untrusted',
-      ...launch.problems,
-      `${source.path} defines it, and you have not allowed this definition. To allow it: runsheet trust ${shellArgument}`,
-    );
-  }
+  if (!isServerTrusted(server)) return blocked(idleInfo, 'untrusted', ...launch.problems, untrustedMessage(server));
 
   const unanswered = server.inputs.filter(({ id }) => !Object.hasOwn(answers, id));
   const info: ServerInfo = { ...idleInfo, inputs: unanswered.map(withoutDefaultPassword) };
   const credentials = storedCredentials(launch, answers);
   if (credentials) info.holds = credentials;
   if (launch.problems.length > 0) return blocked(info, 'unavailable', ...launch.problems);
-  if (info.inputs.length > 0) {
-    const ids = info.inputs.map(({ id }) => `"${id}"`).join(', ');
-    return blocked(
-      info,
-      'unavailable',
-      `It needs a value for ${ids}. Enter it in the editor, and have it remembered for hooks and the command line.`,
-    );
-  }
+  if (info.inputs.length > 0) return blocked(info, 'unavailable', missingInputsMessage(info));
   return { info, launch };
+}
+
+function untrustedMessage({ name, source }: DiscoveredServer): string {
+  const shellArgument = /^[\w.-]+$/.test(name) ? name : JSON.stringify(name);
+  return `${source.path} defines it, and you have not allowed this definition. To allow it: runsheet trust ${shellArgument}`;
+}
+
+function missingInputsMessage({ inputs }: ServerInfo): string {
+  const ids = inputs.map(({ id }) => `"${id}"`).join(', ');
+  return `It needs a value for ${ids}. Enter it in the editor, and have it remembered for hooks and the command line.`;
 }
 
 function blocked(info: ServerInfo, status: ServerStatus, ...reasons: string[]): Inspection {

@@ -61,25 +61,35 @@ export function destinationsOf(
   { workflow, file }: Pick<ExportRequest, 'workflow' | 'file'>,
   chosenFolder?: string,
 ): ExportDestination[] {
-  function destinationsIn(folder: string): ExportDestination[] {
-    const records = folders.recordsIn(folder);
-    const own = [...records.ownOf({ workflow, file }).values(), ...records.pluginsOf(file).values()];
-    // The user's folder also holds exports of other projects. Only a `claude-user` record has the full path of its
-    // workflow, so any other record there may belong to another project's file of the same name. Unless it is a
-    // plugin's, such a record counts only if the user chose that folder.
-    const mayBeOfOtherProject = chosenFolder === undefined && folder === userFolder();
+  if (chosenFolder !== undefined) return destinationsIn(chosenFolder, folders, { workflow, file });
+  return folders.all().flatMap((folder) => {
+    const destinations = destinationsIn(folder, folders, { workflow, file });
+    return folder === userFolder() ? destinations.filter(countsInUserFolder) : destinations;
+  });
+}
+
+/**
+ * The user's folder also holds exports of other projects. Only a `claude-user` record has the full path of its
+ * workflow, so any other may belong to another project's file of the same name. A plugin counts all the same.
+ */
+function countsInUserFolder({ target }: ExportDestination): boolean {
+  return target === 'claude-user' || target === 'claude-plugin';
+}
+
+function destinationsIn(
+  folder: string,
+  folders: ExportFolders,
+  { workflow, file }: Pick<ExportRequest, 'workflow' | 'file'>,
+): ExportDestination[] {
+  const records = folders.recordsIn(folder);
+  const own = [...records.ownOf({ workflow, file }).values(), ...records.pluginsOf(file).values()];
+  return ALL_TARGETS.flatMap((target): ExportDestination[] => {
+    const record = own.find((one) => one.target === target);
+    if (!record) return [];
     // The project is the default for `out`, but a plugin always names its folder.
-    const out = folder === folders.root ? undefined : folder;
-    return ALL_TARGETS.flatMap((target): ExportDestination[] => {
-      const record = own.find((one) => one.target === target);
-      if (!record) return [];
-      if (target === 'claude-plugin') return [{ target, out: folder, pluginName: record.workflow.name }];
-      if (mayBeOfOtherProject && target !== 'claude-user') return [];
-      return [{ target, out }];
-    });
-  }
-  const searched = chosenFolder === undefined ? folders.all() : [chosenFolder];
-  return searched.flatMap(destinationsIn);
+    if (target === 'claude-plugin') return [{ target, out: folder, pluginName: record.workflow.name }];
+    return [{ target, out: folder === folders.root ? undefined : folder }];
+  });
 }
 
 export const isCurrent = ({ changes }: ExportPlan): boolean => changes.every(({ action }) => action === 'keep');

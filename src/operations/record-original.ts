@@ -27,15 +27,17 @@ export async function recordOriginal(root: string, workflow: Workflow, file: str
   const record: ExportRecord = { workflow: { name: workflow.name }, source, target, isOriginal: true, files };
   await withFolderLock(root, path, async () => {
     const records = new RecordIndex(root, root);
-    const owner = records.sourceOf(path);
-    const hasNoOtherOwner = owner === undefined || owner === source;
-    // If the skill was opened before, and that workflow is gone or was in this same file, its record may be replaced.
-    const isLeftFromEarlierOpening = records.at(path)?.isOriginal && hasNoOtherOwner;
+    const isFree = records.at(path) === undefined && records.writersOf(entry.path).size === 0;
     // Any other record stays, because it may list more files, which the next export has to find.
-    const isTaken = records.at(path) !== undefined || records.writersOf(entry.path).size > 0;
-    if (isTaken && !isLeftFromEarlierOpening) return;
-    await writeInside(root, path, printRecord(record));
+    if (isFree || isLeftFromEarlierOpening(records, path, source)) await writeInside(root, path, printRecord(record));
   });
+}
+
+/** Whether the record at `path` is of an opened skill whose workflow is gone, or was in this same `source` file. */
+function isLeftFromEarlierOpening(records: RecordIndex, path: string, source: string): boolean {
+  if (!records.at(path)?.isOriginal) return false;
+  const owner = records.sourceOf(path);
+  return owner === undefined || owner === source;
 }
 
 /** Whether the project's file at `path` exists and has this text. */

@@ -49,6 +49,31 @@ function enabledPluginHookKeys({ mcpHooks = [] }: Workflow): Set<string> {
   return new Set(origins.map(pluginHookKey));
 }
 
+/** A hook that may be selected. */
+interface Candidate {
+  key: string;
+  depth: number;
+  /** Its own justifications, which depend on no other hook. */
+  direct: Justification[];
+  /** The rules by which it follows another hook. */
+  followRules: FollowRule[];
+}
+
+/** Lists the candidates in order of depth, so that a hook is decided before those that follow it. */
+function candidatesInOrder(direct: Justification[], followRules: FollowRule[]): Candidate[] {
+  const directByHook = groupBy(direct, ({ key }) => key);
+  const rulesByLaterHook = groupBy(followRules, ({ later }) => later);
+  const { depths } = depthsOf(followRules);
+  const keys = new Set([...directByHook.keys(), ...rulesByLaterHook.keys()]);
+  const candidates = [...keys].map((key) => ({
+    key,
+    depth: depths.get(key) ?? 0,
+    direct: directByHook.get(key) ?? [],
+    followRules: rulesByLaterHook.get(key) ?? [],
+  }));
+  return candidates.sort((a, b) => a.depth - b.depth);
+}
+
 /**
  * Makes one pass over the hooks, in which the workflow counts as having exactly these `phases`. A hook is selected if it
  * has a justification of its own, or one from a rule by which it follows another hook.
@@ -61,28 +86,21 @@ function selectForPhases(
   options: InjectOptions,
 ): Selection {
   const available = availableHooks(rules.plugins);
-  const directByHook = groupBy(directJustifications(words, workflow, rules, options), ({ key }) => key);
-  const { depths } = depthsOf(rules.followRules);
-  const depthOf = (key: string): number => depths.get(key) ?? 0;
-  const rulesByLaterHook = groupBy(rules.followRules, ({ later }) => later);
+  const candidates = candidatesInOrder(directJustifications(words, workflow, rules, options), rules.followRules);
   const inWorkflow = enabledPluginHookKeys(workflow);
   const included = new Map<string, SelectedPluginHook>();
   const selected: SelectedPluginHook[] = [];
   const problems: Problem[] = [];
 
-  const keys = new Set([...directByHook.keys(), ...rulesByLaterHook.keys()]);
-  // In order of depth, so that a hook is decided before those that follow it.
-  for (const key of [...keys].sort((a, b) => depthOf(a) - depthOf(b))) {
-    const followRules = rulesByLaterHook.get(key) ?? [];
+  for (const { key, depth, direct, followRules } of candidates) {
     const fromFollowRules = followRules.flatMap((rule) => justificationFrom(rule, included, inWorkflow));
-    const justifications = [...(directByHook.get(key) ?? []), ...fromFollowRules];
+    const justifications = [...direct, ...fromFollowRules];
     if (justifications.length === 0) continue;
     const hook = available.get(key);
     if (!hook) {
       problems.push(...unavailableHookProblems(key, justifications, rules));
       continue;
     }
-    const depth = depthOf(key);
     const entries = selectInPhases(hook, justifications, phases, options).map((entry) => ({ ...entry, key, depth }));
     selected.push(...entries);
     // The entries differ only in their phase, so the first one stands for all.
@@ -133,6 +151,13 @@ function reasonFor(hook: ManifestHook, strongest: Justification | undefined): st
   return sentences.join(' ');
 }
 
+/** A policy that only offers the hook must not set the failure mode of a hook that its manifest requires. */
+function failureModeFor(hook: ManifestHook, strongest: Justification | undefined): ManifestHook['failureMode'] {
+  const isRequiredOnlyByManifest = hook.required && !strongest?.required;
+  if (isRequiredOnlyByManifest) return hook.failureMode;
+  return strongest?.failureMode || hook.failureMode;
+}
+
 /** Returns one entry for each phase that the hook joins, with whether it is required, skipped or left out. */
 function selectInPhases(
   hook: ManifestHook,
@@ -152,16 +177,13 @@ function selectInPhases(
   // A hook with no phase to join is still listed, under the first phase of its manifest.
   const selectedPhases = hasPhase ? wantedPhases : hook.phases.slice(0, 1);
 
-  // A policy that only offers the hook must not set the failure mode of a hook that its manifest requires.
-  const isRequiredOnlyByManifest = hook.required && !strongest?.required;
-  const policyFailureMode = isRequiredOnlyByManifest ? undefined : strongest?.failureMode;
   return selectedPhases.map((phase) => ({
     ...hook,
     phase,
     required,
     reason: reasonFor(hook, strongest),
     policy: strongest?.policy,
-    failureMode: policyFailureMode || hook.failureMode,
+    failureMode: failureModeFor(hook, strongest),
     skipped: !required && Boolean(isSkippedByUser),
     leftOut: !required && !isAddedByUser && !hasPhase,
     fromWorkflow,

@@ -13,17 +13,24 @@ export function listProjectFiles(root: string): string[] {
   let remaining = MAX_LISTED;
   // Each round reads one level of folders, so git is asked once for each level.
   while (folders.length > 0 && remaining > 0) {
-    const paths: string[] = [];
-    for (const folder of folders) {
-      const entries = entriesOf(join(root, folder)).filter(({ name }) => !SKIPPED_NAMES.has(name));
-      for (const entry of entries.slice(0, remaining)) paths.push(folder + nameWithSlash(entry));
-      remaining -= entries.length;
-      if (remaining <= 0) break;
-    }
+    const paths = pathsIn(root, folders, remaining);
+    remaining -= paths.length;
     const ignored = ignoredIn(root, paths);
     const kept = paths.filter((path) => !ignored.has(path));
     files.push(...kept.filter((path) => !path.endsWith('/')));
     folders = kept.filter((path) => path.endsWith('/'));
   }
   return files;
+}
+
+/** The first `limit` entries that are directly in the folders. A folder's path ends with a slash. */
+function pathsIn(root: string, folders: string[], limit: number): string[] {
+  const paths: string[] = [];
+  for (const folder of folders) {
+    for (const entry of entriesOf(join(root, folder))) {
+      if (!SKIPPED_NAMES.has(entry.name)) paths.push(folder + nameWithSlash(entry));
+      if (paths.length === limit) return paths;
+    }
+  }
+  return paths;
 }

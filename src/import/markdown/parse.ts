@@ -80,31 +80,36 @@ const WINDOW_SIZE = 4000;
 export function parseBlocks(text: string, bodyStart: number): ParsedBlock[] {
   const blocks: ParsedBlock[] = [];
   let windowStart = bodyStart;
-  let windowSize = WINDOW_SIZE;
   let linesBefore = text.slice(0, bodyStart).split('\n').length - 1;
   while (windowStart < text.length) {
-    const lineBreak = text.indexOf('\n', windowStart + windowSize);
-    const windowEnd = lineBreak < 0 ? text.length : lineBreak + 1;
-    const isLastWindow = windowEnd === text.length;
-    const parsed = fromMarkdown(text.slice(windowStart, windowEnd), PARSER_OPTIONS).children;
-    const cutBlockStart = isLastWindow ? undefined : parsed.pop()?.position?.start;
-    if (!isLastWindow && parsed.length === 0) {
-      // One block fills the whole window, so the same start is tried again with a larger window.
-      windowSize *= 4;
-      continue;
-    }
-    for (const block of parsed) {
+    const { wholeBlocks, cutBlock } = parseWindow(text, windowStart, WINDOW_SIZE);
+    for (const block of wholeBlocks) {
       shiftPosition(block, windowStart, linesBefore);
       blocks.push(block);
     }
-    if (!cutBlockStart) break;
-    const { offset = 0, column, line } = cutBlockStart;
+    if (!cutBlock?.position) break;
+    const { offset = 0, column, line } = cutBlock.position.start;
     // The next window begins at the start of that block's first line.
     windowStart += offset - (column - 1);
     linesBefore += line - 1;
-    windowSize = WINDOW_SIZE;
   }
   return blocks;
+}
+
+interface ParsedWindow {
+  wholeBlocks: ParsedBlock[];
+  /** The last block, which may continue after the window. The text's last window has none. */
+  cutBlock?: ParsedBlock;
+}
+
+/** Parses about `size` characters from `start`, or more if that is needed to get one whole block. */
+function parseWindow(text: string, start: number, size: number): ParsedWindow {
+  const lineBreak = text.indexOf('\n', start + size);
+  const end = lineBreak < 0 ? text.length : lineBreak + 1;
+  const blocks = fromMarkdown(text.slice(start, end), PARSER_OPTIONS).children;
+  if (end === text.length) return { wholeBlocks: blocks };
+  if (blocks.length <= 1) return parseWindow(text, start, size * 4);
+  return { wholeBlocks: blocks.slice(0, -1), cutBlock: blocks.at(-1) };
 }
 
 /** Turns a position in a window into one in the whole text. */

@@ -55,18 +55,30 @@ export function inDependencyOrder(phases: Phase[], log: Log): Phase[] {
   if (cycle) {
     throw refusal(`These phases depend on each other in a cycle: ${cycle.join(' → ')}. Remove one dependency.`);
   }
+  // `depths` lists each phase after its dependencies.
+  const places = placesAfterDependencies(phases, dependencies, [...depths.keys()], log);
+  const placeOf = (id: string): number => places.get(id) ?? 0;
+  // A moved phase shares the place of its last dependency. Its greater depth sorts it after that one.
+  const depthOf = (id: string): number => depths.get(id) ?? 0;
+  return phases.toSorted((a, b) => placeOf(a.id) - placeOf(b.id) || depthOf(a.id) - depthOf(b.id));
+}
+
+/** Gives each phase its index in the list, or the place of its last dependency if that is later. */
+function placesAfterDependencies(
+  phases: Phase[],
+  dependencies: { earlier: string; later: string }[],
+  idsInDependencyOrder: string[],
+  log: Log,
+): Map<string, number> {
   const places = new Map(phases.map(({ id }, index) => [id, index]));
   const placeOf = (id: string): number => places.get(id) ?? 0;
   const dependenciesByPhase = groupBy(dependencies, ({ later }) => later);
-  // `depths` lists each phase after its dependencies, so their places are final when the loop reaches it.
-  for (const id of depths.keys()) {
+  for (const id of idsInDependencyOrder) {
     const neededPlaces = (dependenciesByPhase.get(id) ?? []).map(({ earlier }) => placeOf(earlier));
     const newPlace = neededPlaces.reduce((last, place) => Math.max(last, place), placeOf(id));
     if (newPlace === placeOf(id)) continue;
     places.set(id, newPlace);
     log.note('PHASE_MOVED', `The phase ${quoted(id)} now comes after the phases that it depends on.`);
   }
-  // A moved phase shares the place of its last dependency. Its greater depth sorts it after that one.
-  const depthOf = (id: string): number => depths.get(id) ?? 0;
-  return phases.toSorted((a, b) => placeOf(a.id) - placeOf(b.id) || depthOf(a.id) - depthOf(b.id));
+  return places;
 }

@@ -71,20 +71,25 @@ function addStartAndEnd(flow: Flow, log: Log): void {
   if (flow.nodes.some((node) => isStart(node) || isEnd(node))) return;
   const steps = flow.nodes.filter(isStep);
   if (steps.length === 0) return;
-  const withIncoming = new Set(flow.connections.map(({ to }) => to));
   const withOutgoing = new Set(flow.connections.map(({ from }) => from));
+  const lastSteps = steps.filter(({ id }) => !withOutgoing.has(id));
   const newNodeFields = nodeFieldsMaker(flow);
   const start: WorkflowNode = { ...newNodeFields('start'), type: 'start', data: {} };
   const end: WorkflowNode = { ...newNodeFields('end'), type: 'end', data: {} };
-  const roots = steps.filter(({ id }) => !withIncoming.has(id) && withOutgoing.has(id));
-  // If no wired step lacks an incoming wire, as in a loop or a flow with no wires, the first listed step is used.
-  const firstSteps = roots.length > 0 ? roots : steps.slice(0, 1);
-  for (const { id } of firstSteps) flow.connections.push(newWire(start.id, OUTPUT_PORT, id));
-  for (const step of steps.filter(({ id }) => !withOutgoing.has(id))) {
+  for (const { id } of firstStepsOf(steps, flow)) flow.connections.push(newWire(start.id, OUTPUT_PORT, id));
+  for (const step of lastSteps) {
     for (const port of portsOf(step)) flow.connections.push(newWire(step.id, port.id, end.id));
   }
   log.note('START_AND_END_ADDED', 'The flow had neither a start nor an end. They were added around its steps.');
   flow.nodes = [...flow.nodes, start, end];
+}
+
+/** The wired steps that nothing leads to. If there are none, as in a loop, it is the first listed step. */
+function firstStepsOf(steps: WorkflowNode[], { connections }: Flow): WorkflowNode[] {
+  const withIncoming = new Set(connections.map(({ to }) => to));
+  const withOutgoing = new Set(connections.map(({ from }) => from));
+  const roots = steps.filter(({ id }) => !withIncoming.has(id) && withOutgoing.has(id));
+  return roots.length > 0 ? roots : steps.slice(0, 1);
 }
 
 function tidyNodes({ nodes }: Flow, log: Log): void {

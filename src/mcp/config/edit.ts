@@ -1,4 +1,12 @@
-import { applyEdits, findNodeAtLocation, type JSONPath, modify, parseTree, stripComments } from 'jsonc-parser';
+import {
+  applyEdits,
+  findNodeAtLocation,
+  type JSONPath,
+  modify,
+  type Node,
+  parseTree,
+  stripComments,
+} from 'jsonc-parser';
 
 const indentOf = (text: string): string => /^[ \t]+(?=")/m.exec(text)?.[0] ?? '  ';
 const lineEndOf = (text: string): string => (text.includes('\r\n') ? '\r\n' : '\n');
@@ -32,13 +40,17 @@ export function appendJson(text: string, path: JSONPath, value: unknown): string
   const isOnOneLine = !text.slice(parent.offset, last.offset).includes('\n');
   if (isOnOneLine) return editJson(text, path, value);
 
+  const name = isProperty ? `${JSON.stringify(key)}: ` : '';
+  return insertAfterLast(text, parent, last, name + JSON.stringify(value, null, indentOf(text)));
+}
+
+/** Puts `entry` on a new line after `last`, the last child of `parent`, and gives it the same indent. */
+function insertAfterLast(text: string, parent: Node, last: Node, entry: string): string {
   const lastEnd = last.offset + last.length;
   const closingBracket = parent.offset + parent.length - 1;
   // The last value may be followed by comments and a trailing comma. They stay before the new value.
   const afterLast = text.slice(lastEnd, closingBracket).trimEnd();
   const comma = stripComments(afterLast).includes(',') ? '' : ',';
-  const name = isProperty ? `${JSON.stringify(key)}: ` : '';
-  const entry = name + JSON.stringify(value, null, indentOf(text));
   const added = `\n${entry}`.replaceAll('\n', lineEndOf(text) + indentOfLineAt(text, last.offset));
   return text.slice(0, lastEnd) + comma + afterLast + added + text.slice(lastEnd + afterLast.length);
 }

@@ -44,20 +44,42 @@ export function variablesInText(text: string, dialect: Dialect): ConfigVariable[
   return variables;
 }
 
+type ParsedVariable = Omit<ConfigVariable, 'written'>;
+
 /** Reads the text between a variable's braces. Returns undefined if this client does not treat it as a variable. */
-function parseVariable(body: string, dialect: Dialect): Omit<ConfigVariable, 'written'> | undefined {
-  const isEditor = dialect === 'vscode' || dialect === 'vscodeSettings' || dialect === 'cursor';
-  // The `shared` dialect is that of `.mcp.json`. Several clients read that file, so it may have the editors' forms too.
-  if (isEditor || dialect === 'shared') {
-    // In `env:-x`, the `:-` begins the fallback of a variable named `env`, so that form is not matched here.
-    const [, kind, name = ''] = /^(env|input):(?!-)(.+)$/.exec(body) ?? [];
-    if (kind === 'env' || kind === 'input') return { kind, name };
-    if (EDITOR_NAMES.test(body) || /^(config|command):(?!-)/.test(body)) return { kind: 'editor', name: body };
+function parseVariable(body: string, dialect: Dialect): ParsedVariable | undefined {
+  switch (dialect) {
+    case 'vscode':
+    case 'vscodeSettings':
+    case 'cursor':
+      // An editor leaves `${NAME}` for the server's own shell.
+      return parseEditorForm(body);
+    case 'shared':
+      // Several clients read `.mcp.json`, so it may have the editors' forms too.
+      return parseEditorForm(body) ?? parseShellForm(body);
+    case 'claude':
+      return parsePluginOption(body) ?? parseShellForm(body);
+    default:
+      return parseShellForm(body);
   }
-  // `${user_config.NAME}` is an option of a Claude Code plugin. One that is still unfilled must be asked for.
-  if (dialect === 'claude' && body.startsWith('user_config.')) return { kind: 'input', name: body };
-  // An editor leaves `${NAME}` for the server's own shell.
-  if (isEditor) return undefined;
+}
+
+/** Reads a form such as `env:NAME`, `input:id` or `workspaceFolder`. */
+function parseEditorForm(body: string): ParsedVariable | undefined {
+  // In `env:-x`, the `:-` begins the fallback of a variable named `env`, so that form is not matched here.
+  const [, kind, name = ''] = /^(env|input):(?!-)(.+)$/.exec(body) ?? [];
+  if (kind === 'env' || kind === 'input') return { kind, name };
+  const isEditorValue = EDITOR_NAMES.test(body) || /^(config|command):(?!-)/.test(body);
+  return isEditorValue ? { kind: 'editor', name: body } : undefined;
+}
+
+/** `user_config.NAME` is an option of a Claude Code plugin. One that is still unfilled must be asked for. */
+function parsePluginOption(body: string): ParsedVariable | undefined {
+  return body.startsWith('user_config.') ? { kind: 'input', name: body } : undefined;
+}
+
+/** Reads `NAME` or `NAME:-fallback`. */
+function parseShellForm(body: string): ParsedVariable | undefined {
   const [, name, fallback] = /^([A-Za-z_]\w*)(?::-(.*))?$/s.exec(body) ?? [];
   return name ? { kind: 'env', name, fallback } : undefined;
 }

@@ -17,11 +17,28 @@ export function withExactResults(response: Response): Response {
   // Only a successful response with a body can hold a result. `new Response` refuses any body for status 204.
   if (!response.ok || !response.body || response.status === 204) return response;
   const isStream = response.headers.get('content-type')?.includes('event-stream');
+  const exact = isStream ? exactLines() : exactWholeBody();
+  const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(exact);
+  return new Response(text.pipeThrough(new TextEncoderStream()), response);
+}
+
+function exactWholeBody(): TransformStream<string, string> {
+  let body = '';
+  return new TransformStream({
+    transform(chunk) {
+      body += chunk;
+    },
+    flush: (stream) => stream.enqueue(withExactResult(body)),
+  });
+}
+
+/** Passes each line on as soon as it is complete. */
+function exactLines(): TransformStream<string, string> {
   let unfinished = '';
-  const exact = new TransformStream<string, string>({
+  return new TransformStream({
     transform(chunk, stream) {
       const lastLineBreak = Math.max(chunk.lastIndexOf('\n'), chunk.lastIndexOf('\r'));
-      if (!isStream || lastLineBreak < 0) {
+      if (lastLineBreak < 0) {
         unfinished += chunk;
         return;
       }
@@ -31,6 +48,4 @@ export function withExactResults(response: Response): Response {
     },
     flush: (stream) => stream.enqueue(withExactResult(unfinished)),
   });
-  const text = response.body.pipeThrough(new TextDecoderStream()).pipeThrough(exact);
-  return new Response(text.pipeThrough(new TextEncoderStream()), response);
 }

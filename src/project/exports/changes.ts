@@ -200,17 +200,24 @@ async function staleFiles(comparison: ExportComparison, replaced: Map<string, Ex
     // A skill and a command share their agents, so a file is stale only when no other export lists it.
     const isListedElsewhere = [...records.writersOf(path).keys()].some((writer) => !replaced.has(writer));
     if (currentPaths.has(path) || isListedElsewhere) continue;
-    const found = readIfThere(records.out, path);
-    if (!found) continue;
-    const before = copyAsText(found.bytes);
-    const conflict = await conflictOf(comparison, path, before);
-    const removal: FileChange = { path, action: 'remove', diff: diffOf(before, ''), ...conflict };
-    // The user wrote this file before Runsheet opened it, so removing it needs consent even if it has no edits.
-    const wasOpened = isOpenedFile(next.ownerOf(path), next.record.target, path);
-    if (wasOpened) removal.conflict ??= 'it is the file that you opened';
-    removals.push(removal);
+    const removal = await removalOf(comparison, path);
+    if (removal) removals.push(removal);
   }
   return removals;
+}
+
+/** Returns undefined if the file is already gone. */
+async function removalOf(comparison: ExportComparison, path: string): Promise<FileChange | undefined> {
+  const { records, next } = comparison;
+  const found = readIfThere(records.out, path);
+  if (!found) return undefined;
+  const before = copyAsText(found.bytes);
+  const conflict = await conflictOf(comparison, path, before);
+  const removal: FileChange = { path, action: 'remove', diff: diffOf(before, ''), ...conflict };
+  // The user wrote this file before Runsheet opened it, so removing it needs consent even if it has no edits.
+  const wasOpened = isOpenedFile(next.ownerOf(path), next.record.target, path);
+  if (wasOpened) removal.conflict ??= 'it is the file that you opened';
+  return removal;
 }
 
 /** Whether a file is at the record's `path`, but cannot be read as a record. */

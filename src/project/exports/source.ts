@@ -5,8 +5,13 @@ import { staysInside } from '../../workflow/values.ts';
 import { projectPath } from '../paths.ts';
 import type { Source } from '../skills.ts';
 import { ExportFolders } from './folders.ts';
-import { readIfPresent, readRecords } from './records.ts';
+import { type ExportRecord, readIfPresent, readRecords } from './records.ts';
 import { comparable } from './written.ts';
+
+/** A record lists the entry file first. A plugin's has none, as it does not say which workflow a file came from. */
+function entryFileOf({ files, members }: ExportRecord): string | undefined {
+  return members ? undefined : Object.keys(files)[0];
+}
 
 /**
  * If the file is the entry file of an export, returns the file of its workflow, as long as that exists. A file whose
@@ -25,10 +30,8 @@ export function workflowOfExport(root: string, { bytes, fileName = '', location 
   const folders = new ExportFolders(root);
   for (const out of folders.all()) {
     for (const [recordPath, record] of readRecords(out)) {
-      // A record lists the entry file first.
-      const [entry] = Object.keys(record.files);
-      // A plugin's record does not say which of its workflows a file came from.
-      if (entry === undefined || record.members || !isThisFile(out, entry)) continue;
+      const entry = entryFileOf(record);
+      if (entry === undefined || !isThisFile(out, entry)) continue;
       const source = folders.recordsIn(out).sourceOf(recordPath);
       // A record can name a workflow outside the project, since all projects share the user's folder.
       if (source !== undefined && staysInside(source)) return source;

@@ -77,8 +77,7 @@ function findMainList(markdown: Markdown, top: Section): CandidateList | undefin
 
 /**
  * Divides a text into parts, in the order of their lines: a step for each item of the main list, the text after that
- * list, and the sections around it. Such a section is a step too if its title names an action. Returns undefined if the
- * text has no main list.
+ * list, and the sections around it. Returns undefined if the text has no main list.
  */
 export function partsByList(markdown: Markdown, top: Section): Part[] | undefined {
   const main = findMainList(markdown, top);
@@ -94,12 +93,15 @@ export function partsByList(markdown: Markdown, top: Section): Part[] | undefine
   const isOutsideList = (line: number): boolean => line <= main.firstLine || line >= textAfterList.line;
   const headingParts = allSections(top)
     .filter(({ depth, line }) => depth <= maxDepth && isOutsideList(line))
-    .map((section) => {
-      if (section === main.section) return partOf(section, { isStep: false, isLeadIn: true });
-      const isDocumentTitle = section.depth < MAIN_HEADING_DEPTH;
-      return partOf(section, { isStep: !isDocumentTitle && ACTION_TITLE.test(section.title) });
-    });
+    .map((section) => partOfHeading(section, main.section));
   return [textAfterList, ...headingParts, ...steps].sort((a, b) => a.line - b.line);
+}
+
+/** The heading over the main list introduces its first step. Another is a step if its title names an action. */
+function partOfHeading(section: Section, sectionWithList: Section): Part {
+  if (section === sectionWithList) return partOf(section, { isStep: false, isLeadIn: true });
+  const isDocumentTitle = section.depth < MAIN_HEADING_DEPTH;
+  return partOf(section, { isStep: !isDocumentTitle && ACTION_TITLE.test(section.title) });
 }
 
 /** The colon may be inside bold marks. Only the last characters are searched, because a block can be long. */

@@ -22,23 +22,26 @@ export function findSteps(markdown: Markdown, firstLine: number): Part[] {
   const firstStep = parts.findIndex(({ isStep }) => isStep);
   if (firstStep < 0) return [{ line: firstLine, title: '', isStep: true }];
 
-  const steps: Part[] = [];
-  // Where the text that introduces the next step began.
+  const withLeadIns = joinLeadIns(parts.slice(firstStep));
+  // Other text becomes a step. Any more such text is left out here, which leaves its lines in that same step.
+  const steps = withLeadIns.filter((part, index) => part.isStep || withLeadIns[index - 1]?.isStep);
+  return steps.map((part) => (part.isStep ? part : { ...part, title: part.title || titleFromLine(lines[part.line]) }));
+}
+
+/** Makes each step begin at the text that introduces it. The parts from there up to the step are left out. */
+function joinLeadIns(parts: Part[]): Part[] {
+  const joined: Part[] = [];
   let leadInLine: number | undefined;
-  for (const part of parts.slice(firstStep)) {
-    const followsAuthorsStep = steps.at(-1)?.isStep;
+  for (const part of parts) {
     if (part.isStep) {
-      steps.push(leadInLine === undefined ? part : startingEarlier(part, leadInLine));
+      joined.push(leadInLine === undefined ? part : startingEarlier(part, leadInLine));
       leadInLine = undefined;
-    } else if (part.isLeadIn || leadInLine !== undefined) {
-      // This text introduces the next step, so that step will begin here.
-      leadInLine ??= part.line;
-    } else if (followsAuthorsStep) {
-      // Other text becomes a step. Any more such text is skipped here, which leaves its lines in that same step.
-      steps.push({ ...part, title: part.title || titleFromLine(lines[part.line]) });
+      continue;
     }
+    if (part.isLeadIn) leadInLine ??= part.line;
+    if (leadInLine === undefined) joined.push(part);
   }
-  return steps;
+  return joined;
 }
 
 /** Extends a part back to `line`, so its heading is no longer its first line. */
@@ -86,27 +89,39 @@ function partsByHeadings(parent: Section): Part[] {
   const lastWithSteps = parent.sections.findLastIndex(holdsSteps);
   const severalHoldSteps = firstWithSteps !== lastWithSteps;
 
-  function partsOfChild(section: Section, index: number): Part[] {
-    if (!holdsSteps(section)) {
-      // A section between two steps is a step too, unless it has rules or examples. So is one whose title names work
-      // before or after the steps, such as "Setup" or "Clean up".
-      const isBetween = index > firstWithSteps && index < lastWithSteps && !isReference(section);
-      return [partOf(section, { isStep: isBetween || ACTION_TITLE.test(section.title) })];
-    }
-    // Several unnumbered sections that hold steps count as phases, unless they have phases inside them.
-    const countsAsPhase = severalHoldSteps && !section.sections.some(isPhase);
-    if (isStepOrNumbered(section) || countsAsPhase) return stepsOfSection(section);
-    // This heading only wraps the steps, as "Instructions" does.
-    return partsByHeadings(section);
-  }
-
+  const innerParts = parent.sections.flatMap((section, index) => {
+    if (holdsSteps(section)) return partsOfStepHolder(section, { severalHoldSteps });
+    const isBetweenSteps = index > firstWithSteps && index < lastWithSteps;
+    return [partOfPlainSection(section, { isBetweenSteps })];
+  });
   const openingText = partOf(parent, { isStep: false, isLeadIn: true });
   // `lastLine` is the line of a closing tag such as `</steps>`. A section under a heading has none.
   const closingTag = parent.lastLine === undefined ? [] : [{ line: parent.lastLine, title: '', isStep: false }];
-  return [openingText, ...parent.sections.flatMap(partsOfChild), ...closingTag];
+  return [openingText, ...innerParts, ...closingTag];
 }
 
 const isPhase = ({ title }: Section): boolean => PHASE_TITLE.test(title);
+
+function partsOfStepHolder(section: Section, { severalHoldSteps }: { severalHoldSteps: boolean }): Part[] {
+  // Several unnumbered sections that hold steps count as phases, unless they have phases inside them.
+  const countsAsPhase = severalHoldSteps && !section.sections.some(isPhase);
+  if (isStepOrNumbered(section) || countsAsPhase) return stepsOfSection(section);
+  // This heading only wraps the steps, as "Instructions" does.
+  return partsByHeadings(section);
+}
+
+/** A section that holds no steps may still be one, by its place or by a title such as "Setup" or "Clean up". */
+function partOfPlainSection(section: Section, { isBetweenSteps }: { isBetweenSteps: boolean }): Part {
+  const isStepByPlace = isBetweenSteps && !isReference(section);
+  return partOf(section, { isStep: isStepByPlace || ACTION_TITLE.test(section.title) });
+}
+
+/** Numbers inside a step are its details. "2. Build" is a phase only if it holds something like "Step 1". */
+function isOneStep(section: Section, innerSteps: Section[]): boolean {
+  if (innerSteps.length === 0 || isStepTag(section) || STEP_TITLE.test(section.title)) return true;
+  const holdsNamedSteps = innerSteps.some(({ title }) => isStepOrPhase(title));
+  return NUMBERED_TITLE.test(section.title) && !holdsNamedSteps;
+}
 
 /**
  * One step, or a group if it is a phase that holds steps. The phase's own text then opens its first step.
@@ -114,11 +129,7 @@ const isPhase = ({ title }: Section): boolean => PHASE_TITLE.test(title);
  */
 function stepsOfSection(section: Section): Part[] {
   const inner = section.sections.filter(isStepOrNumbered);
-  const holdsNamedSteps = inner.some(({ title }) => isStepOrPhase(title));
-  // Numbers inside a step are its details. "2. Build" is a phase only if it holds something like "Step 1".
-  const isOneStep =
-    isStepTag(section) || STEP_TITLE.test(section.title) || (NUMBERED_TITLE.test(section.title) && !holdsNamedSteps);
-  if (inner.length === 0 || isOneStep) return [partOf(section, { isStep: true })];
+  if (isOneStep(section, inner)) return [partOf(section, { isStep: true })];
 
   const group = { title: section.title };
   const steps = inner.flatMap(stepsOfSection).map((part) => ({ ...part, group }));

@@ -60,26 +60,31 @@ function fileNameOf(agentName: string): string {
 
 /** The fields that say which agent a step uses: one of a plugin, a built-in one, or one with a file of its own. */
 function agentFields({ agentFile, log }: NodeSource, name: string, section: AgentSection): Fields {
-  const { prompt, agentType, settings } = section;
+  const { agentType, settings } = section;
   const { name: agentName, pluginName } = agentType === undefined ? { name } : splitPluginName(agentType);
   if (pluginName) return { ...settings, pluginName, commandFilePath: `${agentName}.md` };
   if (agentType && BUILT_IN_AGENT.test(agentType)) return { ...settings, builtInType: agentType.toLowerCase() };
 
   const fileName = fileNameOf(agentName);
   const file = agentFile(fileName);
-  if (!file) {
-    const path = `.claude/agents/${fileName}.md`;
-    log.note('AGENT_FILE_MISSING', `Its agent file, ${path}, was not found. Restore it, or define the agent.`);
-    // A prompt is enough for a step, unless the section asks for a particular agent, which only that file defines.
-    const canRunWithoutFile = prompt !== '' && !agentType;
-    if (canRunWithoutFile) return settings;
-    // The step refers to the file by its path, so that validation keeps reporting whether the file exists.
-    return { ...settings, commandFilePath: path };
-  }
+  return file ? fieldsFromFile(file, section, log) : fieldsWithoutFile(fileName, section, log);
+}
+
+function fieldsFromFile(file: Markdown, { prompt, settings }: AgentSection, log: Log): Fields {
   const agentDefinition = withoutBlankEdges(file.text.slice(file.bodyStart));
   // If the section only repeats the text of the agent's file, the step has no task of its own.
   const ownPrompt = prompt === agentDefinition ? '' : prompt;
   return { ...agentSettings(file, log), ...settings, agentDefinition, prompt: ownPrompt };
+}
+
+function fieldsWithoutFile(fileName: string, { prompt, agentType, settings }: AgentSection, log: Log): Fields {
+  const path = `.claude/agents/${fileName}.md`;
+  log.note('AGENT_FILE_MISSING', `Its agent file, ${path}, was not found. Restore it, or define the agent.`);
+  // A prompt is enough for a step, unless the section asks for a particular agent, which only that file defines.
+  const canRunWithoutFile = prompt !== '' && !agentType;
+  if (canRunWithoutFile) return settings;
+  // The step refers to the file by its path, so that validation keeps reporting whether the file exists.
+  return { ...settings, commandFilePath: path };
 }
 
 /** If the agent's file is missing or has no chart, the step is an ordinary sub-agent. */
