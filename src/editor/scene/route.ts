@@ -190,6 +190,19 @@ function crossesNoCard(corners: Point[], { cardsIn }: Surroundings): boolean {
   return segmentsOf({ corners }).every((segment) => cardsIn(withMargin(segment)).length === 0);
 }
 
+/** A route to the right with one vertical segment: in the wire's lane of a fan, or else halfway. */
+function routeWithOneVertical(start: Point, end: Point, target: Rect, surroundings: Surroundings): Point[] | undefined {
+  const { fanShare } = surroundings;
+  const turningAt = (x: number): Point[] => [start, { x, y: start.y }, { x, y: end.y }, end];
+  // A lane is given up only for a card. The halfway route must also keep clear of other wires and of titles.
+  if (fanShare !== undefined) {
+    const inLane = turningAt(laneOf(start, end, fanShare));
+    if (crossesNoCard(inLane, surroundings)) return inLane;
+  }
+  const halfway = turningAt(Math.round((start.x + end.x) / 2));
+  return isUnobstructed(halfway, target, surroundings) ? halfway : undefined;
+}
+
 /** Tries the routes that need no search. Returns undefined if none is good enough. */
 function simpleRoute(
   start: Point,
@@ -198,17 +211,9 @@ function simpleRoute(
   target: Rect,
   surroundings: Surroundings,
 ): Point[] | undefined {
-  const { fanShare } = surroundings;
-  const turningAt = (x: number): Point[] => [start, { x, y: start.y }, { x, y: end.y }, end];
-
-  // A wire that goes to the right may need only one vertical segment: in its lane of a fan, or else halfway.
-  if (start.x <= end.x) {
-    // A lane is given up only for a card. The halfway route must also keep clear of other wires and of titles.
-    const inLane = fanShare === undefined ? undefined : turningAt(laneOf(start, end, fanShare));
-    if (inLane && crossesNoCard(inLane, surroundings)) return inLane;
-    const direct = turningAt(Math.round((start.x + end.x) / 2));
-    if (isUnobstructed(direct, target, surroundings)) return direct;
-  }
+  const goesRight = start.x <= end.x;
+  const direct = goesRight && routeWithOneVertical(start, end, target, surroundings);
+  if (direct) return direct;
   // Between cards that are close together, a search is quick and gives a better route than the ones below.
   if (!areFarApart(source, target)) return undefined;
   for (const corners of routesAlongGaps(start, end, surroundings)) {

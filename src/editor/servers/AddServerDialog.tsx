@@ -50,6 +50,19 @@ function nameErrorOf(name: string): string | undefined {
   return /^[a-z\d][\w-]*$/i.test(name) ? undefined : 'Use letters and digits, with _ or - between them.';
 }
 
+interface EntryPreview {
+  previewEntry?: ServerEntry;
+  /** The variables that would replace what looks like a secret. */
+  secretVariables: string[];
+}
+
+/** This is only shown. The dialog sends the entry as typed, and Runsheet's server then moves the secrets itself. */
+function previewOf(name: string, entry: ServerEntry | undefined, asTyped: boolean): EntryPreview {
+  if (!entry) return { secretVariables: [] };
+  const withoutSecrets = moveSecretsToVariables(name, entry);
+  return { previewEntry: asTyped ? entry : withoutSecrets.entry, secretVariables: Object.keys(withoutSecrets.values) };
+}
+
 export function AddServerDialog({ initialName = '', editing, onAdded, onClose }: AddServerProps): ReactNode {
   const formId = useId();
   const [typedName, setName] = useState(initialName);
@@ -62,10 +75,7 @@ export function AddServerDialog({ initialName = '', editing, onAdded, onClose }:
   const name = typedName.trim();
   const nameError = editing ? undefined : nameErrorOf(name);
   const { entry, errors } = toEntry(form);
-  const withoutSecrets = entry && moveSecretsToVariables(name, entry);
-  const secretVariables = Object.keys(withoutSecrets?.values ?? {});
-  // This is only shown. `save` sends the entry as typed, and Runsheet's server then moves the secrets itself.
-  const previewEntry = asTyped ? entry : withoutSecrets?.entry;
+  const { previewEntry, secretVariables } = previewOf(name, entry, asTyped);
   const submitLabel = editing ? 'Save' : labelsOf(form).add;
   const shownErrors: EntryErrors & { name?: string } = wasSubmitted ? { ...errors, name: nameError } : {};
   const hasChanges = typedName !== initialName || !isSame(form, initialForm);

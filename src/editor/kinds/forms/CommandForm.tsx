@@ -32,11 +32,6 @@ export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
   const { data } = node;
   const inMainFlow = useView(({ flowId }) => flowId === undefined);
   const isRunByRunsheet = useIsTracked() && inMainFlow;
-  // Nothing is enforced in a sub-flow. A command there that is required already keeps the box, so it can be cleared.
-  const offersRequired = inMainFlow || data.required;
-  // A command that is not required is never rechecked, but a failed recheck can send the run over it again. A required
-  // one has this choice in `RecheckField`.
-  const offersNeverRepeat = isRunByRunsheet && !data.required;
   const needsTrust = useNeedsTrust(node.id);
   const [isTrying, setTrying] = useState(false);
   // Decided once, so that the description field does not move while the user types in it.
@@ -76,15 +71,7 @@ export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
         ))}
       </div>
       {inMainFlow && needsTrust && <TrustNotice data={data} isRunByRunsheet={isRunByRunsheet} />}
-      {offersRequired && (
-        <Checkbox
-          label="Required"
-          hint="A run that takes this path cannot finish until it has passed."
-          checked={Boolean(data.required)}
-          onChange={({ target }) => set({ required: target.checked || undefined }, 'click')}
-        />
-      )}
-      {data.required && <RecheckField node={node} set={set} />}
+      <RequiredFields node={node} set={set} inMainFlow={inMainFlow} />
       {backend.local && (
         <Button icon={Play} className={styles.alone} disabled={isBlank(data.command)} onClick={() => setTrying(true)}>
           Try it
@@ -97,17 +84,41 @@ export function CommandForm({ node, set }: FormProps<'shell'>): ReactNode {
           Add environment variable
         </Button>
         {!startedWithDescription && descriptionField}
-        {offersNeverRepeat && (
-          <Checkbox
-            label="Never repeat it after a failed recheck"
-            hint="For an action such as a deploy."
-            checked={data.recheck === false}
-            onChange={({ target }) => set({ recheck: target.checked ? false : undefined }, 'click')}
-          />
-        )}
+        {isRunByRunsheet && <NeverRepeatField node={node} set={set} />}
       </Disclosure>
       {isTrying && <TryCommandDialog node={node} onClose={() => setTrying(false)} />}
     </>
+  );
+}
+
+function RequiredFields({ node, set, inMainFlow }: FormProps<'shell'> & { inMainFlow: boolean }): ReactNode {
+  const { required } = node.data;
+  // Nothing is enforced in a sub-flow. A command there that is required already keeps the box, so it can be cleared.
+  if (!inMainFlow && !required) return null;
+  return (
+    <>
+      <Checkbox
+        label="Required"
+        hint="A run that takes this path cannot finish until it has passed."
+        checked={Boolean(required)}
+        onChange={({ target }) => set({ required: target.checked || undefined }, 'click')}
+      />
+      {required && <RecheckField node={node} set={set} />}
+    </>
+  );
+}
+
+/** A command that is not required is never rechecked, but a failed recheck can send the run over it again. */
+function NeverRepeatField({ node: { data }, set }: FormProps<'shell'>): ReactNode {
+  // A required command has this choice in `RecheckField`.
+  if (data.required) return null;
+  return (
+    <Checkbox
+      label="Never repeat it after a failed recheck"
+      hint="For an action such as a deploy."
+      checked={data.recheck === false}
+      onChange={({ target }) => set({ recheck: target.checked ? false : undefined }, 'click')}
+    />
   );
 }
 

@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Branch } from '../../../workflow/kinds/branches.ts';
 import { newId } from '../../../workflow/names.ts';
-import { partsOf } from '../../../workflow/rules.ts';
+import { partsOf, type SingleRule } from '../../../workflow/rules.ts';
 import { patched } from '../../../workflow/values.ts';
 import { offerUndo } from '../../store/document.ts';
 import { Checkbox } from '../../ui/Field.tsx';
@@ -17,25 +17,28 @@ export const SwitchForm = (props: FormProps<'switch'>): ReactNode => <DecisionFo
 
 const DECIDERS = { '': 'The agent’s judgement', rules: 'A rule on a value' };
 
+const rulesOf = (branches: Branch[]): SingleRule[] => branches.flatMap(({ rule }) => partsOf(rule));
+
+function nextCase(branches: Branch[]): Branch {
+  // The count includes a switch's "otherwise" branch, so it is already the number of the new case.
+  const branch: Branch = { id: newId('branch'), label: `Case ${branches.length}`, condition: '' };
+  // A new case most likely tests the same value as the one before it.
+  const lastRule = rulesOf(branches).at(-1);
+  return lastRule ? { ...branch, rule: emptyRule(lastRule.value) } : branch;
+}
+
 /** The form of an if/else or a switch. It shows rules if any branch has one, and otherwise conditions for the agent. */
 function DecisionForm({
   node: { id, data },
   set,
   isSwitch,
 }: FormProps<'ifElse' | 'switch'> & { isSwitch: boolean }): ReactNode {
-  const rules = data.branches.flatMap(({ rule }) => partsOf(rule));
+  const rules = rulesOf(data.branches);
   const hasRules = rules.length > 0;
   // The branches of an if/else are fixed, unless its file has the wrong number of them.
   const canChangeBranches = isSwitch || data.branches.length !== 2;
   // A switch marks its "otherwise" branch. In an if/else it is the second one.
   const isOtherwise = ({ isDefault }: Branch, index: number): boolean => (isSwitch ? Boolean(isDefault) : index === 1);
-
-  function createBranch(): Branch {
-    // The count includes a switch's "otherwise" branch, so it is already the number of the new case.
-    const branch: Branch = { id: newId('branch'), label: `Case ${data.branches.length}`, condition: '' };
-    // A new case most likely tests the same value as the one before it.
-    return hasRules ? { ...branch, rule: emptyRule(rules.at(-1)?.value) } : branch;
-  }
 
   /** Switches between rules and the agent's judgement. The conditions are kept, but any rules are discarded. */
   function decideBy(decider: string | undefined): void {
@@ -70,25 +73,39 @@ function DecisionForm({
       <PortList
         noun="branch"
         items={data.branches}
-        create={canChangeBranches ? createBranch : undefined}
+        create={canChangeBranches ? () => nextCase(data.branches) : undefined}
         isPinned={({ isDefault }) => Boolean(isDefault)}
         onChange={(branches, by) => set({ branches }, by)}
       >
         {(branch, setBranch, index) => {
-          if (hasRules && !branch.rule && isOtherwise(branch, index)) return <p className="note">Otherwise</p>;
-          if (hasRules) return <StepRule nodeId={id} rule={branch.rule} onChange={(rule) => setBranch({ rule })} />;
-          return (
-            <StepText
-              label="Condition"
-              rows={1}
-              placeholder={isOtherwise(branch, index) ? 'Otherwise' : 'Taken when…'}
-              value={branch.condition}
-              onChange={(condition) => setBranch({ condition })}
-            />
-          );
+          const props = { branch, isOtherwise: isOtherwise(branch, index), onChange: setBranch };
+          return hasRules ? <BranchRule {...props} nodeId={id} /> : <BranchCondition {...props} />;
         }}
       </PortList>
     </>
+  );
+}
+
+interface BranchProps {
+  branch: Branch;
+  isOtherwise: boolean;
+  onChange(patch: Partial<Branch>): void;
+}
+
+function BranchRule({ nodeId, branch, isOtherwise, onChange }: BranchProps & { nodeId: string }): ReactNode {
+  if (isOtherwise && !branch.rule) return <p className="note">Otherwise</p>;
+  return <StepRule nodeId={nodeId} rule={branch.rule} onChange={(rule) => onChange({ rule })} />;
+}
+
+function BranchCondition({ branch, isOtherwise, onChange }: BranchProps): ReactNode {
+  return (
+    <StepText
+      label="Condition"
+      rows={1}
+      placeholder={isOtherwise ? 'Otherwise' : 'Taken when…'}
+      value={branch.condition}
+      onChange={(condition) => onChange({ condition })}
+    />
   );
 }
 

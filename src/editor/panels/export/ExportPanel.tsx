@@ -119,6 +119,25 @@ function UpdateContextButton(): ReactNode {
   );
 }
 
+function CopyButton({ file }: { file?: PreviewFile }): ReactNode {
+  const canCopy = file !== undefined && !file.copy?.binary;
+  return (
+    <Button icon={Copy} disabled={!canCopy} onClick={() => canCopy && copyText(file.text)}>
+      Copy
+    </Button>
+  );
+}
+
+function TargetWarnings({ warnings }: { warnings: Problem[] }): ReactNode {
+  if (warnings.length === 0) return null;
+  return (
+    <details className={styles.warnings} open>
+      <summary>{counted(warnings.length, 'warning')} for this target</summary>
+      <ProblemLinks problems={warnings} />
+    </details>
+  );
+}
+
 export default function ExportPanel(): ReactNode {
   const destination = useDestination();
   const { target, plugin, nameError } = destination;
@@ -130,15 +149,12 @@ export default function ExportPanel(): ReactNode {
   const { files, warnings } = isReady(preview) ? preview : { files: [], warnings: [] };
   const shown = files.find(({ path }) => path === shownPath) ?? files[0];
   const canExport = shown !== undefined && !nameError;
-  const canCopy = shown !== undefined && !shown.copy?.binary;
   // Other agents enforce a tracked Agent Skill only after Runsheet's hooks have been added to their settings.
   const needsAgentHooks = target === 'agent-skill' && isTrackedWorkflow;
 
   const footer = (
     <div className={styles.actions}>
-      <Button icon={Copy} disabled={!canCopy} onClick={() => canCopy && copyText(shown.text)}>
-        Copy
-      </Button>
+      <CopyButton file={shown} />
       <Button icon={Download} disabled={!canExport} onClick={() => downloadExport(files).catch(toastError)}>
         Download
       </Button>
@@ -166,12 +182,7 @@ export default function ExportPanel(): ReactNode {
         {backend.local && needsAgentHooks && <AgentSetup />}
         {backend.local && <HandEdits key={writeRequests} target={target} plugin={plugin} />}
       </div>
-      {shown && warnings.length > 0 && (
-        <details className={styles.warnings} open>
-          <summary>{counted(warnings.length, 'warning')} for this target</summary>
-          <ProblemLinks problems={warnings} />
-        </details>
-      )}
+      {shown && <TargetWarnings warnings={warnings} />}
       {shown ? <FileTabs files={files} shown={shown} onShow={setShownPath} /> : <NoPreview preview={preview} />}
     </Panel>
   );

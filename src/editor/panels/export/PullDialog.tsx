@@ -73,6 +73,30 @@ function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): Re
   );
 }
 
+interface LeftoverRowsProps {
+  workflow: Workflow;
+  leftovers: Leftover[];
+  moves: PullChoices['moves'];
+  onMove(index: number, to: MoveTarget | undefined): void;
+}
+
+function LeftoverRows({ workflow, leftovers, moves, onMove }: LeftoverRowsProps): ReactNode {
+  return (
+    <>
+      {leftovers.slice(0, MAX_ROWS).map((leftover, index) => (
+        <LeftoverRow
+          key={index}
+          workflow={workflow}
+          leftover={leftover}
+          move={moves[index]}
+          onMove={(to) => onMove(index, to)}
+        />
+      ))}
+      {leftovers.length > MAX_ROWS && <li>And {counted(leftovers.length - MAX_ROWS, 'more edit')} not pulled.</li>}
+    </>
+  );
+}
+
 function ChangeRows({ changes }: { changes: Change[] }): ReactNode {
   return (
     <>
@@ -166,16 +190,7 @@ export default function PullDialog({ request, edits: handEdits, onClose }: PullD
       ))}
       <ul className={changeStyles.list}>
         <ChangeRows changes={changes} />
-        {leftovers.slice(0, MAX_ROWS).map((leftover, index) => (
-          <LeftoverRow
-            key={index}
-            workflow={before}
-            leftover={leftover}
-            move={choices.moves[index]}
-            onMove={(to) => setMoveTarget(index, to)}
-          />
-        ))}
-        {leftovers.length > MAX_ROWS && <li>And {counted(leftovers.length - MAX_ROWS, 'more edit')} not pulled.</li>}
+        <LeftoverRows workflow={before} leftovers={leftovers} moves={choices.moves} onMove={setMoveTarget} />
       </ul>
       {hasUnmovedLeftovers && (
         <p className="note">

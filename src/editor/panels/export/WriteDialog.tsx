@@ -42,6 +42,33 @@ function Change({ change, openAtFirst }: { change: FileChange; openAtFirst: bool
   );
 }
 
+interface OverwriteWarningProps {
+  conflicts: FileChange[];
+  agreed: boolean;
+  onAgree(agreed: boolean): void;
+}
+
+function OverwriteWarning({ conflicts, agreed, onAgree }: OverwriteWarningProps): ReactNode {
+  const hasHandEdits = conflicts.some(({ conflict }) => conflict === EDITED_BY_HAND);
+  return (
+    <Callout tone="warning">
+      <div className="stack">
+        {conflicts.map(({ path, conflict }) => (
+          <p key={path}>
+            <code>{path}</code> is in the way: {conflict}.
+          </p>
+        ))}
+        {hasHandEdits && <p>To keep the edits, cancel and choose Review edits, or run runsheet pull.</p>}
+        <Checkbox
+          label="Discard the lines marked in red"
+          checked={agreed}
+          onChange={({ target }) => onAgree(target.checked)}
+        />
+      </div>
+    </Callout>
+  );
+}
+
 interface WriteDialogProps {
   title: string;
   review: Reply<'POST exports'>;
@@ -55,7 +82,6 @@ export function WriteDialog({ title, review, busy, onWrite, onClose }: WriteDial
   const changes = review.changes.filter(({ action }) => action !== 'keep');
   const conflicts = changes.filter(({ conflict }) => conflict);
   const hasConflicts = conflicts.length > 0;
-  const hasHandEdits = conflicts.some(({ conflict }) => conflict === EDITED_BY_HAND);
   const count = counted(changes.length, 'file');
   return (
     <Dialog
@@ -71,23 +97,7 @@ export function WriteDialog({ title, review, busy, onWrite, onClose }: WriteDial
       }}
       onClose={onClose}
     >
-      {hasConflicts && (
-        <Callout tone="warning">
-          <div className="stack">
-            {conflicts.map(({ path, conflict }) => (
-              <p key={path}>
-                <code>{path}</code> is in the way: {conflict}.
-              </p>
-            ))}
-            {hasHandEdits && <p>To keep the edits, cancel and choose Review edits, or run runsheet pull.</p>}
-            <Checkbox
-              label="Discard the lines marked in red"
-              checked={agreed}
-              onChange={({ target }) => setAgreed(target.checked)}
-            />
-          </div>
-        </Callout>
-      )}
+      {hasConflicts && <OverwriteWarning conflicts={conflicts} agreed={agreed} onAgree={setAgreed} />}
       {changes.map((change, index) => (
         <Change key={change.path} change={change} openAtFirst={index < OPEN_AT_FIRST || Boolean(change.conflict)} />
       ))}

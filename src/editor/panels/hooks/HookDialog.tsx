@@ -70,6 +70,11 @@ function withAction(hook: McpHook, action: McpAction): McpHook {
   return patched(hook, { name, action, tools });
 }
 
+/** Only Runsheet's own calls are checked by a rule. A rule left on any other hook is shown so that it can be removed. */
+function hasRuleFields(hook: McpHook): boolean {
+  return isCalledByRunsheet(hook) || hook.expect !== undefined;
+}
+
 /** Edits a hook's trigger and options. Its action is edited in the MCP wizard, whose Finish saves everything. */
 export default function HookDialog({ request, onClose }: { request: HookRequest; onClose(): void }): ReactNode {
   const isNew = !('id' in request);
@@ -83,8 +88,6 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
   const timeoutSeconds = Number(timeoutText) || undefined;
   const context = useHookContext({ ...draft, when, timeoutSeconds }, inWizard);
   const obstacle = triggerObstacle(when, currentWorkflow().nodes) ?? timeoutObstacle(timeoutText);
-  // Only Runsheet's own calls are checked by a rule. A rule left on any other hook is shown so that it can be removed.
-  const hasRuleFields = !isNew && (isCalledByRunsheet(draft) || draft.expect !== undefined);
   const dismiss = useConfirmedClose(hasChanges(request, draft, timeoutText), isNew ? 'Finish' : 'Save', onClose);
 
   /** `newAction` is given when the user finishes the wizard. */
@@ -116,28 +119,21 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
     );
   }
 
+  const openWizard = (): void => setInWizard(true);
+  const mainButton = isNew
+    ? { label: 'Choose the action', onClick: openWizard }
+    : { label: 'Save', onClick: () => save() };
   return (
     <Dialog
       title={isNew ? 'Add a hook' : 'Edit hook'}
       description={isNew && 'A hook calls an MCP tool at a set moment of every run. First choose when.'}
       footer={<p className={styles.obstacle}>{obstacle}</p>}
-      action={{
-        label: isNew ? 'Choose the action' : 'Save',
-        disabled: Boolean(obstacle),
-        onClick: () => (isNew ? setInWizard(true) : save()),
-      }}
+      action={{ ...mainButton, disabled: Boolean(obstacle) }}
       onClose={dismiss}
     >
       <TriggerFields when={draft.when} onChange={(next) => change({ when: next })} />
       <FieldRow>
-        <Field label="Name">
-          <TextInput
-            placeholder="Named after its tool"
-            value={draft.name}
-            onChange={({ target }) => change({ name: target.value })}
-          />
-          <SecretNote text={draft.name} />
-        </Field>
+        <HookNameField name={draft.name} onChange={(name) => change({ name })} />
         {!isNew && isCalledByRunsheet(draft) && <TimeoutField text={timeoutText} onChange={setTimeoutText} />}
       </FieldRow>
       <Checkbox
@@ -146,10 +142,19 @@ export default function HookDialog({ request, onClose }: { request: HookRequest;
         checked={draft.required}
         onChange={({ target }) => change({ required: target.checked })}
       />
-      {hasRuleFields && <HookExpectation hook={draft} onChange={(expect) => change({ expect })} />}
+      {!isNew && hasRuleFields(draft) && <HookExpectation hook={draft} onChange={(expect) => change({ expect })} />}
       {!isCalledByRunsheet(draft) && <AgentFields hook={draft} onChange={change} />}
-      {!isNew && <ActionCard action={draft.action} disabled={Boolean(obstacle)} onEdit={() => setInWizard(true)} />}
+      {!isNew && <ActionCard action={draft.action} disabled={Boolean(obstacle)} onEdit={openWizard} />}
     </Dialog>
+  );
+}
+
+function HookNameField({ name, onChange }: { name: string; onChange(name: string): void }): ReactNode {
+  return (
+    <Field label="Name">
+      <TextInput placeholder="Named after its tool" value={name} onChange={({ target }) => onChange(target.value)} />
+      <SecretNote text={name} />
+    </Field>
   );
 }
 

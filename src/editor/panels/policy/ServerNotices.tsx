@@ -44,37 +44,56 @@ function ServerNotice({ plugin, server, hasHooksToAdd }: ServerNoticeProps): Rea
   const hasUnappliedChoice = chosenServer !== undefined && hasHooksToAdd;
   if (!isMissing && !hasUnappliedChoice) return null;
   const serverNames = [...(servers?.keys() ?? [])];
-  const hasServers = serverNames.length > 0;
-  const manifestFile = plugin.file ?? `.runsheet/plugins/${plugin.name}.yml`;
+  const otherServerControl = hasHooksToAdd ? (
+    <ServerSelect plugin={plugin} names={serverNames} chosen={chosenServer} />
+  ) : (
+    <Button size="small" onClick={() => showPanel('servers')}>
+      Rebind in Servers
+    </Button>
+  );
 
   return (
     <Callout tone={isMissing ? 'warning' : 'neutral'}>
       <div className={styles.remedy}>
         {isMissing ? (
-          <p>
-            The server <strong>{server}</strong> is not configured, so the hooks of {plugin.name} cannot pass.{' '}
-            {plugin.setup}
-          </p>
+          <MissingServer plugin={plugin} server={server} onAdd={() => setAddingServer(true)} />
         ) : (
-          <p>
-            These hooks of {plugin.name} call <strong>{server}</strong>. To make that the rule, set{' '}
-            <code>mcp_config.server_name</code> in <code>{manifestFile}</code>.
-          </p>
+          <HowToKeepChoice plugin={plugin} server={server} />
         )}
-        {isMissing && (
-          <Button size="small" onClick={() => setAddingServer(true)}>
-            Add {server}
-          </Button>
-        )}
-        {hasServers && !hasHooksToAdd && (
-          <Button size="small" onClick={() => showPanel('servers')}>
-            Rebind in Servers
-          </Button>
-        )}
-        {hasServers && hasHooksToAdd && <ServerSelect plugin={plugin} names={serverNames} chosen={chosenServer} />}
+        {serverNames.length > 0 && otherServerControl}
       </div>
       {isAddingServer && <AddServerDialog initialName={server} onClose={() => setAddingServer(false)} />}
     </Callout>
+  );
+}
+
+interface MissingServerProps {
+  plugin: PluginManifest;
+  server: string;
+  onAdd(): void;
+}
+
+function MissingServer({ plugin, server, onAdd }: MissingServerProps): ReactNode {
+  return (
+    <>
+      <p>
+        The server <strong>{server}</strong> is not configured, so the hooks of {plugin.name} cannot pass.{' '}
+        {plugin.setup}
+      </p>
+      <Button size="small" onClick={onAdd}>
+        Add {server}
+      </Button>
+    </>
+  );
+}
+
+function HowToKeepChoice({ plugin, server }: { plugin: PluginManifest; server: string }): ReactNode {
+  const manifestFile = plugin.file ?? `.runsheet/plugins/${plugin.name}.yml`;
+  return (
+    <p>
+      These hooks of {plugin.name} call <strong>{server}</strong>. To make that the rule, set{' '}
+      <code>mcp_config.server_name</code> in <code>{manifestFile}</code>.
+    </p>
   );
 }
 

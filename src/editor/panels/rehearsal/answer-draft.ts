@@ -75,6 +75,14 @@ function parsedFields(pending: Pending, fields: Output[], draft: AnswerDraft): R
   return values;
 }
 
+/** The output to store for a step that declares result fields, but has failed. */
+function outputOfFailure(pending: Pending, fields: Output[], draft: AnswerDraft): unknown {
+  // The step may have given plain text in place of its fields.
+  if (!isRecord(draft.output)) return draft.output;
+  // A command may print its fields and still fail. Any other step that fails has no fields.
+  return pending.kind === 'command' ? parsedFields(pending, fields, draft) : undefined;
+}
+
 /** The output to store in the answer. Returns undefined if there is none, or if a run would not use it. */
 function outputOf(pending: Pending, draft: AnswerDraft, { failed }: Outcome): unknown {
   const { output } = draft;
@@ -86,11 +94,7 @@ function outputOf(pending: Pending, draft: AnswerDraft, { failed }: Outcome): un
 
   const fields = pending.step.outputs;
   if (!fields) return output;
-  if (!failed) return parsedFields(pending, fields, draft);
-  // A step that failed may have given plain text in place of its fields.
-  if (!isRecord(output)) return output;
-  // A command may print its fields and still fail. Any other step that fails has no fields.
-  return pending.kind === 'command' ? parsedFields(pending, fields, draft) : undefined;
+  return failed ? outputOfFailure(pending, fields, draft) : parsedFields(pending, fields, draft);
 }
 
 /** Leaves out the parts of the draft that have no meaning for the outcome. */

@@ -74,16 +74,21 @@ function StopReason({ run, entries }: { run: RunSummary; entries: LaunchEntry[] 
   );
 }
 
+/** The label of the button that resumes the run. Returns undefined if the run cannot be resumed now. */
+function useResumeText(run: RunSummary | undefined, canStart: boolean): string | undefined {
+  // `canResume` describes the shown run, which may be another one.
+  const hasResumableRecord = useRuns(({ canResume, shown }) => canResume && shown?.id === run?.id);
+  // The run must also still fit the workflow.
+  const runIdToCheck = canStart && hasResumableRecord ? run?.id : undefined;
+  const { offersResume } = useResumeCheck(runIdToCheck);
+  return offersResume ? resumeLabel(run) : undefined;
+}
+
 function StatusBar({ launch, run }: { launch: LaunchView; run?: RunSummary }): ReactNode {
   const isStarting = useLaunch((state) => state.isStarting);
   const { label, tone } = statusOf(launch, run);
   const canStart = !isBusy(launch);
-  // Resuming needs two things: the run stopped in a state from which it can continue, and it still fits the workflow.
-  // `canResume` says the first, but of the shown run, which may be another one. `useResumeCheck` asks about the second.
-  const hasResumableRecord = useRuns(({ canResume, shown }) => canResume && shown?.id === run?.id);
-  const runIdToCheck = canStart && hasResumableRecord ? run?.id : undefined;
-  const { offersResume } = useResumeCheck(runIdToCheck);
-  const resumeText = offersResume ? resumeLabel(run) : undefined;
+  const resumeText = useResumeText(run, canStart);
   return (
     <div className={styles.status}>
       <span className={styles.summary}>

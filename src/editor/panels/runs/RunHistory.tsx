@@ -22,6 +22,20 @@ export function RunHistory(): ReactNode {
   if (showsSummary) return <SummaryPage key={endedCount} onBack={() => setShowsSummary(false)} />;
   if (shown && shown.id === chosenId && !failure) return <RunPage key={shown.id} run={shown} />;
   return (
+    <RunList runs={runs} failure={failure} hasSummary={endedCount > 0} onShowSummary={() => setShowsSummary(true)} />
+  );
+}
+
+interface RunListProps {
+  /** Undefined until the history has been read. */
+  runs?: RunSummary[];
+  failure?: string;
+  hasSummary: boolean;
+  onShowSummary(): void;
+}
+
+function RunList({ runs, failure, hasSummary, onShowSummary }: RunListProps): ReactNode {
+  return (
     <div className={styles.scrolled}>
       {failure && <Callout tone="danger">{failure}</Callout>}
       {!runs && !failure && <Spinner label="Reading the history" />}
@@ -30,10 +44,10 @@ export function RunHistory(): ReactNode {
           A run shows here and on the canvas as it goes.
         </EmptyState>
       )}
-      {runs && endedCount > 0 && (
+      {runs && hasSummary && (
         <div className={styles.bar}>
           <p className={styles.note}>{counted(runs.length, 'run')}</p>
-          <Button size="small" icon={ChartColumn} onClick={() => setShowsSummary(true)}>
+          <Button size="small" icon={ChartColumn} onClick={onShowSummary}>
             Summary
           </Button>
         </div>

@@ -3,7 +3,7 @@ import type { HookExecution, RunRecord, StepReport } from '../../../server/contr
 import type { Workflow } from '../../../workflow/document.ts';
 import { nodesById } from '../../../workflow/flows.ts';
 import { buildGraph } from '../../../workflow/graph/graph.ts';
-import { isHookOn, isToolEvent } from '../../../workflow/hooks.ts';
+import { isHookOn, isToolEvent, type McpHook } from '../../../workflow/hooks.ts';
 import { isLive } from '../../../workflow/run-status.ts';
 import { excerpt, groupBy } from '../../../workflow/values.ts';
 import type { HookProgress, Overlay, StepProgress } from '../../store/overlay.ts';
@@ -62,14 +62,16 @@ function failedStepsOf(run: RunRecord, workflow: Workflow): string[] {
   if (run.failedAt !== undefined) return [run.failedAt];
   const hook = workflow.mcpHooks?.find(({ id }) => id === fatalHookOf(run)?.hookId);
   // Hooks on tool calls are left out. They are shown on the start, which says nothing about where the run failed.
-  if (hook && !isToolEvent(hook.when.event)) {
-    const stepsWithHook = workflow.nodes.filter((node) => isHookOn(hook, node)).map(({ id }) => id);
-    if (stepsWithHook.length <= 1) return stepsWithHook;
-    // Only a hook at the workflow's end is on several steps. It is on every successful end, but the run reached one.
-    return stepsWithHook.filter((id) => run.done.includes(id));
-  }
+  if (hook && !isToolEvent(hook.when.event)) return stepsOfFailedHook(hook, run, workflow);
   if (run.current.length > 0) return run.current;
   return run.steps.slice(-1).map(({ nodeId }) => nodeId);
+}
+
+function stepsOfFailedHook(hook: McpHook, run: RunRecord, workflow: Workflow): string[] {
+  const stepsWithHook = workflow.nodes.filter((node) => isHookOn(hook, node)).map(({ id }) => id);
+  if (stepsWithHook.length <= 1) return stepsWithHook;
+  // Only a hook at the workflow's end is on several steps. It is on every successful end, but the run reached one.
+  return stepsWithHook.filter((id) => run.done.includes(id));
 }
 
 /** The last entry of each step, by the step's id. */

@@ -1,7 +1,7 @@
 // What the rows of a run's page must know about the run as a whole.
 import { createContext } from 'react';
 import { standingFailures } from '../../../engine/visits.ts';
-import type { RunRecord, RunUsage } from '../../../server/contract.ts';
+import type { RunRecord, RunUsage, StepReport } from '../../../server/contract.ts';
 import type { Entry } from './folds.ts';
 import { fatalHookOf } from './overlay-of.ts';
 
@@ -28,16 +28,22 @@ export function hasFailed(entry: Entry): boolean {
   return entry.type === 'hook' && entry.hook.status === 'failed';
 }
 
+/** The visit of a step that ended a failed run. Returns undefined if no visit is the cause. */
+function fatalVisitOf({ steps, failedAt }: RunRecord): StepReport | undefined {
+  const failureWhereStopped = steps.findLast(({ nodeId, failed }) => failed && nodeId === failedAt);
+  if (failureWhereStopped) return failureWhereStopped;
+  const lastVisit = steps.at(-1);
+  const isCause = lastVisit?.failed || lastVisit?.nodeId === failedAt;
+  return isCause ? lastVisit : undefined;
+}
+
 /** The entry whose failure ended the run. Returns undefined if the run has not failed, or no entry is the cause. */
 function fatalEntryOf(run: RunRecord, entries: Entry[]): Entry | undefined {
   if (run.status !== 'failed') return undefined;
   const hook = fatalHookOf(run);
   if (hook) return entries.find((entry) => entry.type === 'hook' && entry.hook === hook);
-  // Take the last failed visit of the step at which the run stopped. If there is none, the run's last entry is the
-  // cause, provided that it failed or belongs to that step.
-  const step = run.steps.findLast(({ nodeId, failed }) => failed && nodeId === run.failedAt) ?? run.steps.at(-1);
-  const isCause = step?.failed || step?.nodeId === run.failedAt;
-  return isCause ? entries.find((entry) => entry.type === 'step' && entry.step === step) : undefined;
+  const visit = fatalVisitOf(run);
+  return visit && entries.find((entry) => entry.type === 'step' && entry.step === visit);
 }
 
 export function pageFactsOf(run: RunRecord, entries: Entry[], usage: RunUsage | undefined): PageFacts {

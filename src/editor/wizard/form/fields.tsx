@@ -75,6 +75,11 @@ function errorTextAt(path: string[], errors: Issue[], isGroup: boolean): string 
   return memberName ? `${memberName}: ${error.message}` : error.message;
 }
 
+function descriptionOf(shape: Shape | undefined): string | undefined {
+  const description = shape?.schema.description;
+  return typeof description === 'string' ? excerpt(revealHidden(description), MAX_HINT_LENGTH) : undefined;
+}
+
 /** The hint and the error under a field. The hint is advice on the typed text, or else the schema's description. */
 function useNotes(
   { path, value }: ValueFieldProps,
@@ -86,16 +91,15 @@ function useNotes(
   // Half-typed text is often wrong only for the moment, so `shapeError` and `textAdvice` wait for a pause in typing.
   const error = hasTypingPaused && shapeError ? shapeError : errorTextAt(path, shownErrors, isGroup);
 
-  let advice: string | undefined;
-  if (typeof value === 'string') {
-    if (variables) advice = unknownVariable(value, variables);
-    if (!advice && hasTypingPaused && shape) advice = textAdvice(shape, value);
+  function adviceOn(text: string): string | undefined {
+    const variableAdvice = variables && unknownVariable(text, variables);
+    if (variableAdvice) return variableAdvice;
+    return hasTypingPaused && shape ? textAdvice(shape, text) : undefined;
   }
-  if (advice) return { error, hint: <span className={styles.advice}>{advice}</span> };
 
-  const description = shape?.schema.description;
-  if (typeof description !== 'string') return { error };
-  return { error, hint: excerpt(revealHidden(description), MAX_HINT_LENGTH) };
+  const advice = typeof value === 'string' && adviceOn(value);
+  const hint = advice ? <span className={styles.advice}>{advice}</span> : descriptionOf(shape);
+  return { error, hint };
 }
 
 interface FieldHeadingProps {
