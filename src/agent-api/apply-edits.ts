@@ -260,19 +260,25 @@ function withLayoutMode(workflow: Workflow, isAutomatic: boolean | undefined): W
   return isAutomatic ? withAutoLayout(workflow) : withManualLayout(workflow);
 }
 
-/** Applies the settings that the edit gives. An empty `model` or `argumentHint` removes that option. */
+/** Applies the settings that the edit gives. */
 function withSettings(workflow: Workflow, edit: EditOf<'settings'>): Workflow {
   // `given` holds fields of the workflow under their own names. The caller has already applied `autoLayout`.
   const { op, model, argumentHint, ownLayout, autoLayout, ...given } = edit;
-  const settings: Partial<Workflow> = given;
-  if (ownLayout !== undefined) {
-    if (!workflow.opened) refuse("This workflow was not opened from a skill, so it always has Runsheet's layout.");
-    // A flag that is off is not stored, and `patched` removes a field that is undefined.
-    settings.opened = patched(workflow.opened, { ownLayout: ownLayout || undefined });
-  }
+  return { ...workflow, ...given, ...ownLayoutPatch(workflow, edit), ...commandOptionsPatch(workflow, edit) };
+}
+
+function ownLayoutPatch({ opened }: Workflow, { ownLayout }: EditOf<'settings'>): Partial<Workflow> {
+  if (ownLayout === undefined) return {};
+  if (!opened) refuse("This workflow was not opened from a skill, so it always has Runsheet's layout.");
+  // A flag that is off is not stored, and `patched` removes a field that is undefined.
+  return { opened: patched(opened, { ownLayout: ownLayout || undefined }) };
+}
+
+/** An empty `model` or `argumentHint` removes that option. */
+function commandOptionsPatch(workflow: Workflow, { model, argumentHint }: EditOf<'settings'>): Partial<Workflow> {
+  if (model === undefined && argumentHint === undefined) return {};
   const options: NonNullable<Workflow['slashCommandOptions']> = {};
   if (model !== undefined) options.model = model || undefined;
   if (argumentHint !== undefined) options.argumentHint = argumentHint || undefined;
-  if (Object.keys(options).length === 0) return { ...workflow, ...settings };
-  return { ...workflow, ...settings, slashCommandOptions: patched(workflow.slashCommandOptions ?? {}, options) };
+  return { slashCommandOptions: patched(workflow.slashCommandOptions ?? {}, options) };
 }

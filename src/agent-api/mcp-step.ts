@@ -69,6 +69,20 @@ function withoutSnapshot(action: McpAction, toolName: string | undefined): McpAc
   return patched(withTool(action, { name: toolName ?? '' }), { parameters: undefined });
 }
 
+/** Whether the agent is to pick a tool of the step's server, but the step has no list of those tools. */
+function lacksToolList({ mode, serverId, fullNaturalLanguageConfig }: McpAction): boolean {
+  return mode === 'fullNaturalLanguage' && serverId !== '' && !fullNaturalLanguageConfig?.availableTools.length;
+}
+
+/** Moves the step to `tool`, and reports the arguments that it loses. Whether the others fit is checked on export. */
+function movedToTool(action: McpAction, tool: ToolSnapshot, fields: McpFields, context: McpContext): McpAction {
+  const { action: moved, dropped } = moveToTool(action, tool);
+  // If the edit gives new arguments, they replace all the old ones, so the dropped ones need no mention.
+  if (fields.arguments) return moved;
+  for (const argument of dropped) context.reportSideEffect(`Removed the argument ${droppedInWords(argument)}`);
+  return moved;
+}
+
 /**
  * Sets the step's server and tool, and stores what the server says about its tools. The server is asked only if one of
  * the two is new or a needed tool list is missing, so that other changes work while it is down.
@@ -80,26 +94,17 @@ async function withServerAndTool(
 ): Promise<{ action: McpAction; newStatus?: 'valid' | 'missing' }> {
   const { server: serverId = action.serverId, tool: toolName = action.toolName } = fields;
   const isNewServer = serverId !== action.serverId;
-  const agentPicksTool = action.mode === 'fullNaturalLanguage';
-  const hasToolList = Boolean(action.fullNaturalLanguageConfig?.availableTools.length);
-  const needsToolList = agentPicksTool && serverId !== '' && !hasToolList;
-  const hasSameTool = !isNewServer && toolName === action.toolName;
-  if (hasSameTool && !needsToolList) return { action };
+  const mustAskServer = isNewServer || toolName !== action.toolName || lacksToolList(action);
+  if (!mustAskServer) return { action };
   if (!serverId) throw new UserError('invalid', 'Give the server too. list_servers names them.');
 
   const tools = await toolsIfConfigured(serverId, context);
   // The author's pre-approvals were for the old server's tools.
   const onServer = isNewServer ? patched(action, { serverId, preApprovedTools: undefined }) : action;
   if (!tools) return { action: withoutSnapshot(onServer, toolName), newStatus: 'missing' };
-  if (agentPicksTool) return { action: withAvailableTools(onServer, tools), newStatus: 'valid' };
-
-  const { action: moved, dropped } = moveToTool(onServer, toolNamed(tools, toolName, serverId));
-  // If the edit gives new arguments, they replace all the old ones, so the dropped ones need no mention.
-  if (!fields.arguments) {
-    for (const argument of dropped) context.reportSideEffect(`Removed the argument ${droppedInWords(argument)}`);
-  }
-  // The snapshot is fresh. Whether the values fit it is checked on export.
-  return { action: moved, newStatus: 'valid' };
+  if (action.mode === 'fullNaturalLanguage') return { action: withAvailableTools(onServer, tools), newStatus: 'valid' };
+  const tool = toolNamed(tools, toolName, serverId);
+  return { action: movedToTool(onServer, tool, fields, context), newStatus: 'valid' };
 }
 
 function toolNamed(tools: ToolSnapshot[], wanted: string | undefined, serverId: string): ToolSnapshot {
@@ -126,24 +131,30 @@ export async function mcpPatch(
   const timestamp = new Date().toISOString();
   const switched = switchMode(data, modeAskedFor(fields, data.mode), timestamp);
   const { action, newStatus } = await withServerAndTool(switched, fields, context);
-  const { label, arguments: values, intent, task } = fields;
 
   // Every old field starts as undefined, so that those of another mode are removed.
   const cleared = Object.fromEntries(Object.keys(data).map((key) => [key, undefined]));
   const patch: Record<string, unknown> = { ...cleared, ...action };
   if (newStatus) patch.validationStatus = newStatus;
-  if (label !== undefined) patch.label = label ?? undefined;
-  if (values) patch.parameterValues = values;
-  if (intent !== undefined) patch.naturalLanguageParamConfig = { description: intent, timestamp };
-  if (task !== undefined) {
-    patch.fullNaturalLanguageConfig = { ...action.fullNaturalLanguageConfig, taskDescription: task, timestamp };
-  }
-  // The author's pre-approval was for the old arguments, intent or task.
-  const hasNewArguments = [values, intent, task].some((field) => field !== undefined);
-  if (hasNewArguments) patch.preApprovedTools = undefined;
+  if (fields.label !== undefined) patch.label = fields.label ?? undefined;
   // The sample result came from the earlier server or tool.
   if (action.serverId !== data.serverId || action.toolName !== data.toolName) patch.sample = undefined;
-  return { ...patch, ...directPatch(action.mode, fields) };
+  return { ...patch, ...requestPatch(action, fields, timestamp), ...directPatch(action.mode, fields) };
+}
+
+/**
+ * A patch for the arguments, the intent or the task, of which an edit gives at most one. It removes the author's
+ * pre-approval, which was for the old request.
+ */
+function requestPatch(action: McpAction, fields: McpFields, timestamp: string): Record<string, unknown> {
+  const { arguments: values, intent, task } = fields;
+  if (values) return { parameterValues: values, preApprovedTools: undefined };
+  if (intent !== undefined) {
+    return { naturalLanguageParamConfig: { description: intent, timestamp }, preApprovedTools: undefined };
+  }
+  if (task === undefined) return {};
+  const config = { ...action.fullNaturalLanguageConfig, taskDescription: task, timestamp };
+  return { fullNaturalLanguageConfig: config, preApprovedTools: undefined };
 }
 
 /**

@@ -2,8 +2,16 @@
 import type { Workflow } from '../workflow/document.ts';
 import { coveredNodeIds } from '../workflow/flows.ts';
 import { stepsThatCanFinish } from '../workflow/graph/certainty.ts';
-import { buildGraph, type Graph, transitionsFrom } from '../workflow/graph/graph.ts';
+import {
+  buildGraph,
+  type Graph,
+  isTakenAtLimit,
+  isWhenExhausted,
+  type Transition,
+  transitionsByPort,
+} from '../workflow/graph/graph.ts';
 import { enabledHooks, isStepEvent } from '../workflow/hooks.ts';
+import type { Port } from '../workflow/kinds/kind.ts';
 import {
   commandOf,
   failureOf,
@@ -68,33 +76,31 @@ function requiredChecksOf(workflow: Workflow, graph: Graph): Map<string, Require
   return checks;
 }
 
+/** The usual exit of a port and, if it has a `whenExhausted` wire, the exit for when the limit is reached. */
+function exitsOfPort(node: WorkflowNode, port: Port, transitions: Transition[]): Exit[] {
+  // A failure with no wire fails the run, so it avoids nothing.
+  if (isFailure(port) && transitions.length === 0) return [];
+  const usual: Exit = {
+    key: `${node.id} ${port.id}`,
+    stepId: node.id,
+    description: port.label ? `${node.name} (${port.label})` : node.name,
+    targets: transitions.filter((one) => !isWhenExhausted(one)).map(({ to }) => to),
+  };
+  if (!transitions.some(isWhenExhausted)) return [usual];
+  const atLimit: Exit = {
+    key: `${usual.key} limit`,
+    stepId: node.id,
+    description: `${usual.description}, when the limit is reached`,
+    targets: transitions.filter(isTakenAtLimit).map(({ to }) => to),
+  };
+  return [usual, atLimit];
+}
+
 function exitsOf(graph: Graph): Exit[] {
-  const exits: Exit[] = [];
-  for (const node of graph.steps.values()) {
-    const transitionsByPort = groupBy(transitionsFrom(graph, node.id), ({ port }) => port);
-    for (const port of portsOf(node)) {
-      const transitions = transitionsByPort.get(port.id) ?? [];
-      // A failure with no wire fails the run, so it avoids nothing.
-      if (isFailure(port) && transitions.length === 0) continue;
-      const key = `${node.id} ${port.id}`;
-      const description = port.label ? `${node.name} (${port.label})` : node.name;
-      const beforeLimit = transitions.filter(({ whenExhausted }) => !whenExhausted);
-      exits.push({ key, stepId: node.id, description, targets: beforeLimit.map(({ to }) => to) });
-      const hasExitAtLimit = transitions.some(({ whenExhausted }) => whenExhausted);
-      if (!hasExitAtLimit) continue;
-      // At the limit, a wire that has a limit is no longer taken. The port's other wires still are.
-      const atLimit = transitions.filter(
-        ({ whenExhausted, maxIterations }) => whenExhausted || maxIterations === undefined,
-      );
-      exits.push({
-        key: `${key} limit`,
-        stepId: node.id,
-        description: `${description}, when the limit is reached`,
-        targets: atLimit.map(({ to }) => to),
-      });
-    }
-  }
-  return exits;
+  return [...graph.steps.values()].flatMap((node) => {
+    const byPort = transitionsByPort(graph, node.id);
+    return portsOf(node).flatMap((port) => exitsOfPort(node, port, byPort.get(port.id) ?? []));
+  });
 }
 
 function routesOf(workflow: Workflow): Routes {

@@ -110,6 +110,42 @@ function changedExits(before = '', after = ''): Detail[] {
   return [{ field: 'leads to', words: words.filter(({ text }) => text !== '') }];
 }
 
+/** One version of a step, with the flow that it is in. `node` is undefined if that flow lacks the step. */
+interface StepVersion {
+  flow: Flow;
+  node: WorkflowNode | undefined;
+  exits: string | undefined;
+}
+
+/** Whether the change alters what may run, or lets a run succeed at an end that used to fail it. */
+function isSensitive(before: StepVersion, after: StepVersion): boolean {
+  const stopsFailing = before.node && after.node && failureOf(before.node) && !failureOf(after.node);
+  if (stopsFailing) return true;
+  return !isSame(whatMayRun(before.flow, before.node), whatMayRun(after.flow, after.node));
+}
+
+type StepChange = Pick<Change, 'sensitive' | 'change' | 'details'>;
+
+/** Describes what happened to one step. Returns undefined if it is unchanged. */
+function changeOfStep(before: StepVersion, after: StepVersion): StepChange | undefined {
+  const sensitive = isSensitive(before, after);
+  if (!after.node) return { sensitive, change: 'removed', details: [] };
+
+  const exits = changedExits(before.exits, after.exits);
+  if (!before.node) {
+    const summary = changedFields({}, { ...summaryOf(after.node), ...onlyIfField(after.node) });
+    return { sensitive, change: 'added', details: [...summary, ...exits] };
+  }
+
+  // Edits reuse the objects that they do not change, so the fields of the same object need no comparison.
+  // The same object can still have a sensitive change, if its group was disabled or enabled.
+  if (before.node !== after.node || sensitive) {
+    const fields = changedFields(comparedFieldsOf(before.flow, before.node), comparedFieldsOf(after.flow, after.node));
+    if (fields.length > 0 || sensitive) return { sensitive, change: 'changed', details: [...fields, ...exits] };
+  }
+  return exits.length > 0 ? { sensitive, change: 'rewired', details: exits } : undefined;
+}
+
 export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Change[] {
   const oldNodes = nodesById(before);
   const newNodes = nodesById(after);
@@ -118,32 +154,15 @@ export function changesInSteps(before: Flow, after: Flow, flowId: FlowId): Chang
   const oldExits = exitsOf(before, nameOf);
   const newExits = exitsOf(after, nameOf);
 
-  /** Describes what happened to one step. Returns undefined if it is unchanged. */
-  function changeOf(id: string): Change | undefined {
-    const oldNode = oldNodes.get(id);
-    const node = newNodes.get(id);
-    // An end that used to fail the run and now lets it succeed is as sensitive as a change to what may run.
-    const stopsFailing = Boolean(oldNode && node && failureOf(oldNode) && !failureOf(node));
-    const sensitive = stopsFailing || !isSame(whatMayRun(before, oldNode), whatMayRun(after, node));
-    const common = { subject: 'step', name: nameOf(id), nodeId: id, flowId, sensitive } as const;
-    if (!node) return { ...common, change: 'removed', details: [] };
-
-    const exits = changedExits(oldExits.get(id), newExits.get(id));
-    if (!oldNode) {
-      const summary = changedFields({}, { ...summaryOf(node), ...onlyIfField(node) });
-      return { ...common, change: 'added', details: [...summary, ...exits] };
-    }
-
-    // Edits reuse the objects that they do not change, so the fields of the same object need no comparison.
-    // The same object can still have a sensitive change, if its group was disabled or enabled.
-    const isUntouched = oldNode === node && !sensitive;
-    const fields = isUntouched ? [] : changedFields(comparedFieldsOf(before, oldNode), comparedFieldsOf(after, node));
-    if (fields.length > 0 || sensitive) return { ...common, change: 'changed', details: [...fields, ...exits] };
-    return exits.length > 0 ? { ...common, change: 'rewired', details: exits } : undefined;
+  const changes: Change[] = [];
+  for (const id of new Set([...newNodes.keys(), ...oldNodes.keys()])) {
+    const change = changeOfStep(
+      { flow: before, node: oldNodes.get(id), exits: oldExits.get(id) },
+      { flow: after, node: newNodes.get(id), exits: newExits.get(id) },
+    );
+    if (change) changes.push({ subject: 'step', name: nameOf(id), nodeId: id, flowId, ...change });
   }
-
-  const ids = new Set([...newNodes.keys(), ...oldNodes.keys()]);
-  return [...ids].flatMap((id) => changeOf(id) ?? []);
+  return changes;
 }
 
 export function countMovedSteps(before: Flow, after: Flow): number {

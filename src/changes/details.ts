@@ -101,6 +101,11 @@ function sharedKeysInOrder(first: object, second: object): string {
 /** Matches the path of a tool's argument, or of a value inside one. */
 const ARGUMENT_PATH = /^(?:arguments|parameterValues)\./;
 
+/** A tool's arguments are compared exactly. Elsewhere, list items are matched by name, and a missing value is `{}`. */
+function comparableForm(value: unknown, field: string): unknown {
+  return ARGUMENT_PATH.test(field) ? value : byName(value ?? {});
+}
+
 function printedDifference(before: unknown, after: unknown): Words[] {
   // "7" and 7 are the same as text. Only the quotes of JSON show the difference.
   const print = asText(before) === asText(after) ? asJson : asText;
@@ -110,20 +115,21 @@ function printedDifference(before: unknown, after: unknown): Words[] {
 /** The fields in which two values differ, each with its changed words. `field` is the dotted path to the two values. */
 export function changedFields(before: unknown, after: unknown, field = ''): Detail[] {
   if (isSame(before, after)) return [];
-  // A tool's arguments are compared exactly.
-  // Elsewhere, the items of a list are matched by name, and a missing value counts as `{}`.
-  const isArgument = ARGUMENT_PATH.test(field);
-  const oldFields = isArgument ? before : byName(before ?? {});
-  const newFields = isArgument ? after : byName(after ?? {});
+  const oldFields = comparableForm(before, field);
+  const newFields = comparableForm(after, field);
   if (!isRecord(oldFields) || !isRecord(newFields)) return [{ field, words: printedDifference(before, after) }];
 
   const details = Object.keys({ ...oldFields, ...newFields }).flatMap((key) => {
     const path = [field, key].filter((part) => part !== '').join('.');
     return changedFields(oldFields[key], newFields[key], path);
   });
-  if (!Array.isArray(before) || !Array.isArray(after)) return details;
-  // A comparison by name does not notice that a list was reordered, so the order is compared separately.
-  const oldOrder = sharedKeysInOrder(oldFields, newFields);
-  const newOrder = sharedKeysInOrder(newFields, oldFields);
-  return [...details, ...changedFields(oldOrder, newOrder, `order of ${field}`)];
+  const areLists = Array.isArray(before) && Array.isArray(after);
+  return areLists ? [...details, ...changedOrder(oldFields, newFields, field)] : details;
+}
+
+/** A comparison by name does not notice that a list was reordered, so this compares the order of the names. */
+function changedOrder(oldItems: object, newItems: object, field: string): Detail[] {
+  const oldOrder = sharedKeysInOrder(oldItems, newItems);
+  const newOrder = sharedKeysInOrder(newItems, oldItems);
+  return changedFields(oldOrder, newOrder, `order of ${field}`);
 }

@@ -115,6 +115,18 @@ function mergeLineByLine(lines: LineConflict, resolve: Resolve): string[] {
   return [...merged.slice(0, start), ...chosen, ...merged.slice(end)];
 }
 
+function mergeRegion(region: Region, base: string[], resolve: Resolve): string[] {
+  const isChangedOnce = region.hunks.length === 1;
+  if (isChangedOnce) return region.hunks.flatMap((hunk) => hunk.lines);
+  const ours = linesOn('ours', region, base);
+  const theirs = linesOn('theirs', region, base);
+  if (isSame(ours, theirs)) return ours;
+  const lines = { base: base.slice(region.start, region.end), ours, theirs, line: region.start + 1 };
+  // If no hunk adds or removes lines, each line has one counterpart in the other versions.
+  const linesCorrespond = region.hunks.every(keepsLineCount);
+  return linesCorrespond ? mergeLineByLine(lines, resolve) : resolve(lines);
+}
+
 /** Merges two changed copies of a text by line. `resolve` gives the lines to use in place of each conflict. */
 export function mergeText(texts: Sides<string>, resolve: Resolve): string {
   const base = texts.base.split('\n');
@@ -123,22 +135,10 @@ export function mergeText(texts: Sides<string>, resolve: Resolve): string {
     ...hunksOf('theirs', base, texts.theirs.split('\n')),
   ];
 
-  function mergeRegion(region: Region): string[] {
-    const isChangedOnce = region.hunks.length === 1;
-    if (isChangedOnce) return region.hunks.flatMap((hunk) => hunk.lines);
-    const ours = linesOn('ours', region, base);
-    const theirs = linesOn('theirs', region, base);
-    if (isSame(ours, theirs)) return ours;
-    const lines = { base: base.slice(region.start, region.end), ours, theirs, line: region.start + 1 };
-    // If no hunk adds or removes lines, each line has one counterpart in the other versions.
-    const linesCorrespond = region.hunks.every(keepsLineCount);
-    return linesCorrespond ? mergeLineByLine(lines, resolve) : resolve(lines);
-  }
-
   const pieces: string[][] = [];
   let position = 0;
   for (const region of regionsOf(hunks)) {
-    pieces.push(base.slice(position, region.start), mergeRegion(region));
+    pieces.push(base.slice(position, region.start), mergeRegion(region, base, resolve));
     position = region.end;
   }
   return [...pieces, base.slice(position)].flat().join('\n');

@@ -43,30 +43,37 @@ function wiresOfKeptBranches({ merged, ours, theirs }: Flows): Connection[] {
   return [...lostBy(ours, theirs), ...lostBy(theirs, ours)];
 }
 
+/** Whether the merge removed a step of this wire. A step that neither side has was not lost in the merge. */
+function hasLostStep({ merged, ours, theirs }: Flows, { from, to }: Connection): boolean {
+  return [from, to].some((id) => !nodesById(merged).has(id) && (nodesById(ours).has(id) || nodesById(theirs).has(id)));
+}
+
+function hasLostPort({ merged, ours, theirs }: Flows, wire: Connection): boolean {
+  return !hasPort(merged, wire) && (hasPort(ours, wire) || hasPort(theirs, wire));
+}
+
+/** The wires that differ from an earlier one only in their id, as when both sides drew the same wire. */
+function repeatedWires({ connections }: Flow): Set<Connection> {
+  const byContent = groupBy(connections, (wire) => canonicalJson({ ...wire, id: undefined }));
+  return new Set([...byContent.values()].flatMap((wires) => wires.slice(1)));
+}
+
 /**
  * Drops any wire whose step is removed. A wire that only one side has is also dropped if its branch is removed, or if
- * it repeats an earlier wire, as when both sides drew the same one.
+ * it repeats an earlier wire.
  */
-function withoutStrayWires({ merged, ours, theirs }: Flows, notes: string[]): Connection[] {
-  // Only what a side still has counts as lost in the merge. A wire that led nowhere on both sides is left as it is.
-  const isGone = (id: string): boolean =>
-    !nodesById(merged).has(id) && (nodesById(ours).has(id) || nodesById(theirs).has(id));
-  const ourIds = wireIdsOf(ours);
-  const theirIds = wireIdsOf(theirs);
-  const seen = new Set<string>();
-  return merged.connections.filter((wire) => {
-    const content = canonicalJson({ ...wire, id: undefined });
-    const isDuplicate = seen.has(content);
-    seen.add(content);
-    const hasLostStep = isGone(wire.from) || isGone(wire.to);
-    // A wire that both sides have stays as long as its steps do, and is dropped without a note.
-    if (ourIds.has(wire.id) && theirIds.has(wire.id)) return !hasLostStep;
-    const hasLostPort = !hasPort(merged, wire) && (hasPort(ours, wire) || hasPort(theirs, wire));
-    if (hasLostStep || hasLostPort) {
+function withoutStrayWires(flows: Flows, notes: string[]): Connection[] {
+  const ourIds = wireIdsOf(flows.ours);
+  const theirIds = wireIdsOf(flows.theirs);
+  const repeated = repeatedWires(flows.merged);
+  return flows.merged.connections.filter((wire) => {
+    const isOnBothSides = ourIds.has(wire.id) && theirIds.has(wire.id);
+    if (isOnBothSides) return !hasLostStep(flows, wire);
+    if (hasLostStep(flows, wire) || hasLostPort(flows, wire)) {
       notes.push('A new wire is left out, because its step or branch is removed.');
       return false;
     }
-    return !isDuplicate;
+    return !repeated.has(wire);
   });
 }
 

@@ -96,6 +96,17 @@ interface Removals {
 /** Shown in place of a step that one side needs, but has not changed. */
 const UNCHANGED_BUT_NEEDED = 'Keeps the step, and has changed its wires or something that uses it.';
 
+/** The values to show when asking about a removed step. Returns undefined if `keeper` has no reason to keep it. */
+function disputedValues(
+  keeper: Side,
+  { old, node }: { old: WorkflowNode; node: WorkflowNode },
+  isNeeded: boolean,
+): (Record<Side, unknown> & { base?: WorkflowNode }) | undefined {
+  const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
+  if (isChanged) return { base: old, ...onlyOn(keeper, node) };
+  return isNeeded ? onlyOn(keeper, UNCHANGED_BUT_NEEDED) : undefined;
+}
+
 /** Asks about each step that the other side removed and that `keeper` changed or began to use. */
 function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): Removals {
   const removals: Removals = { kept: [], undisputed: [] };
@@ -109,15 +120,10 @@ function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, 
     const node = nodesById(flowOf(sides[keeper], flowId)).get(id);
     // The keeper removed this step too, so there is nothing to ask.
     if (!old || !node) continue;
-    const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
     const isNeeded = used.has(id) || hasChangedSubFlow(node, reducedBase, sides[keeper]);
-    if (!isChanged && !isNeeded) {
-      removals.undisputed.push(node);
-      continue;
-    }
-    const values = isChanged ? { base: old, ...onlyOn(keeper, node) } : onlyOn(keeper, UNCHANGED_BUT_NEEDED);
-    const resolution = ask({ path: ['nodes', { key: id, item: node }], values });
-    if (resolution === keeper) removals.kept.push(node);
+    const values = disputedValues(keeper, { old, node }, isNeeded);
+    if (!values) removals.undisputed.push(node);
+    else if (ask({ path: ['nodes', { key: id, item: node }], values }) === keeper) removals.kept.push(node);
   }
   return removals;
 }
@@ -192,25 +198,40 @@ function baseWithoutDependents(sides: Sides<Workflow>, remover: Side, kept: Work
   };
 }
 
-/**
- * Handles each wire whose target both sides removed. If one side wired that port to a new step and the other left it
- * without a wire, it asks whether to keep the new wire.
- */
+function hasStep(workflow: Workflow, id: string, flowId: FlowId): boolean {
+  return nodesById(flowOf(workflow, flowId)).has(id);
+}
+
+/** The wires of the base whose source both sides kept, and whose target both removed. */
+function wiresThatLostTarget(sides: Sides<Workflow>, flowId: FlowId): Connection[] {
+  return flowOf(sides.base, flowId).connections.filter(({ from, to }) =>
+    SIDES.every((side) => hasStep(sides[side], from, flowId) && !hasStep(sides[side], to, flowId)),
+  );
+}
+
+/** The wire from the port of `oldWire` to a new step, if `side` has one and the other side has no wire at that port. */
+function replacementOn(
+  side: Side,
+  oldWire: Connection,
+  sides: Sides<Workflow>,
+  flowId: FlowId,
+): Connection | undefined {
+  const isAtPort = ({ from, fromPort }: Connection): boolean => from === oldWire.from && fromPort === oldWire.fromPort;
+  if (flowOf(sides[otherSide(side)], flowId).connections.some(isAtPort)) return undefined;
+  const wiresAtPort = flowOf(sides[side], flowId).connections.filter(isAtPort);
+  return wiresAtPort.find(({ to }) => !hasStep(sides.base, to, flowId));
+}
+
+/** Where both sides removed a wire's target and only one wired a new step in its place, asks whether to keep that wire. */
 function withReplacementsResolved(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<Workflow> {
   const sides = { ...given };
-  const base = flowOf(given.base, flowId);
-  const hasStep = (side: keyof Sides, id: string): boolean => nodesById(flowOf(given[side], flowId)).has(id);
-  const wiresAt = (side: Side, { from, fromPort }: Connection): Connection[] =>
-    flowOf(sides[side], flowId).connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
-  for (const wire of base.connections) {
-    const bothRemovedTarget = SIDES.every((side) => hasStep(side, wire.from) && !hasStep(side, wire.to));
-    if (!bothRemovedTarget) continue;
+  for (const wire of wiresThatLostTarget(given, flowId)) {
     for (const side of SIDES) {
-      const wireToNewStep = wiresAt(side, wire).find(({ to }) => !hasStep('base', to));
-      if (!wireToNewStep || wiresAt(otherSide(side), wire).length > 0) continue;
+      const replacement = replacementOn(side, wire, sides, flowId);
+      if (!replacement) continue;
       const path = ['connections', { key: wire.id, item: wire }, 'to'];
-      const resolution = ask({ path, part: 'new step', values: onlyOn(side, wireToNewStep.to) });
-      if (resolution !== side) sides[side] = removeWires(sides[side], [wireToNewStep.id], flowId);
+      const resolution = ask({ path, part: 'new step', values: onlyOn(side, replacement.to) });
+      if (resolution !== side) sides[side] = removeWires(sides[side], [replacement.id], flowId);
     }
   }
   return sides;

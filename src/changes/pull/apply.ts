@@ -65,8 +65,11 @@ function droppedEdges(current: string, base: string): { leading: string; trailin
   };
 }
 
-/** Merges an edit by line into the field's present text. `choose` gets the two sides of each conflict. */
-export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string, theirs: string) => Side): string {
+/** Gets the two sides of a conflict, and returns the side to keep. */
+type ChooseSide = (ours: string, theirs: string) => Side;
+
+/** Merges an edit by line into the field's present text. */
+export function mergeEdit(current: string, edit: TextEdit, choose: ChooseSide): string {
   const theirs = withLiteralsOf(current, edit.edited, edit.base);
   if (current === theirs) return theirs;
   // An empty field has no lines to merge, even if the export showed a default text for it.
@@ -75,7 +78,11 @@ export function mergeEdit(current: string, edit: TextEdit, choose: (ours: string
   if (edit.base === undefined) return choose(current, theirs) === 'ours' ? current : theirs;
 
   const base = withLiteralsOf(current, edit.base, edit.base);
-  if (current === base) return theirs;
+  return current === base ? theirs : mergeIntoChangedField(current, base, theirs, choose);
+}
+
+/** Merges by line, for a field whose `current` text is not the `base` that the export showed. */
+function mergeIntoChangedField(current: string, base: string, theirs: string, choose: ChooseSide): string {
   // An export drops the blank lines around a text, and in some places joins its spaces or lines.
   const { leading, trailing } = droppedEdges(current, base);
   const ours = current.slice(leading.length, current.length - trailing.length).replaceAll('\r\n', '\n');

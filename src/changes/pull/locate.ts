@@ -50,27 +50,35 @@ interface CounterpartSearch {
 }
 
 /**
+ * Whether `other` could be an edited copy of `block`. A text may be only a part of its line. The characters that the
+ * export has around it, its margins, then identify the line.
+ */
+function isSameKind(block: TextBlock, other: TextBlock, [prefix, suffix]: [string, string]): boolean {
+  if (other.type !== block.type) return false;
+  if (block.type === 'fence') return languageOf(other) === languageOf(block);
+  // A formatter may have wrapped the line.
+  const text = oneLine(other.text);
+  return text.length >= prefix.length + suffix.length && text.startsWith(prefix) && text.endsWith(suffix);
+}
+
+/** Whether `block` may have another position among the blocks of its kind `after` the edit than it had `before`. */
+function mayHaveMoved(block: TextBlock, before: TextBlock[], after: TextBlock[], holdsSeveralSteps: boolean): boolean {
+  if (before.length !== after.length) return true;
+  // The items of a list may have changed places.
+  if (block.type === 'line' && before.length > 1) return true;
+  // Steps may have changed places too, unless all the other blocks are as they were.
+  return holdsSeveralSteps && before.some((one, index) => one !== block && one.text !== after[index]?.text);
+}
+
+/**
  * Finds what a block of the export has become in the edited file. It takes the block at the same position among the
  * section's blocks of the same kind. Returns undefined if that could be the wrong block.
  */
 function counterpartOf(block: TextBlock, search: CounterpartSearch): TextBlock | undefined {
-  // A text may be only a part of its line. The characters that the export has around it then identify the line.
-  const [prefix, suffix] = search.margins;
-  function isAlike(other: TextBlock): boolean {
-    if (other.type !== block.type) return false;
-    if (block.type === 'fence') return languageOf(other) === languageOf(block);
-    // A formatter may have wrapped the line.
-    const text = oneLine(other.text);
-    return text.length >= prefix.length + suffix.length && text.startsWith(prefix) && text.endsWith(suffix);
-  }
-  const before = search.sections.exported.blocks.filter(isAlike);
-  const after = search.sections.edited.blocks.filter(isAlike);
-  if (before.length !== after.length) return undefined;
-  // The items of a list may have changed places.
-  if (block.type === 'line' && before.length > 1) return undefined;
-  // Steps may have changed places too, unless all the other blocks are as they were.
-  const areOthersUnchanged = before.every((one, index) => one === block || one.text === after[index]?.text);
-  if (search.holdsSeveralSteps && !areOthersUnchanged) return undefined;
+  const { margins, sections, holdsSeveralSteps } = search;
+  const before = sections.exported.blocks.filter((other) => isSameKind(block, other, margins));
+  const after = sections.edited.blocks.filter((other) => isSameKind(block, other, margins));
+  if (mayHaveMoved(block, before, after, holdsSeveralSteps)) return undefined;
   const found = after[before.indexOf(block)];
   return found?.type === 'fence' && !isWholeFence(found) ? undefined : found;
 }

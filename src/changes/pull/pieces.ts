@@ -38,8 +38,12 @@ export function writePieces(workflow: Workflow, pieces: { ref: FieldRef; text: s
     else if (pieceKindOf(ref) === 'frontmatter') result = withFrontmatterText(result, text);
     else result = withInstructionsText(result, text);
   }
-  if (stepTexts.size === 0) return result;
-  const nodes = mapKeeping(result.nodes, (node) => {
+  return stepTexts.size === 0 ? result : withStepTexts(result, stepTexts);
+}
+
+/** Sets the texts of steps, which are given by step id, and removes each step whose text is blank. */
+function withStepTexts(workflow: Workflow, stepTexts: Map<string, string>): Workflow {
+  const nodes = mapKeeping(workflow.nodes, (node) => {
     const text = stepTexts.get(node.id);
     if (text === undefined || !isPrompt(node)) return node;
     const edited = withStepText(node, text);
@@ -48,5 +52,5 @@ export function writePieces(workflow: Workflow, pieces: { ref: FieldRef; text: s
     return node.verbatim ? edited : { ...node, data: edited.data };
   });
   const emptied = [...stepTexts].filter(([, text]) => isBlank(text)).map(([id]) => id);
-  return emptied.length > 0 ? removeAndHeal({ ...result, nodes }, emptied) : { ...result, nodes };
+  return emptied.length > 0 ? removeAndHeal({ ...workflow, nodes }, emptied) : { ...workflow, nodes };
 }

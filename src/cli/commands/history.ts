@@ -32,12 +32,16 @@ async function history(
   if (id !== undefined && runs.length === 0) {
     throw new UserError('notFound', `There is no run "${id}" in this project. See runsheet history.`);
   }
-  if (summary) return printSummary(root, runs, json);
-  if (json) return printJson(runs);
+  if (summary) await printSummary(root, runs, json);
+  else if (json) printJson(runs);
+  else printRuns(runs, { inFull: id !== undefined });
+}
+
+function printRuns(runs: RunRecord[], { inFull }: { inFull: boolean }): void {
   if (runs.length === 0) {
-    return console.error('No runs yet. A workflow with hooks or tracking records each of its runs.');
+    console.error('No runs yet. A workflow with hooks or tracking records each of its runs.');
+    return;
   }
-  const inFull = id !== undefined;
   const texts = runs.slice(0, LISTED_RUNS).map((run) => runLines(run, { inFull }).join('\n'));
   console.log(printable(texts.join('\n\n')));
   const olderRuns = runs.length - LISTED_RUNS;
@@ -77,28 +81,46 @@ function pathInBrief(steps: StepReport[]): string {
     .join('');
 }
 
-function runLines(run: RunRecord, { inFull }: { inFull: boolean }): string[] {
-  const shorten = inFull ? indentLines : cutShort;
-  const { id, workflow, status, reason, startedAt, steps, hooks, dropped, failedCalls = [], resumed = [] } = run;
-  const { revision, model, unwatched: noteOnUnwatched } = run;
-  const heading = [id, workflow.name, status, localTime(startedAt)];
-  if (!isLive(run)) heading.push(lengthOf(run));
+function headingOf(run: RunRecord): string {
+  const parts = [run.id, run.workflow.name, run.status, localTime(run.startedAt)];
+  if (!isLive(run)) parts.push(lengthOf(run));
+  return parts.join('  ').trimEnd();
+}
 
-  const lines = [heading.join('  ').trimEnd()];
+function originLines({ revision, model }: RunRecord): string[] {
   const origin = [revision && `revision ${revision}`, model].filter(Boolean);
-  if (inFull && origin.length > 0) lines.push(`  Made with ${origin.join(' and ')}`);
+  return origin.length > 0 ? [`  Made with ${origin.join(' and ')}`] : [];
+}
+
+/** Why the run has its status, what its record lacks, and the path that it took. */
+function overviewLines({ reason, unwatched, dropped, steps }: RunRecord, shorten: Shorten): string[] {
+  const lines: string[] = [];
   if (reason) lines.push(`  ${shorten(reason)}`);
-  if (noteOnUnwatched) lines.push(`  ${shorten(noteOnUnwatched)}`);
+  if (unwatched) lines.push(`  ${shorten(unwatched)}`);
   if (dropped > 0) lines.push(`  The earliest ${dropped} entries were dropped.`);
   if (steps.length > 0) lines.push(`  Reported: ${shorten(pathInBrief(steps))}`);
-  if (inFull) lines.push(...steps.flatMap((step) => stepLines(step, shorten)));
-  for (const hook of hooks) lines.push(...hookLines(hook, shorten));
-  for (const call of failedCalls) lines.push('  failed: a call by the agent', ...callLines(call, shorten));
-  for (const { at, after } of resumed) {
-    const cause = after ? `, after: ${shorten(after)}` : '';
-    lines.push(`  Resumed ${localTime(at)}${cause}`);
-  }
   return lines;
+}
+
+function resumeLines({ resumed = [] }: RunRecord, shorten: Shorten): string[] {
+  return resumed.map(({ at, after }) => {
+    const cause = after ? `, after: ${shorten(after)}` : '';
+    return `  Resumed ${localTime(at)}${cause}`;
+  });
+}
+
+function runLines(run: RunRecord, { inFull }: { inFull: boolean }): string[] {
+  const shorten = inFull ? indentLines : cutShort;
+  const { steps, hooks, failedCalls = [] } = run;
+  return [
+    headingOf(run),
+    ...(inFull ? originLines(run) : []),
+    ...overviewLines(run, shorten),
+    ...(inFull ? steps.flatMap((step) => stepLines(step, shorten)) : []),
+    ...hooks.flatMap((hook) => hookLines(hook, shorten)),
+    ...failedCalls.flatMap((call) => ['  failed: a call by the agent', ...callLines(call, shorten)]),
+    ...resumeLines(run, shorten),
+  ];
 }
 
 /** The Swedish locale writes a time as `2027-01-31 14:05:00`. */

@@ -27,12 +27,31 @@ export function register(program: Command): void {
 }
 
 async function test(typedPaths: string[], flags: Flags): Promise<void> {
-  const { testFile, testReport } = await import('../../operations/test.ts');
   // `currentProject` also prints which project it has found. That is left out if the user has named the files.
   const root = typedPaths.length > 0 ? findProject(process.cwd()) : currentProject();
+  const files = filesToTest(root, typedPaths);
+  const { scenarios, jsonEntries, hasUnusableFile } = await testFiles(root, files, flags);
+  if (files.length === 0) console.error(`There are no scenarios in ${TESTS_FOLDER}/. Save a rehearsal in the editor.`);
+  if (flags.json) printJson(jsonEntries);
+  else if (scenarios.length > 0) console.log(summaryOf(scenarios, hasUnusableFile));
+  process.exitCode = exitCodeOf(scenarios, hasUnusableFile);
+}
+
+function filesToTest(root: string, typedPaths: string[]): string[] {
+  if (typedPaths.length === 0) return scenarioPaths(root);
   // An empty name stays empty, so that it is reported and does not mean the current folder.
-  const named = typedPaths.map((file) => (file === '' ? '' : resolve(file)));
-  const files = named.length > 0 ? named : scenarioPaths(root);
+  return typedPaths.map((file) => (file === '' ? '' : resolve(file)));
+}
+
+interface TestResults {
+  scenarios: TestedScenario[];
+  jsonEntries: object[];
+  hasUnusableFile: boolean;
+}
+
+/** Tests each file, and prints its problems at once. Without --json, it prints the file's results at once too. */
+async function testFiles(root: string, files: string[], flags: Flags): Promise<TestResults> {
+  const { testFile, testReport } = await import('../../operations/test.ts');
   const testedByFile = new Map<string, TestedWorkflow>();
   const jsonEntriesByFile: object[][] = [];
   let hasUnusableFile = false;
@@ -55,10 +74,7 @@ async function test(typedPaths: string[], flags: Flags): Promise<void> {
   }
 
   const scenarios = [...testedByFile.values()].flatMap((tested) => tested.scenarios);
-  if (files.length === 0) console.error(`There are no scenarios in ${TESTS_FOLDER}/. Save a rehearsal in the editor.`);
-  if (flags.json) printJson(jsonEntriesByFile.flat());
-  else if (scenarios.length > 0) console.log(summaryOf(scenarios, hasUnusableFile));
-  process.exitCode = exitCodeOf(scenarios, hasUnusableFile);
+  return { scenarios, jsonEntries: jsonEntriesByFile.flat(), hasUnusableFile };
 }
 
 /** Stands in the JSON report for a file whose scenarios could not be run. */

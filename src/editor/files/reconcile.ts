@@ -45,14 +45,20 @@ async function loadOutsideChanges(session: FileSession): Promise<void> {
   updateSession({ lastMove, file });
   if (movedTo) toast(`This workflow is now ${movedTo}`);
 
+  if (movedTo || hasChangeToLoad(session, revision)) return syncWithDisk({ ...session, file });
+  clearSaveProblem(session);
+}
+
+function hasChangeToLoad(session: FileSession, revisionOnDisk: string | undefined): boolean {
   // A file that is not savable is an original from outside the workflows folder. Edits to it go into a copy, so a
   // change to the original does not concern them.
   const isEditedOriginal = !session.savable && hasUnsavedEdits();
-  const hasChangeToLoad = revision !== session.revision && !isEditedOriginal;
-  if (movedTo || hasChangeToLoad) return syncWithDisk({ ...session, file });
+  return revisionOnDisk !== session.revision && !isEditedOriginal;
+}
 
-  // There is nothing to load, so an earlier problem with the file is over. A failed save is reported until one works.
-  const isRetryingSave = session.saveProblem?.kind === 'unsaved' && hasUnsavedEdits();
+/** With nothing to load, an earlier problem with the file is over. A failed save is reported until one works. */
+function clearSaveProblem({ saveProblem }: FileSession): void {
+  const isRetryingSave = saveProblem?.kind === 'unsaved' && hasUnsavedEdits();
   if (!isRetryingSave) updateSession({ saveProblem: undefined });
 }
 

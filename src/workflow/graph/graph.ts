@@ -215,6 +215,9 @@ export function transitionsByPort(graph: Graph, nodeId: string): Map<string, Tra
 /** Such a transition replaces a limited transition from the same port, once the limit is reached. */
 export const isWhenExhausted = ({ whenExhausted }: Transition): boolean => whenExhausted === true;
 
+/** At the limit, the `whenExhausted` wire replaces the limited one, and the port's unlimited wires are still taken. */
+export const isTakenAtLimit = (one: Transition): boolean => isWhenExhausted(one) || one.maxIterations === undefined;
+
 /**
  * Lists the alternative exits of a step, each as the transitions that run in parallel. A port with a
  * `whenExhausted` wire has two exits: the usual one, and one for when its limit is reached.
@@ -223,8 +226,7 @@ export function exitsFrom(graph: Graph, nodeId: string): Transition[][] {
   return [...transitionsByPort(graph, nodeId).values()].flatMap((transitions) => {
     if (!transitions.some(isWhenExhausted)) return [transitions];
     const usual = transitions.filter((transition) => !isWhenExhausted(transition));
-    // At the limit, the `whenExhausted` wire replaces the limited one, and the port's unlimited wires are still taken.
-    const atLimit = transitions.filter((one) => isWhenExhausted(one) || one.maxIterations === undefined);
+    const atLimit = transitions.filter(isTakenAtLimit);
     return usual.length > 0 ? [usual, atLimit] : [atLimit];
   });
 }
