@@ -65,32 +65,30 @@ function numbersAround(numbers: number[], margin: number): number[] {
   return around;
 }
 
+/** For `contains`: a longer text that begins with each part, and a list that has all the parts. */
+function valuesContainingParts(rules: SingleRule[]): unknown[] {
+  const parts = fixedOperands(rules.filter(({ is }) => is === 'contains'));
+  const longerTexts = parts.map((part) => `${part} ${SAMPLE_TEXT}`);
+  return parts.length > 1 ? [...longerTexts, parts] : longerTexts;
+}
+
+/** Values that differ from the rules' fixed operands. */
+function valuesBesideOperands(rules: SingleRule[], operands: unknown[]): unknown[] {
+  const numbers = numbersAmong(operands);
+  // Two variables may each have to differ from a fixed number and also from each other, so two numbers are added
+  // beyond each end. The 1 gives a number to start from if no rule names one.
+  if (rules.some(comparesVariables)) return [1, ...numbersAround([1, ...numbers], 2)];
+  if (rules.some(isOrdering)) return numbersAround(numbers, 1);
+  const areAllNumbers = numbers.length > 0 && numbers.length === operands.length;
+  return [areAllNumbers ? Math.max(...numbers) + 1 : SAMPLE_TEXT];
+}
+
 /** Returns values that make each of the rules true, and values that make it false. */
 function candidatesFor(rules: SingleRule[]): unknown[] {
   const operands = fixedOperands(rules);
-  const numbers = numbersAmong(operands);
-  const candidates = [...operands];
-
-  // For `contains`, this adds a longer text that begins with each part, and a list that has all the parts.
-  const parts = fixedOperands(rules.filter(({ is }) => is === 'contains'));
-  for (const part of parts) candidates.push(`${part} ${SAMPLE_TEXT}`);
-  if (parts.length > 1) candidates.push(parts);
-
-  if (rules.some(comparesVariables)) {
-    // Two variables may each have to differ from a fixed number and also from each other, so two numbers are added
-    // beyond each end. The 1 gives a number to start from if no rule names one.
-    candidates.push(1, ...numbersAround([1, ...numbers], 2));
-  } else if (rules.some(isOrdering)) {
-    candidates.push(...numbersAround(numbers, 1));
-  } else if (numbers.length > 0 && numbers.length === operands.length) {
-    // All operands are numbers, so the value that matches none of them is a number too.
-    candidates.push(Math.max(...numbers) + 1);
-  } else {
-    candidates.push(SAMPLE_TEXT);
-  }
+  const candidates = [...operands, ...valuesContainingParts(rules), ...valuesBesideOperands(rules, operands)];
   const testsForEmpty = rules.some(({ is }) => !takesOperand(is));
-  if (testsForEmpty) candidates.push('');
-  return candidates;
+  return testsForEmpty ? [...candidates, ''] : candidates;
 }
 
 /**
@@ -118,16 +116,18 @@ function fitToField({ type, choices = [] }: Output, candidates: unknown[]): unkn
   return fitToList(candidates, choices);
 }
 
+/** A failed command exits with 1 to 255. The usual code 1 is always tried. */
+function failureCodesNear(candidates: unknown[]): number[] {
+  const codes = numbersAmong(candidates).flatMap((code) => [Math.floor(code), Math.ceil(code)]);
+  return [...codes.filter((code) => code >= 1 && code <= 255), 1];
+}
+
 /** Converts candidates to values that the slot can hold: exit codes of a failure, text, or a result field's type. */
 function fitToSlot({ source, path }: Slot, candidates: unknown[]): unknown[] {
   const isInput = source === undefined;
   if (isInput) return candidates;
   const [key, fieldName] = path;
-  if (key === 'exitCode') {
-    const codes = numbersAmong(candidates).flatMap((code) => [Math.floor(code), Math.ceil(code)]);
-    // A failed command exits with 1 to 255. The usual code 1 is always tried.
-    return [...codes.filter((code) => code >= 1 && code <= 255), 1];
-  }
+  if (key === 'exitCode') return failureCodesNear(candidates);
   const isMultipleChoice = source.implicitFields?.includes(CHOSEN);
   if (isMultipleChoice) return fitToList(candidates, source.options);
   if (key === 'stderr') return candidates.map(String);

@@ -14,21 +14,30 @@ export function documentOf(text: string, lineCounter?: LineCounter): Document {
   return parseDocument(withLineFeeds(text), { compat: 'yaml-1.1', merge: true, uniqueKeys: false, lineCounter });
 }
 
-/**
- * Finds the entry of `parent` that has this key or index. It follows aliases and `<<` merges. A single entry counts as
- * a list of one, as it does when the file is read.
- */
-function childEntry(document: Document, parent: unknown, key: string | number): Entry | undefined {
-  const resolve = (node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
-  const node = resolve(parent);
-  if (typeof key === 'number') return { value: resolve(isSeq(node) ? node.items[key] : node) };
+const withoutAlias = (document: Document, node: unknown): unknown => (isAlias(node) ? node.resolve(document) : node);
+
+/** A single entry counts as a list of one, as it does when the file is read. */
+function listEntry(document: Document, parent: unknown, index: number): Entry {
+  const node = withoutAlias(document, parent);
+  const item = isSeq(node) ? node.items[index] : node;
+  return { value: withoutAlias(document, item) };
+}
+
+/** Finds the key in the map itself, or else in the maps that it merges with `<<`. */
+function mapEntry(document: Document, parent: unknown, key: string): Entry | undefined {
+  const node = withoutAlias(document, parent);
   // A `<<` merge may name a list of maps, and the first that has the key wins.
-  if (isSeq(node)) return node.items.map((merged) => childEntry(document, merged, key)).find(Boolean);
+  if (isSeq(node)) return node.items.map((merged) => mapEntry(document, merged, key)).find(Boolean);
   if (!isMap(node)) return undefined;
   const pairNamed = (name: string) => node.items.find((pair) => isScalar(pair.key) && pair.key.source === name);
   const pair = pairNamed(key);
-  if (pair) return { key: pair.key, value: resolve(pair.value) };
-  return childEntry(document, pairNamed('<<')?.value, key);
+  if (pair) return { key: pair.key, value: withoutAlias(document, pair.value) };
+  return mapEntry(document, pairNamed('<<')?.value, key);
+}
+
+/** Finds the entry of `parent` that has this key or index. It follows aliases. */
+function childEntry(document: Document, parent: unknown, key: string | number): Entry | undefined {
+  return typeof key === 'number' ? listEntry(document, parent, key) : mapEntry(document, parent, key);
 }
 
 /** Returns the root, and then the entry for each key of the path. It stops at a key that the document lacks. */

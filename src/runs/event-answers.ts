@@ -186,15 +186,27 @@ function answerToolCall(run: OpenRun, event: RunEvent, lastEntryBefore: number):
   const wasTakenAsReport = lastEntryNumber(run.record) > lastEntryBefore || run.refusal !== undefined;
   if (isAfterCall && wasTakenAsReport) return answerSeenCall(run, lastEntryBefore);
 
-  const hasFailed = run.record.status === 'failed';
-  const notice = joinLines(run.finished.map(outcomeLine));
-  const halt = hasFailed ? run.record.reason : undefined;
-  const instructions = hasFailed ? nextLines(run) : run.handedOver.map((waiting) => handOverText(run, waiting));
-  const lines = [...outcomeLines(run), ...instructions];
-  // The call is refused if the run has failed, or if the agent must do a hook first.
-  const refusesCall = event.type === 'beforeTool' && instructions.length > 0;
-  if (!refusesCall) return { notice, halt, context: joinLines(lines) };
+  return run.record.status === 'failed' ? answerCallInFailedRun(run, event) : answerCallWithHooks(run, event);
+}
 
-  if (!hasFailed) lines.push(`After that, make this same call to ${event.call.tool} again.`);
-  return { notice, halt, refusal: joinLines(lines) };
+/** Stops the agent, and refuses a call that it has not yet made. */
+function answerCallInFailedRun(run: OpenRun, event: RunEvent): HookAnswer {
+  const notice = joinLines(run.finished.map(outcomeLine));
+  const halt = run.record.reason;
+  const instructions = nextLines(run);
+  const text = joinLines([...outcomeLines(run), ...instructions]);
+  const refusesCall = event.type === 'beforeTool' && instructions.length > 0;
+  return refusesCall ? { notice, halt, refusal: text } : { notice, halt, context: text };
+}
+
+/** Reports the hooks that the call has triggered. The call is refused if the agent must do one of them first. */
+function answerCallWithHooks(run: OpenRun, event: RunEvent): HookAnswer {
+  const notice = joinLines(run.finished.map(outcomeLine));
+  const handOvers = run.handedOver.map((waiting) => handOverText(run, waiting));
+  const lines = [...outcomeLines(run), ...handOvers];
+  if (event.type === 'beforeTool' && handOvers.length > 0) {
+    lines.push(`After that, make this same call to ${event.call.tool} again.`);
+    return { notice, refusal: joinLines(lines) };
+  }
+  return { notice, context: joinLines(lines) };
 }

@@ -1,6 +1,6 @@
 // An agent may skip its hooks silently. This detects that, so that a run never claims more than was checked.
 import { isGuarded } from '../engine/guard.ts';
-import type { RunPlan } from '../engine/plan.ts';
+import type { RunMcpHook, RunPlan } from '../engine/plan.ts';
 import type { Agent } from './agents/agent.ts';
 import { agentOf, hooksComeWithExport, processIdOf } from './agents/index.ts';
 import { readNote } from './notes.ts';
@@ -17,17 +17,19 @@ interface MissingHooks {
 
 const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
 
-/** Returns why the plan cannot run without the agent's hooks, if it cannot. */
-function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
-  const required = hooks.filter((hook) => hook.required);
+/** Whether an MCP hook can work only if Runsheet sees the agent's tool calls from the start of the run. */
+function dependsOnToolCalls(hook: RunMcpHook, agent: Agent | undefined): boolean {
+  if (hook.when.tool) return true;
   // When the agent makes an MCP hook's call, the run waits until Runsheet sees that call. The user can end the wait by
   // turning on the agent's hooks during the run, but only if they come with the export and not from its settings.
   const canTurnOnMidRun = agent !== undefined && hooksComeWithExport(agent);
-  const blocked = required.find((hook) => {
-    const isTriggeredByTool = Boolean(hook.when.tool);
-    const waitsForever = hook.agent !== undefined && !canTurnOnMidRun;
-    return isTriggeredByTool || waitsForever;
-  });
+  return hook.agent !== undefined && !canTurnOnMidRun;
+}
+
+/** Returns why the plan cannot run without the agent's hooks, if it cannot. */
+function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
+  const required = hooks.filter((hook) => hook.required);
+  const blocked = required.find((hook) => dependsOnToolCalls(hook, agent));
   if (blocked) return `The required hook "${blocked.name}" cannot be checked unless Runsheet sees the tool calls.`;
   const callsServer = required.length > 0 || steps.some(({ direct }) => direct);
   if (callsServer && agent?.blocksSockets?.()) return 'Runsheet cannot call an MCP server from inside the sandbox.';
@@ -40,6 +42,22 @@ function hasHookSeenReport(key: RunKey, agent: Agent): boolean {
   return seenReport?.processId === processIdOf(agent);
 }
 
+function isInsideAgent(agent: Agent, areHooksRunning: boolean): boolean {
+  // A relayed report is submitted by a hook from the agent's settings. Such a hook lacks the environment variables that
+  // `hasStartedThisProcess` looks for, but it does run inside the agent.
+  const mayBeRelayed = areHooksRunning && !hooksComeWithExport(agent);
+  return agent.hasStartedThisProcess() || mayBeRelayed;
+}
+
+/**
+ * A session id that Runsheet has made up means an agent that it does not know. With any other id, the report is taken
+ * to come from outside an agent.
+ */
+function missingInUnknownAgent(key: RunKey, obstacle: string | undefined): MissingHooks | undefined {
+  if (!hasMadeUpSessionId(key)) return undefined;
+  return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
+}
+
 /**
  * Says what is not enforced because the agent's hooks are not running. Returns undefined if they are running, if the
  * plan needs none, or if the report does not come from an agent.
@@ -50,20 +68,10 @@ export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | und
   const obstacle = obstacleIn(plan, agent);
   const needsHooks = needsToolCalls || isGuarded(plan) || obstacle !== undefined;
   if (!needsHooks) return undefined;
-  if (!agent) {
-    // A session id that Runsheet has made up means an agent that it does not know. With any other id, the report is
-    // taken to come from outside an agent.
-    if (!hasMadeUpSessionId(key)) return undefined;
-    return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
-  }
+  if (!agent) return missingInUnknownAgent(key, obstacle);
 
   const areHooksRunning = hasHookSeenReport(key, agent);
-  // A relayed report is submitted by a hook from the agent's settings. Such a hook lacks the environment variables that
-  // `hasStartedThisProcess` looks for, but it does run inside the agent.
-  const mayBeRelayed = areHooksRunning && !hooksComeWithExport(agent);
-  const isInsideAgent = agent.hasStartedThisProcess() || mayBeRelayed;
-  if (!isInsideAgent) return undefined;
-
+  if (!isInsideAgent(agent, areHooksRunning)) return undefined;
   if (!areHooksRunning) {
     const text = `${agent.title}'s hooks are not reaching Runsheet, ${NOT_ENFORCED} ${agent.hooksRemedy(key.name)}`;
     return { text, isRepeated: true, obstacle };

@@ -154,35 +154,66 @@ export function maskedSample(root: string, sample: unknown): unknown {
 }
 
 /**
- * Makes the functions that mask a run's secrets before anything is recorded. They know the secrets in the project's
- * config and in `stored`, the run's values so far. The plan shows which values the run passes on as secrets.
+ * Returns a function that finds the secrets in `part`, a subset of a run's `values`. The plan shows which values the
+ * run passes on as secrets, and is searched on first use.
  */
-export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): RunRedactor {
-  /** By name, each value as `learn` last saw it. */
-  const searchedValues = new Map(Object.entries(stored));
-  /** The values that the plan passes on as secrets. Only `secretsIn` uses this cache. */
+function secretFinderFor(plan: RunPlan | undefined): (part: Values, values: Values) => Secret[] {
   let sources: SecretSource[] | undefined;
-  /** Every secret so far. `knownSoFar` fills it on first use, and `learn` adds to it. */
-  let known: Secret[] | undefined;
-  /** What `learn` has added since the last call of `takeNewMask`. */
-  let newlyLearned: Secret[] = [];
-  /** The cached mask for `known`. */
-  let maskKnown: Mask | undefined;
-
-  /** The secrets in `part`, which is a subset of the run's `values`. */
-  function secretsIn(part: Values, values: Values): Secret[] {
+  return (part, values) => {
     sources ??= plan ? secretSourcesOf(plan) : [];
     const passedOn = sources
       .filter(({ valueName }) => Object.hasOwn(part, valueName))
       .flatMap((source) => textsOfSource(source, values).flatMap((value) => namedSecrets(source.secretName, value)));
     return [...secretsOfRun(part), ...passedOn];
+  };
+}
+
+/** A growing list of secrets, and its mask. Most calls of `runsheet hook` record nothing, so it is read on first use. */
+class KnownSecrets {
+  private readonly readInitial: () => Secret[];
+  private secrets?: Secret[];
+  private cachedMask?: Mask;
+  private addedSinceTaken: Secret[] = [];
+
+  constructor(readInitial: () => Secret[]) {
+    this.readInitial = readInitial;
   }
 
-  // Most calls of `runsheet hook` record nothing, so the config is read on first use.
-  function knownSoFar(): Secret[] {
-    known ??= [...configuredSecrets(root), ...secretsIn(stored, stored)];
-    return known;
+  private all(): Secret[] {
+    this.secrets ??= this.readInitial();
+    return this.secrets;
   }
+
+  add(found: Secret[]): void {
+    const added = found.filter(({ value }) => !this.all().some((secret) => secret.value === value));
+    if (added.length === 0) return;
+    this.secrets = [...this.all(), ...added];
+    this.addedSinceTaken = [...this.addedSinceTaken, ...added];
+    this.cachedMask = undefined;
+  }
+
+  mask(): Mask {
+    this.cachedMask ??= masker(this.all());
+    return this.cachedMask;
+  }
+
+  /** Returns a mask for the secrets that were added since the last call, if there are any. */
+  takeNewMask(): Mask | undefined {
+    if (this.addedSinceTaken.length === 0) return undefined;
+    const mask = masker(this.addedSinceTaken);
+    this.addedSinceTaken = [];
+    return mask;
+  }
+}
+
+/**
+ * Makes the functions that mask a run's secrets before anything is recorded. They know the secrets in the project's
+ * config and in `stored`, the run's values so far.
+ */
+export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): RunRedactor {
+  const secretsIn = secretFinderFor(plan);
+  const known = new KnownSecrets(() => [...configuredSecrets(root), ...secretsIn(stored, stored)]);
+  const searchedValues = new Map(Object.entries(stored));
 
   /** Searches the values that have changed for more secrets to mask. */
   function learn(values: Values): void {
@@ -190,26 +221,14 @@ export function redactorFor(root: string, stored: Values = {}, plan?: RunPlan): 
     const changed = Object.entries(values).filter(([name, value]) => value !== searchedValues.get(name));
     if (changed.length === 0) return;
     for (const [name, value] of changed) searchedValues.set(name, value);
-    const isNew = ({ value }: Secret): boolean => !knownSoFar().some((secret) => secret.value === value);
-    const secrets = secretsIn(Object.fromEntries(changed), values).filter(isNew);
-    if (secrets.length === 0) return;
-    known = [...knownSoFar(), ...secrets];
-    newlyLearned = [...newlyLearned, ...secrets];
-    // `maskText` builds it again, with the new secrets.
-    maskKnown = undefined;
+    known.add(secretsIn(Object.fromEntries(changed), values));
   }
 
-  function takeNewMask(): Mask | undefined {
-    if (newlyLearned.length === 0) return undefined;
-    const mask = masker(newlyLearned);
-    newlyLearned = [];
-    return mask;
-  }
-
-  function maskText(full: string, keep?: 'end' | 'all'): string {
-    maskKnown ??= masker(knownSoFar());
-    return maskAndCut(full, maskKnown, keep ?? 'start');
-  }
-
-  return { text: maskText, value: (full) => maskAndCutJson(full, maskText), learn, takeNewMask };
+  const maskText = (full: string, keep?: 'end' | 'all'): string => maskAndCut(full, known.mask(), keep ?? 'start');
+  return {
+    text: maskText,
+    value: (full) => maskAndCutJson(full, maskText),
+    learn,
+    takeNewMask: () => known.takeNewMask(),
+  };
 }

@@ -84,10 +84,29 @@ export function exitOf({ exits }: RunStep, typed: string): RunExit {
 }
 
 /** Whether the first `--branch` is the step's own, and not that of a decision which follows it. */
-function isBranchOfStep(plan: RunPlan, step: RunStep, word: string | undefined): boolean {
+function isBranchOfStep(plan: RunPlan, step: RunStep, word: string): boolean {
   // A step with one exit needs no `--branch`, but the agent may still name that exit's port.
   if (needsBranch(step) || word === step.exits[0]?.port) return true;
   return !decisionAfter(plan, step, batchingExit(step));
+}
+
+/** The chain of decisions that follows a step's exit, each with the branch that the next of `words` names. */
+function decisionsAfter(
+  plan: RunPlan,
+  step: RunStep,
+  exit: RunExit | undefined,
+  words: string[],
+): AgentReport['decisions'] {
+  const decisions: AgentReport['decisions'] = [];
+  for (const word of words) {
+    const previous = decisions.at(-1) ?? { step, exit };
+    const decision = decisionAfter(plan, previous.step, previous.exit);
+    if (!decision) {
+      throw new UserError('invalid', `No decision follows this step, so leave out --branch ${word}.`);
+    }
+    decisions.push({ step: decision, exit: exitOf(decision, word) });
+  }
+  return decisions;
 }
 
 /** Assigns each `--branch` to its step: first the reported step, if that has a choice, then each batched decision. */
@@ -97,23 +116,15 @@ function branchesOf(
   words: string[],
   failed = false,
 ): Pick<AgentReport, 'exit' | 'decisions'> {
-  const [firstWord] = words;
   // A step that has failed leaves by its failure exit, so it has no choice.
-  const defaultExit = failed ? step.failure : batchingExit(step);
-  const stepTakesFirstWord = !failed && isBranchOfStep(plan, step, firstWord);
-  const exit = stepTakesFirstWord && firstWord !== undefined ? exitOf(step, firstWord) : undefined;
-  const wordsOfDecisions = stepTakesFirstWord ? words.slice(1) : words;
+  if (failed) return { exit: undefined, decisions: decisionsAfter(plan, step, step.failure, words) };
 
-  const decisions: AgentReport['decisions'] = [];
-  for (const word of wordsOfDecisions) {
-    const previous = decisions.at(-1) ?? { step, exit: exit ?? defaultExit };
-    const decision = decisionAfter(plan, previous.step, previous.exit);
-    if (!decision) {
-      throw new UserError('invalid', `No decision follows this step, so leave out --branch ${word}.`);
-    }
-    decisions.push({ step: decision, exit: exitOf(decision, word) });
+  const [firstWord, ...otherWords] = words;
+  if (firstWord !== undefined && isBranchOfStep(plan, step, firstWord)) {
+    const exit = exitOf(step, firstWord);
+    return { exit, decisions: decisionsAfter(plan, step, exit, otherWords) };
   }
-  return { exit, decisions };
+  return { exit: undefined, decisions: decisionsAfter(plan, step, batchingExit(step), words) };
 }
 
 function parseNumber(flag: string, typed: string | undefined): number | undefined {

@@ -42,6 +42,27 @@ function returnedText(plan: RunPlan, step: RunStep, resultName: string): string 
   return Object.hasOwn(results, resultName) ? results[resultName] : undefined;
 }
 
+interface FieldStorage {
+  location: ValueLocation;
+  /** The text, with its variables, that the first field's value is copied from. */
+  copiedFrom?: string;
+}
+
+/** Where the run stores the part of a step's result that `fields` lead to. */
+function storageOf(plan: RunPlan, step: RunStep, fields: string[]): FieldStorage {
+  const [firstField = '', ...otherFields] = fields;
+  // A for-each's item is stored in its list of items.
+  if (step.forEach && firstField === 'item') {
+    return { location: { valueName: itemListName(step.id), fields: otherFields }, copiedFrom: step.forEach.list };
+  }
+  // A command's error output is stored as a value of its own, and not as a field of its result.
+  if (step.command && firstField === 'stderr') {
+    return { location: { valueName: `steps.${step.name}.stderr`, fields: otherFields } };
+  }
+  const location = { valueName: `steps.${step.name}`, fields, step };
+  return { location, copiedFrom: returnedText(plan, step, firstField) };
+}
+
 /**
  * Where the run stores a variable's value, and each earlier value that it is copied from. `innerFields` lead to the
  * secret inside the value. `visited` are the variables already followed, which stops a cycle.
@@ -56,19 +77,11 @@ function locationsOf(
   const step = plan.steps.find(({ name }) => name === variable.name);
   if (variable.scope !== 'steps' || !step || visited.includes(variable.path)) return [];
   const fields = [...(variable.field?.split('.') ?? []), ...innerFields];
-  const [firstField = '', ...otherFields] = fields;
-  const locationsIn = (text = ''): ValueLocation[] =>
-    findVariables(text).flatMap((origin) => locationsOf(plan, origin, otherFields, [...visited, variable.path]));
-
-  // A for-each's item is stored in its list of items, which is copied from the variables in its `list` field.
-  if (step.forEach && firstField === 'item') {
-    return [{ valueName: itemListName(step.id), fields: otherFields }, ...locationsIn(step.forEach.list)];
-  }
-  // A command's error output is stored as a value of its own, and not as a field of its result.
-  if (step.command && firstField === 'stderr') return [{ valueName: `steps.${step.name}.stderr`, fields: otherFields }];
-  // If the step calls a workflow, its result is copied from values inside that workflow.
-  const inCalled = locationsIn(returnedText(plan, step, firstField));
-  return [{ valueName: `steps.${step.name}`, fields, step }, ...inCalled];
+  const { location, copiedFrom = '' } = storageOf(plan, step, fields);
+  const origins = findVariables(copiedFrom).flatMap((origin) =>
+    locationsOf(plan, origin, fields.slice(1), [...visited, variable.path]),
+  );
+  return [location, ...origins];
 }
 
 /**
@@ -137,28 +150,32 @@ export function secretSourcesOf(plan: RunPlan): SecretSource[] {
   return [...ofResults, ...ofVariables];
 }
 
+/** Each text or number in `value`, at any depth. */
+function allTextsIn(value: unknown): string[] {
+  if (typeof value === 'string' || typeof value === 'number') return [String(value)];
+  if (Array.isArray(value)) return value.flatMap(allTextsIn);
+  return isRecord(value) ? Object.values(value).flatMap(allTextsIn) : [];
+}
+
 /**
  * Each text or number that `fields` lead to inside `value`. Text that holds JSON is parsed on the way. In a list, a
- * numeric field picks one item, and any other is looked up in every item. If the fields end at an object or a list,
- * everything in it is returned.
+ * numeric field picks one item, and any other is looked up in every item.
  */
 function textsAt(value: unknown, fields: string[]): string[] {
   const [field, ...rest] = fields;
-  if (field === undefined && (typeof value === 'string' || typeof value === 'number')) return [String(value)];
+  if (field === undefined) return allTextsIn(value);
   const holder = parseIfJson(value);
   if (Array.isArray(holder)) {
-    const isIndex = /^\d+$/.test(field ?? '');
+    const isIndex = /^\d+$/.test(field);
     return isIndex ? textsAt(holder[Number(field)], rest) : holder.flatMap((item) => textsAt(item, fields));
   }
-  if (!isRecord(holder)) return [];
-  if (field === undefined) return Object.values(holder).flatMap((member) => textsAt(member, []));
-  return Object.hasOwn(holder, field) ? textsAt(holder[field], rest) : [];
+  return isRecord(holder) && Object.hasOwn(holder, field) ? textsAt(holder[field], rest) : [];
 }
 
 /** A secret, and the items that a for-each would split it into. */
 export function withListItems(secret: string): string[] {
   const list = parseIfJson(secret);
-  const items = Array.isArray(list) ? textsAt(list, []) : secret.split('\n').map((line) => line.trim());
+  const items = Array.isArray(list) ? allTextsIn(list) : secret.split('\n').map((line) => line.trim());
   return [...new Set([secret, ...items])];
 }
 

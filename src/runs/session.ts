@@ -127,40 +127,53 @@ function isLostByDamage({ place, path }: RunSource): boolean {
   return hasContent || Boolean(readNote(place.key)?.hasRun);
 }
 
+function sessionOf(source: RunSource, run?: OpenRun): RunSession {
+  const session: RunSession = {
+    plan: source.plan,
+    run,
+    isForgotten: false,
+    async beginRun() {
+      if (session.run) await archive(session.run);
+      pruneRuns(source.place.root);
+      session.run = await openNewRun(source);
+      return session.run;
+    },
+  };
+  return session;
+}
+
+/** Opens a session whose run file is missing, empty or unreadable. */
+async function openSessionWithoutRun(source: RunSource): Promise<RunSession> {
+  const { path } = source;
+  const session = sessionOf(source);
+  // A run that was dropped or moved has left an empty file.
+  session.isForgotten = existsSync(path);
+  if (!isLostByDamage(source)) return session;
+
+  // A copy of the damaged file is kept, and a new run is made only to record and report the failure.
+  if (existsSync(path)) copyFileSync(path, `${path}.damaged`);
+  session.run = await openNewRun(source);
+  session.isDamaged = true;
+  await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
+  return session;
+}
+
 /**
  * Reads the session's run. One that is damaged, or that no longer fits the plan, is ended first. `hasLostValues` says
  * that the caller has already found a file of the run's values to be damaged.
  */
 async function openSession(source: RunSource, { hasLostValues = false } = {}): Promise<RunSession> {
-  const { place, plan, path } = source;
-  const stored = readRun(path);
-  const values = stored && !hasLostValues ? readValues(stored) : undefined;
-  const run = stored && openStoredRun(source, stored, values);
-  const areValuesLost = run !== undefined && values === undefined;
-  const session: RunSession = {
-    plan,
-    run,
-    // A run that was dropped or moved has left an empty file.
-    isForgotten: !stored && existsSync(path),
-    async beginRun() {
-      if (session.run) await archive(session.run);
-      pruneRuns(place.root);
-      session.run = await openNewRun(source);
-      return session.run;
-    },
-  };
+  const stored = readRun(source.path);
+  if (!stored) return openSessionWithoutRun(source);
+  const values = hasLostValues ? undefined : readValues(stored);
+  const run = openStoredRun(source, stored, values);
+  const session = sessionOf(source, run);
 
-  if (!run && isLostByDamage(source)) {
-    // The run's own file is unreadable. A copy is kept, and a new run is made only to record and report the failure.
-    if (existsSync(path)) copyFileSync(path, `${path}.damaged`);
-    session.run = await openNewRun(source);
-    session.isDamaged = true;
-    await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
-  } else if (areValuesLost && canResume(run)) {
+  if (!values && canResume(run)) {
     // Only a run that could still continue needs its values. Any other keeps its status.
     session.isDamaged = true;
     await failForDamage(run, 'A file of its inputs and results, in the Runsheet data folder,');
-  } else if (run?.isOutdated && isLive(run.record)) {
+  } else if (run.isOutdated && isLive(run.record)) {
     await interrupt(run, 'The workflow was exported with other steps during the run. Start it again.');
   }
   return session;
@@ -183,38 +196,38 @@ function takeOverFromLaunch({ root, key }: RunLocation, path: string): void {
   if (waitsForFirstReport) moveRunFile(launchPath, path);
 }
 
+type SessionWork<Result> = (session: RunSession) => Promise<Result>;
+
+async function workAndSave<Result>(session: RunSession, work: SessionWork<Result>): Promise<Result> {
+  const before = session.run && fileText(session.run);
+  // Any event shows that the session is in use again. If the event is the session's end, `work` sets this anew.
+  if (session.run) session.run.isSessionOver = undefined;
+  const result = await work(session);
+  const { run } = session;
+  const hasChanged = run && (run.values !== run.savedValues || fileText(run) !== before);
+  if (hasChanged) saveRun(run);
+  return result;
+}
+
+async function workOnLockedRun<Result>(source: RunSource, work: SessionWork<Result>): Promise<Result> {
+  takeOverFromLaunch(source.place, source.path);
+  try {
+    return await workAndSave(await openSession(source), work);
+  } catch (error) {
+    if (!(error instanceof DamagedValueError)) throw error;
+    // Some values are read only when they are used. Opening the run again without them fails it.
+    return workAndSave(await openSession(source, { hasLostValues: true }), work);
+  }
+}
+
 /** Locks the session's run, calls `work`, then saves. Nothing is saved if `work` throws. */
-export async function withSession<Result>(
-  place: RunLocation,
-  work: (session: RunSession) => Promise<Result>,
-): Promise<Result> {
+export async function withSession<Result>(place: RunLocation, work: SessionWork<Result>): Promise<Result> {
   const plan = place.plan ?? readPlan(place, place.key.name);
   const path = runFile(place.root, place.key);
   const source = { place, plan, path, graph: graphDigest(plan) };
-
-  async function workAndSave(session: RunSession): Promise<Result> {
-    const before = session.run && fileText(session.run);
-    // Any event shows that the session is in use again. If the event is the session's end, `work` sets this anew.
-    if (session.run) session.run.isSessionOver = undefined;
-    const result = await work(session);
-    const { run } = session;
-    const hasChanged = run && (run.values !== run.savedValues || fileText(run) !== before);
-    if (hasChanged) saveRun(run);
-    return result;
-  }
-
   try {
     prepareRunsFolder(dirname(path));
-    return await withLock(path, async () => {
-      takeOverFromLaunch(place, path);
-      try {
-        return await workAndSave(await openSession(source));
-      } catch (error) {
-        if (!(error instanceof DamagedValueError)) throw error;
-        // Some values are read only when they are used. Opening the run again without them fails it.
-        return workAndSave(await openSession(source, { hasLostValues: true }));
-      }
-    });
+    return await withLock(path, () => workOnLockedRun(source, work));
   } catch (error) {
     throw explainWriteFailure(error, RUNS_FOLDER);
   }

@@ -58,12 +58,17 @@ function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], conte
   const firesAtEnd = after.some(({ when }) => when.event === 'workflowEnd');
   // Outside its phase, a hook at the workflow's end still enforces the check, so that is only a warning.
   if (within.length === 0) return finding(firesAtEnd ? 'REQUIRED_CHECK_LATE' : 'REQUIRED_CHECK_MISPLACED', check);
-  // The check has a hook in its phase. A path that misses that hook is still checked if it meets one after the phase.
-  const neverSkipped = [...within, ...after].filter((one) => !mayBeSkipped(context.flow, one));
-  const checkedSteps = new Set(neverSkipped.flatMap((one) => stepsOfHook(context.flow, one)));
   // A hook at the workflow's end fires in every run that completes, so no path can avoid it.
-  const isAvoidable = !firesAtEnd && canFinishWithout(context.graph, checkedSteps);
-  return isAvoidable ? finding('REQUIRED_CHECK_AVOIDABLE', check) : undefined;
+  if (firesAtEnd) return undefined;
+  // A path that misses the hook in the phase is still checked if it meets one after the phase.
+  return canAvoidAll([...within, ...after], context) ? finding('REQUIRED_CHECK_AVOIDABLE', check) : undefined;
+}
+
+/** Whether a run can finish without firing any of these hooks. */
+function canAvoidAll(hooks: McpHook[], { flow, graph }: Context): boolean {
+  const neverSkipped = hooks.filter((hook) => !mayBeSkipped(flow, hook));
+  const checkedSteps = new Set(neverSkipped.flatMap((hook) => stepsOfHook(flow, hook)));
+  return canFinishWithout(graph, checkedSteps);
 }
 
 /** A check may have to run after other hooks, its leaders. Reports a leader that none of the check's hooks follows. */

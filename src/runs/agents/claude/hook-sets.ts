@@ -7,6 +7,7 @@ import { dirname, join } from 'node:path';
 import { dataPath } from '../../../project/data-path.ts';
 import { notedRuns, readNote, type SessionNote, writeNote } from '../../notes.ts';
 import { containsReport, invokesWorkflow } from '../../recognise.ts';
+import type { RunKey } from '../../run-paths.ts';
 import type { AgentEvent, NotedRun } from '../agent.ts';
 import { claudeProcess, startFolder } from './environment.ts';
 
@@ -44,17 +45,20 @@ function runsForPlugin(event: AgentEvent): NotedRun[] {
   const isServingCopy = claimForPlugin(event.session);
   if (!isServingCopy) return [];
 
-  const runs: NotedRun[] = [];
-  for (const key of keys) {
-    let note = readNote(key);
-    if (!note) continue;
-    if (event.type === 'prompt' && !hasPluginTakenOver(note)) {
-      note = { ...note, pluginProcess: claudeProcess() };
-      writeNote(key, note);
-    }
-    if (hasPluginTakenOver(note) || event.isInSubAgent) runs.push({ key, note });
-  }
-  return runs;
+  return keys.flatMap((key) => {
+    const note = event.type === 'prompt' ? takeOverRun(key) : readNote(key);
+    if (!note) return [];
+    return hasPluginTakenOver(note) || event.isInSubAgent ? [{ key, note }] : [];
+  });
+}
+
+/** Records in the run's note that the plugin serves it from now on, and returns that note. */
+function takeOverRun(key: RunKey): SessionNote | undefined {
+  const note = readNote(key);
+  if (!note || hasPluginTakenOver(note)) return note;
+  const updated = { ...note, pluginProcess: claudeProcess() };
+  writeNote(key, updated);
+  return updated;
 }
 
 /**

@@ -20,15 +20,19 @@ function loadedSkillFolder(name: string): string | undefined {
   return candidates.find((folder) => existsSync(join(folder, 'SKILL.md')));
 }
 
-/** The project's skill or command for a run. An opened command keeps its file name: `git/ship_it.md` runs as `git-ship-it`. */
+/** The project's skill or command for a run. */
 function projectEntryFile(root: string, name: string): string | undefined {
   const commands = join(root, TARGETS['claude-command'].folder);
   const skillFile = join(root, projectSkill(root, name), 'SKILL.md');
   const commandFile = join(commands, `${name}.md`);
   if (existsSync(skillFile)) return skillFile;
   if (existsSync(commandFile)) return commandFile;
-  if (!existsSync(commands)) return undefined;
+  return findOpenedCommand(commands, name);
+}
 
+/** Finds a command that was opened in the editor, and has kept its file name: `git/ship_it.md` runs as `git-ship-it`. */
+function findOpenedCommand(commands: string, name: string): string | undefined {
+  if (!existsSync(commands)) return undefined;
   // A command in a folder is named with colons, as in `git:ship_it`. The run's name is the slug of that name.
   const runNameOf = (file: string): string => slugOf(file.slice(0, -'.md'.length).replaceAll(sep, ':'));
   const files = readdirSync(commands, { recursive: true, encoding: 'utf8' }).filter((file) => file.endsWith('.md'));
