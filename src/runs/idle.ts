@@ -90,19 +90,21 @@ export function isIdle(agent: Agent, event: AgentEvent, key: RunKey, note: Sessi
   return isIdleToolEvent(agent, event, readTriggers(key, note), run);
 }
 
+/** Whether the call may match a pattern. One that may backtrack is left to the full hook, which has a matcher for it. */
+function mayMatchAny(patterns: string[], tool: string, { input, otherName }: ToolEvent['call']): boolean {
+  const names = otherName ? [tool, otherName] : [tool];
+  return patterns.some((pattern) => mayBacktrack(pattern) || names.some((name) => matchesCall(pattern, name, input)));
+}
+
 /** Whether no hook or step of the plan can be waiting for this tool call. */
 function isIdleToolEvent(agent: Agent, event: ToolEvent, triggers: Triggers, run: RunHeader | undefined): boolean {
-  const { input, answers, otherName } = event.call;
-  const tool = agent.nameInPlan?.(event.call.tool, triggers.names) ?? event.call.tool;
+  const { type, call } = event;
+  const tool = agent.nameInPlan?.(call.tool, triggers.names) ?? call.tool;
   // A failed call triggers no hook. It matters only if it called an MCP tool during a run, because the run may then
   // add it to history or fail its step.
-  if (event.type === 'toolFailed') return !run || !tool.startsWith('mcp__');
-  const names = otherName ? [tool, otherName] : [tool];
-  // A pattern that may backtrack is left to the full hook, which has a matcher for it.
-  const mayMatch = (pattern: string): boolean =>
-    mayBacktrack(pattern) || names.some((name) => matchesCall(pattern, name, input));
-  if (event.type === 'beforeTool') return !triggers.beforeTool.some(mayMatch);
+  if (type === 'toolFailed') return !run || !tool.startsWith('mcp__');
+  if (type === 'beforeTool') return !mayMatchAny(triggers.beforeTool, tool, call);
   // A call that has ended also matters if the agent may have made it for a hook, or if it has the user's `answers`.
   const mayBeHookCall = run?.hasQueuedWork && includesTool(triggers.agentTools, tool);
-  return !answers && !mayBeHookCall && !triggers.afterTool.some(mayMatch);
+  return !call.answers && !mayBeHookCall && !mayMatchAny(triggers.afterTool, tool, call);
 }

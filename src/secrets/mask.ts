@@ -65,22 +65,25 @@ const CONNECTION_PAIR = /(?<![\w-])([\w-]+) *= *(?=\{((?:[^}]|\}\})*)\}|"([^"]*)
  * free text, or on a command that the user is asked to trust, because it would hide too much.
  */
 export function secretsInConnection(text: string): Secret[] {
-  const named = [...text.matchAll(CONNECTION_PAIR)].flatMap((pair): Secret[] => {
-    const [, name = '', braced, doubleQuoted, singleQuoted, bare = ''] = pair;
-    // Between braces, a closing brace is escaped by doubling it.
-    const unescaped = braced?.replaceAll('}}', '}');
-    const value = unescaped ?? doubleQuoted ?? singleQuoted ?? bare.trim();
-    if (isSecretPair(name, value)) {
-      // Dialects end a bare value at `;`, `,` or a space, so all three readings are returned.
-      const [upToComma] = bare.split(',', 1);
-      const [upToSpace] = bare.split(' ', 1);
-      return asCertainSecrets([value, upToComma, upToSpace]);
-    }
-    // In a list such as `a=1;b=2`, a value that does not look like a setting may be a secret under an unknown name.
-    const mayBeSecret = text.includes(';') && value.length >= MIN_UNMARKED_LENGTH && !looksLikeSetting(value);
-    return mayBeSecret ? [{ value, certain: false }] : [];
-  });
+  const named = [...text.matchAll(CONNECTION_PAIR)].flatMap((pair) => secretsInConnectionPair(pair, text));
   return [...named, ...passwordInLogin(text)];
+}
+
+/** `pair` is a match of `CONNECTION_PAIR` in `text`. */
+function secretsInConnectionPair(pair: RegExpMatchArray, text: string): Secret[] {
+  const [, name = '', braced, doubleQuoted, singleQuoted, bare = ''] = pair;
+  // Between braces, a closing brace is escaped by doubling it.
+  const unescaped = braced?.replaceAll('}}', '}');
+  const value = unescaped ?? doubleQuoted ?? singleQuoted ?? bare.trim();
+  if (isSecretPair(name, value)) {
+    // Dialects end a bare value at `;`, `,` or a space, so all three readings are returned.
+    const [upToComma] = bare.split(',', 1);
+    const [upToSpace] = bare.split(' ', 1);
+    return asCertainSecrets([value, upToComma, upToSpace]);
+  }
+  // In a list such as `a=1;b=2`, a value that does not look like a setting may be a secret under an unknown name.
+  const mayBeSecret = text.includes(';') && value.length >= MIN_UNMARKED_LENGTH && !looksLikeSetting(value);
+  return mayBeSecret ? [{ value, certain: false }] : [];
 }
 
 /** Captures the user and the password in `mysql://sa:PASSWORD@db` and `sa:PASSWORD@tcp(db)`. */
