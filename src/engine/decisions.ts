@@ -137,33 +137,44 @@ function isHookInTheWay(plan: RunPlan, task: Task): boolean {
   return Boolean(hook.agent) || hook.when.event === 'beforeStep';
 }
 
-/** Returns the decision that comes right after the verdict on this hook, so that both can go in one report. */
-export function decisionDueAfter(run: PlannedRun, { queue }: WaitingHook): RunStep | undefined {
-  const { plan, record } = run;
+/** Whether the verdict on this hook is all that the run needs from the agent before it goes on to the next step. */
+function isLastReportBeforeNextStep(run: PlannedRun, { queue }: WaitingHook, tasksAfterHook: Task[]): boolean {
+  // A hook on a tool call does not lead on to the next step.
+  if (queue.tool) return false;
+  const waitsOnlyForThisHook = run.record.current.length === 0 && waitingHooks(run).length === 1;
+  return waitsOnlyForThisHook && !tasksAfterHook.some((task) => isHookInTheWay(run.plan, task));
+}
+
+/** The step that ended last, if it is clear which way the run goes from there: it succeeded, and has only one exit. */
+function lastStepWithKnownExit({ plan, record }: PlannedRun): RunStep | undefined {
   const lastEntry = record.steps.at(-1);
   const lastStep = stepOf(plan, lastEntry?.nodeId);
-  // What comes next is read from the last step's exit, so the step must have succeeded and have only one.
-  if (!lastStep || lastEntry?.failed || lastStep.exits.length !== 1) return undefined;
+  return !lastEntry?.failed && lastStep?.exits.length === 1 ? lastStep : undefined;
+}
 
-  // A hook on a tool call does not lead on to the next step. And if another step or hook is open, this verdict is not
-  // the only report that the run waits for.
-  const isOnToolCall = Boolean(queue.tool);
-  const waitsOnlyForThisHook = record.current.length === 0 && waitingHooks(run).length === 1;
-  if (isOnToolCall || !waitsOnlyForThisHook) return undefined;
-  const [_thisHook, ...laterTasks] = queue.tasks;
-  if (laterTasks.some((task) => isHookInTheWay(plan, task))) return undefined;
+/**
+ * The run without the hooks that have fired, or are queued, once `step` has ended: those on the step itself, and those
+ * on the workflow's start. `decisionDue` looks only at the plan, so it would take them to be still to come.
+ */
+function withoutHooksUpTo(run: PlannedRun, step: RunStep): PlannedRun {
+  const hooks = run.plan.hooks.filter(({ when }) => when.nodeId !== step.id && when.event !== 'workflowStart');
+  return { ...run, plan: { ...run.plan, hooks } };
+}
 
+/** Returns the decision that comes right after the verdict on this hook, so that both can go in one report. */
+export function decisionDueAfter(run: PlannedRun, waiting: WaitingHook): RunStep | undefined {
+  // The waiting hook is the first task of its queue.
+  const tasksAfterHook = waiting.queue.tasks.slice(1);
+  const lastStep = lastStepWithKnownExit(run);
+  if (!lastStep || !isLastReportBeforeNextStep(run, waiting, tasksAfterHook)) return undefined;
   const [exit] = lastStep.exits;
-  const decision = stepsAhead(plan, lastStep, exit).find(canBatchDecision);
-  // If the run has already left the last step, the task that begins the decision is queued behind the hook.
-  const isDecisionQueued = laterTasks.some((task) => task.do === 'begin' && task.nodeId === decision?.id);
+
+  // The run may have followed the last step's wires already. Then the decision only waits to begin.
+  const decision = stepsAhead(run.plan, lastStep, exit).find(canBatchDecision);
+  const isDecisionQueued = tasksAfterHook.some((task) => task.do === 'begin' && task.nodeId === decision?.id);
   if (isDecisionQueued) return decision;
 
-  // Otherwise the hook must be one that fires before the run leaves the last step.
-  const isLeaving = laterTasks.some((task) => task.do === 'leave' && task.nodeId === lastStep.id);
-  if (!isLeaving) return undefined;
-  // After this verdict, the agent has no hook left to do on the last step or on the workflow's start. Those hooks are
-  // left out of the plan here, because `decisionDue` would take them to be in the way of the decision.
-  const hooks = plan.hooks.filter(({ when }) => when.nodeId !== lastStep.id && when.event !== 'workflowStart');
-  return decisionDue({ ...run, plan: { ...plan, hooks } }, lastStep, exit);
+  // Or it follows them after the verdict, so the plan must say where they lead.
+  const leavesAfterVerdict = tasksAfterHook.some((task) => task.do === 'leave' && task.nodeId === lastStep.id);
+  return leavesAfterVerdict ? decisionDue(withoutHooksUpTo(run, lastStep), lastStep, exit) : undefined;
 }

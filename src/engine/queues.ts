@@ -11,13 +11,11 @@ import type { Queue, Task } from './tasks.ts';
 const STEP_QUEUE = 'steps';
 const MAX_RELEASED = 20;
 
-/**
- * Adds tasks to the queue of the steps. That queue may already exist, since a command can end while it waits for a
- * hook.
- */
+/** Adds tasks to the end of the steps' queue, and asks for the queues to be processed. */
 export function queueTasks({ progress }: RunDraft, tasks: readonly Task[]): readonly InternalEvent[] {
-  const queue = progress.queues.find(({ id }) => id === STEP_QUEUE);
-  if (queue) queue.tasks = [...queue.tasks, ...tasks];
+  // A queue is removed once it is empty. One is still here if, say, a command ends while a hook awaits its verdict.
+  const unfinishedQueue = progress.queues.find(({ id }) => id === STEP_QUEUE);
+  if (unfinishedQueue) unfinishedQueue.tasks = [...unfinishedQueue.tasks, ...tasks];
   else progress.queues.push({ id: STEP_QUEUE, tasks: [...tasks], calls: [] });
   return [{ type: 'drain' }];
 }

@@ -284,11 +284,17 @@ function tasksAfterReport(
   return finishStep(run, step, needsBranch(step) ? report.exit : step.exits[0], result);
 }
 
-/** Applies the next batched decision. It is ignored if the run has not reached it, as when a hook comes first. */
-export function acceptDecision(run: RunDraft, earlier: AgentReport): readonly InternalEvent[] {
-  const [first, ...decisions] = earlier.decisions ?? [];
-  if (!first || !run.record.current.includes(first.step.id) || waitingHooks(run).length > 0) return NO_EVENTS;
+/**
+ * To save a turn, a report may also carry the branches of the decisions that follow its step. This accepts the first of
+ * them as a report of its own, which carries the rest.
+ */
+export function acceptDecision(run: RunDraft, carrier: AgentReport): readonly InternalEvent[] {
+  const [decision, ...laterDecisions] = carrier.decisions ?? [];
+  if (!decision) return NO_EVENTS;
+  const isDue = run.record.current.includes(decision.step.id) && waitingHooks(run).length === 0;
+  if (!isDue) return NO_EVENTS;
   // The reason in a failed report is that of the failure, and not of the decision.
-  const report = { ...first, decisions, reason: earlier.failed ? undefined : earlier.reason };
+  const reason = carrier.failed ? undefined : carrier.reason;
+  const report = { ...decision, decisions: laterDecisions, reason };
   return [...acceptStep(run, report), { type: 'acceptDecision', report }];
 }

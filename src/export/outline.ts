@@ -2,7 +2,7 @@ import { bangCommandsIn } from '../workflow/opened-text.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 import { pathBeside } from './file-names.ts';
 import { attachesFile, usesArguments, usesSubstitutions } from './markdown/preprocessing.ts';
-import { type ExportFile, printMarkdown, withDescriptionOf } from './markdown/print.ts';
+import { type ExportFile, printMarkdown, withDescriptionMarked } from './markdown/print.ts';
 import { type Block, heading, paragraph } from './markdown/tree.ts';
 import { type StepSection, wholeSection } from './sections.ts';
 import type { Target } from './targets.ts';
@@ -28,17 +28,17 @@ interface LayoutParts {
 export function layOut(target: Target, parts: LayoutParts): { files: ExportFile[]; problems: Problem[] } {
   const { path, frontmatter, head, sections, tail } = parts;
   const { preprocesses = false, keptTokens } = target;
-  const print = (blocks: Block[]): ExportFile =>
-    withDescriptionOf(
-      { path, ...printMarkdown(blocks, { preprocessed: preprocesses, frontmatter }) },
-      { field: ['description'] },
-    );
+  function printEntry(blocks: Block[]): ExportFile {
+    const file = { path, ...printMarkdown(blocks, { preprocessed: preprocesses, frontmatter }) };
+    // The mark lets `pull` take an edit of the frontmatter's description back to the workflow's.
+    return withDescriptionMarked(file, { field: ['description'] });
+  }
   const fits = ({ text }: ExportFile): boolean => estimateTokens(text) <= keptTokens;
-  const whole = print([...head, ...sections.flatMap(wholeSection), ...tail]);
+  const whole = printEntry([...head, ...sections.flatMap(wholeSection), ...tail]);
   if (fits(whole)) return { files: [whole], problems: [] };
 
   const { steps, details, sideFiles } = outlineOf(sections, target);
-  const entry = print([...head, ...steps, ...details, ...tail]);
+  const entry = printEntry([...head, ...steps, ...details, ...tail]);
   return {
     files: [entry, ...sideFiles.map(({ name, blocks }) => sideFile(path, name, blocks))],
     problems: fits(entry) ? [] : [finding('EXPORT_LONG', { tokens: keptTokens, sideFiles: Boolean(target.sideFiles) })],

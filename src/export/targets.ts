@@ -178,8 +178,9 @@ type Named = Pick<Workflow, 'name' | 'opened'>;
 export const defaultTargetOf = ({ opened }: Named): (typeof EXPORT_TARGETS)[number] => opened?.target ?? DEFAULT_TARGET;
 
 /**
- * Adapts a target to one workflow. An opened skill or command is written to the file that it came from. An opened
- * command that is exported as a command also keeps the files that it links to, although it has no folder of its own.
+ * Adapts a target to one workflow. Until it is renamed, an opened skill or command keeps its path within the target's
+ * folder, so an export to the target that it came from writes the file that was opened. An opened command that is
+ * exported as a command also keeps the files that it links to, although it has no folder of its own.
  */
 export function targetFor(workflow: Named, targetName: ExportTarget): Target {
   const wasCommand = workflow.opened?.target === 'claude-command';

@@ -112,9 +112,9 @@ export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Blo
 /** Says in words what `{{steps.NAME}}` means for this step, or `{{steps.NAME.FIELD}}` if there is a `field`. */
 function describeResult(plan: Plan, { node, number }: PlannedStep, field: string | undefined): Inline[] {
   const step = stepName(plan, number);
-  const implicit = implicitFieldOf(node, field);
-  const implicitPhrase = implicit && IMPLICIT_FIELDS[implicit.name];
-  if (implicitPhrase) return [words(implicitPhrase, step)];
+  // An implicit field, such as `outcome`, says how the step went. It is no part of the step's result.
+  const implicitField = implicitFieldOf(node, field);
+  if (implicitField) return [words(IMPLICIT_FIELDS[implicitField.name], step)];
   if (loopOf(node)) return describeForEachResult(step, field);
 
   const fieldPrefix = field ? [code(field), ' in '] : [];

@@ -1,5 +1,6 @@
 // The phrases of an export. Nothing reads them back, so they may change freely.
 // `{code}` stands for a code span, and `{}` for anything.
+import type { ImplicitFieldName } from '../workflow/implicit-fields.ts';
 import type { Inline } from './markdown/tree.ts';
 
 const SLOT = /(\{(?:code)?\})/;
@@ -114,7 +115,7 @@ export const VALUES = {
 };
 
 /** What each implicit field means, by the field's name. The slot is the step. */
-export const IMPLICIT_FIELDS: Record<string, string> = {
+export const IMPLICIT_FIELDS: Record<ImplicitFieldName, string> = {
   outcome: '"succeeded" or "failed" for how {} ended, or "skipped" if it has not run',
   chosen: 'a list of the options that the user chose in {}',
   failedItems: 'a list of the items of {} for which a step failed, and did not succeed later',

@@ -46,18 +46,25 @@ function withOwnToolNames({ key }: OpenRun, instruction: string, tools: string[]
   return text;
 }
 
+/**
+ * The command by which the agent says that a hook has passed. If a decision comes next, the command also takes that
+ * decision's branch, which saves the agent a report.
+ */
+function passCommand(run: OpenRun, { hook, execution }: WaitingHook, nextDecision: RunStep | undefined): string {
+  const branchFlag = nextDecision ? ' --branch BRANCH' : '';
+  return reportCommand(run, `${lastStepWord(run)} --pass ${hook.word}${branchFlag} --execution ${execution.number}`);
+}
+
 /** Asks the agent to do a hook itself, and says how to report its verdict. */
 export function handOverText(run: OpenRun, waiting: WaitingHook): string {
-  const { hook } = waiting;
-  const decision = decisionDueAfter(run, waiting);
-  const flags = `--pass ${hook.word}${decision ? ' --branch BRANCH' : ''} --execution ${waiting.execution.number}`;
-  const verdict = reportCommand(run, `${lastStepWord(run)} ${flags}`);
+  const { name, required, agent, word: nameInReport } = waiting.hook;
+  const nextDecision = decisionDueAfter(run, waiting);
   return [
-    `Do the ${hook.required ? 'required' : 'optional'} hook "${hook.name}" now.`,
-    withOwnToolNames(run, instructionFor(run, waiting), hook.agent?.tools),
-    `Then give your verdict: ${verdict}`,
-    ...batchedDecisionLines(run, decision),
-    `If it does not pass, or you cannot do it, use --fail ${hook.word} --reason 'WHY' in place of --pass ${hook.word}.`,
+    `Do the ${required ? 'required' : 'optional'} hook "${name}" now.`,
+    withOwnToolNames(run, instructionFor(run, waiting), agent?.tools),
+    `Then give your verdict: ${passCommand(run, waiting, nextDecision)}`,
+    ...batchedDecisionLines(run, nextDecision),
+    `If it does not pass, or you cannot do it, use --fail ${nameInReport} --reason 'WHY' in place of --pass ${nameInReport}.`,
   ].join('\n');
 }
 

@@ -2,12 +2,15 @@
 import { canFail, loopOf, multipleChoiceOf, resultFieldsOf, type WorkflowNode } from './node.ts';
 import { CHOSEN, FAILED_ITEMS, OUTCOME, OUTCOMES, type ResultField, SUCCEEDED_ITEMS } from './results.ts';
 
+export type ImplicitFieldName = typeof CHOSEN | typeof OUTCOME | typeof FAILED_ITEMS | typeof SUCCEEDED_ITEMS;
+type ImplicitField = ResultField & { name: ImplicitFieldName };
+
 /**
  * The fields that Runsheet works out for a step without their being declared, such as its outcome. A field that the
  * author has declared hides an implicit one of the same name.
  */
-export function implicitFieldsOf(node: WorkflowNode): ResultField[] {
-  const fields: ResultField[] = [];
+export function implicitFieldsOf(node: WorkflowNode): ImplicitField[] {
+  const fields: ImplicitField[] = [];
   const choices = multipleChoiceOf(node);
   if (choices) fields.push({ name: CHOSEN, type: 'list', choices, description: 'The options that the user chose' });
   if (canFail(node)) {
@@ -22,5 +25,5 @@ export function implicitFieldsOf(node: WorkflowNode): ResultField[] {
   return fields.filter((field) => !resultFieldsOf(node).some(({ name }) => name === field.name));
 }
 
-export const implicitFieldOf = (node: WorkflowNode, name: string | undefined): ResultField | undefined =>
+export const implicitFieldOf = (node: WorkflowNode, name: string | undefined): ImplicitField | undefined =>
   implicitFieldsOf(node).find((field) => field.name === name);

@@ -56,8 +56,6 @@ function itemsByKey(list: unknown = []): Map<string, unknown> | undefined {
 
 /** Each side's items by key. Returns undefined if the sides cannot be merged item by item. */
 function keyedListsOf(sides: Sides): Sides<Map<string, unknown>> | undefined {
-  // One side may have removed the list.
-  if (!Array.isArray(sides.ours ?? sides.theirs)) return undefined;
   const { base, ours, theirs } = mapSides(sides, itemsByKey);
   return base && ours && theirs ? { base, ours, theirs } : undefined;
 }

@@ -85,22 +85,26 @@ export function fitAll(): void {
   centreViewOn(centreOf(bounds), zoomToFit(bounds));
 }
 
-/**
- * Fits the whole flow if it stays readable, or else shows its start. In a small flow only the titles must be readable
- * (`ZOOM.legible`), and in a large one the cards' small text too (`ZOOM.far`).
- */
+/** The lowest zoom at which a flow is shown whole, and the zoom at which its start is shown otherwise. */
+function openingZooms(stepCount: number): { lowestForWhole: number; forStart: number } {
+  // Most of a small flow can be in view, which is worth more than the cards' small text.
+  if (stepCount <= MAX_STEPS_TO_FIT) return { lowestForWhole: ZOOM.legible, forStart: ZOOM.legible };
+  // Little of a large flow is in view at any readable zoom, so its start is shown at a size to work at.
+  return { lowestForWhole: ZOOM.far, forStart: ZOOM.working };
+}
+
+/** Fits the whole flow if it stays readable, or else shows its start. */
 export function showBeginning(): void {
   const flow = currentFlow();
   const { bounds, boxes } = sceneOf(flow);
-  const isSmall = flow.nodes.filter(isStep).length <= MAX_STEPS_TO_FIT;
-  const minZoom = isSmall ? ZOOM.legible : ZOOM.far;
-  if (zoomToFit(bounds) >= minZoom) {
+  const zooms = openingZooms(flow.nodes.filter(isStep).length);
+  if (zoomToFit(bounds) >= zooms.lowestForWhole) {
     fitAll();
     return;
   }
   const first = flow.nodes.find(isStart) ?? flow.nodes[0];
   const firstRect = boxes.get(first?.id ?? '')?.rect ?? bounds;
-  showFromCard(firstRect, bounds, isSmall ? ZOOM.legible : ZOOM.working);
+  showFromCard(firstRect, bounds, zooms.forStart);
 }
 
 /** Shows a card at the left of the view, with as much of the flow as fits. Along an axis where all fits, it is centred. */

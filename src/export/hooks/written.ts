@@ -60,6 +60,12 @@ function reminder(phrase: string, hooks: LabelledHook[]): Block[] {
   return labels.length > 0 ? [paragraph(words(phrase, labels.join(', then ')))] : [];
 }
 
+/** A call to a workflow is exported as a step that opens it, then the called steps, then a step that ends it. */
+const opensCall = ({ node }: PlannedStep): boolean => resolvedCallOf(node)?.body !== undefined;
+
+/** If this step ends a call to a workflow, the id of the step that opened it. */
+const idOfCallEndedBy = ({ node }: PlannedStep): string | undefined => resolvedCallOf(node)?.returns?.callId;
+
 /** The lines in each step that tell the agent which hooks to run before and after it. */
 function hookReminders(workflow: Workflow, hooks: LabelledHook[]): StepNotes {
   const hooksByNode = groupBy(hooks, ({ hook }) => hook.when.nodeId);
@@ -71,29 +77,29 @@ function hookReminders(workflow: Workflow, hooks: LabelledHook[]): StepNotes {
     return hooksByNode.get(nodeId)?.filter(({ hook }) => hook.when.event === event) ?? [];
   }
 
-  return {
-    before: (step) => [
+  // Any member of a group may be where the run enters or leaves it, so each names the group's hooks, with that condition.
+  function before(step: PlannedStep): Block[] {
+    return [
       ...reminder(REMINDERS.enterGroup, hooksAt('beforeStep', groupIdOf(step))),
       ...reminder(REMINDERS.before, hooksAt('beforeStep', step.node.id)),
       ...(isSuccessEnd(step.node) ? reminder(REMINDERS.finish, endHooks) : []),
-    ],
-    after(step) {
-      const ownHooks = hooksAt('afterStep', step.node.id);
-      // A call to a workflow is exported as several steps. The first has the called steps as its `body`, and the last
-      // has the id of the first in `returns`.
-      const call = resolvedCallOf(step.node);
-      const endedCallId = call?.returns?.callId;
-      // The hooks after a call to a workflow are named where the call ends. Where it begins, they are named only for
-      // its failure path.
-      const beginsCall = call?.body !== undefined;
-      if (beginsCall) return hasFailurePath(step) ? reminder(REMINDERS.afterFailure, ownHooks) : [];
-      return [
-        ...reminder(REMINDERS.after, ownHooks),
-        ...reminder(REMINDERS.after, hooksAt('afterStep', endedCallId)),
-        ...reminder(REMINDERS.leaveGroup, hooksAt('afterStep', groupIdOf(step))),
-      ];
-    },
-  };
+    ];
+  }
+
+  function afterWholeStep(step: PlannedStep): Block[] {
+    return [
+      ...reminder(REMINDERS.after, hooksAt('afterStep', step.node.id)),
+      ...reminder(REMINDERS.after, hooksAt('afterStep', idOfCallEndedBy(step))),
+      ...reminder(REMINDERS.leaveGroup, hooksAt('afterStep', groupIdOf(step))),
+    ];
+  }
+
+  /** The hooks after a call are named where it ends. A call that fails never gets there, so they are named here too. */
+  function afterOpeningOfCall(step: PlannedStep): Block[] {
+    return hasFailurePath(step) ? reminder(REMINDERS.afterFailure, hooksAt('afterStep', step.node.id)) : [];
+  }
+
+  return { before, after: (step) => (opensCall(step) ? afterOpeningOfCall(step) : afterWholeStep(step)) };
 }
 
 /** One hook as a section of instructions. `trigger` says in words when it fires. */

@@ -166,7 +166,7 @@ function inlineSpans(
 }
 
 /** Marks the description in a file's frontmatter as the text of a field. */
-export function withDescriptionOf<File extends Printed>(file: File, ref: FieldRef): File {
+export function withDescriptionMarked<File extends Printed>(file: File, ref: FieldRef): File {
   const key = 'description: ';
   const frontmatterLines = file.text.split('\n', countFrontmatterLines(file.text));
   const line = frontmatterLines.findIndex((one) => one.startsWith(key));

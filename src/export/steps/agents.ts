@@ -4,7 +4,7 @@ import { finding } from '../../workflow/problem.ts';
 import { isBlank, recordOf } from '../../workflow/values.ts';
 import { agentFrontmatter } from '../agents.ts';
 import { forwardInstructionsBlocks, instructionBlocks } from '../instructions.ts';
-import { countLines, type Printed, printMarkdown, type TextSpan, withDescriptionOf } from '../markdown/print.ts';
+import { countLines, type Printed, printMarkdown, type TextSpan, withDescriptionMarked } from '../markdown/print.ts';
 import { authorPrompt, type Block, code, codeList, type Inline, ofStep, paragraph, text } from '../markdown/tree.ts';
 import { readableTitle } from '../plan.ts';
 import { unlessDefault } from '../settings.ts';
@@ -67,7 +67,7 @@ function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, 
     lines: countLines(body),
   };
   const texts = [definition, ...(printed.texts ?? [])];
-  return withDescriptionOf({ ...printed, texts }, { ...step, field: ['data', 'description'] });
+  return withDescriptionMarked({ ...printed, texts }, { ...step, field: ['data', 'description'] });
 }
 
 /** Whether the step gives its agent no role and no settings, so that an agent file would say nothing. */

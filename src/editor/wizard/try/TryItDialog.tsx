@@ -199,7 +199,9 @@ interface CallFieldsProps {
 /** What the user fills in before the call, and the request that results. */
 function CallFields({ action: { serverId, mode }, draft, isRunning, onRun }: CallFieldsProps): ReactNode {
   const server = useServer(serverId);
-  const { tools, toolName, tool, chooseTool, samples, form, requestText } = draft;
+  const { tools, toolName, tool, chooseTool, samples: variableValues, form, requestText } = draft;
+  // In detailed mode the step has its own arguments. In the other modes the user writes them, in the agent's place.
+  const needsArguments = mode !== 'detailed';
   const isToolGone = tools !== undefined && toolName !== '' && !tool;
 
   function runOnEnter(event: KeyboardEvent): void {
@@ -224,9 +226,9 @@ function CallFields({ action: { serverId, mode }, draft, isRunning, onRun }: Cal
         </Field>
       )}
       {tool && <ToolSummary tool={tool} />}
-      {isToolGone && <Callout tone="warning">The server no longer has {toolName}.</Callout>}
-      <SampleFields samples={samples} onKeyDown={runOnEnter} />
-      {tool && mode !== 'detailed' && <SchemaForm key={toolName} form={form} />}
+      {isToolGone && <Callout tone="warning">The server no longer has {revealHidden(toolName)}.</Callout>}
+      <SampleFields samples={variableValues} onKeyDown={runOnEnter} />
+      {tool && needsArguments && <SchemaForm key={toolName} form={form} />}
       {tool && (
         <section className="stack" aria-label="Request">
           <h3>Request</h3>
