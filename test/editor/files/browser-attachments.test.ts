@@ -37,3 +37,21 @@ test('Download all refuses a secret in an attached file', async () => {
   await storeWithNotes(backend, 'leaky', `Use ${'ghp'}_${'aB3dE6gH9'.repeat(4)} to sign in.`);
   await expect(filesToArchive(backend.browser)).rejects.toThrow('Nothing was downloaded, because of "leaky".');
 });
+
+const toBase64 = (text) => Buffer.from(text).toString('base64');
+const withGuide = JSON.stringify(workflowOf('start>end', [], { attachments: [{ name: 'a', path: 'docs/a.md' }] }));
+const skillWithGuide = '---\nname: x\ndescription: Reads\n---\n\nRead [the guide](docs/a.md).\n';
+
+test.each([
+  ['project/workflows/x.json', 'project/docs/a.md', withGuide],
+  ['.runsheet/workflows/x.json', 'docs/a.md', withGuide],
+  ['.vscode/workflows/x.json', 'docs/a.md', withGuide],
+  ['workflows/x.json', 'docs/a.md', withGuide],
+  ['x.json', 'a.md', withGuide],
+  ['skills/x/SKILL.md', 'skills/x/docs/a.md', skillWithGuide],
+])('importing %s stores the attached file %s', async (fileName, path, text) => {
+  const { browser, workflows } = await browserBackend();
+  const others = [{ path, base64: toBase64('The guide') }];
+  const { workflow } = await workflows.import({ base64: toBase64(text), fileName, others });
+  expect(Object.values(await browser.attachedFiles(workflow.attachments))).toMatchObject([{ text: 'The guide' }]);
+});

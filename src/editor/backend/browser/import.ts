@@ -8,6 +8,18 @@ import type { Attachment } from '../../../workflow/document.ts';
 import { storeFile } from './attachments.ts';
 import type { Database, Records } from './database.ts';
 
+/** A workflow file's path within its project. */
+const WORKFLOW_IN_PROJECT = /(?<=^|\/)(?:\.runsheet\/|\.vscode\/)?workflows\/[^/]*\.json$/;
+
+/**
+ * Where the paths of a dropped file's attachments start, among the dropped files. A workflow's start at its project's
+ * folder. Those of a skill or command need no prefix, because the markdown reader has added their folder.
+ */
+function attachmentPrefixOf(fileName: string): string {
+  const workflowPath = WORKFLOW_IN_PROJECT.exec(fileName);
+  return workflowPath ? fileName.slice(0, workflowPath.index) : '';
+}
+
 /** Stores the attached files that came with an imported workflow, and points its attachments at the stored copies. */
 async function withFilesStored(
   records: Records,
@@ -45,11 +57,10 @@ export function readImported(
   const otherFiles = new Map(others.map((file) => [file.path, fromBase64(file.base64)]));
   const companions = companionsOf(otherFiles, fileName);
   const read = readWorkflowOrSkill(fromBase64(base64), { fileName, ...companions });
-  const wasInDroppedFolder = fileName?.includes('/');
 
   function findFile(path: string): Uint8Array | undefined {
-    // The attachment's path already starts with the dropped folder, which `readFile` would add a second time.
-    if (wasInDroppedFolder) return otherFiles.get(path);
+    // Only a file from a dropped folder has a slash in its name.
+    if (fileName?.includes('/')) return otherFiles.get(attachmentPrefixOf(fileName) + path);
     return companions.readFile(path);
   }
 
