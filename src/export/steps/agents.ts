@@ -2,11 +2,12 @@ import type { FlowId, Workflow } from '../../workflow/document.ts';
 import { libraryReferenceOf, type NodeOf, titleOf } from '../../workflow/node.ts';
 import { finding } from '../../workflow/problem.ts';
 import { isBlank, recordOf } from '../../workflow/values.ts';
+import { findVariables } from '../../workflow/variables.ts';
 import { agentFrontmatter } from '../agents.ts';
 import { forwardInstructionsBlocks, instructionBlocks } from '../instructions.ts';
 import { countLines, type Printed, printMarkdown, type TextSpan, withDescriptionMarked } from '../markdown/print.ts';
 import { authorPrompt, type Block, code, codeList, type Inline, ofStep, paragraph, text } from '../markdown/tree.ts';
-import { readableTitle } from '../plan.ts';
+import { type Plan, type PlannedStep, readableTitle } from '../plan.ts';
 import { unlessDefault } from '../settings.ts';
 import type { Target } from '../targets.ts';
 import { placeholdersIn } from '../values.ts';
@@ -128,24 +129,38 @@ export const subAgent: Renderer<'subAgent'> = (node, context) => {
   return agentWithOwnFile(node, context);
 };
 
+/** Whether a placeholder stands for the current item of this for-each, or for a part of that item. */
+const isItemOf = (forEach: PlannedStep, placeholder: string): boolean =>
+  findVariables(placeholder).some(
+    ({ scope, name, field }) => scope === 'steps' && name === forEach.node.name && field?.split('.')[0] === 'item',
+  );
+
+/** A sub-agent does not see the conversation, so it must be told the item, unless a passed value already holds it. */
+function itemReminder(plan: Plan, nodeId: string, placeholders: string[]): Block[] {
+  // The steps are in running order, so the last for-each around the step is the innermost.
+  const forEach = plan.steps.findLast(({ body }) => body?.has(nodeId));
+  if (!forEach || placeholders.some((placeholder) => isItemOf(forEach, placeholder))) return [];
+  return [paragraph(AGENT.item)];
+}
+
+/** Where a target without agent files has a sub-flow's steps: in a side file, or further down in the entry file. */
+function placeOfFlow(name: string, { sideFiles }: Target): Inline[] {
+  // The link needs the name twice: as its text, and as its address.
+  return sideFiles ? say(AGENT.inFile, name, name) : say(AGENT.below, code(name));
+}
+
 export const subAgentFlow: Renderer<'subAgentFlow'> = (node, { workflow, target, agents, plan }) => {
   const { name, placeholders } = agents.flowFor(node);
-  const isInForEach = plan.steps.some(({ body }) => body?.has(node.id));
-  const passesItem = placeholders.some((placeholder) => /\.item\b/.test(placeholder));
-  // The sub-agent does not see the conversation, so it must be told the item, unless a passed value already holds it.
-  const itemReminder = isInForEach && !passesItem ? [paragraph(AGENT.item)] : [];
-  const purpose = node.data.description?.trim()
-    ? say(AGENT.flowPurpose, text(node.data.description, ofStep('description')))
-    : [];
+  const { description } = node.data;
+  const purpose = description?.trim() ? say(AGENT.flowPurpose, text(description, ofStep('description'))) : [];
+  const whatToTellIt = [...valuesToPass(placeholders), ...itemReminder(plan, node.id, placeholders)];
   const failureRule = paragraph(AGENT.flowFails);
   if (target.agentsFolder) {
     const lead = paragraph(...say(AGENT.named, ownAgent(name, target)), '.', ...purpose);
-    return { body: [lead, ...valuesToPass(placeholders), ...itemReminder, failureRule], passes: placeholders };
+    return { body: [lead, ...whatToTellIt, failureRule], passes: placeholders };
   }
-  // The target has no agent files, so the sub-flow's steps are in a side file or further down in this one.
-  const linkToFile = say(AGENT.inFile, name, name);
-  const place = target.sideFiles ? linkToFile : say(AGENT.below, code(name));
-  const lead = paragraph(...say(AGENT.follow, place), ...purpose);
-  const body = [lead, ...itemReminder, ...forwardInstructionsBlocks(workflow), failureRule];
+  const lead = paragraph(...say(AGENT.follow, placeOfFlow(name, target)), ...purpose);
+  // With no agent file to hold the workflow's instructions, they must be passed on too.
+  const body = [lead, ...whatToTellIt, ...forwardInstructionsBlocks(workflow), failureRule];
   return { body, passes: placeholders, warnings: [noAgents] };
 };
