@@ -6,8 +6,18 @@ const MIN_ENCODED_LENGTH = 8;
 const MIN_LINE_LENGTH = 16;
 /** A regular expression cannot hold the escapes of a text of any length. */
 const MAX_ESCAPED_LENGTH = 2000;
+/** V8 refuses a regular expression that has more than 32,767 plain characters in a row. */
+const PART_OF_LITERAL = /.{1,10000}/gs;
 
-const literal = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+const escapeForPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
+
+/** The pattern for exactly this text. A long text is matched in parts: each is checked ahead, then stepped over. */
+function literal(text: string): string {
+  const parts = text.match(PART_OF_LITERAL) ?? [];
+  if (parts.length <= 1) return escapeForPattern(text);
+  return parts.map((part) => `(?=${escapeForPattern(part)})[^]{${part.length}}`).join('');
+}
+
 const longestFirst = (texts: Iterable<string>): string[] => [...new Set(texts)].sort((a, b) => b.length - a.length);
 const bytesOf = (text: string): number[] => [...new TextEncoder().encode(text)];
 
@@ -69,7 +79,7 @@ function startPatterns(value: string): string[] {
   const start = value.slice(0, Math.max(MIN_ENCODED_LENGTH, value.length / 2));
   const hasDigitOrMixedCase = /\d|[a-z][A-Z]/.test(start);
   const isKey = hasDigitOrMixedCase && !looksLikeSetting(start);
-  return isKey ? [`${start}[\\w-]*`] : [];
+  return isKey ? [`${literal(start)}[\\w-]*`] : [];
 }
 
 /** A key that has several lines is often quoted one line at a time. */

@@ -163,6 +163,14 @@ test('a passphrase may have 10,000 characters, and a much longer text does not b
   expect(secretProblems(withArguments({ secret: 'blue moon '.repeat(5000) }))).toEqual([]);
 });
 
+test('a token of 100,000 characters is found whole, and can be replaced', () => {
+  const long = noise(100_000);
+  const workflow = withStep('prompt', { prompt: `Use API_KEY=${long} and ${TOKEN}.` });
+  const problems = secretProblems(workflow);
+  expect(problems.map(({ params }) => params.value)).toEqual([long, TOKEN]);
+  expect(replaceSecret(workflow, problems[0]).nodes[1].data.prompt).toBe(`Use API_KEY=$API_KEY and ${TOKEN}.`);
+});
+
 test("a secret that both a call's input and the called workflow show is reported once", () => {
   const inner = withStep('prompt', { prompt: 'Use {{inputs.word}}.' }, { inputs: [{ name: 'word' }] });
   const caller = withStep('workflow', { workflow: 'inner', inputs: { word: TOKEN } });
