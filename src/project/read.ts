@@ -4,8 +4,7 @@ import { TOO_LARGE } from '../import/refusal.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
 
-/** Reads a workflow file in any format version, and never changes it. Every error names the path. */
-/** An error names the file as `shownAs`. */
+/** Reads a workflow file in any format version, and never changes it. An error names the file as `shownAs`. */
 export function loadWorkflowFile(path: string, shownAs = path): ReadResult & { bytes: Buffer } {
   const bytes = readBytes(path, shownAs);
   return { ...readWorkflow(bytes, { fileName: shownAs }), bytes };

@@ -142,14 +142,16 @@ describe('a for-each', () => {
   });
 
   test('has no item for a hook at the end of the workflow', () => {
-    const withHook = (message) => {
-      const hook = { ...hookOn('a', 'last', message), when: { event: 'workflowEnd' } };
+    const withHook = (message, nodeId) => {
+      const hook = { ...hookOn('a', 'last', message), when: { event: 'workflowEnd', nodeId } };
       return workflowOf(LOOP, [forEach('each')], { mcpHooks: [hook] });
     };
     expect(validateWorkflow(withHook('{{steps.each.item}}'))).toMatchObject([
       { code: 'ITEM_OUTSIDE_BODY', hookId: 'last' },
     ]);
     expect(codesOf(withHook('{{steps.each.item?}}'))).toEqual([]);
+    // A run ignores a step that such a trigger still names.
+    expect(codesOf(withHook('{{steps.each.item}}', 'a'))).toEqual(['ITEM_OUTSIDE_BODY']);
   });
 
   test('has no item for a result of the workflow', () => {

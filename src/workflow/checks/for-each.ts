@@ -96,8 +96,10 @@ function* checkItemUsesInHooks(context: FlowContext, bodies: Bodies): Iterable<P
   const { workflow, flow, reached, references } = context;
   for (const hook of enabledHooks(workflow)) {
     const { event, nodeId } = hook.when;
-    if (event !== 'workflowEnd' && !reached.has(nodeId ?? '')) continue;
-    const findings = usesOutsideBody(flow, bodies, { texts: textsOfHook(hook), stepId: nodeId, references });
+    const isAtEnd = event === 'workflowEnd';
+    if (!isAtEnd && !reached.has(nodeId ?? '')) continue;
+    const stepId = isAtEnd ? undefined : nodeId;
+    const findings = usesOutsideBody(flow, bodies, { texts: textsOfHook(hook), stepId, references });
     for (const found of findings) yield withPlace(found, `Hook "${hook.name}"`, { hookId: hook.id, nodeId });
   }
 }
