@@ -36,7 +36,7 @@ const SAMPLE_PASSWORD = /^(?:my|db)?_?(?:pass|passwd|password|pwd|token)$|^[A-Z_
 const DESCRIPTION = /^(?:the|your) .*\b(?:password|passphrase|secret)\b/i;
 const MIN_SECRET_LENGTH = 6;
 const MIN_LOGIN_PASSWORD_LENGTH = 4;
-/** A longer text is a document, and may not fit in the regular expression that searches for its copies. */
+/** A longer text is a document, not a passphrase. */
 const MAX_PASSPHRASE_LENGTH = 10_000;
 /** A quick test that spares most texts the slower search for names. */
 const MAY_NAME_SECRET = /token|secret|p(?:ass|w|at\b)|credential|key|auth|cookie|sig|dsn|jwt|bearer/i;
