@@ -6,9 +6,9 @@ import { editFlow } from '../workflow/edits/flow.ts';
 import { addNodes } from '../workflow/edits/nodes.ts';
 import { renameNode, renameNodes } from '../workflow/edits/rename.ts';
 import { removeAndHeal } from '../workflow/edits/wires.ts';
-import { allFlows, findFlow, flowOf, groupOf, nodeOf, nodesById } from '../workflow/flows.ts';
+import { allFlows, findFlow, flowOf, groupOf, hasBothEnds, nodeOf, nodesById } from '../workflow/flows.ts';
 import { rectOf } from '../workflow/geometry.ts';
-import { portsOf, subFlowIdOf, type WorkflowNode } from '../workflow/node.ts';
+import { subFlowIdOf, type WorkflowNode } from '../workflow/node.ts';
 
 /** The `items` whose ids are not among the `present` ones. */
 function missing<Item extends { id: string }>(items: Item[] = [], present: Item[] = []): Item[] {
@@ -72,13 +72,6 @@ function withSubFlowRestored(workflow: Workflow, oldWorkflow: Workflow, oldNode:
   const subFlow = removedSubFlows.find(({ id }) => id === subFlowIdOf(oldNode));
   if (!subFlow) return workflow;
   return { ...workflow, subAgentFlows: [...(workflow.subAgentFlows ?? []), subFlow] };
-}
-
-/** Whether the flow has the wire's two steps, and the port that it leaves from. */
-function hasBothEnds(flow: Flow, { from, fromPort, to }: Connection): boolean {
-  const nodes = nodesById(flow);
-  const source = nodes.get(from);
-  return source !== undefined && nodes.has(to) && portsOf(source).some(({ id }) => id === fromPort);
 }
 
 /** Whether the wire goes straight from a port that led into the step to a step that came after it. */

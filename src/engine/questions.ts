@@ -1,5 +1,6 @@
 // Runsheet sees the agent's calls that ask the user, so the answer to a step's question needs no report.
 
+import { singleSpaced } from '../workflow/values.ts';
 import { fillVariables } from '../workflow/variables.ts';
 import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
 import { NO_EVENTS } from './events.ts';
@@ -7,8 +8,6 @@ import { needsBranch, type RunStep } from './plan.ts';
 import { type PlannedRun, waitingHooks } from './run.ts';
 import { reportableSteps } from './straight-runs.ts';
 import { fitsWithGaps, GAP } from './wildcards.ts';
-
-const singleSpaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 /** Whether the agent asked the step's question word for word. Any text may stand in place of a variable. */
 export function isSameQuestion(written: string, asked: string): boolean {

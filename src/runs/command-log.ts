@@ -3,6 +3,7 @@
 import { mkdirSync } from 'node:fs';
 import { join } from 'node:path';
 import type { CommandOutcome } from '../engine/events.ts';
+import { delimiterFor } from '../export/markdown/escape.ts';
 import { resolveInside } from '../project/paths.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import { messageOf } from '../workflow/errors.ts';
@@ -31,9 +32,7 @@ function startAndEnd(log: string): string {
  * the fence and pass for Runsheet's own words.
  */
 function fenced(text: string): string[] {
-  const backtickRuns = text.match(/`+/g) ?? [];
-  const fenceLength = Math.max(MIN_FENCE_LENGTH, ...backtickRuns.map(({ length }) => length + 1));
-  const fence = '`'.repeat(fenceLength);
+  const fence = delimiterFor(text, MIN_FENCE_LENGTH);
   return [fence, text, fence];
 }
 

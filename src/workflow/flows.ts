@@ -1,6 +1,7 @@
-import type { Flow, FlowId, Workflow } from './document.ts';
+import type { Connection, Flow, FlowId, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
-import { isGroup, subFlowIdOf, type WorkflowNode } from './node.ts';
+import type { Port } from './kinds/kind.ts';
+import { isGroup, portsOf, subFlowIdOf, type WorkflowNode } from './node.ts';
 import { groupBy } from './values.ts';
 
 export function findFlow(workflow: Workflow, flowId: FlowId): Flow | undefined {
@@ -92,3 +93,13 @@ export function flowsInUse(workflow: Workflow): Set<Flow> {
 /** The nodes that are not disabled, in every flow that is in use. */
 export const enabledNodes = (workflow: Workflow): WorkflowNode[] =>
   [...flowsInUse(workflow)].flatMap((flow) => flow.nodes.filter((node) => !isDisabled(flow, node)));
+
+/** The port that a wire leaves from. Undefined if its step or that port is missing. */
+export function portOfWire(flow: Flow, { from, fromPort }: Connection): Port | undefined {
+  const source = nodesById(flow).get(from);
+  return source && portsOf(source).find(({ id }) => id === fromPort);
+}
+
+/** Whether the flow has the wire's two steps, and the port that it leaves from. */
+export const hasBothEnds = (flow: Flow, wire: Connection): boolean =>
+  nodesById(flow).has(wire.to) && portOfWire(flow, wire) !== undefined;

@@ -1,9 +1,15 @@
-import { forEachText } from '../secrets/json.ts';
 // Finds the secrets in a workflow and its attached files, and reports them as problems.
 
 import { findSecrets, findSecretsInBytes, fingerprintOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
 import { hintOf } from '../secrets/hint.ts';
-import { findSecretsInJson, type JsonPath, mapTexts, type PlacedSecret, replaceSecrets } from '../secrets/json.ts';
+import {
+  findSecretsInJson,
+  forEachText,
+  type JsonPath,
+  mapTexts,
+  type PlacedSecret,
+  replaceSecrets,
+} from '../secrets/json.ts';
 import { patternOf, spellingsIn } from '../secrets/spellings.ts';
 import type { Flow, Workflow } from './document.ts';
 import { UserError } from './errors.ts';

@@ -98,9 +98,12 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
   return groups;
 }
 
+/** The text on one line, with one space between its words and none around them. */
+export const singleSpaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
 /** The text as one line. If that has more than `length` characters, an ellipsis replaces the rest. */
 export function excerpt(text: string, length: number): string {
-  const line = text.trim().replace(/\s+/g, ' ');
+  const line = singleSpaced(text);
   // One character more than `length` shows whether to cut, and a character takes at most two UTF-16 units.
   const unitsNeeded = 2 * (length + 1);
   const characters = [...line.slice(0, unitsNeeded)];

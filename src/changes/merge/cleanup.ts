@@ -6,11 +6,11 @@ import { moveNodesTo } from '../../workflow/edits/arrange.ts';
 import { withAutoLayout } from '../../workflow/edits/auto-layout.ts';
 import { insertWires } from '../../workflow/edits/file-order.ts';
 import { editFlow } from '../../workflow/edits/flow.ts';
-import { allFlows, findFlow, flowOf, nodesById } from '../../workflow/flows.ts';
+import { allFlows, findFlow, flowOf, nodesById, portOfWire } from '../../workflow/flows.ts';
 import { overlaps, rectOf } from '../../workflow/geometry.ts';
 import { nodesInOrder } from '../../workflow/graph/order.ts';
 import { placed } from '../../workflow/layout.ts';
-import { isGroup, portsOf, type WorkflowNode } from '../../workflow/node.ts';
+import { isGroup, type WorkflowNode } from '../../workflow/node.ts';
 import { freeSpot, STEP_GAP } from '../../workflow/placement.ts';
 import { RectIndex } from '../../workflow/rect-index.ts';
 import { canonicalJson, groupBy } from '../../workflow/values.ts';
@@ -26,10 +26,7 @@ interface Flows {
 
 const wireIdsOf = (flow: Flow): Set<string> => new Set(flow.connections.map(({ id }) => id));
 
-function hasPort(flow: Flow, { from, fromPort }: Connection): boolean {
-  const source = nodesById(flow).get(from);
-  return source !== undefined && portsOf(source).some(({ id }) => id === fromPort);
-}
+const hasPort = (flow: Flow, wire: Connection): boolean => portOfWire(flow, wire) !== undefined;
 
 /** Returns the wires to restore. One side removed a branch and its wire, but the merge has kept that branch. */
 function wiresOfKeptBranches({ merged, ours, theirs }: Flows): Connection[] {

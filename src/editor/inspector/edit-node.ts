@@ -1,4 +1,5 @@
 import { updateNode } from '../../workflow/edits/nodes.ts';
+import { typingMergeKey } from '../kinds/forms/form.ts';
 import { applyEdit } from '../store/document.ts';
 import { useView } from '../store/view.ts';
 
@@ -7,6 +8,6 @@ import { useView } from '../store/view.ts';
  * `typedField` make one undo step.
  */
 export function editNode(nodeId: string, patch: Parameters<typeof updateNode>[2], typedField?: string): void {
-  const mergeKey = typedField && `${nodeId} ${typedField}`;
+  const mergeKey = typedField && typingMergeKey(nodeId, [typedField]);
   applyEdit((workflow) => updateNode(workflow, nodeId, patch, useView.getState().flowId), mergeKey);
 }

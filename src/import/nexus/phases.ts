@@ -66,7 +66,7 @@ export function inDependencyOrder(phases: Phase[], log: Log): Phase[] {
 /** Gives each phase its index in the list, or the place of its last dependency if that is later. */
 function placesAfterDependencies(
   phases: Phase[],
-  dependencies: { earlier: string; later: string }[],
+  dependencies: Precedence[],
   idsInDependencyOrder: string[],
   log: Log,
 ): Map<string, number> {

@@ -1,7 +1,6 @@
 import type { Connection, Flow, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
-import { allFlows, nodesById } from '../flows.ts';
-import { portsOf } from '../node.ts';
+import { allFlows, hasBothEnds, nodesById } from '../flows.ts';
 import { mergeValues } from '../three-way.ts';
 import { withAutoLayout } from './auto-layout.ts';
 
@@ -32,12 +31,7 @@ function countDefects(workflow: Workflow): number {
 }
 
 /** A wire is loose if its source, its port or its target is missing. */
-function isLoose(flow: Flow, { from, fromPort, to }: Connection): boolean {
-  const nodes = nodesById(flow);
-  const source = nodes.get(from);
-  if (!source || !nodes.has(to)) return true;
-  return !portsOf(source).some(({ id }) => id === fromPort);
-}
+const isLoose = (flow: Flow, wire: Connection): boolean => !hasBothEnds(flow, wire);
 
 /** Reverts the edit that led from `before` to `after`, and keeps all later edits. */
 export function revertEdit(current: Workflow, before: Workflow, after: Workflow): Workflow {

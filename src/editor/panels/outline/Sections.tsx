@@ -17,6 +17,7 @@ import {
 import { onlyIfInWords } from '../../../workflow/only-if.ts';
 import { ruleInWords } from '../../../workflow/rules.ts';
 import { groupBy, patched } from '../../../workflow/values.ts';
+import { typingMergeKey } from '../../kinds/forms/form.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
 import { wireLabel } from '../../scene/scene.ts';
 import { markTypedByUser } from '../../store/command-trust.ts';
@@ -190,7 +191,7 @@ const Section = memo(function Section({
     setEditedPath(field.path.join());
     // The user is making this change, so a trusted command or call stays trusted.
     markTypedByUser(nodeId);
-    const mergeKey = `${nodeId} ${field.path}`;
+    const mergeKey = typingMergeKey(nodeId, field.path);
     applyEdit((workflow) => setText(workflow, nodeId, field, flowId), mergeKey);
   }
   const variables = (): VariableOption[] =>

@@ -1,6 +1,6 @@
 // Converts a node of a Studio chart into a step. Its shape and label give the kind, and its section gives the rest.
 import { isValidName } from '../../../workflow/names.ts';
-import { withoutUndefined } from '../../../workflow/values.ts';
+import { singleSpaced, withoutUndefined } from '../../../workflow/values.ts';
 import type { Fields } from '../../report.ts';
 import { withoutBlankEdges } from '../parse.ts';
 import { agentStep, subFlowStep } from './agents.ts';
@@ -57,11 +57,9 @@ function isAgentInOldChart({ id, shape, label, details, agentFile }: NodeSource)
 function promptLabel(label: string, prompt: string | undefined): string {
   if (prompt === undefined || !label.endsWith('...')) return label;
   const firstWords = label.slice(0, -'...'.length);
-  const isExcerpt = withSingleSpaces(prompt).startsWith(withSingleSpaces(firstWords));
+  const isExcerpt = singleSpaced(prompt).startsWith(singleSpaced(firstWords));
   return isExcerpt ? `${firstWords}…` : label;
 }
-
-const withSingleSpaces = (text: string): string => text.replace(/\s+/g, ' ').trim();
 
 function promptStep({ label, details }: NodeSource): Step {
   const prompt = details.takeOpeningFence();
