@@ -22,13 +22,13 @@ import {
   joinUnit,
   writeExport,
 } from '../../operations/export.ts';
-import { hiderOfSecretsIn, knownSecrets } from '../../operations/secrets.ts';
-import type { FileChange } from '../../project/exports/changes.ts';
+import { knownSecrets } from '../../operations/secrets.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
 import { projectPath } from '../../project/paths.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { hasErrors } from '../../workflow/problem.ts';
+import { decideOnConflicts, showDiffs } from '../export-diffs.ts';
 import { parsePath } from '../options.ts';
 import {
   EXIT,
@@ -61,7 +61,6 @@ interface Job extends ExportFlags {
 
 const WRITE_LABELS = { create: 'created', update: 'updated', remove: 'removed', keep: 'unchanged' };
 const CHECK_LABELS = { create: 'missing', update: 'out of date', remove: 'stale', keep: 'up to date' };
-const MAX_DIFF_LINES = 200;
 
 export function register(program: Command): void {
   program
@@ -225,49 +224,6 @@ async function compile(
   return compiled;
 }
 
-function diffLines({ path, action, diff }: FileChange): string[] {
-  const header = [`--- ${path}`, `+++ ${action === 'remove' ? '/dev/null' : path}`];
-  return [...header, ...diff.replace(/\n$/, '').split('\n')];
-}
-
-/** Conflicts come first, because they show what could be lost. Other new or removed files get no diff. */
-function showDiffs(root: string, changes: FileChange[]): void {
-  const conflicts = changes.filter(({ conflict }) => conflict);
-  const updates = changes.filter(({ action, conflict }) => action === 'update' && !conflict);
-  const lines = [...conflicts, ...updates].flatMap(diffLines);
-  if (lines.length === 0) return;
-  // A hand edit may hold a secret, and this output often ends up in a CI log. Secrets are searched for without each
-  // line's first character, which is the diff's `+`, `-` or space.
-  const hideSecrets = hiderOfSecretsIn(root, lines.map((line) => line.slice(1)).join('\n'));
-  console.error(printable(hideSecrets(lines.slice(0, MAX_DIFF_LINES).join('\n'))));
-  if (lines.length > MAX_DIFF_LINES) {
-    console.error(`${lines.length - MAX_DIFF_LINES} more lines of the diff are left out. The editor shows all of it.`);
-  }
-}
-
-async function confirmsOverwriting(conflicts: FileChange[]): Promise<boolean> {
-  const canAsk = process.stdin.isTTY && process.stderr.isTTY;
-  if (conflicts.length === 0 || !canAsk) return false;
-  for (const { path, conflict } of conflicts) console.error(printable(`${path}: ${conflict}.`));
-  const { createInterface } = await import('node:readline/promises');
-  const terminal = createInterface({ input: process.stdin, output: process.stderr });
-  // The question is rejected when the user cancels it, such as with Ctrl+D. That counts as no.
-  const answer = await terminal.question('Make these changes anyway? [y/N] ').catch(() => '');
-  terminal.close();
-  return /^y(?:es)?$/i.test(answer.trim());
-}
-
-/**
- * Shows the changes, and returns 'force' if conflicts may be overwritten: with `--force`, or if the user agrees in a
- * terminal. With 'write', a conflict makes the export fail.
- */
-async function decideOnConflicts(changes: FileChange[], { root, force }: Job): Promise<'force' | 'write'> {
-  showDiffs(root, changes);
-  if (force) return 'force';
-  const conflicts = changes.filter(({ conflict }) => conflict);
-  return (await confirmsOverwriting(conflicts)) ? 'force' : 'write';
-}
-
 /** An exported file's path as it is printed: in full in the user's folder, or else from `--out` or the project. */
 function displayPath(path: string, { target, out }: ExportDestination, job: Job): string {
   const fullPath = resolve(out ?? job.root, path);
@@ -278,7 +234,7 @@ function displayPath(path: string, { target, out }: ExportDestination, job: Job)
 async function writeUnit(unit: ExportUnit, job: Job): Promise<number> {
   const [first] = unit;
   const joined = await joinUnit(job.root, unit);
-  const plan = await writeExport(job.root, joined, ({ changes }) => decideOnConflicts(changes, job));
+  const plan = await writeExport(job.root, joined, ({ changes }) => decideOnConflicts(job.root, changes, job.force));
   for (const { path, action } of plan.changes) console.log(`${WRITE_LABELS[action]} ${displayPath(path, first, job)}`);
   return EXIT.done;
 }
