@@ -21,7 +21,7 @@ export function isMarkdown(text: string, fileName = ''): boolean {
   if (STARTS_AS_JSON.test(text)) return hasMarkdownName && !text.includes('"nodes"');
 
   const { yaml } = splitAtFrontmatter(text);
-  const hasFrontmatter = /^[\w-]+:/m.test(yaml);
+  const hasFrontmatter = yaml.includes(':');
   // A workflow in the Nexus format is YAML, so it may begin with `---` too.
   if (hasFrontmatter) return !isNexusYaml(yaml);
   return hasMarkdownName ? !isWorkflowInMarkdownFile(text) : looksLikeMarkdown(text);

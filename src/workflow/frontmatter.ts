@@ -8,8 +8,8 @@ interface FrontmatterBlock {
   end?: number;
 }
 
-const OPENING_LINE = /^\s*---[ \t]*(?:\r\n?|\n)/;
-const CLOSING_LINE = /^---[ \t]*$/m;
+const OPENING_LINE = /^\s*---[^\S\r\n]*(?:\r\n?|\n)/;
+const CLOSING_LINE = /^---[^\S\r\n]*$/m;
 const FIRST_CONTENT_LINE = /^[ \t]*[^\s#].*/m;
 const KEY = /^[ \t]*["']?[\w-]+["']? ?:/;
 
@@ -24,10 +24,19 @@ export function findFrontmatter(text: string): FrontmatterBlock | undefined {
   const closing = CLOSING_LINE.exec(rest);
   const yaml = closing ? rest.slice(0, closing.index) : rest;
   const firstLine = FIRST_CONTENT_LINE.exec(yaml)?.[0] ?? '';
-  const looksLikeYaml = yaml.trim() === '' || KEY.test(firstLine);
+  const looksLikeYaml = yaml.trim() === '' || KEY.test(firstLine) || maySetKeysInClaudeCode(rest);
   if (!looksLikeYaml) return undefined;
   if (!closing) return { yaml, yamlStart };
   return { yaml, yamlStart, end: yamlStart + closing.index + closing[0].length };
+}
+
+/**
+ * Claude Code reads all text up to the next `---` as YAML. That has many ways to write a key, such as `{name: a}`,
+ * but each needs a colon to give it a value.
+ */
+function maySetKeysInClaudeCode(afterOpeningLine: string): boolean {
+  const end = afterOpeningLine.indexOf('---');
+  return end >= 0 && afterOpeningLine.slice(0, end).includes(':');
 }
 
 /** Splits a file into its frontmatter and its body. A file whose frontmatter never ends is all body. */

@@ -217,3 +217,66 @@ test('a description that other agents would refuse is cut only in their export',
   expect(/^description: "(.*)"$/m.exec(exported(open(text), 'agent-skill').files[0].text)[1]).toHaveLength(1024);
   expect(exported(open(text), 'agent-skill').problems).toMatchObject([{ message: expect.stringContaining('1024') }]);
 });
+
+describe('frontmatter whose first line is not a plain key', () => {
+  const HOOKS = 'hooks: {Stop: [{hooks: [{type: command, command: make}]}]}';
+  const FLOW = '---\n{description: Ships, allowed-tools: "Bash(make:*)"}\n---\n\nShip it.\n';
+  const untrustedCodes = (workflow) => exportWorkflow(workflow).validation.map(({ code }) => code);
+  // Claude Code runs the hooks of each of these.
+  const WITH_HOOKS = [
+    `---\n{description: Ships, ${HOOKS}}\n---\nGo.\n`,
+    `---\n{\n  "description": "Ships",\n  ${HOOKS}\n}\n---\nGo.\n`,
+    `---\n&all\n${HOOKS}\n---\nGo.\n`,
+    `---\n? description\n: Ships\n${HOOKS}\n---\nGo.\n`,
+    `---\nmy note: x\n${HOOKS}\n---\nGo.\n`,
+    `---\u00A0\n${HOOKS}\n---\nGo.\n`,
+  ];
+
+  test('gives the settings, and is written back as it was', () => {
+    const workflow = open(FLOW);
+    expect(workflow).toMatchObject({ description: 'Ships', slashCommandOptions: { allowedTools: 'Bash(make:*)' } });
+    expect(entryOf(workflow).text).toBe(FLOW);
+  });
+
+  test('stays one block when a key is added', () => {
+    expect(entryOf(open(FLOW), 'agent-skill').text).toBe(
+      '---\ndescription: Ships\nallowed-tools: "Bash(make:*)"\nname: demo\n---\n\nShip it.\n',
+    );
+  });
+
+  test('makes pasted text a skill', () => {
+    expect(open(FLOW, '').description).toBe('Ships');
+  });
+
+  test.each(WITH_HOOKS)('%j needs trust', (text) => {
+    expect(untrustedCodes(open(text))).toContain('EXPORT_HOOKS_UNTRUSTED');
+    expect(entryOf(open(text)).text).toBe(text);
+  });
+
+  test.each(WITH_HOOKS)('%j stays text when it is typed into a step', (text) => {
+    const workflow = { ...open('Go.\n'), instructions: text };
+    expect(entryOf(workflow).text).toMatch(/^---\n---\n\n---/);
+  });
+
+  test('is refused if only Claude Code sees where it ends, and it has hooks', () => {
+    const text = `---\n{${HOOKS}} --- Go.\n`;
+    expect(() => open(text)).toThrow('never ends');
+    expect(untrustedCodes({ ...open('Go.\n'), instructions: text })).toContain('EXPORT_FRONTMATTER_UNREADABLE');
+  });
+});
+
+describe('frontmatter with --- inside it, where Claude Code stops reading', () => {
+  test('is refused if other hooks would run than those that are shown', () => {
+    const text =
+      '---\nname: a\n<<: {hooks: {Stop: [{hooks: [{type: command, command: make}]}]}}\n# ---\nhooks: {}\n---\n';
+    expect(() => open(text)).toThrow(/--- at line 4/);
+  });
+
+  test('does not hide the hooks of a gate', () => {
+    const text = '---\ndescription: Build --- then ship\n---\n\n1. Build it.\n2. Ship it.\n';
+    expect(entryOf(open(text)).text).toBe(text);
+    const gated = insert(open(text), step('gate', 'shell', { command: 'npm test', required: true }), 'build-it');
+    const [, seenByClaudeCode] = entryOf(gated).text.split('---');
+    expect(seenByClaudeCode).toContain('\nhooks:');
+  });
+});

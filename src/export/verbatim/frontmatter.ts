@@ -3,6 +3,7 @@ import { readFrontmatter } from '../../import/markdown/frontmatter.ts';
 import { settingsOf } from '../../import/markdown/settings.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
+import { splitAtFrontmatter } from '../../workflow/frontmatter.ts';
 import type { Opened } from '../../workflow/opened.ts';
 import { canonicalJson, patched } from '../../workflow/values.ts';
 import { commandName } from '../file-names.ts';
@@ -13,7 +14,7 @@ import { TARGETS } from '../targets.ts';
 type Settings = Pick<Workflow, 'description' | 'slashCommandOptions' | 'inputs'>;
 
 const TOP_LEVEL_KEY = /^["']?([^\s#"'-][^:"']*?)["']?[ \t]*:(?:\s|$)/;
-const DELIMITER_LINE = /^\s*---[ \t]*[\r\n]*$/;
+const DELIMITER_LINE = /^\s*---\s*$/;
 
 /** The settings as frontmatter keys. Unlike `frontmatterOf`, this adds no permissions and no hooks of Runsheet's. */
 function settingsAsKeys(settings: Settings): Frontmatter {
@@ -44,8 +45,11 @@ export function verbatimFrontmatter(workflow: Workflow, opened: Opened, addition
   if (Object.keys(changes).length === 0) return text;
   const wanted = patched(fields, changes);
   const edited = withKeysChanged(text, changes);
-  // Editing lines fails with YAML anchors or unusual indentation. The whole frontmatter is then printed again.
-  return parsesAs(edited, wanted) ? edited : `${printFrontmatter(wanted)}\n\n`;
+  // Claude Code stops reading at any `---`, so it would miss a key that is added below one.
+  const hasDashesInside = splitAtFrontmatter(edited).yaml.includes('---');
+  if (!hasDashesInside && parsesAs(edited, wanted)) return edited;
+  // Editing lines also fails with YAML anchors, flow style or unusual indentation.
+  return `${printFrontmatter(wanted)}\n\n`;
 }
 
 /** The keys that must differ from the author's `fields`, with their new values. `undefined` removes a key. */

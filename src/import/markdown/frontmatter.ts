@@ -1,7 +1,7 @@
 import { UserError } from '../../workflow/errors.ts';
 import { findFrontmatter, splitAsClaudeCode } from '../../workflow/frontmatter.ts';
-import { isRecord } from '../../workflow/values.ts';
-import { refusal } from '../refusal.ts';
+import { canonicalJson, isRecord } from '../../workflow/values.ts';
+import { placeOf, refusal } from '../refusal.ts';
 import type { Fields, Log } from '../report.ts';
 import { parseYaml } from '../yaml.ts';
 
@@ -17,7 +17,30 @@ export function parseFrontmatter(text: string, log?: Log): { frontmatter: Fields
   }
   // The lines above the YAML are kept as empty lines, so that an error gives the right line number.
   const yaml = text.slice(0, block.yamlStart).replace(/./g, '') + block.yaml;
-  return { frontmatter: parseLeniently(yaml, log), bodyStart: block.end };
+  const frontmatter = parseLeniently(yaml, log);
+  assertSameHooksInClaudeCode(yaml, frontmatter);
+  return { frontmatter, bodyStart: block.end };
+}
+
+/** Claude Code stops reading at any `---`. The hooks that it has found by then must be those that the user is shown. */
+function assertSameHooksInClaudeCode(yaml: string, frontmatter: Fields): void {
+  const dashes = yaml.indexOf('---');
+  if (dashes < 0) return;
+  const hooks = hooksIn(yaml.slice(0, dashes));
+  if (hooks == null || canonicalJson(hooks) === canonicalJson(frontmatter.hooks)) return;
+  throw refusal(
+    `Claude Code ends the frontmatter at the --- at ${placeOf(yaml, dashes)}, which changes its hooks. Remove those dashes.`,
+  );
+}
+
+/** YAML that cannot be read has no hooks. */
+function hooksIn(yaml: string): unknown {
+  try {
+    return parseLeniently(yaml).hooks;
+  } catch (error) {
+    if (error instanceof UserError) return undefined;
+    throw error;
+  }
 }
 
 /** Says why the frontmatter that a text begins with cannot be read. Undefined if it can, or if there is none. */
