@@ -1,16 +1,17 @@
 import { messageOf } from '../workflow/errors.ts';
 import { mustWaitForChecks, staleCheckBeforeAction } from './actions.ts';
 import { completeRun } from './called-skills.ts';
-import { beginCall, callsAroundAny, endCall, failCall, failCallAtLimit } from './calls.ts';
+import { beginCall, endCall, failCall, failCallAtLimit } from './calls.ts';
 import { dueCommands, orderCommand, orderRecheck } from './commands.ts';
 import { failAtEnd, reasonAtEnd } from './ends.ts';
 import { beginForEach, endIdleRound, setCurrentItem } from './for-each.ts';
+import { closeGroup, finishedGroups, openGroupOf } from './groups.ts';
 import { mustWaitForPaths } from './joins.ts';
 import { checkOnlyIf, tasksToBegin } from './only-if.ts';
 import { isDecidedByRules, isEnd, type RunExit, type RunStep } from './plan.ts';
 import { resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
-import { catchingCall, type RunDraft, stepNumberOf, stepOf, stepsOf } from './run.ts';
+import { activeStepIds, catchingCall, openForEachIds, type RunDraft, stepNumberOf, stepOf, stepsOf } from './run.ts';
 import { completeStep, failCallTask, failRunAt, finishStep, hooksOn, including, waitForReport } from './steps.ts';
 import type { HookTask, Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
@@ -120,20 +121,15 @@ function decideByRules(run: RunDraft, step: RunStep): readonly Task[] {
  * the run moves to its end. Actions that wait for stale checks hold up all of this, until those checks have run again.
  */
 function advance(run: RunDraft): readonly Task[] {
-  const { record, progress } = run;
+  const { progress } = run;
   if (progress.waitingActions) return recheckBeforeActions(run, progress.waitingActions);
-  const openForEaches = progress.rounds?.map(({ step }) => step) ?? [];
-  // A step is active if it is under way, if a path waits to enter it, or if it is a for-each that has not ended.
-  const active = [...record.current, ...progress.arrivals.map(({ to }) => to), ...openForEaches];
-  const finishedGroup = firstFinishedGroup(run, active);
-  if (finishedGroup !== undefined) {
-    progress.openGroups = progress.openGroups.filter((group) => group !== finishedGroup);
-    return [...hooksOn(run, 'afterStep', finishedGroup), { do: 'advance' }];
-  }
+  const [finishedGroup] = finishedGroups(run);
+  if (finishedGroup !== undefined) return [...closeGroup(run, finishedGroup), { do: 'advance' }];
+  const active = activeStepIds(run);
   if (active.length === 0) return afterLastStep(run);
   const itemEndTasks = endIdleRound(run, active);
   if (itemEndTasks) return itemEndTasks;
-  return beginReadySteps(run, active, openForEaches);
+  return beginReadySteps(run, active);
 }
 
 /** Closes a run that has no step left, unless a required command has failed or a check is stale. */
@@ -143,13 +139,6 @@ function afterLastStep(run: RunDraft): readonly Task[] {
   const recheckTasks = recheckIfStale(run);
   if (recheckTasks) return recheckTasks;
   return closingTasks(run);
-}
-
-/** An open group has finished if none of the active steps is in it, nor in a call that is in it. */
-function firstFinishedGroup(run: RunDraft, active: string[]): string | undefined {
-  const steps = [...stepsOf(run.plan, active), ...callsAroundAny(run, active)];
-  const activeGroups = new Set(steps.map(({ group }) => group));
-  return run.progress.openGroups.find((group) => !activeGroups.has(group));
 }
 
 /**
@@ -189,9 +178,10 @@ function closingTasks(run: RunDraft): readonly Task[] {
 }
 
 /** The steps that a path has arrived at and that need not wait for another path, in running order. */
-function readySteps(run: RunDraft, active: string[], openForEaches: string[]): RunStep[] {
+function readySteps(run: RunDraft, active: string[]): RunStep[] {
   const { record, progress, plan } = run;
   const arrivedAt = [...new Set(progress.arrivals.map(({ to }) => to))];
+  const openForEaches = openForEachIds(run);
   // An arrival at a running for-each only ends its current item.
   const ids = arrivedAt.filter((id) => !openForEaches.includes(id));
   ids.sort((a, b) => stepNumberOf(plan, a) - stepNumberOf(plan, b));
@@ -203,9 +193,9 @@ function readySteps(run: RunDraft, active: string[], openForEaches: string[]): R
 }
 
 /** Removes the arrivals at the steps that are ready, and enters those of them that are not current already. */
-function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[]): readonly Task[] {
+function beginReadySteps(run: RunDraft, active: string[]): readonly Task[] {
   const { record, progress } = run;
-  const ready = readySteps(run, active, openForEaches);
+  const ready = readySteps(run, active);
   progress.arrivals = progress.arrivals.filter(({ to }) => !ready.some(({ id }) => id === to));
   return ready.filter(({ id }) => !record.current.includes(id)).flatMap((step) => enterStep(run, step));
 }
@@ -213,11 +203,9 @@ function beginReadySteps(run: RunDraft, active: string[], openForEaches: string[
 /** Opens the step's group if it is not open yet, and returns the tasks that begin the step. */
 function enterStep(run: RunDraft, step: RunStep): readonly Task[] {
   const { progress } = run;
-  const { id, group } = step;
+  const { id } = step;
   // This marks the join as begun, so that a path that arrives later does not begin it again.
   if (step.runsOnce) progress.loops = { ...progress.loops, [id]: 1 };
   const tasks: readonly Task[] = step.onlyIf ? [{ do: 'checkOnlyIf', nodeId: id }] : tasksToBegin(run, step);
-  if (group === undefined || progress.openGroups.includes(group)) return tasks;
-  progress.openGroups = [...progress.openGroups, group];
-  return [...hooksOn(run, 'beforeStep', group), ...tasks];
+  return [...openGroupOf(run, step), ...tasks];
 }

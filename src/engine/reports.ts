@@ -11,6 +11,7 @@ import { recordDecision } from './ends.ts';
 import type { AgentReport, InternalEvent } from './events.ts';
 import { NO_EVENTS } from './events.ts';
 import { startItems, switchToItem } from './for-each.ts';
+import { moveBetweenGroups } from './groups.ts';
 import { resetCounts } from './loops.ts';
 import { beginJudgedStep, conditionRefusal, isUnjudged, skipStep } from './only-if.ts';
 import { isAutomatic, isEnd, needsBranch, type RunStep } from './plan.ts';
@@ -157,9 +158,10 @@ function countVisit(run: RunDraft, step: RunStep): void {
 /** Counts the steps before a reported one as done. The plan ensures that no hook, join or loop lies between them. */
 function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void {
   const { record, progress } = run;
-  // Only the first of these steps has a start time. The reported step takes it over, so its duration includes them all.
   const [first] = covered;
-  progress.begun = progress.begun?.map((one) => (one.step === first?.id ? { ...one, step: reported.id } : one));
+  if (!first) return;
+  // Only the first of these steps has a start time. The reported step takes it over, so its duration includes them all.
+  progress.begun = progress.begun?.map((one) => (one.step === first.id ? { ...one, step: reported.id } : one));
   for (const step of covered) {
     addToHistory(run, step, { reportedWith: reported.title });
     storeResult(run, step, undefined);
@@ -174,6 +176,7 @@ function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void 
       record.wires = including(record.wires, wire);
     }
   }
+  moveBetweenGroups(run, first, reported);
 }
 
 /** Begins or ends the reported step, unless the report is out of turn. */

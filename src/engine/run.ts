@@ -243,3 +243,11 @@ export function endRunAt(run: RunDraft, stepId: string | undefined, reason: stri
   run.record.failedAt = stepId;
   endRun(run, 'failed', reason, { resumable });
 }
+
+export const openForEachIds = ({ progress }: PlannedRun): string[] => progress.rounds?.map(({ step }) => step) ?? [];
+
+/** A step is active if it is under way, if a path waits to enter it, or if it is a for-each that has not ended. */
+export function activeStepIds(run: PlannedRun): string[] {
+  const arrivedAt = run.progress.arrivals.map(({ to }) => to);
+  return [...run.record.current, ...arrivedAt, ...openForEachIds(run)];
+}

@@ -58,6 +58,40 @@ describe('a straight run of steps', () => {
   });
 });
 
+describe('a hook on a group', () => {
+  const grouped = (...names) => [
+    step('group', 'group'),
+    ...names.map((name) => step(name, 'prompt', {}, { parentId: 'group' })),
+  ];
+  const hooked = (when) => ({ mcpHooks: [echoHook('scan', when)] });
+  const firings = ({ state }) => state.record.hooks.length;
+
+  it.each([
+    ['before', before('group'), 'start a d'],
+    ['after', after('group'), 'start c d'],
+  ])('needs a report only where it fires: %s', (_moment, when, reports) => {
+    const run = started('start>a a>b b>c c>d d>end', grouped('b', 'c'), hooked(when));
+    expect(reported(run)).toBe(reports);
+    run.walk(reports.replace('start ', ''));
+    expect([firings(run), run.state.record.status]).toEqual([1, 'completed']);
+  });
+
+  it('fires after the last of two paths that enter the group with no report', () => {
+    const run = started('start>a start>b a>c b>d c>e d>e e>end', grouped('c', 'd'), hooked(after('group')));
+    run.walk('c');
+    expect(firings(run)).toBe(0);
+    run.walk('d');
+    expect(firings(run)).toBe(1);
+  });
+
+  it('fires again when a loop returns to a group that the run has left with no report', () => {
+    const nodes = [...grouped('a'), decision('ok')];
+    const run = started('start>a a>ok ok.yes>end ok.no>a', nodes, hooked(before('group')));
+    run.walk('ok.no');
+    expect(firings(run)).toBe(2);
+  });
+});
+
 it.each([
   ['a later prompt', step('use', 'prompt', { prompt: '{{steps.a}}' }), 'use', ''],
   ['a command', command('use', { env: { A: '{{steps.a}}' } }), 'use', " --output 'RESULT'"],

@@ -40,17 +40,12 @@ function mayHoldBackSkill({ steps }: RunPlan, step: RunStep): boolean {
   return hasOtherChecks || hasFailurePath;
 }
 
-/** Whether a hook fires on the way from `step` to `next`, or is on a group that the run enters there. */
+/** Whether a hook fires on the way from `step` to `next`: on one of them, or on a group that is left or entered there. */
 function isHookOnTheWay({ when: { event, nodeId } }: RunMcpHook, step: RunStep, next: RunStep): boolean {
   if (nodeId === undefined) return false;
-  if (nodeId === step.id) return event === 'afterStep';
-  if (nodeId === next.id) return event === 'beforeStep';
-  if (step.group === next.group) return false;
-  // An `afterStep` hook counts here too. It fires only for a group that the run has opened, and a step that is counted
-  // as done by a later report opens no group.
-  const isOnEnteredGroup = nodeId === next.group;
-  const firesOnLeavingGroup = nodeId === step.group && event === 'afterStep';
-  return isOnEnteredGroup || firesOnLeavingGroup;
+  const changesGroup = step.group !== next.group;
+  const isOn = ({ id, group }: RunStep): boolean => nodeId === id || (changesGroup && nodeId === group);
+  return (event === 'afterStep' && isOn(step)) || (event === 'beforeStep' && isOn(next));
 }
 
 /** Marks as `unreported` each step after which Runsheet has nothing to do or decide. */
