@@ -7,7 +7,7 @@ import { fileName } from './file-names.ts';
 import type { ExportFile } from './markdown/print.ts';
 import { type Block, heading, paragraph, text } from './markdown/tree.ts';
 import { sideFile } from './outline.ts';
-import type { Plan, PlannedStep } from './plan.ts';
+import { jumpsFrom, type Plan, type PlannedStep } from './plan.ts';
 import { LAYOUT, words } from './wording.ts';
 
 // Past these a diagram is no overview, and Mermaid itself refuses 500 edges.
@@ -71,7 +71,7 @@ export function diagramFiles(workflow: Workflow, { steps }: Plan, entryPath: str
   const name = diagramName(workflow);
   if (!name || steps.length > MAX_STEPS) return [];
   const edgeLines = steps.flatMap(edges);
-  const hasBranches = steps.some(({ exits }) => [...exits.values()].flat().length > 1);
+  const hasBranches = steps.some((step) => jumpsFrom(step).length > 1);
   // A line has one edge fewer than it has steps, unless its last step loops back.
   const isStraightLine = !hasBranches && edgeLines.length < steps.length;
   if (isStraightLine || edgeLines.length > MAX_EDGES) return [];

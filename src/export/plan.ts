@@ -163,6 +163,9 @@ function planSteps(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string,
   });
 }
 
+/** The jumps from all of a step's ports. */
+export const jumpsFrom = ({ exits }: PlannedStep): Jump[] => [...exits.values()].flat();
+
 export const hasFailurePath = ({ node, exits }: PlannedStep): boolean =>
   portsOf(node).some((port) => isFailure(port) && exits.has(port.id));
 

@@ -16,7 +16,16 @@ import {
 } from '../workflow/node.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { type Block, type Inline, list, ofStep, paragraph, text } from './markdown/tree.ts';
-import { hasFailurePath, isNumbered, type Jump, limitExitOf, type Plan, type PlannedStep, stepName } from './plan.ts';
+import {
+  hasFailurePath,
+  isNumbered,
+  type Jump,
+  jumpsFrom,
+  limitExitOf,
+  type Plan,
+  type PlannedStep,
+  stepName,
+} from './plan.ts';
 import { slugOf } from './slug.ts';
 import { ruleInlines } from './steps/decisions.ts';
 import { renderStep } from './steps/index.ts';
@@ -117,8 +126,7 @@ export function withoutPlainEnd(workflow: Workflow, { plan, sections }: Rendered
 
 /** Whether the text of any step tells the agent to go to `target`. */
 function isRoutedTo(target: PlannedStep, plan: Plan, sections: StepSection[]): boolean {
-  const leadsToTarget = ({ exits }: PlannedStep): boolean =>
-    [...exits.values()].flat().some(({ to }) => to === target.number);
+  const leadsToTarget = (step: PlannedStep): boolean => jumpsFrom(step).some(({ to }) => to === target.number);
   // The start has no section, so the sections are one behind the steps' numbers. The guide says where the start leads.
   const saysWhereToGo = ({ number }: PlannedStep): boolean => number === 0 || sections[number - 1]?.exits.length !== 0;
   return plan.steps.some((step) => leadsToTarget(step) && saysWhereToGo(step));

@@ -1,5 +1,5 @@
 import { MAX_NESTING } from '../workflow/limits.ts';
-import { isRecord, recordOf } from '../workflow/values.ts';
+import { isRecord, optionalText, recordOf } from '../workflow/values.ts';
 import type { ResultContent, ToolResult } from './types.ts';
 
 const MAX_TEXT = 200_000;
@@ -9,8 +9,6 @@ const MAX_ITEMS = 200;
 const BYTES_PER_BASE64_CHARACTER = 0.75;
 
 type Mask = (text: string) => string;
-
-const optionalText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
 /** Converts whatever a server answered into content that can be shown, with secrets masked. */
 export function toToolResult(raw: Record<string, unknown>, mask: Mask): ToolResult {

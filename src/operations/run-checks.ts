@@ -14,7 +14,7 @@ import { readCalled, withCalledSteps } from '../project/workflows/called.ts';
 import { validateWithCalled } from '../project/workflows/problems.ts';
 import { prepareWorkflow } from '../rehearsal/prepare.ts';
 import { AGENTS, agentWithId, DEFAULT_AGENT } from '../runs/agents/index.ts';
-import type { Launcher } from '../runs/launch/launcher.ts';
+import type { Launcher, RunMode } from '../runs/launch/launcher.ts';
 import { TEMPORARY_PLUGIN } from '../runs/launch/temporary-export.ts';
 import type { LaunchCheck, LaunchProblem } from '../runs/launch/types.ts';
 import type { Workflow } from '../workflow/document.ts';
@@ -32,8 +32,6 @@ const BLOCKS_STEP = [
   'EXPORT_SERVER_UNTRUSTED',
   'EXPORT_SERVER_UNKNOWN',
 ];
-
-type RunMode = 'editor' | 'headless';
 
 export interface WorkflowInFile {
   workflow: Workflow;

@@ -97,19 +97,19 @@ function withNumbersParsed(output: unknown, { outputs = [] }: RunStep): unknown 
   return converted;
 }
 
-const optionalText = (value: unknown): string | undefined => (value === undefined ? undefined : asText(value));
+const asTextIfGiven = (value: unknown): string | undefined => (value === undefined ? undefined : asText(value));
 
 function commandEvent(step: RunStep, command: CommandOrder, answer: Answer): RunEvent {
   const { failed, reason, stderr = '' } = answer;
   const exitCode = answer.exitCode ?? (failed ? 1 : 0);
   const output = withNumbersParsed(answer.output, step) ?? (exitCode === 0 ? defaultOutput(step) : undefined);
-  const outcome = { exitCode, stdout: optionalText(output) ?? '', stderr, error: failed ? reason : undefined };
+  const outcome = { exitCode, stdout: asTextIfGiven(output) ?? '', stderr, error: failed ? reason : undefined };
   return { type: 'commandEnded', number: command.number, outcome };
 }
 
 function directCallEvent(step: RunStep, { failed, reason, output }: Answer): RunEvent {
   if (failed) return { type: 'directCallEnded', outcome: { status: 'failed', error: reason ?? DEFAULT_ERROR } };
-  const result = optionalText(withNumbersParsed(output, step) ?? defaultOutput(step));
+  const result = asTextIfGiven(withNumbersParsed(output, step) ?? defaultOutput(step));
   // An answer gives the result's fields by name, whereas a real tool may put them anywhere in its result.
   return { type: 'directCallEnded', outcome: { status: 'passed', result, isByFieldName: true } };
 }
@@ -137,7 +137,7 @@ export function stepEvent({ kind, step, command }: PendingStep, answer: Answer, 
     const names = step.exits.map((branch) => JSON.stringify(branchName(step.exits, branch)));
     throw new UserError('invalid', `"${step.name}" needs a branch: ${names.join(' or ')}.`);
   }
-  const output = optionalText(reportedOutput(step, answer, exit));
+  const output = asTextIfGiven(reportedOutput(step, answer, exit));
   return { type: 'report', report: { step, exit, output, failed, reason, item } };
 }
 
@@ -157,7 +157,7 @@ export function hookEvents({ hook, execution }: PendingHook, answer: Answer, any
     const report = { step: anyStep, verdicts: [{ hook, passes: !failed, reason }] };
     return [...toolCallEvents({ tool, output }, `hook-${execution}`), { type: 'report', report }];
   }
-  const result = optionalText(output);
+  const result = asTextIfGiven(output);
   const outcome: HookOutcome = failed
     ? { status: 'failed', result, error: reason ?? DEFAULT_ERROR }
     : { status: 'passed', result };

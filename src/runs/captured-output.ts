@@ -46,7 +46,6 @@ export function createLog(): Log {
     text() {
       const lengthAfterStart = length - start.length;
       if (lengthAfterStart <= MAX_LOG_HALF) return stripVTControlCharacters(start + end);
-      // A word at a cut may be half of a secret, which would not be masked.
       const keptStart = withoutLastWord(start);
       const keptEnd = withoutFirstWord(end.slice(-MAX_LOG_HALF));
       const cut = (length - keptStart.length - keptEnd.length).toLocaleString('en');
@@ -65,7 +64,7 @@ export function captureEnd(stream: Readable): () => string {
   });
   return () => {
     if (length <= MAX_OUTPUT) return stripVTControlCharacters(text);
-    // The first word may be half of a secret, which would not be masked. The space or line break after it goes too.
+    // The space or line break after the dropped word goes too.
     const kept = withoutFirstWord(text.slice(-MAX_OUTPUT)).replace(/^\s/, '');
     return truncationNote(length - kept.length) + stripVTControlCharacters(kept);
   };

@@ -49,6 +49,13 @@ export function groupOf(flow: Pick<Flow, 'nodes'>, node: WorkflowNode): Workflow
   return isGroup(parent) ? parent : undefined;
 }
 
+/** The id of a node's group, or its own id if it is in none. */
+export function outermostId(flow: Flow, id: string): string {
+  const node = nodesById(flow).get(id);
+  const group = node && groupOf(flow, node);
+  return group?.id ?? id;
+}
+
 /** Normalises a phase's name. Phases are typed by hand in steps, manifests and policies, so case is ignored. */
 export const phaseName = (typed: string): string => typed.normalize('NFKC').toLowerCase();
 

@@ -1,7 +1,7 @@
 // Lays a flow out from left to right, and wraps it into rows like lines of text. The result depends only on the steps
 // and wires. A step's place follows from the steps before it, so an edit moves little else than what comes after it.
 import type { Connection, Flow } from './document.ts';
-import { groupOf } from './flows.ts';
+import { groupOf, outermostId } from './flows.ts';
 import { boundsOf, CARD, frameAround, GROUP_PADDING, type Rect, type Size, sizeOf } from './geometry.ts';
 import { isDecor, isEnd, isGroup, isStart, portsOf, type WorkflowNode } from './node.ts';
 import { STEP_GAP } from './placement.ts';
@@ -326,7 +326,6 @@ export function layOutFlow(flow: Flow, maxWidth = Infinity): Map<string, Rect> {
   // Each group is laid out first. It then counts as one item, which takes over the wires of its members.
   const outerItems: Item[] = [];
   const innerRects = new Map<string, Rect>();
-  const groupIdsByMember = new Map<string, string>();
   for (const node of outerNodes) {
     const members = byGroup.get(node);
     if (!members) {
@@ -335,15 +334,15 @@ export function layOutFlow(flow: Flow, maxWidth = Infinity): Map<string, Rect> {
     }
     const { item, memberRects } = layOutGroup(node, members, members.flatMap(edgesFrom), maxWidth);
     outerItems.push(item);
-    for (const [id, rect] of memberRects) {
-      innerRects.set(id, rect);
-      groupIdsByMember.set(id, node.id);
-    }
+    for (const [id, rect] of memberRects) innerRects.set(id, rect);
   }
 
-  const outerIdOf = (nodeId: string): string => groupIdsByMember.get(nodeId) ?? nodeId;
   const edges = flow.nodes.flatMap(edgesFrom);
-  const outerEdges = edges.map((edge) => ({ ...edge, from: outerIdOf(edge.from), to: outerIdOf(edge.to) }));
+  const outerEdges = edges.map((edge) => ({
+    ...edge,
+    from: outermostId(flow, edge.from),
+    to: outermostId(flow, edge.to),
+  }));
   return new Map([...innerRects, ...layOut(outerItems, outerEdges, maxWidth)]);
 }
 

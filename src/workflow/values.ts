@@ -8,6 +8,9 @@ export function isRecord(value: unknown): value is Record<string, unknown> {
 
 export const recordOf = (value: unknown): Record<string, unknown> => (isRecord(value) ? value : {});
 export const listOf = (value: unknown): unknown[] => (Array.isArray(value) ? value : []);
+export const optionalText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
+
+export const idsOf = (items: { id: string }[] = []): string[] => items.map(({ id }) => id);
 
 export const isBlank = (text: string | undefined): boolean => !text?.trim();
 
@@ -100,6 +103,12 @@ export function groupBy<Item, Key>(items: Iterable<Item>, keyOf: (item: Item) =>
 
 /** The text on one line, with one space between its words and none around them. */
 export const singleSpaced = (text: string): string => text.replace(/\s+/g, ' ').trim();
+
+export const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
+/** `timeoutSeconds` gives "timeout seconds". */
+export const camelCaseInWords = (key: string): string =>
+  key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
 
 /** The text as one line. If that has more than `length` characters, an ellipsis replaces the rest. */
 export function excerpt(text: string, length: number): string {

@@ -7,7 +7,7 @@ import type { McpHook } from '../../workflow/hooks.ts';
 import { FAILURE_PORT } from '../../workflow/kinds/kind.ts';
 import { subFlowIdOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { isSame, type Sides } from '../../workflow/three-way.ts';
-import { groupBy } from '../../workflow/values.ts';
+import { groupBy, idsOf } from '../../workflow/values.ts';
 import { withoutIncidental } from '../fields.ts';
 import { type Ask, otherSide, type Side } from './conflict.ts';
 import { newlyUsed } from './uses.ts';
@@ -19,8 +19,6 @@ function removedBy(side: Side, sides: Sides<Workflow>, flowId: FlowId): Workflow
   const remaining = nodesById(flowOf(sides[side], flowId));
   return flowOf(sides.base, flowId).nodes.filter(({ id }) => !remaining.has(id));
 }
-
-const idsOf = (items: { id: string }[] = []): string[] => items.map(({ id }) => id);
 
 /** The values of a conflict in which the other side has nothing. */
 function onlyOn(side: Side, value: unknown): Record<Side, unknown> {

@@ -3,6 +3,7 @@ import { oneLine } from '../../export/markdown/escape.ts';
 import type { FieldRef } from '../../export/markdown/print.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { titleOf } from '../../workflow/node.ts';
+import { camelCaseInWords } from '../../workflow/values.ts';
 import { withPlainBraces } from '../../workflow/variables.ts';
 import type { Side } from '../merge.ts';
 import { mergeText } from '../merge-text.ts';
@@ -104,7 +105,7 @@ const FIELD_WORDS = new Map([
 
 function describeField(workflow: Workflow, ref: FieldRef): string {
   const key = ref.field.at(-1) ?? '';
-  const field = FIELD_WORDS.get(key) ?? key.replace(/[A-Z]/g, (letter) => ` ${letter.toLowerCase()}`);
+  const field = FIELD_WORDS.get(key) ?? camelCaseInWords(key);
   const node = nodeAt(workflow, ref);
   return node ? `the ${field} of "${titleOf(node)}"` : `the ${field}`;
 }

@@ -1,5 +1,6 @@
 import type { LucideIcon } from 'lucide-react';
 import type { Point } from '../../workflow/geometry.ts';
+import { capitalized } from '../../workflow/values.ts';
 import { backend } from '../backend/backend.ts';
 import { useDocument } from '../store/document.ts';
 
@@ -49,7 +50,7 @@ const KEY_NAMES: Record<string, string> = {
   escape: 'Esc',
 };
 
-const nameOfKey = (key: string): string => KEY_NAMES[key] ?? key.charAt(0).toUpperCase() + key.slice(1);
+const nameOfKey = (key: string): string => KEY_NAMES[key] ?? capitalized(key);
 
 /** A command's first key, as it is shown to the user. */
 export function shortcutOf({ keys = [] }: Pick<EditorCommand, 'keys'>): string | undefined {

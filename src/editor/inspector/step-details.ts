@@ -1,12 +1,10 @@
 import type { Connection, Flow, Workflow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { isHookOn } from '../../workflow/hooks.ts';
-import type { Port } from '../../workflow/kinds/kind.ts';
-import { actionOf, casesOf, kindOf, portsOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
+import { actionOf, kindOf, portsOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { onlyIfInWords } from '../../workflow/only-if.ts';
-import { ruleInWords } from '../../workflow/rules.ts';
 import { isBlank } from '../../workflow/values.ts';
-import { labelOf, proseOf, wordsOfKey } from '../panels/outline/fields.ts';
+import { joinWords, labelOf, portInWords, proseOf, wordsOfKey } from '../panels/outline/fields.ts';
 import { wireLabel } from '../scene/scene.ts';
 
 interface Detail {
@@ -63,14 +61,6 @@ function settingDetails(node: WorkflowNode): Detail[] {
     details.push({ label: wordsOfKey(key), text: settingInWords(value) });
   }
   return details;
-}
-
-const joinWords = (...words: (string | undefined)[]): string => words.filter(Boolean).join(' ');
-
-/** The port's label, and its rule if it is a branch with one. */
-function portInWords(node: WorkflowNode, port: Port): string {
-  const rule = casesOf(node).find(({ id }) => id === port.id)?.rule;
-  return joinWords(port.label, rule && `(${ruleInWords(rule)})`);
 }
 
 /** For example, "→ Run the tests (at most 3×)". */

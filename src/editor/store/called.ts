@@ -11,7 +11,7 @@ export const useCalled = create<CalledWorkflows>(() => ({}));
 
 const enqueue = createTaskQueue();
 
-/** As a `changedFile`, this makes `readCalled` read every called workflow again. */
+/** As a `changedFile`, this means that any file may have changed. */
 const ALL_FILES = '*';
 
 /**
@@ -24,7 +24,8 @@ async function refresh(changedFile?: string): Promise<void> {
   let called: CalledWorkflows = {};
   if (workflow.nodes.some(isWorkflowCall)) {
     const { readCalled } = await import('./read-called.ts');
-    called = await readCalled(workflow, known, changedFile);
+    const reusable = changedFile === ALL_FILES ? {} : known;
+    called = await readCalled(workflow, reusable, changedFile);
   }
   // `true` replaces the whole state, which drops the workflows that are no longer called.
   if (!isSameJson(called, known)) useCalled.setState(called, true);

@@ -1,8 +1,7 @@
 import type { Flow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import type { WorkflowNode } from '../../workflow/node.ts';
-
-const idsOf = (nodes: WorkflowNode[]): string[] => nodes.map(({ id }) => id);
+import { idsOf } from '../../workflow/values.ts';
 
 /** All of a node but its place and size. */
 const contentOf = ({ position, style, ...content }: WorkflowNode): string => JSON.stringify(content);

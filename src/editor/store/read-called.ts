@@ -14,16 +14,13 @@ export async function readCalledWorkflow(name: string): Promise<CalledWorkflows[
   }
 }
 
-/**
- * Returns the workflows that this one calls. Those in `known` are reused, unless their file is `changedFile`. A
- * `changedFile` of `*` means that any file may have changed.
- */
+/** Returns the workflows that this one calls. Those in `known` are reused, unless their file is `changedFile`. */
 export async function readCalled(
   workflow: Workflow,
   known: CalledWorkflows,
   changedFile?: string,
 ): Promise<CalledWorkflows> {
-  const isUnchanged = (name: string): boolean => changedFile !== '*' && changedFile !== fileOfCalled(name);
+  const isUnchanged = (name: string): boolean => changedFile !== fileOfCalled(name);
   let called = Object.fromEntries(Object.entries(known).filter(([name]) => isUnchanged(name)));
   let unread = unreadNames(workflow, called);
   while (unread.length > 0) {

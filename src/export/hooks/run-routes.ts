@@ -5,7 +5,7 @@ import type { Loop, Loops } from '../../workflow/graph/loops.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
 import { isDecision, isFailure, portsOf } from '../../workflow/node.ts';
 import { unlessEmpty } from '../../workflow/values.ts';
-import { type Jump, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
+import { type Jump, jumpsFrom, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
 import { rulesOf } from './used-results.ts';
 
 const MAX_BRANCH_WORDS = 8;
@@ -128,7 +128,7 @@ export function loopAround(id: string, facts: RouteFacts): RunStep['loop'] {
 function mostAttempts(id: string, loop: Loop, facts: RouteFacts): number | undefined {
   // A loop's tail is the last step that can leave the loop, followed by the steps from there to the wire back.
   const tailSteps = loop.tail.flatMap((stepId) => facts.stepsById.get(stepId) ?? []);
-  const tailJumps = tailSteps.flatMap(({ exits }) => [...exits.values()].flat());
+  const tailJumps = tailSteps.flatMap(jumpsFrom);
   const limited = tailJumps.find(
     ({ transition, maxIterations }) => maxIterations !== undefined && leadsToNextRound(transition, loop),
   );

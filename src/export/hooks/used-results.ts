@@ -20,7 +20,7 @@ import { CHOSEN } from '../../workflow/results.ts';
 import { partsOf, type Rule, textsOfRule } from '../../workflow/rules.ts';
 import { groupBy } from '../../workflow/values.ts';
 import { findVariables, type Variable, wholeVariable } from '../../workflow/variables.ts';
-import type { Plan, PlannedStep } from '../plan.ts';
+import { jumpsFrom, type Plan, type PlannedStep } from '../plan.ts';
 import type { ResultUses } from './result-forms.ts';
 
 export interface UsedResults {
@@ -102,7 +102,7 @@ function lastStepsOfItem(forEach: PlannedStep, stepsById: Map<string, PlannedSte
   // This holds the numbers of the for-each, and of the decisions found so far that lead back to it.
   const endsOfItem = new Set([forEach.number]);
   for (const step of lastToFirst) {
-    const jumps = [...step.exits.values()].flat();
+    const jumps = jumpsFrom(step);
     if (!jumps.some(({ to }) => endsOfItem.has(to))) continue;
     if (isDecision(step.node)) endsOfItem.add(step.number);
     else lastSteps.push(step);

@@ -97,7 +97,7 @@ export function printMarkdown(
 }
 
 /** Counts the blank line that follows each part of a file too. */
-const linesTakenBy = (part: string): number => countLines(part) + 1;
+export const linesTakenBy = (part: string): number => countLines(part) + 1;
 
 /** What Claude Code may still act on in a block. Undefined means that everything is escaped. */
 const livenessOf = (block: Block): Liveness | undefined => (block.type === 'fence' ? block.live : undefined);

@@ -5,7 +5,14 @@ import { isBlank, recordOf } from '../../workflow/values.ts';
 import { findVariables } from '../../workflow/variables.ts';
 import { agentFrontmatter } from '../agents.ts';
 import { forwardInstructionsBlocks, instructionBlocks } from '../instructions.ts';
-import { countLines, type Printed, printMarkdown, type TextSpan, withDescriptionMarked } from '../markdown/print.ts';
+import {
+  countLines,
+  linesTakenBy,
+  type Printed,
+  printMarkdown,
+  type TextSpan,
+  withDescriptionMarked,
+} from '../markdown/print.ts';
 import { authorPrompt, type Block, code, codeList, type Inline, ofStep, paragraph, text } from '../markdown/tree.ts';
 import { type Plan, type PlannedStep, readableTitle } from '../plan.ts';
 import { unlessDefault } from '../settings.ts';
@@ -63,8 +70,7 @@ function printAgent(name: string, node: NodeOf<'subAgent'>, workflow: Workflow, 
     ...step,
     field: ['data', 'agentDefinition'],
     form: 'verbatim',
-    // Lines count from 0, and a blank line follows the frontmatter.
-    line: countLines(frontmatter) + 1,
+    line: linesTakenBy(frontmatter),
     lines: countLines(body),
   };
   const texts = [definition, ...(printed.texts ?? [])];

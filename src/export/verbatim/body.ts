@@ -6,7 +6,7 @@ import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
 import { type Piece, printMarkdown } from '../markdown/print.ts';
 import { type Block, paragraph, text, withLiveness } from '../markdown/tree.ts';
 import type { EntryParts } from '../own-layout.ts';
-import type { Plan, PlannedStep } from '../plan.ts';
+import { jumpsFrom, type Plan, type PlannedStep } from '../plan.ts';
 import { describeExit, type StepSection } from '../sections.ts';
 import { resultBlocks } from '../steps/results.ts';
 import { literalNote, textsOfPlan, valueBlocks } from '../values.ts';
@@ -97,9 +97,9 @@ function openingBlocks(parts: EntryParts): Block[] {
 }
 
 /** The step that a step leads to, if its only jump goes forward from its ordinary output. */
-function onlyStepAfter(plan: Plan, { exits }: PlannedStep): PlannedStep | undefined {
-  const [jump, ...others] = [...exits.values()].flat();
-  if (!jump || others.length > 0 || jump.loops || !exits.has(OUTPUT_PORT)) return undefined;
+function onlyStepAfter(plan: Plan, step: PlannedStep): PlannedStep | undefined {
+  const [jump, ...others] = jumpsFrom(step);
+  if (!jump || others.length > 0 || jump.loops || !step.exits.has(OUTPUT_PORT)) return undefined;
   return plan.steps[jump.to];
 }
 

@@ -1,5 +1,5 @@
 import type { Workflow } from '../../workflow/document.ts';
-import type { Plan, PlannedStep } from '../plan.ts';
+import { jumpsFrom, type Plan, type PlannedStep } from '../plan.ts';
 
 /**
  * The order in which an opened skill's steps are written, the start first. A step comes after all that lead to it. Where
@@ -45,7 +45,7 @@ function countJumpsInto(steps: PlannedStep[]): Map<PlannedStep, number> {
 }
 
 /** The steps that a step leads to, other than by looping back. */
-function stepsAfter({ exits }: PlannedStep, steps: PlannedStep[]): PlannedStep[] {
-  const forwardJumps = [...exits.values()].flat().filter(({ loops }) => !loops);
+function stepsAfter(step: PlannedStep, steps: PlannedStep[]): PlannedStep[] {
+  const forwardJumps = jumpsFrom(step).filter(({ loops }) => !loops);
   return forwardJumps.flatMap(({ to }) => steps[to] ?? []);
 }

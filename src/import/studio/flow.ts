@@ -76,7 +76,8 @@ function addStartAndEnd(flow: Flow, log: Log): void {
   const newNodeFields = nodeFieldsMaker(flow);
   const start: WorkflowNode = { ...newNodeFields('start'), type: 'start', data: {} };
   const end: WorkflowNode = { ...newNodeFields('end'), type: 'end', data: {} };
-  for (const { id } of firstStepsOf(steps, flow)) flow.connections.push(newWire(start.id, OUTPUT_PORT, id));
+  for (const { id } of firstStepsOf(steps, flow, withOutgoing))
+    flow.connections.push(newWire(start.id, OUTPUT_PORT, id));
   for (const step of lastSteps) {
     for (const port of portsOf(step)) flow.connections.push(newWire(step.id, port.id, end.id));
   }
@@ -85,9 +86,8 @@ function addStartAndEnd(flow: Flow, log: Log): void {
 }
 
 /** The wired steps that nothing leads to. If there are none, as in a loop, it is the first listed step. */
-function firstStepsOf(steps: WorkflowNode[], { connections }: Flow): WorkflowNode[] {
+function firstStepsOf(steps: WorkflowNode[], { connections }: Flow, withOutgoing: Set<string>): WorkflowNode[] {
   const withIncoming = new Set(connections.map(({ to }) => to));
-  const withOutgoing = new Set(connections.map(({ from }) => from));
   const roots = steps.filter(({ id }) => !withIncoming.has(id) && withOutgoing.has(id));
   return roots.length > 0 ? roots : steps.slice(0, 1);
 }

@@ -5,6 +5,9 @@ import type { LaunchProblem, PromptAnswer, Question } from './types.ts';
 
 export type JsonObject = Record<string, unknown>;
 
+/** Whether the user follows a run in the editor, or nobody is present. */
+export type RunMode = 'editor' | 'headless';
+
 /** A call that waits for the user: for their permission, or for their answers if it has `questions`. */
 export interface AgentPrompt {
   id: string;
@@ -60,7 +63,7 @@ export interface AgentProgram {
   /** How the user allows a call in a headless run, if `--agent-arg` is not the only way. */
   howToAllow?: string;
   /** Finds what would keep it from working, such as a missing sign-in. */
-  findBlockers?(root: string, mode: 'editor' | 'headless'): Promise<LaunchProblem[]>;
+  findBlockers?(root: string, mode: RunMode): Promise<LaunchProblem[]>;
 }
 
 export type Launcher = AgentProgram & Pick<Agent, 'id' | 'title' | 'target'>;

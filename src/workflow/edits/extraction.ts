@@ -1,11 +1,11 @@
 // What moving steps into a sub-flow and moving them into another workflow have in common.
 import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
-import { groupOf, isDisabled, nodeOf, phaseOf } from '../flows.ts';
+import { groupOf, isDisabled, nodeOf, phaseOf, portOfWire } from '../flows.ts';
 import { boundsOf, CARD, rectOf } from '../geometry.ts';
-import { OUTPUT_PORT, type Port } from '../kinds/kind.ts';
+import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
-import { isStep, portsOf, type WorkflowNode } from '../node.ts';
+import { isStep, type WorkflowNode } from '../node.ts';
 import { freeSpot, STEP_GAP } from '../placement.ts';
 import { patched } from '../values.ts';
 import { placedIn } from './arrange.ts';
@@ -64,9 +64,7 @@ function assertOneExit(workflow: Workflow, wiresOut: Connection[], destination: 
       `A ${destination} has one way out, and this selection leads to several steps. Select up to where its paths meet.`,
     );
   }
-  const portOf = ({ from, fromPort }: Connection): Port | undefined =>
-    portsOf(nodeOf(workflow, from)).find(({ id }) => id === fromPort);
-  const roles = new Set(wiresOut.map((wire) => portOf(wire)?.role));
+  const roles = new Set(wiresOut.map((wire) => portOfWire(workflow, wire)?.role));
   if (roles.has('each')) refuse('A for-each cannot be separated from its body. Select the body too.');
   if (roles.has('failure') && roles.size === 1) {
     refuse(

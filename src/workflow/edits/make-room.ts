@@ -1,5 +1,5 @@
 import type { Flow, FlowId, Workflow } from '../document.ts';
-import { flowOf, groupOf, nodesById } from '../flows.ts';
+import { flowOf, groupOf, outermostId } from '../flows.ts';
 import { boundsOf, GROUP_PADDING, overlaps, positionOf, type Rect, rectOf } from '../geometry.ts';
 import type { WorkflowNode } from '../node.ts';
 import { STEP_GAP } from '../placement.ts';
@@ -26,13 +26,6 @@ function pushedBy(flow: Flow, first: WorkflowNode, distance: number): WorkflowNo
     if (pusher) moving.push({ node, reach: reachOf(rect) });
   }
   return moving.map(({ node }) => node).filter((node) => node !== first);
-}
-
-/** The id of a node's group, or its own id if it is in none. */
-function outermostId(flow: Flow, id: string): string {
-  const node = nodesById(flow).get(id);
-  const group = node && groupOf(flow, node);
-  return group?.id ?? id;
 }
 
 /** The nodes that begin further right than `first` and are in the same group, or likewise in none. Nearest first. */

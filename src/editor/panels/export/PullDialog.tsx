@@ -12,6 +12,7 @@ import type { Leftover } from '../../../changes/pull/leftovers.ts';
 import { fileName } from '../../../export/file-names.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
+import { capitalized } from '../../../workflow/values.ts';
 import { localApp } from '../../backend/backend.ts';
 import { saveNow } from '../../files/autosave.ts';
 import { ConflictChoices } from '../../files/ConflictDialog.tsx';
@@ -36,8 +37,6 @@ interface PullDialogProps {
 
 const MAX_ROWS = 200;
 const TITLES = { ours: 'The workflow', theirs: 'The export' };
-
-const capitalized = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
 
 interface LeftoverRowProps {
   workflow: Workflow;

@@ -4,18 +4,8 @@ import { setText, type TextField } from '../../../workflow/edits/text.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
 import type { Port } from '../../../workflow/kinds/kind.ts';
-import {
-  casesOf,
-  isEnd,
-  isStep,
-  onlyIfOf,
-  portsOf,
-  subFlowIdOf,
-  titleOf,
-  type WorkflowNode,
-} from '../../../workflow/node.ts';
+import { isEnd, isStep, onlyIfOf, portsOf, subFlowIdOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { onlyIfInWords } from '../../../workflow/only-if.ts';
-import { ruleInWords } from '../../../workflow/rules.ts';
 import { groupBy, patched } from '../../../workflow/values.ts';
 import { typingMergeKey } from '../../kinds/forms/form.ts';
 import { KindIcon } from '../../kinds/KindIcon.tsx';
@@ -30,7 +20,7 @@ import { Button } from '../../ui/Button.tsx';
 import { classes } from '../../ui/classes.ts';
 import { Badge } from '../../ui/Feedback.tsx';
 import { Field } from '../../ui/Field.tsx';
-import { labelOf, proseOf, subFlowName } from './fields.ts';
+import { joinWords, labelOf, portInWords, proseOf, subFlowName } from './fields.ts';
 import styles from './Outline.module.css';
 
 const PAGE_SIZE = 100;
@@ -48,13 +38,11 @@ interface Entry {
 /** Describes each wire that leaves a step, as in "Yes → step 4". `numbers` has each step's number by its id. */
 function describeExits(flow: Flow, node: WorkflowNode, wires: Connection[], numbers: Map<string, number>): string[] {
   function describeExit(port: Port, wire: Connection): string {
-    const rule = casesOf(node).find((choice) => choice.id === port.id)?.rule;
     const leadsToEnd = isEnd(nodesById(flow).get(wire.to));
     // A node that is not a step has no number.
     const target = leadsToEnd ? 'the end' : `step ${numbers.get(wire.to) ?? '?'}`;
     const note = wireLabel(wire);
-    const parts = [port.label, rule && `(${ruleInWords(rule)})`, '→', target, note && `(${note})`];
-    return parts.filter(Boolean).join(' ');
+    return joinWords(portInWords(node, port), '→', target, note && `(${note})`);
   }
 
   return portsOf(node).flatMap((port) => {

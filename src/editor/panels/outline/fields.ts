@@ -1,7 +1,9 @@
 import type { FlowId, Workflow } from '../../../workflow/document.ts';
 import { type TextField, textFieldsOf } from '../../../workflow/edits/text.ts';
-import type { Choice } from '../../../workflow/kinds/kind.ts';
+import type { Choice, Port } from '../../../workflow/kinds/kind.ts';
 import { casesOf, choicesOf, type WorkflowNode } from '../../../workflow/node.ts';
+import { ruleInWords } from '../../../workflow/rules.ts';
+import { camelCaseInWords, capitalized } from '../../../workflow/values.ts';
 
 const isBranchLabel = (path: string[]): boolean => path[0] === 'branches' && path[2] === 'label';
 
@@ -48,10 +50,7 @@ const LABELS = new Map([
 ]);
 
 /** `timeoutSeconds` gives "Timeout seconds". */
-export function wordsOfKey(key: string): string {
-  const words = key.replace(/[A-Z]/g, (capital) => ` ${capital.toLowerCase()}`);
-  return words.charAt(0).toUpperCase() + words.slice(1);
-}
+export const wordsOfKey = (key: string): string => capitalized(camelCaseInWords(key));
 
 /** The label that the inspector gives a text field. A field that is not in `LABELS` is named after its key. */
 export function labelOf(node: WorkflowNode, { path }: TextField): string {
@@ -68,4 +67,12 @@ export function labelOf(node: WorkflowNode, { path }: TextField): string {
   const label = path.includes('rule') ? 'Rule' : wordsOfKey(lastKey);
   const choice = choiceAt(node, path);
   return choice ? `${choice.label}: ${label}` : label;
+}
+
+export const joinWords = (...words: (string | undefined)[]): string => words.filter(Boolean).join(' ');
+
+/** The port's label, and its rule if it is a branch with one. */
+export function portInWords(node: WorkflowNode, port: Port): string {
+  const rule = casesOf(node).find(({ id }) => id === port.id)?.rule;
+  return joinWords(port.label, rule && `(${ruleInWords(rule)})`);
 }

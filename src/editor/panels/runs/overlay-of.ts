@@ -83,7 +83,7 @@ function progressOf(run: RunRecord, currentStepMark: StepProgress): Map<string, 
   function mark(ids: Iterable<string>, progress: StepProgress): void {
     for (const id of ids) steps.set(id, progress);
   }
-  const idsOf = (visits: StepReport[]): string[] => visits.map(({ nodeId }) => nodeId);
+  const nodeIdsOf = (visits: StepReport[]): string[] => visits.map(({ nodeId }) => nodeId);
   const live = isLive(run);
   const forEachIds = Object.keys(run.items ?? {});
   const skippedVisits = [...lastVisitsOf(run).values()].filter(({ skipped }) => skipped);
@@ -91,8 +91,8 @@ function progressOf(run: RunRecord, currentStepMark: StepProgress): Map<string, 
   // A for-each that has begun counts as under way. If it has finished, the next line replaces this mark.
   mark(forEachIds, live ? 'current' : 'interrupted');
   mark(run.done, 'done');
-  mark(idsOf(skippedVisits), 'skipped');
-  mark(idsOf(standingFailures(run)), 'failed');
+  mark(nodeIdsOf(skippedVisits), 'skipped');
+  mark(nodeIdsOf(standingFailures(run)), 'failed');
   mark(run.current, live ? currentStepMark : 'interrupted');
   // The agent may have reached the steps `ahead` without a report, so they do not count as skipped when the run stops.
   // While it is live, they borrow the mark of a rehearsal's current step.

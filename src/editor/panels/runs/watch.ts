@@ -151,7 +151,7 @@ function reset(): void {
   // This makes `refresh` ignore a reply that is still on its way.
   latestRequest++;
   useRuns.setState(useRuns.getInitialState(), true);
-  clearShownRun();
+  drawRun('real', undefined);
 }
 
 function pollWhileLive(): void {

@@ -7,12 +7,13 @@ import { allDefinitions } from '../../../mcp/discover.ts';
 import { foldersAbove, readOwnJson, readSettings } from '../../../project/claude-code/settings.ts';
 import { isServerTrusted } from '../../../project/trust.ts';
 import { sharedRoot } from '../../../project/worktrees.ts';
-import { listOf, recordOf } from '../../../workflow/values.ts';
+import { listOf, optionalText, recordOf } from '../../../workflow/values.ts';
 import {
   type AgentProgram,
   type AgentPrompt,
   type AgentStart,
   type JsonObject,
+  type RunMode,
   type StreamEvent,
   sessionFlags,
 } from '../../launch/launcher.ts';
@@ -20,8 +21,6 @@ import { outputOf } from '../../launch/process.ts';
 import type { LaunchProblem, PromptAnswer, Question } from '../../launch/types.ts';
 
 const STREAM_FLAGS = ['--input-format', 'stream-json', '--output-format', 'stream-json', '--verbose'];
-
-const optionalText = (value: unknown): string | undefined => (typeof value === 'string' ? value : undefined);
 
 /**
  * Returns the flags that switch off the servers in `.mcp.json` that the user has not trusted. With `--print`, Claude
@@ -164,7 +163,7 @@ function folderBlocker(root: string): LaunchProblem | undefined {
   return { code: 'AGENT_FOLDER_UNTRUSTED', message };
 }
 
-async function findBlockers(root: string, mode: 'editor' | 'headless'): Promise<LaunchProblem[]> {
+async function findBlockers(root: string, mode: RunMode): Promise<LaunchProblem[]> {
   // A headless run does not need Claude Code's trust in the folder: see docs/running.md.
   const folderProblem = mode === 'editor' ? folderBlocker(root) : undefined;
   if (folderProblem) return [folderProblem];

@@ -8,7 +8,7 @@ import type { ModelAnswer, Transcript } from '../../usage.ts';
 
 type Row = Record<string, unknown>;
 
-/** The model of an answer that Claude Code wrote itself, such as an error. */
+/** The model of an answer that Claude Code wrote itself, such as an error. No model worked on it. */
 const SYNTHETIC_MODEL = '<synthetic>';
 
 /** Claude Code keeps a folder for each project, under a name that it derives from the path. */
@@ -52,7 +52,6 @@ function answersIn(rows: Row[]): Map<string, ModelAnswer> {
   const answers = new Map<string, ModelAnswer>();
   for (const row of rows.filter(({ type }) => type === 'assistant')) {
     const { id, model, usage } = recordOf(row.message);
-    // Claude Code writes some answers itself, such as errors. No model worked on those.
     if (model === SYNTHETIC_MODEL) continue;
     if (typeof id !== 'string' || typeof model !== 'string') throw new Error('A row names no answer.');
     const beganAt = answers.get(id)?.at ?? timeOf(row);

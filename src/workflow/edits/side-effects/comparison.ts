@@ -101,4 +101,3 @@ export function listed(items: string[]): string {
 }
 
 export const namesOf = (items: { name: string }[]): string => listed(items.map(({ name }) => quoted(name)));
-export const idsOf = (items: { id: string }[]): string[] => items.map(({ id }) => id);

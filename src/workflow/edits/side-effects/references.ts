@@ -4,7 +4,7 @@ import { countNodes } from '../../flows.ts';
 import { textsOfHook } from '../../hooks.ts';
 import { commandOf, textsOf } from '../../node.ts';
 import { referencesIn } from '../../references.ts';
-import { groupBy } from '../../values.ts';
+import { groupBy, idsOf } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
 import {
   changedNodesOf,
@@ -13,7 +13,6 @@ import {
   findNode,
   harmful,
   harmless,
-  idsOf,
   namesOf,
   type Outcome,
   quoted,

@@ -2,7 +2,7 @@ import type { Flow, Workflow } from '../../document.ts';
 import { callersBySubFlow, groupOf, isDisabled, phaseOf } from '../../flows.ts';
 import type { McpHook } from '../../hooks.ts';
 import { actionOf, commandOf, isStep, titleOf } from '../../node.ts';
-import { groupBy } from '../../values.ts';
+import { groupBy, idsOf } from '../../values.ts';
 import {
   type ChangedNode,
   changedNodesOf,
@@ -11,7 +11,6 @@ import {
   findNode,
   harmful,
   harmless,
-  idsOf,
   namesOf,
   type Outcome,
   quoted,
@@ -75,7 +74,7 @@ function* changesToOldHooks(comparison: EditComparison): Iterable<SideEffect> {
 }
 
 function* hooksAddedWithSteps({ before, after }: EditComparison): Iterable<SideEffect> {
-  const oldHookIds = new Set(idsOf(before.mcpHooks ?? []));
+  const oldHookIds = new Set(idsOf(before.mcpHooks));
   for (const hook of after.mcpHooks ?? []) {
     const step = findNode(after, hook.when.nodeId);
     if (!step) continue;
@@ -101,7 +100,7 @@ export function* changedSubFlows({ before, after }: EditComparison): Iterable<Si
   if (!before.subAgentFlows?.length) return;
   const oldCallers = callersBySubFlow(before);
   const newCallers = callersBySubFlow(after);
-  const remaining = new Set(idsOf(after.subAgentFlows ?? []));
+  const remaining = new Set(idsOf(after.subAgentFlows));
   for (const { id, name } of before.subAgentFlows) {
     const callers = newCallers.get(id) ?? [];
     const oldCount = oldCallers.get(id)?.length ?? 0;

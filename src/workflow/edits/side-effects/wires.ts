@@ -1,7 +1,8 @@
 import type { Connection, Flow } from '../../document.ts';
-import type { Port } from '../../kinds/kind.ts';
-import { isFailure, portsOf } from '../../node.ts';
-import { type EditComparison, type FlowPair, findNode, idsOf, quoted, type SideEffect } from './comparison.ts';
+import { portOfWire } from '../../flows.ts';
+import { isFailure } from '../../node.ts';
+import { idsOf } from '../../values.ts';
+import { type EditComparison, type FlowPair, findNode, quoted, type SideEffect } from './comparison.ts';
 
 /** Reports the wires, failure paths and limits that an edit removed. */
 export function* changedWires({ before, after, flows }: EditComparison): Iterable<SideEffect> {
@@ -54,17 +55,12 @@ function compareWiring({ was, now }: FlowPair, extractedFlows: Flow[]): WiringCo
   };
 }
 
-function portOf(flow: Flow, { from, fromPort }: Connection): Port | undefined {
-  const node = findNode(flow, from);
-  return node && portsOf(node).find(({ id }) => id === fromPort);
-}
-
 const hasBothSteps = (flow: Flow, { from, to }: Connection): boolean =>
   Boolean(findNode(flow, from) && findNode(flow, to));
 
 /** Whether the wire's steps remain, but the port that it left from is gone. */
 const hasLostPort = (wire: Connection, { was, now }: FlowPair): boolean =>
-  hasBothSteps(now, wire) && portOf(was, wire) !== undefined && portOf(now, wire) === undefined;
+  hasBothSteps(now, wire) && portOfWire(was, wire) !== undefined && portOfWire(now, wire) === undefined;
 
 /** Such as 'The failure path from "a" to "b" was removed.' The steps have the names that they have in `flow`. */
 function reportWire(flow: Flow, wire: Connection, subject: string, outcome: string): SideEffect {
@@ -78,7 +74,7 @@ function removedWithPort(wire: Connection, wiring: WiringComparison): SideEffect
   const { was, currentWires, ordinaryEnds } = wiring;
   const isStillLinked = currentWires.has(wire.id) || ordinaryEnds.has(endsKeyOf(wire));
   if (isStillLinked || !hasLostPort(wire, wiring)) return undefined;
-  const label = portOf(was, wire)?.label;
+  const label = portOfWire(was, wire)?.label;
   const outcome = label ? `was removed with its port ${quoted(label)}` : 'was removed with its port';
   // Whoever removes a branch expects its wire to go. A limit on the wire is reported separately.
   return { ...reportWire(was, wire, 'The wire', outcome), isHarmless: true };
@@ -90,7 +86,7 @@ function removedWithSource(wire: Connection, wiring: WiringComparison): SideEffe
   const stepExists = (id: string): boolean => currentFlows.some((flow) => findNode(flow, id));
   const hasLostOnlySource = !stepExists(wire.from) && stepExists(wire.to);
   if (!hasLostOnlySource) return undefined;
-  const port = portOf(was, wire);
+  const port = portOfWire(was, wire);
   if (port && isFailure(port)) return reportWire(was, wire, 'The failure path', 'was removed');
   // Deleting a step can join its wires, so the exit may remain as another `whenExhausted` wire to the same step.
   const isLostExitAtLimit = wire.whenExhausted && !whenExhaustedTargets.has(wire.to);

@@ -1,4 +1,5 @@
 import type { ErrorObject } from 'ajv';
+import { capitalized } from '../../values.ts';
 import { unescapePointerKey } from '../tools.ts';
 import { hasJointRules, type Issue, inspectFields } from './fields.ts';
 import type { Schema } from './shapes.ts';
@@ -9,7 +10,7 @@ const COMBINATORS = new Set(['anyOf', 'oneOf', 'if', 'not', 'contains', 'const',
 /** Turns an Ajv message, such as "must NOT have additional properties", into a sentence. */
 function errorSentence({ params, message = 'is not valid' }: ErrorObject): string {
   const forbiddenKey = params.additionalProperty ?? params.unevaluatedProperty;
-  const words = message.charAt(0).toUpperCase() + message.slice(1).replace('NOT', 'not');
+  const words = capitalized(message.replace('NOT', 'not'));
   return forbiddenKey ? `${words} (${forbiddenKey}).` : `${words}.`;
 }
 
