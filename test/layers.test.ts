@@ -65,10 +65,10 @@ function forbiddenImports(file, text) {
  * a file or starts a user's program. Anything that is not listed is refused, so a new write must become an operation.
  */
 const READ_ONLY = `
-  commitsOf cutResult editableEntry ExportFolders findProject gitFact isCommandTrusted isOnPath jsonFilesIn listProjectFiles listTrash listWorkflows
+  commitsOf cutResult editableEntry ExportFolders findProject gitFact isCommandTrusted isOnPath listProjectFiles listTrash listWorkflows
   loadRules loadWorkflowFile locateWorkflow maskedSample notAvailable openWorkflow projectPath readAttachments
   readCalled validateWithCalled withCalledSteps readHistory readLibrary readScenarioFile resolveInside restoreWithheld resultText runKeyOf runsOfWorkflow
-  scenarioPaths statsOf storedRuns untrustedHooks watchChanges watchScenarios watchWorkflows
+  scenarioPaths statsOf storedRuns untrustedHooks watchChanges watchScenarios watchWorkflows workflowFilesIn
   measureRuns readRevision readStoredRuns readWholeOutput summarize summarizeHistory`.match(/\S+/g);
 
 /** The protocols that an entry point speaks directly. These keep their own state: runs, connections and sign-ins. */

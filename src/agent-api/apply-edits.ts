@@ -18,9 +18,9 @@ import {
 import { sideEffectsOf } from '../workflow/edits/side-effects/index.ts';
 import { splitPrompt } from '../workflow/edits/split.ts';
 import { connect, removeAndHeal, removeWires } from '../workflow/edits/wires.ts';
-import { UserError } from '../workflow/errors.ts';
+import { refuse, UserError } from '../workflow/errors.ts';
 import { flowOf } from '../workflow/flows.ts';
-import { boundsOf, rectOf } from '../workflow/geometry.ts';
+import { boundsOfNodes } from '../workflow/geometry.ts';
 import { newId } from '../workflow/names.ts';
 import {
   canFail,
@@ -42,10 +42,6 @@ import { withExpectation, withNewHook } from './hook-edits.ts';
 import { findByName, flowIdNamed, portNamed, stepNamed, subFlowNamed } from './lookup.ts';
 import { type McpContext, mcpPatch, type ToolSource } from './mcp-step.ts';
 import { dataPatch } from './step-fields.ts';
-
-function refuse(message: string): never {
-  throw new UserError('invalid', message);
-}
 
 /** Refuses an edit with a number that has too many digits. JSON parsing has already rounded it, so it may be wrong. */
 function refuseRounded(edit: Edit): void {
@@ -169,7 +165,7 @@ function placeNewStep(workflow: Workflow, node: WorkflowNode, edit: EditOf<'add'
     const previous = stepNamed(flow, after);
     return addAfter(workflow, node, { from: previous.id, fromPort: portNamed(previous, edit.port) }, flowId);
   }
-  const { x, y, height } = boundsOf(flow.nodes.map((other) => rectOf(flow, other)));
+  const { x, y, height } = boundsOfNodes(flow);
   const belowFlow = { x, y: y + height + 2 * STEP_GAP.y };
   return addStep(workflow, node, { at: belowFlow }, flowId);
 }

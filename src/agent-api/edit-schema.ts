@@ -3,9 +3,10 @@ import { HOOK_EVENTS } from '../workflow/hooks.ts';
 import { KIND_NAMES } from '../workflow/kinds/index.ts';
 import { FIELD_TYPES } from '../workflow/results.ts';
 import { type SingleRule, SingleRuleSchema } from '../workflow/rules.ts';
+import { FlowArgument } from './stored.ts';
 
 const step = z.string().describe("A step's name");
-const flow = z.string().optional().describe("A sub-flow's name. Default: the main flow");
+const flow = FlowArgument;
 const port = z.string().optional().describe("A branch's or option's label. Needed where a step has several");
 const data = z.record(z.string(), z.unknown()).optional().describe('Fields from describe_step_kinds; null removes one');
 const phase = z.string().optional().describe('Such as "execute" or "validate"; "" for none');

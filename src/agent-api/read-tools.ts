@@ -7,7 +7,7 @@ import { readCalled } from '../project/workflows/called.ts';
 import { listWorkflows } from '../project/workflows/list.ts';
 import { flowIdNamed } from './lookup.ts';
 import { describeKinds } from './step-fields.ts';
-import { FileArgument, openListed } from './stored.ts';
+import { FileArgument, FlowArgument, openListed } from './stored.ts';
 import { problemsView, READ_ONLY, reply, settingsView, stepsView } from './views.ts';
 
 const MAX_LISTED = 20;
@@ -44,7 +44,7 @@ function registerReadWorkflow(server: McpServer, root: string): void {
       description: "Gives a workflow's revision, settings, hooks, and steps in running order with their wires.",
       inputSchema: {
         file: FileArgument,
-        flow: z.string().optional().describe("A sub-flow's name. Default: the main flow"),
+        flow: FlowArgument,
         offset: z.number().int().min(0).optional().describe('The nextOffset of the page before'),
       },
       annotations: READ_ONLY,

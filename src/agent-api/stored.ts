@@ -1,7 +1,7 @@
 import { z } from 'zod';
 import { saveAgentEdit } from '../operations/agent-edits.ts';
 import { validateInProject } from '../operations/validate.ts';
-import { jsonFilesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
+import { workflowFilesIn } from '../project/workflows/folder.ts';
 import { openWorkflow, type StoredWorkflow } from '../project/workflows/open.ts';
 import { stemOf } from '../storage/names.ts';
 import type { FileVersion } from '../storage/workflows.ts';
@@ -12,11 +12,12 @@ import { notFoundError } from './lookup.ts';
 import { problemsView } from './views.ts';
 
 export const FileArgument = z.string().describe('A file from list_workflows, or its name without folder and .json');
+export const FlowArgument = z.string().optional().describe("A sub-flow's name. Default: the main flow");
 export const RevisionArgument = z.string().describe('From the read or the change that this one builds on');
 
 /** Opens only what the project lists, so that no path can lead outside it. */
 export function openListed(root: string, wanted: string): StoredWorkflow {
-  const files = [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => jsonFilesIn(root, folder));
+  const files = workflowFilesIn(root);
   const file = files.find((listed) => listed === wanted) ?? files.find((listed) => stemOf(listed) === wanted);
   if (!file) throw notFoundError('workflow in this project called', wanted, files.map(stemOf));
   return openWorkflow(root, file);

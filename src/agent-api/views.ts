@@ -3,6 +3,7 @@ import type { Flow, FlowId, Workflow } from '../workflow/document.ts';
 import { findFlow, flowOf, groupOf, nodesById } from '../workflow/flows.ts';
 import { nodesInOrder } from '../workflow/graph/order.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
+import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { reviewReasonOf, stringsIn } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, parameterSignature } from '../workflow/mcp/tools.ts';
 import { holdsAction, portsOf, type WorkflowNode } from '../workflow/node.ts';
@@ -140,5 +141,5 @@ export function writeHints(
 }
 
 export function reply(value: object | string): CallToolResult {
-  return { content: [{ type: 'text', text: typeof value === 'string' ? value : JSON.stringify(value) }] };
+  return { content: [{ type: 'text', text: asText(value) }] };
 }

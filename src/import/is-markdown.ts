@@ -6,7 +6,7 @@ import { foreignText, isLfsPointer, MARKDOWN } from './refusal.ts';
 /** A heading, a numbered item, a chart or the placeholder for a command's arguments. */
 const MARKDOWN_STRUCTURE = /^(?:#{1,6} |\d{1,3}[.)] |```mermaid)|\$ARGUMENTS/m;
 const DATA_FILE_NAME = /\.(?:jsonc?|ya?ml)$/i;
-const MARKDOWN_FILE_NAME = /\.(?:md|markdown)$/i;
+export const MARKDOWN_FILE_NAME = /\.(?:md|markdown)$/i;
 /** These places hold nothing else, whatever the text looks like. */
 const SKILL_OR_COMMAND_PATH = /(?:^|[\\/])(?:skill|\.claude[\\/]commands[\\/].+)\.md$/i;
 

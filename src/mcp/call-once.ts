@@ -2,10 +2,9 @@ import { UserError } from '../workflow/errors.ts';
 import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import { checkArguments } from '../workflow/mcp/arguments/check.ts';
 import { summarize } from '../workflow/mcp/arguments/fields.ts';
+import type { JsonObject } from '../workflow/values.ts';
 import { type HubCallOptions, type McpHub, withHub } from './hub.ts';
 import type { ToolResult } from './types.ts';
-
-type JsonObject = Record<string, unknown>;
 
 const MAX_ERRORS_SHOWN = 5;
 

@@ -1,19 +1,17 @@
 import { existsSync } from 'node:fs';
-import { isAbsolute, join, relative, sep } from 'node:path';
+import { join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { digestOf } from '../project/digest.ts';
-import { realFolder } from '../project/paths.ts';
+import { isOutside, realFolder } from '../project/paths.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import { masker, secretsInArguments, secretsInValues } from '../secrets/mask.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
-import { isRecord, listOf, mapStrings, recordOf } from '../workflow/values.ts';
+import { isRecord, type JsonObject, listOf, mapStrings, recordOf } from '../workflow/values.ts';
 import { editJson } from './config/edit.ts';
 import { parseConfig, readText } from './config/read.ts';
 import { isBareMap } from './config/sections.ts';
 import { specOf } from './config/spec.ts';
 import type { ServerEntry } from './types.ts';
-
-type Json = Record<string, unknown>;
 
 export const PROJECT_FILE = '.mcp.json';
 
@@ -23,7 +21,7 @@ const PLACEHOLDER = /••(\d+)••/g;
 
 /** An entry to edit. Each secret in it is a numbered placeholder, which gets its value back when the entry is saved. */
 interface EditableEntry {
-  entry: Json;
+  entry: JsonObject;
   /** A digest of the entry in the file. */
   revision: string;
 }
@@ -64,7 +62,7 @@ export function updateProjectServer(root: string, name: string, edited: ServerEn
 }
 
 /** The form changes some things that the user did not edit. This puts them back as they are in the saved entry. */
-function undoFormSideEffects(fromForm: Json, saved: Json): Json {
+function undoFormSideEffects(fromForm: JsonObject, saved: JsonObject): JsonObject {
   const next = { ...fromForm };
   const isLocalServer = Boolean(next.command);
   // The form cannot show a variable that is set to null.
@@ -102,7 +100,7 @@ function textValues(map: unknown): Record<string, string> {
 }
 
 /** The form's fields with a placeholder for each secret. Placeholder 1 stands for `hidden[0]`, and so on. */
-function withPlaceholders(entry: Json): { shown: Json; hidden: string[] } {
+function withPlaceholders(entry: JsonObject): { shown: JsonObject; hidden: string[] } {
   const hidden: string[] = [];
   function hide(text: string): string {
     hidden.push(text);
@@ -131,7 +129,7 @@ function withPlaceholders(entry: Json): { shown: Json; hidden: string[] } {
  * Puts back the values that `withPlaceholders` hid. Placeholders are numbered from 1. Text that only looks like one,
  * and has no hidden value, stays as it is.
  */
-function withoutPlaceholders(edited: ServerEntry, hidden: string[]): Json {
+function withoutPlaceholders(edited: ServerEntry, hidden: string[]): JsonObject {
   return mapStrings(edited, (text) =>
     text.replace(PLACEHOLDER, (placeholder, number) => hidden[number - 1] ?? placeholder),
   );
@@ -145,7 +143,7 @@ interface OpenFile<Entry> {
   write(changes: [path: string[], value: unknown][]): void;
 }
 
-function openEntry(root: string, name: string): OpenFile<Json> {
+function openEntry(root: string, name: string): OpenFile<JsonObject> {
   const { entry, ...file } = openFile(root, name);
   if (isRecord(entry)) return { ...file, entry };
   throw new UserError('notFound', `.mcp.json has no entry "${name}" that can be edited. Add the server again.`);
@@ -178,9 +176,7 @@ function resolveProjectFile(root: string): string {
   const file = realFolder(join(root, PROJECT_FILE));
   // The path of a missing file is not resolved, so it cannot be compared with the resolved root.
   if (!existsSync(file)) return file;
-  const fromRoot = relative(realFolder(root), file);
-  const isOutside = fromRoot.split(sep)[0] === '..' || isAbsolute(fromRoot);
-  if (!isOutside) return file;
+  if (!isOutside(realFolder(root), file)) return file;
   throw new UserError(
     'invalid',
     '.mcp.json is a link out of the project, where Runsheet never writes. Change it by hand.',

@@ -2,13 +2,14 @@ import { MAX_NESTING } from '../workflow/limits.ts';
 import { isRecord, optionalText, recordOf } from '../workflow/values.ts';
 import type { ResultContent, ToolResult } from './types.ts';
 
+/** Returns the text with its secrets masked. */
+export type Mask = (text: string) => string;
+
 const MAX_TEXT = 200_000;
 const MAX_BINARY = 8_000_000;
 const MAX_ITEMS = 200;
 /** Base64 holds three bytes in four characters. */
 const BYTES_PER_BASE64_CHARACTER = 0.75;
-
-type Mask = (text: string) => string;
 
 /** Converts whatever a server answered into content that can be shown, with secrets masked. */
 export function toToolResult(raw: Record<string, unknown>, mask: Mask): ToolResult {

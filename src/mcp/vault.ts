@@ -1,11 +1,10 @@
-import { readFileSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import type { OAuthClientInformationMixed, OAuthTokens } from '@modelcontextprotocol/client';
-import { decodeText } from '../import/decode.ts';
 import { writeData } from '../project/data-folder.ts';
 import { dataPath } from '../project/data-path.ts';
 import { digestOf } from '../project/digest.ts';
+import { readJsonOrEmpty } from '../project/json-file.ts';
 import { masker, type Secret, secretsInValues } from '../secrets/mask.ts';
-import { recordOf } from '../workflow/values.ts';
 import { allDefinitions, isReadable, type ServerDefinition } from './discover.ts';
 import { type InputValues, type Launch, launchOf } from './launch.ts';
 
@@ -14,23 +13,15 @@ interface StoredSignIn {
   tokens?: OAuthTokens;
 }
 
-/** A record that is missing or damaged is empty: the user is simply asked again. */
-function readRecord(path: string): Record<string, unknown> {
-  try {
-    return recordOf(JSON.parse(decodeText(readFileSync(path))));
-  } catch {
-    return {};
-  }
-}
-
 // Answers are stored under the definition's digest, so that an answer is never sent to a command or URL that has changed since.
 const inputsPath = (digest: string): string => dataPath('inputs', `${digest}.json`);
 const inputsPaths = ({ digest, sharedDigest = digest }: ServerDefinition): string[] =>
   [sharedDigest, digest].map(inputsPath);
 const signInPath = ({ url, oauth }: Launch): string => dataPath('sign-ins', `${digestOf(url, oauth.clientId)}.json`);
 
+/** If the answers are missing or damaged, the user is simply asked again. */
 export function rememberedInputs(definition: ServerDefinition): InputValues {
-  const answers = inputsPaths(definition).flatMap((path) => Object.entries(readRecord(path)));
+  const answers = inputsPaths(definition).flatMap((path) => Object.entries(readJsonOrEmpty(path)));
   return Object.fromEntries(answers.map(([id, value]) => [id, String(value)]));
 }
 
@@ -40,7 +31,7 @@ export function forgetInputs(definition: ServerDefinition): void {
   for (const path of inputsPaths(definition)) rmSync(path, { force: true });
 }
 
-export const storedSignIn = (launch: Launch): StoredSignIn => readRecord(signInPath(launch));
+export const storedSignIn = (launch: Launch): StoredSignIn => readJsonOrEmpty(signInPath(launch));
 export const storeSignIn = (launch: Launch, signIn: StoredSignIn): void =>
   writeData(signInPath(launch), JSON.stringify(signIn));
 export const forgetSignIn = (launch: Launch): void => rmSync(signInPath(launch), { force: true });

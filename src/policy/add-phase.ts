@@ -3,7 +3,7 @@ import { addStep, placeOnWire } from '../workflow/edits/add-step.ts';
 import { addNodes, createNode } from '../workflow/edits/nodes.ts';
 import { findNode, namesOf, quoted } from '../workflow/edits/side-effects/comparison.ts';
 import { createWire } from '../workflow/edits/wires.ts';
-import { boundsOf, CARD, rectOf } from '../workflow/geometry.ts';
+import { boundsOfNodes, CARD } from '../workflow/geometry.ts';
 import { exitsFrom, type Graph, type Transition, transitionsByPort, transitionsFrom } from '../workflow/graph/graph.ts';
 import { findJoins } from '../workflow/graph/joins.ts';
 import { runningOrder } from '../workflow/graph/order.ts';
@@ -147,7 +147,7 @@ function withNodeFittedIn(workflow: Workflow, { node, wires }: NewStep): Workflo
 }
 
 function withNodesInRowBelow(workflow: Workflow, steps: NewStep[]): Workflow {
-  const { x, y, height } = boundsOf(workflow.nodes.map((node) => rectOf(workflow, node)));
+  const { x, y, height } = boundsOfNodes(workflow);
   const nodes = steps.map(({ node }, index) => ({
     ...node,
     position: { x: x + index * (CARD.width + STEP_GAP.x), y: y + height + STEP_GAP.y },

@@ -11,13 +11,18 @@ import {
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve, sep } from 'node:path';
 import { UserError } from '../workflow/errors.ts';
 
+/** Compares the paths as they are given, and follows no link. */
+export function isOutside(folder: string, path: string): boolean {
+  const fromFolder = relative(folder, path);
+  // On Windows, `relative` gives an absolute path for a location on another drive.
+  return fromFolder.split(sep)[0] === '..' || isAbsolute(fromFolder);
+}
+
 /** The real location of `path`, which need not exist yet. Throws if it is outside `root`, even through a link. */
 export function resolveInside(root: string, path: string): string {
   if (path.includes('\0')) throw new UserError('invalid', 'A file name cannot hold a NUL character. Remove it.');
   const real = realLocation(resolve(root, path));
-  const fromRoot = relative(realLocation(resolve(root)), real);
-  // On Windows, `relative` gives an absolute path for a location on another drive.
-  if (fromRoot.split(sep)[0] === '..' || isAbsolute(fromRoot)) {
+  if (isOutside(realLocation(resolve(root)), real)) {
     throw new UserError(
       'invalid',
       `"${path}" leads outside ${root}, and Runsheet works only inside it. Use a path there that is not a link out.`,

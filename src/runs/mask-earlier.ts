@@ -1,6 +1,7 @@
 // A run may record a value before anything shows that it is a secret. It is masked there as soon as that is known.
 import { readdirSync, readFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import type { Mask } from '../mcp/result.ts';
 import { resolveInside } from '../project/paths.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import { mapTexts } from '../secrets/json.ts';
@@ -8,8 +9,6 @@ import { LOGS_FOLDER } from './command-log.ts';
 import { idForPath } from './run-paths.ts';
 import type { OpenRun } from './store.ts';
 import { OUTPUT_FOLDER } from './whole-output.ts';
-
-type Mask = (text: string) => string;
 
 /** The fields of a run's file that quote the user, the agent or a program. All others are the run's own structure. */
 const QUOTING_FIELDS = new Set<unknown>([

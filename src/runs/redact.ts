@@ -2,6 +2,7 @@ import { readIfDeferred } from '../engine/deferred.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import type { Redactor } from '../engine/run.ts';
 import { parseIfJson } from '../engine/variables.ts';
+import type { Mask } from '../mcp/result.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
 import { findSecrets, isDistinctive } from '../secrets/find.ts';
 import { looksLikeSetting } from '../secrets/harmless.ts';
@@ -21,7 +22,6 @@ const MAX_SEARCHED = 200_000;
 
 /** A run's exact values, by the names under which it stores them. */
 type Values = Record<string, unknown>;
-type Mask = (text: string) => string;
 
 export interface RunRedactor extends Required<Redactor> {
   /**

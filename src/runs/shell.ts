@@ -4,9 +4,8 @@
 import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { CommandOutcome } from '../engine/events.ts';
-import { endTree, endTreeAndStrays, startTree } from '../mcp/connect/processes.ts';
+import { endTree, endTreeAndStrays, startTree, waitForLastOutput } from '../mcp/connect/processes.ts';
 import { isOnPath } from '../project/paths.ts';
 import { isCommandTrusted } from '../project/trust.ts';
 import { checksPipes } from '../workflow/command-text.ts';
@@ -22,7 +21,6 @@ import type { RunHome } from './run-paths.ts';
 
 /** A timer that is set beyond this fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
-const DRAIN_MS = 500;
 /** Not every sh has this option, and without it a pipe would hide a failure. */
 const SH_PIPEFAIL =
   '(set -o pipefail) 2>/dev/null || { echo "/bin/sh cannot check a pipe. Install bash." >&2; exit 2; }; set -o pipefail;';
@@ -179,8 +177,7 @@ export async function execute(
 
   const ending = await waitForExit(child, command.timeoutSeconds ?? DEFAULT_COMMAND_TIMEOUT_SECONDS, cancel);
   await endTree(child);
-  // The last output gets only a moment to arrive, since a daemon that the command started may never close the pipes.
-  await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+  await waitForLastOutput(closed);
   for (const stream of streams) stream.destroy();
   pipes?.remove();
   return { ...ending, stdout: stdoutText(), stderr: stderrText() };

@@ -14,6 +14,11 @@ export class UserError extends Error {
   }
 }
 
+/** Refuses bad usage. */
+export function refuse(message: string): never {
+  throw new UserError('invalid', message);
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

@@ -91,6 +91,11 @@ export function boundsOf(rects: Iterable<Rect>): Rect {
   return { x: left, y: top, width: right - left, height: bottom - top };
 }
 
+/** The rectangle around some of a flow's nodes, or around all of them. */
+export function boundsOfNodes(flow: Pick<Flow, 'nodes'>, nodes = flow.nodes): Rect {
+  return boundsOf(nodes.map((node) => rectOf(flow, node)));
+}
+
 /** The rectangle of a group that frames `content`. */
 export function frameAround(content: Rect): Rect {
   const { top, side } = GROUP_PADDING;

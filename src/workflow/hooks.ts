@@ -151,3 +151,6 @@ export function isHookOn({ when }: McpHook, node: WorkflowNode): boolean {
   if (isStepEvent(when.event)) return when.nodeId === node.id;
   return when.event === 'workflowEnd' ? isSuccessEnd(node) : isStart(node);
 }
+
+export const hooksOn = (node: WorkflowNode, hooks: McpHook[] = []): McpHook[] =>
+  hooks.filter((hook) => isHookOn(hook, node));

@@ -96,6 +96,13 @@ export const asksUser = (node: WorkflowNode): boolean => kindOf(node).asksUser =
 export const startsAgent = (node: WorkflowNode): boolean => kindOf(node).startsAgent === true;
 export const choicesOf = (node: WorkflowNode): Choice[] => kindOf(node).choices?.(node.data) ?? [];
 export const casesOf = (node: WorkflowNode): Choice[] => kindOf(node).cases?.(node.data) ?? [];
+
+/** Whether every branch but the default has a rule. Runsheet then decides the step itself, and the agent does not. */
+export function isDecidedByRules(node: WorkflowNode): boolean {
+  const cases = casesOf(node);
+  return cases.length > 0 && cases.every(({ rule }) => rule);
+}
+
 export const multipleChoiceOf = (node: WorkflowNode): string[] | undefined => kindOf(node).multipleChoice?.(node.data);
 export const actionOf = (node: WorkflowNode): McpAction | undefined => kindOf(node).action?.(node.data);
 export const directCallOf = (node: WorkflowNode): { timeoutSeconds?: number } | undefined =>
@@ -157,11 +164,11 @@ export function takesInput(node: WorkflowNode): boolean {
   return role === 'step' || role === 'end';
 }
 
+/** The label as it was typed. It is empty if the step has none. */
+export const typedLabelOf = ({ data }: WorkflowNode): string => (typeof data.label === 'string' ? data.label : '');
+
 /** What people call the step: its label, else its name. */
-export function titleOf(node: WorkflowNode): string {
-  const { label } = node.data;
-  return (typeof label === 'string' && label.trim()) || node.name;
-}
+export const titleOf = (node: WorkflowNode): string => typedLabelOf(node).trim() || node.name;
 
 /** Applies `change` to the texts that may contain variables. With `includeUnused`, also to those that are only stored. */
 export function mapNodeText<Node extends WorkflowNode>(

@@ -51,9 +51,11 @@ interface CommandStore {
 const isEmptyCommand = ({ command, env = {}, cwd }: Command): boolean =>
   isBlank(command) && isBlank(cwd) && Object.keys(env).length === 0;
 
+export const withVariablesEmptied = (text: string): string => text.replace(/\{\{[^{}]*\}\}/g, '{{}}');
+
 /** The trusted part of a command, with each variable in its `env` replaced by `{{}}`. */
 const withoutVariables = (command: Command): string =>
-  trustedPartOf({ ...command, env: mapStrings(command.env, (text) => text.replace(/\{\{[^{}]*\}\}/g, '{{}}')) });
+  trustedPartOf({ ...command, env: mapStrings(command.env, withVariablesEmptied) });
 
 /**
  * Like `carryTrust`, for commands. A command in `typedStepIds`, which the user typed, is trusted if it was trusted or

@@ -1,5 +1,6 @@
 export { percentDecoded } from '../secrets/percent-decoded.ts';
 
+export type JsonObject = Record<string, unknown>;
 export type MapText = (text: string) => string;
 
 export function isRecord(value: unknown): value is Record<string, unknown> {

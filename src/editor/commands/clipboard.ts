@@ -3,7 +3,7 @@ import { withManualLayout } from '../../workflow/edits/auto-layout.ts';
 import { copyFragment, type Fragment, pasteFragment } from '../../workflow/edits/fragments.ts';
 import { removeNodes } from '../../workflow/edits/nodes.ts';
 import { groupHookWarnings } from '../../workflow/edits/side-effects/structure.ts';
-import { boundsOf, type Point, rectOf } from '../../workflow/geometry.ts';
+import { boundsOfNodes, type Point } from '../../workflow/geometry.ts';
 import { listOf, recordOf } from '../../workflow/values.ts';
 import { addedNodeIds } from '../store/changed-steps.ts';
 import { applyEdit, currentWorkflow, offerUndo, useDocument } from '../store/document.ts';
@@ -102,6 +102,6 @@ export async function pasteSteps(text: string, at: Point = middleOfView()): Prom
 
 export function duplicateSelection(): void {
   const clipping = selectedClipping();
-  const originalBounds = boundsOf(clipping.nodes.map((node) => rectOf(clipping, node)));
+  const originalBounds = boundsOfNodes(clipping);
   pasteClipping(clipping, originalBounds);
 }

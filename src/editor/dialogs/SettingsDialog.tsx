@@ -3,6 +3,7 @@ import { type ReactNode, useRef } from 'react';
 import type { Workflow, WorkflowInput } from '../../workflow/document.ts';
 import { addInput } from '../../workflow/edits/flow.ts';
 import { nameRefusal, renameInput } from '../../workflow/edits/rename.ts';
+import { asText } from '../../workflow/mcp/arguments/fill.ts';
 import { patched } from '../../workflow/values.ts';
 import { WorkflowNameField } from '../files/WorkflowNameField.tsx';
 import { ModelField } from '../kinds/fields/ModelField.tsx';
@@ -129,7 +130,7 @@ function CommandOptions({ options }: { options: NonNullable<Workflow['slashComma
 /** A default can be any JSON value. One that is not text is shown as JSON. */
 function defaultAsText({ default: value }: WorkflowInput): string {
   if (value === undefined) return '';
-  return typeof value === 'string' ? value : JSON.stringify(value);
+  return asText(value);
 }
 
 interface InputRowProps {

@@ -3,7 +3,7 @@ import { memo, type ReactNode, useState } from 'react';
 import { useShallow } from 'zustand/shallow';
 import type { Workflow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
-import { type HookEvent, isHookOn, type McpHook } from '../../workflow/hooks.ts';
+import { type HookEvent, hooksOn, type McpHook } from '../../workflow/hooks.ts';
 import { isNote, isStart, isSuccessEnd } from '../../workflow/node.ts';
 import type { HookRequest } from '../panels/hooks/HookDialog.tsx';
 import styles from '../panels/hooks/Hooks.module.css';
@@ -38,7 +38,7 @@ function hooksOnNode(workflow: Workflow, nodeId: string): McpHook[] {
   const node = nodesById(workflow).get(nodeId);
   if (!node) return [];
   const eventOrder = Object.keys(EVENT_LABELS);
-  const hooks = (workflow.mcpHooks ?? []).filter((hook) => isHookOn(hook, node));
+  const hooks = hooksOn(node, workflow.mcpHooks);
   return hooks.sort((a, b) => eventOrder.indexOf(a.when.event) - eventOrder.indexOf(b.when.event));
 }
 

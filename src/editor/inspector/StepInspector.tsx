@@ -2,7 +2,7 @@ import { type ReactNode, useId, useRef, useState } from 'react';
 import { nameIfUnnamed, nameRefusal, renameNode } from '../../workflow/edits/rename.ts';
 import { nodesById } from '../../workflow/flows.ts';
 import { toName } from '../../workflow/names.ts';
-import { isKnown, kindOf, type WorkflowNode } from '../../workflow/node.ts';
+import { isKnown, kindOf, typedLabelOf, type WorkflowNode } from '../../workflow/node.ts';
 import { CommandButton } from '../commands/CommandControls.tsx';
 import { canBeDisabled } from '../commands/edit-commands.ts';
 import { NameField } from '../kinds/fields/NameField.tsx';
@@ -37,7 +37,7 @@ const ACTIONS = (
 );
 
 function TitleField({ node }: { node: WorkflowNode }): ReactNode {
-  const label = typeof node.data.label === 'string' ? node.data.label : '';
+  const label = typedLabelOf(node);
   const labelAtFocus = useRef(label);
   const holdsSecret = useHoldsSecret(label);
 

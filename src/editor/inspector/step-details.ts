@@ -1,6 +1,6 @@
 import type { Connection, Flow, Workflow } from '../../workflow/document.ts';
 import { nodesById } from '../../workflow/flows.ts';
-import { isHookOn } from '../../workflow/hooks.ts';
+import { hooksOn } from '../../workflow/hooks.ts';
 import { actionOf, kindOf, portsOf, titleOf, type WorkflowNode } from '../../workflow/node.ts';
 import { onlyIfInWords } from '../../workflow/only-if.ts';
 import { isBlank } from '../../workflow/values.ts';
@@ -83,7 +83,7 @@ function exitsOf(flow: Flow, node: WorkflowNode): string[] {
 /** Everything that a reader may want to know about a step, without what is empty. */
 export function detailsOf(workflow: Workflow, flow: Flow, node: WorkflowNode): Detail[] {
   // Only the main flow has hooks.
-  const hooks = flow === workflow ? (workflow.mcpHooks ?? []).filter((hook) => isHookOn(hook, node)) : [];
+  const hooks = flow === workflow ? hooksOn(node, workflow.mcpHooks) : [];
   const resultFields = (node.outputs ?? []).map(({ name, description }) =>
     description ? `${name}: ${description}` : name,
   );

@@ -1,23 +1,22 @@
 // Shows a server's markdown. It loads nothing, and hides no text that an agent would read.
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { Fragment, type ReactNode, useMemo } from 'react';
+import type { ParsedBlock } from '../../import/markdown/parse.ts';
 import { revealHidden } from '../../workflow/mcp/server-text.ts';
 import styles from './Description.module.css';
 import { isWebAddress } from './display.ts';
-
-type MarkdownNode = ReturnType<typeof fromMarkdown>['children'][number];
 
 /** The parser can be slow on longer text, so that is shown as it is. */
 const MAX_PARSED_CHARACTERS = 8000;
 const MAX_SUMMARY_CHARACTERS = 300;
 const MAX_DEPTH = 12;
 
-function renderAll(nodes: MarkdownNode[], source: string, depth = 0): ReactNode {
+function renderAll(nodes: ParsedBlock[], source: string, depth = 0): ReactNode {
   return nodes.map((node, index) => <Fragment key={index}>{render(node, source, depth)}</Fragment>);
 }
 
 /** HTML, images and whatever else has no case here appear as they were written. */
-function render(node: MarkdownNode, source: string, depth: number): ReactNode {
+function render(node: ParsedBlock, source: string, depth: number): ReactNode {
   const written = source.slice(node.position?.start.offset, node.position?.end.offset);
   if (depth > MAX_DEPTH) return written;
   const children = 'children' in node && renderAll(node.children, source, depth + 1);
@@ -79,7 +78,7 @@ export function Description({ text }: { text: string }): ReactNode {
 }
 
 /** The node's text without markup. Spaces stand for line breaks and images, and follow paragraphs and headings. */
-function plainTextOf(node: MarkdownNode): string {
+function plainTextOf(node: ParsedBlock): string {
   if ('value' in node) return node.value;
   if (!('children' in node)) return ' ';
   const text = node.children.map(plainTextOf).join('');

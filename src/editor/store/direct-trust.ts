@@ -1,12 +1,11 @@
 import { directStepsAsHooks } from '../../workflow/direct.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { callOf, type McpHook } from '../../workflow/hooks.ts';
-import { carryTrust } from '../../workflow/trust.ts';
+import { carryTrust, withVariablesEmptied } from '../../workflow/trust.ts';
 import type { LocalApp } from '../backend/backend.ts';
 
 /** A step's call as text, with each variable emptied, so that calls that differ only in their variables are equal. */
-const withoutVariables = ({ action }: McpHook): string =>
-  JSON.stringify(callOf(action)).replace(/\{\{[^{}]*\}\}/g, '{{}}');
+const withoutVariables = ({ action }: McpHook): string => withVariablesEmptied(JSON.stringify(callOf(action)));
 
 /**
  * Keeps a direct step trusted if the user edited its call themselves, or if only its variables changed, as in a rename.

@@ -1,8 +1,9 @@
 import { isGuarded } from '../../engine/guard.ts';
 import { isAutomatic, isEnd, type RunPlan } from '../../engine/plan.ts';
+import { hooksCalledByAgent } from '../../workflow/agent-actions.ts';
 import { destinationOf } from '../../workflow/attachments.ts';
 import type { Attachment, Workflow } from '../../workflow/document.ts';
-import { enabledHooks, isCalledByRunsheet, isTracked } from '../../workflow/hooks.ts';
+import { enabledHooks, isTracked } from '../../workflow/hooks.ts';
 import {
   asksUser,
   isWorkflowCall,
@@ -37,7 +38,7 @@ export function trackingOf(workflow: Workflow, plan: Plan, name: string, target:
   if (!isTracked(workflow)) return undefined;
   const runPlan = runPlanOf(workflow, plan, name);
   // The agent makes the calls of these hooks itself, so the export must ask for permission for their actions.
-  const agentHooks = enabledHooks(workflow).filter((hook) => !isCalledByRunsheet(hook));
+  const agentHooks = hooksCalledByAgent(workflow);
   const common = {
     blocks: [
       heading(2, HEADINGS.reports),

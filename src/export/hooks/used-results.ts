@@ -6,6 +6,7 @@ import {
   casesOf,
   commandOf,
   failureOf,
+  isDecidedByRules,
   isDecision,
   isDirect,
   isStep,
@@ -55,11 +56,10 @@ export function usedResultsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Va
   };
 }
 
-/** A decision's rules by port. It is empty unless every branch but the default has a rule. */
+/** A decision's rules by port. It is empty unless the rules decide the step. */
 export function rulesOf(node: WorkflowNode): Map<string, Rule | undefined> {
-  const cases = casesOf(node);
-  if (!cases.every(({ rule }) => rule)) return new Map();
-  return new Map(cases.map(({ id, rule }) => [id, rule]));
+  if (!isDecidedByRules(node)) return new Map();
+  return new Map(casesOf(node).map(({ id, rule }) => [id, rule]));
 }
 
 /** The rules that Runsheet applies at a step: that of its `onlyIf`, and those of its branches. */
@@ -75,7 +75,7 @@ export function isEdgeOfCall(node: WorkflowNode): boolean {
 
 /** Runsheet does all other steps itself. */
 export const isDoneByAgent = (node: WorkflowNode): boolean =>
-  !isEdgeOfCall(node) && !commandOf(node) && !isDirect(node) && !listVariableOf(node) && rulesOf(node).size === 0;
+  !isEdgeOfCall(node) && !commandOf(node) && !isDirect(node) && !listVariableOf(node) && !isDecidedByRules(node);
 
 /** The variables that Runsheet itself must fill in: those of hooks, commands, direct calls, rules, lists and ends. */
 export function variablesOfRunsheet(workflow: Workflow, { steps }: Plan): Variable[] {

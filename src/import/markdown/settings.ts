@@ -4,12 +4,12 @@ import type { Fields } from '../report.ts';
 import { readFrontmatter } from './frontmatter.ts';
 
 /** YAML may read a value as a list or a number. This gives the text that the author meant. */
-export function asText(value: unknown): string | undefined {
+export function settingAsText(value: unknown): string | undefined {
   if (value == null) return undefined;
-  if (Array.isArray(value)) return value.map(asText).join(', ');
+  if (Array.isArray(value)) return value.map(settingAsText).join(', ');
   if (!isRecord(value)) return String(value);
   // YAML reads `{file}` as a mapping whose key has the value null.
-  const entries = Object.entries(value).map(([key, item]) => (item === null ? key : `${key}: ${asText(item)}`));
+  const entries = Object.entries(value).map(([key, item]) => (item === null ? key : `${key}: ${settingAsText(item)}`));
   return entries.join(', ');
 }
 
@@ -27,16 +27,16 @@ export function settingsOf(frontmatter: Fields): { name?: string; description?: 
     ...otherKeys
   } = frontmatter;
   const options = withoutUndefined({
-    model: asText(model),
-    context: asText(context),
-    allowedTools: asText(allowedTools),
+    model: settingAsText(model),
+    context: settingAsText(context),
+    allowedTools: settingAsText(allowedTools),
     // YAML reads the usual `[file]` as a list.
-    argumentHint: Array.isArray(hint) ? `[${asText(hint)}]` : asText(hint),
+    argumentHint: Array.isArray(hint) ? `[${settingAsText(hint)}]` : settingAsText(hint),
     disableModelInvocation: disabled == null ? undefined : /^(?:true|yes|on|1)$/i.test(String(disabled)),
     hooks: isRecord(hooks) ? hooks : undefined,
     frontmatter: unlessEmpty(otherKeys),
   });
-  return { name: asText(name), description: asText(description), options };
+  return { name: settingAsText(name), description: settingAsText(description), options };
 }
 
 /** Replaces an opened skill's frontmatter, and the settings that come from it. The workflow keeps its name. */

@@ -3,11 +3,9 @@ import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type ClaudePlugin, declaredPaths, shownPath } from '../../project/claude-code/plugins.ts';
 import { mergedSetting, type SettingsFile, userFolder } from '../../project/claude-code/settings.ts';
-import { isRecord, listOf, mapStrings, recordOf } from '../../workflow/values.ts';
+import { isRecord, type JsonObject, listOf, mapStrings, recordOf } from '../../workflow/values.ts';
 import { CLAUDE_CODE, type ConfigFile } from './locations.ts';
 import { claudeProjectRecords } from './sections.ts';
-
-type Json = Record<string, unknown>;
 
 /** Why Claude Code skips a file that Runsheet can read, if it does. */
 export function whyFileIsSkipped({ file, source }: ConfigFile): string | undefined {
@@ -20,7 +18,7 @@ export function whyFileIsSkipped({ file, source }: ConfigFile): string | undefin
 }
 
 /** Why Claude Code skips an entry that other clients accept, if it does. The entry must be well formed. */
-export function whyEntryIsSkipped({ type, command, args, env, headers }: Json): string | undefined {
+export function whyEntryIsSkipped({ type, command, args, env, headers }: JsonObject): string | undefined {
   // A well-formed entry that has no command has a URL.
   if (type === undefined && command === undefined) {
     return 'Claude Code skips a "url" with no "type". Add "type": "http".';
@@ -35,7 +33,7 @@ export function whyEntryIsSkipped({ type, command, args, env, headers }: Json): 
 }
 
 /** A sentence for each field of another client that Runsheet obeys and Claude Code ignores. */
-export function ignoredFields(entry: Json): string[] {
+export function ignoredFields(entry: JsonObject): string[] {
   const notes: string[] = [];
   if (entry.disabled === true || entry.enabled === false) {
     const field = entry.disabled ? 'disabled' : 'enabled';
@@ -73,7 +71,7 @@ export function whySwitchedOff(
 }
 
 /** `~/.claude.json` also holds settings for each project, which may switch servers off. */
-export const projectSettingsIn = (claudeJson: Json, { source }: ConfigFile, root: string): SettingsFile[] =>
+export const projectSettingsIn = (claudeJson: JsonObject, { source }: ConfigFile, root: string): SettingsFile[] =>
   claudeProjectRecords(claudeJson, root).map((values) => ({ path: source.path, isProject: false, values }));
 
 /** The variables of the user's settings, which override the environment. Claude Code expands none of a project's. */
@@ -88,7 +86,7 @@ export function settingsEnv(settings: SettingsFile[]): Record<string, string> {
  * itself. Of two servers with one name, the later in that order wins.
  */
 export function pluginConfigs(root: string, plugin: ClaudePlugin): ConfigFile[] {
-  const configAt = (file: string, inline?: Json): ConfigFile => ({
+  const configAt = (file: string, inline?: JsonObject): ConfigFile => ({
     file,
     dialect: 'claude',
     source: {

@@ -1,11 +1,9 @@
 import { foldersUpToRepository } from '../../project/claude-code/settings.ts';
 import { realFolder } from '../../project/paths.ts';
 import { UserError } from '../../workflow/errors.ts';
-import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
+import { isRecord, type JsonObject, listOf, recordOf } from '../../workflow/values.ts';
 import type { InputRequest } from '../types.ts';
 import type { ConfigFile, Dialect } from './locations.ts';
-
-type Json = Record<string, unknown>;
 
 /** The part of a config file that is about servers. */
 export interface ServersSection {
@@ -16,13 +14,13 @@ export interface ServersSection {
 }
 
 /** A file may be just the map of servers: a project's file in Copilot CLI, and a plugin's file in Claude Code. */
-export function isBareMap(document: Json): boolean {
+export function isBareMap(document: JsonObject): boolean {
   if ('mcpServers' in document || 'servers' in document) return false;
   return Object.values(document).some((entry) => isRecord(entry) && ('command' in entry || 'url' in entry));
 }
 
 /** The object in a config file that holds its servers and their inputs. */
-function holderOfServers(document: Json, { dialect, source }: ConfigFile, root: string): Json {
+function holderOfServers(document: JsonObject, { dialect, source }: ConfigFile, root: string): JsonObject {
   if (dialect === 'vscodeSettings') {
     // A setting may be written with a dotted key, or nested in an `mcp` object. The nested form wins.
     return { servers: document['mcp.servers'], inputs: document['mcp.inputs'], ...recordOf(document.mcp) };
@@ -43,7 +41,7 @@ function serverKeysOf(dialect: Dialect): string[] {
 }
 
 /** Reads what a config file says about servers, in the dialect of the client that it belongs to. */
-export function sectionOf(document: Json, config: ConfigFile, root: string): ServersSection {
+export function sectionOf(document: JsonObject, config: ConfigFile, root: string): ServersSection {
   const { dialect, plugin } = config;
   const holder = holderOfServers(document, config, root);
   // A project's shared file, or a plugin's, may be just the map of servers, with no key such as `mcpServers` around it.
@@ -53,7 +51,7 @@ export function sectionOf(document: Json, config: ConfigFile, root: string): Ser
       ? Object.entries(document).filter(([, entry]) => isRecord(entry))
       : serverKeysOf(dialect).flatMap((key) => entriesUnder(holder, key));
   // Gemini CLI lists the servers to allow or exclude apart from their entries.
-  const { allowed, excluded } = dialect === 'gemini' ? recordOf(document.mcp) : ({} as Json);
+  const { allowed, excluded } = dialect === 'gemini' ? recordOf(document.mcp) : ({} as JsonObject);
   return {
     entries,
     inputs: listOf(holder.inputs).flatMap((input) => readInput(input) ?? []),
@@ -61,7 +59,7 @@ export function sectionOf(document: Json, config: ConfigFile, root: string): Ser
   };
 }
 
-function entriesUnder(holder: Json, key: string): [string, unknown][] {
+function entriesUnder(holder: JsonObject, key: string): [string, unknown][] {
   const map = holder[key] ?? {};
   if (!isRecord(map)) throw new UserError('invalid', `"${key}" must be an object that maps each name to a server.`);
   return Object.entries(map);
@@ -71,7 +69,7 @@ function entriesUnder(holder: Json, key: string): [string, unknown][] {
  * The project's records in `~/.claude.json`, one for each path that it may be listed under: its folder, that folder with
  * links resolved, and its git root. A record is empty if its path is not listed. A path may have either kind of slash.
  */
-export function claudeProjectRecords(document: Json, root: string): Json[] {
+export function claudeProjectRecords(document: JsonObject, root: string): JsonObject[] {
   const normalize = (path: string): string =>
     path
       .replaceAll('\\', '/')

@@ -1,5 +1,5 @@
-import { UserError } from '../../workflow/errors.ts';
-import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
+import { refuse } from '../../workflow/errors.ts';
+import { isRecord, type JsonObject, listOf, recordOf } from '../../workflow/values.ts';
 import type { Dialect } from './locations.ts';
 
 /** An entry of any client in one shape, with its variables still unexpanded. */
@@ -22,8 +22,6 @@ export interface ServerSpec {
   excludeTools: string[];
 }
 
-type Json = Record<string, unknown>;
-
 const TRANSPORTS = new Map<unknown, ServerSpec['transport']>([
   ['stdio', 'stdio'],
   ['local', 'stdio'],
@@ -33,9 +31,6 @@ const TRANSPORTS = new Map<unknown, ServerSpec['transport']>([
   ['sse', 'sse'],
 ]);
 
-const refuse = (message: string): never => {
-  throw new UserError('invalid', message);
-};
 const isScalar = (value: unknown): boolean => ['string', 'number', 'boolean'].includes(typeof value);
 
 /** Reads a config entry. Clients use different keys for the same setting, so each known key is tried. */
@@ -63,7 +58,7 @@ export function specOf(entry: unknown, dialect: Dialect): ServerSpec {
 }
 
 /** Refuses an entry that does not have the command or URL that its transport needs. */
-function readTransport(entry: Json, command: string, url: string): ServerSpec['transport'] {
+function readTransport(entry: JsonObject, command: string, url: string): ServerSpec['transport'] {
   if (!command && !url) refuse('The entry has no "command" and no "url". Give it one.');
   const defaultType = command ? 'stdio' : 'http';
   const transport = TRANSPORTS.get(entry.type ?? defaultType);
@@ -75,21 +70,21 @@ function readTransport(entry: Json, command: string, url: string): ServerSpec['t
   return transport;
 }
 
-function readArgs(entry: Json): string[] {
+function readArgs(entry: JsonObject): string[] {
   const args = entry.args ?? [];
   if (!Array.isArray(args) || !args.every(isScalar)) refuse('"args" must be a list of strings, one for each argument.');
   return listOf(args).map(String);
 }
 
 /** Unlike `textMapAt`, this keeps `null`, which removes a variable. */
-function readEnv(entry: Json): ServerSpec['env'] {
+function readEnv(entry: JsonObject): ServerSpec['env'] {
   const removed = Object.entries(recordOf(entry.env)).filter(([, value]) => value === null);
   const nulls = Object.fromEntries(removed.map(([name]) => [name, null]));
   return { ...textMapAt(entry, 'env'), ...nulls };
 }
 
 /** Clients put the sign-in settings in different places and spell them differently, so each known form is tried. */
-function readOAuth(entry: Json): ServerSpec['oauth'] {
+function readOAuth(entry: JsonObject): ServerSpec['oauth'] {
   const oauth = { ...recordOf(entry.auth), ...recordOf(entry.oauth) };
   // Scopes may be one string or a list.
   const scopes = oauth.scopes ?? entry.scopes ?? [];
@@ -103,7 +98,7 @@ function readOAuth(entry: Json): ServerSpec['oauth'] {
 }
 
 /** The tools that the entry allows, under whichever key its client uses. Returns undefined if it allows every tool. */
-function readIncludedTools(entry: Json, dialect: Dialect): string[] | undefined {
+function readIncludedTools(entry: JsonObject, dialect: Dialect): string[] | undefined {
   let included = entry.enabled_tools ?? entry.includeTools;
   // Copilot CLI lists the allowed tools in `tools`. It never reads files of the `claude` dialect, so there the key
   // limits nothing.
@@ -113,14 +108,14 @@ function readIncludedTools(entry: Json, dialect: Dialect): string[] | undefined 
 }
 
 /** Returns undefined if the value is missing or empty. */
-function textAt(holder: Json, key: string): string | undefined {
+function textAt(holder: JsonObject, key: string): string | undefined {
   const value = holder[key] ?? '';
   if (typeof value !== 'string') return refuse(`"${key}" must be a string.`);
   return value || undefined;
 }
 
 /** An object of names and values, with each value as text. A name whose value is null is left out. */
-function textMapAt(holder: Json, key: string): Record<string, string> {
+function textMapAt(holder: JsonObject, key: string): Record<string, string> {
   const map = holder[key] ?? {};
   if (!isRecord(map)) return refuse(`"${key}" must be an object of names and values.`);
   const pairs = Object.entries(map).filter(([, value]) => value !== null);

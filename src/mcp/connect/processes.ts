@@ -9,6 +9,7 @@ import type { Launch } from '../launch.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
 const GRACE_MS = 500;
+const LAST_OUTPUT_MS = 500;
 
 /**
  * A killed process cannot clean up, so a second process does. It reads the id of each process group from its input.
@@ -151,4 +152,9 @@ export async function endTreeAndStrays(child: ChildProcessWithoutNullStreams): P
   const groups = IS_WINDOWS || child.pid === undefined ? [] : groupsInTree(child.pid);
   await endTree(child);
   for (const group of groups) signalGroup(group, 'SIGKILL');
+}
+
+/** Waits only a moment for an ended process's pipes to close, since a process that it left behind may hold them open. */
+export async function waitForLastOutput(pipesClosed: Promise<unknown>): Promise<void> {
+  await Promise.race([pipesClosed, sleep(LAST_OUTPUT_MS, undefined, { ref: false })]);
 }

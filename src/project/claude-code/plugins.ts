@@ -1,11 +1,10 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { join, relative, resolve, sep } from 'node:path';
-import { recordOf } from '../../workflow/values.ts';
+import { type JsonObject, recordOf } from '../../workflow/values.ts';
+import { readJsonOrEmpty } from '../json-file.ts';
 import { realFolder } from '../paths.ts';
-import { foldersUpToRepository, mergedSetting, readOwnJson, type SettingsFile, userFolder } from './settings.ts';
-
-type Json = Record<string, unknown>;
+import { foldersUpToRepository, mergedSetting, type SettingsFile, userFolder } from './settings.ts';
 
 /** A plugin that Claude Code loads in a project. */
 export interface ClaudePlugin {
@@ -15,7 +14,7 @@ export interface ClaudePlugin {
   id: string;
   folder: string;
   /** What its marketplace declares for it, overridden by its `plugin.json`. */
-  manifest: Json;
+  manifest: JsonObject;
   /** It comes with the project, and not from the user. */
   isProject: boolean;
 }
@@ -52,8 +51,8 @@ export function readPlugins(root: string, settings: SettingsFile[]): ClaudePlugi
   return [...installed, ...amongSkills];
 }
 
-function pluginAt(folder: string, id: string, isProject: boolean, declared: Json = {}): ClaudePlugin {
-  const manifest = { ...declared, ...readOwnJson(join(folder, MANIFEST)) };
+function pluginAt(folder: string, id: string, isProject: boolean, declared: JsonObject = {}): ClaudePlugin {
+  const manifest = { ...declared, ...readJsonOrEmpty(join(folder, MANIFEST)) };
   return { name: String(manifest.name || id.split('@')[0]), id, folder, manifest, isProject };
 }
 
@@ -61,7 +60,7 @@ function pluginAt(folder: string, id: string, isProject: boolean, declared: Json
  * Picks a plugin's install for this project, or else the user's, which has no `projectPath`. `records` is the plugin's
  * entry in Claude Code's `installed_plugins.json`, and may be one install or a list of them.
  */
-function installFor(projectFolders: string[], records: unknown): Json | undefined {
+function installFor(projectFolders: string[], records: unknown): JsonObject | undefined {
   const installs = (Array.isArray(records) ? records : [records]).map(recordOf);
   const forProject = installs.find(
     ({ projectPath }) => typeof projectPath === 'string' && projectFolders.includes(realFolder(projectPath)),
@@ -70,16 +69,16 @@ function installFor(projectFolders: string[], records: unknown): Json | undefine
 }
 
 /** The folder that a plugin has in a marketplace on this disk. Undefined for any other kind of marketplace. */
-function folderInLocalMarketplace(marketplace: Json, { relativeSource }: Json): string | undefined {
+function folderInLocalMarketplace(marketplace: JsonObject, { relativeSource }: JsonObject): string | undefined {
   const marketplaceKind = recordOf(marketplace.source).source;
   if (marketplaceKind !== 'directory' || typeof relativeSource !== 'string') return undefined;
   return resolve(String(marketplace.installLocation), relativeSource);
 }
 
-function installedPlugins(root: string, enabled: Json): ClaudePlugin[] {
+function installedPlugins(root: string, enabled: JsonObject): ClaudePlugin[] {
   const store = join(userFolder(), 'plugins');
-  const installed = recordOf(readOwnJson(join(store, 'installed_plugins.json')).plugins);
-  const marketplaces = readOwnJson(join(store, 'known_marketplaces.json'));
+  const installed = recordOf(readJsonOrEmpty(join(store, 'installed_plugins.json')).plugins);
+  const marketplaces = readJsonOrEmpty(join(store, 'known_marketplaces.json'));
   const projectFolders = foldersUpToRepository(root).map(realFolder);
   return Object.entries(installed).flatMap(([id, records]) => {
     const install = installFor(projectFolders, records);

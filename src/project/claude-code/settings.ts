@@ -1,16 +1,14 @@
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { homedir } from 'node:os';
 import nativePath, { join } from 'node:path';
-import { decodeText } from '../../import/decode.ts';
-import { recordOf } from '../../workflow/values.ts';
-
-type Json = Record<string, unknown>;
+import { type JsonObject, recordOf } from '../../workflow/values.ts';
+import { readJsonOrEmpty } from '../json-file.ts';
 
 export interface SettingsFile {
   /** For display: relative to the project, or starting with `~`. */
   path: string;
   isProject: boolean;
-  values: Json;
+  values: JsonObject;
 }
 
 /** The user's own `.claude`. */
@@ -34,29 +32,20 @@ export function foldersUpToRepository(root: string, pathModule = nativePath): st
   return gitRootIndex < 0 ? [root] : folders.slice(0, gitRootIndex + 1);
 }
 
-/** Reads one of Claude Code's own files. Claude Code ignores a file that it cannot read, and so do we. */
-export function readOwnJson(file: string): Json {
-  try {
-    return recordOf(JSON.parse(decodeText(readFileSync(file))));
-  } catch {
-    return {};
-  }
-}
-
-/** Claude Code's settings for a project. Later files override earlier ones. */
+/** Claude Code's settings for a project. Later files override earlier ones. Like it, we ignore an unreadable file. */
 export function readSettings(root: string): SettingsFile[] {
   const managed = join(managedFolder(), 'managed-settings.json');
   return [
-    { path: '~/.claude/settings.json', isProject: false, values: readOwnJson(join(userFolder(), 'settings.json')) },
+    { path: '~/.claude/settings.json', isProject: false, values: readJsonOrEmpty(join(userFolder(), 'settings.json')) },
     ...['.claude/settings.json', '.claude/settings.local.json'].map((path) => ({
       path,
       isProject: true,
-      values: readOwnJson(join(root, path)),
+      values: readJsonOrEmpty(join(root, path)),
     })),
-    { path: managed, isProject: false, values: readOwnJson(managed) },
+    { path: managed, isProject: false, values: readJsonOrEmpty(managed) },
   ];
 }
 
 /** Merges a setting that maps names to values. For each name, the last file that has it wins. */
-export const mergedSetting = (settings: SettingsFile[], key: string): Json =>
+export const mergedSetting = (settings: SettingsFile[], key: string): JsonObject =>
   Object.assign({}, ...settings.map(({ values }) => recordOf(values[key])));

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { fromMarkdown } from 'mdast-util-from-markdown';
 import { CONTEXT_HEADING } from '../../export/context.ts';
+import type { ParsedBlock } from '../../import/markdown/parse.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { shortDigest } from '../digest.ts';
 import { withFolderLock } from '../lock.ts';
@@ -40,13 +41,11 @@ const digestOfSection = (text: string): string => shortDigest(text.replace(/\s/g
 const endMark = (section: string): string =>
   `<!-- End of the section that runsheet context writes. Put your own notes outside it. ${digestOfSection(section)} -->`;
 
-type Block = ReturnType<typeof fromMarkdown>['children'][number];
-
-function offsetsOf({ position }: Block): { from: number; to: number } {
+function offsetsOf({ position }: ParsedBlock): { from: number; to: number } {
   return { from: position?.start.offset ?? 0, to: position?.end.offset ?? 0 };
 }
 
-function endMarkIn(block: Block): EndMark | undefined {
+function endMarkIn(block: ParsedBlock): EndMark | undefined {
   if (block.type !== 'html') return undefined;
   const match = END_MARK.exec(block.value.trim());
   return match ? { start: offsetsOf(block).from, digest: match[1] } : undefined;

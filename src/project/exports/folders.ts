@@ -3,7 +3,7 @@ import { userFolder } from '../claude-code/settings.ts';
 import { entriesOf, statsOf } from '../paths.ts';
 import { WORKFLOWS_FOLDER } from '../workflows/folder.ts';
 import { RecordIndex } from './record-index.ts';
-import { RECORDS_FOLDER } from './records.ts';
+import { RECORDS_FOLDER } from './records-folder.ts';
 
 /** Deep enough for `packages/tools/plugins/team`, and shallow enough not to slow down a large repository. */
 const MAX_DEPTH = 4;

@@ -8,9 +8,8 @@ import { messageOf, UserError } from '../../workflow/errors.ts';
 import { isRecord, recordOf, staysInside } from '../../workflow/values.ts';
 import { resolveInside } from '../paths.ts';
 import { jsonFilesIn } from '../workflows/folder.ts';
+import { RECORDS_FOLDER } from './records-folder.ts';
 import { parseFieldRef, parseWritten, printWritten, type RecordedFile, withoutKeptEdits } from './written.ts';
-
-export const RECORDS_FOLDER = '.runsheet/exports';
 
 /** Says that a pull dealt with one edit of a file. It holds only digests, so no export can depend on it. */
 export interface PullNote extends FieldRef {

@@ -31,3 +31,7 @@ export function jsonFilesIn(root: string, folder: string): string[] {
     throw error;
   }
 }
+
+/** The project's workflow files, and then those of CC Workflow Studio. */
+export const workflowFilesIn = (root: string): string[] =>
+  [WORKFLOWS_FOLDER, OLDER_FOLDER].flatMap((folder) => jsonFilesIn(root, folder));

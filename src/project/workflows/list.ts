@@ -3,7 +3,7 @@ import { stemOf } from '../../storage/names.ts';
 import { outlineOf, type WorkflowOutline } from '../../storage/outline.ts';
 import { messageOf } from '../../workflow/errors.ts';
 import { statsOf } from '../paths.ts';
-import { isInFolder, jsonFilesIn, OLDER_FOLDER, WORKFLOWS_FOLDER } from './folder.ts';
+import { isInFolder, OLDER_FOLDER, workflowFilesIn } from './folder.ts';
 import { openWorkflow } from './open.ts';
 import { validateWithCalled } from './problems.ts';
 
@@ -25,8 +25,7 @@ export interface WorkflowSummary {
 
 /** Every workflow of the project, the most recently changed first. */
 export function listWorkflows(root: string): WorkflowSummary[] {
-  const listed = [WORKFLOWS_FOLDER, OLDER_FOLDER]
-    .flatMap((folder) => jsonFilesIn(root, folder))
+  const listed = workflowFilesIn(root)
     .map((file) => summarize(root, file))
     .sort((a, b) => b.modified - a.modified);
   return listed.map((summary) => {

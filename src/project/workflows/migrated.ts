@@ -1,6 +1,7 @@
 import { existsSync, readFileSync, realpathSync, statSync } from 'node:fs';
 import { basename, dirname, join, parse, resolve } from 'node:path';
 import type { ReadResult } from '../../import/index.ts';
+import { MARKDOWN_FILE_NAME } from '../../import/is-markdown.ts';
 import { fileWithSameName } from '../../storage/workflows.ts';
 import { serializeWorkflow, type Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
@@ -38,7 +39,7 @@ function assertMayWrite(path: string, target: string): void {
       `${path} is in .vscode/workflows, which Runsheet never writes. Use -o .runsheet/workflows/${basename(path)}.`,
     );
   }
-  if (/\.(?:md|markdown)$/i.test(target)) {
+  if (MARKDOWN_FILE_NAME.test(target)) {
     throw new UserError(
       'invalid',
       `${path} is markdown, which migrate never writes. Give -o a name that ends in .json.`,

@@ -3,6 +3,7 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { slugOf } from '../../export/slug.ts';
+import { RECORDS_FOLDER } from '../../project/exports/records-folder.ts';
 import type { RunHome } from '../run-paths.ts';
 
 export const planInSkill = (skill: string): string => join(skill, 'runsheet-plan.json');
@@ -10,7 +11,6 @@ export const planInSkill = (skill: string): string => join(skill, 'runsheet-plan
 export const isTrackedSkill = (skill: string): boolean => existsSync(planInSkill(skill));
 
 const PROJECT_SKILLS = '.claude/skills';
-const RECORDS_FOLDER = '.runsheet/exports';
 
 const namesIn = (folder: string): string[] =>
   statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? readdirSync(folder).sort() : [];

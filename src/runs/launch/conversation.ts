@@ -1,9 +1,9 @@
 // What the agent and the user have said and done, as the user is shown it.
 import { mapTexts } from '../../secrets/json.ts';
 import { revealHidden } from '../../workflow/mcp/server-text.ts';
-import { excerpt, listOf, recordOf } from '../../workflow/values.ts';
+import { excerpt, type JsonObject, listOf, recordOf } from '../../workflow/values.ts';
 import type { RunRedactor } from '../redact.ts';
-import type { AgentPrompt, JsonObject, StreamEvent } from './launcher.ts';
+import type { AgentPrompt, StreamEvent } from './launcher.ts';
 import type { EntryContent, LaunchEntry, LaunchPrompt, PromptAnswer, Question } from './types.ts';
 
 const MAX_ENTRIES = 2000;

@@ -1,9 +1,8 @@
 // What Runsheet must know of an agent in order to start it, and to follow what it prints.
 
+import type { JsonObject } from '../../workflow/values.ts';
 import type { Agent } from '../agents/agent.ts';
 import type { LaunchProblem, PromptAnswer, Question } from './types.ts';
-
-export type JsonObject = Record<string, unknown>;
 
 /** Whether the user follows a run in the editor, or nobody is present. */
 export type RunMode = 'editor' | 'headless';

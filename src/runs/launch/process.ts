@@ -5,19 +5,16 @@ import { constants } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text as textOf } from 'node:stream/consumers';
-import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { shellWord } from '../../export/markdown/escape.ts';
-import { endTreeAndStrays, startTree } from '../../mcp/connect/processes.ts';
+import { endTreeAndStrays, startTree, waitForLastOutput } from '../../mcp/connect/processes.ts';
 import { writeData } from '../../project/data-folder.ts';
 import { dataPath } from '../../project/data-path.ts';
 import { digestOf } from '../../project/digest.ts';
 import { messageOf } from '../../workflow/errors.ts';
-import { isRecord } from '../../workflow/values.ts';
-import type { JsonObject } from './launcher.ts';
+import { isRecord, type JsonObject } from '../../workflow/values.ts';
 
 const QUERY_TIMEOUT_MS = 10_000;
-const DRAIN_MS = 500;
 const KEPT_ERROR_LENGTH = 4000;
 
 /** As in a shell, a process that a signal has ended gives 128 plus the signal's number. */
@@ -112,8 +109,7 @@ export class PipedProcess {
     const closed = new Promise((resolve) => child.on('close', resolve));
     try {
       const [code, signal] = await once(child, 'exit');
-      // A process that it has left behind may hold the pipes open.
-      await Promise.race([closed, sleep(DRAIN_MS, undefined, { ref: false })]);
+      await waitForLastOutput(closed);
       if (code === 0) return undefined;
       const ending = signal ? `was ended by the signal ${signal}` : `exited with code ${code}`;
       return `${ending}. ${this.#errorOutput}`.trim();

@@ -10,9 +10,9 @@ import { implicitFieldOf } from '../implicit-fields.ts';
 import { callableName } from '../mcp/tools.ts';
 import {
   actionOf,
-  casesOf,
   commandOf,
   failureOf,
+  isDecidedByRules,
   isDirect,
   isEnd,
   isGroup,
@@ -65,12 +65,6 @@ export function resultUseOf({ flow, references }: FlowContext, variable: Variabl
 function needsSuccess({ variable, source }: ResultUse): boolean {
   if (isWorkflowCall(source)) return variable.field !== undefined;
   return loopOf(source) !== undefined || outputsOf(source).some(({ name }) => name === variable.field);
-}
-
-/** Whether every branch has a rule. Runsheet then decides the step itself, so the agent gives it no result. */
-function isDecidedByRules(node: WorkflowNode): boolean {
-  const cases = casesOf(node);
-  return cases.length > 0 && cases.every(({ rule }) => rule);
 }
 
 function stepsAfter(graph: Graph, stepId: string): Set<string> {

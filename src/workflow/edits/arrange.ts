@@ -2,7 +2,7 @@ import type { Flow, FlowId, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { flowOf, groupOf, nodeOf } from '../flows.ts';
 import {
-  boundsOf,
+  boundsOfNodes,
   centreOf,
   contains,
   frameAround,
@@ -112,7 +112,7 @@ function newGroupFor(
   groupId: string,
   phase: string | undefined,
 ): { group: WorkflowNode; asMember: (node: WorkflowNode) => WorkflowNode } {
-  const memberBounds = boundsOf(members.map((node) => rectOf(flow, node)));
+  const memberBounds = boundsOfNodes(flow, members);
   const { x, y, width, height } = frameAround(memberBounds);
   const formerGroups = [...new Set(members.map((node) => groupOf(flow, node)))];
   const sharedGroup = formerGroups.length === 1 ? formerGroups[0] : undefined;

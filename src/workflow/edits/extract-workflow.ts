@@ -1,6 +1,7 @@
 // Moves steps into a new workflow. The values that they share with the other steps become its inputs and results.
 
 import type { Flow, Workflow, WorkflowInput } from '../document.ts';
+import { refuse } from '../errors.ts';
 import type { WorkflowCall } from '../kinds/workflow-call.ts';
 import { nameClaimer, toName } from '../names.ts';
 import { isStart, isStep, isSuccessEnd, titleOf } from '../node.ts';
@@ -8,7 +9,7 @@ import { mapVariables } from '../references.ts';
 import { patched, unlessEmpty } from '../values.ts';
 import { stepPath, type Variable, withPath } from '../variables.ts';
 import { withAutoLayout } from './auto-layout.ts';
-import { type MovedPart, movedPartOf, refuse, withReplacement, withStartAndEnd } from './extraction.ts';
+import { type MovedPart, movedPartOf, withReplacement, withStartAndEnd } from './extraction.ts';
 import { blankWorkflow } from './flow.ts';
 import { copyFragment } from './fragments.ts';
 import { createNode, removeNodes } from './nodes.ts';

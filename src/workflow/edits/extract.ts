@@ -1,4 +1,5 @@
 import type { Connection, Workflow } from '../document.ts';
+import { refuse } from '../errors.ts';
 import { nodeOf } from '../flows.ts';
 import { isTracked, mapHookText, textsOfHook } from '../hooks.ts';
 import { newId } from '../names.ts';
@@ -16,7 +17,7 @@ import {
 import { isForeign, type References, referencesIn } from '../references.ts';
 import { type MapText, mapFields, mapKeeping, patched } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, type Variable, withPath } from '../variables.ts';
-import { type MovedPart, movedPartOf, refuse, withReplacement, withStartAndEnd } from './extraction.ts';
+import { type MovedPart, movedPartOf, withReplacement, withStartAndEnd } from './extraction.ts';
 import { addSubFlow } from './flow.ts';
 import { copyFragment, type Fragment, hookRefusal } from './fragments.ts';
 import { createNode, removeNodes } from './nodes.ts';

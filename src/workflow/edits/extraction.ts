@@ -1,8 +1,8 @@
 // What moving steps into a sub-flow and moving them into another workflow have in common.
 import type { Connection, Flow, FlowId, Workflow } from '../document.ts';
-import { UserError } from '../errors.ts';
+import { refuse } from '../errors.ts';
 import { groupOf, isDisabled, nodeOf, phaseOf, portOfWire } from '../flows.ts';
-import { boundsOf, CARD, rectOf } from '../geometry.ts';
+import { boundsOfNodes, CARD, rectOf } from '../geometry.ts';
 import { OUTPUT_PORT } from '../kinds/kind.ts';
 import { nameClaimer, newId } from '../names.ts';
 import { isStep, type WorkflowNode } from '../node.ts';
@@ -31,10 +31,6 @@ export interface MovedPart {
 
 /** What a message calls the place that the steps move to. */
 type Destination = 'sub-flow' | 'called workflow';
-
-export function refuse(message: string): never {
-  throw new UserError('invalid', message);
-}
 
 /** Throws if one step cannot replace the fragment. */
 export function movedPartOf(workflow: Workflow, fragment: Fragment, destination: Destination): MovedPart {
@@ -121,7 +117,7 @@ function assertOnePhaseAndGroup(workflow: Workflow, steps: WorkflowNode[]): void
 
 /** The moved nodes as a flow of their own, wired between a new start and a new end. */
 export function withStartAndEnd({ fragment, firstStep, wiresOut }: MovedPart): Flow {
-  const bounds = boundsOf(fragment.nodes.map((node) => rectOf(fragment, node)));
+  const bounds = boundsOfNodes(fragment);
   const { y } = rectOf(fragment, nodeOf(fragment, firstStep.id));
   const claim = nameClaimer(fragment.nodes.map(({ name }) => name));
   const start = {

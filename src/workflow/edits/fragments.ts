@@ -1,7 +1,7 @@
 import type { Flow, FlowId, SubFlow, Workflow } from '../document.ts';
 import { UserError } from '../errors.ts';
 import { findFlow, flowOf, groupOf, nodesById } from '../flows.ts';
-import { boundsOf, type Point, positionOf, rectOf } from '../geometry.ts';
+import { boundsOfNodes, type Point, positionOf } from '../geometry.ts';
 import { type McpHook, mapHookText, textsOfHook } from '../hooks.ts';
 import { nameClaimer, newId } from '../names.ts';
 import { isStart, mapNodeText, subFlowIdOf, textsOf, titleOf, type WorkflowNode } from '../node.ts';
@@ -255,7 +255,7 @@ function planCopies(flow: Flow, sources: WorkflowNode[]): Copy[] {
 
 /** How far the `sources` must move together to reach the nearest free spot at or below `at`. */
 function offsetToFreeSpot(flow: Flow, fragment: Fragment, sources: WorkflowNode[], at: Point): Point {
-  const bounds = boundsOf(sources.map((node) => rectOf(fragment, node)));
+  const bounds = boundsOfNodes(fragment, sources);
   const spot = freeSpot(flow, { ...bounds, x: at.x, y: at.y }, { avoidGroups: true });
   return { x: spot.x - bounds.x, y: spot.y - bounds.y };
 }

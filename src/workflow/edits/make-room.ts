@@ -1,6 +1,6 @@
 import type { Flow, FlowId, Workflow } from '../document.ts';
 import { flowOf, groupOf, outermostId } from '../flows.ts';
-import { boundsOf, GROUP_PADDING, overlaps, positionOf, type Rect, rectOf } from '../geometry.ts';
+import { boundsOfNodes, GROUP_PADDING, overlaps, positionOf, type Rect, rectOf } from '../geometry.ts';
 import type { WorkflowNode } from '../node.ts';
 import { STEP_GAP } from '../placement.ts';
 import { groupBy } from '../values.ts';
@@ -60,7 +60,7 @@ export function pushRight(workflow: Workflow, first: WorkflowNode, distance: num
   const group = groupOf(flow, first);
   if (group) {
     const frame = rectOf(flow, group);
-    const content = boundsOf(moving.map((node) => rectOf(flow, node)));
+    const content = boundsOfNodes(flow, moving);
     const width = content.x + content.width + distance + GROUP_PADDING.side - frame.x;
     if (width > frame.width) {
       changed.set(group, { ...group, style: { ...group.style, width, height: frame.height } });

@@ -1,6 +1,6 @@
 import type { Flow, FlowId, Workflow } from '../document.ts';
 import { allFlows, findFlow, flowOf, nodeOf } from '../flows.ts';
-import { boundsOf, rectOf } from '../geometry.ts';
+import { boundsOfNodes, rectOf } from '../geometry.ts';
 import { buildGraph, type Graph, type Transition, transitionsFrom } from '../graph/graph.ts';
 import { type RunningOrder, runningOrder } from '../graph/order.ts';
 import { isEnd, isStart, isStep, type WorkflowNode } from '../node.ts';
@@ -44,7 +44,7 @@ function placeConnectedInFlow(workflow: Workflow, earlier: Flow | undefined, flo
 
 /** The ids of those `candidates` that still wait in the left column, and of the ends that the flow has grown past. */
 function stepsOutOfPlace(flow: Flow, { incoming }: RunningOrder, candidates: WorkflowNode[]): Set<string> {
-  const leftEdge = boundsOf(flow.nodes.map((node) => rectOf(flow, node))).x;
+  const leftEdge = boundsOfNodes(flow).x;
   const xOf = (id: string): number => rectOf(flow, nodeOf(flow, id)).x;
   function isOutOfPlace(node: WorkflowNode): boolean {
     if (xOf(node.id) === leftEdge) return true;

@@ -1,7 +1,7 @@
 import { Check, CircleAlert, TriangleAlert, X, Zap } from 'lucide-react';
 import type { ReactNode } from 'react';
 import { useShallow } from 'zustand/shallow';
-import { isHookOn, type McpHook } from '../../../workflow/hooks.ts';
+import { hooksOn, type McpHook } from '../../../workflow/hooks.ts';
 import type { WorkflowNode } from '../../../workflow/node.ts';
 import type { Problem } from '../../../workflow/problem.ts';
 import { useDocument } from '../../store/document.ts';
@@ -44,8 +44,6 @@ const OUTCOMES_BY_PRIORITY: { outcome: HookProgress; label: string; tone: Tone; 
   },
   { outcome: 'passed', label: 'passed', tone: 'success', icon: <Check /> },
 ];
-
-const hooksOn = (node: WorkflowNode, hooks: McpHook[] = []): McpHook[] => hooks.filter((hook) => isHookOn(hook, node));
 
 /** The marks along a card's top edge. */
 export function CardBadges({ node, progress }: { node: WorkflowNode; progress?: StepProgress }): ReactNode {

@@ -1,18 +1,10 @@
 import { type ReactNode, useId } from 'react';
-import {
-  EVENT_TITLES,
-  HOOK_EVENTS,
-  type HookEvent,
-  isStepEvent,
-  isToolEvent,
-  type McpHook,
-} from '../../../workflow/hooks.ts';
+import { EVENT_TITLES, HOOK_EVENTS, type HookEvent, isStepEvent, isToolEvent } from '../../../workflow/hooks.ts';
 import { isGroup, isStep, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
 import { toolExpression } from '../../../workflow/tool-patterns.ts';
 import { useDocument } from '../../store/document.ts';
 import { Field, FieldRow, Select, TextInput } from '../../ui/Field.tsx';
-
-type Trigger = McpHook['when'];
+import type { Trigger } from './triggers.ts';
 
 const COMMON_PATTERNS = ['Edit|Write', 'Bash', 'Read', 'WebFetch|WebSearch', 'mcp__*'];
 

@@ -6,7 +6,7 @@ import { titleOf } from '../../../workflow/node.ts';
 import { toolExpression } from '../../../workflow/tool-patterns.ts';
 import { itemOptions, startOptions, type TypedOption, variableOptions } from '../../store/variables.ts';
 
-type Trigger = McpHook['when'];
+export type Trigger = McpHook['when'];
 
 const DESCRIPTIONS: Record<string, string> = {
   'workflow.name': 'The name of this workflow',

@@ -4,7 +4,16 @@ import { setText, type TextField } from '../../../workflow/edits/text.ts';
 import { allFlows, findFlow, flowOf, nodesById } from '../../../workflow/flows.ts';
 import { nodesInOrder } from '../../../workflow/graph/order.ts';
 import type { Port } from '../../../workflow/kinds/kind.ts';
-import { isEnd, isStep, onlyIfOf, portsOf, subFlowIdOf, titleOf, type WorkflowNode } from '../../../workflow/node.ts';
+import {
+  isEnd,
+  isStep,
+  onlyIfOf,
+  portsOf,
+  subFlowIdOf,
+  titleOf,
+  typedLabelOf,
+  type WorkflowNode,
+} from '../../../workflow/node.ts';
 import { onlyIfInWords } from '../../../workflow/only-if.ts';
 import { groupBy, patched } from '../../../workflow/values.ts';
 import { typingMergeKey } from '../../kinds/forms/form.ts';
@@ -203,7 +212,7 @@ const Section = memo(function Section({
           <input
             aria-label="Title"
             placeholder={node.name}
-            value={typeof node.data.label === 'string' ? node.data.label : ''}
+            value={typedLabelOf(node)}
             onChange={({ target }) => editText({ path: ['label'], text: target.value })}
           />
           {node.disabled && <Badge>Disabled</Badge>}

@@ -2,7 +2,7 @@
 import { withoutUndefined } from '../../../workflow/values.ts';
 import { type Fields, type Log, quoted, setAside } from '../../report.ts';
 import { type Markdown, withoutBlankEdges } from '../parse.ts';
-import { asText } from '../settings.ts';
+import { settingAsText } from '../settings.ts';
 import type { Details } from './guide.ts';
 import { type NodeSource, type Step, splitPluginName } from './source.ts';
 
@@ -11,7 +11,7 @@ function agentSettings({ frontmatter }: Markdown, log: Log): Fields {
   // `name` is taken out only so that it is not reported as unsupported.
   const { name, description, tools, model, color, memory, ...unsupported } = frontmatter;
   const known = Object.entries({ description, tools, model, color, memory });
-  const settings = withoutUndefined(Object.fromEntries(known.map(([key, value]) => [key, asText(value)])));
+  const settings = withoutUndefined(Object.fromEntries(known.map(([key, value]) => [key, settingAsText(value)])));
   for (const [key, value] of Object.entries(unsupported)) {
     setAside(settings, key, value);
     log.note('VALUE_SET_ASIDE', `A step cannot set ${quoted(key)} for its agent. It is kept in "originalValues".`);

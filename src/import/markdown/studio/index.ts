@@ -2,7 +2,7 @@ import { unlessEmpty, withoutUndefined } from '../../../workflow/values.ts';
 import type { Fields, Log } from '../../report.ts';
 import { attachmentsOf } from '../attachments.ts';
 import { type Markdown, sourceOf, startOf } from '../parse.ts';
-import { asText, settingsOf } from '../settings.ts';
+import { settingAsText, settingsOf } from '../settings.ts';
 import { readAgentFile, type Skill } from '../skill.ts';
 import { parseChart } from './chart.ts';
 import { type Agents, readFlow, type StudioExport } from './flow.ts';
@@ -94,7 +94,7 @@ function readFlows(
   for (const [id, { file, parsed }] of subFlowsById) {
     // The id is the file's name, which Studio writes as WORKFLOW_SUBFLOW. The part after the first `_` is the name.
     const name = id.slice(id.indexOf('_') + 1);
-    const header = withoutUndefined({ id, name, description: asText(file.frontmatter.description) });
+    const header = withoutUndefined({ id, name, description: settingAsText(file.frontmatter.description) });
     // The log keeps a reference to `header`, and later reads the sub-flow's id and name from it for its notes.
     subFlows.push(Object.assign(header, readFlow(parsed, agents, instructions, log.inFlow(header))));
   }

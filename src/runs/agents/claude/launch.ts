@@ -4,15 +4,15 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { claudeProjectRecords } from '../../../mcp/config/sections.ts';
 import { allDefinitions } from '../../../mcp/discover.ts';
-import { foldersAbove, readOwnJson, readSettings } from '../../../project/claude-code/settings.ts';
+import { foldersAbove, readSettings } from '../../../project/claude-code/settings.ts';
+import { readJsonOrEmpty } from '../../../project/json-file.ts';
 import { isServerTrusted } from '../../../project/trust.ts';
 import { sharedRoot } from '../../../project/worktrees.ts';
-import { listOf, optionalText, recordOf } from '../../../workflow/values.ts';
+import { type JsonObject, listOf, optionalText, recordOf } from '../../../workflow/values.ts';
 import {
   type AgentProgram,
   type AgentPrompt,
   type AgentStart,
-  type JsonObject,
   type RunMode,
   type StreamEvent,
   sessionFlags,
@@ -147,7 +147,7 @@ function decisionOf({ input, questions = [] }: AgentPrompt, answer: PromptAnswer
  * if it was given for the project, for a folder above it, or for the same project in git's main worktree.
  */
 function isFolderTrusted(root: string): boolean {
-  const state = readOwnJson(join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json'));
+  const state = readJsonOrEmpty(join(process.env.CLAUDE_CONFIG_DIR || homedir(), '.claude.json'));
   const records = [...foldersAbove(root), sharedRoot(root)].flatMap((folder) => claudeProjectRecords(state, folder));
   return records.some(({ hasTrustDialogAccepted }) => hasTrustDialogAccepted === true);
 }

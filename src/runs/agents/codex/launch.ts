@@ -1,6 +1,6 @@
 // Starts Codex, and reads the events of `codex exec --json`.
-import { recordOf } from '../../../workflow/values.ts';
-import type { AgentProgram, JsonObject, StreamEvent } from '../../launch/launcher.ts';
+import { type JsonObject, recordOf } from '../../../workflow/values.ts';
+import type { AgentProgram, StreamEvent } from '../../launch/launcher.ts';
 
 /** A login shell may set a PATH of its own, which would not have this `runsheet`. */
 const KEEP_PATH = ['--config', 'allow_login_shell=false'];

@@ -1,6 +1,6 @@
 // Starts Copilot CLI, and reads the events of its `json` format.
-import { recordOf } from '../../../workflow/values.ts';
-import type { AgentProgram, JsonObject, StreamEvent } from '../../launch/launcher.ts';
+import { type JsonObject, recordOf } from '../../../workflow/values.ts';
+import type { AgentProgram, StreamEvent } from '../../launch/launcher.ts';
 
 /** The hooks approve a report too, but they do not run in a folder that is not trusted. */
 const ALLOW_REPORTS = '--allow-tool=shell(runsheet step:*)';

@@ -1,6 +1,6 @@
 // Starts Gemini CLI, and reads the events of its `stream-json` format.
-import { recordOf } from '../../../workflow/values.ts';
-import { type AgentProgram, type JsonObject, type StreamEvent, sessionFlags } from '../../launch/launcher.ts';
+import { type JsonObject, recordOf } from '../../../workflow/values.ts';
+import { type AgentProgram, type StreamEvent, sessionFlags } from '../../launch/launcher.ts';
 
 /** A headless Gemini CLI has no shell unless a command is allowed, and could not report. */
 const ALLOW_REPORTS = '--allowed-tools=run_shell_command(runsheet step)';
