@@ -155,33 +155,39 @@ function costOfBreakBefore(next: Column | undefined, emptyWidth: number): number
   return emptyWidth + ROW_END_COST.oneWire * Math.max(1, next.crossingWires) ** 2;
 }
 
-/**
- * For the row that begins with the column `first`, returns the index of the column that begins the next row. It tries
- * each possible end and takes the cheapest. A row should be about `rowWidth` wide, and must not exceed `maxWidth`.
- */
-function endOfRow(columns: Column[], first: number, rowWidth: number, maxWidth: number): number {
-  let best = { end: columns.length, cost: Infinity };
+/** A column's width includes the gap after it, and the last gap of a row may be cut off. */
+const fitsIn = (maxWidth: number, widthOfColumns: number): boolean => widthOfColumns - STEP_GAP.x <= maxWidth;
+
+/** Tries each end for the row that begins with the column `first`. A row has at least one column, however wide. */
+function cheapestEnd(columns: Column[], first: number, rowWidth: number, maxWidth: number): number {
+  let best = { end: first + 1, cost: Infinity };
   let width = 0;
   for (let end = first + 1; end <= columns.length; end++) {
-    const addedWidth = columns[end - 1]?.width ?? 0;
-    const widthWithoutLastGap = width + addedWidth - STEP_GAP.x;
-    const exceedsMaxWidth = widthWithoutLastGap > maxWidth;
-    const isOnlyColumn = end === first + 1;
-    if (exceedsMaxWidth && !isOnlyColumn) break;
-
-    // An End is narrower than a card, and does not get a row to itself.
-    const isNarrowLastColumn = end === columns.length && addedWidth < COLUMN_WIDTH;
-    const wouldBeAloneInNextRow = best.end === end - 1;
-    if (isNarrowLastColumn && wouldBeAloneInNextRow) return end;
-
-    width += addedWidth;
+    width += columns[end - 1]?.width ?? 0;
+    if (!fitsIn(maxWidth, width)) break;
     const overflowCost = Math.max(0, width - rowWidth) * ROW_END_COST.pixelTooWide;
     // Every longer row would cost still more.
     if (overflowCost >= best.cost) break;
-    const cost = overflowCost + costOfBreakBefore(columns[end], Math.max(0, rowWidth - width));
+    const emptyWidth = Math.max(0, rowWidth - width);
+    const cost = overflowCost + costOfBreakBefore(columns[end], emptyWidth);
     if (cost < best.cost) best = { end, cost };
   }
   return best.end;
+}
+
+/**
+ * For the row that begins with the column `first`, returns the index of the column that begins the next row. A row
+ * should be about `rowWidth` wide, and must not exceed `maxWidth`.
+ */
+function endOfRow(columns: Column[], first: number, rowWidth: number, maxWidth: number): number {
+  const end = cheapestEnd(columns, first, rowWidth, maxWidth);
+  const leavesOneColumn = end === columns.length - 1;
+  const isLastColumnNarrow = (columns.at(-1)?.width ?? 0) < COLUMN_WIDTH;
+  if (!leavesOneColumn || !isLastColumnNarrow) return end;
+
+  // An End is narrower than a card, and gets a row to itself only if it does not fit in this one.
+  const widthWithLastColumn = columns.slice(first).reduce((sum, { width }) => sum + width, 0);
+  return fitsIn(maxWidth, widthWithLastColumn) ? columns.length : end;
 }
 
 function rowWidthFor(columns: Column[]): number {

@@ -49,41 +49,68 @@ function declaredFreeNames(workflow: Workflow, flow: Flow): Set<string> {
   return new Set([...(workflow.freeVariables ?? []), ...ofSteps]);
 }
 
-/** Says what the variables in `flow` refer to. `flow` is one of the sub-flows, or the workflow itself for its main flow. */
-export function referencesIn(workflow: Workflow, flow: Flow): References {
-  const steps = new Map(flow.nodes.filter(isStep).map((node) => [node.name, node]));
-  const outerLoops = flow === workflow ? undefined : loopsByName(workflow.nodes);
+/** What the variables in one flow can name. */
+interface Surroundings {
+  workflow: Workflow;
+  flow: Flow;
+  /** For each scope, the names that exist in it. */
+  names: { steps: Map<string, WorkflowNode>; inputs: Set<string>; files: Set<string>; free: Set<string> };
+  /** For a sub-flow: the for-each steps of the main flow, by name. */
+  outerLoops?: Map<string, WorkflowNode>;
+}
+
+function surroundingsOf(workflow: Workflow, flow: Flow): Surroundings {
   const names = {
-    steps,
+    steps: new Map(flow.nodes.filter(isStep).map((node) => [node.name, node])),
     inputs: new Set(workflow.inputs?.map(({ name }) => name)),
     files: new Set(workflow.attachments?.map(({ name }) => name)),
     free: declaredFreeNames(workflow, flow),
   };
-  function stepOf(variable: Variable): WorkflowNode | undefined {
-    if (variable.scope !== 'steps') return undefined;
-    const ownStep = steps.get(variable.name);
-    if (ownStep) return ownStep;
-    // A sub-flow cannot use the steps of the main flow, except for the current `item` and `index` of a for-each.
-    const loop = outerLoops?.get(variable.name);
-    return fieldIn(loop, variable)?.inBody ? loop : undefined;
-  }
-  function itemFieldsFor(variable: Variable): ResultField[] {
-    const step = stepOf(variable);
-    if (!step) return [];
-    const flowOfStep = steps.has(step.name) ? flow : workflow;
-    return itemFieldsOf(step, flowOfStep);
-  }
-  function fieldOf(variable: Variable): ResultField | undefined {
-    return itemFieldsFor(variable).find(({ name }) => name === variable.field) ?? fieldIn(stepOf(variable), variable);
-  }
-  function isOurs(variable: Variable): boolean {
-    const { scope, name, path, field } = variable;
-    // A free variable of an older file may look like one with a scope, such as `files.count`, so the path is tried too.
-    if (scope !== 'steps') return names[scope].has(name) || names.free.has(path);
-    const target = field === undefined ? stepOf(variable) : fieldOf(variable);
-    return target !== undefined;
-  }
-  return { namesIn: (scope) => names[scope].keys(), stepOf, fieldOf, itemFieldsFor, isOurs };
+  const outerLoops = flow === workflow ? undefined : loopsByName(workflow.nodes);
+  return { workflow, flow, names, outerLoops };
+}
+
+function stepOf(variable: Variable, { names, outerLoops }: Surroundings): WorkflowNode | undefined {
+  if (variable.scope !== 'steps') return undefined;
+  const ownStep = names.steps.get(variable.name);
+  if (ownStep) return ownStep;
+  // A sub-flow cannot use the steps of the main flow, except for the current `item` and `index` of a for-each.
+  const loop = outerLoops?.get(variable.name);
+  return fieldIn(loop, variable)?.inBody ? loop : undefined;
+}
+
+function itemFieldsFor(variable: Variable, surroundings: Surroundings): ResultField[] {
+  const step = stepOf(variable, surroundings);
+  if (!step) return [];
+  const { workflow, flow, names } = surroundings;
+  const isOwnStep = names.steps.has(step.name);
+  return itemFieldsOf(step, isOwnStep ? flow : workflow);
+}
+
+function fieldOf(variable: Variable, surroundings: Surroundings): ResultField | undefined {
+  const fieldOfItem = itemFieldsFor(variable, surroundings).find(({ name }) => name === variable.field);
+  return fieldOfItem ?? fieldIn(stepOf(variable, surroundings), variable);
+}
+
+function isOurs(variable: Variable, surroundings: Surroundings): boolean {
+  const { scope, name, path, field } = variable;
+  const { names } = surroundings;
+  // A free variable of an older file may look like one with a scope, such as `files.count`, so the path is tried too.
+  if (scope !== 'steps') return names[scope].has(name) || names.free.has(path);
+  if (field === undefined) return stepOf(variable, surroundings) !== undefined;
+  return fieldOf(variable, surroundings) !== undefined;
+}
+
+/** Says what the variables in `flow` refer to. `flow` is one of the sub-flows, or the workflow itself for its main flow. */
+export function referencesIn(workflow: Workflow, flow: Flow): References {
+  const surroundings = surroundingsOf(workflow, flow);
+  return {
+    namesIn: (scope) => surroundings.names[scope].keys(),
+    stepOf: (variable) => stepOf(variable, surroundings),
+    fieldOf: (variable) => fieldOf(variable, surroundings),
+    itemFieldsFor: (variable) => itemFieldsFor(variable, surroundings),
+    isOurs: (variable) => isOurs(variable, surroundings),
+  };
 }
 
 const loopIndexes = new WeakMap<WorkflowNode[], Map<string, WorkflowNode>>();
@@ -96,8 +123,8 @@ function loopsByName(nodes: WorkflowNode[]): Map<string, WorkflowNode> {
 }
 
 /** Whether it is another tool's `${{…}}`, such as one quoted from a CI file. */
-export const isForeign = (variable: Variable, { isOurs }: References): boolean =>
-  variable.afterDollar && !isOurs(variable);
+export const isForeign = (variable: Variable, references: References): boolean =>
+  variable.afterDollar && !references.isOurs(variable);
 
 /** Returns the new text for a variable. `references` says what variables refer to in its flow. */
 type MapVariable = (variable: Variable, references: References, hook?: McpHook) => string;

@@ -3,12 +3,18 @@ import { canStopAt, exitsFrom, type Graph, type Transition } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
 /**
- * The watched steps are those that a caller will ask about. A set of them is a bigint with one bit for each, so `|` is
- * the union and `&` is the intersection. This one contains them all.
+ * A set of watched steps, which are those that a caller will ask about. It has one bit for each, so `|` is the union
+ * and `&` is the intersection.
  */
-const ALL = -1n;
+type StepSet = bigint;
+/** Returns the set that holds only this step, or the empty set if the step is not watched. */
+type SetOf = (stepId: string) => StepSet;
 
-const unionOf = (sets: bigint[]): bigint => sets.reduce((union, set) => union | set, 0n);
+const NONE: StepSet = 0n;
+const ALL: StepSet = -1n;
+
+const unionOf = (sets: StepSet[]): StepSet => sets.reduce((union, set) => union | set, NONE);
+const intersectionOf = (sets: StepSet[]): StepSet => sets.reduce((common, set) => common & set, ALL);
 
 interface CertainSteps {
   /** Whether `watchedStep` has run on every path to `step`. */
@@ -22,53 +28,68 @@ interface CertainSteps {
 
 /** Computes, for each step, which of the `watched` steps are certain to run if a run reaches it. */
 export function certainSteps(graph: Graph, order: RunningOrder, watched: ReadonlySet<string>): CertainSteps {
-  const bits = new Map([...watched].map((id, index) => [id, BigInt(index)]));
-  const bitOf = (id: string): bigint => {
-    const index = bits.get(id);
-    return index === undefined ? 0n : 1n << index;
-  };
-  const certainAfter = certainToFollow(graph, order, bitOf);
-  // For each step: the watched steps that every run through it includes, and those from which a path leads to it.
-  const certain = new Map<string, bigint>();
-  const ancestors = new Map<string, bigint>();
-
-  for (const { id } of order.steps) {
-    const arrivals = order.incoming.get(id) ?? [];
-    // An intersection starts from the full set. A step with no arrivals, such as the Start, has no certain steps.
-    let certainHere = arrivals.length > 0 ? ALL : 0n;
-    let ancestorsHere = 0n;
-    for (const arrival of arrivals) {
-      const { from } = arrival;
-      const certainByThisArrival = (certain.get(from) ?? 0n) | bitOf(from) | (certainAfter.get(arrival) ?? 0n);
-      // A step is certain only if it is so by every arrival, but one arrival is enough to make it an ancestor.
-      certainHere &= certainByThisArrival;
-      ancestorsHere |= (ancestors.get(from) ?? 0n) | bitOf(from);
-    }
-    certain.set(id, certainHere);
-    ancestors.set(id, ancestorsHere);
+  const bitPositions = new Map([...watched].map((id, index) => [id, BigInt(index)]));
+  function setOf(stepId: string): StepSet {
+    const position = bitPositions.get(stepId);
+    return position === undefined ? NONE : 1n << position;
   }
-  const has = (sets: Map<string, bigint>, step: string, member: string): boolean =>
-    ((sets.get(step) ?? 0n) & bitOf(member)) !== 0n;
+  const includes = (set: StepSet | undefined, stepId: string): boolean => ((set ?? NONE) & setOf(stepId)) !== NONE;
+
+  const certain = certainByStep(graph, order, setOf);
+  const ancestors = ancestorsByStep(order, setOf);
+  const isCertain = (watchedStep: string, step: string): boolean => includes(certain.get(step), watchedStep);
+  const leadsTo = (watchedStep: string, step: string): boolean => includes(ancestors.get(step), watchedStep);
   return {
-    runsBefore: (watchedStep, step) => has(certain, step, watchedStep) && has(ancestors, step, watchedStep),
-    runsInParallel: (watchedStep, step) => has(certain, step, watchedStep) && !has(ancestors, step, watchedStep),
+    runsBefore: (watchedStep, step) => isCertain(watchedStep, step) && leadsTo(watchedStep, step),
+    runsInParallel: (watchedStep, step) => isCertain(watchedStep, step) && !leadsTo(watchedStep, step),
   };
 }
 
+/** For each step, the watched steps from which a path leads to it. */
+function ancestorsByStep(order: RunningOrder, setOf: SetOf): Map<string, StepSet> {
+  const ancestors = new Map<string, StepSet>();
+  for (const { id } of order.steps) {
+    const arrivals = order.incoming.get(id) ?? [];
+    const byArrival = arrivals.map(({ from }) => setOf(from) | (ancestors.get(from) ?? NONE));
+    ancestors.set(id, unionOf(byArrival));
+  }
+  return ancestors;
+}
+
+/** For each step, the watched steps that every run through it includes. */
+function certainByStep(graph: Graph, order: RunningOrder, setOf: SetOf): Map<string, StepSet> {
+  const certainAfter = certainToFollow(graph, order, setOf);
+  const certain = new Map<string, StepSet>();
+  function certainWith(arrival: Transition): StepSet {
+    const upToArrival = setOf(arrival.from) | (certain.get(arrival.from) ?? NONE);
+    const afterArrival = certainAfter.get(arrival) ?? NONE;
+    return upToArrival | afterArrival;
+  }
+
+  for (const { id } of order.steps) {
+    const arrivals = order.incoming.get(id) ?? [];
+    // Nothing is certain at a step with no arrivals, such as the Start.
+    if (arrivals.length === 0) continue;
+    // A run may take any of the arrivals, so only what all of them guarantee is certain.
+    certain.set(id, intersectionOf(arrivals.map(certainWith)));
+  }
+  return certain;
+}
+
 /** For each transition, the watched steps that are certain to run once it is taken, along it or in parallel. */
-function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) => bigint): Map<Transition, bigint> {
-  const certainAfter = new Map<Transition, bigint>();
+function certainToFollow(graph: Graph, order: RunningOrder, setOf: SetOf): Map<Transition, StepSet> {
+  const certainAfter = new Map<Transition, StepSet>();
   // For each step: the watched steps that are certain to run from there on, including itself.
-  const certainFromStep = new Map<string, bigint>();
+  const certainFromStep = new Map<string, StepSet>();
   for (const node of order.steps.toReversed()) {
     // If a run can end at this step, no later step is certain.
-    let onEveryExit = canStopAt(graph, node) ? 0n : ALL;
+    let onEveryExit = canStopAt(graph, node) ? NONE : ALL;
     for (const transitions of exitsFrom(graph, node.id)) {
       const onward = transitions.filter((transition) => !order.loops.has(transition));
       // An exit that only loops back returns to this step later, so it rules nothing out.
       if (onward.length === 0) continue;
       // The transitions of one exit run in parallel, so the steps after any of them are certain.
-      const onThisExit = unionOf(onward.map(({ to }) => certainFromStep.get(to) ?? 0n));
+      const onThisExit = unionOf(onward.map(({ to }) => certainFromStep.get(to) ?? NONE));
       for (const transition of onward) {
         // A transition may be in both the usual exit and the exit at a limit. Only what both guarantee is certain.
         const onOtherExit = certainAfter.get(transition) ?? ALL;
@@ -76,7 +97,7 @@ function certainToFollow(graph: Graph, order: RunningOrder, bitOf: (id: string) 
       }
       onEveryExit &= onThisExit;
     }
-    certainFromStep.set(node.id, onEveryExit | bitOf(node.id));
+    certainFromStep.set(node.id, onEveryExit | setOf(node.id));
   }
   return certainAfter;
 }
