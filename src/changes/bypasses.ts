@@ -31,7 +31,7 @@ export interface Bypass {
   from: string;
 }
 
-interface RequiredCheck {
+interface CheckInGraph {
   name: string;
   /** A run does the check if it comes to any of these steps. */
   stepIds: string[];
@@ -53,11 +53,11 @@ interface Routes {
   exitsByStep: Map<string, Exit[]>;
   /** By step id: the exits that lead to that step. */
   exitsInto: Map<string, { exit: Exit }[]>;
-  checks: Map<string, RequiredCheck>;
+  checks: Map<string, CheckInGraph>;
 }
 
-function requiredChecksOf(workflow: Workflow, graph: Graph): Map<string, RequiredCheck> {
-  const checks = new Map<string, RequiredCheck>();
+function requiredChecksOf(workflow: Workflow, graph: Graph): Map<string, CheckInGraph> {
+  const checks = new Map<string, CheckInGraph>();
   const stepsWithOnlyIf = [...graph.steps.values()].filter(onlyIfOf);
   /** The steps whose `onlyIf` can skip this one: the step itself, and the workflow calls that contain it. */
   const stepsThatCanSkip = (id: string): WorkflowNode[] =>
@@ -115,7 +115,7 @@ function routesOf(workflow: Workflow): Routes {
 }
 
 /** Maps the key of each exit that a run can reach before the check to whether the run can then complete without it. */
-function canAvoidByExit({ graph, exitsByStep }: Routes, check: RequiredCheck): Map<string, boolean> {
+function canAvoidByExit({ graph, exitsByStep }: Routes, check: CheckInGraph): Map<string, boolean> {
   const checked = new Set(check.stepIds);
   const canFinish = stepsThatCanFinish(graph, checked);
   const canAvoid = new Map<string, boolean>();
@@ -133,7 +133,7 @@ function canAvoidByExit({ graph, exitsByStep }: Routes, check: RequiredCheck): M
   return canAvoid;
 }
 
-function stepsLeadingTo({ exitsInto }: Routes, check: RequiredCheck): Set<string> {
+function stepsLeadingTo({ exitsInto }: Routes, check: CheckInGraph): Set<string> {
   const leading = new Set(check.stepIds);
   // The loop also visits the steps that it adds.
   for (const id of leading) {
@@ -158,7 +158,7 @@ function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, canAvoid: Map<strin
 }
 
 /** Finds an exit at which a run can avoid the check now, and could not before. */
-function findNewBypass(before: Routes, after: Routes, oldCheck: RequiredCheck, check: RequiredCheck): Exit | undefined {
+function findNewBypass(before: Routes, after: Routes, oldCheck: CheckInGraph, check: CheckInGraph): Exit | undefined {
   const couldAvoid = canAvoidByExit(before, oldCheck);
   const canAvoid = canAvoidByExit(after, check);
   const leading = stepsLeadingTo(after, check);
@@ -184,7 +184,7 @@ function routesAsJson({ graph, exitsByStep, checks }: Routes): string {
  * Describes an `onlyIf` that can skip the check, and that is new or has changed. Every change is reported, because
  * Runsheet cannot tell whether the new one skips less often.
  */
-function describeNewSkip(oldCheck: RequiredCheck, check: RequiredCheck): string | undefined {
+function describeNewSkip(oldCheck: CheckInGraph, check: CheckInGraph): string | undefined {
   const isAsBefore = ({ id, onlyIf }: WorkflowNode): boolean =>
     oldCheck.skippedWith.some((old) => old.id === id && isSameJson(old.onlyIf, onlyIf));
   const step = check.skippedWith.find((node) => !isAsBefore(node));

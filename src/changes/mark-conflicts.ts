@@ -6,9 +6,9 @@ import { DEFAULT_MARKER_SIZE } from './markers.ts';
 const MAX_CHANGED_LINES = 4000;
 
 /** Lines that both texts share, or the lines that each has between two shared parts. */
-type Stretch = { shared: string } | Conflict;
+type Stretch = { shared: string } | ConflictingTexts;
 
-interface Conflict {
+interface ConflictingTexts {
   ours: string;
   theirs: string;
 }
@@ -18,7 +18,7 @@ function stretchesOf(ours: string, theirs: string): Stretch[] {
   // The diff is undefined if too many lines changed.
   if (!parts) return [{ ours, theirs }];
   const stretches: Stretch[] = [];
-  let conflict: Conflict = { ours: '', theirs: '' };
+  let conflict: ConflictingTexts = { ours: '', theirs: '' };
   for (const { removed, added, value } of parts) {
     if (removed) {
       conflict.ours += value;
@@ -33,7 +33,7 @@ function stretchesOf(ours: string, theirs: string): Stretch[] {
 }
 
 /** Both sides of a conflict between markers. The result is empty if neither side has a line. */
-function marked({ ours, theirs }: Conflict, markerSize: number, newline: string): string {
+function marked({ ours, theirs }: ConflictingTexts, markerSize: number, newline: string): string {
   if (ours === '' && theirs === '') return '';
   const withNewline = (lines: string): string => (lines === '' || lines.endsWith('\n') ? lines : lines + newline);
   return [

@@ -9,7 +9,7 @@ interface LineConflict extends Sides<string[]> {
 type Resolve = (conflict: LineConflict) => string[];
 
 /** One side's replacement for the base's lines from `start` up to, but not including, `end`. */
-interface Hunk {
+interface SideHunk {
   side: 'ours' | 'theirs';
   start: number;
   end: number;
@@ -20,11 +20,11 @@ interface Hunk {
 const MAX_CHANGED_LINES = 2000;
 
 /** The replacements of lines that turn `base` into `changed`, in the order of the text. */
-function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] {
+function hunksOf(side: SideHunk['side'], base: string[], changed: string[]): SideHunk[] {
   const parts = diffArrays(base, changed, { maxEditLength: MAX_CHANGED_LINES });
   // The diff is undefined if too many lines changed. One hunk then replaces the whole text.
   if (!parts) return [{ side, start: 0, end: base.length, lines: changed }];
-  const hunks: Hunk[] = [];
+  const hunks: SideHunk[] = [];
   let position = 0;
   for (const { value, added, removed } of parts) {
     if (!added && !removed) {
@@ -44,13 +44,13 @@ function hunksOf(side: Hunk['side'], base: string[], changed: string[]): Hunk[] 
   return hunks;
 }
 
-const keepsLineCount = ({ start, end, lines }: Hunk): boolean => lines.length === end - start;
+const keepsLineCount = ({ start, end, lines }: SideHunk): boolean => lines.length === end - start;
 
 /**
  * Whether two changes must be merged together. They must if they overlap. They must also if one starts where the other
  * ends and both change the number of lines, because their order is then unclear.
  */
-function collide(earlier: Hunk, later: Hunk): boolean {
+function collide(earlier: SideHunk, later: SideHunk): boolean {
   if (later.start !== earlier.end) return later.start < earlier.end;
   return !keepsLineCount(earlier) && !keepsLineCount(later);
 }
@@ -58,11 +58,11 @@ function collide(earlier: Hunk, later: Hunk): boolean {
 interface Region {
   start: number;
   end: number;
-  hunks: Hunk[];
+  hunks: SideHunk[];
 }
 
 /** Groups the hunks that collide, in the order of the text. */
-function regionsOf(hunks: Hunk[]): Region[] {
+function regionsOf(hunks: SideHunk[]): Region[] {
   const regions: Region[] = [];
   // Of two hunks with the same start, the shorter goes first, so that lines inserted there precede a replacement.
   const inTextOrder = hunks.toSorted((a, b) => a.start - b.start || a.end - b.end);
@@ -80,7 +80,7 @@ function regionsOf(hunks: Hunk[]): Region[] {
 }
 
 /** Returns the region's lines as one side has them: the base's lines, with that side's hunks applied. */
-function linesOn(side: Hunk['side'], region: Region, base: string[]): string[] {
+function linesOn(side: SideHunk['side'], region: Region, base: string[]): string[] {
   const pieces: string[][] = [];
   let position = region.start;
   for (const hunk of region.hunks) {

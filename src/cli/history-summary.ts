@@ -1,5 +1,5 @@
 // Prints the totals of past runs as tables.
-import type { WorkflowSummary } from '../runs/figures.ts';
+import type { WorkflowFigures } from '../runs/figures.ts';
 import type { RevisionSummary, StepSummary } from '../runs/summary.ts';
 import { durationInWords } from '../workflow/run-status.ts';
 import { tokensPerRun } from '../workflow/tokens.ts';
@@ -41,7 +41,7 @@ function revisionLines(summary: RevisionSummary): string[] {
   return lines;
 }
 
-export function summaryText(summaries: WorkflowSummary[]): string {
+export function summaryText(summaries: WorkflowFigures[]): string {
   const parts = summaries.map(({ workflow: { name, file }, revisions }) => {
     const tables = revisions.map((revision) => revisionLines(revision).join('\n'));
     const heading = file ? `${name}  ${file}` : name;

@@ -75,7 +75,7 @@ export const blanked = (text: string): string => text.replace(/[^\r\n]+/g, (line
 const MAX_PARSER_NOTES = 20;
 
 /** A part of the text to replace. Without a `replacement` it is removed. */
-interface Edit {
+interface JsonEdit {
   offset: number;
   length: number;
   replacement?: string;
@@ -90,11 +90,11 @@ function parseLeniently(text: string, log: Log): unknown {
  * Returns the edits that remove comments and trailing commas, and that quote the numbers that would be rounded. It also
  * reports repeated keys, and throws at a syntax error.
  */
-function editsToStrictJson(text: string, log: Log): Edit[] {
+function editsToStrictJson(text: string, log: Log): JsonEdit[] {
   const note = limitedNotes(text, log);
   const commas = new TrailingCommas();
-  const comments: Edit[] = [];
-  const quotedNumbers: Edit[] = [];
+  const comments: JsonEdit[] = [];
+  const quotedNumbers: JsonEdit[] = [];
   const keysOfOpenObjects: Set<string>[] = [];
   const visitor: JSONVisitor = {
     onSeparator: (character, offset) => commas.seeSeparator(character, offset),
@@ -144,7 +144,7 @@ function limitedNotes(text: string, log: Log): (code: NotedCode, offset: number,
 
 /** Finds each comma that is followed by a closing bracket instead of a value. */
 class TrailingCommas {
-  readonly removals: Edit[] = [];
+  readonly removals: JsonEdit[] = [];
   /** The offset of the last comma, until a value or a closing bracket follows it. */
   #pending: number | undefined;
 
@@ -162,7 +162,7 @@ class TrailingCommas {
   }
 }
 
-function withEdits(text: string, edits: Edit[]): string {
+function withEdits(text: string, edits: JsonEdit[]): string {
   let result = '';
   let copiedUpTo = 0;
   for (const { offset, length, replacement = '' } of edits.toSorted((a, b) => a.offset - b.offset)) {

@@ -3,7 +3,7 @@ import type { ReadResult } from '../import/index.ts';
 import { RecordIndex } from '../project/exports/record-index.ts';
 import { workflowOfExport } from '../project/exports/source.ts';
 import { ownSkills } from '../project/library.ts';
-import { copyAttachments, readToConvert, type Source, sourceOnDisk } from '../project/skills.ts';
+import { copyAttachments, readToConvert, type SkillSource, sourceOnDisk } from '../project/skills.ts';
 import { createWorkflow } from '../project/workflows/save.ts';
 import type { CreatedWorkflow } from '../storage/workflows.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -16,7 +16,7 @@ import { openDocument } from './workflows.ts';
 type ImportedWorkflow = ReadResult & CreatedWorkflow;
 
 /** Adds the file to the project as a workflow. If it is an export of one of the project's workflows, opens that instead. */
-async function importSource(root: string, source: Source): Promise<ImportedWorkflow> {
+async function importSource(root: string, source: SkillSource): Promise<ImportedWorkflow> {
   const workflowFile = workflowOfExport(root, source);
   if (workflowFile !== undefined) return openInsteadOfExport(root, workflowFile);
 

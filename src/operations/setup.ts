@@ -11,7 +11,7 @@ import { AGENTS } from '../runs/agents/index.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { isRecord, listOf, recordOf } from '../workflow/values.ts';
 
-export interface AgentSetup {
+interface AgentSetup {
   id: string;
   title: string;
   /** The agent's settings file, from the project's root. */
@@ -23,7 +23,7 @@ export interface AgentSetup {
 
 type AgentWithSettings = Agent & { settings: HookSettings };
 
-interface SettingsFile {
+interface AgentSettingsFile {
   text: string;
   document: Record<string, unknown>;
   hasByteOrderMark: boolean;
@@ -48,7 +48,7 @@ function assertPlainJson(text: string, agentTitle: string): void {
   }
 }
 
-function readSettings(root: string, { title, settings }: AgentWithSettings): SettingsFile {
+function readSettings(root: string, { title, settings }: AgentWithSettings): AgentSettingsFile {
   const { path, events, allowsComments } = settings;
   try {
     const found = readText(join(root, path));
@@ -71,7 +71,7 @@ function readSettings(root: string, { title, settings }: AgentWithSettings): Set
  * The events for which the settings do not call Runsheet. Only `hook EVENT` and `--agent ID` are looked for, so the
  * user may change the rest of the command, such as by putting a path before `runsheet`.
  */
-function missingEvents(agent: AgentWithSettings, document: SettingsFile['document']): string[] {
+function missingEvents(agent: AgentWithSettings, document: AgentSettingsFile['document']): string[] {
   return agent.settings.events.filter((event) => {
     const entries = JSON.stringify(recordOf(document.hooks)[event] ?? []);
     return !new RegExp(`\\bhook ${event} [^"]*--agent[ =]${agent.id}\\b`).test(entries);
@@ -97,7 +97,7 @@ export function agentSetups(root: string): AgentSetup[] {
 }
 
 /** Returns the text of the settings, with the required fields and the hooks that it lacks added. */
-function withMissingHooks(agent: AgentWithSettings, file: SettingsFile): string {
+function withMissingHooks(agent: AgentWithSettings, file: AgentSettingsFile): string {
   const { requiredFields = {}, entry } = agent.settings;
   let { text } = file;
   for (const [name, value] of Object.entries(requiredFields)) {

@@ -73,7 +73,7 @@ export function workflowIn(source: Uint8Array | string | undefined): Workflow | 
   }
 }
 
-export interface UnfinishedMerge extends Versions {
+interface UnfinishedMerge extends Versions {
   revision: string;
   titles: Record<Side, string>;
   /** The file may have been edited since git wrote it, and those edits could not be added to the sides. */

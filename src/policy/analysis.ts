@@ -24,7 +24,7 @@ const LAYERS = {
   database: 'database, db, schema, sql',
 };
 
-interface Topic {
+interface TaskTopic {
   name: string;
   area: string;
   /** They are separated by commas, as in `INTENTS` and `LAYERS`. */
@@ -32,7 +32,7 @@ interface Topic {
 }
 
 /** Technologies and topics. A mention of one whose area is a layer also counts as a mention of that layer. */
-const TOPICS: Topic[] = [
+const TOPICS: TaskTopic[] = [
   { name: 'migration', area: 'database', triggers: 'migration' },
   { name: 'supabase', area: 'database', triggers: 'supabase' },
   { name: 'postgres', area: 'database', triggers: 'postgres, postgresql' },
@@ -55,7 +55,7 @@ const TOPICS: Topic[] = [
 const NOT_MENTIONED = -1;
 
 /** Each layer with its own triggers and those of the given topics that belong to it. */
-function triggersOfLayers(topics: Topic[]): [layer: string, triggers: string][] {
+function triggersOfLayers(topics: TaskTopic[]): [layer: string, triggers: string][] {
   return Object.entries(LAYERS).map(([layer, own]) => {
     const implied = topics.filter(({ area }) => area === layer).map(({ triggers }) => triggers);
     return [layer, [own, ...implied].join(', ')];

@@ -3,7 +3,7 @@ import { phaseName } from '../workflow/flows.ts';
 import { pluginHookKey, readFailureMode } from '../workflow/plugin-hook.ts';
 import { readTriggerWords } from './manifest.ts';
 
-export interface Policy {
+interface Policy {
   id: string;
   description?: string;
   triggers: string[];

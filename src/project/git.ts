@@ -80,7 +80,7 @@ export const namesAt = (folder: string, commit: string): string[] =>
 /** The user's settings could add signatures to the output, or change its encoding. */
 const LOG_FORMAT = ['--format=%h %s', '--no-show-signature', '--encoding=UTF-8'];
 
-export interface Commit {
+interface Commit {
   id: string;
   subject: string;
 }

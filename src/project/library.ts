@@ -21,7 +21,7 @@ const MAX_DEPTH = 6;
 const MAX_FILE_BYTES = 1024 * 1024;
 
 /** A `.claude` folder, or a plugin's. */
-interface Place {
+interface LibraryFolder {
   folder: string;
   isProject: boolean;
   plugin?: ClaudePlugin;
@@ -32,13 +32,17 @@ interface Found {
   file: string;
   /** The names of the folders that it is in, and last its own. */
   parts: string[];
-  place: Place;
+  place: LibraryFolder;
 }
 
-const placeOfPlugin = (plugin: ClaudePlugin): Place => ({ folder: plugin.folder, isProject: plugin.isProject, plugin });
+const placeOfPlugin = (plugin: ClaudePlugin): LibraryFolder => ({
+  folder: plugin.folder,
+  isProject: plugin.isProject,
+  plugin,
+});
 
-function claudeFolders(root: string): { user: Place; project: Place[] } {
-  const user: Place = { folder: userFolder(), isProject: false };
+function claudeFolders(root: string): { user: LibraryFolder; project: LibraryFolder[] } {
+  const user: LibraryFolder = { folder: userFolder(), isProject: false };
   const project = foldersUpToRepository(root)
     .map((folder) => ({ folder: join(folder, '.claude'), isProject: true }))
     .filter(({ folder }) => folder !== user.folder);
@@ -98,7 +102,7 @@ function refuseHidden(items: LibraryItem[]): LibraryItem[] {
 }
 
 /** A plugin's manifest adds to its `skills` folder: one skill, or a folder of them. */
-function skillsIn(place: Place): Found[] {
+function skillsIn(place: LibraryFolder): Found[] {
   const declared = place.plugin ? declaredPaths(place.plugin, 'skills') : [];
   const folders = [join(place.folder, 'skills'), ...declared].flatMap((folder) => {
     const isOneSkill = declared.includes(folder) && existsSync(join(folder, 'SKILL.md'));
@@ -113,7 +117,7 @@ function skillsIn(place: Place): Found[] {
 }
 
 /** For commands and agents, what a plugin's manifest names replaces the usual folder. */
-function filesIn(place: Place, kind: 'command' | 'agent'): Found[] {
+function filesIn(place: LibraryFolder, kind: 'command' | 'agent'): Found[] {
   const declared = place.plugin ? declaredPaths(place.plugin, `${kind}s`) : [];
   const paths = declared.length > 0 ? declared : [join(place.folder, `${kind}s`)];
   const found: Found[] = [];
@@ -141,7 +145,7 @@ function markdownAt(path: string, seen: Set<string>, depth = 0): string[] {
 }
 
 /** What Claude Code calls an item. A skill also answers to the name in its frontmatter, which is its `alias`. */
-function namesOf({ kind, parts, place: { plugin } }: Found, fields: Fields): Pick<LibraryItem, 'name' | 'alias'> {
+function namesOf({ kind, parts, place: { plugin } }: Found, fields: TextFields): Pick<LibraryItem, 'name' | 'alias'> {
   const prefix = plugin ? [plugin.name] : [];
   const prefixed = (...words: string[]): string => [...prefix, ...words].join(':');
   const ownName = fields.name || parts.at(-1) || '';
@@ -175,19 +179,19 @@ function itemOf(root: string, found: Found, settings: SettingsFile[]): LibraryIt
   return refusal ? { ...item, refusal } : item;
 }
 
-function scopeOf({ plugin, isProject }: Place): LibraryItem['scope'] {
+function scopeOf({ plugin, isProject }: LibraryFolder): LibraryItem['scope'] {
   if (plugin) return 'plugin';
   return isProject ? 'project' : 'user';
 }
 
 /** Says why Claude Code does not load an agent's file. Returns undefined if it does. */
-function agentFault({ name, description }: Fields): string | undefined {
+function agentFault({ name, description }: TextFields): string | undefined {
   if (!name || !description) return 'Start it with frontmatter that has a "name" and a "description".';
   return /^-|:/.test(name) ? 'Give it a name with no ":" and no "-" first.' : undefined;
 }
 
 /** Says why the model may not start a skill or a command. Returns undefined if it may. */
-function skillRefusal({ name, path }: LibraryItem, fields: Fields, settings: SettingsFile[]): string | undefined {
+function skillRefusal({ name, path }: LibraryItem, fields: TextFields, settings: SettingsFile[]): string | undefined {
   const denial = deniedBy(settings, ['Skill'], name);
   if (denial) return denial;
   if (/^(true|yes|on|1)$/i.test(fields['disable-model-invocation'] ?? '')) {
@@ -208,11 +212,11 @@ function deniedBy(settings: SettingsFile[], tools: string[], name: string): stri
   return undefined;
 }
 
-type Fields = Record<string, string | undefined>;
+type TextFields = Record<string, string | undefined>;
 
-interface Frontmatter {
+interface SimpleFrontmatter {
   /** The simple values, as text. Lists and maps are left out. */
-  fields: Fields;
+  fields: TextFields;
   /** Why the file's bytes cannot be read as text. It then has no fields. */
   decodingError?: string;
 }
@@ -221,7 +225,7 @@ interface Frontmatter {
  * Returns undefined if the file is missing, too large or unreadable. If its bytes can be read but are not text, the
  * result has a `decodingError`.
  */
-function readFrontmatter(file: string): Frontmatter | undefined {
+function readFrontmatter(file: string): SimpleFrontmatter | undefined {
   const stats = statsOf(file);
   if (!stats?.isFile() || stats.size > MAX_FILE_BYTES) return undefined;
   let text: string;

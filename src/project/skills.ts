@@ -23,7 +23,7 @@ interface FileContent {
   executable: boolean;
 }
 
-export interface Source {
+export interface SkillSource {
   bytes: Uint8Array;
   fileName?: string;
   /** Its folder, if it is on this disk. */
@@ -33,7 +33,7 @@ export interface Source {
   fileAt(path: string): FileContent | undefined;
 }
 
-export interface Copy extends FileContent {
+interface FileCopy extends FileContent {
   path: string;
 }
 
@@ -86,7 +86,7 @@ function readNear(folder: string, path: string): FileContent | undefined {
   return tryRead(join(folder, stepsUpward), rest);
 }
 
-export function sourceOnDisk(path: string): Source {
+export function sourceOnDisk(path: string): SkillSource {
   const location = dirname(resolve(path));
   const name = basename(path);
   const isSkill = /^skill\.md$/i.test(name);
@@ -116,9 +116,9 @@ function installedAgent(root: string, path: string): FileContent | undefined {
  */
 export async function readToConvert(
   root: string,
-  source: Source,
+  source: SkillSource,
   knownSecrets: readonly string[],
-): Promise<ReadResult & { copies: Copy[] }> {
+): Promise<ReadResult & { copies: FileCopy[] }> {
   const { bytes, fileName, location } = source;
   const text = namingFile(fileName, () => textOf(bytes));
   if (!isMarkdown(text, fileName)) return { ...readWorkflow(text, { fileName }), copies: [] };
@@ -143,7 +143,11 @@ function pathOfCopy(attachment: Attachment): string {
 }
 
 /** Gives each attachment a path in the project: its own if it lies there, or else that of a copy. */
-function withAttachmentsInProject(root: string, source: Source, read: ReadResult): ReadResult & { copies: Copy[] } {
+function withAttachmentsInProject(
+  root: string,
+  source: SkillSource,
+  read: ReadResult,
+): ReadResult & { copies: FileCopy[] } {
   const { location } = source;
   const { attachments } = read.workflow;
   if (!attachments) return { ...read, copies: [] };
@@ -168,7 +172,7 @@ function withAttachmentsInProject(root: string, source: Source, read: ReadResult
 }
 
 /** Files from a browser have no place on this disk, so they are checked against the project's rules and their own .gitignore files. */
-function ignoredInUpload(root: string, source: Source, paths: string[]): Set<string> {
+function ignoredInUpload(root: string, source: SkillSource, paths: string[]): Set<string> {
   // A path such as `../../agents/a.md` is left out. Git refuses a path outside its repository, and the rule files are
   // written to a scratch folder, which they must not leave.
   const inside = paths.filter(staysInside);
@@ -182,10 +186,10 @@ function ignoredInUpload(root: string, source: Source, paths: string[]): Set<str
 }
 
 /** Returns a folder for the copies that is new, or that already holds each of these files with the same bytes. */
-function folderForCopies(root: string, name: string, files: Copy[]): string {
+function folderForCopies(root: string, name: string, files: FileCopy[]): string {
   for (let number = 1; ; number++) {
     const folder = `${COPIES_FOLDER}/${name}${number > 1 ? `-${number}` : ''}`;
-    const isThere = ({ path, bytes }: Copy): boolean => {
+    const isThere = ({ path, bytes }: FileCopy): boolean => {
       const found = tryRead(root, `${folder}/${path}`);
       return found !== undefined && Buffer.compare(found.bytes, bytes) === 0;
     };
@@ -193,7 +197,7 @@ function folderForCopies(root: string, name: string, files: Copy[]): string {
   }
 }
 
-export async function copyAttachments(root: string, copies: Copy[]): Promise<void> {
+export async function copyAttachments(root: string, copies: FileCopy[]): Promise<void> {
   for (const { path, bytes, executable } of copies) {
     await writeInside(root, path, bytes);
     if (executable) await chmod(resolveInside(root, path), 0o755);

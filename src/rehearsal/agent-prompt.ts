@@ -12,7 +12,7 @@ import { fillVariables, type Variable } from '../workflow/variables.ts';
 import type { Pending, PendingHook, PendingStep } from './answers.ts';
 import type { Simulation } from './simulation.ts';
 
-export interface AgentPrompt {
+interface StepPrompt {
   /** What the export would tell the agent, as plain text with the variables filled in. */
   text: string;
   /** The workflow's instructions, which apply to every step. */
@@ -21,11 +21,11 @@ export interface AgentPrompt {
   missing: string[];
 }
 
-export function agentPromptOf(simulation: Simulation, pending: Pending): AgentPrompt {
+export function agentPromptOf(simulation: Simulation, pending: Pending): StepPrompt {
   return pending.kind === 'hook' ? hookPrompt(pending) : stepPrompt(simulation, pending);
 }
 
-function hookPrompt({ hook, instruction, variables = {} }: PendingHook): AgentPrompt {
+function hookPrompt({ hook, instruction, variables = {} }: PendingHook): StepPrompt {
   if (instruction !== undefined) return { text: instruction, missing: [] };
   const { server, tool = '', arguments: written = {} } = hook.call;
   const filled = fillArguments(written, ({ path }) => variables[path]);
@@ -33,7 +33,7 @@ function hookPrompt({ hook, instruction, variables = {} }: PendingHook): AgentPr
 }
 
 /** Renders the step as an export does, but with the simulation's values in place of its variables. */
-function stepPrompt({ prepared, lookup }: Simulation, { id }: PendingStep): AgentPrompt {
+function stepPrompt({ prepared, lookup }: Simulation, { id }: PendingStep): StepPrompt {
   const { workflow, exportPlan, plan: runPlan } = prepared;
   // Both plans list the same steps in the same order.
   const step = exportPlan.steps[stepNumberOf(runPlan, id)];

@@ -7,14 +7,14 @@ import type { Simulation } from './simulation.ts';
 /** A scenario is stopped after this many moves. Nested loops with limits do end, but may take far too long. */
 export const MAX_MOVES = 100_000;
 
-interface Loop {
+interface CountedLoop {
   /** The key of its count in the run's progress. */
   key: string;
   hasLimit: boolean;
   description: string;
 }
 
-function loopsOf(plan: RunPlan): Loop[] {
+function loopsOf(plan: RunPlan): CountedLoop[] {
   return plan.steps.flatMap((from) => {
     const targets = allTargetsOf(from).filter((target) => target.loops);
     return targets.map((target) => ({
@@ -25,14 +25,14 @@ function loopsOf(plan: RunPlan): Loop[] {
   });
 }
 
-function tooManyMoves(loops: Loop[], { progress }: RunState): UserError {
+function tooManyMoves(loops: CountedLoop[], { progress }: RunState): UserError {
   const loop = loops.findLast(({ key }) => progress.loops[key]);
   const where = loop ? `, in the ${loop.description}` : '';
   return new UserError('failed', `It was stopped after ${MAX_MOVES.toLocaleString('en')} answers${where}.`);
 }
 
 /** The same text for two states from which a run takes the same path. */
-function stateKey({ record, progress, values }: RunState, unlimitedLoops: Loop[]): string {
+function stateKey({ record, progress, values }: RunState, unlimitedLoops: CountedLoop[]): string {
   // The count of a loop with no limit always grows, and has no effect on the path.
   const counts = { ...progress.loops };
   for (const { key } of unlimitedLoops) counts[key] = 0;
@@ -45,7 +45,7 @@ function stateKey({ record, progress, values }: RunState, unlimitedLoops: Loop[]
  */
 export function endlessLoopCheck(simulation: Simulation): (entriesUsed: number) => void {
   const seenStates = new Set<string>();
-  let loops: Loop[] | undefined;
+  let loops: CountedLoop[] | undefined;
   let earlierCounts = simulation.state.progress.loops;
   let moveCount = 0;
 

@@ -4,15 +4,15 @@ import type { Workflow } from '../workflow/document.ts';
 import type { McpHook } from '../workflow/hooks.ts';
 import { groupBy } from '../workflow/values.ts';
 
-interface Branch {
+interface NamedExit {
   port: string;
   label?: string;
 }
 
 // A switch may have thousands of branches, so their labels are indexed once.
-const labelIndexes = new WeakMap<Branch[], Map<string | undefined, Branch[]>>();
+const labelIndexes = new WeakMap<NamedExit[], Map<string | undefined, NamedExit[]>>();
 
-function branchesWithLabel(branches: Branch[], label: string): Branch[] {
+function branchesWithLabel(branches: NamedExit[], label: string): NamedExit[] {
   let index = labelIndexes.get(branches);
   if (!index) {
     index = groupBy(branches, (branch) => branch.label);
@@ -22,7 +22,7 @@ function branchesWithLabel(branches: Branch[], label: string): Branch[] {
 }
 
 /** Returns the branch's label, or its id if the label is blank or not unique. */
-export function branchName(branches: Branch[], { port, label }: Branch): string {
+export function branchName(branches: NamedExit[], { port, label }: NamedExit): string {
   if (label?.trim() && branchesWithLabel(branches, label).length === 1) return label;
   return port;
 }

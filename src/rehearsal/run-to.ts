@@ -28,13 +28,13 @@ export function takeNextVisit(moves: Move[], pending: Pending): { answer?: Answe
 }
 
 /** The step to run to, with the distance to it from each step that leads there. */
-interface Target {
+interface TargetStep {
   id: string;
   distances: Map<string, number>;
 }
 
 /** The shortest distance to the target from the steps behind these exits. It is `Infinity` if none leads there. */
-function distanceThrough(exits: (RunExit | undefined)[], { distances }: Target): number {
+function distanceThrough(exits: (RunExit | undefined)[], { distances }: TargetStep): number {
   const nextSteps = exits.flatMap((exit) => exit?.to ?? []);
   return Math.min(...nextSteps.map(({ step }) => distances.get(step) ?? Infinity));
 }
@@ -45,7 +45,7 @@ function exitsTakenBy(step: RunStep, answer: Answer): (RunExit | undefined)[] {
 }
 
 /** One answer for each of the step's branches. The branch with the shortest way to the target comes first. */
-function branchAnswers(step: RunStep, target: Target): Answer[] {
+function branchAnswers(step: RunStep, target: TargetStep): Answer[] {
   const distanceOf = (exit: RunExit): number => distanceThrough([exit], target);
   const nearestFirst = step.exits.toSorted((a, b) => distanceOf(a) - distanceOf(b));
   return nearestFirst.map(({ port }) => ({ branch: port }));
@@ -55,7 +55,7 @@ function branchAnswers(step: RunStep, target: Target): Answer[] {
  * Returns the first of these that can lead to the target: the earlier answer, a success, or a failure. If none can, it
  * returns a plain success. A hook keeps its earlier answer, unless that would end the run.
  */
-function answerTowards(target: Target, pending: Pending, earlier: Answer | undefined): Answer {
+function answerTowards(target: TargetStep, pending: Pending, earlier: Answer | undefined): Answer {
   if (pending.kind === 'hook') {
     const wouldEndRun = earlier?.failed && pending.hook.required;
     return earlier && !wouldEndRun ? earlier : {};

@@ -27,13 +27,13 @@ function appendToEnd(end: string, chunk: string, limit: number): string {
   return kept + chunk;
 }
 
-export interface Log {
+interface CommandLog {
   add(chunk: string): void;
   text(): string;
 }
 
 /** Collects both streams of a command. Past the limit, it drops the middle. */
-export function createLog(): Log {
+export function createLog(): CommandLog {
   let start = '';
   let end = '';
   let length = 0;

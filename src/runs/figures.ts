@@ -7,7 +7,7 @@ import { readStoredRuns } from './history.ts';
 import { type MeasuredRun, type RevisionSummary, summarize } from './summary.ts';
 import { usageReader } from './transcripts.ts';
 
-export interface WorkflowSummary {
+export interface WorkflowFigures {
   /** `file` is absent if the runs name none, as for a workflow of another project. */
   workflow: { name: string; file?: string };
   revisions: RevisionSummary[];
@@ -31,7 +31,7 @@ export async function measureRuns(root: string, records: RunRecord[]): Promise<M
  * does not split them. Runs that have no file are grouped by the workflow's id and name. `records` has the newest
  * run first, so each workflow is shown under its latest name.
  */
-export async function summarizeHistory(root: string, records: RunRecord[]): Promise<WorkflowSummary[]> {
+export async function summarizeHistory(root: string, records: RunRecord[]): Promise<WorkflowFigures[]> {
   const fileOf = ({ workflow, startedAt }: RunRecord): string | undefined =>
     workflow.file && currentFileOf(root, workflow.file, Date.parse(startedAt));
   const ended = records.filter((record) => !isLive(record));

@@ -20,7 +20,7 @@ interface RunHeader {
 }
 
 /** The fields of a run's file that are read here. `lanes` is the stored name of its queues. */
-interface RunFile {
+interface RunFileFields {
   record: Pick<RunState['record'], 'status'>;
   progress: { halted?: boolean; lanes: unknown[] };
 }
@@ -43,7 +43,7 @@ const parseFile = <Content>(path: string): Content => JSON.parse(readFileSync(pa
 /** Returns undefined if the session has no run. Throws if the file is damaged. */
 export function readRunHeader(file: string): RunHeader | undefined {
   if (!existsSync(file)) return undefined;
-  const { record, progress } = parseFile<RunFile>(file);
+  const { record, progress } = parseFile<RunFileFields>(file);
   return {
     isLive: record.status === 'running' || record.status === 'waiting',
     isHalted: Boolean(progress.halted),

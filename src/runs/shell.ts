@@ -25,7 +25,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 const SH_PIPEFAIL =
   '(set -o pipefail) 2>/dev/null || { echo "/bin/sh cannot check a pipe. Install bash." >&2; exit 2; }; set -o pipefail;';
 
-interface Place {
+interface CommandPlace {
   root: string;
   /** Where the agent works: the project, or a worktree of it. */
   folder: string;
@@ -52,7 +52,7 @@ export function commandRefusal({ root, skill }: RunHome, { title, command }: Ste
  */
 export async function runCommand(
   { step, env }: { step: Step; env: Record<string, string> },
-  place: Place,
+  place: CommandPlace,
   cancel?: AbortSignal,
 ): Promise<CommandOutcome> {
   const { command } = step;
@@ -127,7 +127,7 @@ interface StartedCommand {
 }
 
 /** Starts the command in its shell. Throws if that fails at once, as for a value that is too long. */
-function startCommand(command: Command, { root, folder }: Place): StartedCommand {
+function startCommand(command: Command, { root, folder }: CommandPlace): StartedCommand {
   const { env: ownEnv = {}, cwd = '' } = command;
   assertNoNul(ownEnv);
   const shell = shellFor(command);
@@ -154,7 +154,7 @@ function startCommand(command: Command, { root, folder }: Place): StartedCommand
 /** Runs a command whose `env` is already filled in. Any process that it leaves running is ended. */
 export async function execute(
   command: Command,
-  place: Place,
+  place: CommandPlace,
   cancel?: AbortSignal,
   onOutput?: (chunk: string) => void,
 ): Promise<CommandOutcome> {

@@ -53,7 +53,7 @@ interface RunPart extends MeasuredRun {
   isWhole: boolean;
 }
 
-interface Visit {
+interface RecordedVisit {
   entry: StepReport;
   part: RunPart;
   hasFailed: boolean;
@@ -87,7 +87,7 @@ function entryThatFailedRun({ record, entries, status, revision }: RunPart): Ste
 }
 
 /** Each time that a step did work in this part. */
-function visitsOf(part: RunPart): Visit[] {
+function visitsOf(part: RunPart): RecordedVisit[] {
   const repeats = repeatsIn(part.record);
   const failingEntry = entryThatFailedRun(part);
   return part.entries.filter(didWork).map((entry) => ({
@@ -106,7 +106,7 @@ function medianOf(numbers: number[]): number | undefined {
 }
 
 /** Returns undefined if the run was resumed during the step, since the duration then includes the pause. */
-function durationOf({ entry: { at, durationMs }, part }: Visit): number | undefined {
+function durationOf({ entry: { at, durationMs }, part }: RecordedVisit): number | undefined {
   if (durationMs === undefined) return undefined;
   // One millisecond is added, because a step that began exactly at a resume includes no pause.
   const justAfterStart = new Date(Date.parse(at) - durationMs + 1).toISOString();
@@ -115,7 +115,7 @@ function durationOf({ entry: { at, durationMs }, part }: Visit): number | undefi
 
 const sumIfAny = (all: Tokens[]): Tokens | undefined => (all.length > 0 ? sumOfTokens(all) : undefined);
 
-const tokensOf = ({ entry, part }: Visit): Tokens | undefined => part.usage?.steps[entry.number ?? 0];
+const tokensOf = ({ entry, part }: RecordedVisit): Tokens | undefined => part.usage?.steps[entry.number ?? 0];
 
 /** The tokens that are in no step's totals. They include what the agent spent on deciding to skip a step. */
 function otherTokensOf({ entries, usage }: RunPart): Tokens[] {
@@ -125,7 +125,7 @@ function otherTokensOf({ entries, usage }: RunPart): Tokens[] {
   return [usage.other, ...skipped.flatMap(({ number = 0 }) => usage.steps[number] ?? [])];
 }
 
-function summarizeStep(nodeId: string, visits: Visit[]): StepSummary {
+function summarizeStep(nodeId: string, visits: RecordedVisit[]): StepSummary {
   const visitsWithTokens = visits.filter((visit) => tokensOf(visit) !== undefined);
   const coversOthers = visits.some(({ entry }) => entry.covers);
   return {

@@ -43,7 +43,7 @@ const CONTENT_POLICY = {
   frameAncestors: ["'none'"],
 };
 
-export interface App {
+interface App {
   app: Hono;
   token: string;
   close(): Promise<void>;

@@ -26,19 +26,19 @@ export interface ServerContext {
   onClose(cleanUp: () => unknown): void;
 }
 
-interface Route<Input, Reply> {
+interface ApiRoute<Input, Reply> {
   read(c: Context): Input | Promise<Input>;
   answer(input: Input): Reply;
 }
 
 /** A route that takes nothing is a plain function. */
-export type AnyRoute = Route<unknown, unknown> | (() => unknown);
+export type AnyRoute = ApiRoute<unknown, unknown> | (() => unknown);
 
 /** A parameter that is left out reads as empty text. */
 export function withQuery<Name extends string, Reply>(
   names: Name[],
   answer: (query: Record<Name, string>) => Reply,
-): Route<Record<Name, string>, Reply> {
+): ApiRoute<Record<Name, string>, Reply> {
   const read = (c: Context): Record<string, string> =>
     Object.fromEntries(names.map((name) => [name, c.req.query(name) ?? '']));
   return { read, answer };
@@ -50,7 +50,7 @@ export const workflow = Type.Unsafe<Workflow>(Type.Unknown());
 export function withBody<Fields extends TProperties, Reply>(
   fields: Fields,
   answer: (body: Static<TObject<Fields>>) => Reply,
-): Route<Static<TObject<Fields>>, Reply> {
+): ApiRoute<Static<TObject<Fields>>, Reply> {
   const schema = Type.Object(fields);
   async function read(c: Context): Promise<Static<TObject<Fields>>> {
     const body = await c.req.json().catch(() => {

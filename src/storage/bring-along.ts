@@ -5,7 +5,7 @@ import { isWorkflowCall } from '../workflow/node.ts';
 import { canonicalJson, mapKeeping } from '../workflow/values.ts';
 import { asNew, stemOf } from './names.ts';
 
-export interface Destination {
+interface DestinationProject {
   /** The project's workflow with this file name. For a missing or unreadable file, the result has no `nodes`. */
   read(name: string): Promise<CalledWorkflows[string]>;
   /** Adds the workflow that was called `name`, and returns its file. */
@@ -18,7 +18,11 @@ const contentOf = ({ id, createdAt, updatedAt, ...content }: Workflow): string =
  * Adds the called workflows, and returns `workflow` with its calls pointing at them. A workflow that the project
  * already has is used only if it is the same. Otherwise the new one gets a number.
  */
-export async function bringAlong(workflow: Workflow, called: CalledWorkflows, project: Destination): Promise<Workflow> {
+export async function bringAlong(
+  workflow: Workflow,
+  called: CalledWorkflows,
+  project: DestinationProject,
+): Promise<Workflow> {
   const newNames = new Map<string, string>();
 
   /** Adds one called workflow, after those that it calls itself, unless the project already has the same one. */

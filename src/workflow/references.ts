@@ -50,7 +50,7 @@ function declaredFreeNames(workflow: Workflow, flow: Flow): Set<string> {
 }
 
 /** What the variables in one flow can name. */
-interface Surroundings {
+interface Reachable {
   workflow: Workflow;
   flow: Flow;
   /** For each scope, the names that exist in it. */
@@ -59,7 +59,7 @@ interface Surroundings {
   outerLoops?: Map<string, WorkflowNode>;
 }
 
-function surroundingsOf(workflow: Workflow, flow: Flow): Surroundings {
+function reachableIn(workflow: Workflow, flow: Flow): Reachable {
   const names = {
     steps: new Map(flow.nodes.filter(isStep).map((node) => [node.name, node])),
     inputs: new Set(workflow.inputs?.map(({ name }) => name)),
@@ -70,7 +70,7 @@ function surroundingsOf(workflow: Workflow, flow: Flow): Surroundings {
   return { workflow, flow, names, outerLoops };
 }
 
-function stepOf(variable: Variable, { names, outerLoops }: Surroundings): WorkflowNode | undefined {
+function stepOf(variable: Variable, { names, outerLoops }: Reachable): WorkflowNode | undefined {
   if (variable.scope !== 'steps') return undefined;
   const ownStep = names.steps.get(variable.name);
   if (ownStep) return ownStep;
@@ -79,37 +79,37 @@ function stepOf(variable: Variable, { names, outerLoops }: Surroundings): Workfl
   return fieldIn(loop, variable)?.inBody ? loop : undefined;
 }
 
-function itemFieldsFor(variable: Variable, surroundings: Surroundings): ResultField[] {
-  const step = stepOf(variable, surroundings);
+function itemFieldsFor(variable: Variable, reachable: Reachable): ResultField[] {
+  const step = stepOf(variable, reachable);
   if (!step) return [];
-  const { workflow, flow, names } = surroundings;
+  const { workflow, flow, names } = reachable;
   const isOwnStep = names.steps.has(step.name);
   return itemFieldsOf(step, isOwnStep ? flow : workflow);
 }
 
-function fieldOf(variable: Variable, surroundings: Surroundings): ResultField | undefined {
-  const fieldOfItem = itemFieldsFor(variable, surroundings).find(({ name }) => name === variable.field);
-  return fieldOfItem ?? fieldIn(stepOf(variable, surroundings), variable);
+function fieldOf(variable: Variable, reachable: Reachable): ResultField | undefined {
+  const fieldOfItem = itemFieldsFor(variable, reachable).find(({ name }) => name === variable.field);
+  return fieldOfItem ?? fieldIn(stepOf(variable, reachable), variable);
 }
 
-function isOurs(variable: Variable, surroundings: Surroundings): boolean {
+function isOurs(variable: Variable, reachable: Reachable): boolean {
   const { scope, name, path, field } = variable;
-  const { names } = surroundings;
+  const { names } = reachable;
   // A free variable of an older file may look like one with a scope, such as `files.count`, so the path is tried too.
   if (scope !== 'steps') return names[scope].has(name) || names.free.has(path);
-  if (field === undefined) return stepOf(variable, surroundings) !== undefined;
-  return fieldOf(variable, surroundings) !== undefined;
+  if (field === undefined) return stepOf(variable, reachable) !== undefined;
+  return fieldOf(variable, reachable) !== undefined;
 }
 
 /** Says what the variables in `flow` refer to. `flow` is one of the sub-flows, or the workflow itself for its main flow. */
 export function referencesIn(workflow: Workflow, flow: Flow): References {
-  const surroundings = surroundingsOf(workflow, flow);
+  const reachable = reachableIn(workflow, flow);
   return {
-    namesIn: (scope) => surroundings.names[scope].keys(),
-    stepOf: (variable) => stepOf(variable, surroundings),
-    fieldOf: (variable) => fieldOf(variable, surroundings),
-    itemFieldsFor: (variable) => itemFieldsFor(variable, surroundings),
-    isOurs: (variable) => isOurs(variable, surroundings),
+    namesIn: (scope) => reachable.names[scope].keys(),
+    stepOf: (variable) => stepOf(variable, reachable),
+    fieldOf: (variable) => fieldOf(variable, reachable),
+    itemFieldsFor: (variable) => itemFieldsFor(variable, reachable),
+    isOurs: (variable) => isOurs(variable, reachable),
   };
 }
 

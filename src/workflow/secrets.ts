@@ -123,12 +123,17 @@ export function withSecretProblems(
 }
 
 /** A binary file has no text. A file that could not be read has only the cause of that. */
-type AttachedFile = { text?: string; bytes?: Uint8Array } | { cause: string };
+type AttachedContent = { text?: string; bytes?: Uint8Array } | { cause: string };
 
 /** One file may hold thousands of secrets, and the remedy is the same for all. */
 const MAX_REPORTED_PER_FILE = 10;
 
-function attachmentProblems(workflow: Workflow, name: string, file: AttachedFile, known: readonly string[]): Problem[] {
+function attachmentProblems(
+  workflow: Workflow,
+  name: string,
+  file: AttachedContent,
+  known: readonly string[],
+): Problem[] {
   const isUnreadable = 'cause' in file;
   if (isUnreadable) return [];
   const { text = '', bytes } = file;
@@ -146,7 +151,7 @@ function attachmentProblems(workflow: Workflow, name: string, file: AttachedFile
 /** Reports what the validator cannot see: values that are `known` to be secret, and the secrets in attached files. */
 export function projectSecretProblems(
   workflow: Workflow,
-  filesByName: Record<string, AttachedFile>,
+  filesByName: Record<string, AttachedContent>,
   known: readonly string[],
 ): Problem[] {
   const inFiles = Object.entries(filesByName).flatMap(([name, file]) =>

@@ -36,7 +36,7 @@ export interface TextConflict {
   theirs: string;
 }
 
-export interface Pulled {
+interface Pulled {
   workflow: Workflow;
   conflicts: TextConflict[];
 }

@@ -3,7 +3,7 @@ import { groupBy } from '../../workflow/values.ts';
 import type { TextBlock } from './blocks.ts';
 
 /** A heading and the blocks under it. The first section of a file has no heading. */
-export interface ExportSection {
+interface ExportSection {
   blocks: TextBlock[];
   /** The export's last `##` heading at or above it. */
   chapter: string;

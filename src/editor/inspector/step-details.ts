@@ -7,7 +7,7 @@ import { isBlank } from '../../workflow/values.ts';
 import { joinWords, labelOf, portInWords, proseOf, wordsOfKey } from '../panels/outline/fields.ts';
 import { wireLabel } from '../scene/scene.ts';
 
-interface Detail {
+interface StepDetail {
   label: string;
   text: string;
   isCode?: boolean;
@@ -25,7 +25,7 @@ const HIDDEN_KEYS = new Set([
   'validationStatus',
 ]);
 
-function toolDetails(node: WorkflowNode): Detail[] {
+function toolDetails(node: WorkflowNode): StepDetail[] {
   const action = actionOf(node);
   if (!action) return [];
   const { serverId = '', toolName = '', parameterValues } = action;
@@ -36,7 +36,7 @@ function toolDetails(node: WorkflowNode): Detail[] {
   ];
 }
 
-function textDetails(node: WorkflowNode): Detail[] {
+function textDetails(node: WorkflowNode): StepDetail[] {
   // An MCP step's arguments are left out, because `toolDetails` shows them as JSON.
   const fields = proseOf(node).filter(({ path }) => path[0] !== 'parameterValues');
   return fields.map((field) => ({
@@ -52,9 +52,9 @@ function settingInWords(value: unknown): string {
 }
 
 /** The step's settings that are single values, such as its model or its timeout. */
-function settingDetails(node: WorkflowNode): Detail[] {
+function settingDetails(node: WorkflowNode): StepDetail[] {
   const textKeys = new Set(proseOf(node).map(({ path }) => path[0]));
-  const details: Detail[] = [];
+  const details: StepDetail[] = [];
   for (const [key, value] of Object.entries(node.data)) {
     const isSingleValue = value !== undefined && typeof value !== 'object';
     if (!isSingleValue || HIDDEN_KEYS.has(key) || textKeys.has(key)) continue;
@@ -81,7 +81,7 @@ function exitsOf(flow: Flow, node: WorkflowNode): string[] {
 }
 
 /** Everything that a reader may want to know about a step, without what is empty. */
-export function detailsOf(workflow: Workflow, flow: Flow, node: WorkflowNode): Detail[] {
+export function detailsOf(workflow: Workflow, flow: Flow, node: WorkflowNode): StepDetail[] {
   // Only the main flow has hooks.
   const hooks = flow === workflow ? hooksOn(node, workflow.mcpHooks) : [];
   const resultFields = (node.outputs ?? []).map(({ name, description }) =>

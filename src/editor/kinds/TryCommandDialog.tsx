@@ -20,8 +20,8 @@ import { useSamples } from '../wizard/try/samples.ts';
 import styles from '../wizard/try/try.module.css';
 import { CommandText } from './CommandText.tsx';
 
-type Outcome = Line<'POST commands/try'>;
-type Attempt = 'running' | (Outcome & { durationMs: number });
+type TriedCommand = Line<'POST commands/try'>;
+type Attempt = 'running' | (TriedCommand & { durationMs: number });
 
 /** A command gets its variables through its environment, which has no schema. */
 const NO_SCHEMA = {};
@@ -37,7 +37,7 @@ interface TryCommandProps {
   /** A rehearsal's values, by variable. */
   known?: ReadonlyMap<string, unknown>;
   /** Keeps the outcome as a rehearsal's sample. */
-  onOutcome?(outcome: Outcome): void;
+  onOutcome?(outcome: TriedCommand): void;
   onClose(): void;
 }
 
@@ -62,7 +62,7 @@ export default function TryCommandDialog(props: TryCommandProps): ReactNode {
 }
 
 /** Runs the command on the server. It never rejects: an error, or a stop through `signal`, is an outcome too. */
-async function runCommand(command: Command, signal: AbortSignal): Promise<Outcome> {
+async function runCommand(command: Command, signal: AbortSignal): Promise<TriedCommand> {
   try {
     // The reply is a stream with a single line.
     for await (const outcome of localApp().commands.try(command, { signal })) return outcome;
@@ -152,7 +152,7 @@ function TryInProject({ node, known, onOutcome, onClose, root }: TryCommandProps
 }
 
 /** Says why the output of a command that passed does not fit the step's result fields. Returns undefined if it does. */
-function outputError(node: NodeOf<'shell'>, { exitCode, stdout }: Outcome): string | undefined {
+function outputError(node: NodeOf<'shell'>, { exitCode, stdout }: TriedCommand): string | undefined {
   try {
     if (exitCode === 0 && outputsOf(node).length > 0) parseResult(outputsOf(node), stdout);
   } catch (error) {

@@ -11,15 +11,15 @@ const MIN_SCALE_FOR_TITLES = 0.2;
 const TITLE = { fontSize: 34, letterWidth: 20, margin: 8, baseline: 32 };
 
 /** `blocks` is for the minimap. `full` adds wires and titles. */
-type Detail = 'blocks' | 'full';
+type DetailLevel = 'blocks' | 'full';
 
 /** These are in CSS pixels, so a ring is equally thick on screen at any zoom. */
-const RING_WIDTHS: Record<Detail, number> = { blocks: 1.5, full: 3 };
+const RING_WIDTHS: Record<DetailLevel, number> = { blocks: 1.5, full: 3 };
 
 /** The value of a CSS variable in the current theme. */
 export const tokenValue = (name: string): string => getComputedStyle(document.documentElement).getPropertyValue(name);
 
-function opacityOf(node: WorkflowNode, detail: Detail): number {
+function opacityOf(node: WorkflowNode, detail: DetailLevel): number {
   if (isGroup(node)) return 0.12;
   if (isNote(node)) return 0.3;
   return detail === 'full' ? 1 : 0.7;
@@ -42,7 +42,7 @@ export function paintScene(
   scene: Scene,
   area: Rect,
   scale: number,
-  detail: Detail,
+  detail: DetailLevel,
   statuses?: StepStatuses,
 ): void {
   const pixelsPerUnit = scale * devicePixelRatio;
@@ -73,7 +73,12 @@ function paintWires(context: CanvasRenderingContext2D, { links }: Scene, lineWid
   context.stroke();
 }
 
-function paintBoxes(context: CanvasRenderingContext2D, boxes: Box[], detail: Detail, statuses?: StepStatuses): void {
+function paintBoxes(
+  context: CanvasRenderingContext2D,
+  boxes: Box[],
+  detail: DetailLevel,
+  statuses?: StepStatuses,
+): void {
   for (const [colour, boxesOfColour] of groupBy(boxes, ({ node }) => colourOf(node, statuses))) {
     context.fillStyle = tokenValue(colour);
     for (const { node, rect } of boxesOfColour) {

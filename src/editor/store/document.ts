@@ -109,7 +109,7 @@ export function offerUndo(message: string, tone?: Tone): number | undefined {
   return noticeId;
 }
 
-type Edit = (workflow: Workflow) => Workflow;
+type DocumentEdit = (workflow: Workflow) => Workflow;
 
 /** Shows what else an edit changed, in a notice with Undo. Harmful side effects come first, and make it a warning. */
 function reportSideEffects(sideEffects: SideEffect[], heading?: string): void {
@@ -124,7 +124,11 @@ function reportSideEffects(sideEffects: SideEffect[], heading?: string): void {
 }
 
 /** Commits an edit, and passes the side effects of its whole undo step to `notify`. Returns false if it is refused. */
-function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects: SideEffect[]) => void): boolean {
+function perform(
+  edit: DocumentEdit,
+  mergeKey: string | undefined,
+  notify: (sideEffects: SideEffect[]) => void,
+): boolean {
   const earlier = currentWorkflow();
   try {
     if (useDocument.getState().isReadOnly) throw new UserError('failed', 'Save a copy to edit this workflow.');
@@ -148,14 +152,14 @@ function perform(edit: Edit, mergeKey: string | undefined, notify: (sideEffects:
  * Applies a pure edit as one undo step, and shows its side effects. Edits in quick succession with the same `mergeKey`
  * share a step. If the edit is refused, shows why and returns false.
  */
-export function applyEdit(edit: Edit, mergeKey?: string): boolean {
+export function applyEdit(edit: DocumentEdit, mergeKey?: string): boolean {
   return perform(edit, mergeKey, (sideEffects) => {
     if (sideEffects.length > 0) reportSideEffects(sideEffects);
   });
 }
 
 /** Like `applyEdit`, and shows `message` with Undo. If the result `isVisible`, only screen readers get the message. */
-export function applyAndNotify(message: string, edit: Edit, { isVisible = false } = {}): boolean {
+export function applyAndNotify(message: string, edit: DocumentEdit, { isVisible = false } = {}): boolean {
   return perform(edit, undefined, (sideEffects) => {
     if (sideEffects.length > 0) reportSideEffects(sideEffects, message);
     else if (isVisible) announce(message);

@@ -103,13 +103,13 @@ function variableExtensions(variables: () => VariableOption[]): Extension {
   ];
 }
 
-export interface EditorOptions {
+export interface TextEditorOptions {
   label: string;
   isMarkdown: boolean;
   variables?(): VariableOption[];
 }
 
-export function editorExtensions({ label, isMarkdown, variables }: EditorOptions): Extension {
+export function editorExtensions({ label, isMarkdown, variables }: TextEditorOptions): Extension {
   return [
     EditorView.lineWrapping,
     EditorView.contentAttributes.of({ 'aria-label': label, spellcheck: String(isMarkdown), tabindex: '0' }),

@@ -2,9 +2,9 @@ import { Transaction } from '@codemirror/state';
 import { EditorView } from '@codemirror/view';
 import { type RefObject, useEffect, useEffectEvent, useRef } from 'react';
 import { changeBetween } from '../ui/text-undo.ts';
-import { type EditorOptions, editorExtensions } from './markdown-editor.ts';
+import { editorExtensions, type TextEditorOptions } from './markdown-editor.ts';
 
-interface EditorViewOptions extends EditorOptions {
+interface EditorViewOptions extends TextEditorOptions {
   /** The element to draw in. It is null until it has been rendered. */
   parent: HTMLElement | null;
   /** The text area that the editor covers. The selection is taken from it at the start, and given back at the end. */

@@ -2,7 +2,7 @@
 // place once code has changed the text. So each text field keeps a history of its own.
 import { type ChangeEvent, type FocusEvent, type KeyboardEvent as KeyEvent, useLayoutEffect, useState } from 'react';
 
-type TextField = HTMLInputElement | HTMLTextAreaElement;
+type TextElement = HTMLInputElement | HTMLTextAreaElement;
 
 const MAX_STEPS = 200;
 const TYPING_PAUSE_MS = 1500;
@@ -10,7 +10,7 @@ const TYPING_PAUSE_MS = 1500;
 const CONTINUOUS = /^(?:insert(?:Text|LineBreak|CompositionText)|deleteContent(?:Backward|Forward))$/;
 
 /** Replaces part of a field's text as typing would, so that its owner and its history both see the change. */
-export function replaceText(field: TextField, from: number, to: number, text: string): void {
+export function replaceText(field: TextElement, from: number, to: number, text: string): void {
   field.setRangeText(text, from, to, 'end');
   field.dispatchEvent(new InputEvent('input', { bubbles: true, inputType: 'insertReplacementText' }));
 }
@@ -61,7 +61,7 @@ class TextHistory {
   }
 
   /** Undoes or redoes one step in the field. Returns false if there is no such step. */
-  step(field: TextField, direction: 'undo' | 'redo'): boolean {
+  step(field: TextElement, direction: 'undo' | 'redo'): boolean {
     const [source, target] = direction === 'undo' ? [this.past, this.future] : [this.future, this.past];
     const text = source.pop();
     if (text === undefined) return false;
@@ -89,7 +89,7 @@ interface Handlers<Field> {
 }
 
 /** Returns a field's handlers with undo and redo added. */
-export function useTextUndo<Field extends TextField>(text: string, own: Handlers<Field>): Required<Handlers<Field>> {
+export function useTextUndo<Field extends TextElement>(text: string, own: Handlers<Field>): Required<Handlers<Field>> {
   const [history] = useState(() => new TextHistory());
   useLayoutEffect(() => history.show(text));
   return {

@@ -18,7 +18,7 @@ import { ConfigurePage } from './pages/ConfigurePage.tsx';
 import { firstPage, type Navigation, navigationFrom, obstaclesOf, type Page, pagesOf } from './progress.ts';
 import { Stepper } from './Stepper.tsx';
 import type { StepPicks } from './try/PickFields.tsx';
-import TryItDialog, { type HookContext } from './try/TryItDialog.tsx';
+import TryItDialog, { type TryContext } from './try/TryItDialog.tsx';
 import { type ActionDraft, useDraft } from './use-draft.ts';
 import styles from './wizard.module.css';
 
@@ -33,7 +33,7 @@ interface McpWizardProps {
   /** Given for a step's action. */
   picks?: StepPicks;
   /** Given for a hook's action. */
-  hook?: HookContext;
+  hook?: TryContext;
   variables(): VariableOption[];
   /** The caller closes the wizard, here and in `onCancel`. */
   onFinish(action: McpAction): void;

@@ -1,7 +1,7 @@
 import { countFrontmatterLines } from '../../workflow/frontmatter.ts';
 import { codeSpan, delimiterFor, escapeComment, escapeInline, escapeLine, oneLine, visibleJson } from './escape.ts';
 import { defuse, defuseJson } from './preprocessing.ts';
-import type { Block, Inline, Liveness, Origin, StepRef } from './tree.ts';
+import type { Block, Inline, Liveness, StepRef, TextOrigin } from './tree.ts';
 
 /** A text field of a step, or without `nodeId` of the workflow. */
 export interface FieldRef extends Partial<StepRef> {
@@ -120,7 +120,7 @@ function fieldSpansOf(block: Block, printed: string, preprocessed: boolean, step
 }
 
 /** A span whose line is counted from the start of its block. */
-type SpanInBlock = Pick<TextSpan, 'line' | 'lines' | 'form' | 'margins'> & { from: Origin };
+type SpanInBlock = Pick<TextSpan, 'line' | 'lines' | 'form' | 'margins'> & { from: TextOrigin };
 
 /** The spans of a block's texts that came from fields. `printed` is the block as it stands in the file. */
 function spansOf(block: Block, printed: string, preprocessed: boolean): SpanInBlock[] {
@@ -139,7 +139,7 @@ function spansOf(block: Block, printed: string, preprocessed: boolean): SpanInBl
   }
 }
 
-const originOf = (inline: Inline): Origin | undefined =>
+const originOf = (inline: Inline): TextOrigin | undefined =>
   typeof inline === 'object' && 'text' in inline ? inline.from : undefined;
 
 /**

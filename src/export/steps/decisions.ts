@@ -9,10 +9,10 @@ import {
   type Inline,
   json,
   list,
-  type Origin,
   ofStep,
   paragraph,
   quote,
+  type TextOrigin,
   text,
 } from '../markdown/tree.ts';
 import { CHOICE, listSeparator, ROUTING, say, words } from '../wording.ts';
@@ -22,7 +22,7 @@ import type { BranchLine, RenderedStep, Renderer, StepContext } from './renderer
 const RESERVED_STARTS = [CHOICE.otherwise, CHOICE.none, CHOICE.otherAnswer, ROUTING.failure];
 
 /** A branch or an option as `"label": detail`, without the part that is blank. */
-function labelled(label: string, detail = '', from?: Origin): Inline[] {
+function labelled(label: string, detail = '', from?: TextOrigin): Inline[] {
   // A detail such as "Otherwise, …" keeps its blank label, or the agent would take it for a line that Runsheet adds.
   const needsLabel = RESERVED_STARTS.some((start) => oneLine(detail).startsWith(start));
   if (isBlank(label) && !needsLabel) return [text(detail, from)];

@@ -8,7 +8,7 @@ export interface DiskAccess {
   ignoredAmong(paths: string[]): Set<string>;
 }
 
-export interface Entry {
+export interface EntryFile {
   /** What Claude Code calls it. */
   name?: string;
   /** A skill has a folder of its own, and a command shares one with others. */
@@ -19,7 +19,7 @@ export interface Entry {
 const EMPTY_OR_DOTS = /^\.*$/;
 
 /** What a file's path says about it: whether it is a skill or a command, and where an export puts it back. */
-export function entryAt(fileName = ''): Entry {
+export function entryAt(fileName = ''): EntryFile {
   const folders = fileName.split(/[\\/]/).filter((part) => !EMPTY_OR_DOTS.test(part));
   const file = folders.pop();
   const stem = file?.replace(/\.\w+$/, '');
@@ -27,7 +27,7 @@ export function entryAt(fileName = ''): Entry {
   return stem.toUpperCase() === 'SKILL' ? skillEntry(folders, stem) : commandEntry(folders, stem);
 }
 
-function skillEntry(folders: string[], stem: string): Entry {
+function skillEntry(folders: string[], stem: string): EntryFile {
   const name = folders.at(-1);
   // A skill at `.agents/skills/NAME/SKILL.md` is for agents other than Claude Code.
   const target = folders.at(-3) === '.agents' ? 'agent-skill' : 'claude-skill';
@@ -36,7 +36,7 @@ function skillEntry(folders: string[], stem: string): Entry {
 }
 
 /** Claude Code calls `.claude/commands/git/commit.md` by the name `git:commit`. */
-function commandEntry(folders: string[], stem: string): Entry {
+function commandEntry(folders: string[], stem: string): EntryFile {
   const commandsIndex = folders.findLastIndex((part, index) => part === 'commands' && folders[index - 1] === '.claude');
   const subfolders = commandsIndex < 0 ? [] : folders.slice(commandsIndex + 1);
   const parts = [...subfolders, stem];

@@ -3,10 +3,10 @@ import { type ReadFile, textOf } from '../decode.ts';
 import { namingFile } from '../index.ts';
 import type { Log } from '../report.ts';
 import { type Markdown, parseMarkdown } from './parse.ts';
-import type { DiskAccess, Entry } from './place.ts';
+import type { DiskAccess, EntryFile } from './place.ts';
 
 /** An entry file, with access to the files around it. */
-export interface Skill extends Markdown, Entry, DiskAccess {
+export interface Skill extends Markdown, EntryFile, DiskAccess {
   /** The file's text with its own line ends. */
   originalText: string;
   encoding: Opened['encoding'];

@@ -47,7 +47,7 @@ function diffOf(before: string, after: string): string {
 }
 
 type Copy = NonNullable<ExportFile['copy']>;
-type Conflict = Pick<FileChange, 'conflict' | 'exportOf'>;
+type FileConflict = Pick<FileChange, 'conflict' | 'exportOf'>;
 
 export interface NewExport extends RecordOwner {
   record: ExportRecord;
@@ -97,7 +97,12 @@ async function isPulled({ records, next }: ExportComparison, path: string, text:
  * Says why the file, which now holds `text`, may not be replaced without consent. Empty if it may. `fresh` is what
  * the export would write there.
  */
-async function conflictOf(comparison: ExportComparison, path: string, text: string, fresh?: string): Promise<Conflict> {
+async function conflictOf(
+  comparison: ExportComparison,
+  path: string,
+  text: string,
+  fresh?: string,
+): Promise<FileConflict> {
   const { records, damagedRecord } = comparison;
   const listingRecords = [...records.writersOf(path)];
   if (listingRecords.length === 0) {
@@ -119,7 +124,7 @@ async function conflictOf(comparison: ExportComparison, path: string, text: stri
 }
 
 /** `writers` are the paths of the records that wrote the file. The result is empty unless another workflow owns it. */
-function conflictWithOtherWorkflow(comparison: ExportComparison, path: string, writers: string[]): Conflict {
+function conflictWithOtherWorkflow(comparison: ExportComparison, path: string, writers: string[]): FileConflict {
   const { records, next, ownRecords } = comparison;
   const { target } = next.record;
   const isSharedByAllExports = commonFiles(TARGETS[target]).includes(path);

@@ -22,7 +22,7 @@ export interface ContextOutcome {
 }
 
 /** The place of our section in a file, as offsets. */
-interface Section {
+interface ContextSection {
   start: number;
   /** The end of the section, with its end mark if it has one. */
   end: number;
@@ -56,8 +56,8 @@ function endMarkIn(block: ParsedBlock): EndMark | undefined {
  * the next heading of level 1 or 2. If our heading is repeated, the last one before the mark starts the section. A
  * heading in a code fence does not count.
  */
-function findSection(markdown: string): Section | undefined {
-  let section: Section | undefined;
+function findSection(markdown: string): ContextSection | undefined {
+  let section: ContextSection | undefined;
   let isUnderOurHeading = false;
   for (const block of fromMarkdown(markdown).children) {
     const { from, to } = offsetsOf(block);
@@ -105,7 +105,7 @@ function byteOrderMarkOf(root: string): string {
 }
 
 /** Puts `section` and its end mark in the place of the `old` section, or at the end of a file that has none. */
-function withSection(markdown: string, section: string, old: Section | undefined): string {
+function withSection(markdown: string, section: string, old: ContextSection | undefined): string {
   const newline = markdown.includes('\r\n') ? '\r\n' : '\n';
   const marked = `${section}\n${endMark(section)}`.replaceAll('\n', newline);
   if (old) return markdown.slice(0, old.start) + marked + markdown.slice(old.end);
@@ -113,7 +113,11 @@ function withSection(markdown: string, section: string, old: Section | undefined
 }
 
 /** Compares the `old` section in a file with the new `section`, and with what its end mark says Runsheet wrote. */
-function stateOf(markdown: string, old: Section, section: string): 'upToDate' | 'outdated' | 'edited' | 'maybeEdited' {
+function stateOf(
+  markdown: string,
+  old: ContextSection,
+  section: string,
+): 'upToDate' | 'outdated' | 'edited' | 'maybeEdited' {
   if (!old.mark) return 'maybeEdited';
   const digestNow = digestOfSection(markdown.slice(old.start, old.mark.start));
   if (digestNow === digestOfSection(section)) return 'upToDate';

@@ -3,7 +3,7 @@ import { textIn } from '../../import/decode.ts';
 import { isMarkdown } from '../../import/is-markdown.ts';
 import { staysInside } from '../../workflow/values.ts';
 import { projectPath } from '../paths.ts';
-import type { Source } from '../skills.ts';
+import type { SkillSource } from '../skills.ts';
 import { ExportFolders } from './folders.ts';
 import { type ExportRecord, readIfPresent, readRecords } from './records.ts';
 import { comparable } from './written.ts';
@@ -17,7 +17,7 @@ function entryFileOf({ files, members }: ExportRecord): string | undefined {
  * If the file is the entry file of an export, returns the file of its workflow, as long as that exists. A file whose
  * place is not known counts only if an export in the project has exactly its text.
  */
-export function workflowOfExport(root: string, { bytes, fileName = '', location }: Source): string | undefined {
+export function workflowOfExport(root: string, { bytes, fileName = '', location }: SkillSource): string | undefined {
   const text = textIn(bytes);
   if (text === undefined || !isMarkdown(text, fileName)) return undefined;
   // A file that was uploaded from a browser has no location, so it is recognised by its text instead.

@@ -14,7 +14,7 @@ import { isWaitingToResume } from './records.ts';
 import type { Question } from './types.ts';
 
 /** The answers for each step that asks, by its id. */
-export type Answers = Map<string, string[]>;
+type Answers = Map<string, string[]>;
 
 const questionSteps = ({ steps }: RunPlan): RunStep[] => steps.filter(({ question }) => question !== undefined);
 

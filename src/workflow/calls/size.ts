@@ -12,18 +12,18 @@ interface Obstacle {
 }
 
 /** The size of a workflow together with those that it calls. A missing workflow has no nodes. */
-interface Size {
+interface ExpandedSize {
   nodes: number;
   depth: number;
 }
 
 /** Returns what keeps the calls from being expanded: a circle, too many nodes, or too many levels. */
 export function obstacleToExpansion(workflow: Workflow, called: CalledWorkflows): Obstacle | undefined {
-  const sizes = new Map<string, Size>();
+  const sizes = new Map<string, ExpandedSize>();
   let circle: string[] | undefined;
 
   /** `callers` are the names that led to this one. */
-  function sizeOf(name: string, callers: string[]): Size {
+  function sizeOf(name: string, callers: string[]): ExpandedSize {
     if (callers.includes(name)) circle ??= [...callers.slice(callers.indexOf(name)), name];
     const callee = calledWorkflow(called, name);
     // After a circle or too many levels, the calls will be refused whatever their size, so the counting stops.

@@ -85,7 +85,7 @@ export function copyFragment(workflow: Workflow, nodeIds: ReadonlySet<string>, f
 }
 
 /** New names by old path, such as `steps.plan`. */
-type Renames = Map<string, string>;
+type NewNames = Map<string, string>;
 
 /** A node to paste, with the id and the name that its copy gets. */
 interface Copy {
@@ -101,7 +101,7 @@ type NewIds = Map<string | undefined, string>;
  * Returns a function that renames variables in the fragment's flow or in `subFlow`. Another tool's `${{…}}` is
  * kept.
  */
-function variableRenamer(workflow: Workflow, fragment: Fragment, renames: Renames, subFlow?: Flow): MapText {
+function variableRenamer(workflow: Workflow, fragment: Fragment, renames: NewNames, subFlow?: Flow): MapText {
   const { inputs, attachments, nodes, origin } = fragment;
   // Whether a `${{…}}` is ours depends on the names that existed where it was copied, and not on those in `workflow`.
   const asCopied = { ...workflow, inputs, attachments, nodes: [...nodes, ...(origin?.steps ?? [])] };
@@ -149,8 +149,8 @@ function withImported<Item extends { name: string }>(
 function importInputsAndFiles(
   workflow: Workflow,
   { inputs, attachments, origin }: Fragment,
-): { result: Workflow; renames: Renames } {
-  const renames: Renames = new Map();
+): { result: Workflow; renames: NewNames } {
+  const renames: NewNames = new Map();
   // Within one workflow, the same name means the same input or file, even if it was edited after the copy.
   const matches = (a: object, b: object): boolean => origin?.isSameWorkflow || canonicalJson(a) === canonicalJson(b);
   const renameIn = (scope: string) => (from: string, to: string) => renames.set(`${scope}.${from}`, to);
@@ -167,13 +167,13 @@ function importInputsAndFiles(
  * gets the name that it has there. A step that is missing there, and whose name another step has, gets an unused name,
  * so that the reference does not read that other step's result.
  */
-function renamesOfUncopiedSteps(flow: Flow, flowId: FlowId, { origin }: Fragment, copies: Copy[]): Renames {
+function renamesOfUncopiedSteps(flow: Flow, flowId: FlowId, { origin }: Fragment, copies: Copy[]): NewNames {
   const isSameFlow = origin?.isSameWorkflow && origin.flowId === flowId;
   const nodes = nodesById(flow);
   const namesInUse = [...flow.nodes, ...copies].map(({ name }) => name);
   const taken = new Set(namesInUse);
   const claim = nameClaimer(namesInUse);
-  const renames: Renames = new Map();
+  const renames: NewNames = new Map();
   for (const { id, name, data } of origin?.steps ?? []) {
     const inTarget = nodes.get(id);
     // Ids are unique only within a flow. In another flow, the step must also have the same content.
@@ -191,7 +191,7 @@ function renamesOfUncopiedSteps(flow: Flow, flowId: FlowId, { origin }: Fragment
 function importSubFlows(
   workflow: Workflow,
   fragment: Fragment,
-  renames: Renames,
+  renames: NewNames,
 ): { result: Workflow; flowIds: NewIds } {
   const { subAgentFlows = [], nodes, origin } = fragment;
   const sourceFlow = origin?.isSameWorkflow ? findFlow(workflow, origin.flowId) : undefined;
@@ -274,7 +274,7 @@ export function pasteFragment(workflow: Workflow, fragment: Fragment, at: Point,
   const copies = planCopies(flow, sources);
   const nodeIds: NewIds = new Map(copies.map(({ source, id }) => [source.id, id]));
   const { result: withInputs, renames: renamesOfInputs } = importInputsAndFiles(workflow, fragment);
-  const renames: Renames = new Map([
+  const renames: NewNames = new Map([
     ...copies.map(({ source, name }) => [`steps.${source.name}`, name] as const),
     ...renamesOfUncopiedSteps(flow, flowId, fragment, copies),
     ...renamesOfInputs,

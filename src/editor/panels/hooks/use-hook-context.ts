@@ -8,13 +8,13 @@ import {
 } from '../../../workflow/hooks.ts';
 import { backend } from '../../backend/backend.ts';
 import { currentWorkflow } from '../../store/document.ts';
-import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
+import type { TryContext } from '../../wizard/try/TryItDialog.tsx';
 
 /** A tool pattern that names exactly one tool. */
 const SINGLE_TOOL = /^(?:[A-Z]\w*|mcp__[\w-]+__[\w-]+)$/;
 
 /** The values that a hook would get if it fired now. Git is queried only while `isEnabled`. */
-export function useHookContext(hook: McpHook, isEnabled: boolean): HookContext {
+export function useHookContext(hook: McpHook, isEnabled: boolean): TryContext {
   const { when, timeoutSeconds = DEFAULT_HOOK_TIMEOUT_SECONDS, expect } = hook;
   const { event, nodeId = '', tool = '' } = when;
   // The hook's rule is tested only when Runsheet makes the call itself.

@@ -7,7 +7,14 @@ import { CHOSEN, type Output } from '../../../workflow/results.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, Disclosure, Field, Select, TextArea, TextInput } from '../../ui/Field.tsx';
 import { submitOnEnter } from '../../ui/submit-on-enter.ts';
-import { type AnswerDraft, answerOf, fieldText, fieldValues, type Outcome, resultFieldsOf } from './answer-draft.ts';
+import {
+  type AnswerDraft,
+  answerOf,
+  type ButtonAnswer,
+  fieldText,
+  fieldValues,
+  resultFieldsOf,
+} from './answer-draft.ts';
 import styles from './Rehearsal.module.css';
 
 const LABELS: Record<Pending['kind'], string> = {
@@ -73,7 +80,7 @@ export function AnswerForm({
   const options = multipleChoiceOptions(pending);
   // A scenario may give a command's failure as an exit code alone.
   const isFailureDraft = Boolean(draft.failed || draft.exitCode);
-  const submit = (outcome: Outcome): void => onAnswer(answerOf(pending, draft, outcome));
+  const submit = (outcome: ButtonAnswer): void => onAnswer(answerOf(pending, draft, outcome));
 
   return (
     <form className={styles.form} noValidate onSubmit={(event) => event.preventDefault()} onKeyDown={submitOnEnter}>
@@ -188,7 +195,7 @@ interface SuccessButtonsProps {
   draft: AnswerDraft;
   /** The draft describes a failure, so none of these buttons is the default. */
   isFailureDraft: boolean;
-  onSubmit(outcome: Outcome): void;
+  onSubmit(outcome: ButtonAnswer): void;
 }
 
 /** One button for each branch if the user must choose one, and otherwise a single button. */

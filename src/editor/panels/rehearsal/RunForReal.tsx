@@ -13,7 +13,7 @@ import { backend, localApp } from '../../backend/backend.ts';
 import { dialogOnDemand } from '../../store/on-demand.tsx';
 import { Button } from '../../ui/Button.tsx';
 import { toastError } from '../../ui/notices.ts';
-import type { HookContext } from '../../wizard/try/TryItDialog.tsx';
+import type { TryContext } from '../../wizard/try/TryItDialog.tsx';
 import type { CallOutcome } from '../../wizard/try/use-call.ts';
 import { type AnswerDraft, draftOfReply, resultFieldsOf } from './answer-draft.ts';
 
@@ -35,7 +35,7 @@ function knownValues({ lookup }: Simulation, node: WorkflowNode | undefined): Ma
 }
 
 /** What the "Try it" dialogs take from the rehearsal: the values of the variables, and a hook's time limit. */
-function tryContextOf(simulation: Simulation, pending: Pending, node: WorkflowNode | undefined): HookContext {
+function tryContextOf(simulation: Simulation, pending: Pending, node: WorkflowNode | undefined): TryContext {
   if (pending.kind !== 'hook') return { known: knownValues(simulation, node) };
   const known = new Map(Object.entries(pending.variables ?? {}));
   return { known, timeoutSeconds: pending.hook.timeoutSeconds };

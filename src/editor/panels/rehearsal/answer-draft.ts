@@ -16,7 +16,7 @@ export interface AnswerDraft extends Omit<Answer, 'exitCode'> {
 }
 
 /** What the button that was pressed adds to a draft. */
-export type Outcome = Pick<Answer, 'branch' | 'failed'>;
+export type ButtonAnswer = Pick<Answer, 'branch' | 'failed'>;
 
 export function resultFieldsOf(pending: Pending): Output[] | undefined {
   return pending.kind === 'hook' ? undefined : pending.step.outputs;
@@ -84,7 +84,7 @@ function outputOfFailure(pending: Pending, fields: Output[], draft: AnswerDraft)
 }
 
 /** The output to store in the answer. Returns undefined if there is none, or if a run would not use it. */
-function outputOf(pending: Pending, draft: AnswerDraft, { failed }: Outcome): unknown {
+function outputOf(pending: Pending, draft: AnswerDraft, { failed }: ButtonAnswer): unknown {
   const { output } = draft;
   if (output === undefined || output === '') return undefined;
   if (pending.kind === 'hook') return output;
@@ -98,7 +98,7 @@ function outputOf(pending: Pending, draft: AnswerDraft, { failed }: Outcome): un
 }
 
 /** Leaves out the parts of the draft that have no meaning for the outcome. */
-export function answerOf(pending: Pending, draft: AnswerDraft, outcome: Outcome): Answer {
+export function answerOf(pending: Pending, draft: AnswerDraft, outcome: ButtonAnswer): Answer {
   const failed = outcome.failed ?? false;
   const exitCode = Math.trunc(Number(draft.exitCode));
   return patched<Answer>(outcome, {

@@ -1,5 +1,5 @@
 import { type FormEvent, type MouseEvent, type ReactNode, useId, useState } from 'react';
-import type { LaunchPrompt, PromptAnswer } from '../../../server/contract.ts';
+import type { LaunchPrompt, PromptAnswer, Question } from '../../../server/contract.ts';
 import { revealHidden } from '../../../workflow/mcp/server-text.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Checkbox, TextArea } from '../../ui/Field.tsx';
@@ -10,7 +10,6 @@ import { CallInput } from './CallInput.tsx';
 import styles from './Run.module.css';
 
 type Permission = Extract<LaunchPrompt, { type: 'permission' }>;
-type Question = Extract<LaunchPrompt, { type: 'questions' }>['questions'][number];
 type OnAnswer = (answer: PromptAnswer) => void;
 
 /**
@@ -54,17 +53,17 @@ function PermissionRequest({ permission, onAnswer }: { permission: Permission; o
   );
 }
 
-interface Choice {
+interface QuestionChoice {
   labels: string[];
   ownText: string;
 }
 
-function answerOf({ labels, ownText }: Choice): string[] {
+function answerOf({ labels, ownText }: QuestionChoice): string[] {
   return ownText.trim() === '' ? labels : [...labels, ownText.trim()];
 }
 
 function QuestionsForm({ questions, onAnswer }: { questions: Question[]; onAnswer: OnAnswer }): ReactNode {
-  const [choices, setChoices] = useState(() => questions.map((): Choice => ({ labels: [], ownText: '' })));
+  const [choices, setChoices] = useState(() => questions.map((): QuestionChoice => ({ labels: [], ownText: '' })));
   const answers = choices.map(answerOf);
 
   function submit(event: FormEvent): void {
@@ -94,8 +93,8 @@ function QuestionsForm({ questions, onAnswer }: { questions: Question[]; onAnswe
 
 interface QuestionFieldsProps {
   question: Question;
-  choice?: Choice;
-  onChange(choice: Choice): void;
+  choice?: QuestionChoice;
+  onChange(choice: QuestionChoice): void;
 }
 
 function QuestionFields({ question, choice, onChange }: QuestionFieldsProps): ReactNode {

@@ -9,7 +9,7 @@ import { useExpanded } from '../../store/expanded.ts';
 import { Badge } from '../../ui/Feedback.tsx';
 import { counted } from '../../ui/format.ts';
 import { CallRow, HookRow, StepLink, StepRow } from './EntryRows.tsx';
-import { type Entry, entriesOf, type Fold, type Row, rowsOf } from './folds.ts';
+import { entriesOf, type Fold, type RunEntry, type RunRow, rowsOf } from './folds.ts';
 import { errorOf, hasFailed, PageContext, pageFactsOf } from './page-facts.ts';
 import styles from './Runs.module.css';
 import { useRuns } from './watch.ts';
@@ -57,16 +57,16 @@ function pendingLabel(run: RunRecord, id: string): string {
 }
 
 interface RowContext {
-  allEntries: Entry[];
+  allEntries: RunEntry[];
   /** The last entry of a live run. The folds around it are open. */
-  latestIfLive?: Entry;
+  latestIfLive?: RunEntry;
 }
 
-function Rows({ rows, ...context }: RowContext & { rows: Row[] }): ReactNode {
+function Rows({ rows, ...context }: RowContext & { rows: RunRow[] }): ReactNode {
   return rows.map((row) => <AnyRow key={row.key} row={row} {...context} />);
 }
 
-function AnyRow({ row, ...context }: RowContext & { row: Row }): ReactNode {
+function AnyRow({ row, ...context }: RowContext & { row: RunRow }): ReactNode {
   switch (row.type) {
     case 'fold':
       return <FoldRow fold={row} {...context} />;
@@ -82,7 +82,7 @@ function AnyRow({ row, ...context }: RowContext & { row: Row }): ReactNode {
 }
 
 /** Whether the row of a step or a hook already shows the error for which the run had stopped. */
-function isShownElsewhere(reason: string | undefined, entries: Entry[]): boolean {
+function isShownElsewhere(reason: string | undefined, entries: RunEntry[]): boolean {
   return entries.map(errorOf).some((error) => error && reason?.endsWith(error));
 }
 

@@ -1,7 +1,7 @@
 // Puts what happened in a run in order, and folds it by item and by attempt.
 import type { AgentCall, HookExecution, RunRecord, StepReport } from '../../../server/contract.ts';
 
-export type Entry = { key: string; at: string; item?: string } & (
+export type RunEntry = { key: string; at: string; item?: string } & (
   | { type: 'step'; step: StepReport }
   | { type: 'hook'; hook: HookExecution }
   | { type: 'call'; call: AgentCall }
@@ -14,18 +14,18 @@ export interface Fold {
   by: 'item' | 'attempt';
   title: string;
   /** Everything in it, at any depth. */
-  entries: Entry[];
-  rows: Row[];
+  entries: RunEntry[];
+  rows: RunRow[];
 }
 
-export type Row = Entry | Fold;
+export type RunRow = RunEntry | Fold;
 
 /**
  * Lists a run's entries by time. Entries with equal times keep the order in which they are added here, so a resume
  * comes first and a hook follows its step.
  */
-export function entriesOf({ resumed = [], failedCalls = [], steps, hooks }: RunRecord): Entry[] {
-  const entries: Entry[] = [];
+export function entriesOf({ resumed = [], failedCalls = [], steps, hooks }: RunRecord): RunEntry[] {
+  const entries: RunEntry[] = [];
   for (const { at, after } of resumed) entries.push({ type: 'resumed', key: `resumed ${at}`, at, after });
   for (const call of failedCalls) entries.push({ type: 'call', key: `${call.tool} ${call.at}`, at: call.at, call });
   for (const step of steps) {
@@ -39,8 +39,8 @@ export function entriesOf({ resumed = [], failedCalls = [], steps, hooks }: RunR
 }
 
 /** Splits the entries wherever their label changes. `labels` has the label of each entry, in the same order. */
-function stretchesOf<Label>(entries: Entry[], labels: Label[]): { label?: Label; entries: Entry[] }[] {
-  const stretches: { label?: Label; entries: Entry[] }[] = [];
+function stretchesOf<Label>(entries: RunEntry[], labels: Label[]): { label?: Label; entries: RunEntry[] }[] {
+  const stretches: { label?: Label; entries: RunEntry[] }[] = [];
   for (const [index, entry] of entries.entries()) {
     const last = stretches.at(-1);
     if (last && last.label === labels[index]) last.entries.push(entry);
@@ -50,7 +50,7 @@ function stretchesOf<Label>(entries: Entry[], labels: Label[]): { label?: Label;
 }
 
 /** The attempt that each entry belongs to, if its step was attempted more than once. */
-function attemptsOf(entries: Entry[]): (number | undefined)[] {
+function attemptsOf(entries: RunEntry[]): (number | undefined)[] {
   const steps = entries.flatMap((entry) => (entry.type === 'step' ? entry.step : []));
   const repeated = new Set(steps.filter(({ attempt }) => attempt).map(({ nodeId }) => nodeId));
   // The record numbers only the second and later attempts, so the first must be inferred. It starts at a step that is
@@ -72,8 +72,8 @@ function foldOf({ by, title, entries, rows }: Omit<Fold, 'type' | 'key'>): Fold 
   return { type: 'fold', key: `${title} ${entries[0]?.key}`, by, title, entries, rows };
 }
 
-function foldedByAttempt(entries: Entry[]): Row[] {
-  return stretchesOf(entries, attemptsOf(entries)).flatMap((stretch): Row[] => {
+function foldedByAttempt(entries: RunEntry[]): RunRow[] {
+  return stretchesOf(entries, attemptsOf(entries)).flatMap((stretch): RunRow[] => {
     const rows = stretch.entries;
     if (stretch.label === undefined) return rows;
     return [foldOf({ by: 'attempt', title: `Attempt ${stretch.label}`, entries: stretch.entries, rows })];
@@ -81,7 +81,7 @@ function foldedByAttempt(entries: Entry[]): Row[] {
 }
 
 /** The for-each item that each entry belongs to. A failed call records none, so it gets that of the entry before it. */
-function itemsOf(entries: Entry[]): (string | undefined)[] {
+function itemsOf(entries: RunEntry[]): (string | undefined)[] {
   let currentItem: string | undefined;
   return entries.map((entry) => {
     if (entry.type !== 'call') currentItem = entry.item;
@@ -90,8 +90,8 @@ function itemsOf(entries: Entry[]): (string | undefined)[] {
 }
 
 /** Folds the entries by the item of a for-each, and within each item by attempt. */
-export function rowsOf(entries: Entry[]): Row[] {
-  return stretchesOf(entries, itemsOf(entries)).flatMap((stretch): Row[] => {
+export function rowsOf(entries: RunEntry[]): RunRow[] {
+  return stretchesOf(entries, itemsOf(entries)).flatMap((stretch): RunRow[] => {
     const rows = foldedByAttempt(stretch.entries);
     if (stretch.label === undefined) return rows;
     return [foldOf({ by: 'item', title: `Item ${stretch.label}`, entries: stretch.entries, rows })];

@@ -2,7 +2,7 @@
 import { createContext } from 'react';
 import { standingFailures } from '../../../engine/visits.ts';
 import type { RunRecord, RunUsage, StepReport } from '../../../server/contract.ts';
-import type { Entry } from './folds.ts';
+import type { RunEntry } from './folds.ts';
 import { fatalHookOf } from './overlay-of.ts';
 
 interface PageFacts {
@@ -18,12 +18,12 @@ interface PageFacts {
 
 export const PageContext = createContext<PageFacts>({ runId: '', unresolvedKeys: new Set() });
 
-export function errorOf(entry: Entry): string | undefined {
+export function errorOf(entry: RunEntry): string | undefined {
   if (entry.type === 'step') return entry.step.failed ? entry.step.reason : undefined;
   return entry.type === 'hook' ? entry.hook.error : undefined;
 }
 
-export function hasFailed(entry: Entry): boolean {
+export function hasFailed(entry: RunEntry): boolean {
   if (entry.type === 'step') return entry.step.failed === true;
   return entry.type === 'hook' && entry.hook.status === 'failed';
 }
@@ -38,7 +38,7 @@ function fatalVisitOf({ steps, failedAt }: RunRecord): StepReport | undefined {
 }
 
 /** The entry whose failure ended the run. Returns undefined if the run has not failed, or no entry is the cause. */
-function fatalEntryOf(run: RunRecord, entries: Entry[]): Entry | undefined {
+function fatalEntryOf(run: RunRecord, entries: RunEntry[]): RunEntry | undefined {
   if (run.status !== 'failed') return undefined;
   const hook = fatalHookOf(run);
   if (hook) return entries.find((entry) => entry.type === 'hook' && entry.hook === hook);
@@ -46,12 +46,12 @@ function fatalEntryOf(run: RunRecord, entries: Entry[]): Entry | undefined {
   return visit && entries.find((entry) => entry.type === 'step' && entry.step === visit);
 }
 
-export function pageFactsOf(run: RunRecord, entries: Entry[], usage: RunUsage | undefined): PageFacts {
+export function pageFactsOf(run: RunRecord, entries: RunEntry[], usage: RunUsage | undefined): PageFacts {
   const failedSteps = new Set(standingFailures(run));
   // A later execution of a hook, for the same item, replaces an earlier one.
   const latestByHookAndItem = new Map(run.hooks.map((hook) => [`${hook.hookId} ${hook.item}`, hook]));
   const latestHooks = new Set(latestByHookAndItem.values());
-  function isUnresolved(entry: Entry): boolean {
+  function isUnresolved(entry: RunEntry): boolean {
     if (entry.type === 'step') return failedSteps.has(entry.step);
     return entry.type === 'hook' && hasFailed(entry) && latestHooks.has(entry.hook);
   }

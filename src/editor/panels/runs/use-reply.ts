@@ -1,7 +1,7 @@
 import { useEffect, useState } from 'react';
 import { messageOf } from '../../../workflow/errors.ts';
 
-interface Outcome<Reply> {
+interface LoadedReply<Reply> {
   reply?: Reply;
   /** The error's message, if the request failed. */
   failure?: string;
@@ -11,11 +11,11 @@ interface Outcome<Reply> {
  * Calls `ask`, and again whenever it changes. The last outcome stays until the next one arrives. If there is nothing to
  * request, `ask` returns undefined.
  */
-export function useReply<Reply>(ask: () => Promise<Reply> | undefined): Outcome<Reply> {
-  const [outcome, setOutcome] = useState<Outcome<Reply>>({});
+export function useReply<Reply>(ask: () => Promise<Reply> | undefined): LoadedReply<Reply> {
+  const [outcome, setOutcome] = useState<LoadedReply<Reply>>({});
   useEffect(() => {
     let isLatest = true;
-    function keep(next: Outcome<Reply>): void {
+    function keep(next: LoadedReply<Reply>): void {
       if (isLatest) setOutcome(next);
     }
     ask()?.then(

@@ -44,7 +44,7 @@ export function ServerTextReview({ action, onChange }: ReviewProps): ReactNode {
 }
 
 const VERDICTS = ['Leave out', 'Accept', 'Rewrite'] as const;
-type Verdict = (typeof VERDICTS)[number];
+type TextVerdict = (typeof VERDICTS)[number];
 
 interface TextReviewProps {
   flagged: FlaggedText;
@@ -57,13 +57,13 @@ function TextReview({ flagged: { toolName, text, reason }, exported, onReview }:
   const id = useId();
   const wasRewritten = exported !== undefined && exported !== text;
   const [isRewriting, setRewriting] = useState(wasRewritten);
-  const isChosen: Record<Verdict, boolean> = {
+  const isChosen: Record<TextVerdict, boolean> = {
     'Leave out': !isRewriting && exported === undefined,
     Accept: !isRewriting && exported !== undefined,
     Rewrite: isRewriting,
   };
 
-  function choose(verdict: Verdict): void {
+  function choose(verdict: TextVerdict): void {
     // A rewrite starts from the server's text, without its hidden characters.
     const textToExport = { 'Leave out': undefined, Accept: text, Rewrite: withoutHidden(text) };
     setRewriting(verdict === 'Rewrite');

@@ -9,7 +9,7 @@ import { PickFields, type StepPicks } from './PickFields.tsx';
 import { Question } from './Question.tsx';
 import { ResultView } from './ResultView.tsx';
 import styles from './try.module.css';
-import type { Call, CallOutcome } from './use-call.ts';
+import type { CallOutcome, TriedCall } from './use-call.ts';
 
 function Elapsed({ since }: { since: number }): ReactNode {
   const [seconds, setSeconds] = useState(0);
@@ -27,7 +27,7 @@ function OutcomeBadge({ outcome }: { outcome: CallOutcome }): ReactNode {
   return <Badge tone="success">Succeeded</Badge>;
 }
 
-function CallStatus({ call: { outcome, questions, startedAt } }: { call: Call }): ReactNode {
+function CallStatus({ call: { outcome, questions, startedAt } }: { call: TriedCall }): ReactNode {
   if (!outcome) {
     return (
       <>
@@ -49,7 +49,7 @@ function CallStatus({ call: { outcome, questions, startedAt } }: { call: Call })
  * Says whether this result meets the rule of the hook that is being tried. A tool's error gets no verdict, because it
  * fails the hook whatever the rule says.
  */
-function RuleVerdict({ call: { request, outcome } }: { call: Call }): ReactNode {
+function RuleVerdict({ call: { request, outcome } }: { call: TriedCall }): ReactNode {
   if (!request.expect || outcome?.type !== 'result' || outcome.result.isError) return null;
   if (outcome.unmet) return <Callout tone="danger">The hook would fail. {outcome.unmet}</Callout>;
   return <Callout tone="success">The hook would pass: {ruleInWords(request.expect.rule)}.</Callout>;
@@ -66,13 +66,13 @@ function Failure({ message }: { message: string }): ReactNode {
   );
 }
 
-function progressInWords({ message, progress, total }: NonNullable<Call['progress']>): string {
+function progressInWords({ message, progress, total }: NonNullable<TriedCall['progress']>): string {
   const counts = [progress, total].filter((count) => count !== undefined);
   return message ?? counts.join(' of ');
 }
 
 interface CallViewProps {
-  call: Call | undefined;
+  call: TriedCall | undefined;
   picks?: StepPicks;
   onAnswer(id: string, answer: ElicitationAnswer): void;
 }

@@ -28,10 +28,10 @@ import { type CallOutcome, useCall } from './use-call.ts';
 const DEFAULT_TIMEOUT_SECONDS = 30;
 const MAX_TIMEOUT_SECONDS = 86_400;
 const EMPTY = {};
-const NO_HOOK: HookContext = { known: new Map() };
+const NO_HOOK: TryContext = { known: new Map() };
 
 /** What a hook or a rehearsal adds to an action. */
-export interface HookContext {
+export interface TryContext {
   timeoutSeconds?: number;
   expect?: Rule;
   /** The values that need no sample, by the variable's path. */
@@ -40,7 +40,7 @@ export interface HookContext {
 
 interface TryItProps {
   action: McpAction;
-  hook?: HookContext;
+  hook?: TryContext;
   /** Given for a step, which can take its fields from the result. */
   picks?: StepPicks;
   /** Keeps the outcome as a rehearsal's sample. */
@@ -78,7 +78,7 @@ interface CallDraft {
 }
 
 /** In detailed mode the arguments are the action's own, filled in with samples. In the other modes the user types them. */
-function useCallDraft(action: McpAction, hook: HookContext): CallDraft {
+function useCallDraft(action: McpAction, hook: TryContext): CallDraft {
   const tools = useToolList(action.serverId)?.tools;
   const [toolName, setToolName] = useState(action.toolName ?? '');
   const [typedValues, setTypedValues] = useState<Schema>();

@@ -10,7 +10,7 @@ type EventOf<Type extends CallEvent['type']> = Extract<CallEvent, { type: Type }
 
 export type CallOutcome = EventOf<'result' | 'error'> | { type: 'cancelled'; durationMs: number };
 
-export interface Call {
+export interface TriedCall {
   request: CallRequest;
   startedAt: number;
   progress?: EventOf<'progress'>;
@@ -21,7 +21,7 @@ export interface Call {
 }
 
 interface Caller {
-  call?: Call;
+  call?: TriedCall;
   start(request: CallRequest): Promise<CallOutcome>;
   cancel(): void;
   answer(id: string, answer: ElicitationAnswer): void;
@@ -29,14 +29,14 @@ interface Caller {
 
 /** Makes one tool call at a time, and cancels it when the component unmounts. */
 export function useCall(): Caller {
-  const [call, setCall] = useState<Call>();
+  const [call, setCall] = useState<TriedCall>();
   const controller = useRef<AbortController>(undefined);
   const cancel = (): void => controller.current?.abort();
   useEffect(() => {
     return () => controller.current?.abort();
   }, []);
 
-  function update(change: (call: Call) => Partial<Call>): void {
+  function update(change: (call: TriedCall) => Partial<TriedCall>): void {
     setCall((current) => current && { ...current, ...change(current) });
   }
 

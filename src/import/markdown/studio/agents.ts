@@ -4,7 +4,7 @@ import { type Fields, type Log, quoted, setAside } from '../../report.ts';
 import { type Markdown, withoutBlankEdges } from '../parse.ts';
 import { settingAsText } from '../settings.ts';
 import type { Details } from './guide.ts';
-import { type NodeSource, type Step, splitPluginName } from './source.ts';
+import { type ChartStep, type NodeSource, splitPluginName } from './source.ts';
 
 /** Reads a step's settings from its agent's frontmatter. */
 function agentSettings({ frontmatter }: Markdown, log: Log): Fields {
@@ -45,7 +45,7 @@ function takeAgentSection(details: Details): AgentSection {
   return { prompt, agentType, settings };
 }
 
-export function agentStep(source: NodeSource, name: string): Step {
+export function agentStep(source: NodeSource, name: string): ChartStep {
   const section = takeAgentSection(source.details);
   const data = { description: '', prompt: section.prompt, ...agentFields(source, name, section) };
   return { type: 'subAgent', name, data, textField: 'prompt' };
@@ -88,7 +88,7 @@ function fieldsWithoutFile(fileName: string, { prompt, agentType, settings }: Ag
 }
 
 /** If the agent's file is missing or has no chart, the step is an ordinary sub-agent. */
-export function subFlowStep(source: NodeSource, fileName: string): Step {
+export function subFlowStep(source: NodeSource, fileName: string): ChartStep {
   const { label, details, log } = source;
   const file = source.agentFile(fileName);
   const isSubFlow = file !== undefined && source.addSubFlow(file, fileName);

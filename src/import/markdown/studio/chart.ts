@@ -8,7 +8,7 @@ export interface ChartNode {
   group?: string;
 }
 
-export interface Edge {
+export interface ChartEdge {
   from: string;
   to: string;
   label: string;
@@ -17,7 +17,7 @@ export interface Edge {
 export interface Chart {
   nodes: Map<string, ChartNode>;
   groups: Map<string, string>;
-  edges: Edge[];
+  edges: ChartEdge[];
   /** The lines that could not be parsed. */
   unread: string[];
 }

@@ -6,7 +6,7 @@ import { assertNodeCount } from '../../refusal.ts';
 import { type Fields, type Log, quoted } from '../../report.ts';
 import type { Chart } from './chart.ts';
 import { Details, type Guide } from './guide.ts';
-import type { NodeSource, Step } from './source.ts';
+import type { ChartStep, NodeSource } from './source.ts';
 import { decisionStep, stepOf } from './steps.ts';
 
 export interface StudioExport extends Guide {
@@ -15,10 +15,10 @@ export interface StudioExport extends Guide {
   preface: string;
 }
 
-export type Agents = Pick<NodeSource, 'agentFile' | 'addSubFlow'>;
+export type AgentSource = Pick<NodeSource, 'agentFile' | 'addSubFlow'>;
 
 /** Returns the flow's nodes and wires. Text that belongs to no step is added to `instructions`. */
-export function readFlow(parsed: StudioExport, agents: Agents, instructions: string[], log: Log): Fields {
+export function readFlow(parsed: StudioExport, agents: AgentSource, instructions: string[], log: Log): Fields {
   const { chart, details, preface, added } = parsed;
   assertNodeCount(chart.nodes.size);
   const builder = new FlowBuilder(chart, instructions, log);
@@ -69,7 +69,7 @@ class FlowBuilder {
   }
 
   /** Adds the step that `readStep` makes, with the wires that leave it. Returns its node. */
-  addStep(drawn: Omit<NodeSource, 'log'>, readStep: (source: NodeSource) => Step): Fields {
+  addStep(drawn: Omit<NodeSource, 'log'>, readStep: (source: NodeSource) => ChartStep): Fields {
     // The node is empty at first, because the notes that are made while it is read must refer to it.
     const node: Fields = {};
     const source = { ...drawn, log: this.log.on(node) };
@@ -87,7 +87,7 @@ class FlowBuilder {
    * Places what is left of a step's section. The text before any further heading goes to the step, if it has a field for
    * text, or else to the instructions. Further headings and their text always go to the instructions.
    */
-  private placeAddedText({ details, label, log }: NodeSource, { data, textField }: Step): void {
+  private placeAddedText({ details, label, log }: NodeSource, { data, textField }: ChartStep): void {
     const { own, sections } = details.takeRest();
     if (own && textField) {
       data[textField] = data[textField] ? `${data[textField]}\n\n${own}` : own;
@@ -99,7 +99,7 @@ class FlowBuilder {
   }
 
   /** Adds the wires that leave a step. If the step has choices, a wire's label says which one it belongs to. */
-  private addWires(source: NodeSource, { choices }: Step): void {
+  private addWires(source: NodeSource, { choices }: ChartStep): void {
     const { id, leaving } = source;
     if (choices) {
       // The choices are reversed, so that the first of two with the same label wins.

@@ -5,7 +5,7 @@ import { type Markdown, sourceOf, startOf } from '../parse.ts';
 import { settingAsText, settingsOf } from '../settings.ts';
 import { readAgentFile, type Skill } from '../skill.ts';
 import { parseChart } from './chart.ts';
-import { type Agents, readFlow, type StudioExport } from './flow.ts';
+import { type AgentSource, readFlow, type StudioExport } from './flow.ts';
 import { parseGuide, withoutStandardText } from './guide.ts';
 
 /** The closing fence, or else the place before the next heading. */
@@ -62,7 +62,7 @@ export function fromStudioExport(skill: Skill, log: Log): Fields | undefined {
 }
 
 /** Returns a function that gives an agent's file by the agent's name, and reads each file only once. */
-function agentFileReader(skill: Skill, log: Log): Agents['agentFile'] {
+function agentFileReader(skill: Skill, log: Log): AgentSource['agentFile'] {
   const files = new Map<string, Markdown | undefined>();
   return (agent) => {
     if (!files.has(agent)) files.set(agent, readAgentFile(skill, agent, log));
@@ -77,7 +77,7 @@ function readFlows(
   log: Log,
 ): { flow: Fields; subFlows: Fields[]; instructions: string[] } {
   const subFlowsById = new Map<string, { file: Markdown; parsed: StudioExport }>();
-  const agents: Agents = {
+  const agents: AgentSource = {
     agentFile: agentFileReader(skill, log),
     // `readFlow` calls this for each sub-flow step. It returns false if the agent's file has no chart to read.
     addSubFlow(file, id) {

@@ -1,13 +1,13 @@
 import type { Fields, Log } from '../../report.ts';
 import type { Markdown } from '../parse.ts';
-import type { ChartNode, Edge } from './chart.ts';
+import type { ChartEdge, ChartNode } from './chart.ts';
 import type { Details } from './guide.ts';
 
 /** All that the export says about one node of its chart. */
 export interface NodeSource extends ChartNode {
   details: Details;
   /** The edges that start at it. */
-  leaving: Edge[];
+  leaving: ChartEdge[];
   /** An edge ends at it. */
   isEntered: boolean;
   log: Log;
@@ -17,17 +17,17 @@ export interface NodeSource extends ChartNode {
 }
 
 /** What is read from a `NodeSource`. */
-export interface Step {
+export interface ChartStep {
   type: string;
   name?: string;
   data: Fields;
   /** Its options or branches, if each has a port of its own. */
-  choices?: Choice[];
+  choices?: ChartChoice[];
   /** The field that receives any text that someone added to the section. */
   textField?: string;
 }
 
-export interface Choice {
+export interface ChartChoice {
   id: string;
   label: string;
 }

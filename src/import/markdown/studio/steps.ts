@@ -4,10 +4,10 @@ import { singleSpaced, withoutUndefined } from '../../../workflow/values.ts';
 import type { Fields } from '../../report.ts';
 import { withoutBlankEdges } from '../parse.ts';
 import { agentStep, subFlowStep } from './agents.ts';
-import type { Edge } from './chart.ts';
+import type { ChartEdge } from './chart.ts';
 import type { Details } from './guide.ts';
 import { MCP_METADATA, mcpData } from './mcp.ts';
-import { type Choice, type NodeSource, type Step, splitPluginName } from './source.ts';
+import { type ChartChoice, type ChartStep, type NodeSource, splitPluginName } from './source.ts';
 
 /** The brackets with which Mermaid opens a shape. */
 const SHAPES = { rounded: '([', diamond: '{', box: '[' };
@@ -16,7 +16,7 @@ const CHOICE = /^- \*\*(.+?)\*\*: ?(.*)$/;
 const KIND = /^(AskUserQuestion|If\/Else|Switch|Branch|Skill|MCP Task|MCP|Codex|Sub-Agent):\s*(.*)$/s;
 
 /** Chooses the kind of step by the node's shape, its label's first word and its section. The default is a prompt. */
-export function stepOf(source: NodeSource): Step {
+export function stepOf(source: NodeSource): ChartStep {
   const { shape, label, details, leaving, isEntered } = source;
   const [, kind, subject = label] = KIND.exec(label) ?? [];
   // A rounded node with wires both in and out can be neither the start nor an end, so it is read as an ordinary step.
@@ -37,7 +37,7 @@ export function stepOf(source: NodeSource): Step {
  * The start and the ends have the same shape, so the wires tell them apart: the start has wires out and none in. A node
  * with no wires at all is the start only if its id or label says so.
  */
-function startOrEnd({ id, label, leaving, isEntered }: NodeSource): Step {
+function startOrEnd({ id, label, leaving, isEntered }: NodeSource): ChartStep {
   const isNamedStart = /^start/i.test(id) || /^start/i.test(label);
   const isStart = !isEntered && (leaving.length > 0 || isNamedStart);
   return { type: isStart ? 'start' : 'end', data: { label } };
@@ -61,7 +61,7 @@ function promptLabel(label: string, prompt: string | undefined): string {
   return isExcerpt ? `${firstWords}…` : label;
 }
 
-function promptStep({ label, details }: NodeSource): Step {
+function promptStep({ label, details }: NodeSource): ChartStep {
   const prompt = details.takeOpeningFence();
   const hasSection = details.title !== '';
   const fallbackPrompt = hasSection ? '' : label;
@@ -80,7 +80,7 @@ function takeVariables(details: Details): Record<string, string> | undefined {
 }
 
 /** Reads the listed choices, and adds one for each label of the `wires` that is not listed. */
-function takeChoices(details: Details, wires: Edge[], idPrefix: string): (Choice & { text: string })[] {
+function takeChoices(details: Details, wires: ChartEdge[], idPrefix: string): (ChartChoice & { text: string })[] {
   const choices = details.takeAll(CHOICE).map(([, label = '', text = '']) => ({ label: label.trim(), text }));
   const labels = new Set(choices.map(({ label }) => label));
   for (const { label } of wires) {
@@ -90,7 +90,7 @@ function takeChoices(details: Details, wires: Edge[], idPrefix: string): (Choice
   return choices.map((choice, index) => ({ ...choice, id: `${idPrefix}-${index + 1}` }));
 }
 
-function questionStep({ details, leaving }: NodeSource, questionText: string): Step {
+function questionStep({ details, leaving }: NodeSource, questionText: string): ChartStep {
   const mode = details.takeField('Selection mode') ?? '';
   const multiSelect = /multi/i.test(mode) || details.takeField('Multi-select') !== undefined;
   const useAiSuggestions = /\bAI\b/.test(mode);
@@ -111,7 +111,7 @@ function questionStep({ details, leaving }: NodeSource, questionText: string): S
 }
 
 /** `kind` is the word that begins a label such as "Switch: Conditional Branch". A label added by hand may have none. */
-export function decisionStep({ details, label, leaving }: NodeSource, kind?: string): Step {
+export function decisionStep({ details, label, leaving }: NodeSource, kind?: string): ChartStep {
   const target = details.takeField('(?:Evaluation Target|評価対象|평가 대상|评估目标|評估目標)');
   // Studio's standard lines, in each of its languages, are removed so that they do not count as added text.
   details.takeAll(/^\*\*(?:Branch conditions|\P{ASCII}+)[:：]\*\*$/u);
@@ -140,7 +140,7 @@ function takeSkillCall(details: Details): { skill?: string; onlyLoads: boolean; 
   return { skill, onlyLoads: loadFlag !== undefined, prompt: withoutBlankEdges(quotedPrompt + addedText) };
 }
 
-function skillStep(details: Details, label: string): Step {
+function skillStep(details: Details, label: string): ChartStep {
   const call = takeSkillCall(details);
   const { name, pluginName } = splitPluginName(call.skill ?? label);
   const data = {
@@ -163,7 +163,7 @@ function skillStep(details: Details, label: string): Step {
 /** The name with which a text begins, such as `read-only`, without any remark that follows it. */
 const leadingName = (text: string): string | undefined => /^[\w-]+/.exec(text)?.[0];
 
-function codexStep(details: Details, label: string): Step {
+function codexStep(details: Details, label: string): ChartStep {
   const prompt = details.takeFenceAfter(/^\*\*Prompt\*\*/);
   if (prompt === undefined) {
     // The section is not in the expected form. Its lines are left as added text, which goes into this step's prompt.

@@ -13,15 +13,15 @@ export interface SideEffect {
 }
 
 /** What happened to something, as the rest of a sentence about it. */
-export interface Outcome {
+export interface Consequence {
   words: string;
   isHarmless: boolean;
 }
 
-export const harmless = (words: string): Outcome => ({ words, isHarmless: true });
-export const harmful = (words: string): Outcome => ({ words, isHarmless: false });
+export const harmless = (words: string): Consequence => ({ words, isHarmless: true });
+export const harmful = (words: string): Consequence => ({ words, isHarmless: false });
 
-export function sideEffect(subject: string, { words, isHarmless }: Outcome, ids: string[]): SideEffect {
+export function sideEffect(subject: string, { words, isHarmless }: Consequence, ids: string[]): SideEffect {
   return { message: `${subject} ${words}.`, ids, isHarmless };
 }
 

@@ -7,6 +7,7 @@ import { referencesIn } from '../../references.ts';
 import { groupBy, idsOf } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
 import {
+  type Consequence,
   changedNodesOf,
   type EditComparison,
   type FlowPair,
@@ -14,7 +15,6 @@ import {
   harmful,
   harmless,
   namesOf,
-  type Outcome,
   quoted,
   type SideEffect,
   sideEffect,
@@ -87,7 +87,7 @@ interface Targets {
  * Says what happened to each variable whose meaning changed. In a step or hook that is new, it reports the variables
  * that refer to nothing, except those written `${{…}}`, which belong to another tool.
  */
-function changesIn({ texts, oldTexts }: TextOwner, targets: Targets): Outcome[] {
+function changesIn({ texts, oldTexts }: TextOwner, targets: Targets): Consequence[] {
   const variables = variablesIn(texts);
   if (!oldTexts) {
     const unresolved = variables.filter((variable) => !targets.after(variable) && !variable.afterDollar);
@@ -104,7 +104,7 @@ function changesIn({ texts, oldTexts }: TextOwner, targets: Targets): Outcome[] 
 }
 
 /** `oldVariable` was at the position of `variable` before the edit. Returns undefined if there is nothing to report. */
-function changeOf(oldVariable: Variable, variable: Variable, targets: Targets): Outcome | undefined {
+function changeOf(oldVariable: Variable, variable: Variable, targets: Targets): Consequence | undefined {
   const oldTextKeepsMeaning = targets.before(oldVariable) === targets.after(oldVariable);
   if (oldTextKeepsMeaning) return undefined;
 

@@ -5,6 +5,7 @@ import { actionOf, commandOf, isStep, titleOf } from '../../node.ts';
 import { groupBy, idsOf } from '../../values.ts';
 import {
   type ChangedNode,
+  type Consequence,
   changedNodesOf,
   type EditComparison,
   type FlowPair,
@@ -12,7 +13,6 @@ import {
   harmful,
   harmless,
   namesOf,
-  type Outcome,
   quoted,
   type SideEffect,
   sideEffect,
@@ -37,7 +37,7 @@ export function* changedHooks(comparison: EditComparison): Iterable<SideEffect> 
 }
 
 /** Returns a function that says how the members of a group have changed, as that affects a hook on the group. */
-function memberChangeFinder({ before, after }: EditComparison): (groupId: string) => Outcome[] {
+function memberChangeFinder({ before, after }: EditComparison): (groupId: string) => Consequence[] {
   const regrouped = regroupedSteps({ was: before, now: after }).map(({ node }) => node);
   const byNewGroup = groupBy(regrouped, ({ parentId }) => parentId);
   const byOldGroup = groupBy(regrouped, ({ id }) => findNode(before, id)?.parentId);
@@ -48,7 +48,7 @@ function memberChangeFinder({ before, after }: EditComparison): (groupId: string
     const movedOut = byOldGroup.get(groupId);
     // A deleted step is not among the regrouped ones, so a group can become empty with no `movedOut`.
     const becameEmpty = hadMembers.has(groupId) && !hasMembers.has(groupId);
-    const changes: Outcome[] = [];
+    const changes: Consequence[] = [];
     if (movedIn) changes.push(harmless(`now covers ${namesOf(movedIn)}`));
     if (movedOut) changes.push(harmful(`no longer covers ${namesOf(movedOut)}`));
     else if (becameEmpty) changes.push(harmful('is left on an empty group'));
@@ -66,7 +66,7 @@ function* changesToOldHooks(comparison: EditComparison): Iterable<SideEffect> {
     if (!oldNode) continue;
     const newNode = findNode(after, nodeIdsByHook.get(hook.id));
     const isOldNodeRemoved = !findNode(after, oldNode.id);
-    const report = (outcome: Outcome): SideEffect => sideEffect(theHook(hook), outcome, [hook.id]);
+    const report = (outcome: Consequence): SideEffect => sideEffect(theHook(hook), outcome, [hook.id]);
     if (isOldNodeRemoved && newNode) yield report(harmless(`is now on ${quoted(newNode.name)}`));
     else if (isOldNodeRemoved) yield report(harmful(`was removed with ${quoted(oldNode.name)}`));
     else if (newNode?.id === oldNode.id) yield* memberChangesOf(oldNode.id).map(report);
@@ -104,7 +104,7 @@ export function* changedSubFlows({ before, after }: EditComparison): Iterable<Si
   for (const { id, name } of before.subAgentFlows) {
     const callers = newCallers.get(id) ?? [];
     const oldCount = oldCallers.get(id)?.length ?? 0;
-    const report = (outcome: Outcome): SideEffect => sideEffect(`The sub-flow ${quoted(name)}`, outcome, [id]);
+    const report = (outcome: Consequence): SideEffect => sideEffect(`The sub-flow ${quoted(name)}`, outcome, [id]);
     if (callers.length === 0 && oldCount > 0) {
       if (remaining.has(id)) yield report(harmless('is kept, but no step runs it now'));
       else yield report(harmful('was removed with the step that ran it'));
@@ -152,7 +152,7 @@ function phaseChangeOf(
   { was, now }: FlowPair,
   { earlier, node }: ChangedNode,
   checkedPhases: ReadonlySet<string>,
-): Outcome | undefined {
+): Consequence | undefined {
   const oldPhase = phaseOf(was, earlier);
   const newPhase = phaseOf(now, node);
   if (newPhase === oldPhase) return undefined;
@@ -162,7 +162,7 @@ function phaseChangeOf(
   return undefined;
 }
 
-function disabledChangeOf({ was, now }: FlowPair, { earlier, node }: ChangedNode): Outcome | undefined {
+function disabledChangeOf({ was, now }: FlowPair, { earlier, node }: ChangedNode): Consequence | undefined {
   const isDisabledNow = isDisabled(now, node);
   if (isDisabledNow === isDisabled(was, earlier)) return undefined;
   if (isDisabledNow) return harmful(`now disabled, with ${quoted(groupOf(now, node)?.name)}`);
