@@ -1,9 +1,7 @@
 import { FileUp } from 'lucide-react';
 import { type ReactNode, useEffect, useState } from 'react';
-import { toastError } from '../ui/notices.ts';
-import { importWorkflows } from './actions.ts';
 import styles from './DropTarget.module.css';
-import { filesIn } from './dropped.ts';
+import { importDropped } from './start-import.ts';
 
 /** Imports files that are dropped anywhere on the page. Other drags, such as from the palette, are ignored. */
 export function DropTarget(): ReactNode {
@@ -31,7 +29,7 @@ export function DropTarget(): ReactNode {
     onFileDrag('dragleave', () => setEnteredCount((count) => Math.max(0, count - 1)));
     onFileDrag('drop', (dropped) => {
       setEnteredCount(0);
-      filesIn(dropped).then(importWorkflows, toastError);
+      void importDropped(dropped);
     });
     return () => stopped.abort();
   }, []);

@@ -4,8 +4,8 @@ import { Dialog } from '../ui/Dialog.tsx';
 import { Callout } from '../ui/Feedback.tsx';
 import { Field, TextArea } from '../ui/Field.tsx';
 import { useConfirmedClose } from '../ui/use-confirmed-close.ts';
-import { importWorkflows } from './actions.ts';
 import styles from './Import.module.css';
+import { importWorkflows } from './start-import.ts';
 
 export default function ImportDialog({ failure, onClose }: { failure?: string; onClose(): void }): ReactNode {
   const picker = useRef<HTMLInputElement>(null);

@@ -1,12 +1,9 @@
 import { create } from 'zustand';
-import type { FileVersion, Input, Reply } from '../../server/contract.ts';
-import { isLink } from '../../storage/link-mark.ts';
-import { messageOf, UserError } from '../../workflow/errors.ts';
-import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
+import type { FileVersion, Input } from '../../server/contract.ts';
+import { UserError } from '../../workflow/errors.ts';
 import { backend, localApp } from '../backend/backend.ts';
 import { toast, toastError } from '../ui/notices.ts';
 import { enqueueFileTask, saveInCurrentTask } from './autosave.ts';
-import { separateCompanions } from './dropped.ts';
 import { navigate, navigateHome } from './navigation.ts';
 import { applyDiskVersion } from './reconcile.ts';
 import { currentSession, hasUnsavedEdits, type ReadReport, reportOf, updateSession, useSession } from './session.ts';
@@ -89,42 +86,6 @@ export async function restoreWorkflow({ file, trashId }: Input<'POST workflows/r
   }, toastError);
 }
 
-/** `source` names the content in an error. `companions` are the attached files and agent files that came with it. */
-async function importOne(content: Blob, source: string, companions: File[]): Promise<Reply<'POST workflows/import'>> {
-  const others = await Promise.all(
-    companions.map(async (file) => ({ path: file.name, base64: await toBase64(file, file.name) })),
-  );
-  const fileName = content instanceof File ? content.name : undefined;
-  // Content without a file name is pasted text, which may be a link.
-  const unpacked = fileName ? content : await unpackIfLink(content);
-  return backend.workflows.import({ base64: await toBase64(unpacked, source), fileName, others });
-}
-
-/**
- * Imports files or pasted text, and shows a report or an error for each. A single workflow is opened, and several are
- * listed on the home page.
- */
-export async function importWorkflows(contents: Blob[]): Promise<void> {
-  const reports: SourceReport[] = [];
-  const failures: string[] = [];
-  const { importable, companions } = separateCompanions(contents);
-  if (importable.length === 0) failures.push('There is no skill, command or workflow in that folder.');
-  for (const content of importable) {
-    const source = content instanceof File ? content.name : 'The pasted text';
-    try {
-      const imported = await importOne(content, source, companions);
-      reports.push({ source, report: reportOf(imported) });
-      if (importable.length === 1) await navigate(imported.file);
-      else await navigateHome();
-    } catch (error) {
-      failures.push(messageOf(error));
-    }
-  }
-  const failure = failures.join('\n') || undefined;
-  if (reports.length > 0) showFileDialog({ name: 'report', reports, failure });
-  else showFileDialog({ name: 'import', failure });
-}
-
 export async function openSkill(path: string): Promise<void> {
   try {
     const imported = await localApp().skills.import({ path });
@@ -133,27 +94,4 @@ export async function openSkill(path: string): Promise<void> {
   } catch (error) {
     toastError(error);
   }
-}
-
-/** If the pasted text is a link to a workflow, returns the workflow's file. Any other text is returned as it is. */
-async function unpackIfLink(pasted: Blob): Promise<Blob> {
-  const text = await pasted.text();
-  return isLink(text) ? (await import('./linked.ts')).fileOfLink(text) : pasted;
-}
-
-function toBase64(content: Blob, source: string): Promise<string> {
-  if (content.size > MAX_FILE_BYTES) {
-    throw new UserError('invalid', `${source} is over the limit of 20 MB. Split the workflow into smaller ones.`);
-  }
-  return new Promise((resolve, reject) => {
-    const reader = new FileReader();
-    reader.onload = () => {
-      const dataUrl = String(reader.result);
-      const base64 = /;base64,(.*)$/.exec(dataUrl)?.[1];
-      // For an empty file, some browsers give only `data:`.
-      resolve(base64 ?? '');
-    };
-    reader.onerror = () => reject(new UserError('invalid', `${source} could not be read. Choose a workflow's file.`));
-    reader.readAsDataURL(content);
-  });
 }
