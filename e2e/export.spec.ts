@@ -98,6 +98,7 @@ test('Update CONTEXT.md names every workflow file that it could not read', async
   await openPanel(page);
   await button(panel(page), 'Update CONTEXT.md').click();
   await expect(page.getByText('Left out of CONTEXT.md').first()).toContainText(/first\.json.*second\.json/s);
+  await expect(page.getByText('Left out of CONTEXT.md').first()).toContainText('CONTEXT.md was created.');
 });
 
 test('Update CONTEXT.md asks before it replaces a hand edit, and keeps a copy', async ({ page, project }) => {

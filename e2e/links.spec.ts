@@ -16,9 +16,13 @@ const FLOW = workflowOf('start>write write>end', [step('write', 'prompt', { prom
 const exported = (page) => page.getByRole('complementary', { name: 'Export' }).getByRole('tabpanel');
 const fragmentOf = (content) => `#workflow=${gzipSync(content).toString('base64url')}`;
 
-async function copyLink(page, host?) {
+async function openLinkDialog(page) {
   await button(page, 'More').click();
   await page.getByRole('menuitem', { name: 'Copy a link' }).click();
+}
+
+async function copyLink(page, host?) {
+  await openLinkDialog(page);
   if (host) await textbox(page, 'Opens at').fill(host);
   await expect(textbox(page, 'Link')).toBeVisible();
   await expectAccessibleInBothThemes(page);
@@ -146,4 +150,16 @@ test('a link brings the called workflow along, and a rename in the browser updat
   await expect(page).toHaveURL(/audit\.json/);
   await page.goBack();
   await expect(card(page, 'check')).toContainText('audit · base: main');
+});
+
+test('the address is remembered when the dialog is closed without Copy', async ({ page, project, site }) => {
+  await project.open(FLOW);
+  for (const typed of [site, 'not an address']) {
+    await openLinkDialog(page);
+    await textbox(page, 'Opens at').fill(typed);
+    await page.keyboard.press('Escape');
+    await expect(page.getByRole('dialog')).toBeHidden();
+  }
+  await openLinkDialog(page);
+  await expect(textbox(page, 'Opens at')).toHaveValue(site);
 });

@@ -80,3 +80,13 @@ it('only an edit that breaks something raises a warning, and notices do not pile
     [undefined, 'Refreshed'],
   ]);
 });
+
+it('shows a warning for longer than news of success', () => {
+  const shown = () => useNotices.getState().toasts.map(({ message }) => message);
+  toast('Left out', { tone: 'warning' });
+  toast('Done', { tone: 'success' });
+  vi.advanceTimersByTime(9000);
+  expect(shown()).toEqual(['Left out']);
+  vi.advanceTimersByTime(1000);
+  expect(shown()).toEqual([]);
+});

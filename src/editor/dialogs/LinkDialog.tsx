@@ -64,18 +64,21 @@ export default function LinkDialog(): ReactNode {
   const host = linkHost(typedAddress);
   const link = host && fragment ? host + fragment : undefined;
 
+  /** Remembers the address, unless it is the default. The user may have copied the link from its field. */
+  function close(): void {
+    if (host) setPreference(HOST_KEY, host === ownAddress ? undefined : host);
+    closeDialog();
+  }
+
   async function copy(): Promise<void> {
-    if (!link) return;
-    // The address is remembered for next time, unless it is the default.
-    setPreference(HOST_KEY, host === ownAddress ? undefined : host);
-    if (await copyText(link)) closeDialog();
+    if (link && (await copyText(link))) close();
   }
 
   return (
     <Dialog
       title="Copy a link"
       description="The link holds the workflow as it is now, with any that it calls, so whoever has it can read every prompt and value. Nothing is uploaded."
-      onClose={closeDialog}
+      onClose={close}
       action={{ label: 'Copy', icon: Copy, disabled: !link, onClick: copy }}
     >
       <Field

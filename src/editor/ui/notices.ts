@@ -45,7 +45,7 @@ export function toast(message: string, options: Pick<Toast, 'tone' | 'action'> =
   const id = nextId++;
   const kept = isProblem(options) ? [] : useNotices.getState().toasts.filter(isProblem);
   useNotices.setState({ toasts: [...kept, { id, message, ...options }] });
-  const staysLonger = options.action !== undefined || options.tone === 'danger';
+  const staysLonger = options.action !== undefined || isProblem(options);
   setTimeout(() => dismissToast(id), staysLonger ? LONG_TOAST_MS : SHORT_TOAST_MS);
   return id;
 }

@@ -32,9 +32,11 @@ async function writeContext({ force = false } = {}): Promise<void> {
   const { workflow, path: file } = useDocument.getState();
   const { path, action, backup, skipped } = await localApp().exports.writeContext({ workflow, file, force });
   const kept = backup ? ` Its earlier text is kept in ${backup}.` : '';
-  toast(action === 'unchanged' ? `${path} is up to date.` : `${path} was ${action}.${kept}`, { tone: 'success' });
-  // `skipped` has an error message for each workflow file that could not be read.
-  if (skipped.length > 0) toast([`Left out of ${path}:`, ...skipped].join('\n'), { tone: 'warning' });
+  const outcome = action === 'unchanged' ? `${path} is up to date.` : `${path} was ${action}.${kept}`;
+  // `skipped` has an error message for each workflow file that could not be read. A second notice would replace the
+  // first, so one says both.
+  if (skipped.length > 0) toast([outcome, `Left out of ${path}:`, ...skipped].join('\n'), { tone: 'warning' });
+  else toast(outcome, { tone: 'success' });
 }
 
 async function offerToReplaceHandEdits(error: unknown): Promise<void> {
