@@ -48,3 +48,29 @@ test("scenarios follow an Undo of an agent's rename of an input and a field", as
   await page.getByRole('region', { name: 'Notifications' }).getByRole('button', { name: 'Undo' }).click();
   await expect.poll(() => project.read(scenarios)).toBe(FILE_TEXT);
 });
+
+test('after an Undo of two agent saves, scenarios have the old step name, and a test names the input', async ({
+  page,
+  project,
+}) => {
+  const scenarios = '.runsheet/tests/sample.yml';
+  project.write(scenarios, FILE_TEXT);
+  const { file } = await project.open(fixing());
+  const agent = await connectAgent(project);
+  // The editor does not look at the file until the agent has saved twice.
+  let release: () => void;
+  const bothSaved = new Promise((resolve) => {
+    release = resolve;
+  });
+  await page.route(/workflows\/revision/, (route) => bothSaved.then(() => route.continue()));
+  await agent.edit('sample', { op: 'change', step: 'plan', name: 'think' });
+  await agent.edit('sample', { op: 'rename', variable: 'inputs.issue', name: 'ticket' });
+  await agent.client.close();
+  expect(project.read(scenarios)).toContain('think');
+  release();
+
+  await page.getByRole('region', { name: 'Notifications' }).getByRole('button', { name: 'Undo' }).click();
+  await expect.poll(() => project.read(scenarios)).toBe(FILE_TEXT.replace('issue', 'ticket'));
+  const { stdout } = await project.run(['test', file]);
+  expect(stdout).toContain('At line 4: There is no input "ticket". Use one of: issue.');
+});
