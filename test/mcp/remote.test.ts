@@ -75,6 +75,19 @@ it('tells a wrong key from a wrong path', async () => {
   expect((await status()).reason).toBe('The server answered HTTP 404. Check its URL and headers.');
 });
 
+it.each([
+  ['me:p%40ssword', 'me', 'p@ssword'],
+  ['me:sure100%', 'me', 'sure100%'],
+  ['me%40example.test:sure100%', 'me@example.test', 'sure100%'],
+  ['me:p%40ss100%', 'me', 'p@ss100%'],
+  ['me:100%^süre', 'me', '100%^süre'],
+])('sends the login %s of a URL, and masks its password', async (login, user, password) => {
+  const authorization = `Basic ${Buffer.from(`${user}:${password}`).toString('base64')}`;
+  const { origin } = await remoteEverything(onTestFinished, { authorization });
+  project.define({ web: { type: 'http', url: `${origin.replace('//', `//${login}@`)}/mcp` } });
+  expect(await echo(`hi ${password}`)).toBe('Echo: hi ••••');
+});
+
 it('takes headers from a helper', async () => {
   const { origin } = await remoteEverything(onTestFinished, { authorization: 'Bearer helped' });
   project.write('headers.json', { Authorization: 'Bearer helped' });

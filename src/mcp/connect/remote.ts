@@ -10,7 +10,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { type Secret, secretsInValues } from '../../secrets/mask.ts';
 import { isSecretName } from '../../secrets/names.ts';
-import { isRecord } from '../../workflow/values.ts';
+import { isRecord, percentDecoded } from '../../workflow/values.ts';
 import type { Launch } from '../launch.ts';
 import { withExactResults } from './digits.ts';
 import { type Challenge, LENIENT_ISSUER, offersSignIn, renewingProvider } from './oauth.ts';
@@ -58,7 +58,7 @@ export class Remote {
     const { username, password } = this.#url;
     if (username || password) {
       // `fetch` refuses a URL with credentials in it.
-      const basic = Buffer.from(decodeURIComponent(`${username}:${password}`)).toString('base64');
+      const basic = Buffer.from(percentDecoded(`${username}:${password}`)).toString('base64');
       launch.secrets.push({ value: basic, certain: true });
       this.#addHeaders({ Authorization: `Basic ${basic}` });
       Object.assign(this.#url, { username: '', password: '' });
