@@ -2,6 +2,7 @@
 import { itemListName } from '../engine/for-each-names.ts';
 import { outcomeName } from '../engine/outcomes.ts';
 import type { RunPlan, RunStep } from '../engine/plan.ts';
+import { stepOf } from '../engine/run.ts';
 import { parseIfJson } from '../engine/variables.ts';
 import { findSecrets, fingerprintOf } from '../secrets/find.ts';
 import { forEachText } from '../secrets/json.ts';
@@ -100,7 +101,7 @@ function secretFieldsOf(step: RunStep): SecretSource[] {
  * result that is a fixed text.
  */
 function secretResultsAt({ returns }: RunStep, plan: RunPlan): SecretSource[] {
-  const call = returns && plan.steps.find(({ id }) => id === returns.call);
+  const call = returns && stepOf(plan, returns.call);
   if (!call) return [];
   const names = Object.keys(returns.results).filter(isSecretName);
   return names.map((name) => ({ secretName: name, valueName: `steps.${call.name}`, fields: [name], step: call }));
