@@ -477,6 +477,23 @@ it('a fixed text is a secret if a called workflow uses it as one', async () => {
   expect(project.read('.claude/skills/sample/SKILL.md')).toContain(password);
 });
 
+it('a known secret that a call passes on is still found in an attached file and in the called workflow', () => {
+  const password = noise(12);
+  configure({ DB_PASSWORD: password });
+  const data = { command: `echo ${password}`, env: { DB_PASSWORD: '{{inputs.word}}' } };
+  const block = withStep('shell', data, { id: 'block', name: 'block', inputs: [{ name: 'word' }] });
+  project.write('.runsheet/workflows/block.json', block);
+  project.write('notes.txt', `Sign in with ${password}.`);
+  const attachments = [{ name: 'notes', path: 'notes.txt' }];
+  const workflow = withStep('workflow', { workflow: 'block', inputs: { word: password } }, { attachments });
+
+  // The input itself is not listed, since the validator reports it.
+  expect(findProjectSecrets(project.root, workflow).map((problem) => [problem.code, secretOf(problem)])).toEqual([
+    ['SECRET_IN_ATTACHMENT', password],
+    ['CALL_HAS_SECRET', password],
+  ]);
+});
+
 it('a token in an attached file that is not text stops the export', async () => {
   writeFileSync(
     join(project.root, 'cache.db'),
