@@ -1,5 +1,7 @@
 // Finds secrets in text that goes to git or to other people. A finding blocks the user, so it needs more evidence
 // than masking does.
+
+import { finderOf } from './finder.ts';
 import { isPath, looksLikeSetting, looksRandom } from './harmless.ts';
 import { COMMON_WORDS, isSecretName, PASSWORD_NAME, toVariableName } from './names.ts';
 import {
@@ -12,7 +14,7 @@ import {
   unfinishedTokensIn,
   urlTokensIn,
 } from './shapes.ts';
-import { patternOf, spellingsIn } from './spellings.ts';
+import { spellingsIn } from './spellings.ts';
 
 export type FoundSecret = Token;
 
@@ -173,8 +175,8 @@ export function firstByValue(secrets: FoundSecret[]): Map<string, FoundSecret> {
 function outermostSecrets(text: string, found: FoundSecret[]): FoundSecret[] {
   if (found.length < 2) return found;
   const byValue = firstByValue(found);
-  // The pattern prefers the longest value, so a value that occurs only inside a longer one is not matched.
-  const outermost = new Set(text.match(patternOf(byValue.keys())));
+  // The finder prefers the longest value, so a value that occurs only inside a longer one is not matched.
+  const outermost = new Set(finderOf(byValue.keys()).matchesIn(text));
   return [...outermost].flatMap((value) => byValue.get(value) ?? []);
 }
 

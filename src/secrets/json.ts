@@ -1,6 +1,6 @@
 import { type FoundSecret, findSecrets, firstByValue, isDistinctive } from './find.ts';
+import { finderOf } from './finder.ts';
 import { looksRandom } from './harmless.ts';
-import { patternOf } from './spellings.ts';
 
 export type JsonPath = (string | number)[];
 
@@ -110,9 +110,9 @@ export function replaceSecrets<Value>(
 ): Value {
   if (secrets.length === 0) return whole;
   const places = new Set(secrets.map(({ path }) => path.join('\n')));
-  const pattern = patternOf(secrets.map(({ value }) => value));
+  const finder = finderOf(secrets.map(({ value }) => value));
   return mapTexts(whole, (text, { path }) => {
     if (!places.has(path.join('\n'))) return text;
-    return text.replace(pattern, (value, at: number) => replace(value, path, text.slice(0, at)));
+    return finder.replaceIn(text, (value, at) => replace(value, path, text.slice(0, at)));
   });
 }

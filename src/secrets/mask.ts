@@ -3,7 +3,7 @@ import { looksLikeSetting, looksRandom } from './harmless.ts';
 import { COMMON_WORDS, isSecretName, isSecretPair } from './names.ts';
 import { percentDecoded } from './percent-decoded.ts';
 import { bearerTokensIn, loginsIn, secretAssignmentsIn, tokensIn, urlTokensIn } from './shapes.ts';
-import { patternOfSpellings } from './spellings.ts';
+import { finderOfSpellings } from './spellings.ts';
 
 /** `certain` is false for a value that nothing marks as a secret, but that does not look like a setting either. */
 export interface Secret {
@@ -135,6 +135,6 @@ export function secretsInValues(values: Record<string, string | null | undefined
 /** Returns a function that replaces each of the secrets in a text, in any of its spellings. */
 export function masker(secrets: Secret[], hide: (secret: string) => string = () => MASK): (text: string) => string {
   if (secrets.length === 0) return (text) => text;
-  const pattern = patternOfSpellings(secrets.map(({ value }) => value));
-  return (text) => text.replace(pattern, (secret) => hide(secret));
+  const finder = finderOfSpellings(secrets.map(({ value }) => value));
+  return (text) => finder.replaceIn(text, (secret) => hide(secret));
 }

@@ -1,9 +1,9 @@
 // `.mcp.json` is usually in git, so a secret that is typed into a server's entry becomes a variable.
 import { isDistinctive, isPlaceholder } from './find.ts';
+import { finderOf } from './finder.ts';
 import { findSecretsInJson, mapTexts } from './json.ts';
 import { secretsInArguments, secretsInConnection, secretsInValues } from './mask.ts';
 import { toVariableName } from './names.ts';
-import { patternOf } from './spellings.ts';
 
 interface Entry {
   command?: string;
@@ -75,11 +75,11 @@ export function moveSecretsToVariables<Typed extends Entry>(
     return variable;
   }
 
-  const pattern = patternOf(secrets);
+  const finder = finderOf(secrets);
   const moved = mapTexts(entry, (text, { path, field }) => {
     // A text with no field is a key, and keys stay as they are.
     if (field === undefined) return text;
-    return text.replace(pattern, (value) => {
+    return finder.replaceIn(text, (value) => {
       const isWholeEnvValue = path[0] === 'env' && value === text;
       const wanted = toVariableName(isWholeEnvValue ? field : `${server} secret`);
       return `\${${variableFor(value, wanted)}}`;

@@ -1,30 +1,13 @@
 // Recognises a known value also where it is escaped or encoded.
+import { escapeRegExp } from './escape-reg-exp.ts';
+import { createFinder, type Finder, fitsInPattern, longestFirst, MAX_LENGTH_IN_PATTERN } from './finder.ts';
 import { looksLikeSetting } from './harmless.ts';
 
 /** A shorter text is not searched for in base64, as a start or in a name, where it could match by chance. */
 const MIN_ENCODED_LENGTH = 8;
 const MIN_LINE_LENGTH = 16;
-/** A regular expression cannot hold the escapes of a text of any length. */
-const MAX_ESCAPED_LENGTH = 2000;
-/** V8 refuses a regular expression that has more than 32,767 plain characters in a row. */
-const PART_OF_LITERAL = /.{1,10000}/gs;
 
-const escapeForPattern = (text: string): string => text.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&');
-
-/** The pattern for exactly this text. A long text is matched in parts: each is checked ahead, then stepped over. */
-function literal(text: string): string {
-  const parts = text.match(PART_OF_LITERAL) ?? [];
-  if (parts.length <= 1) return escapeForPattern(text);
-  return parts.map((part) => `(?=${escapeForPattern(part)})[^]{${part.length}}`).join('');
-}
-
-const longestFirst = (texts: Iterable<string>): string[] => [...new Set(texts)].sort((a, b) => b.length - a.length);
 const bytesOf = (text: string): number[] => [...new TextEncoder().encode(text)];
-
-/** Matches any of the texts exactly, and prefers the longest. */
-export function patternOf(texts: Iterable<string>): RegExp {
-  return new RegExp(longestFirst(texts).map(literal).join('|'), 'g');
-}
 
 function hexPattern(code: number, digits: number): string {
   const hex = code.toString(16).padStart(digits, '0');
@@ -42,8 +25,8 @@ function characterPattern(character: string): string {
   const forms = [
     percentEncoded.join(''),
     unicodeEscaped.join(''),
-    `\\\\${literal(afterBackslash)}`,
-    literal(character),
+    `\\\\${escapeRegExp(afterBackslash)}`,
+    escapeRegExp(character),
   ];
   // A URL's query may write a space as `+`.
   if (character === ' ') forms.push('\\+');
@@ -72,42 +55,42 @@ function base64Patterns(value: string): string[] {
 /**
  * If the value looks like a key, returns a pattern for any word that begins with its first half. An autosave can write
  * such a part while the key is being typed. The start of a short key is more than half, so as not to match by chance.
+ * That of a very long key is as much as fits in a pattern.
  */
 function startPatterns(value: string): string[] {
   const isOneLongWord = /^[\w-]{12,}$/.test(value);
   if (!isOneLongWord) return [];
-  const start = value.slice(0, Math.max(MIN_ENCODED_LENGTH, value.length / 2));
+  const startLength = Math.max(MIN_ENCODED_LENGTH, value.length / 2);
+  const start = value.slice(0, Math.min(startLength, MAX_LENGTH_IN_PATTERN));
   const hasDigitOrMixedCase = /\d|[a-z][A-Z]/.test(start);
   const isKey = hasDigitOrMixedCase && !looksLikeSetting(start);
-  return isKey ? [`${literal(start)}[\\w-]*`] : [];
+  return isKey ? [`${escapeRegExp(start)}[\\w-]*`] : [];
 }
 
 /** A key that has several lines is often quoted one line at a time. */
 const longLinesOf = (value: string): string[] =>
   value.split(/\r?\n/).filter((line) => line.length >= MIN_LINE_LENGTH && !line.startsWith('-----'));
 
-/**
- * The patterns for the ways in which all of a text may be written. A very long text gets only its two plain forms,
- * since a regular expression could not hold the rest. A short text gets no base64, where it could match by chance.
- */
+/** The patterns for the ways in which all of a text may be written. A short text gets no base64, which could match by chance. */
 function wholeTextPatterns(text: string): string[] {
-  if (text.length > MAX_ESCAPED_LENGTH) {
-    const jsonWithoutQuotes = JSON.stringify(text).slice(1, -1);
-    return [literal(text), literal(jsonWithoutQuotes)];
-  }
   if (text.length < MIN_ENCODED_LENGTH) return [escapedPattern(text)];
   return [escapedPattern(text), ...base64Patterns(text)];
 }
 
+/** A text that is too long for a pattern is found only as it is, and as JSON writes it between quotes. */
+const plainSpellings = (text: string): string[] => [text, JSON.stringify(text).slice(1, -1)];
+
 /**
- * Matches any of the values, or a long line of one: as it is, escaped for JSON, a URL or a shell, in base64, or cut
+ * Finds any of the values, or a long line of one: as it is, escaped for JSON, a URL or a shell, in base64, or cut
  * short.
  */
-export function patternOfSpellings(values: readonly string[]): RegExp {
-  // The first alternative that fits wins, so a text must come before any shorter one that it begins with.
+export function finderOfSpellings(values: readonly string[]): Finder {
+  // The first pattern that fits wins, so a text must come before any shorter one that it begins with.
   const texts = longestFirst([...values, ...values.flatMap(longLinesOf)]);
-  const alternatives = [...texts.flatMap(wholeTextPatterns), ...texts.flatMap(startPatterns)];
-  return new RegExp(alternatives.join('|'), 'g');
+  return createFinder({
+    longTexts: texts.filter((text) => !fitsInPattern(text)).flatMap(plainSpellings),
+    patterns: [...texts.filter(fitsInPattern).flatMap(wholeTextPatterns), ...texts.flatMap(startPatterns)],
+  });
 }
 
 /**
@@ -123,13 +106,13 @@ function spellingsInName(value: string): string[] {
   return name.length >= MIN_ENCODED_LENGTH ? [name] : [];
 }
 
-/** Caches the pattern for each list of values, because one search tests thousands of texts against the same list. */
-const patterns = new WeakMap<readonly string[], RegExp>();
+/** Caches the finder for each list of values, because one search tests thousands of texts against the same list. */
+const finders = new WeakMap<readonly string[], Finder>();
 
 /** Each different way in which the text writes one of the values, including the form that it has in a step's name. */
 export function spellingsIn(text: string, values: readonly string[]): string[] {
   if (values.length === 0) return [];
-  const pattern = patterns.get(values) ?? patternOfSpellings([...values, ...values.flatMap(spellingsInName)]);
-  patterns.set(values, pattern);
-  return [...new Set(text.match(pattern))];
+  const finder = finders.get(values) ?? finderOfSpellings([...values, ...values.flatMap(spellingsInName)]);
+  finders.set(values, finder);
+  return [...new Set(finder.matchesIn(text))];
 }

@@ -1,6 +1,8 @@
 // Finds the secrets in a workflow and its attached files, and reports them as problems.
 
+import { escapeRegExp } from '../secrets/escape-reg-exp.ts';
 import { findSecrets, findSecretsInBytes, fingerprintOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
+import { finderOf } from '../secrets/finder.ts';
 import { hintOf } from '../secrets/hint.ts';
 import {
   findSecretsInJson,
@@ -10,7 +12,7 @@ import {
   type PlacedSecret,
   replaceSecrets,
 } from '../secrets/json.ts';
-import { patternOf, spellingsIn } from '../secrets/spellings.ts';
+import { spellingsIn } from '../secrets/spellings.ts';
 import type { Flow, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
 import { titleOf } from './node.ts';
@@ -99,13 +101,12 @@ export function maskSecretsInMessages(problems: Problem[], secretProblems = prob
   // start of each of its long words.
   const longWords = values.flatMap((value) => value.split(/\s+/)).filter((word) => word.length > START_LENGTH);
   const wordStarts = longWords.map((word) => word.slice(0, START_LENGTH));
-  const starts = patternOf([...values, ...wordStarts]);
   // A match runs on to the next space or quote, so that it covers the rest of a secret that was cut short.
-  const pattern = new RegExp(`(?:${starts.source})[^\\s"]*`, 'g');
+  const finder = finderOf([...values, ...wordStarts], (start) => `${escapeRegExp(start)}[^\\s"]*`);
   return problems.map((problem) => ({
     ...problem,
-    message: problem.message.replace(pattern, hintOf),
-    ...(problem.detail && { detail: problem.detail.replace(pattern, hintOf) }),
+    message: finder.replaceIn(problem.message, hintOf),
+    ...(problem.detail && { detail: finder.replaceIn(problem.detail, hintOf) }),
   }));
 }
 
@@ -219,7 +220,6 @@ export function withBlankMarks(workflow: Workflow, known: readonly string[]): Wo
 /** Returns a function that cuts each of the secrets down to a hint, also in a text that has only some of its lines. */
 export function secretHider(secrets: { value: string }[]): (text: string) => string {
   const lines = secrets.flatMap(({ value }) => value.split(/\r?\n/)).filter((line) => line.trim() !== '');
-  if (lines.length === 0) return (text) => text;
-  const pattern = patternOf(lines);
-  return (text) => text.replace(pattern, hintOf);
+  const finder = finderOf(lines);
+  return (text) => finder.replaceIn(text, hintOf);
 }

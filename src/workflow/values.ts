@@ -1,3 +1,4 @@
+export { escapeRegExp } from '../secrets/escape-reg-exp.ts';
 export { percentDecoded } from '../secrets/percent-decoded.ts';
 
 export type JsonObject = Record<string, unknown>;

@@ -47,6 +47,12 @@ describe('a known value', () => {
     expect(valuesIn('The production-database is large.', ['production-database-password-2027'])).toEqual([]);
   });
 
+  it('is found from its first 2,000 characters, if it is a very long key', () => {
+    const key = 'Word7'.repeat(10_000);
+    const start = key.slice(0, 2000);
+    expect(valuesIn(`Use ${key} or ${start} or ${start.slice(0, -1)}`, [key])).toEqual([key, start]);
+  });
+
   it('is not found inside a mark', () => {
     expect(valuesIn('Use runsheet-withheld-0123456789ab.', ['runsheet'])).toEqual([]);
   });

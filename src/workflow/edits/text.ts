@@ -6,7 +6,7 @@ import { type McpHook, mapHookText } from '../hooks.ts';
 import { isEnvName } from '../kinds/shell.ts';
 import { choicesOf, commandOf, mapNodeText, titleOf, type WorkflowNode } from '../node.ts';
 import { mapOnlyIfText } from '../only-if.ts';
-import { mapKeeping } from '../values.ts';
+import { escapeRegExp, mapKeeping } from '../values.ts';
 import { findVariables } from '../variables.ts';
 import { withEnvRenamed } from './command-env.ts';
 import { editFlow } from './flow.ts';
@@ -149,8 +149,6 @@ export interface Search {
   find: string;
   matchCase: boolean;
 }
-
-const escapeRegExp = (words: string): string => words.replace(/[$()*+.?[\\\]^{|}]/g, '\\$&');
 
 const isCommandPath = (path: string[]): boolean => path.join() === 'command';
 
