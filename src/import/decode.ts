@@ -1,6 +1,6 @@
 import { getBOMEncoding } from '@exodus/bytes/encoding-lite.js';
 import { MAX_FILE_BYTES } from '../workflow/limits.ts';
-import { placeOf, refusal, TOO_LARGE } from './refusal.ts';
+import { placeOf, refusal, SPLIT_WORKFLOW, TOO_LARGE } from './refusal.ts';
 
 /** Decodes UTF-8, or UTF-16 with a byte-order mark. Any other encoding is refused rather than guessed. */
 export function decodeText(bytes: Uint8Array): string {
@@ -23,7 +23,7 @@ export function decodeText(bytes: Uint8Array): string {
 
 /** Returns the text of a file's bytes or of pasted text. Throws if it is over the size limit. */
 export function textOf(source: Uint8Array | string): string {
-  if (isTooLarge(source)) throw refusal(TOO_LARGE);
+  if (isTooLarge(source)) throw refusal(`${TOO_LARGE} ${SPLIT_WORKFLOW}`);
   return (typeof source === 'string' ? source : decodeText(source)).replace(/^\uFEFF+/, '');
 }
 

@@ -10,7 +10,8 @@ export const wrongFile = (format: string): UserError =>
     `This is ${format}, not a Runsheet workflow. Choose a file saved by Runsheet or CC Workflow Studio, or a Nexus phase workflow.`,
   );
 
-export const TOO_LARGE = `The file is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MB. Split the workflow into smaller ones.`;
+export const TOO_LARGE = `The file is over the limit of ${MAX_FILE_BYTES / 2 ** 20} MB.`;
+export const SPLIT_WORKFLOW = 'Split the workflow into smaller ones.';
 export const TOO_DEEP = `The file is over the limit of ${MAX_NESTING} levels of nesting`;
 
 export function assertNodeCount(count: number): void {

@@ -4,7 +4,7 @@ import { basename, dirname, join, resolve } from 'node:path';
 import type { RunStatus } from '../engine/record.ts';
 import { decodeText } from '../import/decode.ts';
 import { projectPath, statsOf } from '../project/paths.ts';
-import { loadWorkflowFile, readBytes } from '../project/read.ts';
+import { loadWorkflowFile, readYamlBytes } from '../project/read.ts';
 import { readScenarioFile } from '../project/scenarios.ts';
 import { readCalled } from '../project/workflows/called.ts';
 import { OLDER_FOLDER, WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
@@ -133,16 +133,19 @@ interface FilePair {
   scenarioFile: string;
 }
 
-function pairFromWorkflowFile(project: string, workflowFile: string): FilePair {
-  const { workflow } = loadWorkflowFile(workflowFile);
+/** Gives the name by which messages refer to a file. */
+type ShowPath = (path: string) => string;
+
+function pairFromWorkflowFile(project: string, workflowFile: string, showPath: ShowPath): FilePair {
+  const { workflow } = loadWorkflowFile(workflowFile, showPath(workflowFile));
   const { text, path } = readScenarioFile(project, workflowFile);
   return { workflow, workflowFile, scenarioText: text, scenarioFile: path };
 }
 
-/** `shownPath` names the scenario file in errors. */
-function pairFromScenarioFile(project: string, scenarioFile: string, shownPath: string): FilePair {
+function pairFromScenarioFile(project: string, scenarioFile: string, showPath: ShowPath): FilePair {
+  const shownPath = showPath(scenarioFile);
   // This is read first, so that a mistyped path is not reported as a missing workflow.
-  const bytes = readBytes(scenarioFile);
+  const bytes = readYamlBytes(scenarioFile, shownPath);
   const workflowFileName = basename(scenarioFile).replace(YAML_EXTENSION, '.json');
   const candidates = [WORKFLOWS_FOLDER, OLDER_FOLDER].map((folder) => join(project, folder, workflowFileName));
   const workflowFile = candidates.find(statsOf);
@@ -151,7 +154,7 @@ function pairFromScenarioFile(project: string, scenarioFile: string, shownPath: 
     throw new UserError('notFound', `${shownPath}: There is no ${WORKFLOWS_FOLDER}/${workflowFileName}. ${remedy}`);
   }
   const scenarioText = inFile(shownPath, () => decodeText(bytes));
-  const { workflow } = loadWorkflowFile(workflowFile);
+  const { workflow } = loadWorkflowFile(workflowFile, showPath(workflowFile));
   return { workflow, workflowFile, scenarioText, scenarioFile };
 }
 
@@ -160,12 +163,12 @@ export function testFile(root: string, path: string): TestedWorkflow {
   // An empty path is not resolved, so that it is reported as empty and does not mean the project's folder.
   const file = path === '' ? '' : resolve(root, path);
   const project = projectOfFile(file) ?? root;
-  const shownPath = (target: string): string => projectPath(root, resolve(project, target));
+  const showPath: ShowPath = (target) => projectPath(root, resolve(project, target));
   const { workflow, workflowFile, scenarioText, scenarioFile } = YAML_EXTENSION.test(file)
-    ? pairFromScenarioFile(project, file, shownPath(file))
-    : pairFromWorkflowFile(project, file);
+    ? pairFromScenarioFile(project, file, showPath)
+    : pairFromWorkflowFile(project, file, showPath);
 
-  const paths = { file: shownPath(scenarioFile), workflow: shownPath(workflowFile) };
+  const paths = { file: showPath(scenarioFile), workflow: showPath(workflowFile) };
   const tested = testWorkflow(workflow, scenarioText, paths, readCalled(project, workflow));
   // A workflow need not have a scenario file. But one that lost its scenarios, as in a bad merge, must not pass.
   if (tested.scenarios.length === 0 && statsOf(resolve(project, scenarioFile))) {

@@ -17,7 +17,7 @@ export function readAttachment(root: string, path: string): AttachedFile & { byt
   if (stats.size > MAX_FILE_BYTES) {
     throw new UserError('invalid', `${path} is over ${MAX_FILE_BYTES / 2 ** 20} MB. Name it in a prompt instead.`);
   }
-  const bytes = readBytes(location);
+  const bytes = readBytes(location, path);
   const ownerMayExecute = (stats.mode & 0o100) !== 0;
   return { bytes, text: textIn(bytes), executable: ownerMayExecute };
 }

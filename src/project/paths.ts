@@ -21,8 +21,9 @@ export function isOutside(folder: string, path: string): boolean {
 /** The real location of `path`, which need not exist yet. Throws if it is outside `root`, even through a link. */
 export function resolveInside(root: string, path: string): string {
   if (path.includes('\0')) throw new UserError('invalid', 'A file name cannot hold a NUL character. Remove it.');
-  const real = realLocation(resolve(root, path));
-  if (isOutside(realLocation(resolve(root)), real)) {
+  const realRoot = realLocation(resolve(root));
+  const real = realLocation(resolve(root, path), root);
+  if (isOutside(realRoot, real)) {
     throw new UserError(
       'invalid',
       `"${path}" leads outside ${root}, and Runsheet works only inside it. Use a path there that is not a link out.`,
@@ -36,8 +37,8 @@ export function projectPath(root: string, path: string): string {
   return relative(root, resolve(root, path)).replaceAll(sep, '/');
 }
 
-/** Resolves the links in the part of `path` that exists, and appends the rest. */
-function realLocation(path: string): string {
+/** Resolves the links in the part of `path` that exists, and appends the rest. An error names a link from `root`, if given. */
+function realLocation(path: string, root?: string): string {
   const missing: string[] = [];
   let existing = path;
   while (!hasEntry(existing) && existing !== dirname(existing)) {
@@ -47,7 +48,8 @@ function realLocation(path: string): string {
   try {
     return join(realpathSync(existing), ...missing);
   } catch {
-    throw new UserError('invalid', `${existing} is a link that leads nowhere. Fix the link or remove it.`);
+    const link = root === undefined ? existing : projectPath(root, existing);
+    throw new UserError('invalid', `${link} is a link that leads nowhere. Fix the link or remove it.`);
   }
 }
 

@@ -5,9 +5,9 @@ import { builtInManifests, defaultPolicies } from '../policy/built-in.ts';
 import { type PluginManifest, readManifest } from '../policy/manifest.ts';
 import { type PolicySet, readPolicies } from '../policy/policies.ts';
 import { combineRules, type Rules } from '../policy/rules.ts';
-import { messageOf, UserError } from '../workflow/errors.ts';
+import { UserError } from '../workflow/errors.ts';
 import { resolveInside } from './paths.ts';
-import { readBytes } from './read.ts';
+import { readYamlBytes } from './read.ts';
 
 const PLUGINS_FOLDER = '.runsheet/plugins';
 
@@ -53,13 +53,13 @@ function manifestFiles(root: string): string[] {
   try {
     const names = readdirSync(folder).filter((name) => !name.startsWith('.'));
     return names.sort().flatMap((name) => manifestsAt(root, `${PLUGINS_FOLDER}/${name}`));
-  } catch (error) {
-    throw new UserError('invalid', `${PLUGINS_FOLDER} must be a folder that you can read (${messageOf(error)}).`);
+  } catch {
+    throw new UserError('invalid', `${PLUGINS_FOLDER} must be a folder that you can read. Correct it, or remove it.`);
   }
 }
 
 function readYamlFile<Result>(root: string, file: string, read: (value: unknown) => Result): Result {
-  const bytes = readBytes(resolveInside(root, file));
+  const bytes = readYamlBytes(resolveInside(root, file), file);
   try {
     return read(readYaml(bytes));
   } catch (error) {

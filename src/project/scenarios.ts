@@ -7,7 +7,7 @@ import type { SaveRequest } from '../storage/workflows.ts';
 import { messageOf, UserError } from '../workflow/errors.ts';
 import { shortDigest } from './digest.ts';
 import { resolveInside, statsOf } from './paths.ts';
-import { loadWorkflowFile, readBytes } from './read.ts';
+import { loadWorkflowFile, readYamlBytes } from './read.ts';
 import { writeInside } from './write.ts';
 
 export const TESTS_FOLDER = '.runsheet/tests';
@@ -39,7 +39,7 @@ export function scenarioPaths(root: string): string[] {
 export function readScenarioFile(root: string, workflowFile: string): ScenarioFile {
   const path = scenarioPathOf(root, workflowFile);
   const real = resolveInside(root, path);
-  const bytes = statsOf(real) ? readBytes(real) : Buffer.alloc(0);
+  const bytes = statsOf(real) ? readYamlBytes(real, path) : Buffer.alloc(0);
   try {
     return { path, text: decodeText(bytes), revision: shortDigest(bytes) };
   } catch (error) {
@@ -100,7 +100,8 @@ export async function addScenarios(root: string, workflowFile: string, content: 
 
 export async function copyScenarios(root: string, from: string, to: string): Promise<void> {
   const path = scenariosAt(root, from);
-  if (path && stemOf(from) !== stemOf(to)) await addScenarios(root, to, readBytes(path));
+  if (path && stemOf(from) !== stemOf(to))
+    await addScenarios(root, to, readYamlBytes(path, scenarioPathOf(root, from)));
 }
 
 /**

@@ -96,6 +96,15 @@ it('names a broken manifest, with no stack trace', async () => {
   expect(stderr).toMatch(/^\.runsheet\/plugins\/bad\.yml: The YAML is broken at line 1, column 8: .*\n$/);
 });
 
+it.each([
+  ['.runsheet/policies.yml/a', '.runsheet/policies.yml is a folder. Put a YAML file in its place.\n'],
+  ['.runsheet/plugins/a.yml/a', '.runsheet/plugins/a.yml is a folder. Put a YAML file in its place.\n'],
+  ['.runsheet/plugins', '.runsheet/plugins must be a folder that you can read. Correct it, or remove it.\n'],
+])('names what it cannot read by its path in the project, given a file at %s', async (path, stderr) => {
+  const project = projectWith({ [FILE]: phased(), [path]: '' });
+  expect(await inject(project, UI_TASK)).toMatchObject({ code: 2, stderr });
+});
+
 it('finds its copy again where another workflow has the name', async () => {
   const other = workflowOf('start>end', [], { name: 'ship' });
   const project = projectWith({ 'ship.yml': NEXUS, '.runsheet/workflows/ship.json': other });

@@ -1,4 +1,5 @@
-import { readdirSync } from 'node:fs';
+import { mkdirSync, readdirSync, rmSync, symlinkSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
 import { FILE_TEXT, fixing } from '../rehearsal/support.ts';
 import { createSandbox } from '../support/sandbox.ts';
@@ -87,4 +88,32 @@ it('lets no scenario pass on a workflow that has an error', async () => {
   const { code, stdout, stderr } = await project.run(['test']);
   expect({ code, stdout }).toEqual({ code: 2, stdout: '' });
   expect(stderr).toMatch(/The workflow has an error.*steps\.gone/);
+});
+
+function replaceWithFolder(path) {
+  rmSync(path);
+  mkdirSync(path);
+}
+
+it.each([
+  ['a folder', SCENARIOS, replaceWithFolder, ' is a folder. Put a YAML file in its place.'],
+  ['too large', SCENARIOS, (path) => truncateSync(path, 2 ** 25), ': The file is over the limit of 20 MB. Shorten it.'],
+  ['cut short', WORKFLOW, (path) => writeFileSync(path, '{'), ': The file is cut short'],
+])('names a file that is %s by its path in the project', async (_fault, file, spoil, message) => {
+  const project = projectWith(FILE_TEXT);
+  spoil(join(project.root, file));
+  for (const named of [WORKFLOW, SCENARIOS]) {
+    const { code, stderr } = await project.run(['test', named]);
+    expect(code).toBe(2);
+    expect(stderr).toContain(file + message);
+    expect(stderr).not.toContain(project.root);
+  }
+});
+
+it('names a broken link by its path in the project', async () => {
+  const project = projectWith(FILE_TEXT);
+  rmSync(join(project.root, SCENARIOS));
+  symlinkSync('nowhere', join(project.root, SCENARIOS));
+  const { stderr } = await project.run(['test', WORKFLOW]);
+  expect(stderr).toBe(`${SCENARIOS} is a link that leads nowhere. Fix the link or remove it.\n`);
 });
