@@ -5,6 +5,7 @@ import { limitAhead } from './loops.ts';
 import {
   canBatchDecision,
   isDecidedByRules,
+  isHookOnTheWay,
   type RunExit,
   type RunMcpHook,
   type RunPlan,
@@ -70,15 +71,12 @@ export function decisionAfter(plan: RunPlan, from: RunStep, exit: RunExit | unde
 
 /** Whether a hook between a step and a decision keeps the agent from reporting both together. */
 export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: RunStep): boolean {
-  // A hook on a group fires only when the run enters or leaves that group.
-  const changesGroup = step.group !== decision.group;
-  return hooks.some(({ when: { event, nodeId }, agent }) => {
-    const isOnStepOrGroup = ({ id, group }: RunStep): boolean => nodeId === id || (changesGroup && nodeId === group);
-    if (event === 'beforeStep') return isOnStepOrGroup(decision);
+  return hooks.some((hook) => {
+    const { event } = hook.when;
     // A hook after the step is in the way only if the agent has to do it. Runsheet does the others during the report.
-    if (!agent) return false;
-    if (event === 'afterStep') return isOnStepOrGroup(step);
-    return event === 'workflowStart' && step.word === 'start';
+    if (event !== 'beforeStep' && !hook.agent) return false;
+    if (event === 'workflowStart') return step.word === 'start';
+    return isHookOnTheWay(hook, step, decision);
   });
 }
 

@@ -273,3 +273,11 @@ export function needsNoAgent({ steps, hooks }: RunPlan): boolean {
   const isAllAutomatic = work.every((step) => isAutomatic(step) && !hasCondition(step));
   return work.length > 0 && isAllAutomatic && !hooks.some(({ agent }) => agent);
 }
+
+/** Whether a hook fires on the way from `step` to `next`: on one of them, or on a group that is left or entered there. */
+export function isHookOnTheWay({ when: { event, nodeId } }: RunMcpHook, step: RunStep, next: RunStep): boolean {
+  if (nodeId === undefined) return false;
+  const changesGroup = step.group !== next.group;
+  const isOn = ({ id, group }: RunStep): boolean => nodeId === id || (changesGroup && nodeId === group);
+  return (event === 'afterStep' && isOn(step)) || (event === 'beforeStep' && isOn(next));
+}

@@ -1,5 +1,5 @@
 // Decides which steps the agent must report, unless the author has asked for all of them.
-import { hasCondition, isAutomatic, isEnd, type RunMcpHook, type RunPlan, type RunStep } from '../../engine/plan.ts';
+import { hasCondition, isAutomatic, isEnd, isHookOnTheWay, type RunPlan, type RunStep } from '../../engine/plan.ts';
 import { stepOf } from '../../engine/run.ts';
 import { onlyTargetOf, parallelItemSteps } from './run-routes.ts';
 
@@ -38,14 +38,6 @@ function mayHoldBackSkill({ steps }: RunPlan, step: RunStep): boolean {
   // If one of the skill's own checks fails later, the run takes the step's failure path, and may come back to the step.
   const hasFailurePath = step.failure !== undefined;
   return hasOtherChecks || hasFailurePath;
-}
-
-/** Whether a hook fires on the way from `step` to `next`: on one of them, or on a group that is left or entered there. */
-function isHookOnTheWay({ when: { event, nodeId } }: RunMcpHook, step: RunStep, next: RunStep): boolean {
-  if (nodeId === undefined) return false;
-  const changesGroup = step.group !== next.group;
-  const isOn = ({ id, group }: RunStep): boolean => nodeId === id || (changesGroup && nodeId === group);
-  return (event === 'afterStep' && isOn(step)) || (event === 'beforeStep' && isOn(next));
 }
 
 /** Marks as `unreported` each step after which Runsheet has nothing to do or decide. */
