@@ -116,6 +116,17 @@ test('in a loop, an action runs again after a failed recheck, and waits for no c
   expect(run.walk('work')).toBe('deploy');
 });
 
+test.each([
+  ['beside it runs', 'work>deploy deploy>join join>end', 'deploy'],
+  ['after the join waits', 'work>join join>deploy deploy>end', undefined],
+])('while a check is failing, an action %s', (_, wires, due) => {
+  const run = runWithFiles(`start>lint start>work lint>join ${wires} ${LINT_FIX}`, [check('lint'), deploy()]);
+  run.walk('start');
+  run.exit(1);
+  run.walk('work');
+  expect([run.due(), run.status()]).toEqual([due, 'running']);
+});
+
 test('an action on a parallel path is not lost when a recheck fails', () => {
   const run = runWithFiles(`start>lint start>work lint>join work>deploy deploy>join join>end ${LINT_FIX}`, [
     check('lint'),
