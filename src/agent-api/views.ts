@@ -6,7 +6,7 @@ import type { ToolSnapshot } from '../workflow/mcp/action.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { reviewReasonOf, stringsIn } from '../workflow/mcp/server-text.ts';
 import { isReadOnly, parameterSignature } from '../workflow/mcp/tools.ts';
-import { holdsAction, portsOf, type WorkflowNode } from '../workflow/node.ts';
+import { findPort, holdsAction, type WorkflowNode } from '../workflow/node.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { excerpt, groupBy, mapStrings } from '../workflow/values.ts';
 import { mcpFieldsOf } from './mcp-step.ts';
@@ -42,7 +42,7 @@ function stepViewer(workflow: Workflow, flow: Flow): (node: WorkflowNode) => obj
     group: groupOf(flow, node)?.name,
     data: dataView(workflow, node),
     next: leaving.get(node.id)?.map(({ fromPort, to, maxIterations, whenExhausted }) => ({
-      port: portsOf(node).find(({ id }) => id === fromPort)?.label,
+      port: findPort(node, fromPort)?.label,
       to: nodesById(flow).get(to)?.name ?? to,
       maxIterations,
       whenExhausted,

@@ -4,12 +4,11 @@ import { enabledHooks } from '../workflow/hooks.ts';
 import { FAILURE_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import {
   isEnd,
-  isFailure,
+  isFailurePort,
   isSuccessEnd,
   type KnownNode,
   mapNodeText,
   onlyIfOf,
-  portsOf,
   resolvedCallOf,
   startsAgent,
   textsOf,
@@ -244,8 +243,7 @@ export function describeExit(plan: Plan, step: PlannedStep, port: string): strin
   const jumpsAtLimit = jumps.filter(({ whenExhausted }) => whenExhausted);
   const giveUp = step.caughtBy ? describeFailedCall(plan, step.caughtBy) : stopInstruction(plan.flowId);
   if (usualJumps.length === 0) {
-    const isFailurePort = portsOf(step.node).some((one) => one.id === port && isFailure(one));
-    return isFailurePort ? giveUp : 'stop, this path ends here';
+    return isFailurePort(step.node, port) ? giveUp : 'stop, this path ends here';
   }
   const afterLimit = jumpsAtLimit.length > 0 ? describeJumps(plan, step, jumpsAtLimit, giveUp) : giveUp;
   return describeJumps(plan, step, usualJumps, afterLimit);

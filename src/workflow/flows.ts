@@ -1,7 +1,7 @@
 import type { Connection, Flow, FlowId, Workflow } from './document.ts';
 import { UserError } from './errors.ts';
 import type { Port } from './kinds/kind.ts';
-import { isGroup, portsOf, subFlowIdOf, type WorkflowNode } from './node.ts';
+import { findPort, isGroup, subFlowIdOf, type WorkflowNode } from './node.ts';
 import { groupBy } from './values.ts';
 
 export function findFlow(workflow: Workflow, flowId: FlowId): Flow | undefined {
@@ -104,7 +104,7 @@ export const enabledNodes = (workflow: Workflow): WorkflowNode[] =>
 /** The port that a wire leaves from. Undefined if its step or that port is missing. */
 export function portOfWire(flow: Flow, { from, fromPort }: Connection): Port | undefined {
   const source = nodesById(flow).get(from);
-  return source && portsOf(source).find(({ id }) => id === fromPort);
+  return source && findPort(source, fromPort);
 }
 
 /** Whether the flow has the wire's two steps, and the port that it leaves from. */

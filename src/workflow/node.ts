@@ -153,8 +153,23 @@ export function portsOf(node: WorkflowNode): Port[] {
   return [...own.map((port) => ({ label: 'Done', ...port })), FAILURE];
 }
 
+const portIndexes = new WeakMap<WorkflowNode, Map<string, Port>>();
+
+/** Cached for each node, since a switch is asked once for each of its wires. An edit never changes a node in place. */
+export function findPort(node: WorkflowNode, portId: string): Port | undefined {
+  let index = portIndexes.get(node);
+  if (!index) {
+    index = new Map(portsOf(node).map((port) => [port.id, port]));
+    portIndexes.set(node, index);
+  }
+  return index.get(portId);
+}
+
 export const isChoice = ({ role }: Pick<Port, 'role'>): boolean => role === 'choice';
 export const isFailure = ({ role }: Pick<Port, 'role'>): boolean => role === 'failure';
+
+export const isFailurePort = (node: WorkflowNode, portId: string): boolean =>
+  findPort(node, portId)?.role === 'failure';
 
 /** Whether a run must choose the port by which it leaves the step. */
 export const isDecision = (node: WorkflowNode): boolean => portsOf(node).some(isChoice);

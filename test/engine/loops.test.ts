@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { exportWorkflow } from '../../src/export/index.ts';
+import { exported } from '../export/support.ts';
 import { after, before, echoHook } from '../runs/support.ts';
 import { decision, step } from '../support/workflows.ts';
 import { boundedWorkflow, command, forEach, runOf } from './support.ts';
@@ -212,4 +213,16 @@ describe('a for-each', () => {
     expect(logged(run)).toEqual(['b1', 'b2', 'b3', 'a3', 'a2', 'a1']);
     expect(run.commands()[0].env.ALL).toBe('["A","No","C"]');
   });
+});
+
+it('gives each of 2,000 cases that lead back to their switch a loop of its own', () => {
+  const ids = Array.from({ length: 2000 }, (_, index) => `case${index}`);
+  const branches = [...ids, 'done'].map((id) => ({ id, label: id, condition: id }));
+  const wires = ids.map((id) => `menu.${id}>${id} ${id}>menu*1`).join(' ');
+  const workflow = boundedWorkflow(`start>menu menu.done>end ${wires}`, [step('menu', 'switch', { branches })]);
+  expect(exported(workflow).entry).toContain('back to `menu` (at most once');
+  const run = runOf(workflow);
+  expect(run.walk('start menu.case7 case7 menu.case8 case8')).toBe('menu case7 menu case8 menu');
+  run.report('menu.case7');
+  expect(run.state.record.reason).toBe('The loop from "case7" has reached its limit of 1.');
 });

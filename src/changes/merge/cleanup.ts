@@ -16,6 +16,7 @@ import { RectIndex } from '../../workflow/rect-index.ts';
 import { canonicalJson, groupBy } from '../../workflow/values.ts';
 import { EMPTY_FLOW } from '../fields.ts';
 import type { Ask, Versions } from './conflict.ts';
+import { portKeyOf } from './wire-ids.ts';
 
 /** One flow as the merge left it, and as each side has it. */
 interface Flows {
@@ -85,8 +86,7 @@ function mergedCopyOfOnlyWire(sideWires: Connection[] | undefined, mergedWires: 
  * Keeping both would run two steps in parallel, which neither side meant.
  */
 function withoutForks(flows: Flows, flowId: FlowId, ask: Ask): Connection[] {
-  const byPort = (flow: Flow): Map<string, Connection[]> =>
-    groupBy(flow.connections, ({ from, fromPort }) => `${from} ${fromPort}`);
+  const byPort = (flow: Flow): Map<string, Connection[]> => groupBy(flow.connections, portKeyOf);
   const ourWires = byPort(flows.ours);
   const theirWires = byPort(flows.theirs);
   const dropped = new Set<Connection>();

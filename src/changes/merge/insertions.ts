@@ -8,7 +8,7 @@ import { kindOf, titleOf } from '../../workflow/node.ts';
 import type { Sides } from '../../workflow/three-way.ts';
 import { excerpt, groupBy, patched } from '../../workflow/values.ts';
 import { type Ask, keepsBoth, leadingSide, otherSide, type Resolution, type Side } from './conflict.ts';
-import { idFromEnds } from './wire-ids.ts';
+import { idFromEnds, portKeyOf } from './wire-ids.ts';
 
 /** The new steps that one side has between the ends of a wire, with the wires into and out of them. */
 interface Insertion {
@@ -22,6 +22,8 @@ const GIST_LENGTH = 160;
 /** One side's flow, prepared for finding its insertions. */
 interface SideIndex {
   wiresByStep: Map<string, Connection[]>;
+  /** The wires by `portKeyOf`. */
+  wiresByPort: Map<string, Connection[]>;
   /** Whether only this side has the step. */
   isNew(stepId: string): boolean;
 }
@@ -32,13 +34,14 @@ function indexSide(side: Side, flows: Sides<Flow>): SideIndex {
   const other = nodesById(flows[otherSide(side)]);
   return {
     wiresByStep: groupBy(flows[side].connections, ({ from }) => from),
+    wiresByPort: groupBy(flows[side].connections, portKeyOf),
     isNew: (id) => own.has(id) && !base.has(id) && !other.has(id),
   };
 }
 
 /** The wire that a side has in place of the base's. If the port has several, the id decides. */
-function counterpartOf(wire: Connection, { wiresByStep }: SideIndex): Connection | undefined {
-  const samePort = (wiresByStep.get(wire.from) ?? []).filter(({ fromPort }) => fromPort === wire.fromPort);
+function counterpartOf(wire: Connection, { wiresByPort }: SideIndex): Connection | undefined {
+  const samePort = wiresByPort.get(portKeyOf(wire)) ?? [];
   return samePort.length === 1 ? samePort[0] : samePort.find(({ id }) => id === wire.id);
 }
 

@@ -74,3 +74,6 @@ function withOwnIds(side: Workflow, other: Workflow, base: Workflow | undefined)
 export function withTakenOverWiresApart({ base, ours, theirs }: Versions): Versions {
   return { base, ours: withOwnIds(ours, theirs, base), theirs: withOwnIds(theirs, ours, base) };
 }
+
+/** Wires that leave the same port of the same step have the same key. */
+export const portKeyOf = ({ from, fromPort }: Connection): string => `${from} ${fromPort}`;

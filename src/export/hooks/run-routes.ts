@@ -1,10 +1,11 @@
 // Where each step of a tracked run leads, and which loops it is in.
 import { loopKey, type RunExit, type RunPlan, type RunStep, type RunTarget } from '../../engine/plan.ts';
 import type { Transition } from '../../workflow/graph/graph.ts';
-import type { Loop, Loops } from '../../workflow/graph/loops.ts';
+import type { Loop } from '../../workflow/graph/loop-nesting.ts';
+import type { Loops } from '../../workflow/graph/loops.ts';
 import type { Port } from '../../workflow/kinds/kind.ts';
 import { isDecision, isFailure, portsOf } from '../../workflow/node.ts';
-import { unlessEmpty } from '../../workflow/values.ts';
+import { groupBy, unlessEmpty } from '../../workflow/values.ts';
 import { type Jump, jumpsFrom, limitExitOf, type Plan, type PlannedStep } from '../plan.ts';
 import { rulesOf } from './used-results.ts';
 
@@ -14,17 +15,20 @@ const MAX_BRANCH_WORDS = 8;
 export interface RouteFacts {
   plan: Plan;
   loops: Loops;
-  stepsById: Map<string, PlannedStep>;
+  /** By step: its jumps that have a limit, or that are taken once a limit is reached. */
+  limitJumps: Map<string, Jump[]>;
   /** The ids of the steps that a loop leaves out once its limit is reached. */
   skippedAtLimit: Set<string>;
 }
 
 export function routeFactsOf(plan: Plan): RouteFacts {
   const loops = plan.loops();
+  const jumps = plan.steps.flatMap(jumpsFrom);
+  const limitJumps = jumps.filter(({ maxIterations, whenExhausted }) => maxIterations !== undefined || whenExhausted);
   return {
     plan,
     loops,
-    stepsById: new Map(plan.steps.map((step) => [step.node.id, step])),
+    limitJumps: groupBy(limitJumps, ({ transition }) => transition.from),
     skippedAtLimit: new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps)),
   };
 }
@@ -50,11 +54,13 @@ export function parallelItemSteps({ steps }: RunPlan): Set<string> {
 /** Names each branch by the plain words of its label. If that name would be ambiguous, it uses the branch's number. */
 function branchWords(ports: Port[]): string[] {
   const branches = ports.map(({ id, label = id }) => ({ id, word: firstWordsOf(label) }));
+  const byId = groupBy(branches, ({ id }) => id);
+  const byWord = groupBy(branches, ({ word }) => word.toLowerCase());
   return branches.map((branch, index) => {
     const { word } = branch;
     const isEmptyOrNumber = /^\d*$/.test(word);
-    const others = branches.filter((other) => other !== branch);
-    const namesAnother = others.some((other) => other.id === word || other.word.toLowerCase() === word.toLowerCase());
+    const named = [byId.get(word), byWord.get(word.toLowerCase())];
+    const namesAnother = named.some((matches) => matches?.some((other) => other !== branch));
     return isEmptyOrNumber || namesAnother ? String(index + 1) : word;
   });
 }
@@ -127,8 +133,7 @@ export function loopAround(id: string, facts: RouteFacts): RunStep['loop'] {
  */
 function mostAttempts(id: string, loop: Loop, facts: RouteFacts): number | undefined {
   // A loop's tail is the last step that can leave the loop, followed by the steps from there to the wire back.
-  const tailSteps = loop.tail.flatMap((stepId) => facts.stepsById.get(stepId) ?? []);
-  const tailJumps = tailSteps.flatMap(jumpsFrom);
+  const tailJumps = loop.tail.flatMap((stepId) => facts.limitJumps.get(stepId) ?? []);
   const limited = tailJumps.find(
     ({ transition, maxIterations }) => maxIterations !== undefined && leadsToNextRound(transition, loop),
   );

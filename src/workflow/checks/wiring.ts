@@ -1,7 +1,17 @@
 import type { Connection } from '../document.ts';
 import { nodesById } from '../flows.ts';
 import { type Graph, isWhenExhausted, transitionsByPort } from '../graph/graph.ts';
-import { isChoice, isEnd, isFailure, isKnown, isStart, portsOf, takesInput, type WorkflowNode } from '../node.ts';
+import {
+  findPort,
+  isChoice,
+  isEnd,
+  isFailure,
+  isKnown,
+  isStart,
+  portsOf,
+  takesInput,
+  type WorkflowNode,
+} from '../node.ts';
 import { finding, type Problem } from '../problem.ts';
 import { type FlowContext, onNode } from './context.ts';
 
@@ -26,7 +36,7 @@ function problemOfWire(wire: Connection, { flow, graph, reached }: FlowContext):
     return onNode(from, finding(cutsRunShort ? 'WIRE_TARGET_MISSING' : 'WIRE_DANGLING', { id: wire.to }));
   }
   if (!takesInput(to)) return onNode(to, finding('WIRE_TARGET_INVALID'));
-  const isPortUnknown = isKnown(from) && !portsOf(from).some(({ id }) => id === wire.fromPort);
+  const isPortUnknown = isKnown(from) && !findPort(from, wire.fromPort);
   return isPortUnknown ? onNode(from, finding('WIRE_PORT_UNKNOWN', { port: wire.fromPort })) : undefined;
 }
 

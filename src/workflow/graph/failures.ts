@@ -1,9 +1,9 @@
-import { isFailure, portsOf } from '../node.ts';
+import { isFailurePort } from '../node.ts';
 import { type Graph, type Transition, transitionsFrom } from './graph.ts';
 
 export function isFailurePath(graph: Graph, { from, port }: Transition): boolean {
   const node = graph.steps.get(from);
-  return node !== undefined && portsOf(node).some((one) => one.id === port && isFailure(one));
+  return node !== undefined && isFailurePort(node, port);
 }
 
 /**

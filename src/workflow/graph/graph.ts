@@ -238,3 +238,13 @@ export function canStopAt(graph: Graph, node: WorkflowNode): boolean {
   const wired = transitionsByPort(graph, node.id);
   return wired.size === 0 || portsOf(node).some((port) => !wired.has(port.id) && !isFailure(port));
 }
+
+/** The step `first`, and all steps that the transitions from `next` lead to, directly or not. */
+export function reachedFrom(first: string, next: (id: string) => Transition[]): Set<string> {
+  const reached = new Set([first]);
+  // The loop also visits the steps that it adds.
+  for (const id of reached) {
+    for (const { to } of next(id)) reached.add(to);
+  }
+  return reached;
+}

@@ -1,20 +1,8 @@
 import { isFailure, loopOf, portsOf } from '../node.ts';
-import { groupBy } from '../values.ts';
-import { type Graph, type Transition, transitionsByPort, transitionsFrom } from './graph.ts';
+import { type Graph, reachedFrom, type Transition, transitionsByPort, transitionsFrom } from './graph.ts';
 import type { Join } from './joins.ts';
-import type { RunningOrder } from './order.ts';
-
-export interface Loop {
-  /** The transition that starts the next round. Its target is the loop's head. */
-  back: Transition;
-  /** The steps on the paths from the head to that transition. */
-  members: ReadonlySet<string>;
-  /**
-   * The steps that lead straight to the back transition. They start at the last step that branches or where paths
-   * meet, or else at the head.
-   */
-  tail: string[];
-}
+import { innermost, type Loop, type LoopNesting, nestLoops } from './loop-nesting.ts';
+import { forwardTransitions, type RunningOrder } from './order.ts';
 
 /** What is reset each time that a loop starts another round. */
 interface RoundReset {
@@ -42,19 +30,10 @@ export interface Loops {
   innermostAround(id: string): Loop[];
 }
 
-type LoopsContaining = (stepId: string) => Loop[];
-
-function indexByMember(loops: Loop[]): LoopsContaining {
-  const memberships = loops.flatMap((loop) => [...loop.members].map((id) => ({ id, loop })));
-  const byMember = groupBy(memberships, ({ id }) => id);
-  return (id) => byMember.get(id)?.map(({ loop }) => loop) ?? [];
-}
-
 /** Works out what a run must know about a flow's loops: what each new round resets, and which limits lie ahead. */
 export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string, Join>): Loops {
-  const positions = new Map(order.steps.map(({ id }, index) => [id, index]));
-  const loops = [...order.loops].map((back) => loopClosedBy(back, graph, order, positions));
-  const loopsContaining = indexByMember(loops);
+  const nesting = nestLoops(graph, order);
+  const { loops } = nesting;
   // A for-each's round is a new item and not another attempt. `resetByOuterLoop` and `innermostAround` serve to tell
   // how many attempts there are, so they leave for-each loops out.
   const isForEach = ({ back }: Loop): boolean => {
@@ -64,7 +43,7 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
 
   const rounds = new Map(loops.map(({ back }): [Transition, RoundReset] => [back, { transitions: [], joins: [] }]));
   const resetByOuterLoop = new Set<Transition>();
-  for (const { outer, transition } of countsResetByOuterLoops(loops, order, loopsContaining)) {
+  for (const { outer, transition } of countsResetByOuterLoops(nesting, order)) {
     rounds.get(outer.back)?.transitions.push(transition);
     if (!isForEach(outer)) resetByOuterLoop.add(transition);
   }
@@ -78,31 +57,36 @@ export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<
     for (const { back } of repeating) rounds.get(back)?.joins.push(joinId);
   }
 
-  const innermostAround = (id: string): Loop[] => innermost(loopsContaining(id)).filter((loop) => !isForEach(loop));
+  // Each wire that leads back to a step asks for that step's loops, so they are worked out only once.
+  const innermostByStep = new Map<string, Loop[]>();
+  for (const [id, around] of nesting.byMember) {
+    innermostByStep.set(
+      id,
+      innermost(around).filter((loop) => !isForEach(loop)),
+    );
+  }
   return {
     rounds,
     resetByOuterLoop,
     joinsThatRunOnce,
     limitsAhead: findLimitsAhead(graph, order, joins),
-    innermostAround,
+    innermostAround: (id) => innermostByStep.get(id) ?? [],
   };
 }
 
 /** Lists each transition whose count starts again in a new round of the loop `outer`. */
 function* countsResetByOuterLoops(
-  loops: Loop[],
+  nesting: LoopNesting,
   order: RunningOrder,
-  loopsContaining: LoopsContaining,
 ): Iterable<{ outer: Loop; transition: Transition }> {
   // A new round of a loop resets the loops inside it.
-  for (const loop of loops) {
-    const outerLoops = loopsContaining(loop.back.to).filter((outer) => encloses(outer, loop));
-    for (const outer of outerLoops) yield { outer, transition: loop.back };
+  for (const loop of nesting.loops) {
+    for (const outer of loop.outerLoops) yield { outer, transition: loop.back };
   }
   // It also resets the limits on forward transitions in those inner loops.
   const limited = [...order.incoming.values()].flat().filter(({ maxIterations }) => maxIterations !== undefined);
   for (const transition of limited) {
-    for (const outer of loopsResettingLimit(transition, loopsContaining)) yield { outer, transition };
+    for (const outer of loopsResettingLimit(transition, nesting)) yield { outer, transition };
   }
 }
 
@@ -110,16 +94,16 @@ function* countsResetByOuterLoops(
  * A limit on a forward transition counts the rounds of the innermost loop that contains the transition. This lists the
  * loops around that loop, as each of their rounds resets the count.
  */
-function loopsResettingLimit({ from, to }: Transition, loopsContaining: LoopsContaining): Loop[] {
+function loopsResettingLimit({ from, to }: Transition, nesting: LoopNesting): Loop[] {
   const hasTransition = ({ members }: Loop): boolean => members.has(from) && members.has(to);
   // Loops can be equally deep, as when two branches both go back to one head. The first is then taken.
-  const [limitedLoop] = innermost(loopsContaining(from).filter(hasTransition));
+  const [limitedLoop] = innermost(nesting.byMember.get(to)?.filter(hasTransition) ?? []);
   if (!limitedLoop) return [];
   const head = limitedLoop.back.to;
-  return loopsContaining(head).filter((outer) => {
+  return limitedLoop.outerLoops.filter((outer) => {
     // If an outer loop has the same head and contains this transition, the limit applies to that loop too.
     const sharesLimit = outer.back.to === head && hasTransition(outer);
-    return encloses(outer, limitedLoop) && !sharesLimit;
+    return !sharesLimit;
   });
 }
 
@@ -204,58 +188,3 @@ function onlyTransitionFrom(graph: Graph, id: string): Transition | undefined {
   const beforeLimit = leaving.filter(({ whenExhausted }) => !whenExhausted);
   return beforeLimit.length === 1 ? beforeLimit[0] : undefined;
 }
-
-const forwardTransitions = (graph: Graph, order: RunningOrder, id: string): Transition[] =>
-  transitionsFrom(graph, id).filter((transition) => !order.loops.has(transition));
-
-function reachedFrom(first: string, next: (id: string) => Transition[]): Set<string> {
-  const reached = new Set([first]);
-  // The loop also visits the steps that it adds.
-  for (const id of reached) {
-    for (const { to } of next(id)) reached.add(to);
-  }
-  return reached;
-}
-
-/** Finds the steps of the loop that `back` repeats. `positions` has each step's index in the running order. */
-function loopClosedBy(back: Transition, graph: Graph, order: RunningOrder, positions: Map<string, number>): Loop {
-  // A step that comes after `back.from` in the running order cannot lead to it, so the walk need not go further.
-  const lastPosition = positions.get(back.from) ?? 0;
-  const afterHead = reachedFrom(back.to, (id) =>
-    forwardTransitions(graph, order, id).filter(({ to }) => (positions.get(to) ?? 0) <= lastPosition),
-  );
-  // The members are the steps after the head that also lead to the back transition.
-  const members = new Set([back.from]);
-  for (const id of members) {
-    for (const { from } of order.incoming.get(id) ?? []) {
-      if (afterHead.has(from)) members.add(from);
-    }
-  }
-  return { back, members, tail: tailOf(back, graph, order) };
-}
-
-/** Walks backwards from a back transition, until it reaches the head, a step that branches, or one where paths meet. */
-function tailOf(back: Transition, graph: Graph, order: RunningOrder): string[] {
-  const tail = [back.from];
-  for (const id of tail) {
-    const [arrival, ...otherArrivals] = order.incoming.get(id) ?? [];
-    if (!arrival || otherArrivals.length > 0) break;
-    if (id === back.to || transitionsByPort(graph, id).size !== 1) break;
-    tail.push(arrival.from);
-  }
-  return tail.reverse();
-}
-
-/** The step that decides whether a loop repeats is the first of its tail. */
-const decisionOf = ({ tail, back }: Loop): string => tail[0] ?? back.from;
-
-/**
- * A loop encloses another if it goes back further, or if both have the same head and its decision to repeat comes
- * later.
- */
-function encloses(outer: Loop, inner: Loop): boolean {
-  if (outer.back.to !== inner.back.to) return outer.members.has(inner.back.to);
-  return outer.members.has(decisionOf(inner)) && !inner.members.has(decisionOf(outer));
-}
-
-const innermost = (loops: Loop[]): Loop[] => loops.filter((loop) => !loops.some((other) => encloses(loop, other)));

@@ -81,3 +81,6 @@ function classifyTransitions(graph: Graph): ClassifiedTransitions {
   }
   return { loops, incoming, leadsOut };
 }
+
+export const forwardTransitions = (graph: Graph, order: RunningOrder, id: string): Transition[] =>
+  transitionsFrom(graph, id).filter((transition) => !order.loops.has(transition));

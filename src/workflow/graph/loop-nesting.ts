@@ -1,0 +1,117 @@
+// Finds a flow's loops, and which are inside which. Every case of a large switch may lead back to one step, so loops
+// with the same head are handled together, and are never compared in pairs.
+import { groupBy } from '../values.ts';
+import { type Graph, reachedFrom, type Transition, transitionsFrom } from './graph.ts';
+import { forwardTransitions, type RunningOrder } from './order.ts';
+
+export interface Loop {
+  /** The transition that starts the next round. Its target is the loop's head. */
+  back: Transition;
+  /** The steps on the paths from the head to that transition. */
+  members: ReadonlySet<string>;
+  /**
+   * The steps that lead straight to the back transition. They start at the last step that branches or where paths
+   * meet, or else at the head.
+   */
+  tail: string[];
+  /** The loops around this one. They go back further, or have the same head and decide later whether to repeat. */
+  outerLoops: Loop[];
+}
+
+export interface LoopNesting {
+  loops: Loop[];
+  /** The loops that contain each step. */
+  byMember: ReadonlyMap<string, Loop[]>;
+}
+
+const headOf = ({ back }: Loop): string => back.to;
+
+/** The step that decides whether a loop repeats is the first of its tail. */
+const decisionOf = ({ tail, back }: Loop): string => tail[0] ?? back.from;
+
+export function nestLoops(graph: Graph, order: RunningOrder): LoopNesting {
+  const stepsAfterHeads = findStepsAfterHeads(graph, order);
+  const loops = [...order.loops].map((back): Loop => {
+    const members = membersOf(back, order, stepsAfterHeads.get(back.to));
+    return { back, members, tail: tailOf(back, graph, order), outerLoops: [] };
+  });
+  const byMember = indexByMember(loops);
+  for (const [head, sameHead] of groupBy(loops, headOf)) setOuterLoops(head, sameHead, byMember);
+  return { loops, byMember };
+}
+
+/** Those of these loops that have none of the others inside them. */
+export function innermost(loops: Loop[]): Loop[] {
+  const outerLoops = new Set(loops.flatMap((loop) => loop.outerLoops));
+  return loops.filter((loop) => !outerLoops.has(loop));
+}
+
+/** For each loop's head, the steps that it leads to, as far as the last one that goes back to it. */
+function findStepsAfterHeads(graph: Graph, order: RunningOrder): Map<string, Set<string>> {
+  const positions = new Map(order.steps.map(({ id }, index) => [id, index]));
+  const positionOf = (id: string): number => positions.get(id) ?? 0;
+  const stepsAfterHeads = new Map<string, Set<string>>();
+  for (const [head, waysBack] of groupBy(order.loops, ({ to }) => to)) {
+    // A step cannot lead to an earlier one in the running order, so the walk need not go further.
+    const lastPosition = waysBack.reduce((last, { from }) => Math.max(last, positionOf(from)), 0);
+    const onward = (id: string): Transition[] =>
+      forwardTransitions(graph, order, id).filter(({ to }) => positionOf(to) <= lastPosition);
+    stepsAfterHeads.set(head, reachedFrom(head, onward));
+  }
+  return stepsAfterHeads;
+}
+
+/** A loop's members are the steps after its head that also lead to its back transition. */
+function membersOf(back: Transition, order: RunningOrder, afterHead?: ReadonlySet<string>): Set<string> {
+  const members = new Set([back.from]);
+  // The loop also visits the steps that it adds.
+  for (const id of members) {
+    for (const { from } of order.incoming.get(id) ?? []) {
+      if (afterHead?.has(from)) members.add(from);
+    }
+  }
+  return members;
+}
+
+/** Walks backwards from a back transition, until it reaches the head, a step that branches, or one where paths meet. */
+function tailOf(back: Transition, graph: Graph, order: RunningOrder): string[] {
+  const tail = [back.from];
+  for (const id of tail) {
+    const [arrival, secondArrival] = order.incoming.get(id) ?? [];
+    if (!arrival || secondArrival) break;
+    if (id === back.to || leavesBySeveralPorts(graph, id)) break;
+    tail.push(arrival.from);
+  }
+  return tail.reverse();
+}
+
+function leavesBySeveralPorts(graph: Graph, id: string): boolean {
+  const leaving = transitionsFrom(graph, id);
+  return leaving.some(({ port }) => port !== leaving[0]?.port);
+}
+
+function indexByMember(loops: Loop[]): Map<string, Loop[]> {
+  const byMember = new Map<string, Loop[]>();
+  for (const loop of loops) {
+    for (const id of loop.members) {
+      if (!byMember.has(id)) byMember.set(id, []);
+      byMember.get(id)?.push(loop);
+    }
+  }
+  return byMember;
+}
+
+/** Sets `outerLoops` on the loops that go back to `head`. */
+function setOuterLoops(head: string, loops: Loop[], byMember: LoopNesting['byMember']): void {
+  const goingBackFurther = byMember.get(head)?.filter((other) => headOf(other) !== head) ?? [];
+  for (const [decision, sameDecision] of groupBy(loops, decisionOf)) {
+    const aroundDecision = byMember.get(decision) ?? [];
+    const decidingElsewhere = aroundDecision.filter(
+      (other) => headOf(other) === head && decisionOf(other) !== decision,
+    );
+    for (const loop of sameDecision) {
+      const decidingLater = decidingElsewhere.filter((other) => !loop.members.has(decisionOf(other)));
+      loop.outerLoops = [...goingBackFurther, ...decidingLater];
+    }
+  }
+}
