@@ -23,7 +23,7 @@ export type InputValues = Record<string, string>;
 export const variableInputId = (variable: string): string => `env:${variable}`;
 
 /** A definition with its variables filled in. */
-export interface Launch extends ServerSpec {
+export interface ServerLaunch extends ServerSpec {
   root: string;
   cwd: string;
   secrets: Secret[];
@@ -81,7 +81,7 @@ function secretsInVariable({ kind, name }: ConfigVariable, value: string, { inpu
 }
 
 /** Fills in the variables of a definition, and collects its secrets and the reasons why it cannot start. */
-export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs: InputValues): Launch {
+export function launchOf(definition: ServerDefinition, spec: ServerSpec, inputs: InputValues): ServerLaunch {
   const { root, source, clientEnv } = definition;
   const { expand, secrets, problems } = newExpander(definition, spec, inputs);
 
@@ -203,7 +203,7 @@ function possibleSecretsInCommandLine({ command, args, url }: ServerSpec): Secre
   return secrets;
 }
 
-export function hasFolderArgument({ args, cwd }: Launch): boolean {
+export function hasFolderArgument({ args, cwd }: ServerLaunch): boolean {
   function isFolder(arg: string): boolean {
     const path = resolve(cwd, arg.replace(/^~(?=$|[\\/])/, homedir()));
     // With a separator at its end, a path exists only if it is a folder.

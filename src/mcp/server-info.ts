@@ -4,7 +4,7 @@ import { revealHidden } from '../workflow/mcp/server-text.ts';
 import { closestName } from '../workflow/names.ts';
 import { describeServer } from './describe.ts';
 import type { DiscoveredServer, Discovery } from './discover.ts';
-import { type InputValues, type Launch, launchOf } from './launch.ts';
+import { type InputValues, launchOf, type ServerLaunch } from './launch.ts';
 import type { InputRequest, ServerInfo, ServerStatus } from './types.ts';
 import { storedSignIn } from './vault.ts';
 
@@ -46,7 +46,7 @@ function idleInfoOf(server: DiscoveredServer): ServerInfo {
 interface Inspection {
   info: ServerInfo;
   /** Present only if the server may be started. */
-  launch?: Launch;
+  launch?: ServerLaunch;
 }
 
 /** Describes a server without starting it. */
@@ -86,7 +86,7 @@ function withoutDefaultPassword(input: InputRequest): InputRequest {
   return input.password ? { ...input, default: undefined } : input;
 }
 
-function storedCredentials(launch: Launch, answers: InputValues): ServerInfo['holds'] {
+function storedCredentials(launch: ServerLaunch, answers: InputValues): ServerInfo['holds'] {
   if (launch.url && storedSignIn(launch).tokens) return 'signIn';
   return Object.keys(answers).length > 0 ? 'inputs' : undefined;
 }

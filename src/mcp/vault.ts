@@ -6,7 +6,7 @@ import { digestOf } from '../project/digest.ts';
 import { readJsonOrEmpty } from '../project/json-file.ts';
 import { masker, type Secret, secretsInValues } from '../secrets/mask.ts';
 import { allDefinitions, isReadable, type ServerDefinition } from './discover.ts';
-import { type InputValues, type Launch, launchOf } from './launch.ts';
+import { type InputValues, launchOf, type ServerLaunch } from './launch.ts';
 
 interface StoredSignIn {
   client?: OAuthClientInformationMixed;
@@ -17,7 +17,8 @@ interface StoredSignIn {
 const inputsPath = (digest: string): string => dataPath('inputs', `${digest}.json`);
 const inputsPaths = ({ digest, sharedDigest = digest }: ServerDefinition): string[] =>
   [sharedDigest, digest].map(inputsPath);
-const signInPath = ({ url, oauth }: Launch): string => dataPath('sign-ins', `${digestOf(url, oauth.clientId)}.json`);
+const signInPath = ({ url, oauth }: ServerLaunch): string =>
+  dataPath('sign-ins', `${digestOf(url, oauth.clientId)}.json`);
 
 /** If the answers are missing or damaged, the user is simply asked again. */
 export function rememberedInputs(definition: ServerDefinition): InputValues {
@@ -31,12 +32,12 @@ export function forgetInputs(definition: ServerDefinition): void {
   for (const path of inputsPaths(definition)) rmSync(path, { force: true });
 }
 
-export const storedSignIn = (launch: Launch): StoredSignIn => readJsonOrEmpty(signInPath(launch));
-export const storeSignIn = (launch: Launch, signIn: StoredSignIn): void =>
+export const storedSignIn = (launch: ServerLaunch): StoredSignIn => readJsonOrEmpty(signInPath(launch));
+export const storeSignIn = (launch: ServerLaunch, signIn: StoredSignIn): void =>
   writeData(signInPath(launch), JSON.stringify(signIn));
-export const forgetSignIn = (launch: Launch): void => rmSync(signInPath(launch), { force: true });
+export const forgetSignIn = (launch: ServerLaunch): void => rmSync(signInPath(launch), { force: true });
 
-export function signInSecrets(launch: Launch): Secret[] {
+export function signInSecrets(launch: ServerLaunch): Secret[] {
   if (!launch.url) return [];
   const { tokens, client } = storedSignIn(launch);
   const values = [tokens?.access_token, tokens?.refresh_token, tokens?.id_token, client?.client_secret];

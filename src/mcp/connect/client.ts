@@ -2,7 +2,7 @@ import { basename } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { Client, type ElicitResult } from '@modelcontextprotocol/client';
 import { version } from '../../../package.json';
-import { hasFolderArgument, type Launch } from '../launch.ts';
+import { hasFolderArgument, type ServerLaunch } from '../launch.ts';
 import type { Elicitation, ElicitationAnswer } from '../types.ts';
 
 /** The first revision of MCP with no `initialize` handshake, sessions or ping. The client calls it "modern". */
@@ -18,7 +18,7 @@ interface ClientHandlers {
  * A local server gets the project's folder as its root, as in Claude Code, unless its command names a folder.
  * The filesystem server would replace that folder with the root, and so reach more than its config allows.
  */
-export function newClient(launch: Launch, handlers: ClientHandlers): Client {
+export function newClient(launch: ServerLaunch, handlers: ClientHandlers): Client {
   const { root, transport } = launch;
   const offersRoot = transport === 'stdio' && !hasFolderArgument(launch);
   const capabilities = { elicitation: { form: {}, url: {} }, ...(offersRoot && { roots: {} }) };

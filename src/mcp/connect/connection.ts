@@ -1,5 +1,5 @@
 import { noTools, type ParsedToolList } from '../../workflow/mcp/tool-list.ts';
-import type { Launch } from '../launch.ts';
+import type { ServerLaunch } from '../launch.ts';
 import type { ServerInfo } from '../types.ts';
 import { type ConnectionFailure, McpSession } from './session.ts';
 import { listTools } from './tool-list.ts';
@@ -29,7 +29,7 @@ export class ServerConnection {
   #isClosed = false;
 
   /** `onExpired` is called after a failure, if the server had worked and the session has since expired. */
-  constructor(launch: Launch, onChange: () => void, onExpired: () => void) {
+  constructor(launch: ServerLaunch, onChange: () => void, onExpired: () => void) {
     this.#onExpired = onExpired;
     this.#onChange = onChange;
     this.session = new McpSession(launch, {

@@ -12,7 +12,7 @@ import {
   type OAuthDiscoveryState,
 } from '@modelcontextprotocol/client';
 import { recordOf } from '../../workflow/values.ts';
-import type { Launch } from '../launch.ts';
+import type { ServerLaunch } from '../launch.ts';
 import { storedSignIn, storeSignIn } from '../vault.ts';
 
 const SIGN_IN_MINUTES = 10;
@@ -54,7 +54,7 @@ function checkMetadata({ authorizationServerUrl, authorizationServerMetadata }: 
  * Whether a server that has answered 401 lets the user sign in. One that only takes a key also answers 401, but
  * publishes no OAuth metadata.
  */
-export async function offersSignIn(launch: Launch, { resourceMetadataUrl }: Challenge): Promise<boolean> {
+export async function offersSignIn(launch: ServerLaunch, { resourceMetadataUrl }: Challenge): Promise<boolean> {
   const isKnownToUseOAuth = resourceMetadataUrl || launch.oauth.clientId || storedSignIn(launch).tokens;
   if (isKnownToUseOAuth) return true;
   const found = await discoverOAuthServerInfo(launch.url, { fetchFn, ...LENIENT_ISSUER }).catch(() => undefined);
@@ -85,7 +85,7 @@ const clientMetadata = (redirectUrl: string): OAuthClientMetadata => ({
 });
 
 /** Uses and renews stored tokens, if there are any. It registers nothing and opens nothing: only the user does that. */
-export function renewingProvider(launch: Launch): OAuthClientProvider | undefined {
+export function renewingProvider(launch: ServerLaunch): OAuthClientProvider | undefined {
   if (!storedSignIn(launch).tokens) return undefined;
   // This URL is never opened. Without one, the SDK would assume a machine-to-machine flow.
   const redirectUrl = 'http://127.0.0.1/callback';
@@ -125,7 +125,7 @@ interface SignInProgress {
 
 /** A provider for a new sign-in. It stores the tokens, and keeps the library's other results in `progress`. */
 function signInProvider(
-  launch: Launch,
+  launch: ServerLaunch,
   redirectUrl: string,
   state: string,
 ): { provider: OAuthClientProvider; progress: SignInProgress } {
@@ -161,7 +161,7 @@ function signInProvider(
 }
 
 /** Begins an OAuth sign-in. The redirect carries no Runsheet token, so it gets its own listener. */
-export async function startSignIn(launch: Launch, challenge: Challenge = {}): Promise<SignIn> {
+export async function startSignIn(launch: ServerLaunch, challenge: Challenge = {}): Promise<SignIn> {
   const { listener, redirectUrl } = await listenForRedirect(launch.oauth.callbackPort);
   const state = randomBytes(32).toString('base64url');
   const { provider, progress } = signInProvider(launch, redirectUrl, state);

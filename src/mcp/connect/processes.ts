@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import spawn from 'cross-spawn';
 import { groupBy } from '../../workflow/values.ts';
-import type { Launch } from '../launch.ts';
+import type { ServerLaunch } from '../launch.ts';
 
 const IS_WINDOWS = process.platform === 'win32';
 const GRACE_MS = 500;
@@ -57,7 +57,7 @@ interface TreeOptions {
 }
 
 /** Runsheet's own environment with the launch's variables added. A variable that the launch sets to null is removed. */
-function environmentOf({ root, env }: Pick<Launch, 'root' | 'env'>): Record<string, string> {
+function environmentOf({ root, env }: Pick<ServerLaunch, 'root' | 'env'>): Record<string, string> {
   const variables = Object.entries({ ...process.env, CLAUDE_PROJECT_DIR: root, ...env });
   return Object.fromEntries(variables.filter((pair): pair is [string, string] => typeof pair[1] === 'string'));
 }
@@ -69,7 +69,7 @@ function environmentOf({ root, env }: Pick<Launch, 'root' | 'env'>): Record<stri
 export function startTree(
   command: string,
   args: string[],
-  launch: Pick<Launch, 'root' | 'cwd' | 'env'>,
+  launch: Pick<ServerLaunch, 'root' | 'cwd' | 'env'>,
   { shell = false, output = ['pipe', 'pipe'] }: TreeOptions = {},
 ): ChildProcessWithoutNullStreams {
   // Without this check, the error would say that the command was not found.

@@ -11,7 +11,7 @@ import {
 import { type Secret, secretsInValues } from '../../secrets/mask.ts';
 import { isSecretName } from '../../secrets/names.ts';
 import { isRecord, percentDecoded } from '../../workflow/values.ts';
-import type { Launch } from '../launch.ts';
+import type { ServerLaunch } from '../launch.ts';
 import { withExactResults } from './digits.ts';
 import { type Challenge, LENIENT_ISSUER, offersSignIn, renewingProvider } from './oauth.ts';
 import { endTree, startTree } from './processes.ts';
@@ -43,12 +43,12 @@ export class Remote {
   /** Whether signing in could meet that challenge. */
   offersSignIn = false;
   helperSecrets: Secret[] = [];
-  readonly #launch: Launch;
+  readonly #launch: ServerLaunch;
   readonly #url: URL;
   readonly #headers = new Headers();
   readonly #replies: ReplyWatcher;
 
-  constructor(launch: Launch, replies: ReplyWatcher) {
+  constructor(launch: ServerLaunch, replies: ReplyWatcher) {
     this.#replies = replies;
     if (!/^https?:\/\//i.test(launch.url) || !URL.canParse(launch.url)) {
       throw new Error('Its "url" is not a web address. Runsheet can reach only https:// and http:// URLs.');

@@ -14,7 +14,7 @@ import {
 } from '@modelcontextprotocol/client';
 import { masker } from '../../secrets/mask.ts';
 import { excerpt } from '../../workflow/values.ts';
-import type { Launch } from '../launch.ts';
+import type { ServerLaunch } from '../launch.ts';
 import type { Elicitation, ElicitationAnswer } from '../types.ts';
 import { inheritedSecrets, signInSecrets } from '../vault.ts';
 import { CLOSED, causeOf, httpStatusOf, quoteResponse, revisionsOffered } from './causes.ts';
@@ -59,7 +59,7 @@ export class McpSession {
   client: Client;
   /** One for each running call. A request for input does not say which call it is for, so the newest gets it. */
   readonly inputHandlers = new Set<InputHandler>();
-  readonly launch: Launch;
+  readonly launch: ServerLaunch;
   readonly #listeners: Listeners;
   readonly #closed = new AbortController();
   /** Read once, because every call masks with them and a server keeps the environment that it started with. */
@@ -73,7 +73,7 @@ export class McpSession {
   #hasSessionId = false;
   #hasAskedForRoot = false;
 
-  constructor(launch: Launch, listeners: Listeners) {
+  constructor(launch: ServerLaunch, listeners: Listeners) {
     this.launch = launch;
     this.#listeners = listeners;
     this.client = this.#newClient();

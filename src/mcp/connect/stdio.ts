@@ -2,7 +2,7 @@ import type { ChildProcessWithoutNullStreams } from 'node:child_process';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isSpecType, serializeMessage, type Transport } from '@modelcontextprotocol/client';
-import type { Launch } from '../launch.ts';
+import type { ServerLaunch } from '../launch.ts';
 import { NOT_MCP } from './causes.ts';
 import { withExactResult } from './digits.ts';
 import type { PendingRequests } from './pending.ts';
@@ -24,7 +24,7 @@ export class StdioServer {
   /** Why it stopped, if it did so by itself. */
   failure?: string;
 
-  readonly #launch: Launch;
+  readonly #launch: ServerLaunch;
   readonly #pending: PendingRequests;
   #child?: ChildProcessWithoutNullStreams;
   #transport?: Transport;
@@ -33,7 +33,7 @@ export class StdioServer {
   #line: Buffer[] = [];
   #lineBytes = 0;
 
-  constructor(launch: Launch, pending: PendingRequests) {
+  constructor(launch: ServerLaunch, pending: PendingRequests) {
     this.#pending = pending;
     this.#launch = launch;
   }
