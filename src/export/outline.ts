@@ -61,10 +61,10 @@ interface Outline {
  * Whether a block uses something such as `$ARGUMENTS` or `@path`, which Claude Code fills in only in the entry file.
  */
 function needsPreprocessing(block: Block): boolean {
-  // A fence's `live` says how much of its text is left for Claude Code to fill in. Any other block is escaped.
-  if (block.type !== 'fence' || !block.live) return false;
-  const allowsCommands = block.live === 'commands';
-  const allowsAllSubstitutions = block.live === 'all' || allowsCommands;
+  // Claude Code can act only on the text of a fence, because any other block is escaped.
+  if (block.type !== 'fence' || !block.leftUnescaped) return false;
+  const allowsCommands = block.leftUnescaped === 'commands';
+  const allowsAllSubstitutions = block.leftUnescaped === 'all' || allowsCommands;
   if (allowsCommands && bangCommandsIn(block.text).length > 0) return true;
   if (allowsAllSubstitutions && usesSubstitutions(block.text)) return true;
   return usesArguments(block.text) || attachesFile(block.text);

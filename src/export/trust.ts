@@ -25,7 +25,7 @@ export const missingTrust = (file = 'FILE'): Finding =>
  * the next closes it. They are errors, because the user was never asked to trust them.
  */
 export function accidentalCommands(workflow: Workflow, target: Target, entryText: string): Finding[] {
-  // Only an opened skill has live commands, and only a target with frontmatter keeps them.
+  // Only an opened skill has unescaped commands, and only a target with frontmatter keeps them.
   if (!workflow.opened || !target.frontmatter) return [];
   const shownToUser = new Set(bangCommandsOf(workflow).map(({ command }) => command));
   return bangCommandsIn(splitAsClaudeCode(entryText).body)

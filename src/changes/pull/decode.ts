@@ -2,7 +2,7 @@
 
 import { parse as parseYaml } from 'yaml';
 import { oneLine } from '../../export/markdown/escape.ts';
-import { undefuse } from '../../export/markdown/preprocessing.ts';
+import { unescapeForClaudeCode } from '../../export/markdown/preprocessing.ts';
 import type { TextSpan } from '../../export/markdown/print.ts';
 
 const withoutMarkdownEscapes = (markdown: string): string => markdown.replace(/\\([!-/:-@[-`{-~])/g, '$1');
@@ -20,7 +20,7 @@ function yamlText(value: string): string {
 /** Removes the escapes that keep Claude Code from acting on a text. A span without `live` got no such escapes. */
 function withoutClaudeEscapes(text: string, { live }: TextSpan): string {
   if (!live) return text;
-  return live === 'nothing' ? undefuse(text) : undefuse(text, live);
+  return live === 'nothing' ? unescapeForClaudeCode(text) : unescapeForClaudeCode(text, live);
 }
 
 /** Turns the printed `lines` of a span back into the text of its field. */

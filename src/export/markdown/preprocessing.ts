@@ -1,69 +1,71 @@
 // Claude Code rewrites a skill or a command before the model reads it, and a fence or a comment protects nothing.
 import { unicodeEscape } from './escape.ts';
-import type { Liveness } from './tree.ts';
+import type { LeftUnescaped } from './tree.ts';
 
 /** Claude Code may replace these with nothing, which joins the text on both sides into a command. */
-const GAP = String.raw`(?:\$ARGUMENTS(?:\[\d+\])?)*`;
+const OPTIONAL_ARGUMENTS = String.raw`(?:\$ARGUMENTS(?:\[\d+\])?)*`;
 /** A `!` before a backtick. It captures the character before the `!`, if there is one, and the spaces after it. */
-const INLINE_COMMAND = new RegExp(`(?<=([\\s\\S])|^)!( *)(?=${GAP}\`)`, 'g');
+const BANG_BEFORE_BACKTICK = new RegExp(`(?<=([\\s\\S])|^)!( *)(?=${OPTIONAL_ARGUMENTS}\`)`, 'g');
 /** A `!` after three backticks. It captures the spaces between them. */
-const FENCED_COMMAND = new RegExp(`(?=[ !])(?<=(?:\`${GAP}){3})( *)!`, 'g');
-/** Like `GAP`, for a text in which every substitution is live. */
-const ANY_GAP = String.raw`(?:\$(?:\w+(?:\[\d+\])?|\{[\w.]*\}))*`;
+const BANG_AFTER_FENCE = new RegExp(`(?=[ !])(?<=(?:\`${OPTIONAL_ARGUMENTS}){3})( *)!`, 'g');
+/** Like `OPTIONAL_ARGUMENTS`, for a text in which no substitution is escaped. */
+const OPTIONAL_SUBSTITUTIONS = String.raw`(?:\$(?:\w+(?:\[\d+\])?|\{[\w.]*\}))*`;
 /** A `!` that would touch a backtick or a fence if the substitutions between them were empty. */
-const JOINED_COMMAND = new RegExp(`!(?:(?=${ANY_GAP}\`)|(?<=(?:\`${ANY_GAP}){3}!))`, 'g');
-/** A `JOINED_COMMAND` after `defuse` has put a space on each side of its `!`. */
+const JOINED_COMMAND = new RegExp(`!(?:(?=${OPTIONAL_SUBSTITUTIONS}\`)|(?<=(?:\`${OPTIONAL_SUBSTITUTIONS}){3}!))`, 'g');
+/** A `JOINED_COMMAND` after `escapeForClaudeCode` has put a space on each side of its `!`. */
 const SEPARATED_COMMAND = new RegExp(
-  ` ! (?:(?=\\$)(?=${ANY_GAP}\`)|(?<=[\\w\\]}] ! )(?<=(?:\`${ANY_GAP}){3} ! ))`,
+  ` ! (?:(?=\\$)(?=${OPTIONAL_SUBSTITUTIONS}\`)|(?<=[\\w\\]}] ! )(?<=(?:\`${OPTIONAL_SUBSTITUTIONS}){3} ! ))`,
   'g',
 );
 /** The `$` of a variable such as `${CLAUDE_SESSION_ID}`. */
 const SESSION_VARIABLE = /\$(?=\{(?:CLAUDE_|user_config\.))/g;
 /** The `$` of `$1` or `$ARGUMENTS`. It captures a backslash before it. */
 const ANY_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS)/g;
-/** Claude Code would also fill in the start of a longer name, such as `$ARGUMENTS_FILE`. */
-const UNINTENDED_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS\w)/g;
-const ESCAPED_UNINTENDED_ARGUMENT = /\\\$(?=\d|ARGUMENTS\w)/g;
+/** The `$` of `$1`, or of a longer name such as `$ARGUMENTS_FILE`, whose start Claude Code would fill in. */
+const NUMBERED_OR_LONGER_ARGUMENT = /(\\?)\$(?=\d|ARGUMENTS\w)/g;
+const ESCAPED_NUMBERED_OR_LONGER_ARGUMENT = /\\\$(?=\d|ARGUMENTS\w)/g;
 const ESCAPED_ARGUMENT_OR_ATTACHMENT = /\\\$(?=\d|ARGUMENTS)|(?<![\w"'`\\])\\@(?=\S)/g;
-/** What `defuse` puts between a `$` and its name: a word joiner, or a backslash before a session variable. */
+/** What `escapeForClaudeCode` puts between a `$` and its name: a word joiner, or a backslash before a session variable. */
 const SEPARATOR_AFTER_DOLLAR = /(?<=\\\$)\u2060|(?<=\$)\\(?=\{(?:CLAUDE_|user_config\.))/g;
 const ATTACHMENT = /(?<![\w"'`\\])@(?=\S)/g;
 /** Claude Code changes nothing in a text that has none of these. */
 const SPECIAL_CHARACTER = /[!$@]/;
 const WORD_JOINER = '\u2060';
 
-/** `previous` is the character before a `!`, and is undefined at the start of the text. */
-const followsWord = (previous: string | undefined): boolean => previous !== undefined && /\S/.test(previous);
+/** `charBefore` is the character before a `!`, and is undefined at the start of the text. */
+const followsWord = (charBefore: string | undefined): boolean => charBefore !== undefined && /\S/.test(charBefore);
 
 /**
- * Replaces an `INLINE_COMMAND` so that Claude Code does not run it. It adds one space after the `!`, with two
- * exceptions after a word:
- * - "Done! `x`" is an ordinary end of a sentence, and stays as it is.
- * - "Done!`x`" gets two spaces, so that `rejoinWithBacktick` can tell it from that end of a sentence.
+ * Claude Code runs "!`x`" as a command, so this adds a space after each `!` before a backtick. "Done! `x`" is ordinary
+ * prose and stays as it is. "Done!`x`" gets two spaces, so that `rejoinWithBacktick` can tell it from that prose.
  */
-function separateFromBacktick(match: string, previous: string | undefined, spaces: string): string {
-  const isEndOfSentence = followsWord(previous) && spaces.length === 1;
-  if (isEndOfSentence) return match;
-  const getsTwoSpaces = followsWord(previous) && spaces.length === 0;
-  return getsTwoSpaces ? '!  ' : `! ${spaces}`;
+function separateFromBacktick(markdown: string): string {
+  return markdown.replace(BANG_BEFORE_BACKTICK, (bangAndSpaces, charBefore: string | undefined, spaces: string) => {
+    if (followsWord(charBefore) && spaces === ' ') return bangAndSpaces;
+    if (followsWord(charBefore) && spaces === '') return '!  ';
+    return `${bangAndSpaces} `;
+  });
 }
 
-/** Removes the spaces that `separateFromBacktick` added. */
-function rejoinWithBacktick(match: string, previous: string | undefined, spaces: string): string {
-  const isEndOfSentence = followsWord(previous) && spaces.length === 1;
-  if (isEndOfSentence) return match;
-  const gotTwoSpaces = followsWord(previous) && spaces.length === 2;
-  const addedSpaces = gotTwoSpaces ? 2 : 1;
-  return `!${spaces.slice(addedSpaces)}`;
+/**
+ * Undoes `separateFromBacktick` by removing one space between each `!` and a backtick. Directly after a word, one space
+ * is the author's ("Done! `x`"), and two spaces were both added (to "Done!`x`").
+ */
+function rejoinWithBacktick(markdown: string): string {
+  return markdown.replace(BANG_BEFORE_BACKTICK, (bangAndSpaces, charBefore: string | undefined, spaces: string) => {
+    if (followsWord(charBefore) && spaces === ' ') return bangAndSpaces;
+    if (followsWord(charBefore) && spaces === '  ') return '!';
+    return bangAndSpaces.replace(' ', '');
+  });
 }
 
 function separateCommands(markdown: string): string {
-  return markdown.replace(INLINE_COMMAND, separateFromBacktick).replace(FENCED_COMMAND, (match) => ` ${match}`);
+  return separateFromBacktick(markdown).replace(BANG_AFTER_FENCE, (match) => ` ${match}`);
 }
 
 function rejoinCommands(markdown: string): string {
   const withoutAddedSpace = (match: string): string => match.replace(' ', '');
-  return markdown.replace(FENCED_COMMAND, withoutAddedSpace).replace(INLINE_COMMAND, rejoinWithBacktick);
+  return rejoinWithBacktick(markdown.replace(BANG_AFTER_FENCE, withoutAddedSpace));
 }
 
 /**
@@ -72,44 +74,47 @@ function rejoinCommands(markdown: string): string {
  */
 const escapeArgument = (_match: string, backslash: string): string => (backslash ? `\\$${WORD_JOINER}` : '\\$');
 
-/** Escapes session variables, arguments and `@path`. With `arguments`, `$ARGUMENTS` and `@path` stay live. */
-function escapeSubstitutions(markdown: string, live?: 'arguments'): string {
+/** Escapes `${CLAUDE_…}` and `$1`. Unless `leftUnescaped` is set, it also escapes `$ARGUMENTS` and `@path`. */
+function escapeSubstitutions(markdown: string, leftUnescaped?: 'arguments'): string {
   const escaped = markdown.replace(SESSION_VARIABLE, (dollar) => `${dollar}\\`);
-  if (live === 'arguments') return escaped.replace(UNINTENDED_ARGUMENT, escapeArgument);
+  if (leftUnescaped === 'arguments') return escaped.replace(NUMBERED_OR_LONGER_ARGUMENT, escapeArgument);
   return escaped.replace(ANY_ARGUMENT, escapeArgument).replace(ATTACHMENT, '\\@');
 }
 
-function unescapeSubstitutions(markdown: string, live?: 'arguments'): string {
-  const escapes = live === 'arguments' ? ESCAPED_UNINTENDED_ARGUMENT : ESCAPED_ARGUMENT_OR_ATTACHMENT;
+/** Undoes `escapeSubstitutions`. If that left `$ARGUMENTS` and `@path` alone, a backslash before them is the author's. */
+function unescapeSubstitutions(markdown: string, leftUnescaped?: 'arguments'): string {
+  const addedEscapes =
+    leftUnescaped === 'arguments' ? ESCAPED_NUMBERED_OR_LONGER_ARGUMENT : ESCAPED_ARGUMENT_OR_ATTACHMENT;
   const withoutBackslash = (match: string): string => match.slice(1);
-  return markdown.replace(escapes, withoutBackslash).replace(SEPARATOR_AFTER_DOLLAR, '');
+  return markdown.replace(addedEscapes, withoutBackslash).replace(SEPARATOR_AFTER_DOLLAR, '');
 }
 
-/**
- * Escapes everything that Claude Code would run or substitute, except what `live` allows. `commands` allows everything,
- * and `all` allows every substitution but no command.
- */
-export function defuse(markdown: string, live?: Liveness): string {
-  if (live === 'commands' || !SPECIAL_CHARACTER.test(markdown)) return markdown;
+/** Escapes the `!` commands that Claude Code would run, and the substitutions, such as `$1`, that it would fill in. */
+export function escapeForClaudeCode(markdown: string, leftUnescaped?: LeftUnescaped): string {
+  const escapesNothing = leftUnescaped === 'commands';
+  if (escapesNothing || !SPECIAL_CHARACTER.test(markdown)) return markdown;
   const withoutCommands = separateCommands(markdown);
-  // A live substitution that becomes empty could join a `!` to a backtick, so such a `!` is set apart too.
-  if (live === 'all') return withoutCommands.replace(JOINED_COMMAND, ' ! ');
-  return escapeSubstitutions(withoutCommands, live);
+  const escapesOnlyCommands = leftUnescaped === 'all';
+  // A substitution that becomes empty could join a `!` to a backtick, so such a `!` is set apart too.
+  if (escapesOnlyCommands) return withoutCommands.replace(JOINED_COMMAND, ' ! ');
+  return escapeSubstitutions(withoutCommands, leftUnescaped);
 }
 
-/** Gives back the text that `defuse` was given, by undoing its steps in reverse order. */
-export function undefuse(markdown: string, live?: Liveness): string {
-  if (live === 'commands' || !SPECIAL_CHARACTER.test(markdown)) return markdown;
-  if (live === 'all') return rejoinCommands(markdown.replace(SEPARATED_COMMAND, '!'));
-  return rejoinCommands(unescapeSubstitutions(markdown, live));
+/** Undoes `escapeForClaudeCode`, given the same `leftUnescaped`. */
+export function unescapeForClaudeCode(markdown: string, leftUnescaped?: LeftUnescaped): string {
+  const wasNothingEscaped = leftUnescaped === 'commands';
+  if (wasNothingEscaped || !SPECIAL_CHARACTER.test(markdown)) return markdown;
+  const wereOnlyCommandsEscaped = leftUnescaped === 'all';
+  if (wereOnlyCommandsEscaped) return rejoinCommands(markdown.replace(SEPARATED_COMMAND, '!'));
+  return rejoinCommands(unescapeSubstitutions(markdown, leftUnescaped));
 }
 
 /** Whether the model reads this text unchanged. Claude Code removes only the escapes of `$1` and `$ARGUMENTS`. */
 export const survivesPreprocessing = (text: string): boolean =>
-  defuse(text).replace(/\\\$(?=\d|ARGUMENTS)/g, '$') === text;
+  escapeForClaudeCode(text).replace(/\\\$(?=\d|ARGUMENTS)/g, '$') === text;
 
 /** Makes JSON inert without changing its value. */
-export function defuseJson(json: string): string {
+export function escapeJsonForClaudeCode(json: string): string {
   return json.replace(/!(?=`)|(?<=`)!|\$(?=\d|ARGUMENTS|\{)/g, unicodeEscape).replace(ATTACHMENT, unicodeEscape);
 }
 

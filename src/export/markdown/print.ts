@@ -1,7 +1,7 @@
 import { countFrontmatterLines } from '../../workflow/frontmatter.ts';
 import { codeSpan, delimiterFor, escapeComment, escapeInline, escapeLine, oneLine, visibleJson } from './escape.ts';
-import { defuse, defuseJson } from './preprocessing.ts';
-import type { Block, Inline, Liveness, StepRef, TextOrigin } from './tree.ts';
+import { escapeForClaudeCode, escapeJsonForClaudeCode } from './preprocessing.ts';
+import type { Block, Inline, LeftUnescaped, StepRef, TextOrigin } from './tree.ts';
 
 /** A text field of a step, or without `nodeId` of the workflow. */
 export interface FieldRef extends Partial<StepRef> {
@@ -15,8 +15,8 @@ export interface TextSpan extends FieldRef {
   lines: number;
   /** The lines of a `fence` include its two marks. `inline` and `yaml` are a part of one line. */
   form: 'piece' | 'verbatim' | 'fence' | 'quote' | 'inline' | 'yaml';
-  /** Set where the text was escaped for Claude Code. It says what was left live. */
-  live?: Liveness | 'nothing';
+  /** Set where the text was escaped for Claude Code. It says what was left unescaped. */
+  live?: LeftUnescaped | 'nothing';
   /** How many characters of the line come before and after the text. */
   margins?: [number, number];
 }
@@ -61,13 +61,16 @@ export const jsonFile = (path: string, value: unknown): ExportFile => ({
 });
 
 interface PrintOptions {
-  /** Whether Claude Code will load the text as a skill or a command. */
   preprocessed?: boolean;
   frontmatter?: string;
   /** The step that the blocks before any heading belong to. */
   firstStep?: StepRef;
 }
 
+/**
+ * Prints blocks as markdown, and notes the lines of each step's heading and of each field's text. `preprocessed` means
+ * that Claude Code will run `!` commands and fill in `$ARGUMENTS` in this file, so such text must be escaped.
+ */
 export function printMarkdown(
   blocks: Block[],
   { preprocessed = false, frontmatter, firstStep }: PrintOptions = {},
@@ -85,7 +88,7 @@ export function printMarkdown(
     const markdown = printBlock(block, preprocessed);
     // A command block is our own text, and is not escaped because Claude Code must fill in its variables.
     const needsEscaping = preprocessed && block.type !== 'command';
-    const printed = needsEscaping ? defuse(markdown, livenessOf(block)) : markdown;
+    const printed = needsEscaping ? escapeForClaudeCode(markdown, leftUnescapedIn(block)) : markdown;
     for (const span of fieldSpansOf(block, printed, preprocessed, step)) {
       span.line += line;
       texts.push(span);
@@ -100,7 +103,8 @@ export function printMarkdown(
 export const linesTakenBy = (part: string): number => countLines(part) + 1;
 
 /** What Claude Code may still act on in a block. Undefined means that everything is escaped. */
-const livenessOf = (block: Block): Liveness | undefined => (block.type === 'fence' ? block.live : undefined);
+const leftUnescapedIn = (block: Block): LeftUnescaped | undefined =>
+  block.type === 'fence' ? block.leftUnescaped : undefined;
 
 /** Says which lines of a printed block came from which field. `step` is the step that the block belongs to. */
 function fieldSpansOf(block: Block, printed: string, preprocessed: boolean, step?: StepRef): TextSpan[] {
@@ -112,8 +116,8 @@ function fieldSpansOf(block: Block, printed: string, preprocessed: boolean, step
     const owner = isOfStep ? step : {};
     const span: TextSpan = { field: from.field, form, line, lines, ...owner };
     if (margins) span.margins = margins;
-    // `live` is unset if the text was not escaped for Claude Code, and 'nothing' if all of it was.
-    if (preprocessed) span.live = livenessOf(block) ?? 'nothing';
+    // A pull must undo the escapes, so the stored field `live` says what was left unescaped.
+    if (preprocessed) span.live = leftUnescapedIn(block) ?? 'nothing';
     spans.push(span);
   }
   return spans;
@@ -158,7 +162,7 @@ function inlineSpans(
 
   const index = origins.indexOf(from);
   const parts = printInlines(content, preprocessed);
-  const printedLength = (markdown: string): number => (preprocessed ? defuse(markdown) : markdown).length;
+  const printedLength = (markdown: string): number => (preprocessed ? escapeForClaudeCode(markdown) : markdown).length;
   const textBefore = parts.slice(0, index).join('');
   const textAfter = parts.slice(index + 1).join('');
   const margins: [number, number] = [prefix.length + printedLength(textBefore), printedLength(textAfter)];
@@ -231,7 +235,7 @@ function printFence(language: string, content: string): string {
 
 function printJson(value: unknown, preprocessed: boolean, indent?: number): string {
   const json = visibleJson(value, indent);
-  return preprocessed ? defuseJson(json) : json;
+  return preprocessed ? escapeJsonForClaudeCode(json) : json;
 }
 
 const printLine = (content: Inline[], preprocessed: boolean): string => printInlines(content, preprocessed).join('');

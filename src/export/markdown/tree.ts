@@ -21,7 +21,7 @@ export interface StepRef {
  * In the author's own prompt `$ARGUMENTS` and `@path` keep their meaning. With `all`, so do `$1` and `CLAUDE_`
  * variables. With `commands`, the `!` commands of an opened skill do too.
  */
-export type Liveness = 'arguments' | 'all' | 'commands';
+export type LeftUnescaped = 'arguments' | 'all' | 'commands';
 
 export type Block =
   | { type: 'heading'; depth: number; content: Inline[]; step?: StepRef }
@@ -29,7 +29,7 @@ export type Block =
   | { type: 'list'; items: Inline[][] }
   | { type: 'table'; header: string[]; rows: Inline[][][] }
   | { type: 'quote'; text: string; from?: TextOrigin }
-  | { type: 'fence'; language: string; text: string; live?: Liveness; from?: TextOrigin }
+  | { type: 'fence'; language: string; text: string; leftUnescaped?: LeftUnescaped; from?: TextOrigin }
   /** Our own command line, in which Claude Code fills in its variables. It holds nobody else's text but valid names. */
   | { type: 'command'; text: string }
   | { type: 'json'; value: unknown }
@@ -49,11 +49,11 @@ export const list = (items: Inline[][]): Block[] => (items.length > 0 ? [{ type:
  * structure.
  */
 export function authorPrompt(value: string | undefined, from?: TextOrigin): Block[] {
-  return value?.trim() ? [{ type: 'fence', language: 'text', text: value, live: 'arguments', from }] : [];
+  return value?.trim() ? [{ type: 'fence', language: 'text', text: value, leftUnescaped: 'arguments', from }] : [];
 }
 
-export const withLiveness = (blocks: Block[], live: Liveness): Block[] =>
-  blocks.map((block) => (block.type === 'fence' && block.live ? { ...block, live } : block));
+export const withUnescaped = (blocks: Block[], leftUnescaped: LeftUnescaped): Block[] =>
+  blocks.map((block) => (block.type === 'fence' && block.leftUnescaped ? { ...block, leftUnescaped } : block));
 
 export function codeList(values: readonly string[]): Inline[] {
   return values.flatMap((value, index) => (index > 0 ? [', ', code(value)] : [code(value)]));

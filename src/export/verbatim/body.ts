@@ -4,7 +4,7 @@ import { isPrompt, isSuccessEnd, type NodeOf } from '../../workflow/node.ts';
 import { headingOfStep, mayRunCommands, textOfInstructions, textOfStep } from '../../workflow/opened-text.ts';
 import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
 import { type Piece, printMarkdown } from '../markdown/print.ts';
-import { type Block, paragraph, text, withLiveness } from '../markdown/tree.ts';
+import { type Block, paragraph, text, withUnescaped } from '../markdown/tree.ts';
 import type { EntryParts } from '../own-layout.ts';
 import { jumpsFrom, type Plan, type PlannedStep } from '../plan.ts';
 import { describeExit, type StepSection } from '../sections.ts';
@@ -147,9 +147,9 @@ function promptChunks(
 function nonPromptChunks(step: PlannedStep, { before, body, after }: StepSection, isPreprocessed: boolean): Chunk[] {
   const { node } = step;
   const title = headingOfStep(node) || printMarkdown([titleBlock(step)], { preprocessed: isPreprocessed }).text;
-  const liveBody = withLiveness(body, mayRunCommands(node) ? 'commands' : 'all');
+  const unescapedBody = withUnescaped(body, mayRunCommands(node) ? 'commands' : 'all');
   return [
     { of: 'added', startsStep: node.id, text: title },
-    ...addedChunks([...before, ...liveBody, ...after], isPreprocessed, node.id),
+    ...addedChunks([...before, ...unescapedBody, ...after], isPreprocessed, node.id),
   ];
 }

@@ -8,7 +8,7 @@ import { shortDigest } from '../digest.ts';
 export type RecordedFile = { text: string; texts?: TextSpan[] } | { digest: string };
 
 const FORMS = ['piece', 'verbatim', 'fence', 'quote', 'inline', 'yaml'] as const;
-const LIVENESS = ['nothing', 'arguments', 'all', 'commands'] as const;
+const LIVE_VALUES = ['nothing', 'arguments', 'all', 'commands'] as const;
 
 /** Git may check a file out with CRLF, and an editor may add a byte-order mark. Neither is an edit. */
 export const comparable = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
@@ -99,7 +99,7 @@ export function parseFieldRef(value: unknown): FieldRef {
 function parseMarker(marker: Record<string, unknown>, line: number): TextSpan | undefined {
   const form = FORMS.find((known) => known === marker.form);
   if (!form) return undefined;
-  const live = LIVENESS.find((known) => known === marker.live);
+  const live = LIVE_VALUES.find((known) => known === marker.live);
   const [before, after] = listOf(marker.margins);
   const hasMargins = typeof before === 'number' && typeof after === 'number';
   return { ...parseFieldRef(marker), form, live, margins: hasMargins ? [before, after] : undefined, line, lines: 1 };
