@@ -46,8 +46,11 @@ const isDecision = (step: RunStep): boolean => needsBranch(step) || isDecidedByR
 /** A step with a single, unnamed port has no branches. */
 const hasBranches = (step: RunStep): boolean => isDecision(step) || step.exits.some(({ label }) => label);
 
-/** The key of an exit for which no wire shows that it was taken. A port with no wire can be covered too. */
-function keyWithoutWire(step: RunStep, exit: RunExit): string {
+/** The key that `coveredKeys` returns for a run that has taken this exit. `wires` are those that it then follows. */
+function keyOfExit(step: RunStep, exit: RunExit, [firstWire]: string[]): string {
+  // A run follows all wires of an exit, so the first stands for all. But a skipped step follows the same wires as one
+  // that succeeds, so they prove nothing if the step has an `onlyIf`.
+  if (firstWire !== undefined && !step.onlyIf) return KEYS.wire(firstWire);
   if (exit === step.failure) return KEYS.failed(step.id);
   if (isDecision(step)) return KEYS.chose(step.id, exit.label);
   if (step.forEach && exit.port === DONE_PORT) return KEYS.finishedItems(step.id);
@@ -58,14 +61,7 @@ function keyWithoutWire(step: RunStep, exit: RunExit): string {
 function itemsOfExit(step: RunStep, exit: RunExit): CoverageItem[] {
   const common = { nodeId: step.id, step: step.name };
   const wires = exit.to.filter((target) => !target.whenExhausted).map(({ wire }) => wire);
-  const wiresAtLimit = exit.to.filter((target) => target.whenExhausted).map(({ wire }) => wire);
-  // A followed wire normally shows that the exit was taken. That does not work if the exit has no wire, or if the step
-  // can be skipped, because a skipped step follows the same wires as one that succeeds.
-  const [firstWire] = wires;
-  const isShownByWire = firstWire !== undefined && !step.onlyIf;
-  // A run that takes an exit follows all of its wires, short of a loop's limit, so the first stands for all.
-  const key = isShownByWire ? KEYS.wire(firstWire) : keyWithoutWire(step, exit);
-
+  const key = keyOfExit(step, exit, wires);
   const items: CoverageItem[] = [];
   if (exit === step.failure) {
     // Coverage counts only the failure paths that are wired.
@@ -73,6 +69,8 @@ function itemsOfExit(step: RunStep, exit: RunExit): CoverageItem[] {
   } else if (hasBranches(step)) {
     items.push({ ...common, kind: 'branch', key, wires, branch: branchName(step.exits, exit) });
   }
+
+  const wiresAtLimit = exit.to.filter((target) => target.whenExhausted).map(({ wire }) => wire);
   if (wiresAtLimit[0] !== undefined) {
     items.push({ ...common, kind: 'branch', key: KEYS.wire(wiresAtLimit[0]), wires: wiresAtLimit, isAtLimit: true });
   }

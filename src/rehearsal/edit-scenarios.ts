@@ -120,15 +120,17 @@ export function withoutScenario(text: string, name: string): string {
   return print(document, text);
 }
 
-/**
- * Returns the YAML for a name that replaces `scalar`. A quoted scalar stays quoted, except a key that is followed by
- * a colon and a space, which is quoted only if the new name needs it. Renaming a key to `yes` and back thus leaves no
- * quotes behind. Without that space, as in `{"a":1}`, a key needs its quotes.
- */
-function yamlOfName(name: string, scalar: Scalar, { isBeforeColon }: { isBeforeColon: boolean }): string {
+/** Returns the YAML for a name that replaces `scalar`. */
+function yamlOfName(
+  name: string,
+  scalar: Scalar,
+  { isKeyBeforeColonAndSpace }: { isKeyBeforeColonAndSpace: boolean },
+): string {
   // YAML 1.1 has the stricter rules: it also quotes words such as `yes` and `off`.
   const needsQuotes = !isValidName(name) || stringify(name, { version: '1.1' }) !== `${name}\n`;
-  const keepsQuotes = scalar.type !== 'PLAIN' && !isBeforeColon;
+  const wasQuoted = scalar.type !== 'PLAIN';
+  // The key in `"yes": 1` loses its quotes when it is renamed back to `a`. The key in `{"a":1}` is invalid without them.
+  const keepsQuotes = wasQuoted && !isKeyBeforeColonAndSpace;
   const yaml = needsQuotes || keepsQuotes ? JSON.stringify(name) : name;
   // The range of a block scalar includes its last line break.
   return scalar.type?.startsWith('BLOCK') ? `${yaml}\n` : yaml;
@@ -165,8 +167,8 @@ function withScalarsReplaced(text: string, newNames: Map<Scalar, string>): strin
   for (const [scalar, name] of inTextOrder) {
     if (!scalar.range) continue;
     const [start, end] = scalar.range;
-    const isBeforeColon = source.startsWith(': ', end);
-    result += source.slice(copiedUpTo, start) + yamlOfName(name, scalar, { isBeforeColon });
+    const isKeyBeforeColonAndSpace = source.startsWith(': ', end);
+    result += source.slice(copiedUpTo, start) + yamlOfName(name, scalar, { isKeyBeforeColonAndSpace });
     copiedUpTo = end;
   }
   return withLineEndsOf(text, result + source.slice(copiedUpTo));

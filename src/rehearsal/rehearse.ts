@@ -40,9 +40,7 @@ export function answerMove({ id, kind }: Pending, answer: Answer): Move {
 }
 
 function playMove(simulation: Simulation, pending: Pending, move: Move): PlayedMove {
-  // `simulation.steps` begins with the start, which the path leaves out.
-  const pathLength = simulation.steps.length - 1;
-  const played: PlayedMove = { pending, move, pathLength };
+  const played: PlayedMove = { pending, move, pathLength: simulation.nextPathIndex };
   if ('answer' in move) simulation.answer(pending, move.answer);
   else if ('call' in move) simulation.callTool(move.call);
   else played.guardRefusal = simulation.stop();

@@ -8,18 +8,18 @@ import { groupBy } from '../workflow/values.ts';
 import { findVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
 import type { PreparedWorkflow } from './prepare.ts';
 
-/** In a slot's path, this stands for every item of a list. */
+/** In the path of a `ScenarioLocation`, this stands for every item of a list. */
 export const EVERY_ITEM = 0;
 
 /** The place in a scenario where a variable gets its value. */
-interface Slot {
+interface ScenarioLocation {
   /** The step whose answer holds the value. An input has none. */
-  source?: RunStep;
+  step?: RunStep;
   /** The keys that lead to the value within that answer, or within the inputs. */
   path: (string | typeof EVERY_ITEM)[];
 }
 
-export interface ValueSlot extends Slot {
+export interface ValueToVary extends ScenarioLocation {
   /** The values to try. Those that rules name come first. */
   candidates: unknown[];
 }
@@ -52,8 +52,8 @@ function numberBetween(low: number, high: number): number {
   return low + 1 < high ? low + 1 : (low + high) / 2;
 }
 
-/** Returns one number from each gap between the given numbers, and `margin` more numbers beyond each end. */
-function numbersAround(numbers: number[], margin: number): number[] {
+/** Returns one number from each gap between `numbers`, and `countOutside` each above the highest and below the lowest. */
+function numbersAround(numbers: number[], { countOutside }: { countOutside: number }): number[] {
   const [lowest = 0, ...higher] = [...new Set(numbers)].sort((a, b) => a - b);
   const around: number[] = [];
   let highest = lowest;
@@ -61,7 +61,7 @@ function numbersAround(numbers: number[], margin: number): number[] {
     around.push(numberBetween(highest, number));
     highest = number;
   }
-  for (let distance = 1; distance <= margin; distance++) around.push(highest + distance, lowest - distance);
+  for (let distance = 1; distance <= countOutside; distance++) around.push(highest + distance, lowest - distance);
   return around;
 }
 
@@ -75,10 +75,13 @@ function valuesContainingParts(rules: SingleRule[]): unknown[] {
 /** Values that differ from the rules' fixed operands. */
 function valuesBesideOperands(rules: SingleRule[], operands: unknown[]): unknown[] {
   const numbers = numbersAmong(operands);
-  // Two variables may each have to differ from a fixed number and also from each other, so two numbers are added
-  // beyond each end. The 1 gives a number to start from if no rule names one.
-  if (rules.some(comparesVariables)) return [1, ...numbersAround([1, ...numbers], 2)];
-  if (rules.some(isOrdering)) return numbersAround(numbers, 1);
+  if (rules.some(comparesVariables)) {
+    // A rule such as "a is above b" names no number, so one is added to start from.
+    const startingNumber = 1;
+    // Both variables may have to be above every fixed number and still differ, which takes two such numbers.
+    return [startingNumber, ...numbersAround([startingNumber, ...numbers], { countOutside: 2 })];
+  }
+  if (rules.some(isOrdering)) return numbersAround(numbers, { countOutside: 1 });
   const areAllNumbers = numbers.length > 0 && numbers.length === operands.length;
   return [areAllNumbers ? Math.max(...numbers) + 1 : SAMPLE_TEXT];
 }
@@ -122,88 +125,92 @@ function failureCodesNear(candidates: unknown[]): number[] {
   return [...codes.filter((code) => code >= 1 && code <= 255), 1];
 }
 
-/** Converts candidates to values that the slot can hold: exit codes of a failure, text, or a result field's type. */
-function fitToSlot({ source, path }: Slot, candidates: unknown[]): unknown[] {
-  const isInput = source === undefined;
-  if (isInput) return candidates;
-  const [key, fieldName] = path;
-  if (key === 'exitCode') return failureCodesNear(candidates);
-  const isMultipleChoice = source.implicitFields?.includes(CHOSEN);
-  if (isMultipleChoice) return fitToList(candidates, source.options);
-  if (key === 'stderr') return candidates.map(String);
-  // The path of a result field is `['output', FIELD]`. A value deeper than that has no declared type.
-  const isInsideField = path.length > 2;
-  if (!source.outputs || isInsideField) return candidates;
-  const field = source.outputs.find(({ name }) => name === fieldName);
+/** Converts candidates to values that a scenario can hold at this location. */
+function fitToLocation({ step, path }: ScenarioLocation, candidates: unknown[]): unknown[] {
+  const isWorkflowInput = step === undefined;
+  if (isWorkflowInput) return candidates;
+  const [answerKey, ...pathInOutput] = path;
+  if (answerKey === 'exitCode') return failureCodesNear(candidates);
+  if (answerKey === 'stderr') return candidates.map(String);
+  return fitToOutput(step, pathInOutput, candidates);
+}
+
+/** Converts candidates to the type that a step declares for this part of its output, if it declares one. */
+function fitToOutput(step: RunStep, pathInOutput: ScenarioLocation['path'], candidates: unknown[]): unknown[] {
+  const isMultipleChoice = step.implicitFields?.includes(CHOSEN);
+  if (isMultipleChoice) return fitToList(candidates, step.options);
+  const [fieldName, ...pathInField] = pathInOutput;
+  const hasDeclaredType = step.outputs !== undefined && pathInField.length === 0;
+  if (!hasDeclaredType) return candidates;
+  const field = step.outputs?.find(({ name }) => name === fieldName);
   // A result with fields can be set only field by field.
   return field ? fitToField(field, candidates) : [];
 }
 
 /** Finds where a scenario sets a variable, or the list of a for-each. Some cannot be set, such as `git.branch`. */
-class SlotFinder {
+class LocationFinder {
   private readonly stepsByName: Map<string, RunStep>;
 
   constructor(plan: RunPlan) {
     this.stepsByName = new Map(plan.steps.map((step) => [step.name, step]));
   }
 
-  /** The slot of a for-each's list. `visited` has the for-each steps through which the search has come. */
-  ofList(step: RunStep, visited: RunStep[] = []): Slot | undefined {
+  /** Where a scenario sets a for-each's list. `visited` has the for-each steps through which the search has come. */
+  ofList(step: RunStep, visited: RunStep[] = []): ScenarioLocation | undefined {
     // In a workflow with errors, two for-each steps may take their lists from each other.
     if (visited.includes(step)) return undefined;
     const variable = wholeVariable(step.forEach?.list);
     if (variable) return this.ofVariable(variable, [...visited, step]);
     // Without a variable, the agent reports the list as the step's own output.
-    return { source: step, path: ['output'] };
+    return { step, path: ['output'] };
   }
 
-  /** The slot of an input or of a step's result. `visited` is only passed on to `ofList`, which stops at a cycle. */
-  ofVariable({ scope, name, field }: Variable, visited: RunStep[] = []): Slot | undefined {
+  /** Where a scenario sets an input or a step's result. `visited` is for `ofList`, which stops at a cycle. */
+  ofVariable({ scope, name, field }: Variable, visited: RunStep[] = []): ScenarioLocation | undefined {
     if (scope === 'inputs') return { path: [name] };
-    const source = scope === 'steps' ? this.stepsByName.get(name) : undefined;
-    if (!source) return undefined;
-    if (!source.forEach) return slotInAnswer(source, field);
+    const step = scope === 'steps' ? this.stepsByName.get(name) : undefined;
+    if (!step) return undefined;
+    if (!step.forEach) return locationInAnswer(step, field);
 
     // Of a for-each's variables, only its item can be set, and that is done in its list.
     const [first, ...keysInItem] = field?.split('.') ?? [];
-    const list = first === 'item' ? this.ofList(source, visited) : undefined;
-    return list && { source: list.source, path: [...list.path, EVERY_ITEM, ...keysInItem] };
+    const list = first === 'item' ? this.ofList(step, visited) : undefined;
+    return list && { step: list.step, path: [...list.path, EVERY_ITEM, ...keysInItem] };
   }
 }
 
-/** The slot of a step's result, or of one of its fields. */
-function slotInAnswer(source: RunStep, field: string | undefined): Slot | undefined {
-  if (field === undefined) return { source, path: ['output'] };
-  if (source.implicitFields?.includes(field)) {
+/** Where a step's answer holds its result, or one of its fields. */
+function locationInAnswer(step: RunStep, field: string | undefined): ScenarioLocation | undefined {
+  if (field === undefined) return { step, path: ['output'] };
+  if (step.implicitFields?.includes(field)) {
     // The options chosen at a multiple-choice question are its output. The other implicit field, `outcome`, cannot be
     // set: it follows from whether the step fails or is skipped.
-    return field === CHOSEN ? { source, path: ['output'] } : undefined;
+    return field === CHOSEN ? { step, path: ['output'] } : undefined;
   }
-  if (source.command && (field === 'exitCode' || field === 'stderr')) return { source, path: [field] };
-  return { source, path: ['output', ...field.split('.')] };
+  if (step.command && (field === 'exitCode' || field === 'stderr')) return { step, path: [field] };
+  return { step, path: ['output', ...field.split('.')] };
 }
 
-/** Groups the rules by the variable that they read. Variables that a rule compares with each other share their rules. */
+/** For each variable that a rule reads: its own rules, and those of the variables that it is compared with. */
 function rulesByVariable(plan: RunPlan): Map<string, { variable: Variable; rules: SingleRule[] }> {
   const uses = plan.steps
     .flatMap(rulesOfStep)
     .flatMap((rule) => variablesOfRule(rule).map((variable) => ({ variable, rule })));
   const usesByPath = groupBy(uses, ({ variable }) => variable.path);
+  const rulesReading = (path: string): SingleRule[] => usesByPath.get(path)?.map(({ rule }) => rule) ?? [];
+
   const groups = new Map<string, { variable: Variable; rules: SingleRule[] }>();
   for (const { variable } of uses) {
     if (groups.has(variable.path)) continue;
-    const ownUses = usesByPath.get(variable.path) ?? [];
-    const compared = ownUses.flatMap(({ rule }) => variablesOfRule(rule));
-    const comparedPaths = new Set(compared.map(({ path }) => path));
-    const sharedUses = [...comparedPaths].flatMap((path) => usesByPath.get(path) ?? []);
-    const rules = sharedUses.map(({ rule }) => rule);
-    groups.set(variable.path, { variable, rules });
+    const selfAndCompared = rulesReading(variable.path).flatMap(variablesOfRule);
+    const distinctPaths = new Set(selfAndCompared.map(({ path }) => path));
+    groups.set(variable.path, { variable, rules: [...distinctPaths].flatMap(rulesReading) });
   }
   return groups;
 }
 
 /** The list lengths to try for a for-each. One item and none are always tried. */
-function listLengths(step: RunStep, { list, maxItems }: RunForEach, indexRules: SingleRule[]): number[] {
+function listLengths(step: RunStep, { list: listVariable, maxItems }: RunForEach, indexRules: SingleRule[]): number[] {
   const lengths = [1, 0];
   if (indexRules.length > 0) {
     // An index counts from 1, so a list needs N items to reach index N.
@@ -211,31 +218,31 @@ function listLengths(step: RunStep, { list, maxItems }: RunForEach, indexRules: 
     const firstIndexAbove = Math.floor(highestCompared) + 1;
     lengths.push(Math.min(firstIndexAbove, maxItems));
   }
-  // A for-each over a variable gets no answer that could fail it, but a list over its limit does.
-  if (list && hasFailurePath(step)) lengths.push(maxItems + 1);
+  // A scenario cannot answer "failed" for a for-each over a variable. It reaches the failure path by too many items.
+  if (listVariable && hasFailurePath(step)) lengths.push(maxItems + 1);
   return lengths;
 }
 
-/** Whether the slot is inside the items of a list, and is not a whole item. */
-function isFieldOfItem({ path }: Slot): boolean {
+/** Whether the location is inside the items of a list, and is not a whole item. */
+function isFieldOfItem({ path }: ScenarioLocation): boolean {
   return path.includes(EVERY_ITEM) && path.at(-1) !== EVERY_ITEM;
 }
 
 /**
- * Lists the places in a scenario whose values decide a run's path, each with the values to try. The slot of a list
- * comes before the slots inside its items, which is the order in which to fill them.
+ * Lists the places in a scenario whose values decide a run's path, each with the values to try. A list comes before
+ * the values inside its items, which is the order in which to set them.
  */
-export function valueSlotsOf({ workflow, exportPlan, plan }: PreparedWorkflow): ValueSlot[] {
-  const finder = new SlotFinder(plan);
-  const slots = new Map<string, ValueSlot>();
-  const keyOf = ({ source, path }: Slot): string => JSON.stringify([source?.id, path]);
+export function findValuesToVary({ workflow, exportPlan, plan }: PreparedWorkflow): ValueToVary[] {
+  const finder = new LocationFinder(plan);
+  const valuesToVary = new Map<string, ValueToVary>();
+  const keyOf = ({ step, path }: ScenarioLocation): string => JSON.stringify([step?.id, path]);
 
-  function add(slot: Slot | undefined, candidates: unknown[]): void {
-    if (!slot) return;
-    const earlier = slots.get(keyOf(slot))?.candidates ?? [];
-    const all = [...earlier, ...fitToSlot(slot, candidates)];
+  function add(location: ScenarioLocation | undefined, candidates: unknown[]): void {
+    if (!location) return;
+    const earlier = valuesToVary.get(keyOf(location))?.candidates ?? [];
+    const all = [...earlier, ...fitToLocation(location, candidates)];
     const distinct = new Map(all.map((value) => [JSON.stringify(value), value]));
-    if (distinct.size > 0) slots.set(keyOf(slot), { ...slot, candidates: [...distinct.values()] });
+    if (distinct.size > 0) valuesToVary.set(keyOf(location), { ...location, candidates: [...distinct.values()] });
   }
 
   const groups = rulesByVariable(plan);
@@ -248,8 +255,8 @@ export function valueSlotsOf({ workflow, exportPlan, plan }: PreparedWorkflow): 
 
   // A hook or a command fails if it reads a field that an item lacks, so such a field needs some value too.
   for (const variable of variablesOfRunsheet(workflow, exportPlan)) {
-    const slot = finder.ofVariable(variable);
-    if (slot && isFieldOfItem(slot) && !slots.has(keyOf(slot))) add(slot, [SAMPLE_TEXT]);
+    const location = finder.ofVariable(variable);
+    if (location && isFieldOfItem(location) && !valuesToVary.has(keyOf(location))) add(location, [SAMPLE_TEXT]);
   }
-  return [...slots.values()].sort((a, b) => a.path.length - b.path.length);
+  return [...valuesToVary.values()].sort((a, b) => a.path.length - b.path.length);
 }

@@ -104,13 +104,17 @@ function mismatchOf({ simulation, played, error }: Rehearsal, expectedPath: stri
   // none, it is the first step of the run.
   const isStuck = error !== undefined && index === path.length;
   const causeIndex = isStuck ? index : Math.max(0, index - 1);
-  const firstMoveAtCause = played.findIndex(({ pathLength }) => pathLength >= causeIndex);
-  const movesBefore = firstMoveAtCause < 0 ? played.length : firstMoveAtCause;
-  // `simulation.steps` begins with the start, which the path leaves out.
-  const finishedCause = simulation.steps[causeIndex + 1];
   // A cause that has not finished is the step at which the run is waiting.
   const [currentStepId] = simulation.state.record.current;
-  return { index, movesBefore, nodeId: finishedCause?.nodeId ?? currentStepId };
+  const nodeId = simulation.stepsOnPath[causeIndex]?.nodeId ?? currentStepId;
+  return { index, nodeId, movesBefore: countMovesBeforeStep(played, causeIndex) };
+}
+
+/** How many moves were played before the run came to the step at this index of its path. */
+function countMovesBeforeStep(played: Rehearsal['played'], pathIndex: number): number {
+  // A move's `pathLength` is how many steps of the path had finished when it was played.
+  const firstMoveAtStep = played.findIndex(({ pathLength }) => pathLength >= pathIndex);
+  return firstMoveAtStep < 0 ? played.length : firstMoveAtStep;
 }
 
 /** The moves that one entry of a scenario stands for: its tool calls, its attempts to stop, and then its answer. */
@@ -168,8 +172,7 @@ function scenarioPlayer(simulation: Simulation, scenario: Scenario): Player {
 
   return (allPending) => {
     // Parallel steps may finish in any order, so the expected one goes first.
-    const finishedAfterStart = simulation.steps.length - 1;
-    const expectedName = scenario.expect?.path?.[finishedAfterStart];
+    const expectedName = scenario.expect?.path?.[simulation.nextPathIndex];
     const pending = allPending.find((one) => one.kind !== 'hook' && one.step.name === expectedName) ?? allPending[0];
     if (!pending) return undefined;
     checkForEndlessLoop(visits.entriesUsed);

@@ -7,16 +7,16 @@ import { groupBy } from '../workflow/values.ts';
 import type { Answer, Pending, PendingStep } from './answers.ts';
 import { candidateAnswers, candidateInputs } from './candidate-answers.ts';
 import { coveredKeys } from './coverage.ts';
-import { type Fact, factsByStep } from './facts.ts';
 import type { PreparedWorkflow } from './prepare.ts';
 import { answerMove, type Move } from './rehearse.ts';
-import { valueSlotsOf } from './rule-values.ts';
+import { relevantStateByStep, type StateGetter } from './relevant-state.ts';
+import { findValuesToVary } from './rule-values.ts';
 import { type Inputs, Simulation } from './simulation.ts';
 
 /** The search stops after this many answers, so that it ends within seconds on any workflow. */
 const MAX_ANSWERS = 50_000;
-/** Beyond this many states at one position, a state is kept only if it has a value or loop count that is new there. */
-const MAX_STATES_PER_POSITION = 256;
+/** Beyond this many points at the same steps, one is added only if it has a value or loop count that is new there. */
+const MAX_POINTS_AT_SAME_STEPS = 256;
 
 /** A moment at which a run waits for a step, or has ended. */
 export interface RunPoint {
@@ -33,61 +33,60 @@ export interface RunChoice {
   next: RunPoint;
 }
 
-/** Where a run is. The states at one position differ in their facts, such as values and loop counts. */
-interface Position {
-  /** The key of a point is made of all its facts. */
-  points: Map<string, RunPoint>;
-  seenFacts: Set<string>;
+/** The points at which runs wait at the same steps. They differ in their values, such as inputs and loop counts. */
+interface PointsAtSteps {
+  byValues: Map<string, RunPoint>;
+  /** Each single value that any of these points has. */
+  seenValues: Set<string>;
 }
 
 /** Remembers the points found so far, so that runs in the same state share one. */
 class PointIndex {
-  private readonly positions = new Map<string, Position>();
-  private readonly facts: Map<string, Fact[]>;
+  private readonly bySteps = new Map<string, PointsAtSteps>();
+  private readonly gettersByStep: Map<string, StateGetter[]>;
   /** The points whose choices are still to be tried. */
   readonly unexplored: { point: RunPoint; simulation: Simulation }[] = [];
 
   constructor(prepared: PreparedWorkflow) {
-    this.facts = factsByStep(prepared);
+    this.gettersByStep = relevantStateByStep(prepared);
   }
 
   /**
-   * Returns the point for a simulation's state. Runs share a point if they are at the same position and agree on the
-   * facts: the values and loop counts that they may still read. A new point is added to `unexplored`, unless its run
-   * has ended. Returns undefined if the position is full and the state shows no fact that is new there.
+   * Runs share a point if they wait at the same steps and agree on every value that they may still read. Returns
+   * undefined if those steps have too many points already, and this run would only combine values seen there before.
    */
-  pointOf(simulation: Simulation): RunPoint | undefined {
+  findOrAddUnexplored(simulation: Simulation): RunPoint | undefined {
     const { record, progress } = simulation.state;
     const hasEnded = simulation.pending().length === 0;
     if (hasEnded) return { status: record.status, choices: [] };
 
-    const position = this.positionOf(simulation.state);
+    const { byValues, seenValues } = this.pointsAtSameSteps(simulation.state);
     const activeSteps = [...record.current, ...progress.arrivals.map(({ to }) => to)];
-    const facts = activeSteps.flatMap((id) => this.facts.get(id) ?? []).map((fact) => fact(simulation));
-    const stateKey = facts.join('\n');
-    const known = position.points.get(stateKey);
+    const values = activeSteps.flatMap((id) => this.gettersByStep.get(id) ?? []).map((get) => get(simulation));
+    const valuesKey = values.join('\n');
+    const known = byValues.get(valuesKey);
     if (known) return known;
-    const isFull = position.points.size >= MAX_STATES_PER_POSITION;
-    const hasNewFact = facts.some((fact) => !position.seenFacts.has(fact));
-    if (isFull && !hasNewFact) return undefined;
+    const hasTooManyPoints = byValues.size >= MAX_POINTS_AT_SAME_STEPS;
+    const hasNewValue = values.some((value) => !seenValues.has(value));
+    if (hasTooManyPoints && !hasNewValue) return undefined;
 
     const point: RunPoint = { status: record.status, choices: [] };
-    position.points.set(stateKey, point);
-    for (const fact of facts) position.seenFacts.add(fact);
+    byValues.set(valuesKey, point);
+    for (const value of values) seenValues.add(value);
     this.unexplored.push({ point, simulation });
     return point;
   }
 
   /**
-   * Finds or adds the position of a run: its current steps, the steps that it has reached but not begun, its place in
-   * each running for-each, and the steps whose condition the agent has yet to judge.
+   * Two runs are at the same steps if they agree on their current steps, the steps that they have reached but not
+   * begun, their place in each running for-each, and the steps whose condition the agent has yet to judge.
    */
-  private positionOf({ record, progress }: RunState): Position {
+  private pointsAtSameSteps({ record, progress }: RunState): PointsAtSteps {
     const rounds = progress.rounds?.map(({ step, item, count }) => [step, item, count]);
     const key = JSON.stringify([record.current, progress.arrivals, rounds ?? [], progress.unjudged ?? []]);
-    const position = this.positions.get(key) ?? { points: new Map(), seenFacts: new Set() };
-    this.positions.set(key, position);
-    return position;
+    const points = this.bySteps.get(key) ?? { byValues: new Map(), seenValues: new Set() };
+    this.bySteps.set(key, points);
+    return points;
   }
 }
 
@@ -121,7 +120,7 @@ function tryAnswer(simulation: Simulation, pending: Pending, answer: Answer): Si
 
 /** Returns the point before the start, whose choices lead to all other points. */
 export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
-  const slotsByStep = groupBy(valueSlotsOf(prepared), ({ source }) => source);
+  const valuesToVaryByStep = groupBy(findValuesToVary(prepared), ({ step }) => step);
   const points = new PointIndex(prepared);
 
   /** Links `point` to the point that `simulation` has come to by these inputs or moves, once its hooks have passed. */
@@ -131,14 +130,14 @@ export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
     { inputs, moves }: Pick<RunChoice, 'inputs' | 'moves'>,
   ): void {
     const hookMoves = passHooks(simulation);
-    const next = points.pointOf(simulation);
+    const next = points.findOrAddUnexplored(simulation);
     if (next) point.choices.push({ inputs, moves: [...moves, ...hookMoves], covers: coveredKeys(simulation), next });
   }
 
   const start: RunPoint = { status: 'running', choices: [] };
-  // The slot of an input has no source step.
-  const inputSlots = slotsByStep.get(undefined) ?? [];
-  for (const inputs of candidateInputs(prepared.plan, inputSlots)) {
+  // An input belongs to no step.
+  const inputsToVary = valuesToVaryByStep.get(undefined) ?? [];
+  for (const inputs of candidateInputs(prepared.plan, inputsToVary)) {
     const simulation = new Simulation(prepared);
     simulation.start(inputs);
     addChoice(start, simulation, { inputs, moves: [] });
@@ -151,7 +150,7 @@ export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
     if (!current) break;
     const pending = firstStepToFinish(current.simulation);
     if (!pending) continue;
-    for (const answer of candidateAnswers(pending, slotsByStep.get(pending.step) ?? [])) {
+    for (const answer of candidateAnswers(pending, valuesToVaryByStep.get(pending.step) ?? [])) {
       answerCount++;
       const answered = tryAnswer(current.simulation, pending, answer);
       if (answered) addChoice(current.point, answered, { moves: [answerMove(pending, answer)] });

@@ -80,9 +80,19 @@ export class Simulation {
     return { ...this.state.record, steps: [...this.history], hooks: [...this.hookExecutions.values()], dropped: 0 };
   }
 
+  /** The finished steps that `path` names. */
+  get stepsOnPath(): StepReport[] {
+    return this.steps.slice(1);
+  }
+
   /** The names of the finished steps, without the start. */
   get path(): string[] {
-    return this.steps.slice(1).map(({ nodeId }) => stepOf(this.prepared.plan, nodeId)?.name ?? nodeId);
+    return this.stepsOnPath.map(({ nodeId }) => stepOf(this.prepared.plan, nodeId)?.name ?? nodeId);
+  }
+
+  /** The index in `path` that the next step to finish will have. It is -1 until the start has finished. */
+  get nextPathIndex(): number {
+    return this.steps.length - 1;
   }
 
   get run(): PlannedRun {

@@ -23,16 +23,16 @@ import { useFailureMarks } from './use-failure-marks.ts';
 import { type ListedResult, type ScenarioResults, useResults } from './use-results.ts';
 
 function usePreparedWorkflow(): { prepared?: PreparedWorkflow; prepareError?: string } {
-  const enteredCalls = useRehearsal((session) => session.enteredCalls);
+  const expandedCalls = useRehearsal((session) => session.expandedCalls);
   const workflow = useSettledWorkflow();
   const called = useCalled();
   return useMemo(() => {
     try {
-      return { prepared: prepareWorkflow(workflow, called, enteredCalls) };
+      return { prepared: prepareWorkflow(workflow, called, expandedCalls) };
     } catch (error) {
       return { prepareError: messageOf(error) };
     }
-  }, [workflow, called, enteredCalls]);
+  }, [workflow, called, expandedCalls]);
 }
 
 /** The canvas marks every failure on the Scenarios tab. On the other tab it marks only that of the opened scenario. */
@@ -58,9 +58,9 @@ export default function RehearsalPanel(): ReactNode {
   const { prepared, prepareError } = usePreparedWorkflow();
   const { file, readError } = useScenarioFile();
   const workflowError = useFirstValidatorError();
-  // Each scenario says which called workflows it steps through, so the results must not depend on `enteredCalls`.
-  const withNoCallsEntered = prepared && preparedForNames(prepared, []);
-  const results = useResults(withNoCallsEntered, file);
+  // Each scenario says which called workflows it steps through, so the results must not depend on `expandedCalls`.
+  const withNoCallsExpanded = prepared && preparedForNames(prepared, []);
+  const results = useResults(withNoCallsExpanded, file);
   const rehearsal = useCurrentRehearsal(prepared);
   const tab = useRehearsal((session) => session.tab);
   const scenarioName = useRehearsal((session) => session.scenarioName);
@@ -115,8 +115,8 @@ interface RehearsalTabProps {
 }
 
 function RehearsalTab({ prepared, rehearsal, openedResult, workflowError }: RehearsalTabProps): ReactNode {
-  const enteredCalls = useRehearsal((session) => session.enteredCalls);
-  const entersAnyCall = enteredCalls === 'all' || enteredCalls.length > 0;
+  const expandedCalls = useRehearsal((session) => session.expandedCalls);
+  const expandsAnyCall = expandedCalls === 'all' || expandedCalls.length > 0;
   const hasCalls = Object.keys(prepared.called).length > 0;
   return (
     <>
@@ -125,8 +125,8 @@ function RehearsalTab({ prepared, rehearsal, openedResult, workflowError }: Rehe
       {hasCalls && (
         <Checkbox
           label="Step through called workflows"
-          checked={entersAnyCall}
-          onChange={({ target }) => useRehearsal.setState({ enteredCalls: target.checked ? 'all' : [] })}
+          checked={expandsAnyCall}
+          onChange={({ target }) => useRehearsal.setState({ expandedCalls: target.checked ? 'all' : [] })}
         />
       )}
       <RehearsalView prepared={prepared} rehearsal={rehearsal} />

@@ -1,7 +1,7 @@
 import { create } from 'zustand';
 import type { RunStep } from '../../../engine/plan.ts';
 import type { Pending } from '../../../rehearsal/answers.ts';
-import type { EnteredCalls } from '../../../rehearsal/prepare.ts';
+import type { ExpandedCalls } from '../../../rehearsal/prepare.ts';
 import type { Move, Rehearsal } from '../../../rehearsal/rehearse.ts';
 import { type Renames, renamesBetween } from '../../../rehearsal/renames.ts';
 import type { ScenarioResult } from '../../../rehearsal/run-scenario.ts';
@@ -17,7 +17,7 @@ interface RehearsalSession {
   tab: 'rehearsal' | 'scenarios';
   inputs: Inputs;
   /** The calls of other workflows that the rehearsal steps through. */
-  enteredCalls: EnteredCalls;
+  expandedCalls: ExpandedCalls;
   /** The value of `$ARGUMENTS`. Only the agent reads it, so it is not saved in a scenario. */
   argumentsText: string;
   /** The user has confirmed the inputs. */
@@ -51,7 +51,7 @@ const NO_ANSWERS = {
 export const useRehearsal = create<RehearsalSession>(() => ({
   ...NO_ANSWERS,
   argumentsText: '',
-  enteredCalls: [],
+  expandedCalls: [],
   tab: 'rehearsal',
   actionCount: 0,
 }));
@@ -171,7 +171,7 @@ export function openScenario(
   applyUserAction({
     tab: 'rehearsal',
     inputs: rehearsal.inputs,
-    enteredCalls: rehearsal.simulation.prepared.entered,
+    expandedCalls: rehearsal.simulation.prepared.expandedCalls,
     hasBegun: true,
     moves: played.slice(0, keptCount),
     undoneMoves: played.slice(keptCount),

@@ -1,4 +1,4 @@
-// Works out what the rest of a run depends on at each step. The search merges runs that agree on those facts.
+// Works out which state the rest of a run depends on. The search for scenarios merges runs that agree on it.
 
 import { failedIndexes, outcomeName } from '../engine/outcomes.ts';
 import { allTargetsOf, loopKey, type RunStep } from '../engine/plan.ts';
@@ -13,10 +13,10 @@ import type { Simulation } from './simulation.ts';
 /** A loop with a higher limit is not followed to that limit. */
 const MAX_LOOP_ROUNDS = 200;
 
-/** A variable or a loop count that a run may still read, as text. */
-export type Fact = (simulation: Simulation) => string;
+/** Gives one part of a run's state as text, such as `inputs.city="Oslo"` or a loop's count. */
+export type StateGetter = (simulation: Simulation) => string;
 
-function valueFact(variable: Variable): Fact {
+function valueGetter(variable: Variable): StateGetter {
   // The lookup of a required variable throws if it has no value. An optional one would look like an empty text.
   const required = { ...variable, optional: false };
   return ({ lookup }) => {
@@ -28,15 +28,15 @@ function valueFact(variable: Variable): Fact {
   };
 }
 
-function countFact(key: string): Fact {
+function countGetter(key: string): StateGetter {
   return ({ state }) => `${key}=${state.progress.loops[key] ?? 0}`;
 }
 
 /**
  * Which items of a for-each have failed so far, and how the steps of its body last ended. A rule can read the lists of
- * failed and succeeded items only after the last item, so until then this fact keeps runs with different failures apart.
+ * failed and succeeded items only after the last item, so until then this text keeps runs with different failures apart.
  */
-function itemFailureFact({ id, forEach }: RunStep): Fact {
+function itemFailuresGetter({ id, forEach }: RunStep): StateGetter {
   return ({ run }) => {
     const outcomes = stepsOf(run.plan, forEach?.body).map(({ name }) => run.values[outcomeName(name)]);
     return JSON.stringify([failedIndexes(run, id), outcomes]);
@@ -65,55 +65,55 @@ function variableReads({ workflow, plan }: PreparedWorkflow): { variable: Variab
   return reads.filter(({ variable }) => variable.scope === 'inputs' || variable.scope === 'steps');
 }
 
-/** A fact with the ids of the steps that read it, and of the step that sets it anew, if one does. */
-interface FactUse {
-  fact: Fact;
-  readers: string[];
-  writer?: string;
+/** A part of a run's state, with the ids of the steps that use it. */
+interface StateUse {
+  getState: StateGetter;
+  readAt: string[];
+  overwrittenAt?: string;
 }
 
-/** One fact for each variable that a step or a hook reads. */
-function variableFacts(prepared: PreparedWorkflow): FactUse[] {
+/** One entry for each variable that a step or a hook reads. */
+function variableUses(prepared: PreparedWorkflow): StateUse[] {
   const { plan, stepIds } = prepared;
-  const uses: FactUse[] = [];
+  const uses: StateUse[] = [];
   for (const reads of groupBy(variableReads(prepared), ({ variable }) => variable.path).values()) {
     const variable = reads[0]?.variable;
     if (!variable) continue;
     const source = variable.scope === 'steps' ? stepOf(plan, stepIds.get(variable.name)) : undefined;
-    // A for-each sets its variables item by item, and not just once when it begins, so it does not count as a writer.
-    const writer = source?.forEach ? undefined : source?.id;
-    uses.push({ fact: valueFact(variable), readers: reads.map(({ stepId }) => stepId), writer });
+    // A for-each sets its variables item by item, and not just once when it begins, so it does not overwrite them.
+    const overwrittenAt = source?.forEach ? undefined : source?.id;
+    uses.push({ getState: valueGetter(variable), readAt: reads.map(({ stepId }) => stepId), overwrittenAt });
   }
   return uses;
 }
 
 /** The counts and item failures that the engine reads at a step. */
-function progressFacts(step: RunStep): FactUse[] {
-  const facts: Fact[] = [];
-  // The implicit fields of a for-each include its lists of failed and succeeded items. The plan has only the used ones.
-  if (step.forEach && step.implicitFields) facts.push(itemFailureFact(step));
-  if (step.runsOnce) facts.push(countFact(step.id));
+function progressUses(step: RunStep): StateUse[] {
+  const getters: StateGetter[] = [];
+  // The plan lists an implicit field, such as a for-each's list of failed items, only if the workflow reads it.
+  const areItemFailuresRead = step.forEach && step.implicitFields;
+  if (areItemFailuresRead) getters.push(itemFailuresGetter(step));
+  if (step.runsOnce) getters.push(countGetter(step.id));
   for (const target of allTargetsOf(step)) {
     const limit = target.maxIterations ?? Infinity;
-    // Each count is a new state for the search, so the count of a loop with a high limit or none is ignored.
-    if (limit <= MAX_LOOP_ROUNDS) facts.push(countFact(loopKey(target)));
+    // Each count is one more state to explore, so the count of a loop with a high limit or none is ignored.
+    if (limit <= MAX_LOOP_ROUNDS) getters.push(countGetter(loopKey(target)));
   }
-  return facts.map((fact) => ({ fact, readers: [step.id] }));
+  return getters.map((getState) => ({ getState, readAt: [step.id] }));
 }
 
-/** Returns, by step id, the facts on which the rest of a run depends. Ignoring all others keeps the search small. */
-export function factsByStep(prepared: PreparedWorkflow): Map<string, Fact[]> {
+/** Returns, by step id, a getter for each value and count that a run may still read from that step on. */
+export function relevantStateByStep(prepared: PreparedWorkflow): Map<string, StateGetter[]> {
   const { plan } = prepared;
   const distancesTo = distanceFinder(plan);
-  const facts = new Map<string, Fact[]>(plan.steps.map(({ id }) => [id, []]));
-  const uses = [...variableFacts(prepared), ...plan.steps.flatMap(progressFacts)];
-  for (const { fact, readers, writer } of uses) {
-    const stepsLeadingToReader = distancesTo(readers, writer).keys();
-    for (const id of stepsLeadingToReader) {
-      // The writer is about to replace the value, so the old one matters there only if the writer also reads it.
-      const isReplacedUnread = id === writer && !readers.includes(id);
-      if (!isReplacedUnread) facts.get(id)?.push(fact);
+  const gettersByStep = new Map<string, StateGetter[]>(plan.steps.map(({ id }) => [id, []]));
+  const uses = [...variableUses(prepared), ...plan.steps.flatMap(progressUses)];
+  for (const { getState, readAt, overwrittenAt } of uses) {
+    const stepsLeadingToRead = distancesTo(readAt, { notThrough: overwrittenAt }).keys();
+    for (const id of stepsLeadingToRead) {
+      const isOverwrittenUnread = id === overwrittenAt && !readAt.includes(id);
+      if (!isOverwrittenUnread) gettersByStep.get(id)?.push(getState);
     }
   }
-  return facts;
+  return gettersByStep;
 }
