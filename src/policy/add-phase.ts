@@ -1,3 +1,4 @@
+// Adds a prompt step for a phase that the workflow lacks, so that the phase's hooks have a step to follow.
 import type { Connection, Workflow } from '../workflow/document.ts';
 import { addStep, placeOnWire } from '../workflow/edits/add-step.ts';
 import { addNodes, createNode } from '../workflow/edits/nodes.ts';
@@ -30,26 +31,25 @@ function isForEachInto(graph: Graph, node: WorkflowNode, stepIds: Set<string>): 
   return transitionsFrom(graph, node.id).some(({ port, to }) => port === EACH_PORT && stepIds.has(to));
 }
 
-/**
- * Finds where to add a step so that it runs before all of the `later` steps, and as late as possible. It walks from the
- * start towards them, and returns the transitions on which that walk stops.
- */
-function transitionsInto(phased: PhasedFlow, later: ReadonlySet<string>): Transition[] {
+/** Returns the transitions on which to put the phase's step, so that it runs before `stepsAfter` and as late as it can. */
+function transitionsInto(phased: PhasedFlow, stepsAfter: ReadonlySet<string>): Transition[] {
   const { graph, order } = phased;
-  const leadingToLater = reachOf(phased, [...later], 'before');
-  const beforeNewStep = new Set<string>();
-  const stops: Transition[] = [];
-  for (const node of order.steps.filter(({ id }) => leadingToLater.has(id))) {
+  const onTheWay = reachOf(phased, [...stepsAfter], 'before');
+  // In running order, each step on the way is put either before the phase's step or behind it.
+  const stepsBefore = new Set<string>();
+  const crossings: Transition[] = [];
+  for (const node of order.steps.filter(({ id }) => onTheWay.has(id))) {
     const arrivals = order.incoming.get(node.id) ?? [];
-    const walked = arrivals.filter(({ from }) => beforeNewStep.has(from));
-    // A step added inside a for-each would run for every item, so the walk stops there.
-    const entersForEach = isForEachInto(graph, node, leadingToLater);
-    // Another path to this step will already pass the new step, so the walk stops here on this path too.
-    const hasOtherArrivals = walked.length < arrivals.length;
-    if (later.has(node.id) || entersForEach || hasOtherArrivals) stops.push(...walked);
-    else beforeNewStep.add(node.id);
+    const arrivalsFromBefore = arrivals.filter(({ from }) => stepsBefore.has(from));
+    // Any other arrival comes from a step that was put behind.
+    const followsStepBehind = arrivalsFromBefore.length < arrivals.length;
+    // Inside a for-each, the phase's step would run for every item.
+    const entersForEach = isForEachInto(graph, node, onTheWay);
+    const isBehind = stepsAfter.has(node.id) || followsStepBehind || entersForEach;
+    if (isBehind) crossings.push(...arrivalsFromBefore);
+    else stepsBefore.add(node.id);
   }
-  return stops;
+  return crossings;
 }
 
 /** The transitions by which a run completes: those into an End step, and a made-up one for each port with no wire. */
@@ -90,46 +90,50 @@ function isFork(leaving: Transition[]): boolean {
 }
 
 /**
- * Chooses where one new step goes for transitions that run in parallel. If every run takes them all, it goes on those
- * transitions. If a branch could avoid one, it goes earlier, on the transitions at which the paths fork.
+ * Walks back from parallel transitions to the step at which their paths fork. Returns the transitions that leave that
+ * step, and whether a run could turn off between the fork and one of the given transitions.
  */
-function placeForParallel({ graph, order }: PhasedFlow, transitions: Transition[]): Transition[] {
-  // This walks back from the transitions until all paths to them leave one step. The frontier holds the transitions
-  // that the walk has reached, by the step that they leave.
-  const frontier = groupBy(transitions, ({ from }) => from);
-  function addToFrontier(transition: Transition): void {
-    const known = frontier.get(transition.from);
+function findFork(
+  { graph, order }: PhasedFlow,
+  transitions: Transition[],
+): { leaving: Transition[]; hasBranchOnTheWay: boolean } | undefined {
+  // The transitions that the walk has reached, by the step that they leave.
+  const reached = groupBy(transitions, ({ from }) => from);
+  function addReached(transition: Transition): void {
+    const known = reached.get(transition.from);
     if (known) known.push(transition);
-    else frontier.set(transition.from, [transition]);
+    else reached.set(transition.from, [transition]);
   }
 
-  let everyRunTakesAll = true;
+  let hasBranchOnTheWay = false;
   for (const { id } of order.steps.toReversed()) {
-    const leaving = frontier.get(id);
+    const leaving = reached.get(id);
     if (!leaving) continue;
-    const isCommonFork = frontier.size === 1 && isFork(leaving);
-    if (isCommonFork) return everyRunTakesAll ? transitions : leaving;
-    // Unless this step has exactly one way out, a run may miss one of the transitions.
-    if (exitsFrom(graph, id).length !== 1) everyRunTakesAll = false;
-    frontier.delete(id);
-    for (const arrival of order.incoming.get(id) ?? []) addToFrontier(arrival);
+    if (reached.size === 1 && isFork(leaving)) return { leaving, hasBranchOnTheWay };
+    if (exitsFrom(graph, id).length !== 1) hasBranchOnTheWay = true;
+    reached.delete(id);
+    for (const arrival of order.incoming.get(id) ?? []) addReached(arrival);
   }
-  return transitions;
+  return undefined;
 }
 
-/** Returns the wires that each new step takes over. No run passes through two of the new steps. */
-function placesFor(phased: PhasedFlow, later: ReadonlySet<string>): Connection[][] {
-  const goesAtEnd = later.size === 0;
-  const transitions = goesAtEnd ? finishingTransitions(phased) : transitionsInto(phased, later);
+/**
+ * The phase may need a step on each of several branches. Returns, for each such step, the wires that are to lead
+ * through it. No run passes two of them. They go before `stepsAfter` or, if there are none, where the run finishes.
+ */
+function placesFor(phased: PhasedFlow, stepsAfter: ReadonlySet<string>): Connection[][] {
+  const goesAtEnd = stepsAfter.size === 0;
+  const transitions = goesAtEnd ? finishingTransitions(phased) : transitionsInto(phased, stepsAfter);
   const wiresOf = (some: Transition[]): Connection[] => [...new Set(some.map(({ connection }) => connection))];
   // Wires to the same step share one new step. Each wire with no target gets a new step of its own.
   const byTarget = groupBy(wiresOf(transitions), ({ id, to }) => (to === NO_TARGET ? id : to));
   const areParallel = byTarget.size > 1 && runInParallel(phased, transitions);
   if (!areParallel) return [...byTarget.values()];
-  // Parallel paths share one new step, so that it runs only once. `placeForParallel` may move it back to where the
-  // paths fork, which would be too early for a step that must come last.
-  const shared = goesAtEnd ? transitions : placeForParallel(phased, transitions);
-  return [wiresOf(shared)];
+  // Parallel paths share one new step, so that it runs only once.
+  if (goesAtEnd) return [wiresOf(transitions)];
+  // That step starts all of its targets, even one that a branch had avoided. It then goes at the fork instead.
+  const fork = findFork(phased, transitions);
+  return [wiresOf(fork?.hasBranchOnTheWay ? fork.leaving : transitions)];
 }
 
 interface NewStep {
@@ -176,15 +180,20 @@ function wiresThrough({ node, wires }: NewStep): Connection[] {
   return [...incoming, ...outgoing];
 }
 
-/** Adds a step of `phase` that a run passes once: before the `later` steps or, if there are none, as it finishes. */
-export function addPhase(workflow: Workflow, phased: PhasedFlow, phase: string, later: ReadonlySet<string>): Workflow {
+/** Adds a step of `phase` that a run passes once: before `stepsAfter` or, if there are none, as it finishes. */
+export function addPhase(
+  workflow: Workflow,
+  phased: PhasedFlow,
+  phase: string,
+  stepsAfter: ReadonlySet<string>,
+): Workflow {
   const name = toName(phase, 'phase');
   const claimId = nameClaimer(workflow.nodes.map(({ id }) => id));
   const data = {
     label: phase.replace(/^./, (first) => first.toUpperCase()),
     prompt: PROMPTS.get(phase) ?? `Get the work ready for the checks of the "${phase}" phase.`,
   };
-  const steps = placesFor(phased, later).map((wires) => ({
+  const steps = placesFor(phased, stepsAfter).map((wires) => ({
     node: { ...createNode('prompt', { x: 0, y: 0 }, data), id: claimId(`phase-${name}`), name, phase },
     wires,
   }));

@@ -7,7 +7,7 @@ import { pluginHookId, pluginHookKey, toMcpHook } from '../workflow/plugin-hook.
 import { canonicalJson } from '../workflow/values.ts';
 import { isOutOfOrder, stepsMissingFollower } from './order.ts';
 import type { PhasedFlow } from './phases.ts';
-import type { Placed } from './placement.ts';
+import type { PhasePlacement } from './placement.ts';
 import type { FollowRule } from './policies.ts';
 import type { ReviewedPluginHook } from './review.ts';
 import type { SelectedPluginHook } from './selection.ts';
@@ -22,18 +22,18 @@ type DraftOutcome = Pick<ReviewedPluginHook, 'status' | 'nodeIds' | 'server' | '
 type Status = DraftOutcome['status'];
 
 /**
- * Finds the workflow's copies of `wanted`. A copy counts if its step is in the wanted phase, or if its id shows that it
- * was added for that phase and moved since. If the workflow lacks the phase, every copy counts.
+ * Finds the MCP hooks that were made from the plugin hook `wanted`. One counts if its step is in the wanted phase, or if
+ * its id shows that it was added for that phase and moved since. If the workflow lacks the phase, they all count.
  */
 export function existingHooks(workflow: Workflow, { phases }: PhasedFlow, wanted: SelectedPluginHook): McpHook[] {
-  const copies = (workflow.mcpHooks ?? []).filter(({ origin }) => origin && pluginHookKey(origin) === wanted.key);
-  if (!phases.has(wanted.phase)) return copies;
+  const mcpHooks = (workflow.mcpHooks ?? []).filter(({ origin }) => origin && pluginHookKey(origin) === wanted.key);
+  if (!phases.has(wanted.phase)) return mcpHooks;
   const idForPhase = pluginHookId(wanted, wanted.phase);
   const isInPhase = ({ when }: McpHook): boolean => {
     const step = when.nodeId === undefined ? undefined : nodesById(workflow).get(when.nodeId);
     return step !== undefined && phaseOf(workflow, step) === wanted.phase;
   };
-  return copies.filter((copy) => copy.id === idForPhase || isInPhase(copy));
+  return mcpHooks.filter((mcpHook) => mcpHook.id === idForPhase || isInPhase(mcpHook));
 }
 
 /** Applies the patch to the draft's version of each of `hooks`. Returns false if `hooks` is empty. */
@@ -44,114 +44,130 @@ function patchHooks(draft: HookDraft, hooks: McpHook[], patch: Partial<McpHook>)
   return true;
 }
 
-/** Gives the copies the inputs that the user typed, if there are any. Returns whether a copy changed. */
-function applyInputs(draft: HookDraft, copies: McpHook[], inputs: string[] | undefined): boolean {
+/** Gives the MCP hooks the inputs that the user typed, if there are any. Returns whether one changed. */
+function applyInputs(draft: HookDraft, mcpHooks: McpHook[], inputs: string[] | undefined): boolean {
   if (!inputs) return false;
-  const outdated = copies.filter((copy) => canonicalJson(copy.inputs) !== canonicalJson(inputs));
+  const outdated = mcpHooks.filter((mcpHook) => canonicalJson(mcpHook.inputs) !== canonicalJson(inputs));
   return patchHooks(draft, outdated, { inputs });
 }
 
-/**
- * Makes each disabled or optional copy enabled and required again, with the `failureMode` of a new required copy.
- * Returns whether there was such a copy.
- */
-function restoreRequired(draft: HookDraft, copies: McpHook[], hook: SelectedPluginHook): boolean {
-  const weakened = copies.filter(({ enabled, required }) => !enabled || !required);
+/** Makes each disabled or optional MCP hook enabled and required again. Returns whether there was one. */
+function restoreRequired(draft: HookDraft, mcpHooks: McpHook[], hook: SelectedPluginHook): boolean {
+  const weakened = mcpHooks.filter(({ enabled, required }) => !enabled || !required);
   const failureMode = hook.failureMode ?? 'fail_workflow';
   return patchHooks(draft, weakened, { enabled: true, required: true, failureMode });
 }
 
-/** Adds a copy of the hook after each of the steps. */
-function addCopies(draft: HookDraft, hook: SelectedPluginHook, stepIds: string[]): void {
+/** Makes an MCP hook from the plugin hook after each of the steps. */
+function addMcpHooks(draft: HookDraft, hook: SelectedPluginHook, stepIds: string[]): void {
   const claimId = nameClaimer(draft.hooks.map(({ id }) => id));
-  const copies = stepIds.map((stepId) => toMcpHook(hook, claimId(pluginHookId(hook, hook.phase)), stepId));
-  draft.hooks = [...draft.hooks, ...copies];
-  draft.added = [...draft.added, ...copies];
+  const mcpHooks = stepIds.map((stepId) => toMcpHook(hook, claimId(pluginHookId(hook, hook.phase)), stepId));
+  draft.hooks = [...draft.hooks, ...mcpHooks];
+  draft.added = [...draft.added, ...mcpHooks];
 }
 
-/** A hook that the task calls for. */
+/** A plugin hook that the task calls for, in one phase. */
 export interface WantedHook {
   hook: SelectedPluginHook;
-  /** The copies of it that the workflow already has. */
+  /** The workflow's MCP hooks that were made from it. A phase that ends on several branches has one on each. */
   existing: McpHook[];
   /** The inputs that the user typed in the review. */
   typedInputs?: string[];
 }
 
-const stepIdsOf = (copies: McpHook[]): string[] => copies.flatMap(({ when }) => when.nodeId ?? []);
+const stepIdsOf = (mcpHooks: McpHook[]): string[] => mcpHooks.flatMap(({ when }) => when.nodeId ?? []);
 
-/** Moves the first copy to the end of the phase if the copies are misplaced. Returns the steps that they then follow. */
+/** If the existing MCP hooks run outside their phase, moves the first to its end. Returns the steps that they follow. */
 function moveIntoPhase(
   draft: HookDraft,
   { hook, existing }: WantedHook,
-  placed: Placed,
+  { phased, phaseEndsOf }: PhasePlacement,
 ): { isMoved: boolean; nodeIds: string[] } {
-  const [firstEnd] = placed.anchorsOf(hook.phase);
-  if (firstEnd === undefined || !isMisplaced(placed.phased, hook.phase, existing)) {
+  const [firstEnd] = phaseEndsOf(hook.phase);
+  if (firstEnd === undefined || !isMisplaced(phased, hook.phase, existing)) {
     return { isMoved: false, nodeIds: stepIdsOf(existing) };
   }
   patchHooks(draft, existing.slice(0, 1), { when: { event: 'afterStep', nodeId: firstEnd } });
   return { isMoved: true, nodeIds: [firstEnd, ...stepIdsOf(existing.slice(1))] };
 }
 
-/** Whether a copy is anywhere but at one of the `phaseEnds`, where an injection puts its copies. */
-function hasCopyElsewhere(copies: McpHook[], phaseEnds: string[]): boolean {
+/** Whether an MCP hook is anywhere but at one of the `phaseEnds`, where an injection puts it. */
+function isAnyElsewhere(mcpHooks: McpHook[], phaseEnds: string[]): boolean {
   const endIds = new Set(phaseEnds);
-  return copies.some(({ when }) => when.nodeId === undefined || !endIds.has(when.nodeId));
+  return mcpHooks.some(({ when }) => when.nodeId === undefined || !endIds.has(when.nodeId));
 }
 
-/** Restores, moves and adds copies until the hook runs wherever it must. The status is `present` if nothing changed. */
-function placeCopies(
+/** Makes the hook run at every end of its phase, by moving an existing MCP hook there and adding the missing ones. */
+function coverPhaseEnds(
   draft: HookDraft,
   wanted: WantedHook,
-  placed: Placed,
+  placement: PhasePlacement,
+): { isMoved: boolean; existingAt: string[]; addedAt: string[] } {
+  const { isMoved, nodeIds: existingAt } = moveIntoPhase(draft, wanted, placement);
+  const phaseEnds = placement.phaseEndsOf(wanted.hook.phase);
+  // If the user moved the hook to another valid step, that step takes the place of the phase's ends.
+  const isMovedByUser = !isMoved && isAnyElsewhere(wanted.existing, phaseEnds);
+  const coveredIds = new Set(existingAt);
+  const addedAt = isMovedByUser ? [] : phaseEnds.filter((id) => !coveredIds.has(id));
+  addMcpHooks(draft, wanted.hook, addedAt);
+  return { isMoved, existingAt, addedAt };
+}
+
+/** Makes the hook run wherever its phase and the `rules` demand. The status names the largest change that this took. */
+function placeHook(
+  draft: HookDraft,
+  wanted: WantedHook,
+  placement: PhasePlacement,
   rules: FollowRule[],
 ): { status: Status; nodeIds: string[] } {
   const { hook, existing } = wanted;
   const isRestored = restoreRequired(draft, existing, hook);
-  const { isMoved, nodeIds } = moveIntoPhase(draft, wanted, placed);
+  const { isMoved, existingAt, addedAt } = coverPhaseEnds(draft, wanted, placement);
+  // A rule may demand this hook after another one, which can be at further steps.
+  const demandedAt = stepsMissingFollower(placement.phased, draft.hooks, hook.key, rules);
+  addMcpHooks(draft, hook, demandedAt);
 
-  // A phase that ends on several branches needs the hook on each, unless the user moved it to another valid step.
-  const phaseEnds = placed.anchorsOf(hook.phase);
-  const coveredIds = new Set(nodeIds);
-  const isMovedByUser = !isMoved && hasCopyElsewhere(existing, phaseEnds);
-  const uncoveredEnds = isMovedByUser ? [] : phaseEnds.filter((id) => !coveredIds.has(id));
-  addCopies(draft, hook, uncoveredEnds);
-  // A policy may also demand that this hook follows another one.
-  const unfollowedSteps = stepsMissingFollower(placed.phased, draft.hooks, hook.key, rules);
-  addCopies(draft, hook, unfollowedSteps);
-
-  const addedAt = [...uncoveredEnds, ...unfollowedSteps];
-  if (addedAt.length > 0) return { status: 'add', nodeIds: [...nodeIds, ...addedAt] };
+  const nodeIds = [...existingAt, ...addedAt, ...demandedAt];
+  if (addedAt.length > 0 || demandedAt.length > 0) return { status: 'add', nodeIds };
   // The whole list is sorted when the draft is applied, which moves a hook that is out of order.
-  if (isMoved || isOutOfOrder(placed.phased, draft.hooks, hook.key, rules)) return { status: 'move', nodeIds };
+  if (isMoved || isOutOfOrder(placement.phased, draft.hooks, hook.key, rules)) return { status: 'move', nodeIds };
   return { status: isRestored ? 'restore' : 'present', nodeIds };
 }
 
-/** The server and the inputs for new copies. A copy that the workflow already has overrides the manifest. */
-function settingsOf({ hook, existing: [copy], typedInputs }: WantedHook): { server: string; inputs: string[] } {
-  const storedInputs = Array.isArray(copy?.inputs) ? copy.inputs : hook.inputs;
-  return { server: copy?.action.serverId ?? hook.server, inputs: typedInputs ?? storedInputs };
+/** What new MCP hooks get. An MCP hook that the workflow already has overrides the manifest. */
+function serverAndInputsOf({ hook, existing: [mcpHook], typedInputs }: WantedHook): {
+  server: string;
+  inputs: string[];
+} {
+  const storedInputs = Array.isArray(mcpHook?.inputs) ? mcpHook.inputs : hook.inputs;
+  return { server: mcpHook?.action.serverId ?? hook.server, inputs: typedInputs ?? storedInputs };
+}
+
+/** The status of a hook that is to be neither added nor moved. Returns undefined for any other hook. */
+function statusIfNotPlaced({ hook, existing }: WantedHook, { phaseEndsOf }: PhasePlacement): Status | undefined {
+  const isInWorkflow = existing.length > 0;
+  // An optional hook that is already there stays as the user left it, even if it is disabled or moved.
+  if (isInWorkflow && !hook.required) return 'present';
+  if (hook.skipped) return 'skipped';
+  if (hook.leftOut) return 'leftOut';
+  // Without a step to follow, the hook waits until the user has answered the question about its phase.
+  if (!isInWorkflow && phaseEndsOf(hook.phase).length === 0) return 'unplaced';
+  return undefined;
 }
 
 /** Adds the hook to the draft where it is missing. A required hook is also enabled and moved back into its phase. */
-export function ensureHook(draft: HookDraft, wanted: WantedHook, placed: Placed, rules: FollowRule[]): DraftOutcome {
-  const { hook, existing, typedInputs } = wanted;
-  const settings = settingsOf(wanted);
-  const hasNewInputs = applyInputs(draft, existing, typedInputs);
-  const statusIfPresent = hasNewInputs ? 'change' : 'present';
-  const withoutPlacing = (status: Status): DraftOutcome => ({ status, nodeIds: stepIdsOf(existing), ...settings });
-
-  const hasCopy = existing.length > 0;
-  // An optional hook that is already there stays as the user left it, even if it is disabled or moved.
-  if (hasCopy && !hook.required) return withoutPlacing(statusIfPresent);
-  // An optional hook is `skipped` if the user declined it, and `leftOut` if the workflow has none of its phases.
-  if (hook.skipped) return withoutPlacing('skipped');
-  if (hook.leftOut) return withoutPlacing('leftOut');
-  // Without a step to follow, the hook waits until the user has answered the question about its phase.
-  if (!hasCopy && placed.anchorsOf(hook.phase).length === 0) return withoutPlacing('unplaced');
-
-  const configured = { ...wanted, hook: { ...hook, ...settings } };
-  const { status, nodeIds } = placeCopies(draft, configured, placed, rules);
-  return { status: status === 'present' ? statusIfPresent : status, nodeIds, ...settings };
+export function ensureHook(
+  draft: HookDraft,
+  wanted: WantedHook,
+  placement: PhasePlacement,
+  rules: FollowRule[],
+): DraftOutcome {
+  const serverAndInputs = serverAndInputsOf(wanted);
+  const hasNewInputs = applyInputs(draft, wanted.existing, wanted.typedInputs);
+  const notPlaced = statusIfNotPlaced(wanted, placement);
+  const { status, nodeIds } = notPlaced
+    ? { status: notPlaced, nodeIds: stepIdsOf(wanted.existing) }
+    : placeHook(draft, { ...wanted, hook: { ...wanted.hook, ...serverAndInputs } }, placement, rules);
+  const hasOnlyNewInputs = status === 'present' && hasNewInputs;
+  return { status: hasOnlyNewInputs ? 'change' : status, nodeIds, ...serverAndInputs };
 }

@@ -1,12 +1,13 @@
 import type { Workflow } from '../workflow/document.ts';
 import type { McpHook, RequiredCheck } from '../workflow/hooks.ts';
 import { pluginHookKey } from '../workflow/plugin-hook.ts';
+import type { Problem } from '../workflow/problem.ts';
 import { canonicalJson, groupBy, patched } from '../workflow/values.ts';
 import { analyseTask } from './analysis.ts';
 import { ensureHook, existingHooks, type HookDraft, type WantedHook } from './draft.ts';
 import { inRuleOrder, prerequisitesOf } from './order.ts';
 import { type PhasedFlow, phasedFlowOf } from './phases.ts';
-import { type Placed, placePhases } from './placement.ts';
+import { type PhasePlacement, placePhases } from './placement.ts';
 import {
   avoidedChecks,
   changesWorkflow,
@@ -33,35 +34,47 @@ export interface Injection {
  * about where a missing phase goes is unanswered, the workflow stays as it is, and the review has a problem for it.
  */
 export function inject(workflow: Workflow, task: string, rules: Rules, options: InjectOptions = {}): Injection {
-  const phased = phasedFlowOf(workflow);
-  const selection = selectHooks(wordsOf(task), workflow, [...phased.phases.keys()], rules, options);
-  const wanted = selection.selected.map((hook) => toWantedHook(hook, workflow, phased, options));
-  const included = wanted.filter(({ hook }) => isIncluded(hook));
-  const notYetInWorkflow = included.filter(({ existing }) => existing.length === 0).map(({ hook }) => hook);
-  const placed = placePhases(workflow, phased, notYetInWorkflow, rules.followRules, options);
-  const { draft, reviewRows } = draftHooks(workflow, wanted, placed, rules);
+  const { wanted, placement, selectionProblems } = planInjection(workflow, task, rules, options);
+  const { draft, reviewRows } = draftHooks(workflow, wanted, placement, rules);
 
-  const checks = checksFor(workflow, included, rules);
+  const checks = checksFor(workflow, wanted, rules);
   const checksChanged = canonicalJson(checks) !== canonicalJson(workflow.requiredChecks ?? []);
   const hasChanges = checksChanged || reviewRows.some(changesWorkflow);
-  const allAnswered = placed.questions.every(({ answered }) => answered);
+  const allAnswered = placement.questions.every(({ answered }) => answered);
   let result = workflow;
   if (allAnswered && hasChanges) {
-    result = { ...placed.workflow, mcpHooks: inRuleOrder(draft.hooks, rules.followRules) };
+    result = { ...placement.workflow, mcpHooks: inRuleOrder(draft.hooks, rules.followRules) };
     if (checksChanged) result.requiredChecks = checks;
   }
 
-  const placementProblems = allAnswered ? avoidedChecks(result, placed.phased) : placed.problems;
+  const placementProblems = allAnswered ? avoidedChecks(result, placement.phased) : placement.problems;
   const review = {
     analysis: analyseTask(task),
-    hooks: inRunningOrder(reviewRows, placed.phased, rules),
-    questions: placed.questions,
-    problems: [...placementProblems, ...selection.problems, ...hookProblems(reviewRows, rules, options)],
+    hooks: inRunningOrder(reviewRows, placement.phased, rules),
+    questions: placement.questions,
+    problems: [...placementProblems, ...selectionProblems, ...hookProblems(reviewRows, rules, options)],
   };
   return { review, workflow: result, added: draft.added };
 }
 
-/** Applies the user's choices to the hook, and finds the copies that the workflow already has. */
+/** Decides which hooks the task calls for, and where the phases of the new ones are. It adds no hook yet. */
+function planInjection(
+  workflow: Workflow,
+  task: string,
+  rules: Rules,
+  options: InjectOptions,
+): { wanted: WantedHook[]; placement: PhasePlacement; selectionProblems: Problem[] } {
+  const phased = phasedFlowOf(workflow);
+  const { selected, problems } = selectHooks(wordsOf(task), workflow, [...phased.phases.keys()], rules, options);
+  const wanted = selected.map((hook) => toWantedHook(hook, workflow, phased, options));
+  const newHooks = wanted
+    .filter(({ hook, existing }) => isIncluded(hook) && existing.length === 0)
+    .map(({ hook }) => hook);
+  const placement = placePhases(workflow, phased, newHooks, rules.followRules, options);
+  return { wanted, placement, selectionProblems: problems };
+}
+
+/** Applies the user's choices to the hook, and finds the MCP hooks that were already made from it. */
 function toWantedHook(
   hook: SelectedPluginHook,
   workflow: Workflow,
@@ -81,16 +94,16 @@ function toWantedHook(
 function draftHooks(
   workflow: Workflow,
   wanted: WantedHook[],
-  placed: Placed,
+  placement: PhasePlacement,
   { followRules }: Rules,
 ): { draft: HookDraft; reviewRows: ReviewedPluginHook[] } {
   const draft: HookDraft = { hooks: workflow.mcpHooks ?? [], added: [] };
   const reviewRows: ReviewedPluginHook[] = [];
   for (const entry of wanted) {
-    const outcome = ensureHook(draft, entry, placed, followRules);
-    const { phase, plugin, hook, required, reason, tools, outputs, fromWorkflow } = entry.hook;
+    const outcome = ensureHook(draft, entry, placement, followRules);
+    const { phase, plugin, hook, required, reason, tools, outputs, fromEarlierInjection } = entry.hook;
     // An earlier task's hook is not listed unless something about it changes.
-    if (fromWorkflow && outcome.status === 'present') continue;
+    if (fromEarlierInjection && outcome.status === 'present') continue;
     const toolNames = tools.map(({ name }) => name);
     reviewRows.push({ phase, plugin, hook, required, reason, ...outcome, tools: toolNames, outputs });
   }
@@ -101,9 +114,9 @@ function draftHooks(
  * Returns the stored and the new required checks. Each lists what it must follow, so validation needs no policy
  * file.
  */
-function checksFor({ requiredChecks = [] }: Workflow, included: WantedHook[], rules: Rules): RequiredCheck[] {
+function checksFor({ requiredChecks = [] }: Workflow, wanted: WantedHook[], rules: Rules): RequiredCheck[] {
   const recorded = new Set(requiredChecks.map((check) => `${pluginHookKey(check)} ${check.phase}`));
-  const newChecks = included
+  const newChecks = wanted
     .map(({ hook }) => hook)
     .filter(({ required, key, phase }) => required && !recorded.has(`${key} ${phase}`))
     .map(({ plugin, hook, phase, reason }) => ({ plugin, hook, phase, reason }));

@@ -21,14 +21,14 @@ export const prerequisitesOf = (key: string, rules: FollowRule[]): string[] => [
 function unfollowedPrerequisites(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): McpHook[] {
   const prerequisiteKeys = prerequisitesOf(key, rules);
   const enabled = hooks.filter((hook) => hook.enabled);
-  const copies = enabled.filter((hook) => keyOf(hook) === key);
+  const followers = enabled.filter((hook) => keyOf(hook) === key);
   const prerequisites = enabled.filter((hook) => prerequisiteKeys.includes(keyOf(hook)));
-  if (prerequisites.length === 0 || copies.length === 0) return [];
-  return hooksMissingFollower(phased, enabled, prerequisites, copies);
+  if (prerequisites.length === 0 || followers.length === 0) return [];
+  return hooksMissingFollower(phased, enabled, prerequisites, followers);
 }
 
 /**
- * The steps that need another copy of the hook `key`: a hook that it must follow runs there, and no copy runs later.
+ * The steps that need the hook `key` too: a hook that it must follow runs there, and it does not run later.
  * That happens, for example, if the phase `validate` comes before `execute`.
  */
 export function stepsMissingFollower(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {

@@ -14,21 +14,23 @@ import type { SelectedPluginHook } from './selection.ts';
 const MAX_STEPS_NAMED = 20;
 const NO_STEPS: ReadonlySet<string> = new Set();
 
-export interface Placed {
+export interface PhasePlacement {
   /** The workflow, including the phases that were added. */
   workflow: Workflow;
   phased: PhasedFlow;
   questions: PhaseQuestion[];
   /** One for each question that has no usable answer. */
   problems: Problem[];
-  /** The steps or groups that a phase's hooks follow. */
-  anchorsOf(phase: string): string[];
+  /** The ids of the steps or groups after which a phase's hooks go. It is empty while the phase has no place. */
+  phaseEndsOf(phase: string): string[];
 }
 
-/** The phases and the known steps of the hooks that must run on one side of a missing phase. */
-interface Neighbours {
+/** Where some hooks run. */
+interface HookPlaces {
+  /** The phases of those that are still to be added. */
   phases: string[];
-  anchors: string[];
+  /** The steps or groups that they follow, as far as that is known yet. */
+  followedIds: string[];
 }
 
 /** The hooks that a required rule puts before ('earlier') or after ('later') one of the hooks in `keys`. */
@@ -38,22 +40,19 @@ function keysOnSide(side: 'earlier' | 'later', keys: string[], rules: FollowRule
   return new Set(applying.map((rule) => rule[side]));
 }
 
-/**
- * The steps that come after the earlier hooks and before the later ones. `anchors` are the steps that those hooks
- * follow, and a side that has none sets no limit.
- */
-function stepsBetween(phased: PhasedFlow, earlier: Neighbours, later: Neighbours): WorkflowNode[] {
+/** The steps that come after the `earlier` hooks and before the `later` ones. Hooks with no place yet set no limit. */
+function stepsBetween(phased: PhasedFlow, earlier: HookPlaces, later: HookPlaces): WorkflowNode[] {
   const limits: Set<string>[] = [];
-  if (earlier.anchors.length > 0) limits.push(reachOf(phased, earlier.anchors, 'after'));
-  if (later.anchors.length > 0) limits.push(reachOf(phased, later.anchors, 'before'));
+  if (earlier.followedIds.length > 0) limits.push(reachOf(phased, earlier.followedIds, 'after'));
+  if (later.followedIds.length > 0) limits.push(reachOf(phased, later.followedIds, 'before'));
   return phased.steps.filter(({ id }) => limits.every((allowed) => allowed.has(id)));
 }
 
-/** The ids of the steps in the neighbours' phases, and of the steps that their hooks follow. */
-function stepIdsOf({ flow, phases }: PhasedFlow, neighbours: Neighbours): Set<string> {
-  const inPhases = neighbours.phases.flatMap((phase) => phases.get(phase) ?? []).map(({ id }) => id);
-  const atAnchors = neighbours.anchors.flatMap((id) => coveredNodeIds(flow, id));
-  return new Set([...inPhases, ...atAnchors]);
+/** The ids of the steps that are in the hooks' phases, or that the hooks follow. A group stands for its steps. */
+function stepIdsAt({ flow, phases }: PhasedFlow, places: HookPlaces): Set<string> {
+  const inPhases = places.phases.flatMap((phase) => phases.get(phase) ?? []).map(({ id }) => id);
+  const followed = places.followedIds.flatMap((id) => coveredNodeIds(flow, id));
+  return new Set([...inPhases, ...followed]);
 }
 
 function shouldAddPhase({ addPhases = [] }: InjectOptions, phase: string): boolean {
@@ -70,49 +69,54 @@ interface PlacementRequest {
 }
 
 /** The result so far, which changes as each missing phase is placed. */
-interface PlacementDraft extends Omit<Placed, 'anchorsOf'> {
+interface PlacementDraft extends Omit<PhasePlacement, 'phaseEndsOf'> {
   /** By missing phase: the id of the step that the user chose for its hooks. */
   chosenSteps: Map<string, string>;
 }
 
-function anchorsOf({ phased, chosenSteps }: PlacementDraft, phase: string): string[] {
+function phaseEndsOf({ phased, chosenSteps }: PlacementDraft, phase: string): string[] {
   const chosenStep = chosenSteps.get(phase);
   return chosenStep === undefined ? endsOfPhase(phased, phase) : [chosenStep];
 }
 
 /** Finds where the hooks `keys` are, whether they are new or already in the workflow. */
-function locateHooks(draft: PlacementDraft, { original, hooks }: PlacementRequest, keys: Set<string>): Neighbours {
+function locateHooks(draft: PlacementDraft, { original, hooks }: PlacementRequest, keys: Set<string>): HookPlaces {
   const phases = hooks.filter(({ key }) => keys.has(key)).map(({ phase }) => phase);
-  const newAnchors = phases.flatMap((phase) => anchorsOf(draft, phase));
-  const present = (original.mcpHooks ?? []).filter(({ origin }) => origin && keys.has(pluginHookKey(origin)));
-  const presentAnchors = present.flatMap(({ when }) => when.nodeId ?? []);
-  return { phases, anchors: [...newAnchors, ...presentAnchors] };
+  const followedByNew = phases.flatMap((phase) => phaseEndsOf(draft, phase));
+  const existing = (original.mcpHooks ?? []).filter(({ origin }) => origin && keys.has(pluginHookKey(origin)));
+  const followedByExisting = existing.flatMap(({ when }) => when.nodeId ?? []);
+  return { phases, followedIds: [...followedByNew, ...followedByExisting] };
 }
 
 /** Gives the hooks `keys` the step that the user chose, or adds their phase, and records the question for the review. */
 function placeMissingPhase(draft: PlacementDraft, request: PlacementRequest, phase: string, keys: string[]): void {
   const { original, rules, options } = request;
-  const earlier = locateHooks(draft, request, keysOnSide('earlier', keys, rules));
-  const later = locateHooks(draft, request, keysOnSide('later', keys, rules));
+  const hooksBefore = locateHooks(draft, request, keysOnSide('earlier', keys, rules));
+  const hooksAfter = locateHooks(draft, request, keysOnSide('later', keys, rules));
   // The user may choose only among the workflow's own steps, and not one that was just added for another phase.
-  const allowedSteps = stepsBetween(draft.phased, earlier, later).filter(({ id }) => nodesById(original).has(id));
+  const allowedSteps = stepsBetween(draft.phased, hooksBefore, hooksAfter).filter(({ id }) =>
+    nodesById(original).has(id),
+  );
 
   const answer = choiceFor(options.steps, phase);
-  const chosenStep = findStep(allowedSteps, answer ?? earlierAnswer(original, phase));
-  if (chosenStep) draft.chosenSteps.set(phase, chosenStep.id);
-  if (answer === undefined) {
-    // The answer of an earlier injection still fits, so the user is not asked again.
-    if (chosenStep) return;
-    if (shouldAddPhase(options, phase)) {
-      draft.workflow = addPhase(draft.workflow, draft.phased, phase, stepIdsOf(draft.phased, later));
-      draft.phased = phasedFlowOf(draft.workflow);
-    }
+  const lastChosenStep = findStep(allowedSteps, stepChosenLastTime(original, phase));
+  if (answer !== undefined) {
+    const namedStep = findStep(allowedSteps, answer);
+    if (namedStep) draft.chosenSteps.set(phase, namedStep.id);
+  } else if (lastChosenStep) {
+    // That step still fits, so the user is not asked again.
+    draft.chosenSteps.set(phase, lastChosenStep.id);
+    return;
+  } else if (shouldAddPhase(options, phase)) {
+    draft.workflow = addPhase(draft.workflow, draft.phased, phase, stepIdsAt(draft.phased, hooksAfter));
+    draft.phased = phasedFlowOf(draft.workflow);
   }
 
   const choices = allowedSteps.map((node) => ({ id: node.id, name: node.name, title: titleOf(node) }));
-  const question = { phase, hooks: keys, steps: choices, answered: anchorsOf(draft, phase).length > 0 };
+  const hasPlace = phaseEndsOf(draft, phase).length > 0;
+  const question = { phase, hooks: keys, steps: choices, answered: hasPlace };
   draft.questions.push(question);
-  if (!question.answered) draft.problems.push(missingPhaseProblem(question, answer, draft.phased));
+  if (!hasPlace) draft.problems.push(missingPhaseProblem(question, answer, draft.phased));
 }
 
 /** Finds where each hook's phase is. If the workflow does not have the phase, the user's answer decides. */
@@ -122,18 +126,18 @@ export function placePhases(
   hooks: SelectedPluginHook[],
   rules: FollowRule[],
   options: InjectOptions,
-): Placed {
+): PhasePlacement {
   const request = { original: workflow, hooks, rules, options };
   const draft: PlacementDraft = { workflow, phased, questions: [], problems: [], chosenSteps: new Map() };
   for (const [phase, phaseHooks] of groupBy(hooks, (hook) => hook.phase)) {
     const keys = phaseHooks.map(({ key }) => key);
     if (!draft.phased.phases.has(phase)) placeMissingPhase(draft, request, phase, keys);
   }
-  return { ...draft, anchorsOf: (phase) => anchorsOf(draft, phase) };
+  return { ...draft, phaseEndsOf: (phase) => phaseEndsOf(draft, phase) };
 }
 
 /** The step that an earlier injection chose for the phase. */
-function earlierAnswer({ requiredChecks = [], mcpHooks = [] }: Workflow, phase: string): string | undefined {
+function stepChosenLastTime({ requiredChecks = [], mcpHooks = [] }: Workflow, phase: string): string | undefined {
   const ids = requiredChecks.filter((check) => check.phase === phase).map((check) => pluginHookId(check, phase));
   return mcpHooks.find(({ id }) => ids.includes(id))?.when.nodeId;
 }

@@ -3,9 +3,9 @@ import { depthsOf } from '../workflow/graph/depths.ts';
 import { pluginHookKey } from '../workflow/plugin-hook.ts';
 import { finding, type Problem } from '../workflow/problem.ts';
 import { groupBy } from '../workflow/values.ts';
-import { directJustifications, type Justification } from './justifications.ts';
 import type { ManifestHook } from './manifest.ts';
 import type { FollowRule } from './policies.ts';
+import { directReasons, type ReasonToAdd } from './reasons.ts';
 import type { InjectOptions } from './review.ts';
 import { availableHooks, type Rules, whyUnavailable } from './rules.ts';
 
@@ -14,12 +14,12 @@ export interface SelectedPluginHook extends ManifestHook {
   key: string;
   reason: string;
   phase: string;
-  /** How many hooks must come before it. */
-  depth: number;
+  /** It is optional, and the user declined it. */
   skipped: boolean;
   /** It is optional, and the workflow has none of its phases. */
   leftOut: boolean;
-  fromWorkflow: boolean;
+  /** Every reason for it comes from what the workflow already has, and none from this task. */
+  fromEarlierInjection: boolean;
 }
 
 interface Selection {
@@ -31,17 +31,23 @@ export const isIncluded = ({ skipped, leftOut }: SelectedPluginHook): boolean =>
 
 /** Selects the hooks that a task needs, and their phases. Each hook is listed after those that it must follow. */
 export function selectHooks(
-  words: string[],
+  taskWords: string[],
   workflow: Workflow,
   phases: string[],
   rules: Rules,
   options: InjectOptions,
 ): Selection {
+  const candidates = candidatesInOrder(directReasons(taskWords, workflow, rules, options), rules.followRules);
+  const keysInWorkflow = enabledPluginHookKeys(workflow);
+  const selectGiven = (usablePhases: string[]): Selection =>
+    selectAmong(candidates, keysInWorkflow, new Set(usablePhases), rules, options);
+
   const known = [...phases, ...Object.keys(options.steps ?? {})];
-  const first = selectForPhases(words, workflow, new Set(known), rules, options);
-  // A missing phase that one hook needs will be given a step, so a second pass lets other hooks use it too.
-  const needed = first.selected.filter(isIncluded).map(({ phase }) => phase);
-  return selectForPhases(words, workflow, new Set([...known, ...needed]), rules, options);
+  // A missing phase that one hook needs will be given a step, so selecting again lets other hooks use it too.
+  const needed = selectGiven(known)
+    .selected.filter(isIncluded)
+    .map(({ phase }) => phase);
+  return selectGiven([...known, ...needed]);
 }
 
 function enabledPluginHookKeys({ mcpHooks = [] }: Workflow): Set<string> {
@@ -52,15 +58,16 @@ function enabledPluginHookKeys({ mcpHooks = [] }: Workflow): Set<string> {
 /** A hook that may be selected. */
 interface Candidate {
   key: string;
+  /** How many hooks must come before it. */
   depth: number;
-  /** Its own justifications, which depend on no other hook. */
-  direct: Justification[];
+  /** The reasons that depend on no other hook. */
+  ownReasons: ReasonToAdd[];
   /** The rules by which it follows another hook. */
   followRules: FollowRule[];
 }
 
 /** Lists the candidates in order of depth, so that a hook is decided before those that follow it. */
-function candidatesInOrder(direct: Justification[], followRules: FollowRule[]): Candidate[] {
+function candidatesInOrder(direct: ReasonToAdd[], followRules: FollowRule[]): Candidate[] {
   const directByHook = groupBy(direct, ({ key }) => key);
   const rulesByLaterHook = groupBy(followRules, ({ later }) => later);
   const { depths } = depthsOf(followRules);
@@ -68,131 +75,123 @@ function candidatesInOrder(direct: Justification[], followRules: FollowRule[]): 
   const candidates = [...keys].map((key) => ({
     key,
     depth: depths.get(key) ?? 0,
-    direct: directByHook.get(key) ?? [],
+    ownReasons: directByHook.get(key) ?? [],
     followRules: rulesByLaterHook.get(key) ?? [],
   }));
   return candidates.sort((a, b) => a.depth - b.depth);
 }
 
-/**
- * Makes one pass over the hooks, in which the workflow counts as having exactly these `phases`. A hook is selected if it
- * has a justification of its own, or one from a rule by which it follows another hook.
- */
-function selectForPhases(
-  words: string[],
-  workflow: Workflow,
-  phases: ReadonlySet<string>,
+/** Selects each candidate that has a reason of its own, or that a rule puts after a hook which the workflow will have. */
+function selectAmong(
+  candidates: Candidate[],
+  keysInWorkflow: ReadonlySet<string>,
+  usablePhases: ReadonlySet<string>,
   rules: Rules,
   options: InjectOptions,
 ): Selection {
-  const available = availableHooks(rules.plugins);
-  const candidates = candidatesInOrder(directJustifications(words, workflow, rules, options), rules.followRules);
-  const inWorkflow = enabledPluginHookKeys(workflow);
-  const included = new Map<string, SelectedPluginHook>();
+  const manifestHooks = availableHooks(rules.plugins);
+  // The hooks that the workflow has, and those that are included so far.
+  const presentHooks = new Map([...keysInWorkflow].map((key) => [key, { fromEarlierInjection: true }]));
   const selected: SelectedPluginHook[] = [];
   const problems: Problem[] = [];
 
-  for (const { key, depth, direct, followRules } of candidates) {
-    const fromFollowRules = followRules.flatMap((rule) => justificationFrom(rule, included, inWorkflow));
-    const justifications = [...direct, ...fromFollowRules];
-    if (justifications.length === 0) continue;
-    const hook = available.get(key);
+  for (const { key, ownReasons, followRules } of candidates) {
+    const reasonsToFollow = followRules.flatMap((rule) => reasonFromFollowRule(rule, presentHooks.get(rule.earlier)));
+    const reasons = [...ownReasons, ...reasonsToFollow];
+    if (reasons.length === 0) continue;
+    const hook = manifestHooks.get(key);
     if (!hook) {
-      problems.push(...unavailableHookProblems(key, justifications, rules));
+      problems.push(...unavailableHookProblems(key, reasons, rules));
       continue;
     }
-    const entries = selectInPhases(hook, justifications, phases, options).map((entry) => ({ ...entry, key, depth }));
-    selected.push(...entries);
-    // The entries differ only in their phase, so the first one stands for all.
-    const [entry] = entries;
-    if (entry && isIncluded(entry)) included.set(key, entry);
-    if (entry?.required && options.skip?.includes(key)) problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
+    const onePerPhase = selectInPhases(hook, reasons, usablePhases, options);
+    selected.push(...onePerPhase);
+    // They differ only in their phase, so the first one stands for all.
+    const [first] = onePerPhase;
+    if (first && isIncluded(first)) presentHooks.set(key, first);
+    if (first?.required && options.skip?.includes(key)) problems.push(finding('REQUIRED_HOOK_KEPT', { hook: key }));
   }
   return { selected, problems };
 }
 
-/**
- * A rule justifies its later hook only if the earlier one is present: among the hooks that this pass has `included` so
- * far, or already `inWorkflow`.
- */
-function justificationFrom(
+/** A rule is a reason to add its later hook, unless `earlierHook` is undefined because the workflow will not have it. */
+function reasonFromFollowRule(
   { earlier, later, required }: FollowRule,
-  included: ReadonlyMap<string, SelectedPluginHook>,
-  inWorkflow: ReadonlySet<string>,
-): Justification[] {
-  const isPresent = included.has(earlier) || inWorkflow.has(earlier);
-  if (!isPresent) return [];
-  // If the earlier hook was not selected here, it is present only because the workflow already has it.
-  const fromWorkflow = included.get(earlier)?.fromWorkflow ?? true;
-  // An optional hook is offered only by the task that adds the earlier hook.
-  if (fromWorkflow && !required) return [];
+  earlierHook: { fromEarlierInjection: boolean } | undefined,
+): ReasonToAdd[] {
+  if (!earlierHook) return [];
+  const { fromEarlierInjection } = earlierHook;
+  // An optional hook is offered once, by the injection that adds the hook before it.
+  if (fromEarlierInjection && !required) return [];
   const reason = required ? `It always follows ${earlier}.` : `It is offered after ${earlier}.`;
-  return [{ key: later, reason, required, fromWorkflow }];
+  return [{ key: later, reason, required, fromEarlierInjection }];
 }
 
-/** The phases that policies demand for a hook, and those of its manifest that the workflow has. */
-function wantedPhasesOf(hook: ManifestHook, justifications: Justification[], phases: ReadonlySet<string>): string[] {
-  const demanded = justifications.flatMap(({ phase }) => phase ?? []);
-  // A check that the workflow already requires stays in its phases, and joins no other.
-  const joinsOnlyDemanded = demanded.length > 0 && justifications.every(({ fromWorkflow }) => fromWorkflow);
-  const fromManifest = joinsOnlyDemanded ? [] : hook.phases.filter((phase) => phases.has(phase));
-  return [...new Set([...fromManifest, ...demanded])];
+/** The phases to put a hook in: those that its reasons name, and the usable ones of those that its manifest lists. */
+function wantedPhasesOf(hook: ManifestHook, reasons: ReasonToAdd[], usablePhases: ReadonlySet<string>): string[] {
+  const namedByReasons = reasons.flatMap(({ phase }) => phase ?? []);
+  const hasNoNewReason = reasons.every(({ fromEarlierInjection }) => fromEarlierInjection);
+  // An earlier injection chose these phases, and only a new reason may add others.
+  if (hasNoNewReason && namedByReasons.length > 0) return [...new Set(namedByReasons)];
+  const fromManifest = hook.phases.filter((phase) => usablePhases.has(phase));
+  return [...new Set([...fromManifest, ...namedByReasons])];
 }
 
 const withFullStop = (text: string): string => (text.endsWith('.') ? text : `${text}.`);
 
-/** The reason to show: the manifest's own, and then that of the strongest justification. */
-function reasonFor(hook: ManifestHook, strongest: Justification | undefined): string {
-  // Only a policy and a stored check name a phase. Their reason is shown without the manifest's.
-  const isPolicyOrStoredCheck = strongest?.phase !== undefined;
+/** The text that tells the user why a hook is added. */
+function explanationFor(hook: ManifestHook, strongest: ReasonToAdd | undefined): string {
+  // Only a policy and an entry of the workflow's `requiredChecks` name a phase. Their text is complete already: the
+  // first has the policy's description, and the second is what this function returned in an earlier injection.
+  const isCompleteAlready = strongest?.phase !== undefined;
   const sentences: string[] = [];
-  if (hook.reason && !isPolicyOrStoredCheck) sentences.push(withFullStop(hook.reason));
+  if (hook.reason && !isCompleteAlready) sentences.push(withFullStop(hook.reason));
   if (strongest?.reason) sentences.push(strongest.reason);
   return sentences.join(' ');
 }
 
 /** A policy that only offers the hook must not set the failure mode of a hook that its manifest requires. */
-function failureModeFor(hook: ManifestHook, strongest: Justification | undefined): ManifestHook['failureMode'] {
+function failureModeFor(hook: ManifestHook, strongest: ReasonToAdd | undefined): ManifestHook['failureMode'] {
   const isRequiredOnlyByManifest = hook.required && !strongest?.required;
   if (isRequiredOnlyByManifest) return hook.failureMode;
   return strongest?.failureMode || hook.failureMode;
 }
 
-/** Returns one entry for each phase that the hook joins, with whether it is required, skipped or left out. */
+/** Returns the hook once for each phase that it goes in. A required hook is never skipped or left out. */
 function selectInPhases(
   hook: ManifestHook,
-  justifications: Justification[],
-  phases: ReadonlySet<string>,
+  reasons: ReasonToAdd[],
+  usablePhases: ReadonlySet<string>,
   { skip, skipOptional, add }: InjectOptions,
-): Omit<SelectedPluginHook, 'key' | 'depth'>[] {
+): SelectedPluginHook[] {
   const key = pluginHookKey(hook);
-  const strongest = justifications.find(({ required }) => required) ?? justifications[0];
+  const strongest = reasons.find(({ required }) => required) ?? reasons[0];
   const required = hook.required || Boolean(strongest?.required);
   const isAddedByUser = add?.includes(key);
   const isSkippedByUser = skip?.includes(key) || (skipOptional && !isAddedByUser);
-  const fromWorkflow = justifications.every((justification) => justification.fromWorkflow);
 
-  const wantedPhases = wantedPhasesOf(hook, justifications, phases);
+  const wantedPhases = wantedPhasesOf(hook, reasons, usablePhases);
   const hasPhase = wantedPhases.length > 0;
   // A hook with no phase to join is still listed, under the first phase of its manifest.
   const selectedPhases = hasPhase ? wantedPhases : hook.phases.slice(0, 1);
 
   return selectedPhases.map((phase) => ({
     ...hook,
+    key,
     phase,
     required,
-    reason: reasonFor(hook, strongest),
+    reason: explanationFor(hook, strongest),
     policy: strongest?.policy,
     failureMode: failureModeFor(hook, strongest),
     skipped: !required && Boolean(isSkippedByUser),
     leftOut: !required && !isAddedByUser && !hasPhase,
-    fromWorkflow,
+    fromEarlierInjection: reasons.every(({ fromEarlierInjection }) => fromEarlierInjection),
   }));
 }
 
 /** Warns if a policy or a required-after rule requires the hook `key`, which no enabled plugin has. */
-function unavailableHookProblems(key: string, justifications: Justification[], { plugins }: Rules): Problem[] {
-  const requirement = justifications.find(({ required }) => required);
+function unavailableHookProblems(key: string, reasons: ReasonToAdd[], { plugins }: Rules): Problem[] {
+  const requirement = reasons.find(({ required }) => required);
   if (!requirement) return [];
   const cause = whyUnavailable(key, plugins);
   return [finding('POLICY_NOT_ENFORCED', { policy: requirement.policy, hook: key, cause })];

@@ -6,8 +6,7 @@ import type { InjectOptions } from './review.ts';
 import { availableHooks, type Rules, whyUnavailable } from './rules.ts';
 import { matchedTriggers } from './words.ts';
 
-/** One reason to add a hook. */
-export interface Justification {
+export interface ReasonToAdd {
   /** The hook, as `PLUGIN/HOOK`. */
   key: string;
   reason: string;
@@ -16,8 +15,8 @@ export interface Justification {
   phase?: string;
   policy?: string;
   failureMode?: string;
-  /** True if the reason comes from what the workflow already contains, not from this task. */
-  fromWorkflow?: boolean;
+  /** The reason is a hook or a required check that the workflow already has, and not this task. */
+  fromEarlierInjection?: boolean;
 }
 
 function describeTriggers(triggers: string[]): string {
@@ -25,9 +24,9 @@ function describeTriggers(triggers: string[]): string {
   return `The task mentions ${quoted.join(', ')}.`;
 }
 
-function* fromPolicies(words: string[], { policies }: Rules): Iterable<Justification> {
+function* fromPolicies(taskWords: string[], { policies }: Rules): Iterable<ReasonToAdd> {
   for (const { id, description, triggers, hooks, phase, failureMode } of policies) {
-    const matched = matchedTriggers(words, triggers);
+    const matched = matchedTriggers(taskWords, triggers);
     if (matched.length === 0) continue;
     const required = failureMode === 'fail_workflow';
     const title = description ? `${id}: ${description.replace(/\.$/, '')}` : id;
@@ -36,10 +35,10 @@ function* fromPolicies(words: string[], { policies }: Rules): Iterable<Justifica
   }
 }
 
-function* fromPluginTriggers(words: string[], { plugins }: Rules): Iterable<Justification> {
+function* fromPluginTriggers(taskWords: string[], { plugins }: Rules): Iterable<ReasonToAdd> {
   for (const { name: plugin, triggers } of plugins.filter(({ enabled }) => enabled)) {
     for (const trigger of triggers) {
-      const matched = matchedTriggers(words, trigger.words);
+      const matched = matchedTriggers(taskWords, trigger.words);
       if (matched.length === 0) continue;
       const reason = describeTriggers(matched);
       for (const hook of trigger.hooks) {
@@ -49,7 +48,7 @@ function* fromPluginTriggers(words: string[], { plugins }: Rules): Iterable<Just
   }
 }
 
-function* fromUser({ add = [] }: InjectOptions, { plugins }: Rules): Iterable<Justification> {
+function* fromUser({ add = [] }: InjectOptions, { plugins }: Rules): Iterable<ReasonToAdd> {
   const available = availableHooks(plugins);
   for (const key of add) {
     if (!available.has(key)) throw new UserError('invalid', `${key} cannot be added: ${whyUnavailable(key, plugins)}.`);
@@ -57,24 +56,25 @@ function* fromUser({ add = [] }: InjectOptions, { plugins }: Rules): Iterable<Ju
   }
 }
 
-function* fromRequiredChecks({ requiredChecks = [] }: Workflow, { plugins }: Rules): Iterable<Justification> {
+function* fromRequiredChecks({ requiredChecks = [] }: Workflow, { plugins }: Rules): Iterable<ReasonToAdd> {
   const available = availableHooks(plugins);
   for (const check of requiredChecks) {
     const key = pluginHookKey(check);
-    if (available.has(key)) yield { key, reason: check.reason, required: true, phase: check.phase, fromWorkflow: true };
+    if (available.has(key))
+      yield { key, reason: check.reason, required: true, phase: check.phase, fromEarlierInjection: true };
   }
 }
 
-/** Lists the strongest first, because a hook takes its reason from the first required justification. */
-export function directJustifications(
-  words: string[],
+/** Lists the strongest first, because a hook shows the first reason that requires it. */
+export function directReasons(
+  taskWords: string[],
   workflow: Workflow,
   rules: Rules,
   options: InjectOptions,
-): Justification[] {
+): ReasonToAdd[] {
   return [
-    ...fromPolicies(words, rules),
-    ...fromPluginTriggers(words, rules),
+    ...fromPolicies(taskWords, rules),
+    ...fromPluginTriggers(taskWords, rules),
     ...fromUser(options, rules),
     ...fromRequiredChecks(workflow, rules),
   ];
