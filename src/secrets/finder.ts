@@ -1,10 +1,11 @@
-// Searches a text for many values at once. Short values share one regular expression, and long ones stay out of it.
+// Searches a text for many values at once. A regular expression holds the short ones, and only the start of each long one.
 import { escapeRegExp } from './escape-reg-exp.ts';
-import { occurrencesOf } from './occurrences.ts';
+import { linearIndexOf } from './linear-index-of.ts';
 
 /** A longer text makes a regular expression slow to compile and to run, and V8 refuses a much longer one. */
-export const MAX_LENGTH_IN_PATTERN = 2000;
-const MATCHES_NOTHING = /(?!)/g;
+const MAX_LENGTH_IN_PATTERN = 2000;
+/** Only this much of a long text goes into a regular expression, to find the places where the whole may be. */
+const START_LENGTH = 50;
 
 export const fitsInPattern = (text: string): boolean => text.length <= MAX_LENGTH_IN_PATTERN;
 
@@ -25,31 +26,56 @@ interface Piece {
   isLongText: boolean;
 }
 
-/** Cuts a piece before and after each occurrence of `longText`. */
-function cutAround(longText: string, piece: Piece): Piece[] {
-  if (piece.isLongText) return [piece];
-  const pieces: Piece[] = [];
-  let end = 0;
-  for (const index of occurrencesOf(longText, piece.text)) {
-    pieces.push({ text: piece.text.slice(end, index), start: piece.start + end, isLongText: false });
-    pieces.push({ text: longText, start: piece.start + index, isLongText: true });
-    end = index + longText.length;
+/** Matches the first of the patterns that fits. With no patterns, it matches nothing. */
+const anyOf = (patterns: string[]): RegExp => new RegExp(patterns.length > 0 ? patterns.join('|') : '(?!)', 'g');
+
+/** Returns a test for whether a long text is at an index of `text`. Call it with rising indexes. */
+function occurrenceTest(text: string): (longText: string, index: number) => boolean {
+  // Remembering where each one occurs next avoids a new search at every near match before that place.
+  const nextIndexes = new Map<string, number>();
+  return (longText, index) => {
+    let next = nextIndexes.get(longText) ?? -1;
+    if (next < index) {
+      next = linearIndexOf(longText, text, index) ?? Infinity;
+      nextIndexes.set(longText, next);
+    }
+    return next === index;
+  };
+}
+
+/** Returns a function that cuts a text before and after each of the long texts in it, and prefers the longest. */
+function cutterAround(longTexts: string[]): (text: string) => Piece[] {
+  const textsByStart = new Map<string, string[]>();
+  for (const longText of longestFirst(longTexts)) {
+    const start = longText.slice(0, START_LENGTH);
+    textsByStart.set(start, [...(textsByStart.get(start) ?? []), longText]);
   }
-  pieces.push({ text: piece.text.slice(end), start: piece.start + end, isLongText: false });
-  return pieces;
+  const anyStart = anyOf([...textsByStart.keys()].map(escapeRegExp));
+
+  return (text) => {
+    const occursAt = occurrenceTest(text);
+    const pieces: Piece[] = [];
+    let end = 0;
+    for (let match = anyStart.exec(text); match; match = anyStart.exec(text)) {
+      const [start] = match;
+      const { index } = match;
+      const longText = textsByStart.get(start)?.find((candidate) => occursAt(candidate, index));
+      if (longText !== undefined) {
+        pieces.push({ text: text.slice(end, index), start: end, isLongText: false });
+        pieces.push({ text: longText, start: index, isLongText: true });
+        end = index + longText.length;
+      }
+      // After a near match, the real one may begin at the very next character.
+      anyStart.lastIndex = Math.max(end, index + 1);
+    }
+    return [...pieces, { text: text.slice(end), start: end, isLongText: false }];
+  };
 }
 
 /** Finds the `longTexts` exactly, and prefers the longest. Between them, it finds the first of the `patterns` that fits. */
 export function createFinder({ longTexts, patterns }: { longTexts: string[]; patterns: string[] }): Finder {
-  const sortedLongTexts = longestFirst(longTexts);
-  const pattern = patterns.length > 0 ? new RegExp(patterns.join('|'), 'g') : MATCHES_NOTHING;
-
-  function piecesOf(text: string): Piece[] {
-    let pieces: Piece[] = [{ text, start: 0, isLongText: false }];
-    for (const longText of sortedLongTexts) pieces = pieces.flatMap((piece) => cutAround(longText, piece));
-    return pieces;
-  }
-
+  const piecesOf = cutterAround(longTexts);
+  const pattern = anyOf(patterns);
   return {
     matchesIn(text) {
       return piecesOf(text).flatMap((piece) => (piece.isLongText ? piece.text : (piece.text.match(pattern) ?? [])));

@@ -1,11 +1,13 @@
 // Recognises a known value also where it is escaped or encoded.
 import { escapeRegExp } from './escape-reg-exp.ts';
-import { createFinder, type Finder, fitsInPattern, longestFirst, MAX_LENGTH_IN_PATTERN } from './finder.ts';
+import { createFinder, type Finder, fitsInPattern, longestFirst } from './finder.ts';
 import { looksLikeSetting } from './harmless.ts';
 
 /** A shorter text is not searched for in base64, as a start or in a name, where it could match by chance. */
 const MIN_ENCODED_LENGTH = 8;
 const MIN_LINE_LENGTH = 16;
+/** This much is enough to recognise a very long key, and keeps the regular expression small. */
+const MAX_START_LENGTH = 200;
 
 const bytesOf = (text: string): number[] => [...new TextEncoder().encode(text)];
 
@@ -55,13 +57,12 @@ function base64Patterns(value: string): string[] {
 /**
  * If the value looks like a key, returns a pattern for any word that begins with its first half. An autosave can write
  * such a part while the key is being typed. The start of a short key is more than half, so as not to match by chance.
- * That of a very long key is as much as fits in a pattern.
  */
 function startPatterns(value: string): string[] {
   const isOneLongWord = /^[\w-]{12,}$/.test(value);
   if (!isOneLongWord) return [];
   const startLength = Math.max(MIN_ENCODED_LENGTH, value.length / 2);
-  const start = value.slice(0, Math.min(startLength, MAX_LENGTH_IN_PATTERN));
+  const start = value.slice(0, Math.min(startLength, MAX_START_LENGTH));
   const hasDigitOrMixedCase = /\d|[a-z][A-Z]/.test(start);
   const isKey = hasDigitOrMixedCase && !looksLikeSetting(start);
   return isKey ? [`${escapeRegExp(start)}[\\w-]*`] : [];

@@ -1,27 +1,39 @@
 import fc from 'fast-check';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import { finderOf } from '../../src/secrets/finder.ts';
-import { occurrencesOf } from '../../src/secrets/occurrences.ts';
+import { linearIndexOf } from '../../src/secrets/linear-index-of.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { step, workflowOf } from '../support/workflows.ts';
 
-it('finds the same occurrences as a regular expression, in texts that are full of near matches', () => {
-  const text = (maxLength) => fc.string({ unit: fc.constantFrom('a', 'b'), minLength: 1, maxLength, size: 'max' });
-  const property = fc.property(text(8), text(200), (wanted, searched) => {
-    const expected = Array.from(searched.matchAll(new RegExp(wanted, 'g')), ({ index }) => index);
-    expect(occurrencesOf(wanted, searched)).toEqual(expected);
+/** A text of two letters, which is full of near matches. */
+const lettersUpTo = (maxLength) => fc.string({ unit: fc.constantFrom('a', 'b'), minLength: 1, maxLength, size: 'max' });
+
+it('the linear search agrees with indexOf', () => {
+  const property = fc.property(lettersUpTo(8), lettersUpTo(200), fc.nat(50), (wanted, text, from) => {
+    expect(linearIndexOf(wanted, text, from) ?? -1).toBe(text.indexOf(wanted, from));
   });
   fc.assert(property, { seed: 1, numRuns: 1000 });
+});
+
+it('finds the same long texts as a regular expression does', () => {
+  const lengthened = (letters) => letters.replaceAll('a', 'a'.repeat(2001)).replaceAll('b', `${'a'.repeat(2000)}b`);
+  const wantedTexts = fc.array(lettersUpTo(3).map(lengthened), { minLength: 1, maxLength: 3 });
+  const property = fc.property(wantedTexts, lettersUpTo(10).map(lengthened), (wanted, text) => {
+    const pattern = new RegExp([...wanted].sort((a, b) => b.length - a.length).join('|'), 'g');
+    const lengthOf = (match) => `<${match.length}>`;
+    expect(finderOf(wanted).replaceIn(text, lengthOf)).toBe(text.replace(pattern, lengthOf));
+  });
+  fc.assert(property, { seed: 1, numRuns: 50 });
 });
 
 it('finds long and short texts in order and at their places, and prefers the longest', () => {
   const long = 'ab.'.repeat(1000);
   const longer = `${long}c`;
   const finder = finderOf(['ab.', long, longer]);
-  const text = `${long} ab.${longer} abc ab.`;
+  const text = `${long} ab. ${longer} abc ab.`;
   expect(finder.matchesIn(text)).toEqual([long, 'ab.', longer, 'ab.']);
   expect(finder.replaceIn(text, (match, index) => `<${match.length} at ${index}>`)).toBe(
-    '<3000 at 0> <3 at 3001><3001 at 3004> abc <3 at 6010>',
+    '<3000 at 0> <3 at 3001> <3001 at 3005> abc <3 at 6011>',
   );
 });
 

@@ -47,9 +47,9 @@ describe('a known value', () => {
     expect(valuesIn('The production-database is large.', ['production-database-password-2027'])).toEqual([]);
   });
 
-  it('is found from its first 2,000 characters, if it is a very long key', () => {
+  it('is found from its first 200 characters, if it is a very long key', () => {
     const key = 'Word7'.repeat(10_000);
-    const start = key.slice(0, 2000);
+    const start = key.slice(0, 200);
     expect(valuesIn(`Use ${key} or ${start} or ${start.slice(0, -1)}`, [key])).toEqual([key, start]);
   });
 

@@ -1,8 +1,6 @@
 // The Knuth-Morris-Pratt search. `indexOf` and regular expressions start again after each near match, so they take
 // quadratic time on a long text that repeats one word.
 
-const QUICK_TEST_LENGTH = 100;
-
 /** How much of `wanted` is matched after one more character, if `matched` characters were matched before it. */
 function matchedAfter(character: number, matched: number, wanted: string, fallbacks: Uint32Array): number {
   let length = matched;
@@ -21,19 +19,14 @@ function fallbacksOf(wanted: string): Uint32Array {
   return fallbacks;
 }
 
-/** The index of each occurrence of `wanted` in the text, from left to right and without overlaps. */
-export function occurrencesOf(wanted: string, text: string): number[] {
-  // This quick test spares most texts the slower search.
-  if (text.length < wanted.length || !text.includes(wanted.slice(0, QUICK_TEST_LENGTH))) return [];
+/** The index of the first occurrence of `wanted` in the text at or after `from`. Undefined if there is none. */
+export function linearIndexOf(wanted: string, text: string, from: number): number | undefined {
+  if (from + wanted.length > text.length) return undefined;
   const fallbacks = fallbacksOf(wanted);
-  const starts: number[] = [];
   let matched = 0;
-  for (let index = 0; index < text.length; index++) {
+  for (let index = from; index < text.length; index++) {
     matched = matchedAfter(text.charCodeAt(index), matched, wanted, fallbacks);
-    if (matched === wanted.length) {
-      starts.push(index + 1 - wanted.length);
-      matched = 0;
-    }
+    if (matched === wanted.length) return index + 1 - wanted.length;
   }
-  return starts;
+  return undefined;
 }
