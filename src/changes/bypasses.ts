@@ -161,13 +161,13 @@ function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, canAvoid: Map<strin
 function findNewBypass(before: Routes, after: Routes, oldCheck: CheckInGraph, check: CheckInGraph): Exit | undefined {
   const couldAvoid = canAvoidByExit(before, oldCheck);
   const canAvoid = canAvoidByExit(after, check);
-  const leading = stepsLeadingTo(after, check);
+  const leadingToCheck = stepsLeadingTo(after, check);
 
-  function isNewBypass(exit: Exit): boolean {
-    const avoidedBefore = couldAvoid.get(exit.key);
-    if (avoidedBefore !== undefined) return !avoidedBefore;
-    // The old version had no such exit ahead of the check. It counts if it is where a run turns away from the check.
-    return leading.has(exit.stepId) && !exit.targets.some((target) => leading.has(target));
+  function isNewBypass({ key, stepId, targets }: Exit): boolean {
+    const wasReachedBeforeCheck = couldAvoid.has(key);
+    if (wasReachedBeforeCheck) return !couldAvoid.get(key);
+    // With no old exit to compare it with, it counts if a run can still reach the check before it, and cannot after it.
+    return leadingToCheck.has(stepId) && !targets.some((target) => leadingToCheck.has(target));
   }
   // Each exit on the way to a new bypass also counts as new. The last one is reported, since it is nearest to the edit.
   return exitsOfAvoidingRuns(after, canAvoid).findLast(isNewBypass);

@@ -20,7 +20,7 @@ import { withNamesAgreed } from './merge/names.ts';
 import { withRemovalsResolved } from './merge/removals.ts';
 import { withoutStrandedSteps } from './merge/stranded.ts';
 import { newlyUsed } from './merge/uses.ts';
-import { withTakenOverWiresApart } from './merge/wire-ids.ts';
+import { withoutClashingWireIds } from './merge/wire-ids.ts';
 import { mergeText } from './merge-text.ts';
 
 export type { Conflict, Resolution, Side, Versions };
@@ -66,7 +66,7 @@ export function mergeWorkflows(given: Versions, choose: (key: string) => Resolut
     return conflict.canKeepBoth ? resolution : leadingSide(resolution);
   };
 
-  const versions = withTakenOverWiresApart(withRemovalsAndInsertionsResolved(named, ask, notes));
+  const versions = withoutClashingWireIds(withRemovalsAndInsertionsResolved(named, ask, notes));
   const { base, ours, theirs } = versions;
   const merged = mergeValues({ base, ours, theirs }, rulesFor(versions, ask)) as Workflow;
   let workflow = cleanedUp(merged, versions, ask, notes);

@@ -128,8 +128,8 @@ async function editsIn(
   }
   if (paths.length === 0) return undefined;
   const edits = found.flatMap((one) => one.edits);
-  const leftovers = found.flatMap((one) => one.leftovers);
-  return { edits, leftovers, paths, unmerged, fingerprint: shortDigest(JSON.stringify([edits, leftovers])) };
+  const unmatchedEdits = found.flatMap((one) => one.unmatchedEdits);
+  return { edits, unmatchedEdits, paths, unmerged, fingerprint: shortDigest(JSON.stringify([edits, unmatchedEdits])) };
 }
 
 async function editsInRecordedExport(

@@ -16,7 +16,7 @@ export const prerequisitesOf = (key: string, rules: FollowRule[]): string[] => [
 
 /**
  * The enabled hooks that the hook `key` must follow, but after which it does not run. The list is empty if the workflow
- * has no enabled copy of `key`.
+ * has no enabled hook `key`.
  */
 function unfollowedPrerequisites(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): McpHook[] {
   const prerequisiteKeys = prerequisitesOf(key, rules);

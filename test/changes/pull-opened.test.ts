@@ -53,11 +53,11 @@ test.each([
 });
 
 test('frontmatter that cannot be read is left over', () => {
-  const { edits, leftovers } = pulled(
+  const { edits, unmatchedEdits } = pulled(
     HEAD + BODY,
     HEAD.replace('Ships it', 'Ships it\n  - [').replace('name: ship', 'name: ship\n]') + BODY,
   );
-  expect([edits, leftovers.length > 0]).toEqual([[], true]);
+  expect([edits, unmatchedEdits.length > 0]).toEqual([[], true]);
 });
 
 test('after any edits of its lines, the export is the edited file', () => {
@@ -68,8 +68,8 @@ test('after any edits of its lines, the export is the edited file', () => {
       const lines = BODY.split('\n');
       for (const [at, count, added] of splices) lines.splice(at, count, ...added);
       const edited = HEAD + lines.join('\n');
-      const { workflow, leftovers, conflicts } = pulled(HEAD + BODY, edited);
-      expect([entryOf(workflow)?.text, leftovers, conflicts]).toEqual([edited, [], []]);
+      const { workflow, unmatchedEdits, conflicts } = pulled(HEAD + BODY, edited);
+      expect([entryOf(workflow)?.text, unmatchedEdits, conflicts]).toEqual([edited, [], []]);
     }),
     { seed: 25, numRuns: 150 },
   );
@@ -90,8 +90,8 @@ describe('after the user has changed the steps', () => {
     return { text, ...found, ...applyPull(workflow, found, { sides: {}, moves: {} }) };
   }
 
-  function expectAllPulled({ text, workflow, leftovers, conflicts }) {
-    expect([entryOf(workflow).text, leftovers, conflicts]).toEqual([text, [], []]);
+  function expectAllPulled({ text, workflow, unmatchedEdits, conflicts }) {
+    expect([entryOf(workflow).text, unmatchedEdits, conflicts]).toEqual([text, [], []]);
   }
 
   test('a join that was not exported does not stop a pull', () => {
@@ -119,7 +119,7 @@ describe('after the user has changed the steps', () => {
     const workflow = insert(insert(open(), gate('one'), 'build'), gate('two'), 'one');
     expectAllPulled(pullInto(workflow, (text) => text.replace('\nmake one\n', '\nmake all\n')));
     const swap = (text) => text.replace(/^make (one|two)$/gm, (_, name) => (name === 'one' ? 'make two' : 'make one'));
-    const { edits, leftovers } = pullInto(workflow, swap);
-    expect([edits, leftovers.length > 0]).toEqual([[], true]);
+    const { edits, unmatchedEdits } = pullInto(workflow, swap);
+    expect([edits, unmatchedEdits.length > 0]).toEqual([[], true]);
   });
 });

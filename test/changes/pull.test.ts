@@ -22,7 +22,10 @@ function pulled(then, edit, { now = then, target = 'claude-skill', sides = {}, m
   );
   expect(files.filter(({ text }) => edit(text) !== text)).not.toEqual([]);
   const all = files.map((file) => findEdits(now, { path: file.path, text: edit(file.text), exported: file }));
-  const found = { edits: all.flatMap(({ edits }) => edits), leftovers: all.flatMap(({ leftovers }) => leftovers) };
+  const found = {
+    edits: all.flatMap(({ edits }) => edits),
+    unmatchedEdits: all.flatMap(({ unmatchedEdits }) => unmatchedEdits),
+  };
   return { ...found, ...applyPull(now, found, { sides, moves }) };
 }
 
@@ -45,7 +48,7 @@ describe.each(['claude-skill', 'agent-skill', 'prompt'])('from %s', (target) => 
   ])('an edit of %s changes that text and nothing else', (_, workflow, from, to) => {
     const result = pulled(workflow, replacing([from, to]), { target });
     expect(result.workflow).toEqual(changed(workflow, from, to));
-    expect(result.leftovers).toEqual([]);
+    expect(result.unmatchedEdits).toEqual([]);
   });
 });
 
@@ -61,9 +64,9 @@ describe('an edit never reaches another step', () => {
     ['one goes and one comes', [step('a'), step('c'), step('new')]],
     ['one goes, one comes, and the one between them gets a new title', [step('a'), prompt('d', 'Do c.'), step('new')]],
   ])('when %s', (_, steps) => {
-    const { workflow, leftovers } = pulled(ABC, rearranged(steps));
+    const { workflow, unmatchedEdits } = pulled(ABC, rearranged(steps));
     expect(workflow).toBe(ABC);
-    expect(leftovers).not.toEqual([]);
+    expect(unmatchedEdits).not.toEqual([]);
   });
 
   test('when steps have one title, and another such is put before them', () => {
@@ -73,12 +76,12 @@ describe('an edit never reaches another step', () => {
   });
 
   test('but a step whose heading stayed is still pulled', () => {
-    const { workflow, leftovers } = pulled(
+    const { workflow, unmatchedEdits } = pulled(
       ABC,
       replacing(['Do c.', 'Do c well.'], ['### b', `### check\n\n${fence('Look.')}\n\n### b`]),
     );
     expect(promptsOf(workflow)).toEqual(['Do a.', 'Do b.', 'Do c well.']);
-    expect(leftovers).toMatchObject([{ added: `### check\n\n${fence('Look.')}`, removed: '', step: undefined }]);
+    expect(unmatchedEdits).toMatchObject([{ added: `### check\n\n${fence('Look.')}`, removed: '', step: undefined }]);
   });
 
   test('when a fence is broken, and a longer one around it is pulled', () => {
@@ -91,9 +94,9 @@ describe('an edit never reaches another step', () => {
 
   test('when the workflow has since replaced the step', () => {
     const now = chain([step('a'), step('other'), step('c')]);
-    const { workflow, leftovers } = pulled(ABC, replacing(['Do b.', 'Do b well.']), { now });
+    const { workflow, unmatchedEdits } = pulled(ABC, replacing(['Do b.', 'Do b well.']), { now });
     expect(workflow).toBe(now);
-    expect(leftovers).toMatchObject([{ section: 'b', added: fence('Do b well.') }]);
+    expect(unmatchedEdits).toMatchObject([{ section: 'b', added: fence('Do b well.') }]);
   });
 });
 
@@ -108,7 +111,7 @@ test('an edit finds its step by id, merges by line, and leaves a conflict to the
 });
 
 test('no edit pre-approves a tool, brings a hook or changes a way', () => {
-  const { workflow, leftovers } = pulled(
+  const { workflow, unmatchedEdits } = pulled(
     tour,
     replacing(
       ['allowed-tools: Read', 'allowed-tools: Bash, Read'],
@@ -117,8 +120,10 @@ test('no edit pre-approves a tool, brings a hook or changes a way', () => {
     ),
   );
   expect(workflow).toBe(tour);
-  expect(leftovers.map(({ added }) => added).join('\n')).toMatch(/allowed-tools: Bash.*hooks: .*Start: `explore`/s);
-  expect(leftovers.filter(({ isMovable }) => isMovable)).toEqual([]);
+  expect(unmatchedEdits.map(({ added }) => added).join('\n')).toMatch(
+    /allowed-tools: Bash.*hooks: .*Start: `explore`/s,
+  );
+  expect(unmatchedEdits.filter(({ isMovable }) => isMovable)).toEqual([]);
 });
 
 test('added text can be moved into its step or the instructions', () => {
@@ -137,7 +142,7 @@ test('a word added to awkward text changes the prompt by that word alone', () =>
     fc.property(awkward, awkward, fc.constantFrom('claude-skill', 'prompt'), (before, after, target) => {
       const workflow = chain([prompt('a', `${before} HERE ${after}`), step('b')]);
       const result = pulled(workflow, replacing(['HERE', 'HERE too']), { target });
-      expect(result).toMatchObject({ conflicts: [], leftovers: [] });
+      expect(result).toMatchObject({ conflicts: [], unmatchedEdits: [] });
       expect(promptsOf(result.workflow)).toEqual([`${before} HERE too ${after}`, 'Do b.']);
     }),
     { seed: 25, numRuns: 400 },

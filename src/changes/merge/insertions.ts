@@ -12,9 +12,9 @@ import { idFromEnds, portKeyOf } from './wire-ids.ts';
 
 /** The new steps that one side has between the ends of a wire, with the wires into and out of them. */
 interface Insertion {
-  entry: Connection;
+  wireIn: Connection;
   stepIds: Set<string>;
-  exits: Connection[];
+  wiresOut: Connection[];
 }
 
 const GIST_LENGTH = 160;
@@ -47,18 +47,18 @@ function counterpartOf(wire: Connection, { wiresByPort }: SideIndex): Connection
 
 /** Follows a side's new steps from the start of a wire of the base. They are an insertion if they rejoin its target. */
 function findInsertion(wire: Connection, side: SideIndex): Insertion | undefined {
-  const entry = counterpartOf(wire, side);
-  if (!entry || !side.isNew(entry.to)) return undefined;
-  const stepIds = new Set([entry.to]);
-  const exits: Connection[] = [];
+  const wireIn = counterpartOf(wire, side);
+  if (!wireIn || !side.isNew(wireIn.to)) return undefined;
+  const stepIds = new Set([wireIn.to]);
+  const wiresOut: Connection[] = [];
   // The loop also visits the steps that it adds.
   for (const id of stepIds) {
     for (const next of side.wiresByStep.get(id) ?? []) {
-      if (next.to === wire.to) exits.push(next);
+      if (next.to === wire.to) wiresOut.push(next);
       else if (side.isNew(next.to)) stepIds.add(next.to);
     }
   }
-  return exits.length > 0 ? { entry, stepIds, exits } : undefined;
+  return wiresOut.length > 0 ? { wireIn, stepIds, wiresOut } : undefined;
 }
 
 function describeInsertion({ stepIds }: Insertion, flow: Flow): string {
@@ -76,20 +76,25 @@ function describeInsertion({ stepIds }: Insertion, flow: Flow): string {
  */
 function withInsertionBypassed(
   side: Workflow,
-  { entry, stepIds }: Insertion,
+  { wireIn, stepIds }: Insertion,
   restored: Connection,
   flowId: FlowId,
 ): Workflow {
   return editFlow(side, flowId, ({ connections }) => ({
     connections: connections.map((wire) => {
-      if (wire.id === entry.id) return restored;
+      if (wire.id === wireIn.id) return restored;
       return stepIds.has(wire.from) ? { ...wire, id: idFromEnds(wire) } : wire;
     }),
   }));
 }
 
-function withExitsPatched(side: Workflow, { exits }: Insertion, patch: Partial<Connection>, flowId: FlowId): Workflow {
-  const exitIds = new Set(exits.map(({ id }) => id));
+function withExitsPatched(
+  side: Workflow,
+  { wiresOut }: Insertion,
+  patch: Partial<Connection>,
+  flowId: FlowId,
+): Workflow {
+  const exitIds = new Set(wiresOut.map(({ id }) => id));
   return editFlow(side, flowId, ({ connections }) => ({
     connections: connections.map((wire) => (exitIds.has(wire.id) ? patched(wire, patch) : wire)),
   }));
@@ -100,8 +105,8 @@ function withExitsPatched(side: Workflow, { exits }: Insertion, patch: Partial<C
  * first's limit is removed, because a limit belongs only on the last wire of a loop.
  */
 function withInsertionsChained(side: Workflow, first: Insertion, second: Insertion, flowId: FlowId): Workflow {
-  const patch: Partial<Connection> = { to: second.entry.to };
-  if (second.exits.some(({ maxIterations }) => maxIterations)) patch.maxIterations = undefined;
+  const patch: Partial<Connection> = { to: second.wireIn.to };
+  if (second.wiresOut.some(({ maxIterations }) => maxIterations)) patch.maxIterations = undefined;
   return withExitsPatched(side, first, patch, flowId);
 }
 
@@ -165,11 +170,11 @@ function withStepsChosen(
   const first = leadingSide(resolution);
   const second = otherSide(first);
   if (keepsBoth(resolution)) {
-    const { entry } = insertions[second];
-    // The second side gets a direct wire to the old target again, so that only the first side still changes the target.
-    // If its entry is the base's wire, its other changes to that wire are kept.
-    const isBaseWire = entry.id === wire.id;
-    const restored = isBaseWire ? { ...entry, to: wire.to } : wire;
+    const { wireIn } = insertions[second];
+    // The first side now leads through both sets of steps. If the second still led `wire` to its own, the two would
+    // conflict, so it gets the old target back. Its other changes to that wire are kept.
+    const isBaseWire = wireIn.id === wire.id;
+    const restored = isBaseWire ? { ...wireIn, to: wire.to } : wire;
     sides[first] = withInsertionsChained(given[first], insertions[first], insertions[second], flowId);
     sides[second] = withInsertionBypassed(given[second], insertions[second], restored, flowId);
   } else {

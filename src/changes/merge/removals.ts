@@ -26,12 +26,12 @@ function onlyOn(side: Side, value: unknown): Record<Side, unknown> {
 }
 
 /** The steps among `removed` whose neighbours cannot be joined, such as a decision with several targets. */
-function stepsThatLeaveGap(flow: Flow, removed: WorkflowNode[]): Set<string> {
+function unbridgeableSteps(flow: Flow, removed: WorkflowNode[]): Set<string> {
   const wiresBySource = groupBy(flow.connections, ({ from }) => from);
   const removedIds = new Set(idsOf(removed));
   const alwaysTaken = removed.flatMap((node) => wiresAlwaysTaken(node, wiresBySource.get(node.id) ?? [], removedIds));
   const alwaysTakenByTarget = groupBy(alwaysTaken, ({ to }) => to);
-  // A removed step leaves no gap if the wires that a run always takes lead from it to a remaining step. So the walk
+  // They can be joined if the wires that a run always takes lead from the removed step to a remaining one. So the walk
   // starts at the remaining steps and follows those wires backwards. The loop also visits the steps that it adds.
   const reached = new Set([...alwaysTakenByTarget.keys()].filter((id) => !removedIds.has(id)));
   for (const id of reached) {
@@ -40,10 +40,7 @@ function stepsThatLeaveGap(flow: Flow, removed: WorkflowNode[]): Set<string> {
   return new Set(idsOf(removed).filter((id) => !reached.has(id)));
 }
 
-/**
- * Removes steps from one version, and joins their neighbours. A step that leaves a gap in the base leaves one here too,
- * even if this version has cut one of its branches. Hooks and sub-flows stay, so that changes to them are still merged.
- */
+/** Removes steps from one version, and joins their neighbours. Hooks and sub-flows stay, and are merged later. */
 function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: string[], flowId: FlowId): Workflow {
   const flow = flowOf(sides[version], flowId);
   const presentIds = nodeIds.filter((id) => nodesById(flow).has(id));
@@ -51,11 +48,12 @@ function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: str
 
   const base = flowOf(sides.base, flowId);
   const removedFromBase = nodeIds.map((id) => nodeOf(base, id));
-  const gapStepIds = stepsThatLeaveGap(base, removedFromBase);
-  // With no wire out of such a step, `removeAndHeal` cannot join its neighbours.
-  const wiresToCut = flow.connections.filter(({ from }) => gapStepIds.has(from));
-  const withGaps = removeWires(sides[version], idsOf(wiresToCut), flowId);
-  const healed = flowOf(removeAndHeal(withGaps, presentIds, flowId), flowId);
+  // All versions must join the same neighbours, so the base decides. If a decision has two targets there and one here,
+  // `removeAndHeal` would draw a wire to that one. Cutting the decision's wires first prevents it.
+  const unbridgeableIds = unbridgeableSteps(base, removedFromBase);
+  const wiresToCut = flow.connections.filter(({ from }) => unbridgeableIds.has(from));
+  const withWiresCut = removeWires(sides[version], idsOf(wiresToCut), flowId);
+  const healed = flowOf(removeAndHeal(withWiresCut, presentIds, flowId), flowId);
 
   // `removeAndHeal` gives a new wire a random id, but it must have the same id in every version.
   const oldIds = new Set(idsOf(flow.connections));
@@ -66,15 +64,15 @@ function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: str
 }
 
 /**
- * Returns the ids of the steps that the side `keeper` has begun to use, as by a new wire or a variable. `reducedBase`
- * is the base after the keeper's own removals, so a wire that only bridges one of those is not a new use.
+ * Returns the ids of the steps that `side` has begun to use, as by a new wire or a variable. `reducedBase` is the base
+ * after that side's own removals, so a wire that only bridges one of those is not a new use.
  */
-function stepsNewlyUsed(keeper: Side, sides: Sides<Workflow>, reducedBase: Workflow, flowId: FlowId): Set<string> {
-  const used = newlyUsed(sides[keeper], reducedBase);
+function stepsNewlyUsed(side: Side, sides: Sides<Workflow>, reducedBase: Workflow, flowId: FlowId): Set<string> {
+  const used = newlyUsed(sides[side], reducedBase);
   // Such a bridge does count if it touches a step that the other side removed, and whose neighbours cannot be joined.
-  const usedWithBridges = newlyUsed(sides[keeper], sides.base);
-  const removedByOther = removedBy(otherSide(keeper), sides, flowId);
-  for (const id of stepsThatLeaveGap(flowOf(sides.base, flowId), removedByOther)) {
+  const usedWithBridges = newlyUsed(sides[side], sides.base);
+  const removedByOther = removedBy(otherSide(side), sides, flowId);
+  for (const id of unbridgeableSteps(flowOf(sides.base, flowId), removedByOther)) {
     if (usedWithBridges.has(id)) used.add(id);
   }
   return used;
@@ -85,52 +83,61 @@ function hasChangedSubFlow(node: WorkflowNode, base: Workflow, side: Workflow): 
   return subFlowId !== undefined && !isSame(findFlow(base, subFlowId), findFlow(side, subFlowId));
 }
 
-/** Steps that one side removed. The user chose to keep those in `kept`. Those in `undisputed` needed no question. */
+/** Steps that one side removed. The user chose to keep those in `kept`. The other side has no use for `unasked`. */
 interface Removals {
   kept: WorkflowNode[];
-  undisputed: WorkflowNode[];
+  unasked: WorkflowNode[];
 }
 
 /** Shown in place of a step that one side needs, but has not changed. */
 const UNCHANGED_BUT_NEEDED = 'Keeps the step, and has changed its wires or something that uses it.';
 
-/** The values to show when asking about a removed step. Returns undefined if `keeper` has no reason to keep it. */
+/** The values to show when asking about a removed step. Returns undefined if `side` has no reason to keep it. */
 function disputedValues(
-  keeper: Side,
+  side: Side,
   { old, node }: { old: WorkflowNode; node: WorkflowNode },
   isNeeded: boolean,
 ): (Record<Side, unknown> & { base?: WorkflowNode }) | undefined {
   const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
-  if (isChanged) return { base: old, ...onlyOn(keeper, node) };
-  return isNeeded ? onlyOn(keeper, UNCHANGED_BUT_NEEDED) : undefined;
+  if (isChanged) return { base: old, ...onlyOn(side, node) };
+  return isNeeded ? onlyOn(side, UNCHANGED_BUT_NEEDED) : undefined;
 }
 
-/** Asks about each step that the other side removed and that `keeper` changed or began to use. */
-function askAboutRemovals(keeper: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): Removals {
-  const removals: Removals = { kept: [], undisputed: [] };
-  const removed = removedBy(otherSide(keeper), sides, flowId);
-  if (removed.length === 0) return removals;
-  const removedByKeeper = removedBy(keeper, sides, flowId);
-  const reducedBase = withoutSteps('base', sides, idsOf(removedByKeeper), flowId);
-  const used = stepsNewlyUsed(keeper, sides, reducedBase, flowId);
-  for (const { id } of removed) {
+/** Asks about each step that `side` has changed or begun to use, and that the other side removed. */
+function askAboutRemovals(side: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): Removals {
+  const removals: Removals = { kept: [], unasked: [] };
+  const removedByOther = removedBy(otherSide(side), sides, flowId);
+  if (removedByOther.length === 0) return removals;
+  // Removing a step also changes its neighbours. So that this does not count as wanting them, the side is compared with
+  // a base in which its own removals are made too.
+  const reducedBase = withoutSteps('base', sides, idsOf(removedBy(side, sides, flowId)), flowId);
+  const used = stepsNewlyUsed(side, sides, reducedBase, flowId);
+  for (const { id } of removedByOther) {
     const old = nodesById(flowOf(reducedBase, flowId)).get(id);
-    const node = nodesById(flowOf(sides[keeper], flowId)).get(id);
-    // The keeper removed this step too, so there is nothing to ask.
+    const node = nodesById(flowOf(sides[side], flowId)).get(id);
+    // Both sides removed this step, so there is nothing to ask.
     if (!old || !node) continue;
-    const isNeeded = used.has(id) || hasChangedSubFlow(node, reducedBase, sides[keeper]);
-    const values = disputedValues(keeper, { old, node }, isNeeded);
-    if (!values) removals.undisputed.push(node);
-    else if (ask({ path: ['nodes', { key: id, item: node }], values }) === keeper) removals.kept.push(node);
+    const isNeeded = used.has(id) || hasChangedSubFlow(node, reducedBase, sides[side]);
+    const values = disputedValues(side, { old, node }, isNeeded);
+    if (!values) removals.unasked.push(node);
+    else if (ask({ path: ['nodes', { key: id, item: node }], values }) === side) removals.kept.push(node);
   }
   return removals;
 }
 
 /**
- * `reduced` is the flow `whole` with some steps removed. If that leaves the step `id` with no way in, or no way on,
- * this returns the ids of its former neighbours at that end. A failure wire is no way on for a step that succeeds.
+ * If removing `removedIds` from `side` leaves the step `id` with no way in, or no way on, this returns the ids of its
+ * former neighbours at that end. A failure wire is no way on for a step that succeeds.
  */
-function neighboursAtOpenEnds(id: string, whole: Flow, reduced: Flow): string[] {
+function neighboursNeededBy(
+  id: string,
+  side: Side,
+  sides: Sides<Workflow>,
+  removedIds: string[],
+  flowId: FlowId,
+): string[] {
+  const whole = flowOf(sides[side], flowId);
+  const reduced = flowOf(withoutSteps(side, sides, removedIds, flowId), flowId);
   const before = ({ connections }: Flow): string[] => connections.filter(({ to }) => to === id).map(({ from }) => from);
   const after = ({ connections }: Flow): string[] =>
     connections.filter(({ from, fromPort }) => from === id && fromPort !== FAILURE_PORT).map(({ to }) => to);
@@ -139,26 +146,27 @@ function neighboursAtOpenEnds(id: string, whole: Flow, reduced: Flow): string[] 
   return [...lostBefore, ...lostAfter];
 }
 
+const removedByEither = (sides: Sides<Workflow>, flowId: FlowId): string[] =>
+  SIDES.flatMap((side) => idsOf(removedBy(side, sides, flowId)));
+
+function idsExcept(ids: string[], steps: Iterable<WorkflowNode>): string[] {
+  const excepted = new Set(idsOf([...steps]));
+  return ids.filter((id) => !excepted.has(id));
+}
+
 /**
- * Returns the steps that the user chose to keep, and the removed steps without which those would lose a wire. For
- * example, a step on the failure path of a removed command needs that command. A step that the user chose to remove is
- * never added.
+ * Returns the steps of `side` that stay although the other side removed them: those that the user chose to keep, and
+ * those without which a kept step would lose a wire. For example, a step on the failure path of a removed command needs
+ * that command. A step that the user chose to remove never stays.
  */
-function withNeededNeighbours(
-  keeper: Side,
-  sides: Sides<Workflow>,
-  removals: Removals,
-  flowId: FlowId,
-  { removedIds, notes }: { removedIds: string[]; notes: string[] },
-): WorkflowNode[] {
+function stepsKeptOn(side: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: string[]): WorkflowNode[] {
+  const removals = askAboutRemovals(side, sides, flowId, ask);
+  const removedIds = removedByEither(sides, flowId);
   const kept = new Set(removals.kept);
   // The loop also visits the steps that it adds.
   for (const step of kept) {
-    const keptIds = idsOf([...kept]);
-    const goneIds = removedIds.filter((id) => !keptIds.includes(id));
-    const reduced = flowOf(withoutSteps(keeper, sides, goneIds, flowId), flowId);
-    const neededIds = neighboursAtOpenEnds(step.id, flowOf(sides[keeper], flowId), reduced);
-    for (const needed of removals.undisputed.filter((node) => neededIds.includes(node.id) && !kept.has(node))) {
+    const neededIds = neighboursNeededBy(step.id, side, sides, idsExcept(removedIds, kept), flowId);
+    for (const needed of removals.unasked.filter((node) => neededIds.includes(node.id) && !kept.has(node))) {
       kept.add(needed);
       notes.push(
         `The step "${titleOf(needed)}" is kept too, because "${titleOf(step)}" would lose its wire without it.`,
@@ -172,15 +180,20 @@ function withNeededNeighbours(
  * Returns the base without the wires, hooks and sub-flows that `remover` deleted along with the `kept` steps. The merge
  * then sees them as added by the other side, and keeps them.
  */
-function baseWithoutDependents(sides: Sides<Workflow>, remover: Side, kept: WorkflowNode[], flowId: FlowId): Workflow {
+function baseWithoutDeletedAlong(
+  sides: Sides<Workflow>,
+  remover: Side,
+  kept: WorkflowNode[],
+  flowId: FlowId,
+): Workflow {
   const { mcpHooks, subAgentFlows } = sides[remover];
   const { connections } = flowOf(sides[remover], flowId);
   const idsInRemover = new Set([...idsOf(mcpHooks), ...idsOf(subAgentFlows), ...idsOf(connections)]);
   const isDeleted = ({ id }: { id: string }): boolean => !idsInRemover.has(id);
 
   const keptIds = new Set<string | undefined>(idsOf(kept));
-  const keeperWires = flowOf(sides[otherSide(remover)], flowId).connections;
-  const wiresOfKept = keeperWires.filter(({ from, to }) => keptIds.has(from) || keptIds.has(to));
+  const otherSideWires = flowOf(sides[otherSide(remover)], flowId).connections;
+  const wiresOfKept = otherSideWires.filter(({ from, to }) => keptIds.has(from) || keptIds.has(to));
   const deletedWireIds = new Set(idsOf(wiresOfKept.filter(isDeleted)));
   const subFlowIdsOfKept = new Set(kept.map(subFlowIdOf));
   const isHookDeletedAlong = (hook: McpHook): boolean => keptIds.has(hook.when.nodeId) && isDeleted(hook);
@@ -208,7 +221,7 @@ function wiresThatLostTarget(sides: Sides<Workflow>, flowId: FlowId): Connection
 }
 
 /** The wire from the port of `oldWire` to a new step, if `side` has one and the other side has no wire at that port. */
-function replacementOn(
+function wireToNewStepOn(
   side: Side,
   oldWire: Connection,
   sides: Sides<Workflow>,
@@ -221,55 +234,59 @@ function replacementOn(
 }
 
 /** Where both sides removed a wire's target and only one wired a new step in its place, asks whether to keep that wire. */
-function withReplacementsResolved(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<Workflow> {
+function withWiresToNewStepsChosen(given: Sides<Workflow>, flowId: FlowId, ask: Ask): Sides<Workflow> {
   const sides = { ...given };
   for (const wire of wiresThatLostTarget(given, flowId)) {
     for (const side of SIDES) {
-      const replacement = replacementOn(side, wire, sides, flowId);
-      if (!replacement) continue;
+      const newWire = wireToNewStepOn(side, wire, sides, flowId);
+      if (!newWire) continue;
       const path = ['connections', { key: wire.id, item: wire }, 'to'];
-      const resolution = ask({ path, part: 'new step', values: onlyOn(side, replacement.to) });
-      if (resolution !== side) sides[side] = removeWires(sides[side], [replacement.id], flowId);
+      const resolution = ask({ path, part: 'new step', values: onlyOn(side, newWire.to) });
+      if (resolution !== side) sides[side] = removeWires(sides[side], [newWire.id], flowId);
     }
   }
   return sides;
 }
 
-/** Decides which of a flow's removed steps are kept, and takes the others out of all three versions. */
-function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: string[]): Sides<Workflow> {
-  const removedIds = SIDES.flatMap((side) => idsOf(removedBy(side, given, flowId)));
-  if (removedIds.length === 0) return given;
-  function stepsKeptBy(keeper: Side): WorkflowNode[] {
-    const removals = askAboutRemovals(keeper, given, flowId, ask);
-    return withNeededNeighbours(keeper, given, removals, flowId, { removedIds, notes });
-  }
-  const kept = { ours: stepsKeptBy('ours'), theirs: stepsKeptBy('theirs') };
-  const keptIds = new Set(idsOf([...kept.ours, ...kept.theirs]));
-  const goneIds = removedIds.filter((id) => !keptIds.has(id));
-  const sides = {
-    // The base loses the kept steps too. The merge then sees each as added by its keeper, and keeps it.
-    base: withoutSteps('base', given, removedIds, flowId),
-    ours: withoutSteps('ours', given, goneIds, flowId),
-    theirs: withoutSteps('theirs', given, goneIds, flowId),
-  };
-  for (const keeper of SIDES) {
-    if (kept[keeper].length === 0) continue;
-    const remover = otherSide(keeper);
-    // The remover and the base may both have a wire past a kept step. With one id, the merge sees them as one wire.
-    sides[remover] = withBaseWireIds(sides[remover], sides.base, flowId);
-    sides.base = baseWithoutDependents(sides, remover, kept[keeper], flowId);
-  }
-  return sides;
+/** Makes the merge bring back the wires, hooks and sub-flows that `remover` deleted along with the `kept` steps. */
+function withDeletionsUndone(
+  given: Sides<Workflow>,
+  remover: Side,
+  kept: WorkflowNode[],
+  flowId: FlowId,
+): Sides<Workflow> {
+  if (kept.length === 0) return given;
+  // If B of A → B → C is kept, the remover and the base each have a wire A → C. Under one id, it counts as unchanged,
+  // so the other side's wires through B replace it.
+  const sides = { ...given, [remover]: withBaseWireIds(given[remover], given.base, flowId) };
+  return { ...sides, base: baseWithoutDeletedAlong(sides, remover, kept, flowId) };
 }
 
-/** Makes each removal in all three versions. A step that is kept is left on its side, where it then counts as new. */
+/** Decides which of a flow's removed steps are kept, and takes the others out of all three versions. */
+function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: string[]): Sides<Workflow> {
+  const removedIds = removedByEither(given, flowId);
+  if (removedIds.length === 0) return given;
+  const keptOnOurs = stepsKeptOn('ours', given, flowId, ask, notes);
+  const keptOnTheirs = stepsKeptOn('theirs', given, flowId, ask, notes);
+  const removedForGood = idsExcept(removedIds, [...keptOnOurs, ...keptOnTheirs]);
+  const reduced = {
+    // The base loses the kept steps too. The merge then sees each as added by the side that has it, and keeps it.
+    base: withoutSteps('base', given, removedIds, flowId),
+    ours: withoutSteps('ours', given, removedForGood, flowId),
+    theirs: withoutSteps('theirs', given, removedForGood, flowId),
+  };
+  const withOursRestored = withDeletionsUndone(reduced, 'theirs', keptOnOurs, flowId);
+  return withDeletionsUndone(withOursRestored, 'ours', keptOnTheirs, flowId);
+}
+
+/** Returns the three versions with every removal of a step settled, so that the rest of the merge meets none. */
 export function withRemovalsResolved(given: Sides<Workflow>, ask: Ask, notes: string[]): Sides<Workflow> {
   let sides = given;
   for (const { flowId } of allFlows(given.base)) {
     const isInAllVersions = Object.values(sides).every((side) => findFlow(side, flowId));
     // A side has removed this whole sub-flow, so there are no single steps to decide about.
     if (!isInAllVersions) continue;
-    sides = resolveInFlow(withReplacementsResolved(sides, flowId, ask), flowId, ask, notes);
+    sides = resolveInFlow(withWiresToNewStepsChosen(sides, flowId, ask), flowId, ask, notes);
   }
   return sides;
 }

@@ -39,7 +39,7 @@ const hasSameStart = (one: Connection, other: Connection | undefined): boolean =
  * Whether this side uses a wire's id for another wire than the other side does. `inOther` and `inBase` are the wires
  * with that id in the other side and in the base.
  */
-function isTakenOver(wire: Connection, inOther: Connection | undefined, inBase: Connection | undefined): boolean {
+function hasClashingId(wire: Connection, inOther: Connection | undefined, inBase: Connection | undefined): boolean {
   if (!inOther || hasSameStart(wire, inOther)) return false;
   // Both sides drew a new wire with this id, and the two start at different places.
   if (!inBase) return true;
@@ -47,20 +47,18 @@ function isTakenOver(wire: Connection, inOther: Connection | undefined, inBase: 
   return hasSameStart(inOther, inBase) && inOther.to !== inBase.to;
 }
 
-/** Gives a new id to each wire of `side` that `isTakenOver`. If the base has a wire with the same ends, its id is used. */
+/** Gives a new id to each wire of `side` whose id means another wire in `other`: the base's for its ends, if any. */
 function withOwnIds(side: Workflow, other: Workflow, base: Workflow | undefined): Workflow {
   let result = side;
   for (const { flowId, flow } of allFlows(side)) {
     const baseFlow = base && findFlow(base, flowId);
     const baseWires = wiresById(baseFlow);
     const otherWires = wiresById(findFlow(other, flowId));
-    const takenOver = new Set(
-      flow.connections.filter((wire) => isTakenOver(wire, otherWires.get(wire.id), baseWires.get(wire.id))),
+    const clashing = new Set(
+      flow.connections.filter((wire) => hasClashingId(wire, otherWires.get(wire.id), baseWires.get(wire.id))),
     );
-    if (takenOver.size === 0) continue;
-    const connections = flow.connections.map((wire) =>
-      takenOver.has(wire) ? { ...wire, id: idFromEnds(wire) } : wire,
-    );
+    if (clashing.size === 0) continue;
+    const connections = flow.connections.map((wire) => (clashing.has(wire) ? { ...wire, id: idFromEnds(wire) } : wire));
     result = editFlow(result, flowId, () => ({ connections }));
     if (baseFlow) result = withBaseWireIds(result, base, flowId);
   }
@@ -71,7 +69,7 @@ function withOwnIds(side: Workflow, other: Workflow, base: Workflow | undefined)
  * Edits reuse a wire's id for a wire that starts elsewhere. This gives such a wire an id of its own, because one side's
  * start with the other side's end would be a wire that nobody drew.
  */
-export function withTakenOverWiresApart({ base, ours, theirs }: Versions): Versions {
+export function withoutClashingWireIds({ base, ours, theirs }: Versions): Versions {
   return { base, ours: withOwnIds(ours, theirs, base), theirs: withOwnIds(theirs, ours, base) };
 }
 

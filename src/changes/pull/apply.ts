@@ -8,7 +8,7 @@ import { withPlainBraces } from '../../workflow/variables.ts';
 import type { Side } from '../merge.ts';
 import { mergeText } from '../merge-text.ts';
 import { type FieldText, keyOfField, nodeAt, promptFieldOf, readField, writeFields } from './fields.ts';
-import type { Leftover } from './leftovers.ts';
+import type { UnmatchedEdit } from './unmatched-edits.ts';
 
 /** A text that somebody changed in an exported file. */
 export interface TextEdit {
@@ -25,7 +25,7 @@ export type MoveTarget = (typeof MOVE_TARGETS)[number];
 export interface PullChoices {
   /** By the key of a conflict: `ours` keeps the workflow's lines, and `theirs` the export's. */
   sides: Record<string, Side>;
-  /** By the index of a leftover: where its text goes. */
+  /** By the index of an unmatched edit: where its text goes. */
   moves: Record<string, MoveTarget>;
 }
 
@@ -41,12 +41,8 @@ interface Pulled {
   conflicts: TextConflict[];
 }
 
-/**
- * An export may print `{{literal:x}}` as `{{x}}`. This turns `{{x}}` in `printed` back into the mark that the field's
- * `current` text has. If the exported `base` still shows marks, the export removed none, and nothing is restored.
- */
-function withLiteralsOf(current: string, printed: string, base: string | undefined): string {
-  if (base?.includes('{{literal:')) return printed;
+/** An export may print `{{literal:x}}` as `{{x}}`. This undoes that in `printed`, for each such mark in `current`. */
+function withLiteralMarksRestored(printed: string, current: string): string {
   const marks = new Set(current.match(/\{\{literal:[^{}]*\}\}/g));
   let text = printed;
   for (const mark of marks) text = text.replaceAll(withPlainBraces(mark), () => mark);
@@ -71,14 +67,17 @@ type ChooseSide = (ours: string, theirs: string) => Side;
 
 /** Merges an edit by line into the field's present text. */
 export function mergeEdit(current: string, edit: TextEdit, choose: ChooseSide): string {
-  const theirs = withLiteralsOf(current, edit.edited, edit.base);
+  // If the exported text still shows `{{literal:x}}`, the export has changed no such mark.
+  const areMarksKept = edit.base?.includes('{{literal:');
+  const asInField = (printed: string): string => (areMarksKept ? printed : withLiteralMarksRestored(printed, current));
+  const theirs = asInField(edit.edited);
   if (current === theirs) return theirs;
   // An empty field has no lines to merge, even if the export showed a default text for it.
   if (current === '') return theirs;
   // Without the exported text, nothing shows which side changed which line, so the whole text is one conflict.
   if (edit.base === undefined) return choose(current, theirs) === 'ours' ? current : theirs;
 
-  const base = withLiteralsOf(current, edit.base, edit.base);
+  const base = asInField(edit.base);
   return current === base ? theirs : mergeIntoChangedField(current, base, theirs, choose);
 }
 
@@ -110,29 +109,29 @@ function describeField(workflow: Workflow, ref: FieldRef): string {
   return node ? `the ${field} of "${titleOf(node)}"` : `the ${field}`;
 }
 
-/** The field to which a leftover's added text is moved. Returns undefined if it cannot go to `to`. */
+/** The field to which the added text is moved. Returns undefined if it cannot go to `to`. */
 export function fieldToMoveTo(
   workflow: Workflow,
-  leftover: Leftover,
+  unmatchedEdit: UnmatchedEdit,
   to: MoveTarget | undefined,
 ): FieldRef | undefined {
-  if (!leftover.isMovable || to === undefined) return undefined;
+  if (!unmatchedEdit.isMovable || to === undefined) return undefined;
   if (to === 'instructions') return { field: ['instructions'] };
-  return leftover.step && promptFieldOf(workflow, leftover.step);
-}
-
-interface FieldChange {
-  ref: FieldRef;
-  rewrite(current: string): string;
+  return unmatchedEdit.step && promptFieldOf(workflow, unmatchedEdit.step);
 }
 
 /** A field may be changed several times, as when it appears in several files. Each change builds on those before it. */
-function withFieldsChanged(workflow: Workflow, changes: FieldChange[]): Workflow {
+function withFieldsChanged<Change extends { ref: FieldRef }>(
+  workflow: Workflow,
+  changes: Change[],
+  rewrite: (current: string, change: Change, index: number) => string,
+): Workflow {
   const changed = new Map<string, FieldText>();
-  for (const { ref, rewrite } of changes) {
+  for (const [index, change] of changes.entries()) {
+    const { ref } = change;
     const key = keyOfField(ref);
     const current = changed.get(key)?.text ?? readField(workflow, ref) ?? '';
-    const text = rewrite(current);
+    const text = rewrite(current, change, index);
     if (text !== current) changed.set(key, { ref, text });
   }
   return writeFields(workflow, [...changed.values()]);
@@ -141,31 +140,33 @@ function withFieldsChanged(workflow: Workflow, changes: FieldChange[]): Workflow
 const withParagraph = (text: string, paragraph: string): string =>
   [text.trimEnd(), paragraph].filter(Boolean).join('\n\n');
 
-/**
- * Writes the edits into their fields, and appends each leftover that the user chose to move. A conflict that has no
- * choice yet keeps the workflow's lines.
- */
-export function applyPull(
-  workflow: Workflow,
-  { edits, leftovers }: { edits: TextEdit[]; leftovers: Leftover[] },
-  { sides, moves }: PullChoices,
-): Pulled {
+/** Merges the edits into their fields. A conflict that has no choice yet keeps the workflow's lines. */
+function mergeEdits(workflow: Workflow, edits: TextEdit[], chosenSides: PullChoices['sides']): Pulled {
   const conflicts: TextConflict[] = [];
-  const merges = edits.map((edit, editIndex): FieldChange => {
+
+  function merge(current: string, edit: TextEdit, editIndex: number): string {
     let conflictIndex = 0;
-    function choose(ours: string, theirs: string): Side {
+    return mergeEdit(current, edit, (ours, theirs) => {
       const key = `${editIndex}.${conflictIndex++}`;
       conflicts.push({ key, place: describeField(workflow, edit.ref), ours, theirs });
-      return sides[key] ?? 'ours';
-    }
-    return { ref: edit.ref, rewrite: (current) => mergeEdit(current, edit, choose) };
-  });
-  const additions = leftovers.flatMap((leftover, index): FieldChange[] => {
-    const ref = fieldToMoveTo(workflow, leftover, moves[index]);
-    return ref ? [{ ref, rewrite: (current) => withParagraph(current, leftover.added) }] : [];
-  });
+      return chosenSides[key] ?? 'ours';
+    });
+  }
+  return { workflow: withFieldsChanged(workflow, edits, merge), conflicts };
+}
+
+/** Writes the edits into their fields, and appends the text of each unmatched edit that the user chose to move. */
+export function applyPull(
+  workflow: Workflow,
+  { edits, unmatchedEdits }: { edits: TextEdit[]; unmatchedEdits: UnmatchedEdit[] },
+  { sides, moves: targetByIndex }: PullChoices,
+): Pulled {
   // In an opened skill, an edit replaces the whole instructions. So the edits are written first, or they would
-  // overwrite a leftover that is moved there.
-  const edited = withFieldsChanged(workflow, merges);
-  return { workflow: withFieldsChanged(edited, additions), conflicts };
+  // overwrite a text that is moved there.
+  const { workflow: edited, conflicts } = mergeEdits(workflow, edits, sides);
+  const additions = unmatchedEdits.flatMap((unmatchedEdit, index) => {
+    const ref = fieldToMoveTo(workflow, unmatchedEdit, targetByIndex[index]);
+    return ref ? [{ ref, added: unmatchedEdit.added }] : [];
+  });
+  return { workflow: withFieldsChanged(edited, additions, (text, { added }) => withParagraph(text, added)), conflicts };
 }

@@ -6,22 +6,22 @@ import type { Workflow } from '../../workflow/document.ts';
 import type { TextEdit } from './apply.ts';
 import { decodeLines } from './decode.ts';
 import { readField } from './fields.ts';
-import { type Leftover, leftoversIn, leftoversInCopy, NO_SECTION } from './leftovers.ts';
-import { type Located, linesAt, locateTexts, type MappedText } from './locate.ts';
+import { type Located, linesAt, locateTexts, type TextWithSpans } from './locate.ts';
 import { hasNumberedHeadings, withNumberedHeadings } from './numbered-headings.ts';
+import { NO_SECTION, type UnmatchedEdit, unmatchedEditsIn, unmatchedEditsInCopy } from './unmatched-edits.ts';
 
 interface EditedFile {
   path: string;
   text: string;
-  /** What was exported. It has no `texts` in a record of format 1.4.0, and no `text` if only a digest was kept. */
-  exported?: Partial<MappedText>;
+  /** The last export. It has no spans (`texts`) in a record of format 1.4.0, and no `text` if only a digest was kept. */
+  exported?: Partial<TextWithSpans>;
   /** What an export would write there now. */
-  fresh?: MappedText;
+  fresh?: TextWithSpans;
 }
 
 export interface FileEdits {
   edits: TextEdit[];
-  leftovers: Leftover[];
+  unmatchedEdits: UnmatchedEdit[];
 }
 
 /** Whether a text is unchanged. White space is ignored in a quotation, because a formatter may rewrap one. */
@@ -30,48 +30,47 @@ function isSameText(one: string, other: string, { form }: TextSpan): boolean {
 }
 
 /**
- * Records before format 1.5.0 do not say where texts came from, so the current export is used instead. That is safe
- * only for the steps that still have the same number and title.
+ * Records before format 1.5.0 have no spans, so those of the next export are used instead. That is safe only for the
+ * steps that had the same number and title in the last export.
  */
-function mapFromFresh(fresh: MappedText, exportedText: string): MappedText {
-  const lines = fresh.text.split('\n');
-  const { found } = locateTexts(fresh, exportedText);
+function withSpansValidFor(lastText: string, nextExport: TextWithSpans): TextWithSpans {
+  const { text, texts: spans } = nextExport;
+  const lines = text.split('\n');
+  const { found } = locateTexts(nextExport, lastText);
   const stepOf = ({ flowId, nodeId }: TextSpan): string => JSON.stringify([flowId, nodeId]);
   // A `label` span is the line of a step's heading, so this compares the number as well as the title.
-  const retitled = fresh.texts.filter(
+  const retitled = spans.filter(
     (span) => span.field.at(-1) === 'label' && found.get(span)?.join() !== linesAt(lines, span).join(),
   );
   const uncertainSteps = new Set(retitled.map(stepOf));
-  return { ...fresh, texts: fresh.texts.filter((span) => found.has(span) && !uncertainSteps.has(stepOf(span))) };
+  return { text, texts: spans.filter((span) => found.has(span) && !uncertainSteps.has(stepOf(span))) };
 }
 
-/**
- * Chooses the spans that say where each field's text was in the exported file. Those in the export's record are used if
- * it has any, unless they may be out of date.
- */
-function chooseMap(exported: Partial<MappedText> | undefined, fresh: MappedText): MappedText {
-  const text = exported?.text ?? fresh.text;
-  if (!exported?.texts) return mapFromFresh(fresh, text);
-  const isOpenedSkill = fresh.texts.some(({ form }) => form === 'piece');
-  // Splitting or joining an opened skill's steps leaves the file as it is, but gives its lines to other steps.
-  if (isOpenedSkill && text === fresh.text) return fresh;
-  return { text, texts: exported.texts };
+/** Chooses the export whose spans say which lines belong to which field. It is the last one, with two exceptions. */
+function chooseGuide(lastText: string, lastSpans: TextSpan[] | undefined, nextExport: TextWithSpans): TextWithSpans {
+  if (!lastSpans) return withSpansValidFor(lastText, nextExport);
+  const isOpenedSkill = nextExport.texts.some(({ form }) => form === 'piece');
+  // The user may have split or joined this skill's steps since. The file is then the same, but the old spans name the
+  // wrong steps.
+  if (isOpenedSkill && lastText === nextExport.text) return nextExport;
+  return { text: lastText, texts: lastSpans };
 }
 
-/** Drops the leftovers that the next export (`fresh`) would write anyway, since exporting again cannot lose them. */
-function withoutExported(leftovers: Leftover[], exported: string[], fresh: string): Leftover[] {
-  const oldLines = new Set(exported);
-  const newLines = new Set(fresh.split('\n'));
-  return leftovers.filter(({ added, removed }) => {
-    const addedLines = added.split('\n');
-    const hasAllAddedLines = addedLines.every((line) => newLines.has(line));
-    // If the last export had all these lines too, the user may only have moved or copied them.
-    const isAnyLineNew = addedLines.some((line) => !oldLines.has(line));
-    const exportAddsIt = hasAllAddedLines && isAnyLineNew;
+/** Returns a test of whether the next export makes an edit too, so that exporting again cannot lose it. */
+function madeByNextExport(lastLines: string[], nextText: string): (edit: UnmatchedEdit) => boolean {
+  const inLastExport = new Set(lastLines);
+  const inNextExport = new Set(nextText.split('\n'));
+
+  function addsToo(added: string): boolean {
+    const lines = added.split('\n');
+    // If the last export had all these lines as well, the user may only have moved or copied them.
+    return lines.every((line) => inNextExport.has(line)) && lines.some((line) => !inLastExport.has(line));
+  }
+  function removesToo(removed: string): boolean {
     // One missing line is enough, because others, such as a blank line, may also occur elsewhere in the file.
-    const exportRemovesIt = removed === '' || removed.split('\n').some((line) => !newLines.has(line));
-    return !(exportAddsIt && exportRemovesIt);
-  });
+    return removed === '' || removed.split('\n').some((line) => !inNextExport.has(line));
+  }
+  return ({ added, removed }) => addsToo(added) && removesToo(removed);
 }
 
 /** A field's text as it was exported, and as it is in the edited file. */
@@ -96,11 +95,11 @@ function differForClaude(one: string, other: string): boolean {
   return preprocessedIn(one).join() !== preprocessedIn(other).join();
 }
 
-/** Turns each changed text into an edit of its field, or into a leftover if only an escape changed. */
+/** Turns each changed text into an edit of its field, where the field can hold the change. */
 function editsOfTexts(changed: ChangedText[], { path, exported }: EditedFile): FileEdits {
   const edits: TextEdit[] = [];
-  const leftovers: Leftover[] = [];
-  // If the exported text is lost, the old lines come from a fresh export, and cannot serve as the base of a merge.
+  const unmatchedEdits: UnmatchedEdit[] = [];
+  // If the exported text is lost, the old lines come from the next export, and cannot serve as the base of a merge.
   const isBaseKnown = exported?.text !== undefined;
   for (const { span, oldLines, newLines } of changed) {
     const base = decodeLines(oldLines, span);
@@ -112,47 +111,50 @@ function editsOfTexts(changed: ChangedText[], { path, exported }: EditedFile): F
     }
     const removed = oldLines.join('\n');
     const added = newLines.join('\n');
-    // The field would stay the same, but Claude Code acts on the text once its escape is gone.
+    // For example, `\$1` became `$1`. The field has `$1` either way, but Claude Code now puts an argument there.
     if (differForClaude(removed, added)) {
-      leftovers.push({ path, section: NO_SECTION, removed, added, isMovable: false });
+      unmatchedEdits.push({ path, section: NO_SECTION, removed, added, isMovable: false });
     }
   }
-  return { edits, leftovers };
+  return { edits, unmatchedEdits };
 }
 
 /**
  * What an export would write now, with numbered headings if the file is from a release that wrote those. It is empty if
  * an export would no longer write the file.
  */
-function freshExportFor(
+function nextExportFor(
   workflow: Workflow,
   { text, exported, fresh = { text: '', texts: [] } }: EditedFile,
-): MappedText {
+): TextWithSpans {
   // Those releases recorded no spans (`texts`), so a file that has some is newer, whatever its headings look like.
   const isOlderFile = !exported?.texts && hasNumberedHeadings(exported?.text ?? text);
   return isOlderFile ? withNumberedHeadings(workflow, fresh) : fresh;
 }
 
-/** Sorts the changes in a file into edits of the workflow's fields, and leftovers that belong to no field. */
+/** Sorts the changes in a file into edits of the workflow's fields, and edits that match no field. */
 export function findEdits(workflow: Workflow, file: EditedFile): FileEdits {
-  const { path, text, exported } = file;
-  const fresh = freshExportFor(workflow, file);
-  const exportedText = exported?.text ?? fresh.text;
-  const map = chooseMap(exported, fresh);
-  // A record with a list of spans is of markdown that Runsheet wrote, even if that list is empty.
-  const hasSpans = map.texts.length > 0 || exported?.texts !== undefined;
-  // A file without spans, such as the copy of an attachment, may not be markdown. It is compared line by line.
-  if (!hasSpans) return { edits: [], leftovers: leftoversInCopy(path, exportedText.split('\n'), text.split('\n')) };
+  const { path, text: editedText, exported } = file;
+  const nextExport = nextExportFor(workflow, file);
+  const lastText = exported?.text ?? nextExport.text;
+  const lastSpans = exported?.texts;
+  const { text: guideText, texts: spans } = chooseGuide(lastText, lastSpans, nextExport);
+  // Only markdown that Runsheet wrote has a list of spans. Any other file, such as an attachment, is compared by line.
+  if (lastSpans === undefined && spans.length === 0) {
+    return { edits: [], unmatchedEdits: unmatchedEditsInCopy(path, lastText.split('\n'), editedText.split('\n')) };
+  }
 
-  // The fields that the workflow no longer has are not searched for, so an edit of one becomes a leftover.
-  const existing = { ...map, texts: map.texts.filter((span) => readField(workflow, span) !== undefined) };
-  const before = locateTexts(existing, exportedText);
-  const after = locateTexts(existing, text);
-  const inFields = editsOfTexts(changedTexts(existing.texts, before, after), file);
+  // The fields that the workflow no longer has are not searched for, so an edit of one is unmatched.
+  const spansOfExistingFields = spans.filter((span) => readField(workflow, span) !== undefined);
+  const guide = { text: guideText, texts: spansOfExistingFields };
+  const before = locateTexts(guide, lastText);
+  const after = locateTexts(guide, editedText);
+  const inFields = editsOfTexts(changedTexts(spansOfExistingFields, before, after), file);
 
-  // A map that was made from a fresh export has the line numbers of that export, which may differ.
-  const exportedSpans = exportedText === map.text ? map.texts : [];
-  const outsideFields = leftoversIn(path, before.withTextsRestored, after.withTextsRestored, exportedSpans);
-  const leftovers = [...inFields.leftovers, ...withoutExported(outsideFields, before.withTextsRestored, fresh.text)];
-  return { edits: inFields.edits, leftovers };
+  // The spans count the lines of `guideText`, so they cannot point into a text that differs from it.
+  const spansInLastText = lastText === guideText ? spans : [];
+  const outsideFields = unmatchedEditsIn(path, before.withoutFieldEdits, after.withoutFieldEdits, spansInLastText);
+  const isMadeByNextExport = madeByNextExport(before.withoutFieldEdits, nextExport.text);
+  const lostByExporting = outsideFields.filter((edit) => !isMadeByNextExport(edit));
+  return { edits: inFields.edits, unmatchedEdits: [...inFields.unmatchedEdits, ...lostByExporting] };
 }

@@ -9,8 +9,8 @@ import { type Hunk, hunksOf, type Range } from './diff.ts';
 import { pieceKindOf } from './pieces.ts';
 import { pairSections, type SectionPair } from './sections.ts';
 
-/** A file as it was exported, with LF line ends. */
-export interface MappedText {
+/** A file as it was exported, with LF line ends. `texts` are its spans. */
+export interface TextWithSpans {
   text: string;
   texts: TextSpan[];
 }
@@ -19,7 +19,7 @@ export interface Located {
   /** For each text that was found, its lines in the edited file. */
   found: Map<TextSpan, string[]>;
   /** The edited file with those texts as they were exported, so that only the other edits remain. */
-  withTextsRestored: string[];
+  withoutFieldEdits: string[];
 }
 
 export const linesAt = (lines: string[], { line, lines: count }: TextSpan): string[] => lines.slice(line, line + count);
@@ -102,38 +102,38 @@ function locateInSections(exported: string[], spans: TextSpan[], edited: string[
   return ranges;
 }
 
-/** For each line of a file, the text that it belongs to. A line that Runsheet wrote belongs to none. */
-type Owners = (TextSpan | undefined)[];
+/** At the index of each line of a file, the span that it belongs to. A line that Runsheet wrote belongs to none. */
+type SpanByLine = (TextSpan | undefined)[];
 
-/** Works out the owners of the edited file's lines, from a line diff with the export. */
-function ownersOfLines(exported: string[], spans: TextSpan[], edited: string[]): Owners {
-  const oldOwners: Owners = new Array(exported.length).fill(undefined);
-  for (const span of spans) oldOwners.fill(span, span.line, span.line + span.lines);
+/** Works out which span each line of the edited file belongs to, from a line diff with the export. */
+function spansOfEditedLines(exported: string[], spans: TextSpan[], edited: string[]): SpanByLine {
+  const oldSpanByLine: SpanByLine = new Array(exported.length).fill(undefined);
+  for (const span of spans) oldSpanByLine.fill(span, span.line, span.line + span.lines);
 
-  /** The owner of the new line at `offset` in a hunk. */
-  function ownerOfAdded({ before: { start, end } }: Hunk, offset: number): TextSpan | undefined {
+  /** The span of the new line at `offset` in a hunk. */
+  function spanOfAdded({ before: { start, end } }: Hunk, offset: number): TextSpan | undefined {
     // A line that replaces another belongs to the same text. Further lines belong to that of the last replaced line.
-    if (start < end) return oldOwners[Math.min(start + offset, end - 1)];
+    if (start < end) return oldSpanByLine[Math.min(start + offset, end - 1)];
     // Inserted lines continue the text above them, even after a blank line. If there is none, they start the one below.
-    const aboveBlankLine = exported[start - 1] === '' ? oldOwners[start - 2] : undefined;
-    return oldOwners[start - 1] ?? aboveBlankLine ?? oldOwners[start];
+    const aboveBlankLine = exported[start - 1] === '' ? oldSpanByLine[start - 2] : undefined;
+    return oldSpanByLine[start - 1] ?? aboveBlankLine ?? oldSpanByLine[start];
   }
 
-  const parts: Owners[] = [];
+  const parts: SpanByLine[] = [];
   let position = 0;
   for (const hunk of hunksOf(exported, edited)) {
     const addedLines = edited.slice(hunk.after.start, hunk.after.end);
-    parts.push(oldOwners.slice(position, hunk.before.start));
-    parts.push(addedLines.map((_line, offset) => ownerOfAdded(hunk, offset)));
+    parts.push(oldSpanByLine.slice(position, hunk.before.start));
+    parts.push(addedLines.map((_line, offset) => spanOfAdded(hunk, offset)));
     position = hunk.before.end;
   }
-  return [...parts, oldOwners.slice(position)].flat();
+  return [...parts, oldSpanByLine.slice(position)].flat();
 }
 
-/** For each text, the range from the first to the last line that it owns. */
-function rangesOf(owners: Owners): Map<TextSpan, Range> {
+/** For each span, the range from its first to its last line. */
+function rangesOf(spanByLine: SpanByLine): Map<TextSpan, Range> {
   const ranges = new Map<TextSpan, Range>();
-  for (const [line, span] of owners.entries()) {
+  for (const [line, span] of spanByLine.entries()) {
     if (span) ranges.set(span, { start: ranges.get(span)?.start ?? line, end: line + 1 });
   }
   return ranges;
@@ -147,17 +147,18 @@ function startOfBody(lines: string[]): number {
 }
 
 /**
- * Corrects the `owners` of an opened skill's edited lines. The lines before the body, and no others, belong to the
- * frontmatter. A blank line belongs to the piece above it.
+ * Corrects what the diff found for an opened skill. The lines before the body, and no others, belong to the
+ * frontmatter. A blank line belongs to the span above it.
  */
-function correctPieceBorders(owners: Owners, spans: TextSpan[], edited: string[]): void {
+function correctSpanBorders(spanByLine: SpanByLine, spans: TextSpan[], edited: string[]): void {
+  // The spans are in the order of the file, which starts with these two.
   const [frontmatter, instructions] = spans;
   const bodyStart = startOfBody(edited);
-  for (const [line, owner] of owners.entries()) {
-    const above = owners[line - 1];
-    if (line < bodyStart) owners[line] = frontmatter;
-    else if (owner === frontmatter) owners[line] = instructions;
-    else if (owner && above && isBlank(edited[line])) owners[line] = above;
+  for (const [line, span] of spanByLine.entries()) {
+    const above = spanByLine[line - 1];
+    if (line < bodyStart) spanByLine[line] = frontmatter;
+    else if (span === frontmatter) spanByLine[line] = instructions;
+    else if (span && above && isBlank(edited[line])) spanByLine[line] = above;
   }
 }
 
@@ -210,35 +211,33 @@ function addEmptyRanges(ranges: Map<TextSpan, Range>, spans: TextSpan[], lineCou
 }
 
 /**
- * Finds the lines of each word-for-word text in the edited file. Such a text has no fence or quote marks around it, so
- * it is found by a line diff with the export.
+ * Finds the edited lines of the texts that were printed with no fence or quote marks around them. Nothing shows where
+ * such a text ends, so it is found by a line diff with the export.
  */
 function locateByLines(exported: string[], spans: TextSpan[], edited: string[]): Map<TextSpan, Range> {
   const [first] = spans;
   if (!first) return new Map();
   // Only an opened skill consists of pieces, and its first piece is always the frontmatter.
-  if (pieceKindOf(first) === 'frontmatter') return locatePieces(exported, spans, edited, first);
-  const ranges = rangesOf(ownersOfLines(exported, spans, edited));
+  if (pieceKindOf(first) === 'frontmatter') return locateInOpenedSkill(exported, spans, edited, first);
+  const ranges = rangesOf(spansOfEditedLines(exported, spans, edited));
   addEmptyRanges(ranges, spans, edited.length);
   return ranges;
 }
 
-/** Finds the pieces of an opened skill by a line diff, and corrects their borders. */
-function locatePieces(
+/** Finds the edited lines of an opened skill's frontmatter, instructions and steps. */
+function locateInOpenedSkill(
   exported: string[],
   spans: TextSpan[],
   edited: string[],
   frontmatter: TextSpan,
 ): Map<TextSpan, Range> {
-  const owners = ownersOfLines(exported, spans, edited);
+  const spanByLine = spansOfEditedLines(exported, spans, edited);
   const isFrontmatterReadable = frontmatterError(edited.join('\n')) === undefined;
-  if (isFrontmatterReadable) correctPieceBorders(owners, spans, edited);
-  const ranges = rangesOf(owners);
+  if (isFrontmatterReadable) correctSpanBorders(spanByLine, spans, edited);
+  const ranges = rangesOf(spanByLine);
   startAtHeadings(ranges, exported, edited);
   addEmptyRanges(ranges, spans, edited.length);
-  // If an edit made the frontmatter unreadable, no settings can be taken from it. Its range is dropped, so that the
-  // edit is reported as a leftover. The piece is blank if the export had no readable frontmatter either. It then keeps
-  // its range, and the unreadable lines count as ordinary text.
+  // No settings can be taken from frontmatter that an edit has broken. Without a range, that edit is unmatched.
   const hadFrontmatter = !linesAt(exported, frontmatter).every(isBlank);
   if (hadFrontmatter && !isFrontmatterReadable) ranges.delete(frontmatter);
   return ranges;
@@ -255,28 +254,29 @@ function extractTexts(exported: string[], edited: string[], ranges: Map<TextSpan
   );
   for (const [span, { start, end }] of inOrder) {
     const lines = edited.slice(start, end);
-    // A piece includes the line break after its last line. Once the lines are joined, an empty line gives that break.
-    const endsWithLineBreak = span.form === 'piece' && start < end && end < edited.length;
-    found.set(span, endsWithLineBreak ? [...lines, ''] : lines);
+    const isFollowedByLineBreak = lines.length > 0 && end < edited.length;
+    // A piece's text includes that line break. The caller joins the lines, so `['a', '']` gives 'a\n'.
+    found.set(span, span.form === 'piece' && isFollowedByLineBreak ? [...lines, ''] : lines);
     parts.push(edited.slice(handledUpTo, start), linesAt(exported, span));
     // The place of an empty range is an estimate, and may lie inside the previous range. So this never moves back.
     handledUpTo = Math.max(handledUpTo, end);
   }
-  return { found, withTextsRestored: [...parts, edited.slice(handledUpTo)].flat() };
+  return { found, withoutFieldEdits: [...parts, edited.slice(handledUpTo)].flat() };
 }
 
-const isWordForWord = ({ form }: TextSpan): boolean => form === 'verbatim' || form === 'piece';
+const hasNoMarksAround = ({ form }: TextSpan): boolean => form === 'verbatim' || form === 'piece';
 
-/** Finds each text of an export in an edited copy of the file. */
-export function locateTexts({ text, texts }: MappedText, editedText: string): Located {
+/** Finds the text of each span of an export in an edited copy of the file. */
+export function locateTexts({ text, texts: spans }: TextWithSpans, editedText: string): Located {
   const exported = text.split('\n');
   const edited = editedText.split('\n');
-  const wordForWord = texts.filter(isWordForWord);
-  const others = texts.filter((span) => !isWordForWord(span));
+  const unmarked = spans.filter(hasNoMarksAround);
+  const marked = spans.filter((span) => !hasNoMarksAround(span));
 
-  // Word-for-word texts go first, because their own headings and fences would confuse the search for sections.
-  const byLines = extractTexts(exported, edited, locateByLines(exported, wordForWord, edited));
-  const partlyRestored = byLines.withTextsRestored;
-  const bySections = extractTexts(exported, partlyRestored, locateInSections(exported, others, partlyRestored));
-  return { found: new Map([...byLines.found, ...bySections.found]), withTextsRestored: bySections.withTextsRestored };
+  // The edits in unmarked texts are taken out first. A heading or a fence that was added there would confuse the search
+  // for the other texts, which goes by headings.
+  const byLines = extractTexts(exported, edited, locateByLines(exported, unmarked, edited));
+  const partlyRestored = byLines.withoutFieldEdits;
+  const bySections = extractTexts(exported, partlyRestored, locateInSections(exported, marked, partlyRestored));
+  return { found: new Map([...byLines.found, ...bySections.found]), withoutFieldEdits: bySections.withoutFieldEdits };
 }

@@ -6,10 +6,10 @@ import type { TextBlock } from './blocks.ts';
 interface ExportSection {
   blocks: TextBlock[];
   /** The export's last `##` heading at or above it. */
-  chapter: string;
-  /** Its heading. For a step, this is only the part with the step's name or number. */
-  name: string;
-  /** Set for a step. */
+  parentHeading: string;
+  /** Its heading up to a step's title, such as `### build:`, or `### 2.` in an older export. */
+  headingStart: string;
+  /** Set for a step: the rest of its heading. */
   title?: string;
 }
 
@@ -27,26 +27,26 @@ const STEP_WITHOUT_TITLE = /^### (?:Step \d+|[^\s:]+)$/;
 const normalizeHeading = (heading: string): string => heading.replaceAll('\\', '').replace(/\s+/g, ' ').trim();
 
 /** Only a step's heading gives a title. If it has just a name, the whole heading serves as the title. */
-function parseHeading(heading: string): Pick<ExportSection, 'name' | 'title'> {
-  const [, name, title] = STEP_WITH_TITLE.exec(heading) ?? [];
-  if (name !== undefined) return { name, title };
-  if (STEP_WITHOUT_TITLE.test(heading)) return { name: heading, title: heading };
-  return { name: heading };
+function parseHeading(heading: string): Pick<ExportSection, 'headingStart' | 'title'> {
+  const [, headingStart, title] = STEP_WITH_TITLE.exec(heading) ?? [];
+  if (headingStart !== undefined) return { headingStart, title };
+  if (STEP_WITHOUT_TITLE.test(heading)) return { headingStart: heading, title: heading };
+  return { headingStart: heading };
 }
 
 /**
- * Splits the blocks into sections, one for each heading. `chapters` holds the export's own `##` headings, so a heading
- * that somebody added starts a section but no chapter.
+ * Splits the blocks into sections, one for each heading. `parentHeadings` holds the export's own `##` headings, so a
+ * heading that somebody added starts a section, but is no parent of those below it.
  */
-function sectionsOf(blocks: TextBlock[], chapters: Set<string>): ExportSection[] {
-  let section: ExportSection = { blocks: [], chapter: '', name: '' };
+function sectionsOf(blocks: TextBlock[], parentHeadings: Set<string>): ExportSection[] {
+  let section: ExportSection = { blocks: [], parentHeading: '', headingStart: '' };
   const sections = [section];
-  let chapter = '';
+  let parentHeading = '';
   for (const block of blocks) {
     if (block.type === 'heading') {
       const heading = normalizeHeading(block.text);
-      if (chapters.has(heading)) chapter = heading;
-      section = { blocks: [], chapter, ...parseHeading(heading) };
+      if (parentHeadings.has(heading)) parentHeading = heading;
+      section = { blocks: [], parentHeading, ...parseHeading(heading) };
       sections.push(section);
     }
     section.blocks.push(block);
@@ -56,9 +56,9 @@ function sectionsOf(blocks: TextBlock[], chapters: Set<string>): ExportSection[]
 
 const isStep = ({ title }: ExportSection): boolean => title !== undefined;
 
-const chapterAndName = ({ chapter, name }: ExportSection): string => `${chapter}\n${name}`;
-const chapterAndTitle = ({ chapter, title }: ExportSection): string => `${chapter}\n${title}`;
-const chapterNameAndTitle = (section: ExportSection): string => `${chapterAndName(section)} ${section.title}`;
+const keyOfHeadingStart = (section: ExportSection): string => `${section.parentHeading}\n${section.headingStart}`;
+const keyOfTitle = (section: ExportSection): string => `${section.parentHeading}\n${section.title}`;
+const keyOfWholeHeading = (section: ExportSection): string => `${keyOfHeadingStart(section)} ${section.title}`;
 
 /** The texts that identify a step: its title, and its fenced and quoted texts. */
 const identifyingTexts = ({ title = '', blocks }: ExportSection): string[] => [
@@ -72,7 +72,7 @@ function areRearranged(exported: ExportSection[], edited: ExportSection[]): bool
   const known = new Set(exported.flatMap(identifyingTexts));
   return exported.some((step, index) => {
     const other = edited[index];
-    if (!other || chapterAndName(other) !== chapterAndName(step)) return true;
+    if (!other || keyOfHeadingStart(other) !== keyOfHeadingStart(step)) return true;
     if (other.title === step.title) return false;
     // The title has changed. That is a move if this step now has a text that belonged to another.
     const own = new Set(identifyingTexts(step));
@@ -83,21 +83,21 @@ function areRearranged(exported: ExportSection[], edited: ExportSection[]): bool
 /** Pairs each section of the export with its section in the edited file, where there is exactly one. */
 export function pairSections(exported: TextBlock[], edited: TextBlock[]): SectionPair[] {
   const headings = exported.filter(({ type, text }) => type === 'heading' && text.startsWith('## '));
-  const chapters = new Set(headings.map(({ text }) => normalizeHeading(text)));
-  const before = sectionsOf(exported, chapters);
-  const after = sectionsOf(edited, chapters);
+  const parentHeadings = new Set(headings.map(({ text }) => normalizeHeading(text)));
+  const before = sectionsOf(exported, parentHeadings);
+  const after = sectionsOf(edited, parentHeadings);
 
   const areStepsInPlace = !areRearranged(before.filter(isStep), after.filter(isStep));
-  // Once steps were added, removed or moved, a section must have the same title as well as the same name.
-  const keyOf = areStepsInPlace ? chapterAndName : chapterNameAndTitle;
+  // While the steps are in place, `### 2.` identifies one even if its title was edited. Otherwise both must match.
+  const keyOf = areStepsInPlace ? keyOfHeadingStart : keyOfWholeHeading;
   const editedByKey = groupBy(after, keyOf);
-  const exportedByTitle = groupBy(before, chapterAndTitle);
+  const exportedByTitle = groupBy(before, keyOfTitle);
 
   return before.flatMap((section): SectionPair[] => {
     const [found, another] = editedByKey.get(keyOf(section)) ?? [];
     if (!found || another) return [];
     // If two steps have one title, the other one may now have this step's number.
-    const sharesTitle = isStep(section) && exportedByTitle.get(chapterAndTitle(section))?.length !== 1;
+    const sharesTitle = isStep(section) && exportedByTitle.get(keyOfTitle(section))?.length !== 1;
     if (sharesTitle && !areStepsInPlace) return [];
     return [{ exported: section, edited: found }];
   });

@@ -10,7 +10,7 @@ import {
   type PullChoices,
   type TextConflict,
 } from '../../changes/pull/apply.ts';
-import type { Leftover } from '../../changes/pull/leftovers.ts';
+import type { UnmatchedEdit } from '../../changes/pull/unmatched-edits.ts';
 import { ALL_TARGETS, defaultTargetOf, type ExportTarget } from '../../export/targets.ts';
 import { destinationsOf, type ExportDestination } from '../../operations/export.ts';
 import { findHandEdits, type HandEdits, settleHandEdits } from '../../operations/pull.ts';
@@ -124,14 +124,14 @@ async function pullFrom(
   const hideSecrets = hiderOfSecretsIn(root, [workflow, handEdits]);
   const printNote = (text: string): void => console.error(printable(hideSecrets(text)));
   const sides = await chooseSides(workflow, handEdits, flags, printNote);
-  const moves = await chooseMoves(workflow, handEdits.leftovers, flags, printNote);
+  const moves = await chooseMoves(workflow, handEdits.unmatchedEdits, flags, printNote);
   const choices = { sides, moves };
   const pulled = applyPull(workflow, handEdits, choices).workflow;
-  const notPulled = handEdits.leftovers.filter((_, index) => !moves[index]);
+  const notPulled = handEdits.unmatchedEdits.filter((_, index) => !moves[index]);
   const report = [
     `From ${handEdits.paths.join(', ')}:`,
     ...changeLines(workflow, pulled, hideSecrets),
-    ...notPulled.map(linesOfLeftover),
+    ...notPulled.map(linesOfUnmatchedEdit),
   ];
   console.log(printable(hideSecrets(report.join('\n'))));
   if (flags.dryRun) return true;
@@ -160,7 +160,7 @@ function newProblemLines(root: string, path: string, before: Workflow, after: Wo
   return linesOf(after).filter((line) => !known.has(line));
 }
 
-function whatNext(notPulled: Leftover[]): string {
+function whatNext(notPulled: UnmatchedEdit[]): string {
   if (notPulled.length === 0) return 'Export it to bring all its files up to date.';
   const move = notPulled.some(({ isMovable }) => isMovable)
     ? ' To move added text into the workflow, pull with --move-to step or --move-to instructions.'
@@ -170,7 +170,7 @@ function whatNext(notPulled: Leftover[]): string {
 
 const indented = (text: string, mark = ''): string => text.replace(/^/gm, `      ${mark}`);
 
-function linesOfLeftover({ path, section, removed, added }: Leftover): string {
+function linesOfUnmatchedEdit({ path, section, removed, added }: UnmatchedEdit): string {
   const place = section ? `${path} (${section})` : path;
   const lines = [`  not pulled, in ${place}`];
   if (removed) lines.push(indented(removed, '- '));
@@ -220,17 +220,17 @@ async function chooseSides(
 /** Decides where each text goes that was added between the workflow's texts: by `--move-to`, or by asking. */
 async function chooseMoves(
   workflow: Workflow,
-  leftovers: Leftover[],
+  unmatchedEdits: UnmatchedEdit[],
   flags: PullFlags,
   printNote: PrintNote,
 ): Promise<PullChoices['moves']> {
   const moves: PullChoices['moves'] = {};
-  for (const [index, leftover] of leftovers.entries()) {
-    const possible = MOVE_TARGETS.filter((to) => fieldToMoveTo(workflow, leftover, to));
+  for (const [index, unmatchedEdit] of unmatchedEdits.entries()) {
+    const possible = MOVE_TARGETS.filter((to) => fieldToMoveTo(workflow, unmatchedEdit, to));
     if (flags.moveTo) {
       if (possible.includes(flags.moveTo)) moves[index] = flags.moveTo;
     } else if (possible.length > 0 && canAsk(flags)) {
-      printNote(linesOfLeftover(leftover));
+      printNote(linesOfUnmatchedEdit(unmatchedEdit));
       // The brackets mark the letter to type, as in "the [s]tep".
       const places = possible.map((to) => `the [${to[0]}]${to.slice(1)}`).join(' or ');
       const answer = await ask(`Move this into ${places}, or [l]eave it?`, [...possible, 'leave']);

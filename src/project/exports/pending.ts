@@ -2,7 +2,7 @@
 import { fieldToMoveTo, mergeEdit, type PullChoices, type TextEdit } from '../../changes/pull/apply.ts';
 import { keyOfField, readField } from '../../changes/pull/fields.ts';
 import { type FileEdits, findEdits } from '../../changes/pull/index.ts';
-import type { Leftover } from '../../changes/pull/leftovers.ts';
+import type { UnmatchedEdit } from '../../changes/pull/unmatched-edits.ts';
 import type { ExportFile, FieldRef, TextSpan } from '../../export/markdown/print.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { groupBy } from '../../workflow/values.ts';
@@ -76,15 +76,15 @@ function remainingEdit(workflow: Workflow, edit: TextEdit, notesOn: NoteFinder):
 }
 
 /** Leaves out the edits that the workflow already has, and those that an earlier pull has dealt with. */
-function withoutPulled(workflow: Workflow, { edits, leftovers }: FileEdits, notes: PullNote[]): FileEdits {
+function withoutPulled(workflow: Workflow, { edits, unmatchedEdits }: FileEdits, notes: PullNote[]): FileEdits {
   const notesOn = noteFinder(notes);
-  // Moving a leftover only adds text to a field, so it is checked as an edit of an empty text.
+  // Moving an unmatched edit only adds text to a field, so it is checked as an edit of an empty text.
   const emptyBase = '';
-  const wasMovedToField = ({ added, isMovable }: Leftover): boolean =>
+  const wasMovedToField = ({ added, isMovable }: UnmatchedEdit): boolean =>
     isMovable && notesOn(added).some((note) => isNoteValid(note, workflow, emptyBase, added));
   return {
     edits: edits.flatMap((edit) => remainingEdit(workflow, edit, notesOn) ?? []),
-    leftovers: leftovers.filter((leftover) => !wasMovedToField(leftover)),
+    unmatchedEdits: unmatchedEdits.filter((unmatchedEdit) => !wasMovedToField(unmatchedEdit)),
   };
 }
 
@@ -117,11 +117,11 @@ async function editsSince(
   const { path, text } = file;
   const exported = record ? exportedVersion(out, record, path) : {};
   const freshExport = file.fresh && { text: textOfFile(file.fresh), texts: spansOf(file.fresh) };
-  const { edits, leftovers } = findEdits(workflow, { path, text, exported, fresh: freshExport });
-  return { edits: await withoutFormatting(edits), leftovers };
+  const { edits, unmatchedEdits } = findEdits(workflow, { path, text, exported, fresh: freshExport });
+  return { edits: await withoutFormatting(edits), unmatchedEdits };
 }
 
-export const countEdits = ({ edits, leftovers }: FileEdits): number => edits.length + leftovers.length;
+export const countEdits = ({ edits, unmatchedEdits }: FileEdits): number => edits.length + unmatchedEdits.length;
 
 /** The edits that an export would destroy. */
 export async function pendingEdits(records: RecordIndex, workflow: Workflow, file: FileOnDisk): Promise<FileEdits> {
@@ -147,10 +147,10 @@ export function notesOfPull(before: Workflow, after: Workflow, found: FileEdits,
     return { path, ...ref, edited: shortDigest(editedText), result };
   }
   const editNotes = found.edits.map(({ path, ref, edited }) => noteOf(path, ref, edited));
-  const leftoverNotes = found.leftovers.flatMap((leftover, index) => {
+  const unmatchedEditNotes = found.unmatchedEdits.flatMap((unmatchedEdit, index) => {
     const chosenTarget = moves[index];
-    const ref = fieldToMoveTo(before, leftover, chosenTarget);
-    return ref ? [noteOf(leftover.path, ref, leftover.added)] : [];
+    const ref = fieldToMoveTo(before, unmatchedEdit, chosenTarget);
+    return ref ? [noteOf(unmatchedEdit.path, ref, unmatchedEdit.added)] : [];
   });
-  return [...editNotes, ...leftoverNotes];
+  return [...editNotes, ...unmatchedEditNotes];
 }

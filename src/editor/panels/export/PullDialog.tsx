@@ -8,7 +8,7 @@ import {
   type MoveTarget,
   type PullChoices,
 } from '../../../changes/pull/apply.ts';
-import type { Leftover } from '../../../changes/pull/leftovers.ts';
+import type { UnmatchedEdit } from '../../../changes/pull/unmatched-edits.ts';
 import { fileName } from '../../../export/file-names.ts';
 import type { Input, Reply } from '../../../server/contract.ts';
 import type { Workflow } from '../../../workflow/document.ts';
@@ -38,19 +38,19 @@ interface PullDialogProps {
 const MAX_ROWS = 200;
 const TITLES = { ours: 'The workflow', theirs: 'The export' };
 
-interface LeftoverRowProps {
+interface UnmatchedEditRowProps {
   workflow: Workflow;
-  leftover: Leftover;
+  unmatchedEdit: UnmatchedEdit;
   move: MoveTarget | undefined;
   onMove(to: MoveTarget | undefined): void;
 }
 
-/** A leftover is a hand edit that matches no field of the workflow. The user may move its text into one. */
-function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): ReactNode {
-  const { path, section, removed, added, isMovable } = leftover;
+/** Shows a hand edit that matches no field of the workflow. The user may move its text into one. */
+function UnmatchedEditRow({ workflow, unmatchedEdit, move, onMove }: UnmatchedEditRowProps): ReactNode {
+  const { path, section, removed, added, isMovable } = unmatchedEdit;
   const place = section ? `${section} in ${fileName(path)}` : fileName(path);
   return (
-    <li className={styles.leftover}>
+    <li className={styles.unmatchedEdit}>
       <div className={styles.head}>
         <Badge tone={move ? 'accent' : 'warning'}>{move ? 'moved' : 'not pulled'}</Badge>
         <strong>{place}</strong>
@@ -61,7 +61,7 @@ function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): Re
             onChange={({ target }) => onMove(MOVE_TARGETS.find((to) => to === target.value))}
           >
             <option value="">Leave in the file</option>
-            {fieldToMoveTo(workflow, leftover, 'step') && <option value="step">Move into this step</option>}
+            {fieldToMoveTo(workflow, unmatchedEdit, 'step') && <option value="step">Move into this step</option>}
             <option value="instructions">Move into the instructions</option>
           </Select>
         )}
@@ -72,26 +72,28 @@ function LeftoverRow({ workflow, leftover, move, onMove }: LeftoverRowProps): Re
   );
 }
 
-interface LeftoverRowsProps {
+interface UnmatchedEditRowsProps {
   workflow: Workflow;
-  leftovers: Leftover[];
+  unmatchedEdits: UnmatchedEdit[];
   moves: PullChoices['moves'];
   onMove(index: number, to: MoveTarget | undefined): void;
 }
 
-function LeftoverRows({ workflow, leftovers, moves, onMove }: LeftoverRowsProps): ReactNode {
+function UnmatchedEditRows({ workflow, unmatchedEdits, moves, onMove }: UnmatchedEditRowsProps): ReactNode {
   return (
     <>
-      {leftovers.slice(0, MAX_ROWS).map((leftover, index) => (
-        <LeftoverRow
+      {unmatchedEdits.slice(0, MAX_ROWS).map((unmatchedEdit, index) => (
+        <UnmatchedEditRow
           key={index}
           workflow={workflow}
-          leftover={leftover}
+          unmatchedEdit={unmatchedEdit}
           move={moves[index]}
           onMove={(to) => onMove(index, to)}
         />
       ))}
-      {leftovers.length > MAX_ROWS && <li>And {counted(leftovers.length - MAX_ROWS, 'more edit')} not pulled.</li>}
+      {unmatchedEdits.length > MAX_ROWS && (
+        <li>And {counted(unmatchedEdits.length - MAX_ROWS, 'more edit')} not pulled.</li>
+      )}
     </>
   );
 }
@@ -130,10 +132,10 @@ async function pullEdits(pulled: Workflow, review: Input<'POST exports/settle'>)
 
 /**
  * Shows what the hand edits of an export would change in the workflow, and pulls them. The user must first choose a side
- * of each conflict. An edit that matches no field is a leftover, which stays in the file unless the user moves it.
+ * of each conflict. An edit that matches no field stays in the file unless the user moves it.
  */
 export default function PullDialog({ request, edits: handEdits, onClose }: PullDialogProps): ReactNode {
-  const { leftovers, unmerged, fingerprint } = handEdits;
+  const { unmatchedEdits, unmerged, fingerprint } = handEdits;
   const before = request.workflow;
   const [choices, setChoices] = useState<PullChoices>({ sides: {}, moves: {} });
   const { workflow: pulled, conflicts } = useMemo(
@@ -143,7 +145,7 @@ export default function PullDialog({ request, edits: handEdits, onClose }: PullD
   const { changes } = useMemo(() => compareWorkflows(before, pulled), [before, pulled]);
   const undecidedCount = conflicts.filter(({ key }) => !choices.sides[key]).length;
   const hasNothingToPull = pulled === before && conflicts.length === 0;
-  const hasUnmovedLeftovers = leftovers.some((_, index) => !choices.moves[index]);
+  const hasUnmovedUnmatchedEdits = unmatchedEdits.some((_, index) => !choices.moves[index]);
 
   function resolveConflict(key: string, resolution: Resolution): void {
     setChoices({ ...choices, sides: { ...choices.sides, [key]: leadingSide(resolution) } });
@@ -189,9 +191,14 @@ export default function PullDialog({ request, edits: handEdits, onClose }: PullD
       ))}
       <ul className={changeStyles.list}>
         <ChangeRows changes={changes} />
-        <LeftoverRows workflow={before} leftovers={leftovers} moves={choices.moves} onMove={setMoveTarget} />
+        <UnmatchedEditRows
+          workflow={before}
+          unmatchedEdits={unmatchedEdits}
+          moves={choices.moves}
+          onMove={setMoveTarget}
+        />
       </ul>
-      {hasUnmovedLeftovers && (
+      {hasUnmovedUnmatchedEdits && (
         <p className="note">
           What is not pulled stays a hand edit. Make that change in the workflow, or discard it when you write the
           export.

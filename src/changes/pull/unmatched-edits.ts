@@ -1,10 +1,10 @@
 import type { FieldRef, TextSpan } from '../../export/markdown/print.ts';
 import { contentOf } from '../formatting.ts';
 import { blocksOf, type TextBlock } from './blocks.ts';
-import { type Hunk, hunksOf, type Range } from './diff.ts';
+import { hunksOf, type Range } from './diff.ts';
 
-/** A hand edit outside the texts that `pull` takes. */
-export interface Leftover {
+/** A hand edit that matches no field of the workflow, so that `pull` does not take it by itself. */
+export interface UnmatchedEdit {
   path: string;
   /** The heading above it, `frontmatter`, or `NO_SECTION`. */
   section: string;
@@ -39,19 +39,20 @@ function textOf(lines: string[], blocks: TextBlock[], range: Range): string {
   return lines.slice(blocks[range.start]?.start, blocks[range.end - 1]?.end).join('\n');
 }
 
-/** For each block, the nearest heading at or above it. */
-function headingsOf(blocks: TextBlock[]): (TextBlock | undefined)[] {
-  let heading: TextBlock | undefined;
-  return blocks.map((block) => {
-    if (block.type === 'heading') heading = block;
-    return heading;
-  });
+/** Maps the index of each block to the nearest heading at or above it. */
+function headingsByBlockIndex(blocks: TextBlock[]): Map<number, TextBlock> {
+  const headings = new Map<number, TextBlock>();
+  for (const [index, block] of blocks.entries()) {
+    const heading = block.type === 'heading' ? block : headings.get(index - 1);
+    if (heading) headings.set(index, heading);
+  }
+  return headings;
 }
 
 const sectionNameOf = (heading: TextBlock | undefined): string => heading?.text.replace(/^#+ /, '') ?? NO_SECTION;
 
 /** The differences in a file whose text holds no field, such as the copy of an attachment. */
-export function leftoversInCopy(path: string, exported: string[], edited: string[]): Leftover[] {
+export function unmatchedEditsInCopy(path: string, exported: string[], edited: string[]): UnmatchedEdit[] {
   return hunksOf(exported, edited).map(({ before, after }) => ({
     path,
     section: NO_SECTION,
@@ -62,29 +63,30 @@ export function leftoversInCopy(path: string, exported: string[], edited: string
 }
 
 /** The differences in markdown, ignoring formatting. `spans` are those of `exported`. */
-export function leftoversIn(path: string, exported: string[], edited: string[], spans: TextSpan[]): Leftover[] {
+export function unmatchedEditsIn(
+  path: string,
+  exported: string[],
+  edited: string[],
+  spans: TextSpan[],
+): UnmatchedEdit[] {
   const oldBlocks = blocksOf(exported);
   const newBlocks = blocksOf(edited);
-  const headings = headingsOf(oldBlocks);
-  const spanAt = new Map(spans.map((span) => [span.line, span]));
-
-  /** The export's heading under which a change was made. Added text that starts with its own heading has none. */
-  function headingOver({ before, after }: Hunk): TextBlock | undefined {
-    if (!isEmpty(before)) return headings[before.start];
-    if (newBlocks[after.start]?.type === 'heading') return undefined;
-    // Added text belongs to the section of the block above it.
-    return headings[before.start - 1];
-  }
+  const headings = headingsByBlockIndex(oldBlocks);
+  const spansByLine = new Map(spans.map((span) => [span.line, span]));
 
   // Blocks that differ only in formatting get the same key, so the diff of the keys shows only changes of content.
   const hunks = hunksOf(unformattedKeysOf(oldBlocks, newBlocks), unformattedKeysOf(newBlocks, oldBlocks));
   return hunks.map(({ before, after }) => {
+    const oldBlockIndex = before.start;
     const isAddition = isEmpty(before);
-    const firstBlock = isAddition ? newBlocks[after.start] : oldBlocks[before.start];
+    const firstBlock = isAddition ? newBlocks[after.start] : oldBlocks[oldBlockIndex];
     const isSetting = firstBlock?.type === 'setting';
-    const heading = headingOver({ before, after });
-    // The span of a step's heading says which step the leftover is in.
-    const headingSpan = heading && spanAt.get(heading.start);
+    // Added text belongs to the section of the block above it, unless it starts with a heading of its own.
+    const startsOwnSection = isAddition && firstBlock?.type === 'heading';
+    const heading = startsOwnSection ? undefined : headings.get(isAddition ? oldBlockIndex - 1 : oldBlockIndex);
+    const headingLine = heading?.start;
+    // The span of a step's heading says which step the edit is in.
+    const headingSpan = headingLine === undefined ? undefined : spansByLine.get(headingLine);
     return {
       path,
       section: isSetting ? 'frontmatter' : sectionNameOf(heading),
