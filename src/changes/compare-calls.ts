@@ -14,7 +14,7 @@ import {
 } from './compare.ts';
 
 /** A workflow at some time, with the workflows that it called then. */
-interface VersionWithCalls {
+export interface VersionWithCalls {
   workflow: Workflow;
   called: CalledWorkflows;
 }

@@ -3,7 +3,7 @@
 import { escapeRegExp } from '../secrets/escape-reg-exp.ts';
 import { findSecrets, findSecretsInBytes, fingerprintOf, WITHHELD_MARK, WITHHELD_PREFIX } from '../secrets/find.ts';
 import { finderOf } from '../secrets/finder.ts';
-import { hintOf } from '../secrets/hint.ts';
+import { distinctHints, hintOf } from '../secrets/hint.ts';
 import {
   findSecretsInJson,
   forEachText,
@@ -221,5 +221,6 @@ export function withBlankMarks(workflow: Workflow, known: readonly string[]): Wo
 export function secretHider(secrets: { value: string }[]): (text: string) => string {
   const lines = secrets.flatMap(({ value }) => value.split(/\r?\n/)).filter((line) => line.trim() !== '');
   const finder = finderOf(lines);
-  return (text) => finder.replaceIn(text, hintOf);
+  const hints = distinctHints(lines);
+  return (text) => finder.replaceIn(text, (line) => hints.get(line) ?? hintOf(line));
 }

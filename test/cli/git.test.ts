@@ -9,6 +9,7 @@ import { conflictIn } from '../../src/operations/versions.ts';
 import { commitsBeingMerged, commitsOf } from '../../src/project/git.ts';
 import { openWorkflow } from '../../src/project/workflows/open.ts';
 import { saveWorkflow } from '../../src/project/workflows/save.ts';
+import { fingerprintOf } from '../../src/secrets/find.ts';
 import { serializeWorkflow } from '../../src/workflow/document.ts';
 import { withAutoLayout } from '../../src/workflow/edits/auto-layout.ts';
 import { addInput } from '../../src/workflow/edits/flow.ts';
@@ -18,6 +19,7 @@ import { removeAndHeal, updateWire } from '../../src/workflow/edits/wires.ts';
 import { nodeOf } from '../../src/workflow/flows.ts';
 import { nodesInOrder } from '../../src/workflow/graph/order.ts';
 import { CHAIN, hooked, hookOn, inserted, prompted, STEPS } from '../changes/support.ts';
+import { TOKENS } from '../secrets/support.ts';
 import { CLI, createSandbox } from '../support/sandbox.ts';
 import { overlapping, step, workflowOf } from '../support/workflows.ts';
 
@@ -171,6 +173,32 @@ it('diff tells the changes since a revision, also after a rename', async () => {
     moved: 1,
     changes: { length: 3 },
   });
+});
+
+it('diff shows that a token was replaced, and prints neither token', async () => {
+  const [oldToken, newToken] = [TOKENS.github(1), TOKENS.github(2)].map((token) => `ghp_ab${token.slice(6)}`);
+  project.write(FILE, prompted(CHAIN, 'a', `Use ${oldToken} here.`));
+  commit();
+  project.write(FILE, prompted(CHAIN, 'a', `Use ${newToken} here.`));
+  expect((await project.run(['diff', FILE])).stdout).toBe('  changed step a\n      prompt: Use ghp_ab…{+(2)+} here.\n');
+  const { stdout } = await project.run(['diff', FILE, '--json']);
+  expect(JSON.parse(stdout).changes).toHaveLength(1);
+  for (const token of [oldToken, newToken]) expect(stdout).not.toContain(token.slice(6));
+});
+
+it('diff prints in full a value that is marked as no secret', async () => {
+  const token = TOKENS.github(1);
+  project.write(FILE, { ...prompted(CHAIN, 'a', token), notSecrets: [fingerprintOf(token)] });
+  expect((await project.run(['diff', FILE])).stdout).toContain(token);
+});
+
+it('diff hides a token in a called workflow', async () => {
+  const token = TOKENS.github(1);
+  project.write('.runsheet/workflows/inner.json', prompted(CHAIN, 'a', token));
+  project.write(FILE, workflowOf('start>call call>end', [step('call', 'workflow', { workflow: 'inner' })]));
+  const { stdout } = await project.run(['diff', FILE]);
+  expect(stdout).toContain(`Prompt: ${token.slice(0, 6)}…`);
+  expect(stdout).not.toContain(token);
 });
 
 it('diff names a revision that git does not know, and takes none for an option', async () => {

@@ -2,10 +2,12 @@ import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { emptyVersionOf } from '../../changes/compare.ts';
 import { compareWithCalls } from '../../changes/compare-calls.ts';
+import { hiderOfSecretsInVersions } from '../../operations/secrets.ts';
 import { calledAt, workflowAt } from '../../operations/versions.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { findProject } from '../../project/root.ts';
 import { readCalled } from '../../project/workflows/called.ts';
+import { mapTexts } from '../../secrets/json.ts';
 import { linesOfChange } from '../changes.ts';
 import { example, printable, printJson } from '../output.ts';
 
@@ -25,7 +27,10 @@ function diff(file: string, { from, json }: { from: string; json?: boolean }): v
   const earlier = workflowAt(file, from);
   const root = findProject(dirname(resolve(file)));
   const before = { workflow: earlier ?? emptyVersionOf(workflow), called: calledAt(root, earlier, from) };
-  const { changes, moved } = compareWithCalls(before, { workflow, called: readCalled(root, workflow) });
+  const after = { workflow, called: readCalled(root, workflow) };
+  // This output often ends up in a CI log. Secrets are hidden before the comparison, whose marks could split one.
+  const hideSecrets = hiderOfSecretsInVersions(root, before, after);
+  const { changes, moved } = compareWithCalls(mapTexts(before, hideSecrets), mapTexts(after, hideSecrets));
   if (json) {
     printJson({ file, from, isNew: !earlier, changes, moved });
     return;
