@@ -9,6 +9,7 @@ import { NO_TASKS } from './tasks.ts';
 import { fillText, lookupIn } from './variables.ts';
 
 const bookmarkName = (stepId: string): string => `bookmark-${stepId}`;
+export const isBookmarkName = (name: string): boolean => name.startsWith('bookmark-');
 
 /** A command or any other step with a failure path also decides where the run goes. */
 function isDecision(step: RunStep): boolean {

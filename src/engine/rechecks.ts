@@ -22,7 +22,7 @@ const MAX_REPEATS = 2;
 export type CommandKey = Pick<Pass, 'step' | 'item' | 'check'>;
 
 /** What is needed to run a command again as it ran before. */
-interface CommandContext {
+export interface CommandContext {
   env?: unknown;
   bookmark?: Bookmark;
   /** The result of a Skill step that counts as an action. */
@@ -37,6 +37,8 @@ export function contextName({ step, item, check }: CommandKey): string {
   const parts = check === undefined ? [step, item] : [step, item, check];
   return `pass-${JSON.stringify(parts)}`;
 }
+
+export const isContextName = (name: string): boolean => name.startsWith('pass-');
 
 const isFor = (pass: Pass, { step, item, check }: CommandKey): boolean =>
   pass.step === step && pass.item === item && pass.check === check;

@@ -59,18 +59,28 @@ async function submitToSession(place: RunLocation, session: RunSession, typed: S
   const { plan, run: latest } = session;
   // A run is resumed by `--retry`, or by the first report after `run --resume` has moved it to this session.
   const resumesRun = typed.retry || latest?.isMoved;
-  // This is checked before the report is parsed, because the report may name a step that a later export has removed.
+  // These are checked before the report is parsed, because the report may name a step that a later export has removed.
   if (latest && resumesRun) assertSameSteps(latest);
+  const isReportOfOutdatedRun = latest?.isOutdated && typed.node !== 'start' && isPlainReport(typed);
+  if (isReportOfOutdatedRun) return replyOf(latest, lastEntryNumber(latest.record));
   const report = parseReport(plan, typed);
   if (latest?.isMoved) return resumeMovedRun(place, latest);
   if (startsRun(session, report, typed)) return startRun(place, session, report);
 
+  if (report.step !== plan.steps[0]) assertNotForgotten(session);
   // The agent can cancel or wait even if its hooks are not running.
   if (!typed.cancel && !typed.wait) assertNoObstacle(place.key, plan);
   if (typed.retry) return retryRun(latest, report);
   const run = latest ?? (await session.beginRun());
   if (typed.cancel) return cancelRun(run, typed);
   return applyEvent(run, { type: 'report', report }, typed);
+}
+
+/** A report to a run that is gone must not begin another, or the agent would be told to do the workflow again. */
+function assertNotForgotten({ run, isForgotten }: RunSession): void {
+  if (run || !isForgotten) return;
+  const cause = 'This session no longer has a run: another session has resumed it, or history has dropped it.';
+  throw new UserError('failed', `${cause} Do no more of the workflow, and tell the user.`);
 }
 
 function assertNoObstacle(key: RunKey, plan: RunPlan): void {

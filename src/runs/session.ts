@@ -3,6 +3,7 @@ import { copyFileSync, existsSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { exitsOf, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { canResume } from '../engine/recovery.ts';
+import { followRenames } from '../engine/renames.ts';
 import { newRun } from '../engine/run.ts';
 import { digestOf } from '../project/digest.ts';
 import { withLock } from '../project/lock.ts';
@@ -93,9 +94,10 @@ interface RunSource {
 function openStoredRun(
   { place, plan, path, graph }: RunSource,
   stored: StoredRun,
-  values: OpenRun['values'] = {},
+  savedValues: OpenRun['values'] = {},
 ): OpenRun {
   const { root, skill, key } = place;
+  const values = followRenames(plan, savedValues, stored.stepNames);
   return {
     ...stored,
     root,
@@ -105,7 +107,7 @@ function openStoredRun(
     plan,
     folder: workingCopy(root, place.folder, key),
     values,
-    savedValues: values,
+    savedValues,
     redact: redactorFor(root, values, plan),
     finished: [],
     handedOver: [],

@@ -2,6 +2,7 @@
 import { hostname } from 'node:os';
 import { validate as isRunFile } from 'virtual:run-file-validator';
 import type { HookExecution, RunRecord } from '../engine/record.ts';
+import { type StepNames, stepNamesOf } from '../engine/renames.ts';
 import { hasStarted, type PlannedRun, type WaitingHook } from '../engine/run.ts';
 import type { RunState } from '../engine/state.ts';
 import { replaceFile } from '../project/replace-file.ts';
@@ -19,6 +20,8 @@ const MAX_EXECUTIONS = 200;
 export interface StoredRun extends Pick<RunState, 'record' | 'progress'>, Omit<ValueIndex, 'record'> {
   /** A digest of the steps and wires that the run began with. */
   graph: string;
+  /** Missing in a run of version 0.1.0, whose results therefore do not follow a rename. */
+  stepNames?: StepNames;
   /** The process that works on the run: the agent's, or Runsheet's if there is no agent. */
   runner?: { pid: number; host: string };
   /** `run --resume` has given it to this session, which has yet to report the start. */
@@ -60,12 +63,13 @@ export function readRun(path: string): StoredRun | undefined {
   if (!isRunFile(file)) return undefined;
   // Two fields have other names in the file: see `run-file.ts`.
   const { graph, claude: runner, lanes, ...progress } = file.progress;
-  const { record, valueFiles, valueNames, isMoved, launch, isSessionOver } = file;
+  const { record, stepNames, valueFiles, valueNames, isMoved, launch, isSessionOver } = file;
   return {
     record,
     progress: { queues: lanes, ...progress },
     graph,
     runner,
+    stepNames,
     valueFiles,
     valueNames,
     isMoved,
@@ -76,11 +80,12 @@ export function readRun(path: string): StoredRun | undefined {
 
 /** The reverse of `readRun`. In the file, `queues` is called `lanes`, and `runner` is called `claude`. */
 export function fileText(run: StoredRun): string {
-  const { record, graph, runner, valueFiles, valueNames, isMoved, launch, isSessionOver } = run;
+  const { record, graph, runner, stepNames, valueFiles, valueNames, isMoved, launch, isSessionOver } = run;
   const { queues, ...progress } = run.progress;
   return JSON.stringify({
     record,
     progress: { graph, lanes: queues, ...progress, claude: runner },
+    stepNames,
     valueFiles,
     valueNames,
     isMoved,
@@ -108,6 +113,7 @@ function noteRunFile({ key, path }: OpenRun): void {
 
 /** Stores the run whole or not at all: nothing counts until the run's file is replaced. */
 export function saveRun(run: OpenRun): void {
+  run.stepNames = stepNamesOf(run, run.stepNames);
   run.record = trimmedRecord(run);
   if (isLive(run.record)) {
     run.record.updatedAt = new Date().toISOString();

@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { boundedWorkflow, command } from '../engine/support.ts';
+import { boundedWorkflow, command, forEach } from '../engine/support.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 import { historyOf, install, latestRun, sessionOf } from './support.ts';
@@ -56,6 +56,42 @@ test.each([
   await install(project, shipping({ recheck }, '1.5.0'), {});
   await session.walk('notes --retry');
   expect([(await latestRun(project)).status, project.read('../shipped')]).toEqual(['completed', log]);
+});
+
+test('results follow two steps that swap their names during a run', async () => {
+  const named = (first, second) => {
+    const env = { FIRST: `{{steps.${first}}}`, SECOND: `{{steps.${second}}}` };
+    const nodes = [
+      { ...step('a'), name: first },
+      { ...step('b'), name: second },
+      gate('show', 'echo "$FIRST $SECOND" > ../shown', { env }),
+    ];
+    return workflowOf('start>a a>b b>c c>show show>end', nodes);
+  };
+  await install(project, named('x', 'y'), {});
+  const session = sessionOf(project);
+  await session.walk('start', 'x --output one', 'y --output two');
+  await install(project, named('y', 'x'), {});
+  await session.walk('c');
+  expect(project.read('../shown')).toBe('one two\n');
+});
+
+test('a failed recheck returns to an item whose for-each has been renamed since', async () => {
+  const named = (name) => {
+    const env = { ITEM: `{{steps.${name}.item}}` };
+    const nodes = [{ ...forEach('all', 'The files'), name }, gate('lint', 'test ! -f "$ITEM"', { env })];
+    return boundedWorkflow(
+      'start>all all.each>lint lint>all lint.failure>fix fix>lint*1 all.done>notes notes>end',
+      nodes,
+    );
+  };
+  await install(project, named('files'), {});
+  const session = sessionOf(project);
+  await session.walk('start', 'files --output ["first","second"]');
+  await install(project, named('sources'), {});
+  project.write('first', '');
+  expect((await session.step('notes')).stdout).toContain('Next: `fix`');
+  expect((await session.step('fix')).stdout).toContain('`lint`, for item 1 of 2: it failed. It exited with code 1.');
 });
 
 test('an export from before rechecks repeats a well-known test runner', async () => {

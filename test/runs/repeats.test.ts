@@ -269,3 +269,33 @@ describe('a retry', () => {
     expect(readHistory(project.root).map(({ status }) => status)).toEqual(['failed', 'failed']);
   });
 });
+
+describe('a run that an export or another session has overtaken', () => {
+  it('is shown as interrupted in the reply to a step that the export has removed', async () => {
+    await exportIt(tracked('start>a a>end'));
+    await report('start');
+    await exportIt(tracked('start>b b>end'));
+    expect((await report('a')).lines[0]).toContain('The run was interrupted.');
+    expect(latest().status).toBe('interrupted');
+    expect(dictated(await report('start')).node).toBe('b');
+  });
+
+  it('begins no second run when the earlier session reports', async () => {
+    await exportIt(tracked('start>a a>end'));
+    await report('start');
+    await report('a', { failed: true });
+    await moveToNewSession(project.root, readPlan(project, 'sample'));
+    await expect(report('a')).rejects.toThrow('another session has resumed it');
+    expect(readHistory(project.root).map(({ status }) => status)).toEqual(['failed']);
+    expect(dictated(await report('start')).node).toBe('a');
+  });
+
+  it('tells the new session which step failed, and lists no end as done', async () => {
+    await exportIt(
+      tracked('start>a a>end a.failure>end a.failure>do do>end2', [step('a', 'prompt', {}, { onFailure: true })]),
+    );
+    await report('start');
+    await report('a', { failed: true });
+    expect(await recap()).toContain('Already done: `a` (failed).');
+  });
+});
