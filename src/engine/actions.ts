@@ -7,7 +7,7 @@ import { allTargetsOf, exitsOf, isAction, type RunExit, type RunStep } from './p
 import type { Pass } from './progress.ts';
 import { type CommandKey, contextOf, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
 import {
-  catchingCall,
+  catchingWorkflowCall,
   enclosingRound,
   enclosingRounds,
   type RunDraft,
@@ -84,42 +84,36 @@ function hasPathUnderWay({ record, progress }: RunDraft, check: RunStep, ahead: 
   return isAtStep || progress.arrivals.some(({ from }) => from === check.id || ahead.has(from));
 }
 
-/**
- * Whether the run can go back to the check and still keep its place in every running for-each. The check must be inside
- * all of them, and inside no other: an inner for-each that has finished since the check passed would not be reopened.
- */
-function keepsPlaceInForEach(run: RunDraft, check: RunStep, key: CommandKey): boolean {
-  const { rounds: runningForEaches = [] } = run.progress;
-  // With none running, there is no place to lose.
-  if (runningForEaches.length === 0) return true;
-  const forEachesWhenPassed = contextOf(run, key).bookmark?.rounds ?? [];
-  const isInEveryRunningForEach = enclosingRounds(run, check.id).length === runningForEaches.length;
-  const passedAtSameDepth = forEachesWhenPassed.length === runningForEaches.length;
-  return isInEveryRunningForEach && passedAtSameDepth;
+/** Whether the running for-each steps are exactly those that were around the check when it passed. */
+function isInSameForEaches(run: RunDraft, check: RunStep, key: CommandKey): boolean {
+  const { rounds: running = [] } = run.progress;
+  const aroundCheck = enclosingRounds(run, check.id);
+  if (!running.every((round) => aroundCheck.includes(round))) return false;
+  // For-each steps nest, so fewer of them now means that an inner one has finished.
+  const aroundCheckWhenPassed = contextOf(run, key).bookmark?.rounds ?? [];
+  return aroundCheck.length === aroundCheckWhenPassed.length;
 }
 
-/**
- * Whether the run may take the failure path of a check whose recheck has failed, and so leave the actions that waited
- * for it. Three things must hold. The run keeps its place in every running for-each. The check's success path leads to
- * all those actions again. No other path from the check is under way, because that path would continue in spite of the
- * failure, and then run a second time.
- */
-export function canLeaveActions(run: RunDraft, check: RunStep, key: CommandKey): boolean {
-  if (!keepsPlaceInForEach(run, check, key)) return false;
-  const { waitingActions = [] } = run.progress;
+/** Whether the run can go back to a check whose recheck has failed, without losing or doubling any work. */
+export function canGoBackToCheck(run: RunDraft, check: RunStep, key: CommandKey): boolean {
+  const { waitingActions = [], rounds = [] } = run.progress;
+  // While a for-each runs, the run can neither jump out of it nor reopen an inner one.
+  if (rounds.length > 0 && !isInSameForEaches(run, check, key)) return false;
   // A join that runs only once would not let the run through a second time, so the search stops there.
   const onSuccessPath = stepsAfter(run, check.exits, { stopBefore: (step) => step.runsOnce === true });
   const reachesActionsAgain = waitingActions.every((id) => onSuccessPath.has(id));
-  return reachesActionsAgain && !hasPathUnderWay(run, check, onSuccessPath);
+  if (!reachesActionsAgain) return false;
+  // A parallel path after the check would continue despite the failure, and start again once the check passes.
+  return !hasPathUnderWay(run, check, onSuccessPath);
 }
 
 /**
  * Ends the wait of the actions, because the run goes back to a check that has failed. The actions that have already run
  * between that check and the waiting ones are marked, so that the run skips them when it comes forward again.
  */
-export function leaveActions(run: RunDraft, check: RunStep): void {
+export function cancelWaitingActions(run: RunDraft, check: RunStep): void {
   const { waitingActions = [] } = run.progress;
-  const failureExitOfCall = catchingCall(run.plan, check.id)?.failure;
+  const failureExitOfCall = catchingWorkflowCall(run.plan, check.id)?.failure;
   const exits = failureExitOfCall ? [...exitsOf(check), failureExitOfCall] : exitsOf(check);
   const stepsInBetween = stepsAfter(run, exits, { stopBefore: ({ id }) => waitingActions.includes(id) });
   protectActions(run, stepsInBetween);

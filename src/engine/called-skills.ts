@@ -158,7 +158,7 @@ export function completeRun(run: RunDraft): void {
 }
 
 /** While a check of its workflow runs again, a Skill step acts as that command. Any other step is returned as it is. */
-export function withCalledCheck(run: PlannedRun, step: RunStep): RunStep {
+export function withRecheckCommand(run: PlannedRun, step: RunStep): RunStep {
   const { rechecking } = run.progress;
   const called = rechecking?.step === step.id ? passOf(run, rechecking)?.called : undefined;
   return called ? { ...step, command: called.command, outputs: called.outputs } : step;

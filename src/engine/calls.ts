@@ -4,13 +4,21 @@ import { UserError } from '../workflow/errors.ts';
 import { OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { patched } from '../workflow/values.ts';
 import { currentItem, isWithinItem, resetSteps } from './for-each.ts';
-import { limitAhead, limitReason } from './loops.ts';
+import { limitReason, loopLimitAhead } from './loops.ts';
 import { resultNamesOf } from './outcomes.ts';
 import type { RunCall, RunReturn, RunStep } from './plan.ts';
 import { exitAt, hasFailurePath } from './plan.ts';
 import { willSkipAction } from './rechecks.ts';
-import { callsAround, catchingCall, endRunAt, type RunDraft, stepOf, stepsOf } from './run.ts';
-import { addToHistory, failCallTask, failStep, hooksOn, including, markStepBegun, storeResult } from './steps.ts';
+import { catchingWorkflowCall, endRunAt, type RunDraft, stepOf, stepsOf, workflowCallsAround } from './run.ts';
+import {
+  addToHistory,
+  failStep,
+  failWorkflowCallTask,
+  hooksOn,
+  including,
+  markStepBegun,
+  storeResult,
+} from './steps.ts';
 import type { Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
 import { lookupIn, valueOfText } from './variables.ts';
@@ -78,8 +86,8 @@ function failIfCommandUnpassed(run: RunDraft, callStep: RunStep, { body }: RunCa
   const command = unpassedCommandIn(run, callStep, body);
   if (!command) return undefined;
   const reason = `The required command "${command.title}" failed, and has not passed since.`;
-  const callWithFailurePath = hasFailurePath(callStep) ? callStep : catchingCall(run.plan, callStep.id);
-  if (callWithFailurePath) return [failCallTask(callWithFailurePath, reason)];
+  const callWithFailurePath = hasFailurePath(callStep) ? callStep : catchingWorkflowCall(run.plan, callStep.id);
+  if (callWithFailurePath) return [failWorkflowCallTask(callWithFailurePath, reason)];
   endRunAt(run, command.id, reason);
   // The run has ended, so the returned task waits in the queue until the run is resumed. It repeats only the command,
   // or the for-each around it, because other steps may be actions.
@@ -93,15 +101,15 @@ function failIfCommandUnpassed(run: RunDraft, callStep: RunStep, { body }: RunCa
  * For a step inside a call that has a failure path: if leaving by this port runs into a loop's limit, returns the task
  * that fails the call around that loop.
  */
-export function failCallAtLimit(run: RunDraft, step: RunStep, port: string | undefined): Task | undefined {
-  if (!catchingCall(run.plan, step.id)) return undefined;
+export function failWorkflowCallAtLimit(run: RunDraft, step: RunStep, port: string | undefined): Task | undefined {
+  if (!catchingWorkflowCall(run.plan, step.id)) return undefined;
   const exit = exitAt(step, port);
   if (!exit) return undefined;
-  const limit = limitAhead(run, step, exit);
+  const limit = loopLimitAhead(run, step, exit);
   if (!limit) return undefined;
   // The limit may be at a later step, which need not be in the same call.
-  const call = catchingCall(run.plan, limit.from.id);
-  return call && failCallTask(call, limitReason(limit));
+  const call = catchingWorkflowCall(run.plan, limit.from.id);
+  return call && failWorkflowCallTask(call, limitReason(limit));
 }
 
 /** Drops all that is under way at the steps and groups for which `isKept` is false. */
@@ -141,6 +149,6 @@ export function failCall(
 }
 
 /** The calls that contain any of these steps. */
-export function callsAroundAny({ plan }: Pick<RunDraft, 'plan'>, ids: string[]): RunStep[] {
-  return [...new Set(ids.flatMap((id) => callsAround(plan, id)))];
+export function workflowCallsAroundAny({ plan }: Pick<RunDraft, 'plan'>, ids: string[]): RunStep[] {
+  return [...new Set(ids.flatMap((id) => workflowCallsAround(plan, id)))];
 }

@@ -1,8 +1,8 @@
 import { messageOf } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
-import { canLeaveActions, leaveActions } from './actions.ts';
+import { cancelWaitingActions, canGoBackToCheck } from './actions.ts';
 import { restoreBookmark } from './bookmarks.ts';
-import { withCalledCheck } from './called-skills.ts';
+import { withRecheckCommand } from './called-skills.ts';
 import type { CommandOutcome } from './events.ts';
 import { currentItem, isWithinItem, itemName } from './for-each.ts';
 import type { RunCommand, RunStep } from './plan.ts';
@@ -49,7 +49,7 @@ export function dueCommands(run: PlannedRun): CommandOrder[] {
     const plannedStep = stepOf(plan, begun.step);
     if (number === undefined || !plannedStep) continue;
     // A Skill step has no command of its own, but acts as one while a check of its workflow runs again.
-    const step = withCalledCheck(run, plannedStep);
+    const step = withRecheckCommand(run, plannedStep);
     if (!step.command) continue;
     const env = (values[commandEnvName(step.id)] ?? {}) as Record<string, string>;
     orders.push({ ...step.command, number, step, env });
@@ -70,13 +70,8 @@ export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunComm
   return NO_TASKS;
 }
 
-/**
- * Marks a check as due again, with the environment that it passed with. If it may not run again, the run fails. Returns
- * undefined if the plan no longer has the step.
- */
-export function orderRecheck(run: RunDraft, pass: Pass): readonly Task[] | undefined {
-  const step = stepOf(run.plan, pass.step);
-  if (!step) return undefined;
+/** Marks the check of this pass as due again, with the environment that it passed with. If it may not, the run fails. */
+export function orderRecheck(run: RunDraft, step: RunStep, pass: Pass): readonly Task[] {
   const refusal = recheckRefusal(run, pass);
   if (refusal) {
     endRunAt(run, pass.step, refusal);
@@ -85,8 +80,9 @@ export function orderRecheck(run: RunDraft, pass: Pass): readonly Task[] | undef
   }
   const { env } = contextOf(run, pass);
   if (env) run.values = { ...run.values, [commandEnvName(step.id)]: env };
-  run.progress.rechecking = { step: pass.step, item: pass.item, check: pass.check };
-  markCommandDue(run, withCalledCheck(run, step));
+  const key: CommandKey = { step: pass.step, item: pass.item, check: pass.check };
+  run.progress.rechecking = key;
+  markCommandDue(run, withRecheckCommand(run, step));
   return NO_TASKS;
 }
 
@@ -100,6 +96,16 @@ export function markCommandDue(run: RunDraft, step: RunStep): void {
   progress.commands = number;
   markStepCurrent(run, step, number);
 }
+
+/** The digest of the files at the time when this check became due. */
+const digestWhenDue = ({ progress }: RunDraft, { id }: RunStep): string | undefined => progress.filesAtOrder?.[id];
+
+/** The guard counts how often it has refused the agent's stop since the run last moved. */
+function resetRefusedStops({ progress }: RunDraft): void {
+  progress.refusals = 0;
+}
+
+const hasFailed = ({ reason }: StepResult): boolean => reason !== undefined;
 
 /** Says why the command's process failed. Returns undefined if it exited with code 0. */
 function processFailureOf({ exitCode, error }: CommandOutcome): string | undefined {
@@ -143,19 +149,16 @@ export function endCommand(run: RunDraft, commandNumber: number, outcome: Comman
   if (progress.rechecking?.step === step.id) return endRecheck(run, step, progress.rechecking, outcome);
   // A command that was not allowed to run fails the whole run, and does not take its failure path.
   if (outcome.refusal) return failRunAt(run, step, { by: 'runsheet', reason: outcome.refusal });
-  // This command was no recheck and may have changed files, so the count of repeated checks begins again.
   resetRepeats(run);
+  resetRefusedStops(run);
   const result = commandResultOf(step, outcome);
   storeErrorOutput(run, step, outcome);
-  // The run has made progress, so the count of refused stops begins again.
-  progress.refusals = 0;
-  const hasFailed = result.reason !== undefined;
-  if (hasFailed) {
+  if (hasFailed(result)) {
     recordFailure(run, step);
     return failStep(run, step, result);
   }
   const tasks = finishStep(run, step, step.exits[0], result);
-  // The pass is recorded last, so that its bookmark in a for-each includes the step's result.
+  // In a for-each, a pass saves a copy of the item's results. It is recorded last, so that this result is among them.
   recordSuccess(run, step);
   return tasks;
 }
@@ -166,7 +169,7 @@ function recordSuccess(run: RunDraft, step: RunStep): void {
   if (!isCheckOrAction(step)) return;
   const item = currentItem(run, step);
   clearUnpassed(run, { step: step.id, item });
-  recordPass(run, step, item, run.progress.filesAtOrder?.[step.id]);
+  recordPass(run, step, item, digestWhenDue(run, step));
 }
 
 /** Removes the command's earlier pass. If the command is required, the run cannot complete until it passes. */
@@ -182,7 +185,7 @@ function recheckResultOf(run: RunDraft, step: RunStep, pass: Pass | undefined, o
   const result: StepResult = outcome.refusal
     ? { by: 'runsheet', reason: outcome.refusal }
     : commandResultOf(step, outcome);
-  if (!pass?.called || result.reason === undefined) return result;
+  if (!pass?.called || !hasFailed(result)) return result;
   // Later steps read the reason as the result of a failed Skill step.
   const reason = `The check ${describeCheck(run, pass)} no longer passes. ${result.reason}`;
   return { ...result, reason, value: reason };
@@ -190,7 +193,6 @@ function recheckResultOf(run: RunDraft, step: RunStep, pass: Pass | undefined, o
 
 /** A recheck that passes leaves the run where it is. One that fails takes the check's failure path, if it can. */
 function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: CommandOutcome): readonly Task[] {
-  const { progress } = run;
   // The check may have first run in a for-each, for an item that has since finished.
   const round = contextOf(run, key).bookmark?.rounds.at(-1);
   const result: StepResult = {
@@ -198,18 +200,16 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
     recheck: true,
     item: round && itemPosition(round),
   };
-  progress.rechecking = undefined;
-  // The run has made progress, so the count of refused stops begins again.
-  progress.refusals = 0;
+  run.progress.rechecking = undefined;
+  resetRefusedStops(run);
 
-  const hasPassed = result.reason === undefined;
-  if (hasPassed) {
+  if (!hasFailed(result)) {
     addToHistory(run, step, result);
-    recordRepeatedPass(run, key, progress.filesAtOrder?.[step.id]);
+    recordRepeatedPass(run, key, digestWhenDue(run, step));
     return [{ do: 'advance' }];
   }
-  const endsRun = outcome.refusal || !canTakeFailurePath(run, step, key);
-  if (endsRun) {
+  const wasNotAllowedToRun = Boolean(outcome.refusal);
+  if (wasNotAllowedToRun || !canTakeFailurePath(run, step, key)) {
     markPassStale(run, key);
     failRunAt(run, step, result);
     // A resumed run must look for stale checks again, and not begin the step as on a normal visit.
@@ -220,7 +220,7 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
 }
 
 /** Whether the outermost for-each has had a new list since the check passed, with another item in that place. */
-function isItemGone(run: RunDraft, key: CommandKey): boolean {
+function wasItemReplacedInList(run: RunDraft, key: CommandKey): boolean {
   const { bookmark } = contextOf(run, key);
   if (!bookmark) return false;
   const outermostRound = bookmark.rounds.slice(0, 1);
@@ -231,9 +231,9 @@ function isItemGone(run: RunDraft, key: CommandKey): boolean {
 /** Whether the run can continue after this recheck has failed. */
 function canTakeFailurePath(run: RunDraft, check: RunStep, key: CommandKey): boolean {
   if (!canContinueAfterFailure(run.plan, check)) return false;
-  // Only a Skill step's check gets this mark. It may take the failure path once, and after that it fails the run.
+  // A called check takes its Skill step's failure path only once, or a path that fixes nothing would repeat for ever.
   if (passOf(run, key)?.tookFailurePath) return false;
-  return !isItemGone(run, key) && canLeaveActions(run, check, key);
+  return !wasItemReplacedInList(run, key) && canGoBackToCheck(run, check, key);
 }
 
 /** Moves the run back to a check whose recheck has failed, as if it had failed there the first time. */
@@ -242,17 +242,17 @@ function returnToCheck(run: RunDraft, check: RunStep, key: CommandKey, outcome: 
   const { bookmark } = contextOf(run, key);
   // If a for-each is under way, the run is at this check's item already.
   if (bookmark && !progress.rounds?.length) restoreBookmark(run, bookmark);
-  const isCheckOfCalledSkill = passOf(run, key)?.called !== undefined;
-  if (isCheckOfCalledSkill) {
-    // The failure path need not run the skill again, so its check is kept as stale and will be repeated later.
+  const isCalledCheck = passOf(run, key)?.called !== undefined;
+  if (isCalledCheck) {
+    // The failure path may never come back to the Skill step. The pass is kept, as stale, so that the check runs again.
     markPassStale(run, key);
     setFailurePathTaken(run, key, { isTaken: true });
   } else {
     storeErrorOutput(run, check, outcome);
     recordFailure(run, check);
   }
-  leaveActions(run, check);
-  // More work follows, so the count of repeated checks begins again, and the hooks on the workflow's end fire again.
+  cancelWaitingActions(run, check);
   resetRepeats(run);
+  // More work follows, so the hooks on the workflow's end must fire again.
   progress.endHooksFired = undefined;
 }

@@ -1,7 +1,7 @@
 // Each report costs a model turn. So the agent may send a decision together with the report of the step before it,
 // unless something must happen in between. This file works out when such batching is possible.
 import { DONE_PORT } from '../workflow/kinds/kind.ts';
-import { limitAhead } from './loops.ts';
+import { loopLimitAhead } from './loops.ts';
 import {
   canBatchDecision,
   isDecidedByRules,
@@ -63,8 +63,8 @@ function stepsReachedWithoutAgent(plan: RunPlan, from: RunStep, exit: RunExit | 
   return [...reached];
 }
 
-/** Returns the decision that can be batched with a report that takes this exit, if there is exactly one. */
-export function decisionAfter(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
+/** Returns the decision that the plan allows to be batched with a report that takes this exit, if there is just one. */
+export function batchableDecisionAfter(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
   const [only, ...others] = stepsReachedWithoutAgent(plan, from, exit).filter(canBatchDecision);
   return others.length === 0 ? only : undefined;
 }
@@ -80,48 +80,52 @@ export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: Run
   });
 }
 
-/**
- * Whether more than the next report must come before the decision. After a for-each or a join, it waits for the report
- * of the last item or the last parallel path.
- */
+/** Whether the decision must also wait for the report of another for-each item, or of a parallel path. */
 function waitsForOtherReports(
   { record, progress }: PlannedRun,
   decision: RunStep,
-  forEachesToFinish: RunStep[],
+  forEachesBeforeDecision: RunStep[],
 ): boolean {
   const roundsWithItemsLeft = progress.rounds?.filter(({ left }) => left.length > 0) ?? [];
-  const hasItemsLeft = forEachesToFinish.some(({ id }) => roundsWithItemsLeft.some(({ step }) => step === id));
-  const waitsForAllPaths = decision.waitsFor !== undefined || forEachesToFinish.length > 0;
+  const hasItemsLeft = forEachesBeforeDecision.some(({ id }) => roundsWithItemsLeft.some(({ step }) => step === id));
+  if (hasItemsLeft) return true;
+  const isJoin = decision.waitsFor !== undefined;
+  // An item ends only when all paths in the body have ended, so a for-each waits as a join does.
+  const waitsForAllPaths = isJoin || forEachesBeforeDecision.length > 0;
   const hasOtherCurrentSteps = record.current.length > 1;
-  return hasItemsLeft || (waitsForAllPaths && hasOtherCurrentSteps);
+  return waitsForAllPaths && hasOtherCurrentSteps;
 }
 
+/** The rules and for-each steps after an exit that Runsheet may pass by itself. */
+const automaticStepsAfter = (plan: RunPlan, from: RunStep, exit: RunExit): RunStep[] =>
+  stepsReachedWithoutAgent(plan, from, exit).filter(mayPassWithoutAgent);
+
 /**
- * Returns the decision that may come right after the next report, if that report takes this exit. `dependsOn` lists the
- * rules and for-each steps that may still send the run elsewhere. Returns undefined if there is no single such decision,
- * or if a loop's limit, another report or a hook comes before it.
+ * Returns the decision that the next report can carry if it takes this exit, unless a loop's limit, another report or a
+ * hook comes first. `dependsOn` lists the rules and for-each steps that may still send the run elsewhere.
  */
-export function decisionAhead(
+export function possibleNextDecision(
   run: PlannedRun,
   from: RunStep,
   exit: RunExit | undefined,
 ): { decision: RunStep; dependsOn: RunStep[] } | undefined {
   const { plan } = run;
-  const decision = decisionAfter(plan, from, exit);
-  if (!exit || !decision || limitAhead(run, from, exit)) return undefined;
-  const forEachesToFinish = forEachesAhead(plan, from, exit);
-  if (waitsForOtherReports(run, decision, forEachesToFinish)) return undefined;
+  const decision = batchableDecisionAfter(plan, from, exit);
+  if (!exit || !decision) return undefined;
+  if (loopLimitAhead(run, from, exit)) return undefined;
+  const forEachesBeforeDecision = forEachesAhead(plan, from, exit);
+  if (waitsForOtherReports(run, decision, forEachesBeforeDecision)) return undefined;
 
-  const automaticSteps = stepsReachedWithoutAgent(plan, from, exit).filter(mayPassWithoutAgent);
-  const passedSteps = [from, ...forEachesToFinish, ...automaticSteps];
-  if (passedSteps.some((step) => hasHookBetween(plan.hooks, step, decision))) return undefined;
+  const automaticSteps = automaticStepsAfter(plan, from, exit);
+  const stepsBeforeDecision = [from, ...forEachesBeforeDecision, ...automaticSteps];
+  if (stepsBeforeDecision.some((step) => hasHookBetween(plan.hooks, step, decision))) return undefined;
   // If the report is of a for-each, its own list also decides which way the run goes.
   return { decision, dependsOn: from.forEach ? [from, ...automaticSteps] : automaticSteps };
 }
 
-/** Like `decisionAhead`, but only if the decision is certain to come next. */
-export function decisionDue(run: PlannedRun, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
-  const ahead = decisionAhead(run, from, exit);
+/** Like `possibleNextDecision`, but only if the decision is certain to come next. */
+export function certainNextDecision(run: PlannedRun, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
+  const ahead = possibleNextDecision(run, from, exit);
   return ahead?.dependsOn.length === 0 ? ahead.decision : undefined;
 }
 
@@ -150,29 +154,28 @@ function lastStepWithKnownExit({ plan, record }: PlannedRun): RunStep | undefine
   return !lastEntry?.failed && lastStep?.exits.length === 1 ? lastStep : undefined;
 }
 
-/**
- * The run without the hooks that have fired, or are queued, once `step` has ended: those on the step itself, and those
- * on the workflow's start. `decisionDue` looks only at the plan, so it would take them to be still to come.
- */
-function withoutHooksUpTo(run: PlannedRun, step: RunStep): PlannedRun {
-  const hooks = run.plan.hooks.filter(({ when }) => when.nodeId !== step.id && when.event !== 'workflowStart');
-  return { ...run, plan: { ...run.plan, hooks } };
+/** The decision after a step whose wires the run has followed, if the tasks are about to begin it. */
+function queuedDecisionAfter(plan: RunPlan, step: RunStep, tasks: Task[]): RunStep | undefined {
+  const decision = stepsAhead(plan, step, step.exits[0]).find(canBatchDecision);
+  const isQueued = tasks.some((task) => task.do === 'begin' && task.nodeId === decision?.id);
+  return isQueued ? decision : undefined;
+}
+
+/** The decision that is certain to follow a step that has ended, if the tasks are about to follow its wires. */
+function decisionAfterQueuedLeave(run: PlannedRun, step: RunStep, tasks: Task[]): RunStep | undefined {
+  const isLeaveQueued = tasks.some((task) => task.do === 'leave' && task.nodeId === step.id);
+  if (!isLeaveQueued) return undefined;
+  // The hooks on this step and on the workflow's start have fired or are queued, so they must not count as still to come.
+  const laterHooks = run.plan.hooks.filter(({ when }) => when.nodeId !== step.id && when.event !== 'workflowStart');
+  return certainNextDecision({ ...run, plan: { ...run.plan, hooks: laterHooks } }, step, step.exits[0]);
 }
 
 /** Returns the decision that comes right after the verdict on this hook, so that both can go in one report. */
-export function decisionDueAfter(run: PlannedRun, waiting: WaitingHook): RunStep | undefined {
+export function decisionAfterVerdict(run: PlannedRun, waiting: WaitingHook): RunStep | undefined {
   // The waiting hook is the first task of its queue.
   const tasksAfterHook = waiting.queue.tasks.slice(1);
   const lastStep = lastStepWithKnownExit(run);
   if (!lastStep || !isLastReportBeforeNextStep(run, waiting, tasksAfterHook)) return undefined;
-  const [exit] = lastStep.exits;
-
-  // The run may have followed the last step's wires already. Then the decision only waits to begin.
-  const decision = stepsAhead(run.plan, lastStep, exit).find(canBatchDecision);
-  const isDecisionQueued = tasksAfterHook.some((task) => task.do === 'begin' && task.nodeId === decision?.id);
-  if (isDecisionQueued) return decision;
-
-  // Or it follows them after the verdict, so the plan must say where they lead.
-  const leavesAfterVerdict = tasksAfterHook.some((task) => task.do === 'leave' && task.nodeId === lastStep.id);
-  return leavesAfterVerdict ? decisionDue(withoutHooksUpTo(run, lastStep), lastStep, exit) : undefined;
+  const queuedDecision = queuedDecisionAfter(run.plan, lastStep, tasksAfterHook);
+  return queuedDecision ?? decisionAfterQueuedLeave(run, lastStep, tasksAfterHook);
 }

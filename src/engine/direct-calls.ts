@@ -6,7 +6,7 @@ import { mustWaitForChecks } from './actions.ts';
 import type { DirectCallOutcome, RunEvent } from './events.ts';
 import { currentItem } from './for-each.ts';
 import { prepareCall } from './mcp-hooks.ts';
-import { isUnjudged } from './only-if.ts';
+import { awaitsConditionReport } from './only-if.ts';
 import type { RunDirectCall, RunStep } from './plan.ts';
 import { forgetPass, recordPass, resetRepeats, willSkipAction } from './rechecks.ts';
 import { parseResult, parseToolResult } from './results.ts';
@@ -127,6 +127,6 @@ export function endDirectCall(run: RunDraft, { outcome, sent }: RunEvent & { typ
 export function forgetDirectCalls(run: RunDraft): void {
   for (const step of currentSteps(run)) {
     // A step is also current while the agent judges its condition, but it has made no call then.
-    if (step.direct && !isUnjudged(run, step)) unmarkStepCurrent(run, step);
+    if (step.direct && !awaitsConditionReport(run, step)) unmarkStepCurrent(run, step);
   }
 }

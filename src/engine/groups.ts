@@ -1,5 +1,5 @@
 // A group is open from when the first path enters it until the last one leaves. Its hooks fire at those two moments.
-import { callsAroundAny } from './calls.ts';
+import { workflowCallsAroundAny } from './calls.ts';
 import type { RunStep } from './plan.ts';
 import { activeStepIds, type RunDraft, stepsOf } from './run.ts';
 import { hooksOn } from './steps.ts';
@@ -12,7 +12,7 @@ export function finishedGroups(run: RunDraft): string[] {
   if (openGroups.length === 0) return [];
   const active = activeStepIds(run);
   const ahead = stepsAheadOfReport(run) ?? [];
-  const steps = [...stepsOf(run.plan, [...active, ...ahead]), ...callsAroundAny(run, active)];
+  const steps = [...stepsOf(run.plan, [...active, ...ahead]), ...workflowCallsAroundAny(run, active)];
   const activeGroups = new Set(steps.map(({ group }) => group));
   return openGroups.filter((group) => !activeGroups.has(group));
 }

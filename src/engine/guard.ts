@@ -1,5 +1,5 @@
 // The guard refuses to let the agent end its turn before a workflow with a required hook or command has finished.
-import { withCalledCheck } from './called-skills.ts';
+import { withRecheckCommand } from './called-skills.ts';
 import type { InternalEvent, StopRequest } from './events.ts';
 import { isAutomatic, type RunPlan, type RunStep } from './plan.ts';
 import { currentSteps, endRun, type RunDraft, refuse, waitingHooks } from './run.ts';
@@ -42,7 +42,7 @@ function isPause(run: RunDraft, stop: StopRequest): boolean {
 
 /** Says what would finish a step. Only some steps wait for a report. */
 function describeWait(run: RunDraft, step: RunStep): string {
-  const isDoneByRunsheet = isAutomatic(withCalledCheck(run, step));
+  const isDoneByRunsheet = isAutomatic(withRecheckCommand(run, step));
   if (isDoneByRunsheet) return `"${step.title}" has not ended`;
   if (step.agentCall) return `"${step.title}" is waiting for its tool call`;
   if (step.question) return `"${step.title}" is waiting for its answer`;

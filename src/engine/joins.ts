@@ -1,13 +1,13 @@
 // A join is a step at which parallel paths meet.
 
-import { callsAroundAny } from './calls.ts';
+import { workflowCallsAroundAny } from './calls.ts';
 import { allTargetsOf, type RunStep } from './plan.ts';
-import { callsAround, enclosingRound, type RunDraft, stepOf } from './run.ts';
+import { enclosingRound, type RunDraft, stepOf, workflowCallsAround } from './run.ts';
 
 /** A join waits for each parallel path that has not arrived and still can. `active` has the ids of the active steps. */
 export function mustWaitForPaths(run: RunDraft, join: RunStep, active: string[]): boolean {
-  // The end of a call waits for all steps in that call.
-  if (join.returns) return callsAroundAny(run, active).some(({ id }) => id === join.returns?.call);
+  // The end of a called workflow waits for all of that workflow's steps.
+  if (join.returns) return workflowCallsAroundAny(run, active).some(({ id }) => id === join.returns?.call);
   if (!join.waitsFor) return false;
 
   const arrivals = run.progress.arrivals.filter(({ to }) => to === join.id);
@@ -24,10 +24,10 @@ function stepsReachableBefore(run: RunDraft, join: RunStep, active: string[]): S
   const { plan } = run;
   const body = stepOf(plan, enclosingRound(run, join.id)?.step)?.forEach?.body;
   const isSearched = (id: string): boolean => id !== join.id && (!body || body.includes(id));
-  // A call that is under way beside the join may yet take its failure path.
-  const ownCalls = callsAround(plan, join.id);
-  const otherCalls = callsAroundAny(run, active).filter((call) => !ownCalls.includes(call));
-  const reachable = new Set([...active, ...otherCalls.map(({ id }) => id)].filter(isSearched));
+  // A called workflow that runs on another path may yet fail, so the search also starts at the step that called it.
+  const callersOfJoin = workflowCallsAround(plan, join.id);
+  const callersOnOtherPaths = workflowCallsAroundAny(run, active).filter((caller) => !callersOfJoin.includes(caller));
+  const reachable = new Set([...active, ...callersOnOtherPaths.map(({ id }) => id)].filter(isSearched));
   // The loop also visits the ids that it adds.
   for (const id of reachable) {
     const step = stepOf(plan, id);

@@ -19,24 +19,31 @@ export function targetsOf(run: PlannedRun, { to }: RunExit): RunTarget[] {
   return to.filter((target) => target.whenExhausted || !hasReachedLimit(run, target));
 }
 
-/**
- * Returns the reached limit that an exit would run into. After a decision, it also looks past steps with a single exit,
- * so that the agent does not do work that could not be reported.
- */
-export function limitAhead(run: PlannedRun, step: RunStep, exit: RunExit): ReachedLimit | undefined {
+/** Returns the loop limit that would stop the run if it took this exit. */
+export function loopLimitAhead(run: PlannedRun, step: RunStep, exit: RunExit): ReachedLimit | undefined {
   const hasLoopCounts = Object.keys(run.progress.loops).length > 0;
   if (!hasLoopCounts) return undefined;
   // Entering a called workflow is not a decision, although the call may have a failure exit too.
   const entersCalledWorkflow = step.call && exit !== step.failure;
   if (entersCalledWorkflow) return undefined;
   const isDecision = step.exits.length > 1 || step.failure !== undefined;
+  // A decision looks further, so that the agent is not sent to make a fix that the limit would not let it test.
+  return isDecision ? limitOnCertainPath(run, step, exit) : limitAmong(run, step, targetsOf(run, exit));
+}
+
+function limitAmong(run: PlannedRun, from: RunStep, targets: RunTarget[]): ReachedLimit | undefined {
+  const target = targets.find((one) => hasReachedLimit(run, one));
+  return target && { from, target };
+}
+
+/** Returns the first reached limit on this exit, or on the exits that the run is sure to take after it. */
+function limitOnCertainPath(run: PlannedRun, step: RunStep, exit: RunExit): ReachedLimit | undefined {
   const exitsToFollow = new Map([[step, exit]]);
   // The loop also visits the entries that it adds.
   for (const [from, followed] of exitsToFollow) {
     const targets = targetsOf(run, followed);
-    const target = targets.find((one) => hasReachedLimit(run, one));
-    if (target) return { from, target };
-    if (!isDecision) return undefined;
+    const limit = limitAmong(run, from, targets);
+    if (limit) return limit;
     for (const [next, onlyExit] of certainExitsAfter(run, targets)) {
       if (!exitsToFollow.has(next)) exitsToFollow.set(next, onlyExit);
     }
@@ -71,14 +78,14 @@ export const limitReason = ({ from, target }: ReachedLimit): string =>
   `The loop from "${from.title}" has reached its limit of ${target.maxIterations}.`;
 
 /**
- * A wire with `wayOutAt` leads only to steps that prepare another attempt, such as the fix after a failed check. Once
- * the loop has reached its limit, nothing would check that fix, so the run skips those steps. In that case this returns
- * the last of them, whose `whenExhausted` wire the run takes.
+ * Take the loop "test, fix, test again". Once the wire from the fix back to the test has reached its limit, nothing would
+ * test another fix. So for the wire into the fix, this returns the fix step, which the run then skips. If the fix has
+ * several steps, it returns the last.
  */
-export function stepSkippedAtLimit(run: PlannedRun, { wayOutAt }: RunTarget): RunStep | undefined {
-  if (wayOutAt === undefined) return undefined;
-  const step = stepOf(run.plan, wayOutAt);
-  // The export names only a step with a single exit in `wayOutAt`.
+export function lastStepSkippedAtLimit(run: PlannedRun, { wayOutAt: lastStepId }: RunTarget): RunStep | undefined {
+  if (lastStepId === undefined) return undefined;
+  const step = stepOf(run.plan, lastStepId);
+  // The export names only a step with a single exit here.
   const targets = step?.exits[0]?.to ?? [];
   const isAtLimit = targets.some((target) => !target.whenExhausted && hasReachedLimit(run, target));
   return isAtLimit ? step : undefined;
@@ -111,6 +118,13 @@ export function resetCounts({ progress }: RunDraft, keys: readonly string[]): vo
 export function incrementCount({ progress }: RunDraft, key: string): void {
   progress.loops = { ...progress.loops, [key]: (progress.loops[key] ?? 0) + 1 };
 }
+
+/** A join that runs only once is counted along with the loops, so that a loop around it resets both. */
+export function markJoinBegun({ progress }: RunDraft, joinId: string): void {
+  progress.loops = { ...progress.loops, [joinId]: 1 };
+}
+
+export const hasJoinBegun = ({ progress }: PlannedRun, joinId: string): boolean => progress.loops[joinId] === 1;
 
 /** Which round of its own loop a step is in, from 1. */
 export function attemptOf({ progress }: PlannedRun, { loop }: RunStep): number {

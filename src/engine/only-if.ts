@@ -26,7 +26,7 @@ export const tasksToBegin = (run: RunDraft, step: RunStep): readonly Task[] => [
 
 /** The run continues as after a success, but the step's own hooks do not fire and it has no result. */
 export function skipStep(run: RunDraft, step: RunStep, result: StepResult): readonly Task[] {
-  forgetUnjudged(run, step);
+  stopAwaitingConditionReport(run, step);
   addToHistory(run, step, { ...result, skipped: true });
   storeResult(run, step, undefined);
   // The wires of a call lead into the called steps. To skip those too, the run leaves from the call's end.
@@ -57,17 +57,16 @@ export function checkOnlyIf(run: RunDraft, step: RunStep): readonly Task[] {
   }
 }
 
-/** Whether the run waits for the agent to judge this step's condition. */
-export const isUnjudged = ({ progress }: PlannedRun, { id }: RunStep): boolean =>
+/** Whether the step does not begin until the agent has reported its condition, with `--begin` or `--skip`. */
+export const awaitsConditionReport = ({ progress }: PlannedRun, { id }: RunStep): boolean =>
   progress.unjudged?.includes(id) ?? false;
 
-function forgetUnjudged({ progress }: RunDraft, { id }: RunStep): void {
+function stopAwaitingConditionReport({ progress }: RunDraft, { id }: RunStep): void {
   if (progress.unjudged) progress.unjudged = progress.unjudged.filter((other) => other !== id);
 }
 
-/** The agent has said that the step's condition holds. */
-export function beginJudgedStep(run: RunDraft, step: RunStep): readonly Task[] {
-  forgetUnjudged(run, step);
+export function beginStepWhoseConditionHolds(run: RunDraft, step: RunStep): readonly Task[] {
+  stopAwaitingConditionReport(run, step);
   unmarkStepCurrent(run, step);
   return tasksToBegin(run, step);
 }
@@ -76,13 +75,13 @@ export function beginJudgedStep(run: RunDraft, step: RunStep): readonly Task[] {
 export function conditionRefusal(run: PlannedRun, { step, skip, begin }: AgentReport): string | undefined {
   const { title } = step;
   const isJudgement = skip || begin;
-  if (isUnjudged(run, step)) {
+  if (awaitsConditionReport(run, step)) {
     return isJudgement ? undefined : `"${title}" has a condition. First report it with --begin or --skip.`;
   }
   if (isJudgement && !hasCondition(step)) {
     return `"${title}" has no condition for you to judge, so leave out --${skip ? 'skip' : 'begin'}.`;
   }
-  // The agent may still send `--skip` in place of its own step's report. An automatic step has no such report.
+  // The step is not waiting to begin. The agent may still skip a step of its own, but not one that Runsheet does.
   if (skip && isAutomatic(step)) return `"${title}" is not waiting for you to judge its condition.`;
   return undefined;
 }

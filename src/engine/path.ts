@@ -1,18 +1,35 @@
 import { messageOf } from '../workflow/errors.ts';
 import { mustWaitForChecks, staleCheckBeforeAction } from './actions.ts';
 import { completeRun } from './called-skills.ts';
-import { beginCall, endCall, failCall, failCallAtLimit } from './calls.ts';
+import { beginCall, endCall, failCall, failWorkflowCallAtLimit } from './calls.ts';
 import { dueCommands, orderCommand, orderRecheck } from './commands.ts';
 import { failAtEnd, reasonAtEnd } from './ends.ts';
 import { beginForEach, endIdleRound, setCurrentItem } from './for-each.ts';
 import { closeGroup, finishedGroups, openGroupOf } from './groups.ts';
 import { mustWaitForPaths } from './joins.ts';
+import { markJoinBegun } from './loops.ts';
 import { checkOnlyIf, tasksToBegin } from './only-if.ts';
 import { isDecidedByRules, isEnd, type RunExit, type RunStep } from './plan.ts';
 import { resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
-import { activeStepIds, catchingCall, openForEachIds, type RunDraft, stepNumberOf, stepOf, stepsOf } from './run.ts';
-import { completeStep, failCallTask, failRunAt, finishStep, hooksOn, including, waitForReport } from './steps.ts';
+import {
+  activeStepIds,
+  catchingWorkflowCall,
+  openForEachIds,
+  type RunDraft,
+  stepNumberOf,
+  stepOf,
+  stepsOf,
+} from './run.ts';
+import {
+  completeStep,
+  failRunAt,
+  failWorkflowCallTask,
+  finishStep,
+  hooksOn,
+  including,
+  waitForReport,
+} from './steps.ts';
 import type { HookTask, Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
 import { failIfRequiredCommandFailed } from './unpassed.ts';
@@ -63,21 +80,31 @@ function runBeginTask(run: RunDraft, step: RunStep, later: Task[]): readonly Tas
   return [...later, { do: 'advance' }];
 }
 
-/** Follows the wires from a port. A failing end or a loop's limit fails the call around the step instead, or the run. */
+/**
+ * Follows the wires from a port. A loop that has reached its limit fails the called workflow that it is in, if that has
+ * a failure path, and otherwise the run.
+ */
 function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, later: Task[]): readonly Task[] {
-  if (step.fails) {
-    const reason = reasonAtEnd(run, step, step.fails.message);
-    const call = catchingCall(run.plan, step.id);
-    if (call) return [failCallTask(call, reason), ...later];
-    // `failAtEnd` may return an `advance` task for a resumed run, and such a task works only as the last in its queue.
-    return [...later, ...failAtEnd(run, step, reason)];
-  }
-  const callFailure = failCallAtLimit(run, step, port);
-  if (callFailure) return [callFailure, ...later];
-  const hasLeft = leaveStep(run, step, port);
-  if (hasLeft) return [...later, { do: 'advance' }];
-  // A loop has failed the run. The task stays in the queue, so that a resumed run tries it again.
-  return [{ do: 'leave', nodeId: step.id, port }, ...later];
+  if (step.fails) return leaveFailingEnd(run, step, step.fails.message, later);
+  const failWorkflow = failWorkflowCallAtLimit(run, step, port);
+  // This task goes first, because it drops the later tasks that belong to the failed workflow.
+  if (failWorkflow) return [failWorkflow, ...later];
+
+  const hasFailedRun = !leaveStep(run, step, port);
+  // The present task stays first in the queue, so that a resumed run tries it again.
+  if (hasFailedRun) return [{ do: 'leave', nodeId: step.id, port }, ...later];
+  // `advance` works only as the last task of its queue.
+  return [...later, { do: 'advance' }];
+}
+
+/** Fails the called workflow that the end is in, if that has a failure path, and otherwise the run. */
+function leaveFailingEnd(run: RunDraft, end: RunStep, message: string, later: Task[]): readonly Task[] {
+  const reason = reasonAtEnd(run, end, message);
+  const workflowCall = catchingWorkflowCall(run.plan, end.id);
+  // This task goes first, because it drops the later tasks that belong to the failed workflow.
+  if (workflowCall) return [failWorkflowCallTask(workflowCall, reason), ...later];
+  // `failAtEnd` may return `advance`, which works only as the last task of its queue.
+  return [...later, ...failAtEnd(run, end, reason)];
 }
 
 /** Starts the work that the kind of step calls for. Any step that the engine cannot do here waits for its outcome. */
@@ -98,21 +125,21 @@ function beginStep(run: RunDraft, step: RunStep): readonly Task[] {
 /** Takes the first branch whose rule holds, or else the one that has none. */
 function decideByRules(run: RunDraft, step: RunStep): readonly Task[] {
   const evaluate = ruleEvaluator(lookupIn(run), run.environment.redact);
-  const facts = new Set<string>();
+  const reasons = new Set<string>();
   function holds({ rule }: RunExit): boolean {
     if (!rule) return false;
     const result = evaluate(rule);
-    for (const fact of result.found) facts.add(fact);
+    for (const sentence of result.found) reasons.add(sentence);
     return result.holds;
   }
   let exit: RunExit | undefined;
   try {
     exit = step.exits.find(holds) ?? step.exits.find(({ rule }) => !rule);
-    if (!exit) facts.add('No rule holds for that, and no branch is the default.');
+    if (!exit) reasons.add('No rule holds for that, and no branch is the default.');
   } catch (error) {
-    facts.add(messageOf(error));
+    reasons.add(messageOf(error));
   }
-  const result = { by: 'runsheet', branch: exit?.label, reason: [...facts].join(' ') } as const;
+  const result = { by: 'runsheet', branch: exit?.label, reason: [...reasons].join(' ') } as const;
   return exit ? finishStep(run, step, exit, result) : failRunAt(run, step, result);
 }
 
@@ -156,14 +183,16 @@ function recheckBeforeActions(run: RunDraft, actionIds: string[]): readonly Task
   // If the stale check's step is current, it is a Skill step that the agent is running again. Its report will bring
   // newer passes, so the run waits for that.
   if (run.record.current.includes(stale.step)) return NO_TASKS;
-  // `orderRecheck` returns undefined only if the plan does not have the check's step.
-  return orderRecheck(run, stale) ?? NO_TASKS;
+  const check = stepOf(run.plan, stale.step);
+  return check ? orderRecheck(run, check, stale) : NO_TASKS;
 }
 
 /** Orders the first stale check, if there is one. The run then waits for its outcome, or fails if it may not run it. */
 function recheckIfStale(run: RunDraft): readonly Task[] | undefined {
   const [stale] = staleChecks(run);
-  return stale ? orderRecheck(run, stale) : undefined;
+  if (!stale) return undefined;
+  const check = stepOf(run.plan, stale.step);
+  return check && orderRecheck(run, check, stale);
 }
 
 /** Fires the hooks on the workflow's end, once, and then finishes the run. */
@@ -171,7 +200,7 @@ function closingTasks(run: RunDraft): readonly Task[] {
   const hooks = run.progress.endHooksFired ? [] : hooksOn(run, 'workflowEnd');
   if (hooks.length > 0) {
     run.progress.endHooksFired = true;
-    // The hooks may change files, so the count of rechecks starts again.
+    // The hooks may change files.
     resetRepeats(run);
   }
   return [...hooks, { do: 'finish' }];
@@ -202,10 +231,8 @@ function beginReadySteps(run: RunDraft, active: string[]): readonly Task[] {
 
 /** Opens the step's group if it is not open yet, and returns the tasks that begin the step. */
 function enterStep(run: RunDraft, step: RunStep): readonly Task[] {
-  const { progress } = run;
-  const { id } = step;
-  // This marks the join as begun, so that a path that arrives later does not begin it again.
-  if (step.runsOnce) progress.loops = { ...progress.loops, [id]: 1 };
-  const tasks: readonly Task[] = step.onlyIf ? [{ do: 'checkOnlyIf', nodeId: id }] : tasksToBegin(run, step);
+  const isJoinThatRunsOnce = step.runsOnce === true;
+  if (isJoinThatRunsOnce) markJoinBegun(run, step.id);
+  const tasks: readonly Task[] = step.onlyIf ? [{ do: 'checkOnlyIf', nodeId: step.id }] : tasksToBegin(run, step);
   return [...openGroupOf(run, step), ...tasks];
 }

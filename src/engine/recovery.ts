@@ -70,8 +70,7 @@ function replaceResult(run: RunDraft, step: RunStep, output: string): void {
 const lastEntryOf = ({ record }: PlannedRun, { id }: RunStep): StepReport | undefined =>
   record.steps.findLast(({ nodeId }) => nodeId === id);
 
-/** Whether the step is a command that has ended, and that a retry would not run again unless it is named. */
-function isEarlierCommand(run: PlannedRun, step: RunStep): boolean {
+function isEndedCommandNotDueAgain(run: PlannedRun, step: RunStep): boolean {
   // Every command that ends stores its error output, even if that is empty.
   const hasEnded = run.values[`steps.${step.name}.stderr`] !== undefined;
   if (!step.command || !hasEnded) return false;
@@ -89,18 +88,17 @@ function isAboutToBegin({ plan, progress }: PlannedRun, step: RunStep): boolean 
   return upcomingIds.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
 }
 
-/**
- * Whether a retry whose report names this command runs the command again. A command from before the latest step does
- * run again. The latest step is different: an agent names it just to say where the run is, and it may be a deploy. So
- * if a required hook has failed, that command runs again only if the hook uses its result.
- */
+/** Whether a retry whose report names this command runs the command again. */
 export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
-  if (!isEarlierCommand(run, step)) return false;
+  if (!isEndedCommandNotDueAgain(run, step)) return false;
   const latest = run.record.steps.at(-1);
-  if (latest?.nodeId !== step.id) return true;
+  const isLatestStep = latest?.nodeId === step.id;
+  if (!isLatestStep) return true;
+  // To retry a hook, an agent may name the latest step just to say where the run is, and that step may be a deploy.
   const failedHook = failedRequiredHook(run);
   if (failedHook) return usesResultOf(failedHook, step);
-  // If the command itself has failed, the retry already repeats it or continues on its failure path.
+  // A command that passed may have printed what stopped the run. One that failed is repeated by the retry anyway, or has
+  // taken its failure path.
   return !latest.failed;
 }
 
@@ -138,6 +136,12 @@ function planRerun(run: RunDraft, step: RunStep): string | undefined {
   const mayFail = lastEntryOf(run, step)?.failed;
   progress.rerun = { step: step.id, mayFail, waiting };
   return undefined;
+}
+
+/** Has the command that `planRerun` marked run again, with the present values in its environment. */
+function startPlannedRerun(run: RunDraft): void {
+  const step = stepOf(run.plan, run.progress.rerun?.step);
+  if (step?.command) orderCommand(run, step, step.command);
 }
 
 /** Applies a command's outcome. If the command ran again for a retry, the queues that waited for it then continue. */
@@ -231,7 +235,7 @@ function reopenRun(run: RunDraft): void {
 
 /** Continues from where the run stopped. The hook, step or command that stopped it is done again, and never skipped. */
 export function resume(run: RunDraft, corrections?: AgentReport): readonly InternalEvent[] {
-  const { record, progress } = run;
+  const { record } = run;
   if (!canResume(run)) return refuse(run, `The run is ${record.status} and cannot continue. Start the workflow again.`);
   const refusal = corrections && applyCorrections(run, corrections);
   if (refusal) return refuse(run, refusal);
@@ -240,10 +244,8 @@ export function resume(run: RunDraft, corrections?: AgentReport): readonly Inter
   storeInputs(run, corrections?.inputs);
   forgetDirectCalls(run);
   applyRecheckChoices(run);
-  // The user may have changed anything since, so each due command gets a new number and its old outcome is ignored.
+  // The user may have changed anything since, so an outcome of a command that began before the stop must not count.
   for (const { step } of dueCommands(run)) restartCommand(run, step);
-  // An earlier command that a retry has marked to run again is ordered now, with the current values in its environment.
-  const stepToRerun = stepOf(run.plan, progress.rerun?.step);
-  if (stepToRerun?.command) orderCommand(run, stepToRerun, stepToRerun.command);
+  startPlannedRerun(run);
   return [{ type: 'drain' }];
 }

@@ -5,7 +5,7 @@ import {
   checkSkillRun,
   recordSkillAction,
   type SkillOutcome,
-  withCalledCheck,
+  withRecheckCommand,
 } from './called-skills.ts';
 import { recordDecision } from './ends.ts';
 import type { AgentReport, InternalEvent } from './events.ts';
@@ -13,14 +13,14 @@ import { NO_EVENTS } from './events.ts';
 import { startItems, switchToItem } from './for-each.ts';
 import { moveBetweenGroups } from './groups.ts';
 import { resetCounts } from './loops.ts';
-import { beginJudgedStep, conditionRefusal, isUnjudged, skipStep } from './only-if.ts';
+import { awaitsConditionReport, beginStepWhoseConditionHolds, conditionRefusal, skipStep } from './only-if.ts';
 import { isAutomatic, isEnd, needsBranch, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { resultOfReport } from './report-results.ts';
 import { enclosingRound, hasStarted, type RunDraft, refuse, takesAnyItem, waitingHooks } from './run.ts';
 import type { RunState } from './state.ts';
 import { addToHistory, failRunAt, failStep, finishStep, including, type StepResult, storeResult } from './steps.ts';
-import { stepsCoveredBy } from './straight-runs.ts';
+import { canReportNow, unreportedStepsBefore } from './straight-runs.ts';
 import type { Task } from './tasks.ts';
 import { moveToReported } from './unordered.ts';
 import { hookAwaiting } from './verdicts.ts';
@@ -72,7 +72,7 @@ function isAboutStep({ exit, output, failed, skip, begin }: AgentReport): boolea
   return exit !== undefined || output !== undefined || Boolean(failed || skip || begin);
 }
 
-/** Ignores or refuses a report that cannot move the run, and passes any other to `acceptStep`. */
+/** Ignores or refuses a report that does not fit its kind of step, and passes any other to `checkVisit`. */
 export function checkStep(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   const { step } = report;
   // An end is passed without a report, so one for it changes nothing.
@@ -80,31 +80,39 @@ export function checkStep(run: RunDraft, report: AgentReport): readonly Internal
   const conditionProblem = conditionRefusal(run, report);
   if (conditionProblem) return refuse(run, conditionProblem);
   // Even for a step that Runsheet does itself, the agent must report whether the condition holds.
-  if (isUnjudged(run, step)) return checkVisit(run, report);
+  if (awaitsConditionReport(run, step)) return checkVisit(run, report);
 
   // `--begin` says that the step's condition holds. That is no news here, since there is none left to judge.
   if (report.begin) return NO_EVENTS;
-  if (isAutomatic(withCalledCheck(run, step))) return ignoreOrRefuseAutomaticStep(run, step);
+  const isDoneByRunsheet = isAutomatic(withRecheckCommand(run, step));
+  if (isDoneByRunsheet) return ignoreOrRefuseAutomaticStep(run, step);
   return checkVisit(run, report);
 }
 
 /** For a step that takes a report: lets the report through only if it is for a visit that is not yet recorded. */
 function checkVisit(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
-  if (confirmsSeenCall(run, report)) return NO_EVENTS;
+  if (repeatsReportFromToolCall(run, report)) return NO_EVENTS;
   const visitProblem = visitRefusal(run, report);
   if (visitProblem) return refuse(run, visitProblem);
 
   // In an opened skill, the run may first move to the reported step. The report is then checked again.
   const eventsAfterMove = moveToReported(run, report);
   if (eventsAfterMove) return eventsAfterMove;
-  // A repeated report does not mean that the agent has moved on, so `acceptStep` refuses it with no hook skipped.
-  if (repeatsLastStep(run, report.step)) return acceptStep(run, report);
+  // Any other report shows that the agent has moved on, which skips the optional hooks. A repeated one must not do that.
+  if (repeatsLastStep(run, report.step)) return refuseOutOfTurn(run, report.step);
   return [{ type: 'skipOptional' }, { type: 'acceptStep', report }];
 }
 
-function repeatsLastStep(run: RunDraft, step: RunStep): boolean {
-  const isOutOfTurn = stepsCoveredBy(run, step) === undefined;
-  return isOutOfTurn && step.id === run.record.steps.at(-1)?.nodeId;
+const repeatsLastStep = (run: RunDraft, step: RunStep): boolean =>
+  step.id === run.record.steps.at(-1)?.nodeId && !canReportNow(run, step);
+
+/** Before the start, only a hook on a tool call can be waiting. It does not hold back the report of the start. */
+const mustDoHookFirst = (run: RunDraft): boolean => hasStarted(run) && waitingHooks(run).length > 0;
+
+function refuseOutOfTurn(run: RunDraft, { id, title }: RunStep): readonly InternalEvent[] {
+  if (mustDoHookFirst(run)) return refuse(run, `The report of "${title}" was not accepted: a hook comes first.`);
+  const state = run.record.done.includes(id) ? 'is already reported' : 'is not the next step';
+  return refuse(run, `"${title}" ${state}.`);
 }
 
 function ignoreOrRefuseAutomaticStep(run: RunDraft, { id, title }: RunStep): readonly InternalEvent[] {
@@ -132,10 +140,13 @@ function visitRefusal(run: RunDraft, { step, visit }: AgentReport): string | und
  * Whether the agent's report only repeats what Runsheet has already recorded from a tool call that it saw. Such a
  * report is not a new visit. The call is removed from `progress.seen`, so that it matches only one report.
  */
-function confirmsSeenCall(run: RunDraft, { step, exit, visit, failed, seen: isFromToolCall }: AgentReport): boolean {
+function repeatsReportFromToolCall(
+  run: RunDraft,
+  { step, exit, visit, failed, seen: isFromToolCall }: AgentReport,
+): boolean {
   const { progress } = run;
   if (isFromToolCall) return false;
-  // The seen call has already counted its visit, so a report that names any other visit is not about that call.
+  // The tool call has already counted its visit, so a report that names any other visit is not about that call.
   const lastCountedVisit = visitOf(run, step) - 1;
   if (visit !== undefined && visit !== lastCountedVisit) return false;
   const port = portOf({ step, exit, failed });
@@ -156,13 +167,13 @@ function countVisit(run: RunDraft, step: RunStep): void {
 }
 
 /** Counts the steps before a reported one as done. The plan ensures that no hook, join or loop lies between them. */
-function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void {
+function finishUnreportedSteps(run: RunDraft, steps: RunStep[], reported: RunStep): void {
   const { record, progress } = run;
-  const [first] = covered;
+  const [first] = steps;
   if (!first) return;
   // Only the first of these steps has a start time. The reported step takes it over, so its duration includes them all.
   progress.begun = progress.begun?.map((one) => (one.step === first.id ? { ...one, step: reported.id } : one));
-  for (const step of covered) {
+  for (const step of steps) {
     addToHistory(run, step, { reportedWith: reported.title });
     storeResult(run, step, undefined);
     countVisit(run, step);
@@ -181,32 +192,22 @@ function coverSteps(run: RunDraft, covered: RunStep[], reported: RunStep): void 
 
 /** Begins or ends the reported step, unless the report is out of turn. */
 export function acceptStep(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
-  const { record } = run;
   const { step } = report;
-  const { id, title } = step;
-  // Before the start, only a hook on a tool call can be waiting. It does not hold back the report of the start.
-  if (hasStarted(run) && waitingHooks(run).length > 0) {
-    return refuse(run, `The report of "${title}" was not accepted: a hook comes first.`);
-  }
-  const covered = stepsCoveredBy(run, step);
-  const isOutOfTurn = covered === undefined;
-  if (isOutOfTurn) {
-    const state = record.done.includes(id) ? 'is already reported' : 'is not the next step';
-    return refuse(run, `"${title}" ${state}.`);
-  }
+  if (mustDoHookFirst(run) || !canReportNow(run, step)) return refuseOutOfTurn(run, step);
   if (report.begin) {
     noteProgress(run);
-    return queueTasks(run, beginJudgedStep(run, step));
+    return queueTasks(run, beginStepWhoseConditionHolds(run, step));
   }
-  return endReportedStep(run, report, covered);
+  return endReportedStep(run, report);
 }
 
-/** Ends the reported step, unless the report is incomplete. `covered` are earlier steps that count as done with it. */
-function endReportedStep(run: RunDraft, report: AgentReport, covered: RunStep[]): readonly InternalEvent[] {
+/** Ends the reported step, unless the report is incomplete. */
+function endReportedStep(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   const { step } = report;
+  const unreportedSteps = unreportedStepsBefore(run, step);
   let result: StepResult;
   try {
-    result = { ...resultOfReport(report), seen: report.seen, covers: covered.length || undefined };
+    result = { ...resultOfReport(report), seen: report.seen, covers: unreportedSteps.length || undefined };
   } catch (error) {
     return refuse(run, messageOf(error));
   }
@@ -215,10 +216,10 @@ function endReportedStep(run: RunDraft, report: AgentReport, covered: RunStep[])
   const skillOutcome = skillOutcomeOf(run, report);
   if (skillOutcome.refusal) return refuse(run, skillOutcome.refusal);
 
-  coverSteps(run, covered, step);
+  finishUnreportedSteps(run, unreportedSteps, step);
   // All items of a parallel for-each share one visit, so only the report of the last item counts it.
   if (!awaitsOtherItems(run, step)) countVisit(run, step);
-  updateSeenCalls(run, report);
+  trackStepsEndedByToolCalls(run, report);
   noteProgress(run);
   return queueTasks(run, tasksAfterReport(run, report, result, skillOutcome));
 }
@@ -241,17 +242,17 @@ function selectReportedItem(run: RunDraft, { step, item }: AgentReport): string 
 }
 
 /**
- * Keeps `progress.seen` up to date for `confirmsSeenCall`. A step that a seen call has finished is added. A report that
- * the agent has typed clears the list, because the agent has then moved past those steps.
+ * A tool call can end a step in place of a report. The agent may still type that report, which must not count twice, so
+ * such steps are listed. The list is cleared once the agent types a report of its own.
  */
-function updateSeenCalls({ progress }: RunDraft, report: AgentReport): void {
-  if (!report.seen) {
+function trackStepsEndedByToolCalls({ progress }: RunDraft, report: AgentReport): void {
+  const { step, seen: isFromToolCall } = report;
+  if (!isFromToolCall) {
     progress.seen = undefined;
     return;
   }
-  const { id } = report.step;
-  const others = progress.seen?.filter(({ step }) => step !== id) ?? [];
-  progress.seen = [...others, { step: id, port: portOf(report) }];
+  const otherSteps = progress.seen?.filter((one) => one.step !== step.id) ?? [];
+  progress.seen = [...otherSteps, { step: step.id, port: portOf(report) }];
 }
 
 function skillOutcomeOf(run: RunDraft, { step, skip, failed }: AgentReport): SkillOutcome {

@@ -119,7 +119,7 @@ export const stepsOf = (plan: RunPlan, ids: string[] = []): RunStep[] =>
 const callIndexes = new WeakMap<RunPlan, Map<string, RunStep[]>>();
 
 /** The calls to other workflows that contain a step, the innermost first. */
-export function callsAround(plan: RunPlan, id: string): RunStep[] {
+export function workflowCallsAround(plan: RunPlan, id: string): RunStep[] {
   let index = callIndexes.get(plan);
   if (!index) {
     index = new Map();
@@ -133,12 +133,12 @@ export function callsAround(plan: RunPlan, id: string): RunStep[] {
 }
 
 /** The call whose failure path the run takes if this step fails and has none of its own. */
-export const catchingCall = (plan: RunPlan, id: string): RunStep | undefined =>
-  callsAround(plan, id).find(hasFailurePath);
+export const catchingWorkflowCall = (plan: RunPlan, id: string): RunStep | undefined =>
+  workflowCallsAround(plan, id).find(hasFailurePath);
 
 /** Whether the run continues if the step fails. */
 export const canContinueAfterFailure = (plan: RunPlan, step: RunStep): boolean =>
-  hasFailurePath(step) || catchingCall(plan, step.id) !== undefined;
+  hasFailurePath(step) || catchingWorkflowCall(plan, step.id) !== undefined;
 
 export const mcpHookOf = ({ hooks }: RunPlan, hookId: string): RunMcpHook | undefined =>
   hooks.find(({ id }) => id === hookId);

@@ -3,7 +3,7 @@ import { messageOf } from '../workflow/errors.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { isRecord, isSameJson } from '../workflow/values.ts';
 import { fillVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
-import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
+import type { AgentReport, ToolCall } from './events.ts';
 import type { RunStep } from './plan.ts';
 import { parseToolResult } from './results.ts';
 import { hasStarted, type RunDraft, waitingHooks } from './run.ts';
@@ -78,44 +78,50 @@ function fits(written: unknown, given: unknown, known: KnownValue): boolean {
   return written.every((item, index) => fits(item, given[index], known));
 }
 
-function notCounted({ title }: RunStep, cause: string): InternalEvent {
-  return { type: 'refuse', reason: `This call does not count as "${title}". ${cause}` };
+/** What a tool call means for the current steps. No field is set if it is no step's call. */
+interface CallMeaning {
+  /** The report that the call stands for. */
+  report?: AgentReport;
+  /** Why the call does not count, although it is to a step's tool. */
+  refusal?: string;
+}
+
+function notCounted({ title }: RunStep, cause: string): CallMeaning {
+  return { refusal: `This call does not count as "${title}". ${cause}` };
 }
 
 /** Adds the call's result to the report. `result` is undefined if the agent's program has cut it short. */
-function withResult(report: AgentReport, result: string | undefined): InternalEvent {
+function withResult(report: AgentReport, result: string | undefined): CallMeaning {
   if (result === undefined) return withoutResult(report, 'The result was too long for Runsheet to see.');
   const { outputs } = report.step;
   try {
     const output = outputs ? JSON.stringify(parseToolResult(outputs, { result })) : result;
-    return { type: 'checkStep', report: { ...report, output } };
+    return { report: { ...report, output } };
   } catch (error) {
     return withoutResult(report, `The result does not have the step's fields: ${messageOf(error)}`);
   }
 }
 
 /** A call whose result cannot be read still counts as the report, unless the run needs that result. */
-function withoutResult(report: AgentReport, problem: string): InternalEvent {
+function withoutResult(report: AgentReport, problem: string): CallMeaning {
   const { step } = report;
-  if (!step.needsOutput) return { type: 'checkStep', report };
+  if (!step.needsOutput) return { report };
   return notCounted(step, `${problem} Do not call the tool again. Run the report below, with what the result says.`);
 }
 
-/**
- * Returns the report that a call stands for, or the reason why it does not count. `error` is given if the call has
- * failed. Returns undefined if the call cannot be a report: the agent's adapter has not set `asReport`, the run has not
- * started, a hook is waiting, or no step that the agent may be at calls this tool.
- */
-export function reportSeenCall(run: RunDraft, call: ToolCall, error?: string): InternalEvent | undefined {
-  if (!call.asReport || !hasStarted(run) || waitingHooks(run).length > 0) return undefined;
+/** Turns the agent's tool call into the report of the step that asks for it. `error` is given if the call has failed. */
+export function reportFromToolCall(run: RunDraft, call: ToolCall, error?: string): CallMeaning {
+  // The agent's adapter leaves this out for a call that must not end a step, such as a sub-agent's.
+  const mayCountAsReport = call.asReport !== undefined;
+  if (!mayCountAsReport || !hasStarted(run) || waitingHooks(run).length > 0) return {};
   const steps = reportableSteps(run).filter(({ agentCall }) => agentCall?.tool === call.tool);
   const [first] = steps;
-  if (!first) return undefined;
+  if (!first) return {};
 
   const step = steps.find(({ agentCall }) => fits(agentCall?.arguments, call.input ?? {}, knownValues(run)));
   // If the arguments fit none of these steps, the refusal names the first of them.
   if (!step) return notCounted(first, "Its arguments differ from the step's. Call the tool with exactly those.");
   const report: AgentReport = { step, seen: true };
-  if (error !== undefined) return { type: 'checkStep', report: { ...report, failed: true, reason: error } };
-  return withResult(report, call.asReport.result);
+  if (error !== undefined) return { report: { ...report, failed: true, reason: error } };
+  return withResult(report, call.asReport?.result);
 }

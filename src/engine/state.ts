@@ -13,5 +13,5 @@ export interface RunState {
    */
   values: Record<string, unknown>;
   /** The internal events that wait for one of Runsheet's tool calls to end. Any other event drops them. */
-  agenda?: InternalEvent[];
+  pausedEvents?: InternalEvent[];
 }

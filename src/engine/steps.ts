@@ -6,7 +6,7 @@ import { outcomeName, storeOutcome } from './outcomes.ts';
 import type { RunExit, RunStep } from './plan.ts';
 import { hasFailurePath } from './plan.ts';
 import type { StepReport } from './record.ts';
-import { catchingCall, enclosingRound, endRunAt, itemPosition, type RunDraft, takesAnyItem } from './run.ts';
+import { catchingWorkflowCall, enclosingRound, endRunAt, itemPosition, type RunDraft, takesAnyItem } from './run.ts';
 import type { Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
 
@@ -107,7 +107,7 @@ export function addToHistory(run: RunDraft, step: RunStep, result: StepResult): 
   run.record.steps = [...run.record.steps, entry];
   if (!staysSkipped(run, step, result)) storeOutcome(run, step, outcomeOf(entry));
   unmarkStepCurrent(run, step);
-  closeParallelRound(run, step);
+  holdCurrentParallelItem(run, step);
 }
 
 /** A failed step's value is only the reason for the failure, except for a command, where it is the output. */
@@ -120,8 +120,11 @@ function staysSkipped({ values }: RunDraft, step: RunStep, { recheck, failed }: 
   return Boolean(recheck) && !failed && values[outcomeName(step.name)] === 'skipped';
 }
 
-/** An open, parallel for-each takes a report of any item. It is closed while one ends, until `nextRound` opens it. */
-function closeParallelRound(run: RunDraft, step: RunStep): void {
+/**
+ * A parallel for-each takes reports of its items in any order. Once an item is reported, it must stay the current one
+ * until its hooks have fired and its result is stored. `nextRound` then allows the others again.
+ */
+function holdCurrentParallelItem(run: RunDraft, step: RunStep): void {
   const round = enclosingRound(run, step.id);
   if (!round || !takesAnyItem(round)) return;
   run.progress.rounds = run.progress.rounds?.map((one) => (one === round ? { ...one, isOpen: false } : one));
@@ -160,7 +163,7 @@ export function finishStep(
   return completeStep(run, step, exit?.port);
 }
 
-export const failCallTask = (call: RunStep, reason: string, output?: string): Task => ({
+export const failWorkflowCallTask = (call: RunStep, reason: string, output?: string): Task => ({
   do: 'failCall',
   nodeId: call.id,
   reason,
@@ -174,12 +177,12 @@ export function failStep(run: RunDraft, step: RunStep, result: StepResult): read
     storeResult(run, step, result.value);
     return completeStep(run, step, step.failure?.port);
   }
-  const call = catchingCall(run.plan, step.id);
+  const call = catchingWorkflowCall(run.plan, step.id);
   if (!call) return failRunAt(run, step, result);
   addToHistory(run, step, { ...result, failed: true });
   // The call fails in the step's place, so the reason and the output become the call's result and not the step's.
   const maskedOutput = run.record.steps.at(-1)?.output;
-  return [failCallTask(call, lastFailureOf(run, step), maskedOutput)];
+  return [failWorkflowCallTask(call, lastFailureOf(run, step), maskedOutput)];
 }
 
 /** Fails the run at this step. Returns the task with which a resumed run starts the step again. */

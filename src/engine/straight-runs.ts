@@ -25,14 +25,18 @@ export const nextReported = (plan: RunPlan, step: RunStep): RunStep => straightR
 export const reportableSteps = (run: PlannedRun): RunStep[] =>
   currentSteps(run).flatMap((step) => straightRunFrom(run.plan, step));
 
-/** The steps that a report of `step` also counts as done. Returns undefined if the run cannot take that report now. */
-export function stepsCoveredBy(run: PlannedRun, step: RunStep): RunStep[] | undefined {
+export const canReportNow = (run: PlannedRun, step: RunStep): boolean =>
+  run.record.current.includes(step.id) || reportableSteps(run).includes(step);
+
+/** The steps before `step` that need no report of their own, and that its report counts as done. */
+export function unreportedStepsBefore(run: PlannedRun, step: RunStep): RunStep[] {
   if (run.record.current.includes(step.id)) return [];
   for (const current of currentSteps(run)) {
     const steps = straightRunFrom(run.plan, current);
     const index = steps.indexOf(step);
     if (index >= 0) return steps.slice(0, index);
   }
+  return [];
 }
 
 /** The ids of the steps that the agent may have reached, although they are not current. */

@@ -6,8 +6,8 @@ import { handlePrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
 import { reportSeenAnswer } from './questions.ts';
 import type { AgentCall } from './record.ts';
-import { callsAround, type RunDraft, refuse, type WaitingHook, waitingHooks } from './run.ts';
-import { reportSeenCall } from './seen-calls.ts';
+import { type RunDraft, refuse, type WaitingHook, waitingHooks, workflowCallsAround } from './run.ts';
+import { reportFromToolCall } from './seen-calls.ts';
 import type { Queue } from './tasks.ts';
 import { includesTool, isToolOf } from './tool-patterns.ts';
 
@@ -26,7 +26,7 @@ function isInForce({ plan, record, progress }: RunDraft, { during }: RunMcpHook)
   const isCallOpen = progress.begun?.some(({ step }) => step === during);
   if (isCallOpen) return true;
   // A failed recheck can take the run back into a call that had ended.
-  return record.current.some((step) => callsAround(plan, step).some(({ id }) => id === during));
+  return record.current.some((step) => workflowCallsAround(plan, step).some(({ id }) => id === during));
 }
 
 /** The hooks in force whose tool pattern matches the call. */
@@ -63,15 +63,18 @@ function queueHooks(
   hooks: RunMcpHook[],
   call: ToolCall,
   holds: Pick<Queue, 'heldCall' | 'holdsSteps'>,
-): readonly InternalEvent[] {
-  if (hooks.length === 0) return NO_EVENTS;
+): void {
+  if (hooks.length === 0) return;
   const { queues, executions } = run.progress;
   const id = `tool-${executions}-${queues.length}`;
   storeCallIfUsed(run, id, hooks, call);
   const tasks = hooks.map((hook) => ({ do: 'hook' as const, hookId: hook.id }));
   queues.push({ id, tasks, tool: call.tool, ...holds, calls: [] });
-  return [{ type: 'drain' }];
 }
+
+/** The events that fire these hooks, once they are queued. */
+const eventsToFire = (hooks: RunMcpHook[]): readonly InternalEvent[] =>
+  hooks.length > 0 ? [{ type: 'drain' }] : NO_EVENTS;
 
 /** A run has the status `waiting` once the agent has ended its turn. A tool call shows that it is at work again. */
 function markAgentWorking({ record }: RunDraft): void {
@@ -90,7 +93,9 @@ export function beforeToolCall(run: RunDraft, call: ToolCall, key: string): read
   if (isHeld) return [{ type: 'skipOptional', heldCall: key }, admit];
   // The hooks that held this call have finished.
   if (run.progress.released.includes(key)) return [admit];
-  return [...queueHooks(run, hooksToFire(run, 'beforeTool', call), call, { heldCall: key }), admit];
+  const hooks = hooksToFire(run, 'beforeTool', call);
+  queueHooks(run, hooks, call, { heldCall: key });
+  return [...eventsToFire(hooks), admit];
 }
 
 /** Allows the call, unless the agent must first do the hooks that hold it. */
@@ -119,19 +124,18 @@ export function afterToolCall(run: RunDraft, call: ToolCall, callId: string): re
   // The user has answered a question through this tool, which counts as a prompt from the user.
   if (call.answers) handlePrompt(run, { isFromUser: true });
   recordCallForHooks(run, call, callId);
-  const reportOrRefusal = reportSeenCall(run, call);
-  const isReport = reportOrRefusal?.type === 'checkStep';
+  const { report, refusal } = reportFromToolCall(run, call);
   const hooks = hooksToFire(run, 'afterTool', call);
   // If the call finishes a step, the run must not move to the next one until these hooks have finished.
-  const fireHooks = queueHooks(run, hooks, call, isReport ? { holdsSteps: true } : {});
+  queueHooks(run, hooks, call, report ? { holdsSteps: true } : {});
   // This tells the agent to do the hooks that begin from now on. `executions` counts those that have begun so far.
   const handOverNewHooks: InternalEvent = { type: 'handOver', after: run.progress.executions };
-  // `fireHooks` is not needed here. Accepting the report processes all queues, including the one for these hooks.
-  if (isReport) return [reportOrRefusal, handOverNewHooks];
+  // Accepting a report works through all queues, so it fires these hooks too.
+  if (report) return [{ type: 'checkStep', report }, handOverNewHooks];
 
-  const events = [...fireHooks, ...reportSeenAnswer(run, call), handOverNewHooks];
-  // Here `reportOrRefusal` can only be a refusal. It goes last, because no event is handled after a refusal.
-  if (reportOrRefusal) events.push(reportOrRefusal);
+  const events = [...eventsToFire(hooks), ...reportSeenAnswer(run, call), handOverNewHooks];
+  // No event is handled after a refusal, so it goes last.
+  if (refusal) events.push({ type: 'refuse', reason: refusal });
   return events;
 }
 
@@ -142,9 +146,8 @@ export function afterToolCall(run: RunDraft, call: ToolCall, callId: string): re
 export function toolCallFailed(run: RunDraft, call: ToolCall, error: string): readonly InternalEvent[] {
   const { record, environment, plan } = run;
   const { tool, input } = call;
-  const reportOrRefusal = reportSeenCall(run, call, error);
-  const isReport = reportOrRefusal?.type === 'checkStep';
-  if (isReport) return [reportOrRefusal];
+  const { report, refusal } = reportFromToolCall(run, call, error);
+  if (report) return [{ type: 'checkStep', report }];
 
   const isToolOfWorkflow = includesTool(plan.tools, tool) || plan.hooks.some((hook) => isToolOf(hook, tool));
   if (!isToolOfWorkflow) return NO_EVENTS;
@@ -153,8 +156,7 @@ export function toolCallFailed(run: RunDraft, call: ToolCall, error: string): re
   const waiting = hooksWaitingFor(run, tool);
   for (const { execution } of waiting) addCallToExecution(run, execution.number, entry);
   if (waiting.length === 0) record.failedCalls = withCall(run, record.failedCalls, entry);
-  // Here `reportOrRefusal` can only be a refusal, which tells the agent why the call did not count as a step's own.
-  return reportOrRefusal ? [reportOrRefusal] : NO_EVENTS;
+  return refusal ? [{ type: 'refuse', reason: refusal }] : NO_EVENTS;
 }
 
 /** Returns the list with this call added. The oldest calls are dropped if it grows too long. */

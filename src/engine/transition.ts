@@ -11,7 +11,7 @@ import { acceptCommandOutcome, resume } from './recovery.ts';
 import { acceptDecision, acceptStep, checkStep, handleReport, routeReport } from './reports.ts';
 import { type Effect, type Environment, endRun, isCallEffect, type RunDraft, refuse } from './run.ts';
 import type { RunState } from './state.ts';
-import { stepsAheadOfReport, stepsCoveredBy } from './straight-runs.ts';
+import { canReportNow, stepsAheadOfReport } from './straight-runs.ts';
 import { admitCall, afterToolCall, beforeToolCall, handOver, refuseIfHalted, toolCallFailed } from './tool-calls.ts';
 import { acceptVerdict } from './verdicts.ts';
 
@@ -31,15 +31,15 @@ export function transition(
   const record = { ...state.record };
   const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
   const run: RunDraft = { plan, record, progress, values: state.values, environment, effects: [] };
-  // Before a report or a resume, the agent or the user may have changed files.
+  // The agent or the user may have changed files, so the rechecks that follow are no sign of an endless loop.
   if (event.type === 'report' || event.type === 'resume') resetRepeats(run);
 
   // When a call that Runsheet made ends, the events that were waiting for it continue. Any other event drops them.
   const endsCall = event.type === 'callEnded' || event.type === 'directCallEnded';
-  const waiting = endsCall ? (state.agenda ?? []) : [];
-  const agenda = handleUntilCall(run, event, waiting);
+  const waiting = endsCall ? (state.pausedEvents ?? []) : [];
+  const pausedEvents = handleUntilCall(run, event, waiting);
   record.ahead = stepsAheadOfReport(run);
-  return { state: { record, progress, values: run.values, agenda }, effects: run.effects };
+  return { state: { record, progress, values: run.values, pausedEvents }, effects: run.effects };
 }
 
 /**
@@ -138,8 +138,7 @@ function handle(run: RunDraft, event: RunEvent | InternalEvent): readonly Intern
 
 /** Handles the step that a report names along with its verdicts. It is ignored if the run cannot take it now. */
 function checkStepIfReportable(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
-  const isReportable = stepsCoveredBy(run, report.step) !== undefined;
-  return isReportable ? checkStep(run, report) : NO_EVENTS;
+  return canReportNow(run, report.step) ? checkStep(run, report) : NO_EVENTS;
 }
 
 /** Tells the agent to do the waiting hooks that have fired since the execution with this number. */

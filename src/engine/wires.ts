@@ -1,7 +1,15 @@
 // Follows the wires that leave a step, and counts the rounds of loops.
 
 import { recordDecision } from './ends.ts';
-import { incrementCount, limitAhead, limitReason, resetCounts, stepSkippedAtLimit, targetsOf } from './loops.ts';
+import {
+  hasJoinBegun,
+  incrementCount,
+  lastStepSkippedAtLimit,
+  limitReason,
+  loopLimitAhead,
+  resetCounts,
+  targetsOf,
+} from './loops.ts';
 import { exitAt, loopKey, type RunStep, type RunTarget } from './plan.ts';
 import { endRunAt, type RunDraft, stepOf } from './run.ts';
 import { including } from './steps.ts';
@@ -13,7 +21,7 @@ export const MAX_UNATTENDED_ROUNDS = 1000;
 export function leaveStep(run: RunDraft, step: RunStep, port: string | undefined): boolean {
   const exit = exitAt(step, port);
   if (!exit) return true;
-  const limit = limitAhead(run, step, exit);
+  const limit = loopLimitAhead(run, step, exit);
   if (limit) {
     // A resumed run reads this to know which loop's count to reset.
     run.progress.spent = loopKey(limit.target);
@@ -45,18 +53,17 @@ function countUnattendedRound({ progress }: RunDraft): number {
 /** Records that the run took the wire and arrived at its target. Returns false if a loop has failed the run. */
 function followWire(run: RunDraft, from: RunStep, target: RunTarget): boolean {
   const { record, progress } = run;
+  // The wire may begin a new round of an outer loop, in which the inner loops and joins start afresh.
   resetCounts(run, target.resets ?? []);
   // A wire's count gives the number of a loop's attempt, and is compared with the wire's limit.
   if (target.loops || target.maxIterations !== undefined) incrementCount(run, loopKey(target));
   record.wires = including(record.wires, target.wire);
 
-  // If this wire only leads to an attempt that the loop's limit no longer allows, the run takes the loop's way out now.
-  // That way leaves from the last skipped step, which has only one exit.
-  const skipped = stepSkippedAtLimit(run, target);
-  if (skipped) return leaveStep(run, skipped, skipped.exits[0]?.port);
+  // The wire may lead to a fix that the loop's limit would not let the run test. The run then goes on after that fix.
+  const lastSkipped = lastStepSkippedAtLimit(run, target);
+  if (lastSkipped) return leaveStep(run, lastSkipped, lastSkipped.exits[0]?.port);
 
-  // Besides the rounds of loops, `progress.loops` counts whether a join that runs only once has begun.
-  const isJoinThatHasRun = stepOf(run.plan, target.step)?.runsOnce && progress.loops[target.step] === 1;
+  const isJoinThatHasRun = stepOf(run.plan, target.step)?.runsOnce && hasJoinBegun(run, target.step);
   if (!isJoinThatHasRun) progress.arrivals = [...progress.arrivals, { from: from.id, to: target.step }];
   return true;
 }

@@ -1,7 +1,7 @@
 import { dueCommands } from '../engine/commands.ts';
 import type { RunEvent, ToolCall } from '../engine/events.ts';
 import { instructionFor } from '../engine/mcp-hooks.ts';
-import { isUnjudged } from '../engine/only-if.ts';
+import { awaitsConditionReport } from '../engine/only-if.ts';
 import type { RunPlan } from '../engine/plan.ts';
 import type { HookExecution, RunRecord, StepReport } from '../engine/record.ts';
 import {
@@ -133,7 +133,7 @@ export class Simulation {
     // A direct step's call must end before any other step can be answered.
     const steps = this.openCall?.type === 'directCall' ? [this.openCall.step] : currentSteps(run);
     return steps.map((step) => {
-      if (isUnjudged(run, step)) return { kind: 'condition', id: step.id, step };
+      if (awaitsConditionReport(run, step)) return { kind: 'condition', id: step.id, step };
       const command = step.command && dueCommands(run).find((due) => due.step === step);
       return { kind: pendingKindOf(step), id: step.id, step, command };
     });

@@ -39,26 +39,39 @@ function finishedForEachAround({ plan, record }: OpenRun, stepId: string): RunSt
   return plan.steps.find(({ id, forEach }) => forEach?.body.includes(stepId) && record.done.includes(id));
 }
 
+/** A direct step that Runsheet has called, with the history entry of each call. */
+interface CalledStep {
+  step: RunStep;
+  calls: StepReport[];
+  /** The step whose result the agent needs: this one, or a finished for-each around it, which has all items' results. */
+  resultStep?: RunStep;
+}
+
+function calledStepsIn(run: OpenRun, entries: StepReport[]): CalledStep[] {
+  const allCalls = entries.filter(({ call }) => call);
+  return [...groupBy(allCalls, ({ nodeId }) => nodeId)].flatMap(([id, calls]) => {
+    const step = stepOf(run.plan, id);
+    if (!step) return [];
+    const isResultUsedByAgent = step.wantsOutput;
+    if (!isResultUsedByAgent) return [{ step, calls }];
+    return [{ step, calls, resultStep: finishedForEachAround(run, id) ?? step }];
+  });
+}
+
 /**
- * One line for each step, however often it was called, and the results that the agent's own steps use. The lines are
- * keyed by the history entry at which the reply shows them, which is the step's last call.
+ * One line for each direct step, however often it was called, and the results that the agent's own steps use. The lines
+ * are keyed by the history entry of the step's last call, which is where the reply shows them.
  */
 export function directCallLines(run: OpenRun, entries: StepReport[]): Map<StepReport, string[]> {
-  const calls = entries.filter(({ call }) => call);
+  const calledSteps = calledStepsIn(run, entries);
   const linesByEntry = new Map<StepReport, string[]>();
-  const lastCallByForEach = new Map<RunStep, StepReport>();
-  for (const [id, callsOfStep] of groupBy(calls, ({ nodeId }) => nodeId)) {
-    const step = stepOf(run.plan, id);
-    const lastCall = callsOfStep.at(-1);
-    if (!step || !lastCall) continue;
-    const lines = [callLine(run, step, callsOfStep)];
-    linesByEntry.set(lastCall, lines);
-    if (!step.wantsOutput) continue;
-    // A finished for-each has the results of all its items. They are shown once, after its last direct step.
-    const forEach = finishedForEachAround(run, id);
-    if (forEach) lastCallByForEach.set(forEach, lastCall);
-    else lines.push(...resultLine(run, step));
+  // Several steps may share a for-each, whose result is shown once, after the last of them.
+  const lastStepWithResult = new Map(calledSteps.map(({ step, resultStep }) => [resultStep, step]));
+  for (const { step, calls, resultStep } of calledSteps) {
+    const showsResult = resultStep && lastStepWithResult.get(resultStep) === step;
+    const resultLines = showsResult ? resultLine(run, resultStep) : [];
+    const lastCall = calls.at(-1);
+    if (lastCall) linesByEntry.set(lastCall, [callLine(run, step, calls), ...resultLines]);
   }
-  for (const [forEach, lastCall] of lastCallByForEach) linesByEntry.get(lastCall)?.push(...resultLine(run, forEach));
   return linesByEntry;
 }

@@ -34,7 +34,8 @@ export async function answerHook(caller: HookCaller, input: HookInput): Promise<
   const runs = await (agent.runsFor?.(event, workflow) ?? runsOfSession(agent, event));
   for (const run of runs) {
     try {
-      answers.push(await answerFor(agent, event, run, runsAfterReports));
+      noteThatHooksWork(agent, event, run, runsAfterReports);
+      answers.push(await answerFor(agent, event, run));
     } catch (error) {
       const servesOneRun = Boolean(workflow);
       if (servesOneRun) throw error;
@@ -80,7 +81,7 @@ function falseOnError(test: () => boolean | undefined): boolean {
  * Notes that a hook saw a report, until the turn ends. From that note, `runsheet step` knows that the agent's hooks are
  * working. `runsAfterReports` says that a hook also runs after the report, and so can submit a relayed one.
  */
-function noteSeenReport(agent: Agent, event: AgentEvent, { key, note }: NotedRun, runsAfterReports: boolean): void {
+function noteThatHooksWork(agent: Agent, event: AgentEvent, { key, note }: NotedRun, runsAfterReports: boolean): void {
   if (note && event.type === 'beforeTool' && containsReport(event, key.name)) {
     writeNote(key, { ...note, seenReport: { processId: processIdOf(agent), runsAfterReports } });
   }
@@ -114,26 +115,23 @@ function relayPathsFor(agent: Agent, event: AgentEvent, { key, note }: NotedRun)
   return relayPaths(key, note.file, event.folder ?? agent.startFolder());
 }
 
-/** Answers the event for one run. `runsAfterReports` says that a hook also runs after each report. */
-async function answerFor(
-  agent: Agent,
-  event: AgentEvent,
-  run: NotedRun,
-  runsAfterReports: boolean,
-): Promise<HookAnswer> {
-  const { key, note } = run;
-  noteSeenReport(agent, event, run, runsAfterReports);
+/** `runsheet step` handles a report itself, so the hook only approves the command, if the user need not. */
+function answerToReportCommand(event: AgentEvent): HookAnswer {
+  const needsUserApproval = shellCallIn(event)?.leavesSandbox;
+  return { approves: event.type === 'beforeTool' && !needsUserApproval };
+}
 
+/** Answers the event for one run. */
+async function answerFor(agent: Agent, event: AgentEvent, run: NotedRun): Promise<HookAnswer> {
+  const { key, note } = run;
   // `runsheet step` may have left a report in a file for a hook to submit, as it does in a sandbox.
   const relayFiles = relayPathsFor(agent, event, run);
   const hasRelayedReport = hasMessages(relayFiles);
-  // `runsheet step` handles a report itself, so the hook only approves the command.
-  if (isReport(event, key) && !hasRelayedReport) {
-    const needsUserApproval = shellCallIn(event)?.leavesSandbox;
-    return { approves: event.type === 'beforeTool' && !needsUserApproval };
-  }
+  if (!hasRelayedReport && isReport(event, key)) return answerToReportCommand(event);
+
   const approves = isAllowedInLiveRun(event, note);
-  if (!hasRelayedReport && falseOnError(() => note && isIdle(agent, event, key, note))) return { approves };
+  const hasNoWork = !hasRelayedReport && falseOnError(() => note && isIdle(agent, event, key, note));
+  if (hasNoWork) return { approves };
 
   // This is loaded late, so that the common events above are answered quickly.
   const { answerEvent } = await import('./event-answers.ts');

@@ -18,12 +18,14 @@ interface MissingHooks {
 const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
 
 /** Whether an MCP hook can work only if Runsheet sees the agent's tool calls from the start of the run. */
-function dependsOnToolCalls(hook: RunMcpHook, agent: Agent | undefined): boolean {
-  if (hook.when.tool) return true;
-  // When the agent makes an MCP hook's call, the run waits until Runsheet sees that call. The user can end the wait by
-  // turning on the agent's hooks during the run, but only if they come with the export and not from its settings.
-  const canTurnOnMidRun = agent !== undefined && hooksComeWithExport(agent);
-  return hook.agent !== undefined && !canTurnOnMidRun;
+function dependsOnToolCalls(mcpHook: RunMcpHook, agent: Agent | undefined): boolean {
+  const isTriggeredByToolCall = Boolean(mcpHook.when.tool);
+  if (isTriggeredByToolCall) return true;
+  const isCalledByAgent = mcpHook.agent !== undefined;
+  if (!isCalledByAgent) return false;
+  // The run waits until Runsheet sees the agent's call, so it is enough if Runsheet can begin to see calls by then.
+  const canBeginToSeeCallsMidRun = agent !== undefined && hooksComeWithExport(agent);
+  return !canBeginToSeeCallsMidRun;
 }
 
 /** Returns why the plan cannot run without the agent's hooks, if it cannot. */

@@ -1,8 +1,8 @@
 // The part of a reply that tells the agent which step is next, and how to report it.
-import { batchingExit, decisionAhead, decisionDue } from '../engine/decisions.ts';
+import { batchingExit, certainNextDecision, possibleNextDecision } from '../engine/decisions.ts';
 import { isFirstItem, itemsOf } from '../engine/for-each.ts';
-import { attemptOf, canRecur, limitAhead } from '../engine/loops.ts';
-import { isUnjudged } from '../engine/only-if.ts';
+import { attemptOf, canRecur, loopLimitAhead } from '../engine/loops.ts';
+import { awaitsConditionReport } from '../engine/only-if.ts';
 import { hasCondition, needsBranch, type RunCommand, type RunStep } from '../engine/plan.ts';
 import type { ForEachRound } from '../engine/progress.ts';
 import { visitOf } from '../engine/reports.ts';
@@ -43,7 +43,7 @@ export const describeStep = ({ plan }: OpenRun, { word, title }: RunStep): strin
 function describeBranches(run: OpenRun, decision: RunStep): string {
   const branches = decision.exits.map((exit) => {
     const label = exit.label === undefined || exit.label === exit.word ? '' : ` for ${JSON.stringify(exit.label)}`;
-    const isAtLimit = limitAhead(run, decision, exit) !== undefined;
+    const isAtLimit = loopLimitAhead(run, decision, exit) !== undefined;
     const warning = isAtLimit ? ' (its loop has no attempt left, so the run then fails)' : '';
     return `${shellWord(exit.word)}${label}${warning}`;
   });
@@ -57,7 +57,7 @@ function branchLines(run: OpenRun, first: RunStep): string[] {
   const flagsByDecision = new Map([[first, '']]);
   for (const [decision, earlierFlags] of flagsByDecision) {
     for (const exit of decision.exits) {
-      const next = decisionDue(run, decision, exit);
+      const next = certainNextDecision(run, decision, exit);
       if (!next || flagsByDecision.has(next) || flagsByDecision.size === MAX_DECISIONS) continue;
       const flags = `${earlierFlags} --branch ${shellWord(exit.word)}`;
       flagsByDecision.set(next, flags);
@@ -78,7 +78,7 @@ export function batchedDecisionLines(run: OpenRun, decision: RunStep | undefined
 
 /** A decision may come next, depending on a rule or on a list being empty. This offers to report its branch now. */
 function possibleDecisionLines(run: OpenRun, step: RunStep): string[] {
-  const ahead = decisionAhead(run, step, batchingExit(step));
+  const ahead = possibleNextDecision(run, step, batchingExit(step));
   if (!ahead) return [];
   const lists = ahead.dependsOn.filter(({ forEach }) => forEach).map(({ title }) => JSON.stringify(title));
   const cause = lists.length > 0 ? `If ${lists.join(' and ')} will have no items,` : 'A rule decides whether';
@@ -88,7 +88,7 @@ function possibleDecisionLines(run: OpenRun, step: RunStep): string[] {
 
 function failureLines(run: OpenRun, step: RunStep): string[] {
   if (!canContinueAfterFailure(run.plan, step)) return [];
-  const decision = step.failure && decisionDue(run, step, step.failure);
+  const decision = step.failure && certainNextDecision(run, step, step.failure);
   const branch = decision
     ? ` Then add a --branch for ${describeStep(run, decision)}: ${describeBranches(run, decision)}.`
     : '';
@@ -114,7 +114,7 @@ interface ReportText {
 /** The command that reports a step, and lines on how to add a branch, a skip or a failure to it. */
 function reportText(run: OpenRun, step: RunStep, itemFlag = ''): ReportText {
   const hasOwnBranches = needsBranch(step);
-  const batchedDecision = hasOwnBranches ? undefined : decisionDue(run, step, batchingExit(step));
+  const batchedDecision = hasOwnBranches ? undefined : certainNextDecision(run, step, batchingExit(step));
   const details: string[] = [];
   if (hasOwnBranches) details.push(...branchLines(run, step));
   else if (batchedDecision) details.push(...batchedDecisionLines(run, batchedDecision));
@@ -225,7 +225,7 @@ function commandStartLine(run: OpenRun, word: string, command: RunCommand): stri
 /** Tells the agent what to do for a current step. */
 export function stepLines(run: OpenRun, step: RunStep): string[] {
   // The step has not begun, because the agent must first say whether its `onlyIf` condition holds.
-  if (isUnjudged(run, step)) return conditionLines(run, step);
+  if (awaitsConditionReport(run, step)) return conditionLines(run, step);
   if (step.skill && run.progress.rechecking?.step === step.id) {
     // The skill's own workflow has a check that must run again. Runsheet runs only that command.
     const recheck = `Runsheet repeats a check of ${describeStep(run, step)}, so do not run the skill`;

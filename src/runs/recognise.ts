@@ -31,18 +31,21 @@ export function withSessionId(line: string, session: string): string {
   return `${upToRunName}.${session}${line.slice(upToRunName.length)}`;
 }
 
-/** Whether a shell command contains a report for this session to the export `name`. An empty name means any export. */
-export function containsReport(event: AgentEvent, name = ''): boolean {
+/** Whether a shell command contains a report for this session to the export `name`. */
+export function containsReport(event: AgentEvent, name: string): boolean {
   const line = shellCallIn(event)?.line ?? '';
   if (!line.includes('runsheet')) return false;
-  // A report names its run as `NAME.SESSION` or as `NAME` alone. These two tests find it anywhere in the line.
   const namesRunWithSession = line.includes(`${name}.${event.session}`);
   const namesRunWithoutSession = line.includes(`runsheet step ${name} `);
-  if (namesRunWithSession || namesRunWithoutSession) return true;
-  // They miss a report with no session id if `name` is empty, or if the report has `NAME.` with nothing after the dot.
-  // Such a report is recognised only at the start of the line.
-  const reported = reportedName(event);
-  return reported !== undefined && (name === '' || reported === name);
+  // `reportedName` also finds `NAME.`, which an agent leaves if it does not fill in the session's id.
+  return namesRunWithSession || namesRunWithoutSession || reportedName(event) === name;
+}
+
+/** Whether a shell command contains a report for this session, to any export. */
+export function containsAnyReport(event: AgentEvent): boolean {
+  const line = shellCallIn(event)?.line ?? '';
+  if (!line.includes('runsheet')) return false;
+  return line.includes(`.${event.session}`) || reportedName(event) !== undefined;
 }
 
 /** Whether a shell command is one report for this run and nothing else. */

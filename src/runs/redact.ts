@@ -14,7 +14,7 @@ import { type SecretSource, secretSourcesOf, textsOfSource, textsWithFields, wit
 /** How many characters of a text are kept. */
 export const MAX_TEXT = 2000;
 /** More of a text is masked than is kept, so that a secret which lies across the cut is still recognised. */
-const MASKED_LENGTH = 2 * MAX_TEXT;
+const KEPT_WITH_MARGIN = 2 * MAX_TEXT;
 const MAX_JSON_LENGTH = 2 * MAX_TEXT;
 const MAX_SECRET_LENGTH = 10 * MAX_TEXT;
 /** How many characters of a run's latest values are searched for secrets. */
@@ -35,14 +35,14 @@ export interface RunRedactor extends Required<Redactor> {
  * Keeps the start of a long text, and says how long it was. That length is passed in, since `text` may already be
  * shortened. Half of a surrogate pair at the cut is dropped.
  */
-function keepStart(text: string, originalLength: number): string {
+function cutEndIfLong(text: string, { originalLength }: { originalLength: number }): string {
   if (text.length <= MAX_TEXT) return text;
   const kept = text.slice(0, MAX_TEXT).replace(/[\ud800-\udbff]$/, '');
   return `${kept}… (cut from ${originalLength.toLocaleString('en')} characters)`;
 }
 
 /** Keeps the end of a long text. Half of a surrogate pair at the cut is dropped. */
-function keepEnd(text: string): string {
+function cutStart(text: string): string {
   const kept = text.slice(-MAX_TEXT).replace(/^[\udc00-\udfff]/, '');
   return `…${kept}`;
 }
@@ -77,9 +77,9 @@ function maskByShape(text: string): string {
 function maskAndCut(full: string, maskKnown: Mask, keep: 'start' | 'end' | 'all'): string {
   const masked = maskKnown(full);
   if (keep === 'all') return maskByShape(masked);
-  // `keepEnd` always marks a cut, so a short text goes to `keepStart`, which leaves it whole.
-  if (keep === 'end' && full.length > MAX_TEXT) return keepEnd(maskByShape(masked.slice(-MASKED_LENGTH)));
-  return keepStart(maskByShape(masked.slice(0, MASKED_LENGTH)), full.length);
+  const losesItsStart = keep === 'end' && full.length > MAX_TEXT;
+  if (losesItsStart) return cutStart(maskByShape(masked.slice(-KEPT_WITH_MARGIN)));
+  return cutEndIfLong(maskByShape(masked.slice(0, KEPT_WITH_MARGIN)), { originalLength: full.length });
 }
 
 /** Masks a value's texts, numbers and keys with `mask`. A field whose name marks it as a secret is masked first. */
@@ -98,7 +98,7 @@ function maskJson(full: unknown, mask: Mask): unknown {
 function maskAndCutJson(full: unknown, mask: Mask): unknown {
   const masked = maskJson(full, mask);
   const json = JSON.stringify(masked);
-  return json.length > MAX_JSON_LENGTH ? keepStart(json, json.length) : masked;
+  return json.length > MAX_JSON_LENGTH ? cutEndIfLong(json, { originalLength: json.length }) : masked;
 }
 
 /** Whether a value is, or lists, a text that is more than one ASCII word. */

@@ -63,6 +63,16 @@ export async function relayReport(
   return isLeft ? { outcomes: [], lines, hasFailed: false } : undefined;
 }
 
+/** A message can be long or damaged, so only its start is read. `outcomeMessage` writes the keys in this order. */
+const isOutcomeOf = (text: string, runId: string, number: number): boolean =>
+  text.startsWith(`{"runId":"${runId}","number":${number},`);
+
+const outcomeMessage = (runId: string, number: number, outcome: CommandOutcome): Message => ({
+  runId,
+  number,
+  outcome,
+});
+
 /**
  * Leaves the report in a file for the agent's hook, and returns false if no file can be written. The hook starts no
  * command, so if the report names one that is due, this runs it and leaves its outcome in place of the report.
@@ -81,12 +91,11 @@ async function leaveReport(
   if (!command) return leave({ report });
 
   const { runId, number } = command;
-  // This is how the JSON text of the outcome's message below begins.
-  const outcomePrefix = `{"runId":"${runId}","number":${number},`;
   return runOnce(place, plan, command, {
-    deliver: (outcome) => leave(outcome ? { runId, number, outcome } : { report }),
+    // With no outcome, another process has run the command. The report then gets the agent the run's next step.
+    deliver: (outcome) => leave(outcome ? outcomeMessage(runId, number, outcome) : { report }),
     // An agent that has stopped waiting for a slow command may ask for it again before a hook has taken its outcome.
-    hasUnreadOutcome: () => readMessages(paths).some((text) => text.startsWith(outcomePrefix)),
+    hasUnreadOutcome: () => readMessages(paths).some((text) => isOutcomeOf(text, runId, number)),
   });
 }
 

@@ -1,4 +1,4 @@
-import { batchingExit, decisionAfter } from '../engine/decisions.ts';
+import { batchableDecisionAfter, batchingExit } from '../engine/decisions.ts';
 import type { AgentReport } from '../engine/events.ts';
 import { isAutomatic, needsBranch, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -87,7 +87,7 @@ export function exitOf({ exits }: RunStep, typed: string): RunExit {
 function isBranchOfStep(plan: RunPlan, step: RunStep, word: string): boolean {
   // A step with one exit needs no `--branch`, but the agent may still name that exit's port.
   if (needsBranch(step) || word === step.exits[0]?.port) return true;
-  return !decisionAfter(plan, step, batchingExit(step));
+  return !batchableDecisionAfter(plan, step, batchingExit(step));
 }
 
 /** The chain of decisions that follows a step's exit, each with the branch that the next of `words` names. */
@@ -100,7 +100,7 @@ function decisionsAfter(
   const decisions: AgentReport['decisions'] = [];
   for (const word of words) {
     const previous = decisions.at(-1) ?? { step, exit };
-    const decision = decisionAfter(plan, previous.step, previous.exit);
+    const decision = batchableDecisionAfter(plan, previous.step, previous.exit);
     if (!decision) {
       throw new UserError('invalid', `No decision follows this step, so leave out --branch ${word}.`);
     }

@@ -45,8 +45,8 @@ function returnedText(plan: RunPlan, step: RunStep, resultName: string): string 
 
 interface FieldStorage {
   location: ValueLocation;
-  /** The text, with its variables, that the first field's value is copied from. */
-  copiedFrom?: string;
+  /** The text, with its variables, that the value is copied from, and the fields that lead to the secret in that text. */
+  copiedFrom?: { text?: string; fields: string[] };
 }
 
 /** Where the run stores the part of a step's result that `fields` lead to. */
@@ -54,14 +54,15 @@ function storageOf(plan: RunPlan, step: RunStep, fields: string[]): FieldStorage
   const [firstField = '', ...otherFields] = fields;
   // A for-each's item is stored in its list of items.
   if (step.forEach && firstField === 'item') {
-    return { location: { valueName: itemListName(step.id), fields: otherFields }, copiedFrom: step.forEach.list };
+    const copiedFrom = { text: step.forEach.list, fields: otherFields };
+    return { location: { valueName: itemListName(step.id), fields: otherFields }, copiedFrom };
   }
   // A command's error output is stored as a value of its own, and not as a field of its result.
   if (step.command && firstField === 'stderr') {
     return { location: { valueName: `steps.${step.name}.stderr`, fields: otherFields } };
   }
   const location = { valueName: `steps.${step.name}`, fields, step };
-  return { location, copiedFrom: returnedText(plan, step, firstField) };
+  return { location, copiedFrom: { text: returnedText(plan, step, firstField), fields: otherFields } };
 }
 
 /**
@@ -78,9 +79,9 @@ function locationsOf(
   const step = plan.steps.find(({ name }) => name === variable.name);
   if (variable.scope !== 'steps' || !step || visited.includes(variable.path)) return [];
   const fields = [...(variable.field?.split('.') ?? []), ...innerFields];
-  const { location, copiedFrom = '' } = storageOf(plan, step, fields);
-  const origins = findVariables(copiedFrom).flatMap((origin) =>
-    locationsOf(plan, origin, fields.slice(1), [...visited, variable.path]),
+  const { location, copiedFrom } = storageOf(plan, step, fields);
+  const origins = findVariables(copiedFrom?.text ?? '').flatMap((origin) =>
+    locationsOf(plan, origin, copiedFrom?.fields, [...visited, variable.path]),
   );
   return [location, ...origins];
 }
@@ -97,14 +98,14 @@ function secretFieldsOf(step: RunStep): SecretSource[] {
 }
 
 /**
- * The results that a called workflow returns at this step under a secret's name. Following variables would miss a
- * result that is a fixed text.
+ * If the step is the end of a called workflow, returns that workflow's results that have a secret's name, such as
+ * `token`. They are stored as the result of the step that called it.
  */
 function secretResultsAt({ returns }: RunStep, plan: RunPlan): SecretSource[] {
-  const call = returns && stepOf(plan, returns.call);
-  if (!call) return [];
+  const caller = returns && stepOf(plan, returns.call);
+  if (!caller) return [];
   const names = Object.keys(returns.results).filter(isSecretName);
-  return names.map((name) => ({ secretName: name, valueName: `steps.${call.name}`, fields: [name], step: call }));
+  return names.map((name) => ({ secretName: name, valueName: `steps.${caller.name}`, fields: [name], step: caller }));
 }
 
 interface SecretVariable {

@@ -10,16 +10,15 @@ import { hasMadeUpSessionId, MADE_UP_SESSION_PREFIX, type RunKey, runKeyOf, runK
 import { storedRuns } from './runs-folder.ts';
 import { readRun } from './store.ts';
 
-/**
- * The session id of the agent that runs this command. If one agent has started another, the command has the environment
- * variables of both. The session whose hooks have fired for this workflow is then the right one. Failing that, the last
- * of them in `AGENTS` is taken, as in `agentOf`. Returns undefined if that agent gives no session id.
- */
+/** The session id of the agent that runs this command, if it gives one. */
 export function sessionOfAgent(name: string): string | undefined {
+  // If one agent has started another, the command has the environment variables of both.
   const agents = AGENTS.filter((agent) => agent.hasStartedThisProcess() || agent.sessionId());
   const sessions = agents.map((agent) => agent.sessionId());
-  const withHooks = sessions.findLast((session) => session && readNote({ name, session })?.seenReport);
-  return withHooks ?? sessions.at(-1);
+  // A hook of the agent that runs the command has seen it just before.
+  const sessionThatSawReport = sessions.findLast((session) => session && readNote({ name, session })?.seenReport);
+  // Without hooks, the last agent is taken, as in `agentOf`.
+  return sessionThatSawReport ?? sessions.at(-1);
 }
 
 /** The runs of that name for which Runsheet has made up a session id, the most recently changed first. */

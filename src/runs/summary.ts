@@ -115,14 +115,17 @@ function durationOf({ entry: { at, durationMs }, part }: RecordedVisit): number 
 
 const sumIfAny = (all: Tokens[]): Tokens | undefined => (all.length > 0 ? sumOfTokens(all) : undefined);
 
-const tokensOf = ({ entry, part }: RecordedVisit): Tokens | undefined => part.usage?.steps[entry.number ?? 0];
+function tokensOfHistoryEntry({ number }: StepReport, usage: RunPart['usage']): Tokens | undefined {
+  return number === undefined ? undefined : usage?.steps[number];
+}
+
+const tokensOf = ({ entry, part }: RecordedVisit): Tokens | undefined => tokensOfHistoryEntry(entry, part.usage);
 
 /** The tokens that are in no step's totals. They include what the agent spent on deciding to skip a step. */
-function otherTokensOf({ entries, usage }: RunPart): Tokens[] {
+function otherTokensOf({ entries: history, usage }: RunPart): Tokens[] {
   if (!usage) return [];
-  const skipped = entries.filter((entry) => !didWork(entry));
-  // Entries are numbered from 1, so one that has no number finds no tokens.
-  return [usage.other, ...skipped.flatMap(({ number = 0 }) => usage.steps[number] ?? [])];
+  const skippedSteps = history.filter((entry) => !didWork(entry));
+  return [usage.other, ...skippedSteps.flatMap((entry) => tokensOfHistoryEntry(entry, usage) ?? [])];
 }
 
 function summarizeStep(nodeId: string, visits: RecordedVisit[]): StepSummary {

@@ -38,28 +38,28 @@ export interface RunInSession {
   isCalled: boolean;
 }
 
-interface Span {
+interface StepTime {
   entry: StepReport;
   from: number;
   to: number;
 }
 
 /** When each step was under way. A step that was reported together with a later one is left out. */
-function spansOf({ steps, dropped }: RunRecord): Span[] {
-  const spans: Span[] = [];
+function stepTimesOf({ steps, dropped }: RunRecord): StepTime[] {
+  const stepTimes: StepTime[] = [];
   // The first step counts from the very start, unless earlier entries have been dropped.
   let previousEnd = dropped > 0 ? undefined : 0;
   for (const entry of steps) {
     if (entry.reportedWith !== undefined) continue;
     const to = Date.parse(entry.at);
     const began = to - (entry.durationMs ?? 0);
-    // The hooks and resumes between two steps count for the later one, so its span goes back to the previous end. If
-    // the two ran at the same time, it began before that end, and the spans overlap.
+    // The hooks and resumes between two steps count for the later one, so its time goes back to the previous end. If
+    // the two ran at the same time, it began before that end, and their times overlap.
     const from = previousEnd === undefined ? began : Math.min(began, previousEnd);
-    spans.push({ entry, from, to });
+    stepTimes.push({ entry, from, to });
     previousEnd = to;
   }
-  return spans;
+  return stepTimes;
 }
 
 /**
@@ -79,8 +79,8 @@ function answersOf({ startedAt }: RunRecord, { transcript, leftAt, isCalled }: R
  * The history entries that were under way at the time `at`. If some are the agent's, only those are returned, because a
  * command that Runsheet runs at the same time uses no tokens.
  */
-function entriesAt(spans: Span[], at: number): StepReport[] {
-  const underWay = spans.filter(({ from, to }) => from < at && at <= to).map(({ entry }) => entry);
+function historyEntriesAt(stepTimes: StepTime[], at: number): StepReport[] {
+  const underWay = stepTimes.filter(({ from, to }) => from < at && at <= to).map(({ entry }) => entry);
   const doneByAgent = underWay.filter(({ by }) => by !== 'runsheet');
   return doneByAgent.length > 0 ? doneByAgent : underWay;
 }
@@ -95,18 +95,18 @@ interface Overlaps {
   /** The ids of the steps that ran at the same time as another step. They get no tokens of their own. */
   parallelStepIds: Set<string>;
   /** The numbers of the entries that ran at the same time as other items of the same step. */
-  pooledEntryNumbers: Set<number>;
+  parallelItemEntryNumbers: Set<number>;
 }
 
 /** Finds the entries whose own tokens are not known, because the model answered while several were under way. */
 function findOverlaps(answers: AnswerInRun[]): Overlaps {
-  const overlaps: Overlaps = { parallelStepIds: new Set(), pooledEntryNumbers: new Set() };
+  const overlaps: Overlaps = { parallelStepIds: new Set(), parallelItemEntryNumbers: new Set() };
   for (const { entries } of answers) {
     if (entries.length < 2) continue;
     const areItemsOfOneStep = new Set(entries.map(({ nodeId }) => nodeId)).size === 1;
     // The stored format lets an entry lack a number. Numbers start at 1, so 0 matches no entry.
     for (const { nodeId, number = 0 } of entries) {
-      if (areItemsOfOneStep) overlaps.pooledEntryNumbers.add(number);
+      if (areItemsOfOneStep) overlaps.parallelItemEntryNumbers.add(number);
       else overlaps.parallelStepIds.add(nodeId);
     }
   }
@@ -115,7 +115,25 @@ function findOverlaps(answers: AnswerInRun[]): Overlaps {
 
 const tokensOf = (answers: AnswerInRun[]): Tokens => sumOfTokens(answers.map(({ tokens }) => tokens));
 
-/** Returns undefined if the transcripts do not go back to the run's start. */
+/**
+ * Gives each answer's tokens to the first history entry that was under way. They go to `other` if there was none, or if
+ * its step ran at the same time as another, since nothing says which of them the model worked on.
+ */
+function shareOutTokens(answers: AnswerInRun[], parallelStepIds: Set<string>): Pick<RunUsage, 'steps' | 'other'> {
+  const steps: RunUsage['steps'] = {};
+  const unassigned: AnswerInRun[] = [];
+  for (const [entry, answersOfEntry] of groupBy(answers, ({ entries }) => entries[0])) {
+    // The stored format lets an entry lack a number.
+    if (entry?.number === undefined || parallelStepIds.has(entry.nodeId)) {
+      unassigned.push(...answersOfEntry);
+    } else {
+      steps[entry.number] = tokensOf(answersOfEntry);
+    }
+  }
+  return { steps, other: tokensOf(unassigned) };
+}
+
+/** Shares the tokens of the model's turns out among a run's steps. Undefined if the transcripts miss the run's start. */
 export function usageOf(record: RunRecord, sessions: RunInSession[]): RunUsage | undefined {
   const modelAnswers = sessions.flatMap((session) => answersOf(record, session));
   const firstReportAt = Date.parse(record.steps[0]?.at ?? record.updatedAt);
@@ -123,20 +141,9 @@ export function usageOf(record: RunRecord, sessions: RunInSession[]): RunUsage |
   const coversStart = modelAnswers.some(({ at }) => at <= firstReportAt);
   if (!coversStart) return undefined;
 
-  const spans = spansOf(record);
-  const answers = modelAnswers.map(({ tokens, at }) => ({ tokens, entries: entriesAt(spans, at) }));
-  const overlaps = findOverlaps(answers);
-
-  const steps: RunUsage['steps'] = {};
-  const unassigned: AnswerInRun[] = [];
-  // An answer counts once, for the first entry that was under way. It stays unassigned if there was none, or if that
-  // step ran at the same time as another step, since nothing says which of them the model worked on.
-  for (const [entry, answersOfEntry] of groupBy(answers, ({ entries }) => entries[0])) {
-    if (entry?.number === undefined || overlaps.parallelStepIds.has(entry.nodeId)) {
-      unassigned.push(...answersOfEntry);
-    } else {
-      steps[entry.number] = tokensOf(answersOfEntry);
-    }
-  }
-  return { total: tokensOf(answers), steps, pooled: [...overlaps.pooledEntryNumbers], other: tokensOf(unassigned) };
+  const stepTimes = stepTimesOf(record);
+  const answers = modelAnswers.map(({ tokens, at }) => ({ tokens, entries: historyEntriesAt(stepTimes, at) }));
+  const { parallelStepIds, parallelItemEntryNumbers } = findOverlaps(answers);
+  const { steps, other } = shareOutTokens(answers, parallelStepIds);
+  return { total: tokensOf(answers), steps, pooled: [...parallelItemEntryNumbers], other };
 }

@@ -254,10 +254,11 @@ export class AgentLaunch implements Launch {
   async #closeAfterExit(): Promise<void> {
     const failure = await this.#process.exited;
     await this.#process.end();
-    // What the agent has left in the background is ended only after `stop`. Otherwise it may be running on purpose.
-    if (this.#requestedEnding) this.#process.endOrphans();
-    // The error was shown when its turn ended.
-    if (this.#turnError && !this.#requestedEnding) this.#hasShownReason = true;
+    const wasStoppedByRunsheet = this.#requestedEnding !== undefined;
+    // If the agent has exited by itself, what it has left in the background may be running on purpose.
+    if (wasStoppedByRunsheet) this.#process.endOrphans();
+    // The conversation already shows a failed turn's error, so `#closeRun` must not add it again.
+    if (this.#turnError && !wasStoppedByRunsheet) this.#hasShownReason = true;
     await this.#closeRun(this.#requestedEnding ?? this.#endingAfterExit(failure));
     // If the agent exited during a turn, the last reported cost leaves that turn out. No cost is shown, since it is too
     // low.

@@ -42,8 +42,9 @@ export async function openRun(
   noteHome(place.key, place);
   return withSession(place, async (session) => {
     const run = session.run ?? (await session.beginRun());
-    // A new run's origin is worked out from its export, which may look external. The launch knows the real file.
+    // A temporary export can be taken for a skill from outside the project, so the workflow's real file is set here.
     run.record.workflow = { ...run.record.workflow, file: workflowFile, isExternal: undefined };
+    // A launch uses its own id as the run's session id.
     run.launch = place.key.session;
     recordLaunch(run, workflow);
     run.runner = { pid: process.pid, host: hostname() };

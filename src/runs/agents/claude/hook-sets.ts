@@ -6,7 +6,7 @@ import { existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { dataPath } from '../../../project/data-path.ts';
 import { notedRuns, readNote, type SessionNote, writeNote } from '../../notes.ts';
-import { containsReport, invokesWorkflow } from '../../recognise.ts';
+import { containsAnyReport, invokesWorkflow } from '../../recognise.ts';
 import type { RunKey } from '../../run-paths.ts';
 import type { AgentEvent, NotedRun } from '../agent.ts';
 import { claudeProcess, startFolder } from './environment.ts';
@@ -14,36 +14,41 @@ import { claudeProcess, startFolder } from './environment.ts';
 const hasPluginTakenOver = (note: SessionNote | undefined): boolean => note?.pluginProcess === claudeProcess();
 
 /** The file that names the copy of the plugin which serves the session. */
-const claimPath = (session: string): string => dataPath('sessions', session, `plugin-${claudeProcess()}`);
+const registrationPath = (session: string): string => dataPath('sessions', session, `plugin-${claudeProcess()}`);
 
-/** The runs that this hook serves. An export's own hook names its `workflow`, and the plugin's hook names none. */
+/**
+ * The runs for which this call of `runsheet hook` must handle the event. A call from an export's frontmatter names its
+ * `workflow`. A call from the runsheet-hooks plugin names none.
+ */
 export async function runsFor(event: AgentEvent, workflow?: string): Promise<NotedRun[]> {
   if (!workflow) return runsForPlugin(event);
-
   const key = { name: workflow, session: event.session };
-  let note = readNote(key);
-  const isLoadingNoted = note?.loadedIn === claudeProcess();
-  // An invocation loads the export again, and its allowed tools may have changed since the note was written.
-  if (!isLoadingNoted || invokesWorkflow(event, key)) {
-    const { noteLoading } = await import('./loading.ts');
-    note = noteLoading(startFolder(), key);
-  }
-  // Both sets of hooks get the event, and only one may handle it.
+  const note = await upToDateNote(event, key);
+  // From the user's next prompt on, the runsheet-hooks plugin handles the run's events, which must not count twice.
   return hasPluginTakenOver(note) ? [] : [{ key, note }];
 }
 
+/** The session's note has a copy of the export's `allowed-tools`. It is renewed whenever Claude Code loads the export. */
+async function upToDateNote(event: AgentEvent, key: RunKey): Promise<SessionNote | undefined> {
+  const note = readNote(key);
+  const isFromThisProcess = note?.loadedIn === claudeProcess();
+  if (isFromThisProcess && !invokesWorkflow(event, key)) return note;
+  const { noteLoading } = await import('./loading.ts');
+  return noteLoading(startFolder(), key);
+}
+
 /**
- * At a prompt, the plugin takes over the session's runs from the export's own hooks. Before that, it serves them only
- * inside a sub-agent, where the export's hooks do not fire.
+ * The runs for which the runsheet-hooks plugin handles the event. It takes a run over at the user's next prompt. Until
+ * then it handles only the events of sub-agents, where an export's own hooks do not fire.
  */
 function runsForPlugin(event: AgentEvent): NotedRun[] {
   const keys = notedRuns(event.session);
-  // A session with no run is ignored, unless the event is a report. That report must find the claim file, or
-  // `gapInHooks` would warn that the plugin is not loaded.
-  if (keys.length === 0 && !containsReport(event)) return [];
-  // Several copies of the plugin may be loaded, and only the first to claim the session serves it.
-  const isServingCopy = claimForPlugin(event.session);
-  if (!isServingCopy) return [];
+  // The first report comes before any run is noted. It must not return here, because `runsheet step` warns that the
+  // plugin is missing unless a copy has registered.
+  if (keys.length === 0 && !containsAnyReport(event)) return [];
+  // Several copies of the plugin may be loaded, and only the first handles the session's events.
+  const isFirstCopy = registerPluginCopy(event.session);
+  if (!isFirstCopy) return [];
 
   return keys.flatMap((key) => {
     const note = event.type === 'prompt' ? takeOverRun(key) : readNote(key);
@@ -61,13 +66,10 @@ function takeOverRun(key: RunKey): SessionNote | undefined {
   return updated;
 }
 
-/**
- * Whether this copy of the plugin serves the session. Several copies may be loaded. The first to ask writes its folder
- * into the claim file, and every later call compares its own folder with that.
- */
-function claimForPlugin(session: string): boolean {
+/** Writes this copy's folder into the session's file, unless one is there already. Returns whether it names this copy. */
+function registerPluginCopy(session: string): boolean {
   const { CLAUDE_PLUGIN_ROOT: plugin = '', CLAUDE_PLUGIN_DATA: pluginData } = process.env;
-  const path = claimPath(session);
+  const path = registrationPath(session);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
     writeFileSync(path, plugin, { flag: 'wx' });
@@ -84,7 +86,7 @@ function claimForPlugin(session: string): boolean {
 
 /** Returns a warning unless the plugin's hooks are running too. */
 export function gapInHooks(session: string, needsToolCalls: boolean): string | undefined {
-  if (existsSync(claimPath(session))) return undefined;
+  if (existsSync(registrationPath(session))) return undefined;
   const subject = needsToolCalls ? 'Tool calls inside sub-agents are not seen, and the guard' : 'The guard';
   return `${subject} would be off after a resume, since Claude Code has not loaded the runsheet-hooks plugin. It does that when it starts at the top of a project that you have trusted.`;
 }
