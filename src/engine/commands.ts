@@ -70,7 +70,7 @@ export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunComm
   return NO_TASKS;
 }
 
-/** Marks the check of this pass as due again, with the environment that it passed with. If it may not, the run fails. */
+/** Marks a check as due again, with the environment that it passed with. If it may not run, the run fails. */
 export function orderRecheck(run: RunDraft, step: RunStep, pass: Pass): readonly Task[] {
   const refusal = recheckRefusal(run, pass);
   if (refusal) {

@@ -165,7 +165,7 @@ function queuedDecisionAfter(plan: RunPlan, step: RunStep, tasks: Task[]): RunSt
 function decisionAfterQueuedLeave(run: PlannedRun, step: RunStep, tasks: Task[]): RunStep | undefined {
   const isLeaveQueued = tasks.some((task) => task.do === 'leave' && task.nodeId === step.id);
   if (!isLeaveQueued) return undefined;
-  // The hooks on this step and on the workflow's start have fired or are queued, so they must not count as still to come.
+  // The hooks on this step and on the workflow's start have fired or are queued, so they are not still to come.
   const laterHooks = run.plan.hooks.filter(({ when }) => when.nodeId !== step.id && when.event !== 'workflowStart');
   return certainNextDecision({ ...run, plan: { ...run.plan, hooks: laterHooks } }, step, step.exits[0]);
 }

@@ -78,9 +78,9 @@ export const limitReason = ({ from, target }: ReachedLimit): string =>
   `The loop from "${from.title}" has reached its limit of ${target.maxIterations}.`;
 
 /**
- * Take the loop "test, fix, test again". Once the wire from the fix back to the test has reached its limit, nothing would
- * test another fix. So for the wire into the fix, this returns the fix step, which the run then skips. If the fix has
- * several steps, it returns the last.
+ * Take the loop "test, fix, test again". Once the wire from the fix back to the test has reached its limit, nothing
+ * would test another fix. So for the wire into the fix, this returns the fix step, which the run then skips. If the fix
+ * has several steps, it returns the last.
  */
 export function lastStepSkippedAtLimit(run: PlannedRun, { wayOutAt: lastStepId }: RunTarget): RunStep | undefined {
   if (lastStepId === undefined) return undefined;

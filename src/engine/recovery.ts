@@ -97,8 +97,8 @@ export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
   // To retry a hook, an agent may name the latest step just to say where the run is, and that step may be a deploy.
   const failedHook = failedRequiredHook(run);
   if (failedHook) return usesResultOf(failedHook, step);
-  // A command that passed may have printed what stopped the run. One that failed is repeated by the retry anyway, or has
-  // taken its failure path.
+  // A command that passed may have printed what stopped the run. One that failed is repeated by the retry anyway, or
+  // has taken its failure path.
   return !latest.failed;
 }
 

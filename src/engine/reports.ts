@@ -98,7 +98,7 @@ function checkVisit(run: RunDraft, report: AgentReport): readonly InternalEvent[
   // In an opened skill, the run may first move to the reported step. The report is then checked again.
   const eventsAfterMove = moveToReported(run, report);
   if (eventsAfterMove) return eventsAfterMove;
-  // Any other report shows that the agent has moved on, which skips the optional hooks. A repeated one must not do that.
+  // A new report shows that the agent has moved on, which skips the optional hooks. A repeated one must not.
   if (repeatsLastStep(run, report.step)) return refuseOutOfTurn(run, report.step);
   return [{ type: 'skipOptional' }, { type: 'acceptStep', report }];
 }

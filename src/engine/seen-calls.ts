@@ -109,7 +109,7 @@ function withoutResult(report: AgentReport, problem: string): CallMeaning {
   return notCounted(step, `${problem} Do not call the tool again. Run the report below, with what the result says.`);
 }
 
-/** Turns the agent's tool call into the report of the step that asks for it. `error` is given if the call has failed. */
+/** Turns the agent's tool call into the report of the step that asks for it. `error` is given if the call failed. */
 export function reportFromToolCall(run: RunDraft, call: ToolCall, error?: string): CallMeaning {
   // The agent's adapter leaves this out for a call that must not end a step, such as a sub-agent's.
   const mayCountAsReport = call.asReport !== undefined;

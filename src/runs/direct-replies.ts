@@ -43,7 +43,7 @@ function finishedForEachAround({ plan, record }: OpenRun, stepId: string): RunSt
 interface CalledStep {
   step: RunStep;
   calls: StepReport[];
-  /** The step whose result the agent needs: this one, or a finished for-each around it, which has all items' results. */
+  /** The step whose result the agent needs: this one, or a finished for-each around it. */
   resultStep?: RunStep;
 }
 

@@ -45,7 +45,7 @@ function returnedText(plan: RunPlan, step: RunStep, resultName: string): string 
 
 interface FieldStorage {
   location: ValueLocation;
-  /** The text, with its variables, that the value is copied from, and the fields that lead to the secret in that text. */
+  /** The text, with its variables, that the value is copied from, and the fields that lead to the secret there. */
   copiedFrom?: { text?: string; fields: string[] };
 }
 

@@ -133,7 +133,7 @@ function shareOutTokens(answers: AnswerInRun[], parallelStepIds: Set<string>): P
   return { steps, other: tokensOf(unassigned) };
 }
 
-/** Shares the tokens of the model's turns out among a run's steps. Undefined if the transcripts miss the run's start. */
+/** Shares the tokens of the model's turns among a run's steps. Undefined if the transcripts miss the run's start. */
 export function usageOf(record: RunRecord, sessions: RunInSession[]): RunUsage | undefined {
   const modelAnswers = sessions.flatMap((session) => answersOf(record, session));
   const firstReportAt = Date.parse(record.steps[0]?.at ?? record.updatedAt);

@@ -28,7 +28,7 @@ export async function runsFor(event: AgentEvent, workflow?: string): Promise<Not
   return hasPluginTakenOver(note) ? [] : [{ key, note }];
 }
 
-/** The session's note has a copy of the export's `allowed-tools`. It is renewed whenever Claude Code loads the export. */
+/** The session's note copies the export's `allowed-tools`. It is renewed whenever Claude Code loads the export. */
 async function upToDateNote(event: AgentEvent, key: RunKey): Promise<SessionNote | undefined> {
   const note = readNote(key);
   const isFromThisProcess = note?.loadedIn === claudeProcess();
@@ -43,8 +43,8 @@ async function upToDateNote(event: AgentEvent, key: RunKey): Promise<SessionNote
  */
 function runsForPlugin(event: AgentEvent): NotedRun[] {
   const keys = notedRuns(event.session);
-  // The first report comes before any run is noted. It must not return here, because `runsheet step` warns that the
-  // plugin is missing unless a copy has registered.
+  // A report may come before any run is noted. The plugin must register for it too, or `runsheet step` would warn
+  // that the plugin is missing.
   if (keys.length === 0 && !containsAnyReport(event)) return [];
   // Several copies of the plugin may be loaded, and only the first handles the session's events.
   const isFirstCopy = registerPluginCopy(event.session);
@@ -66,7 +66,7 @@ function takeOverRun(key: RunKey): SessionNote | undefined {
   return updated;
 }
 
-/** Writes this copy's folder into the session's file, unless one is there already. Returns whether it names this copy. */
+/** Writes this copy's folder into the session's file, unless it has one. Returns whether the file names this copy. */
 function registerPluginCopy(session: string): boolean {
   const { CLAUDE_PLUGIN_ROOT: plugin = '', CLAUDE_PLUGIN_DATA: pluginData } = process.env;
   const path = registrationPath(session);
