@@ -13,7 +13,7 @@ import { createAgents } from './agents.ts';
 import { type AttachedFiles, pathConflicts, shipAttachments, unreadableFileProblems } from './attachments.ts';
 import { diagramFiles } from './diagram.ts';
 import { commandName, exportNameOf } from './file-names.ts';
-import type { TrackingParts } from './hooks/parts.ts';
+import type { ReportAndHookParts } from './hooks/parts.ts';
 import { trackingOf } from './hooks/tracking.ts';
 import { writtenMcpHooks } from './hooks/written.ts';
 import type { ExportFile } from './markdown/print.ts';
@@ -120,10 +120,10 @@ function renderFiles(
 ): RenderedFiles {
   const path = entryPath(target, name);
   const rendered = renderAllFlows(workflow, target, { slug, entryFilePath: path });
-  const { main, subFlows, sections, tracking } = rendered;
+  const { main, subFlows, sections, reportsAndHooks } = rendered;
   const shipped = shipAttachments(workflow, attached, target, name);
   const { permissions, needsPermissions } = permissionsFor(workflow, rendered);
-  const claudeHooks = tracking?.claudeHooks?.(permissions.allowed);
+  const claudeHooks = reportsAndHooks?.claudeHooks?.(permissions.allowed);
 
   const parts: EntryParts = {
     workflow,
@@ -133,7 +133,7 @@ function renderFiles(
     frontmatter: frontmatterOf(workflow, { name, target, permissions, claudeHooks }),
     main,
     passes: [...new Set(sections.flatMap((section) => section.passes ?? []))],
-    trackingBlocks: tracking?.blocks ?? [],
+    reportAndHookBlocks: reportsAndHooks?.blocks ?? [],
     appendix: [...subFlows.inline, ...shipped.inline],
   };
   const entry = renderEntry(parts, needsPermissions);
@@ -145,7 +145,7 @@ function renderFiles(
     ...entry.files,
     ...subFlows.files,
     ...agentFiles,
-    ...(tracking?.files ?? []),
+    ...(reportsAndHooks?.files ?? []),
     ...shipped.files,
     ...diagram,
   ];
@@ -159,7 +159,7 @@ function renderFiles(
   const warnings = [
     ...exportWarnings(workflow, [main, ...subFlows.flows], target),
     ...(writesPermissions ? permissions.problems : []),
-    ...(tracking?.problems ?? []),
+    ...(reportsAndHooks?.problems ?? []),
     ...shipped.warnings,
     ...entry.warnings,
   ];
@@ -183,8 +183,8 @@ interface RenderedFlows {
   subFlows: SubFlows;
   /** Those of the main flow, and then those of the sub-flows. */
   sections: StepSection[];
-  /** What reports and hooks add. A target that cannot track runs still gets the hooks, written out for the agent. */
-  tracking: TrackingParts | undefined;
+  /** A target that cannot track runs still gets the hooks, written out for the agent. */
+  reportsAndHooks: ReportAndHookParts | undefined;
   isTracked: boolean;
 }
 
@@ -196,22 +196,20 @@ function renderAllFlows(
 ): RenderedFlows {
   const plan = planFlow(workflow, undefined);
   const agents = createAgents(workflow);
-  // A target that cannot track runs gets the hooks as instructions for the agent. Either way, this is undefined for a
-  // workflow that asks for no tracking.
-  const tracking = target.tracksRuns
-    ? trackingOf(workflow, plan, slug, target)
-    : writtenMcpHooks(workflow, plan, target);
-  const isTracked = Boolean(target.tracksRuns && tracking);
-  const main = renderFlow({ workflow, target, plan, agents, isTracked }, tracking?.notes);
+  const tracking = target.tracksRuns ? trackingOf(workflow, plan, slug, target) : undefined;
+  const isTracked = tracking !== undefined;
+  const hooksAsInstructions = target.tracksRuns ? undefined : writtenMcpHooks(workflow, plan, target);
+  const reportsAndHooks = tracking ?? hooksAsInstructions;
+  const main = renderFlow({ workflow, target, plan, agents, isTracked }, reportsAndHooks?.notes);
   const subFlows = renderSubFlows(workflow, target, agents, entryFilePath);
   const sections = [main, ...subFlows.flows].flatMap((flow) => flow.sections);
-  return { main, subFlows, sections, tracking, isTracked };
+  return { main, subFlows, sections, reportsAndHooks, isTracked };
 }
 
 /** Only the calls that the agent makes need its permission, so those that Runsheet makes are left out. */
 function permissionsFor(
   workflow: Workflow,
-  { main, sections, tracking, isTracked }: RenderedFlows,
+  { main, sections, reportsAndHooks, isTracked }: RenderedFlows,
 ): { permissions: Permissions; needsPermissions: boolean } {
   const calledByRunsheet = new Set(isTracked ? directSteps(workflow).map(({ id }) => id) : []);
   // Runsheet makes only the calls of the main flow, and a step of a sub-flow may have the same id as one of those.
@@ -219,7 +217,7 @@ function permissionsFor(
     calledByRunsheet.has(section.node.id) && main.sections.includes(section);
   const stepActions = sections.filter((section) => !isDirectCall(section)).flatMap(({ node }) => actionOf(node) ?? []);
   return {
-    permissions: permissionsOf(workflow, [...stepActions, ...(tracking?.actions ?? [])]),
+    permissions: permissionsOf(workflow, [...stepActions, ...(reportsAndHooks?.actions ?? [])]),
     // An opened skill's pre-approvals stay as they are until the user adds something that needs more.
     needsPermissions: !isVerbatim(workflow) || isTracked || stepActions.length > 0,
   };

@@ -2,14 +2,13 @@ import type { Workflow } from '../workflow/document.ts';
 import { isBlank } from '../workflow/values.ts';
 import { withPlainBraces } from '../workflow/variables.ts';
 import { authorPrompt, type Block, heading, ofWorkflow, paragraph } from './markdown/tree.ts';
-import { literalNote } from './values.ts';
+import { plainBracesNote } from './values.ts';
 import { AGENT, HEADINGS } from './wording.ts';
 
 export function instructionBlocks({ instructions = '' }: Workflow): Block[] {
   if (isBlank(instructions)) return [];
-  const note = literalNote([instructions]);
-  // `withPlainBraces` removes the `literal:` marks, which the note may need to refer to.
-  const shown = note.keepsMarks ? instructions : withPlainBraces(instructions);
+  const note = plainBracesNote([instructions]);
+  const shown = note.keepsLiteralPrefix ? instructions : withPlainBraces(instructions);
   return [heading(2, HEADINGS.instructions), ...authorPrompt(shown, ofWorkflow('instructions')), ...note.blocks];
 }
 

@@ -26,7 +26,7 @@ export interface EntryParts {
   /** The placeholders whose values some agent is to be told. */
   passes: string[];
   /** The instructions for tracking and hooks, which go before the first step. */
-  trackingBlocks: Block[];
+  reportAndHookBlocks: Block[];
   /** The sub-flows and attached files that the target has no other place for. */
   appendix: Block[];
 }
@@ -49,7 +49,7 @@ export function entryInOwnLayout(parts: EntryParts): EntryFiles {
       ...(frontmatter ? [] : inPlaceOfFrontmatter(workflow, notes)),
       ...valueBlocks(workflow, main.plan, target, parts.passes),
       ...withAuthorSubstitutions(workflow, instructionBlocks(workflow), { allowsCommands: true }),
-      ...parts.trackingBlocks,
+      ...parts.reportAndHookBlocks,
       heading(2, HEADINGS.steps),
       ...guideBlocks(main.plan),
     ],

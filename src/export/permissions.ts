@@ -5,7 +5,7 @@ import { finding, type Problem } from '../workflow/problem.ts';
 import { SHELLS } from '../workflow/tool-patterns.ts';
 
 /** These start servers and call tools with no prompt of their own. */
-const GUARDED_COMMANDS = ['runsheet trust', 'runsheet call'];
+const COMMANDS_THAT_MUST_ASK = ['runsheet trust', 'runsheet call'];
 
 export interface Permissions {
   allowed: string[];
@@ -23,17 +23,17 @@ function coversTool(rule: string, tool: string): boolean {
 }
 
 /** Whether a rule names `runsheet` followed by `trust`, `call`, or a wildcard that could stand for either. */
-function namesGuardedCommand(rule: string): boolean {
+function namesCommandThatMustAsk(rule: string): boolean {
   const command = /\brunsheet\b(.*)/s.exec(rule)?.[1];
   return command !== undefined && /^[^\s:*]*[\s:]*(?:\*|t\w*\*|c\w*\*|trust|call)/.test(command);
 }
 
-/** Whether a broad rule, such as `Bash` or `Bash(run*)`, would also allow a guarded command. */
-function coversGuardedCommand(rule: string, shell: string): boolean {
+/** Whether a broad rule, such as `Bash` or `Bash(run*)`, would also allow `runsheet trust` or `runsheet call`. */
+function coversCommandThatMustAsk(rule: string, shell: string): boolean {
   if (rule === shell) return true;
   // This is the text before the wildcard: `run` in both `Bash(run*)` and `Bash(run:*)`.
   const prefix = new RegExp(String.raw`^${shell}\(([^*:]*):?\*`).exec(rule)?.[1];
-  return prefix !== undefined && GUARDED_COMMANDS.some((command) => command.startsWith(prefix));
+  return prefix !== undefined && COMMANDS_THAT_MUST_ASK.some((command) => command.startsWith(prefix));
 }
 
 /** What one action says about one of its tools. */
@@ -68,22 +68,27 @@ function sortTools(actions: McpAction[]): { approved: string[]; withheld: string
   return { approved: [...approved], withheld: [...withheld] };
 }
 
-/** What runs without a prompt: the author's rules, read-only tools, and the writing tools that the author ticked. */
+/**
+ * What runs without a prompt: the author's rules, read-only tools, and the writing tools that the author ticked. A rule
+ * is left out, with a problem, if it allows another writing tool, or names `runsheet trust` or `runsheet call`.
+ */
 export function permissionsOf(workflow: Workflow, actions: McpAction[]): Permissions {
   const { approved, withheld } = sortTools(actions);
   const problems: Problem[] = [];
   const rules: string[] = [];
   for (const rule of splitRules(workflow.slashCommandOptions?.allowedTools)) {
     const tool = withheld.find((name) => coversTool(rule, name));
-    if (namesGuardedCommand(rule)) problems.push(finding('EXPORT_RULE_LEFT_OUT.guarded', { rule }));
+    if (namesCommandThatMustAsk(rule)) problems.push(finding('EXPORT_RULE_LEFT_OUT.guarded', { rule }));
     else if (tool) problems.push(finding('EXPORT_RULE_LEFT_OUT.writes', { rule, tool }));
     else rules.push(rule);
   }
-  // A broad rule such as `Bash` stays, but the guarded commands are then disallowed in that shell.
-  const openShells = SHELLS.filter((shell) => rules.some((rule) => coversGuardedCommand(rule, shell)));
+  // A broad rule such as `Bash` stays, but `runsheet trust` and `runsheet call` are then disallowed in that shell.
+  const broadlyAllowedShells = SHELLS.filter((shell) => rules.some((rule) => coversCommandThatMustAsk(rule, shell)));
   return {
     allowed: [...new Set([...rules, ...approved])],
-    disallowed: openShells.flatMap((shell) => GUARDED_COMMANDS.map((command) => `${shell}(${command}:*)`)),
+    disallowed: broadlyAllowedShells.flatMap((shell) =>
+      COMMANDS_THAT_MUST_ASK.map((command) => `${shell}(${command}:*)`),
+    ),
     problems,
   };
 }

@@ -33,11 +33,12 @@ const MAX_TITLE_LENGTH = 100;
 /** Of the text that replaces a generated title. */
 const MAX_SUBJECT_LENGTH = 50;
 
+/** A way from one planned step to another, along a wire. */
 export interface Jump {
   /** A step's number. */
   to: number;
   transition: Transition;
-  loops: boolean;
+  goesBack: boolean;
   maxIterations?: number;
   /** It is taken only once the port's other jump has reached its limit, and replaces that jump. */
   whenExhausted: boolean;
@@ -126,7 +127,7 @@ function planSteps(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string,
   const jumpOf = (transition: Transition): Jump => ({
     to: numberOf(transition.to),
     transition,
-    loops: order.loops.has(transition),
+    goesBack: order.loops.has(transition),
     maxIterations: transition.maxIterations,
     whenExhausted: isWhenExhausted(transition),
   });
@@ -201,8 +202,8 @@ export function limitExitOf(plan: Plan, { transition }: Jump): LimitExit | undef
 /** What the export's own sentences call a step, as markdown. */
 export function stepName({ steps, byTitle }: Plan, number: number): string {
   const step = steps[number];
-  // The start has the number 0. There is no step when `leadsStraightOn` asks for the one after the last.
-  if (number === 0 || !step) return 'the start';
+  const isAfterStart = step && number > 0;
+  if (!isAfterStart) return 'the start';
   if (!byTitle) return isNumbered(step) ? words(ROUTING.step, number) : codeSpan(step.word);
   if (isSuccessEnd(step.node)) return 'the end of this workflow';
   return `"${escapeInline(withPlainBraces(step.title))}"`;

@@ -30,7 +30,7 @@ import { ruleInlines } from './steps/decisions.ts';
 import { renderStep } from './steps/index.ts';
 import type { BranchLine, RenderContext, RenderedStep } from './steps/renderer.ts';
 import { resultBlocks } from './steps/results.ts';
-import { literalNote } from './values.ts';
+import { plainBracesNote } from './values.ts';
 import { CALL, HEADINGS, LAYOUT, listInWords, ONLY_IF, ROUTING, say, words } from './wording.ts';
 
 /** A step, in the parts that a long workflow keeps apart: only `body` may leave the outline. */
@@ -40,7 +40,7 @@ export interface StepSection extends RenderedStep {
   before: Block[];
   after: Block[];
   /** Those of `before` that say which braces are text. */
-  literals: Block[];
+  bracesNote: Block[];
   /** Those of `after` that say where to go. */
   exits: Block[];
 }
@@ -65,25 +65,26 @@ export function renderFlow(context: RenderContext, notes?: StepNotes): RenderedF
   return { plan, sections: stepsAfterStart.map((step) => renderSection(step, context, notes)) };
 }
 
+/** Renders a step's heading, its own work, and the lines before and after that work. */
 function renderSection(step: PlannedStep, context: RenderContext, notes?: StepNotes): StepSection {
   const { plan } = context;
   const { node } = step;
-  const literals = literalNote(textsOf(node));
-  // `withPlainBraces` removes the `literal:` marks, which the note may need to refer to.
-  const shown = literals.keepsMarks ? node : mapNodeText(node, withPlainBraces);
-  const rendered = renderStep(shown, { ...context, step });
+  const bracesNote = plainBracesNote(textsOf(node));
+  // The step's texts normally show `{{literal:NAME}}` as `{{NAME}}`.
+  const nodeAsShown = bracesNote.keepsLiteralPrefix ? node : mapNodeText(node, withPlainBraces);
+  const rendered = renderStep(nodeAsShown, { ...context, step });
   const exits = exitBlocks(plan, step, rendered.choices, notes);
   return {
     ...rendered,
     exits,
-    literals: literals.blocks,
+    bracesNote: bracesNote.blocks,
     body: [...rendered.body, ...resultBlocks(node)],
     node,
     heading: { type: 'heading', depth: 3, content: headingOf(step), step: { nodeId: node.id, flowId: plan.flowId } },
     before: [
       ...waitBlocks(plan, step),
-      ...literals.blocks,
-      ...onlyIfBlocks(shown, context),
+      ...bracesNote.blocks,
+      ...onlyIfBlocks(nodeAsShown, context),
       ...(notes?.before(step) ?? []),
     ],
     after: [...(notes?.after(step) ?? []), ...exits, ...(notes?.last?.(step) ?? [])],
@@ -172,7 +173,8 @@ const readsInOrder = ({ hasParallelPaths, byTitle }: Plan): boolean => !hasParal
 /** Whether a step leads only to the step below it, so that the export needs no "Next" line for it. */
 function leadsStraightOn(plan: Plan, step: PlannedStep): boolean {
   if (!readsInOrder(plan) || hasFailurePath(step)) return false;
-  return describeExit(plan, step, OUTPUT_PORT) === stepName(plan, step.number + 1);
+  const stepBelow = plan.steps[step.number + 1];
+  return stepBelow !== undefined && describeExit(plan, step, OUTPUT_PORT) === stepName(plan, stepBelow.number);
 }
 
 const STOP = 'stop and tell the user';
@@ -188,9 +190,9 @@ const joinParallel = (targets: string[]): string =>
 
 const timesInWords = (count: number): string => (count === 1 ? ROUTING.once : words(ROUTING.times, count));
 
-function describeTarget(plan: Plan, from: PlannedStep, { to, loops }: Jump): string {
+function describeTarget(plan: Plan, from: PlannedStep, { to, goesBack }: Jump): string {
   const endsItem = plan.steps[to]?.body?.has(from.node.id);
-  return (loops ? 'back to ' : '') + stepName(plan, to) + (endsItem ? ', done with this item' : '');
+  return (goesBack ? 'back to ' : '') + stepName(plan, to) + (endsItem ? ', done with this item' : '');
 }
 
 /** Whether the wire leads back to a step that no other loop repeats, so that its limit tells how often that step runs. */

@@ -37,7 +37,7 @@ import { HEADINGS, IMPLICIT_FIELDS, say, VALUES, words } from './wording.ts';
 
 const ARGUMENTS = '$ARGUMENTS';
 /** `{{literal:NAME}}`. After a `$` the braces are GitHub Actions' syntax, which needs no note. */
-const MARKED_LITERAL = /(?<!\$)\{\{literal:[^{}]*\}\}/g;
+const PREFIXED_LITERAL = /(?<!\$)\{\{literal:[^{}]*\}\}/g;
 
 const placeholderOf = (variable: Variable): string => withPath({ optional: variable.optional }, variable.path);
 
@@ -95,18 +95,23 @@ function describeFreeVariable(plan: Plan, declarations: Declaration[] = []): Inl
   return [...meaning, ': ', ...bySteps, `elsewhere ${VALUES.ask}`];
 }
 
+interface PlainBracesNote {
+  blocks: Block[];
+  /** The export must show `{{literal:NAME}}` as it is, because `{{NAME}}` is also a real placeholder there. */
+  keepsLiteralPrefix: boolean;
+}
+
 /**
- * Tells the agent which braces are plain text. If the texts use the same braces both as text and as a placeholder, the
- * `literal:` marks must stay.
+ * An author writes `{{literal:NAME}}` for the plain text `{{NAME}}`, and the export normally shows it without the
+ * prefix. This note tells the agent that such text is no placeholder to fill in.
  */
-export function literalNote(texts: string[]): { keepsMarks: boolean; blocks: Block[] } {
-  const marked = texts.flatMap((one) => one.match(MARKED_LITERAL) ?? []);
-  const lookLikeVariables = marked.map(withPlainBraces).flatMap(findVariables);
-  const literals = [...new Set(lookLikeVariables.map(placeholderOf))];
-  if (literals.length === 0) return { keepsMarks: false, blocks: [] };
-  const keepsMarks = placeholdersIn(texts).some((one) => literals.includes(one));
-  const note = keepsMarks ? paragraph(VALUES.marks) : paragraph(...say(VALUES.literals, codeList(literals)));
-  return { keepsMarks, blocks: [note] };
+export function plainBracesNote(texts: string[]): PlainBracesNote {
+  const withoutPrefix = texts.flatMap((one) => one.match(PREFIXED_LITERAL) ?? []).map(withPlainBraces);
+  const lookalikes = [...new Set(withoutPrefix.flatMap(findVariables).map(placeholderOf))];
+  if (lookalikes.length === 0) return { blocks: [], keepsLiteralPrefix: false };
+  const isAlsoRealPlaceholder = placeholdersIn(texts).some((one) => lookalikes.includes(one));
+  if (isAlsoRealPlaceholder) return { blocks: [paragraph(VALUES.marks)], keepsLiteralPrefix: true };
+  return { blocks: [paragraph(...say(VALUES.literals, codeList(lookalikes)))], keepsLiteralPrefix: false };
 }
 
 /** Says in words what `{{steps.NAME}}` means for this step, or `{{steps.NAME.FIELD}}` if there is a `field`. */
@@ -230,36 +235,49 @@ function meaningOfOutsideStep(workflow: Workflow, plan: Plan, name: string): Inl
   return [': no value, because that step never runs'];
 }
 
-/**
- * The section that explains a flow's placeholders. Only the main flow takes `passedToAgents`: the placeholders whose
- * values its steps must give to sub-agents.
- */
-export function valueBlocks(workflow: Workflow, plan: Plan, target: Target, passedToAgents: string[] = []): Block[] {
-  if (plan.flowId === undefined) return mainFlowValueBlocks(workflow, plan, target, passedToAgents);
+/** The section that explains a flow's placeholders. Only the main flow has `placeholdersForSubAgents`. */
+export function valueBlocks(
+  workflow: Workflow,
+  plan: Plan,
+  target: Target,
+  placeholdersForSubAgents: string[] = [],
+): Block[] {
+  if (plan.flowId === undefined) return mainFlowValueBlocks(workflow, plan, target, placeholdersForSubAgents);
   const texts = textsOfPlan(plan);
   return valuesSection(valueRules(plan, target, texts), variableItems(workflow, plan, target, texts));
 }
 
-/** The main flow also explains the workflow's inputs and the user's request. */
-function mainFlowValueBlocks(workflow: Workflow, plan: Plan, target: Target, passedToAgents: string[]): Block[] {
-  const texts = [...textsOfPlan(plan), workflow.instructions ?? '', ...passedToAgents.filter(isExplainedByMainFlow)];
+/** The main flow also explains the workflow's inputs, and the user's request, for which `$ARGUMENTS` stands. */
+function mainFlowValueBlocks(
+  workflow: Workflow,
+  plan: Plan,
+  target: Target,
+  placeholdersForSubAgents: string[],
+): Block[] {
+  const texts = [
+    ...textsOfPlan(plan),
+    workflow.instructions ?? '',
+    ...placeholdersForSubAgents.filter(isExplainedByMainFlow),
+  ];
   const inputs = workflow.inputs ?? [];
+  const hasInputs = inputs.length > 0;
   const rules = valueRules(plan, target, texts);
   const items = [...inputs.map(inputItem), ...variableItems(workflow, plan, target, texts)];
+  const requestItem = [code(ARGUMENTS), ": the user's request"];
+  const subAgentsNeedRequest = placeholdersForSubAgents.some(usesArguments);
 
-  // Where Claude Code preprocesses the file, it replaces `$ARGUMENTS` with the request. Elsewhere that needs explaining.
-  const passesRequest = passedToAgents.some(usesArguments);
-  const hasUnfilledRequest = !target.preprocesses && texts.some(usesArguments);
-  if (passesRequest || hasUnfilledRequest) items.push([code(ARGUMENTS), ": the user's request"]);
-
-  const hasInputs = inputs.length > 0;
-  const showsRequest = target.preprocesses && (hasInputs || passesRequest);
-  if (showsRequest) {
-    rules.push(hasInputs ? VALUES.inputsFromRequest : VALUES.request);
-    return valuesSection(rules, items, authorPrompt(ARGUMENTS));
+  if (!target.preprocesses) {
+    // Nothing fills in `$ARGUMENTS` in this target, so any use of it needs explaining.
+    if (subAgentsNeedRequest || texts.some(usesArguments)) items.push(requestItem);
+    if (hasInputs) rules.push(VALUES.inputs);
+    return valuesSection(rules, items);
   }
-  if (hasInputs) rules.push(VALUES.inputs);
-  return valuesSection(rules, items);
+  if (!hasInputs && !subAgentsNeedRequest) return valuesSection(rules, items);
+
+  // The agent must take values from the request, so the section shows `$ARGUMENTS`, which Claude Code fills in.
+  if (subAgentsNeedRequest) items.push(requestItem);
+  rules.push(hasInputs ? VALUES.inputsFromRequest : VALUES.request);
+  return valuesSection(rules, items, authorPrompt(ARGUMENTS));
 }
 
 /** A sub-flow explains its own free variables. The main flow explains the other placeholders that it passes on. */

@@ -21,7 +21,8 @@ function onlyStepAfter(plan: RunPlan, step: RunStep): RunStep | undefined {
 /** Whether Runsheet must act, or know where the run is, before the agent begins this step. */
 function needsReportBefore(step: RunStep): boolean {
   const isJoin = step.waitsFor !== undefined || step.runsOnce === true;
-  // The agent ends its turn for a side session, and the guard must know why.
+  // A Side session step asks no question, but ends the agent's turn while the user works in another session. The guard
+  // allows that only if it knows that the run is at this step.
   const isSideSession = step.asksUser === true && step.question === undefined;
   const hasRule = step.onlyIf?.rule !== undefined;
   return isEnd(step) || isJoin || isSideSession || hasRule || isAutomatic(step) || step.forEach !== undefined;
@@ -29,15 +30,15 @@ function needsReportBefore(step: RunStep): boolean {
 
 /**
  * Whether Runsheet may have to delay or skip a Skill step, and so needs a report before it. The skill may contain an
- * action, which Runsheet delays while a check is out of date, and skips after a failed recheck.
+ * action, such as a deploy, which must not run while a check is out of date or has failed.
  */
 function mayHoldBackSkill({ steps }: RunPlan, step: RunStep): boolean {
   if (!step.skill) return false;
-  // A Skill step brings the checks of its workflow into the run.
-  const hasOtherChecks = steps.some((other) => other.command?.required || (other.skill && other !== step));
-  // If one of the skill's own checks fails later, the run takes the step's failure path, and may come back to the step.
-  const hasFailurePath = step.failure !== undefined;
-  return hasOtherChecks || hasFailurePath;
+  // The skill of another Skill step may contain checks too.
+  const mayFollowOtherChecks = steps.some((other) => other.command?.required || (other.skill && other !== step));
+  // If one of the skill's own checks fails later, the failure path may lead back here, and must not repeat the action.
+  const mayFollowOwnChecks = step.failure !== undefined;
+  return mayFollowOtherChecks || mayFollowOwnChecks;
 }
 
 /** Marks as `unreported` each step after which Runsheet has nothing to do or decide. */

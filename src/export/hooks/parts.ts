@@ -13,7 +13,7 @@ import type { StepNotes } from '../sections.ts';
 import { CALL, HOOK, ROUTING, words } from '../wording.ts';
 
 /** What MCP hooks and tracking add to an export. */
-export interface TrackingParts {
+export interface ReportAndHookParts {
   /** These go before the steps. */
   blocks: Block[];
   notes?: StepNotes;

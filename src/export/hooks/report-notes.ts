@@ -38,13 +38,14 @@ const reportNamesBranch = (step: RunStep): boolean => Boolean(needsBranch(step) 
 const runsheetSeesUserAnswer = ({ question }: RunStep, target: Target): boolean =>
   Boolean(question && target.questionTool);
 
-/** For a step whose report has no branch and no item, only the moment of the report differs. */
-function plainPhraseFor(plan: RunPlan, step: RunStep): string {
-  // An unordered step is the author's text in an opened skill, which the agent may pass over or come back to.
-  if (step.unordered) return isLastBeforeEnd(plan, step) ? REPORTS.atTheEnd : REPORTS.inPassing;
+/** The sentence that tells the agent when to report a step, if that report names no branch and no for-each item. */
+function phraseForWhenToReport(plan: RunPlan, step: RunStep): string {
+  // An unordered step is a section of an opened skill, which the agent may pass over or come back to. So the last
+  // section need not be the last work.
+  if (step.unordered) return isLastBeforeEnd(plan, step) ? REPORTS.afterAllWork : REPORTS.onEachVisit;
   const nextSteps = step.exits.flatMap(({ to }) => to).map((target) => stepOf(plan, target.step));
   const leadsOnlyToEnd = nextSteps.every((next) => next !== undefined && isEnd(next));
-  return leadsOnlyToEnd ? REPORTS.beforeAnswer : REPORTS.plain;
+  return leadsOnlyToEnd ? REPORTS.beforeFinalAnswer : REPORTS.plain;
 }
 
 /** The lines that tell the agent, in each step of a tracked export, what to report and when. */
@@ -62,7 +63,7 @@ export function reportNotes(plan: RunPlan, target: Target): StepNotes {
     if (needsBranch(step)) return REPORTS.branch;
     const includesNextDecision = step.carries;
     if (includesNextDecision) return REPORTS.batched;
-    return parallel.has(step.id) ? REPORTS.each : plainPhraseFor(plan, step);
+    return parallel.has(step.id) ? REPORTS.each : phraseForWhenToReport(plan, step);
   }
 
   function reportOf(step: RunStep): Block[] {

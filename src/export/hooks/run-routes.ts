@@ -12,16 +12,16 @@ import { rulesOf } from './used-results.ts';
 const MAX_BRANCH_WORDS = 8;
 
 /** What is worked out once, for all steps of a plan. */
-export interface RouteFacts {
+export interface RouteLookups {
   plan: Plan;
   loops: Loops;
   /** By step: its jumps that have a limit, or that are taken once a limit is reached. */
   limitJumps: Map<string, Jump[]>;
-  /** The ids of the steps that a loop leaves out once its limit is reached. */
-  skippedAtLimit: Set<string>;
+  /** The ids of the steps between a branch and a wire with a limit. They are left out once the limit is reached. */
+  stepsLeadingToLimitedWire: Set<string>;
 }
 
-export function routeFactsOf(plan: Plan): RouteFacts {
+export function routeLookupsOf(plan: Plan): RouteLookups {
   const loops = plan.loops();
   const jumps = plan.steps.flatMap(jumpsFrom);
   const limitJumps = jumps.filter(({ maxIterations, whenExhausted }) => maxIterations !== undefined || whenExhausted);
@@ -29,7 +29,7 @@ export function routeFactsOf(plan: Plan): RouteFacts {
     plan,
     loops,
     limitJumps: groupBy(limitJumps, ({ transition }) => transition.from),
-    skippedAtLimit: new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps)),
+    stepsLeadingToLimitedWire: new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps)),
   };
 }
 
@@ -76,7 +76,7 @@ function firstWordsOf(label: string): string {
  */
 export function exitFieldsOf(
   { node, exits: jumpsByPort }: PlannedStep,
-  facts: RouteFacts,
+  lookups: RouteLookups,
 ): Pick<RunStep, 'exits' | 'failure'> {
   const ports = portsOf(node);
   const rules = rulesOf(node);
@@ -86,28 +86,30 @@ export function exitFieldsOf(
     word: words[index] ?? id,
     label,
     rule: rules.get(id),
-    to: (jumpsByPort.get(id) ?? []).map((jump) => targetOf(jump, facts)),
+    to: (jumpsByPort.get(id) ?? []).map((jump) => targetOf(jump, lookups)),
   }));
   const failureIndex = ports.findIndex(isFailure);
   const failure = failureIndex >= 0 ? exits[failureIndex] : undefined;
   return { exits: exits.filter((exit) => exit !== failure), failure };
 }
 
-/** A jump as the run plan stores it. */
-function targetOf(jump: Jump, { plan, loops }: RouteFacts): RunTarget {
-  const { to, transition, maxIterations, whenExhausted, loops: goesBack } = jump;
+/** Converts a wire of the export's plan into the form that the run plan stores. */
+function targetOf(jump: Jump, { plan, loops }: RouteLookups): RunTarget {
+  const { from, to, connection } = jump.transition;
   // A wire back to a for-each, from its body or from itself, starts the next item and is no loop.
-  const forEachBody = plan.steps[to]?.body;
-  const isNextItem = forEachBody && (forEachBody.has(transition.from) || transition.from === transition.to);
-  const limitedStepAhead = limitExitOf(plan, jump)?.step;
+  const forEachBody = plan.steps[jump.to]?.body;
+  const startsNextItem = forEachBody && (forEachBody.has(from) || from === to);
+  const repeatsLoop = jump.goesBack && !startsNextItem;
+  // If this wire leads straight to one that has reached its limit, the run leaves at once by that step's other wire.
+  const laterStepWithLimit = limitExitOf(plan, jump)?.step;
   return {
-    step: idAt(plan, to),
-    wire: transition.connection.id,
-    maxIterations,
-    whenExhausted: whenExhausted || undefined,
-    wayOutAt: limitedStepAhead?.node.id,
-    loops: (goesBack && !isNextItem) || undefined,
-    resets: unlessEmpty(countsResetBy(transition, loops)),
+    step: idAt(plan, jump.to),
+    wire: connection.id,
+    maxIterations: jump.maxIterations,
+    whenExhausted: jump.whenExhausted || undefined,
+    wayOutAt: laterStepWithLimit?.node.id,
+    loops: repeatsLoop || undefined,
+    resets: unlessEmpty(countsResetBy(jump.transition, loops)),
   };
 }
 
@@ -118,44 +120,50 @@ function countsResetBy(transition: Transition, { rounds }: Loops): string[] {
 }
 
 /** The wires of the loops that a step is in. If it is in only one, this also says how often it can run. */
-export function loopAround(id: string, facts: RouteFacts): RunStep['loop'] {
-  const around = facts.loops.innermostAround(id);
+export function loopAround(id: string, lookups: RouteLookups): RunStep['loop'] {
+  const around = lookups.loops.innermostAround(id);
   const [first] = around;
   if (!first) return undefined;
   const wires = around.map((loop) => loopKeyOf(loop.back));
   if (around.length > 1) return { wires };
-  return { wires, attempts: mostAttempts(id, first, facts) };
+  return { wires, attempts: mostAttempts(id, first, lookups) };
 }
 
 /**
  * Returns how often a step in a loop can run, or undefined if the loop has no limit. With a limit of N, the test in a
  * test-and-fix loop runs at most N + 1 times. The fix misses that last round, and runs at most N times.
  */
-function mostAttempts(id: string, loop: Loop, facts: RouteFacts): number | undefined {
-  // A loop's tail is the last step that can leave the loop, followed by the steps from there to the wire back.
-  const tailJumps = loop.tail.flatMap((stepId) => facts.limitJumps.get(stepId) ?? []);
-  const limited = tailJumps.find(
-    ({ transition, maxIterations }) => maxIterations !== undefined && leadsToNextRound(transition, loop),
-  );
-  if (!limited?.maxIterations) return undefined;
+function mostAttempts(id: string, loop: Loop, lookups: RouteLookups): number | undefined {
+  const limitedJump = limitedJumpOf(loop, lookups);
+  if (!limitedJump?.maxIterations) return undefined;
+  const isAfterExit = stepsAfterExitAtLimit(loop, limitedJump.transition.from, lookups).includes(id);
+  // A branch that leads only to a wire at its limit is not taken, even if the loop has other branches.
+  const missesLastRound = isAfterExit || lookups.stepsLeadingToLimitedWire.has(id);
+  return missesLastRound ? limitedJump.maxIterations : limitedJump.maxIterations + 1;
+}
 
-  const missedSteps = tailMissedInLastRound(loop, tailJumps, limited.transition.from);
-  const missesLastRound = missedSteps.includes(id) || facts.skippedAtLimit.has(id);
-  return missesLastRound ? limited.maxIterations : limited.maxIterations + 1;
+/** The jump that holds a loop's limit. It is the wire back, or a wire between the loop's last branch and that wire. */
+function limitedJumpOf(
+  { members, tail: stepsFromLastBranch, back }: Loop,
+  { limitJumps }: RouteLookups,
+): Jump | undefined {
+  const stepsAfterLastBranch = stepsFromLastBranch.slice(1);
+  const leadsToNextRound = (transition: Transition): boolean =>
+    transition === back || (members.has(transition.to) && stepsAfterLastBranch.includes(transition.to));
+  const jumps = stepsFromLastBranch.flatMap((id) => limitJumps.get(id) ?? []);
+  return jumps.find(({ transition, maxIterations }) => maxIterations !== undefined && leadsToNextRound(transition));
 }
 
 /**
- * In the last round, the run leaves a loop at the tail's first step. But if the step with the limited wire has another
- * wire for when the limit is reached, the run continues as far as that step.
+ * The steps at the end of a loop that do not run in its last round. That round ends with the loop's last branching
+ * step, such as the test. But if the step with the limit has a wire for when the limit is reached, it ends there.
  */
-function tailMissedInLastRound({ tail }: Loop, tailJumps: Jump[], limitedStep: string): string[] {
-  const hasAlternative = tailJumps.some((jump) => jump.whenExhausted && jump.transition.from === limitedStep);
-  const lastIndexThatRuns = hasAlternative ? tail.indexOf(limitedStep) : 0;
-  return tail.slice(lastIndexThatRuns + 1);
-}
-
-/** Whether a transition out of a step in the loop's tail is the wire back, or leads along the tail towards it. */
-function leadsToNextRound(transition: Transition, { members, tail, back }: Loop): boolean {
-  const stepsAfterLastExit = tail.slice(1);
-  return transition === back || (members.has(transition.to) && stepsAfterLastExit.includes(transition.to));
+function stepsAfterExitAtLimit(
+  { tail: stepsFromLastBranch }: Loop,
+  stepWithLimit: string,
+  { limitJumps }: RouteLookups,
+): string[] {
+  const hasWireForLimit = limitJumps.get(stepWithLimit)?.some(({ whenExhausted }) => whenExhausted);
+  const indexOfLastStepThatRuns = hasWireForLimit ? stepsFromLastBranch.indexOf(stepWithLimit) : 0;
+  return stepsFromLastBranch.slice(indexOfLastStepThatRuns + 1);
 }

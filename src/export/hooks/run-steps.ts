@@ -28,7 +28,7 @@ import { unlessEmpty } from '../../workflow/values.ts';
 import { stepPath, type Variable } from '../../workflow/variables.ts';
 import type { Plan, PlannedStep } from '../plan.ts';
 import { CHOICES_FORM, resultFormOf } from './result-forms.ts';
-import { exitFieldsOf, idAt, loopAround, type RouteFacts, routeFactsOf } from './run-routes.ts';
+import { exitFieldsOf, idAt, loopAround, type RouteLookups, routeLookupsOf } from './run-routes.ts';
 import { isDoneByAgent, isEdgeOfCall, listVariableOf, type UsedResults, usedResultsOf } from './used-results.ts';
 
 const questionOf = (node: WorkflowNode): string | undefined =>
@@ -71,9 +71,9 @@ function agentCallOf(node: WorkflowNode): RunStep['agentCall'] {
   return { tool: callableName(action.serverId, action.toolName ?? ''), arguments: action.parameterValues ?? {} };
 }
 
-function usedImplicitFields(node: WorkflowNode, { usedPaths }: UsedResults): string[] {
+function usedImplicitFields(node: WorkflowNode, { allVariablePaths }: UsedResults): string[] {
   const names = implicitFieldsOf(node).map(({ name }) => name);
-  return names.filter((name) => usedPaths.has(stepPath(node.name, name)));
+  return names.filter((name) => allVariablePaths.has(stepPath(node.name, name)));
 }
 
 /**
@@ -95,7 +95,7 @@ function runOnlyIfOf(workflow: Workflow, node: WorkflowNode, { steps }: Plan): R
 
 /** The steps as a tracked run stores them. `usedByRunsheet` holds the variables that Runsheet itself fills in. */
 export function runStepsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Variable[]): RunStep[] {
-  const routes = routeFactsOf(plan);
+  const routes = routeLookupsOf(plan);
   const used = usedResultsOf(workflow, plan, usedByRunsheet);
   return plan.steps.map((step) => runStepOf(workflow, step, routes, used));
 }
@@ -103,7 +103,7 @@ export function runStepsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Varia
 /**
  * One step of the run plan. False flags and empty lists become undefined, which keeps them out of the exported file.
  */
-function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteFacts, used: UsedResults): RunStep {
+function runStepOf(workflow: Workflow, step: PlannedStep, routes: RouteLookups, used: UsedResults): RunStep {
   const { plan, loops } = routes;
   const { node } = step;
   const { body, secretInputs, returns } = resolvedCallOf(node) ?? {};
@@ -147,7 +147,8 @@ function isUnordered(node: WorkflowNode, { byTitle: keepsAuthorsLayout }: Plan):
 
 /**
  * The fields that describe a step's result. `needsOutput` means that the agent must report it, because Runsheet uses
- * it. Otherwise `wantsOutput` means that the agent's later steps use it.
+ * it. Otherwise `wantsOutput` means that the agent's later steps use it. The agent is shown what to report by the
+ * declared fields in `outputs`, or else by a pattern in `outputForm`, such as `yes|no|OTHER`.
  */
 function outputFieldsOf(
   node: WorkflowNode,
@@ -158,9 +159,10 @@ function outputFieldsOf(
   // If the agent does a for-each, its result is the list of items, which Runsheet always needs.
   const needsOutput = isDoneByAgent(node) && (isForEach || used.resultsForRunsheet.has(node.id));
   if (!needsOutput) return { wantsOutput: isResultForAgent(node, used) || undefined, outputs };
-  if (isChosenUsed(node, used)) return { needsOutput, outputForm: CHOICES_FORM };
+  // The result must be the list of chosen labels, so no declared fields may take the place of that pattern.
+  if (needsChosenOptions(node, used)) return { needsOutput, outputForm: CHOICES_FORM };
   const hasFixedForm = isForEach || outputs !== undefined;
-  return { needsOutput, outputForm: hasFixedForm ? undefined : resultFormOf(node.name, used.uses), outputs };
+  return { needsOutput, outputForm: hasFixedForm ? undefined : resultFormOf(node.name, used.usesByRunsheet), outputs };
 }
 
 function isResultForAgent(node: WorkflowNode, { resultsForAgent }: UsedResults): boolean {
@@ -170,9 +172,9 @@ function isResultForAgent(node: WorkflowNode, { resultsForAgent }: UsedResults):
 }
 
 /** Whether a multiple-choice question's `{{steps.NAME.chosen}}` is used. It is taken from the reported labels. */
-function isChosenUsed(node: WorkflowNode, { uses }: UsedResults): boolean {
+function needsChosenOptions(node: WorkflowNode, { usesByRunsheet }: UsedResults): boolean {
   if (!multipleChoiceOf(node)) return false;
-  return uses.variables.some(({ path }) => path === stepPath(node.name, CHOSEN));
+  return usesByRunsheet.variables.some(({ path }) => path === stepPath(node.name, CHOSEN));
 }
 
 function runForEachOf({ node, body = new Set() }: PlannedStep): RunStep['forEach'] {

@@ -25,7 +25,7 @@ import { unlessDefault } from '../settings.ts';
 import { entryPath, SKILL_PLAN_FILE, type Target, TRACKED_FOLDER } from '../targets.ts';
 import { HEADINGS, REPORT_RULES, REPORTS, words } from '../wording.ts';
 import { claudeHooksOf, pluginFiles } from './claude-hooks.ts';
-import { describeTrigger, narrowedAction, type TrackingParts } from './parts.ts';
+import { describeTrigger, narrowedAction, type ReportAndHookParts } from './parts.ts';
 import { reportNotes } from './report-notes.ts';
 import { outputFlag } from './report-words.ts';
 import { runPlanOf } from './run-plan.ts';
@@ -34,7 +34,12 @@ import { writtenMcpHooks } from './written.ts';
 const WRITTEN_HOOKS_FILE = 'runsheet-hooks.md';
 
 /** Step reports and Claude Code's hooks, for a workflow that has hooks or tracking. */
-export function trackingOf(workflow: Workflow, plan: Plan, name: string, target: Target): TrackingParts | undefined {
+export function trackingOf(
+  workflow: Workflow,
+  plan: Plan,
+  name: string,
+  target: Target,
+): ReportAndHookParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const runPlan = runPlanOf(workflow, plan, name);
   // The agent makes the calls of these hooks itself, so the export must ask for permission for their actions.

@@ -29,30 +29,29 @@ export interface UsedResults {
   resultsForRunsheet: Set<string>;
   /** The ids of the steps whose results are used in a text that the agent reads. */
   resultsForAgent: Set<string>;
-  uses: ResultUses;
+  usesByRunsheet: ResultUses;
   /** The paths of the variables that Runsheet or the agent uses. */
-  usedPaths: Set<string>;
+  allVariablePaths: Set<string>;
 }
 
 /**
  * Finds which steps' results are used, and by whom. `usedByRunsheet` holds the variables that Runsheet itself fills in.
  */
 export function usedResultsOf(workflow: Workflow, plan: Plan, usedByRunsheet: Variable[]): UsedResults {
-  const { steps } = plan;
+  const nodes = plan.steps.map(({ node }) => node);
   const usedByAgent = variablesOfAgent(workflow, plan);
-  // This adds the variables that are in neither list, such as those in the results at the end of a call.
-  const inStepTexts = steps.flatMap(({ node }) => textsOf(node)).flatMap(findVariables);
-  const resultVariablesOfRunsheet = withoutOutcomes(usedByRunsheet, plan);
-  const resultVariablesOfAgent = withoutOutcomes(usedByAgent, plan);
+  const usesByRunsheet: ResultUses = {
+    variables: withoutOutcomes(usedByRunsheet, plan),
+    rules: nodes.flatMap(appliedRules).flatMap(partsOf),
+    lists: nodes.flatMap((node) => listVariableOf(node) ?? []),
+  };
+  // Some texts, such as the results of a called workflow, count neither as Runsheet's nor as the agent's.
+  const allVariables = [...usedByRunsheet, ...usedByAgent, ...nodes.flatMap(textsOf).flatMap(findVariables)];
   return {
-    resultsForRunsheet: sourcesOf(resultVariablesOfRunsheet, plan),
-    resultsForAgent: sourcesOf(resultVariablesOfAgent, plan),
-    usedPaths: new Set([...usedByRunsheet, ...usedByAgent, ...inStepTexts].map(({ path }) => path)),
-    uses: {
-      variables: resultVariablesOfRunsheet,
-      rules: steps.flatMap(({ node }) => appliedRules(node).flatMap(partsOf)),
-      lists: steps.flatMap(({ node }) => listVariableOf(node) ?? []),
-    },
+    usesByRunsheet,
+    resultsForRunsheet: idsOfStepsUsedBy(usesByRunsheet.variables, plan),
+    resultsForAgent: idsOfStepsUsedBy(withoutOutcomes(usedByAgent, plan), plan),
+    allVariablePaths: new Set(allVariables.map(({ path }) => path)),
   };
 }
 
@@ -94,7 +93,7 @@ const isItemOrIndexOf = (node: WorkflowNode, { field = '' }: Variable): boolean 
  * The steps in a for-each's body whose result can be an item's last. They lead back to the for-each, either directly or
  * through decisions. Returns none if the given step is not a for-each.
  */
-function lastStepsOfItem(forEach: PlannedStep, stepsById: Map<string, PlannedStep>): PlannedStep[] {
+function lastStepsOfForEachBody(forEach: PlannedStep, stepsById: Map<string, PlannedStep>): PlannedStep[] {
   if (!forEach.body) return [];
   const bodySteps = [...forEach.body].flatMap((id) => stepsById.get(id) ?? []);
   const lastToFirst = bodySteps.sort((a, b) => b.number - a.number);
@@ -111,7 +110,7 @@ function lastStepsOfItem(forEach: PlannedStep, stepsById: Map<string, PlannedSte
 }
 
 /** The step at which each call to a workflow ends. It is stored under its own id, and under that of the calling step. */
-function endsOfCalls(steps: PlannedStep[]): Map<string, PlannedStep> {
+function findEndsOfCalledWorkflows(steps: PlannedStep[]): Map<string, PlannedStep> {
   const ends = new Map<string, PlannedStep>();
   for (const step of steps) {
     const returns = resolvedCallOf(step.node)?.returns;
@@ -121,17 +120,17 @@ function endsOfCalls(steps: PlannedStep[]): Map<string, PlannedStep> {
 }
 
 /**
- * The ids of the steps whose results the variables use. For a for-each, these include the steps that can end an item.
- * For a call, they include the steps that its results come from.
+ * The ids of the steps whose results the variables use. Some results are made from others, whose steps then count too:
+ * a for-each collects the last result of its body, and a called workflow returns results of its own steps.
  */
-function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
+function idsOfStepsUsedBy(variables: Variable[], { steps }: Plan): Set<string> {
   const stepsById = new Map(steps.map((step) => [step.node.id, step]));
   // A workflow with errors can be planned too, so two steps may have the same name.
   const stepsByName = groupBy(
     steps.filter(({ node }) => isStep(node)),
     ({ node }) => node.name,
   );
-  const callEnds = endsOfCalls(steps);
+  const endsOfCalledWorkflows = findEndsOfCalledWorkflows(steps);
 
   function stepsUsedBy(variable: Variable): PlannedStep[] {
     if (variable.scope !== 'steps') return [];
@@ -141,15 +140,14 @@ function sourcesOf(variables: Variable[], { steps }: Plan): Set<string> {
   }
 
   // The loop also visits the steps that it adds.
-  const sources = new Set(variables.flatMap(stepsUsedBy));
-  for (const source of sources) {
-    // The texts of a call's end are the called workflow's results.
-    const callEnd = callEnds.get(source.node.id);
-    const variablesInResults = callEnd ? textsOf(callEnd.node).flatMap(findVariables) : [];
-    for (const step of variablesInResults.flatMap(stepsUsedBy)) sources.add(step);
-    for (const step of lastStepsOfItem(source, stepsById)) sources.add(step);
+  const usedSteps = new Set(variables.flatMap(stepsUsedBy));
+  for (const usedStep of usedSteps) {
+    const endOfCalledWorkflow = endsOfCalledWorkflows.get(usedStep.node.id);
+    const returnedTexts = endOfCalledWorkflow ? textsOf(endOfCalledWorkflow.node) : [];
+    for (const step of returnedTexts.flatMap(findVariables).flatMap(stepsUsedBy)) usedSteps.add(step);
+    for (const step of lastStepsOfForEachBody(usedStep, stepsById)) usedSteps.add(step);
   }
-  return new Set([...sources].map(({ node }) => node.id));
+  return new Set([...usedSteps].map(({ node }) => node.id));
 }
 
 /** The variables in the texts that the agent reads, in every flow. */

@@ -18,9 +18,9 @@ import type { StepNotes } from '../sections.ts';
 import { ruleInlines } from '../steps/decisions.ts';
 import { mcpBlocks } from '../steps/mcp.ts';
 import type { Target } from '../targets.ts';
-import { literalNote } from '../values.ts';
+import { plainBracesNote } from '../values.ts';
 import { HEADINGS, HOOK, REMINDERS, say, words } from '../wording.ts';
-import { describeTrigger, narrowedAction, type TrackingParts } from './parts.ts';
+import { describeTrigger, narrowedAction, type ReportAndHookParts } from './parts.ts';
 
 /** The label, such as `H1`, is the name by which the steps refer to the hook. */
 interface LabelledHook {
@@ -29,7 +29,7 @@ interface LabelledHook {
 }
 
 /** MCP hooks as instructions, for a target in which nothing can run them. */
-export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target): TrackingParts | undefined {
+export function writtenMcpHooks(workflow: Workflow, plan: Plan, target: Target): ReportAndHookParts | undefined {
   if (!isTracked(workflow)) return undefined;
   const hooks = enabledHooks(workflow).map((hook, index) => ({ hook, label: `H${index + 1}` }));
   // A workflow can be tracked without hooks, as for a required command. Then there is only the lost tracking to report.
@@ -60,11 +60,11 @@ function reminder(phrase: string, hooks: LabelledHook[]): Block[] {
   return labels.length > 0 ? [paragraph(words(phrase, labels.join(', then ')))] : [];
 }
 
-/** A call to a workflow is exported as a step that opens it, then the called steps, then a step that ends it. */
-const opensCall = ({ node }: PlannedStep): boolean => resolvedCallOf(node)?.body !== undefined;
+const startsCalledWorkflow = ({ node }: PlannedStep): boolean => resolvedCallOf(node)?.body !== undefined;
 
-/** If this step ends a call to a workflow, the id of the step that opened it. */
-const idOfCallEndedBy = ({ node }: PlannedStep): string | undefined => resolvedCallOf(node)?.returns?.callId;
+/** If this step ends a called workflow, the id of the step that started it. */
+const startOfCalledWorkflowEndedBy = ({ node }: PlannedStep): string | undefined =>
+  resolvedCallOf(node)?.returns?.callId;
 
 /** The lines in each step that tell the agent which hooks to run before and after it. */
 function hookReminders(workflow: Workflow, hooks: LabelledHook[]): StepNotes {
@@ -89,30 +89,36 @@ function hookReminders(workflow: Workflow, hooks: LabelledHook[]): StepNotes {
   function afterWholeStep(step: PlannedStep): Block[] {
     return [
       ...reminder(REMINDERS.after, hooksAt('afterStep', step.node.id)),
-      ...reminder(REMINDERS.after, hooksAt('afterStep', idOfCallEndedBy(step))),
+      ...reminder(REMINDERS.after, hooksAt('afterStep', startOfCalledWorkflowEndedBy(step))),
       ...reminder(REMINDERS.leaveGroup, hooksAt('afterStep', groupIdOf(step))),
     ];
   }
 
-  /** The hooks after a call are named where it ends. A call that fails never gets there, so they are named here too. */
-  function afterOpeningOfCall(step: PlannedStep): Block[] {
+  /**
+   * A called workflow is exported as a start step, its own steps and an end step. The hooks after it belong to the
+   * start step, but are named at the end step. A failure never gets there, so the start step names them for that case.
+   */
+  function afterStartOfCalledWorkflow(step: PlannedStep): Block[] {
     return hasFailurePath(step) ? reminder(REMINDERS.afterFailure, hooksAt('afterStep', step.node.id)) : [];
   }
 
-  return { before, after: (step) => (opensCall(step) ? afterOpeningOfCall(step) : afterWholeStep(step)) };
+  return {
+    before,
+    after: (step) => (startsCalledWorkflow(step) ? afterStartOfCalledWorkflow(step) : afterWholeStep(step)),
+  };
 }
 
 /** One hook as a section of instructions. `trigger` says in words when it fires. */
 function mcpHookBlocks(original: McpHook, label: string, trigger: string, target: Target): Block[] {
   // `{{literal:NAME}}` is shown as `{{NAME}}`, unless that could be mistaken for a placeholder in the same hook.
-  const literals = literalNote(textsOfHook(original));
-  const hook = literals.keepsMarks ? original : mapHookText(original, withPlainBraces);
+  const bracesNote = plainBracesNote(textsOfHook(original));
+  const hook = bracesNote.keepsLiteralPrefix ? original : mapHookText(original, withPlainBraces);
   const { name, required, reason, inputs, outputs, failureCriteria, expect } = hook;
   const reasonNote = reason?.trim() ? [' ', text(reason)] : [];
   const blocks = [
     heading(3, ...say(HEADINGS.hook, label, text(name))),
     paragraph(text(trigger), required ? HOOK.required : HOOK.optional, ...reasonNote),
-    ...literals.blocks,
+    ...bracesNote.blocks,
     ...mcpBlocks(narrowedAction(hook), { target, canAskUser: true }),
   ];
   if (inputs && Object.keys(inputs).length > 0) blocks.push(paragraph(...say(HOOK.inputs, json(inputs))));

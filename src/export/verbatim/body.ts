@@ -9,7 +9,7 @@ import type { EntryParts } from '../own-layout.ts';
 import { jumpsFrom, type Plan, type PlannedStep } from '../plan.ts';
 import { describeExit, type StepSection } from '../sections.ts';
 import { resultBlocks } from '../steps/results.ts';
-import { literalNote, textsOfPlan, valueBlocks } from '../values.ts';
+import { plainBracesNote, textsOfPlan, valueBlocks } from '../values.ts';
 import { ROUTING, words } from '../wording.ts';
 import { writingOrder } from './order.ts';
 
@@ -93,13 +93,13 @@ function layOutSteps({ workflow, main: { plan, sections } }: EntryParts): StepLa
 function openingBlocks(parts: EntryParts): Block[] {
   // The author's first lines would seem to belong under a heading of Runsheet's, so those headings are left out.
   const isSectionHeading = (block: Block): boolean => block.type === 'heading' && block.depth <= 2;
-  return [...addedValues(parts), ...parts.trackingBlocks].filter((block) => !isSectionHeading(block));
+  return [...addedValues(parts), ...parts.reportAndHookBlocks].filter((block) => !isSectionHeading(block));
 }
 
 /** The step that a step leads to, if its only jump goes forward from its ordinary output. */
 function onlyStepAfter(plan: Plan, step: PlannedStep): PlannedStep | undefined {
   const [jump, ...others] = jumpsFrom(step);
-  if (!jump || others.length > 0 || jump.loops || !step.exits.has(OUTPUT_PORT)) return undefined;
+  if (!jump || others.length > 0 || jump.goesBack || !step.exits.has(OUTPUT_PORT)) return undefined;
   return plan.steps[jump.to];
 }
 
@@ -120,6 +120,14 @@ function addedChunks(blocks: Block[], isPreprocessed: boolean, nodeId?: string):
   return [{ of: 'added', text: printed, texts }];
 }
 
+/**
+ * Whether an opened skill's prompt needs the note that says which braces are plain text. It does if it also has a real
+ * variable. The note that explains `{{literal:NAME}}` is never needed, because this layout does not write that prefix.
+ */
+function needsBracesNote(prompt: string): boolean {
+  return findVariables(prompt).length > 0 && !plainBracesNote([prompt]).keepsLiteralPrefix;
+}
+
 /** A prompt is written word for word, between any lines that Runsheet adds. */
 function promptChunks(
   node: NodeOf<'prompt'>,
@@ -130,12 +138,9 @@ function promptChunks(
   const { prompt } = node.data;
   // Only a step that the user has added needs a title. The author's own steps, marked `verbatim`, stay as they were.
   const title = node.verbatim ? [] : [titleBlock(step)];
-  // `section.literals` is a note that says which braces are plain text. Here it goes after the prompt, if at all.
-  const before = section.before.filter((block) => !section.literals.includes(block));
-  // The author's braces need the note only where the user has put a variable among them. With `keepsMarks`, the note
-  // would instead explain `literal:` marks, which this layout never writes.
-  const needsBracesNote = findVariables(prompt).length > 0 && !literalNote([prompt]).keepsMarks;
-  const bracesNote = needsBracesNote ? section.literals : [];
+  // In this layout, the note on which braces are plain text goes after the prompt instead of before it.
+  const before = section.before.filter((block) => !section.bracesNote.includes(block));
+  const bracesNote = needsBracesNote(prompt) ? section.bracesNote : [];
   return [
     ...addedChunks([...title, ...before], isPreprocessed),
     { of: 'step', nodeId: node.id, startsStep: node.id, text: textOfStep(node) },

@@ -14,28 +14,31 @@ export function verbatimEntry(parts: EntryParts, opened: Opened, needsPermission
   const body = bodyOf(parts);
   const additions = additionsOf(parts, opened, needsPermissions);
   const frontmatter = parts.frontmatter ? verbatimFrontmatter(parts.workflow, opened, additions) : '';
-  const header: Chunk = { of: 'frontmatter', text: guardedFrontmatter(frontmatter, body) };
-  const file = fileOf(parts.path, withSeparators([header, ...body]), opened);
-  return { files: [file], problems: displacedFrontmatter(opened, header, body) };
+  const chunks: Chunk[] = [{ of: 'frontmatter', text: guardedFrontmatter(frontmatter, body) }, ...body];
+  const file = fileOf(parts.path, withSeparators(chunks), opened);
+  return { files: [file], problems: displacedFrontmatter(opened, chunks) };
 }
 
 const joinChunks = (chunks: Chunk[]): string => chunks.map(({ text }) => text).join('');
 
+const isFromAuthorsBody = ({ of }: Chunk): boolean => of === 'instructions' || of === 'step';
+
 /**
- * Reports a problem if the skill begins with frontmatter that we cannot read, and the export puts lines above it.
- * Claude Code may be able to read it, but only at the top of the file, so its settings would silently stop working.
+ * Frontmatter that Runsheet cannot read is kept as the start of the skill's body. Claude Code may be able to read it,
+ * but only at the top of the file. So this reports a problem if the export puts any lines above it.
  */
-function displacedFrontmatter(opened: Opened, header: Chunk, body: Chunk[]): Finding[] {
-  const hasReadableFrontmatter = opened.frontmatter.trim() !== '';
-  if (hasReadableFrontmatter) return [];
-  // Frontmatter that could not be read was kept as part of the author's text.
-  const firstChunk = [header, ...body].find(({ text }) => text.trim());
-  const isAuthorsTextFirst = firstChunk?.of === 'instructions' || firstChunk?.of === 'step';
-  if (isAuthorsTextFirst) return [];
-  const authorsText = joinChunks(body.filter(({ of }) => of !== 'added'));
-  const cause = frontmatterError(authorsText);
+function displacedFrontmatter(opened: Opened, chunksOfFile: Chunk[]): Finding[] {
+  const wasFrontmatterRead = opened.frontmatter.trim() !== '';
+  if (wasFrontmatterRead) return [];
+  const firstChunk = chunksOfFile.find(({ text }) => text.trim());
+  const isBodyStillAtTop = firstChunk !== undefined && isFromAuthorsBody(firstChunk);
+  if (isBodyStillAtTop) return [];
+  const cause = frontmatterError(joinChunks(chunksOfFile.filter(isFromAuthorsBody)));
   return cause === undefined ? [] : [finding('EXPORT_FRONTMATTER_UNREADABLE', { cause })];
 }
+
+/** The keys for tool permissions, and those that a tracked run needs: it adds `hooks`, and removes `context: fork`. */
+const PERMISSION_AND_TRACKING_KEYS = ['allowed-tools', 'disallowed-tools', 'context', 'hooks'];
 
 /**
  * The frontmatter keys that Runsheet must set in an opened skill, and those that it sets only if the author has not.
@@ -43,33 +46,34 @@ function displacedFrontmatter(opened: Opened, header: Chunk, body: Chunk[]): Fin
 function additionsOf(parts: EntryParts, opened: Opened, needsPermissions: boolean): Additions {
   const { frontmatter = {}, target, workflow } = parts;
   const pick = (...keys: string[]): Frontmatter => Object.fromEntries(keys.map((key) => [key, frontmatter[key]]));
+  const isForClaudeCode = target.takesSettings;
+  const overrides = isForClaudeCode && needsPermissions ? pick(...PERMISSION_AND_TRACKING_KEYS) : {};
 
-  // `hooks` and `context` go with the pre-approvals, because a tracked export adds hooks and must not be forked.
-  const writesPermissions = target.takesSettings && needsPermissions;
-  const overrides = writesPermissions ? pick('allowed-tools', 'disallowed-tools', 'context', 'hooks') : {};
-
-  // A file that was opened as an Agent Skill is written back as it was, even if other agents would skip it.
-  if (opened.target === 'agent-skill') return { overrides, defaults: {} };
+  // The changes below are for other agents. A file that was already written for them keeps its name and description.
+  const wasOpenedAsAgentSkill = opened.target === 'agent-skill';
+  if (wasOpenedAsAgentSkill) return { overrides, defaults: {} };
 
   // Other agents skip a skill whose description is too long, so it gets the shortened one.
   const isTooLong = (workflow.description ?? '').length > (target.frontmatter?.maxDescription ?? Infinity);
   if (isTooLong) overrides.description = frontmatter.description;
 
   // Claude Code needs neither a name nor a description, but other agents skip a skill that lacks one.
-  const defaults = target.takesSettings ? {} : pick('name', 'description');
+  const defaults = isForClaudeCode ? {} : pick('name', 'description');
   return { overrides, defaults };
 }
 
 /**
  * Returns the frontmatter to write. If there is none and the body begins like frontmatter, it returns one with no keys.
  * Otherwise Claude Code would read settings from the body, and those could hold hooks that nobody has trusted.
- * The exception is frontmatter that we cannot read and that names no hooks. It stays first, so that its settings work.
  */
 function guardedFrontmatter(frontmatter: string, body: Chunk[]): string {
   if (frontmatter.trim()) return frontmatter;
   const bodyText = joinChunks(withSeparators(body));
-  const needsGuard = findFrontmatter(bodyText) && !hasSafeUnreadableFrontmatter(bodyText);
-  return needsGuard ? '---\n---\n\n' : frontmatter;
+  if (!findFrontmatter(bodyText)) return frontmatter;
+  // If Runsheet could not read the author's own frontmatter, it left that in the body. Unless it may name hooks, it
+  // stays at the top of the file, where Claude Code may still read it.
+  if (hasSafeUnreadableFrontmatter(bodyText)) return frontmatter;
+  return '---\n---\n\n';
 }
 
 /** Puts a blank line on each side of the lines that Runsheet adds, and after any chunk with no final line break. */

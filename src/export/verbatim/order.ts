@@ -46,6 +46,6 @@ function countJumpsInto(steps: PlannedStep[]): Map<PlannedStep, number> {
 
 /** The steps that a step leads to, other than by looping back. */
 function stepsAfter(step: PlannedStep, steps: PlannedStep[]): PlannedStep[] {
-  const forwardJumps = jumpsFrom(step).filter(({ loops }) => !loops);
+  const forwardJumps = jumpsFrom(step).filter(({ goesBack }) => !goesBack);
   return forwardJumps.flatMap(({ to }) => steps[to] ?? []);
 }
