@@ -12,7 +12,7 @@ import { CanvasMenu } from './CanvasMenu.tsx';
 import { GroupCard, NoteCard } from './cards/FrameCards.tsx';
 import { StepCard } from './cards/StepCard.tsx';
 import { FlowHeader, ZoomControls } from './controls.tsx';
-import { useStage } from './culling.ts';
+import { useDrawnPart } from './culling.ts';
 import { Guides } from './Guides.tsx';
 import { dragging } from './gestures/dragging.ts';
 import { dropping } from './gestures/dropping.ts';
@@ -36,8 +36,8 @@ const ForEachBodies = panelOnDemand(() => import('./ForEachBodies.tsx'));
 
 /** Loads the code that tints a for-each's body only if the flow has one. */
 function ForEachBodiesIfAny(): ReactNode {
-  const stage = useStage(({ stage }) => (stage?.scene.hasForEach ? stage : undefined));
-  return stage && <ForEachBodies stage={stage} />;
+  const drawnPart = useDrawnPart(({ drawnPart }) => (drawnPart?.scene.hasForEach ? drawnPart : undefined));
+  return drawnPart && <ForEachBodies drawnPart={drawnPart} />;
 }
 
 const NODE_TYPES = { step: StepCard, group: GroupCard, note: NoteCard };

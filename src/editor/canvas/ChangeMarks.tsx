@@ -13,7 +13,7 @@ import { routeOf, type Scene } from '../scene/scene.ts';
 import type { Overlay } from '../store/overlay.ts';
 import { useView } from '../store/view.ts';
 import styles from './ChangeMarks.module.css';
-import { type Stage, useStage } from './culling.ts';
+import { type DrawnPart, useDrawnPart } from './culling.ts';
 
 const wireKey = ({ from, fromPort, to }: Connection): string => JSON.stringify([from, fromPort, to]);
 
@@ -32,7 +32,7 @@ function rectsOfSteps(scene: Scene, earlierFlow: Flow): Map<string, Rect> {
 }
 
 interface WiresProps {
-  stage: Stage;
+  drawnPart: DrawnPart;
   earlierFlow: Flow;
 }
 
@@ -40,8 +40,8 @@ interface RemovedWiresProps extends WiresProps {
   stepRects: ReadonlyMap<string, Rect>;
 }
 
-/** Draws the wires that only the earlier flow has, if either end is in the `area` that the stage draws. */
-function RemovedWires({ stage: { scene, area }, earlierFlow, stepRects }: RemovedWiresProps): ReactNode {
+/** Draws the wires that only the earlier flow has, if either end is in the `area` that is drawn. */
+function RemovedWires({ drawnPart: { scene, area }, earlierFlow, stepRects }: RemovedWiresProps): ReactNode {
   const present = new Set(scene.links.map(({ wire }) => wireKey(wire)));
   const removed = earlierFlow.connections.filter((wire) => !present.has(wireKey(wire)));
   return removed.map((wire) => {
@@ -55,7 +55,7 @@ function RemovedWires({ stage: { scene, area }, earlierFlow, stepRects }: Remove
   });
 }
 
-function AddedWires({ stage: { scene, links }, earlierFlow }: WiresProps): ReactNode {
+function AddedWires({ drawnPart: { scene, links }, earlierFlow }: WiresProps): ReactNode {
   const earlier = new Set(earlierFlow.connections.map(wireKey));
   const added = links.filter(({ wire }) => !earlier.has(wireKey(wire)));
   return added.map((link) => <path key={link.wire.id} d={routeOf(scene, link).path} data-change="added" />);
@@ -82,23 +82,23 @@ function StepRing({ change, name, rect }: Pick<Change, 'change' | 'name'> & { re
 
 /** Draws what the Changes panel lists: rings on steps, outlines of those that are gone, and added and removed wires. */
 export default function ChangeMarks({ earlier, changes }: NonNullable<Overlay['comparison']>): ReactNode {
-  const stage = useStage((state) => state.stage);
+  const drawnPart = useDrawnPart((state) => state.drawnPart);
   const flowId = useView((view) => view.flowId);
   const earlierFlow = useMemo(() => placed(findFlow(earlier, flowId) ?? EMPTY_FLOW), [earlier, flowId]);
-  // Panning changes the stage and keeps its scene, so the outlines are not placed again.
-  const scene = stage?.scene;
+  // Panning changes the drawn part and keeps its scene, so the outlines are not placed again.
+  const scene = drawnPart?.scene;
   const stepRects = useMemo(() => scene && rectsOfSteps(scene, earlierFlow), [scene, earlierFlow]);
-  if (!stage || !stepRects) return null;
+  if (!drawnPart || !stepRects) return null;
   const changesInFlow = changes.filter((change) => change.flowId === flowId);
   return (
     <EdgeLabelRenderer>
       <svg className={styles.marks} aria-hidden>
-        {!stage.overview && <RemovedWires stage={stage} earlierFlow={earlierFlow} stepRects={stepRects} />}
-        <AddedWires stage={stage} earlierFlow={earlierFlow} />
+        {!drawnPart.overview && <RemovedWires drawnPart={drawnPart} earlierFlow={earlierFlow} stepRects={stepRects} />}
+        <AddedWires drawnPart={drawnPart} earlierFlow={earlierFlow} />
         {changesInFlow.map(({ change, name, nodeId }) => {
           if (nodeId === undefined) return null;
           const rect = stepRects.get(nodeId);
-          if (!rect || !overlaps(rect, stage.area)) return null;
+          if (!rect || !overlaps(rect, drawnPart.area)) return null;
           return <StepRing key={nodeId} change={change} name={name} rect={rect} />;
         })}
       </svg>

@@ -3,7 +3,7 @@ import { EdgeLabelRenderer } from 'reactflow';
 import { grow } from '../../workflow/geometry.ts';
 import { bodiesOf } from '../../workflow/graph/for-each.ts';
 import { STEP_GAP } from '../../workflow/placement.ts';
-import type { Stage } from './culling.ts';
+import type { DrawnPart } from './culling.ts';
 import styles from './ForEachBodies.module.css';
 import { liveRect, useGesture } from './gesture-state.ts';
 
@@ -11,7 +11,7 @@ import { liveRect, useGesture } from './gesture-state.ts';
 const PATCH_MARGIN = { x: STEP_GAP.x / 2 + 12, y: 12 };
 
 /** Tints the canvas behind each step of a for-each's body. One frame around them all could also enclose other steps. */
-export default function ForEachBodies({ stage: { scene, boxes } }: { stage: Stage }): ReactNode {
+export default function ForEachBodies({ drawnPart: { scene, boxes } }: { drawnPart: DrawnPart }): ReactNode {
   const bodies = useMemo(() => [...bodiesOf(scene.graph)], [scene]);
   // The value is not used. Subscribing to it renders this again during a drag, so that the patches move with the cards.
   useGesture(({ drag }) => drag);

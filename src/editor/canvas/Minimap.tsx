@@ -6,7 +6,7 @@ import type { Scene } from '../scene/scene.ts';
 import { useStepStatuses } from '../store/overlay.ts';
 import { useTheme } from '../ui/theme.ts';
 import styles from './Canvas.module.css';
-import { useStage } from './culling.ts';
+import { useDrawnPart } from './culling.ts';
 import { useTransformEffect } from './view-effects.tsx';
 
 const SIZE = { width: 168, height: 108 };
@@ -16,7 +16,7 @@ const SIDE_TO_PADDING_RATIO = 20;
 
 /** React Flow's minimap would show only the nodes that are rendered, so we paint our own. */
 export function Minimap(): ReactNode {
-  const scene = useStage(({ stage }) => stage?.scene);
+  const scene = useDrawnPart(({ drawnPart }) => drawnPart?.scene);
   const theme = useTheme();
   // The map is painted in the theme's colours, so the key has it painted again when the theme changes.
   return scene && <SceneMap key={theme} scene={scene} />;

@@ -4,23 +4,23 @@ import { paintScene } from '../scene/paint.ts';
 import { useStepStatuses } from '../store/overlay.ts';
 import { useTheme } from '../ui/theme.ts';
 import styles from './Canvas.module.css';
-import { type Stage, useStage } from './culling.ts';
+import { type DrawnPart, useDrawnPart } from './culling.ts';
 
 /** When zoomed far out, the flow is painted as one picture instead of thousands of elements. */
 export function Overview(): ReactNode {
-  const stage = useStage((state) => (state.stage?.overview ? state.stage : undefined));
+  const drawnPart = useDrawnPart((state) => (state.drawnPart?.overview ? state.drawnPart : undefined));
   const theme = useTheme();
-  if (!stage) return null;
+  if (!drawnPart) return null;
   // `EdgeLabelRenderer` is React Flow's layer for content that pans and zooms with the flow.
   return (
     <EdgeLabelRenderer>
       {/* The key has the picture painted again, in the new colours, when the theme changes. */}
-      <Picture key={theme} stage={stage} />
+      <Picture key={theme} drawnPart={drawnPart} />
     </EdgeLabelRenderer>
   );
 }
 
-function Picture({ stage: { scene, area, zoom } }: { stage: Stage }): ReactNode {
+function Picture({ drawnPart: { scene, area, zoom } }: { drawnPart: DrawnPart }): ReactNode {
   const canvas = useRef<HTMLCanvasElement>(null);
   const stepStatuses = useStepStatuses();
   useLayoutEffect(() => {

@@ -15,7 +15,7 @@ import { MAIN_FLOW_ID, openFlow, showEarlier, useFlow, useView } from '../store/
 import { Button, IconButton } from '../ui/Button.tsx';
 import { Badge } from '../ui/Feedback.tsx';
 import styles from './Canvas.module.css';
-import { useStage } from './culling.ts';
+import { useDrawnPart } from './culling.ts';
 
 const LONG_FLOW_WIDTH = 2800;
 
@@ -26,7 +26,7 @@ export function ZoomControls(): ReactNode {
   const isReadOnly = useIsReadOnly();
   const hasAutoLayout = useDocument(({ workflow }) => workflow.autoLayout === true);
   // Where Tidy would help most, its button gets a label to draw attention to it.
-  const suggestsTidy = useStage(({ stage }) => stage !== undefined && isThinStrip(stage.scene.bounds));
+  const suggestsTidy = useDrawnPart(({ drawnPart }) => drawnPart !== undefined && isThinStrip(drawnPart.scene.bounds));
   const percent = useStore(({ transform: [, , zoom] }) => Math.round(zoom * 100));
   return (
     <div className={styles.zoom}>

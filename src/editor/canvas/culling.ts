@@ -8,15 +8,15 @@ import { liveRect, useGesture } from './gesture-state.ts';
 const MAX_NODES_DRAWN_WHOLE = 60;
 /** With more nodes than this near the screen, the overview is shown in place of their cards. */
 const MAX_CARDS = 160;
-/** How far beyond the screen the stage reaches, so that it need not be built again on every move. */
+/** How far beyond the screen the drawn part reaches, so that it need not be built again on every move. */
 const MARGIN_PX = 200;
 /** How far a wire may run outside the area between its two cards. */
 const DETOUR_MARGIN = 80;
-/** After zooming in by more than this factor, the stage holds far more than is in view. */
+/** After zooming in by more than this factor, the drawn part holds far more than is in view. */
 const MAX_ZOOM_IN = 1.4;
 
 /** What is handed to React Flow: the part of the scene around the screen. */
-export interface Stage {
+export interface DrawnPart {
   scene: Scene;
   area: Rect;
   zoom: number;
@@ -26,10 +26,10 @@ export interface Stage {
   links: Link[];
 }
 
-export const useStage = create<{ stage?: Stage }>(() => ({}));
+export const useDrawnPart = create<{ drawnPart?: DrawnPart }>(() => ({}));
 
-/** Whether the stage can be reused after the view has moved. */
-export function stillCovers({ area, zoom }: Stage, visible: Rect, currentZoom: number): boolean {
+/** Whether the drawn part can be reused after the view has moved. */
+export function stillCovers({ area, zoom }: DrawnPart, visible: Rect, currentZoom: number): boolean {
   return currentZoom < zoom * MAX_ZOOM_IN && encloses(area, visible);
 }
 
@@ -54,7 +54,7 @@ function areaToSearch(area: Rect): Rect {
 }
 
 /** Chooses what to draw: all of a small flow, the part near the screen, or an overview if that part is too large. */
-export function buildStage(scene: Scene, visible: Rect, zoom: number, selected: ReadonlySet<string>): Stage {
+export function chooseDrawnPart(scene: Scene, visible: Rect, zoom: number, selected: ReadonlySet<string>): DrawnPart {
   const margin = MARGIN_PX / zoom;
   const area = grow(visible, margin);
   if (scene.boxes.size <= MAX_NODES_DRAWN_WHOLE) {

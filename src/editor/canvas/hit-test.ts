@@ -1,10 +1,10 @@
 import { contains, type Point, type Rect } from '../../workflow/geometry.ts';
 import { isGroup } from '../../workflow/node.ts';
 import type { Box } from '../scene/scene.ts';
-import { passesThrough, useStage } from './culling.ts';
+import { passesThrough, useDrawnPart } from './culling.ts';
 
 /** The boxes of the whole flow, whether or not they are drawn. */
-export const allBoxes = (): Box[] => [...(useStage.getState().stage?.scene.boxes.values() ?? [])];
+export const allBoxes = (): Box[] => [...(useDrawnPart.getState().drawnPart?.scene.boxes.values() ?? [])];
 
 /** The topmost card at a point, else the group there. */
 export function boxAt(point: Point): Box | undefined {
@@ -14,7 +14,7 @@ export function boxAt(point: Point): Box | undefined {
 
 /** The id of a drawn wire that passes under a rectangle. */
 export function wireUnder(rect: Rect): string | undefined {
-  const { stage } = useStage.getState();
-  if (!stage) return undefined;
-  return stage.links.find((link) => passesThrough(stage.scene, link, rect))?.wire.id;
+  const { drawnPart } = useDrawnPart.getState();
+  if (!drawnPart) return undefined;
+  return drawnPart.links.find((link) => passesThrough(drawnPart.scene, link, rect))?.wire.id;
 }

@@ -7,7 +7,7 @@ import { type Box, captionOf, dropSceneIfRenamed, type Link, routeOf, sceneOf } 
 import { type DocumentState, useDocument } from '../store/document.ts';
 import { useSettled } from '../store/settled.ts';
 import { currentFlow, useView, type ViewState } from '../store/view.ts';
-import { buildStage, type Stage, stillCovers, useStage } from './culling.ts';
+import { chooseDrawnPart, type DrawnPart, stillCovers, useDrawnPart } from './culling.ts';
 import { type Gesture, liveRect, useGesture } from './gesture-state.ts';
 import { type FlowStore, onViewChange } from './view-effects.tsx';
 import type { WireData } from './Wire.tsx';
@@ -39,7 +39,7 @@ function toNode(box: Box, selected: boolean): Node {
   return { ...common, type: 'step', zIndex, style: styleWithWidth(width) };
 }
 
-function pathOf({ scene }: Stage, link: Link): string {
+function pathOf({ scene }: DrawnPart, link: Link): string {
   const [from, to] = [liveRect(link.from), liveRect(link.to)];
   // `liveRect` returns the box's own rectangle unless the box is being dragged or resized.
   const isAtRest = from === link.from.rect && to === link.to.rect;
@@ -72,23 +72,23 @@ function toEdge(data: WireData, selected: boolean): Edge<WireData> {
   };
 }
 
-/** Returns a function that hands a stage's cards and wires to React Flow. */
-function createDrawFunction(store: FlowStore): (stage: Stage) => void {
+/** Returns a function that hands a drawn part's cards and wires to React Flow. */
+function createDrawFunction(store: FlowStore): (drawnPart: DrawnPart) => void {
   let drawnWires = new Map<Link, WireData>();
 
   /** React Flow draws a wire again whenever its data is a new object, so unchanged data is reused. */
-  function dataOf(stage: Stage, link: Link): WireData {
-    const path = pathOf(stage, link);
+  function dataOf(drawnPart: DrawnPart, link: Link): WireData {
+    const path = pathOf(drawnPart, link);
     const drawn = drawnWires.get(link);
     return drawn?.path === path ? drawn : { path, link };
   }
 
-  return (stage) => {
+  return (drawnPart) => {
     const { selectedNodes, selectedWires } = useView.getState();
     const { setNodes, setEdges } = store.getState();
-    const wires = stage.links.map((link) => dataOf(stage, link));
+    const wires = drawnPart.links.map((link) => dataOf(drawnPart, link));
     drawnWires = new Map(wires.map((data) => [data.link, data]));
-    setNodes(stage.boxes.map((box) => toNode(box, selectedNodes.has(box.id))));
+    setNodes(drawnPart.boxes.map((box) => toNode(box, selectedNodes.has(box.id))));
     setEdges(wires.toSorted(captionsLast).map((data) => toEdge(data, selectedWires.has(data.link.wire.id))));
   };
 }
@@ -114,24 +114,24 @@ export function mirrorDocument(store: FlowStore): () => void {
   const draw = createDrawFunction(store);
   const setGliding = createGlideSwitch(store);
 
-  function rebuildStage(): void {
+  function updateDrawnPart(): void {
     const [, , zoom] = store.getState().transform;
-    const stage = buildStage(sceneOf(currentFlow()), visibleArea(), zoom, useView.getState().selectedNodes);
-    const before = useStage.getState().stage;
-    useStage.setState({ stage });
-    // A small flow is drawn whole, so moving the view gives the same content, which need not be drawn again.
-    const hasOtherContent = stage.links !== before?.links || stage.scene !== before.scene;
-    if (hasOtherContent) draw(stage);
+    const drawnPart = chooseDrawnPart(sceneOf(currentFlow()), visibleArea(), zoom, useView.getState().selectedNodes);
+    const before = useDrawnPart.getState().drawnPart;
+    useDrawnPart.setState({ drawnPart });
+    // Only a flow that is drawn whole uses the scene's own list of wires. Moving the view then changes nothing to draw.
+    const isSameWholeFlow = drawnPart.scene === before?.scene && drawnPart.links === before.links;
+    if (!isSameWholeFlow) draw(drawnPart);
   }
 
   /** Draws the flow again if a change to the document has produced a new scene. Typing usually does not. */
   function followDocument({ cause, workflow }: DocumentState): void {
-    const { stage } = useStage.getState();
-    if (!stage || stage.scene === sceneOf(currentFlow())) return;
+    const { drawnPart } = useDrawnPart.getState();
+    if (!drawnPart || drawnPart.scene === sceneOf(currentFlow())) return;
     const isEditWithAutoLayout = cause !== 'open' && workflow.autoLayout === true;
-    const boundsBeforeEdit = stage.scene.bounds;
+    const boundsBeforeEdit = drawnPart.scene.bounds;
     setGliding(isEditWithAutoLayout);
-    rebuildStage();
+    updateDrawnPart();
     if (isEditWithAutoLayout) followLayout(boundsBeforeEdit);
   }
 
@@ -145,26 +145,26 @@ export function mirrorDocument(store: FlowStore): () => void {
   }
 
   function followView(view: ViewState, before: ViewState): void {
-    const { stage } = useStage.getState();
+    const { drawnPart } = useDrawnPart.getState();
     const showsOtherRevision = view.earlier !== before.earlier;
     const showsOtherFlow = view.flowId !== before.flowId || showsOtherRevision;
     const hasOtherSelection =
       view.selectedNodes !== before.selectedNodes || view.selectedWires !== before.selectedWires;
     if (!showsOtherFlow && !hasOtherSelection) return;
     // In the overview, the selection decides which cards exist.
-    if (!stage || showsOtherFlow || stage.overview) rebuildStage();
-    else draw(stage);
+    if (!drawnPart || showsOtherFlow || drawnPart.overview) updateDrawnPart();
+    else draw(drawnPart);
   }
 
   function followGesture({ drag, resize }: Gesture, before: Gesture): void {
-    const { stage } = useStage.getState();
+    const { drawnPart } = useDrawnPart.getState();
     const hasMoved = drag !== before.drag || resize !== before.resize;
-    if (stage && hasMoved) draw(stage);
+    if (drawnPart && hasMoved) draw(drawnPart);
   }
 
   function followCamera([, , zoom]: Transform): void {
-    const { stage } = useStage.getState();
-    if (stage && !stillCovers(stage, visibleArea(), zoom)) rebuildStage();
+    const { drawnPart } = useDrawnPart.getState();
+    if (drawnPart && !stillCovers(drawnPart, visibleArea(), zoom)) updateDrawnPart();
   }
 
   const subscriptions = [
@@ -174,9 +174,9 @@ export function mirrorDocument(store: FlowStore): () => void {
     useGesture.subscribe(followGesture),
     onViewChange(store, followCamera),
   ];
-  rebuildStage();
+  updateDrawnPart();
   return () => {
     for (const unsubscribe of subscriptions) unsubscribe();
-    useStage.setState({ stage: undefined });
+    useDrawnPart.setState({ drawnPart: undefined });
   };
 }

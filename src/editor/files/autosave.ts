@@ -18,6 +18,8 @@ let firstEditAt: number | undefined;
 /** The version that this tab last tried to store as a draft. It is undefined once the draft is deleted. */
 let draftedVersion: Workflow | undefined;
 
+const isSaveScheduled = (): boolean => firstEditAt !== undefined;
+
 /** Every task that touches the open file is queued, so that a late reply cannot overwrite newer state. */
 export const enqueueFileTask = createTaskQueue();
 
@@ -39,8 +41,7 @@ export async function saveInCurrentTask(): Promise<boolean> {
   // A save that failed may work later. Any other problem, such as a conflict, waits for the user.
   const needsRetry = saveProblem ? saveProblem.kind === 'unsaved' : hasUnsavedEdits();
   // An edit that was made during this save has already scheduled the next one.
-  const isSaveScheduled = firstEditAt !== undefined;
-  if (needsRetry && !isSaveScheduled) timer = setTimeout(saveNow, RETRY_MS);
+  if (needsRetry && !isSaveScheduled()) timer = setTimeout(saveNow, RETRY_MS);
   return !saveProblem && !hasUnsavedEdits();
 }
 
@@ -82,7 +83,7 @@ function onFileChange(changedFile?: string): void {
   if (changedFile !== undefined && changedFile !== currentSession()?.file) return;
   // `saveNow` also loads changes from disk. If a save is already scheduled, that one will load them. Our own saves are
   // reported as changes too, and must not make the next save come early.
-  if (firstEditAt === undefined) void saveNow();
+  if (!isSaveScheduled()) void saveNow();
 }
 
 /** Keeps unsaved edits as a draft when the page is left. If that fails, the browser asks the user before leaving. */

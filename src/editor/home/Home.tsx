@@ -95,6 +95,12 @@ export default function Home(): ReactNode {
   );
 }
 
+function opensItsOwnFile({ outline, copy }: WorkflowSummary): boolean {
+  const isReadable = outline !== undefined;
+  // Once a file in CC Workflow Studio's folder has been copied, opening it opens the copy.
+  return isReadable && !copy;
+}
+
 interface DraftsProps {
   drafts: StoredDraft[];
   workflows: WorkflowSummary[];
@@ -105,9 +111,7 @@ function Drafts({ drafts, workflows }: DraftsProps): ReactNode {
   return (
     <section className={styles.drafts} aria-label="Unsaved edits">
       {drafts.map((draft) => {
-        // A draft can be reviewed only if its own file opens. A file without an outline cannot be read, and an older
-        // workflow that has been copied opens that copy instead.
-        const canOpen = workflows.some(({ file, outline, copy }) => file === draft.file && outline && !copy);
+        const canOpen = workflows.some((workflow) => workflow.file === draft.file && opensItsOwnFile(workflow));
         return (
           <Notice
             key={draft.id}

@@ -2,7 +2,7 @@ import Queue from 'tinyqueue';
 import type { Point, Rect } from '../../workflow/geometry.ts';
 
 /** An area in which each pixel of a horizontal or vertical line costs extra. Its edges are free. */
-export interface Zone extends Rect {
+export interface CostlyArea extends Rect {
   horizontal: number;
   vertical: number;
 }
@@ -16,31 +16,36 @@ const overlapLength = (from: number, to: number, start: number, size: number): n
   Math.max(0, Math.min(to, start + size) - Math.max(from, start));
 const isInside = (line: number, start: number, size: number): boolean => line > start && line < start + size;
 
-/** What a zone adds to a horizontal line that goes from `left` to `right` at the height `y`. */
-function horizontalCost(zone: Zone, left: number, right: number, y: number): number {
-  return isInside(y, zone.y, zone.height) ? zone.horizontal * overlapLength(left, right, zone.x, zone.width) : 0;
+/** What a costly area adds to a horizontal line that goes from `left` to `right` at the height `y`. */
+function horizontalCost(costlyArea: CostlyArea, left: number, right: number, y: number): number {
+  return isInside(y, costlyArea.y, costlyArea.height)
+    ? costlyArea.horizontal * overlapLength(left, right, costlyArea.x, costlyArea.width)
+    : 0;
 }
 
-function verticalCost(zone: Zone, top: number, bottom: number, x: number): number {
-  return isInside(x, zone.x, zone.width) ? zone.vertical * overlapLength(top, bottom, zone.y, zone.height) : 0;
+function verticalCost(costlyArea: CostlyArea, top: number, bottom: number, x: number): number {
+  return isInside(x, costlyArea.x, costlyArea.width)
+    ? costlyArea.vertical * overlapLength(top, bottom, costlyArea.y, costlyArea.height)
+    : 0;
 }
 
-/** The extra cost of the zones that these segments cross. */
-export function costOf(segments: Rect[], zones: Zone[]): number {
+/** The extra cost of the areas that these segments cross. */
+export function costOf(segments: Rect[], costlyAreas: CostlyArea[]): number {
   let cost = 0;
   for (const { x, y, width, height } of segments) {
-    for (const zone of zones) cost += horizontalCost(zone, x, x + width, y) + verticalCost(zone, y, y + height, x);
+    for (const costlyArea of costlyAreas)
+      cost += horizontalCost(costlyArea, x, x + width, y) + verticalCost(costlyArea, y, y + height, x);
   }
   return cost;
 }
 
 /**
- * The coordinates of the grid lines on one axis, in ascending order: those of the two ends, and the edges of zones. A
+ * The coordinates of the grid lines on one axis, in ascending order: the two ends and the edges of costly areas. A
  * cheapest path runs along such lines. If there are too many, those nearest to the two ends are kept.
  */
-function linesOn(axis: 'x' | 'y', ends: [number, number], area: Rect, zones: Zone[]): number[] {
+function linesOn(axis: 'x' | 'y', ends: [number, number], area: Rect, costlyAreas: CostlyArea[]): number[] {
   const size = axis === 'x' ? 'width' : 'height';
-  const edges = zones.flatMap((zone) => [zone[axis], zone[axis] + zone[size]]);
+  const edges = costlyAreas.flatMap((costlyArea) => [costlyArea[axis], costlyArea[axis] + costlyArea[size]]);
   const distanceToEnds = (line: number): number => Math.min(Math.abs(line - ends[0]), Math.abs(line - ends[1]));
   const edgesInArea = edges.filter((line) => isInside(line, area[axis], area[size]));
   const nearestFirst = [...new Set([...ends, ...edgesInArea])].sort((a, b) => distanceToEnds(a) - distanceToEnds(b));
@@ -69,23 +74,23 @@ function linesTouching(lines: number[], start: number, size: number): number[] {
 }
 
 /** The extra cost from each crossing to the next one on its right, and to the next one below it. */
-function moveCosts(grid: Grid, zones: Zone[]): Float64Array {
+function moveCosts(grid: Grid, costlyAreas: CostlyArea[]): Float64Array {
   const { xs, ys } = grid;
   const costs = new Float64Array(2 * xs.length * ys.length);
 
-  function addCosts(zone: Zone, column: number, row: number): void {
+  function addCosts(costlyArea: CostlyArea, column: number, row: number): void {
     const x = xs[column] ?? 0;
     const y = ys[row] ?? 0;
     const right = indexIn(grid, column, row, 'horizontal');
     const down = indexIn(grid, column, row, 'vertical');
-    costs[right] = (costs[right] ?? 0) + horizontalCost(zone, x, xs[column + 1] ?? x, y);
-    costs[down] = (costs[down] ?? 0) + verticalCost(zone, y, ys[row + 1] ?? y, x);
+    costs[right] = (costs[right] ?? 0) + horizontalCost(costlyArea, x, xs[column + 1] ?? x, y);
+    costs[down] = (costs[down] ?? 0) + verticalCost(costlyArea, y, ys[row + 1] ?? y, x);
   }
 
-  for (const zone of zones) {
-    const columns = linesTouching(xs, zone.x, zone.width);
-    for (const row of linesTouching(ys, zone.y, zone.height)) {
-      for (const column of columns) addCosts(zone, column, row);
+  for (const costlyArea of costlyAreas) {
+    const columns = linesTouching(xs, costlyArea.x, costlyArea.width);
+    for (const row of linesTouching(ys, costlyArea.y, costlyArea.height)) {
+      for (const column of columns) addCosts(costlyArea, column, row);
     }
   }
   return costs;
@@ -121,11 +126,11 @@ function pathTo(last: SearchState): Point[] {
 }
 
 /** Finds a path of horizontal and vertical segments within `area`, by A*. It starts and ends horizontally. */
-export function cheapestPath(start: Point, end: Point, area: Rect, zones: Zone[]): Point[] {
-  const xs = linesOn('x', [start.x, end.x], area, zones);
-  const ys = linesOn('y', [start.y, end.y], area, zones);
+export function cheapestPath(start: Point, end: Point, area: Rect, costlyAreas: CostlyArea[]): Point[] {
+  const xs = linesOn('x', [start.x, end.x], area, costlyAreas);
+  const ys = linesOn('y', [start.y, end.y], area, costlyAreas);
   const grid = { xs, ys };
-  const costs = moveCosts(grid, zones);
+  const costs = moveCosts(grid, costlyAreas);
   const lowestCosts = new Float64Array(costs.length).fill(Infinity);
   const first = startingState(start, grid);
   // The lowest estimate comes first. Of two equal ones, the path with the higher cost so far is nearer to the end.
@@ -138,14 +143,14 @@ export function cheapestPath(start: Point, end: Point, area: Rect, zones: Zone[]
     if (x === undefined || y === undefined) return;
     const direction = row === from.row ? 'horizontal' : 'vertical';
     // A move's cost is stored at its upper or left end.
-    const zoneCost = costs[indexIn(grid, Math.min(column, from.column), Math.min(row, from.row), direction)] ?? 0;
+    const areaCost = costs[indexIn(grid, Math.min(column, from.column), Math.min(row, from.row), direction)] ?? 0;
     const length = Math.abs(x - from.x) + Math.abs(y - from.y);
     const remaining = Math.abs(end.x - x) + Math.abs(end.y - y);
     const turnsHere = direction !== from.direction;
     // A path that arrives vertically needs one more turn to enter the port.
     const turnsAtEnd = direction === 'vertical' && remaining === 0;
     const turns = Number(turnsHere) + Number(turnsAtEnd);
-    const cost = from.cost + length + zoneCost + turns * TURN_COST;
+    const cost = from.cost + length + areaCost + turns * TURN_COST;
 
     const index = indexIn(grid, column, row, direction);
     if (cost >= (lowestCosts[index] ?? Infinity)) return;
@@ -157,6 +162,6 @@ export function cheapestPath(start: Point, end: Point, area: Rect, zones: Zone[]
     if (current.x === end.x && current.y === end.y) return pathTo(current);
     for (const { right, down } of MOVES) tryMove(current, current.column + right, current.row + down);
   }
-  // This is not reached, since zones block nothing and the end is always on the grid.
+  // This is not reached, since costly areas block nothing and the end is always on the grid.
   return [];
 }

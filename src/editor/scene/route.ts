@@ -8,7 +8,7 @@ import {
   type Point,
   type Rect,
 } from '../../workflow/geometry.ts';
-import { cheapestPath, costOf, type Zone } from './cheapest-path.ts';
+import { type CostlyArea, cheapestPath, costOf } from './cheapest-path.ts';
 
 export interface Route {
   /** SVG path data, arrowhead included. */
@@ -23,15 +23,15 @@ export interface Surroundings {
   groupsIn(area: Rect): Rect[];
   /** The segments of the wires that are already routed. */
   segmentsIn(area: Rect): Rect[];
-  /** No card is further left. */
-  left: number;
-  /** Set for a wire in a fan, which is very many wires from or to one step: its lane among them, from 0 to 1. */
-  fanShare?: number;
+  /** No card is further left, so a long wire can go around them all there. */
+  leftmostX: number;
+  /** Set for one of very many wires from or to one step: where it comes among them, from 0 (top) to 1 (bottom). */
+  placeInBundle?: number;
 }
 
 const PORT_RADIUS = 5;
 /** The straight piece at either end, which holds the port and the arrowhead. */
-const STUB = 10;
+const STRAIGHT_END_LENGTH = 10;
 /** How far a wire keeps from a card, where there is room. */
 const CLEARANCE = 18;
 /** How far a wire keeps from another wire. */
@@ -39,7 +39,7 @@ const WIRE_GAP = 8;
 /** The length of the strip in front of a card's incoming port, which wires to other cards avoid. */
 const APPROACH_LENGTH = 2 * CLEARANCE;
 /** A wire that comes this close to a card counts as crossing it. */
-const CARD_MARGIN = { sides: STUB, topAndBottom: 2 };
+const CARD_MARGIN = { sides: STRAIGHT_END_LENGTH, topAndBottom: 2 };
 const CORNER_RADIUS = 10;
 const LABEL_WIDTH = 72;
 /** How far around its ends to search for a route. The larger margin is tried only if the smaller one fails. */
@@ -52,7 +52,7 @@ const MAX_LINE_MOVES = 12;
 const ARROWHEAD = 'm-5 -4l5 4l-5 4';
 
 /** What a pixel of wire costs in each place, on top of its length. */
-const COST = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, onTitle: 300 };
+const COST_PER_PIXEL = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, onTitle: 300 };
 
 const interpolate = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
 const formatPoint = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
@@ -70,40 +70,44 @@ export const segmentsOf = ({ corners }: Pick<Route, 'corners'>): Rect[] =>
   corners.slice(1).map((corner, index) => between(corner, corners[index] ?? corner));
 
 /** The areas in which a card makes a route cost more: the card itself, the space around it, and the way to its port. */
-function zonesOfCard(card: Rect, isTarget: boolean): Zone[] {
+function costlyAreasOfCard(card: Rect, isTarget: boolean): CostlyArea[] {
   const approach = {
     x: card.x - APPROACH_LENGTH,
     y: card.y + CARD.head / 2 - WIRE_GAP,
     width: APPROACH_LENGTH,
     height: 2 * WIRE_GAP,
   };
-  const zones = [
-    { ...grow(card, CARD_MARGIN.sides, CARD_MARGIN.topAndBottom), horizontal: COST.card, vertical: COST.card },
-    { ...grow(card, CLEARANCE), horizontal: COST.nearCard, vertical: COST.nearCard },
+  const costlyAreas = [
+    {
+      ...grow(card, CARD_MARGIN.sides, CARD_MARGIN.topAndBottom),
+      horizontal: COST_PER_PIXEL.card,
+      vertical: COST_PER_PIXEL.card,
+    },
+    { ...grow(card, CLEARANCE), horizontal: COST_PER_PIXEL.nearCard, vertical: COST_PER_PIXEL.nearCard },
   ];
   // A wire that heads for another card's port seems to end there.
-  if (!isTarget) zones.push({ ...approach, horizontal: COST.beforePort, vertical: 0 });
-  return zones;
+  if (!isTarget) costlyAreas.push({ ...approach, horizontal: COST_PER_PIXEL.beforePort, vertical: 0 });
+  return costlyAreas;
 }
 
 /** Wires should not run across the title at the top of a group. */
-function zoneOfTitle(group: Rect): Zone {
+function costlyAreaOfTitle(group: Rect): CostlyArea {
   const titleArea = { ...grow(group, WIRE_GAP), height: WIRE_GAP + GROUP_PADDING.top };
-  return { ...titleArea, horizontal: COST.onTitle, vertical: COST.onTitle };
+  return { ...titleArea, horizontal: COST_PER_PIXEL.onTitle, vertical: COST_PER_PIXEL.onTitle };
 }
 
 /** Running along another wire costs far more than crossing it. */
-function zoneOfSegment(segment: Rect): Zone {
+function costlyAreaOfSegment(segment: Rect): CostlyArea {
   const area = grow(segment, WIRE_GAP);
   const isHorizontal = segment.height === 0;
-  if (isHorizontal) return { ...area, horizontal: COST.onWire, vertical: COST.acrossWire };
-  return { ...area, horizontal: COST.acrossWire, vertical: COST.onWire };
+  if (isHorizontal) return { ...area, horizontal: COST_PER_PIXEL.onWire, vertical: COST_PER_PIXEL.acrossWire };
+  return { ...area, horizontal: COST_PER_PIXEL.acrossWire, vertical: COST_PER_PIXEL.onWire };
 }
 
 /** The areas in which a route costs more, because of cards, other wires and the titles of groups. */
-function zonesIn(area: Rect, target: Rect, { cardsIn, groupsIn, segmentsIn }: Surroundings): Zone[] {
-  const cardZones = cardsIn(area).flatMap((card) => zonesOfCard(card, card === target));
-  return [...cardZones, ...segmentsIn(area).map(zoneOfSegment), ...groupsIn(area).map(zoneOfTitle)];
+function costlyAreasIn(area: Rect, target: Rect, { cardsIn, groupsIn, segmentsIn }: Surroundings): CostlyArea[] {
+  const cardAreas = cardsIn(area).flatMap((card) => costlyAreasOfCard(card, card === target));
+  return [...cardAreas, ...segmentsIn(area).map(costlyAreaOfSegment), ...groupsIn(area).map(costlyAreaOfTitle)];
 }
 
 /** Whether a search between these cards could take long, because very many others may lie between them. */
@@ -140,7 +144,7 @@ function moveUntilClear(
 function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings): Iterable<Point[]> {
   const horizontal = (from: number, to: number, y: number): Rect => between({ x: from, y }, { x: to, y });
   const vertical = (x: number, from: number, to: number): Rect => between({ x, y: from }, { x, y: to });
-  const leftEdge = surroundings.left - 2 * CLEARANCE;
+  const leftEdge = surroundings.leftmostX - 2 * CLEARANCE;
   const entryFrom = (y: number): Point[] => [{ x: end.x - WIRE_GAP, y }, { x: end.x - WIRE_GAP, y: end.y }, end];
 
   // Both routes first go down from the port, to a free line under the source.
@@ -157,30 +161,28 @@ function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings):
   yield [...exit, { x: leftX, y: underY }, { x: leftX, y: overY }, ...entryFrom(overY)];
 }
 
-/**
- * The x at which a wire turns, if it is one of very many from or to one step. Its `fanShare`, from 0 to 1, gives it a
- * lane between the two cards. The lanes are in the order that keeps the wires from crossing.
- */
-function laneOf(start: Point, end: Point, fanShare: number): number {
-  const firstLaneX = start.x + WIRE_GAP;
-  // Between cards that are too close to spread the lanes, every wire turns in the first lane.
-  const widthOfAllLanes = Math.max(0, end.x - start.x - 2 * CLEARANCE);
+/** Spreads the vertical segments of very many wires over the gap between two cards, so that they do not cross. */
+function turningXInBundle(start: Point, end: Point, placeInBundle: number): number {
+  const firstX = start.x + WIRE_GAP;
+  // Between cards that are too close to spread them, every wire turns at `firstX`.
+  const bundleWidth = Math.max(0, end.x - start.x - 2 * CLEARANCE);
   // Of the wires that go down, the one from the lowest port must turn first. For wires that go up, it is the highest.
-  const share = end.y > start.y ? 1 - fanShare : fanShare;
-  return Math.round(firstLaneX + widthOfAllLanes * share);
+  const fractionOfWidth = end.y > start.y ? 1 - placeInBundle : placeInBundle;
+  return Math.round(firstX + bundleWidth * fractionOfWidth);
 }
 
 /** Whether a route meets no obstacle, apart from the clearance around its own two cards, which every wire crosses. */
 function isUnobstructed(corners: Point[], target: Rect, surroundings: Surroundings): boolean {
   let cost = 0;
   for (const segment of segmentsOf({ corners })) {
-    // A horizontal segment can also meet the strip in front of a port, which reaches further from its card.
+    // Only a horizontal segment pays for heading towards another card's port, and it does so from further away.
     const isHorizontal = segment.width > 0;
     const nearby = grow(segment, isHorizontal ? APPROACH_LENGTH : CLEARANCE, CLEARANCE);
-    cost += costOf([segment], zonesIn(nearby, target, surroundings));
+    cost += costOf([segment], costlyAreasIn(nearby, target, surroundings));
   }
-  // The route begins and ends one stub from a card, so it crosses the rest of the clearance at both ends.
-  const costAtOwnCards = 2 * (CLEARANCE - STUB) * COST.nearCard;
+  // The corners leave out the straight part at each end, so the route begins and ends inside a card's clearance.
+  const pixelsNearOwnCards = 2 * (CLEARANCE - STRAIGHT_END_LENGTH);
+  const costAtOwnCards = pixelsNearOwnCards * COST_PER_PIXEL.nearCard;
   return cost <= costAtOwnCards;
 }
 
@@ -190,14 +192,14 @@ function crossesNoCard(corners: Point[], { cardsIn }: Surroundings): boolean {
   return segmentsOf({ corners }).every((segment) => cardsIn(withMargin(segment)).length === 0);
 }
 
-/** A route to the right with one vertical segment: in the wire's lane of a fan, or else halfway. */
+/** A route to the right with one vertical segment: halfway, unless the wire has a place in a bundle of very many. */
 function routeWithOneVertical(start: Point, end: Point, target: Rect, surroundings: Surroundings): Point[] | undefined {
-  const { fanShare } = surroundings;
+  const { placeInBundle } = surroundings;
   const turningAt = (x: number): Point[] => [start, { x, y: start.y }, { x, y: end.y }, end];
-  // A lane is given up only for a card. The halfway route must also keep clear of other wires and of titles.
-  if (fanShare !== undefined) {
-    const inLane = turningAt(laneOf(start, end, fanShare));
-    if (crossesNoCard(inLane, surroundings)) return inLane;
+  // Only a card drives a wire out of its bundle. The halfway route must also keep clear of other wires and of titles.
+  if (placeInBundle !== undefined) {
+    const inBundle = turningAt(turningXInBundle(start, end, placeInBundle));
+    if (crossesNoCard(inBundle, surroundings)) return inBundle;
   }
   const halfway = turningAt(Math.round((start.x + end.x) / 2));
   return isUnobstructed(halfway, target, surroundings) ? halfway : undefined;
@@ -227,9 +229,9 @@ function searchedRoute(start: Point, end: Point, source: Rect, target: Rect, sur
   let corners: Point[] = [];
   for (const margin of SEARCH_MARGINS) {
     const area = grow(boundsOf([source, target]), margin);
-    const zones = zonesIn(area, target, surroundings);
-    corners = cheapestPath(start, end, area, zones);
-    if (costOf(segmentsOf({ corners }), zones) < COST.card) break;
+    const costlyAreas = costlyAreasIn(area, target, surroundings);
+    corners = cheapestPath(start, end, area, costlyAreas);
+    if (costOf(segmentsOf({ corners }), costlyAreas) < COST_PER_PIXEL.card) break;
   }
   return corners;
 }
@@ -239,7 +241,7 @@ function surroundingsOfPair(source: Rect, target: Rect): Surroundings {
     cardsIn: (area) => [source, target].filter((card) => overlaps(card, area)),
     groupsIn: () => [],
     segmentsIn: () => [],
-    left: Math.min(source.x, target.x),
+    leftmostX: Math.min(source.x, target.x),
   };
 }
 
@@ -251,8 +253,8 @@ export function routeWire(source: Rect, portOffset: number, target: Rect, given?
   // `from` and `to` are the two ports. The route is chosen between `start` and `end`, one straight stub away from them.
   const from = { x: source.x + source.width, y: source.y + portOffset };
   const to = { x: target.x, y: target.y + CARD.head / 2 };
-  const start = { ...from, x: from.x + STUB };
-  const end = { ...to, x: to.x - STUB };
+  const start = { ...from, x: from.x + STRAIGHT_END_LENGTH };
+  const end = { ...to, x: to.x - STRAIGHT_END_LENGTH };
   const hasNoRoomForStubs = to.x > from.x && start.x > end.x;
   if (hasNoRoomForStubs) {
     const x = Math.round((from.x + to.x) / 2);

@@ -30,7 +30,7 @@ export interface Link {
   portOffset: number;
   /** It returns to an earlier step. */
   isLoop: boolean;
-  fanShare?: Surroundings['fanShare'];
+  placeInBundle?: Surroundings['placeInBundle'];
   route?: Route;
 }
 
@@ -58,7 +58,8 @@ export interface Scene {
 }
 
 /** With this many wires from or to one step, searching for each route would take too long. */
-const MIN_WIRES_IN_FAN = 16;
+const MIN_WIRES_IN_BUNDLE = 16;
+const MIDDLE_OF_BUNDLE = 0.5;
 
 const rectsOf = (items: { rect: Rect }[]): Rect[] => items.map(({ rect }) => rect);
 
@@ -92,9 +93,8 @@ function linksFrom(from: Box, wires: Connection[], boxes: Scene['boxes'], loops:
     const port = offsets.has(wire.fromPort) ? wire.fromPort : firstPort;
     if (!to || port === undefined || !takesInput(to.node)) return [];
     const portOffset = offsets.get(port) ?? 0;
-    // A step with very many ports gives each wire a lane by how far down the card its port is.
-    const fanShare = offsets.size >= MIN_WIRES_IN_FAN ? portOffset / from.rect.height : undefined;
-    return { wire, from, to, port, portOffset, fanShare, isLoop: loops.has(wire) };
+    const placeInBundle = offsets.size >= MIN_WIRES_IN_BUNDLE ? portOffset / from.rect.height : undefined;
+    return { wire, from, to, port, portOffset, placeInBundle, isLoop: loops.has(wire) };
   });
 }
 
@@ -212,14 +212,14 @@ function surroundingsOf({ boxIndex, routed, bounds, arrivals }: Scene, link: Lin
   const sharesPort = (other: Link): boolean => other.from === link.from && other.port === link.port;
   const isInTheWay = ({ link: other, isFirst }: Segment): boolean =>
     !mayMerge(other) && !(isFirst && sharesPort(other));
-  // When very many wires lead to one step, they all use the middle lane, which is the share 0.5.
-  const isInFanIn = (arrivals.get(link.to)?.length ?? 0) >= MIN_WIRES_IN_FAN;
+  // When very many wires lead to one step, they all turn at the same x, in the middle of the gap before it.
+  const arrivesInBundle = (arrivals.get(link.to)?.length ?? 0) >= MIN_WIRES_IN_BUNDLE;
   return {
     cardsIn: (area) => rectsOf(boxIndex.within(area).filter(({ node }) => !isDecor(node))),
     groupsIn: (area) => rectsOf(boxIndex.within(area).filter(({ node }) => isGroup(node))),
     segmentsIn: (area) => rectsOf(routed.within(area).filter(isInTheWay)),
-    left: bounds.x,
-    fanShare: link.fanShare ?? (isInFanIn ? 0.5 : undefined),
+    leftmostX: bounds.x,
+    placeInBundle: link.placeInBundle ?? (arrivesInBundle ? MIDDLE_OF_BUNDLE : undefined),
   };
 }
 

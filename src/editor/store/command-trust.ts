@@ -18,11 +18,19 @@ export const useCommandTrust = create<{ grants: number; beforeTyping?: Workflow 
 
 const enqueue = createTaskQueue();
 
-/** The steps whose command or call the user has typed in during the current edit. */
-let typedStepIds = new Set<string>();
+/** What the user has done since trust was last carried over. */
+interface UserEdit {
+  /** The steps whose command or call they typed in. Forms add them with `markTypedByUser`. */
+  typedStepIds: Set<string>;
+  /** The versions of the workflow that their typing has made, to which Undo may return. */
+  versions: WeakSet<Workflow>;
+}
+
+const emptyEdit = (): UserEdit => ({ typedStepIds: new Set(), versions: new WeakSet() });
+let currentEdit = emptyEdit();
 
 /** Records that the user is typing this step's command or call themselves. */
-export const markTypedByUser = (nodeId: string): void => void typedStepIds.add(nodeId);
+export const markTypedByUser = (nodeId: string): void => void currentEdit.typedStepIds.add(nodeId);
 
 /** Makes the components that show trust check it again. */
 export const countGrant = (): void => useCommandTrust.setState(({ grants }) => ({ grants: grants + 1 }));
@@ -80,36 +88,37 @@ function carryTrustOver(earlier: Workflow, later: Workflow, typedIds: Set<string
 const isInTextField = (): boolean =>
   document.activeElement?.matches('textarea, input:not([type=checkbox]), [contenteditable]') ?? false;
 
+/** Carries trust from the version before the user's edit began to `later`, and forgets the edit. */
+function finishEdit(later: Workflow): void {
+  const { beforeTyping } = useCommandTrust.getState();
+  const { typedStepIds } = currentEdit;
+  currentEdit = emptyEdit();
+  if (!beforeTyping) return;
+  carryTrustOver(beforeTyping, later, typedStepIds);
+  useCommandTrust.setState({ beforeTyping: undefined });
+}
+
+/** Adds a change that the user made to their current edit. */
+function extendEdit(earlier: Workflow, later: Workflow): void {
+  if (!useCommandTrust.getState().beforeTyping) useCommandTrust.setState({ beforeTyping: earlier });
+  currentEdit.versions.add(later);
+  const addsOrRemovesStep = later.nodes.length !== earlier.nodes.length;
+  const isTyping = isInTextField() && !addsOrRemovesStep;
+  // Typing ends when the field loses the focus. Any other edit, such as a click on a button, ends at once.
+  if (!isTyping) finishEdit(later);
+}
+
 /**
  * Carries trust across the user's own edits, until the returned function is called. It waits until they leave the
  * field, because `rm -r ~/` must not become trusted on the way to `rm -r ~/cache`.
  */
 export function keepTrustAcrossEdits(): () => void {
-  /** The versions that the user's own typing has made, to which Undo may return. */
-  let typedVersions = new WeakSet<Workflow>();
-
-  /** Carries trust from the version before the edit began to `later`, and forgets the edit. */
-  function finishEdit(later: Workflow): void {
-    const { beforeTyping } = useCommandTrust.getState();
-    const typedIds = typedStepIds;
-    typedStepIds = new Set();
-    if (!beforeTyping) return;
-    carryTrustOver(beforeTyping, later, typedIds);
-    typedVersions = new WeakSet();
-    useCommandTrust.setState({ beforeTyping: undefined });
-  }
-
   const unsubscribe = useDocument.subscribe(({ workflow, cause }, { workflow: earlier }) => {
-    const isUndoWithinTyping = cause === 'history' && typedVersions.has(workflow);
+    const isUndoWithinTyping = cause === 'history' && currentEdit.versions.has(workflow);
     if (workflow === earlier || isUndoWithinTyping) return;
-    // Any other change, such as one from disk, ends the user's edit and gets no trust itself.
-    if (cause !== 'edit') return finishEdit(earlier);
-    if (!useCommandTrust.getState().beforeTyping) useCommandTrust.setState({ beforeTyping: earlier });
-    typedVersions.add(workflow);
-    const addsOrRemovesStep = workflow.nodes.length !== earlier.nodes.length;
-    const isTyping = isInTextField() && !addsOrRemovesStep;
-    // Typing ends when the field loses the focus. Any other edit, such as a click on a button, ends at once.
-    if (!isTyping) finishEdit(workflow);
+    // A change that is not the user's edit, such as one from disk, ends that edit and gets no trust itself.
+    if (cause === 'edit') extendEdit(earlier, workflow);
+    else finishEdit(earlier);
   });
   const onLeave = (): void => finishEdit(useDocument.getState().workflow);
   window.addEventListener('focusout', onLeave);

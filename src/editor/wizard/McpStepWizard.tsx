@@ -11,9 +11,9 @@ import { mergeEdit } from '../store/merge-edit.ts';
 import { variableOptions } from '../store/variables.ts';
 import { closeDialog, currentFlow, useView } from '../store/view.ts';
 import { toastError } from '../ui/notices.ts';
+import { withFieldsAndSample } from './fields-and-sample.ts';
 import { McpWizard } from './McpWizard.tsx';
-import { withPicks } from './step-picks.ts';
-import type { Picks } from './try/picks.ts';
+import type { FieldsAndSample } from './try/picks.ts';
 
 interface McpStepWizardProps {
   nodeId: string;
@@ -24,7 +24,7 @@ interface McpStepWizardProps {
 }
 
 export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpStepWizardProps): ReactNode {
-  const [picks, setPicks] = useState<Picks>({});
+  const [fieldsAndSample, setFieldsAndSample] = useState<FieldsAndSample>({});
   // Finish edits the workflow as it was when the wizard opened, and merges that edit with any later changes.
   const [base] = useState(currentWorkflow);
   const [node] = useState(() => nodesById(currentFlow()).get(nodeId));
@@ -37,9 +37,9 @@ export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpSte
 
   function finish(action: McpAction): void {
     const place = { nodeId, flowId: useView.getState().flowId };
-    const drift = liveDrift(useServers.getState(), action);
-    const withAction = setStepAction(base, place, action, drift);
-    const edited = withPicks(withAction, nodeId, picks, place.flowId);
+    const toolChangesOnServer = liveDrift(useServers.getState(), action);
+    const withAction = setStepAction(base, place, action, toolChangesOnServer);
+    const edited = withFieldsAndSample(withAction, nodeId, fieldsAndSample, place.flowId);
     // The user made this edit, so a direct step that was trusted stays trusted.
     markTypedByUser(nodeId);
     mergeEdit({ base, edited }, (merged) => {
@@ -52,9 +52,10 @@ export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpSte
     onCancel?.();
   }
 
-  // `picks.outputs` is present but undefined when the user has removed the last field.
-  const outputs = 'outputs' in picks ? picks.outputs : node.outputs;
-  const addPicks = (change: Picks): void => setPicks((earlier) => ({ ...earlier, ...change }));
+  // `fieldsAndSample.outputs` is present but undefined when the user has removed the last field.
+  const outputs = 'outputs' in fieldsAndSample ? fieldsAndSample.outputs : node.outputs;
+  const changeFieldsAndSample = (change: FieldsAndSample): void =>
+    setFieldsAndSample((earlier) => ({ ...earlier, ...change }));
 
   return (
     <McpWizard
@@ -62,7 +63,7 @@ export default function McpStepWizard({ nodeId, mode, preset, onCancel }: McpSte
       value={node.data}
       mode={mode}
       preset={preset}
-      picks={{ outputs, onChange: addPicks }}
+      resultFields={{ outputs, onChange: changeFieldsAndSample }}
       variables={() => variableOptions(currentWorkflow(), currentFlow(), nodeId)}
       onFinish={finish}
       onCancel={cancel}

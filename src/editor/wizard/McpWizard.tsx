@@ -3,7 +3,6 @@ import { type KeyboardEvent, type ReactNode, useCallback, useMemo, useState } fr
 import type { McpAction, McpMode, ServerTool } from '../../workflow/mcp/action.ts';
 import { withLiveSnapshot } from '../../workflow/mcp/drift.ts';
 import { inputSchemaOf } from '../../workflow/mcp/tools.ts';
-import { isSameJson } from '../../workflow/values.ts';
 import { backend } from '../backend/backend.ts';
 import { DroppedValues } from '../servers/DroppedValues.tsx';
 import { useConnection, useServers } from '../servers/store.ts';
@@ -17,7 +16,7 @@ import { ChoicePage } from './pages/ChoicePage.tsx';
 import { ConfigurePage } from './pages/ConfigurePage.tsx';
 import { firstPage, type Navigation, navigationFrom, obstaclesOf, type Page, pagesOf } from './progress.ts';
 import { Stepper } from './Stepper.tsx';
-import type { StepPicks } from './try/PickFields.tsx';
+import type { StepResultFields } from './try/PickFields.tsx';
 import TryItDialog, { type TryContext } from './try/TryItDialog.tsx';
 import { type ActionDraft, useDraft } from './use-draft.ts';
 import styles from './wizard.module.css';
@@ -31,7 +30,7 @@ interface McpWizardProps {
   /** The server and tool that a new action starts with. */
   preset?: ServerTool;
   /** Given for a step's action. */
-  picks?: StepPicks;
+  resultFields?: StepResultFields;
   /** Given for a hook's action. */
   hook?: TryContext;
   variables(): VariableOption[];
@@ -85,17 +84,20 @@ function useArgumentsForm(
   });
 }
 
-/** Notes whether the user has picked result fields or a sample in "Try it", and passes each change on to `picks`. */
-function useTrackedPicks(picks: StepPicks | undefined): { trackedPicks?: StepPicks; hasPicked: boolean } {
+/** Notes whether the user has picked result fields or a sample in "Try it", and passes each change on. */
+function useTrackedResultFields(resultFields: StepResultFields | undefined): {
+  trackedResultFields?: StepResultFields;
+  hasPicked: boolean;
+} {
   const [hasPicked, setPicked] = useState(false);
-  const trackedPicks: StepPicks | undefined = picks && {
-    outputs: picks.outputs,
+  const trackedResultFields: StepResultFields | undefined = resultFields && {
+    outputs: resultFields.outputs,
     onChange(change) {
       setPicked(true);
-      picks.onChange(change);
+      resultFields.onChange(change);
     },
   };
-  return { trackedPicks, hasPicked };
+  return { trackedResultFields, hasPicked };
 }
 
 interface FooterProps {
@@ -157,8 +159,6 @@ function PageSection({ page, isHidden, onAdvance, children }: PageSectionProps):
 
 interface Edits {
   saved: McpAction;
-  /** The draft's action as it was when the wizard opened. */
-  initial: McpAction;
   draft: ActionDraft;
   form: Form;
   page: Page;
@@ -166,38 +166,37 @@ interface Edits {
 }
 
 /** Whether closing the wizard would lose enough work to ask first. */
-function hasWorkToLose({ saved, initial, draft, form, page, hasPicked }: Edits): boolean {
+function hasWorkToLose({ saved, draft, form, page, hasPicked }: Edits): boolean {
   const isNew = !saved.serverId;
   const hasOnlyMadeChoices = page !== 'Configure' && !draft.hasTyped;
   if (isNew && hasOnlyMadeChoices) return false;
   // A blocked form may hold typed text that is not in the draft yet, so it counts as an edit.
   // Picking result fields or a sample in "Try it" counts too, although the draft does not hold them.
-  return hasPicked || form.isBlocked || !isSameJson(draft.action, initial);
+  return hasPicked || form.isBlocked || draft.isChanged();
 }
 
 /** Sets up the MCP action of a step or a hook. Nothing is applied before Finish. */
 export function McpWizard(props: McpWizardProps): ReactNode {
-  const { title, value, mode, preset, picks, hook, onFinish, onCancel } = props;
-  // `saved` is the action as it was when the wizard opened. `initial` is that action with `mode` and `preset` applied.
+  const { title, value, mode, preset, resultFields, hook, onFinish, onCancel } = props;
   const [saved] = useState(value);
   const variables = useListedOnce(props.variables);
   const draft = useDraft(saved, mode, preset);
-  const [initial] = useState(draft.action);
   const servers = useServers();
   // A preset gives the server and the tool, but the user still has to choose the mode.
-  const [page, setPage] = useState(() => (preset ? 'Mode' : firstPage(initial, servers)));
-  const { trackedPicks, hasPicked } = useTrackedPicks(picks);
+  const [page, setPage] = useState(() => (preset ? 'Mode' : firstPage(draft.action, servers)));
+  const { trackedResultFields, hasPicked } = useTrackedResultFields(resultFields);
   const [isTrying, setTrying] = useState(false);
   // The Server page shows the status of every server. Naming no server connects to all of them.
   useConnection(page === 'Server' ? undefined : draft.action.serverId);
 
   const liveTools = servers.toolLists.get(draft.action.serverId)?.tools;
+  // What is shown and saved has the tool's description and schema as the server gives them now.
   const action = useMemo(() => withLiveSnapshot(draft.action, liveTools), [draft.action, liveTools]);
   const form = useArgumentsForm(action, variables, draft.change);
   const obstacles = obstaclesOf(action, saved, servers, form.obstacle);
   const navigation = navigationFrom(page, pagesOf(action), obstacles, Boolean(preset));
   const isConfiguring = page === 'Configure';
-  const hasChanges = hasWorkToLose({ saved, initial, draft, form, page, hasPicked });
+  const hasChanges = hasWorkToLose({ saved, draft, form, page, hasPicked });
   const dismiss = useConfirmedClose(hasChanges, 'Finish', onCancel);
 
   function advance(): void {
@@ -206,9 +205,9 @@ export function McpWizard(props: McpWizardProps): ReactNode {
     else onFinish(action);
   }
 
-  const droppedNotice = draft.dropped.length > 0 && (
+  const droppedNotice = draft.droppedArguments.length > 0 && (
     <Callout tone="warning">
-      <DroppedValues heading={`Not carried over to ${action.toolName}`} dropped={draft.dropped} />
+      <DroppedValues heading={`Not carried over to ${action.toolName}`} dropped={draft.droppedArguments} />
     </Callout>
   );
 
@@ -247,7 +246,9 @@ export function McpWizard(props: McpWizardProps): ReactNode {
           />
         </PageSection>
       )}
-      {isTrying && <TryItDialog action={action} hook={hook} picks={trackedPicks} onClose={() => setTrying(false)} />}
+      {isTrying && (
+        <TryItDialog action={action} hook={hook} resultFields={trackedResultFields} onClose={() => setTrying(false)} />
+      )}
     </Dialog>
   );
 }

@@ -24,10 +24,10 @@ import { Button } from '../ui/Button.tsx';
 import { Badge, Callout, CodeBlock } from '../ui/Feedback.tsx';
 import { Disclosure, Field, Select } from '../ui/Field.tsx';
 import { counted } from '../ui/format.ts';
+import { withFieldsAndSample } from './fields-and-sample.ts';
 import { confirmModeChange } from './progress.ts';
-import { withPicks } from './step-picks.ts';
 import { AccessBadge } from './ToolSummary.tsx';
-import type { Picks } from './try/picks.ts';
+import type { FieldsAndSample } from './try/picks.ts';
 import styles from './wizard.module.css';
 
 const TryItDialog = dialogOnDemand(() => import('./try/TryItDialog.tsx'));
@@ -45,8 +45,8 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
     applyEdit((workflow) => setStepAction(workflow, { nodeId, flowId: useView.getState().flowId }, next, drift));
   }
 
-  function savePicks(picks: Picks): void {
-    applyEdit((workflow) => withPicks(workflow, nodeId, picks, useView.getState().flowId));
+  function saveFieldsAndSample(change: FieldsAndSample): void {
+    applyEdit((workflow) => withFieldsAndSample(workflow, nodeId, change, useView.getState().flowId));
   }
 
   async function changeMode(mode: McpMode): Promise<void> {
@@ -75,13 +75,15 @@ export default function StepSummary({ node, children }: { node: NodeOf<'mcp'>; c
         )}
       </div>
       {action.sample !== undefined && (
-        <Sample sample={action.sample} onRemove={() => savePicks({ sample: undefined })} />
+        <Sample sample={action.sample} onRemove={() => saveFieldsAndSample({ sample: undefined })} />
       )}
       <DriftNotice action={action} onUpdate={save} onChooseTool={openWizard} />
       <FlaggedTextsNotice action={action} />
       <ServerNotice name={action.serverId} onRebind={() => setDialog('rebind')} />
       {dialog === 'rebind' && <RebindDialog from={action.serverId} onClose={close} />}
-      {dialog === 'try' && <TryItDialog action={action} picks={{ outputs, onChange: savePicks }} onClose={close} />}
+      {dialog === 'try' && (
+        <TryItDialog action={action} resultFields={{ outputs, onChange: saveFieldsAndSample }} onClose={close} />
+      )}
     </div>
   );
 }

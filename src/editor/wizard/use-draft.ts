@@ -5,17 +5,19 @@ import { startingArguments } from '../../workflow/mcp/arguments/starting-values.
 import { moveToTool } from '../../workflow/mcp/drift.ts';
 import { switchMode } from '../../workflow/mcp/modes.ts';
 import { toolsOf, withAvailableTools, withTool } from '../../workflow/mcp/tools.ts';
-import { patched } from '../../workflow/values.ts';
+import { isSameJson, patched } from '../../workflow/values.ts';
 
 const agentChoosesTool = ({ mode }: McpAction): boolean => mode === 'fullNaturalLanguage';
 const authorSetsArguments = ({ mode }: McpAction): boolean => mode === 'detailed';
 
 export interface ActionDraft {
   action: McpAction;
-  /** The values that do not fit the chosen tool. */
-  dropped: Dropped[];
+  /** The arguments that were not carried over to the chosen tool, because they do not fit it. */
+  droppedArguments: Dropped[];
   /** The author has entered something, beyond choosing a mode, a server and a tool. */
   hasTyped: boolean;
+  /** The action differs from the one that the draft started with. */
+  isChanged(): boolean;
   change(action: McpAction): void;
   chooseMode(mode: McpMode): void;
   chooseServer(name: string): void;
@@ -44,7 +46,7 @@ interface State {
   baseForModeSwitch: McpAction;
   /** Each tool switch takes its values from this, so that briefly selecting a tool loses none. */
   baseForToolSwitch: McpAction;
-  dropped: Dropped[];
+  droppedArguments: Dropped[];
 }
 
 /** `action` on the preset's server, with as much of the preset's tool and its starting arguments as the mode uses. */
@@ -59,64 +61,71 @@ function withPreset(action: McpAction, { server, tool }: ServerTool): McpAction 
 function stateInMode(baseForModeSwitch: McpAction, mode: McpMode, preset: ServerTool | undefined): State {
   const switched = switchMode(baseForModeSwitch, mode, new Date().toISOString());
   const action = preset && !baseForModeSwitch.serverId ? withPreset(switched, preset) : switched;
-  return { action, baseForModeSwitch, baseForToolSwitch: action, dropped: [] };
+  return { action, baseForModeSwitch, baseForToolSwitch: action, droppedArguments: [] };
+}
+
+/** The state just after a switch to the server, tool and values of `source`. */
+function stateWithChoice(state: State, source: McpAction, droppedArguments: Dropped[]): State {
+  const action = withChoiceOf(state.action, source);
+  return { action, baseForModeSwitch: action, baseForToolSwitch: state.baseForToolSwitch, droppedArguments };
+}
+
+function stateOnNewServer(state: State, serverId: string): State {
+  const { action, baseForToolSwitch, droppedArguments } = state;
+  // It may be the same server under another name, so a tool that has been set up is kept. Its pre-approval is not.
+  const keepsTool = !agentChoosesTool(action) && Boolean(baseForToolSwitch.toolName);
+  const carriedOver = keepsTool ? action : { mode: action.mode, toolName: '' };
+  return stateWithChoice(state, { ...carriedOver, serverId, preApprovedTools: undefined }, droppedArguments);
+}
+
+function stateWithNewTool(state: State, tool: ToolSnapshot): State {
+  // The values that fit the new tool are carried over. A pre-approval is not.
+  const source = { ...state.baseForToolSwitch, serverId: state.action.serverId, preApprovedTools: undefined };
+  const moved = moveToTool(source, tool);
+  const parameterValues = { ...startingArguments(tool.inputSchema ?? {}), ...moved.action.parameterValues };
+  return stateWithChoice(state, { ...moved.action, parameterValues }, moved.dropped);
 }
 
 /**
- * The action being edited. Switching to another mode, server or tool and back restores all values. For that, a switch
- * of mode or tool starts from a stored base, and not from the result of the previous switch, which may have lost some.
+ * If this server and tool were chosen before in the present mode, returns a state with the values that they had then.
+ * Without `toolName`, any tool of the server counts.
  */
-export function useDraft(initial: McpAction, mode = initial.mode, preset?: ServerTool): ActionDraft {
-  const [state, setState] = useState(() => stateInMode(initial, mode, preset));
-  const [hasTyped, setTyped] = useState(false);
-  const earlierStates = useRef<State[]>([]);
-  const { action, baseForModeSwitch, baseForToolSwitch, dropped } = state;
+function restoredState(state: State, history: State[], serverId: string, toolName?: string): State | undefined {
+  const isSameChoice = (other: McpAction): boolean =>
+    other.mode === state.action.mode && other.serverId === serverId && (!toolName || other.toolName === toolName);
+  const earlier = history.findLast(({ action }) => isSameChoice(action));
+  if (!earlier) return undefined;
+  return {
+    ...stateWithChoice(state, earlier.action, earlier.droppedArguments),
+    baseForToolSwitch: earlier.baseForToolSwitch,
+  };
+}
 
-  /**
-   * Switches to a server or tool. If it was chosen before in this mode, it gets back the values that it had then.
-   * Otherwise it gets those of `firstVisit`. Without `toolName`, an earlier choice of any tool of that server counts.
-   */
-  function switchTo(
-    { serverId, toolName }: { serverId: string; toolName?: string },
-    firstVisit: Pick<State, 'action' | 'dropped'>,
-  ): void {
-    earlierStates.current.push(state);
-    const isSameChoice = (other: McpAction): boolean =>
-      other.mode === action.mode && other.serverId === serverId && (!toolName || other.toolName === toolName);
-    const lastVisit = earlierStates.current.findLast((earlier) => isSameChoice(earlier.action));
-    const visit = lastVisit ?? firstVisit;
-    const chosen = withChoiceOf(action, visit.action);
-    setState({
-      action: chosen,
-      baseForModeSwitch: chosen,
-      baseForToolSwitch: lastVisit?.baseForToolSwitch ?? baseForToolSwitch,
-      dropped: visit.dropped,
-    });
-  }
+/** The action being edited. Switching to another mode, server or tool and back restores all values. */
+export function useDraft(saved: McpAction, mode = saved.mode, preset?: ServerTool): ActionDraft {
+  const [firstState] = useState(() => stateInMode(saved, mode, preset));
+  const [state, setState] = useState(firstState);
+  const [hasTyped, setTyped] = useState(false);
+  // The state before each switch of server or tool.
+  const history = useRef<State[]>([]).current;
 
   return {
-    action,
-    dropped,
+    action: state.action,
+    droppedArguments: state.droppedArguments,
     hasTyped,
-    change(next) {
+    isChanged: () => !isSameJson(state.action, firstState.action),
+    change(action) {
       setTyped(true);
-      setState({ action: next, baseForModeSwitch: next, baseForToolSwitch: next, dropped });
+      setState({ ...state, action, baseForModeSwitch: action, baseForToolSwitch: action });
     },
-    chooseMode: (next) => setState(stateInMode(baseForModeSwitch, next, preset)),
+    chooseMode: (next) => setState(stateInMode(state.baseForModeSwitch, next, preset)),
     chooseServer(serverId) {
-      // It may be the same server under another name, so a tool that has been set up is kept. Its pre-approval is not.
-      const keepsTool = !agentChoosesTool(action) && Boolean(baseForToolSwitch.toolName);
-      const carriedOver = keepsTool ? action : { mode: action.mode, toolName: '' };
-      const firstVisit = { action: { ...carriedOver, serverId, preApprovedTools: undefined }, dropped };
-      switchTo({ serverId }, firstVisit);
+      history.push(state);
+      setState(restoredState(state, history, serverId) ?? stateOnNewServer(state, serverId));
     },
     chooseTool(tool) {
-      // The values that fit the new tool are carried over. A pre-approval is not.
-      const source = { ...baseForToolSwitch, serverId: action.serverId, preApprovedTools: undefined };
-      const moved = moveToTool(source, tool);
-      const parameterValues = { ...startingArguments(tool.inputSchema ?? {}), ...moved.action.parameterValues };
-      const firstVisit = { action: { ...moved.action, parameterValues }, dropped: moved.dropped };
-      switchTo({ serverId: action.serverId, toolName: tool.name }, firstVisit);
+      history.push(state);
+      setState(restoredState(state, history, state.action.serverId, tool.name) ?? stateWithNewTool(state, tool));
     },
   };
 }

@@ -7,7 +7,7 @@ import { useIsReadOnly } from '../../store/document.ts';
 import { panelOnDemand } from '../../store/on-demand.tsx';
 import { useFlow, useView } from '../../store/view.ts';
 import { classes } from '../../ui/classes.ts';
-import { useStage } from '../culling.ts';
+import { useDrawnPart } from '../culling.ts';
 import { useGesture } from '../gesture-state.ts';
 import styles from './Card.module.css';
 import { CardBadges } from './CardBadges.tsx';
@@ -25,7 +25,7 @@ function Resizable({ node, className, children }: ResizableProps): ReactNode {
   const isReadOnly = useIsReadOnly();
   const isOnlySelection = useView(({ selectedNodes }) => selectedNodes.size === 1 && selectedNodes.has(node.id));
   // Automatic layout sets the size of a group, so the scene knows it better than the file.
-  const inScene = useStage(({ stage }) => stage?.scene.boxes.get(node.id)?.rect);
+  const inScene = useDrawnPart(({ drawnPart }) => drawnPart?.scene.boxes.get(node.id)?.rect);
   const { width, height } = duringResize ?? inScene ?? sizeOf(node);
   return (
     <>

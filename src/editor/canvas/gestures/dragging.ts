@@ -11,7 +11,7 @@ import type { Box } from '../../scene/scene.ts';
 import { type Snapped, snap } from '../../scene/snap.ts';
 import { applyEdit } from '../../store/document.ts';
 import { currentFlow, select, useView } from '../../store/view.ts';
-import { useStage } from '../culling.ts';
+import { useDrawnPart } from '../culling.ts';
 import { endGesture, useGesture } from '../gesture-state.ts';
 import { wireUnder } from '../hit-test.ts';
 
@@ -49,14 +49,14 @@ function moveOntoWire(nodeId: string, wireId: string): void {
 
 export const dragging: ReactFlowProps = {
   onNodeDragStart(event, { id }) {
-    const { stage } = useStage.getState();
-    const dragged = stage?.scene.boxes.get(id);
-    if (!stage || !dragged) return;
+    const { drawnPart } = useDrawnPart.getState();
+    const dragged = drawnPart?.scene.boxes.get(id);
+    if (!drawnPart || !dragged) return;
     selectDragged(id, event);
     const flow = currentFlow();
     const ids = withMembers(flow, useView.getState().selectedNodes);
     const hasNoWires = !flow.connections.some(({ from, to }) => from === id || to === id);
-    const neighbours = stage.boxes.filter((box) => !ids.has(box.id)).map(({ rect }) => rect);
+    const neighbours = drawnPart.boxes.filter((box) => !ids.has(box.id)).map(({ rect }) => rect);
     const insertable = ids.size === 1 && hasNoWires && fitsOnWire(dragged.node);
     dragStart = { dragged, ids, neighbours, insertable };
   },

@@ -6,13 +6,13 @@ import { editStep } from '../../commands/steps.ts';
 import { centreViewOn, toFlowPoint, ZOOM } from '../../scene/camera.ts';
 import type { Box } from '../../scene/scene.ts';
 import { openDialog, select, useView } from '../../store/view.ts';
-import { useStage } from '../culling.ts';
+import { useDrawnPart } from '../culling.ts';
 import { usePointer } from '../gesture-state.ts';
 import { allBoxes, boxAt } from '../hit-test.ts';
 import type { FlowStore } from '../view-effects.tsx';
 
 const extendsSelection = (event: MouseEvent): boolean => event.shiftKey || event.metaKey || event.ctrlKey;
-const inOverview = (): boolean => Boolean(useStage.getState().stage?.overview);
+const inOverview = (): boolean => Boolean(useDrawnPart.getState().drawnPart?.overview);
 
 function toggled(ids: ReadonlySet<string>, id: string): string[] {
   return ids.has(id) ? [...ids].filter((other) => other !== id) : [...ids, id];

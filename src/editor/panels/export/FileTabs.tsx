@@ -1,7 +1,7 @@
 import { Tabs } from 'radix-ui';
 import { type ReactNode, useEffect, useRef } from 'react';
 import { useView } from '../../store/view.ts';
-import { LINE_KINDS } from './chunks.ts';
+import { LINE_STYLES } from './chunks.ts';
 import styles from './ExportPanel.module.css';
 import type { PreviewFile } from './preview.ts';
 import { type LineRange, Source } from './Source.tsx';
@@ -18,10 +18,10 @@ interface FileTabsProps {
 function linesOfStep(file: PreviewFile, nodeId: string | undefined, flowId: string | undefined): LineRange | undefined {
   const from = file.steps.find((step) => step.nodeId === nodeId && step.flowId === flowId)?.line;
   if (from === undefined) return undefined;
-  // `kinds` has one character for each line, so an index in this string is a line of the file.
-  const kindByLine = file.chunks.map((chunk) => chunk.kinds).join('');
-  const nextHeading = kindByLine.indexOf(LINE_KINDS.heading, from + 1);
-  if (nextHeading < 0) return { from, to: kindByLine.length };
+  // `styleByLine` has one character for each line, so an index in this string is a line of the file.
+  const styleByLine = file.chunks.map((chunk) => chunk.styleByLine).join('');
+  const nextHeading = styleByLine.indexOf(LINE_STYLES.heading, from + 1);
+  if (nextHeading < 0) return { from, to: styleByLine.length };
   const blankLineBeforeHeading = nextHeading - 1;
   return { from, to: blankLineBeforeHeading };
 }

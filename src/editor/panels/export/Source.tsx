@@ -1,15 +1,15 @@
 import { memo, type ReactNode, useEffect, useRef, useState } from 'react';
 import { classes } from '../../ui/classes.ts';
-import { LINE_KINDS, type LineChunk } from './chunks.ts';
+import { LINE_STYLES, type LineChunk } from './chunks.ts';
 import styles from './Source.module.css';
 
-/** By the kind of a line: a `LineKind` in a preview, or the line's first character in a diff. */
-const LINE_STYLES: Record<string, string | undefined> = {
-  [LINE_KINDS.heading]: styles.heading,
-  [LINE_KINDS.muted]: styles.muted,
-  [LINE_KINDS.fenced]: styles.fenced,
-  [LINE_KINDS.quoted]: styles.quoted,
-  [LINE_KINDS.wire]: styles.wire,
+/** The key is a `LineStyle` in a preview, or the line's first character in a diff. */
+const CLASS_BY_STYLE: Record<string, string | undefined> = {
+  [LINE_STYLES.heading]: styles.heading,
+  [LINE_STYLES.muted]: styles.muted,
+  [LINE_STYLES.fenced]: styles.fenced,
+  [LINE_STYLES.quoted]: styles.quoted,
+  [LINE_STYLES.wire]: styles.wire,
   '+': styles.added,
   '-': styles.removed,
   '@': styles.muted,
@@ -24,12 +24,12 @@ export interface LineRange {
 const NO_LINES: LineRange = { from: 0, to: 0 };
 
 function overlaps(range: LineRange, chunk: LineChunk): boolean {
-  const lineCount = chunk.kinds.length;
+  const lineCount = chunk.styleByLine.length;
   return range.from < chunk.start + lineCount && range.to > chunk.start;
 }
 
 /** Renders one text node while off screen, so that long files stay fast, and styled lines when visible. */
-const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: LineChunk & LineRange): ReactNode {
+const ChunkView = memo(function ChunkView({ start, text, styleByLine, from, to }: LineChunk & LineRange): ReactNode {
   const element = useRef<HTMLDivElement>(null);
   // The first chunk is always styled, so that the top of a file never appears as plain text first.
   const [isVisible, setVisible] = useState(start === 0);
@@ -49,7 +49,7 @@ const ChunkView = memo(function ChunkView({ start, text, kinds, from, to }: Line
   const isMarked = (number: number): boolean => number >= from && number < to;
   const lines = text
     .split('\n')
-    .map((line, index) => ({ line, number: start + index, style: LINE_STYLES[kinds.charAt(index)] }));
+    .map((line, index) => ({ line, number: start + index, style: CLASS_BY_STYLE[styleByLine.charAt(index)] }));
   return (
     <div ref={element}>
       {lines.map(({ line, number, style }) => (

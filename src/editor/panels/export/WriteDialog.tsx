@@ -23,9 +23,9 @@ const ACTIONS: Record<FileChange['action'], { label: string; tone: Tone }> = {
 
 function Diff({ diff }: { diff: string }): ReactNode {
   const lines = diff.trimEnd().split('\n');
-  // The first character of a diff's line, such as `+` or `-`, serves as its kind. An empty line counts as unchanged.
-  const kinds = lines.map((line) => line[0] ?? ' ');
-  return <Source chunks={chunksOf(lines, kinds)} />;
+  // The first character of a diff's line, such as `+` or `-`, serves as its style. An empty line counts as unchanged.
+  const styleByLine = lines.map((line) => line[0] ?? ' ');
+  return <Source chunks={chunksOf(lines, styleByLine)} />;
 }
 
 function Change({ change, openAtFirst }: { change: FileChange; openAtFirst: boolean }): ReactNode {

@@ -1,7 +1,7 @@
 const LINES_PER_CHUNK = 80;
 
-/** How a line of an exported file looks. Each kind is one character, so that the kinds of a chunk fit in a string. */
-export const LINE_KINDS = {
+/** How a line of an exported file looks. Each style is one character, so that those of a chunk fit in a string. */
+export const LINE_STYLES = {
   plain: 'p',
   heading: 'h',
   muted: 'm',
@@ -11,7 +11,7 @@ export const LINE_KINDS = {
   wire: 'w',
 } as const;
 
-export type LineKind = (typeof LINE_KINDS)[keyof typeof LINE_KINDS];
+export type LineStyle = (typeof LINE_STYLES)[keyof typeof LINE_STYLES];
 
 /** Some lines of a file. It holds strings and no arrays, so that an unchanged chunk is not drawn again. */
 export interface LineChunk {
@@ -19,15 +19,19 @@ export interface LineChunk {
   start: number;
   text: string;
   /** A character for each line, which says how it looks. */
-  kinds: string;
+  styleByLine: string;
 }
 
-/** Splits lines into chunks. `kinds` must have exactly one character for each line. */
-export function chunksOf(lines: string[], kinds: string[]): LineChunk[] {
+/** `styleByLine[i]` is the one character that says how `lines[i]` looks, such as `h` for a heading. */
+export function chunksOf(lines: string[], styleByLine: string[]): LineChunk[] {
   const chunks: LineChunk[] = [];
   for (let start = 0; start < lines.length; start += LINES_PER_CHUNK) {
     const end = start + LINES_PER_CHUNK;
-    chunks.push({ start, text: lines.slice(start, end).join('\n'), kinds: kinds.slice(start, end).join('') });
+    chunks.push({
+      start,
+      text: lines.slice(start, end).join('\n'),
+      styleByLine: styleByLine.slice(start, end).join(''),
+    });
   }
   return chunks;
 }

@@ -7,7 +7,7 @@ import { expandCalls } from '../../../workflow/calls/expand.ts';
 import type { Workflow } from '../../../workflow/document.ts';
 import { countFrontmatterLines } from '../../../workflow/frontmatter.ts';
 import type { Problem } from '../../../workflow/problem.ts';
-import { chunksOf, LINE_KINDS, type LineChunk, type LineKind } from './chunks.ts';
+import { chunksOf, LINE_STYLES, type LineChunk, type LineStyle } from './chunks.ts';
 
 export interface PreviewFile extends ExportFile {
   /** The text of its tab: the file's name, without the prefix that all of a workflow's sub-agents share. */
@@ -31,31 +31,31 @@ export interface Preview {
 /** How the export's sentences about wires begin. They are in `export/wording.ts`. */
 const WIRE_SENTENCE = /^(?:Next: |Start: |First wait for )/;
 
-function kindOutsideFence(line: string): LineKind {
-  if (line.startsWith('#')) return LINE_KINDS.heading;
-  if (line.startsWith('<!--')) return LINE_KINDS.muted;
-  if (line.startsWith('>')) return LINE_KINDS.quoted;
-  return WIRE_SENTENCE.test(line) ? LINE_KINDS.wire : LINE_KINDS.plain;
+function styleOutsideFence(line: string): LineStyle {
+  if (line.startsWith('#')) return LINE_STYLES.heading;
+  if (line.startsWith('<!--')) return LINE_STYLES.muted;
+  if (line.startsWith('>')) return LINE_STYLES.quoted;
+  return WIRE_SENTENCE.test(line) ? LINE_STYLES.wire : LINE_STYLES.plain;
 }
 
 /** A line that opens a code block: three or more backticks, with no other backtick after them. */
 const OPENING_FENCE = /^`{3,}(?=[^`]*$)/;
 
 /** The style of each line of a markdown file. The frontmatter and the fences of code blocks are muted. */
-function kindsOf(lines: string[]): LineKind[] {
+function stylesOf(lines: string[]): LineStyle[] {
   const frontmatterLines = countFrontmatterLines(lines.join('\n'));
   // The backticks of the code block that the line is in, if it is in one.
   let openFence: string | undefined;
   return lines.map((line, index) => {
-    if (index < frontmatterLines) return LINE_KINDS.muted;
+    if (index < frontmatterLines) return LINE_STYLES.muted;
     if (openFence === undefined) {
       openFence = OPENING_FENCE.exec(line)?.[0];
-      return openFence ? LINE_KINDS.muted : kindOutsideFence(line);
+      return openFence ? LINE_STYLES.muted : styleOutsideFence(line);
     }
     // Runsheet closes its blocks with the same backticks that opened them. A shorter fence is part of the content.
-    if (line !== openFence) return LINE_KINDS.fenced;
+    if (line !== openFence) return LINE_STYLES.fenced;
     openFence = undefined;
-    return LINE_KINDS.muted;
+    return LINE_STYLES.muted;
   });
 }
 
@@ -63,8 +63,8 @@ function kindsOf(lines: string[]): LineKind[] {
 function chunksOfFile({ copy, text }: ExportFile): LineChunk[] {
   const lines = copy?.binary ? ['A binary file. It is copied as it is.'] : text.trimEnd().split('\n');
   // A copy of an attached file is shown as plain text.
-  const kinds = copy ? lines.map(() => LINE_KINDS.plain) : kindsOf(lines);
-  return chunksOf(lines, kinds);
+  const styleByLine = copy ? lines.map(() => LINE_STYLES.plain) : stylesOf(lines);
+  return chunksOf(lines, styleByLine);
 }
 
 function toPreviewFiles(files: ExportFile[], workflowName: string): PreviewFile[] {

@@ -50,10 +50,22 @@ function actionRow(move: Move, moveIndex: number, guardRefusal: string | undefin
   return { key, moveIndex, icon: Hand, title: 'Tried to stop', details: [guardRefusal] };
 }
 
-/** Groups the moves by how many steps of the path had finished when they were made. Each move keeps its index. */
-function groupByPathLength(played: PlayedMove[]): Map<number, [number, PlayedMove][]> {
-  // `pathLength` is -1 for a move made before the start had finished, such as the answer to a hook at the start.
-  return groupBy(played.entries(), ([, { pathLength }]) => Math.max(0, pathLength));
+type HistoryEvent = { step: StepReport } | (PlayedMove & { moveIndex: number });
+
+/** Merges the finished steps, apart from Start, and the user's moves into one list, in the order that they happened. */
+function eventsInOrder({ simulation, played }: Rehearsal): HistoryEvent[] {
+  const moves = played.map((playedMove, moveIndex) => ({ ...playedMove, moveIndex }));
+  // `pathLength` counts the steps after Start that had run before the move. It is -1 while Start's own hooks run.
+  const movesByStepsRun = groupBy(moves, ({ pathLength }) => Math.max(0, pathLength));
+  const events: HistoryEvent[] = [...(movesByStepsRun.get(0) ?? [])];
+  let stepsRun = 0;
+  for (const step of simulation.record.steps.slice(1)) {
+    events.push({ step });
+    if (step.skipped) continue;
+    stepsRun++;
+    events.push(...(movesByStepsRun.get(stepsRun) ?? []));
+  }
+  return events;
 }
 
 /**
@@ -65,42 +77,26 @@ function unansweredHookRows(hooks: HookExecution[]): Row[] {
   return ended.map((hook) => hookRow(hook));
 }
 
-/** Lists the steps in the order of the path. Each is followed by the hooks, tool calls and stops before the next. */
-function rowsOf({ simulation, played }: Rehearsal): Row[] {
-  const { steps, hooks } = simulation.record;
-  const movesByPathLength = groupByPathLength(played);
-  // A hook leaves this map when a move gives it a row. Those that remain are listed at the end.
-  const hooksWithoutRow = new Map(hooks.map((hook) => [hook.number, hook]));
-  // An answer is given before its step finishes, so its move's index waits here until that step gets its row.
+/** Gives a row to each step, hook, tool call and attempt to stop. */
+function rowsOf(rehearsal: Rehearsal): Row[] {
+  const hooksWithoutRow = new Map(rehearsal.simulation.record.hooks.map((hook) => [hook.number, hook]));
+  // The user's answer for a step has no row. Its index waits here for the step's row, which it makes clickable.
   const answerIndexByStep = new Map<string, number>();
   const rows: Row[] = [];
-
-  function addMovesAt(pathLength: number): void {
-    for (const [moveIndex, { pending, move, guardRefusal }] of movesByPathLength.get(pathLength) ?? []) {
-      if (pending.kind === 'hook') {
-        const hook = hooksWithoutRow.get(pending.execution);
-        if (hook) rows.push(hookRow(hook, moveIndex));
-        hooksWithoutRow.delete(pending.execution);
-      } else if ('answer' in move) {
-        // An answer has no row of its own. It makes the row of its step clickable.
-        answerIndexByStep.set(pending.id, moveIndex);
-      } else {
-        rows.push(actionRow(move, moveIndex, guardRefusal));
-      }
+  for (const event of eventsInOrder(rehearsal)) {
+    if ('step' in event) {
+      rows.push(stepRow(event.step, answerIndexByStep.get(event.step.nodeId)));
+      // The answer belongs to this visit only, and a loop may come to the step again.
+      answerIndexByStep.delete(event.step.nodeId);
+    } else if (event.pending.kind === 'hook') {
+      const hook = hooksWithoutRow.get(event.pending.execution);
+      if (hook) rows.push(hookRow(hook, event.moveIndex));
+      hooksWithoutRow.delete(event.pending.execution);
+    } else if ('answer' in event.move) {
+      answerIndexByStep.set(event.pending.id, event.moveIndex);
+    } else {
+      rows.push(actionRow(event.move, event.moveIndex, event.guardRefusal));
     }
-  }
-
-  let pathLength = 0;
-  addMovesAt(pathLength);
-  const stepsAfterStart = steps.slice(1);
-  for (const step of stepsAfterStart) {
-    rows.push(stepRow(step, answerIndexByStep.get(step.nodeId)));
-    // The answer belongs to this visit only, and a loop may come to the step again.
-    answerIndexByStep.delete(step.nodeId);
-    // A skipped step is not part of the path.
-    if (step.skipped) continue;
-    pathLength++;
-    addMovesAt(pathLength);
   }
   return [...rows, ...unansweredHookRows([...hooksWithoutRow.values()])];
 }

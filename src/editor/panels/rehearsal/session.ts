@@ -112,18 +112,18 @@ export function unplayedMoves(rehearsal: Rehearsal): Move[] {
 
 export const beginRehearsal = (): void => applyUserAction({ hasBegun: true });
 
-/** Adds a move to the rehearsal. A move is an answer, a tool call, or an attempt to stop. */
+/** Adds a move. Moves that the user took back stay on offer, so changing one answer does not lose the later ones. */
 export function makeMove(rehearsal: Rehearsal, pending: Pending, move: Move): void {
   const moves = [...playedMoves(rehearsal), move];
-  const unplayed = unplayedMoves(rehearsal);
+  const onOffer = unplayedMoves(rehearsal);
   if (!('answer' in move)) {
-    applyUserAction({ moves, undoneMoves: unplayed });
+    applyUserAction({ moves, undoneMoves: onOffer });
     return;
   }
-  // An answer ends this visit to the step or hook. That uses up its draft, and any moves from an earlier try at it.
+  // The new answer replaces the one on offer for this visit, along with the tool calls and stops that led up to it.
+  const { remaining: stillOnOffer } = takeNextVisit(onOffer, pending);
   const { [pendingKey(pending)]: _submitted, ...otherDrafts } = useRehearsal.getState().drafts;
-  const { remaining: movesAfterVisit } = takeNextVisit(unplayed, pending);
-  applyUserAction({ moves, undoneMoves: movesAfterVisit, drafts: otherDrafts });
+  applyUserAction({ moves, undoneMoves: stillOnOffer, drafts: otherDrafts });
 }
 
 /** Keeps the first `moveCount` moves, and takes back the others. */

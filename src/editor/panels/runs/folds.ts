@@ -38,33 +38,37 @@ export function entriesOf({ resumed = [], failedCalls = [], steps, hooks }: RunR
   return entries.sort((a, b) => Date.parse(a.at) - Date.parse(b.at));
 }
 
-/** Splits the entries wherever their label changes. `labels` has the label of each entry, in the same order. */
-function stretchesOf<Label>(entries: RunEntry[], labels: Label[]): { label?: Label; entries: RunEntry[] }[] {
+/**
+ * Splits the entries wherever their label changes. `labelOf` is also given the label of the entry before, for an entry
+ * that has none of its own.
+ */
+function stretchesOf<Label>(
+  entries: RunEntry[],
+  labelOf: (entry: RunEntry, labelBefore: Label | undefined, index: number) => Label | undefined,
+): { label?: Label; entries: RunEntry[] }[] {
   const stretches: { label?: Label; entries: RunEntry[] }[] = [];
   for (const [index, entry] of entries.entries()) {
     const last = stretches.at(-1);
-    if (last && last.label === labels[index]) last.entries.push(entry);
-    else stretches.push({ label: labels[index], entries: [entry] });
+    const label = labelOf(entry, last?.label, index);
+    if (last && last.label === label) last.entries.push(entry);
+    else stretches.push({ label, entries: [entry] });
   }
   return stretches;
 }
 
-/** The attempt that each entry belongs to, if its step was attempted more than once. */
-function attemptsOf(entries: RunEntry[]): (number | undefined)[] {
+/** Splits the entries by attempt. Those outside any repetition have no label. */
+function stretchesByAttempt(entries: RunEntry[]): { label?: number; entries: RunEntry[] }[] {
   const steps = entries.flatMap((entry) => (entry.type === 'step' ? entry.step : []));
-  const repeated = new Set(steps.filter(({ attempt }) => attempt).map(({ nodeId }) => nodeId));
-  // The record numbers only the second and later attempts, so the first must be inferred. It starts at a step that is
-  // later repeated, and includes the steps from there to the next numbered attempt.
-  const lastNumberedIndex = entries.findLastIndex((entry) => entry.type === 'step' && entry.step.attempt);
-  let currentAttempt: number | undefined;
-  return entries.map((entry, index) => {
-    if (entry.type === 'resumed') currentAttempt = undefined;
-    if (entry.type !== 'step') return currentAttempt;
-    const { attempt, nodeId } = entry.step;
-    const continuesFirst = currentAttempt === 1 && index < lastNumberedIndex;
-    const isInFirst = repeated.has(nodeId) || continuesFirst;
-    currentAttempt = attempt ?? (isInFirst ? 1 : undefined);
-    return currentAttempt;
+  const repeatedStepIds = new Set(steps.filter(({ attempt }) => attempt).map(({ nodeId }) => nodeId));
+  const lastRepeatIndex = entries.findLastIndex((entry) => entry.type === 'step' && entry.step.attempt);
+  return stretchesOf<number>(entries, (entry, attemptBefore, index) => {
+    if (entry.type === 'resumed') return undefined;
+    if (entry.type !== 'step') return attemptBefore;
+    if (entry.step.attempt !== undefined) return entry.step.attempt;
+    // The record numbers only the second and later attempts. The first starts at a step that is repeated later.
+    if (repeatedStepIds.has(entry.step.nodeId)) return 1;
+    const isRepeatStillAhead = index < lastRepeatIndex;
+    return attemptBefore === 1 && isRepeatStillAhead ? 1 : undefined;
   });
 }
 
@@ -73,25 +77,21 @@ function foldOf({ by, title, entries, rows }: Omit<Fold, 'type' | 'key'>): Fold 
 }
 
 function foldedByAttempt(entries: RunEntry[]): RunRow[] {
-  return stretchesOf(entries, attemptsOf(entries)).flatMap((stretch): RunRow[] => {
+  return stretchesByAttempt(entries).flatMap((stretch): RunRow[] => {
     const rows = stretch.entries;
     if (stretch.label === undefined) return rows;
     return [foldOf({ by: 'attempt', title: `Attempt ${stretch.label}`, entries: stretch.entries, rows })];
   });
 }
 
-/** The for-each item that each entry belongs to. A failed call records none, so it gets that of the entry before it. */
-function itemsOf(entries: RunEntry[]): (string | undefined)[] {
-  let currentItem: string | undefined;
-  return entries.map((entry) => {
-    if (entry.type !== 'call') currentItem = entry.item;
-    return currentItem;
-  });
+/** The for-each item that an entry belongs to. A failed call records none, so it gets that of the entry before it. */
+function itemOf(entry: RunEntry, itemBefore: string | undefined): string | undefined {
+  return entry.type === 'call' ? itemBefore : entry.item;
 }
 
 /** Folds the entries by the item of a for-each, and within each item by attempt. */
 export function rowsOf(entries: RunEntry[]): RunRow[] {
-  return stretchesOf(entries, itemsOf(entries)).flatMap((stretch): RunRow[] => {
+  return stretchesOf(entries, itemOf).flatMap((stretch): RunRow[] => {
     const rows = foldedByAttempt(stretch.entries);
     if (stretch.label === undefined) return rows;
     return [foldOf({ by: 'item', title: `Item ${stretch.label}`, entries: stretch.entries, rows })];

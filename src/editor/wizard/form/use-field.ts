@@ -21,6 +21,21 @@ function holdsVariable(shape: Shape | undefined, value: unknown): boolean {
   return typeof value === 'string' && value.includes('{{');
 }
 
+const takesTypedVariables = (shape: Shape | undefined): boolean => shape?.kind === 'text' || shape?.kind === 'number';
+
+/** Whether an input for a variable replaces the usual control, such as a checkbox, in which none can be typed. */
+function showsVariableInput(shape: Shape | undefined, value: unknown, isRequested: boolean): boolean {
+  if (takesTypedVariables(shape)) return false;
+  if (holdsVariable(shape, value)) return true;
+  const isEmptyOrText = value === undefined || typeof value === 'string';
+  return isRequested && isEmptyOrText;
+}
+
+/** Types two braces into the focused input, which opens the list of variables. */
+function openVariableList(): void {
+  document.execCommand?.('insertText', false, '{{');
+}
+
 /** Whether a field shows its shape's control or a variable, and where the focus goes when that changes. */
 export function useField(
   schema: unknown,
@@ -31,13 +46,8 @@ export function useField(
   const element = useRef<HTMLDivElement>(null);
   const [wantsVariable, setWantsVariable] = useState(false);
   const choice = useShape(schema, value, isInUnion, onChange);
-  const kind = choice.shape?.kind;
-  // The controls for text and numbers take typed variables, so only other controls give way to a variable input.
-  const acceptsVariablesInline = kind === 'text' || kind === 'number';
-
-  const canHoldVariable = value === undefined || typeof value === 'string';
-  const needsVariableInput = holdsVariable(choice.shape, value) || (wantsVariable && canHoldVariable);
-  const isVariable = needsVariableInput && !acceptsVariablesInline;
+  const acceptsVariablesInline = takesTypedVariables(choice.shape);
+  const isVariable = showsVariableInput(choice.shape, value, wantsVariable);
 
   /** Runs `update` and renders its changes at once. Then focuses the field's input, or a button if it has no input. */
   function updateAndFocus(update: () => void): void {
@@ -45,6 +55,23 @@ export function useField(
     const field = element.current;
     const input = field?.querySelector<HTMLElement>('textarea, select:not([data-shape])');
     (input ?? field?.querySelector('button'))?.focus();
+  }
+
+  function startInlineVariable(): void {
+    updateAndFocus(() => {
+      setWantsVariable(false);
+      // Text can have a variable inside it, but a number must make way.
+      if (choice.shape?.kind === 'number') choice.change(undefined);
+    });
+    openVariableList();
+  }
+
+  function toggleVariableInput(): void {
+    updateAndFocus(() => {
+      setWantsVariable(!isVariable);
+      choice.change(undefined);
+    });
+    if (!isVariable) openVariableList();
   }
 
   return {
@@ -63,15 +90,7 @@ export function useField(
         choice.change(next);
       });
     },
-    toggleVariable() {
-      updateAndFocus(() => {
-        setWantsVariable(!isVariable && !acceptsVariablesInline);
-        // Text can have a variable inside it. Any other value, even a number, is cleared to make way for it.
-        if (kind !== 'text') choice.change(undefined);
-      });
-      // Typing the braces opens the completion list.
-      if (!isVariable) document.execCommand?.('insertText', false, '{{');
-    },
+    toggleVariable: acceptsVariablesInline ? startInlineVariable : toggleVariableInput,
     pickShape(index) {
       setWantsVariable(false);
       choice.pickShape(index);

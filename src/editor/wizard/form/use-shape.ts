@@ -19,7 +19,6 @@ export interface ShapeChoice {
   shape: Shape | undefined;
   /** The value without the type that the choice adds to a variable. */
   shownValue: unknown;
-  /** The field holds a value, other than null or a variable, that cannot have `shape`. */
   hasWrongType: boolean;
   /** Set while the typed value would be read as a different shape than the chosen one. */
   shapeError?: string;
@@ -34,18 +33,18 @@ interface LastEdit {
 }
 
 /**
- * The type to write into a variable, so that the chosen shape is known when the form is opened again. Returns
- * undefined if no type is needed for that, or if the shape has no single type.
+ * A variable fits any shape. So where the choice matters, it is stored as the variable's type, from which the form
+ * finds the shape again. Returns undefined if the choice does not matter, or if the shape has no single type.
  */
-function variableTypeFor(shape: Shape | undefined, shapes: Shape[], isInUnion: boolean): VariableType | undefined {
-  const types = shape ? typesOfShape(shape) : [];
+function variableTypeFor(chosen: Shape | undefined, choices: Shape[], isInUnion: boolean): VariableType | undefined {
+  const types = chosen ? typesOfShape(chosen) : [];
   if (types.length !== 1) return undefined;
   const [type] = types;
-  const typesOfEachShape = shapes.map((each) => typesOfShape(each).join());
-  const shapesDifferInType = new Set(typesOfEachShape).size > 1;
-  // The shape of an enclosing union is found from its members, and there a variable without a type counts as text.
-  const isNeededByUnion = isInUnion && type !== 'string';
-  return shapesDifferInType || isNeededByUnion ? type : undefined;
+  const typesOfEachChoice = choices.map((choice) => typesOfShape(choice).join());
+  const choicesDifferInType = new Set(typesOfEachChoice).size > 1;
+  // An outer field may be a list of text or a list of numbers. Its items tell which, and an untyped one counts as text.
+  const identifiesOuterShape = isInUnion && type !== 'string';
+  return choicesDifferInType || identifiesOuterShape ? type : undefined;
 }
 
 /** Says what is wrong with a value that does not have the shape's type. Returns undefined if the shape has no type. */
@@ -58,6 +57,10 @@ function wrongTypeMessage(shape: Shape, value: unknown): string | undefined {
   return wantedType && `Must be ${TYPE_NOUNS[wantedType]}, or one {{variable}}.`;
 }
 
+/** `{ kind: 'file' }` does not fit a shape that demands `kind: 'url'`, although any object scores above zero for it. */
+const fitsShape = (shape: Shape, value: unknown, root: Schema): boolean =>
+  matchScore(shape, value, root) > OTHER_OBJECT_MATCH;
+
 /** The shape whose control a field shows. */
 function shapeToShow(shapes: Shape[], value: unknown, lastEdit: LastEdit | undefined, root: Schema): Shape | undefined {
   const lastShape = lastEdit && shapes[lastEdit.shapeIndex];
@@ -65,9 +68,7 @@ function shapeToShow(shapes: Shape[], value: unknown, lastEdit: LastEdit | undef
     // The field must not jump to another shape while it is being typed in.
     if (value === undefined || value === lastEdit.value) return lastShape;
     // The value was changed elsewhere, such as in the JSON view.
-    // An object whose fixed field belongs to another shape still scores `OTHER_OBJECT_MATCH`, but does not fit.
-    const stillFits = matchScore(lastShape, value, root) > OTHER_OBJECT_MATCH;
-    if (stillFits) return lastShape;
+    if (fitsShape(lastShape, value, root)) return lastShape;
   }
   return matchShape(shapes, value, root) ?? lastShape ?? shapes[0];
 }
@@ -78,11 +79,19 @@ function selectableShapes(schema: unknown, root: Schema): Shape[] {
   return shapes.length > 1 ? shapes.filter(({ kind }) => kind !== 'null') : shapes;
 }
 
-/**
- * Tracks which shape a field has. A shape is one kind of value that its schema allows, such as text or a list. A
- * variable fits any shape, so the choice is stored as the variable's type. `isInUnion` means that the field is inside
- * another field that has several shapes.
- */
+/** Whether the field holds a value, other than null or a variable, that cannot have `shape`. */
+function isOfWrongType(shape: Shape | undefined, value: unknown, root: Schema): boolean {
+  if (!shape || value === undefined || value === null || wholeVariable(value)) return false;
+  return matchScore(shape, value, root) === 0;
+}
+
+/** The value as the field shows it. A variable's type is hidden if choosing the shape is what added it. */
+function withoutAddedType(value: unknown, addedType: VariableType | undefined): unknown {
+  const variable = wholeVariable(value);
+  return variable?.type && variable.type === addedType ? withType(variable, undefined) : value;
+}
+
+/** Tracks which shape a field has. `isInUnion` means that it is inside another field that has several shapes. */
 export function useShape(
   schema: unknown,
   value: unknown,
@@ -97,24 +106,14 @@ export function useShape(
   const shape = shapeToShow(shapes, value, lastEdit, root);
   const typeFor = (one: Shape | undefined): VariableType | undefined => variableTypeFor(one, shapes, isInUnion);
 
-  const variable = wholeVariable(value);
-  // The type that the chosen shape adds to a variable is stored, but not shown.
-  const isTypeImplied = variable?.type && variable.type === typeFor(shape);
-  const shownValue = isTypeImplied ? withType(variable, undefined) : value;
+  const shownValue = withoutAddedType(value, typeFor(shape));
 
-  const isLiteral = !variable && value !== undefined && value !== null;
-  const hasWrongType = isLiteral && shape !== undefined && matchScore(shape, value, root) === 0;
-
-  /**
-   * If the user chose "number" and types "abc", the form's own check accepts that wherever text is allowed too. In
-   * such a case, this field must report the error itself.
-   */
-  function formMayAcceptValue(): boolean {
-    const fitsOtherShape = matchShape(shapes, value, root) !== undefined;
-    const wasTypedInUnion = isInUnion && value === lastEdit?.value;
-    return fitsOtherShape || wasTypedInUnion;
-  }
-  const shapeError = hasWrongType && formMayAcceptValue() ? wrongTypeMessage(shape, value) : undefined;
+  const hasWrongType = isOfWrongType(shape, value, root);
+  // If the user chose "number" and types "abc", the form's own check accepts that if this field, or another shape of
+  // the outer field, allows text. Then this field must report the error itself.
+  const outerShapeMayAllowIt = isInUnion && value === lastEdit?.value;
+  const mustReportError = hasWrongType && (outerShapeMayAllowIt || matchShape(shapes, value, root) !== undefined);
+  const shapeError = shape && mustReportError ? wrongTypeMessage(shape, value) : undefined;
   useBlocker(shapeError && `${shapeError} Or choose another kind for the field.`);
 
   function edit(shapeIndex: number, next: unknown): void {
@@ -135,6 +134,7 @@ export function useShape(
     const nextShape = shapes[index];
     valuesByShape.set(shape, value);
     if (!nextShape) return;
+    const variable = wholeVariable(value);
     if (variable) edit(index, withType(variable, typeFor(nextShape)));
     else edit(index, valueForShape(nextShape, value, valuesByShape.get(nextShape), root));
   }

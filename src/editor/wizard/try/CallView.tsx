@@ -5,7 +5,7 @@ import { ruleInWords } from '../../../workflow/rules.ts';
 import { durationInWords } from '../../../workflow/run-status.ts';
 import { Badge, Callout, CodeBlock, EmptyState, Spinner } from '../../ui/Feedback.tsx';
 import { Disclosure } from '../../ui/Field.tsx';
-import { PickFields, type StepPicks } from './PickFields.tsx';
+import { PickFields, type StepResultFields } from './PickFields.tsx';
 import { Question } from './Question.tsx';
 import { ResultView } from './ResultView.tsx';
 import styles from './try.module.css';
@@ -73,11 +73,11 @@ function progressInWords({ message, progress, total }: NonNullable<TriedCall['pr
 
 interface CallViewProps {
   call: TriedCall | undefined;
-  picks?: StepPicks;
+  resultFields?: StepResultFields;
   onAnswer(id: string, answer: ElicitationAnswer): void;
 }
 
-export function CallView({ call, picks, onAnswer }: CallViewProps): ReactNode {
+export function CallView({ call, resultFields, onAnswer }: CallViewProps): ReactNode {
   if (!call) {
     return (
       <EmptyState icon={Play} title="Not run yet">
@@ -105,8 +105,12 @@ export function CallView({ call, picks, onAnswer }: CallViewProps): ReactNode {
       )}
       {outcome?.type === 'cancelled' && <p>The server was asked to stop. What it had already done is not undone.</p>}
       {outcome?.type === 'error' && <Failure message={outcome.message} />}
-      {picks && hasWholeResult && (
-        <PickFields structuredContent={outcome.result.structuredContent} text={outcome.text} picks={picks} />
+      {resultFields && hasWholeResult && (
+        <PickFields
+          structuredContent={outcome.result.structuredContent}
+          text={outcome.text}
+          resultFields={resultFields}
+        />
       )}
       {outcome?.type === 'result' && <ResultView result={outcome.result} />}
       {outcome && (

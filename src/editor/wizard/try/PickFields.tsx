@@ -7,16 +7,16 @@ import { localApp } from '../../backend/backend.ts';
 import { useRequest } from '../../servers/use-request.ts';
 import { Button } from '../../ui/Button.tsx';
 import { Callout } from '../../ui/Feedback.tsx';
-import type { Picks } from './picks.ts';
+import type { FieldsAndSample } from './picks.ts';
 import styles from './try.module.css';
 import { ValueTree } from './ValueTree.tsx';
 
 /** A sample is stored in the workflow's file, which people read in diffs. */
 const MAX_SAMPLE_CHARACTERS = 50_000;
 
-export interface StepPicks {
+export interface StepResultFields {
   outputs?: Output[];
-  onChange(change: Picks): void;
+  onChange(change: FieldsAndSample): void;
 }
 
 /** Says why the reply does not fit the step's fields. Returns undefined if it does. */
@@ -32,12 +32,12 @@ function mismatchOf(outputs: Output[], reply: ToolReply): string | undefined {
 interface PickFieldsProps {
   structuredContent: ToolReply['data'];
   text: ToolReply['result'];
-  picks: StepPicks;
+  resultFields: StepResultFields;
 }
 
 /** Lets the user take a step's fields, and its sample, from a real result. */
-export function PickFields({ structuredContent, text, picks }: PickFieldsProps): ReactNode {
-  const { outputs = [], onChange } = picks;
+export function PickFields({ structuredContent, text, resultFields }: PickFieldsProps): ReactNode {
+  const { outputs = [], onChange } = resultFields;
   const reply = useMemo(() => ({ data: structuredContent, result: text }), [structuredContent, text]);
   const value = useMemo(() => toolValueOf(reply), [reply]);
   const isObjectOrList = typeof value === 'object' && value !== null;

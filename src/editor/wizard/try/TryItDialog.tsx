@@ -19,7 +19,7 @@ import { Aside } from '../pages/Aside.tsx';
 import pages from '../pages/pages.module.css';
 import { ToolSummary } from '../ToolSummary.tsx';
 import { CallView } from './CallView.tsx';
-import type { StepPicks } from './PickFields.tsx';
+import type { StepResultFields } from './PickFields.tsx';
 import { SampleFields } from './SampleFields.tsx';
 import { type Samples, useSamples } from './samples.ts';
 import styles from './try.module.css';
@@ -42,7 +42,7 @@ interface TryItProps {
   action: McpAction;
   hook?: TryContext;
   /** Given for a step, which can take its fields from the result. */
-  picks?: StepPicks;
+  resultFields?: StepResultFields;
   /** Keeps the outcome as a rehearsal's sample. */
   onOutcome?(outcome: CallOutcome): void;
   onClose(): void;
@@ -109,13 +109,19 @@ function obstacleOf(serverId: string, draft: CallDraft, timeoutSeconds: number):
   return draft.form.obstacle;
 }
 
-function describeSaving({ onOutcome, picks }: Pick<TryItProps, 'onOutcome' | 'picks'>): string {
+function describeSaving({ onOutcome, resultFields }: Pick<TryItProps, 'onOutcome' | 'resultFields'>): string {
   if (onOutcome) return 'Its result is kept as the sample.';
-  return picks ? 'Its result is saved only if you ask.' : 'Nothing here is saved.';
+  return resultFields ? 'Its result is saved only if you ask.' : 'Nothing here is saved.';
 }
 
 /** Calls an action's tool for real. Where the agent would choose the tool or the arguments, the user does. */
-export default function TryItDialog({ action, hook = NO_HOOK, picks, onOutcome, onClose }: TryItProps): ReactNode {
+export default function TryItDialog({
+  action,
+  hook = NO_HOOK,
+  resultFields,
+  onOutcome,
+  onClose,
+}: TryItProps): ReactNode {
   const { serverId } = action;
   useConnection(serverId);
   const draft = useCallDraft(action, hook);
@@ -127,7 +133,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, picks, onOutcome, 
   const isRunning = call !== undefined && !call.outcome;
   const callOfChosenTool = call?.request.tool === draft.toolName ? call : undefined;
   // No fields can be picked if the agent chooses the tool, since in a run it may call one with a different result.
-  const stepPicks = action.mode === 'fullNaturalLanguage' ? undefined : picks;
+  const pickableFields = action.mode === 'fullNaturalLanguage' ? undefined : resultFields;
 
   async function run(): Promise<void> {
     const { tool, samples, form, requestText } = draft;
@@ -142,7 +148,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, picks, onOutcome, 
   return (
     <Dialog
       title={`Try ${action.toolName || serverId}`}
-      description={`A real call to the server. ${describeSaving({ onOutcome, picks: stepPicks })}`}
+      description={`A real call to the server. ${describeSaving({ onOutcome, resultFields: pickableFields })}`}
       size="large"
       onClose={onClose}
       footer={
@@ -166,7 +172,7 @@ export default function TryItDialog({ action, hook = NO_HOOK, picks, onOutcome, 
       <div className={styles.split}>
         <CallFields action={action} draft={draft} isRunning={isRunning} onRun={run} />
         <Aside label="Result">
-          <CallView call={callOfChosenTool} picks={stepPicks} onAnswer={answer} />
+          <CallView call={callOfChosenTool} resultFields={pickableFields} onAnswer={answer} />
         </Aside>
       </div>
     </Dialog>

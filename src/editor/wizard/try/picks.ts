@@ -4,7 +4,7 @@ import type { FieldType, ItemField, Output } from '../../../workflow/results.ts'
 import { isSameJson, patched } from '../../../workflow/values.ts';
 
 /** What a step keeps from trying its tool. */
-export interface Picks {
+export interface FieldsAndSample {
   outputs?: Output[];
   sample?: unknown;
 }
