@@ -13,7 +13,7 @@ import {
 } from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
 import { type NodeFields, newWire, nodeFieldsMaker } from './new-parts.ts';
-import { isPlain, positionOf } from './port-names.ts';
+import { isInputOrOutputName, positionOf } from './port-names.ts';
 import { type Fields, type Log, quoted, setAside } from './report.ts';
 
 /** The position given to wires that name no answer. It sorts after every real position. */
@@ -96,7 +96,7 @@ function switchTakingWires(
     branches.push(branch);
     for (const wire of wires) {
       // This port name matched no answer. It is kept in `originalValues`, because the next lines overwrite it.
-      if (index === NO_ANSWER && !isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
+      if (index === NO_ANSWER && !isInputOrOutputName(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
       wire.from = id;
       wire.fromPort = branch.id;
     }

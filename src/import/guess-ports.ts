@@ -5,7 +5,7 @@ import type { KindName } from '../workflow/kinds/index.ts';
 import type { Choice } from '../workflow/kinds/kind.ts';
 import { choicesOf, isKnown, type WorkflowNode } from '../workflow/node.ts';
 import { newWire } from './new-parts.ts';
-import { isPlain } from './port-names.ts';
+import { isInputOrOutputName } from './port-names.ts';
 import { type Log, quoted, setAside } from './report.ts';
 
 interface ChoiceHints {
@@ -50,7 +50,7 @@ export function guessPorts(
 ): Connection[] {
   const { attached, unmatched } = attachByWord(node, loose, log);
   // Only a wire from the ordinary output, such as `out`, is matched by order. One with an unknown port stays loose.
-  const unnamed = unmatched.filter(({ fromPort }) => isPlain(fromPort));
+  const unnamed = unmatched.filter(({ fromPort }) => isInputOrOutputName(fromPort));
   return [...attached, ...attachByOrder(flow, node, leaving, unnamed, log)];
 }
 
@@ -113,7 +113,7 @@ function withCopiesOfSingleWire(flow: Flow, wires: Connection[], choiceCount: nu
 }
 
 function attach(wire: Connection, { id, label }: Choice, log: Log): void {
-  if (!isPlain(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
+  if (!isInputOrOutputName(wire.fromPort)) setAside(wire, 'fromPort', wire.fromPort);
   wire.fromPort = id;
   log.note(
     'PORT_GUESSED',

@@ -68,10 +68,11 @@ export function moveMisplacedValues(data: Fields, log: Log, coerce?: Coerce): vo
     data.parameters = parametersOf(data.parameters);
     log.note('VALUE_CONVERTED', '"parameters" was a JSON Schema, which is now in "inputSchema".');
   }
-  // In the detailed mode, only another mode's config can be left over. In any other, so can the tool and its values.
-  const mayHaveStaleConfig =
-    data.mode !== 'detailed' || data.naturalLanguageParamConfig || data.fullNaturalLanguageConfig;
-  if (mayHaveStaleConfig) {
+  // The mode says whether the author gives the tool and its values ('detailed'), or describes them for the agent. An
+  // older step may still hold the settings of a mode that it had before.
+  const mayHaveOldDetailedSettings = data.mode !== 'detailed';
+  const mayHaveOldDescription = data.naturalLanguageParamConfig || data.fullNaturalLanguageConfig;
+  if (mayHaveOldDetailedSettings || mayHaveOldDescription) {
     // `conform` corrects the types of the fields, so that `data` can be read as an action.
     conform(data, KINDS.mcp.schema, log, coerce);
     preserveStaleConfig(data as McpAction, log);

@@ -1,10 +1,11 @@
 import { INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts';
 import { keyword } from './conform.ts';
 
-const PLAIN_SPELLINGS = new Set(['', 'in', 'out', 'default', INPUT_PORT, OUTPUT_PORT]);
+const INPUT_AND_OUTPUT_NAMES = new Set(['', 'in', 'out', 'default', INPUT_PORT, OUTPUT_PORT]);
 
 /** Whether `port` is one of the spellings of a step's ordinary input or output. */
-export const isPlain = (port: string): boolean => PLAIN_SPELLINGS.has(port) || PLAIN_SPELLINGS.has(keyword(port));
+export const isInputOrOutputName = (port: string): boolean =>
+  INPUT_AND_OUTPUT_NAMES.has(port) || INPUT_AND_OUTPUT_NAMES.has(keyword(port));
 
 /** The position that a port such as `branch-0` names. */
 export function positionOf(port: string): number | undefined {

@@ -3,27 +3,27 @@ import { type Choice, INPUT_PORT, OUTPUT_PORT } from '../workflow/kinds/kind.ts'
 import { choicesOf, isDecision, isKnown, portsOf, type WorkflowNode } from '../workflow/node.ts';
 import { groupBy } from '../workflow/values.ts';
 import { guessPorts } from './guess-ports.ts';
-import { isPlain, positionOf } from './port-names.ts';
+import { isInputOrOutputName, positionOf } from './port-names.ts';
 import { type Log, quoted, setAside } from './report.ts';
 
 /** How to read a wire's `fromPort`. */
-export interface PortReading {
+export interface PortNameRules {
   /** Whether to read names such as `branch-0` as positions, given the step's choice ids and its wires' ports. */
-  byPosition(ids: Set<string>, ports: string[]): boolean;
+  areNamesPositions(ids: Set<string>, ports: string[]): boolean;
   /** Whether a name that is none of the step's ports may be replaced by the likeliest one. */
-  guessNames?: boolean;
+  guessesUnknownNames?: boolean;
 }
 
 /** A name such as `branch-0` is a position, unless one of the step's choices has an id of that form. */
-const AS_WRITTEN: PortReading = {
-  byPosition: (ids) => ![...ids].some((id) => positionOf(id) !== undefined),
+const AS_WRITTEN: PortNameRules = {
+  areNamesPositions: (ids) => ![...ids].some((id) => positionOf(id) !== undefined),
 };
 
 /**
  * Makes every wire end at `input`, and start at `output` or at the id of a choice. A wire whose start fits no port is
  * kept, for the validator to report.
  */
-export function repairPorts(flow: Flow, log: Log, reading = AS_WRITTEN): void {
+export function repairPorts(flow: Flow, log: Log, rules = AS_WRITTEN): void {
   const leaving = groupBy(flow.connections, ({ from }) => from);
   const nodes = new Map(flow.nodes.map((node) => [node.id, node]));
   // A wire counts once in the report, even if both of its ends had an older spelling.
@@ -34,34 +34,37 @@ export function repairPorts(flow: Flow, log: Log, reading = AS_WRITTEN): void {
   for (const [id, wires] of leaving) {
     const node = nodes.get(id);
     if (node && isDecision(node)) {
-      attachToChoices(flow, node, wires, log, reading);
+      attachToChoices(flow, node, wires, log, rules);
       continue;
     }
-    const misnamed = wires.filter(({ fromPort }) => fromPort !== OUTPUT_PORT && meansOutput(fromPort, node, reading));
+    const misnamed = wires.filter(({ fromPort }) => fromPort !== OUTPUT_PORT && meansOutput(fromPort, node, rules));
     for (const wire of misnamed) renamePort(wire, 'fromPort', OUTPUT_PORT, respelled, log);
   }
   for (const _ of respelled) log.count('PORTS_RENAMED');
 }
 
 /** Whether `port` can only mean the ordinary output of a step that is no decision. */
-function meansOutput(port: string, node: WorkflowNode | undefined, reading: PortReading): boolean {
-  // A plain name, such as `out` or `default`, means the output however many ports the step has.
-  if (isPlain(port)) return true;
+function meansOutput(port: string, node: WorkflowNode | undefined, rules: PortNameRules): boolean {
+  // A name such as `out` or `default` means the output however many ports the step has.
+  if (isInputOrOutputName(port)) return true;
   const hasOnePort = node !== undefined && isKnown(node) && portsOf(node).length === 1;
   if (!hasOnePort) return false;
   // The step has one port, so a name such as `branch-0` can mean no other. Any other name needs a guess.
-  return positionOf(port) !== undefined || Boolean(reading.guessNames);
+  return positionOf(port) !== undefined || Boolean(rules.guessesUnknownNames);
 }
 
-/** Sets one end of a wire to `port`. A mere change of spelling goes into `respelled`, and any other gets a note. */
+/**
+ * Sets one end of a wire to the ordinary input or output. If its old name meant that too, as `out` or `default` does,
+ * the wire is only added to `respelled`. Any other name is kept in the wire's `originalValues`, and gets a note.
+ */
 function renamePort(
   wire: Connection,
   end: 'fromPort' | 'toPort',
-  port: string,
+  port: typeof INPUT_PORT | typeof OUTPUT_PORT,
   respelled: Set<Connection>,
   log: Log,
 ): void {
-  if (isPlain(wire[end])) {
+  if (isInputOrOutputName(wire[end])) {
     respelled.add(wire);
   } else {
     setAside(wire, end, wire[end]);
@@ -73,29 +76,41 @@ function renamePort(
   wire[end] = port;
 }
 
-/** Attaches a decision's wires to its choices: by position or id where that is possible, and otherwise by a guess. */
-function attachToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], log: Log, reading: PortReading): void {
+/** Attaches a decision's wires to its choices: by a position such as `branch-0`, by id, or else by a guess. */
+function attachToChoices(flow: Flow, node: WorkflowNode, wires: Connection[], log: Log, rules: PortNameRules): void {
   const choices = choicesOf(node);
   const ids = new Set(choices.map(({ id }) => id));
   const ports = wires.map(({ fromPort }) => fromPort);
-  const byPosition = reading.byPosition(ids, ports);
-  const isNumbered = ({ fromPort }: Connection): boolean => byPosition && positionOf(fromPort) !== undefined;
+  const areNamesPositions = rules.areNamesPositions(ids, ports);
+  const namesPosition = ({ fromPort }: Connection): boolean => areNamesPositions && positionOf(fromPort) !== undefined;
 
   const unattached: Connection[] = [];
   for (const wire of wires) {
-    const isAttached = isNumbered(wire) ? attachByPosition(wire, choices, log) : ids.has(wire.fromPort);
+    const isAttached = namesPosition(wire) ? attachByPosition(wire, choices, log) : ids.has(wire.fromPort);
     if (!isAttached) unattached.push(wire);
   }
   if (unattached.length === 0) return;
 
   const nodeLog = log.on(node);
-  const guessable = unattached.filter(({ fromPort }) => mayBeGuessed(fromPort, reading));
-  const guessed = new Set(guessPorts(flow, node, wires, guessable, nodeLog));
-  for (const wire of unattached.filter((one) => !guessed.has(one))) {
-    if (isNumbered(wire)) detachNumbered(wire, nodeLog);
-    // Without `guessNames`, only the validator reports an unknown name.
-    else if (reading.guessNames) noteLooseWire(wire, nodeLog);
+  const stillUnattached = attachByGuessing(flow, node, { wires, unattached }, nodeLog, rules);
+  for (const wire of stillUnattached) {
+    if (namesPosition(wire)) detachNumbered(wire, nodeLog);
+    // Without `guessesUnknownNames`, only the validator reports an unknown name.
+    else if (rules.guessesUnknownNames) noteLooseWire(wire, nodeLog);
   }
+}
+
+/** Attaches unattached wires to their likeliest choices, where the rules allow that, and returns the rest. */
+function attachByGuessing(
+  flow: Flow,
+  node: WorkflowNode,
+  { wires, unattached }: { wires: Connection[]; unattached: Connection[] },
+  log: Log,
+  rules: PortNameRules,
+): Connection[] {
+  const guessable = unattached.filter(({ fromPort }) => mayBeGuessed(fromPort, rules));
+  const guessed = new Set(guessPorts(flow, node, wires, guessable, log));
+  return unattached.filter((wire) => !guessed.has(wire));
 }
 
 /** Renames the port, or a wire left on `branch-2` would attach itself to a third branch that is added later. */
@@ -123,7 +138,7 @@ function noteLooseWire({ to, fromPort }: Connection, log: Log): void {
 }
 
 /** A port such as `branch-5` names one exact position, so no other choice is guessed for it. */
-function mayBeGuessed(port: string, { guessNames = false }: PortReading): boolean {
+function mayBeGuessed(port: string, { guessesUnknownNames = false }: PortNameRules): boolean {
   if (positionOf(port) !== undefined) return false;
-  return guessNames || port === '';
+  return guessesUnknownNames || port === '';
 }

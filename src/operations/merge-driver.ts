@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { markConflicts } from '../changes/mark-conflicts.ts';
 import { splitConflict } from '../changes/markers.ts';
-import { type Merge, mergeWorkflows, type Side, type Versions } from '../changes/merge.ts';
+import { type Merge, mergeWorkflows, type Versions } from '../changes/merge.ts';
 import { decodeText } from '../import/decode.ts';
 import { readWorkflow } from '../import/index.ts';
 import { assertRepository, filterOf, git } from '../project/git.ts';
@@ -42,12 +42,11 @@ function errorsOfMerge(root: string, merged: Workflow, sides: Workflow[]): Probl
 
 /**
  * Chooses a base when git's base has conflict markers. That happens if the branches have two common ancestors, which
- * git merges first. `texts` holds those two. If both lead to the same merge, either will do. Otherwise this throws.
+ * git merges first. If both lead to the same merge, either will do. Otherwise this throws.
  */
-function ancestorIn(texts: Record<Side, string>, sides: Versions): Workflow {
-  const first = workflowIn(texts.ours);
-  const second = workflowIn(texts.theirs);
-  const mergedFrom = (base: Workflow): Merge => mergeWorkflows({ ...sides, base });
+function chooseAncestor(ancestorTexts: [string, string], branches: Versions): Workflow {
+  const [first, second] = ancestorTexts.map(workflowIn);
+  const mergedFrom = (base: Workflow): Merge => mergeWorkflows({ ...branches, base });
   if (first && second && isSame(mergedFrom(first), mergedFrom(second))) return first;
   throw new UserError('conflict', 'The branches have two common versions, and these lead to different results.');
 }
@@ -58,7 +57,10 @@ function readVersions(files: Sides<Buffer>): Versions {
   // Git gives an empty base for a file that both sides added.
   if (files.base.length === 0) return sides;
   const marked = splitConflict(decodeText(files.base));
-  return { ...sides, base: marked ? ancestorIn(marked, sides) : read(files.base, 'common version') };
+  return {
+    ...sides,
+    base: marked ? chooseAncestor([marked.ours, marked.theirs], sides) : read(files.base, 'common version'),
+  };
 }
 
 /**

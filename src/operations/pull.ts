@@ -27,11 +27,11 @@ export interface HandEdits extends FileEdits {
   paths: string[];
   /** Of those, the files with conflict markers, from which nothing is pulled. */
   unmerged: string[];
-  /** Send it back as `reviewed` to settle exactly these edits. */
+  /** Send it back as `reviewed` to record exactly these edits as pulled. */
   fingerprint: string;
 }
 
-interface Recorded {
+interface RecordedExport {
   records: RecordIndex;
   recordPath: string;
   record: ExportRecord;
@@ -44,7 +44,7 @@ const folderOf = (root: string, { target, out = root }: PullRequest): string =>
 const isOpenedSkill = (file: ExportFile | undefined): boolean => file?.pieces !== undefined;
 
 /** The record of the workflow's export to the requested target, if it has one. */
-function findRecord(root: string, request: PullRequest): Recorded | undefined {
+function findRecord(root: string, request: PullRequest): RecordedExport | undefined {
   const { workflow, file, target } = request;
   const records = new RecordIndex(root, folderOf(root, request));
   // A plugin has one record for all its workflows, which lists them as members.
@@ -59,7 +59,7 @@ function findRecord(root: string, request: PullRequest): Recorded | undefined {
  * The files of an export that differ from what its record says was written. It leaves out deleted files, and those that
  * all workflows share, since neither has text to take into this workflow.
  */
-function changedFiles({ records: { out }, record }: Recorded): FileOnDisk[] {
+function changedFiles({ records: { out }, record }: RecordedExport): FileOnDisk[] {
   const sharedPaths = commonFiles(TARGETS[record.target]);
   return Object.entries(record.files).flatMap(([path, written]) => {
     if (sharedPaths.includes(path) || !statsOf(resolveInside(out, path))?.isFile()) return [];
@@ -69,26 +69,34 @@ function changedFiles({ records: { out }, record }: Recorded): FileOnDisk[] {
 }
 
 /** The files of an export that a person has edited. A change by a formatter or a merge normally does not count. */
-async function editedFiles(root: string, request: PullRequest, recorded: Recorded): Promise<FileOnDisk[]> {
-  const { records, record } = recorded;
-  const changed = changedFiles(recorded);
-  if (changed.length === 0) return [];
-  const isPlugin = Boolean(record.members);
-  const pluginName = isPlugin ? record.workflow.name : undefined;
-  const { files: freshFiles } = await compileExport(root, { ...request, pluginName });
+async function editedFiles(root: string, request: PullRequest, recorded: RecordedExport): Promise<FileOnDisk[]> {
+  const changed = await changedFilesOfWorkflow(root, request, recorded);
+  const { records } = recorded;
   const edited: FileOnDisk[] = [];
-  for (const { path, text } of changed) {
-    const fresh = freshFiles.find((file) => file.path === path);
-    // The record of a plugin also lists the files of its other workflows.
-    if (isPlugin && !fresh) continue;
-    // When the user asks to pull an opened skill, even a change that may be a formatter's counts.
-    const takesEveryChange = request.isAskedFor && isOpenedSkill(fresh);
-    const onDisk = { path, text, fresh: fresh && textOfFile(fresh) };
-    if (takesEveryChange || (await isEditedByHand(records.out, [...records.writersOf(path)], onDisk))) {
-      edited.push({ path, text, fresh });
-    }
+  for (const file of changed) {
+    // When the user asks to pull a skill in its author's layout, even a change that may be a formatter's counts.
+    const takesEveryChange = request.isAskedFor && isOpenedSkill(file.fresh);
+    const texts = { ...file, fresh: file.fresh && textOfFile(file.fresh) };
+    const recordsOfFile = [...records.writersOf(file.path)];
+    if (takesEveryChange || (await isEditedByHand(records.out, recordsOfFile, texts))) edited.push(file);
   }
   return edited;
+}
+
+/** The changed files that belong to the requested workflow, each with what an export would write there now. */
+async function changedFilesOfWorkflow(
+  root: string,
+  request: PullRequest,
+  recorded: RecordedExport,
+): Promise<FileOnDisk[]> {
+  const changed = changedFiles(recorded);
+  if (changed.length === 0) return [];
+  const { members: workflowsOfPlugin, workflow } = recorded.record;
+  const pluginName = workflowsOfPlugin ? workflow.name : undefined;
+  const { files: freshFiles } = await compileExport(root, { ...request, pluginName });
+  const withFresh = changed.map((file) => ({ ...file, fresh: freshFiles.find(({ path }) => path === file.path) }));
+  // The record of a plugin also lists the files of its other workflows, which this export does not write.
+  return workflowsOfPlugin ? withFresh.filter(({ fresh }) => fresh) : withFresh;
 }
 
 /**
@@ -135,7 +143,7 @@ async function editsIn(
 async function editsInRecordedExport(
   root: string,
   request: PullRequest,
-  recorded: Recorded,
+  recorded: RecordedExport,
 ): Promise<HandEdits | undefined> {
   const files = await editedFiles(root, request, recorded);
   return editsIn(recorded.records, request, files);
@@ -159,7 +167,7 @@ export async function findHandEdits(root: string, request: PullRequest): Promise
  * replace those edits. `request` is the one that gave the edits, so it holds the workflow from before the pull. If the
  * export has no record, or no edits any more, there is nothing to note.
  */
-export async function settleHandEdits(
+export async function recordPulledEdits(
   root: string,
   request: PullRequest,
   reviewedFingerprint: string,
@@ -174,12 +182,12 @@ export async function settleHandEdits(
     if (found.fingerprint !== reviewedFingerprint) {
       throw new UserError('conflict', 'The export was edited again meanwhile. Pull once more.');
     }
-    const { notesOfPull } = await import('../project/exports/pending.ts');
+    const { pulledEditsOf } = await import('../project/exports/pending.ts');
     const { workflow } = applyPull(request.workflow, found, choices);
-    const notes = notesOfPull(request.workflow, workflow, found, choices);
-    if (notes.length === 0) return;
+    const pulledNow = pulledEditsOf(request.workflow, workflow, found, choices);
+    if (pulledNow.length === 0) return;
     // `theirs` is set only when the record was read with conflict markers, and is not written back.
     const { theirs, pulled = [], ...record } = recorded.record;
-    await writeInside(out, recorded.recordPath, printRecord({ ...record, pulled: [...pulled, ...notes] }));
+    await writeInside(out, recorded.recordPath, printRecord({ ...record, pulled: [...pulled, ...pulledNow] }));
   });
 }

@@ -90,11 +90,11 @@ function versionsBetweenMarkers(bytes: Buffer | undefined): Versions | undefined
 }
 
 /** The file as git's merge wrote it, markers included, before the user changed anything. */
-const bytesWrittenByMerge = (path: string): Buffer | undefined => fileAt(path, 'AUTO_MERGE');
+const fileAsGitMergedIt = (path: string): Buffer | undefined => fileAt(path, 'AUTO_MERGE');
 
 /** Adds to both sides what the user has changed in a file with conflict markers, such as one resolved conflict. */
 function withHandEdits(staged: Versions, path: string, bytes: Buffer): Versions & { mayLackHandEdits?: boolean } {
-  const writtenByGit = bytesWrittenByMerge(path);
+  const writtenByGit = fileAsGitMergedIt(path);
   if (writtenByGit?.equals(bytes)) return staged;
   const beforeEdits = versionsBetweenMarkers(writtenByGit);
   const afterEdits = versionsBetweenMarkers(bytes);
@@ -108,15 +108,20 @@ function withHandEdits(staged: Versions, path: string, bytes: Buffer): Versions 
 /**
  * Git leaves only our side in a file, with no markers, if it merges the file as binary or cannot start the merge driver.
  * For such a file, this returns the sides with `edited` as ours. It returns undefined for any other file, and once the
- * user has added all of their changes.
+ * file holds all the changes of the other branch.
  */
-function versionsIfOnlyOurs(staged: Versions, edited: Workflow, path: string, ourBytes: Buffer): Versions | undefined {
-  const gitLeftOnlyOurs = bytesWrittenByMerge(path)?.equals(ourBytes);
+function versionsIfOnlyOurs(
+  staged: Versions,
+  edited: Workflow,
+  path: string,
+  bytesOnOurBranch: Buffer,
+): Versions | undefined {
+  const gitLeftOnlyOurs = fileAsGitMergedIt(path)?.equals(bytesOnOurBranch);
   if (!gitLeftOnlyOurs) return undefined;
   const versions = { ...staged, ours: edited };
   const { workflow, conflicts } = mergeWorkflows(versions);
-  const hasTheirChanges = conflicts.length === 0 && isSame(workflow, edited);
-  return hasTheirChanges ? undefined : versions;
+  const isOtherBranchIncluded = conflicts.length === 0 && isSame(workflow, edited);
+  return isOtherBranchIncluded ? undefined : versions;
 }
 
 /** What git's index holds for a file while its merge is unfinished. */

@@ -98,17 +98,17 @@ function isHarmlessFlagValue(flag: string, arg: string): boolean {
 }
 
 /** Whether an argument is a flag, a subcommand such as `run`, or a flag's harmless value. */
-const isPlainArgument = (arg: string, previous: string): boolean =>
+const isOptionOrSubcommand = (arg: string, previous: string): boolean =>
   FLAG.test(arg) || RUNNER_SUBCOMMAND.test(arg) || isHarmlessFlagValue(previous, arg);
 
-/** Finds the package that a program such as npx runs, which is its first operand. */
+/** Finds the package that a program such as npx runs, which is its first argument that belongs to no option. */
 function indexOfPackage(args: string[]): number | undefined {
   for (const [index, arg] of args.entries()) {
     const previous = args[index - 1] ?? '';
-    if (isPlainArgument(arg, previous) || ASSIGNMENT.test(arg)) continue;
-    const isOperand = !previous.startsWith('-') || FLAG_BEFORE_PACKAGE.test(previous);
-    if (isOperand) return isPackage(arg) ? index : undefined;
-    // After an unknown flag, this may be the flag's value or the package. So no later argument is taken for the package.
+    if (isOptionOrSubcommand(arg, previous) || ASSIGNMENT.test(arg)) continue;
+    const mayBeValueOfFlag = previous.startsWith('-') && !FLAG_BEFORE_PACKAGE.test(previous);
+    if (!mayBeValueOfFlag) return isPackage(arg) ? index : undefined;
+    // In `npx --unknown one two`, `one` may be the package, and then `two` may be a secret. So neither is returned.
     if (isPackage(arg)) return undefined;
   }
   return undefined;
@@ -134,7 +134,7 @@ export function hideInCommand([program = '', ...args]: string[], hide: Hide, all
   const packageIndex = RUNNER.test(program) ? indexOfPackage(args) : undefined;
   const shownArgs = args.map((arg, index) => {
     const previous = args[index - 1] ?? '';
-    if (index === packageIndex || isPlainArgument(arg, previous)) return arg;
+    if (index === packageIndex || isOptionOrSubcommand(arg, previous)) return arg;
     const [, name, assigned = ''] = ASSIGNMENT.exec(arg) ?? [];
     if (name) return name + hideValue(assigned, name);
     return FLAG.test(previous) ? hideValue(arg, previous) : hideValue(arg);

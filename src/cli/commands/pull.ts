@@ -13,7 +13,7 @@ import {
 import type { UnmatchedEdit } from '../../changes/pull/unmatched-edits.ts';
 import { ALL_TARGETS, defaultTargetOf, type ExportTarget } from '../../export/targets.ts';
 import { destinationsOf, type ExportDestination } from '../../operations/export.ts';
-import { findHandEdits, type HandEdits, settleHandEdits } from '../../operations/pull.ts';
+import { findHandEdits, type HandEdits, recordPulledEdits } from '../../operations/pull.ts';
 import { hiderOfSecretsIn } from '../../operations/secrets.ts';
 import { openToChange } from '../../operations/workflows.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
@@ -123,11 +123,12 @@ async function pullFrom(
   }
   const hideSecrets = hiderOfSecretsIn(root, [workflow, handEdits]);
   const printNote = (text: string): void => console.error(printable(hideSecrets(text)));
-  const sides = await chooseSides(workflow, handEdits, flags, printNote);
-  const moves = await chooseMoves(workflow, handEdits.unmatchedEdits, flags, printNote);
-  const choices = { sides, moves };
+  const winnerByConflict = await chooseWinnersOfConflicts(workflow, handEdits, flags, printNote);
+  const placeByEditIndex = await choosePlacesForUnmatchedEdits(workflow, handEdits.unmatchedEdits, flags, printNote);
+  const choices = { sides: winnerByConflict, moves: placeByEditIndex };
   const pulled = applyPull(workflow, handEdits, choices).workflow;
-  const notPulled = handEdits.unmatchedEdits.filter((_, index) => !moves[index]);
+  // An unmatched edit is in no field's text, so it is pulled only if the user has chosen a place for it.
+  const notPulled = handEdits.unmatchedEdits.filter((_, index) => !placeByEditIndex[index]);
   const report = [
     `From ${handEdits.paths.join(', ')}:`,
     ...changeLines(workflow, pulled, hideSecrets),
@@ -139,7 +140,7 @@ async function pullFrom(
   // The lock library listens for Ctrl+C. Give the event loop a turn, so that a pending one stops us before the write.
   await setImmediate();
   const savedPath = pulled === workflow ? undefined : await save(pulled);
-  await settleHandEdits(root, request, handEdits.fingerprint, choices);
+  await recordPulledEdits(root, request, handEdits.fingerprint, choices);
   for (const line of newProblemLines(root, path, workflow, pulled)) printNote(line);
   const outcome = savedPath ? `Saved ${savedPath}.` : 'The workflow is unchanged.';
   console.error(printable(`${outcome} ${whatNext(notPulled)}`));
@@ -187,7 +188,7 @@ const canAsk = ({ dryRun }: PullFlags): boolean => !dryRun && process.stdin.isTT
  * Decides whose text stays where both have changed: by `--keep`, or by asking. If neither is possible, it prints the
  * conflicts and throws, except in a dry run.
  */
-async function chooseSides(
+async function chooseWinnersOfConflicts(
   workflow: Workflow,
   handEdits: HandEdits,
   flags: PullFlags,
@@ -218,7 +219,7 @@ async function chooseSides(
 }
 
 /** Decides where each text goes that was added between the workflow's texts: by `--move-to`, or by asking. */
-async function chooseMoves(
+async function choosePlacesForUnmatchedEdits(
   workflow: Workflow,
   unmatchedEdits: UnmatchedEdit[],
   flags: PullFlags,

@@ -16,11 +16,11 @@ import { addAnswerSwitches } from '../answer-switches.ts';
 import { repairIdentity } from '../identity.ts';
 import { newWire, nodeFieldsMaker } from '../new-parts.ts';
 import { positionOf } from '../port-names.ts';
-import { type PortReading, repairPorts } from '../ports.ts';
+import { type PortNameRules, repairPorts } from '../ports.ts';
 import { type Log, quoted, setAside } from '../report.ts';
 
 /** Studio allowed any port name, so a name that is neither a position nor an id is guessed. */
-const PORTS: PortReading = { byPosition: arePortsPositions, guessNames: true };
+const PORTS: PortNameRules = { areNamesPositions: arePortsPositions, guessesUnknownNames: true };
 
 /**
  * In Studio, the port `branch-0` means a step's first choice. A port may also be the id of a choice, so this decides

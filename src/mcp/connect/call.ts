@@ -114,20 +114,24 @@ function callFailure({ session, list }: ServerConnection, toolName: string, erro
 export const withStderr = (message: string, stderr: string | undefined): string =>
   stderr ? `${message}\nThe end of its stderr:\n${stderr}` : message;
 
+/** Sends a tool call in the way that the server's revision of MCP needs, and returns the result unchecked. */
 async function sendCall(
   { session: { client }, list }: ServerConnection,
   params: { name: string; arguments: Record<string, unknown> },
   settings: RequestOptions,
 ): Promise<Record<string, unknown>> {
   const { name } = params;
-  if (client.getProtocolEra() === 'modern') {
-    // Only `client.callTool` sends header parameters. It gets no output schema, or it could reject a result after the
-    // tool has acted.
+  // In the new revision, a tool's schema may ask for arguments to be sent as HTTP headers too. Only `callTool` does that.
+  const usesNewRevision = client.getProtocolEra() === 'modern';
+  if (usesNewRevision) {
     const inputSchema = list.tools.find((tool) => tool.name === name)?.inputSchema;
-    return client.callTool(params, { ...settings, toolDefinition: { name, inputSchema } as Tool });
+    // With an output schema, the SDK could reject a result after the tool has acted.
+    const withoutOutputSchema = { name, inputSchema } as Tool;
+    return client.callTool(params, { ...settings, toolDefinition: withoutOutputSchema });
   }
-  if (list.taskOnly.has(name)) return runAsTask(client, params, settings);
-  // `client.callTool` would reject the whole result for one item of an unknown type.
+  const mustRunAsBackgroundTask = list.taskOnly.has(name);
+  if (mustRunAsBackgroundTask) return runAsTask(client, params, settings);
+  // A plain request accepts a result with content of an unknown type, which `callTool` would reject whole.
   return client.request({ method: 'tools/call', params }, specTypeSchemas.Result, settings);
 }
 

@@ -1,15 +1,16 @@
 import { keepingDigits } from '../../workflow/numbers.ts';
 
 /** Captures a key such as `"minimum":` or `"multipleOf":`, and its number. */
-const LIMIT = /("(?:exclusiveM|m)(?:in|ax|ultiple)[A-Za-z]*"\s*:\s*)(-?\d[\d.eE+-]*)/g;
+const SCHEMA_BOUND = /("(?:exclusiveM|m)(?:in|ax|ultiple)[A-Za-z]*"\s*:\s*)(-?\d[\d.eE+-]*)/g;
 
-/** Rewrites a message so that long numbers in a result or a schema keep their digits when parsed. A schema's limits must stay numbers. */
+/** Rewrites a message so that long numbers in a result or a schema keep their digits when parsed. */
 export function withExactResult(message: string): string {
   if (message.includes('"structuredContent"')) return keepingDigits(message);
   if (!message.includes('"inputSchema"')) return message;
-  // `keepingDigits` turns a long number into text. The limits are rounded first, so that it leaves them as numbers.
-  const withRoundedLimits = message.replace(LIMIT, (_, key, limit) => key + JSON.stringify(Number(limit)));
-  return keepingDigits(withRoundedLimits);
+  // `keepingDigits` puts quotes around each number that parsing would round. A bound such as `maximum` must stay a
+  // number, so it is rounded here, after which parsing no longer changes it.
+  const withRoundedBounds = message.replace(SCHEMA_BOUND, (_, key, bound) => key + JSON.stringify(Number(bound)));
+  return keepingDigits(withRoundedBounds);
 }
 
 /** Applies `withExactResult` to an HTTP body, which is one message, or a stream with a message on each line. */

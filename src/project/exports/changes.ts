@@ -7,7 +7,7 @@ import { readAttachment } from '../attachments.ts';
 import { resolveInside, statsOf } from '../paths.ts';
 import { hasConflictMarkers, isEditedByHand, isSameContent, wasCommittedAs } from './edits.ts';
 import type { RecordIndex, RecordOwner } from './record-index.ts';
-import { type ExportRecord, readExported, recordPath } from './records.ts';
+import { type ExportRecord, hadConflictMarkers, readExported, recordPath } from './records.ts';
 import { comparable, copyAsText, isAsWritten } from './written.ts';
 
 // The time for a diff grows with the square of its edits, so a larger one is shown as a replacement of the whole file.
@@ -169,21 +169,21 @@ async function compareCopy(
   { source, executable }: Copy,
 ): Promise<FileChange> {
   const { out, root } = comparison.records;
-  const update = (diff: string): FileChange => ({ path, action: 'update', diff });
   const found = readIfThere(out, path);
   const text = copyAsText(bytes);
   if (!found) return { path, action: 'create', diff: diffOf('', text) };
   const before = copyAsText(found.bytes);
   const change = await compareText(comparison, path, before, text);
-  // A copy that equals a committed version of its original holds no work of its own.
-  if (change.conflict === EDITED_BY_HAND && wasCommittedAs(root, source, before)) return update(change.diff);
-  if (change.action === 'update') return change;
-
-  // The texts count as the same, but the bytes or the mode may still differ.
-  const differsOnlyInBytes = before === text && Buffer.compare(found.bytes, bytes) !== 0;
-  if (differsOnlyInBytes) return update('@@ Its line ends or encoding change @@\n');
-  if (found.executable === executable) return change;
-  return update(`@@ It becomes ${executable ? 'executable' : 'not executable'} @@\n`);
+  if (change.action === 'keep') {
+    const update = (diff: string): FileChange => ({ path, action: 'update', diff });
+    const differsOnlyInBytes = before === text && Buffer.compare(found.bytes, bytes) !== 0;
+    if (differsOnlyInBytes) return update('@@ Its line ends or encoding change @@\n');
+    if (found.executable === executable) return change;
+    return update(`@@ It becomes ${executable ? 'executable' : 'not executable'} @@\n`);
+  }
+  // A copy that equals a committed version of its original holds no work of its own, so replacing it needs no consent.
+  const isOnlyOutdated = change.conflict === EDITED_BY_HAND && wasCommittedAs(root, source, before);
+  return isOnlyOutdated ? { path, action: 'update', diff: change.diff } : change;
 }
 
 async function compareFile(comparison: ExportComparison, { path, text, copy }: ExportFile): Promise<FileChange> {
@@ -243,9 +243,8 @@ export async function compareExport(records: RecordIndex, next: NewExport): Prom
   const changes = await Promise.all(next.files.map((file) => compareFile(comparison, file)));
   changes.push(...(await staleFiles(comparison, replaced)));
   for (const [path, record] of replaced) {
-    // Only a record that was read from a file with conflict markers has `theirs`.
-    const hasMarkers = record.theirs !== undefined;
-    if (hasMarkers) changes.push({ path, action: 'update', diff: '@@ Its conflict markers are removed @@\n' });
+    if (hadConflictMarkers(record))
+      changes.push({ path, action: 'update', diff: '@@ Its conflict markers are removed @@\n' });
   }
   return { changes, replacedRecords: [...replaced.keys()] };
 }

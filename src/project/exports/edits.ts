@@ -5,7 +5,7 @@ import { textIn } from '../../import/decode.ts';
 import { readAttachment } from '../attachments.ts';
 import { commitsBeingMerged, commitsOf, fileAt, latestMerge } from '../git.ts';
 import { isOnPath, resolveInside, statsOf } from '../paths.ts';
-import { type ExportRecord, parseRecord } from './records.ts';
+import { type ExportRecord, hadConflictMarkers, parseRecord } from './records.ts';
 import { isAsWritten, type RecordedFile } from './written.ts';
 
 /** Our side and their side of a text with conflict markers. Undefined if it has no conflict. */
@@ -50,35 +50,39 @@ function textsOnDisk(out: string, path: string): string[] {
 }
 
 /** Returns the text that a record describes. For a digest, it looks for a match on disk and then in git. */
-function recordedText(out: string, path: string, written: RecordedFile | undefined): string | undefined {
-  if (!written) return undefined;
-  if ('text' in written) return written.text;
-  const onDisk = textsOnDisk(out, path).find((text) => isAsWritten(text, written));
+function findExportedText(out: string, path: string, recordedFile: RecordedFile | undefined): string | undefined {
+  if (!recordedFile) return undefined;
+  if ('text' in recordedFile) return recordedFile.text;
+  const onDisk = textsOnDisk(out, path).find((text) => isAsWritten(text, recordedFile));
   if (onDisk !== undefined) return onDisk;
   if (!isOnPath('git')) return undefined;
   for (const { id } of commitsOf(resolveInside(out, path))) {
     const text = textAt(out, path, id);
-    if (text !== undefined && isAsWritten(text, written)) return text;
+    if (text !== undefined && isAsWritten(text, recordedFile)) return text;
   }
   return undefined;
 }
 
 /** What was last exported to `path`. Where the record has only a digest, that text must be on disk or in git. */
 export const lastExported = (out: string, record: ExportRecord, path: string): string | undefined =>
-  recordedText(out, path, record.files[path]);
+  findExportedText(out, path, record.files[path]);
 
 /** What an export had written to `path` at a commit. If it was committed in a formatted form, that is returned too. */
 async function exportedAt(out: string, recordPath: string, path: string, commit: string): Promise<string[]> {
-  const recordText = textAt(out, recordPath, commit);
-  if (recordText === undefined) return [];
-  const written = parseRecord(recordText)?.files[path];
+  const recordedFile = recordAt(out, recordPath, commit)?.files[path];
+  if (!recordedFile) return [];
   const committed = textAt(out, path, commit);
   // The record may hold only a digest. If the committed text matches it, there is no need to search for the text.
-  const isCommittedAsWritten = committed !== undefined && isAsWritten(committed, written);
-  const exported = isCommittedAsWritten ? committed : recordedText(out, path, written);
+  const isCommittedAsExported = committed !== undefined && isAsWritten(committed, recordedFile);
+  const exported = isCommittedAsExported ? committed : findExportedText(out, path, recordedFile);
   if (exported === undefined) return [];
   const isOnlyFormatted = committed !== undefined && (await isSameContent(path, committed, exported));
   return isOnlyFormatted ? [exported, committed] : [exported];
+}
+
+function recordAt(out: string, recordPath: string, commit: string): ExportRecord | undefined {
+  const json = textAt(out, recordPath, commit);
+  return json === undefined ? undefined : parseRecord(json);
 }
 
 /**
@@ -98,16 +102,15 @@ function couldBeMergeOf(text: string, versions: string[]): boolean {
   return versionLines.map(sharedPart).includes(sharedInText);
 }
 
-/** The commits whose exports may have gone into the file: those of a merge in progress, or of the merge that made it. */
-function mergedCommits(out: string, path: string, text: string, inProgress: string[]): string[] {
-  if (inProgress.length > 0) return inProgress;
+/** The parents of the latest merge commit, if the file still has the text that it had in that commit. */
+function parentsOfMergeThatWrote(out: string, path: string, text: string): string[] {
   const [merge, ...parents] = latestMerge(out);
   const isUnchangedSinceMerge = merge !== undefined && textAt(out, path, merge) === text;
   return isUnchangedSinceMerge ? parents : [];
 }
 
 /** Whether each text is one of the versions, apart from formatting. */
-async function areAllVersions(path: string, texts: string[], versions: string[]): Promise<boolean> {
+async function isEachAmongVersions(path: string, texts: string[], versions: string[]): Promise<boolean> {
   async function isVersion(text: string): Promise<boolean> {
     if (versions.includes(text)) return true;
     for (const version of versions) {
@@ -119,13 +122,13 @@ async function areAllVersions(path: string, texts: string[], versions: string[])
   return results.every(Boolean);
 }
 
-/** Returns what exports had written to `path` at the commits, and how many of the commits hold it unedited. */
+/** Returns what exports had written to `path` at the commits, and whether each commit holds it unedited. */
 async function exportsAtCommits(
   out: string,
   recordPaths: string[],
   path: string,
   commits: string[],
-): Promise<{ versions: string[]; uneditedCount: number }> {
+): Promise<{ versions: string[]; isUneditedInAll: boolean }> {
   const versions: string[] = [];
   const unedited = new Set<string>();
   for (const commit of commits) {
@@ -136,7 +139,7 @@ async function exportsAtCommits(
       if (committed !== undefined && exported.includes(committed)) unedited.add(commit);
     }
   }
-  return { versions, uneditedCount: unedited.size };
+  return { versions, isUneditedInAll: unedited.size === commits.length };
 }
 
 /**
@@ -150,16 +153,16 @@ export async function isEditedByHand(
 ): Promise<boolean> {
   // A record with conflict markers describes the file twice, once for each side.
   const recorded = records.flatMap(([, { files, theirs }]) => [files[path], theirs?.[path]]);
-  if (recorded.some((written) => isAsWritten(text, written))) return false;
+  if (recorded.some((recordedFile) => isAsWritten(text, recordedFile))) return false;
 
   const conflictSides = conflictSidesOf(text);
   const hasMarkers = conflictSides !== undefined;
-  const sides = conflictSides ?? [text];
-  const versions = recorded.flatMap((written) => recordedText(out, path, written) ?? []);
+  const textsWithoutMarkers = conflictSides ?? [text];
+  const versions = recorded.flatMap((recordedFile) => findExportedText(out, path, recordedFile) ?? []);
   if (fresh !== undefined) versions.push(fresh);
-  if (await areAllVersions(path, sides, versions)) return false;
+  if (await isEachAmongVersions(path, textsWithoutMarkers, versions)) return false;
   if (!isOnPath('git')) return true;
-  return !(await isMergeOfExports(out, records, { path, text, sides, hasMarkers }, versions));
+  return !(await isMergeOfExports(out, records, { path, text, textsWithoutMarkers, hasMarkers }, versions));
 }
 
 interface MergedFile {
@@ -167,7 +170,7 @@ interface MergedFile {
   text: string;
   hasMarkers: boolean;
   /** The two sides of its conflict markers, or else just its text. */
-  sides: string[];
+  textsWithoutMarkers: string[];
 }
 
 /** A guess needs a version for each side of the merge, besides the one that an export would write now. */
@@ -177,27 +180,23 @@ const MIN_VERSIONS_TO_GUESS = 3;
 async function isMergeOfExports(
   out: string,
   records: [string, ExportRecord][],
-  { path, text, sides, hasMarkers }: MergedFile,
+  { path, text, textsWithoutMarkers, hasMarkers }: MergedFile,
   knownVersions: string[],
 ): Promise<boolean> {
-  // Whoever resolved a conflict may have taken the file from one side and its record from the other. So the file is
-  // also compared with what was exported at each of the merged commits.
   const commitsInProgress = commitsBeingMerged(out);
-  const recordPaths = records.map(([recordPath]) => recordPath);
-  const commits = mergedCommits(out, path, text, commitsInProgress);
-  const inGit = await exportsAtCommits(out, recordPaths, path, commits);
-  const versions = [...knownVersions, ...inGit.versions];
-  if (await areAllVersions(path, sides, versions)) return true;
-
-  // AUTO_MERGE is what git itself wrote, markers included. If the file still equals that, and neither side had a hand
-  // edit, then the file has none.
   const isMergeInProgress = commitsInProgress.length > 0;
-  const isMergeOfUnedited = isMergeInProgress && inGit.uneditedCount === commitsInProgress.length;
-  if (isMergeOfUnedited && textAt(out, path, 'AUTO_MERGE') === text) return true;
+  const mergedCommits = isMergeInProgress ? commitsInProgress : parentsOfMergeThatWrote(out, path, text);
+  const recordPaths = records.map(([recordPath]) => recordPath);
+  const atMergedCommits = await exportsAtCommits(out, recordPaths, path, mergedCommits);
+  const versions = [...knownVersions, ...atMergedCommits.versions];
+  // Whoever resolved a conflict may have taken the file from one commit and its record from the other.
+  if (await isEachAmongVersions(path, textsWithoutMarkers, versions)) return true;
+
+  // AUTO_MERGE is what git itself wrote, markers included. If it merged only unedited exports, that has no hand edit.
+  if (isMergeInProgress && atMergedCommits.isUneditedInAll && textAt(out, path, 'AUTO_MERGE') === text) return true;
 
   // The last check is only a guess from the lines, so it is made only while a merge is unresolved.
-  const hasRecordWithMarkers = records.some(([, { theirs }]) => theirs !== undefined);
-  const isMergeUnresolved = hasMarkers || hasRecordWithMarkers || isMergeInProgress;
+  const isMergeUnresolved = hasMarkers || records.some(([, record]) => hadConflictMarkers(record)) || isMergeInProgress;
   if (!isMergeUnresolved || versions.length < MIN_VERSIONS_TO_GUESS) return false;
-  return sides.every((side) => couldBeMergeOf(side, versions));
+  return textsWithoutMarkers.every((one) => couldBeMergeOf(one, versions));
 }

@@ -9,7 +9,7 @@ import { groupBy } from '../../workflow/values.ts';
 import { shortDigest } from '../digest.ts';
 import { isSameContent, lastExported } from './edits.ts';
 import type { RecordIndex } from './record-index.ts';
-import type { ExportRecord, PullNote } from './records.ts';
+import type { ExportRecord, PulledEdit } from './records.ts';
 import { spansOf, textOfFile } from './written.ts';
 
 export interface FileOnDisk {
@@ -38,53 +38,57 @@ function stillHas(current: string, base: string, edited: string): boolean {
 }
 
 /**
- * Whether a note of an earlier pull still holds. It does if the user chose to drop the edit, or if the workflow still
- * has what was pulled. After an undo it does not, and the edit in the file counts as a hand edit again.
+ * Whether an earlier pull of the edit from `base` to `edited` still counts. It does if the user chose to drop the edit,
+ * or if the workflow still has what was pulled. After an undo it does not, and the edit is a hand edit again.
  */
-function isNoteValid(note: PullNote, workflow: Workflow, base: string, edited: string): boolean {
-  const wasEditDropped = note.result === undefined;
+function isStillPulled(
+  pulled: PulledEdit,
+  workflow: Workflow,
+  { base, edited }: { base: string; edited: string },
+): boolean {
+  const wasEditDropped = pulled.result === undefined;
   if (wasEditDropped) return true;
-  const current = readField(workflow, note) ?? '';
-  return shortDigest(current) === note.result || stillHas(current, base, edited);
+  const current = readField(workflow, pulled) ?? '';
+  return shortDigest(current) === pulled.result || stillHas(current, base, edited);
 }
 
-/** Finds the notes that were made about exactly this text. */
-type NoteFinder = (text: string) => PullNote[];
+/** Finds the earlier pulls that took exactly this text from the file. */
+type PullsOfText = (text: string) => PulledEdit[];
 
-function noteFinder(notes: PullNote[]): NoteFinder {
-  // Without notes there is no need to compute digests.
-  if (notes.length === 0) return () => [];
-  const byDigest = groupBy(notes, ({ edited }) => edited);
+function indexByText(pulledEdits: PulledEdit[]): PullsOfText {
+  // Without earlier pulls there is no need to compute digests.
+  if (pulledEdits.length === 0) return () => [];
+  const byDigest = groupBy(pulledEdits, ({ edited }) => edited);
   return (text) => byDigest.get(shortDigest(text)) ?? [];
 }
 
 /** Returns the edit as it is still to be pulled, or undefined if there is nothing left to pull. */
-function remainingEdit(workflow: Workflow, edit: TextEdit, notesOn: NoteFinder): TextEdit | undefined {
-  const current = readField(workflow, edit.ref) ?? '';
+function remainingEdit(workflow: Workflow, edit: TextEdit, pullsOfText: PullsOfText): TextEdit | undefined {
+  const { ref, base = '', edited: textInFile } = edit;
+  const textInWorkflow = readField(workflow, ref) ?? '';
   const preferEdit = (): 'theirs' => 'theirs';
-  const changesNothing = mergeEdit(current, edit, preferEdit) === current;
+  const changesNothing = mergeEdit(textInWorkflow, edit, preferEdit) === textInWorkflow;
   if (changesNothing) return undefined;
 
-  const isOfField = (note: PullNote): boolean => keyOfField(note) === keyOfField(edit.ref);
-  const fieldNotes = notesOn(edit.edited).filter(isOfField);
-  const wasPulled = fieldNotes.some((note) => isNoteValid(note, workflow, edit.base ?? '', edit.edited));
-  if (wasPulled) return undefined;
+  const isOfField = (pulled: PulledEdit): boolean => keyOfField(pulled) === keyOfField(ref);
+  const pullsOfThisEdit = pullsOfText(textInFile).filter(isOfField);
+  // A pull leaves the edit in the file. It must not be pulled twice, unless the user has undone the pull.
+  if (pullsOfThisEdit.some((pulled) => isStillPulled(pulled, workflow, { base, edited: textInFile }))) return undefined;
 
-  // If the file was edited again after a pull, the new edit starts from what was pulled.
-  const isCurrentFromPull = notesOn(current).some(isOfField);
-  return isCurrentFromPull ? { ...edit, base: current } : edit;
+  // If the workflow's text was itself pulled from this file, the file has been edited again, starting from that text.
+  const wasWorkflowTextPulled = pullsOfText(textInWorkflow).some(isOfField);
+  return wasWorkflowTextPulled ? { ...edit, base: textInWorkflow } : edit;
 }
 
 /** Leaves out the edits that the workflow already has, and those that an earlier pull has dealt with. */
-function withoutPulled(workflow: Workflow, { edits, unmatchedEdits }: FileEdits, notes: PullNote[]): FileEdits {
-  const notesOn = noteFinder(notes);
-  // Moving an unmatched edit only adds text to a field, so it is checked as an edit of an empty text.
-  const emptyBase = '';
-  const wasMovedToField = ({ added, isMovable }: UnmatchedEdit): boolean =>
-    isMovable && notesOn(added).some((note) => isNoteValid(note, workflow, emptyBase, added));
+function withoutPulled(workflow: Workflow, { edits, unmatchedEdits }: FileEdits, pulledEdits: PulledEdit[]): FileEdits {
+  const pullsOfText = indexByText(pulledEdits);
+  // An unmatched edit is outside every field's text. A pull can only add its new text to a field, replacing nothing.
+  const wasAddedToField = ({ added, isMovable }: UnmatchedEdit): boolean =>
+    isMovable && pullsOfText(added).some((pulled) => isStillPulled(pulled, workflow, { base: '', edited: added }));
   return {
-    edits: edits.flatMap((edit) => remainingEdit(workflow, edit, notesOn) ?? []),
-    unmatchedEdits: unmatchedEdits.filter((unmatchedEdit) => !wasMovedToField(unmatchedEdit)),
+    edits: edits.flatMap((edit) => remainingEdit(workflow, edit, pullsOfText) ?? []),
+    unmatchedEdits: unmatchedEdits.filter((unmatchedEdit) => !wasAddedToField(unmatchedEdit)),
   };
 }
 
@@ -125,32 +129,38 @@ export const countEdits = ({ edits, unmatchedEdits }: FileEdits): number => edit
 
 /** The edits that an export would destroy. */
 export async function pendingEdits(records: RecordIndex, workflow: Workflow, file: FileOnDisk): Promise<FileEdits> {
-  const writers = [...records.writersOf(file.path).values()];
-  const notes = writers.flatMap(({ pulled = [] }) => pulled.filter(({ path }) => path === file.path));
-  // A skill and a command share their agents' files. The record that shows the fewest edits is the one that wrote last.
+  // Several records can list one file, as when a workflow's skill and its command both write the same agent file.
+  const recordsOfFile = [...records.writersOf(file.path).values()];
+  const pulledEdits = recordsOfFile.flatMap(({ pulled = [] }) => pulled.filter(({ path }) => path === file.path));
+  // The record from which the file differs least is taken to be that of the latest export.
   let closest: FileEdits | undefined;
-  for (const record of writers) {
+  for (const record of recordsOfFile) {
     const found = await editsSince(record, records.out, workflow, file);
     if (!closest || countEdits(found) < countEdits(closest)) closest = found;
   }
   const edits = closest ?? (await editsSince(undefined, records.out, workflow, file));
-  return withoutPulled(workflow, edits, notes);
+  return withoutPulled(workflow, edits, pulledEdits);
 }
 
-/** The notes for a pull that turned the workflow `before` into `after`. */
-export function notesOfPull(before: Workflow, after: Workflow, found: FileEdits, { moves }: PullChoices): PullNote[] {
-  function noteOf(path: string, ref: FieldRef, editedText: string): PullNote {
+/** What the record keeps of a pull that turned the workflow `before` into `after`. */
+export function pulledEditsOf(
+  before: Workflow,
+  after: Workflow,
+  found: FileEdits,
+  { moves }: PullChoices,
+): PulledEdit[] {
+  function pulledEditOf(path: string, ref: FieldRef, editedText: string): PulledEdit {
     const fieldAfter = readField(after, ref) ?? '';
-    // If the pull left the field as it was, the user chose to drop the edit. Such a note has no result.
+    // If the pull left the field as it was, the user chose to drop the edit. There is then no result.
     const wasEditDropped = fieldAfter === readField(before, ref);
     const result = wasEditDropped ? undefined : shortDigest(fieldAfter);
     return { path, ...ref, edited: shortDigest(editedText), result };
   }
-  const editNotes = found.edits.map(({ path, ref, edited }) => noteOf(path, ref, edited));
-  const unmatchedEditNotes = found.unmatchedEdits.flatMap((unmatchedEdit, index) => {
+  const ofFields = found.edits.map(({ path, ref, edited }) => pulledEditOf(path, ref, edited));
+  const ofUnmatched = found.unmatchedEdits.flatMap((unmatchedEdit, index) => {
     const chosenTarget = moves[index];
     const ref = fieldToMoveTo(before, unmatchedEdit, chosenTarget);
-    return ref ? [noteOf(unmatchedEdit.path, ref, unmatchedEdit.added)] : [];
+    return ref ? [pulledEditOf(unmatchedEdit.path, ref, unmatchedEdit.added)] : [];
   });
-  return [...editNotes, ...unmatchedEditNotes];
+  return [...ofFields, ...ofUnmatched];
 }

@@ -12,7 +12,7 @@ import { RECORDS_FOLDER } from './records-folder.ts';
 import { parseFieldRef, parseWritten, printWritten, type RecordedFile, withoutKeptEdits } from './written.ts';
 
 /** Says that a pull dealt with one edit of a file. It holds only digests, so no export can depend on it. */
-export interface PullNote extends FieldRef {
+export interface PulledEdit extends FieldRef {
   path: string;
   /** The digest of the text as it was in the file. */
   edited: string;
@@ -33,10 +33,12 @@ export interface ExportRecord {
   /** By path. */
   files: Record<string, RecordedFile>;
   /** The pulls since this export. */
-  pulled?: PullNote[];
+  pulled?: PulledEdit[];
   /** Where the record holds conflict markers: `files` as the other side has them. */
   theirs?: Record<string, RecordedFile>;
 }
+
+export const hadConflictMarkers = ({ theirs }: ExportRecord): boolean => theirs !== undefined;
 
 export const recordPath = (name: string, target: ExportTarget): string =>
   `${RECORDS_FOLDER}/${commandName(name)}.${target}.json`;
@@ -93,7 +95,7 @@ export function printRecord({ files, ...record }: ExportRecord): string {
   return `${withoutClosingBrace},\n  "files": {\n${entries.join(',\n')}\n  }\n}\n`;
 }
 
-function parseNote(value: unknown): PullNote {
+function parsePulledEdit(value: unknown): PulledEdit {
   const { path, edited, result } = recordOf(value);
   return {
     ...parseFieldRef(value),
@@ -125,7 +127,7 @@ function parseWithoutMarkers(text: string): ExportRecord | undefined {
     ...(Array.isArray(value.members) && { members: value.members.map(String) }),
     target,
     ...(value.isOriginal === true && { isOriginal: true }),
-    ...(Array.isArray(value.pulled) && { pulled: value.pulled.map(parseNote) }),
+    ...(Array.isArray(value.pulled) && { pulled: value.pulled.map(parsePulledEdit) }),
     files: Object.fromEntries(paths.map((path) => [path, parseFile(path)])),
   };
 }

@@ -1,5 +1,5 @@
 // How a record stores one file of an export.
-import { countLines, type ExportFile, type FieldRef, type TextSpan } from '../../export/markdown/print.ts';
+import { countLines, type ExportFile, type FieldRef, type Piece, type TextSpan } from '../../export/markdown/print.ts';
 import { textIn } from '../../import/decode.ts';
 import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
 import { shortDigest } from '../digest.ts';
@@ -23,24 +23,30 @@ export const textOfFile = ({ text, copy }: ExportFile): string =>
   copy?.bytes ? copyAsText(copy.bytes) : comparable(text);
 
 /**
- * The ranges of lines that come from the workflow's fields. The file of an opened skill is made of `pieces`, which are
- * ranges of characters, so those are converted to lines.
+ * The ranges of lines that come from the workflow's fields. An opened skill has `pieces` instead: ranges of characters
+ * that follow each other without a gap, and each begin at the start of a line. Those are converted to lines.
  */
 export function spansOf({ text, texts = [], pieces }: ExportFile): TextSpan[] {
   if (!pieces) return texts;
   const spans: TextSpan[] = [];
   let line = 0;
-  for (const { of, nodeId, start, end, texts: inner = [] } of pieces) {
-    const lineBreaks = countLines(comparable(text.slice(start, end))) - 1;
-    // The piece with the last character also gets the line after the last line break. Empty pieces may follow it.
-    const hasLastCharacter = start < end && end === text.length;
-    const lines = hasLastCharacter ? lineBreaks + 1 : lineBreaks;
-    // The export itself wrote an `added` piece, so only the spans inside it come from fields.
-    if (of !== 'added') spans.push({ nodeId, field: ['piece', of], form: 'piece', line, lines });
-    for (const span of inner) spans.push({ ...span, line: line + span.line });
+  for (const piece of pieces) {
+    const { of: kind, nodeId, texts: spansInside = [] } = piece;
+    const lines = linesOfPiece(piece, text);
+    const isAuthorsText = kind !== 'added';
+    if (isAuthorsText) spans.push({ nodeId, field: ['piece', kind], form: 'piece', line, lines });
+    for (const span of spansInside) spans.push({ ...span, line: line + span.line });
     line += lines;
   }
   return spans;
+}
+
+/** A piece has one line for each of its line breaks. The piece that ends the file also has the line after the last. */
+function linesOfPiece({ start, end }: Piece, fileText: string): number {
+  const lineBreaks = countLines(comparable(fileText.slice(start, end))) - 1;
+  // Empty pieces may follow the one with the last character.
+  const hasLastCharacter = start < end && end === fileText.length;
+  return hasLastCharacter ? lineBreaks + 1 : lineBreaks;
 }
 
 /** What a record keeps of a file. */
@@ -112,7 +118,10 @@ export function parseWritten(files: Record<string, unknown>, path: string): Reco
   return Array.isArray(entries) ? parseLinesWithMarkers(entries) : { digest: String(stored) };
 }
 
-/** The reverse of `linesWithMarkers`. A span whose end a merge has lost is dropped, so its edits are not pulled. */
+/**
+ * Reads entries such as `["# Title", {…}, "Text", null]`: a string is a line, an object opens a span, and `null` ends
+ * it. A span whose end a merge has lost is dropped, so its edits are not pulled.
+ */
 function parseLinesWithMarkers(entries: unknown[]): RecordedFile {
   const lines: string[] = [];
   const texts: TextSpan[] = [];
@@ -125,9 +134,9 @@ function parseLinesWithMarkers(entries: unknown[]): RecordedFile {
     const isLine = typeof entry === 'string';
     if (isLine) lines.push(entry);
     if (!openSpan) continue;
-    // A span with margins covers one line, so it ends there. Any other span ends at the next `null`.
-    const endsSpan = openSpan.margins !== undefined || !isLine;
-    if (endsSpan) {
+    // A span that is only a part of one line, such as a title in a heading, has no `null` after it.
+    const isPartOfOneLine = openSpan.margins !== undefined;
+    if (isPartOfOneLine || !isLine) {
       texts.push({ ...openSpan, lines: lines.length - openSpan.line });
       openSpan = undefined;
     }

@@ -4,7 +4,7 @@ import { ALL_TARGETS } from '../../export/targets.ts';
 import { compileContext, saveContext } from '../../operations/context.ts';
 import { isExportOutdated, reviewExport } from '../../operations/export.ts';
 import { hiddenExportProblems } from '../../operations/library.ts';
-import { findHandEdits, type PullRequest, settleHandEdits } from '../../operations/pull.ts';
+import { findHandEdits, type PullRequest, recordPulledEdits } from '../../operations/pull.ts';
 import { readinessOf } from '../../operations/readiness.ts';
 import { findProjectSecrets } from '../../operations/secrets.ts';
 import { agentSetups, setUpAgent } from '../../operations/setup.ts';
@@ -76,7 +76,7 @@ export const exportRoutes = ({ root }: ServerContext) => ({
   })),
   /** Records a pull after the workflow is saved. It takes the request that found the edits, and their `fingerprint`. */
   'POST exports/settle': withBody({ ...EXPORT, reviewed: Type.String(), choices }, async (request) => {
-    await settleHandEdits(root, toPullRequest(root, request), request.reviewed, request.choices);
+    await recordPulledEdits(root, toPullRequest(root, request), request.reviewed, request.choices);
     return {};
   }),
   'POST exports/outdated': withBody({ workflow, file }, async (request) => ({

@@ -22,10 +22,13 @@ export function findSteps(markdown: Markdown, firstLine: number): Part[] {
   const firstStep = parts.findIndex(({ isStep }) => isStep);
   if (firstStep < 0) return [{ line: firstLine, title: '', isStep: true }];
 
-  const withLeadIns = joinLeadIns(parts.slice(firstStep));
-  // Other text becomes a step. Any more such text is left out here, which leaves its lines in that same step.
-  const steps = withLeadIns.filter((part, index) => part.isStep || withLeadIns[index - 1]?.isStep);
-  return steps.map((part) => (part.isStep ? part : { ...part, title: part.title || titleFromLine(lines[part.line]) }));
+  const starts = withOtherTextJoined(joinLeadIns(parts.slice(firstStep)));
+  return starts.map((part) => (part.isStep ? part : { ...part, title: part.title || titleFromLine(lines[part.line]) }));
+}
+
+/** Joins neighbouring parts that are not steps. A part ends where the next begins, so only the first must be kept. */
+function withOtherTextJoined(parts: Part[]): Part[] {
+  return parts.filter((part, index) => part.isStep || parts[index - 1]?.isStep);
 }
 
 /** Makes each step begin at the text that introduces it. The parts from there up to the step are left out. */
@@ -116,10 +119,14 @@ function partOfPlainSection(section: Section, { isBetweenSteps }: { isBetweenSte
   return partOf(section, { isStep: isStepByPlace || ACTION_TITLE.test(section.title) });
 }
 
-/** Numbers inside a step are its details. "2. Build" is a phase only if it holds something like "Step 1". */
-function isOneStep(section: Section, innerSteps: Section[]): boolean {
-  if (innerSteps.length === 0 || isStepTag(section) || STEP_TITLE.test(section.title)) return true;
-  const holdsNamedSteps = innerSteps.some(({ title }) => isStepOrPhase(title));
+/** Whether a section is one step, rather than a phase whose numbered subsections are steps of their own. */
+function isOneStep(section: Section, numberedSubsections: Section[]): boolean {
+  if (numberedSubsections.length === 0) return true;
+  // Numbers inside "Step 2" or `<step>` are only its details.
+  const callsItselfStep = isStepTag(section) || STEP_TITLE.test(section.title);
+  if (callsItselfStep) return true;
+  // A title such as "2. Build" is a step too, unless a subsection has a title such as "Step 1".
+  const holdsNamedSteps = numberedSubsections.some(({ title }) => isStepOrPhase(title));
   return NUMBERED_TITLE.test(section.title) && !holdsNamedSteps;
 }
 
