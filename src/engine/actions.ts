@@ -5,7 +5,7 @@ import { leadsToAction } from './called-skills.ts';
 import { currentItem, isFirstItem, isWithinItem } from './for-each.ts';
 import { allTargetsOf, exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
-import { type CommandKey, contextOf, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
+import { type CommandKey, itemWhenPassed, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
 import {
   catchingWorkflowCall,
   enclosingRound,
@@ -90,7 +90,7 @@ function isInSameForEaches(run: RunDraft, check: RunStep, key: CommandKey): bool
   const aroundCheck = enclosingRounds(run, check.id);
   if (!running.every((round) => aroundCheck.includes(round))) return false;
   // For-each steps nest, so fewer of them now means that an inner one has finished.
-  const aroundCheckWhenPassed = contextOf(run, key).bookmark?.rounds ?? [];
+  const aroundCheckWhenPassed = itemWhenPassed(run, key)?.rounds ?? [];
   return aroundCheck.length === aroundCheckWhenPassed.length;
 }
 

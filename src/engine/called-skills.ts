@@ -5,7 +5,15 @@ import { currentItem } from './for-each.ts';
 import { canRecur } from './loops.ts';
 import { isAction, type RunPlan, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
-import { contextName, contextOf, forgetPass, isUndecidedPass, passOf, storeContext, storePass } from './rechecks.ts';
+import {
+  canGoStale,
+  forgetPass,
+  passDetailsName,
+  passDetailsOf,
+  passOf,
+  storeEnvAndItem,
+  storePass,
+} from './rechecks.ts';
 import { type CalledSkill, endRun, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 
 /** No field is set if the step ends as the agent has reported. */
@@ -112,21 +120,23 @@ export function recordSkillAction(run: RunDraft, step: RunStep, { hasActed }: Sk
   storePass(run, { ...key, isAction: true });
   // A failed recheck of the skill's own checks overwrites the step's result. So a copy is stored with the pass, where
   // `skipAction` reads it.
-  if (result !== undefined) run.values = patched(run.values, { [contextName(key)]: { result } });
+  if (result !== undefined) run.values = patched(run.values, { [passDetailsName(key)]: { result } });
 }
 
 /** The passes of the called run become passes of the Skill step, so that they go stale and are repeated like any other. */
 function adoptChecks(caller: RunDraft, step: RunStep, calledRun: PlannedRun): void {
   const item = currentItem(caller, step);
   for (const pass of calledRun.progress.passes ?? []) {
-    // A pass already has `called` if the called run took it over from a Skill step of its own.
-    const called = pass.called ?? calledCheckOf(calledRun.plan, pass.step);
+    // The called run may itself have taken this check over, from a Skill step of its own.
+    const calledCheck = pass.called ?? calledCheckOf(calledRun.plan, pass.step);
     // Only a command can be repeated, so the pass of any other step is left out.
-    if (!called) continue;
-    const key = { step: step.id, item, check: contextName(pass) };
+    if (!calledCheck) continue;
+    // One Skill step has many called checks, so `check` gets a name that is unique within the called run.
+    const key = { step: step.id, item, check: passDetailsName(pass) };
     const { files, writesFiles, isAction } = pass;
-    storePass(caller, { ...key, called, files, writesFiles, isAction });
-    storeContext(caller, step, key, contextOf(calledRun, pass).env);
+    storePass(caller, { ...key, called: calledCheck, files, writesFiles, isAction });
+    const { env } = passDetailsOf(calledRun, pass);
+    storeEnvAndItem(caller, step, key, env);
   }
 }
 
@@ -147,13 +157,12 @@ export function completeRun(run: RunDraft): void {
   const { values } = run;
   endRun(run, 'completed');
 
-  // A command that may be either a check or an action can go stale too, so the caller needs its pass.
-  const checks = passes.filter((pass) => !pass.isAction || isUndecidedPass(pass));
+  const checks = passes.filter(canGoStale);
   if (checks.length === 0 || !run.environment.mayHaveCaller?.()) return;
   run.progress.passes = checks;
   for (const check of checks) {
-    const { env } = contextOf({ values }, check);
-    if (env) run.values[contextName(check)] = { env };
+    const { env } = passDetailsOf({ values }, check);
+    if (env) run.values[passDetailsName(check)] = { env };
   }
 }
 

@@ -1,24 +1,25 @@
 import { messageOf } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { cancelWaitingActions, canGoBackToCheck } from './actions.ts';
-import { restoreBookmark } from './bookmarks.ts';
 import { withRecheckCommand } from './called-skills.ts';
 import type { CommandOutcome } from './events.ts';
 import { currentItem, isWithinItem, itemName } from './for-each.ts';
+import { restoreItem } from './item-snapshots.ts';
 import type { RunCommand, RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
 import {
   type CommandKey,
   commandEnvName,
-  contextOf,
   describeCheck,
   forgetPass,
+  itemWhenPassed,
   markPassStale,
+  passDetailsOf,
   passOf,
   recheckRefusal,
   recordPass,
   recordRepeatedPass,
-  resetRepeats,
+  resetRecheckCounts,
   setFailurePathTaken,
 } from './rechecks.ts';
 import { parseResult } from './results.ts';
@@ -78,7 +79,7 @@ export function orderRecheck(run: RunDraft, step: RunStep, pass: Pass): readonly
     // This task stays in the queue, so that a resumed run looks for stale checks again.
     return [{ do: 'advance' }];
   }
-  const { env } = contextOf(run, pass);
+  const { env } = passDetailsOf(run, pass);
   if (env) run.values = { ...run.values, [commandEnvName(step.id)]: env };
   const key: CommandKey = { step: pass.step, item: pass.item, check: pass.check };
   run.progress.rechecking = key;
@@ -149,7 +150,7 @@ export function endCommand(run: RunDraft, commandNumber: number, outcome: Comman
   if (progress.rechecking?.step === step.id) return endRecheck(run, step, progress.rechecking, outcome);
   // A command that was not allowed to run fails the whole run, and does not take its failure path.
   if (outcome.refusal) return failRunAt(run, step, { by: 'runsheet', reason: outcome.refusal });
-  resetRepeats(run);
+  resetRecheckCounts(run);
   resetRefusedStops(run);
   const result = commandResultOf(step, outcome);
   storeErrorOutput(run, step, outcome);
@@ -194,7 +195,7 @@ function recheckResultOf(run: RunDraft, step: RunStep, pass: Pass | undefined, o
 /** A recheck that passes leaves the run where it is. One that fails takes the check's failure path, if it can. */
 function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: CommandOutcome): readonly Task[] {
   // The check may have first run in a for-each, for an item that has since finished.
-  const round = contextOf(run, key).bookmark?.rounds.at(-1);
+  const round = itemWhenPassed(run, key)?.rounds.at(-1);
   const result: StepResult = {
     ...recheckResultOf(run, step, passOf(run, key), outcome),
     recheck: true,
@@ -221,9 +222,9 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
 
 /** Whether the outermost for-each has had a new list since the check passed, with another item in that place. */
 function wasItemReplacedInList(run: RunDraft, key: CommandKey): boolean {
-  const { bookmark } = contextOf(run, key);
-  if (!bookmark) return false;
-  const outermostRound = bookmark.rounds.slice(0, 1);
+  const snapshot = itemWhenPassed(run, key);
+  if (!snapshot) return false;
+  const outermostRound = snapshot.rounds.slice(0, 1);
   const itemNowAtThatIndex = itemName(run, outermostRound);
   return !isWithinItem(key.item, itemNowAtThatIndex);
 }
@@ -239,9 +240,9 @@ function canTakeFailurePath(run: RunDraft, check: RunStep, key: CommandKey): boo
 /** Moves the run back to a check whose recheck has failed, as if it had failed there the first time. */
 function returnToCheck(run: RunDraft, check: RunStep, key: CommandKey, outcome: CommandOutcome): void {
   const { progress } = run;
-  const { bookmark } = contextOf(run, key);
+  const snapshot = itemWhenPassed(run, key);
   // If a for-each is under way, the run is at this check's item already.
-  if (bookmark && !progress.rounds?.length) restoreBookmark(run, bookmark);
+  if (snapshot && !progress.rounds?.length) restoreItem(run, snapshot);
   const isCalledCheck = passOf(run, key)?.called !== undefined;
   if (isCalledCheck) {
     // The failure path may never come back to the Skill step. The pass is kept, as stale, so that the check runs again.
@@ -252,7 +253,7 @@ function returnToCheck(run: RunDraft, check: RunStep, key: CommandKey, outcome: 
     recordFailure(run, check);
   }
   cancelWaitingActions(run, check);
-  resetRepeats(run);
+  resetRecheckCounts(run);
   // More work follows, so the hooks on the workflow's end must fire again.
   progress.endHooksFired = undefined;
 }

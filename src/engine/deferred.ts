@@ -6,7 +6,7 @@ export class DeferredValue {
     this.read = read;
   }
 
-  /** A bookmark that holds this value is stored with the real one. */
+  /** An item's snapshot that holds this value is stored with the real one. */
   toJSON(): unknown {
     return this.read();
   }

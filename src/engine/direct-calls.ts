@@ -8,7 +8,7 @@ import { currentItem } from './for-each.ts';
 import { prepareCall } from './mcp-hooks.ts';
 import { awaitsConditionReport } from './only-if.ts';
 import type { RunDirectCall, RunStep } from './plan.ts';
-import { forgetPass, recordPass, resetRepeats, willSkipAction } from './rechecks.ts';
+import { forgetPass, recordPass, resetRecheckCounts, willSkipAction } from './rechecks.ts';
 import { parseResult, parseToolResult } from './results.ts';
 import { currentSteps, type RunDraft, stepOf } from './run.ts';
 import { failRunAt, failStep, finishStep, markStepCurrent, type StepResult, unmarkStepCurrent } from './steps.ts';
@@ -116,7 +116,7 @@ export function endDirectCall(run: RunDraft, { outcome, sent }: RunEvent & { typ
     const { server, tool } = step.direct.call;
     const parameters = sent === undefined ? undefined : run.environment.redact.value(sent);
     // The tool may have changed files, as any other work may.
-    resetRepeats(run);
+    resetRecheckCounts(run);
     const callDetails: StepResult = { by: 'runsheet', call: { server, tool, parameters } };
     replaceFirstTask(queue, tasksAfterCall(run, step, callDetails, outcome));
     recordCall(run, step);

@@ -1,15 +1,15 @@
 // An end that fails the run, and the way back from it when the run is resumed.
 
-import { type Bookmark, bookmarkAt, restoreBookmark } from './bookmarks.ts';
+import { type ItemSnapshot, restoreItem, snapshotOfItem } from './item-snapshots.ts';
 import type { RunExit, RunStep } from './plan.ts';
 import { hasFailurePath } from './plan.ts';
-import { enclosingRound, endRunAt, type RunDraft, stepOf } from './run.ts';
+import { endRunAt, type RunDraft, stepOf } from './run.ts';
 import type { Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
 import { fillText, lookupIn } from './variables.ts';
 
-const bookmarkName = (stepId: string): string => `bookmark-${stepId}`;
-export const isBookmarkName = (name: string): boolean => name.startsWith('bookmark-');
+const decisionItemName = (stepId: string): string => `bookmark-${stepId}`;
+export const isDecisionItemName = (name: string): boolean => name.startsWith('bookmark-');
 
 /** A command or any other step with a failure path also decides where the run goes. */
 function isDecision(step: RunStep): boolean {
@@ -24,18 +24,20 @@ export function recordDecision(run: RunDraft, step: RunStep, exit: RunExit): voi
   // A step that decides nothing passes on the decision that led to it.
   const decision = isDecision(step) ? step.id : progress.decidedBy?.[step.id];
   if (decision === undefined) return;
-  const decidedBy = { ...progress.decidedBy };
-  for (const target of exit.to) {
-    // A decision about one item does not lead to the next item, or past the for-each.
-    const endsItem = stepOf(plan, target.step)?.forEach?.body.includes(step.id);
-    if (!endsItem) decidedBy[target.step] = decision;
-  }
-  progress.decidedBy = decidedBy;
-  // The for-each may move on before the run fails, so the decision's item is saved for the resumed run to return to.
-  const isDecidedHere = decision === step.id;
-  if (isDecidedHere && enclosingRound(run, step.id)) {
-    run.values = { ...run.values, [bookmarkName(step.id)]: bookmarkAt(run, step) };
-  }
+  // A decision about one item does not lead to the next item, or past the for-each.
+  const onwardTargets = exit.to.filter((target) => !isForEachAround(stepOf(plan, target.step), step));
+  progress.decidedBy = { ...progress.decidedBy };
+  for (const target of onwardTargets) progress.decidedBy[target.step] = decision;
+  if (decision === step.id) saveItemOfDecision(run, step);
+}
+
+const isForEachAround = (outer: RunStep | undefined, { id }: RunStep): boolean =>
+  outer?.forEach?.body.includes(id) ?? false;
+
+/** A for-each may move on before the run fails, so the decision's item is saved for the resumed run to return to. */
+function saveItemOfDecision(run: RunDraft, decision: RunStep): void {
+  const snapshot = snapshotOfItem(run, decision);
+  if (snapshot) run.values = { ...run.values, [decisionItemName(decision.id)]: snapshot };
 }
 
 /** The end's message, with its variables filled in and its secrets masked. */
@@ -48,16 +50,19 @@ export function reasonAtEnd(run: RunDraft, end: RunStep, message: string): strin
 
 /** Fails the run at an end. Returns the tasks with which a resumed run makes the last decision again. */
 export function failAtEnd(run: RunDraft, end: RunStep, reason: string): readonly Task[] {
-  const { progress } = run;
-  const decision = progress.decidedBy?.[end.id];
+  const decision = run.progress.decidedBy?.[end.id];
   if (decision === undefined) {
     endRunAt(run, end.id, reason, { resumable: false });
     return NO_TASKS;
   }
-  const bookmark = run.values[bookmarkName(decision)] as Bookmark | undefined;
-  if (bookmark) restoreBookmark(run, bookmark);
-  // A resumed run finds this arrival when it advances, and so begins at the decision.
-  progress.arrivals = [...progress.arrivals, { from: end.id, to: decision }];
+  moveBackToDecision(run, end, decision);
   endRunAt(run, end.id, reason);
   return [{ do: 'advance' }];
+}
+
+/** Puts the run just before the decision, at the for-each item that it was made for, so that a resume begins there. */
+function moveBackToDecision(run: RunDraft, end: RunStep, decisionId: string): void {
+  const snapshot = run.values[decisionItemName(decisionId)] as ItemSnapshot | undefined;
+  if (snapshot) restoreItem(run, snapshot);
+  run.progress.arrivals = [...run.progress.arrivals, { from: end.id, to: decisionId }];
 }

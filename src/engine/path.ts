@@ -10,7 +10,7 @@ import { mustWaitForPaths } from './joins.ts';
 import { markJoinBegun } from './loops.ts';
 import { checkOnlyIf, tasksToBegin } from './only-if.ts';
 import { isDecidedByRules, isEnd, type RunExit, type RunStep } from './plan.ts';
-import { resetRepeats, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
+import { resetRecheckCounts, skipAction, staleChecks, willSkipAction } from './rechecks.ts';
 import { ruleEvaluator } from './rules.ts';
 import {
   activeStepIds,
@@ -201,7 +201,7 @@ function closingTasks(run: RunDraft): readonly Task[] {
   if (hooks.length > 0) {
     run.progress.endHooksFired = true;
     // The hooks may change files.
-    resetRepeats(run);
+    resetRecheckCounts(run);
   }
   return [...hooks, { do: 'finish' }];
 }

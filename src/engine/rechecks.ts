@@ -1,7 +1,7 @@
 // A check's pass holds only for the files that it ran on. This keeps track of passes, and of which ones are stale.
 import { patched } from '../workflow/values.ts';
-import { type Bookmark, bookmarkAt } from './bookmarks.ts';
 import { currentItem } from './for-each.ts';
+import { type ItemSnapshot, snapshotOfItem } from './item-snapshots.ts';
 import { resultNamesOf } from './outcomes.ts';
 import { isUndecided, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
@@ -21,10 +21,12 @@ const MAX_REPEATS = 2;
 /** A command on one item. `item` is empty outside a for-each. */
 export type CommandKey = Pick<Pass, 'step' | 'item' | 'check'>;
 
-/** What is needed to run a command again as it ran before. */
-export interface CommandContext {
+/** The part of a pass that may hold secrets, and so is stored among the run's values. */
+export interface PassDetails {
+  /** The command's environment, with its variables filled in. */
   env?: unknown;
-  bookmark?: Bookmark;
+  /** Stored runs have this name, so it is read through `itemWhenPassed`. */
+  bookmark?: ItemSnapshot;
   /** The result of a Skill step that counts as an action. */
   result?: unknown;
 }
@@ -32,13 +34,13 @@ export interface CommandContext {
 /** The name of the value that holds a command's environment, with its variables filled in. */
 export const commandEnvName = (stepId: string): string => `env-${stepId}`;
 
-/** The name of the value that holds a passed command's `CommandContext`. */
-export function contextName({ step, item, check }: CommandKey): string {
+/** The name of the value that holds a pass's `PassDetails`. */
+export function passDetailsName({ step, item, check }: CommandKey): string {
   const parts = check === undefined ? [step, item] : [step, item, check];
   return `pass-${JSON.stringify(parts)}`;
 }
 
-export const isContextName = (name: string): boolean => name.startsWith('pass-');
+export const isPassDetailsName = (name: string): boolean => name.startsWith('pass-');
 
 const isFor = (pass: Pass, { step, item, check }: CommandKey): boolean =>
   pass.step === step && pass.item === item && pass.check === check;
@@ -46,8 +48,12 @@ const isFor = (pass: Pass, { step, item, check }: CommandKey): boolean =>
 export const passOf = ({ progress }: PlannedRun, key: CommandKey): Pass | undefined =>
   progress.passes?.find((pass) => isFor(pass, key));
 
-export const contextOf = ({ values }: Pick<RunState, 'values'>, key: CommandKey): CommandContext =>
-  values[contextName(key)] ?? {};
+export const passDetailsOf = ({ values }: Pick<RunState, 'values'>, key: CommandKey): PassDetails =>
+  values[passDetailsName(key)] ?? {};
+
+/** The snapshot of the for-each item on which the command passed. Undefined if it is in no for-each. */
+export const itemWhenPassed = (run: Pick<RunState, 'values'>, key: CommandKey): ItemSnapshot | undefined =>
+  passDetailsOf(run, key).bookmark;
 
 /**
  * Whether the pass is of a required command whose author has not said if it is a check or an action. Such a pass is
@@ -55,10 +61,28 @@ export const contextOf = ({ values }: Pick<RunState, 'values'>, key: CommandKey)
  */
 export const isUndecidedPass = ({ isAction, files }: Pass): boolean => isAction === true && files !== undefined;
 
+/** An action's pass holds whatever the files are. A command that may be a check can go stale like one. */
+export const canGoStale = (pass: Pass): boolean => !pass.isAction || isUndecidedPass(pass);
+
 export function storePass({ progress }: RunDraft, pass: Pass): void {
   const passes = progress.passes ?? [];
   const isKnown = passes.some((other) => isFor(other, pass));
   progress.passes = isKnown ? passes.map((other) => (isFor(other, pass) ? pass : other)) : [...passes, pass];
+}
+
+/** Stores the pass of a check. `before` is the digest of the files when the check became due. */
+function storeCheckPass(run: RunDraft, key: CommandKey, before: string | undefined): void {
+  // If files changed while it ran, nothing says which of them it saw. A check's pass with no digest is always stale.
+  const didFilesChange = before !== run.environment.files?.();
+  storePass(run, { ...key, files: didFilesChange ? undefined : before });
+}
+
+function storeActionPass(run: RunDraft, step: RunStep, key: CommandKey): void {
+  run.progress.hasActed = true;
+  const pass = { ...key, isAction: true };
+  // A command that its author has not marked as an action may be a check, so it gets a digest by which it can go stale.
+  const mayBeCheck = isUndecided(step);
+  storePass(run, mayBeCheck ? { ...pass, files: run.environment.files?.() } : pass);
 }
 
 /**
@@ -66,45 +90,42 @@ export function storePass({ progress }: RunDraft, pass: Pass): void {
  * command became due.
  */
 export function recordPass(run: RunDraft, step: RunStep, item: string, before: string | undefined): void {
-  const { files: digestNow } = run.environment;
   // Without digests no pass goes stale, so none needs to be kept.
-  if (!digestNow) return;
+  if (!run.environment.files) return;
   const key = { step: step.id, item };
-  if (step.command?.recheck) {
-    // If files changed while it ran, nothing says which of them it saw.
-    storePass(run, { ...key, files: before === digestNow() ? before : undefined });
-  } else {
-    run.progress.hasActed = true;
-    // A command that its author has not marked as an action may be a check, so its pass must be able to go stale.
-    storePass(run, { ...key, isAction: true, files: isUndecided(step) ? digestNow() : undefined });
-  }
-  storeContext(run, step, key, run.values[commandEnvName(step.id)]);
+  if (step.command?.recheck) storeCheckPass(run, key, before);
+  else storeActionPass(run, step, key);
+  storeEnvAndItem(run, step, key, run.values[commandEnvName(step.id)]);
 }
 
-/** Keeps a passed command's environment and its place in a for-each, so that it can run again in the same way. */
-export function storeContext(run: RunDraft, step: RunStep, key: CommandKey, env: unknown): void {
-  const bookmark = bookmarkAt(run, step);
-  // If the run returns to this item, it must not do the later items again, so the bookmark lists none as left.
-  const rounds = bookmark?.rounds.map((round) => ({ ...round, left: [] }));
-  const context = { env, bookmark: bookmark && { ...bookmark, rounds } };
-  if (env || bookmark) run.values = { ...run.values, [contextName(key)]: context };
+/** Keeps a passed command's environment and a snapshot of its for-each item, so that it can run again as it did. */
+export function storeEnvAndItem(run: RunDraft, step: RunStep, key: CommandKey, env: unknown): void {
+  const snapshot = snapshotOfItem(run, step);
+  if (!env && !snapshot) return;
+  // A failed recheck sends the run back to this item alone, so the snapshot lists no later items as left to do.
+  const thisItemOnly = snapshot && { ...snapshot, rounds: snapshot.rounds.map((round) => ({ ...round, left: [] })) };
+  run.values = { ...run.values, [passDetailsName(key)]: { env, bookmark: thisItemOnly } };
 }
 
 /** Records that a recheck has passed. `before` is the digest of the files when the recheck became due. */
 export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: string | undefined): void {
-  const earlier = passOf(run, key);
+  const { called: calledCheck, files: earlierDigest, writesFiles, repeats = 0 } = passOf(run, key) ?? {};
   const after = run.environment.files?.();
-  const changedFilesLastTime = earlier?.files === undefined || earlier.writesFiles;
-  const pass = { ...key, called: earlier?.called };
-  const repeats = earlier?.repeats ?? 0;
+  const pass = { ...key, called: calledCheck };
   if (before === after) {
     storePass(run, { ...pass, files: after, repeats });
-  } else if (changedFilesLastTime) {
-    // Files have changed during two runs in a row, so the check probably writes them itself. Its pass counts as fresh.
-    storePass(run, { ...pass, files: after, writesFiles: true, repeats: repeats + 1 });
+    return;
+  }
+  // Only a recheck that changes files can make another check stale, so only such a one counts towards `MAX_REPEATS`.
+  const countedPass = { ...pass, repeats: repeats + 1 };
+  // A pass has no digest if files changed while its check ran.
+  const changedFilesLastTimeToo = earlierDigest === undefined || writesFiles;
+  if (changedFilesLastTimeToo) {
+    // The check probably writes those files itself, so its pass counts as fresh.
+    storePass(run, { ...countedPass, files: after, writesFiles: true });
   } else {
-    // Something else may have changed the files, so the pass gets no digest and stays stale.
-    storePass(run, { ...pass, repeats: repeats + 1 });
+    // Something else may have changed them, so the pass gets no digest and stays stale.
+    storePass(run, countedPass);
   }
 }
 
@@ -117,7 +138,7 @@ export function markPassStale(run: RunDraft, key: CommandKey): void {
 export function forgetPass(run: RunDraft, key: CommandKey): void {
   if (!passOf(run, key)) return;
   run.progress.passes = run.progress.passes?.filter((pass) => !isFor(pass, key));
-  run.values = patched(run.values, { [contextName(key)]: undefined });
+  run.values = patched(run.values, { [passDetailsName(key)]: undefined });
 }
 
 /**
@@ -164,7 +185,7 @@ export function recheckRefusal(run: RunDraft, pass: Pass): string | undefined {
 }
 
 /** Applies what the author has chosen since the commands passed: which of them are checks, and which are actions. */
-export function applyRecheckChoices(run: RunDraft): void {
+export function applyRecheckSettings(run: RunDraft): void {
   for (const pass of run.progress.passes ?? []) {
     const { called } = pass;
     const command = commandInPlan(run, pass);
@@ -195,7 +216,7 @@ export function dropRecheck(run: RunDraft, step: RunStep): readonly Task[] {
 }
 
 /** Restarts the count towards `MAX_REPEATS`. Call it when something other than a check may have changed files. */
-export function resetRepeats({ progress }: RunDraft): void {
+export function resetRecheckCounts({ progress }: RunDraft): void {
   if (!progress.passes?.some(({ repeats }) => repeats)) return;
   progress.passes = progress.passes.map((pass) => (pass.repeats ? { ...pass, repeats: undefined } : pass));
 }
@@ -220,23 +241,39 @@ function followsFailedRequiredCommand({ plan, progress }: RunDraft, { id }: RunS
   return progress.unpassed?.some(({ step }) => stepNumberOf(plan, step) < stepNumberOf(plan, id)) ?? false;
 }
 
-/** Finishes an action with its earlier result, without running it again. */
+/**
+ * Removes the mark by which an action is skipped. It stays if an earlier required command has yet to pass, because the
+ * run will go back to that command and then come here again.
+ */
+function clearSkipMark(run: RunDraft, step: RunStep, key: CommandKey): void {
+  const willComeAgain = followsFailedRequiredCommand(run, step);
+  storePass(run, { ...key, ...passOf(run, key), skipsNext: willComeAgain || undefined });
+}
+
+/** A for-each clears its steps' results for each item. This puts back those that the step had when it passed. */
+function restoreResultsInForEach(run: RunDraft, step: RunStep, key: CommandKey): void {
+  const snapshot = itemWhenPassed(run, key);
+  if (!snapshot) return;
+  const results = resultNamesOf(step).map((name) => [name, snapshot.values[name]]);
+  run.values = { ...run.values, ...Object.fromEntries(results) };
+}
+
+/** A failed recheck of a called check overwrites its Skill step's result, so that result is read from a saved copy. */
+function earlierResultOf(run: RunDraft, step: RunStep, key: CommandKey): unknown {
+  return step.skill ? passDetailsOf(run, key).result : run.values[`steps.${step.name}`];
+}
+
+/**
+ * Finishes an action with its earlier result, without running it again. A Skill step is an action if the workflow that
+ * it ran did one.
+ */
 export function skipAction(run: RunDraft, step: RunStep): readonly Task[] {
   const key = { step: step.id, item: currentItem(run, step) };
-  // Normally the action is skipped only once. But if an earlier required command has failed and not passed since, the
-  // run has yet to go back to that command. It may then come here again, so the action stays marked to be skipped.
-  const skipsAgain = followsFailedRequiredCommand(run, step);
-  storePass(run, { ...key, ...passOf(run, key), skipsNext: skipsAgain || undefined });
-  const { bookmark, result: savedSkillResult } = contextOf(run, key);
-  // A for-each clears its steps' results for each item, so the action's are restored from its bookmark.
-  if (bookmark) {
-    const results = resultNamesOf(step).map((name) => [name, bookmark.values[name]]);
-    run.values = { ...run.values, ...Object.fromEntries(results) };
-  }
-  // The run is back at the Skill step, so its checks may send it down the failure path once more.
+  clearSkipMark(run, step, key);
+  restoreResultsInForEach(run, step, key);
+  // A called check may take its Skill step's failure path once for each visit, and this is a new visit.
   if (step.skill) setFailurePathTaken(run, key, { isTaken: false });
-  // A failed recheck overwrites a Skill step's result, so the saved copy is used.
-  const value = step.skill ? savedSkillResult : run.values[`steps.${step.name}`];
+  const value = earlierResultOf(run, step, key);
   const reason = 'It is an action that has already run, on the files as they were before the latest fix.';
   return finishStep(run, step, step.exits[0], { by: 'runsheet', notRepeated: true, reason, value });
 }

@@ -1,9 +1,10 @@
 // A run stores a step's results under the step's name. A new export may give the step another name while the run is
 // unfinished, and its results must then follow.
-import type { Bookmark } from './bookmarks.ts';
-import { isBookmarkName } from './ends.ts';
+
+import { isDecisionItemName } from './ends.ts';
+import type { ItemSnapshot } from './item-snapshots.ts';
 import type { RunPlan } from './plan.ts';
-import { type CommandContext, isContextName } from './rechecks.ts';
+import { isPassDetailsName, type PassDetails } from './rechecks.ts';
 import { type PlannedRun, stepOf, stepsOf } from './run.ts';
 import type { RunState } from './state.ts';
 
@@ -34,18 +35,18 @@ export function followRenames(plan: RunPlan, values: Values, storedNames: StepNa
 function renameValues(values: Values, newNames: ReadonlyMap<string, string>): Values {
   const entries = Object.entries(values).map(([key, value]) => {
     const newKey = key.replace(STEP_NAME, (name) => newNames.get(name) ?? name);
-    return [newKey, renameInBookmark(key, value, newNames)];
+    return [newKey, renameInSnapshot(key, value, newNames)];
   });
   return Object.fromEntries(entries);
 }
 
-/** A bookmark has its own copy of an item's values. It is stored alone for a decision, and in the context of a pass. */
-function renameInBookmark(key: string, value: unknown, newNames: ReadonlyMap<string, string>): unknown {
-  function renamed(bookmark: Bookmark | undefined): Bookmark | undefined {
-    return bookmark && { ...bookmark, values: renameValues(bookmark.values, newNames) };
+/** An item's snapshot has its own copy of values. It is stored alone for a decision, and in the details of a pass. */
+function renameInSnapshot(key: string, value: unknown, newNames: ReadonlyMap<string, string>): unknown {
+  function renamed(snapshot: ItemSnapshot | undefined): ItemSnapshot | undefined {
+    return snapshot && { ...snapshot, values: renameValues(snapshot.values, newNames) };
   }
-  if (isBookmarkName(key)) return renamed(value as Bookmark | undefined);
-  if (!isContextName(key)) return value;
-  const context = value as CommandContext;
-  return { ...context, bookmark: renamed(context.bookmark) };
+  if (isDecisionItemName(key)) return renamed(value as ItemSnapshot | undefined);
+  if (!isPassDetailsName(key)) return value;
+  const details = value as PassDetails;
+  return { ...details, bookmark: renamed(details.bookmark) };
 }

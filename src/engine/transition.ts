@@ -6,7 +6,7 @@ import { allowOrRefuseStop, classifyStop, handlePrompt } from './guard.ts';
 import { endHookCall } from './mcp-hooks.ts';
 import type { RunPlan } from './plan.ts';
 import { drain, skipOptional } from './queues.ts';
-import { resetRepeats } from './rechecks.ts';
+import { resetRecheckCounts } from './rechecks.ts';
 import { acceptCommandOutcome, resume } from './recovery.ts';
 import { acceptDecision, acceptStep, checkStep, handleReport, routeReport } from './reports.ts';
 import { type Effect, type Environment, endRun, isCallEffect, type RunDraft, refuse } from './run.ts';
@@ -32,7 +32,7 @@ export function transition(
   const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
   const run: RunDraft = { plan, record, progress, values: state.values, environment, effects: [] };
   // The agent or the user may have changed files, so the rechecks that follow are no sign of an endless loop.
-  if (event.type === 'report' || event.type === 'resume') resetRepeats(run);
+  if (event.type === 'report' || event.type === 'resume') resetRecheckCounts(run);
 
   // When a call that Runsheet made ends, the events that were waiting for it continue. Any other event drops them.
   const endsCall = event.type === 'callEnded' || event.type === 'directCallEnded';

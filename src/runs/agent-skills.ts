@@ -7,7 +7,7 @@ import { processIdOf } from './agents/index.ts';
 import { isTrackedSkill } from './agents/plan-paths.ts';
 import { agentSkillFolders } from './agents/skill-folders.ts';
 import { readNote, writeNote } from './notes.ts';
-import { homeOf, runFile } from './places.ts';
+import { findPlanLocation, runFile } from './places.ts';
 import type { RunKey } from './run-paths.ts';
 
 /** The folder of the Agent Skill with this name, as an agent that works in `folder` would find it. */
@@ -29,18 +29,17 @@ export function noteSkill(agent: Agent, folder: string, key: RunKey, { isLoading
   const earlierNote = readNote(key);
   // A run keeps its plan, even if the agent has since moved to a folder that has another skill of this name.
   const skillWithPlan = earlierNote?.skill ?? foundSkill;
-  const home = homeOf(folder, key, skillWithPlan);
-  const hasRunOrPlan = home !== undefined;
-  if (!hasRunOrPlan) return;
+  const planLocation = findPlanLocation(folder, key, skillWithPlan);
+  if (!planLocation) return;
 
   writeNote(key, {
     ...earlierNote,
-    ...home,
+    ...planLocation,
     agent: agent.id,
-    file: runFile(home.root, key),
-    // The hooks apply an export's `allowed-tools` only in Claude Code.
+    file: runFile(planLocation.root, key),
+    // This lists the tools that hooks approve. They do that only in Claude Code, whose notes are written elsewhere.
     allowed: [],
-    // A later event from another process shows that the session has been resumed.
+    // If a later event comes from another process than this, the user has resumed the session.
     loadedIn: processIdOf(agent),
   });
 }

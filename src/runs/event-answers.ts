@@ -13,7 +13,7 @@ import { processIdOf } from './agents/index.ts';
 import { dispatch } from './dispatch.ts';
 import { describeStep } from './next-steps.ts';
 import { readNote } from './notes.ts';
-import { homeOf } from './places.ts';
+import { findPlanLocation } from './places.ts';
 import { notExportedHere } from './plans.ts';
 import { invokesWorkflow, isReport } from './recognise.ts';
 import { takeMessages } from './relay.ts';
@@ -33,9 +33,9 @@ export async function answerEvent(
   key: RunKey,
   relayPaths: string[],
 ): Promise<HookAnswer> {
-  const home = homeOf(agent.startFolder(), key);
-  if (!home) throw notExportedHere(key.name);
-  const place = { ...home, key, folder: event.folder ?? agent.startFolder() };
+  const planLocation = findPlanLocation(agent.startFolder(), key);
+  if (!planLocation) throw notExportedHere(key.name);
+  const place = { ...planLocation, key, folder: event.folder ?? agent.startFolder() };
   const replyToRelayed = await submitRelayed(place, takeMessages(relayPaths));
   // The agent has not read the reply to its report yet, so it must not stop. A final stop cannot be refused: the
   // agent's program obeys no more refusals in this turn.
@@ -92,10 +92,10 @@ async function runForInvocation({ run, beginRun }: RunSession): Promise<OpenRun>
 /**
  * Returns the session's run for an event that does not invoke the workflow. A session that has never had a run gets one
  * at a guarded stop or at a tool call, but not at a failed call, which triggers no hook. A session whose run was
- * dropped or taken over is `isForgotten`, and gets none.
+ * dropped or taken over gets none.
  */
 async function runForOtherEvent(session: RunSession, { type }: AgentEvent): Promise<OpenRun | undefined> {
-  if (session.run || session.isForgotten) return session.run;
+  if (session.run || session.hadEarlierRun) return session.run;
   // Events arrive only once the skill is loaded, so the agent has skipped the report of the start. The run is begun
   // here, so that its hooks and the guard still apply.
   const isGuardedStop = type === 'stop' && isGuarded(session.plan);

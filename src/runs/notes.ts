@@ -5,10 +5,10 @@ import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { dataPath } from '../project/data-path.ts';
 import { replaceFile } from '../project/replace-file.ts';
-import type { RunHome, RunKey } from './run-paths.ts';
+import type { PlanLocation, RunKey } from './run-paths.ts';
 
 /** A session has one for each tracked export that it has loaded. */
-export interface SessionNote extends RunHome {
+export interface SessionNote extends PlanLocation {
   /** The id of the agent whose hook wrote the note. */
   agent?: string;
   /** The run's file, which need not exist yet. */

@@ -4,7 +4,7 @@ import { canResume } from '../engine/recovery.ts';
 import type { CalledSkill } from '../engine/run.ts';
 import { workingTreeDigest } from '../project/file-state.ts';
 import { planFile } from './agents/plan-paths.ts';
-import { homeOf, runFile } from './places.ts';
+import { findPlanLocation, runFile } from './places.ts';
 import { planAt } from './plans.ts';
 import { hasMadeUpSessionId, type RunKey, runKeyOf, runKeyOfFile, runName } from './run-paths.ts';
 import { storedRuns } from './runs-folder.ts';
@@ -34,14 +34,14 @@ export function trackedSkill(caller: OpenRun, fullName: string): CalledSkill | u
   const key = runKeyOf(runName({ name, session: sessionOfCalled(caller, name) }));
   // A skill with the caller's own name would lead to the caller's own run.
   if (!key || name === caller.key.name) return undefined;
-  const home = homeOf(caller.folder, key);
-  if (!home) return undefined;
-  const run = readRun(runFile(home.root, key));
+  const planLocation = findPlanLocation(caller.folder, key);
+  if (!planLocation) return undefined;
+  const run = readRun(runFile(planLocation.root, key));
   // `plugin:name` means a plugin's skill, but what was found may be the project's own workflow of the same name. That
   // workflow counts as the called skill only if it has a run in this session.
-  const isNamesake = fullName.includes(':') && !home.skill;
-  if (isNamesake && !run) return undefined;
-  return { plan: planAt(planFile(home, name)), latestRun: run && { ...run, values: readValues(run) } };
+  const isProjectsOwnWorkflow = !planLocation.skill;
+  if (fullName.includes(':') && isProjectsOwnWorkflow && !run) return undefined;
+  return { plan: planAt(planFile(planLocation, name)), latestRun: run && { ...run, values: readValues(run) } };
 }
 
 /** Whether the session has another run that can still continue. A Skill step of that run may have started this one. */

@@ -7,13 +7,13 @@ import { sharedRoot } from '../project/worktrees.ts';
 import { hasPlan, isTrackedSkill, planFile, projectSkill } from './agents/plan-paths.ts';
 import { allSkillFolders } from './agents/skill-folders.ts';
 import { NOT_LOADED, readNote, type SessionNote, writeNote } from './notes.ts';
-import { foldersUpFrom, isWritable, RUNS_FOLDER, type RunHome, type RunKey, runName } from './run-paths.ts';
+import { foldersUpFrom, isWritable, type PlanLocation, RUNS_FOLDER, type RunKey, runName } from './run-paths.ts';
 
 /**
  * Finds the project that a run belongs to, and the skill folder with its plan if the plan is not the project's own.
  * `loadedSkill` is the skill's folder, if the caller knows it.
  */
-export function homeOf(folder: string, key: RunKey, loadedSkill?: string): RunHome | undefined {
+export function findPlanLocation(folder: string, key: RunKey, loadedSkill?: string): PlanLocation | undefined {
   const note = readNote(key);
   const root = findRoot(folder, key, note);
   const hasOwnPlan = root !== undefined && hasPlan(root, key.name);
@@ -65,6 +65,6 @@ export function workingCopy(root: string, folder: string, { name }: RunKey): str
  * Writes the session's first note, which says where the run and its plan are. Later reports and hooks read it. No hook
  * has seen the export being loaded yet, so the note pre-approves no tools.
  */
-export function noteHome(key: RunKey, { root, skill }: RunHome): void {
+export function notePlanLocation(key: RunKey, { root, skill }: PlanLocation): void {
   writeNote(key, { root, skill, file: runFile(root, key), allowed: [], loadedIn: NOT_LOADED });
 }

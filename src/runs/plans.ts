@@ -6,7 +6,7 @@ import { isPlainlyACheck } from '../workflow/command-text.ts';
 import { UserError } from '../workflow/errors.ts';
 import { planFile, planPath, projectSkill } from './agents/plan-paths.ts';
 import { readJson } from './read-json.ts';
-import type { RunHome } from './run-paths.ts';
+import type { PlanLocation } from './run-paths.ts';
 
 /** The first version of a plan that says which commands are checks. */
 const RECHECK_VERSION = 3;
@@ -38,20 +38,20 @@ function withFilesFromRoot(plan: RunPlan, root: string): RunPlan {
   return { ...plan, files: Object.fromEntries(files) };
 }
 
-function unreadablePlanError(home: RunHome, name: string): UserError {
-  const path = planFile(home, name);
+function unreadablePlanError(planLocation: PlanLocation, name: string): UserError {
+  const path = planFile(planLocation, name);
   const cause = existsSync(path) ? 'is damaged, or is from a newer Runsheet' : 'is missing';
-  const isFromElsewhere = Boolean(home.skill);
+  const isFromElsewhere = Boolean(planLocation.skill);
   if (isFromElsewhere) return new UserError('notFound', `${path} ${cause}. Update Runsheet, or get the skill again.`);
-  const pathFromRoot = planPath(home.root, name);
+  const pathFromRoot = planPath(planLocation.root, name);
   return new UserError('notFound', `${pathFromRoot} ${cause}. Export the workflow into this project again.`);
 }
 
-export function readPlan(home: RunHome, name: string): RunPlan {
-  const plan = planAt(planFile(home, name));
-  if (!plan) throw unreadablePlanError(home, name);
-  const isOwnExport = !home.skill;
-  return isOwnExport ? withFilesFromRoot(plan, home.root) : plan;
+export function readPlan(planLocation: PlanLocation, name: string): RunPlan {
+  const plan = planAt(planFile(planLocation, name));
+  if (!plan) throw unreadablePlanError(planLocation, name);
+  const isOwnExport = !planLocation.skill;
+  return isOwnExport ? withFilesFromRoot(plan, planLocation.root) : plan;
 }
 
 export const notExportedHere = (name: string): UserError =>

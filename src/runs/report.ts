@@ -13,7 +13,7 @@ import { failedCommandLines } from './command-log.ts';
 import { dispatch } from './dispatch.ts';
 import { findObstacle } from './missing-hooks.ts';
 import { readNote } from './notes.ts';
-import { homeOf, noteHome } from './places.ts';
+import { findPlanLocation, notePlanLocation } from './places.ts';
 import { notExportedHere } from './plans.ts';
 import { isPlainReport, parseReport, type StepArguments } from './report-arguments.ts';
 import { hasMadeUpSessionId, type RunKey, runKeyOf } from './run-paths.ts';
@@ -40,12 +40,12 @@ export function locateRun(folder: string, runName: string, namedSkill?: string):
   const key = runKeyOf(runName);
   if (!key) throw new UserError('invalid', `"${runName}" is not a run. Copy it from the workflow's first report.`);
   const hasNote = readNote(key) !== undefined;
-  // A note already says where the run's export is, and `homeOf` reads it. So the skill is guessed only without one.
+  // A note already says where the run's export is, so the skill is guessed only without one.
   const skill = hasNote ? namedSkill : (namedSkill ?? loadedAgentSkill(folder, key));
-  const home = homeOf(folder, key, skill);
-  if (!home) throw notExportedHere(key.name);
-  if (namedSkill && !hasNote) noteHome(key, home);
-  return { ...home, key, folder };
+  const planLocation = findPlanLocation(folder, key, skill);
+  if (!planLocation) throw notExportedHere(key.name);
+  if (namedSkill && !hasNote) notePlanLocation(key, planLocation);
+  return { ...planLocation, key, folder };
 }
 
 /** Applies the agent's report to the run `runName`, and fires the hooks that it triggers. */
@@ -77,8 +77,8 @@ async function submitToSession(place: RunLocation, session: RunSession, typed: S
 }
 
 /** A report to a run that is gone must not begin another, or the agent would be told to do the workflow again. */
-function assertNotForgotten({ run, isForgotten }: RunSession): void {
-  if (run || !isForgotten) return;
+function assertNotForgotten({ run, hadEarlierRun }: RunSession): void {
+  if (run || !hadEarlierRun) return;
   const cause = 'This session no longer has a run: another session has resumed it, or history has dropped it.';
   throw new UserError('failed', `${cause} Do no more of the workflow, and tell the user.`);
 }

@@ -45,8 +45,8 @@ export function isWritable(path: string): boolean {
   }
 }
 
-/** Where a run belongs. */
-export interface RunHome {
+/** The folders in which a run's plan is found. */
+export interface PlanLocation {
   /** The project that it runs in. */
   root: string;
   /** The folder of the skill that holds its plan, unless the plan is the project's own. */

@@ -15,7 +15,7 @@ import { readNote } from './notes.ts';
 import { runFile, workingCopy } from './places.ts';
 import { readPlan } from './plans.ts';
 import { redactorFor } from './redact.ts';
-import { idForPath, RUNS_FOLDER, type RunHome, type RunKey, runKeyOf } from './run-paths.ts';
+import { idForPath, type PlanLocation, RUNS_FOLDER, type RunKey, runKeyOf } from './run-paths.ts';
 import { moveRunFile, prepareRunsFolder, pruneRuns } from './runs-folder.ts';
 import { fileText, hasStoredRunStarted, type OpenRun, readRun, type StoredRun, saveRun } from './store.ts';
 import { DamagedValueError, readValues } from './values.ts';
@@ -25,8 +25,8 @@ export interface RunSession {
   plan: RunPlan;
   /** The session's latest run of the export, live or over. */
   run?: OpenRun;
-  /** The session had a run, but history has dropped it or another session has taken it over. */
-  isForgotten: boolean;
+  /** The session's run file was empty or unreadable, as when history has dropped the run or it has been moved. */
+  hadEarlierRun: boolean;
   /** The run has failed just now, as one of its files is damaged. */
   isDamaged?: boolean;
   /** Ends that run, and begins another. */
@@ -34,7 +34,7 @@ export interface RunSession {
 }
 
 /** `folder` is where the agent is. */
-export interface RunLocation extends RunHome {
+export interface RunLocation extends PlanLocation {
   key: RunKey;
   folder: string;
   /** A run with no agent has no export to read its plan from. */
@@ -123,9 +123,10 @@ async function openNewRun(source: RunSource): Promise<OpenRun> {
   return openStoredRun(source, { ...state, record, graph, launch: process.env.RUNSHEET_LAUNCH });
 }
 
-/** Whether an unreadable run is damaged. One dropped on purpose has an empty file, and no `hasRun` in its note. */
-function isLostByDamage({ place, path }: RunSource): boolean {
+/** Whether a run that cannot be read was damaged or deleted. One that is dropped on purpose leaves an empty file. */
+function isDamagedOrDeleted({ place, path }: RunSource): boolean {
   const hasContent = Boolean(statsOf(path)?.size);
+  // The session's note says that there is a run, until that run is dropped on purpose.
   return hasContent || Boolean(readNote(place.key)?.hasRun);
 }
 
@@ -133,7 +134,7 @@ function sessionOf(source: RunSource, run?: OpenRun): RunSession {
   const session: RunSession = {
     plan: source.plan,
     run,
-    isForgotten: false,
+    hadEarlierRun: false,
     async beginRun() {
       if (session.run) await archive(session.run);
       pruneRuns(source.place.root);
@@ -147,13 +148,13 @@ function sessionOf(source: RunSource, run?: OpenRun): RunSession {
 /** Opens a session whose run file is missing, empty or unreadable. */
 async function openSessionWithoutRun(source: RunSource): Promise<RunSession> {
   const { path } = source;
+  const hasFile = existsSync(path);
   const session = sessionOf(source);
-  // A run that was dropped or moved has left an empty file.
-  session.isForgotten = existsSync(path);
-  if (!isLostByDamage(source)) return session;
+  session.hadEarlierRun = hasFile;
+  if (!isDamagedOrDeleted(source)) return session;
 
   // A copy of the damaged file is kept, and a new run is made only to record and report the failure.
-  if (existsSync(path)) copyFileSync(path, `${path}.damaged`);
+  if (hasFile) copyFileSync(path, `${path}.damaged`);
   session.run = await openNewRun(source);
   session.isDamaged = true;
   await failForDamage(session.run, `${RUNS_FOLDER}/${basename(path)}`);
@@ -193,9 +194,10 @@ function takeOverFromLaunch({ root, key }: RunLocation, path: string): void {
   if (!launchKey || existsSync(path)) return;
   const launchPath = runFile(root, launchKey);
   const run = readRun(launchPath);
-  // A run that is being resumed started in an earlier session. `isMoved` is set until the new agent reports.
-  const waitsForFirstReport = run && (run.isMoved || !hasStoredRunStarted(run));
-  if (waitsForFirstReport) moveRunFile(launchPath, path);
+  if (!run) return;
+  // `run --resume` gives the launch a run that has started already, and marks it until the new agent reports.
+  const isWaitingToResume = run.isMoved === true;
+  if (isWaitingToResume || !hasStoredRunStarted(run)) moveRunFile(launchPath, path);
 }
 
 type SessionWork<Result> = (session: RunSession) => Promise<Result>;

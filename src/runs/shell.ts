@@ -17,7 +17,7 @@ import { bashArguments } from './bash.ts';
 import { captureEnd, createLog } from './captured-output.ts';
 import { openPipes, type Pipes } from './pipes.ts';
 import { powerShellCall, type ShellLaunch } from './powershell.ts';
-import type { RunHome } from './run-paths.ts';
+import type { PlanLocation } from './run-paths.ts';
 
 /** A timer that is set beyond this fires at once. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
@@ -39,7 +39,11 @@ interface Step {
 /**
  * Returns why the step's command may not run, unless the user trusts it. `file` is the argument for `runsheet trust`.
  */
-export function commandRefusal({ root, skill }: RunHome, { title, command }: Step, file = 'FILE'): string | undefined {
+export function commandRefusal(
+  { root, skill }: PlanLocation,
+  { title, command }: Step,
+  file = 'FILE',
+): string | undefined {
   if (!command || isCommandTrusted(root, command)) return undefined;
   // `skill` is set for a skill from elsewhere, which may have no workflow in this project to open in the editor.
   const inEditor = skill ? '' : 'on that step in the editor, or ';

@@ -11,7 +11,7 @@ import { agentOf, processIdOf } from './agents/index.ts';
 import { readNote, writeNote } from './notes.ts';
 import { readJson } from './read-json.ts';
 import type { RunRedactor } from './redact.ts';
-import type { RunHome, RunKey } from './run-paths.ts';
+import type { PlanLocation, RunKey } from './run-paths.ts';
 import { removeUnusedValues, type ValueIndex, writeChangedValues } from './values.ts';
 
 const MAX_REPORTS = 300;
@@ -33,7 +33,7 @@ export interface StoredRun extends Pick<RunState, 'record' | 'progress'>, Omit<V
 }
 
 /** A run that one process has opened, with what that process must report. */
-export interface OpenRun extends StoredRun, PlannedRun, RunHome {
+export interface OpenRun extends StoredRun, PlannedRun, PlanLocation {
   key: RunKey;
   /** The path of the run's file. */
   path: string;

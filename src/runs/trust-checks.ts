@@ -5,11 +5,11 @@ import { shellWord } from '../export/markdown/escape.ts';
 import { type DiscoveredServer, discoverServers } from '../mcp/discover.ts';
 import { isCallTrusted, isServerTrusted } from '../project/trust.ts';
 import { triggerOfDirectStep } from '../workflow/direct.ts';
-import type { RunHome } from './run-paths.ts';
+import type { PlanLocation } from './run-paths.ts';
 import { workflowFileOf } from './workflow-file.ts';
 
 /** The argument that the user must give to `runsheet trust`. */
-function trustArgumentOf({ root, skill }: RunHome, name: string): string {
+function trustArgumentOf({ root, skill }: PlanLocation, name: string): string {
   if (skill) return shellWord(skill);
   const file = workflowFileOf(root, name);
   return file ? shellWord(file) : 'FILE';
@@ -17,17 +17,17 @@ function trustArgumentOf({ root, skill }: RunHome, name: string): string {
 
 /** Returns why the call may not be made, unless the user trusts it. */
 export function trustRefusal(
-  home: RunHome,
+  planLocation: PlanLocation,
   name: string,
   { when, call }: TrustedCall,
   owner: 'hook' | 'step',
 ): string | undefined {
-  if (isCallTrusted(home.root, when, call)) return undefined;
+  if (isCallTrusted(planLocation.root, when, call)) return undefined;
   const subject = owner === 'hook' ? 'this hook' : 'its call';
   const place = owner === 'hook' ? "in the editor's Hooks panel" : 'on that step in the editor';
-  const isProjectsOwnPlan = !home.skill;
+  const isProjectsOwnPlan = !planLocation.skill;
   const inEditor = isProjectsOwnPlan ? `${place}, or ` : '';
-  return `The user has not trusted ${subject}. Only they can trust it: ${inEditor}with runsheet trust ${trustArgumentOf(home, name)}`;
+  return `The user has not trusted ${subject}. Only they can trust it: ${inEditor}with runsheet trust ${trustArgumentOf(planLocation, name)}`;
 }
 
 function serverRefusal(servers: DiscoveredServer[], name: string): string | undefined {
@@ -38,12 +38,12 @@ function serverRefusal(servers: DiscoveredServer[], name: string): string | unde
 }
 
 /** One refusal for each of the plan's commands that the user has not trusted. */
-async function commandRefusals(home: RunHome, { name, steps }: RunPlan): Promise<string[]> {
+async function commandRefusals(planLocation: PlanLocation, { name, steps }: RunPlan): Promise<string[]> {
   // A plan without commands is spared loading the code that runs them.
   if (!steps.some(({ command }) => command)) return [];
   const { commandRefusal } = await import('./shell.ts');
-  const trustArgument = trustArgumentOf(home, name);
-  return steps.flatMap((step) => commandRefusal(home, step, trustArgument) ?? []);
+  const trustArgument = trustArgumentOf(planLocation, name);
+  return steps.flatMap((step) => commandRefusal(planLocation, step, trustArgument) ?? []);
 }
 
 export interface TrustCheck {
@@ -54,14 +54,14 @@ export interface TrustCheck {
 }
 
 /** Checks the whole plan, so that a run is refused before any of its work is done. */
-export async function checkTrust(home: RunHome, plan: RunPlan): Promise<TrustCheck> {
+export async function checkTrust(planLocation: PlanLocation, plan: RunPlan): Promise<TrustCheck> {
   // A hook with `agent` is called by the agent. Only the calls that Runsheet makes itself need this trust.
   const calledHooks = plan.hooks.filter(({ agent }) => !agent);
   const callsTools = calledHooks.length > 0 || plan.steps.some(({ direct }) => direct);
-  const servers = callsTools ? discoverServers(home.root).servers : [];
+  const servers = callsTools ? discoverServers(planLocation.root).servers : [];
 
   function causesOfFailure(trusted: TrustedCall, owner: 'hook' | 'step'): string[] {
-    const causes = [trustRefusal(home, plan.name, trusted, owner), serverRefusal(servers, trusted.call.server)];
+    const causes = [trustRefusal(planLocation, plan.name, trusted, owner), serverRefusal(servers, trusted.call.server)];
     return causes.filter((cause) => cause !== undefined);
   }
 
@@ -78,6 +78,6 @@ export async function checkTrust(home: RunHome, plan: RunPlan): Promise<TrustChe
     const causes = causesOfFailure({ when: triggerOfDirectStep(id), call: direct.call }, 'step');
     refusals.push(...causes.map((cause) => `The direct step "${title}" would fail. ${cause}`));
   }
-  refusals.push(...(await commandRefusals(home, plan)));
+  refusals.push(...(await commandRefusals(planLocation, plan)));
   return { refusals, warnings };
 }

@@ -4,7 +4,7 @@ import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { slugOf } from '../../export/slug.ts';
 import { RECORDS_FOLDER } from '../../project/exports/records-folder.ts';
-import type { RunHome } from '../run-paths.ts';
+import type { PlanLocation } from '../run-paths.ts';
 
 export const planInSkill = (skill: string): string => join(skill, 'runsheet-plan.json');
 
@@ -54,5 +54,5 @@ export function planPath(root: string, name: string): string {
 
 export const hasPlan = (root: string, name: string): boolean => existsSync(join(root, planPath(root, name)));
 
-export const planFile = ({ root, skill }: RunHome, name: string): string =>
+export const planFile = ({ root, skill }: PlanLocation, name: string): string =>
   skill ? planInSkill(skill) : join(root, planPath(root, name));

@@ -7,7 +7,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import { isLive } from '../../workflow/run-status.ts';
 import { dispatch } from '../dispatch.ts';
 import { recordLaunch } from '../origin.ts';
-import { noteHome, runFile } from '../places.ts';
+import { notePlanLocation, runFile } from '../places.ts';
 import { runKeyOfFile } from '../run-paths.ts';
 import { runFilesNamed } from '../runs-folder.ts';
 import { type RunLocation, withSession } from '../session.ts';
@@ -39,7 +39,7 @@ export async function openRun(
   workflowFile: string,
   { workflow, inputs }: { workflow: Workflow; inputs: Map<string, string> },
 ): Promise<OpenRun> {
-  noteHome(place.key, place);
+  notePlanLocation(place.key, place);
   return withSession(place, async (session) => {
     const run = session.run ?? (await session.beginRun());
     // A temporary export can be taken for a skill from outside the project, so the workflow's real file is set here.

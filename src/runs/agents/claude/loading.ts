@@ -7,7 +7,7 @@ import { TARGETS } from '../../../export/targets.ts';
 import { decodeText } from '../../../import/decode.ts';
 import { splitAsClaudeCode } from '../../../workflow/frontmatter.ts';
 import { readNote, type SessionNote, writeNote } from '../../notes.ts';
-import { homeOf, runFile } from '../../places.ts';
+import { findPlanLocation, runFile } from '../../places.ts';
 import type { RunKey } from '../../run-paths.ts';
 import { findSkillFolder, projectSkill } from '../plan-paths.ts';
 import { claudeProcess } from './environment.ts';
@@ -63,9 +63,9 @@ function allowedTools(root: string, name: string, skillFolder?: string): string[
 /** Records that the session has loaded the export. It is called when one of the export's own hooks fires. */
 export function noteLoading(folder: string, key: RunKey): SessionNote | undefined {
   const loadedFolder = loadedSkillFolder(key.name);
-  const home = homeOf(folder, key, loadedFolder);
-  if (!home) return undefined;
-  const { root, skill } = home;
+  const planLocation = findPlanLocation(folder, key, loadedFolder);
+  if (!planLocation) return undefined;
+  const { root, skill } = planLocation;
   const earlier = readNote(key);
   const file = runFile(root, key);
   // `hasRun` says that the noted file has been written, so it does not carry over to another file.

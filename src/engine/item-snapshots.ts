@@ -1,5 +1,5 @@
 // A run may have to return to a step in a for-each after it has moved on: to a check that no longer passes, or to the
-// decision that led to a failing end. A bookmark holds what the for-each forgets in the meantime.
+// decision that led to a failing end. A snapshot holds what the for-each forgets in the meantime.
 
 import { patched } from '../workflow/values.ts';
 import { stepPath } from '../workflow/variables.ts';
@@ -11,7 +11,7 @@ import type { RunStep } from './plan.ts';
 import type { ForEachRound } from './progress.ts';
 import { enclosingRounds, type RunDraft, stepOf, stepsOf } from './run.ts';
 
-export interface Bookmark {
+export interface ItemSnapshot {
   /** The outermost first. */
   rounds: ForEachRound[];
   loops: Record<string, number>;
@@ -53,22 +53,22 @@ function pick<Value>(record: Record<string, Value>, names: string[]): Record<str
   return Object.fromEntries(present.map((name) => [name, record[name] as Value]));
 }
 
-/** Returns undefined outside a for-each, where no bookmark is needed. */
-export function bookmarkAt(run: RunDraft, step: RunStep): Bookmark | undefined {
+/** Copies the position, results and loop counts of the step's current item. Returns undefined outside a for-each. */
+export function snapshotOfItem(run: RunDraft, step: RunStep): ItemSnapshot | undefined {
   const rounds = enclosingRounds(run, step.id);
   if (rounds.length === 0) return undefined;
   const names = namesOfCurrentItem(run, rounds[0]);
   return { rounds, loops: pick(run.progress.loops, names.loops), values: pick(run.values, names.values) };
 }
 
-/** Reopens the bookmarked item, with the results and loop counts that it had then. */
-export function restoreBookmark(run: RunDraft, { rounds, loops, values }: Bookmark): void {
+/** Reopens the snapshot's item, with the results and loop counts that it had then. */
+export function restoreItem(run: RunDraft, { rounds, loops, values }: ItemSnapshot): void {
   const { record, progress } = run;
   const names = namesOfCurrentItem(run, rounds[0]);
   const reopenedForEachIds = rounds.map(({ step }) => step);
   resetCounts(run, names.loops);
   progress.loops = { ...progress.loops, ...loops };
-  // A value that the item did not have then must go, or the bookmarked item would inherit it.
+  // A value that the item did not have then must go, or the reopened item would inherit it.
   const cleared = Object.fromEntries(names.values.map((name) => [name, undefined]));
   run.values = patched(run.values, { ...cleared, ...values });
   const otherRounds = progress.rounds?.filter(({ step }) => !reopenedForEachIds.includes(step)) ?? [];
