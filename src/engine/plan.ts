@@ -243,7 +243,7 @@ export const hasFailurePath = ({ failure }: RunStep): boolean => failure !== und
 export const isDecidedByRules = ({ exits }: RunStep): boolean => exits.some(({ rule }) => rule);
 
 /** The step begins or ends a called workflow. */
-export const isEdgeOfCall = ({ call, returns }: RunStep): boolean => call !== undefined || returns !== undefined;
+const isEdgeOfCall = ({ call, returns }: RunStep): boolean => call !== undefined || returns !== undefined;
 
 /** Runsheet does the step itself, so no report is taken for it. */
 export const isAutomatic = (step: RunStep): boolean =>

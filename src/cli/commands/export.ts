@@ -26,7 +26,7 @@ import { knownSecrets } from '../../operations/secrets.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
 import { projectPath } from '../../project/paths.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
-import { UserError } from '../../workflow/errors.ts';
+import { refuse, UserError } from '../../workflow/errors.ts';
 import { hasErrors } from '../../workflow/problem.ts';
 import { decideOnConflicts, showDiffs } from '../export-diffs.ts';
 import { parsePath } from '../options.ts';
@@ -92,9 +92,6 @@ export function register(program: Command): void {
 
 /** The target that the flags ask for, if any. Throws if they contradict each other. */
 function targetOf({ target, user, pluginName, out, stdout }: ExportFlags): ExportTarget | undefined {
-  const refuse = (message: string): never => {
-    throw new UserError('invalid', message);
-  };
   if (user && target && target !== DEFAULT_TARGET) refuse('--user writes a Claude Code skill. Leave --target out.');
   if (target !== 'claude-plugin' && pluginName !== undefined) refuse('--plugin-name needs --target claude-plugin.');
   if (target === 'claude-plugin') {
