@@ -12,6 +12,10 @@ const OPENING_LINE = /^\s*---[^\S\r\n]*(?:\r\n?|\n)/;
 const CLOSING_LINE = /^---[^\S\r\n]*$/m;
 const FIRST_CONTENT_LINE = /^[ \t]*[^\s#].*/m;
 const KEY = /^[ \t]*["']?[\w-]+["']? ?:/;
+/** The start of a mapping in flow style, an explicit key, an anchor or a tag. */
+const YAML_SIGN = /^[ \t]*(?:[{?&]|!!)/;
+/** The word `hooks`, or a YAML escape with which a quoted key could spell it. */
+export const MAY_NAME_HOOKS = /hooks|\\(?:[xuU][\da-fA-F]{2}|[\r\n])/;
 
 /**
  * Finds frontmatter as its author meant it. A horizontal rule that is followed by prose is not frontmatter.
@@ -23,20 +27,26 @@ export function findFrontmatter(text: string): FrontmatterBlock | undefined {
   const rest = text.slice(yamlStart);
   const closing = CLOSING_LINE.exec(rest);
   const yaml = closing ? rest.slice(0, closing.index) : rest;
-  const firstLine = FIRST_CONTENT_LINE.exec(yaml)?.[0] ?? '';
-  const looksLikeYaml = yaml.trim() === '' || KEY.test(firstLine) || maySetKeysInClaudeCode(rest);
+  const looksLikeYaml = yaml.trim() === '' || KEY.test(firstContentLineOf(yaml)) || maySetKeysInClaudeCode(rest);
   if (!looksLikeYaml) return undefined;
   if (!closing) return { yaml, yamlStart };
   return { yaml, yamlStart, end: yamlStart + closing.index + closing[0].length };
 }
 
+const firstContentLineOf = (yaml: string): string => FIRST_CONTENT_LINE.exec(yaml)?.[0] ?? '';
+
 /**
  * Claude Code reads all text up to the next `---` as YAML. That has many ways to write a key, such as `{name: a}`,
- * but each needs a colon to give it a value.
+ * but each needs a colon to give it a value. Prose has colons too, so there must be another sign of YAML, or any
+ * chance of hooks.
  */
 function maySetKeysInClaudeCode(afterOpeningLine: string): boolean {
   const end = afterOpeningLine.indexOf('---');
-  return end >= 0 && afterOpeningLine.slice(0, end).includes(':');
+  if (end < 0) return false;
+  const text = afterOpeningLine.slice(0, end);
+  if (!text.includes(':')) return false;
+  const hasKeyLine = text.split(/[\r\n]/).some((line) => KEY.test(line));
+  return hasKeyLine || YAML_SIGN.test(firstContentLineOf(text)) || MAY_NAME_HOOKS.test(text);
 }
 
 /** Splits a file into its frontmatter and its body. A file whose frontmatter never ends is all body. */

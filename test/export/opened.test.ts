@@ -265,6 +265,17 @@ describe('frontmatter whose first line is not a plain key', () => {
   });
 });
 
+test.each([
+  '---\n\nSee https://example.test for more.\n\n---\n\nShip it.\n',
+  '---\n\nRun these checks:\n\n| a | b |\n|---|---|\n| 1 | 2 |\n',
+  '---\n\n## Step 1: Review\n\nCheck the code.\n\n---\n\n## Step 2: Ship\n\nShip it.\n',
+])('a rule above prose with a colon is text, so frontmatter can go above it: %j', (text) => {
+  expect(entryOf(open(text)).text).toBe(text);
+  expect(entryOf(open(text), 'agent-skill').text).toBe(
+    `---\nname: demo\ndescription: Runs the demo workflow.\n---\n\n${text}`,
+  );
+});
+
 describe('frontmatter with --- inside it, where Claude Code stops reading', () => {
   test('is refused if other hooks would run than those that are shown', () => {
     const text =

@@ -1,12 +1,9 @@
 import { UserError } from '../../workflow/errors.ts';
-import { findFrontmatter, splitAsClaudeCode } from '../../workflow/frontmatter.ts';
+import { findFrontmatter, MAY_NAME_HOOKS, splitAsClaudeCode } from '../../workflow/frontmatter.ts';
 import { canonicalJson, isRecord } from '../../workflow/values.ts';
 import { placeOf, refusal } from '../refusal.ts';
 import type { Fields, Log } from '../report.ts';
 import { parseYaml } from '../yaml.ts';
-
-/** The word `hooks`, or a YAML escape with which a quoted key could spell it. */
-const MAY_NAME_HOOKS = /hooks|\\(?:[xuU][\da-fA-F]{2}|[\r\n])/;
 
 /** Throws if the frontmatter cannot be read. `text` has `\n` for each line break. */
 export function parseFrontmatter(text: string, log?: Log): { frontmatter: Fields; bodyStart: number } {
