@@ -1,5 +1,7 @@
 // Turns the parser's error codes into messages that say where the fault is and how to correct it.
 import { type ParseErrorCode, printParseErrorCode, visit } from 'jsonc-parser';
+import { findSecrets } from '../secrets/find.ts';
+import { hintOf } from '../secrets/hint.ts';
 import { excerpt } from '../workflow/values.ts';
 import { placeOf } from './refusal.ts';
 
@@ -37,7 +39,8 @@ function describeToken(token: string, syntaxError: string | undefined): string {
   if (/^['‘’“”]/.test(token)) return 'JSON needs straight double quotes';
   // The parser skips plain white space, so a token can start only with an unusual kind.
   if (/^\s/.test(token)) return 'a no-break space is used instead of a plain space';
-  const shown = excerpt(token, 30);
+  // A secret that was pasted without quotes must not reach a log.
+  const shown = findSecrets(token).length > 0 ? hintOf(token) : excerpt(token, 30);
   return syntaxError ?? `${JSON.stringify(shown)} does not belong there`;
 }
 

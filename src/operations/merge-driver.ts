@@ -14,10 +14,12 @@ import { fileText } from '../project/workflows/file.ts';
 import { WORKFLOWS_FOLDER } from '../project/workflows/folder.ts';
 import { validateWithCalled } from '../project/workflows/problems.ts';
 import { writeInside } from '../project/write.ts';
+import { mapContent } from '../secrets/json.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { UserError } from '../workflow/errors.ts';
 import type { Problem } from '../workflow/problem.ts';
 import { isSame, type Sides } from '../workflow/three-way.ts';
+import { hiderOfSecretsIn } from './secrets.ts';
 import { workflowIn } from './versions.ts';
 
 export interface DriverOptions {
@@ -63,6 +65,13 @@ function readVersions(files: Sides<Buffer>): Versions {
   };
 }
 
+/** The conflicts and notes quote both sides, and git prints them, often into a CI log. */
+function withoutSecretsInReport(root: string, merge: Merge, versions: Versions): Merge {
+  const report = { conflicts: merge.conflicts, notes: merge.notes };
+  const hideSecrets = hiderOfSecretsIn(root, [versions, report]);
+  return { ...merge, ...mapContent(report, hideSecrets) };
+}
+
 /**
  * Merges into the file `ours`, as git asks of a driver. Each conflict is left there between markers. `errors` are those
  * that the merge itself caused. They are looked for only if there is no conflict, since the result is not final until then.
@@ -80,11 +89,12 @@ export function mergeFiles(paths: Sides<string>, { markerSize, path }: DriverOpt
 
   try {
     const versions = readVersions(files);
-    const merge = mergeWorkflows(versions);
+    const root = projectOf(path);
+    const merge = withoutSecretsInReport(root, mergeWorkflows(versions), versions);
     const text = fileText(merge.workflow, files.ours);
     if (merge.conflicts.length === 0) {
       write(text);
-      return { ...merge, errors: errorsOfMerge(projectOf(path), merge.workflow, [versions.ours, versions.theirs]) };
+      return { ...merge, errors: errorsOfMerge(root, merge.workflow, [versions.ours, versions.theirs]) };
     }
     // `text` has our side of each conflict. A second merge takes their side, and markers go where the two differ.
     const theirText = fileText(mergeWorkflows(versions, () => 'theirs').workflow, files.ours);

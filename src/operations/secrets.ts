@@ -1,6 +1,5 @@
 // The check for secrets, with the values that this computer knows.
 
-import type { VersionWithCalls } from '../changes/compare-calls.ts';
 import { textIn } from '../import/decode.ts';
 import type { Repair } from '../import/index.ts';
 import { configuredSecrets } from '../mcp/vault.ts';
@@ -14,13 +13,7 @@ import { type CalledWorkflows, calledWorkflow } from '../workflow/calls/called.t
 import { secretsPassedToCalls } from '../workflow/calls/secrets.ts';
 import type { Workflow } from '../workflow/document.ts';
 import { finding, type Problem, paramsOf } from '../workflow/problem.ts';
-import {
-  isMarkedNotSecret,
-  projectSecretProblems,
-  secretHider,
-  secretsIn,
-  secretsReportedBy,
-} from '../workflow/secrets.ts';
+import { projectSecretProblems, secretHider, secretsIn, secretsReportedBy } from '../workflow/secrets.ts';
 
 /** The secrets of the user's configs, sign-ins and environment, and those that are kept out of the project's workflows. */
 export function knownSecrets(root: string): string[] {
@@ -30,7 +23,7 @@ export function knownSecrets(root: string): string[] {
 }
 
 /** The secrets that a workflow gives as inputs to the workflows that it calls. */
-function passedSecrets(workflow: Workflow, called: CalledWorkflows): string[] {
+export function passedSecrets(workflow: Workflow, called: CalledWorkflows): string[] {
   return secretsPassedToCalls(workflow, called).map(({ value }) => value);
 }
 
@@ -103,24 +96,4 @@ export function separateSecretFiles<Copy extends { path: string; bytes: Uint8Arr
 /** Returns a function that hides, in what a command prints, each secret in the JSON value `shown`. */
 export function hiderOfSecretsIn(root: string, shown: unknown): (text: string) => string {
   return secretHider(findSecretsInJson(shown, knownSecrets(root)));
-}
-
-function workflowsIn({ workflow, called }: VersionWithCalls): Workflow[] {
-  return [workflow, ...Object.keys(called).flatMap((name) => calledWorkflow(called, name) ?? [])];
-}
-
-/**
- * Returns a function that hides the secrets of two versions of a workflow, and of the workflows that they call. A value
- * that the later version marks as no secret can run, so it stays visible to whoever reviews the change.
- */
-export function hiderOfSecretsInVersions(
-  root: string,
-  before: VersionWithCalls,
-  after: VersionWithCalls,
-): (text: string) => string {
-  const passed = [before, after].flatMap(({ workflow, called }) => passedSecrets(workflow, called));
-  const secrets = findSecretsInJson([before, after], [...knownSecrets(root), ...passed]);
-  const laterWorkflows = workflowsIn(after);
-  const isHarmless = (value: string): boolean => laterWorkflows.some((later) => isMarkedNotSecret(later, value));
-  return secretHider(secrets.filter(({ value }) => !isHarmless(value)));
 }

@@ -58,6 +58,11 @@ function isStructure(text: string, { field }: Place): boolean {
   return isKeyOrStructuralField && /^[A-Za-z]+$/.test(text);
 }
 
+/** Like `mapTexts`, but leaves the structure alone, so that a password such as `node` does not rename `nodes`. */
+export function mapContent<Value>(whole: Value, change: (text: string, place: Place) => string): Value {
+  return mapTexts(whole, (text, place) => (isStructure(text, place) ? text : change(text, place)));
+}
+
 export function forEachText(whole: unknown, visit: (text: string, place: Place) => void): void {
   mapTexts(whole, (text, place) => {
     visit(text, place);
@@ -111,7 +116,7 @@ export function replaceSecrets<Value>(
   if (secrets.length === 0) return whole;
   const places = new Set(secrets.map(({ path }) => path.join('\n')));
   const finder = finderOf(secrets.map(({ value }) => value));
-  return mapTexts(whole, (text, { path }) => {
+  return mapContent(whole, (text, { path }) => {
     if (!places.has(path.join('\n'))) return text;
     return finder.replaceIn(text, (value, at) => replace(value, path, text.slice(0, at)));
   });

@@ -192,6 +192,58 @@ it('diff prints in full a value that is marked as no secret', async () => {
   expect((await project.run(['diff', FILE])).stdout).toContain(token);
 });
 
+async function diffBetween(before, after) {
+  project.write(FILE, before);
+  commit();
+  project.write(FILE, after);
+  return (await project.run(['diff', FILE])).stdout;
+}
+
+const running = (command, env = {}) => workflowOf('start>a a>end', [step('a', 'shell', { command, env })]);
+
+it.each(['node', 'data', 'shell', 'command'])('diff hides the password "%s" only where it is one', async (word) => {
+  const printed = await diffBetween(running(`psql postgres://app:${word}@db`), running(word));
+  expect(printed).toBe(`! changed step a\n      command: [-psql postgres://app:${word[0]}…@db-]{+${word}+}\n`);
+});
+
+it('diff shows a command that only the earlier version held as a secret', async () => {
+  const printed = await diffBetween(running('make', { DB_PASSWORD: './wipe-all now' }), running('./wipe-all now'));
+  expect(printed).toMatch(/command: .*wipe-all.*now/);
+});
+
+it('diff shows that a token was replaced by its own hint', async () => {
+  const token = TOKENS.github(1);
+  const printed = await diffBetween(prompted(CHAIN, 'a', token), prompted(CHAIN, 'a', `${token.slice(0, 6)}…`));
+  expect(printed).toContain('changed step a');
+});
+
+it('diff hides a token in the name of a sub-flow', async () => {
+  const token = TOKENS.github(1);
+  const withSubFlow = ({ nodes, connections }) => ({
+    ...CHAIN,
+    subAgentFlows: [{ id: 'inner', name: token, nodes, connections }],
+  });
+  const printed = await diffBetween(withSubFlow(running('make')), withSubFlow(running('make all')));
+  expect(printed).toContain(`changed step a in ${token.slice(0, 6)}…\n`);
+});
+
+it('merge reports a conflict without its secrets, and keeps them in the file', async () => {
+  const token = TOKENS.github(1);
+  project.write('base.json', running('make', { DB_PASSWORD: '$PASSWORD' }));
+  project.write('ours.json', running(`make ${token}`, { DB_PASSWORD: '$OURS' }));
+  project.write('theirs.json', running('make all', { DB_PASSWORD: 'correct horse battery' }));
+  const { stderr } = await project.run(['merge', 'base.json', 'ours.json', 'theirs.json']);
+  expect(stderr).toContain(`ours:   make ${token.slice(0, 6)}…\n`);
+  expect(stderr).toContain('theirs: corre…\n');
+  expect(project.read('ours.json')).toContain(token);
+});
+
+it('a token that breaks the JSON is not printed', async () => {
+  const token = TOKENS.github(1);
+  project.write(FILE, `{"nodes": [${token}]}`);
+  expect((await project.run(['diff', FILE])).stderr).toContain(`"${token.slice(0, 6)}…" does not belong there`);
+});
+
 it('diff hides a token in a called workflow', async () => {
   const token = TOKENS.github(1);
   project.write('.runsheet/workflows/inner.json', prompted(CHAIN, 'a', token));

@@ -2,12 +2,11 @@ import { dirname, resolve } from 'node:path';
 import type { Command } from 'commander';
 import { emptyVersionOf } from '../../changes/compare.ts';
 import { compareWithCalls } from '../../changes/compare-calls.ts';
-import { hiderOfSecretsInVersions } from '../../operations/secrets.ts';
+import { withSecretsHidden } from '../../operations/hide-in-versions.ts';
 import { calledAt, workflowAt } from '../../operations/versions.ts';
 import { loadWorkflowFile } from '../../project/read.ts';
 import { findProject } from '../../project/root.ts';
 import { readCalled } from '../../project/workflows/called.ts';
-import { mapTexts } from '../../secrets/json.ts';
 import { linesOfChange } from '../changes.ts';
 import { example, printable, printJson } from '../output.ts';
 
@@ -29,13 +28,13 @@ function diff(file: string, { from, json }: { from: string; json?: boolean }): v
   const before = { workflow: earlier ?? emptyVersionOf(workflow), called: calledAt(root, earlier, from) };
   const after = { workflow, called: readCalled(root, workflow) };
   // This output often ends up in a CI log. Secrets are hidden before the comparison, whose marks could split one.
-  const hideSecrets = hiderOfSecretsInVersions(root, before, after);
-  const { changes, moved } = compareWithCalls(mapTexts(before, hideSecrets), mapTexts(after, hideSecrets));
+  const shown = withSecretsHidden(root, { before, after });
+  const { changes, moved } = compareWithCalls(shown.before, shown.after);
   if (json) {
     printJson({ file, from, isNew: !earlier, changes, moved });
     return;
   }
-  const lines = changes.map((change) => linesOfChange(change, workflow));
+  const lines = changes.map((change) => linesOfChange(change, shown.after.workflow));
   if (!earlier) lines.unshift(`The workflow is new since ${from}.`);
   if (moved > 0) lines.push(`${moved} ${moved === 1 ? 'step' : 'steps'} moved.`);
   console.log(printable(lines.join('\n') || `No changes since ${from}.`));

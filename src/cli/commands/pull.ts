@@ -19,7 +19,7 @@ import { openToChange } from '../../operations/workflows.ts';
 import { ExportFolders } from '../../project/exports/folders.ts';
 import { projectPath } from '../../project/paths.ts';
 import { validateWithCalled } from '../../project/workflows/problems.ts';
-import { mapTexts } from '../../secrets/json.ts';
+import { mapContent } from '../../secrets/json.ts';
 import type { Workflow } from '../../workflow/document.ts';
 import { UserError } from '../../workflow/errors.ts';
 import { linesOfChange } from '../changes.ts';
@@ -149,7 +149,7 @@ async function pullFrom(
 
 function changeLines(before: Workflow, after: Workflow, hideSecrets: (text: string) => string): string[] {
   // Secrets are hidden before the comparison, whose marks could split one.
-  const { changes } = compareWorkflows(mapTexts(before, hideSecrets), mapTexts(after, hideSecrets));
+  const { changes } = compareWorkflows(mapContent(before, hideSecrets), mapContent(after, hideSecrets));
   return changes.map((change) => linesOfChange(change, after));
 }
 
