@@ -114,8 +114,8 @@ function targetOf(jump: Jump, { plan, loops }: RouteLookups): RunTarget {
 }
 
 /** A wire that starts a new round resets the counts of the inner loops, and of the joins that must run again. */
-function countsResetBy(transition: Transition, { rounds }: Loops): string[] {
-  const reset = rounds.get(transition);
+function countsResetBy(transition: Transition, { resetOnRepeat }: Loops): string[] {
+  const reset = resetOnRepeat.get(transition);
   return reset ? [...reset.transitions.map(loopKeyOf), ...reset.joins] : [];
 }
 
@@ -143,10 +143,7 @@ function mostAttempts(id: string, loop: Loop, lookups: RouteLookups): number | u
 }
 
 /** The jump that holds a loop's limit. It is the wire back, or a wire between the loop's last branch and that wire. */
-function limitedJumpOf(
-  { members, tail: stepsFromLastBranch, back }: Loop,
-  { limitJumps }: RouteLookups,
-): Jump | undefined {
+function limitedJumpOf({ members, stepsFromLastBranch, back }: Loop, { limitJumps }: RouteLookups): Jump | undefined {
   const stepsAfterLastBranch = stepsFromLastBranch.slice(1);
   const leadsToNextRound = (transition: Transition): boolean =>
     transition === back || (members.has(transition.to) && stepsAfterLastBranch.includes(transition.to));
@@ -159,7 +156,7 @@ function limitedJumpOf(
  * step, such as the test. But if the step with the limit has a wire for when the limit is reached, it ends there.
  */
 function stepsAfterExitAtLimit(
-  { tail: stepsFromLastBranch }: Loop,
+  { stepsFromLastBranch }: Loop,
   stepWithLimit: string,
   { limitJumps }: RouteLookups,
 ): string[] {

@@ -2,66 +2,60 @@ import { failureOf, type WorkflowNode } from '../node.ts';
 import { canStopAt, exitsFrom, type Graph, type Transition } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
-/**
- * A set of watched steps, which are those that a caller will ask about. It has one bit for each, so `|` is the union
- * and `&` is the intersection.
- */
-type StepSet = bigint;
-/** Returns the set that holds only this step, or the empty set if the step is not watched. */
-type SetOf = (stepId: string) => StepSet;
+/** A set of steps, with one bit for each step that the caller asks about. `|` is the union and `&` the intersection. */
+type StepBits = bigint;
+/** Returns the set that holds only this step, or the empty set if the step has no bit. */
+type BitOf = (stepId: string) => StepBits;
 
-const NONE: StepSet = 0n;
-const ALL: StepSet = -1n;
+const NONE: StepBits = 0n;
+const ALL: StepBits = -1n;
 
-const unionOf = (sets: StepSet[]): StepSet => sets.reduce((union, set) => union | set, NONE);
-const intersectionOf = (sets: StepSet[]): StepSet => sets.reduce((common, set) => common & set, ALL);
+const unionOf = (sets: StepBits[]): StepBits => sets.reduce((union, set) => union | set, NONE);
+const intersectionOf = (sets: StepBits[]): StepBits => sets.reduce((common, set) => common & set, ALL);
 
 interface CertainSteps {
-  /** Whether `watchedStep` has run on every path to `step`. */
-  runsBefore(watchedStep: string, step: string): boolean;
-  /**
-   * Whether every run that reaches `step` also runs `watchedStep`, although no path leads from `watchedStep` to
-   * `step`.
-   */
-  runsInParallel(watchedStep: string, step: string): boolean;
+  /** Whether `other` has run on every path to `step`. */
+  runsBefore(other: string, step: string): boolean;
+  /** Whether every run that reaches `step` also runs `other`, although no path leads from `other` to `step`. */
+  runsInParallel(other: string, step: string): boolean;
 }
 
-/** Computes, for each step, which of the `watched` steps are certain to run if a run reaches it. */
-export function certainSteps(graph: Graph, order: RunningOrder, watched: ReadonlySet<string>): CertainSteps {
-  const bitPositions = new Map([...watched].map((id, index) => [id, BigInt(index)]));
-  function setOf(stepId: string): StepSet {
+/** Computes, for each step, which of the steps `askedAbout` are certain to run if a run reaches it. */
+export function certainSteps(graph: Graph, order: RunningOrder, askedAbout: ReadonlySet<string>): CertainSteps {
+  const bitPositions = new Map([...askedAbout].map((id, index) => [id, BigInt(index)]));
+  function bitOf(stepId: string): StepBits {
     const position = bitPositions.get(stepId);
     return position === undefined ? NONE : 1n << position;
   }
-  const includes = (set: StepSet | undefined, stepId: string): boolean => ((set ?? NONE) & setOf(stepId)) !== NONE;
+  const includes = (set: StepBits | undefined, stepId: string): boolean => ((set ?? NONE) & bitOf(stepId)) !== NONE;
 
-  const certain = certainByStep(graph, order, setOf);
-  const ancestors = ancestorsByStep(order, setOf);
-  const isCertain = (watchedStep: string, step: string): boolean => includes(certain.get(step), watchedStep);
-  const leadsTo = (watchedStep: string, step: string): boolean => includes(ancestors.get(step), watchedStep);
+  const certain = certainByStep(graph, order, bitOf);
+  const ancestors = ancestorsByStep(order, bitOf);
+  const isCertain = (other: string, step: string): boolean => includes(certain.get(step), other);
+  const leadsTo = (other: string, step: string): boolean => includes(ancestors.get(step), other);
   return {
-    runsBefore: (watchedStep, step) => isCertain(watchedStep, step) && leadsTo(watchedStep, step),
-    runsInParallel: (watchedStep, step) => isCertain(watchedStep, step) && !leadsTo(watchedStep, step),
+    runsBefore: (other, step) => isCertain(other, step) && leadsTo(other, step),
+    runsInParallel: (other, step) => isCertain(other, step) && !leadsTo(other, step),
   };
 }
 
-/** For each step, the watched steps from which a path leads to it. */
-function ancestorsByStep(order: RunningOrder, setOf: SetOf): Map<string, StepSet> {
-  const ancestors = new Map<string, StepSet>();
+/** For each step, the steps from which a path leads to it. */
+function ancestorsByStep(order: RunningOrder, bitOf: BitOf): Map<string, StepBits> {
+  const ancestors = new Map<string, StepBits>();
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
-    const byArrival = arrivals.map(({ from }) => setOf(from) | (ancestors.get(from) ?? NONE));
+    const byArrival = arrivals.map(({ from }) => bitOf(from) | (ancestors.get(from) ?? NONE));
     ancestors.set(id, unionOf(byArrival));
   }
   return ancestors;
 }
 
-/** For each step, the watched steps that every run through it includes. */
-function certainByStep(graph: Graph, order: RunningOrder, setOf: SetOf): Map<string, StepSet> {
-  const certainAfter = certainToFollow(graph, order, setOf);
-  const certain = new Map<string, StepSet>();
-  function certainWith(arrival: Transition): StepSet {
-    const upToArrival = setOf(arrival.from) | (certain.get(arrival.from) ?? NONE);
+/** For each step, the steps that every run through it includes, as a bit set. */
+function certainByStep(graph: Graph, order: RunningOrder, bitOf: BitOf): Map<string, StepBits> {
+  const certainAfter = certainToFollow(graph, order, bitOf);
+  const certain = new Map<string, StepBits>();
+  function certainWith(arrival: Transition): StepBits {
+    const upToArrival = bitOf(arrival.from) | (certain.get(arrival.from) ?? NONE);
     const afterArrival = certainAfter.get(arrival) ?? NONE;
     return upToArrival | afterArrival;
   }
@@ -76,30 +70,33 @@ function certainByStep(graph: Graph, order: RunningOrder, setOf: SetOf): Map<str
   return certain;
 }
 
-/** For each transition, the watched steps that are certain to run once it is taken, along it or in parallel. */
-function certainToFollow(graph: Graph, order: RunningOrder, setOf: SetOf): Map<Transition, StepSet> {
-  const certainAfter = new Map<Transition, StepSet>();
-  // For each step: the watched steps that are certain to run from there on, including itself.
-  const certainFromStep = new Map<string, StepSet>();
+/** For each transition, the steps that are certain to run once it is taken, along it or in parallel, as a bit set. */
+function certainToFollow(graph: Graph, order: RunningOrder, bitOf: BitOf): Map<Transition, StepBits> {
+  const certainAfter = new Map<Transition, StepBits>();
+  // For each step: the steps that are certain to run from there on, including itself.
+  const certainFromStep = new Map<string, StepBits>();
   for (const node of order.steps.toReversed()) {
-    // If a run can end at this step, no later step is certain.
-    let onEveryExit = canStopAt(graph, node) ? NONE : ALL;
-    for (const transitions of exitsFrom(graph, node.id)) {
-      const onward = transitions.filter((transition) => !order.loops.has(transition));
-      // An exit that only loops back returns to this step later, so it rules nothing out.
-      if (onward.length === 0) continue;
+    const exits = forwardExitsFrom(graph, order, node.id).map((transitions) => ({
+      transitions,
       // The transitions of one exit run in parallel, so the steps after any of them are certain.
-      const onThisExit = unionOf(onward.map(({ to }) => certainFromStep.get(to) ?? NONE));
-      for (const transition of onward) {
-        // A transition may be in both the usual exit and the exit at a limit. Only what both guarantee is certain.
-        const onOtherExit = certainAfter.get(transition) ?? ALL;
-        certainAfter.set(transition, onOtherExit & onThisExit);
-      }
-      onEveryExit &= onThisExit;
+      certain: unionOf(transitions.map(({ to }) => certainFromStep.get(to) ?? NONE)),
+    }));
+    for (const { transitions, certain } of exits) {
+      // A port with a limit has two exits, before and at the limit. A transition in both gets what both guarantee.
+      for (const one of transitions) certainAfter.set(one, (certainAfter.get(one) ?? ALL) & certain);
     }
-    certainFromStep.set(node.id, onEveryExit | setOf(node.id));
+    // A step that only loops back has no exits here and gets `ALL`, so a retry rules out no step after its loop.
+    const certainLater = canStopAt(graph, node) ? NONE : intersectionOf(exits.map(({ certain }) => certain));
+    certainFromStep.set(node.id, certainLater | bitOf(node.id));
   }
   return certainAfter;
+}
+
+/** A step's exits without the transitions that loop back. An exit that has no others is left out. */
+function forwardExitsFrom(graph: Graph, order: RunningOrder, stepId: string): Transition[][] {
+  return exitsFrom(graph, stepId)
+    .map((transitions) => transitions.filter((transition) => !order.loops.has(transition)))
+    .filter((transitions) => transitions.length > 0);
 }
 
 /** Whether some run completes without any of the `avoided` steps. */

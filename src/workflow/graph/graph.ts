@@ -24,10 +24,10 @@ export interface Graph {
 }
 
 /** A wire, or several in a row, without the step that it starts from. */
-type Hop = Pick<Connection, 'to' | 'maxIterations' | 'whenExhausted'>;
+type WireChain = Pick<Connection, 'to' | 'maxIterations' | 'whenExhausted'>;
 
-/** Combines two consecutive hops. If both have an iteration limit, the second wins. */
-const joinHops = (first: Hop, second: Hop): Hop => ({
+/** Combines two consecutive chains of wires. If both have an iteration limit, the second wins. */
+const joinChains = (first: WireChain, second: WireChain): WireChain => ({
   to: second.to,
   maxIterations: second.maxIterations ?? first.maxIterations,
   whenExhausted: first.whenExhausted || second.whenExhausted,
@@ -35,29 +35,31 @@ const joinHops = (first: Hop, second: Hop): Hop => ({
 
 /**
  * Skipping a disabled step takes a transition for each pair of a wire in and a wire out. Above this many pairs, a
- * junction step replaces it instead.
+ * step that does nothing replaces it instead.
  */
 const MAX_PAIRS_BRIDGED = 100;
 
-/** With fewer paths in, a junction would hardly save a transition. */
-const MIN_PATHS_INTO_JUNCTION = 3;
+/** With fewer paths in, a no-op step would hardly save a transition. */
+const MIN_PATHS_INTO_NO_OP_STEP = 3;
 
-/** The junctions, each under the id of the disabled step that it replaces. */
-type Junctions = Map<string, WorkflowNode>;
-type FindJunction = (disabledStepId: string) => WorkflowNode | undefined;
+/** The no-op steps, each under the id of the disabled step that it replaces. */
+type NoOpSteps = Map<string, WorkflowNode>;
+type FindNoOpStep = (disabledStepId: string) => WorkflowNode | undefined;
 
 /** A step that does nothing. It has its own id, so that the disabled step's hooks and phase do not apply to it. */
-function junctionFor({ id, name, position }: WorkflowNode): WorkflowNode {
+function createNoOpStep({ id, name, position }: WorkflowNode): WorkflowNode {
   const data = { label: `${name} (disabled)`, prompt: 'Do nothing in this step.' };
   return { id: `${id}~junction`, type: 'prompt', name: `${name}-disabled`, position, data };
 }
 
-/** Builds the graph of a flow. A disabled step is skipped, or replaced by a junction if many paths cross there. */
+/**
+ * Builds the graph of a flow. A disabled step is skipped. But skipping one with 20 wires in and 20 out would take 400
+ * transitions, so such a step is replaced by a no-op step.
+ */
 export function buildGraph(flow: Flow): Graph {
-  const junctions: Junctions = new Map();
-  const graph = buildWithJunctions(flow, junctions);
-  // That call has filled `junctions`. Paths that it built before it found a junction skip it, so it is called again.
-  return junctions.size > 0 ? buildWithJunctions(flow, junctions) : graph;
+  const { graph, noOpSteps } = buildWithNoOpSteps(flow, new Map());
+  // The transitions that were built before a no-op step proved necessary still skip it, so all are built again.
+  return noOpSteps.size > 0 ? buildWithNoOpSteps(flow, noOpSteps).graph : graph;
 }
 
 interface Wiring {
@@ -92,11 +94,11 @@ function wiringOf(flow: Flow): Wiring {
 }
 
 /**
- * Returns a function that extends a hop past the disabled steps that have one outgoing wire. It remembers where each
- * such chain ends, as many wires may enter one long chain.
+ * Returns a function that extends a chain of wires past the disabled steps that have one outgoing wire. It remembers
+ * where each row of such steps ends, as many wires may enter one long row.
  */
-function disabledChainSkipper(steps: Graph['steps'], { bypassWires }: Wiring): (entry: Hop) => Hop {
-  const chainEnds = new Map<string, Hop>();
+function disabledChainSkipper(steps: Graph['steps'], { bypassWires }: Wiring): (entry: WireChain) => WireChain {
+  const chainEnds = new Map<string, WireChain>();
   return (entry) => {
     if (steps.has(entry.to)) return entry;
     // This walks forwards to a step that runs, to a chain whose end is known, or once round a cycle.
@@ -108,42 +110,45 @@ function disabledChainSkipper(steps: Graph['steps'], { bypassWires }: Wiring): (
       skipped.set(at, wire);
       at = wire.to;
     }
-    // Going backwards gives each skipped step its own hop to the end of the chain.
+    // Going backwards gives each skipped step the chain from there to the end.
     let end = chainEnds.get(at) ?? { to: at };
     for (const [id, wire] of [...skipped].reverse()) {
-      end = joinHops(wire, end);
+      end = joinChains(wire, end);
       chainEnds.set(id, end);
     }
-    return joinHops(entry, end);
+    return joinChains(entry, end);
   };
 }
 
 /**
- * Returns a function that counts one more path into a disabled step, and returns the step's junction once it needs one.
- * A new junction is added to `junctions`.
+ * Returns a function that counts one more path into a disabled step. Once skipping that step would take too many
+ * transitions, the function returns a no-op step to go to instead, and adds it to `noOpSteps`.
  */
-function junctionFinder(flow: Flow, { bypassWires }: Wiring, junctions: Junctions): FindJunction {
+function noOpStepFinder(flow: Flow, { bypassWires }: Wiring, noOpSteps: NoOpSteps): FindNoOpStep {
   const inCounts = new Map<string, number>();
   return (id) => {
-    if (junctions.has(id)) return junctions.get(id);
+    if (noOpSteps.has(id)) return noOpSteps.get(id);
     const inCount = (inCounts.get(id) ?? 0) + 1;
     inCounts.set(id, inCount);
-    if (inCount < MIN_PATHS_INTO_JUNCTION) return undefined;
+    if (inCount < MIN_PATHS_INTO_NO_OP_STEP) return undefined;
     const outCount = bypassWires(id).length;
-    // Skipping the step takes `inCount * outCount` transitions, and a junction takes only `inCount + outCount`.
-    const needsJunction = outCount > 1 && inCount * outCount > MAX_PAIRS_BRIDGED;
-    if (!needsJunction) return undefined;
-    const junction = junctionFor(nodeOf(flow, id));
-    junctions.set(id, junction);
-    return junction;
+    // Skipping the step takes `inCount * outCount` transitions, and a no-op step only `inCount + outCount`.
+    const isTooCostlyToSkip = outCount > 1 && inCount * outCount > MAX_PAIRS_BRIDGED;
+    if (!isTooCostlyToSkip) return undefined;
+    const noOpStep = createNoOpStep(nodeOf(flow, id));
+    noOpSteps.set(id, noOpStep);
+    return noOpStep;
   };
 }
 
-/** Returns a function that turns the wires of one port into transitions to `steps` and to junctions. */
+/**
+ * Returns a function that turns the wires of one port into transitions. A wire into a disabled step is followed on to
+ * the enabled `steps` behind it, unless `noOpStepFor` gives a step that replaces the disabled one.
+ */
 function transitionBuilder(
   steps: Graph['steps'],
   wiring: Wiring,
-  junctionAt: FindJunction,
+  noOpStepFor: FindNoOpStep,
 ): (portWires: Connection[]) => Transition[] {
   const skipDisabledChain = disabledChainSkipper(steps, wiring);
 
@@ -151,21 +156,21 @@ function transitionBuilder(
   function follow(connection: Connection, seen: Set<string>): Transition[] {
     const { from, fromPort: port } = connection;
     const transitions: Transition[] = [];
-    // The loop also visits the hops that it adds.
+    // The loop also visits the chains that it adds.
     const pending = [skipDisabledChain(connection)];
-    for (const hop of pending) {
-      const { to, maxIterations, whenExhausted } = hop;
+    for (const chain of pending) {
+      const { to, maxIterations, whenExhausted } = chain;
       if (seen.has(to)) continue;
       seen.add(to);
-      const target = steps.get(to) ?? junctionAt(to);
+      const target = steps.get(to) ?? noOpStepFor(to);
       if (target) {
         transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
         continue;
       }
-      // `to` is a disabled step, so the hop is extended by each wire that leaves it.
+      // `to` is a disabled step, so the chain is extended by each wire that leaves it.
       // A port has only one path for when its limit is reached, so two such wires are never joined.
       const onward = wiring.bypassWires(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
-      for (const wire of onward) pending.push(skipDisabledChain(joinHops(hop, wire)));
+      for (const wire of onward) pending.push(skipDisabledChain(joinChains(chain, wire)));
     }
     return transitions;
   }
@@ -177,32 +182,33 @@ function transitionBuilder(
   };
 }
 
-/** Builds the graph, and adds to `junctions` any further ones that it needs. */
-function buildWithJunctions(flow: Flow, junctions: Junctions): Graph {
+/** Builds the graph with the `known` no-op steps in place of their disabled steps, and any more that it needs. */
+function buildWithNoOpSteps(flow: Flow, known: NoOpSteps): { graph: Graph; noOpSteps: NoOpSteps } {
+  const noOpSteps = new Map(known);
   const steps = new Map<string, WorkflowNode>();
   for (const node of nodesById(flow).values()) {
     const isSkipped = isDecor(node) || (isStep(node) && isDisabled(flow, node));
     if (!isSkipped) steps.set(node.id, node);
   }
   const wiring = wiringOf(flow);
-  const transitionsOf = transitionBuilder(steps, wiring, junctionFinder(flow, wiring, junctions));
+  const transitionsOf = transitionBuilder(steps, wiring, noOpStepFinder(flow, wiring, noOpSteps));
 
   const outgoing = new Map<string, Transition[]>();
   for (const node of steps.values()) {
     const transitions = wiring.wiresByPort(node).flatMap((wires) => transitionsOf(wires));
     outgoing.set(node.id, transitions);
   }
-  // `transitionsOf` may find further junctions, and this loop visits those too.
-  for (const [disabledId, junction] of junctions) {
-    steps.set(junction.id, junction);
-    const fromJunction = (transition: Transition): Transition => ({
+  // A no-op step's own wires may lead to a disabled step that needs one too. This loop also visits those additions.
+  for (const [disabledId, noOpStep] of noOpSteps) {
+    steps.set(noOpStep.id, noOpStep);
+    const fromNoOpStep = (transition: Transition): Transition => ({
       ...transition,
-      from: junction.id,
+      from: noOpStep.id,
       port: OUTPUT_PORT,
     });
-    outgoing.set(junction.id, transitionsOf(wiring.bypassWires(disabledId)).map(fromJunction));
+    outgoing.set(noOpStep.id, transitionsOf(wiring.bypassWires(disabledId)).map(fromNoOpStep));
   }
-  return { start: flow.nodes.find(isStart), steps, outgoing };
+  return { graph: { start: flow.nodes.find(isStart), steps, outgoing }, noOpSteps };
 }
 
 export const transitionsFrom = (graph: Graph, nodeId: string): Transition[] => graph.outgoing.get(nodeId) ?? [];

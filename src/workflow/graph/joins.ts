@@ -8,93 +8,101 @@ export interface Join {
   paths: Transition[][];
 }
 
-/** A fan-out is a port with several wires. Each of its wires is an arm, and has its own bit in these sets. */
-interface Lineage {
-  /** The arms that lead here. */
-  arms: bigint;
-  /** All arms of every fan-out that leads here. */
-  fanOutArms: bigint;
-}
-
-const NO_FAN_OUT: Lineage = { arms: 0n, fanOutArms: 0n };
-const merge = (a: Lineage, b: Lineage): Lineage => ({ arms: a.arms | b.arms, fanOutArms: a.fanOutArms | b.fanOutArms });
-
 /**
- * Combines the lineages of the transitions that arrive at one step. `differingArms` are the arms that lead to one
- * arrival but not to another, in fan-outs that lead to both.
+ * The fan-outs that a run has passed on its way to a transition. A fan-out is a port whose wires run in parallel. Each
+ * such wire has its own bit.
  */
-function mergeArrivals(arrivals: Lineage[]): { merged: Lineage; differingArms: bigint } {
-  let merged = NO_FAN_OUT;
-  let differingArms = 0n;
+interface PassedFanOuts {
+  /** Those of their wires that lead here. */
+  takenBits: bigint;
+  /** All of their wires. */
+  allBits: bigint;
+}
+
+const NO_FAN_OUTS: PassedFanOuts = { takenBits: 0n, allBits: 0n };
+
+const unionOf = (a: PassedFanOuts, b: PassedFanOuts): PassedFanOuts => ({
+  takenBits: a.takenBits | b.takenBits,
+  allBits: a.allBits | b.allBits,
+});
+
+/**
+ * Combines the fan-outs passed by the transitions that arrive at one step. `differingBits` are the wires that lead to
+ * one arrival but not to another, in fan-outs that both have passed.
+ */
+function mergeArrivals(arrivals: PassedFanOuts[]): { merged: PassedFanOuts; differingBits: bigint } {
+  let merged = NO_FAN_OUTS;
+  let differingBits = 0n;
   for (const arrival of arrivals) {
-    const armsOfSharedFanOuts = merged.fanOutArms & arrival.fanOutArms;
-    const armsOfOnlyOne = merged.arms ^ arrival.arms;
-    differingArms |= armsOfOnlyOne & armsOfSharedFanOuts;
-    merged = merge(merged, arrival);
+    const inSharedFanOuts = merged.allBits & arrival.allBits;
+    const takenByOnlyOne = merged.takenBits ^ arrival.takenBits;
+    differingBits |= takenByOnlyOne & inSharedFanOuts;
+    merged = unionOf(merged, arrival);
   }
-  return { merged, differingArms };
+  return { merged, differingBits };
 }
 
 /**
- * Finds the steps that must wait for parallel paths. Two incoming transitions are parallel if one fan-out leads to
- * both, by different arms. Branches of a decision come by the same arms, so a step where they meet does not wait.
+ * Finds the steps that must wait for parallel paths. Two incoming transitions are parallel if they come from different
+ * wires of one fan-out, which is a port with several wires. A step where a decision's branches meet does not wait.
  */
 export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> {
   const joins = new Map<string, Join>();
-  const lineages = new Map<Transition, Lineage>();
-  const lineageOf = (transition: Transition): Lineage => lineages.get(transition) ?? NO_FAN_OUT;
-  let nextBit = 0n;
+  const passedByTransition = new Map<Transition, PassedFanOuts>();
+  const fanOutsBefore = (transition: Transition): PassedFanOuts => passedByTransition.get(transition) ?? NO_FAN_OUTS;
+  let usedBitCount = 0;
 
-  /** Gives each transition of a port the lineage of its step, plus its own arm if the port fans out. */
-  function passOn(lineage: Lineage, transitions: Transition[]): void {
-    const arms = armsOf(transitions.filter((transition) => !order.loops.has(transition)));
-    const isFanOut = arms.length > 1;
+  /** Records for a port's transitions the fan-outs before its step, and the port itself if it is one. */
+  function recordPort(beforeStep: PassedFanOuts, transitions: Transition[]): void {
+    const wires = parallelWiresOf(transitions.filter((transition) => !order.loops.has(transition)));
+    const isFanOut = wires.length > 1;
     if (!isFanOut) {
-      for (const transition of arms.flat()) lineages.set(transition, lineage);
+      for (const transition of wires.flat()) passedByTransition.set(transition, beforeStep);
       return;
     }
-    // The arms take the next free bits, one each.
-    const oneBitForEachArm = (1n << BigInt(arms.length)) - 1n;
-    const fanOutArms = oneBitForEachArm << nextBit;
-    for (const arm of arms) {
-      const lineageOfArm = merge(lineage, { arms: 1n << nextBit, fanOutArms });
-      nextBit++;
-      for (const transition of arm) lineages.set(transition, lineageOfArm);
+    const allBits = bitRange(usedBitCount, wires.length);
+    for (const alternatives of wires) {
+      const passed = unionOf(beforeStep, { takenBits: bitRange(usedBitCount, 1), allBits });
+      usedBitCount++;
+      for (const transition of alternatives) passedByTransition.set(transition, passed);
     }
   }
 
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
-    const { merged, differingArms } = mergeArrivals(arrivals.map(lineageOf));
-    if (differingArms !== 0n) joins.set(id, { paths: parallelPaths(arrivals, differingArms, lineageOf) });
+    const { merged, differingBits } = mergeArrivals(arrivals.map(fanOutsBefore));
+    if (differingBits !== 0n) joins.set(id, { paths: parallelPaths(arrivals, differingBits, fanOutsBefore) });
     // A transition arrives at only one step, so its bit sets can be freed now.
-    for (const arrival of arrivals) lineages.delete(arrival);
-    for (const transitions of transitionsByPort(graph, id).values()) passOn(merged, transitions);
+    for (const arrival of arrivals) passedByTransition.delete(arrival);
+    for (const transitions of transitionsByPort(graph, id).values()) recordPort(merged, transitions);
   }
   return joins;
 }
 
-/** Groups the arrivals at a join into paths. Arrivals that come by the same arms are alternatives within one path. */
+const bitRange = (first: number, count: number): bigint => ((1n << BigInt(count)) - 1n) << BigInt(first);
+
+/** Groups the arrivals at a join into paths. Those from the same fan-out wires are alternatives in one path. */
 function parallelPaths(
   arrivals: Transition[],
-  differingArms: bigint,
-  lineageOf: (arrival: Transition) => Lineage,
+  differingBits: bigint,
+  fanOutsBefore: (arrival: Transition) => PassedFanOuts,
 ): Transition[][] {
-  const parallel = arrivals.filter((arrival) => (lineageOf(arrival).fanOutArms & differingArms) !== 0n);
-  // The bits of the arms, as text, are the key.
-  const byArms = groupBy(parallel, (arrival) => (lineageOf(arrival).arms & differingArms).toString(32));
-  return [...byArms.values()];
+  const parallel = arrivals.filter((arrival) => (fanOutsBefore(arrival).allBits & differingBits) !== 0n);
+  const byTakenWires = groupBy(parallel, (arrival) => (fanOutsBefore(arrival).takenBits & differingBits).toString(32));
+  return [...byTakenWires.values()];
 }
 
-/** Splits the transitions of a port into arms. Most arms have one transition. */
-function armsOf(transitions: Transition[]): Transition[][] {
+/**
+ * Splits a port's transitions into groups that run in parallel. Each is alone in its group, except that a limited one
+ * shares a group with its `whenExhausted` replacement, because a run takes only one of the two.
+ */
+function parallelWiresOf(transitions: Transition[]): Transition[][] {
   const limited = transitions.find(
     (transition) => transition.maxIterations !== undefined && !isWhenExhausted(transition),
   );
   const replacement = transitions.find(isWhenExhausted);
   if (!limited || !replacement) return transitions.map((transition) => [transition]);
-  // A limited transition and its `whenExhausted` replacement are never both taken, so they share an arm. A further one
-  // of either kind can be taken along with the first of its kind, so it keeps an arm of its own.
-  const arms = groupBy(transitions, (transition) => (transition === replacement ? limited : transition));
-  return [...arms.values()];
+  // Only the first of each kind are paired. A second one can be taken along with the first of its kind.
+  const groups = groupBy(transitions, (transition) => (transition === replacement ? limited : transition));
+  return [...groups.values()];
 }

@@ -5,15 +5,12 @@ import { type Graph, reachedFrom, type Transition, transitionsFrom } from './gra
 import { forwardTransitions, type RunningOrder } from './order.ts';
 
 export interface Loop {
-  /** The transition that starts the next round. Its target is the loop's head. */
+  /** The transition that makes the loop repeat. Its target is the loop's head. */
   back: Transition;
   /** The steps on the paths from the head to that transition. */
   members: ReadonlySet<string>;
-  /**
-   * The steps that lead straight to the back transition. They start at the last step that branches or where paths
-   * meet, or else at the head.
-   */
-  tail: string[];
+  /** The steps that lead straight to the back transition. The first decides whether the loop repeats. */
+  stepsFromLastBranch: string[];
   /** The loops around this one. They go back further, or have the same head and decide later whether to repeat. */
   outerLoops: Loop[];
 }
@@ -26,14 +23,13 @@ export interface LoopNesting {
 
 const headOf = ({ back }: Loop): string => back.to;
 
-/** The step that decides whether a loop repeats is the first of its tail. */
-const decisionOf = ({ tail, back }: Loop): string => tail[0] ?? back.from;
+const decidingStepOf = ({ stepsFromLastBranch, back }: Loop): string => stepsFromLastBranch[0] ?? back.from;
 
 export function nestLoops(graph: Graph, order: RunningOrder): LoopNesting {
   const stepsAfterHeads = findStepsAfterHeads(graph, order);
   const loops = [...order.loops].map((back): Loop => {
     const members = membersOf(back, order, stepsAfterHeads.get(back.to));
-    return { back, members, tail: tailOf(back, graph, order), outerLoops: [] };
+    return { back, members, stepsFromLastBranch: findStepsFromLastBranch(back, graph, order), outerLoops: [] };
   });
   const byMember = indexByMember(loops);
   for (const [head, sameHead] of groupBy(loops, headOf)) setOuterLoops(head, sameHead, byMember);
@@ -73,16 +69,19 @@ function membersOf(back: Transition, order: RunningOrder, afterHead?: ReadonlySe
   return members;
 }
 
-/** Walks backwards from a back transition, until it reaches the head, a step that branches, or one where paths meet. */
-function tailOf(back: Transition, graph: Graph, order: RunningOrder): string[] {
-  const tail = [back.from];
-  for (const id of tail) {
+/**
+ * The steps that lead straight to a loop's wire back, in running order: `test, fix` in `build → test → fix → build`, if
+ * `test` branches. The first is the last step that branches or where paths meet, or else the loop's first step.
+ */
+function findStepsFromLastBranch(back: Transition, graph: Graph, order: RunningOrder): string[] {
+  const steps = [back.from];
+  for (const id of steps) {
     const [arrival, secondArrival] = order.incoming.get(id) ?? [];
     if (!arrival || secondArrival) break;
     if (id === back.to || leavesBySeveralPorts(graph, id)) break;
-    tail.push(arrival.from);
+    steps.push(arrival.from);
   }
-  return tail.reverse();
+  return steps.reverse();
 }
 
 function leavesBySeveralPorts(graph: Graph, id: string): boolean {
@@ -101,16 +100,20 @@ function indexByMember(loops: Loop[]): Map<string, Loop[]> {
   return byMember;
 }
 
-/** Sets `outerLoops` on the loops that go back to `head`. */
+/**
+ * Sets `outerLoops` on the loops that go back to the step `head`. A loop that passes `head` and goes back further is
+ * around them all. Among themselves, the one that decides later whether to repeat is the outer one:
+ * `build → lint → test → build` is around `build → lint → build`.
+ */
 function setOuterLoops(head: string, loops: Loop[], byMember: LoopNesting['byMember']): void {
   const goingBackFurther = byMember.get(head)?.filter((other) => headOf(other) !== head) ?? [];
-  for (const [decision, sameDecision] of groupBy(loops, decisionOf)) {
-    const aroundDecision = byMember.get(decision) ?? [];
-    const decidingElsewhere = aroundDecision.filter(
-      (other) => headOf(other) === head && decisionOf(other) !== decision,
+  for (const [decidingStep, decidedThere] of groupBy(loops, decidingStepOf)) {
+    const aroundDecidingStep = byMember.get(decidingStep) ?? [];
+    const decidingElsewhere = aroundDecidingStep.filter(
+      (other) => headOf(other) === head && decidingStepOf(other) !== decidingStep,
     );
-    for (const loop of sameDecision) {
-      const decidingLater = decidingElsewhere.filter((other) => !loop.members.has(decisionOf(other)));
+    for (const loop of decidedThere) {
+      const decidingLater = decidingElsewhere.filter((other) => !loop.members.has(decidingStepOf(other)));
       loop.outerLoops = [...goingBackFurther, ...decidingLater];
     }
   }

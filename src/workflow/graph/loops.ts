@@ -4,8 +4,8 @@ import type { Join } from './joins.ts';
 import { innermost, type Loop, type LoopNesting, nestLoops } from './loop-nesting.ts';
 import { forwardTransitions, type RunningOrder } from './order.ts';
 
-/** What is reset each time that a loop starts another round. */
-interface RoundReset {
+/** What is reset each time that a loop repeats. */
+interface ResetOnRepeat {
   /** The inner loops' back transitions and limited transitions, whose counts start again. */
   transitions: Transition[];
   joins: string[];
@@ -19,8 +19,8 @@ interface LimitAhead {
 
 export interface Loops {
   /** By a loop's back transition. */
-  rounds: ReadonlyMap<Transition, RoundReset>;
-  /** The transitions whose count is reset in each round of an outer loop that is not a for-each. */
+  resetOnRepeat: ReadonlyMap<Transition, ResetOnRepeat>;
+  /** The transitions whose count is reset by an outer loop, other than a for-each. */
   resetByOuterLoop: ReadonlySet<Transition>;
   /** The joins that do not run again just because a loop reaches them again. */
   joinsThatRunOnce: ReadonlySet<string>;
@@ -30,56 +30,70 @@ export interface Loops {
   innermostAround(id: string): Loop[];
 }
 
-/** Works out what a run must know about a flow's loops: what each new round resets, and which limits lie ahead. */
+/** Works out what a run must know about a flow's loops, such as what starts afresh each time that one repeats. */
 export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string, Join>): Loops {
   const nesting = nestLoops(graph, order);
   const { loops } = nesting;
-  // A for-each's round is a new item and not another attempt. `resetByOuterLoop` and `innermostAround` serve to tell
-  // how many attempts there are, so they leave for-each loops out.
-  const isForEach = ({ back }: Loop): boolean => {
-    const head = graph.steps.get(back.to);
-    return head !== undefined && loopOf(head) !== undefined;
-  };
-
-  const rounds = new Map(loops.map(({ back }): [Transition, RoundReset] => [back, { transitions: [], joins: [] }]));
-  const resetByOuterLoop = new Set<Transition>();
-  for (const { outer, transition } of countsResetByOuterLoops(nesting, order)) {
-    rounds.get(outer.back)?.transitions.push(transition);
-    if (!isForEach(outer)) resetByOuterLoop.add(transition);
-  }
-
-  const joinsThatRunOnce = new Set<string>();
-  for (const { joinId, repeating } of loopsRepeatingJoins(loops, graph, order, joins)) {
-    // A join needs marking only if some loop must not run it again.
-    const isRepeatedByEveryLoop = repeating.length === loops.length;
-    if (isRepeatedByEveryLoop) continue;
-    joinsThatRunOnce.add(joinId);
-    for (const { back } of repeating) rounds.get(back)?.joins.push(joinId);
-  }
-
-  // Each wire that leads back to a step asks for that step's loops, so they are worked out only once.
-  const innermostByStep = new Map<string, Loop[]>();
-  for (const [id, around] of nesting.byMember) {
-    innermostByStep.set(
-      id,
-      innermost(around).filter((loop) => !isForEach(loop)),
-    );
-  }
+  const countResets = [...countsResetByOuterLoops(nesting, order)];
+  // A join that every loop may run again needs no record of whether it has run.
+  const joinsToTrack = [...loopsRepeatingJoins(loops, graph, order, joins)].filter(
+    ({ repeating }) => repeating.length < loops.length,
+  );
+  const resetsByRetry = countResets.filter(({ outer }) => !isForEach(outer, graph));
+  const innermostByStep = innermostLoopsByStep(nesting, graph);
   return {
-    rounds,
-    resetByOuterLoop,
-    joinsThatRunOnce,
+    resetOnRepeat: resetsByBackTransition(loops, countResets, joinsToTrack),
+    resetByOuterLoop: new Set(resetsByRetry.map(({ transition }) => transition)),
+    joinsThatRunOnce: new Set(joinsToTrack.map(({ joinId }) => joinId)),
     limitsAhead: findLimitsAhead(graph, order, joins),
     innermostAround: (id) => innermostByStep.get(id) ?? [],
   };
 }
 
-/** Lists each transition whose count starts again in a new round of the loop `outer`. */
-function* countsResetByOuterLoops(
-  nesting: LoopNesting,
-  order: RunningOrder,
-): Iterable<{ outer: Loop; transition: Transition }> {
-  // A new round of a loop resets the loops inside it.
+/** A for-each repeats for a new item and not for another attempt, so counts of attempts leave it out. */
+function isForEach({ back }: Loop, graph: Graph): boolean {
+  const head = graph.steps.get(back.to);
+  return head !== undefined && loopOf(head) !== undefined;
+}
+
+/** Each wire that leads back to a step asks for that step's loops, so they are worked out once, here. */
+function innermostLoopsByStep({ byMember }: LoopNesting, graph: Graph): Map<string, Loop[]> {
+  const byStep = new Map<string, Loop[]>();
+  for (const [id, around] of byMember) {
+    const withoutForEach = innermost(around).filter((loop) => !isForEach(loop, graph));
+    byStep.set(id, withoutForEach);
+  }
+  return byStep;
+}
+
+/** The count of `transition` starts again each time that the loop `outer` repeats. */
+interface CountReset {
+  outer: Loop;
+  transition: Transition;
+}
+
+interface RepeatedJoin {
+  joinId: string;
+  /** The loops that may run the join again. */
+  repeating: Loop[];
+}
+
+function resetsByBackTransition(
+  loops: Loop[],
+  countResets: CountReset[],
+  joins: RepeatedJoin[],
+): Map<Transition, ResetOnRepeat> {
+  const resets = new Map(loops.map(({ back }): [Transition, ResetOnRepeat] => [back, { transitions: [], joins: [] }]));
+  for (const { outer, transition } of countResets) resets.get(outer.back)?.transitions.push(transition);
+  for (const { joinId, repeating } of joins) {
+    for (const { back } of repeating) resets.get(back)?.joins.push(joinId);
+  }
+  return resets;
+}
+
+/** Lists each transition whose count starts again when a loop around it repeats. */
+function* countsResetByOuterLoops(nesting: LoopNesting, order: RunningOrder): Iterable<CountReset> {
+  // A loop that repeats resets the loops inside it.
   for (const loop of nesting.loops) {
     for (const outer of loop.outerLoops) yield { outer, transition: loop.back };
   }
@@ -91,29 +105,32 @@ function* countsResetByOuterLoops(
 }
 
 /**
- * A limit on a forward transition counts the rounds of the innermost loop that contains the transition. This lists the
- * loops around that loop, as each of their rounds resets the count.
+ * A loop's limit may be on a wire inside it, such as `test → fix` in `test → fix → test`, and not on the wire back. It
+ * then limits the innermost loop around that wire. This lists the loops further out, which reset the count.
  */
 function loopsResettingLimit({ from, to }: Transition, nesting: LoopNesting): Loop[] {
   const hasTransition = ({ members }: Loop): boolean => members.has(from) && members.has(to);
-  // Loops can be equally deep, as when two branches both go back to one head. The first is then taken.
+  // There are several innermost loops if two branches after the wire both go back. The first is then taken.
   const [limitedLoop] = innermost(nesting.byMember.get(to)?.filter(hasTransition) ?? []);
   if (!limitedLoop) return [];
   const head = limitedLoop.back.to;
   return limitedLoop.outerLoops.filter((outer) => {
-    // If an outer loop has the same head and contains this transition, the limit applies to that loop too.
+    // An outer loop that returns to the same step and also passes this wire uses up the limit, and does not reset it.
     const sharesLimit = outer.back.to === head && hasTransition(outer);
     return !sharesLimit;
   });
 }
 
-/** Lists, for each join, the loops that run it again: those that come after it, or that repeat all of its paths. */
+/**
+ * Lists, for each step where parallel paths join, the loops that may run it again. A loop that retries just one of the
+ * paths before the join may not. One that repeats all of them may, and so may one whose wire back is after the join.
+ */
 function* loopsRepeatingJoins(
   loops: Loop[],
   graph: Graph,
   order: RunningOrder,
   joins: ReadonlyMap<string, Join>,
-): Iterable<{ joinId: string; repeating: Loop[] }> {
+): Iterable<RepeatedJoin> {
   if (loops.length === 0) return;
   const reachedByHead = new Map<string, Set<string>>();
   function stepsAfterHead(head: string): Set<string> {
@@ -149,7 +166,10 @@ function limitAheadOf(entry: Transition, graph: Graph, joins: ReadonlyMap<string
   return undefined;
 }
 
-/** Finds the exits of a branching step that lead straight to a wire with a limit. */
+/**
+ * Finds the branches that lead straight to a wire with a limit, as in `test → fix → (at most 3 times) test`.
+ * Once that limit is reached, a run skips the steps before the wire, since no test would follow the fix.
+ */
 function findLimitsAhead(
   graph: Graph,
   order: RunningOrder,
@@ -161,8 +181,7 @@ function findLimitsAhead(
     const isBranching = transitionsByPort(graph, id).size > 1;
     if (!isBranching) continue;
     const exits = transitionsFrom(graph, id).map((entry) => ({ entry, ahead: limitAheadOf(entry, graph, joins) }));
-    // If every exit leads to the same limit, the step does not decide whether to try again. The steps before the limit
-    // are then useful in the last round too, so they must not be skipped.
+    // If every branch leads to the same limit, the step does not decide whether to retry, so nothing may be skipped.
     const limits = new Set(exits.map(({ ahead }) => ahead?.limit));
     const allLeadToSameLimit = limits.size === 1;
     if (allLeadToSameLimit) continue;

@@ -13,7 +13,7 @@ export interface RunningOrder {
 
 interface ClassifiedTransitions extends Pick<RunningOrder, 'loops' | 'incoming'> {
   /** The steps from which a run can finish without taking a loop. */
-  leadsOut: ReadonlySet<string>;
+  canEndWithoutLoop: ReadonlySet<string>;
 }
 
 /** Sorts the steps topologically: a step is listed once every forward transition into it has been passed. */
@@ -38,14 +38,18 @@ export function runningOrder(graph: Graph): RunningOrder {
 }
 
 /** A step's forward transitions, in the order in which their targets should be listed. */
-function onwardFrom(graph: Graph, step: WorkflowNode, { loops, leadsOut }: ClassifiedTransitions): Transition[] {
+function onwardFrom(
+  graph: Graph,
+  step: WorkflowNode,
+  { loops, canEndWithoutLoop }: ClassifiedTransitions,
+): Transition[] {
   const onward = transitionsFrom(graph, step.id).filter((transition) => !loops.has(transition));
   // The order of the ports puts the body of a for-each first, and also the steps of a called workflow.
   if (loopOf(step) || resolvedCallOf(step)?.body) return onward;
   // A branch that only loops back, such as a retry, comes first, so that the way to the end is listed last.
-  const onlyLoopingBack = onward.filter(({ to }) => !leadsOut.has(to));
-  const leadingOut = onward.filter(({ to }) => leadsOut.has(to));
-  return [...onlyLoopingBack, ...leadingOut];
+  const onlyLoopingBack = onward.filter(({ to }) => !canEndWithoutLoop.has(to));
+  const leadingToEnd = onward.filter(({ to }) => canEndWithoutLoop.has(to));
+  return [...onlyLoopingBack, ...leadingToEnd];
 }
 
 /** Steps in running order, then whatever else is on the canvas. */
@@ -53,9 +57,12 @@ export function nodesInOrder(flow: Flow): WorkflowNode[] {
   return [...new Set([...runningOrder(buildGraph(flow)).steps, ...flow.nodes])];
 }
 
-/** Walks depth first from the start. A transition to a step on the current path is a loop. */
+/**
+ * Walks depth first from the start. A transition to a step on the current path is a loop. The same walk finds the steps
+ * from which a run can reach an end without taking a loop.
+ */
 function classifyTransitions(graph: Graph): ClassifiedTransitions {
-  const leadsOut = new Set<string>();
+  const canEndWithoutLoop = new Set<string>();
   const loops = new Set<Transition>();
   const incoming = new Map<string, Transition[]>();
   // The path is a stack of our own, because a long flow would overflow the call stack.
@@ -66,7 +73,7 @@ function classifyTransitions(graph: Graph): ClassifiedTransitions {
     const transition = leaving[top.nextIndex++];
     if (!transition) {
       // All transitions of this step have been followed.
-      if (leaving.length === 0 || leaving.some(({ to }) => leadsOut.has(to))) leadsOut.add(top.id);
+      if (leaving.length === 0 || leaving.some(({ to }) => canEndWithoutLoop.has(to))) canEndWithoutLoop.add(top.id);
       onPath.delete(top.id);
       path.pop();
     } else if (onPath.has(transition.to)) {
@@ -79,7 +86,7 @@ function classifyTransitions(graph: Graph): ClassifiedTransitions {
       path.push({ id: transition.to, nextIndex: 0 });
     }
   }
-  return { loops, incoming, leadsOut };
+  return { loops, incoming, canEndWithoutLoop };
 }
 
 export const forwardTransitions = (graph: Graph, order: RunningOrder, id: string): Transition[] =>
