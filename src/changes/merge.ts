@@ -123,7 +123,7 @@ function rulesFor({ base, ours, theirs }: Versions, ask: Ask): MergeRules {
   const usedBy = { ours: newlyUsed(ours, base), theirs: newlyUsed(theirs, base) };
   return {
     isWhole: mustTakeWhole,
-    isNeeded: (path, side) => isAmongUsed(path, usedBy[side]),
+    isStillUsed: (path, side) => isAmongUsed(path, usedBy[side]),
     reordered(path, orders) {
       if (UNORDERED.has(path.at(-1))) return pickEither(orders);
       const resolution = ask({ path, values: orders, part: 'order' });

@@ -110,8 +110,8 @@ function withInheritedResultIdentities(
 }
 
 /**
- * Gives a version that was read from a file the identities of the version before it, so that undoing `renames` counts
- * as a rename too.
+ * Inputs, results and result fields have ids only in memory. This copies them from `before` to `after`, which was just
+ * read from a file, following `renames`. An undo back to `before` then shows as a rename and not as a removal.
  */
 export function withIdentitiesOf(before: Workflow, after: Workflow, renames: VariableRename[]): Workflow {
   const oldFields = new Map(before.nodes.map(({ id, outputs }) => [id, outputs]));

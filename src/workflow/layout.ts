@@ -22,8 +22,8 @@ const LABEL_ROOM = 48;
 /** A card, a note, or a group with its members. */
 interface Item extends Size {
   node: WorkflowNode;
-  /** How far below its top a group's first step is. That step is level with its neighbours, so that wires run straight. */
-  inset: number;
+  /** 0 except for a group, whose first step is below its frame's top. Steps are level, so that wires run straight. */
+  frameAboveStep: number;
   /** Where its wires lead, in the order of its ports. */
   targets: Item[];
   /** The items with a wire to it, not counting loops. `rank` is that wire's place among those that leave the item. */
@@ -232,30 +232,33 @@ function sortedGroups(items: Item[], numberOf: (item: Item) => number): Item[][]
   return [...groupBy(items, numberOf)].sort(([a], [b]) => a - b).map(([, group]) => group);
 }
 
-/** An item wants to be level with its highest source that is in `tops`. Without one, it wants `defaultStepTop`. */
-function preferenceOf(item: Item, tops: Map<Item, number>, defaultStepTop: number): Preference {
+/** An item's step wants to be level with the highest placed step that has a wire to it, or else at `defaultStepTop`. */
+function preferenceOf(item: Item, placedTops: Map<Item, number>, defaultStepTop: number): Preference {
   const preferences = item.sources.flatMap(({ item: source, rank }) => {
-    const sourceTop = tops.get(source);
-    return sourceTop === undefined ? [] : [{ item, stepTop: sourceTop + source.inset, rank }];
+    const sourceTop = placedTops.get(source);
+    return sourceTop === undefined ? [] : [{ item, stepTop: sourceTop + source.frameAboveStep, rank }];
   });
   return preferences.sort(topToBottom)[0] ?? { item, stepTop: defaultStepTop, rank: 0 };
 }
 
-/** Puts each item level with its highest source, or else below what its column already holds. Returns their tops. */
+/**
+ * Returns the top of each card or group frame in a row. Its step is level with the highest step that has a wire to it,
+ * unless that place in its column is taken, and it then goes below.
+ */
 function stackRow(row: Item[]): Map<Item, number> {
-  const tops = new Map<Item, number>();
+  const placedTops = new Map<Item, number>();
   // The row's first steps start low enough to leave room above them for the frame of any group in the row.
-  const defaultStepTop = row.reduce((most, { inset }) => Math.max(most, inset), 0);
+  const defaultStepTop = row.reduce((most, { frameAboveStep }) => Math.max(most, frameAboveStep), 0);
   for (const stacked of sortedGroups(row, ({ column }) => column)) {
-    const preferences = stacked.map((item) => preferenceOf(item, tops, defaultStepTop));
+    const preferences = stacked.map((item) => preferenceOf(item, placedTops, defaultStepTop));
     let firstFreeTop = 0;
     for (const { item, stepTop } of preferences.sort(topToBottom)) {
-      const top = Math.max(stepTop - item.inset, firstFreeTop);
-      tops.set(item, top);
+      const top = Math.max(stepTop - item.frameAboveStep, firstFreeTop);
+      placedTops.set(item, top);
       firstFreeTop = top + item.height + BRANCH_GAP;
     }
   }
-  return tops;
+  return placedTops;
 }
 
 /** Sets each item's `targets` and `labelled`. Only wires between two different items affect the layout. */
@@ -290,8 +293,8 @@ function layOut(items: Item[], edges: Edge[], maxWidth: number): Map<string, Rec
   return rects;
 }
 
-function itemOf(node: WorkflowNode, { width, height } = sizeOf(node), inset = 0): Item {
-  return { node, width, height, inset, targets: [], labelled: [], sources: [], column: 0 };
+function itemOf(node: WorkflowNode, { width, height } = sizeOf(node), frameAboveStep = 0): Item {
+  return { node, width, height, frameAboveStep, targets: [], labelled: [], sources: [], column: 0 };
 }
 
 /** A step's wires in the order of its ports. Among those of one port, the wire for a reached limit comes last. */
@@ -315,8 +318,8 @@ function layOutGroup(
   const memberRects = new Map<string, Rect>();
   for (const [id, rect] of rects) memberRects.set(id, { ...rect, x: rect.x - frame.x, y: rect.y - frame.y });
   // The first step is at y = 0 and the frame begins above it, so `frame.y` is negative.
-  const inset = -frame.y;
-  return { item: itemOf(group, frame, inset), memberRects };
+  const frameAboveStep = -frame.y;
+  return { item: itemOf(group, frame, frameAboveStep), memberRects };
 }
 
 /**

@@ -11,15 +11,19 @@ type PromptNode = NodeOf<'prompt'>;
 /** A heading on the first line. The groups are its `#` marks, its title, and the blank space after it. */
 const HEADING = /^( {0,3}#{1,6}[ \t]+)(\S(?:[^\r\n]{0,200}\S)?)([^\S\r\n]*[\r\n](?:\s*[\r\n])?)/;
 
-const VARIABLE_START = /(?<!\$)\{\{(?= {0,4}(?:inputs|steps)\.)/g;
+const INPUT_OR_STEP_START = /(?<!\$)\{\{(?= {0,4}(?:inputs|steps)\.)/g;
 
-/** Escapes the braces in a skill's text. Only the variables that the field's `earlier` text used stay variables. */
-export function withLiteralBraces(text: string, earlier = ''): string {
-  const keptVariables = new Set(findVariables(earlier).map(({ raw }) => raw));
+/**
+ * Makes the braces in a skill's text plain text: `{{name}}` becomes `{{literal:name}}`. Only the variables that
+ * `textWithVariables` also has stay variables.
+ */
+export function withLiteralBraces(text: string, textWithVariables = ''): string {
+  const keptVariables = new Set(findVariables(textWithVariables).map(({ raw }) => raw));
   const withEscapesEscaped = text.replaceAll('{{literal:', asLiteral);
   const escaped = replaceVariables(withEscapesEscaped, ({ raw }) => (keptVariables.has(raw) ? raw : asLiteral(raw)));
   // Text that only begins like a variable, such as `{{inputs.city}`, is escaped too, or it would be reported as a typo.
-  return escaped.replace(VARIABLE_START, (braces, offset: number) => {
+  // What was escaped above begins `{{literal:`, and so does not match again.
+  return escaped.replace(INPUT_OR_STEP_START, (braces, offset: number) => {
     const isKept = [...keptVariables].some((raw) => escaped.startsWith(raw, offset));
     return isKept ? braces : asLiteral(braces);
   });
@@ -42,14 +46,14 @@ interface StepTextOptions {
   /** Whether a heading on the first line becomes the step's label. Default: if the step has one now. */
   takesHeading?: boolean;
   /** The text whose variables stay variables. Default: the step's present prompt. */
-  earlier?: string;
+  keepsVariablesOf?: string;
 }
 
 /** The step with `text` as its piece of the file, so that `textOfStep` gives that text back. */
 export function withStepText(node: PromptNode, text: string, options: StepTextOptions = {}): PromptNode {
   const hasHeadingNow = node.verbatim?.heading !== undefined;
-  const { takesHeading = hasHeadingNow, earlier = node.data.prompt } = options;
-  // `HEADING` needs a line break after the title, so after trimming, a heading with no text below stays the prompt.
+  const { takesHeading = hasHeadingNow, keepsVariablesOf = node.data.prompt } = options;
+  // A text that is only a heading stays the prompt: once it is trimmed, it lacks the line break that `HEADING` needs.
   const headingMatch = takesHeading ? HEADING.exec(text.trimEnd()) : undefined;
   const [wholeHeading = '', headingMarks, title, afterHeading] = headingMatch ?? [];
   const body = text.slice(wholeHeading.length);
@@ -57,7 +61,7 @@ export function withStepText(node: PromptNode, text: string, options: StepTextOp
   const trailingSpace = body.slice(prompt.length);
   return {
     ...node,
-    data: patched(node.data, { label: title ?? node.data.label, prompt: withLiteralBraces(prompt, earlier) }),
+    data: patched(node.data, { label: title ?? node.data.label, prompt: withLiteralBraces(prompt, keepsVariablesOf) }),
     verbatim: headingMarks ? { heading: headingMarks, afterHeading, after: trailingSpace } : { after: trailingSpace },
   };
 }

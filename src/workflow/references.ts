@@ -17,7 +17,7 @@ export interface References {
   /** The known fields of the item of the for-each that the variable names. */
   itemFieldsFor(variable: Variable): ResultField[];
   /** Whether it names an input, a file, a step's result, or a free variable that is declared. */
-  isOurs(variable: Variable): boolean;
+  isDefined(variable: Variable): boolean;
 }
 
 /** The field of a step's result that a variable names. A field with no type may hold an object, so it covers its parts. */
@@ -92,7 +92,7 @@ function fieldOf(variable: Variable, reachable: Reachable): ResultField | undefi
   return fieldOfItem ?? fieldIn(stepOf(variable, reachable), variable);
 }
 
-function isOurs(variable: Variable, reachable: Reachable): boolean {
+function isDefined(variable: Variable, reachable: Reachable): boolean {
   const { scope, name, path, field } = variable;
   const { names } = reachable;
   // A free variable of an older file may look like one with a scope, such as `files.count`, so the path is tried too.
@@ -109,7 +109,7 @@ export function referencesIn(workflow: Workflow, flow: Flow): References {
     stepOf: (variable) => stepOf(variable, reachable),
     fieldOf: (variable) => fieldOf(variable, reachable),
     itemFieldsFor: (variable) => itemFieldsFor(variable, reachable),
-    isOurs: (variable) => isOurs(variable, reachable),
+    isDefined: (variable) => isDefined(variable, reachable),
   };
 }
 
@@ -124,7 +124,7 @@ function loopsByName(nodes: WorkflowNode[]): Map<string, WorkflowNode> {
 
 /** Whether it is another tool's `${{…}}`, such as one quoted from a CI file. */
 export const isForeign = (variable: Variable, references: References): boolean =>
-  variable.afterDollar && !references.isOurs(variable);
+  variable.afterDollar && !references.isDefined(variable);
 
 /** Returns the new text for a variable. `references` says what variables refer to in its flow. */
 type MapVariable = (variable: Variable, references: References, hook?: McpHook) => string;

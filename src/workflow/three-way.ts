@@ -18,7 +18,7 @@ export interface MergeRules {
   /** Called when both sides reordered the items of a list. */
   reordered(path: PathPart[], sides: Sides<string[]>): string[];
   /** Whether it is a conflict that one side removed an item, even though the other side left it unchanged. */
-  isNeeded?(path: PathPart[], by: 'ours' | 'theirs'): boolean;
+  isStillUsed?(path: PathPart[], by: 'ours' | 'theirs'): boolean;
 }
 
 /**
@@ -131,8 +131,8 @@ function mergeObjects(objects: Sides<Record<string, unknown>>, rules: MergeRules
 /** Merges two changed copies of a JSON value: objects field by field, and lists whose items have ids or names item by item. */
 export function mergeValues(sides: Sides, rules: MergeRules, path: PathPart[] = []): unknown {
   const { base, ours, theirs } = sides;
-  // If one side is untouched, the other is the result. With `isNeeded`, its deletions must be checked one by one.
-  const checksDeletions = rules.isNeeded !== undefined;
+  // If one side is untouched, the other is the result, unless the rules must check that it deleted nothing in use.
+  const checksDeletions = rules.isStillUsed !== undefined;
   if (!checksDeletions) {
     if (base === ours) return theirs;
     if (base === theirs) return ours;
@@ -150,12 +150,12 @@ export function mergeValues(sides: Sides, rules: MergeRules, path: PathPart[] = 
 function mergeWhole(sides: Sides, rules: MergeRules, path: PathPart[]): unknown {
   const { base, ours, theirs } = sides;
   if (isSame(base, ours)) {
-    const deletesNeeded = theirs === undefined && rules.isNeeded?.(path, 'ours');
-    if (!deletesNeeded) return theirs;
+    const deletesUsedItem = theirs === undefined && rules.isStillUsed?.(path, 'ours');
+    if (!deletesUsedItem) return theirs;
   }
   if (isSame(base, theirs)) {
-    const deletesNeeded = ours === undefined && rules.isNeeded?.(path, 'theirs');
-    if (!deletesNeeded) return ours;
+    const deletesUsedItem = ours === undefined && rules.isStillUsed?.(path, 'theirs');
+    if (!deletesUsedItem) return ours;
   }
   return rules.conflict(path, sides);
 }

@@ -134,10 +134,12 @@ export function matchesCall(pattern: string, tool: string, input?: unknown, line
   return matchesToolName(pattern, names, linearMatcher) || matchesCommandRule(pattern, names, input);
 }
 
+/** Matches by the tool's name alone. The parts such as `Bash(git push *)` are left to `matchesCommandRule`. */
 function matchesToolName(pattern: string, names: string[], linearMatcher?: NameMatcher): boolean {
   const withoutCommandRules = pattern.replace(COMMAND_RULE, '');
   const expression = toolExpression(withoutCommandRules);
   if (!expression) return false;
+  // `mayBacktrack` gets the whole pattern, as it does in `isTooSlowToMatch`, so that the two agree.
   const matches = linearMatcher && mayBacktrack(pattern) ? linearMatcher : matchesNatively;
   return names.some((name) => matches(expression, name));
 }

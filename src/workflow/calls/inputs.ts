@@ -55,14 +55,15 @@ export function textForInput(use: Variable, texts: InputTexts): string {
 }
 
 /**
- * Fills in the tool arguments that use only inputs whose texts have no variables. A run converts `5` to the number
- * that the tool takes only when it fills in a variable. That variable will be gone, so the conversion is done here.
+ * Fills in those arguments of a called workflow's tool for which the caller gives constants. If it passes `5` for
+ * `count`, `{{inputs.count}}` becomes the number 5. Only replacing the text would leave "5", which no run converts.
  */
 export function withFixedArguments<Action extends McpAction>(action: Action, texts: InputTexts): Action {
   if (!action.parameterValues) return action;
   const textOf = ({ name }: Variable): string => texts.get(name) ?? '';
   const isFixedInput = (variable: Variable): boolean =>
     variable.scope === 'inputs' && findVariables(textOf(variable)).length === 0;
+  // The conversion needs the real text, with its escaped braces as plain braces.
   const valueOfInput = (variable: Variable): string => withPlainBraces(textOf(variable));
 
   /** Returns the argument's new entry, or none if filling it in leaves the argument out. */

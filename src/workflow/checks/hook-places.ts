@@ -62,14 +62,14 @@ export function isMisplaced(ordered: OrderedFlow, phase: string, hooks: McpHook[
   return !hooks.some((hook) => positionOf(hook) === 'within' || hook.when.event === 'workflowEnd');
 }
 
-/** Of two hooks that fire at the same step, or both at the workflow's end, the later one has the higher rank. */
-type RankOf = (hook: McpHook) => number;
+/** Of two hooks that fire at the same step, or both at the workflow's end, the later one gets the higher number. */
+type FiringOrder = (hook: McpHook) => number;
 
 /**
  * Hooks fire at four moments of a step, in this order: the group's `beforeStep`, the step's `beforeStep`, the step's
  * `afterStep` and the group's `afterStep`. Hooks of the same moment fire in the order of `hooks`.
  */
-function firingRanker(flow: Flow, hooks: McpHook[]): RankOf {
+function firingOrderIn(flow: Flow, hooks: McpHook[]): FiringOrder {
   const indexes = new Map(hooks.map((hook, index) => [hook, index]));
   function momentOf({ when }: McpHook): number {
     const isOnGroup = isGroup(nodesById(flow).get(when.nodeId ?? ''));
@@ -79,13 +79,28 @@ function firingRanker(flow: Flow, hooks: McpHook[]): RankOf {
   return (hook) => momentOf(hook) * hooks.length + (indexes.get(hook) ?? 0);
 }
 
-/** For each step at which one of the hooks fires: the rank of the last one to fire there. */
-function lastRanksByStep(flow: Flow, hooks: McpHook[], rankOf: RankOf): Map<string, number> {
-  const ranks = new Map<string, number>();
-  for (const hook of hooks) {
-    for (const id of stepsOfHook(flow, hook)) ranks.set(id, Math.max(rankOf(hook), ranks.get(id) ?? 0));
+/**
+ * Returns a function that says whether one of `followers` fires after a hook that fires at a step: either at a later
+ * step, or later at the same one. A step that no run reaches needs no follower.
+ */
+function followerAfterStepChecker(
+  { flow, order }: OrderedFlow,
+  followers: McpHook[],
+  firingOrderOf: FiringOrder,
+): (hook: McpHook, stepId: string) => boolean {
+  const lastFiringByStep = new Map<string, number>();
+  for (const follower of followers) {
+    for (const id of stepsOfHook(flow, follower)) {
+      lastFiringByStep.set(id, Math.max(firingOrderOf(follower), lastFiringByStep.get(id) ?? 0));
+    }
   }
-  return ranks;
+  const stepsBeforeFollower = stepsBefore(order, lastFiringByStep.keys());
+  const reached = new Set(order.steps.map(({ id }) => id));
+  return (hook, stepId) => {
+    if (!reached.has(stepId) || stepsBeforeFollower.has(stepId)) return true;
+    const lastFiringHere = lastFiringByStep.get(stepId);
+    return lastFiringHere !== undefined && lastFiringHere > firingOrderOf(hook);
+  };
 }
 
 /**
@@ -93,28 +108,21 @@ function lastRanksByStep(flow: Flow, hooks: McpHook[], rankOf: RankOf): Map<stri
  * of the `followers` fires. Both are subsets of `hooks`, whose order matters.
  */
 export function hooksMissingFollower(
-  { flow, order }: OrderedFlow,
+  orderedFlow: OrderedFlow,
   hooks: McpHook[],
   leaders: McpHook[],
   followers: McpHook[],
 ): McpHook[] {
-  const rankOf = firingRanker(flow, hooks);
-  const lastFollowerRanks = lastRanksByStep(flow, followers, rankOf);
-  const stepsBeforeFollower = stepsBefore(order, lastFollowerRanks.keys());
+  const { flow } = orderedFlow;
+  const firingOrderOf = firingOrderIn(flow, hooks);
+  const isFollowedAt = followerAfterStepChecker(orderedFlow, followers, firingOrderOf);
   const followerAtEnd = followers.findLast(({ when }) => when.event === 'workflowEnd');
-  const reached = new Set(order.steps.map(({ id }) => id));
-
-  /** A leader at this step is in order if it never fires, or if a follower fires at a later step or later at this one. */
-  function isFollowedAt(leader: McpHook, stepId: string): boolean {
-    if (!reached.has(stepId) || stepsBeforeFollower.has(stepId)) return true;
-    const followerRank = lastFollowerRanks.get(stepId);
-    return followerRank !== undefined && followerRank > rankOf(leader);
-  }
 
   function isFollowed(leader: McpHook): boolean {
     const { event } = leader.when;
-    // Only a follower at the end can follow a leader there. Equal ranks mean that they are one hook, which is accepted.
-    if (event === 'workflowEnd') return followerAtEnd !== undefined && rankOf(followerAtEnd) >= rankOf(leader);
+    // Only a follower at the end can follow a leader there. One hook may be both, hence `>=`.
+    if (event === 'workflowEnd')
+      return followerAtEnd !== undefined && firingOrderOf(followerAtEnd) >= firingOrderOf(leader);
     // A follower at the end of the workflow fires after every earlier leader. A leader on a tool call has no fixed
     // place in the flow, so its order cannot be checked and is accepted.
     if (followerAtEnd || isToolEvent(event)) return true;

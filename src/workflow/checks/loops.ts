@@ -11,10 +11,11 @@ import { type FlowContext, onNode } from './context.ts';
 export function* checkLoops(context: FlowContext): Iterable<Problem> {
   const { graph, order } = context;
   if (order.loops.size === 0) return;
-  const { closedLoops, stuckIds } = findClosedLoops(context);
-  // A step from which no run can finish is in or before a closed loop. That loop is reported, and not a missing limit.
+  const stuckIds = new StuckSteps(context).ids;
+  const loopsWithNoWayOut = stuckIds.size > 0 ? findLoopsWithNoWayOut(context) : [];
+  // A stuck step is in or before a loop with no way out. That loop is reported, and not a missing limit.
   const unlimitedLoops = findUnlimitedLoops(context).filter(({ from }) => !stuckIds.has(from));
-  for (const back of [...closedLoops, ...unlimitedLoops]) {
+  for (const back of [...loopsWithNoWayOut, ...unlimitedLoops]) {
     const from = graph.steps.get(back.from);
     const head = graph.steps.get(back.to);
     const code = stuckIds.has(back.from) ? 'LOOP_NO_WAY_OUT' : 'LOOP_UNBOUNDED';
@@ -22,46 +23,49 @@ export function* checkLoops(context: FlowContext): Iterable<Problem> {
   }
 }
 
-interface ClosedLoops {
-  /** The back transitions of the loops that no run can leave. */
-  closedLoops: Transition[];
-  /** The steps from which no run can finish. */
-  stuckIds: Set<string>;
-}
+/** The steps from which no run can finish. */
+class StuckSteps {
+  readonly ids: Set<string>;
+  private readonly exitsByTarget: ReturnType<typeof pendingExitsByTarget>;
 
-function findClosedLoops({ graph, order }: FlowContext): ClosedLoops {
-  const exitsByTarget = pendingExitsByTarget(graph, order.steps);
-  const unfinishable = new Set(order.steps.map(({ id }) => id));
-
-  /** Marks a step, and then each step that has an exit on all of whose parallel paths a run can now finish. */
-  function markFinishable(first: string): void {
-    if (!unfinishable.delete(first)) return;
-    const marked = [first];
-    for (const id of marked) {
-      for (const exit of exitsByTarget.get(id) ?? []) {
-        exit.pendingTargets--;
-        if (exit.pendingTargets === 0 && unfinishable.delete(exit.from)) marked.push(exit.from);
-      }
+  constructor({ graph, order }: FlowContext) {
+    this.ids = new Set(order.steps.map(({ id }) => id));
+    this.exitsByTarget = pendingExitsByTarget(graph, order.steps);
+    for (const node of order.steps) {
+      if (canStopAt(graph, node)) this.markAsAbleToFinish(node.id);
     }
   }
 
-  for (const node of order.steps) {
-    if (canStopAt(graph, node)) markFinishable(node.id);
+  /** Removes a step, and then each step that has an exit on all of whose parallel paths a run can now finish. */
+  markAsAbleToFinish(first: string): void {
+    if (!this.ids.delete(first)) return;
+    const removed = [first];
+    for (const id of removed) {
+      for (const exit of this.exitsByTarget.get(id) ?? []) {
+        exit.pendingTargets--;
+        if (exit.pendingTargets === 0 && this.ids.delete(exit.from)) removed.push(exit.from);
+      }
+    }
   }
-  // This is a copy, because the search below marks more steps.
-  const stuckIds = new Set(unfinishable);
+}
+
+/**
+ * Finds the back transitions of the loops that no run can leave. If loop A leads only into such a loop B, the steps of
+ * both are stuck, but only B is at fault. So the last loop is found first, and is then treated as if it were fixed.
+ */
+function findLoopsWithNoWayOut(context: FlowContext): Transition[] {
+  const { order } = context;
+  const stuck = new StuckSteps(context);
   const loopsByHead = groupBy(order.loops, ({ to }) => to);
-  const closedLoops: Transition[] = [];
-  // A loop that only leads into a closed loop is not closed itself. So the last loop is checked first, and each closed
-  // loop is then treated as if it had a way out, which clears the loops before it.
+  const found: Transition[] = [];
   for (const { id } of order.steps.toReversed()) {
-    if (!unfinishable.has(id)) continue;
-    const back = loopsByHead.get(id)?.find(({ from }) => unfinishable.has(from));
+    if (!stuck.ids.has(id)) continue;
+    const back = loopsByHead.get(id)?.find(({ from }) => stuck.ids.has(from));
     if (!back) continue;
-    closedLoops.push(back);
-    markFinishable(id);
+    found.push(back);
+    stuck.markAsAbleToFinish(id);
   }
-  return { closedLoops, stuckIds };
+  return found;
 }
 
 /** Finds the back transitions of the cycles that have no limited wire and do not fetch a for-each's next item. */
@@ -74,9 +78,12 @@ function findUnlimitedLoops({ graph, order }: FlowContext): Transition[] {
   const isUnlimited = (transition: Transition): boolean =>
     transition.maxIterations === undefined && !fetchesNextItem(transition);
   const outgoing = new Map(order.steps.map(({ id }) => [id, transitionsFrom(graph, id).filter(isUnlimited)]));
-  // Any loop that is left in a graph of only these transitions is unlimited. It may come after a limited wire, which is
-  // gone now. To reach it anyway, the start gets every step's incoming transitions, of which the walk reads only `to`.
-  const toEveryStep = order.steps.flatMap(({ id }) => order.incoming.get(id) ?? []);
-  if (graph.start) outgoing.set(graph.start.id, toEveryStep);
+  const { start } = graph;
+  if (!start) return [];
+  // `runningOrder` finds only the loops that the start reaches, and one may lie behind a limited wire, which is left
+  // out. So the start gets a shortcut to every step.
+  const allArrivals = order.steps.flatMap(({ id }) => order.incoming.get(id) ?? []);
+  const shortcuts = allArrivals.map((arrival) => ({ ...arrival, from: start.id }));
+  outgoing.set(start.id, shortcuts);
   return [...runningOrder({ ...graph, outgoing }).loops];
 }

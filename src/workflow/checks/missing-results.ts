@@ -31,7 +31,7 @@ import type { FlowContext } from './context.ts';
 export interface ResultUse {
   variable: Variable;
   /** The step whose result the variable names. */
-  source: WorkflowNode;
+  producer: WorkflowNode;
 }
 
 type UsedIn = 'step' | 'hook' | 'toolHook';
@@ -40,9 +40,9 @@ type UsedIn = 'step' | 'hook' | 'toolHook';
 type Cause = 'neverRun' | 'maybeNotRun' | 'failed' | 'stillLooping' | 'noResult';
 
 /** What is known about the runs of a flow. It is computed once for all uses. */
-interface RunFacts extends Pick<FlowContext, 'flow' | 'graph' | 'order' | 'reached'> {
+interface FlowAnalysis extends Pick<FlowContext, 'flow' | 'graph' | 'order' | 'reached'> {
   /** What holds in every run, such as that one step runs before another. */
-  certain: ReturnType<typeof certainSteps>;
+  inEveryRun: ReturnType<typeof certainSteps>;
   mayHaveFailed(earlier: string, step: string): boolean;
   mayHaveRun(earlier: string, step: string): boolean;
   /** The steps in each for-each's body. Undefined if no use needs them. */
@@ -52,19 +52,19 @@ interface RunFacts extends Pick<FlowContext, 'flow' | 'graph' | 'order' | 'reach
 /** Returns the use if the variable needs the result of a step in this flow. A for-each's item has a check of its own. */
 export function resultUseOf({ flow, references }: FlowContext, variable: Variable): ResultUse | undefined {
   if (variable.optional || references.fieldOf(variable)?.inBody) return undefined;
-  const source = references.stepOf(variable);
-  if (!source) return undefined;
-  const isInThisFlow = nodesById(flow).get(source.id) === source;
-  return isInThisFlow ? { variable, source } : undefined;
+  const producer = references.stepOf(variable);
+  if (!producer) return undefined;
+  const isInThisFlow = nodesById(flow).get(producer.id) === producer;
+  return isInThisFlow ? { variable, producer } : undefined;
 }
 
 /**
  * Whether the variable has a value only if its step succeeded. A step that fails still has a reason or an output, but
  * it has no fields, and a for-each has no list of results.
  */
-function needsSuccess({ variable, source }: ResultUse): boolean {
-  if (isWorkflowCall(source)) return variable.field !== undefined;
-  return loopOf(source) !== undefined || outputsOf(source).some(({ name }) => name === variable.field);
+function needsSuccess({ variable, producer }: ResultUse): boolean {
+  if (isWorkflowCall(producer)) return variable.field !== undefined;
+  return loopOf(producer) !== undefined || outputsOf(producer).some(({ name }) => name === variable.field);
 }
 
 function stepsAfter(graph: Graph, stepId: string): Set<string> {
@@ -99,29 +99,29 @@ interface ResultChecker {
 
 /** `uses` must include every use that the checker will be asked about. */
 export function resultChecker({ flow, graph, order, reached }: FlowContext, uses: ResultUse[]): ResultChecker {
-  const sourceIds = (some: ResultUse[]): Set<string> => new Set(some.map(({ source }) => source.id));
-  const usesForEach = uses.some(({ source }) => loopOf(source));
-  const facts: RunFacts = {
+  const producerIds = (some: ResultUse[]): Set<string> => new Set(some.map(({ producer }) => producer.id));
+  const usesForEach = uses.some(({ producer }) => loopOf(producer));
+  const analysis: FlowAnalysis = {
     flow,
     graph,
     order,
     reached,
-    certain: certainSteps(graph, order, sourceIds(uses)),
-    mayHaveFailed: mayHaveFailedBefore(graph, sourceIds(uses.filter(needsSuccess))),
+    inEveryRun: certainSteps(graph, order, producerIds(uses)),
+    mayHaveFailed: mayHaveFailedBefore(graph, producerIds(uses.filter(needsSuccess))),
     mayHaveRun: mayRunBefore(graph, reached),
     bodies: usesForEach ? bodiesOf(graph) : undefined,
   };
   function check(use: ResultUse, usedIn: UsedIn, whyMissing: () => Cause | undefined): Finding | undefined {
-    const cause = isDecidedByRules(use.source) ? 'noResult' : whyMissing();
+    const cause = isDecidedByRules(use.producer) ? 'noResult' : whyMissing();
     return cause && shouldReport(flow, use, cause) ? findingFor(use, cause, usedIn) : undefined;
   }
   return {
-    inStep: (use, stepId) => check(use, 'step', () => whyMissingBeforeStep(facts, use, stepId)),
+    inStep: (use, stepId) => check(use, 'step', () => whyMissingBeforeStep(analysis, use, stepId)),
     inHook(use, hook) {
       const usedIn = isToolEvent(hook.when.event) ? 'toolHook' : 'hook';
-      return check(use, usedIn, () => whyMissingAtHook(facts, use, hook));
+      return check(use, usedIn, () => whyMissingAtHook(analysis, use, hook));
     },
-    atEnd: (use) => check(use, 'step', () => whyMissingAtWorkflowEnd(facts, use)),
+    atEnd: (use) => check(use, 'step', () => whyMissingAtWorkflowEnd(analysis, use)),
   };
 }
 
@@ -129,20 +129,20 @@ export function resultChecker({ flow, graph, order, reached }: FlowContext, uses
  * Every cause is reported, except for the field `outcome`, which is "skipped" if its step has not run. A use of it is a
  * mistake only if the step can never have run by then, and the author has not disabled the step.
  */
-function shouldReport(flow: RunFacts['flow'], { variable, source }: ResultUse, cause: Cause): boolean {
-  const isOutcome = implicitFieldOf(source, variable.field)?.name === OUTCOME;
+function shouldReport(flow: FlowAnalysis['flow'], { variable, producer }: ResultUse, cause: Cause): boolean {
+  const isOutcome = implicitFieldOf(producer, variable.field)?.name === OUTCOME;
   if (!isOutcome) return true;
-  return cause === 'neverRun' && !isDisabled(flow, source);
+  return cause === 'neverRun' && !isDisabled(flow, producer);
 }
 
 /** Says why the result may be missing when the step starts. Returns undefined if it is always there. */
-function whyMissingBeforeStep(facts: RunFacts, use: ResultUse, stepId: string): Cause | undefined {
-  const sourceId = use.source.id;
-  if (!facts.certain.runsBefore(sourceId, stepId)) {
-    return facts.mayHaveRun(sourceId, stepId) ? 'maybeNotRun' : 'neverRun';
+function whyMissingBeforeStep(analysis: FlowAnalysis, use: ResultUse, stepId: string): Cause | undefined {
+  const producerId = use.producer.id;
+  if (!analysis.inEveryRun.runsBefore(producerId, stepId)) {
+    return analysis.mayHaveRun(producerId, stepId) ? 'maybeNotRun' : 'neverRun';
   }
-  if (needsSuccess(use) && facts.mayHaveFailed(sourceId, stepId)) return 'failed';
-  if (facts.bodies?.get(sourceId)?.has(stepId)) return 'stillLooping';
+  if (needsSuccess(use) && analysis.mayHaveFailed(producerId, stepId)) return 'failed';
+  if (analysis.bodies?.get(producerId)?.has(stepId)) return 'stillLooping';
   return undefined;
 }
 
@@ -150,29 +150,31 @@ function whyMissingBeforeStep(facts: RunFacts, use: ResultUse, stepId: string): 
  * Says why the result may be missing when the hook fires. Returns undefined if it is always there, and in two cases
  * that other checks report: a hook at the workflow's start, which may use no result, and a hook that never fires.
  */
-function whyMissingAtHook(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
-  const { flow, graph, reached } = facts;
+function whyMissingAtHook(analysis: FlowAnalysis, use: ResultUse, hook: McpHook): Cause | undefined {
+  const { flow, graph, reached } = analysis;
   const { event, nodeId = '' } = hook.when;
-  if (event === 'workflowEnd') return whyMissingAtWorkflowEnd(facts, use);
-  if (isToolEvent(event)) return whyMissingAtToolCall(facts, use, hook);
+  if (event === 'workflowEnd') return whyMissingAtWorkflowEnd(analysis, use);
+  if (isToolEvent(event)) return whyMissingAtToolCall(analysis, use, hook);
   if (event === 'workflowStart') return undefined;
   if (isGroup(nodesById(flow).get(nodeId))) {
     const members = new Set(coveredNodeIds(flow, nodeId).filter((id) => reached.has(id)));
     return event === 'beforeStep'
-      ? whyMissingBeforeGroup(facts, use, members)
-      : whyMissingAfterGroup(facts, use, members);
+      ? whyMissingBeforeGroup(analysis, use, members)
+      : whyMissingAfterGroup(analysis, use, members);
   }
   if (!reached.has(nodeId)) return undefined;
-  if (event === 'afterStep' && nodeId === use.source.id) return whyMissingAfterSource(graph, use);
-  return whyMissingBeforeStep(facts, use, nodeId);
+  if (event === 'afterStep' && nodeId === use.producer.id) return whyMissingAfterProducer(graph, use);
+  return whyMissingBeforeStep(analysis, use, nodeId);
 }
 
 /**
  * Says why the result may be missing when a hook on a tool call fires. The call comes during a step, and the hook then
  * has only the results that were there when that step started.
  */
-function whyMissingAtToolCall(facts: RunFacts, use: ResultUse, hook: McpHook): Cause | undefined {
-  const causes = stepsThatMayCall(facts, hook.when.tool ?? '').map(({ id }) => whyMissingBeforeStep(facts, use, id));
+function whyMissingAtToolCall(analysis: FlowAnalysis, use: ResultUse, hook: McpHook): Cause | undefined {
+  const causes = stepsThatMayCall(analysis, hook.when.tool ?? '').map(({ id }) =>
+    whyMissingBeforeStep(analysis, use, id),
+  );
   const cause = causes.find(Boolean);
   // The result is never there in one of these steps, but may be in another, so it is missing only sometimes.
   if (cause === 'neverRun' && causes.some((other) => other !== 'neverRun')) return 'maybeNotRun';
@@ -180,7 +182,7 @@ function whyMissingAtToolCall(facts: RunFacts, use: ResultUse, hook: McpHook): C
 }
 
 /** Returns the MCP steps whose tool fits the pattern. If there is none, the call may come in any step of the agent. */
-function stepsThatMayCall({ order }: RunFacts, pattern: string): WorkflowNode[] {
+function stepsThatMayCall({ order }: FlowAnalysis, pattern: string): WorkflowNode[] {
   const agentSteps = order.steps.filter(isDoneByAgent);
   const expression = toolExpression(pattern);
   // A pattern that is invalid, or could be very slow to match, is not tried, so any step of the agent may make the call.
@@ -201,43 +203,43 @@ function isDoneByAgent(node: WorkflowNode): boolean {
  * For a hook that fires right after the step whose result it uses. It also fires when that step takes its failure path,
  * unless the path leads to one of the `ignoredTargets`.
  */
-function whyMissingAfterSource(
+function whyMissingAfterProducer(
   graph: Graph,
   use: ResultUse,
   ignoredTargets: ReadonlySet<string> = new Set(),
 ): Cause | undefined {
   if (!needsSuccess(use)) return undefined;
-  const leaving = transitionsFrom(graph, use.source.id).filter(({ to }) => !ignoredTargets.has(to));
+  const leaving = transitionsFrom(graph, use.producer.id).filter(({ to }) => !ignoredTargets.has(to));
   return leaving.some((transition) => isFailurePath(graph, transition)) ? 'failed' : undefined;
 }
 
-/** Returns the first cause that applies at a step by which a run can enter the group. */
-function whyMissingBeforeGroup(facts: RunFacts, use: ResultUse, members: Set<string>): Cause | undefined {
+/** Says why a hook that fires before a group may lack the result. It tries each step by which a run can enter. */
+function whyMissingBeforeGroup(analysis: FlowAnalysis, use: ResultUse, members: Set<string>): Cause | undefined {
   function isEntry(id: string): boolean {
-    const incoming = facts.order.incoming.get(id);
+    const incoming = analysis.order.incoming.get(id);
     // Only the start has no incoming transition.
     return !incoming || incoming.some(({ from }) => !members.has(from));
   }
-  const causes = [...members].filter(isEntry).map((id) => whyMissingBeforeStep(facts, use, id));
+  const causes = [...members].filter(isEntry).map((id) => whyMissingBeforeStep(analysis, use, id));
   return causes.find(Boolean);
 }
 
-/** Returns the first cause that applies at a step by which a run can leave the group. */
-function whyMissingAfterGroup(facts: RunFacts, use: ResultUse, members: Set<string>): Cause | undefined {
-  const { graph, certain } = facts;
-  const sourceId = use.source.id;
-  const isSourceInGroup = members.has(sourceId);
+/** Says why a hook that fires after a group may lack the result. It tries each step by which a run can leave. */
+function whyMissingAfterGroup(analysis: FlowAnalysis, use: ResultUse, members: Set<string>): Cause | undefined {
+  const { graph, inEveryRun } = analysis;
+  const producerId = use.producer.id;
+  const isProducerInGroup = members.has(producerId);
 
   function isExit(id: string): boolean {
     return canEndWithoutFailing(graph, id) || transitionsFrom(graph, id).some(({ to }) => !members.has(to));
   }
   function whyMissingAtExit(id: string): Cause | undefined {
-    if (id === sourceId) return whyMissingAfterSource(graph, use, members);
-    // The hook waits for all parallel paths in the group, so a source on another of those paths has finished by then.
-    if (isSourceInGroup && certain.runsInParallel(sourceId, id)) return undefined;
-    const cause = whyMissingBeforeStep(facts, use, id);
+    if (id === producerId) return whyMissingAfterProducer(graph, use, members);
+    // The hook waits for all parallel paths in the group, so a step on another of them has its result by then.
+    if (isProducerInGroup && inEveryRun.runsInParallel(producerId, id)) return undefined;
+    const cause = whyMissingBeforeStep(analysis, use, id);
     // A run that leaves by another exit may have the result.
-    if (isSourceInGroup && cause === 'neverRun') return 'maybeNotRun';
+    if (isProducerInGroup && cause === 'neverRun') return 'maybeNotRun';
     return cause;
   }
   return [...members].filter(isExit).map(whyMissingAtExit).find(Boolean);
@@ -247,14 +249,14 @@ function whyMissingAfterGroup(facts: RunFacts, use: ResultUse, members: Set<stri
  * Says why the result may be missing when a run completes, which is when `workflowEnd` hooks and the workflow's own
  * results use it. A run that ends in failure does not complete, so it does not count.
  */
-function whyMissingAtWorkflowEnd({ graph, reached, mayHaveFailed }: RunFacts, use: ResultUse): Cause | undefined {
-  const sourceId = use.source.id;
-  if (canFinishWithout(graph, new Set([sourceId]))) return reached.has(sourceId) ? 'maybeNotRun' : 'neverRun';
+function whyMissingAtWorkflowEnd({ graph, reached, mayHaveFailed }: FlowAnalysis, use: ResultUse): Cause | undefined {
+  const producerId = use.producer.id;
+  if (canFinishWithout(graph, new Set([producerId]))) return reached.has(producerId) ? 'maybeNotRun' : 'neverRun';
   if (!needsSuccess(use)) return undefined;
-  const mayCompleteAfterSourceFailed = [...reached].some(
-    (last) => mayHaveFailed(sourceId, last) && canEndWithoutFailing(graph, last),
+  const mayCompleteAfterProducerFailed = [...reached].some(
+    (last) => mayHaveFailed(producerId, last) && canEndWithoutFailing(graph, last),
   );
-  return mayCompleteAfterSourceFailed ? 'failed' : undefined;
+  return mayCompleteAfterProducerFailed ? 'failed' : undefined;
 }
 
 function canEndWithoutFailing(graph: Graph, stepId: string): boolean {
@@ -262,13 +264,13 @@ function canEndWithoutFailing(graph: Graph, stepId: string): boolean {
   return node !== undefined && !failureOf(node) && canStopAt(graph, node);
 }
 
-function findingFor({ variable, source }: ResultUse, cause: Cause, usedIn: UsedIn): Finding {
+function findingFor({ variable, producer }: ResultUse, cause: Cause, usedIn: UsedIn): Finding {
   const { raw, path } = variable;
   const sometimes = cause === 'maybeNotRun' || cause === 'failed';
   const details = { raw, path, sometimes };
-  if (cause === 'failed') return finding('VARIABLE_NOT_RUN.failed', { ...details, step: source.name });
-  if (cause === 'stillLooping') return finding('VARIABLE_NOT_RUN.looping', { ...details, step: source.name });
-  if (cause === 'noResult') return finding('VARIABLE_NOT_RUN.rules', { ...details, step: source.name });
-  if (usedIn === 'toolHook') return finding('VARIABLE_NOT_RUN.tool', { ...details, step: source.name });
+  if (cause === 'failed') return finding('VARIABLE_NOT_RUN.failed', { ...details, step: producer.name });
+  if (cause === 'stillLooping') return finding('VARIABLE_NOT_RUN.looping', { ...details, step: producer.name });
+  if (cause === 'noResult') return finding('VARIABLE_NOT_RUN.rules', { ...details, step: producer.name });
+  if (usedIn === 'toolHook') return finding('VARIABLE_NOT_RUN.tool', { ...details, step: producer.name });
   return finding(usedIn === 'hook' ? 'VARIABLE_NOT_RUN.hook' : 'VARIABLE_NOT_RUN', details);
 }

@@ -17,37 +17,51 @@ export function* checkRequiredChecks(context: Context): Iterable<Problem> {
   const hooksByKey = groupBy(mcpHooks, ({ origin }) => origin && pluginHookKey(origin));
   for (const [key, checks] of groupBy(requiredChecks, pluginHookKey)) {
     const requiredPhases = checks.map(({ phase }) => phase);
+    const inAllPhases = hooksByKey.get(key) ?? [];
     for (const check of checks) {
-      const problem = problemOf(check, hooksByKey.get(key) ?? [], requiredPhases, context);
+      const forThisPhase = inAllPhases.filter((hook) => !servesOtherPhase(hook, check, requiredPhases, context.flow));
+      const problem = problemOf(check, { inAllPhases, forThisPhase }, context);
       if (problem) yield problem;
     }
   }
 }
 
-/** Returns the check's one problem, if it has any. `hooks` are the hooks that were made for it, in any phase. */
+/** If a policy requires the same check in two phases, a hook in one does not count for the other. */
+function servesOtherPhase(
+  { when }: McpHook,
+  check: RequiredCheck,
+  requiredPhases: string[],
+  flow: Context['flow'],
+): boolean {
+  const step = nodesById(flow).get(when.nodeId ?? '');
+  const phase = step && phaseOf(flow, step);
+  return phase !== undefined && phase !== check.phase && requiredPhases.includes(phase);
+}
+
+/**
+ * A policy requires `check` in one phase, and adds hooks to carry it out. Returns the worst problem with those hooks.
+ * If the policy also says that it must run after other hooks, a hook for it in any phase can satisfy that.
+ */
 function problemOf(
   check: RequiredCheck,
-  hooks: McpHook[],
-  requiredPhases: string[],
+  { inAllPhases, forThisPhase }: { inAllPhases: McpHook[]; forThisPhase: McpHook[] },
   context: Context,
 ): Problem | undefined {
-  // If a check is required in two phases, the hook in one does not count for the other.
-  function servesOtherPhase({ when }: McpHook): boolean {
-    const step = nodesById(context.flow).get(when.nodeId ?? '');
-    const phase = step && phaseOf(context.flow, step);
-    return phase !== undefined && phase !== check.phase && requiredPhases.includes(phase);
-  }
-  const hooksForPhase = hooks.filter((hook) => !servesOtherPhase(hook));
-  let fault = faultOf(check, hooksForPhase, context);
-  // A wrong order is an error, so it is reported in place of a warning. The order only asks that the check runs
-  // after certain other hooks, so here its hooks in every phase count.
-  if (fault?.severity !== 'error') fault = orderFaultOf(check, hooks.filter(isEnforced), context) ?? fault;
-  const [firstHook] = hooksForPhase;
+  const enforcementFault = enforcementFaultOf(check, forThisPhase, context);
+  const fault =
+    enforcementFault?.severity === 'error'
+      ? enforcementFault
+      : (orderFaultOf(check, inAllPhases.filter(isEnforced), context) ?? enforcementFault);
+  const [firstHook] = forThisPhase;
   return fault && firstHook ? { ...fault, hookId: firstHook.id } : fault;
 }
 
 /** Says why the hooks do not enforce the check on every path. Returns undefined if they do. */
-function faultOf({ hook, phase, reason }: RequiredCheck, hooks: McpHook[], context: Context): Finding | undefined {
+function enforcementFaultOf(
+  { hook, phase, reason }: RequiredCheck,
+  hooks: McpHook[],
+  context: Context,
+): Finding | undefined {
   const check = { hook, phase, reason };
   if (hooks.length === 0) return finding('REQUIRED_CHECK_MISSING', check);
   const enforced = hooks.filter(isEnforced);

@@ -56,12 +56,13 @@ const MAX_SUGGESTIONS = 20;
 
 /** Returns a check that reports an input, a file, a step or a field that does not exist. */
 export function nameChecker(references: References): (variable: Variable) => Finding | undefined {
-  const { isOurs, stepOf, namesIn } = references;
+  const { isDefined, stepOf, namesIn } = references;
   let unknownNames = 0;
   return (variable) => {
     const { scope, name, raw } = variable;
+    // A variable with no prefix, such as `{{topic}}`, is left to `checkFreeVariable`.
     if (scope === 'free') return undefined;
-    if (isOurs(variable)) return checkItemField(variable, references);
+    if (isDefined(variable)) return checkFieldOfForEachItem(variable, references);
     // If the step exists, it is the field that is unknown.
     const step = stepOf(variable);
     if (step) {
@@ -80,7 +81,7 @@ function unknownFieldFinding({ raw, name, field = '' }: Variable, fields: string
 }
 
 /** Reports a field of a for-each's item that its list does not name. An optional one may be missing. */
-function checkItemField(variable: Variable, { itemFieldsFor }: References): Finding | undefined {
+function checkFieldOfForEachItem(variable: Variable, { itemFieldsFor }: References): Finding | undefined {
   const { field = '', optional } = variable;
   if (optional || !field.startsWith('item.')) return undefined;
   const fields = itemFieldsFor(variable).map((one) => one.name);
@@ -93,17 +94,15 @@ function checkItemField(variable: Variable, { itemFieldsFor }: References): Find
   return unknownFieldFinding(variable, fields);
 }
 
-/**
- * Reports a free variable, such as `{{topic}}`. An older file may also declare one whose name begins with `files.`.
- * This runs after `nameChecker`, so a `files.*` variable that names no attachment is such a declared one.
- */
+/** Reports a free variable: one such as `{{topic}}`, which names no input, step or file, so nothing fills it in. */
 function checkFreeVariable(
   { scope, name, raw, path }: Variable,
   { namesIn }: References,
   declared: Record<string, unknown> = {},
 ): Finding | undefined {
-  const isFree = scope === 'free' || (scope === 'files' && ![...namesIn(scope)].includes(name));
-  if (!isFree) return undefined;
+  // An older file may declare a free variable named like `files.count`. Undeclared ones were reported as unknown.
+  const onlyLooksLikeFile = scope === 'files' && ![...namesIn(scope)].includes(name);
+  if (scope !== 'free' && !onlyLooksLikeFile) return undefined;
   const isStored = Object.hasOwn(declared, path) && storedValueOf(declared[path]) !== undefined;
   return finding(isStored ? 'VARIABLE_FREE.stored' : 'VARIABLE_FREE', { raw });
 }

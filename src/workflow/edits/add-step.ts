@@ -145,36 +145,29 @@ export function placementAfter(flow: Flow, previous: WorkflowNode, node: Workflo
   return firstWire && fitsOnWire(node) ? { wireId: firstWire.id } : undefined;
 }
 
-/**
- * Places a node on the first wire, and moves the given end of every wire to it. A new wire connects the node to the step
- * that those ends have left. The moved wires keep their limits.
- */
-function spliceInto(
+/** The port by which a node that goes between two steps leads on. Throws if it cannot go there. */
+function onwardPortBetweenSteps(node: WorkflowNode): string {
+  const port = continuationPort(node);
+  if (port && takesInput(node)) return port;
+  throw new UserError(
+    'invalid',
+    `A step of the kind "${kindOf(node).title}" cannot go between two others. Disconnect them first.`,
+  );
+}
+
+/** Places a node on the first of the wires, and gives each of them `newEnd`. They keep their limits. */
+function placeAndRewire(
   workflow: Workflow,
   node: WorkflowNode,
   wires: [Connection, ...Connection[]],
-  end: 'from' | 'to',
+  newEnd: Pick<Connection, 'from' | 'fromPort'> | Pick<Connection, 'to'>,
   flowId: FlowId,
 ): Workflow {
-  const fromPort = continuationPort(node);
-  if (!fromPort || !takesInput(node)) {
-    throw new UserError(
-      'invalid',
-      `A step of the kind "${kindOf(node).title}" cannot go between two others. Disconnect them first.`,
-    );
-  }
-  const [firstWire] = wires;
-  const fromNode = { from: node.id, fromPort };
-  const toNode = { to: node.id };
-  const moveEnd = (wire: Connection): Connection => ({ ...wire, ...(end === 'from' ? fromNode : toNode) });
   const movedWires = new Set(wires);
-  const withNode = placeOnWire(workflow, node, firstWire, flowId);
-  const rewired = editFlow(withNode, flowId, ({ connections }) => ({
-    connections: connections.map((wire) => (movedWires.has(wire) ? moveEnd(wire) : wire)),
+  const withNode = placeOnWire(workflow, node, wires[0], flowId);
+  return editFlow(withNode, flowId, ({ connections }) => ({
+    connections: connections.map((wire) => (movedWires.has(wire) ? { ...wire, ...newEnd } : wire)),
   }));
-  const wireIntoNode = { from: firstWire.from, fromPort: firstWire.fromPort, ...toNode };
-  const wireOutOfNode = { ...fromNode, to: firstWire.to };
-  return connect(rewired, end === 'from' ? wireIntoNode : wireOutOfNode, flowId);
 }
 
 /** Adds a step after a port. Whatever followed the port now follows the new step. */
@@ -187,7 +180,9 @@ export function addAfter(
   const { connections } = flowOf(workflow, flowId);
   const [first, ...others] = connections.filter((wire) => wire.from === from && wire.fromPort === fromPort);
   if (!first) return addStep(workflow, node, { from, fromPort }, flowId);
-  return spliceInto(workflow, node, [first, ...others], 'from', flowId);
+  const fromNode = { from: node.id, fromPort: onwardPortBetweenSteps(node) };
+  const rewired = placeAndRewire(workflow, node, [first, ...others], fromNode, flowId);
+  return connect(rewired, { from, fromPort, to: node.id }, flowId);
 }
 
 /** Adds a step before another. Whatever led there now leads to the new step, except the body of a for-each. */
@@ -198,5 +193,7 @@ export function addBefore(workflow: Workflow, node: WorkflowNode, to: WorkflowNo
   const fromBody = new Set(loops.map(({ connection }) => connection));
   const [first, ...others] = flow.connections.filter((wire) => wire.to === to.id && !fromBody.has(wire));
   if (!first) throw new UserError('invalid', `Nothing leads to "${to.name}". Add the step after another one instead.`);
-  return spliceInto(workflow, node, [first, ...others], 'to', flowId);
+  const fromPort = onwardPortBetweenSteps(node);
+  const rewired = placeAndRewire(workflow, node, [first, ...others], { to: node.id }, flowId);
+  return connect(rewired, { from: node.id, fromPort, to: to.id }, flowId);
 }

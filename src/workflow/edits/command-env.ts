@@ -46,9 +46,9 @@ export function referenceAfter(before: string, name: string): string {
 }
 
 /** Moves our variables out of the command and into `env`. Other braces, as in `--format {{.Id}}`, stay. */
-export function withVariablesInEnv(script: Script, isOurs: (variable: Variable) => boolean): Script {
+export function withVariablesInEnv(script: Script, isDefined: (variable: Variable) => boolean): Script {
   let { command, env } = script;
-  for (const variable of findVariables(command).filter(isOurs)) {
+  for (const variable of findVariables(command).filter(isDefined)) {
     const { raw } = variable;
     const existingName = Object.keys(env ?? {}).find((key) => env?.[key] === raw);
     const name = existingName ?? freeEnvName(envNameFor(variable), env);

@@ -77,10 +77,10 @@ function withResultsForRest(
   rest: Workflow,
   movedNames: Set<string>,
   callName: string,
-): { extracted: Workflow; restUsingCall: Workflow } {
+): { extracted: Workflow; remaining: Workflow } {
   const outgoing = new PassedValues();
-  const restUsingCall = withUsesRewritten(rest, movedNames, (variable) => stepPath(callName, outgoing.add(variable)));
-  return { extracted: patched(callee, { results: unlessEmpty(outgoing.variablesByName()) }), restUsingCall };
+  const remaining = withUsesRewritten(rest, movedNames, (variable) => stepPath(callName, outgoing.add(variable)));
+  return { extracted: patched(callee, { results: unlessEmpty(outgoing.variablesByName()) }), remaining };
 }
 
 interface Extraction {
@@ -95,19 +95,28 @@ interface Extraction {
  * `storedAs`, which is empty as long as the new workflow has not been stored.
  */
 export function extractWorkflow(workflow: Workflow, nodeIds: ReadonlySet<string>, storedAs = ''): Extraction {
-  const fragment = copyFragment(workflow, nodeIds);
-  const terminal = fragment.nodes.find((node) => isStart(node) || isSuccessEnd(node));
+  const selection = copyFragment(workflow, nodeIds);
+  const terminal = selection.nodes.find((node) => isStart(node) || isSuccessEnd(node));
   if (terminal) refuse(`"${titleOf(terminal)}" belongs to this workflow. Leave it out of the selection.`);
-  const part = movedPartOf(workflow, fragment, 'called workflow');
-  const rest = removeNodes(workflow, part.ids);
+  const moved = movedPartOf(workflow, selection, 'called workflow');
   const claimName = nameClaimer(workflow.nodes.map(({ name }) => name));
-  const callName = claimName(`${part.firstStep.name}-steps`);
-  const { callee, callInputs } = withInputsFromRest(workflowOf(part, callName), rest, fragment.inputs ?? []);
-  const { extracted, restUsingCall } = withResultsForRest(callee, rest, stepNamesOf(fragment), callName);
+  const callName = claimName(`${moved.firstStep.name}-steps`);
+  const { extracted, remaining, callInputs } = splitWorkflow(moved, callName);
 
   const data = patched<WorkflowCall>({ workflow: storedAs }, { inputs: unlessEmpty(callInputs) });
   const call = { ...createNode('workflow', { x: 0, y: 0 }, data), name: callName };
-  return { extracted, caller: withReplacement(restUsingCall, part, call) };
+  return { extracted, caller: withReplacement(remaining, moved, call) };
+}
+
+/** Makes two workflows of the moved steps and the remaining ones. Values that they share become inputs and results. */
+function splitWorkflow(
+  moved: MovedPart,
+  callName: string,
+): { extracted: Workflow; remaining: Workflow; callInputs: Record<string, string> } {
+  const { workflow, ids, fragment } = moved;
+  const rest = removeNodes(workflow, ids);
+  const { callee, callInputs } = withInputsFromRest(workflowOf(moved, callName), rest, fragment.inputs ?? []);
+  return { ...withResultsForRest(callee, rest, stepNamesOf(fragment), callName), callInputs };
 }
 
 /** The moved part as a workflow that has no inputs or results yet. */

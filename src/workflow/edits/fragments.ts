@@ -6,7 +6,7 @@ import { type McpHook, mapHookText, textsOfHook } from '../hooks.ts';
 import { nameClaimer, newId } from '../names.ts';
 import { isStart, mapNodeText, subFlowIdOf, textsOf, titleOf, type WorkflowNode } from '../node.ts';
 import { freeSpot } from '../placement.ts';
-import { isForeign, referencesIn } from '../references.ts';
+import { isForeign, type References, referencesIn } from '../references.ts';
 import { canonicalJson, type MapText, mapKeeping } from '../values.ts';
 import { findVariables, replaceVariables, stepPath, withPath } from '../variables.ts';
 import { placedIn } from './arrange.ts';
@@ -97,23 +97,28 @@ interface Copy {
 /** The id of each copy, by the id of its original. */
 type NewIds = Map<string | undefined, string>;
 
-/**
- * Returns a function that renames variables in the fragment's flow or in `subFlow`. Another tool's `${{…}}` is
- * kept.
- */
-function variableRenamer(workflow: Workflow, fragment: Fragment, renames: NewNames, subFlow?: Flow): MapText {
+/** What the variables of a fragment, or of one of its sub-flows, referred to where it was copied from. */
+function referencesWhenCopied(workflow: Workflow, fragment: Fragment, subFlow?: Flow): References {
   const { inputs, attachments, nodes, origin } = fragment;
-  // Whether a `${{…}}` is ours depends on the names that existed where it was copied, and not on those in `workflow`.
-  const asCopied = { ...workflow, inputs, attachments, nodes: [...nodes, ...(origin?.steps ?? [])] };
-  const references = referencesIn(asCopied, subFlow ?? asCopied);
+  const stepsUsedButNotCopied = origin?.steps ?? [];
+  const withOldNames = { ...workflow, inputs, attachments, nodes: [...nodes, ...stepsUsedButNotCopied] };
+  return referencesIn(withOldNames, subFlow ?? withOldNames);
+}
+
+/** Returns a function that applies `renames` to the variables in a text of the fragment's flow, or of `subFlow`. */
+function variableRenamer(workflow: Workflow, fragment: Fragment, renames: NewNames, subFlow?: Flow): MapText {
+  const references = referencesWhenCopied(workflow, fragment, subFlow);
   const ownStepsOfSubFlow = new Set(subFlow?.nodes.map(({ name }) => stepPath(name)));
   return (text) =>
     replaceVariables(text, (variable) => {
       const { scope, name, path, raw } = variable;
       const oldPath = `${scope}.${name}`;
       const newName = renames.get(oldPath) ?? name;
-      // In a sub-flow, the name of one of its own steps means that step, which keeps its name when it is pasted.
-      if (newName === name || ownStepsOfSubFlow.has(oldPath) || isForeign(variable, references)) return raw;
+      if (newName === name) return raw;
+      // A sub-flow's own steps keep their names when it is pasted.
+      if (ownStepsOfSubFlow.has(oldPath)) return raw;
+      // A `${{…}}` that referred to nothing where it was copied belongs to another tool, such as GitHub Actions.
+      if (isForeign(variable, references)) return raw;
       const fieldPart = path.slice(oldPath.length);
       return withPath(variable, `${scope}.${newName}${fieldPart}`);
     });

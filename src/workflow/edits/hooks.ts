@@ -44,7 +44,7 @@ export function withHooksMoved(
 }
 
 /** Finds the member on which a group's hook would fire at the same moments: the group's only entry or only exit. */
-function equivalentMember(workflow: Workflow, { event, nodeId = '' }: McpHook['when']): string | undefined {
+function onlyEntryOrExit(workflow: Workflow, { event, nodeId = '' }: McpHook['when']): string | undefined {
   if (!isGroup(nodeOf(workflow, nodeId))) return undefined;
   const members = new Set(coveredNodeIds(workflow, nodeId).filter((id) => !isDecor(nodeOf(workflow, id))));
   // Entries are found from the wires that arrive at a member, and exits from those that leave it.
@@ -62,16 +62,17 @@ function equivalentMember(workflow: Workflow, { event, nodeId = '' }: McpHook['w
 }
 
 /**
- * Removes the hooks of nodes that are being deleted. A group's hook moves to an equivalent member if there is one,
- * and runs outside that member's own hooks.
+ * Removes the hooks of nodes that are being deleted. A hook before a deleted group moves to the group's only entry
+ * step, and a hook after it to its only exit step, if there is such a step and it stays.
  */
 export function detachHooks(workflow: Workflow, removed: ReadonlySet<string>): Workflow {
   const isLeaving = ({ when }: McpHook): boolean => removed.has(when.nodeId ?? '');
   if (!workflow.mcpHooks?.some(isLeaving)) return workflow;
   const movedHooks = workflow.mcpHooks.filter(isLeaving).flatMap((hook) => {
-    const member = equivalentMember(workflow, hook.when);
+    const member = onlyEntryOrExit(workflow, hook.when);
     return member === undefined || removed.has(member) ? [] : movedTo(hook, member);
   });
+  // Hooks fire in list order. As before, a group's hooks come first before the step, and last after it.
   const mcpHooks = [
     ...movedHooks.filter(({ when }) => when.event === 'beforeStep'),
     ...workflow.mcpHooks.filter((hook) => !isLeaving(hook)),

@@ -42,7 +42,10 @@ function placeConnectedInFlow(workflow: Workflow, earlier: Flow | undefined, flo
   return result;
 }
 
-/** The ids of those `candidates` that still wait in the left column, and of the ends that the flow has grown past. */
+/**
+ * The ids of the `candidates` that need a new position. A step that an agent adds unwired is put at the flow's left
+ * edge, so one that is still there needs one. So does an end that is not to the right of the steps that lead to it.
+ */
 function stepsOutOfPlace(flow: Flow, { incoming }: RunningOrder, candidates: WorkflowNode[]): Set<string> {
   const leftEdge = boundsOfNodes(flow).x;
   const xOf = (id: string): number => rectOf(flow, nodeOf(flow, id)).x;

@@ -6,7 +6,7 @@ import { type McpHook, mapHookText } from '../hooks.ts';
 import { isEnvName } from '../kinds/shell.ts';
 import { choicesOf, commandOf, mapNodeText, titleOf, type WorkflowNode } from '../node.ts';
 import { mapOnlyIfText } from '../only-if.ts';
-import { escapeRegExp, mapKeeping } from '../values.ts';
+import { escapeRegExp, groupBy, type MapText, mapKeeping } from '../values.ts';
 import { findVariables } from '../variables.ts';
 import { withEnvRenamed } from './command-env.ts';
 import { editFlow } from './flow.ts';
@@ -18,36 +18,43 @@ export interface TextField {
   text: string;
 }
 
-/** The author writes these fields too, but they cannot contain variables. */
-const PLAIN_TEXTS = ['label', 'description', 'command', 'text'];
+/** Fields that the author writes, but in which variables have no effect. */
+const FIELDS_WITHOUT_VARIABLES = ['label', 'description', 'command', 'text'];
+
+/** Copies a step's data, a hook or a condition, and applies `map` to each text that may contain variables. */
+type MapTexts = (map: MapText) => unknown;
 
 /**
- * A step or a hook exposes the texts that may contain variables only through a function that maps them. To find them,
- * they are all mapped with this, and the marked copy is compared with the original.
+ * Lists the texts in `value` that may contain variables. Only `mapTexts` knows which those are, so it is made to change
+ * them all, and its result is compared with `value`.
  */
-const markText = (text: string): string => `${text}.`;
+function textsWithVariables(value: unknown, mapTexts: MapTexts, path: string[]): TextField[] {
+  const changedCopy = mapTexts((text) => `${text}.`);
+  return findChangedTexts(value, changedCopy, path);
+}
 
-/** Lists each text in `original` that was changed in its copy `marked`. `path` leads to `original`. */
-function findMarkedTexts(original: unknown, marked: unknown, path: string[]): TextField[] {
-  if (original === marked) return [];
+/** Lists each text in `original` that differs in `copy`. `path` leads to `original`. */
+function findChangedTexts(original: unknown, copy: unknown, path: string[]): TextField[] {
+  if (original === copy) return [];
   if (typeof original === 'string') return [{ path, text: original }];
   if (typeof original !== 'object' || original === null) return [];
   return Object.entries(original).flatMap(([key, value]) =>
-    findMarkedTexts(value, Reflect.get(Object(marked), key), [...path, key]),
+    findChangedTexts(value, Reflect.get(Object(copy), key), [...path, key]),
   );
 }
 
-/** Like `findMarkedTexts`, but also lists the `PLAIN_TEXTS` at the top level of `original`. */
-function findPlainAndMarkedTexts(original: object, marked: object): TextField[] {
-  return Object.entries(original).flatMap(([key, value]) => {
-    if (typeof value === 'string' && PLAIN_TEXTS.includes(key)) return [{ path: [key], text: value }];
-    return findMarkedTexts(value, Reflect.get(marked, key), [key]);
+/** Lists the texts that the author wrote in a step's data or in a hook, in the order of its fields. */
+function authorTextsIn(owner: object, mapTexts: MapTexts): TextField[] {
+  const withVariablesByField = groupBy(textsWithVariables(owner, mapTexts, []), ({ path }) => path[0]);
+  return Object.entries(owner).flatMap(([key, value]) => {
+    if (typeof value === 'string' && FIELDS_WITHOUT_VARIABLES.includes(key)) return [{ path: [key], text: value }];
+    return withVariablesByField.get(key) ?? [];
   });
 }
 
 /** Lists the texts that the author wrote in a step's data. */
 export function textFieldsOf(node: WorkflowNode): TextField[] {
-  const fields = findPlainAndMarkedTexts(node.data, mapNodeText(node, markText).data);
+  const fields = authorTextsIn(node.data, (map) => mapNodeText(node, map).data);
   // A question's options may hold variables in their labels, and are found above. A branch's label is plain text.
   const branches = 'branches' in node.data ? choicesOf(node) : [];
   return [
@@ -69,8 +76,7 @@ export interface OuterText extends TextField {
 /** A step's texts outside its data: when it runs, and what its result fields hold. `nodePath` leads to the step. */
 function outerTextsOfNode(node: WorkflowNode, nodePath: string[]): OuterText[] {
   const { onlyIf, outputs = [] } = node;
-  const markedOnlyIf = onlyIf && mapOnlyIfText(onlyIf, markText);
-  const conditions = findMarkedTexts(onlyIf, markedOnlyIf, [...nodePath, 'onlyIf']);
+  const conditions = textsWithVariables(onlyIf, (map) => onlyIf && mapOnlyIfText(onlyIf, map), [...nodePath, 'onlyIf']);
   const descriptions = outputs.map(({ name, description = '' }, index) => ({
     title: `${titleOf(node)} · Field ${name}: What it holds`,
     path: [...nodePath, 'outputs', String(index), 'description'],
@@ -87,7 +93,7 @@ function hookTextLabel([part, field, ...keys]: string[]): string {
 
 /** The texts that a hook's author writes. `hookPath` leads to the hook. */
 function textsInHook(hook: McpHook, hookPath: string[]): OuterText[] {
-  const foundTexts = findPlainAndMarkedTexts(hook, mapHookText(hook, markText));
+  const foundTexts = authorTextsIn(hook, (map) => mapHookText(hook, map));
   const fields = [
     { label: 'Name', path: ['name'], text: hook.name },
     ...foundTexts.map((field) => ({ ...field, label: hookTextLabel(field.path) })),

@@ -154,6 +154,7 @@ function* changesInParameter(
 ): Iterable<DriftChange> {
   const { name, required, description } = after;
   if (required && !before.required) yield { weight: 'breaking', message: `"${name}" is now required.` };
+  // An older file has no saved schema, and its list of parameters is too inexact to report a minor change from.
   if (before.required && !required && hasSavedSchema) yield { weight: 'minor', message: `"${name}" is now optional.` };
   yield* typeChange(before, after, hasSavedSchema);
   yield* descriptionChange(`The description of "${name}"`, before.description, description, hasSavedSchema);

@@ -66,38 +66,38 @@ function restoreMode(action: McpAction, mode: McpMode, now: string): Partial<Mcp
     case 'detailed':
       return restoreDetailed(action);
     case 'naturalLanguageParam':
-      return restoreDescribed(action, now);
+      return restoreNaturalLanguageParam(action, now);
     case 'fullNaturalLanguage':
-      return restoreTask(action, now);
+      return restoreFullNaturalLanguage(action, now);
   }
 }
 
 function restoreDetailed(action: McpAction): Partial<McpAction> {
-  const { preservedDetailedConfig: preserved, preservedNaturalLanguageParamConfig: otherMode } = action;
+  const { preservedDetailedConfig: preserved, preservedNaturalLanguageParamConfig } = action;
   const { parameterValues = {}, preApprovedTools } = preserved ?? {};
   return {
-    ...restoreTool(action, preserved, otherMode),
+    ...restoreTool(action, preserved, preservedNaturalLanguageParamConfig),
     parameterValues,
     preApprovedTools,
     preservedDetailedConfig: undefined,
   };
 }
 
-function restoreDescribed(action: McpAction, now: string): Partial<McpAction> {
-  const { preservedNaturalLanguageParamConfig: preserved, preservedDetailedConfig: otherMode } = action;
+function restoreNaturalLanguageParam(action: McpAction, now: string): Partial<McpAction> {
+  const { preservedNaturalLanguageParamConfig: preserved, preservedDetailedConfig } = action;
   const settings = preserved ?? { description: '', timestamp: now };
-  // The fields of the server and the tool are named only to leave them out of `config`.
+  // These fields were preserved along with the config, but belong on the action itself.
   const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools, ...config } =
     settings;
   return {
-    ...restoreTool(action, preserved, otherMode),
+    ...restoreTool(action, preserved, preservedDetailedConfig),
     preApprovedTools,
     naturalLanguageParamConfig: config,
     preservedNaturalLanguageParamConfig: undefined,
   };
 }
 
-function restoreTask(action: McpAction, now: string): Partial<McpAction> {
+function restoreFullNaturalLanguage(action: McpAction, now: string): Partial<McpAction> {
   const settings = action.preservedFullNaturalLanguageConfig ?? {
     taskDescription: '',
     availableTools: [],
@@ -115,10 +115,17 @@ function restoreTask(action: McpAction, now: string): Partial<McpAction> {
 
 type PreservedTool = ToolChoice & { serverId?: string };
 
-/** The server and tool that a mode had. A mode that has none starts from the tool that was last chosen in another. */
-function restoreTool(action: McpAction, restoredMode?: PreservedTool, otherMode?: PreservedTool): PreservedTool {
-  const firstWithTool = [restoredMode, action, otherMode].find((candidate) => candidate?.toolName);
-  const source = firstWithTool ?? restoredMode ?? action;
+/**
+ * The server and tool for the mode that the user switches to. That is the tool which that mode had before,
+ * or else the action's present tool, or else the one that the other mode with a fixed tool had.
+ */
+function restoreTool(
+  action: McpAction,
+  savedForNewMode?: PreservedTool,
+  savedForOtherMode?: PreservedTool,
+): PreservedTool {
+  const firstWithTool = [savedForNewMode, action, savedForOtherMode].find((candidate) => candidate?.toolName);
+  const source = firstWithTool ?? savedForNewMode ?? action;
   // In an older file, a preserved config has no server, and of its tool only the name. If the action has that same
   // tool, the rest comes from the action.
   const isFromOlderFile = source.serverId === undefined;

@@ -24,13 +24,14 @@ function fieldTypeOf({ kind, options }: Shape): FieldType | undefined {
  */
 export function outputsIn(outputSchema: unknown): Output[] {
   const root = recordOf(outputSchema);
-  // If the root is a union, a result may have any of these forms.
-  const forms = shapesOf(root, root).map(({ schema }) => schema);
-  const isInEveryForm = (name: string): boolean => forms.every((form) => requiredOf(form).includes(name));
-  const names = Object.keys(propertiesOf(forms[0] ?? {})).filter(isInEveryForm);
+  // If the root is a union, a result may fit any of these schemas.
+  const alternatives = shapesOf(root, root).map(({ schema }) => schema);
+  const isAlwaysRequired = (name: string): boolean => alternatives.every((one) => requiredOf(one).includes(name));
+  const names = Object.keys(propertiesOf(alternatives[0] ?? {})).filter(isAlwaysRequired);
   return names.flatMap((name) => {
-    const [shape, secondShape] = shapesOf({ anyOf: forms.map((form) => memberSchema(form, name)) }, root);
-    // An output has exactly one type.
+    const fieldInAnyAlternative = { anyOf: alternatives.map((one) => memberSchema(one, name)) };
+    const [shape, secondShape] = shapesOf(fieldInAnyAlternative, root);
+    // A result field has exactly one type, so one that may be a text or a number is left out.
     if (!shape || secondShape) return [];
     return outputOfShape(name, shape) ?? [];
   });

@@ -126,7 +126,7 @@ function NeverRepeatField({ node: { data }, set }: FormProps<'shell'>): ReactNod
 function isWorkflowVariable(variable: Variable): boolean {
   const workflow = withCallResults(currentWorkflow(), useCalled.getState());
   const inMainFlow = useView.getState().flowId === undefined;
-  return referencesIn(workflow, inMainFlow ? workflow : currentFlow()).isOurs(variable);
+  return referencesIn(workflow, inMainFlow ? workflow : currentFlow()).isDefined(variable);
 }
 
 function CommandField({

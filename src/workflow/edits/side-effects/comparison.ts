@@ -31,15 +31,23 @@ export interface FlowPair {
   now: Flow;
 }
 
+export interface ComparedFlow extends FlowPair {
+  kind: 'main' | 'subFlow' | 'newSubFlow';
+}
+
 export interface EditComparison {
   before: Workflow;
   after: Workflow;
   /** The main flow comes first. */
-  flows: FlowPair[];
+  flows: ComparedFlow[];
 }
 
 export function comparisonOf(before: Workflow, after: Workflow): EditComparison {
-  const flows = allFlows(after).map(({ flowId, flow }) => ({ was: findFlow(before, flowId) ?? before, now: flow }));
+  const flows = allFlows(after).map(({ flowId, flow: now }): ComparedFlow => {
+    const was = findFlow(before, flowId);
+    if (!was) return { kind: 'newSubFlow', was: before, now };
+    return { kind: flowId === undefined ? 'main' : 'subFlow', was, now };
+  });
   return { before, after, flows };
 }
 

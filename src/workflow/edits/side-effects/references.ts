@@ -7,10 +7,10 @@ import { referencesIn } from '../../references.ts';
 import { groupBy, idsOf } from '../../values.ts';
 import { findVariables, type Variable } from '../../variables.ts';
 import {
+  type ComparedFlow,
   type Consequence,
   changedNodesOf,
   type EditComparison,
-  type FlowPair,
   findNode,
   harmful,
   harmless,
@@ -29,18 +29,18 @@ interface TextOwner {
 }
 
 /** Returns the id of the step that a variable names, the path of an input or file, or undefined if it names nothing. */
-type ResolveTarget = (variable: Variable) => string | undefined;
+type Resolve = (variable: Variable) => string | undefined;
 
-function targetResolver(workflow: Workflow, flow: Flow): ResolveTarget {
-  const { isOurs, stepOf } = referencesIn(workflow, flow);
+function resolverFor(workflow: Workflow, flow: Flow): Resolve {
+  const { isDefined, stepOf } = referencesIn(workflow, flow);
   return (variable) => {
-    if (!isOurs(variable)) return undefined;
+    if (!isDefined(variable)) return undefined;
     return stepOf(variable)?.id ?? variable.path;
   };
 }
 
 /** The owners of one flow's texts. The instructions, the results and the hooks count as part of the main flow. */
-function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair): TextOwner[] {
+function textOwnersIn({ before, after }: EditComparison, { kind, was, now }: ComparedFlow): TextOwner[] {
   const steps = now.nodes.map((node): TextOwner => {
     const earlier = findNode(was, node.id);
     const texts = textsOf(node);
@@ -49,8 +49,7 @@ function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair)
     if (isUnchanged) return { id, name, texts, oldTexts: texts };
     return { id, name, texts, oldTexts: earlier && textsOf(earlier) };
   });
-  const isMainFlow = now === after;
-  if (!isMainFlow) return steps;
+  if (kind !== 'main') return steps;
 
   const instructions = {
     id: 'instructions',
@@ -77,60 +76,63 @@ function textOwnersIn({ before, after }: EditComparison, { was, now }: FlowPair)
 const variablesIn = (texts: string[]): Variable[] =>
   texts.flatMap(findVariables).filter(({ scope }) => scope !== 'free');
 
-/** Finds what a variable referred to before the edit, and what it refers to after it. */
-interface Targets {
-  before: ResolveTarget;
-  after: ResolveTarget;
+/** Finds the step, input or file that a variable refers to, before the edit and after it. */
+interface Resolvers {
+  resolveBefore: Resolve;
+  resolveAfter: Resolve;
 }
 
 /**
- * Says what happened to each variable whose meaning changed. In a step or hook that is new, it reports the variables
- * that refer to nothing, except those written `${{…}}`, which belong to another tool.
+ * Says what happened to each variable that no longer refers to the same step, input or file. In a new step or hook, it
+ * reports the variables that refer to nothing, except those written `${{…}}`, which belong to another tool.
  */
-function changesIn({ texts, oldTexts }: TextOwner, targets: Targets): Consequence[] {
+function changesIn({ texts, oldTexts }: TextOwner, resolvers: Resolvers): Consequence[] {
   const variables = variablesIn(texts);
   if (!oldTexts) {
-    const unresolved = variables.filter((variable) => !targets.after(variable) && !variable.afterDollar);
+    const unresolved = variables.filter((variable) => !resolvers.resolveAfter(variable) && !variable.afterDollar);
     return unresolved.map(({ raw }) => harmful(`${raw} refers to nothing here`));
   }
   const oldVariables = variablesIn(oldTexts);
-  // Old and new variables are paired by position. If one was added or removed, that is not possible, and each is paired
-  // with itself, which still shows whether its meaning changed.
+  // Old and new variables are paired by position. If their numbers differ, each is assumed to be written as before.
   const canPairByPosition = oldVariables.length === variables.length;
-  return variables.flatMap((variable, index) => {
-    const oldVariable = canPairByPosition ? oldVariables[index] : undefined;
-    return changeOf(oldVariable ?? variable, variable, targets) ?? [];
-  });
+  const asWrittenBefore = canPairByPosition ? oldVariables : variables;
+  return variables.flatMap(
+    (variable, index) => changeOf(asWrittenBefore[index] ?? variable, variable, resolvers) ?? [],
+  );
 }
 
 /** `oldVariable` was at the position of `variable` before the edit. Returns undefined if there is nothing to report. */
-function changeOf(oldVariable: Variable, variable: Variable, targets: Targets): Consequence | undefined {
-  const oldTextKeepsMeaning = targets.before(oldVariable) === targets.after(oldVariable);
-  if (oldTextKeepsMeaning) return undefined;
+function changeOf(oldVariable: Variable, variable: Variable, resolvers: Resolvers): Consequence | undefined {
+  const { resolveBefore, resolveAfter } = resolvers;
+  const isUnaffectedByEdit = resolveBefore(oldVariable) === resolveAfter(oldVariable);
+  if (isUnaffectedByEdit) return undefined;
 
-  const target = targets.after(variable);
-  const hasTarget = target !== undefined;
+  const isDefinedNow = resolveAfter(variable) !== undefined;
   const wasRewritten = oldVariable.path !== variable.path;
-  if (wasRewritten) return { words: `${oldVariable.raw} is now ${variable.raw}`, isHarmless: hasTarget };
-  if (!hasTarget) return harmful(`${variable.raw} refers to nothing now`);
-  // Only a step name can pass to another target. Here an input or a file was just added, which needs no notice.
-  if (variable.scope !== 'steps') return undefined;
+  if (wasRewritten) return { words: `${oldVariable.raw} is now ${variable.raw}`, isHarmless: isDefinedNow };
+  if (!isDefinedNow) return harmful(`${variable.raw} refers to nothing now`);
+  // Otherwise the edit may just have added the input, file or result field that it names, which needs no notice.
+  return namesAnotherStepNow(variable, resolvers)
+    ? harmful(`${variable.raw} now means the step that took this name`)
+    : undefined;
+}
 
-  const stepThatHadName = targets.before({ ...variable, field: undefined });
-  // If the name still means the same step, that step has only gained the field, which needs no notice.
-  if (stepThatHadName === target) return undefined;
-  return harmful(`${variable.raw} now means the step that took this name`);
+function namesAnotherStepNow(variable: Variable, { resolveBefore, resolveAfter }: Resolvers): boolean {
+  if (variable.scope !== 'steps') return false;
+  // The field is left out, because the step that had the name may have lacked it.
+  const oldStepId = resolveBefore({ ...variable, field: undefined });
+  return oldStepId !== resolveAfter(variable);
 }
 
 /** Reports the variables that were rewritten, that refer to nothing now, or that now mean another step. */
 export function* changedReferences(comparison: EditComparison): Iterable<SideEffect> {
   for (const pair of comparison.flows) {
-    const targets = {
-      before: targetResolver(comparison.before, pair.was),
-      after: targetResolver(comparison.after, pair.now),
+    const resolvers = {
+      resolveBefore: resolverFor(comparison.before, pair.was),
+      resolveAfter: resolverFor(comparison.after, pair.now),
     };
     const changes = textOwnersIn(comparison, pair).flatMap((owner) =>
-      changesIn(owner, targets).map((outcome) => ({ owner, ...outcome })),
+      changesIn(owner, resolvers).map((consequence) => ({ owner, ...consequence })),
     );
     // A change that several texts share is reported once.
     for (const [words, group] of groupBy(changes, (change) => change.words)) {

@@ -37,9 +37,9 @@ function canMatch({ is }: SingleRule, expected: string, step: WorkflowNode): boo
  * words.
  */
 export function* rulesOnRemovedOptions({ after, flows }: EditComparison): Iterable<SideEffect> {
-  for (const { was, now } of flows) {
+  for (const { kind, was, now } of flows) {
     // Only the main flow has hooks.
-    const hooks = now === after ? after.mcpHooks : undefined;
+    const hooks = kind === 'main' ? after.mcpHooks : undefined;
     for (const { earlier, node } of changedNodesOf({ was, now })) {
       if (hasSameLabels(earlier, node)) continue;
       yield* rulesLeftWithoutOption(rulesIn(now, hooks ?? []), earlier, node);

@@ -5,15 +5,12 @@ import { idsOf } from '../../values.ts';
 import { type EditComparison, type FlowPair, findNode, quoted, type SideEffect } from './comparison.ts';
 
 /** Reports the wires, failure paths and limits that an edit removed. */
-export function* changedWires({ before, after, flows }: EditComparison): Iterable<SideEffect> {
-  const isMainFlow = ({ now }: FlowPair): boolean => now === after;
-  // A new sub-flow has no earlier version, so it is paired with the old main flow.
-  const isNewSubFlow = (pair: FlowPair): boolean => !isMainFlow(pair) && pair.was === before;
-  const newSubFlows = flows.filter(isNewSubFlow).map(({ now }) => now);
+export function* changedWires({ flows }: EditComparison): Iterable<SideEffect> {
+  const newSubFlows = flows.filter(({ kind }) => kind === 'newSubFlow').map(({ now }) => now);
   for (const pair of flows) {
-    if (pair.was.connections === pair.now.connections || isNewSubFlow(pair)) continue;
+    if (pair.kind === 'newSubFlow' || pair.was.connections === pair.now.connections) continue;
     // Only steps of the main flow can have been extracted into a new sub-flow.
-    const wiring = compareWiring(pair, isMainFlow(pair) ? newSubFlows : []);
+    const wiring = compareWiring(pair, pair.kind === 'main' ? newSubFlows : []);
     for (const wire of pair.was.connections) {
       const isUnchanged = wiring.currentWires.get(wire.id) === wire;
       if (isUnchanged) continue;
@@ -30,19 +27,19 @@ interface WiringComparison extends FlowPair {
   /** The wires of `currentFlows`, by id. */
   currentWires: Map<string, Connection>;
   limitsOfAddedWires: Set<number | undefined>;
-  /** The `endsKeyOf` each wire that is not `whenExhausted`. */
-  ordinaryEnds: Set<string>;
+  /** The steps that a wire links. A `whenExhausted` wire does not count, as it is taken only at a limit. */
+  linkedStepPairs: Set<string>;
   whenExhaustedTargets: Set<string>;
 }
 
-const endsKeyOf = ({ from, to }: Connection): string => `${from} ${to}`;
+const stepPairOf = ({ from, to }: Connection): string => `${from} ${to}`;
 
 function compareWiring({ was, now }: FlowPair, extractedFlows: Flow[]): WiringComparison {
   const currentFlows = [now, ...extractedFlows];
   const allWires = currentFlows.flatMap(({ connections }) => connections);
   const oldIds = new Set(idsOf(was.connections));
   const addedWires = now.connections.filter(({ id }) => !oldIds.has(id));
-  const ordinaryWires = now.connections.filter(({ whenExhausted }) => !whenExhausted);
+  const usualWires = now.connections.filter(({ whenExhausted }) => !whenExhausted);
   const whenExhaustedWires = now.connections.filter(({ whenExhausted }) => whenExhausted);
   return {
     was,
@@ -50,7 +47,7 @@ function compareWiring({ was, now }: FlowPair, extractedFlows: Flow[]): WiringCo
     currentFlows,
     currentWires: new Map(allWires.map((wire) => [wire.id, wire])),
     limitsOfAddedWires: new Set(addedWires.map(({ maxIterations }) => maxIterations)),
-    ordinaryEnds: new Set(ordinaryWires.map(endsKeyOf)),
+    linkedStepPairs: new Set(usualWires.map(stepPairOf)),
     whenExhaustedTargets: new Set(whenExhaustedWires.map(({ to }) => to)),
   };
 }
@@ -69,10 +66,10 @@ function reportWire(flow: Flow, wire: Connection, subject: string, outcome: stri
   return { message: `${subject} from ${from} to ${to} ${outcome}.`, ids: [wire.id] };
 }
 
-/** Reports a wire that was removed because its port was, unless another ordinary wire links the same two steps. */
+/** Reports a wire that was removed because its port was, unless another wire still links the same two steps. */
 function removedWithPort(wire: Connection, wiring: WiringComparison): SideEffect | undefined {
-  const { was, currentWires, ordinaryEnds } = wiring;
-  const isStillLinked = currentWires.has(wire.id) || ordinaryEnds.has(endsKeyOf(wire));
+  const { was, currentWires, linkedStepPairs } = wiring;
+  const isStillLinked = currentWires.has(wire.id) || linkedStepPairs.has(stepPairOf(wire));
   if (isStillLinked || !hasLostPort(wire, wiring)) return undefined;
   const label = portOfWire(was, wire)?.label;
   const outcome = label ? `was removed with its port ${quoted(label)}` : 'was removed with its port';

@@ -43,7 +43,7 @@ const describeShapes = (shapes: Shape[]): string => [...new Set(shapes.map(nounO
  */
 function isShapeAmbiguous(shapes: Shape[], best: Shape, value: unknown, root: Schema): boolean {
   if (!isRecord(value) || requiredOf(best.schema).every((name) => Object.hasOwn(value, name))) return false;
-  // Scores are compared in whole points, so the small penalty for missing keys, which only breaks ties, is ignored.
+  // A score loses 0.01 for each missing key, only to break ties. Rounding up to whole points ignores that.
   const score = (shape: Shape): number => Math.ceil(matchScore(shape, value, root));
   return shapes.some((shape) => shape !== best && shape.kind === 'object' && score(shape) === score(best));
 }
@@ -56,14 +56,14 @@ export const hasJointRules = (root: Schema = {}): boolean => JOINT_RULE.test(JSO
 
 export type CheckArguments = (root: Schema, values: Schema) => Issue[];
 
-type Fault = Omit<Issue, 'path'>;
+type IssueWithoutPath = Omit<Issue, 'path'>;
 
 /** The JSON Schema that allows every value. */
 const ANY_VALUE = true;
 /** The JSON Schema that allows no value. */
 const FORBIDDEN = false;
 
-interface Advice {
+interface MessageOptions {
   /** A message about a wrong type adds that one variable would do too. */
   suggestsVariable: boolean;
 }
@@ -72,7 +72,7 @@ interface Advice {
 const isNumberKeptAsText = (value: unknown): value is string => typeof value === 'string' && wouldRound(value);
 
 /** Says why a value has none of the shapes that its field allows. */
-function wrongTypeFault(shapes: Shape[], value: unknown, { suggestsVariable }: Advice): Fault {
+function wrongTypeIssue(shapes: Shape[], value: unknown, { suggestsVariable }: MessageOptions): IssueWithoutPath {
   const takesNumber = shapes.some(({ kind }) => kind === 'number');
   if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooManyDigitsMessage(value) };
   const alternative = suggestsVariable ? ', or one {{variable}}' : '';
@@ -80,8 +80,8 @@ function wrongTypeFault(shapes: Shape[], value: unknown, { suggestsVariable }: A
 }
 
 /** Checks a value against the limits of the shape that it has. It does not check the value's members. */
-function faultInShape({ kind, schema }: Shape, value: unknown): Fault | undefined {
-  // A number kept as text gets here only as one of the options of a choice, such as a very long id in an `enum`.
+function checkLimits({ kind, schema }: Shape, value: unknown): IssueWithoutPath | undefined {
+  // An `enum` of numbers may include an id that JavaScript would round. It is stored as text, and cannot be sent.
   const takesNumber = ['integer', 'number'].includes(String(schema.type));
   if (takesNumber && isNumberKeptAsText(value)) return { cause: 'type', message: tooManyDigitsMessage(value) };
   // The value is one of the options. They may come from several schemas, of which `schema` is only the first.
@@ -91,6 +91,7 @@ function faultInShape({ kind, schema }: Shape, value: unknown): Fault | undefine
   }
   const message = limitFault(schema, value);
   if (!message) return undefined;
+  // The limit of a list or an object, such as `minItems`, is a rule about its members and not about one value.
   const concernsSeveralValues = Array.isArray(value) || isRecord(value);
   return { cause: concernsSeveralValues ? 'rule' : 'value', message };
 }
@@ -101,7 +102,7 @@ interface Inspection {
   allowsVariables: boolean;
   issues: Issue[];
   /** The paths of the values that are not known yet, because they contain a variable or are unfilled list items. */
-  unknownPaths: string[][];
+  pathsWithoutValue: string[][];
 }
 
 /** Checks each field against the shape that it matches. */
@@ -113,8 +114,8 @@ export function inspectFields(
   root: Schema,
   values: Schema,
   { allowsVariables }: { allowsVariables: boolean },
-): Pick<Inspection, 'issues' | 'unknownPaths'> {
-  const inspection: Inspection = { root, allowsVariables, issues: [], unknownPaths: [] };
+): Pick<Inspection, 'issues' | 'pathsWithoutValue'> {
+  const inspection: Inspection = { root, allowsVariables, issues: [], pathsWithoutValue: [] };
   visitProperties(inspection, argumentsSchema(root), values, []);
   return inspection;
 }
@@ -125,6 +126,7 @@ function visitProperties(inspection: Inspection, schema: Schema, object: Schema,
   }
 }
 
+/** Checks one key of an object with its value, and records what it finds. `schema` is that of the value. */
 function visitProperty(
   inspection: Inspection,
   schema: unknown,
@@ -135,21 +137,13 @@ function visitProperty(
   const path = [...objectPath, key];
   const keyHasVariable = inspection.allowsVariables && key.includes('{{');
   // Ajv cannot check an object until all its keys are known.
-  if (keyHasVariable) inspection.unknownPaths.push(objectPath);
+  if (keyHasVariable) inspection.pathsWithoutValue.push(objectPath);
+  // A key that the tool does not take may be an allowed one once its variable has a value.
+  const valueSchema = keyHasVariable && schema === FORBIDDEN ? ANY_VALUE : schema;
 
-  let fault: Fault | undefined;
-  if (keyHasVariable && brokenVariable(key)) {
-    // Checking the key in place of the value reports its broken variable.
-    fault = checkValue(inspection, ANY_VALUE, key, path);
-  } else if (value === undefined) {
-    fault = { cause: 'unfilled' };
-  } else if (keyHasVariable && schema === FORBIDDEN) {
-    // The key may be an allowed one once its variable has a value.
-    fault = checkValue(inspection, ANY_VALUE, value, path);
-  } else {
-    fault = checkValue(inspection, schema, value, path);
-  }
-  if (fault) inspection.issues.push({ path, ...fault });
+  let issue = keyHasVariable ? checkVariableSyntax(key) : undefined;
+  issue ??= value === undefined ? { cause: 'unfilled' } : checkValue(inspection, valueSchema, value, path);
+  if (issue) inspection.issues.push({ path, ...issue });
 }
 
 function visitItems(inspection: Inspection, schema: Schema, items: unknown[], listPath: string[]): void {
@@ -159,29 +153,43 @@ function visitItems(inspection: Inspection, schema: Schema, items: unknown[], li
     const path = [...listPath, String(index)];
     const itemSchema = memberSchema(schema, index);
     const isInTuple = itemSchema !== schemaOfOtherItems;
-    const fault = checkValue(inspection, itemSchema, item, path);
-    if (fault) inspection.issues.push({ path, ...fault, ...(isInTuple && { isInTuple }) });
+    const issue = checkValue(inspection, itemSchema, item, path);
+    if (issue) inspection.issues.push({ path, ...issue, ...(isInTuple && { isInTuple }) });
   }
 }
 
-/** Visits the members of a value, and returns the fault of the value itself. */
-function checkValue(inspection: Inspection, schema: unknown, written: unknown, path: string[]): Fault | undefined {
+/** Visits the members of a value, and returns the issue of the value itself. */
+function checkValue(
+  inspection: Inspection,
+  schema: unknown,
+  written: unknown,
+  path: string[],
+): IssueWithoutPath | undefined {
   const isTemplate = inspection.allowsVariables && typeof written === 'string' && written.includes('{{');
   // Only a list item is undefined here: one that the user has added and not filled in yet.
-  if (isTemplate || written === undefined) inspection.unknownPaths.push(path);
+  if (isTemplate || written === undefined) inspection.pathsWithoutValue.push(path);
   if (written === undefined) return { cause: 'unfilled' };
   if (schema === FORBIDDEN) return { cause: 'value', message: 'The tool does not take this.' };
   if (isTemplate) return checkTemplate(inspection, schema, written, path);
   return checkKnownValue(inspection, schema, written, path, { suggestsVariable: false });
 }
 
+function checkVariableSyntax(text: string): IssueWithoutPath | undefined {
+  const broken = brokenVariable(text);
+  if (!broken) return undefined;
+  const message = `“${broken}” is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`;
+  return { cause: 'variable', message };
+}
+
 /** Checks a text that contains `{{`. */
-function checkTemplate(inspection: Inspection, schema: unknown, template: string, path: string[]): Fault | undefined {
-  const broken = brokenVariable(template);
-  if (broken) {
-    const message = `“${broken}” is not a complete variable. Write it as {{inputs.name}} or {{steps.name}}.`;
-    return { cause: 'variable', message };
-  }
+function checkTemplate(
+  inspection: Inspection,
+  schema: unknown,
+  template: string,
+  path: string[],
+): IssueWithoutPath | undefined {
+  const syntaxIssue = checkVariableSyntax(template);
+  if (syntaxIssue) return syntaxIssue;
   if (findVariables(template).length === 0) {
     // It has only escaped braces, so it is checked as the text that the tool will get.
     const text = fillVariables(template, () => '');
@@ -193,26 +201,26 @@ function checkTemplate(inspection: Inspection, schema: unknown, template: string
   if (canHaveAnyType) return undefined;
   const shapes = shapesOf(schema, inspection.root);
   if (matchShape(shapes, template, inspection.root)) return undefined;
-  return wrongTypeFault(shapes, template, { suggestsVariable: !variable });
+  return wrongTypeIssue(shapes, template, { suggestsVariable: !variable });
 }
 
-/** Checks a value that is not a template. Adds its members' faults to the inspection, and returns its own. */
+/** Checks a value that is not a template. Adds its members' issues to the inspection, and returns its own. */
 function checkKnownValue(
   inspection: Inspection,
   schema: unknown,
   value: unknown,
   path: string[],
-  advice: Advice,
-): Fault | undefined {
+  messageOptions: MessageOptions,
+): IssueWithoutPath | undefined {
   const { root, issues } = inspection;
   const shapes = shapesOf(schema, root);
   const shape = matchShape(shapes, value, root);
-  if (!shape) return wrongTypeFault(shapes, value, advice);
-  // If the shape is ambiguous, so are the fields that it lacks. The object is then reported as unfilled as a whole.
+  if (!shape) return wrongTypeIssue(shapes, value, messageOptions);
+  // If `{}` may become `{url}` or `{path}`, there is no one missing field to name, so the whole object is reported.
   if (isShapeAmbiguous(shapes, shape, value, root)) issues.push({ path, cause: 'unfilled' });
   else if (Array.isArray(value)) visitItems(inspection, shape.schema, value, path);
   else if (isRecord(value)) visitProperties(inspection, shape.schema, value, path);
-  return faultInShape(shape, value);
+  return checkLimits(shape, value);
 }
 
 const MAX_FIELDS_NAMED = 3;

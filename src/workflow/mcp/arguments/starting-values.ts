@@ -10,7 +10,7 @@ import {
   type Shape,
   shapesOf,
 } from './shapes.ts';
-import { CLOSE_MATCH, matchScore, matchShape, NO_MATCH, onlyAllowedValue } from './values.ts';
+import { matchScore, matchShape, NO_MATCH, onlyAllowedValue, TYPE_AND_CONTENT_MATCH } from './values.ts';
 
 /** How many levels of nested objects get initial values. A recursive schema would otherwise never end. */
 const MAX_PREFILL_DEPTH = 4;
@@ -33,14 +33,14 @@ export function startingValue(schema: unknown, root: Schema, depth = 0): unknown
 }
 
 /**
- * A field's value after the user picks another shape. What fits that shape is kept. The rest comes from `earlier`, the
- * value that the field had when it last had that shape.
+ * A field's value after the user picks another of the types that its schema allows, such as a list in place of text.
+ * What fits the new `shape` is kept. The rest comes from `earlier`, the field's value when it last had that shape.
  */
 export function valueForShape(shape: Shape, value: unknown, earlier: unknown, root: Schema): unknown {
   if (shape.kind === 'object') return objectForShape(shape.schema, value, earlier, root);
   const score = matchScore(shape, value, root);
-  // Every list has the type of a list shape, so its first item must fit too.
-  const fits = shape.kind === 'array' ? score === CLOSE_MATCH : score !== NO_MATCH;
+  // A list of texts is no fit for a list of numbers, so for a list the type alone is not enough.
+  const fits = shape.kind === 'array' ? score === TYPE_AND_CONTENT_MATCH : score !== NO_MATCH;
   return fits ? value : earlier;
 }
 

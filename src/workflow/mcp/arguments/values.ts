@@ -40,11 +40,9 @@ export function typesOfShape({ kind, schema, options }: Shape): VariableType[] {
 export const NO_MATCH = 0;
 /** The value is an object, but a fixed field shows that it has another shape. */
 export const OTHER_OBJECT_MATCH = 0.1;
-/** The shape is free JSON, which takes almost any value. */
-const LOOSE_MATCH = 1;
+const ANY_JSON_MATCH = 1;
 const TYPE_MATCH = 2;
-/** The content fits as well as the type. */
-export const CLOSE_MATCH = 3;
+export const TYPE_AND_CONTENT_MATCH = 3;
 
 /** Scores how well a value matches a shape: 0 if it cannot have that shape, and higher for a closer match. */
 export function matchScore(shape: Shape, value: unknown, root: Schema): number {
@@ -53,9 +51,9 @@ export function matchScore(shape: Shape, value: unknown, root: Schema): number {
   if (!canHaveShape(value, shape)) return NO_MATCH;
   switch (shape.kind) {
     case 'choice':
-      return CLOSE_MATCH;
+      return TYPE_AND_CONTENT_MATCH;
     case 'json':
-      return LOOSE_MATCH;
+      return ANY_JSON_MATCH;
     case 'array':
       return arrayMatchScore(shape.schema, listOf(value), root);
     case 'object':
@@ -88,29 +86,32 @@ function canHaveShape(value: unknown, { kind, schema, options }: Shape): boolean
 function variableMatchScore(shape: Shape, type: NonNullable<Variable['type']>): number {
   if (typesOfShape(shape).includes(type)) return TYPE_MATCH;
   const takesAnyJson = shape.kind === 'json' && shape.schema.type !== 'object';
-  return takesAnyJson ? LOOSE_MATCH : NO_MATCH;
+  return takesAnyJson ? ANY_JSON_MATCH : NO_MATCH;
 }
 
 /** Only the first item is looked at. */
 function arrayMatchScore(schema: Schema, items: unknown[], root: Schema): number {
   const firstItemShapes = shapesOf(memberSchema(schema, 0), root);
-  return matchShape(firstItemShapes, items[0], root) ? CLOSE_MATCH : TYPE_MATCH;
+  return matchShape(firstItemShapes, items[0], root) ? TYPE_AND_CONTENT_MATCH : TYPE_MATCH;
 }
 
 /** What an object's score starts from, and what each of its keys adds. */
 const OBJECT_SCORES = { notEmpty: 0.5, fixedValue: 100, knownKey: 2, knownKeyThatFits: 2.5, missingKey: -0.01 };
 
-/** A fixed value that identifies the shape outweighs all else. Known keys add a little, and missing keys break ties. */
-function objectMatchScore(schema: Schema, value: Schema, root: Schema): number {
+/**
+ * Scores an object against one schema of a union. A key with only one allowed value, such as `"type": "circle"`,
+ * outweighs all else. Other keys that the schema knows add a little, and missing keys break ties.
+ */
+function objectMatchScore(schema: Schema, value: Record<string, unknown>, root: Schema): number {
   const keys = Object.keys(value);
-  // A non-empty object starts below `LOOSE_MATCH`, so free JSON wins if this shape knows none of its keys.
+  // If this schema knows none of the keys, the score stays so low that a schema that takes any JSON wins.
   let score = keys.length === 0 ? TYPE_MATCH : OBJECT_SCORES.notEmpty;
   for (const name of keys.filter((key) => Object.hasOwn(propertiesOf(schema), key))) {
     score += memberMatchScore(shapesOf(memberSchema(schema, name), root), value[name], root);
   }
   const missing = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
   score += missing.length * OBJECT_SCORES.missingKey;
-  // The value is an object, so its score stays above `NO_MATCH` even if a fixed value is wrong.
+  // A wrong `"type"` makes the sum negative, but any object still gets the lowest score that counts as a match.
   return Math.max(OTHER_OBJECT_MATCH, score);
 }
 
