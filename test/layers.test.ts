@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join, posix, sep } from 'node:path';
+import { parseSync } from 'vite';
 import { expect, test } from 'vitest';
 
 const PURE = ['secrets', 'workflow', 'import', 'engine', 'export', 'policy', 'changes', 'rehearsal', 'storage'];
@@ -40,6 +41,17 @@ const CONFINED = /^(node:|(@modelcontextprotocol|react|react-dom|reactflow|zusta
 const SOURCE = join(import.meta.dirname, '../src');
 const IMPORT = /^(?:import|export)( type)?\s[^;']*?'([^']+)';$|\bimport\('([^']+)'\)/gm;
 
+/** A comment in or after an import would hide that import from the patterns in this file. */
+function withoutComments(file, text) {
+  let code = '';
+  let position = 0;
+  for (const { start, end } of parseSync(file, text).comments) {
+    code += text.slice(position, start).replace(/ +$/, '');
+    position = end;
+  }
+  return code + text.slice(position);
+}
+
 function isEditorOrderKept(...paths) {
   const [from, to] = paths.map((path) => /^editor\/([^/]+)\//.exec(path)?.[1]);
   return from === undefined || from === to || EDITOR.slice(0, Math.max(0, EDITOR.indexOf(from))).includes(to);
@@ -48,7 +60,7 @@ function isEditorOrderKept(...paths) {
 function forbiddenImports(file, text) {
   const [folder] = file.split('/');
   const allowed = Object.entries(MAY_IMPORT).flatMap(([from, to]) => (`${file}/`.startsWith(`${from}/`) ? to : []));
-  return [...text.matchAll(IMPORT)].flatMap(([, isType, fixed, lazy]) => {
+  return [...withoutComments(file, text).matchAll(IMPORT)].flatMap(([, isType, fixed, lazy]) => {
     const name = fixed ?? lazy;
     const path = posix.join(file, '..', name);
     const to = name.startsWith('.') ? path.split('/')[0] : CONFINED.exec(name)?.[0];
@@ -82,7 +94,7 @@ const PROTOCOLS = {
   'server/routes/servers.ts': ['McpHub'],
 };
 
-const CAN_WRITE = /^(project|mcp|runs)\/|^(node:(fs|child_process)|cross-spawn)\b/;
+const CAN_WRITE = /^(project|mcp|runs)\/|^(node:(fs|child_process)|cross-spawn|proper-lockfile)\b/;
 const CONSTANT = /^[A-Z_]+$/;
 
 /** Each has the imported names, if it lists them, and the module. The last takes any other dynamic import. */
@@ -90,12 +102,14 @@ const VALUE_IMPORTS = [
   /^(?:import|export) (?!type )(?:\{(?<names>[^}]*)\}|[^;']*) from '(?<module>[^']+)';$/gm,
   /\{(?<names>[^{}]*)\} = await import\('(?<module>[^']+)'\)/g,
   /\bimport\('(?<module>[^']+)'\)\.then\(\(\{(?<names>[^}]*)\}\)/g,
+  /\bgetBuiltinModule\('(?<module>[^']+)'\)/g,
   /(?<!\} = await )\bimport\('(?<module>[^']+)'\)(?!\.then\(\(\{)/g,
 ];
 
 function writesAroundOperations(file, text) {
   const allowed = [...READ_ONLY, ...(PROTOCOLS[file] ?? [])];
-  const imports = VALUE_IMPORTS.flatMap((pattern) => [...text.matchAll(pattern)]);
+  const code = withoutComments(file, text);
+  const imports = VALUE_IMPORTS.flatMap((pattern) => [...code.matchAll(pattern)]);
   return imports.flatMap(({ groups: { names = '*', module } }) => {
     if (!CAN_WRITE.test(module.startsWith('.') ? posix.join(file, '..', module) : module)) return [];
     // This is the name as it is exported, before any `as` or `:`.
@@ -129,6 +143,9 @@ test.each([
   "(await import('../runs/store.ts')).saveRun();",
   "import('../runs/store.ts').then(({ saveRun }) => saveRun());",
   "import { reportStep } from '../runs/step.ts';",
+  "// Saves “ü”.\nimport { writeInside } from '../project/write.ts'; // It is atomic.",
+  "process.getBuiltinModule('node:fs').writeFileSync('a', 'b');",
+  "import { lockSync } from 'proper-lockfile';",
 ])('a write around operations/ is found: %s', (text) => {
   expect(writesAroundOperations('server/a.ts', text)).toHaveLength(1);
 });
@@ -144,6 +161,8 @@ test.each([
   ['engine/run.ts', "import { readFileSync } from 'node:fs';"],
   ['workflow/edits/a.ts', "import {\n  a,\n} from '../../export/index.ts';"],
   ['import/markdown/a.ts', "import { FRAME } from '../../export/wording.ts';"],
+  ['engine/a.ts', "import { writeInside } from '../project/write.ts'; // It is atomic."],
+  ['engine/a.ts', "import {\n  // Don't wait.\n  writeInside,\n} from '../project/write.ts';"],
   ['unlisted/a.ts', "const a = import('../workflow/node.ts');"],
   ['editor/a.ts', "import { createApp } from '../server/app.ts';"],
   ['editor/servers/a.ts', "import { a } from '../wizard/a.ts';"],
