@@ -91,6 +91,15 @@ const NODE: UserConfig = {
 
 // These leave no state in a module, so they share a process. Loading the source anew takes longer than most of them.
 const PURE_TESTS = 'test/{changes,engine,export,golden,import,policy,rehearsal,storage,workflow}/**/*.test.ts';
+// These are pure too, but their random cases take too long for `npm run test:quick`.
+const SLOW_PURE_TESTS = [
+  'test/export/{order,text}.test.ts',
+  'test/import/properties.test.ts',
+  'test/import/markdown/exact.test.ts',
+  'test/policy/inject.test.ts',
+  'test/rehearsal/calls-in-place.test.ts',
+  'test/workflow/meaning.test.ts',
+];
 
 export default defineConfig(({ mode }) => ({
   plugins: [
@@ -111,7 +120,8 @@ export default defineConfig(({ mode }) => ({
     // The default leaves a core idle, which on two cores is half of them.
     maxWorkers: '100%',
     projects: [
-      { extends: true, test: { name: 'pure', include: [PURE_TESTS], isolate: false } },
+      { extends: true, test: { name: 'pure', include: [PURE_TESTS], exclude: SLOW_PURE_TESTS, isolate: false } },
+      { extends: true, test: { name: 'pure-slow', include: SLOW_PURE_TESTS, isolate: false } },
       { extends: true, test: { name: 'isolated', include: ['test/**/*.test.{ts,tsx}'], exclude: [PURE_TESTS] } },
     ],
     setupFiles: ['test/support/setup.ts'],
