@@ -128,7 +128,7 @@ test('asks where a missing phase goes, and keeps the order', async ({ page, proj
   );
 });
 
-test('losing a mandatory hook is an error, which the panel mends', async ({ page, project }) => {
+test('losing a mandatory hook is an error, which the panel fixes', async ({ page, project }) => {
   const { saved, file } = await project.open(phased());
   await project.run(['inject', file, '--task', 'a new page', '--write']);
   await expect(card(page, 'check').getByRole('img', { name: /^Hooks/ })).toBeVisible();
@@ -141,7 +141,7 @@ test('losing a mandatory hook is an error, which the panel mends', async ({ page
   await expect.poll(() => placed(saved()).sort()).toEqual(BROWSER_CHECKS.map((name) => `check ${name}`).sort());
 });
 
-test('names a broken manifest, and reads it again once it is mended', async ({ page, project }) => {
+test('names a broken manifest, and reads it again once it is fixed', async ({ page, project }) => {
   project.write('.runsheet/plugins/browser.yml', 'name: mcp-chrome-devtools\nmcp_config:\n\tserver_name: browser');
   await project.open(phased());
   await review(page, 'a new page');

@@ -8,7 +8,7 @@ export const button = (owner, name) => owner.getByRole('button', { name, exact: 
 export const radio = (owner, name) => owner.getByRole('radio', { name, exact: true });
 export const textbox = (owner, name) => owner.getByRole('textbox', { name, exact: true });
 
-/** Picks an option on the wizard's present page, and goes on to the next. */
+/** Picks an option on the wizard's present page, and continues to the next. */
 export async function choose(page, name) {
   await radio(wizard(page), name).check();
   await button(wizard(page), 'Next').click();

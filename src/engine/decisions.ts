@@ -21,7 +21,7 @@ export const batchingExit = (step: RunStep): RunExit | undefined => (step.forEac
 
 /**
  * Lists the steps that follow an exit, in order. That is usually only the step that it leads to. If that step is the
- * for-each around `from`, the list goes on with what follows the for-each. It is empty unless the exit has one target.
+ * for-each around `from`, the list continues with what follows the for-each. It is empty unless the exit has one target.
  */
 function stepsAhead(plan: RunPlan, from: RunStep, exit: RunExit | undefined): RunStep[] {
   if (exit?.to.length !== 1) return [];
@@ -139,7 +139,7 @@ function isHookInTheWay(plan: RunPlan, task: Task): boolean {
   return Boolean(hook.agent) || hook.when.event === 'beforeStep';
 }
 
-/** Whether the verdict on this hook is all that the run needs from the agent before it goes on to the next step. */
+/** Whether the verdict on this hook is all that the run needs from the agent before it continues to the next step. */
 function isLastReportBeforeNextStep(run: PlannedRun, { queue }: WaitingHook, tasksAfterHook: Task[]): boolean {
   // A hook on a tool call does not lead on to the next step.
   if (queue.tool) return false;

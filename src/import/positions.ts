@@ -83,7 +83,7 @@ function placeBesideNeighbour(flow: Flow, node: WorkflowNode, waiting: Set<Workf
 
 /**
  * The spot after a node of `flow` that leads to `node`, or else before one that `node` leads to. If there are several,
- * it goes by the order of the wires: after the last node that leads to it, or before the first that it leads to.
+ * the order of the wires decides: after the last node that leads to it, or before the first that it leads to.
  */
 function spotBesideNeighbour(flow: Flow, node: WorkflowNode): Point | undefined {
   const nodes = nodesById(flow);

@@ -2,7 +2,7 @@ import { expect, it } from 'vitest';
 import { newBypasses } from '../../src/changes/bypasses.ts';
 import { compareWorkflows } from '../../src/changes/compare.ts';
 import { compareWithCalls } from '../../src/changes/compare-calls.ts';
-import { boundedWorkflow, command } from '../engine/support.ts';
+import { command, workflowWithLimits } from '../engine/support.ts';
 import { callTo, reviewBlock } from '../support/calls.ts';
 import { decision, hookOn, step } from '../support/workflows.ts';
 
@@ -16,7 +16,7 @@ const NODES = [
 ];
 function flow(wires) {
   const used = NODES.filter(({ id }) => id === 'tests' || wires.split(/\W/).includes(id));
-  return boundedWorkflow(wires, used);
+  return workflowWithLimits(wires, used);
 }
 
 const CHECKED = 'start>a a>tests tests>end';
@@ -56,7 +56,7 @@ it.each([
 });
 
 it('lists first that a required hook no longer runs, because its step was disabled', () => {
-  const before = boundedWorkflow('start>a a>b b>end', [], { mcpHooks: [hookOn('b', 'audit')] });
+  const before = workflowWithLimits('start>a a>b b>end', [], { mcpHooks: [hookOn('b', 'audit')] });
   const after = {
     ...before,
     nodes: before.nodes.map((node) => ({ ...node, ...(node.id === 'b' && { disabled: true }) })),
@@ -78,13 +78,16 @@ it.each([
     command('last', { required: true, recheck: false }),
   ],
 ])('%s is a sensitive change', (_, before, after) => {
-  const { changes } = compareWorkflows(boundedWorkflow('start>last', [before]), boundedWorkflow('start>last', [after]));
+  const { changes } = compareWorkflows(
+    workflowWithLimits('start>last', [before]),
+    workflowWithLimits('start>last', [after]),
+  );
   expect(changes).toMatchObject([{ name: 'last', sensitive: true }]);
 });
 
 it("lists each way around once, for a called workflow's check and for an own hook with a slash in its name", () => {
   const version = (wires) => ({
-    workflow: boundedWorkflow(wires, [callTo('check', 'review', { base: 'main' })], {
+    workflow: workflowWithLimits(wires, [callTo('check', 'review', { base: 'main' })], {
       mcpHooks: [hookOn('b', 'ci/audit')],
     }),
     called: { review: reviewBlock() },

@@ -11,7 +11,7 @@ import { connect, removeAndHeal, updateWire } from '../../src/workflow/edits/wir
 import { UserError } from '../../src/workflow/errors.ts';
 import { hasErrors } from '../../src/workflow/problem.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
-import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { command, forEach, ruled, workflowWithLimits } from '../engine/support.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 import { hooked, hookOn } from './support.ts';
 
@@ -25,7 +25,7 @@ const NODES = [
   command('tests', { required: true }),
   forEach('each', '{{steps.b}}'),
 ];
-const grouped = groupNodes(tidy(boundedWorkflow(WIRES, NODES)), new Set(['a', 'b']), 'frame');
+const grouped = groupNodes(tidy(workflowWithLimits(WIRES, NODES)), new Set(['a', 'b']), 'frame');
 export const BASE = hooked(grouped, hookOn('c'), hookOn('frame'));
 
 export const AUTOMATIC_BASE = withAutoLayout(BASE);

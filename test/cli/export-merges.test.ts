@@ -79,7 +79,7 @@ async function mergeWithConflict({ ours, theirs } = {}) {
   expect([SKILL, RECORD].map(project.read)).toEqual(Array(2).fill(expect.stringContaining('<<<<<<<')));
 }
 
-async function expectMended() {
+async function expectFixed() {
   expect(await run()).toMatchObject({ code: 0 });
   expect(project.read(SKILL)).toBe((await run('--stdout')).stdout);
   expect(project.read(RECORD)).not.toContain('<<<<<<<');
@@ -90,7 +90,7 @@ describe('merges', { timeout: 60_000 }, () => {
     const { status } = await merge({ Second: 'Use {{steps.first}}' }, { Third: 'Reworded' });
     expect([status, (await run('--check')).code]).toEqual([0, 0]);
     edit('w.json', 'First.', 'Later');
-    await expectMended();
+    await expectFixed();
   });
 
   test.each([
@@ -100,10 +100,10 @@ describe('merges', { timeout: 60_000 }, () => {
     ['taken from two sides', () => [git('checkout', '--theirs', SKILL), git('checkout', '--ours', RECORD), commit()]],
     ['resolved in the skill alone', () => edit(SKILL, /<{7}.*>{7} theirs/s, 'Theirs')],
     ['resolved in the record alone', () => git('checkout', '--ours', RECORD)],
-  ])('one export mends conflicts that were %s', async (_how, resolve) => {
+  ])('one export fixes conflicts that were %s', async (_how, resolve) => {
     await mergeWithConflict();
     resolve();
-    await expectMended();
+    await expectFixed();
   });
 
   test.each([
@@ -111,7 +111,7 @@ describe('merges', { timeout: 60_000 }, () => {
     ['formatted files', prettier],
   ])('and conflicts between %s', async (_what, after) => {
     await mergeWithConflict({ ours: after, theirs: after });
-    await expectMended();
+    await expectFixed();
   });
 
   test.each([
@@ -183,7 +183,7 @@ describe('after Prettier', { timeout: 60_000 }, () => {
     edit('w.json', 'Costs', 'Takes');
     edit('w.json', 'First.', 'Later');
     edit('check.js', 'one', 'two');
-    await expectMended();
+    await expectFixed();
     prettier();
     commit();
     await run();

@@ -3,7 +3,7 @@ import { chmodSync, mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
 import { submitReport } from '../../src/runs/report.ts';
-import { boundedWorkflow, forEach } from '../engine/support.ts';
+import { forEach, workflowWithLimits } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { EVENTS, echoHook, FILE, hooked, install, latestRun, SILENT, START, sessionOf } from '../runs/support.ts';
 import { CLI } from '../support/sandbox.ts';
@@ -41,7 +41,7 @@ it('history shows one run in full, with its items, attempts, reasons and second 
   const nodes = [forEach('all', 'The files'), step('a', 'prompt', { prompt: 'Try' }, { onFailure: true })];
   await install(
     project,
-    boundedWorkflow('start>all all.each>a a>all a.failure>a*1 all.done>b', nodes, { tracking: true }),
+    workflowWithLimits('start>all all.each>a a>all a.failure>a*1 all.done>b', nodes, { tracking: true }),
   );
   const report = (node, rest) =>
     submitReport(project.root, 'sample.one', { node, input: [], pass: [], fail: [], ...rest });

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { entriesOf, rowsOf } from '../../src/editor/panels/runs/folds.ts';
 import { overlayOf, overlayOfVisited } from '../../src/editor/panels/runs/overlay-of.ts';
-import { boundedWorkflow, forEach, runOf } from '../engine/support.ts';
+import { forEach, runOf, workflowWithLimits } from '../engine/support.ts';
 import { agentHook, END, echoHook, hooked } from '../runs/support.ts';
 import { decision, step } from '../support/workflows.ts';
 
@@ -25,7 +25,7 @@ const three = ['all', { output: '["a","b","c"]' }];
 
 describe('on the canvas', () => {
   it('a run that reached a loop’s limit has red, until it is resumed', () => {
-    const workflow = boundedWorkflow('start>a a>check check.yes>end check.no>a*1', [decision('check')]);
+    const workflow = workflowWithLimits('start>a a>check check.yes>end check.no>a*1', [decision('check')]);
     const run = played(workflow, 'start', 'a', 'check.no', 'a', 'check.no');
     expect(redOf(run, workflow)).toEqual(['check']);
     run.send({ type: 'resume' });
@@ -34,7 +34,7 @@ describe('on the canvas', () => {
 
   it('a step that failed on one item stays failed', () => {
     const wires = 'start>all all.each>work work>all work.failure>all all.done>end';
-    const workflow = boundedWorkflow(wires, [forEach('all', 'The files'), work]);
+    const workflow = workflowWithLimits(wires, [forEach('all', 'The files'), work]);
     const run = played(workflow, 'start', three, 'work', ['work', FAILS], 'work');
     expect(redOf(run, workflow)).toEqual(['work']);
     expect(overlayOf(run.state.record, workflow).counts.get('work')).toBe('item 2 of 3');
@@ -63,7 +63,7 @@ describe('on the canvas', () => {
 
 it('the page folds by item, and within an item by attempt', () => {
   const wires = 'start>all all.each>work work>all work.failure>fix fix>work*2 all.done>end';
-  const workflow = boundedWorkflow(wires, [forEach('all', 'The files'), work]);
+  const workflow = workflowWithLimits(wires, [forEach('all', 'The files'), work]);
   const run = played(workflow, 'start', three, 'work', ['work', FAILS], 'fix', 'work', 'work');
   expect(outlineOf(rowsOf(entriesOf(run.state.record)))).toEqual([
     'start',

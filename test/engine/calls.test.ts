@@ -2,13 +2,13 @@ import { expect, test } from 'vitest';
 import { expandCalls } from '../../src/workflow/calls/expand.ts';
 import { callTo, reviewBlock, shipping } from '../support/calls.ts';
 import { hookOn, step } from '../support/workflows.ts';
-import { boundedWorkflow, command, forEach, ruled, runOf } from './support.ts';
+import { command, forEach, ruled, runOf, workflowWithLimits } from './support.ts';
 
 const LOW = { output: '{"risk": "low"}' };
 const runWith = (workflow, called, environment?) => runOf(expandCalls(workflow, called), environment);
 const hooksFired = (run) => run.state.record.hooks.map(({ name }) => name);
 const caught = (wires = '', nodes = [], rest = {}) =>
-  boundedWorkflow(
+  workflowWithLimits(
     `start>it it>end it.failure>handle handle>end ${wires}`,
     [callTo('it', 'inner', {}, { onFailure: true }), ...nodes],
     rest,
@@ -19,7 +19,7 @@ test('inputs reach a called command, and results reach a rule of the caller', ()
     callTo('check', 'review', { base: 'v{{inputs.n}}' }),
     ruled('safe', '{{steps.check.verdict}}', 'equals', 'low'),
   ];
-  const caller = boundedWorkflow('start>check check>safe safe.yes>ship safe.no>end ship>end', nodes, {
+  const caller = workflowWithLimits('start>check check>safe safe.yes>ship safe.no>end ship>end', nodes, {
     inputs: [{ name: 'n', default: 2 }],
   });
   const run = runWith(caller, { review: reviewBlock() });
@@ -44,7 +44,7 @@ test('a failed gate takes the failure path of the call, whose result then says w
 
 test('a failure path does not let a run complete without a called gate', () => {
   const run = runWith(caught(), {
-    inner: boundedWorkflow('start>gate gate>end', [command('gate', { required: true })]),
+    inner: workflowWithLimits('start>gate gate>end', [command('gate', { required: true })]),
   });
   run.walk('start');
   run.exit(1);
@@ -53,10 +53,10 @@ test('a failure path does not let a run complete without a called gate', () => {
 });
 
 test('a call fails at its end if its gate has not passed, and a resume repeats only the gate', () => {
-  const inner = boundedWorkflow('start>first first>gate gate>end gate.failure>end', [
+  const inner = workflowWithLimits('start>first first>gate gate>end gate.failure>end', [
     command('gate', { required: true }),
   ]);
-  const run = runWith(boundedWorkflow('start>it it>deploy deploy>end', [callTo('it', 'inner')]), { inner });
+  const run = runWith(workflowWithLimits('start>it it>deploy deploy>end', [callTo('it', 'inner')]), { inner });
   run.walk('start it/first');
   run.exit(1);
   expect(run.state.record.status).toBe('failed');
@@ -66,9 +66,9 @@ test('a call fails at its end if its gate has not passed, and a resume repeats o
 });
 
 test('a failure stops the parallel steps of the call, and a join outside waits for its failure path', () => {
-  const inner = boundedWorkflow('start>a start>b a>end b>end');
+  const inner = workflowWithLimits('start>a start>b a>end b>end');
   const wires = 'start>it start>other it>end it.failure>join other>join join>end';
-  const run = runWith(boundedWorkflow(wires, [callTo('it', 'inner', {}, { onFailure: true })]), { inner });
+  const run = runWith(workflowWithLimits(wires, [callTo('it', 'inner', {}, { onFailure: true })]), { inner });
   run.walk('start');
   expect(run.walk('other')).toBe('it/a+it/b');
   run.report('it/a', { failed: true });
@@ -76,7 +76,7 @@ test('a failure stops the parallel steps of the call, and a join outside waits f
 });
 
 test('a call ends only when all of its paths have, also those that end at a step with no wire', () => {
-  const run = runWith(caught(), { inner: boundedWorkflow('start>a start>b a>end') });
+  const run = runWith(caught(), { inner: workflowWithLimits('start>a start>b a>end') });
   run.walk('start it/a');
   expect(run.state.record.status).toBe('running');
   run.walk('it/b');
@@ -99,7 +99,7 @@ test('in a for-each, each item has its own inputs and results', () => {
     callTo('check', 'review', { base: '{{steps.all.item}}' }),
     command('sum', { env: { ALL: '{{steps.all}}' } }),
   ];
-  const caller = boundedWorkflow('start>all all.each>check check>all all.done>sum sum>end', nodes, {
+  const caller = workflowWithLimits('start>all all.each>check check>all all.done>sum sum>end', nodes, {
     inputs: [{ name: 'list', default: ['a', 'b'] }],
   });
   const run = runWith(caller, { review: reviewBlock() });
@@ -128,16 +128,16 @@ test('the hooks of both workflows fire in order, and a group around the call ope
     hookOn('frame', 'group'),
   ];
   const nodes = [step('frame', 'group'), callTo('it', 'inner', {}, { parentId: 'frame' })];
-  const inner = boundedWorkflow('start>a a>end', [], { mcpHooks: innerHooks });
-  const run = runWith(boundedWorkflow('start>it it>end', nodes, { mcpHooks }), { inner });
+  const inner = workflowWithLimits('start>a a>end', [], { mcpHooks: innerHooks });
+  const run = runWith(workflowWithLimits('start>it it>end', nodes, { mcpHooks }), { inner });
   run.walk('start it/a');
   expect(hooksFired(run)).toEqual(['before', 'it/first', 'it/step', 'it/last', 'after', 'group']);
 });
 
 test('a called hook on a tool fires only during its call', () => {
   const hook = { ...hookOn('', 'watch'), when: { event: 'afterTool', tool: 'mcp__everything__add' } };
-  const inner = boundedWorkflow('start>a a>end', [], { mcpHooks: [hook] });
-  const caller = boundedWorkflow('start>one one>two two>last last>end', [
+  const inner = workflowWithLimits('start>a a>end', [], { mcpHooks: [hook] });
+  const caller = workflowWithLimits('start>one one>two two>last last>end', [
     callTo('one', 'inner'),
     callTo('two', 'inner'),
   ]);
@@ -152,9 +152,9 @@ test('a called hook on a tool fires only during its call', () => {
 test('an action that is not repeated after a failed recheck still gives its result to the caller', () => {
   let files = 'one';
   const innerNodes = [command('open', { recheck: false }), command('gate', { required: true })];
-  const inner = boundedWorkflow('start>open open>gate gate>end', innerNodes, { results: { url: '{{steps.open}}' } });
+  const inner = workflowWithLimits('start>open open>gate gate>end', innerNodes, { results: { url: '{{steps.open}}' } });
   const nodes = [callTo('it', 'inner', {}, { onFailure: true }), command('use', { env: { URL: '{{steps.it.url}}' } })];
-  const caller = boundedWorkflow('start>it it>use use>edit edit>end it.failure>fix fix>it*2', nodes);
+  const caller = workflowWithLimits('start>it it>use use>edit edit>end it.failure>fix fix>it*2', nodes);
   const run = runWith(caller, { inner }, { files: () => files });
   run.walk('start');
   run.exit(0, 'the address');
@@ -174,7 +174,9 @@ test.each([
 ])('the end hook of a called workflow waits for its stale check, which exits with %i', (exitCode, next, fired) => {
   let files = 'one';
   const mcpHooks = [{ ...hookOn('', 'announce'), when: { event: 'workflowEnd' } }];
-  const inner = boundedWorkflow('start>gate gate>edit edit>end', [command('gate', { required: true })], { mcpHooks });
+  const inner = workflowWithLimits('start>gate gate>edit edit>end', [command('gate', { required: true })], {
+    mcpHooks,
+  });
   const run = runWith(caught('it>next'), { inner }, { files: () => files });
   run.walk('start');
   run.exit(0);
@@ -186,13 +188,13 @@ test.each([
 });
 
 test('an item has failed if its call has, and not if the called workflow has dealt with a failure', () => {
-  const inner = boundedWorkflow('start>probe probe>end probe.failure>create create>end', [command('probe')]);
+  const inner = workflowWithLimits('start>probe probe>end probe.failure>create create>end', [command('probe')]);
   const nodes = [
     forEach('all', '{{inputs.list}}'),
     callTo('it', 'inner', {}, { onFailure: true }),
     command('sum', { env: { FAILED: '{{steps.all.failedItems}}' } }),
   ];
-  const caller = boundedWorkflow('start>all all.each>it it>all it.failure>all all.done>sum sum>end', nodes, {
+  const caller = workflowWithLimits('start>all all.each>it it>all it.failure>all all.done>sum sum>end', nodes, {
     inputs: [{ name: 'list', default: ['a', 'b'] }],
   });
   const run = runWith(caller, { inner });

@@ -4,10 +4,10 @@ import { truncationNote } from '../../src/engine/results.ts';
 import { evaluateRule } from '../../src/engine/rules.ts';
 import { after, echoHook } from '../runs/support.ts';
 import { decision, step } from '../support/workflows.ts';
-import { boundedWorkflow, command, ENVIRONMENT, forEach, ruled, runOf } from './support.ts';
+import { command, ENVIRONMENT, forEach, ruled, runOf, workflowWithLimits } from './support.ts';
 
 const started = (...parts) => {
-  const run = runOf(boundedWorkflow(...parts));
+  const run = runOf(workflowWithLimits(...parts));
   run.walk('start');
   return run;
 };
@@ -107,9 +107,9 @@ describe('a command', () => {
     ['a timeout takes the failure port', [undefined, '', { error: 'It timed out.' }], 'running', 'fix'],
     ['output that does not fit takes the failure port', [0, '{"files": 1}'], 'running', 'fix'],
     ['a lack of trust fails the run', [undefined, '', { refusal: 'Not trusted.' }], 'failed', ''],
-  ])('%s', (_, outcome, status, inHand) => {
+  ])('%s', (_, outcome, status, currentSteps) => {
     const run = started('start>c c>end c.failure>fix fix>end', [command('c', {}, { outputs })]);
-    expect([run.exit(...outcome), run.state.record.status]).toEqual([inHand, status]);
+    expect([run.exit(...outcome), run.state.record.status]).toEqual([currentSteps, status]);
   });
 
   it.each([

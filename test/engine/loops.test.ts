@@ -3,7 +3,7 @@ import { exportWorkflow } from '../../src/export/index.ts';
 import { exported } from '../export/support.ts';
 import { after, before, echoHook } from '../runs/support.ts';
 import { decision, step } from '../support/workflows.ts';
-import { boundedWorkflow, command, forEach, runOf } from './support.ts';
+import { command, forEach, runOf, workflowWithLimits } from './support.ts';
 
 const decisions = ['ok', 'more'].map(decision);
 
@@ -13,7 +13,7 @@ describe('a loop limit', () => {
     ['on the branch', 'start>pick pick>do do>ok ok.no>fix*2 fix>do ok.yes>more more.yes>pick more.no>end', 'pick '],
     ['with the same head', 'start>do do>ok ok.no>fix fix>do*2 ok.yes>more more.yes>do more.no>end', ''],
   ])('%s counts for each round of the outer loop, as the export says', (_, wires, pick) => {
-    const workflow = boundedWorkflow(wires, decisions);
+    const workflow = workflowWithLimits(wires, decisions);
     const run = runOf(workflow);
     const task = `${pick}do ok.no fix do ok.no fix do`;
     run.walk(`start ${task} ok.yes more.yes ${task} ok.yes more.yes ${task}`);
@@ -28,13 +28,15 @@ describe('a loop limit', () => {
 
   it('is not renewed by a loop beside it', () => {
     const branches = ['a', 'b', 'c'].map((id) => ({ id, label: id, condition: id }));
-    const run = runOf(boundedWorkflow('start>s s.a>x x>s*1 s.b>y y>s*1 s.c>end', [step('s', 'switch', { branches })]));
+    const run = runOf(
+      workflowWithLimits('start>s s.a>x x>s*1 s.b>y y>s*1 s.c>end', [step('s', 'switch', { branches })]),
+    );
     run.walk('start s.a x s.b y s.a');
     expect(run.state.record.status).toBe('failed');
   });
 
   it('that is reached leads to the wire for that case', () => {
-    const run = runOf(boundedWorkflow('start>do do>ok ok.no>do*1 ok.no>help! ok.yes>end help>end', decisions));
+    const run = runOf(workflowWithLimits('start>do do>ok ok.no>do*1 ok.no>help! ok.yes>end help>end', decisions));
     expect(run.walk('start do ok.no do ok.no help')).toBe('do ok do ok help');
     expect(run.state.record.status).toBe('completed');
   });
@@ -44,7 +46,7 @@ describe('a loop limit', () => {
     ['a way out after two steps', 'test.failure>fix fix>tidy tidy>test*3 tidy>help!', 'help'],
     ['no way out', 'test.failure>fix fix>tidy tidy>test*3', ''],
   ])('of 3 with %s allows three fixes, each of them tested', (_, loop, next) => {
-    const workflow = boundedWorkflow(`start>test test>end ${loop}`, [command('test'), command('tidy')]);
+    const workflow = workflowWithLimits(`start>test test>end ${loop}`, [command('test'), command('tidy')]);
     const run = runOf(workflow);
     run.walk('start');
     let fixes = 0;
@@ -57,19 +59,19 @@ describe('a loop limit', () => {
 
   it('with a way out counts the fixes for two checks together', () => {
     const wires = 'start>lint lint>test test>end lint.failure>fix test.failure>fix fix>lint*2 fix>help!';
-    const run = runOf(boundedWorkflow(wires, [command('lint'), command('test')]));
+    const run = runOf(workflowWithLimits(wires, [command('lint'), command('test')]));
     run.walk('start');
     const path = [run.exit(1), run.walk('fix'), run.exit(0), run.exit(1), run.walk('fix'), run.exit(1)];
     expect(path.join(' ')).toBe('fix lint test fix lint help');
   });
 
   it('with a way out keeps the last round of a loop that checks nothing', () => {
-    const run = runOf(boundedWorkflow('start>ok ok.yes>a ok.no>a a>ok*1 a>end!', decisions));
+    const run = runOf(workflowWithLimits('start>ok ok.yes>a ok.no>a a>ok*1 a>end!', decisions));
     expect(run.walk('start ok.yes a ok.no a')).toBe('ok a ok a');
   });
 
   it('that has failed the run is renewed when the run is resumed', () => {
-    const run = runOf(boundedWorkflow('start>do do>ok ok.no>do*1 ok.yes>end', decisions));
+    const run = runOf(workflowWithLimits('start>do do>ok ok.no>do*1 ok.yes>end', decisions));
     run.walk('start do ok.no do ok.no');
     run.send({ type: 'resume' });
     expect(run.state.record.current).toEqual(['do']);
@@ -82,21 +84,23 @@ describe('a join', () => {
   it.each(['start a b j ok.no b ok.yes', 'start a b ok.no b j ok.yes', 'start b ok.no b ok.yes a j'])(
     'that a loop feeds runs once: %s',
     (steps) => {
-      const run = runOf(boundedWorkflow(fed, decisions));
+      const run = runOf(workflowWithLimits(fed, decisions));
       run.walk(steps);
       expect(run.state.record.status).toBe('completed');
     },
   );
 
   it('runs again in a loop that comes round through it', () => {
-    const run = runOf(boundedWorkflow('start>a start>b a>j b>j b>more more.no>b j>ok ok.no>a ok.yes>end', decisions));
+    const run = runOf(
+      workflowWithLimits('start>a start>b a>j b>j b>more more.no>b j>ok ok.no>a ok.yes>end', decisions),
+    );
     expect(run.walk('start a b more.yes j ok.no a').split(' ').at(-1)).toBe('j');
   });
 });
 
 describe('a for-each', () => {
   const over = (items, wires, nodes, rest) => {
-    const run = runOf(boundedWorkflow(`start>list list>all ${wires}`, nodes, rest));
+    const run = runOf(workflowWithLimits(`start>list list>all ${wires}`, nodes, rest));
     run.walk('start');
     run.report('list', { output: typeof items === 'string' ? items : JSON.stringify(items) });
     return run;
@@ -136,7 +140,7 @@ describe('a for-each', () => {
   });
 
   it('has the agent report a list that is only described', () => {
-    const run = runOf(boundedWorkflow(`start>all ${simple}`, [forEach('all', 'The open issues')]));
+    const run = runOf(workflowWithLimits(`start>all ${simple}`, [forEach('all', 'The open issues')]));
     run.walk('start');
     expect(run.report('all')).toContain('needs --output, with the list');
     run.report('all', { output: '["x", "y"]' });
@@ -219,7 +223,7 @@ it('gives each of 2,000 cases that lead back to their switch a loop of its own',
   const ids = Array.from({ length: 2000 }, (_, index) => `case${index}`);
   const branches = [...ids, 'done'].map((id) => ({ id, label: id, condition: id }));
   const wires = ids.map((id) => `menu.${id}>${id} ${id}>menu*1`).join(' ');
-  const workflow = boundedWorkflow(`start>menu menu.done>end ${wires}`, [step('menu', 'switch', { branches })]);
+  const workflow = workflowWithLimits(`start>menu menu.done>end ${wires}`, [step('menu', 'switch', { branches })]);
   expect(exported(workflow).entry).toContain('back to `menu` (at most once');
   const run = runOf(workflow);
   expect(run.walk('start menu.case7 case7 menu.case8 case8')).toBe('menu case7 menu case8 menu');

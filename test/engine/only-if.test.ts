@@ -4,7 +4,7 @@ import { needsNoAgent } from '../../src/engine/plan.ts';
 import { expandCalls } from '../../src/workflow/calls/expand.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
 import { decision, hookOn, step, workflowOf } from '../support/workflows.ts';
-import { boundedWorkflow, command, forEach, ruled, runOf } from './support.ts';
+import { command, forEach, ruled, runOf, workflowWithLimits } from './support.ts';
 
 const rule = (value, is, to) => ({ onlyIf: { rule: { value, is, to } } });
 const IF_DEEP = rule('{{inputs.depth}}', 'equals', 'deep');
@@ -51,7 +51,7 @@ describe('a rule', () => {
 
   it('does not excuse a required command that has failed in an earlier round', () => {
     const tests = command('tests', { required: true }, rule('{{steps.fix.outcome}}', 'equals', 'skipped'));
-    const run = started(boundedWorkflow('start>tests tests>end tests.failure>fix fix>tests*2', [tests]));
+    const run = started(workflowWithLimits('start>tests tests>end tests.failure>fix fix>tests*2', [tests]));
     run.exit(1);
     run.walk('fix');
     expect(run.state.record.reason).toContain('has not passed since');
@@ -149,7 +149,7 @@ describe('failures as data', () => {
     const wires =
       'start>each each.each>build build>each build.failure>build*1 build.failure>each! each.done>tell tell>end';
     const run = started(
-      boundedWorkflow(wires, [forEach('each', 'Packages'), command('build'), command('tell', { env })]),
+      workflowWithLimits(wires, [forEach('each', 'Packages'), command('build'), command('tell', { env })]),
     );
     run.report('each', { output: '["a", "b", "c"]' });
     for (const exitCode of [1, 0, 1, 1, 0]) run.exit(exitCode);
@@ -175,7 +175,7 @@ describe('failures as data', () => {
       command('tell', { env: { LOG: '{{steps.tests}}' } }),
     ];
     const wires = 'start>tests tests>more more.yes>tests*1 more.no>publish publish>tell tell>end';
-    const run = runOf(boundedWorkflow(wires, nodes), { files: () => files });
+    const run = runOf(workflowWithLimits(wires, nodes), { files: () => files });
     run.walk('start');
     run.report('tests', { begin: true });
     run.exit(0, 'All passed');

@@ -21,9 +21,9 @@ it.each([
   ],
   ['one end does not finish a parallel path', 'start>a start>b a>end b>end2', 'start a b', 'a+b b'],
   ['a dead end finishes its path', 'start>if if.yes>end', 'start if.no', 'if'],
-])('%s', (_, wires, steps, inHand) => {
+])('%s', (_, wires, steps, currentSteps) => {
   const run = runOf(hooked([], wires, wires.includes('if') ? [decision('if')] : []));
-  expect(run.walk(steps)).toBe(inHand);
+  expect(run.walk(steps)).toBe(currentSteps);
   expect(run.state.record.status).toBe('completed');
 });
 
@@ -70,7 +70,7 @@ it('on a random graph without loops, an agent that obeys does each step that it 
   fc.assert(obeys, { seed: 6, numRuns: 150 });
 });
 
-it('fails a run that goes round a bounded loop too often', () => {
+it('fails a run that goes round a limited loop too often', () => {
   const workflow = hooked([], 'start>a a>if if.yes>end if.no>a', [decision('if')]);
   workflow.connections[3].maxIterations = 1;
   const run = runOf(workflow);

@@ -2,7 +2,7 @@ import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import { after, echoHook } from '../runs/support.ts';
 import { decision, step } from '../support/workflows.ts';
-import { boundedWorkflow, command, forEach, ruled, runOf } from './support.ts';
+import { command, forEach, ruled, runOf, workflowWithLimits } from './support.ts';
 
 /** Workflows are built from nested blocks, so a plain recursive walk says what a run must do. */
 const { block } = fc.letrec((tie) => {
@@ -16,7 +16,7 @@ const { block } = fc.letrec((tie) => {
       kind('fork', { a: inner, b: inner }),
       kind('rule', { a: inner, b: inner }),
       kind('rescue', { a: inner }),
-      kind('retry', { a: inner, bound: fc.integer({ min: 1, max: 2 }), goesOn: fc.boolean() }),
+      kind('retry', { a: inner, limit: fc.integer({ min: 1, max: 2 }), continues: fc.boolean() }),
       kind('gate', { a: inner, required: fc.boolean() }),
       kind('each', { a: inner }),
       kind('together'),
@@ -69,7 +69,7 @@ function build(part, id, wires, nodes) {
   if (type === 'retry') {
     nodes.push(decision(own));
     through('a', id, own);
-    wires.push(`${own}.yes>${z}`, `${own}.no>${id}a*${part.bound}`, ...(part.goesOn ? [`${own}.no>${z}!`] : []));
+    wires.push(`${own}.yes>${z}`, `${own}.no>${id}a*${part.limit}`, ...(part.continues ? [`${own}.no>${z}!`] : []));
   }
   if (type === 'each' || type === 'together') {
     nodes.push(forEach(own, 'Some items', { parallel: type === 'together' }));
@@ -94,7 +94,7 @@ function answersFrom(numbers) {
   return { visits, next, judge };
 }
 
-/** Counts the visits that a run must make. Gives false if it must stop at a spent loop. */
+/** Counts the visits that a run must make. Gives false if it must stop at a loop that has reached its limit. */
 function walk(part, id, answers) {
   const inner = (key) => walk(part[key], id + key, answers);
   const own = () => answers.next(`${id}-x`);
@@ -117,11 +117,11 @@ function walk(part, id, answers) {
       return passes || inner('a');
     },
     retry() {
-      for (let round = 0; round <= part.bound; round++) {
+      for (let round = 0; round <= part.limit; round++) {
         if (!inner('a')) return false;
         if (own() > 0) return true;
       }
-      return part.goesOn;
+      return part.continues;
     },
     each: () => repeat(own(), () => inner('a')),
     together: () => repeat(own(), () => answers.next(`${id}a`) >= 0),
@@ -168,7 +168,7 @@ it.each(Object.keys(SKIPS))(
       const [wires, nodes] = [['start>n', 'n-z>end'], []];
       build(part, 'n', wires, nodes);
       const mcpHooks = [echoHook('log', after('na'), 'log', { required: true })];
-      const run = runOf(boundedWorkflow(wires.join(' '), nodes, { mcpHooks }));
+      const run = runOf(workflowWithLimits(wires.join(' '), nodes, { mcpHooks }));
       const expected = { ...answersFrom(values), gates: [] };
       const reachesEnd = walk(part, 'n', expected);
 

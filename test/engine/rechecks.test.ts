@@ -2,7 +2,7 @@ import { expect, test } from 'vitest';
 import { echoHook } from '../runs/support.ts';
 import { directStep } from '../runs/tool-steps.ts';
 import { decision, step } from '../support/workflows.ts';
-import { boundedWorkflow, command, forEach, runOf } from './support.ts';
+import { command, forEach, runOf, workflowWithLimits } from './support.ts';
 
 const check = (name, data) => command(name, { required: true, ...data });
 const failingEnd = (message) => step('blocked', 'end', { outcome: 'failure', message });
@@ -10,7 +10,7 @@ const failingEnd = (message) => step('blocked', 'end', { outcome: 'failure', mes
 /** A run whose files are a counter, which `edit` raises. */
 function runWithFiles(wires, nodes, rest) {
   let version = 0;
-  const run = runOf(boundedWorkflow(wires, nodes, rest), { files: () => String(version) });
+  const run = runOf(workflowWithLimits(wires, nodes, rest), { files: () => String(version) });
   return Object.assign(run, {
     edit: () => version++,
     due: () => run.commands().map((order) => [order.step.id, ...Object.values(order.env)].join(' '))[0],
@@ -392,14 +392,17 @@ test('in a for-each, the check of a called workflow returns to its item, and a r
   let calls = 0;
   const files = () => String(version);
   function trackedSkill() {
-    const inner = runOf(boundedWorkflow('start>lint lint>end', [check('lint')]), { files, mayHaveCaller: () => true });
+    const inner = runOf(workflowWithLimits('start>lint lint>end', [check('lint')]), {
+      files,
+      mayHaveCaller: () => true,
+    });
     inner.walk('start');
     inner.exit(0);
     return { plan: inner.plan, latestRun: { ...inner.state, record: { ...inner.state.record, id: `run-${calls++}` } } };
   }
   const nodes = [forEach('files', 'the files'), step('call', 'skill', { name: 'inner' }, { onFailure: true })];
   const wires = 'start>files files.each>call call>files call.failure>tidy tidy>call*1 files.done>end';
-  const run = runOf(boundedWorkflow(wires, nodes), { files, trackedSkill });
+  const run = runOf(workflowWithLimits(wires, nodes), { files, trackedSkill });
   run.walk('start');
   run.report('files', { output: '["a", "b"]' });
   run.walk('call');

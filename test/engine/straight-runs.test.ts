@@ -3,12 +3,12 @@ import { needsReport } from '../../src/engine/straight-runs.ts';
 import { outputFlag } from '../../src/export/hooks/report-words.ts';
 import { after, before, echoHook } from '../runs/support.ts';
 import { decision, step } from '../support/workflows.ts';
-import { boundedWorkflow, command, forEach, ruled, runOf } from './support.ts';
+import { command, forEach, ruled, runOf, workflowWithLimits } from './support.ts';
 
 const GATED = 'start>a a>b b>c c>gate gate>d gate.failure>b*3 d>e e>end';
 
 function started(wires, nodes = [], rest = {}) {
-  const run = runOf(boundedWorkflow(wires, nodes, rest));
+  const run = runOf(workflowWithLimits(wires, nodes, rest));
   run.report('start');
   return run;
 }

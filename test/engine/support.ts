@@ -31,12 +31,12 @@ export function ruled(name, value, is, to) {
   return step(name, 'ifElse', { branches });
 }
 
-/** `workflowOf`, in which `a>b*2` has a bound, and `a>b!` is taken once that is spent. */
-export function boundedWorkflow(wires, nodes, rest) {
+/** `workflowOf`, in which `a>b*2` has a limit, and `a>b!` is taken when that is reached. */
+export function workflowWithLimits(wires, nodes, rest) {
   const workflow = workflowOf(wires.replace(/\*\d+|!/g, ''), nodes, rest);
   wires.match(/\S+/g).forEach((wire, index) => {
-    const [, bound] = wire.split('*');
-    if (bound) workflow.connections[index].maxIterations = Number(bound);
+    const [, limit] = wire.split('*');
+    if (limit) workflow.connections[index].maxIterations = Number(limit);
     if (wire.endsWith('!')) workflow.connections[index].whenExhausted = true;
   });
   return workflow;
@@ -70,17 +70,17 @@ export function runOf(workflow, environment = {}) {
     },
     /** Gives the refusal, if there is one. */
     report: (word, rest) => run.send(run.reportOf(word, rest)).find(({ type }) => type === 'refuse')?.reason,
-    /** Reports steps that must be taken, and gives the steps in hand after each. */
+    /** Reports steps that must be taken, and gives the current steps after each. */
     walk(words) {
-      const inHand = words.split(' ').map((word) => {
+      const currentSteps = words.split(' ').map((word) => {
         const refusal = run.report(word);
         if (refusal) throw new Error(refusal);
         return run.state.record.current.join('+');
       });
-      return inHand.join(' ').trim();
+      return currentSteps.join(' ').trim();
     },
     commands: () => dueCommands({ ...run.state, plan }),
-    /** Ends the first command that is due, and gives the steps then in hand. */
+    /** Ends the first command that is due, and gives the steps that are then current. */
     exit(exitCode, stdout = '', rest = {}) {
       const [{ number }] = run.commands();
       run.send({ type: 'commandEnded', number, outcome: { exitCode, stdout, stderr: '', ...rest } });

@@ -146,7 +146,7 @@ function expectedTransitions({ nodes, connections }) {
       for (const to of targets) {
         if (disabled.has(to)) for (const next of connections.filter(({ from }) => from === to)) targets.add(next.to);
         else {
-          found.add(`${id}.${wire.fromPort}>${to}${wire.whenExhausted ? ' when spent' : ''}`);
+          found.add(`${id}.${wire.fromPort}>${to}${wire.whenExhausted ? ' at the limit' : ''}`);
           reached.add(to);
         }
       }
@@ -180,9 +180,9 @@ function transitionsIn(entry) {
     return lines.flatMap((line) => {
       const port = PORT_WORDS.find(([, words]) => words.test(line))?.[0] ?? /"(\w)"/.exec(line)?.[1];
       const targets = line.split('→').at(-1).replace(LIMIT_AHEAD, '');
-      return [...targets.matchAll(/(after that, )?(back to )?\b(n\d+[ab]?)\b/g)].map(([, spent, back, to]) => {
+      return [...targets.matchAll(/(after that, )?(back to )?\b(n\d+[ab]?)\b/g)].map(([, atLimit, back, to]) => {
         expect(Boolean(back)).toBe(names.indexOf(to) <= index);
-        return `${name}.${port}>${to}${spent ? ' when spent' : ''}`;
+        return `${name}.${port}>${to}${atLimit ? ' at the limit' : ''}`;
       });
     });
   });

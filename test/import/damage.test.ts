@@ -76,7 +76,7 @@ describe('a current file', () => {
   test.each([
     ['ifElse', {}],
     ['switch', { isDefault: true }],
-  ])('needs no condition on the otherwise branch of a %s, and is told of one that another lacks', (type, otherwise) => {
+  ])('needs no condition on the otherwise branch of a %s, and reports one that another lacks', (type, otherwise) => {
     const fileWith = (first) => {
       const branches = [
         { id: 'y', label: 'Yes', ...first },

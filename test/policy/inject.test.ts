@@ -232,7 +232,7 @@ describe('after an injection', () => {
     ['deleting', (workflow) => removeHook(workflow, hookOf(workflow, 'console-check').id), 'MISSING', 'add'],
     ['disabling', (workflow) => changed(workflow, 'console-check', { enabled: false }), 'DISABLED', 'restore'],
     ['relaxing', (workflow) => changed(workflow, 'console-check', { required: false }), 'DISABLED', 'restore'],
-  ])('%s a mandatory hook is an error, which any injection mends', (_, damage, code, status) => {
+  ])('%s a mandatory hook is an error, which any injection fixes', (_, damage, code, status) => {
     const damaged = damage(injected());
     expect(validateWorkflow(damaged)).toMatchObject([{ code: `REQUIRED_CHECK_${code}`, severity: 'error' }]);
     const { review, workflow } = run(damaged, '');

@@ -4,7 +4,7 @@ import { expect, test } from 'vitest';
 import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { Simulation } from '../../src/rehearsal/simulation.ts';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
-import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { command, forEach, ruled, workflowWithLimits } from '../engine/support.ts';
 import { decision, step } from '../support/workflows.ts';
 
 const { blocks } = fc.letrec((tie) => {
@@ -143,7 +143,7 @@ function draw(list, called) {
   const scope = { prefix: '', mode: '{{inputs.mode}}', called, fileNumber: () => files++ };
   const last = drawer(sheet, scope)(list, ['start']);
   const wires = [...sheet.wires, ...last.map((port) => `${port}>end`)];
-  return boundedWorkflow(wires.join(' '), sheet.nodes, { inputs: [{ name: 'mode' }, { name: 'list' }] });
+  return workflowWithLimits(wires.join(' '), sheet.nodes, { inputs: [{ name: 'mode' }, { name: 'list' }] });
 }
 
 const plainName = (name) => name.replaceAll('/', '_');

@@ -6,7 +6,7 @@ import { generateScenarios } from '../../src/rehearsal/generate-scenarios.ts';
 import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { readScenarios } from '../../src/rehearsal/read-scenarios.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
-import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { command, forEach, ruled, workflowWithLimits } from '../engine/support.ts';
 import { audit } from '../support/audit.ts';
 import { tangle } from '../support/tangle.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
@@ -64,9 +64,9 @@ it.each([
     [command('c'), ruled('r', '{{steps.c.exitCode}}', 'equals', 3)],
   ],
   ['an input', 'start>r r.yes>a r.no>b', [ruled('r', '{{inputs.n}}', 'below', 0)]],
-  ['a spent loop', 'start>a a>ok ok.no>a*3 ok.no>b! ok.yes>end', [decision('ok')]],
+  ['a loop that has reached its limit', 'start>a a>ok ok.no>a*3 ok.no>b! ok.yes>end', [decision('ok')]],
 ])('finds its way through %s', (_, wires, nodes) => {
-  expect(rest(boundedWorkflow(wires, nodes, { inputs: [{ name: 'n' }] })).unreachable).toEqual([]);
+  expect(rest(workflowWithLimits(wires, nodes, { inputs: [{ name: 'n' }] })).unreachable).toEqual([]);
 });
 
 it('reaches the last branch of a switch whose rules each read another value', () => {
@@ -135,5 +135,5 @@ it('covers thirty loops in a row, each up to its limit', () => {
   const ids = [...Array(30).keys()];
   const wires = ids.map((n) => `a${n}>ok${n} ok${n}.no>a${n}*4 ok${n}.no>a${n + 1}! ok${n}.yes>a${n + 1}`);
   const nodes = ids.map((n) => decision(`ok${n}`));
-  expect(rest(boundedWorkflow(`start>a0 ${wires.join(' ')}`, nodes)).unreachable).toEqual([]);
+  expect(rest(workflowWithLimits(`start>a0 ${wires.join(' ')}`, nodes)).unreachable).toEqual([]);
 });

@@ -4,7 +4,7 @@ import { prepareWorkflow } from '../../src/rehearsal/prepare.ts';
 import { rehearse } from '../../src/rehearsal/rehearse.ts';
 import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { scenarioOf } from '../../src/rehearsal/scenario.ts';
-import { boundedWorkflow } from '../engine/support.ts';
+import { workflowWithLimits } from '../engine/support.ts';
 import { audit } from '../support/audit.ts';
 import { decision, hookOn, step, workflowOf } from '../support/workflows.ts';
 
@@ -88,7 +88,7 @@ it('has the guard refuse an early stop, and give up after three', () => {
 });
 
 it('saves a rehearsal as the shortest scenario that says the same', () => {
-  const prepared = prepareWorkflow(boundedWorkflow('start>a a>ok ok.no>a*3 ok.yes>end', [decision('ok')]));
+  const prepared = prepareWorkflow(workflowWithLimits('start>a a>ok ok.no>a*3 ok.yes>end', [decision('ok')]));
   const moves = ['no', 'no', 'yes'].flatMap((branch) => [at('a'), at('ok', { branch })]);
   const scenario = scenarioOf('Twice', rehearse(prepared, {}, moves));
   expect(scenario.steps).toEqual({ ok: [{ branch: 'no' }, { branch: 'no' }, { branch: 'yes' }] });

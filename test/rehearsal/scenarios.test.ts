@@ -10,7 +10,7 @@ import { lineFinder } from '../../src/rehearsal/yaml-document.ts';
 import { renameInput, renameOutput, renameResult } from '../../src/workflow/edits/rename.ts';
 import { asNewItem, variableRenames, withIdentitiesOf } from '../../src/workflow/identity.ts';
 import { patched } from '../../src/workflow/values.ts';
-import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { command, forEach, ruled, workflowWithLimits } from '../engine/support.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 import { FILE_TEXT, fixing } from './support.ts';
 
@@ -51,8 +51,8 @@ describe('running', () => {
     expect(endless.message).toContain('the loop from "ok" back to "a" repeats forever');
     expect(endless.path.length).toBeLessThan(10);
     expect(run(workflow, { steps: { ok: branches(...Array(200).fill('no'), 'yes') } }).status).toBe('completed');
-    const bounded = boundedWorkflow('start>a a>b*300 a>end! b>a');
-    expect(run(bounded, {})).toMatchObject({ passed: true, status: 'completed' });
+    const limited = workflowWithLimits('start>a a>b*300 a>end! b>a');
+    expect(run(limited, {})).toMatchObject({ passed: true, status: 'completed' });
   });
 
   it('fails a loop of rules that asks for no answer, unless that is expected', () => {
@@ -162,7 +162,7 @@ describe('what a real run would do', () => {
 
   it('repeats a check after a step that changes files', () => {
     const nodes = [command('lint', { required: true, recheck: true })];
-    const workflow = boundedWorkflow('start>lint lint>edit edit>end lint.failure>fix fix>lint*2', nodes);
+    const workflow = workflowWithLimits('start>lint lint>edit edit>end lint.failure>fix fix>lint*2', nodes);
     const edit = [{ changesFiles: true }, {}];
     const passing = run(workflow, { steps: { edit } });
     const failing = run(workflow, { steps: { edit, lint: [{}, { failed: true }, {}] } });

@@ -1,9 +1,9 @@
-import { boundedWorkflow, command } from '../engine/support.ts';
+import { command, workflowWithLimits } from '../engine/support.ts';
 import { decision, hookOn, step } from '../support/workflows.ts';
 
 /** The workflow and the scenario file of the manual. */
 export const fixing = () =>
-  boundedWorkflow(
+  workflowWithLimits(
     'start>plan plan>tests tests.failure>fix fix>tests*2 tests>ship ship.yes>end ship.no>explain explain>end',
     [step('plan', 'prompt', {}, { outputs: [{ name: 'files', type: 'list' }] }), command('tests'), decision('ship')],
     { inputs: [{ name: 'issue' }], mcpHooks: [{ ...hookOn('tests', 'audit'), required: false }] },

@@ -1,7 +1,7 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { boundedWorkflow, command } from '../engine/support.ts';
+import { command, workflowWithLimits } from '../engine/support.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { step } from '../support/workflows.ts';
 import { historyOf, sessionOf } from './support.ts';
@@ -14,7 +14,7 @@ afterEach(() => project.remove());
 
 async function exportAs(name, wires, nodes, rest = {}) {
   const file = `.runsheet/workflows/${name}.json`;
-  project.write(file, boundedWorkflow(wires, nodes, { schemaVersion: '1.5.0', id: name, name, ...rest }));
+  project.write(file, workflowWithLimits(wires, nodes, { schemaVersion: '1.5.0', id: name, name, ...rest }));
   for (const verb of ['trust', 'export']) expect(await project.run([verb, file])).toMatchObject({ code: 0 });
 }
 

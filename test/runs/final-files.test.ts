@@ -5,7 +5,7 @@ import { readdirSync, rmSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { boundedWorkflow, command, forEach } from '../engine/support.ts';
+import { command, forEach, workflowWithLimits } from '../engine/support.ts';
 import { CLI, createSandbox, realServer } from '../support/sandbox.ts';
 import { decision, step } from '../support/workflows.ts';
 import { historyOf, install } from './support.ts';
@@ -90,7 +90,7 @@ const ACTING_PARTS = {
     nodes: [step(`${id}skill`, 'skill', { name: `inner-${id}` }, { onFailure: true })],
     wires: 'ID>IDskill IDskill>NEXT IDskill.failure>IDfix IDfix>IDskill*2',
     subjects: [`${id}gate`],
-    called: boundedWorkflow(
+    called: workflowWithLimits(
       `start>${id}gate ${id}gate>${id}ship ${id}ship>end`,
       [check(`${id}gate`, { writes: false }), action(`${id}ship`)],
       { schemaVersion: '1.5.0', id: `inner-${id}`, name: `inner-${id}` },
@@ -119,7 +119,7 @@ function drawn(parts, tracking, base) {
   });
   const wires = `start>s0 ${built.map((part) => part.wires).join(' ')} before>last last>end`;
   const nodes = built.flatMap((part) => part.nodes);
-  const workflow = boundedWorkflow(wires, nodes, { schemaVersion: '1.5.0', tracking });
+  const workflow = workflowWithLimits(wires, nodes, { schemaVersion: '1.5.0', tracking });
   const called = built.flatMap((part) => part.called ?? []);
   return { workflow, called, subjects: built.flatMap((part) => part.subjects) };
 }

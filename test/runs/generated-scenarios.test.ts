@@ -12,7 +12,7 @@ import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { reportStep } from '../../src/runs/step.ts';
 import { isCalledByRunsheet } from '../../src/workflow/hooks.ts';
-import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { command, forEach, ruled, workflowWithLimits } from '../engine/support.ts';
 import { createSandbox, realServer } from '../support/sandbox.ts';
 import { decision, step } from '../support/workflows.ts';
 import { after, agentHook, before, END, echoHook, FILE, outcomesOf, sessionOf } from './support.ts';
@@ -125,7 +125,7 @@ function workflowFrom(parts, scripts) {
     mcpHooks.push(...hooksOf(names));
   }
   for (const { id, data } of nodes.filter(({ type }) => type === 'shell')) data.command = `. '${scripts}/${id}.sh'`;
-  return boundedWorkflow(wires.join(' '), nodes, { tracking: true, mcpHooks, inputs: [{ name: 'size' }] });
+  return workflowWithLimits(wires.join(' '), nodes, { tracking: true, mcpHooks, inputs: [{ name: 'size' }] });
 }
 
 const textOf = (value) => (typeof value === 'string' ? value : JSON.stringify(value));

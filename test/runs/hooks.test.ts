@@ -121,7 +121,7 @@ it.each([
     { message: '{{steps.b}}' },
     /\{\{steps\.b\}\} has no value.*Move the hook/,
   ],
-])('names %s, and goes on after an optional hook', async (_, target, args, message) => {
+])('names %s, and continues after an optional hook', async (_, target, args, message) => {
   const workflow = hooked([callHook('try', after('a'), target, args)]);
   await install(project, workflow, {
     everything: realServer('everything'),

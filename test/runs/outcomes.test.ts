@@ -1,5 +1,5 @@
 import { afterEach, beforeEach, expect, test } from 'vitest';
-import { boundedWorkflow, command, forEach } from '../engine/support.ts';
+import { command, forEach, workflowWithLimits } from '../engine/support.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 import { historyOf, install, latestRun, sessionOf } from './support.ts';
@@ -16,7 +16,7 @@ const gate = (name, text, data = {}) => command(name, { command: text, required:
 test('a fix that breaks an earlier check is caught in the reply to that fix', async () => {
   const wires = 'start>lint lint>tests tests>end lint.failure>tidy tidy>lint*2 tests.failure>fix fix>tests*2';
   const nodes = [gate('lint', 'test ! -f untidy'), gate('tests', 'test -f fixed')];
-  await install(project, boundedWorkflow(wires, nodes, CURRENT), {});
+  await install(project, workflowWithLimits(wires, nodes, CURRENT), {});
   const session = sessionOf(project);
   await session.walk('start');
   project.write('fixed', '');
@@ -80,7 +80,7 @@ test('a failed recheck returns to an item whose for-each has been renamed since'
   const named = (name) => {
     const env = { ITEM: `{{steps.${name}.item}}` };
     const nodes = [{ ...forEach('all', 'The files'), name }, gate('lint', 'test ! -f "$ITEM"', { env })];
-    return boundedWorkflow(
+    return workflowWithLimits(
       'start>all all.each>lint lint>all lint.failure>fix fix>lint*1 all.done>notes notes>end',
       nodes,
     );

@@ -6,7 +6,7 @@ import { readHistory } from '../../src/runs/history.ts';
 import { readPlan } from '../../src/runs/plans.ts';
 import { submitReport } from '../../src/runs/report.ts';
 import { moveToNewSession } from '../../src/runs/resume.ts';
-import { boundedWorkflow, command, forEach, ruled, runOf } from '../engine/support.ts';
+import { command, forEach, ruled, runOf, workflowWithLimits } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { decision, step } from '../support/workflows.ts';
 import { after, agentHook, echoHook, FILE, install, sessionOf } from './support.ts';
@@ -34,7 +34,7 @@ const project = useProject();
 const latest = () => readHistory(project.root)[0];
 const report = (node, rest = {}, session = 'one') =>
   submitReport(project.root, `sample.${session}`, { node, input: [], pass: [], fail: [], ...rest });
-const tracked = (wires, nodes = [], rest = {}) => boundedWorkflow(wires, nodes, { tracking: true, ...rest });
+const tracked = (wires, nodes = [], rest = {}) => workflowWithLimits(wires, nodes, { tracking: true, ...rest });
 
 async function exportIt(workflow) {
   project.write(FILE, workflow);

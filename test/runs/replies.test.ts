@@ -3,7 +3,7 @@ import { compileExport, writeExport } from '../../src/operations/export.ts';
 import { trustCommand } from '../../src/project/trust.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { submitReport } from '../../src/runs/report.ts';
-import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { command, forEach, ruled, workflowWithLimits } from '../engine/support.ts';
 import { useProject } from '../mcp/support/project.ts';
 import { step } from '../support/workflows.ts';
 import { after, agentHook, before, END, echoHook, FILE } from './support.ts';
@@ -15,7 +15,7 @@ const report = (node, rest = {}) =>
 const told = async (node, rest) => (await report(node, rest)).lines.join('\n');
 
 async function exportIt(wires, nodes, rest) {
-  const workflow = boundedWorkflow(wires, nodes, { tracking: true, ...rest });
+  const workflow = workflowWithLimits(wires, nodes, { tracking: true, ...rest });
   const compiled = await compileExport(project.root, { workflow, file: FILE, target: 'claude-skill' });
   await writeExport(project.root, compiled);
   return compiled.files[0].text;

@@ -9,7 +9,7 @@ import { runScenario } from '../../src/rehearsal/run-scenario.ts';
 import { scenarioOfRun } from '../../src/rehearsal/scenario-from-run.ts';
 import { readHistory } from '../../src/runs/history.ts';
 import { reportStep } from '../../src/runs/step.ts';
-import { boundedWorkflow, command, forEach, ruled } from '../engine/support.ts';
+import { command, forEach, ruled, workflowWithLimits } from '../engine/support.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { decision, step } from '../support/workflows.ts';
 import { FILE } from './support.ts';
@@ -20,7 +20,7 @@ const output = (n) => ({ output: String(n) });
 const PARTS = {
   decision: ['a>x x.yes>y x.no>z y>z', decision, (n) => ({ branch: n ? 'yes' : 'no' })],
   loop: ['a>y y>x x.no>y*1 x.yes>z', decision, (n) => ({ branch: n ? 'yes' : 'no' })],
-  spent: ['a>x x.no>a*1 x.no>y! x.yes>z y>z', decision, (n) => ({ branch: n > 1 ? 'yes' : 'no' })],
+  atLimit: ['a>x x.no>a*1 x.no>y! x.yes>z y>z', decision, (n) => ({ branch: n > 1 ? 'yes' : 'no' })],
   rule: ['a>x x.yes>y x.no>z y>z', (x, a) => ruled(x, `{{steps.${a}}}`, 'above', '{{inputs.least}}')],
   rescue: ['a>x x>z x.failure>y y>z', (x) => step(x, 'prompt', {}, { onFailure: true }), (n) => ({ failed: !n })],
   fork: ['a>x a>y x>z y>z', step, (n) => ({ failed: n === 3 })],
@@ -53,11 +53,11 @@ function build(chosen) {
     if (answerOf) steps[x] = own.map(answerOf);
     if (kind === 'command') steps[x] = [{ exitCode: first }];
   }
-  const workflow = boundedWorkflow(wires.join(' '), nodes, { tracking: true, inputs: [{ name: 'least' }] });
+  const workflow = workflowWithLimits(wires.join(' '), nodes, { tracking: true, inputs: [{ name: 'least' }] });
   return { workflow, scenario: { name: 'random', inputs: { least: 1 }, steps } };
 }
 
-/** Exports the workflow, and reports each step in hand as `runsheet step` does, until the run is over. */
+/** Exports the workflow, and reports each current step as `runsheet step` does, until the run is over. */
 async function realRun(project, workflow, { steps, inputs }) {
   const { root } = project;
   rmSync(join(root, '.runsheet/runs'), { recursive: true, force: true });
@@ -96,7 +96,7 @@ it('a real run keeps its secrets out of its scenario', async () => {
   const project = createSandbox();
   onTestFinished(project.remove);
   const token = `ghp_${'a1B2'.repeat(9)}`;
-  const workflow = boundedWorkflow('start>a a>end', [], {
+  const workflow = workflowWithLimits('start>a a>end', [], {
     tracking: true,
     inputs: [{ name: 'password' }, { name: 'issue' }],
   });

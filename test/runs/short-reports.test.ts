@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { boundedWorkflow, command, forEach } from '../engine/support.ts';
+import { command, forEach, workflowWithLimits } from '../engine/support.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { step } from '../support/workflows.ts';
 import { FILE, install, latestRun, sessionOf } from './support.ts';
@@ -11,7 +11,7 @@ import { FILE, install, latestRun, sessionOf } from './support.ts';
 async function begin(wires, nodes, rest) {
   const project = createSandbox();
   onTestFinished(project.remove);
-  await install(project, boundedWorkflow(wires, nodes, { schemaVersion: '1.5.0', ...rest }), {});
+  await install(project, workflowWithLimits(wires, nodes, { schemaVersion: '1.5.0', ...rest }), {});
   return { project, claude: sessionOf(project) };
 }
 

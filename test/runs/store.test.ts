@@ -16,14 +16,14 @@ const latest = () => readHistory(project.root)[0];
 const report = (node, rest = {}, session = 'one') =>
   submitReport(project.root, `sample.${session}`, { node, input: [], pass: [], fail: [], ...rest });
 
-/** Reports steps, such as `check.yes`, and gives the steps in hand after each. */
+/** Reports steps, such as `check.yes`, and gives the current steps after each. */
 async function walk(steps) {
-  const inHand = [];
+  const currentSteps = [];
   for (const [node, branch] of steps.split(' ').map((word) => word.split('.'))) {
     expect((await report(node, { branch })).refusal).toBeUndefined();
-    inHand.push(latest().current.join('+'));
+    currentSteps.push(latest().current.join('+'));
   }
-  return inHand.join(' ').trim();
+  return currentSteps.join(' ').trim();
 }
 
 it('says what a report lacks, and takes it once it is whole', async () => {

@@ -1,4 +1,4 @@
-import { boundedWorkflow, command } from '../engine/support.ts';
+import { command, workflowWithLimits } from '../engine/support.ts';
 import { step } from './workflows.ts';
 
 export const callTo = (name, workflow, inputs?, envelope = {}) =>
@@ -11,7 +11,7 @@ export function reviewBlock(rest = {}) {
     step('assess', 'prompt', { prompt: 'Review the changes since {{inputs.base}}.' }, { outputs }),
     command('tests', { command: 'test -e "$BASE"', env: { BASE: '{{inputs.base}}' }, required: true }),
   ];
-  return boundedWorkflow('start>assess assess>tests tests>end', nodes, {
+  return workflowWithLimits('start>assess assess>tests tests>end', nodes, {
     id: 'review',
     name: 'review',
     inputs: [{ name: 'base', required: true }],
@@ -27,5 +27,5 @@ export function shipping(rest = {}) {
     step('ship', 'prompt', { prompt: 'Ship it, with the risk {{steps.check.verdict}}.' }),
     step('fix', 'prompt', { prompt: 'Fix this: {{steps.check}}' }),
   ];
-  return boundedWorkflow('start>check check>ship ship>end check.failure>fix fix>check*2', nodes, rest);
+  return workflowWithLimits('start>check check>ship ship>end check.failure>fix fix>check*2', nodes, rest);
 }

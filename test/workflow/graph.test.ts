@@ -5,7 +5,7 @@ import { buildGraph, transitionsFrom } from '../../src/workflow/graph/graph.ts';
 import { findJoins } from '../../src/workflow/graph/joins.ts';
 import { runningOrder } from '../../src/workflow/graph/order.ts';
 import { kindOf } from '../../src/workflow/node.ts';
-import { boundedWorkflow, command, forEach } from '../engine/support.ts';
+import { command, forEach, workflowWithLimits } from '../engine/support.ts';
 import { decision, step, workflowOf } from '../support/workflows.ts';
 
 /** `d` and `e` are decisions, and `off` is disabled. */
@@ -19,7 +19,7 @@ test('a disabled step is bridged over, even one that loops to itself', () => {
 
 test('a disabled step passes on the limit of its loop, and the exit for when it is reached', () => {
   const nodes = [command('tests'), step('fix', 'prompt', {}, { disabled: true })];
-  const graph = buildGraph(boundedWorkflow('start>tests tests.failure>fix fix>tests*2 fix>explain!', nodes));
+  const graph = buildGraph(workflowWithLimits('start>tests tests.failure>fix fix>tests*2 fix>explain!', nodes));
   expect(transitionsFrom(graph, 'tests')).toMatchObject([
     { port: 'failure', to: 'tests', maxIterations: 2, whenExhausted: undefined },
     { port: 'failure', to: 'explain', maxIterations: undefined, whenExhausted: true },
@@ -78,7 +78,7 @@ test.each([
 
 describe('with a command `c`, a step `a` that may fail, and the for-each steps `f` and `g`', () => {
   const nodes = [command('c'), step('a', 'prompt', {}, { onFailure: true }), forEach('f', 'x'), forEach('g', 'y')];
-  const graphWith = (wires) => buildGraph(boundedWorkflow(wires, nodes));
+  const graphWith = (wires) => buildGraph(workflowWithLimits(wires, nodes));
 
   test.each([
     ['start>c c>a a>z', true],

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { validateWorkflow } from '../../src/workflow/validate.ts';
-import { boundedWorkflow, command, forEach } from '../engine/support.ts';
+import { command, forEach, workflowWithLimits } from '../engine/support.ts';
 import { decision, step } from '../support/workflows.ts';
 
 const KINDS = [
@@ -12,7 +12,7 @@ const KINDS = [
   forEach('lines', 'The lines', { maxItems: 5 }),
 ];
 const flow = (wires) =>
-  boundedWorkflow(
+  workflowWithLimits(
     wires,
     KINDS.filter(({ id }) => wires.split(/\W/).includes(id)),
   );

@@ -1,4 +1,4 @@
-// After any edit, each reference, hook, loop bound and phase means what it did, or the edit's side effects name it.
+// After any edit, each reference, hook, loop limit and phase means what it did, or the edit's side effects name it.
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
@@ -116,7 +116,7 @@ const coverageOf = ({ nodes }, { when }, among) =>
     )
     .map(({ id }) => id);
 
-/** Whether a run can go round for ever: by no bounded wire, and not through a for-each's body. */
+/** Whether a run can go round for ever: by no wire with a limit, and not through a for-each's body. */
 function hasEndlessLoop({ connections }) {
   let open = connections.filter(({ maxIterations, fromPort }) => !maxIterations && fromPort !== 'each');
   for (let count = Infinity; open.length < count; ) {
@@ -148,12 +148,12 @@ function check(before, after, isCopy) {
     assert.deepEqual(later && coverageOf(after, later, staying), coverageOf(before, hook, staying), hook.id);
   }
 
-  const wiresOf = (workflow, bound) =>
+  const wiresOf = (workflow, limit) =>
     flowsOf(workflow)
       .filter(({ id }) => unreported(id))
-      .flatMap(({ connections }) => connections.filter(({ maxIterations }) => maxIterations === bound));
-  const untold = [3, 4, 5].filter((bound) => wiresOf(before, bound).every(({ id }) => unreported(id)));
-  for (const bound of isCopy ? [] : untold) assert.equal(wiresOf(after, bound).length, wiresOf(before, bound).length);
+      .flatMap(({ connections }) => connections.filter(({ maxIterations }) => maxIterations === limit));
+  const untold = [3, 4, 5].filter((limit) => wiresOf(before, limit).every(({ id }) => unreported(id)));
+  for (const limit of isCopy ? [] : untold) assert.equal(wiresOf(after, limit).length, wiresOf(before, limit).length);
   if (untold.length === 3 && !flowsOf(before).some(hasEndlessLoop)) assert.ok(!flowsOf(after).some(hasEndlessLoop));
 
   for (const { nodes, connections } of flowsOf(after)) {

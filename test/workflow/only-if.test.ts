@@ -64,7 +64,7 @@ it('a check that a policy requires may not be on a step that can be skipped', ()
   expect(codesOf(checkedAt('looks'))).toEqual(['REQUIRED_CHECK_AVOIDABLE']);
 });
 
-it('follows a renamed step or option, tells of a removed option, and is not lost in a join', () => {
+it('follows a renamed step or option, reports a removed option, and is not lost in a join', () => {
   const before = reviewing();
   const ruleIn = (workflow) => nodeOf(workflow, 'security').onlyIf.rule;
   const relabelled = (...labels) => updateNodeData(before, 'ask', { options: optionsOf(...labels) });

@@ -27,7 +27,7 @@ const exported = (workflow) =>
   exportWorkflow(workflow, { target: 'claude-skill' })
     .files.map(({ text }) => text)
     .join();
-const boundsOf = (flow) =>
+const limitsOf = (flow) =>
   wiresOf({ ...flow, connections: flow.connections.filter((wire) => wire.maxIterations === 3) });
 const hooksOf = ({ mcpHooks }) => mcpHooks.map(({ name, when }) => `${name}@${when.nodeId}`);
 
@@ -61,7 +61,7 @@ describe('moving steps into a sub-flow', () => {
       c3: { whenExhausted: true },
     });
     const after = extract(loop, 'a', 'if');
-    expect(boundsOf(after.subAgentFlows[0])).toBe('if.no>a');
+    expect(limitsOf(after.subAgentFlows[0])).toBe('if.no>a');
     expect(
       [after, after.subAgentFlows[0]].map(({ connections }) => connections.some((wire) => wire.whenExhausted)),
     ).toEqual([false, true]);
@@ -78,9 +78,9 @@ describe('a loop that repeats at most 3 times', () => {
     [['a'], 'fix>b'],
     [['fix'], 'if.no>a'],
     [['a', 'fix'], 'if.no>b'],
-  ])('keeps its bound without %j', (ids, bounded) => {
+  ])('keeps its limit without %j', (ids, limited) => {
     const after = removeAndHeal(loop, ids);
-    expect([boundsOf(after), told(loop, after)]).toEqual([bounded, []]);
+    expect([limitsOf(after), told(loop, after)]).toEqual([limited, []]);
   });
 
   it('says so when the limit cannot stay, but not when its wire was to go', () => {
@@ -92,16 +92,16 @@ describe('a loop that repeats at most 3 times', () => {
 
   it('does not count the way in when a step is put before its head', () => {
     const reordered = { ...loop, connections: loop.connections.toReversed() };
-    expect(boundsOf(addBefore(reordered, step('x'), named(loop, 'a')))).toBe('fix>x');
+    expect(limitsOf(addBefore(reordered, step('x'), named(loop, 'a')))).toBe('fix>x');
   });
 
   it('stays on one port with its way out', () => {
-    const spent = marked(workflowOf('start>a a>b b>a b>end'), {
+    const atLimit = marked(workflowOf('start>a a>b b>a b>end'), {
       c2: { maxIterations: 3 },
       c3: { whenExhausted: true },
     });
-    expect(boundsOf(addStep(spent, step('x'), { wireId: 'c2' }))).toBe('b>x');
-    const after = addAfter(spent, step('x'), { from: 'b', fromPort: 'output' });
+    expect(limitsOf(addStep(atLimit, step('x'), { wireId: 'c2' }))).toBe('b>x');
+    const after = addAfter(atLimit, step('x'), { from: 'b', fromPort: 'output' });
     expect(after.connections.filter(({ from }) => from === 'x')).toMatchObject([
       { maxIterations: 3 },
       { whenExhausted: true },

@@ -157,7 +157,7 @@ test.each([
   ],
   ['a prompt that Codex is to write', one('codex', { promptMode: 'ai-generated' })],
   ['a name in another script', one('prompt', {}, { name: '調査_1' })],
-  ['a loop with a bound and a way out', marked(LOOP, { c2: { maxIterations: 2 } })],
+  ['a loop with a limit and a way out', marked(LOOP, { c2: { maxIterations: 2 } })],
   [
     'the result of a parallel step, after the join',
     workflowOf('start>a start>b a>c b>c c>end', [step('c', 'prompt', { prompt: '{{steps.a}}' })]),

@@ -126,8 +126,8 @@ function askAboutRemovals(side: Side, sides: Sides<Workflow>, flowId: FlowId, as
 }
 
 /**
- * If removing `removedIds` from `side` leaves the step `id` with no way in, or no way on, this returns the ids of its
- * former neighbours at that end. A failure wire is no way on for a step that succeeds.
+ * If removing `removedIds` from `side` leaves the step `id` with no way in, or no way out, this returns the ids of its
+ * former neighbours at that end. A failure wire is no way out for a step that succeeds.
  */
 function neighboursNeededBy(
   id: string,

@@ -19,7 +19,7 @@ const end: Renderer<'end'> = ({ data }, { plan, step }) => {
   if (data.outcome === 'failure') {
     const reason = authorPrompt(data.message, ofStep('message'));
     let stop = isMainFlow ? ROUTING.fails : ROUTING.subFlowFails;
-    // In a called workflow, the run goes on along the failure path of the call, if there is one.
+    // In a called workflow, the run continues along the failure path of the call, if there is one.
     if (step.caughtBy) stop = words(CALL.failsAtEnd, stepName(plan, step.caughtBy.number));
     return { body: [paragraph(stop, reason.length > 0 ? ROUTING.failureReason : '.'), ...reason] };
   }

@@ -151,7 +151,7 @@ function triggerInCall({ when }: McpHook, startIds: Set<string>, call: Call, end
 
 /**
  * Returns a wire to `endId` from each ordinary port that has none. On its own, a workflow ends at such a port. When it
- * is called, the run must go on in the caller.
+ * is called, the run must continue in the caller.
  */
 function wiresFromOpenPorts(flow: Flow, endId: string): Connection[] {
   const wiresFrom = groupBy(flow.connections, ({ from }) => from);

@@ -48,7 +48,7 @@ export function Timeline({ run, usage }: TimelineProps): ReactNode {
 }
 
 /**
- * The label of a step that has no report yet. A step that is not current is one that the agent may have gone on to
+ * The label of a step that has no report yet. A step that is not current is one that the agent may have started
  * without a report being due.
  */
 function pendingLabel(run: RunRecord, id: string): string {
