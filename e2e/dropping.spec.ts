@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { strFromU8, unzipSync } from 'fflate';
 import { FILE_TEXT, fixing } from '../test/rehearsal/support.ts';
-import { workflowOf } from '../test/support/workflows.ts';
+import { step, workflowOf } from '../test/support/workflows.ts';
 import { expect } from './support/fixtures.ts';
 import { button } from './support/mcp.ts';
 import { downloaded, test } from './support/static-host.ts';
@@ -12,7 +12,7 @@ const importedFiles = (page) => report(page).locator('p > strong');
 
 /** Drops a real folder. A `DataTransfer` that a script makes cannot hold one. */
 async function dropFolder(page, path) {
-  await expect(button(page, 'Import')).toBeVisible();
+  await expect(button(page, 'Import').or(button(page, 'More'))).toBeVisible();
   const cdp = await page.context().newCDPSession(page);
   const data = { items: [], files: [path], dragOperationsMask: 1 };
   for (const type of ['dragEnter', 'dragOver', 'drop']) {
@@ -82,4 +82,33 @@ test('the local app takes the workflows and scenarios of another project', async
   await dropFolder(page, join(project.root, 'shop'));
   await expect(importedFiles(page)).toHaveCount(2);
   expect(project.read('.runsheet/tests/fix.yml')).toBe(FILE_TEXT);
+});
+
+function writeCallers(project) {
+  const calls = ['lint', 'sample'].map((name) => step(name, 'workflow', { workflow: name }));
+  const caller = workflowOf('start>lint lint>sample sample>end', calls, { name: 'all' });
+  project.write('shop/.runsheet/workflows/all.json', caller);
+  project.write('shop/.runsheet/workflows/lint.json', workflowOf('start>a a>end', [], { name: 'check-style' }));
+  project.write('shop/.runsheet/workflows/sample.json', workflowOf('start>b b>end'));
+}
+
+const calledIn = (text) => JSON.parse(text).nodes.flatMap(({ data }) => data.workflow ?? []);
+
+test('a call follows its workflow, and does not go to one of the same name in the project', async ({
+  page,
+  project,
+}) => {
+  writeCallers(project);
+  await project.open(workflowOf('start>a a>end'));
+  await dropFolder(page, join(project.root, 'shop'));
+  await expect(importedFiles(page)).toHaveCount(3);
+  expect(calledIn(project.read('.runsheet/workflows/all.json'))).toEqual(['check-style', 'sample-2']);
+});
+
+test('a call follows its workflow in the static build', async ({ page, project, site }) => {
+  writeCallers(project);
+  await page.goto(site);
+  await dropFolder(page, join(project.root, 'shop'));
+  const files = await downloadAll(page);
+  expect(calledIn(files['.runsheet/workflows/all.json'])).toEqual(['check-style', 'sample']);
 });

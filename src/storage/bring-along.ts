@@ -1,8 +1,8 @@
 // A template or a link comes with the workflows that it calls. This adds those to a project.
 import { type CalledWorkflows, calledWorkflow, enabledCalls } from '../workflow/calls/called.ts';
 import type { Workflow } from '../workflow/document.ts';
-import { isWorkflowCall } from '../workflow/node.ts';
-import { canonicalJson, mapKeeping } from '../workflow/values.ts';
+import { withCallsRedirected } from '../workflow/edits/callers.ts';
+import { canonicalJson } from '../workflow/values.ts';
 import { asNew, stemOf } from './names.ts';
 
 interface DestinationProject {
@@ -43,11 +43,7 @@ export async function bringAlong(
   /** Adds the workflows that `caller` calls, and returns it with each call naming the file that was used. */
   async function withCalledAdded(caller: Workflow): Promise<Workflow> {
     for (const { data } of enabledCalls(caller)) await bring(data.workflow);
-    const nodes = mapKeeping(caller.nodes, (node) => {
-      if (!isWorkflowCall(node)) return node;
-      return { ...node, data: { ...node.data, workflow: newNames.get(node.data.workflow) ?? node.data.workflow } };
-    });
-    return { ...caller, nodes };
+    return withCallsRedirected(caller, (name) => newNames.get(name));
   }
 
   return withCalledAdded(workflow);

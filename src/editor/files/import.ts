@@ -1,6 +1,8 @@
 import { decodeText } from '../../import/decode.ts';
 import type { Reply } from '../../server/contract.ts';
 import { isLink } from '../../storage/link-mark.ts';
+import { stemOf } from '../../storage/names.ts';
+import { withCallsRedirected } from '../../workflow/edits/callers.ts';
 import { messageOf, UserError } from '../../workflow/errors.ts';
 import { MAX_FILE_BYTES } from '../../workflow/limits.ts';
 import { backend } from '../backend/backend.ts';
@@ -9,6 +11,8 @@ import { importablesIn } from './dropped.ts';
 import { type Importable, importablesAmong } from './importable.ts';
 import { navigate, navigateHome } from './navigation.ts';
 import { reportOf } from './session.ts';
+
+type Imported = Reply<'POST workflows/import'>;
 
 const NOTHING_FOUND =
   "There is no skill, command or workflow in that folder. For a project's skills and commands, drop .claude itself.";
@@ -28,17 +32,24 @@ async function importAll(importables: Importable[]): Promise<void> {
   const reports: SourceReport[] = [];
   const failures: string[] = [];
   if (importables.length === 0) failures.push(NOTHING_FOUND);
+  const importedBySource = new Map<string, Imported>();
   for (const { content, companions, scenarios } of importables) {
     const source = content instanceof File ? content.name : 'The pasted text';
     try {
       const imported = await importOne(content, source, companions);
+      importedBySource.set(source, imported);
       reports.push({ source, report: reportOf(imported) });
-      if (importables.length === 1) await navigate(imported.file);
-      else await navigateHome();
       if (scenarios) await importScenarios(scenarios, imported.file);
     } catch (error) {
       failures.push(messageOf(error));
     }
+  }
+  try {
+    await redirectCalls(importedBySource);
+    const [first] = importedBySource.values();
+    if (first) await (importables.length === 1 ? navigate(first.file) : navigateHome());
+  } catch (error) {
+    failures.push(messageOf(error));
   }
   const failure = failures.join('\n') || undefined;
   if (reports.length > 0) showFileDialog({ name: 'report', reports, failure });
@@ -46,7 +57,7 @@ async function importAll(importables: Importable[]): Promise<void> {
 }
 
 /** `source` names the content in an error. `companions` are the attached files and agent files that came with it. */
-async function importOne(content: Blob, source: string, companions: File[]): Promise<Reply<'POST workflows/import'>> {
+async function importOne(content: Blob, source: string, companions: File[]): Promise<Imported> {
   const others = await Promise.all(
     companions.map(async (file) => ({ path: file.name, base64: await toBase64(file, file.name) })),
   );
@@ -54,6 +65,18 @@ async function importOne(content: Blob, source: string, companions: File[]): Pro
   // Content without a file name is pasted text, which may be a link.
   const unpacked = fileName ? content : await unpackIfLink(content);
   return backend.workflows.import({ base64: await toBase64(unpacked, source), fileName, others });
+}
+
+/** An imported workflow may get another file name. Those that came from the same folder must still call it. */
+async function redirectCalls(importedBySource: Map<string, Imported>): Promise<void> {
+  for (const [source, { file, workflow, revision }] of importedBySource) {
+    const folder = source.slice(0, source.lastIndexOf('/') + 1);
+    const redirected = withCallsRedirected(workflow, (name) => {
+      const callee = importedBySource.get(`${folder}${name}.json`);
+      return callee && stemOf(callee.file);
+    });
+    if (redirected !== workflow) await backend.workflows.save({ file, workflow: redirected, baseRevision: revision });
+  }
 }
 
 /** Gives the new workflow in `file` its scenarios. */

@@ -28,6 +28,16 @@ export function interfaceRenames(all: VariableRename[] = []): InterfaceRenames {
 export const isCallTo = (node: WorkflowNode | undefined, name: string): boolean =>
   node !== undefined && isWorkflowCall(node) && node.data.workflow === name;
 
+/** Points each call at the workflow that `newNameOf` gives. A call that gets no new name stays as it is. */
+export function withCallsRedirected(caller: Workflow, newNameOf: (name: string) => string | undefined): Workflow {
+  const nodes = mapKeeping(caller.nodes, (node) => {
+    if (!isWorkflowCall(node)) return node;
+    const workflow = newNameOf(node.data.workflow) ?? node.data.workflow;
+    return workflow === node.data.workflow ? node : { ...node, data: { ...node.data, workflow } };
+  });
+  return nodes === caller.nodes ? caller : { ...caller, nodes };
+}
+
 /** Points the calls to the workflow `oldName` at `newName`, and renames their inputs and the uses of their results. */
 export function withCallsUpdated(
   caller: Workflow,
