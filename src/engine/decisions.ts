@@ -36,7 +36,7 @@ const furthestStepAhead = (plan: RunPlan, from: RunStep, exit: RunExit | undefin
   stepsAhead(plan, from, exit).at(-1);
 
 /** The for-each steps that must finish before the run comes to `furthestStepAhead`. */
-const forEachesAhead = (plan: RunPlan, from: RunStep, exit: RunExit): RunStep[] =>
+const enclosingForEachesAhead = (plan: RunPlan, from: RunStep, exit: RunExit): RunStep[] =>
   stepsAhead(plan, from, exit).slice(0, -1);
 
 /** Whether Runsheet may pass the step without the agent: by a rule, or because a list in a variable is empty. */
@@ -69,29 +69,32 @@ export function batchableDecisionAfter(plan: RunPlan, from: RunStep, exit: RunEx
   return others.length === 0 ? only : undefined;
 }
 
+/**
+ * Whether the hook must be done before the agent may report the next decision. A `beforeStep` hook must fire before its
+ * step is done, and a hook that the agent does needs a report of its own. Runsheet does any other during the report.
+ */
+const preventsBatching = ({ agent, when }: RunMcpHook): boolean => Boolean(agent) || when.event === 'beforeStep';
+
 /** Whether a hook between a step and a decision keeps the agent from reporting both together. */
 export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: RunStep): boolean {
-  return hooks.some((hook) => {
-    const { event } = hook.when;
-    // A hook after the step is in the way only if the agent has to do it. Runsheet does the others during the report.
-    if (event !== 'beforeStep' && !hook.agent) return false;
-    if (event === 'workflowStart') return step.word === 'start';
-    return isHookOnTheWay(hook, step, decision);
-  });
+  function firesBetween(hook: RunMcpHook): boolean {
+    return hook.when.event === 'workflowStart' ? step.word === 'start' : isHookOnTheWay(hook, step, decision);
+  }
+  return hooks.some((hook) => preventsBatching(hook) && firesBetween(hook));
 }
 
 /** Whether the decision must also wait for the report of another for-each item, or of a parallel path. */
 function waitsForOtherReports(
   { record, progress }: PlannedRun,
   decision: RunStep,
-  forEachesBeforeDecision: RunStep[],
+  finishingForEaches: RunStep[],
 ): boolean {
   const roundsWithItemsLeft = progress.rounds?.filter(({ left }) => left.length > 0) ?? [];
-  const hasItemsLeft = forEachesBeforeDecision.some(({ id }) => roundsWithItemsLeft.some(({ step }) => step === id));
+  const hasItemsLeft = finishingForEaches.some(({ id }) => roundsWithItemsLeft.some(({ step }) => step === id));
   if (hasItemsLeft) return true;
   const isJoin = decision.waitsFor !== undefined;
   // An item ends only when all paths in the body have ended, so a for-each waits as a join does.
-  const waitsForAllPaths = isJoin || forEachesBeforeDecision.length > 0;
+  const waitsForAllPaths = isJoin || finishingForEaches.length > 0;
   const hasOtherCurrentSteps = record.current.length > 1;
   return waitsForAllPaths && hasOtherCurrentSteps;
 }
@@ -100,43 +103,46 @@ function waitsForOtherReports(
 const automaticStepsAfter = (plan: RunPlan, from: RunStep, exit: RunExit): RunStep[] =>
   stepsReachedWithoutAgent(plan, from, exit).filter(mayPassWithoutAgent);
 
+interface PossibleDecision {
+  decision: RunStep;
+  /** The steps that may still send the run elsewhere: rules, and for-each steps whose list is not known yet. */
+  mayDivertRun: RunStep[];
+}
+
 /**
  * Returns the decision that the next report can carry if it takes this exit, unless a loop's limit, another report or a
- * hook comes first. `dependsOn` lists the rules and for-each steps that may still send the run elsewhere.
+ * hook comes first.
  */
 export function possibleNextDecision(
   run: PlannedRun,
   from: RunStep,
   exit: RunExit | undefined,
-): { decision: RunStep; dependsOn: RunStep[] } | undefined {
+): PossibleDecision | undefined {
   const { plan } = run;
   const decision = batchableDecisionAfter(plan, from, exit);
   if (!exit || !decision) return undefined;
   if (loopLimitAhead(run, from, exit)) return undefined;
-  const forEachesBeforeDecision = forEachesAhead(plan, from, exit);
-  if (waitsForOtherReports(run, decision, forEachesBeforeDecision)) return undefined;
+  const finishingForEaches = enclosingForEachesAhead(plan, from, exit);
+  if (waitsForOtherReports(run, decision, finishingForEaches)) return undefined;
 
   const automaticSteps = automaticStepsAfter(plan, from, exit);
-  const stepsBeforeDecision = [from, ...forEachesBeforeDecision, ...automaticSteps];
+  const stepsBeforeDecision = [from, ...finishingForEaches, ...automaticSteps];
   if (stepsBeforeDecision.some((step) => hasHookBetween(plan.hooks, step, decision))) return undefined;
-  // If the report is of a for-each, its own list also decides which way the run goes.
-  return { decision, dependsOn: from.forEach ? [from, ...automaticSteps] : automaticSteps };
+  // A finishing for-each has only one way on. One that the report begins has two, since its list may be empty.
+  const beginningForEach = from.forEach ? [from] : [];
+  return { decision, mayDivertRun: [...beginningForEach, ...automaticSteps] };
 }
 
 /** Like `possibleNextDecision`, but only if the decision is certain to come next. */
 export function certainNextDecision(run: PlannedRun, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
   const ahead = possibleNextDecision(run, from, exit);
-  return ahead?.dependsOn.length === 0 ? ahead.decision : undefined;
+  return ahead?.mayDivertRun.length === 0 ? ahead.decision : undefined;
 }
 
-/**
- * Whether a queued task fires a hook that keeps the agent from reporting the next decision early. A `beforeStep` hook
- * must fire before its step is done, and a hook that the agent does needs a report of its own.
- */
+/** Whether a queued task fires a hook that keeps the agent from reporting the next decision early. */
 function isHookInTheWay(plan: RunPlan, task: Task): boolean {
   const hook = task.do === 'hook' ? mcpHookOf(plan, task.hookId) : undefined;
-  if (!hook) return false;
-  return Boolean(hook.agent) || hook.when.event === 'beforeStep';
+  return hook !== undefined && preventsBatching(hook);
 }
 
 /** Whether the verdict on this hook is all that the run needs from the agent before it continues to the next step. */

@@ -78,17 +78,20 @@ export const limitReason = ({ from, target }: ReachedLimit): string =>
   `The loop from "${from.title}" has reached its limit of ${target.maxIterations}.`;
 
 /**
- * Take the loop "test, fix, test again". Once the wire from the fix back to the test has reached its limit, nothing
- * would test another fix. So for the wire into the fix, this returns the fix step, which the run then skips. If the fix
- * has several steps, it returns the last.
+ * If the wire leads into the rest of a loop that may not repeat again, returns that loop's last step. In the loop "test,
+ * edit, back to test", the wire from the test to the edit is such a wire once the wire back has reached its limit.
  */
-export function lastStepSkippedAtLimit(run: PlannedRun, { wayOutAt: lastStepId }: RunTarget): RunStep | undefined {
-  if (lastStepId === undefined) return undefined;
-  const step = stepOf(run.plan, lastStepId);
-  // The export names only a step with a single exit here.
-  const targets = step?.exits[0]?.to ?? [];
-  const isAtLimit = targets.some((target) => !target.whenExhausted && hasReachedLimit(run, target));
-  return isAtLimit ? step : undefined;
+export function lastStepOfExhaustedLoop(run: PlannedRun, target: RunTarget): RunStep | undefined {
+  // The export puts the id of the loop's last step on each wire of that kind.
+  const lastStepId = target.wayOutAt;
+  const lastStep = lastStepId === undefined ? undefined : stepOf(run.plan, lastStepId);
+  return lastStep && isWireBackAtLimit(run, lastStep) ? lastStep : undefined;
+}
+
+/** A loop's last step has one exit. Its `whenExhausted` wires lead out of the loop, and the limit is on another wire. */
+function isWireBackAtLimit(run: PlannedRun, lastStep: RunStep): boolean {
+  const targets = lastStep.exits[0]?.to ?? [];
+  return targets.some((target) => !target.whenExhausted && hasReachedLimit(run, target));
 }
 
 /** Whether a path that begins with one of these exits leads from the step back to itself. */

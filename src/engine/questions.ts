@@ -48,7 +48,7 @@ function answeredSteps(run: PlannedRun, answers: Record<string, unknown>): { ste
  * Takes an answered call as the report of the one step whose question it asked. Where the step is in doubt, or the
  * answer holds no text, the report is left to the agent.
  */
-export function reportSeenAnswer(run: PlannedRun, call: ToolCall): readonly InternalEvent[] {
+export function reportFromUserAnswer(run: PlannedRun, call: ToolCall): readonly InternalEvent[] {
   if (!call.answers) return NO_EVENTS;
   // A waiting hook must be done before the next step is reported.
   if (waitingHooks(run).length > 0) return NO_EVENTS;

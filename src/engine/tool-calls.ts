@@ -1,10 +1,10 @@
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { matchesCall } from '../workflow/tool-patterns.ts';
-import type { InternalEvent, ToolCall } from './events.ts';
+import type { AgentReport, InternalEvent, ToolCall } from './events.ts';
 import { NO_EVENTS } from './events.ts';
 import { handlePrompt } from './guard.ts';
 import type { RunMcpHook } from './plan.ts';
-import { reportSeenAnswer } from './questions.ts';
+import { reportFromUserAnswer } from './questions.ts';
 import type { AgentCall } from './record.ts';
 import { type RunDraft, refuse, type WaitingHook, waitingHooks, workflowCallsAround } from './run.ts';
 import { reportFromToolCall } from './seen-calls.ts';
@@ -125,18 +125,30 @@ export function afterToolCall(run: RunDraft, call: ToolCall, callId: string): re
   if (call.answers) handlePrompt(run, { isFromUser: true });
   recordCallForHooks(run, call, callId);
   const { report, refusal } = reportFromToolCall(run, call);
-  const hooks = hooksToFire(run, 'afterTool', call);
-  // If the call finishes a step, the run must not move to the next one until these hooks have finished.
-  queueHooks(run, hooks, call, report ? { holdsSteps: true } : {});
-  // This tells the agent to do the hooks that begin from now on. `executions` counts those that have begun so far.
-  const handOverNewHooks: InternalEvent = { type: 'handOver', after: run.progress.executions };
-  // Accepting a report works through all queues, so it fires these hooks too.
-  if (report) return [{ type: 'checkStep', report }, handOverNewHooks];
-
-  const events = [...eventsToFire(hooks), ...reportSeenAnswer(run, call), handOverNewHooks];
+  const events = report ? afterCallThatEndsStep(run, call, report) : afterOtherCall(run, call);
+  events.push(eventToGiveAgentNewHooks(run));
   // No event is handled after a refusal, so it goes last.
   if (refusal) events.push({ type: 'refuse', reason: refusal });
   return events;
+}
+
+function afterCallThatEndsStep(run: RunDraft, call: ToolCall, report: AgentReport): InternalEvent[] {
+  // The run must not move to the next step until these hooks have finished.
+  queueHooks(run, hooksToFire(run, 'afterTool', call), call, { holdsSteps: true });
+  // Accepting a report works through all queues, so it fires these hooks too.
+  return [{ type: 'checkStep', report }];
+}
+
+function afterOtherCall(run: RunDraft, call: ToolCall): InternalEvent[] {
+  const hooks = hooksToFire(run, 'afterTool', call);
+  queueHooks(run, hooks, call, {});
+  return [...eventsToFire(hooks), ...reportFromUserAnswer(run, call)];
+}
+
+/** The event that tells the agent to do its share of the hooks that fire between now and that event. */
+function eventToGiveAgentNewHooks({ progress }: RunDraft): InternalEvent {
+  const latestExecutionNumber = progress.executions;
+  return { type: 'handOver', after: latestExecutionNumber };
 }
 
 /**

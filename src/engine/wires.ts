@@ -4,7 +4,7 @@ import { recordDecision } from './ends.ts';
 import {
   hasJoinBegun,
   incrementCount,
-  lastStepSkippedAtLimit,
+  lastStepOfExhaustedLoop,
   limitReason,
   loopLimitAhead,
   resetCounts,
@@ -50,20 +50,23 @@ function countUnattendedRound({ progress }: RunDraft): number {
   return progress.unattended;
 }
 
-/** Records that the run took the wire and arrived at its target. Returns false if a loop has failed the run. */
+/** Takes the wire to its target. Returns false if a loop has failed the run. */
 function followWire(run: RunDraft, from: RunStep, target: RunTarget): boolean {
-  const { record, progress } = run;
-  // The wire may begin a new round of an outer loop, in which the inner loops and joins start afresh.
-  resetCounts(run, target.resets ?? []);
-  // A wire's count gives the number of a loop's attempt, and is compared with the wire's limit.
-  if (target.loops || target.maxIterations !== undefined) incrementCount(run, loopKey(target));
-  record.wires = including(record.wires, target.wire);
-
-  // The wire may lead to a fix that the loop's limit would not let the run test. The run then goes on after that fix.
-  const lastSkipped = lastStepSkippedAtLimit(run, target);
-  if (lastSkipped) return leaveStep(run, lastSkipped, lastSkipped.exits[0]?.port);
+  const { progress } = run;
+  recordWireTaken(run, target);
+  // No check would follow the rest of a loop that has reached its limit. So the run skips it, and leaves the loop.
+  const lastLoopStep = lastStepOfExhaustedLoop(run, target);
+  if (lastLoopStep) return leaveStep(run, lastLoopStep, lastLoopStep.exits[0]?.port);
 
   const isJoinThatHasRun = stepOf(run.plan, target.step)?.runsOnce && hasJoinBegun(run, target.step);
   if (!isJoinThatHasRun) progress.arrivals = [...progress.arrivals, { from: from.id, to: target.step }];
   return true;
+}
+
+function recordWireTaken(run: RunDraft, target: RunTarget): void {
+  // The wire may begin a new round of an outer loop, in which the inner loops and joins start afresh.
+  resetCounts(run, target.resets ?? []);
+  // A wire's count gives the number of a loop's attempt, and is compared with the wire's limit.
+  if (target.loops || target.maxIterations !== undefined) incrementCount(run, loopKey(target));
+  run.record.wires = including(run.record.wires, target.wire);
 }

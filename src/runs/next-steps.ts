@@ -80,7 +80,7 @@ export function batchedDecisionLines(run: OpenRun, decision: RunStep | undefined
 function possibleDecisionLines(run: OpenRun, step: RunStep): string[] {
   const ahead = possibleNextDecision(run, step, batchingExit(step));
   if (!ahead) return [];
-  const lists = ahead.dependsOn.filter(({ forEach }) => forEach).map(({ title }) => JSON.stringify(title));
+  const lists = ahead.mayDivertRun.filter(({ forEach }) => forEach).map(({ title }) => JSON.stringify(title));
   const cause = lists.length > 0 ? `If ${lists.join(' and ')} will have no items,` : 'A rule decides whether';
   const line = `  ${cause} ${describeStep(run, ahead.decision)} comes next. To save a report, decide it now and add --branch BRANCH.`;
   return [line, ...branchLines(run, ahead.decision)];
