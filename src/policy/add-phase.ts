@@ -32,9 +32,9 @@ function isForEachInto(graph: Graph, node: WorkflowNode, stepIds: Set<string>): 
 }
 
 /** Returns the transitions on which to put the phase's step, so that it runs before `stepsAfter` and as late as it can. */
-function transitionsInto(phased: PhasedFlow, stepsAfter: ReadonlySet<string>): Transition[] {
-  const { graph, order } = phased;
-  const onTheWay = reachOf(phased, [...stepsAfter], 'before');
+function transitionsInto(phasedFlow: PhasedFlow, stepsAfter: ReadonlySet<string>): Transition[] {
+  const { graph, order } = phasedFlow;
+  const onTheWay = reachOf(phasedFlow, [...stepsAfter], 'before');
   // In running order, each step on the way is put either before the phase's step or behind it.
   const stepsBefore = new Set<string>();
   const crossings: Transition[] = [];
@@ -117,23 +117,38 @@ function findFork(
   return undefined;
 }
 
+/** The wires that are to lead through one new step. */
+type WiresOfNewStep = Connection[];
+
+const wiresOf = (transitions: Transition[]): Connection[] => [
+  ...new Set(transitions.map(({ connection }) => connection)),
+];
+
+/** Plans a new step for each way by which a run completes. Parallel paths share one, so that it runs only once. */
+function newStepsAtEnd(phasedFlow: PhasedFlow): WiresOfNewStep[] {
+  const transitions = finishingTransitions(phasedFlow);
+  const wires = wiresOf(transitions);
+  // Wires to the same End step share a new step. A port that has no wire gets its own.
+  const byEnd = [...groupBy(wires, ({ id, to }) => (to === NO_TARGET ? id : to)).values()];
+  const areParallel = byEnd.length > 1 && runInParallel(phasedFlow, transitions);
+  return areParallel ? [wires] : byEnd;
+}
+
+/** Plans a new step on each branch that leads to `stepsAfter`. Parallel paths share one, so that it runs only once. */
+function newStepsBefore(phasedFlow: PhasedFlow, stepsAfter: ReadonlySet<string>): WiresOfNewStep[] {
+  const transitions = transitionsInto(phasedFlow, stepsAfter);
+  const byTarget = [...groupBy(wiresOf(transitions), ({ to }) => to).values()];
+  const areParallel = byTarget.length > 1 && runInParallel(phasedFlow, transitions);
+  return areParallel ? [newStepForParallelPaths(phasedFlow, transitions)] : byTarget;
+}
+
 /**
- * The phase may need a step on each of several branches. Returns, for each such step, the wires that are to lead
- * through it. No run passes two of them. They go before `stepsAfter` or, if there are none, where the run finishes.
+ * Plans the one step that parallel paths share. It continues on all of those paths, even on one that a run had left at
+ * an earlier branch. So if a path has such a branch, the step goes further back, where the paths split.
  */
-function placesFor(phased: PhasedFlow, stepsAfter: ReadonlySet<string>): Connection[][] {
-  const goesAtEnd = stepsAfter.size === 0;
-  const transitions = goesAtEnd ? finishingTransitions(phased) : transitionsInto(phased, stepsAfter);
-  const wiresOf = (some: Transition[]): Connection[] => [...new Set(some.map(({ connection }) => connection))];
-  // Wires to the same step share one new step. Each wire with no target gets a new step of its own.
-  const byTarget = groupBy(wiresOf(transitions), ({ id, to }) => (to === NO_TARGET ? id : to));
-  const areParallel = byTarget.size > 1 && runInParallel(phased, transitions);
-  if (!areParallel) return [...byTarget.values()];
-  // Parallel paths share one new step, so that it runs only once.
-  if (goesAtEnd) return [wiresOf(transitions)];
-  // That step starts all of its targets, even one that a branch had avoided. It then goes at the fork instead.
-  const fork = findFork(phased, transitions);
-  return [wiresOf(fork?.hasBranchOnTheWay ? fork.leaving : transitions)];
+function newStepForParallelPaths(phasedFlow: PhasedFlow, transitions: Transition[]): WiresOfNewStep {
+  const fork = findFork(phasedFlow, transitions);
+  return wiresOf(fork?.hasBranchOnTheWay ? fork.leaving : transitions);
 }
 
 interface NewStep {
@@ -145,7 +160,7 @@ interface NewStep {
 function withNodeFittedIn(workflow: Workflow, { node, wires }: NewStep): Workflow {
   const realWire = wires.find(({ to }) => to !== NO_TARGET);
   if (realWire) return placeOnWire(workflow, node, realWire);
-  // `placesFor` gives each step at least one wire, so the test below is only for the type checker.
+  // Each new step has at least one wire, so the test below is only for the type checker.
   const [unwiredPort] = wires;
   return unwiredPort ? addStep(workflow, node, unwiredPort) : workflow;
 }
@@ -183,7 +198,7 @@ function wiresThrough({ node, wires }: NewStep): Connection[] {
 /** Adds a step of `phase` that a run passes once: before `stepsAfter` or, if there are none, as it finishes. */
 export function addPhase(
   workflow: Workflow,
-  phased: PhasedFlow,
+  phasedFlow: PhasedFlow,
   phase: string,
   stepsAfter: ReadonlySet<string>,
 ): Workflow {
@@ -193,7 +208,8 @@ export function addPhase(
     label: phase.replace(/^./, (first) => first.toUpperCase()),
     prompt: PROMPTS.get(phase) ?? `Get the work ready for the checks of the "${phase}" phase.`,
   };
-  const steps = placesFor(phased, stepsAfter).map((wires) => ({
+  const wiresOfSteps = stepsAfter.size === 0 ? newStepsAtEnd(phasedFlow) : newStepsBefore(phasedFlow, stepsAfter);
+  const steps = wiresOfSteps.map((wires) => ({
     node: { ...createNode('prompt', { x: 0, y: 0 }, data), id: claimId(`phase-${name}`), name, phase },
     wires,
   }));

@@ -5,7 +5,7 @@ import type { McpHook } from '../workflow/hooks.ts';
 import { nameClaimer } from '../workflow/names.ts';
 import { pluginHookId, pluginHookKey, toMcpHook } from '../workflow/plugin-hook.ts';
 import { canonicalJson } from '../workflow/values.ts';
-import { isOutOfOrder, stepsMissingFollower } from './order.ts';
+import { isOutOfOrder, stepsWhereRulesDemandHook } from './order.ts';
 import type { PhasedFlow } from './phases.ts';
 import type { PhasePlacement } from './placement.ts';
 import type { FollowRule } from './policies.ts';
@@ -81,10 +81,10 @@ const stepIdsOf = (mcpHooks: McpHook[]): string[] => mcpHooks.flatMap(({ when })
 function moveIntoPhase(
   draft: HookDraft,
   { hook, existing }: WantedHook,
-  { phased, phaseEndsOf }: PhasePlacement,
+  { phasedFlow, phaseEndsOf }: PhasePlacement,
 ): { isMoved: boolean; nodeIds: string[] } {
   const [firstEnd] = phaseEndsOf(hook.phase);
-  if (firstEnd === undefined || !isMisplaced(phased, hook.phase, existing)) {
+  if (firstEnd === undefined || !isMisplaced(phasedFlow, hook.phase, existing)) {
     return { isMoved: false, nodeIds: stepIdsOf(existing) };
   }
   patchHooks(draft, existing.slice(0, 1), { when: { event: 'afterStep', nodeId: firstEnd } });
@@ -97,20 +97,32 @@ function isAnyElsewhere(mcpHooks: McpHook[], phaseEnds: string[]): boolean {
   return mcpHooks.some(({ when }) => when.nodeId === undefined || !endIds.has(when.nodeId));
 }
 
-/** Makes the hook run at every end of its phase, by moving an existing MCP hook there and adding the missing ones. */
-function coverPhaseEnds(
-  draft: HookDraft,
-  wanted: WantedHook,
-  placement: PhasePlacement,
-): { isMoved: boolean; existingAt: string[]; addedAt: string[] } {
-  const { isMoved, nodeIds: existingAt } = moveIntoPhase(draft, wanted, placement);
-  const phaseEnds = placement.phaseEndsOf(wanted.hook.phase);
+/** The ends of the hook's phase at which it does not run yet. `nodeIds` are the steps after which it does run. */
+function phaseEndsWithoutHook(
+  { hook, existing }: WantedHook,
+  { phaseEndsOf }: PhasePlacement,
+  { isMoved: isMovedByInjection, nodeIds }: { isMoved: boolean; nodeIds: string[] },
+): string[] {
+  const phaseEnds = phaseEndsOf(hook.phase);
   // If the user moved the hook to another valid step, that step takes the place of the phase's ends.
-  const isMovedByUser = !isMoved && isAnyElsewhere(wanted.existing, phaseEnds);
-  const coveredIds = new Set(existingAt);
-  const addedAt = isMovedByUser ? [] : phaseEnds.filter((id) => !coveredIds.has(id));
-  addMcpHooks(draft, wanted.hook, addedAt);
-  return { isMoved, existingAt, addedAt };
+  const isMovedByUser = !isMovedByInjection && isAnyElsewhere(existing, phaseEnds);
+  if (isMovedByUser) return [];
+  const coveredIds = new Set(nodeIds);
+  return phaseEnds.filter((id) => !coveredIds.has(id));
+}
+
+/** Adds the hook after the `phaseEnds`, and then wherever else the `rules` demand it. Returns all of those steps. */
+function addMissingHooks(
+  draft: HookDraft,
+  hook: SelectedPluginHook,
+  phaseEnds: string[],
+  phasedFlow: PhasedFlow,
+  rules: FollowRule[],
+): string[] {
+  addMcpHooks(draft, hook, phaseEnds);
+  const otherSteps = stepsWhereRulesDemandHook(phasedFlow, draft.hooks, hook.key, rules);
+  addMcpHooks(draft, hook, otherSteps);
+  return [...phaseEnds, ...otherSteps];
 }
 
 /** Makes the hook run wherever its phase and the `rules` demand. The status names the largest change that this took. */
@@ -121,16 +133,16 @@ function placeHook(
   rules: FollowRule[],
 ): { status: Status; nodeIds: string[] } {
   const { hook, existing } = wanted;
+  const { phasedFlow } = placement;
   const isRestored = restoreRequired(draft, existing, hook);
-  const { isMoved, existingAt, addedAt } = coverPhaseEnds(draft, wanted, placement);
-  // A rule may demand this hook after another one, which can be at further steps.
-  const demandedAt = stepsMissingFollower(placement.phased, draft.hooks, hook.key, rules);
-  addMcpHooks(draft, hook, demandedAt);
+  const afterMove = moveIntoPhase(draft, wanted, placement);
+  const uncoveredEnds = phaseEndsWithoutHook(wanted, placement, afterMove);
+  const addedAt = addMissingHooks(draft, hook, uncoveredEnds, phasedFlow, rules);
 
-  const nodeIds = [...existingAt, ...addedAt, ...demandedAt];
-  if (addedAt.length > 0 || demandedAt.length > 0) return { status: 'add', nodeIds };
+  const nodeIds = [...afterMove.nodeIds, ...addedAt];
+  if (addedAt.length > 0) return { status: 'add', nodeIds };
   // The whole list is sorted when the draft is applied, which moves a hook that is out of order.
-  if (isMoved || isOutOfOrder(placement.phased, draft.hooks, hook.key, rules)) return { status: 'move', nodeIds };
+  if (afterMove.isMoved || isOutOfOrder(phasedFlow, draft.hooks, hook.key, rules)) return { status: 'move', nodeIds };
   return { status: isRestored ? 'restore' : 'present', nodeIds };
 }
 
@@ -148,8 +160,8 @@ function statusIfNotPlaced({ hook, existing }: WantedHook, { phaseEndsOf }: Phas
   const isInWorkflow = existing.length > 0;
   // An optional hook that is already there stays as the user left it, even if it is disabled or moved.
   if (isInWorkflow && !hook.required) return 'present';
-  if (hook.skipped) return 'skipped';
-  if (hook.leftOut) return 'leftOut';
+  if (hook.isDeclinedByUser) return 'skipped';
+  if (hook.isOptionalWithoutPhase) return 'leftOut';
   // Without a step to follow, the hook waits until the user has answered the question about its phase.
   if (!isInWorkflow && phaseEndsOf(hook.phase).length === 0) return 'unplaced';
   return undefined;

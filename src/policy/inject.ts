@@ -47,10 +47,10 @@ export function inject(workflow: Workflow, task: string, rules: Rules, options: 
     if (checksChanged) result.requiredChecks = checks;
   }
 
-  const placementProblems = allAnswered ? avoidedChecks(result, placement.phased) : placement.problems;
+  const placementProblems = allAnswered ? avoidedChecks(result, placement.phasedFlow) : placement.problems;
   const review = {
     analysis: analyseTask(task),
-    hooks: inRunningOrder(reviewRows, placement.phased, rules),
+    hooks: inRunningOrder(reviewRows, placement.phasedFlow, rules),
     questions: placement.questions,
     problems: [...placementProblems, ...selectionProblems, ...hookProblems(reviewRows, rules, options)],
   };
@@ -64,13 +64,13 @@ function planInjection(
   rules: Rules,
   options: InjectOptions,
 ): { wanted: WantedHook[]; placement: PhasePlacement; selectionProblems: Problem[] } {
-  const phased = phasedFlowOf(workflow);
-  const { selected, problems } = selectHooks(wordsOf(task), workflow, [...phased.phases.keys()], rules, options);
-  const wanted = selected.map((hook) => toWantedHook(hook, workflow, phased, options));
+  const phasedFlow = phasedFlowOf(workflow);
+  const { selected, problems } = selectHooks(wordsOf(task), workflow, [...phasedFlow.phases.keys()], rules, options);
+  const wanted = selected.map((hook) => toWantedHook(hook, workflow, phasedFlow, options));
   const newHooks = wanted
     .filter(({ hook, existing }) => isIncluded(hook) && existing.length === 0)
     .map(({ hook }) => hook);
-  const placement = placePhases(workflow, phased, newHooks, rules.followRules, options);
+  const placement = placePhases(workflow, phasedFlow, newHooks, rules.followRules, options);
   return { wanted, placement, selectionProblems: problems };
 }
 
@@ -78,14 +78,14 @@ function planInjection(
 function toWantedHook(
   hook: SelectedPluginHook,
   workflow: Workflow,
-  phased: PhasedFlow,
+  phasedFlow: PhasedFlow,
   options: InjectOptions,
 ): WantedHook {
   const typedInputs = choiceFor(options.inputs, hook.key);
   const chosenServer = choiceFor(options.servers, hook.plugin);
   return {
     hook: { ...hook, inputs: typedInputs ?? hook.inputs, server: chosenServer ?? hook.server },
-    existing: existingHooks(workflow, phased, hook),
+    existing: existingHooks(workflow, phasedFlow, hook),
     typedInputs,
   };
 }
@@ -146,10 +146,10 @@ function indexOfPhase(
 }
 
 /** Sorts hooks by phase, in the order in which the phases run. */
-function inRunningOrder(hooks: ReviewedPluginHook[], phased: PhasedFlow, rules: Rules): ReviewedPluginHook[] {
+function inRunningOrder(hooks: ReviewedPluginHook[], phasedFlow: PhasedFlow, rules: Rules): ReviewedPluginHook[] {
   const byPhase = groupBy(hooks, ({ phase }) => phase);
   return [...byPhase]
-    .map(([phase, hooksOfPhase]) => ({ hooksOfPhase, index: indexOfPhase(phase, hooksOfPhase, phased, rules) }))
+    .map(([phase, hooksOfPhase]) => ({ hooksOfPhase, index: indexOfPhase(phase, hooksOfPhase, phasedFlow, rules) }))
     .sort((a, b) => a.index - b.index)
     .flatMap(({ hooksOfPhase }) => hooksOfPhase);
 }

@@ -18,21 +18,31 @@ export const prerequisitesOf = (key: string, rules: FollowRule[]): string[] => [
  * The enabled hooks that the hook `key` must follow, but after which it does not run. The list is empty if the workflow
  * has no enabled hook `key`.
  */
-function unfollowedPrerequisites(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): McpHook[] {
+function unfollowedPrerequisites(
+  phasedFlow: PhasedFlow,
+  hooks: McpHook[],
+  key: string,
+  rules: FollowRule[],
+): McpHook[] {
   const prerequisiteKeys = prerequisitesOf(key, rules);
   const enabled = hooks.filter((hook) => hook.enabled);
   const followers = enabled.filter((hook) => keyOf(hook) === key);
   const prerequisites = enabled.filter((hook) => prerequisiteKeys.includes(keyOf(hook)));
   if (prerequisites.length === 0 || followers.length === 0) return [];
-  return hooksMissingFollower(phased, enabled, prerequisites, followers);
+  return hooksMissingFollower(phasedFlow, enabled, prerequisites, followers);
 }
 
 /**
  * The steps that need the hook `key` too: a hook that it must follow runs there, and it does not run later.
  * That happens, for example, if the phase `validate` comes before `execute`.
  */
-export function stepsMissingFollower(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): string[] {
-  const unfollowed = unfollowedPrerequisites(phased, inRuleOrder(hooks, rules), key, rules);
+export function stepsWhereRulesDemandHook(
+  phasedFlow: PhasedFlow,
+  hooks: McpHook[],
+  key: string,
+  rules: FollowRule[],
+): string[] {
+  const unfollowed = unfollowedPrerequisites(phasedFlow, inRuleOrder(hooks, rules), key, rules);
   return [...new Set(unfollowed.flatMap(({ when }) => when.nodeId ?? []))];
 }
 
@@ -40,9 +50,9 @@ export function stepsMissingFollower(phased: PhasedFlow, hooks: McpHook[], key: 
  * Whether `key` is listed before a hook that it must follow on the same trigger. It is if sorting the list leaves fewer
  * hooks that it fails to follow.
  */
-export function isOutOfOrder(phased: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): boolean {
-  const asListed = unfollowedPrerequisites(phased, hooks, key, rules);
-  const whenSorted = unfollowedPrerequisites(phased, inRuleOrder(hooks, rules), key, rules);
+export function isOutOfOrder(phasedFlow: PhasedFlow, hooks: McpHook[], key: string, rules: FollowRule[]): boolean {
+  const asListed = unfollowedPrerequisites(phasedFlow, hooks, key, rules);
+  const whenSorted = unfollowedPrerequisites(phasedFlow, inRuleOrder(hooks, rules), key, rules);
   return whenSorted.length < asListed.length;
 }
 

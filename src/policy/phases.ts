@@ -56,14 +56,14 @@ function groupOrStepIds(flow: Flow, steps: WorkflowNode[], phase: string): strin
 }
 
 /** Where the hooks of a phase go: after each step that can be its last in a run, or after the group that is the phase. */
-export function endsOfPhase(phased: PhasedFlow, phase: string): string[] {
-  const members = phased.phases.get(phase) ?? [];
+export function endsOfPhase(phasedFlow: PhasedFlow, phase: string): string[] {
+  const members = phasedFlow.phases.get(phase) ?? [];
   const inPhase = new Set(members.map(({ id }) => id));
-  const canBeLast = stepsThatCanBeLast(phased, inPhase);
+  const canBeLast = stepsThatCanBeLast(phasedFlow, inPhase);
   const ends = members.filter(({ id }) => canBeLast.has(id));
   // If no run can complete after the phase, its hooks still need a place, so they go after its final step.
   const lastSteps = ends.length > 0 ? ends : members.slice(-1);
-  return [...new Set(groupOrStepIds(phased.flow, lastSteps, phase))];
+  return [...new Set(groupOrStepIds(phasedFlow.flow, lastSteps, phase))];
 }
 
 /**

@@ -17,7 +17,7 @@ const NO_STEPS: ReadonlySet<string> = new Set();
 export interface PhasePlacement {
   /** The workflow, including the phases that were added. */
   workflow: Workflow;
-  phased: PhasedFlow;
+  phasedFlow: PhasedFlow;
   questions: PhaseQuestion[];
   /** One for each question that has no usable answer. */
   problems: Problem[];
@@ -29,8 +29,8 @@ export interface PhasePlacement {
 interface HookPlaces {
   /** The phases of those that are still to be added. */
   phases: string[];
-  /** The steps or groups that they follow, as far as that is known yet. */
-  followedIds: string[];
+  /** The steps or groups whose end triggers them, as far as that is known yet. */
+  triggerStepIds: string[];
 }
 
 /** The hooks that a required rule puts before ('earlier') or after ('later') one of the hooks in `keys`. */
@@ -41,18 +41,18 @@ function keysOnSide(side: 'earlier' | 'later', keys: string[], rules: FollowRule
 }
 
 /** The steps that come after the `earlier` hooks and before the `later` ones. Hooks with no place yet set no limit. */
-function stepsBetween(phased: PhasedFlow, earlier: HookPlaces, later: HookPlaces): WorkflowNode[] {
+function stepsBetween(phasedFlow: PhasedFlow, earlier: HookPlaces, later: HookPlaces): WorkflowNode[] {
   const limits: Set<string>[] = [];
-  if (earlier.followedIds.length > 0) limits.push(reachOf(phased, earlier.followedIds, 'after'));
-  if (later.followedIds.length > 0) limits.push(reachOf(phased, later.followedIds, 'before'));
-  return phased.steps.filter(({ id }) => limits.every((allowed) => allowed.has(id)));
+  if (earlier.triggerStepIds.length > 0) limits.push(reachOf(phasedFlow, earlier.triggerStepIds, 'after'));
+  if (later.triggerStepIds.length > 0) limits.push(reachOf(phasedFlow, later.triggerStepIds, 'before'));
+  return phasedFlow.steps.filter(({ id }) => limits.every((allowed) => allowed.has(id)));
 }
 
-/** The ids of the steps that are in the hooks' phases, or that the hooks follow. A group stands for its steps. */
+/** The ids of the steps that are in the hooks' phases, or that trigger the hooks. A group stands for its steps. */
 function stepIdsAt({ flow, phases }: PhasedFlow, places: HookPlaces): Set<string> {
   const inPhases = places.phases.flatMap((phase) => phases.get(phase) ?? []).map(({ id }) => id);
-  const followed = places.followedIds.flatMap((id) => coveredNodeIds(flow, id));
-  return new Set([...inPhases, ...followed]);
+  const triggering = places.triggerStepIds.flatMap((id) => coveredNodeIds(flow, id));
+  return new Set([...inPhases, ...triggering]);
 }
 
 function shouldAddPhase({ addPhases = [] }: InjectOptions, phase: string): boolean {
@@ -74,27 +74,32 @@ interface PlacementDraft extends Omit<PhasePlacement, 'phaseEndsOf'> {
   chosenSteps: Map<string, string>;
 }
 
-function phaseEndsOf({ phased, chosenSteps }: PlacementDraft, phase: string): string[] {
+function phaseEndsOf({ phasedFlow, chosenSteps }: PlacementDraft, phase: string): string[] {
   const chosenStep = chosenSteps.get(phase);
-  return chosenStep === undefined ? endsOfPhase(phased, phase) : [chosenStep];
+  return chosenStep === undefined ? endsOfPhase(phasedFlow, phase) : [chosenStep];
+}
+
+/** The steps or groups whose end triggers one of the hooks `keys` that the workflow already has. */
+function triggerStepsOfExisting({ mcpHooks = [] }: Workflow, keys: Set<string>): string[] {
+  const existing = mcpHooks.filter(({ origin }) => origin && keys.has(pluginHookKey(origin)));
+  return existing.flatMap(({ when }) => when.nodeId ?? []);
 }
 
 /** Finds where the hooks `keys` are, whether they are new or already in the workflow. */
-function locateHooks(draft: PlacementDraft, { original, hooks }: PlacementRequest, keys: Set<string>): HookPlaces {
-  const phases = hooks.filter(({ key }) => keys.has(key)).map(({ phase }) => phase);
-  const followedByNew = phases.flatMap((phase) => phaseEndsOf(draft, phase));
-  const existing = (original.mcpHooks ?? []).filter(({ origin }) => origin && keys.has(pluginHookKey(origin)));
-  const followedByExisting = existing.flatMap(({ when }) => when.nodeId ?? []);
-  return { phases, followedIds: [...followedByNew, ...followedByExisting] };
+function locateHooks(draft: PlacementDraft, newHooks: SelectedPluginHook[], keys: Set<string>): HookPlaces {
+  const phases = newHooks.filter(({ key }) => keys.has(key)).map(({ phase }) => phase);
+  // A new hook goes after the last steps of its phase.
+  const triggerStepsOfNew = phases.flatMap((phase) => phaseEndsOf(draft, phase));
+  return { phases, triggerStepIds: [...triggerStepsOfNew, ...triggerStepsOfExisting(draft.workflow, keys)] };
 }
 
 /** Gives the hooks `keys` the step that the user chose, or adds their phase, and records the question for the review. */
 function placeMissingPhase(draft: PlacementDraft, request: PlacementRequest, phase: string, keys: string[]): void {
-  const { original, rules, options } = request;
-  const hooksBefore = locateHooks(draft, request, keysOnSide('earlier', keys, rules));
-  const hooksAfter = locateHooks(draft, request, keysOnSide('later', keys, rules));
+  const { original, hooks: newHooks, rules, options } = request;
+  const hooksBefore = locateHooks(draft, newHooks, keysOnSide('earlier', keys, rules));
+  const hooksAfter = locateHooks(draft, newHooks, keysOnSide('later', keys, rules));
   // The user may choose only among the workflow's own steps, and not one that was just added for another phase.
-  const allowedSteps = stepsBetween(draft.phased, hooksBefore, hooksAfter).filter(({ id }) =>
+  const allowedSteps = stepsBetween(draft.phasedFlow, hooksBefore, hooksAfter).filter(({ id }) =>
     nodesById(original).has(id),
   );
 
@@ -108,30 +113,30 @@ function placeMissingPhase(draft: PlacementDraft, request: PlacementRequest, pha
     draft.chosenSteps.set(phase, lastChosenStep.id);
     return;
   } else if (shouldAddPhase(options, phase)) {
-    draft.workflow = addPhase(draft.workflow, draft.phased, phase, stepIdsAt(draft.phased, hooksAfter));
-    draft.phased = phasedFlowOf(draft.workflow);
+    draft.workflow = addPhase(draft.workflow, draft.phasedFlow, phase, stepIdsAt(draft.phasedFlow, hooksAfter));
+    draft.phasedFlow = phasedFlowOf(draft.workflow);
   }
 
   const choices = allowedSteps.map((node) => ({ id: node.id, name: node.name, title: titleOf(node) }));
   const hasPlace = phaseEndsOf(draft, phase).length > 0;
   const question = { phase, hooks: keys, steps: choices, answered: hasPlace };
   draft.questions.push(question);
-  if (!hasPlace) draft.problems.push(missingPhaseProblem(question, answer, draft.phased));
+  if (!hasPlace) draft.problems.push(missingPhaseProblem(question, answer, draft.phasedFlow));
 }
 
 /** Finds where each hook's phase is. If the workflow does not have the phase, the user's answer decides. */
 export function placePhases(
   workflow: Workflow,
-  phased: PhasedFlow,
+  phasedFlow: PhasedFlow,
   hooks: SelectedPluginHook[],
   rules: FollowRule[],
   options: InjectOptions,
 ): PhasePlacement {
   const request = { original: workflow, hooks, rules, options };
-  const draft: PlacementDraft = { workflow, phased, questions: [], problems: [], chosenSteps: new Map() };
+  const draft: PlacementDraft = { workflow, phasedFlow, questions: [], problems: [], chosenSteps: new Map() };
   for (const [phase, phaseHooks] of groupBy(hooks, (hook) => hook.phase)) {
     const keys = phaseHooks.map(({ key }) => key);
-    if (!draft.phased.phases.has(phase)) placeMissingPhase(draft, request, phase, keys);
+    if (!draft.phasedFlow.phases.has(phase)) placeMissingPhase(draft, request, phase, keys);
   }
   return { ...draft, phaseEndsOf: (phase) => phaseEndsOf(draft, phase) };
 }
@@ -150,12 +155,12 @@ function findStep(steps: WorkflowNode[], answer: string | undefined): WorkflowNo
 function missingPhaseProblem(
   { phase, hooks, steps }: PhaseQuestion,
   answer: string | undefined,
-  phased: PhasedFlow,
+  phasedFlow: PhasedFlow,
 ): Problem {
   const names = steps.slice(0, MAX_STEPS_NAMED).map(({ name }) => name);
-  const canFinish = canFinishWithout(phased.graph, NO_STEPS);
+  const canFinish = canFinishWithout(phasedFlow.graph, NO_STEPS);
   const details = { phase, steps: names, canFinish };
   if (answer === undefined) return finding('PHASE_MISSING', { ...details, hooks });
-  const isStepThatRuns = findStep(phased.steps, answer) !== undefined;
+  const isStepThatRuns = findStep(phasedFlow.steps, answer) !== undefined;
   return finding('PHASE_STEP_INVALID', { ...details, step: answer, runs: isStepThatRuns });
 }

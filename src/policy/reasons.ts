@@ -10,6 +10,8 @@ export interface ReasonToAdd {
   /** The hook, as `PLUGIN/HOOK`. */
   key: string;
   reason: string;
+  /** `reason` is shown alone, without the reason that the hook's manifest gives. */
+  isWholeExplanation?: boolean;
   required: boolean;
   /** A phase that the hook must be in, whichever its manifest lists. */
   phase?: string;
@@ -31,7 +33,7 @@ function* fromPolicies(taskWords: string[], { policies }: Rules): Iterable<Reaso
     const required = failureMode === 'fail_workflow';
     const title = description ? `${id}: ${description.replace(/\.$/, '')}` : id;
     const reason = `Policy ${title}. ${describeTriggers(matched)}`;
-    for (const key of hooks) yield { key, reason, required, phase, policy: id, failureMode };
+    for (const key of hooks) yield { key, reason, isWholeExplanation: true, required, phase, policy: id, failureMode };
   }
 }
 
@@ -60,8 +62,9 @@ function* fromRequiredChecks({ requiredChecks = [] }: Workflow, { plugins }: Rul
   const available = availableHooks(plugins);
   for (const check of requiredChecks) {
     const key = pluginHookKey(check);
-    if (available.has(key))
-      yield { key, reason: check.reason, required: true, phase: check.phase, fromEarlierInjection: true };
+    if (!available.has(key)) continue;
+    const { reason, phase } = check;
+    yield { key, reason, isWholeExplanation: true, required: true, phase, fromEarlierInjection: true };
   }
 }
 

@@ -14,10 +14,10 @@ export interface SelectedPluginHook extends ManifestHook {
   key: string;
   reason: string;
   phase: string;
-  /** It is optional, and the user declined it. */
-  skipped: boolean;
-  /** It is optional, and the workflow has none of its phases. */
-  leftOut: boolean;
+  /** Only an optional hook can be declined. */
+  isDeclinedByUser: boolean;
+  /** The workflow has none of its phases, and the user has not asked for it. */
+  isOptionalWithoutPhase: boolean;
   /** Every reason for it comes from what the workflow already has, and none from this task. */
   fromEarlierInjection: boolean;
 }
@@ -27,7 +27,7 @@ interface Selection {
   problems: Problem[];
 }
 
-export const isIncluded = ({ skipped, leftOut }: SelectedPluginHook): boolean => !skipped && !leftOut;
+export const isIncluded = (hook: SelectedPluginHook): boolean => !hook.isDeclinedByUser && !hook.isOptionalWithoutPhase;
 
 /** Selects the hooks that a task needs, and their phases. Each hook is listed after those that it must follow. */
 export function selectHooks(
@@ -141,11 +141,9 @@ const withFullStop = (text: string): string => (text.endsWith('.') ? text : `${t
 
 /** The text that tells the user why a hook is added. */
 function explanationFor(hook: ManifestHook, strongest: ReasonToAdd | undefined): string {
-  // Only a policy and an entry of the workflow's `requiredChecks` name a phase. Their text is complete already: the
-  // first has the policy's description, and the second is what this function returned in an earlier injection.
-  const isCompleteAlready = strongest?.phase !== undefined;
+  if (strongest?.isWholeExplanation) return strongest.reason;
   const sentences: string[] = [];
-  if (hook.reason && !isCompleteAlready) sentences.push(withFullStop(hook.reason));
+  if (hook.reason) sentences.push(withFullStop(hook.reason));
   if (strongest?.reason) sentences.push(strongest.reason);
   return sentences.join(' ');
 }
@@ -183,8 +181,8 @@ function selectInPhases(
     reason: explanationFor(hook, strongest),
     policy: strongest?.policy,
     failureMode: failureModeFor(hook, strongest),
-    skipped: !required && Boolean(isSkippedByUser),
-    leftOut: !required && !isAddedByUser && !hasPhase,
+    isDeclinedByUser: !required && Boolean(isSkippedByUser),
+    isOptionalWithoutPhase: !required && !isAddedByUser && !hasPhase,
     fromEarlierInjection: reasons.every(({ fromEarlierInjection }) => fromEarlierInjection),
   }));
 }
