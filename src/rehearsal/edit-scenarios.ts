@@ -120,18 +120,22 @@ export function withoutScenario(text: string, name: string): string {
   return print(document, text);
 }
 
+/**
+ * Whether a renamed scalar keeps quotes that its new name does not need. A key that `: ` follows loses them, since an
+ * earlier rename may have added them, and undoing that rename must restore the text.
+ */
+function keepsQuotes(scalar: Scalar, source: string, scalarEnd: number): boolean {
+  const isQuoted = scalar.type !== 'PLAIN';
+  // A key with no space after its colon, as in `{"a":1}`, is valid only with quotes.
+  const isKeyThatMayBePlain = source.startsWith(': ', scalarEnd);
+  return isQuoted && !isKeyThatMayBePlain;
+}
+
 /** Returns the YAML for a name that replaces `scalar`. */
-function yamlOfName(
-  name: string,
-  scalar: Scalar,
-  { isKeyBeforeColonAndSpace }: { isKeyBeforeColonAndSpace: boolean },
-): string {
+function yamlOfName(name: string, scalar: Scalar, { alwaysQuote }: { alwaysQuote: boolean }): string {
   // YAML 1.1 has the stricter rules: it also quotes words such as `yes` and `off`.
   const needsQuotes = !isValidName(name) || stringify(name, { version: '1.1' }) !== `${name}\n`;
-  const wasQuoted = scalar.type !== 'PLAIN';
-  // The key in `"yes": 1` loses its quotes when it is renamed back to `a`. The key in `{"a":1}` is invalid without them.
-  const keepsQuotes = wasQuoted && !isKeyBeforeColonAndSpace;
-  const yaml = needsQuotes || keepsQuotes ? JSON.stringify(name) : name;
+  const yaml = needsQuotes || alwaysQuote ? JSON.stringify(name) : name;
   // The range of a block scalar includes its last line break.
   return scalar.type?.startsWith('BLOCK') ? `${yaml}\n` : yaml;
 }
@@ -167,8 +171,8 @@ function withScalarsReplaced(text: string, newNames: Map<Scalar, string>): strin
   for (const [scalar, name] of inTextOrder) {
     if (!scalar.range) continue;
     const [start, end] = scalar.range;
-    const isKeyBeforeColonAndSpace = source.startsWith(': ', end);
-    result += source.slice(copiedUpTo, start) + yamlOfName(name, scalar, { isKeyBeforeColonAndSpace });
+    const alwaysQuote = keepsQuotes(scalar, source, end);
+    result += source.slice(copiedUpTo, start) + yamlOfName(name, scalar, { alwaysQuote });
     copiedUpTo = end;
   }
   return withLineEndsOf(text, result + source.slice(copiedUpTo));

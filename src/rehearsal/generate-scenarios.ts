@@ -6,7 +6,7 @@ import { type CoverageItem, coverageOf, coveredKeys, describeItem, passedSimulat
 import type { PreparedWorkflow } from './prepare.ts';
 import { rehearse } from './rehearse.ts';
 import { runScenario } from './run-scenario.ts';
-import { exploreRuns, type RunChoice, type RunPoint } from './run-states.ts';
+import { type ExploredState, exploreRuns, type RunChoice } from './run-states.ts';
 import { type Scenario, scenarioOf } from './scenario.ts';
 
 interface GeneratedScenarios {
@@ -15,33 +15,33 @@ interface GeneratedScenarios {
   uncovered: CoverageItem[];
 }
 
-type PointTest = (point: RunPoint) => boolean;
+type StateTest = (state: ExploredState) => boolean;
 
-const isCompleted: PointTest = ({ status }) => status === 'completed';
-const hasEnded: PointTest = (point) => !isLive(point);
+const isCompleted: StateTest = ({ status }) => status === 'completed';
+const hasEnded: StateTest = (state) => !isLive(state);
 
-/** Returns the points from which a run can reach one that passes `isGoal`. */
-function pointsLeadingTo(start: RunPoint, isGoal: PointTest): Set<RunPoint> {
-  // Both loops also visit the points that they add. The first goes forward from the start, the second back from goals.
-  const points = new Set([start]);
-  for (const point of points) {
-    for (const { next } of point.choices) points.add(next);
+/** Returns the states from which a run can reach one that passes `isAcceptedEnd`. */
+function statesLeadingTo(start: ExploredState, isAcceptedEnd: StateTest): Set<ExploredState> {
+  // Both loops also visit the states that they add. The first goes forward from the start, the second back from ends.
+  const states = new Set([start]);
+  for (const state of states) {
+    for (const { next } of state.choices) states.add(next);
   }
-  const links = [...points].flatMap((from) => from.choices.map(({ next }) => ({ from, to: next })));
+  const links = [...states].flatMap((from) => from.choices.map(({ next }) => ({ from, to: next })));
   const linksInto = groupBy(links, ({ to }) => to);
-  const leading = new Set([...points].filter(isGoal));
-  for (const point of leading) {
-    for (const { from } of linksInto.get(point) ?? []) leading.add(from);
+  const leading = new Set([...states].filter(isAcceptedEnd));
+  for (const state of leading) {
+    for (const { from } of linksInto.get(state) ?? []) leading.add(from);
   }
   return leading;
 }
 
-/** For each point that a search has reached, the choice that led there. The first point has none. */
-type Arrivals = Map<RunPoint, { previous: RunPoint; choice: RunChoice } | undefined>;
+/** For each state that a search has reached, the choice that led there. The first state has none. */
+type Arrivals = Map<ExploredState, { previous: ExploredState; choice: RunChoice } | undefined>;
 
-function routeTo(point: RunPoint, arrivals: Arrivals): RunChoice[] {
+function routeTo(state: ExploredState, arrivals: Arrivals): RunChoice[] {
   const route: RunChoice[] = [];
-  let arrival = arrivals.get(point);
+  let arrival = arrivals.get(state);
   while (arrival) {
     route.push(arrival.choice);
     arrival = arrivals.get(arrival.previous);
@@ -51,56 +51,69 @@ function routeTo(point: RunPoint, arrivals: Arrivals): RunChoice[] {
 
 /** Returns the shortest list of choices that stays within `allowed` and ends with a wanted choice. */
 function shortestRoute(
-  from: RunPoint,
-  allowed: Set<RunPoint>,
+  from: ExploredState,
+  allowed: Set<ExploredState>,
   isWanted: (choice: RunChoice) => boolean,
 ): RunChoice[] | undefined {
   const arrivals: Arrivals = new Map([[from, undefined]]);
-  // This is a breadth-first search: the loop also visits the points that it adds.
-  for (const point of arrivals.keys()) {
-    const wanted = point.choices.find((choice) => isWanted(choice) && allowed.has(choice.next));
-    if (wanted) return [...routeTo(point, arrivals), wanted];
-    for (const choice of point.choices) {
+  // This is a breadth-first search: the loop also visits the states that it adds.
+  for (const state of arrivals.keys()) {
+    const wanted = state.choices.find((choice) => isWanted(choice) && allowed.has(choice.next));
+    if (wanted) return [...routeTo(state, arrivals), wanted];
+    for (const choice of state.choices) {
       const isNew = allowed.has(choice.next) && !arrivals.has(choice.next);
-      if (isNew) arrivals.set(choice.next, { previous: point, choice });
+      if (isNew) arrivals.set(choice.next, { previous: state, choice });
     }
   }
   return undefined;
 }
 
-/** Keeps heading for the nearest key of `wanted`, until none can be reached. Removes the keys that it covers. */
-function routeThroughWanted(start: RunPoint, allowed: Set<RunPoint>, wanted: Set<string>): RunChoice[] {
-  const coversWanted = ({ covers }: RunChoice): boolean => covers.some((key) => wanted.has(key));
+/** Starts a route, and keeps extending it to the nearest choice that covers one more of the coverage `keys`. */
+function routeThroughKeys(
+  start: ExploredState,
+  allowed: Set<ExploredState>,
+  keys: ReadonlySet<string>,
+): { route: RunChoice[]; keysLeft: ReadonlySet<string> } {
+  const keysLeft = new Set(keys);
+  const coversKeyLeft = ({ covers }: RunChoice): boolean => covers.some((key) => keysLeft.has(key));
   const route: RunChoice[] = [];
   while (true) {
-    const nextChoices = shortestRoute(route.at(-1)?.next ?? start, allowed, coversWanted);
-    if (!nextChoices) return route;
+    const nextChoices = shortestRoute(route.at(-1)?.next ?? start, allowed, coversKeyLeft);
+    if (!nextChoices) return { route, keysLeft };
     for (const choice of nextChoices) {
       route.push(choice);
-      for (const key of choice.covers) wanted.delete(key);
+      for (const key of choice.covers) keysLeft.delete(key);
     }
   }
 }
 
-/** Yields routes from the start to a goal, until no route covers a key of `wanted`. Removes the keys that they cover. */
-function* coveringRoutes(start: RunPoint, isGoal: PointTest, wanted: Set<string>): Iterable<RunChoice[]> {
-  const allowed = pointsLeadingTo(start, isGoal);
+/** Finds routes from the start to an accepted end of the run, until no further route covers one of the coverage `keys`. */
+function coveringRoutes(
+  start: ExploredState,
+  isAcceptedEnd: StateTest,
+  keys: ReadonlySet<string>,
+): { routes: RunChoice[][]; uncoveredKeys: ReadonlySet<string> } {
+  const allowed = statesLeadingTo(start, isAcceptedEnd);
+  const routes: RunChoice[][] = [];
+  let uncoveredKeys = keys;
   while (true) {
-    const route = routeThroughWanted(start, allowed, wanted);
-    const last = route.at(-1);
-    if (!last) return;
-    // No ending is found if the route has already reached a goal.
-    const ending = shortestRoute(last.next, allowed, ({ next }) => isGoal(next)) ?? [];
-    yield [...route, ...ending];
+    const { route, keysLeft } = routeThroughKeys(start, allowed, uncoveredKeys);
+    const lastChoice = route.at(-1);
+    if (!lastChoice) return { routes, uncoveredKeys };
+    // This is empty if the run has ended already.
+    const routeToEnd = shortestRoute(lastChoice.next, allowed, ({ next }) => isAcceptedEnd(next)) ?? [];
+    routes.push([...route, ...routeToEnd]);
+    uncoveredKeys = keysLeft;
   }
 }
 
 /** Returns routes that together cover as many of the keys as possible. */
 function chooseRoutes(prepared: PreparedWorkflow, keys: Iterable<string>): RunChoice[][] {
-  const wanted = new Set(keys);
   const start = exploreRuns(prepared);
+  const completing = coveringRoutes(start, isCompleted, new Set(keys));
   // A run that fails is used only for what no completed run covers.
-  return [...coveringRoutes(start, isCompleted, wanted), ...coveringRoutes(start, hasEnded, wanted)];
+  const failing = coveringRoutes(start, hasEnded, completing.uncoveredKeys);
+  return [...completing.routes, ...failing.routes];
 }
 
 /** Makes scenarios for what the passing ones among `existing` do not cover, and lists what is still uncovered. */

@@ -15,78 +15,94 @@ import { type Inputs, Simulation } from './simulation.ts';
 
 /** The search stops after this many answers, so that it ends within seconds on any workflow. */
 const MAX_ANSWERS = 50_000;
-/** Beyond this many points at the same steps, one is added only if it has a value or loop count that is new there. */
-const MAX_POINTS_AT_SAME_STEPS = 256;
+/** Beyond this many states at the same steps, one is added only if it has a value or loop count that is new there. */
+const MAX_STATES_AT_SAME_STEPS = 256;
 
 /** A moment at which a run waits for a step, or has ended. */
-export interface RunPoint {
+export interface ExploredState {
   status: RunStatus;
   choices: RunChoice[];
 }
 
-/** One way to continue from a point: the inputs at the start, or else an answer, and the hooks that follow it. */
+/** One way to continue from a state: the inputs at the start, or else an answer, and the hooks that follow it. */
 export interface RunChoice {
   inputs?: Inputs;
   moves: Move[];
-  /** The coverage keys of what the run does up to the next point. */
+  /** The coverage keys of what the run does up to the next state. */
   covers: string[];
-  next: RunPoint;
+  next: ExploredState;
 }
 
-/** The points at which runs wait at the same steps. They differ in their values, such as inputs and loop counts. */
-interface PointsAtSteps {
-  byValues: Map<string, RunPoint>;
-  /** Each single value that any of these points has. */
-  seenValues: Set<string>;
+/** The states at which runs wait at the same steps. They differ in their values, such as inputs and loop counts. */
+class StatesAtSteps {
+  private readonly byJoinedValues = new Map<string, ExploredState>();
+  private readonly valuesInAnyState = new Set<string>();
+
+  find(values: string[]): ExploredState | undefined {
+    return this.byJoinedValues.get(values.join('\n'));
+  }
+
+  /** Once there are many states, a mere new combination of values that occur in them already is left out. */
+  hasRoomFor(values: string[]): boolean {
+    if (this.byJoinedValues.size < MAX_STATES_AT_SAME_STEPS) return true;
+    return values.some((value) => !this.valuesInAnyState.has(value));
+  }
+
+  add(values: string[], state: ExploredState): void {
+    this.byJoinedValues.set(values.join('\n'), state);
+    for (const value of values) this.valuesInAnyState.add(value);
+  }
 }
 
-/** Remembers the points found so far, so that runs in the same state share one. */
-class PointIndex {
-  private readonly bySteps = new Map<string, PointsAtSteps>();
+/** Remembers the states found so far, so that runs in the same state share one. */
+class StateIndex {
+  private readonly bySteps = new Map<string, StatesAtSteps>();
   private readonly gettersByStep: Map<string, StateGetter[]>;
-  /** The points whose choices are still to be tried. */
-  readonly unexplored: { point: RunPoint; simulation: Simulation }[] = [];
+  /** The states whose choices are still to be tried. */
+  readonly unexplored: { state: ExploredState; simulation: Simulation }[] = [];
 
   constructor(prepared: PreparedWorkflow) {
     this.gettersByStep = relevantStateByStep(prepared);
   }
 
   /**
-   * Runs share a point if they wait at the same steps and agree on every value that they may still read. Returns
-   * undefined if those steps have too many points already, and this run would only combine values seen there before.
+   * Returns the state that the simulation is in, and queues it for exploring if it is new. Runs share a state if they
+   * wait at the same steps with the same relevant values. Returns undefined for a new state that there is no room for.
    */
-  findOrAddUnexplored(simulation: Simulation): RunPoint | undefined {
-    const { record, progress } = simulation.state;
+  findOrAddUnexplored(simulation: Simulation): ExploredState | undefined {
+    const { status } = simulation.state.record;
     const hasEnded = simulation.pending().length === 0;
-    if (hasEnded) return { status: record.status, choices: [] };
+    if (hasEnded) return { status, choices: [] };
 
-    const { byValues, seenValues } = this.pointsAtSameSteps(simulation.state);
-    const activeSteps = [...record.current, ...progress.arrivals.map(({ to }) => to)];
-    const values = activeSteps.flatMap((id) => this.gettersByStep.get(id) ?? []).map((get) => get(simulation));
-    const valuesKey = values.join('\n');
-    const known = byValues.get(valuesKey);
+    const atSameSteps = this.statesAtSameSteps(simulation.state);
+    const values = this.valuesThatMayBeRead(simulation);
+    const known = atSameSteps.find(values);
     if (known) return known;
-    const hasTooManyPoints = byValues.size >= MAX_POINTS_AT_SAME_STEPS;
-    const hasNewValue = values.some((value) => !seenValues.has(value));
-    if (hasTooManyPoints && !hasNewValue) return undefined;
+    if (!atSameSteps.hasRoomFor(values)) return undefined;
 
-    const point: RunPoint = { status: record.status, choices: [] };
-    byValues.set(valuesKey, point);
-    for (const value of values) seenValues.add(value);
-    this.unexplored.push({ point, simulation });
-    return point;
+    const state: ExploredState = { status, choices: [] };
+    atSameSteps.add(values, state);
+    this.unexplored.push({ state, simulation });
+    return state;
+  }
+
+  /** The run's values, each as a text, on which its further way may depend. */
+  private valuesThatMayBeRead(simulation: Simulation): string[] {
+    const { record, progress } = simulation.state;
+    const activeSteps = [...record.current, ...progress.arrivals.map(({ to }) => to)];
+    return activeSteps.flatMap((id) => this.gettersByStep.get(id) ?? []).map((get) => get(simulation));
   }
 
   /**
    * Two runs are at the same steps if they agree on their current steps, the steps that they have reached but not
    * begun, their place in each running for-each, and the steps whose condition the agent has yet to judge.
    */
-  private pointsAtSameSteps({ record, progress }: RunState): PointsAtSteps {
+  private statesAtSameSteps({ record, progress }: RunState): StatesAtSteps {
     const rounds = progress.rounds?.map(({ step, item, count }) => [step, item, count]);
     const key = JSON.stringify([record.current, progress.arrivals, rounds ?? [], progress.unjudged ?? []]);
-    const points = this.bySteps.get(key) ?? { byValues: new Map(), seenValues: new Set() };
-    this.bySteps.set(key, points);
-    return points;
+    const states = this.bySteps.get(key) ?? new StatesAtSteps();
+    this.bySteps.set(key, states);
+    return states;
   }
 }
 
@@ -118,23 +134,23 @@ function tryAnswer(simulation: Simulation, pending: Pending, answer: Answer): Si
   }
 }
 
-/** Returns the point before the start, whose choices lead to all other points. */
-export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
+/** Returns the state before the start, whose choices lead to all other states. */
+export function exploreRuns(prepared: PreparedWorkflow): ExploredState {
   const valuesToVaryByStep = groupBy(findValuesToVary(prepared), ({ step }) => step);
-  const points = new PointIndex(prepared);
+  const states = new StateIndex(prepared);
 
-  /** Links `point` to the point that `simulation` has come to by these inputs or moves, once its hooks have passed. */
+  /** Links `state` to the state that `simulation` has come to by these inputs or moves, once its hooks have passed. */
   function addChoice(
-    point: RunPoint,
+    state: ExploredState,
     simulation: Simulation,
     { inputs, moves }: Pick<RunChoice, 'inputs' | 'moves'>,
   ): void {
     const hookMoves = passHooks(simulation);
-    const next = points.findOrAddUnexplored(simulation);
-    if (next) point.choices.push({ inputs, moves: [...moves, ...hookMoves], covers: coveredKeys(simulation), next });
+    const next = states.findOrAddUnexplored(simulation);
+    if (next) state.choices.push({ inputs, moves: [...moves, ...hookMoves], covers: coveredKeys(simulation), next });
   }
 
-  const start: RunPoint = { status: 'running', choices: [] };
+  const start: ExploredState = { status: 'running', choices: [] };
   // An input belongs to no step.
   const inputsToVary = valuesToVaryByStep.get(undefined) ?? [];
   for (const inputs of candidateInputs(prepared.plan, inputsToVary)) {
@@ -146,14 +162,14 @@ export function exploreRuns(prepared: PreparedWorkflow): RunPoint {
   // Going depth first means that some runs have reached an end even if the search is cut short.
   let answerCount = 0;
   while (answerCount < MAX_ANSWERS) {
-    const current = points.unexplored.pop();
+    const current = states.unexplored.pop();
     if (!current) break;
     const pending = firstStepToFinish(current.simulation);
     if (!pending) continue;
     for (const answer of candidateAnswers(pending, valuesToVaryByStep.get(pending.step) ?? [])) {
       answerCount++;
       const answered = tryAnswer(current.simulation, pending, answer);
-      if (answered) addChoice(current.point, answered, { moves: [answerMove(pending, answer)] });
+      if (answered) addChoice(current.state, answered, { moves: [answerMove(pending, answer)] });
     }
   }
   return start;

@@ -244,25 +244,31 @@ export class Simulation {
     return result;
   }
 
-  /**
-   * Takes a transition's state as the current one, and moves its finished steps and hooks into this object's own lists.
-   * The engine copies its history at every step, so leaving them in the state would make a long run take quadratic
-   * time.
-   */
+  /** Takes a transition's state as the current one. */
   private commit({ state, effects }: TransitionResult): void {
+    // The engine copies its lists of steps and hooks at every step. If they grew, a long run would take quadratic time.
     const { record } = state;
+    this.takeStepsFrom(record);
+    this.takeFinishedHooksFrom(record);
+    // Steps and hooks are counted together to number the next step, so `dropped` must include all that were taken out.
+    const takenHookCount = this.hookExecutions.size - record.hooks.length;
+    record.dropped = this.history.length + takenHookCount;
+    this.state = state;
+    this.openCall = effects.find(isCallEffect);
+  }
+
+  private takeStepsFrom(record: RunRecord): void {
     for (const step of record.steps) {
       this.history.push(step);
       if (!step.skipped) this.steps.push(step);
     }
-    for (const hook of record.hooks) this.hookExecutions.set(hook.number, hook);
     record.steps = [];
-    // An unfinished hook also stays in the state, where the engine looks it up by its number.
+  }
+
+  /** An unfinished hook is copied, and also stays in the record, where the engine looks it up by its number. */
+  private takeFinishedHooksFrom(record: RunRecord): void {
+    for (const hook of record.hooks) this.hookExecutions.set(hook.number, hook);
     record.hooks = record.hooks.filter(({ status }) => status === 'running' || status === 'waiting');
-    // The engine numbers new entries from this count, so it must include every entry that was moved out.
-    record.dropped = this.history.length + this.hookExecutions.size - record.hooks.length;
-    this.state = state;
-    this.openCall = effects.find(isCallEffect);
   }
 }
 
