@@ -24,15 +24,21 @@ runsheet_on_error() {
 };
 trap 'runsheet_on_error $? "\${PIPESTATUS[@]}"' ERR;`.replace(/\n\s*/g, ' ');
 
+/**
+ * Runs the script under `pipefail`, except that a pipe such as `git log | head -5` does not fail when `head` stops
+ * reading. `ALLOW_SIGPIPE` sets traps that forgive such a pipe when the command after it begins.
+ */
+function argumentsAllowingSigpipe(script: string): string[] {
+  // `exit` is that command for a pipe on the last line. `-E` and `-T` pass the traps on to functions and subshells.
+  return ['-eETo', 'pipefail', '-c', `${ALLOW_SIGPIPE} ${script}\n\nexit`];
+}
+
 /** The arguments with which bash runs a command, and stops at its first failure. */
 export function bashArguments(command: Command): string[] {
   // Bash would take the `\r` of a Windows line ending as part of the line's last word.
   const script = command.command.replaceAll('\r\n', '\n');
   if (!checksPipes(command, 'bash')) return ['-ec', script];
-  // Under `pipefail`, `git log | head -5` can fail only because `head` stops reading, which ends git with SIGPIPE.
-  // `ALLOW_SIGPIPE` forgives that, but not for a required command: a check that was cut off has given no verdict.
+  // In `npm test | head -5`, SIGPIPE may end the tests before they give a verdict. So a required command fails then.
   if (command.required) return ['-eo', 'pipefail', '-c', script];
-  // `-E` and `-T` make the ERR and DEBUG traps apply inside functions and subshells too.
-  // The added `exit` gives the DEBUG trap a command to follow a pipe on the last line.
-  return ['-eETo', 'pipefail', '-c', `${ALLOW_SIGPIPE} ${script}\n\nexit`];
+  return argumentsAllowingSigpipe(script);
 }

@@ -1,7 +1,7 @@
 // What the agent is told about the calls that Runsheet made for direct steps.
 import type { RunStep } from '../engine/plan.ts';
 import type { StepReport } from '../engine/record.ts';
-import { stepOf } from '../engine/run.ts';
+import { stepsOf } from '../engine/run.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { groupBy } from '../workflow/values.ts';
 import { describeStep } from './next-steps.ts';
@@ -39,23 +39,17 @@ function finishedForEachAround({ plan, record }: OpenRun, stepId: string): RunSt
   return plan.steps.find(({ id, forEach }) => forEach?.body.includes(stepId) && record.done.includes(id));
 }
 
-/** A direct step that Runsheet has called, with the history entry of each call. */
-interface CalledStep {
-  step: RunStep;
-  calls: StepReport[];
-  /** The step whose result the agent needs: this one, or a finished for-each around it. */
-  resultStep?: RunStep;
-}
-
-function calledStepsIn(run: OpenRun, entries: StepReport[]): CalledStep[] {
-  const allCalls = entries.filter(({ call }) => call);
-  return [...groupBy(allCalls, ({ nodeId }) => nodeId)].flatMap(([id, calls]) => {
-    const step = stepOf(run.plan, id);
-    if (!step) return [];
-    const isResultUsedByAgent = step.wantsOutput;
-    if (!isResultUsedByAgent) return [{ step, calls }];
-    return [{ step, calls, resultStep: finishedForEachAround(run, id) ?? step }];
-  });
+/** Shows the results of the direct `steps` that the agent uses. The key is the step after whose line a result goes. */
+function resultLinesByStep(run: OpenRun, steps: RunStep[]): Map<RunStep, string[]> {
+  const usedByAgent = steps.filter(({ wantsOutput }) => wantsOutput);
+  // The steps of a finished for-each share its list of results, which is shown once, after the last of them.
+  const byResultOwner = groupBy(usedByAgent, (step) => finishedForEachAround(run, step.id) ?? step);
+  const linesByStep = new Map<RunStep, string[]>();
+  for (const [resultOwner, sharingSteps] of byResultOwner) {
+    const lastStep = sharingSteps.at(-1);
+    if (lastStep) linesByStep.set(lastStep, resultLine(run, resultOwner));
+  }
+  return linesByStep;
 }
 
 /**
@@ -63,15 +57,15 @@ function calledStepsIn(run: OpenRun, entries: StepReport[]): CalledStep[] {
  * are keyed by the history entry of the step's last call, which is where the reply shows them.
  */
 export function directCallLines(run: OpenRun, entries: StepReport[]): Map<StepReport, string[]> {
-  const calledSteps = calledStepsIn(run, entries);
+  const allCalls = entries.filter(({ call }) => call);
+  const callsByStepId = groupBy(allCalls, ({ nodeId }) => nodeId);
+  const steps = stepsOf(run.plan, [...callsByStepId.keys()]);
+  const resultLines = resultLinesByStep(run, steps);
   const linesByEntry = new Map<StepReport, string[]>();
-  // Several steps may share a for-each, whose result is shown once, after the last of them.
-  const lastStepWithResult = new Map(calledSteps.map(({ step, resultStep }) => [resultStep, step]));
-  for (const { step, calls, resultStep } of calledSteps) {
-    const showsResult = resultStep && lastStepWithResult.get(resultStep) === step;
-    const resultLines = showsResult ? resultLine(run, resultStep) : [];
+  for (const step of steps) {
+    const calls = callsByStepId.get(step.id) ?? [];
     const lastCall = calls.at(-1);
-    if (lastCall) linesByEntry.set(lastCall, [callLine(run, step, calls), ...resultLines]);
+    if (lastCall) linesByEntry.set(lastCall, [callLine(run, step, calls), ...(resultLines.get(step) ?? [])]);
   }
   return linesByEntry;
 }

@@ -12,7 +12,7 @@ interface MissingHooks {
   /** No hook runs although one could, so every reply says it. */
   isRepeated?: boolean;
   /** Why the run cannot continue like this. */
-  obstacle?: string;
+  refusal?: string;
 }
 
 const NOT_ENFORCED = 'so the guard is off and no tool call is seen.';
@@ -29,7 +29,7 @@ function dependsOnToolCalls(mcpHook: RunMcpHook, agent: Agent | undefined): bool
 }
 
 /** Returns why the plan cannot run without the agent's hooks, if it cannot. */
-function obstacleIn({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
+function whyPlanNeedsHooks({ hooks, steps }: RunPlan, agent?: Agent): string | undefined {
   const required = hooks.filter((hook) => hook.required);
   const blocked = required.find((hook) => dependsOnToolCalls(hook, agent));
   if (blocked) return `The required hook "${blocked.name}" cannot be checked unless Runsheet sees the tool calls.`;
@@ -55,9 +55,9 @@ function isInsideAgent(agent: Agent, areHooksRunning: boolean): boolean {
  * A session id that Runsheet has made up means an agent that it does not know. With any other id, the report is taken
  * to come from outside an agent.
  */
-function missingInUnknownAgent(key: RunKey, obstacle: string | undefined): MissingHooks | undefined {
+function missingInUnknownAgent(key: RunKey, refusal: string | undefined): MissingHooks | undefined {
   if (!hasMadeUpSessionId(key)) return undefined;
-  return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, obstacle };
+  return { text: `Runsheet has no hooks for this agent, ${NOT_ENFORCED}`, refusal };
 }
 
 /**
@@ -67,24 +67,24 @@ function missingInUnknownAgent(key: RunKey, obstacle: string | undefined): Missi
 export function findMissingHooks(key: RunKey, plan: RunPlan): MissingHooks | undefined {
   const agent = agentOf(key);
   const needsToolCalls = plan.hooks.some((hook) => hook.agent || hook.when.tool);
-  const obstacle = obstacleIn(plan, agent);
-  const needsHooks = needsToolCalls || isGuarded(plan) || obstacle !== undefined;
+  const refusal = whyPlanNeedsHooks(plan, agent);
+  const needsHooks = needsToolCalls || isGuarded(plan) || refusal !== undefined;
   if (!needsHooks) return undefined;
-  if (!agent) return missingInUnknownAgent(key, obstacle);
+  if (!agent) return missingInUnknownAgent(key, refusal);
 
   const areHooksRunning = hasHookSeenReport(key, agent);
   if (!isInsideAgent(agent, areHooksRunning)) return undefined;
   if (!areHooksRunning) {
     const text = `${agent.title}'s hooks are not reaching Runsheet, ${NOT_ENFORCED} ${agent.hooksRemedy(key.name)}`;
-    return { text, isRepeated: true, obstacle };
+    return { text, isRepeated: true, refusal };
   }
   const gapWarning = agent.gapInHooks?.(key.session, needsToolCalls);
   return gapWarning ? { text: gapWarning } : undefined;
 }
 
 /** Returns why the run would skip a required check because the agent's hooks are not running, and the remedy. */
-export function findObstacle(key: RunKey, plan: RunPlan): string | undefined {
+export function refusalForMissingHooks(key: RunKey, plan: RunPlan): string | undefined {
   const missing = findMissingHooks(key, plan);
-  if (!missing?.obstacle) return undefined;
-  return `${missing.obstacle} ${missing.text}`;
+  if (!missing?.refusal) return undefined;
+  return `${missing.refusal} ${missing.text}`;
 }

@@ -29,7 +29,7 @@ export function planAt(path: string): RunPlan | undefined {
  * Makes the paths of a plan's attached files relative to the project's root. A plan inside a skill gives them relative
  * to the skill's folder, but a run of the project's own export looks for them from the root.
  */
-function withFilesFromRoot(plan: RunPlan, root: string): RunPlan {
+function withAttachmentPathsFromRoot(plan: RunPlan, root: string): RunPlan {
   if (!plan.files) return plan;
   const folder = projectSkill(root, plan.name);
   const isPlanInSkill = planPath(root, plan.name).startsWith(`${folder}/`);
@@ -47,11 +47,13 @@ function unreadablePlanError(planLocation: PlanLocation, name: string): UserErro
   return new UserError('notFound', `${pathFromRoot} ${cause}. Export the workflow into this project again.`);
 }
 
+/** Reads the plan from the skill's folder that the location gives, or else from the project's own export. */
 export function readPlan(planLocation: PlanLocation, name: string): RunPlan {
+  const { root, skill: skillFolder } = planLocation;
   const plan = planAt(planFile(planLocation, name));
   if (!plan) throw unreadablePlanError(planLocation, name);
-  const isOwnExport = !planLocation.skill;
-  return isOwnExport ? withFilesFromRoot(plan, planLocation.root) : plan;
+  // A run looks for attached files in the skill's folder if it has one, and otherwise from the project's root.
+  return skillFolder ? plan : withAttachmentPathsFromRoot(plan, root);
 }
 
 export const notExportedHere = (name: string): UserError =>

@@ -7,7 +7,7 @@ import { hasOutsideOutcome, isAutomatic, isEnd, type RunStep } from '../engine/p
 import type { ForEachRound } from '../engine/progress.ts';
 import { currentSteps, enclosingRound, itemPosition, stepOf, stepsOf, takesAnyItem } from '../engine/run.ts';
 import { describeStep, describeStraightRun } from './next-steps.ts';
-import { exactResultLines } from './replies.ts';
+import { exactResultLinesIfUsed } from './replies.ts';
 import type { OpenRun } from './store.ts';
 
 const valueLine = (path: string, value: unknown): string[] =>
@@ -40,19 +40,22 @@ function areItemResultsLost(run: OpenRun, { name, forEach }: RunStep): boolean {
   return results.length > 0 && body.some((member) => isResultLost(run, member));
 }
 
-/** The lines with a finished step's result. The run's values have the exact one, and history a masked, cut copy. */
+/** Whether the step is in a running for-each, and has a result only from an earlier item. */
+const awaitsResultOfCurrentItem = (run: OpenRun, { id, name }: RunStep): boolean =>
+  run.values[`steps.${name}`] === undefined && enclosingRound(run, id) !== undefined;
+
+/**
+ * The lines with a finished step's result. A command or a direct call may give secrets, so the agent gets its exact
+ * result only if one of its steps uses it. Otherwise it gets the masked copy from history.
+ */
 function resultLines(run: OpenRun, step: RunStep): string[] {
-  if (areItemResultsLost(run, step)) return [];
+  if (areItemResultsLost(run, step) || awaitsResultOfCurrentItem(run, step)) return [];
   const path = `steps.${step.name}`;
-  const exact = run.values[path];
-  // The step has no result for the for-each's current item. The one in history is the previous item's, so none is
-  // shown.
-  if (exact === undefined && enclosingRound(run, step.id)) return [];
-  const inHistory = run.record.steps.findLast(({ nodeId }) => nodeId === step.id)?.output;
-  // The exact result of a command or a direct call may hold secrets, so it is shown only if the agent's steps use it.
-  if (step.command) return [...valueLine(path, inHistory), ...exactResultLines(run, step, inHistory)];
-  if (step.direct && !step.wantsOutput) return valueLine(path, inHistory);
-  return valueLine(path, exact ?? inHistory);
+  const masked = run.record.steps.findLast(({ nodeId }) => nodeId === step.id)?.output;
+  if (step.command) return [...valueLine(path, masked), ...exactResultLinesIfUsed(run, step, masked)];
+  const isUnusedDirectResult = step.direct && !step.wantsOutput;
+  const exact = isUnusedDirectResult ? undefined : run.values[path];
+  return valueLine(path, exact ?? masked);
 }
 
 /** Every item of a for-each that is under way, with its result or its state. */

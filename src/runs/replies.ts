@@ -80,7 +80,7 @@ const tooLongLine = ({ name }: RunStep): string =>
  * Gives the agent a command's exact result, if one of its steps needs it. `textInHistory` is the copy in the run's
  * history, which may be cut or masked. If that copy holds the whole result, there is nothing to add.
  */
-export function exactResultLines(run: OpenRun, step: RunStep, textInHistory = ''): string[] {
+export function exactResultLinesIfUsed(run: OpenRun, step: RunStep, textInHistory = ''): string[] {
   const { command, wantsOutput } = step;
   const result = exactResultOf(run, step);
   if (!command || !wantsOutput || textInHistory.includes(result)) return [];
@@ -98,21 +98,23 @@ function usedOutputLines(run: OpenRun, step: RunStep, textInHistory = ''): strin
 }
 
 /**
- * Describes the steps that Runsheet did itself after the history entry numbered `lastEntryBefore`. If a command's end
- * set them off, that command has the first of these entries, and `log` is what it printed.
+ * Describes the steps that Runsheet did itself after the history entry numbered `lastEntryBefore`. `log` is what a
+ * command that has just failed printed.
  */
 export function automaticLines(run: OpenRun, lastEntryBefore: number, log: string[] = []): string[] {
   const entries = run.record.steps.filter(({ number = 0, by }) => number > lastEntryBefore && by === 'runsheet');
-  const linesOfDirectCalls = directCallLines(run, entries);
-  const otherEntries = entries.filter(({ call }) => !call);
-  const fewEnoughToList = new Set(otherEntries.slice(-MAX_LISTED_STEPS));
-  return entries.flatMap((entry) => {
-    const isDirectCall = Boolean(entry.call);
-    if (isDirectCall) return linesOfDirectCalls.get(entry) ?? [];
-    // The agent needs the log of a failed command, however many steps have followed it.
-    if (entry === otherEntries[0] && entry.failed) return entryLines(run, entry, log);
-    return fewEnoughToList.has(entry) ? entryLines(run, entry, []) : [];
-  });
+  const linesByEntry = new Map([...directCallLines(run, entries), ...linesOfStepsWithoutCall(run, entries, log)]);
+  return entries.flatMap((entry) => linesByEntry.get(entry) ?? []);
+}
+
+/** The lines of the entries that are no direct calls. If there are many, only the last ones get lines. */
+function linesOfStepsWithoutCall(run: OpenRun, allEntries: StepReport[], log: string[]): Map<StepReport, string[]> {
+  const entries = allEntries.filter(({ call }) => !call);
+  const linesByEntry = new Map(entries.slice(-MAX_LISTED_STEPS).map((entry) => [entry, entryLines(run, entry, [])]));
+  // A command that has just failed has the first entry. The agent needs its log, however many steps have followed.
+  const [first] = entries;
+  if (first?.failed) linesByEntry.set(first, entryLines(run, first, log));
+  return linesByEntry;
 }
 
 /** Describes one step that Runsheet did or skipped itself. `log` is shown if its command failed. */

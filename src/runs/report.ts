@@ -11,7 +11,7 @@ import { isTrackedSkill } from './agents/plan-paths.ts';
 import { agentSkillFolders } from './agents/skill-folders.ts';
 import { failedCommandLines } from './command-log.ts';
 import { dispatch } from './dispatch.ts';
-import { findObstacle } from './missing-hooks.ts';
+import { refusalForMissingHooks } from './missing-hooks.ts';
 import { readNote } from './notes.ts';
 import { findPlanLocation, notePlanLocation } from './places.ts';
 import { notExportedHere } from './plans.ts';
@@ -55,37 +55,61 @@ export async function submitReport(folder: string, runName: string, typed: StepA
   return withSession(place, (session) => submitToSession(place, session, typed));
 }
 
+/** Decides whether the report resumes a run from another session, starts a run, or belongs to the session's run. */
 async function submitToSession(place: RunLocation, session: RunSession, typed: StepArguments): Promise<StepReply> {
-  const { plan, run: latest } = session;
-  // A run is resumed by `--retry`, or by the first report after `run --resume` has moved it to this session.
-  const resumesRun = typed.retry || latest?.isMoved;
-  // These are checked before the report is parsed, because the report may name a step that a later export has removed.
-  if (latest && resumesRun) assertSameSteps(latest);
-  const isReportOfOutdatedRun = latest?.isOutdated && typed.node !== 'start' && isPlainReport(typed);
-  if (isReportOfOutdatedRun) return replyOf(latest, lastEntryNumber(latest.record));
+  const { plan, run } = session;
+  // This comes before parsing, because the report may name a step that a later export has removed.
+  const outdatedReply = run && replyIfExportedWithOtherSteps(run, typed);
+  if (outdatedReply) return outdatedReply;
   const report = parseReport(plan, typed);
-  if (latest?.isMoved) return resumeMovedRun(place, latest);
+  // `run --resume` has moved the run to this session, whose first report continues it.
+  if (run?.isMoved) return resumeMovedRun(place, run);
   if (startsRun(session, report, typed)) return startRun(place, session, report);
+  return applyReport(place.key, session, report, typed);
+}
 
-  if (report.step !== plan.steps[0]) assertNotForgotten(session);
+/**
+ * A run cannot continue once its workflow has been exported with other steps. An attempt to resume it throws, and the
+ * report of a step gets a reply that says how the run ended. Returns undefined for any other report or run.
+ */
+function replyIfExportedWithOtherSteps(run: OpenRun, typed: StepArguments): StepReply | undefined {
+  if (!run.isOutdated) return undefined;
+  const asksToResume = typed.retry || run.isMoved;
+  if (asksToResume && canResume(run)) {
+    const cause = 'the workflow has been exported with other steps since it began';
+    throw new UserError('failed', `The run cannot continue: ${cause}. Tell the user to start the workflow again.`);
+  }
+  const reportsLaterStep = typed.node !== 'start' && isPlainReport(typed);
+  return reportsLaterStep ? replyOf(run, lastEntryNumber(run.record)) : undefined;
+}
+
+/** Retries, cancels or advances the session's run, as the report asks. */
+async function applyReport(
+  key: RunKey,
+  session: RunSession,
+  report: AgentReport,
+  typed: StepArguments,
+): Promise<StepReply> {
+  const { plan } = session;
+  if (report.step !== plan.steps[0]) assertRunIsNotGone(session);
   // The agent can cancel or wait even if its hooks are not running.
-  if (!typed.cancel && !typed.wait) assertNoObstacle(place.key, plan);
-  if (typed.retry) return retryRun(latest, report);
-  const run = latest ?? (await session.beginRun());
+  if (!typed.cancel && !typed.wait) assertNeededHooksRun(key, plan);
+  if (typed.retry) return retryRun(session.run, report);
+  const run = session.run ?? (await session.beginRun());
   if (typed.cancel) return cancelRun(run, typed);
   return applyEvent(run, { type: 'report', report }, typed);
 }
 
 /** A report to a run that is gone must not begin another, or the agent would be told to do the workflow again. */
-function assertNotForgotten({ run, hadEarlierRun }: RunSession): void {
+function assertRunIsNotGone({ run, hadEarlierRun }: RunSession): void {
   if (run || !hadEarlierRun) return;
   const cause = 'This session no longer has a run: another session has resumed it, or history has dropped it.';
   throw new UserError('failed', `${cause} Do no more of the workflow, and tell the user.`);
 }
 
-function assertNoObstacle(key: RunKey, plan: RunPlan): void {
-  const obstacle = findObstacle(key, plan);
-  if (obstacle) throw new UserError('failed', `The run cannot continue. Tell the user: ${obstacle}`);
+function assertNeededHooksRun(key: RunKey, plan: RunPlan): void {
+  const refusal = refusalForMissingHooks(key, plan);
+  if (refusal) throw new UserError('failed', `The run cannot continue. Tell the user: ${refusal}`);
 }
 
 /** A plain report of the first step starts a run, unless one is already under way. */
@@ -126,12 +150,6 @@ async function retryRun(run: OpenRun | undefined, report: AgentReport): Promise<
   const notes = warnOfMissingHooks(run, { isStart: false });
   if (warning) notes.unshift(warning);
   return replyOf(run, lastEntryBefore, { notes });
-}
-
-function assertSameSteps(run: OpenRun): void {
-  if (!run.isOutdated || !canResume(run)) return;
-  const cause = 'the workflow has been exported with other steps since it began';
-  throw new UserError('failed', `The run cannot continue: ${cause}. Tell the user to start the workflow again.`);
 }
 
 /**

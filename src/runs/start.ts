@@ -5,7 +5,7 @@ import { hasStarted, lastEntryNumber } from '../engine/run.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';
 import { hasEnded } from './history.ts';
-import { findObstacle } from './missing-hooks.ts';
+import { refusalForMissingHooks } from './missing-hooks.ts';
 import { recapLines } from './recap.ts';
 import { assertInputs } from './report-arguments.ts';
 import type { RunLocation, RunSession } from './session.ts';
@@ -23,9 +23,9 @@ export function storedInputs({ plan, values }: OpenRun): Map<string, string> {
 /** Checks the user's trust, and that the agent's hooks run if the plan needs them. */
 async function checkStart(place: RunLocation, plan: RunPlan): Promise<TrustCheck & { lacksHooks: boolean }> {
   const { refusals, warnings } = await checkTrust(place, plan);
-  const obstacle = findObstacle(place.key, plan);
-  if (obstacle) refusals.push(obstacle);
-  return { refusals, warnings, lacksHooks: obstacle !== undefined };
+  const hooksRefusal = refusalForMissingHooks(place.key, plan);
+  if (hooksRefusal) refusals.push(hooksRefusal);
+  return { refusals, warnings, lacksHooks: hooksRefusal !== undefined };
 }
 
 function refusedStart(refusals: string[], alternatives: string[] = []): StepReply {

@@ -40,11 +40,12 @@ function currentPlanOf(root: string, file: string, name: string): RunPlan | unde
 }
 
 /** The workflow file that the run's export was made from. Undefined for a skill that came from elsewhere. */
-function exportedFileOf({ root, skill, key, record }: OpenRun): string | undefined {
-  const isProjectsOwnPlan = skill === undefined;
-  if (isProjectsOwnPlan) return workflowFileOf(root, key.name);
-  const isOwnAgentSkill = dirname(skill) === resolve(root, TARGETS['agent-skill'].folder);
-  return isOwnAgentSkill ? record.workflow.file : undefined;
+function exportedFileOf({ root, skill: skillFolder, key, record }: OpenRun): string | undefined {
+  // A run has a skill's folder only if its plan was found there, and not among the project's own exports.
+  if (skillFolder === undefined) return workflowFileOf(root, key.name);
+  const agentSkillsOfProject = resolve(root, TARGETS['agent-skill'].folder);
+  const isExportedByProject = dirname(skillFolder) === agentSkillsOfProject;
+  return isExportedByProject ? record.workflow.file : undefined;
 }
 
 /** Returns a message if the workflow's hooks, commands, rules or steps have been edited since its export. */

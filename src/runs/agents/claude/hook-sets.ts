@@ -66,22 +66,31 @@ function takeOverRun(key: RunKey): SessionNote | undefined {
   return updated;
 }
 
-/** Writes this copy's folder into the session's file, unless it has one. Returns whether the file names this copy. */
+/**
+ * Each installed copy of the plugin has its own folder, and the first that calls here serves the session. Returns
+ * whether that is the copy which started this process.
+ */
 function registerPluginCopy(session: string): boolean {
-  const { CLAUDE_PLUGIN_ROOT: plugin = '', CLAUDE_PLUGIN_DATA: pluginData } = process.env;
+  const { CLAUDE_PLUGIN_ROOT: ownFolder = '' } = process.env;
   const path = registrationPath(session);
   mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
   try {
-    writeFileSync(path, plugin, { flag: 'wx' });
+    // `wx` fails if the file exists.
+    writeFileSync(path, ownFolder, { flag: 'wx' });
   } catch {
-    return readFileSync(path, 'utf8') === plugin;
+    const registeredFolder = readFileSync(path, 'utf8');
+    return registeredFolder === ownFolder;
   }
-  // Until this file exists, the plugin's hooks that follow a tool call do not even start Node.
-  if (pluginData) {
-    mkdirSync(pluginData, { recursive: true });
-    writeFileSync(join(pluginData, claudeProcess()), '');
-  }
+  enableHooksAfterToolCalls();
   return true;
+}
+
+/** The plugin's hooks that follow a tool call exit without starting Node, until they find the file that this writes. */
+function enableHooksAfterToolCalls(): void {
+  const { CLAUDE_PLUGIN_DATA: pluginData } = process.env;
+  if (!pluginData) return;
+  mkdirSync(pluginData, { recursive: true });
+  writeFileSync(join(pluginData, claudeProcess()), '');
 }
 
 /** Returns a warning unless the plugin's hooks are running too. */
