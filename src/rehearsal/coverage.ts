@@ -112,7 +112,7 @@ function finishedForEachIds({ prepared: { plan }, state: { record } }: Simulatio
 /** Returns the keys of all that a run has done. */
 export function coveredKeys(simulation: Simulation): string[] {
   const keys = simulation.state.record.wires.map(KEYS.wire);
-  for (const { nodeId, failed, branch } of simulation.steps) {
+  for (const { nodeId, failed, branch } of simulation.historyWithoutSkips) {
     keys.push(KEYS.visited(nodeId));
     if (failed) keys.push(KEYS.failed(nodeId));
     else keys.push(KEYS.succeeded(nodeId), KEYS.chose(nodeId, branch));

@@ -81,7 +81,7 @@ function hasReached(simulation: Simulation, targetId: string, stepsBefore: numbe
   if (isEnd(step)) return simulation.state.record.done.includes(targetId);
   // A run never waits at a rule or at a for-each over a variable, so passing it counts.
   const needsNoAnswer = isAutomatic(step) && !hasOutsideOutcome(step);
-  return needsNoAnswer && simulation.steps.slice(stepsBefore).some(({ nodeId }) => nodeId === targetId);
+  return needsNoAnswer && simulation.historyWithoutSkips.slice(stepsBefore).some(({ nodeId }) => nodeId === targetId);
 }
 
 /**
@@ -101,7 +101,7 @@ export function runTo(
   const moves = rehearsal.played.map(({ move }) => move);
   // The given simulation is still on screen, so this works on a copy.
   const { simulation } = rehearse(prepared, rehearsal.inputs, moves, environment);
-  const stepsBefore = simulation.steps.length;
+  const stepsBefore = simulation.historyWithoutSkips.length;
   let remaining = earlier;
 
   for (let count = 0; count < MAX_NEW_MOVES; count++) {

@@ -56,7 +56,7 @@ export const SIMULATED_ENVIRONMENT: Environment = {
 export class Simulation {
   state: RunState;
   /** The finished steps, beginning with the start. */
-  readonly steps: StepReport[] = [];
+  readonly historyWithoutSkips: StepReport[] = [];
   /** The finished and the skipped steps. */
   readonly history: StepReport[] = [];
   private readonly hookExecutions = new Map<number, HookExecution>();
@@ -82,7 +82,7 @@ export class Simulation {
 
   /** The finished steps that `path` names. */
   get stepsOnPath(): StepReport[] {
-    return this.steps.slice(1);
+    return this.historyWithoutSkips.slice(1);
   }
 
   /** The names of the finished steps, without the start. */
@@ -92,7 +92,7 @@ export class Simulation {
 
   /** The index in `path` that the next step to finish will have. It is -1 until the start has finished. */
   get nextPathIndex(): number {
-    return this.steps.length - 1;
+    return this.historyWithoutSkips.length - 1;
   }
 
   get run(): PlannedRun {
@@ -260,7 +260,7 @@ export class Simulation {
   private takeStepsFrom(record: RunRecord): void {
     for (const step of record.steps) {
       this.history.push(step);
-      if (!step.skipped) this.steps.push(step);
+      if (!step.skipped) this.historyWithoutSkips.push(step);
     }
     record.steps = [];
   }

@@ -273,7 +273,7 @@ it('and repeats the same checks as the built command does, when steps change fil
     const scenario = { ...generated, steps: { ...generated.steps, ...steps }, expect: undefined };
     const { status, path, rehearsal } = runScenario(prepared, scenario);
     expect(await playForReal(scenario, { usesCommand: true })).toEqual({ status, path, hooks: [] });
-    for (const { recheck, failed, notRepeated } of rehearsal.simulation.steps) {
+    for (const { recheck, failed, notRepeated } of rehearsal.simulation.historyWithoutSkips) {
       if (recheck) seen.add(failed ? 'failed recheck' : 'passed recheck');
       if (notRepeated) seen.add('action not repeated');
     }

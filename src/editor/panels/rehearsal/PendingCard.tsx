@@ -170,7 +170,7 @@ function StepHeading({ simulation, pending: { id, step } }: PartProps<PendingSte
   const node = nodesById(simulation.prepared.workflow).get(id);
   const forEachRound = enclosingRound(simulation.run, id);
   const areItemsParallel = forEachRound !== undefined && takesAnyItem(forEachRound);
-  const earlierVisits = simulation.steps.filter(({ nodeId }) => nodeId === id).length;
+  const earlierVisits = simulation.historyWithoutSkips.filter(({ nodeId }) => nodeId === id).length;
   const isRecheck = simulation.state.progress.rechecking?.step === id;
   // For an item or a recheck, another badge already says why the step comes again.
   const showsVisitNumber = earlierVisits > 0 && !forEachRound && !isRecheck;
