@@ -15,21 +15,25 @@ const MAX_BRANCH_WORDS = 8;
 export interface RouteLookups {
   plan: Plan;
   loops: Loops;
-  /** By step: its jumps that have a limit, or that are taken once a limit is reached. */
-  limitJumps: Map<string, Jump[]>;
-  /** The ids of the steps between a branch and a wire with a limit. They are left out once the limit is reached. */
-  stepsLeadingToLimitedWire: Set<string>;
+  /** By step: its wires that have a limit. */
+  limitedWires: Map<string, Jump[]>;
+  /** The ids of the steps that have a wire to take once a limit is reached. */
+  stepsWithWayOut: Set<string>;
+  /** The ids of the steps that lead only to a wire with a limit. A run skips them once that limit is reached. */
+  stepsSkippedAtLimit: Set<string>;
 }
 
 export function routeLookupsOf(plan: Plan): RouteLookups {
   const loops = plan.loops();
   const jumps = plan.steps.flatMap(jumpsFrom);
-  const limitJumps = jumps.filter(({ maxIterations, whenExhausted }) => maxIterations !== undefined || whenExhausted);
+  const withLimit = jumps.filter(({ maxIterations }) => maxIterations !== undefined);
+  const waysOut = jumps.filter(({ whenExhausted }) => whenExhausted);
   return {
     plan,
     loops,
-    limitJumps: groupBy(limitJumps, ({ transition }) => transition.from),
-    stepsLeadingToLimitedWire: new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps)),
+    limitedWires: groupBy(withLimit, ({ transition }) => transition.from),
+    stepsWithWayOut: new Set(waysOut.map(({ transition }) => transition.from)),
+    stepsSkippedAtLimit: new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps)),
   };
 }
 
@@ -129,38 +133,39 @@ export function loopAround(id: string, lookups: RouteLookups): RunStep['loop'] {
   return { wires, attempts: mostAttempts(id, first, lookups) };
 }
 
-/**
- * Returns how often a step in a loop can run, or undefined if the loop has no limit. With a limit of N, the test in a
- * test-and-fix loop runs at most N + 1 times. The fix misses that last round, and runs at most N times.
- */
+/** Returns how often a step in a loop can run, or undefined if the loop has no limit. */
 function mostAttempts(id: string, loop: Loop, lookups: RouteLookups): number | undefined {
-  const limitedJump = limitedJumpOf(loop, lookups);
-  if (!limitedJump?.maxIterations) return undefined;
-  const isAfterExit = stepsAfterExitAtLimit(loop, limitedJump.transition.from, lookups).includes(id);
-  // A branch that leads only to a wire at its limit is not taken, even if the loop has other branches.
-  const missesLastRound = isAfterExit || lookups.stepsLeadingToLimitedWire.has(id);
-  return missesLastRound ? limitedJump.maxIterations : limitedJump.maxIterations + 1;
-}
-
-/** The jump that holds a loop's limit. It is the wire back, or a wire between the loop's last branch and that wire. */
-function limitedJumpOf({ members, stepsFromLastBranch, back }: Loop, { limitJumps }: RouteLookups): Jump | undefined {
-  const stepsAfterLastBranch = stepsFromLastBranch.slice(1);
-  const leadsToNextRound = (transition: Transition): boolean =>
-    transition === back || (members.has(transition.to) && stepsAfterLastBranch.includes(transition.to));
-  const jumps = stepsFromLastBranch.flatMap((id) => limitJumps.get(id) ?? []);
-  return jumps.find(({ transition, maxIterations }) => maxIterations !== undefined && leadsToNextRound(transition));
+  const limitedWire = limitedWireOf(loop, lookups);
+  if (!limitedWire?.maxIterations) return undefined;
+  const { maxIterations: repeats, transition } = limitedWire;
+  // With 2 repeats, a run goes test, fix, test, fix, test. The fix only prepares a repeat, so it runs once less.
+  const onlyPreparesRepeat =
+    lookups.stepsSkippedAtLimit.has(id) || stepsAfterWayOut(loop, transition.from, lookups).includes(id);
+  return onlyPreparesRepeat ? repeats : repeats + 1;
 }
 
 /**
- * The steps at the end of a loop that do not run in its last round. That round ends with the loop's last branching
- * step, such as the test. But if the step with the limit has a wire for when the limit is reached, it ends there.
+ * The wire that limits a loop. In `build → test → fix → build`, where `test` branches to decide whether to repeat, it is
+ * `test → fix` or `fix → build`.
  */
-function stepsAfterExitAtLimit(
+function limitedWireOf({ members, stepsFromLastBranch, back }: Loop, { limitedWires }: RouteLookups): Jump | undefined {
+  const stepsAfterDecision = stepsFromLastBranch.slice(1).filter((id) => members.has(id));
+  const leadsToRepeat = ({ transition }: Jump): boolean =>
+    transition === back || stepsAfterDecision.includes(transition.to);
+  return stepsFromLastBranch.flatMap((id) => limitedWires.get(id) ?? []).find(leadsToRepeat);
+}
+
+/**
+ * The steps of a loop after the one at which a run leaves it when the limit is reached. That is the source of the
+ * limited wire, if it has a wire for this case. Otherwise it is the step that decides whether to repeat, such as a test.
+ */
+function stepsAfterWayOut(
   { stepsFromLastBranch }: Loop,
-  stepWithLimit: string,
-  { limitJumps }: RouteLookups,
+  sourceOfLimitedWire: string,
+  { stepsWithWayOut }: RouteLookups,
 ): string[] {
-  const hasWireForLimit = limitJumps.get(stepWithLimit)?.some(({ whenExhausted }) => whenExhausted);
-  const indexOfLastStepThatRuns = hasWireForLimit ? stepsFromLastBranch.indexOf(stepWithLimit) : 0;
-  return stepsFromLastBranch.slice(indexOfLastStepThatRuns + 1);
+  if (stepsWithWayOut.has(sourceOfLimitedWire))
+    return stepsFromLastBranch.slice(stepsFromLastBranch.indexOf(sourceOfLimitedWire) + 1);
+  const [_decidingStep, ...stepsAfterDecision] = stepsFromLastBranch;
+  return stepsAfterDecision;
 }
