@@ -114,23 +114,30 @@ function routesOf(workflow: Workflow): Routes {
   return { graph, checks, exitsByStep, exitsInto };
 }
 
-/** Maps the key of each exit that a run can reach before the check to whether the run can then complete without it. */
-function canAvoidByExit({ graph, exitsByStep }: Routes, check: CheckInGraph): Map<string, boolean> {
+/** The keys of the exits that a run can come to without having passed the check. */
+interface UncheckedExits {
+  /** After these, the run can complete without the check. */
+  avoidingCheck: Set<string>;
+  /** After these, it cannot. */
+  needingCheck: Set<string>;
+}
+
+function uncheckedExitsOf({ graph, exitsByStep }: Routes, check: CheckInGraph): UncheckedExits {
   const checked = new Set(check.stepIds);
   const canFinish = stepsThatCanFinish(graph, checked);
-  const canAvoid = new Map<string, boolean>();
+  const exits: UncheckedExits = { avoidingCheck: new Set(), needingCheck: new Set() };
   const reached = new Set(graph.start ? [graph.start.id] : []);
   // The loop also visits the steps that it adds.
   for (const id of reached) {
     if (checked.has(id)) continue;
     for (const { key, targets } of exitsByStep.get(id) ?? []) {
       // The targets run in parallel, so all of them have to finish without the check.
-      const allCanFinish = targets.every((target) => canFinish.has(target));
-      canAvoid.set(key, allCanFinish);
+      if (targets.every((target) => canFinish.has(target))) exits.avoidingCheck.add(key);
+      else exits.needingCheck.add(key);
       for (const target of targets) reached.add(target);
     }
   }
-  return canAvoid;
+  return exits;
 }
 
 function stepsLeadingTo({ exitsInto }: Routes, check: CheckInGraph): Set<string> {
@@ -143,13 +150,13 @@ function stepsLeadingTo({ exitsInto }: Routes, check: CheckInGraph): Set<string>
 }
 
 /** Returns the exits that a run takes if it avoids the check from its start to its end. */
-function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, canAvoid: Map<string, boolean>): Exit[] {
+function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, { avoidingCheck }: UncheckedExits): Exit[] {
   const taken: Exit[] = [];
   const reached = new Set(graph.start ? [graph.start.id] : []);
   // The loop also visits the steps that it adds.
   for (const id of reached) {
     for (const exit of exitsByStep.get(id) ?? []) {
-      if (!canAvoid.get(exit.key)) continue;
+      if (!avoidingCheck.has(exit.key)) continue;
       taken.push(exit);
       for (const target of exit.targets) reached.add(target);
     }
@@ -157,20 +164,24 @@ function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, canAvoid: Map<strin
   return taken;
 }
 
-/** Finds an exit at which a run can avoid the check now, and could not before. */
-function findNewBypass(before: Routes, after: Routes, oldCheck: CheckInGraph, check: CheckInGraph): Exit | undefined {
-  const couldAvoid = canAvoidByExit(before, oldCheck);
-  const canAvoid = canAvoidByExit(after, check);
-  const leadingToCheck = stepsLeadingTo(after, check);
+/** Finds an exit at which a run can avoid the check in the new workflow, but not in the old one. */
+function findNewBypass(
+  oldRoutes: Routes,
+  routes: Routes,
+  oldCheck: CheckInGraph,
+  check: CheckInGraph,
+): Exit | undefined {
+  const oldExits = uncheckedExitsOf(oldRoutes, oldCheck);
+  const leadingToCheck = stepsLeadingTo(routes, check);
 
   function isNewBypass({ key, stepId, targets }: Exit): boolean {
-    const wasReachedBeforeCheck = couldAvoid.has(key);
-    if (wasReachedBeforeCheck) return !couldAvoid.get(key);
-    // With no old exit to compare it with, it counts if a run can still reach the check before it, and cannot after it.
+    if (oldExits.avoidingCheck.has(key)) return false;
+    if (oldExits.needingCheck.has(key)) return true;
+    // The exit is new, or used to come after the check. It counts if it is where the run turns away from the check.
     return leadingToCheck.has(stepId) && !targets.some((target) => leadingToCheck.has(target));
   }
   // Each exit on the way to a new bypass also counts as new. The last one is reported, since it is nearest to the edit.
-  return exitsOfAvoidingRuns(after, canAvoid).findLast(isNewBypass);
+  return exitsOfAvoidingRuns(routes, uncheckedExitsOf(routes, check)).findLast(isNewBypass);
 }
 
 /** Everything that a bypass depends on. Most edits change none of it, and the search can then be skipped. */

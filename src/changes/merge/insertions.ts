@@ -159,6 +159,12 @@ function withTargetChosen(
   return sides;
 }
 
+/** The base's `wire` with the changes that the inserting side made to it, such as a limit, but with its old target. */
+function wireToOldTarget(wire: Connection, { wireIn: wireToNewSteps }: Insertion): Connection {
+  const wasRedrawn = wireToNewSteps.id !== wire.id;
+  return wasRedrawn ? wire : { ...wireToNewSteps, to: wire.to };
+}
+
 /** Both sides put steps on `wire`. Keeps those of one side, or puts them in a row. */
 function withStepsChosen(
   given: Sides<Workflow>,
@@ -169,18 +175,15 @@ function withStepsChosen(
   const sides = { ...given };
   const first = leadingSide(resolution);
   const second = otherSide(first);
+  const secondSteps = insertions[second];
   if (keepsBoth(resolution)) {
-    const { wireIn } = insertions[second];
-    // The first side now leads through both sets of steps. If the second still led `wire` to its own, the two would
-    // conflict, so it gets the old target back. Its other changes to that wire are kept.
-    const isBaseWire = wireIn.id === wire.id;
-    const restored = isBaseWire ? { ...wireIn, to: wire.to } : wire;
-    sides[first] = withInsertionsChained(given[first], insertions[first], insertions[second], flowId);
-    sides[second] = withInsertionBypassed(given[second], insertions[second], restored, flowId);
+    sides[first] = withInsertionsChained(given[first], insertions[first], secondSteps, flowId);
+    // Only the first side may change where `wire` leads, or the two would conflict.
+    sides[second] = withInsertionBypassed(given[second], secondSteps, wireToOldTarget(wire, secondSteps), flowId);
   } else {
-    const rewired = withInsertionBypassed(given[second], insertions[second], wire, flowId);
+    const rewired = withInsertionBypassed(given[second], secondSteps, wire, flowId);
     // The steps that are not chosen may lie on other wires too, so their neighbours there are joined.
-    sides[second] = removeAndHeal(rewired, insertions[second].stepIds, flowId);
+    sides[second] = removeAndHeal(rewired, secondSteps.stepIds, flowId);
   }
   return sides;
 }

@@ -26,7 +26,7 @@ function onlyOn(side: Side, value: unknown): Record<Side, unknown> {
 }
 
 /** The steps among `removed` whose neighbours cannot be joined, such as a decision with several targets. */
-function unbridgeableSteps(flow: Flow, removed: WorkflowNode[]): Set<string> {
+function stepsWithUnjoinableNeighbours(flow: Flow, removed: WorkflowNode[]): Set<string> {
   const wiresBySource = groupBy(flow.connections, ({ from }) => from);
   const removedIds = new Set(idsOf(removed));
   const alwaysTaken = removed.flatMap((node) => wiresAlwaysTaken(node, wiresBySource.get(node.id) ?? [], removedIds));
@@ -40,7 +40,20 @@ function unbridgeableSteps(flow: Flow, removed: WorkflowNode[]): Set<string> {
   return new Set(idsOf(removed).filter((id) => !reached.has(id)));
 }
 
-/** Removes steps from one version, and joins their neighbours. Hooks and sub-flows stay, and are merged later. */
+/** `removeAndHeal`, except that a new wire gets the same id in every version instead of a random one. */
+function removeAndJoinNeighbours(workflow: Workflow, nodeIds: string[], flowId: FlowId, oldWires: Connection[]): Flow {
+  const oldIds = new Set(idsOf(oldWires));
+  const healed = flowOf(removeAndHeal(workflow, nodeIds, flowId), flowId);
+  const connections = healed.connections.map((wire) =>
+    oldIds.has(wire.id) ? wire : { ...wire, id: idFromEnds(wire) },
+  );
+  return { ...healed, connections };
+}
+
+/**
+ * Removes steps from one version. Removing B from A → B → C draws A → C, but only if it would in the base too, so that
+ * all versions get the same wires. Hooks and sub-flows stay, and are merged later.
+ */
 function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: string[], flowId: FlowId): Workflow {
   const flow = flowOf(sides[version], flowId);
   const presentIds = nodeIds.filter((id) => nodesById(flow).has(id));
@@ -48,34 +61,31 @@ function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: str
 
   const base = flowOf(sides.base, flowId);
   const removedFromBase = nodeIds.map((id) => nodeOf(base, id));
-  // All versions must join the same neighbours, so the base decides. If a decision has two targets there and one here,
-  // `removeAndHeal` would draw a wire to that one. Cutting the decision's wires first prevents it.
-  const unbridgeableIds = unbridgeableSteps(base, removedFromBase);
-  const wiresToCut = flow.connections.filter(({ from }) => unbridgeableIds.has(from));
+  const notJoinedInBase = stepsWithUnjoinableNeighbours(base, removedFromBase);
+  // Without B → C, nothing draws A → C.
+  const wiresToCut = flow.connections.filter(({ from }) => notJoinedInBase.has(from));
   const withWiresCut = removeWires(sides[version], idsOf(wiresToCut), flowId);
-  const healed = flowOf(removeAndHeal(withWiresCut, presentIds, flowId), flowId);
-
-  // `removeAndHeal` gives a new wire a random id, but it must have the same id in every version.
-  const oldIds = new Set(idsOf(flow.connections));
-  const connections = healed.connections.map((wire) =>
-    oldIds.has(wire.id) ? wire : { ...wire, id: idFromEnds(wire) },
-  );
-  return editFlow(sides[version], flowId, () => ({ nodes: healed.nodes, connections }));
+  const { nodes, connections } = removeAndJoinNeighbours(withWiresCut, presentIds, flowId, flow.connections);
+  return editFlow(sides[version], flowId, () => ({ nodes, connections }));
 }
 
 /**
- * Returns the ids of the steps that `side` has begun to use, as by a new wire or a variable. `reducedBase` is the base
- * after that side's own removals, so a wire that only bridges one of those is not a new use.
+ * The base without the steps that `side` removed. Removing B from A → B → C draws A → C. Compared with this base, that
+ * wire is not new, so it does not count as a new use of A or C.
  */
-function stepsNewlyUsed(side: Side, sides: Sides<Workflow>, reducedBase: Workflow, flowId: FlowId): Set<string> {
-  const used = newlyUsed(sides[side], reducedBase);
-  // Such a bridge does count if it touches a step that the other side removed, and whose neighbours cannot be joined.
-  const usedWithBridges = newlyUsed(sides[side], sides.base);
+function baseAfterRemovalsOf(side: Side, sides: Sides<Workflow>, flowId: FlowId): Workflow {
+  return withoutSteps('base', sides, idsOf(removedBy(side, sides, flowId)), flowId);
+}
+
+/**
+ * The ids of the steps that the other side removed without joining their neighbours, and that `side` has begun to use.
+ * Any new wire counts, even one that a removal drew, because it would be lost with the step.
+ */
+function unjoinedStepsUsedBy(side: Side, sides: Sides<Workflow>, flowId: FlowId): string[] {
   const removedByOther = removedBy(otherSide(side), sides, flowId);
-  for (const id of unbridgeableSteps(flowOf(sides.base, flowId), removedByOther)) {
-    if (usedWithBridges.has(id)) used.add(id);
-  }
-  return used;
+  const unjoinedIds = stepsWithUnjoinableNeighbours(flowOf(sides.base, flowId), removedByOther);
+  const usedIds = newlyUsed(sides[side], sides.base);
+  return [...unjoinedIds].filter((id) => usedIds.has(id));
 }
 
 function hasChangedSubFlow(node: WorkflowNode, base: Workflow, side: Workflow): boolean {
@@ -83,44 +93,36 @@ function hasChangedSubFlow(node: WorkflowNode, base: Workflow, side: Workflow): 
   return subFlowId !== undefined && !isSame(findFlow(base, subFlowId), findFlow(side, subFlowId));
 }
 
-/** Steps that one side removed. The user chose to keep those in `kept`. The other side has no use for `unasked`. */
+/** Steps that one side removed, and that the other side still has. */
 interface Removals {
-  kept: WorkflowNode[];
-  unasked: WorkflowNode[];
+  keptByUser: WorkflowNode[];
+  /** The user was not asked about these. */
+  unchangedAndUnused: WorkflowNode[];
 }
 
 /** Shown in place of a step that one side needs, but has not changed. */
 const UNCHANGED_BUT_NEEDED = 'Keeps the step, and has changed its wires or something that uses it.';
 
-/** The values to show when asking about a removed step. Returns undefined if `side` has no reason to keep it. */
-function disputedValues(
-  side: Side,
-  { old, node }: { old: WorkflowNode; node: WorkflowNode },
-  isNeeded: boolean,
-): (Record<Side, unknown> & { base?: WorkflowNode }) | undefined {
-  const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
-  if (isChanged) return { base: old, ...onlyOn(side, node) };
-  return isNeeded ? onlyOn(side, UNCHANGED_BUT_NEEDED) : undefined;
-}
-
 /** Asks about each step that `side` has changed or begun to use, and that the other side removed. */
 function askAboutRemovals(side: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): Removals {
-  const removals: Removals = { kept: [], unasked: [] };
+  const removals: Removals = { keptByUser: [], unchangedAndUnused: [] };
   const removedByOther = removedBy(otherSide(side), sides, flowId);
   if (removedByOther.length === 0) return removals;
-  // Removing a step also changes its neighbours. So that this does not count as wanting them, the side is compared with
-  // a base in which its own removals are made too.
-  const reducedBase = withoutSteps('base', sides, idsOf(removedBy(side, sides, flowId)), flowId);
-  const used = stepsNewlyUsed(side, sides, reducedBase, flowId);
+  const base = baseAfterRemovalsOf(side, sides, flowId);
+  const usedIds = new Set([...newlyUsed(sides[side], base), ...unjoinedStepsUsedBy(side, sides, flowId)]);
   for (const { id } of removedByOther) {
-    const old = nodesById(flowOf(reducedBase, flowId)).get(id);
+    const old = nodesById(flowOf(base, flowId)).get(id);
     const node = nodesById(flowOf(sides[side], flowId)).get(id);
     // Both sides removed this step, so there is nothing to ask.
     if (!old || !node) continue;
-    const isNeeded = used.has(id) || hasChangedSubFlow(node, reducedBase, sides[side]);
-    const values = disputedValues(side, { old, node }, isNeeded);
-    if (!values) removals.unasked.push(node);
-    else if (ask({ path: ['nodes', { key: id, item: node }], values }) === side) removals.kept.push(node);
+    const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
+    const isNeeded = usedIds.has(id) || hasChangedSubFlow(node, base, sides[side]);
+    if (!isChanged && !isNeeded) {
+      removals.unchangedAndUnused.push(node);
+      continue;
+    }
+    const values = isChanged ? { base: old, ...onlyOn(side, node) } : onlyOn(side, UNCHANGED_BUT_NEEDED);
+    if (ask({ path: ['nodes', { key: id, item: node }], values }) === side) removals.keptByUser.push(node);
   }
   return removals;
 }
@@ -160,13 +162,13 @@ function idsExcept(ids: string[], steps: Iterable<WorkflowNode>): string[] {
  * that command. A step that the user chose to remove never stays.
  */
 function stepsKeptOn(side: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: string[]): WorkflowNode[] {
-  const removals = askAboutRemovals(side, sides, flowId, ask);
+  const { keptByUser, unchangedAndUnused } = askAboutRemovals(side, sides, flowId, ask);
   const removedIds = removedByEither(sides, flowId);
-  const kept = new Set(removals.kept);
+  const kept = new Set(keptByUser);
   // The loop also visits the steps that it adds.
   for (const step of kept) {
     const neededIds = neighboursNeededBy(step.id, side, sides, idsExcept(removedIds, kept), flowId);
-    for (const needed of removals.unasked.filter((node) => neededIds.includes(node.id) && !kept.has(node))) {
+    for (const needed of unchangedAndUnused.filter((node) => neededIds.includes(node.id) && !kept.has(node))) {
       kept.add(needed);
       notes.push(
         `The step "${titleOf(needed)}" is kept too, because "${titleOf(step)}" would lose its wire without it.`,

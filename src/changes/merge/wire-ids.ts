@@ -47,7 +47,7 @@ function hasClashingId(wire: Connection, inOther: Connection | undefined, inBase
   return hasSameStart(inOther, inBase) && inOther.to !== inBase.to;
 }
 
-/** Gives a new id to each wire of `side` whose id means another wire in `other`: the base's for its ends, if any. */
+/** Gives a new id to each wire of `side` whose id means another wire in `other`. */
 function withOwnIds(side: Workflow, other: Workflow, base: Workflow | undefined): Workflow {
   let result = side;
   for (const { flowId, flow } of allFlows(side)) {
@@ -60,6 +60,7 @@ function withOwnIds(side: Workflow, other: Workflow, base: Workflow | undefined)
     if (clashing.size === 0) continue;
     const connections = flow.connections.map((wire) => (clashing.has(wire) ? { ...wire, id: idFromEnds(wire) } : wire));
     result = editFlow(result, flowId, () => ({ connections }));
+    // If the base has a wire between the same ends, the merge must see the two as one wire.
     if (baseFlow) result = withBaseWireIds(result, base, flowId);
   }
   return result;
