@@ -3,7 +3,7 @@ import { finding, type Problem } from '../workflow/problem.ts';
 import { pathBeside } from './file-names.ts';
 import { attachesFile, usesArguments, usesSubstitutions } from './markdown/preprocessing.ts';
 import { type ExportFile, printMarkdown, withDescriptionMarked } from './markdown/print.ts';
-import { type Block, heading, paragraph } from './markdown/tree.ts';
+import { type Block, escapingOf, heading, paragraph } from './markdown/tree.ts';
 import { type StepSection, wholeSection } from './sections.ts';
 import type { Target } from './targets.ts';
 import { HEADINGS, LAYOUT, words } from './wording.ts';
@@ -61,12 +61,12 @@ interface Outline {
  * Whether a block uses something such as `$ARGUMENTS` or `@path`, which Claude Code fills in only in the entry file.
  */
 function needsPreprocessing(block: Block): boolean {
-  // Claude Code can act only on the text of a fence, because any other block is escaped.
-  if (block.type !== 'fence' || !block.leftUnescaped) return false;
-  const allowsCommands = block.leftUnescaped === 'commands';
-  const allowsAllSubstitutions = block.leftUnescaped === 'all' || allowsCommands;
-  if (allowsCommands && bangCommandsIn(block.text).length > 0) return true;
-  if (allowsAllSubstitutions && usesSubstitutions(block.text)) return true;
+  const escaping = escapingOf(block);
+  if (block.type !== 'fence' || escaping === 'everything') return false;
+  const commandsWork = escaping === 'nothing';
+  const substitutionsWork = escaping === 'nothing' || escaping === 'onlyCommands';
+  if (commandsWork && bangCommandsIn(block.text).length > 0) return true;
+  if (substitutionsWork && usesSubstitutions(block.text)) return true;
   return usesArguments(block.text) || attachesFile(block.text);
 }
 

@@ -7,7 +7,7 @@ import { fileName } from './file-names.ts';
 import { instructionBlocks } from './instructions.ts';
 import { type Frontmatter, printFrontmatter } from './markdown/frontmatter.ts';
 import type { ExportFile } from './markdown/print.ts';
-import { type Block, heading, ofWorkflow, quote, text, withUnescaped } from './markdown/tree.ts';
+import { type Block, heading, ofWorkflow, quote, text, withPromptEscaping } from './markdown/tree.ts';
 import { layOut } from './outline.ts';
 import { guideBlocks, type RenderedFlow, withoutPlainEnd } from './sections.ts';
 import type { Target } from './targets.ts';
@@ -74,10 +74,8 @@ function withAuthorSubstitutions(
   blocks: Block[],
   { allowsCommands }: { allowsCommands: boolean },
 ): Block[] {
-  // The level `commands` is the widest. An opened skill keeps both its `!` commands and its substitutions.
-  if (opened && allowsCommands) return withUnescaped(blocks, 'commands');
-  // The level `all` means all substitutions, such as `$1`. It does not include `!` commands.
-  if (slashCommandOptions?.keepSubstitutions) return withUnescaped(blocks, 'all');
+  if (opened && allowsCommands) return withPromptEscaping(blocks, 'nothing');
+  if (slashCommandOptions?.keepSubstitutions) return withPromptEscaping(blocks, 'onlyCommands');
   return blocks;
 }
 

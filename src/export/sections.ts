@@ -127,8 +127,11 @@ export function withoutPlainEnd(workflow: Workflow, { plan, sections }: Rendered
 /** Whether the text of any step tells the agent to go to `target`. */
 function isRoutedTo(target: PlannedStep, plan: Plan, sections: StepSection[]): boolean {
   const leadsToTarget = (step: PlannedStep): boolean => jumpsFrom(step).some(({ to }) => to === target.number);
-  // The start has no section, so the sections are one behind the steps' numbers. The guide says where the start leads.
-  const saysWhereToGo = ({ number }: PlannedStep): boolean => number === 0 || sections[number - 1]?.exits.length !== 0;
+  const sectionsWithExits = sections.filter(({ exits }) => exits.length > 0);
+  const idsWithExits = new Set(sectionsWithExits.map(({ node }) => node.id));
+  const [start] = plan.steps;
+  // The start has no section. The text above the first step says where it leads.
+  const saysWhereToGo = (step: PlannedStep): boolean => step === start || idsWithExits.has(step.node.id);
   return plan.steps.some((step) => leadsToTarget(step) && saysWhereToGo(step));
 }
 

@@ -9,10 +9,11 @@ const prose = fc
   .map((pieces) => pieces.join(''));
 
 test('every escape for Claude Code is undone', () => {
-  const property = fc.property(prose, fc.constantFrom(undefined, 'arguments', 'all'), (text, leftUnescaped) => {
-    const restored = unescapeForClaudeCode(escapeForClaudeCode(text, leftUnescaped), leftUnescaped);
-    expect(escapeForClaudeCode(restored, leftUnescaped)).toBe(escapeForClaudeCode(text, leftUnescaped));
-    if (leftUnescaped === 'arguments') expect(restored).toBe(text);
+  const escapings = fc.constantFrom('everything', 'allButArguments', 'onlyCommands');
+  const property = fc.property(prose, escapings, (text, escaping) => {
+    const restored = unescapeForClaudeCode(escapeForClaudeCode(text, escaping), escaping);
+    expect(escapeForClaudeCode(restored, escaping)).toBe(escapeForClaudeCode(text, escaping));
+    if (escaping === 'allButArguments') expect(restored).toBe(text);
   });
   fc.assert(property, { seed: 18, numRuns: 3000 });
 });

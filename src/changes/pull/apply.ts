@@ -41,12 +41,20 @@ interface Pulled {
   conflicts: TextConflict[];
 }
 
-/** An export may print `{{literal:x}}` as `{{x}}`. This undoes that in `printed`, for each such mark in `current`. */
-function withLiteralMarksRestored(printed: string, current: string): string {
-  const marks = new Set(current.match(/\{\{literal:[^{}]*\}\}/g));
-  let text = printed;
-  for (const mark of marks) text = text.replaceAll(withPlainBraces(mark), () => mark);
-  return text;
+/**
+ * A field has `{{literal:x}}` for the plain text `{{x}}`, and an export usually prints it without the prefix. This puts
+ * each prefix of the field's `current` text back into both texts of the edit.
+ */
+function withLiteralPrefixes(edit: TextEdit, current: string): TextEdit {
+  const didExportKeepPrefixes = edit.base?.includes('{{literal:');
+  if (didExportKeepPrefixes) return edit;
+  const literals = new Set(current.match(/\{\{literal:[^{}]*\}\}/g));
+  function restore(printed: string): string {
+    let text = printed;
+    for (const literal of literals) text = text.replaceAll(withPlainBraces(literal), () => literal);
+    return text;
+  }
+  return { ...edit, base: edit.base && restore(edit.base), edited: restore(edit.edited) };
 }
 
 /**
@@ -67,17 +75,12 @@ type ChooseSide = (ours: string, theirs: string) => Side;
 
 /** Merges an edit by line into the field's present text. */
 export function mergeEdit(current: string, edit: TextEdit, choose: ChooseSide): string {
-  // If the exported text still shows `{{literal:x}}`, the export has changed no such mark.
-  const areMarksKept = edit.base?.includes('{{literal:');
-  const asInField = (printed: string): string => (areMarksKept ? printed : withLiteralMarksRestored(printed, current));
-  const theirs = asInField(edit.edited);
+  const { base, edited: theirs } = withLiteralPrefixes(edit, current);
   if (current === theirs) return theirs;
   // An empty field has no lines to merge, even if the export showed a default text for it.
   if (current === '') return theirs;
   // Without the exported text, nothing shows which side changed which line, so the whole text is one conflict.
-  if (edit.base === undefined) return choose(current, theirs) === 'ours' ? current : theirs;
-
-  const base = asInField(edit.base);
+  if (base === undefined) return choose(current, theirs) === 'ours' ? current : theirs;
   return current === base ? theirs : mergeIntoChangedField(current, base, theirs, choose);
 }
 

@@ -17,10 +17,9 @@ function yamlText(value: string): string {
   }
 }
 
-/** Removes the escapes that keep Claude Code from acting on a text. A span without `live` got no such escapes. */
-function withoutClaudeEscapes(text: string, { live }: TextSpan): string {
-  if (!live) return text;
-  return live === 'nothing' ? unescapeForClaudeCode(text) : unescapeForClaudeCode(text, live);
+/** Removes the escapes that keep Claude Code from acting on a text. */
+function withoutClaudeEscapes(text: string, { escaping = 'nothing' }: TextSpan): string {
+  return unescapeForClaudeCode(text, escaping);
 }
 
 /** Turns the printed `lines` of a span back into the text of its field. */

@@ -47,7 +47,11 @@ function withSpansValidFor(lastText: string, nextExport: TextWithSpans): TextWit
 }
 
 /** Chooses the export whose spans say which lines belong to which field. It is the last one, with two exceptions. */
-function chooseGuide(lastText: string, lastSpans: TextSpan[] | undefined, nextExport: TextWithSpans): TextWithSpans {
+function chooseFieldLayout(
+  lastText: string,
+  lastSpans: TextSpan[] | undefined,
+  nextExport: TextWithSpans,
+): TextWithSpans {
   if (!lastSpans) return withSpansValidFor(lastText, nextExport);
   const isOpenedSkill = nextExport.texts.some(({ form }) => form === 'piece');
   // The user may have split or joined this skill's steps since. The file is then the same, but the old spans name the
@@ -132,29 +136,57 @@ function nextExportFor(
   return isOlderFile ? withNumberedHeadings(workflow, fresh) : fresh;
 }
 
+/** What an edited file is compared with. */
+interface ExportedVersions {
+  /** What the last export wrote. If that is lost, `nextText` stands in for it. */
+  lastText: string;
+  /** What an export would write now. */
+  nextText: string;
+  /** One of those two texts, with the spans that say which of its lines belong to which field. */
+  fieldLayout: TextWithSpans;
+}
+
+function exportedVersionsOf(workflow: Workflow, file: EditedFile): ExportedVersions {
+  const nextExport = nextExportFor(workflow, file);
+  const lastText = file.exported?.text ?? nextExport.text;
+  const fieldLayout = chooseFieldLayout(lastText, file.exported?.texts, nextExport);
+  return { lastText, nextText: nextExport.text, fieldLayout };
+}
+
+/** Leaves out the fields that the workflow no longer has, so that an edit of one is unmatched. */
+function withExistingFields(workflow: Workflow, { text, texts: spans }: TextWithSpans): TextWithSpans {
+  return { text, texts: spans.filter((span) => readField(workflow, span) !== undefined) };
+}
+
+/** The edits outside the fields' texts that exporting again would lose. */
+function editsOutsideFields(
+  path: string,
+  versions: ExportedVersions,
+  before: Located,
+  after: Located,
+): UnmatchedEdit[] {
+  const { lastText, nextText, fieldLayout } = versions;
+  // Spans hold line numbers, so they fit only the text that they came with.
+  const spansOfLastText = fieldLayout.text === lastText ? fieldLayout.texts : [];
+  const edits = unmatchedEditsIn(path, before.withoutFieldEdits, after.withoutFieldEdits, spansOfLastText);
+  const isMadeByNextExport = madeByNextExport(before.withoutFieldEdits, nextText);
+  return edits.filter((edit) => !isMadeByNextExport(edit));
+}
+
 /** Sorts the changes in a file into edits of the workflow's fields, and edits that match no field. */
 export function findEdits(workflow: Workflow, file: EditedFile): FileEdits {
-  const { path, text: editedText, exported } = file;
-  const nextExport = nextExportFor(workflow, file);
-  const lastText = exported?.text ?? nextExport.text;
-  const lastSpans = exported?.texts;
-  const { text: guideText, texts: spans } = chooseGuide(lastText, lastSpans, nextExport);
-  // Only markdown that Runsheet wrote has a list of spans. Any other file, such as an attachment, is compared by line.
-  if (lastSpans === undefined && spans.length === 0) {
-    return { edits: [], unmatchedEdits: unmatchedEditsInCopy(path, lastText.split('\n'), editedText.split('\n')) };
+  const { path, text: editedText } = file;
+  const versions = exportedVersionsOf(workflow, file);
+  // Only markdown that Runsheet wrote has spans. Any other file, such as an attachment, is compared by line.
+  const hasSpans = file.exported?.texts !== undefined || versions.fieldLayout.texts.length > 0;
+  if (!hasSpans) {
+    const unmatchedEdits = unmatchedEditsInCopy(path, versions.lastText.split('\n'), editedText.split('\n'));
+    return { edits: [], unmatchedEdits };
   }
 
-  // The fields that the workflow no longer has are not searched for, so an edit of one is unmatched.
-  const spansOfExistingFields = spans.filter((span) => readField(workflow, span) !== undefined);
-  const guide = { text: guideText, texts: spansOfExistingFields };
-  const before = locateTexts(guide, lastText);
-  const after = locateTexts(guide, editedText);
-  const inFields = editsOfTexts(changedTexts(spansOfExistingFields, before, after), file);
-
-  // The spans count the lines of `guideText`, so they cannot point into a text that differs from it.
-  const spansInLastText = lastText === guideText ? spans : [];
-  const outsideFields = unmatchedEditsIn(path, before.withoutFieldEdits, after.withoutFieldEdits, spansInLastText);
-  const isMadeByNextExport = madeByNextExport(before.withoutFieldEdits, nextExport.text);
-  const lostByExporting = outsideFields.filter((edit) => !isMadeByNextExport(edit));
-  return { edits: inFields.edits, unmatchedEdits: [...inFields.unmatchedEdits, ...lostByExporting] };
+  const fields = withExistingFields(workflow, versions.fieldLayout);
+  const before = locateTexts(fields, versions.lastText);
+  const after = locateTexts(fields, editedText);
+  const { edits, unmatchedEdits } = editsOfTexts(changedTexts(fields.texts, before, after), file);
+  return { edits, unmatchedEdits: [...unmatchedEdits, ...editsOutsideFields(path, versions, before, after)] };
 }

@@ -145,24 +145,30 @@ function isUnordered(node: WorkflowNode, { byTitle: keepsAuthorsLayout }: Plan):
   return Boolean(isSectionOfOpenedSkill) && !node.onlyIf;
 }
 
-/**
- * The fields that describe a step's result. `needsOutput` means that the agent must report it, because Runsheet uses
- * it. Otherwise `wantsOutput` means that the agent's later steps use it. The agent is shown what to report by the
- * declared fields in `outputs`, or else by a pattern in `outputForm`, such as `yes|no|OTHER`.
- */
+/** Says who uses a step's result: Runsheet (`needsOutput`), or only the agent's later steps (`wantsOutput`). */
 function outputFieldsOf(
   node: WorkflowNode,
   used: UsedResults,
 ): Pick<RunStep, 'needsOutput' | 'outputForm' | 'wantsOutput' | 'outputs'> {
-  const outputs = unlessEmpty(runOutputsOf(node));
+  if (mustReportResult(node, used)) return { needsOutput: true, ...reportFormatOf(node, used) };
+  return { wantsOutput: isResultForAgent(node, used) || undefined, outputs: unlessEmpty(runOutputsOf(node)) };
+}
+
+/** Whether the agent produces a result that Runsheet uses. Runsheet always uses a for-each's, which is its items. */
+function mustReportResult(node: WorkflowNode, { resultsForRunsheet }: UsedResults): boolean {
   const isForEach = loopOf(node) !== undefined;
-  // If the agent does a for-each, its result is the list of items, which Runsheet always needs.
-  const needsOutput = isDoneByAgent(node) && (isForEach || used.resultsForRunsheet.has(node.id));
-  if (!needsOutput) return { wantsOutput: isResultForAgent(node, used) || undefined, outputs };
-  // The result must be the list of chosen labels, so no declared fields may take the place of that pattern.
-  if (needsChosenOptions(node, used)) return { needsOutput, outputForm: CHOICES_FORM };
-  const hasFixedForm = isForEach || outputs !== undefined;
-  return { needsOutput, outputForm: hasFixedForm ? undefined : resultFormOf(node.name, used.usesByRunsheet), outputs };
+  return isDoneByAgent(node) && (isForEach || resultsForRunsheet.has(node.id));
+}
+
+/** How the agent must write a result: with the step's declared `outputs`, or else in a form such as `yes|no|OTHER`. */
+function reportFormatOf(node: WorkflowNode, used: UsedResults): Pick<RunStep, 'outputForm' | 'outputs'> {
+  // The result must be the list of chosen labels, even if the step declares outputs.
+  if (needsChosenOptions(node, used)) return { outputForm: CHOICES_FORM };
+  const outputs = runOutputsOf(node);
+  if (outputs.length > 0) return { outputs };
+  // Every for-each reports a list of items, so the plan need not say so.
+  if (loopOf(node)) return {};
+  return { outputForm: resultFormOf(node.name, used.usesByRunsheet) };
 }
 
 function isResultForAgent(node: WorkflowNode, { resultsForAgent }: UsedResults): boolean {

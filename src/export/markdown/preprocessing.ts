@@ -1,6 +1,6 @@
 // Claude Code rewrites a skill or a command before the model reads it, and a fence or a comment protects nothing.
 import { unicodeEscape } from './escape.ts';
-import type { LeftUnescaped } from './tree.ts';
+import type { Escaping } from './tree.ts';
 
 /** Claude Code may replace these with nothing, which joins the text on both sides into a command. */
 const OPTIONAL_ARGUMENTS = String.raw`(?:\$ARGUMENTS(?:\[\d+\])?)*`;
@@ -74,39 +74,35 @@ function rejoinCommands(markdown: string): string {
  */
 const escapeArgument = (_match: string, backslash: string): string => (backslash ? `\\$${WORD_JOINER}` : '\\$');
 
-/** Escapes `${CLAUDE_…}` and `$1`. Unless `leftUnescaped` is set, it also escapes `$ARGUMENTS` and `@path`. */
-function escapeSubstitutions(markdown: string, leftUnescaped?: 'arguments'): string {
+/** Escapes `${CLAUDE_…}` and `$1`. For `everything`, it also escapes `$ARGUMENTS` and `@path`. */
+function escapeSubstitutions(markdown: string, escaping: 'everything' | 'allButArguments'): string {
   const escaped = markdown.replace(SESSION_VARIABLE, (dollar) => `${dollar}\\`);
-  if (leftUnescaped === 'arguments') return escaped.replace(NUMBERED_OR_LONGER_ARGUMENT, escapeArgument);
+  if (escaping === 'allButArguments') return escaped.replace(NUMBERED_OR_LONGER_ARGUMENT, escapeArgument);
   return escaped.replace(ANY_ARGUMENT, escapeArgument).replace(ATTACHMENT, '\\@');
 }
 
 /** Undoes `escapeSubstitutions`. If that left `$ARGUMENTS` and `@path` alone, a backslash before them is the author's. */
-function unescapeSubstitutions(markdown: string, leftUnescaped?: 'arguments'): string {
+function unescapeSubstitutions(markdown: string, escaping: 'everything' | 'allButArguments'): string {
   const addedEscapes =
-    leftUnescaped === 'arguments' ? ESCAPED_NUMBERED_OR_LONGER_ARGUMENT : ESCAPED_ARGUMENT_OR_ATTACHMENT;
+    escaping === 'allButArguments' ? ESCAPED_NUMBERED_OR_LONGER_ARGUMENT : ESCAPED_ARGUMENT_OR_ATTACHMENT;
   const withoutBackslash = (match: string): string => match.slice(1);
   return markdown.replace(addedEscapes, withoutBackslash).replace(SEPARATOR_AFTER_DOLLAR, '');
 }
 
 /** Escapes the `!` commands that Claude Code would run, and the substitutions, such as `$1`, that it would fill in. */
-export function escapeForClaudeCode(markdown: string, leftUnescaped?: LeftUnescaped): string {
-  const escapesNothing = leftUnescaped === 'commands';
-  if (escapesNothing || !SPECIAL_CHARACTER.test(markdown)) return markdown;
+export function escapeForClaudeCode(markdown: string, escaping: Escaping = 'everything'): string {
+  if (escaping === 'nothing' || !SPECIAL_CHARACTER.test(markdown)) return markdown;
   const withoutCommands = separateCommands(markdown);
-  const escapesOnlyCommands = leftUnescaped === 'all';
   // A substitution that becomes empty could join a `!` to a backtick, so such a `!` is set apart too.
-  if (escapesOnlyCommands) return withoutCommands.replace(JOINED_COMMAND, ' ! ');
-  return escapeSubstitutions(withoutCommands, leftUnescaped);
+  if (escaping === 'onlyCommands') return withoutCommands.replace(JOINED_COMMAND, ' ! ');
+  return escapeSubstitutions(withoutCommands, escaping);
 }
 
-/** Undoes `escapeForClaudeCode`, given the same `leftUnescaped`. */
-export function unescapeForClaudeCode(markdown: string, leftUnescaped?: LeftUnescaped): string {
-  const wasNothingEscaped = leftUnescaped === 'commands';
-  if (wasNothingEscaped || !SPECIAL_CHARACTER.test(markdown)) return markdown;
-  const wereOnlyCommandsEscaped = leftUnescaped === 'all';
-  if (wereOnlyCommandsEscaped) return rejoinCommands(markdown.replace(SEPARATED_COMMAND, '!'));
-  return rejoinCommands(unescapeSubstitutions(markdown, leftUnescaped));
+/** Undoes `escapeForClaudeCode`, given the same `escaping`. */
+export function unescapeForClaudeCode(markdown: string, escaping: Escaping): string {
+  if (escaping === 'nothing' || !SPECIAL_CHARACTER.test(markdown)) return markdown;
+  if (escaping === 'onlyCommands') return rejoinCommands(markdown.replace(SEPARATED_COMMAND, '!'));
+  return rejoinCommands(unescapeSubstitutions(markdown, escaping));
 }
 
 /** Whether the model reads this text unchanged. Claude Code removes only the escapes of `$1` and `$ARGUMENTS`. */

@@ -1,7 +1,7 @@
 import { countFrontmatterLines } from '../../workflow/frontmatter.ts';
 import { codeSpan, delimiterFor, escapeComment, escapeInline, escapeLine, oneLine, visibleJson } from './escape.ts';
 import { escapeForClaudeCode, escapeJsonForClaudeCode } from './preprocessing.ts';
-import type { Block, Inline, LeftUnescaped, StepRef, TextOrigin } from './tree.ts';
+import { type Block, type Escaping, escapingOf, type Inline, type StepRef, type TextOrigin } from './tree.ts';
 
 /** A text field of a step, or without `nodeId` of the workflow. */
 export interface FieldRef extends Partial<StepRef> {
@@ -15,8 +15,8 @@ export interface TextSpan extends FieldRef {
   lines: number;
   /** The lines of a `fence` include its two marks. `inline` and `yaml` are a part of one line. */
   form: 'piece' | 'verbatim' | 'fence' | 'quote' | 'inline' | 'yaml';
-  /** Set where the text was escaped for Claude Code. It says what was left unescaped. */
-  live?: LeftUnescaped | 'nothing';
+  /** What was escaped in the text. Absent in a file that Claude Code does not preprocess. */
+  escaping?: Escaping;
   /** How many characters of the line come before and after the text. */
   margins?: [number, number];
 }
@@ -88,7 +88,7 @@ export function printMarkdown(
     const markdown = printBlock(block, preprocessed);
     // A command block is our own text, and is not escaped because Claude Code must fill in its variables.
     const needsEscaping = preprocessed && block.type !== 'command';
-    const printed = needsEscaping ? escapeForClaudeCode(markdown, leftUnescapedIn(block)) : markdown;
+    const printed = needsEscaping ? escapeForClaudeCode(markdown, escapingOf(block)) : markdown;
     for (const span of fieldSpansOf(block, printed, preprocessed, step)) {
       span.line += line;
       texts.push(span);
@@ -102,22 +102,16 @@ export function printMarkdown(
 /** Counts the blank line that follows each part of a file too. */
 export const linesTakenBy = (part: string): number => countLines(part) + 1;
 
-/** What Claude Code may still act on in a block. Undefined means that everything is escaped. */
-const leftUnescapedIn = (block: Block): LeftUnescaped | undefined =>
-  block.type === 'fence' ? block.leftUnescaped : undefined;
-
-/** Says which lines of a printed block came from which field. `step` is the step that the block belongs to. */
+/** Says which lines of a printed block came from which field. `step` is the step whose heading is above the block. */
 function fieldSpansOf(block: Block, printed: string, preprocessed: boolean, step?: StepRef): TextSpan[] {
   const spans: TextSpan[] = [];
-  for (const { from, form, line, lines, margins } of spansOf(block, printed, preprocessed)) {
-    const isOfStep = from.owner === 'step';
-    // A hook's call is printed like a step's, but under a heading of its own.
-    if (isOfStep && !step) continue;
-    const owner = isOfStep ? step : {};
-    const span: TextSpan = { field: from.field, form, line, lines, ...owner };
-    if (margins) span.margins = margins;
-    // A pull must undo the escapes, so the stored field `live` says what was left unescaped.
-    if (preprocessed) span.live = leftUnescapedIn(block) ?? 'nothing';
+  for (const { from, ...placeInBlock } of spansOf(block, printed, preprocessed)) {
+    const owner = from.owner === 'step' ? step : {};
+    // A hook reuses the printing of a step's call, so its texts claim to be a step's. No step owns them.
+    if (!owner) continue;
+    const span: TextSpan = { field: from.field, ...placeInBlock, ...owner };
+    // `pull` needs this to undo the escapes.
+    if (preprocessed) span.escaping = escapingOf(block);
     spans.push(span);
   }
   return spans;

@@ -18,10 +18,10 @@ export interface StepRef {
 }
 
 /**
- * In the author's own prompt `$ARGUMENTS` and `@path` keep their meaning. With `all`, so do `$1` and `CLAUDE_`
- * variables. With `commands`, the `!` commands of an opened skill do too.
+ * What is escaped in a text, so that Claude Code does not act on it. `allButArguments` leaves `$ARGUMENTS` and `@path`
+ * working. `onlyCommands` escapes `!` commands, and leaves `$1` and the `CLAUDE_` variables working too.
  */
-export type LeftUnescaped = 'arguments' | 'all' | 'commands';
+export type Escaping = 'everything' | 'allButArguments' | 'onlyCommands' | 'nothing';
 
 export type Block =
   | { type: 'heading'; depth: number; content: Inline[]; step?: StepRef }
@@ -29,7 +29,8 @@ export type Block =
   | { type: 'list'; items: Inline[][] }
   | { type: 'table'; header: string[]; rows: Inline[][][] }
   | { type: 'quote'; text: string; from?: TextOrigin }
-  | { type: 'fence'; language: string; text: string; leftUnescaped?: LeftUnescaped; from?: TextOrigin }
+  /** Only the author's own prompt has `escaping`. Everything is escaped in any other fence. */
+  | { type: 'fence'; language: string; text: string; escaping?: Escaping; from?: TextOrigin }
   /** Our own command line, in which Claude Code fills in its variables. It holds nobody else's text but valid names. */
   | { type: 'command'; text: string }
   | { type: 'json'; value: unknown }
@@ -49,11 +50,14 @@ export const list = (items: Inline[][]): Block[] => (items.length > 0 ? [{ type:
  * structure.
  */
 export function authorPrompt(value: string | undefined, from?: TextOrigin): Block[] {
-  return value?.trim() ? [{ type: 'fence', language: 'text', text: value, leftUnescaped: 'arguments', from }] : [];
+  return value?.trim() ? [{ type: 'fence', language: 'text', text: value, escaping: 'allButArguments', from }] : [];
 }
 
-export const withUnescaped = (blocks: Block[], leftUnescaped: LeftUnescaped): Block[] =>
-  blocks.map((block) => (block.type === 'fence' && block.leftUnescaped ? { ...block, leftUnescaped } : block));
+/** Changes what is escaped in the author's prompts among these blocks. */
+export const withPromptEscaping = (blocks: Block[], escaping: Escaping): Block[] =>
+  blocks.map((block) => (block.type === 'fence' && block.escaping ? { ...block, escaping } : block));
+
+export const escapingOf = (block: Block): Escaping => (block.type === 'fence' && block.escaping) || 'everything';
 
 export function codeList(values: readonly string[]): Inline[] {
   return values.flatMap((value, index) => (index > 0 ? [', ', code(value)] : [code(value)]));

@@ -4,7 +4,7 @@ import { isPrompt, isSuccessEnd, type NodeOf } from '../../workflow/node.ts';
 import { headingOfStep, mayRunCommands, textOfInstructions, textOfStep } from '../../workflow/opened-text.ts';
 import { findVariables, withPlainBraces } from '../../workflow/variables.ts';
 import { type Piece, printMarkdown } from '../markdown/print.ts';
-import { type Block, paragraph, text, withUnescaped } from '../markdown/tree.ts';
+import { type Block, paragraph, text, withPromptEscaping } from '../markdown/tree.ts';
 import type { EntryParts } from '../own-layout.ts';
 import { jumpsFrom, type Plan, type PlannedStep } from '../plan.ts';
 import { describeExit, type StepSection } from '../sections.ts';
@@ -152,9 +152,9 @@ function promptChunks(
 function nonPromptChunks(step: PlannedStep, { before, body, after }: StepSection, isPreprocessed: boolean): Chunk[] {
   const { node } = step;
   const title = headingOfStep(node) || printMarkdown([titleBlock(step)], { preprocessed: isPreprocessed }).text;
-  const unescapedBody = withUnescaped(body, mayRunCommands(node) ? 'commands' : 'all');
+  const bodyWithSubstitutions = withPromptEscaping(body, mayRunCommands(node) ? 'nothing' : 'onlyCommands');
   return [
     { of: 'added', startsStep: node.id, text: title },
-    ...addedChunks([...before, ...unescapedBody, ...after], isPreprocessed, node.id),
+    ...addedChunks([...before, ...bodyWithSubstitutions, ...after], isPreprocessed, node.id),
   ];
 }

@@ -53,41 +53,48 @@ function isStillPulled(
 }
 
 /** Finds the earlier pulls that took exactly this text from the file. */
-type PullsOfText = (text: string) => PulledEdit[];
+type PullsThatTook = (text: string) => PulledEdit[];
 
-function indexByText(pulledEdits: PulledEdit[]): PullsOfText {
+function indexByText(pulledEdits: PulledEdit[]): PullsThatTook {
   // Without earlier pulls there is no need to compute digests.
   if (pulledEdits.length === 0) return () => [];
   const byDigest = groupBy(pulledEdits, ({ edited }) => edited);
   return (text) => byDigest.get(shortDigest(text)) ?? [];
 }
 
-/** Returns the edit as it is still to be pulled, or undefined if there is nothing left to pull. */
-function remainingEdit(workflow: Workflow, edit: TextEdit, pullsOfText: PullsOfText): TextEdit | undefined {
-  const { ref, base = '', edited: textInFile } = edit;
+/** Whether pulling the edit would change nothing, or would repeat an earlier pull. */
+function isSettled(workflow: Workflow, edit: TextEdit, pullsThatTook: PullsThatTook): boolean {
+  const { ref, base = '', edited } = edit;
   const textInWorkflow = readField(workflow, ref) ?? '';
   const preferEdit = (): 'theirs' => 'theirs';
-  const changesNothing = mergeEdit(textInWorkflow, edit, preferEdit) === textInWorkflow;
-  if (changesNothing) return undefined;
-
-  const isOfField = (pulled: PulledEdit): boolean => keyOfField(pulled) === keyOfField(ref);
-  const pullsOfThisEdit = pullsOfText(textInFile).filter(isOfField);
+  if (mergeEdit(textInWorkflow, edit, preferEdit) === textInWorkflow) return true;
   // A pull leaves the edit in the file. It must not be pulled twice, unless the user has undone the pull.
-  if (pullsOfThisEdit.some((pulled) => isStillPulled(pulled, workflow, { base, edited: textInFile }))) return undefined;
-
-  // If the workflow's text was itself pulled from this file, the file has been edited again, starting from that text.
-  const wasWorkflowTextPulled = pullsOfText(textInWorkflow).some(isOfField);
-  return wasWorkflowTextPulled ? { ...edit, base: textInWorkflow } : edit;
+  return pullsThatTook(edited).some(
+    (pulled) => isSameField(pulled, ref) && isStillPulled(pulled, workflow, { base, edited }),
+  );
 }
+
+/**
+ * If the user edits a text in the file from A to B, pulls it, and then edits it to C, the export's text is still A. This
+ * turns that edit from A to C into one from B to C.
+ */
+function startingFromLastPull(workflow: Workflow, edit: TextEdit, pullsThatTook: PullsThatTook): TextEdit {
+  const textInWorkflow = readField(workflow, edit.ref) ?? '';
+  const cameFromFile = pullsThatTook(textInWorkflow).some((pulled) => isSameField(pulled, edit.ref));
+  return cameFromFile ? { ...edit, base: textInWorkflow } : edit;
+}
+
+const isSameField = (one: FieldRef, other: FieldRef): boolean => keyOfField(one) === keyOfField(other);
 
 /** Leaves out the edits that the workflow already has, and those that an earlier pull has dealt with. */
 function withoutPulled(workflow: Workflow, { edits, unmatchedEdits }: FileEdits, pulledEdits: PulledEdit[]): FileEdits {
-  const pullsOfText = indexByText(pulledEdits);
+  const pullsThatTook = indexByText(pulledEdits);
   // An unmatched edit is outside every field's text. A pull can only add its new text to a field, replacing nothing.
   const wasAddedToField = ({ added, isMovable }: UnmatchedEdit): boolean =>
-    isMovable && pullsOfText(added).some((pulled) => isStillPulled(pulled, workflow, { base: '', edited: added }));
+    isMovable && pullsThatTook(added).some((pulled) => isStillPulled(pulled, workflow, { base: '', edited: added }));
+  const remaining = edits.filter((edit) => !isSettled(workflow, edit, pullsThatTook));
   return {
-    edits: edits.flatMap((edit) => remainingEdit(workflow, edit, pullsOfText) ?? []),
+    edits: remaining.map((edit) => startingFromLastPull(workflow, edit, pullsThatTook)),
     unmatchedEdits: unmatchedEdits.filter((unmatchedEdit) => !wasAddedToField(unmatchedEdit)),
   };
 }

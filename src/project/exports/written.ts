@@ -1,5 +1,6 @@
 // How a record stores one file of an export.
 import { countLines, type ExportFile, type FieldRef, type Piece, type TextSpan } from '../../export/markdown/print.ts';
+import type { Escaping } from '../../export/markdown/tree.ts';
 import { textIn } from '../../import/decode.ts';
 import { isRecord, listOf, recordOf } from '../../workflow/values.ts';
 import { shortDigest } from '../digest.ts';
@@ -8,7 +9,13 @@ import { shortDigest } from '../digest.ts';
 export type RecordedFile = { text: string; texts?: TextSpan[] } | { digest: string };
 
 const FORMS = ['piece', 'verbatim', 'fence', 'quote', 'inline', 'yaml'] as const;
-const LIVE_VALUES = ['nothing', 'arguments', 'all', 'commands'] as const;
+/** A record stores a span's `escaping` in the field `live`, which names what was left unescaped. */
+const STORED_ESCAPINGS: { escaping: Escaping; live: string }[] = [
+  { escaping: 'everything', live: 'nothing' },
+  { escaping: 'allButArguments', live: 'arguments' },
+  { escaping: 'onlyCommands', live: 'all' },
+  { escaping: 'nothing', live: 'commands' },
+];
 
 /** Git may check a file out with CRLF, and an editor may add a byte-order mark. Neither is an edit. */
 export const comparable = (text: string): string => text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n');
@@ -71,7 +78,8 @@ function linesWithMarkers(text: string, spans: TextSpan[]): unknown[] {
   const parts: unknown[][] = [];
   let nextLine = 0;
   for (const span of spans) {
-    const { nodeId, flowId, field, form, live, margins } = span;
+    const { nodeId, flowId, field, form, margins } = span;
+    const live = STORED_ESCAPINGS.find(({ escaping }) => escaping === span.escaping)?.live;
     const spanEnd = span.line + span.lines;
     parts.push(lines.slice(nextLine, span.line));
     parts.push([{ nodeId, flowId, field, form, live, margins }]);
@@ -105,10 +113,11 @@ export function parseFieldRef(value: unknown): FieldRef {
 function parseMarker(marker: Record<string, unknown>, line: number): TextSpan | undefined {
   const form = FORMS.find((known) => known === marker.form);
   if (!form) return undefined;
-  const live = LIVE_VALUES.find((known) => known === marker.live);
+  const escaping = STORED_ESCAPINGS.find(({ live }) => live === marker.live)?.escaping;
   const [before, after] = listOf(marker.margins);
   const hasMargins = typeof before === 'number' && typeof after === 'number';
-  return { ...parseFieldRef(marker), form, live, margins: hasMargins ? [before, after] : undefined, line, lines: 1 };
+  const margins: TextSpan['margins'] = hasMargins ? [before, after] : undefined;
+  return { ...parseFieldRef(marker), form, escaping, margins, line, lines: 1 };
 }
 
 /** Reads what `printWritten` has printed for `path`. Format 1.4.0 stored a repeated text as `{sameAs: path}`. */

@@ -86,25 +86,17 @@ export class Details {
   }
 }
 
-/**
- * The index of the line that closes a fence. That is the first line of only three backticks that closes none of the
- * prompt's own fences and comes before a field or a heading. If no line fits, it is the last line of only three
- * backticks, or else the end of the section.
- */
+/** The index of the line that closes the fence around a prompt. The prompt may hold fences of its own. */
 function closingFence(lines: string[], open: number): number {
-  let isInInnerFence = false;
-  let close = lines.length;
-  for (let at = open + 1; at < lines.length; at++) {
-    if (!lines[at]?.startsWith('```')) continue;
-    if (lines[at]?.trimEnd() === '```') {
-      close = at;
-      // This looks for a blank line, and then a heading or a field such as `**Model**:`.
-      const isBeforeField = !lines[at + 1]?.trim() && /^(?:#{1,4} |\*\*)/.test(lines[at + 2] ?? '');
-      if (!isInInnerFence && isBeforeField) break;
-    }
-    isInInnerFence = !isInInnerFence;
-  }
-  return close;
+  const fenceLines = [...lines.keys()].filter((at) => at > open && lines[at]?.startsWith('```'));
+  const canClose = (at: number): boolean => lines[at]?.trimEnd() === '```';
+  // Studio follows the prompt with a blank line, and then a heading or a field such as `**Model**:`.
+  const isBeforeField = (at: number): boolean =>
+    !lines[at + 1]?.trim() && /^(?:#{1,4} |\*\*)/.test(lines[at + 2] ?? '');
+  // The prompt's own fence lines come in pairs, and the second of each pair closes only that inner fence.
+  const outsideInnerFences = fenceLines.filter((_at, fenceLinesBefore) => fenceLinesBefore % 2 === 0);
+  const closeBeforeField = outsideInnerFences.find((at) => canClose(at) && isBeforeField(at));
+  return closeBeforeField ?? fenceLines.findLast(canClose) ?? lines.length;
 }
 
 const NODE_HEADING = /^#### ([^\s(]+)\((.*)\)(?: - .*)?\s*$/;
