@@ -65,7 +65,7 @@ test('a loop is rehearsed by keyboard and saved, and fails once the workflow bre
   await page.keyboard.press('Enter');
   await expect(turn(page, 'fix')).toContainText('Mend a draft.');
   await expectProgress(page, 'check', 'done');
-  await expectProgress(page, 'fix', 'asked');
+  await expectProgress(page, 'fix', 'upNext');
   await expect(page.locator('[data-taken]')).toHaveCount(3);
   await expectAccessibleInBothThemes(page);
 

@@ -106,7 +106,7 @@ const STATUS_COLOURS: Record<StepProgress, string> = {
   reliable: '--success',
   covered: '--success',
   current: '--accent',
-  asked: '--accent',
+  upNext: '--accent',
   partly: '--warning',
   missed: '--warning',
   interrupted: '--warning',

@@ -26,7 +26,7 @@ export interface Surroundings {
   /** No card is further left, so a long wire can go around them all there. */
   leftmostX: number;
   /** Set for one of very many wires from or to one step: where it comes among them, from 0 (top) to 1 (bottom). */
-  placeInBundle?: number;
+  placeAmongManyWires?: number;
 }
 
 const PORT_RADIUS = 5;
@@ -53,6 +53,8 @@ const ARROWHEAD = 'm-5 -4l5 4l-5 4';
 
 /** What a pixel of wire costs in each place, on top of its length. */
 const COST_PER_PIXEL = { card: 10_000, nearCard: 2, beforePort: 40, onWire: 1000, acrossWire: 20, onTitle: 300 };
+/** Every route pays this much, because it begins and ends a few pixels inside the clearance of its own two cards. */
+const UNAVOIDABLE_COST = 2 * (CLEARANCE - STRAIGHT_END_LENGTH) * COST_PER_PIXEL.nearCard;
 
 const interpolate = (a: Point, b: Point, t: number): Point => ({ x: a.x + (b.x - a.x) * t, y: a.y + (b.y - a.y) * t });
 const formatPoint = ({ x, y }: Point): string => `${Math.round(x * 10) / 10} ${Math.round(y * 10) / 10}`;
@@ -162,28 +164,25 @@ function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings):
 }
 
 /** Spreads the vertical segments of very many wires over the gap between two cards, so that they do not cross. */
-function turningXInBundle(start: Point, end: Point, placeInBundle: number): number {
+function turningXAmongManyWires(start: Point, end: Point, placeAmongManyWires: number): number {
   const firstX = start.x + WIRE_GAP;
   // Between cards that are too close to spread them, every wire turns at `firstX`.
-  const bundleWidth = Math.max(0, end.x - start.x - 2 * CLEARANCE);
+  const spreadWidth = Math.max(0, end.x - start.x - 2 * CLEARANCE);
   // Of the wires that go down, the one from the lowest port must turn first. For wires that go up, it is the highest.
-  const fractionOfWidth = end.y > start.y ? 1 - placeInBundle : placeInBundle;
-  return Math.round(firstX + bundleWidth * fractionOfWidth);
+  const fractionOfWidth = end.y > start.y ? 1 - placeAmongManyWires : placeAmongManyWires;
+  return Math.round(firstX + spreadWidth * fractionOfWidth);
 }
 
-/** Whether a route meets no obstacle, apart from the clearance around its own two cards, which every wire crosses. */
-function isUnobstructed(corners: Point[], target: Rect, surroundings: Surroundings): boolean {
+/** What a route costs for coming near cards, wires and titles. Its length does not count. */
+function obstacleCostOf(corners: Point[], target: Rect, surroundings: Surroundings): number {
   let cost = 0;
   for (const segment of segmentsOf({ corners })) {
-    // Only a horizontal segment pays for heading towards another card's port, and it does so from further away.
+    // A horizontal segment must also avoid the strip in front of each card's port, which reaches further out.
     const isHorizontal = segment.width > 0;
     const nearby = grow(segment, isHorizontal ? APPROACH_LENGTH : CLEARANCE, CLEARANCE);
     cost += costOf([segment], costlyAreasIn(nearby, target, surroundings));
   }
-  // The corners leave out the straight part at each end, so the route begins and ends inside a card's clearance.
-  const pixelsNearOwnCards = 2 * (CLEARANCE - STRAIGHT_END_LENGTH);
-  const costAtOwnCards = pixelsNearOwnCards * COST_PER_PIXEL.nearCard;
-  return cost <= costAtOwnCards;
+  return cost;
 }
 
 function crossesNoCard(corners: Point[], { cardsIn }: Surroundings): boolean {
@@ -192,17 +191,17 @@ function crossesNoCard(corners: Point[], { cardsIn }: Surroundings): boolean {
   return segmentsOf({ corners }).every((segment) => cardsIn(withMargin(segment)).length === 0);
 }
 
-/** A route to the right with one vertical segment: halfway, unless the wire has a place in a bundle of very many. */
+/** A route to the right with one vertical segment. Returns undefined if something is in its way. */
 function routeWithOneVertical(start: Point, end: Point, target: Rect, surroundings: Surroundings): Point[] | undefined {
-  const { placeInBundle } = surroundings;
+  const { placeAmongManyWires } = surroundings;
   const turningAt = (x: number): Point[] => [start, { x, y: start.y }, { x, y: end.y }, end];
-  // Only a card drives a wire out of its bundle. The halfway route must also keep clear of other wires and of titles.
-  if (placeInBundle !== undefined) {
-    const inBundle = turningAt(turningXInBundle(start, end, placeInBundle));
-    if (crossesNoCard(inBundle, surroundings)) return inBundle;
+  if (placeAmongManyWires !== undefined) {
+    const spreadOut = turningAt(turningXAmongManyWires(start, end, placeAmongManyWires));
+    // Very many wires from or to one step cannot keep clear of each other, so only cards count as obstacles.
+    if (crossesNoCard(spreadOut, surroundings)) return spreadOut;
   }
   const halfway = turningAt(Math.round((start.x + end.x) / 2));
-  return isUnobstructed(halfway, target, surroundings) ? halfway : undefined;
+  return obstacleCostOf(halfway, target, surroundings) <= UNAVOIDABLE_COST ? halfway : undefined;
 }
 
 /** Tries the routes that need no search. Returns undefined if none is good enough. */

@@ -30,7 +30,7 @@ export interface Link {
   portOffset: number;
   /** It returns to an earlier step. */
   isLoop: boolean;
-  placeInBundle?: Surroundings['placeInBundle'];
+  placeAmongManyWires?: Surroundings['placeAmongManyWires'];
   route?: Route;
 }
 
@@ -58,8 +58,8 @@ export interface Scene {
 }
 
 /** With this many wires from or to one step, searching for each route would take too long. */
-const MIN_WIRES_IN_BUNDLE = 16;
-const MIDDLE_OF_BUNDLE = 0.5;
+const MANY_WIRES = 16;
+const MIDDLE_PLACE = 0.5;
 
 const rectsOf = (items: { rect: Rect }[]): Rect[] => items.map(({ rect }) => rect);
 
@@ -93,8 +93,8 @@ function linksFrom(from: Box, wires: Connection[], boxes: Scene['boxes'], loops:
     const port = offsets.has(wire.fromPort) ? wire.fromPort : firstPort;
     if (!to || port === undefined || !takesInput(to.node)) return [];
     const portOffset = offsets.get(port) ?? 0;
-    const placeInBundle = offsets.size >= MIN_WIRES_IN_BUNDLE ? portOffset / from.rect.height : undefined;
-    return { wire, from, to, port, portOffset, placeInBundle, isLoop: loops.has(wire) };
+    const placeAmongManyWires = offsets.size >= MANY_WIRES ? portOffset / from.rect.height : undefined;
+    return { wire, from, to, port, portOffset, placeAmongManyWires, isLoop: loops.has(wire) };
   });
 }
 
@@ -213,13 +213,13 @@ function surroundingsOf({ boxIndex, routed, bounds, arrivals }: Scene, link: Lin
   const isInTheWay = ({ link: other, isFirst }: Segment): boolean =>
     !mayMerge(other) && !(isFirst && sharesPort(other));
   // When very many wires lead to one step, they all turn at the same x, in the middle of the gap before it.
-  const arrivesInBundle = (arrivals.get(link.to)?.length ?? 0) >= MIN_WIRES_IN_BUNDLE;
+  const arrivesWithManyWires = (arrivals.get(link.to)?.length ?? 0) >= MANY_WIRES;
   return {
     cardsIn: (area) => rectsOf(boxIndex.within(area).filter(({ node }) => !isDecor(node))),
     groupsIn: (area) => rectsOf(boxIndex.within(area).filter(({ node }) => isGroup(node))),
     segmentsIn: (area) => rectsOf(routed.within(area).filter(isInTheWay)),
     leftmostX: bounds.x,
-    placeInBundle: link.placeInBundle ?? (arrivesInBundle ? MIDDLE_OF_BUNDLE : undefined),
+    placeAmongManyWires: link.placeAmongManyWires ?? (arrivesWithManyWires ? MIDDLE_PLACE : undefined),
   };
 }
 

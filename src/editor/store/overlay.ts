@@ -4,8 +4,8 @@ import type { Workflow } from '../../workflow/document.ts';
 import type { McpHook } from '../../workflow/hooks.ts';
 import { useView } from './view.ts';
 
-/** `asked` marks the current step of a rehearsal. */
-type RunProgress = 'current' | 'asked' | 'done' | 'failed' | 'interrupted' | 'skipped';
+/** `upNext` marks the current step of a rehearsal, and the steps that a run may reach without a report. */
+type RunProgress = 'current' | 'upNext' | 'done' | 'failed' | 'interrupted' | 'skipped';
 /** `partly`: scenarios reach the step, but do not take all of its wires. */
 type CoverageStatus = 'covered' | 'partly' | 'missed';
 /** Whether the step has ever failed, in a summary of runs. */

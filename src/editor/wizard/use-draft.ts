@@ -43,9 +43,9 @@ function withChoiceOf(action: McpAction, source: McpAction): McpAction {
 interface State {
   action: McpAction;
   /** Each mode switch starts from this, so that briefly selecting a mode leaves nothing in the file. */
-  baseForModeSwitch: McpAction;
+  actionBeforeModeSwitches: McpAction;
   /** Each tool switch takes its values from this, so that briefly selecting a tool loses none. */
-  baseForToolSwitch: McpAction;
+  actionBeforeToolSwitches: McpAction;
   droppedArguments: Dropped[];
 }
 
@@ -58,29 +58,38 @@ function withPreset(action: McpAction, { server, tool }: ServerTool): McpAction 
 }
 
 /** The state just after a switch to `mode`. The preset applies only to an action that has no server yet. */
-function stateInMode(baseForModeSwitch: McpAction, mode: McpMode, preset: ServerTool | undefined): State {
-  const switched = switchMode(baseForModeSwitch, mode, new Date().toISOString());
-  const action = preset && !baseForModeSwitch.serverId ? withPreset(switched, preset) : switched;
-  return { action, baseForModeSwitch, baseForToolSwitch: action, droppedArguments: [] };
+function stateInMode(actionBeforeModeSwitches: McpAction, mode: McpMode, preset: ServerTool | undefined): State {
+  const switched = switchMode(actionBeforeModeSwitches, mode, new Date().toISOString());
+  const action = preset && !actionBeforeModeSwitches.serverId ? withPreset(switched, preset) : switched;
+  return { action, actionBeforeModeSwitches, actionBeforeToolSwitches: action, droppedArguments: [] };
 }
 
 /** The state just after a switch to the server, tool and values of `source`. */
 function stateWithChoice(state: State, source: McpAction, droppedArguments: Dropped[]): State {
   const action = withChoiceOf(state.action, source);
-  return { action, baseForModeSwitch: action, baseForToolSwitch: state.baseForToolSwitch, droppedArguments };
+  return {
+    action,
+    actionBeforeModeSwitches: action,
+    actionBeforeToolSwitches: state.actionBeforeToolSwitches,
+    droppedArguments,
+  };
+}
+
+/** Whether the action has a tool that was saved, preset or filled in. One that was only clicked in the list is not. */
+function hasToolSetUp({ action, actionBeforeToolSwitches }: State): boolean {
+  return !agentChoosesTool(action) && Boolean(actionBeforeToolSwitches.toolName);
 }
 
 function stateOnNewServer(state: State, serverId: string): State {
-  const { action, baseForToolSwitch, droppedArguments } = state;
+  const { action, droppedArguments } = state;
   // It may be the same server under another name, so a tool that has been set up is kept. Its pre-approval is not.
-  const keepsTool = !agentChoosesTool(action) && Boolean(baseForToolSwitch.toolName);
-  const carriedOver = keepsTool ? action : { mode: action.mode, toolName: '' };
+  const carriedOver = hasToolSetUp(state) ? action : { mode: action.mode, toolName: '' };
   return stateWithChoice(state, { ...carriedOver, serverId, preApprovedTools: undefined }, droppedArguments);
 }
 
 function stateWithNewTool(state: State, tool: ToolSnapshot): State {
   // The values that fit the new tool are carried over. A pre-approval is not.
-  const source = { ...state.baseForToolSwitch, serverId: state.action.serverId, preApprovedTools: undefined };
+  const source = { ...state.actionBeforeToolSwitches, serverId: state.action.serverId, preApprovedTools: undefined };
   const moved = moveToTool(source, tool);
   const parameterValues = { ...startingArguments(tool.inputSchema ?? {}), ...moved.action.parameterValues };
   return stateWithChoice(state, { ...moved.action, parameterValues }, moved.dropped);
@@ -90,15 +99,20 @@ function stateWithNewTool(state: State, tool: ToolSnapshot): State {
  * If this server and tool were chosen before in the present mode, returns a state with the values that they had then.
  * Without `toolName`, any tool of the server counts.
  */
-function restoredState(state: State, history: State[], serverId: string, toolName?: string): State | undefined {
+function restoredState(state: State, earlierStates: State[], serverId: string, toolName?: string): State | undefined {
   const isSameChoice = (other: McpAction): boolean =>
     other.mode === state.action.mode && other.serverId === serverId && (!toolName || other.toolName === toolName);
-  const earlier = history.findLast(({ action }) => isSameChoice(action));
+  const earlier = earlierStates.findLast(({ action }) => isSameChoice(action));
   if (!earlier) return undefined;
   return {
     ...stateWithChoice(state, earlier.action, earlier.droppedArguments),
-    baseForToolSwitch: earlier.baseForToolSwitch,
+    actionBeforeToolSwitches: earlier.actionBeforeToolSwitches,
   };
+}
+
+/** The state after the author has entered something. Later switches of mode or tool start from this action. */
+function stateAfterTyping({ droppedArguments }: State, action: McpAction): State {
+  return { action, actionBeforeModeSwitches: action, actionBeforeToolSwitches: action, droppedArguments };
 }
 
 /** The action being edited. Switching to another mode, server or tool and back restores all values. */
@@ -107,7 +121,7 @@ export function useDraft(saved: McpAction, mode = saved.mode, preset?: ServerToo
   const [state, setState] = useState(firstState);
   const [hasTyped, setTyped] = useState(false);
   // The state before each switch of server or tool.
-  const history = useRef<State[]>([]).current;
+  const earlierStates = useRef<State[]>([]).current;
 
   return {
     action: state.action,
@@ -116,16 +130,16 @@ export function useDraft(saved: McpAction, mode = saved.mode, preset?: ServerToo
     isChanged: () => !isSameJson(state.action, firstState.action),
     change(action) {
       setTyped(true);
-      setState({ ...state, action, baseForModeSwitch: action, baseForToolSwitch: action });
+      setState(stateAfterTyping(state, action));
     },
-    chooseMode: (next) => setState(stateInMode(state.baseForModeSwitch, next, preset)),
+    chooseMode: (next) => setState(stateInMode(state.actionBeforeModeSwitches, next, preset)),
     chooseServer(serverId) {
-      history.push(state);
-      setState(restoredState(state, history, serverId) ?? stateOnNewServer(state, serverId));
+      earlierStates.push(state);
+      setState(restoredState(state, earlierStates, serverId) ?? stateOnNewServer(state, serverId));
     },
     chooseTool(tool) {
-      history.push(state);
-      setState(restoredState(state, history, state.action.serverId, tool.name) ?? stateWithNewTool(state, tool));
+      earlierStates.push(state);
+      setState(restoredState(state, earlierStates, state.action.serverId, tool.name) ?? stateWithNewTool(state, tool));
     },
   };
 }

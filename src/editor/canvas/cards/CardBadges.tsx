@@ -15,7 +15,7 @@ import styles from './Card.module.css';
 
 const PROGRESS: Record<StepProgress, { label: string; tone: Tone }> = {
   current: { label: 'Running', tone: 'accent' },
-  asked: { label: 'Up next', tone: 'accent' },
+  upNext: { label: 'Up next', tone: 'accent' },
   done: { label: 'Done', tone: 'success' },
   failed: { label: 'Failed', tone: 'danger' },
   interrupted: { label: 'Interrupted', tone: 'warning' },

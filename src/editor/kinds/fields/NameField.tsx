@@ -12,54 +12,74 @@ interface NameFieldProps {
   onCommit(name: string): void;
 }
 
-function warnNotRenamed(wanted: string, currentName: string, reason = ''): void {
+interface Rename {
+  wanted: string;
+  /** Why that name is not allowed. */
+  error?: string;
+}
+
+function warnNotRenamed(currentName: string, { wanted, error = '' }: Rename): void {
   const toWanted = wanted ? ` to "${wanted}"` : '';
-  toast(`"${currentName}" was not renamed${toWanted}. ${reason}`.trim(), { tone: 'warning' });
+  toast(`"${currentName}" was not renamed${toWanted}. ${error}`.trim(), { tone: 'warning' });
+}
+
+interface NameDraft {
+  text: string;
+  setText(text: string): void;
+  /** Undefined while the text is the current name. */
+  rename?: Rename;
+  /** Ends the draft and returns its rename. A second call, as for the blur that follows Enter, returns undefined. */
+  takeRename(): Rename | undefined;
+}
+
+/** The text typed over a name. It is dropped, with a warning, if the field unmounts or is given another name. */
+function useNameDraft(currentName: string, refusal: NameFieldProps['refusal']): NameDraft {
+  const [typedText, setTypedText] = useState<string>();
+  const wanted = typedText?.trim() ?? currentName;
+  const rename = wanted === currentName ? undefined : { wanted, error: refusal(wanted) };
+  const untakenRename = useRef<Rename>(undefined);
+
+  useEffect(() => {
+    untakenRename.current = rename;
+  });
+  useEffect(() => {
+    return function dropDraft(): void {
+      if (untakenRename.current) warnNotRenamed(currentName, untakenRename.current);
+      setTypedText(undefined);
+    };
+  }, [currentName]);
+
+  function takeRename(): Rename | undefined {
+    const taken = untakenRename.current;
+    untakenRename.current = undefined;
+    setTypedText(undefined);
+    return taken;
+  }
+  return { text: typedText ?? currentName, setText: setTypedText, rename, takeRename };
 }
 
 /** Commits on Enter, on blur and on save, not on each keystroke, since a rename rewrites all references. */
 export function NameField({ label, hint, value, refusal, onCommit }: NameFieldProps): ReactNode {
-  const [typedText, setTypedText] = useState<string>();
-  const wanted = typedText?.trim() ?? value;
-  const isChanged = wanted !== value;
-  const error = isChanged ? refusal(wanted) : undefined;
-  // The rename that is typed but not committed. It is a ref, so that Enter followed by a blur commits only once.
-  const pendingRename = useRef<{ wanted: string; error?: string }>(undefined);
+  const { text, setText, rename, takeRename } = useNameDraft(value, refusal);
 
   function commit(): void {
-    if (error) return;
-    const isPending = pendingRename.current !== undefined;
-    pendingRename.current = undefined;
-    if (isPending) onCommit(wanted);
-    setTypedText(undefined);
+    if (rename?.error) return;
+    const taken = takeRename();
+    if (taken) onCommit(taken.wanted);
   }
 
-  // This runs after every render, so that the ref and the callback always have the latest text.
+  // Saving or leaving the page causes no blur, so the typed name must be committed then too.
   useEffect(() => {
-    pendingRename.current = isChanged ? { wanted, error } : undefined;
-    if (!isChanged) return;
-    // Saving or leaving the page causes no blur, so the typed name must be committed then too.
-    return whileTyping(() => {
-      if (error) warnNotRenamed(wanted, value, error);
-      else commit();
-    });
+    if (!rename) return;
+    return whileTyping(rename.error ? () => warnNotRenamed(value, rename) : commit);
   });
 
-  // Discard the typed text when the field unmounts, or is reused for another row's name.
-  useEffect(() => {
-    return function discardTypedText(): void {
-      const lostRename = pendingRename.current;
-      if (lostRename) warnNotRenamed(lostRename.wanted, value, lostRename.error);
-      setTypedText(undefined);
-    };
-  }, [value]);
-
   return (
-    <Field label={label} hint={hint} error={error}>
+    <Field label={label} hint={hint} error={rename?.error}>
       <TextInput
         mono
-        value={typedText ?? value}
-        onChange={({ target }) => setTypedText(target.value)}
+        value={text}
+        onChange={({ target }) => setText(target.value)}
         onBlur={commit}
         onKeyDown={({ key, nativeEvent }) => key === 'Enter' && !nativeEvent.isComposing && commit()}
       />

@@ -57,7 +57,7 @@ function pendingToShow(rehearsal: Rehearsal, allPending: Pending[], selectedKey?
 /** Draws the run so far on the canvas, with its current steps marked as waiting for the user's answer. */
 function useRunOnCanvas(simulation: Simulation): void {
   useEffect(() => {
-    drawRun('rehearsed', overlayOf(simulation.record, simulation.prepared.original, 'asked'));
+    drawRun('rehearsed', overlayOf(simulation.record, simulation.prepared.original, 'upNext'));
     return () => drawRun('rehearsed', undefined);
   }, [simulation]);
 }

@@ -56,19 +56,28 @@ function stretchesOf<Label>(
   return stretches;
 }
 
-/** Splits the entries by attempt. Those outside any repetition have no label. */
-function stretchesByAttempt(entries: RunEntry[]): { label?: number; entries: RunEntry[] }[] {
+/**
+ * Returns a test of whether a step's entry is in the first attempt of a loop, which the record does not number. That
+ * attempt starts at a step that is repeated later. It also covers the steps that follow, while a repeat is still to come.
+ */
+function firstAttemptTest(
+  entries: RunEntry[],
+): (step: StepReport, followsFirstAttempt: boolean, index: number) => boolean {
   const steps = entries.flatMap((entry) => (entry.type === 'step' ? entry.step : []));
   const repeatedStepIds = new Set(steps.filter(({ attempt }) => attempt).map(({ nodeId }) => nodeId));
   const lastRepeatIndex = entries.findLastIndex((entry) => entry.type === 'step' && entry.step.attempt);
+  return ({ nodeId }, followsFirstAttempt, index) =>
+    repeatedStepIds.has(nodeId) || (followsFirstAttempt && index < lastRepeatIndex);
+}
+
+/** Splits the entries by attempt, which is one time through a loop. Entries outside any loop have no label. */
+function stretchesByAttempt(entries: RunEntry[]): { label?: number; entries: RunEntry[] }[] {
+  const isInFirstAttempt = firstAttemptTest(entries);
   return stretchesOf<number>(entries, (entry, attemptBefore, index) => {
     if (entry.type === 'resumed') return undefined;
     if (entry.type !== 'step') return attemptBefore;
     if (entry.step.attempt !== undefined) return entry.step.attempt;
-    // The record numbers only the second and later attempts. The first starts at a step that is repeated later.
-    if (repeatedStepIds.has(entry.step.nodeId)) return 1;
-    const isRepeatStillAhead = index < lastRepeatIndex;
-    return attemptBefore === 1 && isRepeatStillAhead ? 1 : undefined;
+    return isInFirstAttempt(entry.step, attemptBefore === 1, index) ? 1 : undefined;
   });
 }
 

@@ -87,6 +87,8 @@ function progressOf(run: RunRecord, currentStepMark: StepProgress): Map<string, 
   const live = isLive(run);
   const forEachIds = Object.keys(run.items ?? {});
   const skippedVisits = [...lastVisitsOf(run).values()].filter(({ skipped }) => skipped);
+  // No report is due before these steps, so the agent may already have moved on to them from the current ones.
+  const possiblyReachedIds = run.ahead ?? [];
 
   // A for-each that has begun counts as under way. If it has finished, the next line replaces this mark.
   mark(forEachIds, live ? 'current' : 'interrupted');
@@ -94,9 +96,7 @@ function progressOf(run: RunRecord, currentStepMark: StepProgress): Map<string, 
   mark(nodeIdsOf(skippedVisits), 'skipped');
   mark(nodeIdsOf(standingFailures(run)), 'failed');
   mark(run.current, live ? currentStepMark : 'interrupted');
-  // The agent may have reached the steps `ahead` without a report, so they do not count as skipped when the run stops.
-  // While it is live, they borrow the mark of a rehearsal's current step.
-  mark(run.ahead ?? [], live ? 'asked' : 'interrupted');
+  mark(possiblyReachedIds, live ? 'upNext' : 'interrupted');
   return steps;
 }
 

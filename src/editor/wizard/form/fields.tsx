@@ -32,7 +32,7 @@ interface ValueFieldProps {
   value: unknown;
   required: boolean;
   /** It is nested in a field that allows several shapes. */
-  isInUnion?: boolean;
+  parentHasSeveralShapes?: boolean;
   /** `undefined` unsets the value. */
   onChange(value: unknown): void;
   /** Given for a list's item. */
@@ -129,16 +129,16 @@ interface GroupMembersProps {
   shape: Shape;
   value: unknown;
   placeholder: string;
-  isInUnion: boolean;
+  parentHasSeveralShapes: boolean;
   onChange(value: unknown): void;
   onFillIn(value: Schema): void;
 }
 
 /** The fields of a list's items or of an object's members. An object that is unset or null has a button instead. */
 function GroupMembers(props: GroupMembersProps): ReactNode {
-  const { label, path, shape, value, placeholder, isInUnion, onChange, onFillIn } = props;
+  const { label, path, shape, value, placeholder, parentHasSeveralShapes, onChange, onFillIn } = props;
   const { root } = useEnclosingForm();
-  const sharedProps = { path, schema: shape.schema, isInUnion, onChange };
+  const sharedProps = { path, schema: shape.schema, parentHasSeveralShapes, onChange };
   if (shape.kind === 'array') {
     const items = Array.isArray(value) ? value : undefined;
     return <ListItems {...sharedProps} name={label} placeholder={placeholder} items={items} />;
@@ -162,9 +162,9 @@ function GroupMembers(props: GroupMembersProps): ReactNode {
 
 /** One value of any schema. It is unset, null, a variable, or of one of the schema's shapes. */
 function ValueField(props: ValueFieldProps): ReactNode {
-  const { name, path, schema, value, required, isInUnion = false, onChange, onRemove } = props;
+  const { name, path, schema, value, required, parentHasSeveralShapes = false, onChange, onRemove } = props;
   const { root, isAuthoring } = useEnclosingForm();
-  const field = useField(schema, value, isInUnion, onChange);
+  const field = useField(schema, value, parentHasSeveralShapes, onChange);
   const { shapes, shape, isVariable } = field;
   const isGroup = !isVariable && (shape?.kind === 'object' || shape?.kind === 'array');
   const notes = useNotes(props, field, isGroup);
@@ -194,7 +194,7 @@ function ValueField(props: ValueFieldProps): ReactNode {
             shape={shape}
             value={value}
             placeholder={placeholder}
-            isInUnion={isInUnion || shapes.length > 1}
+            parentHasSeveralShapes={parentHasSeveralShapes || shapes.length > 1}
             onChange={field.change}
             onFillIn={field.changeAndFocus}
           />
@@ -231,7 +231,7 @@ interface ObjectFieldsProps {
   path: string[];
   values: Schema;
   onChange(values: Schema): void;
-  isInUnion?: boolean;
+  parentHasSeveralShapes?: boolean;
   /** The fields to show. By default, all are shown. */
   names?: string[];
 }
@@ -246,7 +246,14 @@ export function fieldNames(schema: Schema, values: Schema): { required: string[]
   };
 }
 
-export function ObjectFields({ schema, path, values, isInUnion, onChange, names }: ObjectFieldsProps): ReactNode {
+export function ObjectFields({
+  schema,
+  path,
+  values,
+  parentHasSeveralShapes,
+  onChange,
+  names,
+}: ObjectFieldsProps): ReactNode {
   const { required, optional } = fieldNames(schema, values);
   return (names ?? [...required, ...optional]).map((name) => (
     <ValueField
@@ -256,7 +263,7 @@ export function ObjectFields({ schema, path, values, isInUnion, onChange, names 
       schema={memberSchema(schema, name)}
       value={ownValue(values, name)}
       required={required.includes(name)}
-      isInUnion={isInUnion}
+      parentHasSeveralShapes={parentHasSeveralShapes}
       onChange={(value) => onChange(patched(values, { [name]: value }))}
     />
   ));
@@ -269,11 +276,19 @@ interface ListItemsProps {
   /** Undefined if the list is unset or null. */
   items?: unknown[];
   placeholder: string;
-  isInUnion: boolean;
+  parentHasSeveralShapes: boolean;
   onChange(items: unknown[] | undefined): void;
 }
 
-function ListItems({ name, schema, path, items, placeholder, isInUnion, onChange }: ListItemsProps): ReactNode {
+function ListItems({
+  name,
+  schema,
+  path,
+  items,
+  placeholder,
+  parentHasSeveralShapes,
+  onChange,
+}: ListItemsProps): ReactNode {
   const { root } = useEnclosingForm();
   const element = useRef<HTMLDivElement>(null);
   // Items are keyed by position, so their fields must be remounted after a removal.
@@ -311,7 +326,7 @@ function ListItems({ name, schema, path, items, placeholder, isInUnion, onChange
           schema={memberSchema(schema, index)}
           value={item}
           required
-          isInUnion={isInUnion}
+          parentHasSeveralShapes={parentHasSeveralShapes}
           onChange={(value) => onChange(list.with(index, value))}
           onRemove={() => remove(index)}
         />

@@ -40,12 +40,12 @@ function openVariableList(): void {
 export function useField(
   schema: unknown,
   value: unknown,
-  isInUnion: boolean,
+  parentHasSeveralShapes: boolean,
   onChange: (value: unknown) => void,
 ): FieldState {
   const element = useRef<HTMLDivElement>(null);
   const [wantsVariable, setWantsVariable] = useState(false);
-  const choice = useShape(schema, value, isInUnion, onChange);
+  const choice = useShape(schema, value, parentHasSeveralShapes, onChange);
   const acceptsVariablesInline = takesTypedVariables(choice.shape);
   const isVariable = showsVariableInput(choice.shape, value, wantsVariable);
 

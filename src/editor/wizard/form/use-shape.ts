@@ -36,15 +36,20 @@ interface LastEdit {
  * A variable fits any shape. So where the choice matters, it is stored as the variable's type, from which the form
  * finds the shape again. Returns undefined if the choice does not matter, or if the shape has no single type.
  */
-function variableTypeFor(chosen: Shape | undefined, choices: Shape[], isInUnion: boolean): VariableType | undefined {
+function variableTypeFor(
+  chosen: Shape | undefined,
+  choices: Shape[],
+  parentHasSeveralShapes: boolean,
+): VariableType | undefined {
   const types = chosen ? typesOfShape(chosen) : [];
   if (types.length !== 1) return undefined;
   const [type] = types;
   const typesOfEachChoice = choices.map((choice) => typesOfShape(choice).join());
   const choicesDifferInType = new Set(typesOfEachChoice).size > 1;
-  // An outer field may be a list of text or a list of numbers. Its items tell which, and an untyped one counts as text.
-  const identifiesOuterShape = isInUnion && type !== 'string';
-  return choicesDifferInType || identifiesOuterShape ? type : undefined;
+  if (choicesDifferInType) return type;
+  // Suppose that the parent is either a list of text or a list of numbers. With an untyped variable as its item, it would
+  // reopen as a list of text. So every type but text is stored.
+  return parentHasSeveralShapes && type !== 'string' ? type : undefined;
 }
 
 /** Says what is wrong with a value that does not have the shape's type. Returns undefined if the shape has no type. */
@@ -91,11 +96,11 @@ function withoutAddedType(value: unknown, addedType: VariableType | undefined): 
   return variable?.type && variable.type === addedType ? withType(variable, undefined) : value;
 }
 
-/** Tracks which shape a field has. `isInUnion` means that it is inside another field that has several shapes. */
+/** Tracks which shape a field has. Its parents are the lists and objects that it is inside. */
 export function useShape(
   schema: unknown,
   value: unknown,
-  isInUnion: boolean,
+  parentHasSeveralShapes: boolean,
   onChange: (value: unknown) => void,
 ): ShapeChoice {
   const { root } = useEnclosingForm();
@@ -104,16 +109,17 @@ export function useShape(
   const [valuesByShape] = useState(() => new Map<Shape | undefined, unknown>());
   const shapes = selectableShapes(schema, root);
   const shape = shapeToShow(shapes, value, lastEdit, root);
-  const typeFor = (one: Shape | undefined): VariableType | undefined => variableTypeFor(one, shapes, isInUnion);
+  const typeFor = (one: Shape | undefined): VariableType | undefined =>
+    variableTypeFor(one, shapes, parentHasSeveralShapes);
 
   const shownValue = withoutAddedType(value, typeFor(shape));
 
   const hasWrongType = isOfWrongType(shape, value, root);
-  // If the user chose "number" and types "abc", the form's own check accepts that if this field, or another shape of
-  // the outer field, allows text. Then this field must report the error itself.
-  const outerShapeMayAllowIt = isInUnion && value === lastEdit?.value;
-  const mustReportError = hasWrongType && (outerShapeMayAllowIt || matchShape(shapes, value, root) !== undefined);
-  const shapeError = shape && mustReportError ? wrongTypeMessage(shape, value) : undefined;
+  // The form's own check misses a wrong type that another shape allows, as with "abc" where the user chose "number".
+  const fitsAnotherShape = hasWrongType && matchShape(shapes, value, root) !== undefined;
+  // The parent's other shapes are not known here, so any value that was typed here may fit one.
+  const mayFitShapeOfParent = hasWrongType && parentHasSeveralShapes && value === lastEdit?.value;
+  const shapeError = shape && (fitsAnotherShape || mayFitShapeOfParent) ? wrongTypeMessage(shape, value) : undefined;
   useBlocker(shapeError && `${shapeError} Or choose another kind for the field.`);
 
   function edit(shapeIndex: number, next: unknown): void {
