@@ -178,11 +178,16 @@ function areDifferentWires(path: PathPart[], { base, ours, theirs }: Sides): boo
   return new Set(starts).size === starts.length;
 }
 
-/** The kind if the value is a step, or the server, mode and tool if it is an MCP call. */
-function kindAndToolOf(value: unknown): unknown {
-  const { type, data, serverId, mode, toolName } = recordOf(value);
-  // Other objects have a `type` or a `mode` too. A step is known by its `data`, and a call by its `serverId`.
-  return { kind: data && type, serverId, modeAndTool: serverId && [mode, toolName] };
+/** Compares the kinds of two steps, or the servers, modes and tools of two MCP calls. */
+function haveSameKindAndTool(one: unknown, other: unknown): boolean {
+  function fieldsToCompare(value: unknown): object {
+    const { type, data, serverId, mode, toolName } = recordOf(value);
+    // Other objects have a `type` or a `mode` too. A step is known by its `data`, and a call by its `serverId`.
+    const kindIfStep = data && type;
+    const toolIfCall = serverId && [serverId, mode, toolName];
+    return { kindIfStep, toolIfCall };
+  }
+  return isSame(fieldsToCompare(one), fieldsToCompare(other));
 }
 
 /**
@@ -190,7 +195,7 @@ function kindAndToolOf(value: unknown): unknown {
  * other.
  */
 function differInKindOrTool({ base, ours, theirs }: Sides): boolean {
-  if (isSame(kindAndToolOf(ours), kindAndToolOf(theirs))) return false;
+  if (haveSameKindAndTool(ours, theirs)) return false;
   // A side that changed only a call's label, or an incidental field, counts as unchanged.
   const contentOf = (value: unknown): unknown => ({ ...recordOf(withoutIncidental(value)), label: undefined });
   const isChanged = (side: unknown): boolean => !isSame(contentOf(base), contentOf(side));
