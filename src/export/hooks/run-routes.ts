@@ -164,8 +164,7 @@ function stepsAfterWayOut(
   sourceOfLimitedWire: string,
   { stepsWithWayOut }: RouteLookups,
 ): string[] {
-  if (stepsWithWayOut.has(sourceOfLimitedWire))
-    return stepsFromLastBranch.slice(stepsFromLastBranch.indexOf(sourceOfLimitedWire) + 1);
-  const [_decidingStep, ...stepsAfterDecision] = stepsFromLastBranch;
-  return stepsAfterDecision;
+  const [decidingStep = sourceOfLimitedWire] = stepsFromLastBranch;
+  const lastStepThatRuns = stepsWithWayOut.has(sourceOfLimitedWire) ? sourceOfLimitedWire : decidingStep;
+  return stepsFromLastBranch.slice(stepsFromLastBranch.indexOf(lastStepThatRuns) + 1);
 }
