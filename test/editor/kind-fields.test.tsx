@@ -3,8 +3,11 @@
 import { cleanup, render } from '@testing-library/react';
 import { expect, test } from 'vitest';
 import { setBackend } from '../../src/editor/backend/backend.ts';
+import { DirectFields } from '../../src/editor/kinds/forms/DirectFields.tsx';
 import { StepForm } from '../../src/editor/kinds/StepForm.tsx';
 import { useDocument } from '../../src/editor/store/document.ts';
+import { McpWizard } from '../../src/editor/wizard/McpWizard.tsx';
+import StepSummary from '../../src/editor/wizard/StepSummary.tsx';
 import { exportWorkflow } from '../../src/export/index.ts';
 import { KIND_NAMES, KINDS } from '../../src/workflow/kinds/index.ts';
 import { portsOf } from '../../src/workflow/node.ts';
@@ -14,9 +17,9 @@ import { step, workflowOf } from '../support/workflows.ts';
 const REACHES_ONLY = {
   prompt: { 'form export': 'prompt', 'not tried': 'variables' },
   mcp: {
-    'export plan': 'serverId mode toolName parameterValues direct',
-    plan: 'timeoutSeconds',
-    export: 'toolDescription naturalLanguageParamConfig preApprovedTools validationStatus',
+    'form export': 'toolDescription naturalLanguageParamConfig preApprovedTools',
+    'form plan': 'timeoutSeconds',
+    export: 'validationStatus',
     // These hold what the wizard read from a server. test/export/mcp.test.ts covers them.
     'not tried':
       'parameters inputSchema annotations fullNaturalLanguageConfig preservedDetailedConfig preservedNaturalLanguageParamConfig preservedFullNaturalLanguageConfig staleTools reviewedDescriptions sample',
@@ -150,13 +153,23 @@ function workflowWith(node) {
   return workflowOf(wiresAround(node), [node, ...body], rest);
 }
 
+/** An MCP step has two forms, which both load on demand: its summary in the inspector, and the wizard. */
+function McpForms({ node }) {
+  return (
+    <>
+      <StepSummary node={node}>
+        <DirectFields node={node} />
+      </StepSummary>
+      <McpWizard title="Step" value={node.data} variables={() => []} />
+    </>
+  );
+}
+
 function formOf(workflow, node) {
-  // The form of an MCP step is the wizard, which needs a server.
-  if (node.type === 'mcp') return '';
   useDocument.setState({ workflow });
-  const { container } = render(<StepForm node={node} />);
-  const controls = [...container.querySelectorAll('input, select, textarea')];
-  const shown = JSON.stringify([container.textContent, controls.map(({ value, checked }) => [value, checked])]);
+  const { baseElement } = render(node.type === 'mcp' ? <McpForms node={node} /> : <StepForm node={node} />);
+  const controls = [...baseElement.querySelectorAll('input, select, textarea')];
+  const shown = JSON.stringify([baseElement.textContent, controls.map(({ value, checked }) => [value, checked])]);
   cleanup();
   return shown;
 }
@@ -188,7 +201,7 @@ function partsReachedBy(kind, { path, values }) {
 }
 
 test.each(KIND_NAMES)('each field of %s reaches its form, its export and the plan', (kind) => {
-  setBackend({});
+  setBackend({ onChange: () => () => {} });
   const exceptions = {};
   for (const field of fieldsOf(KINDS[kind].schema)) {
     const name = field.path.filter((key) => key !== 0).join('.');
