@@ -1,7 +1,6 @@
 // Turns the parser's error codes into messages that say where the fault is and how to correct it.
 import { type ParseErrorCode, printParseErrorCode, visit } from 'jsonc-parser';
-import { findSecrets } from '../secrets/find.ts';
-import { hintOf } from '../secrets/hint.ts';
+import { holdsSecret } from '../workflow/secrets.ts';
 import { excerpt } from '../workflow/values.ts';
 import { placeOf } from './refusal.ts';
 
@@ -39,9 +38,9 @@ function describeToken(token: string, syntaxError: string | undefined): string {
   if (/^['‘’“”]/.test(token)) return 'JSON needs straight double quotes';
   // The parser skips plain white space, so a token can start only with an unusual kind.
   if (/^\s/.test(token)) return 'a no-break space is used instead of a plain space';
-  // A secret that was pasted without quotes must not reach a log.
-  const shown = findSecrets(token).length > 0 ? hintOf(token) : excerpt(token, 30);
-  return syntaxError ?? `${JSON.stringify(shown)} does not belong there`;
+  // A secret that was pasted there must not reach a log.
+  const shown = holdsSecret(token, []) ? 'a text that looks like a secret' : JSON.stringify(excerpt(token, 30));
+  return syntaxError ?? `${shown} does not belong there`;
 }
 
 /** Whether the top-level value had closed before `offset`. */

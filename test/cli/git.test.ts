@@ -241,7 +241,9 @@ it('merge reports a conflict without its secrets, and keeps them in the file', a
 it('a token that breaks the JSON is not printed', async () => {
   const token = TOKENS.github(1);
   project.write(FILE, `{"nodes": [${token}]}`);
-  expect((await project.run(['diff', FILE])).stderr).toContain(`"${token.slice(0, 6)}…" does not belong there`);
+  expect((await project.run(['diff', FILE])).stderr).toContain(
+    ': a text that looks like a secret does not belong there.',
+  );
 });
 
 it('diff hides a token in a called workflow', async () => {
