@@ -1,7 +1,7 @@
 // An action, such as a deploy, must not rest on a stale pass. So it waits until the stale checks have run again.
 
 import { groupBy } from '../workflow/values.ts';
-import { leadsToAction } from './called-skills.ts';
+import { callsSkillWithAction } from './called-skills.ts';
 import { currentItem, isFirstItem, isWithinItem } from './for-each.ts';
 import { allTargetsOf, exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
@@ -40,17 +40,17 @@ export function staleCheckBeforeAction(run: RunDraft, actionId: string): Pass | 
 const firesEndHooks = (run: RunDraft, { id, returns }: RunStep): boolean =>
   returns !== undefined && hooksOn(run, 'afterStep', id).length > 0;
 
-/**
- * Whether stale checks must run again before this step begins. That is so for an action, for the end hooks of a called
- * workflow, and for a Skill step whose workflow has an action.
- */
+/** Whether the step is in a parallel for-each, and at any item but the first. */
+function isAtLaterParallelItem(run: RunDraft, step: RunStep): boolean {
+  const round = enclosingRound(run, step.id);
+  return round !== undefined && takesAnyItem(round) && !isFirstItem(round);
+}
+
+/** Whether stale checks must run again before this step begins. */
 function needsFreshChecks(run: RunDraft, step: RunStep): boolean {
   if (isAction(step) || firesEndHooks(run, step)) return true;
-  // Only the Skill step remains. The agent is given all items of a parallel for-each together, so the run can hold
-  // that step back only before the first item.
-  const round = enclosingRound(run, step.id);
-  const isLaterParallelItem = round !== undefined && takesAnyItem(round) && !isFirstItem(round);
-  return !isLaterParallelItem && leadsToAction(run, step);
+  // The agent is given all parallel items together, so it is too late to hold a skill back after the first.
+  return !isAtLaterParallelItem(run, step) && callsSkillWithAction(run, step);
 }
 
 export function mustWaitForChecks(run: RunDraft, step: RunStep): boolean {

@@ -1,6 +1,5 @@
 // A Skill step may run another tracked workflow. Runsheet can see how that run ended, so it does not take the agent's word.
 import { isLive } from '../workflow/run-status.ts';
-import { patched } from '../workflow/values.ts';
 import { currentItem } from './for-each.ts';
 import { canRecur } from './loops.ts';
 import { isAction, type RunPlan, type RunStep } from './plan.ts';
@@ -11,6 +10,7 @@ import {
   passDetailsName,
   passDetailsOf,
   passOf,
+  saveResultForSkipping,
   storeEnvAndItem,
   storePass,
 } from './rechecks.ts';
@@ -34,7 +34,7 @@ function calledSkillOf({ environment }: RunDraft, { skill }: RunStep): CalledSki
 }
 
 /** Whether the step runs a tracked workflow that has an action, itself or through its own Skill steps. */
-export function leadsToAction(run: RunDraft, step: RunStep): boolean {
+export function callsSkillWithAction(run: RunDraft, step: RunStep): boolean {
   const skills = new Set(step.skill === undefined ? [] : [step.skill]);
   // The loop also visits the skills that it adds.
   for (const skill of skills) {
@@ -108,8 +108,8 @@ export function checkFailedSkillRun(caller: RunDraft, step: RunStep): SkillOutco
 }
 
 /**
- * Records a Skill step as an action that has passed, if the workflow that it ran did an action. The run then skips the
- * step when it comes by again after a failed recheck.
+ * Records a Skill step as an action that has passed, if the workflow that it ran did an action. If a failed check later
+ * sends the run over this step again, the step is skipped and gives the same `result`.
  */
 export function recordSkillAction(run: RunDraft, step: RunStep, { hasActed }: SkillOutcome, result: unknown): void {
   const key = { step: step.id, item: currentItem(run, step) };
@@ -118,9 +118,7 @@ export function recordSkillAction(run: RunDraft, step: RunStep, { hasActed }: Sk
   if (!hasActed) return;
   run.progress.hasActed = true;
   storePass(run, { ...key, isAction: true });
-  // A failed recheck of the skill's own checks overwrites the step's result. So a copy is stored with the pass, where
-  // `skipAction` reads it.
-  if (result !== undefined) run.values = patched(run.values, { [passDetailsName(key)]: { result } });
+  if (result !== undefined) saveResultForSkipping(run, key, result);
 }
 
 /** The passes of the called run become passes of the Skill step, so that they go stale and are repeated like any other. */

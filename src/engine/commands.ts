@@ -239,21 +239,29 @@ function canTakeFailurePath(run: RunDraft, check: RunStep, key: CommandKey): boo
 
 /** Moves the run back to a check whose recheck has failed, as if it had failed there the first time. */
 function returnToCheck(run: RunDraft, check: RunStep, key: CommandKey, outcome: CommandOutcome): void {
-  const { progress } = run;
-  const snapshot = itemWhenPassed(run, key);
-  // If a for-each is under way, the run is at this check's item already.
-  if (snapshot && !progress.rounds?.length) restoreItem(run, snapshot);
-  const isCalledCheck = passOf(run, key)?.called !== undefined;
-  if (isCalledCheck) {
-    // The failure path may never come back to the Skill step. The pass is kept, as stale, so that the check runs again.
-    markPassStale(run, key);
-    setFailurePathTaken(run, key, { isTaken: true });
-  } else {
-    storeErrorOutput(run, check, outcome);
-    recordFailure(run, check);
-  }
+  returnToItemOfCheck(run, key);
+  recordFailedRecheck(run, check, key, outcome);
   cancelWaitingActions(run, check);
   resetRecheckCounts(run);
   // More work follows, so the hooks on the workflow's end must fire again.
-  progress.endHooksFired = undefined;
+  run.progress.endHooksFired = undefined;
+}
+
+/** Reopens the for-each item on which the check passed. If a for-each is under way, the run is at that item already. */
+function returnToItemOfCheck(run: RunDraft, key: CommandKey): void {
+  const snapshot = itemWhenPassed(run, key);
+  if (snapshot && !run.progress.rounds?.length) restoreItem(run, snapshot);
+}
+
+/** Records the failure in a way that keeps the run from completing until the check has passed again. */
+function recordFailedRecheck(run: RunDraft, check: RunStep, key: CommandKey, outcome: CommandOutcome): void {
+  const isStepOfThisWorkflow = passOf(run, key)?.called === undefined;
+  if (isStepOfThisWorkflow) {
+    storeErrorOutput(run, check, outcome);
+    recordFailure(run, check);
+    return;
+  }
+  // No wire leads to a check of another workflow. Its pass is kept as stale, since every stale check is run again.
+  markPassStale(run, key);
+  setFailurePathTaken(run, key, { isTaken: true });
 }

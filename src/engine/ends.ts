@@ -8,8 +8,8 @@ import type { Task } from './tasks.ts';
 import { NO_TASKS } from './tasks.ts';
 import { fillText, lookupIn } from './variables.ts';
 
-const decisionItemName = (stepId: string): string => `bookmark-${stepId}`;
-export const isDecisionItemName = (name: string): boolean => name.startsWith('bookmark-');
+const decisionSnapshotName = (stepId: string): string => `bookmark-${stepId}`;
+export const isDecisionSnapshotName = (name: string): boolean => name.startsWith('bookmark-');
 
 /** A command or any other step with a failure path also decides where the run goes. */
 function isDecision(step: RunStep): boolean {
@@ -37,7 +37,7 @@ const isForEachAround = (outer: RunStep | undefined, { id }: RunStep): boolean =
 /** A for-each may move on before the run fails, so the decision's item is saved for the resumed run to return to. */
 function saveItemOfDecision(run: RunDraft, decision: RunStep): void {
   const snapshot = snapshotOfItem(run, decision);
-  if (snapshot) run.values = { ...run.values, [decisionItemName(decision.id)]: snapshot };
+  if (snapshot) run.values = { ...run.values, [decisionSnapshotName(decision.id)]: snapshot };
 }
 
 /** The end's message, with its variables filled in and its secrets masked. */
@@ -62,7 +62,7 @@ export function failAtEnd(run: RunDraft, end: RunStep, reason: string): readonly
 
 /** Puts the run just before the decision, at the for-each item that it was made for, so that a resume begins there. */
 function moveBackToDecision(run: RunDraft, end: RunStep, decisionId: string): void {
-  const snapshot = run.values[decisionItemName(decisionId)] as ItemSnapshot | undefined;
+  const snapshot = run.values[decisionSnapshotName(decisionId)] as ItemSnapshot | undefined;
   if (snapshot) restoreItem(run, snapshot);
   run.progress.arrivals = [...run.progress.arrivals, { from: end.id, to: decisionId }];
 }

@@ -3,7 +3,7 @@ import { patched } from '../workflow/values.ts';
 import { currentItem } from './for-each.ts';
 import { type ItemSnapshot, snapshotOfItem } from './item-snapshots.ts';
 import { resultNamesOf } from './outcomes.ts';
-import { isUndecided, type RunStep } from './plan.ts';
+import { isUndecided, type RunCommand, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
 import { type PlannedRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { RunState } from './state.ts';
@@ -54,6 +54,12 @@ export const passDetailsOf = ({ values }: Pick<RunState, 'values'>, key: Command
 /** The snapshot of the for-each item on which the command passed. Undefined if it is in no for-each. */
 export const itemWhenPassed = (run: Pick<RunState, 'values'>, key: CommandKey): ItemSnapshot | undefined =>
   passDetailsOf(run, key).bookmark;
+
+/** Returns the details with `change` applied to their for-each item's snapshot, if they have one. */
+export function mapSnapshotOfPass(details: PassDetails, change: (snapshot: ItemSnapshot) => ItemSnapshot): PassDetails {
+  const snapshot = details.bookmark;
+  return { ...details, bookmark: snapshot && change(snapshot) };
+}
 
 /**
  * Whether the pass is of a required command whose author has not said if it is a check or an action. Such a pass is
@@ -147,9 +153,9 @@ export function forgetPass(run: RunDraft, key: CommandKey): void {
  */
 export function staleChecks({ progress, environment }: RunDraft): Pass[] {
   const { passes = [] } = progress;
-  const checks = passes.filter(({ isAction }) => !isAction);
-  const undecided = passes.filter(isUndecidedPass);
-  return [...checks, ...undecided].filter(({ files }) => files !== environment.files?.());
+  const stale = passes.filter((pass) => canGoStale(pass) && pass.files !== environment.files?.());
+  const checks = stale.filter((pass) => !isUndecidedPass(pass));
+  return [...checks, ...stale.filter(isUndecidedPass)];
 }
 
 /**
@@ -187,19 +193,23 @@ export function recheckRefusal(run: RunDraft, pass: Pass): string | undefined {
 /** Applies what the author has chosen since the commands passed: which of them are checks, and which are actions. */
 export function applyRecheckSettings(run: RunDraft): void {
   for (const pass of run.progress.passes ?? []) {
-    const { called } = pass;
     const command = commandInPlan(run, pass);
     const hasBecomeCheck = command?.recheck && pass.isAction;
     const isActionNow = command?.recheck === false;
-    if (hasBecomeCheck) {
-      // Only actions are skipped. A called check runs from the pass's own copy of its command, so that copy is renewed.
-      storePass(run, { ...pass, called: called && { ...called, command }, isAction: undefined, skipsNext: undefined });
-    } else if (isActionNow) {
-      // An action's pass must not go stale, so it loses its digest.
-      storePass(run, { ...pass, isAction: true, files: undefined });
-    }
+    if (hasBecomeCheck) storePass(run, asPassOfCheck(pass, command));
+    else if (isActionNow) storePass(run, asPassOfAction(pass));
   }
 }
+
+function asPassOfCheck(pass: Pass, currentCommand: RunCommand): Pass {
+  // A called check runs again from the copy of its command in the pass, so that copy is renewed.
+  const called = pass.called && { ...pass.called, command: currentCommand };
+  // `skipsNext` keeps an action from running twice, which a check may do.
+  return { ...pass, called, isAction: undefined, skipsNext: undefined };
+}
+
+/** An action's pass holds whatever the files are, so it does not record them. */
+const asPassOfAction = (pass: Pass): Pass => ({ ...pass, isAction: true, files: undefined });
 
 /** The command of a pass, as its plan has it now. For a command of a called skill, that is the skill's own plan. */
 function commandInPlan(run: RunDraft, { step, called }: Pass): RunStep['command'] {
@@ -258,7 +268,12 @@ function restoreResultsInForEach(run: RunDraft, step: RunStep, key: CommandKey):
   run.values = { ...run.values, ...Object.fromEntries(results) };
 }
 
-/** A failed recheck of a called check overwrites its Skill step's result, so that result is read from a saved copy. */
+/** Keeps a copy of a Skill step's result. If a called check fails later, its error replaces the step's own value. */
+export function saveResultForSkipping(run: RunDraft, key: CommandKey, result: unknown): void {
+  run.values = patched(run.values, { [passDetailsName(key)]: { result } });
+}
+
+/** The result that an action had when it passed. A Skill step's comes from `saveResultForSkipping`. */
 function earlierResultOf(run: RunDraft, step: RunStep, key: CommandKey): unknown {
   return step.skill ? passDetailsOf(run, key).result : run.values[`steps.${step.name}`];
 }

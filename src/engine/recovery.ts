@@ -70,12 +70,9 @@ function replaceResult(run: RunDraft, step: RunStep, output: string): void {
 const lastEntryOf = ({ record }: PlannedRun, { id }: RunStep): StepReport | undefined =>
   record.steps.findLast(({ nodeId }) => nodeId === id);
 
-function isEndedCommandNotDueAgain(run: PlannedRun, step: RunStep): boolean {
+function hasRunAsCommand({ values }: PlannedRun, { command, name }: RunStep): boolean {
   // Every command that ends stores its error output, even if that is empty.
-  const hasEnded = run.values[`steps.${step.name}.stderr`] !== undefined;
-  if (!step.command || !hasEnded) return false;
-  const runsAgainAnyway = run.record.current.includes(step.id) || isAboutToBegin(run, step);
-  return !runsAgainAnyway;
+  return command !== undefined && values[`steps.${name}.stderr`] !== undefined;
 }
 
 /** Whether the step, or a for-each that holds it, has been reached by a path or is queued to begin. */
@@ -88,18 +85,26 @@ function isAboutToBegin({ plan, progress }: PlannedRun, step: RunStep): boolean 
   return upcomingIds.some((id) => id === step.id || stepOf(plan, id)?.forEach?.body.includes(step.id));
 }
 
-/** Whether a retry whose report names this command runs the command again. */
-export function rerunsWhenNamed(run: PlannedRun, step: RunStep): boolean {
-  if (!isEndedCommandNotDueAgain(run, step)) return false;
-  const latest = run.record.steps.at(-1);
-  const isLatestStep = latest?.nodeId === step.id;
-  if (!isLatestStep) return true;
-  // To retry a hook, an agent may name the latest step just to say where the run is, and that step may be a deploy.
+/**
+ * An agent continues a failed run with `runsheet step RUN STEP --retry`. Returns whether giving this step as STEP runs
+ * its command again first, to replace its output.
+ */
+export function isRerunByRetry(run: PlannedRun, step: RunStep): boolean {
+  if (!hasRunAsCommand(run, step)) return false;
+  const runsAgainAnyway = run.record.current.includes(step.id) || isAboutToBegin(run, step);
+  if (runsAgainAnyway) return false;
+  const latestEntry = run.record.steps.at(-1);
+  // STEP cannot be left out, so an agent may give the latest step without wanting it repeated. It could be a deploy.
+  if (latestEntry?.nodeId === step.id) return mayOutputHaveFailedRun(run, step, latestEntry);
+  return true;
+}
+
+/** Whether the output of the command that ended last may be why the run then failed. */
+function mayOutputHaveFailedRun(run: PlannedRun, command: RunStep, { failed }: StepReport): boolean {
   const failedHook = failedRequiredHook(run);
-  if (failedHook) return usesResultOf(failedHook, step);
-  // A command that passed may have printed what stopped the run. One that failed is repeated by the retry anyway, or
-  // has taken its failure path.
-  return !latest.failed;
+  if (failedHook) return usesResultOf(failedHook, command);
+  // A rule may have failed on what a passing command printed. A failed command has its failure path, or is retried.
+  return !failed;
 }
 
 /** The required hook that fired last, if it failed. */
@@ -119,7 +124,7 @@ function finishedForEachAround({ plan, progress }: PlannedRun, { id }: RunStep):
 }
 
 export const canRerun = (run: PlannedRun, step: RunStep): boolean =>
-  rerunsWhenNamed(run, step) && !finishedForEachAround(run, step);
+  isRerunByRetry(run, step) && !finishedForEachAround(run, step);
 
 /** Marks a command to be run again first. Returns why it cannot be, if it cannot. */
 function planRerun(run: RunDraft, step: RunStep): string | undefined {
@@ -208,7 +213,7 @@ function applyCorrections(run: RunDraft, { step, output }: AgentReport): string 
   } catch (error) {
     return `The result of "${step.title}" was not replaced. ${messageOf(error)}`;
   }
-  if (!rerunsWhenNamed(run, step)) return undefined;
+  if (!isRerunByRetry(run, step)) return undefined;
   const refusal = planRerun(run, step);
   return refusal && `"${step.title}" cannot be run again. ${refusal}`;
 }

@@ -1,10 +1,10 @@
 // A run stores a step's results under the step's name. A new export may give the step another name while the run is
 // unfinished, and its results must then follow.
 
-import { isDecisionItemName } from './ends.ts';
+import { isDecisionSnapshotName } from './ends.ts';
 import type { ItemSnapshot } from './item-snapshots.ts';
 import type { RunPlan } from './plan.ts';
-import { isPassDetailsName, type PassDetails } from './rechecks.ts';
+import { isPassDetailsName, mapSnapshotOfPass, type PassDetails } from './rechecks.ts';
 import { type PlannedRun, stepOf, stepsOf } from './run.ts';
 import type { RunState } from './state.ts';
 
@@ -35,18 +35,20 @@ export function followRenames(plan: RunPlan, values: Values, storedNames: StepNa
 function renameValues(values: Values, newNames: ReadonlyMap<string, string>): Values {
   const entries = Object.entries(values).map(([key, value]) => {
     const newKey = key.replace(STEP_NAME, (name) => newNames.get(name) ?? name);
-    return [newKey, renameInSnapshot(key, value, newNames)];
+    return [newKey, renameNestedValues(key, value, newNames)];
   });
   return Object.fromEntries(entries);
 }
 
-/** An item's snapshot has its own copy of values. It is stored alone for a decision, and in the details of a pass. */
-function renameInSnapshot(key: string, value: unknown, newNames: ReadonlyMap<string, string>): unknown {
-  function renamed(snapshot: ItemSnapshot | undefined): ItemSnapshot | undefined {
-    return snapshot && { ...snapshot, values: renameValues(snapshot.values, newNames) };
+/**
+ * Two kinds of value hold an `ItemSnapshot`, which is a copy of the results for one for-each item. This renames the steps
+ * in that copy too, and returns any other value as it is.
+ */
+function renameNestedValues(key: string, value: unknown, newNames: ReadonlyMap<string, string>): unknown {
+  function renamed(snapshot: ItemSnapshot): ItemSnapshot {
+    return { ...snapshot, values: renameValues(snapshot.values, newNames) };
   }
-  if (isDecisionItemName(key)) return renamed(value as ItemSnapshot | undefined);
-  if (!isPassDetailsName(key)) return value;
-  const details = value as PassDetails;
-  return { ...details, bookmark: renamed(details.bookmark) };
+  if (isDecisionSnapshotName(key)) return value && renamed(value as ItemSnapshot);
+  if (isPassDetailsName(key)) return mapSnapshotOfPass(value as PassDetails, renamed);
+  return value;
 }

@@ -2,7 +2,7 @@ import { decisionAfterVerdict } from '../engine/decisions.ts';
 import { instructionFor } from '../engine/mcp-hooks.ts';
 import type { RunStep } from '../engine/plan.ts';
 import type { HookExecution, StepReport } from '../engine/record.ts';
-import { canRerun, canResume, canRetry, rerunsWhenNamed } from '../engine/recovery.ts';
+import { canRerun, canResume, canRetry, isRerunByRetry } from '../engine/recovery.ts';
 import { currentSteps, stepOf, type WaitingHook, waitingHooks } from '../engine/run.ts';
 import { asText } from '../workflow/mcp/arguments/fill.ts';
 import { durationInWords, isLive } from '../workflow/run-status.ts';
@@ -167,7 +167,7 @@ function rerunLines(run: OpenRun): string[] {
 /** The step to name in a plain retry. It is the start if naming the last step would run its command again. */
 function retryWord(run: OpenRun): string {
   const last = stepOf(run.plan, run.record.steps.at(-1)?.nodeId);
-  return last && !rerunsWhenNamed(run, last) ? last.word : 'start';
+  return last && !isRerunByRetry(run, last) ? last.word : 'start';
 }
 
 /** Tells the agent how a stopped run can continue. The lines must follow one that mentions the user. */
