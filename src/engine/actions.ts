@@ -3,6 +3,7 @@
 import { groupBy } from '../workflow/values.ts';
 import { callsSkillWithAction } from './called-skills.ts';
 import { currentItem, isFirstItem, isWithinItem } from './for-each.ts';
+import { changedGateBefore } from './gates-behind.ts';
 import { allTargetsOf, exitsOf, isAction, type RunExit, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
 import { type CommandKey, itemWhenPassed, protectActions, staleChecks, willSkipAction } from './rechecks.ts';
@@ -54,10 +55,10 @@ function needsFreshChecks(run: RunDraft, step: RunStep): boolean {
 }
 
 export function mustWaitForChecks(run: RunDraft, step: RunStep): boolean {
-  // Only a check that has passed can be stale.
-  if (!run.progress.passes?.length) return false;
+  const { passes = [], changedGates = [] } = run.progress;
+  if (passes.length === 0 && changedGates.length === 0) return false;
   if (!needsFreshChecks(run, step) || willSkipAction(run, step)) return false;
-  return staleCheckBeforeAction(run, step.id) !== undefined;
+  return changedGateBefore(run, step.id) !== undefined || staleCheckBeforeAction(run, step.id) !== undefined;
 }
 
 /** The ids of the steps that these exits lead to, directly or not. `stopBefore` picks the steps that are not entered. */

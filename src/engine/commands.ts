@@ -58,12 +58,17 @@ export function dueCommands(run: PlannedRun): CommandOrder[] {
   return orders;
 }
 
-/** Fills in the command's environment and marks it as due. A variable with no value fails the run. */
-export function orderCommand(run: RunDraft, step: RunStep, { env = {} }: RunCommand): readonly Task[] {
+/** Throws if a variable has no value. */
+export function filledEnvOf(run: RunDraft, { env = {} }: RunCommand): Record<string, string> {
   const lookup = lookupIn(run);
+  return Object.fromEntries(Object.entries(env).map(([name, text]) => [name, fillText(text, lookup)]));
+}
+
+/** Fills in the command's environment and marks it as due. A variable with no value fails the run. */
+export function orderCommand(run: RunDraft, step: RunStep, command: RunCommand): readonly Task[] {
   try {
-    const filled = Object.entries(env).map(([name, text]) => [name, fillText(text, lookup)]);
-    if (filled.length > 0) run.values = { ...run.values, [commandEnvName(step.id)]: Object.fromEntries(filled) };
+    const env = filledEnvOf(run, command);
+    if (Object.keys(env).length > 0) run.values = { ...run.values, [commandEnvName(step.id)]: env };
   } catch (error) {
     return failRunAt(run, step, { by: 'runsheet', reason: messageOf(error) });
   }

@@ -5,6 +5,7 @@ import { beginCall, endCall, failCall, failWorkflowCallAtLimit } from './calls.t
 import { dueCommands, orderCommand, orderRecheck } from './commands.ts';
 import { failAtEnd, reasonAtEnd } from './ends.ts';
 import { beginForEach, endIdleRound, setCurrentItem } from './for-each.ts';
+import { changedGateBefore, failAtChangedGate } from './gates-behind.ts';
 import { closeGroup, finishedGroups, openGroupOf } from './groups.ts';
 import { mustWaitForPaths } from './joins.ts';
 import { markJoinBegun } from './loops.ts';
@@ -175,6 +176,8 @@ function afterLastStep(run: RunDraft): readonly Task[] {
 function recheckBeforeActions(run: RunDraft, actionIds: string[]): readonly Task[] {
   // A command that is due may change files. The run advances again when it ends.
   if (dueCommands(run).length > 0) return NO_TASKS;
+  const changedGate = actionIds.map((id) => changedGateBefore(run, id)).find(Boolean);
+  if (changedGate) return failAtChangedGate(run, changedGate);
   const stale = actionIds.map((id) => staleCheckBeforeAction(run, id)).find(Boolean);
   if (!stale) {
     run.progress.waitingActions = undefined;
@@ -187,8 +190,13 @@ function recheckBeforeActions(run: RunDraft, actionIds: string[]): readonly Task
   return check ? orderRecheck(run, check, stale) : NO_TASKS;
 }
 
-/** Orders the first stale check, if there is one. The run then waits for its outcome, or fails if it may not run it. */
+/**
+ * Orders the first stale check, if there is one. The run then waits for its outcome, or fails if it may not run it. It
+ * also fails if a gate that cannot run again has changed.
+ */
 function recheckIfStale(run: RunDraft): readonly Task[] | undefined {
+  const [changedGate] = run.progress.changedGates ?? [];
+  if (changedGate) return failAtChangedGate(run, changedGate);
   const [stale] = staleChecks(run);
   if (!stale) return undefined;
   const check = stepOf(run.plan, stale.step);

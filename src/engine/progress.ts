@@ -90,6 +90,8 @@ export const ProgressSchema = Type.Object({
   /** The required commands that have failed and not passed since. `item` names it in a for-each, and is empty outside one. */
   unpassed: Type.Optional(Type.Array(Type.Object({ step: Type.String(), item: Type.String() }))),
   passes: Type.Optional(Type.Array(Pass)),
+  /** The ids of the required commands and hooks that an export has added or changed, and that the run has not met since. */
+  changedGates: Type.Optional(Texts),
   /** By the id of a check that is due: the digest of the files when it was ordered. */
   filesAtOrder: Type.Optional(Type.Record(Type.String(), Type.String())),
   /** The check that is running again, before an action or before the run completes. */

@@ -3,7 +3,7 @@ import { patched } from '../workflow/values.ts';
 import { currentItem } from './for-each.ts';
 import { type ItemSnapshot, snapshotOfItem } from './item-snapshots.ts';
 import { resultNamesOf } from './outcomes.ts';
-import { isUndecided, type RunCommand, type RunStep } from './plan.ts';
+import { isUndecided, type RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
 import { type PlannedRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { RunState } from './state.ts';
@@ -188,34 +188,6 @@ export function recheckRefusal(run: RunDraft, pass: Pass): string | undefined {
     return `${cause} Have git ignore what they write, or have them write it outside the project.`;
   }
   return undefined;
-}
-
-/** Applies what the author has chosen since the commands passed: which of them are checks, and which are actions. */
-export function applyRecheckSettings(run: RunDraft): void {
-  for (const pass of run.progress.passes ?? []) {
-    const command = commandInPlan(run, pass);
-    const hasBecomeCheck = command?.recheck && pass.isAction;
-    const isActionNow = command?.recheck === false;
-    if (hasBecomeCheck) storePass(run, asPassOfCheck(pass, command));
-    else if (isActionNow) storePass(run, asPassOfAction(pass));
-  }
-}
-
-function asPassOfCheck(pass: Pass, currentCommand: RunCommand): Pass {
-  // A called check runs again from the copy of its command in the pass, so that copy is renewed.
-  const called = pass.called && { ...pass.called, command: currentCommand };
-  // `skipsNext` keeps an action from running twice, which a check may do.
-  return { ...pass, called, isAction: undefined, skipsNext: undefined };
-}
-
-/** An action's pass holds whatever the files are, so it does not record them. */
-const asPassOfAction = (pass: Pass): Pass => ({ ...pass, isAction: true, files: undefined });
-
-/** The command of a pass, as its plan has it now. For a command of a called skill, that is the skill's own plan. */
-function commandInPlan(run: RunDraft, { step, called }: Pass): RunStep['command'] {
-  if (!called) return stepOf(run.plan, step)?.command;
-  const skillPlan = run.environment.trackedSkill?.(called.skill)?.plan;
-  return skillPlan && stepOf(skillPlan, called.step)?.command;
 }
 
 /** Drops a recheck that was due when the run stopped. The run orders it again if it still is a stale check. */

@@ -11,7 +11,7 @@ import { lastResultName } from './for-each-names.ts';
 import { loopAtLimit, resetCounts } from './loops.ts';
 import { isAutomatic, type RunMcpHook, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
-import { applyRecheckSettings, dropRecheck } from './rechecks.ts';
+import { dropRecheck } from './rechecks.ts';
 import type { StepReport } from './record.ts';
 import { storeInputs } from './reports.ts';
 import { parseResult } from './results.ts';
@@ -248,7 +248,6 @@ export function resume(run: RunDraft, corrections?: AgentReport): readonly Inter
   reopenRun(run);
   storeInputs(run, corrections?.inputs);
   forgetDirectCalls(run);
-  applyRecheckSettings(run);
   // The user may have changed anything since, so an outcome of a command that began before the stop must not count.
   for (const { step } of dueCommands(run)) restartCommand(run, step);
   startPlannedRerun(run);

@@ -4,6 +4,7 @@ import type { AgentReport, InternalEvent, RunEvent } from './events.ts';
 import { NO_EVENTS } from './events.ts';
 import { allowOrRefuseStop, classifyStop, handlePrompt } from './guard.ts';
 import { endHookCall } from './mcp-hooks.ts';
+import { followExport } from './new-export.ts';
 import type { RunPlan } from './plan.ts';
 import { drain, skipOptional } from './queues.ts';
 import { resetRecheckCounts } from './rechecks.ts';
@@ -31,6 +32,9 @@ export function transition(
   const record = { ...state.record };
   const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
   const run: RunDraft = { plan, record, progress, values: state.values, environment, effects: [] };
+  // An export with other steps interrupts the run, and must leave it as it is in case the user undoes that export.
+  const continues = event.type === 'resume' || (isLive(record) && event.type !== 'interrupt');
+  if (continues) followExport(run);
   // The agent or the user may have changed files, so the rechecks that follow are no sign of an endless loop.
   if (event.type === 'report' || event.type === 'resume') resetRecheckCounts(run);
 

@@ -91,7 +91,7 @@ async function applyReport(
   typed: StepArguments,
 ): Promise<StepReply> {
   const { plan } = session;
-  if (report.step !== plan.steps[0]) assertRunIsNotGone(session);
+  assertRunIsNotGone(session);
   // The agent can cancel or wait even if its hooks are not running.
   if (!typed.cancel && !typed.wait) assertNeededHooksRun(key, plan);
   if (typed.retry) return retryRun(session.run, report);

@@ -17,6 +17,7 @@ export const RunFileSchema = Type.Object({
     ...progressFields,
   }),
   stepNames: Type.Optional(Type.Record(Type.String(), Type.String())),
+  gates: Type.Optional(Type.Record(Type.String(), Type.String())),
   valueFiles: Type.Optional(Type.Record(Type.String(), Type.String({ pattern: String.raw`^\w+\.json$` }))),
   valueNames: Type.Optional(Type.Array(Type.String())),
   isMoved: Type.Optional(Type.Boolean()),

@@ -11,6 +11,7 @@ import { statsOf } from '../project/paths.ts';
 import { explainWriteFailure } from '../project/write.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { dispatch } from './dispatch.ts';
+import { changedGateIds } from './gate-digests.ts';
 import { readNote } from './notes.ts';
 import { runFile, workingCopy } from './places.ts';
 import { readPlan } from './plans.ts';
@@ -97,9 +98,11 @@ function openStoredRun(
   savedValues: OpenRun['values'] = {},
 ): OpenRun {
   const { root, skill, key } = place;
-  const values = followRenames(plan, savedValues, stored.stepNames);
+  const isOutdated = stored.graph !== graph;
+  const values = isOutdated ? savedValues : followRenames(plan, savedValues, stored.stepNames);
   return {
     ...stored,
+    progress: { ...stored.progress, changedGates: changedGateIds(plan, stored.gates) },
     root,
     skill,
     key,
@@ -111,7 +114,7 @@ function openStoredRun(
     redact: redactorFor(root, values, plan),
     finished: [],
     handedOver: [],
-    isOutdated: stored.graph !== graph,
+    isOutdated,
   };
 }
 

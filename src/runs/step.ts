@@ -1,5 +1,4 @@
 // `runsheet step`: hands a report to the run, and runs the commands that are then due.
-import type { RunPlan } from '../engine/plan.ts';
 import { readDueCommands, runOnce } from './due-commands.ts';
 import { readOutputFile } from './output-file.ts';
 import { workingCopy } from './places.ts';
@@ -19,10 +18,12 @@ function withOutputRead({ root, folder, key }: RunLocation, { outputFile, ...rep
 }
 
 /** Runs commands for as long as one is due. The last reply gets the outcomes of those before it. */
-async function runDueCommands(place: RunLocation, plan: RunPlan, firstReply: StepReply): Promise<StepReply> {
+async function runDueCommands(place: RunLocation, firstReply: StepReply): Promise<StepReply> {
   let reply = firstReply;
   const earlierOutcomes: string[] = [];
   while (!reply.refusal) {
+    // The workflow may have been exported again while the last command ran.
+    const plan = readPlan(place, place.key.name);
     const [command] = readDueCommands(place, plan);
     if (!command) break;
     earlierOutcomes.push(...reply.outcomes);
@@ -51,5 +52,5 @@ export async function reportStep(folder: string, typedName: string, args: StepAr
   }
   const reply = await submitReport(folder, fullName, report);
   const willAskUser = report.wait;
-  return willAskUser ? reply : runDueCommands(place, plan, reply);
+  return willAskUser ? reply : runDueCommands(place, reply);
 }

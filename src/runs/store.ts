@@ -8,6 +8,7 @@ import type { RunState } from '../engine/state.ts';
 import { replaceFile } from '../project/replace-file.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { agentOf, processIdOf } from './agents/index.ts';
+import { digestsToStore, type GateDigests } from './gate-digests.ts';
 import { readNote, writeNote } from './notes.ts';
 import { readJson } from './read-json.ts';
 import type { RunRedactor } from './redact.ts';
@@ -22,6 +23,8 @@ export interface StoredRun extends Pick<RunState, 'record' | 'progress'>, Omit<V
   graph: string;
   /** Missing in a run of version 0.1.0, whose results therefore do not follow a rename. */
   stepNames?: StepNames;
+  /** Missing in a run of version 0.1.0, which takes its gates as they are when it is first saved again. */
+  gates?: GateDigests;
   /** The process that works on the run: the agent's, or Runsheet's if there is no agent. */
   runner?: { pid: number; host: string };
   /** `run --resume` has given it to this session, which has yet to report the start. */
@@ -63,13 +66,14 @@ export function readRun(path: string): StoredRun | undefined {
   if (!isRunFile(file)) return undefined;
   // Two fields have other names in the file: see `run-file.ts`.
   const { graph, claude: runner, lanes, ...progress } = file.progress;
-  const { record, stepNames, valueFiles, valueNames, isMoved, launch, isSessionOver } = file;
+  const { record, stepNames, gates, valueFiles, valueNames, isMoved, launch, isSessionOver } = file;
   return {
     record,
     progress: { queues: lanes, ...progress },
     graph,
     runner,
     stepNames,
+    gates,
     valueFiles,
     valueNames,
     isMoved,
@@ -80,12 +84,13 @@ export function readRun(path: string): StoredRun | undefined {
 
 /** The reverse of `readRun`. In the file, `queues` is called `lanes`, and `runner` is called `claude`. */
 export function fileText(run: StoredRun): string {
-  const { record, graph, runner, stepNames, valueFiles, valueNames, isMoved, launch, isSessionOver } = run;
+  const { record, graph, runner, stepNames, gates, valueFiles, valueNames, isMoved, launch, isSessionOver } = run;
   const { queues, ...progress } = run.progress;
   return JSON.stringify({
     record,
     progress: { graph, lanes: queues, ...progress, claude: runner },
     stepNames,
+    gates,
     valueFiles,
     valueNames,
     isMoved,
@@ -113,7 +118,11 @@ function noteRunFile({ key, path }: OpenRun): void {
 
 /** Stores the run whole or not at all: nothing counts until the run's file is replaced. */
 export function saveRun(run: OpenRun): void {
-  run.stepNames = stepNamesOf(run, run.stepNames);
+  // A run takes nothing from an export with other steps, since the user may undo that export.
+  if (!run.isOutdated) {
+    run.stepNames = stepNamesOf(run, run.stepNames);
+    run.gates = digestsToStore(run.plan, run.gates, run.progress.changedGates);
+  }
   run.record = trimmedRecord(run);
   if (isLive(run.record)) {
     run.record.updatedAt = new Date().toISOString();

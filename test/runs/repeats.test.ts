@@ -286,6 +286,7 @@ describe('a run that an export or another session has overtaken', () => {
     await report('a', { failed: true });
     await moveToNewSession(project.root, readPlan(project, 'sample'));
     await expect(report('a')).rejects.toThrow('another session has resumed it');
+    await expect(report('start', { wait: true })).rejects.toThrow('another session has resumed it');
     expect(readHistory(project.root).map(({ status }) => status)).toEqual(['failed']);
     expect(dictated(await report('start')).node).toBe('a');
   });
