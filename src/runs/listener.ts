@@ -3,7 +3,7 @@ import { printable } from '../workflow/printable.ts';
 import type { Agent, AgentEvent, HookAnswer, HookInput, NotedRun } from './agents/agent.ts';
 import { AGENTS, agentWithId, DEFAULT_AGENT, hooksComeWithExport, processIdOf } from './agents/index.ts';
 import { isIdle, readRunHeader } from './idle.ts';
-import { readNote, type SessionNote, writeNote } from './notes.ts';
+import { forgetSeenReport, readNote, type SessionNote, writeNote, writeSeenReport } from './notes.ts';
 import { runsOfSession } from './project-hooks.ts';
 import { containsReport, isReport, shellCallIn } from './recognise.ts';
 import { hasMessages, relayPaths } from './relay.ts';
@@ -78,15 +78,15 @@ function falseOnError(test: () => boolean | undefined): boolean {
 }
 
 /**
- * Notes that a hook saw a report, until the turn ends. From that note, `runsheet step` knows that the agent's hooks are
+ * Notes that a hook saw a report, until the turn ends. From that, `runsheet step` knows that the agent's hooks are
  * working. `runsAfterReports` says that a hook also runs after the report, and so can submit a relayed one.
  */
 function noteThatHooksWork(agent: Agent, event: AgentEvent, { key, note }: NotedRun, runsAfterReports: boolean): void {
   if (note && event.type === 'beforeTool' && containsReport(event, key.name)) {
-    writeNote(key, { ...note, seenReport: { processId: processIdOf(agent), runsAfterReports } });
+    writeSeenReport(key, { processId: processIdOf(agent), runsAfterReports });
   }
   const endsTurn = event.type === 'stop' || event.type === 'sessionEnd';
-  if (note?.seenReport && endsTurn) writeNote(key, { ...note, seenReport: undefined });
+  if (endsTurn) forgetSeenReport(key);
 }
 
 /**

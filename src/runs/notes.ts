@@ -1,7 +1,7 @@
 // What an agent's hooks know about a session. The notes are in the data folder, so they are found from any folder, and a
 // sandboxed command can read them but not change them. An idle `runsheet hook` loads this file, so keep its imports
 // small.
-import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { basename, dirname } from 'node:path';
 import { dataPath } from '../project/data-path.ts';
 import { replaceFile } from '../project/replace-file.ts';
@@ -21,12 +21,6 @@ export interface SessionNote extends PlanLocation {
   loadedIn: string;
   /** The id of the agent's process in which the plugin has taken over from the export's own hooks. */
   pluginProcess?: string;
-  /** Present if a hook has seen a report in this turn, which shows that the hooks are running. */
-  seenReport?: {
-    processId: string;
-    /** A hook also runs after the report, and can submit it if it is relayed. */
-    runsAfterReports: boolean;
-  };
   /** How many stops the agent has been refused in this turn, by any hook. Kept only if it has a limit on them. */
   refusedStops?: number;
 }
@@ -34,23 +28,13 @@ export interface SessionNote extends PlanLocation {
 /** A value for `loadedIn` that equals no process id. An agent that does not tell its id has an empty one. */
 export const NOT_LOADED = 'none';
 
-/** A note's file has other names for two of the fields. */
-interface StoredNote extends Omit<SessionNote, 'pluginProcess' | 'seenReport'> {
-  /** `pluginProcess`. */
+/** A note's file has another name for `pluginProcess`. */
+interface StoredNote extends Omit<SessionNote, 'pluginProcess'> {
   keptIn?: string;
-  /** `seenReport`, with its `processId` and `runsAfterReports`. */
-  heard?: { in: string; relays: boolean };
 }
 
-function fromStored({ keptIn, heard, ...rest }: StoredNote): SessionNote {
-  const seenReport = heard && { processId: heard.in, runsAfterReports: heard.relays };
-  return { ...rest, pluginProcess: keptIn, seenReport };
-}
-
-function toStored({ pluginProcess, seenReport, ...rest }: SessionNote): StoredNote {
-  const heard = seenReport && { in: seenReport.processId, relays: seenReport.runsAfterReports };
-  return { ...rest, keptIn: pluginProcess, heard };
-}
+const fromStored = ({ keptIn, ...rest }: StoredNote): SessionNote => ({ ...rest, pluginProcess: keptIn });
+const toStored = ({ pluginProcess, ...rest }: SessionNote): StoredNote => ({ ...rest, keptIn: pluginProcess });
 
 const notePath = ({ name, session }: RunKey): string => dataPath('sessions', session, `${name}.json`);
 
@@ -79,4 +63,33 @@ export function notedRuns(session: string): RunKey[] {
   const folder = dataPath('sessions', session);
   const files = existsSync(folder) ? readdirSync(folder) : [];
   return files.filter((file) => file.endsWith('.json')).map((file) => ({ name: basename(file, '.json'), session }));
+}
+
+/** Says that a hook has seen a report in this turn, which shows that the hooks are running. */
+interface SeenReport {
+  /** The id of the agent's process. */
+  processId: string;
+  /** A hook also runs after the report, and can submit it if it is relayed. */
+  runsAfterReports: boolean;
+}
+
+/** This is not part of the note, because another hook may be rewriting the note at the same time, and would drop it. */
+const seenReportPath = ({ name, session }: RunKey): string => dataPath('sessions', session, `${name}.seen`);
+
+export function readSeenReport(key: RunKey): SeenReport | undefined {
+  try {
+    return JSON.parse(readFileSync(seenReportPath(key), 'utf8'));
+  } catch {
+    return undefined;
+  }
+}
+
+export const writeSeenReport = (key: RunKey, seen: SeenReport): void => writeSessionFile(seenReportPath(key), seen);
+
+export function forgetSeenReport(key: RunKey): void {
+  try {
+    rmSync(seenReportPath(key), { force: true });
+  } catch {
+    // An error here must not keep the guard from answering the stop.
+  }
 }

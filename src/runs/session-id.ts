@@ -5,7 +5,7 @@ import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { AGENTS } from './agents/index.ts';
 import { recordForDisplay } from './history.ts';
-import { readNote } from './notes.ts';
+import { readSeenReport } from './notes.ts';
 import { hasMadeUpSessionId, MADE_UP_SESSION_PREFIX, type RunKey, runKeyOf, runKeyOfFile } from './run-paths.ts';
 import { storedRuns } from './runs-folder.ts';
 import { readRun } from './store.ts';
@@ -16,7 +16,7 @@ export function sessionOfAgent(name: string): string | undefined {
   const agents = AGENTS.filter((agent) => agent.hasStartedThisProcess() || agent.sessionId());
   const sessions = agents.map((agent) => agent.sessionId());
   // A hook of the agent that runs the command has seen it just before.
-  const sessionThatSawReport = sessions.findLast((session) => session && readNote({ name, session })?.seenReport);
+  const sessionThatSawReport = sessions.findLast((session) => session && readSeenReport({ name, session }));
   // Without hooks, the last agent is taken, as in `agentOf`.
   return sessionThatSawReport ?? sessions.at(-1);
 }
