@@ -38,7 +38,13 @@ export function nestLoops(graph: Graph, order: RunningOrder): LoopNesting {
 
 /** Those of these loops that have none of the others inside them. */
 export function innermost(loops: Loop[]): Loop[] {
-  const outerLoops = new Set(loops.flatMap((loop) => loop.outerLoops));
+  const deepestFirst = loops.toSorted((a, b) => b.outerLoops.length - a.outerLoops.length);
+  const outerLoops = new Set<Loop>();
+  for (const loop of deepestFirst) {
+    // The loops around an outer loop are already listed. Listing them again would take cubic time.
+    if (outerLoops.has(loop)) continue;
+    for (const outer of loop.outerLoops) outerLoops.add(outer);
+  }
   return loops.filter((loop) => !outerLoops.has(loop));
 }
 
