@@ -2,10 +2,10 @@
 import { existsSync } from 'node:fs';
 import { validate as isRunPlan } from 'virtual:run-plan-validator';
 import { isUndecided, type RunPlan, type RunStep } from '../engine/plan.ts';
+import { readJson } from '../project/json-file.ts';
 import { isPlainlyACheck } from '../workflow/command-text.ts';
 import { UserError } from '../workflow/errors.ts';
 import { planFile, planPath, projectSkill } from './agents/plan-paths.ts';
-import { readJson } from './read-json.ts';
 import type { PlanLocation } from './run-paths.ts';
 
 /** The first version of a plan that says which commands are checks. */

@@ -11,9 +11,9 @@ import { isItemResultName, itemResultName } from '../engine/for-each-names.ts';
 import type { RunState } from '../engine/state.ts';
 import { writeData } from '../project/data-folder.ts';
 import { dataPath } from '../project/data-path.ts';
-import { isRecord, listOf, recordOf } from '../workflow/values.ts';
+import { readJson, readJsonOrEmpty } from '../project/json-file.ts';
+import { isRecord, listOf } from '../workflow/values.ts';
 import { AGENTS } from './agents/index.ts';
-import { readJson } from './read-json.ts';
 import { idForPath } from './run-paths.ts';
 
 type Values = RunState['values'];
@@ -61,7 +61,7 @@ export function readValues(run: ValueIndex): Values | undefined {
   const contentsByFile = new Map<string, Values>();
 
   function read(name: string, file: string): unknown {
-    const content = contentsByFile.get(file) ?? recordOf(readJson(join(folder, file)));
+    const content = contentsByFile.get(file) ?? readJsonOrEmpty(join(folder, file));
     contentsByFile.set(file, content);
     return Object.hasOwn(content, name) ? content[name] : undefined;
   }
