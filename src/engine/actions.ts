@@ -50,13 +50,15 @@ function isAtLaterParallelItem(run: RunDraft, step: RunStep): boolean {
 /** Whether stale checks must run again before this step begins. */
 function needsFreshChecks(run: RunDraft, step: RunStep): boolean {
   if (isAction(step) || firesEndHooks(run, step)) return true;
-  // The agent is given all parallel items together, so it is too late to hold a skill back after the first.
-  return !isAtLaterParallelItem(run, step) && callsSkillWithAction(run, step);
+  // The agent starts all items of a parallel for-each at once, so a Skill step can wait only before the first item.
+  const isTooLateToWait = isAtLaterParallelItem(run, step);
+  return !isTooLateToWait && callsSkillWithAction(run, step);
 }
 
+/** Whether the step may not begin yet, because an earlier check is stale or a new export has changed an earlier gate. */
 export function mustWaitForChecks(run: RunDraft, step: RunStep): boolean {
-  const { passes = [], changedGates = [] } = run.progress;
-  if (passes.length === 0 && changedGates.length === 0) return false;
+  const { passes = [], changedGates: gatesChangedByExport = [] } = run.progress;
+  if (passes.length === 0 && gatesChangedByExport.length === 0) return false;
   if (!needsFreshChecks(run, step) || willSkipAction(run, step)) return false;
   return changedGateBefore(run, step.id) !== undefined || staleCheckBeforeAction(run, step.id) !== undefined;
 }

@@ -17,7 +17,8 @@ import type { Task } from './tasks.ts';
 const doneExit = ({ exits }: RunStep): RunExit | undefined => exits.find(({ port }) => port === DONE_PORT);
 
 /** The exit whose decision can be batched with the step's report. For a for-each, it is the exit for an empty list. */
-export const batchingExit = (step: RunStep): RunExit | undefined => (step.forEach ? doneExit(step) : step.exits[0]);
+export const exitTowardsDecision = (step: RunStep): RunExit | undefined =>
+  step.forEach ? doneExit(step) : step.exits[0];
 
 /**
  * Lists the steps that follow an exit, in order. That is usually only the step that it leads to. If that step is the
@@ -87,14 +88,14 @@ export function hasHookBetween(hooks: RunMcpHook[], step: RunStep, decision: Run
 function waitsForOtherReports(
   { record, progress }: PlannedRun,
   decision: RunStep,
-  finishingForEaches: RunStep[],
+  forEachesToFinish: RunStep[],
 ): boolean {
   const roundsWithItemsLeft = progress.rounds?.filter(({ left }) => left.length > 0) ?? [];
-  const hasItemsLeft = finishingForEaches.some(({ id }) => roundsWithItemsLeft.some(({ step }) => step === id));
+  const hasItemsLeft = forEachesToFinish.some(({ id }) => roundsWithItemsLeft.some(({ step }) => step === id));
   if (hasItemsLeft) return true;
   const isJoin = decision.waitsFor !== undefined;
   // An item ends only when all paths in the body have ended, so a for-each waits as a join does.
-  const waitsForAllPaths = isJoin || finishingForEaches.length > 0;
+  const waitsForAllPaths = isJoin || forEachesToFinish.length > 0;
   const hasOtherCurrentSteps = record.current.length > 1;
   return waitsForAllPaths && hasOtherCurrentSteps;
 }
@@ -105,8 +106,17 @@ const automaticStepsAfter = (plan: RunPlan, from: RunStep, exit: RunExit): RunSt
 
 interface PossibleDecision {
   decision: RunStep;
-  /** The steps that may still send the run elsewhere: rules, and for-each steps whose list is not known yet. */
-  mayDivertRun: RunStep[];
+  /** The steps before it that may still send the run elsewhere: rules, and for-each steps whose list is not known yet. */
+  forksOnTheWay: RunStep[];
+}
+
+/** Whether the run must wait for something else between this exit and the decision: a hook, or another report. */
+function mustWaitOnTheWay(run: PlannedRun, from: RunStep, exit: RunExit, decision: RunStep): boolean {
+  const { plan } = run;
+  const forEachesToFinish = enclosingForEachesAhead(plan, from, exit);
+  if (waitsForOtherReports(run, decision, forEachesToFinish)) return true;
+  const stepsOnTheWay = [from, ...forEachesToFinish, ...automaticStepsAfter(plan, from, exit)];
+  return stepsOnTheWay.some((step) => hasHookBetween(plan.hooks, step, decision));
 }
 
 /**
@@ -121,22 +131,17 @@ export function possibleNextDecision(
   const { plan } = run;
   const decision = batchableDecisionAfter(plan, from, exit);
   if (!exit || !decision) return undefined;
-  if (loopLimitAhead(run, from, exit)) return undefined;
-  const finishingForEaches = enclosingForEachesAhead(plan, from, exit);
-  if (waitsForOtherReports(run, decision, finishingForEaches)) return undefined;
+  if (loopLimitAhead(run, from, exit) || mustWaitOnTheWay(run, from, exit, decision)) return undefined;
 
-  const automaticSteps = automaticStepsAfter(plan, from, exit);
-  const stepsBeforeDecision = [from, ...finishingForEaches, ...automaticSteps];
-  if (stepsBeforeDecision.some((step) => hasHookBetween(plan.hooks, step, decision))) return undefined;
-  // A finishing for-each has only one way on. One that the report begins has two, since its list may be empty.
-  const beginningForEach = from.forEach ? [from] : [];
-  return { decision, mayDivertRun: [...beginningForEach, ...automaticSteps] };
+  const laterForks = automaticStepsAfter(plan, from, exit);
+  // A reported for-each is a fork too: the decision comes next only if its list is empty.
+  return { decision, forksOnTheWay: from.forEach ? [from, ...laterForks] : laterForks };
 }
 
 /** Like `possibleNextDecision`, but only if the decision is certain to come next. */
 export function certainNextDecision(run: PlannedRun, from: RunStep, exit: RunExit | undefined): RunStep | undefined {
   const ahead = possibleNextDecision(run, from, exit);
-  return ahead?.mayDivertRun.length === 0 ? ahead.decision : undefined;
+  return ahead?.forksOnTheWay.length === 0 ? ahead.decision : undefined;
 }
 
 /** Whether a queued task fires a hook that keeps the agent from reporting the next decision early. */

@@ -88,13 +88,13 @@ function runBeginTask(run: RunDraft, step: RunStep, later: Task[]): readonly Tas
 function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, later: Task[]): readonly Task[] {
   if (step.fails) return leaveFailingEnd(run, step, step.fails.message, later);
   const failWorkflow = failWorkflowCallAtLimit(run, step, port);
-  // This task goes first, because it drops the later tasks that belong to the failed workflow.
+  // The call fails before the `later` tasks are done, so that those inside the called workflow are cancelled.
   if (failWorkflow) return [failWorkflow, ...later];
 
   const hasFailedRun = !leaveStep(run, step, port);
   // The present task stays first in the queue, so that a resumed run tries it again.
   if (hasFailedRun) return [{ do: 'leave', nodeId: step.id, port }, ...later];
-  // `advance` works only as the last task of its queue.
+  // An `advance` task is ignored unless it is the last in its queue.
   return [...later, { do: 'advance' }];
 }
 
@@ -102,9 +102,9 @@ function runLeaveTask(run: RunDraft, step: RunStep, port: string | undefined, la
 function leaveFailingEnd(run: RunDraft, end: RunStep, message: string, later: Task[]): readonly Task[] {
   const reason = reasonAtEnd(run, end, message);
   const workflowCall = catchingWorkflowCall(run.plan, end.id);
-  // This task goes first, because it drops the later tasks that belong to the failed workflow.
+  // The call fails before the `later` tasks are done, so that those inside the called workflow are cancelled.
   if (workflowCall) return [failWorkflowCallTask(workflowCall, reason), ...later];
-  // `failAtEnd` may return `advance`, which works only as the last task of its queue.
+  // `failAtEnd` may return an `advance` task, which is ignored unless it is the last in its queue.
   return [...later, ...failAtEnd(run, end, reason)];
 }
 

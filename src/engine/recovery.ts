@@ -94,17 +94,20 @@ export function isRerunByRetry(run: PlannedRun, step: RunStep): boolean {
   const runsAgainAnyway = run.record.current.includes(step.id) || isAboutToBegin(run, step);
   if (runsAgainAnyway) return false;
   const latestEntry = run.record.steps.at(-1);
-  // STEP cannot be left out, so an agent may give the latest step without wanting it repeated. It could be a deploy.
-  if (latestEntry?.nodeId === step.id) return mayOutputHaveFailedRun(run, step, latestEntry);
-  return true;
+  const isEarlierStep = latestEntry?.nodeId !== step.id;
+  if (isEarlierStep) return true;
+  // Every retry must name a step, so naming the latest one is no request to repeat it. It could be a deploy.
+  return mayFailureComeFromOutput(run, step, latestEntry);
 }
 
 /** Whether the output of the command that ended last may be why the run then failed. */
-function mayOutputHaveFailedRun(run: PlannedRun, command: RunStep, { failed }: StepReport): boolean {
+function mayFailureComeFromOutput(run: PlannedRun, command: RunStep, entry: StepReport): boolean {
   const failedHook = failedRequiredHook(run);
   if (failedHook) return usesResultOf(failedHook, command);
-  // A rule may have failed on what a passing command printed. A failed command has its failure path, or is retried.
-  return !failed;
+  // If the command itself failed, the run has taken its failure path, or the retry runs it again anyway.
+  if (entry.failed) return false;
+  // A rule after the command may have failed on what it printed.
+  return true;
 }
 
 /** The required hook that fired last, if it failed. */

@@ -39,8 +39,8 @@ export function storeInputs(run: RunDraft, inputs: AgentReport['inputs']): void 
 export const visitOf = ({ progress }: RunState, { id }: RunStep): number => (progress.visits?.[id] ?? 0) + 1;
 
 /**
- * A report is handled in stages: `routeReport`, `checkStep`, `acceptStep`, then `acceptDecision` for each batched
- * decision.
+ * Returns the stages of a report. `drain` does the tasks that are still queued, `routeReport` handles the report's step
+ * and verdicts, and `acceptDecision` handles its batched decisions.
  */
 export function handleReport(run: RunDraft, report: AgentReport): readonly InternalEvent[] {
   run.record.status = 'running';

@@ -32,9 +32,7 @@ export function transition(
   const record = { ...state.record };
   const progress = { ...state.progress, queues: state.progress.queues.map((queue) => ({ ...queue })) };
   const run: RunDraft = { plan, record, progress, values: state.values, environment, effects: [] };
-  // An export with other steps interrupts the run, and must leave it as it is in case the user undoes that export.
-  const continues = event.type === 'resume' || (isLive(record) && event.type !== 'interrupt');
-  if (continues) followExport(run);
+  if (continuesRun(run, event)) followExport(run);
   // The agent or the user may have changed files, so the rechecks that follow are no sign of an endless loop.
   if (event.type === 'report' || event.type === 'resume') resetRecheckCounts(run);
 
@@ -44,6 +42,14 @@ export function transition(
   const pausedEvents = handleUntilCall(run, event, waiting);
   record.ahead = stepsAheadOfReport(run);
   return { state: { record, progress, values: run.values, pausedEvents }, effects: run.effects };
+}
+
+/**
+ * Whether the run goes on with this event, and so must follow the latest export. An export with other steps causes an
+ * interrupt, and the run takes nothing from it, so that the user can undo that export and resume.
+ */
+function continuesRun({ record }: RunDraft, { type }: RunEvent): boolean {
+  return type === 'resume' || (isLive(record) && type !== 'interrupt');
 }
 
 /**

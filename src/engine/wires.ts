@@ -54,7 +54,8 @@ function countUnattendedRound({ progress }: RunDraft): number {
 function followWire(run: RunDraft, from: RunStep, target: RunTarget): boolean {
   const { progress } = run;
   recordWireTaken(run, target);
-  // No check would follow the rest of a loop that has reached its limit. So the run skips it, and leaves the loop.
+  // In the loop "test, edit, back to test", an edit after the last allowed test would never be tested. So the run skips
+  // the edit, and goes on from its only exit, which then leads out of the loop.
   const lastLoopStep = lastStepOfExhaustedLoop(run, target);
   if (lastLoopStep) return leaveStep(run, lastLoopStep, lastLoopStep.exits[0]?.port);
 

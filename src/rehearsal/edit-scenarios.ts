@@ -120,15 +120,13 @@ export function withoutScenario(text: string, name: string): string {
   return print(document, text);
 }
 
-/**
- * Whether a renamed scalar keeps quotes that its new name does not need. A key that `: ` follows loses them, since an
- * earlier rename may have added them, and undoing that rename must restore the text.
- */
+/** Whether a renamed scalar keeps its quotes even if its new name needs none. */
 function keepsQuotes(scalar: Scalar, source: string, scalarEnd: number): boolean {
-  const isQuoted = scalar.type !== 'PLAIN';
-  // A key with no space after its colon, as in `{"a":1}`, is valid only with quotes.
-  const isKeyThatMayBePlain = source.startsWith(': ', scalarEnd);
-  return isQuoted && !isKeyThatMayBePlain;
+  if (scalar.type === 'PLAIN') return false;
+  // A key loses them, so that renaming `a: 1` to `"yes": 1` and back restores the text. The space is part of the test,
+  // because the key in `{"a":1}` is valid only with quotes.
+  const isKeyBeforeSpace = source.startsWith(': ', scalarEnd);
+  return !isKeyBeforeSpace;
 }
 
 /** Returns the YAML for a name that replaces `scalar`. */

@@ -75,13 +75,17 @@ function answerTowards(target: TargetStep, pending: Pending, earlier: Answer | u
  * `stepsBefore` is how many steps had finished when the search began, so that an earlier visit does not count.
  */
 function hasReached(simulation: Simulation, targetId: string, stepsBefore: number): boolean {
-  if (simulation.pending().some(({ id, kind }) => id === targetId && kind !== 'hook')) return true;
+  const isWaitingAtTarget = simulation.pending().some(({ id, kind }) => id === targetId && kind !== 'hook');
+  if (isWaitingAtTarget) return true;
   const step = stepOf(simulation.prepared.plan, targetId);
   if (!step) return false;
+  // History has no entry for an end that the run has passed.
   if (isEnd(step)) return simulation.state.record.done.includes(targetId);
   // A run never waits at a rule or at a for-each over a variable, so passing it counts.
   const needsNoAnswer = isAutomatic(step) && !hasOutsideOutcome(step);
-  return needsNoAnswer && simulation.historyWithoutSkips.slice(stepsBefore).some(({ nodeId }) => nodeId === targetId);
+  if (!needsNoAnswer) return false;
+  const stepsSinceSearchBegan = simulation.historyWithoutSkips.slice(stepsBefore);
+  return stepsSinceSearchBegan.some(({ nodeId }) => nodeId === targetId);
 }
 
 /**

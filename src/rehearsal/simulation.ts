@@ -248,16 +248,17 @@ export class Simulation {
   private commit({ state, effects }: TransitionResult): void {
     // The engine copies its lists of steps and hooks at every step. If they grew, a long run would take quadratic time.
     const { record } = state;
-    this.takeStepsFrom(record);
-    this.takeFinishedHooksFrom(record);
-    // Steps and hooks are counted together to number the next step, so `dropped` must include all that were taken out.
-    const takenHookCount = this.hookExecutions.size - record.hooks.length;
-    record.dropped = this.history.length + takenHookCount;
+    this.moveStepsOutOf(record);
+    this.moveFinishedHooksOutOf(record);
+    const allHookCount = this.hookExecutions.size;
+    const hooksLeftInRecord = record.hooks.length;
+    // The engine numbers the next step by counting all steps and hooks, so `dropped` must count those moved out.
+    record.dropped = this.history.length + (allHookCount - hooksLeftInRecord);
     this.state = state;
     this.openCall = effects.find(isCallEffect);
   }
 
-  private takeStepsFrom(record: RunRecord): void {
+  private moveStepsOutOf(record: RunRecord): void {
     for (const step of record.steps) {
       this.history.push(step);
       if (!step.skipped) this.historyWithoutSkips.push(step);
@@ -266,7 +267,7 @@ export class Simulation {
   }
 
   /** An unfinished hook is copied, and also stays in the record, where the engine looks it up by its number. */
-  private takeFinishedHooksFrom(record: RunRecord): void {
+  private moveFinishedHooksOutOf(record: RunRecord): void {
     for (const hook of record.hooks) this.hookExecutions.set(hook.number, hook);
     record.hooks = record.hooks.filter(({ status }) => status === 'running' || status === 'waiting');
   }

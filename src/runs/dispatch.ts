@@ -68,7 +68,7 @@ async function applyEvent(run: OpenRun, event: RunEvent): Promise<CallEffect | D
   if (newMask) maskEarlierRecords(run, newMask);
   for (const effect of effects) {
     if (effect.type === 'announce') run.finished.push(effect.execution);
-    else if (effect.type === 'handOver') run.handedOver.push(effect);
+    else if (effect.type === 'handOver') run.hooksToHandOver.push(effect);
     else if (effect.type === 'refuse') run.refusal = effect.reason;
   }
   return effects.find(isCallEffect);

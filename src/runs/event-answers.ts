@@ -202,7 +202,7 @@ function answerCallInFailedRun(run: OpenRun, event: RunEvent): HookAnswer {
 /** Reports the hooks that the call has triggered. The call is refused if the agent must do one of them first. */
 function answerCallWithHooks(run: OpenRun, event: RunEvent): HookAnswer {
   const notice = joinLines(run.finished.map(outcomeLine));
-  const handOvers = run.handedOver.map((waiting) => handOverText(run, waiting));
+  const handOvers = run.hooksToHandOver.map((waiting) => handOverText(run, waiting));
   const lines = [...outcomeLines(run), ...handOvers];
   if (event.type === 'beforeTool' && handOvers.length > 0) {
     lines.push(`After that, make this same call to ${event.call.tool} again.`);

@@ -3,7 +3,7 @@ import { printable } from '../workflow/printable.ts';
 import type { Agent, AgentEvent, HookAnswer, HookInput, NotedRun } from './agents/agent.ts';
 import { AGENTS, agentWithId, DEFAULT_AGENT, hooksComeWithExport, processIdOf } from './agents/index.ts';
 import { isIdle, readRunHeader } from './idle.ts';
-import { forgetSeenReport, readNote, type SessionNote, writeNote, writeSeenReport } from './notes.ts';
+import { forgetSignThatHooksRun, readNote, type SessionNote, writeNote, writeSignThatHooksRun } from './notes.ts';
 import { runsOfSession } from './project-hooks.ts';
 import { containsReport, isReport, shellCallIn } from './recognise.ts';
 import { hasMessages, relayPaths } from './relay.ts';
@@ -83,10 +83,10 @@ function falseOnError(test: () => boolean | undefined): boolean {
  */
 function noteThatHooksWork(agent: Agent, event: AgentEvent, { key, note }: NotedRun, runsAfterReports: boolean): void {
   if (note && event.type === 'beforeTool' && containsReport(event, key.name)) {
-    writeSeenReport(key, { processId: processIdOf(agent), runsAfterReports });
+    writeSignThatHooksRun(key, { processId: processIdOf(agent), runsAfterReports });
   }
   const endsTurn = event.type === 'stop' || event.type === 'sessionEnd';
-  if (endsTurn) forgetSeenReport(key);
+  if (endsTurn) forgetSignThatHooksRun(key);
 }
 
 /**

@@ -3,7 +3,7 @@ import { isGuarded } from '../engine/guard.ts';
 import type { RunMcpHook, RunPlan } from '../engine/plan.ts';
 import type { Agent } from './agents/agent.ts';
 import { agentOf, hooksComeWithExport, processIdOf } from './agents/index.ts';
-import { readSeenReport } from './notes.ts';
+import { readSignThatHooksRun } from './notes.ts';
 import { hasMadeUpSessionId, type RunKey } from './run-paths.ts';
 
 interface MissingHooks {
@@ -40,8 +40,8 @@ function whyPlanNeedsHooks({ hooks, steps }: RunPlan, agent?: Agent): string | u
 
 /** Whether a hook of the agent's present process has seen a report in this turn, which shows that its hooks run. */
 function hasHookSeenReport(key: RunKey, agent: Agent): boolean {
-  const seenReport = readSeenReport(key);
-  return seenReport?.processId === processIdOf(agent);
+  const signThatHooksRun = readSignThatHooksRun(key);
+  return signThatHooksRun?.processId === processIdOf(agent);
 }
 
 function isInsideAgent(agent: Agent, areHooksRunning: boolean): boolean {

@@ -1,5 +1,5 @@
 // The part of a reply that tells the agent which step is next, and how to report it.
-import { batchingExit, certainNextDecision, possibleNextDecision } from '../engine/decisions.ts';
+import { certainNextDecision, exitTowardsDecision, possibleNextDecision } from '../engine/decisions.ts';
 import { isFirstItem, itemsOf } from '../engine/for-each.ts';
 import { attemptOf, canRecur, loopLimitAhead } from '../engine/loops.ts';
 import { awaitsConditionReport } from '../engine/only-if.ts';
@@ -78,12 +78,15 @@ export function batchedDecisionLines(run: OpenRun, decision: RunStep | undefined
 
 /** A decision may come next, depending on a rule or on a list being empty. This offers to report its branch now. */
 function possibleDecisionLines(run: OpenRun, step: RunStep): string[] {
-  const ahead = possibleNextDecision(run, step, batchingExit(step));
+  const ahead = possibleNextDecision(run, step, exitTowardsDecision(step));
   if (!ahead) return [];
-  const lists = ahead.mayDivertRun.filter(({ forEach }) => forEach).map(({ title }) => JSON.stringify(title));
-  const cause = lists.length > 0 ? `If ${lists.join(' and ')} will have no items,` : 'A rule decides whether';
-  const line = `  ${cause} ${describeStep(run, ahead.decision)} comes next. To save a report, decide it now and add --branch BRANCH.`;
-  return [line, ...branchLines(run, ahead.decision)];
+  const { decision, forksOnTheWay } = ahead;
+  const forEachTitles = forksOnTheWay.filter(({ forEach }) => forEach).map(({ title }) => JSON.stringify(title));
+  const forecast =
+    forEachTitles.length > 0
+      ? `If ${forEachTitles.join(' and ')} will have no items, ${describeStep(run, decision)} comes next.`
+      : `A rule decides whether ${describeStep(run, decision)} comes next.`;
+  return [`  ${forecast} To save a report, decide it now and add --branch BRANCH.`, ...branchLines(run, decision)];
 }
 
 function failureLines(run: OpenRun, step: RunStep): string[] {
@@ -114,7 +117,7 @@ interface ReportText {
 /** The command that reports a step, and lines on how to add a branch, a skip or a failure to it. */
 function reportText(run: OpenRun, step: RunStep, itemFlag = ''): ReportText {
   const hasOwnBranches = needsBranch(step);
-  const batchedDecision = hasOwnBranches ? undefined : certainNextDecision(run, step, batchingExit(step));
+  const batchedDecision = hasOwnBranches ? undefined : certainNextDecision(run, step, exitTowardsDecision(step));
   const details: string[] = [];
   if (hasOwnBranches) details.push(...branchLines(run, step));
   else if (batchedDecision) details.push(...batchedDecisionLines(run, batchedDecision));

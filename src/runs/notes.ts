@@ -65,8 +65,8 @@ export function notedRuns(session: string): RunKey[] {
   return files.filter((file) => file.endsWith('.json')).map((file) => ({ name: basename(file, '.json'), session }));
 }
 
-/** Says that a hook has seen a report in this turn, which shows that the hooks are running. */
-interface SeenReport {
+/** What an agent hook leaves when it sees a `runsheet step` command. It shows that hooks are running in this turn. */
+interface SignThatHooksRun {
   /** The id of the agent's process. */
   processId: string;
   /** A hook also runs after the report, and can submit it if it is relayed. */
@@ -74,21 +74,22 @@ interface SeenReport {
 }
 
 /** This is not part of the note, because another hook may be rewriting the note at the same time, and would drop it. */
-const seenReportPath = ({ name, session }: RunKey): string => dataPath('sessions', session, `${name}.seen`);
+const signPath = ({ name, session }: RunKey): string => dataPath('sessions', session, `${name}.seen`);
 
-export function readSeenReport(key: RunKey): SeenReport | undefined {
+export function readSignThatHooksRun(key: RunKey): SignThatHooksRun | undefined {
   try {
-    return JSON.parse(readFileSync(seenReportPath(key), 'utf8'));
+    return JSON.parse(readFileSync(signPath(key), 'utf8'));
   } catch {
     return undefined;
   }
 }
 
-export const writeSeenReport = (key: RunKey, seen: SeenReport): void => writeSessionFile(seenReportPath(key), seen);
+export const writeSignThatHooksRun = (key: RunKey, sign: SignThatHooksRun): void =>
+  writeSessionFile(signPath(key), sign);
 
-export function forgetSeenReport(key: RunKey): void {
+export function forgetSignThatHooksRun(key: RunKey): void {
   try {
-    rmSync(seenReportPath(key), { force: true });
+    rmSync(signPath(key), { force: true });
   } catch {
     // An error here must not keep the guard from answering the stop.
   }

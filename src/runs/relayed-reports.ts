@@ -4,7 +4,7 @@ import type { RunPlan } from '../engine/plan.ts';
 import { messageOf } from '../workflow/errors.ts';
 import { agentOf, processIdOf } from './agents/index.ts';
 import { readDueCommands, runOnce } from './due-commands.ts';
-import { readSeenReport } from './notes.ts';
+import { readSignThatHooksRun } from './notes.ts';
 import { runFile } from './places.ts';
 import { hasMessages, leaveMessage, readMessages, relayPaths } from './relay.ts';
 import { submitCommandOutcome, submitReport } from './report.ts';
@@ -38,9 +38,9 @@ function hasSlowCall({ hooks, steps }: RunPlan): boolean {
  */
 export function mustRelay(key: RunKey, plan: RunPlan): boolean {
   const agent = agentOf(key);
-  const seenReport = readSeenReport(key);
-  // An earlier process of the agent may have seen it, which shows nothing about the hooks of this one.
-  const hookWillFollow = seenReport?.processId === processIdOf(agent) && seenReport.runsAfterReports;
+  const signThatHooksRun = readSignThatHooksRun(key);
+  // A sign left by an earlier process of the agent shows nothing about the hooks of the present one.
+  const hookWillFollow = signThatHooksRun?.processId === processIdOf(agent) && signThatHooksRun.runsAfterReports;
   if (!hookWillFollow) return false;
   return hasSlowCall(plan) || agent?.isSandboxed() === true;
 }

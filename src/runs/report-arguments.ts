@@ -1,4 +1,4 @@
-import { batchableDecisionAfter, batchingExit } from '../engine/decisions.ts';
+import { batchableDecisionAfter, exitTowardsDecision } from '../engine/decisions.ts';
 import type { AgentReport } from '../engine/events.ts';
 import { isAutomatic, needsBranch, type RunExit, type RunMcpHook, type RunPlan, type RunStep } from '../engine/plan.ts';
 import { UserError } from '../workflow/errors.ts';
@@ -87,7 +87,7 @@ export function exitOf({ exits }: RunStep, typed: string): RunExit {
 function isBranchOfStep(plan: RunPlan, step: RunStep, word: string): boolean {
   // A step with one exit needs no `--branch`, but the agent may still name that exit's port.
   if (needsBranch(step) || word === step.exits[0]?.port) return true;
-  return !batchableDecisionAfter(plan, step, batchingExit(step));
+  return !batchableDecisionAfter(plan, step, exitTowardsDecision(step));
 }
 
 /** The chain of decisions that follows a step's exit, each with the branch that the next of `words` names. */
@@ -124,7 +124,7 @@ function branchesOf(
     const exit = exitOf(step, firstWord);
     return { exit, decisions: decisionsAfter(plan, step, exit, otherWords) };
   }
-  return { exit: undefined, decisions: decisionsAfter(plan, step, batchingExit(step), words) };
+  return { exit: undefined, decisions: decisionsAfter(plan, step, exitTowardsDecision(step), words) };
 }
 
 function parseNumber(flag: string, typed: string | undefined): number | undefined {

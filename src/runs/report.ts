@@ -74,7 +74,9 @@ async function submitToSession(place: RunLocation, session: RunSession, typed: S
  */
 function replyIfExportedWithOtherSteps(run: OpenRun, typed: StepArguments): StepReply | undefined {
   if (!run.isOutdated) return undefined;
-  const asksToResume = typed.retry || run.isMoved;
+  const isWaitingToResume = run.isMoved === true;
+  const asksToResume = typed.retry || isWaitingToResume;
+  // A run that could not be resumed in any case gets its usual refusal, which does not blame the export.
   if (asksToResume && canResume(run)) {
     const cause = 'the workflow has been exported with other steps since it began';
     throw new UserError('failed', `The run cannot continue: ${cause}. Tell the user to start the workflow again.`);

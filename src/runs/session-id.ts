@@ -5,7 +5,7 @@ import { UserError } from '../workflow/errors.ts';
 import { isLive } from '../workflow/run-status.ts';
 import { AGENTS } from './agents/index.ts';
 import { recordForDisplay } from './history.ts';
-import { readSeenReport } from './notes.ts';
+import { readSignThatHooksRun } from './notes.ts';
 import { hasMadeUpSessionId, MADE_UP_SESSION_PREFIX, type RunKey, runKeyOf, runKeyOfFile } from './run-paths.ts';
 import { storedRuns } from './runs-folder.ts';
 import { readRun } from './store.ts';
@@ -15,10 +15,10 @@ export function sessionOfAgent(name: string): string | undefined {
   // If one agent has started another, the command has the environment variables of both.
   const agents = AGENTS.filter((agent) => agent.hasStartedThisProcess() || agent.sessionId());
   const sessions = agents.map((agent) => agent.sessionId());
-  // A hook of the agent that runs the command has seen it just before.
-  const sessionThatSawReport = sessions.findLast((session) => session && readSeenReport({ name, session }));
-  // Without hooks, the last agent is taken, as in `agentOf`.
-  return sessionThatSawReport ?? sessions.at(-1);
+  // Only the agent that runs this command calls its hook for it, and that hook leaves a sign in its session.
+  const sessionWithSign = sessions.findLast((session) => session && readSignThatHooksRun({ name, session }));
+  // Without hooks nothing tells the agents apart, so the last one is a guess. `agentOf` makes the same guess.
+  return sessionWithSign ?? sessions.at(-1);
 }
 
 /** The runs of that name for which Runsheet has made up a session id, the most recently changed first. */

@@ -89,16 +89,16 @@ interface RunSource {
   /** The path of the run's file. */
   path: string;
   /** The `graphDigest` of the plan. */
-  graph: string;
+  planGraphDigest: string;
 }
 
 function openStoredRun(
-  { place, plan, path, graph }: RunSource,
+  { place, plan, path, planGraphDigest }: RunSource,
   stored: StoredRun,
   savedValues: OpenRun['values'] = {},
 ): OpenRun {
   const { root, skill, key } = place;
-  const isOutdated = stored.graph !== graph;
+  const isOutdated = stored.graph !== planGraphDigest;
   const values = isOutdated ? savedValues : followRenames(plan, savedValues, stored.stepNames);
   return {
     ...stored,
@@ -113,24 +113,25 @@ function openStoredRun(
     savedValues,
     redact: redactorFor(root, values, plan),
     finished: [],
-    handedOver: [],
+    hooksToHandOver: [],
     isOutdated,
   };
 }
 
 async function openNewRun(source: RunSource): Promise<OpenRun> {
-  const { place, plan, graph } = source;
+  const { place, plan, planGraphDigest: graph } = source;
   const state = newRun(plan, randomBytes(4).toString('hex'), new Date().toISOString());
   const workflow = { ...plan.workflow, ...(await originOf(place)) };
   const record = { ...state.record, workflow };
   return openStoredRun(source, { ...state, record, graph, launch: process.env.RUNSHEET_LAUNCH });
 }
 
-/** Whether a run that cannot be read was damaged or deleted. One that is dropped on purpose leaves an empty file. */
+/** For a run that cannot be read. When Runsheet itself removes one, it empties the file and clears `hasRun`. */
 function isDamagedOrDeleted({ place, path }: RunSource): boolean {
-  const hasContent = Boolean(statsOf(path)?.size);
-  // The session's note says that there is a run, until that run is dropped on purpose.
-  return hasContent || Boolean(readNote(place.key)?.hasRun);
+  const hasUnreadableContent = Boolean(statsOf(path)?.size);
+  if (hasUnreadableContent) return true;
+  const shouldHaveContent = Boolean(readNote(place.key)?.hasRun);
+  return shouldHaveContent;
 }
 
 function sessionOf(source: RunSource, run?: OpenRun): RunSession {
@@ -231,7 +232,7 @@ async function workOnLockedRun<Result>(source: RunSource, work: SessionWork<Resu
 export async function withSession<Result>(place: RunLocation, work: SessionWork<Result>): Promise<Result> {
   const plan = place.plan ?? readPlan(place, place.key.name);
   const path = runFile(place.root, place.key);
-  const source = { place, plan, path, graph: graphDigest(plan) };
+  const source = { place, plan, path, planGraphDigest: graphDigest(plan) };
   try {
     prepareRunsFolder(dirname(path));
     return await withLock(path, () => workOnLockedRun(source, work));

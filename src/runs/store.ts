@@ -48,7 +48,7 @@ export interface OpenRun extends StoredRun, PlannedRun, PlanLocation {
   /** The hooks that have ended in this process. */
   finished: HookExecution[];
   /** The hooks that this process must ask the agent to do. */
-  handedOver: WaitingHook[];
+  hooksToHandOver: WaitingHook[];
   /** Why the engine has refused the event. */
   refusal?: string;
   /** Aborts the calls that Runsheet makes for it. */
@@ -116,24 +116,35 @@ function noteRunFile({ key, path }: OpenRun): void {
   if (note && !isNoted) writeNote(key, { ...note, file: path, hasRun: true });
 }
 
-/** Stores the run whole or not at all: nothing counts until the run's file is replaced. */
-export function saveRun(run: OpenRun): void {
-  // A run takes nothing from an export with other steps, since the user may undo that export.
-  if (!run.isOutdated) {
-    run.stepNames = stepNamesOf(run, run.stepNames);
-    run.gates = digestsToStore(run.plan, run.gates, run.progress.changedGates);
-  }
-  run.record = trimmedRecord(run);
-  if (isLive(run.record)) {
-    run.record.updatedAt = new Date().toISOString();
-    const agentPid = Number(processIdOf(agentOf(run.key)));
-    if (agentPid) run.runner = { pid: agentPid, host: hostname() };
-  }
+/** Keeps the step names and gates of the present export, so that the run can tell what a later export changes. */
+function rememberExport(run: OpenRun): void {
+  run.stepNames = stepNamesOf(run, run.stepNames);
+  run.gates = digestsToStore(run.plan, run.gates, run.progress.changedGates);
+}
 
+function stampTimeAndProcess(run: OpenRun): void {
+  run.record.updatedAt = new Date().toISOString();
+  const agentPid = Number(processIdOf(agentOf(run.key)));
+  if (agentPid) run.runner = { pid: agentPid, host: hostname() };
+}
+
+/**
+ * Stores the run whole or not at all. Its values are in files of their own, which the run's file lists, so new values
+ * do not count until that file is replaced.
+ */
+function writeRunAndValues(run: OpenRun): void {
   // `valueNames` is how format 1.4.0 listed a run's values. It is dropped once `valueFiles` lists them.
   const valueIndex = { valueFiles: writeChangedValues(run, run.savedValues, run.values), valueNames: undefined };
   replaceFile(run.path, fileText({ ...run, ...valueIndex }), 0o600);
   Object.assign(run, valueIndex, { savedValues: run.values });
   removeUnusedValues(run);
+}
+
+export function saveRun(run: OpenRun): void {
+  // A run takes nothing from an export with other steps, since the user may undo that export.
+  if (!run.isOutdated) rememberExport(run);
+  run.record = trimmedRecord(run);
+  if (isLive(run.record)) stampTimeAndProcess(run);
+  writeRunAndValues(run);
   noteRunFile(run);
 }
