@@ -40,14 +40,10 @@ function stepsWithUnjoinableNeighbours(flow: Flow, removed: WorkflowNode[]): Set
   return new Set(idsOf(removed).filter((id) => !reached.has(id)));
 }
 
-/** `removeAndHeal`, except that a new wire gets the same id in every version instead of a random one. */
-function removeAndJoinNeighbours(workflow: Workflow, nodeIds: string[], flowId: FlowId, oldWires: Connection[]): Flow {
+/** Gives each wire that is not among `oldWires` an id that is the same in every version, in place of its random one. */
+function withStableIdsForNewWires(wires: Connection[], oldWires: Connection[]): Connection[] {
   const oldIds = new Set(idsOf(oldWires));
-  const healed = flowOf(removeAndHeal(workflow, nodeIds, flowId), flowId);
-  const connections = healed.connections.map((wire) =>
-    oldIds.has(wire.id) ? wire : { ...wire, id: idFromEnds(wire) },
-  );
-  return { ...healed, connections };
+  return wires.map((wire) => (oldIds.has(wire.id) ? wire : { ...wire, id: idFromEnds(wire) }));
 }
 
 /**
@@ -65,27 +61,25 @@ function withoutSteps(version: keyof Sides, sides: Sides<Workflow>, nodeIds: str
   // Without B → C, nothing draws A → C.
   const wiresToCut = flow.connections.filter(({ from }) => notJoinedInBase.has(from));
   const withWiresCut = removeWires(sides[version], idsOf(wiresToCut), flowId);
-  const { nodes, connections } = removeAndJoinNeighbours(withWiresCut, presentIds, flowId, flow.connections);
-  return editFlow(sides[version], flowId, () => ({ nodes, connections }));
+  const healed = flowOf(removeAndHeal(withWiresCut, presentIds, flowId), flowId);
+  const connections = withStableIdsForNewWires(healed.connections, flow.connections);
+  return editFlow(sides[version], flowId, () => ({ nodes: healed.nodes, connections }));
 }
 
 /**
- * The base without the steps that `side` removed. Removing B from A → B → C draws A → C. Compared with this base, that
- * wire is not new, so it does not count as a new use of A or C.
+ * The ids of what `side` has begun to use, such as by a wire or a variable. `reducedBase` is the base without the steps
+ * that `side` removed.
  */
-function baseAfterRemovalsOf(side: Side, sides: Sides<Workflow>, flowId: FlowId): Workflow {
-  return withoutSteps('base', sides, idsOf(removedBy(side, sides, flowId)), flowId);
-}
-
-/**
- * The ids of the steps that the other side removed without joining their neighbours, and that `side` has begun to use.
- * Any new wire counts, even one that a removal drew, because it would be lost with the step.
- */
-function unjoinedStepsUsedBy(side: Side, sides: Sides<Workflow>, flowId: FlowId): string[] {
+function idsNewlyUsedBy(side: Side, sides: Sides<Workflow>, reducedBase: Workflow, flowId: FlowId): Set<string> {
+  // Removing B from A → B → C draws A → C. The reduced base has that wire too, so it is no new use of C.
+  const usedIds = newlyUsed(sides[side], reducedBase);
+  // But if the other side removed C, and C's neighbours cannot be joined, A would lose its wire. Then it is a new use.
   const removedByOther = removedBy(otherSide(side), sides, flowId);
-  const unjoinedIds = stepsWithUnjoinableNeighbours(flowOf(sides.base, flowId), removedByOther);
-  const usedIds = newlyUsed(sides[side], sides.base);
-  return [...unjoinedIds].filter((id) => usedIds.has(id));
+  const unjoinableIds = stepsWithUnjoinableNeighbours(flowOf(sides.base, flowId), removedByOther);
+  for (const id of newlyUsed(sides[side], sides.base)) {
+    if (unjoinableIds.has(id)) usedIds.add(id);
+  }
+  return usedIds;
 }
 
 function hasChangedSubFlow(node: WorkflowNode, base: Workflow, side: Workflow): boolean {
@@ -93,38 +87,41 @@ function hasChangedSubFlow(node: WorkflowNode, base: Workflow, side: Workflow): 
   return subFlowId !== undefined && !isSame(findFlow(base, subFlowId), findFlow(side, subFlowId));
 }
 
-/** Steps that one side removed, and that the other side still has. */
-interface Removals {
-  keptByUser: WorkflowNode[];
-  /** The user was not asked about these. */
-  unchangedAndUnused: WorkflowNode[];
+/** A step that one side removed, and what the side that still has it did with it. */
+interface RemovedStep {
+  inBase: WorkflowNode;
+  node: WorkflowNode;
+  isChanged: boolean;
+  /** That side has begun to use the step, or has changed its sub-flow. */
+  isNeeded: boolean;
 }
 
-/** Shown in place of a step that one side needs, but has not changed. */
-const UNCHANGED_BUT_NEEDED = 'Keeps the step, and has changed its wires or something that uses it.';
-
-/** Asks about each step that `side` has changed or begun to use, and that the other side removed. */
-function askAboutRemovals(side: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask): Removals {
-  const removals: Removals = { keptByUser: [], unchangedAndUnused: [] };
+/** The steps that `side` still has, and that the other side removed. */
+function stepsRemovedOnlyByOther(side: Side, sides: Sides<Workflow>, flowId: FlowId): RemovedStep[] {
   const removedByOther = removedBy(otherSide(side), sides, flowId);
-  if (removedByOther.length === 0) return removals;
-  const base = baseAfterRemovalsOf(side, sides, flowId);
-  const usedIds = new Set([...newlyUsed(sides[side], base), ...unjoinedStepsUsedBy(side, sides, flowId)]);
-  for (const { id } of removedByOther) {
-    const old = nodesById(flowOf(base, flowId)).get(id);
+  if (removedByOther.length === 0) return [];
+  // The base gets the removals of `side` too, so that their effects on other steps do not count as changes.
+  const reducedBase = withoutSteps('base', sides, idsOf(removedBy(side, sides, flowId)), flowId);
+  const usedIds = idsNewlyUsedBy(side, sides, reducedBase, flowId);
+  return removedByOther.flatMap(({ id }) => {
+    const inBase = nodesById(flowOf(reducedBase, flowId)).get(id);
     const node = nodesById(flowOf(sides[side], flowId)).get(id);
-    // Both sides removed this step, so there is nothing to ask.
-    if (!old || !node) continue;
-    const isChanged = !isSame(withoutIncidental(old), withoutIncidental(node));
-    const isNeeded = usedIds.has(id) || hasChangedSubFlow(node, base, sides[side]);
-    if (!isChanged && !isNeeded) {
-      removals.unchangedAndUnused.push(node);
-      continue;
-    }
-    const values = isChanged ? { base: old, ...onlyOn(side, node) } : onlyOn(side, UNCHANGED_BUT_NEEDED);
-    if (ask({ path: ['nodes', { key: id, item: node }], values }) === side) removals.keptByUser.push(node);
-  }
-  return removals;
+    if (!inBase || !node) return [];
+    const isChanged = !isSame(withoutIncidental(inBase), withoutIncidental(node));
+    const isNeeded = usedIds.has(id) || hasChangedSubFlow(node, reducedBase, sides[side]);
+    return { inBase, node, isChanged, isNeeded };
+  });
+}
+
+const isRemovalInConflict = ({ isChanged, isNeeded }: RemovedStep): boolean => isChanged || isNeeded;
+
+/** Asks the user whether to keep a step that only `side` still has. */
+function askWhetherToKeep({ inBase, node, isChanged }: RemovedStep, side: Side, ask: Ask): boolean {
+  // An unchanged step has no difference to show, so the user is shown a sentence in its place.
+  const values = isChanged
+    ? { base: inBase, ...onlyOn(side, node) }
+    : onlyOn(side, 'Keeps the step, and has changed its wires or something that uses it.');
+  return ask({ path: ['nodes', { key: node.id, item: node }], values }) === side;
 }
 
 /**
@@ -162,13 +159,15 @@ function idsExcept(ids: string[], steps: Iterable<WorkflowNode>): string[] {
  * that command. A step that the user chose to remove never stays.
  */
 function stepsKeptOn(side: Side, sides: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: string[]): WorkflowNode[] {
-  const { keptByUser, unchangedAndUnused } = askAboutRemovals(side, sides, flowId, ask);
+  const removedSteps = stepsRemovedOnlyByOther(side, sides, flowId);
+  const keptByUser = removedSteps.filter(isRemovalInConflict).filter((step) => askWhetherToKeep(step, side, ask));
+  const notAskedAbout = removedSteps.filter((step) => !isRemovalInConflict(step)).map(({ node }) => node);
   const removedIds = removedByEither(sides, flowId);
-  const kept = new Set(keptByUser);
+  const kept = new Set(keptByUser.map(({ node }) => node));
   // The loop also visits the steps that it adds.
   for (const step of kept) {
     const neededIds = neighboursNeededBy(step.id, side, sides, idsExcept(removedIds, kept), flowId);
-    for (const needed of unchangedAndUnused.filter((node) => neededIds.includes(node.id) && !kept.has(node))) {
+    for (const needed of notAskedAbout.filter((node) => neededIds.includes(node.id) && !kept.has(node))) {
       kept.add(needed);
       notes.push(
         `The step "${titleOf(needed)}" is kept too, because "${titleOf(step)}" would lose its wire without it.`,
@@ -250,17 +249,20 @@ function withWiresToNewStepsChosen(given: Sides<Workflow>, flowId: FlowId, ask: 
   return sides;
 }
 
-/** Makes the merge bring back the wires, hooks and sub-flows that `remover` deleted along with the `kept` steps. */
-function withDeletionsUndone(
-  given: Sides<Workflow>,
+/**
+ * Makes the wires, hooks and sub-flows of the `kept` steps count as added by the side that still has them, so that the
+ * merge keeps them. In `reduced`, those steps are already gone from the base, as they are from `remover`.
+ */
+function withPartsOfKeptStepsAsAdded(
+  reduced: Sides<Workflow>,
   remover: Side,
   kept: WorkflowNode[],
   flowId: FlowId,
 ): Sides<Workflow> {
-  if (kept.length === 0) return given;
-  // If B of A → B → C is kept, the remover and the base each have a wire A → C. Under one id, it counts as unchanged,
-  // so the other side's wires through B replace it.
-  const sides = { ...given, [remover]: withBaseWireIds(given[remover], given.base, flowId) };
+  if (kept.length === 0) return reduced;
+  // Taking B out of A → B → C drew A → C in both the base and the remover, under different ids. With the base's id, the
+  // remover's wire counts as unchanged, so the other side's wires through B replace it.
+  const sides = { ...reduced, [remover]: withBaseWireIds(reduced[remover], reduced.base, flowId) };
   return { ...sides, base: baseWithoutDeletedAlong(sides, remover, kept, flowId) };
 }
 
@@ -277,8 +279,8 @@ function resolveInFlow(given: Sides<Workflow>, flowId: FlowId, ask: Ask, notes: 
     ours: withoutSteps('ours', given, removedForGood, flowId),
     theirs: withoutSteps('theirs', given, removedForGood, flowId),
   };
-  const withOursRestored = withDeletionsUndone(reduced, 'theirs', keptOnOurs, flowId);
-  return withDeletionsUndone(withOursRestored, 'ours', keptOnTheirs, flowId);
+  const withOursRestored = withPartsOfKeptStepsAsAdded(reduced, 'theirs', keptOnOurs, flowId);
+  return withPartsOfKeptStepsAsAdded(withOursRestored, 'ours', keptOnTheirs, flowId);
 }
 
 /** Returns the three versions with every removal of a step settled, so that the rest of the merge meets none. */
