@@ -17,7 +17,7 @@ export interface ShapeChoice {
   shapes: Shape[];
   /** Undefined if the schema has no shapes, as with `{"type": []}`. */
   shape: Shape | undefined;
-  /** The value without the type that the choice adds to a variable. */
+  /** The value without the variable's type, if that only records the chosen shape. */
   shownValue: unknown;
   hasWrongType: boolean;
   /** Set while the typed value would be read as a different shape than the chosen one. */
@@ -33,8 +33,8 @@ interface LastEdit {
 }
 
 /**
- * A variable fits any shape. So where the choice matters, it is stored as the variable's type, from which the form
- * finds the shape again. Returns undefined if the choice does not matter, or if the shape has no single type.
+ * The type to store with a variable, so that the form reopens with the chosen shape. A variable without one fits any
+ * shape. Returns undefined if no type is needed, or if the shape has no single type.
  */
 function variableTypeFor(
   chosen: Shape | undefined,
@@ -47,9 +47,9 @@ function variableTypeFor(
   const typesOfEachChoice = choices.map((choice) => typesOfShape(choice).join());
   const choicesDifferInType = new Set(typesOfEachChoice).size > 1;
   if (choicesDifferInType) return type;
-  // Suppose that the parent is either a list of text or a list of numbers. With an untyped variable as its item, it would
-  // reopen as a list of text. So every type but text is stored.
-  return parentHasSeveralShapes && type !== 'string' ? type : undefined;
+  if (!parentHasSeveralShapes) return undefined;
+  // The parent may be a list of text or a list of numbers. Only the item's type tells which, and no type means text.
+  return type === 'string' ? undefined : type;
 }
 
 /** Says what is wrong with a value that does not have the shape's type. Returns undefined if the shape has no type. */
@@ -90,10 +90,35 @@ function isOfWrongType(shape: Shape | undefined, value: unknown, root: Schema): 
   return matchScore(shape, value, root) === 0;
 }
 
-/** The value as the field shows it. A variable's type is hidden if choosing the shape is what added it. */
-function withoutAddedType(value: unknown, addedType: VariableType | undefined): unknown {
+/** If the value is a variable without a type, gives it `type`. */
+function withVariableType(value: unknown, type: VariableType | undefined): unknown {
   const variable = wholeVariable(value);
-  return variable?.type && variable.type === addedType ? withType(variable, undefined) : value;
+  return variable && !variable.type ? withType(variable, type) : value;
+}
+
+/** If the value is a variable of `type`, takes the type off. */
+function withoutVariableType(value: unknown, type: VariableType | undefined): unknown {
+  const variable = wholeVariable(value);
+  return variable?.type && variable.type === type ? withType(variable, undefined) : value;
+}
+
+/**
+ * Blocks the form on a wrong type that its check against the schema would miss. For example, a schema for text or a
+ * number accepts "abc", even if the user chose "number".
+ */
+function useTypeCheck(
+  shape: Shape | undefined,
+  shapes: Shape[],
+  value: unknown,
+  mayFitAnotherShapeOfParent: boolean,
+): Pick<ShapeChoice, 'hasWrongType' | 'shapeError'> {
+  const { root } = useEnclosingForm();
+  const hasWrongType = isOfWrongType(shape, value, root);
+  const isMissedBySchema =
+    hasWrongType && (mayFitAnotherShapeOfParent || matchShape(shapes, value, root) !== undefined);
+  const shapeError = shape && isMissedBySchema ? wrongTypeMessage(shape, value) : undefined;
+  useBlocker(shapeError && `${shapeError} Or choose another kind for the field.`);
+  return { hasWrongType, shapeError };
 }
 
 /** Tracks which shape a field has. Its parents are the lists and objects that it is inside. */
@@ -109,30 +134,18 @@ export function useShape(
   const [valuesByShape] = useState(() => new Map<Shape | undefined, unknown>());
   const shapes = selectableShapes(schema, root);
   const shape = shapeToShow(shapes, value, lastEdit, root);
-  const typeFor = (one: Shape | undefined): VariableType | undefined =>
-    variableTypeFor(one, shapes, parentHasSeveralShapes);
-
-  const shownValue = withoutAddedType(value, typeFor(shape));
-
-  const hasWrongType = isOfWrongType(shape, value, root);
-  // The form's own check misses a wrong type that another shape allows, as with "abc" where the user chose "number".
-  const fitsAnotherShape = hasWrongType && matchShape(shapes, value, root) !== undefined;
-  // The parent's other shapes are not known here, so any value that was typed here may fit one.
-  const mayFitShapeOfParent = hasWrongType && parentHasSeveralShapes && value === lastEdit?.value;
-  const shapeError = shape && (fitsAnotherShape || mayFitShapeOfParent) ? wrongTypeMessage(shape, value) : undefined;
-  useBlocker(shapeError && `${shapeError} Or choose another kind for the field.`);
+  const variableType = variableTypeFor(shape, shapes, parentHasSeveralShapes);
+  // The parent's other shapes are not known here, so whatever the user typed in this field may fit one.
+  const mayFitAnotherShapeOfParent = parentHasSeveralShapes && value === lastEdit?.value;
+  const typeCheck = useTypeCheck(shape, shapes, value, mayFitAnotherShapeOfParent);
 
   function edit(shapeIndex: number, next: unknown): void {
     setLastEdit({ shapeIndex, value: next });
     onChange(next);
   }
 
-  /** Sets the value, and keeps the current shape. A variable that has no type gets the shape's, if it needs one. */
   function change(next: unknown): void {
-    const index = shape ? shapes.indexOf(shape) : 0;
-    const nextVariable = wholeVariable(next);
-    if (nextVariable && !nextVariable.type) edit(index, withType(nextVariable, typeFor(shape)));
-    else edit(index, next);
+    edit(shape ? shapes.indexOf(shape) : 0, withVariableType(next, variableType));
   }
 
   /** Switches to another shape. A variable stays and changes its type. Of any other value, only what fits stays. */
@@ -141,9 +154,9 @@ export function useShape(
     valuesByShape.set(shape, value);
     if (!nextShape) return;
     const variable = wholeVariable(value);
-    if (variable) edit(index, withType(variable, typeFor(nextShape)));
+    if (variable) edit(index, withType(variable, variableTypeFor(nextShape, shapes, parentHasSeveralShapes)));
     else edit(index, valueForShape(nextShape, value, valuesByShape.get(nextShape), root));
   }
 
-  return { shapes, shape, shownValue, hasWrongType, shapeError, change, pickShape };
+  return { shapes, shape, shownValue: withoutVariableType(value, variableType), ...typeCheck, change, pickShape };
 }
