@@ -15,6 +15,7 @@ import {
   storePass,
 } from './rechecks.ts';
 import { type CalledSkill, endRun, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { withStepIds } from './step-ids.ts';
 
 /** No field is set if the step ends as the agent has reported. */
 export interface SkillOutcome {
@@ -142,7 +143,8 @@ function adoptChecks(caller: RunDraft, step: RunStep, calledRun: PlannedRun): vo
 function calledCheckOf(plan: RunPlan, id: string): Pass['called'] {
   const step = stepOf(plan, id);
   if (!step?.command) return undefined;
-  return { skill: plan.name, step: id, title: step.title, command: step.command, outputs: step.outputs };
+  const { title, command, outputs } = step;
+  return { skill: plan.name, step: id, title, command, envByStepId: withStepIds(plan, command.env), outputs };
 }
 
 /**

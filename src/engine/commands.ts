@@ -204,6 +204,7 @@ function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: Comm
   const result: StepResult = {
     ...recheckResultOf(run, step, passOf(run, key), outcome),
     recheck: true,
+    edited: passOf(run, key)?.isEdited,
     item: round && itemPosition(round),
   };
   run.progress.rechecking = undefined;

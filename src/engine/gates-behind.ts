@@ -1,4 +1,5 @@
 // Tells which gates lie behind a run's position, and fails a run that has gone past one that has changed since.
+import { awaitsConditionReport } from './only-if.ts';
 import type { RunMcpHook, RunPlan, RunStep } from './plan.ts';
 import { endRunAt, hasStarted, type PlannedRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { Task } from './tasks.ts';
@@ -23,6 +24,8 @@ function hasFinished({ record }: PlannedRun, id: string): boolean {
 }
 
 function hasBegun(run: PlannedRun, id: string): boolean {
+  // Such a step is current, but the hooks before it fire only once the agent has said that it begins.
+  if (awaitsConditionReport(run, { id })) return hasFinished(run, id);
   const { begun = [], rounds = [], waitingActions = [], queues } = run.progress;
   const isUnderWay = [...begun, ...rounds].some(({ step }) => step === id) || waitingActions.includes(id);
   // The hooks before a step are chosen when its beginning is queued.

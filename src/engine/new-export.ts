@@ -1,14 +1,15 @@
 // A run follows the latest export, which may have added or changed a gate that the run has already gone past. A check
 // then runs again. Any other gate stays in `progress.changedGates`, and keeps the run from acting or completing.
 import { UserError } from '../workflow/errors.ts';
-import { groupBy, isSameJson, patched } from '../workflow/values.ts';
+import { canonicalJson, groupBy, isSameJson, patched } from '../workflow/values.ts';
 import { filledEnvOf, markCommandDue } from './commands.ts';
 import { hasCommandRun, hookOfGate, isHookBehind } from './gates-behind.ts';
 import { outcomeName } from './outcomes.ts';
-import type { RunCommand, RunMcpHook, RunStep } from './plan.ts';
+import type { RunCommand, RunMcpHook, RunPlan, RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
 import { commandEnvName, forgetPass, itemWhenPassed, passDetailsName, passDetailsOf, storePass } from './rechecks.ts';
 import { type RunDraft, stepOf } from './run.ts';
+import { withStepIds } from './step-ids.ts';
 import { including } from './steps.ts';
 
 /** Brings what the run knows of its gates in line with their present settings. */
@@ -32,8 +33,9 @@ function applyRecheckSetting(run: RunDraft, pass: Pass, command: RunCommand | un
   } else if (!command.required) {
     forgetPass(run, pass);
   } else if (command.recheck && pass.isAction) {
-    // Only actions are skipped.
-    storePass(run, { ...pass, isAction: undefined, skipsNext: undefined });
+    // Only actions are skipped. A pass that has a digest stays fresh until files change.
+    const isEdited = pass.files === undefined || undefined;
+    storePass(run, { ...pass, isAction: undefined, skipsNext: undefined, isEdited });
   }
 }
 
@@ -97,7 +99,7 @@ function repeatCheck(run: RunDraft, step: RunStep, command: RunCommand): boolean
 function makeStaleWithNewEnv(run: RunDraft, pass: Pass, command: RunCommand): void {
   const env = filledEnvOf({ ...run, values: { ...run.values, ...itemWhenPassed(run, pass)?.values } }, command);
   run.values = { ...run.values, [passDetailsName(pass)]: { ...passDetailsOf(run, pass), env } };
-  storePass(run, { step: pass.step, item: pass.item, tookFailurePath: pass.tookFailurePath });
+  storePass(run, { step: pass.step, item: pass.item, tookFailurePath: pass.tookFailurePath, isEdited: true });
 }
 
 /** The old command may be running now. It gets a new number, so that the old outcome is ignored. */
@@ -113,19 +115,25 @@ function followCalledSkills(run: RunDraft): void {
   for (const [skill, passes] of groupBy(run.progress.passes ?? [], ({ called }) => called?.skill)) {
     const skillPlan = skill === undefined ? undefined : run.environment.trackedSkill?.(skill)?.plan;
     if (!skillPlan) continue;
-    for (const pass of passes) renewCalledCheck(run, pass, stepOf(skillPlan, pass.called?.step)?.command);
+    for (const pass of passes) renewCalledCheck(run, pass, skillPlan);
   }
 }
 
-function renewCalledCheck(run: RunDraft, pass: Pass, command: RunCommand | undefined): void {
+function renewCalledCheck(run: RunDraft, pass: Pass, skillPlan: RunPlan): void {
   const { called } = pass;
+  const command = stepOf(skillPlan, called?.step)?.command;
   if (!called || !command || isSameJson(command, called.command)) return;
-  if (command.required && !isSameJson(command.env, called.command.env)) {
+  const oldEnv = called.envByStepId ?? withStepIds(skillPlan, called.command.env);
+  const hasNewEnv = canonicalJson(withStepIds(skillPlan, command.env)) !== canonicalJson(oldEnv);
+  if (command.required && hasNewEnv) {
     // The skill's run is over, so its variables cannot be filled in again.
     run.progress.changedGates = including(run.progress.changedGates ?? [], pass.step);
     return;
   }
-  const renewed = { ...pass, called: { ...called, command }, files: command.recheck ? undefined : pass.files };
+  // A new timeout, or a new name of a step in the environment, leaves the pass fresh.
+  const isEdited = command.command !== called.command.command || command.cwd !== called.command.cwd;
+  const staleness = command.recheck && isEdited ? { files: undefined, isEdited } : {};
+  const renewed = { ...pass, ...staleness, called: { ...called, command } };
   storePass(run, renewed);
   applyRecheckSetting(run, renewed, command);
 }

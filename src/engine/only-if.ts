@@ -58,7 +58,7 @@ export function checkOnlyIf(run: RunDraft, step: RunStep): readonly Task[] {
 }
 
 /** Whether the step does not begin until the agent has reported its condition, with `--begin` or `--skip`. */
-export const awaitsConditionReport = ({ progress }: PlannedRun, { id }: RunStep): boolean =>
+export const awaitsConditionReport = ({ progress }: PlannedRun, { id }: Pick<RunStep, 'id'>): boolean =>
   progress.unjudged?.includes(id) ?? false;
 
 function stopAwaitingConditionReport({ progress }: RunDraft, { id }: RunStep): void {

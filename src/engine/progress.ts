@@ -37,6 +37,8 @@ const CalledCheck = Type.Object({
   step: Type.String(),
   title: Type.String(),
   command: RunCommandSchema,
+  /** The command's `env` after `withStepIds`. Missing if it has none, and in a run of version 0.1.0. */
+  envByStepId: RunCommandSchema.properties.env,
   outputs: Type.Optional(Type.Array(OutputSchema)),
 });
 
@@ -49,6 +51,8 @@ const Pass = Type.Object({
   /** The digest of the files that a check or an undecided command passed on. Absent if they changed while a check ran. */
   files: OptionalText,
   writesFiles: OptionalFlag,
+  /** It is stale because a new export has changed the check. */
+  isEdited: OptionalFlag,
   /** How many of its rechecks have changed files since the last other work. */
   repeats: OptionalNumber,
   isAction: OptionalFlag,

@@ -137,8 +137,8 @@ export function recordRepeatedPass(run: RunDraft, key: CommandKey, before: strin
 
 /** Removes the digest from the pass of a check that has just failed, so that it is stale whatever the files are. */
 export function markPassStale(run: RunDraft, key: CommandKey): void {
-  const { called, tookFailurePath } = passOf(run, key) ?? {};
-  storePass(run, { ...key, called, tookFailurePath });
+  const { called, tookFailurePath, isEdited } = passOf(run, key) ?? {};
+  storePass(run, { ...key, called, tookFailurePath, isEdited });
 }
 
 export function forgetPass(run: RunDraft, key: CommandKey): void {

@@ -69,8 +69,10 @@ const StepReport = Type.Object({
   call: Type.Optional(
     Type.Object({ server: Type.String(), tool: OptionalText, parameters: Type.Optional(Type.Unknown()) }),
   ),
-  /** A check that ran again because files had changed since it passed. */
+  /** A check that ran again because its pass was stale. */
   recheck: OptionalFlag,
+  /** The cause of the recheck was a new export that changed the check, and not a change of files. */
+  edited: OptionalFlag,
   /** An action that had passed already, and was not repeated after a failed recheck. */
   notRepeated: OptionalFlag,
   /** Its `onlyIf` did not hold. */

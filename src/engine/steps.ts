@@ -14,7 +14,17 @@ import { NO_TASKS } from './tasks.ts';
 export interface StepResult
   extends Pick<
     StepReport,
-    'by' | 'branch' | 'output' | 'reason' | 'exitCode' | 'call' | 'recheck' | 'notRepeated' | 'skipped' | 'item'
+    | 'by'
+    | 'branch'
+    | 'output'
+    | 'reason'
+    | 'exitCode'
+    | 'call'
+    | 'recheck'
+    | 'edited'
+    | 'notRepeated'
+    | 'skipped'
+    | 'item'
   > {
   /** Its result, for `{{steps.NAME}}`. Unlike `output` it is exact. */
   value?: unknown;
@@ -91,6 +101,7 @@ function historyEntryOf(run: RunDraft, step: RunStep, result: StepResult): StepR
     exitCode: result.exitCode,
     call: result.call,
     recheck: result.recheck,
+    edited: result.edited,
     notRepeated: result.notRepeated,
     skipped: result.skipped,
     attempt: attempt > 1 ? attempt : undefined,

@@ -132,10 +132,11 @@ function entryLines(run: OpenRun, entry: StepReport, log: string[]): string[] {
 
 /** Says whether a command that Runsheet ran has passed. A failure comes with its `log`. */
 function commandLines(run: OpenRun, step: RunStep, entry: StepReport, subject: string, log: string[]): string[] {
-  const { failed, reason, recheck, output } = entry;
+  const { failed, reason, recheck, edited, output } = entry;
   // A skill step has no command. What ran is one of the checks of that skill's own workflow.
   const command = step.skill ? `a check of ${subject}` : subject;
-  const lead = recheck ? `Runsheet ran ${command} again, because files have changed` : `Runsheet ran ${command}`;
+  const cause = edited ? 'a new export has changed it' : 'files have changed';
+  const lead = recheck ? `Runsheet ran ${command} again, because ${cause}` : `Runsheet ran ${command}`;
   if (failed) return [`${lead}: it failed. ${reason}`, ...log];
   // A recheck that passes does not change the step's result, so there is no new output for the agent to use.
   const outputLines = recheck ? [] : usedOutputLines(run, step, output);

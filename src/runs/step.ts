@@ -1,4 +1,5 @@
 // `runsheet step`: hands a report to the run, and runs the commands that are then due.
+import type { RunPlan } from '../engine/plan.ts';
 import { readDueCommands, runOnce } from './due-commands.ts';
 import { readOutputFile } from './output-file.ts';
 import { workingCopy } from './places.ts';
@@ -18,18 +19,19 @@ function withOutputRead({ root, folder, key }: RunLocation, { outputFile, ...rep
 }
 
 /** Runs commands for as long as one is due. The last reply gets the outcomes of those before it. */
-async function runDueCommands(place: RunLocation, firstReply: StepReply): Promise<StepReply> {
+async function runDueCommands(place: RunLocation, firstPlan: RunPlan, firstReply: StepReply): Promise<StepReply> {
+  let plan = firstPlan;
   let reply = firstReply;
   const earlierOutcomes: string[] = [];
   while (!reply.refusal) {
-    // The workflow may have been exported again while the last command ran.
-    const plan = readPlan(place, place.key.name);
     const [command] = readDueCommands(place, plan);
     if (!command) break;
     earlierOutcomes.push(...reply.outcomes);
     reply = await runOnce(place, plan, command, {
       deliver: (outcome) => submitCommandOutcome(place, command.runId, command.number, outcome),
     });
+    // The workflow may have been exported again while the command ran.
+    plan = readPlan(place, place.key.name);
   }
   return { ...reply, lines: [...earlierOutcomes, ...reply.lines] };
 }
@@ -52,5 +54,5 @@ export async function reportStep(folder: string, typedName: string, args: StepAr
   }
   const reply = await submitReport(folder, fullName, report);
   const willAskUser = report.wait;
-  return willAskUser ? reply : runDueCommands(place, reply);
+  return willAskUser ? reply : runDueCommands(place, plan, reply);
 }

@@ -3,7 +3,7 @@ import { afterEach, beforeEach, describe, expect, it } from 'vitest';
 import { command, forEach } from '../engine/support.ts';
 import { createSandbox } from '../support/sandbox.ts';
 import { step, workflowOf } from '../support/workflows.ts';
-import { after, before, echoHook, install, latestRun, START, sessionOf } from './support.ts';
+import { after, before, callHook, echoHook, install, latestRun, START, sessionOf } from './support.ts';
 
 let project: ReturnType<typeof createSandbox>;
 let session: ReturnType<typeof sessionOf>;
@@ -60,8 +60,20 @@ describe('a check that is edited after it has passed', () => {
     await exportIt(CHECK_THEN_SHIP, [gate('lint', logs('old')), ship()]);
     await session.walk('start');
     await exportIt(CHECK_THEN_SHIP, [gate('lint', logs('new')), ship()]);
-    await session.walk('notes');
+    expect((await session.step('notes')).stdout).toContain(
+      '`lint` again, because a new export has changed it: it passed',
+    );
     expect([await status(), log()]).toEqual(['completed', 'old new ship']);
+  });
+
+  it('is later repeated because of files again', async () => {
+    const wires = 'start>lint lint>notes notes>ship ship>more more>end';
+    await exportIt(wires, [gate('lint', logs('old')), ship()]);
+    await session.walk('start');
+    await exportIt(wires, [gate('lint', logs('new')), ship()]);
+    await session.walk('notes');
+    project.write('changed', '');
+    expect((await session.step('more')).stdout).toContain('`lint` again, because files have changed');
   });
 
   it('runs again for each item, with its new environment', async () => {
@@ -107,6 +119,33 @@ describe('a check that is edited after it has passed', () => {
     await exportOther('inner', 'start>lint lint>end', [edited]);
     const { code } = await session.step('notes');
     expect([code === 0 ? 'completed' : 'failed', log()]).toEqual(expected);
+  });
+});
+
+describe('a check that a Skill step ran', () => {
+  it.each([
+    ['a step that it uses is renamed', 'renamed', {}],
+    ['it gets a new timeout', 'a', { timeoutSeconds: 99 }],
+  ])('still counts if %s', async (_change, newName, newSettings) => {
+    function exportInner(name, settings) {
+      const lint = gate('lint', logs('$X'), { env: { X: `{{steps.${name}}}` }, ...settings });
+      return exportOther('inner', 'start>a a>lint lint>end', [{ ...step('a'), name }, lint]);
+    }
+    await exportInner('a', {});
+    await exportIt('start>call call>notes notes>more more>ship ship>last last>end', [
+      step('call', 'skill', { name: 'inner' }),
+      ship(),
+    ]);
+    await session.walk('start');
+    await project.run(['step', 'inner.one', 'start']);
+    await project.run(['step', 'inner.one', 'a', '--output', 'one']);
+    await session.walk('call');
+    await exportInner(newName, newSettings);
+    await session.walk('notes', 'more');
+    expect(log()).toBe('one ship');
+    project.write('changed', '');
+    await session.walk('last');
+    expect([await status(), log()]).toEqual(['completed', 'one ship one']);
   });
 });
 
@@ -177,6 +216,32 @@ describe('a required hook that is added', () => {
     await exportIt(wires, [ship()], { mcpHooks: [echoHook('scan', when, 'scan', { required: true })] });
     await session.step('b');
     expect([await status(), log()]).toEqual([expected, expected === 'failed' ? 'begun' : 'begun ship']);
+  });
+});
+
+describe('a required hook', () => {
+  it('still counts after the rename of a step that the key of an argument uses', async () => {
+    function exportNamed(name) {
+      const values = { message: 'scan', [`{{steps.${name}}}`]: 'on' };
+      const mcpHooks = [callHook('scan', after('a'), 'everything echo', values, { required: true })];
+      return exportIt('start>a a>b b>end', [{ ...step('a'), name }], { mcpHooks });
+    }
+    await exportNamed('a');
+    await session.walk('start', 'a --output one');
+    await exportNamed('renamed');
+    await session.walk('b');
+    expect(await status()).toBe('completed');
+  });
+
+  it('can be added before a step whose condition the agent has yet to judge', async () => {
+    const nodes = [{ ...ship(), onlyIf: { condition: 'It is needed' } }];
+    await exportIt('start>ship ship>end', nodes);
+    await session.walk('start');
+    await exportIt('start>ship ship>end', nodes, {
+      mcpHooks: [echoHook('scan', before('ship'), 'scan', { required: true })],
+    });
+    await session.walk('ship --skip --reason Unneeded');
+    expect(await status()).toBe('completed');
   });
 });
 
