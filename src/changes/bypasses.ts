@@ -115,17 +115,17 @@ function routesOf(workflow: Workflow): Routes {
 }
 
 /** The keys of the exits that a run can come to without having passed the check. */
-interface UncheckedExits {
+interface ExitsBeforeCheck {
   /** After these, the run can complete without the check. */
   avoidingCheck: Set<string>;
   /** After these, it cannot. */
   needingCheck: Set<string>;
 }
 
-function uncheckedExitsOf({ graph, exitsByStep }: Routes, check: CheckInGraph): UncheckedExits {
+function exitsBeforeCheckOf({ graph, exitsByStep }: Routes, check: CheckInGraph): ExitsBeforeCheck {
   const checked = new Set(check.stepIds);
   const canFinish = stepsThatCanFinish(graph, checked);
-  const exits: UncheckedExits = { avoidingCheck: new Set(), needingCheck: new Set() };
+  const exits: ExitsBeforeCheck = { avoidingCheck: new Set(), needingCheck: new Set() };
   const reached = new Set(graph.start ? [graph.start.id] : []);
   // The loop also visits the steps that it adds.
   for (const id of reached) {
@@ -150,7 +150,7 @@ function stepsLeadingTo({ exitsInto }: Routes, check: CheckInGraph): Set<string>
 }
 
 /** Returns the exits that a run takes if it avoids the check from its start to its end. */
-function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, { avoidingCheck }: UncheckedExits): Exit[] {
+function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, { avoidingCheck }: ExitsBeforeCheck): Exit[] {
   const taken: Exit[] = [];
   const reached = new Set(graph.start ? [graph.start.id] : []);
   // The loop also visits the steps that it adds.
@@ -164,14 +164,14 @@ function exitsOfAvoidingRuns({ graph, exitsByStep }: Routes, { avoidingCheck }: 
   return taken;
 }
 
-/** Finds an exit at which a run can avoid the check in the new workflow, but not in the old one. */
+/** Finds a step's exit, such as a branch, by which a run can avoid the check in the new workflow, but not in the old. */
 function findNewBypass(
   oldRoutes: Routes,
   routes: Routes,
   oldCheck: CheckInGraph,
   check: CheckInGraph,
 ): Exit | undefined {
-  const oldExits = uncheckedExitsOf(oldRoutes, oldCheck);
+  const oldExits = exitsBeforeCheckOf(oldRoutes, oldCheck);
   const leadingToCheck = stepsLeadingTo(routes, check);
 
   function isNewBypass({ key, stepId, targets }: Exit): boolean {
@@ -181,7 +181,7 @@ function findNewBypass(
     return leadingToCheck.has(stepId) && !targets.some((target) => leadingToCheck.has(target));
   }
   // Each exit on the way to a new bypass also counts as new. The last one is reported, since it is nearest to the edit.
-  return exitsOfAvoidingRuns(routes, uncheckedExitsOf(routes, check)).findLast(isNewBypass);
+  return exitsOfAvoidingRuns(routes, exitsBeforeCheckOf(routes, check)).findLast(isNewBypass);
 }
 
 /** Everything that a bypass depends on. Most edits change none of it, and the search can then be skipped. */

@@ -162,20 +162,20 @@ export async function writeExport(
   });
 }
 
-/** The exports that are written together: that of one workflow, or those of all the workflows in a plugin. */
-export type ExportUnit = [CompiledExport, ...CompiledExport[]];
+/** The export of one workflow, or those of all the workflows in a plugin. */
+export type ExportsWrittenTogether = [CompiledExport, ...CompiledExport[]];
 
 /** Joins the exports of a plugin's workflows into one. For any other target, there is only one export to return. */
-export async function joinUnit(root: string, unit: ExportUnit): Promise<ExportToWrite> {
-  const [first] = unit;
+export async function joinExports(root: string, compiledExports: ExportsWrittenTogether): Promise<ExportToWrite> {
+  const [first] = compiledExports;
   if (first.target !== 'claude-plugin') return first;
   const { joinPlugin } = await import('./plugin.ts');
-  return joinPlugin(root, first.pluginName ?? first.name, first.out ?? root, unit);
+  return joinPlugin(root, first.pluginName ?? first.name, first.out ?? root, compiledExports);
 }
 
 /** The changes that writing would make. */
-export async function checkExport(root: string, ...unit: ExportUnit): Promise<ExportPlan> {
-  return compareAndWrite(root, await joinUnit(root, unit), () => 'skip');
+export async function checkExport(root: string, ...compiledExports: ExportsWrittenTogether): Promise<ExportPlan> {
+  return compareAndWrite(root, await joinExports(root, compiledExports), () => 'skip');
 }
 
 /**
@@ -204,7 +204,10 @@ interface ReviewRequest extends Pick<ExportRequest, 'workflow' | 'file' | 'targe
 }
 
 /** Compiles the workflow, and for a plugin also the other workflows that the plugin holds. */
-async function compileUnit(root: string, { workflow, file, target, plugin }: ReviewRequest): Promise<ExportUnit> {
+async function compileTogether(
+  root: string,
+  { workflow, file, target, plugin }: ReviewRequest,
+): Promise<ExportsWrittenTogether> {
   if (target !== 'claude-plugin') return [await compileExport(root, { workflow, file, target })];
   if (!plugin?.folder.trim()) throw new UserError('invalid', 'A plugin needs a folder. Name one in the project.');
   const destination = { target, pluginName: plugin.name, out: resolveInside(root, plugin.folder.trim()) };
@@ -225,9 +228,9 @@ async function compileUnit(root: string, { workflow, file, target, plugin }: Rev
 export async function reviewExport(root: string, request: ReviewRequest): Promise<ExportReview> {
   const { shortDigest } = await import('../project/digest.ts');
   const review = { fingerprint: '', written: false };
-  const unit = await compileUnit(root, request);
-  for (const member of unit) assertTrusted(member);
-  const joined = await joinUnit(root, unit);
+  const compiledExports = await compileTogether(root, request);
+  for (const member of compiledExports) assertTrusted(member);
+  const joined = await joinExports(root, compiledExports);
   const plan = await writeExport(root, joined, (planned) => {
     review.fingerprint = shortDigest(JSON.stringify([joined.out, planned.changes]));
     review.written = review.fingerprint === request.reviewed || isCurrent(planned);

@@ -25,8 +25,8 @@ function workflowsIn({ workflow, called }: VersionWithCalls): Workflow[] {
 }
 
 /**
- * Cuts the secrets of both versions down to hints. Each version is judged by itself, so only what stops the later one
- * from running is hidden in it.
+ * Cuts the secrets of both versions down to hints. Each version is searched by itself. So a value that counts as a secret
+ * only in the earlier version is still shown in the later one.
  */
 export function withSecretsHidden(root: string, { before, after }: ComparedVersions): ComparedVersions {
   const known = knownSecrets(root);

@@ -42,11 +42,8 @@ function errorsOfMerge(root: string, merged: Workflow, sides: Workflow[]): Probl
   return problemsOf(merged).filter((problem) => problem.severity === 'error' && !known.has(keyOf(problem)));
 }
 
-/**
- * Chooses a base when git's base has conflict markers. That happens if the branches have two common ancestors, which
- * git merges first. If both lead to the same merge, either will do. Otherwise this throws.
- */
-function chooseAncestor(ancestorTexts: [string, string], branches: Versions): Workflow {
+/** Either of two common ancestors will do as the base, if both lead to the same merge. Otherwise this throws. */
+function eitherAncestorIfSameMerge(ancestorTexts: [string, string], branches: Versions): Workflow {
   const [first, second] = ancestorTexts.map(workflowIn);
   const mergedFrom = (base: Workflow): Merge => mergeWorkflows({ ...branches, base });
   if (first && second && isSame(mergedFrom(first), mergedFrom(second))) return first;
@@ -58,11 +55,10 @@ function readVersions(files: Sides<Buffer>): Versions {
   const sides = { ours: read(files.ours, 'version on our side'), theirs: read(files.theirs, 'version on their side') };
   // Git gives an empty base for a file that both sides added.
   if (files.base.length === 0) return sides;
-  const marked = splitConflict(decodeText(files.base));
-  return {
-    ...sides,
-    base: marked ? chooseAncestor([marked.ours, marked.theirs], sides) : read(files.base, 'common version'),
-  };
+  // If the branches have two common ancestors, git merges those into the base, which may leave conflict markers in it.
+  const ancestors = splitConflict(decodeText(files.base));
+  if (!ancestors) return { ...sides, base: read(files.base, 'common version') };
+  return { ...sides, base: eitherAncestorIfSameMerge([ancestors.ours, ancestors.theirs], sides) };
 }
 
 /** The conflicts and notes quote both sides, and git prints them, often into a CI log. */

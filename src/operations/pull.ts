@@ -8,7 +8,7 @@ import { shortDigest } from '../project/digest.ts';
 import { hasConflictMarkers, isEditedByHand } from '../project/exports/edits.ts';
 import type { FileOnDisk } from '../project/exports/pending.ts';
 import { RecordIndex } from '../project/exports/record-index.ts';
-import { type ExportRecord, printRecord, readExported } from '../project/exports/records.ts';
+import { type ExportRecord, type PulledEdit, printRecord, readExported } from '../project/exports/records.ts';
 import { comparable, copyAsText, isAsWritten, textOfFile } from '../project/exports/written.ts';
 import { withFolderLock } from '../project/lock.ts';
 import { resolveInside, statsOf } from '../project/paths.ts';
@@ -177,17 +177,21 @@ export async function recordPulledEdits(
   await withFolderLock(out, request.file, async () => {
     const recorded = findRecord(root, request);
     if (!recorded) return;
-    const found = await editsInRecordedExport(root, request, recorded);
-    if (!found) return;
-    if (found.fingerprint !== reviewedFingerprint) {
+    const handEdits = await editsInRecordedExport(root, request, recorded);
+    if (!handEdits) return;
+    if (handEdits.fingerprint !== reviewedFingerprint) {
       throw new UserError('conflict', 'The export was edited again meanwhile. Pull once more.');
     }
     const { pulledEditsOf } = await import('../project/exports/pending.ts');
-    const { workflow } = applyPull(request.workflow, found, choices);
-    const pulledNow = pulledEditsOf(request.workflow, workflow, found, choices);
-    if (pulledNow.length === 0) return;
-    // `theirs` is set only when the record was read with conflict markers, and is not written back.
-    const { theirs, pulled = [], ...record } = recorded.record;
-    await writeInside(out, recorded.recordPath, printRecord({ ...record, pulled: [...pulled, ...pulledNow] }));
+    const workflowAfterPull = applyPull(request.workflow, handEdits, choices).workflow;
+    const pulledEdits = pulledEditsOf(request.workflow, workflowAfterPull, handEdits, choices);
+    if (pulledEdits.length === 0) return;
+    await writeInside(out, recorded.recordPath, printRecord(withPulledEditsAdded(recorded.record, pulledEdits)));
   });
+}
+
+function withPulledEditsAdded(record: ExportRecord, pulledEdits: PulledEdit[]): ExportRecord {
+  // A record that was read with git's conflict markers has the other branch's side as `theirs`. That is not written back.
+  const { theirs: _otherBranch, pulled = [], ...otherFields } = record;
+  return { ...otherFields, pulled: [...pulled, ...pulledEdits] };
 }

@@ -110,7 +110,7 @@ function withHandEdits(staged: Versions, path: string, bytes: Buffer): Versions 
  * For such a file, this returns the sides with `edited` as ours. It returns undefined for any other file, and once the
  * file holds all the changes of the other branch.
  */
-function versionsIfOnlyOurs(
+function versionsIfGitLeftOnlyOurs(
   staged: Versions,
   edited: Workflow,
   path: string,
@@ -151,7 +151,8 @@ function unmergedVersions({ staged, ourBytes }: StagedMerge, path: string, curre
   const edited = workflowIn(currentBytes);
   // A file that cannot be read as a workflow is taken to have conflict markers still.
   if (!edited) return withHandEdits(staged, path, currentBytes);
-  return versionsIfOnlyOurs(staged, edited, path, ourBytes);
+  // The user may have edited a file in which git left only our side. Their side would then still be missing.
+  return versionsIfGitLeftOnlyOurs(staged, edited, path, ourBytes);
 }
 
 /** The two sides of a file's unfinished merge. Returns undefined if there is none, or if a side cannot be read. */

@@ -74,7 +74,7 @@ function describeInsertion({ stepIds }: Insertion, flow: Flow): string {
  * Leads a side past its inserted steps, by putting `restored` in place of the wire into them. The wires that leave
  * those steps get new ids, because one of them may have the id of the restored wire.
  */
-function withInsertionBypassed(
+function withWireInReplaced(
   side: Workflow,
   { wireIn, stepIds }: Insertion,
   restored: Connection,
@@ -178,10 +178,12 @@ function withStepsChosen(
   const secondSteps = insertions[second];
   if (keepsBoth(resolution)) {
     sides[first] = withInsertionsChained(given[first], insertions[first], secondSteps, flowId);
-    // Only the first side may change where `wire` leads, or the two would conflict.
-    sides[second] = withInsertionBypassed(given[second], secondSteps, wireToOldTarget(wire, secondSteps), flowId);
+    // The first side now leads into the second's steps. The second points `wire` back at its old target, or the two
+    // would conflict. It keeps its other changes to that wire, such as a limit.
+    const wireWithOtherChanges = wireToOldTarget(wire, secondSteps);
+    sides[second] = withWireInReplaced(given[second], secondSteps, wireWithOtherChanges, flowId);
   } else {
-    const rewired = withInsertionBypassed(given[second], secondSteps, wire, flowId);
+    const rewired = withWireInReplaced(given[second], secondSteps, wire, flowId);
     // The steps that are not chosen may lie on other wires too, so their neighbours there are joined.
     sides[second] = removeAndHeal(rewired, secondSteps.stepIds, flowId);
   }

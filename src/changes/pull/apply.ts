@@ -45,7 +45,7 @@ interface Pulled {
  * A field has `{{literal:x}}` for the plain text `{{x}}`, and an export usually prints it without the prefix. This puts
  * each prefix of the field's `current` text back into both texts of the edit.
  */
-function withLiteralPrefixes(edit: TextEdit, current: string): TextEdit {
+function withBracesAsInField(edit: TextEdit, current: string): TextEdit {
   const didExportKeepPrefixes = edit.base?.includes('{{literal:');
   if (didExportKeepPrefixes) return edit;
   const literals = new Set(current.match(/\{\{literal:[^{}]*\}\}/g));
@@ -75,7 +75,7 @@ type ChooseSide = (ours: string, theirs: string) => Side;
 
 /** Merges an edit by line into the field's present text. */
 export function mergeEdit(current: string, edit: TextEdit, choose: ChooseSide): string {
-  const { base, edited: theirs } = withLiteralPrefixes(edit, current);
+  const { base, edited: theirs } = withBracesAsInField(edit, current);
   if (current === theirs) return theirs;
   // An empty field has no lines to merge, even if the export showed a default text for it.
   if (current === '') return theirs;

@@ -6,7 +6,7 @@ import type { Workflow } from '../../workflow/document.ts';
 import type { TextEdit } from './apply.ts';
 import { decodeLines } from './decode.ts';
 import { readField } from './fields.ts';
-import { type Located, linesAt, locateTexts, type TextWithSpans } from './locate.ts';
+import { type LocatedTexts, linesAt, locateTexts, type TextWithSpans } from './locate.ts';
 import { hasNumberedHeadings, withNumberedHeadings } from './numbered-headings.ts';
 import { NO_SECTION, type UnmatchedEdit, unmatchedEditsIn, unmatchedEditsInCopy } from './unmatched-edits.ts';
 
@@ -30,10 +30,10 @@ function isSameText(one: string, other: string, { form }: TextSpan): boolean {
 }
 
 /**
- * Records before format 1.5.0 have no spans, so those of the next export are used instead. That is safe only for the
- * steps that had the same number and title in the last export.
+ * Lets the spans of the next export stand in for those of the last one. That is safe only for the steps that had the
+ * same number and title in the last export.
  */
-function withSpansValidFor(lastText: string, nextExport: TextWithSpans): TextWithSpans {
+function nextExportWithSafeSpans(lastText: string, nextExport: TextWithSpans): TextWithSpans {
   const { text, texts: spans } = nextExport;
   const lines = text.split('\n');
   const { found } = locateTexts(nextExport, lastText);
@@ -46,13 +46,14 @@ function withSpansValidFor(lastText: string, nextExport: TextWithSpans): TextWit
   return { text, texts: spans.filter((span) => found.has(span) && !uncertainSteps.has(stepOf(span))) };
 }
 
-/** Chooses the export whose spans say which lines belong to which field. It is the last one, with two exceptions. */
+/** Chooses the export whose spans say which lines belong to which field. That is usually the last one. */
 function chooseFieldLayout(
   lastText: string,
   lastSpans: TextSpan[] | undefined,
   nextExport: TextWithSpans,
 ): TextWithSpans {
-  if (!lastSpans) return withSpansValidFor(lastText, nextExport);
+  // A record from before format 1.5.0 has no spans.
+  if (!lastSpans) return nextExportWithSafeSpans(lastText, nextExport);
   const isOpenedSkill = nextExport.texts.some(({ form }) => form === 'piece');
   // The user may have split or joined this skill's steps since. The file is then the same, but the old spans name the
   // wrong steps.
@@ -85,7 +86,7 @@ interface ChangedText {
 }
 
 /** The texts whose lines differ. One that was not found in both files cannot be compared, and is left out. */
-function changedTexts(spans: TextSpan[], before: Located, after: Located): ChangedText[] {
+function changedTexts(spans: TextSpan[], before: LocatedTexts, after: LocatedTexts): ChangedText[] {
   return spans.flatMap((span) => {
     const oldLines = before.found.get(span);
     const newLines = after.found.get(span);
@@ -158,18 +159,18 @@ function withExistingFields(workflow: Workflow, { text, texts: spans }: TextWith
   return { text, texts: spans.filter((span) => readField(workflow, span) !== undefined) };
 }
 
-/** The edits outside the fields' texts that exporting again would lose. */
+/** The edits that exporting again would lose. The two lists of lines differ only outside the fields' texts. */
 function editsOutsideFields(
   path: string,
   versions: ExportedVersions,
-  before: Located,
-  after: Located,
+  exportedLines: string[],
+  editedLines: string[],
 ): UnmatchedEdit[] {
   const { lastText, nextText, fieldLayout } = versions;
   // Spans hold line numbers, so they fit only the text that they came with.
   const spansOfLastText = fieldLayout.text === lastText ? fieldLayout.texts : [];
-  const edits = unmatchedEditsIn(path, before.withoutFieldEdits, after.withoutFieldEdits, spansOfLastText);
-  const isMadeByNextExport = madeByNextExport(before.withoutFieldEdits, nextText);
+  const edits = unmatchedEditsIn(path, exportedLines, editedLines, spansOfLastText);
+  const isMadeByNextExport = madeByNextExport(exportedLines, nextText);
   return edits.filter((edit) => !isMadeByNextExport(edit));
 }
 
@@ -188,5 +189,11 @@ export function findEdits(workflow: Workflow, file: EditedFile): FileEdits {
   const before = locateTexts(fields, versions.lastText);
   const after = locateTexts(fields, editedText);
   const { edits, unmatchedEdits } = editsOfTexts(changedTexts(fields.texts, before, after), file);
-  return { edits, unmatchedEdits: [...unmatchedEdits, ...editsOutsideFields(path, versions, before, after)] };
+  return {
+    edits,
+    unmatchedEdits: [
+      ...unmatchedEdits,
+      ...editsOutsideFields(path, versions, before.withoutFieldEdits, after.withoutFieldEdits),
+    ],
+  };
 }

@@ -15,7 +15,7 @@ export interface TextWithSpans {
   texts: TextSpan[];
 }
 
-export interface Located {
+export interface LocatedTexts {
   /** For each text that was found, its lines in the edited file. */
   found: Map<TextSpan, string[]>;
   /** The edited file with those texts as they were exported, so that only the other edits remain. */
@@ -244,7 +244,7 @@ function locateInOpenedSkill(
 }
 
 /** Takes the lines of each range out of the edited file, and puts the exported lines in their place. */
-function extractTexts(exported: string[], edited: string[], ranges: Map<TextSpan, Range>): Located {
+function extractTexts(exported: string[], edited: string[], ranges: Map<TextSpan, Range>): LocatedTexts {
   const found = new Map<TextSpan, string[]>();
   const parts: string[][] = [];
   let handledUpTo = 0;
@@ -267,7 +267,7 @@ function extractTexts(exported: string[], edited: string[], ranges: Map<TextSpan
 const hasNoMarksAround = ({ form }: TextSpan): boolean => form === 'verbatim' || form === 'piece';
 
 /** Finds the text of each span of an export in an edited copy of the file. */
-export function locateTexts({ text, texts: spans }: TextWithSpans, editedText: string): Located {
+export function locateTexts({ text, texts: spans }: TextWithSpans, editedText: string): LocatedTexts {
   const exported = text.split('\n');
   const edited = editedText.split('\n');
   const unmarked = spans.filter(hasNoMarksAround);

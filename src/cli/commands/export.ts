@@ -17,9 +17,9 @@ import {
   destinationsOf,
   type ExportDestination,
   type ExportRequest,
-  type ExportUnit,
+  type ExportsWrittenTogether,
   isCurrent,
-  joinUnit,
+  joinExports,
   writeExport,
 } from '../../operations/export.ts';
 import { knownSecrets } from '../../operations/secrets.ts';
@@ -227,19 +227,19 @@ function displayPath(path: string, { target, out }: ExportDestination, job: Job)
   return target === 'claude-user' ? fullPath : projectPath(job.out ?? job.root, fullPath);
 }
 
-/** Shows the diff on stderr, writes the files and lists them. Returns the exit code. */
-async function writeUnit(unit: ExportUnit, job: Job): Promise<number> {
-  const [first] = unit;
-  const joined = await joinUnit(job.root, unit);
+/** Writes the files and lists them. `decideOnConflicts` first shows the diff on stderr. Returns the exit code. */
+async function writeTogether(compiledExports: ExportsWrittenTogether, job: Job): Promise<number> {
+  const [first] = compiledExports;
+  const joined = await joinExports(job.root, compiledExports);
   const plan = await writeExport(job.root, joined, ({ changes }) => decideOnConflicts(job.root, changes, job.force));
   for (const { path, action } of plan.changes) console.log(`${WRITE_LABELS[action]} ${displayPath(path, first, job)}`);
   return EXIT.done;
 }
 
 /** Shows the diff on stderr, and lists the files with their state. Returns the exit code. */
-async function checkUnit(unit: ExportUnit, job: Job): Promise<number> {
-  const [first] = unit;
-  const plan = await checkExport(job.root, ...unit);
+async function checkTogether(compiledExports: ExportsWrittenTogether, job: Job): Promise<number> {
+  const [first] = compiledExports;
+  const plan = await checkExport(job.root, ...compiledExports);
   showDiffs(job.root, plan.changes);
   for (const { path, action } of plan.changes) console.log(`${CHECK_LABELS[action]} ${displayPath(path, first, job)}`);
   if (isCurrent(plan)) return EXIT.done;
@@ -250,8 +250,8 @@ async function checkUnit(unit: ExportUnit, job: Job): Promise<number> {
   return EXIT.failed;
 }
 
-function writeOrCheck(unit: ExportUnit, job: Job): Promise<number> {
-  return job.check ? checkUnit(unit, job) : writeUnit(unit, job);
+function writeOrCheck(compiledExports: ExportsWrittenTogether, job: Job): Promise<number> {
+  return job.check ? checkTogether(compiledExports, job) : writeTogether(compiledExports, job);
 }
 
 function outOfDateRemedy(editedPaths: string[]): string {

@@ -41,7 +41,7 @@ function stillHas(current: string, base: string, edited: string): boolean {
  * Whether an earlier pull of the edit from `base` to `edited` still counts. It does if the user chose to drop the edit,
  * or if the workflow still has what was pulled. After an undo it does not, and the edit is a hand edit again.
  */
-function isStillPulled(
+function isPullStillInEffect(
   pulled: PulledEdit,
   workflow: Workflow,
   { base, edited }: { base: string; edited: string },
@@ -53,24 +53,24 @@ function isStillPulled(
 }
 
 /** Finds the earlier pulls that took exactly this text from the file. */
-type PullsThatTook = (text: string) => PulledEdit[];
+type FindEarlierPulls = (text: string) => PulledEdit[];
 
-function indexByText(pulledEdits: PulledEdit[]): PullsThatTook {
+function finderOfEarlierPulls(pulledEdits: PulledEdit[]): FindEarlierPulls {
   // Without earlier pulls there is no need to compute digests.
   if (pulledEdits.length === 0) return () => [];
-  const byDigest = groupBy(pulledEdits, ({ edited }) => edited);
+  const byDigest = groupBy(pulledEdits, ({ edited: digestOfText }) => digestOfText);
   return (text) => byDigest.get(shortDigest(text)) ?? [];
 }
 
 /** Whether pulling the edit would change nothing, or would repeat an earlier pull. */
-function isSettled(workflow: Workflow, edit: TextEdit, pullsThatTook: PullsThatTook): boolean {
+function needsNoPull(workflow: Workflow, edit: TextEdit, earlierPullsOf: FindEarlierPulls): boolean {
   const { ref, base = '', edited } = edit;
   const textInWorkflow = readField(workflow, ref) ?? '';
   const preferEdit = (): 'theirs' => 'theirs';
   if (mergeEdit(textInWorkflow, edit, preferEdit) === textInWorkflow) return true;
   // A pull leaves the edit in the file. It must not be pulled twice, unless the user has undone the pull.
-  return pullsThatTook(edited).some(
-    (pulled) => isSameField(pulled, ref) && isStillPulled(pulled, workflow, { base, edited }),
+  return earlierPullsOf(edited).some(
+    (pulled) => isSameField(pulled, ref) && isPullStillInEffect(pulled, workflow, { base, edited }),
   );
 }
 
@@ -78,9 +78,9 @@ function isSettled(workflow: Workflow, edit: TextEdit, pullsThatTook: PullsThatT
  * If the user edits a text in the file from A to B, pulls it, and then edits it to C, the export's text is still A. This
  * turns that edit from A to C into one from B to C.
  */
-function startingFromLastPull(workflow: Workflow, edit: TextEdit, pullsThatTook: PullsThatTook): TextEdit {
+function startingFromLastPull(workflow: Workflow, edit: TextEdit, earlierPullsOf: FindEarlierPulls): TextEdit {
   const textInWorkflow = readField(workflow, edit.ref) ?? '';
-  const cameFromFile = pullsThatTook(textInWorkflow).some((pulled) => isSameField(pulled, edit.ref));
+  const cameFromFile = earlierPullsOf(textInWorkflow).some((pulled) => isSameField(pulled, edit.ref));
   return cameFromFile ? { ...edit, base: textInWorkflow } : edit;
 }
 
@@ -88,13 +88,14 @@ const isSameField = (one: FieldRef, other: FieldRef): boolean => keyOfField(one)
 
 /** Leaves out the edits that the workflow already has, and those that an earlier pull has dealt with. */
 function withoutPulled(workflow: Workflow, { edits, unmatchedEdits }: FileEdits, pulledEdits: PulledEdit[]): FileEdits {
-  const pullsThatTook = indexByText(pulledEdits);
+  const earlierPullsOf = finderOfEarlierPulls(pulledEdits);
   // An unmatched edit is outside every field's text. A pull can only add its new text to a field, replacing nothing.
   const wasAddedToField = ({ added, isMovable }: UnmatchedEdit): boolean =>
-    isMovable && pullsThatTook(added).some((pulled) => isStillPulled(pulled, workflow, { base: '', edited: added }));
-  const remaining = edits.filter((edit) => !isSettled(workflow, edit, pullsThatTook));
+    isMovable &&
+    earlierPullsOf(added).some((pulled) => isPullStillInEffect(pulled, workflow, { base: '', edited: added }));
+  const remaining = edits.filter((edit) => !needsNoPull(workflow, edit, earlierPullsOf));
   return {
-    edits: remaining.map((edit) => startingFromLastPull(workflow, edit, pullsThatTook)),
+    edits: remaining.map((edit) => startingFromLastPull(workflow, edit, earlierPullsOf)),
     unmatchedEdits: unmatchedEdits.filter((unmatchedEdit) => !wasAddedToField(unmatchedEdit)),
   };
 }

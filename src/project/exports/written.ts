@@ -10,11 +10,11 @@ export type RecordedFile = { text: string; texts?: TextSpan[] } | { digest: stri
 
 const FORMS = ['piece', 'verbatim', 'fence', 'quote', 'inline', 'yaml'] as const;
 /** A record stores a span's `escaping` in the field `live`, which names what was left unescaped. */
-const STORED_ESCAPINGS: { escaping: Escaping; live: string }[] = [
-  { escaping: 'everything', live: 'nothing' },
-  { escaping: 'allButArguments', live: 'arguments' },
-  { escaping: 'onlyCommands', live: 'all' },
-  { escaping: 'nothing', live: 'commands' },
+const STORED_ESCAPINGS: { escaping: Escaping; storedAs: string }[] = [
+  { escaping: 'everything', storedAs: 'nothing' },
+  { escaping: 'allButArguments', storedAs: 'arguments' },
+  { escaping: 'onlyCommands', storedAs: 'all' },
+  { escaping: 'nothing', storedAs: 'commands' },
 ];
 
 /** Git may check a file out with CRLF, and an editor may add a byte-order mark. Neither is an edit. */
@@ -78,14 +78,14 @@ function linesWithMarkers(text: string, spans: TextSpan[]): unknown[] {
   const parts: unknown[][] = [];
   let nextLine = 0;
   for (const span of spans) {
-    const { nodeId, flowId, field, form, margins } = span;
-    const live = STORED_ESCAPINGS.find(({ escaping }) => escaping === span.escaping)?.live;
+    const { nodeId, flowId, field, form, margins: charactersAround } = span;
+    const storedEscaping = STORED_ESCAPINGS.find(({ escaping }) => escaping === span.escaping)?.storedAs;
     const spanEnd = span.line + span.lines;
     parts.push(lines.slice(nextLine, span.line));
-    parts.push([{ nodeId, flowId, field, form, live, margins }]);
+    parts.push([{ nodeId, flowId, field, form, live: storedEscaping, margins: charactersAround }]);
     parts.push(lines.slice(span.line, spanEnd));
-    // A span with margins is a part of one line, so its end needs no mark.
-    if (!margins) parts.push([null]);
+    // A span with other characters around it is a part of one line, so its end needs no mark.
+    if (!charactersAround) parts.push([null]);
     nextLine = spanEnd;
   }
   parts.push(lines.slice(nextLine));
@@ -113,10 +113,10 @@ export function parseFieldRef(value: unknown): FieldRef {
 function parseMarker(marker: Record<string, unknown>, line: number): TextSpan | undefined {
   const form = FORMS.find((known) => known === marker.form);
   if (!form) return undefined;
-  const escaping = STORED_ESCAPINGS.find(({ live }) => live === marker.live)?.escaping;
-  const [before, after] = listOf(marker.margins);
-  const hasMargins = typeof before === 'number' && typeof after === 'number';
-  const margins: TextSpan['margins'] = hasMargins ? [before, after] : undefined;
+  const escaping = STORED_ESCAPINGS.find(({ storedAs }) => storedAs === marker.live)?.escaping;
+  const [charactersBefore, charactersAfter] = listOf(marker.margins);
+  const isPartOfLine = typeof charactersBefore === 'number' && typeof charactersAfter === 'number';
+  const margins: TextSpan['margins'] = isPartOfLine ? [charactersBefore, charactersAfter] : undefined;
   return { ...parseFieldRef(marker), form, escaping, margins, line, lines: 1 };
 }
 
