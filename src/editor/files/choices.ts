@@ -42,12 +42,12 @@ export const keepMerged = (merged: Workflow, theirs: StoredWorkflow): Promise<vo
 export const keepBoth = (): Promise<void> =>
   applyChoice(() => saveAsNewFile({ identity: separateIdentity(currentWorkflow()) }));
 
-/** Gives a workflow a file of its own in the project: a copy if it is an original, or a new file if its own is gone. */
+/** Saves a workflow in the workflows folder: as a copy if its file is elsewhere, or as a new file if its own is gone. */
 export function saveIntoProject(): Promise<void> {
   return applyChoice(() => {
     const session = currentSession();
-    const isOriginal = session !== undefined && !session.savable;
-    return isOriginal ? saveToCopy(session) : saveAsNewFile();
+    const isOutsideWorkflowsFolder = session !== undefined && !session.savable;
+    return isOutsideWorkflowsFolder ? saveToCopy(session) : saveAsNewFile();
   });
 }
 

@@ -26,7 +26,7 @@ export interface Surroundings {
   /** No card is further left, so a long wire can go around them all there. */
   leftmostX: number;
   /** Set for one of very many wires from or to one step: where it comes among them, from 0 (top) to 1 (bottom). */
-  placeAmongManyWires?: number;
+  fractionDownManyWires?: number;
 }
 
 const PORT_RADIUS = 5;
@@ -164,12 +164,12 @@ function* routesAlongGaps(start: Point, end: Point, surroundings: Surroundings):
 }
 
 /** Spreads the vertical segments of very many wires over the gap between two cards, so that they do not cross. */
-function turningXAmongManyWires(start: Point, end: Point, placeAmongManyWires: number): number {
+function turningXAmongManyWires(start: Point, end: Point, fractionDownManyWires: number): number {
   const firstX = start.x + WIRE_GAP;
-  // Between cards that are too close to spread them, every wire turns at `firstX`.
+  // The spread is as wide as the gap, less each card's clearance. If that leaves nothing, every wire turns at `firstX`.
   const spreadWidth = Math.max(0, end.x - start.x - 2 * CLEARANCE);
   // Of the wires that go down, the one from the lowest port must turn first. For wires that go up, it is the highest.
-  const fractionOfWidth = end.y > start.y ? 1 - placeAmongManyWires : placeAmongManyWires;
+  const fractionOfWidth = end.y > start.y ? 1 - fractionDownManyWires : fractionDownManyWires;
   return Math.round(firstX + spreadWidth * fractionOfWidth);
 }
 
@@ -193,10 +193,10 @@ function crossesNoCard(corners: Point[], { cardsIn }: Surroundings): boolean {
 
 /** A route to the right with one vertical segment. Returns undefined if something is in its way. */
 function routeWithOneVertical(start: Point, end: Point, target: Rect, surroundings: Surroundings): Point[] | undefined {
-  const { placeAmongManyWires } = surroundings;
+  const { fractionDownManyWires } = surroundings;
   const turningAt = (x: number): Point[] => [start, { x, y: start.y }, { x, y: end.y }, end];
-  if (placeAmongManyWires !== undefined) {
-    const spreadOut = turningAt(turningXAmongManyWires(start, end, placeAmongManyWires));
+  if (fractionDownManyWires !== undefined) {
+    const spreadOut = turningAt(turningXAmongManyWires(start, end, fractionDownManyWires));
     // Very many wires from or to one step cannot keep clear of each other, so only cards count as obstacles.
     if (crossesNoCard(spreadOut, surroundings)) return spreadOut;
   }

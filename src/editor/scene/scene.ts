@@ -30,7 +30,7 @@ export interface Link {
   portOffset: number;
   /** It returns to an earlier step. */
   isLoop: boolean;
-  placeAmongManyWires?: Surroundings['placeAmongManyWires'];
+  fractionDownManyWires?: Surroundings['fractionDownManyWires'];
   route?: Route;
 }
 
@@ -59,7 +59,7 @@ export interface Scene {
 
 /** With this many wires from or to one step, searching for each route would take too long. */
 const MANY_WIRES = 16;
-const MIDDLE_PLACE = 0.5;
+const HALFWAY_DOWN = 0.5;
 
 const rectsOf = (items: { rect: Rect }[]): Rect[] => items.map(({ rect }) => rect);
 
@@ -93,8 +93,8 @@ function linksFrom(from: Box, wires: Connection[], boxes: Scene['boxes'], loops:
     const port = offsets.has(wire.fromPort) ? wire.fromPort : firstPort;
     if (!to || port === undefined || !takesInput(to.node)) return [];
     const portOffset = offsets.get(port) ?? 0;
-    const placeAmongManyWires = offsets.size >= MANY_WIRES ? portOffset / from.rect.height : undefined;
-    return { wire, from, to, port, portOffset, placeAmongManyWires, isLoop: loops.has(wire) };
+    const fractionDownManyWires = offsets.size >= MANY_WIRES ? portOffset / from.rect.height : undefined;
+    return { wire, from, to, port, portOffset, fractionDownManyWires, isLoop: loops.has(wire) };
   });
 }
 
@@ -212,14 +212,14 @@ function surroundingsOf({ boxIndex, routed, bounds, arrivals }: Scene, link: Lin
   const sharesPort = (other: Link): boolean => other.from === link.from && other.port === link.port;
   const isInTheWay = ({ link: other, isFirst }: Segment): boolean =>
     !mayMerge(other) && !(isFirst && sharesPort(other));
-  // When very many wires lead to one step, they all turn at the same x, in the middle of the gap before it.
+  // Very many wires to one step all turn in the middle of the gap, except those that are already spread at their source.
   const arrivesWithManyWires = (arrivals.get(link.to)?.length ?? 0) >= MANY_WIRES;
   return {
     cardsIn: (area) => rectsOf(boxIndex.within(area).filter(({ node }) => !isDecor(node))),
     groupsIn: (area) => rectsOf(boxIndex.within(area).filter(({ node }) => isGroup(node))),
     segmentsIn: (area) => rectsOf(routed.within(area).filter(isInTheWay)),
     leftmostX: bounds.x,
-    placeAmongManyWires: link.placeAmongManyWires ?? (arrivesWithManyWires ? MIDDLE_PLACE : undefined),
+    fractionDownManyWires: link.fractionDownManyWires ?? (arrivesWithManyWires ? HALFWAY_DOWN : undefined),
   };
 }
 

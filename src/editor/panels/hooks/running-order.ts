@@ -19,10 +19,10 @@ function triggersInOrder(workflow: Workflow): string[] {
 function rankOf(hook: McpHook, triggers: string[]): number {
   const { event } = hook.when;
   const key = triggerKey(hook);
-  // A group's hooks run before its first step, or after its last.
+  // A group's trigger is listed once for each of its steps. Its hooks run before the first step, or after the last.
   const position = event === 'afterStep' ? triggers.lastIndexOf(key) : triggers.indexOf(key);
-  const isOnStepThatNeverRuns = position < 0;
-  return isOnStepThatNeverRuns ? triggers.indexOf(event) : position;
+  // A step that never runs is not listed. Its hooks go where the event is listed without a step's id.
+  return position < 0 ? triggers.indexOf(event) : position;
 }
 
 /** Sorts hooks by trigger: the start, each step, tool calls, the end. A group's hooks surround those of its steps. */

@@ -112,18 +112,18 @@ export function unplayedMoves(rehearsal: Rehearsal): Move[] {
 
 export const beginRehearsal = (): void => applyUserAction({ hasBegun: true });
 
-/** Adds a move. Moves that the user took back stay on offer, so changing one answer does not lose the later ones. */
+/** Adds a move. The unplayed moves are kept as undone, so changing one answer does not lose the later ones. */
 export function makeMove(rehearsal: Rehearsal, pending: Pending, move: Move): void {
   const moves = [...playedMoves(rehearsal), move];
-  const onOffer = unplayedMoves(rehearsal);
+  const undoneMoves = unplayedMoves(rehearsal);
   if (!('answer' in move)) {
-    applyUserAction({ moves, undoneMoves: onOffer });
+    applyUserAction({ moves, undoneMoves });
     return;
   }
-  // The new answer replaces the one on offer for this visit, along with the tool calls and stops that led up to it.
-  const { remaining: stillOnOffer } = takeNextVisit(onOffer, pending);
+  // The new answer replaces the undone one for this visit, along with the tool calls and stops that led up to it.
+  const undoneInOtherVisits = takeNextVisit(undoneMoves, pending).remaining;
   const { [pendingKey(pending)]: _submitted, ...otherDrafts } = useRehearsal.getState().drafts;
-  applyUserAction({ moves, undoneMoves: stillOnOffer, drafts: otherDrafts });
+  applyUserAction({ moves, undoneMoves: undoneInOtherVisits, drafts: otherDrafts });
 }
 
 /** Keeps the first `moveCount` moves, and takes back the others. */

@@ -56,29 +56,22 @@ function stretchesOf<Label>(
   return stretches;
 }
 
-/**
- * Returns a test of whether a step's entry is in the first attempt of a loop, which the record does not number. That
- * attempt starts at a step that is repeated later. It also covers the steps that follow, while a repeat is still to come.
- */
-function firstAttemptTest(
-  entries: RunEntry[],
-): (step: StepReport, followsFirstAttempt: boolean, index: number) => boolean {
+/** Splits the entries by attempt, which is one time through a loop. Entries outside any loop have no label. */
+function stretchesByAttempt(entries: RunEntry[]): { label?: number; entries: RunEntry[] }[] {
   const steps = entries.flatMap((entry) => (entry.type === 'step' ? entry.step : []));
   const repeatedStepIds = new Set(steps.filter(({ attempt }) => attempt).map(({ nodeId }) => nodeId));
   const lastRepeatIndex = entries.findLastIndex((entry) => entry.type === 'step' && entry.step.attempt);
-  return ({ nodeId }, followsFirstAttempt, index) =>
-    repeatedStepIds.has(nodeId) || (followsFirstAttempt && index < lastRepeatIndex);
-}
 
-/** Splits the entries by attempt, which is one time through a loop. Entries outside any loop have no label. */
-function stretchesByAttempt(entries: RunEntry[]): { label?: number; entries: RunEntry[] }[] {
-  const isInFirstAttempt = firstAttemptTest(entries);
-  return stretchesOf<number>(entries, (entry, attemptBefore, index) => {
+  function attemptOf(entry: RunEntry, attemptOfPreviousEntry: number | undefined, index: number): number | undefined {
     if (entry.type === 'resumed') return undefined;
-    if (entry.type !== 'step') return attemptBefore;
+    if (entry.type !== 'step') return attemptOfPreviousEntry;
     if (entry.step.attempt !== undefined) return entry.step.attempt;
-    return isInFirstAttempt(entry.step, attemptBefore === 1, index) ? 1 : undefined;
-  });
+    // The record numbers only the repeats, so this step is either in a loop's first attempt or outside any loop.
+    const isRepeatedLater = repeatedStepIds.has(entry.step.nodeId);
+    const isBetweenFirstAttemptAndRepeat = attemptOfPreviousEntry === 1 && index < lastRepeatIndex;
+    return isRepeatedLater || isBetweenFirstAttemptAndRepeat ? 1 : undefined;
+  }
+  return stretchesOf(entries, attemptOf);
 }
 
 function foldOf({ by, title, entries, rows }: Omit<Fold, 'type' | 'key'>): Fold {

@@ -11,8 +11,8 @@ interface FieldToolsProps {
   shape: Shape;
   required: boolean;
   isNullable: boolean;
-  isVariable: boolean;
-  acceptsVariablesInline: boolean;
+  hasVariableInput: boolean;
+  controlTakesVariables: boolean;
   onSet(value: unknown): void;
   onPickShape(index: number): void;
   onToggleVariable?(): void;
@@ -55,17 +55,17 @@ function ToolButton({ purpose, fieldLabel, isPressed, onClick, children }: ToolB
 
 /** The controls at a field's top right. */
 export function FieldTools(props: FieldToolsProps): ReactNode {
-  const { label, value, shapes, shape, required, isNullable, isVariable, acceptsVariablesInline } = props;
+  const { label, value, shapes, shape, required, isNullable, hasVariableInput, controlTakesVariables } = props;
   const { onSet, onPickShape, onToggleVariable, onRemove } = props;
   const isUnset = value === undefined;
   const isNull = value === null;
   const isListItem = onRemove !== undefined;
   const emptyValue = emptyValueOf(shape);
-  const canEmpty = isUnset && !isVariable && emptyValue !== undefined;
+  const canEmpty = isUnset && !hasVariableInput && emptyValue !== undefined;
   // Empty text cannot be cleared by hand, so it gets "Unset" even in a required field.
   const canUnset = !isUnset && !isListItem && (!required || value === '');
   // Where variables are typed inline, the button only starts one, so it has no pressed state.
-  const isVariablePressed = acceptsVariablesInline ? undefined : isVariable;
+  const isVariablePressed = controlTakesVariables ? undefined : hasVariableInput;
 
   return (
     <div className={styles.tools}>

@@ -165,8 +165,8 @@ function ValueField(props: ValueFieldProps): ReactNode {
   const { name, path, schema, value, required, parentHasSeveralShapes = false, onChange, onRemove } = props;
   const { root, isAuthoring } = useEnclosingForm();
   const field = useField(schema, value, parentHasSeveralShapes, onChange);
-  const { shapes, shape, isVariable } = field;
-  const isGroup = !isVariable && (shape?.kind === 'object' || shape?.kind === 'array');
+  const { shapes, shape, hasVariableInput } = field;
+  const isGroup = !hasVariableInput && (shape?.kind === 'object' || shape?.kind === 'array');
   const notes = useNotes(props, field, isGroup);
   // A schema such as `{"type": []}` has no shape, so there is no control to show.
   if (!shape) return null;
@@ -201,7 +201,7 @@ function ValueField(props: ValueFieldProps): ReactNode {
         </fieldset>
       ) : (
         <Field label={heading} {...notes}>
-          {isVariable ? (
+          {hasVariableInput ? (
             <TextValue {...inputProps} placeholder="{{inputs.name}}" />
           ) : (
             <ShapeValue {...inputProps} shape={shape} />
@@ -214,8 +214,8 @@ function ValueField(props: ValueFieldProps): ReactNode {
         shapes={shapes}
         shape={shape}
         required={required}
-        isVariable={isVariable}
-        acceptsVariablesInline={field.acceptsVariablesInline}
+        hasVariableInput={hasVariableInput}
+        controlTakesVariables={field.controlTakesVariables}
         onRemove={onRemove}
         isNullable={shapesOf(schema, root).some(({ kind }) => kind === 'null')}
         onSet={field.changeAndFocus}

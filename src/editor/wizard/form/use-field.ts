@@ -7,9 +7,9 @@ import { type ShapeChoice, useShape } from './use-shape.ts';
 interface FieldState extends ShapeChoice {
   element: RefObject<HTMLDivElement | null>;
   /** Variables are typed into the usual control, as they are for text and numbers. */
-  acceptsVariablesInline: boolean;
+  controlTakesVariables: boolean;
   /** A variable input replaces the usual control. */
-  isVariable: boolean;
+  hasVariableInput: boolean;
   /** For buttons. It moves the focus into the field, because the pressed button may disappear. */
   changeAndFocus(value: unknown): void;
   toggleVariable(): void;
@@ -21,11 +21,12 @@ function holdsVariable(shape: Shape | undefined, value: unknown): boolean {
   return typeof value === 'string' && value.includes('{{');
 }
 
-const takesTypedVariables = (shape: Shape | undefined): boolean => shape?.kind === 'text' || shape?.kind === 'number';
+const canTypeVariableInControl = (shape: Shape | undefined): boolean =>
+  shape?.kind === 'text' || shape?.kind === 'number';
 
 /** Whether an input for a variable replaces the usual control, such as a checkbox, in which none can be typed. */
 function showsVariableInput(shape: Shape | undefined, value: unknown, isRequested: boolean): boolean {
-  if (takesTypedVariables(shape)) return false;
+  if (canTypeVariableInControl(shape)) return false;
   if (holdsVariable(shape, value)) return true;
   const isEmptyOrText = value === undefined || typeof value === 'string';
   return isRequested && isEmptyOrText;
@@ -44,10 +45,10 @@ export function useField(
   onChange: (value: unknown) => void,
 ): FieldState {
   const element = useRef<HTMLDivElement>(null);
-  const [wantsVariable, setWantsVariable] = useState(false);
+  const [isVariableInputRequested, setVariableInputRequested] = useState(false);
   const choice = useShape(schema, value, parentHasSeveralShapes, onChange);
-  const acceptsVariablesInline = takesTypedVariables(choice.shape);
-  const isVariable = showsVariableInput(choice.shape, value, wantsVariable);
+  const controlTakesVariables = canTypeVariableInControl(choice.shape);
+  const hasVariableInput = showsVariableInput(choice.shape, value, isVariableInputRequested);
 
   /** Runs `update` and renders its changes at once. Then focuses the field's input, or a button if it has no input. */
   function updateAndFocus(update: () => void): void {
@@ -57,9 +58,9 @@ export function useField(
     (input ?? field?.querySelector('button'))?.focus();
   }
 
-  function startInlineVariable(): void {
+  function startVariableInControl(): void {
     updateAndFocus(() => {
-      setWantsVariable(false);
+      setVariableInputRequested(false);
       // Text can have a variable inside it, but a number must make way.
       if (choice.shape?.kind === 'number') choice.change(undefined);
     });
@@ -68,31 +69,31 @@ export function useField(
 
   function toggleVariableInput(): void {
     updateAndFocus(() => {
-      setWantsVariable(!isVariable);
+      setVariableInputRequested(!hasVariableInput);
       choice.change(undefined);
     });
-    if (!isVariable) openVariableList();
+    if (!hasVariableInput) openVariableList();
   }
 
   return {
     ...choice,
     element,
-    acceptsVariablesInline,
-    isVariable,
+    controlTakesVariables,
+    hasVariableInput,
     change(next) {
       // Keep the variable input while the user types in it, even if they delete the braces.
-      if (isVariable) setWantsVariable(true);
+      if (hasVariableInput) setVariableInputRequested(true);
       choice.change(next);
     },
     changeAndFocus(next) {
       updateAndFocus(() => {
-        setWantsVariable(false);
+        setVariableInputRequested(false);
         choice.change(next);
       });
     },
-    toggleVariable: acceptsVariablesInline ? startInlineVariable : toggleVariableInput,
+    toggleVariable: controlTakesVariables ? startVariableInControl : toggleVariableInput,
     pickShape(index) {
-      setWantsVariable(false);
+      setVariableInputRequested(false);
       choice.pickShape(index);
     },
   };
