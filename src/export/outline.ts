@@ -61,13 +61,13 @@ interface Outline {
  * Whether a block uses something such as `$ARGUMENTS` or `@path`, which Claude Code fills in only in the entry file.
  */
 function needsPreprocessing(block: Block): boolean {
-  const escaping = escapingOf(block);
-  if (block.type !== 'fence' || escaping === 'everything') return false;
-  const commandsWork = escaping === 'nothing';
-  const substitutionsWork = escaping === 'nothing' || escaping === 'onlyCommands';
-  if (commandsWork && bangCommandsIn(block.text).length > 0) return true;
-  if (substitutionsWork && usesSubstitutions(block.text)) return true;
-  return usesArguments(block.text) || attachesFile(block.text);
+  const whatIsEscaped = escapingOf(block);
+  if (block.type !== 'fence' || whatIsEscaped === 'everything') return false;
+  if (usesArguments(block.text) || attachesFile(block.text)) return true;
+  if (whatIsEscaped === 'allButArguments') return false;
+  if (usesSubstitutions(block.text)) return true;
+  if (whatIsEscaped === 'onlyCommands') return false;
+  return bangCommandsIn(block.text).length > 0;
 }
 
 /** Links to each side file, or to the first and the last if there are many. */

@@ -9,14 +9,14 @@ import { isInputOrOutputName } from './port-names.ts';
 import { type Log, quoted, setAside } from './report.ts';
 
 interface ChoiceHints {
-  /** Other names for the choices, in order. */
-  words?: string[];
+  /** Other names for the choices, each with the index of the choice that it means. */
+  choiceIndexBySynonym?: Record<string, number>;
   /** How many choices often have no wire. */
   usuallyUnwiredCount?: number;
 }
 
 const CHOICE_HINTS: Partial<Record<KindName, ChoiceHints>> = {
-  ifElse: { words: ['true', 'false'] },
+  ifElse: { choiceIndexBySynonym: { true: 0, false: 1 } },
   switch: { usuallyUnwiredCount: 1 },
 };
 
@@ -25,11 +25,11 @@ function hintsFor(node: WorkflowNode): ChoiceHints {
   return CHOICE_HINTS[node.type] ?? {};
 }
 
-/** The step's choices, by each word in lower case that may name one: its label, its condition or a hint. */
+/** The step's choices, by each word in lower case that may name one: its label, its condition or a synonym. */
 function choicesByWord(node: WorkflowNode): Map<string, Choice | undefined> {
   const choices = choicesOf(node);
-  const { words = [] } = hintsFor(node);
-  const byWord = new Map(words.map((word, index) => [word, choices[index]]));
+  const { choiceIndexBySynonym = {} } = hintsFor(node);
+  const byWord = new Map(Object.entries(choiceIndexBySynonym).map(([word, index]) => [word, choices[index]]));
   for (const choice of choices) {
     if (choice.condition) byWord.set(choice.condition.toLowerCase(), choice);
     byWord.set(choice.label.toLowerCase(), choice);

@@ -106,11 +106,11 @@ export const linesTakenBy = (part: string): number => countLines(part) + 1;
 function fieldSpansOf(block: Block, printed: string, preprocessed: boolean, step?: StepRef): TextSpan[] {
   const spans: TextSpan[] = [];
   for (const { from, ...placeInBlock } of spansOf(block, printed, preprocessed)) {
-    const owner = from.owner === 'step' ? step : {};
-    // A hook reuses the printing of a step's call, so its texts claim to be a step's. No step owns them.
-    if (!owner) continue;
-    const span: TextSpan = { field: from.field, ...placeInBlock, ...owner };
-    // `pull` needs this to undo the escapes.
+    const isFieldOfStep = from.owner === 'step';
+    // A hook's call is printed by the same code as a step's, but has no step's heading above it. It gets no spans.
+    if (isFieldOfStep && !step) continue;
+    const span: TextSpan = { field: from.field, ...placeInBlock, ...(isFieldOfStep ? step : undefined) };
+    // Text is escaped only in a file that Claude Code preprocesses. `pull` has to undo the escapes.
     if (preprocessed) span.escaping = escapingOf(block);
     spans.push(span);
   }

@@ -152,9 +152,10 @@ function promptChunks(
 function nonPromptChunks(step: PlannedStep, { before, body, after }: StepSection, isPreprocessed: boolean): Chunk[] {
   const { node } = step;
   const title = headingOfStep(node) || printMarkdown([titleBlock(step)], { preprocessed: isPreprocessed }).text;
-  const bodyWithSubstitutions = withPromptEscaping(body, mayRunCommands(node) ? 'nothing' : 'onlyCommands');
+  const whatToEscape = mayRunCommands(node) ? 'nothing' : 'onlyCommands';
+  const escapedBody = withPromptEscaping(body, whatToEscape);
   return [
     { of: 'added', startsStep: node.id, text: title },
-    ...addedChunks([...before, ...bodyWithSubstitutions, ...after], isPreprocessed, node.id),
+    ...addedChunks([...before, ...escapedBody, ...after], isPreprocessed, node.id),
   ];
 }

@@ -41,7 +41,7 @@ export function upgradeNode(node: TypedNode, log: Log): void {
   if (!isKindName(currentKind)) {
     log.note('KIND_UNKNOWN', `The kind ${quoted(writtenKind)} is unknown. It is kept as a placeholder.`);
   }
-  // A node of the old kind `branch` has only its kind changed. It does not get the upgrades of its new kind.
+  // The old kind `branch` is no kind name today. So it becomes `ifElse` or `switch` above, but gets none of their upgrades.
   if (isKindName(writtenKind)) UPGRADES[writtenKind]?.(node.data, log, node);
 }
 

@@ -99,7 +99,7 @@ export function partsByList(markdown: Markdown, top: Section): Part[] | undefine
 
 /** The heading over the main list introduces its first step. Another is a step if its title names an action. */
 function partOfHeading(section: Section, sectionWithList: Section): Part {
-  if (section === sectionWithList) return partOf(section, { isStep: false, isLeadIn: true });
+  if (section === sectionWithList) return partOf(section, { isStep: false, introducesSteps: true });
   const isDocumentTitle = section.depth < MAIN_HEADING_DEPTH;
   return partOf(section, { isStep: !isDocumentTitle && ACTION_TITLE.test(section.title) });
 }

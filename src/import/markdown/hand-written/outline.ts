@@ -13,8 +13,8 @@ const isStepOrNumbered = (section: Section): boolean =>
 const FILLER = /^(?:<\/[\w-]+>|[-*_]{3,})?$/;
 
 /**
- * Finds the steps. Each ends where the next begins, and the text before the first becomes the instructions. Any later
- * text that is not one of the author's steps joins the next step or becomes a step, so the canvas shows it in its place.
+ * Finds the steps. Each ends where the next begins, and the text before the first becomes the instructions. Later text
+ * that introduces steps joins the next one. Any other text becomes a step, so the canvas shows it in its place.
  */
 export function findSteps(markdown: Markdown, firstLine: number): Part[] {
   const lines = markdown.text.split('\n');
@@ -22,7 +22,7 @@ export function findSteps(markdown: Markdown, firstLine: number): Part[] {
   const firstStep = parts.findIndex(({ isStep }) => isStep);
   if (firstStep < 0) return [{ line: firstLine, title: '', isStep: true }];
 
-  const starts = withOtherTextJoined(joinLeadIns(parts.slice(firstStep)));
+  const starts = withOtherTextJoined(withIntroductionsInSteps(parts.slice(firstStep)));
   return starts.map((part) => (part.isStep ? part : { ...part, title: part.title || titleFromLine(lines[part.line]) }));
 }
 
@@ -32,17 +32,17 @@ function withOtherTextJoined(parts: Part[]): Part[] {
 }
 
 /** Makes each step begin at the text that introduces it. The parts from there up to the step are left out. */
-function joinLeadIns(parts: Part[]): Part[] {
+function withIntroductionsInSteps(parts: Part[]): Part[] {
   const joined: Part[] = [];
-  let leadInLine: number | undefined;
+  let introductionLine: number | undefined;
   for (const part of parts) {
     if (part.isStep) {
-      joined.push(leadInLine === undefined ? part : startingEarlier(part, leadInLine));
-      leadInLine = undefined;
+      joined.push(introductionLine === undefined ? part : startingEarlier(part, introductionLine));
+      introductionLine = undefined;
       continue;
     }
-    if (part.isLeadIn) leadInLine ??= part.line;
-    if (leadInLine === undefined) joined.push(part);
+    if (part.introducesSteps) introductionLine ??= part.line;
+    if (introductionLine === undefined) joined.push(part);
   }
   return joined;
 }
@@ -97,7 +97,7 @@ function partsByHeadings(parent: Section): Part[] {
     const isBetweenSteps = index > firstWithSteps && index < lastWithSteps;
     return [partOfPlainSection(section, { isBetweenSteps })];
   });
-  const openingText = partOf(parent, { isStep: false, isLeadIn: true });
+  const openingText = partOf(parent, { isStep: false, introducesSteps: true });
   // `lastLine` is the line of a closing tag such as `</steps>`. A section under a heading has none.
   const closingTag = parent.lastLine === undefined ? [] : [{ line: parent.lastLine, title: '', isStep: false }];
   return [openingText, ...innerParts, ...closingTag];

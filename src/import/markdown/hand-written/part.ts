@@ -10,11 +10,11 @@ export interface Part {
   /** Its first line is a heading with exactly the text of its title. */
   isTitleLine?: boolean;
   /** It introduces the steps that follow, as the heading above them does. */
-  isLeadIn?: boolean;
+  introducesSteps?: boolean;
   /** The phase that holds it. */
   group?: { title: string };
 }
 
-export function partOf({ line, title, isPlainHeading }: Section, role: Pick<Part, 'isStep' | 'isLeadIn'>): Part {
+export function partOf({ line, title, isPlainHeading }: Section, role: Pick<Part, 'isStep' | 'introducesSteps'>): Part {
   return { line, title, isTitleLine: isPlainHeading, ...role };
 }
