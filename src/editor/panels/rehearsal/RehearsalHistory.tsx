@@ -50,7 +50,7 @@ function actionRow(move: Move, moveIndex: number, guardRefusal: string | undefin
   return { key, moveIndex, icon: Hand, title: 'Tried to stop', details: [guardRefusal] };
 }
 
-type HistoryEvent = { step: StepReport } | (PlayedMove & { moveIndex: number });
+type HistoryEvent = { step: StepReport; answerMoveIndex?: number } | (PlayedMove & { moveIndex: number });
 
 /** Merges the finished steps, apart from Start, and the user's moves into one list, in the order that they happened. */
 function eventsInOrder({ simulation, played }: Rehearsal): HistoryEvent[] {
@@ -77,23 +77,35 @@ function unansweredHookRows(hooks: HookExecution[]): Row[] {
   return ended.map((hook) => hookRow(hook));
 }
 
+/** The user's answer for a step has no row. This takes it out, and gives its index to the step that it answered. */
+function withAnswersInSteps(events: HistoryEvent[]): HistoryEvent[] {
+  const answerIndexByStep = new Map<string, number>();
+  const remaining: HistoryEvent[] = [];
+  for (const event of events) {
+    if ('step' in event) {
+      remaining.push({ ...event, answerMoveIndex: answerIndexByStep.get(event.step.nodeId) });
+      // The answer belongs to this visit only, and a loop may come to the step again.
+      answerIndexByStep.delete(event.step.nodeId);
+      continue;
+    }
+    const isAnswerForStep = event.pending.kind !== 'hook' && 'answer' in event.move;
+    if (isAnswerForStep) answerIndexByStep.set(event.pending.id, event.moveIndex);
+    else remaining.push(event);
+  }
+  return remaining;
+}
+
 /** Gives a row to each step, hook, tool call and attempt to stop. */
 function rowsOf(rehearsal: Rehearsal): Row[] {
   const hooksWithoutRow = new Map(rehearsal.simulation.record.hooks.map((hook) => [hook.number, hook]));
-  // The user's answer for a step has no row. Its index waits here for the step's row, which it makes clickable.
-  const answerIndexByStep = new Map<string, number>();
   const rows: Row[] = [];
-  for (const event of eventsInOrder(rehearsal)) {
+  for (const event of withAnswersInSteps(eventsInOrder(rehearsal))) {
     if ('step' in event) {
-      rows.push(stepRow(event.step, answerIndexByStep.get(event.step.nodeId)));
-      // The answer belongs to this visit only, and a loop may come to the step again.
-      answerIndexByStep.delete(event.step.nodeId);
+      rows.push(stepRow(event.step, event.answerMoveIndex));
     } else if (event.pending.kind === 'hook') {
       const hook = hooksWithoutRow.get(event.pending.execution);
       if (hook) rows.push(hookRow(hook, event.moveIndex));
       hooksWithoutRow.delete(event.pending.execution);
-    } else if ('answer' in event.move) {
-      answerIndexByStep.set(event.pending.id, event.moveIndex);
     } else {
       rows.push(actionRow(event.move, event.moveIndex, event.guardRefusal));
     }
