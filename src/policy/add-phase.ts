@@ -34,22 +34,21 @@ function isForEachInto(graph: Graph, node: WorkflowNode, stepIds: Set<string>): 
 /** Returns the transitions on which to put the phase's step, so that it runs before `stepsAfter` and as late as it can. */
 function transitionsInto(phasedFlow: PhasedFlow, stepsAfter: ReadonlySet<string>): Transition[] {
   const { graph, order } = phasedFlow;
-  const onTheWay = reachOf(phasedFlow, [...stepsAfter], 'before');
-  // In running order, each step on the way is put either before the phase's step or behind it.
-  const stepsBefore = new Set<string>();
-  const crossings: Transition[] = [];
-  for (const node of order.steps.filter(({ id }) => onTheWay.has(id))) {
+  const leadingThere = reachOf(phasedFlow, [...stepsAfter], 'before');
+  // In running order, each of these steps is put either before the phase or after it.
+  const beforePhase = new Set<string>();
+  const fromBeforeToAfter: Transition[] = [];
+  for (const node of order.steps.filter(({ id }) => leadingThere.has(id))) {
     const arrivals = order.incoming.get(node.id) ?? [];
-    const arrivalsFromBefore = arrivals.filter(({ from }) => stepsBefore.has(from));
-    // Any other arrival comes from a step that was put behind.
-    const followsStepBehind = arrivalsFromBefore.length < arrivals.length;
+    const arrivalsFromBefore = arrivals.filter(({ from }) => beforePhase.has(from));
+    const followsStepAfterPhase = arrivalsFromBefore.length < arrivals.length;
     // Inside a for-each, the phase's step would run for every item.
-    const entersForEach = isForEachInto(graph, node, onTheWay);
-    const isBehind = stepsAfter.has(node.id) || followsStepBehind || entersForEach;
-    if (isBehind) crossings.push(...arrivalsFromBefore);
-    else stepsBefore.add(node.id);
+    const entersForEach = isForEachInto(graph, node, leadingThere);
+    const isAfterPhase = stepsAfter.has(node.id) || followsStepAfterPhase || entersForEach;
+    if (isAfterPhase) fromBeforeToAfter.push(...arrivalsFromBefore);
+    else beforePhase.add(node.id);
   }
-  return crossings;
+  return fromBeforeToAfter;
 }
 
 /** The transitions by which a run completes: those into an End step, and a made-up one for each port with no wire. */
@@ -125,7 +124,7 @@ const wiresOf = (transitions: Transition[]): Connection[] => [
 ];
 
 /** Plans a new step for each way by which a run completes. Parallel paths share one, so that it runs only once. */
-function newStepsAtEnd(phasedFlow: PhasedFlow): WiresOfNewStep[] {
+function wiresOfStepsAtEnd(phasedFlow: PhasedFlow): WiresOfNewStep[] {
   const transitions = finishingTransitions(phasedFlow);
   const wires = wiresOf(transitions);
   // Wires to the same End step share a new step. A port that has no wire gets its own.
@@ -135,18 +134,18 @@ function newStepsAtEnd(phasedFlow: PhasedFlow): WiresOfNewStep[] {
 }
 
 /** Plans a new step on each branch that leads to `stepsAfter`. Parallel paths share one, so that it runs only once. */
-function newStepsBefore(phasedFlow: PhasedFlow, stepsAfter: ReadonlySet<string>): WiresOfNewStep[] {
+function wiresOfStepsBefore(phasedFlow: PhasedFlow, stepsAfter: ReadonlySet<string>): WiresOfNewStep[] {
   const transitions = transitionsInto(phasedFlow, stepsAfter);
   const byTarget = [...groupBy(wiresOf(transitions), ({ to }) => to).values()];
   const areParallel = byTarget.length > 1 && runInParallel(phasedFlow, transitions);
-  return areParallel ? [newStepForParallelPaths(phasedFlow, transitions)] : byTarget;
+  return areParallel ? [wiresOfSharedStep(phasedFlow, transitions)] : byTarget;
 }
 
 /**
  * Plans the one step that parallel paths share. It continues on all of those paths, even on one that a run had left at
  * an earlier branch. So if a path has such a branch, the step goes further back, where the paths split.
  */
-function newStepForParallelPaths(phasedFlow: PhasedFlow, transitions: Transition[]): WiresOfNewStep {
+function wiresOfSharedStep(phasedFlow: PhasedFlow, transitions: Transition[]): WiresOfNewStep {
   const fork = findFork(phasedFlow, transitions);
   return wiresOf(fork?.hasBranchOnTheWay ? fork.leaving : transitions);
 }
@@ -195,7 +194,10 @@ function wiresThrough({ node, wires }: NewStep): Connection[] {
   return [...incoming, ...outgoing];
 }
 
-/** Adds a step of `phase` that a run passes once: before `stepsAfter` or, if there are none, as it finishes. */
+/**
+ * Adds a step of `phase` on each branch, so that a run passes one of them once: before `stepsAfter` or, if there are
+ * none, as it finishes.
+ */
 export function addPhase(
   workflow: Workflow,
   phasedFlow: PhasedFlow,
@@ -208,7 +210,8 @@ export function addPhase(
     label: phase.replace(/^./, (first) => first.toUpperCase()),
     prompt: PROMPTS.get(phase) ?? `Get the work ready for the checks of the "${phase}" phase.`,
   };
-  const wiresOfSteps = stepsAfter.size === 0 ? newStepsAtEnd(phasedFlow) : newStepsBefore(phasedFlow, stepsAfter);
+  const wiresOfSteps =
+    stepsAfter.size === 0 ? wiresOfStepsAtEnd(phasedFlow) : wiresOfStepsBefore(phasedFlow, stepsAfter);
   const steps = wiresOfSteps.map((wires) => ({
     node: { ...createNode('prompt', { x: 0, y: 0 }, data), id: claimId(`phase-${name}`), name, phase },
     wires,

@@ -18,7 +18,7 @@ const INTENTS = {
 };
 
 /** The layers of an application. Each counts as one area when the task's complexity is judged. */
-const LAYERS = {
+const APP_LAYERS = {
   ui: 'ui, component, page, form, button, frontend, css, modal',
   api: 'api, endpoint, backend, webhook',
   database: 'database, db, schema, sql',
@@ -27,7 +27,7 @@ const LAYERS = {
 interface TaskTopic {
   name: string;
   area: string;
-  /** They are separated by commas, as in `INTENTS` and `LAYERS`. */
+  /** They are separated by commas, as in `INTENTS` and `APP_LAYERS`. */
   triggers: string;
 }
 
@@ -54,11 +54,11 @@ const TOPICS: TaskTopic[] = [
 
 const NOT_MENTIONED = -1;
 
-/** Each layer with its own triggers and those of the given topics that belong to it. */
-function triggersOfLayers(topics: TaskTopic[]): [layer: string, triggers: string][] {
-  return Object.entries(LAYERS).map(([layer, own]) => {
-    const implied = topics.filter(({ area }) => area === layer).map(({ triggers }) => triggers);
-    return [layer, [own, ...implied].join(', ')];
+/** The words that show that a task touches each application layer. The topic `postgres` adds its words to `database`. */
+function triggersOfAppLayers(topics: TaskTopic[]): [layer: string, triggers: string][] {
+  return Object.entries(APP_LAYERS).map(([layer, ownTriggers]) => {
+    const topicsInLayer = topics.filter((topic) => topic.area === layer);
+    return [layer, [ownTriggers, ...topicsInLayer.map(({ triggers }) => triggers)].join(', ')];
   });
 }
 
@@ -69,7 +69,7 @@ function triggersOfLayers(topics: TaskTopic[]): [layer: string, triggers: string
 export function analyseTask(task: string): Analysis {
   const words = wordsOf(task);
   const topics = TOPICS.filter(({ triggers }) => firstMention(words, triggers) !== NOT_MENTIONED);
-  const layers = byFirstMention(words, triggersOfLayers(topics));
+  const layers = byFirstMention(words, triggersOfAppLayers(topics));
   const areas = new Set([...layers, ...topics.map(({ area }) => area)]);
   const [statedIntent = 'general'] = byFirstMention(words, Object.entries(INTENTS)) as Analysis['intent'][];
   // A task such as "add a migration" is a database change. "Fix a migration" keeps its own intent, a bug fix.

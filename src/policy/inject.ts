@@ -9,13 +9,13 @@ import { inRuleOrder, prerequisitesOf } from './order.ts';
 import { type PhasedFlow, phasedFlowOf } from './phases.ts';
 import { type PhasePlacement, placePhases } from './placement.ts';
 import {
-  avoidedChecks,
   changesWorkflow,
   choiceFor,
   hookProblems,
   type InjectOptions,
   type Review,
   type ReviewedPluginHook,
+  requiredCheckProblems,
 } from './review.ts';
 import type { Rules } from './rules.ts';
 import { isIncluded, type SelectedPluginHook, selectHooks } from './selection.ts';
@@ -29,41 +29,55 @@ export interface Injection {
   added: McpHook[];
 }
 
+interface InjectionPlan {
+  wanted: WantedHook[];
+  placement: PhasePlacement;
+  selectionProblems: Problem[];
+}
+
+interface DraftedHooks {
+  draft: HookDraft;
+  reviewRows: ReviewedPluginHook[];
+}
+
 /**
  * Adds the hooks that a task calls for. The same task, rules and choices always give the same hooks. While a question
  * about where a missing phase goes is unanswered, the workflow stays as it is, and the review has a problem for it.
  */
 export function inject(workflow: Workflow, task: string, rules: Rules, options: InjectOptions = {}): Injection {
-  const { wanted, placement, selectionProblems } = planInjection(workflow, task, rules, options);
-  const { draft, reviewRows } = draftHooks(workflow, wanted, placement, rules);
+  const plan = planInjection(workflow, task, rules, options);
+  const { wanted, placement, selectionProblems } = plan;
+  const drafted = draftHooks(workflow, wanted, placement, rules);
 
-  const checks = checksFor(workflow, wanted, rules);
-  const checksChanged = canonicalJson(checks) !== canonicalJson(workflow.requiredChecks ?? []);
-  const hasChanges = checksChanged || reviewRows.some(changesWorkflow);
   const allAnswered = placement.questions.every(({ answered }) => answered);
-  let result = workflow;
-  if (allAnswered && hasChanges) {
-    result = { ...placement.workflow, mcpHooks: inRuleOrder(draft.hooks, rules.followRules) };
-    if (checksChanged) result.requiredChecks = checks;
-  }
+  const result = allAnswered ? withDraftApplied(workflow, plan, drafted, rules) : workflow;
 
-  const placementProblems = allAnswered ? avoidedChecks(result, placement.phasedFlow) : placement.problems;
+  const placementProblems = allAnswered ? requiredCheckProblems(result, placement.phasedFlow) : placement.problems;
   const review = {
     analysis: analyseTask(task),
-    hooks: inRunningOrder(reviewRows, placement.phasedFlow, rules),
+    hooks: inRunningOrder(drafted.reviewRows, placement.phasedFlow, rules),
     questions: placement.questions,
-    problems: [...placementProblems, ...selectionProblems, ...hookProblems(reviewRows, rules, options)],
+    problems: [...placementProblems, ...selectionProblems, ...hookProblems(drafted.reviewRows, rules, options)],
   };
-  return { review, workflow: result, added: draft.added };
+  return { review, workflow: result, added: drafted.draft.added };
+}
+
+/** The workflow with its new steps, hooks and required checks. It is the same object if nothing changes. */
+function withDraftApplied(
+  workflow: Workflow,
+  { wanted, placement }: InjectionPlan,
+  { draft, reviewRows }: DraftedHooks,
+  rules: Rules,
+): Workflow {
+  const requiredChecks = requiredChecksFor(workflow, wanted, rules);
+  const requiredChecksChanged = canonicalJson(requiredChecks) !== canonicalJson(workflow.requiredChecks ?? []);
+  if (!requiredChecksChanged && !reviewRows.some(changesWorkflow)) return workflow;
+  const withHooks = { ...placement.workflow, mcpHooks: inRuleOrder(draft.hooks, rules.followRules) };
+  return requiredChecksChanged ? { ...withHooks, requiredChecks } : withHooks;
 }
 
 /** Decides which hooks the task calls for, and where the phases of the new ones are. It adds no hook yet. */
-function planInjection(
-  workflow: Workflow,
-  task: string,
-  rules: Rules,
-  options: InjectOptions,
-): { wanted: WantedHook[]; placement: PhasePlacement; selectionProblems: Problem[] } {
+function planInjection(workflow: Workflow, task: string, rules: Rules, options: InjectOptions): InjectionPlan {
   const phasedFlow = phasedFlowOf(workflow);
   const { selected, problems } = selectHooks(wordsOf(task), workflow, [...phasedFlow.phases.keys()], rules, options);
   const wanted = selected.map((hook) => toWantedHook(hook, workflow, phasedFlow, options));
@@ -96,7 +110,7 @@ function draftHooks(
   wanted: WantedHook[],
   placement: PhasePlacement,
   { followRules }: Rules,
-): { draft: HookDraft; reviewRows: ReviewedPluginHook[] } {
+): DraftedHooks {
   const draft: HookDraft = { hooks: workflow.mcpHooks ?? [], added: [] };
   const reviewRows: ReviewedPluginHook[] = [];
   for (const entry of wanted) {
@@ -114,7 +128,7 @@ function draftHooks(
  * Returns the stored and the new required checks. Each lists what it must follow, so validation needs no policy
  * file.
  */
-function checksFor({ requiredChecks = [] }: Workflow, wanted: WantedHook[], rules: Rules): RequiredCheck[] {
+function requiredChecksFor({ requiredChecks = [] }: Workflow, wanted: WantedHook[], rules: Rules): RequiredCheck[] {
   const recorded = new Set(requiredChecks.map((check) => `${pluginHookKey(check)} ${check.phase}`));
   const newChecks = wanted
     .map(({ hook }) => hook)

@@ -104,24 +104,34 @@ function placeMissingPhase(draft: PlacementDraft, request: PlacementRequest, pha
   );
 
   const answer = choiceFor(options.steps, phase);
-  const lastChosenStep = findStep(allowedSteps, stepChosenLastTime(original, phase));
-  if (answer !== undefined) {
-    const namedStep = findStep(allowedSteps, answer);
-    if (namedStep) draft.chosenSteps.set(phase, namedStep.id);
-  } else if (lastChosenStep) {
-    // That step still fits, so the user is not asked again.
-    draft.chosenSteps.set(phase, lastChosenStep.id);
-    return;
-  } else if (shouldAddPhase(options, phase)) {
+  const hasNamedStep = answer !== undefined;
+  const chosenStep = findStep(allowedSteps, hasNamedStep ? answer : stepChosenLastTime(original, phase));
+  if (chosenStep) {
+    draft.chosenSteps.set(phase, chosenStep.id);
+  } else if (!hasNamedStep && shouldAddPhase(options, phase)) {
     draft.workflow = addPhase(draft.workflow, draft.phasedFlow, phase, stepIdsAt(draft.phasedFlow, hooksAfter));
     draft.phasedFlow = phasedFlowOf(draft.workflow);
   }
 
+  const earlierChoiceStillFits = chosenStep !== undefined && !hasNamedStep;
+  if (!earlierChoiceStillFits) recordQuestion(draft, { phase, keys, allowedSteps, answer });
+}
+
+interface AskedPhase {
+  phase: string;
+  keys: string[];
+  allowedSteps: WorkflowNode[];
+  /** The step that the user named, if any. */
+  answer: string | undefined;
+}
+
+/** Adds the question of where a phase goes. It counts as answered if `draft` has a step for the phase by now. */
+function recordQuestion(draft: PlacementDraft, { phase, keys, allowedSteps, answer }: AskedPhase): void {
   const choices = allowedSteps.map((node) => ({ id: node.id, name: node.name, title: titleOf(node) }));
-  const hasPlace = phaseEndsOf(draft, phase).length > 0;
-  const question = { phase, hooks: keys, steps: choices, answered: hasPlace };
+  const answered = phaseEndsOf(draft, phase).length > 0;
+  const question = { phase, hooks: keys, steps: choices, answered };
   draft.questions.push(question);
-  if (!hasPlace) draft.problems.push(missingPhaseProblem(question, answer, draft.phasedFlow));
+  if (!answered) draft.problems.push(missingPhaseProblem(question, answer, draft.phasedFlow));
 }
 
 /** Finds where each hook's phase is. If the workflow does not have the phase, the user's answer decides. */

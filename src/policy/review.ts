@@ -53,7 +53,7 @@ export const changesWorkflow = ({ status }: ReviewedPluginHook): boolean =>
 export const isDropped = ({ status }: ReviewedPluginHook): boolean => status === 'skipped' || status === 'leftOut';
 
 /** The problems that the validator will report for the required checks once the hooks are added. */
-export const avoidedChecks = (workflow: Workflow, { graph, order }: PhasedFlow): Problem[] => [
+export const requiredCheckProblems = (workflow: Workflow, { graph, order }: PhasedFlow): Problem[] => [
   ...checkRequiredChecks({ workflow, flow: workflow, graph, order }),
 ];
 
