@@ -35,18 +35,17 @@ export function findFrontmatter(text: string): FrontmatterBlock | undefined {
 
 const firstContentLineOf = (yaml: string): string => FIRST_CONTENT_LINE.exec(yaml)?.[0] ?? '';
 
-/**
- * Claude Code reads all text up to the next `---` as YAML. That has many ways to write a key, such as `{name: a}`,
- * but each needs a colon to give it a value. Prose has colons too, so there must be another sign of YAML, or any
- * chance of hooks.
- */
+/** Whether Claude Code, which parses all text up to the next `---` as YAML, might find a key with a value in it. */
 function maySetKeysInClaudeCode(afterOpeningLine: string): boolean {
   const end = afterOpeningLine.indexOf('---');
   if (end < 0) return false;
   const text = afterOpeningLine.slice(0, end);
   if (!text.includes(':')) return false;
+  // A colon alone proves nothing, since prose has colons too.
   const hasKeyLine = text.split(/[\r\n]/).some((line) => KEY.test(line));
-  return hasKeyLine || YAML_SIGN.test(firstContentLineOf(text)) || MAY_NAME_HOOKS.test(text);
+  if (hasKeyLine || YAML_SIGN.test(firstContentLineOf(text))) return true;
+  // The key `hooks` runs shell commands, so text that might set it is never taken for prose.
+  return MAY_NAME_HOOKS.test(text);
 }
 
 /** Splits a file into its frontmatter and its body. A file whose frontmatter never ends is all body. */

@@ -14,17 +14,21 @@ const HEADING = /^( {0,3}#{1,6}[ \t]+)(\S(?:[^\r\n]{0,200}\S)?)([^\S\r\n]*[\r\n]
 const INPUT_OR_STEP_START = /(?<!\$)\{\{(?= {0,4}(?:inputs|steps)\.)/g;
 
 /**
- * Makes the braces in a skill's text plain text: `{{name}}` becomes `{{literal:name}}`. Only the variables that
- * `textWithVariables` also has stay variables.
+ * Makes the braces in a skill's text plain text: `{{name}}` becomes `{{literal:name}}`. If the text replaces a
+ * `previousText`, the variables that it already had stay variables.
  */
-export function withLiteralBraces(text: string, textWithVariables = ''): string {
-  const keptVariables = new Set(findVariables(textWithVariables).map(({ raw }) => raw));
-  const withEscapesEscaped = text.replaceAll('{{literal:', asLiteral);
-  const escaped = replaceVariables(withEscapesEscaped, ({ raw }) => (keptVariables.has(raw) ? raw : asLiteral(raw)));
-  // Text that only begins like a variable, such as `{{inputs.city}`, is escaped too, or it would be reported as a typo.
-  // What was escaped above begins `{{literal:`, and so does not match again.
-  return escaped.replace(INPUT_OR_STEP_START, (braces, offset: number) => {
-    const isKept = [...keptVariables].some((raw) => escaped.startsWith(raw, offset));
+export function withLiteralBraces(text: string, previousText = ''): string {
+  const keptVariables = new Set(findVariables(previousText).map(({ raw }) => raw));
+  // The author's own `{{literal:` comes first, so that it is not confused with those that are added next.
+  let result = text.replaceAll('{{literal:', asLiteral);
+  result = replaceVariables(result, ({ raw }) => (keptVariables.has(raw) ? raw : asLiteral(raw)));
+  return escapeMalformedVariables(result, keptVariables);
+}
+
+/** Escapes text that only begins like a variable, such as `{{inputs.city}`, which would be reported as a typo. */
+function escapeMalformedVariables(text: string, keptVariables: ReadonlySet<string>): string {
+  return text.replace(INPUT_OR_STEP_START, (braces, offset: number) => {
+    const isKept = [...keptVariables].some((raw) => text.startsWith(raw, offset));
     return isKept ? braces : asLiteral(braces);
   });
 }
@@ -45,24 +49,26 @@ export function textOfStep(node: PromptNode): string {
 interface StepTextOptions {
   /** Whether a heading on the first line becomes the step's label. Default: if the step has one now. */
   takesHeading?: boolean;
-  /** The text whose variables stay variables. Default: the step's present prompt. */
-  keepsVariablesOf?: string;
 }
 
-/** The step with `text` as its piece of the file, so that `textOfStep` gives that text back. */
+/**
+ * The step with `text` as its part of the file. The `#` marks and the blank space that the label and the prompt leave
+ * out are stored in `verbatim`, so that `textOfStep` gives the same text back.
+ */
 export function withStepText(node: PromptNode, text: string, options: StepTextOptions = {}): PromptNode {
   const hasHeadingNow = node.verbatim?.heading !== undefined;
-  const { takesHeading = hasHeadingNow, keepsVariablesOf = node.data.prompt } = options;
-  // A text that is only a heading stays the prompt: once it is trimmed, it lacks the line break that `HEADING` needs.
+  const { takesHeading = hasHeadingNow } = options;
+  // `HEADING` needs a line break after the title. With the end trimmed, it only matches if a prompt follows.
   const headingMatch = takesHeading ? HEADING.exec(text.trimEnd()) : undefined;
-  const [wholeHeading = '', headingMarks, title, afterHeading] = headingMatch ?? [];
+  const [wholeHeading = '', headingMarks, title, spaceAfterHeading] = headingMatch ?? [];
   const body = text.slice(wholeHeading.length);
   const prompt = body.trimEnd();
-  const trailingSpace = body.slice(prompt.length);
+  const spaceAfterPrompt = body.slice(prompt.length);
+  const headingLayout = headingMarks ? { heading: headingMarks, afterHeading: spaceAfterHeading } : {};
   return {
     ...node,
-    data: patched(node.data, { label: title ?? node.data.label, prompt: withLiteralBraces(prompt, keepsVariablesOf) }),
-    verbatim: headingMarks ? { heading: headingMarks, afterHeading, after: trailingSpace } : { after: trailingSpace },
+    data: patched(node.data, { label: title ?? node.data.label, prompt: withLiteralBraces(prompt, node.data.prompt) }),
+    verbatim: { ...headingLayout, after: spaceAfterPrompt },
   };
 }
 

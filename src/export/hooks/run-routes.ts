@@ -148,11 +148,14 @@ function mostAttempts(id: string, loop: Loop, lookups: RouteLookups): number | u
  * The wire that limits a loop. In `build → test → fix → build`, where `test` branches to decide whether to repeat, it is
  * `test → fix` or `fix → build`.
  */
-function limitedWireOf({ members, stepsFromLastBranch, back }: Loop, { limitedWires }: RouteLookups): Jump | undefined {
-  const stepsAfterDecision = stepsFromLastBranch.slice(1).filter((id) => members.has(id));
+function limitedWireOf(
+  { members, stepsFromDecisionToRepeat, back }: Loop,
+  { limitedWires }: RouteLookups,
+): Jump | undefined {
+  const stepsAfterDecision = stepsFromDecisionToRepeat.slice(1).filter((id) => members.has(id));
   const leadsToRepeat = ({ transition }: Jump): boolean =>
     transition === back || stepsAfterDecision.includes(transition.to);
-  return stepsFromLastBranch.flatMap((id) => limitedWires.get(id) ?? []).find(leadsToRepeat);
+  return stepsFromDecisionToRepeat.flatMap((id) => limitedWires.get(id) ?? []).find(leadsToRepeat);
 }
 
 /**
@@ -160,11 +163,11 @@ function limitedWireOf({ members, stepsFromLastBranch, back }: Loop, { limitedWi
  * limited wire, if it has a wire for this case. Otherwise it is the step that decides whether to repeat, such as a test.
  */
 function stepsAfterWayOut(
-  { stepsFromLastBranch }: Loop,
+  { stepsFromDecisionToRepeat }: Loop,
   sourceOfLimitedWire: string,
   { stepsWithWayOut }: RouteLookups,
 ): string[] {
-  const [decidingStep = sourceOfLimitedWire] = stepsFromLastBranch;
+  const [decidingStep = sourceOfLimitedWire] = stepsFromDecisionToRepeat;
   const lastStepThatRuns = stepsWithWayOut.has(sourceOfLimitedWire) ? sourceOfLimitedWire : decidingStep;
-  return stepsFromLastBranch.slice(stepsFromLastBranch.indexOf(lastStepThatRuns) + 1);
+  return stepsFromDecisionToRepeat.slice(stepsFromDecisionToRepeat.indexOf(lastStepThatRuns) + 1);
 }

@@ -11,7 +11,7 @@ import { type FlowContext, onNode } from './context.ts';
 export function* checkLoops(context: FlowContext): Iterable<Problem> {
   const { graph, order } = context;
   if (order.loops.size === 0) return;
-  const stuckIds = new StuckSteps(context).ids;
+  const { stuckIds } = new StuckSteps(context);
   const loopsWithNoWayOut = stuckIds.size > 0 ? findLoopsWithNoWayOut(context) : [];
   // A stuck step is in or before a loop with no way out. That loop is reported, and not a missing limit.
   const unlimitedLoops = findUnlimitedLoops(context).filter(({ from }) => !stuckIds.has(from));
@@ -23,27 +23,28 @@ export function* checkLoops(context: FlowContext): Iterable<Problem> {
   }
 }
 
-/** The steps from which no run can finish. */
+/** The steps from which no run can finish. All begin as stuck, and are cleared backwards from where a run can end. */
 class StuckSteps {
-  readonly ids: Set<string>;
-  private readonly exitsByTarget: ReturnType<typeof pendingExitsByTarget>;
+  readonly stuckIds: Set<string>;
+  /** For each step, the exits that lead to it. An exit's `pendingTargets` counts its targets that are still stuck. */
+  private readonly exitsInto: ReturnType<typeof pendingExitsByTarget>;
 
   constructor({ graph, order }: FlowContext) {
-    this.ids = new Set(order.steps.map(({ id }) => id));
-    this.exitsByTarget = pendingExitsByTarget(graph, order.steps);
+    this.stuckIds = new Set(order.steps.map(({ id }) => id));
+    this.exitsInto = pendingExitsByTarget(graph, order.steps);
     for (const node of order.steps) {
-      if (canStopAt(graph, node)) this.markAsAbleToFinish(node.id);
+      if (canStopAt(graph, node)) this.markAsNotStuck(node.id);
     }
   }
 
-  /** Removes a step, and then each step that has an exit on all of whose parallel paths a run can now finish. */
-  markAsAbleToFinish(first: string): void {
-    if (!this.ids.delete(first)) return;
-    const removed = [first];
-    for (const id of removed) {
-      for (const exit of this.exitsByTarget.get(id) ?? []) {
+  /** Also clears the steps before it: a step is no longer stuck once one of its exits has no stuck target left. */
+  markAsNotStuck(first: string): void {
+    if (!this.stuckIds.delete(first)) return;
+    const cleared = [first];
+    for (const id of cleared) {
+      for (const exit of this.exitsInto.get(id) ?? []) {
         exit.pendingTargets--;
-        if (exit.pendingTargets === 0 && this.ids.delete(exit.from)) removed.push(exit.from);
+        if (exit.pendingTargets === 0 && this.stuckIds.delete(exit.from)) cleared.push(exit.from);
       }
     }
   }
@@ -55,15 +56,15 @@ class StuckSteps {
  */
 function findLoopsWithNoWayOut(context: FlowContext): Transition[] {
   const { order } = context;
-  const stuck = new StuckSteps(context);
+  const steps = new StuckSteps(context);
   const loopsByHead = groupBy(order.loops, ({ to }) => to);
   const found: Transition[] = [];
   for (const { id } of order.steps.toReversed()) {
-    if (!stuck.ids.has(id)) continue;
-    const back = loopsByHead.get(id)?.find(({ from }) => stuck.ids.has(from));
+    if (!steps.stuckIds.has(id)) continue;
+    const back = loopsByHead.get(id)?.find(({ from }) => steps.stuckIds.has(from));
     if (!back) continue;
     found.push(back);
-    stuck.markAsAbleToFinish(id);
+    steps.markAsNotStuck(id);
   }
   return found;
 }
@@ -77,13 +78,21 @@ function findUnlimitedLoops({ graph, order }: FlowContext): Transition[] {
   }
   const isUnlimited = (transition: Transition): boolean =>
     transition.maxIterations === undefined && !fetchesNextItem(transition);
-  const outgoing = new Map(order.steps.map(({ id }) => [id, transitionsFrom(graph, id).filter(isUnlimited)]));
+  return loopsMadeOnlyOf(isUnlimited, { graph, order });
+}
+
+/** The back transitions of the cycles that remain if the graph has only the transitions that `isKept` accepts. */
+function loopsMadeOnlyOf(
+  isKept: (transition: Transition) => boolean,
+  { graph, order }: Pick<FlowContext, 'graph' | 'order'>,
+): Transition[] {
   const { start } = graph;
   if (!start) return [];
-  // `runningOrder` finds only the loops that the start reaches, and one may lie behind a limited wire, which is left
-  // out. So the start gets a shortcut to every step.
+  const outgoing = new Map(order.steps.map(({ id }) => [id, transitionsFrom(graph, id).filter(isKept)]));
+  // Dropping a transition may cut a cycle off from the start, where `runningOrder` begins to search. So the start is
+  // connected to every step. No wire leads into the start, so this adds no cycle.
   const allArrivals = order.steps.flatMap(({ id }) => order.incoming.get(id) ?? []);
-  const shortcuts = allArrivals.map((arrival) => ({ ...arrival, from: start.id }));
-  outgoing.set(start.id, shortcuts);
+  const fromStartToEveryStep = allArrivals.map((arrival) => ({ ...arrival, from: start.id }));
+  outgoing.set(start.id, fromStartToEveryStep);
   return [...runningOrder({ ...graph, outgoing }).loops];
 }

@@ -200,16 +200,16 @@ function isDoneByAgent(node: WorkflowNode): boolean {
 }
 
 /**
- * For a hook that fires right after the step whose result it uses. It also fires when that step takes its failure path,
- * unless the path leads to one of the `ignoredTargets`.
+ * For a hook that fires right after the step whose result it uses. It also fires when that step takes its failure path.
+ * A hook on a group fires only as the run leaves the group, so a failure path to one of `groupMembers` does not count.
  */
 function whyMissingAfterProducer(
   graph: Graph,
   use: ResultUse,
-  ignoredTargets: ReadonlySet<string> = new Set(),
+  groupMembers: ReadonlySet<string> = new Set(),
 ): Cause | undefined {
   if (!needsSuccess(use)) return undefined;
-  const leaving = transitionsFrom(graph, use.producer.id).filter(({ to }) => !ignoredTargets.has(to));
+  const leaving = transitionsFrom(graph, use.producer.id).filter(({ to }) => !groupMembers.has(to));
   return leaving.some((transition) => isFailurePath(graph, transition)) ? 'failed' : undefined;
 }
 

@@ -40,20 +40,21 @@ function servesOtherPhase(
 
 /**
  * A policy requires `check` in one phase, and adds hooks to carry it out. Returns the worst problem with those hooks.
- * If the policy also says that it must run after other hooks, a hook for it in any phase can satisfy that.
  */
 function problemOf(
   check: RequiredCheck,
   { inAllPhases, forThisPhase }: { inAllPhases: McpHook[]; forThisPhase: McpHook[] },
   context: Context,
 ): Problem | undefined {
-  const enforcementFault = enforcementFaultOf(check, forThisPhase, context);
-  const fault =
-    enforcementFault?.severity === 'error'
-      ? enforcementFault
-      : (orderFaultOf(check, inAllPhases.filter(isEnforced), context) ?? enforcementFault);
   const [firstHook] = forThisPhase;
-  return fault && firstHook ? { ...fault, hookId: firstHook.id } : fault;
+  const onFirstHook = (fault: Finding | undefined): Problem | undefined =>
+    fault && firstHook ? { ...fault, hookId: firstHook.id } : fault;
+
+  const notOnEveryPath = enforcementFaultOf(check, forThisPhase, context);
+  if (notOnEveryPath?.severity === 'error') return onFirstHook(notOnEveryPath);
+  // A rule such as "run it after the migration" is met by the check's hook in any phase.
+  const inWrongOrder = orderFaultOf(check, inAllPhases.filter(isEnforced), context);
+  return onFirstHook(inWrongOrder ?? notOnEveryPath);
 }
 
 /** Says why the hooks do not enforce the check on every path. Returns undefined if they do. */

@@ -100,11 +100,12 @@ function checkFreeVariable(
   { namesIn }: References,
   declared: Record<string, unknown> = {},
 ): Finding | undefined {
-  // An older file may declare a free variable named like `files.count`. Undeclared ones were reported as unknown.
+  // `{{files.count}}` is free if no such file is attached. It only gets here if an older file's step declares it, as
+  // `nameChecker` reports it otherwise.
   const onlyLooksLikeFile = scope === 'files' && ![...namesIn(scope)].includes(name);
   if (scope !== 'free' && !onlyLooksLikeFile) return undefined;
-  const isStored = Object.hasOwn(declared, path) && storedValueOf(declared[path]) !== undefined;
-  return finding(isStored ? 'VARIABLE_FREE.stored' : 'VARIABLE_FREE', { raw });
+  const hasValueFromOlderFile = Object.hasOwn(declared, path) && storedValueOf(declared[path]) !== undefined;
+  return finding(hasValueFromOlderFile ? 'VARIABLE_FREE.stored' : 'VARIABLE_FREE', { raw });
 }
 
 /**

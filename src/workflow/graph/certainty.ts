@@ -70,26 +70,37 @@ function certainByStep(graph: Graph, order: RunningOrder, bitOf: BitOf): Map<str
   return certain;
 }
 
+/** One way to leave a step, and the steps that are certain to run after it. */
+interface ExitWithCertainSteps {
+  transitions: Transition[];
+  certain: StepBits;
+}
+
+/** The steps that are certain to run after a step, whichever of its forward exits a run takes. */
+function certainAfterStep(graph: Graph, node: WorkflowNode, exits: ExitWithCertainSteps[]): StepBits {
+  if (canStopAt(graph, node)) return NONE;
+  // A step that only loops back, as in a retry, must not rule out the steps after its loop.
+  if (exits.length === 0) return ALL;
+  return intersectionOf(exits.map(({ certain }) => certain));
+}
+
 /** For each transition, the steps that are certain to run once it is taken, along it or in parallel, as a bit set. */
 function certainToFollow(graph: Graph, order: RunningOrder, bitOf: BitOf): Map<Transition, StepBits> {
-  const certainAfter = new Map<Transition, StepBits>();
-  // For each step: the steps that are certain to run from there on, including itself.
-  const certainFromStep = new Map<string, StepBits>();
+  const byTransition = new Map<Transition, StepBits>();
+  const certainFromStepOn = new Map<string, StepBits>();
   for (const node of order.steps.toReversed()) {
     const exits = forwardExitsFrom(graph, order, node.id).map((transitions) => ({
       transitions,
-      // The transitions of one exit run in parallel, so the steps after any of them are certain.
-      certain: unionOf(transitions.map(({ to }) => certainFromStep.get(to) ?? NONE)),
+      // A run takes all transitions of an exit in parallel, so the steps after any of them are certain.
+      certain: unionOf(transitions.map(({ to }) => certainFromStepOn.get(to) ?? NONE)),
     }));
+    certainFromStepOn.set(node.id, bitOf(node.id) | certainAfterStep(graph, node, exits));
     for (const { transitions, certain } of exits) {
-      // A port with a limit has two exits, before and at the limit. A transition in both gets what both guarantee.
-      for (const one of transitions) certainAfter.set(one, (certainAfter.get(one) ?? ALL) & certain);
+      // A transition that is taken both before and at its port's limit is in two exits, and gets what both guarantee.
+      for (const one of transitions) byTransition.set(one, (byTransition.get(one) ?? ALL) & certain);
     }
-    // A step that only loops back has no exits here and gets `ALL`, so a retry rules out no step after its loop.
-    const certainLater = canStopAt(graph, node) ? NONE : intersectionOf(exits.map(({ certain }) => certain));
-    certainFromStep.set(node.id, certainLater | bitOf(node.id));
   }
-  return certainAfter;
+  return byTransition;
 }
 
 /** A step's exits without the transitions that loop back. An exit that has no others is left out. */

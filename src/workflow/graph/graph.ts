@@ -23,28 +23,27 @@ export interface Graph {
   outgoing: ReadonlyMap<string, Transition[]>;
 }
 
-/** A wire, or several in a row, without the step that it starts from. */
-type WireChain = Pick<Connection, 'to' | 'maxIterations' | 'whenExhausted'>;
+/** A transition that is being built: where its wires lead so far, which may be a disabled step, and their limit. */
+type PartialTransition = Pick<Connection, 'to' | 'maxIterations' | 'whenExhausted'>;
 
-/** Combines two consecutive chains of wires. If both have an iteration limit, the second wins. */
-const joinChains = (first: WireChain, second: WireChain): WireChain => ({
+/** Continues `first` by `second`. If both have an iteration limit, the second wins. */
+const extend = (first: PartialTransition, second: PartialTransition): PartialTransition => ({
   to: second.to,
   maxIterations: second.maxIterations ?? first.maxIterations,
   whenExhausted: first.whenExhausted || second.whenExhausted,
 });
 
-/**
- * Skipping a disabled step takes a transition for each pair of a wire in and a wire out. Above this many pairs, a
- * step that does nothing replaces it instead.
- */
-const MAX_PAIRS_BRIDGED = 100;
+const MAX_TRANSITIONS_TO_SKIP_STEP = 100;
 
-/** With fewer paths in, a no-op step would hardly save a transition. */
-const MIN_PATHS_INTO_NO_OP_STEP = 3;
+/** Skipping a disabled step takes a transition for each pair of a way in and a way out. */
+function isTooCostlyToSkip(inCount: number, outCount: number): boolean {
+  // A no-op step takes `inCount + outCount` transitions, which saves little or nothing if either is small.
+  const noOpStepSavesTransitions = inCount > 2 && outCount > 1;
+  return noOpStepSavesTransitions && inCount * outCount > MAX_TRANSITIONS_TO_SKIP_STEP;
+}
 
 /** The no-op steps, each under the id of the disabled step that it replaces. */
 type NoOpSteps = Map<string, WorkflowNode>;
-type FindNoOpStep = (disabledStepId: string) => WorkflowNode | undefined;
 
 /** A step that does nothing. It has its own id, so that the disabled step's hooks and phase do not apply to it. */
 function createNoOpStep({ id, name, position }: WorkflowNode): WorkflowNode {
@@ -94,83 +93,66 @@ function wiringOf(flow: Flow): Wiring {
 }
 
 /**
- * Returns a function that extends a chain of wires past the disabled steps that have one outgoing wire. It remembers
+ * Returns a function that extends a transition past the disabled steps that have one outgoing wire. It remembers
  * where each row of such steps ends, as many wires may enter one long row.
  */
-function disabledChainSkipper(steps: Graph['steps'], { bypassWires }: Wiring): (entry: WireChain) => WireChain {
-  const chainEnds = new Map<string, WireChain>();
+function disabledRowSkipper(
+  steps: Graph['steps'],
+  { bypassWires }: Wiring,
+): (entry: PartialTransition) => PartialTransition {
+  const toEndOfRow = new Map<string, PartialTransition>();
   return (entry) => {
     if (steps.has(entry.to)) return entry;
-    // This walks forwards to a step that runs, to a chain whose end is known, or once round a cycle.
+    // This walks forwards to a step that runs, to a row whose end is known, or once round a cycle.
     const skipped = new Map<string, Connection>();
     let at = entry.to;
-    while (!steps.has(at) && !chainEnds.has(at) && !skipped.has(at)) {
+    while (!steps.has(at) && !toEndOfRow.has(at) && !skipped.has(at)) {
       const [wire, ...others] = bypassWires(at);
       if (!wire || others.length > 0) break;
       skipped.set(at, wire);
       at = wire.to;
     }
-    // Going backwards gives each skipped step the chain from there to the end.
-    let end = chainEnds.get(at) ?? { to: at };
+    // Going backwards gives each skipped step the way from there to the end.
+    let rest = toEndOfRow.get(at) ?? { to: at };
     for (const [id, wire] of [...skipped].reverse()) {
-      end = joinChains(wire, end);
-      chainEnds.set(id, end);
+      rest = extend(wire, rest);
+      toEndOfRow.set(id, rest);
     }
-    return joinChains(entry, end);
-  };
-}
-
-/**
- * Returns a function that counts one more path into a disabled step. Once skipping that step would take too many
- * transitions, the function returns a no-op step to go to instead, and adds it to `noOpSteps`.
- */
-function noOpStepFinder(flow: Flow, { bypassWires }: Wiring, noOpSteps: NoOpSteps): FindNoOpStep {
-  const inCounts = new Map<string, number>();
-  return (id) => {
-    if (noOpSteps.has(id)) return noOpSteps.get(id);
-    const inCount = (inCounts.get(id) ?? 0) + 1;
-    inCounts.set(id, inCount);
-    if (inCount < MIN_PATHS_INTO_NO_OP_STEP) return undefined;
-    const outCount = bypassWires(id).length;
-    // Skipping the step takes `inCount * outCount` transitions, and a no-op step only `inCount + outCount`.
-    const isTooCostlyToSkip = outCount > 1 && inCount * outCount > MAX_PAIRS_BRIDGED;
-    if (!isTooCostlyToSkip) return undefined;
-    const noOpStep = createNoOpStep(nodeOf(flow, id));
-    noOpSteps.set(id, noOpStep);
-    return noOpStep;
+    return extend(entry, rest);
   };
 }
 
 /**
  * Returns a function that turns the wires of one port into transitions. A wire into a disabled step is followed on to
- * the enabled `steps` behind it, unless `noOpStepFor` gives a step that replaces the disabled one.
+ * the enabled `steps` after it, unless `replaceIfCostly` gives a step to go to instead.
  */
 function transitionBuilder(
   steps: Graph['steps'],
   wiring: Wiring,
-  noOpStepFor: FindNoOpStep,
+  replaceIfCostly: (disabledId: string) => WorkflowNode | undefined,
 ): (portWires: Connection[]) => Transition[] {
-  const skipDisabledChain = disabledChainSkipper(steps, wiring);
+  const skipDisabledWithOneWire = disabledRowSkipper(steps, wiring);
+
+  /** Extends a transition that ends at a disabled step, once for each wire that leaves that step. */
+  function continuationsOf(partial: PartialTransition): PartialTransition[] {
+    // A port has only one path for when its limit is reached, so a transition never has two such wires.
+    const onward = wiring.bypassWires(partial.to).filter((wire) => !(partial.whenExhausted && wire.whenExhausted));
+    return onward.map((wire) => skipDisabledWithOneWire(extend(partial, wire)));
+  }
 
   /** Follows a wire, through any disabled steps, to each step that it reaches and that is not in `seen` yet. */
   function follow(connection: Connection, seen: Set<string>): Transition[] {
     const { from, fromPort: port } = connection;
     const transitions: Transition[] = [];
-    // The loop also visits the chains that it adds.
-    const pending = [skipDisabledChain(connection)];
-    for (const chain of pending) {
-      const { to, maxIterations, whenExhausted } = chain;
+    // The loop also visits the entries that it adds.
+    const pending = [skipDisabledWithOneWire(connection)];
+    for (const partial of pending) {
+      const { to, maxIterations, whenExhausted } = partial;
       if (seen.has(to)) continue;
       seen.add(to);
-      const target = steps.get(to) ?? noOpStepFor(to);
-      if (target) {
-        transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
-        continue;
-      }
-      // `to` is a disabled step, so the chain is extended by each wire that leaves it.
-      // A port has only one path for when its limit is reached, so two such wires are never joined.
-      const onward = wiring.bypassWires(to).filter((wire) => !(whenExhausted && wire.whenExhausted));
-      for (const wire of onward) pending.push(skipDisabledChain(joinChains(chain, wire)));
+      const target = steps.get(to) ?? replaceIfCostly(to);
+      if (target) transitions.push({ from, port, to: target.id, maxIterations, whenExhausted, connection });
+      else for (const continuation of continuationsOf(partial)) pending.push(continuation);
     }
     return transitions;
   }
@@ -182,16 +164,35 @@ function transitionBuilder(
   };
 }
 
-/** Builds the graph with the `known` no-op steps in place of their disabled steps, and any more that it needs. */
-function buildWithNoOpSteps(flow: Flow, known: NoOpSteps): { graph: Graph; noOpSteps: NoOpSteps } {
-  const noOpSteps = new Map(known);
+function enabledStepsOf(flow: Flow): Map<string, WorkflowNode> {
   const steps = new Map<string, WorkflowNode>();
   for (const node of nodesById(flow).values()) {
     const isSkipped = isDecor(node) || (isStep(node) && isDisabled(flow, node));
     if (!isSkipped) steps.set(node.id, node);
   }
+  return steps;
+}
+
+/**
+ * Builds the graph. A disabled step that would take too many transitions to skip is replaced by a no-op step, which
+ * does nothing. Returns the `known` no-op steps too, with any more that proved necessary.
+ */
+function buildWithNoOpSteps(flow: Flow, known: NoOpSteps): { graph: Graph; noOpSteps: NoOpSteps } {
+  const steps = enabledStepsOf(flow);
   const wiring = wiringOf(flow);
-  const transitionsOf = transitionBuilder(steps, wiring, noOpStepFinder(flow, wiring, noOpSteps));
+  const noOpSteps = new Map(known);
+  const inCounts = new Map<string, number>();
+
+  /** Counts one more transition into a disabled step, and returns its no-op step if it has one by now. */
+  function replaceIfCostly(disabledId: string): WorkflowNode | undefined {
+    const inCount = (inCounts.get(disabledId) ?? 0) + 1;
+    inCounts.set(disabledId, inCount);
+    if (!noOpSteps.has(disabledId) && isTooCostlyToSkip(inCount, wiring.bypassWires(disabledId).length)) {
+      noOpSteps.set(disabledId, createNoOpStep(nodeOf(flow, disabledId)));
+    }
+    return noOpSteps.get(disabledId);
+  }
+  const transitionsOf = transitionBuilder(steps, wiring, replaceIfCostly);
 
   const outgoing = new Map<string, Transition[]>();
   for (const node of steps.values()) {

@@ -2,107 +2,113 @@ import { groupBy } from '../values.ts';
 import { type Graph, isWhenExhausted, type Transition, transitionsByPort } from './graph.ts';
 import type { RunningOrder } from './order.ts';
 
+/** Transitions of which a run takes only one, such as the two branches of a decision where they meet again. */
+type Alternatives = Transition[];
+
 /** Where parallel paths meet. */
 export interface Join {
-  /** One entry for each parallel path. If an entry has several transitions, the path arrives by one of them. */
-  paths: Transition[][];
+  /** For each parallel path, the transitions by which it may arrive. */
+  paths: Alternatives[];
 }
 
-/**
- * The fan-outs that a run has passed on its way to a transition. A fan-out is a port whose wires run in parallel. Each
- * such wire has its own bit.
- */
-interface PassedFanOuts {
-  /** Those of their wires that lead here. */
-  takenBits: bigint;
-  /** All of their wires. */
-  allBits: bigint;
+/** A set of parallel paths. The paths are numbered, and path n is bit n, which keeps large flows fast. */
+type PathSet = bigint;
+
+const NO_PATHS: PathSet = 0n;
+const pathsNumbered = (first: number, count: number): PathSet => ((1n << BigInt(count)) - 1n) << BigInt(first);
+const inEither = (a: PathSet, b: PathSet): PathSet => a | b;
+const inBoth = (a: PathSet, b: PathSet): PathSet => a & b;
+const inOnlyOne = (a: PathSet, b: PathSet): PathSet => a ^ b;
+
+/** If a port starts the parallel paths A and B, each transition along A has `started` {A, B} and `taken` {A}. */
+interface PathsSoFar {
+  /** The paths that have begun on the way to a transition. */
+  started: PathSet;
+  /** Those of them that lead to the transition. */
+  taken: PathSet;
 }
 
-const NO_FAN_OUTS: PassedFanOuts = { takenBits: 0n, allBits: 0n };
+const NO_PATHS_SO_FAR: PathsSoFar = { started: NO_PATHS, taken: NO_PATHS };
 
-const unionOf = (a: PassedFanOuts, b: PassedFanOuts): PassedFanOuts => ({
-  takenBits: a.takenBits | b.takenBits,
-  allBits: a.allBits | b.allBits,
+const combine = (a: PathsSoFar, b: PathsSoFar): PathsSoFar => ({
+  started: inEither(a.started, b.started),
+  taken: inEither(a.taken, b.taken),
 });
 
 /**
- * Combines the fan-outs passed by the transitions that arrive at one step. `differingBits` are the wires that lead to
- * one arrival but not to another, in fan-outs that both have passed.
+ * Combines the paths of the transitions that arrive at one step. A path is among the `meetingPaths` if it started
+ * before two arrivals, but only one of them took it. Those two arrivals are then parallel.
  */
-function mergeArrivals(arrivals: PassedFanOuts[]): { merged: PassedFanOuts; differingBits: bigint } {
-  let merged = NO_FAN_OUTS;
-  let differingBits = 0n;
+function mergeArrivals(arrivals: PathsSoFar[]): { merged: PathsSoFar; meetingPaths: PathSet } {
+  let merged = NO_PATHS_SO_FAR;
+  let meetingPaths = NO_PATHS;
   for (const arrival of arrivals) {
-    const inSharedFanOuts = merged.allBits & arrival.allBits;
-    const takenByOnlyOne = merged.takenBits ^ arrival.takenBits;
-    differingBits |= takenByOnlyOne & inSharedFanOuts;
-    merged = unionOf(merged, arrival);
+    const startedBeforeBoth = inBoth(merged.started, arrival.started);
+    const takenByOnlyOne = inOnlyOne(merged.taken, arrival.taken);
+    meetingPaths = inEither(meetingPaths, inBoth(startedBeforeBoth, takenByOnlyOne));
+    merged = combine(merged, arrival);
   }
-  return { merged, differingBits };
+  return { merged, meetingPaths };
 }
 
 /**
- * Finds the steps that must wait for parallel paths. Two incoming transitions are parallel if they come from different
- * wires of one fan-out, which is a port with several wires. A step where a decision's branches meet does not wait.
+ * Finds the steps that must wait for parallel paths. A port with several wires starts such paths, and this follows
+ * them in running order until they meet. A step where a decision's branches meet does not wait.
  */
 export function findJoins(graph: Graph, order: RunningOrder): Map<string, Join> {
   const joins = new Map<string, Join>();
-  const passedByTransition = new Map<Transition, PassedFanOuts>();
-  const fanOutsBefore = (transition: Transition): PassedFanOuts => passedByTransition.get(transition) ?? NO_FAN_OUTS;
-  let usedBitCount = 0;
+  const pathsByTransition = new Map<Transition, PathsSoFar>();
+  const pathsOf = (transition: Transition): PathsSoFar => pathsByTransition.get(transition) ?? NO_PATHS_SO_FAR;
+  let nextPathNumber = 0;
 
-  /** Records for a port's transitions the fan-outs before its step, and the port itself if it is one. */
-  function recordPort(beforeStep: PassedFanOuts, transitions: Transition[]): void {
-    const wires = parallelWiresOf(transitions.filter((transition) => !order.loops.has(transition)));
-    const isFanOut = wires.length > 1;
-    if (!isFanOut) {
-      for (const transition of wires.flat()) passedByTransition.set(transition, beforeStep);
+  /** Passes a step's paths on to the transitions of one of its ports, and adds any paths that the port starts. */
+  function recordPort(pathsOfStep: PathsSoFar, transitions: Transition[]): void {
+    const paths = splitPortIntoPaths(transitions.filter((transition) => !order.loops.has(transition)));
+    if (paths.length <= 1) {
+      for (const transition of paths.flat()) pathsByTransition.set(transition, pathsOfStep);
       return;
     }
-    const allBits = bitRange(usedBitCount, wires.length);
-    for (const alternatives of wires) {
-      const passed = unionOf(beforeStep, { takenBits: bitRange(usedBitCount, 1), allBits });
-      usedBitCount++;
-      for (const transition of alternatives) passedByTransition.set(transition, passed);
+    const started = pathsNumbered(nextPathNumber, paths.length);
+    for (const transitionsOfPath of paths) {
+      const withThisPath = combine(pathsOfStep, { started, taken: pathsNumbered(nextPathNumber, 1) });
+      nextPathNumber++;
+      for (const transition of transitionsOfPath) pathsByTransition.set(transition, withThisPath);
     }
   }
 
   for (const { id } of order.steps) {
     const arrivals = order.incoming.get(id) ?? [];
-    const { merged, differingBits } = mergeArrivals(arrivals.map(fanOutsBefore));
-    if (differingBits !== 0n) joins.set(id, { paths: parallelPaths(arrivals, differingBits, fanOutsBefore) });
-    // A transition arrives at only one step, so its bit sets can be freed now.
-    for (const arrival of arrivals) passedByTransition.delete(arrival);
+    const { merged, meetingPaths } = mergeArrivals(arrivals.map(pathsOf));
+    if (meetingPaths !== NO_PATHS) joins.set(id, { paths: groupArrivalsByPath(arrivals, meetingPaths, pathsOf) });
+    // A transition arrives at only one step, so the memory for its sets can be freed now.
+    for (const arrival of arrivals) pathsByTransition.delete(arrival);
     for (const transitions of transitionsByPort(graph, id).values()) recordPort(merged, transitions);
   }
   return joins;
 }
 
-const bitRange = (first: number, count: number): bigint => ((1n << BigInt(count)) - 1n) << BigInt(first);
-
-/** Groups the arrivals at a join into paths. Those from the same fan-out wires are alternatives in one path. */
-function parallelPaths(
+/** Groups the arrivals at a join by which of the paths that meet there they took. */
+function groupArrivalsByPath(
   arrivals: Transition[],
-  differingBits: bigint,
-  fanOutsBefore: (arrival: Transition) => PassedFanOuts,
-): Transition[][] {
-  const parallel = arrivals.filter((arrival) => (fanOutsBefore(arrival).allBits & differingBits) !== 0n);
-  const byTakenWires = groupBy(parallel, (arrival) => (fanOutsBefore(arrival).takenBits & differingBits).toString(32));
-  return [...byTakenWires.values()];
+  meetingPaths: PathSet,
+  pathsOf: (arrival: Transition) => PathsSoFar,
+): Alternatives[] {
+  // An arrival before which none of those paths started is parallel to nothing, so the join does not wait for it.
+  const parallel = arrivals.filter((arrival) => inBoth(pathsOf(arrival).started, meetingPaths) !== NO_PATHS);
+  const byPathsTaken = groupBy(parallel, (arrival) => inBoth(pathsOf(arrival).taken, meetingPaths).toString(32));
+  return [...byPathsTaken.values()];
 }
 
 /**
- * Splits a port's transitions into groups that run in parallel. Each is alone in its group, except that a limited one
- * shares a group with its `whenExhausted` replacement, because a run takes only one of the two.
+ * Each transition of a port starts a parallel path of its own, with one exception. The first that has an iteration
+ * limit shares a path with the first that replaces it at the limit, because a run takes only one of the two.
  */
-function parallelWiresOf(transitions: Transition[]): Transition[][] {
-  const limited = transitions.find(
+function splitPortIntoPaths(transitions: Transition[]): Alternatives[] {
+  const beforeLimit = transitions.find(
     (transition) => transition.maxIterations !== undefined && !isWhenExhausted(transition),
   );
-  const replacement = transitions.find(isWhenExhausted);
-  if (!limited || !replacement) return transitions.map((transition) => [transition]);
-  // Only the first of each kind are paired. A second one can be taken along with the first of its kind.
-  const groups = groupBy(transitions, (transition) => (transition === replacement ? limited : transition));
-  return [...groups.values()];
+  const atLimit = transitions.find(isWhenExhausted);
+  if (!beforeLimit || !atLimit) return transitions.map((transition) => [transition]);
+  const paths = groupBy(transitions, (transition) => (transition === atLimit ? beforeLimit : transition));
+  return [...paths.values()];
 }

@@ -10,7 +10,7 @@ export interface Loop {
   /** The steps on the paths from the head to that transition. */
   members: ReadonlySet<string>;
   /** The steps that lead straight to the back transition. The first decides whether the loop repeats. */
-  stepsFromLastBranch: string[];
+  stepsFromDecisionToRepeat: string[];
   /** The loops around this one. They go back further, or have the same head and decide later whether to repeat. */
   outerLoops: Loop[];
 }
@@ -23,14 +23,18 @@ export interface LoopNesting {
 
 const headOf = ({ back }: Loop): string => back.to;
 
-const decidingStepOf = ({ stepsFromLastBranch, back }: Loop): string => stepsFromLastBranch[0] ?? back.from;
+const decidingStepOf = ({ stepsFromDecisionToRepeat, back }: Loop): string => stepsFromDecisionToRepeat[0] ?? back.from;
 
 export function nestLoops(graph: Graph, order: RunningOrder): LoopNesting {
-  const stepsAfterHeads = findStepsAfterHeads(graph, order);
-  const loops = [...order.loops].map((back): Loop => {
-    const members = membersOf(back, order, stepsAfterHeads.get(back.to));
-    return { back, members, stepsFromLastBranch: findStepsFromLastBranch(back, graph, order), outerLoops: [] };
-  });
+  const possibleMembersByHead = findPossibleMembersByHead(graph, order);
+  const loops = [...order.loops].map(
+    (back): Loop => ({
+      back,
+      members: membersOf(back, order, possibleMembersByHead.get(back.to)),
+      stepsFromDecisionToRepeat: findStepsFromDecisionToRepeat(back, graph, order),
+      outerLoops: [],
+    }),
+  );
   const byMember = indexByMember(loops);
   for (const [head, sameHead] of groupBy(loops, headOf)) setOuterLoops(head, sameHead, byMember);
   return { loops, byMember };
@@ -49,27 +53,27 @@ export function innermost(loops: Loop[]): Loop[] {
 }
 
 /** For each loop's head, the steps that it leads to, as far as the last one that goes back to it. */
-function findStepsAfterHeads(graph: Graph, order: RunningOrder): Map<string, Set<string>> {
+function findPossibleMembersByHead(graph: Graph, order: RunningOrder): Map<string, Set<string>> {
   const positions = new Map(order.steps.map(({ id }, index) => [id, index]));
   const positionOf = (id: string): number => positions.get(id) ?? 0;
-  const stepsAfterHeads = new Map<string, Set<string>>();
+  const byHead = new Map<string, Set<string>>();
   for (const [head, waysBack] of groupBy(order.loops, ({ to }) => to)) {
     // A step cannot lead to an earlier one in the running order, so the walk need not go further.
     const lastPosition = waysBack.reduce((last, { from }) => Math.max(last, positionOf(from)), 0);
     const onward = (id: string): Transition[] =>
       forwardTransitions(graph, order, id).filter(({ to }) => positionOf(to) <= lastPosition);
-    stepsAfterHeads.set(head, reachedFrom(head, onward));
+    byHead.set(head, reachedFrom(head, onward));
   }
-  return stepsAfterHeads;
+  return byHead;
 }
 
 /** A loop's members are the steps after its head that also lead to its back transition. */
-function membersOf(back: Transition, order: RunningOrder, afterHead?: ReadonlySet<string>): Set<string> {
+function membersOf(back: Transition, order: RunningOrder, possibleMembers?: ReadonlySet<string>): Set<string> {
   const members = new Set([back.from]);
   // The loop also visits the steps that it adds.
   for (const id of members) {
     for (const { from } of order.incoming.get(id) ?? []) {
-      if (afterHead?.has(from)) members.add(from);
+      if (possibleMembers?.has(from)) members.add(from);
     }
   }
   return members;
@@ -79,7 +83,7 @@ function membersOf(back: Transition, order: RunningOrder, afterHead?: ReadonlySe
  * The steps that lead straight to a loop's wire back, in running order: `test, fix` in `build → test → fix → build`, if
  * `test` branches. The first is the last step that branches or where paths meet, or else the loop's first step.
  */
-function findStepsFromLastBranch(back: Transition, graph: Graph, order: RunningOrder): string[] {
+function findStepsFromDecisionToRepeat(back: Transition, graph: Graph, order: RunningOrder): string[] {
   const steps = [back.from];
   for (const id of steps) {
     const [arrival, secondArrival] = order.incoming.get(id) ?? [];
@@ -113,14 +117,20 @@ function indexByMember(loops: Loop[]): Map<string, Loop[]> {
  */
 function setOuterLoops(head: string, loops: Loop[], byMember: LoopNesting['byMember']): void {
   const goingBackFurther = byMember.get(head)?.filter((other) => headOf(other) !== head) ?? [];
-  for (const [decidingStep, decidedThere] of groupBy(loops, decidingStepOf)) {
-    const aroundDecidingStep = byMember.get(decidingStep) ?? [];
-    const decidingElsewhere = aroundDecidingStep.filter(
-      (other) => headOf(other) === head && decidingStepOf(other) !== decidingStep,
-    );
-    for (const loop of decidedThere) {
-      const decidingLater = decidingElsewhere.filter((other) => !loop.members.has(decidingStepOf(other)));
+  for (const [decidingStep, loopsDecidedThere] of groupBy(loops, decidingStepOf)) {
+    const passingThrough = loopsPassingThrough(decidingStep, head, byMember);
+    for (const loop of loopsDecidedThere) {
+      // A loop that passes this one's deciding step, and has its own outside this loop, decides later.
+      const decidingLater = passingThrough.filter((other) => decidesOutside(other, loop));
       loop.outerLoops = [...goingBackFurther, ...decidingLater];
     }
   }
 }
+
+/** The loops back to `head` that contain the step, but decide at another step whether to repeat. */
+function loopsPassingThrough(stepId: string, head: string, byMember: LoopNesting['byMember']): Loop[] {
+  const around = byMember.get(stepId) ?? [];
+  return around.filter((loop) => headOf(loop) === head && decidingStepOf(loop) !== stepId);
+}
+
+const decidesOutside = (loop: Loop, inner: Loop): boolean => !inner.members.has(decidingStepOf(loop));

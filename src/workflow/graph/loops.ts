@@ -34,18 +34,15 @@ export interface Loops {
 export function findLoops(graph: Graph, order: RunningOrder, joins: ReadonlyMap<string, Join>): Loops {
   const nesting = nestLoops(graph, order);
   const { loops } = nesting;
-  const countResets = [...countsResetByOuterLoops(nesting, order)];
-  // A join that every loop may run again needs no record of whether it has run.
-  const joinsToTrack = [...loopsRepeatingJoins(loops, graph, order, joins)].filter(
-    ({ repeating }) => repeating.length < loops.length,
-  );
-  const resetsByRetry = countResets.filter(({ outer }) => !isForEach(outer, graph));
-  const innermostByStep = innermostLoopsByStep(nesting, graph);
+  const restartedCounts = [...countsResetByOuterLoops(nesting, order)];
+  const restartedByRetries = restartedCounts.filter(({ outer }) => !isForEach(outer, graph));
+  const joinsToTrack = findJoinsToTrack(loops, graph, order, joins);
+  const innermostByStep = innermostRetryLoopsByStep(nesting, graph);
   return {
-    resetOnRepeat: resetsByBackTransition(loops, countResets, joinsToTrack),
-    resetByOuterLoop: new Set(resetsByRetry.map(({ transition }) => transition)),
+    resetOnRepeat: resetsByBackTransition(loops, restartedCounts, joinsToTrack),
+    resetByOuterLoop: new Set(restartedByRetries.map(({ transition }) => transition)),
     joinsThatRunOnce: new Set(joinsToTrack.map(({ joinId }) => joinId)),
-    limitsAhead: findLimitsAhead(graph, order, joins),
+    limitsAhead: findBranchesLeadingToLimit(graph, order, joins),
     innermostAround: (id) => innermostByStep.get(id) ?? [],
   };
 }
@@ -56,8 +53,11 @@ function isForEach({ back }: Loop, graph: Graph): boolean {
   return head !== undefined && loopOf(head) !== undefined;
 }
 
-/** Each wire that leads back to a step asks for that step's loops, so they are worked out once, here. */
-function innermostLoopsByStep({ byMember }: LoopNesting, graph: Graph): Map<string, Loop[]> {
+/**
+ * For each step, the innermost loops around it, which tell how many attempts it gets. If the innermost is a for-each,
+ * the step runs once for each item, so a retry further out does not tell that, and the step gets no loop.
+ */
+function innermostRetryLoopsByStep({ byMember }: LoopNesting, graph: Graph): Map<string, Loop[]> {
   const byStep = new Map<string, Loop[]>();
   for (const [id, around] of byMember) {
     const withoutForEach = innermost(around).filter((loop) => !isForEach(loop, graph));
@@ -104,26 +104,44 @@ function* countsResetByOuterLoops(nesting: LoopNesting, order: RunningOrder): It
   }
 }
 
+const containsTransition = ({ members }: Loop, { from, to }: Transition): boolean =>
+  members.has(from) && members.has(to);
+
 /**
  * A loop's limit may be on a wire inside it, such as `test → fix` in `test → fix → test`, and not on the wire back. It
- * then limits the innermost loop around that wire. This lists the loops further out, which reset the count.
+ * then limits the innermost loop around that wire, or the first if there are several.
  */
-function loopsResettingLimit({ from, to }: Transition, nesting: LoopNesting): Loop[] {
-  const hasTransition = ({ members }: Loop): boolean => members.has(from) && members.has(to);
-  // There are several innermost loops if two branches after the wire both go back. The first is then taken.
-  const [limitedLoop] = innermost(nesting.byMember.get(to)?.filter(hasTransition) ?? []);
+function loopLimitedBy(limited: Transition, { byMember }: LoopNesting): Loop | undefined {
+  const around = byMember.get(limited.to)?.filter((loop) => containsTransition(loop, limited)) ?? [];
+  return innermost(around)[0];
+}
+
+/** The count of a limited wire inside a loop starts again when a loop further out repeats. Lists those outer loops. */
+function loopsResettingLimit(limited: Transition, nesting: LoopNesting): Loop[] {
+  const limitedLoop = loopLimitedBy(limited, nesting);
   if (!limitedLoop) return [];
-  const head = limitedLoop.back.to;
-  return limitedLoop.outerLoops.filter((outer) => {
-    // An outer loop that returns to the same step and also passes this wire uses up the limit, and does not reset it.
-    const sharesLimit = outer.back.to === head && hasTransition(outer);
-    return !sharesLimit;
-  });
+  // An outer loop that returns to the same step and also passes this wire uses up the limit, and does not reset it.
+  const sharesLimit = (outer: Loop): boolean =>
+    outer.back.to === limitedLoop.back.to && containsTransition(outer, limited);
+  return limitedLoop.outerLoops.filter((outer) => !sharesLimit(outer));
+}
+
+/** The joins for which a run must record whether they have run. That is needless if every loop runs one again. */
+function findJoinsToTrack(
+  loops: Loop[],
+  graph: Graph,
+  order: RunningOrder,
+  joins: ReadonlyMap<string, Join>,
+): RepeatedJoin[] {
+  if (loops.length === 0) return [];
+  return [...loopsRepeatingJoins(loops, graph, order, joins)].filter(
+    ({ repeating }) => repeating.length < loops.length,
+  );
 }
 
 /**
- * Lists, for each step where parallel paths join, the loops that may run it again. A loop that retries just one of the
- * paths before the join may not. One that repeats all of them may, and so may one whose wire back is after the join.
+ * Lists, for each join, the loops that run it again: those that go back from after the join, and those that repeat all
+ * of its parallel paths. A loop that retries only one of the paths is not among them.
  */
 function* loopsRepeatingJoins(
   loops: Loop[],
@@ -131,7 +149,6 @@ function* loopsRepeatingJoins(
   order: RunningOrder,
   joins: ReadonlyMap<string, Join>,
 ): Iterable<RepeatedJoin> {
-  if (loops.length === 0) return;
   const reachedByHead = new Map<string, Set<string>>();
   function stepsAfterHead(head: string): Set<string> {
     const reached = reachedByHead.get(head) ?? reachedFrom(head, (from) => forwardTransitions(graph, order, from));
@@ -141,7 +158,8 @@ function* loopsRepeatingJoins(
 
   function repeatsEveryPath({ back }: Loop, paths: Join['paths']): boolean {
     const repeatedSteps = stepsAfterHead(back.to);
-    return paths.every((path) => path.some(({ from }) => repeatedSteps.has(from)));
+    // A path reaches the join by just one of its possible arrivals.
+    return paths.every((possibleArrivals) => possibleArrivals.some(({ from }) => repeatedSteps.has(from)));
   }
 
   for (const [joinId, { paths }] of joins) {
@@ -170,7 +188,7 @@ function limitAheadOf(entry: Transition, graph: Graph, joins: ReadonlyMap<string
  * Finds the branches that lead straight to a wire with a limit, as in `test → fix → (at most 3 times) test`.
  * Once that limit is reached, a run skips the steps before the wire, since no test would follow the fix.
  */
-function findLimitsAhead(
+function findBranchesLeadingToLimit(
   graph: Graph,
   order: RunningOrder,
   joins: ReadonlyMap<string, Join>,

@@ -83,18 +83,23 @@ function restoreDetailed(action: McpAction): Partial<McpAction> {
   };
 }
 
+/** Brings back what the user had set when they last left this mode. The `preserved…` fields hold such settings. */
 function restoreNaturalLanguageParam(action: McpAction, now: string): Partial<McpAction> {
   const { preservedNaturalLanguageParamConfig: preserved, preservedDetailedConfig } = action;
-  const settings = preserved ?? { description: '', timestamp: now };
-  // These fields were preserved along with the config, but belong on the action itself.
-  const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools, ...config } =
-    settings;
   return {
     ...restoreTool(action, preserved, preservedDetailedConfig),
-    preApprovedTools,
-    naturalLanguageParamConfig: config,
+    preApprovedTools: preserved?.preApprovedTools,
+    naturalLanguageParamConfig: preserved ? withoutServerAndTool(preserved) : { description: '', timestamp: now },
     preservedNaturalLanguageParamConfig: undefined,
   };
+}
+
+function withoutServerAndTool(
+  preserved: NonNullable<McpAction['preservedNaturalLanguageParamConfig']>,
+): McpAction['naturalLanguageParamConfig'] {
+  const { serverId, toolName, toolDescription, parameters, inputSchema, annotations, preApprovedTools, ...config } =
+    preserved;
+  return config;
 }
 
 function restoreFullNaturalLanguage(action: McpAction, now: string): Partial<McpAction> {
@@ -116,8 +121,8 @@ function restoreFullNaturalLanguage(action: McpAction, now: string): Partial<Mcp
 type PreservedTool = ToolChoice & { serverId?: string };
 
 /**
- * The server and tool for the mode that the user switches to. That is the tool which that mode had before,
- * or else the action's present tool, or else the one that the other mode with a fixed tool had.
+ * The server and tool after a switch to `detailed` or `naturalLanguageParam`. That is the tool that the new mode had
+ * when the user last left it, or else the present tool, or else the one that the other of those two modes had.
  */
 function restoreTool(
   action: McpAction,
@@ -125,11 +130,13 @@ function restoreTool(
   savedForOtherMode?: PreservedTool,
 ): PreservedTool {
   const firstWithTool = [savedForNewMode, action, savedForOtherMode].find((candidate) => candidate?.toolName);
-  const source = firstWithTool ?? savedForNewMode ?? action;
-  // In an older file, a preserved config has no server, and of its tool only the name. If the action has that same
-  // tool, the rest comes from the action.
-  const isFromOlderFile = source.serverId === undefined;
-  const canCompleteFromAction = isFromOlderFile && source.toolName === action.toolName;
-  const tool = toolOf(canCompleteFromAction ? { ...action, ...source } : source);
-  return { serverId: source.serverId ?? action.serverId, ...tool };
+  // If none has a tool, only the server is left to restore.
+  return completeServerAndTool(firstWithTool ?? savedForNewMode ?? action, action);
+}
+
+/** An older file saved only a tool's name. The server then comes from the action, as does the rest of the same tool. */
+function completeServerAndTool(saved: PreservedTool, action: McpAction): PreservedTool {
+  if (saved.serverId !== undefined) return { serverId: saved.serverId, ...toolOf(saved) };
+  const isSameTool = saved.toolName === action.toolName;
+  return { serverId: action.serverId, ...toolOf(isSameTool ? { ...action, ...saved } : saved) };
 }

@@ -45,6 +45,7 @@ export interface EditComparison {
 export function comparisonOf(before: Workflow, after: Workflow): EditComparison {
   const flows = allFlows(after).map(({ flowId, flow: now }): ComparedFlow => {
     const was = findFlow(before, flowId);
+    // A new sub-flow's steps may have been extracted from the main flow, so it is compared with that.
     if (!was) return { kind: 'newSubFlow', was: before, now };
     return { kind: flowId === undefined ? 'main' : 'subFlow', was, now };
   });

@@ -95,23 +95,26 @@ function arrayMatchScore(schema: Schema, items: unknown[], root: Schema): number
   return matchShape(firstItemShapes, items[0], root) ? TYPE_AND_CONTENT_MATCH : TYPE_MATCH;
 }
 
-/** What an object's score starts from, and what each of its keys adds. */
-const OBJECT_SCORES = { notEmpty: 0.5, fixedValue: 100, knownKey: 2, knownKeyThatFits: 2.5, missingKey: -0.01 };
+// What each key adds to an object's score. A key with only one allowed value, such as `"type": "circle"`, outweighs all
+// else, and missing keys only break ties.
+const FIXED_VALUE_POINTS = 100;
+const FITTING_KEY_POINTS = 2.5;
+const KNOWN_KEY_POINTS = 2;
+const MISSING_KEY_PENALTY = 0.01;
+const BELOW_ANY_JSON_MATCH = ANY_JSON_MATCH / 2;
 
-/**
- * Scores an object against one schema of a union. A key with only one allowed value, such as `"type": "circle"`,
- * outweighs all else. Other keys that the schema knows add a little, and missing keys break ties.
- */
+/** Scores an object against one schema of a union: higher for each key that the schema knows, lower for missing ones. */
 function objectMatchScore(schema: Schema, value: Record<string, unknown>, root: Schema): number {
   const keys = Object.keys(value);
-  // If this schema knows none of the keys, the score stays so low that a schema that takes any JSON wins.
-  let score = keys.length === 0 ? TYPE_MATCH : OBJECT_SCORES.notEmpty;
-  for (const name of keys.filter((key) => Object.hasOwn(propertiesOf(schema), key))) {
+  // If this schema knows none of the object's keys, a schema that takes any JSON should win.
+  let score = keys.length === 0 ? TYPE_MATCH : BELOW_ANY_JSON_MATCH;
+  const knownKeys = keys.filter((key) => Object.hasOwn(propertiesOf(schema), key));
+  for (const name of knownKeys) {
     score += memberMatchScore(shapesOf(memberSchema(schema, name), root), value[name], root);
   }
-  const missing = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
-  score += missing.length * OBJECT_SCORES.missingKey;
-  // A wrong `"type"` makes the sum negative, but any object still gets the lowest score that counts as a match.
+  const missingKeys = requiredOf(schema).filter((name) => !Object.hasOwn(value, name));
+  score -= missingKeys.length * MISSING_KEY_PENALTY;
+  // A wrong `"type": "circle"` makes the sum negative, but any object still gets the lowest score that is a match.
   return Math.max(OTHER_OBJECT_MATCH, score);
 }
 
@@ -120,11 +123,11 @@ function memberMatchScore(shapes: Shape[], member: unknown, root: Schema): numbe
   const fixed = onlyAllowedValue(shapes);
   // A variable has no value yet, so it cannot be compared with the fixed one.
   if (fixed !== undefined && !wholeVariable(member)) {
-    return isSameJson(fixed, member) ? OBJECT_SCORES.fixedValue : -OBJECT_SCORES.fixedValue;
+    return isSameJson(fixed, member) ? FIXED_VALUE_POINTS : -FIXED_VALUE_POINTS;
   }
   // Looking deeper would take exponential time in a recursive union.
   const fits = typeof member !== 'object' && matchShape(shapes, member, root) !== undefined;
-  return fits ? OBJECT_SCORES.knownKeyThatFits : OBJECT_SCORES.knownKey;
+  return fits ? FITTING_KEY_POINTS : KNOWN_KEY_POINTS;
 }
 
 /** The shape that a value matches best. Returns undefined if it can have none of them. */
