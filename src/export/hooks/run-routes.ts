@@ -18,7 +18,7 @@ export interface RouteLookups {
   /** By step: its wires that have a limit. */
   limitedWires: Map<string, Jump[]>;
   /** The ids of the steps that have a wire to take once a limit is reached. */
-  stepsWithWayOut: Set<string>;
+  stepsWithWireAtLimit: Set<string>;
   /** The ids of the steps that lead only to a wire with a limit. A run skips them once that limit is reached. */
   stepsSkippedAtLimit: Set<string>;
 }
@@ -27,12 +27,12 @@ export function routeLookupsOf(plan: Plan): RouteLookups {
   const loops = plan.loops();
   const jumps = plan.steps.flatMap(jumpsFrom);
   const withLimit = jumps.filter(({ maxIterations }) => maxIterations !== undefined);
-  const waysOut = jumps.filter(({ whenExhausted }) => whenExhausted);
+  const wiresAtLimit = jumps.filter(({ whenExhausted }) => whenExhausted);
   return {
     plan,
     loops,
     limitedWires: groupBy(withLimit, ({ transition }) => transition.from),
-    stepsWithWayOut: new Set(waysOut.map(({ transition }) => transition.from)),
+    stepsWithWireAtLimit: new Set(wiresAtLimit.map(({ transition }) => transition.from)),
     stepsSkippedAtLimit: new Set([...loops.limitsAhead.values()].flatMap((ahead) => ahead.steps)),
   };
 }
@@ -140,7 +140,7 @@ function mostAttempts(id: string, loop: Loop, lookups: RouteLookups): number | u
   const { maxIterations: repeats, transition } = limitedWire;
   // With 2 repeats, a run goes test, fix, test, fix, test. The fix only prepares a repeat, so it runs once less.
   const onlyPreparesRepeat =
-    lookups.stepsSkippedAtLimit.has(id) || stepsAfterWayOut(loop, transition.from, lookups).includes(id);
+    lookups.stepsSkippedAtLimit.has(id) || stepsAfterExitAtLimit(loop, transition.from, lookups).includes(id);
   return onlyPreparesRepeat ? repeats : repeats + 1;
 }
 
@@ -159,15 +159,15 @@ function limitedWireOf(
 }
 
 /**
- * The steps of a loop after the one at which a run leaves it when the limit is reached. That is the source of the
- * limited wire, if it has a wire for this case. Otherwise it is the step that decides whether to repeat, such as a test.
+ * The steps that a loop's last attempt leaves out. At the limit, a run exits at the source of the limited wire, if that
+ * has a wire for this case. Otherwise it exits at the step that decides whether to repeat, such as a test.
  */
-function stepsAfterWayOut(
+function stepsAfterExitAtLimit(
   { stepsFromDecisionToRepeat }: Loop,
   sourceOfLimitedWire: string,
-  { stepsWithWayOut }: RouteLookups,
+  { stepsWithWireAtLimit }: RouteLookups,
 ): string[] {
   const [decidingStep = sourceOfLimitedWire] = stepsFromDecisionToRepeat;
-  const lastStepThatRuns = stepsWithWayOut.has(sourceOfLimitedWire) ? sourceOfLimitedWire : decidingStep;
+  const lastStepThatRuns = stepsWithWireAtLimit.has(sourceOfLimitedWire) ? sourceOfLimitedWire : decidingStep;
   return stepsFromDecisionToRepeat.slice(stepsFromDecisionToRepeat.indexOf(lastStepThatRuns) + 1);
 }
