@@ -269,5 +269,6 @@ function recordFailedRecheck(run: RunDraft, check: RunStep, key: CommandKey, out
   }
   // No wire leads to a check of another workflow. Its pass is kept as stale, since every stale check is run again.
   markPassStale(run, key);
+  // The run now takes the failure path of the Skill step that ran the check, which it may do only once.
   setFailurePathTaken(run, key, { isTaken: true });
 }

@@ -12,42 +12,74 @@ import { type RunDraft, stepOf } from './run.ts';
 import { withStepIds } from './step-ids.ts';
 import { including } from './steps.ts';
 
-/** Brings what the run knows of its gates in line with their present settings. */
+type CalledCheck = NonNullable<Pass['called']>;
+
+/** Updates the run's stored failures and passes to fit the gates as they are in the latest export. */
 export function followExport(run: RunDraft): void {
-  const { plan, progress } = run;
-  progress.unpassed = progress.unpassed?.filter(({ step }) => stepOf(plan, step)?.command?.required);
-  const ownPasses = progress.passes?.filter(({ called }) => !called) ?? [];
-  for (const pass of ownPasses) applyRecheckSetting(run, pass, stepOf(plan, pass.step)?.command);
-  progress.changedGates = progress.changedGates?.filter((id) => !takeUpChangedGate(run, id));
-  followCalledSkills(run);
+  forgetFailuresOfOptionalCommands(run);
+  reclassifyOwnPasses(run);
+  applyChangedGates(run);
+  updateCalledChecks(run);
 }
 
-/** Applies what the author has chosen since the command passed: whether it is a check, an action or neither. */
-function applyRecheckSetting(run: RunDraft, pass: Pass, command: RunCommand | undefined): void {
-  if (!command) return;
-  if (command.recheck === false) {
-    if (pass.isAction && pass.files === undefined) return;
-    run.progress.hasActed = true;
-    // An action's pass must not go stale, so it loses its digest.
-    storePass(run, { ...pass, isAction: true, files: undefined });
-  } else if (!command.required) {
-    forgetPass(run, pass);
-  } else if (command.recheck && pass.isAction) {
-    // Only actions are skipped. A pass that has a digest stays fresh until files change.
-    const isEdited = pass.files === undefined || undefined;
-    storePass(run, { ...pass, isAction: undefined, skipsNext: undefined, isEdited });
+function forgetFailuresOfOptionalCommands({ plan, progress }: RunDraft): void {
+  const failures = progress.unpassed;
+  progress.unpassed = failures?.filter(({ step }) => stepOf(plan, step)?.command?.required);
+}
+
+function reclassifyOwnPasses(run: RunDraft): void {
+  const ownPasses = run.progress.passes?.filter(({ called }) => !called) ?? [];
+  for (const pass of ownPasses) {
+    const command = stepOf(run.plan, pass.step)?.command;
+    if (command) reclassifyPass(run, pass, command);
   }
 }
 
-/** Returns whether the run is sure to meet the gate in its new form. */
-function takeUpChangedGate(run: RunDraft, id: string): boolean {
-  const hook = hookOfGate(run.plan, id);
-  if (hook) return !isHookBehind(run, hook) || willFireAgain(run, hook);
-  const step = stepOf(run.plan, id);
+/** Since the command passed, its author may have made it an action, optional or a check. Its pass then changes too. */
+function reclassifyPass(run: RunDraft, pass: Pass, { recheck, required }: RunCommand): void {
+  const isNowAction = recheck === false;
+  const isNowCheck = recheck === true;
+  if (isNowAction) convertToActionPass(run, pass);
+  else if (!required) forgetPass(run, pass);
+  else if (isNowCheck && pass.isAction) convertToCheckPass(run, pass);
+}
+
+/** An action's pass has no digest of the files, because it never goes stale. */
+function convertToActionPass(run: RunDraft, pass: Pass): void {
+  const isConverted = pass.isAction && pass.files === undefined;
+  if (isConverted) return;
+  run.progress.hasActed = true;
+  storePass(run, { ...pass, isAction: true, files: undefined });
+}
+
+/** Unlike an action, a check is never skipped when the run comes to it again. */
+function convertToCheckPass(run: RunDraft, pass: Pass): void {
+  // With no digest of the files, the pass is stale at once. `isEdited` records that the export is the cause.
+  const becomesStale = pass.files === undefined;
+  storePass(run, { ...pass, isAction: undefined, skipsNext: undefined, isEdited: becomesStale || undefined });
+}
+
+/** A gate that cannot be applied stays listed as changed, which fails the run before it acts or completes. */
+function applyChangedGates(run: RunDraft): void {
+  const { progress } = run;
+  if (!progress.changedGates) return;
+  const missedGates: string[] = [];
+  for (const gateId of progress.changedGates) {
+    const isApplied = tryToApplyChangedGate(run, gateId);
+    if (!isApplied) missedGates.push(gateId);
+  }
+  progress.changedGates = missedGates;
+}
+
+/** Returns false if the run would miss the gate's new form. A changed check is scheduled to run again. */
+function tryToApplyChangedGate(run: RunDraft, gateId: string): boolean {
+  const hook = hookOfGate(run.plan, gateId);
+  if (hook) return !isNewHookMissed(run, hook);
+  const step = stepOf(run.plan, gateId);
   if (!step?.command) return true;
-  if (step.command.recheck) return repeatCheck(run, step, step.command);
-  // An action is never repeated because of an edit.
-  return !hasCommandRun(run, step) || willRunAgain(run, step);
+  if (step.command.recheck) return tryToScheduleRecheck(run, step, step.command);
+  // Any other command may be a deploy, so it is never repeated because of an edit.
+  return !isNewCommandMissed(run, step);
 }
 
 const isDue = ({ record }: RunDraft, { id }: RunStep): boolean => record.current.includes(id);
@@ -57,37 +89,48 @@ const hasFailed = ({ values }: RunDraft, { name }: RunStep): boolean => values[o
 const isInForEach = ({ plan }: RunDraft, id = ''): boolean =>
   plan.steps.some(({ forEach }) => forEach?.body.includes(id));
 
-/** In a for-each, a later item does not make up for the earlier ones. But the user may fix a hook that has failed. */
-function willFireAgain(run: RunDraft, { id, when }: RunMcpHook): boolean {
+/** Whether the run has gone past a place where the hook, as it is now, should have fired. */
+function isNewHookMissed(run: RunDraft, hook: RunMcpHook): boolean {
+  if (!isHookBehind(run, hook)) return false;
   const tasks = run.progress.queues.flatMap((queue) => queue.tasks);
-  const isQueued = tasks.some((task) => task.do === 'hook' && task.hookId === id);
-  const hasJustFailed = run.record.hooks.findLast(({ hookId }) => hookId === id)?.status === 'failed';
-  return isQueued && (hasJustFailed || !isInForEach(run, when.nodeId));
+  const isQueued = tasks.some((task) => task.do === 'hook' && task.hookId === hook.id);
+  if (!isQueued) return true;
+  // The user may correct a hook that has failed and then retry, even in the middle of a for-each.
+  const hasJustFailed = run.record.hooks.findLast(({ hookId }) => hookId === hook.id)?.status === 'failed';
+  if (hasJustFailed) return false;
+  // The queued hook fires for the current item only, so the earlier items of a for-each would miss it.
+  return isInForEach(run, hook.when.nodeId);
 }
 
-/** As with a hook, only a failure lets a command in a for-each change between two items. */
-function willRunAgain(run: RunDraft, step: RunStep): boolean {
+/** Whether the command has run in its old form, and the run would go on without running the new one in its place. */
+function isNewCommandMissed(run: RunDraft, step: RunStep): boolean {
+  if (!hasCommandRun(run, step)) return false;
+  // The user may correct a command that has failed, even in the middle of a for-each. It runs again in any case.
   const mustStillPass = run.progress.unpassed?.some((failure) => failure.step === step.id);
   const hasStoppedRun = run.record.failedAt === step.id && hasFailed(run, step);
-  if (mustStillPass || hasStoppedRun) return true;
-  return isDue(run, step) && !isInForEach(run, step.id);
+  if (mustStillPass || hasStoppedRun) return false;
+  if (!isDue(run, step)) return true;
+  // The due command runs for the current item only, so the earlier items of a for-each would miss it.
+  return isInForEach(run, step.id);
 }
 
 /** Has a changed check run again wherever it has run. Returns false if that is not possible. */
-function repeatCheck(run: RunDraft, step: RunStep, command: RunCommand): boolean {
+function tryToScheduleRecheck(run: RunDraft, step: RunStep, command: RunCommand): boolean {
   const hasPass = run.progress.passes?.some((pass) => pass.step === step.id);
-  const wasOptional = !hasPass && !willRunAgain(run, step) && hasCommandRun(run, step);
-  if (wasOptional) {
-    // The items of a command that was not required are not kept, so the run cannot return to them.
+  // A run keeps no pass of an optional command.
+  const ranWhileOptional = !hasPass && isNewCommandMissed(run, step);
+  if (ranWhileOptional) {
+    // Nor does it keep the for-each items on which that command ran, so it cannot return to them.
     if (isInForEach(run, step.id)) return false;
-    // As after a failed recheck, the run does not take the failure path a second time.
-    storePass(run, { step: step.id, item: '', tookFailurePath: hasFailed(run, step) || undefined });
+    addStalePass(run, step);
   }
   try {
-    for (const pass of run.progress.passes ?? []) {
-      if (pass.step === step.id) makeStaleWithNewEnv(run, pass, command);
+    const passes = run.progress.passes?.filter((pass) => pass.step === step.id) ?? [];
+    for (const pass of passes) {
+      refillEnvOfPass(run, pass, command);
+      markStaleByEdit(run, pass);
     }
-    if (isDue(run, step)) orderAgain(run, step, command);
+    if (isDue(run, step)) restartDueCommand(run, step, command);
     return true;
   } catch (error) {
     // The new environment has a variable that has no value in this run.
@@ -96,14 +139,30 @@ function repeatCheck(run: RunDraft, step: RunStep, command: RunCommand): boolean
   }
 }
 
-function makeStaleWithNewEnv(run: RunDraft, pass: Pass, command: RunCommand): void {
-  const env = filledEnvOf({ ...run, values: { ...run.values, ...itemWhenPassed(run, pass)?.values } }, command);
-  run.values = { ...run.values, [passDetailsName(pass)]: { ...passDetailsOf(run, pass), env } };
-  storePass(run, { step: pass.step, item: pass.item, tookFailurePath: pass.tookFailurePath, isEdited: true });
+/**
+ * The run repeats only checks that have a stale pass, so this gives one to a check outside any for-each, even if it
+ * failed. In that case the run has already taken its failure path, and must not take it a second time.
+ */
+function addStalePass(run: RunDraft, step: RunStep): void {
+  const tookFailurePath = hasFailed(run, step) || undefined;
+  storePass(run, { step: step.id, item: '', files: undefined, tookFailurePath });
 }
 
-/** The old command may be running now. It gets a new number, so that the old outcome is ignored. */
-function orderAgain(run: RunDraft, step: RunStep, command: RunCommand): void {
+/** Stores the command's new environment for the recheck, filled in for the for-each item on which it passed. */
+function refillEnvOfPass(run: RunDraft, pass: Pass, command: RunCommand): void {
+  const valuesAtItem = { ...run.values, ...itemWhenPassed(run, pass)?.values };
+  const env = filledEnvOf({ ...run, values: valuesAtItem }, command);
+  const details = { ...passDetailsOf(run, pass), env };
+  run.values = { ...run.values, [passDetailsName(pass)]: details };
+}
+
+/** A check's pass with no digest of the files is always stale. */
+function markStaleByEdit(run: RunDraft, { step, item, tookFailurePath }: Pass): void {
+  storePass(run, { step, item, tookFailurePath, files: undefined, isEdited: true });
+}
+
+/** The old command may be running now. Its outcome will be ignored, because only that of the latest due one counts. */
+function restartDueCommand(run: RunDraft, step: RunStep, command: RunCommand): void {
   const { rechecking } = run.progress;
   const env = rechecking?.step === step.id ? passDetailsOf(run, rechecking).env : filledEnvOf(run, command);
   run.values = patched(run.values, { [commandEnvName(step.id)]: env });
@@ -111,29 +170,38 @@ function orderAgain(run: RunDraft, step: RunStep, command: RunCommand): void {
 }
 
 /** The pass of a check that a Skill step ran has its own copy of the command, which is compared with the skill's plan. */
-function followCalledSkills(run: RunDraft): void {
+function updateCalledChecks(run: RunDraft): void {
   for (const [skill, passes] of groupBy(run.progress.passes ?? [], ({ called }) => called?.skill)) {
     const skillPlan = skill === undefined ? undefined : run.environment.trackedSkill?.(skill)?.plan;
     if (!skillPlan) continue;
-    for (const pass of passes) renewCalledCheck(run, pass, skillPlan);
+    for (const pass of passes) updateCalledCheck(run, pass, skillPlan);
   }
 }
 
-function renewCalledCheck(run: RunDraft, pass: Pass, skillPlan: RunPlan): void {
+/** Gives the pass the command that the called skill's latest export has, if that differs from its own copy. */
+function updateCalledCheck(run: RunDraft, pass: Pass, skillPlan: RunPlan): void {
   const { called } = pass;
   const command = stepOf(skillPlan, called?.step)?.command;
   if (!called || !command || isSameJson(command, called.command)) return;
-  const oldEnv = called.envByStepId ?? withStepIds(skillPlan, called.command.env);
-  const hasNewEnv = canonicalJson(withStepIds(skillPlan, command.env)) !== canonicalJson(oldEnv);
-  if (command.required && hasNewEnv) {
-    // The skill's run is over, so its variables cannot be filled in again.
+  if (command.required && hasNewEnv(called, command, skillPlan)) {
+    // The skill's run is over, so the new variables cannot be filled in for a recheck. Listing the Skill step as a
+    // changed gate fails the run before it next acts or completes.
     run.progress.changedGates = including(run.progress.changedGates ?? [], pass.step);
     return;
   }
-  // A new timeout, or a new name of a step in the environment, leaves the pass fresh.
-  const isEdited = command.command !== called.command.command || command.cwd !== called.command.cwd;
-  const staleness = command.recheck && isEdited ? { files: undefined, isEdited } : {};
-  const renewed = { ...pass, ...staleness, called: { ...called, command } };
-  storePass(run, renewed);
-  applyRecheckSetting(run, renewed, command);
+  const updated: Pass = { ...pass, called: { ...called, command } };
+  const runsSomethingElse = command.command !== called.command.command || command.cwd !== called.command.cwd;
+  if (command.recheck && runsSomethingElse) {
+    // Without its digest of the files the pass is stale, so the new command runs.
+    updated.files = undefined;
+    updated.isEdited = true;
+  }
+  storePass(run, updated);
+  reclassifyPass(run, updated, command);
+}
+
+/** Variables are compared by the ids of their steps, so that renaming a step is no change. */
+function hasNewEnv(called: CalledCheck, command: RunCommand, skillPlan: RunPlan): boolean {
+  const oldEnv = called.envByStepId ?? withStepIds(skillPlan, called.command.env);
+  return canonicalJson(withStepIds(skillPlan, command.env)) !== canonicalJson(oldEnv);
 }

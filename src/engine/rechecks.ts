@@ -250,15 +250,12 @@ function earlierResultOf(run: RunDraft, step: RunStep, key: CommandKey): unknown
   return step.skill ? passDetailsOf(run, key).result : run.values[`steps.${step.name}`];
 }
 
-/**
- * Finishes an action with its earlier result, without running it again. A Skill step is an action if the workflow that
- * it ran did one.
- */
+/** Finishes an action, or a Skill step that ran one, with its earlier result and without running it again. */
 export function skipAction(run: RunDraft, step: RunStep): readonly Task[] {
   const key = { step: step.id, item: currentItem(run, step) };
   clearSkipMark(run, step, key);
   restoreResultsInForEach(run, step, key);
-  // A called check may take its Skill step's failure path once for each visit, and this is a new visit.
+  // Failed rechecks may send the run down a Skill step's failure path once per visit. This skip is a new visit.
   if (step.skill) setFailurePathTaken(run, key, { isTaken: false });
   const value = earlierResultOf(run, step, key);
   const reason = 'It is an action that has already run, on the files as they were before the latest fix.';

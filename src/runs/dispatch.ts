@@ -67,7 +67,7 @@ async function applyEvent(run: OpenRun, event: RunEvent): Promise<CallEffect | D
   const newMask = run.redact.takeNewMask();
   if (newMask) maskEarlierRecords(run, newMask);
   for (const effect of effects) {
-    if (effect.type === 'announce') run.finished.push(effect.execution);
+    if (effect.type === 'announce') run.endedHooks.push(effect.execution);
     else if (effect.type === 'handOver') run.hooksToHandOver.push(effect);
     else if (effect.type === 'refuse') run.refusal = effect.reason;
   }

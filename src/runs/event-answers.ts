@@ -138,7 +138,7 @@ function answerAfterEnd({ isDamaged }: RunSession, run: OpenRun, event: RunEvent
 }
 
 function answerStop(run: OpenRun, { awaitsTask }: StopRequest): HookAnswer {
-  const notices = run.finished.map(outcomeLine);
+  const notices = run.endedHooks.map(outcomeLine);
   if (run.record.status === 'failed') notices.push(`The run has failed. ${run.record.reason}`);
   // A task such as a development server never ends, and the user must not mistake the pause for the finish.
   if (awaitsTask && isLive(run.record) && isGuarded(run.plan)) {
@@ -169,7 +169,7 @@ function answerSeenCall(run: OpenRun, lastEntryBefore: number): HookAnswer {
   const lines = [...outcomeLines(run), ...automaticLines(run, lastEntryBefore), ...nextLines(run)];
   if (firstLine) lines.unshift(firstLine);
   return {
-    notice: joinLines(run.finished.map(outcomeLine)),
+    notice: joinLines(run.endedHooks.map(outcomeLine)),
     // `halted` means that a required hook has failed the run in this turn.
     halt: run.progress.halted ? run.record.reason : undefined,
     context: joinLines(lines),
@@ -191,7 +191,7 @@ function answerToolCall(run: OpenRun, event: RunEvent, lastEntryBefore: number):
 
 /** Stops the agent, and refuses a call that it has not yet made. */
 function answerCallInFailedRun(run: OpenRun, event: RunEvent): HookAnswer {
-  const notice = joinLines(run.finished.map(outcomeLine));
+  const notice = joinLines(run.endedHooks.map(outcomeLine));
   const halt = run.record.reason;
   const instructions = nextLines(run);
   const text = joinLines([...outcomeLines(run), ...instructions]);
@@ -201,7 +201,7 @@ function answerCallInFailedRun(run: OpenRun, event: RunEvent): HookAnswer {
 
 /** Reports the hooks that the call has triggered. The call is refused if the agent must do one of them first. */
 function answerCallWithHooks(run: OpenRun, event: RunEvent): HookAnswer {
-  const notice = joinLines(run.finished.map(outcomeLine));
+  const notice = joinLines(run.endedHooks.map(outcomeLine));
   const handOvers = run.hooksToHandOver.map((waiting) => handOverText(run, waiting));
   const lines = [...outcomeLines(run), ...handOvers];
   if (event.type === 'beforeTool' && handOvers.length > 0) {

@@ -112,7 +112,7 @@ function openStoredRun(
     values,
     savedValues,
     redact: redactorFor(root, values, plan),
-    finished: [],
+    endedHooks: [],
     hooksToHandOver: [],
     isOutdated,
   };

@@ -46,7 +46,7 @@ export interface OpenRun extends StoredRun, PlannedRun, PlanLocation {
   savedValues: RunState['values'];
   redact: RunRedactor;
   /** The hooks that have ended in this process. */
-  finished: HookExecution[];
+  endedHooks: HookExecution[];
   /** The hooks that this process must ask the agent to do. */
   hooksToHandOver: WaitingHook[];
   /** Why the engine has refused the event. */
