@@ -178,7 +178,7 @@ function updateCalledChecks(run: RunDraft): void {
   }
 }
 
-/** Gives the pass the command that the called skill's latest export has, if that differs from its own copy. */
+/** Gives the pass the command of the called skill's latest export, or marks it as a changed gate if that cannot run. */
 function updateCalledCheck(run: RunDraft, pass: Pass, skillPlan: RunPlan): void {
   const { called } = pass;
   const command = stepOf(skillPlan, called?.step)?.command;
@@ -192,11 +192,12 @@ function updateCalledCheck(run: RunDraft, pass: Pass, skillPlan: RunPlan): void 
   const updated: Pass = { ...pass, called: { ...called, command } };
   const runsSomethingElse = command.command !== called.command.command || command.cwd !== called.command.cwd;
   if (command.recheck && runsSomethingElse) {
-    // Without its digest of the files the pass is stale, so the new command runs.
+    // Only a check may run again. Without its digest of the files the pass is stale, so the new command runs.
     updated.files = undefined;
     updated.isEdited = true;
   }
   storePass(run, updated);
+  // The new command may also have become an action, optional or a check.
   reclassifyPass(run, updated, command);
 }
 

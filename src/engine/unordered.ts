@@ -59,6 +59,7 @@ function passOver(run: RunDraft, current: RunStep): readonly InternalEvent[] {
   return queueTasks(run, completeStep(run, current, current.exits[0]?.port));
 }
 
+/** A run goes back only to an earlier step that it has done, and not during a for-each, whose round would stay open. */
 function canGoBack({ plan, record, progress }: RunDraft, from: RunStep, to: RunStep): boolean {
   const isEarlier = stepNumberOf(plan, to.id) < stepNumberOf(plan, from.id);
   const isInForEach = Boolean(progress.rounds?.length);

@@ -23,7 +23,7 @@ const hasOlderNames = (data: Fields): boolean =>
 
 /** Updates old names in a file of any format, because agents still write them and each has only one meaning. */
 export function updateOldNames(node: TypedNode, log: Log): void {
-  changeKind(node, kindNamed(node.type, node.data), log);
+  changeKind(node, withOldBranchKindReplaced(node.type, node.data), log);
   const { type, data } = node;
   if (isKindName(type)) node.data = RENAMES[type]?.(data, log) ?? data;
 }
@@ -39,7 +39,7 @@ const RENAMES: Partial<Record<KindName, (data: Fields, log: Log) => Fields>> = {
 };
 
 /** The old kind `branch` was used for both if/else and switch. */
-export function kindNamed(name: string, { branches, branchType }: Fields): string {
+export function withOldBranchKindReplaced(name: string, { branches, branchType }: Fields): string {
   if (name !== 'branch') return name;
   const hasTwoBranches = Array.isArray(branches) && branches.length === 2;
   return hasTwoBranches && branchType !== 'switch' ? 'ifElse' : 'switch';
@@ -121,8 +121,8 @@ function preserveStaleConfig(action: McpAction, log: Log): void {
     delete action.fullNaturalLanguageConfig;
   }
   if (mode !== 'detailed') {
-    // A stale `naturalLanguageParamConfig` was preserved above, and the tool with it.
-    preserveDetailedFields(action, log, { isToolPreserved: Boolean(naturalLanguageParamConfig) });
+    // The tool is safe if it goes with a `naturalLanguageParamConfig`, whether that is in use or was preserved above.
+    preserveDetailedFields(action, log, { isToolKeptElsewhere: Boolean(naturalLanguageParamConfig) });
   }
 }
 
@@ -130,12 +130,16 @@ function preserveStaleConfig(action: McpAction, log: Log): void {
  * Moves the detailed mode's settings to `preservedDetailedConfig`, for an action in another mode. Those settings are
  * `parameterValues` and the action's own tool. The action keeps its tool, unless the agent now chooses one.
  */
-function preserveDetailedFields(action: McpAction, log: Log, { isToolPreserved }: { isToolPreserved: boolean }): void {
+function preserveDetailedFields(
+  action: McpAction,
+  log: Log,
+  { isToolKeptElsewhere }: { isToolKeptElsewhere: boolean },
+): void {
   const { mode, toolName, toolDescription, parameters } = action;
   const parameterValues = action.parameterValues ?? {};
   const agentChoosesTool = mode === 'fullNaturalLanguage';
   const hasTool = Boolean(toolName || toolDescription || parameters?.length);
-  const wouldLoseTool = agentChoosesTool && hasTool && !isToolPreserved;
+  const wouldLoseTool = agentChoosesTool && hasTool && !isToolKeptElsewhere;
   if (wouldLoseTool || Object.keys(parameterValues).length > 0) {
     preserve(action, 'detailed', { ...toolFieldsOf(action), parameterValues }, log);
   }

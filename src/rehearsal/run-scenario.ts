@@ -100,13 +100,14 @@ function failureMessages({ simulation, error }: Rehearsal, expected: NonNullable
 function mismatchOf({ simulation, played, error }: Rehearsal, expectedPath: string[]): Mismatch {
   const { path } = simulation;
   const index = firstDifference(path, expectedPath);
-  // The cause is the step whose answer was refused, or else the last step on which both paths agree. If they agree on
-  // none, it is the first step of the run.
+  // `path` holds only finished steps. If they are all as expected, the error is at the step where the run is waiting.
+  const [waitingStepId] = simulation.state.record.current;
   const isStuck = error !== undefined && index === path.length;
-  const causeIndex = isStuck ? index : Math.max(0, index - 1);
-  // A cause that has not finished is the step at which the run is waiting.
-  const [currentStepId] = simulation.state.record.current;
-  const nodeId = simulation.stepsOnPath[causeIndex]?.nodeId ?? currentStepId;
+  if (isStuck) return { index, nodeId: waitingStepId, movesBefore: countMovesBeforeStep(played, index) };
+
+  // The cause is the last step on which both paths agree. If they agree on none, it is the first step of the run.
+  const causeIndex = Math.max(0, index - 1);
+  const nodeId = simulation.stepsOnPath[causeIndex]?.nodeId ?? waitingStepId;
   return { index, nodeId, movesBefore: countMovesBeforeStep(played, causeIndex) };
 }
 

@@ -33,7 +33,7 @@ export function replyOf(run: OpenRun, lastEntryBefore: number, parts: ReplyParts
 
 /**
  * Returns a warning about the agent's hooks, and stores it in the run's record. If only some hooks are missing, it does
- * so once, at the start. If none run, it does so every time.
+ * so once, at the start, as it does for an unknown agent. If none of a known agent's hooks run, it does so every time.
  */
 export function warnOfMissingHooks(run: OpenRun, { isStart }: { isStart: boolean }): string[] {
   if (!isLive(run.record)) return [];

@@ -126,7 +126,7 @@ function pairLines(pairs: unknown, separator: string): string {
   return lines.join('\n');
 }
 
-/** Finds the first object with a command or a URL, at any depth. Its name is the key that holds it. */
+/** Finds the first object with a command or a URL, at any depth of objects. Its name is the key that holds it. */
 function findEntry(value: unknown, name = ''): { name: string; entry: Record<string, unknown> } | undefined {
   if (!isRecord(value)) return undefined;
   if (typeof (value.command ?? value.url) === 'string') return { name, entry: value };

@@ -2,7 +2,13 @@ import { isKindName, KIND_NAMES, type KindName } from '../../workflow/kinds/inde
 import { MCP_MODES } from '../../workflow/mcp/action.ts';
 import { isRecord } from '../../workflow/values.ts';
 import { keyword } from '../conform.ts';
-import { changeKind, kindNamed, moveMisplacedValues, OLDER_MODES, upgradeAction } from '../old-names.ts';
+import {
+  changeKind,
+  moveMisplacedValues,
+  OLDER_MODES,
+  upgradeAction,
+  withOldBranchKindReplaced,
+} from '../old-names.ts';
 import { type Fields, type Log, quoted, setAside } from '../report.ts';
 import type { TypedNode } from '../shape.ts';
 import { coerce } from './values.ts';
@@ -36,7 +42,7 @@ const UPGRADES: Partial<Record<KindName, (data: Fields, log: Log, node: TypedNod
 
 export function upgradeNode(node: TypedNode, log: Log): void {
   const writtenKind = withKnownSpelling(node.type);
-  const currentKind = kindNamed(writtenKind, node.data);
+  const currentKind = withOldBranchKindReplaced(writtenKind, node.data);
   changeKind(node, currentKind, log);
   if (!isKindName(currentKind)) {
     log.note('KIND_UNKNOWN', `The kind ${quoted(writtenKind)} is unknown. It is kept as a placeholder.`);

@@ -35,7 +35,8 @@ export function fileText(workflow: Workflow, replaced?: Buffer): string {
   const old = replaced ? decodeText(replaced) : '';
   // The first indented key of the old file is one level deep, so it shows what one level looks like.
   const indent = /^([ \t]{1,8})"/m.exec(old)?.[1] ?? '  ';
-  // `refersTo` is written for the references that changed since the earlier file, so a new file gets none.
+  // A `{{steps.NAME}}` that is new since the earlier file gets its step's id recorded in `refersTo`, so that a git merge
+  // cannot point it at another step. A new file has no earlier one to compare with.
   const recorded = replaced ? withReferencesRecorded(workflow, old) : workflow;
   // `textToStore` indents each level by two spaces.
   const reindented = textToStore(recorded).replace(/(?<=\n) +/g, (spaces) => indent.repeat(spaces.length / 2));

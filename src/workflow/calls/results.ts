@@ -24,7 +24,7 @@ function resultFieldsOfWorkflow(workflow: Workflow): ResultField[] {
   });
 }
 
-/** Returns a copy in which each call knows its result fields. It is for checks and completion, and is never saved. */
+/** Gives each call the result fields of the workflow that it calls. The returned workflow is never saved. */
 export function withCallResults(workflow: Workflow, called: CalledWorkflows): Workflow {
   const fieldsByName = new Map<string, ResultField[]>();
   function withFields(node: WorkflowNode): WorkflowNode {

@@ -43,6 +43,7 @@ export const subAgent = defineKind(SubAgent, {
   startsAgent: true,
   defaults: () => ({ description: '', agentDefinition: '', prompt: '' }),
   libraryReference({ builtInType, commandFilePath: path, agentName, pluginName }, stepName) {
+    // A built-in agent comes with Claude Code, so there is no file or plugin to look for.
     if (builtInType) return undefined;
     // Claude Code knows an agent by the name in its frontmatter, which older workflows did not store.
     const nameFromFile = path && (agentName || fileStemOf(path));

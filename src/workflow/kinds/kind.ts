@@ -110,6 +110,7 @@ interface KindBehaviour<Data> {
   runsSkill?(data: Data): string | undefined;
   /** The list over which it repeats its body. */
   loop?(data: Data): ForEachSettings;
+  /** The agent or skill that it uses from a file or a plugin, if any. */
   libraryReference?(data: Data, stepName: string): LibraryReference | undefined;
   /** The sub-flow that it runs. */
   subFlowId?(data: Data): string;

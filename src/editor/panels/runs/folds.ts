@@ -63,11 +63,13 @@ function stretchesByAttempt(entries: RunEntry[]): { label?: number; entries: Run
   const lastRepeatIndex = entries.findLastIndex((entry) => entry.type === 'step' && entry.step.attempt);
 
   function attemptOf(entry: RunEntry, attemptOfPreviousEntry: number | undefined, index: number): number | undefined {
+    // A resume is shown outside the folds. Any other entry that is not a step stays with the entry before it.
     if (entry.type === 'resumed') return undefined;
     if (entry.type !== 'step') return attemptOfPreviousEntry;
     if (entry.step.attempt !== undefined) return entry.step.attempt;
     // The record numbers only the repeats, so this step is either in a loop's first attempt or outside any loop.
     const isRepeatedLater = repeatedStepIds.has(entry.step.nodeId);
+    // A step of the loop may have run only once, such as the one fix after which the tests passed.
     const isBetweenFirstAttemptAndRepeat = attemptOfPreviousEntry === 1 && index < lastRepeatIndex;
     return isRepeatedLater || isBetweenFirstAttemptAndRepeat ? 1 : undefined;
   }

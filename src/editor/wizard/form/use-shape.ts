@@ -33,8 +33,8 @@ interface LastEdit {
 }
 
 /**
- * The type to store with a variable, so that the form reopens with the chosen shape. A variable without one fits any
- * shape. Returns undefined if no type is needed, or if the shape has no single type.
+ * The type to store with a variable, so that the form reopens with the chosen shape. Returns undefined if there is no
+ * other shape to tell it from, or if the shape has no single type.
  */
 function variableTypeFor(
   chosen: Shape | undefined,
@@ -48,7 +48,8 @@ function variableTypeFor(
   const choicesDifferInType = new Set(typesOfEachChoice).size > 1;
   if (choicesDifferInType) return type;
   if (!parentHasSeveralShapes) return undefined;
-  // The parent may be a list of text or a list of numbers. Only the item's type tells which, and no type means text.
+  // This field's own choices agree, but it may be an item of a parent that is a list of text or a list of numbers. The
+  // item's type then tells which. Text is the default, so it is not stored.
   return type === 'string' ? undefined : type;
 }
 
