@@ -201,10 +201,11 @@ function recheckResultOf(run: RunDraft, step: RunStep, pass: Pass | undefined, o
 function endRecheck(run: RunDraft, step: RunStep, key: CommandKey, outcome: CommandOutcome): readonly Task[] {
   // The check may have first run in a for-each, for an item that has since finished.
   const round = itemWhenPassed(run, key)?.rounds.at(-1);
+  const pass = passOf(run, key);
   const result: StepResult = {
-    ...recheckResultOf(run, step, passOf(run, key), outcome),
+    ...recheckResultOf(run, step, pass, outcome),
     recheck: true,
-    edited: passOf(run, key)?.isEdited,
+    edited: pass?.isEdited,
     item: round && itemPosition(round),
   };
   run.progress.rechecking = undefined;

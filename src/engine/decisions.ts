@@ -111,11 +111,16 @@ interface PossibleDecision {
 }
 
 /** Whether the run must wait for something else between this exit and the decision: a hook, or another report. */
-function mustWaitOnTheWay(run: PlannedRun, from: RunStep, exit: RunExit, decision: RunStep): boolean {
+function mustWaitOnTheWay(
+  run: PlannedRun,
+  from: RunStep,
+  exit: RunExit,
+  { decision, forksOnTheWay }: PossibleDecision,
+): boolean {
   const { plan } = run;
   const forEachesToFinish = enclosingForEachesAhead(plan, from, exit);
   if (waitsForOtherReports(run, decision, forEachesToFinish)) return true;
-  const stepsOnTheWay = [from, ...forEachesToFinish, ...automaticStepsAfter(plan, from, exit)];
+  const stepsOnTheWay = [from, ...forEachesToFinish, ...forksOnTheWay];
   return stepsOnTheWay.some((step) => hasHookBetween(plan.hooks, step, decision));
 }
 
@@ -131,11 +136,12 @@ export function possibleNextDecision(
   const { plan } = run;
   const decision = batchableDecisionAfter(plan, from, exit);
   if (!exit || !decision) return undefined;
-  if (loopLimitAhead(run, from, exit) || mustWaitOnTheWay(run, from, exit, decision)) return undefined;
+  if (loopLimitAhead(run, from, exit)) return undefined;
 
   const laterForks = automaticStepsAfter(plan, from, exit);
   // A reported for-each is a fork too: the decision comes next only if its list is empty.
-  return { decision, forksOnTheWay: from.forEach ? [from, ...laterForks] : laterForks };
+  const possible = { decision, forksOnTheWay: from.forEach ? [from, ...laterForks] : laterForks };
+  return mustWaitOnTheWay(run, from, exit, possible) ? undefined : possible;
 }
 
 /** Like `possibleNextDecision`, but only if the decision is certain to come next. */

@@ -1,5 +1,7 @@
 // Tells which gates lie behind a run's position, and fails a run that has gone past one that has changed since.
+
 import { awaitsConditionReport } from './only-if.ts';
+import { hasStoredStderr } from './outcomes.ts';
 import type { RunMcpHook, RunPlan, RunStep } from './plan.ts';
 import { endRunAt, hasStarted, type PlannedRun, type RunDraft, stepNumberOf, stepOf } from './run.ts';
 import type { Task } from './tasks.ts';
@@ -10,9 +12,9 @@ export const hookGateId = (hookId: string): string => `hook:${hookId}`;
 export const hookOfGate = ({ hooks }: RunPlan, gateId: string): RunMcpHook | undefined =>
   hooks.find(({ id }) => hookGateId(id) === gateId);
 
-/** Every command that ends stores its error output. A for-each clears that for each item, but history has it too. */
+/** A for-each clears a command's stored output for each item, so history is searched too. */
 export function hasCommandRun({ record, values }: PlannedRun, { id, name }: RunStep): boolean {
-  if (values[`steps.${name}.stderr`] !== undefined) return true;
+  if (hasStoredStderr(values, name)) return true;
   return record.steps.some(({ nodeId, skipped }) => nodeId === id && !skipped);
 }
 

@@ -1,5 +1,6 @@
 // A run follows the latest export, which may have added or changed a gate that the run has already gone past. A check
 // then runs again. Any other gate stays in `progress.changedGates`, and keeps the run from acting or completing.
+
 import { UserError } from '../workflow/errors.ts';
 import { canonicalJson, groupBy, isSameJson, patched } from '../workflow/values.ts';
 import { filledEnvOf, markCommandDue } from './commands.ts';
@@ -8,7 +9,7 @@ import { outcomeName } from './outcomes.ts';
 import type { RunCommand, RunMcpHook, RunPlan, RunStep } from './plan.ts';
 import type { Pass } from './progress.ts';
 import { commandEnvName, forgetPass, itemWhenPassed, passDetailsName, passDetailsOf, storePass } from './rechecks.ts';
-import { type RunDraft, stepOf } from './run.ts';
+import { outermostForEachAround, type RunDraft, stepOf } from './run.ts';
 import { withStepIds } from './step-ids.ts';
 import { including } from './steps.ts';
 
@@ -86,8 +87,7 @@ const isDue = ({ record }: RunDraft, { id }: RunStep): boolean => record.current
 
 const hasFailed = ({ values }: RunDraft, { name }: RunStep): boolean => values[outcomeName(name)] === 'failed';
 
-const isInForEach = ({ plan }: RunDraft, id = ''): boolean =>
-  plan.steps.some(({ forEach }) => forEach?.body.includes(id));
+const isInForEach = ({ plan }: RunDraft, id = ''): boolean => outermostForEachAround(plan, id) !== undefined;
 
 /** Whether the run has gone past a place where the hook, as it is now, should have fired. */
 function isNewHookMissed(run: RunDraft, hook: RunMcpHook): boolean {

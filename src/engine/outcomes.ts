@@ -12,6 +12,10 @@ export const outcomeName = (stepName: string): string => `latest.${stepName}.out
 /** The name of the value that holds the indexes of a for-each's failed items. */
 export const failedItemsName = (forEachId: string): string => `failed-${forEachId}`;
 
+/** Every command that ends stores its error output, even if that is empty. So this shows that the command has run. */
+export const hasStoredStderr = (values: PlannedRun['values'], stepName: string): boolean =>
+  values[`steps.${stepName}.stderr`] !== undefined;
+
 /** The names of the values that a visit to the step leaves. */
 export function resultNamesOf({ id, name, implicitFields = [] }: RunStep): string[] {
   const fields = ['stderr', 'exitCode', ...implicitFields].map((field) => `steps.${name}.${field}`);

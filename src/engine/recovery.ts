@@ -9,6 +9,7 @@ import type { AgentReport, CommandOutcome, InternalEvent } from './events.ts';
 import { NO_EVENTS } from './events.ts';
 import { lastResultName } from './for-each-names.ts';
 import { loopAtLimit, resetCounts } from './loops.ts';
+import { hasStoredStderr } from './outcomes.ts';
 import { isAutomatic, type RunMcpHook, type RunStep } from './plan.ts';
 import { queueTasks } from './queues.ts';
 import { dropRecheck } from './rechecks.ts';
@@ -21,6 +22,7 @@ import {
   endRun,
   endRunAt,
   mcpHookOf,
+  openForEachIds,
   type PlannedRun,
   type RunDraft,
   refuse,
@@ -71,8 +73,7 @@ const lastEntryOf = ({ record }: PlannedRun, { id }: RunStep): StepReport | unde
   record.steps.findLast(({ nodeId }) => nodeId === id);
 
 function hasRunAsCommand({ values }: PlannedRun, { command, name }: RunStep): boolean {
-  // Every command that ends stores its error output, even if that is empty.
-  return command !== undefined && values[`steps.${name}.stderr`] !== undefined;
+  return command !== undefined && hasStoredStderr(values, name);
 }
 
 /** Whether the step, or a for-each that holds it, has been reached by a path or is queued to begin. */
@@ -121,9 +122,9 @@ function usesResultOf({ call, expect }: RunMcpHook, step: RunStep): boolean {
   return variables.some(({ scope, name }) => scope === 'steps' && name === step.name);
 }
 
-function finishedForEachAround({ plan, progress }: PlannedRun, { id }: RunStep): RunStep | undefined {
-  const isRunning = (forEach: RunStep): boolean => progress.rounds?.some(({ step }) => step === forEach.id) ?? false;
-  return plan.steps.find((step) => step.forEach?.body.includes(id) && !isRunning(step));
+function finishedForEachAround(run: PlannedRun, { id }: RunStep): RunStep | undefined {
+  const runningIds = openForEachIds(run);
+  return run.plan.steps.find((step) => step.forEach?.body.includes(id) && !runningIds.includes(step.id));
 }
 
 export const canRerun = (run: PlannedRun, step: RunStep): boolean =>

@@ -251,3 +251,7 @@ export function activeStepIds(run: PlannedRun): string[] {
   const arrivedAt = run.progress.arrivals.map(({ to }) => to);
   return [...run.record.current, ...arrivedAt, ...openForEachIds(run)];
 }
+
+/** The outermost for-each whose body holds the step, if there is one. */
+export const outermostForEachAround = ({ steps }: RunPlan, id: string): RunStep | undefined =>
+  steps.find(({ forEach }) => forEach?.body.includes(id));

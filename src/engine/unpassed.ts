@@ -3,7 +3,7 @@
 import { groupBy } from '../workflow/values.ts';
 import { isWithinItem, itemNames, redoItems } from './for-each.ts';
 import type { CommandKey } from './rechecks.ts';
-import { endRunAt, type PlannedRun, type RunDraft, stepOf } from './run.ts';
+import { endRunAt, outermostForEachAround, type PlannedRun, type RunDraft, stepOf } from './run.ts';
 import type { Task } from './tasks.ts';
 
 /** A pass clears an earlier failure only for the same item. */
@@ -39,7 +39,7 @@ export function failIfRequiredCommandFailed(run: RunDraft): readonly Task[] | un
 
 /** The id of the outermost for-each around a step, or else the step's own. */
 function outermostStepId({ plan }: PlannedRun, id: string): string {
-  return plan.steps.find(({ forEach }) => forEach?.body.includes(id))?.id ?? id;
+  return outermostForEachAround(plan, id)?.id ?? id;
 }
 
 /**

@@ -5,7 +5,7 @@ import { CHOSEN, OUTCOME } from '../workflow/results.ts';
 import { fillVariables, type Variable, wholeVariable } from '../workflow/variables.ts';
 import { chosenOptions } from './chosen-options.ts';
 import type { HookOutcome } from './events.ts';
-import { outcomeName } from './outcomes.ts';
+import { hasStoredStderr, outcomeName } from './outcomes.ts';
 import type { RunStep } from './plan.ts';
 import { type Environment, type PlannedRun, stepOf } from './run.ts';
 import type { Queue } from './tasks.ts';
@@ -145,8 +145,7 @@ function remedyFor(run: PlannedRun, hookContext: HookContext, variable: Variable
 }
 
 function remedyForStepResult({ values }: PlannedRun, { queue }: HookContext, { name, path }: Variable): string {
-  // Every command that ends stores its error output, even if that is empty.
-  const hasRunCommand = values[`steps.${name}.stderr`] !== undefined;
+  const hasRunCommand = hasStoredStderr(values, name);
   if (hasRunCommand && path === `steps.${name}.exitCode`) {
     return `That command timed out, was killed or could not start. To allow for that, write {{${path}?}}.`;
   }

@@ -1,11 +1,20 @@
 // What a new session must know to continue a run.
+
 import { readIfDeferred } from '../engine/deferred.ts';
 import { itemsOf } from '../engine/for-each.ts';
 import { itemResultName } from '../engine/for-each-names.ts';
 import { outcomeName } from '../engine/outcomes.ts';
 import { hasOutsideOutcome, isAutomatic, isEnd, type RunStep } from '../engine/plan.ts';
 import type { ForEachRound } from '../engine/progress.ts';
-import { currentSteps, enclosingRound, itemPosition, stepOf, stepsOf, takesAnyItem } from '../engine/run.ts';
+import {
+  currentSteps,
+  enclosingRound,
+  itemPosition,
+  outermostForEachAround,
+  stepOf,
+  stepsOf,
+  takesAnyItem,
+} from '../engine/run.ts';
 import { describeStep, describeStraightRun } from './next-steps.ts';
 import { exactResultLinesIfUsed } from './replies.ts';
 import type { OpenRun } from './store.ts';
@@ -21,7 +30,7 @@ function isResultLost(run: OpenRun, step: RunStep): boolean {
   const isResultMadeByRunsheet = isAutomatic(step) || step.forEach !== undefined;
   if (!step.wantsOutput || isResultMadeByRunsheet) return false;
   const visits = run.record.steps.filter(({ nodeId }) => nodeId === step.id);
-  const isInForEach = run.plan.steps.some(({ forEach }) => forEach?.body.includes(step.id));
+  const isInForEach = outermostForEachAround(run.plan, step.id) !== undefined;
   // Inside a for-each, the result is lost if any item passed without reporting one.
   if (isInForEach) return visits.some(({ output, failed }) => output === undefined && !failed);
   return run.values[`steps.${step.name}`] === undefined;

@@ -1,5 +1,5 @@
 // Decides which section of an edited file is which section of the export. If that is ambiguous, it pairs nothing.
-import { groupBy } from '../../workflow/values.ts';
+import { groupBy, singleSpaced } from '../../workflow/values.ts';
 import type { TextBlock } from './blocks.ts';
 
 /** A heading and the blocks under it. The first section of a file has no heading. */
@@ -24,7 +24,7 @@ const STEP_WITH_TITLE = /^(### (?:\d+\.|Step \d+:|[^\s:]+:)) (.*)/;
 const STEP_WITHOUT_TITLE = /^### (?:Step \d+|[^\s:]+)$/;
 
 /** Removes the escapes and the spacing that a formatter may change. */
-const normalizeHeading = (heading: string): string => heading.replaceAll('\\', '').replace(/\s+/g, ' ').trim();
+const normalizeHeading = (heading: string): string => singleSpaced(heading.replaceAll('\\', ''));
 
 /** Only a step's heading gives a title. If it has just a name, the whole heading serves as the title. */
 function parseHeading(heading: string): Pick<ExportSection, 'headingStart' | 'title'> {

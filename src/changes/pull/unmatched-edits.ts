@@ -84,9 +84,8 @@ export function unmatchedEditsIn(
     // Added text belongs to the section of the block above it, unless it starts with a heading of its own.
     const startsOwnSection = isAddition && firstBlock?.type === 'heading';
     const heading = startsOwnSection ? undefined : headings.get(isAddition ? oldBlockIndex - 1 : oldBlockIndex);
-    const headingLine = heading?.start;
     // The span of a step's heading says which step the edit is in.
-    const headingSpan = headingLine === undefined ? undefined : spansByLine.get(headingLine);
+    const headingSpan = heading && spansByLine.get(heading.start);
     return {
       path,
       section: isSetting ? 'frontmatter' : sectionNameOf(heading),

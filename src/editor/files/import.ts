@@ -1,3 +1,4 @@
+import { pathBeside } from '../../export/file-names.ts';
 import { decodeText } from '../../import/decode.ts';
 import type { Reply } from '../../server/contract.ts';
 import { isLink } from '../../storage/link-mark.ts';
@@ -70,9 +71,8 @@ async function importOne(content: Blob, source: string, companions: File[]): Pro
 /** An imported workflow may get another file name. Those that came from the same folder must still call it. */
 async function redirectCalls(importedBySource: Map<string, Imported>): Promise<void> {
   for (const [source, { file, workflow, revision }] of importedBySource) {
-    const folder = source.slice(0, source.lastIndexOf('/') + 1);
     const redirected = withCallsRedirected(workflow, (name) => {
-      const callee = importedBySource.get(`${folder}${name}.json`);
+      const callee = importedBySource.get(pathBeside(source, `${name}.json`));
       return callee && stemOf(callee.file);
     });
     if (redirected !== workflow) await backend.workflows.save({ file, workflow: redirected, baseRevision: revision });
